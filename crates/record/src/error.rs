@@ -1,0 +1,27 @@
+//! Why a recording failed.
+
+use std::io;
+use std::path::PathBuf;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("--source {} cannot be read: {cause}; name a file or folder of code", path.display())]
+    BadSource { path: PathBuf, cause: io::Error },
+    #[error("{cause}")]
+    BadCommand { cause: String },
+    #[error("cannot start {program}: {cause}; check its name and your PATH")]
+    CannotStart { program: String, cause: io::Error },
+    #[error("nothing was traced: {cause}")]
+    NothingTraced { cause: String },
+    #[error("the recording was interrupted")]
+    Interrupted,
+    #[error("cannot {action}: {cause}")]
+    System { action: String, cause: io::Error },
+}
+
+impl Error {
+    /// Whether the request was at fault, and not the recording.
+    pub fn is_usage(&self) -> bool {
+        matches!(self, Self::BadSource { .. } | Self::BadCommand { .. })
+    }
+}

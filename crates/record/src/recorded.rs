@@ -1,0 +1,56 @@
+//! What a recording hands to its sink.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use runsayer_trace::{Digest, Run, Unit};
+
+/// Units and code files arrive once each, before the first run that depends on them.
+#[derive(Debug)]
+pub enum Recorded {
+    Unit(Arc<Unit>),
+    CodeFile(CodeFile),
+    Run(Box<Run>),
+    Warning(Warning),
+}
+
+/// A file of code that the program loaded, traced or not. When one changes, its runs are out of date.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CodeFile {
+    pub path: PathBuf,
+    pub digest: Digest,
+}
+
+impl CodeFile {
+    pub fn is_unchanged(&self) -> bool {
+        fs::read(&self.path).is_ok_and(|bytes| Digest::of(&bytes) == self.digest)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Warning {
+    #[error(
+        "{run} behaved differently when it was run again; if its output holds a time or the like, \
+         hide that with --scrub REGEX, and if it is rounding, allow it with --tolerance"
+    )]
+    BehaviourVaries { run: String },
+    #[error("every input gets a fresh start, which is slower, because {reason}")]
+    NotForking { reason: String },
+    #[error("{} runs untraced: {cause}", path.display())]
+    FileNotTraced { path: PathBuf, cause: String },
+    #[error("the trace of {run} is kept only in part: {cause}")]
+    TraceDamaged { run: String, cause: String },
+}
+
+impl Warning {
+    /// The stable name under which the manual explains it.
+    pub fn slug(&self) -> &'static str {
+        match self {
+            Self::BehaviourVaries { .. } => "behaviour-varies",
+            Self::NotForking { .. } => "not-forking",
+            Self::FileNotTraced { .. } => "file-not-traced",
+            Self::TraceDamaged { .. } => "trace-damaged",
+        }
+    }
+}

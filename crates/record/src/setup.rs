@@ -1,0 +1,63 @@
+//! What to record.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use runsayer_trace::{Capture, Comparison};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug)]
+pub struct Setup {
+    pub program: Program,
+    /// The working folder of the program; absolute.
+    pub folder: PathBuf,
+    /// Absolute files and folders of code to trace. Tests and dependencies below them are left out.
+    pub sources: Vec<PathBuf>,
+    pub capture: Capture,
+    /// The limit for each run.
+    pub timeout: Option<Duration>,
+    /// How many cases run at once.
+    pub jobs: usize,
+    /// Whether the program may be started once and forked for each case.
+    pub fork: bool,
+    /// Tells whether a rerun behaved the same.
+    pub comparison: Comparison,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Program {
+    /// In its words, `{}` or `@@` is the case's file, `{out}` a private file to write, and `{NAME}`
+    /// a field of the case. With no file and no field among the words, the input is stdin.
+    Command(Vec<OsString>),
+    Call(FunctionCall),
+}
+
+/// A Python function whose keyword arguments are the case's input, a JSON object.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FunctionCall {
+    pub python: OsString,
+    pub module: String,
+    pub function: String,
+    /// The field that names the case. It is passed only to a function that takes it.
+    pub id_field: Option<String>,
+    /// The fields come from a table, which has no types, so the function's annotations decide.
+    pub untyped: bool,
+}
+
+/// A name with its input.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Case {
+    pub name: String,
+    pub input: Vec<u8>,
+    /// The file that holds the input, as the program should see its path. Without one, the input
+    /// is written to a private file.
+    pub file: Option<PathBuf>,
+    /// For a row: each field's name and text.
+    pub fields: Vec<(String, String)>,
+}
+
+impl Case {
+    /// The most bytes that an input may have.
+    pub const LIMIT: usize = 64 << 20;
+}

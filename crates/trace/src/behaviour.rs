@@ -1,0 +1,90 @@
+//! What a run showed the world: the thing that a label judges.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Digest;
+
+/// Never stderr: logs and warnings are not results.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Behaviour {
+    pub stdout: Output,
+    /// The `{out}` file, if the program wrote one.
+    pub file: Option<Output>,
+    /// What the function of `--call` returned or raised, as JSON.
+    pub result: Option<Output>,
+    pub exit: Exit,
+}
+
+impl Behaviour {
+    /// Equal for identical behaviours. Use [`crate::Comparison`] to ask whether two count as the same.
+    pub fn digest(&self) -> Digest {
+        let output = |output: Option<&Output>| output.map(|it| it.digest.to_string());
+        let exit = match self.exit {
+            Exit::Code(code) => format!("code {code}"),
+            Exit::Signal(signal) => format!("signal {signal}"),
+            Exit::TimedOut => "timed out".to_owned(),
+            Exit::Interrupted => "interrupted".to_owned(),
+            Exit::Test(outcome) => format!("test {}", outcome as u8),
+        };
+        let outputs = [Some(&self.stdout), self.file.as_ref(), self.result.as_ref()];
+        Digest::of_parts(outputs.map(|it| output(it).unwrap_or_default()).iter().chain([&exit]))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Exit {
+    Code(i32),
+    Signal(i32),
+    TimedOut,
+    /// The user stopped the recording.
+    Interrupted,
+    /// The run is a test. This is the framework's verdict, so it must never become a fact.
+    Test(TestOutcome),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TestOutcome {
+    Passed,
+    Failed,
+    /// Skipped, or failed as expected: the framework passed no judgement.
+    Skipped,
+    /// Its process died during the test.
+    Crashed,
+}
+
+/// The start of a stream or file, with the length and digest of the whole.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Output {
+    pub start: Vec<u8>,
+    pub length: u64,
+    pub digest: Digest,
+}
+
+impl Output {
+    /// The most bytes that are kept.
+    pub const LIMIT: usize = 1 << 20;
+
+    pub fn of(bytes: &[u8]) -> Self {
+        Self {
+            start: bytes[..bytes.len().min(Self::LIMIT)].to_vec(),
+            length: bytes.len() as u64,
+            digest: Digest::of(bytes),
+        }
+    }
+
+    pub fn is_cut(&self) -> bool {
+        (self.start.len() as u64) < self.length
+    }
+
+    pub fn text(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.start)
+    }
+}
+
+impl Default for Output {
+    fn default() -> Self {
+        Self::of(b"")
+    }
+}

@@ -1,0 +1,125 @@
+//! Whether two behaviours count as the same.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::bytes::{NoExpand, Regex};
+
+use crate::{Behaviour, Output};
+
+static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?").expect("a valid pattern")
+});
+
+#[derive(Debug, thiserror::Error)]
+pub enum BadComparison {
+    #[error("--scrub {pattern:?} is not a regular expression; correct it and try again\n{cause}")]
+    Scrub { pattern: String, cause: regex::Error },
+    #[error("--tolerance {0} is not a number of at least 0; try one like 1e-9")]
+    Tolerance(f64),
+}
+
+/// The user's idea of "the same result". The default is byte for byte.
+#[derive(Clone, Debug, Default)]
+pub struct Comparison {
+    scrub: Vec<Regex>,
+    tolerance: f64,
+}
+
+impl Comparison {
+    /// Text that matches a `scrub` pattern is ignored. Two numbers are equal when they differ by
+    /// at most `tolerance` times the larger of 1 and their sizes; two integers must be identical.
+    pub fn new(scrub: &[String], tolerance: f64) -> Result<Self, BadComparison> {
+        if !(tolerance >= 0.0 && tolerance.is_finite()) {
+            return Err(BadComparison::Tolerance(tolerance));
+        }
+        let compile = |pattern: &String| {
+            let built = regex::bytes::RegexBuilder::new(pattern).multi_line(true).build();
+            built.map_err(|cause| BadComparison::Scrub { pattern: pattern.clone(), cause })
+        };
+        Ok(Self { scrub: scrub.iter().map(compile).collect::<Result<_, _>>()?, tolerance })
+    }
+
+    pub fn same(&self, a: &Behaviour, b: &Behaviour) -> bool {
+        let same_if_any = |a: &Option<Output>, b: &Option<Output>| match (a, b) {
+            (Some(a), Some(b)) => self.same_output(a, b),
+            _ => a.is_none() && b.is_none(),
+        };
+        a.exit == b.exit
+            && self.same_output(&a.stdout, &b.stdout)
+            && same_if_any(&a.file, &b.file)
+            && same_if_any(&a.result, &b.result)
+    }
+
+    /// Outputs too long to have been kept whole are the same only when identical.
+    pub fn same_output(&self, a: &Output, b: &Output) -> bool {
+        if a.digest == b.digest || a.is_cut() || b.is_cut() {
+            return a.digest == b.digest;
+        }
+        let (a, b) = (self.scrubbed(&a.start), self.scrubbed(&b.start));
+        a == b || self.tolerance > 0.0 && self.same_but_for_rounding(&a, &b)
+    }
+
+    pub fn scrubbed<'t>(&self, text: &'t [u8]) -> Cow<'t, [u8]> {
+        self.scrub.iter().fold(Cow::Borrowed(text), |text, pattern| {
+            Cow::Owned(pattern.replace_all(&text, NoExpand(b"")).into_owned())
+        })
+    }
+
+    fn same_but_for_rounding(&self, a: &[u8], b: &[u8]) -> bool {
+        NUMBER.split(a).eq(NUMBER.split(b))
+            && (NUMBER.find_iter(a).zip(NUMBER.find_iter(b)))
+                .all(|(a, b)| self.close(a.as_bytes(), b.as_bytes()))
+    }
+
+    fn close(&self, a: &[u8], b: &[u8]) -> bool {
+        let is_integer = |text: &[u8]| text.iter().all(|&c| c == b'-' || c.is_ascii_digit());
+        if a == b || is_integer(a) && is_integer(b) {
+            return a == b;
+        }
+        let [a, b] = [a, b].map(|text| String::from_utf8_lossy(text).parse().unwrap_or(f64::NAN));
+        (a - b).abs() / f64::abs(a).max(b.abs()).max(1.0) <= self.tolerance
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn same(scrub: &[&str], tolerance: f64, a: &str, b: &str) -> bool {
+        let scrub: Vec<_> = scrub.iter().map(|pattern| pattern.to_string()).collect();
+        let comparison = Comparison::new(&scrub, tolerance).unwrap();
+        comparison.same_output(&Output::of(a.as_bytes()), &Output::of(b.as_bytes()))
+    }
+
+    #[test]
+    fn scrubbed_text_is_ignored_and_the_rest_is_not() {
+        assert!(same(&[r"\d\d:\d\d"], 0.0, "at 10:15 total 3", "at 23:59 total 3"));
+        assert!(!same(&[r"\d\d:\d\d"], 0.0, "at 10:15 total 3", "at 23:59 total 4"));
+        assert!(same(&["^took .*$"], 0.0, "a\ntook 1s\nb", "a\ntook 2s\nb"));
+    }
+
+    #[test]
+    fn tolerance_is_relative_for_large_numbers_and_absolute_for_small_ones() {
+        assert!(same(&[], 1e-9, "x=0.30000000000000004;", "x=0.3;"));
+        assert!(same(&[], 1e-9, "1e-17", "-0.0"));
+        assert!(same(&[], 1e-9, "1.0000000001e20", "100000000000000000000"));
+        assert!(!same(&[], 1e-9, "0.3001", "0.3"));
+        assert!(!same(&[], 1e-9, "x=0.3", "y=0.3"));
+        assert!(!same(&[], 1e-9, "0.3 0.3", "0.3"));
+        assert!(!same(&[], 0.0, "0.30", "0.3"));
+    }
+
+    #[test]
+    fn tolerance_never_excuses_a_wrong_integer_or_an_overflow() {
+        assert!(!same(&[], 1e-3, "id 1000000", "id 1000001"));
+        assert!(!same(&[], 1e-3, "1e999", "2.0"));
+    }
+
+    #[test]
+    fn outputs_that_differ_past_the_limit_differ() {
+        let long = "x".repeat(Output::LIMIT);
+        assert!(!same(&["y"], 0.0, &format!("{long}a"), &format!("{long}b")));
+        assert!(same(&["y"], 0.0, &format!("{long}a"), &format!("{long}a")));
+    }
+}

@@ -1,0 +1,27 @@
+//! The vocabulary that every stage shares. Nothing here knows a programming language.
+//!
+//! These types are stored as they are declared: a new enum variant goes last, and any other change
+//! needs a new store format.
+
+mod behaviour;
+mod call;
+mod comparison;
+mod digest;
+mod run;
+mod site;
+mod summary;
+mod trace;
+mod unit;
+mod value;
+pub mod wire;
+
+pub use behaviour::{Behaviour, Exit, Output, TestOutcome};
+pub use call::{Call, Ending};
+pub use comparison::{BadComparison, Comparison};
+pub use digest::Digest;
+pub use run::{Capture, Run, Verdict};
+pub use site::{Outcome, Site, SiteKey, SiteKind, SiteRef};
+pub use summary::{Flags, Range, Summary};
+pub use trace::{Event, Frame, FrameId, SummaryId, Trace, ValueId};
+pub use unit::{Function, FunctionRef, Unit, UnitId, Units};
+pub use value::{TimeKind, Value};

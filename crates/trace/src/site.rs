@@ -1,0 +1,138 @@
+//! A place in the program at which something is observed.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Digest, UnitId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SiteKind {
+    /// A line of code. It has no probe: other sites lead to it.
+    Statement,
+    /// A counter that exists only to lead to statements.
+    Mark,
+    /// A function: [`Outcome::CALLED`], then [`Outcome::LEFT`] however it ends.
+    Function,
+    /// A parameter's value on entry.
+    Argument,
+    /// A value that the function returns; falling off its end is a site too.
+    Return,
+    /// A value that a generator hands out.
+    Yield,
+    /// An exception that leaves the function.
+    Raise,
+    /// A decision that steers control: an `if`, a loop's "once more?", a `match` arm.
+    Branch,
+    /// Any other truth value: an operand of a condition, or a comparison whose result is kept.
+    Condition,
+    /// A loop: [`Outcome::STARTED`], [`Outcome::FIRST_TURN`] and [`Outcome::SECOND_TURN`].
+    Loop,
+    /// A value assigned to a local variable.
+    Local,
+    /// A value assigned to a global variable, or to a variable of an enclosing function.
+    Global,
+    /// A value assigned to an object's field or a container's element.
+    Field,
+    /// The left operand of the comparison or division that is its parent.
+    Left,
+    /// The right operand. It is the site after the left one, and is sampled right after it.
+    Right,
+    /// The result of a division or remainder.
+    Division,
+    /// Any other value on its way: an operator's result, or what a loop goes through.
+    Expression,
+}
+
+impl SiteKind {
+    /// The name in text formats. It is part of a [`SiteKey`], so it never changes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Statement => "statement",
+            Self::Mark => "mark",
+            Self::Function => "function",
+            Self::Argument => "argument",
+            Self::Return => "return",
+            Self::Yield => "yield",
+            Self::Raise => "raise",
+            Self::Branch => "branch",
+            Self::Condition => "condition",
+            Self::Loop => "loop",
+            Self::Local => "local",
+            Self::Global => "global",
+            Self::Field => "field",
+            Self::Left => "left",
+            Self::Right => "right",
+            Self::Division => "division",
+            Self::Expression => "expression",
+        }
+    }
+}
+
+/// Which way a site went. What the number means depends on the site's kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Outcome(pub u8);
+
+impl Outcome {
+    pub const COUNT: usize = crate::wire::format::OUTCOMES;
+
+    /// The only outcome of marks and of sites that observe a value.
+    pub const RAN: Self = Self(0);
+
+    pub const FALSE: Self = Self(0);
+    pub const TRUE: Self = Self(1);
+    /// Only the program's own code could have told the truth of this operand.
+    pub const UNDECIDED: Self = Self(2);
+
+    pub const CALLED: Self = Self(0);
+    pub const LEFT: Self = Self(1);
+
+    pub const STARTED: Self = Self(0);
+    pub const FIRST_TURN: Self = Self(1);
+    pub const SECOND_TURN: Self = Self(2);
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Site {
+    pub kind: SiteKind,
+    /// Index into the unit's functions.
+    pub function: u32,
+    /// For people only: no identity depends on it.
+    pub line: u32,
+    /// What is observed, in the program's words: `qty > 10`, or the bare name of a variable.
+    pub text: String,
+    /// Hash of the observed code, whatever its layout and comments.
+    pub tokens: Digest,
+    /// Position among the function's sites of the same kind and tokens.
+    pub ordinal: u32,
+    /// For an operand: the comparison or division that it belongs to.
+    pub parent: Option<u32>,
+    /// The observed code is a literal, so its value says nothing on its own.
+    pub literal: bool,
+    /// The statements that start each time this site has the outcome.
+    pub leads_to: Vec<(Outcome, u32)>,
+    /// For a statement: the variables that it reads.
+    pub uses: Vec<String>,
+}
+
+/// A site in one version of one file. It means nothing without that [`crate::Unit`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct SiteRef {
+    pub unit: UnitId,
+    pub index: u32,
+}
+
+/// A site's name in every store, and in every version that leaves its code alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct SiteKey(pub Digest);
+
+impl SiteKey {
+    pub fn new(path: &str, function: &str, kind: SiteKind, tokens: Digest, ordinal: u32) -> Self {
+        Self(Digest::of_parts([
+            path.as_bytes(),
+            function.as_bytes(),
+            kind.name().as_bytes(),
+            &tokens.to_bytes(),
+            &ordinal.to_le_bytes(),
+        ]))
+    }
+}

@@ -1,0 +1,119 @@
+//! One version of one instrumented source file, and the sites in it.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::{Digest, Site, SiteKey, SiteRef};
+
+/// Equal ids mean equal units, in any store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct UnitId(pub Digest);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Unit {
+    pub id: UnitId,
+    /// The file's path below its source root, with `/` between the parts.
+    pub path: String,
+    /// What the language writes before a function of this file, such as `shop.pricing.`.
+    pub qualifier: String,
+    pub source: String,
+    pub functions: Vec<Function>,
+    pub sites: Vec<Site>,
+}
+
+/// A function, or the code of a file that is in none.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Function {
+    /// Qualified within its file, such as `Cart.total`.
+    pub name: String,
+    pub line: u32,
+    /// Hash of the function's code, whatever its layout and comments.
+    pub fingerprint: Digest,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct FunctionRef {
+    pub unit: UnitId,
+    pub index: u32,
+}
+
+impl Unit {
+    pub fn function_of(&self, site: &Site) -> &Function {
+        &self.functions[site.function as usize]
+    }
+
+    pub fn key(&self, site: &Site) -> SiteKey {
+        let function = &self.function_of(site).name;
+        SiteKey::new(&self.path, function, site.kind, site.tokens, site.ordinal)
+    }
+
+    /// The text of a line, counted from 1, without its indentation.
+    pub fn line(&self, number: u32) -> &str {
+        let mut lines = self.source.lines();
+        lines.nth(number.saturating_sub(1) as usize).unwrap_or_default().trim()
+    }
+
+    /// Whether every index in the unit points at something. Check it after reading one.
+    pub fn is_consistent(&self) -> bool {
+        let is_site = |index: u32| (index as usize) < self.sites.len();
+        self.sites.iter().all(|site| {
+            (site.function as usize) < self.functions.len()
+                && site.parent.is_none_or(is_site)
+                && site.leads_to.iter().all(|&(_, statement)| is_site(statement))
+        })
+    }
+}
+
+/// The units that some traces refer to.
+///
+/// Look-ups panic on a reference that is not here; [`crate::Trace::is_consistent`] rules that out.
+#[derive(Clone, Debug, Default)]
+pub struct Units(FxHashMap<UnitId, Arc<Unit>>);
+
+impl Units {
+    pub fn insert(&mut self, unit: Arc<Unit>) {
+        self.0.insert(unit.id, unit);
+    }
+
+    pub fn get(&self, id: UnitId) -> Option<&Arc<Unit>> {
+        self.0.get(&id)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<Unit>> {
+        self.0.values()
+    }
+
+    pub fn unit(&self, id: UnitId) -> &Unit {
+        &self.0[&id]
+    }
+
+    pub fn site(&self, at: SiteRef) -> &Site {
+        &self.unit(at.unit).sites[at.index as usize]
+    }
+
+    pub fn key(&self, at: SiteRef) -> SiteKey {
+        self.unit(at.unit).key(self.site(at))
+    }
+
+    pub fn function_of(&self, at: SiteRef) -> FunctionRef {
+        FunctionRef { unit: at.unit, index: self.site(at).function }
+    }
+
+    pub fn function(&self, at: FunctionRef) -> &Function {
+        &self.unit(at.unit).functions[at.index as usize]
+    }
+
+    pub fn qualified_name(&self, at: FunctionRef) -> String {
+        format!("{}{}", self.unit(at.unit).qualifier, self.function(at).name)
+    }
+
+    pub fn has_site(&self, at: SiteRef) -> bool {
+        self.get(at.unit).is_some_and(|unit| (at.index as usize) < unit.sites.len())
+    }
+
+    pub fn has_function(&self, at: FunctionRef) -> bool {
+        self.get(at.unit).is_some_and(|unit| (at.index as usize) < unit.functions.len())
+    }
+}

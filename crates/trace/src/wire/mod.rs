@@ -1,0 +1,3 @@
+//! How probes talk to the recorder.
+
+pub mod format;
