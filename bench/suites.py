@@ -1,0 +1,126 @@
+"""Check that real packages' own test suites give the same outcomes when they are recorded.
+
+Example: python bench/suites.py target/release/runsayer target/bench
+
+Each suite runs under pytest twice, plain and recorded. The two JUnit reports must agree on every
+test, and so must the labels that runsayer took from the outcomes. Exits 1 if they do not.
+"""
+
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+from xml.etree import ElementTree
+
+from support import cli, peers
+from support.cli import Store
+from support.markdown import print_machine, print_table, times
+from support.meter import Usage, measure
+from support.program import repeatable_env
+
+RELEASES = {"more-itertools": "10.8.0", "sqlparse": "0.5.3", "tomlkit": "0.13.3"}
+# The labels that fit each outcome. An expected failure is neither plainly right nor plainly wrong.
+LABELS: dict[str, set[str | None]] = {
+    "passed": {"pass"},
+    "failure": {"fail"},
+    "error": {"fail"},
+    "skipped": {None},
+    "xfailed": {None, "pass", "fail"},
+}
+Outcomes = dict[str, str]  # a test's name in JUnit to a key of LABELS
+
+
+def unpack(python: Path, package: str, work: Path) -> Path:
+    """Return the folder of the package's source release, which has the tests that wheels lack."""
+    version = RELEASES[package]
+    folder = work / "suites" / f"{package.replace('-', '_')}-{version}"
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            pip = [str(python), "-m", "pip", "download", "-q", "--disable-pip-version-check"]
+            pin = ["--no-deps", "--no-binary", package, f"{package}=={version}"]
+            subprocess.run([*pip, *pin], cwd=scratch, check=True)
+            subprocess.run(["tar", "xf", f"{folder.name}.tar.gz"], cwd=scratch, check=True)
+            Path(scratch, folder.name).rename(folder)
+    return folder
+
+
+def read_outcomes(report: Path, usage: Usage) -> Outcomes:
+    if usage.exit not in (0, 1) or not report.exists():
+        sys.exit(
+            f"the {report.stem} suite exited {usage.exit}: {(usage.stdout + usage.stderr)[-900:]}"
+        )
+    outcomes = {}
+    for case in ElementTree.parse(report).iter("testcase"):
+        outcome = "passed"
+        for child in case:
+            if child.tag in LABELS:
+                outcome = "xfailed" if child.get("type") == "pytest.xfail" else child.tag
+        outcomes[f"{case.get('classname')}.{case.get('name')}"] = outcome
+    return outcomes
+
+
+def junit_name(node_id: str) -> str:
+    """Turn tests/test_a.py::Case::test_b[1] into tests.test_a.Case.test_b[1]."""
+    path, bracket, parameters = node_id.partition("[")
+    file, *names = path.split("::")
+    return ".".join([file.removesuffix(".py").replace("/", "."), *names]) + bracket + parameters
+
+
+def compare(tool: Path, python: Path, package: str, work: Path) -> tuple[list[object], list[str]]:
+    """Return the package's row of the table, and a line for each disagreement."""
+    cli.progress(package)
+    folder, env = unpack(python, package, work), repeatable_env()
+    pytest = [str(python), "-m", "pytest", "-q", "-p", "no:cacheprovider", "tests"]
+    measure([*pytest, "--collect-only"], env, folder)  # writes the bytecode
+    with tempfile.TemporaryDirectory() as scratch:
+        store = Store(tool, Path(scratch, "store"))
+        before, after = Path(scratch, "plain.xml"), Path(scratch, "recorded.xml")
+        plain = measure([*pytest, f"--junitxml={before}"], env, folder)
+        expected = read_outcomes(before, plain)
+        record = store.command("record", "--source", package.replace("-", "_"), "--", *pytest)
+        cold = {**env, "XDG_CACHE_HOME": str(Path(scratch, "cache"))}
+        recorded = measure([*record, f"--junitxml={after}"], cold, folder)
+        found = read_outcomes(after, recorded)
+        labels = {junit_name(row["run"]): row["label"] for row in store.ask("runs")}
+        stored = store.size()
+
+    changed = [test for test in expected | found if expected.get(test) != found.get(test)]
+    mislabelled = [test for test in expected if labels.get(test) not in LABELS[expected[test]]]
+    mislabelled += [test for test in labels if test not in expected]
+    row: list[object] = [
+        f"{package} {RELEASES[package]}",
+        ", ".join(f"{count} {name}" for name, count in Counter(expected.values()).most_common()),
+        len(changed),
+        len(mislabelled),
+        f"{plain.cpu:.1f} s",
+        times(recorded.cpu / plain.cpu),
+        f"{stored / 1e6:.1f} MB",
+    ]
+    return row, [
+        f"{package} {test}: plain {expected.get(test)}, recorded {found.get(test)}, "
+        f"labelled {labels.get(test)}"
+        for test in dict.fromkeys(changed + mislabelled)
+    ]
+
+
+def main() -> None:
+    parser = cli.parser(__doc__)
+    parser.add_argument("--packages", nargs="+", choices=list(RELEASES), default=list(RELEASES))
+    args = parser.parse_args()
+    python = peers.environment("suites", args.work)
+    results = [compare(args.runsayer, python, package, args.work) for package in args.packages]
+    print_machine()
+    print_table(
+        ["Package", "Tests", "Outcomes changed", "Wrong labels", "Plain", "Recorded", "Store"],
+        (row for row, _ in results),
+        "Each package's own suite under pytest. Times are the CPU time of all processes, with "
+        "runsayer's cache cold.",
+    )
+    if disagreements := [line for _, lines in results for line in lines]:
+        sys.exit("\n".join(disagreements))
+
+
+if __name__ == "__main__":
+    main()

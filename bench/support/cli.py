@@ -1,0 +1,52 @@
+"""Call runsayer as a user's script would."""
+
+import argparse
+import json
+import subprocess
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Store:
+    """A runsayer binary together with the store that it works on."""
+
+    tool: Path
+    folder: Path
+
+    def command(self, *words: object) -> list[str]:
+        return [str(word) for word in (self.tool, "--store", self.folder, *words)]
+
+    def call(self, *words: object, env: Mapping[str, str] | None = None) -> str:
+        """Return the command's stdout. A finding (exit 1) is a result; an error ends the script."""
+        done = subprocess.run(self.command(*words), capture_output=True, encoding="utf-8", env=env)
+        if done.returncode not in (0, 1):
+            message = (done.stderr or done.stdout).strip()[-600:]
+            sys.exit(f"{words[0]} exited {done.returncode}: {message}")
+        return done.stdout
+
+    def ask(self, *words: object) -> Any:
+        return json.loads(self.call(*words, "--json"))
+
+    def size(self) -> int:
+        return sum(path.stat().st_size for path in self.folder.rglob("*") if path.is_file())
+
+
+def absolute(text: str) -> Path:
+    return Path(text).resolve()
+
+
+def parser(description: str | None) -> argparse.ArgumentParser:
+    """Return a parser of the two arguments that every benchmark starts with."""
+    formatter = argparse.RawDescriptionHelpFormatter
+    result = argparse.ArgumentParser(description=description, formatter_class=formatter)
+    result.add_argument("runsayer", type=absolute, help="the binary, built with --release")
+    result.add_argument("work", type=absolute, help="a folder for downloads and inputs; reused")
+    return result
+
+
+def progress(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
