@@ -1,0 +1,138 @@
+//! What families need to know of the program, worked out once for all of its runs.
+
+use std::sync::{Arc, OnceLock};
+
+use runsayer_trace::{Digest, Outcome, Site, SiteKey, SiteKind, SiteRef, Unit, UnitId, Units};
+use rustc_hash::FxHashMap;
+
+use super::Location;
+use super::words::{quoted, shortened};
+
+/// Units, each indexed when a run first needs it. Threads share one.
+pub struct Code {
+    units: Units,
+    files: FxHashMap<UnitId, OnceLock<File>>,
+}
+
+struct File {
+    unit: Arc<Unit>,
+    keys: Vec<SiteKey>,
+    /// By site: the variable that it assigns.
+    defines: Vec<Option<Name>>,
+    /// By site: the variables that it reads.
+    uses: Vec<Vec<Name>>,
+    /// By function: its [`SiteKind::Function`] site.
+    entries: Vec<Option<u32>>,
+}
+
+/// A variable's name, cheap to compare.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Name(Digest);
+
+/// A site, with the way to everything that is known about it.
+#[derive(Clone, Copy)]
+pub(crate) struct Place<'c> {
+    file: &'c File,
+    index: u32,
+}
+
+impl Code {
+    pub fn new(units: &Units) -> Self {
+        let files = units.iter().map(|unit| (unit.id, OnceLock::new())).collect();
+        Self { units: units.clone(), files }
+    }
+
+    pub fn units(&self) -> &Units {
+        &self.units
+    }
+
+    pub(crate) fn place(&self, at: SiteRef) -> Place<'_> {
+        let index = || File::new(self.units.get(at.unit).expect("each file has a unit").clone());
+        Place { file: self.files[&at.unit].get_or_init(index), index: at.index }
+    }
+}
+
+impl File {
+    fn new(unit: Arc<Unit>) -> Self {
+        use SiteKind::{Argument, Field, Global, Local};
+        let name = |text: &String| Name(Digest::of(text.as_bytes()));
+        let assigns = |site: &Site| matches!(site.kind, Argument | Local | Global | Field);
+        let mut entries = vec![None; unit.functions.len()];
+        for (index, site) in (0..).zip(&unit.sites) {
+            if site.kind == SiteKind::Function {
+                entries[site.function as usize].get_or_insert(index);
+            }
+        }
+        let sites = || unit.sites.iter();
+        Self {
+            keys: sites().map(|site| unit.key(site)).collect(),
+            defines: sites().map(|site| assigns(site).then(|| name(&site.text))).collect(),
+            uses: sites().map(|site| site.uses.iter().map(name).collect()).collect(),
+            entries,
+            unit,
+        }
+    }
+}
+
+impl<'c> Place<'c> {
+    pub fn unit(self) -> &'c Unit {
+        &self.file.unit
+    }
+
+    pub fn site(self) -> &'c Site {
+        &self.file.unit.sites[self.index as usize]
+    }
+
+    pub fn kind(self) -> SiteKind {
+        self.site().kind
+    }
+
+    #[inline]
+    pub fn key(self) -> SiteKey {
+        self.file.keys[self.index as usize]
+    }
+
+    pub fn defines(self) -> Option<Name> {
+        self.file.defines[self.index as usize]
+    }
+
+    pub fn uses(self) -> &'c [Name] {
+        &self.file.uses[self.index as usize]
+    }
+
+    /// The site that stands for the function around this one.
+    pub fn entry(self) -> Option<Self> {
+        Some(Self { index: self.file.entries[self.site().function as usize]?, ..self })
+    }
+
+    /// The statements that start when this site has the outcome.
+    pub fn leads_to(self, outcome: Outcome) -> impl Iterator<Item = Self> {
+        let leads = self.site().leads_to.iter().filter(move |lead| lead.0 == outcome);
+        leads.map(move |&(_, index)| Self { index, ..self })
+    }
+
+    /// The observed code, for a sentence.
+    pub fn code(self) -> String {
+        quoted(&self.site().text)
+    }
+
+    /// The function's name, for a sentence.
+    pub fn function(self) -> String {
+        quoted(&self.unit().function_of(self.site()).name)
+    }
+
+    pub(super) fn location(self) -> Location {
+        let (unit, site) = (self.unit(), self.site());
+        let function = unit.function_of(site);
+        Location {
+            path: unit.path.clone(),
+            line: site.line,
+            source: shortened(unit.line(site.line), 160),
+            function: function.name.clone(),
+            fingerprint: function.fingerprint,
+            kind: site.kind,
+            tokens: site.tokens,
+            ordinal: site.ordinal,
+        }
+    }
+}

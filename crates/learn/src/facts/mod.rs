@@ -1,0 +1,87 @@
+//! What is true of a run: the machinery that every family of facts is written on.
+//!
+//! A family reads a [`Context`] and emits into a [`Sink`]. The same code runs in two passes:
+//! [`Facts::of`] keeps only compact ids, and [`describe`] builds the words of a few wanted facts.
+
+mod code;
+mod context;
+mod holder;
+mod id;
+mod key;
+mod phrase;
+mod scope;
+mod sink;
+mod variable;
+mod words;
+
+use indexmap::{IndexMap, IndexSet};
+use runsayer_trace::Run;
+use rustc_hash::FxBuildHasher;
+
+pub use code::Code;
+pub(crate) use code::Place;
+pub(crate) use context::Context;
+pub(crate) use holder::Trait;
+pub(crate) use id::mix;
+pub use id::{FactId, FamilyId, PredicateId, VariableId};
+pub use key::{Description, FactKey, Location};
+pub(crate) use sink::Sink;
+pub(crate) use variable::Variable;
+pub use words::Sentence;
+pub(crate) use words::{Words, quoted, shown};
+
+use crate::Family;
+
+/// The facts of one run, in the order of their families and then as they were emitted.
+#[derive(Clone, Debug, Default)]
+pub struct Facts {
+    holding: IndexSet<FactId, FxBuildHasher>,
+    measures: IndexMap<FactId, f64, FxBuildHasher>,
+}
+
+impl Facts {
+    /// `code` must have every unit of the run's trace.
+    pub fn of(run: &Run, code: &Code, families: &[&'static Family]) -> Self {
+        let context = Context::new(run, code);
+        let mut facts = Self::default();
+        for family in families {
+            family.observe(&context, &mut Sink::collecting(family, &mut facts));
+        }
+        facts
+    }
+
+    pub fn holds(&self, fact: FactId) -> bool {
+        self.holding.contains(&fact)
+    }
+
+    /// None when the run has no such number, as for the minimum of a variable that was never set.
+    pub fn measure(&self, fact: FactId) -> Option<f64> {
+        self.measures.get(&fact).copied().or_else(|| Family::of(fact)?.unobserved)
+    }
+
+    pub fn holding(&self) -> impl Iterator<Item = FactId> {
+        self.holding.iter().copied()
+    }
+
+    pub fn measures(&self) -> impl Iterator<Item = (FactId, f64)> {
+        self.measures.iter().map(|(&fact, &number)| (fact, number))
+    }
+}
+
+#[cfg(test)]
+impl FromIterator<FactId> for Facts {
+    fn from_iter<I: IntoIterator<Item = FactId>>(facts: I) -> Self {
+        Self { holding: facts.into_iter().collect(), ..Self::default() }
+    }
+}
+
+/// The keys and words of those `wanted` facts that the run has.
+pub fn describe(run: &Run, code: &Code, wanted: &[FactId]) -> Vec<Description> {
+    let context = Context::new(run, code);
+    let mut missing = wanted.iter().copied().collect();
+    let mut found = Vec::new();
+    for family in Family::behind(wanted.iter().copied()) {
+        family.observe(&context, &mut Sink::describing(family, &mut missing, &mut found));
+    }
+    found
+}

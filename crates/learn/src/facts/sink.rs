@@ -1,0 +1,97 @@
+//! Where a family puts its facts.
+
+use rustc_hash::FxHashSet;
+
+use super::phrase::Phrase;
+use super::{Description, FactId, FactKey, Facts, PredicateId, Sentence, Variable, Words};
+use crate::Family;
+
+/// A family emits a fact as often as it likes. The closures run only for a fact that is wanted in
+/// words, so all formatting belongs inside them.
+pub(crate) struct Sink<'s> {
+    family: &'static Family,
+    pass: Pass<'s>,
+}
+
+enum Pass<'s> {
+    Collect(&'s mut Facts),
+    Describe { missing: &'s mut FxHashSet<FactId>, found: &'s mut Vec<Description> },
+}
+
+impl<'s> Sink<'s> {
+    pub(super) fn collecting(family: &'static Family, facts: &'s mut Facts) -> Self {
+        Self { family, pass: Pass::Collect(facts) }
+    }
+
+    pub(super) fn describing(
+        family: &'static Family,
+        missing: &'s mut FxHashSet<FactId>,
+        found: &'s mut Vec<Description>,
+    ) -> Self {
+        Self { family, pass: Pass::Describe { missing, found } }
+    }
+
+    /// The predicate was true of the variable at least once.
+    #[inline]
+    pub fn holds(
+        &mut self,
+        variable: &Variable,
+        predicate: impl Phrase,
+        words: impl FnOnce() -> Words,
+    ) {
+        let (family, id) = (self.family, self.id(variable, &predicate));
+        match &mut self.pass {
+            Pass::Collect(facts) => {
+                facts.holding.insert(id);
+            }
+            Pass::Describe { missing, found } => {
+                if missing.remove(&id) {
+                    let mut words = words();
+                    let (key, example) = (key(family, variable, &predicate), words.example.take());
+                    found.push(Description { key, sentence: words.sentence(family), example });
+                }
+            }
+        }
+    }
+
+    /// A number for the whole run, which `quantity` names. The first counts, and NaN is no number.
+    #[inline]
+    pub fn measure(
+        &mut self,
+        variable: &Variable,
+        statistic: impl Phrase,
+        number: f64,
+        quantity: impl FnOnce() -> String,
+    ) {
+        let (family, id) = (self.family, self.id(variable, &statistic));
+        match &mut self.pass {
+            _ if number.is_nan() => {}
+            Pass::Collect(facts) => {
+                facts.measures.entry(id).or_insert(number);
+            }
+            Pass::Describe { missing, found } => {
+                if missing.remove(&id) {
+                    found.push(Description {
+                        key: key(family, variable, &statistic),
+                        sentence: Sentence::Quantity(quantity()),
+                        example: Some(number.to_string()),
+                    });
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn id(&self, variable: &Variable, predicate: &impl Phrase) -> FactId {
+        let predicate = PredicateId::of(predicate);
+        FactId { family: self.family.id, variable: variable.id(), predicate }
+    }
+}
+
+#[cold]
+fn key(family: &Family, variable: &Variable, phrase: &dyn Phrase) -> FactKey {
+    let mut predicate = String::new();
+    phrase.write(&mut predicate);
+    let (sites, path) = (variable.locations(), variable.path());
+    FactKey { family: family.name.to_owned(), sites, path, predicate }
+}

@@ -1,0 +1,66 @@
+//! What a fact is about: some sites, and a path from them.
+
+use super::id::{SitesHash, TextHash};
+use super::phrase::Phrase;
+use super::{Location, Place, VariableId};
+
+/// It lives on the stack and carries its hash along, so making one costs a few instructions.
+#[derive(Clone, Copy)]
+pub(crate) struct Variable<'a> {
+    sites: [Option<Place<'a>>; Variable::MAX_SITES],
+    sites_hash: SitesHash,
+    /// The path's last step, and the variable that it was taken from.
+    step: Option<(&'a Variable<'a>, &'a dyn Phrase)>,
+    path_hash: TextHash,
+}
+
+impl<'a> Variable<'a> {
+    const MAX_SITES: usize = 3;
+
+    /// The run as a whole. Its input, output and exit are paths from here.
+    #[inline]
+    pub fn run() -> Self {
+        Self {
+            sites: [None; Self::MAX_SITES],
+            sites_hash: SitesHash::default(),
+            step: None,
+            path_hash: TextHash::EMPTY,
+        }
+    }
+
+    #[inline]
+    pub fn at(place: Place<'a>) -> Self {
+        Self::run().and(place)
+    }
+
+    /// Adds a site, for a fact that relates several.
+    #[inline]
+    pub fn and(mut self, place: Place<'a>) -> Self {
+        let free = self.sites.iter_mut().find(|site| site.is_none());
+        *free.expect("no family relates more than MAX_SITES sites") = Some(place);
+        self.sites_hash = self.sites_hash.then(place.key());
+        self
+    }
+
+    /// Extends the path, as in `.then(&(".", field))` or `.then(&("[", index, "]"))`.
+    #[inline]
+    pub fn then(&'a self, step: &'a impl Phrase) -> Self {
+        Self { step: Some((self, step)), path_hash: step.hash_after(self.path_hash), ..*self }
+    }
+
+    #[inline]
+    pub(super) fn id(&self) -> VariableId {
+        VariableId::of(self.sites_hash, self.path_hash)
+    }
+
+    pub(super) fn locations(&self) -> Vec<Location> {
+        self.sites.iter().flatten().map(|place| place.location()).collect()
+    }
+
+    pub fn path(&self) -> String {
+        let Some((before, step)) = self.step else { return String::new() };
+        let mut path = before.path();
+        step.write(&mut path);
+        path
+    }
+}

@@ -1,0 +1,85 @@
+//! How a fact is said.
+
+use runsayer_trace::Value;
+
+use crate::Family;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Sentence {
+    /// What to say when the fact holds, and when it does not.
+    Claim { holds: String, otherwise: String },
+    /// The name of a number, such as "the number of calls of `parse`".
+    Quantity(String),
+}
+
+/// What a family says of a fact that holds.
+pub(crate) struct Words {
+    holds: String,
+    denial: Denial,
+    pub(super) example: Option<String>,
+}
+
+enum Denial {
+    Was { subject: String, complement: String },
+    Given(String),
+}
+
+impl Words {
+    /// "`subject` was `complement`". Its denial claims no more than the family can know.
+    pub fn was(subject: impl Into<String>, complement: impl Into<String>) -> Self {
+        let (subject, complement) = (subject.into(), complement.into());
+        let holds = format!("{subject} was {complement}");
+        Self { holds, denial: Denial::Was { subject, complement }, example: None }
+    }
+
+    /// Any other sentence. In a sampled family, `otherwise` must say "never seen".
+    pub fn new(holds: impl Into<String>, otherwise: impl Into<String>) -> Self {
+        Self { holds: holds.into(), denial: Denial::Given(otherwise.into()), example: None }
+    }
+
+    pub fn example(self, example: impl Into<Option<String>>) -> Self {
+        Self { example: example.into(), ..self }
+    }
+
+    pub(super) fn sentence(self, family: &Family) -> Sentence {
+        let never = if family.sampled { "never seen to be" } else { "never" };
+        let otherwise = match self.denial {
+            Denial::Was { subject, complement } => format!("{subject} was {never} {complement}"),
+            Denial::Given(otherwise) => otherwise,
+        };
+        Sentence::Claim { holds: self.holds, otherwise }
+    }
+}
+
+/// Code within a sentence: on one short line, between backticks.
+pub(crate) fn quoted(code: &str) -> String {
+    format!("`{}`", shortened(&code.split_whitespace().collect::<Vec<_>>().join(" "), 70))
+}
+
+pub(super) fn shortened(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// A value in a few characters, as an example.
+pub(crate) fn shown(value: &Value) -> String {
+    const MOST: usize = 40;
+    match value {
+        Value::Unreadable => "unreadable".to_owned(),
+        Value::Null => "null".to_owned(),
+        Value::Bool(truth) => truth.to_string(),
+        Value::Int(int) => int.to_string(),
+        Value::Float(float) => format!("{float:?}"),
+        Value::BigInt(digits) | Value::Decimal(digits) => shortened(digits, MOST),
+        Value::Text { start, .. } => format!("{:?}", shortened(start, MOST)),
+        Value::Bytes { length, .. } => format!("{length} bytes"),
+        Value::Time { .. } => "a time".to_owned(),
+        Value::Enum { type_name, name, .. } => format!("{type_name}.{name}"),
+        Value::Sequence { type_name, length, .. }
+        | Value::Set { type_name, length, .. }
+        | Value::Map { type_name, length, .. } => format!("{type_name} of {length}"),
+        Value::Object { type_name, .. } => type_name.clone(),
+    }
+}

@@ -1,0 +1,36 @@
+//! A decision went one way.
+
+use runsayer_trace::{Outcome, SiteKind};
+
+use super::Family;
+use crate::facts::{Context, Place, Sink, Variable, Words};
+
+pub(super) static FAMILY: Family = Family::exact("branch", observe).in_tree();
+
+pub(super) const WAYS: [(Outcome, &str); 2] = [(Outcome::TRUE, "true"), (Outcome::FALSE, "false")];
+
+fn observe(context: &Context, sink: &mut Sink) {
+    for (place, summary) in context.of_kind(SiteKind::Branch) {
+        for (outcome, way) in WAYS.into_iter().filter(|way| summary.count(way.0) > 0) {
+            sink.holds(&Variable::at(place), way, || {
+                let code = place.code();
+                let did = match outcome {
+                    _ if !steers_a_loop_over_items(place) => return Words::was(code, way),
+                    Outcome::TRUE => "took a turn",
+                    _ => "ran out of items",
+                };
+                Words::new(format!("{code} {did}"), format!("{code} never {did}"))
+            });
+        }
+    }
+}
+
+/// Such a branch has no condition to quote, so it has the text of its loop.
+fn steers_a_loop_over_items(branch: Place) -> bool {
+    let branch_site = branch.site();
+    branch.unit().sites.iter().any(|site| {
+        site.kind == SiteKind::Loop
+            && site.line == branch_site.line
+            && site.text == branch_site.text
+    })
+}

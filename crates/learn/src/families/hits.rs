@@ -1,0 +1,31 @@
+//! How often a function was called, and how often a decision went each way.
+
+use runsayer_trace::{Outcome, SiteKind};
+
+use super::Family;
+use super::branch::WAYS;
+use crate::facts::{Context, Sink, Variable};
+
+pub(super) static FAMILY: Family = Family::exact("hits", observe).counting();
+
+fn observe(context: &Context, sink: &mut Sink) {
+    for (place, summary) in context.summaries() {
+        let variable = Variable::at(place);
+        match place.kind() {
+            SiteKind::Function => {
+                let calls = summary.count(Outcome::CALLED) as f64;
+                sink.measure(&variable, "calls", calls, || {
+                    format!("the number of calls of {}", place.function())
+                });
+            }
+            SiteKind::Branch | SiteKind::Condition => {
+                for (outcome, way) in WAYS.into_iter().filter(|way| summary.count(way.0) > 0) {
+                    sink.measure(&variable, ("times ", way), summary.count(outcome) as f64, || {
+                        format!("the number of times that {} was {way}", place.code())
+                    });
+                }
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The vocabulary: every family of facts.
+//!
+//! Oracle files hold families' names, paths and predicates. Once released, none changes its meaning.
+
+mod branch;
+mod call;
+mod condition;
+mod crash;
+mod def_use;
+mod hits;
+mod length;
+mod line;
+mod loops;
+mod non_finite;
+mod null;
+mod pair;
+mod raise;
+mod sign;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use crate::facts::{Context, Sink};
+use crate::{FactId, FamilyId};
+
+/// The most telling first: of facts that fit the labels equally well, a person is shown the earliest.
+static FAMILIES: &[&Family] = &[
+    &crash::FAMILY,
+    &raise::FAMILY,
+    &non_finite::FAMILY,
+    &branch::FAMILY,
+    &condition::FAMILY,
+    &call::FAMILY,
+    &loops::FAMILY,
+    &null::FAMILY,
+    &sign::FAMILY,
+    &length::FAMILY,
+    &line::FAMILY,
+    &pair::FAMILY,
+    &text::FAMILY,
+    &def_use::FAMILY,
+    &hits::FAMILY,
+];
+
+/// One kind of fact, and the code that finds it in a run.
+pub struct Family {
+    pub name: &'static str,
+    pub id: FamilyId,
+    /// It sees only part of what happened, so a fact that it lacks was "never seen", not "never".
+    pub sampled: bool,
+    /// The decision tree uses it. That learner is BASHIRI's, and keeps to its vocabulary.
+    pub in_tree: bool,
+    /// The value of its measures in a run that emits none.
+    pub(crate) unobserved: Option<f64>,
+    observe: fn(&Context, &mut Sink),
+}
+
+impl Family {
+    /// A family that reads the summaries.
+    const fn exact(name: &'static str, observe: fn(&Context, &mut Sink)) -> Self {
+        let id = FamilyId::of(name);
+        Self { name, id, sampled: false, in_tree: false, unobserved: None, observe }
+    }
+
+    /// A family that reads the sample, or only the start of a long value.
+    const fn sampled(name: &'static str, observe: fn(&Context, &mut Sink)) -> Self {
+        Self { sampled: true, ..Self::exact(name, observe) }
+    }
+
+    const fn in_tree(self) -> Self {
+        Self { in_tree: true, ..self }
+    }
+
+    /// Its measures count something, so none means 0.
+    const fn counting(self) -> Self {
+        Self { unobserved: Some(0.0), ..self }
+    }
+
+    pub fn all() -> &'static [&'static Self] {
+        FAMILIES
+    }
+
+    /// None for a fact of a later release.
+    pub fn of(fact: FactId) -> Option<&'static Self> {
+        FAMILIES.get(Self::rank(fact)).copied()
+    }
+
+    /// The families that it takes to decide these facts.
+    pub fn behind(facts: impl IntoIterator<Item = FactId>) -> Vec<&'static Self> {
+        let ids: rustc_hash::FxHashSet<_> = facts.into_iter().map(|fact| fact.family).collect();
+        FAMILIES.iter().copied().filter(|family| ids.contains(&family.id)).collect()
+    }
+
+    /// 0 for the most telling family.
+    pub(crate) fn rank(fact: FactId) -> usize {
+        FAMILIES.iter().position(|family| family.id == fact.family).unwrap_or(FAMILIES.len())
+    }
+
+    pub(crate) fn observe(&self, context: &Context, sink: &mut Sink) {
+        (self.observe)(context, sink);
+    }
+}

@@ -1,0 +1,55 @@
+//! A scalar, as it was assigned, compared with the other variables of its call.
+
+use std::cmp::Ordering;
+
+use runsayer_trace::Value;
+
+use super::Family;
+use crate::facts::{Context, Sink, Variable, Words, shown};
+
+pub(super) static FAMILY: Family = Family::sampled("pair", observe).in_tree();
+
+/// How many of the most recently assigned variables a value is compared with.
+const NEIGHBOURS: usize = 16;
+
+fn observe(context: &Context, sink: &mut Sink) {
+    context.walk_scopes(|step, scope| {
+        let (Some(_), Some(value)) = (step.place.defines(), step.value) else { return };
+        let assigned = Variable::at(step.place);
+        for other in scope.assignments().filter(|other| other.at != step.at).take(NEIGHBOURS) {
+            let Some(other_value) = other.value else { continue };
+            let Some(relation) = relation(value, other_value) else { continue };
+            let versus = (" vs ", other.place.site().text.as_str());
+            sink.holds(&assigned.then(&versus), relation, || {
+                Words::was(step.place.subject(), format!("{relation} {}", other.place.code()))
+                    .example(format!("{} and {}", shown(value), shown(other_value)))
+            });
+        }
+    });
+}
+
+fn relation(a: &Value, b: &Value) -> Option<&'static str> {
+    let sameness = |same: bool| Some(if same { "equal to" } else { "different from" });
+    let order = match (a, b) {
+        (Value::Int(a), Value::Int(b)) => a.cmp(b),
+        (Value::Bool(a), Value::Bool(b)) => return sameness(a == b),
+        (Value::Text { start, length }, Value::Text { .. }) => {
+            // Two long texts may differ past the part that was read.
+            let is_known = a != b || start.chars().count() as u64 == *length;
+            return sameness(a == b).filter(|_| is_known);
+        }
+        _ => {
+            let order = a.number()?.partial_cmp(&b.number()?)?;
+            // Two big integers may differ by less than a float can tell.
+            if order.is_eq() && a != b && matches!((a, b), (Value::BigInt(_), Value::BigInt(_))) {
+                return None;
+            }
+            order
+        }
+    };
+    Some(match order {
+        Ordering::Less => "less than",
+        Ordering::Equal => "equal to",
+        Ordering::Greater => "greater than",
+    })
+}

@@ -1,0 +1,124 @@
+//! The families on traces that are laid out by hand, for cases that a real program rarely gives.
+
+use std::collections::BTreeSet;
+
+use runsayer_trace::{Exit, Outcome, SiteKind, TestOutcome, Value};
+
+use crate::fixture::Script;
+use crate::{Cut, Facts, Family, Literal, describe};
+
+/// `x = 1; y = 2; x = 3; use(x)`, with the statement's leader last.
+fn assignments() -> Script {
+    let mut script = Script::default();
+    script.value(SiteKind::Local, 1, "x", Value::Int(1));
+    script.value(SiteKind::Local, 2, "y", Value::Int(2));
+    script.value(SiteKind::Local, 3, "x", Value::Int(3));
+    script.statement(4, &["x"]);
+    script
+}
+
+#[test]
+fn families_have_distinct_names() {
+    let ids: BTreeSet<_> = Family::all().iter().map(|family| family.id).collect();
+    assert_eq!(ids.len(), Family::all().len());
+}
+
+#[test]
+fn every_fact_is_described_under_a_key_that_gives_its_id_back() {
+    let mut script = assignments();
+    script.event(SiteKind::Branch, 5, "x > y", Outcome::TRUE, None);
+    script.exit = Some(Exit::Signal(11));
+    let (run, code) = script.finish();
+    let facts = Facts::of(&run, &code, Family::all());
+    let ids: Vec<_> = facts.holding().chain(facts.measures().map(|(id, _)| id)).collect();
+    let described: Vec<_> = describe(&run, &code, &ids).iter().map(|it| it.key.id()).collect();
+    assert!(Family::behind(ids.clone()).len() >= 8);
+    assert_eq!(BTreeSet::from_iter(described), BTreeSet::from_iter(ids));
+}
+
+#[test]
+fn a_use_is_paired_with_the_last_definition_only() {
+    assert_eq!(assignments().said("def-use"), ["the `x` of line 3 was used on line 4"]);
+}
+
+#[test]
+fn a_name_is_not_trusted_once_one_of_its_definitions_is_sampled() {
+    let mut script = assignments();
+    script.trace.summaries[0].sampled_from = Some(1);
+    assert_eq!(script.said("def-use"), [""; 0]);
+    assert_eq!(script.said("pair"), ["`x` was greater than `y`"]);
+}
+
+#[test]
+fn a_field_that_another_call_assigned_is_not_paired() {
+    let mut script = Script::default();
+    script.value(SiteKind::Field, 1, "self.n", Value::Int(1));
+    script.statement(2, &["self.n"]);
+    script.frame = 1;
+    script.value(SiteKind::Field, 9, "self.n", Value::Int(2));
+    script.frame = 0;
+    script.statement(3, &["self.n"]);
+    assert_eq!(script.said("def-use"), ["the `self.n` of line 1 was used on line 2"]);
+}
+
+#[test]
+fn integers_are_compared_exactly_and_cut_texts_are_not_called_equal() {
+    let mut script = Script::default();
+    let cut = Value::Text { start: "ab".to_owned(), length: 900 };
+    script.value(SiteKind::Local, 1, "a", Value::Int(i64::MAX));
+    script.value(SiteKind::Local, 2, "b", Value::Int(i64::MAX - 1));
+    script.value(SiteKind::Local, 3, "s", cut.clone());
+    script.value(SiteKind::Local, 4, "t", cut);
+    assert_eq!(script.said("pair"), ["`b` was less than `a`"]);
+}
+
+#[test]
+fn a_result_is_the_union_of_the_returns_and_an_unreadable_value_says_nothing() {
+    let mut script = Script::default();
+    script.event(SiteKind::Function, 1, "f", Outcome::CALLED, None);
+    script.value(SiteKind::Argument, 1, "p", Value::Unreadable);
+    script.value(SiteKind::Return, 2, "None", Value::Null);
+    script.value(SiteKind::Return, 3, "n", Value::Int(0));
+    assert_eq!(
+        script.said("null"),
+        ["the result of `f` was null", "the result of `f` was other than null"]
+    );
+}
+
+#[test]
+fn the_outcome_of_a_test_is_never_a_fact() {
+    for outcome in [TestOutcome::Failed, TestOutcome::Crashed] {
+        let script = Script { exit: Some(Exit::Test(outcome)), ..Script::default() };
+        let (run, code) = script.finish();
+        assert_eq!(Facts::of(&run, &code, Family::all()).holding().count(), 0);
+    }
+}
+
+#[test]
+fn a_denial_that_rests_on_the_sample_says_never_seen() {
+    let denial = |family| {
+        let description = &assignments().described(family)[0];
+        Literal::of(description.key.id(), false).sentence(description)
+    };
+    assert_eq!(denial("sign"), "`x` was never positive");
+    assert_eq!(denial("pair"), "`y` was never seen to be greater than `x`");
+}
+
+#[test]
+fn a_count_is_cut_at_a_threshold_and_is_zero_where_the_site_never_ran() {
+    let mut script = Script::default();
+    for _ in 0..3 {
+        script.event(SiteKind::Branch, 1, "a < b", Outcome::TRUE, None);
+    }
+    let description = &script.described("hits")[0];
+    let (run, code) = script.finish();
+    let facts = Facts::of(&run, &code, Family::all());
+    let literal = |cut| Literal { cut: Some(cut), ..Literal::of(description.key.id(), true) };
+    assert!(literal(Cut::Above(2.5)).holds(&facts));
+    assert!(!literal(Cut::Above(3.0)).holds(&facts));
+    assert!(literal(Cut::Below(0.5)).holds(&Facts::default()));
+    assert_eq!(
+        literal(Cut::Above(2.5)).sentence(description),
+        "the number of times that `a < b` was true was above 2.5"
+    );
+}

@@ -1,0 +1,110 @@
+//! Runs laid out by hand, for tests.
+
+use std::sync::Arc;
+
+use runsayer_trace::*;
+
+use crate::{Code, Description, Facts, Family, Literal, describe};
+
+/// The events of one function `f`. A site is made when its kind, line and text first occur.
+#[derive(Default)]
+pub struct Script {
+    pub sites: Vec<Site>,
+    pub trace: Trace,
+    pub frame: u32,
+    pub exit: Option<Exit>,
+}
+
+const UNIT: UnitId = UnitId(Digest(1));
+
+impl Script {
+    fn site(&mut self, kind: SiteKind, line: u32, text: &str) -> usize {
+        let is_it = |site: &Site| (site.kind, site.line, site.text.as_str()) == (kind, line, text);
+        self.sites.iter().position(is_it).unwrap_or_else(|| {
+            self.sites.push(Site {
+                kind,
+                function: 0,
+                line,
+                text: text.to_owned(),
+                tokens: Digest::of(text.as_bytes()),
+                ordinal: line,
+                parent: None,
+                literal: false,
+                leads_to: Vec::new(),
+                uses: Vec::new(),
+            });
+            self.sites.len() - 1
+        })
+    }
+
+    pub fn event(
+        &mut self,
+        kind: SiteKind,
+        line: u32,
+        text: &str,
+        how: Outcome,
+        value: Option<Value>,
+    ) {
+        let site = SiteRef { unit: UNIT, index: self.site(kind, line, text) as u32 };
+        let trace = &mut self.trace;
+        if trace.summaries.iter().all(|summary| summary.site != site) {
+            trace.summaries.push(Summary::new(site));
+        }
+        let (id, summary) = (0..).zip(&mut trace.summaries).find(|it| it.1.site == site).unwrap();
+        summary.counts[usize::from(how.0)] += 1;
+        let value = value.map(|value| {
+            summary.flags = summary.flags.with(Flags::of(&value));
+            trace.values.push(value);
+            ValueId(trace.values.len() as u32 - 1)
+        });
+        let frame = Some(FrameId(self.frame));
+        trace.events.push(Event { site: SummaryId(id), outcome: how, frame, value });
+    }
+
+    pub fn value(&mut self, kind: SiteKind, line: u32, text: &str, value: Value) {
+        self.event(kind, line, text, Outcome::RAN, Some(value));
+    }
+
+    pub fn statement(&mut self, line: u32, uses: &[&str]) {
+        let statement = self.site(SiteKind::Statement, line, "");
+        self.sites[statement].uses = uses.iter().map(|name| name.to_string()).collect();
+        let mark = self.site(SiteKind::Mark, line, "");
+        self.sites[mark].leads_to = vec![(Outcome::RAN, statement as u32)];
+        self.event(SiteKind::Mark, line, "", Outcome::RAN, None);
+    }
+
+    pub fn finish(&self) -> (Run, Code) {
+        let mut units = Units::default();
+        units.insert(Arc::new(Unit {
+            id: UNIT,
+            path: "m.py".to_owned(),
+            qualifier: "m.".to_owned(),
+            source: String::new(),
+            functions: vec![Function { name: "f".to_owned(), line: 1, fingerprint: Digest(2) }],
+            sites: self.sites.clone(),
+        }));
+        let exit = self.exit.unwrap_or(Exit::Code(0));
+        let run = Run {
+            name: "main".to_owned(),
+            input: Vec::new(),
+            behaviour: Behaviour { stdout: Output::default(), file: None, result: None, exit },
+            stderr: Output::default(),
+            complete: true,
+            trace: self.trace.clone(),
+        };
+        (run, Code::new(&units))
+    }
+
+    pub fn described(&self, family: &str) -> Vec<Description> {
+        let (run, code) = self.finish();
+        let family = Family::all().iter().find(|it| it.name == family).unwrap();
+        let facts = Facts::of(&run, &code, &[family]);
+        let ids: Vec<_> = facts.holding().chain(facts.measures().map(|(id, _)| id)).collect();
+        describe(&run, &code, &ids)
+    }
+
+    pub fn said(&self, family: &str) -> Vec<String> {
+        let said = |it: &Description| Literal::of(it.key.id(), true).sentence(it);
+        self.described(family).iter().map(said).collect()
+    }
+}

@@ -1,0 +1,64 @@
+//! A yes-or-no question about a run: the part that trees and rules are made of.
+
+use crate::{Description, FactId, Facts, Sentence};
+
+/// A fact, or a measure beyond a threshold; or the denial of either.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Literal {
+    pub fact: FactId,
+    /// There for a measure, and only then.
+    pub cut: Option<Cut>,
+    pub negated: bool,
+}
+
+/// A run without the measure is neither above nor below.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cut {
+    Above(f64),
+    Below(f64),
+}
+
+impl Literal {
+    pub fn of(fact: FactId, holds: bool) -> Self {
+        Self { fact, cut: None, negated: !holds }
+    }
+
+    pub fn opposite(self) -> Self {
+        Self { negated: !self.negated, ..self }
+    }
+
+    pub fn holds(&self, facts: &Facts) -> bool {
+        let observed = match self.cut {
+            None => facts.holds(self.fact),
+            Some(Cut::Above(bound)) => facts.measure(self.fact).is_some_and(|it| it > bound),
+            Some(Cut::Below(bound)) => facts.measure(self.fact).is_some_and(|it| it < bound),
+        };
+        observed != self.negated
+    }
+
+    /// Whether it could have stopped holding, had the run gone on.
+    pub fn needs_the_whole_run(&self) -> bool {
+        self.negated || self.cut.is_some()
+    }
+
+    /// `description` is that of its fact.
+    pub fn sentence(&self, description: &Description) -> String {
+        match &description.sentence {
+            Sentence::Claim { otherwise, .. } if self.negated => otherwise.clone(),
+            Sentence::Claim { holds, .. } => holds.clone(),
+            Sentence::Quantity(quantity) => {
+                let sampled = crate::Family::of(self.fact).is_some_and(|family| family.sampled);
+                let was = match (self.negated, sampled) {
+                    (false, _) => "was",
+                    (true, false) => "was not",
+                    (true, true) => "was never seen to be",
+                };
+                match self.cut {
+                    Some(Cut::Above(bound)) => format!("{quantity} {was} above {bound}"),
+                    Some(Cut::Below(bound)) => format!("{quantity} {was} below {bound}"),
+                    None => format!("{quantity} {was} measured"),
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! The oracle file: versioned TOML that reads well in a diff.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use runsayer_learn::{Description, FactId, FactKey, Leaf, Location, Sentence, Tree};
+use runsayer_trace::Capture;
+use serde::{Deserialize, Serialize};
+
+use crate::{BadOracle, Model, Oracle, condition};
+
+const FORMAT: u32 = 1;
+const HEADING: &str =
+    "# Written by `runsayer learn`. `runsayer explain --oracle FILE` puts it in words.\n";
+
+/// The part that every format has.
+#[derive(Deserialize)]
+struct Version {
+    runsayer_oracle: Option<u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Document {
+    runsayer_oracle: u32,
+    files: BTreeSet<String>,
+    capture: Capture,
+    model: ModelEntry,
+    #[serde(default)]
+    facts: BTreeMap<String, FactEntry>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum ModelEntry {
+    Tree(Vec<LeafEntry>),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct LeafEntry {
+    when: Vec<String>,
+    failing: u32,
+    passing: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FactEntry {
+    says: String,
+    /// A quantity has none.
+    otherwise: Option<String>,
+    example: Option<String>,
+    family: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    path: String,
+    predicate: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    sites: Vec<Location>,
+}
+
+impl Oracle {
+    /// The most that [`Oracle::from_text`] reads.
+    pub const MAX_BYTES: usize = 32 << 20;
+
+    pub fn to_text(&self) -> String {
+        let name = |fact: FactId| condition::name(&self.description(fact).key);
+        let leaf = |leaf: &Leaf| LeafEntry {
+            when: leaf.when.iter().map(|it| condition::write(it, &name(it.fact))).collect(),
+            failing: leaf.failing,
+            passing: leaf.passing,
+        };
+        let document = Document {
+            runsayer_oracle: FORMAT,
+            files: self.files().clone(),
+            capture: self.capture(),
+            model: match self.model() {
+                Model::Tree(tree) => ModelEntry::Tree(tree.leaves().iter().map(leaf).collect()),
+            },
+            facts: self.facts().iter().map(|(&id, it)| (name(id), it.clone().into())).collect(),
+        };
+        HEADING.to_owned() + &toml::to_string_pretty(&document).expect("TOML holds these types")
+    }
+
+    pub fn from_text(text: &str) -> Result<Self, BadOracle> {
+        if text.len() > Self::MAX_BYTES {
+            return Err(BadOracle::TooLarge);
+        }
+        let damaged = |error: toml::de::Error| {
+            let before = text.as_bytes().iter().take(error.span().map_or(0, |span| span.start));
+            let line = 1 + before.filter(|&&byte| byte == b'\n').count();
+            BadOracle::Damaged(format!("line {line}: {}", error.message()))
+        };
+        // The version comes first, since a later format may have any other shape.
+        match toml::from_str::<Version>(text).map(|version| version.runsayer_oracle) {
+            Ok(Some(FORMAT)) => {}
+            Ok(Some(format)) if format > FORMAT => return Err(BadOracle::NewerFormat(format)),
+            Err(error) if text.contains("runsayer_oracle") => return Err(damaged(error)),
+            _ => return Err(BadOracle::NotAnOracle),
+        }
+        let document: Document = toml::from_str(text).map_err(damaged)?;
+        let (mut ids, mut descriptions) = (BTreeMap::new(), Vec::new());
+        for (name, entry) in document.facts {
+            let description = Description::from(entry);
+            ids.insert(name, description.key.id());
+            descriptions.push(description);
+        }
+        let model = match document.model {
+            ModelEntry::Tree(leaves) => Model::Tree(read_tree(leaves, &ids)?),
+        };
+        Self::new(model, descriptions, document.capture, document.files)
+    }
+}
+
+fn read_tree(leaves: Vec<LeafEntry>, ids: &BTreeMap<String, FactId>) -> Result<Tree, BadOracle> {
+    let leaf = |LeafEntry { when, failing, passing }| {
+        let when = when.iter().map(|text| condition::read(text, ids)).collect::<Result<_, _>>()?;
+        Ok(Leaf { when, failing, passing })
+    };
+    Tree::from_leaves(leaves.into_iter().map(leaf).collect::<Result<_, _>>()?).ok_or_else(|| {
+        let most = Tree::MAX_DEPTH;
+        BadOracle::Damaged(format!("its leaves do not make one whole tree, at most {most} deep"))
+    })
+}
+
+impl From<Description> for FactEntry {
+    fn from(Description { key, sentence, example }: Description) -> Self {
+        let (says, otherwise) = match sentence {
+            Sentence::Claim { holds, otherwise } => (holds, Some(otherwise)),
+            Sentence::Quantity(quantity) => (quantity, None),
+        };
+        let FactKey { family, sites, path, predicate } = key;
+        Self { says, otherwise, example, family, path, predicate, sites }
+    }
+}
+
+impl From<FactEntry> for Description {
+    fn from(entry: FactEntry) -> Self {
+        let FactEntry { says, otherwise, example, family, path, predicate, sites } = entry;
+        let sentence = match otherwise {
+            Some(otherwise) => Sentence::Claim { holds: says, otherwise },
+            None => Sentence::Quantity(says),
+        };
+        Self { key: FactKey { family, sites, path, predicate }, sentence, example }
+    }
+}

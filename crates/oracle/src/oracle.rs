@@ -1,0 +1,94 @@
+//! What an oracle holds: all that it takes to judge and explain without the store it came from.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use runsayer_learn::{Description, FactId, Family, Literal, Sentence, Tree};
+use runsayer_trace::Capture;
+
+use crate::BadOracle;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Oracle {
+    capture: Capture,
+    files: BTreeSet<String>,
+    facts: BTreeMap<FactId, Description>,
+    model: Model,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Model {
+    Tree(Tree),
+}
+
+impl Model {
+    /// The name of the learner that makes this kind.
+    pub fn learner(&self) -> &'static str {
+        match self {
+            Self::Tree(_) => "tree",
+        }
+    }
+
+    /// The facts that it asks about.
+    pub fn facts(&self) -> BTreeSet<FactId> {
+        self.literals().map(|literal| literal.fact).collect()
+    }
+
+    fn literals(&self) -> impl Iterator<Item = &Literal> {
+        match self {
+            Self::Tree(tree) => tree.leaves().iter().flat_map(|leaf| &leaf.when),
+        }
+    }
+}
+
+impl Oracle {
+    /// `files` are the source files that the labelled runs went through, and `descriptions` cover
+    /// the model's facts.
+    pub fn new(
+        model: Model,
+        descriptions: Vec<Description>,
+        capture: Capture,
+        files: BTreeSet<String>,
+    ) -> Result<Self, BadOracle> {
+        let used = model.facts();
+        let mut facts: BTreeMap<_, _> =
+            descriptions.into_iter().map(|it| (it.key.id(), it)).collect();
+        facts.retain(|id, _| used.contains(id));
+        for literal in model.literals() {
+            let damaged = |how: &str| BadOracle::Damaged(how.to_owned());
+            let fact = facts.get(&literal.fact).ok_or_else(|| damaged("a fact has no words"))?;
+            if Family::of(literal.fact).is_none() {
+                return Err(BadOracle::UnknownFamily(fact.key.family.clone()));
+            }
+            if literal.cut.is_some() != matches!(fact.sentence, Sentence::Quantity(_)) {
+                return Err(damaged("a quantity needs a threshold, and no other fact has one"));
+            }
+        }
+        Ok(Self { capture, files, facts, model })
+    }
+
+    /// The options that the runs to judge must be recorded with.
+    pub fn capture(&self) -> Capture {
+        self.capture
+    }
+
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// Panics on a fact that the model does not ask about.
+    pub fn description(&self, fact: FactId) -> &Description {
+        &self.facts[&fact]
+    }
+
+    pub fn sentence(&self, literal: &Literal) -> String {
+        literal.sentence(self.description(literal.fact))
+    }
+
+    pub(crate) fn files(&self) -> &BTreeSet<String> {
+        &self.files
+    }
+
+    pub(crate) fn facts(&self) -> &BTreeMap<FactId, Description> {
+        &self.facts
+    }
+}
