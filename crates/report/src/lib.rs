@@ -1,0 +1,12 @@
+//! Presents the results of jobs, as text for a terminal and as JSON.
+//!
+//! Every text that these functions return is safe to print: what came from a user's program has
+//! been through [`escape`].
+
+pub mod escape;
+pub mod label;
+pub mod record;
+pub mod runs;
+pub mod show;
+pub mod value;
+pub mod words;

@@ -1,0 +1,70 @@
+//! What a recording did, and what to do next.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use runsayer_store::{Entry, Mark};
+use runsayer_trace::Exit;
+use runsayer_workflow::record::Covered;
+use serde_json::{Value as Json, json};
+
+use crate::{escape, runs, words};
+
+pub fn json(covered: &Covered) -> Json {
+    json!({
+        "recorded": covered.runs.len().saturating_sub(covered.reused),
+        "reused": covered.reused,
+        "runs": runs::json(&covered.runs),
+    })
+}
+
+/// `tool` is how the user calls runsayer on this store.
+pub fn text(covered: &Covered, tool: &str) -> String {
+    let mut text = summary(covered);
+    if covered.runs.iter().any(|entry| entry.label.any().is_some()) {
+        text += &format!("Labels: {}.\n", runs::label_tally(&covered.runs));
+    }
+    let steps = next_steps(&covered.runs);
+    let width = steps.iter().map(|(words, _)| words.chars().count()).max().unwrap_or(0).min(48);
+    text += "\nNext:\n";
+    for (words, purpose) in steps {
+        text += &format!("  {tool} {words:width$}  # {purpose}\n");
+    }
+    text
+}
+
+/// How many runs were made and reused, and how they ended.
+pub fn summary(covered: &Covered) -> String {
+    let new = words::count(covered.runs.len().saturating_sub(covered.reused), "run");
+    let reused = match covered.reused {
+        0 => String::new(),
+        reused => format!(" and reused {reused} whose input and code are unchanged"),
+    };
+    let mut endings = BTreeMap::<String, usize>::new();
+    for entry in &covered.runs {
+        *endings.entry(words::exit(entry.exit)).or_default() += 1;
+    }
+    let mut endings: Vec<_> = endings.into_iter().collect();
+    endings.sort_by_key(|&(_, number)| Reverse(number));
+    let endings: Vec<_> = endings.iter().map(|(how, number)| format!("{how} ({number})")).collect();
+    format!("Recorded {new}{reused}.\nEnded: {}.\n", endings.join(", "))
+}
+
+fn next_steps(entries: &[Entry]) -> Vec<(String, &'static str)> {
+    let some = |mark| entries.iter().any(|entry| runs::has_mark(entry, mark));
+    let example = entries.iter().find(|entry| entry.label.current().is_none()).or(entries.first());
+    let name = example.map_or("RUN".into(), |entry| {
+        let end_of_options = if entry.name.starts_with('-') { "-- " } else { "" };
+        format!("{end_of_options}{}", escape::shell_word(&entry.name))
+    });
+    let show = (format!("show {name}"), "see what a run did");
+    if some(Mark::Pass) && some(Mark::Fail) {
+        return vec![show, ("learn".into(), "learn what sets the failing runs apart")];
+    }
+    let mut steps = vec![show, (format!("label {name} fail"), "or pass: say whether it was right")];
+    if entries.len() > 1 && !entries.iter().any(|entry| matches!(entry.exit, Exit::Test(_))) {
+        steps.push(("label --reference 'CMD {}'".into(), "or let a program that you trust say so"));
+    }
+    steps.push(("learn".into(), "once a passing and a failing run are labelled"));
+    steps
+}

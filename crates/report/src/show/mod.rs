@@ -1,0 +1,18 @@
+//! One run in detail.
+
+mod json;
+mod text;
+mod tree;
+
+use runsayer_trace::{Outcome, SiteKind};
+use runsayer_workflow::runs::Details;
+
+pub use json::json;
+pub use text::text;
+
+/// How many calls the run made, in the sample or not.
+fn calls_made(details: &Details) -> u64 {
+    let summaries = details.run.trace.summaries.iter();
+    let functions = summaries.filter(|it| details.units.site(it.site).kind == SiteKind::Function);
+    functions.fold(0, |sum, summary| sum.saturating_add(summary.count(Outcome::CALLED)))
+}

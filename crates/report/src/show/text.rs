@@ -1,0 +1,90 @@
+//! One run as a screenful of text.
+
+use std::collections::BTreeSet;
+
+use runsayer_trace::Output;
+use runsayer_workflow::runs::Details;
+
+use super::tree;
+use crate::{escape, words};
+
+/// How much of each part is shown.
+pub(super) struct Bounds {
+    pub lines: usize,
+    pub width: usize,
+    pub calls: usize,
+}
+
+/// With `all`, nothing that the store holds is left out.
+pub fn text(details: &Details, all: bool) -> String {
+    let Details { entry, run, units, history } = details;
+    let bounds = match all {
+        true => Bounds { lines: usize::MAX, width: usize::MAX / 2, calls: usize::MAX },
+        false => Bounds { lines: 12, width: 160, calls: 40 },
+    };
+    let incomplete = if run.complete { "" } else { ", incomplete" };
+    let mut text = format!(
+        "{}: {}{incomplete}; {}\n",
+        escape::line(&run.name),
+        words::exit(entry.exit),
+        words::standing(&entry.label),
+    );
+    let mut section = |title: &str, lines: Vec<String>| {
+        if !lines.is_empty() {
+            text += &format!("\n{title}\n");
+            text.extend(lines.iter().map(|line| format!("  {line}").trim_end().to_owned() + "\n"));
+        }
+    };
+    section("Input", excerpt(&run.input, run.input.len() as u64, &bounds));
+    let output = |output: &Output| excerpt(&output.start, output.length, &bounds);
+    section("Stdout", output(&run.behaviour.stdout));
+    section("File", run.behaviour.file.as_ref().map(output).unwrap_or_default());
+    section("Result", run.behaviour.result.as_ref().map(output).unwrap_or_default());
+    section("Stderr", output(&run.stderr));
+    section("Calls", tree::lines(details, &bounds));
+    let files =
+        run.trace.lines(units).into_iter().map(|(path, lines)| {
+            escape::clipped(&format!("{path}: {}", ranges(&lines)), bounds.width)
+        });
+    section("Lines", abridged(files.collect(), &bounds));
+    if history.len() > 1 {
+        section(
+            "Labels, oldest first",
+            abridged(history.iter().map(words::label).collect(), &bounds),
+        );
+    }
+    text
+}
+
+/// `length` is that of the whole, of which `start` was kept.
+fn excerpt(start: &[u8], length: u64, bounds: &Bounds) -> Vec<String> {
+    let text = String::from_utf8_lossy(start);
+    let lines = abridged(text.split_terminator('\n').collect(), bounds);
+    let clipped = |line: &String| escape::clipped(&line.replace('\t', "    "), bounds.width);
+    let mut lines: Vec<_> = lines.iter().map(clipped).collect();
+    if (start.len() as u64) < length {
+        lines.push(format!("… only the first {} of {length} bytes were kept", start.len()));
+    }
+    lines
+}
+
+/// Keeps the end as well as the start, since that is where an error is.
+fn abridged<T: ToString>(lines: Vec<T>, bounds: &Bounds) -> Vec<String> {
+    let owned = |lines: &[T]| lines.iter().map(T::to_string).collect::<Vec<_>>();
+    if lines.len() <= bounds.lines.saturating_add(1) {
+        return owned(&lines);
+    }
+    let (head, tail) = (bounds.lines - bounds.lines / 3, bounds.lines / 3);
+    let gap = format!("… {} more lines; --all shows them", lines.len() - bounds.lines);
+    [owned(&lines[..head]), vec![gap], owned(&lines[lines.len() - tail..])].concat()
+}
+
+/// As in `1-3, 7`.
+fn ranges(lines: &BTreeSet<u32>) -> String {
+    let lines: Vec<_> = lines.iter().copied().collect();
+    let ranges = lines.chunk_by(|a, b| a + 1 == *b).map(|range| match range {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => range[0].to_string(),
+    });
+    ranges.collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,111 @@
+//! `runsayer record`, and its options for every command that records.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use runsayer_report::record as report;
+use runsayer_workflow::Error;
+use runsayer_workflow::record::{Options, Outcomes, Plan, record};
+
+use crate::{Context, Status};
+
+/// Run a program and keep what it did: once, for each test, or for each input
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  runsayer record -- pytest
+  runsayer record --source src --inputs cases -- python3 price.py {}
+  runsayer record --inputs orders.csv --id order --call shop.pricing:total
+
+What is not given here is taken from runsayer.toml, in this folder or above.")]
+pub struct Record {
+    #[command(flatten)]
+    options: RecordArgs,
+}
+
+impl Record {
+    pub fn run(self, context: &Context) -> Result<Status> {
+        let covered = record(&self.options.plan(context)?, &context.store, &context.terminal)?;
+        context.print(|| report::text(&covered, &context.tool), || report::json(&covered))
+    }
+}
+
+// `RecordArgs::default()` is what a command gets when none of these was given.
+#[derive(clap::Args, Clone, Debug, Default, PartialEq)]
+pub struct RecordArgs {
+    /// Files or folders of code to trace [default: the working folder, less tests and dependencies]
+    #[arg(long = "source", value_name = "PATH", num_args = 1..)]
+    sources: Vec<PathBuf>,
+    /// Make one run for each file of a folder, or each row of a JSON Lines or CSV file
+    #[arg(long, value_name = "DIR|ROWS")]
+    inputs: Option<PathBuf>,
+    /// Leave out the inputs that runsayer.toml names
+    #[arg(long, conflicts_with = "inputs")]
+    no_inputs: bool,
+    /// The field that names a row's run [default: the row's number]
+    #[arg(long, value_name = "FIELD")]
+    id: Option<String>,
+    /// Pass each row's fields to a Python function, in place of CMD
+    #[arg(long, value_name = "MODULE:FUNCTION")]
+    call: Option<String>,
+    /// The interpreter for --call [default: python3]
+    #[arg(long, value_name = "EXE")]
+    python: Option<OsString>,
+    /// The limit for each run; 0 is none [default: 60 with --inputs, else none]
+    #[arg(long, value_name = "SECONDS")]
+    timeout: Option<f64>,
+    /// How many inputs run at once [default: the number of cores]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<usize>,
+    /// Start the program afresh for each input, where the default imports once and forks
+    #[arg(long)]
+    no_fork: bool,
+    /// Keep every event, where the default backs off to samples
+    #[arg(long)]
+    exact: bool,
+    /// Also record what modules do while they are imported
+    #[arg(long)]
+    imports: bool,
+    /// Run every input, even one whose stored run is up to date
+    #[arg(long)]
+    force: bool,
+    /// Which outcomes of tests become labels [default: all]
+    #[arg(long, value_name = "all|failures|none")]
+    outcomes: Option<Outcomes>,
+    /// Ignore matching output when comparing behaviours; may be repeated
+    #[arg(long, value_name = "REGEX")]
+    scrub: Vec<String>,
+    /// Let floating-point numbers in the output differ by this share, such as 1e-9
+    #[arg(long, value_name = "X")]
+    tolerance: Option<f64>,
+    /// The command. {} or @@ is the input's file (else it is stdin), {FIELD} a field of its row,
+    /// and {out} a file to write
+    #[arg(last = true, value_name = "CMD")]
+    command: Vec<OsString>,
+}
+
+impl RecordArgs {
+    /// Joins these with `runsayer.toml`, and checks them and every input.
+    pub fn plan(self, context: &Context) -> Result<Plan, Error> {
+        let flags = Options {
+            command: self.command,
+            call: self.call,
+            python: self.python,
+            sources: self.sources,
+            inputs: self.inputs,
+            no_inputs: self.no_inputs,
+            id: self.id,
+            timeout: self.timeout,
+            jobs: self.jobs,
+            fork: self.no_fork.then_some(false),
+            exact: self.exact.then_some(true),
+            imports: self.imports.then_some(true),
+            outcomes: self.outcomes,
+            scrub: self.scrub,
+            tolerance: self.tolerance,
+            force: self.force,
+        };
+        Plan::new(flags, &context.working_folder, &context.store, &context.terminal)
+    }
+}

@@ -1,0 +1,20 @@
+//! `runsayer runs`.
+
+use anyhow::Result;
+use runsayer_report::runs as report;
+
+use crate::{Context, Status};
+
+/// List the store's runs, with how they ended and their labels
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  runsayer runs --json | jq -r '.[] | select(.label == \"fail\") | .run'")]
+pub struct Runs {}
+
+impl Runs {
+    pub fn run(self, context: &Context) -> Result<Status> {
+        let entries = context.open_store()?.entries()?;
+        context.print(|| report::text(&entries), || report::json(&entries))
+    }
+}

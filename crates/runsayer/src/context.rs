@@ -1,0 +1,53 @@
+//! What every command is given.
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use runsayer_report::escape;
+use runsayer_store::Store;
+use runsayer_workflow::{Error, config};
+
+use crate::Status;
+use crate::terminal::{self, Terminal};
+
+pub struct Context {
+    pub working_folder: PathBuf,
+    pub store: PathBuf,
+    /// How the user calls runsayer on this store, for commands that are suggested.
+    pub tool: String,
+    pub json: bool,
+    pub terminal: Terminal,
+}
+
+impl Context {
+    pub fn new(store: Option<PathBuf>, json: bool) -> Result<Self> {
+        let working_folder = env::current_dir()
+            .map_err(|cause| anyhow!("cannot find the working folder: {cause}; go to another"))?;
+        let tool = store.as_ref().map_or("runsayer".into(), |store| {
+            format!("runsayer --store {}", escape::shell_word(&store.to_string_lossy()))
+        });
+        let store = store.unwrap_or_else(|| match config::project_folder(&working_folder) {
+            Some(project) if project != working_folder => project.join(".runsayer"),
+            _ => ".runsayer".into(),
+        });
+        Ok(Self { working_folder, store, tool, json, terminal: Terminal::default() })
+    }
+
+    /// The store, which must exist.
+    pub fn open_store(&self) -> Result<Store, Error> {
+        Ok(Store::open(&self.store)?)
+    }
+
+    /// Prints a command's result in the form that the user asked for.
+    pub fn print(
+        &self,
+        text: impl FnOnce() -> String,
+        json: impl FnOnce() -> serde_json::Value,
+    ) -> Result<Status> {
+        self.terminal.clear_progress();
+        let result = if self.json { escape::json(&json()) + "\n" } else { text() };
+        terminal::print(&result).map_err(|cause| anyhow!("cannot write the result: {cause}"))?;
+        Ok(Status::Done)
+    }
+}

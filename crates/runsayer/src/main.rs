@@ -1,0 +1,92 @@
+//! The command line: it parses, calls one job, prints the result and picks the exit code.
+
+mod commands;
+mod context;
+mod terminal;
+
+use std::env;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use runsayer_report::escape;
+use runsayer_workflow::Fault;
+use serde_json::json;
+
+use commands::Command;
+use context::Context;
+
+/// Records what a program did, learns an oracle from a few labels, and judges every other run.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "\
+Example:
+  runsayer record --source src --inputs cases -- python3 price.py {}
+  runsayer label 0007.json fail
+  runsayer label 0008.json pass
+  runsayer learn
+  runsayer judge"
+)]
+struct Cli {
+    /// The folder of runs and labels [default: .runsayer, beside runsayer.toml if there is one]
+    #[arg(long, global = true, value_name = "DIR", help_heading = "Global options")]
+    store: Option<PathBuf>,
+    /// Print the result, or the error, as one JSON document
+    #[arg(long, global = true, help_heading = "Global options")]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+/// How a command ended, if not in an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    Done,
+    /// It found what the user was looking out for, such as a failing run.
+    #[allow(dead_code)]
+    Finding,
+}
+
+const BAD_REQUEST: u8 = 2;
+
+fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => {
+            let mut own_words = env::args_os().take_while(|word| word != "--");
+            if error.use_stderr() && own_words.any(|word| word == "--json") {
+                print_json_error(
+                    error.to_string().trim().trim_start_matches("error: "),
+                    BAD_REQUEST,
+                );
+            }
+            error.exit()
+        }
+    };
+    match Context::new(cli.store, cli.json).and_then(|context| cli.command.run(&context)) {
+        Ok(Status::Done) => ExitCode::SUCCESS,
+        Ok(Status::Finding) => ExitCode::from(1),
+        Err(error) => {
+            let (message, code) = (error.to_string(), exit_code(&error));
+            if cli.json {
+                print_json_error(&message, code);
+            }
+            terminal::say(&format!("error: {}", escape::block(&message)));
+            ExitCode::from(code)
+        }
+    }
+}
+
+fn exit_code(error: &anyhow::Error) -> u8 {
+    match error.downcast_ref().map(runsayer_workflow::Error::fault) {
+        Some(Fault::Request) | None => BAD_REQUEST,
+        Some(Fault::Recording) => 3,
+        Some(Fault::Interrupted) => 130,
+    }
+}
+
+fn print_json_error(message: &str, code: u8) {
+    // The message goes to stderr as well, so nothing is lost if stdout is closed.
+    let _ = terminal::print(&(escape::json(&json!({"error": message, "exit": code})) + "\n"));
+}

@@ -1,0 +1,134 @@
+//! Opening and creating the database, and its transactions.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::fs::{self, DirBuilder};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::Path;
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+use runsayer_trace::Comparison;
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
+use rusqlite::{Transaction, TransactionBehavior};
+
+use crate::{Error, RecordingId};
+
+const FORMAT: u32 = 1;
+const FILE: &str = "store.sqlite";
+/// How long to wait for another process's write.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// Several processes may use one store at once.
+#[derive(Debug)]
+pub struct Store {
+    pub(crate) db: Connection,
+    pub(crate) comparisons: RefCell<HashMap<RecordingId, Comparison>>,
+}
+
+impl Store {
+    /// Opens a store that exists. It never creates anything.
+    pub fn open(folder: &Path) -> Result<Self, Error> {
+        let missing = || Error::Missing { folder: folder.into() };
+        if folder.join(FILE).try_exists().is_ok_and(|exists| !exists) {
+            return Err(missing());
+        }
+        match Self::connect(folder, OpenFlags::empty())? {
+            (_, 0) => Err(missing()),
+            (store, _) => Ok(store),
+        }
+    }
+
+    pub fn open_or_create(folder: &Path) -> Result<Self, Error> {
+        make_folder(folder)
+            .map_err(|cause| Error::CannotCreate { folder: folder.into(), cause })?;
+        let (store, format) = Self::connect(folder, OpenFlags::SQLITE_OPEN_CREATE)?;
+        if format == 0 {
+            store.set_up().map_err(|cause| Error::CannotOpen { folder: folder.into(), cause })?;
+        }
+        Ok(store)
+    }
+
+    /// The store's own oracle, as it was saved.
+    pub fn oracle(&self) -> Result<Option<Vec<u8>>, Error> {
+        Ok(self.db.query_row("SELECT oracle FROM oracle", [], |row| row.get(0)).optional()?)
+    }
+
+    pub fn set_oracle(&self, oracle: &[u8]) -> Result<(), Error> {
+        self.write_durably(|| {
+            self.db.execute("INSERT OR REPLACE INTO oracle VALUES (1, ?)", [oracle])?;
+            Ok(())
+        })
+    }
+
+    /// All of `work` or none. It survives the death of this process, but maybe not a power cut.
+    pub(crate) fn write<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+        let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
+        let result = work()?;
+        transaction.commit()?;
+        Ok(result)
+    }
+
+    /// Like `write`, and on the disk when it returns.
+    pub(crate) fn write_durably<T>(
+        &self,
+        work: impl FnOnce() -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.db.pragma_update(None, "synchronous", "FULL")?;
+        let result = self.write(work);
+        self.db.pragma_update(None, "synchronous", "NORMAL")?;
+        result
+    }
+
+    fn connect(folder: &Path, flags: OpenFlags) -> Result<(Self, u32), Error> {
+        let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let connect = || {
+            // The leading `./` keeps a folder named `file:…` from being read as a URI.
+            let db = Connection::open_with_flags(Path::new(".").join(folder).join(FILE), flags)?;
+            db.busy_timeout(PATIENCE)?;
+            // A checkpoint syncs the disk, so a recording should rarely need one.
+            db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 8192")?;
+            let format = format_of(&db)?;
+            Ok((db, format))
+        };
+        match connect().map_err(|cause| Error::CannotOpen { folder: folder.into(), cause })? {
+            (db, format @ ..=FORMAT) => Ok((Self { db, comparisons: RefCell::default() }, format)),
+            (_, found) => Err(Error::TooNew { folder: folder.into(), found, known: FORMAT }),
+        }
+    }
+
+    fn set_up(&self) -> rusqlite::Result<()> {
+        // SQLite does not wait for the lock that this change needs.
+        let started = Instant::now();
+        while let Err(error) = self.db.pragma_update(None, "journal_mode", "WAL") {
+            let is_busy = error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy);
+            if !is_busy || started.elapsed() > PATIENCE {
+                return Err(error);
+            }
+            thread::sleep(Duration::from_millis(5));
+        }
+        let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
+        if format_of(&transaction)? == 0 {
+            transaction.execute_batch(include_str!("schema.sql"))?;
+            transaction.pragma_update(None, "user_version", FORMAT)?;
+        }
+        transaction.commit()
+    }
+}
+
+fn format_of(db: &Connection) -> rusqlite::Result<u32> {
+    db.pragma_query_value(None, "user_version", |row| row.get(0))
+}
+
+/// Traces hold whatever the program handled, so the folder is private and stays out of git.
+fn make_folder(folder: &Path) -> io::Result<()> {
+    if let Some(parent) = folder.parent() {
+        fs::create_dir_all(parent)?;
+    }
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    // A folder with other files in it is the user's, and git should go on seeing them.
+    if fs::read_dir(folder)?.next().is_none() {
+        fs::write(folder.join(".gitignore"), "*\n")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,40 @@
+//! Why the store could not be read or written.
+
+use std::io;
+use std::path::PathBuf;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(
+        "there is no store in {}; make one with `runsayer record`, or name another with --store",
+        folder.display()
+    )]
+    Missing { folder: PathBuf },
+    #[error(
+        "the store in {} has format {found}, and this runsayer reads up to {known}; upgrade runsayer",
+        folder.display()
+    )]
+    TooNew { folder: PathBuf, found: u32, known: u32 },
+    #[error("cannot create a store in {}: {cause}; name another folder with --store", folder.display())]
+    CannotCreate { folder: PathBuf, cause: io::Error },
+    #[error("cannot open the store in {}: {cause}; name another folder with --store", folder.display())]
+    CannotOpen { folder: PathBuf, cause: rusqlite::Error },
+    #[error("{what} is damaged in the store ({cause}); record it again with --force")]
+    Damaged { what: String, cause: String },
+    #[error("cannot pack data for the store: {0}")]
+    Packing(io::Error),
+    #[error("the store failed: {0}; check that its disk is writable and has room")]
+    Database(rusqlite::Error),
+}
+
+impl Error {
+    pub(crate) fn damaged(what: impl Into<String>, cause: impl ToString) -> Self {
+        Self::Damaged { what: what.into(), cause: cause.to_string() }
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(cause: rusqlite::Error) -> Self {
+        Self::Database(cause)
+    }
+}

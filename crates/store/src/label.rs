@@ -1,0 +1,135 @@
+//! A judgement of one behaviour on one input.
+
+use runsayer_trace::{Digest, Verdict};
+
+use crate::{RunId, blob};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    pub subject: Subject,
+    pub mark: Mark,
+    pub origin: Origin,
+    /// The person, file or command that gave it.
+    pub by: Option<String>,
+    pub note: Option<String>,
+    /// Seconds since 1970 began.
+    pub given: i64,
+}
+
+impl Label {
+    pub fn new(subject: Subject, mark: Mark, origin: Origin) -> Self {
+        Self { subject, mark, origin, by: None, note: None, given: blob::now() }
+    }
+}
+
+/// What was judged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Subject {
+    /// None for an imported label whose behaviour this store has only as a digest.
+    pub run: Option<RunId>,
+    pub input: Digest,
+    pub behaviour: Digest,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Pass,
+    Fail,
+    /// Someone looked and could not tell.
+    Skip,
+    /// Withdraws every earlier label of the name.
+    Removed,
+}
+
+impl Mark {
+    pub fn verdict(self) -> Option<Verdict> {
+        match self {
+            Self::Pass => Some(Verdict::Pass),
+            Self::Fail => Some(Verdict::Fail),
+            Self::Skip | Self::Removed => None,
+        }
+    }
+
+    /// The name in the store and in every text format.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Skip => "skip",
+            Self::Removed => "removed",
+        }
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        [Self::Pass, Self::Fail, Self::Skip, Self::Removed].into_iter().find(|it| it.name() == name)
+    }
+}
+
+impl From<Verdict> for Mark {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Pass => Self::Pass,
+            Verdict::Fail => Self::Fail,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Person,
+    /// A table of verdicts, which people write.
+    File,
+    Reference,
+    Checker,
+    Framework,
+}
+
+impl Origin {
+    /// The name in the store and in every text format.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Person => "person",
+            Self::File => "file",
+            Self::Reference => "reference",
+            Self::Checker => "checker",
+            Self::Framework => "framework",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        let all = [Self::Person, Self::File, Self::Reference, Self::Checker, Self::Framework];
+        all.into_iter().find(|origin| origin.name() == name)
+    }
+
+    /// Of two labels for one behaviour, that of the higher rank counts, or else the later.
+    pub(crate) fn rank(self) -> u8 {
+        match self {
+            Self::Person | Self::File => 2,
+            Self::Reference | Self::Checker => 1,
+            Self::Framework => 0,
+        }
+    }
+}
+
+/// The label that counts for a run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Unlabelled,
+    Current(Label),
+    /// It was given to another input or behaviour, and counts again if those come back.
+    Stale(Label),
+}
+
+impl Standing {
+    pub fn current(&self) -> Option<&Label> {
+        if let Self::Current(label) = self { Some(label) } else { None }
+    }
+
+    pub fn stale(&self) -> Option<&Label> {
+        if let Self::Stale(label) = self { Some(label) } else { None }
+    }
+
+    pub fn any(&self) -> Option<&Label> {
+        self.current().or(self.stale())
+    }
+}

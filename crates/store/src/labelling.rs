@@ -1,0 +1,72 @@
+//! Writing labels, and reading their history.
+
+use rusqlite::{Row, params};
+
+use crate::{Error, Label, Mark, Origin, RunId, Store, Subject, blob};
+
+impl Store {
+    /// Gives each named run its label: all or none, and on the disk when it returns.
+    pub fn add_labels<'l>(
+        &self,
+        labels: impl IntoIterator<Item = (&'l str, &'l Label)>,
+    ) -> Result<(), Error> {
+        self.write_durably(|| {
+            labels.into_iter().try_for_each(|(name, label)| self.append(name, label))
+        })
+    }
+
+    /// Every label that the name was ever given, oldest first.
+    pub fn history(&self, name: &str) -> Result<Vec<Label>, Error> {
+        let query = "SELECT run, input_digest, behaviour_digest, mark, origin, author, note, given \
+                     FROM labels WHERE name = ? ORDER BY id";
+        let mut query = self.db.prepare_cached(query)?;
+        query.query_and_then([name], |row| read_label(name, row))?.collect()
+    }
+
+    /// Repeating the last label adds nothing, so a suite recorded daily keeps a short history.
+    pub(crate) fn append(&self, name: &str, label: &Label) -> Result<(), Error> {
+        if self.history(name)?.last().is_some_and(|last| repeats(label, last)) {
+            return Ok(());
+        }
+        let insert = "INSERT INTO labels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        self.db.prepare_cached(insert)?.execute(params![
+            name,
+            label.subject.run.map(|run| run.0),
+            blob::from_digest(label.subject.input),
+            blob::from_digest(label.subject.behaviour),
+            label.mark.name(),
+            label.origin.name(),
+            label.by,
+            label.note,
+            label.given,
+        ])?;
+        Ok(())
+    }
+}
+
+fn repeats(label: &Label, last: &Label) -> bool {
+    let gist = |it: &Label| {
+        (it.subject.input, it.subject.behaviour, it.subject.run.is_some(), it.mark, it.origin)
+    };
+    gist(label) == gist(last)
+        && label.by == last.by
+        && (label.note.is_none() || label.note == last.note)
+}
+
+fn read_label(name: &str, row: &Row) -> Result<Label, Error> {
+    let (mark, origin): (String, String) = (row.get(3)?, row.get(4)?);
+    let unknown =
+        |word| Error::damaged(format!("a label of {name:?}"), format!("it says {word:?}"));
+    Ok(Label {
+        subject: Subject {
+            run: row.get::<_, Option<i64>>(0)?.map(RunId),
+            input: blob::to_digest(row.get(1)?),
+            behaviour: blob::to_digest(row.get(2)?),
+        },
+        mark: Mark::named(&mark).ok_or_else(|| unknown(&mark))?,
+        origin: Origin::named(&origin).ok_or_else(|| unknown(&origin))?,
+        by: row.get(5)?,
+        note: row.get(6)?,
+        given: row.get(7)?,
+    })
+}

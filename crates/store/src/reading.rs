@@ -1,0 +1,171 @@
+//! Listing runs, and reading as much of one as is needed.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use runsayer_trace::{Behaviour, Digest, Exit, Run, Trace, Unit, Units, Verdict};
+use rusqlite::{OptionalExtension, Row};
+use serde::de::DeserializeOwned;
+
+use crate::{Error, RecordingId, Standing, Store, Subject, blob};
+
+const COLUMNS: &str = "name, recording, input_digest, behaviour_digest, exit, complete";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RunId(pub(crate) i64);
+
+/// The latest run of a name, without its contents.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub id: RunId,
+    pub name: String,
+    pub recording: RecordingId,
+    pub input: Digest,
+    pub behaviour: Digest,
+    pub exit: Exit,
+    pub complete: bool,
+    pub label: Standing,
+}
+
+impl Entry {
+    /// The verdict to learn from: none for a run that is unlabelled, skipped or stale.
+    pub fn verdict(&self) -> Option<Verdict> {
+        self.label.current()?.mark.verdict()
+    }
+
+    /// What a label given to this run is about.
+    pub fn subject(&self) -> Subject {
+        Subject { run: Some(self.id), input: self.input, behaviour: self.behaviour }
+    }
+}
+
+/// A run as it is stored. Fetching one is quick; unpacking is the work, and any thread can do it.
+#[derive(Debug)]
+pub struct PackedRun {
+    name: String,
+    complete: bool,
+    contents: [Vec<u8>; 4],
+}
+
+impl PackedRun {
+    /// Fails with [`Error::Damaged`], which says nothing about other runs.
+    pub fn unpack(&self, units: &Units) -> Result<Run, Error> {
+        let [behaviour, stderr, input, trace] = &self.contents;
+        let trace: Trace = unpack(&self.name, trace)?;
+        if !trace.is_consistent(units) {
+            return Err(damaged(&self.name, "its trace refers to code that cannot be read"));
+        }
+        Ok(Run {
+            name: self.name.clone(),
+            input: unpack(&self.name, input)?,
+            behaviour: unpack(&self.name, behaviour)?,
+            stderr: unpack(&self.name, stderr)?,
+            complete: self.complete,
+            trace,
+        })
+    }
+}
+
+impl Store {
+    /// The latest run of every name, in the order of the names.
+    pub fn entries(&self) -> Result<Vec<Entry>, Error> {
+        let _snapshot = self.db.unchecked_transaction()?;
+        // With `max`, SQLite takes the other columns from the row that has the maximum.
+        let query = format!("SELECT max(id), {COLUMNS} FROM runs GROUP BY name ORDER BY name");
+        let mut query = self.db.prepare(&query)?;
+        query.query_and_then([], |row| self.read_entry(row))?.collect()
+    }
+
+    pub fn entry(&self, name: &str) -> Result<Option<Entry>, Error> {
+        let query =
+            format!("SELECT id, {COLUMNS} FROM runs WHERE name = ? ORDER BY id DESC LIMIT 1");
+        let mut query = self.db.prepare_cached(&query)?;
+        query.query_row([name], |row| Ok(self.read_entry(row))).optional()?.transpose()
+    }
+
+    /// The units that these runs need. A damaged one is left out, so only its own runs fail.
+    pub fn units<'e>(&self, entries: impl IntoIterator<Item = &'e Entry>) -> Result<Units, Error> {
+        let recordings: BTreeSet<_> = entries.into_iter().map(|entry| entry.recording).collect();
+        let mut ids = BTreeSet::<i64>::new();
+        let mut query = self.db.prepare("SELECT unit FROM recording_units WHERE recording = ?")?;
+        for recording in recordings {
+            for id in query.query_map([recording.0], |row| row.get(0))? {
+                ids.insert(id?);
+            }
+        }
+        let mut units = Units::default();
+        let mut query = self.db.prepare("SELECT unit FROM units WHERE id = ?")?;
+        for id in ids {
+            let packed: Option<Vec<u8>> = query.query_row([id], |row| row.get(0)).optional()?;
+            let unit = packed.and_then(|packed| blob::unpack::<Unit>(&packed).ok());
+            if let Some(unit) = unit.filter(Unit::is_consistent) {
+                units.insert(Arc::new(unit));
+            }
+        }
+        Ok(units)
+    }
+
+    pub fn packed(&self, entry: &Entry) -> Result<PackedRun, Error> {
+        let query = "SELECT behaviour, stderr, input, trace FROM contents WHERE run = ?";
+        let read = |row: &Row| Ok([row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?]);
+        let contents = self.db.prepare_cached(query)?.query_row([entry.id.0], read);
+        let contents = contents.map_err(|cause| damaged(&entry.name, cause))?;
+        Ok(PackedRun { name: entry.name.clone(), complete: entry.complete, contents })
+    }
+
+    /// Fetches one run at a time. Worker threads can share the iterator and unpack in parallel.
+    pub fn stream<'s>(
+        &'s mut self,
+        entries: &'s [Entry],
+    ) -> impl ExactSizeIterator<Item = (&'s Entry, Result<PackedRun, Error>)> + Send {
+        entries.iter().map(move |entry| (entry, self.packed(entry)))
+    }
+
+    pub fn input(&self, entry: &Entry) -> Result<Vec<u8>, Error> {
+        self.content("SELECT input FROM contents WHERE run = ?", entry.id, &entry.name)
+    }
+
+    pub fn behaviour(&self, entry: &Entry) -> Result<Behaviour, Error> {
+        self.behaviour_of(entry.id, &entry.name)
+    }
+
+    pub(crate) fn behaviour_of(&self, run: RunId, name: &str) -> Result<Behaviour, Error> {
+        self.content("SELECT behaviour FROM contents WHERE run = ?", run, name)
+    }
+
+    fn content<T: DeserializeOwned>(
+        &self,
+        query: &str,
+        run: RunId,
+        name: &str,
+    ) -> Result<T, Error> {
+        let packed = self.db.prepare_cached(query)?.query_row([run.0], |row| row.get(0));
+        let packed: Vec<u8> = packed.map_err(|cause| damaged(name, cause))?;
+        unpack(name, &packed)
+    }
+
+    fn read_entry(&self, row: &Row) -> Result<Entry, Error> {
+        // A run whose row is damaged is listed as unfinished, so the next `record` replaces it.
+        let exit = row.get::<_, Vec<u8>>(5).ok().and_then(|exit| blob::decode(&exit).ok());
+        let mut entry = Entry {
+            id: RunId(row.get(0)?),
+            name: row.get(1)?,
+            recording: RecordingId(row.get(2)?),
+            input: blob::to_digest(row.get(3)?),
+            behaviour: blob::to_digest(row.get(4)?),
+            exit: exit.unwrap_or(Exit::Interrupted),
+            complete: exit.is_some() && row.get(6)?,
+            label: Standing::Unlabelled,
+        };
+        entry.label = self.standing(&entry)?;
+        Ok(entry)
+    }
+}
+
+fn unpack<T: DeserializeOwned>(name: &str, packed: &[u8]) -> Result<T, Error> {
+    blob::unpack(packed).map_err(|cause| damaged(name, cause))
+}
+
+fn damaged(name: &str, cause: impl ToString) -> Error {
+    Error::damaged(format!("the run {name:?}"), cause)
+}

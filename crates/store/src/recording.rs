@@ -1,0 +1,123 @@
+//! The settings that the runs of one `record` share.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use runsayer_trace::{Capture, Comparison, Digest};
+use rusqlite::{Row, params};
+
+use crate::{Error, Store, blob};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RecordingId(pub(crate) i64);
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Recording {
+    /// The command or function, in the caller's own encoding.
+    pub program: String,
+    pub folder: PathBuf,
+    pub sources: Vec<PathBuf>,
+    pub inputs: Option<InputSource>,
+    pub capture: Capture,
+    pub scrub: Vec<String>,
+    pub tolerance: f64,
+    pub timeout: Option<Duration>,
+    /// Equal for recordings that would run a case in the same way.
+    pub fingerprint: Digest,
+}
+
+/// Where the cases came from. A relative path starts at the recording's folder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum InputSource {
+    Folder(PathBuf),
+    Rows(PathBuf),
+}
+
+impl Store {
+    pub fn add_recording(&self, recording: &Recording) -> Result<RecordingId, Error> {
+        let sources: Vec<_> = recording.sources.iter().map(|it| blob::from_path(it)).collect();
+        let inputs = recording.inputs.as_ref().map(|inputs| match inputs {
+            InputSource::Folder(path) | InputSource::Rows(path) => blob::from_path(path),
+        });
+        self.db.execute(
+            "INSERT INTO recordings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![
+                blob::now(),
+                recording.program,
+                blob::from_path(&recording.folder),
+                blob::encode(&sources)?,
+                inputs,
+                matches!(recording.inputs, Some(InputSource::Rows(_))),
+                recording.capture.exact,
+                recording.capture.imports,
+                blob::encode(&recording.scrub)?,
+                recording.tolerance,
+                recording.timeout.map(|limit| limit.as_secs_f64()),
+                blob::from_digest(recording.fingerprint),
+            ],
+        )?;
+        Ok(RecordingId(self.db.last_insert_rowid()))
+    }
+
+    pub fn recording(&self, id: RecordingId) -> Result<Recording, Error> {
+        let mut query = self.db.prepare_cached("SELECT * FROM recordings WHERE id = ?")?;
+        query.query_row([id.0], |row| Ok(read_recording(row)))?
+    }
+
+    /// What counts as the same behaviour for the runs of a recording.
+    pub fn comparison(&self, id: RecordingId) -> Result<Comparison, Error> {
+        self.with_comparison(id, Comparison::clone)
+    }
+
+    pub(crate) fn with_comparison<T>(
+        &self,
+        id: RecordingId,
+        work: impl FnOnce(&Comparison) -> T,
+    ) -> Result<T, Error> {
+        if let Some(comparison) = self.comparisons.borrow().get(&id) {
+            return Ok(work(comparison));
+        }
+        let Recording { scrub, tolerance, .. } = self.recording(id)?;
+        let comparison = Comparison::new(&scrub, tolerance).map_err(damaged)?;
+        Ok(work(self.comparisons.borrow_mut().entry(id).or_insert(comparison)))
+    }
+
+    /// Notes a file of code that the recording's program loaded.
+    pub fn add_code_file(&self, id: RecordingId, path: &Path, digest: Digest) -> Result<(), Error> {
+        let mut insert =
+            self.db.prepare_cached("INSERT OR IGNORE INTO code_files VALUES (?, ?, ?)")?;
+        insert.execute(params![id.0, blob::from_path(path), blob::from_digest(digest)])?;
+        Ok(())
+    }
+
+    pub fn code_files(&self, id: RecordingId) -> Result<Vec<(PathBuf, Digest)>, Error> {
+        let mut query =
+            self.db.prepare("SELECT path, digest FROM code_files WHERE recording = ?")?;
+        let files = query.query_map([id.0], |row| {
+            Ok((blob::to_path(&row.get::<_, Vec<u8>>(0)?), blob::to_digest(row.get(1)?)))
+        })?;
+        Ok(files.collect::<Result<_, _>>()?)
+    }
+}
+
+fn read_recording(row: &Row) -> Result<Recording, Error> {
+    let bytes = |column| row.get::<_, Vec<u8>>(column);
+    let sources: Vec<Vec<u8>> = blob::decode(&bytes("sources")?).map_err(damaged)?;
+    let source = if row.get("are_rows")? { InputSource::Rows } else { InputSource::Folder };
+    let timeout = row.get::<_, Option<f64>>("timeout")?.map(Duration::try_from_secs_f64);
+    Ok(Recording {
+        program: row.get("program")?,
+        folder: blob::to_path(&bytes("folder")?),
+        sources: sources.iter().map(|path| blob::to_path(path)).collect(),
+        inputs: row.get::<_, Option<Vec<u8>>>("inputs")?.map(|path| source(blob::to_path(&path))),
+        capture: Capture { exact: row.get("exact")?, imports: row.get("imports")? },
+        scrub: blob::decode(&bytes("scrub")?).map_err(damaged)?,
+        tolerance: row.get("tolerance")?,
+        timeout: timeout.transpose().map_err(damaged)?,
+        fingerprint: blob::to_digest(row.get("fingerprint")?),
+    })
+}
+
+fn damaged(cause: impl ToString) -> Error {
+    Error::damaged("a recording", cause)
+}

@@ -1,0 +1,138 @@
+//! `runsayer.toml`: a project's options for `record`, so that daily use needs no flags.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use toml::Spanned;
+
+use crate::record::{Options, Outcomes};
+use crate::{Error, suggest, text};
+
+pub const FILE: &str = "runsayer.toml";
+
+const KEYS: [&str; 14] = [
+    "command",
+    "call",
+    "python",
+    "sources",
+    "inputs",
+    "id",
+    "timeout",
+    "jobs",
+    "fork",
+    "exact",
+    "imports",
+    "outcomes",
+    "scrub",
+    "tolerance",
+];
+
+/// The options of one file. Their paths are relative to `folder`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Config {
+    pub folder: PathBuf,
+    pub options: Options,
+}
+
+#[derive(Deserialize)]
+struct Keys {
+    command: Option<Spanned<Texts>>,
+    call: Option<Spanned<String>>,
+    python: Option<String>,
+    sources: Option<Texts>,
+    inputs: Option<PathBuf>,
+    id: Option<String>,
+    timeout: Option<f64>,
+    jobs: Option<usize>,
+    fork: Option<bool>,
+    exact: Option<bool>,
+    imports: Option<bool>,
+    outcomes: Option<Spanned<String>>,
+    scrub: Option<Texts>,
+    tolerance: Option<f64>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a string or an array of strings")]
+enum Texts {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl Texts {
+    fn list<T: From<String>>(texts: Option<Self>) -> Vec<T> {
+        match texts {
+            Some(Self::One(text)) => vec![text.into()],
+            Some(Self::Many(texts)) => texts.into_iter().map(T::from).collect(),
+            None => Vec::new(),
+        }
+    }
+}
+
+/// The nearest folder, from `working_folder` upwards, that has a `runsayer.toml`.
+pub fn project_folder(working_folder: &Path) -> Option<&Path> {
+    working_folder.ancestors().find(|folder| folder.join(FILE).is_file())
+}
+
+impl Config {
+    pub fn find(working_folder: &Path) -> Result<Option<Self>, Error> {
+        let Some(folder) = project_folder(working_folder) else { return Ok(None) };
+        let path = folder.join(FILE);
+        let options = parse(&path, &text::read(&path, 1)?)?;
+        Ok(Some(Self { folder: folder.into(), options }))
+    }
+}
+
+fn parse(path: &Path, source: &str) -> Result<Options, Error> {
+    let at = |span: Range<usize>, problem: String| {
+        Error::at_line(path, text::line_at(source.as_bytes(), span.start), problem)
+    };
+    let malformed = |error: toml::de::Error| {
+        let problem = format!("{}; correct it and try again", error.message().trim());
+        at(error.span().unwrap_or_default(), problem)
+    };
+    let names: BTreeMap<Spanned<String>, IgnoredAny> = toml::from_str(source).map_err(malformed)?;
+    if let Some(name) = names.keys().find(|name| !KEYS.contains(&name.get_ref().as_str())) {
+        let advice = match suggest::closest(name.get_ref().trim_start_matches("no-"), KEYS) {
+            Some(key) => format!("did you mean `{key}`?"),
+            None => format!("the keys, which stand in no [section], are {}", KEYS.join(", ")),
+        };
+        return Err(at(name.span(), format!("unknown key `{}`; {advice}", name.get_ref())));
+    }
+    let keys: Keys = toml::from_str(source).map_err(malformed)?;
+    if let (Some(_), Some(call)) = (&keys.command, &keys.call) {
+        return Err(at(call.span(), "`call` stands in place of `command`; keep one".into()));
+    }
+    let words = |command: Spanned<Texts>| match command.get_ref() {
+        Texts::Many(words) => Ok(words.clone()),
+        Texts::One(line) => shell_words::split(line)
+            .map_err(|cause| at(command.span(), format!("{cause} in `command`; add it"))),
+    };
+    let outcomes = |word: Spanned<String>| {
+        word.get_ref().parse::<Outcomes>().map_err(|problem| at(word.span(), problem))
+    };
+    Ok(Options {
+        command: Texts::list(keys.command.map(words).transpose()?.map(Texts::Many)),
+        call: keys.call.map(Spanned::into_inner),
+        python: keys.python.map(OsString::from),
+        sources: Texts::list(keys.sources),
+        inputs: keys.inputs,
+        id: keys.id,
+        timeout: keys.timeout,
+        jobs: keys.jobs,
+        fork: keys.fork,
+        exact: keys.exact,
+        imports: keys.imports,
+        outcomes: keys.outcomes.map(outcomes).transpose()?,
+        scrub: Texts::list(keys.scrub),
+        tolerance: keys.tolerance,
+        ..Options::default()
+    })
+}
+
+#[cfg(test)]
+mod tests;

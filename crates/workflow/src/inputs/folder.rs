@@ -1,0 +1,92 @@
+//! One case for each file below a folder.
+
+use std::fmt::Write;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use runsayer_record::Case;
+use walkdir::{DirEntry, WalkDir};
+
+use super::too_large;
+use crate::Error;
+
+#[derive(Debug)]
+pub(super) struct Folder {
+    root: PathBuf,
+    /// Each name with its path below the root, in the order of the names.
+    files: Vec<(String, PathBuf)>,
+}
+
+impl Folder {
+    pub fn open(root: &Path, store: &Path) -> Result<Self, Error> {
+        let store = store.canonicalize().ok();
+        let is_wanted = |entry: &DirEntry| {
+            let is_store = || entry.file_type().is_dir() && is_same(entry.path(), store.as_deref());
+            entry.depth() == 0 || !is_hidden(entry.path()) && !is_store()
+        };
+        let mut files = Vec::new();
+        for entry in WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_wanted) {
+            let entry = match entry {
+                Ok(entry) if entry.file_type().is_file() => entry,
+                Ok(_) => continue,
+                // Editors leave hidden links that lead nowhere.
+                Err(error) if error.depth() > 0 && error.path().is_some_and(is_hidden) => continue,
+                Err(error) => {
+                    let path = error.path().unwrap_or(root).to_owned();
+                    let a_loop = || io::Error::other("it links to a folder that holds it");
+                    let cause = error.into_io_error().unwrap_or_else(a_loop);
+                    return Err(Error::CannotRead { path, cause });
+                }
+            };
+            let path = entry.path();
+            let metadata = File::open(path).and_then(|file| file.metadata());
+            if metadata.map_err(Error::reading(path))?.len() > Case::LIMIT as u64 {
+                return Err(Error::in_file(path, too_large()));
+            }
+            let below = path.strip_prefix(root).unwrap_or(path);
+            files.push((name_of(below), below.to_owned()));
+        }
+        files.sort_unstable();
+        if let Some(pair) = files.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            let problem = format!("two files would be named {:?}; rename one", pair[0].0);
+            return Err(Error::in_file(root, problem));
+        }
+        Ok(Self { root: root.to_owned(), files })
+    }
+
+    pub fn count(&self) -> usize {
+        self.files.len()
+    }
+
+    /// The program finds the files below `seen_as`.
+    pub fn cases<'f>(
+        &'f self,
+        seen_as: &'f Path,
+        wanted: &'f (dyn Fn(&str) -> bool + Sync),
+    ) -> impl Iterator<Item = Result<Case, Error>> + Send {
+        self.files.iter().filter(|(name, _)| wanted(name)).map(|(name, below)| {
+            let path = self.root.join(below);
+            let input = fs::read(&path).map_err(Error::reading(&path))?;
+            Ok(Case { name: name.clone(), input, file: Some(seen_as.join(below)), fields: vec![] })
+        })
+    }
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+fn is_same(path: &Path, canonical: Option<&Path>) -> bool {
+    canonical.is_some_and(|canonical| path.canonicalize().is_ok_and(|path| path == canonical))
+}
+
+/// A byte that is not UTF-8 is spelled `\xNN`, so that such names stay apart and can be typed.
+fn name_of(path: &Path) -> String {
+    let mut name = String::new();
+    for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
+        name.push_str(chunk.valid());
+        let _ = write!(name, "{}", chunk.invalid().escape_ascii());
+    }
+    name
+}

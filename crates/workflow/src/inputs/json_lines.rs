@@ -1,0 +1,54 @@
+//! Rows that are JSON objects, one on each line.
+
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader, Read};
+use std::iter;
+use std::path::Path;
+
+use runsayer_record::Case;
+use serde_json::value::RawValue;
+
+use super::too_large;
+use crate::{Error, text};
+
+/// The lines that are not blank, with their numbers.
+pub(super) fn lines(
+    path: &Path,
+) -> Result<impl Iterator<Item = Result<(u64, String), Error>> + Send, Error> {
+    let mut reader = BufReader::new(text::open(path)?);
+    let mut number = 0;
+    Ok(iter::from_fn(move || {
+        loop {
+            number += 1;
+            let mut line = Vec::new();
+            match reader.by_ref().take(Case::LIMIT as u64 + 1).read_until(b'\n', &mut line) {
+                Err(cause) => return Some(Err(Error::reading(path)(cause))),
+                Ok(0) => return None,
+                Ok(length) if length > Case::LIMIT => {
+                    return Some(Err(Error::at_line(path, number, too_large())));
+                }
+                Ok(_) => {}
+            }
+            match str::from_utf8(&line).map(str::trim) {
+                Ok("") => {}
+                Ok(line) => return Some(Ok((number, line.to_owned()))),
+                Err(_) => return Some(Err(Error::at_line(path, number, text::NOT_UTF8))),
+            }
+        }
+    }))
+}
+
+/// Each field's name and text: a string's characters, and anything else as it was written.
+pub(crate) fn fields_of(object: &[u8]) -> Result<Vec<(String, String)>, String> {
+    let fields: BTreeMap<String, &RawValue> = serde_json::from_slice(object).map_err(|error| {
+        if object.starts_with(b"[") {
+            return "this is an array, and each line must be an object; \
+                    `jq -c '.[]'` turns an array of objects into such lines"
+                .to_owned();
+        }
+        let cause = error.to_string().replace(" at line 1 column ", " at column ");
+        format!("{cause}; each line must be one whole JSON object")
+    })?;
+    let text = |raw: &RawValue| serde_json::from_str(raw.get()).unwrap_or_else(|_| raw.to_string());
+    Ok(fields.into_iter().map(|(name, raw)| (name, text(raw))).collect())
+}

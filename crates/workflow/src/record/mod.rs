@@ -1,0 +1,151 @@
+//! Recording a program into a store.
+
+mod options;
+mod pending;
+mod plan;
+mod reuse;
+mod sink;
+
+use std::path::Path;
+use std::sync::atomic::Ordering;
+
+use runsayer_record::{Program, Recorded};
+use runsayer_store::{Entry, Recording, Store};
+use runsayer_trace::{Digest, Exit};
+
+pub(crate) use options::function_name;
+pub use options::{Options, Outcomes};
+pub use plan::Plan;
+pub(crate) use plan::{TIMEOUT_FOR_AN_INPUT, jobs, timeout};
+
+use crate::inputs::Inputs;
+use crate::{Error, Names, Observer, Warning, runs, text};
+#[allow(unused_imports)]
+use pending::*;
+use sink::Sink;
+
+/// The runs that a recording covered.
+#[derive(Debug)]
+pub struct Covered {
+    /// Both the new and the reused, in the order of their names.
+    pub runs: Vec<Entry>,
+    /// How many of them were up to date in the store, and so were not run.
+    pub reused: usize,
+}
+
+/// Each run is in the store as soon as it ends. A store is made only when there is a run for it.
+pub fn record(plan: &Plan, store: &Path, observer: &dyn Observer) -> Result<Covered, Error> {
+    let existing = match Store::open(store) {
+        Err(runsayer_store::Error::Missing { .. }) => None,
+        other => Some(other?),
+    };
+    let recording = describe(plan)?;
+    let reused = match (&existing, &plan.inputs) {
+        (Some(store), Some(inputs)) if !plan.force => reuse::up_to_date(store, &recording, inputs)?,
+        _ => Vec::new(),
+    };
+    let mut sink = Sink::new(store, existing, recording, plan.outcomes);
+    let result = run(plan, &reused, &mut sink, observer);
+    let (store, mut names) = sink.finish();
+    if let Err(Error::Record(runsayer_record::Error::Interrupted)) = result {
+        return Err(Error::Interrupted { kept: format!("new runs kept: {}", names.len()) });
+    }
+    result?;
+    let Some(store) = store else {
+        let cause = "the command made no run; check it, and --source".to_owned();
+        return Err(runsayer_record::Error::NothingTraced { cause }.into());
+    };
+    names.extend(reused.iter().cloned());
+    let mut runs = store.entries()?;
+    runs.retain(|entry| names.contains(&entry.name));
+    review(plan, &store, &runs, observer);
+    Ok(Covered { runs, reused: reused.len() })
+}
+
+/// `reused` is sorted.
+fn run(
+    plan: &Plan,
+    reused: &[String],
+    sink: &mut Sink,
+    observer: &dyn Observer,
+) -> Result<(), Error> {
+    #[allow(unused_imports)]
+    use runsayer_record::*;
+    let (mut cannot_store, mut cannot_read) = (None, None);
+    let mut receive = |recorded: Recorded| {
+        if cannot_store.is_none()
+            && let Err(error) = sink.receive(recorded, observer)
+        {
+            observer.stop().store(true, Ordering::Relaxed);
+            cannot_store = Some(error);
+        }
+    };
+    let result = match &plan.inputs {
+        None => {
+            observer.start("recording", None);
+            record_command(&plan.setup, observer.stop(), &mut receive)
+        }
+        Some(inputs) if inputs.count() == reused.len() => Ok(()),
+        Some(inputs) => {
+            observer.start("recording", Some(inputs.count().saturating_sub(reused.len())));
+            let is_new = |name: &str| reused.binary_search_by(|it| it.as_str().cmp(name)).is_err();
+            let cases = inputs.cases(&is_new)?;
+            let mut cases =
+                cases.map_while(|it| it.map_err(|error| cannot_read = Some(error)).ok());
+            record_cases(&plan.setup, &mut cases, observer.stop(), &mut receive)
+        }
+    };
+    cannot_store.or(cannot_read).map_or(result.map_err(crate::Error::from), Err)
+}
+
+fn describe(plan: &Plan) -> Result<Recording, Error> {
+    #[allow(unused_imports)]
+    use runsayer_record::*;
+    let setup = &plan.setup;
+    // Only the runs of inputs are ever reused, and hashing a project takes time.
+    let fingerprint = match plan.inputs {
+        Some(_) => fingerprint(setup)?,
+        None => Digest::default(),
+    };
+    Ok(Recording {
+        program: serde_json::to_string(&setup.program).expect("a program is plain data"),
+        folder: setup.folder.clone(),
+        sources: setup.sources.clone(),
+        inputs: plan.inputs.as_ref().map(Inputs::source),
+        capture: setup.capture,
+        scrub: plan.scrub.clone(),
+        tolerance: plan.tolerance,
+        timeout: setup.timeout,
+        fingerprint,
+    })
+}
+
+/// What a stored recording ran.
+pub(crate) fn program_of(recording: &Recording) -> Result<Program, Error> {
+    serde_json::from_str(&recording.program).map_err(|cause| {
+        let (what, cause) = ("a recording's command".to_owned(), cause.to_string());
+        runsayer_store::Error::Damaged { what, cause }.into()
+    })
+}
+
+/// Warns of what a user would otherwise find out much later.
+fn review(plan: &Plan, store: &Store, runs: &[Entry], observer: &dyn Observer) {
+    let names = |wanted: fn(&Entry) -> bool| {
+        let names: Vec<_> = runs.iter().filter(|it| wanted(it)).map(|it| it.name.clone()).collect();
+        (!names.is_empty()).then_some(Names(names))
+    };
+    if let (Some(runs), Some(limit)) = (names(|it| it.exit == Exit::TimedOut), plan.setup.timeout) {
+        observer.warn(&Warning::RunsTimedOut { runs, seconds: limit.as_secs_f64() });
+    }
+    if let Some(runs) = names(|it| it.label.stale().is_some()) {
+        observer.warn(&Warning::StaleLabels { runs });
+    }
+    let crashed = |entry: &Entry| matches!(entry.exit, Exit::Code(1..) | Exit::Signal(_));
+    if let [first, _, ..] = runs
+        && runs.iter().all(crashed)
+        && let Ok(details) = runs::details(store, &first.name)
+        && let Some(complaint) = text::complaint(&details.run.stderr)
+    {
+        observer.warn(&Warning::EveryRunCrashed { run: first.name.clone(), complaint });
+    }
+}

@@ -1,0 +1,145 @@
+//! What a user asked `record` for, by flags or in a file.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use runsayer_record::{FunctionCall, Program};
+use runsayer_trace::{Exit, TestOutcome, Verdict};
+
+use crate::Error;
+use crate::config::Config;
+
+/// Whatever is empty or None was not said.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Options {
+    pub command: Vec<OsString>,
+    /// `MODULE:FUNCTION`.
+    pub call: Option<String>,
+    pub python: Option<OsString>,
+    pub sources: Vec<PathBuf>,
+    pub inputs: Option<PathBuf>,
+    /// Leave out the inputs that `runsayer.toml` names.
+    pub no_inputs: bool,
+    pub id: Option<String>,
+    /// In seconds; 0 is no limit.
+    pub timeout: Option<f64>,
+    pub jobs: Option<usize>,
+    pub fork: Option<bool>,
+    pub exact: Option<bool>,
+    pub imports: Option<bool>,
+    pub outcomes: Option<Outcomes>,
+    pub scrub: Vec<String>,
+    pub tolerance: Option<f64>,
+    /// Run every input, even one whose stored run is up to date.
+    pub force: bool,
+}
+
+/// Which of a test framework's outcomes become labels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Outcomes {
+    #[default]
+    All,
+    Failures,
+    None,
+}
+
+impl Outcomes {
+    pub(super) fn verdict(self, exit: Exit) -> Option<Verdict> {
+        match (self, exit) {
+            (Self::None, _) => None,
+            (Self::All, Exit::Test(TestOutcome::Passed)) => Some(Verdict::Pass),
+            (_, Exit::Test(TestOutcome::Failed | TestOutcome::Crashed)) => Some(Verdict::Fail),
+            _ => None,
+        }
+    }
+}
+
+impl FromStr for Outcomes {
+    type Err = String;
+
+    fn from_str(word: &str) -> Result<Self, String> {
+        match word.to_ascii_lowercase().as_str() {
+            "all" => Ok(Self::All),
+            "failures" => Ok(Self::Failures),
+            "none" => Ok(Self::None),
+            _ => Err(format!("outcomes cannot be {word:?}; choose all, failures or none")),
+        }
+    }
+}
+
+impl Options {
+    /// Lays these flags over a file's options. The program runs in the folder of whichever of the
+    /// two names it; that folder is returned, and every relative path starts there.
+    pub(super) fn over(self, config: Config, working_folder: &Path) -> (PathBuf, Self) {
+        let names_program = |options: &Self| !options.command.is_empty() || options.call.is_some();
+        let flags_lead = names_program(&self) || !names_program(&config.options);
+        let folder = if flags_lead { working_folder } else { &config.folder };
+        let flags = self.rebased(working_folder, folder);
+        let file = config.options.rebased(&config.folder, folder);
+        let inputs = flags.inputs.or(file.inputs).filter(|_| !flags.no_inputs);
+        let has_rows = inputs.as_ref().is_some_and(|path| !folder.join(path).is_dir());
+        let options = Self {
+            command: if flags_lead { flags.command } else { file.command },
+            call: if flags_lead { flags.call } else { file.call },
+            python: flags.python.or(file.python),
+            sources: if flags.sources.is_empty() { file.sources } else { flags.sources },
+            inputs,
+            id: flags.id.or(file.id.filter(|_| has_rows)),
+            timeout: flags.timeout.or(file.timeout),
+            jobs: flags.jobs.or(file.jobs),
+            fork: flags.fork.or(file.fork),
+            exact: flags.exact.or(file.exact),
+            imports: flags.imports.or(file.imports),
+            outcomes: flags.outcomes.or(file.outcomes),
+            scrub: if flags.scrub.is_empty() { file.scrub } else { flags.scrub },
+            tolerance: flags.tolerance.or(file.tolerance),
+            ..flags
+        };
+        (folder.to_owned(), options)
+    }
+
+    /// Paths stay as they were written where they can, since a program may print its input's.
+    fn rebased(mut self, from: &Path, to: &Path) -> Self {
+        if from != to {
+            self.sources.iter_mut().chain(&mut self.inputs).for_each(|it| *it = from.join(&it));
+            let is_path = |python: &&mut OsString| Path::new(python).components().count() > 1;
+            if let Some(python) = self.python.as_mut().filter(is_path) {
+                *python = from.join(&python).into();
+            }
+        }
+        self
+    }
+
+    pub(super) fn program(&self) -> Result<Program, Error> {
+        match (&self.call, self.command.is_empty()) {
+            (None, false) => Ok(Program::Command(self.command.clone())),
+            (None, true) => Err(Error::usage(
+                "there is nothing to record; give a command, as in `runsayer record -- pytest`, \
+                 or set `command` in runsayer.toml",
+            )),
+            (Some(_), false) => Err(Error::usage("--call stands in place of a command; drop one")),
+            (Some(call), true) => {
+                let (module, function) = function_name(call).ok_or_else(|| {
+                    Error::usage(format!(
+                        "--call {call:?} is not MODULE:FUNCTION; write it like shop.pricing:total"
+                    ))
+                })?;
+                let python = self.python.clone().unwrap_or_else(|| "python3".into());
+                let call =
+                    FunctionCall { python, module, function, id_field: None, untyped: false };
+                Ok(Program::Call(call))
+            }
+        }
+    }
+}
+
+/// The two halves of `MODULE:FUNCTION`.
+pub(crate) fn function_name(text: &str) -> Option<(String, String)> {
+    let is_word = |word: &str| {
+        !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'))
+    };
+    let (module, function) = text.split_once(':')?;
+    let is_name = module.split('.').chain(function.split('.')).all(is_word);
+    is_name.then(|| (module.to_owned(), function.to_owned()))
+}

@@ -1,0 +1,104 @@
+//! A recording that is ready to start.
+
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::Duration;
+
+use runsayer_record::{Program, Setup};
+use runsayer_trace::{Capture, Comparison};
+
+use super::{Options, Outcomes};
+use crate::config::Config;
+use crate::inputs::Inputs;
+use crate::{Error, Observer};
+
+pub(crate) const TIMEOUT_FOR_AN_INPUT: Duration = Duration::from_secs(60);
+
+/// Its options agree, and all of its inputs can be read.
+#[derive(Debug)]
+pub struct Plan {
+    pub setup: Setup,
+    pub(super) inputs: Option<Inputs>,
+    pub(super) outcomes: Outcomes,
+    pub(super) scrub: Vec<String>,
+    pub(super) tolerance: f64,
+    pub(super) force: bool,
+}
+
+impl Plan {
+    /// Takes what `flags` leave unsaid from the nearest `runsayer.toml`.
+    pub fn new(
+        flags: Options,
+        working_folder: &Path,
+        store: &Path,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let (folder, options) = match Config::find(working_folder)? {
+            Some(config) => flags.over(config, working_folder),
+            None => (working_folder.to_owned(), flags),
+        };
+        let tolerance = options.tolerance.unwrap_or(0.0);
+        let comparison = Comparison::new(&options.scrub, tolerance)?;
+        let default_timeout = options.inputs.as_ref().map(|_| TIMEOUT_FOR_AN_INPUT);
+        let (timeout, jobs) = (timeout(options.timeout, default_timeout)?, jobs(options.jobs)?);
+        let mut program = options.program()?;
+        let id = options.id.as_deref();
+        let open = |path: &PathBuf| Inputs::open(&folder, path, id, store, observer);
+        let inputs = options.inputs.as_ref().map(open).transpose()?;
+        match (inputs.as_ref().and_then(Inputs::rows), &mut program) {
+            (Some(rows), Program::Call(call)) => {
+                (call.id_field, call.untyped) = (rows.id_field(), rows.is_table());
+            }
+            (None, Program::Call(_)) if inputs.is_none() => {
+                return Err(Error::usage("--call needs arguments; name their rows with --inputs"));
+            }
+            (None, _) if id.is_some() => {
+                return Err(Error::usage(
+                    "--id names a field of rows; give --inputs a JSON Lines or CSV file, or drop it",
+                ));
+            }
+            _ => {}
+        }
+        let sources = match options.sources.as_slice() {
+            [] => vec![folder.clone()],
+            sources => sources.iter().map(|it| folder.join(it).components().collect()).collect(),
+        };
+        let capture = Capture {
+            exact: options.exact.unwrap_or(false),
+            imports: options.imports.unwrap_or(false),
+        };
+        let fork = options.fork.unwrap_or(true);
+        Ok(Self {
+            setup: Setup { program, folder, sources, capture, timeout, jobs, fork, comparison },
+            inputs,
+            outcomes: options.outcomes.unwrap_or_default(),
+            scrub: options.scrub,
+            tolerance,
+            force: options.force,
+        })
+    }
+}
+
+pub(crate) fn timeout(
+    seconds: Option<f64>,
+    default: Option<Duration>,
+) -> Result<Option<Duration>, Error> {
+    const YEAR: f64 = 365.0 * 86_400.0;
+    match seconds {
+        None => Ok(default),
+        Some(0.0) => Ok(None),
+        Some(seconds @ 0.0..=YEAR) => Ok(Some(Duration::from_secs_f64(seconds))),
+        Some(other) => Err(Error::usage(format!(
+            "the timeout cannot be {other:?}; give seconds, up to a year, or 0 for no limit"
+        ))),
+    }
+}
+
+pub(crate) fn jobs(asked: Option<usize>) -> Result<usize, Error> {
+    match asked {
+        None => Ok(thread::available_parallelism().map_or(1, NonZero::get)),
+        Some(jobs @ 1..=1024) => Ok(jobs),
+        Some(other) => Err(Error::usage(format!("jobs cannot be {other}; give 1 to 1024"))),
+    }
+}

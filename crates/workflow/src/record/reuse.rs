@@ -1,0 +1,56 @@
+//! Which stored runs would come out the same if they were recorded again.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use runsayer_record::CodeFile;
+use runsayer_store::{Recording, RecordingId, Store};
+use runsayer_trace::{Digest, Exit};
+
+use crate::inputs::Inputs;
+use crate::{Error, runs};
+
+/// The sorted names of the cases that need no new run.
+pub(super) fn up_to_date(
+    store: &Store,
+    wanted: &Recording,
+    inputs: &Inputs,
+) -> Result<Vec<String>, Error> {
+    let mut entries = store.entries()?;
+    let mut timeouts = BTreeMap::new();
+    for id in entries.iter().map(|entry| entry.recording).collect::<BTreeSet<_>>() {
+        let earlier = store.recording(id)?;
+        if has_same_settings(&earlier, wanted) && code_is_unchanged(store, id)? {
+            timeouts.insert(id, earlier.timeout);
+        }
+    }
+    let limit = |timeout: Option<Duration>| timeout.unwrap_or(Duration::MAX);
+    entries.retain(|entry| match (timeouts.get(&entry.recording), entry.exit) {
+        (None, _) | (_, Exit::Interrupted) => false,
+        (Some(&earlier), Exit::TimedOut) => limit(earlier) >= limit(wanted.timeout),
+        _ => true,
+    });
+    let mut names = Vec::new();
+    if !entries.is_empty() {
+        for case in inputs.cases(&|name| runs::named(&entries, name).is_some())? {
+            let case = case?;
+            if runs::named(&entries, &case.name)
+                .is_some_and(|it| it.input == Digest::of(&case.input))
+            {
+                names.push(case.name);
+            }
+        }
+    }
+    names.sort_unstable();
+    Ok(names)
+}
+
+/// A run's labels are read with its recording's comparison, so a new one needs new runs too.
+fn has_same_settings(a: &Recording, b: &Recording) -> bool {
+    a.fingerprint == b.fingerprint && a.scrub == b.scrub && a.tolerance == b.tolerance
+}
+
+fn code_is_unchanged(store: &Store, id: RecordingId) -> Result<bool, Error> {
+    let mut files = store.code_files(id)?.into_iter();
+    Ok(files.all(|(path, digest)| CodeFile { path, digest }.is_unchanged()))
+}

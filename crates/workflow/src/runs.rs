@@ -1,0 +1,41 @@
+//! Looking at what is in a store.
+
+use runsayer_store::{Entry, Label, Store};
+use runsayer_trace::{Run, Units};
+
+use crate::{Error, suggest};
+
+/// Everything that the store knows about one run.
+#[derive(Debug)]
+pub struct Details {
+    pub entry: Entry,
+    pub run: Run,
+    pub units: Units,
+    /// Every label that its name was given, oldest first.
+    pub history: Vec<Label>,
+}
+
+/// The latest run of a name that a user typed. The error suggests another.
+pub fn find(store: &Store, name: &str) -> Result<Entry, Error> {
+    match store.entry(name)? {
+        Some(entry) => Ok(entry),
+        None => Err(unknown(name, &store.entries()?)),
+    }
+}
+
+pub fn details(store: &Store, name: &str) -> Result<Details, Error> {
+    let entry = find(store, name)?;
+    let units = store.units([&entry])?;
+    let run = store.packed(&entry)?.unpack(&units)?;
+    Ok(Details { history: store.history(name)?, entry, run, units })
+}
+
+pub(crate) fn unknown(name: &str, entries: &[Entry]) -> Error {
+    let suggestion = suggest::closest(name, entries.iter().map(|entry| entry.name.as_str()));
+    Error::UnknownRun { name: name.to_owned(), suggestion: suggestion.map(str::to_owned) }
+}
+
+/// Looks a name up in a list that the store gave, which is sorted.
+pub(crate) fn named<'e>(entries: &'e [Entry], name: &str) -> Option<&'e Entry> {
+    entries.binary_search_by(|entry| entry.name.as_str().cmp(name)).ok().map(|at| &entries[at])
+}

@@ -1,0 +1,63 @@
+//! What a user should know about a job that went on. The manual has a paragraph for each slug.
+
+use std::fmt;
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Warning {
+    #[error(transparent)]
+    Recorder(runsayer_record::Warning),
+    #[error("{}: line {line} is taken as the header, and what is above it as a title", path.display())]
+    TitleSkipped { path: PathBuf, line: u64 },
+    #[error("timed out after {seconds} s: {runs}; allow more with --timeout")]
+    RunsTimedOut { runs: Names, seconds: f64 },
+    #[error(
+        "every run ended with an error, as `runsayer show` tells for each; {run} said: {complaint}"
+    )]
+    EveryRunCrashed { run: String, complaint: String },
+    #[error(
+        "the input or behaviour is no longer the one that was labelled: {runs}; \
+         label again, or allow the difference with `record --scrub` or `--tolerance`"
+    )]
+    StaleLabels { runs: Names },
+    #[error(
+        "an earlier label of more weight says otherwise, and stays: {runs}; \
+         change it with `runsayer label RUN pass|fail`"
+    )]
+    LabelsOverruled { runs: Names },
+    #[error("no label for {runs}: {cause}")]
+    NotLabelled { runs: Names, cause: String },
+    #[error("every run was labelled as failing; {hint}")]
+    EveryRunFails { hint: String },
+    #[error("{cause}")]
+    DamagedRun { cause: String },
+}
+
+impl Warning {
+    /// The stable name under which the manual explains it.
+    pub fn slug(&self) -> &'static str {
+        match self {
+            Self::Recorder(warning) => warning.slug(),
+            Self::TitleSkipped { .. } => "title-skipped",
+            Self::RunsTimedOut { .. } => "runs-timed-out",
+            Self::EveryRunCrashed { .. } => "every-run-crashed",
+            Self::StaleLabels { .. } => "stale-labels",
+            Self::LabelsOverruled { .. } => "labels-overruled",
+            Self::NotLabelled { .. } => "not-labelled",
+            Self::EveryRunFails { .. } => "every-run-fails",
+            Self::DamagedRun { .. } => "damaged-run",
+        }
+    }
+}
+
+/// Names of runs, shown as the first few and a count of the rest.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Names(pub Vec<String>);
+
+impl fmt::Display for Names {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (first, rest) = self.0.split_at(self.0.len().min(3));
+        f.write_str(&first.join(", "))?;
+        if rest.is_empty() { Ok(()) } else { write!(f, " and {} more", rest.len()) }
+    }
+}
