@@ -5,7 +5,7 @@ use crate::Oracle;
 /// Each message follows the name of the file.
 #[derive(Debug, thiserror::Error)]
 pub enum BadOracle {
-    #[error("is larger than {} MB, the most that an oracle may be", Oracle::MAX_BYTES >> 20)]
+    #[error("is larger than {} MB, the most that an oracle may be", Oracle::MAX_MEGABYTES)]
     TooLarge,
     #[error("is not an oracle; `runsayer learn --out FILE` writes one")]
     NotAnOracle,

@@ -58,10 +58,10 @@ struct FactEntry {
 }
 
 impl Oracle {
-    /// The most that [`Oracle::from_text`] reads.
-    pub const MAX_BYTES: usize = 32 << 20;
+    pub const MAX_MEGABYTES: u64 = 32;
 
-    pub fn to_text(&self) -> String {
+    /// Fails when the text would be too large to read back.
+    pub fn to_text(&self) -> Result<String, BadOracle> {
         let name = |fact: FactId| condition::name(&self.description(fact).key);
         let leaf = |leaf: &Leaf| LeafEntry {
             when: leaf.when.iter().map(|it| condition::write(it, &name(it.fact))).collect(),
@@ -77,13 +77,13 @@ impl Oracle {
             },
             facts: self.facts().iter().map(|(&id, it)| (name(id), it.clone().into())).collect(),
         };
-        HEADING.to_owned() + &toml::to_string_pretty(&document).expect("TOML holds these types")
+        let body = toml::to_string_pretty(&document).expect("TOML holds these types");
+        let text = HEADING.to_owned() + &body;
+        check_size(&text).map(|()| text)
     }
 
     pub fn from_text(text: &str) -> Result<Self, BadOracle> {
-        if text.len() > Self::MAX_BYTES {
-            return Err(BadOracle::TooLarge);
-        }
+        check_size(text)?;
         let damaged = |error: toml::de::Error| {
             let before = text.as_bytes().iter().take(error.span().map_or(0, |span| span.start));
             let line = 1 + before.filter(|&&byte| byte == b'\n').count();
@@ -108,6 +108,10 @@ impl Oracle {
         };
         Self::new(model, descriptions, document.capture, document.files)
     }
+}
+
+fn check_size(text: &str) -> Result<(), BadOracle> {
+    if text.len() as u64 > Oracle::MAX_MEGABYTES << 20 { Err(BadOracle::TooLarge) } else { Ok(()) }
 }
 
 fn read_tree(leaves: Vec<LeafEntry>, ids: &BTreeMap<String, FactId>) -> Result<Tree, BadOracle> {

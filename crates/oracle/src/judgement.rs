@@ -23,6 +23,8 @@ pub enum Ruling {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Doubt {
+    /// The run cannot be read.
+    Damaged,
     /// The run went through none of the files that the oracle learned from.
     OtherCode,
     OtherCapture {
@@ -49,11 +51,7 @@ impl Oracle {
         let Model::Tree(tree) = self.model();
         let units: Vec<_> = run.trace.units().into_iter().map(|id| code.units().unit(id)).collect();
         if !units.iter().any(|unit| self.files().contains(&unit.path)) {
-            let count =
-                |of: fn(&_) -> u32| tree.leaves().iter().map(of).map(f64::from).sum::<f64>();
-            let (failing, passing) = (count(|leaf| leaf.failing), count(|leaf| leaf.passing));
-            let p_fail = failing / (failing + passing).max(1.0);
-            return Judgement { ruling: Ruling::Unsure(Doubt::OtherCode), p_fail, because: vec![] };
+            return self.abstain(Doubt::OtherCode);
         }
         let leaf =
             tree.leaf_of(&Facts::of(run, code, &Family::behind(self.facts().keys().copied())));
@@ -68,6 +66,15 @@ impl Oracle {
             (None, failing, passing) => Ruling::Unsure(Doubt::Mixed { failing, passing }),
         };
         Judgement { ruling, p_fail: leaf.p_fail(), because: leaf.when.clone() }
+    }
+
+    /// For a run of which nothing is known: `p_fail` is the share of failing labels.
+    pub fn abstain(&self, doubt: Doubt) -> Judgement {
+        let Model::Tree(tree) = self.model();
+        let count = |of: fn(&_) -> u32| tree.leaves().iter().map(of).map(f64::from).sum::<f64>();
+        let (failing, passing) = (count(|leaf| leaf.failing), count(|leaf| leaf.passing));
+        let p_fail = failing / (failing + passing).max(1.0);
+        Judgement { ruling: Ruling::Unsure(doubt), p_fail, because: Vec::new() }
     }
 
     /// A file that the run never entered cannot have changed its course, so only `units` count.
@@ -94,6 +101,7 @@ impl Doubt {
     /// The stable name of the reason.
     pub fn slug(&self) -> &'static str {
         match self {
+            Self::Damaged => "damaged",
             Self::OtherCode => "other-code",
             Self::OtherCapture { .. } => "other-capture",
             Self::ChangedFunction { .. } => "changed-function",
@@ -106,6 +114,7 @@ impl Doubt {
 impl fmt::Display for Doubt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Damaged => write!(f, "it is damaged in the store; record it again with --force"),
             Self::OtherCode => {
                 write!(f, "it ran none of the files that the oracle knows; check --source")
             }

@@ -116,7 +116,7 @@ fn a_refusal_names_its_cause() {
 
 #[test]
 fn files_past_the_limits_of_size_and_nesting_are_refused() {
-    let large = " ".repeat(Oracle::MAX_BYTES + 1);
+    let large = " ".repeat((Oracle::MAX_MEGABYTES << 20) as usize + 1);
     assert!(matches!(Oracle::from_text(&large), Err(BadOracle::TooLarge)));
     assert!(refusal("[\"not bulk\"]", &"[".repeat(100_000)).contains("is damaged"));
     let deep = format!("[{}]", "\"not bulk\",".repeat(100_000));
@@ -143,7 +143,7 @@ proptest! {
         let model = Model::Tree(Tree::from_leaves(leaves.into()).unwrap());
         let fact = Description { key, sentence: Sentence::Quantity(says), example };
         let oracle = Oracle::new(model, vec![fact], Capture::default(), [file].into()).unwrap();
-        prop_assert_eq!(Oracle::from_text(&oracle.to_text()).unwrap(), oracle);
+        prop_assert_eq!(Oracle::from_text(&oracle.to_text().unwrap()).unwrap(), oracle);
     }
 
     #[test]
@@ -160,7 +160,7 @@ proptest! {
             }
         }
         if let Ok(oracle) = Oracle::from_text(&lines.join("\n")) {
-            let again = Oracle::from_text(&oracle.to_text()).unwrap();
+            let again = Oracle::from_text(&oracle.to_text().unwrap()).unwrap();
             prop_assert_eq!(ruling(&again, FAILING), ruling(&oracle, FAILING));
             prop_assert_eq!(again, oracle);
         }

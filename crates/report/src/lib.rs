@@ -3,8 +3,12 @@
 //! Every text that these functions return is safe to print: what came from a user's program has
 //! been through [`escape`].
 
+pub mod demo;
 pub mod escape;
+pub mod explain;
+pub mod judge;
 pub mod label;
+pub mod learn;
 pub mod record;
 pub mod runs;
 pub mod show;

@@ -44,7 +44,6 @@ struct Cli {
 enum Status {
     Done,
     /// It found what the user was looking out for, such as a failing run.
-    #[allow(dead_code)]
     Finding,
 }
 

@@ -31,6 +31,17 @@ pub enum Warning {
     EveryRunFails { hint: String },
     #[error("{cause}")]
     DamagedRun { cause: String },
+    #[error("the oracle is poor: {cause}")]
+    PoorOracle { cause: String },
+    #[error(
+        "the oracle is untested, which takes two failing and two passing labels; label more runs"
+    )]
+    OracleUntested,
+    #[error(
+        "left out, since their --exact or --imports is not that of most labelled runs: {runs}; \
+         record them again"
+    )]
+    MixedCaptures { runs: Names },
 }
 
 impl Warning {
@@ -46,6 +57,9 @@ impl Warning {
             Self::NotLabelled { .. } => "not-labelled",
             Self::EveryRunFails { .. } => "every-run-fails",
             Self::DamagedRun { .. } => "damaged-run",
+            Self::PoorOracle { .. } => "poor-oracle",
+            Self::OracleUntested => "oracle-untested",
+            Self::MixedCaptures { .. } => "mixed-captures",
         }
     }
 }

@@ -1,6 +1,10 @@
 //! The commands, one file each.
 
+mod demo;
+mod explain;
+mod judge;
 mod label;
+mod learn;
 mod record;
 mod runs;
 mod show;
@@ -15,6 +19,10 @@ pub enum Command {
     Runs(runs::Runs),
     Show(show::Show),
     Label(label::Label),
+    Learn(learn::Learn),
+    Explain(explain::Explain),
+    Judge(judge::Judge),
+    Demo(demo::Demo),
 }
 
 impl Command {
@@ -24,6 +32,10 @@ impl Command {
             Self::Runs(command) => command.run(context),
             Self::Show(command) => command.run(context),
             Self::Label(command) => command.run(context),
+            Self::Learn(command) => command.run(context),
+            Self::Explain(command) => command.run(context),
+            Self::Judge(command) => command.run(context),
+            Self::Demo(command) => command.run(context),
         }
     }
 }

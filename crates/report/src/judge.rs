@@ -1,0 +1,82 @@
+//! An oracle's verdicts.
+
+use runsayer_trace::Verdict;
+use runsayer_workflow::explain::Condition;
+use runsayer_workflow::judge::Judged;
+use runsayer_workflow::oracle::{Oracle, Ruling};
+use serde_json::{Value as Json, json};
+
+use crate::{escape, explain, words};
+
+/// How many failing runs are listed, and how many unsure ones.
+const MOST_RUNS: usize = 10;
+
+pub fn json(judged: &[Judged], oracle: &Oracle) -> Json {
+    let row = |run: &Judged| {
+        let doubt = match &run.judgement.ruling {
+            Ruling::Sure(_) => None,
+            Ruling::Unsure(doubt) => Some(doubt.slug()),
+        };
+        json!({
+            "run": run.entry.name,
+            "verdict": word(run.verdict()),
+            "p_fail": run.judgement.p_fail,
+            "doubt": doubt,
+            "why": why(run, oracle),
+            "label": run.entry.verdict(),
+        })
+    };
+    judged.iter().map(row).collect()
+}
+
+/// With `all`, every run is listed, the passing ones too.
+pub fn text(judged: &[Judged], oracle: &Oracle, all: bool) -> String {
+    let mut text = String::new();
+    let mut counts = Vec::new();
+    for verdict in [Some(Verdict::Fail), None, Some(Verdict::Pass)] {
+        let mut runs: Vec<_> = judged.iter().filter(|run| run.verdict() == verdict).collect();
+        counts.push((runs.len(), word(verdict)));
+        if verdict == Some(Verdict::Pass) && !all {
+            runs.retain(|run| run.entry.verdict() == Some(Verdict::Fail));
+        }
+        let shown = &runs[..if all { runs.len() } else { runs.len().min(MOST_RUNS) }];
+        let names = shown.iter().map(|run| escape::line(&run.entry.name).chars().count());
+        let width = names.max().unwrap_or(0).min(50);
+        for run in shown {
+            let (name, why) = (escape::line(&run.entry.name), escape::line(&why(run, oracle)));
+            let label = run.entry.verdict().filter(|&label| Some(label) != verdict);
+            let label =
+                label.map(|it| format!("; labelled {}", word(Some(it)))).unwrap_or_default();
+            text += &format!("{:6}  {name:width$}  {why}{label}\n", word(verdict));
+        }
+        if shown.len() < runs.len() {
+            text += &format!("… and {} more; --all lists every run\n", runs.len() - shown.len());
+        }
+    }
+    let gap = if text.is_empty() { "" } else { "\n" };
+    format!("{text}{gap}Judged {}: {}.\n", words::count(judged.len(), "run"), words::tally(counts))
+}
+
+fn word(verdict: Option<Verdict>) -> &'static str {
+    match verdict {
+        Some(Verdict::Pass) => "pass",
+        Some(Verdict::Fail) => "fail",
+        None => "unsure",
+    }
+}
+
+/// The doubt, or else the chief ground: the first thing that happened, or failing that, did not.
+fn why(run: &Judged, oracle: &Oracle) -> String {
+    let grounds = &run.judgement.because;
+    let chief = match (&run.judgement.ruling, grounds.iter().min_by_key(|it| it.negated)) {
+        (Ruling::Unsure(doubt), _) => return doubt.to_string(),
+        (Ruling::Sure(_), None) => return "the oracle says so of every run".to_owned(),
+        (Ruling::Sure(_), Some(chief)) => Condition::new(chief, oracle),
+    };
+    let place = chief.sites.last().map(|site| format!(" ({})", explain::place(site)));
+    let more = match grounds.len() - 1 {
+        0 => String::new(),
+        others => format!(", and {}", words::count(others, "more condition")),
+    };
+    format!("{}{}{more}", chief.sentence, place.unwrap_or_default())
+}

@@ -1,0 +1,105 @@
+//! The example that `demo` works on: a payroll program with a silent bug, and a correct reference.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use runsayer_learn::Confusion;
+use runsayer_store::Store;
+use runsayer_trace::Verdict;
+use tempfile::TempDir;
+
+use crate::{Error, Observer, judge, oracle};
+
+const FILES: [(&str, &str); 4] = [
+    // It also keeps the settings and store of a project around the folder out of the demo.
+    ("runsayer.toml", include_str!("settings.toml")),
+    ("payroll.py", include_str!("payroll.py")),
+    ("make_timesheets.py", include_str!("make_timesheets.py")),
+    ("reference.py", include_str!("reference.py")),
+];
+
+/// The example's files, in a folder of their own.
+pub struct Example {
+    pub folder: PathBuf,
+    _temporary: Option<TempDir>,
+}
+
+/// Each run's true verdict, by name.
+pub type Truth = BTreeMap<String, Verdict>;
+
+/// The oracle's verdicts on the runs without a label, against the truth.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub decided: Confusion,
+    pub unsure: u64,
+}
+
+impl Example {
+    /// Without `keep`, the folder is temporary and goes when the example is dropped.
+    pub fn unpack(keep: Option<&Path>) -> Result<Self, Error> {
+        let example = match keep {
+            Some(folder) => {
+                if fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
+                    return Err(Error::in_file(
+                        folder,
+                        "it is not empty; give --keep a new folder",
+                    ));
+                }
+                fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+                Self { folder: folder.to_owned(), _temporary: None }
+            }
+            None => {
+                let folder = TempDir::with_prefix("runsayer-demo-");
+                let folder = folder.map_err(Error::writing(&std::env::temp_dir()))?;
+                Self { folder: folder.path().to_owned(), _temporary: Some(folder) }
+            }
+        };
+        FILES.into_iter().try_for_each(|(name, text)| example.write(name, text))?;
+        Ok(example)
+    }
+
+    /// Compares what each recorded run printed with `expected`, the output of `reference.py`.
+    pub fn truth(&self, expected: &str) -> Result<Truth, Error> {
+        let expected: BTreeMap<String, String> = serde_json::from_str(expected)
+            .map_err(|cause| Error::in_file(Path::new("reference.py"), cause.to_string()))?;
+        let (store, mut truth) = (Store::open(&self.store())?, Truth::new());
+        for entry in store.entries()? {
+            let printed = store.behaviour(&entry)?.stdout;
+            let is_right = expected.get(&entry.name).is_some_and(|it| *it == printed.text());
+            truth.insert(entry.name, if is_right { Verdict::Pass } else { Verdict::Fail });
+        }
+        Ok(truth)
+    }
+
+    /// Writes the verdicts of the first `count` runs as a table.
+    pub fn write_labels(&self, file: &str, truth: &Truth, count: usize) -> Result<(), Error> {
+        let rows = truth.iter().take(count).map(|(name, verdict)| match verdict {
+            Verdict::Pass => format!("{name},pass\n"),
+            Verdict::Fail => format!("{name},fail\n"),
+        });
+        self.write(file, &format!("run,verdict\n{}", rows.collect::<String>()))
+    }
+
+    pub fn outcome(&self, truth: &Truth, observer: &dyn Observer) -> Result<Outcome, Error> {
+        let oracle = oracle::load(None, &self.store())?;
+        let judged = judge::stored(&oracle, &Store::open(&self.store())?, observer)?;
+        let mut outcome = Outcome::default();
+        for run in judged.iter().filter(|run| run.entry.label.any().is_none()) {
+            match (truth.get(&run.entry.name), run.verdict()) {
+                (Some(&truth), Some(said)) => outcome.decided.add(truth, said),
+                _ => outcome.unsure += 1,
+            }
+        }
+        Ok(outcome)
+    }
+
+    fn store(&self) -> PathBuf {
+        self.folder.join(".runsayer")
+    }
+
+    fn write(&self, name: &str, text: &str) -> Result<(), Error> {
+        let path = self.folder.join(name);
+        fs::write(&path, text).map_err(Error::writing(&path))
+    }
+}

@@ -1,0 +1,28 @@
+//! Finding the oracle that a command is to use.
+
+use std::path::Path;
+
+pub use runsayer_oracle::{Doubt, Judgement, Oracle, Ruling};
+use runsayer_store::Store;
+
+use crate::{Error, text};
+
+/// The oracle in `file`, or else the store's own.
+pub fn load(file: Option<&Path>, store: &Path) -> Result<Oracle, Error> {
+    if let Some(file) = file {
+        let text = text::read(file, Oracle::MAX_MEGABYTES)?;
+        return Oracle::from_text(&text).map_err(|bad| Error::in_file(file, format!("it {bad}")));
+    }
+    let saved = match Store::open(store) {
+        Err(runsayer_store::Error::Missing { .. }) => None,
+        opened => opened?.oracle()?,
+    };
+    let Some(saved) = saved else {
+        return Err(Error::usage(format!(
+            "there is no oracle in {}; make one with `runsayer learn`, or name a file with --oracle",
+            store.display()
+        )));
+    };
+    Oracle::from_text(&String::from_utf8_lossy(&saved))
+        .map_err(|bad| Error::in_file(store, format!("its oracle {bad}")))
+}
