@@ -1,24 +1,71 @@
 //! `runsayer label`.
 
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
 use anyhow::{Result, bail};
-use runsayer_report::{label as report, runs};
-use runsayer_store::Mark;
-use runsayer_workflow::label::{self, Remarks};
+use clap::ArgGroup;
+use runsayer_report::{escape, label as report, runs};
+use runsayer_store::{Mark, Store};
+use runsayer_workflow::label::{self, Helper, Remarks, Sameness};
+use serde_json::json;
 
 use crate::{Context, Status};
 
 /// Say which runs are right and which are wrong
 #[derive(clap::Args)]
+#[command(
+    group(ArgGroup::new("way").required(true).args(["run", "from", "reference", "check", "export"])),
+    override_usage = "\
+runsayer label RUN pass|fail|skip [--note TEXT] [--by NAME]
+       runsayer label RUN --remove
+       runsayer label --from FILE | --reference CMD | --check CMD | --export FILE",
+    after_help = "\
+Examples:
+  runsayer label 0007.json fail --note 'rounds down'
+  runsayer label --from labels.csv
+  runsayer label --reference 'python3 old_price.py {}' --tolerance 1e-9
+  runsayer label --check 'python3 is_sorted.py {} {out}'"
+)]
 pub struct Label {
-    run: String,
+    /// The run's name, as `runsayer runs` lists it
+    run: Option<String>,
+    /// Whether the run's behaviour is right
     #[arg(ignore_case = true)]
     verdict: Option<Answer>,
-    #[arg(long)]
+    /// Withdraw the run's label
+    #[arg(long, conflicts_with_all = ["verdict", "from", "reference", "check", "export"])]
     remove: bool,
-    #[arg(long)]
+    /// Why; without a verdict, it is added to the run's label
+    #[arg(long, value_name = "TEXT", conflicts_with = "export")]
     note: Option<String>,
-    #[arg(long)]
+    /// Who gave the label
+    #[arg(long, value_name = "NAME", conflicts_with = "export")]
     by: Option<String>,
+    /// Take labels from CSV (run,verdict), JUnit XML or an export; - is stdin
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+    /// Pass the runs that behave as this trusted command does; for --call, MODULE:FUNCTION too
+    #[arg(long, value_name = "CMD")]
+    reference: Option<String>,
+    /// Pass the runs for which this exits 0; {} is the input, and the output is stdin and {out}
+    #[arg(long, value_name = "CMD")]
+    check: Option<String>,
+    /// Write the labels as sorted CSV; - is stdout
+    #[arg(long, value_name = "FILE")]
+    export: Option<PathBuf>,
+    /// With --reference: ignore matching output; may be repeated [default: as recorded]
+    #[arg(long, value_name = "REGEX", conflicts_with_all = ["run", "from", "check", "export"])]
+    scrub: Vec<String>,
+    /// With --reference: let floating-point numbers differ by this share [default: as recorded]
+    #[arg(long, value_name = "X", conflicts_with_all = ["run", "from", "check", "export"])]
+    tolerance: Option<f64>,
+    /// The limit for each run of the reference or checker; 0 is none [default: 60]
+    #[arg(long, value_name = "SECONDS", conflicts_with_all = ["run", "from", "export"])]
+    timeout: Option<f64>,
+    /// How many of those run at once [default: the number of cores]
+    #[arg(long, short, value_name = "N", conflicts_with_all = ["run", "from", "export"])]
+    jobs: Option<usize>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -30,16 +77,56 @@ enum Answer {
 
 impl Label {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let (store, name) = (context.open_store()?, &self.run);
-        let remarks = Remarks { by: self.by, note: self.note };
+        let (mut store, terminal) = (context.open_store()?, &context.terminal);
+        let remarks = Remarks { by: self.by.clone(), note: self.note.clone() };
+        let helper = |command| Helper {
+            command,
+            folder: context.working_folder.clone(),
+            timeout: self.timeout,
+            jobs: self.jobs,
+            remarks: remarks.clone(),
+        };
+        let labelled = if let Some(path) = self.from {
+            let path = if path == Path::new("-") { "/dev/stdin".into() } else { path };
+            label::from_file(&store, &path, remarks, terminal)?
+        } else if let Some(command) = self.reference {
+            let sameness = Sameness { scrub: self.scrub, tolerance: self.tolerance };
+            label::by_reference(&mut store, &helper(command), &sameness, terminal)?
+        } else if let Some(command) = self.check {
+            label::by_checker(&mut store, &helper(command), terminal)?
+        } else if let Some(path) = self.export {
+            return export(&store, &path, context);
+        } else {
+            return self.one(&store, remarks, context);
+        };
+        context
+            .print(|| report::many_text(&labelled, &context.tool), || report::many_json(&labelled))
+    }
+
+    fn one(&self, store: &Store, remarks: Remarks, context: &Context) -> Result<Status> {
+        let name = self.run.as_deref().unwrap_or_default();
+        let has_remarks = remarks.note.is_some() || remarks.by.is_some();
         let entry = match self.verdict {
-            Some(Answer::Pass) => label::give(&store, name, Mark::Pass, remarks)?,
-            Some(Answer::Fail) => label::give(&store, name, Mark::Fail, remarks)?,
-            Some(Answer::Skip) => label::give(&store, name, Mark::Skip, remarks)?,
-            None if self.remove => label::remove(&store, name, remarks)?,
-            None if remarks.note.is_some() => label::annotate(&store, name, remarks)?,
+            Some(Answer::Pass) => label::give(store, name, Mark::Pass, remarks)?,
+            Some(Answer::Fail) => label::give(store, name, Mark::Fail, remarks)?,
+            Some(Answer::Skip) => label::give(store, name, Mark::Skip, remarks)?,
+            None if self.remove => label::remove(store, name, remarks)?,
+            None if has_remarks => label::annotate(store, name, remarks)?,
             None => bail!("the verdict is missing; add pass, fail or skip after the run's name"),
         };
         context.print(|| report::one_text(&entry), || runs::entry_json(&entry))
     }
+}
+
+fn export(store: &Store, path: &Path, context: &Context) -> Result<Status> {
+    if path == Path::new("-") {
+        let (csv, count) = label::export(store)?;
+        let text = || match io::stdout().is_terminal() {
+            true => escape::block(&csv),
+            false => csv.clone(),
+        };
+        return context.print(text, || json!({"exported": count, "csv": csv}));
+    }
+    let count = label::export_to(store, path)?;
+    context.print(|| report::export_text(count, path), || report::export_json(count, path))
 }

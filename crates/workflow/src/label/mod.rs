@@ -1,8 +1,24 @@
-//! Giving runs their labels.
+//! Giving runs their labels: one at a time, from a file, or by running another program.
 
+mod batch;
+mod check;
+mod export;
+mod from_file;
+mod helper;
+mod junit;
 mod one;
+mod reference;
+mod results;
+mod survey;
+mod verdicts;
 
+pub use batch::Labelled;
+pub use check::by_checker;
+pub use export::{export, export_to};
+pub use from_file::from_file;
+pub use helper::Helper;
 pub use one::{annotate, give, remove};
+pub use reference::{Sameness, by_reference};
 
 /// What a user may add to a label.
 #[derive(Clone, Debug, Default)]

@@ -19,7 +19,7 @@ pub(crate) struct Table<R: Read> {
     path: PathBuf,
     delimiter: u8,
     header: Row,
-    has_title: bool,
+    start: Start,
     /// Cells are padded with spaces, as in `a, b`.
     padded: bool,
     records: Records<Chain<Cursor<Vec<u8>>, R>>,
@@ -56,7 +56,7 @@ impl<R: Read> Table<R> {
             path: path.into(),
             delimiter,
             header: Row::default(),
-            has_title: start.title_rows > 0,
+            start,
             padded: false,
             records: Records::new(Cursor::new(head).chain(text), delimiter, terminator),
         };
@@ -80,9 +80,13 @@ impl<R: Read> Table<R> {
         &self.header
     }
 
+    pub fn is_headless(&self) -> bool {
+        self.start.headless
+    }
+
     /// The header's line, if something above it was passed over.
     pub fn header_below_title(&self) -> Option<u64> {
-        self.has_title.then_some(self.header.line)
+        (self.start.title_rows > 0).then_some(self.header.line)
     }
 }
 

@@ -1,0 +1,76 @@
+//! Labels by the exit status of a checker, which is shown each run's input and output.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::{env, fs};
+
+use runsayer_record::Case;
+use runsayer_store::{Origin, Store};
+use runsayer_trace::{Exit, Verdict};
+
+use super::helper::{Answer, Question, command};
+use super::survey::Survey;
+use super::{Helper, Labelled};
+use crate::{Error, Observer, text};
+
+/// `{}` or `@@` is the input's file. The output is on stdin, and in the file `{out}`.
+pub fn by_checker(
+    store: &mut Store,
+    helper: &Helper,
+    observer: &dyn Observer,
+) -> Result<Labelled, Error> {
+    let words = helper.words()?;
+    let survey = Survey::new(store, helper, observer)?;
+    let answers = survey.ask(store, |question| check(&survey, &words, question))?;
+    survey.save(store, &answers, Origin::Checker, "the checker must exit 0 for a run that is right")
+}
+
+fn check(survey: &Survey, words: &[String], question: &Question) -> Result<Answer, Error> {
+    let Question { case, behaviour, .. } = question;
+    let output = behaviour.result.as_ref().or(behaviour.file.as_ref()).unwrap_or(&behaviour.stdout);
+    if output.is_cut() {
+        return Ok(Answer::none(
+            "only the start of the output was kept, which is too little to check",
+        ));
+    }
+    let scratch = tempfile::tempdir().map_err(Error::writing(&env::temp_dir()))?;
+    let private = |name: &str, bytes: &[u8]| {
+        let path = scratch.path().join(name);
+        fs::write(&path, bytes).map_err(Error::writing(&path)).map(|()| path)
+    };
+    // The words are filled in once more when they are run, so no path may look like a placeholder.
+    let is_plain = |path: &&Path| !["{", "@@"].iter().any(|it| path.to_string_lossy().contains(it));
+    let input = match case.file.as_deref().filter(is_plain) {
+        Some(original) => original.to_owned(),
+        None => private("input", &case.input)?,
+    };
+    let out = private("output", &output.start)?;
+    let program = command(words.iter().map(|word| filled(word, &input, &out)));
+    let stdin =
+        Case { name: case.name.clone(), input: output.start.clone(), file: None, fields: vec![] };
+    Ok(match survey.run(&program, &stdin)? {
+        Err(cause) => Answer::none(cause),
+        Ok((checker, _)) if checker.exit == Exit::Code(0) => {
+            Answer { verdict: Ok(Verdict::Pass), complaint: None }
+        }
+        Ok((_, stderr)) => {
+            Answer { verdict: Ok(Verdict::Fail), complaint: text::complaint(&stderr) }
+        }
+    })
+}
+
+fn filled(mut word: &str, input: &Path, out: &Path) -> OsString {
+    let mut filled = OsString::new();
+    loop {
+        let places = [("{}", input), ("@@", input), ("{out}", out)].into_iter();
+        let next =
+            places.filter_map(|(name, path)| Some((word.find(name)?, name.len(), path))).min();
+        let Some((at, length, path)) = next else {
+            filled.push(word);
+            return filled;
+        };
+        filled.push(&word[..at]);
+        filled.push(path);
+        word = &word[at + length..];
+    }
+}

@@ -1,0 +1,102 @@
+//! A store's labels as one sorted CSV file, for committing and for spreadsheets.
+
+use std::fs::{self, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use runsayer_store::Store;
+
+use crate::Error;
+
+/// Keeps a spreadsheet from taking a hash such as `12e34…` for a number.
+pub(super) const DIGEST_PREFIX: char = 'h';
+
+const HEADER: [&str; 7] =
+    ["run", "verdict", "origin", "by", "note", "input_hash", "behaviour_hash"];
+
+/// The CSV text, and how many labels it holds. A stale label is there with the hashes it judged.
+pub fn export(store: &Store) -> Result<(String, usize), Error> {
+    let mut rows = vec![HEADER.map(String::from)];
+    for entry in store.entries()? {
+        let Some(label) = entry.label.any() else { continue };
+        // A current label speaks for the run as it is now, which may differ within the tolerance.
+        let subject = if entry.label.current().is_some() { entry.subject() } else { label.subject };
+        rows.push([
+            guarded(&entry.name),
+            label.mark.name().into(),
+            label.origin.name().into(),
+            guarded(label.by.as_deref().unwrap_or_default()),
+            guarded(label.note.as_deref().unwrap_or_default()),
+            format!("{DIGEST_PREFIX}{}", subject.input),
+            format!("{DIGEST_PREFIX}{}", store.portable_digest(subject, &entry)?),
+        ]);
+    }
+    let line = |row: &[String; 7]| row.each_ref().map(|cell| quoted(cell)).join(",") + "\n";
+    Ok((rows.iter().map(line).collect(), rows.len() - 1))
+}
+
+/// Replaces the file in one step, and returns how many labels it holds.
+pub fn export_to(store: &Store, path: &Path) -> Result<usize, Error> {
+    let (text, count) = export(store)?;
+    replace(path, &text).map_err(Error::writing(path))?;
+    Ok(count)
+}
+
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let permissions = match path.symlink_metadata() {
+        Ok(existing) if existing.is_file() => existing.permissions(),
+        // A link or a device is written through, not replaced.
+        Ok(_) => return fs::write(path, text),
+        Err(_) => Permissions::from_mode(0o666),
+    };
+    let folder = path.parent().unwrap_or(Path::new("."));
+    let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Any separator that a spreadsheet might split on is quoted, or a formula could start after it.
+fn quoted(cell: &str) -> String {
+    match cell.contains([',', ';', '\t', '"', '\n', '\r']) {
+        true => format!("\"{}\"", cell.replace('"', "\"\"")),
+        false => cell.to_owned(),
+    }
+}
+
+fn needs_guard(text: &str) -> bool {
+    text.starts_with(['=', '+', '-', '@', '\'']) || text.starts_with(char::is_whitespace)
+}
+
+/// An apostrophe keeps a spreadsheet from running a cell as a formula.
+fn guarded(text: &str) -> String {
+    format!("{}{text}", if needs_guard(text) { "'" } else { "" })
+}
+
+pub(super) fn unguarded(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|text| needs_guard(text)).unwrap_or(cell)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::label::verdicts;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn any_name_and_note_are_no_formula_and_read_back(text in "[-=+@'\",;|\t\r\n aé1]{1,12}") {
+            prop_assert!(!guarded(&text).starts_with(['=', '+', '-', '@', '\t', '\r']));
+            let cell = quoted(&guarded(&text));
+            let file = format!("{}\n{cell},fail,person,,{cell},h1,h2\n", HEADER.join(","));
+            let claims = verdicts::claims(Path::new("l.csv"), &file).unwrap();
+            prop_assert_eq!((&claims[0].run, claims[0].note.as_ref()), (&text, Some(&text)));
+        }
+    }
+}

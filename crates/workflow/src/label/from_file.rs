@@ -1,0 +1,85 @@
+//! Labels from a file: every row is checked before any label is saved.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use runsayer_store::{Entry, Label, Mark, Origin, Store, Subject};
+use runsayer_trace::Digest;
+
+use super::{Labelled, Remarks, batch, junit, verdicts};
+use crate::{Error, Observer, runs, text};
+
+const MOST_MEGABYTES: u64 = 512;
+
+/// What one row or test case of a file says.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Claim {
+    pub line: u64,
+    pub run: String,
+    /// None where no verdict is given.
+    pub mark: Option<Mark>,
+    pub origin: Origin,
+    pub by: Option<String>,
+    pub note: Option<String>,
+    /// The digests of the input and behaviour that were judged, where the file has them.
+    pub judged: Option<(Digest, Digest)>,
+}
+
+impl Claim {
+    pub fn new(line: u64, run: String, mark: Option<Mark>, origin: Origin) -> Self {
+        Self { line, run, mark, origin, by: None, note: None, judged: None }
+    }
+}
+
+/// Reads CSV, JUnit XML or an export. `remarks` go to the labels that have none of their own.
+pub fn from_file(
+    store: &Store,
+    path: &Path,
+    remarks: Remarks,
+    observer: &dyn Observer,
+) -> Result<Labelled, Error> {
+    let (text, entries) = (text::read(path, MOST_MEGABYTES)?, store.entries()?);
+    let claims = match text.trim_start().starts_with('<') {
+        true => junit::claims(path, &text, &entries)?,
+        false => verdicts::claims(path, &text)?,
+    };
+    let left_out = claims.iter().filter(|claim| claim.mark.is_none()).count();
+    let mut labels = BTreeMap::<&str, (u64, (&Entry, Label))>::new();
+    for claim in claims {
+        let Some(mark) = claim.mark else { continue };
+        let name = claim.run.trim();
+        let Some(entry) = runs::named(&entries, &claim.run).or(runs::named(&entries, name)) else {
+            return Err(Error::at_line(
+                path,
+                claim.line,
+                runs::unknown(name, &entries).to_string(),
+            ));
+        };
+        if let Some((line, (_, earlier))) = labels.get(entry.name.as_str()) {
+            if earlier.mark == mark {
+                continue;
+            }
+            let (here, there) = (mark.name(), earlier.mark.name());
+            let problem = format!("{name:?} is {here} here and {there} on line {line}; keep one");
+            return Err(Error::at_line(path, claim.line, problem));
+        }
+        let label = Label {
+            by: claim.by.or_else(|| remarks.by.clone()),
+            note: claim.note.or_else(|| remarks.note.clone()),
+            ..Label::new(subject(store, entry, claim.judged)?, mark, claim.origin)
+        };
+        labels.insert(&entry.name, (claim.line, (entry, label)));
+    }
+    let labels: Vec<_> = labels.into_values().map(|(_, label)| label).collect();
+    batch::save(store, &labels, left_out, observer)
+}
+
+fn subject(
+    store: &Store,
+    entry: &Entry,
+    judged: Option<(Digest, Digest)>,
+) -> Result<Subject, Error> {
+    let Some((input, behaviour)) = judged else { return Ok(entry.subject()) };
+    let judged = Subject { run: None, input, behaviour };
+    Ok(if store.applies(judged, entry)? { entry.subject() } else { judged })
+}

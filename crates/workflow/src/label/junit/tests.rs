@@ -1,0 +1,77 @@
+//! Reports as pytest and Surefire write them.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+const REPORT: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
+<testsuite name="com.shop.CartTest">
+  <properties><property name="a" value="b"/></properties>
+  <testcase name="adds" classname="com.shop.CartTest" time="0.1"/>
+  <testcase name="rounds[1 &lt; 2]" classname="com.shop.CartTest">
+    <failure message="no"><![CDATA[<testcase name="not one"/>]]></failure>
+  </testcase>
+  <testcase name="flaky" classname="com.shop.CartTest"><flakyFailure/></testcase>
+  <testcase name="later" classname="com.shop.CartTest"><skipped/></testcase>
+  <testcase name="tears" classname="com.shop.CartTest"><error/><skipped/></testcase>
+  <testcase name="last" classname="com.shop.CartTest"/>
+  <error message="of the suite, not of the last case"/>
+</testsuite>"#;
+
+fn read(xml: &str) -> Result<Vec<TestCase>, Error> {
+    test_cases(Path::new("r.xml"), xml)
+}
+
+#[test]
+fn each_test_case_has_its_line_and_its_own_outcome() {
+    let cases = read(REPORT).unwrap();
+    let cases: Vec<_> = cases.iter().map(|it| (it.line, it.name.as_str(), it.mark)).collect();
+    let (pass, fail) = (Some(Mark::Pass), Some(Mark::Fail));
+    let wanted = [
+        (4, "adds", pass),
+        (5, "rounds[1 < 2]", fail),
+        (8, "flaky", pass),
+        (9, "later", None),
+        (10, "tears", fail),
+        (11, "last", pass),
+    ];
+    assert_eq!(cases, wanted);
+}
+
+#[test]
+fn test_cases_find_their_runs_in_every_spelling() {
+    let runs = [
+        "tests/test_a.py::TestX::test_y[a/b.c::d]",
+        "tests.test_b.TestX.test_y",
+        "com.shop.CartTest#adds",
+        "one/test_c.py::test_z",
+        "two/test_c.py::test_z",
+        "cases/7.json",
+    ];
+    let tests = Tests::new(runs);
+    let find = |class: &str, name: &str| {
+        tests.runs_of(&TestCase { line: 1, class: class.into(), name: name.into(), mark: None })
+    };
+    assert_eq!(find("tests.test_a.TestX", "test_y[a/b.c::d]"), runs[..1]);
+    assert_eq!(find("test_b.TestX", "test_y"), runs[1..2]);
+    assert_eq!(find("repo.tests.test_b.TestX", "test_y"), runs[1..2]);
+    assert_eq!(find("com.shop.CartTest", "adds"), runs[2..3]);
+    assert_eq!(find("test_c", "test_z"), runs[3..5]);
+    assert_eq!(find("corpus", "cases/7.json"), runs[5..]);
+    assert!(find("tests.test_other.TestX", "test_y").is_empty());
+}
+
+#[test]
+fn deep_nesting_is_refused() {
+    assert!(read(&"<a>".repeat(1000)).unwrap_err().to_string().contains("nest over 100 deep"));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn a_report_that_is_cut_anywhere_is_refused(length in 0..REPORT.len()) {
+        prop_assert!(read(&REPORT[..length]).is_err());
+    }
+}

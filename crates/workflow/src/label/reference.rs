@@ -1,0 +1,98 @@
+//! Labels by comparing each run with what a trusted program does on the same input.
+
+use std::collections::BTreeMap;
+
+use runsayer_record::{FunctionCall, Program};
+use runsayer_store::{Origin, Recording, Store};
+use runsayer_trace::{Comparison, Exit, Verdict};
+
+use super::helper::{Answer, command};
+use super::survey::Survey;
+use super::{Helper, Labelled, results};
+use crate::record::{function_name, program_of};
+use crate::{Error, Observer, text};
+
+/// What counts as the same behaviour. Whatever is not said is as it was for the recording.
+#[derive(Clone, Debug, Default)]
+pub struct Sameness {
+    pub scrub: Vec<String>,
+    pub tolerance: Option<f64>,
+}
+
+pub fn by_reference(
+    store: &mut Store,
+    helper: &Helper,
+    sameness: &Sameness,
+    observer: &dyn Observer,
+) -> Result<Labelled, Error> {
+    let words = helper.words()?;
+    let survey = Survey::new(store, helper, observer)?;
+    let mut references = BTreeMap::new();
+    for (&id, recording) in &survey.recordings {
+        references.insert(id, Reference::new(&words, recording, sameness)?);
+    }
+    let answers = survey.ask(store, |question| {
+        let reference = &references[&question.recording];
+        let (right, stderr) = match survey.run(&reference.program, &question.case)? {
+            Ok(ran) => ran,
+            Err(cause) => return Ok(Answer::none(cause)),
+        };
+        let same = match reference.prints_result {
+            true => results::same(&question.behaviour, &right, &reference.comparison),
+            false => reference.comparison.same(&question.behaviour, &right),
+        };
+        let looks_broken = right.exit != Exit::Code(0) && right.stdout.length == 0;
+        Ok(Answer {
+            verdict: Ok(if same { Verdict::Pass } else { Verdict::Fail }),
+            complaint: looks_broken.then(|| text::complaint(&stderr)).flatten(),
+        })
+    })?;
+    // A mistyped script fails on every input, and is no evidence that every run is wrong.
+    if answers.iter().all(|(_, answer)| answer.complaint.is_some())
+        && let [(_, Answer { complaint: Some(complaint), .. }), ..] = answers.as_slice()
+    {
+        return Err(Error::usage(format!(
+            "the reference failed on every input, so nothing was labelled; it said: {complaint}"
+        )));
+    }
+    let hint = "if the outputs differ only in a time or in rounding, add --scrub or --tolerance";
+    survey.save(store, &answers, Origin::Reference, hint)
+}
+
+/// The reference for the runs of one recording.
+struct Reference {
+    program: Program,
+    comparison: Comparison,
+    /// The runs are calls of a function, and the reference is a command that prints the result.
+    prints_result: bool,
+}
+
+impl Reference {
+    fn new(words: &[String], recording: &Recording, sameness: &Sameness) -> Result<Self, Error> {
+        let scrub = if sameness.scrub.is_empty() { &recording.scrub } else { &sameness.scrub };
+        let comparison = Comparison::new(scrub, sameness.tolerance.unwrap_or(recording.tolerance))?;
+        let function = if let [word] = words { function_name(word) } else { None };
+        let (program, prints_result) = match (program_of(recording)?, function) {
+            (Program::Call(call), Some((module, function))) => {
+                (Program::Call(FunctionCall { module, function, ..call }), false)
+            }
+            (Program::Call(_), None) => (command(words), true),
+            (Program::Command(_), Some(_)) => {
+                return Err(Error::usage(
+                    "a function is a reference only for runs of --call; give a command, as in 'CMD {}'",
+                ));
+            }
+            (Program::Command(recorded), None) => {
+                let wrote = recorded.iter().any(|word| word.to_string_lossy().contains("{out}"));
+                if wrote != words.iter().any(|word| word.contains("{out}")) {
+                    return Err(Error::usage(
+                        "only one of the recorded command and the reference writes {out}, \
+                         so they would always differ; give it to both",
+                    ));
+                }
+                (command(words), false)
+            }
+        };
+        Ok(Self { program, comparison, prints_result })
+    }
+}

@@ -1,0 +1,169 @@
+//! Asks another program about every run, in parallel.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry::Vacant;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering;
+use std::thread;
+use std::time::Duration;
+
+use runsayer_record::{Case, Program};
+use runsayer_store::{Entry, Label, Origin, Recording, RecordingId, Store};
+use runsayer_trace::{Behaviour, Exit, Output};
+
+use super::helper::{Answer, Question};
+use super::{Helper, Labelled, Remarks, batch};
+use crate::record::{self, TIMEOUT_FOR_AN_INPUT};
+use crate::{Error, Names, Observer, Warning};
+
+/// The runs that a helper is asked about.
+pub(super) struct Survey<'h> {
+    helper: &'h Helper,
+    observer: &'h dyn Observer,
+    timeout: Option<Duration>,
+    pub entries: Vec<Entry>,
+    pub recordings: BTreeMap<RecordingId, Recording>,
+    others: Vec<String>,
+}
+
+impl<'h> Survey<'h> {
+    /// Takes the runs of inputs; in a store that has none, the run of a single command.
+    pub fn new(
+        store: &Store,
+        helper: &'h Helper,
+        observer: &'h dyn Observer,
+    ) -> Result<Self, Error> {
+        let timeout = record::timeout(helper.timeout, Some(TIMEOUT_FOR_AN_INPUT))?;
+        let (entries, mut recordings) = (store.entries()?, BTreeMap::new());
+        for entry in &entries {
+            if let Vacant(place) = recordings.entry(entry.recording) {
+                place.insert(store.recording(entry.recording)?);
+            }
+        }
+        if recordings.values().any(|recording| recording.inputs.is_some()) {
+            recordings.retain(|_, recording| recording.inputs.is_some());
+        }
+        let (entries, others): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| {
+            recordings.contains_key(&entry.recording)
+                && !matches!(entry.exit, Exit::Test(_) | Exit::Interrupted)
+        });
+        if entries.is_empty() {
+            return Err(Error::usage(
+                "no run in the store has an input for another program; record with --inputs",
+            ));
+        }
+        let others = others.into_iter().map(|entry| entry.name).collect();
+        Ok(Self { helper, observer, timeout, entries, recordings, others })
+    }
+
+    /// Runs the helper once. The inner error says why it did not end by itself.
+    pub fn run(
+        &self,
+        program: &Program,
+        case: &Case,
+    ) -> Result<Result<(Behaviour, Output), String>, Error> {
+        let (folder, stop) = (&self.helper.folder, self.observer.stop());
+        let ran = runsayer_record::run_untraced(program, folder, case, self.timeout, stop);
+        let (behaviour, stderr) = ran.map_err(|error| match error {
+            runsayer_record::Error::CannotStart { .. } => Error::usage(error.to_string()),
+            other => other.into(),
+        })?;
+        Ok(match behaviour.exit {
+            Exit::Code(126 | 127) => Err("the command could not be run; try it by itself".into()),
+            Exit::Code(_) | Exit::Test(_) => Ok((behaviour, stderr)),
+            Exit::Signal(signal) => Err(format!("the command was killed by signal {signal}")),
+            Exit::TimedOut => Err("the command timed out; allow more with --timeout".into()),
+            Exit::Interrupted => return Err(runsayer_record::Error::Interrupted.into()),
+        })
+    }
+
+    /// The first error ends the work. After Ctrl-C, the answers so far are returned.
+    pub fn ask(
+        &self,
+        store: &mut Store,
+        ask: impl Fn(&Question) -> Result<Answer, Error> + Sync,
+    ) -> Result<Vec<(&Entry, Answer)>, Error> {
+        let jobs = record::jobs(self.helper.jobs)?.min(self.entries.len());
+        self.observer.start("labelling", Some(self.entries.len()));
+        let stop = self.observer.stop();
+        let questions = self.entries.iter().map(move |entry| {
+            let recording = &self.recordings[&entry.recording];
+            (entry, Question::new(store, entry, recording, &self.helper.folder))
+        });
+        let questions = Mutex::new(questions);
+        let work = || {
+            let mut answers = Vec::new();
+            while let Some((entry, question)) = questions.lock().ok().and_then(|mut it| it.next()) {
+                let answer =
+                    question.map_or_else(|it| Ok(Answer::none(it.to_string())), |it| ask(&it));
+                match answer {
+                    // The signal that stopped us may have reached the helper too.
+                    _ if stop.load(Ordering::Relaxed) => break,
+                    Ok(answer) => answers.push((entry, answer)),
+                    Err(error) => {
+                        stop.store(true, Ordering::Relaxed);
+                        return Err(error);
+                    }
+                }
+                self.observer.advance();
+            }
+            Ok(answers)
+        };
+        let shares = thread::scope(|scope| {
+            let workers: Vec<_> = (0..jobs).map(|_| scope.spawn(work)).collect();
+            let shares = workers.into_iter().map(|it| it.join().expect("a worker does not panic"));
+            shares.collect::<Result<Vec<_>, _>>()
+        })?;
+        let mut answers: Vec<_> = shares.into_iter().flatten().collect();
+        answers.sort_by_key(|&(entry, _)| &entry.name);
+        Ok(answers)
+    }
+
+    /// `hint` is shown when there are several runs and all of them fail.
+    pub fn save(
+        &self,
+        store: &Store,
+        answers: &[(&Entry, Answer)],
+        origin: Origin,
+        hint: &str,
+    ) -> Result<Labelled, Error> {
+        let Remarks { by, note } = &self.helper.remarks;
+        let by = by.as_ref().unwrap_or(&self.helper.command);
+        let (mut labels, mut unanswered) = (Vec::new(), BTreeMap::<&str, Vec<String>>::new());
+        for (entry, answer) in answers {
+            match &answer.verdict {
+                Ok(verdict) => {
+                    let label = Label::new(entry.subject(), (*verdict).into(), origin);
+                    labels.push((
+                        *entry,
+                        Label { by: Some(by.clone()), note: note.clone(), ..label },
+                    ));
+                }
+                Err(cause) => unanswered.entry(cause).or_default().push(entry.name.clone()),
+            }
+        }
+        let is_interrupted = answers.len() < self.entries.len();
+        if let Some(cause) =
+            unanswered.keys().next().filter(|_| labels.is_empty() && !is_interrupted)
+        {
+            return Err(Error::usage(format!("no run got a label: {cause}")));
+        }
+        if !self.others.is_empty() {
+            unanswered.insert("there is no input to give the command", self.others.clone());
+        }
+        let left_out = unanswered.values().map(Vec::len).sum();
+        for (cause, names) in unanswered {
+            self.observer.warn(&Warning::NotLabelled { runs: Names(names), cause: cause.into() });
+        }
+        let labelled = batch::save(store, &labels, left_out, self.observer)?;
+        if is_interrupted {
+            return Err(Error::Interrupted { kept: format!("labels kept: {}", labels.len()) });
+        }
+        if labelled.fail > 1 && labelled.pass == 0 {
+            let complaint = answers.iter().find_map(|(_, answer)| answer.complaint.as_ref());
+            let hint = complaint.map_or(hint.to_owned(), |it| format!("the command said: {it}"));
+            self.observer.warn(&Warning::EveryRunFails { hint });
+        }
+        Ok(labelled)
+    }
+}
