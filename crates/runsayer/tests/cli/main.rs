@@ -1,0 +1,11 @@
+//! Tests of the binary, with real interpreters. One target, since each one is linked separately.
+
+mod configuration;
+mod label_by_program;
+mod label_from_file;
+mod label_one;
+mod manual;
+mod record;
+mod show;
+mod stopping;
+mod support;

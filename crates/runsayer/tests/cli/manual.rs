@@ -1,0 +1,45 @@
+//! The manual and the help keep up with the code.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use crate::support::{Project, files_below, repository};
+
+/// The string literals of every `fn slug` in the workspace.
+fn slugs() -> BTreeSet<String> {
+    let mut slugs = BTreeSet::new();
+    for path in files_below(&repository().join("crates")) {
+        if path.extension().is_some_and(|it| it == "rs") && !path.ends_with("manual.rs") {
+            for function in fs::read_to_string(path).unwrap().split("fn slug(").skip(1) {
+                let body = function.split("\n    }").next().unwrap();
+                slugs.extend(body.split('"').skip(1).step_by(2).map(String::from));
+            }
+        }
+    }
+    slugs
+}
+
+#[test]
+fn the_manual_has_a_paragraph_for_each_warning_and_no_other() {
+    let manual = fs::read_to_string(repository().join("docs/messages.md")).unwrap();
+    let mut explained = BTreeSet::new();
+    for section in manual.split("\n### ").skip(1) {
+        let (slug, paragraph) = section.split_once('\n').unwrap();
+        assert!(paragraph.split_whitespace().count() > 10, "{slug} is not explained");
+        explained.insert(slug.to_owned());
+    }
+    assert!(explained.contains("behaviour-varies"));
+    assert_eq!(slugs(), explained);
+}
+
+#[test]
+fn every_command_has_help_with_an_example() {
+    let project = Project::empty();
+    let help = project.ok("--help").stdout;
+    let listed = help.split("Commands:\n").nth(1).unwrap().lines().take_while(|it| !it.is_empty());
+    let commands: Vec<_> = listed.filter_map(|line| line.split_whitespace().next()).collect();
+    assert!(commands.contains(&"record"));
+    for command in commands.into_iter().filter(|&command| command != "help") {
+        project.ok(&format!("{command} --help")).printed("Example");
+    }
+}

@@ -1,0 +1,142 @@
+//! A scratch project in which a test runs the binary.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub struct Project(TempDir);
+
+/// How a command ended.
+#[derive(Debug)]
+pub struct Ran {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+impl Project {
+    pub fn empty() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// A copy of `testdata/python/SITUATION`.
+    pub fn python(situation: &str) -> Self {
+        let (project, fixture) =
+            (Self::empty(), repository().join("testdata/python").join(situation));
+        for path in files_below(&fixture) {
+            let below = path.strip_prefix(&fixture).unwrap();
+            project.write(below.to_str().unwrap(), fs::read(&path).unwrap());
+        }
+        project
+    }
+
+    /// `wrong_discount`, recorded on `cases/3`, `cases/10` and `cases/12`. Only `10` is wrong.
+    pub fn recorded_shop() -> Self {
+        let project = Self::python("wrong_discount");
+        for quantity in ["3", "10", "12"] {
+            project.write(&format!("cases/{quantity}"), quantity);
+        }
+        project.ok("record --inputs cases -- python3 price.py {}");
+        project
+    }
+
+    pub fn path(&self, below: &str) -> PathBuf {
+        self.0.path().join(below)
+    }
+
+    pub fn write(&self, below: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(below).parent().unwrap()).unwrap();
+        fs::write(self.path(below), content).unwrap();
+    }
+
+    pub fn read(&self, below: &str) -> String {
+        fs::read_to_string(self.path(below)).unwrap()
+    }
+
+    pub fn edit(&self, below: &str, from: &str, to: &str) {
+        assert!(self.read(below).contains(from), "{below} has no {from:?}");
+        self.write(below, self.read(below).replace(from, to));
+    }
+
+    /// `runsayer ARGUMENTS` in the project, split into words as a shell would.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_runsayer"));
+        command.args(shell_words::split(arguments).unwrap());
+        command.current_dir(self.0.path()).stdin(Stdio::null());
+        command.env("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+        // Python trusts bytecode whose source has the same size and second, as an edited one may.
+        command.env("PYTHONDONTWRITEBYTECODE", "1");
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Ran {
+        Ran::of(&mut self.command(arguments))
+    }
+
+    #[track_caller]
+    pub fn ok(&self, arguments: &str) -> Ran {
+        self.run(arguments).exited(0)
+    }
+
+    /// The result of a command that succeeds.
+    #[track_caller]
+    pub fn json(&self, arguments: &str) -> Value {
+        self.ok(&format!("--json {arguments}")).json()
+    }
+
+    /// Every run with its label, as in `a=pass b=null`.
+    #[track_caller]
+    pub fn labels(&self) -> String {
+        let runs = self.json("runs");
+        let runs = runs.as_array().unwrap().iter().map(|run| {
+            format!("{}={}", run["run"].as_str().unwrap(), run["label"].as_str().unwrap_or("null"))
+        });
+        runs.collect::<Vec<_>>().join(" ")
+    }
+}
+
+impl Ran {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+        Self { code: output.status.code(), stdout, stderr }
+    }
+
+    #[track_caller]
+    pub fn exited(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "{self:#?}");
+        self
+    }
+
+    /// Asserts that stderr holds `text`.
+    #[track_caller]
+    pub fn said(self, text: &str) -> Self {
+        assert!(self.stderr.contains(text), "no {text:?} on stderr of {self:#?}");
+        self
+    }
+
+    /// Asserts that stdout holds `text`.
+    #[track_caller]
+    pub fn printed(self, text: &str) -> Self {
+        assert!(self.stdout.contains(text), "no {text:?} in:\n{}", self.stdout);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:#?}"))
+    }
+}
+
+pub fn files_below(folder: &Path) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap);
+    entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path()).collect()
+}
