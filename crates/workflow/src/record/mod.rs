@@ -1,7 +1,7 @@
 //! Recording a program into a store.
 
 mod options;
-mod pending;
+pub(crate) mod pending;
 mod plan;
 mod reuse;
 mod sink;

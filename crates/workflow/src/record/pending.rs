@@ -28,3 +28,13 @@ pub fn record_cases(
 pub fn fingerprint(_: &Setup) -> Result<Digest, Error> {
     missing()
 }
+
+pub fn run_untraced(
+    _: &runsayer_record::Program,
+    _: &std::path::Path,
+    _: &Case,
+    _: Option<std::time::Duration>,
+    _: &AtomicBool,
+) -> Result<(runsayer_trace::Behaviour, runsayer_trace::Output), Error> {
+    missing()
+}
