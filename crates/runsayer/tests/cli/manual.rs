@@ -5,12 +5,13 @@ use std::fs;
 
 use crate::support::{Project, files_below, repository};
 
-/// The string literals of every `fn slug` in the workspace.
+/// The string literals of every `Warning::slug` in the workspace.
 fn slugs() -> BTreeSet<String> {
     let mut slugs = BTreeSet::new();
     for path in files_below(&repository().join("crates")) {
         if path.extension().is_some_and(|it| it == "rs") && !path.ends_with("manual.rs") {
-            for function in fs::read_to_string(path).unwrap().split("fn slug(").skip(1) {
+            for methods in fs::read_to_string(path).unwrap().split("impl Warning {").skip(1) {
+                let (_, function) = methods.split_once("fn slug(").unwrap();
                 let body = function.split("\n    }").next().unwrap();
                 slugs.extend(body.split('"').skip(1).step_by(2).map(String::from));
             }
