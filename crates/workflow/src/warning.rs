@@ -9,6 +9,11 @@ pub enum Warning {
     Recorder(runsayer_record::Warning),
     #[error("{}: line {line} is taken as the header, and what is above it as a title", path.display())]
     TitleSkipped { path: PathBuf, line: u64 },
+    #[error(
+        "{}, line {line}: {cell:?} is passed as text, though column {column:?} is mostly numbers",
+        path.display()
+    )]
+    TextAmongNumbers { path: PathBuf, line: u64, column: String, cell: String },
     #[error("timed out after {seconds} s: {runs}; allow more with --timeout")]
     RunsTimedOut { runs: Names, seconds: f64 },
     #[error(
@@ -50,6 +55,7 @@ impl Warning {
         match self {
             Self::Recorder(warning) => warning.slug(),
             Self::TitleSkipped { .. } => "title-skipped",
+            Self::TextAmongNumbers { .. } => "text-among-numbers",
             Self::RunsTimedOut { .. } => "runs-timed-out",
             Self::EveryRunCrashed { .. } => "every-run-crashed",
             Self::StaleLabels { .. } => "stale-labels",

@@ -8,13 +8,13 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use crate::Error;
 use crate::table::Table;
+use crate::{Error, Observer, Warning};
 
 static JSON_NUMBER: LazyLock<Regex> =
     LazyLock::new(|| whole(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?"));
 static DECIMAL_COMMA: LazyLock<Regex> = LazyLock::new(|| {
-    whole(r"-?(0|[1-9][0-9]*|[1-9][0-9]{0,2}(\.[0-9]{3})+),[0-9]+([eE][-+]?[0-9]+)?")
+    whole(r"-?(0|[1-9][0-9]*|[1-9][0-9]{0,2}([.\s][0-9]{3})+),[0-9]+([eE][-+]?[0-9]+)?")
 });
 /// `1,234` and `1.234` are each a little over one, or over a thousand.
 static MAYBE_GROUPED: LazyLock<Regex> = LazyLock::new(|| whole(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}"));
@@ -32,14 +32,22 @@ pub(super) struct Columns {
 #[derive(Debug, Default)]
 struct Column {
     name: String,
-    /// It holds only numbers, in a file whose commas may be decimal ones.
-    numeric: bool,
+    /// Its commas may be decimal ones, as in a file with semicolons.
+    may_use_commas: bool,
+    numbers: usize,
+    texts: usize,
+    /// The first cell that is no number, with its line.
+    first_text: Option<(u64, String)>,
     /// One of its commas can only be a decimal one.
     decimal_comma: bool,
 }
 
 impl Columns {
-    pub fn survey(mut table: Table<impl Read>, id: Option<&str>) -> Result<Self, Error> {
+    pub fn survey(
+        table: Table<impl Read>,
+        id: Option<&str>,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
         let (header, semicolons) = (table.header().clone(), table.delimiter() == b';');
         let mut seen = HashSet::new();
         if let Some(name) = header.cells.iter().find(|name| !name.is_empty() && !seen.insert(*name))
@@ -53,15 +61,23 @@ impl Columns {
         });
         let column = |(at, name)| Column {
             name,
-            numeric: semicolons && id != Some(at),
+            may_use_commas: semicolons && id != Some(at),
             ..Column::default()
         };
         let mut columns: Vec<_> = header.cells.into_iter().enumerate().map(column).collect();
-        while semicolons && let Some(row) = table.next() {
-            for (column, cell) in columns.iter_mut().zip(&row?.cells) {
-                let has_comma = DECIMAL_COMMA.is_match(cell);
-                column.numeric &= has_comma || cell.is_empty() || JSON_NUMBER.is_match(cell);
-                column.decimal_comma |= has_comma && !MAYBE_GROUPED.is_match(cell);
+        let path = table.path().to_owned();
+        for row in table {
+            let row = row?;
+            columns
+                .iter_mut()
+                .zip(&row.cells)
+                .for_each(|(column, cell)| column.note(row.line, cell));
+        }
+        for (at, column) in columns.iter_mut().enumerate() {
+            let is_data = id != Some(at) && column.is_numeric();
+            if let Some((line, cell)) = column.first_text.take().filter(|_| is_data) {
+                let (path, column) = (path.clone(), column.name.clone());
+                observer.warn(&Warning::TextAmongNumbers { path, line, column, cell });
             }
         }
         Ok(Self { columns, id })
@@ -98,17 +114,32 @@ impl Columns {
 }
 
 impl Column {
+    fn note(&mut self, line: u64, cell: &str) {
+        let has_comma = self.may_use_commas && DECIMAL_COMMA.is_match(cell);
+        self.decimal_comma |= has_comma && !MAYBE_GROUPED.is_match(cell);
+        if has_comma || JSON_NUMBER.is_match(cell) {
+            self.numbers += 1;
+        } else if !cell.is_empty() {
+            self.texts += 1;
+            self.first_text.get_or_insert_with(|| (line, cell.chars().take(40).collect()));
+        }
+    }
+
+    fn is_numeric(&self) -> bool {
+        self.numbers > self.texts
+    }
+
     fn json<'c>(&self, cell: &'c str) -> Result<Cow<'c, str>, String> {
-        if self.numeric && MAYBE_GROUPED.is_match(cell) && cell.contains(',') != self.decimal_comma
-        {
+        let has_commas = self.may_use_commas && self.is_numeric();
+        if has_commas && MAYBE_GROUPED.is_match(cell) && cell.contains(',') != self.decimal_comma {
             return Err(format!(
                 "{cell:?} in column {:?} may be a fraction or have its thousands grouped; \
                  write the column's numbers with a decimal point and no grouping",
                 self.name
             ));
         }
-        Ok(if self.numeric && DECIMAL_COMMA.is_match(cell) {
-            cell.replace('.', "").replace(',', ".").into()
+        Ok(if has_commas && DECIMAL_COMMA.is_match(cell) {
+            cell.replace(|c: char| c == '.' || c.is_whitespace(), "").replace(',', ".").into()
         } else if JSON_NUMBER.is_match(cell) {
             cell.into()
         } else {

@@ -47,6 +47,12 @@ pub(crate) fn fields_of(object: &[u8]) -> Result<Vec<(String, String)>, String> 
                 .to_owned();
         }
         let cause = error.to_string().replace(" at line 1 column ", " at column ");
+        let text = String::from_utf8_lossy(object);
+        if cause.starts_with("expected value")
+            && (text.contains("NaN") || text.contains("Infinity"))
+        {
+            return format!("{cause}; JSON has no NaN or Infinity, so write those as strings");
+        }
         format!("{cause}; each line must be one whole JSON object")
     })?;
     let text = |raw: &RawValue| serde_json::from_str(raw.get()).unwrap_or_else(|_| raw.to_string());

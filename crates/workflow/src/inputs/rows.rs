@@ -33,7 +33,7 @@ impl Rows {
             if let Some(line) = table.header_below_title() {
                 observer.warn(&Warning::TitleSkipped { path: path.into(), line });
             }
-            let columns = Columns::survey(table, id)?;
+            let columns = Columns::survey(table, id, observer)?;
             rows.id = columns.id().or(id).map(Into::into);
             rows.columns = Some(columns);
         }

@@ -85,6 +85,17 @@ fn a_comma_is_decimal_only_in_a_column_of_numbers() {
 }
 
 #[test]
+fn one_odd_cell_is_pointed_out_and_does_not_turn_its_column_into_text() {
+    let (base, observer) = (tempfile::tempdir().unwrap(), Notebook::default());
+    fs::write(base.path().join("r.csv"), "a;b\n2,5;x\n1\u{a0}234,75;y\nn/a;z\n").unwrap();
+    let inputs =
+        Inputs::open(base.path(), "r.csv".as_ref(), None, "s".as_ref(), &observer).unwrap();
+    let cells = inputs.cases(&|_| true).unwrap().map(|case| case.unwrap().fields.remove(0).1);
+    assert_eq!(cells.collect::<Vec<_>>(), ["2.5", "1234.75", "n/a"]);
+    assert_eq!(*observer.slugs.lock().unwrap(), ["text-among-numbers"]);
+}
+
+#[test]
 fn json_lines_are_kept_as_written_and_named_by_row() {
     let read = rows("r", "\u{feff}{\"n\": 1e400}\r\n\r\n  {\"n\": [1.50]}", None).unwrap();
     assert_eq!(read, [r#"1 {"n": 1e400}"#, r#"2 {"n": [1.50]}"#]);
@@ -94,7 +105,7 @@ fn json_lines_are_kept_as_written_and_named_by_row() {
 
 #[test]
 fn a_bad_row_names_its_line_and_cause() {
-    let faults: [(&str, &[u8], &str); 12] = [
+    let faults: [(&str, &[u8], &str); 13] = [
         ("r.csv", b"id,n\na,1\n\nb,2\na,3\n", "line 5: the id \"a\" is also on line 2"),
         ("r.csv", b"id;n\na;1,234\n", "line 2: \"1,234\" in column \"n\" may be"),
         ("r.csv", b"id;n\na;1,5\nb;1.234\n", "line 3: \"1.234\" in column \"n\" may be"),
@@ -110,6 +121,7 @@ fn a_bad_row_names_its_line_and_cause() {
             b"{\"id\":1}\n{\"Id\":2}\n",
             "line 2: there is no field \"id\" for --id; did you",
         ),
+        ("r.jsonl", b"{\"id\":NaN}", "JSON has no NaN"),
         ("r.json", b"[{\"id\":1}]", "line 1: this is an array"),
     ];
     for (file, content, wanted) in faults {
