@@ -26,8 +26,8 @@ pub fn shell_word(text: &str) -> String {
 }
 
 /// A JSON document on one line. JSON itself lets some active characters stand unescaped.
-pub fn json(document: &serde_json::Value) -> String {
-    let text = document.to_string();
+pub fn json(document: &impl serde::Serialize) -> String {
+    let text = serde_json::to_string(document).expect("a report is plain data");
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
         if is_active(c) { safe += &format!("\\u{:04x}", u32::from(c)) } else { safe.push(c) }
@@ -77,7 +77,7 @@ mod tests {
 
         #[test]
         fn json_has_no_controls_and_reads_back(text in "[\\x00-\\xff]{0,20}") {
-            let document = json(&text.as_str().into());
+            let document = json(&text);
             prop_assert!(!document.chars().any(char::is_control));
             prop_assert_eq!(serde_json::from_str::<String>(&document).unwrap(), text);
         }

@@ -6,16 +6,19 @@ use std::collections::BTreeMap;
 use runsayer_store::{Entry, Mark};
 use runsayer_trace::Exit;
 use runsayer_workflow::record::Covered;
-use serde_json::{Value as Json, json};
+use serde::Serialize;
 
 use crate::{escape, runs, words};
 
-pub fn json(covered: &Covered) -> Json {
-    json!({
-        "recorded": covered.runs.len().saturating_sub(covered.reused),
-        "reused": covered.reused,
-        "runs": runs::json(&covered.runs),
-    })
+pub fn json(covered: &Covered) -> impl Serialize {
+    #[derive(Serialize)]
+    struct Document<R> {
+        recorded: usize,
+        reused: usize,
+        runs: R,
+    }
+    let recorded = covered.runs.len().saturating_sub(covered.reused);
+    Document { recorded, reused: covered.reused, runs: runs::json(&covered.runs) }
 }
 
 /// `tool` is how the user calls runsayer on this store.

@@ -1,12 +1,20 @@
 //! The list of a store's runs.
 
 use runsayer_store::{Entry, Label, Mark};
+use serde::{Serialize, Serializer};
 use serde_json::{Value as Json, json};
 
 use crate::{escape, words};
 
-pub fn json(entries: &[Entry]) -> Json {
-    entries.iter().map(entry_json).collect()
+/// Each row is built as it is written, since a store may hold very many.
+pub fn json(entries: &[Entry]) -> impl Serialize {
+    struct Rows<'e>(&'e [Entry]);
+    impl Serialize for Rows<'_> {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.collect_seq(self.0.iter().map(entry_json))
+        }
+    }
+    Rows(entries)
 }
 
 /// `label` is a verdict that counts. A stale one is under `stale`.

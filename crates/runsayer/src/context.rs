@@ -40,10 +40,10 @@ impl Context {
     }
 
     /// Prints a command's result in the form that the user asked for.
-    pub fn print(
+    pub fn print<J: serde::Serialize>(
         &self,
         text: impl FnOnce() -> String,
-        json: impl FnOnce() -> serde_json::Value,
+        json: impl FnOnce() -> J,
     ) -> Result<Status> {
         self.terminal.clear_progress();
         let result = if self.json { escape::json(&json()) + "\n" } else { text() };
