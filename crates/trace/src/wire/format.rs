@@ -170,17 +170,40 @@ pub mod flag {
     }
 
     /// That a text lacks something is known only when `characters` is the `whole` of it.
-    #[inline]
     pub fn of_text(characters: impl Iterator<Item = char>, whole: bool) -> u32 {
-        let when = |holds: bool, flag: u32| if holds { flag } else { 0 };
         let has = characters.fold(0, |has, c| {
-            has | when(!c.is_ascii(), NON_ASCII)
-                | when(c.is_ascii_digit(), DIGIT)
-                | when(!c.is_alphanumeric(), SPECIAL)
+            has | if c.is_ascii() {
+                IN_ASCII[c as usize]
+            } else {
+                NON_ASCII | if c.is_alphanumeric() { 0 } else { SPECIAL }
+            }
         });
-        let lacks = |flag: u32, opposite: u32| when(whole && has & flag == 0, opposite);
+        if whole { with_opposites(has) } else { has }
+    }
+
+    /// `of_text` for a whole text that is known to be ASCII.
+    #[inline]
+    pub fn of_ascii(text: &[u8]) -> u32 {
+        with_opposites(text.iter().fold(0, |has, &byte| has | IN_ASCII[usize::from(byte & 127)]))
+    }
+
+    #[inline]
+    fn with_opposites(has: u32) -> u32 {
+        let lacks = |flag: u32, opposite: u32| if has & flag == 0 { opposite } else { 0 };
         has | lacks(NON_ASCII, ASCII) | lacks(DIGIT, NO_DIGIT) | lacks(SPECIAL, NO_SPECIAL)
     }
+
+    const IN_ASCII: [u32; 128] = {
+        let mut flags = [SPECIAL; 128];
+        let mut byte = 0u8;
+        while byte < 128 {
+            if byte.is_ascii_alphanumeric() {
+                flags[byte as usize] = if byte.is_ascii_digit() { DIGIT } else { 0 };
+            }
+            byte += 1;
+        }
+        flags
+    };
 }
 
 /// Appends the wire's primitives to a buffer.

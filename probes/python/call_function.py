@@ -1,0 +1,108 @@
+"""The program for `--call`: passes the JSON object on stdin to a function, as keyword arguments.
+
+The recorder puts the import of the function's module first, so that it is done before forking.
+Arguments: MODULE FUNCTION ID_FIELD typed|untyped RESULT_FILE.
+"""
+
+import inspect
+import json
+import re
+import sys
+from decimal import Decimal
+from enum import Enum
+from typing import Any, Callable
+
+DEEPEST = 50
+TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+def as_annotated(cell: str, guess: object, annotation: object) -> object:
+    """A table's cell as the type that its parameter declares, or else as `guess`."""
+    written = annotation.__name__ if type(annotation) is type else str(annotation)
+    names = set(re.findall(r"\w+", written)) - {"typing", "Union", "decimal"}
+    optional = {"Optional", "None", "NoneType"}
+    if names & optional and not cell.strip():
+        return None
+    readers: dict[str, Callable[[str], object]] = {
+        "str": str,
+        "int": int,
+        "float": float,
+        "Decimal": Decimal,
+        "bool": lambda text: TRUTHS[text.strip().lower()],
+    }
+    reader = readers.get("|".join(names - optional))
+    try:
+        return reader(cell) if reader else guess
+    except (ValueError, KeyError, ArithmeticError):
+        return guess
+
+
+def arguments_for(function: Callable[..., object], id_field: str, typing: str) -> dict[str, Any]:
+    text = sys.stdin.buffer.read()
+    row: dict[str, Any] = json.loads(text)
+    parameters = inspect.signature(function).parameters
+    if id_field not in parameters:
+        row.pop(id_field, None)
+    if typing == "untyped":
+        cells = json.loads(text, parse_int=str, parse_float=str)
+        for name in row.keys() & parameters.keys():
+            row[name] = as_annotated(cells[name], row[name], parameters[name].annotation)
+    return row
+
+
+def as_json(value: object, outer: tuple[int, ...] = ()) -> object:
+    """The same for equal results in any process: no addresses, and no order of hashes."""
+    if isinstance(value, Enum):
+        return f"{type(value).__name__}.{value.name}"
+    if value is None or isinstance(value, (bool, int, float, str)):
+        return value
+    if id(value) in outer or len(outer) > DEEPEST:
+        return "..."
+
+    def inner(item: object) -> object:
+        return as_json(item, (*outer, id(value)))
+
+    if isinstance(value, dict):
+        keys = (key if isinstance(key, str) else json.dumps(inner(key)) for key in value)
+        return dict(zip(keys, map(inner, value.values())))
+    if isinstance(value, (set, frozenset)):
+        return sorted(map(inner, value), key=json.dumps)
+    if isinstance(value, (list, tuple)):
+        return list(map(inner, value))
+    if hasattr(type(value), "tolist"):  # An array's text would be cut short and rounded.
+        return inner(value.tolist())  # type: ignore[attr-defined]
+    if type(value).__str__ is not object.__str__:
+        return str(value)
+    is_plain = type(value).__repr__ is object.__repr__ or hasattr(value, "__dataclass_fields__")
+    if not is_plain:
+        return re.sub(r" at 0x[0-9a-f]+", "", repr(value))
+    slots = (name for kind in type(value).__mro__ for name in vars(kind).get("__slots__", ()))
+    names = [*getattr(value, "__dict__", ()), *slots]
+    return {name: inner(getattr(value, name, None)) for name in names if name[:2] != "__"}
+
+
+def main(module: str, name: str, id_field: str, typing: str, result_file: str) -> None:
+    function: Any = sys.modules[module]
+    for part in name.split("."):
+        function = getattr(function, part)
+    arguments = arguments_for(function, id_field, typing)
+
+    def keep(result: object) -> None:
+        with open(result_file, "w", encoding="utf-8", errors="backslashreplace") as file:
+            json.dump(result, file, ensure_ascii=False)
+
+    try:
+        result = function(**arguments)
+        if inspect.iscoroutine(result):
+            result = __import__("asyncio").run(result)
+        if hasattr(type(result), "__next__"):
+            result = list(result)
+    except Exception as error:
+        keep({"raised": type(error).__name__, "message": str(error)})
+        raise
+    # Turning the result into text is not the function's work, so it is not recorded.
+    probe = sys.modules.get("_runsayer.native")
+    keep(probe.call_paused(as_json, result, ()) if probe else as_json(result))
+
+
+main(*sys.argv[1:])

@@ -1,0 +1,199 @@
+//! The part of CPython's C API that the probe uses, declared by hand so that it needs no headers.
+//!
+//! Every symbol here exists in all supported versions, since the loader resolves them all at once.
+
+#![allow(non_upper_case_globals)]
+
+use std::ffi::{c_char, c_int, c_long, c_uint, c_ulong, c_void};
+
+use crate::object::Object;
+
+/// What a call returns: null means that an exception is set.
+pub type Fallible = Option<Object>;
+pub type Unary = unsafe extern "C" fn(Object) -> Fallible;
+pub type Binary = unsafe extern "C" fn(Object, Fallible) -> Fallible;
+type Unused = *const c_void;
+
+/// `PyTypeObject`, from `tp_name` on.
+#[repr(C)]
+pub struct TypeBody {
+    pub name: *const c_char,
+    _basicsize_to_repr: [Unused; 8],
+    pub as_number: Option<&'static NumberMethods>,
+    pub as_sequence: Option<&'static SizedMethods>,
+    pub as_mapping: Option<&'static SizedMethods>,
+    _hash_to_call: [Unused; 2],
+    pub str: Option<Unary>,
+    _getattro_to_as_buffer: [Unused; 3],
+    pub flags: c_ulong,
+    _doc_to_clear: [Unused; 3],
+    pub richcompare: Option<unsafe extern "C" fn(Object, Object, c_int) -> Fallible>,
+    _weaklistoffset: Unused,
+    pub iter: Option<Unary>,
+    _iternext_to_methods: [Unused; 2],
+    pub members: *const Member,
+    _getset: Unused,
+    pub base: Option<Object>,
+    _dict: Unused,
+    pub descr_get: Unused,
+    _descr_set: Unused,
+    pub dictoffset: isize,
+}
+
+#[repr(C)]
+pub struct NumberMethods {
+    _add_to_absolute: [Unused; 9],
+    pub bool: Unused,
+}
+
+/// How the tables of sequences and of mappings both begin.
+#[repr(C)]
+pub struct SizedMethods {
+    pub length: Option<unsafe extern "C" fn(Object) -> isize>,
+}
+
+#[repr(C)]
+pub struct Member {
+    pub name: *const c_char,
+    pub kind: c_int,
+    pub offset: isize,
+    _flags: c_int,
+    _doc: Unused,
+}
+
+pub const MEMBER_OBJECT_KINDS: [c_int; 2] = [6, 16];
+
+pub mod type_flag {
+    use std::ffi::c_ulong;
+
+    pub const MANAGED_DICT: c_ulong = 1 << 4;
+    pub const IMMUTABLE: c_ulong = 1 << 8;
+    pub const HEAP: c_ulong = 1 << 9;
+    pub const INT: c_ulong = 1 << 24;
+    pub const LIST: c_ulong = 1 << 25;
+    pub const TUPLE: c_ulong = 1 << 26;
+    pub const BYTES: c_ulong = 1 << 27;
+    pub const STR: c_ulong = 1 << 28;
+    pub const DICT: c_ulong = 1 << 29;
+    pub const EXCEPTION: c_ulong = 1 << 30;
+    pub const TYPE: c_ulong = 1 << 31;
+}
+
+#[repr(C)]
+pub struct Slot(pub c_int, pub *const c_void);
+
+#[repr(C)]
+pub struct TypeSpec {
+    pub name: *const c_char,
+    pub basicsize: c_int,
+    pub itemsize: c_int,
+    pub flags: c_uint,
+    pub slots: *const Slot,
+}
+
+#[repr(C)]
+pub struct Method {
+    pub name: *const c_char,
+    pub function: *const c_void,
+    pub flags: c_int,
+    pub doc: *const c_char,
+}
+
+/// Stands for a static object, of which only the address is used.
+#[repr(C)]
+pub struct Static([u8; 0]);
+
+// The functions marked safe check their arguments' types themselves. An `Object` is alive, and
+// exists only on a thread that is attached to the interpreter.
+unsafe extern "C" {
+    pub safe static _Py_NoneStruct: Static;
+    pub safe static _Py_TrueStruct: Static;
+    pub safe static _Py_FalseStruct: Static;
+    pub safe static PyBaseObject_Type: Static;
+    pub safe static PyByteArray_Type: Static;
+    pub safe static PyFloat_Type: Static;
+    pub safe static PyFrozenSet_Type: Static;
+    pub safe static PyFunction_Type: Static;
+    pub safe static PyLong_Type: Static;
+    pub safe static PyMemberDescr_Type: Static;
+    pub safe static PySet_Type: Static;
+    pub safe static PySlice_Type: Static;
+    pub safe static PyUnicode_Type: Static;
+    pub safe static PyExc_GeneratorExit: Object;
+    pub safe static PyExc_KeyboardInterrupt: Object;
+    pub safe static PyExc_ValueError: Object;
+
+    pub safe fn Py_IncRef(object: Object);
+    pub fn Py_DecRef(object: Object);
+    pub safe fn Py_Exit(status: c_int) -> !;
+    pub fn Py_FinalizeEx() -> c_int;
+    pub safe fn Py_LeaveRecursiveCall();
+
+    pub safe fn PyErr_Clear();
+    pub safe fn PyErr_Print();
+    pub safe fn PyErr_Occurred() -> Option<Object>;
+    pub safe fn PyErr_ExceptionMatches(kind: Object) -> c_int;
+    pub safe fn PyErr_SetNone(kind: Object);
+    pub safe fn PyErr_Fetch(kind: &mut Fallible, value: &mut Fallible, trace: &mut Fallible);
+    pub safe fn PyErr_GetExcInfo(kind: &mut Fallible, value: &mut Fallible, trace: &mut Fallible);
+    pub fn PyErr_NormalizeException(kind: &mut Fallible, value: &mut Fallible, _: &mut Fallible);
+    pub fn PyErr_Restore(kind: Fallible, value: Fallible, trace: Fallible);
+
+    pub safe fn PyEval_GetFrame() -> Option<Object>;
+    pub fn PyEval_EvalCode(code: Object, globals: Object, locals: Object) -> Fallible;
+    pub fn PyEval_SaveThread() -> *mut c_void;
+    pub fn PyEval_RestoreThread(thread: *mut c_void);
+    pub fn PyFrame_GetBack(frame: Object) -> Option<Object>;
+    pub fn PyFrame_GetCode(frame: Object) -> Option<Object>;
+    pub safe fn PyThread_get_thread_ident() -> c_ulong;
+
+    pub fn PyImport_ImportModule(name: *const c_char) -> Fallible;
+    pub fn PyModuleDef_Init(definition: *mut c_void) -> Fallible;
+    pub fn PySys_GetObject(name: *const c_char) -> Option<Object>;
+    pub fn PyArg_ParseTuple(arguments: Object, format: *const c_char, ...) -> c_int;
+    pub fn Py_BuildValue(format: *const c_char, ...) -> Fallible;
+    pub safe fn PyCFunction_GetFunction(function: Object) -> Option<Binary>;
+
+    pub fn PyType_FromSpec(spec: &TypeSpec) -> Fallible;
+    pub fn PyType_GenericAlloc(kind: Object, items: isize) -> Fallible;
+    pub fn _PyType_Lookup(kind: Object, name: Object) -> Option<Object>;
+
+    pub fn PyObject_CallFunctionObjArgs(function: Object, ...) -> Fallible;
+    pub fn PyObject_CallMethod(on: Object, name: *const c_char, _: *const c_char, ...) -> Fallible;
+    pub fn PyObject_GetAttrString(object: Object, name: *const c_char) -> Fallible;
+    pub fn PyObject_GenericGetDict(object: Object, context: *const c_void) -> Fallible;
+    pub safe fn PyObject_GenericGetAttr(object: Object, name: Object) -> Fallible;
+    pub safe fn PyObject_IsTrue(object: Object) -> c_int;
+    pub safe fn PyObject_RichCompare(left: Object, right: Object, operator: c_int) -> Fallible;
+    pub safe fn PySequence_Contains(container: Object, item: Object) -> c_int;
+    pub fn PyIter_Next(iterator: Object) -> Option<Object>;
+
+    pub safe fn PyNumber_Index(number: Object) -> Fallible;
+    pub safe fn PyNumber_ToBase(number: Object, base: c_int) -> Fallible;
+    pub safe fn PyNumber_TrueDivide(left: Object, right: Object) -> Fallible;
+    pub safe fn PyNumber_FloorDivide(left: Object, right: Object) -> Fallible;
+    pub safe fn PyNumber_Remainder(left: Object, right: Object) -> Fallible;
+    pub safe fn PyLong_AsLong(int: Object) -> c_long;
+    pub safe fn PyLong_AsLongLongAndOverflow(int: Object, overflow: &mut c_int) -> i64;
+    pub safe fn PyLong_AsDouble(int: Object) -> f64;
+    pub fn _PyLong_NumBits(int: Object) -> u64;
+    pub safe fn PyFloat_AsDouble(float: Object) -> f64;
+
+    pub fn PyUnicode_FromString(text: *const c_char) -> Fallible;
+    pub safe fn PyUnicode_AsUTF8(text: Object) -> *const c_char;
+    pub safe fn PyUnicode_GetLength(text: Object) -> isize;
+    pub safe fn PyUnicode_ReadChar(text: Object, index: isize) -> u32;
+    pub safe fn PyBytes_AsString(bytes: Object) -> *const u8;
+    pub fn PyBytes_FromStringAndSize(bytes: *const u8, length: isize) -> Fallible;
+    pub fn PyByteArray_AsString(bytes: Object) -> *const u8;
+    pub safe fn PyList_GetItem(list: Object, index: isize) -> Option<Object>;
+    pub safe fn PyTuple_GetItem(tuple: Object, index: isize) -> Option<Object>;
+    pub safe fn PySet_Size(set: Object) -> isize;
+    pub safe fn PyDict_Size(dict: Object) -> isize;
+    pub safe fn PyDict_Next(
+        dict: Object,
+        position: &mut isize,
+        key: &mut Fallible,
+        value: &mut Fallible,
+    ) -> c_int;
+}

@@ -1,0 +1,166 @@
+//! Numbers the calls that sampled events belong to.
+//!
+//! A call is known by the interpreter's own frame, not by a stack of ours, so generators,
+//! coroutines and greenlets need no special care, and the program gets no extra local.
+
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::ffi::c_ulong;
+use std::hash::{BuildHasherDefault, Hasher};
+
+use crate::api;
+use crate::object::{Object, Owned};
+use crate::wire::{Encode, record};
+
+/// How far to look past untraced code for a caller.
+const MOST_FRAMES_TO_A_CALLER: usize = 64;
+/// How far a comprehension or lambda may run from the call that it is written in.
+const MOST_FRAMES_TO_AN_OWNER: usize = 4;
+
+/// A traced function; its sites share one for good.
+pub struct Function {
+    pub unit: u64,
+    pub index: u32,
+    /// How many of its frames have a number. While none has, leaving it needs no look-up.
+    pub numbered: Cell<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Numbered {
+    function: &'static Function,
+    pub number: u32,
+    /// The call's start is in the sample, so its end must be too.
+    pub is_sampled_call: bool,
+}
+
+type ByAddress<T> = HashMap<Object, T, BuildHasherDefault<AddressHasher>>;
+
+pub struct Frames {
+    functions_by_code: ByAddress<&'static Function>,
+    numbered: ByAddress<Numbered>,
+    count: u32,
+    threads: Vec<c_ulong>,
+}
+
+impl Frames {
+    pub const fn new() -> Self {
+        Self {
+            functions_by_code: HashMap::with_hasher(BuildHasherDefault::new()),
+            numbered: HashMap::with_hasher(BuildHasherDefault::new()),
+            count: 0,
+            threads: Vec::new(),
+        }
+    }
+
+    pub fn add_code(&mut self, code: Object, function: &'static Function) {
+        // Kept for good, so that no other code can take its address.
+        api::Py_IncRef(code);
+        self.functions_by_code.insert(code, function);
+    }
+
+    pub fn start_afresh(&mut self) {
+        self.numbered.drain().for_each(|(_, frame)| frame.function.numbered.set(0));
+        self.count = 0;
+        self.threads.clear();
+    }
+
+    fn find(&self, frame: Object, function: &Function) -> Option<Numbered> {
+        self.numbered.get(&frame).copied().filter(|it| std::ptr::eq(it.function, function))
+    }
+
+    /// The running frame, if it has a number.
+    pub fn current(&self, function: &Function) -> Option<Numbered> {
+        self.find(api::PyEval_GetFrame()?, function)
+    }
+
+    /// The frame of `function` that the running comprehension, lambda or class body is in.
+    pub fn owner(&self, function: &Function) -> Option<Numbered> {
+        let frames = outwards(api::PyEval_GetFrame()?);
+        frames.take(MOST_FRAMES_TO_AN_OWNER).find_map(|frame| self.find(*frame, function))
+    }
+
+    /// Numbers the running frame, and writes the record that announces it.
+    pub fn number_current(
+        &mut self,
+        function: &'static Function,
+        is_sampled_call: bool,
+        out: &mut Vec<u8>,
+    ) -> Option<Numbered> {
+        let frame = api::PyEval_GetFrame()?;
+        let caller = self.caller_of(frame);
+        out.push(record::FRAME);
+        out.varint(self.thread() as u64);
+        out.varint(caller.map_or(0, |(_, parent)| parent.into()));
+        if let Some((caller, _)) = caller {
+            out.varint(caller.unit);
+            out.varint(caller.index.into());
+        }
+        self.count += 1;
+        let numbered = Numbered { function, number: self.count, is_sampled_call };
+        function.numbered.set(function.numbered.get() + 1);
+        if let Some(stale) = self.numbered.insert(frame, numbered) {
+            stale.function.numbered.set(stale.function.numbered.get() - 1);
+        }
+        Some(numbered)
+    }
+
+    pub fn forget_current(&mut self, function: &Function) -> Option<Numbered> {
+        let frame = api::PyEval_GetFrame()?;
+        let numbered = self.find(frame, function)?;
+        self.numbered.remove(&frame);
+        function.numbered.set(function.numbered.get() - 1);
+        Some(numbered)
+    }
+
+    /// The nearest traced function outside `frame`, and its frame's number or 0.
+    fn caller_of(&self, frame: Object) -> Option<(&'static Function, u32)> {
+        let mut frames = outwards(frame).skip(1).take(MOST_FRAMES_TO_A_CALLER);
+        let (frame, caller) = frames.find_map(|frame| {
+            // SAFETY: it is a frame.
+            let code = Owned::new(unsafe { api::PyFrame_GetCode(*frame) })?;
+            Some((frame, *self.functions_by_code.get(&*code)?))
+        })?;
+        let mut nearby = outwards(*frame).take(MOST_FRAMES_TO_AN_OWNER);
+        let parent = nearby.find_map(|frame| self.find(*frame, caller));
+        Some((caller, parent.map_or(0, |parent| parent.number)))
+    }
+
+    fn thread(&mut self) -> usize {
+        let id = api::PyThread_get_thread_ident();
+        self.threads.iter().rposition(|&known| known == id).unwrap_or_else(|| {
+            self.threads.push(id);
+            self.threads.len() - 1
+        })
+    }
+}
+
+/// `frame` and the frames that wait for it. Each is made only when asked for.
+fn outwards(frame: Object) -> impl Iterator<Item = Owned> {
+    let mut previous = None;
+    std::iter::from_fn(move || {
+        let next = match previous {
+            None => Owned::of(frame),
+            // SAFETY: it is a running frame, which the interpreter keeps alive.
+            Some(previous) => Owned::quiet(unsafe { api::PyFrame_GetBack(previous) })?,
+        };
+        previous = Some(*next);
+        Some(next)
+    })
+}
+
+#[derive(Default)]
+struct AddressHasher(u64);
+
+impl Hasher for AddressHasher {
+    fn write(&mut self, _: &[u8]) {
+        unreachable!("only addresses are hashed");
+    }
+
+    fn write_usize(&mut self, address: usize) {
+        self.0 = (address as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}

@@ -1,0 +1,22 @@
+//! The probe inside a recorded CPython process, for 3.9 to 3.14 from one build.
+//!
+//! Rewritten code holds [`site`] objects among its constants and applies operators to them. They
+//! count into shared memory, and write a sample of what they see to its ring.
+
+mod api;
+mod frames;
+mod glance;
+mod interpreter;
+mod main_script;
+mod module;
+mod object;
+mod observe;
+mod read;
+mod read_library;
+mod segment;
+mod site;
+mod state;
+
+#[allow(dead_code, reason = "the recorder's half of the format is unused here")]
+#[path = "../../../../crates/trace/src/wire/format.rs"]
+mod wire;

@@ -1,0 +1,237 @@
+//! The Python type whose operators are the probes.
+//!
+//! An operator on a constant is the cheapest way into native code. Unlike a call, it does not count
+//! against the recursion limit, show in a profile, or need a name that the program could see.
+//! `rewriter/placeholders.py` says which operator each action is used with.
+
+use std::ffi::{c_int, c_void};
+use std::ptr;
+
+use crate::api::{self, Fallible, Slot, TypeSpec, type_flag};
+use crate::frames::Function;
+use crate::object::{Object, Owned};
+use crate::observe::{FALSE, Probe, TRUE, UNDECIDED};
+use crate::state::{self, Tallies};
+use crate::{glance, interpreter};
+
+mod action {
+    pub const MARK: u8 = 0;
+    pub const VALUE: u8 = 1;
+    pub const VALUE_AS_FILTER: u8 = 2;
+    pub const FIELD: u8 = 3;
+    pub const TEST: u8 = 4;
+    pub const OPERAND: u8 = 5;
+    pub const FUNCTION: u8 = 6;
+    pub const RESULT: u8 = 7;
+    pub const RAISE: u8 = 8;
+    pub const LOOP: u8 = 9;
+    pub const COMPARE: u8 = 10;
+    pub const COMPARE_AS_TEST: u8 = 11;
+    pub const DIVIDE: u8 = 12;
+}
+
+/// After the six rich comparisons.
+const IN: u8 = 6;
+const NOT_IN: u8 = 7;
+
+pub struct Site {
+    probe: Probe,
+    action: u8,
+    operator: u8,
+    /// For a field: the names that lead to it, as a tuple.
+    path: Object,
+    /// What it was made from, so that it can be pickled.
+    pub placeholder: Object,
+}
+
+pub struct Description {
+    pub action: u8,
+    pub operator: u8,
+    pub nested: bool,
+    pub site: u32,
+    pub count: u32,
+    pub path: Object,
+    pub placeholder: Object,
+}
+
+pub fn create_type() -> Fallible {
+    let slots = [
+        Slot(5, subscript as *const c_void),
+        Slot(30, negative as *const c_void),
+        Slot(32, positive as *const c_void),
+        Slot(75, matrix_multiply as *const c_void),
+        Slot(0, ptr::null()),
+    ];
+    let spec = TypeSpec {
+        name: c"_runsayer.Site".as_ptr(),
+        basicsize: (interpreter::get().header + size_of::<Site>()) as c_int,
+        itemsize: 0,
+        flags: 1 << 18,
+        slots: slots.as_ptr(),
+    };
+    // SAFETY: each slot's function has that slot's signature, and the name lives for good.
+    unsafe { api::PyType_FromSpec(&spec) }
+}
+
+/// # Safety
+/// `kind` is what `create_type` made.
+pub unsafe fn create(kind: Object, function: &'static Function, from: Description) -> Fallible {
+    let Description { action, operator, nested, site, count, path, placeholder } = from;
+    let probe =
+        Probe { tallies: Tallies::NONE, site, count, function, nested, young_loops: Vec::new() };
+    [path, placeholder].into_iter().for_each(|kept| api::Py_IncRef(kept));
+    // SAFETY: the type has room for a Site.
+    unsafe {
+        let object = api::PyType_GenericAlloc(kind, 0)?;
+        object.body::<Site>(0).write(Site { probe, action, operator, path, placeholder });
+        Some(object)
+    }
+}
+
+impl Site {
+    pub fn function(&self) -> &'static Function {
+        self.probe.function
+    }
+}
+
+/// Runs `work` on the probe of a site object, alone.
+#[inline(always)]
+fn fire(site: Object, work: impl FnOnce(&mut Probe, &mut state::State) -> Option<()>) {
+    // SAFETY: it is a site object, and whoever has the state has every probe.
+    state::with(|state| work(unsafe { &mut (*site.body::<Site>(0)).probe }, state));
+}
+
+#[inline(always)]
+fn action_of(site: Object) -> (u8, u8) {
+    // SAFETY: it is a site object, and these two never change.
+    unsafe { ((*site.body::<Site>(0)).action, (*site.body::<Site>(0)).operator) }
+}
+
+/// The items of a tuple.
+#[inline(always)]
+fn items<'a>(tuple: Object) -> &'a [Object] {
+    let length = if tuple.kind().has(type_flag::TUPLE) { tuple.length().unwrap_or(0) } else { 0 };
+    // From 3.14 on, a tuple keeps its hash before its items.
+    let offset = if interpreter::get().minor >= 14 { 16 } else { 8 };
+    // SAFETY: that many references follow.
+    unsafe { std::slice::from_raw_parts(tuple.body(offset), length) }
+}
+
+#[inline(always)]
+fn test(site: Object, value: Object) -> Fallible {
+    let truth = value == Object::bool(true)
+        || value != Object::bool(false) && u32::try_from(api::PyObject_IsTrue(value)).ok()? != 0;
+    fire(site, |probe, state| probe.outcome(state, usize::from(truth)));
+    Object::bool(truth).returned()
+}
+
+fn note_truth(site: Object, value: Object) {
+    let outcome = glance::truth(value).map_or(UNDECIDED, usize::from);
+    fire(site, |probe, state| probe.outcome(state, outcome));
+}
+
+extern "C" fn matrix_multiply(site: Object, value: Object) -> Fallible {
+    match action_of(site).0 {
+        action::VALUE => fire(site, |probe, state| probe.value(state, value)),
+        action::TEST => return test(site, value),
+        action::FUNCTION => fire(site, |probe, state| probe.enter(state, items(value))),
+        action::RESULT => fire(site, |probe, state| probe.result(state, value)),
+        action::OPERAND => note_truth(site, value),
+        action::FIELD => field(site, value),
+        action::VALUE_AS_FILTER => {
+            fire(site, |probe, state| probe.value(state, value));
+            return Object::bool(true).returned();
+        }
+        action::LOOP => {
+            let frame = api::PyEval_GetFrame();
+            fire(site, |probe, state| probe.start_loop(state, frame?));
+        }
+        _ => fire(site, |probe, state| probe.outcome(state, 0)),
+    }
+    value.returned()
+}
+
+#[inline(never)]
+fn field(site: Object, owner: Object) {
+    // SAFETY: it is a site object, and the path never changes.
+    let path = items(unsafe { (*site.body::<Site>(0)).path });
+    match path.iter().try_fold(Owned::of(owner), |owner, &name| owner.plain_field(name)) {
+        Some(value) => fire(site, |probe, state| probe.value(state, *value)),
+        None => fire(site, Probe::unreadable),
+    }
+}
+
+extern "C" fn positive(site: Object) -> Fallible {
+    match action_of(site).0 {
+        action::MARK => fire(site, |probe, state| probe.outcome(state, 0)),
+        action::LOOP => fire(site, Probe::turn_loop),
+        action::RAISE => raised(site),
+        _ => fire(site, |probe, state| probe.outcome(state, TRUE)),
+    }
+    Object::bool(true).returned()
+}
+
+extern "C" fn negative(site: Object) -> Fallible {
+    match action_of(site).0 {
+        action::FUNCTION => fire(site, Probe::leave),
+        action::LOOP => fire(site, Probe::exhaust_loop),
+        _ => fire(site, |probe, state| probe.outcome(state, FALSE)),
+    }
+    Object::bool(false).returned()
+}
+
+#[cold]
+fn raised(site: Object) {
+    let (mut kind, mut error, mut trace) = (None, None, None);
+    api::PyErr_GetExcInfo(&mut kind, &mut error, &mut trace);
+    let [kind, error, _trace] = [kind, error, trace].map(Owned::new);
+    // Closing a generator is no error.
+    if let Some(error) = error.filter(|_| kind.as_deref() != Some(&api::PyExc_GeneratorExit)) {
+        fire(site, |probe, state| probe.result(state, *error));
+    }
+}
+
+/// `site[left:right]` does the operation itself, so that one probe sees both operands and the result.
+extern "C" fn subscript(site: Object, slice: Object) -> Fallible {
+    if !slice.kind().is(&api::PySlice_Type) {
+        api::PyErr_SetNone(api::PyExc_ValueError);
+        return None;
+    }
+    // SAFETY: a slice begins with its start and its stop.
+    let operands @ [left, right] = unsafe { slice.body::<[Object; 2]>(0).read() };
+    let (action, operator) = action_of(site);
+    fire(site, |probe, state| probe.operands(state, operands));
+    let result = Owned::new(match (action, operator) {
+        (action::DIVIDE, 0) => api::PyNumber_TrueDivide(left, right),
+        (action::DIVIDE, 1) => api::PyNumber_FloorDivide(left, right),
+        (action::DIVIDE, _) => api::PyNumber_Remainder(left, right),
+        (_, IN | NOT_IN) => {
+            let found = u32::try_from(api::PySequence_Contains(right, left)).ok()? != 0;
+            Object::bool(found == (operator == IN)).returned()
+        }
+        _ => compare(left, right, operator.into()),
+    })?;
+    match action {
+        action::COMPARE_AS_TEST => return test(site, *result),
+        action::COMPARE => note_truth(site, *result),
+        _ => fire(site, |probe, state| probe.value(state, *result)),
+    }
+    result.into_returned()
+}
+
+#[inline(always)]
+fn compare(left: Object, right: Object, operator: c_int) -> Fallible {
+    let kind = left.kind();
+    let is_basic =
+        [&api::PyLong_Type, &api::PyUnicode_Type, &api::PyFloat_Type].map(|it| kind.is(it));
+    // From 3.11 on the interpreter compares these without checking the recursion limit, too.
+    match kind.body().richcompare {
+        Some(direct)
+            if kind == right.kind()
+                && is_basic.contains(&true)
+                && interpreter::get().minor >= 11 =>
+        // SAFETY: both operands are of the function's type.
+        unsafe { direct(left, right, operator) },
+        _ => api::PyObject_RichCompare(left, right, operator),
+    }
+}

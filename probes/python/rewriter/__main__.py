@@ -1,0 +1,71 @@
+"""Serves the recorder: reads sources from stdin, and writes their sites and code to stdout.
+
+A request is a line "TRACED LENGTH" and the source. An answer is a line of two lengths, a JSON
+description, and the marshalled pair of the rewritten code and the leading imports.
+"""
+
+from __future__ import annotations
+
+import ast
+import gc
+import json
+import marshal
+import sys
+import threading
+import warnings
+from importlib.util import decode_source
+from itertools import takewhile
+from types import CodeType
+
+from rewriter.sites import SiteTable
+from rewriter.statements import Statements
+from rewriter.syntax import is_docstring
+
+FILE_NAME = "<runsayer>"  # Replaced when the code is loaded, so that the cache ignores paths.
+DEEPEST_RECURSION = 50_000
+STACK_BYTES = 512 << 20
+
+
+def compiled(body: list[ast.stmt]) -> CodeType:
+    return compile(ast.Module(body, []), FILE_NAME, "exec", dont_inherit=True)
+
+
+def leading_imports(tree: ast.Module) -> list[ast.stmt]:
+    def belongs(node: ast.stmt) -> bool:
+        return isinstance(node, (ast.Import, ast.ImportFrom)) or is_docstring(node)
+
+    return list(takewhile(belongs, tree.body))
+
+
+def rewrite(source: bytes, traced: bool) -> tuple[dict[str, object], bytes]:
+    tree = ast.parse(source)
+    imports = compiled(leading_imports(tree))
+    if not traced:
+        return {}, marshal.dumps((None, imports))
+    text = decode_source(source)
+    table = SiteTable(text)
+    code = compiled(Statements(table).module(tree))
+    unit = {"source": text, "functions": table.functions, "sites": table.rows()}
+    return {"unit": unit}, marshal.dumps((code, imports))
+
+
+def serve() -> None:
+    requests, answers = sys.stdin.buffer, sys.stdout.buffer
+    while header := requests.readline():
+        traced, length = map(int, header.split())
+        try:
+            description, code = rewrite(requests.read(length), bool(traced))
+        except Exception as error:  # Whatever went wrong, the program can still run untraced.
+            description, code = {"error": f"{type(error).__name__}: {error}"}, b""
+        text = json.dumps(description, ensure_ascii=False).encode(errors="replace")
+        answers.write(b"%d %d\n%b%b" % (len(text), len(code), text, code))
+        answers.flush()
+
+
+# The program's own compilation has already given every warning that is due.
+warnings.simplefilter("ignore")
+# Trees have no cycles, and collecting would take a third of the time.
+gc.disable()
+sys.setrecursionlimit(DEEPEST_RECURSION)
+threading.stack_size(STACK_BYTES)
+threading.Thread(target=serve).start()

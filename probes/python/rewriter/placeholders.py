@@ -1,0 +1,80 @@
+"""Probes as syntax: operators on a bytes constant, which loading replaces with a site object."""
+
+from __future__ import annotations
+
+import ast
+from enum import IntEnum
+
+from rewriter.syntax import located
+
+PREFIX = b"\0runsayer\0"
+
+
+class Action(IntEnum):
+    """What a site object does; `native/src/site.rs` has the same numbers."""
+
+    MARK = 0  # `+site`, or `site @ x`, which gives x
+    VALUE = 1  # `site @ x` gives x
+    VALUE_AS_FILTER = 2  # `site @ x` gives True
+    FIELD = 3  # `site @ owner` reads the field at the site's path
+    TEST = 4  # `site @ x` gives bool(x); `+site` and `-site` count and give True and False
+    OPERAND = 5  # `site @ x` gives x, and counts its truth where that runs no code
+    FUNCTION = 6  # `site @ arguments` enters and `-site` leaves
+    RESULT = 7  # `site @ x` gives x
+    RAISE = 8  # `+site` notes the exception being handled
+    LOOP = 9  # `site @ x` starts and gives x, `+site` is a turn, `-site` is running out
+    COMPARE = 10  # `site[a:b]` gives the comparison's result
+    COMPARE_AS_TEST = 11  # `site[a:b]` gives its truth
+    DIVIDE = 12  # `site[a:b]` gives the quotient or remainder
+
+
+COMPARISONS = (ast.Lt, ast.LtE, ast.Eq, ast.NotEq, ast.Gt, ast.GtE, ast.In, ast.NotIn)
+DIVISIONS = (ast.Div, ast.FloorDiv, ast.Mod)
+
+
+class Probe:
+    """Stands for `count` consecutive sites that fire together."""
+
+    def __init__(
+        self,
+        action: Action,
+        site: int,
+        function: int,
+        nested: bool,
+        count: int = 1,
+        operator: int = 0,
+        path: str = "",
+    ) -> None:
+        self.site = site
+        numbers = b"%d %d %d %d %d %d " % (function, action, operator, nested, site, count)
+        self.placeholder = PREFIX + numbers + path.encode()
+
+    def constant(self, at: ast.AST) -> ast.expr:
+        return located(ast.Constant(self.placeholder), at)
+
+    def on(self, value: ast.expr, at: ast.AST | None = None) -> ast.expr:
+        # The compiler never folds `@`, even between two constants.
+        at = at or value
+        return located(ast.BinOp(self.constant(at), ast.MatMult(), value), at)
+
+    def between(self, left: ast.expr, right: ast.expr, at: ast.AST) -> ast.expr:
+        operands = located(ast.Slice(left, right, None), at)
+        return located(ast.Subscript(self.constant(at), operands, ast.Load()), at)
+
+    def plus(self, at: ast.AST) -> ast.expr:
+        return located(ast.UnaryOp(ast.UAdd(), self.constant(at)), at)
+
+    def minus(self, at: ast.AST) -> ast.expr:
+        return located(ast.UnaryOp(ast.USub(), self.constant(at)), at)
+
+
+def statement(value: ast.expr) -> ast.stmt:
+    return located(ast.Expr(value), value)
+
+
+def load(name: str, at: ast.AST) -> ast.expr:
+    return located(ast.Name(name, ast.Load()), at)
+
+
+def none(at: ast.AST) -> ast.expr:
+    return located(ast.Constant(None), at)

@@ -1,0 +1,22 @@
+"""The Python half of the probe, inside the recorded process.
+
+It imports next to nothing that a bare interpreter has not loaded, so that the program finds the
+same modules as without it.
+"""
+
+import os
+import sys
+
+
+def start() -> None:
+    if "RUNSAYER_SEGMENTS" not in os.environ:
+        return
+    if sys.implementation.name != "cpython" or not (3, 9) <= sys.version_info[:2] <= (3, 14):
+        return
+    try:
+        from _runsayer import loading, main_script, session
+    except ImportError:  # An isolated subinterpreter cannot load the native half.
+        return
+    session.record_into(os.environ["RUNSAYER_SEGMENTS"])
+    loading.install()
+    main_script.install()
