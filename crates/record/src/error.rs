@@ -25,3 +25,16 @@ impl Error {
         matches!(self, Self::BadSource { .. } | Self::BadCommand { .. })
     }
 }
+
+pub(crate) type Result<T> = std::result::Result<T, Error>;
+
+/// Says what the recorder was doing when the system refused.
+pub(crate) trait During<T> {
+    fn during(self, action: &str) -> Result<T>;
+}
+
+impl<T, E: Into<io::Error>> During<T> for std::result::Result<T, E> {
+    fn during(self, action: &str) -> Result<T> {
+        self.map_err(|cause| Error::System { action: action.to_owned(), cause: cause.into() })
+    }
+}

@@ -1,9 +1,26 @@
 //! Starts and supervises programs, and folds their events into runs.
 
+mod cache;
+mod command;
+mod corpus;
+mod delivery;
 mod error;
+mod events;
+mod fingerprint;
+mod invocation;
+mod process;
+mod python;
 mod recorded;
+mod runner;
+mod session;
 mod setup;
+mod sources;
+mod untraced;
 
+pub use command::record_command;
+pub use corpus::record_cases;
 pub use error::Error;
+pub use fingerprint::fingerprint;
 pub use recorded::{CodeFile, Recorded, Warning};
 pub use setup::{Case, FunctionCall, Program, Setup};
+pub use untraced::run_untraced;

@@ -151,8 +151,9 @@ extern "C" fn call_paused(_: Object, arguments: Object) -> Fallible {
     parse!(arguments, c"OOO", function: Object = none(), first: Object = none(), second: Object = none());
     state::with(|state| state.count_pause(1));
     // SAFETY: the arguments end with null.
-    let result =
-        unsafe { api::PyObject_CallFunctionObjArgs(function, first, second, ptr::null::<Object>()) };
+    let result = unsafe {
+        api::PyObject_CallFunctionObjArgs(function, first, second, ptr::null::<Object>())
+    };
     state::with(|state| state.count_pause(-1));
     result
 }

@@ -1,0 +1,92 @@
+//! Hands runs to the sink, each after what it depends on, and none until something was traced.
+
+use runsayer_trace::{Output, Run, UnitId};
+use rustc_hash::FxHashSet;
+
+use crate::error::{Error, Result};
+use crate::events::Assembly;
+use crate::recorded::{Recorded, Warning};
+use crate::session::Session;
+
+/// After this many runs in which no source was even loaded, the rest would fare no better.
+const MOST_RUNS_WITHOUT_SOURCE: usize = 100;
+const MOST_HELD_BYTES: usize = 64 << 20;
+
+/// A run as it comes from the supervisor.
+pub struct Finished {
+    pub run: Run,
+    pub damage: Option<String>,
+}
+
+impl Finished {
+    /// `run` has no trace yet.
+    pub fn new(run: Run, assembly: Assembly) -> Self {
+        let complete = run.complete && assembly.damage.is_none();
+        Self { run: Run { complete, trace: assembly.trace, ..run }, damage: assembly.damage }
+    }
+}
+
+pub struct Delivery<'a> {
+    session: &'a Session<'a>,
+    sink: &'a mut dyn FnMut(Recorded),
+    /// None once something was traced.
+    held: Option<Vec<Run>>,
+    held_bytes: usize,
+    sent_units: FxHashSet<UnitId>,
+}
+
+impl<'a> Delivery<'a> {
+    pub fn new(session: &'a Session<'a>, sink: &'a mut dyn FnMut(Recorded)) -> Self {
+        let sent_units = FxHashSet::default();
+        Self { session, sink, held: Some(Vec::new()), held_bytes: 0, sent_units }
+    }
+
+    pub fn warn(&mut self, warning: Warning) {
+        (self.sink)(Recorded::Warning(warning));
+    }
+
+    pub fn deliver(&mut self, Finished { run, damage }: Finished) {
+        if let Some(cause) = damage {
+            self.warn(Warning::TraceDamaged { run: run.name.clone(), cause });
+        }
+        if let Some(held) = &mut self.held
+            && run.trace.is_empty()
+            && self.held_bytes < MOST_HELD_BYTES
+        {
+            self.held_bytes += run.input.len() + run.behaviour.stdout.start.len();
+            self.held_bytes += run.stderr.start.len();
+            return held.push(run);
+        }
+        self.session.probe.code.take_news().into_iter().for_each(&mut *self.sink);
+        for run in self.held.take().into_iter().flatten().chain([run]) {
+            for id in run.trace.units().into_iter().filter(|&id| self.sent_units.insert(id)) {
+                (self.sink)(Recorded::Unit(self.session.probe.code.unit(id)));
+            }
+            (self.sink)(Recorded::Run(Box::new(run)));
+        }
+    }
+
+    pub fn is_hopeless(&self) -> bool {
+        self.held.as_ref().is_some_and(|held| held.len() >= MOST_RUNS_WITHOUT_SOURCE)
+            && !self.session.probe.code.has_traced_a_file()
+    }
+
+    /// `output` is the whole command's, for when its runs are tests.
+    pub fn finish(self, output: Option<&Output>) -> Result<()> {
+        let news = self.session.probe.code.take_news().into_iter();
+        let is_wanted = |it: &Recorded| self.held.is_none() || matches!(it, Recorded::Warning(_));
+        news.filter(is_wanted).for_each(&mut *self.sink);
+        let Some(run) = self.held.as_ref().and_then(|held| held.first()) else { return Ok(()) };
+        let mut cause = self.session.probe.why_nothing_was_traced();
+        let said = [&run.stderr].into_iter().chain(output).find(|it| it.length > 0);
+        if let Some(said) = said.map(Output::text) {
+            let lines: Vec<_> = said.trim_end().lines().collect();
+            cause += "\nthe program's last words were:";
+            for line in &lines[lines.len().saturating_sub(5)..] {
+                cause += "\n  ";
+                cause.extend(line.chars().take(200));
+            }
+        }
+        Err(Error::NothingTraced { cause })
+    }
+}

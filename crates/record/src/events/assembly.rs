@@ -1,0 +1,127 @@
+//! Joins what the processes of one run recorded into its trace.
+
+use runsayer_trace::wire::Malformed;
+use runsayer_trace::{
+    Digest, Event, Frame, FrameId, Range, SiteKind, SiteRef, Summary, SummaryId, Trace, Units,
+    ValueId,
+};
+use rustc_hash::FxHashMap;
+
+use super::fold::Fold;
+
+/// How much more a sample may grow. The summaries stay exact when it is full.
+#[derive(Clone, Copy)]
+pub struct Room {
+    events: usize,
+    value_bytes: usize,
+}
+
+impl Room {
+    pub fn new(exact: bool) -> Self {
+        if exact {
+            Self { events: 20_000_000, value_bytes: 256 << 20 }
+        } else {
+            Self { events: 500_000, value_bytes: 12 << 20 }
+        }
+    }
+
+    /// Once this has said no, it always does.
+    pub(super) fn take(&mut self, value_bytes: usize) -> bool {
+        let has_room = self.events > 0 && self.value_bytes > 0;
+        self.events = self.events.saturating_sub(usize::from(value_bytes == 0));
+        self.value_bytes = self.value_bytes.saturating_sub(value_bytes);
+        has_room
+    }
+}
+
+pub struct Assembly {
+    room: Room,
+    pub trace: Trace,
+    summary_ids: FxHashMap<SiteRef, SummaryId>,
+    value_ids: FxHashMap<Digest, ValueId>,
+    threads: u32,
+    /// Why the trace lacks something that it should have.
+    pub damage: Option<String>,
+}
+
+impl Assembly {
+    pub fn new(room: Room) -> Self {
+        Self {
+            room,
+            trace: Trace::default(),
+            summary_ids: FxHashMap::default(),
+            value_ids: FxHashMap::default(),
+            threads: 0,
+            damage: None,
+        }
+    }
+
+    pub(super) fn add(&mut self, fold: Fold, units: &Units) {
+        let start = self.trace.events.len() as u32;
+        let has_room = self.room.take(0);
+        let mut summary_ids = Vec::with_capacity(fold.tallies.len());
+        for mut summary in (0..fold.tallies.len()).map(|number| fold.summary(number)) {
+            if !units.has_site(summary.site) {
+                self.damage = Some(Malformed.to_string());
+            }
+            summary_ids.push((units.has_site(summary.site) && summary.total() > 0).then(|| {
+                let gap = if has_room { summary.sampled_from } else { Some(0) };
+                // A loop's own site is only ever counted.
+                let has_events = units.site(summary.site).kind != SiteKind::Loop;
+                summary.sampled_from = gap.filter(|_| has_events).map(|gap| start + gap);
+                self.add_summary(summary)
+            }));
+        }
+        if has_room {
+            self.add_sample(fold, &summary_ids, units);
+        }
+    }
+
+    fn add_summary(&mut self, summary: Summary) -> SummaryId {
+        let next = SummaryId(self.trace.summaries.len() as u32);
+        let id = *self.summary_ids.entry(summary.site).or_insert(next);
+        match self.trace.summaries.get_mut(id.0 as usize) {
+            None => self.trace.summaries.push(summary),
+            Some(earlier) => {
+                for (count, more) in earlier.counts.iter_mut().zip(summary.counts) {
+                    *count = count.saturating_add(more);
+                }
+                earlier.flags = earlier.flags.with(summary.flags);
+                earlier.numbers = Range::join(earlier.numbers, summary.numbers);
+                earlier.lengths = Range::join(earlier.lengths, summary.lengths);
+                earlier.sampled_from = earlier.sampled_from.or(summary.sampled_from);
+            }
+        }
+        id
+    }
+
+    fn add_sample(&mut self, fold: Fold, summary_ids: &[Option<SummaryId>], units: &Units) {
+        let mut value_ids = Vec::with_capacity(fold.values.len());
+        for known in fold.values {
+            value_ids.push(*self.value_ids.entry(known.digest).or_insert_with(|| {
+                self.room.take(known.bytes);
+                self.trace.values.push(known.value);
+                ValueId(self.trace.values.len() as u32 - 1)
+            }));
+        }
+
+        let (first_frame, first_thread) = (self.trace.frames.len() as u32, self.threads);
+        let renumbered = |frame: Option<FrameId>| frame.map(|id| FrameId(first_frame + id.0));
+        for frame in fold.frames {
+            let thread = first_thread.saturating_add(frame.thread);
+            self.threads = self.threads.max(thread.saturating_add(1));
+            let caller = frame.caller.filter(|&caller| units.has_function(caller));
+            self.trace.frames.push(Frame { thread, caller, parent: renumbered(frame.parent) });
+        }
+
+        self.room.events = self.room.events.saturating_sub(fold.events.len());
+        self.trace.events.extend(fold.events.into_iter().filter_map(|event| {
+            Some(Event {
+                site: (*summary_ids.get(event.site.0 as usize)?)?,
+                outcome: event.outcome,
+                frame: renumbered(event.frame),
+                value: event.value.map(|id| value_ids[id.0 as usize]),
+            })
+        }));
+    }
+}

@@ -1,0 +1,240 @@
+//! Finds the segments of a run's processes, reads them, and sorts what they hold by test.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::RwLock;
+use std::time::Duration;
+
+use runsayer_trace::wire::format::{LOCK_FILE, MAX_TALLIES, SEGMENT_SUFFIX};
+use runsayer_trace::wire::{Malformed, Record, decode_record, split_record};
+use runsayer_trace::{TestOutcome, Units};
+use rustc_hash::FxHashMap;
+use rustix::fs::{FlockOperation, flock};
+use rustix::process::Pid;
+
+use super::fold::Fold;
+use super::segment::Segment;
+use super::{Assembly, Room};
+use crate::process::{Capturing, Watcher, is_alive};
+
+/// The token of whatever happens outside any test.
+const NO_TEST: u64 = 0;
+const TIME_BETWEEN_REAPINGS: Duration = Duration::from_millis(250);
+
+pub struct Collector<'a> {
+    folder: PathBuf,
+    /// While this is held, writers know that waiting for room is not in vain.
+    _lock: File,
+    room: Room,
+    units: &'a RwLock<Units>,
+    writers: Vec<Writer>,
+    /// What has been gathered from processes that are done, by test.
+    assemblies: FxHashMap<u64, Assembly>,
+    on_test: &'a mut dyn FnMut(FinishedTest),
+    clock: Duration,
+    last_reaping: Duration,
+    last_test_end: Duration,
+    buffer: Vec<u8>,
+}
+
+pub struct FinishedTest {
+    pub name: String,
+    /// None if it was still running at the end.
+    pub outcome: Option<TestOutcome>,
+    pub output: [Capturing; 2],
+    pub assembly: Assembly,
+}
+
+struct Writer {
+    process: Option<Pid>,
+    segment: Segment,
+    fold: Fold,
+    test: Option<Test>,
+    is_damaged: bool,
+}
+
+struct Test {
+    token: u64,
+    name: String,
+    began: Duration,
+    output: [Capturing; 2],
+}
+
+impl<'a> Collector<'a> {
+    /// Creates `folder`, and removes it when dropped.
+    pub fn new(
+        folder: PathBuf,
+        room: Room,
+        units: &'a RwLock<Units>,
+        on_test: &'a mut dyn FnMut(FinishedTest),
+    ) -> io::Result<Self> {
+        fs::create_dir(&folder)?;
+        let lock = File::create(folder.join(LOCK_FILE))?;
+        flock(&lock, FlockOperation::LockExclusive)?;
+        Ok(Self {
+            folder,
+            _lock: lock,
+            room,
+            units,
+            writers: Vec::new(),
+            assemblies: FxHashMap::default(),
+            on_test,
+            clock: Duration::ZERO,
+            last_reaping: Duration::ZERO,
+            last_test_end: Duration::ZERO,
+            buffer: Vec::new(),
+        })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Returns what happened outside any test.
+    pub fn finish(mut self) -> Assembly {
+        self.adopt_new_segments();
+        self.retire(|_| true, None);
+        self.assemblies.remove(&NO_TEST).unwrap_or_else(|| Assembly::new(self.room))
+    }
+
+    fn adopt_new_segments(&mut self) {
+        let names = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let mut names: Vec<_> = names.filter_map(|it| it.file_name().into_string().ok()).collect();
+        // A name is the time of creation, then the process.
+        names.sort();
+        for name in names {
+            let Some(stem) = name.strip_suffix(SEGMENT_SUFFIX) else { continue };
+            let process = stem.rsplit('-').next().and_then(|id| Pid::from_raw(id.parse().ok()?));
+            let path = self.folder.join(&name);
+            let opened = Segment::open(&path).and_then(|it| fs::remove_file(&path).map(|()| it));
+            match opened {
+                Ok(segment) => {
+                    let fold = Fold::new(self.room);
+                    self.writers.push(Writer {
+                        process,
+                        segment,
+                        fold,
+                        test: None,
+                        is_damaged: false,
+                    });
+                }
+                Err(cause) => {
+                    self.assembly(NO_TEST).damage = Some(format!("cannot read a process: {cause}"));
+                }
+            }
+        }
+    }
+
+    fn assembly(&mut self, test: u64) -> &mut Assembly {
+        self.assemblies.entry(test).or_insert_with(|| Assembly::new(self.room))
+    }
+
+    fn add(&mut self, test: u64, fold: Fold) {
+        let units = self.units.read().expect("no thread panics while it adds a unit");
+        self.assembly(test).add(fold, &units);
+    }
+
+    /// The writer is out of the list meanwhile, since the end of a test retires others.
+    fn read(&mut self, writer: &mut Writer) {
+        let mut buffer = std::mem::take(&mut self.buffer);
+        let read = writer.segment.drain(&mut buffer).and_then(|()| {
+            let mut rest = buffer.as_slice();
+            while !rest.is_empty() && !writer.is_damaged {
+                self.apply(writer, decode_record(split_record(&mut rest)?)?)?;
+            }
+            Ok(())
+        });
+        self.buffer = buffer;
+        if read.is_err() {
+            writer.is_damaged = true;
+            writer.segment.close();
+        }
+    }
+
+    fn apply(&mut self, writer: &mut Writer, record: Record) -> Result<(), Malformed> {
+        match record {
+            Record::Event { tally, outcome, count, frame, value } => {
+                writer.fold.add_event(tally, (outcome, count), frame, value)?;
+            }
+            Record::Frame { thread, parent, caller } => {
+                writer.fold.add_frame(thread, parent, caller)?;
+            }
+            Record::TestBegin { token, name } => {
+                let output = Default::default();
+                writer.test = Some(Test { token, name, began: self.clock, output });
+                writer.fold = Fold::new(self.room);
+            }
+            Record::TestOutput { is_stderr, bytes } => {
+                writer.test.as_mut().ok_or(Malformed)?.output[usize::from(is_stderr)].add(bytes);
+            }
+            Record::Tally(tally) if writer.fold.tallies.len() < MAX_TALLIES => {
+                writer.fold.tallies.push(tally);
+            }
+            Record::Tally(_) => return Err(Malformed),
+            Record::TestEnd(outcome) => {
+                let test = writer.test.take().ok_or(Malformed)?;
+                self.add(test.token, std::mem::replace(&mut writer.fold, Fold::new(self.room)));
+                self.end_test(test, Some(outcome));
+            }
+        }
+        Ok(())
+    }
+
+    /// The processes that a test started are read for the last time when it ends.
+    fn end_test(&mut self, test: Test, outcome: Option<TestOutcome>) {
+        self.adopt_new_segments();
+        self.retire(|writer| writer.segment.test() == test.token, None);
+        let assembly = self.assemblies.remove(&test.token);
+        let assembly = assembly.unwrap_or_else(|| Assembly::new(self.room));
+        self.last_test_end = self.clock;
+        (self.on_test)(FinishedTest { name: test.name, outcome, output: test.output, assembly });
+    }
+
+    /// Reads these writers for the last time. A test that one is still in gets `outcome`.
+    fn retire(&mut self, is_done: impl Fn(&Writer) -> bool, outcome: Option<TestOutcome>) {
+        while let Some(at) = self.writers.iter().position(&is_done) {
+            let mut writer = self.writers.remove(at);
+            self.read(&mut writer);
+            let token = writer.test.as_ref().map_or(writer.segment.test(), |test| test.token);
+            writer.fold.tallies = writer.segment.tallies();
+            self.add(token, writer.fold);
+            if writer.is_damaged {
+                self.assembly(token).damage = Some(Malformed.to_string());
+            } else if writer.segment.has_overflowed() {
+                self.assembly(token).damage = Some(format!("more than {MAX_TALLIES} sites ran"));
+            }
+            if let Some(test) = writer.test {
+                self.end_test(test, outcome);
+            }
+        }
+    }
+}
+
+impl Watcher for Collector<'_> {
+    /// Under a test framework, the timeout is for each test.
+    fn tick(&mut self, clock: Duration) -> Duration {
+        self.clock = clock;
+        self.adopt_new_segments();
+        let mut at = 0;
+        while at < self.writers.len() {
+            let mut writer = self.writers.remove(at);
+            self.read(&mut writer);
+            self.writers.insert(at.min(self.writers.len()), writer);
+            at += 1;
+        }
+        if clock - self.last_reaping >= TIME_BETWEEN_REAPINGS {
+            self.last_reaping = clock;
+            self.retire(|writer| !writer.process.is_some_and(is_alive), Some(TestOutcome::Crashed));
+        }
+        let tests = self.writers.iter().filter_map(|writer| writer.test.as_ref());
+        tests.map(|test| test.began).min().unwrap_or(self.last_test_end)
+    }
+}
+
+impl Drop for Collector<'_> {
+    fn drop(&mut self) {
+        // A process that outlives its run may be creating a file; the session's end clears that.
+        let _ = fs::remove_dir_all(&self.folder);
+    }
+}

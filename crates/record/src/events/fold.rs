@@ -1,0 +1,137 @@
+//! What one process has recorded since its tallies last started afresh.
+
+use runsayer_trace::wire::format::{MAX_TALLIES, Tally};
+use runsayer_trace::wire::{Malformed, decode_value};
+use runsayer_trace::{
+    Digest, Event, Flags, Frame, FrameId, FunctionRef, Outcome, Range, SiteRef, Summary, SummaryId,
+    UnitId, Value, ValueId,
+};
+use rustc_hash::FxHashMap;
+
+use super::Room;
+
+/// Its events name tallies, where a trace's name summaries.
+pub struct Fold {
+    room: Room,
+    pub events: Vec<Event>,
+    pub frames: Vec<Frame>,
+    pub values: Vec<Known>,
+    value_ids: FxHashMap<Digest, ValueId>,
+    sampled: Vec<Sampled>,
+    pub tallies: Vec<Tally>,
+}
+
+pub struct Known {
+    pub digest: Digest,
+    pub bytes: usize,
+    pub value: Value,
+    flags: Flags,
+    number: Option<f64>,
+}
+
+/// What the sample has shown of one tally's site.
+#[derive(Clone, Default)]
+struct Sampled {
+    /// By outcome: how many came with none missing, and the position after the last of those.
+    unbroken: [(u64, u32); Outcome::COUNT],
+    flags: Flags,
+    numbers: Option<Range>,
+    lengths: Option<Range>,
+}
+
+impl Fold {
+    pub fn new(room: Room) -> Self {
+        Self {
+            room,
+            events: Vec::new(),
+            frames: Vec::new(),
+            values: Vec::new(),
+            value_ids: FxHashMap::default(),
+            sampled: Vec::new(),
+            tallies: Vec::new(),
+        }
+    }
+
+    fn frame_id(&self, number: u32) -> Result<Option<FrameId>, Malformed> {
+        let is_known = number as usize <= self.frames.len();
+        if is_known { Ok(number.checked_sub(1).map(FrameId)) } else { Err(Malformed) }
+    }
+
+    pub fn add_frame(
+        &mut self,
+        thread: u32,
+        parent: u32,
+        caller: Option<FunctionRef>,
+    ) -> Result<(), Malformed> {
+        if self.room.take(0) {
+            self.frames.push(Frame { thread, caller, parent: self.frame_id(parent)? });
+        }
+        Ok(())
+    }
+
+    pub fn add_event(
+        &mut self,
+        tally: u32,
+        (outcome, count): (Outcome, u64),
+        frame: u32,
+        value: &[u8],
+    ) -> Result<(), Malformed> {
+        if !self.room.take(0) {
+            return Ok(());
+        }
+        if tally as usize >= MAX_TALLIES {
+            return Err(Malformed);
+        }
+        let value = (!value.is_empty()).then(|| self.intern(value)).transpose()?;
+        let frame = self.frame_id(frame)?;
+        self.events.push(Event { site: SummaryId(tally), outcome, frame, value });
+
+        if self.sampled.len() <= tally as usize {
+            self.sampled.resize(tally as usize + 1, Sampled::default());
+        }
+        let sampled = &mut self.sampled[tally as usize];
+        let unbroken = &mut sampled.unbroken[usize::from(outcome.0)];
+        if unbroken.0 + 1 == count {
+            *unbroken = (count, self.events.len() as u32);
+        }
+        if let Some(known) = value.map(|id| &self.values[id.0 as usize]) {
+            sampled.flags = sampled.flags.with(known.flags);
+            sampled.numbers = Range::join(sampled.numbers, known.number.map(Range::of));
+            let length = known.value.length().map(|length| Range::of(length as f64));
+            sampled.lengths = Range::join(sampled.lengths, length);
+        }
+        Ok(())
+    }
+
+    fn intern(&mut self, bytes: &[u8]) -> Result<ValueId, Malformed> {
+        let digest = Digest::of(bytes);
+        if let Some(&id) = self.value_ids.get(&digest) {
+            return Ok(id);
+        }
+        let (id, value) = (ValueId(self.values.len() as u32), decode_value(bytes)?);
+        self.room.take(bytes.len());
+        let (flags, number) = (Flags::of(&value), value.number().filter(|it| !it.is_nan()));
+        self.values.push(Known { digest, bytes: bytes.len(), value, flags, number });
+        self.value_ids.insert(digest, id);
+        Ok(id)
+    }
+
+    /// The tally, with what only the sample could tell: first values, and those costly to look at.
+    pub fn summary(&self, number: usize) -> Summary {
+        let tally = &self.tallies[number];
+        let sampled = self.sampled.get(number).cloned().unwrap_or_default();
+        let exact = |min: f64, max: f64, last: f64| {
+            (min <= max && !last.is_nan()).then_some(Range { min, max, first: last, last })
+        };
+        let lengths = exact(tally.shortest as f64, tally.longest as f64, tally.last_length as f64);
+        let broken = sampled.unbroken.iter().zip(tally.counts).filter(|(seen, all)| seen.0 < *all);
+        Summary {
+            site: SiteRef { unit: UnitId(Digest(tally.unit)), index: tally.site },
+            counts: tally.counts,
+            flags: Flags(tally.flags).with(sampled.flags),
+            numbers: Range::join(sampled.numbers, exact(tally.min, tally.max, tally.last)),
+            lengths: Range::join(sampled.lengths, lengths),
+            sampled_from: broken.map(|(seen, _)| seen.1).min(),
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! The reading side of one process's shared segment.
+
+#![allow(unsafe_code, reason = "another process writes this memory while it is read")]
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use memmap2::{MmapOptions, MmapRaw};
+use runsayer_trace::wire::format::{self, Header, RING_BYTES, Tally};
+use runsayer_trace::wire::{Malformed, decode_tally};
+
+pub struct Segment {
+    memory: MmapRaw,
+    read: u64,
+}
+
+impl Segment {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let file = File::options().read(true).write(true).open(path)?;
+        let memory = MmapOptions::new().map_raw(&file)?;
+        if memory.len() != format::SEGMENT_BYTES {
+            return Err(io::ErrorKind::InvalidData.into());
+        }
+        Ok(Self { memory, read: 0 })
+    }
+
+    fn header(&self) -> &Header {
+        // SAFETY: the mapping is aligned and long enough, and any bits are a valid header.
+        unsafe { &*self.memory.as_ptr().cast() }
+    }
+
+    /// Bytes are copied out before they are looked at, since they may change at any moment.
+    fn copy(&self, offset: usize, length: usize, into: &mut Vec<u8>) {
+        assert!(offset + length <= self.memory.len());
+        into.reserve(length);
+        // SAFETY: the source is within the mapping, and the room was just reserved.
+        unsafe {
+            let end = into.as_mut_ptr().add(into.len());
+            self.memory.as_ptr().add(offset).copy_to_nonoverlapping(end, length);
+            into.set_len(into.len() + length);
+        }
+    }
+
+    /// The token of the test in which the process started, or 0.
+    pub fn test(&self) -> u64 {
+        self.header().test.load(Relaxed)
+    }
+
+    pub fn has_overflowed(&self) -> bool {
+        self.header().overflowed.load(Acquire) != 0
+    }
+
+    /// Replaces `records` with what has been written since the last call.
+    pub fn drain(&mut self, records: &mut Vec<u8>) -> Result<(), Malformed> {
+        records.clear();
+        let length = self.header().written.load(Acquire).wrapping_sub(self.read);
+        if length > RING_BYTES as u64 || self.header().magic.load(Acquire) != format::MAGIC {
+            return Err(Malformed);
+        }
+        let at = self.read as usize % RING_BYTES;
+        let before_wrap = (length as usize).min(RING_BYTES - at);
+        self.copy(format::RING_OFFSET + at, before_wrap, records);
+        self.copy(format::RING_OFFSET, length as usize - before_wrap, records);
+        self.read += length;
+        self.header().read.store(self.read, Release);
+        Ok(())
+    }
+
+    pub fn tallies(&self) -> Vec<Tally> {
+        let count = (self.header().tallies.load(Acquire) as usize).min(format::MAX_TALLIES);
+        let mut bytes = Vec::new();
+        self.copy(format::TALLIES_OFFSET, count * size_of::<Tally>(), &mut bytes);
+        bytes.chunks_exact(size_of::<Tally>()).flat_map(decode_tally).collect()
+    }
+
+    /// Tells a writer that would wait for room to stop recording instead.
+    pub fn close(&self) {
+        self.header().closed.store(1, Release);
+    }
+}
+
+impl Drop for Segment {
+    fn drop(&mut self) {
+        self.close();
+    }
+}

@@ -1,0 +1,86 @@
+//! Captures stdout and stderr in bounded memory.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::path::Path;
+
+use runsayer_trace::{Digest, Output};
+use xxhash_rust::xxh3::Xxh3;
+
+/// An endless writer must not keep the supervisor from its clock.
+const MOST_BYTES_AT_ONCE: u64 = 1 << 20;
+
+/// Keeps the start of what is written to it, and hashes all of it.
+#[derive(Clone, Default)]
+pub struct Capturing {
+    start: Vec<u8>,
+    length: u64,
+    hasher: Xxh3,
+}
+
+impl Capturing {
+    pub fn of_file(path: &Path) -> io::Result<Output> {
+        let mut capturing = Self::default();
+        io::copy(&mut File::open(path)?, &mut capturing)?;
+        Ok(capturing.output())
+    }
+
+    pub fn add(&mut self, bytes: &[u8]) {
+        let room = Output::LIMIT - self.start.len();
+        self.start.extend_from_slice(&bytes[..bytes.len().min(room)]);
+        self.length += bytes.len() as u64;
+        self.hasher.update(bytes);
+    }
+
+    pub fn output(self) -> Output {
+        Output { start: self.start, length: self.length, digest: Digest(self.hasher.digest()) }
+    }
+}
+
+impl Write for Capturing {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.add(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Stdout and stderr, in that order.
+pub struct Streams {
+    /// None once every writer has closed it.
+    pipes: [Option<File>; 2],
+    pub captured: [Capturing; 2],
+}
+
+impl Streams {
+    pub fn new(pipes: [OwnedFd; 2], captured: [Capturing; 2]) -> io::Result<Self> {
+        for pipe in &pipes {
+            rustix::io::ioctl_fionbio(pipe, true)?;
+        }
+        Ok(Self { pipes: pipes.map(|pipe| Some(pipe.into())), captured })
+    }
+
+    pub fn open_pipes(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
+        self.pipes.iter().flatten().map(File::as_fd)
+    }
+
+    /// Reads what has arrived, without waiting.
+    pub fn read(&mut self) {
+        for (slot, captured) in self.pipes.iter_mut().zip(&mut self.captured) {
+            let Some(pipe) = slot else { continue };
+            match io::copy(&mut pipe.take(MOST_BYTES_AT_ONCE), captured) {
+                Ok(MOST_BYTES_AT_ONCE) => {}
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+                _ => *slot = None,
+            }
+        }
+    }
+
+    pub fn outputs(self) -> [Output; 2] {
+        self.captured.map(Capturing::output)
+    }
+}

@@ -1,0 +1,57 @@
+//! The probe's files, embedded here and unpacked to the cache under their digest.
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use runsayer_trace::Digest;
+
+use crate::cache;
+use crate::error::Result;
+
+macro_rules! embedded {
+    ($($path:literal),* $(,)?) => {
+        [$(($path, include_bytes!(concat!("../../../../probes/python/", $path)) as &[u8])),*]
+    };
+}
+
+const NATIVE: (&str, &[u8]) =
+    ("startup/_runsayer/native.so", include_bytes!(concat!(env!("OUT_DIR"), "/native.so")));
+
+const PYTHON: &[(&str, &[u8])] = &embedded![
+    "rewriter/__init__.py",
+    "rewriter/__main__.py",
+    "rewriter/assignments.py",
+    "rewriter/expressions.py",
+    "rewriter/placeholders.py",
+    "rewriter/sites.py",
+    "rewriter/statements.py",
+    "rewriter/syntax.py",
+    "startup/sitecustomize.py",
+    "startup/_runsayer/__init__.py",
+    "startup/_runsayer/code_service.py",
+    "startup/_runsayer/forking.py",
+    "startup/_runsayer/frameworks.py",
+    "startup/_runsayer/linking.py",
+    "startup/_runsayer/loading.py",
+    "startup/_runsayer/main_script.py",
+    "startup/_runsayer/pytest_runs.py",
+    "startup/_runsayer/quick_exit.py",
+    "startup/_runsayer/session.py",
+    "startup/_runsayer/unittest_runs.py",
+];
+
+fn all() -> impl Iterator<Item = &'static (&'static str, &'static [u8])> {
+    PYTHON.iter().chain([&NATIVE])
+}
+
+/// Changes whenever the probe does.
+pub fn version() -> Digest {
+    static VERSION: LazyLock<Digest> = LazyLock::new(|| Digest::of_parts(all().map(|it| it.1)));
+    *VERSION
+}
+
+pub fn unpack() -> Result<PathBuf> {
+    let folder = cache::folder()?.join(format!("python-{}", version()));
+    all().try_for_each(|(path, content)| cache::keep(&folder.join(path), content))?;
+    Ok(folder)
+}

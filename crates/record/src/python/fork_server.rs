@@ -1,0 +1,247 @@
+//! The recorder's side of `_runsayer/forking.py`: one process that has done the program's imports.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus};
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{CWD, Mode, OFlags};
+use rustix::process::Pid;
+
+use crate::error::{During, Result};
+use crate::process::{Family, Process, Started, Status, Streams};
+
+/// How long a server may take over something that needs none of the program's code.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// A program that was started on a real case, and told that it may serve instead.
+pub struct Offer {
+    link: Link,
+    template: Vec<OsString>,
+    words: Vec<OsString>,
+    /// How many of the command's words come before the program's own arguments.
+    fixed_words: usize,
+    pub refusal: Option<String>,
+}
+
+pub struct ForkServer {
+    link: Link,
+    fixed_words: Vec<OsString>,
+    /// What the imports printed, which every run would have printed first.
+    streams: Streams,
+}
+
+pub struct Forked<'s> {
+    link: &'s mut Link,
+    child: Pid,
+    /// Until the child has exited, these keep its pipes from reading as ended.
+    writers: Vec<File>,
+}
+
+struct Link {
+    /// The server's open question, whose answer is its next job. Closing it ends the server.
+    waiting: Option<UnixStream>,
+    listener: UnixListener,
+    started: Started,
+    server: Pid,
+}
+
+impl Link {
+    /// The next message, if one has come.
+    fn message(&self) -> io::Result<Option<(UnixStream, Vec<OsString>)>> {
+        let (mut stream, mut bytes) = match self.listener.accept() {
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => return Ok(None),
+            accepted => (accepted?.0, Vec::new()),
+        };
+        stream.set_read_timeout(Some(PATIENCE))?;
+        stream.read_to_end(&mut bytes)?;
+        let words = bytes.split(|&byte| byte == 0).map(|word| OsStr::from_bytes(word).to_owned());
+        Ok(Some((stream, words.collect())))
+    }
+
+    fn notices(&self) -> Vec<BorrowedFd<'_>> {
+        [self.started.notices(), vec![self.listener.as_fd()]].concat()
+    }
+
+    /// Waits for a message that is one number.
+    fn await_number(&mut self) -> io::Result<(UnixStream, i32)> {
+        let since = Instant::now();
+        while since.elapsed() < PATIENCE && matches!(self.started.status()?, Status::Running) {
+            self.wait();
+            if let Some((stream, words)) = self.message()? {
+                return Ok((stream, number(&words).ok_or(io::ErrorKind::InvalidData)?));
+            }
+        }
+        Err(io::Error::other("the process that forks has gone; try --no-fork"))
+    }
+
+    fn wait(&self) {
+        let notices = self.notices().into_iter();
+        let mut files: Vec<_> =
+            notices.map(|it| PollFd::from_borrowed_fd(it, PollFlags::IN)).collect();
+        let _ = poll(&mut files, Some(&Timespec { tv_sec: 0, tv_nsec: 20_000_000 }));
+    }
+}
+
+fn number(words: &[OsString]) -> Option<i32> {
+    words.get(1)?.to_str()?.parse().ok()
+}
+
+impl Offer {
+    pub fn make(
+        command: &mut Command,
+        marker: Vec<u8>,
+        socket: PathBuf,
+        template: &[OsString],
+    ) -> Result<(Self, Streams)> {
+        let _ = fs::remove_file(&socket);
+        let listener = UnixListener::bind(&socket).during("listen for the program")?;
+        listener.set_nonblocking(true).during("listen for the program")?;
+        let (started, streams) =
+            Started::spawn(command.env("RUNSAYER_FORK", socket), Some(marker))?;
+        let words = [command.get_program()].into_iter().chain(command.get_args());
+        let offer = Self {
+            link: Link { waiting: None, listener, server: started.id(), started },
+            template: template.to_vec(),
+            words: words.map(OsStr::to_owned).collect(),
+            fixed_words: 0,
+            refusal: None,
+        };
+        Ok((offer, streams))
+    }
+
+    /// Forking skips whatever comes before or after the interpreter, so there must be nothing.
+    fn accept(&mut self, message: &[OsString]) -> Option<()> {
+        let (server, arguments) = (Pid::from_raw(number(message)?)?, message.get(2..)?);
+        let fixed = self.words.strip_suffix(arguments)?;
+        let is_launcher = Path::new(fixed.first()?).ends_with("uv");
+        let is_the_program = server == self.link.started.id() || is_launcher;
+        (self.link.server, self.fixed_words) = (server, fixed.len());
+        (is_the_program && self.template.starts_with(fixed)).then_some(())
+    }
+
+    pub fn into_server(mut self, streams: Streams) -> ForkServer {
+        self.words.truncate(self.fixed_words);
+        ForkServer { link: self.link, fixed_words: self.words, streams }
+    }
+}
+
+impl Process for Offer {
+    fn notices(&self) -> Vec<BorrowedFd<'_>> {
+        self.link.notices()
+    }
+
+    fn status(&mut self) -> io::Result<Status> {
+        if let Some((stream, words)) = self.link.message()? {
+            if words[0] == "refused" {
+                self.refusal = words.get(1).map(|reason| reason.to_string_lossy().into_owned());
+            } else if self.accept(&words).is_some() {
+                self.link.waiting = Some(stream);
+                return Ok(Status::Serving);
+            } else {
+                self.refusal = Some("the command does more than start Python on the input".into());
+            }
+        }
+        self.link.started.status()
+    }
+
+    fn family(&self) -> Family {
+        self.link.started.family()
+    }
+}
+
+impl ForkServer {
+    /// False once a run has killed it.
+    pub fn is_ready(&mut self) -> bool {
+        self.link.waiting.is_some() && matches!(self.link.started.status(), Ok(Status::Running))
+    }
+
+    pub fn can_run(&self, words: &[OsString]) -> bool {
+        words.starts_with(&self.fixed_words) && words.iter().all(|it| !it.as_bytes().contains(&0))
+    }
+
+    pub fn fork(
+        &mut self,
+        folder: &Path,
+        stdin: &Path,
+        words: &[OsString],
+    ) -> io::Result<(Forked<'_>, Streams)> {
+        let mut writers = Vec::new();
+        let mut pipe = |name: &str| -> io::Result<OwnedFd> {
+            let path = folder.join(name);
+            rustix::fs::mkfifoat(CWD, &path, Mode::RUSR | Mode::WUSR)?;
+            let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
+            let reader = rustix::fs::open(&path, flags, Mode::empty())?;
+            writers.push(File::options().write(true).open(&path)?);
+            Ok(reader)
+        };
+        let streams =
+            Streams::new([pipe("stdout")?, pipe("stderr")?], self.streams.captured.clone())?;
+
+        let arguments = words[self.fixed_words.len()..].iter().map(OsString::as_os_str);
+        let job: Vec<_> =
+            [folder.as_os_str(), stdin.as_os_str()].into_iter().chain(arguments).collect();
+        let mut question = self.link.waiting.take().ok_or(io::ErrorKind::NotConnected)?;
+        question.write_all(job.join(OsStr::new("\0")).as_bytes())?;
+        drop(question);
+        let child = Pid::from_raw(self.link.await_number()?.1).ok_or(io::ErrorKind::InvalidData)?;
+        Ok((Forked { link: &mut self.link, child, writers }, streams))
+    }
+}
+
+impl Drop for ForkServer {
+    /// It exits when it is told of no further job.
+    fn drop(&mut self) {
+        let since = Instant::now();
+        let was_waiting = self.link.waiting.take().is_some();
+        while was_waiting
+            && since.elapsed() < PATIENCE
+            && matches!(self.link.started.status(), Ok(Status::Running))
+        {
+            self.link.wait();
+        }
+    }
+}
+
+impl Process for Forked<'_> {
+    fn notices(&self) -> Vec<BorrowedFd<'_>> {
+        self.link.notices()
+    }
+
+    fn status(&mut self) -> io::Result<Status> {
+        let status = match self.link.message()? {
+            Some((stream, words)) => {
+                self.link.waiting = Some(stream);
+                let raw = number(&words).ok_or(io::ErrorKind::InvalidData)?;
+                Status::Exited(ExitStatus::from_raw(raw))
+            }
+            // If the server dies, how its child ends is lost, and the server's end stands for it.
+            None => self.link.started.status()?,
+        };
+        if matches!(status, Status::Exited(_)) {
+            self.writers.clear();
+        }
+        Ok(status)
+    }
+
+    fn family(&self) -> Family {
+        let spared = vec![self.link.started.id(), self.link.server];
+        Family { leader: self.child, spared, ..self.link.started.family() }
+    }
+}
+
+impl Drop for Forked<'_> {
+    /// After a kill, the server's report of it is still to come.
+    fn drop(&mut self) {
+        if self.link.waiting.is_none() {
+            self.link.waiting = self.link.await_number().ok().map(|(stream, _)| stream);
+        }
+    }
+}

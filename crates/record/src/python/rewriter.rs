@@ -1,0 +1,143 @@
+//! Rewrites source with a helper on the program's own interpreter, and caches the result.
+
+use std::ffi::OsString;
+use std::fs;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use runsayer_trace::{Digest, Function, Site, Unit, UnitId};
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use crate::cache;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Interpreter {
+    pub executable: OsString,
+    pub version: Vec<u8>,
+    /// How many times `-O` was given.
+    pub optimize: u8,
+}
+
+pub struct Request<'a> {
+    pub interpreter: &'a Interpreter,
+    pub source: &'a [u8],
+    /// The unit's path and qualifier; None when only the leading imports are wanted.
+    pub names: Option<(String, String)>,
+}
+
+pub struct Rewritten {
+    pub unit: Option<Unit>,
+    /// What the probe unmarshals.
+    pub code: Vec<u8>,
+}
+
+#[derive(Deserialize)]
+struct Answer {
+    error: Option<String>,
+    unit: Option<Table>,
+}
+
+#[derive(Deserialize)]
+struct Table {
+    source: String,
+    functions: Vec<Function>,
+    sites: Vec<Site>,
+}
+
+pub struct Rewriter {
+    /// The unpacked probe.
+    files: PathBuf,
+    helpers: FxHashMap<Interpreter, Helper>,
+}
+
+impl Request<'_> {
+    pub fn id(&self) -> UnitId {
+        let (path, qualifier) = self.names.clone().unwrap_or_default();
+        let Interpreter { version, optimize, .. } = self.interpreter;
+        let probe = super::version().to_bytes();
+        let parts = [&probe, &version[..], &[*optimize], path.as_bytes(), qualifier.as_bytes()];
+        UnitId(Digest::of_parts(parts.into_iter().chain([self.source])))
+    }
+}
+
+impl Rewriter {
+    pub fn new(files: &Path) -> Self {
+        Self { files: files.to_owned(), helpers: FxHashMap::default() }
+    }
+
+    pub fn rewrite(&mut self, request: Request) -> io::Result<Rewritten> {
+        let id = request.id();
+        let cached = self.files.join("code").join(id.0.to_string());
+        if let Some(rewritten) = read_cached(&cached) {
+            return Ok(rewritten);
+        }
+        let mut helper = match self.helpers.remove(request.interpreter) {
+            Some(helper) => helper,
+            None => Helper::start(request.interpreter, &self.files)?,
+        };
+        let (answer, code) = helper.ask(request.source, request.names.is_some())?;
+        self.helpers.insert(request.interpreter.clone(), helper);
+        if let Some(error) = answer.error {
+            return Err(io::Error::other(error));
+        }
+        let unit = answer.unit.zip(request.names).map(|(table, (path, qualifier))| {
+            let Table { source, functions, sites } = table;
+            Unit { id, path, qualifier, source, functions, sites }
+        });
+        let content =
+            [postcard::to_stdvec(&unit).map_err(io::Error::other)?, code.clone()].concat();
+        // Without the cache, the next recording is only slower.
+        let _ = cache::write(&cached, &[&Digest::of(&content).to_bytes(), &content[..]].concat());
+        Ok(Rewritten { unit, code })
+    }
+}
+
+/// Damaged bytecode could crash the program, so the file starts with its digest.
+fn read_cached(path: &Path) -> Option<Rewritten> {
+    let bytes = fs::read(path).ok()?;
+    let (digest, content) = bytes.split_first_chunk()?;
+    let content = Some(content).filter(|content| Digest::of(content).to_bytes() == *digest)?;
+    let (unit, code) = postcard::take_from_bytes(content).ok()?;
+    Some(Rewritten { unit, code: code.to_vec() })
+}
+
+/// `probes/python/rewriter/__main__.py` describes what is said to it.
+struct Helper(Child);
+
+impl Helper {
+    fn start(interpreter: &Interpreter, files: &Path) -> io::Result<Self> {
+        let mut command = Command::new(&interpreter.executable);
+        command.args((0..interpreter.optimize).map(|_| "-O")).args(["-S", "-m", "rewriter"]);
+        // Ctrl-C is for the recorder, which ends the helper in its turn.
+        command.env("PYTHONPATH", files).current_dir(files).process_group(0);
+        command.env_remove("PYTHONOPTIMIZE").env_remove("PYTHONDONTWRITEBYTECODE");
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        command.spawn().map(Self)
+    }
+
+    fn ask(&mut self, source: &[u8], traced: bool) -> io::Result<(Answer, Vec<u8>)> {
+        let stopped = || io::Error::other("the rewriter stopped");
+        let (Some(stdin), Some(stdout)) = (&mut self.0.stdin, &mut self.0.stdout) else {
+            return Err(stopped());
+        };
+        writeln!(stdin, "{} {}", u8::from(traced), source.len())?;
+        stdin.write_all(source)?;
+        let (mut stdout, mut lengths) = (BufReader::new(stdout), String::new());
+        stdout.read_line(&mut lengths)?;
+        let mut lengths = lengths.split_whitespace().map(str::parse::<usize>);
+        let mut part = || {
+            let mut bytes = vec![0; lengths.next().and_then(Result::ok).ok_or_else(stopped)?];
+            stdout.read_exact(&mut bytes).map(|()| bytes)
+        };
+        Ok((serde_json::from_slice(&part()?)?, part()?))
+    }
+}
+
+impl Drop for Helper {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}

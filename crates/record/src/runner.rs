@@ -1,0 +1,106 @@
+//! Runs one case after another, by forking where the program allows it.
+
+use std::path::PathBuf;
+
+use runsayer_trace::{Exit, Run, Trace};
+
+use crate::delivery::Finished;
+use crate::error::{During, Error, Result};
+use crate::events::{Collector, Room, hide_paths};
+use crate::invocation::Invocation;
+use crate::process::{Process, Started, Streams, supervise};
+use crate::python::{ForkServer, Offer};
+use crate::session::Session;
+use crate::setup::Case;
+
+pub struct Runner<'a> {
+    session: &'a Session<'a>,
+    memory: PathBuf,
+    disk: PathBuf,
+    runs: u64,
+    server: Option<ForkServer>,
+    /// Why the program declined to fork, if it said.
+    pub refusal: Option<String>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(session: &'a Session<'a>, number: usize) -> Result<Self> {
+        let [memory, disk] = session.folders(number)?;
+        Ok(Self { session, memory, disk, runs: 0, server: None, refusal: None })
+    }
+
+    pub fn is_forking(&self) -> bool {
+        self.server.is_some()
+    }
+
+    pub fn stop_forking(&mut self) {
+        self.server = None;
+    }
+
+    pub fn run(&mut self, case: &Case, may_fork: bool) -> Result<Finished> {
+        let invocation = self.session.template.invoke(Some(case), &self.disk)?;
+        self.runs += 1;
+        let folder = self.memory.join(self.runs.to_string());
+        let room = Room::new(self.session.setup.capture.exact);
+        let mut no_tests = |_| ();
+        let mut collector =
+            Collector::new(folder, room, self.session.probe.code.units(), &mut no_tests)
+                .during("create a temporary folder")?;
+        let (exit, streams) = self.execute(&invocation, &mut collector, may_fork)?;
+        if exit == Exit::Interrupted {
+            return Err(Error::Interrupted);
+        }
+        let [stdout, stderr] = streams.outputs();
+        let run = Run {
+            name: case.name.clone(),
+            input: case.input.clone(),
+            behaviour: invocation.behaviour(stdout, exit),
+            stderr: invocation.without_private_paths(stderr),
+            complete: matches!(exit, Exit::Code(_)),
+            trace: Trace::default(),
+        };
+        let mut finished = Finished::new(run, collector.finish());
+        hide_paths(&mut finished.run.trace, &invocation.paths);
+        Ok(finished)
+    }
+
+    fn execute(
+        &mut self,
+        invocation: &Invocation,
+        collector: &mut Collector,
+        may_fork: bool,
+    ) -> Result<(Exit, Streams)> {
+        let session = self.session;
+        let watch =
+            |process: &mut dyn Process, streams: &mut Streams, collector: &mut Collector| {
+                session.with_limits(|limits| supervise(process, streams, collector, limits))
+            };
+        self.server.take_if(|server| !server.is_ready());
+        let can_serve = |server: &ForkServer| server.can_run(&invocation.words);
+        if !(may_fork && self.server.as_ref().is_some_and(can_serve)) {
+            let mut command = invocation.command(&session.setup.folder)?;
+            let marker = session.probe.attach(&mut command, collector.folder());
+            if !may_fork || self.server.is_some() {
+                let (mut process, mut streams) = Started::spawn(&mut command, Some(marker))?;
+                let exit = watch(&mut process, &mut streams, collector)?;
+                return Ok((exit.expect("it was not asked to serve"), streams));
+            }
+            // This is a plain run of the case, unless the program takes up the offer.
+            let socket = self.memory.join("fork");
+            let (mut offer, mut streams) =
+                Offer::make(&mut command, marker, socket, &session.template.words)?;
+            if let Some(exit) = watch(&mut offer, &mut streams, collector)? {
+                self.refusal = offer.refusal;
+                return Ok((exit, streams));
+            }
+            self.server = Some(offer.into_server(streams));
+        }
+        let server = self.server.as_mut().expect("it was there, or has just been started");
+        let stdin = session.setup.folder.join(&invocation.stdin);
+        let (mut child, mut streams) = server
+            .fork(collector.folder(), &stdin, &invocation.words)
+            .during("fork the program")?;
+        let exit = watch(&mut child, &mut streams, collector)?;
+        Ok((exit.expect("a forked child does not serve"), streams))
+    }
+}

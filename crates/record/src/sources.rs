@@ -1,0 +1,141 @@
+//! Which files are traced, and what they are called.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use crate::error::{Error, Result};
+
+const OTHER_PEOPLES_FOLDERS: [&str; 3] = ["site-packages", "dist-packages", "node_modules"];
+const ENVIRONMENT_MARKERS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
+
+#[derive(Debug)]
+pub struct Sources {
+    roots: Vec<PathBuf>,
+}
+
+pub enum Place {
+    /// `name` is the path that the user sees; `folder` is what it is relative to.
+    Traced {
+        name: String,
+        folder: PathBuf,
+    },
+    /// Below a root, but a test or a dependency.
+    LeftOut,
+    Outside,
+}
+
+impl Sources {
+    pub fn new(paths: &[PathBuf]) -> Result<Self> {
+        let resolve = |path: &PathBuf| {
+            path.canonicalize().map_err(|cause| Error::BadSource { path: path.clone(), cause })
+        };
+        Ok(Self { roots: paths.iter().map(resolve).collect::<Result<_>>()? })
+    }
+
+    pub fn roots(&self) -> &[PathBuf] {
+        &self.roots
+    }
+
+    pub fn locate(&self, file: &Path) -> Place {
+        // A link counts where its target is, or else where it lies itself.
+        let lies_at = || Some(file.parent()?.canonicalize().ok()?.join(file.file_name()?));
+        let inside = |file: Option<PathBuf>| {
+            let file = file?;
+            let roots = self.roots.iter().filter(|root| file.starts_with(root));
+            Some((roots.max_by_key(|root| root.as_os_str().len())?, file))
+        };
+        let Some((root, file)) = inside(file.canonicalize().ok()).or_else(|| inside(lies_at()))
+        else {
+            return Place::Outside;
+        };
+        if file.ancestors().take_while(|path| path != root).any(is_left_out) {
+            return Place::LeftOut;
+        }
+        let mut folders = file.ancestors().skip(1).skip_while(|it| *root != file && it != root);
+        let below = |folder: &Path| file.strip_prefix(folder).unwrap_or(&file).to_owned();
+        let is_unique = |folder: &&Path| !self.has_another(root, &below(folder));
+        let folder = folders.find(is_unique).unwrap_or(root);
+        Place::Traced { name: below(folder).to_string_lossy().into(), folder: folder.to_owned() }
+    }
+
+    /// Whether another root has a file of that name, as two packages both have `__init__.py`.
+    fn has_another(&self, root: &Path, name: &Path) -> bool {
+        let mut others = self.roots.iter().filter(|other| *other != root);
+        others.any(|other| other.join(name).is_file() || other.is_file() && other.ends_with(name))
+    }
+
+    /// Every file below the roots that is not left out, in a fixed order.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.roots.iter().flat_map(|root| {
+            let entries = WalkDir::new(root).sort_by_file_name().into_iter();
+            entries
+                .filter_entry(|entry| {
+                    entry.depth() == 0 || !entry.file_type().is_dir() || !is_left_out(entry.path())
+                })
+                .flatten()
+                .filter(|entry| entry.file_type().is_file())
+                .map(walkdir::DirEntry::into_path)
+        })
+    }
+}
+
+/// Test code would leak its verdicts into the facts, and dependencies are not what is judged.
+fn is_left_out(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    if let Some(stem) = name.strip_suffix(".py") {
+        return stem.starts_with("test_")
+            || stem.ends_with("_test")
+            || ["conftest", "tests"].contains(&stem);
+    }
+    name.starts_with('.')
+        || ["test", "tests"].contains(&&*name)
+        || OTHER_PEOPLES_FOLDERS.contains(&&*name)
+        || ENVIRONMENT_MARKERS.iter().any(|marker| path.join(marker).exists())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    fn names(roots: &[&str], files: &[&str]) -> Vec<String> {
+        let project = tempfile::tempdir().unwrap();
+        for file in files {
+            let path = project.path().join(file);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, "").unwrap();
+        }
+        let roots: Vec<_> = roots.iter().map(|root| project.path().join(root)).collect();
+        let sources = Sources::new(&roots).unwrap();
+        let name = |file: &&str| match sources.locate(&project.path().join(file)) {
+            Place::Traced { name, .. } => name,
+            Place::LeftOut => "left out".to_owned(),
+            Place::Outside => "outside".to_owned(),
+        };
+        files.iter().map(name).collect()
+    }
+
+    #[test]
+    fn tests_and_environments_are_left_out_but_names_that_start_alike_are_not() {
+        let files = ["builder.py", "envelope.py", "testing/a.py", "tests/a.py", "a_test.py"];
+        assert_eq!(
+            names(&["."], &files),
+            ["builder.py", "envelope.py", "testing/a.py", "left out", "left out"]
+        );
+        assert_eq!(names(&["."], &["box/pyvenv.cfg", "box/lib/a.py"])[1], "left out");
+    }
+
+    #[test]
+    fn what_is_named_as_a_source_is_traced_even_if_it_looks_like_a_test() {
+        let files = ["tests/helper.py", "test_a.py", "b.py"];
+        assert_eq!(names(&["tests", "test_a.py"], &files), ["helper.py", "test_a.py", "outside"]);
+    }
+
+    #[test]
+    fn files_of_the_same_name_in_two_sources_keep_their_folder() {
+        let files = ["a/util.py", "b/util.py", "b/only.py"];
+        assert_eq!(names(&["a", "b"], &files), ["a/util.py", "b/util.py", "only.py"]);
+    }
+}
