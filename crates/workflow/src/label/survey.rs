@@ -13,8 +13,6 @@ use runsayer_trace::{Behaviour, Exit, Output};
 
 use super::helper::{Answer, Question};
 use super::{Helper, Labelled, Remarks, batch};
-#[allow(unused_imports)]
-use crate::record::pending::*;
 use crate::record::{self, TIMEOUT_FOR_AN_INPUT};
 use crate::{Error, Names, Observer, Warning};
 
@@ -65,11 +63,7 @@ impl<'h> Survey<'h> {
         case: &Case,
     ) -> Result<Result<(Behaviour, Output), String>, Error> {
         let (folder, stop) = (&self.helper.folder, self.observer.stop());
-        let ran = {
-            #[allow(unused_imports)]
-            use runsayer_record::*;
-            run_untraced(program, folder, case, self.timeout, stop)
-        };
+        let ran = runsayer_record::run_untraced(program, folder, case, self.timeout, stop);
         let (behaviour, stderr) = ran.map_err(|error| match error {
             runsayer_record::Error::CannotStart { .. } => Error::usage(error.to_string()),
             other => other.into(),

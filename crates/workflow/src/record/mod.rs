@@ -1,7 +1,6 @@
 //! Recording a program into a store.
 
 mod options;
-pub(crate) mod pending;
 mod plan;
 mod reuse;
 mod sink;
@@ -20,8 +19,6 @@ pub(crate) use plan::{TIMEOUT_FOR_AN_INPUT, jobs, timeout};
 
 use crate::inputs::Inputs;
 use crate::{Error, Names, Observer, Warning, runs, text};
-#[allow(unused_imports)]
-use pending::*;
 use sink::Sink;
 
 /// The runs that a recording covered.
@@ -69,8 +66,6 @@ fn run(
     sink: &mut Sink,
     observer: &dyn Observer,
 ) -> Result<(), Error> {
-    #[allow(unused_imports)]
-    use runsayer_record::*;
     let (mut cannot_store, mut cannot_read) = (None, None);
     let mut receive = |recorded: Recorded| {
         if cannot_store.is_none()
@@ -83,7 +78,7 @@ fn run(
     let result = match &plan.inputs {
         None => {
             observer.start("recording", None);
-            record_command(&plan.setup, observer.stop(), &mut receive)
+            runsayer_record::record_command(&plan.setup, observer.stop(), &mut receive)
         }
         Some(inputs) if inputs.count() == reused.len() => Ok(()),
         Some(inputs) => {
@@ -92,19 +87,17 @@ fn run(
             let cases = inputs.cases(&is_new)?;
             let mut cases =
                 cases.map_while(|it| it.map_err(|error| cannot_read = Some(error)).ok());
-            record_cases(&plan.setup, &mut cases, observer.stop(), &mut receive)
+            runsayer_record::record_cases(&plan.setup, &mut cases, observer.stop(), &mut receive)
         }
     };
-    cannot_store.or(cannot_read).map_or(result.map_err(crate::Error::from), Err)
+    cannot_store.or(cannot_read).map_or(result.map_err(Error::from), Err)
 }
 
 fn describe(plan: &Plan) -> Result<Recording, Error> {
-    #[allow(unused_imports)]
-    use runsayer_record::*;
     let setup = &plan.setup;
     // Only the runs of inputs are ever reused, and hashing a project takes time.
     let fingerprint = match plan.inputs {
-        Some(_) => fingerprint(setup)?,
+        Some(_) => runsayer_record::fingerprint(setup)?,
         None => Digest::default(),
     };
     Ok(Recording {
