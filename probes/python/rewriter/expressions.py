@@ -28,6 +28,8 @@ class Scope:
     nested: bool = False
     # Before 3.12, nodes inside an f-string have positions that do not match the source.
     in_f_string: bool = False
+    # A `finally` or a `with` may still run after a `return`, so that is not yet the call's end.
+    returns_early: bool = False
     outer_names: set[str] = field(default_factory=set)
 
 
@@ -62,9 +64,9 @@ class Expressions:
     def variable_kind(self, name: str) -> str:
         return "global" if self.scope.function == 0 or name in self.scope.outer_names else "local"
 
-    def observed(self, site: int, node: ast.expr, action: Action = Action.VALUE) -> ast.expr:
+    def observed(self, site: int, node: ast.expr) -> ast.expr:
         """The expression, with its value going to `site`."""
-        return self.probe(action, site).on(self.value(node, is_observed=True), node)
+        return self.probe(Action.VALUE, site).on(self.value(node, is_observed=True), node)
 
     def observed_if_new(self, node: ast.expr) -> ast.expr:
         """Probes a value, unless it is a literal or was probed when its variable was assigned."""

@@ -1,9 +1,13 @@
-"""Probes as syntax: operators on a bytes constant, which loading replaces with a site object."""
+"""Probes as syntax: operators on a constant, which loading replaces with a site object.
+
+The constant is bytes inside a frozenset. No operator works on that, so the compiler folds none.
+"""
 
 from __future__ import annotations
 
 import ast
 from enum import IntEnum
+from typing import Any
 
 from rewriter.syntax import located
 
@@ -13,16 +17,16 @@ PREFIX = b"\0runsayer\0"
 class Action(IntEnum):
     """What a site object does; `native/src/site.rs` has the same numbers."""
 
-    MARK = 0  # `+site`, or `site @ x`, which gives x
-    VALUE = 1  # `site @ x` gives x
-    VALUE_AS_FILTER = 2  # `site @ x` gives True
-    FIELD = 3  # `site @ owner` reads the field at the site's path
-    TEST = 4  # `site @ x` gives bool(x); `+site` and `-site` count and give True and False
-    OPERAND = 5  # `site @ x` gives x, and counts its truth where that runs no code
-    FUNCTION = 6  # `site @ arguments` enters and `-site` leaves
-    RESULT = 7  # `site @ x` gives x
-    RAISE = 8  # `+site` notes the exception being handled
-    LOOP = 9  # `site @ x` starts and gives x, `+site` is a turn, `-site` is running out
+    MARK = 0  # `+site`, or `site[x]`, which gives x
+    VALUE = 1  # `site[x]` gives x
+    VALUE_AS_FILTER = 2  # `site[x]` gives True
+    FIELD = 3  # `site[owner]` reads the field at the site's path
+    TEST = 4  # `site[x]` gives bool(x); `+site` and `-site` count and give True and False
+    OPERAND = 5  # `site[x]` gives x, and counts its truth where that runs no code
+    FUNCTION = 6  # `site[arguments]` enters and `-site` leaves
+    RESULT = 7  # `site[x]` gives x; with operator 1, it also leaves the function
+    RAISE = 8  # `+site` notes the exception being handled, and leaves like RESULT
+    LOOP = 9  # `site[x]` starts and gives x, `+site` is a turn, `-site` is running out
     COMPARE = 10  # `site[a:b]` gives the comparison's result
     COMPARE_AS_TEST = 11  # `site[a:b]` gives its truth
     DIVIDE = 12  # `site[a:b]` gives the quotient or remainder
@@ -47,19 +51,18 @@ class Probe:
     ) -> None:
         self.site = site
         numbers = b"%d %d %d %d %d %d " % (function, action, operator, nested, site, count)
-        self.placeholder = PREFIX + numbers + path.encode()
+        self.placeholder: Any = frozenset([PREFIX + numbers + path.encode()])
 
     def constant(self, at: ast.AST) -> ast.expr:
         return located(ast.Constant(self.placeholder), at)
 
     def on(self, value: ast.expr, at: ast.AST | None = None) -> ast.expr:
-        # The compiler never folds `@`, even between two constants.
+        # No binary operator would do: it could not hand back NotImplemented.
         at = at or value
-        return located(ast.BinOp(self.constant(at), ast.MatMult(), value), at)
+        return located(ast.Subscript(self.constant(at), value, ast.Load()), at)
 
     def between(self, left: ast.expr, right: ast.expr, at: ast.AST) -> ast.expr:
-        operands = located(ast.Slice(left, right, None), at)
-        return located(ast.Subscript(self.constant(at), operands, ast.Load()), at)
+        return self.on(located(ast.Slice(left, right, None), at))
 
     def plus(self, at: ast.AST) -> ast.expr:
         return located(ast.UnaryOp(ast.UAdd(), self.constant(at)), at)

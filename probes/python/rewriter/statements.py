@@ -60,9 +60,7 @@ class Statements(Assignments):
             code = header_shape(node)
             if flow is None:
                 mark = self.mark(node.lineno, code)
-                # A definition starts at its first decorator.
-                start = (node.__dict__.get("decorator_list") or [node])[0]
-                rewritten.append(statement(mark.plus(start)))
+                rewritten.append(statement(mark.plus(first_part(node))))
                 flow = [(mark.site, RAN)]
             site = self.line(node.lineno, node.col_offset, code, flow)
             statements, flow = self.statement(node, site, flow)
@@ -118,8 +116,8 @@ class Statements(Assignments):
 
     def return_(self, node: ast.Return) -> list[ast.stmt]:
         if node.value:
-            site = self.site_for("return", node.value)
-            node.value = self.observed(site, node.value, Action.RESULT)
+            probe = self.ending(Action.RESULT, self.site_for("return", node.value))
+            node.value = probe.on(self.value(node.value, is_observed=True), node.value)
             return [node]
         # An async generator may return no value, not even None.
         return [self.return_none(node.lineno, shape(node), node), node]
@@ -127,7 +125,7 @@ class Statements(Assignments):
     def return_none(self, line: int, code: str, at: ast.AST) -> ast.stmt:
         site = self.site("return", line, "None", code)
         self.table.sites[site].literal = True
-        return statement(self.probe(Action.RESULT, site).on(none(at)))
+        return statement(self.ending(Action.RESULT, site).on(none(at)))
 
     def assert_(self, node: ast.Assert, flow: list[Edge]) -> Rewritten:
         if sys.flags.optimize:
@@ -243,24 +241,53 @@ class Statements(Assignments):
             return
         name = self.scope.qualifier + node.name
         index = self.table.add_function(name, node.lineno, node)
-        with self.within(Scope(index, name + ".", self.scope.class_name)):
+        scope = Scope(index, name + ".", self.scope.class_name, returns_early=returns_early(node))
+        with self.within(scope):
             names = parameters(node.args)
             site = self.site("function", node.lineno, node.name, "")
             for parameter in names:
                 self.site("argument", node.lineno, parameter, parameter)
             probe = self.probe(Action.FUNCTION, site, count=1 + len(names))
-            raised = self.probe(Action.RAISE, self.site("raise", node.lineno, node.name, ""))
+            raised = self.ending(Action.RAISE, self.site("raise", node.lineno, node.name, ""))
 
             docstring = node.body[:1] if is_docstring(node.body[0]) else []
+            start = next((it for it in node.body if not has_no_effect(it)), node)
+            start = located(ast.Pass(), first_part(start))
             body, flow = self.block(node.body[len(docstring) :], [(site + len(names), RAN)])
-            at = nowhere(node)
             if flow != []:
-                body.append(self.return_none(node.end_lineno or node.lineno, "the end", at))
-            arguments = located(ast.Tuple([load(it, at) for it in names], ast.Load()), at)
-            reraise = [statement(raised.plus(at)), located(ast.Raise(None, None), at)]
-            handler = located(ast.ExceptHandler(None, None, reraise), at)
-            guarded = located(ast.Try(body, [handler], [], [statement(probe.minus(at))]), at)
+                body.append(self.return_none(node.end_lineno or 0, "the end", nowhere(node)))
+            guarded = reraising(body, [statement(raised.plus(node))], node, start)
+            if self.scope.returns_early:
+                guarded.finalbody = [statement(probe.minus(nowhere(node)))]
+                # Or a frame that an exception has left would be at no line.
+                guarded = reraising([guarded], [], node, start)
+            arguments = located(ast.Tuple([load(it, start) for it in names], ast.Load()), start)
             node.body = [*docstring, statement(probe.on(arguments)), guarded]
+
+    def ending(self, action: Action, site: int) -> Probe:
+        return self.probe(action, site, operator=int(not self.scope.returns_early))
+
+
+def reraising(body: list[ast.stmt], first: list[ast.stmt], at: ast.AST, start: ast.AST) -> ast.Try:
+    handler = located(ast.ExceptHandler(None, None, [*first, located(ast.Raise(), at)]), at)
+    return located(ast.Try(body, [handler], [], []), start)
+
+
+def first_part(node: ast.stmt) -> ast.AST:
+    """A definition starts at its first decorator."""
+    decorators: list[ast.AST] = node.__dict__.get("decorator_list", [])
+    return decorators[0] if decorators else node
+
+
+def returns_early(node: ast.AST, is_guarded: bool = False) -> bool:
+    """Whether there is a `return` inside a `with`, or inside a `try` that has a `finally`."""
+    if isinstance(node, ast.Return):
+        return is_guarded
+    fields = node.__dict__
+    is_guarded = is_guarded or "items" in fields or bool(fields.get("finalbody"))
+    blocks = (fields.get(name, ()) for name in ("body", "orelse", "handlers", "finalbody", "cases"))
+    inner = (it for block in blocks for it in block if not isinstance(it, FunctionNode))
+    return any(returns_early(it, is_guarded) for it in inner)
 
 
 def has_no_effect(node: ast.stmt) -> bool:

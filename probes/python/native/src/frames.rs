@@ -23,6 +23,8 @@ pub struct Function {
     pub index: u32,
     /// How many of its frames have a number. While none has, leaving it needs no look-up.
     pub numbered: Cell<u32>,
+    /// Its site object for entering and leaving.
+    pub entry: Cell<Option<Object>>,
 }
 
 #[derive(Clone, Copy)]

@@ -104,7 +104,12 @@ extern "C" fn site_type(_: Object, _: Object) -> Fallible {
 
 extern "C" fn new_function(_: Object, arguments: Object) -> Fallible {
     parse!(arguments, c"KI", unit: u64 = 0, index: u32 = 0);
-    let function = Box::leak(Box::new(Function { unit, index, numbered: Cell::new(0) }));
+    let function = Box::leak(Box::new(Function {
+        unit,
+        index,
+        numbered: Cell::new(0),
+        entry: Cell::new(None),
+    }));
     // SAFETY: the format matches.
     unsafe { api::Py_BuildValue(c"K".as_ptr(), ptr::from_ref(function).expose_provenance() as u64) }
 }

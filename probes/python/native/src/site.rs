@@ -33,6 +33,7 @@ mod action {
 /// After the six rich comparisons.
 const IN: u8 = 6;
 const NOT_IN: u8 = 7;
+const ALSO_LEAVES: u8 = 1;
 
 pub struct Site {
     probe: Probe,
@@ -59,7 +60,6 @@ pub fn create_type() -> Fallible {
         Slot(5, subscript as *const c_void),
         Slot(30, negative as *const c_void),
         Slot(32, positive as *const c_void),
-        Slot(75, matrix_multiply as *const c_void),
         Slot(0, ptr::null()),
     ];
     let spec = TypeSpec {
@@ -84,6 +84,9 @@ pub unsafe fn create(kind: Object, function: &'static Function, from: Descriptio
     unsafe {
         let object = api::PyType_GenericAlloc(kind, 0)?;
         object.body::<Site>(0).write(Site { probe, action, operator, path, placeholder });
+        if action == action::FUNCTION {
+            function.entry.set(object.returned());
+        }
         Some(object)
     }
 }
@@ -130,12 +133,16 @@ fn note_truth(site: Object, value: Object) {
     fire(site, |probe, state| probe.outcome(state, outcome));
 }
 
-extern "C" fn matrix_multiply(site: Object, value: Object) -> Fallible {
+extern "C" fn subscript(site: Object, value: Object) -> Fallible {
     match action_of(site).0 {
+        action::COMPARE | action::COMPARE_AS_TEST | action::DIVIDE => return operate(site, value),
         action::VALUE => fire(site, |probe, state| probe.value(state, value)),
         action::TEST => return test(site, value),
         action::FUNCTION => fire(site, |probe, state| probe.enter(state, items(value))),
-        action::RESULT => fire(site, |probe, state| probe.result(state, value)),
+        action::RESULT => {
+            fire(site, |probe, state| probe.result(state, value));
+            leave_if_final(site);
+        }
         action::OPERAND => note_truth(site, value),
         action::FIELD => field(site, value),
         action::VALUE_AS_FILTER => {
@@ -149,6 +156,15 @@ extern "C" fn matrix_multiply(site: Object, value: Object) -> Fallible {
         _ => fire(site, |probe, state| probe.outcome(state, 0)),
     }
     value.returned()
+}
+
+#[inline(always)]
+fn leave_if_final(site: Object) {
+    // SAFETY: it is a site object, and its function never changes.
+    let entry = unsafe { (*site.body::<Site>(0)).probe.function }.entry.get();
+    if let Some(entry) = entry.filter(|_| action_of(site).1 == ALSO_LEAVES) {
+        fire(entry, Probe::leave);
+    }
 }
 
 #[inline(never)]
@@ -165,7 +181,10 @@ extern "C" fn positive(site: Object) -> Fallible {
     match action_of(site).0 {
         action::MARK => fire(site, |probe, state| probe.outcome(state, 0)),
         action::LOOP => fire(site, Probe::turn_loop),
-        action::RAISE => raised(site),
+        action::RAISE => {
+            raised(site);
+            leave_if_final(site);
+        }
         _ => fire(site, |probe, state| probe.outcome(state, TRUE)),
     }
     Object::bool(true).returned()
@@ -192,7 +211,8 @@ fn raised(site: Object) {
 }
 
 /// `site[left:right]` does the operation itself, so that one probe sees both operands and the result.
-extern "C" fn subscript(site: Object, slice: Object) -> Fallible {
+#[inline(always)]
+fn operate(site: Object, slice: Object) -> Fallible {
     if !slice.kind().is(&api::PySlice_Type) {
         api::PyErr_SetNone(api::PyExc_ValueError);
         return None;

@@ -27,8 +27,10 @@ def new_site(unit: int, placeholder: bytes) -> object:
 def linked(code: CodeType, unit: int) -> CodeType:
     constants, site = list(code.co_consts), None
     for index, constant in enumerate(constants):
-        if type(constant) is bytes and constant.startswith(PREFIX):
-            constants[index] = site = new_site(unit, constant)
+        if type(constant) is frozenset and len(constant) == 1:
+            (placeholder,) = constant
+            if type(placeholder) is bytes and placeholder.startswith(PREFIX):
+                constants[index] = site = new_site(unit, placeholder)
         elif type(constant) is type(code):
             constants[index] = linked(constant, unit)
     code = code.replace(co_consts=tuple(constants))
