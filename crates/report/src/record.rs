@@ -55,7 +55,8 @@ pub fn summary(covered: &Covered) -> String {
 
 fn next_steps(entries: &[Entry]) -> Vec<(String, &'static str)> {
     let some = |mark| entries.iter().any(|entry| runs::has_mark(entry, mark));
-    let example = entries.iter().find(|entry| entry.label.current().is_none()).or(entries.first());
+    let example =
+        entries.iter().find(|entry| runs::has_mark(entry, Mark::Fail)).or(entries.first());
     let name = example.map_or("RUN".into(), |entry| {
         let end_of_options = if entry.name.starts_with('-') { "-- " } else { "" };
         format!("{end_of_options}{}", escape::shell_word(&entry.name))

@@ -47,8 +47,11 @@ fn an_export_restores_labels_in_another_store_but_not_for_another_behaviour() {
     fixed.edit("shop.py", "> 10", ">= 10");
     fixed.ok("record --inputs cases -- python3 price.py {}");
     fixed.write("l.csv", project.read("l.csv"));
+    fixed.run("label --export l.csv").exited(2).said("labels that this store never had");
     fixed.ok("label --from l.csv").said("warning[stale-labels]");
     assert_eq!(fixed.labels(), "10=null 12=pass 3=null");
+    fixed.ok("label --export l.csv");
+    assert_eq!(fixed.read("l.csv"), project.read("l.csv"));
     assert_eq!(fixed.ok("label --export -").stdout, project.read("l.csv"));
 }
 

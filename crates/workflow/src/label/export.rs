@@ -7,7 +7,9 @@ use std::path::Path;
 
 use runsayer_store::Store;
 
-use crate::Error;
+use super::from_file::MOST_MEGABYTES;
+use super::verdicts;
+use crate::{Error, Names, text};
 
 /// Keeps a spreadsheet from taking a hash such as `12e34…` for a number.
 pub(super) const DIGEST_PREFIX: char = 'h';
@@ -38,9 +40,31 @@ pub fn export(store: &Store) -> Result<(String, usize), Error> {
 
 /// Replaces the file in one step, and returns how many labels it holds.
 pub fn export_to(store: &Store, path: &Path) -> Result<usize, Error> {
+    let unknown = labelled_only_in(path, store)?;
+    if !unknown.is_empty() {
+        let problem = format!(
+            "it has labels that this store never had, for {}; take them in with --from, \
+             or export to another file",
+            Names(unknown)
+        );
+        return Err(Error::in_file(path, problem));
+    }
     let (text, count) = export(store)?;
     replace(path, &text).map_err(Error::writing(path))?;
     Ok(count)
+}
+
+/// The runs whose labels would be lost with the file, as when a fresh clone exports too early.
+fn labelled_only_in(path: &Path, store: &Store) -> Result<Vec<String>, Error> {
+    let text = path.is_file().then(|| text::read(path, MOST_MEGABYTES).ok()).flatten();
+    let claims = text.and_then(|text| verdicts::claims(path, &text).ok()).unwrap_or_default();
+    let mut names = Vec::new();
+    for claim in claims.into_iter().filter(|claim| claim.mark.is_some()) {
+        if store.history(&claim.run)?.is_empty() && store.history(claim.run.trim())?.is_empty() {
+            names.push(claim.run);
+        }
+    }
+    Ok(names)
 }
 
 fn replace(path: &Path, text: &str) -> io::Result<()> {
@@ -85,7 +109,6 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::label::verdicts;
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]

@@ -9,7 +9,7 @@ use runsayer_trace::Digest;
 use super::{Labelled, Remarks, batch, junit, verdicts};
 use crate::{Error, Observer, runs, text};
 
-const MOST_MEGABYTES: u64 = 512;
+pub(super) const MOST_MEGABYTES: u64 = 512;
 
 /// What one row or test case of a file says.
 #[derive(Clone, Debug, PartialEq)]

@@ -115,8 +115,8 @@ impl Options {
         match (&self.call, self.command.is_empty()) {
             (None, false) => Ok(Program::Command(self.command.clone())),
             (None, true) => Err(Error::usage(
-                "there is nothing to record; give a command, as in `runsayer record -- pytest`, \
-                 or set `command` in runsayer.toml",
+                "there is nothing to record; give a command after `--`, as in \
+                 `runsayer record -- pytest`, or set `command` in runsayer.toml",
             )),
             (Some(_), false) => Err(Error::usage("--call stands in place of a command; drop one")),
             (Some(call), true) => {
