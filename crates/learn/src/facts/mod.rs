@@ -28,7 +28,7 @@ pub use key::{Description, FactKey, Location};
 pub(crate) use sink::Sink;
 pub(crate) use variable::Variable;
 pub use words::Sentence;
-pub(crate) use words::{Words, quoted, shown};
+pub(crate) use words::{Words, shown};
 
 use crate::Family;
 

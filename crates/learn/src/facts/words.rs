@@ -52,7 +52,7 @@ impl Words {
 }
 
 /// Code within a sentence: on one short line, between backticks.
-pub(crate) fn quoted(code: &str) -> String {
+pub(super) fn quoted(code: &str) -> String {
     format!("`{}`", shortened(&code.split_whitespace().collect::<Vec<_>>().join(" "), 70))
 }
 

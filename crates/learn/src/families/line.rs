@@ -1,14 +1,14 @@
 //! A statement ran.
 
 use super::Family;
-use crate::facts::{Context, Sink, Variable, Words, quoted};
+use crate::facts::{Context, Sink, Variable, Words};
 
 pub(super) static FAMILY: Family = Family::exact("line", observe).in_tree();
 
 fn observe(context: &Context, sink: &mut Sink) {
     for &(place, _) in context.statements() {
         sink.holds(&Variable::at(place), "ran", || {
-            Words::was(quoted(place.unit().line(place.site().line)), "reached")
+            Words::was(place.code(), "reached")
         });
     }
 }

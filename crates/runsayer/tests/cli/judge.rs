@@ -1,0 +1,106 @@
+//! `judge`.
+
+use crate::facts::labelled;
+use crate::learn::{ORDERS, labelled_orders};
+use crate::support::{Project, Ran};
+
+const NEW: &str = "--source lib.py --inputs new -- python3 main.py {}";
+
+/// Every run with its doubt or else its verdict, as in `a=pass b=incomplete`.
+fn verdicts(ran: &Ran) -> String {
+    let rows = ran.json();
+    let rows = rows.as_array().unwrap().iter().map(|row| {
+        assert_eq!(row["verdict"] == "unsure", row["doubt"].is_string());
+        assert!((0.0..=1.0).contains(&row["p_fail"].as_f64().unwrap()));
+        let verdict = row["doubt"].as_str().or(row["verdict"].as_str());
+        format!("{}={}", row["run"].as_str().unwrap(), verdict.unwrap())
+    });
+    rows.collect::<Vec<_>>().join(" ")
+}
+
+/// An oracle for the orders, and two inputs that it has not seen.
+fn learned() -> Project {
+    let project = labelled_orders();
+    project.ok("learn --out oracle.toml");
+    project.write("new/large", "40");
+    project.write("new/small", "4");
+    project
+}
+
+#[test]
+fn an_oracle_file_judges_another_store_where_the_lines_have_moved() {
+    let (first, second) = (learned(), Project::empty());
+    for file in ["oracle.toml", "main.py", "new/large", "new/small"] {
+        second.write(file, first.read(file));
+    }
+    second.write("lib.py", format!("def unrelated():\n    pass\n\n# A comment.\n{ORDERS}"));
+    second.ok(&format!("record {NEW}"));
+    let ran = second.run("judge --oracle oracle.toml --json").exited(1);
+    assert_eq!(verdicts(&ran), "large=fail small=pass");
+}
+
+#[test]
+fn recording_through_judge_reports_only_the_new_runs_and_exits_by_them() {
+    let project = learned();
+    let ran = project.run(&format!("judge {NEW}")).exited(1);
+    ran.printed("large  `qty > 10` was true (lib.py:2)").printed("Judged 2 runs: 1 fail, 1 pass.");
+    project.write("new/large", "5");
+    assert_eq!(verdicts(&project.ok(&format!("judge --json {NEW}"))), "large=pass small=pass");
+}
+
+#[test]
+fn a_run_needs_the_oracles_capture_and_judge_records_with_it() {
+    let project = labelled_orders();
+    project.ok("record --source lib.py --inputs cases --imports -- python3 main.py {}");
+    project.ok("learn --out oracle.toml");
+    project.write("new/small", "4");
+    project.ok(&format!("--store other record {NEW}"));
+    let judge = "--store other judge --oracle oracle.toml --json";
+    assert_eq!(verdicts(&project.ok(judge)), "small=other-capture");
+    assert_eq!(verdicts(&project.ok(&format!("{judge} {NEW}"))), "small=pass");
+}
+
+#[test]
+fn a_changed_function_makes_it_unsure_which_max_unsure_turns_into_a_finding() {
+    let project = learned();
+    project.edit("lib.py", "qty * 3", "qty * 4");
+    let ran = project.ok(&format!("judge --json --max-unsure 2 {NEW}"));
+    assert_eq!(verdicts(&ran), "large=changed-function small=changed-function");
+    project.run(&format!("judge --max-unsure 1 {NEW}")).exited(1).printed("`f` in lib.py has changed");
+}
+
+#[test]
+fn a_run_of_other_code_is_not_called_passing() {
+    let project = learned();
+    project.write("other.py", "print(1)\n");
+    let ran = project.ok("judge --json --source other.py -- python3 other.py");
+    assert_eq!(verdicts(&ran), "main=other-code");
+}
+
+#[test]
+fn a_run_that_was_cut_short_is_judged_only_by_what_it_did() {
+    let project = learned();
+    project.edit("main.py", "]'))\n", "]'))\nimport os\nos.kill(os.getpid(), 9)\n");
+    let ran = project.run(&format!("judge --json {NEW}")).exited(1);
+    assert_eq!(verdicts(&ran), "large=fail small=incomplete");
+}
+
+#[test]
+fn labels_that_no_fact_separates_make_it_unsure() {
+    let project = labelled(ORDERS, &["11", "12"], &["13", "1"]);
+    project.ok("learn");
+    project.ok("explain").printed("A run may fail (2 failing and 1 passing labels) when");
+    let expected = "fail0=mixed-labels fail1=mixed-labels pass0=mixed-labels pass1=pass";
+    assert_eq!(verdicts(&project.ok("judge --json")), expected);
+}
+
+#[test]
+fn a_bad_oracle_file_is_refused_before_anything_is_recorded() {
+    let project = learned();
+    let judge = |file: &str| project.run(&format!("--store other judge --oracle {file} {NEW}"));
+    judge("missing.toml").exited(2).said("cannot read missing.toml");
+    judge("lib.py").exited(2).said("lib.py: it is not an oracle");
+    project.edit("oracle.toml", "runsayer_oracle = 1", "runsayer_oracle = 2");
+    judge("oracle.toml").exited(2).said("update runsayer");
+    assert!(!project.path("other").exists());
+}
