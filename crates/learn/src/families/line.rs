@@ -7,8 +7,6 @@ pub(super) static FAMILY: Family = Family::exact("line", observe).in_tree();
 
 fn observe(context: &Context, sink: &mut Sink) {
     for &(place, _) in context.statements() {
-        sink.holds(&Variable::at(place), "ran", || {
-            Words::was(place.code(), "reached")
-        });
+        sink.holds(&Variable::at(place), "ran", || Words::was(place.code(), "reached"));
     }
 }

@@ -94,7 +94,8 @@ fn the_turns_of_a_loop_are_facts() {
     let the_loop = "loop: the loop `for _ in range(n)`";
     learns(source, &["1"], &["0", "2"], &format!("{the_loop} ended after one turn"));
     learns(source, &["2"], &["0", "1"], &format!("{the_loop} took more than one turn"));
-    let source = "def f(sizes):\n    for n in sizes:\n        for _ in range(n):\n            print()\n";
+    let source =
+        "def f(sizes):\n    for n in sizes:\n        for _ in range(n):\n            print()\n";
     learns(source, &["[2, 0]"], &["[2, 2]"], &format!("{the_loop} ended without a turn"));
 }
 
@@ -118,7 +119,8 @@ fn a_length_is_a_fact() {
 
 #[test]
 fn a_line_is_a_fact() {
-    let source = "def f(text):\n    try:\n        int(text)\n    except ValueError:\n        pass\n";
+    let source =
+        "def f(text):\n    try:\n        int(text)\n    except ValueError:\n        pass\n";
     learns(source, &["'x'"], &["'1'"], "line: `except ValueError:` was reached");
 }
 
@@ -159,11 +161,12 @@ fn a_hit_count_is_left_out_of_the_tree_but_works_in_an_oracle_file() {
     let project = labelled(source, &["5", "3"], &["0"]);
     project.ok("learn --out oracle.toml");
     let lines = project.read("oracle.toml");
-    let lines = lines.lines().filter(|line| !line.starts_with("otherwise")).map(|line| match line {
-        "family = \"call\"" => "family = \"hits\"".to_owned(),
-        "predicate = \"called\"" => "predicate = \"calls\"".to_owned(),
-        _ => line.replace("\"]", if line.starts_with("when") { " > 4\"]" } else { "\"]" }),
-    });
+    let lines =
+        lines.lines().filter(|line| !line.starts_with("otherwise")).map(|line| match line {
+            "family = \"call\"" => "family = \"hits\"".to_owned(),
+            "predicate = \"called\"" => "predicate = \"calls\"".to_owned(),
+            _ => line.replace("\"]", if line.starts_with("when") { " > 4\"]" } else { "\"]" }),
+        });
     project.write("oracle.toml", lines.collect::<Vec<_>>().join("\n"));
     let runs = project.run("judge --oracle oracle.toml --json").exited(1).json();
     assert_eq!([0, 1, 2].map(|row| runs[row]["verdict"].clone()), ["fail", "pass", "pass"]);

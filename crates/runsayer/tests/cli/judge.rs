@@ -66,7 +66,10 @@ fn a_changed_function_makes_it_unsure_which_max_unsure_turns_into_a_finding() {
     project.edit("lib.py", "qty * 3", "qty * 4");
     let ran = project.ok(&format!("judge --json --max-unsure 2 {NEW}"));
     assert_eq!(verdicts(&ran), "large=changed-function small=changed-function");
-    project.run(&format!("judge --max-unsure 1 {NEW}")).exited(1).printed("`f` in lib.py has changed");
+    project
+        .run(&format!("judge --max-unsure 1 {NEW}"))
+        .exited(1)
+        .printed("`f` in lib.py has changed");
 }
 
 #[test]
