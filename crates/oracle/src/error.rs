@@ -13,6 +13,8 @@ pub enum BadOracle {
     NewerFormat(u32),
     #[error("uses facts of the family {0:?}, which this runsayer does not know; update runsayer")]
     UnknownFamily(String),
+    #[error("has no model of a kind that this runsayer knows; update runsayer")]
+    UnknownModel,
     #[error("is damaged: {0}; restore it, or write it again with `runsayer learn --out FILE`")]
     Damaged(String),
 }

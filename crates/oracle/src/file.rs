@@ -28,10 +28,10 @@ struct Document {
     facts: BTreeMap<String, FactEntry>,
 }
 
+/// It has one key, which names the kind of model. An enum would be written as one inline table.
 #[derive(Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum ModelEntry {
-    Tree(Vec<LeafEntry>),
+struct ModelEntry {
+    tree: Option<Vec<LeafEntry>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -73,7 +73,9 @@ impl Oracle {
             files: self.files().clone(),
             capture: self.capture(),
             model: match self.model() {
-                Model::Tree(tree) => ModelEntry::Tree(tree.leaves().iter().map(leaf).collect()),
+                Model::Tree(tree) => {
+                    ModelEntry { tree: Some(tree.leaves().iter().map(leaf).collect()) }
+                }
             },
             facts: self.facts().iter().map(|(&id, it)| (name(id), it.clone().into())).collect(),
         };
@@ -104,7 +106,8 @@ impl Oracle {
             descriptions.push(description);
         }
         let model = match document.model {
-            ModelEntry::Tree(leaves) => Model::Tree(read_tree(leaves, &ids)?),
+            ModelEntry { tree: Some(leaves) } => Model::Tree(read_tree(leaves, &ids)?),
+            _ => return Err(BadOracle::UnknownModel),
         };
         Self::new(model, descriptions, document.capture, document.files)
     }

@@ -106,6 +106,8 @@ fn a_refusal_names_its_cause() {
     assert!(refusal("oracle = 1\nfiles", "oracle = 2\nnew").contains("format 2, which is newer"));
     assert!(refusal("runsayer_oracle", "name").contains("is not an oracle"));
     assert!(refusal("\"hits\"", "\"moon\"").contains("family \"moon\""));
+    let later = Oracle::from_text(&FILE.replace("model.tree", "model.forest"));
+    assert!(matches!(later, Err(BadOracle::UnknownModel)));
     assert!(refusal("failing = 4", "failing = -4").contains("line 11"));
     assert!(refusal("[capture]", "<<<<<<< HEAD").contains("line 5"));
     assert!(refusal("[\"not bulk\"]", "[\"bulk\"]").contains("one whole tree"));

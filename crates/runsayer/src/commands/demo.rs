@@ -97,7 +97,10 @@ impl Tour<'_> {
     fn show(&self, line: &str) -> Result<()> {
         self.tell(&format!("$ {line}\n"))?;
         let output = self.output(line)?;
-        self.tell(output.split_once("\nNext:\n").map_or(&output, |(result, _)| result))
+        self.tell(&match output.split_once("\nNext:") {
+            Some((result, _)) => format!("{}\n", result.trim_end()),
+            None => output,
+        })
     }
 
     /// No word of `line` has a space.
