@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::RwLock;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use runsayer_trace::wire::format::{LOCK_FILE, MAX_TALLIES, SEGMENT_SUFFIX};
 use runsayer_trace::wire::{Malformed, Record, decode_record, split_record};
@@ -33,7 +33,7 @@ pub struct Collector<'a> {
     assemblies: FxHashMap<u64, Assembly>,
     on_test: &'a mut dyn FnMut(FinishedTest),
     clock: Duration,
-    last_reaping: Duration,
+    last_reaping: Instant,
     last_test_end: Duration,
     buffer: Vec<u8>,
 }
@@ -81,7 +81,7 @@ impl<'a> Collector<'a> {
             assemblies: FxHashMap::default(),
             on_test,
             clock: Duration::ZERO,
-            last_reaping: Duration::ZERO,
+            last_reaping: Instant::now(),
             last_test_end: Duration::ZERO,
             buffer: Vec::new(),
         })
@@ -223,8 +223,8 @@ impl Watcher for Collector<'_> {
             self.writers.insert(at.min(self.writers.len()), writer);
             at += 1;
         }
-        if clock - self.last_reaping >= TIME_BETWEEN_REAPINGS {
-            self.last_reaping = clock;
+        if self.last_reaping.elapsed() >= TIME_BETWEEN_REAPINGS {
+            self.last_reaping = Instant::now();
             self.retire(|writer| !writer.process.is_some_and(is_alive), Some(TestOutcome::Crashed));
         }
         let tests = self.writers.iter().filter_map(|writer| writer.test.as_ref());
