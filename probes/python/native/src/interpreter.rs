@@ -5,6 +5,10 @@ use std::ffi::CStr;
 use crate::api::{self, Binary};
 use crate::object::{Object, Owned};
 
+/// In a string's state, after how it is interned. It cannot be measured, since the bits around it
+/// are never initialized.
+const COMPACT_ASCII: u32 = 0b11001;
+
 pub struct Interpreter {
     /// The 11 of 3.11.
     pub minor: u32,
@@ -45,16 +49,16 @@ pub fn get() -> &'static Interpreter {
 pub fn measure() -> Option<()> {
     let size = Object::of(&api::PyBaseObject_Type).attribute(c"__basicsize__")?;
     let header = api::PyLong_AsLong(*size) as usize;
-    // SAFETY: the literals end in NUL; `ascii` is a string, whose state follows its
-    // length and hash; and nothing reads INTERPRETER yet.
+    let free_threaded = header > 2 * size_of::<usize>();
+    // SAFETY: the literals end in NUL, `ascii` is a string, and nothing reads INTERPRETER yet.
     unsafe {
         let minor = (api::PyLong_AsLong(api::PySys_GetObject(c"hexversion".as_ptr())?) >> 16) & 255;
         let ascii = Owned::new(api::PyUnicode_FromString(c"ab".as_ptr()))?;
         INTERPRETER = Interpreter {
             minor: minor as u32,
             header,
-            free_threaded: header > 2 * size_of::<usize>(),
-            ascii_state: ascii.at::<u32>(header + 16).read() & 0xffff,
+            free_threaded,
+            ascii_state: COMPACT_ASCII << if free_threaded && minor >= 14 { 8 } else { 2 },
             ascii_offset: api::PyUnicode_AsUTF8(*ascii).addr() - ascii.address(),
             collector: if minor < 12 { Some(Collector::find()?) } else { None },
         };
