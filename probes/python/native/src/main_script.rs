@@ -53,7 +53,11 @@ fn exit() -> ! {
     if api::PyErr_Occurred().is_none() {
         api::Py_Exit(0);
     }
-    let was_interrupted = api::PyErr_ExceptionMatches(api::PyExc_KeyboardInterrupt) != 0;
+    // Before 3.14, a subclass is an exception like any other.
+    let was_interrupted = match interpreter::get().minor {
+        ..14 => api::PyErr_Occurred() == Some(api::PyExc_KeyboardInterrupt),
+        _ => api::PyErr_ExceptionMatches(api::PyExc_KeyboardInterrupt) != 0,
+    };
     // On SystemExit this does not return.
     api::PyErr_Print();
     if !was_interrupted {

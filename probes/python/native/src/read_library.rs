@@ -58,7 +58,7 @@ pub fn is_machinery(kind: Type) -> bool {
     kind.builtin_name().is_some_and(|name| names.contains(&name))
 }
 
-/// Writes what an exception, a function or a match holds out of sight.
+/// Writes what an exception, a function, a complex number or a match holds out of sight.
 pub fn hidden_fields(out: &mut Vec<u8>, value: Object, depth: &Depth) {
     let kind = value.kind();
     let (name, item): (&[u8], _) = if kind.has(type_flag::EXCEPTION) {
@@ -66,6 +66,9 @@ pub fn hidden_fields(out: &mut Vec<u8>, value: Object, depth: &Depth) {
         (b"args", unsafe { value.body::<Option<Object>>(8).read() }.map(Owned::of))
     } else if kind.is(&api::PyFunction_Type) {
         (b"name", value.attribute(c"__qualname__"))
+    } else if kind.builtin_name() == Some(b"complex") {
+        value.attribute(c"real").into_iter().for_each(|it| read::field(out, b"real", *it, depth));
+        (b"imag", value.attribute(c"imag"))
     } else if kind.builtin_name() == Some(b"re.Match") {
         for (name, method) in [(b"text".as_slice(), c"group"), (b"groups", c"groups")] {
             // SAFETY: both methods can take no arguments. Match has no subclasses.
