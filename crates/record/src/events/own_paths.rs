@@ -37,16 +37,17 @@ fn hide(value: &mut Value, path: &str, name: &str) -> bool {
         values.fold(false, |any, value| hide(value, path, name) | any)
     };
     match value {
-        Value::Text { start, length } => {
-            let before = start.chars().count() as u64;
-            if start.contains(path) {
-                *start = start.replace(path, name);
-                *length = (*length).saturating_sub(before) + start.chars().count() as u64;
-            } else if is_part_of_path(start, *length > before, path) {
-                (*start, *length) = (name.to_owned(), name.len() as u64);
-            } else {
-                return false;
-            }
+        Value::Text { start, length } => hide_in_text(start, length, path, name),
+        Value::Bytes { start, length } => {
+            str::from_utf8(start).map(str::to_owned).is_ok_and(|mut text| {
+                let has_path = text.is_ascii() && hide_in_text(&mut text, length, path, name);
+                *start = text.into_bytes();
+                has_path
+            })
+        }
+        Value::Sequence { items, length, last, .. } if are_parts_of(items, path) => {
+            let name = Value::Text { start: name.to_owned(), length: name.len() as u64 };
+            (*items, *length, *last) = (vec![name], 1, None);
             true
         }
         Value::Sequence { items, last, .. } => {
@@ -56,7 +57,7 @@ fn hide(value: &mut Value, path: &str, name: &str) -> bool {
         Value::Map { entries, .. } => hide_all(&mut entries.iter_mut().flat_map(|(k, v)| [k, v])),
         Value::Object { type_name, fields } => {
             let has_path = hide_all(&mut fields.iter_mut().map(|(_, field)| field));
-            // A path object also has the folders one by one.
+            // What else a path object holds depends on the path.
             if has_path && type_name.ends_with("Path") {
                 fields.clear();
             }
@@ -66,12 +67,34 @@ fn hide(value: &mut Value, path: &str, name: &str) -> bool {
     }
 }
 
+fn hide_in_text(start: &mut String, length: &mut u64, path: &str, name: &str) -> bool {
+    let before = start.chars().count() as u64;
+    if start.contains(path) {
+        *start = start.replace(path, name);
+        *length = length.saturating_sub(before) + start.chars().count() as u64;
+    } else if is_part_of_path(start, *length > before, path) {
+        (*start, *length) = (name.to_owned(), name.len() as u64);
+    } else {
+        return false;
+    }
+    true
+}
+
+/// Whether the text is the path's start, its folder, or an end of it that has the file's name.
 fn is_part_of_path(text: &str, is_cut: bool, path: &str) -> bool {
     if is_cut {
         return path.starts_with(text);
     }
-    text.len() >= SHORTEST_TELLING_NAME
-        && path.ends_with(text)
-        && text.contains('.')
-        && Path::new(path).ends_with(text)
+    // A folder with one name holds every input, so it tells nothing.
+    let folder = path.rsplit_once('/').map(|(folder, _)| folder).filter(|it| it.contains('/'));
+    let is_telling = text.len() >= SHORTEST_TELLING_NAME && text.contains(['.', '/']);
+    folder.is_some_and(|folder| text.ends_with(folder))
+        || is_telling && path.ends_with(text) && Path::new(path).ends_with(text)
+}
+
+/// Whether the items are the path's first folders, one by one.
+fn are_parts_of(items: &[Value], path: &str) -> bool {
+    let is_part = |(item, part): (&Value, &str)| matches!(item, Value::Text { start, .. } if start.trim_matches('/') == part);
+    let parts = || path.trim_start_matches("./").split('/');
+    items.len() > 1 && items.len() <= parts().count() && items.iter().zip(parts()).all(is_part)
 }
