@@ -1,10 +1,9 @@
-"""One run for each unittest test. Every runner reports to a TestResult, so that is what is hooked."""
+"""One run for each unittest test. Every runner reports to a TestResult, so that is hooked."""
 
 from __future__ import annotations
 
 import functools
-import traceback
-from typing import TYPE_CHECKING, Any, Callable
+from typing import TYPE_CHECKING, Callable
 
 from _runsayer.session import FAILED, PASSED, SKIPPED, TESTS
 
@@ -13,44 +12,53 @@ if TYPE_CHECKING:
 
 
 class Report:
-    """What has been said of the running test."""
+    """What has been said of the running test. Until something is, it has no verdict."""
 
-    def __init__(self) -> None:
-        self.outcome = PASSED
-        self.errors = ""
+    def __init__(self, earlier_errors: int = 0, earlier_failures: int = 0) -> None:
+        self.outcome = SKIPPED
+        self.earlier_errors = earlier_errors
+        self.earlier_failures = earlier_failures
+
+    def tracebacks(self, result: TestResult) -> str:
+        new = result.errors[self.earlier_errors :] + result.failures[self.earlier_failures :]
+        return "".join(str(text) for _, text in new)
 
 
 report = Report()
 
 
-def start(_: TestResult, test: TestCase) -> None:
+def start(result: TestResult, test: TestCase) -> None:
     global report
     if TESTS.running is None:
-        report = Report()
+        report = Report(len(result.errors), len(result.failures))
         TESTS.begin(test, test.id())
 
 
 def stop(result: TestResult, test: TestCase) -> None:
+    if test is not TESTS.running:
+        return
     # With --buffer, the runner has what the test printed.
-    stdout, stderr = (getattr(result, name, None) for name in ("_stdout_buffer", "_stderr_buffer"))
-    printed = [stream.getvalue() if stream else "" for stream in (stdout, stderr)]
-    TESTS.end(test, report.outcome, printed[0], printed[1] + report.errors)
+    buffers = (getattr(result, name, None) for name in ("_stdout_buffer", "_stderr_buffer"))
+    stdout, stderr = (buffer.getvalue() if buffer else "" for buffer in buffers)
+    TESTS.end(test, report.outcome, stdout, stderr + report.tracebacks(result))
 
 
-def fail(_: TestResult, test: TestCase, error: Any = None) -> None:
+def succeed(_: TestResult, test: TestCase) -> None:
+    if test is TESTS.running and report.outcome != FAILED:
+        report.outcome = PASSED
+
+
+def fail(_: TestResult, test: TestCase, __: object = None) -> None:
     if test is TESTS.running:
         report.outcome = FAILED
-        if error:
-            report.errors += "".join(traceback.format_tb(error[2])) + error[0].__name__ + "\n"
 
 
-def end_subtest(result: TestResult, test: TestCase, _: TestCase, error: Any) -> None:
-    if error:
-        fail(result, test, error)
+def end_subtest(result: TestResult, test: TestCase, _: TestCase, error: object) -> None:
+    (fail if error else succeed)(result, test)
 
 
 def skip(_: TestResult, test: TestCase, __: object) -> None:
-    if test is TESTS.running and report.outcome == PASSED:
+    if test is TESTS.running and report.outcome != FAILED:
         report.outcome = SKIPPED
 
 
@@ -67,6 +75,7 @@ def install(result: type[TestResult]) -> None:
     listeners: dict[str, Callable[..., None]] = {
         "startTest": start,
         "stopTest": stop,
+        "addSuccess": succeed,
         "addError": fail,
         "addFailure": fail,
         "addUnexpectedSuccess": fail,
