@@ -6,6 +6,7 @@ Arguments: MODULE FUNCTION ID_FIELD typed|untyped RESULT_FILE.
 
 import inspect
 import json
+import math
 import re
 import sys
 from decimal import Decimal
@@ -54,6 +55,8 @@ def as_json(value: object, outer: tuple[int, ...] = ()) -> object:
     """The same for equal results in any process: no addresses, and no order of hashes."""
     if isinstance(value, Enum):
         return f"{type(value).__name__}.{value.name}"
+    if isinstance(value, float) and not math.isfinite(value):
+        return float.__repr__(value)  # JSON has no such numbers.
     if value is None or isinstance(value, (bool, int, float, str)):
         return value
     if id(value) in outer or len(outer) > DEEPEST:
@@ -81,28 +84,50 @@ def as_json(value: object, outer: tuple[int, ...] = ()) -> object:
     return {name: inner(getattr(value, name, None)) for name in names if name[:2] != "__"}
 
 
+def completed(result: Any) -> object:
+    """Runs a coroutine or a generator to its end."""
+
+    async def collected() -> list[object]:
+        return [item async for item in result]
+
+    if inspect.isasyncgen(result):
+        return completed(collected())
+    if inspect.iscoroutine(result):
+        import asyncio  # It takes longer to import than most runs take.
+
+        return completed(asyncio.run(result))
+    return list(result) if hasattr(type(result), "__next__") else result
+
+
+def keep(result: object, path: str) -> None:
+    with open(path, "w", encoding="utf-8", errors="backslashreplace") as file:
+        json.dump(as_json(result), file, ensure_ascii=False)
+
+
+def keep_error(error: Exception, path: str) -> None:
+    keep({"raised": type(error).__name__, "message": str(error)}, path)
+    sys.excepthook(type(error), error, error.__traceback__)
+
+
+def unrecorded(write: Callable[[Any, str], None], outcome: object, path: str) -> None:
+    """Turning an outcome into text may run the program's code, but is not the function's work."""
+    if probe := sys.modules.get("_runsayer.native"):
+        probe.call_paused(write, outcome, path)
+    else:
+        write(outcome, path)
+
+
 def main(module: str, name: str, id_field: str, typing: str, result_file: str) -> None:
     function: Any = sys.modules[module]
     for part in name.split("."):
         function = getattr(function, part)
     arguments = arguments_for(function, id_field, typing)
-
-    def keep(result: object) -> None:
-        with open(result_file, "w", encoding="utf-8", errors="backslashreplace") as file:
-            json.dump(result, file, ensure_ascii=False)
-
     try:
-        result = function(**arguments)
-        if inspect.iscoroutine(result):
-            result = __import__("asyncio").run(result)
-        if hasattr(type(result), "__next__"):
-            result = list(result)
+        result = completed(function(**arguments))
     except Exception as error:
-        keep({"raised": type(error).__name__, "message": str(error)})
-        raise
-    # Turning the result into text is not the function's work, so it is not recorded.
-    probe = sys.modules.get("_runsayer.native")
-    keep(probe.call_paused(as_json, result, ()) if probe else as_json(result))
+        unrecorded(keep_error, error, result_file)
+        sys.exit(1)
+    unrecorded(keep, result, result_file)
 
 
 main(*sys.argv[1:])
