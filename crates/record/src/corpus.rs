@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::time::{Duration, Instant};
 
-use runsayer_trace::{Exit, Run};
+use runsayer_trace::{Comparison, Exit};
 
 use crate::delivery::{Delivery, Finished};
 use crate::error::{Error, Result};
@@ -84,38 +84,56 @@ fn record_checked(
     setup: &Setup,
     delivery: &mut Delivery,
 ) -> Result<bool> {
-    let same = |a: &Run, b: &Run| setup.comparison.same(&a.behaviour, &b.behaviour);
-    let same_stderr = |a: &Run, b: &Run| setup.comparison.same_output(&a.stderr, &b.stderr);
     let began = Instant::now();
     // What imports do can be recorded only in a process that does them.
     let mut may_fork = setup.fork && !setup.capture.imports;
     for case in cases.take(MOST_CHECKS) {
-        let mut kept = runner.run(&case, may_fork)?;
+        let (finished, warning) = run_checked(runner, &case, may_fork, &setup.comparison)?;
+        let varies = matches!(warning, Some(Warning::BehaviourVaries { .. }));
         may_fork = runner.is_forking();
-        let mut obstacle = runner.refusal.take();
-        let mut varies = false;
-        if kept.run.behaviour.exit != Exit::TimedOut {
-            let fresh = runner.run(&case, false)?;
-            varies = !same(&kept.run, &fresh.run);
-            if may_fork && (varies || !same_stderr(&kept.run, &fresh.run)) {
-                let again = runner.run(&case, false)?;
-                if varies || same_stderr(&fresh.run, &again.run) {
-                    obstacle = Some(format!("{} behaved differently when forked", case.name));
-                    varies = !same(&fresh.run, &again.run);
-                    (kept, may_fork) = (fresh, false);
-                    runner.stop_forking();
-                }
-            }
-        }
-        if varies {
-            delivery.warn(Warning::BehaviourVaries { run: case.name });
-        } else if let Some(reason) = obstacle {
-            delivery.warn(Warning::NotForking { reason });
-        }
-        delivery.deliver(kept);
+        warning.into_iter().for_each(|warning| delivery.warn(warning));
+        delivery.deliver(finished);
         if varies || began.elapsed() > TIME_FOR_CHECKS {
             break;
         }
     }
     Ok(may_fork)
+}
+
+/// Gives the run to keep. The runner stops forking if that may have made a difference.
+fn run_checked(
+    runner: &mut Runner,
+    case: &Case,
+    may_fork: bool,
+    comparison: &Comparison,
+) -> Result<(Finished, Option<Warning>)> {
+    let same = |a: &Finished, b: &Finished| comparison.same(&a.run.behaviour, &b.run.behaviour);
+    let same_stderr =
+        |a: &Finished, b: &Finished| comparison.same_output(&a.run.stderr, &b.run.stderr);
+    let varies = Warning::BehaviourVaries { run: case.name.clone() };
+
+    let mut first = runner.run(case, may_fork)?;
+    let refusal = runner.refusal.take().map(|reason| Warning::NotForking { reason });
+    if first.run.behaviour.exit == Exit::TimedOut {
+        return Ok((first, refusal));
+    }
+    if may_fork && !runner.is_forking() {
+        // Its imports were done ahead of their time, which shows if they fail or look at the command.
+        first = runner.run(case, false)?;
+    }
+    let fresh = runner.run(case, false)?;
+    if !runner.is_forking() || same(&first, &fresh) && same_stderr(&first, &fresh) {
+        let warning = if same(&first, &fresh) { refusal } else { Some(varies) };
+        return Ok((first, warning));
+    }
+
+    // A second fresh run tells whether the difference is from forking or from chance.
+    let again = runner.run(case, false)?;
+    if same(&first, &fresh) && !same_stderr(&fresh, &again) {
+        return Ok((first, None));
+    }
+    runner.stop_forking();
+    let reason = format!("{} behaved differently when forked", case.name);
+    let warning = if same(&fresh, &again) { Warning::NotForking { reason } } else { varies };
+    Ok((fresh, Some(warning)))
 }

@@ -14,9 +14,10 @@ def start() -> None:
     if sys.implementation.name != "cpython" or not (3, 9) <= sys.version_info[:2] <= (3, 14):
         return
     try:
-        from _runsayer import loading, main_script, session
+        from _runsayer import forking, loading, main_script, session
     except ImportError:  # An isolated subinterpreter cannot load the native half.
         return
     session.record_into(os.environ["RUNSAYER_SEGMENTS"])
     loading.install()
     main_script.install()
+    forking.install()

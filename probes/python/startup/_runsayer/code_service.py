@@ -33,5 +33,5 @@ def fetch(path: str, wants_imports: bool = False) -> tuple[CodeType | None, Code
         return None, None
     code, imports = marshal.loads(answer[8:])
     for part in filter(None, (code, imports)):
-        _imp._fix_co_filename(part, path)
+        _imp._fix_co_filename(part, path)  # type: ignore[attr-defined]
     return code and linking.linked(code, int.from_bytes(answer[:8], "little")), imports

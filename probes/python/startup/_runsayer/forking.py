@@ -21,9 +21,14 @@ CONTROL = os.environ.pop("RUNSAYER_FORK", None)
 
 
 class ImportWatch:
-    """Notices when the imports do something that forked copies could not each have for themselves."""
+    """Notices when imports do something that forked copies could not each have for themselves."""
 
     def __init__(self) -> None:
+        self.files: dict[str, int] = {}
+        self.argv: list[str] = []
+
+    def begin(self) -> None:
+        quick_exit.install()
         self.files = open_files()
         self.argv = vars(sys).pop("argv")
         vars(sys)["__getattr__"] = self.attribute_of_sys
@@ -31,7 +36,8 @@ class ImportWatch:
     def attribute_of_sys(self, name: str) -> list[str]:
         if name != "argv":
             raise AttributeError(f"module 'sys' has no attribute {name!r}")
-        return vars(sys).setdefault("argv", self.argv)  # type: ignore[no-any-return]
+        sys.argv = self.argv
+        return self.argv
 
     def end(self) -> str | None:
         """What stands in the way of forking, if anything."""
@@ -48,6 +54,15 @@ class ImportWatch:
         return None
 
 
+WATCH = ImportWatch()
+
+
+def install() -> None:
+    # For `python -m a.b`, the package is imported before its module is even looked for.
+    if CONTROL is not None and sys.argv[0] == "-m":
+        WATCH.begin()
+
+
 def open_files() -> dict[str, int]:
     files = {}
     for number in os.listdir("/dev/fd"):
@@ -59,16 +74,15 @@ def open_files() -> dict[str, int]:
 
 
 def serve_module(imports: CodeType, name: str) -> None:
-    watch = ImportWatch()
     try:
         exec(imports, {"__name__": "__main__", "__package__": name.rpartition(".")[0]})
-    except BaseException:  # The module itself will raise it again.
-        watch.end()
+    except BaseException:  # The module will raise it again, and the recorder starts afresh.
+        WATCH.end()
     else:
-        serve(watch)
+        serve()
 
 
-def serve(watch: ImportWatch) -> None:
+def serve() -> None:
     """Returns in each child; or at once, for a plain run, if this process cannot serve."""
     global CONTROL
     control, CONTROL = os.fsencode(CONTROL or ""), None
@@ -77,7 +91,7 @@ def serve(watch: ImportWatch) -> None:
         answer = native.ask(control, os.fsencode("\0".join(map(str, words))))
         return os.fsdecode(answer).split("\0") if answer else []
 
-    if obstacle := watch.end():
+    if obstacle := WATCH.end():
         tell("refused", f"an import {obstacle}")
         return
     job = tell("ready", os.getpid(), *sys.argv[1:])
@@ -100,9 +114,8 @@ def serve(watch: ImportWatch) -> None:
 
 def become(folder: str, stdin: str, *arguments: str) -> None:
     os.setpgid(0, 0)
-    streams = ((stdin, os.O_RDONLY), (f"{folder}/stdout", os.O_WRONLY), (f"{folder}/stderr", os.O_WRONLY))
-    for number, (path, mode) in enumerate(streams):
-        opened = os.open(path, mode)
+    for number, path in enumerate((stdin, f"{folder}/stdout", f"{folder}/stderr")):
+        opened = os.open(path, os.O_WRONLY if number else os.O_RDONLY)
         os.dup2(opened, number)
         os.close(opened)
     if arguments:

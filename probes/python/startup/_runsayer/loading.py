@@ -12,10 +12,10 @@ from _runsayer import code_service, forking, frameworks, native, session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import CodeType
+    from types import CodeType, MethodType
 
 Loader = machinery.SourceFileLoader
-Method = type(session.TESTS.begin)
+Method: type[MethodType] = type(session.TESTS.begin)  # type: ignore[assignment]
 plain_get_code = Loader.get_code
 
 
@@ -43,7 +43,7 @@ def is_run_as_main() -> bool:
 def install() -> None:
     # Tracebacks and warnings skip the frames of the import system, and know them by this name.
     get_code.__code__ = get_code.__code__.replace(co_filename=plain_get_code.__code__.co_filename)
-    Loader.get_code = get_code  # type: ignore[method-assign]
+    Loader.get_code = get_code  # type: ignore[method-assign, assignment]
     if "imports" not in session.OPTIONS:
         # A module's body runs through this name. The stand-in pauses recording, and has no frame.
-        machinery.exec = Method(native.call_paused, exec)  # type: ignore[attr-defined, call-arg]
+        machinery.exec = Method(native.call_paused, exec)  # type: ignore[attr-defined]

@@ -45,10 +45,9 @@ def prepare(path: str) -> object:
 
 def steps(imports: CodeType | None, script: CodeType) -> Iterator[CodeType]:
     if imports and forking.CONTROL is not None:
-        quick_exit.install()
-        watch = forking.ImportWatch()
+        forking.WATCH.begin()
         yield imports
-        forking.serve(watch)
+        forking.serve()
     yield script
 
 

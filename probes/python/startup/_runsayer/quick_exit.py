@@ -31,22 +31,34 @@ def before_forking() -> None:
 
 def script_ended(error: BaseException | None) -> None:
     global status
+    status = status_after(error)
+
+
+def status_after(error: BaseException | None) -> int | None:
+    """None when only Python knows, as when an exception goes to a hook that may exit."""
+    if error is None:
+        return 0
     if isinstance(error, SystemExit):
-        code = error.code
-        status = 0 if code is None else code if isinstance(code, int) else 1
-    elif not isinstance(error, KeyboardInterrupt):
-        status = int(error is not None)
+        code = 0 if error.code is None else error.code
+        return code if isinstance(code, int) and 0 <= code <= 255 else None
+    return 1 if isinstance(error, Exception) and sys.excepthook is sys.__excepthook__ else None
 
 
 def has_finalizers() -> bool:
     """Looks at the objects made since the freeze, or at all of them before it."""
     objects = gc.get_objects()
     kinds = {id(kind): kind for kind in map(type, objects)}
-    mortal = {key for key, kind in kinds.items() if any("__del__" in vars(it) for it in kind.__mro__)}
+    mortal = {key for key, kind in kinds.items() if defines_del(kind)}
     if not mortal:
         return False
-    standard = {id(layer) for stream in (sys.stdin, sys.stdout, sys.stderr) for layer in layers(stream)}
-    return any(id(type(it)) in mortal and id(it) not in standard and not is_spent(it) for it in objects)
+    streams = (sys.stdin, sys.stdout, sys.stderr)
+    standard = {id(layer) for stream in streams for layer in layers(stream)}
+    candidates = (it for it in objects if id(type(it)) in mortal and id(it) not in standard)
+    return not all(map(is_spent, candidates))
+
+
+def defines_del(kind: type) -> bool:
+    return any("__del__" in vars(base) for base in kind.__mro__)
 
 
 def layers(stream: object) -> tuple[object, ...]:
@@ -79,4 +91,4 @@ def exit_if_possible() -> None:
                 stream.flush()
     except (OSError, ValueError):  # Python has its own way of reporting that.
         return
-    native.exit(status & 0xFF)
+    native.exit(status)
