@@ -10,6 +10,7 @@ mod label_one;
 mod learn;
 mod manual;
 mod record;
+mod recorded_program;
 mod show;
 mod stopping;
 mod support;

@@ -1,0 +1,143 @@
+//! One run for each test, under pytest and unittest.
+
+use std::time::Duration;
+
+use runsayer_trace::Exit;
+use runsayer_trace::TestOutcome::{self, Crashed, Failed, Passed, Skipped};
+
+use crate::support::{Project, Recording, on_every_python, pythons};
+
+/// Loading only the plugins that a test needs halves pytest's time to start.
+const PYTEST: &str = "env PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m pytest";
+
+/// `expected` has every run, by its name after `prefix`.
+#[track_caller]
+fn assert_outcomes(recording: &Recording, prefix: &str, expected: &[(&str, TestOutcome)]) {
+    for (name, outcome) in expected {
+        let run = recording.run(&format!("{prefix}{name}"));
+        assert_eq!(run.behaviour.exit, Exit::Test(*outcome), "{name}: {}", run.stderr.text());
+        assert_eq!(run.complete, *outcome != Crashed, "{name}");
+    }
+    assert_eq!(recording.runs.len(), expected.len(), "{:?}", recording.runs.keys());
+}
+
+#[test]
+fn each_pytest_test_is_a_run_with_its_own_outcome_calls_and_output() {
+    on_every_python("test_suites", |project| {
+        let recording = project.record(&format!("{PYTEST} test_pytest.py")).clean();
+        let outcomes = [
+            ("empty", Passed),
+            ("fails", Failed),
+            ("fills_the_stack", Passed),
+            ("needs_the_test_before", Passed),
+            ("each[1]", Passed),
+            ("each[2]", Failed),
+            ("skipped", Skipped),
+            ("known_to_fail", Skipped),
+            ("teardown_fails", Failed),
+            ("in_other_processes", Passed),
+        ];
+        assert_outcomes(&recording, "test_pytest.py::test_", &outcomes);
+        let name = |test| format!("test_pytest.py::test_{test}");
+        assert!(recording.run(&name("empty")).trace.is_empty());
+        assert_eq!(recording.calls(&name("each[2]")), ["stack.double(2) = 4"]);
+        assert_eq!(recording.calls(&name("needs_the_test_before")), ["stack.pop() = 5"]);
+        let calls = recording.calls(&name("in_other_processes"));
+        assert_eq!(calls, ["stack.double(7) = 14", "stack.double(8) = 16"]);
+        assert_eq!(recording.stdout(&name("fails")), "about to fail\n");
+        assert!(recording.run(&name("fails")).stderr.text().contains("assert 4 == 5"));
+        assert!(recording.units.iter().all(|unit| unit.path == "stack.py"));
+    });
+}
+
+#[test]
+fn each_unittest_test_is_a_run_under_either_runner() {
+    let outcomes = [
+        ("passes", Passed),
+        ("fails", Failed),
+        ("raises", Failed),
+        ("skipped", Skipped),
+        ("known_to_fail", Skipped),
+        ("passes_unexpectedly", Failed),
+        ("subtests_pass", Passed),
+        ("one_subtest_fails", Failed),
+        ("cleanup_fails", Failed),
+    ];
+    on_every_python("test_suites", |project| {
+        for (command, prefix) in [
+            ("python -m unittest --buffer test_unittest", "test_unittest.Stack.test_"),
+            ("python test_unittest.py --buffer", "__main__.Stack.test_"),
+            (&format!("{PYTEST} test_unittest.py"), "test_unittest.py::Stack::test_"),
+        ] {
+            let recording = project.record(command).clean();
+            assert_outcomes(&recording, prefix, &outcomes);
+            let name = |test| format!("{prefix}{test}");
+            assert_eq!(recording.calls(&name("subtests_pass")).len(), 2);
+            assert_eq!(recording.stdout(&name("fails")), "about to fail\n");
+            assert!(recording.run(&name("fails")).stderr.text().contains("4 != 5"), "{command}");
+        }
+    });
+}
+
+#[test]
+fn a_runner_that_keeps_its_verdicts_to_itself_gives_no_outcomes() {
+    on_every_python("test_suites", |project| {
+        let recording = project.record("python test_with_own_result.py").clean();
+        assert_outcomes(&recording, "test_unittest.Stack.test_", &[("fails", Skipped)]);
+    });
+}
+
+#[test]
+fn a_test_that_kills_its_xdist_worker_is_marked_and_the_others_are_whole() {
+    on_every_python("test_suites", |project| {
+        let recording = project.record(&format!("{PYTEST} -p xdist -n 2 test_fatal.py")).clean();
+        let outcomes = [("1]", Passed), ("2]", Crashed), ("3]", Passed), ("4]", Passed)];
+        assert_outcomes(&recording, "test_fatal.py::test_dies_at_two[", &outcomes);
+        for n in 1..=4 {
+            let calls = recording.calls(&format!("test_fatal.py::test_dies_at_two[{n}]"));
+            assert_eq!(calls, [format!("stack.double({n}) = {}", 2 * n)]);
+        }
+    });
+}
+
+#[test]
+fn coverage_and_hypothesis_work_beside_the_recorder() {
+    on_every_python("test_suites", |project| {
+        let plugins = "-p pytest_cov -p hypothesispytest --cov=stack --cov-branch";
+        let command = format!("{PYTEST} {plugins} --cov-report=json test_property.py");
+        let recording = project.record(&command).clean();
+        let name = "test_property.py::test_doubles_are_small";
+        assert_outcomes(&recording, "", &[(name, Failed)]);
+        assert!(recording.run(name).stderr.text().contains("number=50,"));
+        assert!(recording.calls(name).contains(&"stack.double(50) = 100".into()));
+
+        let coverage = || {
+            let report: serde_json::Value = project.read("coverage.json").parse().unwrap();
+            std::fs::remove_file(project.path("coverage.json")).unwrap();
+            report["files"]["stack.py"].clone()
+        };
+        let recorded = coverage();
+        assert_ne!(recorded["missing_lines"].as_array().unwrap().len(), 0);
+        project.run_unrecorded(&command);
+        assert_eq!(recorded, coverage());
+    });
+}
+
+#[test]
+fn a_package_that_is_a_pytest_plugin_is_traced() {
+    on_every_python("pytest_plugin", |project| {
+        let recording = project.record("python -m pytest -p no:hypothesispytest").clean();
+        let calls = recording.calls("test_answer.py::test_answer");
+        assert_eq!(calls, ["answers.compute() = 42", "answers.plugin.answer() = 42"]);
+    });
+}
+
+#[test]
+fn a_test_that_hangs_times_out_and_those_before_it_are_kept() {
+    let mut project = Project::new("test_suites", &pythons()[0]);
+    project.setup.timeout = Some(Duration::from_secs(3));
+    let recording = project.record("python -m unittest test_hanging").clean();
+    assert_eq!(recording.run("test_hanging.Slow.test_a").behaviour.exit, Exit::Test(Passed));
+    assert_eq!(recording.run("test_hanging.Slow.test_b").behaviour.exit, Exit::TimedOut);
+    assert_eq!(recording.calls("test_hanging.Slow.test_b"), ["stack.double(2) = 4"]);
+}

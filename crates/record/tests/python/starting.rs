@@ -1,0 +1,139 @@
+//! The ways to start Python, and what is said when the probe cannot get in.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+
+use runsayer_trace::{Exit, SiteKind};
+
+use crate::support::{Project, on_every_python};
+
+const TOTAL: &str = "shop.prices.total(3) = 12";
+
+fn write_console_script(project: &Project, flags: &str) {
+    let python = project.python.path.display();
+    project.write("bin/till", format!("#!{python}{flags}\n{}", project.read("till.py")));
+    fs::set_permissions(project.path("bin/till"), Permissions::from_mode(0o755)).unwrap();
+    std::os::unix::fs::symlink(project.path("shop"), project.path("bin/shop")).unwrap();
+}
+
+#[test]
+fn a_package_is_traced_however_python_is_started() {
+    on_every_python("ways_to_start", |project| {
+        write_console_script(&project, "");
+        for command in [
+            "python till.py 3",
+            "python -m till 3",
+            "python -m shop 3",
+            "python . 3",
+            "python -c 'from shop.prices import total; print(total(3))'",
+            "bin/till 3",
+            "sh -c '\"$0\" - 3 < till.py' python",
+        ] {
+            let command = command.replace("bin/till", project.path("bin/till").to_str().unwrap());
+            let recording = project.record(&command).clean();
+            assert_eq!(recording.calls("main"), [TOTAL], "{command}");
+            project.assert_unnoticed(&command, recording.run("main"));
+        }
+    });
+}
+
+#[test]
+fn the_main_script_or_module_is_traced_too() {
+    on_every_python("ways_to_start", |project| {
+        for (command, file) in
+            [("python till.py 3", "till.py"), ("python -m shop 3", "shop/__main__.py")]
+        {
+            let recording = project.record(command).clean();
+            let quantity = recording.summary("main", SiteKind::Global, "quantity");
+            assert_eq!(quantity.numbers.unwrap().last, 3.0);
+            assert_eq!(recording.units.unit(quantity.site.unit).path, file);
+        }
+    });
+}
+
+#[test]
+fn modules_are_traced_whatever_their_name_and_however_they_are_loaded() {
+    on_every_python("ways_to_start", |project| {
+        let calls = project.record("python load_by_path.py").clean().calls("main");
+        assert_eq!(calls, ["builder.build() = 1", "envelope.seal() = 2"]);
+    });
+}
+
+#[test]
+fn what_imports_do_is_recorded_only_on_request() {
+    on_every_python("ways_to_start", |mut project| {
+        project.setup.capture.imports = true;
+        let both = ["shop.prices.unit_price() = 4", TOTAL];
+        assert_eq!(project.record("python till.py 3").clean().calls("main"), both);
+        let corpus = project.record_inputs("python till.py 3", &["a", "b", "c", "d"]).clean();
+        assert_eq!(corpus.calls("d"), both);
+    });
+}
+
+#[test]
+fn the_users_own_sitecustomize_still_runs() {
+    on_every_python("ways_to_start", |project| {
+        project.write("site/sitecustomize.py", "print('customized')\n");
+        let with_site = r#"PYTHONPATH=${PYTHONPATH:+$PYTHONPATH:}site "$0" till.py 3"#;
+        let command = format!("sh -c '{with_site}' python");
+        let recording = project.record(&command).clean();
+        assert!(recording.stdout("main").starts_with("customized\n"));
+        assert_eq!(recording.calls("main"), [TOTAL]);
+        project.assert_unnoticed(&command, recording.run("main"));
+    });
+}
+
+#[test]
+fn a_flag_that_keeps_the_probe_out_is_named() {
+    on_every_python("ways_to_start", |project| {
+        for flag in ["-I", "-E", "-S"] {
+            let recording = project.record(&format!("python {flag} till.py 3"));
+            recording.assert_traced_nothing_because(&format!("without {flag}"));
+        }
+        write_console_script(&project, " -sE");
+        project.record("bin/till 3").assert_traced_nothing_because("without -E");
+        let hidden = project.record(r#"sh -c '"$0" -E till.py 3' python"#);
+        hidden.assert_traced_nothing_because("without -I, -E or -S");
+    });
+}
+
+#[test]
+fn a_source_that_did_not_run_is_an_error_that_says_why() {
+    on_every_python("ways_to_start", |mut project| {
+        project.setup.sources = vec![project.path("builder.py")];
+        project.record("python till.py 3").assert_traced_nothing_because("no file in --source");
+        let imported = project.record("python -c 'import builder'");
+        imported.assert_traced_nothing_because("add --imports");
+
+        project.write("copy/shop/__init__.py", "");
+        project.setup.sources = vec![project.path("copy")];
+        project.record("python till.py 3").assert_traced_nothing_because("not the copy in");
+    });
+}
+
+#[test]
+fn a_syntax_error_is_reported_by_python_itself() {
+    on_every_python("ways_to_start", |project| {
+        project.write("broken.py", "def f(:\n");
+        project.record("python broken.py").assert_traced_nothing_because("SyntaxError");
+
+        project.write("importer.py", "print('before')\nimport broken\n");
+        let recording = project.record("python importer.py").clean();
+        assert_eq!(recording.run("main").behaviour.exit, Exit::Code(1));
+        project.assert_unnoticed("python importer.py", recording.run("main"));
+    });
+}
+
+#[test]
+fn a_file_that_cannot_take_probes_runs_as_it_is_with_a_warning() {
+    on_every_python("ways_to_start", |project| {
+        // The compiler allows twenty nested blocks, and a traced function needs some for itself.
+        let nest = |depth| format!("{}for _ in [1]:\n", " ".repeat(depth));
+        let loops: String = (1..=20).map(nest).collect();
+        project.write("deep.py", format!("def f():\n{loops}{}return 7\n", " ".repeat(21)));
+        project.write("caller.py", "import deep\nprint(deep.f())\n");
+        let recording = project.record("python caller.py");
+        assert!(recording.warning().starts_with("file-not-traced"));
+        assert_eq!(recording.stdout("main"), "7\n");
+    });
+}

@@ -1,0 +1,167 @@
+//! A scratch copy of a fixture, with an interpreter to run it on.
+
+use std::ffi::OsString;
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::sync::LazyLock;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+use std::{env, fs};
+
+use runsayer_record::{Case, Program, Setup, record_cases, record_command};
+use runsayer_trace::{Exit, Run};
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+use super::Recording;
+
+pub struct Python {
+    pub path: PathBuf,
+    minor: u32,
+}
+
+pub fn pythons() -> &'static [Python] {
+    static PYTHONS: LazyLock<Vec<Python>> = LazyLock::new(|| {
+        let paths = env::var_os("RUNSAYER_TEST_PYTHONS")
+            .expect("RUNSAYER_TEST_PYTHONS names the interpreters; scripts/test sets it");
+        let ask = |path: PathBuf| {
+            let question = ["-c", "import sys; print(sys.version_info.minor)"];
+            let answer = Command::new(&path).args(question).output().unwrap().stdout;
+            Python { path, minor: String::from_utf8(answer).unwrap().trim().parse().unwrap() }
+        };
+        env::split_paths(&paths).map(ask).collect()
+    });
+    &PYTHONS
+}
+
+/// Runs `test` in a fresh copy of `testdata/python/SITUATION` for each interpreter.
+pub fn on_every_python(situation: &str, mut test: impl FnMut(Project)) {
+    pythons().iter().for_each(|python| test(Project::new(situation, python)));
+}
+
+/// A case that has no file of its own, and is named by its input.
+pub fn case(input: &str) -> Case {
+    Case { name: input.into(), input: input.into(), file: None, fields: Vec::new() }
+}
+
+pub struct Project {
+    _folder: TempDir,
+    pub python: &'static Python,
+    /// Its program is replaced by each command that is given.
+    pub setup: Setup,
+    pub stop: AtomicBool,
+}
+
+impl Project {
+    pub fn new(situation: &str, python: &'static Python) -> Self {
+        println!("{situation} on {}", python.path.display());
+        let folder = tempfile::Builder::new().prefix("project").tempdir().unwrap();
+        let path = folder.path().canonicalize().unwrap();
+        let setup = Setup {
+            program: Program::Command(Vec::new()),
+            folder: path.clone(),
+            sources: vec![path],
+            capture: Default::default(),
+            timeout: Some(Duration::from_secs(120)),
+            jobs: 1,
+            fork: true,
+            comparison: Default::default(),
+        };
+        let project = Self { _folder: folder, python, setup, stop: AtomicBool::new(false) };
+        let testdata = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/python");
+        let fixture = testdata.join(situation);
+        let files = WalkDir::new(&fixture).into_iter().map(|entry| entry.unwrap().into_path());
+        for file in files.filter(|file| file.is_file()) {
+            project.write(file.strip_prefix(&fixture).unwrap(), fs::read(&file).unwrap());
+        }
+        project
+    }
+
+    pub fn path(&self, below: impl AsRef<Path>) -> PathBuf {
+        self.setup.folder.join(below)
+    }
+
+    pub fn write(&self, below: impl AsRef<Path>, content: impl AsRef<[u8]>) {
+        let path = self.path(below);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    pub fn read(&self, below: &str) -> String {
+        fs::read_to_string(self.path(below)).unwrap()
+    }
+
+    /// The scripts at the top, less those that say `# Needs Python 3.N` of a later version.
+    pub fn scripts(&self) -> Vec<String> {
+        let entries = fs::read_dir(&self.setup.folder).unwrap();
+        let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        let can_run = |name: &String| {
+            let source = fs::read(self.path(name)).unwrap();
+            let source = String::from_utf8_lossy(&source);
+            let needed = source.lines().find_map(|line| line.strip_prefix("# Needs Python 3."));
+            needed.is_none_or(|minor| self.python.minor >= minor.parse().unwrap())
+        };
+        let mut scripts: Vec<_> = names.filter(|it| it.ends_with(".py")).filter(can_run).collect();
+        assert!(!scripts.is_empty());
+        scripts.sort();
+        scripts
+    }
+
+    /// Splits a command as a shell would. The word `python` is this project's interpreter.
+    fn words(&self, command: &str) -> Vec<OsString> {
+        let python = self.python.path.to_str().unwrap();
+        let words = shell_words::split(command).unwrap();
+        words.iter().map(|word| if word == "python" { python } else { word }.into()).collect()
+    }
+
+    fn setup_for(&self, command: &str) -> Setup {
+        Setup { program: Program::Command(self.words(command)), ..self.setup.clone() }
+    }
+
+    pub fn record(&self, command: &str) -> Recording {
+        Recording::of(|sink| record_command(&self.setup_for(command), &self.stop, sink))
+    }
+
+    pub fn record_inputs(&self, command: &str, inputs: &[&str]) -> Recording {
+        self.record_cases(command, inputs.iter().copied().map(case).collect())
+    }
+
+    pub fn record_cases(&self, command: &str, cases: Vec<Case>) -> Recording {
+        self.record_setup(&self.setup_for(command), cases)
+    }
+
+    pub fn record_setup(&self, setup: &Setup, cases: Vec<Case>) -> Recording {
+        Recording::of(|sink| record_cases(setup, &mut cases.into_iter(), &self.stop, sink))
+    }
+
+    pub fn run_unrecorded(&self, command: &str) -> Output {
+        let words = self.words(command);
+        let mut plain = Command::new(&words[0]);
+        plain.args(&words[1..]).current_dir(&self.setup.folder).stdin(Stdio::null());
+        plain.output().unwrap()
+    }
+
+    /// How the run differs from what the command does without the recorder, if it does.
+    pub fn difference_from_unrecorded(&self, command: &str, run: &Run) -> Option<String> {
+        let plain = self.run_unrecorded(command);
+        let signal = || Exit::Signal(plain.status.signal().unwrap());
+        let exit = plain.status.code().map_or_else(signal, Exit::Code);
+        let [stdout, stderr] = [&plain.stdout, &plain.stderr].map(|it| String::from_utf8_lossy(it));
+        let expected = format!("{exit:?}\n-- stdout\n{stdout}-- stderr\n{stderr}");
+        let (exit, stdout, stderr) =
+            (run.behaviour.exit, run.behaviour.stdout.text(), run.stderr.text());
+        let found = format!("{exit:?}\n-- stdout\n{stdout}-- stderr\n{stderr}");
+        (expected != found).then(|| {
+            let python = self.python.path.display();
+            format!("==== `{command}` on {python}\nunrecorded: {expected}\nrecorded: {found}\n")
+        })
+    }
+
+    #[track_caller]
+    pub fn assert_unnoticed(&self, command: &str, run: &Run) {
+        if let Some(difference) = self.difference_from_unrecorded(command, run) {
+            panic!("{difference}");
+        }
+    }
+}

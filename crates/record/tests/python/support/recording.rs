@@ -1,0 +1,101 @@
+//! Everything that one recording handed to its sink.
+
+use std::collections::BTreeMap;
+
+use runsayer_record::{Error, Recorded, Warning};
+use runsayer_trace::{Call, Ending, Run, SiteKind, Summary, Units};
+
+use super::value_text::text_of;
+
+#[derive(Default)]
+pub struct Recording {
+    pub runs: BTreeMap<String, Run>,
+    pub units: Units,
+    pub warnings: Vec<Warning>,
+    pub error: Option<Error>,
+}
+
+impl Recording {
+    pub fn of(record: impl FnOnce(&mut dyn FnMut(Recorded)) -> Result<(), Error>) -> Self {
+        let mut it = Self::default();
+        let result = record(&mut |recorded| match recorded {
+            Recorded::Unit(unit) => {
+                assert!(unit.is_consistent());
+                it.units.insert(unit);
+            }
+            Recorded::Run(run) => {
+                assert!(run.trace.is_consistent(&it.units), "{} came before its units", run.name);
+                assert!(it.runs.insert(run.name.clone(), *run).is_none(), "a run came twice");
+            }
+            Recorded::Warning(warning) => it.warnings.push(warning),
+            Recorded::CodeFile(file) => assert!(file.is_unchanged()),
+        });
+        Self { error: result.err(), ..it }
+    }
+
+    /// Asserts that there was neither an error nor a warning.
+    #[track_caller]
+    pub fn clean(self) -> Self {
+        assert!(self.error.is_none(), "{}", self.error.unwrap());
+        assert_eq!(self.warnings, []);
+        self
+    }
+
+    /// The one warning, as `slug: text`.
+    #[track_caller]
+    pub fn warning(&self) -> String {
+        assert!(self.error.is_none(), "{:?}", self.error);
+        let [warning] = &self.warnings[..] else { panic!("warnings: {:?}", self.warnings) };
+        format!("{}: {warning}", warning.slug())
+    }
+
+    #[track_caller]
+    pub fn assert_traced_nothing_because(&self, wanted: &str) {
+        let Some(Error::NothingTraced { cause }) = &self.error else { panic!("{:?}", self.error) };
+        assert!(cause.contains(wanted), "no {wanted:?} in: {cause}");
+        assert!(self.runs.is_empty());
+    }
+
+    #[track_caller]
+    pub fn run(&self, name: &str) -> &Run {
+        let Some(run) = self.runs.get(name) else {
+            panic!("no {name:?} among {:?}; error: {:?}", self.runs.keys(), self.error)
+        };
+        run
+    }
+
+    #[track_caller]
+    pub fn stdout(&self, name: &str) -> String {
+        self.run(name).behaviour.stdout.text().into()
+    }
+
+    /// The run's calls as they return, each like `shop.total(2, "kg") = 5`.
+    #[track_caller]
+    pub fn calls(&self, name: &str) -> Vec<String> {
+        let text = |call: &Call| self.units.qualified_name(call.callee) + &call_text(call);
+        self.run(name).trace.calls(&self.units).iter().map(text).collect()
+    }
+
+    /// The summary of the one site that ran with this kind and text.
+    #[track_caller]
+    pub fn summary(&self, name: &str, kind: SiteKind, text: &str) -> &Summary {
+        let found = self.run(name).trace.summaries.iter().filter(|summary| {
+            let site = self.units.site(summary.site);
+            site.kind == kind && site.text == text
+        });
+        let [summary] = found.collect::<Vec<_>>()[..] else { panic!("not one {kind:?} {text}") };
+        summary
+    }
+}
+
+/// A call's arguments and ending.
+pub fn call_text(call: &Call) -> String {
+    let arguments: Vec<_> = call.arguments.iter().map(|(_, value)| text_of(value)).collect();
+    let ending = match call.ending {
+        Ending::Returned(value) => format!("= {}", text_of(value)),
+        Ending::Raised(value) => format!("raised {}", text_of(value)),
+        Ending::Abandoned => "abandoned".into(),
+        Ending::Unfinished => "unfinished".into(),
+    };
+    format!("({}) {ending}", arguments.join(", "))
+}

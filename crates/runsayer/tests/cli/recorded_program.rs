@@ -1,0 +1,61 @@
+//! What becomes of the recorded program when the recorder ends first, or finds nothing to trace.
+
+use std::fs;
+use std::process::{Child, Command, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use crate::support::Project;
+
+#[track_caller]
+fn wait_until(what: &str, has_happened: impl Fn() -> bool) {
+    let started = Instant::now();
+    while !has_happened() {
+        assert!(started.elapsed() < Duration::from_secs(50), "waited in vain until {what}");
+        sleep(Duration::from_millis(20));
+    }
+}
+
+/// Starts a recording of one input, and waits until the program has listed its processes.
+fn start(project: &Project, input: &str, options: &str) -> Child {
+    project.write("cases/a", input);
+    let mut command = project.command(&format!("record --inputs cases {options}"));
+    let recorder = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    wait_until("the program is ready", || project.path("process-ids").exists());
+    recorder
+}
+
+fn has_no_process_left(project: &Project) -> bool {
+    project.read("process-ids").split(' ').all(|id| {
+        fs::read_to_string(format!("/proc/{id}/stat")).map_or(true, |it| it.contains(") Z "))
+    })
+}
+
+#[test]
+fn ctrl_c_leaves_no_process_even_if_it_ignores_sigterm() {
+    let project = Project::python("child_processes");
+    let mut recorder = start(&project, "hang", "-- python3 stubborn.py");
+    let interrupt = format!("kill -INT {}", recorder.id());
+    assert!(Command::new("sh").args(["-c", &interrupt]).status().unwrap().success());
+    assert_eq!(recorder.wait().unwrap().code(), Some(130));
+    assert!(has_no_process_left(&project));
+}
+
+#[test]
+fn a_program_whose_recorder_is_killed_runs_to_its_end() {
+    let project = Project::python("outlives_recorder");
+    let mut recorder = start(&project, "wait", "--exact -- python3 survivor.py");
+    recorder.kill().unwrap();
+    recorder.wait().unwrap();
+    project.write("go", "");
+    wait_until("the run and the process that forked it end", || has_no_process_left(&project));
+    assert_eq!(project.read("total"), "4999950000\n");
+}
+
+#[test]
+fn tracing_nothing_exits_3_and_names_the_cause() {
+    let project = Project::python("ways_to_start");
+    let unused = project.run("record --source builder.py -- python3 till.py 3");
+    unused.exited(3).said("no file in --source").said("builder.py");
+    project.run("record -- python3 -I till.py 3").exited(3).said("without -I");
+}

@@ -1,0 +1,2 @@
+print("this is printed once")
+raise ImportError("a dependency is missing")

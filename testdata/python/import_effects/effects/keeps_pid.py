@@ -1,0 +1,7 @@
+import os
+
+PID = os.getpid()
+
+
+def RESULT():
+    return os.getpid() == PID

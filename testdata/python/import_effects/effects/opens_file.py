@@ -1,0 +1,1 @@
+RESULT = open(__file__).readline

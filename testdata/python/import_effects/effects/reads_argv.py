@@ -1,0 +1,3 @@
+import sys
+
+RESULT = sys.argv[1].upper

@@ -1,0 +1,3 @@
+import sys
+
+RESULT = sys.stdin.read().strip

@@ -1,0 +1,3 @@
+import time
+
+print("at", time.time())

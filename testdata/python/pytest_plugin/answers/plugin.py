@@ -1,0 +1,8 @@
+import pytest
+
+from answers import compute
+
+
+@pytest.fixture
+def answer():
+    return compute()

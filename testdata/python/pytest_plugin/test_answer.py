@@ -1,0 +1,2 @@
+def test_answer(answer):
+    assert answer == 42

@@ -1,0 +1,4 @@
+import sys
+
+out = open(sys.argv[1], "w")
+out.write(sys.stdin.read())

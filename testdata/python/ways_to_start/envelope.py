@@ -1,0 +1,2 @@
+def seal():
+    return 2
