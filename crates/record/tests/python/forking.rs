@@ -28,8 +28,9 @@ fn forked_runs(project: &Project) -> usize {
 
 #[test]
 fn forked_and_fresh_runs_are_identical() {
-    for command in ["python main.py", "python -m main"] {
+    for command in ["python main.py", "python -m main", "python ."] {
         on_every_python("import_effects", |mut project| {
+            project.write("__main__.py", project.read("main.py"));
             project.setup.jobs = 2;
             let forked = record_unnoticed(&project, command, &WORDS).clean();
             assert_eq!(forked_runs(&project), WORDS.len());

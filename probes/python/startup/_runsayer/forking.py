@@ -28,6 +28,8 @@ class ImportWatch:
         self.argv: list[str] = []
 
     def begin(self) -> None:
+        if self.argv:  # It has begun already.
+            return
         quick_exit.install()
         self.files = open_files()
         self.argv = vars(sys).pop("argv")
@@ -74,6 +76,7 @@ def open_files() -> dict[str, int]:
 
 
 def serve_module(imports: CodeType, name: str) -> None:
+    WATCH.begin()
     try:
         exec(imports, {"__name__": "__main__", "__package__": name.rpartition(".")[0]})
     except BaseException:  # The module will raise it again, and the recorder starts afresh.
