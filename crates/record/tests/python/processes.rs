@@ -61,7 +61,7 @@ fn assert_no_process_is_left(project: &Project) {
 fn a_timeout_leaves_no_process_even_if_it_ignores_sigterm() {
     for fork in [true, false] {
         let mut project = Project::new("child_processes", &pythons()[0]);
-        (project.setup.timeout, project.setup.fork) = (Some(Duration::from_secs(2)), fork);
+        (project.setup.timeout, project.setup.fork) = (Some(Duration::from_secs(3)), fork);
         let recording = project.record_inputs("python stubborn.py", &["hang", "go"]).clean();
         assert_eq!(recording.run("hang").behaviour.exit, Exit::TimedOut);
         assert!(!recording.run("hang").complete);

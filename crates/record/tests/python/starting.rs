@@ -60,6 +60,25 @@ fn modules_are_traced_whatever_their_name_and_however_they_are_loaded() {
 }
 
 #[test]
+fn source_is_read_however_it_was_saved() {
+    on_every_python("ways_to_start", |project| {
+        for source in [
+            &b"# coding: latin-1\nword = '\xe9'; print(ascii(word))\n"[..],
+            b"\xef\xbb\xbf# With a BOM.\r\nword = '\xc3\xa9'; print(ascii(word))",
+            b"\x0c# \xe2\x80\xa8 ends no line.\rif '\xc3\xa9': word = '\xc3\xa9'; print(ascii(word))\r",
+        ] {
+            project.write("sävéd as.py", source);
+            let recording = project.record("python 'sävéd as.py'").clean();
+            assert_eq!(recording.stdout("main"), "'\\xe9'\n");
+            let word = recording.summary("main", SiteKind::Global, "word").site;
+            assert_eq!(recording.units.site(word).line, 2);
+            let line = recording.units.unit(word.unit).line(2);
+            assert!(line.ends_with("word = 'é'; print(ascii(word))"), "{line}");
+        }
+    });
+}
+
+#[test]
 fn what_imports_do_is_recorded_only_on_request() {
     on_every_python("ways_to_start", |mut project| {
         project.setup.capture.imports = true;

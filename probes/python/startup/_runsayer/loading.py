@@ -33,9 +33,9 @@ def get_code(self: Loader, fullname: str) -> CodeType | None:
 
 
 def is_run_as_main() -> bool:
-    """Whether `get_code` was called for `python -m`."""
+    """Whether `get_code` was called for `python -m`, or for a folder that is run."""
     frame = sys._getframe(2)
-    while frame.f_back and frame.f_code.co_name == "_get_module_details":
+    while frame.f_back and frame.f_code.co_name.endswith("_module_details"):
         frame = frame.f_back
     return frame.f_code.co_name == "_run_module_as_main"
 
