@@ -146,11 +146,14 @@ fn a_syntax_error_is_reported_by_python_itself() {
 #[test]
 fn a_file_that_cannot_take_probes_runs_as_it_is_with_a_warning() {
     on_every_python("ways_to_start", |project| {
-        // The compiler allows twenty nested blocks, and a traced function needs some for itself.
-        let nest = |depth| format!("{}for _ in [1]:\n", " ".repeat(depth));
-        let loops: String = (1..=20).map(nest).collect();
-        project.write("deep.py", format!("def f():\n{loops}{}return 7\n", " ".repeat(21)));
         project.write("caller.py", "import deep\nprint(deep.f())\n");
+        let runs_when_nested = |depth: &usize| {
+            let loops: String = (1..=*depth).map(|it| " ".repeat(it) + "for _ in [1]:\n").collect();
+            project.write("deep.py", format!("def f():\n{loops}{} return 7\n", " ".repeat(*depth)));
+            project.run_unrecorded("python -B caller.py").status.success()
+        };
+        // As many blocks as the compiler allows, which leaves none for the probes.
+        (20..=22).rev().find(runs_when_nested).unwrap();
         let recording = project.record("python caller.py");
         assert!(recording.warning().starts_with("file-not-traced"));
         assert_eq!(recording.stdout("main"), "7\n");
