@@ -14,6 +14,7 @@ from enum import Enum
 from typing import Any, Callable
 
 DEEPEST = 50
+MOST_BITS = 14_000  # Python refuses to write much longer integers in decimal.
 TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -57,6 +58,8 @@ def as_json(value: object, outer: tuple[int, ...] = ()) -> object:
         return f"{type(value).__name__}.{value.name}"
     if isinstance(value, float) and not math.isfinite(value):
         return float.__repr__(value)  # JSON has no such numbers.
+    if isinstance(value, int) and value.bit_length() > MOST_BITS:
+        return hex(value)
     if value is None or isinstance(value, (bool, int, float, str)):
         return value
     if id(value) in outer or len(outer) > DEEPEST:

@@ -117,12 +117,13 @@ fn run_checked(
     if first.run.behaviour.exit == Exit::TimedOut {
         return Ok((first, refusal));
     }
-    if may_fork && !runner.is_forking() {
-        // Its imports were done ahead of their time, which shows if they fail or look at the command.
+    let was_forked = runner.is_forking();
+    if may_fork && !was_forked {
+        // Its imports ran ahead of their time, which shows if they fail or read the command line.
         first = runner.run(case, false)?;
     }
     let fresh = runner.run(case, false)?;
-    if !runner.is_forking() || same(&first, &fresh) && same_stderr(&first, &fresh) {
+    if !was_forked || same(&first, &fresh) && same_stderr(&first, &fresh) {
         let warning = if same(&first, &fresh) { refusal } else { Some(varies) };
         return Ok((first, warning));
     }

@@ -65,6 +65,7 @@ fn any_result_becomes_json_that_is_the_same_in_every_process() {
             ("lazily", "[1, 2]"),
             ("eventually", r#"{"[1, 2]": "é"}"#),
             ("streamed", "[1, 2]"),
+            ("huge", &format!(r#""0x1{}""#, "0".repeat(5000))),
             ("not_finite", r#"["nan", "-inf"]"#),
         ] {
             let recording = call(&project, &format!("billing:{function}"), false, &["{}"]).clean();

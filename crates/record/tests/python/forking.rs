@@ -67,6 +67,8 @@ fn imports_that_copies_could_not_share_stop_the_forking_and_are_named() {
     for (effect, reason) in [
         ("reads_argv", "an import reads sys.argv"),
         ("opens_file", "an import leaves a file open"),
+        ("starts_process", "an import starts a process"),
+        ("ignores_children", "an import handles SIGCHLD"),
         ("starts_pool", "an import starts a thread"),
     ] {
         // A package is imported before Python even looks for its main module.
@@ -126,6 +128,16 @@ fn a_forked_run_ends_in_every_way_that_a_fresh_one_does() {
         let endings: Vec<_> = endings.collect();
         assert!(endings.len() > 15);
         record_unnoticed(&project, "python end.py", &endings).clean();
+    });
+}
+
+#[test]
+fn an_exit_handler_from_before_the_program_began_runs_in_each_fork() {
+    on_every_python("import_effects", |project| {
+        project.write("site/sitecustomize.py", "import atexit; atexit.register(print, 'at exit')");
+        let with_site = r#"PYTHONPATH=${PYTHONPATH:+$PYTHONPATH:}site exec "$0" main.py "$1""#;
+        record_unnoticed(&project, &format!("sh -c '{with_site}' python"), &WORDS[..4]).clean();
+        assert_eq!(forked_runs(&project), 4);
     });
 }
 

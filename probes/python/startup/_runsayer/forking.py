@@ -6,6 +6,7 @@ its folder, the file for its stdin, and its arguments. An empty answer means tha
 
 from __future__ import annotations
 
+import _signal  # type: ignore[import-not-found]
 import _thread
 import os
 import sys
@@ -49,6 +50,10 @@ class ImportWatch:
         sys.argv = self.argv
         if _thread._count():
             return "starts a thread"
+        if has_children():
+            return "starts a process"
+        if _signal.getsignal(_signal.SIGCHLD) != _signal.SIG_DFL:
+            return "handles SIGCHLD"
         if open_files() != self.files:
             return "leaves a file open"
         if os.lseek(0, 0, os.SEEK_CUR):
@@ -63,6 +68,14 @@ def install() -> None:
     # For `python -m a.b`, the package is imported before its module is even looked for.
     if CONTROL is not None and sys.argv[0] == "-m":
         WATCH.begin()
+
+
+def has_children() -> bool:
+    try:
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    except ChildProcessError:
+        return False
+    return True
 
 
 def open_files() -> dict[str, int]:

@@ -18,8 +18,9 @@ status: int | None = None
 
 
 def install() -> None:
-    # Registered before the program's handlers, so it runs after them and after its threads.
-    atexit.register(exit_if_possible)
+    # Handlers run last to first, after the program's threads. Exiting would skip any that a .pth
+    # file or sitecustomize has registered.
+    atexit.register(gc.unfreeze if atexit._ncallbacks() else exit_if_possible)
 
 
 def before_forking() -> None:

@@ -45,3 +45,7 @@ async def streamed():
 
 def not_finite():
     return float("nan"), float("-inf")
+
+
+def huge():
+    return 16**5000

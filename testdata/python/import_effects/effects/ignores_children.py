@@ -1,0 +1,4 @@
+import signal
+
+signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+RESULT = str

@@ -1,0 +1,3 @@
+import subprocess
+
+RESULT = subprocess.Popen(["sh", "-c", "exit 3"]).wait
