@@ -36,5 +36,5 @@ for failing in (lambda: compare(1), lambda: loop(3), lambda: loop([1]), lambda: 
     except Exception:
         traceback.print_exc()
 deprecated()
-print(1 is 1, "done")
+print(1 is 1, "done")  # noqa: F632 (the compiler must warn of it, once)
 chained()
