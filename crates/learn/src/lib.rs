@@ -5,8 +5,13 @@ mod facts;
 mod families;
 #[cfg(test)]
 mod fixture;
+pub mod knob;
 mod literal;
+mod matrix;
+mod random;
+mod rules;
 mod run_set;
+mod space;
 mod table;
 mod tree;
 
@@ -17,5 +22,9 @@ pub use facts::{
 };
 pub use families::Family;
 pub use literal::{Cut, Literal};
+pub use matrix::Matrix;
+pub use random::Random;
+pub use rules::{Label, Posterior, Progress, Question, Reason, Rule, Rules, State};
+pub use space::{Row, Space};
 pub use table::Table;
 pub use tree::{Leaf, Tree, cross_validate};

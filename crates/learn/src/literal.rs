@@ -1,9 +1,12 @@
 //! A yes-or-no question about a run: the part that trees and rules are made of.
 
+use serde::{Deserialize, Serialize};
+
+use crate::facts::shown_number;
 use crate::{Description, FactId, Facts, Sentence};
 
 /// A fact, or a measure beyond a threshold; or the denial of either.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Literal {
     pub fact: FactId,
     /// There for a measure, and only then.
@@ -12,10 +15,19 @@ pub struct Literal {
 }
 
 /// A run without the measure is neither above nor below.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Cut {
     Above(f64),
     Below(f64),
+}
+
+impl Cut {
+    pub(crate) fn admits(self, measure: Option<f64>) -> bool {
+        measure.is_some_and(|number| match self {
+            Self::Above(bound) => number > bound,
+            Self::Below(bound) => number < bound,
+        })
+    }
 }
 
 impl Literal {
@@ -30,8 +42,7 @@ impl Literal {
     pub fn holds(&self, facts: &Facts) -> bool {
         let observed = match self.cut {
             None => facts.holds(self.fact),
-            Some(Cut::Above(bound)) => facts.measure(self.fact).is_some_and(|it| it > bound),
-            Some(Cut::Below(bound)) => facts.measure(self.fact).is_some_and(|it| it < bound),
+            Some(cut) => cut.admits(facts.measure(self.fact)),
         };
         observed != self.negated
     }
@@ -54,8 +65,12 @@ impl Literal {
                     (true, true) => "was never seen to be",
                 };
                 match self.cut {
-                    Some(Cut::Above(bound)) => format!("{quantity} {was} above {bound}"),
-                    Some(Cut::Below(bound)) => format!("{quantity} {was} below {bound}"),
+                    Some(Cut::Above(bound)) => {
+                        format!("{quantity} {was} above {}", shown_number(bound))
+                    }
+                    Some(Cut::Below(bound)) => {
+                        format!("{quantity} {was} below {}", shown_number(bound))
+                    }
                     None => format!("{quantity} {was} measured"),
                 }
             }

@@ -105,6 +105,11 @@ impl<'c> Place<'c> {
         Some(Self { index: self.file.entries[self.site().function as usize]?, ..self })
     }
 
+    /// For an operand: its comparison or division.
+    pub fn parent(self) -> Option<Self> {
+        Some(Self { index: self.site().parent?, ..self })
+    }
+
     /// The statements that start when this site has the outcome.
     pub fn leads_to(self, outcome: Outcome) -> impl Iterator<Item = Self> {
         let leads = self.site().leads_to.iter().filter(move |lead| lead.0 == outcome);

@@ -5,17 +5,21 @@ use std::cell::OnceCell;
 use runsayer_trace::{Outcome, Run, SiteKind, Summary, Value};
 
 use super::holder::Holder;
+use super::parts::Parts;
 use super::scope::Definitions;
-use super::{Code, Place};
+use super::{Code, Document, Place};
 
 pub(crate) struct Context<'r> {
     pub run: &'r Run,
+    /// The input and the output.
+    pub documents: &'r [Document<'r>; 2],
     code: &'r Code,
     /// By summary.
     places: Vec<Place<'r>>,
     statements: OnceCell<Vec<(Place<'r>, u64)>>,
     by_frame: OnceCell<Vec<Step<'r>>>,
     pub(super) holders: OnceCell<Vec<Holder<'r>>>,
+    pub(super) parts: OnceCell<Parts<'r>>,
     pub(super) definitions: OnceCell<Definitions>,
 }
 
@@ -30,9 +34,11 @@ pub(crate) struct Step<'r> {
 }
 
 impl<'r> Context<'r> {
-    pub(super) fn new(run: &'r Run, code: &'r Code) -> Self {
+    pub(super) fn new(run: &'r Run, code: &'r Code, documents: &'r [Document<'r>; 2]) -> Self {
         Self {
             run,
+            documents,
+            parts: OnceCell::new(),
             code,
             places: run.trace.summaries.iter().map(|summary| code.place(summary.site)).collect(),
             statements: OnceCell::new(),

@@ -1,6 +1,6 @@
 //! The things in a run that had values: variables, operands, and the results of functions.
 
-use runsayer_trace::{Flags, SiteKey, SiteKind};
+use runsayer_trace::{Flags, Range, SiteKey, SiteKind};
 use rustc_hash::FxHashMap;
 
 use super::{Context, Place, Sink, Variable, Words, shown};
@@ -11,6 +11,8 @@ pub(crate) struct Holder<'r> {
     pub place: Place<'r>,
     /// Exact over the whole run.
     pub flags: Flags,
+    pub numbers: Option<Range>,
+    pub lengths: Option<Range>,
 }
 
 /// Something that a summary's flags tell of a value.
@@ -69,9 +71,14 @@ impl<'r> Context<'r> {
                     SiteKind::Return => *results.entry(place.key()).or_insert(holders.len()),
                     _ => holders.len(),
                 };
+                let (flags, numbers, lengths) = (summary.flags, summary.numbers, summary.lengths);
                 match holders.get_mut(index) {
-                    Some(result) => result.flags = result.flags.with(summary.flags),
-                    None => holders.push(Holder { place, flags: summary.flags }),
+                    Some(result) => {
+                        result.flags = result.flags.with(flags);
+                        result.numbers = Range::join(result.numbers, numbers);
+                        result.lengths = Range::join(result.lengths, lengths);
+                    }
+                    None => holders.push(Holder { place, flags, numbers, lengths }),
                 }
             }
             holders
@@ -80,7 +87,7 @@ impl<'r> Context<'r> {
 
     /// Emits each of the traits for each holder that had it.
     pub fn emit_traits(&self, traits: &[Trait], sink: &mut Sink) {
-        for &Holder { place, flags } in self.holders() {
+        for &Holder { place, flags, .. } in self.holders() {
             for it in traits.iter().filter(|it| flags.has_any(it.flags)) {
                 sink.holds(&Variable::at(place), it.predicate, || {
                     let example = it.with_example.then(|| self.example(place, it.flags));

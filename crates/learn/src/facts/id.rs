@@ -1,25 +1,26 @@
 //! The compact identity of a fact, from hashes that are the same on every machine.
 
 use runsayer_trace::SiteKey;
+use serde::{Deserialize, Serialize};
 
 use super::phrase::Phrase;
 
 /// Stands for a [`super::FactKey`]. It names a truth, or a number that a learner cuts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct FactId {
     pub family: FamilyId,
     pub variable: VariableId,
     pub predicate: PredicateId,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct FamilyId(u64);
 
 /// The same for one place in every family.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct VariableId(u64);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PredicateId(u64);
 
 impl FactId {
@@ -55,6 +56,10 @@ pub(crate) struct TextHash(u64);
 
 impl TextHash {
     pub const EMPTY: Self = Self(0xcbf2_9ce4_8422_2325);
+
+    pub fn bits(self) -> u64 {
+        self.0
+    }
 
     #[inline]
     pub const fn then(mut self, mut bytes: &[u8]) -> Self {

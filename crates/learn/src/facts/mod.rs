@@ -3,46 +3,58 @@
 //! A family reads a [`Context`] and emits into a [`Sink`]. The same code runs in two passes:
 //! [`Facts::of`] keeps only compact ids, and [`describe`] builds the words of a few wanted facts.
 
+mod class;
 mod code;
 mod context;
+mod dissection;
+mod documents;
 mod holder;
 mod id;
 mod key;
+mod parts;
 mod phrase;
+mod relations;
 mod scope;
 mod sink;
+pub(crate) mod tokens;
 mod variable;
 mod words;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use runsayer_trace::Run;
 use rustc_hash::FxBuildHasher;
 
+pub(crate) use class::{Class, Role};
 pub use code::Code;
 pub(crate) use code::Place;
 pub(crate) use context::Context;
+pub(crate) use documents::Document;
 pub(crate) use holder::Trait;
+pub(crate) use id::TextHash;
 pub(crate) use id::mix;
 pub use id::{FactId, FamilyId, PredicateId, VariableId};
 pub use key::{Description, FactKey, Location};
+pub(crate) use parts::Atom;
+pub(crate) use phrase::Phrase;
 pub(crate) use sink::Sink;
 pub(crate) use variable::Variable;
 pub use words::Sentence;
-pub(crate) use words::{Words, shown};
+pub(crate) use words::{Words, shown, shown_number, shown_text};
 
 use crate::Family;
 
 /// The facts of one run, in the order of their families and then as they were emitted.
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
-    holding: IndexSet<FactId, FxBuildHasher>,
-    measures: IndexMap<FactId, f64, FxBuildHasher>,
+    pub(crate) holding: IndexMap<FactId, Class, FxBuildHasher>,
+    pub(crate) measures: IndexMap<FactId, (f64, Class), FxBuildHasher>,
 }
 
 impl Facts {
     /// `code` must have every unit of the run's trace.
     pub fn of(run: &Run, code: &Code, families: &[&'static Family]) -> Self {
-        let context = Context::new(run, code);
+        let documents = Document::both(run);
+        let context = Context::new(run, code, &documents);
         let mut facts = Self::default();
         for family in families {
             family.observe(&context, &mut Sink::collecting(family, &mut facts));
@@ -51,33 +63,35 @@ impl Facts {
     }
 
     pub fn holds(&self, fact: FactId) -> bool {
-        self.holding.contains(&fact)
+        self.holding.contains_key(&fact)
     }
 
     /// None when the run has no such number, as for the minimum of a variable that was never set.
     pub fn measure(&self, fact: FactId) -> Option<f64> {
-        self.measures.get(&fact).copied().or_else(|| Family::of(fact)?.unobserved)
+        self.measures.get(&fact).map(|it| it.0).or_else(|| Family::of(fact)?.unobserved)
     }
 
     pub fn holding(&self) -> impl Iterator<Item = FactId> {
-        self.holding.iter().copied()
+        self.holding.keys().copied()
     }
 
     pub fn measures(&self) -> impl Iterator<Item = (FactId, f64)> {
-        self.measures.iter().map(|(&fact, &number)| (fact, number))
+        self.measures.iter().map(|(&fact, &(number, _))| (fact, number))
     }
 }
 
 #[cfg(test)]
 impl FromIterator<FactId> for Facts {
     fn from_iter<I: IntoIterator<Item = FactId>>(facts: I) -> Self {
-        Self { holding: facts.into_iter().collect(), ..Self::default() }
+        let class = Class { role: Role::Course, depth: 0 };
+        Self { holding: facts.into_iter().map(|fact| (fact, class)).collect(), ..Self::default() }
     }
 }
 
 /// The keys and words of those `wanted` facts that the run has.
 pub fn describe(run: &Run, code: &Code, wanted: &[FactId]) -> Vec<Description> {
-    let context = Context::new(run, code);
+    let documents = Document::both(run);
+    let context = Context::new(run, code, &documents);
     let mut missing = wanted.iter().copied().collect();
     let mut found = Vec::new();
     for family in Family::behind(wanted.iter().copied()) {

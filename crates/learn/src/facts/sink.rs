@@ -42,7 +42,7 @@ impl<'s> Sink<'s> {
         let (family, id) = (self.family, self.id(variable, &predicate));
         match &mut self.pass {
             Pass::Collect(facts) => {
-                facts.holding.insert(id);
+                facts.holding.entry(id).or_insert(variable.class);
             }
             Pass::Describe { missing, found } => {
                 if missing.remove(&id) {
@@ -67,14 +67,14 @@ impl<'s> Sink<'s> {
         match &mut self.pass {
             _ if number.is_nan() => {}
             Pass::Collect(facts) => {
-                facts.measures.entry(id).or_insert(number);
+                facts.measures.entry(id).or_insert((number, variable.class));
             }
             Pass::Describe { missing, found } => {
                 if missing.remove(&id) {
                     found.push(Description {
                         key: key(family, variable, &statistic),
                         sentence: Sentence::Quantity(quantity()),
-                        example: Some(number.to_string()),
+                        example: Some(super::shown_number(number)),
                     });
                 }
             }

@@ -2,16 +2,17 @@
 
 use super::id::{SitesHash, TextHash};
 use super::phrase::Phrase;
-use super::{Location, Place, VariableId};
+use super::{Class, Document, Location, Place, Role, VariableId};
 
 /// It lives on the stack and carries its hash along, so making one costs a few instructions.
 #[derive(Clone, Copy)]
 pub(crate) struct Variable<'a> {
     sites: [Option<Place<'a>>; Variable::MAX_SITES],
     sites_hash: SitesHash,
-    /// The path's last step, and the variable that it was taken from.
-    step: Option<(&'a Variable<'a>, &'a dyn Phrase)>,
+    /// The end of the path, and the variable that has the rest of it.
+    step: Option<(Option<&'a Variable<'a>>, &'a dyn Phrase)>,
     path_hash: TextHash,
+    pub(super) class: Class,
 }
 
 impl<'a> Variable<'a> {
@@ -25,12 +26,34 @@ impl<'a> Variable<'a> {
             sites_hash: SitesHash::default(),
             step: None,
             path_hash: TextHash::EMPTY,
+            class: Class { role: Role::Course, depth: 0 },
         }
     }
 
     #[inline]
     pub fn at(place: Place<'a>) -> Self {
-        Self::run().and(place)
+        Self { class: Class { role: Role::of(place.kind()), depth: 0 }, ..Self::run().and(place) }
+    }
+
+    pub fn document(document: &'a Document) -> Self {
+        let class = Class { role: document.role, depth: 0 };
+        Self::along(None, &document.name, document.name.hash_after(TextHash::EMPTY), class)
+    }
+
+    /// With a whole path, whose hash is known.
+    #[inline]
+    pub(super) fn along(
+        place: Option<Place<'a>>,
+        path: &'a dyn Phrase,
+        path_hash: TextHash,
+        class: Class,
+    ) -> Self {
+        Self {
+            step: Some((None, path)),
+            path_hash,
+            class,
+            ..place.map_or_else(Self::run, Self::at)
+        }
     }
 
     /// Adds a site, for a fact that relates several.
@@ -45,7 +68,7 @@ impl<'a> Variable<'a> {
     /// Extends the path, as in `.then(&(".", field))` or `.then(&("[", index, "]"))`.
     #[inline]
     pub fn then(&'a self, step: &'a impl Phrase) -> Self {
-        Self { step: Some((self, step)), path_hash: step.hash_after(self.path_hash), ..*self }
+        Self { step: Some((Some(self), step)), path_hash: step.hash_after(self.path_hash), ..*self }
     }
 
     #[inline]
@@ -59,7 +82,7 @@ impl<'a> Variable<'a> {
 
     pub fn path(&self) -> String {
         let Some((before, step)) = self.step else { return String::new() };
-        let mut path = before.path();
+        let mut path = before.map(Self::path).unwrap_or_default();
         step.write(&mut path);
         path
     }

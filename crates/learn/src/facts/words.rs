@@ -4,6 +4,9 @@ use runsayer_trace::Value;
 
 use crate::Family;
 
+/// How many characters an example shows.
+const MOST: usize = 40;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Sentence {
     /// What to say when the fact holds, and when it does not.
@@ -37,6 +40,12 @@ impl Words {
         Self { holds: holds.into(), denial: Denial::Given(otherwise.into()), example: None }
     }
 
+    /// A sentence of a sampled family that has no short denial.
+    pub fn seen(holds: String) -> Self {
+        let otherwise = format!("it was never seen that {holds}");
+        Self::new(holds, otherwise)
+    }
+
     pub fn example(self, example: impl Into<Option<String>>) -> Self {
         Self { example: example.into(), ..self }
     }
@@ -63,9 +72,18 @@ pub(super) fn shortened(text: &str, most: usize) -> String {
     }
 }
 
+pub(crate) fn shown_text(text: &str) -> String {
+    format!("{:?}", shortened(text, MOST))
+}
+
+/// Without the hundreds of zeros that a very large or small number would have.
+pub(crate) fn shown_number(number: f64) -> String {
+    let is_extreme = number != 0.0 && !(1e-5..1e16).contains(&number.abs());
+    if is_extreme { format!("{number:e}") } else { number.to_string() }
+}
+
 /// A value in a few characters, as an example.
 pub(crate) fn shown(value: &Value) -> String {
-    const MOST: usize = 40;
     match value {
         Value::Unreadable => "unreadable".to_owned(),
         Value::Null => "null".to_owned(),
@@ -73,7 +91,7 @@ pub(crate) fn shown(value: &Value) -> String {
         Value::Int(int) => int.to_string(),
         Value::Float(float) => format!("{float:?}"),
         Value::BigInt(digits) | Value::Decimal(digits) => shortened(digits, MOST),
-        Value::Text { start, .. } => format!("{:?}", shortened(start, MOST)),
+        Value::Text { start, .. } => shown_text(start),
         Value::Bytes { length, .. } => format!("{length} bytes"),
         Value::Time { .. } => "a time".to_owned(),
         Value::Enum { type_name, name, .. } => format!("{type_name}.{name}"),

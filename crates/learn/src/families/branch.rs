@@ -25,6 +25,19 @@ fn observe(context: &Context, sink: &mut Sink) {
     }
 }
 
+pub(super) fn way(outcome: Outcome) -> &'static str {
+    WAYS.iter().find(|way| way.0 == outcome).map_or("undecided", |way| way.1)
+}
+
+/// That a decision went this way, as a clause.
+pub(super) fn did(place: Place, outcome: Outcome) -> String {
+    match outcome {
+        _ if !steers_a_loop_over_items(place) => format!("{} was {}", place.code(), way(outcome)),
+        Outcome::TRUE => format!("{} took a turn", place.code()),
+        _ => format!("{} ran out of items", place.code()),
+    }
+}
+
 /// Such a branch has no condition to quote, so it has the text of its loop.
 fn steers_a_loop_over_items(branch: Place) -> bool {
     let branch_site = branch.site();

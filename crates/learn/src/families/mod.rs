@@ -2,23 +2,43 @@
 //!
 //! Oracle files hold families' names, paths and predicates. Once released, none changes its meaning.
 
+mod amount;
+mod band;
 mod branch;
 mod call;
+mod characters;
 mod condition;
 mod crash;
 mod def_use;
+mod elements;
+mod ends;
+mod equal;
+mod fraction;
 mod hits;
+mod kind;
 mod length;
 mod line;
 mod loops;
+mod moment;
+mod multiple;
 mod non_finite;
 mod null;
 mod pair;
+mod passage;
+mod piece;
 mod raise;
+mod range;
+mod repeat;
+mod sequel;
+mod shape;
 mod sign;
+mod state;
 #[cfg(test)]
 mod tests;
 mod text;
+mod together;
+mod turns;
+mod wording;
 
 use crate::facts::{Context, Sink};
 use crate::{FactId, FamilyId};
@@ -40,6 +60,26 @@ static FAMILIES: &[&Family] = &[
     &text::FAMILY,
     &def_use::FAMILY,
     &hits::FAMILY,
+    &state::FAMILY,
+    &kind::FAMILY,
+    &equal::FAMILY,
+    &multiple::FAMILY,
+    &fraction::FAMILY,
+    &band::FAMILY,
+    &range::FAMILY,
+    &ends::FAMILY,
+    &shape::FAMILY,
+    &piece::FAMILY,
+    &characters::FAMILY,
+    &elements::FAMILY,
+    &repeat::FAMILY,
+    &sequel::FAMILY,
+    &together::FAMILY,
+    &moment::FAMILY,
+    &turns::FAMILY,
+    &wording::FAMILY,
+    &amount::FAMILY,
+    &passage::FAMILY,
 ];
 
 /// One kind of fact, and the code that finds it in a run.
@@ -50,6 +90,8 @@ pub struct Family {
     pub sampled: bool,
     /// The decision tree uses it. That learner is BASHIRI's, and keeps to its vocabulary.
     pub in_tree: bool,
+    /// How plausible its facts are as causes, against 1 for the usual family.
+    pub(crate) weight: f64,
     /// The value of its measures in a run that emits none.
     pub(crate) unobserved: Option<f64>,
     observe: fn(&Context, &mut Sink),
@@ -59,7 +101,7 @@ impl Family {
     /// A family that reads the summaries.
     const fn exact(name: &'static str, observe: fn(&Context, &mut Sink)) -> Self {
         let id = FamilyId::of(name);
-        Self { name, id, sampled: false, in_tree: false, unobserved: None, observe }
+        Self { name, id, sampled: false, in_tree: false, weight: 1.0, unobserved: None, observe }
     }
 
     /// A family that reads the sample, or only the start of a long value.

@@ -1,0 +1,91 @@
+//! A run's input and output, as text and as values with parts.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use runsayer_trace::{Run, Value};
+use serde_json::Value as Json;
+
+use super::Role;
+
+/// Only this much of each is looked at, apart from its size.
+const MOST_BYTES: usize = 1 << 15;
+const MOST_ITEMS: usize = 64;
+
+pub(crate) struct Document<'r> {
+    pub name: &'static str,
+    pub role: Role,
+    pub size: u64,
+    bytes: &'r [u8],
+    text: OnceCell<Cow<'r, str>>,
+    value: OnceCell<Value>,
+}
+
+impl<'r> Document<'r> {
+    /// The input, then the output: a function's result, else the `{out}` file, else stdout.
+    pub fn both(run: &'r Run) -> [Self; 2] {
+        let behaviour = &run.behaviour;
+        let output = behaviour.result.as_ref().or(behaviour.file.as_ref());
+        let output = output.unwrap_or(&behaviour.stdout);
+        let document = |name, role, bytes: &'r [u8], size| {
+            let bytes = &bytes[..bytes.len().min(MOST_BYTES)];
+            Self { name, role, size, bytes, text: OnceCell::new(), value: OnceCell::new() }
+        };
+        [
+            document("input", Role::Input, &run.input, run.input.len() as u64),
+            document("output", Role::Output, &output.start, output.length),
+        ]
+    }
+
+    /// Without the line break at its end.
+    pub fn text(&self) -> &str {
+        let text = self.text.get_or_init(|| String::from_utf8_lossy(self.bytes));
+        text.strip_suffix('\n').unwrap_or(text)
+    }
+
+    /// What the text says if it is JSON, or else the text with its lines and words.
+    pub fn value(&self) -> &Value {
+        self.value.get_or_init(|| match serde_json::from_str(self.text()) {
+            Ok(json) => from_json(&json),
+            Err(_) => {
+                let text = self.text();
+                let mut fields = vec![("text".to_owned(), text_value(text))];
+                if text.contains('\n') {
+                    fields.push(("lines".to_owned(), list(text.split('\n'), text_value)));
+                }
+                fields.push(("words".to_owned(), list(text.split_whitespace(), text_value)));
+                Value::Object { type_name: "text".to_owned(), fields }
+            }
+        })
+    }
+}
+
+fn text_value(text: &str) -> Value {
+    Value::Text { start: text.to_owned(), length: text.chars().count() as u64 }
+}
+
+fn list<T>(all: impl Iterator<Item = T> + Clone, value: impl Fn(T) -> Value) -> Value {
+    let length = all.clone().count();
+    let last = all.clone().last().filter(|_| length > MOST_ITEMS).map(|it| Box::new(value(it)));
+    let items = all.take(MOST_ITEMS).map(value).collect();
+    Value::Sequence { type_name: "list".to_owned(), length: length as u64, items, last }
+}
+
+fn from_json(json: &Json) -> Value {
+    match json {
+        Json::Null => Value::Null,
+        Json::Bool(truth) => Value::Bool(*truth),
+        Json::Number(number) => {
+            (number.as_i64().map(Value::Int)).unwrap_or_else(|| Value::Decimal(number.to_string()))
+        }
+        Json::String(text) => text_value(text),
+        Json::Array(items) => list(items.iter(), from_json),
+        Json::Object(fields) => Value::Map {
+            type_name: "object".to_owned(),
+            length: fields.len() as u64,
+            entries: (fields.iter().take(MOST_ITEMS))
+                .map(|(key, value)| (text_value(key), from_json(value)))
+                .collect(),
+        },
+    }
+}

@@ -1,0 +1,29 @@
+//! How much input and output there was, and how often each token came up.
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::Family;
+use super::wording::any_number;
+use crate::facts::tokens::tokens;
+use crate::facts::{Context, Sink, Variable};
+
+pub(super) static FAMILY: Family = Family::sampled("amount", observe).counting();
+
+fn observe(context: &Context, sink: &mut Sink) {
+    for document in context.documents {
+        let (name, whole) = (document.name, Variable::document(document));
+        sink.measure(&whole, "bytes", document.size as f64, || {
+            format!("the {name}'s size in bytes")
+        });
+        let mut counts = IndexMap::<_, u32, FxBuildHasher>::default();
+        for token in tokens(document.text()).map(any_number) {
+            *counts.entry(token).or_default() += 1;
+        }
+        for (token, count) in counts {
+            sink.measure(&whole.then(&("/", token)), "count", count.into(), || {
+                format!("the number of {token:?} in the {name}")
+            });
+        }
+    }
+}

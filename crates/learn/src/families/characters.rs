@@ -1,0 +1,69 @@
+//! A text had a character of some class, or something else that code often overlooks.
+
+use unicode_general_category::get_general_category;
+
+use super::Family;
+use crate::facts::tokens::tokens;
+use crate::facts::{Context, Sink, Words, shown_text};
+
+pub(super) static FAMILY: Family = Family::sampled("characters", observe);
+
+const MOST_TOKENS: usize = 200;
+
+fn observe(context: &Context, sink: &mut Sink) {
+    context.each_part(|part, variable| {
+        for text in part.texts().filter(|text| !text.is_empty()) {
+            let has = |words: &str| {
+                Words::was(part.subject(), format!("text with {words}")).example(shown_text(text))
+            };
+            for words in oddities(text) {
+                sink.holds(variable, words, || has(words));
+            }
+            if text.is_ascii() {
+                continue;
+            }
+            let mut before = "the start";
+            for character in text.chars() {
+                let category = get_general_category(character).abbreviation();
+                if !character.is_ascii() {
+                    sink.holds(variable, category, || {
+                        has(&format!("a character beyond ASCII of Unicode category {category}"))
+                    });
+                    let block = i64::from(u32::from(character) >> 8);
+                    sink.holds(variable, block, || {
+                        has(&format!("one of U+{block:02X}00 to U+{block:02X}FF"))
+                    });
+                    sink.holds(variable, (category, " after ", before), || {
+                        has(&format!("a character of Unicode category {category} after {before}"))
+                    });
+                }
+                before = category;
+            }
+        }
+    });
+}
+
+fn oddities(text: &str) -> impl Iterator<Item = &'static str> {
+    let any_token = |test: fn(&str) -> bool| tokens(text).take(MOST_TOKENS).any(test);
+    let (upper, lower) = (text.contains(char::is_uppercase), text.contains(char::is_lowercase));
+    let has_zero = text.contains('0');
+    [
+        (upper, "a capital"),
+        (lower, "a small letter"),
+        (upper && !lower, "capitals only"),
+        (upper && lower && any_token(has_inner_capital), "a capital after a small letter"),
+        (!text.is_ascii(), "a character beyond ASCII"),
+        (text.contains(|it| it > '\u{ffff}'), "a character beyond U+FFFF"),
+        (text.contains(|it: char| it.is_control() && it != '\n'), "a control character"),
+        (text.trim().is_empty(), "only white space"),
+        (text.trim() != text, "white space at an end"),
+        (has_zero && any_token(|it| it.len() > 1 && it.starts_with('0')), "a leading zero"),
+        (has_zero && any_token(|it| it.len() > 1 && it.ends_with('0')), "a trailing zero"),
+    ]
+    .into_iter()
+    .filter_map(|(holds, words)| holds.then_some(words))
+}
+
+fn has_inner_capital(word: &str) -> bool {
+    word.chars().zip(word.chars().skip(1)).any(|(a, b)| a.is_lowercase() && b.is_uppercase())
+}

@@ -1,0 +1,25 @@
+//! The first and the last that a number or a length was.
+
+use runsayer_trace::Range;
+
+use super::Family;
+use crate::facts::{Context, Sink, Variable};
+
+pub(super) static FAMILY: Family = Family::exact("ends", observe);
+
+fn observe(context: &Context, sink: &mut Sink) {
+    for holder in context.holders() {
+        let mut emit = |variable: &Variable, range: Range, of: &str| {
+            for (end, number) in [("first", range.first), ("last", range.last)] {
+                sink.measure(variable, end, number, || {
+                    format!("the {end} time, {of}{}", holder.place.subject())
+                });
+            }
+        };
+        let variable = Variable::at(holder.place);
+        holder.numbers.into_iter().for_each(|numbers| emit(&variable, numbers, ""));
+        if let Some(lengths) = holder.lengths {
+            emit(&variable.then(&"/the length"), lengths, "the length of ");
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! A real number was whole, just off whole, a half, or some other fraction.
+
+use super::Family;
+use crate::facts::{Atom, Context, Sink, Words};
+
+pub(super) static FAMILY: Family = Family::sampled("fraction", observe);
+
+/// Closer than this, relative to its size, a number is off only by rounding.
+const ROUNDING: f64 = 1e-9;
+
+fn observe(context: &Context, sink: &mut Sink) {
+    context.each_part(|part, variable| {
+        for atom in part.atoms() {
+            let Atom::Real(real) = atom else { continue };
+            let (size, gap) = (real.abs(), real.abs() - real.abs().round());
+            let is_near = gap.abs() <= ROUNDING * size;
+            let traits = [
+                (gap == 0.0, "a whole number"),
+                (gap != 0.0, "not a whole number"),
+                (is_near && gap < 0.0, "just short of a whole number"),
+                (is_near && gap > 0.0, "just past a whole number"),
+                (gap.abs() == 0.5, "halfway between two whole numbers"),
+                (size > 1.0 && gap < 0.0 && gap > -0.05, "close below a whole number"),
+                (size > 0.0 && size < 1.0, "smaller than 1 in size"),
+                (size >= 2f64.powi(53), "too large for a float to count by ones"),
+                (size == 0.0 && real.is_sign_negative(), "negative zero"),
+            ];
+            for (_, words) in traits.into_iter().filter(|it| it.0 && real.is_finite()) {
+                sink.holds(variable, words, || {
+                    Words::was(part.subject(), words).example(format!("{real:?}"))
+                });
+            }
+        }
+    });
+}

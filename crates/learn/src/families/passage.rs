@@ -1,0 +1,51 @@
+//! What of the input reached the output, what was lost, and what was added.
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::Family;
+use crate::facts::tokens::{form, form_in_words, tokens};
+use crate::facts::{Context, Sink, Variable, Words};
+
+pub(super) static FAMILY: Family = Family::sampled("passage", observe);
+
+fn observe(context: &Context, sink: &mut Sink) {
+    let [input, output] = context.documents;
+    if input.size == 0 {
+        return;
+    }
+    let mut counts = IndexMap::<_, [u32; 2], FxBuildHasher>::default();
+    for (side, document) in [input, output].into_iter().enumerate() {
+        tokens(document.text()).for_each(|token| counts.entry(token).or_default()[side] += 1);
+    }
+    let whole = Variable::document(output);
+    let [by_token, by_form] =
+        [&"/token against input", &"/form against input"].map(|it| whole.then(it));
+    for (token, [went_in, came_out]) in counts {
+        let fate = match (went_in, came_out) {
+            (0, _) => "was in the output but not in the input",
+            (_, 0) => "was in the input but not in the output",
+            _ if came_out < went_in => "was in the output, but less often than in the input",
+            _ if came_out > went_in => "was in the output more often than in the input",
+            _ => "was in the output as often as in the input",
+        };
+        sink.holds(&by_token, (token, " ", fate), || Words::seen(format!("{token:?} {fate}")));
+        let form = form(token);
+        if form != token {
+            sink.holds(&by_form, (form, " ", fate), || {
+                Words::seen(format!("{} {fate}", form_in_words(form))).example(format!("{token:?}"))
+            });
+        }
+    }
+    if input.text() == output.text() {
+        sink.holds(&whole, "unchanged", || Words::was("the output", "the same as the input"));
+    }
+    let lines = |document: &crate::facts::Document| document.text().lines().count() as f64;
+    let gains = [
+        ("bytes", output.size as f64 - input.size as f64),
+        ("lines", lines(output) - lines(input)),
+    ];
+    for (unit, gain) in gains {
+        sink.measure(&whole, unit, gain, || format!("the output's {unit} less the input's"));
+    }
+}

@@ -1,0 +1,31 @@
+//! A variable had the same value again: at once, within one call, or anywhere in the run.
+
+use runsayer_trace::{SiteKind, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Family;
+use crate::facts::{Context, Sink, Variable, Words, shown};
+
+pub(super) static FAMILY: Family = Family::sampled("repeat", observe);
+
+fn observe(context: &Context, sink: &mut Sink) {
+    let (mut in_run, mut in_call) = (FxHashSet::default(), FxHashSet::default());
+    let mut latest = FxHashMap::default();
+    for (step, event) in context.steps().zip(&context.run.trace.events) {
+        let (Some(place), Some(value)) = (step.place.holder(), step.value) else { continue };
+        if matches!(value, Value::Null | Value::Bool(_)) || place.kind() == SiteKind::Right {
+            continue;
+        }
+        let is_again = !in_run.insert((event.site, event.value));
+        let cases = [
+            (is_again, "twice in the run"),
+            (!in_call.insert((event.site, event.value, event.frame)), "twice in one call"),
+            (latest.insert(event.site, event.value) == Some(event.value), "twice in a row"),
+        ];
+        for (_, when) in cases.into_iter().filter(|case| case.0) {
+            sink.holds(&Variable::at(place), when, || {
+                Words::was(place.subject(), format!("the same {when}")).example(shown(value))
+            });
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! A field, an element or a worked-out number was null, true, zero, negative and so on.
+
+use super::Family;
+use crate::facts::{Atom, Context, Sink, Words};
+
+pub(super) static FAMILY: Family = Family::sampled("state", observe);
+
+fn observe(context: &Context, sink: &mut Sink) {
+    context.each_part(|part, variable| {
+        if part.is_summarised() || part.is_summarised_length() {
+            return;
+        }
+        for (atom, state) in part.atoms().filter_map(|atom| Some((atom, of(atom)?))) {
+            sink.holds(variable, state, || {
+                let example = atom.number().filter(|&number| number != 0.0);
+                Words::was(part.subject(), state).example(example.map(|it| it.to_string()))
+            });
+        }
+    });
+}
+
+fn of(atom: Atom) -> Option<&'static str> {
+    Some(match atom {
+        Atom::Null => "null",
+        Atom::Bool(true) => "true",
+        Atom::Bool(false) => "false",
+        _ => match atom.number()? {
+            0.0 => "0",
+            ..0.0 => "negative",
+            0.0.. => "positive",
+            _ => "NaN",
+        },
+    })
+}

@@ -1,0 +1,62 @@
+//! Every fact and measure of some runs, with each fact's identity kept once.
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use crate::facts::Class;
+use crate::{FactId, Facts, Family, Literal};
+
+/// A row for each run, in the order of [`Matrix::push`].
+#[derive(Debug, Default)]
+pub struct Matrix {
+    pub(crate) facts: IndexMap<FactId, Class, FxBuildHasher>,
+    /// By row: the positions in `facts` of those that hold, in rising order.
+    pub(crate) rows: Vec<Vec<u32>>,
+    pub(crate) measures: IndexMap<FactId, Measure, FxBuildHasher>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Measure {
+    pub class: Class,
+    /// The rows that have it, in rising order, and its value in each.
+    pub values: Vec<(u32, f64)>,
+}
+
+impl Matrix {
+    pub fn push(&mut self, facts: &Facts) {
+        let row = self.rows.len() as u32;
+        let position = |(&fact, &class): (&FactId, &Class)| {
+            let entry = self.facts.entry(fact);
+            let position = entry.index() as u32;
+            entry.or_insert(class);
+            position
+        };
+        let mut holding: Vec<_> = facts.holding.iter().map(position).collect();
+        holding.sort_unstable();
+        self.rows.push(holding);
+        for (&fact, &(number, class)) in &facts.measures {
+            let measure =
+                self.measures.entry(fact).or_insert(Measure { class, values: Vec::new() });
+            measure.values.push((row, number));
+        }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Whether the literal holds, for each of `rows`.
+    pub fn column(&self, literal: &Literal, rows: &[usize]) -> Vec<bool> {
+        let position = self.facts.get_index_of(&literal.fact).map(|position| position as u32);
+        let values = self.measures.get(&literal.fact).map_or(&[][..], |it| &it.values);
+        let unobserved = Family::of(literal.fact).and_then(|family| family.unobserved);
+        let observed = |row: usize| match literal.cut {
+            None => position.is_some_and(|it| self.rows[row].binary_search(&it).is_ok()),
+            Some(cut) => {
+                let at = values.binary_search_by_key(&(row as u32), |value| value.0);
+                cut.admits(at.ok().map(|at| values[at].1).or(unobserved))
+            }
+        };
+        rows.iter().map(|&row| observed(row) != literal.negated).collect()
+    }
+}

@@ -1,0 +1,127 @@
+//! What the labels say of every run of a pool: a weighted sample of the rules that could be right.
+
+use indexmap::IndexMap;
+use runsayer_trace::Verdict;
+use rustc_hash::FxBuildHasher;
+
+use super::Label;
+use super::annealing::{Drawn, draw};
+use super::formula::Formula;
+use super::labelled::Labelled;
+use super::likelihood::{Counts, Likelihood};
+use crate::{Random, Space};
+
+pub struct Posterior<'s> {
+    pub(super) space: &'s Space,
+    pub(super) labels: Vec<Label>,
+    pub(super) labelled: Labelled,
+    pub(super) likelihood: Likelihood,
+    pub(super) hypotheses: Vec<Hypothesis>,
+    pub(super) seed: u64,
+    p_fail: Vec<f64>,
+    log_evidence: f64,
+}
+
+pub(super) struct Hypothesis {
+    pub formula: Formula,
+    /// They add up to 1.
+    pub weight: f64,
+    pub covered: Counts,
+    /// The chance of failure where it holds, and where it does not.
+    pub rates: [f64; 2],
+    /// Where it holds in the pool.
+    pub bits: Vec<u64>,
+}
+
+impl Hypothesis {
+    pub fn holds(&self, row: usize) -> bool {
+        self.bits[row / 64] >> (row % 64) & 1 == 1
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = usize> {
+        self.bits.iter().enumerate().flat_map(|(index, &word)| {
+            let remaining =
+                std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1)));
+            remaining
+                .take_while(|&word| word != 0)
+                .map(move |word| 64 * index + word.trailing_zeros() as usize)
+        })
+    }
+}
+
+impl<'s> Posterior<'s> {
+    /// The order of the labels makes no difference.
+    pub fn new(space: &'s Space, labels: &[Label], seed: u64) -> Self {
+        let mut labels = labels.to_vec();
+        labels.sort_by_key(|label| label.row);
+        let failing = labels.iter().filter(|label| label.verdict == Verdict::Fail).count();
+        let likelihood = Likelihood::new((failing, labels.len() - failing));
+        let labelled = Labelled::new(space, &labels);
+        let Drawn { formulas, log_evidence } = if space.is_empty() {
+            Drawn { formulas: vec![Formula::default()], log_evidence: likelihood.log((0, 0)) }
+        } else {
+            draw(space, &labelled, &likelihood, Random::new(seed, labels.len() as u64))
+        };
+        let mut weights = IndexMap::<Formula, f64, FxBuildHasher>::default();
+        for &formula in &formulas {
+            *weights.entry(formula).or_default() += 1.0 / formulas.len() as f64;
+        }
+        let (hypotheses, p_fail) = (Vec::new(), vec![0.0; space.rows()]);
+        let mut posterior =
+            Self { space, labels, labelled, likelihood, hypotheses, seed, p_fail, log_evidence };
+        for (formula, weight) in weights {
+            posterior.add(posterior.hypothesis(formula, weight));
+        }
+        let everywhere: f64 = posterior.hypotheses.iter().map(|it| it.weight * it.rates[1]).sum();
+        posterior.p_fail.iter_mut().for_each(|p_fail| *p_fail += everywhere);
+        posterior
+    }
+
+    pub(super) fn hypothesis(&self, formula: Formula, weight: f64) -> Hypothesis {
+        let covered = self.labelled.covered_by(&formula);
+        let word = |index| formula.word(self.space.block(index)) & self.space.mask(index);
+        let bits = (0..self.space.words()).map(word).collect();
+        Hypothesis { formula, weight, covered, rates: self.likelihood.rates(covered), bits }
+    }
+
+    fn add(&mut self, hypothesis: Hypothesis) {
+        let excess = hypothesis.weight * (hypothesis.rates[0] - hypothesis.rates[1]);
+        hypothesis.rows().for_each(|row| self.p_fail[row] += excess);
+        self.hypotheses.push(hypothesis);
+    }
+
+    /// By row. A labelled run gets what the rules say of it, which may go against its label.
+    pub fn p_fail(&self) -> &[f64] {
+        &self.p_fail
+    }
+
+    /// The logarithm of how much better rules explain the labels than chance does.
+    pub fn evidence(&self) -> f64 {
+        self.log_evidence - self.likelihood.log_by_chance()
+    }
+
+    /// The labels that most of the rules go against, the most doubtful first.
+    pub fn doubted(&self) -> Vec<Label> {
+        let against = |label: &Label| {
+            let is_failing = label.verdict == Verdict::Fail;
+            let contrary = self.hypotheses.iter().filter(|it| it.holds(label.row) != is_failing);
+            contrary.map(|it| it.weight).sum::<f64>()
+        };
+        let mut doubted: Vec<_> =
+            self.labels.iter().map(|label| (against(label), *label)).collect();
+        doubted.retain(|it| it.0 > 0.5);
+        doubted.sort_by(|a, b| b.0.total_cmp(&a.0));
+        doubted.into_iter().map(|it| it.1).collect()
+    }
+
+    /// The F1 that the rules expect of their own verdicts on the pool.
+    pub fn expected_f1(&self) -> f64 {
+        let mut chances = self.p_fail.clone();
+        for label in &self.labels {
+            chances[label.row] = f64::from(label.verdict == Verdict::Fail);
+        }
+        let called = || chances.iter().filter(|&&chance| chance >= 0.5);
+        2.0 * called().sum::<f64>()
+            / (called().count() as f64 + chances.iter().sum::<f64>()).max(1.0)
+    }
+}

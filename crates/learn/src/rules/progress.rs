@@ -1,0 +1,90 @@
+//! How far the labels have got: whether the rules foresaw the answers, and whether they are enough.
+
+use runsayer_trace::Verdict;
+
+use super::{Label, Posterior};
+use crate::Confusion;
+
+/// This many of the last answers are each predicted from all the labels before it.
+const LAST_ANSWERS: usize = 5;
+/// The earlier ones are predicted in this many batches, each from the labels before the batch.
+const BATCHES: usize = 5;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Progress {
+    pub state: State,
+    /// In the order of the labels, from the first that had a failing and a passing one before it:
+    /// each with the chance of failure that earlier labels gave its run.
+    pub predictions: Vec<(Label, f64)>,
+    /// See [`Posterior::expected_f1`].
+    pub expected_f1: f64,
+    pub doubted: Vec<Label>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    /// A failing or a passing label is missing.
+    OneSided,
+    /// No rule explains the labels better than chance does, though there are enough for one to.
+    Unexplained,
+    Learning,
+    Enough,
+}
+
+impl Progress {
+    /// How many of the labels, in the order that they were given, each replay learns from.
+    pub fn replays(labels: &[Label]) -> Vec<usize> {
+        let first = |verdict| labels.iter().position(|label| label.verdict == verdict);
+        let Some(start) = first(Verdict::Fail).zip(first(Verdict::Pass)).map(|(a, b)| a.max(b) + 1)
+        else {
+            return Vec::new();
+        };
+        let singly = labels.len().saturating_sub(LAST_ANSWERS).max(start);
+        let batches = (0..BATCHES).map(|batch| start + batch * (singly - start) / BATCHES);
+        let mut counts: Vec<_> =
+            batches.chain(singly..labels.len()).filter(|&it| it < labels.len()).collect();
+        counts.dedup();
+        counts
+    }
+
+    /// `replayed` has, for each count of [`Self::replays`], the `p_fail` that those labels gave.
+    pub fn new(posterior: &Posterior, labels: &[Label], replayed: &[Vec<f64>]) -> Self {
+        let counts = Self::replays(labels);
+        let ends = counts.iter().skip(1).copied().chain([labels.len()]);
+        let predictions = (counts.iter().zip(ends).zip(replayed))
+            .flat_map(|((&start, end), p_fail)| {
+                labels[start..end].iter().map(|&it| (it, p_fail[it.row]))
+            })
+            .collect();
+        let (expected_f1, doubted) = (posterior.expected_f1(), posterior.doubted());
+        let mut progress = Self { state: State::Learning, predictions, expected_f1, doubted };
+        progress.state = progress.assess(posterior);
+        progress
+    }
+
+    fn assess(&self, posterior: &Posterior) -> State {
+        let (failing, passing) = posterior.likelihood.all;
+        let recent = self.foreseen(LAST_ANSWERS);
+        if failing == 0 || passing == 0 {
+            State::OneSided
+        } else if posterior.space.is_empty()
+            || failing + passing >= 16 && posterior.evidence() < 0.0
+        {
+            State::Unexplained
+        } else if self.expected_f1 >= 0.85 && recent.right() == LAST_ANSWERS as u64 {
+            State::Enough
+        } else {
+            State::Learning
+        }
+    }
+
+    /// How the predictions of up to so many of the last answers turned out.
+    pub fn foreseen(&self, last: usize) -> Confusion {
+        let mut confusion = Confusion::default();
+        for (label, p_fail) in self.predictions.iter().rev().take(last) {
+            confusion
+                .add(label.verdict, if *p_fail >= 0.5 { Verdict::Fail } else { Verdict::Pass });
+        }
+        confusion
+    }
+}

@@ -1,0 +1,132 @@
+//! Which runs to ask about.
+
+use runsayer_trace::Verdict;
+
+use super::posterior::Posterior;
+use crate::knob::knob;
+use crate::{Random, Space};
+
+/// How many of the most plausible candidates count when runs are compared.
+const COMPARED_CANDIDATES: usize = 2048;
+/// Past this many, one more labelled run changes little about what is unfamiliar.
+const MOST_COMPARED_RUNS: usize = 128;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Question {
+    pub row: usize,
+    pub p_fail: f64,
+    pub reason: Reason,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// Plausible rules disagree about it.
+    Disputed,
+    /// The rules agree, but it is unlike the runs that they learned from.
+    Unfamiliar,
+    /// No run is labelled as failing yet, and this one differs most from those seen so far.
+    Exploring,
+}
+
+impl Posterior<'_> {
+    /// Up to `count` of the `open` rows. Each teaches most, supposing that the earlier are answered.
+    pub fn questions(&self, open: &[usize], count: usize) -> Vec<Question> {
+        let has_failure = self.labels.iter().any(|label| label.verdict == Verdict::Fail);
+        let mut strangeness = Strangeness::new(self.space);
+        self.labels.iter().for_each(|label| strangeness.meet(label.row));
+        let mut random = Random::new(self.seed, !(self.labels.len() as u64));
+        let mut open: Vec<_> = open.iter().map(|&row| (row, 1e-9 * random.share())).collect();
+        // Rules that would give the same answers to the questions so far share a camp.
+        let mut camps = vec![(0..self.hypotheses.len()).collect::<Vec<_>>()];
+        let mut questions = Vec::new();
+        let explore = knob("explore", 0.1);
+        while questions.len() < count && !open.is_empty() {
+            let dispute =
+                if has_failure { self.dispute(&camps) } else { vec![0.0; self.space.rows()] };
+            let gain =
+                |&(row, tie): &(usize, f64)| dispute[row] + explore * strangeness.of(row) + tie;
+            let top = (0..open.len()).max_by(|&a, &b| gain(&open[a]).total_cmp(&gain(&open[b])));
+            let (row, _) = open.swap_remove(top.unwrap_or(0));
+            let p_fail = self.p_fail()[row];
+            let reason = match p_fail {
+                _ if !has_failure => Reason::Exploring,
+                0.1..=0.9 => Reason::Disputed,
+                _ => Reason::Unfamiliar,
+            };
+            questions.push(Question { row, p_fail, reason });
+            strangeness.meet(row);
+            let sides = |camp: Vec<usize>| {
+                <[Vec<_>; 2]>::from(
+                    camp.into_iter().partition::<Vec<_>, _>(|&it| self.hypotheses[it].holds(row)),
+                )
+            };
+            camps = camps.into_iter().flat_map(sides).filter(|camp| camp.len() > 1).collect();
+        }
+        questions
+    }
+
+    /// By row, from 0 to 1: how evenly the rules of a camp are divided about it, over all camps.
+    fn dispute(&self, camps: &[Vec<usize>]) -> Vec<f64> {
+        let mut dispute = vec![0.0; self.space.rows()];
+        let shift = knob("shift", 0.5);
+        for camp in camps {
+            let (mut excess, mut base, mut weight) = (vec![0.0; self.space.rows()], 0.0, 0.0);
+            for it in camp.iter().map(|&index| &self.hypotheses[index]) {
+                it.rows().for_each(|row| excess[row] += it.weight * (it.rates[0] - it.rates[1]));
+                (base, weight) = (base + it.weight * it.rates[1], weight + it.weight);
+            }
+            for (dispute, excess) in dispute.iter_mut().zip(excess) {
+                let p_fail = (base + excess) / weight;
+                let p_fail = if p_fail < shift {
+                    0.5 * p_fail / shift
+                } else {
+                    1.0 - 0.5 * (1.0 - p_fail) / (1.0 - shift)
+                };
+                *dispute += weight * 4.0 * p_fail * (1.0 - p_fail);
+            }
+        }
+        dispute
+    }
+}
+
+/// How far each run is from the nearest one that has been met, by the facts that they differ in.
+struct Strangeness {
+    /// By row: which of the compared candidates hold.
+    profiles: Vec<[u64; COMPARED_CANDIDATES / 64]>,
+    nearest: Vec<u32>,
+    farthest: u32,
+    met: usize,
+}
+
+impl Strangeness {
+    fn new(space: &Space) -> Self {
+        let mut profiles = vec![[0; COMPARED_CANDIDATES / 64]; space.rows()];
+        for (index, profiles) in profiles.chunks_mut(64).enumerate() {
+            for (candidate, word) in space.block(index).iter().take(COMPARED_CANDIDATES).enumerate()
+            {
+                for (bit, profile) in profiles.iter_mut().enumerate() {
+                    profile[candidate / 64] |= (word >> bit & 1) << (candidate % 64);
+                }
+            }
+        }
+        Self { nearest: vec![u32::MAX; space.rows()], profiles, farthest: u32::MAX, met: 0 }
+    }
+
+    fn meet(&mut self, row: usize) {
+        self.met += 1;
+        if self.met > MOST_COMPARED_RUNS {
+            return;
+        }
+        let met = self.profiles[row];
+        for (nearest, profile) in self.nearest.iter_mut().zip(&self.profiles) {
+            let distance = profile.iter().zip(met).map(|(a, b)| (a ^ b).count_ones()).sum();
+            *nearest = (*nearest).min(distance);
+        }
+        self.farthest = self.nearest.iter().copied().max().unwrap_or(0);
+    }
+
+    /// From 0 to 1.
+    fn of(&self, row: usize) -> f64 {
+        f64::from(self.nearest[row]) / f64::from(self.farthest.max(1))
+    }
+}

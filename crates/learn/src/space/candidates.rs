@@ -1,0 +1,202 @@
+//! Merges the literals that agree on a pool, and keeps the most plausible.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+
+use super::Candidate;
+use super::cuts::gaps;
+use super::prior::Prior;
+use crate::facts::{Class, mix};
+use crate::knob::knob;
+use crate::matrix::Measure;
+use crate::{Cut, FactId, Family, Literal, Matrix};
+
+/// Tells a set of rows from every other: the sum of a random number for each.
+type Signature = u64;
+
+/// One way of telling some rows from the rest.
+#[derive(Clone, Copy)]
+struct Split {
+    cut: Option<Cut>,
+    rows: Signature,
+    share: f64,
+}
+
+struct Merged {
+    weight: f64,
+    likeliest: (f64, Literal),
+    clearest: (f64, Literal),
+}
+
+struct Pool<'m> {
+    matrix: &'m Matrix,
+    rows: &'m [usize],
+    /// By row of the matrix: its position in the pool.
+    positions: Vec<Option<u32>>,
+}
+
+fn signature(position: u32) -> Signature {
+    mix(0, position.into())
+}
+
+pub(super) fn choose(matrix: &Matrix, rows: &[usize]) -> (Vec<Candidate>, Vec<Vec<u64>>) {
+    let mut positions = vec![None; matrix.rows()];
+    (0..).zip(rows).for_each(|(position, &row)| positions[row] = Some(position));
+    let pool = Pool { matrix, rows, positions };
+
+    let (mut splits, mut by_fact) = (Vec::new(), Vec::new());
+    pool.split_by_facts(&mut splits, &mut by_fact);
+    pool.split_by_measures(&mut splits, &mut by_fact);
+    let mut prior = Prior::new();
+    for (fact, class, range) in &by_fact {
+        prior.admit(*fact, *class, splits[range.clone()].iter().map(|split| split.share).sum());
+    }
+
+    let negation = knob("negation", 0.3);
+    let everything = (0..rows.len() as u32).map(signature).fold(0, u64::wrapping_add);
+    let mut merged = FxHashMap::<Signature, Merged>::default();
+    for (fact, class, range) in by_fact {
+        let (weight, clarity) = (prior.weight(fact, class), clarity(fact, class));
+        for Split { cut, rows, share } in splits[range].iter().copied().filter(|_| weight > 0.0) {
+            let sides = [(false, rows, 1.0), (true, everything.wrapping_sub(rows), negation)];
+            for (negated, rows, factor) in sides {
+                let literal = Literal { fact, cut, negated };
+                merge(merged.entry(rows), literal, weight * share * factor, clarity * factor);
+            }
+        }
+    }
+
+    let mut merged: Vec<_> = merged.into_iter().collect();
+    merged.sort_unstable_by(|a, b| b.1.weight.total_cmp(&a.1.weight).then(a.0.cmp(&b.0)));
+    merged.truncate(knob("literals", 16000.0) as usize);
+    let power = knob("power", 0.8);
+    let total: f64 = merged.iter().map(|(_, it)| it.weight.powf(power)).sum();
+    let candidate = |(_, it): &(Signature, Merged)| Candidate {
+        prior: it.weight.powf(power) / total,
+        likeliest: it.likeliest.1,
+        clearest: it.clearest.1,
+    };
+    let candidates: Vec<_> = merged.iter().map(candidate).collect();
+    let bits = pool.bits(&candidates);
+    (candidates, bits)
+}
+
+/// A fact of an early family, about a variable itself and not a part of it, reads best.
+fn clarity(fact: FactId, class: Class) -> f64 {
+    0.93f64.powi(Family::rank(fact) as i32) * 0.7f64.powi(class.depth.into())
+}
+
+fn merge(entry: Entry<Signature, Merged>, literal: Literal, weight: f64, clarity: f64) {
+    let none = (0.0, literal);
+    let merged = entry.or_insert(Merged { weight: 0.0, likeliest: none, clearest: none });
+    merged.weight += weight;
+    for (best, score) in [(&mut merged.likeliest, weight), (&mut merged.clearest, clarity)] {
+        if score > best.0 {
+            *best = (score, literal);
+        }
+    }
+}
+
+type ByFact = Vec<(FactId, Class, std::ops::Range<usize>)>;
+
+impl Pool<'_> {
+    /// What one run alone has cannot be told from chance, unless runs are very few.
+    fn tells_apart(&self, count: usize) -> bool {
+        (if self.rows.len() < 20 { 1 } else { 2 }..self.rows.len()).contains(&count)
+    }
+
+    fn split_by_facts(&self, splits: &mut Vec<Split>, by_fact: &mut ByFact) {
+        let mut tallies = vec![(0u32, 0); self.matrix.facts.len()];
+        for (position, &row) in (0..).zip(self.rows) {
+            let signature = signature(position);
+            for &fact in &self.matrix.rows[row] {
+                let tally = &mut tallies[fact as usize];
+                *tally = (tally.0 + 1, signature.wrapping_add(tally.1));
+            }
+        }
+        for ((&fact, &class), (count, rows)) in self.matrix.facts.iter().zip(tallies) {
+            if self.tells_apart(count as usize) {
+                by_fact.push((fact, class, splits.len()..splits.len() + 1));
+                splits.push(Split { cut: None, rows, share: 1.0 });
+            }
+        }
+    }
+
+    fn split_by_measures(&self, splits: &mut Vec<Split>, by_fact: &mut ByFact) {
+        // Most measures have the same values as some other.
+        let mut known = FxHashMap::default();
+        for (&fact, measure) in &self.matrix.measures {
+            let mut values = self.values(fact, measure);
+            let identity =
+                values.iter().fold(0, |hash, it| mix(hash ^ u64::from(it.0), it.1.to_bits()));
+            let range = known.entry(identity).or_insert_with(|| {
+                let start = splits.len();
+                values.sort_unstable_by(|a, b| a.1.total_cmp(&b.1));
+                splits.extend(self.cut(&values));
+                start..splits.len()
+            });
+            if range.start < range.end {
+                by_fact.push((fact, measure.class, range.clone()));
+            }
+        }
+    }
+
+    /// By position in the pool.
+    fn values(&self, fact: FactId, measure: &Measure) -> Vec<(u32, f64)> {
+        let in_pool = |&(row, value): &(u32, f64)| Some((self.positions[row as usize]?, value));
+        let observed = measure.values.iter().filter_map(in_pool);
+        let Some(default) = Family::of(fact).and_then(|family| family.unobserved) else {
+            return observed.collect();
+        };
+        let mut values: Vec<_> = (0..self.rows.len() as u32).map(|at| (at, default)).collect();
+        observed.for_each(|(position, value)| values[position as usize].1 = value);
+        values
+    }
+
+    fn cut(&self, rising: &[(u32, f64)]) -> Vec<Split> {
+        let mut sums = vec![0];
+        sums.extend(rising.iter().scan(0, |sum: &mut Signature, &(position, _)| {
+            *sum = sum.wrapping_add(signature(position));
+            Some(*sum)
+        }));
+        let mut splits = Vec::new();
+        for gap in gaps(&rising.iter().map(|it| it.1).collect::<Vec<_>>()) {
+            let (below, all) = (sums[gap.below], sums[rising.len()]);
+            let sides = [
+                (Cut::Below(gap.bound), below, gap.below),
+                (Cut::Above(gap.bound), all.wrapping_sub(below), rising.len() - gap.below),
+            ];
+            for (cut, rows, _) in sides.into_iter().filter(|side| self.tells_apart(side.2)) {
+                splits.push(Split { cut: Some(cut), rows, share: gap.share });
+            }
+        }
+        splits
+    }
+
+    fn bits(&self, candidates: &[Candidate]) -> Vec<Vec<u64>> {
+        let mut bits = vec![vec![0u64; candidates.len()]; self.rows.len().div_ceil(64)];
+        let mut set = |candidate: usize, position: usize| {
+            bits[position / 64][candidate] ^= 1 << (position % 64)
+        };
+        // A fact stands for two candidates at most: itself, and its denial.
+        let mut users = vec![[u32::MAX; 2]; self.matrix.facts.len()];
+        for (index, literal) in candidates.iter().map(|it| it.likeliest).enumerate() {
+            if literal.negated {
+                (0..self.rows.len()).for_each(|position| set(index, position));
+            }
+            if let Some(cut) = literal.cut {
+                let values = self.values(literal.fact, &self.matrix.measures[&literal.fact]);
+                let admitted = values.into_iter().filter(|it| cut.admits(Some(it.1)));
+                admitted.for_each(|(position, _)| set(index, position as usize));
+            } else if let Some(fact) = self.matrix.facts.get_index_of(&literal.fact) {
+                users[fact][usize::from(literal.negated)] = index as u32;
+            }
+        }
+        for (position, &row) in self.rows.iter().enumerate() {
+            let users = self.matrix.rows[row].iter().flat_map(|&fact| users[fact as usize]);
+            users.filter(|&user| user != u32::MAX).for_each(|user| set(user as usize, position));
+        }
+        bits
+    }
+}

@@ -1,0 +1,83 @@
+//! The literals that rules are made of, for one pool of runs. Labels play no part in it.
+//!
+//! Facts that agree on every run of the pool are one candidate: no label could tell them apart.
+
+mod candidates;
+mod cuts;
+mod prior;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Facts, Literal, Matrix};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Space {
+    rows: usize,
+    pub(crate) candidates: Vec<Candidate>,
+    /// For each 64 rows, a word of each candidate.
+    bits: Vec<Vec<u64>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Candidate {
+    /// They add up to 1.
+    pub prior: f64,
+    /// The most plausible of the literals that it stands for. The bits are this one's.
+    pub likeliest: Literal,
+    /// The one that a person would rather read.
+    pub clearest: Literal,
+}
+
+/// A run that did not help to choose the candidates, ready for [`Space::push`].
+pub struct Row(Vec<bool>);
+
+impl Space {
+    /// Its rows are those of `pool`, in that order.
+    pub fn new(matrix: &Matrix, pool: &[usize]) -> Self {
+        let (candidates, bits) = candidates::choose(matrix, pool);
+        Self { rows: pool.len(), candidates, bits }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// Whether no fact differs between its runs.
+    pub fn is_empty(&self) -> bool {
+        self.candidates.is_empty()
+    }
+
+    /// A large pool has its candidates chosen from a sample; this places one of the other runs.
+    pub fn row_of(&self, facts: &Facts) -> Row {
+        Row(self.candidates.iter().map(|it| it.likeliest.holds(facts)).collect())
+    }
+
+    pub fn push(&mut self, row: &Row) {
+        self.bits.resize(self.rows / 64 + 1, vec![0; self.candidates.len()]);
+        for (word, &holds) in self.bits[self.rows / 64].iter_mut().zip(&row.0) {
+            *word |= u64::from(holds) << (self.rows % 64);
+        }
+        self.rows += 1;
+    }
+
+    /// Whether it can be used. Check it after reading one.
+    pub fn is_consistent(&self) -> bool {
+        self.bits.len() == self.words()
+            && self.bits.iter().all(|it| it.len() == self.candidates.len())
+    }
+
+    pub(crate) fn words(&self) -> usize {
+        self.rows.div_ceil(64)
+    }
+
+    /// Rows `64 * index` and up, of each candidate.
+    #[inline]
+    pub(crate) fn block(&self, index: usize) -> &[u64] {
+        &self.bits[index]
+    }
+
+    /// The bits of a word that stand for a row.
+    pub(crate) fn mask(&self, index: usize) -> u64 {
+        u64::MAX >> (64 - (self.rows - 64 * index).min(64))
+    }
+}
