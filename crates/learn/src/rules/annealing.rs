@@ -3,6 +3,8 @@
 //! The labels are let in by stages. In each, the rules that explain them best multiply, and every
 //! rule then has a slot drawn anew from all candidates, given the rest of it.
 
+use runsayer_trace::Verdict;
+
 use super::formula::{Formula, Slot};
 use super::labelled::Labelled;
 use super::likelihood::{Counts, Likelihood};
@@ -31,7 +33,8 @@ struct Annealer<'a> {
     /// By the number of rows covered: bugs are rare, but not vanishingly so.
     coverage_prior: Vec<f64>,
     odds: [f64; 2],
-    cells: Vec<u64>,
+    /// By group: how many failing, and how many passing labels it lets through.
+    through: [Vec<u32>; 2],
     sums: Vec<f64>,
 }
 
@@ -55,7 +58,7 @@ pub(super) fn draw(
         heat: 0.0,
         coverage_prior: (0..=rows).map(coverage).collect(),
         odds: [knob("or", 0.7), knob("and", 1.0)],
-        cells: Vec::new(),
+        through: Default::default(),
         sums: Vec::new(),
     };
     let [particles, stages, kept, moves] =
@@ -68,9 +71,7 @@ pub(super) fn draw(
         if heat > annealer.heat {
             drawn.log_evidence += annealer.reheat(&mut population, heat);
         }
-        for formula in &mut population {
-            (0..moves).for_each(|_| annealer.redraw_a_slot(formula));
-        }
+        (0..moves).for_each(|_| annealer.redraw_a_slot_of_each(&mut population));
         if stage > stages {
             drawn.formulas.extend(population.iter().map(|formula| formula.sorted()));
         }
@@ -99,16 +100,30 @@ impl Annealer<'_> {
         top + mean.ln()
     }
 
-    fn redraw_a_slot(&mut self, formula: &mut Formula) {
-        let slots = formula.open_slots();
-        let at @ (term, slot) = slots[self.random.below(slots.len())];
-        let has_company =
-            formula.0[term].iter().enumerate().any(|(other, it)| other != slot && it.is_some());
-        let around: Vec<_> =
-            self.labelled.candidates.iter().map(|words| formula.around(at, words)).collect();
-        // An empty slot lets all of its term's runs through, or leaves no term at all.
-        let if_empty = self.weigh_groups(&around, |open| if has_company { open } else { (0, 0) });
-        let if_empty = if_empty / self.odds[usize::from(has_company)];
+    fn redraw_a_slot_of_each(&mut self, population: &mut [Formula]) {
+        let labelled = self.labelled;
+        let plan = |(index, formula): (usize, &Formula)| {
+            let slots = formula.open_slots();
+            let at = slots[self.random.below(slots.len())];
+            let around = labelled.candidates.iter().map(|words| formula.around(at, words));
+            let used = around.zip(&labelled.blocks).map(|(it, block)| (it.0 & block.1, it.1 & block.1));
+            (used.collect::<Vec<_>>(), index, at)
+        };
+        let mut moves: Vec<_> = population.iter().enumerate().map(plan).collect();
+        // Weighing the groups is nearly all the work, and many rules face the same choice.
+        moves.sort_unstable();
+        for alike in moves.chunk_by(|a, b| a.0 == b.0) {
+            let if_empty = self.weigh_groups(&alike[0].0);
+            for &(_, index, at) in alike {
+                self.redraw(&mut population[index], at, if_empty);
+            }
+        }
+    }
+
+    fn redraw(&mut self, formula: &mut Formula, at: (usize, usize), if_empty: [f64; 2]) {
+        let (term, slot) = at;
+        let has_company = formula.0[term].iter().enumerate().any(|(other, it)| other != slot && it.is_some());
+        let if_empty = if_empty[usize::from(has_company)] / self.odds[usize::from(has_company)];
         let total = self.sums[self.sums.len() - 1];
 
         // The groups know nothing of the pool, so its prior comes in as a Metropolis correction.
@@ -136,45 +151,42 @@ impl Annealer<'_> {
         }
     }
 
-    /// Fills `sums` with the running sum of the groups' weights in a slot. Returns the weight of
-    /// letting `if_empty` of the open labels through instead.
-    fn weigh_groups(&mut self, around: &[(u64, u64)], if_empty: impl Fn(Counts) -> Counts) -> f64 {
+    /// Fills `sums` with the running sum of the groups' weights in a slot. Returns the weights of
+    /// leaving it empty: when that leaves no term, and when it lets all of its term's runs through.
+    fn weigh_groups(&mut self, around: &[(u64, u64)]) -> [f64; 2] {
         let (labelled, likelihood, heat) = (self.labelled, self.likelihood, self.heat);
         let covered = labelled.counts(around.iter().map(|it| it.0));
         let open = labelled.counts(around.iter().map(|it| it.1));
-        // A cell stands for how many failing and how many passing labels get through.
-        let columns = open.1 + 1;
-        self.cells.clear();
-        self.cells.resize(labelled.weights.len(), 0);
-        let blocks = labelled.groups.iter().zip(&labelled.verdicts).zip(around);
-        for ((groups, sides), &(_, open)) in blocks.filter(|block| block.1.1 != 0) {
-            let [failing, passing] = sides.map(|side| side & open);
-            for (cell, word) in self.cells.iter_mut().zip(groups) {
-                *cell += u64::from((word & failing).count_ones()) * columns as u64;
-                *cell += u64::from((word & passing).count_ones());
+        for counts in &mut self.through {
+            counts.clear();
+            counts.resize(labelled.weights.len(), 0);
+        }
+        for ((groups, block), &(_, open)) in labelled.groups.iter().zip(&labelled.blocks).zip(around) {
+            let counts = &mut self.through[usize::from(block.0 == Verdict::Pass)];
+            if open != 0 {
+                counts.iter_mut().zip(groups).for_each(|(count, word)| *count += (word & open as u32).count_ones());
             }
         }
-        let log =
-            |through: Counts| heat * likelihood.log((covered.0 + through.0, covered.1 + through.1));
-        let log_of_cell = |cell: usize| log((cell / columns, cell % columns));
-        let mut weights: Vec<_> = if (open.0 + 1) * columns <= self.cells.len().min(LARGEST_TABLE) {
-            (0..(open.0 + 1) * columns).map(log_of_cell).collect()
+        let through = self.through[0].iter().zip(&self.through[1]).map(|(&a, &b)| (a as usize, b as usize));
+
+        let log = |through: Counts| heat * likelihood.log((covered.0 + through.0, covered.1 + through.1));
+        let columns = open.1 + 1;
+        let is_tabled = (open.0 + 1) * columns <= labelled.weights.len().min(LARGEST_TABLE);
+        let mut weights: Vec<_> = if is_tabled {
+            (0..=open.0).flat_map(|failing| (0..columns).map(move |it| (failing, it))).map(log).collect()
         } else {
-            let own = |(group, cell): (u64, &mut u64)| {
-                log_of_cell(std::mem::replace(cell, group) as usize)
-            };
-            (0..).zip(&mut self.cells).map(own).collect()
+            through.clone().map(log).collect()
         };
-        let empty = log(if_empty(open));
-        let top = weights.iter().copied().fold(empty, f64::max);
+        let empty = [log((0, 0)), log(open)];
+        let top = weights.iter().chain(&empty).copied().fold(f64::MIN, f64::max);
         weights.iter_mut().for_each(|log| *log = (*log - top).exp());
 
         let mut total = 0.0;
-        self.sums.clear();
-        self.sums.extend(self.cells.iter().zip(&labelled.weights).map(|(&cell, prior)| {
-            total += prior * weights[cell as usize];
-            total
-        }));
-        (empty - top).exp()
+        self.sums.resize(labelled.weights.len(), 0.0);
+        for (group, ((sum, prior), counts)) in self.sums.iter_mut().zip(&labelled.weights).zip(through).enumerate() {
+            total += prior * weights[if is_tabled { counts.0 * columns + counts.1 } else { group }];
+            *sum = total;
+        }
+        empty.map(|log| (log - top).exp())
     }
 }

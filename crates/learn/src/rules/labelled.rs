@@ -10,13 +10,14 @@ use super::likelihood::Counts;
 use crate::facts::mix;
 use crate::{Random, Space};
 
+/// The labels are in blocks of up to 32 that have one verdict, so that one popcount serves a block.
 pub(super) struct Labelled {
-    /// For each 64 labels, a word of each candidate.
+    /// For each block, a word of each candidate.
     pub candidates: Vec<Vec<u64>>,
     /// Likewise, of each group.
-    pub groups: Vec<Vec<u64>>,
-    /// For each 64 labels: the failing ones, and the passing ones.
-    pub verdicts: Vec<[u64; 2]>,
+    pub groups: Vec<Vec<u32>>,
+    /// For each block, its verdict and the bits that are in use.
+    pub blocks: Vec<(Verdict, u64)>,
     pub weights: Vec<f64>,
     /// Each group's candidates, with the running sum of their priors.
     members: Vec<Vec<(u16, f64)>>,
@@ -25,17 +26,19 @@ pub(super) struct Labelled {
 impl Labelled {
     pub fn new(space: &Space, labels: &[Label]) -> Self {
         let count = space.candidates.len();
-        let (mut candidates, mut verdicts) = (Vec::new(), Vec::new());
-        for chunk in labels.chunks(64) {
-            let (mut words, mut sides) = (vec![0u64; count], [0; 2]);
-            for (bit, label) in chunk.iter().enumerate() {
-                sides[usize::from(label.verdict == Verdict::Pass)] |= 1 << bit;
-                for (word, all) in words.iter_mut().zip(space.block(label.row / 64)) {
-                    *word |= (all >> (label.row % 64) & 1) << bit;
+        let (mut candidates, mut blocks) = (Vec::new(), Vec::new());
+        for verdict in [Verdict::Fail, Verdict::Pass] {
+            let alike = labels.iter().filter(|label| label.verdict == verdict);
+            for rows in alike.map(|label| label.row).collect::<Vec<_>>().chunks(32) {
+                let mut words = vec![0u64; count];
+                for (bit, row) in rows.iter().enumerate() {
+                    for (word, all) in words.iter_mut().zip(space.block(row / 64)) {
+                        *word |= (all >> (row % 64) & 1) << bit;
+                    }
                 }
+                candidates.push(words);
+                blocks.push((verdict, (1 << rows.len()) - 1));
             }
-            candidates.push(words);
-            verdicts.push(sides);
         }
 
         let mut identities = vec![0; count];
@@ -52,10 +55,10 @@ impl Labelled {
             members[group].push((index, sum + candidate.prior));
         }
         let of_groups =
-            |words: &Vec<u64>| members.iter().map(|it| words[usize::from(it[0].0)]).collect();
+            |words: &Vec<u64>| members.iter().map(|it| words[usize::from(it[0].0)] as u32).collect();
         let groups = candidates.iter().map(of_groups).collect();
         let weights = members.iter().map(|group| group[group.len() - 1].1).collect();
-        Self { candidates, groups, verdicts, weights, members }
+        Self { candidates, groups, blocks, weights, members }
     }
 
     pub fn covered_by(&self, formula: &Formula) -> Counts {
@@ -63,9 +66,9 @@ impl Labelled {
     }
 
     pub fn counts(&self, words: impl Iterator<Item = u64>) -> Counts {
-        words.zip(&self.verdicts).fold((0, 0), |(failing, passing), (word, sides)| {
-            let [more, less] = sides.map(|side| (word & side).count_ones() as usize);
-            (failing + more, passing + less)
+        words.zip(&self.blocks).fold((0, 0), |(failing, passing), (word, &(verdict, used))| {
+            let count = (word & used).count_ones() as usize;
+            if verdict == Verdict::Fail { (failing + count, passing) } else { (failing, passing + count) }
         })
     }
 
