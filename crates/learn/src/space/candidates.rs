@@ -53,7 +53,7 @@ pub(super) fn choose(matrix: &Matrix, rows: &[usize]) -> (Vec<Candidate>, Vec<Ve
         prior.admit(*fact, *class, splits[range.clone()].iter().map(|split| split.share).sum());
     }
 
-    let negation = knob("negation", 0.3);
+    let negation = knob("negation", 0.15);
     let everything = (0..rows.len() as u32).map(signature).fold(0, u64::wrapping_add);
     let mut merged = FxHashMap::<Signature, Merged>::default();
     for (fact, class, range) in by_fact {
