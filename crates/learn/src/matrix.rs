@@ -60,3 +60,5 @@ impl Matrix {
         rows.iter().map(|&row| observed(row) != literal.negated).collect()
     }
 }
+
+impl Matrix { pub fn count(&self, f: usize) -> usize { let Some(f) = Family::all().get(f) else { return 0 }; let is: Vec<bool> = self.facts.keys().map(|k| k.family == f.id).collect(); self.rows.iter().step_by(20).flatten().filter(|&&i| is[i as usize]).count() * 20 + self.measures.iter().filter(|m| m.0.family == f.id).map(|m| m.1.values.len()).sum::<usize>() } } // TEMP

@@ -7,7 +7,7 @@ use super::parts::{Atom, PartId, Parts, Step};
 use super::{Context, relations, tokens};
 
 pub(super) const LENGTH: &str = "the length";
-const ELEMENT: Step = Step::Aspect("an element");
+const ELEMENT: Step = Step::Any("an element");
 const ORDINALS: [&str; 6] = [
     "the first number",
     "the second number",
@@ -98,8 +98,8 @@ impl<'r> Dissection<'_, 'r> {
             }
             Value::Map { entries, .. } => {
                 for (key, item) in entries {
-                    self.inner(part, Step::Aspect("a key"), key, 1);
-                    self.inner(part, Step::Aspect("a value"), item, levels.min(2));
+                    self.inner(part, Step::Any("a key"), key, 1);
+                    self.inner(part, Step::Any("a value"), item, levels.min(2));
                     if let Value::Text { start, .. } = key
                         && start.len() <= LONGEST_KEY
                     {

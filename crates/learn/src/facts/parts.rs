@@ -37,6 +37,8 @@ pub(crate) enum Step<'r> {
     Field(&'r str),
     Key(&'r str),
     Index(i64),
+    /// Any one of a container's parts, in words that "of" can follow: "an element".
+    Any(&'static str),
     /// Something worked out from the value, in words that "of" can follow: "the length".
     Aspect(&'static str),
 }
@@ -125,7 +127,7 @@ impl<'r> Parts<'r> {
         let path = step.hash_after(self.node(from).path);
         self.add_node(mix(from.0.into(), path.bits()), |parts| {
             let Node { place, class, .. } = *parts.node(from);
-            let is_deeper = matches!(step, Step::Field(_) | Step::Key(_) | Step::Index(_));
+            let is_deeper = !matches!(step, Step::Aspect(_));
             let class = Class { depth: class.depth + u8::from(is_deeper), ..class };
             Node { place, way: Some((Some(from), step)), path, class, atoms: 0 }
         })
@@ -187,6 +189,11 @@ impl<'r> Part<'_, 'r> {
             Some((Some(whole), Step::Aspect(super::dissection::LENGTH))) if self.parts.node(whole).way.is_none())
     }
 
+    /// Whether the program had it in hand, or was given it. Deeper parts get only the plainer facts.
+    pub fn is_shallow(self) -> bool {
+        self.is_in_document() || self.parts.node(self.id).class.depth == 0
+    }
+
     pub fn is_in_document(self) -> bool {
         self.parts.node(self.id).place.is_none()
     }
@@ -205,7 +212,7 @@ impl<'r> Part<'_, 'r> {
                 let mut text = String::new();
                 step.write(&mut text);
                 match (step, self.phrase(from), Self { id: from, ..self }) {
-                    (Step::Aspect(aspect), _, whole) => {
+                    (Step::Aspect(aspect) | Step::Any(aspect), _, whole) => {
                         (None, format!("{aspect} of {}", whole.subject()))
                     }
                     (_, (Some(code), _), _) => (Some(code + &text), String::new()),
@@ -229,7 +236,7 @@ impl Phrase for Step<'_> {
             Self::Field(name) => (".", name).hash_after(hash),
             Self::Key(key) => ("[\"", key, "\"]").hash_after(hash),
             Self::Index(index) => ("[", index, "]").hash_after(hash),
-            Self::Aspect(aspect) => ("/", aspect).hash_after(hash),
+            Self::Aspect(aspect) | Self::Any(aspect) => ("/", aspect).hash_after(hash),
         }
     }
 
@@ -239,7 +246,7 @@ impl Phrase for Step<'_> {
             Self::Field(name) => (".", name).write(text),
             Self::Key(key) => ("[\"", key, "\"]").write(text),
             Self::Index(index) => ("[", index, "]").write(text),
-            Self::Aspect(aspect) => ("/", aspect).write(text),
+            Self::Aspect(aspect) | Self::Any(aspect) => ("/", aspect).write(text),
         }
     }
 }

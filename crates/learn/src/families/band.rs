@@ -3,12 +3,15 @@
 use super::Family;
 use crate::facts::{Atom, Context, Sink, Words};
 
-pub(super) static FAMILY: Family = Family::sampled("band", observe);
+pub(super) static FAMILY: Family = Family::sampled("band", observe).weighing(0.25);
 
 const STEPS_IN_AN_OCTAVE: i64 = 3;
 
 fn observe(context: &Context, sink: &mut Sink) {
     context.each_part(|part, variable| {
+        if !part.is_shallow() {
+            return;
+        }
         let mut previous = None;
         // Small integers are told apart by their own values.
         let is_wide = |atom: &Atom| !matches!(atom, Atom::Int(-3..=3));

@@ -8,7 +8,7 @@ use runsayer_trace::Value;
 use super::Family;
 use crate::facts::{Atom, Context, Sink, Words};
 
-pub(super) static FAMILY: Family = Family::sampled("elements", observe);
+pub(super) static FAMILY: Family = Family::sampled("elements", observe).weighing(0.4);
 
 const MOST_ELEMENTS: usize = 24;
 const MOST_SEQUENCES: usize = 16;

@@ -3,7 +3,7 @@
 use super::Family;
 use crate::facts::{Atom, Context, Sink, Words};
 
-pub(super) static FAMILY: Family = Family::sampled("fraction", observe);
+pub(super) static FAMILY: Family = Family::sampled("fraction", observe).weighing(2.5);
 
 /// Closer than this, relative to its size, a number is off only by rounding.
 const ROUNDING: f64 = 1e-9;

@@ -6,7 +6,7 @@ use super::Family;
 use super::branch::WAYS;
 use crate::facts::{Context, Sink, Variable};
 
-pub(super) static FAMILY: Family = Family::exact("hits", observe).counting();
+pub(super) static FAMILY: Family = Family::exact("hits", observe).counting().weighing(0.6);
 
 fn observe(context: &Context, sink: &mut Sink) {
     for (place, summary) in context.summaries() {

@@ -5,7 +5,7 @@ use runsayer_trace::{Outcome, SiteKind};
 use super::Family;
 use crate::facts::{Context, Sink, Variable, Words};
 
-pub(super) static FAMILY: Family = Family::exact("loop", observe).in_tree();
+pub(super) static FAMILY: Family = Family::exact("loop", observe).in_tree().weighing(0.7);
 
 fn observe(context: &Context, sink: &mut Sink) {
     for (place, summary) in context.of_kind(SiteKind::Loop) {

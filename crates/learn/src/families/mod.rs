@@ -4,7 +4,9 @@
 
 mod amount;
 mod band;
+mod boundary;
 mod branch;
+mod caller;
 mod call;
 mod characters;
 mod condition;
@@ -56,6 +58,7 @@ static FAMILIES: &[&Family] = &[
     &sign::FAMILY,
     &length::FAMILY,
     &line::FAMILY,
+    &boundary::FAMILY,
     &pair::FAMILY,
     &text::FAMILY,
     &def_use::FAMILY,
@@ -76,6 +79,7 @@ static FAMILIES: &[&Family] = &[
     &sequel::FAMILY,
     &together::FAMILY,
     &moment::FAMILY,
+    &caller::FAMILY,
     &turns::FAMILY,
     &wording::FAMILY,
     &amount::FAMILY,
@@ -111,6 +115,10 @@ impl Family {
 
     const fn in_tree(self) -> Self {
         Self { in_tree: true, ..self }
+    }
+
+    const fn weighing(self, weight: f64) -> Self {
+        Self { weight, ..self }
     }
 
     /// Its measures count something, so none means 0.

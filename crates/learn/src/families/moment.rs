@@ -8,7 +8,7 @@ use super::Family;
 use super::branch::{did, way};
 use crate::facts::{Context, Phrase, Sink, TextHash, Variable, Words};
 
-pub(super) static FAMILY: Family = Family::sampled("moment", observe);
+pub(super) static FAMILY: Family = Family::sampled("moment", observe).weighing(1.8);
 
 /// How many of the most recently assigned variables count.
 const NEIGHBOURS: usize = 5;
@@ -18,6 +18,7 @@ fn observe(context: &Context, sink: &mut Sink) {
         let place = step.place;
         let now = match place.kind() {
             SiteKind::Branch => Some(State::Word(way(step.outcome))),
+            SiteKind::Return | SiteKind::Yield => step.value.and_then(state),
             _ => place.defines().and(step.value).and_then(state),
         };
         let Some(now) = now else { return };
@@ -28,6 +29,7 @@ fn observe(context: &Context, sink: &mut Sink) {
             sink.holds(&here.then(&beside), (now, " while ", then), || {
                 let event = match place.kind() {
                     SiteKind::Branch => did(place, step.outcome),
+                    SiteKind::Return | SiteKind::Yield => format!("{} was {now}", place.subject()),
                     _ => format!("{} was {now}", place.code()),
                 };
                 Words::seen(format!("{event} while {} was {then}", other.place.code()))

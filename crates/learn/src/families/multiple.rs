@@ -3,12 +3,15 @@
 use super::Family;
 use crate::facts::{Atom, Context, Sink, Words};
 
-pub(super) static FAMILY: Family = Family::sampled("multiple", observe);
+pub(super) static FAMILY: Family = Family::sampled("multiple", observe).weighing(0.5);
 
 const DIVISORS: [i64; 7] = [2, 3, 4, 8, 10, 100, 1000];
 
 fn observe(context: &Context, sink: &mut Sink) {
     context.each_part(|part, variable| {
+        if !part.is_shallow() {
+            return;
+        }
         let mut left = DIVISORS.map(Some);
         for atom in part.atoms() {
             let Atom::Int(int @ (..=-1 | 1..)) = atom else { continue };

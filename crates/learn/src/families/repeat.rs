@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Family;
 use crate::facts::{Context, Sink, Variable, Words, shown};
 
-pub(super) static FAMILY: Family = Family::sampled("repeat", observe);
+pub(super) static FAMILY: Family = Family::sampled("repeat", observe).weighing(1.3);
 
 fn observe(context: &Context, sink: &mut Sink) {
     let (mut in_run, mut in_call) = (FxHashSet::default(), FxHashSet::default());

@@ -5,7 +5,7 @@ use runsayer_trace::Flags;
 use super::Family;
 use crate::facts::{Context, Sink, Trait};
 
-pub(super) static FAMILY: Family = Family::exact("sign", observe).in_tree();
+pub(super) static FAMILY: Family = Family::exact("sign", observe).in_tree().weighing(1.5);
 
 const TRAITS: &[Trait] = &[
     Trait::new(Flags::ZERO, "zero", "0"),

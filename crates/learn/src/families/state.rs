@@ -3,7 +3,7 @@
 use super::Family;
 use crate::facts::{Atom, Context, Sink, Words};
 
-pub(super) static FAMILY: Family = Family::sampled("state", observe);
+pub(super) static FAMILY: Family = Family::sampled("state", observe).weighing(2.0);
 
 fn observe(context: &Context, sink: &mut Sink) {
     context.each_part(|part, variable| {

@@ -6,7 +6,7 @@ use super::Family;
 use super::branch::{did, way};
 use crate::facts::{Context, Place, Sink, Variable, Words};
 
-pub(super) static FAMILY: Family = Family::sampled("together", observe);
+pub(super) static FAMILY: Family = Family::sampled("together", observe).weighing(1.3);
 
 /// How many of the latest other decisions each one is paired with.
 const MEMORY: usize = 8;

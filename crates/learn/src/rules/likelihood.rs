@@ -51,12 +51,12 @@ pub(super) struct Likelihood {
 impl Likelihood {
     pub fn new(all: Counts) -> Self {
         let labels = all.0 + all.1;
-        let loose = knob("loose", 1e-9);
+        let loose = knob("loose", 0.25);
         let mut likelihood = Self {
             all,
             table: Vec::new(),
             cause: Rate::new(knob("in.a", 4.0), knob("in.b", 0.2), labels),
-            trigger: Rate::new(knob("tr.a", 2.0), knob("tr.b", 1.5), labels),
+            trigger: Rate::new(knob("tr.a", 4.0), knob("tr.b", 2.0), labels),
             log_odds: [(1.0 - loose).ln(), loose.ln()],
             outside: Rate::new(knob("out.a", 0.1), knob("out.b", 10.0), labels),
             chance: Rate::new(1.0, 1.0, labels),

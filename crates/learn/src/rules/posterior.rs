@@ -125,3 +125,5 @@ impl<'s> Posterior<'s> {
             / (called().count() as f64 + chances.iter().sum::<f64>()).max(1.0)
     }
 }
+
+impl Posterior<'_> { pub fn em(&self) -> [[f64; 64]; 2] { let mut o = [[0.0; 64]; 2]; for c in &self.space.candidates { for (a, b) in o[0].iter_mut().zip(&c.shares) { *a += c.prior * *b as f64; } } for h in &self.hypotheses { let n = h.formula.size() as f64; for &i in h.formula.0.iter().flatten().flatten() { for (a, b) in o[1].iter_mut().zip(&self.space.candidates[i as usize].shares) { *a += h.weight / n.sqrt() * *b as f64; } } } o } } // TEMP

@@ -39,7 +39,7 @@ impl Posterior<'_> {
         // Rules that would give the same answers to the questions so far share a camp.
         let mut camps = vec![(0..self.hypotheses.len()).collect::<Vec<_>>()];
         let mut questions = Vec::new();
-        let explore = knob("explore", 0.1);
+        let explore = knob("explore", 0.01);
         while questions.len() < count && !open.is_empty() {
             let dispute =
                 if has_failure { self.dispute(&camps) } else { vec![0.0; self.space.rows()] };

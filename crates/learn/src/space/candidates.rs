@@ -24,6 +24,7 @@ struct Split {
 }
 
 struct Merged {
+    shares: Vec<f32>, // TEMP
     weight: f64,
     likeliest: (f64, Literal),
     clearest: (f64, Literal),
@@ -53,7 +54,8 @@ pub(super) fn choose(matrix: &Matrix, rows: &[usize]) -> (Vec<Candidate>, Vec<Ve
         prior.admit(*fact, *class, splits[range.clone()].iter().map(|split| split.share).sum());
     }
 
-    let negation = knob("negation", 0.3);
+    let em = knob("s.em", 0.0) > 0.0; // TEMP
+    let negation = knob("negation", 0.15);
     let everything = (0..rows.len() as u32).map(signature).fold(0, u64::wrapping_add);
     let mut merged = FxHashMap::<Signature, Merged>::default();
     for (fact, class, range) in by_fact {
@@ -63,6 +65,7 @@ pub(super) fn choose(matrix: &Matrix, rows: &[usize]) -> (Vec<Candidate>, Vec<Ve
             for (negated, rows, factor) in sides {
                 let literal = Literal { fact, cut, negated };
                 merge(merged.entry(rows), literal, weight * share * factor, clarity * factor);
+                if em { let m = merged.get_mut(&rows).unwrap(); m.shares.resize(64, 0.0); for at in [Family::rank(fact), 40 + class.role as usize, 50 + if matches!(class.role as usize, 1 | 2) { 5 } else { class.depth as usize }, 60 + negated as usize] { m.shares[at] += (weight * share * factor) as f32; } } // TEMP
             }
         }
     }
@@ -76,6 +79,7 @@ pub(super) fn choose(matrix: &Matrix, rows: &[usize]) -> (Vec<Candidate>, Vec<Ve
         prior: it.weight.powf(power) / total,
         likeliest: it.likeliest.1,
         clearest: it.clearest.1,
+        shares: it.shares.iter().map(|s| s / it.weight as f32).collect(), // TEMP
     };
     let candidates: Vec<_> = merged.iter().map(candidate).collect();
     let bits = pool.bits(&candidates);
@@ -89,7 +93,7 @@ fn clarity(fact: FactId, class: Class) -> f64 {
 
 fn merge(entry: Entry<Signature, Merged>, literal: Literal, weight: f64, clarity: f64) {
     let none = (0.0, literal);
-    let merged = entry.or_insert(Merged { weight: 0.0, likeliest: none, clearest: none });
+    let merged = entry.or_insert(Merged { shares: Vec::new(), weight: 0.0, likeliest: none, clearest: none });
     merged.weight += weight;
     for (best, score) in [(&mut merged.likeliest, weight), (&mut merged.clearest, clarity)] {
         if score > best.0 {

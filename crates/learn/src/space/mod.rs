@@ -26,6 +26,7 @@ pub(crate) struct Candidate {
     pub likeliest: Literal,
     /// The one that a person would rather read.
     pub clearest: Literal,
+    pub shares: Vec<f32>, // TEMP
 }
 
 /// A run that did not help to choose the candidates, ready for [`Space::push`].

@@ -25,12 +25,12 @@ impl Prior {
         let families = Family::all()
             .iter()
             .map(|it| (it.id, (knob(&format!("f.{}", it.name), 1.0) * it.weight, 0.0)));
-        let roles = [1.0; Role::COUNT];
+        let roles = [1.2, 0.7, 0.75, 0.8, 1.0, 1.0, 1.0, 0.7, 1.8];
         Self {
             variables: FxHashMap::default(),
             families: families.collect(),
             roles: std::array::from_fn(|at| knob(&format!("r.{at}"), 1.0) * roles[at]),
-            depth: knob("depth", 0.5),
+            depth: knob("depth", 0.35),
             spread: knob("spread", 1.0),
             within: knob("within", 1.0),
         }
