@@ -8,23 +8,31 @@ mod fixture;
 pub mod knob;
 mod literal;
 mod matrix;
+mod metrics;
 mod random;
 mod rules;
 mod run_set;
 mod space;
 mod table;
 mod tree;
+mod user_fact;
+mod witnesses;
 
 pub use confusion::Confusion;
 pub use facts::{
     Code, Description, FactId, FactKey, Facts, FamilyId, Location, PredicateId, Sentence,
-    VariableId, describe,
+    VariableId, Veto, describe,
 };
 pub use families::Family;
 pub use literal::{Cut, Literal};
 pub use matrix::Matrix;
+pub use metrics::{Metrics, Prediction};
 pub use random::Random;
 pub use rules::{Label, Posterior, Progress, Question, Reason, Rule, Rules, State};
 pub use space::{Row, Space};
 pub use table::Table;
 pub use tree::{Leaf, Tree, cross_validate};
+pub use user_fact::UserFact;
+
+/// It changes whenever the facts of a run, or their weights, may have.
+pub const VOCABULARY_VERSION: &str = env!("SOURCE_DIGEST");

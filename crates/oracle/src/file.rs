@@ -6,6 +6,7 @@ use runsayer_learn::{Description, FactId, FactKey, Leaf, Location, Sentence, Tre
 use runsayer_trace::Capture;
 use serde::{Deserialize, Serialize};
 
+use crate::rules_entry::RulesEntry;
 use crate::{BadOracle, Model, Oracle, condition};
 
 const FORMAT: u32 = 1;
@@ -31,6 +32,7 @@ struct Document {
 /// It has one key, which names the kind of model. An enum would be written as one inline table.
 #[derive(Serialize, Deserialize)]
 struct ModelEntry {
+    rules: Option<RulesEntry>,
     tree: Option<Vec<LeafEntry>>,
 }
 
@@ -73,8 +75,11 @@ impl Oracle {
             files: self.files().clone(),
             capture: self.capture(),
             model: match self.model() {
+                Model::Rules(model) => {
+                    ModelEntry { rules: Some(RulesEntry::new(model, &name)), tree: None }
+                }
                 Model::Tree(tree) => {
-                    ModelEntry { tree: Some(tree.leaves().iter().map(leaf).collect()) }
+                    ModelEntry { rules: None, tree: Some(tree.leaves().iter().map(leaf).collect()) }
                 }
             },
             facts: self.facts().iter().map(|(&id, it)| (name(id), it.clone().into())).collect(),
@@ -106,7 +111,8 @@ impl Oracle {
             descriptions.push(description);
         }
         let model = match document.model {
-            ModelEntry { tree: Some(leaves) } => Model::Tree(read_tree(leaves, &ids)?),
+            ModelEntry { rules: Some(rules), tree: None } => Model::Rules(rules.read(&ids)?),
+            ModelEntry { rules: None, tree: Some(leaves) } => Model::Tree(read_tree(leaves, &ids)?),
             _ => return Err(BadOracle::UnknownModel),
         };
         Self::new(model, descriptions, document.capture, document.files)

@@ -1,11 +1,11 @@
-//! An oracle's verdict on one run, and the reasons to withhold it.
+//! An oracle's verdict on one run.
 
-use std::fmt;
+use std::collections::BTreeMap;
 
-use runsayer_learn::{Code, Facts, Family, Literal, Location};
+use runsayer_learn::{Code, FactId, Facts, Family, Literal, Location, Tree, UserFact};
 use runsayer_trace::{Capture, Run, Unit, Verdict};
 
-use crate::{Model, Oracle};
+use crate::{Doubt, Model, Oracle, RuleModel, thresholds};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Judgement {
@@ -21,44 +21,85 @@ pub enum Ruling {
     Unsure(Doubt),
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Doubt {
-    /// The run cannot be read.
-    Damaged,
-    /// The run went through none of the files that the oracle learned from.
-    OtherCode,
-    OtherCapture {
-        needed: Capture,
-    },
-    ChangedFunction {
-        path: String,
-        function: String,
-    },
-    /// The run was cut short, and `absence` might have ended had it gone on.
-    Incomplete {
-        absence: String,
-    },
-    /// The labels of runs like this one disagree.
-    Mixed {
-        failing: u32,
-        passing: u32,
-    },
+/// What is known of one run, and what cannot be.
+struct Evidence<'e> {
+    oracle: &'e Oracle,
+    run: &'e Run,
+    facts: Facts,
+    unanswered: BTreeMap<FactId, &'e str>,
+    changed: BTreeMap<FactId, &'e Location>,
 }
 
 impl Oracle {
-    /// `capture` is what the run was recorded with, and `code` has the units of its trace.
-    pub fn judge(&self, run: &Run, capture: Capture, code: &Code) -> Judgement {
-        let Model::Tree(tree) = self.model();
+    /// `capture` is what the run was recorded with, and `code` has the units of its trace. An
+    /// oracle runs nothing itself: `succeeds` answers for its commands, or declines to.
+    pub fn judge(
+        &self,
+        run: &Run,
+        capture: Capture,
+        code: &Code,
+        mut succeeds: impl FnMut(&str) -> Option<bool>,
+    ) -> Judgement {
         let units: Vec<_> = run.trace.units().into_iter().map(|id| code.units().unit(id)).collect();
         if !units.iter().any(|unit| self.files().contains(&unit.path)) {
             return self.abstain(Doubt::OtherCode);
         }
-        let leaf =
-            tree.leaf_of(&Facts::of(run, code, &Family::behind(self.facts().keys().copied())));
-        let doubt = (capture != self.capture())
-            .then_some(Doubt::OtherCapture { needed: self.capture() })
-            .or_else(|| self.changed_function(&leaf.when, &units))
-            .or_else(|| self.cut_short(&leaf.when, run));
+        let mut facts = Facts::of(run, code, &Family::behind(self.facts().keys().copied()));
+        let mut unanswered = BTreeMap::new();
+        for fact in self.user_facts() {
+            let holds = match fact {
+                UserFact::Command(command) => succeeds(command).or_else(|| {
+                    unanswered.insert(fact.id(), command.as_str());
+                    None
+                }),
+                pattern => pattern.matches(run),
+            };
+            if holds == Some(true) {
+                facts.add(fact);
+            }
+        }
+        let changed = self.changed_functions(&units);
+        let evidence = Evidence { oracle: self, run, facts, unanswered, changed };
+        let mut judgement = match self.model() {
+            Model::Tree(tree) => evidence.by_tree(tree),
+            Model::Rules(model) => evidence.by_rules(model, code),
+        };
+        if capture != self.capture() {
+            judgement.ruling = Ruling::Unsure(Doubt::OtherCapture { needed: self.capture() });
+        }
+        judgement
+    }
+
+    /// For a run of which nothing is known: `p_fail` is the share of failing labels.
+    pub fn abstain(&self, doubt: Doubt) -> Judgement {
+        let (failing, passing) = match self.model() {
+            Model::Rules(model) => (model.pool.failing.into(), model.pool.passing.into()),
+            Model::Tree(tree) => tree.leaves().iter().fold((0.0, 0.0), |sum, leaf| {
+                (sum.0 + f64::from(leaf.failing), sum.1 + f64::from(leaf.passing))
+            }),
+        };
+        let p_fail = failing / f64::max(failing + passing, 1.0);
+        Judgement { ruling: Ruling::Unsure(doubt), p_fail, because: Vec::new() }
+    }
+
+    /// A file that the run never entered cannot have changed its course, so only `units` count.
+    fn changed_functions(&self, units: &[&Unit]) -> BTreeMap<FactId, &Location> {
+        let has_changed = |site: &&Location| {
+            let mut namesakes = units.iter().filter(|unit| unit.path == site.path).peekable();
+            namesakes.peek().is_some()
+                && !namesakes.flat_map(|unit| &unit.functions).any(|function| {
+                    function.fingerprint == site.fingerprint && function.name == site.function
+                })
+        };
+        let facts = self.facts().iter();
+        facts.filter_map(|(&id, it)| Some((id, it.key.sites.iter().find(has_changed)?))).collect()
+    }
+}
+
+impl Evidence<'_> {
+    fn by_tree(&self, tree: &Tree) -> Judgement {
+        let leaf = tree.leaf_of(&self.facts);
+        let doubt = leaf.when.iter().find_map(|literal| self.doubt(literal));
         let ruling = match (doubt, leaf.failing, leaf.passing) {
             (Some(doubt), ..) => Ruling::Unsure(doubt),
             (None, 1.., 0) => Ruling::Sure(Verdict::Fail),
@@ -68,70 +109,31 @@ impl Oracle {
         Judgement { ruling, p_fail: leaf.p_fail(), because: leaf.when.clone() }
     }
 
-    /// For a run of which nothing is known: `p_fail` is the share of failing labels.
-    pub fn abstain(&self, doubt: Doubt) -> Judgement {
-        let Model::Tree(tree) = self.model();
-        let count = |of: fn(&_) -> u32| tree.leaves().iter().map(of).map(f64::from).sum::<f64>();
-        let (failing, passing) = (count(|leaf| leaf.failing), count(|leaf| leaf.passing));
-        let p_fail = failing / (failing + passing).max(1.0);
-        Judgement { ruling: Ruling::Unsure(doubt), p_fail, because: Vec::new() }
-    }
-
-    /// A file that the run never entered cannot have changed its course, so only `units` count.
-    fn changed_function(&self, grounds: &[Literal], units: &[&Unit]) -> Option<Doubt> {
-        let has_changed = |site: &&Location| {
-            let mut namesakes = units.iter().filter(|unit| unit.path == site.path).peekable();
-            namesakes.peek().is_some()
-                && !namesakes.flat_map(|unit| &unit.functions).any(|function| {
-                    function.fingerprint == site.fingerprint && function.name == site.function
-                })
+    fn by_rules(&self, model: &RuleModel, code: &Code) -> Judgement {
+        let holds = |literal: &Literal| literal.holds(&self.facts);
+        let p_fail = model.rules.p_fail(holds).clamp(0.0, 1.0);
+        let doubt = (!model.pool.explained)
+            .then_some(Doubt::NothingLearned)
+            .or_else(|| self.doubt(&model.rests_on(&holds, &|it| self.doubt(it).is_some())?))
+            .or_else(|| model.familiar.doubt(self.run, code));
+        let ruling = match (doubt, thresholds::verdict(p_fail)) {
+            (None, Some(verdict)) => Ruling::Sure(verdict),
+            (doubt, _) => Ruling::Unsure(doubt.unwrap_or(Doubt::RulesDisagree)),
         };
-        let mut sites = grounds.iter().flat_map(|it| &self.description(it.fact).key.sites);
-        let site = sites.find(has_changed)?;
-        Some(Doubt::ChangedFunction { path: site.path.clone(), function: site.function.clone() })
+        Judgement { ruling, p_fail, because: model.grounds(p_fail, &holds) }
     }
 
-    fn cut_short(&self, grounds: &[Literal], run: &Run) -> Option<Doubt> {
-        let absence = grounds.iter().find(|it| !run.complete && it.needs_the_whole_run())?;
-        Some(Doubt::Incomplete { absence: self.sentence(absence) })
-    }
-}
-
-impl Doubt {
-    /// The stable name of the reason.
-    pub fn slug(&self) -> &'static str {
-        match self {
-            Self::Damaged => "damaged",
-            Self::OtherCode => "other-code",
-            Self::OtherCapture { .. } => "other-capture",
-            Self::ChangedFunction { .. } => "changed-function",
-            Self::Incomplete { .. } => "incomplete",
-            Self::Mixed { .. } => "mixed-labels",
+    /// Why the literal's truth in this run cannot be trusted.
+    fn doubt(&self, literal: &Literal) -> Option<Doubt> {
+        if let Some(&command) = self.unanswered.get(&literal.fact) {
+            return Some(Doubt::CommandNotRun { command: command.to_owned() });
         }
-    }
-}
-
-impl fmt::Display for Doubt {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Damaged => write!(f, "it is damaged in the store; record it again with --force"),
-            Self::OtherCode => {
-                write!(f, "it ran none of the files that the oracle knows; check --source")
-            }
-            Self::OtherCapture { needed } => {
-                let with = |wanted: bool| if wanted { "with" } else { "without" };
-                let (exact, imports) = (with(needed.exact), with(needed.imports));
-                write!(f, "the oracle needs a recording {exact} --exact and {imports} --imports")
-            }
-            Self::ChangedFunction { path, function } => {
-                write!(f, "`{function}` in {path} has changed since the oracle was learned")
-            }
-            Self::Incomplete { absence } => {
-                write!(f, "it was cut short, and the verdict would rest on this: {absence}")
-            }
-            Self::Mixed { failing, passing } => {
-                write!(f, "runs just like it have {failing} failing and {passing} passing labels")
-            }
+        if let Some(site) = self.changed.get(&literal.fact) {
+            let (path, function) = (site.path.clone(), site.function.clone());
+            return Some(Doubt::ChangedFunction { path, function });
         }
+        let truth = if literal.holds(&self.facts) { *literal } else { literal.opposite() };
+        let may_have_changed = !self.run.complete && truth.needs_the_whole_run();
+        may_have_changed.then(|| Doubt::Incomplete { absence: self.oracle.sentence(&truth) })
     }
 }

@@ -1,11 +1,19 @@
 //! A learned oracle: its file, and its verdicts on runs.
 
 mod condition;
+mod doubt;
 mod error;
+mod familiar;
 mod file;
 mod judgement;
 mod oracle;
+mod rule_model;
+mod rules_entry;
+mod thresholds;
 
+pub use doubt::Doubt;
 pub use error::BadOracle;
-pub use judgement::{Doubt, Judgement, Ruling};
+pub use familiar::{Familiar, Landmark, Novelty};
+pub use judgement::{Judgement, Ruling};
 pub use oracle::{Model, Oracle};
+pub use rule_model::{Census, RuleModel, Suspect};

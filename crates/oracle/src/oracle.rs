@@ -2,21 +2,23 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use runsayer_learn::{Description, FactId, Family, Literal, Sentence, Tree};
+use runsayer_learn::{Description, FactId, Family, Literal, Sentence, Tree, UserFact};
 use runsayer_trace::Capture;
 
-use crate::BadOracle;
+use crate::{BadOracle, RuleModel};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Oracle {
     capture: Capture,
     files: BTreeSet<String>,
     facts: BTreeMap<FactId, Description>,
+    user_facts: Vec<UserFact>,
     model: Model,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Model {
+    Rules(RuleModel),
     Tree(Tree),
 }
 
@@ -24,6 +26,7 @@ impl Model {
     /// The name of the learner that makes this kind.
     pub fn learner(&self) -> &'static str {
         match self {
+            Self::Rules(_) => "rules",
             Self::Tree(_) => "tree",
         }
     }
@@ -33,14 +36,17 @@ impl Model {
         self.literals().map(|literal| literal.fact).collect()
     }
 
-    fn literals(&self) -> impl Iterator<Item = &Literal> {
+    fn literals(&self) -> Box<dyn Iterator<Item = &Literal> + '_> {
         match self {
-            Self::Tree(tree) => tree.leaves().iter().flat_map(|leaf| &leaf.when),
+            Self::Rules(model) => Box::new(model.rules.literals()),
+            Self::Tree(tree) => Box::new(tree.leaves().iter().flat_map(|leaf| &leaf.when)),
         }
     }
 }
 
 impl Oracle {
+    pub const MOST_USER_FACTS: usize = 64;
+
     /// `files` are the source files that the labelled runs went through, and `descriptions` cover
     /// the model's facts.
     pub fn new(
@@ -49,6 +55,9 @@ impl Oracle {
         capture: Capture,
         files: BTreeSet<String>,
     ) -> Result<Self, BadOracle> {
+        if let Model::Rules(model) = &model {
+            model.check()?;
+        }
         let used = model.facts();
         let mut facts: BTreeMap<_, _> =
             descriptions.into_iter().map(|it| (it.key.id(), it)).collect();
@@ -63,7 +72,17 @@ impl Oracle {
                 return Err(damaged("a quantity needs a threshold, and no other fact has one"));
             }
         }
-        Ok(Self { capture, files, facts, model })
+        let user_facts = facts.values().filter_map(|fact| UserFact::from_key(&fact.key));
+        let user_facts: Result<Vec<_>, _> = user_facts.take(Self::MOST_USER_FACTS + 1).collect();
+        let user_facts = user_facts.map_err(BadOracle::Damaged)?;
+        if user_facts.len() > Self::MOST_USER_FACTS {
+            let most = Self::MOST_USER_FACTS;
+            return Err(BadOracle::Damaged(format!("it has more than {most} facts of a user's")));
+        }
+        if let Some(fact) = user_facts.iter().find(|fact| !facts.contains_key(&fact.id())) {
+            return Err(BadOracle::Damaged(format!("the fact `{fact}` is not as it was written")));
+        }
+        Ok(Self { capture, files, facts, user_facts, model })
     }
 
     /// The options that the runs to judge must be recorded with.
@@ -82,6 +101,10 @@ impl Oracle {
 
     pub fn sentence(&self, literal: &Literal) -> String {
         literal.sentence(self.description(literal.fact))
+    }
+
+    pub(crate) fn user_facts(&self) -> &[UserFact] {
+        &self.user_facts
     }
 
     pub(crate) fn files(&self) -> &BTreeSet<String> {

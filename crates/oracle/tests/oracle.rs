@@ -63,7 +63,7 @@ fn ruling(oracle: &Oracle, scenario: Scenario) -> Ruling {
         complete: scenario.complete,
         trace: Trace { summaries, ..Trace::default() },
     };
-    oracle.judge(&run, scenario.capture, &Code::new(&units)).ruling
+    oracle.judge(&run, scenario.capture, &Code::new(&units), |_| None).ruling
 }
 
 fn judged(scenario: Scenario) -> Ruling {

@@ -12,21 +12,22 @@ use crate::{escape, explain, words};
 const MOST_RUNS: usize = 10;
 
 pub fn json(judged: &[Judged], oracle: &Oracle) -> Json {
-    let row = |run: &Judged| {
-        let doubt = match &run.judgement.ruling {
-            Ruling::Sure(_) => None,
-            Ruling::Unsure(doubt) => Some(doubt.slug()),
-        };
-        json!({
-            "run": run.entry.name,
-            "verdict": word(run.verdict()),
-            "p_fail": run.judgement.p_fail,
-            "doubt": doubt,
-            "why": why(run, oracle),
-            "label": run.entry.verdict(),
-        })
+    judged.iter().map(|run| row(run, oracle)).collect()
+}
+
+pub(crate) fn row(run: &Judged, oracle: &Oracle) -> Json {
+    let doubt = match &run.judgement.ruling {
+        Ruling::Sure(_) => None,
+        Ruling::Unsure(doubt) => Some(doubt.slug()),
     };
-    judged.iter().map(row).collect()
+    json!({
+        "run": run.entry.name,
+        "verdict": word(run.verdict()),
+        "p_fail": run.judgement.p_fail,
+        "doubt": doubt,
+        "why": why(run, oracle),
+        "label": run.entry.verdict(),
+    })
 }
 
 /// With `all`, every run is listed, the passing ones too.
@@ -57,7 +58,7 @@ pub fn text(judged: &[Judged], oracle: &Oracle, all: bool) -> String {
     format!("{text}{gap}Judged {}: {}.\n", words::count(judged.len(), "run"), words::tally(counts))
 }
 
-fn word(verdict: Option<Verdict>) -> &'static str {
+pub(crate) fn word(verdict: Option<Verdict>) -> &'static str {
     match verdict {
         Some(Verdict::Pass) => "pass",
         Some(Verdict::Fail) => "fail",

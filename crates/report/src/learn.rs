@@ -2,38 +2,58 @@
 
 use std::path::Path;
 
-use runsayer_workflow::learn::Learned;
+use runsayer_workflow::learn::{Check, Confusion, Learned};
+use runsayer_workflow::status::State;
 use serde_json::{Value as Json, json};
 
-use crate::{escape, words};
+use crate::{escape, status, words};
 
 pub fn json(learned: &Learned, out: Option<&Path>) -> Json {
     let model = learned.oracle.model();
-    json!({
+    let mut document = json!({
         "learner": model.learner(),
         "failing": learned.failing,
         "passing": learned.passing,
         "facts": model.facts().len(),
-        "cross_validation": learned.held_out.map(|score| json!({
-            "caught": score.caught,
-            "missed": score.missed,
-            "false_alarms": score.false_alarms,
-            "cleared": score.cleared,
-            "mcc": score.mcc(),
-        })),
         "out": out.map(Path::to_string_lossy),
+    });
+    match &learned.check {
+        Check::Replayed(assessment) => status::add_assessment(&mut document, assessment),
+        Check::CrossValidated(score) => {
+            document["cross_validation"] = score.map(confusion_json).into();
+        }
+    }
+    document
+}
+
+pub(crate) fn confusion_json(score: Confusion) -> Json {
+    json!({
+        "caught": score.caught,
+        "missed": score.missed,
+        "false_alarms": score.false_alarms,
+        "cleared": score.cleared,
+        "mcc": score.mcc(),
     })
 }
 
 /// `tool` is how the user calls runsayer on this store.
 pub fn text(learned: &Learned, out: Option<&Path>, tool: &str) -> String {
-    let Learned { oracle, failing, passing, held_out } = learned;
-    let mut text = format!(
-        "Learned a {} of {} from {failing} failing and {passing} passing labels.\n",
-        oracle.model().learner(),
-        words::count(oracle.model().facts().len(), "fact"),
-    );
-    if let Some(score) = held_out {
+    let Learned { oracle, failing, passing, check } = learned;
+    let labels = format!("{failing} failing and {passing} passing labels");
+    let mut steps = vec![("explain", "read it in words"), ("judge", "give every run a verdict")];
+    let mut text = match check {
+        Check::Replayed(assessment) => {
+            if assessment.state != State::Enough && assessment.open > 0 {
+                steps.insert(0, ("next", "label the run that teaches most"));
+            }
+            format!("Weighed rules against {labels}.\n{}", status::assessment_text(assessment))
+        }
+        Check::CrossValidated(_) => {
+            let facts = words::count(oracle.model().facts().len(), "fact");
+            format!("Learned a tree of {facts} from {labels}.\n")
+        }
+    };
+    if let Check::CrossValidated(Some(score)) = check {
         text += &format!(
             "Cross-validated: it caught {} of {failing} failing runs and cleared {} of {passing} \
              passing ones (MCC {:.2}).\n",
@@ -45,7 +65,7 @@ pub fn text(learned: &Learned, out: Option<&Path>, tool: &str) -> String {
     if let Some(out) = out {
         text += &format!("Wrote {}.\n", escape::line(&out.to_string_lossy()));
     }
-    format!(
-        "{text}\nNext:\n  {tool} explain  # read it in words\n  {tool} judge    # give every run a verdict\n"
-    )
+    text += "\nNext:\n";
+    text.extend(steps.iter().map(|(command, aim)| format!("  {tool} {command:7}  # {aim}\n")));
+    text
 }

@@ -23,8 +23,8 @@ use context::Context;
     after_help = "\
 Example:
   runsayer record --source src --inputs cases -- python3 price.py {}
-  runsayer label 0007.json fail
-  runsayer label 0008.json pass
+  runsayer next
+  runsayer label 0007.json fail    # and so on, until `runsayer status` says enough
   runsayer learn
   runsayer judge"
 )]

@@ -23,6 +23,13 @@ impl Store {
         query.query_and_then([name], |row| read_label(name, row))?.collect()
     }
 
+    /// The names that were ever labelled, in the order of their latest labels.
+    pub fn names_as_labelled(&self) -> Result<Vec<String>, Error> {
+        let mut query =
+            self.db.prepare("SELECT name FROM labels GROUP BY name ORDER BY max(id)")?;
+        Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
     /// Repeating the last label adds nothing, so a suite recorded daily keeps a short history.
     pub(crate) fn append(&self, name: &str, label: &Label) -> Result<(), Error> {
         if self.history(name)?.last().is_some_and(|last| repeats(label, last)) {

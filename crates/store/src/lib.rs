@@ -4,12 +4,14 @@
 //! is worked out from the history whenever it is read.
 
 mod blob;
+mod cache;
 mod database;
 mod error;
 mod label;
 mod labelling;
 mod reading;
 mod recording;
+mod reruns;
 mod standing;
 mod writing;
 

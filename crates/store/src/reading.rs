@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use runsayer_trace::{Behaviour, Digest, Exit, Run, Trace, Unit, Units, Verdict};
+use runsayer_trace::{Behaviour, Digest, Exit, Run, Trace, Unit, UnitId, Units, Verdict};
 use rusqlite::{OptionalExtension, Row};
 use serde::de::DeserializeOwned;
 
@@ -13,6 +13,12 @@ const COLUMNS: &str = "name, recording, input_digest, behaviour_digest, exit, co
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RunId(pub(crate) i64);
+
+impl RunId {
+    pub fn to_bytes(self) -> [u8; 8] {
+        self.0.to_le_bytes()
+    }
+}
 
 /// The latest run of a name, without its contents.
 #[derive(Clone, Debug, PartialEq)]
@@ -93,9 +99,14 @@ impl Store {
                 ids.insert(id?);
             }
         }
+        self.units_by_id(ids.into_iter().map(|id| UnitId(blob::to_digest(id))).collect())
+    }
+
+    /// A damaged one is left out.
+    pub fn units_by_id(&self, ids: BTreeSet<UnitId>) -> Result<Units, Error> {
         let mut units = Units::default();
         let mut query = self.db.prepare("SELECT unit FROM units WHERE id = ?")?;
-        for id in ids {
+        for id in ids.into_iter().map(|id| blob::from_digest(id.0)) {
             let packed: Option<Vec<u8>> = query.query_row([id], |row| row.get(0)).optional()?;
             let unit = packed.and_then(|packed| blob::unpack::<Unit>(&packed).ok());
             if let Some(unit) = unit.filter(Unit::is_consistent) {

@@ -54,6 +54,12 @@ CREATE TABLE contents (
     trace     BLOB NOT NULL
 );
 
+-- A second recording of a run's input, made right after it.
+CREATE TABLE reruns (
+    run   INTEGER PRIMARY KEY REFERENCES runs,
+    rerun BLOB NOT NULL
+);
+
 -- `run` holds the behaviour that was judged. An imported label may know only its digest.
 CREATE TABLE labels (
     id               INTEGER PRIMARY KEY,

@@ -18,6 +18,11 @@ pub struct Behaviour {
 }
 
 impl Behaviour {
+    /// The main one: a function's result, else the `{out}` file, else stdout.
+    pub fn output(&self) -> &Output {
+        self.result.as_ref().or(self.file.as_ref()).unwrap_or(&self.stdout)
+    }
+
     /// Equal for identical behaviours. Use [`crate::Comparison`] to ask whether two count as the same.
     pub fn digest(&self) -> Digest {
         let output = |output: Option<&Output>| output.map(|it| it.digest.to_string());

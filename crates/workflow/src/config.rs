@@ -1,4 +1,4 @@
-//! `runsayer.toml`: a project's options for `record`, so that daily use needs no flags.
+//! `runsayer.toml`: a project's options for recording and learning, so that daily use needs no flags.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -10,11 +10,11 @@ use serde::de::IgnoredAny;
 use toml::Spanned;
 
 use crate::record::{Options, Outcomes};
-use crate::{Error, suggest, text};
+use crate::{Error, hints, suggest, text};
 
 pub const FILE: &str = "runsayer.toml";
 
-const KEYS: [&str; 14] = [
+const KEYS: [&str; 16] = [
     "command",
     "call",
     "python",
@@ -29,13 +29,17 @@ const KEYS: [&str; 14] = [
     "outcomes",
     "scrub",
     "tolerance",
+    "ignore",
+    "facts",
 ];
 
 /// The options of one file. Their paths are relative to `folder`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Config {
     pub folder: PathBuf,
     pub options: Options,
+    pub ignore: Vec<String>,
+    pub facts: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -54,6 +58,8 @@ struct Keys {
     outcomes: Option<Spanned<String>>,
     scrub: Option<Texts>,
     tolerance: Option<f64>,
+    ignore: Option<Spanned<Texts>>,
+    facts: Option<Spanned<Texts>>,
 }
 
 #[derive(Deserialize)]
@@ -82,12 +88,12 @@ impl Config {
     pub fn find(working_folder: &Path) -> Result<Option<Self>, Error> {
         let Some(folder) = project_folder(working_folder) else { return Ok(None) };
         let path = folder.join(FILE);
-        let options = parse(&path, &text::read(&path, 1)?)?;
-        Ok(Some(Self { folder: folder.into(), options }))
+        let config = parse(&path, &text::read(&path, 1)?)?;
+        Ok(Some(Self { folder: folder.into(), ..config }))
     }
 }
 
-fn parse(path: &Path, source: &str) -> Result<Options, Error> {
+fn parse(path: &Path, source: &str) -> Result<Config, Error> {
     let at = |span: Range<usize>, problem: String| {
         Error::at_line(path, text::line_at(source.as_bytes(), span.start), problem)
     };
@@ -115,7 +121,14 @@ fn parse(path: &Path, source: &str) -> Result<Options, Error> {
     let outcomes = |word: Spanned<String>| {
         word.get_ref().parse::<Outcomes>().map_err(|problem| at(word.span(), problem))
     };
-    Ok(Options {
+    let checked = |texts: Option<Spanned<Texts>>, problem: fn(&str) -> Option<String>| {
+        let span = texts.as_ref().map(Spanned::span).unwrap_or_default();
+        let list: Vec<String> = Texts::list(texts.map(Spanned::into_inner));
+        list.iter().find_map(|text| problem(text)).map_or(Ok(list), |it| Err(at(span, it)))
+    };
+    let ignore = checked(keys.ignore, |text| hints::pattern(text).err())?;
+    let facts = checked(keys.facts, |text| hints::fact(text).err())?;
+    let options = Options {
         command: Texts::list(keys.command.map(words).transpose()?.map(Texts::Many)),
         call: keys.call.map(Spanned::into_inner),
         python: keys.python.map(OsString::from),
@@ -131,7 +144,8 @@ fn parse(path: &Path, source: &str) -> Result<Options, Error> {
         scrub: Texts::list(keys.scrub),
         tolerance: keys.tolerance,
         ..Options::default()
-    })
+    };
+    Ok(Config { folder: PathBuf::new(), options, ignore, facts })
 }
 
 #[cfg(test)]

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::Ordering;
 
 use rayon::prelude::*;
-use runsayer_store::{Entry, RecordingId, Store};
-use runsayer_trace::{Capture, Run, Units};
+use runsayer_store::{Entry, Recording, RecordingId, Store};
+use runsayer_trace::{Run, Units};
 
 use crate::{Error, Observer, Warning};
 
 /// How many runs each thread gets before the results are handed over.
-const BATCH: usize = 32;
+const BATCH: usize = 16;
 
 /// `take` gets each result of `work` in the order of `entries`; for a damaged run, None.
 pub(crate) fn each_run<'e, T: Send>(
@@ -18,19 +18,20 @@ pub(crate) fn each_run<'e, T: Send>(
     entries: &'e [Entry],
     units: &Units,
     observer: &dyn Observer,
-    work: impl Fn(&Entry, &Run) -> T + Sync,
+    work: impl Fn(&Entry, &Run) -> Result<T, Error> + Sync,
     mut take: impl FnMut(&'e Entry, Option<T>),
 ) -> Result<(), Error> {
     for batch in entries.chunks(BATCH * rayon::current_num_threads()) {
         let packed: Vec<_> = batch.iter().map(|entry| store.packed(entry)).collect();
-        let results: Vec<Result<T, runsayer_store::Error>> = (batch.par_iter().zip(packed))
-            .map(|(entry, packed)| Ok(work(entry, &packed?.unpack(units)?)))
-            .collect();
+        let results: Vec<Result<Result<T, Error>, runsayer_store::Error>> =
+            (batch.par_iter().zip(packed))
+                .map(|(entry, packed)| Ok(work(entry, &packed?.unpack(units)?)))
+                .collect();
         for (entry, result) in batch.iter().zip(results) {
             if let Err(cause) = &result {
                 observer.warn(&Warning::DamagedRun { cause: cause.to_string() });
             }
-            take(entry, result.ok());
+            take(entry, result.ok().transpose()?);
             observer.advance();
         }
         if observer.stop().load(Ordering::Relaxed) {
@@ -40,11 +41,10 @@ pub(crate) fn each_run<'e, T: Send>(
     Ok(())
 }
 
-/// What each of the entries' recordings captured.
-pub(crate) fn captures(
+pub(crate) fn recordings(
     store: &Store,
     entries: &[Entry],
-) -> Result<BTreeMap<RecordingId, Capture>, Error> {
-    let recordings: BTreeSet<_> = entries.iter().map(|entry| entry.recording).collect();
-    recordings.into_iter().map(|id| Ok((id, store.recording(id)?.capture))).collect()
+) -> Result<BTreeMap<RecordingId, Recording>, Error> {
+    let ids: BTreeSet<_> = entries.iter().map(|entry| entry.recording).collect();
+    ids.into_iter().map(|id| Ok((id, store.recording(id)?))).collect()
 }

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use runsayer_learn::Code;
 use runsayer_oracle::{Doubt, Judgement, Oracle, Ruling};
-use runsayer_store::{Entry, Store};
+use runsayer_store::{Entry, Recording, Store};
 use runsayer_trace::{Run, Verdict};
 
-use crate::each_run::{captures, each_run};
+use crate::each_run::{each_run, recordings};
 use crate::record::{Plan, record};
-use crate::{Error, Observer};
+use crate::{Error, Hints, Observer};
 
 #[derive(Debug)]
 pub struct Judged {
@@ -31,9 +31,10 @@ impl Judged {
 pub fn stored(
     oracle: &Oracle,
     store: &Store,
+    hints: &Hints,
     observer: &dyn Observer,
 ) -> Result<Vec<Judged>, Error> {
-    judge(oracle, store, &store.entries()?, observer)
+    judge(oracle, store, &store.entries()?, hints, observer)
 }
 
 /// Records with the oracle's capture, whatever the plan's, and judges only the runs of the plan.
@@ -41,21 +42,25 @@ pub fn recorded(
     oracle: &Oracle,
     mut plan: Plan,
     store: &Path,
+    hints: &Hints,
     observer: &dyn Observer,
 ) -> Result<Vec<Judged>, Error> {
     plan.setup.capture = oracle.capture();
     let covered = record(&plan, store, observer)?;
-    judge(oracle, &Store::open(store)?, &covered.runs, observer)
+    judge(oracle, &Store::open(store)?, &covered.runs, hints, observer)
 }
 
 fn judge(
     oracle: &Oracle,
     store: &Store,
     entries: &[Entry],
+    hints: &Hints,
     observer: &dyn Observer,
 ) -> Result<Vec<Judged>, Error> {
-    let (code, captures) = (Code::new(&store.units(entries)?), captures(store, entries)?);
-    let work = |entry: &Entry, run: &Run| oracle.judge(run, captures[&entry.recording], &code);
+    let (code, recordings) = (Code::new(&store.units(entries)?), recordings(store, entries)?);
+    let work = |entry: &Entry, run: &Run| {
+        judge_one(oracle, run, &recordings[&entry.recording], &code, hints, observer)
+    };
     let mut judged = Vec::with_capacity(entries.len());
     observer.start("judging", Some(entries.len()));
     each_run(store, entries, code.units(), observer, work, |entry, judgement| {
@@ -63,4 +68,21 @@ fn judge(
         judged.push(Judged { entry: entry.clone(), judgement });
     })?;
     Ok(judged)
+}
+
+/// Of the oracle's commands, only those that are among the user's `hints` are run.
+pub(crate) fn judge_one(
+    oracle: &Oracle,
+    run: &Run,
+    recording: &Recording,
+    code: &Code,
+    hints: &Hints,
+    observer: &dyn Observer,
+) -> Result<Judgement, Error> {
+    let mut failure = None;
+    let judgement = oracle.judge(run, recording.capture, code, |command| {
+        let answer = hints.checker(command)?.accepts(run, recording, observer.stop());
+        answer.map_err(|error| failure = Some(error)).ok()?
+    });
+    failure.map_or(Ok(judgement), Err)
 }

@@ -47,6 +47,11 @@ pub enum Warning {
          record them again"
     )]
     MixedCaptures { runs: Names },
+    #[error(
+        "the fact `{fact}` holds in {} run, so it tells none apart; check it",
+        if *holds { "every" } else { "no" }
+    )]
+    IdleFact { fact: String, holds: bool },
 }
 
 impl Warning {
@@ -66,6 +71,7 @@ impl Warning {
             Self::PoorOracle { .. } => "poor-oracle",
             Self::OracleUntested => "oracle-untested",
             Self::MixedCaptures { .. } => "mixed-captures",
+            Self::IdleFact { .. } => "idle-fact",
         }
     }
 }

@@ -46,6 +46,15 @@ impl Code {
         &self.units
     }
 
+    pub fn key(&self, at: SiteRef) -> SiteKey {
+        self.place(at).key()
+    }
+
+    /// The observed code, for a sentence.
+    pub fn quoted(&self, at: SiteRef) -> String {
+        self.place(at).code()
+    }
+
     pub(crate) fn place(&self, at: SiteRef) -> Place<'_> {
         let index = || File::new(self.units.get(at.unit).expect("each file has a unit").clone());
         Place { file: self.files[&at.unit].get_or_init(index), index: at.index }

@@ -18,6 +18,7 @@ mod scope;
 mod sink;
 pub(crate) mod tokens;
 mod variable;
+mod veto;
 mod words;
 
 use indexmap::IndexMap;
@@ -38,10 +39,11 @@ pub(crate) use parts::Atom;
 pub(crate) use phrase::Phrase;
 pub(crate) use sink::Sink;
 pub(crate) use variable::Variable;
+pub use veto::Veto;
 pub use words::Sentence;
 pub(crate) use words::{Words, shown, shown_number, shown_text};
 
-use crate::Family;
+use crate::{Family, UserFact};
 
 /// The facts of one run, in the order of their families and then as they were emitted.
 #[derive(Clone, Debug, Default)]
@@ -53,13 +55,33 @@ pub struct Facts {
 impl Facts {
     /// `code` must have every unit of the run's trace.
     pub fn of(run: &Run, code: &Code, families: &[&'static Family]) -> Self {
+        Self::without(&Veto::default(), run, code, families)
+    }
+
+    /// Like [`Self::of`], less the facts under the veto.
+    pub fn without(veto: &Veto, run: &Run, code: &Code, families: &[&'static Family]) -> Self {
+        let veto = Some(veto).filter(|veto| !veto.is_empty());
         let documents = Document::both(run);
         let context = Context::new(run, code, &documents);
         let mut facts = Self::default();
         for family in families {
-            family.observe(&context, &mut Sink::collecting(family, &mut facts));
+            family.observe(&context, &mut Sink::collecting(family, &mut facts, veto));
         }
         facts
+    }
+
+    /// Notes that one of the user's own facts holds. It comes first, as the most telling.
+    pub fn add(&mut self, fact: &UserFact) {
+        self.holding.shift_insert(0, fact.id(), Class { role: Role::Course, depth: 0 });
+    }
+
+    /// Those that the tree may ask about: its own vocabulary, and the user's facts.
+    pub fn for_tree(&self, user_facts: &[FactId]) -> Self {
+        let families = Family::all().iter().filter(|family| family.in_tree);
+        let families: Vec<_> = families.map(|family| family.id).collect();
+        let is_kept = |fact: &FactId| families.contains(&fact.family) || user_facts.contains(fact);
+        let holding = self.holding.iter().filter(|it| is_kept(it.0)).map(|it| (*it.0, *it.1));
+        Self { holding: holding.collect(), ..Self::default() }
     }
 
     pub fn holds(&self, fact: FactId) -> bool {

@@ -1,9 +1,10 @@
 //! Where a family puts its facts.
 
+use indexmap::map::Entry;
 use rustc_hash::FxHashSet;
 
 use super::phrase::Phrase;
-use super::{Description, FactId, FactKey, Facts, PredicateId, Sentence, Variable, Words};
+use super::{Description, FactId, FactKey, Facts, PredicateId, Sentence, Variable, Veto, Words};
 use crate::Family;
 
 /// A family emits a fact as often as it likes. The closures run only for a fact that is wanted in
@@ -15,12 +16,21 @@ pub(crate) struct Sink<'s> {
 
 enum Pass<'s> {
     Collect(&'s mut Facts),
+    Sift(&'s mut Facts, &'s Veto),
     Describe { missing: &'s mut FxHashSet<FactId>, found: &'s mut Vec<Description> },
 }
 
 impl<'s> Sink<'s> {
-    pub(super) fn collecting(family: &'static Family, facts: &'s mut Facts) -> Self {
-        Self { family, pass: Pass::Collect(facts) }
+    pub(super) fn collecting(
+        family: &'static Family,
+        facts: &'s mut Facts,
+        veto: Option<&'s Veto>,
+    ) -> Self {
+        let pass = match veto {
+            Some(veto) => Pass::Sift(facts, veto),
+            None => Pass::Collect(facts),
+        };
+        Self { family, pass }
     }
 
     pub(super) fn describing(
@@ -43,6 +53,13 @@ impl<'s> Sink<'s> {
         match &mut self.pass {
             Pass::Collect(facts) => {
                 facts.holding.entry(id).or_insert(variable.class);
+            }
+            Pass::Sift(facts, veto) => {
+                if let Entry::Vacant(place) = facts.holding.entry(id)
+                    && !veto.forbids((id, family), variable, || words().sentence(family))
+                {
+                    place.insert(variable.class);
+                }
             }
             Pass::Describe { missing, found } => {
                 if missing.remove(&id) {
@@ -68,6 +85,13 @@ impl<'s> Sink<'s> {
             _ if number.is_nan() => {}
             Pass::Collect(facts) => {
                 facts.measures.entry(id).or_insert((number, variable.class));
+            }
+            Pass::Sift(facts, veto) => {
+                if let Entry::Vacant(place) = facts.measures.entry(id)
+                    && !veto.forbids((id, family), variable, || Sentence::Quantity(quantity()))
+                {
+                    place.insert((number, variable.class));
+                }
             }
             Pass::Describe { missing, found } => {
                 if missing.remove(&id) {

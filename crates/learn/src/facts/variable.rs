@@ -76,8 +76,12 @@ impl<'a> Variable<'a> {
         VariableId::of(self.sites_hash, self.path_hash)
     }
 
+    pub(super) fn places(&self) -> impl Iterator<Item = Place<'a>> {
+        self.sites.into_iter().flatten()
+    }
+
     pub(super) fn locations(&self) -> Vec<Location> {
-        self.sites.iter().flatten().map(|place| place.location()).collect()
+        self.places().map(|place| place.location()).collect()
     }
 
     pub fn path(&self) -> String {

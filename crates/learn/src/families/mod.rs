@@ -40,6 +40,7 @@ mod tests;
 mod text;
 mod together;
 mod turns;
+mod user;
 mod wording;
 
 use crate::facts::{Context, Sink};
@@ -47,6 +48,7 @@ use crate::{FactId, FamilyId};
 
 /// The most telling first: of facts that fit the labels equally well, a person is shown the earliest.
 static FAMILIES: &[&Family] = &[
+    &user::FAMILY,
     &crash::FAMILY,
     &raise::FAMILY,
     &non_finite::FAMILY,

@@ -8,6 +8,7 @@ use runsayer_trace::{Outcome, SiteKind};
 use runsayer_workflow::runs::Details;
 
 pub use json::json;
+pub(crate) use text::glimpse;
 pub use text::text;
 
 /// How many calls the run made, in the sample or not.

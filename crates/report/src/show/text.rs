@@ -15,12 +15,22 @@ pub(super) struct Bounds {
     pub calls: usize,
 }
 
+const SCREENFUL: Bounds = Bounds { lines: 12, width: 160, calls: 40 };
+
+/// An input or output under a title. `length` is that of the whole, of which `start` was kept.
+pub(crate) fn glimpse(title: &str, start: &[u8], length: u64) -> String {
+    let lines = excerpt(start, length, &SCREENFUL);
+    let lines = lines.iter().map(|line| format!("    {line}").trim_end().to_owned() + "\n");
+    let none = if length == 0 { ": none" } else { "" };
+    format!("  {title}{none}\n{}", lines.collect::<String>())
+}
+
 /// With `all`, nothing that the store holds is left out.
 pub fn text(details: &Details, all: bool) -> String {
     let Details { entry, run, units, history } = details;
     let bounds = match all {
         true => Bounds { lines: usize::MAX, width: usize::MAX / 2, calls: usize::MAX },
-        false => Bounds { lines: 12, width: 160, calls: 40 },
+        false => SCREENFUL,
     };
     let incomplete = if run.complete { "" } else { ", incomplete" };
     let mut text = format!(
@@ -75,7 +85,7 @@ fn abridged<T: ToString>(lines: Vec<T>, bounds: &Bounds) -> Vec<String> {
         return owned(&lines);
     }
     let (head, tail) = (bounds.lines - bounds.lines / 3, bounds.lines / 3);
-    let gap = format!("… {} more lines; --all shows them", lines.len() - bounds.lines);
+    let gap = format!("… {} more lines; `show --all` has them", lines.len() - bounds.lines);
     [owned(&lines[..head]), vec![gap], owned(&lines[lines.len() - tail..])].concat()
 }
 

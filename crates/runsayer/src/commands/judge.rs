@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use runsayer_report::judge as report;
 use runsayer_trace::Verdict;
-use runsayer_workflow::{judge, oracle};
+use runsayer_workflow::{Hints, judge, oracle};
 
 use super::record::RecordArgs;
 use crate::{Context, Status};
@@ -29,6 +29,9 @@ pub struct Judge {
     /// Also exit 1 when the oracle is unsure of more runs than this
     #[arg(long, value_name = "N")]
     max_unsure: Option<usize>,
+    /// Let the oracle run this command:CMD fact of yours; may be repeated
+    #[arg(long, value_name = "FACT")]
+    fact: Vec<String>,
     #[command(flatten, next_help_heading = "Recording")]
     recording: RecordArgs,
 }
@@ -36,11 +39,12 @@ pub struct Judge {
 impl Judge {
     pub fn run(self, context: &Context) -> Result<Status> {
         let oracle = oracle::load(self.oracle.as_deref(), &context.store)?;
+        let hints = Hints::new(&[], &self.fact, &context.working_folder)?;
         let judged = if self.recording == RecordArgs::default() {
-            judge::stored(&oracle, &context.open_store()?, &context.terminal)?
+            judge::stored(&oracle, &context.open_store()?, &hints, &context.terminal)?
         } else {
             let plan = self.recording.plan(context)?;
-            judge::recorded(&oracle, plan, &context.store, &context.terminal)?
+            judge::recorded(&oracle, plan, &context.store, &hints, &context.terminal)?
         };
         context.print(
             || report::text(&judged, &oracle, self.all),

@@ -1,30 +1,34 @@
 //! `runsayer label`.
 
 use std::io::{self, IsTerminal};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::ArgGroup;
 use runsayer_report::{escape, label as report, runs};
 use runsayer_store::{Mark, Store};
-use runsayer_workflow::label::{self, Helper, Remarks, Sameness};
+use runsayer_workflow::label::{self, Budget, Helper, Remarks, Sameness};
 use serde_json::json;
 
+use super::learning::LearningArgs;
 use crate::{Context, Status};
 
 /// Say which runs are right and which are wrong
 #[derive(clap::Args)]
 #[command(
     group(ArgGroup::new("way").required(true).args(["run", "from", "reference", "check", "export"])),
+    group(ArgGroup::new("hints").multiple(true).args(["ignore", "fact", "seed"]).requires("budget")),
     override_usage = "\
 runsayer label RUN pass|fail|skip [--note TEXT] [--by NAME]
        runsayer label RUN --remove
-       runsayer label --from FILE | --reference CMD | --check CMD | --export FILE",
+       runsayer label --from FILE | --reference CMD [--budget N] | --check CMD | --export FILE",
     after_help = "\
 Examples:
   runsayer label 0007.json fail --note 'rounds down'
   runsayer label --from labels.csv
   runsayer label --reference 'python3 old_price.py {}' --tolerance 1e-9
+  runsayer label --reference './slow_solver {}' --budget 20
   runsayer label --check 'python3 is_sorted.py {} {out}'"
 )]
 pub struct Label {
@@ -66,6 +70,11 @@ pub struct Label {
     /// How many of those run at once [default: the number of cores]
     #[arg(long, short, value_name = "N", conflicts_with_all = ["run", "from", "export"])]
     jobs: Option<usize>,
+    /// With --reference: run it at most N times, one at a time, on the runs that teach most
+    #[arg(long, value_name = "N", conflicts_with_all = ["run", "from", "check", "export", "jobs"])]
+    budget: Option<NonZeroUsize>,
+    #[command(flatten)]
+    learning: LearningArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -91,7 +100,12 @@ impl Label {
             label::from_file(&store, &path, remarks, terminal)?
         } else if let Some(command) = self.reference {
             let sameness = Sameness { scrub: self.scrub, tolerance: self.tolerance };
-            label::by_reference(&mut store, &helper(command), &sameness, terminal)?
+            let (learning, seed) = (&self.learning, self.learning.seed);
+            let budget = self.budget.map(|runs| {
+                learning.hints(context).map(|hints| Budget { runs: runs.get(), hints, seed })
+            });
+            let budget = budget.transpose()?;
+            label::by_reference(&mut store, &helper(command), &sameness, budget.as_ref(), terminal)?
         } else if let Some(command) = self.check {
             label::by_checker(&mut store, &helper(command), terminal)?
         } else if let Some(path) = self.export {

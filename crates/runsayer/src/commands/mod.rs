@@ -5,9 +5,12 @@ mod explain;
 mod judge;
 mod label;
 mod learn;
+mod learning;
+mod next;
 mod record;
 mod runs;
 mod show;
+mod status;
 
 use anyhow::Result;
 
@@ -18,7 +21,9 @@ pub enum Command {
     Record(record::Record),
     Runs(runs::Runs),
     Show(show::Show),
+    Next(next::Next),
     Label(label::Label),
+    Status(status::Status),
     Learn(learn::Learn),
     Explain(explain::Explain),
     Judge(judge::Judge),
@@ -31,7 +36,9 @@ impl Command {
             Self::Record(command) => command.run(context),
             Self::Runs(command) => command.run(context),
             Self::Show(command) => command.run(context),
+            Self::Next(command) => command.run(context),
             Self::Label(command) => command.run(context),
+            Self::Status(command) => command.run(context),
             Self::Learn(command) => command.run(context),
             Self::Explain(command) => command.run(context),
             Self::Judge(command) => command.run(context),

@@ -5,7 +5,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
-fn read(source: &str) -> Result<Options, String> {
+fn read(source: &str) -> Result<Config, String> {
     parse(Path::new(FILE), source).map_err(|error| error.to_string())
 }
 
@@ -15,7 +15,7 @@ fn a_list_may_be_one_string_and_a_number_may_be_whole() {
         read("command = \"python3 'my tool.py' {}\"\nsources = 'src'\ntimeout = 5").unwrap();
     let long = "command = ['python3', 'my tool.py', '{}']\nsources = ['src']\ntimeout = 5.0";
     assert_eq!(Ok(&short), read(long).as_ref());
-    assert_eq!((short.command.len(), short.timeout), (3, Some(5.0)));
+    assert_eq!((short.options.command.len(), short.options.timeout), (3, Some(5.0)));
 }
 
 #[test]
@@ -29,6 +29,8 @@ fn a_fault_names_its_line() {
         ("outcomes = 'some'", "line 1: outcomes cannot be \"some\""),
         ("command = \"a 'b\"", "line 1: missing closing quote"),
         ("command = 'a'\ncall = 'm:f'", "line 2: `call` stands in place"),
+        ("\nignore = ['a', '(']", "line 2: cannot ignore \"(\""),
+        ("facts = 'stdin:a'", "line 1: cannot use the fact"),
         ("jobs = 1\njobs = 2", "line 2: duplicate key"),
     ] {
         let error = read(source).unwrap_err();
@@ -45,6 +47,6 @@ proptest! {
         value in "true|3|0\\.5|'all'|\\['a'\\]|[ -~]{0,6}",
     ) {
         prop_assume!(!["[]", "''", "\"\""].contains(&value.trim()));
-        prop_assert_ne!(read(&format!("{key} = {value}")), Ok(Options::default()));
+        prop_assert_ne!(read(&format!("{key} = {value}")), Ok(Config::default()));
     }
 }

@@ -9,7 +9,7 @@ use runsayer_store::Store;
 use runsayer_trace::Verdict;
 use tempfile::TempDir;
 
-use crate::{Error, Observer, judge, oracle};
+use crate::{Error, Hints, Observer, judge, oracle};
 
 const FILES: [(&str, &str); 4] = [
     // It also keeps the settings and store of a project around the folder out of the demo.
@@ -83,7 +83,8 @@ impl Example {
 
     pub fn outcome(&self, truth: &Truth, observer: &dyn Observer) -> Result<Outcome, Error> {
         let oracle = oracle::load(None, &self.store())?;
-        let judged = judge::stored(&oracle, &Store::open(&self.store())?, observer)?;
+        let judged =
+            judge::stored(&oracle, &Store::open(&self.store())?, &Hints::default(), observer)?;
         let mut outcome = Outcome::default();
         for run in judged.iter().filter(|run| run.entry.label.any().is_none()) {
             match (truth.get(&run.entry.name), run.verdict()) {

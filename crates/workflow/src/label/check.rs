@@ -1,16 +1,18 @@
 //! Labels by the exit status of a checker, which is shown each run's input and output.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::{env, fs};
 
 use runsayer_record::Case;
-use runsayer_store::{Origin, Store};
-use runsayer_trace::{Exit, Verdict};
+use runsayer_store::{Origin, Recording, Store};
+use runsayer_trace::{Behaviour, Exit, Run, Verdict};
 
-use super::helper::{Answer, Question, command};
+use super::helper::{Answer, Launcher, case, command, words};
 use super::survey::Survey;
 use super::{Helper, Labelled};
+use crate::record::TIMEOUT_FOR_AN_INPUT;
 use crate::{Error, Observer, text};
 
 /// `{}` or `@@` is the input's file. The output is on stdin, and in the file `{out}`.
@@ -19,44 +21,85 @@ pub fn by_checker(
     helper: &Helper,
     observer: &dyn Observer,
 ) -> Result<Labelled, Error> {
-    let words = helper.words()?;
+    let words = words(&helper.command)?;
     let survey = Survey::new(store, helper, observer)?;
-    let answers = survey.ask(store, |question| check(&survey, &words, question))?;
+    let checker = Checker { words, launcher: survey.launcher.clone() };
+    let answers =
+        survey.ask(store, |it| checker.check(&it.case, &it.behaviour, observer.stop()))?;
     survey.save(store, &answers, Origin::Checker, "the checker must exit 0 for a run that is right")
 }
 
-fn check(survey: &Survey, words: &[String], question: &Question) -> Result<Answer, Error> {
-    let Question { case, behaviour, .. } = question;
-    let output = behaviour.result.as_ref().or(behaviour.file.as_ref()).unwrap_or(&behaviour.stdout);
-    if output.is_cut() {
-        return Ok(Answer::none(
-            "only the start of the output was kept, which is too little to check",
-        ));
+#[derive(Debug)]
+pub(crate) struct Checker {
+    words: Vec<String>,
+    launcher: Launcher,
+}
+
+impl Checker {
+    pub fn new(command: &str, folder: PathBuf) -> Result<Self, Error> {
+        let launcher = Launcher { folder, timeout: Some(TIMEOUT_FOR_AN_INPUT) };
+        Ok(Self { words: words(command)?, launcher })
     }
-    let scratch = tempfile::tempdir().map_err(Error::writing(&env::temp_dir()))?;
-    let private = |name: &str, bytes: &[u8]| {
-        let path = scratch.path().join(name);
-        fs::write(&path, bytes).map_err(Error::writing(&path)).map(|()| path)
-    };
-    // The words are filled in once more when they are run, so no path may look like a placeholder.
-    let is_plain = |path: &&Path| !["{", "@@"].iter().any(|it| path.to_string_lossy().contains(it));
-    let input = match case.file.as_deref().filter(is_plain) {
-        Some(original) => original.to_owned(),
-        None => private("input", &case.input)?,
-    };
-    let out = private("output", &output.start)?;
-    let program = command(words.iter().map(|word| filled(word, &input, &out)));
-    let stdin =
-        Case { name: case.name.clone(), input: output.start.clone(), file: None, fields: vec![] };
-    Ok(match survey.run(&program, &stdin)? {
-        Err(cause) => Answer::none(cause),
-        Ok((checker, _)) if checker.exit == Exit::Code(0) => {
-            Answer { verdict: Ok(Verdict::Pass), complaint: None }
+
+    /// The files that its words name.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.words.iter().map(|word| self.launcher.folder.join(word)).filter(|path| path.is_file())
+    }
+
+    /// Whether it exits 0 for the run. None when it gives no answer.
+    pub fn accepts(
+        &self,
+        run: &Run,
+        recording: &Recording,
+        stop: &AtomicBool,
+    ) -> Result<Option<bool>, Error> {
+        let case = case(&run.name, run.input.clone(), recording, &self.launcher.folder);
+        let answer = self.check(&case, &run.behaviour, stop)?;
+        Ok(answer.verdict.ok().map(|verdict| verdict == Verdict::Pass))
+    }
+
+    fn check(
+        &self,
+        case: &Case,
+        behaviour: &Behaviour,
+        stop: &AtomicBool,
+    ) -> Result<Answer, Error> {
+        let output = behaviour.output();
+        if output.is_cut() {
+            return Ok(Answer::none(
+                "only the start of the output was kept, which is too little to check",
+            ));
         }
-        Ok((_, stderr)) => {
-            Answer { verdict: Ok(Verdict::Fail), complaint: text::complaint(&stderr) }
-        }
-    })
+        let scratch = tempfile::tempdir().map_err(Error::writing(&env::temp_dir()))?;
+        let private = |name: &str, bytes: &[u8]| {
+            let path = scratch.path().join(name);
+            fs::write(&path, bytes).map_err(Error::writing(&path)).map(|()| path)
+        };
+        // The words are filled in once more when they are run, so no path may look like a placeholder.
+        let is_plain =
+            |path: &&Path| !["{", "@@"].iter().any(|it| path.to_string_lossy().contains(it));
+        let input = match case.file.as_deref().filter(is_plain) {
+            Some(original) => original.to_owned(),
+            None => private("input", &case.input)?,
+        };
+        let out = private("output", &output.start)?;
+        let program = command(self.words.iter().map(|word| filled(word, &input, &out)));
+        let stdin = Case {
+            name: case.name.clone(),
+            input: output.start.clone(),
+            file: None,
+            fields: vec![],
+        };
+        Ok(match self.launcher.run(&program, &stdin, stop)? {
+            Err(cause) => Answer::none(cause),
+            Ok((checker, _)) if checker.exit == Exit::Code(0) => {
+                Answer { verdict: Ok(Verdict::Pass), complaint: None }
+            }
+            Ok((_, stderr)) => {
+                Answer { verdict: Ok(Verdict::Fail), complaint: text::complaint(&stderr) }
+            }
+        })
+    }
 }
 
 fn filled(mut word: &str, input: &Path, out: &Path) -> OsString {

@@ -3,10 +3,12 @@
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use runsayer_record::{Case, Program};
-use runsayer_store::{Entry, InputSource, Recording, RecordingId, Store};
-use runsayer_trace::{Behaviour, Verdict};
+use runsayer_store::{InputSource, Recording, RecordingId};
+use runsayer_trace::{Behaviour, Exit, Output, Verdict};
 
 use super::Remarks;
 use crate::{Error, inputs};
@@ -23,20 +25,48 @@ pub struct Helper {
     pub remarks: Remarks,
 }
 
-impl Helper {
-    pub(super) fn words(&self) -> Result<Vec<String>, Error> {
-        let words = shell_words::split(&self.command)
-            .map_err(|cause| Error::usage(format!("{cause} in {:?}; add it", self.command)))?;
-        let is_operator = |word: &&String| matches!(word.as_str(), "|" | "<" | ">" | "&&" | "||");
-        // Quotes are gone by now, so an operator counts only if it also stands bare.
-        let is_bare = |word: &&String| self.command.split_whitespace().any(|it| it == *word);
-        match words.iter().filter(is_operator).find(is_bare) {
-            _ if words.is_empty() => Err(Error::usage("the command is empty; give one")),
-            Some(operator) => Err(Error::usage(format!(
-                "`{operator}` needs a shell, and the command runs without one; put it in a script"
-            ))),
-            None => Ok(words),
-        }
+pub(super) fn words(command: &str) -> Result<Vec<String>, Error> {
+    let words = shell_words::split(command)
+        .map_err(|cause| Error::usage(format!("{cause} in {command:?}; add it")))?;
+    let is_operator = |word: &&String| matches!(word.as_str(), "|" | "<" | ">" | "&&" | "||");
+    // Quotes are gone by now, so an operator counts only if it also stands bare.
+    let is_bare = |word: &&String| command.split_whitespace().any(|it| it == *word);
+    match words.iter().filter(is_operator).find(is_bare) {
+        _ if words.is_empty() => Err(Error::usage("the command is empty; give one")),
+        Some(operator) => Err(Error::usage(format!(
+            "`{operator}` needs a shell, and the command runs without one; put it in a script"
+        ))),
+        None => Ok(words),
+    }
+}
+
+/// Where a helper runs, and for how long.
+#[derive(Clone, Debug)]
+pub(super) struct Launcher {
+    pub folder: PathBuf,
+    pub timeout: Option<Duration>,
+}
+
+impl Launcher {
+    /// Runs a helper once. The inner error says why it did not end by itself.
+    pub fn run(
+        &self,
+        program: &Program,
+        case: &Case,
+        stop: &AtomicBool,
+    ) -> Result<Result<(Behaviour, Output), String>, Error> {
+        let ran = runsayer_record::run_untraced(program, &self.folder, case, self.timeout, stop);
+        let (behaviour, stderr) = ran.map_err(|error| match error {
+            runsayer_record::Error::CannotStart { .. } => Error::usage(error.to_string()),
+            other => other.into(),
+        })?;
+        Ok(match behaviour.exit {
+            Exit::Code(126 | 127) => Err("the command could not be run; try it by itself".into()),
+            Exit::Code(_) | Exit::Test(_) => Ok((behaviour, stderr)),
+            Exit::Signal(signal) => Err(format!("the command was killed by signal {signal}")),
+            Exit::TimedOut => Err("the command timed out; allow more with --timeout".into()),
+            Exit::Interrupted => return Err(runsayer_record::Error::Interrupted.into()),
+        })
     }
 }
 
@@ -64,26 +94,16 @@ impl Answer {
     }
 }
 
-impl Question {
-    /// The helper runs in `folder`.
-    pub fn new(
-        store: &Store,
-        entry: &Entry,
-        recording: &Recording,
-        folder: &Path,
-    ) -> Result<Self, Error> {
-        let input = store.input(entry)?;
-        let (file, fields) = match &recording.inputs {
-            Some(InputSource::Folder(inputs)) => {
-                let file = original(recording, &inputs.join(&entry.name), &input, folder);
-                (file, Vec::new())
-            }
-            Some(InputSource::Rows(_)) => (None, inputs::fields_of(&input).unwrap_or_default()),
-            None => (None, Vec::new()),
-        };
-        let case = Case { name: entry.name.clone(), input, file, fields };
-        Ok(Self { recording: entry.recording, case, behaviour: store.behaviour(entry)? })
-    }
+/// A run's input, for a helper that runs in `folder`.
+pub(super) fn case(name: &str, input: Vec<u8>, recording: &Recording, folder: &Path) -> Case {
+    let (file, fields) = match &recording.inputs {
+        Some(InputSource::Folder(inputs)) => {
+            (original(recording, &inputs.join(name), &input, folder), Vec::new())
+        }
+        Some(InputSource::Rows(_)) => (None, inputs::fields_of(&input).unwrap_or_default()),
+        None => (None, Vec::new()),
+    };
+    Case { name: name.to_owned(), input, file, fields }
 }
 
 /// The input's own file, as seen from `folder`, if it still holds the same bytes. A program may

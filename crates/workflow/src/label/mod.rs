@@ -1,5 +1,6 @@
 //! Giving runs their labels: one at a time, from a file, or by running another program.
 
+mod asking;
 mod batch;
 mod check;
 mod export;
@@ -12,7 +13,9 @@ mod results;
 mod survey;
 mod verdicts;
 
+pub use asking::Budget;
 pub use batch::Labelled;
+pub(crate) use check::Checker;
 pub use check::by_checker;
 pub use export::{export, export_to};
 pub use from_file::from_file;

@@ -6,9 +6,9 @@ use runsayer_record::{FunctionCall, Program};
 use runsayer_store::{Origin, Recording, Store};
 use runsayer_trace::{Comparison, Exit, Verdict};
 
-use super::helper::{Answer, command};
+use super::helper::{Answer, Question, command, words};
 use super::survey::Survey;
-use super::{Helper, Labelled, results};
+use super::{Budget, Helper, Labelled, results};
 use crate::record::{function_name, program_of};
 use crate::{Error, Observer, text};
 
@@ -19,21 +19,24 @@ pub struct Sameness {
     pub tolerance: Option<f64>,
 }
 
+/// With a `budget`, only the runs whose labels teach most are compared.
 pub fn by_reference(
     store: &mut Store,
     helper: &Helper,
     sameness: &Sameness,
+    budget: Option<&Budget>,
     observer: &dyn Observer,
 ) -> Result<Labelled, Error> {
-    let words = helper.words()?;
+    let words = words(&helper.command)?;
     let survey = Survey::new(store, helper, observer)?;
     let mut references = BTreeMap::new();
     for (&id, recording) in &survey.recordings {
         references.insert(id, Reference::new(&words, recording, sameness)?);
     }
-    let answers = survey.ask(store, |question| {
+    let compare = |question: &Question| {
         let reference = &references[&question.recording];
-        let (right, stderr) = match survey.run(&reference.program, &question.case)? {
+        let ran = survey.launcher.run(&reference.program, &question.case, observer.stop())?;
+        let (right, stderr) = match ran {
             Ok(ran) => ran,
             Err(cause) => return Ok(Answer::none(cause)),
         };
@@ -46,7 +49,11 @@ pub fn by_reference(
             verdict: Ok(if same { Verdict::Pass } else { Verdict::Fail }),
             complaint: looks_broken.then(|| text::complaint(&stderr)).flatten(),
         })
-    })?;
+    };
+    let answers = match budget {
+        Some(budget) => survey.ask_within(budget, store, compare)?,
+        None => survey.ask(store, compare)?,
+    };
     // A mistyped script fails on every input, and is no evidence that every run is wrong.
     if answers.iter().all(|(_, answer)| answer.complaint.is_some())
         && let [(_, Answer { complaint: Some(complaint), .. }), ..] = answers.as_slice()

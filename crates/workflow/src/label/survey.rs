@@ -5,13 +5,11 @@ use std::collections::btree_map::Entry::Vacant;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering;
 use std::thread;
-use std::time::Duration;
 
-use runsayer_record::{Case, Program};
 use runsayer_store::{Entry, Label, Origin, Recording, RecordingId, Store};
-use runsayer_trace::{Behaviour, Exit, Output};
+use runsayer_trace::Exit;
 
-use super::helper::{Answer, Question};
+use super::helper::{Answer, Launcher, Question, case};
 use super::{Helper, Labelled, Remarks, batch};
 use crate::record::{self, TIMEOUT_FOR_AN_INPUT};
 use crate::{Error, Names, Observer, Warning};
@@ -19,8 +17,8 @@ use crate::{Error, Names, Observer, Warning};
 /// The runs that a helper is asked about.
 pub(super) struct Survey<'h> {
     helper: &'h Helper,
-    observer: &'h dyn Observer,
-    timeout: Option<Duration>,
+    pub observer: &'h dyn Observer,
+    pub launcher: Launcher,
     pub entries: Vec<Entry>,
     pub recordings: BTreeMap<RecordingId, Recording>,
     others: Vec<String>,
@@ -53,28 +51,14 @@ impl<'h> Survey<'h> {
             ));
         }
         let others = others.into_iter().map(|entry| entry.name).collect();
-        Ok(Self { helper, observer, timeout, entries, recordings, others })
+        let launcher = Launcher { folder: helper.folder.clone(), timeout };
+        Ok(Self { helper, observer, launcher, entries, recordings, others })
     }
 
-    /// Runs the helper once. The inner error says why it did not end by itself.
-    pub fn run(
-        &self,
-        program: &Program,
-        case: &Case,
-    ) -> Result<Result<(Behaviour, Output), String>, Error> {
-        let (folder, stop) = (&self.helper.folder, self.observer.stop());
-        let ran = runsayer_record::run_untraced(program, folder, case, self.timeout, stop);
-        let (behaviour, stderr) = ran.map_err(|error| match error {
-            runsayer_record::Error::CannotStart { .. } => Error::usage(error.to_string()),
-            other => other.into(),
-        })?;
-        Ok(match behaviour.exit {
-            Exit::Code(126 | 127) => Err("the command could not be run; try it by itself".into()),
-            Exit::Code(_) | Exit::Test(_) => Ok((behaviour, stderr)),
-            Exit::Signal(signal) => Err(format!("the command was killed by signal {signal}")),
-            Exit::TimedOut => Err("the command timed out; allow more with --timeout".into()),
-            Exit::Interrupted => return Err(runsayer_record::Error::Interrupted.into()),
-        })
+    pub fn question(&self, store: &Store, entry: &Entry) -> Result<Question, Error> {
+        let recording = &self.recordings[&entry.recording];
+        let case = case(&entry.name, store.input(entry)?, recording, &self.launcher.folder);
+        Ok(Question { recording: entry.recording, case, behaviour: store.behaviour(entry)? })
     }
 
     /// The first error ends the work. After Ctrl-C, the answers so far are returned.
@@ -86,10 +70,7 @@ impl<'h> Survey<'h> {
         let jobs = record::jobs(self.helper.jobs)?.min(self.entries.len());
         self.observer.start("labelling", Some(self.entries.len()));
         let stop = self.observer.stop();
-        let questions = self.entries.iter().map(move |entry| {
-            let recording = &self.recordings[&entry.recording];
-            (entry, Question::new(store, entry, recording, &self.helper.folder))
-        });
+        let questions = self.entries.iter().map(move |entry| (entry, self.question(store, entry)));
         let questions = Mutex::new(questions);
         let work = || {
             let mut answers = Vec::new();
@@ -142,7 +123,7 @@ impl<'h> Survey<'h> {
                 Err(cause) => unanswered.entry(cause).or_default().push(entry.name.clone()),
             }
         }
-        let is_interrupted = answers.len() < self.entries.len();
+        let is_interrupted = self.observer.stop().load(Ordering::Relaxed);
         if let Some(cause) =
             unanswered.keys().next().filter(|_| labels.is_empty() && !is_interrupted)
         {

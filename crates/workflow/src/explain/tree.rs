@@ -1,13 +1,14 @@
-//! The ways in which an oracle calls a run failing.
+//! The ways in which a tree calls a run failing.
 
 use std::cmp::Reverse;
 
-pub use runsayer_learn::Location;
-use runsayer_learn::{Leaf, Literal};
-use runsayer_oracle::{Model, Oracle};
+use runsayer_learn::{Leaf, Tree};
+use runsayer_oracle::Oracle;
+
+use super::Condition;
 
 #[derive(Debug)]
-pub struct Explanation {
+pub struct TreeExplanation {
     /// The sure ones first, then by their failing labels.
     pub rules: Vec<Rule>,
     /// The labels of the runs that no rule covers, all passing.
@@ -24,30 +25,7 @@ pub struct Rule {
     pub passing: u32,
 }
 
-#[derive(Debug)]
-pub struct Condition {
-    pub sentence: String,
-    pub family: String,
-    pub negated: bool,
-    pub example: Option<String>,
-    pub sites: Vec<Location>,
-}
-
-impl Condition {
-    pub fn new(literal: &Literal, oracle: &Oracle) -> Self {
-        let description = oracle.description(literal.fact);
-        Self {
-            sentence: literal.sentence(description),
-            family: description.key.family.clone(),
-            negated: literal.negated,
-            example: description.example.clone().filter(|_| !literal.negated),
-            sites: description.key.sites.clone(),
-        }
-    }
-}
-
-pub fn explain(oracle: &Oracle) -> Explanation {
-    let Model::Tree(tree) = oracle.model();
+pub(super) fn explain(tree: &Tree, oracle: &Oracle) -> TreeExplanation {
     let leaves = tree.leaves();
     let rule = |index: usize| {
         let Leaf { when, failing, passing } = &leaves[index];
@@ -63,7 +41,7 @@ pub fn explain(oracle: &Oracle) -> Explanation {
         (0..leaves.len()).filter(|&it| leaves[it].failing > 0).map(rule).collect();
     rules.sort_by_key(|rule| (rule.passing > 0, Reverse(rule.failing)));
     let others = leaves.iter().filter(|leaf| leaf.failing == 0);
-    Explanation { rules, other_labels: others.map(|leaf| u64::from(leaf.passing)).sum() }
+    TreeExplanation { rules, other_labels: others.map(|leaf| u64::from(leaf.passing)).sum() }
 }
 
 /// Whether the other answer to a question on a leaf's path leads straight to a failing leaf. Then

@@ -1,26 +1,17 @@
-//! An oracle in words, with its source lines.
+//! The ways in which a tree calls a run failing.
 
-use runsayer_workflow::explain::{Condition, Explanation, Location, Rule};
+use runsayer_workflow::explain::{Rule, TreeExplanation};
 use serde_json::{Value as Json, json};
 
-use crate::{escape, words};
+use super::{conditions_json, conditions_text};
+use crate::words;
 
 const MOST_RULES: usize = 3;
 const MOST_CONDITIONS: usize = 4;
 
-pub fn json(explanation: &Explanation) -> Json {
-    let site = |site: &Location| json!({"file": site.path, "line": site.line, "function": site.function, "source": site.source});
-    let condition = |condition: &Condition| {
-        json!({
-            "says": condition.sentence,
-            "family": condition.family,
-            "negated": condition.negated,
-            "example": condition.example,
-            "sites": condition.sites.iter().map(site).collect::<Json>(),
-        })
-    };
+pub(super) fn json(explanation: &TreeExplanation) -> Json {
     let rule = |rule: &Rule| {
-        let when: Json = rule.conditions.iter().map(condition).collect();
+        let when = conditions_json(&rule.conditions);
         json!({"when": when, "failing": rule.failing, "passing": rule.passing})
     };
     json!({
@@ -30,8 +21,8 @@ pub fn json(explanation: &Explanation) -> Json {
 }
 
 /// With `all`, no rule or condition is left out.
-pub fn text(explanation: &Explanation, all: bool) -> String {
-    let Explanation { rules, other_labels } = explanation;
+pub(super) fn text(explanation: &TreeExplanation, all: bool) -> String {
+    let TreeExplanation { rules, other_labels } = explanation;
     let (shown, rest) = rules.split_at(if all { rules.len() } else { rules.len().min(MOST_RULES) });
     let mut parts: Vec<_> = shown.iter().map(|rule| rule_text(rule, all)).collect();
     if !rest.is_empty() {
@@ -58,23 +49,10 @@ fn rule_text(rule: &Rule, all: bool) -> String {
         _ => format!("A run may fail ({labels}) when\n"),
     };
     let most = if all { usize::MAX } else { MOST_CONDITIONS };
-    for (index, condition) in conditions.iter().take(most).enumerate() {
-        let and = if index == 0 { "" } else { "and " };
-        let example = condition.example.as_ref().map(|it| format!(" (for example {it})"));
-        let sentence = format!("{}{}", condition.sentence, example.unwrap_or_default());
-        text += &format!("  {and}{}\n", escape::line(&sentence));
-        for site in &condition.sites {
-            text += &format!("      {}  {}\n", place(site), escape::clipped(&site.source, 120));
-        }
-    }
+    text += &conditions_text(&conditions[..most.min(conditions.len())], "for example");
     if conditions.len() > most {
         let more = words::count(conditions.len() - most, "more condition");
         text += &format!("  … and {more}; --all shows every one\n");
     }
     text
-}
-
-/// As in `shop/pricing.py:12`.
-pub(crate) fn place(site: &Location) -> String {
-    format!("{}:{}", escape::line(&site.path), site.line)
 }

@@ -1,0 +1,6 @@
+//! What the user suspects: a pattern in the input or the output, or a command's success.
+
+use super::Family;
+
+/// A run alone does not decide these facts, so they come from [`crate::Facts::add`].
+pub(super) static FAMILY: Family = Family { weight: 10.0, ..Family::exact("user", |_, _| {}) };

@@ -1,0 +1,90 @@
+//! The reasons to withhold a verdict.
+
+use std::fmt;
+
+use runsayer_trace::Capture;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Doubt {
+    /// The run cannot be read.
+    Damaged,
+    /// The run went through none of the files that the oracle learned from.
+    OtherCode,
+    OtherCapture {
+        needed: Capture,
+    },
+    ChangedFunction {
+        path: String,
+        function: String,
+    },
+    /// The run was cut short, and `absence` might have ended had it gone on.
+    Incomplete {
+        absence: String,
+    },
+    /// The labels of runs like this one disagree.
+    Mixed {
+        failing: u32,
+        passing: u32,
+    },
+    /// The verdict rests on a command that the user did not give, or that gave no answer.
+    CommandNotRun {
+        command: String,
+    },
+    /// No rule explains the labels.
+    NothingLearned,
+    Unfamiliar {
+        how: String,
+    },
+    RulesDisagree,
+}
+
+impl Doubt {
+    /// The stable name of the reason.
+    pub fn slug(&self) -> &'static str {
+        match self {
+            Self::Damaged => "damaged",
+            Self::OtherCode => "other-code",
+            Self::OtherCapture { .. } => "other-capture",
+            Self::ChangedFunction { .. } => "changed-function",
+            Self::Incomplete { .. } => "incomplete",
+            Self::Mixed { .. } => "mixed-labels",
+            Self::CommandNotRun { .. } => "command-not-run",
+            Self::NothingLearned => "nothing-learned",
+            Self::Unfamiliar { .. } => "unfamiliar",
+            Self::RulesDisagree => "rules-disagree",
+        }
+    }
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Damaged => write!(f, "it is damaged in the store; record it again with --force"),
+            Self::OtherCode => {
+                write!(f, "it ran none of the files that the oracle knows; check --source")
+            }
+            Self::OtherCapture { needed } => {
+                let with = |wanted: bool| if wanted { "with" } else { "without" };
+                let (exact, imports) = (with(needed.exact), with(needed.imports));
+                write!(f, "the oracle needs a recording {exact} --exact and {imports} --imports")
+            }
+            Self::ChangedFunction { path, function } => {
+                write!(f, "`{function}` in {path} has changed since the oracle was learned")
+            }
+            Self::Incomplete { absence } => {
+                write!(f, "it was cut short, and the verdict would rest on this: {absence}")
+            }
+            Self::Mixed { failing, passing } => {
+                write!(f, "runs just like it have {failing} failing and {passing} passing labels")
+            }
+            Self::CommandNotRun { command } => write!(
+                f,
+                "the verdict rests on the command `{command}`, which was not run or did not \
+                 finish; it runs only if you give it with --fact or in runsayer.toml"
+            ),
+            Self::NothingLearned => write!(f, "no rule explains the oracle's labels"),
+            Self::Unfamiliar { how } => f.write_str(how),
+            Self::RulesDisagree => write!(f, "plausible rules disagree about it"),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! What the runs behind an oracle did, so that it can notice a run that does something else.
+
+use std::collections::BTreeSet;
+
+use runsayer_learn::Code;
+use runsayer_trace::{Digest, Exit, Outcome, Run, SiteKind, SiteRef};
+use serde::{Deserialize, Serialize};
+
+use crate::Doubt;
+use crate::thresholds::MOST_UNLABELLED;
+
+/// A short hash of a function, or of one outcome of a branch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Landmark(pub u32);
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Familiar {
+    pub(crate) endings: BTreeSet<String>,
+    pub(crate) labelled: BTreeSet<Landmark>,
+    /// Those that only unlabelled runs reached.
+    pub(crate) unlabelled: BTreeSet<Landmark>,
+}
+
+/// How a run differs from the familiar ones.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Novelty {
+    Ending,
+    /// No run of the pool reached it.
+    Unreached(Landmark),
+    /// No labelled run reached it, nor many of the run's others.
+    Unlabelled(Landmark),
+}
+
+impl Landmark {
+    pub fn all_of(run: &Run, code: &Code) -> Vec<Self> {
+        reached(run, code).map(|it| it.0).collect()
+    }
+}
+
+fn reached(run: &Run, code: &Code) -> impl Iterator<Item = (Landmark, SiteRef, Outcome)> {
+    run.trace.summaries.iter().flat_map(move |summary| {
+        let outcomes: &[Outcome] = match code.units().site(summary.site).kind {
+            SiteKind::Function => &[Outcome::CALLED],
+            SiteKind::Branch => &[Outcome::FALSE, Outcome::TRUE],
+            _ => &[],
+        };
+        outcomes.iter().filter(|&&outcome| summary.count(outcome) > 0).map(move |&outcome| {
+            let mut bytes = [outcome.0; 9];
+            bytes[..8].copy_from_slice(&code.key(summary.site).0.to_bytes());
+            (Landmark(Digest::of(&bytes).0 as u32), summary.site, outcome)
+        })
+    })
+}
+
+/// A test's outcome is its label, so every test ends alike.
+fn ending(exit: Exit) -> String {
+    match exit {
+        Exit::Code(0) | Exit::Test(_) => "normally".to_owned(),
+        Exit::Code(code) => format!("with exit status {code}"),
+        Exit::Signal(signal) => format!("by signal {signal}"),
+        Exit::TimedOut => "by timing out".to_owned(),
+        Exit::Interrupted => "by an interruption".to_owned(),
+    }
+}
+
+impl Familiar {
+    /// From how the labelled runs ended, what they reached, and what all the pool's runs reached.
+    pub fn new(
+        exits: impl IntoIterator<Item = Exit>,
+        labelled: impl IntoIterator<Item = Landmark>,
+        pool: impl IntoIterator<Item = Landmark>,
+    ) -> Self {
+        let labelled: BTreeSet<_> = labelled.into_iter().collect();
+        let unlabelled = pool.into_iter().filter(|it| !labelled.contains(it)).collect();
+        Self { endings: exits.into_iter().map(ending).collect(), labelled, unlabelled }
+    }
+
+    pub fn novelty(&self, exit: Exit, landmarks: &[Landmark]) -> Option<Novelty> {
+        if !self.endings.contains(&ending(exit)) {
+            return Some(Novelty::Ending);
+        }
+        let new: Vec<_> = landmarks.iter().filter(|it| !self.labelled.contains(it)).collect();
+        if let Some(&&unreached) = new.iter().find(|it| !self.unlabelled.contains(it)) {
+            return Some(Novelty::Unreached(unreached));
+        }
+        let are_many = new.len() as f64 > MOST_UNLABELLED * landmarks.len() as f64;
+        new.first().filter(|_| are_many).map(|&&first| Novelty::Unlabelled(first))
+    }
+
+    pub(crate) fn doubt(&self, run: &Run, code: &Code) -> Option<Doubt> {
+        let exit = run.behaviour.exit;
+        let in_words = |wanted| {
+            let (_, at, outcome) = reached(run, code).find(|it| it.0 == wanted)?;
+            let (unit, site) = (code.units().unit(at.unit), code.units().site(at));
+            let what = match (site.kind, outcome == Outcome::TRUE) {
+                (SiteKind::Function, _) => format!("`{}` was called", unit.function_of(site).name),
+                (_, way) => format!("{} was {way}", code.quoted(at)),
+            };
+            Some(format!("{what} ({}:{})", unit.path, site.line))
+        };
+        let how = match self.novelty(exit, &Landmark::all_of(run, code))? {
+            Novelty::Ending => format!("it ended {}, and no labelled run did", ending(exit)),
+            Novelty::Unreached(it) => {
+                format!("{}, as in no run that the oracle has met", in_words(it)?)
+            }
+            Novelty::Unlabelled(it) => {
+                format!("much of what it did is in no labelled run, such as that {}", in_words(it)?)
+            }
+        };
+        Some(Doubt::Unfamiliar { how })
+    }
+}

@@ -1,0 +1,61 @@
+//! An oracle in words, with its source lines.
+
+mod rules;
+pub mod run;
+mod tree;
+
+use runsayer_workflow::explain::{Condition, Explanation, Location};
+use serde_json::{Value as Json, json};
+
+use crate::escape;
+
+pub fn json(explanation: &Explanation) -> Json {
+    match explanation {
+        Explanation::Rules(explanation) => rules::json(explanation),
+        Explanation::Tree(explanation) => tree::json(explanation),
+    }
+}
+
+/// With `all`, nothing is left out for brevity.
+pub fn text(explanation: &Explanation, all: bool) -> String {
+    match explanation {
+        Explanation::Rules(explanation) => rules::text(explanation, all),
+        Explanation::Tree(explanation) => tree::text(explanation, all),
+    }
+}
+
+fn conditions_json(conditions: &[Condition]) -> Json {
+    let site = |site: &Location| json!({"file": site.path, "line": site.line, "function": site.function, "source": site.source});
+    let condition = |condition: &Condition| {
+        json!({
+            "says": condition.sentence,
+            "family": condition.family,
+            "negated": condition.negated,
+            "example": condition.example,
+            "sites": condition.sites.iter().map(site).collect::<Json>(),
+        })
+    };
+    conditions.iter().map(condition).collect()
+}
+
+/// A line for each, joined by "and", with its source lines. `instance` introduces an example.
+fn conditions_text(conditions: &[Condition], instance: &str) -> String {
+    let mut text = String::new();
+    for (index, condition) in conditions.iter().enumerate() {
+        let and = if index == 0 { "" } else { "and " };
+        let example = condition.example.as_ref().map(|it| format!(" ({instance} {it})"));
+        let sentence = format!("{}{}", condition.sentence, example.unwrap_or_default());
+        text += &format!("  {and}{}\n", escape::line(&sentence));
+        let mut sites: Vec<_> = condition.sites.iter().collect();
+        sites.dedup_by_key(|site| (&site.path, site.line));
+        for site in sites {
+            text += &format!("      {}  {}\n", place(site), escape::clipped(&site.source, 120));
+        }
+    }
+    text
+}
+
+/// As in `shop/pricing.py:12`.
+pub(crate) fn place(site: &Location) -> String {
+    format!("{}:{}", escape::line(&site.path), site.line)
+}

@@ -1,0 +1,40 @@
+//! Why one run got its verdict.
+
+use runsayer_workflow::explain::RunExplanation;
+use runsayer_workflow::oracle::{Oracle, Ruling};
+use serde_json::Value as Json;
+
+use super::{conditions_json, conditions_text};
+use crate::{escape, judge, words};
+
+pub fn json(explanation: &RunExplanation, oracle: &Oracle) -> Json {
+    let mut document = judge::row(&explanation.judged, oracle);
+    document["because"] = conditions_json(&explanation.grounds);
+    document
+}
+
+pub fn text(explanation: &RunExplanation) -> String {
+    let RunExplanation { judged, grounds } = explanation;
+    let mut text = format!(
+        "{}: {} (p_fail {:.2}); {}{}\n",
+        escape::line(&judged.entry.name),
+        judge::word(judged.verdict()),
+        judged.judgement.p_fail,
+        if judged.entry.label.any().is_some() { "its label is " } else { "" },
+        words::standing(&judged.entry.label),
+    );
+    let lead = match &judged.judgement.ruling {
+        Ruling::Sure(_) => "That is because",
+        Ruling::Unsure(doubt) => {
+            text += &format!("The oracle is unsure: {}.\n", escape::line(&doubt.to_string()));
+            match judged.judgement.p_fail >= 0.5 {
+                true => "It leans to fail, because",
+                false => "It leans to pass, because",
+            }
+        }
+    };
+    if !grounds.is_empty() {
+        text += &format!("{lead}\n{}", conditions_text(grounds, "here"));
+    }
+    text
+}

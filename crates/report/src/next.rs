@@ -1,0 +1,63 @@
+//! The runs to label next, each with what it takes to decide.
+
+use runsayer_workflow::next::{Reason, Suggestion};
+use serde_json::{Value as Json, json};
+
+use crate::{escape, show, words};
+
+pub fn json(suggestions: &[Suggestion]) -> Json {
+    let row = |it: &Suggestion| {
+        json!({
+            "run": it.entry.name,
+            "why": why(it),
+            "input": String::from_utf8_lossy(&it.input),
+            "output": it.behaviour.output().text(),
+            "ended": words::exit(it.entry.exit),
+            "p_fail": it.p_fail,
+        })
+    };
+    suggestions.iter().map(row).collect()
+}
+
+/// `tool` is how the user calls runsayer on this store.
+pub fn text(suggestions: &[Suggestion], tool: &str) -> String {
+    let [first, ..] = suggestions else {
+        return format!("No run is left to label.\nNext: {tool} learn\n");
+    };
+    let one = |it: &Suggestion| {
+        let output = it.behaviour.output();
+        format!(
+            "{}: {}\n{}{}",
+            escape::line(&it.entry.name),
+            why(it),
+            show::glimpse("Input", &it.input, it.input.len() as u64),
+            show::glimpse(
+                &format!("Output ({})", words::exit(it.entry.exit)),
+                &output.start,
+                output.length
+            ),
+        )
+    };
+    let dashes = if first.entry.name.starts_with('-') { "-- " } else { "" };
+    format!(
+        "{}\nNext: {tool} label {dashes}{} pass|fail|skip\n",
+        suggestions.iter().map(one).collect::<Vec<_>>().join("\n"),
+        escape::shell_word(&first.entry.name),
+    )
+}
+
+fn why(suggestion: &Suggestion) -> String {
+    let percent = 100.0 * suggestion.p_fail;
+    match suggestion.reason {
+        Reason::Exploring => {
+            "no failing run is known yet, and this one is the least like those seen so far".into()
+        }
+        Reason::Disputed => {
+            format!("plausible rules disagree about it: its chance of failing is {percent:.0}%")
+        }
+        Reason::Unfamiliar => format!(
+            "the rules expect it to {}, but it is unlike the runs that they learned from",
+            if percent >= 50.0 { "fail" } else { "pass" },
+        ),
+    }
+}

@@ -1,0 +1,90 @@
+//! How far the labels have got, and what to do next.
+
+use runsayer_store::Entry;
+use runsayer_trace::Verdict;
+use runsayer_workflow::status::{Assessment, State, Status};
+use serde_json::{Value as Json, json};
+
+use crate::{escape, learn, runs, words};
+
+const MOST_DOUBTED: usize = 5;
+
+pub fn json(status: &Status) -> Json {
+    let Status { entries, assessment } = status;
+    let count = |verdict| entries.iter().filter(|it| it.verdict() == Some(verdict)).count();
+    let (failing, passing) = (count(Verdict::Fail), count(Verdict::Pass));
+    let mut document = json!({
+        "runs": entries.len(),
+        "labels": failing + passing,
+        "failing": failing,
+        "passing": passing,
+    });
+    add_assessment(&mut document, assessment);
+    document
+}
+
+pub(crate) fn add_assessment(document: &mut Json, assessment: &Assessment) {
+    document["enough_labels"] = (assessment.state == State::Enough).into();
+    document["state"] = state_name(assessment.state).into();
+    document["predicted"] = learn::confusion_json(assessment.foreseen);
+    document["expected_f1"] = assessment.expected_f1.into();
+    document["doubted"] = assessment.doubted.iter().map(|entry| entry.name.as_str()).collect();
+}
+
+pub(crate) fn state_name(state: State) -> &'static str {
+    match state {
+        State::OneSided => "one-sided",
+        State::Unexplained => "unexplained",
+        State::Learning => "learning",
+        State::Enough => "enough",
+    }
+}
+
+/// `tool` is how the user calls runsayer on this store.
+pub fn text(status: &Status, tool: &str) -> String {
+    let Status { entries, assessment } = status;
+    let is_done = assessment.state == State::Enough || assessment.open == 0;
+    format!(
+        "{}: {}.\n{}\nNext: {tool} {}\n",
+        words::count(entries.len(), "run"),
+        runs::label_tally(entries),
+        assessment_text(assessment),
+        if is_done { "learn" } else { "next" },
+    )
+}
+
+pub(crate) fn assessment_text(assessment: &Assessment) -> String {
+    let Assessment { state, foreseen, recently_foreseen: recent, expected_f1, doubted, open } =
+        assessment;
+    let mut text = String::new();
+    if foreseen.total() > 0 {
+        let answers = words::count(foreseen.total() as usize, "answer");
+        text += &format!("Earlier labels predicted {} of {answers}", foreseen.right());
+        if recent.total() < foreseen.total() {
+            text += &format!(", and {} of the last {}", recent.right(), recent.total());
+        }
+        text += ".\n";
+    }
+    let expectation = format!("the rules expect an F1 of {expected_f1:.2}");
+    text += &match state {
+        State::OneSided => "Learning needs a failing label and a passing one.\n".to_owned(),
+        State::Unexplained => {
+            "Nothing was learned: no rule explains the labels better than chance \
+                               does, so every verdict is unsure.\n"
+                .to_owned()
+        }
+        State::Learning if *open == 0 => format!("No run is left to label, and {expectation}.\n"),
+        State::Learning => format!("There are not enough labels yet: {expectation}.\n"),
+        State::Enough => format!("There are enough labels: {expectation}.\n"),
+    };
+    text.extend(doubted.iter().take(MOST_DOUBTED).map(doubt_text));
+    if doubted.len() > MOST_DOUBTED {
+        text += &format!("… and {} more; --json lists them all.\n", doubted.len() - MOST_DOUBTED);
+    }
+    text
+}
+
+fn doubt_text(entry: &Entry) -> String {
+    let (name, label) = (escape::line(&entry.name), words::standing(&entry.label));
+    format!("Check the label of {name}: most rules go against its {label}.\n")
+}

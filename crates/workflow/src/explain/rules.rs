@@ -1,0 +1,62 @@
+//! The best of an oracle's rules, and those that its labels cannot tell from it.
+
+use std::collections::BTreeSet;
+
+use runsayer_learn::{Literal, Rule};
+use runsayer_oracle::{Census, Oracle, RuleModel, Suspect};
+
+use super::Condition;
+
+const MOST_RIVALS: usize = 3;
+
+#[derive(Debug)]
+pub struct RulesExplanation {
+    pub pool: Census,
+    pub best: Reading,
+    /// They fit the labels as well as the best, but cover other runs.
+    pub rivals: Vec<Reading>,
+    pub suspects: Vec<Suspect>,
+}
+
+/// A rule in words.
+#[derive(Debug)]
+pub struct Reading {
+    /// It holds when all the conditions of any one term do.
+    pub terms: Vec<Vec<Condition>>,
+    /// The labels, and the pool's runs, that it covers.
+    pub failing: u32,
+    pub passing: u32,
+    pub covered: u32,
+}
+
+pub(super) fn explain(model: &RuleModel, oracle: &Oracle) -> RulesExplanation {
+    let term = |term: &Vec<Literal>| {
+        let mut conditions: Vec<_> = term.iter().map(|it| Condition::new(it, oracle)).collect();
+        conditions.sort_by_key(|condition| condition.negated);
+        conditions
+    };
+    let reading = |rule: &Rule| Reading {
+        terms: rule.terms.iter().map(term).collect(),
+        failing: rule.failing,
+        passing: rule.passing,
+        covered: rule.covered,
+    };
+    let best = model.best();
+    let fit = |rule: &Rule| (rule.failing, rule.passing);
+    // A rule that is the best one with something added is a variation, and no rival.
+    let extends_best = |rule: &Rule| {
+        let has = |wanted| rule.terms.iter().flatten().any(|literal| literal == wanted);
+        best.terms.iter().flatten().all(has)
+    };
+    let mut rivals: Vec<_> =
+        model.rules.0.iter().filter(|rule| fit(rule) == fit(best) && !extends_best(rule)).collect();
+    rivals.sort_by_key(|rule| rule.terms.iter().flatten().count());
+    let mut sizes = BTreeSet::from([best.covered]);
+    rivals.retain(|rule| sizes.insert(rule.covered));
+    RulesExplanation {
+        pool: model.pool,
+        best: reading(best),
+        rivals: rivals.into_iter().take(MOST_RIVALS).map(reading).collect(),
+        suspects: model.suspects.clone(),
+    }
+}

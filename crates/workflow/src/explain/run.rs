@@ -1,0 +1,41 @@
+//! Why one run got its verdict.
+
+use runsayer_learn::{Code, Literal, describe};
+use runsayer_oracle::Oracle;
+use runsayer_store::Store;
+
+use super::Condition;
+use crate::judge::{Judged, judge_one};
+use crate::{Error, Hints, Observer, runs};
+
+#[derive(Debug)]
+pub struct RunExplanation {
+    pub judged: Judged,
+    /// What is true of the run and led to its `p_fail`. The examples are its own values.
+    pub grounds: Vec<Condition>,
+}
+
+pub fn explain_run(
+    oracle: &Oracle,
+    store: &Store,
+    name: &str,
+    hints: &Hints,
+    observer: &dyn Observer,
+) -> Result<RunExplanation, Error> {
+    let runs::Details { entry, run, units, .. } = runs::details(store, name)?;
+    let (code, recording) = (Code::new(&units), store.recording(entry.recording)?);
+    let judgement = judge_one(oracle, &run, &recording, &code, hints, observer)?;
+    let facts: Vec<_> = judgement.because.iter().map(|literal| literal.fact).collect();
+    let own = describe(&run, &code, &facts);
+    let ground = |literal: &Literal| {
+        let condition = Condition::new(literal, oracle);
+        match own.iter().find(|it| it.key.id() == literal.fact) {
+            Some(it) => {
+                Condition { example: it.example.clone(), sites: it.key.sites.clone(), ..condition }
+            }
+            None => Condition { example: None, ..condition },
+        }
+    };
+    let grounds = judgement.because.iter().map(ground).collect();
+    Ok(RunExplanation { judged: Judged { entry, judgement }, grounds })
+}

@@ -1,0 +1,147 @@
+//! What the user knows: facts to ignore, and facts of their own.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use regex::Regex;
+use runsayer_learn::{Code, Description, FactId, Facts, Family, UserFact, Veto};
+use runsayer_oracle::Oracle;
+use runsayer_store::{Entry, Recording, RecordingId, Store};
+use runsayer_trace::{Digest, Run};
+
+use crate::config::Config;
+use crate::each_run::recordings;
+use crate::label::Checker;
+use crate::{Error, Observer};
+
+#[derive(Debug, Default)]
+pub struct Hints {
+    ignore: Vec<Regex>,
+    /// A command comes with the way to run it.
+    facts: Vec<(UserFact, Option<Checker>)>,
+}
+
+impl Hints {
+    /// Those of the nearest `runsayer.toml`, and these as well.
+    pub fn new(ignore: &[String], facts: &[String], working_folder: &Path) -> Result<Self, Error> {
+        let config = Config::find(working_folder)?.unwrap_or_default();
+        let ignore = config.ignore.iter().chain(ignore).map(|text| pattern(text));
+        let ignore = ignore.collect::<Result<_, _>>().map_err(Error::Usage)?;
+        let mut hints = Self { ignore, facts: Vec::new() };
+        let from_flags = facts.iter().map(|text| (text, working_folder));
+        let from_file = config.facts.iter().map(|text| (text, config.folder.as_path()));
+        for (text, folder) in from_flags.chain(from_file) {
+            hints.add(fact(text).map_err(Error::Usage)?, folder.into())?;
+        }
+        Ok(hints)
+    }
+
+    fn add(&mut self, fact: UserFact, folder: PathBuf) -> Result<(), Error> {
+        if self.facts.iter().any(|(known, _)| *known == fact) {
+            return Ok(());
+        }
+        if self.facts.len() == Oracle::MOST_USER_FACTS {
+            let most = Oracle::MOST_USER_FACTS;
+            return Err(Error::usage(format!("there are more than {most} facts; give fewer")));
+        }
+        let checker = match &fact {
+            UserFact::Command(command) => Some(Checker::new(command, folder)?),
+            _ => None,
+        };
+        self.facts.push((fact, checker));
+        Ok(())
+    }
+
+    pub(crate) fn facts(&self) -> impl Iterator<Item = &UserFact> {
+        self.facts.iter().map(|(fact, _)| fact)
+    }
+
+    pub(crate) fn ids(&self) -> Vec<FactId> {
+        self.facts().map(UserFact::id).collect()
+    }
+
+    pub(crate) fn descriptions(&self) -> impl Iterator<Item = Description> {
+        self.facts().map(UserFact::description)
+    }
+
+    /// None unless the user gave this very command.
+    pub(crate) fn checker(&self, command: &str) -> Option<&Checker> {
+        let is_it = |fact: &UserFact| matches!(fact, UserFact::Command(given) if given == command);
+        self.facts.iter().find(|(fact, _)| is_it(fact))?.1.as_ref()
+    }
+
+    /// It changes with the hints, and with any file that a command names, such as its script.
+    pub(crate) fn digest(&self) -> Digest {
+        let ignore = self.ignore.iter().map(|pattern| format!("ignore:{pattern}").into_bytes());
+        let facts = self.facts().map(|fact| fact.to_string().into_bytes());
+        let named = self.facts.iter().flat_map(|(_, checker)| checker).flat_map(Checker::files);
+        Digest::of_parts(ignore.chain(facts).chain(named.filter_map(|path| fs::read(path).ok())))
+    }
+}
+
+pub(crate) fn pattern(text: &str) -> Result<Regex, String> {
+    Regex::new(text).map_err(|cause| format!("cannot ignore {text:?}: {cause}"))
+}
+
+pub(crate) fn fact(text: &str) -> Result<UserFact, String> {
+    text.parse().map_err(|cause| format!("cannot use the fact {text:?}: {cause}"))
+}
+
+/// Gives runs the facts that a learner may see.
+pub(crate) struct FactReader<'r> {
+    pub code: Code,
+    hints: &'r Hints,
+    veto: Veto,
+    recordings: BTreeMap<RecordingId, Recording>,
+    observer: &'r dyn Observer,
+}
+
+impl<'r> FactReader<'r> {
+    /// What differs between two recordings of any of `entries` is left out.
+    pub fn new(
+        store: &Store,
+        entries: &[Entry],
+        hints: &'r Hints,
+        observer: &'r dyn Observer,
+    ) -> Result<Self, Error> {
+        let code = Code::new(&store.units(entries)?);
+        let mut veto = Veto::new(hints.ignore.clone());
+        for [run, rerun] in store.twins(entries, code.units()) {
+            if run.complete && rerun.complete {
+                let facts = |run| Facts::of(run, &code, Family::all());
+                let (first, second) = rayon::join(|| facts(&run), || facts(&rerun));
+                veto.add_differences(&first, &second);
+            }
+        }
+        Ok(Self { code, hints, veto, recordings: recordings(store, entries)?, observer })
+    }
+
+    pub fn read(
+        &self,
+        entry: &Entry,
+        run: &Run,
+        families: &[&'static Family],
+    ) -> Result<Facts, Error> {
+        self.with_own(Facts::without(&self.veto, run, &self.code, families), entry, run)
+    }
+
+    /// Quicker, for a run that is only asked about facts that have passed the veto.
+    pub fn read_unsifted(&self, entry: &Entry, run: &Run) -> Result<Facts, Error> {
+        self.with_own(Facts::of(run, &self.code, Family::all()), entry, run)
+    }
+
+    fn with_own(&self, mut facts: Facts, entry: &Entry, run: &Run) -> Result<Facts, Error> {
+        for (fact, checker) in &self.hints.facts {
+            let recording = &self.recordings[&entry.recording];
+            let holds = match checker {
+                Some(checker) => checker.accepts(run, recording, self.observer.stop())?,
+                None => fact.matches(run),
+            };
+            if holds == Some(true) {
+                facts.add(fact);
+            }
+        }
+        Ok(facts)
+    }
+}

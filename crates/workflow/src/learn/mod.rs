@@ -1,0 +1,81 @@
+//! Learning an oracle from a store's labelled runs.
+
+mod rules;
+mod suspects;
+mod tree;
+
+use std::fs;
+use std::path::Path;
+
+pub use runsayer_learn::Confusion;
+use runsayer_oracle::{BadOracle, Oracle};
+use runsayer_store::{Entry, Store};
+use runsayer_trace::Verdict;
+
+use crate::status::Assessment;
+use crate::{Error, Hints, Observer, Warning};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Learner {
+    Rules,
+    Tree,
+}
+
+#[derive(Debug)]
+pub struct Learned {
+    pub oracle: Oracle,
+    pub failing: usize,
+    pub passing: usize,
+    pub check: Check,
+}
+
+/// How an oracle fares on labels that it did not learn from.
+#[derive(Debug)]
+pub enum Check {
+    Replayed(Assessment),
+    /// None with too few labels.
+    CrossValidated(Option<Confusion>),
+}
+
+/// The oracle becomes the store's own, and `out` is a copy.
+pub fn learn(
+    store: &Store,
+    learner: Learner,
+    hints: &Hints,
+    seed: u64,
+    out: Option<&Path>,
+    observer: &dyn Observer,
+) -> Result<Learned, Error> {
+    let entries = store.entries()?;
+    let (learned, weakness): (_, Option<Warning>) = match learner {
+        Learner::Rules => rules::learn(store, entries, hints, seed, observer)?,
+        Learner::Tree => tree::learn(store, entries, hints, seed, observer)?,
+    };
+    // The copy comes first, so that a bad path leaves the store's oracle as it was.
+    let text = learned.oracle.to_text().map_err(unusable)?;
+    if let Some(out) = out {
+        fs::write(out, &text).map_err(Error::writing(out))?;
+    }
+    store.set_oracle(text.as_bytes())?;
+    weakness.iter().for_each(|warning| observer.warn(warning));
+    Ok(learned)
+}
+
+fn require_both<'e>(entries: impl IntoIterator<Item = &'e Entry>) -> Result<(), Error> {
+    let labels: Vec<_> = entries.into_iter().filter_map(Entry::verdict).collect();
+    let (missing, word) = match [Verdict::Fail, Verdict::Pass].map(|it| labels.contains(&it)) {
+        [true, true] => return Ok(()),
+        [false, true] => ("no run is labelled as failing", "fail"),
+        [true, false] => ("no run is labelled as passing", "pass"),
+        [false, false] => ("no run is labelled as failing or as passing", "pass|fail"),
+    };
+    Err(Error::usage(format!(
+        "{missing}, and learning needs one of each; look at a run with `runsayer next` and \
+         give `runsayer label RUN {word}`, or let a program that you trust decide with \
+         `runsayer label --reference 'CMD {{}}'`"
+    )))
+}
+
+fn unusable(bad: BadOracle) -> Error {
+    Error::usage(format!("the learned oracle {bad}; check the labels, or learn from fewer"))
+}

@@ -1,0 +1,91 @@
+//! Learning an oracle of weighted rules.
+
+use rayon::prelude::*;
+use runsayer_learn::{Code, Description, Rules, State, describe};
+use runsayer_oracle::{Census, Familiar, Model, Oracle, RuleModel};
+use runsayer_store::{Entry, Store};
+use runsayer_trace::Verdict;
+
+use super::suspects::suspects;
+use super::{Check, Learned, require_both, unusable};
+use crate::pool::Pool;
+use crate::status::Assessment;
+use crate::{Error, Hints, Observer, Warning};
+
+/// Below this expected F1, an oracle is called poor.
+const POOR: f64 = 0.7;
+
+pub(super) fn learn(
+    store: &Store,
+    entries: Vec<Entry>,
+    hints: &Hints,
+    seed: u64,
+    observer: &dyn Observer,
+) -> Result<(Learned, Option<Warning>), Error> {
+    let pool = Pool::new(store, entries, hints, observer)?;
+    require_both(&pool.entries)?;
+    let (posterior, progress) = pool.progress(seed);
+    let (rules, reach) = (posterior.rules(), &pool.gist.reach);
+    let mut descriptions = put_in_words(&rules, &pool, hints, store)?;
+    descriptions.extend(hints.descriptions());
+
+    let labelled = || pool.labels.iter().map(|label| label.row);
+    let [failing, passing] = [Verdict::Fail, Verdict::Pass].map(|it| pool.labelled(it).len());
+    let model = RuleModel {
+        suspects: suspects(&rules, &descriptions, &pool, store)?,
+        rules,
+        pool: Census {
+            runs: pool.entries.len() as u32,
+            failing: failing as u32,
+            passing: passing as u32,
+            explained: progress.state != State::Unexplained,
+        },
+        familiar: Familiar::new(
+            labelled().map(|row| pool.entries[row].exit),
+            reach.landmarks.in_any(labelled()),
+            reach.landmarks.all(),
+        ),
+    };
+    let files = reach.units.in_any(labelled()).map(|id| reach.paths[&id].clone()).collect();
+    let oracle = Oracle::new(Model::Rules(model), descriptions, pool.capture, files);
+    let assessment = Assessment::new(&pool, &progress);
+    let weakness = weakness(&assessment, failing.min(passing));
+    let check = Check::Replayed(assessment);
+    Ok((Learned { oracle: oracle.map_err(unusable)?, failing, passing, check }, weakness))
+}
+
+/// Reads again only as many runs as it takes to meet every fact.
+fn put_in_words(
+    rules: &Rules,
+    pool: &Pool,
+    hints: &Hints,
+    store: &Store,
+) -> Result<Vec<Description>, Error> {
+    let (own, gist) = (hints.ids(), &pool.gist);
+    let literals = rules.literals().filter(|literal| !own.contains(&literal.fact));
+    let foremost: Vec<_> = rules.0[0].terms.iter().flatten().map(|it| it.fact).collect();
+    let failing = pool.labelled(Verdict::Fail);
+    let witnesses = gist.space.witnesses(literals, &foremost, gist.sample, &failing);
+    let units = store.units_by_id(gist.reach.units.in_any(witnesses.keys().copied()).collect())?;
+    let code = Code::new(&units);
+    let packed: Vec<_> =
+        witnesses.iter().map(|(&row, facts)| (store.packed(&pool.entries[row]), facts)).collect();
+    let described = (packed.into_par_iter())
+        .map(|(packed, facts)| Ok(describe(&packed?.unpack(&units)?, &code, facts)));
+    Ok(described.collect::<Result<Vec<_>, Error>>()?.concat())
+}
+
+fn weakness(assessment: &Assessment, rarer_labels: usize) -> Option<Warning> {
+    let cause = match assessment.expected_f1 {
+        _ if assessment.state == State::Unexplained => {
+            "no rule explains the labels; check them, and that --source covers the faulty code"
+                .to_owned()
+        }
+        _ if rarer_labels < 2 => return Some(Warning::OracleUntested),
+        f1 if f1 < POOR => {
+            format!("its rules expect an F1 of only {f1:.2}; label what `runsayer next` asks about")
+        }
+        _ => return None,
+    };
+    Some(Warning::PoorOracle { cause })
+}

@@ -1,0 +1,135 @@
+//! All that is needed of a pool's runs, read from them once and then kept in the store.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use runsayer_learn::{Facts, Family, Matrix, Space, VOCABULARY_VERSION};
+use runsayer_oracle::Landmark;
+use runsayer_store::{Entry, Store};
+use runsayer_trace::{Digest, Run, UnitId};
+use serde::{Deserialize, Serialize};
+
+use super::Incidence;
+use crate::each_run::each_run;
+use crate::hints::{FactReader, Hints};
+use crate::{Error, Observer};
+
+const CACHE: &str = "pool";
+/// Raise it when [`Gist`] changes.
+const LAYOUT: &str = concat!(env!("CARGO_PKG_VERSION"), " 1");
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Gist {
+    pub space: Space,
+    /// This many of the first rows chose the space's candidates.
+    pub sample: usize,
+    pub reach: Reach,
+}
+
+/// By row. A damaged run has none.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Reach {
+    pub names: Vec<String>,
+    pub landmarks: Incidence<Landmark>,
+    pub lines: Incidence<(UnitId, u32)>,
+    pub units: Incidence<UnitId>,
+    pub paths: BTreeMap<UnitId, String>,
+    /// For each of the user's facts, how many runs have it.
+    pub user_facts: Vec<usize>,
+}
+
+/// Where one run went.
+struct Route {
+    landmarks: Vec<Landmark>,
+    lines: Vec<(UnitId, u32)>,
+    units: BTreeSet<UnitId>,
+    user_facts: Vec<bool>,
+}
+
+impl Gist {
+    /// The first `sample` of `entries` choose the candidates.
+    pub fn of(
+        store: &Store,
+        entries: &[Entry],
+        sample: usize,
+        hints: &Hints,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let versions = Digest::of_parts([LAYOUT, VOCABULARY_VERSION, &sample.to_string()]);
+        let runs = entries.iter().map(|entry| entry.id.to_bytes());
+        let key = Digest::of_parts(
+            [versions, hints.digest()].map(Digest::to_bytes).into_iter().chain(runs),
+        );
+        if let Some(gist) = store.cached::<Self>(CACHE, key).filter(Self::is_consistent) {
+            return Ok(gist);
+        }
+        let gist = Self::read(store, entries, sample, hints, observer)?;
+        store.cache(CACHE, key, &gist);
+        Ok(gist)
+    }
+
+    fn is_consistent(&self) -> bool {
+        self.space.is_consistent() && self.space.rows() == self.reach.names.len()
+    }
+
+    fn read(
+        store: &Store,
+        entries: &[Entry],
+        sample: usize,
+        hints: &Hints,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let reader = FactReader::new(store, entries, hints, observer)?;
+        let (code, units, own) = (&reader.code, reader.code.units(), hints.ids());
+        let route = |run: &Run, facts: &Facts| Route {
+            landmarks: Landmark::all_of(run, code),
+            lines: (run.trace.statements(units).into_keys())
+                .map(|at| (at.unit, units.site(at).line))
+                .collect(),
+            units: run.trace.units(),
+            user_facts: own.iter().map(|&fact| facts.holds(fact)).collect(),
+        };
+        let paths = units.iter().map(|unit| (unit.id, unit.path.clone())).collect();
+        let mut reach = Reach { paths, user_facts: vec![0; own.len()], ..Reach::default() };
+        let (first, rest) = entries.split_at(sample);
+        observer.start("reading runs", Some(entries.len()));
+
+        let mut matrix = Matrix::default();
+        let read = |entry: &Entry, run: &Run| {
+            reader.read(entry, run, Family::all()).map(|facts| (route(run, &facts), facts))
+        };
+        each_run(store, first, units, observer, read, |entry, read| {
+            if let Some((route, facts)) = read {
+                matrix.push(&facts);
+                reach.push(entry, route);
+            }
+        })?;
+        let sample = matrix.rows();
+        let chooser = Space::new(&matrix, &Vec::from_iter(0..sample));
+        drop(matrix);
+
+        let mut space = chooser.clone();
+        let place = |entry: &Entry, run: &Run| {
+            let facts = reader.read_unsifted(entry, run)?;
+            Ok((route(run, &facts), chooser.row_of(&facts)))
+        };
+        each_run(store, rest, units, observer, place, |entry, placed| {
+            if let Some((route, row)) = placed {
+                space.push(&row);
+                reach.push(entry, route);
+            }
+        })?;
+        Ok(Self { space, sample, reach })
+    }
+}
+
+impl Reach {
+    fn push(&mut self, entry: &Entry, route: Route) {
+        self.names.push(entry.name.clone());
+        self.landmarks.push(route.landmarks);
+        self.lines.push(route.lines);
+        self.units.push(route.units);
+        for (count, holds) in self.user_facts.iter_mut().zip(route.user_facts) {
+            *count += usize::from(holds);
+        }
+    }
+}

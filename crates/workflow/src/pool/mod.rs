@@ -1,0 +1,137 @@
+//! The runs that rules are learned from and questions are picked from, labelled or not.
+
+mod gist;
+mod incidence;
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+use runsayer_learn::{Label, Posterior, Progress};
+use runsayer_store::{Entry, Mark, Store};
+use runsayer_trace::{Capture, Digest, Verdict};
+
+use crate::each_run::recordings;
+use crate::hints::Hints;
+use crate::{Error, Names, Observer, Warning};
+pub(crate) use gist::Gist;
+use incidence::Incidence;
+
+/// Past this many runs, a sample chooses the facts that rules are made of.
+const SAMPLE: usize = 1000;
+
+pub(crate) struct Pool {
+    /// By row.
+    pub entries: Vec<Entry>,
+    pub capture: Capture,
+    /// In the order in which they were given.
+    pub labels: Vec<Label>,
+    pub gist: Gist,
+}
+
+impl Pool {
+    /// `entries` are all the store's.
+    pub fn new(
+        store: &Store,
+        entries: Vec<Entry>,
+        hints: &Hints,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let (mut entries, capture) = comparable(store, entries, observer)?;
+        let given = store.names_as_labelled()?;
+        let sample = put_sample_first(&mut entries, &given);
+        let gist = Gist::of(store, &entries, sample, hints, observer)?;
+        let rows: HashMap<_, _> = gist.reach.names.iter().zip(0..).collect();
+        entries.retain(|entry| rows.contains_key(&entry.name));
+        let label = |&row: &usize| Some(Label { row, verdict: entries[row].verdict()? });
+        let labels = given.iter().filter_map(|name| label(rows.get(name)?)).collect();
+        for (fact, &runs) in hints.facts().zip(&gist.reach.user_facts) {
+            if runs == 0 || runs == entries.len() {
+                observer.warn(&Warning::IdleFact { fact: fact.to_string(), holds: runs > 0 });
+            }
+        }
+        Ok(Self { entries, capture, labels, gist })
+    }
+
+    /// The rows that may be asked about.
+    pub fn open(&self) -> Vec<usize> {
+        let is_open = |entry: &Entry| {
+            entry.verdict().is_none() && entry.label.any().is_none_or(|it| it.mark != Mark::Skip)
+        };
+        (0..self.entries.len()).filter(|&row| is_open(&self.entries[row])).collect()
+    }
+
+    pub fn labelled(&self, verdict: Verdict) -> Vec<usize> {
+        self.labels.iter().filter(|it| it.verdict == verdict).map(|it| it.row).collect()
+    }
+
+    pub fn posterior(&self, seed: u64) -> Posterior<'_> {
+        Posterior::new(&self.gist.space, &self.labels, seed)
+    }
+
+    /// Learns from all the labels, and again from each of several shorter beginnings of them.
+    pub fn progress(&self, seed: u64) -> (Posterior<'_>, Progress) {
+        let replay = |count: usize| {
+            Posterior::new(&self.gist.space, &self.labels[..count], seed).p_fail().to_vec()
+        };
+        let replays = || Progress::replays(&self.labels).into_par_iter().map(replay).collect();
+        let (posterior, replayed): (_, Vec<_>) = rayon::join(|| self.posterior(seed), replays);
+        let progress = Progress::new(&posterior, &self.labels, &replayed);
+        (posterior, progress)
+    }
+}
+
+/// The runs that share the capture of most labelled ones. With mixed captures, a learner would
+/// learn how a run was recorded instead of what it did.
+pub(crate) fn comparable(
+    store: &Store,
+    entries: Vec<Entry>,
+    observer: &dyn Observer,
+) -> Result<(Vec<Entry>, Capture), Error> {
+    let stale = entries.iter().filter(|entry| entry.label.stale().is_some());
+    let stale: Vec<_> = stale.map(|entry| entry.name.clone()).collect();
+    if !stale.is_empty() {
+        observer.warn(&Warning::StaleLabels { runs: Names(stale) });
+    }
+    let recordings = recordings(store, &entries)?;
+    let of = |entry: &Entry| recordings[&entry.recording].capture;
+    let mut kinds = Vec::new();
+    for recording in recordings.values() {
+        if !kinds.contains(&recording.capture) {
+            kinds.push(recording.capture);
+        }
+    }
+    let share = |kind: &Capture| {
+        let runs = || entries.iter().filter(|entry| of(entry) == *kind);
+        (runs().filter_map(Entry::verdict).count(), runs().count())
+    };
+    let capture = kinds.into_iter().max_by_key(share).unwrap_or_default();
+    let (entries, others): (Vec<_>, Vec<_>) = entries.into_iter().partition(|it| of(it) == capture);
+    if !others.is_empty() {
+        let runs = Names(others.into_iter().map(|entry| entry.name).collect());
+        observer.warn(&Warning::MixedCaptures { runs });
+    }
+    Ok((entries, capture))
+}
+
+/// An order that is as good as random, and the same in every store.
+pub(crate) fn shuffle_by_name(entries: &mut [Entry]) {
+    entries.sort_by_cached_key(|entry| Digest::of(entry.name.as_bytes()));
+}
+
+/// Gives the size of the sample, which has a failing run if any is known.
+fn put_sample_first(entries: &mut [Entry], as_labelled: &[String]) -> usize {
+    if entries.len() <= SAMPLE {
+        return entries.len();
+    }
+    shuffle_by_name(entries);
+    let failing = entries.iter().zip(0..).filter(|it| it.0.verdict() == Some(Verdict::Fail));
+    let failing: HashMap<_, usize> = failing.map(|(entry, at)| (&entry.name, at)).collect();
+    let first = as_labelled.iter().find_map(|name| failing.get(name).copied());
+    match first.filter(|_| failing.values().all(|&at| at >= SAMPLE)) {
+        Some(at) => {
+            entries.swap(SAMPLE, at);
+            SAMPLE + 1
+        }
+        None => SAMPLE,
+    }
+}

@@ -1,0 +1,58 @@
+//! How far a store's labels have got.
+
+pub use runsayer_learn::State;
+use runsayer_learn::{Confusion, Progress};
+use runsayer_store::{Entry, Store};
+
+use crate::pool::Pool;
+use crate::{Error, Hints, Observer};
+
+/// This many of the last answers are reported apart, as the ones that say most about the oracle.
+const RECENT: usize = 5;
+
+#[derive(Debug)]
+pub struct Status {
+    pub entries: Vec<Entry>,
+    pub assessment: Assessment,
+}
+
+#[derive(Debug)]
+pub struct Assessment {
+    pub state: State,
+    /// How each answer was predicted from the labels before it.
+    pub foreseen: Confusion,
+    pub recently_foreseen: Confusion,
+    /// The F1 that the rules expect of their own verdicts.
+    pub expected_f1: f64,
+    /// The runs whose labels most rules go against, the most doubtful first.
+    pub doubted: Vec<Entry>,
+    /// How many runs could still be labelled.
+    pub open: usize,
+}
+
+pub fn status(
+    store: &Store,
+    hints: &Hints,
+    seed: u64,
+    observer: &dyn Observer,
+) -> Result<Status, Error> {
+    let entries = store.entries()?;
+    let pool = Pool::new(store, entries.clone(), hints, observer)?;
+    Ok(Status { entries, assessment: Assessment::new(&pool, &pool.progress(seed).1) })
+}
+
+impl Assessment {
+    pub(crate) fn new(pool: &Pool, progress: &Progress) -> Self {
+        // Rules that explain nothing are no ground for doubting a label.
+        let has_rules = matches!(progress.state, State::Learning | State::Enough);
+        let doubted = progress.doubted.iter().filter(|_| has_rules);
+        Self {
+            state: progress.state,
+            foreseen: progress.foreseen(usize::MAX),
+            recently_foreseen: progress.foreseen(RECENT),
+            expected_f1: progress.expected_f1,
+            doubted: doubted.map(|label| pool.entries[label.row].clone()).collect(),
+            open: pool.open().len(),
+        }
+    }
+}
