@@ -21,6 +21,16 @@ pub enum Ruling {
     Unsure(Doubt),
 }
 
+impl Ruling {
+    /// `undecided` is the reason when there is neither a verdict nor another doubt.
+    fn new(verdict: Option<Verdict>, doubt: Option<Doubt>, undecided: Doubt) -> Self {
+        match (verdict, doubt) {
+            (Some(verdict), None) => Self::Sure(verdict),
+            (_, doubt) => Self::Unsure(doubt.unwrap_or(undecided)),
+        }
+    }
+}
+
 /// What is known of one run, and what cannot be.
 struct Evidence<'e> {
     oracle: &'e Oracle,
@@ -100,12 +110,8 @@ impl Evidence<'_> {
     fn by_tree(&self, tree: &Tree) -> Judgement {
         let leaf = tree.leaf_of(&self.facts);
         let doubt = leaf.when.iter().find_map(|literal| self.doubt(literal));
-        let ruling = match (doubt, leaf.failing, leaf.passing) {
-            (Some(doubt), ..) => Ruling::Unsure(doubt),
-            (None, 1.., 0) => Ruling::Sure(Verdict::Fail),
-            (None, 0, 1..) => Ruling::Sure(Verdict::Pass),
-            (None, failing, passing) => Ruling::Unsure(Doubt::Mixed { failing, passing }),
-        };
+        let mixed = Doubt::Mixed { failing: leaf.failing, passing: leaf.passing };
+        let ruling = Ruling::new(leaf.verdict(), doubt, mixed);
         Judgement { ruling, p_fail: leaf.p_fail(), because: leaf.when.clone() }
     }
 
@@ -116,10 +122,7 @@ impl Evidence<'_> {
             .then_some(Doubt::NothingLearned)
             .or_else(|| self.doubt(&model.rests_on(&holds, &|it| self.doubt(it).is_some())?))
             .or_else(|| model.familiar.doubt(self.run, code));
-        let ruling = match (doubt, thresholds::verdict(p_fail)) {
-            (None, Some(verdict)) => Ruling::Sure(verdict),
-            (doubt, _) => Ruling::Unsure(doubt.unwrap_or(Doubt::RulesDisagree)),
-        };
+        let ruling = Ruling::new(thresholds::verdict(p_fail), doubt, Doubt::RulesDisagree);
         Judgement { ruling, p_fail, because: model.grounds(p_fail, &holds) }
     }
 

@@ -53,15 +53,6 @@ impl RuleModel {
         &self.rules.0[0]
     }
 
-    /// The share of the rules' weight that lies on those that `counts`.
-    pub fn share(&self, counts: impl Fn(&Rule) -> bool) -> f64 {
-        let weights = self.rules.0.iter().map(|rule| (rule.weight, counts(rule)));
-        let (part, total) = weights.fold((0.0, 0.0), |(part, total), (weight, counts)| {
-            (if counts { part + weight } else { part }, total + weight)
-        });
-        part / total
-    }
-
     /// True literals that say why: those of a rule that holds, or what keeps one from holding.
     pub(crate) fn grounds(&self, p_fail: f64, holds: &impl Fn(&Literal) -> bool) -> Vec<Literal> {
         let agrees = |rule: &&Rule| rule.cause(holds).is_some() == (p_fail >= 0.5);

@@ -5,6 +5,7 @@
 
 pub mod demo;
 pub mod escape;
+pub mod eval;
 pub mod explain;
 pub mod judge;
 pub mod label;

@@ -4,6 +4,7 @@ pub mod config;
 pub mod demo;
 mod each_run;
 mod error;
+pub mod eval;
 pub mod explain;
 mod hints;
 mod inputs;

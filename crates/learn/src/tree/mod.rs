@@ -5,6 +5,7 @@ mod grow;
 mod tests;
 mod validate;
 
+use runsayer_trace::Verdict;
 pub use validate::cross_validate;
 
 use crate::{Facts, Literal, Table};
@@ -68,6 +69,15 @@ fn is_subtree(leaves: &[Leaf], depth: usize) -> bool {
 }
 
 impl Leaf {
+    /// None when its labels disagree.
+    pub fn verdict(&self) -> Option<Verdict> {
+        match (self.failing, self.passing) {
+            (1.., 0) => Some(Verdict::Fail),
+            (0, 1..) => Some(Verdict::Pass),
+            _ => None,
+        }
+    }
+
     /// The share of failing labels, drawn towards a half where there are few.
     pub fn p_fail(&self) -> f64 {
         let [failing, passing] = [self.failing, self.passing].map(f64::from);

@@ -7,8 +7,8 @@ use std::sync::atomic::Ordering;
 
 use anyhow::{Result, anyhow, bail};
 use runsayer_report::{demo as report, escape};
-use runsayer_trace::Verdict;
-use runsayer_workflow::demo::Example;
+use runsayer_store::Mark;
+use runsayer_workflow::demo::{Example, Truth};
 use runsayer_workflow::{Error, Observer};
 
 use crate::{Context, Status, terminal};
@@ -44,18 +44,14 @@ impl Demo {
         )?;
 
         let truth = example.truth(&tour.output("python3 reference.py timesheets")?)?;
-        let (wrong, _) = (truth.iter().take(LABELS))
-            .find(|(_, verdict)| **verdict == Verdict::Fail)
-            .ok_or_else(|| anyhow!("the reference agrees with each of the first {LABELS} runs"))?;
+        tour.tell("\n# 2. Ask which run to look at.\n")?;
+        tour.show("runsayer next")?;
         tour.tell(
-            "\n# 2. Look at a run. Here reference.py does the checking that you would do.\n",
+            "\n# 3. Say whether it is right. Here reference.py does the checking for you.\n",
         )?;
-        tour.show(&format!("runsayer show {wrong}"))?;
-        tour.tell("\n# 3. That pay is not what the reference works out. Say so.\n")?;
-        tour.show(&format!("runsayer label {wrong} fail"))?;
-        tour.tell(&format!("\n# labels.csv has verdicts for the first {LABELS} runs only.\n"))?;
-        example.write_labels("labels.csv", &truth, LABELS)?;
-        tour.show("runsayer label --from labels.csv")?;
+        tour.answer(&truth)?;
+        tour.tell(&format!("\n# And so on for {LABELS} runs, each picked by `runsayer next`.\n"))?;
+        (1..LABELS).try_for_each(|_| tour.answer(&truth))?;
 
         tour.tell("\n# 4. Learn what sets the failing runs apart.\n")?;
         tour.show("runsayer learn --out oracle.toml")?;
@@ -91,6 +87,16 @@ impl Tour<'_> {
             return Ok(());
         }
         terminal::print(text).map_err(|cause| anyhow!("cannot write the demo: {cause}"))
+    }
+
+    /// Labels the run that `next` asks about.
+    fn answer(&self, truth: &Truth) -> Result<()> {
+        let asked: serde_json::Value = serde_json::from_str(&self.output("runsayer next --json")?)?;
+        let run = asked[0]["run"].as_str().unwrap_or_default();
+        let verdict = truth.get(run).ok_or_else(|| anyhow!("`runsayer next` named no run"))?;
+        let line = format!("runsayer label {run} {}", Mark::from(*verdict).name());
+        self.tell(&format!("$ {line}\n"))?;
+        self.output(&line).map(drop)
     }
 
     /// Prints a command, and what it printed less the next steps that it suggests.

@@ -1,6 +1,7 @@
 //! The commands, one file each.
 
 mod demo;
+mod eval;
 mod explain;
 mod judge;
 mod label;
@@ -27,6 +28,7 @@ pub enum Command {
     Learn(learn::Learn),
     Explain(explain::Explain),
     Judge(judge::Judge),
+    Eval(eval::Eval),
     Demo(demo::Demo),
 }
 
@@ -42,6 +44,7 @@ impl Command {
             Self::Learn(command) => command.run(context),
             Self::Explain(command) => command.run(context),
             Self::Judge(command) => command.run(context),
+            Self::Eval(command) => command.run(context),
             Self::Demo(command) => command.run(context),
         }
     }

@@ -72,15 +72,6 @@ impl Example {
         Ok(truth)
     }
 
-    /// Writes the verdicts of the first `count` runs as a table.
-    pub fn write_labels(&self, file: &str, truth: &Truth, count: usize) -> Result<(), Error> {
-        let rows = truth.iter().take(count).map(|(name, verdict)| match verdict {
-            Verdict::Pass => format!("{name},pass\n"),
-            Verdict::Fail => format!("{name},fail\n"),
-        });
-        self.write(file, &format!("run,verdict\n{}", rows.collect::<String>()))
-    }
-
     pub fn outcome(&self, truth: &Truth, observer: &dyn Observer) -> Result<Outcome, Error> {
         let oracle = oracle::load(None, &self.store())?;
         let judged =

@@ -21,6 +21,15 @@ pub enum Learner {
     Tree,
 }
 
+impl Learner {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Rules => "rules",
+            Self::Tree => "tree",
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Learned {
     pub oracle: Oracle,

@@ -1,0 +1,93 @@
+//! The rules learner as the labels of one split come in.
+
+use std::collections::BTreeMap;
+
+use runsayer_learn::{FactId, Label, Literal, Metrics, Posterior, Progress, Space, State};
+use runsayer_oracle::{Census, Familiar, RuleModel};
+use runsayer_trace::Verdict;
+
+use super::split::Split;
+
+/// Each call's `labels` must begin with those of the calls before it.
+pub(super) struct Student<'s> {
+    split: &'s Split<'s>,
+    space: &'s Space,
+    seed: u64,
+    latest: Option<(usize, Posterior<'s>)>,
+    /// By the number of labels, so that a replay is not learned twice.
+    p_fail: BTreeMap<usize, Vec<f64>>,
+}
+
+impl<'s> Student<'s> {
+    pub fn new(split: &'s Split, space: &'s Space, seed: u64) -> Self {
+        Self { split, space, seed, latest: None, p_fail: BTreeMap::new() }
+    }
+
+    fn posterior(&mut self, labels: &[Label]) -> &Posterior<'s> {
+        self.latest.take_if(|(count, _)| *count != labels.len());
+        let (_, posterior) = self.latest.get_or_insert_with(|| {
+            let posterior = Posterior::new(self.space, labels, self.seed);
+            self.p_fail.insert(labels.len(), posterior.p_fail().to_vec());
+            (labels.len(), posterior)
+        });
+        posterior
+    }
+
+    /// Some row must be unlabelled.
+    pub fn question(&mut self, labels: &[Label]) -> usize {
+        let mut is_open = vec![true; self.space.rows()];
+        labels.iter().for_each(|label| is_open[label.row] = false);
+        let open: Vec<_> = (0..is_open.len()).filter(|&row| is_open[row]).collect();
+        self.posterior(labels).questions(&open, 1)[0].row
+    }
+
+    pub fn state(&mut self, labels: &[Label]) -> State {
+        let replay = |count: usize| {
+            let learn =
+                || Posterior::new(self.space, &labels[..count], self.seed).p_fail().to_vec();
+            self.p_fail.entry(count).or_insert_with(learn).clone()
+        };
+        let replayed: Vec<_> = Progress::replays(labels).into_iter().map(replay).collect();
+        Progress::new(self.posterior(labels), labels, &replayed).state
+    }
+
+    /// Of the oracle that `learn` would write.
+    pub fn metrics(&mut self, labels: &[Label]) -> Metrics {
+        let (model, split) = (self.model(labels), self.split);
+        let mut columns = BTreeMap::<FactId, Vec<(Literal, Vec<bool>)>>::new();
+        for literal in model.rules.literals() {
+            let known = columns.entry(literal.fact).or_default();
+            if known.iter().all(|it| it.0 != *literal) {
+                known.push((*literal, split.corpus.matrix.column(literal, &split.test)));
+            }
+        }
+        split.score(|position, run| {
+            let p_fail = model.rules.p_fail(|literal| {
+                columns[&literal.fact].iter().any(|it| it.0 == *literal && it.1[position])
+            });
+            (p_fail, model.verdict(p_fail, run.exit, &run.landmarks))
+        })
+    }
+
+    fn model(&mut self, labels: &[Label]) -> RuleModel {
+        let split = self.split;
+        let labelled = || labels.iter().map(|label| split.example(label.row));
+        let pool = (0..split.pool.len()).map(|row| split.example(row));
+        let count = |verdict| labels.iter().filter(|it| it.verdict == verdict).count() as u32;
+        RuleModel {
+            pool: Census {
+                runs: split.pool.len() as u32,
+                failing: count(Verdict::Fail),
+                passing: count(Verdict::Pass),
+                explained: self.state(labels) != State::Unexplained,
+            },
+            rules: self.posterior(labels).rules(),
+            familiar: Familiar::new(
+                labelled().map(|run| run.exit),
+                labelled().flat_map(|run| &run.landmarks).copied(),
+                pool.flat_map(|run| &run.landmarks).copied(),
+            ),
+            suspects: Vec::new(),
+        }
+    }
+}
