@@ -88,11 +88,12 @@ fn record_checked(
     // What imports do can be recorded only in a process that does them.
     let mut may_fork = setup.fork && !setup.capture.imports;
     for case in cases.take(MOST_CHECKS) {
-        let (finished, warning) = run_checked(runner, &case, may_fork, &setup.comparison)?;
+        let (finished, rerun, warning) = run_checked(runner, &case, may_fork, &setup.comparison)?;
         let varies = matches!(warning, Some(Warning::BehaviourVaries { .. }));
         may_fork = runner.is_forking();
         warning.into_iter().for_each(|warning| delivery.warn(warning));
         delivery.deliver(finished);
+        rerun.into_iter().for_each(|rerun| delivery.deliver_rerun(rerun));
         if varies || began.elapsed() > TIME_FOR_CHECKS {
             break;
         }
@@ -100,13 +101,13 @@ fn record_checked(
     Ok(may_fork)
 }
 
-/// Gives the run to keep. The runner stops forking if that may have made a difference.
+/// Gives the run to keep, and its twin. The runner stops forking if that may have mattered.
 fn run_checked(
     runner: &mut Runner,
     case: &Case,
     may_fork: bool,
     comparison: &Comparison,
-) -> Result<(Finished, Option<Warning>)> {
+) -> Result<(Finished, Option<Finished>, Option<Warning>)> {
     let same = |a: &Finished, b: &Finished| comparison.same(&a.run.behaviour, &b.run.behaviour);
     let same_stderr =
         |a: &Finished, b: &Finished| comparison.same_output(&a.run.stderr, &b.run.stderr);
@@ -115,7 +116,7 @@ fn run_checked(
     let mut first = runner.run(case, may_fork)?;
     let refusal = runner.refusal.take().map(|reason| Warning::NotForking { reason });
     if first.run.behaviour.exit == Exit::TimedOut {
-        return Ok((first, refusal));
+        return Ok((first, None, refusal));
     }
     let was_forked = runner.is_forking();
     if may_fork && !was_forked {
@@ -125,16 +126,16 @@ fn run_checked(
     let fresh = runner.run(case, false)?;
     if !was_forked || same(&first, &fresh) && same_stderr(&first, &fresh) {
         let warning = if same(&first, &fresh) { refusal } else { Some(varies) };
-        return Ok((first, warning));
+        return Ok((first, Some(fresh), warning));
     }
 
     // A second fresh run tells whether the difference is from forking or from chance.
     let again = runner.run(case, false)?;
     if same(&first, &fresh) && !same_stderr(&fresh, &again) {
-        return Ok((first, None));
+        return Ok((first, Some(fresh), None));
     }
     runner.stop_forking();
     let reason = format!("{} behaved differently when forked", case.name);
     let warning = if same(&fresh, &again) { Warning::NotForking { reason } } else { varies };
-    Ok((fresh, Some(warning)))
+    Ok((fresh, Some(again), Some(warning)))
 }

@@ -66,6 +66,13 @@ impl<'a> Delivery<'a> {
         }
     }
 
+    /// Call it right after delivering the run that this one repeats.
+    pub fn deliver_rerun(&mut self, rerun: Finished) {
+        if self.held.is_none() {
+            (self.sink)(Recorded::Rerun(Box::new(rerun.run)));
+        }
+    }
+
     pub fn is_hopeless(&self) -> bool {
         self.held.as_ref().is_some_and(|held| held.len() >= MOST_RUNS_WITHOUT_SOURCE)
             && !self.session.probe.code.has_traced_a_file()

@@ -12,6 +12,8 @@ pub enum Recorded {
     Unit(Arc<Unit>),
     CodeFile(CodeFile),
     Run(Box<Run>),
+    /// A second recording of the run before it, which shows what chance decides.
+    Rerun(Box<Run>),
     Warning(Warning),
 }
 

@@ -106,7 +106,8 @@ impl Annealer<'_> {
             let slots = formula.open_slots();
             let at = slots[self.random.below(slots.len())];
             let around = labelled.candidates.iter().map(|words| formula.around(at, words));
-            let used = around.zip(&labelled.blocks).map(|(it, block)| (it.0 & block.1, it.1 & block.1));
+            let used =
+                around.zip(&labelled.blocks).map(|(it, block)| (it.0 & block.1, it.1 & block.1));
             (used.collect::<Vec<_>>(), index, at)
         };
         let mut moves: Vec<_> = population.iter().enumerate().map(plan).collect();
@@ -122,7 +123,8 @@ impl Annealer<'_> {
 
     fn redraw(&mut self, formula: &mut Formula, at: (usize, usize), if_empty: [f64; 2]) {
         let (term, slot) = at;
-        let has_company = formula.0[term].iter().enumerate().any(|(other, it)| other != slot && it.is_some());
+        let has_company =
+            formula.0[term].iter().enumerate().any(|(other, it)| other != slot && it.is_some());
         let if_empty = if_empty[usize::from(has_company)] / self.odds[usize::from(has_company)];
         let total = self.sums[self.sums.len() - 1];
 
@@ -161,19 +163,29 @@ impl Annealer<'_> {
             counts.clear();
             counts.resize(labelled.weights.len(), 0);
         }
-        for ((groups, block), &(_, open)) in labelled.groups.iter().zip(&labelled.blocks).zip(around) {
+        for ((groups, block), &(_, open)) in
+            labelled.groups.iter().zip(&labelled.blocks).zip(around)
+        {
             let counts = &mut self.through[usize::from(block.0 == Verdict::Pass)];
             if open != 0 {
-                counts.iter_mut().zip(groups).for_each(|(count, word)| *count += (word & open as u32).count_ones());
+                counts
+                    .iter_mut()
+                    .zip(groups)
+                    .for_each(|(count, word)| *count += (word & open as u32).count_ones());
             }
         }
-        let through = self.through[0].iter().zip(&self.through[1]).map(|(&a, &b)| (a as usize, b as usize));
+        let through =
+            self.through[0].iter().zip(&self.through[1]).map(|(&a, &b)| (a as usize, b as usize));
 
-        let log = |through: Counts| heat * likelihood.log((covered.0 + through.0, covered.1 + through.1));
+        let log =
+            |through: Counts| heat * likelihood.log((covered.0 + through.0, covered.1 + through.1));
         let columns = open.1 + 1;
         let is_tabled = (open.0 + 1) * columns <= labelled.weights.len().min(LARGEST_TABLE);
         let mut weights: Vec<_> = if is_tabled {
-            (0..=open.0).flat_map(|failing| (0..columns).map(move |it| (failing, it))).map(log).collect()
+            (0..=open.0)
+                .flat_map(|failing| (0..columns).map(move |it| (failing, it)))
+                .map(log)
+                .collect()
         } else {
             through.clone().map(log).collect()
         };
@@ -183,7 +195,9 @@ impl Annealer<'_> {
 
         let mut total = 0.0;
         self.sums.resize(labelled.weights.len(), 0.0);
-        for (group, ((sum, prior), counts)) in self.sums.iter_mut().zip(&labelled.weights).zip(through).enumerate() {
+        for (group, ((sum, prior), counts)) in
+            self.sums.iter_mut().zip(&labelled.weights).zip(through).enumerate()
+        {
             total += prior * weights[if is_tabled { counts.0 * columns + counts.1 } else { group }];
             *sum = total;
         }

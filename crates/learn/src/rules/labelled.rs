@@ -54,8 +54,9 @@ impl Labelled {
             let sum = members[group].last().map_or(0.0, |last| last.1);
             members[group].push((index, sum + candidate.prior));
         }
-        let of_groups =
-            |words: &Vec<u64>| members.iter().map(|it| words[usize::from(it[0].0)] as u32).collect();
+        let of_groups = |words: &Vec<u64>| {
+            members.iter().map(|it| words[usize::from(it[0].0)] as u32).collect()
+        };
         let groups = candidates.iter().map(of_groups).collect();
         let weights = members.iter().map(|group| group[group.len() - 1].1).collect();
         Self { candidates, groups, blocks, weights, members }
@@ -68,7 +69,11 @@ impl Labelled {
     pub fn counts(&self, words: impl Iterator<Item = u64>) -> Counts {
         words.zip(&self.blocks).fold((0, 0), |(failing, passing), (word, &(verdict, used))| {
             let count = (word & used).count_ones() as usize;
-            if verdict == Verdict::Fail { (failing + count, passing) } else { (failing, passing + count) }
+            if verdict == Verdict::Fail {
+                (failing + count, passing)
+            } else {
+                (failing, passing + count)
+            }
         })
     }
 

@@ -18,7 +18,8 @@ use crate::{Context, Status};
 #[derive(clap::Args)]
 #[command(
     group(ArgGroup::new("way").required(true).args(["run", "from", "reference", "check", "export"])),
-    group(ArgGroup::new("hints").multiple(true).args(["ignore", "fact", "seed"]).requires("budget")),
+    group(ArgGroup::new("hints").multiple(true).args(["ignore", "fact", "seed"]).requires("budget")
+        .conflicts_with_all(["run", "from", "check", "export"])),
     override_usage = "\
 runsayer label RUN pass|fail|skip [--note TEXT] [--by NAME]
        runsayer label RUN --remove

@@ -6,9 +6,10 @@ use crate::support::{Project, Ran, files_below};
 fn the_demo_finds_the_bug_from_twenty_labels_and_leaves_nothing_behind() {
     let project = Project::empty();
     let ran = Ran::of(project.command("demo --json").env("TMPDIR", project.path("")));
-    let outcome = ran.exited(0).said("$ runsayer learn").said("`worked` was negative").json();
+    let outcome = ran.exited(0).said("$ runsayer next").said("`worked` was negative").json();
     assert_eq!((&outcome["labels"], &outcome["unlabelled"]), (&20.into(), &280.into()));
-    assert!(outcome["right"].as_u64().unwrap() >= 270, "{outcome}");
+    assert!(outcome["right"].as_u64().unwrap() >= 260, "{outcome}");
+    assert!(outcome["wrong"].as_u64().unwrap() <= 2, "{outcome}");
     assert!(outcome["caught"].as_u64().unwrap() >= 30, "{outcome}");
     assert_eq!(files_below(&project.path("")), [""; 0].map(std::path::PathBuf::from));
 }

@@ -26,7 +26,7 @@ pub fn labelled(source: &str, failing: &[&str], passing: &[&str]) -> Project {
 #[track_caller]
 fn learns(source: &str, failing: &[&str], passing: &[&str], expected: &str) {
     let project = labelled(source, failing, passing);
-    assert_eq!(project.json("learn")["facts"], 1);
+    assert_eq!(project.json("learn --learner tree")["facts"], 1);
     let fact = &project.json("explain")["rules"][0]["when"][0];
     let text = |field: &Value| field.as_str().unwrap().to_owned();
     assert_eq!(format!("{}: {}", text(&fact["family"]), text(&fact["says"])), expected);
@@ -156,10 +156,10 @@ def f(steps):
 #[test]
 fn a_hit_count_is_left_out_of_the_tree_but_works_in_an_oracle_file() {
     let source = "def g(): pass\ndef f(n):\n    list(map(lambda _: g(), 'x' * n))\n";
-    labelled(source, &["5"], &["3"]).ok("learn").said("no fact differs");
+    labelled(source, &["5"], &["3"]).ok("learn --learner tree").said("no fact differs");
 
     let project = labelled(source, &["5", "3"], &["0"]);
-    project.ok("learn --out oracle.toml");
+    project.ok("learn --learner tree --out oracle.toml");
     let lines = project.read("oracle.toml");
     let lines =
         lines.lines().filter(|line| !line.starts_with("otherwise")).map(|line| match line {

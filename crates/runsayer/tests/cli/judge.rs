@@ -1,4 +1,4 @@
-//! `judge`.
+//! `judge`, with the tree.
 
 use crate::facts::labelled;
 use crate::learn::{ORDERS, labelled_orders};
@@ -7,7 +7,7 @@ use crate::support::{Project, Ran};
 const NEW: &str = "--source lib.py --inputs new -- python3 main.py {}";
 
 /// Every run with its doubt or else its verdict, as in `a=pass b=incomplete`.
-fn verdicts(ran: &Ran) -> String {
+pub fn verdicts(ran: &Ran) -> String {
     let rows = ran.json();
     let rows = rows.as_array().unwrap().iter().map(|row| {
         assert_eq!(row["verdict"] == "unsure", row["doubt"].is_string());
@@ -21,7 +21,7 @@ fn verdicts(ran: &Ran) -> String {
 /// An oracle for the orders, and two inputs that it has not seen.
 fn learned() -> Project {
     let project = labelled_orders();
-    project.ok("learn --out oracle.toml");
+    project.ok("learn --learner tree --out oracle.toml");
     project.write("new/large", "40");
     project.write("new/small", "4");
     project
@@ -52,7 +52,7 @@ fn recording_through_judge_reports_only_the_new_runs_and_exits_by_them() {
 fn a_run_needs_the_oracles_capture_and_judge_records_with_it() {
     let project = labelled_orders();
     project.ok("record --source lib.py --inputs cases --imports -- python3 main.py {}");
-    project.ok("learn --out oracle.toml");
+    project.ok("learn --learner tree --out oracle.toml");
     project.write("new/small", "4");
     project.ok(&format!("--store other record {NEW}"));
     let judge = "--store other judge --oracle oracle.toml --json";
@@ -91,7 +91,7 @@ fn a_run_that_was_cut_short_is_judged_only_by_what_it_did() {
 #[test]
 fn labels_that_no_fact_separates_make_it_unsure() {
     let project = labelled(ORDERS, &["11", "12"], &["13", "1"]);
-    project.ok("learn");
+    project.ok("learn --learner tree");
     project.ok("explain").printed("A run may fail (2 failing and 1 passing labels) when");
     let expected = "fail0=mixed-labels fail1=mixed-labels pass0=mixed-labels pass1=pass";
     assert_eq!(verdicts(&project.ok("judge --json")), expected);

@@ -41,6 +41,10 @@ impl<'p> Sink<'p> {
     pub fn receive(&mut self, recorded: Recorded, observer: &dyn Observer) -> Result<(), Error> {
         let run = match recorded {
             Recorded::Run(run) => run,
+            Recorded::Rerun(rerun) => {
+                let (Some(store), Some(id)) = (&self.store, self.id) else { return Ok(()) };
+                return Ok(store.add_rerun(id, &rerun)?);
+            }
             Recorded::Warning(warning) => {
                 observer.warn(&Warning::Recorder(warning));
                 return Ok(());
@@ -62,7 +66,7 @@ impl<'p> Sink<'p> {
             match earlier {
                 Recorded::Unit(unit) => store.add_unit(id, &unit)?,
                 Recorded::CodeFile(file) => store.add_code_file(id, &file.path, file.digest)?,
-                Recorded::Run(_) | Recorded::Warning(_) => {}
+                Recorded::Run(_) | Recorded::Rerun(_) | Recorded::Warning(_) => {}
             }
         }
         store.add_run(id, &run, self.outcomes.verdict(run.behaviour.exit))?;

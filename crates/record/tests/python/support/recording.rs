@@ -27,6 +27,7 @@ impl Recording {
                 assert!(run.trace.is_consistent(&it.units), "{} came before its units", run.name);
                 assert!(it.runs.insert(run.name.clone(), *run).is_none(), "a run came twice");
             }
+            Recorded::Rerun(rerun) => assert!(it.runs.contains_key(&rerun.name)),
             Recorded::Warning(warning) => it.warnings.push(warning),
             Recorded::CodeFile(file) => assert!(file.is_unchanged()),
         });

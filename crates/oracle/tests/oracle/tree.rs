@@ -1,70 +1,14 @@
-//! Reading, writing and applying an oracle file. `format-1.toml` must open in every later release.
-
-use std::sync::Arc;
+//! An oracle file with a tree.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use runsayer_learn::{Code, Cut, Description, FactKey, Leaf, Literal, Sentence, Tree};
+use runsayer_learn::{Cut, Description, FactKey, Leaf, Literal, Sentence, Tree};
 use runsayer_oracle::{BadOracle, Doubt, Model, Oracle, Ruling};
 use runsayer_trace::*;
 
+use crate::scenario::{FAILING, Scenario, assert_refused_or_working, edited, ruling};
+
 const FILE: &str = include_str!("format-1.toml");
-
-/// A run of the file's function `total`.
-struct Scenario {
-    path: &'static str,
-    fingerprint: u64,
-    calls: u64,
-    bulk: u64,
-    complete: bool,
-    capture: Capture,
-}
-
-const FAILING: Scenario = Scenario {
-    path: "shop/pricing.py",
-    fingerprint: 0xf1,
-    calls: 3,
-    bulk: 1,
-    complete: true,
-    capture: Capture { exact: false, imports: false },
-};
-
-fn ruling(oracle: &Oracle, scenario: Scenario) -> Ruling {
-    let site = |kind, tokens| Site {
-        kind,
-        function: 0,
-        line: 99,
-        text: String::new(),
-        tokens: Digest(tokens),
-        ordinal: 0,
-        parent: None,
-        literal: false,
-        leads_to: Vec::new(),
-        uses: Vec::new(),
-    };
-    let (unit, fingerprint) = (UnitId(Digest(5)), Digest(scenario.fingerprint));
-    let mut units = Units::default();
-    units.insert(Arc::new(Unit {
-        id: unit,
-        path: scenario.path.to_owned(),
-        qualifier: String::new(),
-        source: String::new(),
-        functions: vec![Function { name: "total".to_owned(), line: 90, fingerprint }],
-        sites: vec![site(SiteKind::Function, 2), site(SiteKind::Branch, 1)],
-    }));
-    let summary = |index, counts| Summary { counts, ..Summary::new(SiteRef { unit, index }) };
-    let summaries = vec![summary(0, [scenario.calls, 0, 0]), summary(1, [1, scenario.bulk, 0])];
-    let exit = Exit::Code(0);
-    let run = Run {
-        name: "main".to_owned(),
-        input: Vec::new(),
-        behaviour: Behaviour { stdout: Output::default(), file: None, result: None, exit },
-        stderr: Output::default(),
-        complete: scenario.complete,
-        trace: Trace { summaries, ..Trace::default() },
-    };
-    oracle.judge(&run, scenario.capture, &Code::new(&units), |_| None).ruling
-}
 
 fn judged(scenario: Scenario) -> Ruling {
     ruling(&Oracle::from_text(FILE).unwrap(), scenario)
@@ -149,22 +93,7 @@ proptest! {
     }
 
     #[test]
-    fn an_edited_file_is_refused_or_works(
-        edits in prop::collection::vec((0..60_usize, 0..60_usize, 0..3_u8), 1..3),
-    ) {
-        let mut lines: Vec<_> = FILE.lines().collect();
-        for (from, to, how) in edits {
-            let (from, to) = (from % lines.len(), to % lines.len());
-            match how {
-                0 => lines.swap(from, to),
-                1 => lines[to] = lines[from],
-                _ => lines[to] = &lines[to][..from.min(lines[to].len())],
-            }
-        }
-        if let Ok(oracle) = Oracle::from_text(&lines.join("\n")) {
-            let again = Oracle::from_text(&oracle.to_text().unwrap()).unwrap();
-            prop_assert_eq!(ruling(&again, FAILING), ruling(&oracle, FAILING));
-            prop_assert_eq!(again, oracle);
-        }
+    fn an_edited_file_is_refused_or_works(text in edited(FILE)) {
+        assert_refused_or_working(&text);
     }
 }

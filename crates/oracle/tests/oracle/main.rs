@@ -1,0 +1,5 @@
+//! Reading, writing and applying oracle files. Those here must open in every later release.
+
+mod rules;
+mod scenario;
+mod tree;

@@ -1,0 +1,86 @@
+//! `next`, `status` and `label --budget`.
+
+use std::collections::BTreeSet;
+
+use crate::parcels::{self, COUNT, rows, truth};
+use crate::support::Project;
+
+#[test]
+fn next_needs_no_label_and_goes_on_until_every_run_is_labelled_or_skipped() {
+    let project = Project::recorded_shop();
+    let asked = project.json("next --count 9");
+    assert_eq!(rows(&asked).map(|it| it.0).collect::<BTreeSet<_>>(), ["10", "12", "3"].into());
+    for (run, row) in rows(&asked) {
+        assert_eq!(row["input"], run);
+        assert_eq!(row["output"], project.json(&format!("show {run}"))["stdout"]);
+        assert!(row["why"].as_str().unwrap().contains("no failing run is known"));
+    }
+    project.ok("label 3 skip");
+    project.ok("label 10 fail");
+    assert_eq!(rows(&project.json("next --count 9")).map(|it| it.0).collect::<Vec<_>>(), ["12"]);
+    project.ok("next").printed("runsayer label 12 pass|fail|skip");
+    project.ok("label 12 pass");
+    assert_eq!(project.json("next"), serde_json::json!([]));
+    let status = project.json("status");
+    assert_eq!((&status["runs"], &status["labels"]), (&3.into(), &2.into()));
+}
+
+#[test]
+fn escape_codes_in_a_question_stay_text() {
+    let project = Project::empty();
+    project.write("echo.py", "print(input())\n");
+    project.write("cases/a\x1b[2J", "\x1b[2J");
+    project.ok("record --source echo.py --inputs cases -- python3 echo.py");
+    assert!(!project.ok("next").printed(r"\x1b[2J").stdout.contains('\x1b'));
+}
+
+#[test]
+fn a_run_recorded_later_joins_the_pool() {
+    let project = Project::recorded_shop();
+    assert_eq!(rows(&project.json("next --count 9")).count(), 3);
+    project.write("cases/40", "40");
+    project.ok("record --inputs cases -- python3 price.py {}");
+    assert_eq!(rows(&project.json("next --count 9")).count(), 4);
+}
+
+#[test]
+fn a_budget_bounds_the_references_runs_and_is_enough_for_two_bugs() {
+    let project = parcels::recorded();
+    assert_eq!(project.json("status")["state"], "one-sided");
+    let first = project.json("next")[0]["run"].as_str().unwrap().to_owned();
+    project.ok("label --reference 'python3 trusted.py {}' --budget 35").printed("Labelled 35 runs");
+    let asked = project.read("asked.log");
+    assert!(asked.starts_with(&format!("cases/{first}\n")));
+    assert_eq!((asked.lines().count(), asked.lines().collect::<BTreeSet<_>>().len()), (35, 35));
+    assert_eq!(project.json("status")["enough_labels"], true);
+    project.ok("learn").printed("5 of the last 5").printed("There are enough labels");
+    let judged = project.run("judge --json").exited(1).json();
+    let right = rows(&judged).filter(|(run, row)| row["verdict"] == truth(run)).count();
+    assert!(right >= COUNT - 5, "{judged}");
+}
+
+#[test]
+fn a_budget_is_refused_without_a_reference_and_spends_nothing_on_a_labelled_run() {
+    let project = Project::recorded_shop();
+    project.run("label --check true --budget 2").exited(2).said("--budget");
+    project.run("label 3 pass --ignore x").exited(2).said("--ignore");
+    project.ok("label 3 pass");
+    let spend = "label --reference 'python3 trusted.py {}' --budget 9";
+    project.ok(spend).printed("Labelled 2 runs");
+    project.ok(spend).printed("Labelled 0 runs");
+}
+
+#[test]
+fn a_pool_past_the_sample_learns_from_a_failure_and_judges_the_runs_outside_it() {
+    let project = Project::empty();
+    project.write("lib.py", "def f(n):\n    if n % 10 == 7:\n        return 0\n    return 1\n");
+    let cases: String = (1..=1100).map(|n| format!("{{\"n\": {n}}}\n")).collect();
+    project.write("cases.jsonl", cases);
+    project.ok("record --source lib.py --inputs cases.jsonl --id n --call lib:f");
+    let verdict = |n: u32| if n % 10 == 7 { "fail" } else { "pass" };
+    let labels: String = (1..=60).map(|n| format!("{n},{}\n", verdict(n))).collect();
+    project.write("labels.csv", format!("run,verdict\n{labels}"));
+    project.ok("label --from labels.csv");
+    project.ok("learn");
+    project.ok("explain").printed("That covers 110 of 1100 runs");
+}

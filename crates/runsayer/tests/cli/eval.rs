@@ -1,0 +1,48 @@
+//! `eval`.
+
+use serde_json::Value;
+
+use crate::parcels::{self, COUNT};
+
+fn mcc(evaluation: &Value, budget: usize, judge: &str) -> f64 {
+    evaluation["budgets"][budget][judge]["mcc"].as_f64().unwrap()
+}
+
+#[test]
+fn rules_beat_the_trivial_baselines_and_the_same_seed_gives_the_same_figures() {
+    let project = parcels::labelled(COUNT);
+    let command = "eval --splits 3 --budgets 25,4,999 --stopping";
+    let it = project.json(command);
+    assert!(mcc(&it, 1, "learner") > 0.9 && mcc(&it, 0, "learner") < 0.9, "{it}");
+    assert!(mcc(&it, 2, "tree") > 0.9 && mcc(&it, 2, "input_size") < 0.8, "{it}");
+    assert_eq!(mcc(&it, 2, "crashed"), 0.0);
+    for split in it["splits"].as_array().unwrap() {
+        assert!((50..=51).contains(&split["budgets"][2]["labels"].as_u64().unwrap()));
+        assert!(split["stop"]["labels"].as_u64().unwrap() >= 7, "{split}");
+    }
+    assert_eq!(project.json(command), it);
+    assert_ne!(project.json(&format!("{command} --seed 1"))["splits"], it["splits"]);
+    project.ok("eval --splits 1 --learner tree --ask random").printed("tree, with random labels");
+}
+
+#[test]
+fn shuffled_labels_score_nothing_on_the_unseen_half_and_wrong_ones_lower_the_score() {
+    let project = parcels::labelled(COUNT);
+    let shuffled = project.json("eval --splits 6 --budgets 50 --ask random --shuffle-labels");
+    assert!(mcc(&shuffled, 0, "learner") < 0.3 && mcc(&shuffled, 0, "tree") < 0.3, "{shuffled}");
+    assert_eq!(shuffled["budgets"][0]["enough"], 0.0);
+    let [right, wrong] = [0, 12].map(|wrong| {
+        let command = format!("eval --splits 3 --budgets 30 --ask random --wrong-labels {wrong}");
+        mcc(&project.json(&command), 0, "learner")
+    });
+    assert!(wrong < right - 0.2, "{wrong} against {right}");
+}
+
+#[test]
+fn a_store_with_few_labels_or_a_senseless_protocol_is_refused() {
+    let project = parcels::labelled(20);
+    project.run("eval").exited(2).said("80 of 100 runs have no label");
+    project.run("eval --budgets 1,10").exited(2).said("2 or more");
+    project.run("eval --budgets 10 --wrong-labels 9").exited(2).said("fewer --wrong-labels");
+    project.run("eval --learner tree --stopping").exited(2).said("only rules");
+}

@@ -1,0 +1,141 @@
+//! `learn`, `judge` and `explain`, with rules.
+
+use runsayer_trace::Digest;
+
+use crate::judge::verdicts;
+use crate::parcels::{self, COUNT, RECORD, rows, truth};
+use crate::support::Project;
+
+const NEW: &str = "--source postage.py --inputs new -- python3 main.py {}";
+
+fn learned() -> Project {
+    let project = parcels::labelled(70);
+    project.ok("learn --out oracle.toml");
+    project
+}
+
+#[test]
+fn two_bugs_at_once_get_a_term_each_and_unlabelled_runs_get_right_verdicts() {
+    let project = learned();
+    let judged = project.run("judge --json").exited(1).json();
+    let right = rows(&judged).skip(70).filter(|(run, row)| row["verdict"] == truth(run)).count();
+    assert!(right >= 27, "{judged}");
+
+    let elsewhere = Project::empty();
+    elsewhere.write("oracle.toml", project.read("oracle.toml"));
+    let explanation = elsewhere.json("explain --oracle oracle.toml");
+    assert_eq!(explanation["rules"].as_array().unwrap().len(), 2, "{explanation}");
+    let suspects = explanation["suspects"].as_array().unwrap();
+    let lines: Vec<_> = suspects.iter().take(4).map(|it| it["line"].as_u64().unwrap()).collect();
+    assert!(lines.contains(&6) && lines.contains(&8), "{lines:?}");
+    (elsewhere.ok("explain --oracle oracle.toml").printed("`grams > 900` was true"))
+        .printed("or when")
+        .printed("postage.py:8  if zone == \"islands\":")
+        .printed("of 100 runs");
+}
+
+#[test]
+fn a_run_is_explained_by_the_term_that_holds_in_it_or_by_what_it_lacks() {
+    let project = learned();
+    project.ok("explain p03").printed("p03: fail").printed("`zone == \"islands\"` was true");
+    project.ok("explain p00").printed("p00: pass").printed("`grams > 900` was never true");
+    assert_eq!(project.json("explain p00")["because"].as_array().unwrap().len(), 2);
+    project.run("explain p0").exited(2).said("no run is named");
+}
+
+#[test]
+fn a_wrong_label_is_named_and_outvoted() {
+    let project = parcels::labelled(70);
+    assert_eq!(project.json("status")["doubted"], serde_json::json!([]));
+    project.ok("label p20 fail");
+    project.ok("learn").printed("Check the label of p20");
+    assert_eq!(project.json("status")["doubted"], serde_json::json!(["p20"]));
+    assert!(project.json("explain p20")["p_fail"].as_f64().unwrap() < 0.5);
+}
+
+#[test]
+fn labels_that_are_noise_teach_nothing_and_every_verdict_is_unsure() {
+    let project = parcels::recorded();
+    let coin = |run: &str| ["fail", "pass", "pass"][(Digest::of(run.as_bytes()).0 % 3) as usize];
+    parcels::label(&project, COUNT, coin);
+    project.ok("learn").said("warning[poor-oracle]").printed("Nothing was learned");
+    project.ok("explain").printed("Nothing was learned");
+    assert_eq!(project.json("status")["enough_labels"], false);
+    assert!(rows(&project.json("judge")).all(|(_, row)| row["doubt"] == "nothing-learned"));
+}
+
+#[test]
+fn runs_that_do_not_differ_give_an_oracle_that_says_so() {
+    let project = crate::facts::labelled("def f(a):\n    pass\n", &["1"], &["1"]);
+    project.ok("learn").printed("Nothing was learned");
+    assert_eq!(
+        verdicts(&project.ok("judge --json")),
+        "fail0=nothing-learned pass0=nothing-learned"
+    );
+}
+
+#[test]
+fn few_labels_leave_rivals_and_runs_that_they_disagree_about() {
+    let project = parcels::labelled(5);
+    project.ok("learn").printed("not enough labels");
+    project.ok("explain").printed("cannot yet tell it from these");
+    let judged = project.run("judge --json").json();
+    assert!(rows(&judged).any(|(_, row)| row["doubt"] == "rules-disagree"));
+}
+
+#[test]
+fn a_run_that_does_something_new_is_unsure_and_the_code_is_named() {
+    let project = parcels::unrecorded();
+    project.edit(
+        "postage.py",
+        "    return",
+        "    if zone == 'moon':\n        price = 0\n    return",
+    );
+    project.ok(&format!("record {RECORD}"));
+    parcels::label(&project, 70, truth);
+    project.ok("learn");
+    for (run, parcel) in [("broken", "many city 7"), ("moon", "50 moon 7"), ("plain", "50 city 7")]
+    {
+        project.write(&format!("new/{run}"), parcel);
+    }
+    let ran = project.ok(&format!("judge --json {NEW}"));
+    assert_eq!(verdicts(&ran), "broken=other-code moon=unfamiliar plain=pass");
+    project.ok("explain moon").printed("`zone == 'moon'` was true (postage.py:10)");
+    project.edit("main.py", "miles)))\n", "miles)))\nsys.exit(3)\n");
+    project.ok(&format!("judge {NEW}")).printed("plain   it ended with exit status 3");
+}
+
+#[test]
+fn a_change_to_the_function_that_the_rules_ask_about_makes_them_unsure() {
+    let project = learned();
+    project.write("new/plain", "50 city 7");
+    project.edit("postage.py", "+= 0", "+= 500");
+    assert_eq!(verdicts(&project.ok(&format!("judge --json {NEW}"))), "plain=changed-function");
+}
+
+#[test]
+fn a_clock_stays_out_of_the_rules_even_when_it_fits_the_labels() {
+    let project = parcels::unrecorded();
+    project.edit("postage.py", "    price = 1", "    started = time.time()\n    price = 1");
+    project.edit("postage.py", "\n\ndef", "\nimport time\ndef");
+    project.ok(&format!("record {RECORD}"));
+    for run in (80..COUNT).map(parcels::name) {
+        project.write(&format!("new/{run}"), project.read(&format!("cases/{run}")));
+    }
+    project.ok(&format!("record --force {NEW}"));
+    parcels::label(&project, COUNT, |run| if run >= "p80" { "fail" } else { "pass" });
+    project.ok("learn").printed("Nothing was learned");
+    assert_eq!(project.json("runs").as_array().unwrap().len(), COUNT);
+}
+
+#[test]
+fn the_same_labels_give_the_same_results_in_any_store_with_or_without_a_cache() {
+    let results = |project: &Project| {
+        let printed = ["next --count 5", "status", "learn --out oracle.toml"];
+        (printed.map(|command| project.ok(command).stdout), project.read("oracle.toml"))
+    };
+    let (first, second) = (parcels::labelled(20), parcels::labelled(20));
+    let cold = results(&first);
+    assert_eq!(cold, results(&first));
+    assert_eq!(cold, results(&second));
+}
