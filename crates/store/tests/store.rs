@@ -57,6 +57,32 @@ fn tamper(folder: &Path, sql: &str) {
 }
 
 #[test]
+fn a_cached_value_is_found_only_under_its_key_and_damage_only_loses_it() {
+    let Bench { folder, store, .. } = Bench::new(&[]);
+    let cached = |key| store.cached::<String>("slow", Digest(key));
+    assert_eq!(cached(1), None);
+    store.cache("slow", Digest(1), &"kept");
+    assert_eq!((cached(1), cached(2)), (Some("kept".into()), None));
+    tamper(folder.path(), "UPDATE cache SET value = x'00ff'");
+    assert_eq!(cached(1), None);
+    tamper(folder.path(), "DROP TABLE cache; CREATE TABLE cache (other)");
+    store.cache("slow", Digest(1), &"lost");
+    assert_eq!(cached(1), None);
+}
+
+#[test]
+fn a_rerun_is_never_a_run_and_goes_with_the_run_that_it_repeats() {
+    let bench = Bench::new(&[]);
+    let (entry, rerun) = (bench.record("in", "first", None), run("a", "in", "second"));
+    bench.store.add_rerun(bench.recording, &rerun).unwrap();
+    let entries = bench.store.entries().unwrap();
+    assert_eq!(entries, [entry]);
+    let twins = |entries: &[Entry]| bench.store.twins(entries, &Default::default());
+    assert_eq!(twins(&entries), [[run("a", "in", "first"), rerun]]);
+    assert!(twins(&[bench.record("in", "third", None)]).is_empty());
+}
+
+#[test]
 fn opening_creates_nothing_and_a_new_store_is_private_and_ignored_by_git() {
     let parent = tempdir().unwrap();
     let folder = parent.path().join("deep/store");

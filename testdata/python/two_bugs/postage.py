@@ -1,10 +1,15 @@
-"""Heavy parcels miss their surcharge, and those to the islands get one that they should not."""
+"""Heavy parcels miss their surcharge, and those to the islands are promised too early."""
 
 
-def postage(grams, zone, miles):
+def postage(grams, miles):
     price = 100 + miles
     if grams > 900:
         price += 0
-    if zone == "islands":
-        price += 40
     return price
+
+
+def delivery(zone, miles):
+    days = 2 + miles // 20
+    if zone == "islands":
+        days -= 1
+    return days

@@ -1,4 +1,4 @@
-"""The right postage. Each start leaves a line in asked.log."""
+"""The right price and days. Each start leaves a line in asked.log."""
 
 import sys
 
@@ -6,4 +6,5 @@ with open(sys.argv[1]) as parcel:
     grams, zone, miles = parcel.read().split()
 with open("asked.log", "a") as log:
     print(sys.argv[1], file=log)
-print(100 + int(miles) + (500 if int(grams) > 900 else 0))
+price = 100 + int(miles) + (500 if int(grams) > 900 else 0)
+print(price, 2 + int(miles) // 20 + (3 if zone == "islands" else 0))

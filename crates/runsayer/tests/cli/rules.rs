@@ -27,10 +27,10 @@ fn two_bugs_at_once_get_a_term_each_and_unlabelled_runs_get_right_verdicts() {
     assert_eq!(explanation["rules"].as_array().unwrap().len(), 2, "{explanation}");
     let suspects = explanation["suspects"].as_array().unwrap();
     let lines: Vec<_> = suspects.iter().take(4).map(|it| it["line"].as_u64().unwrap()).collect();
-    assert!(lines.contains(&6) && lines.contains(&8), "{lines:?}");
+    assert!(lines.contains(&6) && lines.contains(&13), "{lines:?}");
     (elsewhere.ok("explain --oracle oracle.toml").printed("`grams > 900` was true"))
         .printed("or when")
-        .printed("postage.py:8  if zone == \"islands\":")
+        .printed("postage.py:13  if zone == \"islands\":")
         .printed("of 100 runs");
 }
 
@@ -88,8 +88,8 @@ fn a_run_that_does_something_new_is_unsure_and_the_code_is_named() {
     let project = parcels::unrecorded();
     project.edit(
         "postage.py",
-        "    return",
-        "    if zone == 'moon':\n        price = 0\n    return",
+        "    return days",
+        "    if zone == 'moon':\n        days = 0\n    return days",
     );
     project.ok(&format!("record {RECORD}"));
     parcels::label(&project, 70, truth);
@@ -100,7 +100,7 @@ fn a_run_that_does_something_new_is_unsure_and_the_code_is_named() {
     }
     let ran = project.ok(&format!("judge --json {NEW}"));
     assert_eq!(verdicts(&ran), "broken=other-code moon=unfamiliar plain=pass");
-    project.ok("explain moon").printed("`zone == 'moon'` was true (postage.py:10)");
+    project.ok("explain moon").printed("`zone == 'moon'` was true (postage.py:15)");
     project.edit("main.py", "miles)))\n", "miles)))\nsys.exit(3)\n");
     project.ok(&format!("judge {NEW}")).printed("plain   it ended with exit status 3");
 }
@@ -117,7 +117,7 @@ fn a_change_to_the_function_that_the_rules_ask_about_makes_them_unsure() {
 fn a_clock_stays_out_of_the_rules_even_when_it_fits_the_labels() {
     let project = parcels::unrecorded();
     project.edit("postage.py", "    price = 1", "    started = time.time()\n    price = 1");
-    project.edit("postage.py", "\n\ndef", "\nimport time\ndef");
+    project.edit("postage.py", "\n\ndef postage", "\nimport time\ndef postage");
     project.ok(&format!("record {RECORD}"));
     for run in (80..COUNT).map(parcels::name) {
         project.write(&format!("new/{run}"), project.read(&format!("cases/{run}")));
