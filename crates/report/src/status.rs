@@ -86,5 +86,5 @@ pub(crate) fn assessment_text(assessment: &Assessment) -> String {
 
 fn doubt_text(entry: &Entry) -> String {
     let (name, label) = (escape::line(&entry.name), words::standing(&entry.label));
-    format!("Check the label of {name}: most rules go against its {label}.\n")
+    format!("Check the label of {name}, which most rules go against: {label}.\n")
 }
