@@ -1,6 +1,6 @@
 //! Hands runs to the sink, each after what it depends on, and none until something was traced.
 
-use runsayer_trace::{Output, Run, UnitId};
+use runsayer_trace::{Exit, Output, Run, UnitId};
 use rustc_hash::FxHashSet;
 
 use crate::error::{Error, Result};
@@ -66,6 +66,13 @@ impl<'a> Delivery<'a> {
         }
     }
 
+    /// Call it right after delivering the run that this one repeats.
+    pub fn deliver_rerun(&mut self, rerun: Finished) {
+        if self.held.is_none() {
+            (self.sink)(Recorded::Rerun(Box::new(rerun.run)));
+        }
+    }
+
     pub fn is_hopeless(&self) -> bool {
         self.held.as_ref().is_some_and(|held| held.len() >= MOST_RUNS_WITHOUT_SOURCE)
             && !self.session.probe.code.has_traced_a_file()
@@ -77,7 +84,8 @@ impl<'a> Delivery<'a> {
         let is_wanted = |it: &Recorded| self.held.is_none() || matches!(it, Recorded::Warning(_));
         news.filter(is_wanted).for_each(&mut *self.sink);
         let Some(run) = self.held.as_ref().and_then(|held| held.first()) else { return Ok(()) };
-        let mut cause = self.session.probe.why_nothing_was_traced();
+        let has_failed = matches!(run.behaviour.exit, Exit::Code(1..)) && run.stderr.length > 0;
+        let mut cause = self.session.probe.why_nothing_was_traced(has_failed);
         let said = [&run.stderr].into_iter().chain(output).find(|it| it.length > 0);
         if let Some(said) = said.map(Output::text) {
             let lines: Vec<_> = said.trim_end().lines().collect();

@@ -5,12 +5,15 @@
 
 pub mod demo;
 pub mod escape;
+pub mod eval;
 pub mod explain;
 pub mod judge;
 pub mod label;
 pub mod learn;
+pub mod next;
 pub mod record;
 pub mod runs;
 pub mod show;
+pub mod status;
 pub mod value;
 pub mod words;

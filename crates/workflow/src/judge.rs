@@ -1,15 +1,15 @@
 //! Giving runs an oracle's verdicts.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use runsayer_learn::Code;
 use runsayer_oracle::{Doubt, Judgement, Oracle, Ruling};
-use runsayer_store::{Entry, Store};
+use runsayer_store::{Entry, Recording, Store};
 use runsayer_trace::{Run, Verdict};
 
-use crate::each_run::{captures, each_run};
+use crate::each_run::{each_run, recordings};
 use crate::record::{Plan, record};
-use crate::{Error, Observer};
+use crate::{Error, Hints, Observer, Warning};
 
 #[derive(Debug)]
 pub struct Judged {
@@ -31,9 +31,10 @@ impl Judged {
 pub fn stored(
     oracle: &Oracle,
     store: &Store,
+    hints: &Hints,
     observer: &dyn Observer,
 ) -> Result<Vec<Judged>, Error> {
-    judge(oracle, store, &store.entries()?, observer)
+    judge(oracle, store, &store.entries()?, hints, observer)
 }
 
 /// Records with the oracle's capture, whatever the plan's, and judges only the runs of the plan.
@@ -41,26 +42,68 @@ pub fn recorded(
     oracle: &Oracle,
     mut plan: Plan,
     store: &Path,
+    hints: &Hints,
     observer: &dyn Observer,
 ) -> Result<Vec<Judged>, Error> {
     plan.setup.capture = oracle.capture();
+    if plan.has_default_sources
+        && let Some(sources) = labelled_sources(store, &plan.setup.folder)?
+    {
+        plan.setup.sources = sources;
+    }
     let covered = record(&plan, store, observer)?;
-    judge(oracle, &Store::open(store)?, &covered.runs, observer)
+    judge(oracle, &Store::open(store)?, &covered.runs, hints, observer)
+}
+
+/// The sources of the store's labelled runs. Below any others, the files would have other names.
+fn labelled_sources(store: &Path, folder: &Path) -> Result<Option<Vec<PathBuf>>, Error> {
+    let store = match Store::open(store) {
+        Err(runsayer_store::Error::Missing { .. }) => return Ok(None),
+        opened => opened?,
+    };
+    let labelled = store.entries()?.into_iter().filter(|entry| entry.label.any().is_some());
+    let latest = labelled.map(|entry| entry.recording).max();
+    let recording = latest.map(|id| store.recording(id)).transpose()?;
+    Ok(recording.filter(|it| it.folder == folder).map(|it| it.sources))
 }
 
 fn judge(
     oracle: &Oracle,
     store: &Store,
     entries: &[Entry],
+    hints: &Hints,
     observer: &dyn Observer,
 ) -> Result<Vec<Judged>, Error> {
-    let (code, captures) = (Code::new(&store.units(entries)?), captures(store, entries)?);
-    let work = |entry: &Entry, run: &Run| oracle.judge(run, captures[&entry.recording], &code);
+    let (code, recordings) = (Code::new(&store.units(entries)?), recordings(store, entries)?);
+    let work = |entry: &Entry, run: &Run| {
+        judge_one(oracle, run, &recordings[&entry.recording], &code, hints, observer)
+    };
     let mut judged = Vec::with_capacity(entries.len());
     observer.start("judging", Some(entries.len()));
     each_run(store, entries, code.units(), observer, work, |entry, judgement| {
         let judgement = judgement.unwrap_or_else(|| oracle.abstain(Doubt::Damaged));
         judged.push(Judged { entry: entry.clone(), judgement });
     })?;
+    let unsure = judged.iter().filter(|run| run.verdict().is_none()).count();
+    if 2 * unsure > judged.len() {
+        observer.warn(&Warning::MostlyUnsure { unsure, runs: judged.len() });
+    }
     Ok(judged)
+}
+
+/// Of the oracle's commands, only those that are among the user's `hints` are run.
+pub(crate) fn judge_one(
+    oracle: &Oracle,
+    run: &Run,
+    recording: &Recording,
+    code: &Code,
+    hints: &Hints,
+    observer: &dyn Observer,
+) -> Result<Judgement, Error> {
+    let mut failure = None;
+    let judgement = oracle.judge(run, recording.capture, code, |command| {
+        let answer = hints.checker(command)?.accepts(run, recording, observer.stop());
+        answer.map_err(|error| failure = Some(error)).ok()?
+    });
+    failure.map_or(Ok(judgement), Err)
 }

@@ -22,7 +22,7 @@ pub enum Warning {
     EveryRunCrashed { run: String, complaint: String },
     #[error(
         "the input or behaviour is no longer the one that was labelled: {runs}; \
-         label again, or allow the difference with `record --scrub` or `--tolerance`"
+         label again, or if only a time or rounding differs, record with --scrub or --tolerance"
     )]
     StaleLabels { runs: Names },
     #[error(
@@ -47,6 +47,16 @@ pub enum Warning {
          record them again"
     )]
     MixedCaptures { runs: Names },
+    #[error(
+        "the oracle is unsure of {unsure} of {runs} runs, so a failure could go unnoticed; \
+         --max-unsure makes that exit 1"
+    )]
+    MostlyUnsure { unsure: usize, runs: usize },
+    #[error(
+        "the fact `{fact}` holds in {} run, so it tells none apart; check it",
+        if *holds { "every" } else { "no" }
+    )]
+    IdleFact { fact: String, holds: bool },
 }
 
 impl Warning {
@@ -66,6 +76,8 @@ impl Warning {
             Self::PoorOracle { .. } => "poor-oracle",
             Self::OracleUntested => "oracle-untested",
             Self::MixedCaptures { .. } => "mixed-captures",
+            Self::MostlyUnsure { .. } => "mostly-unsure",
+            Self::IdleFact { .. } => "idle-fact",
         }
     }
 }

@@ -24,8 +24,6 @@ pub enum Role {
 }
 
 impl Role {
-    pub const COUNT: usize = 9;
-
     pub(super) fn of(kind: SiteKind) -> Self {
         use SiteKind::*;
         match kind {

@@ -8,9 +8,15 @@ use runsayer_trace::Verdict;
 use super::formula::{Formula, Slot};
 use super::labelled::Labelled;
 use super::likelihood::{Counts, Likelihood};
-use crate::knob::knob;
 use crate::{Random, Space};
 
+const POPULATION: usize = 96;
+const STAGES: usize = 8;
+/// The rules of this many more stages, with all of the labels let in, are the result.
+const KEPT_STAGES: usize = 4;
+const MOVES_PER_STAGE: usize = 2;
+/// The prior odds of one more term, and of one more literal in a term.
+const ODDS_OF_MORE: [f64; 2] = [0.7, 1.0];
 /// A rule's share of the pool is estimated from this many words of its rows.
 const COVERAGE_WORDS: usize = 8;
 const DRAWS_PER_MOVE: usize = 8;
@@ -32,7 +38,6 @@ struct Annealer<'a> {
     heat: f64,
     /// By the number of rows covered: bugs are rare, but not vanishingly so.
     coverage_prior: Vec<f64>,
-    odds: [f64; 2],
     /// By group: how many failing, and how many passing labels it lets through.
     through: [Vec<u32>; 2],
     sums: Vec<f64>,
@@ -45,10 +50,9 @@ pub(super) fn draw(
     random: Random,
 ) -> Drawn {
     let rows = space.rows().min(64 * COVERAGE_WORDS);
-    let (a, b) = (knob("cover.a", 0.5), knob("cover.b", 5.0));
     let coverage = |covered: usize| {
         let share = (covered as f64 + 0.5) / (rows as f64 + 1.0);
-        if covered == 0 { 1e-9 } else { share.powf(a) * (1.0 - share).powf(b) }
+        if covered == 0 { 1e-9 } else { share.sqrt() * (1.0 - share).powi(5) }
     };
     let mut annealer = Annealer {
         space,
@@ -57,22 +61,18 @@ pub(super) fn draw(
         random,
         heat: 0.0,
         coverage_prior: (0..=rows).map(coverage).collect(),
-        odds: [knob("or", 0.7), knob("and", 1.0)],
         through: Default::default(),
         sums: Vec::new(),
     };
-    let [particles, stages, kept, moves] =
-        [("particles", 48.0), ("stages", 8.0), ("keep", 6.0), ("moves", 2.0)]
-            .map(|(name, it)| knob(name, it) as usize);
-    let mut population = vec![Formula::default(); particles];
+    let mut population = vec![Formula::default(); POPULATION];
     let mut drawn = Drawn { formulas: Vec::new(), log_evidence: 0.0 };
-    for stage in 0..=stages + kept {
-        let heat = (stage as f64 / stages as f64).min(1.0);
+    for stage in 0..=STAGES + KEPT_STAGES {
+        let heat = (stage as f64 / STAGES as f64).min(1.0);
         if heat > annealer.heat {
             drawn.log_evidence += annealer.reheat(&mut population, heat);
         }
-        (0..moves).for_each(|_| annealer.redraw_a_slot_of_each(&mut population));
-        if stage > stages {
+        (0..MOVES_PER_STAGE).for_each(|_| annealer.redraw_a_slot_of_each(&mut population));
+        if stage > STAGES {
             drawn.formulas.extend(population.iter().map(|formula| formula.sorted()));
         }
     }
@@ -125,7 +125,7 @@ impl Annealer<'_> {
         let (term, slot) = at;
         let has_company =
             formula.0[term].iter().enumerate().any(|(other, it)| other != slot && it.is_some());
-        let if_empty = if_empty[usize::from(has_company)] / self.odds[usize::from(has_company)];
+        let if_empty = if_empty[usize::from(has_company)] / ODDS_OF_MORE[usize::from(has_company)];
         let total = self.sums[self.sums.len() - 1];
 
         // The groups know nothing of the pool, so its prior comes in as a Metropolis correction.

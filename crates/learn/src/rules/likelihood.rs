@@ -3,7 +3,8 @@
 //! The rate of failure is unknown but probably near 1 inside a rule and near 0 outside, so a wrong
 //! label costs a rule dearly without ruling it out.
 
-use crate::knob::knob;
+/// The prior chance that even the right rule covers a good share of passing runs.
+const ONLY_A_TRIGGER: f64 = 0.25;
 
 /// How many labels are failing, and how many passing.
 pub(super) type Counts = (usize, usize);
@@ -39,9 +40,7 @@ impl Rate {
 pub(super) struct Likelihood {
     pub all: Counts,
     cause: Rate,
-    /// A rule may be only a trigger, after which a run can still pass.
     trigger: Rate,
-    log_odds: [f64; 2],
     outside: Rate,
     chance: Rate,
     /// `log` of every count, row by row, when they are few.
@@ -51,14 +50,12 @@ pub(super) struct Likelihood {
 impl Likelihood {
     pub fn new(all: Counts) -> Self {
         let labels = all.0 + all.1;
-        let loose = knob("loose", 0.25);
         let mut likelihood = Self {
             all,
             table: Vec::new(),
-            cause: Rate::new(knob("in.a", 4.0), knob("in.b", 0.2), labels),
-            trigger: Rate::new(knob("tr.a", 4.0), knob("tr.b", 2.0), labels),
-            log_odds: [(1.0 - loose).ln(), loose.ln()],
-            outside: Rate::new(knob("out.a", 0.1), knob("out.b", 10.0), labels),
+            cause: Rate::new(4.0, 0.2, labels),
+            trigger: Rate::new(4.0, 2.0, labels),
+            outside: Rate::new(0.1, 10.0, labels),
             chance: Rate::new(1.0, 1.0, labels),
         };
         if all.0 * all.1 <= 1 << 16 {
@@ -70,8 +67,8 @@ impl Likelihood {
 
     fn log_inside(&self, covered: Counts) -> f64 {
         let [a, b] = [
-            self.cause.log(covered) + self.log_odds[0],
-            self.trigger.log(covered) + self.log_odds[1],
+            self.cause.log(covered) + (1.0 - ONLY_A_TRIGGER).ln(),
+            self.trigger.log(covered) + ONLY_A_TRIGGER.ln(),
         ];
         a.max(b) + (-(a - b).abs()).exp().ln_1p()
     }

@@ -3,9 +3,10 @@
 use runsayer_trace::Verdict;
 
 use super::posterior::Posterior;
-use crate::knob::knob;
 use crate::{Random, Space};
 
+/// Against 1 for an even dispute: it decides only where the rules all but agree.
+const STRANGENESS: f64 = 0.01;
 /// How many of the most plausible candidates count when runs are compared.
 const COMPARED_CANDIDATES: usize = 2048;
 /// Past this many, one more labelled run changes little about what is unfamiliar.
@@ -39,12 +40,11 @@ impl Posterior<'_> {
         // Rules that would give the same answers to the questions so far share a camp.
         let mut camps = vec![(0..self.hypotheses.len()).collect::<Vec<_>>()];
         let mut questions = Vec::new();
-        let explore = knob("explore", 0.01);
         while questions.len() < count && !open.is_empty() {
             let dispute =
                 if has_failure { self.dispute(&camps) } else { vec![0.0; self.space.rows()] };
             let gain =
-                |&(row, tie): &(usize, f64)| dispute[row] + explore * strangeness.of(row) + tie;
+                |&(row, tie): &(usize, f64)| dispute[row] + STRANGENESS * strangeness.of(row) + tie;
             let top = (0..open.len()).max_by(|&a, &b| gain(&open[a]).total_cmp(&gain(&open[b])));
             let (row, _) = open.swap_remove(top.unwrap_or(0));
             let p_fail = self.p_fail()[row];
@@ -68,7 +68,6 @@ impl Posterior<'_> {
     /// By row, from 0 to 1: how evenly the rules of a camp are divided about it, over all camps.
     fn dispute(&self, camps: &[Vec<usize>]) -> Vec<f64> {
         let mut dispute = vec![0.0; self.space.rows()];
-        let shift = knob("shift", 0.5);
         for camp in camps {
             let (mut excess, mut base, mut weight) = (vec![0.0; self.space.rows()], 0.0, 0.0);
             for it in camp.iter().map(|&index| &self.hypotheses[index]) {
@@ -77,11 +76,6 @@ impl Posterior<'_> {
             }
             for (dispute, excess) in dispute.iter_mut().zip(excess) {
                 let p_fail = (base + excess) / weight;
-                let p_fail = if p_fail < shift {
-                    0.5 * p_fail / shift
-                } else {
-                    1.0 - 0.5 * (1.0 - p_fail) / (1.0 - shift)
-                };
                 *dispute += weight * 4.0 * p_fail * (1.0 - p_fail);
             }
         }

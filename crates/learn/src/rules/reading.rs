@@ -3,21 +3,21 @@
 use super::formula::{Formula, TERMS, WIDTH};
 use super::posterior::{Hypothesis, Posterior};
 use super::{Rule, Rules};
-use crate::knob::knob;
 
+/// An oracle keeps this many, besides the one to read.
+const MOST_RULES: f64 = 96.0;
 /// How much of the expected F1 a literal must earn, to be worth reading.
 const COST_OF_A_LITERAL: f64 = 0.02;
 
 impl Posterior<'_> {
     pub fn rules(&self) -> Rules {
-        let most = knob("export", 96.0);
         let best = self.best();
         let mut others: Vec<_> = self.hypotheses.iter().collect();
         others.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         // Light rules are thinned out, and those that stay carry the weight of their neighbours.
         let mut owed = 0.5;
         let thinned = others.into_iter().filter_map(|hypothesis| {
-            owed += hypothesis.weight * most;
+            owed += hypothesis.weight * MOST_RULES;
             let shares = owed.floor();
             owed -= shares;
             (shares > 0.0).then_some((hypothesis, shares))

@@ -8,9 +8,14 @@ use super::Candidate;
 use super::cuts::gaps;
 use super::prior::Prior;
 use crate::facts::{Class, mix};
-use crate::knob::knob;
 use crate::matrix::Measure;
 use crate::{Cut, FactId, Family, Literal, Matrix};
+
+const MOST_CANDIDATES: usize = 16_000;
+/// A failure follows from something that happened far more often than from something that did not.
+const NEGATION: f64 = 0.15;
+/// The weights of literals that agree are added, then raised to this: they are not independent.
+const AGREEMENT: f64 = 0.8;
 
 /// Tells a set of rows from every other: the sum of a random number for each.
 type Signature = u64;
@@ -48,18 +53,17 @@ pub(super) fn choose(matrix: &Matrix, rows: &[usize]) -> (Vec<Candidate>, Vec<Ve
     let (mut splits, mut by_fact) = (Vec::new(), Vec::new());
     pool.split_by_facts(&mut splits, &mut by_fact);
     pool.split_by_measures(&mut splits, &mut by_fact);
-    let mut prior = Prior::new();
+    let mut prior = Prior::default();
     for (fact, class, range) in &by_fact {
         prior.admit(*fact, *class, splits[range.clone()].iter().map(|split| split.share).sum());
     }
 
-    let negation = knob("negation", 0.15);
     let everything = (0..rows.len() as u32).map(signature).fold(0, u64::wrapping_add);
     let mut merged = FxHashMap::<Signature, Merged>::default();
     for (fact, class, range) in by_fact {
         let (weight, clarity) = (prior.weight(fact, class), clarity(fact, class));
         for Split { cut, rows, share } in splits[range].iter().copied().filter(|_| weight > 0.0) {
-            let sides = [(false, rows, 1.0), (true, everything.wrapping_sub(rows), negation)];
+            let sides = [(false, rows, 1.0), (true, everything.wrapping_sub(rows), NEGATION)];
             for (negated, rows, factor) in sides {
                 let literal = Literal { fact, cut, negated };
                 merge(merged.entry(rows), literal, weight * share * factor, clarity * factor);
@@ -69,11 +73,10 @@ pub(super) fn choose(matrix: &Matrix, rows: &[usize]) -> (Vec<Candidate>, Vec<Ve
 
     let mut merged: Vec<_> = merged.into_iter().collect();
     merged.sort_unstable_by(|a, b| b.1.weight.total_cmp(&a.1.weight).then(a.0.cmp(&b.0)));
-    merged.truncate(knob("literals", 16000.0) as usize);
-    let power = knob("power", 0.8);
-    let total: f64 = merged.iter().map(|(_, it)| it.weight.powf(power)).sum();
+    merged.truncate(MOST_CANDIDATES);
+    let total: f64 = merged.iter().map(|(_, it)| it.weight.powf(AGREEMENT)).sum();
     let candidate = |(_, it): &(Signature, Merged)| Candidate {
-        prior: it.weight.powf(power) / total,
+        prior: it.weight.powf(AGREEMENT) / total,
         likeliest: it.likeliest.1,
         clearest: it.clearest.1,
     };

@@ -6,56 +6,46 @@
 use rustc_hash::FxHashMap;
 
 use crate::facts::{Class, Role};
-use crate::knob::knob;
 use crate::{FactId, Family, FamilyId, VariableId};
 
+/// Each field or element between a variable and a value makes the value this much less plausible.
+const ONE_LEVEL_DOWN: f64 = 0.35;
+
+#[derive(Default)]
 pub(super) struct Prior {
     /// The shares of each variable's facts, added up.
     variables: FxHashMap<(FamilyId, VariableId), f64>,
-    /// Each family's weight, and the plausibility of its variables added up.
-    families: FxHashMap<FamilyId, (f64, f64)>,
-    roles: [f64; Role::COUNT],
-    depth: f64,
-    spread: f64,
-    within: f64,
+    /// The plausibility of each family's variables, added up.
+    families: FxHashMap<FamilyId, f64>,
+}
+
+/// These, and the families' weights, follow how often each turned up in rules for real bugs.
+fn plausibility(Class { role, depth }: Class) -> f64 {
+    let in_program = |weight: f64| weight * ONE_LEVEL_DOWN.powi(depth.into());
+    match role {
+        Role::Input => 0.7,
+        Role::Output => 0.75,
+        Role::Course => in_program(1.2),
+        Role::Argument => in_program(0.8),
+        Role::Local | Role::Shared | Role::Result => in_program(1.0),
+        Role::Operand => in_program(0.7),
+        Role::Expression => in_program(1.8),
+    }
 }
 
 impl Prior {
-    pub fn new() -> Self {
-        let families = Family::all()
-            .iter()
-            .map(|it| (it.id, (knob(&format!("f.{}", it.name), 1.0) * it.weight, 0.0)));
-        let roles = [1.2, 0.7, 0.75, 0.8, 1.0, 1.0, 1.0, 0.7, 1.8];
-        Self {
-            variables: FxHashMap::default(),
-            families: families.collect(),
-            roles: std::array::from_fn(|at| knob(&format!("r.{at}"), 1.0) * roles[at]),
-            depth: knob("depth", 0.35),
-            spread: knob("spread", 1.0),
-            within: knob("within", 1.0),
-        }
-    }
-
-    fn plausibility(&self, class: Class) -> f64 {
-        let is_document = matches!(class.role, Role::Input | Role::Output);
-        self.roles[class.role as usize]
-            * if is_document { 1.0 } else { self.depth.powi(class.depth.into()) }
-    }
-
     /// Counts a fact that tells some runs from others.
     pub fn admit(&mut self, fact: FactId, class: Class, share: f64) {
-        let plausibility = self.plausibility(class);
         *self.variables.entry((fact.family, fact.variable)).or_insert_with(|| {
-            self.families.entry(fact.family).or_insert((1.0, 0.0)).1 += plausibility;
+            *self.families.entry(fact.family).or_default() += plausibility(class);
             0.0
         }) += share;
     }
 
     /// The weight of a whole share of an admitted fact.
     pub fn weight(&self, fact: FactId, class: Class) -> f64 {
-        let (weight, variables) = self.families[&fact.family];
-        weight * self.plausibility(class)
-            / variables.powf(self.spread)
-            / self.variables[&(fact.family, fact.variable)].powf(self.within)
+        let family = Family::of(fact).map_or(1.0, |family| family.weight);
+        let variable = family * plausibility(class) / self.families[&fact.family];
+        variable / self.variables[&(fact.family, fact.variable)]
     }
 }

@@ -88,7 +88,7 @@ impl CodeService {
         self.shared.log().loaded.values().any(|place| matches!(place, Place::Traced { .. }))
     }
 
-    pub fn with_loaded<T>(&self, read: fn(&Sources, &BTreeMap<PathBuf, Place>) -> T) -> T {
+    pub fn with_loaded<T>(&self, read: impl FnOnce(&Sources, &BTreeMap<PathBuf, Place>) -> T) -> T {
         read(&self.shared.sources, &self.shared.log().loaded)
     }
 }

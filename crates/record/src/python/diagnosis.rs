@@ -50,15 +50,24 @@ fn defeating_flag(command: &[String]) -> Option<char> {
     None
 }
 
-pub fn why_nothing_was_traced(sources: &Sources, loaded: &BTreeMap<PathBuf, Place>) -> String {
+/// `has_failed` when the program ended with an error, which is then the likelier cause.
+pub fn why_nothing_was_traced(
+    sources: &Sources,
+    loaded: &BTreeMap<PathBuf, Place>,
+    has_failed: bool,
+) -> String {
     let roots: Vec<_> = sources.roots().iter().map(|root| root.display().to_string()).collect();
     let roots = roots.join(", ");
     let first = |wanted: fn(&Place) -> bool| loaded.iter().find(|it| wanted(it.1)).map(|it| it.0);
-    if loaded.is_empty() {
+    let traced = first(|place| matches!(place, Place::Traced { .. }));
+    if has_failed && (loaded.is_empty() || traced.is_some()) {
+        "the program ended with an error before any code in --source ran; correct the command"
+            .to_owned()
+    } else if loaded.is_empty() {
         "the command loaded no Python file that the recorder could see; it must start CPython 3.9 \
          to 3.14, without -I, -E or -S, and keep PYTHONPATH"
             .to_owned()
-    } else if let Some(file) = first(|place| matches!(place, Place::Traced { .. })) {
+    } else if let Some(file) = traced {
         format!(
             "{} was loaded, but no code in --source ran after its import; check that the program \
              gets that far, or add --imports to record what runs during imports",

@@ -68,7 +68,9 @@ impl Probe {
         [FOLDER_VARIABLE.as_bytes(), b"=", beside, b"/"].concat()
     }
 
-    pub fn why_nothing_was_traced(&self) -> String {
-        self.code.with_loaded(diagnosis::why_nothing_was_traced)
+    pub fn why_nothing_was_traced(&self, has_failed: bool) -> String {
+        self.code.with_loaded(|sources, loaded| {
+            diagnosis::why_nothing_was_traced(sources, loaded, has_failed)
+        })
     }
 }

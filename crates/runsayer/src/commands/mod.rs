@@ -1,13 +1,17 @@
 //! The commands, one file each.
 
 mod demo;
+mod eval;
 mod explain;
 mod judge;
 mod label;
 mod learn;
+mod learning;
+mod next;
 mod record;
 mod runs;
 mod show;
+mod status;
 
 use anyhow::Result;
 
@@ -18,10 +22,13 @@ pub enum Command {
     Record(record::Record),
     Runs(runs::Runs),
     Show(show::Show),
+    Next(next::Next),
     Label(label::Label),
+    Status(status::Status),
     Learn(learn::Learn),
     Explain(explain::Explain),
     Judge(judge::Judge),
+    Eval(eval::Eval),
     Demo(demo::Demo),
 }
 
@@ -31,10 +38,13 @@ impl Command {
             Self::Record(command) => command.run(context),
             Self::Runs(command) => command.run(context),
             Self::Show(command) => command.run(context),
+            Self::Next(command) => command.run(context),
             Self::Label(command) => command.run(context),
+            Self::Status(command) => command.run(context),
             Self::Learn(command) => command.run(context),
             Self::Explain(command) => command.run(context),
             Self::Judge(command) => command.run(context),
+            Self::Eval(command) => command.run(context),
             Self::Demo(command) => command.run(context),
         }
     }

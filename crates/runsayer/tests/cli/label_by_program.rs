@@ -92,3 +92,15 @@ fn a_checker_that_dies_on_one_run_still_labels_the_others() {
     project.ok("label --check 'sh check.sh'").said("warning[not-labelled]: no label for 3");
     assert_eq!(project.labels(), "10=fail 12=pass 3=null");
 }
+
+#[test]
+fn a_mistyped_checker_or_script_is_named_as_the_cause_and_changes_nothing() {
+    let project = Project::python("noisy_output");
+    project.write("cases/a", "1");
+    let mistyped = project.run("record --inputs cases -- python3 thrid.py").exited(3);
+    mistyped.said("the program ended with an error before any code in --source ran");
+    project.ok(r"record --scrub 'at \d+' --inputs cases -- python3 third.py");
+    project.ok("label --check true");
+    project.run("label --check 'python3 chekc.py {}'").exited(2).said("can't open file");
+    assert_eq!(project.labels(), "a=pass");
+}

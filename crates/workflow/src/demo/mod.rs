@@ -9,7 +9,7 @@ use runsayer_store::Store;
 use runsayer_trace::Verdict;
 use tempfile::TempDir;
 
-use crate::{Error, Observer, judge, oracle};
+use crate::{Error, Hints, Observer, judge, oracle};
 
 const FILES: [(&str, &str); 4] = [
     // It also keeps the settings and store of a project around the folder out of the demo.
@@ -72,18 +72,10 @@ impl Example {
         Ok(truth)
     }
 
-    /// Writes the verdicts of the first `count` runs as a table.
-    pub fn write_labels(&self, file: &str, truth: &Truth, count: usize) -> Result<(), Error> {
-        let rows = truth.iter().take(count).map(|(name, verdict)| match verdict {
-            Verdict::Pass => format!("{name},pass\n"),
-            Verdict::Fail => format!("{name},fail\n"),
-        });
-        self.write(file, &format!("run,verdict\n{}", rows.collect::<String>()))
-    }
-
     pub fn outcome(&self, truth: &Truth, observer: &dyn Observer) -> Result<Outcome, Error> {
         let oracle = oracle::load(None, &self.store())?;
-        let judged = judge::stored(&oracle, &Store::open(&self.store())?, observer)?;
+        let judged =
+            judge::stored(&oracle, &Store::open(&self.store())?, &Hints::default(), observer)?;
         let mut outcome = Outcome::default();
         for run in judged.iter().filter(|run| run.entry.label.any().is_none()) {
             match (truth.get(&run.entry.name), run.verdict()) {

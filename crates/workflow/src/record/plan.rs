@@ -19,6 +19,8 @@ pub(crate) const TIMEOUT_FOR_AN_INPUT: Duration = Duration::from_secs(60);
 #[derive(Debug)]
 pub struct Plan {
     pub setup: Setup,
+    /// Nothing named the sources, so they are the whole folder.
+    pub(crate) has_default_sources: bool,
     pub(super) inputs: Option<Inputs>,
     pub(super) outcomes: Outcomes,
     pub(super) scrub: Vec<String>,
@@ -71,6 +73,7 @@ impl Plan {
         let fork = options.fork.unwrap_or(true);
         Ok(Self {
             setup: Setup { program, folder, sources, capture, timeout, jobs, fork, comparison },
+            has_default_sources: options.sources.is_empty(),
             inputs,
             outcomes: options.outcomes.unwrap_or_default(),
             scrub: options.scrub,

@@ -1,0 +1,81 @@
+"""Score the default learner with 10, 20 and 40 labels that it asked for, through `runsayer eval`.
+
+Example: python bench/learning.py target/release/runsayer target/bench bench/subjects/python/*/
+
+The protocol is that of score.py, but each subject is recorded and read once for all of its splits,
+which makes it some twenty times as fast.
+"""
+
+import tempfile
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+from support import cli
+from support.cli import Store
+from support.markdown import print_table
+from support.subject import Subject, load
+
+BUDGETS = (10, 20, 40)
+AT_TWENTY = BUDGETS.index(20)
+BASELINES = ("tree", "crashed", "input_size")
+DOUBT = ("decided", "decided_wrong", "failing_called_passing")
+POOR_MCC = 0.7
+Evaluation = dict[str, Any]
+
+
+def evaluate(tool: Path, subject: Subject, options: list[object]) -> Evaluation:
+    cli.progress(subject.name)
+    with tempfile.TemporaryDirectory() as scratch:
+        store = Store(tool, Path(scratch, "store"))
+        subject.record(store, list(subject.truth))
+        store.call("label", "--from", subject.inputs.with_name("labels.csv"))
+        budgets = ",".join(map(str, BUDGETS))
+        evaluation: Evaluation = store.ask("eval", "--budgets", budgets, "--stopping", *options)
+        return evaluation
+
+
+def row(name: str, evaluations: list[Evaluation]) -> list[str]:
+    def figure(budget: int, judge: str, key: str) -> float:
+        return mean(float(it["budgets"][budget][judge][key]) for it in evaluations)
+
+    mccs = [figure(budget, "learner", "mcc") for budget in range(len(BUDGETS))]
+    mccs += [figure(AT_TWENTY, baseline, "mcc") for baseline in BASELINES]
+    doubt = [figure(AT_TWENTY, "learner", key) for key in DOUBT]
+    stops = [split["stop"] for it in evaluations for split in it["splits"]]
+    stopped = [stop for stop in stops if stop]
+    poor = sum(stop["mcc"] < POOR_MCC for stop in stopped)
+    return [
+        name,
+        *(f"{mcc:z.2f}" for mcc in mccs),
+        *(f"{share:.1%}" for share in doubt),
+        f"{len(stopped)} of {len(stops)}",
+        str(poor),
+    ]
+
+
+def main() -> None:
+    parser = cli.parser(__doc__)
+    parser.add_argument("subjects", type=cli.absolute, nargs="+", help="subject folders")
+    parser.add_argument("--splits", type=int, default=10)
+    parser.add_argument("--wrong-labels", type=int, default=0, help="among the 40")
+    args = parser.parse_args()
+    options = ["--splits", args.splits, "--wrong-labels", args.wrong_labels]
+    subjects = [load(folder, args.work) for folder in args.subjects]
+    results = {subject.name: evaluate(args.runsayer, subject, options) for subject in subjects}
+
+    header = ["Subject", *(f"{budget} labels" for budget in BUDGETS)]
+    header += ["Tree", "Crashed", "Input size", "Decided", "Decided, wrong", "Failing, passed"]
+    header += ["Enough", "Of those, poor"]
+    print_table(
+        header,
+        [*(row(name, [it]) for name, it in results.items()), row("**Mean**", [*results.values()])],
+        f"MCC on the unseen half, as means of {args.splits} stratified splits. The three baselines "
+        "have 20 random labels, and the shares of verdicts are with 20 labels too. "
+        '"Enough" counts the splits in which `status` said so by 40 labels; a poor oracle had an '
+        f"MCC under {POOR_MCC} at that point.",
+    )
+
+
+if __name__ == "__main__":
+    main()
