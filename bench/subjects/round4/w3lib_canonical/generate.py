@@ -1,0 +1,48 @@
+"""Write lists of URLs into the folder named by argv[1]."""
+
+import random
+import sys
+from pathlib import Path
+
+SEED = 1
+COUNT = 400
+HOSTS = (
+    "example.com www.example.org Shop.Example.com EXAMPLE.NET api.test Files.Example.org".split()
+)
+USERS = "anna bob deploy guest ci-bot reader42 anonymous Admin JSmith".split()
+PASSWORDS = "secret letmein 1234 pass-word x9k2 guest Winter24 aB3dE".split()
+SEGMENTS = ["docs", "Images", "v2", "a b", "caf%c3%a9", "index.html", "~anna", "Report.PDF", "2024"]
+PARAMETERS = ["q=Shoes", "page=2", "sort=", "lang=en", "id=17", "tag=a+b", "next=%2fhome", "Ref=X"]
+
+
+def url(rng: random.Random) -> str:
+    login = ""
+    if rng.random() < 0.3:
+        login = rng.choice(USERS) + rng.choice(["", ":" + rng.choice(PASSWORDS)]) + "@"
+    scheme = rng.choice(["http", "https", "https", "ftp", "HTTP"])
+    port = rng.choice(["", "", "", "", ":8080", ":443", ":"])
+    path = "".join("/" + segment for segment in rng.sample(SEGMENTS, rng.randint(0, 3)))
+    query = "&".join(rng.sample(PARAMETERS, rng.choice([0, 0, 1, 2, 3])))
+    fragment = rng.choice(["", "", "", "#top", "#Section-2"])
+    return f"{scheme}://{login}{rng.choice(HOSTS)}{port}{path}{query and '?' + query}{fragment}"
+
+
+def make(rng: random.Random) -> str:
+    return "\n".join(url(rng) for _ in range(rng.randint(2, 3)))
+
+
+def main() -> None:
+    rng = random.Random(SEED)
+    distinct: dict[str, None] = {}
+    while len(distinct) < COUNT:
+        distinct[make(rng)] = None
+    texts = list(distinct)
+    rng.shuffle(texts)
+    folder = Path(sys.argv[1])
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, text in enumerate(texts):
+        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
