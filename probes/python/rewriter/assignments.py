@@ -22,7 +22,7 @@ Rewritten = tuple[list[ast.stmt], Flow]
 class Assignments(Expressions):
     def assignment(self, node: ast.Assign | ast.AugAssign | ast.AnnAssign) -> Rewritten:
         assert node.value is not None
-        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        targets: list[ast.expr] = node.targets if isinstance(node, ast.Assign) else [node.target]
         stored = [it for it in targets if isinstance(it, (ast.Attribute, ast.Subscript))]
         if isinstance(node, ast.AugAssign):
             self.uses.append(".".join(dotted_name(node.target) or ()))

@@ -168,7 +168,9 @@ class Expressions:
             if isinstance(operator, (ast.In, ast.NotIn)):
                 right = frozen(right)
             action = Action.COMPARE_AS_TEST if tested_in else Action.COMPARE
-            return self.pair(node, node.left, right, kind, action, COMPARISONS.index(type(operator)))
+            return self.pair(
+                node, node.left, right, kind, action, COMPARISONS.index(type(operator))
+            )
         site = self.site_for(kind, node)
         visit = self.observed_if_new if len(node.ops) > 1 else self.value
         node.left = visit(node.left)

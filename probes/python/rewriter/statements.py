@@ -45,7 +45,9 @@ class Statements(Assignments):
 
     def module(self, tree: ast.Module) -> list[ast.stmt]:
         shape(tree)
-        outside = [node for node in tree.body if not isinstance(node, (*FunctionNode, ast.ClassDef))]
+        outside = [
+            node for node in tree.body if not isinstance(node, (*FunctionNode, ast.ClassDef))
+        ]
         self.table.add_function("<module>", 1, ast.Module(outside, []))
         return self.block(tree.body, None)[0]
 
@@ -98,7 +100,7 @@ class Statements(Assignments):
         if isinstance(node, ast.Try) or type(node).__name__ == "TryStar":
             return self.try_(node, flow)  # type: ignore[arg-type]
         if isinstance(node, ast.Assert):
-            return self.assert_(node, flow)
+            return self.assertion(node, flow)
         if isinstance(node, FunctionNode):
             self.function(node)
         elif isinstance(node, ast.ClassDef):
@@ -127,7 +129,7 @@ class Statements(Assignments):
         self.table.sites[site].literal = True
         return statement(self.ending(Action.RESULT, site).on(none(at)))
 
-    def assert_(self, node: ast.Assert, flow: list[Edge]) -> Rewritten:
+    def assertion(self, node: ast.Assert, flow: list[Edge]) -> Rewritten:
         if sys.flags.optimize:
             return [node], flow
         if sys.version_info[:2] == (3, 11):
