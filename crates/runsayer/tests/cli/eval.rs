@@ -11,7 +11,7 @@ fn mcc(evaluation: &Value, budget: usize, judge: &str) -> f64 {
 #[test]
 fn rules_beat_the_trivial_baselines_and_the_same_seed_gives_the_same_figures() {
     let project = parcels::labelled(COUNT);
-    let command = "eval --splits 3 --budgets 25,4,999 --stopping";
+    let command = "eval --splits 3 --budgets 25,2,999 --stopping";
     let it = project.json(command);
     assert!(mcc(&it, 1, "learner") > 0.9 && mcc(&it, 0, "learner") < 0.9, "{it}");
     assert!(mcc(&it, 2, "tree") > 0.9 && mcc(&it, 2, "input_size") < 0.8, "{it}");
