@@ -2,8 +2,7 @@
 
 Example: python bench/learning.py target/release/runsayer target/bench bench/subjects/python/*/
 
-The protocol is that of score.py, but each subject is recorded and read once for all of its splits,
-which makes it some twenty times as fast.
+The protocol is that of score.py, but each subject is recorded and read once for all of its splits.
 """
 
 import tempfile

@@ -8,7 +8,6 @@ mod boundary;
 mod branch;
 mod call;
 mod caller;
-mod caller;
 mod characters;
 mod condition;
 mod crash;

@@ -87,10 +87,13 @@ fn a_result_is_the_union_of_the_returns_and_an_unreadable_value_says_nothing() {
 
 #[test]
 fn the_outcome_of_a_test_is_never_a_fact() {
+    let facts = |outcome| {
+        let (run, code) = Script { exit: Some(Exit::Test(outcome)), ..Script::default() }.finish();
+        let facts = Facts::of(&run, &code, Family::all());
+        (facts.holding().collect::<Vec<_>>(), facts.measures().collect::<Vec<_>>())
+    };
     for outcome in [TestOutcome::Failed, TestOutcome::Crashed] {
-        let script = Script { exit: Some(Exit::Test(outcome)), ..Script::default() };
-        let (run, code) = script.finish();
-        assert_eq!(Facts::of(&run, &code, Family::all()).holding().count(), 0);
+        assert_eq!(facts(outcome), facts(TestOutcome::Passed));
     }
 }
 

@@ -15,9 +15,9 @@ pub(super) struct Gap {
 pub(super) fn gaps(values: &[f64]) -> Vec<Gap> {
     let finite = |value: f64| value.clamp(f64::MIN, f64::MAX);
     let steps: Vec<_> = (1..values.len()).filter(|&at| values[at] > values[at - 1]).collect();
-    let width = |at: usize| {
-        finite(values[at]).asinh().min(800.0) - finite(values[at - 1]).asinh().max(-800.0) + 1e-12
-    };
+    // Like a logarithm, but for any sign; past 1e300 it would overflow.
+    let scaled = |at: usize| values[at].clamp(-1e300, 1e300).asinh();
+    let width = |at: usize| scaled(at) - scaled(at - 1) + 1e-12;
     let parts = steps.len().min(MOST_CUTS);
     let widest = (0..parts).filter_map(|part| {
         let range = part * steps.len() / parts..(part + 1) * steps.len() / parts;
