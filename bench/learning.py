@@ -5,6 +5,7 @@ Example: python bench/learning.py target/release/runsayer target/bench bench/sub
 The protocol is that of score.py, but each subject is recorded and read once for all of its splits.
 """
 
+import sys
 import tempfile
 from pathlib import Path
 from statistics import mean
@@ -58,6 +59,7 @@ def main() -> None:
     parser.add_argument("subjects", type=cli.absolute, nargs="+", help="subject folders")
     parser.add_argument("--splits", type=int, default=10)
     parser.add_argument("--wrong-labels", type=int, default=0, help="among the 40")
+    parser.add_argument("--least-mcc", type=float, default=-1, help="exit 1 below it, at 20 labels")
     args = parser.parse_args()
     options = ["--splits", args.splits, "--wrong-labels", args.wrong_labels]
     subjects = [load(folder, args.work) for folder in args.subjects]
@@ -74,6 +76,9 @@ def main() -> None:
         '"Enough" counts the splits in which `status` said so by 40 labels; a poor oracle had an '
         f"MCC under {POOR_MCC} at that point.",
     )
+    score = mean(it["budgets"][AT_TWENTY]["learner"]["mcc"] for it in results.values())
+    if score < args.least_mcc:
+        sys.exit(f"the mean MCC with 20 labels is {score:.3f}, under {args.least_mcc}")
 
 
 if __name__ == "__main__":

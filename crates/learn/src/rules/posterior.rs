@@ -120,8 +120,16 @@ impl<'s> Posterior<'s> {
         for label in &self.labels {
             chances[label.row] = f64::from(label.verdict == Verdict::Fail);
         }
-        let called = || chances.iter().filter(|&&chance| chance >= 0.5);
-        2.0 * called().sum::<f64>()
-            / (called().count() as f64 + chances.iter().sum::<f64>()).max(1.0)
+        expected_f1(&chances)
     }
+
+    /// The same with no help from the labels' own runs: near 0 when the rules single nothing out.
+    pub(super) fn sharpness(&self) -> f64 {
+        expected_f1(&self.p_fail)
+    }
+}
+
+fn expected_f1(chances: &[f64]) -> f64 {
+    let called = || chances.iter().filter(|&&chance| chance >= 0.5);
+    2.0 * called().sum::<f64>() / (called().count() as f64 + chances.iter().sum::<f64>()).max(1.0)
 }

@@ -9,6 +9,15 @@ use crate::Confusion;
 const LAST_ANSWERS: usize = 5;
 /// The earlier ones are predicted in this many batches, each from the labels before the batch.
 const BATCHES: usize = 5;
+/// The labels are enough when the rules expect this F1, and foresaw so many answers in a row.
+const GOOD_F1: f64 = 0.93;
+const STREAK: usize = 3;
+/// Fewer labels than this could not tell even the right rule from chance.
+const FEWEST_TO_GIVE_UP: usize = 16;
+/// Bounds on [`Posterior::evidence`], and on how sharp rules must be to count despite weak evidence.
+const HOPELESS_EVIDENCE: f64 = -4.0;
+const WEAK_EVIDENCE: f64 = 1.0;
+const BLURRED: f64 = 0.55;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Progress {
@@ -64,14 +73,19 @@ impl Progress {
 
     fn assess(&self, posterior: &Posterior) -> State {
         let (failing, passing) = posterior.likelihood.all;
-        let recent = self.foreseen(LAST_ANSWERS);
+        let is_chance = failing + passing >= FEWEST_TO_GIVE_UP
+            && match posterior.evidence() {
+                ..HOPELESS_EVIDENCE => true,
+                // Asking about the most disputed runs keeps the evidence low even for a good rule.
+                ..WEAK_EVIDENCE => posterior.sharpness() < BLURRED,
+                _ => false,
+            };
+        let was_foreseen = self.foreseen(STREAK).right() == STREAK as u64;
         if failing == 0 || passing == 0 {
             State::OneSided
-        } else if posterior.space.is_empty()
-            || failing + passing >= 16 && posterior.evidence() < 0.0
-        {
+        } else if posterior.space.is_empty() || is_chance {
             State::Unexplained
-        } else if self.expected_f1 >= 0.85 && recent.right() == LAST_ANSWERS as u64 {
+        } else if self.expected_f1 >= GOOD_F1 && was_foreseen {
             State::Enough
         } else {
             State::Learning

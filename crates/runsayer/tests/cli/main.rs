@@ -19,3 +19,4 @@ mod rules;
 mod show;
 mod stopping;
 mod support;
+mod vocabulary;

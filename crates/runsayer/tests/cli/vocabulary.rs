@@ -1,0 +1,90 @@
+//! The families that only rules use, each on a real program with every other family ignored.
+
+use crate::facts::labelled;
+
+/// The first sentence of the best rule, when `family` is the only one.
+#[track_caller]
+fn learns(family: &str, source: &str, failing: &[&str], passing: &[&str]) -> String {
+    // Each run is there twice, since one label alone hardly moves the rules.
+    let project = labelled(source, &failing.repeat(2), &passing.repeat(2));
+    let names = runsayer_learn::Family::all().iter().map(|it| it.name);
+    let others: Vec<_> = names.filter(|&name| name != family).collect();
+    project.ok(&format!("learn --ignore '^({})$'", others.join("|")));
+    for run in project.run("judge --json").json().as_array().unwrap() {
+        assert_eq!(run["p_fail"].as_f64().unwrap() >= 0.5, run["label"] == "fail", "{run}");
+    }
+    let fact = &project.json("explain")["rules"][0]["when"][0];
+    assert_eq!(fact["family"], family);
+    fact["says"].as_str().unwrap().to_owned()
+}
+
+const IDLE: &str = "def f(a, b=None):\n    pass\n";
+
+#[test]
+fn a_comparison_at_its_edge_is_a_fact_even_between_huge_integers() {
+    let source = "def f(a, b):\n    return a + 2**70 < b + 2**70\n";
+    let said = learns("boundary", source, &["4, 5", "70, 71"], &["4, 9", "5, 5", "9, 2"]);
+    assert!(said.ends_with("the left side was just below the right"), "{said}");
+}
+
+#[test]
+fn the_sign_of_a_remainder_is_a_fact() {
+    let source = "def f(days):\n    return days // 7\n";
+    let said = learns("state", source, &["-1", "-20"], &["-14", "-7", "3", "21"]);
+    assert_eq!(said, "the remainder of `days // 7` was negative");
+}
+
+#[test]
+fn the_parts_of_a_date_are_facts() {
+    let source = "import datetime\ndef f(*parts):\n    day = datetime.date(*parts)\n";
+    let ends = ["2023, 2, 28", "2024, 4, 30"];
+    let said = learns("state", source, &ends, &["2024, 2, 28", "2024, 5, 30"]);
+    assert_eq!(said, "the days left in the month of `day` was 0");
+}
+
+#[test]
+fn a_float_just_short_of_whole_is_a_fact() {
+    let source = "def f(share):\n    return int(share * 100)\n";
+    let said = learns("fraction", source, &["0.29", "0.57"], &["0.25", "0.07", "0.4496"]);
+    assert_eq!(said, "`share * 100` was just short of a whole number");
+}
+
+#[test]
+fn a_repeat_among_elements_is_a_fact() {
+    let failing = ["[1, 5, 1, 7]", "[8, 3, 9, 3]"];
+    let said = learns("elements", IDLE, &failing, &["[1, 5, 2, 7]", "[8, 3, 9, 4]"]);
+    assert_eq!(said, "`a` was a sequence with a repeat");
+}
+
+#[test]
+fn a_class_of_characters_is_a_fact() {
+    let said = learns("characters", IDLE, &[r"'a\x01b'", r"'c\x1bd'"], &["'a-b'", "'c+d'"]);
+    assert_eq!(said, "`a` was text with a control character");
+}
+
+const TWO_CHOICES: &str = "\
+def g(b):
+    if b:
+        pass
+def f(*pairs):
+    for a, b in pairs:
+        if a:
+            pass
+        g(b)
+";
+
+#[test]
+fn two_things_at_one_moment_are_a_fact_though_each_happens_in_every_run() {
+    let failing = ["(1, 1), (0, 0), (0, 1), (1, 0)"];
+    let passing = ["(0, 0), (0, 1), (1, 0)", "(1, 0), (0, 1), (0, 0), (0, 1)"];
+    let said = learns("caller", TWO_CHOICES, &failing, &passing);
+    assert_eq!(said, "`b` was true when, in the caller, `a` was true");
+    assert!(learns("moment", TWO_CHOICES, &failing, &passing).contains(" while `"));
+}
+
+#[test]
+fn a_threshold_is_a_round_number_in_the_gap() {
+    let source = "def f(x):\n    y = x * 2\n";
+    let said = learns("ends", source, &["900", "870"], &["120", "131", "140"]);
+    assert!(said.ends_with("was above 1000") || said.ends_with("was above 500"), "{said}");
+}
