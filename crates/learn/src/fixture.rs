@@ -57,6 +57,8 @@ impl Script {
             trace.values.push(value);
             ValueId(trace.values.len() as u32 - 1)
         });
+        let frames = trace.frames.len().max(self.frame as usize + 1);
+        trace.frames.resize(frames, Frame { thread: 0, caller: None, parent: None });
         let frame = Some(FrameId(self.frame));
         trace.events.push(Event { site: SummaryId(id), outcome: how, frame, value });
     }

@@ -51,8 +51,8 @@ fn a_float_just_short_of_whole_is_a_fact() {
 
 #[test]
 fn a_repeat_among_elements_is_a_fact() {
-    let failing = ["[1, 5, 1, 7]", "[8, 3, 9, 3]"];
-    let said = learns("elements", IDLE, &failing, &["[1, 5, 2, 7]", "[8, 3, 9, 4]"]);
+    let failing = ["(1,5,1,7)", "(8,3,9,3)"];
+    let said = learns("elements", IDLE, &failing, &["(1,5,2,7)", "(8,3,9,4)"]);
     assert_eq!(said, "`a` was a sequence with a repeat");
 }
 
