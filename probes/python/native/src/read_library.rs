@@ -120,7 +120,7 @@ fn numpy(out: &mut Vec<u8>, value: Object, name: &[u8], depth: &Depth) -> Option
         b"bool" | b"bool_" => {
             read::nested(out, Object::bool(api::PyObject_IsTrue(value) > 0), depth)
         }
-        b"float16" | b"float32" => read::float(out, api::PyFloat_AsDouble(value)),
+        b"float16" | b"float32" | b"float64" => read::float(out, api::PyFloat_AsDouble(value)),
         _ if name.starts_with(b"int") || name.starts_with(b"uint") => {
             read::nested(out, *Owned::quiet(api::PyNumber_Index(value))?, depth);
         }
