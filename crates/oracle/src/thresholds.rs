@@ -3,10 +3,10 @@
 use runsayer_trace::Verdict;
 
 /// A missed failure costs more than a second look, so passing takes more certainty than failing.
-pub(crate) const PASS_BOUND: f64 = 0.05;
-pub(crate) const FAIL_BOUND: f64 = 0.9;
+pub(crate) const PASS_BOUND: f64 = 0.1;
+pub(crate) const FAIL_BOUND: f64 = 0.85;
 /// The share of a run's functions and branch outcomes that may be ones that no labelled run reached.
-pub(crate) const MOST_UNLABELLED: f64 = 0.25;
+pub(crate) const MOST_UNLABELLED: f64 = 0.33;
 
 pub(crate) fn verdict(p_fail: f64) -> Option<Verdict> {
     match p_fail {
