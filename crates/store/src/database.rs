@@ -39,6 +39,14 @@ impl Store {
         }
     }
 
+    /// Like `open`, for a caller to whom a missing store is no error.
+    pub fn open_if_any(folder: &Path) -> Result<Option<Self>, Error> {
+        match Self::open(folder) {
+            Err(Error::Missing { .. }) => Ok(None),
+            opened => opened.map(Some),
+        }
+    }
+
     pub fn open_or_create(folder: &Path) -> Result<Self, Error> {
         make_folder(folder)
             .map_err(|cause| Error::CannotCreate { folder: folder.into(), cause })?;

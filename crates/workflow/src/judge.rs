@@ -57,10 +57,7 @@ pub fn recorded(
 
 /// The sources of the store's labelled runs. Below any others, the files would have other names.
 fn labelled_sources(store: &Path, folder: &Path) -> Result<Option<Vec<PathBuf>>, Error> {
-    let store = match Store::open(store) {
-        Err(runsayer_store::Error::Missing { .. }) => return Ok(None),
-        opened => opened?,
-    };
+    let Some(store) = Store::open_if_any(store)? else { return Ok(None) };
     let labelled = store.entries()?.into_iter().filter(|entry| entry.label.any().is_some());
     let latest = labelled.map(|entry| entry.recording).max();
     let recording = latest.map(|id| store.recording(id)).transpose()?;

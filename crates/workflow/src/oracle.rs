@@ -13,10 +13,7 @@ pub fn load(file: Option<&Path>, store: &Path) -> Result<Oracle, Error> {
         let text = text::read(file, Oracle::MAX_MEGABYTES)?;
         return Oracle::from_text(&text).map_err(|bad| Error::in_file(file, format!("it {bad}")));
     }
-    let saved = match Store::open(store) {
-        Err(runsayer_store::Error::Missing { .. }) => None,
-        opened => opened?.oracle()?,
-    };
+    let saved = Store::open_if_any(store)?.map(|store| store.oracle()).transpose()?.flatten();
     let Some(saved) = saved else {
         return Err(Error::usage(format!(
             "there is no oracle in {}; make one with `runsayer learn`, or name a file with --oracle",

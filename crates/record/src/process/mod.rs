@@ -8,4 +8,4 @@ mod supervisor;
 pub use linux::{Family, is_alive, shared_memory_folder};
 pub use started::Started;
 pub use streams::{Capturing, Streams};
-pub use supervisor::{Limits, Process, Status, Unwatched, Watcher, supervise};
+pub use supervisor::{Limits, Process, Status, Unwatched, Watcher, supervise, wait_for};

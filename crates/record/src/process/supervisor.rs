@@ -67,7 +67,7 @@ pub fn supervise(
     let mut exited: Option<(Exit, Instant)> = None;
     loop {
         let notices = if exited.is_none() { process.notices() } else { Vec::new() };
-        wait_for(notices.into_iter().chain(streams.open_pipes()));
+        wait_for(notices.into_iter().chain(streams.open_pipes()), TICK);
         if exited.is_none() {
             match process.status().during("wait for the program")? {
                 Status::Running => {}
@@ -103,10 +103,11 @@ pub fn supervise(
     }
 }
 
-fn wait_for<'f>(files: impl Iterator<Item = BorrowedFd<'f>>) {
+/// Returns when one of the files is readable, or after `patience`.
+pub fn wait_for<'f>(files: impl Iterator<Item = BorrowedFd<'f>>, patience: Duration) {
     let mut files: Vec<_> = files.map(|it| PollFd::from_borrowed_fd(it, PollFlags::IN)).collect();
     // A signal only makes it return early.
-    let _ = poll(&mut files, Timespec::try_from(TICK).ok().as_ref());
+    let _ = poll(&mut files, Timespec::try_from(patience).ok().as_ref());
 }
 
 fn exit_of(status: ExitStatus) -> Exit {

@@ -11,12 +11,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{CWD, Mode, OFlags};
 use rustix::process::Pid;
 
 use crate::error::{During, Result};
-use crate::process::{Family, Process, Started, Status, Streams};
+use crate::process::{Family, Process, Started, Status, Streams, wait_for};
 
 /// How long a server may take over something that needs none of the program's code.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -83,10 +82,7 @@ impl Link {
     }
 
     fn wait(&self) {
-        let notices = self.notices().into_iter();
-        let mut files: Vec<_> =
-            notices.map(|it| PollFd::from_borrowed_fd(it, PollFlags::IN)).collect();
-        let _ = poll(&mut files, Some(&Timespec { tv_sec: 0, tv_nsec: 20_000_000 }));
+        wait_for(self.notices().into_iter(), Duration::from_millis(20));
     }
 }
 

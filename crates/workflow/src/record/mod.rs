@@ -32,10 +32,7 @@ pub struct Covered {
 
 /// Each run is in the store as soon as it ends. A store is made only when there is a run for it.
 pub fn record(plan: &Plan, store: &Path, observer: &dyn Observer) -> Result<Covered, Error> {
-    let existing = match Store::open(store) {
-        Err(runsayer_store::Error::Missing { .. }) => None,
-        other => Some(other?),
-    };
+    let existing = Store::open_if_any(store)?;
     let recording = describe(plan)?;
     let reused = match (&existing, &plan.inputs) {
         (Some(store), Some(inputs)) if !plan.force => reuse::up_to_date(store, &recording, inputs)?,
