@@ -11,9 +11,11 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from support import cli
+from support import cli, peers, sflkit_oracle
 from support.cli import Store
 from support.markdown import print_table
+from support.metrics import column_means
+from support.sflkit_driver import SflkitError
 from support.subject import Subject, load
 
 BUDGETS = (10, 20, 40)
@@ -54,12 +56,43 @@ def row(name: str, evaluations: list[Evaluation]) -> list[str]:
     ]
 
 
+def beside_sflkit(
+    subjects: list[Subject], results: dict[str, Evaluation], python: Path, limit_s: float
+) -> None:
+    rows, both = [], []
+    for subject in subjects:
+        cli.progress(f"{subject.name}: SFLKit")
+        result = results[subject.name]
+        mccs = [budget["learner"]["mcc"] for budget in result["budgets"]]
+        try:
+            mccs += sflkit_oracle.mean_mccs(python, subject, BUDGETS, len(result["splits"]), limit_s)
+            both.append(mccs)
+            excuse = []
+        except SflkitError as error:
+            excuse = [str(error), "", ""]
+        rows.append([subject.name, *(f"{mcc:z.2f}" for mcc in mccs), *excuse])
+    if both:
+        means = (f"{mcc:z.2f}" for mcc in column_means(both))
+        rows.append([f"**Mean of the {len(both)} with both**", *means])
+    print_table(
+        ["Subject", *(f"{tool}: {it}" for tool in ("runsayer", "SFLKit") for it in BUDGETS)],
+        rows,
+        "MCC by the number of labels. SFLKit's feature vectors go to scikit-learn's tree, as in "
+        "BASHIRI, which asks no questions: after the first two, its labels are random.",
+    )
+
+
 def main() -> None:
     parser = cli.parser(__doc__)
     parser.add_argument("subjects", type=cli.absolute, nargs="+", help="subject folders")
     parser.add_argument("--splits", type=int, default=10)
     parser.add_argument("--wrong-labels", type=int, default=0, help="among the 40")
     parser.add_argument("--least-mcc", type=float, default=-1, help="exit 1 below it, at 20 labels")
+    parser.add_argument(
+        "--sflkit-limit",
+        type=float,
+        help="compare with SFLKit, which gets so many seconds a subject; its vectors are kept",
+    )
     args = parser.parse_args()
     options = ["--splits", args.splits, "--wrong-labels", args.wrong_labels]
     subjects = [load(folder, args.work) for folder in args.subjects]
@@ -76,6 +109,8 @@ def main() -> None:
         '"Enough" counts the splits in which `status` said so by 40 labels; a poor oracle had an '
         f"MCC under {POOR_MCC} at that point.",
     )
+    if args.sflkit_limit is not None:
+        beside_sflkit(subjects, results, peers.environment("sflkit", args.work), args.sflkit_limit)
     score = mean(it["budgets"][AT_TWENTY]["learner"]["mcc"] for it in results.values())
     if score < args.least_mcc:
         sys.exit(f"the mean MCC with 20 labels is {score:.3f}, under {args.least_mcc}")

@@ -1,0 +1,56 @@
+//! How a value that was assigned or returned fitted a text or container of the same call.
+
+use runsayer_trace::{SiteKind, Value};
+
+use super::Family;
+use crate::facts::{Context, Sink, Variable, Words, shown};
+
+pub(super) static FAMILY: Family = Family::sampled("within", observe);
+
+/// How many of the most recently assigned variables count.
+const NEIGHBOURS: usize = 8;
+
+fn observe(context: &Context, sink: &mut Sink) {
+    context.walk_scopes(|step, scope| {
+        let is_kept = step.place.defines().is_some() || step.place.kind() == SiteKind::Return;
+        let Some(value) = step.value.filter(|_| is_kept) else { return };
+        let here = Variable::at(step.place);
+        for other in scope.assignments().filter(|other| other.at != step.at).take(NEIGHBOURS) {
+            let Some(other_value) = other.value else { continue };
+            let Some(relation) = relation(value, other_value) else { continue };
+            let versus = (" vs ", other.place.site().text.as_str());
+            sink.holds(&here.then(&versus), relation, || {
+                Words::was(step.place.subject(), format!("{relation} {}", other.place.code()))
+                    .example(format!("{} and {}", shown(value), shown(other_value)))
+            });
+        }
+    });
+}
+
+fn relation(value: &Value, whole: &Value) -> Option<&'static str> {
+    let length = whole.length()?;
+    Some(match (value, whole) {
+        (Value::Int(index), _) => match index.unsigned_abs() {
+            at if at > length => "past the length of",
+            at if at == length => "the length of",
+            at if at + 1 == length => "one less than the length of",
+            _ => "within the length of",
+        },
+        (Value::Text { .. }, Value::Text { .. }) if value == whole => "the same as",
+        (Value::Text { start: piece, .. }, Value::Text { start: text, .. }) => match () {
+            () if piece.is_empty() => return None,
+            () if text.starts_with(piece.as_str()) => "the start of",
+            () if text.ends_with(piece.as_str()) => "the end of",
+            () if text.contains(piece.as_str()) => "a part of",
+            () => "no part of",
+        },
+        (Value::Text { .. }, Value::Sequence { items, .. } | Value::Set { items, .. }) => {
+            items.contains(value).then_some("an element of")?
+        }
+        (Value::Text { .. }, Value::Map { entries, .. }) => {
+            entries.iter().any(|(key, _)| key == value).then_some("a key of")?
+        }
+        _ => ["shorter than", "as long as", "longer than"]
+            [(value.length()?.cmp(&length) as isize + 1) as usize],
+    })
+}
