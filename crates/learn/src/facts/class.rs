@@ -2,11 +2,27 @@
 
 use runsayer_trace::SiteKind;
 
+use super::Place;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Class {
     pub role: Role,
     /// How many fields or elements lie between the observed value and this one.
     pub depth: u8,
+    /// A short hash of the site that observed it.
+    pub site: u32,
+}
+
+impl Class {
+    /// For what no site observes.
+    pub const fn of_run(role: Role) -> Self {
+        Self { role, depth: 0, site: role as u32 }
+    }
+
+    #[inline]
+    pub(super) fn at(place: Place) -> Self {
+        Self { role: Role::of(place.kind()), depth: 0, site: place.key().0.0 as u32 }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +40,7 @@ pub enum Role {
 }
 
 impl Role {
-    pub(super) fn of(kind: SiteKind) -> Self {
+    fn of(kind: SiteKind) -> Self {
         use SiteKind::*;
         match kind {
             Statement | Mark | Raise | Branch | Condition | Loop => Self::Course,

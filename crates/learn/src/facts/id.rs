@@ -45,7 +45,7 @@ impl VariableId {
 
 impl PredicateId {
     #[inline]
-    pub(super) fn of(predicate: &impl Phrase) -> Self {
+    pub(crate) fn of(predicate: &impl Phrase) -> Self {
         Self(predicate.hash_after(TextHash::EMPTY).0)
     }
 }

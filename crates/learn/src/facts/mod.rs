@@ -28,7 +28,7 @@ use rustc_hash::FxBuildHasher;
 pub(crate) use class::{Class, Role};
 pub use code::Code;
 pub(crate) use code::Place;
-pub(crate) use context::Context;
+pub(crate) use context::{Context, Step};
 pub(crate) use documents::Document;
 pub(crate) use holder::Trait;
 pub(crate) use id::TextHash;
@@ -72,7 +72,7 @@ impl Facts {
 
     /// Notes that one of the user's own facts holds. It comes first, as the most telling.
     pub fn add(&mut self, fact: &UserFact) {
-        self.holding.shift_insert(0, fact.id(), Class { role: Role::Course, depth: 0 });
+        self.holding.shift_insert(0, fact.id(), Class::of_run(Role::Course));
     }
 
     /// Those that the tree may ask about: its own vocabulary, and the user's facts.
@@ -105,7 +105,7 @@ impl Facts {
 #[cfg(test)]
 impl FromIterator<FactId> for Facts {
     fn from_iter<I: IntoIterator<Item = FactId>>(facts: I) -> Self {
-        let class = Class { role: Role::Course, depth: 0 };
+        let class = Class::of_run(Role::Course);
         Self { holding: facts.into_iter().map(|fact| (fact, class)).collect(), ..Self::default() }
     }
 }

@@ -106,13 +106,13 @@ impl<'r> Parts<'r> {
     }
 
     pub(super) fn at(&mut self, place: Place<'r>) -> PartId {
-        let class = Class { role: Role::of(place.kind()), depth: 0 };
+        let class = Class::at(place);
         let node = Node { place: Some(place), way: None, path: TextHash::EMPTY, class, atoms: 0 };
         self.add_node(place.key().0.0, |_| node)
     }
 
     pub(super) fn document(&mut self, name: &'static str, role: Role) -> PartId {
-        let (step, class) = (Step::Document(name), Class { role, depth: 0 });
+        let (step, class) = (Step::Document(name), Class::of_run(role));
         let path = step.hash_after(TextHash::EMPTY);
         self.add_node(role as u64, |_| Node {
             place: None,
@@ -192,6 +192,10 @@ impl<'r> Part<'_, 'r> {
     /// Whether the program had it in hand, or was given it. Deeper parts get only the plainer facts.
     pub fn is_shallow(self) -> bool {
         self.is_in_document() || self.parts.node(self.id).class.depth == 0
+    }
+
+    pub fn is_field(self) -> bool {
+        matches!(self.parts.node(self.id).way, Some((_, Step::Field(_))))
     }
 
     pub fn is_in_document(self) -> bool {

@@ -26,17 +26,17 @@ impl<'a> Variable<'a> {
             sites_hash: SitesHash::default(),
             step: None,
             path_hash: TextHash::EMPTY,
-            class: Class { role: Role::Course, depth: 0 },
+            class: Class::of_run(Role::Course),
         }
     }
 
     #[inline]
     pub fn at(place: Place<'a>) -> Self {
-        Self { class: Class { role: Role::of(place.kind()), depth: 0 }, ..Self::run().and(place) }
+        Self { class: Class::at(place), ..Self::run().and(place) }
     }
 
     pub fn document(document: &'a Document) -> Self {
-        let class = Class { role: document.role, depth: 0 };
+        let class = Class::of_run(document.role);
         Self::along(None, &document.name, document.name.hash_after(TextHash::EMPTY), class)
     }
 

@@ -8,7 +8,7 @@ use super::wording::any_number;
 use crate::facts::tokens::tokens;
 use crate::facts::{Context, Sink, Variable};
 
-pub(super) static FAMILY: Family = Family::sampled("amount", observe).counting().weighing(0.5);
+pub(super) static FAMILY: Family = Family::sampled("amount", observe).counting();
 
 fn observe(context: &Context, sink: &mut Sink) {
     for document in context.documents {

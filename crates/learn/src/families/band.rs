@@ -3,7 +3,7 @@
 use super::Family;
 use crate::facts::{Atom, Context, Sink, Words};
 
-pub(super) static FAMILY: Family = Family::sampled("band", observe).weighing(0.25);
+pub(super) static FAMILY: Family = Family::sampled("band", observe).weighing(0.6);
 
 const STEPS_IN_AN_OCTAVE: i64 = 3;
 

@@ -5,7 +5,8 @@ use runsayer_trace::{SiteKind, Value};
 use super::Family;
 use crate::facts::{Context, Sink, Variable, Words, shown};
 
-pub(super) static FAMILY: Family = Family::sampled("boundary", observe).weighing(2.5);
+pub(super) static FAMILY: Family =
+    Family::sampled("boundary", observe).weighing(1.7).with_edges(&["equal to the right"]);
 
 /// Two real numbers are close when they differ by less than this share of the larger.
 const CLOSE: f64 = 1e-3;

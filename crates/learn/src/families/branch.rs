@@ -5,7 +5,7 @@ use runsayer_trace::{Outcome, SiteKind};
 use super::Family;
 use crate::facts::{Context, Place, Sink, Variable, Words};
 
-pub(super) static FAMILY: Family = Family::exact("branch", observe).in_tree().weighing(1.5);
+pub(super) static FAMILY: Family = Family::exact("branch", observe).in_tree().weighing(1.3);
 
 pub(super) const WAYS: [(Outcome, &str); 2] = [(Outcome::TRUE, "true"), (Outcome::FALSE, "false")];
 

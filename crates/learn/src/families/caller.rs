@@ -6,7 +6,7 @@ use super::Family;
 use super::branch::{did, way};
 use crate::facts::{Context, Place, Sink, Variable, Words};
 
-pub(super) static FAMILY: Family = Family::sampled("caller", observe).weighing(1.3);
+pub(super) static FAMILY: Family = Family::sampled("caller", observe);
 
 fn observe(context: &Context, sink: &mut Sink) {
     let trace = &context.run.trace;

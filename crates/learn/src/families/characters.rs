@@ -6,7 +6,16 @@ use super::Family;
 use crate::facts::tokens::tokens;
 use crate::facts::{Context, Sink, Words, shown_text};
 
-pub(super) static FAMILY: Family = Family::sampled("characters", observe);
+pub(super) static FAMILY: Family =
+    Family::sampled("characters", observe).weighing(1.9).with_edges(&[
+        "a capital after a small letter",
+        "a character beyond ASCII",
+        "a character beyond U+FFFF",
+        "a control character",
+        "only white space",
+        "white space at an end",
+        "a leading zero",
+    ]);
 
 const MOST_TOKENS: usize = 200;
 

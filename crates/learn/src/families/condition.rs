@@ -6,7 +6,7 @@ use super::Family;
 use super::branch::WAYS;
 use crate::facts::{Context, Sink, Variable, Words};
 
-pub(super) static FAMILY: Family = Family::exact("condition", observe).in_tree().weighing(1.4);
+pub(super) static FAMILY: Family = Family::exact("condition", observe).in_tree();
 
 fn observe(context: &Context, sink: &mut Sink) {
     for (place, summary) in context.of_kind(SiteKind::Condition) {

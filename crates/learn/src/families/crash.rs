@@ -5,7 +5,7 @@ use runsayer_trace::Exit;
 use super::Family;
 use crate::facts::{Context, Sink, Variable, Words};
 
-pub(super) static FAMILY: Family = Family::exact("crash", observe).in_tree().weighing(10.0);
+pub(super) static FAMILY: Family = Family::exact("crash", observe).in_tree().claiming(0.1);
 
 fn observe(context: &Context, sink: &mut Sink) {
     let run = Variable::run();

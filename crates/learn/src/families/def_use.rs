@@ -3,7 +3,7 @@
 use super::Family;
 use crate::facts::{Context, Sink, Variable, Words};
 
-pub(super) static FAMILY: Family = Family::sampled("def-use", observe).in_tree().weighing(1.2);
+pub(super) static FAMILY: Family = Family::sampled("def-use", observe).in_tree();
 
 fn observe(context: &Context, sink: &mut Sink) {
     context.walk_scopes(|step, scope| {

@@ -8,7 +8,13 @@ use runsayer_trace::Value;
 use super::Family;
 use crate::facts::{Atom, Context, Sink, Words};
 
-pub(super) static FAMILY: Family = Family::sampled("elements", observe).weighing(0.4);
+pub(super) static FAMILY: Family = Family::sampled("elements", observe).with_edges(&[
+    "with a repeat",
+    "with two equal neighbours",
+    "of mixed types",
+    "of ranges that overlap",
+    "of ranges that touch",
+]);
 
 const MOST_ELEMENTS: usize = 24;
 const MOST_SEQUENCES: usize = 16;

@@ -5,7 +5,7 @@ use runsayer_trace::Range;
 use super::Family;
 use crate::facts::{Context, Sink, Variable};
 
-pub(super) static FAMILY: Family = Family::exact("ends", observe).weighing(0.5);
+pub(super) static FAMILY: Family = Family::exact("ends", observe).weighing(0.9);
 
 fn observe(context: &Context, sink: &mut Sink) {
     for holder in context.holders() {

@@ -3,7 +3,7 @@
 use super::Family;
 use crate::facts::{Atom, Context, Sink, Words};
 
-pub(super) static FAMILY: Family = Family::sampled("equal", observe);
+pub(super) static FAMILY: Family = Family::sampled("equal", observe).weighing(0.7);
 
 const LONGEST_TEXT: usize = 32;
 

@@ -21,9 +21,11 @@ fn emit<'r>(steps: impl Iterator<Item = Step<'r>>, within: &str, sink: &mut Sink
     }
     for (place, outcomes) in ends.into_values() {
         for (end, outcome) in ["first", "last"].into_iter().zip(outcomes) {
-            sink.holds(&Variable::at(place), (way(outcome), end, within), || {
-                Words::seen(format!("{} the {end} time in {within}", did(place, outcome)))
-            });
+            sink.holds(
+                &Variable::at(place),
+                (way(outcome), (" the ", end), " time in ", within),
+                || Words::seen(format!("{} the {end} time in {within}", did(place, outcome))),
+            );
         }
     }
 }

@@ -3,7 +3,14 @@
 use super::Family;
 use crate::facts::{Atom, Context, Sink, Words};
 
-pub(super) static FAMILY: Family = Family::sampled("fraction", observe).weighing(2.5);
+pub(super) static FAMILY: Family =
+    Family::sampled("fraction", observe).weighing(3.1).with_edges(&[
+        "just short of a whole number",
+        "just past a whole number",
+        "halfway between two whole numbers",
+        "too large for a float to count by ones",
+        "negative zero",
+    ]);
 
 /// Closer than this, relative to its size, a number is off only by rounding.
 const ROUNDING: f64 = 1e-9;

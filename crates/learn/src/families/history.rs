@@ -9,7 +9,7 @@ use super::Family;
 use super::branch::{did, way};
 use crate::facts::{Context, Place, Sink, Step, Variable, Words};
 
-pub(super) static FAMILY: Family = Family::sampled("history", observe);
+pub(super) static FAMILY: Family = Family::sampled("history", observe).weighing(1.3);
 
 /// How many of the nearest other calls with the same argument count, one for each function.
 const MEMORY: usize = 4;
@@ -43,13 +43,17 @@ fn follow<'s, 'r: 's>(
         for &(other, _) in apart.take(MEMORY) {
             let decisions = steps.iter().filter(|it| it.place.kind() == SiteKind::Branch);
             for step in decisions.take(MOST_DECISIONS) {
-                sink.holds(&Variable::at(step.place).and(other), (way(step.outcome), when), || {
-                    let (did, name) = (did(step.place, step.outcome), key.place.code());
-                    let function = other.function();
-                    Words::seen(format!(
-                        "{did} for a {name} that {when} call of {function} had too"
-                    ))
-                });
+                sink.holds(
+                    &Variable::at(step.place).and(other),
+                    (way(step.outcome), " as in ", when, " call"),
+                    || {
+                        let (did, name) = (did(step.place, step.outcome), key.place.code());
+                        let function = other.function();
+                        Words::seen(format!(
+                            "{did} for a {name} that {when} call of {function} had too"
+                        ))
+                    },
+                );
             }
         }
         others.retain(|(other, _)| other.key() != key.place.key());

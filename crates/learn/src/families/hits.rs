@@ -6,7 +6,7 @@ use super::Family;
 use super::branch::WAYS;
 use crate::facts::{Context, Sink, Variable};
 
-pub(super) static FAMILY: Family = Family::exact("hits", observe).counting().weighing(0.6);
+pub(super) static FAMILY: Family = Family::exact("hits", observe).counting().weighing(0.9);
 
 fn observe(context: &Context, sink: &mut Sink) {
     for (place, summary) in context.summaries() {

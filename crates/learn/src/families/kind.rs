@@ -3,7 +3,7 @@
 use super::Family;
 use crate::facts::{Atom, Context, Sink, Words};
 
-pub(super) static FAMILY: Family = Family::sampled("type", observe).weighing(0.8);
+pub(super) static FAMILY: Family = Family::sampled("type", observe);
 
 fn observe(context: &Context, sink: &mut Sink) {
     context.each_part(|part, variable| {

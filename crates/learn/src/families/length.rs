@@ -5,7 +5,8 @@ use runsayer_trace::Flags;
 use super::Family;
 use crate::facts::{Context, Sink, Trait};
 
-pub(super) static FAMILY: Family = Family::exact("length", observe).in_tree().weighing(1.2);
+pub(super) static FAMILY: Family =
+    Family::exact("length", observe).in_tree().weighing(1.6).with_edges(&["empty"]);
 
 const TRAITS: &[Trait] = &[
     Trait::new(Flags::EMPTY, "empty", "empty"),

@@ -3,7 +3,7 @@
 use super::Family;
 use crate::facts::{Context, Sink, Variable, Words};
 
-pub(super) static FAMILY: Family = Family::exact("line", observe).in_tree().weighing(1.3);
+pub(super) static FAMILY: Family = Family::exact("line", observe).in_tree().weighing(1.6);
 
 fn observe(context: &Context, sink: &mut Sink) {
     for &(place, _) in context.statements() {

@@ -5,7 +5,8 @@ use runsayer_trace::{Outcome, SiteKind};
 use super::Family;
 use crate::facts::{Context, Sink, Variable, Words};
 
-pub(super) static FAMILY: Family = Family::exact("loop", observe).in_tree().weighing(0.7);
+pub(super) static FAMILY: Family =
+    Family::exact("loop", observe).in_tree().with_edges(&["no turn"]);
 
 fn observe(context: &Context, sink: &mut Sink) {
     for (place, summary) in context.of_kind(SiteKind::Loop) {

@@ -8,6 +8,7 @@ mod boundary;
 mod branch;
 mod call;
 mod caller;
+mod change;
 mod characters;
 mod condition;
 mod crash;
@@ -15,7 +16,9 @@ mod def_use;
 mod elements;
 mod ends;
 mod equal;
+mod finale;
 mod fraction;
+mod history;
 mod hits;
 mod kind;
 mod length;
@@ -25,6 +28,7 @@ mod moment;
 mod multiple;
 mod non_finite;
 mod null;
+mod order;
 mod pair;
 mod passage;
 mod piece;
@@ -41,6 +45,7 @@ mod text;
 mod together;
 mod turns;
 mod user;
+mod within;
 mod wording;
 
 use crate::facts::{Context, Sink};
@@ -76,12 +81,17 @@ static FAMILIES: &[&Family] = &[
     &shape::FAMILY,
     &piece::FAMILY,
     &characters::FAMILY,
+    &order::FAMILY,
     &elements::FAMILY,
+    &within::FAMILY,
     &repeat::FAMILY,
+    &change::FAMILY,
+    &finale::FAMILY,
     &sequel::FAMILY,
     &together::FAMILY,
     &moment::FAMILY,
     &caller::FAMILY,
+    &history::FAMILY,
     &turns::FAMILY,
     &wording::FAMILY,
     &amount::FAMILY,
@@ -96,18 +106,36 @@ pub struct Family {
     pub sampled: bool,
     /// The decision tree uses it. That learner is BASHIRI's, and keeps to its vocabulary.
     pub in_tree: bool,
-    /// How plausible its facts are as causes, against 1 for the usual family.
-    pub(crate) weight: f64,
+    pub(crate) weight: Weight,
+    /// Its predicates for the cases that programmers tend to forget.
+    pub(crate) edges: &'static [&'static str],
     /// The value of its measures in a run that emits none.
     pub(crate) unobserved: Option<f64>,
     observe: fn(&Context, &mut Sink),
 }
 
+/// How plausible a family's facts are as causes.
+#[derive(Clone, Copy)]
+pub(crate) enum Weight {
+    /// Against 1 for the usual family.
+    Relative(f64),
+    /// Against all the relative ones together, however large the program is.
+    Share(f64),
+}
+
 impl Family {
     /// A family that reads the summaries.
     const fn exact(name: &'static str, observe: fn(&Context, &mut Sink)) -> Self {
-        let id = FamilyId::of(name);
-        Self { name, id, sampled: false, in_tree: false, weight: 1.0, unobserved: None, observe }
+        Self {
+            name,
+            id: FamilyId::of(name),
+            sampled: false,
+            in_tree: false,
+            weight: Weight::Relative(1.0),
+            edges: &[],
+            unobserved: None,
+            observe,
+        }
     }
 
     /// A family that reads the sample, or only the start of a long value.
@@ -120,7 +148,15 @@ impl Family {
     }
 
     const fn weighing(self, weight: f64) -> Self {
-        Self { weight, ..self }
+        Self { weight: Weight::Relative(weight), ..self }
+    }
+
+    const fn claiming(self, share: f64) -> Self {
+        Self { weight: Weight::Share(share), ..self }
+    }
+
+    const fn with_edges(self, edges: &'static [&'static str]) -> Self {
+        Self { edges, ..self }
     }
 
     /// Its measures count something, so none means 0.

@@ -8,7 +8,7 @@ use super::Family;
 use super::branch::{did, way};
 use crate::facts::{Context, Phrase, Sink, TextHash, Variable, Words};
 
-pub(super) static FAMILY: Family = Family::sampled("moment", observe).weighing(1.8);
+pub(super) static FAMILY: Family = Family::sampled("moment", observe).weighing(0.9);
 
 /// How many of the most recently assigned variables count.
 const NEIGHBOURS: usize = 5;
@@ -39,7 +39,7 @@ fn observe(context: &Context, sink: &mut Sink) {
 }
 
 /// A value in so few terms that many runs share it.
-fn state(value: &Value) -> Option<State<'_>> {
+pub(super) fn state(value: &Value) -> Option<State<'_>> {
     const LONGEST_TEXT: usize = 12;
     Some(match value {
         Value::Null => State::Word("null"),
@@ -60,8 +60,8 @@ fn state(value: &Value) -> Option<State<'_>> {
     })
 }
 
-#[derive(Clone, Copy)]
-enum State<'r> {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum State<'r> {
     Word(&'r str),
     Text(&'r str),
     Int(i64),

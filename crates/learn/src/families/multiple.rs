@@ -3,7 +3,7 @@
 use super::Family;
 use crate::facts::{Atom, Context, Sink, Words};
 
-pub(super) static FAMILY: Family = Family::sampled("multiple", observe).weighing(0.5);
+pub(super) static FAMILY: Family = Family::sampled("multiple", observe).weighing(0.8);
 
 const DIVISORS: [i64; 7] = [2, 3, 4, 8, 10, 100, 1000];
 

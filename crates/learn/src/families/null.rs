@@ -5,7 +5,7 @@ use runsayer_trace::Flags;
 use super::Family;
 use crate::facts::{Context, Sink, Trait};
 
-pub(super) static FAMILY: Family = Family::exact("null", observe).in_tree();
+pub(super) static FAMILY: Family = Family::exact("null", observe).in_tree().with_edges(&["null"]);
 
 /// An unreadable value may have been null.
 const NOT_NULL: Flags = Flags(!Flags::NULL.with(Flags::UNREADABLE).0);

@@ -7,7 +7,8 @@ use runsayer_trace::Value;
 use super::Family;
 use crate::facts::{Context, Sink, Variable, Words, shown};
 
-pub(super) static FAMILY: Family = Family::sampled("pair", observe).in_tree().weighing(1.5);
+pub(super) static FAMILY: Family =
+    Family::sampled("pair", observe).in_tree().with_edges(&["equal to"]);
 
 /// How many of the most recently assigned variables a value is compared with.
 const NEIGHBOURS: usize = 16;

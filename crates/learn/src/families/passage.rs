@@ -7,7 +7,7 @@ use super::Family;
 use crate::facts::tokens::{form, form_in_words, tokens};
 use crate::facts::{Context, Sink, Variable, Words};
 
-pub(super) static FAMILY: Family = Family::sampled("passage", observe).weighing(0.4);
+pub(super) static FAMILY: Family = Family::sampled("passage", observe);
 
 fn observe(context: &Context, sink: &mut Sink) {
     let [input, output] = context.documents;

@@ -4,7 +4,7 @@ use super::Family;
 use crate::facts::tokens::{form, tokens};
 use crate::facts::{Context, Sink, Words, shown_text};
 
-pub(super) static FAMILY: Family = Family::sampled("piece", observe).weighing(0.6);
+pub(super) static FAMILY: Family = Family::sampled("piece", observe);
 
 /// Of the program's texts only the start counts: the long ones are mostly the input again.
 const MOST_TOKENS: usize = 24;

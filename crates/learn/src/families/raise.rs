@@ -5,7 +5,7 @@ use runsayer_trace::SiteKind;
 use super::Family;
 use crate::facts::{Context, Sink, Variable, Words, shown};
 
-pub(super) static FAMILY: Family = Family::exact("raise", observe).in_tree().weighing(3.0);
+pub(super) static FAMILY: Family = Family::exact("raise", observe).in_tree().weighing(1.3);
 
 fn observe(context: &Context, sink: &mut Sink) {
     for (place, _) in context.of_kind(SiteKind::Raise).filter(|(_, summary)| summary.total() > 0) {

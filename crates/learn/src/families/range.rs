@@ -3,7 +3,7 @@
 use super::Family;
 use crate::facts::{Atom, Context, Sink, Variable};
 
-pub(super) static FAMILY: Family = Family::sampled("range", observe).weighing(0.7);
+pub(super) static FAMILY: Family = Family::sampled("range", observe).weighing(0.9);
 
 fn observe(context: &Context, sink: &mut Sink) {
     let mut emit = |variable: &Variable, [min, max]: [f64; 2], subject: &dyn Fn() -> String| {

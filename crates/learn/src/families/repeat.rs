@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Family;
 use crate::facts::{Context, Sink, Variable, Words, shown};
 
-pub(super) static FAMILY: Family = Family::sampled("repeat", observe).weighing(1.3);
+pub(super) static FAMILY: Family = Family::sampled("repeat", observe).weighing(1.7);
 
 fn observe(context: &Context, sink: &mut Sink) {
     let (mut in_run, mut in_call) = (FxHashSet::default(), FxHashSet::default());
@@ -17,10 +17,14 @@ fn observe(context: &Context, sink: &mut Sink) {
             continue;
         }
         let is_again = !in_run.insert((event.site, event.value));
+        let is_again_in_call = !in_call.insert((event.site, event.value, event.frame));
+        let is_at_once = latest.insert(event.site, event.value) == Some(event.value);
         let cases = [
             (is_again, "twice in the run"),
-            (!in_call.insert((event.site, event.value, event.frame)), "twice in one call"),
-            (latest.insert(event.site, event.value) == Some(event.value), "twice in a row"),
+            (is_again_in_call, "twice in one call"),
+            (is_at_once, "twice in a row"),
+            (is_again && !is_at_once, "twice in the run, with another in between"),
+            (is_again_in_call && !is_at_once, "twice in one call, with another in between"),
         ];
         for (_, when) in cases.into_iter().filter(|case| case.0) {
             sink.holds(&Variable::at(place), when, || {

@@ -7,7 +7,7 @@ use super::Family;
 use super::branch::{did, way};
 use crate::facts::{Context, Place, Sink, Variable, Words};
 
-pub(super) static FAMILY: Family = Family::sampled("sequel", observe).weighing(1.2);
+pub(super) static FAMILY: Family = Family::sampled("sequel", observe);
 
 fn observe(context: &Context, sink: &mut Sink) {
     let mut last_time = FxHashMap::default();

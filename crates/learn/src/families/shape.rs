@@ -4,7 +4,7 @@ use super::Family;
 use crate::facts::tokens::{form, form_in_words, tokens};
 use crate::facts::{Context, Sink, Words, shown_text};
 
-pub(super) static FAMILY: Family = Family::sampled("shape", observe).weighing(0.4);
+pub(super) static FAMILY: Family = Family::sampled("shape", observe);
 
 const LONGEST_SHAPE: usize = 10;
 

@@ -5,7 +5,8 @@ use runsayer_trace::Flags;
 use super::Family;
 use crate::facts::{Context, Sink, Trait};
 
-pub(super) static FAMILY: Family = Family::exact("sign", observe).in_tree().weighing(1.5);
+pub(super) static FAMILY: Family =
+    Family::exact("sign", observe).in_tree().weighing(0.9).with_edges(&["zero", "negative"]);
 
 const TRAITS: &[Trait] = &[
     Trait::new(Flags::ZERO, "zero", "0"),

@@ -3,12 +3,16 @@
 use super::Family;
 use crate::facts::{Atom, Context, Sink, Words};
 
-pub(super) static FAMILY: Family = Family::sampled("state", observe).weighing(2.0);
+pub(super) static FAMILY: Family =
+    Family::sampled("state", observe).weighing(2.1).with_edges(&["null", "0", "negative", "NaN"]);
 
 fn observe(context: &Context, sink: &mut Sink) {
     context.each_part(|part, variable| {
         if part.is_summarised() || part.is_summarised_length() {
             return;
+        }
+        if part.is_field() && part.atoms().any(|atom| !matches!(atom, Atom::Null)) {
+            sink.holds(variable, "not null", || Words::was(part.subject(), "other than null"));
         }
         for (atom, state) in part.atoms().filter_map(|atom| Some((atom, of(atom)?))) {
             sink.holds(variable, state, || {

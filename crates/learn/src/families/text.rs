@@ -5,7 +5,8 @@ use runsayer_trace::Flags;
 use super::Family;
 use crate::facts::{Context, Sink, Trait};
 
-pub(super) static FAMILY: Family = Family::sampled("text", observe).in_tree().weighing(0.4);
+pub(super) static FAMILY: Family =
+    Family::sampled("text", observe).in_tree().with_edges(&["not ascii"]);
 
 const TRAITS: &[Trait] = &[
     Trait::new(Flags::NON_ASCII, "not ascii", "text beyond ASCII").with_example(),

@@ -7,7 +7,7 @@ use super::Family;
 use super::branch::{did, way};
 use crate::facts::{Context, Sink, Variable};
 
-pub(super) static FAMILY: Family = Family::sampled("turns", observe).counting().weighing(0.6);
+pub(super) static FAMILY: Family = Family::sampled("turns", observe).counting();
 
 fn observe(context: &Context, sink: &mut Sink) {
     let mut counts = FxHashMap::<_, u32>::default();

@@ -3,4 +3,4 @@
 use super::Family;
 
 /// A run alone does not decide these facts, so they come from [`crate::Facts::add`].
-pub(super) static FAMILY: Family = Family { weight: 10.0, ..Family::exact("user", |_, _| {}) };
+pub(super) static FAMILY: Family = Family::exact("user", |_, _| {}).claiming(0.3);

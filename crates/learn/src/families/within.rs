@@ -1,11 +1,17 @@
 //! How a value that was assigned or returned fitted a text or container of the same call.
 
+use std::cmp::Ordering;
+
 use runsayer_trace::{SiteKind, Value};
 
 use super::Family;
 use crate::facts::{Context, Sink, Variable, Words, shown};
 
-pub(super) static FAMILY: Family = Family::sampled("within", observe);
+pub(super) static FAMILY: Family = Family::sampled("within", observe).with_edges(&[
+    "past the length of",
+    "the length of",
+    "the same as",
+]);
 
 /// How many of the most recently assigned variables count.
 const NEIGHBOURS: usize = 8;
@@ -50,7 +56,10 @@ fn relation(value: &Value, whole: &Value) -> Option<&'static str> {
         (Value::Text { .. }, Value::Map { entries, .. }) => {
             entries.iter().any(|(key, _)| key == value).then_some("a key of")?
         }
-        _ => ["shorter than", "as long as", "longer than"]
-            [(value.length()?.cmp(&length) as isize + 1) as usize],
+        _ => match value.length()?.cmp(&length) {
+            Ordering::Less => "shorter than",
+            Ordering::Equal => "as long as",
+            Ordering::Greater => "longer than",
+        },
     })
 }

@@ -16,7 +16,7 @@ const STAGES: usize = 8;
 const KEPT_STAGES: usize = 4;
 const MOVES_PER_STAGE: usize = 2;
 /// The prior odds of one more term, and of one more literal in a term.
-const ODDS_OF_MORE: [f64; 2] = [0.7, 1.0];
+const ODDS_OF_MORE: [f64; 2] = [0.4, 1.5];
 /// A rule's share of the pool is estimated from this many words of its rows.
 const COVERAGE_WORDS: usize = 8;
 const DRAWS_PER_MOVE: usize = 8;
@@ -52,7 +52,7 @@ pub(super) fn draw(
     let rows = space.rows().min(64 * COVERAGE_WORDS);
     let coverage = |covered: usize| {
         let share = (covered as f64 + 0.5) / (rows as f64 + 1.0);
-        if covered == 0 { 1e-9 } else { share.sqrt() * (1.0 - share).powi(5) }
+        if covered == 0 { 1e-9 } else { share.sqrt() * (1.0 - share).powi(6) }
     };
     let mut annealer = Annealer {
         space,

@@ -5,8 +5,12 @@ use runsayer_trace::Verdict;
 use super::posterior::Posterior;
 use crate::{Random, Space};
 
-/// Against 1 for an even dispute: it decides only where the rules all but agree.
+/// Against about 1 for an even dispute: it decides only where the rules all but agree.
 const STRANGENESS: f64 = 0.01;
+/// Of this many of the most disputed runs, the one is asked about that settles most for the others.
+const SHORTLIST: usize = 32;
+/// How many of the pool's first runs stand for those others.
+const AFFECTED_ROWS: usize = 1024;
 /// How many of the most plausible candidates count when runs are compared.
 const COMPARED_CANDIDATES: usize = 2048;
 /// Past this many, one more labelled run changes little about what is unfamiliar.
@@ -39,12 +43,20 @@ impl Posterior<'_> {
         let mut open: Vec<_> = open.iter().map(|&row| (row, 1e-9 * random.share())).collect();
         // Rules that would give the same answers to the questions so far share a camp.
         let mut camps = vec![(0..self.hypotheses.len()).collect::<Vec<_>>()];
-        let mut questions = Vec::new();
+        let (mut questions, mut influences) = (Vec::new(), vec![None; self.space.rows()]);
         while questions.len() < count && !open.is_empty() {
             let dispute =
                 if has_failure { self.dispute(&camps) } else { vec![0.0; self.space.rows()] };
+            let mut shortlist: Vec<_> =
+                open.iter().map(|it| it.0).filter(|&row| dispute[row] > 0.0).collect();
+            shortlist.sort_by(|&a, &b| dispute[b].total_cmp(&dispute[a]));
+            let mut lessons = vec![0.0; self.space.rows()];
+            for row in shortlist.into_iter().take(SHORTLIST) {
+                let influence = influences[row].get_or_insert_with(|| self.influence(row));
+                lessons[row] = dispute[row].powi(2) * *influence;
+            }
             let gain =
-                |&(row, tie): &(usize, f64)| dispute[row] + STRANGENESS * strangeness.of(row) + tie;
+                |&(row, tie): &(usize, f64)| lessons[row] + STRANGENESS * strangeness.of(row) + tie;
             let top = (0..open.len()).max_by(|&a, &b| gain(&open[a]).total_cmp(&gain(&open[b])));
             let (row, _) = open.swap_remove(top.unwrap_or(0));
             let p_fail = self.p_fail()[row];
@@ -63,6 +75,22 @@ impl Posterior<'_> {
             camps = camps.into_iter().flat_map(sides).filter(|camp| camp.len() > 1).collect();
         }
         questions
+    }
+
+    /// How far the answer about this row is expected to move the other rows' `p_fail`.
+    fn influence(&self, row: usize) -> f64 {
+        let p_fail = self.p_fail()[row];
+        let (mut excess, mut base) = (vec![0.0; self.space.rows().min(AFFECTED_ROWS)], 0.0);
+        for it in &self.hypotheses {
+            let lean = it.weight * (it.rates[usize::from(!it.holds(row))] - p_fail);
+            for other in it.rows().take_while(|&other| other < AFFECTED_ROWS) {
+                excess[other] += lean * (it.rates[0] - it.rates[1]);
+            }
+            base += lean * it.rates[1];
+        }
+        let others = excess.iter().enumerate().filter(|&(other, _)| other != row);
+        let covariances: f64 = others.map(|(_, excess)| (base + excess).powi(2)).sum();
+        (covariances / (p_fail * (1.0 - p_fail))).sqrt()
     }
 
     /// By row, from 0 to 1: how evenly the rules of a camp are divided about it, over all camps.

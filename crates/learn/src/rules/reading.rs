@@ -6,8 +6,10 @@ use super::{Rule, Rules};
 
 /// An oracle keeps this many, besides the one to read.
 const MOST_RULES: f64 = 96.0;
-/// How much of the expected F1 a literal must earn, to be worth reading.
-const COST_OF_A_LITERAL: f64 = 0.02;
+/// How much of the expected F1 a literal must earn to be worth reading, and how much more for each
+/// halving of its plausibility.
+const COST_OF_A_LITERAL: f64 = 0.01;
+const COST_OF_A_BIT: f64 = 0.003;
 
 impl Posterior<'_> {
     pub fn rules(&self) -> Rules {
@@ -51,12 +53,16 @@ impl Posterior<'_> {
     /// The short rule that comes closest to what all of them say together.
     fn best(&self) -> Hypothesis {
         let expected_failures: f64 = self.p_fail().iter().sum();
+        let cost = |&index: &u16| {
+            let prior = self.space.candidates[usize::from(index)].prior;
+            COST_OF_A_LITERAL - COST_OF_A_BIT * prior.log2()
+        };
         let merit = |it: &Hypothesis| {
             let (caught, called) =
                 it.rows().fold((0.0, 0.0), |sum, row| (sum.0 + self.p_fail()[row], sum.1 + 1.0));
             let mistakes = it.covered.1 + self.likelihood.all.0 - it.covered.0;
             2.0 * caught / (called + expected_failures)
-                - COST_OF_A_LITERAL * it.formula.size() as f64
+                - it.formula.0.iter().flatten().flatten().map(cost).sum::<f64>()
                 - mistakes as f64 / self.labels.len().max(1) as f64
         };
         let scored = |formula: Formula| {

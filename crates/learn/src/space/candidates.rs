@@ -1,11 +1,10 @@
 //! Merges the literals that agree on a pool, and keeps the most plausible.
 
-use std::collections::hash_map::Entry;
-
 use rustc_hash::FxHashMap;
 
 use super::Candidate;
 use super::cuts::gaps;
+use super::merged::Merged;
 use super::prior::Prior;
 use crate::facts::{Class, mix};
 use crate::matrix::Measure;
@@ -13,9 +12,7 @@ use crate::{Cut, FactId, Family, Literal, Matrix};
 
 const MOST_CANDIDATES: usize = 16_000;
 /// A failure follows from something that happened far more often than from something that did not.
-const NEGATION: f64 = 0.15;
-/// The weights of literals that agree are added, then raised to this: they are not independent.
-const AGREEMENT: f64 = 0.8;
+const NEGATION: f64 = 0.07;
 
 /// Tells a set of rows from every other: the sum of a random number for each.
 type Signature = u64;
@@ -26,12 +23,6 @@ struct Split {
     cut: Option<Cut>,
     rows: Signature,
     share: f64,
-}
-
-struct Merged {
-    weight: f64,
-    likeliest: (f64, Literal),
-    clearest: (f64, Literal),
 }
 
 struct Pool<'m> {
@@ -53,10 +44,9 @@ pub(super) fn choose(matrix: &Matrix, rows: &[usize]) -> (Vec<Candidate>, Vec<Ve
     let (mut splits, mut by_fact) = (Vec::new(), Vec::new());
     pool.split_by_facts(&mut splits, &mut by_fact);
     pool.split_by_measures(&mut splits, &mut by_fact);
-    let mut prior = Prior::default();
-    for (fact, class, range) in &by_fact {
-        prior.admit(*fact, *class, splits[range.clone()].iter().map(|split| split.share).sum());
-    }
+    let prior = Prior::new(by_fact.iter().map(|(fact, class, range)| {
+        (*fact, *class, splits[range.clone()].iter().map(|split| split.share).sum())
+    }));
 
     let everything = (0..rows.len() as u32).map(signature).fold(0, u64::wrapping_add);
     let mut merged = FxHashMap::<Signature, Merged>::default();
@@ -66,21 +56,18 @@ pub(super) fn choose(matrix: &Matrix, rows: &[usize]) -> (Vec<Candidate>, Vec<Ve
             let sides = [(false, rows, 1.0), (true, everything.wrapping_sub(rows), NEGATION)];
             for (negated, rows, factor) in sides {
                 let literal = Literal { fact, cut, negated };
-                merge(merged.entry(rows), literal, weight * share * factor, clarity * factor);
+                let merged = merged.entry(rows).or_insert_with(|| Merged::new(literal));
+                merged.add(literal, class, weight * share * factor, clarity * factor);
             }
         }
     }
 
-    let mut merged: Vec<_> = merged.into_iter().collect();
-    merged.sort_unstable_by(|a, b| b.1.weight.total_cmp(&a.1.weight).then(a.0.cmp(&b.0)));
-    merged.truncate(MOST_CANDIDATES);
-    let total: f64 = merged.iter().map(|(_, it)| it.weight.powf(AGREEMENT)).sum();
-    let candidate = |(_, it): &(Signature, Merged)| Candidate {
-        prior: it.weight.powf(AGREEMENT) / total,
-        likeliest: it.likeliest.1,
-        clearest: it.clearest.1,
-    };
-    let candidates: Vec<_> = merged.iter().map(candidate).collect();
+    let mut candidates: Vec<_> = merged.into_iter().map(|(rows, it)| (rows, it.finish())).collect();
+    candidates.sort_unstable_by(|a, b| b.1.prior.total_cmp(&a.1.prior).then(a.0.cmp(&b.0)));
+    let mut candidates: Vec<_> =
+        candidates.into_iter().take(MOST_CANDIDATES).map(|(_, it)| it).collect();
+    let total: f64 = candidates.iter().map(|it| it.prior).sum();
+    candidates.iter_mut().for_each(|it| it.prior /= total);
     let bits = pool.bits(&candidates);
     (candidates, bits)
 }
@@ -88,17 +75,6 @@ pub(super) fn choose(matrix: &Matrix, rows: &[usize]) -> (Vec<Candidate>, Vec<Ve
 /// A fact of an early family, about a variable itself and not a part of it, reads best.
 fn clarity(fact: FactId, class: Class) -> f64 {
     0.93f64.powi(Family::rank(fact) as i32) * 0.7f64.powi(class.depth.into())
-}
-
-fn merge(entry: Entry<Signature, Merged>, literal: Literal, weight: f64, clarity: f64) {
-    let none = (0.0, literal);
-    let merged = entry.or_insert(Merged { weight: 0.0, likeliest: none, clearest: none });
-    merged.weight += weight;
-    for (best, score) in [(&mut merged.likeliest, weight), (&mut merged.clearest, clarity)] {
-        if score > best.0 {
-            *best = (score, literal);
-        }
-    }
 }
 
 type ByFact = Vec<(FactId, Class, std::ops::Range<usize>)>;

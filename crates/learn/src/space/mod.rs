@@ -4,6 +4,7 @@
 
 mod candidates;
 mod cuts;
+mod merged;
 mod prior;
 
 use serde::{Deserialize, Serialize};

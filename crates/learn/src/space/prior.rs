@@ -1,51 +1,76 @@
 //! How plausible a fact is as the cause of a failure, before any label.
 //!
-//! A family's weight is shared among its variables, and a variable's among its facts. So a family
-//! gains nothing by emitting more.
+//! A variable's weight is shared among its facts, and a family's grows only as the root of the
+//! number of its variables. So a family gains little by emitting more. The numbers here, and the
+//! families' weights, were fitted to the rules of real bugs.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::facts::{Class, Role};
-use crate::{FactId, Family, FamilyId, VariableId};
+use crate::families::Weight;
+use crate::{FactId, Family, FamilyId, PredicateId, VariableId};
 
-/// Each field or element between a variable and a value makes the value this much less plausible.
-const ONE_LEVEL_DOWN: f64 = 0.35;
+/// For each field or element between a variable and a value.
+const ONE_LEVEL_DOWN: f64 = 0.68;
+const ONE_LEVEL_DOWN_IN_A_DOCUMENT: f64 = 0.48;
+/// For a case that programmers tend to forget, such as negative or empty.
+const EDGE: f64 = 2.7;
 
-#[derive(Default)]
 pub(super) struct Prior {
     /// The shares of each variable's facts, added up.
     variables: FxHashMap<(FamilyId, VariableId), f64>,
-    /// The plausibility of each family's variables, added up.
-    families: FxHashMap<FamilyId, f64>,
+    /// What the plausibility of a family's variable is multiplied by.
+    scales: FxHashMap<FamilyId, f64>,
+    edges: FxHashSet<(FamilyId, PredicateId)>,
 }
 
-/// These, and the families' weights, follow how often each turned up in rules for real bugs.
-fn plausibility(Class { role, depth }: Class) -> f64 {
-    let in_program = |weight: f64| weight * ONE_LEVEL_DOWN.powi(depth.into());
-    match role {
-        Role::Input => 0.7,
-        Role::Output => 0.75,
-        Role::Course => in_program(1.2),
-        Role::Argument => in_program(0.8),
-        Role::Local | Role::Shared | Role::Result => in_program(1.0),
-        Role::Operand => in_program(0.7),
-        Role::Expression => in_program(1.8),
-    }
+fn plausibility(Class { role, depth, .. }: Class) -> f64 {
+    let (weight, level) = match role {
+        Role::Expression => (2.7, ONE_LEVEL_DOWN),
+        Role::Course => (1.9, ONE_LEVEL_DOWN),
+        Role::Result => (1.5, ONE_LEVEL_DOWN),
+        Role::Shared => (0.95, ONE_LEVEL_DOWN),
+        Role::Operand => (0.8, ONE_LEVEL_DOWN),
+        Role::Local => (0.65, ONE_LEVEL_DOWN),
+        Role::Argument => (0.55, ONE_LEVEL_DOWN),
+        Role::Input => (0.75, ONE_LEVEL_DOWN_IN_A_DOCUMENT),
+        Role::Output => (0.65, ONE_LEVEL_DOWN_IN_A_DOCUMENT),
+    };
+    weight * level.powi(depth.into())
 }
 
 impl Prior {
-    /// Counts a fact that tells some runs from others.
-    pub fn admit(&mut self, fact: FactId, class: Class, share: f64) {
-        *self.variables.entry((fact.family, fact.variable)).or_insert_with(|| {
-            *self.families.entry(fact.family).or_default() += plausibility(class);
-            0.0
-        }) += share;
+    /// From the facts that tell some runs from others, each with the shares of its cuts added up.
+    pub fn new(facts: impl Iterator<Item = (FactId, Class, f64)>) -> Self {
+        let mut variables = FxHashMap::<_, f64>::default();
+        let mut families = FxHashMap::<FamilyId, (f64, f64)>::default();
+        for (fact, class, share) in facts {
+            *variables.entry((fact.family, fact.variable)).or_insert_with(|| {
+                let (count, plausible) = families.entry(fact.family).or_default();
+                (*count, *plausible) = (*count + 1.0, *plausible + plausibility(class));
+                0.0
+            }) += share;
+        }
+        let present = || Family::all().iter().filter_map(|it| Some((it, *families.get(&it.id)?)));
+        let mass = |(family, (count, plausible)): (&&Family, (f64, f64))| match family.weight {
+            Weight::Relative(weight) => weight * plausible / count.sqrt(),
+            Weight::Share(_) => 0.0,
+        };
+        let total = present().map(mass).sum::<f64>().max(1.0);
+        let scales = present().map(|(family, (count, plausible))| match family.weight {
+            Weight::Relative(weight) => (family.id, weight / count.sqrt()),
+            Weight::Share(share) => (family.id, share * total / plausible),
+        });
+        let edges = Family::all().iter().flat_map(|family| {
+            family.edges.iter().map(|predicate| (family.id, PredicateId::of(predicate)))
+        });
+        Self { variables, scales: scales.collect(), edges: edges.collect() }
     }
 
-    /// The weight of a whole share of an admitted fact.
+    /// The weight of a whole share of one of its facts.
     pub fn weight(&self, fact: FactId, class: Class) -> f64 {
-        let family = Family::of(fact).map_or(1.0, |family| family.weight);
-        let variable = family * plausibility(class) / self.families[&fact.family];
-        variable / self.variables[&(fact.family, fact.variable)]
+        let edge = if self.edges.contains(&(fact.family, fact.predicate)) { EDGE } else { 1.0 };
+        let variable = self.scales.get(&fact.family).unwrap_or(&1.0) * plausibility(class);
+        edge * variable / self.variables[&(fact.family, fact.variable)]
     }
 }

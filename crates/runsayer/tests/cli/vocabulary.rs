@@ -88,3 +88,47 @@ fn a_threshold_is_a_round_number_in_the_gap() {
     let said = learns("ends", source, &["900", "870"], &["120", "131", "140"]);
     assert!(said.ends_with("was above 1000") || said.ends_with("was above 500"), "{said}");
 }
+
+#[test]
+fn the_last_way_of_a_decision_is_a_fact() {
+    let source = "def f(*items):\n    for a in items:\n        if a:\n            pass\n";
+    let said = learns("finale", source, &["0, 1, 0, 1", "1, 0, 1"], &["0, 1, 0", "1, 1, 0"]);
+    assert!(said.starts_with("`a` was true the last time in "), "{said}");
+}
+
+#[test]
+fn a_key_is_followed_from_one_call_to_another() {
+    let source = "\
+def put(key):
+    pass
+def drop(key, quietly):
+    if quietly:
+        pass
+def f(a, b):
+    put(a)
+    drop(b, True)
+";
+    let said = learns("history", source, &["'x', 'x'", "'y', 'y'"], &["'x', 'y'", "'y', 'x'"]);
+    assert_eq!(said, "`quietly` was true for a `key` that an earlier call of `put` had too");
+}
+
+#[test]
+fn an_index_at_the_length_of_a_container_is_a_fact() {
+    let source = "def f(text, shift):\n    at = shift + 1\n";
+    let said =
+        learns("within", source, &["'abc', 2", "'ab', 1"], &["'abc', 1", "'a', 2", "'abc', 0"]);
+    assert_eq!(said, "`at` was the length of `text`");
+}
+
+#[test]
+fn a_change_from_one_time_to_the_next_is_a_fact() {
+    let source = "def f(*items):\n    for a in items:\n        size = abs(a)\n";
+    let said = learns("change", source, &["-40, -70, -50", "90, -60"], &["-40, -70", "50, -60"]);
+    assert_eq!(said, "`size` fell from one time to the next");
+}
+
+#[test]
+fn what_comes_before_a_mark_in_a_text_is_a_fact() {
+    let said = learns("order", IDLE, &["'Al@x'", "'boB@y'"], &["'al@X'", "'bob@y'", "'Bob'"]);
+    assert_eq!(said, "`a` was text with a capital before its first \"@\"");
+}

@@ -1,0 +1,54 @@
+//! A text had a capital, a digit or one mark somewhere before another mark.
+//!
+//! Marks divide a text into fields, so this says which field held what.
+
+use super::Family;
+use crate::facts::tokens::form_in_words;
+use crate::facts::{Context, Sink, Words, shown_text};
+
+pub(super) static FAMILY: Family = Family::sampled("order", observe);
+
+const MOST_TEXTS: usize = 8;
+const LONGEST_TEXT: usize = 80;
+const MOST_SORTS: usize = 8;
+
+fn observe(context: &Context, sink: &mut Sink) {
+    let mut sorts = Vec::new();
+    context.each_part(|part, variable| {
+        for text in
+            part.texts().filter(|it| (2..=LONGEST_TEXT).contains(&it.len())).take(MOST_TEXTS)
+        {
+            sorts.clear();
+            for sort in text.chars().filter_map(sort) {
+                if sorts.contains(&sort) || sorts.len() == MOST_SORTS {
+                    continue;
+                }
+                for &earlier in sorts.iter().filter(|_| !sort.is_alphanumeric()) {
+                    sink.holds(variable, (earlier, " before ", sort), || {
+                        let (earlier, mark) = (in_words(earlier), in_words(sort));
+                        Words::was(
+                            part.subject(),
+                            format!("text with {earlier} before its first {mark}"),
+                        )
+                        .example(shown_text(text))
+                    });
+                }
+                sorts.push(sort);
+            }
+        }
+    });
+}
+
+/// Small letters are everywhere, and so tell nothing.
+fn sort(character: char) -> Option<char> {
+    match character {
+        '0'..='9' => Some('9'),
+        _ if character.is_uppercase() => Some('A'),
+        _ if character.is_alphanumeric() => None,
+        mark => Some(mark),
+    }
+}
+
+fn in_words(sort: char) -> String {
+    if sort == 'A' { "a capital".to_owned() } else { form_in_words(&sort.to_string()) }
+}
