@@ -8,6 +8,7 @@ use runsayer_trace::Verdict;
 use super::formula::{Formula, Slot};
 use super::labelled::Labelled;
 use super::likelihood::{Counts, Likelihood};
+use crate::space::rarity;
 use crate::{Random, Space};
 
 const POPULATION: usize = 96;
@@ -16,7 +17,7 @@ const STAGES: usize = 8;
 const KEPT_STAGES: usize = 4;
 const MOVES_PER_STAGE: usize = 2;
 /// The prior odds of one more term, and of one more literal in a term.
-const ODDS_OF_MORE: [f64; 2] = [0.4, 1.5];
+const ODDS_OF_MORE: [f64; 2] = [0.7, 1.2];
 /// A rule's share of the pool is estimated from this many words of its rows.
 const COVERAGE_WORDS: usize = 8;
 const DRAWS_PER_MOVE: usize = 8;
@@ -36,7 +37,7 @@ struct Annealer<'a> {
     random: Random,
     /// How much of the labels' weight has been let in, from 0 to 1.
     heat: f64,
-    /// By the number of rows covered: bugs are rare, but not vanishingly so.
+    /// By the number of rows covered.
     coverage_prior: Vec<f64>,
     /// By group: how many failing, and how many passing labels it lets through.
     through: [Vec<u32>; 2],
@@ -50,17 +51,13 @@ pub(super) fn draw(
     random: Random,
 ) -> Drawn {
     let rows = space.rows().min(64 * COVERAGE_WORDS);
-    let coverage = |covered: usize| {
-        let share = (covered as f64 + 0.5) / (rows as f64 + 1.0);
-        if covered == 0 { 1e-9 } else { share.sqrt() * (1.0 - share).powi(6) }
-    };
     let mut annealer = Annealer {
         space,
         labelled,
         likelihood,
         random,
         heat: 0.0,
-        coverage_prior: (0..=rows).map(coverage).collect(),
+        coverage_prior: (0..=rows).map(|covered| rarity(covered, rows)).collect(),
         through: Default::default(),
         sums: Vec::new(),
     };

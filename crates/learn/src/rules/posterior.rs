@@ -9,6 +9,7 @@ use super::annealing::{Drawn, draw};
 use super::formula::Formula;
 use super::labelled::Labelled;
 use super::likelihood::{Counts, Likelihood};
+use crate::space::ones;
 use crate::{Random, Space};
 
 pub struct Posterior<'s> {
@@ -39,13 +40,8 @@ impl Hypothesis {
     }
 
     pub fn rows(&self) -> impl Iterator<Item = usize> {
-        self.bits.iter().enumerate().flat_map(|(index, &word)| {
-            let remaining =
-                std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1)));
-            remaining
-                .take_while(|&word| word != 0)
-                .map(move |word| 64 * index + word.trailing_zeros() as usize)
-        })
+        let words = self.bits.iter().enumerate();
+        words.flat_map(|(index, &word)| ones(word).map(move |bit| 64 * index + bit))
     }
 }
 

@@ -3,18 +3,15 @@
 use runsayer_trace::Verdict;
 
 use super::posterior::Posterior;
-use crate::{Random, Space};
+use crate::Random;
+use crate::space::Suspicion;
 
-/// Against about 1 for an even dispute: it decides only where the rules all but agree.
-const STRANGENESS: f64 = 0.01;
+/// The worth of a look for a further bug, against about 1 for settling an even dispute.
+const EXPLORATION: f64 = 0.5;
 /// Of this many of the most disputed runs, the one is asked about that settles most for the others.
 const SHORTLIST: usize = 32;
 /// How many of the pool's first runs stand for those others.
 const AFFECTED_ROWS: usize = 1024;
-/// How many of the most plausible candidates count when runs are compared.
-const COMPARED_CANDIDATES: usize = 2048;
-/// Past this many, one more labelled run changes little about what is unfamiliar.
-const MOST_COMPARED_RUNS: usize = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Question {
@@ -27,9 +24,9 @@ pub struct Question {
 pub enum Reason {
     /// Plausible rules disagree about it.
     Disputed,
-    /// The rules agree, but it is unlike the runs that they learned from.
+    /// The rules agree, but it does something that no passing run did.
     Unfamiliar,
-    /// No run is labelled as failing yet, and this one differs most from those seen so far.
+    /// No run is labelled as failing yet, and this one does most that no passing run did.
     Exploring,
 }
 
@@ -37,8 +34,8 @@ impl Posterior<'_> {
     /// Up to `count` of the `open` rows. Each teaches most, supposing that the earlier are answered.
     pub fn questions(&self, open: &[usize], count: usize) -> Vec<Question> {
         let has_failure = self.labels.iter().any(|label| label.verdict == Verdict::Fail);
-        let mut strangeness = Strangeness::new(self.space);
-        self.labels.iter().for_each(|label| strangeness.meet(label.row));
+        let passing = self.labels.iter().filter(|label| label.verdict == Verdict::Pass);
+        let mut suspicion = Suspicion::new(self.space, passing.map(|label| label.row));
         let mut random = Random::new(self.seed, !(self.labels.len() as u64));
         let mut open: Vec<_> = open.iter().map(|&row| (row, 1e-9 * random.share())).collect();
         // Rules that would give the same answers to the questions so far share a camp.
@@ -55,8 +52,9 @@ impl Posterior<'_> {
                 let influence = influences[row].get_or_insert_with(|| self.influence(row));
                 lessons[row] = dispute[row].powi(2) * *influence;
             }
-            let gain =
-                |&(row, tie): &(usize, f64)| lessons[row] + STRANGENESS * strangeness.of(row) + tie;
+            let gain = |&(row, tie): &(usize, f64)| {
+                lessons[row] + EXPLORATION * suspicion.of(row) * (1.0 - self.p_fail()[row]) + tie
+            };
             let top = (0..open.len()).max_by(|&a, &b| gain(&open[a]).total_cmp(&gain(&open[b])));
             let (row, _) = open.swap_remove(top.unwrap_or(0));
             let p_fail = self.p_fail()[row];
@@ -66,7 +64,7 @@ impl Posterior<'_> {
                 _ => Reason::Unfamiliar,
             };
             questions.push(Question { row, p_fail, reason });
-            strangeness.meet(row);
+            suspicion.clear(row);
             let sides = |camp: Vec<usize>| {
                 <[Vec<_>; 2]>::from(
                     camp.into_iter().partition::<Vec<_>, _>(|&it| self.hypotheses[it].holds(row)),
@@ -108,47 +106,5 @@ impl Posterior<'_> {
             }
         }
         dispute
-    }
-}
-
-/// How far each run is from the nearest one that has been met, by the facts that they differ in.
-struct Strangeness {
-    /// By row: which of the compared candidates hold.
-    profiles: Vec<[u64; COMPARED_CANDIDATES / 64]>,
-    nearest: Vec<u32>,
-    farthest: u32,
-    met: usize,
-}
-
-impl Strangeness {
-    fn new(space: &Space) -> Self {
-        let mut profiles = vec![[0; COMPARED_CANDIDATES / 64]; space.rows()];
-        for (index, profiles) in profiles.chunks_mut(64).enumerate() {
-            for (candidate, word) in space.block(index).iter().take(COMPARED_CANDIDATES).enumerate()
-            {
-                for (bit, profile) in profiles.iter_mut().enumerate() {
-                    profile[candidate / 64] |= (word >> bit & 1) << (candidate % 64);
-                }
-            }
-        }
-        Self { nearest: vec![u32::MAX; space.rows()], profiles, farthest: u32::MAX, met: 0 }
-    }
-
-    fn meet(&mut self, row: usize) {
-        self.met += 1;
-        if self.met > MOST_COMPARED_RUNS {
-            return;
-        }
-        let met = self.profiles[row];
-        for (nearest, profile) in self.nearest.iter_mut().zip(&self.profiles) {
-            let distance = profile.iter().zip(met).map(|(a, b)| (a ^ b).count_ones()).sum();
-            *nearest = (*nearest).min(distance);
-        }
-        self.farthest = self.nearest.iter().copied().max().unwrap_or(0);
-    }
-
-    /// From 0 to 1.
-    fn of(&self, row: usize) -> f64 {
-        f64::from(self.nearest[row]) / f64::from(self.farthest.max(1))
     }
 }

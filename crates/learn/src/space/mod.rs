@@ -6,10 +6,13 @@ mod candidates;
 mod cuts;
 mod merged;
 mod prior;
+mod suspicion;
 
 use serde::{Deserialize, Serialize};
 
 use crate::{Facts, Literal, Matrix};
+pub(crate) use prior::rarity;
+pub(crate) use suspicion::Suspicion;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Space {
@@ -77,8 +80,30 @@ impl Space {
         &self.bits[index]
     }
 
+    /// By candidate: how many rows it holds in.
+    pub(crate) fn counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.candidates.len()];
+        for block in &self.bits {
+            counts.iter_mut().zip(block).for_each(|(count, word)| *count += word.count_ones());
+        }
+        counts
+    }
+
+    /// The candidates that hold in a row.
+    pub(crate) fn holding_in(&self, row: usize) -> impl Iterator<Item = usize> {
+        let words = self.block(row / 64).iter().enumerate();
+        words.filter(move |(_, word)| *word >> (row % 64) & 1 == 1).map(|it| it.0)
+    }
+
     /// The bits of a word that stand for a row.
     pub(crate) fn mask(&self, index: usize) -> u64 {
         u64::MAX >> (64 - (self.rows - 64 * index).min(64))
     }
+}
+
+/// The positions of the bits that are set.
+#[inline]
+pub(crate) fn ones(word: u64) -> impl Iterator<Item = usize> {
+    let remaining = std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1)));
+    remaining.take_while(|&word| word != 0).map(|word| word.trailing_zeros() as usize)
 }

@@ -39,6 +39,12 @@ fn plausibility(Class { role, depth, .. }: Class) -> f64 {
     weight * level.powi(depth.into())
 }
 
+/// How plausible a cause is that holds in so many runs: bugs are rare, but not vanishingly so.
+pub(crate) fn rarity(covered: usize, runs: usize) -> f64 {
+    let share = (covered as f64 + 0.5) / (runs as f64 + 1.0);
+    if covered == 0 { 1e-9 } else { share.sqrt() * (1.0 - share).powi(6) }
+}
+
 impl Prior {
     /// From the facts that tell some runs from others, each with the shares of its cuts added up.
     pub fn new(facts: impl Iterator<Item = (FactId, Class, f64)>) -> Self {
