@@ -53,6 +53,7 @@ def row(name: str, evaluations: list[Evaluation]) -> list[str]:
         *(f"{share:.1%}" for share in doubt),
         f"{len(stopped)} of {len(stops)}",
         str(poor),
+        f"{mean(it['budgets'][-1]['unexplained'] for it in evaluations):.0%}",
     ]
 
 
@@ -87,6 +88,7 @@ def main() -> None:
     parser.add_argument("subjects", type=cli.absolute, nargs="+", help="subject folders")
     parser.add_argument("--splits", type=int, default=10)
     parser.add_argument("--wrong-labels", type=int, default=0, help="among the 40")
+    parser.add_argument("--shuffle-labels", action="store_true", help="leave nothing to learn")
     parser.add_argument("--least-mcc", type=float, default=-1, help="exit 1 below it, at 20 labels")
     parser.add_argument(
         "--sflkit-limit",
@@ -95,19 +97,21 @@ def main() -> None:
     )
     args = parser.parse_args()
     options = ["--splits", args.splits, "--wrong-labels", args.wrong_labels]
+    options += ["--shuffle-labels"] * args.shuffle_labels
     subjects = [load(folder, args.work) for folder in args.subjects]
     results = {subject.name: evaluate(args.runsayer, subject, options) for subject in subjects}
 
     header = ["Subject", *(f"{budget} labels" for budget in BUDGETS)]
     header += ["Tree", "Crashed", "Input size", "Decided", "Decided, wrong", "Failing, passed"]
-    header += ["Enough", "Of those, poor"]
+    header += ["Enough", "Of those, poor", "Nothing learned"]
     print_table(
         header,
         [*(row(name, [it]) for name, it in results.items()), row("**Mean**", [*results.values()])],
         f"MCC on the unseen half, as means of {args.splits} stratified splits. The three baselines "
         "have 20 random labels, and the shares of verdicts are with 20 labels too. "
         '"Enough" counts the splits in which `status` said so by 40 labels; a poor oracle had an '
-        f"MCC under {POOR_MCC} at that point.",
+        f"MCC under {POOR_MCC} at that point. "
+        '"Nothing learned" is the share of splits in which it said so at 40 labels.',
     )
     if args.sflkit_limit is not None:
         beside_sflkit(subjects, results, peers.environment("sflkit", args.work), args.sflkit_limit)

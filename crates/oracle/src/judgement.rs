@@ -74,6 +74,11 @@ impl Oracle {
             Model::Tree(tree) => evidence.by_tree(tree),
             Model::Rules(model) => evidence.by_rules(model, code),
         };
+        // What a command would have said is unknown, and so is which way the oracle leans.
+        if let Ruling::Unsure(doubt @ Doubt::CommandNotRun { .. }) = &judgement.ruling {
+            judgement = self.abstain(doubt.clone());
+        }
+        judgement.because.retain(|literal| !evidence.unanswered.contains_key(&literal.fact));
         if capture != self.capture() {
             judgement.ruling = Ruling::Unsure(Doubt::OtherCapture { needed: self.capture() });
         }

@@ -27,7 +27,7 @@ pub fn many_text(labelled: &Labelled, tool: &str) -> String {
     }
     text += ".\n";
     if pass > 0 && fail > 0 {
-        text += &format!("Next: {tool} learn\n");
+        text += &format!("Next: {tool} status\n");
     }
     text
 }

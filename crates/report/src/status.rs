@@ -65,7 +65,9 @@ pub(crate) fn assessment_text(assessment: &Assessment) -> String {
         }
         text += ".\n";
     }
-    let expectation = format!("the rules expect an F1 of {expected_f1:.2}");
+    // Rounding up could show the very figure that is not yet reached.
+    let expectation =
+        format!("the rules expect an F1 of {:.2}", (expected_f1 * 100.0).floor() / 100.0);
     text += &match state {
         State::OneSided => "Learning needs a failing label and a passing one.\n".to_owned(),
         State::Unexplained => {

@@ -98,7 +98,11 @@ fn parse(path: &Path, source: &str) -> Result<Config, Error> {
         Error::at_line(path, text::line_at(source.as_bytes(), span.start), problem)
     };
     let malformed = |error: toml::de::Error| {
-        let problem = format!("{}; correct it and try again", error.message().trim());
+        let advice = match error.message().contains("escaped") {
+            true => "put text with a backslash in single quotes",
+            false => "correct it and try again",
+        };
+        let problem = format!("{}; {advice}", error.message().trim());
         at(error.span().unwrap_or_default(), problem)
     };
     let names: BTreeMap<Spanned<String>, IgnoredAny> = toml::from_str(source).map_err(malformed)?;

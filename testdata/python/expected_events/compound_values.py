@@ -47,3 +47,7 @@ x = ring  #? global: Node{label="a", next=Node{label="a", next=Node{}}}
 x = []
 x.append(x)
 y = x  #? global: list[list[list[+1]]]
+
+import re
+
+found = re.match(r"(\d+):", "09:30 PM")  #? global: Match{text="09:", groups=tuple["09"], unmatched=5}

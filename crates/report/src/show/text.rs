@@ -70,8 +70,14 @@ pub fn text(details: &Details, all: bool) -> String {
 fn excerpt(start: &[u8], length: u64, bounds: &Bounds) -> Vec<String> {
     let text = String::from_utf8_lossy(start);
     let lines = abridged(text.split_terminator('\n').collect(), bounds);
-    let clipped = |line: &String| escape::clipped(&line.replace('\t', "    "), bounds.width);
+    // Few lines may be long ones, which the terminal wraps.
+    let width = bounds.width.saturating_mul((bounds.lines / lines.len().max(1)).max(1));
+    let width = width.min(usize::MAX / 2);
+    let clipped = |line: &String| escape::clipped(&line.replace('\t', "    "), width);
     let mut lines: Vec<_> = lines.iter().map(clipped).collect();
+    if lines.iter().any(|line| line.ends_with('…') && line.chars().count() == width) {
+        lines.push("… `show --all` has the whole of each line".to_owned());
+    }
     if (start.len() as u64) < length {
         lines.push(format!("… only the first {} of {length} bytes were kept", start.len()));
     }

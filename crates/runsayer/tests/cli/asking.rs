@@ -35,6 +35,15 @@ fn escape_codes_in_a_question_stay_text() {
 }
 
 #[test]
+fn a_question_shows_the_whole_of_a_long_line_or_says_where_it_is() {
+    let project = Project::empty();
+    project.write("echo.py", "print(input() * 10)\n");
+    project.write("cases/a", "x".repeat(500) + "end");
+    project.ok("record --source echo.py --inputs cases -- python3 echo.py");
+    project.ok("next").printed("xend\n  Output").printed("`show --all` has the whole");
+}
+
+#[test]
 fn a_run_recorded_later_joins_the_pool() {
     let project = Project::recorded_shop();
     assert_eq!(rows(&project.json("next --count 9")).count(), 3);

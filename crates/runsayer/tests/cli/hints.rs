@@ -56,7 +56,8 @@ fn an_oracles_command_runs_only_when_the_user_gives_it_too() {
         assert!(rows(&judged).all(|(_, row)| row["doubt"] == "command-not-run"), "{judged}");
     }
     project.ok("explain").printed("`python3 -S suspect.py {}` exited 0");
-    project.ok("explain p03").printed("only if you give it with --fact");
+    let unanswered = project.ok("explain p03").printed("only if you give it with --fact").stdout;
+    assert!(!unanswered.contains("did not exit 0"), "{unanswered}");
     assert!(!project.path("ran").exists());
 
     project.ok(&format!("explain p03 --fact '{COMMAND}'")).printed("p03: fail");

@@ -114,9 +114,9 @@ def f(a, b):
 
 #[test]
 fn an_index_at_the_length_of_a_container_is_a_fact() {
-    let source = "def f(text, shift):\n    at = shift + 1\n";
-    let said =
-        learns("within", source, &["'abc', 2", "'ab', 1"], &["'abc', 1", "'a', 2", "'abc', 0"]);
+    let source = "def f(text, digit):\n    at = int(digit, 8)\n";
+    let failing = ["'abc', '3'", "'ab', '2'"];
+    let said = learns("within", source, &failing, &["'abc', '2'", "'ab', '3'", "'abcd', '2'"]);
     assert_eq!(said, "`at` was the length of `text`");
 }
 

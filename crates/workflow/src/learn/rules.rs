@@ -78,7 +78,8 @@ fn put_in_words(
 fn weakness(assessment: &Assessment, rarer_labels: usize) -> Option<Warning> {
     let cause = match assessment.expected_f1 {
         _ if assessment.state == State::Unexplained => {
-            "no rule explains the labels; check them, and that --source covers the faulty code"
+            "no rule explains the labels; check them, that --source covers the faulty code, \
+             and that --ignore does not hide it"
                 .to_owned()
         }
         _ if rarer_labels < 2 => return Some(Warning::OracleUntested),

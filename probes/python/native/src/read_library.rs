@@ -76,11 +76,19 @@ pub fn hidden_fields(out: &mut Vec<u8>, value: Object, depth: &Depth) {
                 unsafe { api::PyObject_CallMethod(value, method.as_ptr(), std::ptr::null()) };
             Owned::quiet(item).into_iter().for_each(|item| read::field(out, name, *item, depth));
         }
-        return;
+        (b"unmatched", characters_after(value))
     } else {
         return;
     };
     item.into_iter().for_each(|item| read::field(out, name, *item, depth));
+}
+
+/// How much of its text a match left over, which a pattern without an anchor may not expect.
+fn characters_after(found: Object) -> Option<Owned> {
+    // SAFETY: `end` can take no arguments.
+    let end = unsafe { api::PyObject_CallMethod(found, c"end".as_ptr(), std::ptr::null()) };
+    let end = Owned::quiet(end)?;
+    Owned::quiet(api::PyNumber_Subtract(*found.attribute(c"endpos")?, *end))
 }
 
 fn decimal(out: &mut Vec<u8>, value: Object, base: Type) -> Option<()> {
