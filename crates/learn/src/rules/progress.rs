@@ -10,8 +10,8 @@ const LAST_ANSWERS: usize = 5;
 /// The earlier ones are predicted in this many batches, each from the labels before the batch.
 const BATCHES: usize = 5;
 /// The labels are enough when the rules expect this F1, and foresaw so many answers in a row.
-const GOOD_F1: f64 = 0.95;
-const STREAK: usize = 5;
+const GOOD_F1: f64 = 0.94;
+const STREAK: usize = 4;
 /// Fewer labels than this could not tell even the right rule from chance.
 const FEWEST_TO_GIVE_UP: usize = 16;
 /// Bounds on [`Posterior::evidence`], and on how sharp rules must be to count despite weak evidence.

@@ -6,8 +6,8 @@ use super::posterior::Posterior;
 use crate::Random;
 use crate::space::Suspicion;
 
-/// The worth of a look for a further bug, against about 1 for settling an even dispute.
-const EXPLORATION: f64 = 0.5;
+/// The first labels go to the known bug. By this many, a look for a further one counts in full.
+const LABELS_TO_EXPLORE: f64 = 30.0;
 /// Of this many of the most disputed runs, the one is asked about that settles most for the others.
 const SHORTLIST: usize = 32;
 /// How many of the pool's first runs stand for those others.
@@ -36,6 +36,7 @@ impl Posterior<'_> {
         let has_failure = self.labels.iter().any(|label| label.verdict == Verdict::Fail);
         let passing = self.labels.iter().filter(|label| label.verdict == Verdict::Pass);
         let mut suspicion = Suspicion::new(self.space, passing.map(|label| label.row));
+        let exploration = (self.labels.len() as f64 / LABELS_TO_EXPLORE).min(1.0).powi(2);
         let mut random = Random::new(self.seed, !(self.labels.len() as u64));
         let mut open: Vec<_> = open.iter().map(|&row| (row, 1e-9 * random.share())).collect();
         // Rules that would give the same answers to the questions so far share a camp.
@@ -53,7 +54,7 @@ impl Posterior<'_> {
                 lessons[row] = dispute[row].powi(2) * *influence;
             }
             let gain = |&(row, tie): &(usize, f64)| {
-                lessons[row] + EXPLORATION * suspicion.of(row) * (1.0 - self.p_fail()[row]) + tie
+                lessons[row] + exploration * suspicion.of(row) * (1.0 - self.p_fail()[row]) + tie
             };
             let top = (0..open.len()).max_by(|&a, &b| gain(&open[a]).total_cmp(&gain(&open[b])));
             let (row, _) = open.swap_remove(top.unwrap_or(0));
