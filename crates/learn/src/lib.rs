@@ -8,12 +8,14 @@ mod fixture;
 mod literal;
 mod matrix;
 mod metrics;
+mod novelty;
 mod random;
 mod rules;
 mod run_set;
 mod space;
 mod table;
 mod tree;
+mod triage;
 mod user_fact;
 mod witnesses;
 
@@ -26,11 +28,13 @@ pub use families::Family;
 pub use literal::{Cut, Literal};
 pub use matrix::Matrix;
 pub use metrics::{Metrics, Prediction};
+pub use novelty::{Allowed, Breaches, Habit, Norms};
 pub use random::Random;
 pub use rules::{Label, Posterior, Progress, Question, Reason, Rule, Rules, State};
 pub use space::{Row, Space};
 pub use table::Table;
 pub use tree::{Leaf, Tree, cross_validate};
+pub use triage::{Cluster, Linkage, Lookout, TokenBags, TokenMark};
 pub use user_fact::UserFact;
 
 /// It changes whenever the facts of a run, or their weights, may have.

@@ -45,6 +45,16 @@ impl Matrix {
         self.rows.len()
     }
 
+    /// What was pushed as this row, in another order.
+    pub fn facts_of(&self, row: usize) -> Facts {
+        let holding = self.rows[row].iter().filter_map(|&at| self.facts.get_index(at as usize));
+        let measures = self.measures.iter().filter_map(|(&fact, it)| {
+            let at = it.values.binary_search_by_key(&(row as u32), |value| value.0).ok()?;
+            Some((fact, (it.values[at].1, it.class)))
+        });
+        Facts { holding: holding.map(|it| (*it.0, *it.1)).collect(), measures: measures.collect() }
+    }
+
     /// Whether the literal holds, for each of `rows`.
     pub fn column(&self, literal: &Literal, rows: &[usize]) -> Vec<bool> {
         let position = self.facts.get_index_of(&literal.fact).map(|position| position as u32);

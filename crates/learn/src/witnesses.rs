@@ -49,7 +49,6 @@ impl Space {
         // A cut that admits the runs without the measure is false only in runs that have it.
         let unobserved = Family::of(literal.fact).and_then(|family| family.unobserved);
         let bit = literal.negated == literal.cut.is_some_and(|cut| cut.admits(unobserved));
-        let holds = |row: usize| self.block(row / 64)[candidate] >> (row % 64) & 1 == 1;
-        (0..sample).filter(|&row| holds(row) == bit).collect()
+        (0..sample).filter(|&row| self.holds(candidate, row) == bit).collect()
     }
 }

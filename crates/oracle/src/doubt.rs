@@ -13,6 +13,8 @@ pub enum Doubt {
     OtherCapture {
         needed: Capture,
     },
+    /// The run is a black box's, and the oracle is not.
+    NotTraced,
     ChangedFunction {
         path: String,
         function: String,
@@ -45,6 +47,7 @@ impl Doubt {
             Self::Damaged => "damaged",
             Self::OtherCode => "other-code",
             Self::OtherCapture { .. } => "other-capture",
+            Self::NotTraced => "not-traced",
             Self::ChangedFunction { .. } => "changed-function",
             Self::Incomplete { .. } => "incomplete",
             Self::Mixed { .. } => "mixed-labels",
@@ -62,6 +65,9 @@ impl fmt::Display for Doubt {
             Self::Damaged => write!(f, "it is damaged in the store; record it again with --force"),
             Self::OtherCode => {
                 write!(f, "it ran none of the files that the oracle knows; check --source")
+            }
+            Self::NotTraced => {
+                write!(f, "it has no trace, which the oracle needs; record it without --black-box")
             }
             Self::OtherCapture { needed } => {
                 let with = |wanted: bool| if wanted { "with" } else { "without" };

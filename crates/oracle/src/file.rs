@@ -6,6 +6,7 @@ use runsayer_learn::{Description, FactId, FactKey, Leaf, Location, Sentence, Tre
 use runsayer_trace::Capture;
 use serde::{Deserialize, Serialize};
 
+use crate::novelty_entry::NoveltyEntry;
 use crate::rules_entry::RulesEntry;
 use crate::{BadOracle, Model, Oracle, condition};
 
@@ -30,10 +31,11 @@ struct Document {
 }
 
 /// It has one key, which names the kind of model. An enum would be written as one inline table.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct ModelEntry {
     rules: Option<RulesEntry>,
     tree: Option<Vec<LeafEntry>>,
+    novelty: Option<NoveltyEntry>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -70,18 +72,17 @@ impl Oracle {
             failing: leaf.failing,
             passing: leaf.passing,
         };
+        let mut model = ModelEntry::default();
+        match self.model() {
+            Model::Rules(it) => model.rules = Some(RulesEntry::new(it, &name)),
+            Model::Tree(it) => model.tree = Some(it.leaves().iter().map(leaf).collect()),
+            Model::Novelty(it) => model.novelty = Some(NoveltyEntry::new(it, &name)),
+        }
         let document = Document {
             runsayer_oracle: FORMAT,
             files: self.files().clone(),
             capture: self.capture(),
-            model: match self.model() {
-                Model::Rules(model) => {
-                    ModelEntry { rules: Some(RulesEntry::new(model, &name)), tree: None }
-                }
-                Model::Tree(tree) => {
-                    ModelEntry { rules: None, tree: Some(tree.leaves().iter().map(leaf).collect()) }
-                }
-            },
+            model,
             facts: self.facts().iter().map(|(&id, it)| (name(id), it.clone().into())).collect(),
         };
         let body = toml::to_string_pretty(&document).expect("TOML holds these types");
@@ -111,8 +112,15 @@ impl Oracle {
             descriptions.push(description);
         }
         let model = match document.model {
-            ModelEntry { rules: Some(rules), tree: None } => Model::Rules(rules.read(&ids)?),
-            ModelEntry { rules: None, tree: Some(leaves) } => Model::Tree(read_tree(leaves, &ids)?),
+            ModelEntry { rules: Some(rules), tree: None, novelty: None } => {
+                Model::Rules(rules.read(&ids)?)
+            }
+            ModelEntry { rules: None, tree: None, novelty: Some(it) } => {
+                Model::Novelty(it.read(&ids)?)
+            }
+            ModelEntry { rules: None, tree: Some(leaves), novelty: None } => {
+                Model::Tree(read_tree(leaves, &ids)?)
+            }
             _ => return Err(BadOracle::UnknownModel),
         };
         Self::new(model, descriptions, document.capture, document.files)

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use runsayer_learn::{Code, FactId, Facts, Family, Literal, Location, Tree, UserFact};
-use runsayer_trace::{Capture, Run, Unit, Verdict};
+use runsayer_learn::{Code, Description, FactId, Facts, Family, Literal, Location, Tree, UserFact};
+use runsayer_trace::{Capture, Run, Trace, Unit, Verdict};
 
 use crate::{Doubt, Model, Oracle, RuleModel, thresholds};
 
@@ -13,6 +13,8 @@ pub struct Judgement {
     pub p_fail: f64,
     /// What is true of the run and led to `p_fail`.
     pub because: Vec<Literal>,
+    /// The words for those of its facts that the oracle has never met.
+    pub novel: Vec<Description>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -50,8 +52,16 @@ impl Oracle {
         code: &Code,
         mut succeeds: impl FnMut(&str) -> Option<bool>,
     ) -> Judgement {
+        match (self.capture().black_box, capture.black_box) {
+            (false, true) => return self.abstain(Doubt::NotTraced),
+            (true, false) => {
+                let untraced = Run { trace: Trace::default(), ..run.clone() };
+                return self.judge(&untraced, self.capture(), code, succeeds);
+            }
+            _ => {}
+        }
         let units: Vec<_> = run.trace.units().into_iter().map(|id| code.units().unit(id)).collect();
-        if !units.iter().any(|unit| self.files().contains(&unit.path)) {
+        if !capture.black_box && !units.iter().any(|unit| self.files().contains(&unit.path)) {
             return self.abstain(Doubt::OtherCode);
         }
         let mut facts = Facts::of(run, code, &Family::behind(self.facts().keys().copied()));
@@ -73,6 +83,7 @@ impl Oracle {
         let mut judgement = match self.model() {
             Model::Tree(tree) => evidence.by_tree(tree),
             Model::Rules(model) => evidence.by_rules(model, code),
+            Model::Novelty(model) => model.judge(run, code),
         };
         // What a command would have said is unknown, and so is which way the oracle leans.
         if let Ruling::Unsure(doubt @ Doubt::CommandNotRun { .. }) = &judgement.ruling {
@@ -92,9 +103,10 @@ impl Oracle {
             Model::Tree(tree) => tree.leaves().iter().fold((0.0, 0.0), |sum, leaf| {
                 (sum.0 + f64::from(leaf.failing), sum.1 + f64::from(leaf.passing))
             }),
+            Model::Novelty(model) => (0.0, model.runs.into()),
         };
         let p_fail = failing / f64::max(failing + passing, 1.0);
-        Judgement { ruling: Ruling::Unsure(doubt), p_fail, because: Vec::new() }
+        Judgement { ruling: Ruling::Unsure(doubt), p_fail, because: Vec::new(), novel: Vec::new() }
     }
 
     /// A file that the run never entered cannot have changed its course, so only `units` count.
@@ -117,7 +129,7 @@ impl Evidence<'_> {
         let doubt = leaf.when.iter().find_map(|literal| self.doubt(literal));
         let mixed = Doubt::Mixed { failing: leaf.failing, passing: leaf.passing };
         let ruling = Ruling::new(leaf.verdict(), doubt, mixed);
-        Judgement { ruling, p_fail: leaf.p_fail(), because: leaf.when.clone() }
+        Judgement { ruling, p_fail: leaf.p_fail(), because: leaf.when.clone(), novel: Vec::new() }
     }
 
     fn by_rules(&self, model: &RuleModel, code: &Code) -> Judgement {
@@ -128,7 +140,7 @@ impl Evidence<'_> {
             .or_else(|| self.doubt(&model.rests_on(&holds, &|it| self.doubt(it).is_some())?))
             .or_else(|| model.familiar.doubt(self.run, code));
         let ruling = Ruling::new(thresholds::verdict(p_fail), doubt, Doubt::RulesDisagree);
-        Judgement { ruling, p_fail, because: model.grounds(p_fail, &holds) }
+        Judgement { ruling, p_fail, because: model.grounds(p_fail, &holds), novel: Vec::new() }
     }
 
     /// Why the literal's truth in this run cannot be trusted.

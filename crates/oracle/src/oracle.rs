@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use runsayer_learn::{Description, FactId, Family, Literal, Sentence, Tree, UserFact};
 use runsayer_trace::Capture;
 
-use crate::{BadOracle, RuleModel};
+use crate::{BadOracle, NoveltyModel, RuleModel};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Oracle {
@@ -20,6 +20,7 @@ pub struct Oracle {
 pub enum Model {
     Rules(RuleModel),
     Tree(Tree),
+    Novelty(NoveltyModel),
 }
 
 impl Model {
@@ -28,6 +29,7 @@ impl Model {
         match self {
             Self::Rules(_) => "rules",
             Self::Tree(_) => "tree",
+            Self::Novelty(_) => "novelty",
         }
     }
 
@@ -40,6 +42,7 @@ impl Model {
         match self {
             Self::Rules(model) => Box::new(model.rules.literals()),
             Self::Tree(tree) => Box::new(tree.leaves().iter().flat_map(|leaf| &leaf.when)),
+            Self::Novelty(model) => Box::new(model.examples.iter()),
         }
     }
 }

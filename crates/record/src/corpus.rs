@@ -15,10 +15,10 @@ use crate::session::Session;
 use crate::setup::{Case, Setup};
 
 /// This many cases are run twice, to see whether forking or chance changes their behaviour.
-const MOST_CHECKS: usize = 3;
-const TIME_FOR_CHECKS: Duration = Duration::from_secs(5);
+pub(crate) const MOST_CHECKS: usize = 3;
+pub(crate) const TIME_FOR_CHECKS: Duration = Duration::from_secs(5);
 
-type Cases<'c> = &'c mut (dyn Iterator<Item = Case> + Send);
+pub(crate) type Cases<'c> = &'c mut (dyn Iterator<Item = Case> + Send);
 
 /// The runs reach the sink in any order, on the caller's thread.
 pub fn record_cases(
@@ -27,6 +27,9 @@ pub fn record_cases(
     stop: &AtomicBool,
     sink: &mut dyn FnMut(Recorded),
 ) -> Result<()> {
+    if setup.capture.black_box {
+        return crate::black_box::record(setup, cases, stop, sink);
+    }
     let session = Session::open(setup, stop, false)?;
     let mut delivery = Delivery::new(&session, sink);
     let mut first = Runner::new(&session, 0)?;

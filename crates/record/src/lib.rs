@@ -1,5 +1,6 @@
 //! Starts and supervises programs, and folds their events into runs.
 
+mod black_box;
 mod cache;
 mod command;
 mod corpus;

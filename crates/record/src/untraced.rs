@@ -1,4 +1,4 @@
-//! Runs a program without recording it, as for a reference or a checker.
+//! Runs a program without tracing it, as for a reference, a checker or a black box.
 
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
@@ -27,7 +27,7 @@ pub fn run_untraced(
         Some(Exit::Interrupted) | None => Err(Error::Interrupted),
         Some(exit) => {
             let [stdout, stderr] = streams.outputs();
-            Ok((invocation.behaviour(stdout, exit), stderr))
+            Ok((invocation.behaviour(stdout, exit), invocation.without_private_paths(stderr)))
         }
     }
 }

@@ -55,6 +55,7 @@ pub fn json(evaluation: &Evaluation) -> Json {
         "learner": protocol.learner.name(),
         "ask": asking(protocol),
         "seed": protocol.seed,
+        "from_nothing": protocol.from_nothing,
         "wrong_labels": protocol.wrong_labels,
         "shuffle_labels": protocol.shuffle_labels,
         "runs": runs,
@@ -114,6 +115,7 @@ fn introduction(evaluation: &Evaluation) -> String {
             protocol.wrong_labels > 0,
             format!("Wrong labels in each split: {}.", protocol.wrong_labels),
         ),
+        (protocol.from_nothing, "Each split started with no label.".to_owned()),
         (protocol.shuffle_labels, "The labels to learn from were shuffled.".to_owned()),
     ];
     text.extend(notes.into_iter().filter(|note| note.0).map(|note| note.1 + "\n"));

@@ -1,15 +1,15 @@
 //! An oracle's verdicts.
 
 use runsayer_trace::Verdict;
-use runsayer_workflow::explain::Condition;
 use runsayer_workflow::judge::Judged;
-use runsayer_workflow::oracle::{Oracle, Ruling};
+use runsayer_workflow::oracle::{Model, Oracle, Ruling};
 use serde_json::{Value as Json, json};
 
 use crate::{escape, explain, words};
 
 /// How many failing runs are listed, and how many unsure ones.
 const MOST_RUNS: usize = 10;
+pub(crate) const LIKE_THE_PASSING: &str = "it did no more that is new than passing runs do";
 
 pub fn json(judged: &[Judged], oracle: &Oracle) -> Json {
     judged.iter().map(|run| row(run, oracle)).collect()
@@ -68,14 +68,16 @@ pub(crate) fn word(verdict: Option<Verdict>) -> &'static str {
 
 /// The doubt, or else the chief ground: the first thing that happened, or failing that, did not.
 fn why(run: &Judged, oracle: &Oracle) -> String {
-    let grounds = &run.judgement.because;
+    let (grounds, is_novelty) = (run.grounds(oracle), matches!(oracle.model(), Model::Novelty(_)));
     let chief = match (&run.judgement.ruling, grounds.iter().min_by_key(|it| it.negated)) {
         (Ruling::Unsure(doubt), _) => return doubt.to_string(),
+        (Ruling::Sure(_), None) if is_novelty => return LIKE_THE_PASSING.to_owned(),
         (Ruling::Sure(_), None) => return "the oracle says so of every run".to_owned(),
-        (Ruling::Sure(_), Some(chief)) => Condition::new(chief, oracle),
+        (Ruling::Sure(_), Some(chief)) => chief,
     };
     let place = chief.sites.last().map(|site| format!(" ({})", explain::place(site)));
     let more = match grounds.len() - 1 {
+        _ if is_novelty => ", as in no passing run".to_owned(),
         0 => String::new(),
         others => format!(", and {}", words::count(others, "more condition")),
     };

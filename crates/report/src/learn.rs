@@ -22,6 +22,7 @@ pub fn json(learned: &Learned, out: Option<&Path>) -> Json {
         Check::CrossValidated(score) => {
             document["cross_validation"] = score.map(confusion_json).into();
         }
+        Check::Calibrated { flagged } => document["flagged_when_left_out"] = (*flagged).into(),
     }
     document
 }
@@ -52,6 +53,10 @@ pub fn text(learned: &Learned, out: Option<&Path>, tool: &str) -> String {
             let facts = words::count(oracle.model().facts().len(), "fact");
             format!("Learned a tree of {facts} from {labels}.\n")
         }
+        Check::Calibrated { flagged } => format!(
+            "Learned what always held in {passing} passing runs.\nEach was also judged by habits \
+             learned without it, and {flagged} of them were flagged.\n"
+        ),
     };
     if let Check::CrossValidated(Some(score)) = check {
         text += &format!(

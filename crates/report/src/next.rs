@@ -24,34 +24,33 @@ pub fn text(suggestions: &[Suggestion], tool: &str) -> String {
     let [first, ..] = suggestions else {
         return format!("No run is left to label.\nNext: {tool} learn\n");
     };
-    let one = |it: &Suggestion| {
-        let output = it.behaviour.output();
-        format!(
-            "{}: {}\n{}{}",
-            escape::line(&it.entry.name),
-            why(it),
-            show::glimpse("Input", &it.input, it.input.len() as u64),
-            show::glimpse(
-                &format!("Output ({})", words::exit(it.entry.exit)),
-                &output.start,
-                output.length
-            ),
-        )
-    };
-    let dashes = if first.entry.name.starts_with('-') { "-- " } else { "" };
+    let one =
+        |it: &Suggestion| format!("{}: {}\n{}", escape::line(&it.entry.name), why(it), exhibit(it));
     format!(
-        "{}\nNext: {tool} label {dashes}{} pass|fail|skip\n",
+        "{}\nNext: {tool} label {} pass|fail|skip\n",
         suggestions.iter().map(one).collect::<Vec<_>>().join("\n"),
-        escape::shell_word(&first.entry.name),
+        words::run_argument(&first.entry.name),
     )
+}
+
+/// What a person needs to see, to say whether the run is right.
+pub(crate) fn exhibit(suggestion: &Suggestion) -> String {
+    let Suggestion { entry, input, behaviour, complaint, .. } = suggestion;
+    let (output, title) = (behaviour.output(), format!("Output ({})", words::exit(entry.exit)));
+    let complaint =
+        complaint.as_ref().map(|it| format!("  Last on stderr\n    {}\n", escape::line(it)));
+    show::glimpse("Input", input, input.len() as u64)
+        + &show::glimpse(&title, &output.start, output.length)
+        + &complaint.unwrap_or_default()
 }
 
 fn why(suggestion: &Suggestion) -> String {
     let percent = 100.0 * suggestion.p_fail;
     match suggestion.reason {
         Reason::Exploring => {
-            "no failing run is known yet, and this one is the least like those seen so far".into()
+            "no failing run is known yet, and this one does most that no passing run did".into()
         }
+        Reason::Crashed => "no failing run is known yet, and this one did not end normally".into(),
         Reason::Disputed => {
             format!("plausible rules disagree about it: its chance of failing is {percent:.0}%")
         }

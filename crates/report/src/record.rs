@@ -8,7 +8,7 @@ use runsayer_trace::Exit;
 use runsayer_workflow::record::Covered;
 use serde::Serialize;
 
-use crate::{escape, runs, words};
+use crate::{runs, words};
 
 pub fn json(covered: &Covered) -> impl Serialize {
     #[derive(Serialize)]
@@ -57,18 +57,19 @@ fn next_steps(entries: &[Entry]) -> Vec<(String, &'static str)> {
     let some = |mark| entries.iter().any(|entry| runs::has_mark(entry, mark));
     let example =
         entries.iter().find(|entry| runs::has_mark(entry, Mark::Fail)).or(entries.first());
-    let name = example.map_or("RUN".into(), |entry| {
-        let end_of_options = if entry.name.starts_with('-') { "-- " } else { "" };
-        format!("{end_of_options}{}", escape::shell_word(&entry.name))
-    });
+    let name = example.map_or("RUN".into(), |entry| words::run_argument(&entry.name));
     let show = (format!("show {name}"), "see what a run did");
     if some(Mark::Pass) && some(Mark::Fail) {
         return vec![show, ("learn".into(), "learn what sets the failing runs apart")];
     }
-    let mut steps = vec![show, (format!("label {name} fail"), "or pass: say whether it was right")];
-    if entries.len() > 1 && !entries.iter().any(|entry| matches!(entry.exit, Exit::Test(_))) {
+    if entries.iter().any(|entry| matches!(entry.exit, Exit::Test(_))) {
+        let novelty = ("learn --learner novelty".into(), "learn what holds in the passing tests");
+        return [show].into_iter().chain(some(Mark::Pass).then_some(novelty)).collect();
+    }
+    let mut steps = vec![show, ("review".into(), "say of a few runs whether they are right")];
+    if entries.len() > 1 {
+        steps.insert(1, ("triage".into(), "see the odd runs first"));
         steps.push(("label --reference 'CMD {}'".into(), "or let a program that you trust say so"));
     }
-    steps.push(("learn".into(), "once a passing and a failing run are labelled"));
     steps
 }

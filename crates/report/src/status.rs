@@ -86,7 +86,7 @@ pub(crate) fn assessment_text(assessment: &Assessment) -> String {
     text
 }
 
-fn doubt_text(entry: &Entry) -> String {
+pub(crate) fn doubt_text(entry: &Entry) -> String {
     let (name, label) = (escape::line(&entry.name), words::standing(&entry.label));
     format!("Check the label of {name}, which most rules go against: {label}.\n")
 }

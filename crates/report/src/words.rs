@@ -10,6 +10,17 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// `5%` or `0.25%`.
+pub fn percent(share: f64) -> String {
+    format!("{}%", (share * 1e5).round() / 1e3)
+}
+
+/// A run's name as the argument of a command that the user may paste.
+pub fn run_argument(name: &str) -> String {
+    let end_of_options = if name.starts_with('-') { "-- " } else { "" };
+    format!("{end_of_options}{}", escape::shell_word(name))
+}
+
 /// How a run ended.
 pub fn exit(exit: Exit) -> String {
     match exit {

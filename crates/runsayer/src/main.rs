@@ -2,6 +2,7 @@
 
 mod commands;
 mod context;
+mod keyboard;
 mod terminal;
 
 use std::env;
@@ -23,9 +24,9 @@ use context::Context;
     after_help = "\
 Example:
   runsayer record --source src --inputs cases -- python3 price.py {}
-  runsayer next
-  runsayer label 0007.json fail    # and so on, until `runsayer status` says enough
-  runsayer learn
+  runsayer triage     # the odd runs first
+  runsayer review     # one key for each, until it says enough
+  runsayer explain
   runsayer judge"
 )]
 struct Cli {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use runsayer_trace::{Behaviour, Digest, Exit, Run, Trace, Unit, UnitId, Units, Verdict};
+use runsayer_trace::{Behaviour, Digest, Exit, Output, Run, Trace, Unit, UnitId, Units, Verdict};
 use rusqlite::{OptionalExtension, Row};
 use serde::de::DeserializeOwned;
 
@@ -124,16 +124,12 @@ impl Store {
         Ok(PackedRun { name: entry.name.clone(), complete: entry.complete, contents })
     }
 
-    /// Fetches one run at a time. Worker threads can share the iterator and unpack in parallel.
-    pub fn stream<'s>(
-        &'s mut self,
-        entries: &'s [Entry],
-    ) -> impl ExactSizeIterator<Item = (&'s Entry, Result<PackedRun, Error>)> + Send {
-        entries.iter().map(move |entry| (entry, self.packed(entry)))
-    }
-
     pub fn input(&self, entry: &Entry) -> Result<Vec<u8>, Error> {
         self.content("SELECT input FROM contents WHERE run = ?", entry.id, &entry.name)
+    }
+
+    pub fn stderr(&self, entry: &Entry) -> Result<Output, Error> {
+        self.content("SELECT stderr FROM contents WHERE run = ?", entry.id, &entry.name)
     }
 
     pub fn behaviour(&self, entry: &Entry) -> Result<Behaviour, Error> {

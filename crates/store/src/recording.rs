@@ -16,6 +16,7 @@ pub struct Recording {
     /// The command or function, in the caller's own encoding.
     pub program: String,
     pub folder: PathBuf,
+    /// Empty for a black box, and only then.
     pub sources: Vec<PathBuf>,
     pub inputs: Option<InputSource>,
     pub capture: Capture,
@@ -110,7 +111,11 @@ fn read_recording(row: &Row) -> Result<Recording, Error> {
         folder: blob::to_path(&bytes("folder")?),
         sources: sources.iter().map(|path| blob::to_path(path)).collect(),
         inputs: row.get::<_, Option<Vec<u8>>>("inputs")?.map(|path| source(blob::to_path(&path))),
-        capture: Capture { exact: row.get("exact")?, imports: row.get("imports")? },
+        capture: Capture {
+            exact: row.get("exact")?,
+            imports: row.get("imports")?,
+            black_box: sources.is_empty(),
+        },
         scrub: blob::decode(&bytes("scrub")?).map_err(damaged)?,
         tolerance: row.get("tolerance")?,
         timeout: timeout.transpose().map_err(damaged)?,

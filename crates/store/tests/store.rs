@@ -178,7 +178,7 @@ fn a_removed_label_stays_in_the_history_and_a_repeated_one_is_there_once() {
 
 #[test]
 fn a_damaged_run_fails_alone() {
-    let mut bench = Bench::new(&[]);
+    let bench = Bench::new(&[]);
     let mut dangling = run("dangling", "", "");
     dangling.trace.summaries.push(Summary::new(SiteRef { unit: UnitId(Digest(1)), index: 0 }));
     for run in [run("cut", "", ""), dangling, run("whole", "", "")] {
@@ -187,7 +187,7 @@ fn a_damaged_run_fails_alone() {
     tamper(bench.folder.path(), "UPDATE contents SET trace = substr(trace, 1, 9) WHERE run = 1");
     let entries = bench.store.entries().unwrap();
     let units = bench.store.units(&entries).unwrap();
-    let runs = bench.store.stream(&entries).map(|(_, packed)| packed.unwrap().unpack(&units));
+    let runs = entries.iter().map(|it| bench.store.packed(it).unwrap().unpack(&units));
     let damaged: Vec<_> = runs.map(|run| matches!(run, Err(Error::Damaged { .. }))).collect();
     assert_eq!(damaged, [true, true, false]);
 }

@@ -25,6 +25,8 @@ pub struct Capture {
     pub exact: bool,
     /// Also record what modules do while they are imported.
     pub imports: bool,
+    /// Trace nothing, so that only the input, the output and the exit status are known.
+    pub black_box: bool,
 }
 
 /// Whether a run's behaviour is right.

@@ -14,7 +14,7 @@ use crate::{Error, hints, suggest, text};
 
 pub const FILE: &str = "runsayer.toml";
 
-const KEYS: [&str; 16] = [
+const KEYS: [&str; 17] = [
     "command",
     "call",
     "python",
@@ -26,6 +26,7 @@ const KEYS: [&str; 16] = [
     "fork",
     "exact",
     "imports",
+    "black_box",
     "outcomes",
     "scrub",
     "tolerance",
@@ -55,6 +56,7 @@ struct Keys {
     fork: Option<bool>,
     exact: Option<bool>,
     imports: Option<bool>,
+    black_box: Option<bool>,
     outcomes: Option<Spanned<String>>,
     scrub: Option<Texts>,
     tolerance: Option<f64>,
@@ -144,6 +146,7 @@ fn parse(path: &Path, source: &str) -> Result<Config, Error> {
         fork: keys.fork,
         exact: keys.exact,
         imports: keys.imports,
+        black_box: keys.black_box,
         outcomes: keys.outcomes.map(outcomes).transpose()?,
         scrub: Texts::list(keys.scrub),
         tolerance: keys.tolerance,

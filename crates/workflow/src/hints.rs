@@ -57,6 +57,10 @@ impl Hints {
         self.facts.iter().map(|(fact, _)| fact)
     }
 
+    pub(crate) fn veto(&self) -> Veto {
+        Veto::new(self.ignore.clone())
+    }
+
     pub(crate) fn ids(&self) -> Vec<FactId> {
         self.facts().map(UserFact::id).collect()
     }
@@ -106,7 +110,7 @@ impl<'r> FactReader<'r> {
         observer: &'r dyn Observer,
     ) -> Result<Self, Error> {
         let code = Code::new(&store.units(entries)?);
-        let mut veto = Veto::new(hints.ignore.clone());
+        let mut veto = hints.veto();
         for [run, rerun] in store.twins(entries, code.units()) {
             if run.complete && rerun.complete {
                 let facts = |run| Facts::of(run, &code, Family::all());

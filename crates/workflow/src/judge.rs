@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use runsayer_learn::Code;
+use runsayer_learn::{Code, Literal};
 use runsayer_oracle::{Doubt, Judgement, Oracle, Ruling};
 use runsayer_store::{Entry, Recording, Store};
 use runsayer_trace::{Run, Verdict};
 
 use crate::each_run::{each_run, recordings};
+use crate::explain::Condition;
 use crate::record::{Plan, record};
 use crate::{Error, Hints, Observer, Warning};
 
@@ -24,6 +25,16 @@ impl Judged {
             Ruling::Sure(verdict) => Some(verdict),
             Ruling::Unsure(_) => None,
         }
+    }
+
+    /// What is true of the run and led to its `p_fail`, in words.
+    pub fn grounds(&self, oracle: &Oracle) -> Vec<Condition> {
+        let Judgement { because, novel, .. } = &self.judgement;
+        let ground = |literal: &Literal| match novel.iter().find(|it| it.key.id() == literal.fact) {
+            Some(description) => Condition::described(literal, description),
+            None => Condition::new(literal, oracle),
+        };
+        because.iter().map(ground).collect()
     }
 }
 
@@ -61,10 +72,10 @@ fn labelled_sources(store: &Path, folder: &Path) -> Result<Option<Vec<PathBuf>>,
     let labelled = store.entries()?.into_iter().filter(|entry| entry.label.any().is_some());
     let latest = labelled.map(|entry| entry.recording).max();
     let recording = latest.map(|id| store.recording(id)).transpose()?;
-    Ok(recording.filter(|it| it.folder == folder).map(|it| it.sources))
+    Ok(recording.filter(|it| it.folder == folder && !it.capture.black_box).map(|it| it.sources))
 }
 
-fn judge(
+pub(crate) fn judge(
     oracle: &Oracle,
     store: &Store,
     entries: &[Entry],

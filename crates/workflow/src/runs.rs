@@ -3,7 +3,7 @@
 use runsayer_store::{Entry, Label, Store};
 use runsayer_trace::{Run, Units};
 
-use crate::{Error, suggest};
+use crate::{Error, Names, Observer, Warning, suggest};
 
 /// Everything that the store knows about one run.
 #[derive(Debug)]
@@ -33,6 +33,14 @@ pub fn details(store: &Store, name: &str) -> Result<Details, Error> {
 pub(crate) fn unknown(name: &str, entries: &[Entry]) -> Error {
     let suggestion = suggest::closest(name, entries.iter().map(|entry| entry.name.as_str()));
     Error::UnknownRun { name: name.to_owned(), suggestion: suggestion.map(str::to_owned) }
+}
+
+pub(crate) fn warn_of_stale_labels(entries: &[Entry], observer: &dyn Observer) {
+    let stale = entries.iter().filter(|entry| entry.label.stale().is_some());
+    let stale: Vec<_> = stale.map(|entry| entry.name.clone()).collect();
+    if !stale.is_empty() {
+        observer.warn(&Warning::StaleLabels { runs: Names(stale) });
+    }
 }
 
 /// Looks a name up in a list that the store gave, which is sorted.

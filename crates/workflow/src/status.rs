@@ -4,7 +4,7 @@ pub use runsayer_learn::State;
 use runsayer_learn::{Confusion, Progress};
 use runsayer_store::{Entry, Store};
 
-use crate::pool::Pool;
+use crate::pool::{Pool, Replays};
 use crate::{Error, Hints, Observer};
 
 /// This many of the last answers are reported apart, as the ones that say most about the oracle.
@@ -38,7 +38,10 @@ pub fn status(
 ) -> Result<Status, Error> {
     let entries = store.entries()?;
     let pool = Pool::new(store, entries.clone(), hints, observer)?;
-    Ok(Status { entries, assessment: Assessment::new(&pool, &pool.progress(seed).1) })
+    Ok(Status {
+        entries,
+        assessment: Assessment::new(&pool, &pool.progress(seed, &mut Replays::default()).1),
+    })
 }
 
 impl Assessment {

@@ -43,7 +43,7 @@ pub enum Warning {
     )]
     OracleUntested,
     #[error(
-        "left out, since their --exact or --imports is not that of most labelled runs: {runs}; \
+        "left out, since their --black-box, --exact or --imports is not that of most labelled runs: {runs}; \
          record them again"
     )]
     MixedCaptures { runs: Names },

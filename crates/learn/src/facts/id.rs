@@ -31,12 +31,20 @@ impl FactId {
 }
 
 impl FamilyId {
+    pub(crate) fn bits(self) -> u64 {
+        self.0
+    }
+
     pub(crate) const fn of(name: &str) -> Self {
         Self(TextHash::EMPTY.then(name.as_bytes()).0)
     }
 }
 
 impl VariableId {
+    pub(crate) fn bits(self) -> u64 {
+        self.0
+    }
+
     #[inline]
     pub(super) fn of(sites: SitesHash, path: TextHash) -> Self {
         Self(mix(sites.0, path.0))
@@ -44,6 +52,10 @@ impl VariableId {
 }
 
 impl PredicateId {
+    pub(crate) fn bits(self) -> u64 {
+        self.0
+    }
+
     #[inline]
     pub(crate) fn of(predicate: &impl Phrase) -> Self {
         Self(predicate.hash_after(TextHash::EMPTY).0)

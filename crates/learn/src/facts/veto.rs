@@ -16,10 +16,20 @@ pub struct Veto {
     matched: RwLock<FxHashMap<FactId, bool>>,
 }
 
+impl PartialEq for Veto {
+    fn eq(&self, other: &Self) -> bool {
+        self.patterns().eq(other.patterns()) && self.unstable == other.unstable
+    }
+}
+
 impl Veto {
     /// Of the facts with a pattern in their sentence, family, `file:line` or function.
     pub fn new(patterns: Vec<Regex>) -> Self {
         Self { patterns, ..Self::default() }
+    }
+
+    pub fn patterns(&self) -> impl Iterator<Item = &str> {
+        self.patterns.iter().map(Regex::as_str)
     }
 
     /// Adds every variable in which two recordings of one input differ.

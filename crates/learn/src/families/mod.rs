@@ -1,6 +1,7 @@
 //! The vocabulary: every family of facts.
 //!
-//! Oracle files hold families' names, paths and predicates. Once released, none changes its meaning.
+//! Oracle files hold families' names, paths and predicates. Once released, none changes its meaning,
+//! and new predicates go in a new family: an oracle of habits takes any that it lacks for novel.
 
 mod amount;
 mod band;
@@ -166,6 +167,11 @@ impl Family {
 
     pub fn all() -> &'static [&'static Self] {
         FAMILIES
+    }
+
+    /// Those whose every fact is something that went wrong.
+    pub(crate) fn troubles() -> impl Iterator<Item = &'static Self> {
+        [&crash::FAMILY, &raise::FAMILY, &non_finite::FAMILY].into_iter()
     }
 
     /// None for a fact of a later release.

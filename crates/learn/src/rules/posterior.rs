@@ -9,7 +9,7 @@ use super::annealing::{Drawn, draw};
 use super::formula::Formula;
 use super::labelled::Labelled;
 use super::likelihood::{Counts, Likelihood};
-use crate::space::ones;
+use crate::space::rows_in;
 use crate::{Random, Space};
 
 pub struct Posterior<'s> {
@@ -40,8 +40,7 @@ impl Hypothesis {
     }
 
     pub fn rows(&self) -> impl Iterator<Item = usize> {
-        let words = self.bits.iter().enumerate();
-        words.flat_map(|(index, &word)| ones(word).map(move |bit| 64 * index + bit))
+        rows_in(&self.bits)
     }
 }
 

@@ -12,6 +12,8 @@ const BATCHES: usize = 5;
 /// The labels are enough when the rules expect this F1, and foresaw so many answers in a row.
 const GOOD_F1: f64 = 0.94;
 const STREAK: usize = 4;
+/// With fewer labels than this, a streak may well be luck.
+const FEWEST_TO_STOP: usize = 10;
 /// Fewer labels than this could not tell even the right rule from chance.
 const FEWEST_TO_GIVE_UP: usize = 16;
 /// Bounds on [`Posterior::evidence`], and on how sharp rules must be to count despite weak evidence.
@@ -85,7 +87,8 @@ impl Progress {
             State::OneSided
         } else if posterior.space.is_empty() || is_chance {
             State::Unexplained
-        } else if self.expected_f1 >= GOOD_F1 && was_foreseen {
+        } else if self.expected_f1 >= GOOD_F1 && was_foreseen && failing + passing >= FEWEST_TO_STOP
+        {
             State::Enough
         } else {
             State::Learning

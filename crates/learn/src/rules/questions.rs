@@ -3,8 +3,8 @@
 use runsayer_trace::Verdict;
 
 use super::posterior::Posterior;
-use crate::Random;
 use crate::space::Suspicion;
+use crate::{Lookout, Random};
 
 /// The first labels go to the known bug. By this many, a look for a further one counts in full.
 const LABELS_TO_EXPLORE: f64 = 30.0;
@@ -28,14 +28,33 @@ pub enum Reason {
     Unfamiliar,
     /// No run is labelled as failing yet, and this one does most that no passing run did.
     Exploring,
+    /// Likewise, and this one crashed or timed out.
+    Crashed,
 }
 
 impl Posterior<'_> {
     /// Up to `count` of the `open` rows. Each teaches most, supposing that the earlier are answered.
-    pub fn questions(&self, open: &[usize], count: usize) -> Vec<Question> {
-        let has_failure = self.labels.iter().any(|label| label.verdict == Verdict::Fail);
+    /// `crashes` is that of a [`Lookout`], whose order it follows until some run is known to fail.
+    pub fn questions(
+        &self,
+        open: &[usize],
+        count: usize,
+        crashes: &[Option<u64>],
+    ) -> Vec<Question> {
         let passing = self.labels.iter().filter(|label| label.verdict == Verdict::Pass);
-        let mut suspicion = Suspicion::new(self.space, passing.map(|label| label.row));
+        let passing: Vec<_> = passing.map(|label| label.row).collect();
+        if passing.len() < self.labels.len() {
+            return self.lessons(open, count, Suspicion::of_a_further_bug(self.space, &passing));
+        }
+        let question = |row: usize| {
+            let reason = if crashes[row].is_some() { Reason::Crashed } else { Reason::Exploring };
+            Question { row, p_fail: self.p_fail()[row], reason }
+        };
+        let lookout = Lookout { space: self.space, crashes, passing, p_fail: None };
+        lookout.order(open, count).into_iter().map(question).collect()
+    }
+
+    fn lessons(&self, open: &[usize], count: usize, mut suspicion: Suspicion) -> Vec<Question> {
         let exploration = (self.labels.len() as f64 / LABELS_TO_EXPLORE).min(1.0).powi(2);
         let mut random = Random::new(self.seed, !(self.labels.len() as u64));
         let mut open: Vec<_> = open.iter().map(|&row| (row, 1e-9 * random.share())).collect();
@@ -43,8 +62,7 @@ impl Posterior<'_> {
         let mut camps = vec![(0..self.hypotheses.len()).collect::<Vec<_>>()];
         let (mut questions, mut influences) = (Vec::new(), vec![None; self.space.rows()]);
         while questions.len() < count && !open.is_empty() {
-            let dispute =
-                if has_failure { self.dispute(&camps) } else { vec![0.0; self.space.rows()] };
+            let dispute = self.dispute(&camps);
             let mut shortlist: Vec<_> =
                 open.iter().map(|it| it.0).filter(|&row| dispute[row] > 0.0).collect();
             shortlist.sort_by(|&a, &b| dispute[b].total_cmp(&dispute[a]));
@@ -60,7 +78,6 @@ impl Posterior<'_> {
             let (row, _) = open.swap_remove(top.unwrap_or(0));
             let p_fail = self.p_fail()[row];
             let reason = match p_fail {
-                _ if !has_failure => Reason::Exploring,
                 0.1..=0.9 => Reason::Disputed,
                 _ => Reason::Unfamiliar,
             };

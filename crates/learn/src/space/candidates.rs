@@ -73,7 +73,7 @@ pub(super) fn choose(matrix: &Matrix, rows: &[usize]) -> (Vec<Candidate>, Vec<Ve
 }
 
 /// A fact of an early family, about a variable itself and not a part of it, reads best.
-fn clarity(fact: FactId, class: Class) -> f64 {
+pub(crate) fn clarity(fact: FactId, class: Class) -> f64 {
     0.93f64.powi(Family::rank(fact) as i32) * 0.7f64.powi(class.depth.into())
 }
 

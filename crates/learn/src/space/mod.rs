@@ -6,12 +6,15 @@ mod candidates;
 mod cuts;
 mod merged;
 mod prior;
+mod row_set;
 mod suspicion;
 
 use serde::{Deserialize, Serialize};
 
 use crate::{Facts, Literal, Matrix};
-pub(crate) use prior::rarity;
+pub(crate) use candidates::clarity;
+pub(crate) use prior::{edge_factor, plausibility, rarity};
+pub(crate) use row_set::{RowSet, rows_in};
 pub(crate) use suspicion::Suspicion;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -80,13 +83,9 @@ impl Space {
         &self.bits[index]
     }
 
-    /// By candidate: how many rows it holds in.
-    pub(crate) fn counts(&self) -> Vec<u32> {
-        let mut counts = vec![0; self.candidates.len()];
-        for block in &self.bits {
-            counts.iter_mut().zip(block).for_each(|(count, word)| *count += word.count_ones());
-        }
-        counts
+    #[inline]
+    pub(crate) fn holds(&self, candidate: usize, row: usize) -> bool {
+        self.block(row / 64)[candidate] >> (row % 64) & 1 == 1
     }
 
     /// The candidates that hold in a row.

@@ -4,6 +4,8 @@
 //! number of its variables. So a family gains little by emitting more. The numbers here, and the
 //! families' weights, were fitted to the rules of real bugs.
 
+use std::sync::LazyLock;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::facts::{Class, Role};
@@ -21,10 +23,9 @@ pub(super) struct Prior {
     variables: FxHashMap<(FamilyId, VariableId), f64>,
     /// What the plausibility of a family's variable is multiplied by.
     scales: FxHashMap<FamilyId, f64>,
-    edges: FxHashSet<(FamilyId, PredicateId)>,
 }
 
-fn plausibility(Class { role, depth, .. }: Class) -> f64 {
+pub(crate) fn plausibility(Class { role, depth, .. }: Class) -> f64 {
     let (weight, level) = match role {
         Role::Expression => (2.7, ONE_LEVEL_DOWN),
         Role::Course => (1.9, ONE_LEVEL_DOWN),
@@ -37,6 +38,17 @@ fn plausibility(Class { role, depth, .. }: Class) -> f64 {
         Role::Output => (0.65, ONE_LEVEL_DOWN_IN_A_DOCUMENT),
     };
     weight * level.powi(depth.into())
+}
+
+pub(crate) fn edge_factor(fact: FactId) -> f64 {
+    static EDGES: LazyLock<FxHashSet<(FamilyId, PredicateId)>> = LazyLock::new(|| {
+        let edges = |it: &&'static Family| {
+            let family = it.id;
+            it.edges.iter().map(move |edge| (family, PredicateId::of(edge)))
+        };
+        Family::all().iter().flat_map(edges).collect()
+    });
+    if EDGES.contains(&(fact.family, fact.predicate)) { EDGE } else { 1.0 }
 }
 
 /// How plausible a cause is that holds in so many runs: bugs are rare, but not vanishingly so.
@@ -67,16 +79,12 @@ impl Prior {
             Weight::Relative(weight) => (family.id, weight / count.sqrt()),
             Weight::Share(share) => (family.id, share * total / plausible),
         });
-        let edges = Family::all().iter().flat_map(|family| {
-            family.edges.iter().map(|predicate| (family.id, PredicateId::of(predicate)))
-        });
-        Self { variables, scales: scales.collect(), edges: edges.collect() }
+        Self { variables, scales: scales.collect() }
     }
 
     /// The weight of a whole share of one of its facts.
     pub fn weight(&self, fact: FactId, class: Class) -> f64 {
-        let edge = if self.edges.contains(&(fact.family, fact.predicate)) { EDGE } else { 1.0 };
         let variable = self.scales.get(&fact.family).unwrap_or(&1.0) * plausibility(class);
-        edge * variable / self.variables[&(fact.family, fact.variable)]
+        edge_factor(fact) * variable / self.variables[&(fact.family, fact.variable)]
     }
 }

@@ -25,7 +25,7 @@ pub const FAILING: Scenario = Scenario {
     bulk: 1,
     complete: true,
     exit: Exit::Code(0),
-    capture: Capture { exact: false, imports: false },
+    capture: Capture { exact: false, imports: false, black_box: false },
 };
 
 pub fn ruling(oracle: &Oracle, scenario: Scenario) -> Ruling {

@@ -1,5 +1,6 @@
 //! An oracle in words, with its source lines.
 
+mod novelty;
 mod rules;
 pub mod run;
 mod tree;
@@ -13,6 +14,7 @@ pub fn json(explanation: &Explanation) -> Json {
     match explanation {
         Explanation::Rules(explanation) => rules::json(explanation),
         Explanation::Tree(explanation) => tree::json(explanation),
+        Explanation::Novelty(explanation) => novelty::json(explanation),
     }
 }
 
@@ -21,10 +23,11 @@ pub fn text(explanation: &Explanation, all: bool) -> String {
     match explanation {
         Explanation::Rules(explanation) => rules::text(explanation, all),
         Explanation::Tree(explanation) => tree::text(explanation, all),
+        Explanation::Novelty(explanation) => novelty::text(explanation),
     }
 }
 
-fn conditions_json(conditions: &[Condition]) -> Json {
+pub(crate) fn conditions_json(conditions: &[Condition]) -> Json {
     let site = |site: &Location| json!({"file": site.path, "line": site.line, "function": site.function, "source": site.source});
     let condition = |condition: &Condition| {
         json!({
@@ -53,6 +56,17 @@ fn conditions_text(conditions: &[Condition], instance: &str) -> String {
         }
     }
     text
+}
+
+/// Terms of conditions on one line, each with its place.
+pub(crate) fn rule_line(terms: &[Vec<Condition>]) -> String {
+    let term = |term: &Vec<_>| term.iter().map(condition_line).collect::<Vec<_>>().join(" and ");
+    terms.iter().map(term).collect::<Vec<_>>().join("; or ")
+}
+
+pub(crate) fn condition_line(condition: &Condition) -> String {
+    let place = condition.sites.last().map(|site| format!(" ({})", place(site)));
+    escape::line(&condition.sentence) + &place.unwrap_or_default()
 }
 
 /// As in `shop/pricing.py:12`.

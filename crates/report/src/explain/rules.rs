@@ -1,9 +1,9 @@
 //! An oracle's best rule, its rivals, and the lines to suspect.
 
-use runsayer_workflow::explain::{Census, Condition, Reading, RulesExplanation, Suspect};
+use runsayer_workflow::explain::{Census, Reading, RulesExplanation, Suspect};
 use serde_json::{Value as Json, json};
 
-use super::{conditions_json, conditions_text, place};
+use super::{conditions_json, conditions_text, rule_line};
 use crate::{escape, words};
 
 const MOST_SUSPECTS: usize = 3;
@@ -60,11 +60,5 @@ pub(super) fn text(explanation: &RulesExplanation, all: bool) -> String {
 }
 
 fn rival_text(rival: &Reading) -> String {
-    let condition = |condition: &Condition| {
-        let place = condition.sites.last().map(|site| format!(" ({})", place(site)));
-        escape::line(&condition.sentence) + &place.unwrap_or_default()
-    };
-    let term = |term: &Vec<_>| term.iter().map(condition).collect::<Vec<_>>().join(" and ");
-    let terms: Vec<_> = rival.terms.iter().map(term).collect();
-    format!("  {}: {}\n", words::count(rival.covered as usize, "run"), terms.join("; or "))
+    format!("  {}: {}\n", words::count(rival.covered as usize, "run"), rule_line(&rival.terms))
 }

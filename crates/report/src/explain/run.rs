@@ -1,7 +1,7 @@
 //! Why one run got its verdict.
 
 use runsayer_workflow::explain::RunExplanation;
-use runsayer_workflow::oracle::{Oracle, Ruling};
+use runsayer_workflow::oracle::{Model, Oracle, Ruling};
 use serde_json::Value as Json;
 
 use super::{conditions_json, conditions_text};
@@ -13,7 +13,7 @@ pub fn json(explanation: &RunExplanation, oracle: &Oracle) -> Json {
     document
 }
 
-pub fn text(explanation: &RunExplanation) -> String {
+pub fn text(explanation: &RunExplanation, oracle: &Oracle) -> String {
     let RunExplanation { judged, grounds } = explanation;
     let mut text = format!(
         "{}: {} (p_fail {:.2}); {}{}\n",
@@ -24,6 +24,12 @@ pub fn text(explanation: &RunExplanation) -> String {
         words::standing(&judged.entry.label),
     );
     let lead = match &judged.judgement.ruling {
+        Ruling::Sure(_) if matches!(oracle.model(), Model::Novelty(_)) => {
+            if grounds.is_empty() {
+                text += &format!("That is because {}.\n", judge::LIKE_THE_PASSING);
+            }
+            "That is because, as in no passing run,"
+        }
         Ruling::Sure(_) => "That is because",
         Ruling::Unsure(doubt) => {
             text += &format!("The oracle is unsure: {}.\n", escape::line(&doubt.to_string()));

@@ -4,7 +4,7 @@ use anyhow::Result;
 use runsayer_report::eval as report;
 use runsayer_workflow::eval::{Protocol, evaluate};
 
-use super::learning::{Learner, LearningArgs};
+use super::learning::{LearnerArgs, LearningArgs};
 use crate::{Context, Status};
 
 /// Measure a learner on a fully labelled store, beside simple baselines
@@ -17,9 +17,8 @@ Examples:
 
 Each split learns from labels of one half of the runs, and is scored on the other half.")]
 pub struct Eval {
-    /// The kind of oracle
-    #[arg(long, value_name = "NAME", default_value = "rules", ignore_case = true)]
-    learner: Learner,
+    #[command(flatten)]
+    learner: LearnerArgs,
     /// How often the runs are divided anew
     #[arg(long, value_name = "N", default_value_t = 10)]
     splits: usize,
@@ -29,6 +28,9 @@ pub struct Eval {
     /// Which runs get a label
     #[arg(long, value_name = "HOW", default_value = "asked", ignore_case = true)]
     ask: Ask,
+    /// Start with no label, and not with a failing and a passing one
+    #[arg(long)]
+    from_nothing: bool,
     /// Make this many of the largest budget's labels wrong
     #[arg(long, value_name = "K", default_value_t = 0)]
     wrong_labels: usize,
@@ -54,10 +56,11 @@ impl Eval {
     pub fn run(self, context: &Context) -> Result<Status> {
         let (hints, store) = (self.learning.hints(context)?, context.open_store()?);
         let protocol = Protocol {
-            learner: self.learner.into(),
+            learner: self.learner.learner()?,
             splits: self.splits,
             budgets: self.budgets,
             asks: self.ask == Ask::Asked,
+            from_nothing: self.from_nothing,
             wrong_labels: self.wrong_labels,
             shuffle_labels: self.shuffle_labels,
             stopping: self.stopping,

@@ -36,7 +36,8 @@ impl Explain {
         if let Some(run) = &self.run {
             let hints = Hints::new(&[], &self.fact, &context.working_folder)?;
             let why = explain_run(&oracle, &context.open_store()?, run, &hints, &context.terminal)?;
-            return context.print(|| report::run::text(&why), || report::run::json(&why, &oracle));
+            return context
+                .print(|| report::run::text(&why, &oracle), || report::run::json(&why, &oracle));
         }
         let explanation = explain(&oracle);
         context.print(|| report::text(&explanation, self.all), || report::json(&explanation))

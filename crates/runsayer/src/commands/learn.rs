@@ -6,7 +6,7 @@ use anyhow::Result;
 use runsayer_report::learn as report;
 use runsayer_workflow::learn::learn;
 
-use super::learning::{Learner, LearningArgs};
+use super::learning::{LearnerArgs, LearningArgs};
 use crate::{Context, Status};
 
 /// Learn an oracle: what sets the failing runs apart from the passing ones
@@ -15,13 +15,13 @@ use crate::{Context, Status};
 Examples:
   runsayer learn
   runsayer learn --out oracle.toml
+  runsayer learn --learner novelty --false-alarms 2%
   runsayer learn --ignore 'log_.*' --fact 'input:[+-]\\d\\d:30'
 
-It needs one failing and one passing label. The oracle becomes the store's own.")]
+Rules and the tree need one failing and one passing label. The oracle becomes the store's own.")]
 pub struct Learn {
-    /// The kind of oracle
-    #[arg(long, value_name = "NAME", default_value = "rules", ignore_case = true)]
-    learner: Learner,
+    #[command(flatten)]
+    learner: LearnerArgs,
     /// Also write the oracle to a file, which works without the store
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -32,7 +32,8 @@ pub struct Learn {
 impl Learn {
     pub fn run(self, context: &Context) -> Result<Status> {
         let (hints, store) = (self.learning.hints(context)?, context.open_store()?);
-        let (learner, seed, out) = (self.learner.into(), self.learning.seed, self.out.as_deref());
+        let (learner, seed, out) =
+            (self.learner.learner()?, self.learning.seed, self.out.as_deref());
         let learned = learn(&store, learner, &hints, seed, out, &context.terminal)?;
         context.print(|| report::text(&learned, out, &context.tool), || report::json(&learned, out))
     }

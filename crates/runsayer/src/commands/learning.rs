@@ -25,19 +25,45 @@ impl LearningArgs {
     }
 }
 
+/// The choice of a learner.
+#[derive(clap::Args)]
+pub struct LearnerArgs {
+    /// The kind of oracle
+    #[arg(long, value_name = "NAME", default_value = "rules", ignore_case = true)]
+    learner: Learner,
+    /// For novelty: the share of passing runs that it may flag [default: 5%]
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    false_alarms: Option<f64>,
+}
+
 #[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Learner {
+enum Learner {
     /// Many short rules, weighed by how well each explains the labels
     Rules,
     /// A decision tree over what the runs did
     Tree,
+    /// What always held in passing runs; it needs no failing one
+    Novelty,
 }
 
-impl From<Learner> for learn::Learner {
-    fn from(learner: Learner) -> Self {
-        match learner {
-            Learner::Rules => Self::Rules,
-            Learner::Tree => Self::Tree,
+impl LearnerArgs {
+    pub fn learner(&self) -> Result<learn::Learner, Error> {
+        match (self.learner, self.false_alarms) {
+            (Learner::Novelty, rate) => Ok(learn::Learner::Novelty(rate.unwrap_or(0.05))),
+            (_, Some(_)) => Err(Error::Usage(
+                "only novelty has a rate of false alarms; add --learner novelty, or drop --false-alarms".into(),
+            )),
+            (Learner::Rules, None) => Ok(learn::Learner::Rules),
+            (Learner::Tree, None) => Ok(learn::Learner::Tree),
         }
     }
+}
+
+/// Reads `5%` or `0.05`.
+pub fn share(text: &str) -> Result<f64, &'static str> {
+    let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
+    let share = number.trim().parse::<f64>().ok().map(|number| number / whole);
+    share
+        .filter(|&it| it > 0.0 && it < 1.0)
+        .ok_or("give a share between none and all, as in 5% or 0.05")
 }

@@ -3,15 +3,18 @@
 mod demo;
 mod eval;
 mod explain;
+mod import;
 mod judge;
 mod label;
 mod learn;
 mod learning;
 mod next;
 mod record;
+mod review;
 mod runs;
 mod show;
 mod status;
+mod triage;
 
 use anyhow::Result;
 
@@ -20,8 +23,11 @@ use crate::{Context, Status};
 #[derive(clap::Subcommand)]
 pub enum Command {
     Record(record::Record),
+    Import(import::Import),
     Runs(runs::Runs),
     Show(show::Show),
+    Triage(triage::Triage),
+    Review(review::Review),
     Next(next::Next),
     Label(label::Label),
     Status(status::Status),
@@ -36,8 +42,11 @@ impl Command {
     pub fn run(self, context: &Context) -> Result<Status> {
         match self {
             Self::Record(command) => command.run(context),
+            Self::Import(command) => command.run(context),
             Self::Runs(command) => command.run(context),
             Self::Show(command) => command.run(context),
+            Self::Triage(command) => command.run(context),
+            Self::Review(command) => command.run(context),
             Self::Next(command) => command.run(context),
             Self::Label(command) => command.run(context),
             Self::Status(command) => command.run(context),

@@ -17,6 +17,7 @@ Examples:
   runsayer record -- pytest
   runsayer record --source src --inputs cases -- python3 price.py {}
   runsayer record --inputs orders.csv --id order --call shop.pricing:total
+  runsayer record --black-box --inputs pages -- ./render {}
 
 What is not given here is taken from runsayer.toml, in this folder or above.")]
 pub struct Record {
@@ -67,6 +68,9 @@ pub struct RecordArgs {
     /// Also record what modules do while they are imported
     #[arg(long)]
     imports: bool,
+    /// Trace nothing, so that any program will do: keep only its input, output and exit status
+    #[arg(long, conflicts_with_all = ["sources", "exact", "imports"])]
+    black_box: bool,
     /// Run every input, even one whose stored run is up to date
     #[arg(long)]
     force: bool,
@@ -101,6 +105,7 @@ impl RecordArgs {
             fork: self.no_fork.then_some(false),
             exact: self.exact.then_some(true),
             imports: self.imports.then_some(true),
+            black_box: self.black_box.then_some(true),
             outcomes: self.outcomes,
             scrub: self.scrub,
             tolerance: self.tolerance,

@@ -7,7 +7,7 @@ use runsayer_trace::{Exit, Run, Verdict};
 
 use crate::each_run::each_run;
 use crate::hints::FactReader;
-use crate::pool::{comparable, shuffle_by_name};
+use crate::pool::{Crash, comparable, shuffle_by_name};
 use crate::{Error, Hints, Observer};
 
 const MOST_RUNS: usize = 2000;
@@ -25,6 +25,7 @@ pub(super) struct Corpus {
 pub(super) struct Example {
     pub truth: Verdict,
     pub exit: Exit,
+    pub crash: Option<u64>,
     pub input_size: usize,
     pub landmarks: Vec<Landmark>,
     pub tree_facts: Facts,
@@ -57,6 +58,7 @@ impl Corpus {
             let example = Example {
                 truth: entry.verdict().expect("the others are left out"),
                 exit: entry.exit,
+                crash: Crash::of(run, reader.code.units()).map(|it| it.cause()),
                 input_size: run.input.len(),
                 landmarks: Landmark::all_of(run, &reader.code),
                 tree_facts: facts.for_tree(&own),

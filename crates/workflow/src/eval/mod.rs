@@ -9,7 +9,8 @@ use std::sync::atomic::Ordering;
 
 use rayon::prelude::*;
 pub use runsayer_learn::Metrics;
-use runsayer_learn::State;
+use runsayer_learn::{Label, Norms, State};
+use runsayer_oracle::NoveltyModel;
 use runsayer_store::Store;
 use runsayer_trace::Verdict;
 
@@ -27,6 +28,8 @@ pub struct Protocol {
     pub budgets: Vec<usize>,
     /// The labels are those that `next` asks for, and not random ones.
     pub asks: bool,
+    /// The first two labels are not a failing and a passing one, but picked as the others are.
+    pub from_nothing: bool,
     /// This many of the largest budget's answers are wrong; never the first two.
     pub wrong_labels: usize,
     /// The pool's labels are dealt out anew, so that there is nothing to learn.
@@ -129,8 +132,8 @@ impl Protocol {
             _ if self.wrong_labels > self.largest_budget() - 2 => {
                 "the first two labels are always right, so give fewer --wrong-labels or a larger budget"
             }
-            _ if self.stopping && self.learner == Learner::Tree => {
-                "only rules say when the labels are enough; drop --stopping or --learner tree"
+            _ if self.stopping && self.learner != Learner::Rules => {
+                "only rules say when the labels are enough; drop --stopping or --learner"
             }
             _ => return Ok(()),
         };
@@ -159,10 +162,13 @@ fn trial(
         if observer.stop().load(Ordering::Relaxed) {
             return Err(Error::Interrupted { kept: "nothing was changed".into() });
         }
-        labels.push(match student.as_mut().filter(|_| protocol.asks && count > 2) {
-            Some(student) => split.answer(student.question(&labels), count - 1),
-            None => random[count - 1],
-        });
+        labels.push(
+            match student.as_mut().filter(|_| protocol.asks && (count > 2 || protocol.from_nothing))
+            {
+                Some(student) => split.answer(student.question(&labels), count - 1),
+                None => random[count - 1],
+            },
+        );
         let mut judge = student.as_mut().filter(|_| protocol.learner == Learner::Rules);
         if let Some(student) = judge.as_mut().filter(|_| protocol.stopping && trial.stop.is_none())
             && student.state(&labels) == State::Enough
@@ -170,9 +176,10 @@ fn trial(
             trial.stop = Some((count, student.metrics(&labels).mcc));
         }
         for _ in protocol.budgets.iter().filter(|&&budget| budget.min(most) == count) {
-            let (state, learner) = match &mut judge {
-                Some(student) => (Some(student.state(&labels)), student.metrics(&labels)),
-                None => (None, baselines::tree(&split, &labels, protocol.seed)),
+            let (state, learner) = match (&mut judge, protocol.learner) {
+                (Some(student), _) => (Some(student.state(&labels)), student.metrics(&labels)),
+                (None, Learner::Novelty(rate)) => (None, novelty(&split, &labels, rate)),
+                (None, _) => (None, baselines::tree(&split, &labels, protocol.seed)),
             };
             let scores = Scores {
                 learner,
@@ -184,4 +191,15 @@ fn trial(
         }
     }
     Ok(trial)
+}
+
+fn novelty(split: &Split, labels: &[Label], false_alarms: f64) -> Metrics {
+    let passing = labels.iter().filter(|label| label.verdict == Verdict::Pass);
+    let passing: Vec<_> = passing.map(|label| split.pool[label.row]).collect();
+    let matrix = &split.corpus.matrix;
+    let (norms, _) = Norms::learn(matrix, &passing, false_alarms);
+    split.score(|position, _| {
+        let alarm = norms.breaches(&matrix.facts_of(split.test[position])).alarm;
+        (alarm, Some(NoveltyModel::verdict(alarm)))
+    })
 }

@@ -8,7 +8,7 @@ use super::corpus::{Corpus, Example};
 
 pub(super) struct Split<'c> {
     pub corpus: &'c Corpus,
-    /// Runs of the corpus, in a random order that starts with a failing and a passing answer. A
+    /// Runs of the corpus, in a random order that starts with the answers that are given. A
     /// label's row is a position here.
     pub pool: Vec<usize>,
     pub test: Vec<usize>,
@@ -33,7 +33,8 @@ impl<'c> Split<'c> {
         if protocol.shuffle_labels {
             random.shuffle(&mut answers);
         }
-        for (turn, verdict) in [Verdict::Fail, Verdict::Pass].into_iter().enumerate() {
+        let start = if protocol.from_nothing { &[][..] } else { &[Verdict::Fail, Verdict::Pass] };
+        for (turn, &verdict) in start.iter().enumerate() {
             let rows: Vec<_> = (0..pool.len()).filter(|&row| answers[row] == verdict).collect();
             let row = rows[random.below(rows.len())];
             pool.swap(turn, row);

@@ -7,6 +7,7 @@ use runsayer_oracle::{Census, Familiar, RuleModel};
 use runsayer_trace::Verdict;
 
 use super::split::Split;
+use crate::pool::Replays;
 
 /// Each call's `labels` must begin with those of the calls before it.
 pub(super) struct Student<'s> {
@@ -14,20 +15,19 @@ pub(super) struct Student<'s> {
     space: &'s Space,
     seed: u64,
     latest: Option<(usize, Posterior<'s>)>,
-    /// By the number of labels, so that a replay is not learned twice.
-    p_fail: BTreeMap<usize, Vec<f64>>,
+    replays: Replays,
 }
 
 impl<'s> Student<'s> {
     pub fn new(split: &'s Split, space: &'s Space, seed: u64) -> Self {
-        Self { split, space, seed, latest: None, p_fail: BTreeMap::new() }
+        Self { split, space, seed, latest: None, replays: Replays::default() }
     }
 
     fn posterior(&mut self, labels: &[Label]) -> &Posterior<'s> {
         self.latest.take_if(|(count, _)| *count != labels.len());
         let (_, posterior) = self.latest.get_or_insert_with(|| {
             let posterior = Posterior::new(self.space, labels, self.seed);
-            self.p_fail.insert(labels.len(), posterior.p_fail().to_vec());
+            self.replays.keep(labels, &posterior);
             (labels.len(), posterior)
         });
         posterior
@@ -38,16 +38,12 @@ impl<'s> Student<'s> {
         let mut is_open = vec![true; self.space.rows()];
         labels.iter().for_each(|label| is_open[label.row] = false);
         let open: Vec<_> = (0..is_open.len()).filter(|&row| is_open[row]).collect();
-        self.posterior(labels).questions(&open, 1)[0].row
+        let crashes: Vec<_> = (0..is_open.len()).map(|row| self.split.example(row).crash).collect();
+        self.posterior(labels).questions(&open, 1, &crashes)[0].row
     }
 
     pub fn state(&mut self, labels: &[Label]) -> State {
-        let replay = |count: usize| {
-            let learn =
-                || Posterior::new(self.space, &labels[..count], self.seed).p_fail().to_vec();
-            self.p_fail.entry(count).or_insert_with(learn).clone()
-        };
-        let replayed: Vec<_> = Progress::replays(labels).into_iter().map(replay).collect();
+        let replayed = self.replays.of(self.space, labels, self.seed);
         Progress::new(self.posterior(labels), labels, &replayed).state
     }
 

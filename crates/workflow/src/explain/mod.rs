@@ -6,8 +6,8 @@ mod tree;
 
 pub use rules::{Reading, RulesExplanation};
 pub use run::{RunExplanation, explain_run};
-use runsayer_learn::Literal;
 pub use runsayer_learn::Location;
+use runsayer_learn::{Description, Literal};
 pub use runsayer_oracle::{Census, Suspect};
 use runsayer_oracle::{Model, Oracle};
 pub use tree::{Rule, TreeExplanation};
@@ -16,16 +16,31 @@ pub use tree::{Rule, TreeExplanation};
 pub enum Explanation {
     Rules(RulesExplanation),
     Tree(TreeExplanation),
+    Novelty(NoveltyExplanation),
+}
+
+#[derive(Debug)]
+pub struct NoveltyExplanation {
+    pub runs: u32,
+    pub habits: usize,
+    pub false_alarms: f64,
+    pub examples: Vec<Condition>,
 }
 
 pub fn explain(oracle: &Oracle) -> Explanation {
     match oracle.model() {
         Model::Rules(model) => Explanation::Rules(rules::explain(model, oracle)),
         Model::Tree(tree) => Explanation::Tree(tree::explain(tree, oracle)),
+        Model::Novelty(model) => Explanation::Novelty(NoveltyExplanation {
+            runs: model.runs,
+            habits: model.norms.habits.len(),
+            false_alarms: model.false_alarms,
+            examples: model.examples.iter().map(|it| Condition::new(it, oracle)).collect(),
+        }),
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Condition {
     pub sentence: String,
     pub family: String,
@@ -36,7 +51,10 @@ pub struct Condition {
 
 impl Condition {
     pub fn new(literal: &Literal, oracle: &Oracle) -> Self {
-        let description = oracle.description(literal.fact);
+        Self::described(literal, oracle.description(literal.fact))
+    }
+
+    pub(crate) fn described(literal: &Literal, description: &Description) -> Self {
         Self {
             sentence: literal.sentence(description),
             family: description.key.family.clone(),

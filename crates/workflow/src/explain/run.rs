@@ -27,15 +27,16 @@ pub fn explain_run(
     let judgement = judge_one(oracle, &run, &recording, &code, hints, observer)?;
     let facts: Vec<_> = judgement.because.iter().map(|literal| literal.fact).collect();
     let own = describe(&run, &code, &facts);
-    let ground = |literal: &Literal| {
-        let condition = Condition::new(literal, oracle);
-        match own.iter().find(|it| it.key.id() == literal.fact) {
-            Some(it) => {
-                Condition { example: it.example.clone(), sites: it.key.sites.clone(), ..condition }
-            }
-            None => Condition { example: None, ..condition },
+    let judged = Judged { entry, judgement };
+    let ground = |(literal, condition): (&Literal, Condition)| match own
+        .iter()
+        .find(|it| it.key.id() == literal.fact)
+    {
+        Some(it) => {
+            Condition { example: it.example.clone(), sites: it.key.sites.clone(), ..condition }
         }
+        None => Condition { example: None, ..condition },
     };
-    let grounds = judgement.because.iter().map(ground).collect();
-    Ok(RunExplanation { judged: Judged { entry, judgement }, grounds })
+    let grounds = judged.judgement.because.iter().zip(judged.grounds(oracle)).map(ground).collect();
+    Ok(RunExplanation { judged, grounds })
 }

@@ -18,7 +18,7 @@ use runsayer_store::InputSource;
 use crate::{Error, Observer};
 use folder::Folder;
 pub(crate) use json_lines::fields_of;
-use rows::Rows;
+pub(crate) use rows::Rows;
 
 type Cases<'i> = Box<dyn Iterator<Item = Result<Case, Error>> + Send + 'i>;
 

@@ -22,7 +22,7 @@ pub(crate) struct Rows {
 }
 
 impl Rows {
-    pub(super) fn open(
+    pub(crate) fn open(
         path: &Path,
         id: Option<&str>,
         observer: &dyn Observer,
@@ -67,7 +67,7 @@ impl Rows {
     }
 
     /// Each case with the line that it starts on.
-    pub(super) fn cases(&self) -> Result<Numbered<'_, Case>, Error> {
+    pub(crate) fn cases(&self) -> Result<Numbered<'_, Case>, Error> {
         let path = &self.path;
         let objects: Numbered<String> = match &self.columns {
             None => Box::new(json_lines::lines(path)?),

@@ -34,7 +34,8 @@ impl Survey<'_> {
         self.observer.start("labelling", Some(budget.runs.min(open.len())));
         let mut answers = Vec::new();
         while answers.len() < budget.runs
-            && let Some(next) = pool.posterior(budget.seed).questions(&open, 1).pop()
+            && let Some(next) =
+                pool.posterior(budget.seed).questions(&open, 1, &pool.gist.reach.crashes).pop()
             && let Some(entry) = runs::named(&self.entries, &pool.entries[next.row].name)
         {
             open.retain(|&row| row != next.row);

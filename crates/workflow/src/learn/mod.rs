@@ -1,5 +1,6 @@
 //! Learning an oracle from a store's labelled runs.
 
+mod novelty;
 mod rules;
 mod suspects;
 mod tree;
@@ -15,10 +16,12 @@ use runsayer_trace::Verdict;
 use crate::status::Assessment;
 use crate::{Error, Hints, Observer, Warning};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Learner {
     Rules,
     Tree,
+    /// With the share of passing runs that it may flag.
+    Novelty(f64),
 }
 
 impl Learner {
@@ -26,6 +29,7 @@ impl Learner {
         match self {
             Self::Rules => "rules",
             Self::Tree => "tree",
+            Self::Novelty(_) => "novelty",
         }
     }
 }
@@ -44,6 +48,10 @@ pub enum Check {
     Replayed(Assessment),
     /// None with too few labels.
     CrossValidated(Option<Confusion>),
+    /// So many of the passing runs were flagged when they were left out.
+    Calibrated {
+        flagged: usize,
+    },
 }
 
 /// The oracle becomes the store's own, and `out` is a copy.
@@ -59,6 +67,7 @@ pub fn learn(
     let (learned, weakness): (_, Option<Warning>) = match learner {
         Learner::Rules => rules::learn(store, entries, hints, seed, observer)?,
         Learner::Tree => tree::learn(store, entries, hints, seed, observer)?,
+        Learner::Novelty(rate) => novelty::learn(store, entries, rate, hints, observer)?,
     };
     // The copy comes first, so that a bad path leaves the store's oracle as it was.
     let text = learned.oracle.to_text().map_err(unusable)?;
@@ -72,6 +81,10 @@ pub fn learn(
 
 fn require_both<'e>(entries: impl IntoIterator<Item = &'e Entry>) -> Result<(), Error> {
     let labels: Vec<_> = entries.into_iter().filter_map(Entry::verdict).collect();
+    let other_way = match labels.is_empty() || labels.contains(&Verdict::Fail) {
+        true => "",
+        false => "; `--learner novelty` learns from passing runs alone",
+    };
     let (missing, word) = match [Verdict::Fail, Verdict::Pass].map(|it| labels.contains(&it)) {
         [true, true] => return Ok(()),
         [false, true] => ("no run is labelled as failing", "fail"),
@@ -81,7 +94,7 @@ fn require_both<'e>(entries: impl IntoIterator<Item = &'e Entry>) -> Result<(), 
     Err(Error::usage(format!(
         "{missing}, and learning needs one of each; look at a run with `runsayer next` and \
          give `runsayer label RUN {word}`, or let a program that you trust decide with \
-         `runsayer label --reference 'CMD {{}}'`"
+         `runsayer label --reference 'CMD {{}}'`{other_way}"
     )))
 }
 

@@ -1,14 +1,13 @@
 //! Learning an oracle of weighted rules.
 
-use rayon::prelude::*;
-use runsayer_learn::{Code, Description, Rules, State, describe};
+use runsayer_learn::State;
 use runsayer_oracle::{Census, Familiar, Model, Oracle, RuleModel};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
 
 use super::suspects::suspects;
 use super::{Check, Learned, require_both, unusable};
-use crate::pool::Pool;
+use crate::pool::{Pool, Replays};
 use crate::status::Assessment;
 use crate::{Error, Hints, Observer, Warning};
 
@@ -24,10 +23,10 @@ pub(super) fn learn(
 ) -> Result<(Learned, Option<Warning>), Error> {
     let pool = Pool::new(store, entries, hints, observer)?;
     require_both(&pool.entries)?;
-    let (posterior, progress) = pool.progress(seed);
+    let (posterior, progress) = pool.progress(seed, &mut Replays::default());
     let (rules, reach) = (posterior.rules(), &pool.gist.reach);
-    let mut descriptions = put_in_words(&rules, &pool, hints, store)?;
-    descriptions.extend(hints.descriptions());
+    let foremost: Vec<_> = rules.0[0].terms.iter().flatten().map(|it| it.fact).collect();
+    let descriptions = pool.describe(rules.literals(), &foremost, hints, store)?;
 
     let labelled = || pool.labels.iter().map(|label| label.row);
     let [failing, passing] = [Verdict::Fail, Verdict::Pass].map(|it| pool.labelled(it).len());
@@ -52,27 +51,6 @@ pub(super) fn learn(
     let weakness = weakness(&assessment, failing.min(passing));
     let check = Check::Replayed(assessment);
     Ok((Learned { oracle: oracle.map_err(unusable)?, failing, passing, check }, weakness))
-}
-
-/// Reads again only as many runs as it takes to meet every fact.
-fn put_in_words(
-    rules: &Rules,
-    pool: &Pool,
-    hints: &Hints,
-    store: &Store,
-) -> Result<Vec<Description>, Error> {
-    let (own, gist) = (hints.ids(), &pool.gist);
-    let literals = rules.literals().filter(|literal| !own.contains(&literal.fact));
-    let foremost: Vec<_> = rules.0[0].terms.iter().flatten().map(|it| it.fact).collect();
-    let failing = pool.labelled(Verdict::Fail);
-    let witnesses = gist.space.witnesses(literals, &foremost, gist.sample, &failing);
-    let units = store.units_by_id(gist.reach.units.in_any(witnesses.keys().copied()).collect())?;
-    let code = Code::new(&units);
-    let packed: Vec<_> =
-        witnesses.iter().map(|(&row, facts)| (store.packed(&pool.entries[row]), facts)).collect();
-    let described = (packed.into_par_iter())
-        .map(|(packed, facts)| Ok(describe(&packed?.unpack(&units)?, &code, facts)));
-    Ok(described.collect::<Result<Vec<_>, Error>>()?.concat())
 }
 
 fn weakness(assessment: &Assessment, rarer_labels: usize) -> Option<Warning> {

@@ -8,14 +8,14 @@ use runsayer_store::{Entry, Store};
 use runsayer_trace::{Digest, Run, UnitId};
 use serde::{Deserialize, Serialize};
 
-use super::Incidence;
+use super::{Crash, Incidence};
 use crate::each_run::each_run;
 use crate::hints::{FactReader, Hints};
 use crate::{Error, Observer};
 
 const CACHE: &str = "pool";
 /// Raise it when [`Gist`] changes.
-const LAYOUT: &str = concat!(env!("CARGO_PKG_VERSION"), " 1");
+const LAYOUT: &str = concat!(env!("CARGO_PKG_VERSION"), " 2");
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Gist {
@@ -29,6 +29,8 @@ pub(crate) struct Gist {
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Reach {
     pub names: Vec<String>,
+    /// See [`Crash::cause`].
+    pub crashes: Vec<Option<u64>>,
     pub landmarks: Incidence<Landmark>,
     pub lines: Incidence<(UnitId, u32)>,
     pub units: Incidence<UnitId>,
@@ -39,6 +41,7 @@ pub(crate) struct Reach {
 
 /// Where one run went.
 struct Route {
+    crash: Option<u64>,
     landmarks: Vec<Landmark>,
     lines: Vec<(UnitId, u32)>,
     units: BTreeSet<UnitId>,
@@ -68,7 +71,8 @@ impl Gist {
     }
 
     fn is_consistent(&self) -> bool {
-        self.space.is_consistent() && self.space.rows() == self.reach.names.len()
+        self.space.is_consistent()
+            && [self.reach.names.len(), self.reach.crashes.len()] == [self.space.rows(); 2]
     }
 
     fn read(
@@ -81,6 +85,7 @@ impl Gist {
         let reader = FactReader::new(store, entries, hints, observer)?;
         let (code, units, own) = (&reader.code, reader.code.units(), hints.ids());
         let route = |run: &Run, facts: &Facts| Route {
+            crash: Crash::of(run, units).map(|it| it.cause()),
             landmarks: Landmark::all_of(run, code),
             lines: (run.trace.statements(units).into_keys())
                 .map(|at| (at.unit, units.site(at).line))
@@ -125,6 +130,7 @@ impl Gist {
 impl Reach {
     fn push(&mut self, entry: &Entry, route: Route) {
         self.names.push(entry.name.clone());
+        self.crashes.push(route.crash);
         self.landmarks.push(route.landmarks);
         self.lines.push(route.lines);
         self.units.push(route.units);

@@ -1,20 +1,24 @@
 //! The runs that rules are learned from and questions are picked from, labelled or not.
 
+mod crash;
 mod gist;
 mod incidence;
+mod replays;
+mod words;
 
 use std::collections::HashMap;
 
-use rayon::prelude::*;
 use runsayer_learn::{Label, Posterior, Progress};
 use runsayer_store::{Entry, Mark, Store};
 use runsayer_trace::{Capture, Digest, Verdict};
 
 use crate::each_run::recordings;
 use crate::hints::Hints;
-use crate::{Error, Names, Observer, Warning};
+use crate::{Error, Names, Observer, Warning, runs};
+pub use crash::Crash;
 pub(crate) use gist::Gist;
 use incidence::Incidence;
+pub(crate) use replays::Replays;
 
 /// Past this many runs, a sample chooses the facts that rules are made of.
 const SAMPLE: usize = 1000;
@@ -69,12 +73,10 @@ impl Pool {
     }
 
     /// Learns from all the labels, and again from each of several shorter beginnings of them.
-    pub fn progress(&self, seed: u64) -> (Posterior<'_>, Progress) {
-        let replay = |count: usize| {
-            Posterior::new(&self.gist.space, &self.labels[..count], seed).p_fail().to_vec()
-        };
-        let replays = || Progress::replays(&self.labels).into_par_iter().map(replay).collect();
-        let (posterior, replayed): (_, Vec<_>) = rayon::join(|| self.posterior(seed), replays);
+    pub fn progress(&self, seed: u64, replays: &mut Replays) -> (Posterior<'_>, Progress) {
+        let replay = || replays.of(&self.gist.space, &self.labels, seed);
+        let (posterior, replayed) = rayon::join(|| self.posterior(seed), replay);
+        replays.keep(&self.labels, &posterior);
         let progress = Progress::new(&posterior, &self.labels, &replayed);
         (posterior, progress)
     }
@@ -87,11 +89,7 @@ pub(crate) fn comparable(
     entries: Vec<Entry>,
     observer: &dyn Observer,
 ) -> Result<(Vec<Entry>, Capture), Error> {
-    let stale = entries.iter().filter(|entry| entry.label.stale().is_some());
-    let stale: Vec<_> = stale.map(|entry| entry.name.clone()).collect();
-    if !stale.is_empty() {
-        observer.warn(&Warning::StaleLabels { runs: Names(stale) });
-    }
+    runs::warn_of_stale_labels(&entries, observer);
     let recordings = recordings(store, &entries)?;
     let of = |entry: &Entry| recordings[&entry.recording].capture;
     let mut kinds = Vec::new();

@@ -32,10 +32,19 @@ pub struct Covered {
 
 /// Each run is in the store as soon as it ends. A store is made only when there is a run for it.
 pub fn record(plan: &Plan, store: &Path, observer: &dyn Observer) -> Result<Covered, Error> {
+    let is_black_box = plan.setup.capture.black_box;
+    if is_black_box && plan.inputs.is_none() {
+        return Err(Error::usage(
+            "a black box is known only by its inputs and outputs; name the inputs with --inputs",
+        ));
+    }
     let existing = Store::open_if_any(store)?;
     let recording = describe(plan)?;
     let reused = match (&existing, &plan.inputs) {
-        (Some(store), Some(inputs)) if !plan.force => reuse::up_to_date(store, &recording, inputs)?,
+        // Nothing tells whether the code of a black box has changed.
+        (Some(store), Some(inputs)) if !plan.force && !is_black_box => {
+            reuse::up_to_date(store, &recording, inputs)?
+        }
         _ => Vec::new(),
     };
     let mut sink = Sink::new(store, existing, recording, plan.outcomes);
@@ -94,13 +103,13 @@ fn describe(plan: &Plan) -> Result<Recording, Error> {
     let setup = &plan.setup;
     // Only the runs of inputs are ever reused, and hashing a project takes time.
     let fingerprint = match plan.inputs {
-        Some(_) => runsayer_record::fingerprint(setup)?,
-        None => Digest::default(),
+        Some(_) if !setup.capture.black_box => runsayer_record::fingerprint(setup)?,
+        _ => Digest::default(),
     };
     Ok(Recording {
         program: serde_json::to_string(&setup.program).expect("a program is plain data"),
         folder: setup.folder.clone(),
-        sources: setup.sources.clone(),
+        sources: if setup.capture.black_box { Vec::new() } else { setup.sources.clone() },
         inputs: plan.inputs.as_ref().map(Inputs::source),
         capture: setup.capture,
         scrub: plan.scrub.clone(),
@@ -127,9 +136,7 @@ fn review(plan: &Plan, store: &Store, runs: &[Entry], observer: &dyn Observer) {
     if let (Some(runs), Some(limit)) = (names(|it| it.exit == Exit::TimedOut), plan.setup.timeout) {
         observer.warn(&Warning::RunsTimedOut { runs, seconds: limit.as_secs_f64() });
     }
-    if let Some(runs) = names(|it| it.label.stale().is_some()) {
-        observer.warn(&Warning::StaleLabels { runs });
-    }
+    runs::warn_of_stale_labels(runs, observer);
     let crashed = |entry: &Entry| matches!(entry.exit, Exit::Code(1..) | Exit::Signal(_));
     if let [first, _, ..] = runs
         && runs.iter().all(crashed)

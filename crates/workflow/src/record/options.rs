@@ -28,6 +28,7 @@ pub struct Options {
     pub fork: Option<bool>,
     pub exact: Option<bool>,
     pub imports: Option<bool>,
+    pub black_box: Option<bool>,
     pub outcomes: Option<Outcomes>,
     pub scrub: Vec<String>,
     pub tolerance: Option<f64>,
@@ -79,11 +80,12 @@ impl Options {
         let file = config.options.rebased(&config.folder, folder);
         let inputs = flags.inputs.or(file.inputs).filter(|_| !flags.no_inputs);
         let has_rows = inputs.as_ref().is_some_and(|path| !folder.join(path).is_dir());
+        let names_sources = !flags.sources.is_empty();
         let options = Self {
             command: if flags_lead { flags.command } else { file.command },
             call: if flags_lead { flags.call } else { file.call },
             python: flags.python.or(file.python),
-            sources: if flags.sources.is_empty() { file.sources } else { flags.sources },
+            sources: if names_sources { flags.sources } else { file.sources },
             inputs,
             id: flags.id.or(file.id.filter(|_| has_rows)),
             timeout: flags.timeout.or(file.timeout),
@@ -91,6 +93,8 @@ impl Options {
             fork: flags.fork.or(file.fork),
             exact: flags.exact.or(file.exact),
             imports: flags.imports.or(file.imports),
+            // Naming the code to trace asks for a trace.
+            black_box: flags.black_box.or(file.black_box.filter(|_| !names_sources)),
             outcomes: flags.outcomes.or(file.outcomes),
             scrub: if flags.scrub.is_empty() { file.scrub } else { flags.scrub },
             tolerance: flags.tolerance.or(file.tolerance),

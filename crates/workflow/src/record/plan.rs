@@ -66,9 +66,11 @@ impl Plan {
             [] => vec![folder.clone()],
             sources => sources.iter().map(|it| folder.join(it).components().collect()).collect(),
         };
+        let black_box = options.black_box.unwrap_or(false);
         let capture = Capture {
-            exact: options.exact.unwrap_or(false),
-            imports: options.imports.unwrap_or(false),
+            exact: options.exact.unwrap_or(false) && !black_box,
+            imports: options.imports.unwrap_or(false) && !black_box,
+            black_box,
         };
         let fork = options.fork.unwrap_or(true);
         Ok(Self {

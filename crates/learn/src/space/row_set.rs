@@ -1,0 +1,50 @@
+//! Some of a space's rows, laid out as its candidates' bits are.
+
+use super::{Space, ones};
+
+pub(crate) struct RowSet(Vec<u64>);
+
+impl RowSet {
+    pub fn of(space: &Space, rows: &[usize]) -> Self {
+        let mut words = vec![0; space.words()];
+        rows.iter().for_each(|row| words[row / 64] |= 1 << (row % 64));
+        Self(words)
+    }
+
+    pub fn has(&self, row: usize) -> bool {
+        self.0[row / 64] >> (row % 64) & 1 == 1
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = usize> {
+        rows_in(&self.0)
+    }
+
+    /// Removes the rows that the candidate holds in, and returns them.
+    pub fn take(&mut self, space: &Space, candidate: usize) -> Vec<usize> {
+        let taken: Vec<_> = self.rows().filter(|&row| space.holds(candidate, row)).collect();
+        taken.iter().for_each(|row| self.0[row / 64] ^= 1 << (row % 64));
+        taken
+    }
+}
+
+pub(crate) fn rows_in(words: &[u64]) -> impl Iterator<Item = usize> {
+    words.iter().enumerate().flat_map(|(index, &word)| ones(word).map(move |bit| 64 * index + bit))
+}
+
+impl Space {
+    /// For each of the first `most` candidates: how many of these rows it holds in.
+    pub(crate) fn counts_within(&self, rows: &RowSet, most: usize) -> Vec<u32> {
+        let mut counts = vec![0; self.candidates.len().min(most)];
+        for (block, mask) in self.bits.iter().zip(&rows.0).filter(|it| *it.1 != 0) {
+            for (count, word) in counts.iter_mut().zip(block) {
+                *count += (word & mask).count_ones();
+            }
+        }
+        counts
+    }
+
+    /// By candidate: how many rows it holds in.
+    pub(crate) fn counts(&self) -> Vec<u32> {
+        self.counts_within(&RowSet(vec![u64::MAX; self.words()]), usize::MAX)
+    }
+}

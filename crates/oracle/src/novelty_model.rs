@@ -1,0 +1,40 @@
+//! An oracle of what always held in passing runs.
+
+use std::sync::Arc;
+
+use runsayer_learn::{Code, Facts, Family, Literal, Norms, Veto, describe};
+use runsayer_trace::{Run, Verdict};
+
+use crate::{Judgement, Ruling};
+
+/// How many of a run's breaches are put in words.
+const MOST_GROUNDS: usize = 3;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct NoveltyModel {
+    pub norms: Norms,
+    /// The passing runs that it was learned from.
+    pub runs: u32,
+    /// The share of passing runs that it was set to flag.
+    pub false_alarms: f64,
+    /// A few of the habits, for people.
+    pub examples: Vec<Literal>,
+    /// What was ignored in learning would be novel in every run.
+    pub ignored: Arc<Veto>,
+}
+
+impl NoveltyModel {
+    pub fn verdict(alarm: f64) -> Verdict {
+        if alarm >= 0.5 { Verdict::Fail } else { Verdict::Pass }
+    }
+
+    pub(crate) fn judge(&self, run: &Run, code: &Code) -> Judgement {
+        let breaches =
+            self.norms.breaches(&Facts::without(&self.ignored, run, code, Family::all()));
+        let (verdict, mut because) = (Self::verdict(breaches.alarm), breaches.broken);
+        because.truncate(if verdict == Verdict::Fail { MOST_GROUNDS } else { 0 });
+        let facts: Vec<_> = because.iter().map(|literal| literal.fact).collect();
+        let novel = describe(run, code, &facts);
+        Judgement { ruling: Ruling::Sure(verdict), p_fail: breaches.alarm, because, novel }
+    }
+}

@@ -1,0 +1,31 @@
+//! Some of what always held in the passing runs.
+
+use runsayer_workflow::explain::NoveltyExplanation;
+use serde_json::{Value as Json, json};
+
+use super::{conditions_json, conditions_text};
+use crate::words;
+
+pub(super) fn json(explanation: &NoveltyExplanation) -> Json {
+    let NoveltyExplanation { runs, habits, false_alarms, examples } = explanation;
+    json!({
+        "runs": runs,
+        "habits": habits,
+        "false_alarms": false_alarms,
+        "examples": conditions_json(examples),
+    })
+}
+
+pub(super) fn text(explanation: &NoveltyExplanation) -> String {
+    let NoveltyExplanation { runs, habits, false_alarms, examples } = explanation;
+    let mut text = format!(
+        "A run fails when it breaks more of {} than all but {} of passing runs do.\n",
+        words::count(*habits, "habit"),
+        words::percent(*false_alarms),
+    );
+    if !examples.is_empty() {
+        text += &format!("For example, every time that it came up in the {runs} passing runs,\n");
+        text += &conditions_text(examples, "for example");
+    }
+    text
+}

@@ -1,0 +1,92 @@
+//! What a person sees while labelling one run after another.
+
+use runsayer_store::{Entry, Mark};
+use runsayer_trace::Verdict;
+use runsayer_workflow::next::{Reason, Suggestion};
+use runsayer_workflow::review::Turn;
+use runsayer_workflow::status::State;
+use serde_json::{Value as Json, json};
+
+use crate::{escape, explain, judge, next, status, words};
+
+pub const KEYS: &str = "[p]ass [f]ail [s]kip [u]ndo [d]etails [q]uit";
+pub const LAST_KEYS: &str = "No run is left to label. [u]ndo [q]uit";
+const LONGEST_RULE: usize = 300;
+
+/// The status, and then the run. Nothing in it says what the oracle expects of that run.
+pub fn turn(turn: &Turn) -> String {
+    let Turn { question, runs, failing, passing, assessment, rule } = turn;
+    let advice = match assessment.state {
+        State::OneSided if *failing == 0 => "looking for a first failure",
+        State::OneSided => "looking for a passing run",
+        State::Unexplained => "no rule explains the labels",
+        State::Learning => "not enough yet",
+        State::Enough => "that is enough, you can stop",
+    };
+    let mut text = format!("\nLabels: {failing} fail, {passing} pass; {advice}.\n");
+    if let Some((terms, covered)) = rule {
+        let rule = escape::clipped(&explain::rule_line(terms), LONGEST_RULE);
+        text += &format!("Rule so far, failing {covered} of {runs} runs: {rule}\n");
+    }
+    text.extend(assessment.doubted.first().map(status::doubt_text));
+    if let Some(question) = question {
+        text += &format!("\n{}\n{}", escape::line(&question.entry.name), next::exhibit(question));
+    }
+    text
+}
+
+/// The answer, and only now the oracle's guess.
+pub fn answer(question: &Suggestion, mark: Mark) -> String {
+    let has_guess = matches!(question.reason, Reason::Disputed | Reason::Unfamiliar);
+    let guess = if question.p_fail >= 0.5 { Verdict::Fail } else { Verdict::Pass };
+    match mark.verdict().filter(|_| has_guess) {
+        None => mark.name().to_owned(),
+        Some(verdict) => format!(
+            "{}; the oracle {} {} (p_fail {:.2})",
+            mark.name(),
+            if verdict == guess { "also guessed" } else { "had guessed" },
+            judge::word(Some(guess)),
+            question.p_fail,
+        ),
+    }
+}
+
+pub fn undone(entry: Option<&Entry>) -> String {
+    match entry {
+        Some(entry) => format!("undo: {} has no label again", escape::line(&entry.name)),
+        None => "there is nothing to undo".to_owned(),
+    }
+}
+
+/// For when the labels cannot make an oracle yet.
+pub fn unlearned(answers: usize, tool: &str) -> String {
+    format!(
+        "Saved {}. An oracle needs a failing and a passing label.\nNext: {tool} review\n",
+        words::count(answers, "answer")
+    )
+}
+
+const COMMANDS: [(&str, &str); 7] = [
+    ("next", "the run to look at"),
+    ("label RUN pass|fail|skip", "your answer"),
+    ("label RUN --remove", "undo"),
+    ("show RUN --all", "details"),
+    ("status", "whether the labels are enough; if not, start again"),
+    ("learn", "save the oracle"),
+    ("explain", "read its rule"),
+];
+
+/// `tool` is how the user calls runsayer on this store.
+pub fn without_terminal(tool: &str) -> String {
+    let lines = COMMANDS.iter().map(|(command, aim)| format!("  {tool} {command:24}  # {aim}\n"));
+    format!("`review` needs a terminal. These commands do the same:\n{}", lines.collect::<String>())
+}
+
+pub fn without_terminal_json(tool: &str) -> Json {
+    json!({"answers": 0, "commands": COMMANDS.map(|(command, _)| format!("{tool} {command}"))})
+}
+
+/// `learned` is what `learn --json` gives.
+pub fn json(answers: usize, learned: Option<Json>) -> Json {
+    json!({"answers": answers, "learned": learned})
+}

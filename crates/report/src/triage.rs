@@ -1,0 +1,140 @@
+//! Groups of runs, in the order in which to look at them.
+
+use runsayer_store::Entry;
+use runsayer_trace::Verdict;
+use runsayer_workflow::triage::{Apart, Crash, Group, Neighbour, TokenMark, Triage};
+use serde_json::{Value as Json, json};
+
+use crate::{escape, explain, words};
+
+const MOST_GROUPS: usize = 10;
+const MOST_RELATED: usize = 4;
+
+/// A group is known by its number, from 1.
+pub fn json(triage: &Triage) -> Json {
+    let about = |(index, group): (usize, &Group)| {
+        json!({
+            "cluster": index + 1,
+            "size": group.size,
+            "small": triage.is_small(index),
+            "typical": group.typical,
+            "why": apart(&group.apart),
+            "related": group.related.iter().map(|it| it + 1).collect::<Json>(),
+        })
+    };
+    let groups: Vec<_> = triage.groups.iter().enumerate().map(about).collect();
+    let row = |(entry, group): &(Entry, usize)| {
+        let mut row = json!({"run": entry.name, "label": entry.verdict()});
+        groups[*group]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .for_each(|(key, it)| row[key] = it.clone());
+        row
+    };
+    triage.runs.iter().map(row).collect()
+}
+
+/// What the groups are for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Aim {
+    Finding,
+    /// Finding, by a method that flags the small groups.
+    Flagging,
+    /// Telling the bugs of failing runs apart.
+    Sorting,
+}
+
+/// `tool` is how the user calls runsayer on this store. With `all`, every group is listed.
+pub fn text(triage: &Triage, aim: Aim, all: bool, tool: &str) -> String {
+    let mut members = vec![Vec::new(); triage.groups.len()];
+    let mut order = Vec::new();
+    for (entry, group) in &triage.runs {
+        order.extend(members[*group].is_empty().then_some(*group));
+        members[*group].push(entry);
+    }
+    let (runs, groups) = (triage.runs.len(), order.len());
+    let mut text = match aim {
+        Aim::Sorting if runs == 0 => return "No run is failing.\n".to_owned(),
+        Aim::Sorting => format!("{}, by likely cause:\n", words::count(runs, "failing run")),
+        _ => format!(
+            "{} in {}, in the order to look at them:\n",
+            words::count(runs, "run"),
+            words::count(groups, "group")
+        ),
+    };
+    let shown = if all { groups } else { groups.min(MOST_GROUPS) };
+    text.extend(order[..shown].iter().map(|&it| group_text(triage, it, &members[it], aim)));
+    if shown < groups {
+        text += &format!("\n… and {} more; --all lists every group\n", groups - shown);
+    }
+    match triage.runs.first() {
+        Some((first, _)) if aim == Aim::Sorting => {
+            text + &format!("\nNext: {tool} show {}\n", words::run_argument(&first.name))
+        }
+        _ => text + &format!("\nNext: {tool} review\n"),
+    }
+}
+
+fn group_text(triage: &Triage, index: usize, members: &[&Entry], aim: Aim) -> String {
+    let group = &triage.groups[index];
+    let small = if aim == Aim::Flagging && triage.is_small(index) { ", small" } else { "" };
+    let mut notes = Vec::new();
+    if aim != Aim::Sorting
+        && members[0].name != group.typical
+        && members[0].label.current().is_none()
+    {
+        notes.push(format!("first: {}", escape::line(&members[0].name)));
+    }
+    notes.push(format!("typical: {}", escape::line(&group.typical)));
+    let count = |verdict| members.iter().filter(|it| it.verdict() == Some(verdict)).count();
+    let labels = words::tally([(count(Verdict::Fail), "fail"), (count(Verdict::Pass), "pass")]);
+    notes.extend((!labels.is_empty()).then(|| format!("labels: {labels}")));
+    let related = group.related.iter().take(MOST_RELATED).map(|it| (it + 1).to_string());
+    let related = related.collect::<Vec<_>>().join(", ");
+    notes.extend((!related.is_empty()).then(|| format!("overlaps group {related}")));
+    format!(
+        "\nGroup {}, {}{small}: {}\n  {}\n",
+        index + 1,
+        words::count(group.size, "run"),
+        escape::line(&apart(&group.apart)),
+        notes.join("; "),
+    )
+}
+
+fn apart(apart: &Apart) -> String {
+    match apart {
+        Apart::Crash(Crash { exit, place, complaint }) => {
+            let place = place.as_ref().map(|(function, file)| format!(" in `{function}` ({file})"));
+            let complaint = complaint.as_ref().map(|it| format!(": {it}"));
+            words::exit(*exit) + &place.unwrap_or_default() + &complaint.unwrap_or_default()
+        }
+        Apart::Fact(condition) => explain::condition_line(condition),
+        Apart::Token(TokenMark { side, token, present }) => {
+            let does = if *present { "has" } else { "lacks" };
+            format!("more than elsewhere, the {side} {does} \"{}\"", escape::clipped(token, 60))
+        }
+        Apart::Nothing => "no one fact sets these apart".to_owned(),
+        Apart::Unread => "damaged, or recorded with other options than the rest".to_owned(),
+    }
+}
+
+pub fn like_json(neighbours: &[Neighbour]) -> Json {
+    let row = |Neighbour { entry, likeness }: &Neighbour| json!({"run": entry.name, "likeness": likeness, "label": entry.verdict()});
+    neighbours.iter().map(row).collect()
+}
+
+pub fn like_text(neighbours: &[Neighbour], name: &str) -> String {
+    if neighbours.is_empty() {
+        return "There is no other run.\n".to_owned();
+    }
+    let line = |Neighbour { entry, likeness }: &Neighbour| {
+        format!(
+            "  {likeness:.2}  {}  {}\n",
+            escape::line(&entry.name),
+            words::standing(&entry.label)
+        )
+    };
+    let lines: String = neighbours.iter().map(line).collect();
+    format!("Most like {}, where 1 is the same in every fact:\n{lines}", escape::line(name))
+}

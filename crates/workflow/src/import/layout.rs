@@ -1,0 +1,183 @@
+//! Which fields of a file's rows are a run's name, input, output and exit status.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use runsayer_record::Case;
+use runsayer_trace::{Behaviour, Exit, Output, Run, Trace};
+use serde_json::{Map, Value as Json};
+
+use crate::Error;
+use crate::inputs::Rows;
+
+/// Names of fields. Whatever is empty or None was not said, or is not there.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Fields {
+    pub id: Option<String>,
+    pub input: Vec<String>,
+    pub output: Vec<String>,
+    pub exit: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Layout {
+    /// As the first row spells them.
+    pub fields: Fields,
+    pub left_out: Vec<String>,
+    /// No field is the input by name, so the input is an object of all the others, in every row.
+    input_is_the_rest: bool,
+}
+
+/// A learner that saw the answer among its inputs would seem perfect.
+const ANSWERS: [&str; 3] = ["verdict", "label", "expected"];
+
+fn is_called(name: &str, wanted: &str) -> bool {
+    name.trim().to_lowercase() == wanted.trim().to_lowercase()
+}
+
+impl Layout {
+    /// The first row decides.
+    pub(super) fn find(rows: &Rows, file: &Path, given: &Fields) -> Result<Self, Error> {
+        let Some((line, first)) = rows.cases()?.next().transpose()? else {
+            return Err(Error::in_file(file, "it holds no rows; add some, or name another file"));
+        };
+        let names: Vec<_> = object(&first)
+            .map_err(|problem| Error::at_line(file, line, problem))?
+            .into_iter()
+            .map(|(name, _)| name)
+            .collect();
+        let spelled = |wanted: &str| {
+            let exact = names.iter().find(|name| *name == wanted);
+            exact.or(names.iter().find(|name| is_called(name, wanted))).cloned()
+        };
+        let required = |wanted: &String, flag: &str| {
+            spelled(wanted).ok_or_else(|| {
+                let problem = format!("there is no field {wanted:?}; give {flag} one of {names:?}");
+                Error::at_line(file, line, problem)
+            })
+        };
+        let all = |wanted: &[String], flag| -> Result<Vec<_>, Error> {
+            wanted.iter().map(|it| required(it, flag)).collect()
+        };
+        let mut fields = Fields {
+            id: given.id.as_ref().map(|it| required(it, "--id")).transpose()?,
+            input: all(&given.input, "--input")?,
+            output: all(&given.output, "--output")?,
+            exit: given.exit.as_ref().map(|it| required(it, "--exit")).transpose()?,
+        };
+        let named = fields.clone();
+        let usual = |wanted: &[&str]| {
+            wanted.iter().filter_map(|it| spelled(it)).find(|name| !named.has(name))
+        };
+        fields.id = fields.id.or_else(|| usual(&["id", "run"]));
+        fields.exit = fields.exit.or_else(|| usual(&["exit"]));
+        if fields.output.is_empty() {
+            let output = usual(&["output", "stdout"]);
+            fields.output.push(output.map_or_else(|| required(&"output".into(), "--output"), Ok)?);
+        }
+        if fields.input.is_empty() {
+            fields.input.extend(usual(&["input"]));
+        }
+        let input_is_the_rest = fields.input.is_empty();
+        let mut layout = Self { fields, left_out: Vec::new(), input_is_the_rest };
+        if input_is_the_rest {
+            layout.fields.input = names.iter().filter(|it| layout.is_input(it)).cloned().collect();
+        }
+        if layout.fields.input.is_empty() {
+            let problem =
+                format!("no field is left to be the input; give --input one of {names:?}");
+            return Err(Error::at_line(file, line, problem));
+        }
+        layout.left_out = names.into_iter().filter(|name| !layout.fields.has(name)).collect();
+        Ok(layout)
+    }
+
+    fn is_input(&self, name: &str) -> bool {
+        let is_spare = !self.fields.has(name) && !ANSWERS.iter().any(|it| is_called(name, it));
+        self.fields.input.iter().any(|it| it == name) || self.input_is_the_rest && is_spare
+    }
+
+    /// Reads every row, and gives the line of each run's name.
+    pub(super) fn check(&self, rows: &Rows, file: &Path) -> Result<HashMap<String, u64>, Error> {
+        let mut lines = HashMap::new();
+        for run in self.runs(rows, file)? {
+            let (line, Run { name, .. }) = run?;
+            if let Some(first) = lines.get(&name) {
+                let problem = format!(
+                    "the id {name:?} is also on line {first}; make the ids differ, \
+                     or give --id another field"
+                );
+                return Err(Error::at_line(file, line, problem));
+            }
+            lines.insert(name, line);
+        }
+        Ok(lines)
+    }
+
+    /// Each run with the line that its row starts on.
+    pub(super) fn runs(
+        &self,
+        rows: &Rows,
+        file: &Path,
+    ) -> Result<impl Iterator<Item = Result<(u64, Run), Error>>, Error> {
+        Ok(rows.cases()?.map(move |case| {
+            let (line, case) = case?;
+            Ok((line, self.run(case).map_err(|problem| Error::at_line(file, line, problem))?))
+        }))
+    }
+
+    fn run(&self, case: Case) -> Result<Run, String> {
+        let Fields { id, input, output, exit } = &self.fields;
+        let text = |wanted: &String| {
+            let field = case.fields.iter().find(|(name, _)| name == wanted);
+            field
+                .map(|it| it.1.clone())
+                .ok_or_else(|| format!("it has no field {wanted:?}; add it"))
+        };
+        let together = |is_wanted: &dyn Fn(&str) -> bool| {
+            let mut object = object(&case)?;
+            object.retain(|name, _| is_wanted(name));
+            Ok::<_, String>(Json::Object(object).to_string())
+        };
+        let name = match id.as_ref().map(text).transpose()? {
+            None => case.name.clone(),
+            Some(id) if id.trim().is_empty() => return Err("its id is empty; give it one".into()),
+            Some(id) => id.trim().to_owned(),
+        };
+        let input = match input.as_slice() {
+            [only] if !self.input_is_the_rest => text(only)?,
+            _ => together(&|name| self.is_input(name))?,
+        };
+        let output = match output.as_slice() {
+            [only] => text(only)?,
+            _ => together(&|name| output.iter().any(|it| it == name))?,
+        };
+        let exit = match exit.as_ref().map(text).transpose()?.as_deref().map(str::trim) {
+            None | Some("" | "null") => 0,
+            Some(status) => status.parse().map_err(|_| {
+                format!("the exit status is {status:?}; make it a whole number, and 0 for success")
+            })?,
+        };
+        let (stdout, exit) = (Output::of(output.as_bytes()), Exit::Code(exit));
+        Ok(Run {
+            name,
+            input: input.into_bytes(),
+            behaviour: Behaviour { stdout, file: None, result: None, exit },
+            stderr: Output::default(),
+            complete: true,
+            trace: Trace::default(),
+        })
+    }
+}
+
+impl Fields {
+    fn has(&self, name: &str) -> bool {
+        let Self { id, input, output, exit } = self;
+        id.iter().chain(input).chain(output).chain(exit).any(|field| field == name)
+    }
+}
+
+/// A row's fields in their own order.
+fn object(case: &Case) -> Result<Map<String, Json>, String> {
+    serde_json::from_slice(&case.input).map_err(|cause| format!("{cause}; simplify this row"))
+}

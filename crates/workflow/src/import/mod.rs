@@ -1,0 +1,69 @@
+//! Making runs of inputs and outputs that were collected elsewhere.
+
+mod layout;
+
+use std::path::Path;
+use std::sync::atomic::Ordering;
+
+use runsayer_record::Program;
+use runsayer_store::{Entry, InputSource, Recording, Store};
+use runsayer_trace::{Capture, Comparison};
+
+use crate::inputs::Rows;
+use crate::{Error, Observer, runs};
+pub use layout::{Fields, Layout};
+
+/// What a user asked `import` for.
+#[derive(Debug, Default)]
+pub struct Request {
+    pub fields: Fields,
+    pub scrub: Vec<String>,
+    pub tolerance: f64,
+}
+
+#[derive(Debug)]
+pub struct Imported {
+    /// In the order of their names.
+    pub runs: Vec<Entry>,
+    pub layout: Layout,
+}
+
+/// Every row is checked before any is stored.
+pub fn import(
+    file: &Path,
+    request: Request,
+    store: &Path,
+    working_folder: &Path,
+    observer: &dyn Observer,
+) -> Result<Imported, Error> {
+    Comparison::new(&request.scrub, request.tolerance)?;
+    if !file.metadata().map_err(Error::reading(file))?.is_file() {
+        return Err(Error::in_file(file, "it is read twice, so give a CSV or JSON Lines file"));
+    }
+    let rows = Rows::open(file, None, observer)?;
+    let layout = Layout::find(&rows, file, &request.fields)?;
+    let names = layout.check(&rows, file)?;
+
+    let store = Store::open_or_create(store)?;
+    let recording = store.add_recording(&Recording {
+        program: serde_json::to_string(&Program::Command(Vec::new())).expect("plain data"),
+        folder: working_folder.into(),
+        inputs: Some(InputSource::Rows(file.into())),
+        capture: Capture { black_box: true, ..Capture::default() },
+        scrub: request.scrub,
+        tolerance: request.tolerance,
+        ..Recording::default()
+    })?;
+    observer.start("importing", Some(names.len()));
+    for (done, run) in layout.runs(&rows, file)?.enumerate() {
+        if observer.stop().load(Ordering::Relaxed) {
+            return Err(Error::Interrupted { kept: format!("new runs kept: {done}") });
+        }
+        store.add_run(recording, &run?.1, None)?;
+        observer.advance();
+    }
+    let mut runs = store.entries()?;
+    runs.retain(|entry| names.contains_key(&entry.name));
+    runs::warn_of_stale_labels(&runs, observer);
+    Ok(Imported { runs, layout })
+}
