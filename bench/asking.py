@@ -1,11 +1,13 @@
-"""Time `next` and `learn` with 20 labels, beside the recording of the same runs.
+"""Time the commands that a person waits for, on small and on large stores.
 
 Example: python bench/asking.py target/release/runsayer target/bench bench/subjects/python/sem*/
 
-Past 400 runs, the subject's generator makes more inputs, which stay unlabelled.
+Past 400 runs, the subject's generator makes more inputs.
 """
 
+import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,13 +15,16 @@ import time
 from pathlib import Path
 from statistics import median
 
-from support import cli
+from support import cli, peers, sitting
 from support.cli import Store
 from support.markdown import print_table
+from support.program import Program
 from support.subject import Subject, load, split
 
 LABELS = 20
+ANSWERS = 40
 GENERATE = "import generate, sys; generate.COUNT = int(sys.argv.pop()); generate.main()"
+LINKAGE = Path(__file__).parent / "support/linkage_worker.py"
 
 
 def measure(command: list[str], env: dict[str, str] | None = None) -> tuple[float, float]:
@@ -31,7 +36,31 @@ def measure(command: list[str], env: dict[str, str] | None = None) -> tuple[floa
     return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
-def row(tool: Path, folder: Path, subject: Subject, runs: int) -> list[str]:
+def cost(command: list[str], tries: int = 1) -> str:
+    seconds, memory = zip(*(measure(command) for _ in range(tries)), strict=True)
+    return f"{median(seconds):.2f} s, {max(memory):.0f} MB"
+
+
+def scipy_linkage(store: Store, runs: int, work: Path) -> str:
+    pairs = [[row["input"], row["output"]] for row in store.ask("next", "--count", runs)]
+    command = [peers.environment("scipy", work), LINKAGE]
+    return f"{float(subprocess.check_output(command, input=json.dumps(pairs), text=True)):.2f} s"
+
+
+class Judge(dict[str, str]):
+    """The true verdict of any input, found by running both releases when it is first needed."""
+
+    def __init__(self, subject: Subject, inputs: Path) -> None:
+        super().__init__(subject.truth)
+        self.buggy, self.inputs = subject.program, inputs
+        self.fixed = Program(self.buggy.script, self.buggy.library.with_name("fixed"), self.buggy.python)
+
+    def __missing__(self, run: str) -> str:
+        is_same = self.buggy.run(self.inputs / run) == self.fixed.run(self.inputs / run)
+        return "pass" if is_same else "fail"
+
+
+def row(tool: Path, folder: Path, subject: Subject, runs: int, work: Path) -> list[str]:
     pool, test, start = split(subject.truth, 0)
     with tempfile.TemporaryDirectory() as scratch:
         store, inputs = Store(tool, Path(scratch, "store")), Path(scratch, "inputs")
@@ -44,36 +73,32 @@ def row(tool: Path, folder: Path, subject: Subject, runs: int) -> list[str]:
             subprocess.run([sys.executable, "-B", "-c", GENERATE, *more], cwd=folder, check=True)
         recording = subject.program.recording("{}", "--inputs", inputs)
         recorded, _ = measure(store.command(*recording), subject.program.env())
-        for run in [*start, *(run for run in pool if run not in start)][:LABELS]:
-            store.call("label", run, subject.truth[run])
-        first, first_memory = measure(store.command("next"))
-        later = [[measure(store.command(it)) for _ in range(3)] for it in ("next", "learn")]
-    seconds = [recorded, first, *(median(it[0] for it in tries) for tries in later)]
-    memory = [first_memory, max(it[1] for tries in later for it in tries)]
-    cells = [*(f"{it:.2f} s" for it in seconds), *(f"{it:.0f} MB" for it in memory)]
+        cells = [f"{recorded:.1f} s", cost(store.command("triage")), cost(store.command("triage"), 3)]
+        cells += [cost(store.command("triage", "--method", "tokens")), scipy_linkage(store, runs, work)]
+
+        reviewed = Store(tool, shutil.copytree(store.folder, Path(scratch, "reviewed")))
+        pauses = sitting.pauses(reviewed, Judge(subject, inputs), ANSWERS)
+        cells.append(f"{median(pauses):.2f} s, at most {max(pauses):.2f} s")
+        subject.label(store, [*start, *(run for run in pool if run not in start)][:LABELS])
+        cells += [cost(store.command(command), 3) for command in ("next", "learn")]
     return [subject.name, f"{runs:,}", *cells]
 
 
 def main() -> None:
     parser = cli.parser(__doc__)
     parser.add_argument("subjects", type=cli.absolute, nargs="+", help="subject folders")
-    parser.add_argument("--runs", type=int, nargs="+", default=[200, 10_000])
+    parser.add_argument("--runs", type=int, nargs="+", default=[200, 1000, 10_000])
     args = parser.parse_args()
     subjects = {folder: load(folder, args.work) for folder in args.subjects}
+    header = ["Subject", "Runs", "Recording", "First `triage`", "`triage`", "by tokens"]
+    header += ["SciPy's `linkage`", "A key in `review`", "`next`", "`learn`"]
     print_table(
-        [
-            "Subject",
-            "Runs",
-            "Recording",
-            "First `next`",
-            "`next`",
-            "`learn`",
-            "Memory: first",
-            "later",
-        ],
-        [row(args.runsayer, *subject, runs) for subject in subjects.items() for runs in args.runs],
-        "Elapsed time. The first command after a recording derives the facts, and later ones read "
-        "them from the store.",
+        header,
+        [row(args.runsayer, *it, runs, args.work) for it in subjects.items() for runs in args.runs],
+        "Elapsed time and peak memory. The first command after a recording derives the facts, "
+        "whichever it is, and later ones read them from the store. SciPy's time is that of `pdist` "
+        "and average `linkage` alone, on the 256 commonest tokens. A key is the median of the first "
+        f"{ANSWERS} answers, until the next question shows. `next` and `learn` have {LABELS} labels.",
     )
 
 

@@ -31,7 +31,7 @@ def evaluate(tool: Path, subject: Subject, options: list[object]) -> Evaluation:
     with tempfile.TemporaryDirectory() as scratch:
         store = Store(tool, Path(scratch, "store"))
         subject.record(store, list(subject.truth))
-        store.call("label", "--from", subject.inputs.with_name("labels.csv"))
+        subject.label(store, list(subject.truth))
         budgets = ",".join(map(str, BUDGETS))
         evaluation: Evaluation = store.ask("eval", "--budgets", budgets, "--stopping", *options)
         return evaluation

@@ -36,6 +36,14 @@ class Subject:
             shutil.copy(self.inputs / run, inputs)
         store.call(*self.program.recording("{}", "--inputs", inputs), env=self.program.env())
 
+    def label(self, store: Store, runs: list[str]) -> None:
+        labels = store.folder.with_name(store.folder.name + "-labels.csv")
+        labels.write_text("run,verdict\n" + "".join(f"{run},{self.truth[run]}\n" for run in runs))
+        store.call("label", "--from", labels)
+
+    def with_verdict(self, verdict: str) -> list[str]:
+        return sorted(run for run in self.truth if self.truth[run] == verdict)
+
 
 def load(folder: Path, work_root: Path) -> Subject:
     work = work_root.resolve() / folder.name

@@ -21,8 +21,8 @@ mod witnesses;
 
 pub use confusion::Confusion;
 pub use facts::{
-    Code, Description, FactId, FactKey, Facts, FamilyId, Location, PredicateId, Sentence,
-    VariableId, Veto, describe,
+    Code, Description, FactId, FactKey, Facts, FamilyId, Location, PredicateId, Selection,
+    Sentence, VariableId, Veto, describe,
 };
 pub use families::Family;
 pub use literal::{Cut, Literal};
@@ -31,7 +31,7 @@ pub use metrics::{Metrics, Prediction};
 pub use novelty::{Allowed, Breaches, Habit, Norms};
 pub use random::Random;
 pub use rules::{Label, Posterior, Progress, Question, Reason, Rule, Rules, State};
-pub use space::{Row, Space};
+pub use space::{Placer, Row, Space};
 pub use table::Table;
 pub use tree::{Leaf, Tree, cross_validate};
 pub use triage::{Cluster, Linkage, Lookout, TokenBags, TokenMark};

@@ -1,7 +1,8 @@
 //! How values become columns.
 
+use std::cell::RefCell;
 use std::ffi::OsStr;
-use std::io;
+use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -10,6 +11,7 @@ use runsayer_trace::Digest;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use zstd::bulk::Compressor;
+use zstd::zstd_safe::{DCtx, ResetDirective};
 
 use crate::Error;
 
@@ -28,7 +30,17 @@ pub(crate) fn pack<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>, Error> {
 }
 
 pub(crate) fn unpack<T: DeserializeOwned>(blob: &[u8]) -> io::Result<T> {
-    decode(&zstd::decode_all(blob)?)
+    thread_local! {
+        /// Making one takes longer than unpacking a small value.
+        static CONTEXT: RefCell<DCtx<'static>> = RefCell::new(DCtx::create());
+    }
+    let mut plain = Vec::new();
+    CONTEXT.with_borrow_mut(|context| {
+        // A damaged blob may have left it in the middle of a frame.
+        let _ = context.reset(ResetDirective::SessionOnly);
+        zstd::Decoder::with_context(blob, context).read_to_end(&mut plain)
+    })?;
+    decode(&plain)
 }
 
 /// For values too small to compress.

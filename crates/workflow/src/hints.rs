@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use regex::Regex;
-use runsayer_learn::{Code, Description, FactId, Facts, Family, UserFact, Veto};
+use runsayer_learn::{Code, Description, FactId, Facts, Family, Selection, UserFact, Veto};
 use runsayer_oracle::Oracle;
 use runsayer_store::{Entry, Recording, RecordingId, Store};
 use runsayer_trace::{Digest, Run};
@@ -131,8 +131,13 @@ impl<'r> FactReader<'r> {
     }
 
     /// Quicker, for a run that is only asked about facts that have passed the veto.
-    pub fn read_unsifted(&self, entry: &Entry, run: &Run) -> Result<Facts, Error> {
-        self.with_own(Facts::of(run, &self.code, Family::all()), entry, run)
+    pub fn read_selected(
+        &self,
+        entry: &Entry,
+        run: &Run,
+        selection: &Selection,
+    ) -> Result<Facts, Error> {
+        self.with_own(selection.facts(run, &self.code), entry, run)
     }
 
     fn with_own(&self, mut facts: Facts, entry: &Entry, run: &Run) -> Result<Facts, Error> {

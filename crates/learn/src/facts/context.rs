@@ -3,11 +3,12 @@
 use std::cell::OnceCell;
 
 use runsayer_trace::{Outcome, Run, SiteKind, Summary, Value};
+use rustc_hash::FxHashSet;
 
 use super::holder::Holder;
 use super::parts::Parts;
 use super::scope::Definitions;
-use super::{Code, Document, Place};
+use super::{Code, Document, Place, VariableId};
 
 pub(crate) struct Context<'r> {
     pub run: &'r Run,
@@ -18,6 +19,8 @@ pub(crate) struct Context<'r> {
     places: Vec<Place<'r>>,
     statements: OnceCell<Vec<(Place<'r>, u64)>>,
     by_frame: OnceCell<Vec<Step<'r>>>,
+    /// When only some facts are wanted: their variables.
+    pub(super) wanted_parts: Option<&'r FxHashSet<VariableId>>,
     pub(super) holders: OnceCell<Vec<Holder<'r>>>,
     pub(super) parts: OnceCell<Parts<'r>>,
     pub(super) definitions: OnceCell<Definitions>,
@@ -43,6 +46,7 @@ impl<'r> Context<'r> {
             places: run.trace.summaries.iter().map(|summary| code.place(summary.site)).collect(),
             statements: OnceCell::new(),
             by_frame: OnceCell::new(),
+            wanted_parts: None,
             holders: OnceCell::new(),
             definitions: OnceCell::new(),
         }

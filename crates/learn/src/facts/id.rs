@@ -28,6 +28,12 @@ impl FactId {
     pub fn shuffled(self, seed: u64) -> u64 {
         [self.family.0, self.variable.0, self.predicate.0].into_iter().fold(seed, mix)
     }
+
+    /// A quick hash that tells it from the other facts of its family.
+    #[inline]
+    pub(super) fn within_family(self) -> u64 {
+        self.variable.0 ^ self.predicate.0
+    }
 }
 
 impl FamilyId {

@@ -157,13 +157,16 @@ impl<'r> Parts<'r> {
 }
 
 impl<'r> Context<'r> {
-    /// Visits each part that held anything.
+    /// Visits each part that held anything. Its facts must be about the variable that comes with it.
     pub fn each_part(&self, mut visit: impl FnMut(Part<'_, 'r>, &Variable)) {
         let parts = self.parts.get_or_init(|| super::dissection::dissect(self));
         for atoms in parts.atoms.chunk_by(|a, b| a.0 == b.0) {
             let part = Part { parts, id: atoms[0].0, atoms };
             let node = parts.node(part.id);
-            visit(part, &Variable::along(node.place, &part, node.path, node.class));
+            let variable = Variable::along(node.place, &part, node.path, node.class);
+            if self.wanted_parts.is_none_or(|wanted| wanted.contains(&variable.id())) {
+                visit(part, &variable);
+            }
         }
     }
 }

@@ -17,6 +17,7 @@ pub(crate) struct Sink<'s> {
 enum Pass<'s> {
     Collect(&'s mut Facts),
     Sift(&'s mut Facts, &'s Veto),
+    Pick(&'s mut Facts, &'s FxHashSet<u64>),
     Describe { missing: &'s mut FxHashSet<FactId>, found: &'s mut Vec<Description> },
 }
 
@@ -31,6 +32,15 @@ impl<'s> Sink<'s> {
             None => Pass::Collect(facts),
         };
         Self { family, pass }
+    }
+
+    /// `wanted` has the [`FactId::within_family`] of the facts to keep.
+    pub(super) fn picking(
+        family: &'static Family,
+        facts: &'s mut Facts,
+        wanted: &'s FxHashSet<u64>,
+    ) -> Self {
+        Self { family, pass: Pass::Pick(facts, wanted) }
     }
 
     pub(super) fn describing(
@@ -51,7 +61,8 @@ impl<'s> Sink<'s> {
     ) {
         let (family, id) = (self.family, self.id(variable, &predicate));
         match &mut self.pass {
-            Pass::Collect(facts) => {
+            Pass::Pick(_, wanted) if !wanted.contains(&id.within_family()) => {}
+            Pass::Collect(facts) | Pass::Pick(facts, _) => {
                 facts.holding.entry(id).or_insert(variable.class);
             }
             Pass::Sift(facts, veto) => {
@@ -83,7 +94,8 @@ impl<'s> Sink<'s> {
         let (family, id) = (self.family, self.id(variable, &statistic));
         match &mut self.pass {
             _ if number.is_nan() => {}
-            Pass::Collect(facts) => {
+            Pass::Pick(_, wanted) if !wanted.contains(&id.within_family()) => {}
+            Pass::Collect(facts) | Pass::Pick(facts, _) => {
                 facts.measures.entry(id).or_insert((number, variable.class));
             }
             Pass::Sift(facts, veto) => {

@@ -185,6 +185,11 @@ impl Family {
         FAMILIES.iter().copied().filter(|family| ids.contains(&family.id)).collect()
     }
 
+    /// 1 for the most telling family, and ever less for the later ones.
+    pub(crate) fn clarity(fact: FactId) -> f64 {
+        0.93f64.powi(Self::rank(fact) as i32)
+    }
+
     /// 0 for the most telling family.
     pub(crate) fn rank(fact: FactId) -> usize {
         FAMILIES.iter().position(|family| family.id == fact.family).unwrap_or(FAMILIES.len())

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use runsayer_trace::{Exit, Outcome, SiteKind, TestOutcome, Value};
 
 use crate::fixture::Script;
-use crate::{Cut, Facts, Family, Literal, describe};
+use crate::{Cut, Facts, Family, Literal, Selection, describe};
 
 /// `x = 1; y = 2; x = 3; use(x)`, with the statement's leader last.
 fn assignments() -> Script {
@@ -34,6 +34,21 @@ fn every_fact_is_described_under_a_key_that_gives_its_id_back() {
     let described: Vec<_> = describe(&run, &code, &ids).iter().map(|it| it.key.id()).collect();
     assert!(Family::behind(ids.clone()).len() >= 8);
     assert_eq!(BTreeSet::from_iter(described), BTreeSet::from_iter(ids));
+}
+
+#[test]
+fn each_fact_is_found_when_it_alone_is_asked_for() {
+    let mut script = assignments();
+    let text = |text: &str| Value::Text { start: text.to_owned(), length: text.len() as u64 };
+    let items = vec![text("Ab@1"), text("Ab@1"), Value::Float(0.5), Value::Null];
+    let list = Value::Sequence { type_name: "list".to_owned(), length: 4, items, last: None };
+    script.value(SiteKind::Local, 5, "items", list);
+    let (run, code) = script.finish();
+    let all = Facts::of(&run, &code, Family::all());
+    let alone = |fact| Selection::new([fact].into_iter()).facts(&run, &code);
+    assert!(Family::behind(all.holding()).len() >= 15);
+    assert!(all.holding().all(|fact| alone(fact).holding().eq([fact])));
+    assert!(all.measures().all(|measure| alone(measure.0).measures().eq([measure])));
 }
 
 #[test]

@@ -74,7 +74,7 @@ pub(super) fn choose(matrix: &Matrix, rows: &[usize]) -> (Vec<Candidate>, Vec<Ve
 
 /// A fact of an early family, about a variable itself and not a part of it, reads best.
 pub(crate) fn clarity(fact: FactId, class: Class) -> f64 {
-    0.93f64.powi(Family::rank(fact) as i32) * 0.7f64.powi(class.depth.into())
+    Family::clarity(fact) * 0.7f64.powi(class.depth.into())
 }
 
 type ByFact = Vec<(FactId, Class, std::ops::Range<usize>)>;

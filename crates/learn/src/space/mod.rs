@@ -5,14 +5,16 @@
 mod candidates;
 mod cuts;
 mod merged;
+mod placing;
 mod prior;
 mod row_set;
 mod suspicion;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Facts, Literal, Matrix};
+use crate::{Literal, Matrix};
 pub(crate) use candidates::clarity;
+pub use placing::{Placer, Row};
 pub(crate) use prior::{edge_factor, plausibility, rarity};
 pub(crate) use row_set::{RowSet, rows_in};
 pub(crate) use suspicion::Suspicion;
@@ -35,9 +37,6 @@ pub(crate) struct Candidate {
     pub clearest: Literal,
 }
 
-/// A run that did not help to choose the candidates, ready for [`Space::push`].
-pub struct Row(Vec<bool>);
-
 impl Space {
     /// Its rows are those of `pool`, in that order.
     pub fn new(matrix: &Matrix, pool: &[usize]) -> Self {
@@ -52,19 +51,6 @@ impl Space {
     /// Whether no fact differs between its runs.
     pub fn is_empty(&self) -> bool {
         self.candidates.is_empty()
-    }
-
-    /// A large pool has its candidates chosen from a sample; this places one of the other runs.
-    pub fn row_of(&self, facts: &Facts) -> Row {
-        Row(self.candidates.iter().map(|it| it.likeliest.holds(facts)).collect())
-    }
-
-    pub fn push(&mut self, row: &Row) {
-        self.bits.resize(self.rows / 64 + 1, vec![0; self.candidates.len()]);
-        for (word, &holds) in self.bits[self.rows / 64].iter_mut().zip(&row.0) {
-            *word |= u64::from(holds) << (self.rows % 64);
-        }
-        self.rows += 1;
     }
 
     /// Whether it can be used. Check it after reading one.

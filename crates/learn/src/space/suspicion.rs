@@ -5,10 +5,8 @@
 
 use super::{Space, ones, rarity};
 
-/// What is left of a candidate's weight after each passing run that it holds in.
-const LEFT: f64 = 0.02;
-/// After this many of them, nothing is.
-const CLEARED: usize = 6;
+/// What is left of a candidate's weight, by the number of passing runs that it holds in.
+const LEFT: [f64; 5] = [1.0, 2e-2, 4e-4, 8e-6, 1.6e-7];
 
 pub(crate) struct Suspicion<'s> {
     space: &'s Space,
@@ -22,7 +20,7 @@ pub(crate) struct Suspicion<'s> {
 }
 
 fn left(passing: usize) -> f64 {
-    if passing < CLEARED { LEFT.powi(passing as i32) } else { 0.0 }
+    LEFT.get(passing).copied().unwrap_or(0.0)
 }
 
 impl<'s> Suspicion<'s> {

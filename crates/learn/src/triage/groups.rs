@@ -1,15 +1,16 @@
 //! Groups that a person can name: each is the runs that have one fact, and are in no earlier group.
 
 use super::{Cluster, Lookout};
-use crate::Space;
-use crate::space::{RowSet, rarity};
+use crate::space::RowSet;
+use crate::{Family, Space};
 
 const MOST_GROUPS: usize = 100;
 /// Only the most plausible candidates may mark a group.
 const MARKS: usize = 2048;
 
 impl Space {
-    /// Divides `rows`. The run that would be looked at first starts a group, by its oddest fact.
+    /// Divides `rows`. The run that would be looked at first starts a group, by a fact
+    /// that is plausible, reads well and is not too common.
     pub fn groups(&self, rows: &[usize]) -> Vec<Cluster> {
         let no_crashes = vec![None; self.rows()];
         let lookout =
@@ -24,8 +25,12 @@ impl Space {
             // A fact sets a group apart only as far as the earlier groups lack it.
             let merit = |&candidate: &usize| {
                 let (within, all) = (f64::from(within[candidate]), counts[candidate]);
-                self.candidates[candidate].prior
-                    * rarity(all as usize, self.rows())
+                let (it, share) =
+                    (&self.candidates[candidate], f64::from(all) / self.rows() as f64);
+                it.prior
+                    * Family::clarity(it.clearest.fact)
+                    * share.powf(0.25)
+                    * (1.0 - share).powi(10)
                     * (within / f64::from(all)).powi(2)
             };
             let marks =

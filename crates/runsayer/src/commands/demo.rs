@@ -44,11 +44,13 @@ impl Demo {
         )?;
 
         let truth = example.truth(&tour.output("python3 reference.py timesheets")?)?;
-        tour.tell("\n# 2. Ask which run to look at.\n")?;
-        tour.show("runsayer next")?;
+        tour.tell("\n# 2. See which runs are odd. No label is needed.\n")?;
+        tour.show("runsayer triage")?;
+        tour.tell("\n# 3. Say of a few whether they are right. You would use `runsayer review`, with one\n")?;
         tour.tell(
-            "\n# 3. Say whether it is right. Here reference.py does the checking for you.\n",
+            "# key for each. These commands do the same, and reference.py does the checking.\n",
         )?;
+        tour.show("runsayer next")?;
         tour.answer(&truth)?;
         tour.tell(&format!("\n# And so on for {LABELS} runs, each picked by `runsayer next`.\n"))?;
         (1..LABELS).try_for_each(|_| tour.answer(&truth))?;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use runsayer_learn::{Facts, Family, Matrix, Space, VOCABULARY_VERSION};
+use runsayer_learn::{Facts, Family, Matrix, Placer, Space, VOCABULARY_VERSION};
 use runsayer_oracle::Landmark;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Digest, Run, UnitId};
@@ -109,13 +109,13 @@ impl Gist {
             }
         })?;
         let sample = matrix.rows();
-        let chooser = Space::new(&matrix, &Vec::from_iter(0..sample));
+        let mut space = Space::new(&matrix, &Vec::from_iter(0..sample));
         drop(matrix);
 
-        let mut space = chooser.clone();
+        let placer = Placer::new(&space);
         let place = |entry: &Entry, run: &Run| {
-            let facts = reader.read_unsifted(entry, run)?;
-            Ok((route(run, &facts), chooser.row_of(&facts)))
+            let facts = reader.read_selected(entry, run, &placer.selection)?;
+            Ok((route(run, &facts), placer.row_of(&facts)))
         };
         each_run(store, rest, units, observer, place, |entry, placed| {
             if let Some((route, row)) = placed {

@@ -1,0 +1,61 @@
+//! A large pool has its candidates chosen from a sample. This places the other runs among them.
+
+use rustc_hash::FxHashMap;
+
+use super::{Space, rows_in};
+use crate::facts::Selection;
+use crate::{FactId, Facts, Literal};
+
+pub struct Placer {
+    /// The facts that [`Self::row_of`] needs.
+    pub selection: Selection,
+    /// The candidates about each fact.
+    askers: FxHashMap<FactId, Vec<(usize, Literal)>>,
+    /// That of a run without any fact.
+    blank: Row,
+}
+
+/// A bit for each candidate.
+#[derive(Clone)]
+pub struct Row(Vec<u64>);
+
+impl Row {
+    fn set(&mut self, candidate: usize, holds: bool) {
+        let (word, bit) = (&mut self.0[candidate / 64], candidate % 64);
+        *word = *word & !(1 << bit) | u64::from(holds) << bit;
+    }
+}
+
+impl Placer {
+    pub fn new(space: &Space) -> Self {
+        let literals = space.candidates.iter().map(|it| it.likeliest);
+        let (mut askers, nothing) = (FxHashMap::<_, Vec<_>>::default(), Facts::default());
+        let mut blank = Row(vec![0; space.candidates.len().div_ceil(64)]);
+        for (candidate, literal) in literals.clone().enumerate() {
+            askers.entry(literal.fact).or_default().push((candidate, literal));
+            blank.set(candidate, literal.holds(&nothing));
+        }
+        Self { selection: Selection::new(literals.map(|it| it.fact)), askers, blank }
+    }
+
+    pub fn row_of(&self, facts: &Facts) -> Row {
+        let mut row = self.blank.clone();
+        let claims = facts.holding().map(|fact| (fact, None));
+        for (fact, measure) in claims.chain(facts.measures().map(|it| (it.0, Some(it.1)))) {
+            for (candidate, literal) in self.askers.get(&fact).into_iter().flatten() {
+                let observed = literal.cut.is_none_or(|cut| cut.admits(measure));
+                row.set(*candidate, observed != literal.negated);
+            }
+        }
+        row
+    }
+}
+
+impl Space {
+    pub fn push(&mut self, row: &Row) {
+        let (index, bit) = (self.rows / 64, self.rows % 64);
+        self.bits.resize_with(index + 1, || vec![0; self.candidates.len()]);
+        rows_in(&row.0).for_each(|candidate| self.bits[index][candidate] |= 1 << bit);
+        self.rows += 1;
+    }
+}
