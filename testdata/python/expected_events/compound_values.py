@@ -50,4 +50,4 @@ y = x  #? global: list[list[list[+1]]]
 
 import re
 
-found = re.match(r"(\d+):", "09:30 PM")  #? global: Match{text="09:", groups=tuple["09"], unmatched=5}
+found = re.match("(09):", "09:30 PM")  #? global: Match{text="09:", groups=tuple["09"], unmatched=5, string="09:30 PM", re=Pattern{pattern="(09):"}}

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::{Allowed, Habit, Norms, key, tag, trouble_key};
-use crate::facts::Class;
+use crate::facts::{Class, Role};
 use crate::families::Weight;
 use crate::space::plausibility;
 use crate::{Cut, FactId, Family, FamilyId, Literal, Matrix};
@@ -133,6 +133,8 @@ impl<'m> Survey<'m> {
                 tally((fact, measure.class), runs, Allowed::Between(low, high)),
             );
         }
+        // New inputs are meant to be new, and their ids and dates drift.
+        tallies.retain(|_, it| it.first.1.role != Role::Input);
         tallies
     }
 

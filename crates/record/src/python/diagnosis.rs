@@ -65,7 +65,8 @@ pub fn why_nothing_was_traced(
             .to_owned()
     } else if loaded.is_empty() {
         "the command loaded no Python file that the recorder could see; it must start CPython 3.9 \
-         to 3.14, without -I, -E or -S, and keep PYTHONPATH"
+         to 3.14, without -I, -E or -S, and keep PYTHONPATH; record any other program with \
+         --black-box"
             .to_owned()
     } else if let Some(file) = traced {
         format!(

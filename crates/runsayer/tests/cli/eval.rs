@@ -46,3 +46,12 @@ fn a_store_with_few_labels_or_a_senseless_protocol_is_refused() {
     project.run("eval --budgets 10 --wrong-labels 9").exited(2).said("fewer --wrong-labels");
     project.run("eval --learner tree --stopping").exited(2).said("only rules");
 }
+
+#[test]
+fn the_whole_job_can_be_measured_from_no_label() {
+    let project = parcels::labelled(parcels::COUNT);
+    let scores = project.json("eval --from-nothing --budgets 2,30 --splits 6");
+    let starts = scores["splits"].as_array().unwrap().iter().map(|it| &it["budgets"][0]["state"]);
+    assert!(starts.clone().any(|state| state == "one-sided"), "{:?}", Vec::from_iter(starts));
+    assert!(scores["budgets"][1]["learner"]["mcc"].as_f64().unwrap() > 0.9, "{scores}");
+}

@@ -34,7 +34,9 @@ fn order(pool: &Pool, seed: u64) -> Vec<usize> {
         p_fail: posterior.as_ref().map(|it| it.p_fail()),
     };
     let open = pool.open();
-    let closed = (0..pool.entries.len()).filter(|row| open.binary_search(row).is_err());
+    let mut closed = Vec::from_iter(0..pool.entries.len());
+    closed.retain(|row| open.binary_search(row).is_err());
+    closed.sort_by_key(|&row| pool.entries[row].verdict() != Some(Verdict::Fail));
     lookout.order(&open, open.len()).into_iter().chain(closed).collect()
 }
 

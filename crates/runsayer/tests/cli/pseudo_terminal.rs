@@ -1,0 +1,62 @@
+//! The binary on a real pseudo-terminal.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::process::{Child, Command};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{Mode, OFlags, open};
+use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+
+const PROMPT: &str = "[q]uit > ";
+const PATIENCE: Timespec = Timespec { tv_sec: 60, tv_nsec: 0 };
+
+pub struct Seat {
+    terminal: File,
+    program: Child,
+    /// What was printed since the last key.
+    pub screen: String,
+}
+
+impl Seat {
+    /// Returns at the first prompt.
+    pub fn take(mut command: Command) -> Self {
+        let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+        let terminal = openpt(flags).unwrap();
+        grantpt(&terminal).and_then(|()| unlockpt(&terminal)).unwrap();
+        let name = ptsname(&terminal, Vec::new()).unwrap();
+        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+        let end = || open(name.as_c_str(), flags, Mode::empty()).unwrap();
+        let program = command.stdin(end()).stdout(end()).stderr(end()).spawn().unwrap();
+        drop(command);
+        let mut seat = Self { terminal: terminal.into(), program, screen: String::new() };
+        seat.press("");
+        seat
+    }
+
+    /// Returns what is printed up to the next prompt, or to the program's end.
+    pub fn press(&mut self, keys: &str) -> &str {
+        self.terminal.write_all(keys.as_bytes()).unwrap();
+        let (mut shown, mut buffer) = (Vec::new(), [0; 4096]);
+        while !shown.ends_with(PROMPT.as_bytes()) {
+            let ready = poll(&mut [PollFd::new(&self.terminal, PollFlags::IN)], Some(&PATIENCE));
+            assert_eq!(ready, Ok(1), "it hangs after:\n{}", String::from_utf8_lossy(&shown));
+            let Ok(length @ 1..) = self.terminal.read(&mut buffer) else { break };
+            shown.extend(&buffer[..length]);
+        }
+        self.screen = String::from_utf8(shown).unwrap().replace("\r\n", "\n");
+        &self.screen
+    }
+
+    /// The name of the run that is being asked about.
+    pub fn run(&self) -> String {
+        let (before, _) = self.screen.rsplit_once("\n  Input").expect(&self.screen);
+        before.lines().last().unwrap().to_owned()
+    }
+
+    /// Returns the exit code.
+    pub fn leave(mut self) -> Option<i32> {
+        drop(self.terminal);
+        self.program.wait().unwrap().code()
+    }
+}
