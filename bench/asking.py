@@ -53,7 +53,9 @@ class Judge(dict[str, str]):
     def __init__(self, subject: Subject, inputs: Path) -> None:
         super().__init__(subject.truth)
         self.buggy, self.inputs = subject.program, inputs
-        self.fixed = Program(self.buggy.script, self.buggy.library.with_name("fixed"), self.buggy.python)
+        self.fixed = Program(
+            self.buggy.script, self.buggy.library.with_name("fixed"), self.buggy.python
+        )
 
     def __missing__(self, run: str) -> str:
         is_same = self.buggy.run(self.inputs / run) == self.fixed.run(self.inputs / run)
@@ -73,8 +75,15 @@ def row(tool: Path, folder: Path, subject: Subject, runs: int, work: Path) -> li
             subprocess.run([sys.executable, "-B", "-c", GENERATE, *more], cwd=folder, check=True)
         recording = subject.program.recording("{}", "--inputs", inputs)
         recorded, _ = measure(store.command(*recording), subject.program.env())
-        cells = [f"{recorded:.1f} s", cost(store.command("triage")), cost(store.command("triage"), 3)]
-        cells += [cost(store.command("triage", "--method", "tokens")), scipy_linkage(store, runs, work)]
+        cells = [
+            f"{recorded:.1f} s",
+            cost(store.command("triage")),
+            cost(store.command("triage"), 3),
+        ]
+        cells += [
+            cost(store.command("triage", "--method", "tokens")),
+            scipy_linkage(store, runs, work),
+        ]
 
         reviewed = Store(tool, shutil.copytree(store.folder, Path(scratch, "reviewed")))
         pauses = sitting.pauses(reviewed, Judge(subject, inputs), ANSWERS)
@@ -96,9 +105,10 @@ def main() -> None:
         header,
         [row(args.runsayer, *it, runs, args.work) for it in subjects.items() for runs in args.runs],
         "Elapsed time and peak memory. The first command after a recording derives the facts, "
-        "whichever it is, and later ones read them from the store. SciPy's time is that of `pdist` "
-        "and average `linkage` alone, on the 256 commonest tokens. A key is the median of the first "
-        f"{ANSWERS} answers, until the next question shows. `next` and `learn` have {LABELS} labels.",
+        "whichever it is, and later ones read them from the store. SciPy's time is that of "
+        "`pdist` and average `linkage` alone, on the 256 commonest tokens. A key is the median of "
+        f"the first {ANSWERS} answers, until the next question shows. `next` and `learn` have "
+        f"{LABELS} labels.",
     )
 
 

@@ -66,7 +66,9 @@ def beside_sflkit(
         result = results[subject.name]
         mccs = [budget["learner"]["mcc"] for budget in result["budgets"]]
         try:
-            mccs += sflkit_oracle.mean_mccs(python, subject, BUDGETS, len(result["splits"]), limit_s)
+            mccs += sflkit_oracle.mean_mccs(
+                python, subject, BUDGETS, len(result["splits"]), limit_s
+            )
             both.append(mccs)
             excuse = []
         except SflkitError as error:

@@ -40,7 +40,9 @@ def looks(rows: list[dict[str, Any]], subject: Subject) -> float:
 
 
 def evaluate(store: Store, splits: int, *options: object) -> dict[str, float]:
-    result: dict[str, float] = store.ask("eval", "--splits", splits, *options)["budgets"][0]["learner"]
+    result: dict[str, float] = store.ask("eval", "--splits", splits, *options)["budgets"][0][
+        "learner"
+    ]
     return result
 
 
@@ -63,7 +65,9 @@ def with_all_labels(store: Store, splits: int) -> list[float]:
     return [1 - novelty["specificity"], novelty["recall"], len(sizes), largest]
 
 
-def measure(tool: Path, subject: Subject, draws: int, splits: int) -> tuple[list[Trial], list[float]]:
+def measure(
+    tool: Path, subject: Subject, draws: int, splits: int
+) -> tuple[list[Trial], list[float]]:
     """The first trial has all of the runs."""
     cli.progress(subject.name)
     passing, failing = subject.with_verdict("pass"), subject.with_verdict("fail")
@@ -114,12 +118,12 @@ def main() -> None:
     print_table(
         header,
         [row(*item) for item in table.items()],
-        "Looks are the runs looked at until the first failure, as a share of the number that random "
-        f"order is expected to take; at 2%, the mean of {args.draws} draws of the failures. The "
-        "paper's method has average linkage and 15% clusters. MCC is on the unseen half after "
-        f"{ANSWERS} answers from no label, asked or random, as the mean of {args.splits} splits; at "
-        "2%, of the first draw. Novelty is set to 5%, learns from the passing runs of one half and "
-        "judges the other half. Causes are the groups of `triage --failing` with every run "
+        "Looks are the runs looked at until the first failure, as a share of the number that "
+        f"random order is expected to take; at 2%, the mean of {args.draws} draws of the failures. "
+        "The paper's method has average linkage and 15% clusters. MCC is on the unseen half after "
+        f"{ANSWERS} answers from no label, asked or random, as the mean of {args.splits} splits; "
+        "at 2%, of the first draw. Novelty is set to 5%, learns from the passing runs of one half "
+        "and judges the other half. Causes are the groups of `triage --failing` with every run "
         "labelled, and the share of the failures in the largest.",
     )
     trials = [trials for trials, _ in results.values()]

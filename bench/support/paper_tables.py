@@ -65,6 +65,7 @@ def print_all(natural: list[Clusterings], thinned: list[Clusterings]) -> None:
     print_table(
         ["Clusters of up to", *(f"{rate} rate: {it}" for rate in rates for it in columns)],
         [[size, *up_to(natural, size), *up_to(thinned, size)] for size in SIZES],
-        "With average linkage and 15% clusters: a subject's runs in clusters of up to this size, the "
-        "share of those that fail, and the share of the subjects whose fault shows in one of them.",
+        "With average linkage and 15% clusters: a subject's runs in clusters of up to this size, "
+        "the share of those that fail, and the share of the subjects whose fault shows in one of "
+        "them.",
     )
