@@ -1,6 +1,6 @@
 //! An oracle's verdicts.
 
-use runsayer_trace::Verdict;
+use runsayer_trace::{Exit, Verdict};
 use runsayer_workflow::judge::Judged;
 use runsayer_workflow::oracle::{Model, Oracle, Ruling};
 use serde_json::{Value as Json, json};
@@ -9,7 +9,7 @@ use crate::{escape, explain, words};
 
 /// How many failing runs are listed, and how many unsure ones.
 const MOST_RUNS: usize = 10;
-pub(crate) const LIKE_THE_PASSING: &str = "it did no more that is new than passing runs do";
+pub(crate) const LIKE_THE_PASSING: &str = "it is no stranger than the passing runs";
 
 pub fn json(judged: &[Judged], oracle: &Oracle) -> Json {
     judged.iter().map(|run| row(run, oracle)).collect()
@@ -81,5 +81,9 @@ fn why(run: &Judged, oracle: &Oracle) -> String {
         0 => String::new(),
         others => format!(", and {}", words::count(others, "more condition")),
     };
-    format!("{}{}{more}", chief.sentence, place.unwrap_or_default())
+    // After a crash much else "never" happens, which alone would mislead.
+    let has_crashed = matches!(run.entry.exit, Exit::Code(1..) | Exit::Signal(_) | Exit::TimedOut);
+    let ending =
+        (has_crashed && chief.negated).then(|| format!("{}, and ", words::exit(run.entry.exit)));
+    format!("{}{}{}{more}", ending.unwrap_or_default(), chief.sentence, place.unwrap_or_default())
 }

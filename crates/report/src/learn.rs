@@ -55,7 +55,7 @@ pub fn text(learned: &Learned, out: Option<&Path>, tool: &str) -> String {
         }
         Check::Calibrated { flagged } => format!(
             "Learned what always held in {passing} passing runs.\nEach was also judged by habits \
-             learned without it, and {flagged} of them were flagged.\n"
+             learned without it, which flagged {flagged} of them.\n"
         ),
     };
     if let Check::CrossValidated(Some(score)) = check {

@@ -3,6 +3,7 @@
 use runsayer_workflow::next::{Reason, Suggestion};
 use serde_json::{Value as Json, json};
 
+use crate::show::{Bounds, SCREENFUL};
 use crate::{escape, show, words};
 
 pub fn json(suggestions: &[Suggestion]) -> Json {
@@ -24,8 +25,9 @@ pub fn text(suggestions: &[Suggestion], tool: &str) -> String {
     let [first, ..] = suggestions else {
         return format!("No run is left to label.\nNext: {tool} learn\n");
     };
-    let one =
-        |it: &Suggestion| format!("{}: {}\n{}", escape::line(&it.entry.name), why(it), exhibit(it));
+    let one = |it: &Suggestion| {
+        format!("{}: {}\n{}", escape::line(&it.entry.name), why(it), exhibit(it, &SCREENFUL))
+    };
     format!(
         "{}\nNext: {tool} label {} pass|fail|skip\n",
         suggestions.iter().map(one).collect::<Vec<_>>().join("\n"),
@@ -34,13 +36,13 @@ pub fn text(suggestions: &[Suggestion], tool: &str) -> String {
 }
 
 /// What a person needs to see, to say whether the run is right.
-pub(crate) fn exhibit(suggestion: &Suggestion) -> String {
+pub(crate) fn exhibit(suggestion: &Suggestion, bounds: &Bounds) -> String {
     let Suggestion { entry, input, behaviour, complaint, .. } = suggestion;
     let (output, title) = (behaviour.output(), format!("Output ({})", words::exit(entry.exit)));
     let complaint =
         complaint.as_ref().map(|it| format!("  Last on stderr\n    {}\n", escape::line(it)));
-    show::glimpse("Input", input, input.len() as u64)
-        + &show::glimpse(&title, &output.start, output.length)
+    show::glimpse("Input", input, input.len() as u64, bounds)
+        + &show::glimpse(&title, &output.start, output.length, bounds)
         + &complaint.unwrap_or_default()
 }
 

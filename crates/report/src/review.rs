@@ -7,14 +7,17 @@ use runsayer_workflow::review::Turn;
 use runsayer_workflow::status::State;
 use serde_json::{Value as Json, json};
 
+use crate::show::Bounds;
 use crate::{escape, explain, judge, next, status, words};
 
 pub const KEYS: &str = "[p]ass [f]ail [s]kip [u]ndo [d]etails [q]uit";
 pub const LAST_KEYS: &str = "No run is left to label. [u]ndo [q]uit";
 const LONGEST_RULE: usize = 300;
+/// Of the screen, for all but the input and the output.
+const ROWS_AROUND: usize = 14;
 
 /// The status, and then the run. Nothing in it says what the oracle expects of that run.
-pub fn turn(turn: &Turn) -> String {
+pub fn turn(turn: &Turn, (rows, columns): (usize, usize)) -> String {
     let Turn { question, runs, failing, passing, assessment, rule } = turn;
     let advice = match assessment.state {
         State::OneSided if *failing == 0 => "looking for a first failure",
@@ -30,7 +33,11 @@ pub fn turn(turn: &Turn) -> String {
     }
     text.extend(assessment.doubted.first().map(status::doubt_text));
     if let Some(question) = question {
-        text += &format!("\n{}\n{}", escape::line(&question.entry.name), next::exhibit(question));
+        let lines = (rows.saturating_sub(ROWS_AROUND) / 2).clamp(4, 40);
+        let bounds = Bounds { lines, width: columns.max(24) - 4, calls: 0, elsewhere: "the key d" };
+        let (name, exhibit) =
+            (escape::line(&question.entry.name), next::exhibit(question, &bounds));
+        text += &format!("\n{name}\n{exhibit}");
     }
     text
 }

@@ -92,7 +92,7 @@ fn group_text(triage: &Triage, index: usize, members: &[&Entry], aim: Aim) -> St
     notes.extend((!labels.is_empty()).then(|| format!("labels: {labels}")));
     let related = group.related.iter().take(MOST_RELATED).map(|it| (it + 1).to_string());
     let related = related.collect::<Vec<_>>().join(", ");
-    notes.extend((!related.is_empty()).then(|| format!("overlaps group {related}")));
+    notes.extend((!related.is_empty()).then(|| format!("overlaps: {related}")));
     format!(
         "\nGroup {}, {}{small}: {}\n  {}\n",
         index + 1,

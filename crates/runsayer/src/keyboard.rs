@@ -16,28 +16,62 @@ pub struct Keyboard<'k> {
     term: Term,
     /// Set by a signal that comes between two keys.
     stop: &'k AtomicBool,
+    /// Someone who types all of "pass" must not skip two runs.
+    rest_of_word: &'static str,
 }
 
 impl<'k> Keyboard<'k> {
     /// None unless a person can both see the questions and answer them.
     pub fn open(terminal: &'k Terminal) -> Option<Self> {
-        (io::stdin().is_terminal() && io::stderr().is_terminal())
-            .then(|| Self { term: Term::stderr(), stop: terminal.stop() })
+        (io::stdin().is_terminal() && io::stderr().is_terminal()).then(|| Self {
+            term: Term::stderr(),
+            stop: terminal.stop(),
+            rest_of_word: "",
+        })
     }
 
-    /// Waits for one of `keys`, in either case. None for Ctrl-C, Ctrl-D or a terminal that is gone.
-    pub fn ask(&self, prompt: &str, keys: &str) -> Option<char> {
+    /// Rows and columns.
+    pub fn size(&self) -> (usize, usize) {
+        let (rows, columns) = self.term.size();
+        (rows.into(), columns.into())
+    }
+
+    /// Waits for the first letter of one of `words`, in either case. None for Ctrl-C, Ctrl-D or a
+    /// terminal that is gone.
+    pub fn ask(&mut self, prompt: &str, words: &[&'static str]) -> Option<char> {
         self.term.write_str(&format!("{prompt} > ")).ok()?;
-        while !self.stop.swap(false, Ordering::Relaxed) {
-            match self.term.read_key_raw() {
-                Ok(Key::Char(key)) if keys.contains(key.to_ascii_lowercase()) => {
-                    return Some(key.to_ascii_lowercase());
-                }
-                Ok(Key::CtrlC | Key::Char(END_OF_INPUT)) | Err(_) => break,
-                Ok(_) => {}
+        while let Some(letter) = self.letter() {
+            let rest = std::mem::take(&mut self.rest_of_word).strip_prefix(letter);
+            self.rest_of_word = rest.unwrap_or_default();
+            if let (None, Some(rest)) = (rest, words.iter().find_map(|it| it.strip_prefix(letter)))
+            {
+                self.rest_of_word = rest;
+                return Some(letter);
             }
         }
         self.stop.store(false, Ordering::Relaxed);
+        None
+    }
+
+    /// The next one that was typed as such: a function key sends letters too.
+    fn letter(&self) -> Option<char> {
+        let is_final = |last: char| ('@'..='~').contains(&last);
+        let mut is_in_sequence = false;
+        while !self.stop.load(Ordering::Relaxed) {
+            match self.term.read_key_raw().ok()? {
+                Key::CtrlC | Key::Char(END_OF_INPUT) => break,
+                Key::Char(key) if is_in_sequence => is_in_sequence = !is_final(key),
+                Key::Char(key) => return Some(key.to_ascii_lowercase()),
+                Key::UnknownEscSeq(start) => {
+                    is_in_sequence = match start[..] {
+                        ['O'] | ['['] => true,
+                        ['[', .., last] => !is_final(last),
+                        _ => false,
+                    };
+                }
+                _ => {}
+            }
+        }
         None
     }
 

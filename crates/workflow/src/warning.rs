@@ -30,6 +30,11 @@ pub enum Warning {
          change it with `runsayer label RUN pass|fail`"
     )]
     LabelsOverruled { runs: Names },
+    #[error(
+        "these took the place of runs with other inputs: {runs}; to keep both, import each file \
+         again with ids that differ, or into a --store of its own"
+    )]
+    RunsReplaced { runs: Names },
     #[error("no label for {runs}: {cause}")]
     NotLabelled { runs: Names, cause: String },
     #[error("every run was labelled as failing; {hint}")]
@@ -70,6 +75,7 @@ impl Warning {
             Self::EveryRunCrashed { .. } => "every-run-crashed",
             Self::StaleLabels { .. } => "stale-labels",
             Self::LabelsOverruled { .. } => "labels-overruled",
+            Self::RunsReplaced { .. } => "runs-replaced",
             Self::NotLabelled { .. } => "not-labelled",
             Self::EveryRunFails { .. } => "every-run-fails",
             Self::DamagedRun { .. } => "damaged-run",

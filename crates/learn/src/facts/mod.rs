@@ -77,6 +77,13 @@ impl Facts {
         self.holding.shift_insert(0, fact.id(), Class::of_run(Role::Course));
     }
 
+    /// Less those about the output.
+    pub fn without_output(mut self) -> Self {
+        self.holding.retain(|_, class| class.role != Role::Output);
+        self.measures.retain(|_, (_, class)| class.role != Role::Output);
+        self
+    }
+
     /// Those that the tree may ask about: its own vocabulary, and the user's facts.
     pub fn for_tree(&self, user_facts: &[FactId]) -> Self {
         let families = Family::all().iter().filter(|family| family.in_tree);

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Allowed, Habit, Norms, key, tag, trouble_key};
 use crate::facts::{Class, Role};
 use crate::families::Weight;
 use crate::space::plausibility;
-use crate::{Cut, FactId, Family, FamilyId, Literal, Matrix};
+use crate::{Cut, FactId, Family, FamilyId, Literal, Matrix, PredicateId};
 
 const FOLDS: usize = 10;
 /// What fewer runs did is no habit.
@@ -62,14 +62,22 @@ impl Norms {
     pub fn examples(matrix: &Matrix, rows: &[usize]) -> Vec<(Literal, usize)> {
         let mut tallies = Survey::new(matrix).tallies(rows);
         tallies.retain(|_, it| it.is_constant && it.runs.0 >= FEWEST_RUNS);
+        // A variable that has no range is a constant, and says nothing.
+        let has_range =
+            |it: &&Tally| matches!(it.allowed, Allowed::Between(low, high) if low < high);
+        let varying: FxHashSet<_> =
+            tallies.values().filter(has_range).map(|it| it.first.1.site).collect();
+        tallies.retain(|_, it| varying.contains(&it.first.1.site));
         let merit = |it: &Tally| f64::from(it.runs.0) * plausibility(it.first.1);
         let mut tallies: Vec<_> = tallies.into_values().collect();
         tallies.sort_by(|a, b| merit(b).total_cmp(&merit(a)).then(a.first.0.cmp(&b.first.0)));
         let example = |&Tally { first: (fact, _), runs: (_, row), ref allowed, .. }| match *allowed
         {
             Allowed::Facts(_) => Some((Literal::of(fact, true), row)),
-            Allowed::Between(low, high) => (low < high && high.is_finite())
-                .then_some((Literal { fact, cut: Some(Cut::Above(high)), negated: true }, row)),
+            Allowed::Between(low, high) => {
+                (low < high && high.is_finite() && fact.predicate == PredicateId::of(&"max"))
+                    .then_some((Literal { fact, cut: Some(Cut::Above(high)), negated: true }, row))
+            }
         };
         let of_family = |name: &&str| {
             let id = FamilyId::of(name);

@@ -8,8 +8,8 @@ use runsayer_trace::{Outcome, SiteKind};
 use runsayer_workflow::runs::Details;
 
 pub use json::json;
-pub(crate) use text::glimpse;
 pub use text::text;
+pub(crate) use text::{Bounds, SCREENFUL, glimpse};
 
 /// How many calls the run made, in the sample or not.
 fn calls_made(details: &Details) -> u64 {

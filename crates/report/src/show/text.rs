@@ -10,17 +10,24 @@ use super::tree;
 use crate::{escape, words};
 
 /// How much of each part is shown.
-pub(super) struct Bounds {
+pub(crate) struct Bounds {
     pub lines: usize,
     pub width: usize,
     pub calls: usize,
+    /// What shows the rest.
+    pub elsewhere: &'static str,
 }
 
-const SCREENFUL: Bounds = Bounds { lines: 12, width: 160, calls: 40 };
+pub(crate) const SCREENFUL: Bounds =
+    Bounds { lines: 12, width: 160, calls: 40, elsewhere: "`show --all`" };
 
 /// An input or output under a title. `length` is that of the whole, of which `start` was kept.
-pub(crate) fn glimpse(title: &str, start: &[u8], length: u64) -> String {
-    let lines = excerpt(start, length, &SCREENFUL);
+pub(crate) fn glimpse(title: &str, start: &[u8], length: u64, bounds: &Bounds) -> String {
+    if length > 0 && start.trim_ascii().is_empty() {
+        let spaces = escape::clipped(&start.escape_ascii().to_string(), bounds.width);
+        return format!("  {title}: only white space, \"{spaces}\"\n");
+    }
+    let lines = excerpt(start, length, bounds);
     let lines = lines.iter().map(|line| format!("    {line}").trim_end().to_owned() + "\n");
     let none = if length == 0 { ": none" } else { "" };
     format!("  {title}{none}\n{}", lines.collect::<String>())
@@ -30,7 +37,7 @@ pub(crate) fn glimpse(title: &str, start: &[u8], length: u64) -> String {
 pub fn text(details: &Details, all: bool) -> String {
     let Details { entry, run, units, history } = details;
     let bounds = match all {
-        true => Bounds { lines: usize::MAX, width: usize::MAX / 2, calls: usize::MAX },
+        true => Bounds { lines: usize::MAX, width: usize::MAX / 2, calls: usize::MAX, ..SCREENFUL },
         false => SCREENFUL,
     };
     let incomplete = if run.complete { "" } else { ", incomplete" };
@@ -78,7 +85,7 @@ fn excerpt(start: &[u8], length: u64, bounds: &Bounds) -> Vec<String> {
     let clipped = |line: &String| escape::clipped(&line.replace('\t', "    "), width);
     let mut lines: Vec<_> = lines.iter().map(clipped).collect();
     if lines.iter().any(|line| line.ends_with('…') && line.chars().count() == width) {
-        lines.push("… `show --all` has the whole of each line".to_owned());
+        lines.push(format!("… {} has the whole of each line", bounds.elsewhere));
     }
     if (start.len() as u64) < length {
         lines.push(format!("… only the first {} of {length} bytes were kept", start.len()));
@@ -93,7 +100,7 @@ fn abridged<T: ToString>(lines: Vec<T>, bounds: &Bounds) -> Vec<String> {
         return owned(&lines);
     }
     let (head, tail) = (bounds.lines - bounds.lines / 3, bounds.lines / 3);
-    let gap = format!("… {} more lines; `show --all` has them", lines.len() - bounds.lines);
+    let gap = format!("… {} more lines; {} has them", lines.len() - bounds.lines, bounds.elsewhere);
     [owned(&lines[..head]), vec![gap], owned(&lines[lines.len() - tail..])].concat()
 }
 

@@ -1,9 +1,9 @@
 //! `runsayer review`.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use runsayer_report::{self as reports, review as report};
 use runsayer_store::{Mark, Store};
 use runsayer_workflow::learn::{Learner, learn};
@@ -38,14 +38,20 @@ impl Review {
     pub fn run(self, context: &Context) -> Result<Status> {
         let (hints, store) = (self.learning.hints(context)?, context.open_store()?);
         let (tool, seed, out) = (&context.tool, self.learning.seed, self.out.as_deref());
+        if let Some(folder) =
+            out.and_then(Path::parent).filter(|it| !Path::new(".").join(it).is_dir())
+        {
+            bail!("there is no folder {}; make it, or give another --out", folder.display());
+        }
         let keyboard = Keyboard::open(&context.terminal);
-        let Some(keyboard) = keyboard.filter(|_| context.json || io::stdout().is_terminal()) else {
+        let Some(mut keyboard) = keyboard.filter(|_| context.json || io::stdout().is_terminal())
+        else {
             return context
                 .print(|| report::without_terminal(tool), || report::without_terminal_json(tool));
         };
         let mut sitting = Sitting::open(&store, &hints, seed, self.by, &context.terminal)?;
         context.terminal.clear_progress();
-        let last = converse(&mut sitting, &keyboard, &store)?;
+        let last = converse(&mut sitting, &mut keyboard, &store)?;
 
         let answers = sitting.answers();
         if last.failing == 0 || last.passing == 0 {
@@ -65,13 +71,13 @@ impl Review {
 }
 
 /// Gives the last turn. Stdout is for the result, so all of this goes to stderr.
-fn converse(sitting: &mut Sitting, keyboard: &Keyboard, store: &Store) -> Result<Turn> {
+fn converse(sitting: &mut Sitting, keyboard: &mut Keyboard, store: &Store) -> Result<Turn> {
     loop {
         let turn = sitting.turn()?;
-        terminal::say(&report::turn(&turn));
+        terminal::say(&report::turn(&turn, keyboard.size()));
         let (prompt, keys) = match turn.question {
-            Some(_) => (report::KEYS, "pfsudq"),
-            None => (report::LAST_KEYS, "uq"),
+            Some(_) => (report::KEYS, &["pass", "fail", "skip", "undo", "details", "quit"][..]),
+            None => (report::LAST_KEYS, &["undo", "quit"][..]),
         };
         let reply = loop {
             let mark = match (keyboard.ask(prompt, keys), &turn.question) {

@@ -1,5 +1,6 @@
 //! `runsayer triage`.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
@@ -28,7 +29,7 @@ pub struct Triage {
     like: Option<String>,
     /// How many runs --like lists [default: 10]
     #[arg(long, value_name = "N", requires = "like")]
-    count: Option<usize>,
+    count: Option<NonZeroUsize>,
     /// Split the runs that fail, by their label or else the oracle, into likely distinct bugs
     #[arg(long, conflicts_with = "method")]
     failing: bool,
@@ -68,7 +69,8 @@ impl Triage {
         let (hints, store) = (self.learning.hints(context)?, context.open_store()?);
         let (seed, terminal) = (self.learning.seed, &context.terminal);
         if let Some(name) = &self.like {
-            let count = self.count.unwrap_or(if self.all { usize::MAX } else { 10 });
+            let count =
+                self.count.map_or(if self.all { usize::MAX } else { 10 }, NonZeroUsize::get);
             let runs = triage::like(&store, name, count, &hints, terminal)?;
             return context.print(|| report::like_text(&runs, name), || report::like_json(&runs));
         }

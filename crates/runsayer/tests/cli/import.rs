@@ -34,9 +34,24 @@ fn the_input_is_every_spare_field_but_never_the_answer() {
 }
 
 #[test]
+fn an_exit_status_that_only_some_rows_have_is_no_input() {
+    let rows = "{\"a\": 1, \"output\": 2}\n{\"a\": 2, \"output\": null, \"exit\": 1.0}\n";
+    assert_eq!(imported("a.jsonl", rows, "", "2"), json!([r#"{"a":2}"#, "null", 1]));
+}
+
+#[test]
+fn rows_that_take_the_names_of_other_inputs_are_warned_of() {
+    let project = Project::empty();
+    project.write("a.csv", "input,output\n1,2\n3,4\n");
+    project.write("b.csv", "input,output\n1,2\n5,6\n");
+    assert_eq!(project.ok("import a.csv").stderr, "");
+    project.ok("import b.csv").said("warning[runs-replaced]").said("inputs: 2;");
+}
+
+#[test]
 fn a_bad_row_is_named_and_nothing_is_stored() {
     for (content, complaint) in [
-        ("{\"a\": 1, \"b\": 2}\n", "line 1: there is no field \"output\"; give --output one of"),
+        ("{\"a\": 1, \"b\": 2}\n", "there is no field \"output\"; give --output one of"),
         ("{\"output\": 2}\n", "no field is left to be the input"),
         ("{\"input\": 1, \"output\": 2}\n{\"input\": 1}\n", "line 2: it has no field \"output\""),
         ("{\"input\": 1, \"output\": 2, \"exit\": \"ok\"}\n", "make it a whole number"),

@@ -86,3 +86,30 @@ fn a_path_that_no_passing_run_took_is_flagged_and_eval_agrees() {
     let scores = project.json("eval --learner novelty --ask random --budgets 50");
     assert!(scores["budgets"][0]["learner"]["recall"].as_f64().unwrap() > 0.6, "{scores}");
 }
+
+#[test]
+fn a_silent_suite_does_not_make_every_program_that_prints_novel() {
+    let project = Project::empty();
+    project.write("shift.py", SHIFT);
+    let test = |at: usize| {
+        format!(
+            "    def test_{at}(self):\n        assert worked({}, {}) > 0\n",
+            300 + at,
+            400 + at * 9
+        )
+    };
+    let tests: String = (0..30).map(test).collect();
+    project.write(
+        "test_shift.py",
+        format!("import unittest\nfrom shift import worked\nclass T(unittest.TestCase):\n{tests}"),
+    );
+    project.ok("record -- python3 -m unittest").printed("learn --learner novelty");
+    project.ok("learn --learner novelty");
+    project.write("new.csv", "id,start,end\nday,310,490\nnight,650,120\n");
+    let judged = project.run("judge --json --inputs new.csv --id id --call shift:worked").json();
+    assert_eq!(
+        (&judged[0]["verdict"], &judged[1]["verdict"]),
+        (&"pass".into(), &"fail".into()),
+        "{judged}"
+    );
+}

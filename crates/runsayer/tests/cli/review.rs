@@ -35,10 +35,11 @@ fn undo_withdraws_answers_one_by_one_and_asks_again() {
     let mut seat = Seat::take(project.command("review"));
     assert!(seat.press("u").contains("nothing to undo"));
     let first = seat.run();
-    // An arrow and a stray letter are no answers.
-    seat.press("\x1b[DxS");
+    // An arrow, F1, Ctrl-End and a stray letter are no answers.
+    assert!(seat.press("\x1b[D\x1bOP\x1b[1;5FxS").contains("skip\n"), "{}", seat.screen);
     let second = seat.run();
-    seat.press("p");
+    // A whole word is one answer.
+    seat.press("pass\n");
     assert!(seat.press("f").contains("No run is left"));
     seat.press("u");
     seat.press("u");

@@ -21,13 +21,14 @@ pub struct Fields {
 
 #[derive(Debug)]
 pub struct Layout {
-    /// As the first row spells them.
+    /// As the file spells them.
     pub fields: Fields,
     pub left_out: Vec<String>,
-    /// No field is the input by name, so the input is an object of all the others, in every row.
+    /// No field is the input by name, so the input is an object of all the others.
     input_is_the_rest: bool,
 }
 
+const MOST_FIELDS: usize = 1000;
 /// A learner that saw the answer among its inputs would seem perfect.
 const ANSWERS: [&str; 3] = ["verdict", "label", "expected"];
 
@@ -36,24 +37,17 @@ fn is_called(name: &str, wanted: &str) -> bool {
 }
 
 impl Layout {
-    /// The first row decides.
     pub(super) fn find(rows: &Rows, file: &Path, given: &Fields) -> Result<Self, Error> {
-        let Some((line, first)) = rows.cases()?.next().transpose()? else {
-            return Err(Error::in_file(file, "it holds no rows; add some, or name another file"));
-        };
-        let names: Vec<_> = object(&first)
-            .map_err(|problem| Error::at_line(file, line, problem))?
-            .into_iter()
-            .map(|(name, _)| name)
-            .collect();
+        let names = field_names(rows, file)?;
+        let some = &names[..names.len().min(30)];
         let spelled = |wanted: &str| {
             let exact = names.iter().find(|name| *name == wanted);
             exact.or(names.iter().find(|name| is_called(name, wanted))).cloned()
         };
         let required = |wanted: &String, flag: &str| {
             spelled(wanted).ok_or_else(|| {
-                let problem = format!("there is no field {wanted:?}; give {flag} one of {names:?}");
-                Error::at_line(file, line, problem)
+                let problem = format!("there is no field {wanted:?}; give {flag} one of {some:?}");
+                Error::in_file(file, problem)
             })
         };
         let all = |wanted: &[String], flag| -> Result<Vec<_>, Error> {
@@ -79,22 +73,16 @@ impl Layout {
             fields.input.extend(usual(&["input"]));
         }
         let input_is_the_rest = fields.input.is_empty();
-        let mut layout = Self { fields, left_out: Vec::new(), input_is_the_rest };
-        if input_is_the_rest {
-            layout.fields.input = names.iter().filter(|it| layout.is_input(it)).cloned().collect();
+        let spare = names.iter().filter(|name| !fields.has(name)).cloned();
+        let is_input =
+            |name: &String| input_is_the_rest && !ANSWERS.iter().any(|it| is_called(name, it));
+        let (rest, left_out): (Vec<_>, _) = spare.partition(is_input);
+        fields.input.extend(rest);
+        if fields.input.is_empty() {
+            let problem = format!("no field is left to be the input; give --input one of {some:?}");
+            return Err(Error::in_file(file, problem));
         }
-        if layout.fields.input.is_empty() {
-            let problem =
-                format!("no field is left to be the input; give --input one of {names:?}");
-            return Err(Error::at_line(file, line, problem));
-        }
-        layout.left_out = names.into_iter().filter(|name| !layout.fields.has(name)).collect();
-        Ok(layout)
-    }
-
-    fn is_input(&self, name: &str) -> bool {
-        let is_spare = !self.fields.has(name) && !ANSWERS.iter().any(|it| is_called(name, it));
-        self.fields.input.iter().any(|it| it == name) || self.input_is_the_rest && is_spare
+        Ok(Self { fields, left_out, input_is_the_rest })
     }
 
     /// Reads every row, and gives the line of each run's name.
@@ -146,15 +134,15 @@ impl Layout {
         };
         let input = match input.as_slice() {
             [only] if !self.input_is_the_rest => text(only)?,
-            _ => together(&|name| self.is_input(name))?,
+            _ => together(&|name| input.iter().any(|it| it == name))?,
         };
         let output = match output.as_slice() {
             [only] => text(only)?,
             _ => together(&|name| output.iter().any(|it| it == name))?,
         };
-        let exit = match exit.as_ref().map(text).transpose()?.as_deref().map(str::trim) {
+        let exit = match exit.as_ref().and_then(|it| text(it).ok()).as_deref().map(str::trim) {
             None | Some("" | "null") => 0,
-            Some(status) => status.parse().map_err(|_| {
+            Some(status) => status.trim_end_matches(".0").parse().map_err(|_| {
                 format!("the exit status is {status:?}; make it a whole number, and 0 for success")
             })?,
         };
@@ -175,6 +163,25 @@ impl Fields {
         let Self { id, input, output, exit } = self;
         id.iter().chain(input).chain(output).chain(exit).any(|field| field == name)
     }
+}
+
+/// Those of any row, in the order in which they first come.
+fn field_names(rows: &Rows, file: &Path) -> Result<Vec<String>, Error> {
+    let mut names = Map::new();
+    for case in rows.cases()? {
+        let (line, case) = case?;
+        let object = object(&case).map_err(|problem| Error::at_line(file, line, problem))?;
+        names.extend(object.into_iter().map(|(name, _)| (name, Json::Null)));
+        if names.len() > MOST_FIELDS {
+            let problem =
+                format!("there are more than {MOST_FIELDS} fields; put the input's in one");
+            return Err(Error::at_line(file, line, problem));
+        }
+    }
+    if names.is_empty() {
+        return Err(Error::in_file(file, "it holds no rows; add some, or name another file"));
+    }
+    Ok(names.into_iter().map(|(name, _)| name).collect())
 }
 
 /// A row's fields in their own order.

@@ -10,7 +10,7 @@ use runsayer_store::{Entry, InputSource, Recording, Store};
 use runsayer_trace::{Capture, Comparison};
 
 use crate::inputs::Rows;
-use crate::{Error, Observer, runs};
+use crate::{Error, Names, Observer, Warning, runs};
 pub use layout::{Fields, Layout};
 
 /// What a user asked `import` for.
@@ -38,7 +38,10 @@ pub fn import(
 ) -> Result<Imported, Error> {
     Comparison::new(&request.scrub, request.tolerance)?;
     if !file.metadata().map_err(Error::reading(file))?.is_file() {
-        return Err(Error::in_file(file, "it is read twice, so give a CSV or JSON Lines file"));
+        return Err(Error::in_file(
+            file,
+            "it is a folder or a stream; give a CSV or JSON Lines file",
+        ));
     }
     let rows = Rows::open(file, None, observer)?;
     let layout = Layout::find(&rows, file, &request.fields)?;
@@ -54,6 +57,7 @@ pub fn import(
         tolerance: request.tolerance,
         ..Recording::default()
     })?;
+    let before = store.entries()?;
     observer.start("importing", Some(names.len()));
     for (done, run) in layout.runs(&rows, file)?.enumerate() {
         if observer.stop().load(Ordering::Relaxed) {
@@ -64,6 +68,12 @@ pub fn import(
     }
     let mut runs = store.entries()?;
     runs.retain(|entry| names.contains_key(&entry.name));
-    runs::warn_of_stale_labels(&runs, observer);
+    let had_other_input =
+        |run: &&Entry| runs::named(&before, &run.name).is_some_and(|it| it.input != run.input);
+    let replaced: Vec<_> = runs.iter().filter(had_other_input).map(|it| it.name.clone()).collect();
+    match replaced.is_empty() {
+        true => runs::warn_of_stale_labels(&runs, observer),
+        false => observer.warn(&Warning::RunsReplaced { runs: Names(replaced) }),
+    }
     Ok(Imported { runs, layout })
 }

@@ -1,5 +1,6 @@
 //! Learning an oracle from a store's labelled runs.
 
+mod examples;
 mod novelty;
 mod rules;
 mod suspects;

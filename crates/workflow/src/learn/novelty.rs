@@ -1,15 +1,14 @@
 //! Learning what always held, from passing runs alone.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use runsayer_learn::{Family, Matrix, Norms, describe};
+use runsayer_learn::{Facts, Family, Matrix, Norms};
 use runsayer_oracle::{Model, NoveltyModel, Oracle};
 use runsayer_store::{Entry, Store};
-use runsayer_trace::{Run, Verdict};
+use runsayer_trace::{Exit, Verdict};
 
+use super::examples::Examples;
 use super::{Check, Learned, unusable};
-use crate::each_run::each_run;
 use crate::hints::FactReader;
 use crate::pool::{comparable, shuffle_by_name};
 use crate::{Error, Hints, Observer, Warning};
@@ -30,19 +29,14 @@ pub(super) fn learn(
     entries.retain(|entry| entry.verdict() == Some(Verdict::Pass));
     shuffle_by_name(&mut entries);
     entries.truncate(MOST_RUNS);
-    let (code, mut matrix, mut rows) = (&reader.code, Matrix::default(), Vec::new());
-    let mut units = BTreeSet::new();
-    let read =
-        |entry: &Entry, run: &Run| Ok((reader.read(entry, run, Family::all())?, run.trace.units()));
-    observer.start("learning", Some(entries.len()));
-    each_run(store, &entries, code.units(), observer, read, |entry, read| {
-        if let Some((facts, its_units)) = read {
-            matrix.push(&facts);
-            rows.push(entry);
-            units.extend(its_units);
-        }
-    })?;
-    let passing = rows.len();
+    let mut matrix = Matrix::default();
+    let take = |entry: &Entry, facts: Facts| match entry.exit {
+        // What a test prints says nothing of what the program should.
+        Exit::Test(_) => matrix.push(&facts.without_output()),
+        _ => matrix.push(&facts),
+    };
+    let read = Examples::read(store, &entries, &reader, Family::all(), observer, take)?;
+    let passing = read.rows.len();
     if passing < FEWEST_RUNS {
         return Err(Error::usage(format!(
             "novelty needs {FEWEST_RUNS} runs that are labelled as passing, and there are \
@@ -56,16 +50,8 @@ pub(super) fn learn(
         || Norms::learn(&matrix, &all, false_alarms),
         || Norms::examples(&matrix, &all),
     );
-    let mut by_witness = BTreeMap::<_, Vec<_>>::new();
-    examples.iter().for_each(|(it, row)| by_witness.entry(*row).or_default().push(it.fact));
-    let mut descriptions = Vec::new();
-    for (row, wanted) in by_witness {
-        descriptions.extend(describe(
-            &store.packed(rows[row])?.unpack(code.units())?,
-            code,
-            &wanted,
-        ));
-    }
+    let facts = examples.iter().map(|&(literal, row)| (literal.fact, row));
+    let descriptions = read.put_in_words(facts, store, &reader)?;
     let model = Model::Novelty(NoveltyModel {
         norms,
         runs: passing as u32,
@@ -73,8 +59,7 @@ pub(super) fn learn(
         examples: examples.into_iter().map(|it| it.0).collect(),
         ignored: Arc::new(hints.veto()),
     });
-    let files = units.into_iter().map(|id| code.units().unit(id).path.clone()).collect();
-    let oracle = Oracle::new(model, descriptions, capture, files).map_err(unusable)?;
+    let oracle = Oracle::new(model, descriptions, capture, read.files).map_err(unusable)?;
     let weakness = (false_alarms * ((passing + 1) as f64) < 1.0).then(|| Warning::PoorOracle {
         cause: format!(
             "{passing} passing runs cannot hold false alarms below 1 in {}; record more",
