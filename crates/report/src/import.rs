@@ -1,5 +1,6 @@
 //! What `import` made of a file.
 
+use runsayer_store::Entry;
 use runsayer_workflow::import::{Fields, Imported};
 use serde_json::{Value as Json, json};
 
@@ -29,4 +30,13 @@ pub fn text(imported: &Imported, tool: &str) -> String {
         text += &format!("  {role}: {}\n", escape::clipped(&fields.join(", "), 200));
     }
     text + &format!("\nNext: {tool} review\n")
+}
+
+pub fn traces_json(entries: &[Entry]) -> Json {
+    json!({"imported": entries.len(), "runs": runs::json(entries)})
+}
+
+pub fn traces_text(entries: &[Entry], tool: &str) -> String {
+    let count = words::count(entries.len(), "trace");
+    format!("Imported {count}: {}.\n\nNext: {tool} status\n", runs::label_tally(entries))
 }

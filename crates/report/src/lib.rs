@@ -7,6 +7,7 @@ pub mod demo;
 pub mod escape;
 pub mod eval;
 pub mod explain;
+pub mod export;
 pub mod import;
 pub mod judge;
 pub mod label;

@@ -10,6 +10,7 @@ mod digest;
 mod run;
 mod site;
 mod summary;
+pub mod text;
 mod trace;
 mod unit;
 mod value;

@@ -81,6 +81,10 @@ impl Units {
         self.0.get(&id)
     }
 
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Arc<Unit>> {
         self.0.values()
     }

@@ -6,6 +6,7 @@ mod each_run;
 mod error;
 pub mod eval;
 pub mod explain;
+pub mod export;
 mod hints;
 pub mod import;
 mod inputs;

@@ -35,6 +35,8 @@ pub enum Warning {
          again with ids that differ, or into a --store of its own"
     )]
     RunsReplaced { runs: Names },
+    #[error("only a sample of the calls was kept: {runs}; record with --exact to keep all")]
+    CallsSampled { runs: Names },
     #[error("no label for {runs}: {cause}")]
     NotLabelled { runs: Names, cause: String },
     #[error("every run was labelled as failing; {hint}")]
@@ -76,6 +78,7 @@ impl Warning {
             Self::StaleLabels { .. } => "stale-labels",
             Self::LabelsOverruled { .. } => "labels-overruled",
             Self::RunsReplaced { .. } => "runs-replaced",
+            Self::CallsSampled { .. } => "calls-sampled",
             Self::NotLabelled { .. } => "not-labelled",
             Self::EveryRunFails { .. } => "every-run-fails",
             Self::DamagedRun { .. } => "damaged-run",

@@ -4,21 +4,27 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use runsayer_report::import as report;
-use runsayer_workflow::import::{Fields, Request, import};
+use runsayer_workflow::import::{Fields, Request, import, import_traces};
 
 use crate::{Context, Status};
 
-/// Make runs of inputs and outputs that were collected elsewhere
+/// Make runs of inputs and outputs, or of traces, that were collected elsewhere
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   runsayer import pairs.jsonl
   runsayer import orders.csv --id order --input country,weight --output price
+  runsayer import --format trace-text traces
 
-Such runs have no trace, like those of `record --black-box`.")]
+The runs of rows have no trace, like those of `record --black-box`.")]
 pub struct Import {
-    /// A CSV or JSON Lines file with one run in each row
+    /// A CSV or JSON Lines file with one run in each row; or a text trace, or a folder of them
+    #[arg(value_name = "PATH")]
     file: PathBuf,
+    /// What PATH holds, if not rows
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    #[arg(conflicts_with_all = ["input", "output", "exit", "id", "scrub", "tolerance"])]
+    format: Option<Format>,
     /// The fields of the input [default: `input`, or else all that have no other use]
     #[arg(long, value_name = "FIELD,…", value_delimiter = ',')]
     input: Vec<String>,
@@ -39,9 +45,23 @@ pub struct Import {
     tolerance: f64,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// As `runsayer export` writes it; a trace below pass/ or fail/ gets that label
+    TraceText,
+}
+
 impl Import {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let Self { file, input, output, exit, id, scrub, tolerance } = self;
+        let Self { file, format, input, output, exit, id, scrub, tolerance } = self;
+        if let Some(Format::TraceText) = format {
+            let runs =
+                import_traces(&file, &context.store, &context.working_folder, &context.terminal)?;
+            return context.print(
+                || report::traces_text(&runs, &context.tool),
+                || report::traces_json(&runs),
+            );
+        }
         let request = Request { fields: Fields { id, input, output, exit }, scrub, tolerance };
         let imported =
             import(&file, request, &context.store, &context.working_folder, &context.terminal)?;

@@ -3,6 +3,7 @@
 mod demo;
 mod eval;
 mod explain;
+mod export;
 mod import;
 mod judge;
 mod label;
@@ -35,6 +36,7 @@ pub enum Command {
     Explain(explain::Explain),
     Judge(judge::Judge),
     Eval(eval::Eval),
+    Export(export::Export),
     Demo(demo::Demo),
 }
 
@@ -54,6 +56,7 @@ impl Command {
             Self::Explain(command) => command.run(context),
             Self::Judge(command) => command.run(context),
             Self::Eval(command) => command.run(context),
+            Self::Export(command) => command.run(context),
             Self::Demo(command) => command.run(context),
         }
     }

@@ -24,5 +24,6 @@ mod rules;
 mod show;
 mod stopping;
 mod support;
+mod text_traces;
 mod triage;
 mod vocabulary;

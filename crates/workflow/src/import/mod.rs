@@ -1,6 +1,7 @@
-//! Making runs of inputs and outputs that were collected elsewhere.
+//! Making runs of inputs and outputs, or of traces, that were collected elsewhere.
 
 mod layout;
+mod traces;
 
 use std::path::Path;
 use std::sync::atomic::Ordering;
@@ -12,6 +13,7 @@ use runsayer_trace::{Capture, Comparison};
 use crate::inputs::Rows;
 use crate::{Error, Names, Observer, Warning, runs};
 pub use layout::{Fields, Layout};
+pub use traces::import_traces;
 
 /// What a user asked `import` for.
 #[derive(Debug, Default)]
@@ -40,7 +42,7 @@ pub fn import(
     if !file.metadata().map_err(Error::reading(file))?.is_file() {
         return Err(Error::in_file(
             file,
-            "it is a folder or a stream; give a CSV or JSON Lines file",
+            "it is a folder or a stream; give a CSV or JSON Lines file, or --format trace-text",
         ));
     }
     let rows = Rows::open(file, None, observer)?;
@@ -49,13 +51,11 @@ pub fn import(
 
     let store = Store::open_or_create(store)?;
     let recording = store.add_recording(&Recording {
-        program: serde_json::to_string(&Program::Command(Vec::new())).expect("plain data"),
-        folder: working_folder.into(),
         inputs: Some(InputSource::Rows(file.into())),
         capture: Capture { black_box: true, ..Capture::default() },
         scrub: request.scrub,
         tolerance: request.tolerance,
-        ..Recording::default()
+        ..no_program(working_folder)
     })?;
     let before = store.entries()?;
     observer.start("importing", Some(names.len()));
@@ -76,4 +76,9 @@ pub fn import(
         false => observer.warn(&Warning::RunsReplaced { runs: Names(replaced) }),
     }
     Ok(Imported { runs, layout })
+}
+
+fn no_program(working_folder: &Path) -> Recording {
+    let program = serde_json::to_string(&Program::Command(Vec::new())).expect("plain data");
+    Recording { program, folder: working_folder.into(), ..Recording::default() }
 }

@@ -1,0 +1,12 @@
+//! Rooijackers's text traces: a line `caller callee, arguments, results` as each call returns.
+
+mod read;
+#[cfg(test)]
+mod tests;
+mod write;
+
+pub use read::{BadLine, read};
+pub use write::{Style, write};
+
+/// In place of a caller that was not traced, such as a test.
+const NO_CALLER: &str = "-";
