@@ -41,7 +41,10 @@ fn a_run_that_breaks_what_always_held_is_flagged_with_the_reason() {
         .json();
     let whys: Vec<_> = rows(&judged).map(|(_, row)| row["why"].as_str().unwrap()).collect();
     assert!(rows(&judged).all(|(_, row)| row["verdict"] == "fail"), "{judged}");
-    assert!(whys[0].starts_with("the run crashed") && whys[1].contains("was above"), "{whys:?}");
+    assert!(
+        whys[0].starts_with("the run crashed") && whys[1].contains("result of `worked` was"),
+        "{whys:?}"
+    );
     assert!(whys[2].ends_with("), as in no passing run"), "{whys:?}");
     project
         .ok("--store new explain night --oracle oracle.toml")
