@@ -58,13 +58,22 @@ impl Literal {
             Sentence::Claim { otherwise, .. } if self.negated => otherwise.clone(),
             Sentence::Claim { holds, .. } => holds.clone(),
             Sentence::Quantity(quantity) => {
-                let sampled = crate::Family::of(self.fact).is_some_and(|family| family.sampled);
+                let family = crate::Family::of(self.fact);
+                let sampled = family.is_some_and(|family| family.sampled);
+                let is_count = family.is_some_and(|family| family.unobserved.is_some());
                 let was = match (self.negated, sampled) {
                     (false, _) => "was",
                     (true, false) => "was not",
                     (true, true) => "was never seen to be",
                 };
                 match self.cut {
+                    Some(Cut::Above(bound)) if is_count => {
+                        format!("{quantity} {was} {} or more", shown_number(bound.floor() + 1.0))
+                    }
+                    Some(Cut::Below(..=1.0)) if is_count => format!("{quantity} {was} 0"),
+                    Some(Cut::Below(bound)) if is_count => {
+                        format!("{quantity} {was} {} or less", shown_number(bound.ceil() - 1.0))
+                    }
                     Some(Cut::Above(bound)) => {
                         format!("{quantity} {was} above {}", shown_number(bound))
                     }

@@ -135,8 +135,9 @@ fn a_count_is_cut_at_a_threshold_and_is_zero_where_the_site_never_ran() {
     assert!(literal(Cut::Above(2.5)).holds(&facts));
     assert!(!literal(Cut::Above(3.0)).holds(&facts));
     assert!(literal(Cut::Below(0.5)).holds(&Facts::default()));
-    assert_eq!(
-        literal(Cut::Above(2.5)).sentence(description),
-        "the number of times that `a < b` was true was above 2.5"
-    );
+    let cuts = [Cut::Above(2.5), Cut::Above(3.0), Cut::Below(0.5), Cut::Below(3.0)];
+    for (cut, end) in cuts.into_iter().zip(["3 or more", "4 or more", "0", "2 or less"]) {
+        let wanted = format!("the number of times that `a < b` was true was {end}");
+        assert_eq!(literal(cut).sentence(description), wanted);
+    }
 }
