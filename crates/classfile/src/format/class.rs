@@ -1,0 +1,174 @@
+//! A class file, read as far as its methods, and written back with some of their code replaced.
+
+use std::ops::Range;
+
+use super::bytes::{Reader, Write};
+use super::inlined_lines::InlinedLines;
+use super::{Additions, Error, Pool, Result};
+
+const MAGIC: [u8; 4] = [0xca, 0xfe, 0xba, 0xbe];
+/// Where the constant pool's count lies.
+const POOL_START: usize = 8;
+const FIRST_VERSION_WITH_FRAMES: u16 = 50;
+
+mod access {
+    pub const STATIC: u16 = 0x0008;
+    pub const BRIDGE: u16 = 0x0040;
+    pub const SYNTHETIC: u16 = 0x1000;
+}
+
+pub struct Class<'a> {
+    bytes: &'a [u8],
+    version: u16,
+    pub(crate) pool: Pool<'a>,
+    pool_end: usize,
+    pub(super) this: u16,
+    pub(crate) methods: Vec<Method<'a>>,
+    source_file: Option<u16>,
+    has_lines: bool,
+    pub(super) inlined_lines: InlinedLines,
+}
+
+pub struct Method<'a> {
+    access: u16,
+    pub name: String,
+    pub descriptor: String,
+    pub(super) descriptor_index: u16,
+    pub(super) code: Option<Attribute<'a>>,
+    pub(super) parameter_names: Option<&'a [u8]>,
+}
+
+pub(super) struct Attribute<'a> {
+    pub name: u16,
+    pub body: &'a [u8],
+    /// Where its length and body lie in what it was read from.
+    span: Range<usize>,
+}
+
+impl<'a> Attribute<'a> {
+    pub fn read(reader: &mut Reader<'a>) -> Result<Self> {
+        let (name, start) = (reader.u16()?, reader.at);
+        Ok(Self { name, body: reader.sized()?, span: start..reader.at })
+    }
+}
+
+impl<'a> Class<'a> {
+    pub fn read(bytes: &'a [u8]) -> Result<Self> {
+        let reader = &mut Reader::new(bytes);
+        let (magic, _minor, version) = (reader.array()?, reader.u16()?, reader.u16()?);
+        if magic != MAGIC {
+            return Err(Error::Malformed);
+        }
+        let (pool, pool_end) = (Pool::read(reader)?, reader.at);
+        let (_access, this, _super) = (reader.u16()?, reader.u16()?, reader.u16()?);
+        pool.class(this)?;
+        let _interfaces = reader.list(Reader::u16)?;
+        let _fields = reader.list(|field| field.take(6).and(field.list(Attribute::read)))?;
+        let methods = reader.list(|method| Method::read(method, &pool))?;
+        let (mut source_file, mut inlined_lines) = (None, InlinedLines::default());
+        for Attribute { name, body, .. } in reader.list(Attribute::read)? {
+            match pool.text(name)? {
+                "SourceFile" => source_file = Some(Reader::new(body).u16()?),
+                "SourceDebugExtension" => inlined_lines = InlinedLines::read(body),
+                _ => {}
+            }
+        }
+        let has_lines = pool.texts().any(|text| text == "LineNumberTable");
+        Ok(Self {
+            bytes,
+            version,
+            pool,
+            pool_end,
+            this,
+            methods,
+            source_file,
+            has_lines,
+            inlined_lines,
+        })
+    }
+
+    /// Such as `shop/Cart$Line`.
+    pub fn name(&self) -> &str {
+        self.pool.class(self.this).expect("it was checked when the class was read")
+    }
+
+    /// The name of the file that it was compiled from, without any folder.
+    pub fn source_file(&self) -> Option<&str> {
+        self.pool.text(self.source_file?).ok()
+    }
+
+    /// Whether it names a class whose name starts so, as a type or as an annotation.
+    pub fn refers_to(&self, prefix: &str) -> bool {
+        let annotations = self.pool.texts().filter_map(|text| text.strip_prefix('L'));
+        self.pool.classes().chain(annotations).any(|name| name.starts_with(prefix))
+    }
+
+    pub(crate) fn has_lines(&self) -> bool {
+        self.has_lines
+    }
+
+    pub(super) fn has_frames(&self) -> bool {
+        self.version >= FIRST_VERSION_WITH_FRAMES
+    }
+
+    /// `codes` holds, for each method, its new `Code` attribute if it has one. Returns the class,
+    /// and where in it the added integers lie.
+    pub(crate) fn write(
+        &self,
+        additions: &Additions,
+        codes: &[Option<Vec<u8>>],
+    ) -> (Vec<u8>, Vec<usize>) {
+        let mut out = self.bytes[..POOL_START].to_vec();
+        out.u16(additions.count as u16);
+        out.extend_from_slice(&self.bytes[POOL_START + 2..self.pool_end]);
+        out.extend_from_slice(&additions.bytes);
+        let mut copied = self.pool_end;
+        for (method, code) in self.methods.iter().zip(codes) {
+            if let (Some(old), Some(new)) = (&method.code, code) {
+                out.extend_from_slice(&self.bytes[copied..old.span.start]);
+                out.sized(new);
+                copied = old.span.end;
+            }
+        }
+        out.extend_from_slice(&self.bytes[copied..]);
+        (out, additions.integers.iter().map(|at| self.pool_end + at).collect())
+    }
+}
+
+impl<'a> Method<'a> {
+    fn read(reader: &mut Reader<'a>, pool: &Pool) -> Result<Self> {
+        let (access, name, descriptor_index) = (reader.u16()?, reader.u16()?, reader.u16()?);
+        let (name, descriptor) = (pool.text(name)?.into(), pool.text(descriptor_index)?.into());
+        let mut method =
+            Self { access, name, descriptor, descriptor_index, code: None, parameter_names: None };
+        for attribute in reader.list(Attribute::read)? {
+            match pool.text(attribute.name)? {
+                "Code" => method.code = Some(attribute),
+                "MethodParameters" => method.parameter_names = Some(attribute.body),
+                _ => {}
+            }
+        }
+        Ok(method)
+    }
+
+    pub fn is_static(&self) -> bool {
+        self.access & access::STATIC != 0
+    }
+
+    pub fn is_constructor(&self) -> bool {
+        self.name == "<init>"
+    }
+
+    pub fn is_initialiser(&self) -> bool {
+        self.name == "<clinit>"
+    }
+
+    /// Whether the compiler made it up, and it holds no code of the user's. Lambdas do hold some.
+    pub fn is_plumbing(&self) -> bool {
+        let is_made_up = self.access & access::SYNTHETIC != 0;
+        let starts = ["access$", "$values", "$deserializeLambda$", "$SWITCH_TABLE$", "class$"];
+        self.access & access::BRIDGE != 0
+            || is_made_up && starts.iter().any(|start| self.name.starts_with(start))
+            || is_made_up && self.is_constructor()
+    }
+}

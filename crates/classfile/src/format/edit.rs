@@ -1,0 +1,236 @@
+//! Writes a method's code with straight pieces of code inserted, and moves all that points into it.
+
+use std::ops::Range;
+
+use super::bytes::{Reader, Write};
+use super::frames::{self, Frame, Item};
+use super::opcode::{GOTO_W, JSR_W, TABLESWITCH};
+use super::{Additions, Code, Error, Op, Result};
+
+/// No inserted piece needs more stack than this.
+const EXTRA_STACK: usize = 6;
+/// Room for one value that a piece sets aside, after the locals that last.
+const SCRATCH_LOCALS: usize = 2;
+
+pub struct Edits {
+    /// Runs first, and must set every one of the new locals.
+    pub prologue: Vec<u8>,
+    /// By instruction.
+    pub at: Vec<Insertions>,
+    pub catch_alls: Vec<CatchAll>,
+    /// How many `int` locals follow the method's own.
+    pub new_locals: u16,
+}
+
+/// In the order in which they run.
+#[derive(Clone, Default)]
+pub struct Insertions {
+    /// Backward jumps skip this.
+    pub from_above: Vec<u8>,
+    pub on_arrival: Vec<u8>,
+    pub before: Vec<u8>,
+    pub after: Vec<u8>,
+}
+
+/// A handler of last resort. Its code must end in a throw.
+pub struct CatchAll {
+    pub covers: Vec<Range<usize>>,
+    pub is_before_super: bool,
+    pub code: Vec<u8>,
+}
+
+/// Where an instruction and what comes before it lie in the new code.
+#[derive(Clone, Copy)]
+struct Place {
+    from_above: usize,
+    from_below: usize,
+    itself: usize,
+}
+
+struct Writer<'e> {
+    code: &'e Code<'e>,
+    edits: &'e Edits,
+    /// By instruction, and one more for their end.
+    places: Vec<Place>,
+}
+
+impl Edits {
+    pub fn none(code: &Code) -> Self {
+        let at = vec![Insertions::default(); code.len()];
+        Self { prologue: Vec::new(), at, catch_alls: Vec::new(), new_locals: 0 }
+    }
+
+    /// The body of the new `Code` attribute.
+    pub fn apply(&self, code: &Code, additions: &mut Additions) -> Result<Vec<u8>> {
+        let writer = Writer { code, edits: self, places: self.lay_out(code) };
+        let mut out = Vec::new();
+        out.short(usize::from(code.max_stack) + EXTRA_STACK)?;
+        out.short(usize::from(code.max_locals) + usize::from(self.new_locals) + SCRATCH_LOCALS)?;
+        out.sized(&writer.instructions()?);
+        writer.handlers(&mut out)?;
+        writer.attributes(&mut out, additions)?;
+        additions.check().map(|()| out)
+    }
+
+    fn lay_out(&self, code: &Code) -> Vec<Place> {
+        let mut places = Vec::with_capacity(code.len() + 1);
+        let mut end = self.prologue.len();
+        for (instruction, added) in code.instructions.iter().zip(&self.at) {
+            let from_below = end + added.from_above.len();
+            let itself = from_below + added.on_arrival.len() + added.before.len();
+            places.push(Place { from_above: end, from_below, itself });
+            end = itself + instruction.span.len() + added.after.len();
+            if let Op::Switch { .. } = instruction.op {
+                end = end + padding(itself) - padding(instruction.span.start);
+            }
+        }
+        places.push(Place { from_above: end, from_below: end, itself: end });
+        places
+    }
+}
+
+/// A switch's table starts at a multiple of four.
+fn padding(position: usize) -> usize {
+    3 - position % 4
+}
+
+impl Writer<'_> {
+    fn start_of(&self, index: usize) -> usize {
+        self.places[index].from_above
+    }
+
+    fn catch_alls(&self) -> impl Iterator<Item = (usize, &CatchAll)> {
+        self.edits.catch_alls.iter().scan(self.start_of(self.code.len()), |next, catch_all| {
+            Some((std::mem::replace(next, *next + catch_all.code.len()), catch_all))
+        })
+    }
+
+    fn instructions(&self) -> Result<Vec<u8>> {
+        let mut out = self.edits.prologue.clone();
+        for (index, added) in self.edits.at.iter().enumerate() {
+            for piece in [&added.from_above, &added.on_arrival, &added.before] {
+                out.extend_from_slice(piece);
+            }
+            self.instruction(index, &mut out)?;
+            out.extend_from_slice(&added.after);
+        }
+        self.edits.catch_alls.iter().for_each(|it| out.extend_from_slice(&it.code));
+        if out.len() > u16::MAX.into() { Err(Error::TooLarge) } else { Ok(out) }
+    }
+
+    fn instruction(&self, index: usize, out: &mut Vec<u8>) -> Result<()> {
+        let span = self.code.instructions[index].span.clone();
+        let (bytes, here) = (&self.code.bytes[span.clone()], out.len());
+        let distance = |target: usize| {
+            let place = self.places[target];
+            (if target > index { place.from_above } else { place.from_below }) as i32 - here as i32
+        };
+        out.push(bytes[0]);
+        match self.code.op(index) {
+            Op::Goto(to) | Op::Subroutine(to) if matches!(bytes[0], GOTO_W | JSR_W) => {
+                out.extend(distance(*to).to_be_bytes());
+            }
+            // A longer jump would need a frame that only the class hierarchy can give.
+            Op::If(.., to) | Op::Goto(to) | Op::Subroutine(to) => {
+                out.u16(i16::try_from(distance(*to)).map_err(|_| Error::TooLarge)? as u16);
+            }
+            Op::Switch { default, cases } => {
+                let is_table = bytes[0] == TABLESWITCH;
+                out.resize(out.len() + padding(here), 0);
+                out.extend(distance(*default).to_be_bytes());
+                let bounds_or_count = &bytes[padding(span.start) + 5..];
+                out.extend_from_slice(&bounds_or_count[..if is_table { 8 } else { 4 }]);
+                for &(key, to) in cases {
+                    out.extend((!is_table).then(|| key.to_be_bytes()).into_iter().flatten());
+                    out.extend(distance(to).to_be_bytes());
+                }
+            }
+            _ => out.extend_from_slice(&bytes[1..]),
+        }
+        Ok(())
+    }
+
+    fn handlers(&self, out: &mut Vec<u8>) -> Result<()> {
+        let own = self.code.handlers.iter();
+        let own = own.map(|it| (&it.covers, self.start_of(it.start), it.caught));
+        let added =
+            self.catch_alls().flat_map(|(at, it)| it.covers.iter().map(move |c| (c, at, 0)));
+        let all: Vec<_> = own.chain(added).collect();
+        out.short(all.len())?;
+        for (covers, start, caught) in all {
+            let ends = [covers.start, covers.end].map(|index| self.start_of(index));
+            ends.into_iter().chain([start, caught.into()]).try_for_each(|it| out.short(it))?;
+        }
+        Ok(())
+    }
+
+    /// The JVM reads no other attribute of code, and positions in the others would be wrong.
+    fn attributes(&self, out: &mut Vec<u8>, additions: &mut Additions) -> Result<()> {
+        let (mut kept, mut frames) = (Vec::new(), Vec::new());
+        for attribute in &self.code.attributes {
+            let (name, body) = (attribute.name, attribute.body);
+            match self.code.class.pool.text(name)? {
+                "LineNumberTable" => kept.push((name, self.debug_table(body, false)?)),
+                "LocalVariableTable" | "LocalVariableTypeTable" => {
+                    kept.push((name, self.debug_table(body, true)?));
+                }
+                "StackMapTable" => frames = frames::read(body, self.code, additions)?,
+                _ => {}
+            }
+        }
+        if self.code.class.has_frames() {
+            let frames = self.moved_frames(frames, additions);
+            let table = frames::write(&frames, &|index| self.places[index].itself)?;
+            kept.push((additions.text(b"StackMapTable"), table));
+        }
+        out.short(kept.len())?;
+        for (name, body) in kept {
+            out.u16(name);
+            out.sized(&body);
+        }
+        Ok(())
+    }
+
+    fn debug_table(&self, table: &[u8], has_lengths: bool) -> Result<Vec<u8>> {
+        // The prologue belongs to the first line, and parameters are in scope there.
+        let moved =
+            |old: usize| if old == 0 { 0 } else { self.start_of(self.code.index_from(old)) };
+        let reader = &mut Reader::new(table);
+        let mut out = reader.take(2)?.to_vec();
+        while !reader.is_done() {
+            let start = usize::from(reader.u16()?);
+            out.short(moved(start))?;
+            if has_lengths {
+                out.short(moved(start + usize::from(reader.u16()?)) - moved(start))?;
+            }
+            out.extend_from_slice(reader.take(if has_lengths { 6 } else { 2 })?);
+        }
+        Ok(out)
+    }
+
+    fn moved_frames(
+        &self,
+        frames: Vec<(usize, Frame)>,
+        additions: &mut Additions,
+    ) -> Vec<(usize, Frame)> {
+        let mut moved = Vec::new();
+        for (index, frame) in frames {
+            let Place { from_above, from_below, .. } = self.places[index];
+            moved.extend((from_above < from_below).then(|| (from_above, frame.clone())));
+            moved.push((from_below, frame));
+        }
+        for (position, catch_all) in self.catch_alls() {
+            let locals =
+                Vec::from_iter(catch_all.is_before_super.then_some(Item::UNINITIALISED_THIS));
+            let stack = vec![Item::Class(additions.class(b"java/lang/Throwable"))];
+            moved.push((position, Frame { locals, stack }));
+        }
+        for (_, Frame { locals, .. }) in &mut moved {
+            let used: usize = locals.iter().map(|item| item.size()).sum();
+            let unused = usize::from(self.code.max_locals).saturating_sub(used);
+            locals.extend(std::iter::repeat_n(Item::UNUSED, unused));
+            locals.extend(std::iter::repeat_n(Item::INT, self.edits.new_locals.into()));
+        }
+        moved
+    }
+}

@@ -1,0 +1,31 @@
+//! Reads and writes class files, as chapter 4 of the JVM specification defines them.
+
+mod additions;
+mod bytes;
+mod class;
+mod code;
+mod descriptor;
+mod edit;
+mod frames;
+mod inlined_lines;
+mod instruction;
+pub mod opcode;
+mod pool;
+
+pub use additions::{Additions, Checkpoint};
+pub use class::{Class, Method};
+pub use code::Code;
+pub use descriptor::{Signature, Type, simple_name};
+pub use edit::{CatchAll, Edits};
+pub use instruction::{Op, Operands, Relation};
+pub use pool::{Member, Pool};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error("it is not a valid class file")]
+    Malformed,
+    #[error("with probes it would be larger than the JVM allows")]
+    TooLarge,
+}
+
+pub type Result<T> = std::result::Result<T, Error>;

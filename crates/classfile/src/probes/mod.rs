@@ -1,0 +1,169 @@
+//! Decides what is observed in a class, and adds the calls that observe it.
+
+mod assertions;
+mod calls;
+mod decisions;
+mod fingerprint;
+mod loops;
+mod plan;
+mod snippet;
+mod statements;
+mod switches;
+mod values;
+
+use plan::{Plan, Table};
+use runsayer_trace::{Function, Site};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+pub(crate) use snippet::Snippet;
+
+use crate::flow::Flow;
+use crate::format::{Additions, Class, Code, Error, Method, Result, simple_name};
+
+/// A probe's constant is its site's slot times this, plus what the probe needs to know.
+const SLOT_BYTES: u32 = runsayer_trace::wire::format::SLOT_BYTES as u32;
+
+pub struct Options<'a> {
+    /// The file that the class was compiled from; empty if it was not found.
+    pub source: &'a str,
+    /// Whether a function, named as in [`Instrumented::functions`], gets probes.
+    pub traces: &'a dyn Fn(&str) -> bool,
+    pub ignores_assertions: bool,
+    /// Whether what static initialisers do is recorded.
+    pub traces_initialisers: bool,
+}
+
+/// How much of a method is observed. A method that would grow too large gets less.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Detail {
+    Nothing,
+    Calls,
+    Decisions,
+    Values,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Instrumented {
+    bytes: Vec<u8>,
+    /// Where in `bytes` the probes' constants lie.
+    constants: Vec<usize>,
+    pub functions: Vec<Function>,
+    pub sites: Vec<Site>,
+    /// By site: what the probes' Java side must know about it.
+    pub traits: Vec<u8>,
+    pub methods: Vec<TracedMethod>,
+    /// The functions that got less than everything.
+    pub reduced: Vec<(String, Detail)>,
+}
+
+/// What it takes to know a function in a stack trace.
+#[derive(Serialize, Deserialize)]
+pub struct TracedMethod {
+    pub name: String,
+    pub function: u32,
+    pub entry_site: u32,
+    pub first_line: u32,
+    pub last_line: u32,
+}
+
+impl Instrumented {
+    /// The class file, with its first site in this slot and the others after it.
+    pub fn placed_at(&self, first_slot: u32) -> Vec<u8> {
+        let mut bytes = self.bytes.clone();
+        for &at in &self.constants {
+            let constant = bytes[at..].first_chunk_mut().expect("a constant lies there");
+            *constant = (u32::from_be_bytes(*constant) + first_slot * SLOT_BYTES).to_be_bytes();
+        }
+        bytes
+    }
+}
+
+pub fn instrument(class: &Class, options: &Options) -> Result<Instrumented> {
+    let mut table = Table::new(Additions::to(&class.pool), options.source);
+    let (mut functions, mut methods, mut reduced) = (Vec::new(), Vec::new(), Vec::new());
+    let mut codes = vec![None; class.methods.len()];
+    for (method, new_code) in class.methods.iter().zip(&mut codes) {
+        let Some(code) = Code::of(class, method)?.filter(is_worth_probes) else { continue };
+        let (name, function) = (function_name(class, method), functions.len() as u32);
+        let lines = || code.lines.iter().copied().filter(|&line| line > 0);
+        let (first_line, last_line) = (lines().min().unwrap_or(0), lines().max().unwrap_or(0));
+        if method.is_initialiser() && !options.traces_initialisers {
+            *new_code = calls::pause_throughout(&code, &mut table.additions);
+            continue;
+        }
+        let (flow, entry_site) = (Flow::of(&code)?, table.sites.len() as u32);
+        if (options.traces)(&name) {
+            let (detail, probed) = add_probes(&code, &flow, function, options, &mut table)?;
+            reduced.extend((detail < Detail::Values).then(|| (name.clone(), detail)));
+            if probed.is_some() {
+                let name = method.name.clone();
+                methods.push(TracedMethod { name, function, entry_site, first_line, last_line });
+            }
+            *new_code = probed;
+        }
+        let fingerprint = fingerprint::of(&code, &flow, 0..code.len());
+        functions.push(Function { name, line: first_line, fingerprint });
+    }
+    let Table { additions, mut sites, traits, .. } = table;
+    number_namesakes(&mut sites, &functions);
+    let (bytes, constants) = class.write(&additions, &codes);
+    Ok(Instrumented { bytes, constants, functions, sites, traits, methods, reduced })
+}
+
+fn add_probes(
+    code: &Code,
+    flow: &Flow,
+    function: u32,
+    options: &Options,
+    table: &mut Table,
+) -> Result<(Detail, Option<Vec<u8>>)> {
+    for detail in [Detail::Values, Detail::Decisions, Detail::Calls] {
+        let (constants, sites) = (table.additions.checkpoint(), table.sites.len());
+        let silent = assertions::silent_instructions(code, flow, options.ignores_assertions);
+        let mut plan = Plan::new(code, flow, function, silent, table);
+        let entry = calls::enter(&mut plan);
+        if detail >= Detail::Decisions {
+            let loops = loops::add(&mut plan);
+            decisions::add(&mut plan, detail == Detail::Values);
+            switches::add(&mut plan);
+            if detail == Detail::Values {
+                values::add(&mut plan);
+            }
+            statements::add(&mut plan, entry, &loops);
+        }
+        calls::leave(&mut plan, entry);
+        match plan.edits.apply(code, &mut plan.table.additions) {
+            Err(Error::TooLarge) => table.restore(constants, sites),
+            probed => return Ok((detail, Some(probed?))),
+        }
+    }
+    Ok((Detail::Nothing, None))
+}
+
+/// Where a class has line numbers, a method without any was made by the compiler.
+fn is_worth_probes(code: &Code) -> bool {
+    let has_lines = code.lines.last().is_some_and(|&line| line > 0);
+    !code.method.is_plumbing()
+        && (has_lines || !code.class.has_lines() || code.method.is_initialiser())
+}
+
+/// Such as `Cart.total`, and `Cart.total.<lambda>` for a lambda in it.
+fn function_name(class: &Class, method: &Method) -> String {
+    let (class, name) = (simple_name(class.name()), method.name.as_str());
+    let java_or_scala = name.strip_prefix("lambda$").or_else(|| name.strip_prefix("$anonfun$"));
+    let around = java_or_scala.or_else(|| name.contains("$lambda").then_some(name));
+    match around.and_then(|name| name.split('$').next()) {
+        Some(around) => format!("{class}.{around}.<lambda>"),
+        None => format!("{class}.{name}"),
+    }
+}
+
+/// Overloads and lambdas share a name, so their sites are numbered together.
+fn number_namesakes(sites: &mut [Site], functions: &[Function]) {
+    let mut counts = FxHashMap::<_, u32>::default();
+    for site in sites {
+        let name = functions[site.function as usize].name.as_str();
+        let count = counts.entry((name, site.kind, site.tokens)).or_default();
+        site.ordinal = std::mem::replace(count, *count + 1);
+    }
+}

@@ -1,0 +1,72 @@
+//! Probes for what is assigned, for divisions, and for other values on their way.
+
+use runsayer_trace::SiteKind;
+
+use super::Snippet;
+use super::plan::Plan;
+use crate::flow::{Shape, Term};
+use crate::format::{Op, Type};
+
+pub fn add(plan: &mut Plan) {
+    for index in plan.open_instructions() {
+        match *plan.code.op(index) {
+            Op::Store(..) if matches!(plan.code.op(index + 1), Op::Lock) => {}
+            Op::Store(..) => assignment(plan, index, SiteKind::Local),
+            Op::PutField { is_static: true, .. } => assignment(plan, index, SiteKind::Global),
+            Op::StoreElement(_) if plan.flow.inputs::<3>(index)[0].shape == Shape::FreshArray => {}
+            Op::PutField { .. } | Op::StoreElement(_) => assignment(plan, index, SiteKind::Field),
+            Op::Increment(local, step) => increment(plan, index, local, step),
+            Op::Arithmetic(kind, "/" | "%") => division(plan, index, kind),
+            Op::Arithmetic(..) | Op::Convert(_, Some(_)) => expression(plan, index),
+            _ => {}
+        }
+    }
+}
+
+fn is_the_users(target: &Term) -> bool {
+    target.shape != Shape::Temporary && !target.text.contains("this$")
+}
+
+fn assignment(plan: &mut Plan, index: usize, kind: SiteKind) {
+    let [value] = plan.flow.inputs(index);
+    let target = plan.flow.assigned(index).filter(|target| is_the_users(target));
+    let Some(target) = target.filter(|_| value.can_be_observed()) else { return };
+    let observed = Term { shape: value.shape, ..target.clone() };
+    let site = plan.value_site(kind, index, &observed, &value.text);
+    let probe = plan.observe(Snippet::default().copy(target.kind), "assign", target.kind, site);
+    plan.edits.at[index].before.extend(probe);
+}
+
+fn increment(plan: &mut Plan, index: usize, local: u16, step: i16) {
+    let Some(target) = plan.flow.assigned(index).filter(|it| is_the_users(it)) else { return };
+    let site = plan.value_site(SiteKind::Local, index, target, &format!("+= {step}"));
+    let probe = plan.observe(Snippet::default().load(Type::Int, local), "assign", Type::Int, site);
+    plan.edits.at[index].after.extend(probe);
+}
+
+fn division(plan: &mut Plan, index: usize, kind: Type) {
+    let Some(result) = plan.flow.output(index) else { return };
+    plan.operand_sites(index, plan.flow.inputs(index), &result.text);
+    let site = plan.value_site(SiteKind::Division, index, result, "");
+    let operands = plan.observe_pair("operands", kind, (site, 0));
+    plan.edits.at[index].before.extend(operands);
+    glance(plan, index, kind, site);
+}
+
+/// Any other consumer observes the value itself.
+fn expression(plan: &mut Plan, index: usize) {
+    let Some(result) = plan.flow.output(index) else { return };
+    let is_unobserved = result.consumer.is_some_and(|consumer| match plan.code.op(consumer) {
+        Op::Arithmetic(_, symbol) => !matches!(*symbol, "/" | "%"),
+        op => matches!(op, Op::Convert(..) | Op::Negate(_) | Op::Invoke { .. }),
+    });
+    if is_unobserved {
+        let site = plan.value_site(SiteKind::Expression, index, result, "");
+        glance(plan, index, result.kind, site);
+    }
+}
+
+fn glance(plan: &mut Plan, index: usize, kind: Type, site: u32) {
+    let probe = plan.observe(Snippet::default().copy(kind), "glance", kind, site);
+    plan.edits.at[index].after.extend(probe);
+}
