@@ -69,11 +69,12 @@ impl fmt::Display for Doubt {
             Self::NotTraced => {
                 write!(f, "it has no trace, which the oracle needs; record it without --black-box")
             }
-            Self::OtherCapture { needed } => {
-                let with = |wanted: bool| if wanted { "with" } else { "without" };
-                let (exact, imports) = (with(needed.exact), with(needed.imports));
-                write!(f, "the oracle needs a recording {exact} --exact and {imports} --imports")
-            }
+            Self::OtherCapture { needed } => match needed.flags().join(" ").as_str() {
+                "" => {
+                    write!(f, "the oracle needs a recording without --exact, --imports or filters")
+                }
+                flags => write!(f, "the oracle needs a recording with just `{flags}`"),
+            },
             Self::ChangedFunction { path, function } => {
                 write!(f, "`{function}` in {path} has changed since the oracle was learned")
             }

@@ -81,7 +81,7 @@ impl Oracle {
         let document = Document {
             runsayer_oracle: FORMAT,
             files: self.files().clone(),
-            capture: self.capture(),
+            capture: self.capture().clone(),
             model,
             facts: self.facts().iter().map(|(&id, it)| (name(id), it.clone().into())).collect(),
         };

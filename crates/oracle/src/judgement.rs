@@ -48,7 +48,7 @@ impl Oracle {
     pub fn judge(
         &self,
         run: &Run,
-        capture: Capture,
+        capture: &Capture,
         code: &Code,
         mut succeeds: impl FnMut(&str) -> Option<bool>,
     ) -> Judgement {
@@ -61,7 +61,10 @@ impl Oracle {
             _ => {}
         }
         let units: Vec<_> = run.trace.units().into_iter().map(|id| code.units().unit(id)).collect();
-        if !capture.black_box && !units.iter().any(|unit| self.files().contains(&unit.path)) {
+        // A run may well pass by all that the filters leave.
+        let may_be_empty = capture.black_box || capture.is_filtered();
+        let is_known_code = units.iter().any(|unit| self.files().contains(&unit.path));
+        if !(is_known_code || may_be_empty && units.is_empty()) {
             return self.abstain(Doubt::OtherCode);
         }
         let mut facts = Facts::of(run, code, &Family::behind(self.facts().keys().copied()));
@@ -91,7 +94,8 @@ impl Oracle {
         }
         judgement.because.retain(|literal| !evidence.unanswered.contains_key(&literal.fact));
         if capture != self.capture() {
-            judgement.ruling = Ruling::Unsure(Doubt::OtherCapture { needed: self.capture() });
+            judgement.ruling =
+                Ruling::Unsure(Doubt::OtherCapture { needed: self.capture().clone() });
         }
         judgement
     }

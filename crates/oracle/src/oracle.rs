@@ -89,8 +89,8 @@ impl Oracle {
     }
 
     /// The options that the runs to judge must be recorded with.
-    pub fn capture(&self) -> Capture {
-        self.capture
+    pub fn capture(&self) -> &Capture {
+        &self.capture
     }
 
     pub fn model(&self) -> &Model {

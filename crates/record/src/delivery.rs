@@ -45,18 +45,20 @@ impl<'a> Delivery<'a> {
         (self.sink)(Recorded::Warning(warning));
     }
 
-    pub fn deliver(&mut self, Finished { run, damage }: Finished) {
+    pub fn deliver(&mut self, Finished { mut run, damage }: Finished) {
         if let Some(cause) = damage {
             self.warn(Warning::TraceDamaged { run: run.name.clone(), cause });
         }
         if let Some(held) = &mut self.held
             && run.trace.is_empty()
+            && !self.session.selection.explains_empty_trace(&run)
             && self.held_bytes < MOST_HELD_BYTES
         {
             self.held_bytes += run.input.len() + run.behaviour.stdout.start.len();
             self.held_bytes += run.stderr.start.len();
             return held.push(run);
         }
+        self.prune(&mut run);
         self.session.probe.code.take_news().into_iter().for_each(&mut *self.sink);
         for run in self.held.take().into_iter().flatten().chain([run]) {
             for id in run.trace.units().into_iter().filter(|&id| self.sent_units.insert(id)) {
@@ -67,10 +69,17 @@ impl<'a> Delivery<'a> {
     }
 
     /// Call it right after delivering the run that this one repeats.
-    pub fn deliver_rerun(&mut self, rerun: Finished) {
+    pub fn deliver_rerun(&mut self, mut rerun: Finished) {
         if self.held.is_none() {
+            self.prune(&mut rerun.run);
             (self.sink)(Recorded::Rerun(Box::new(rerun.run)));
         }
+    }
+
+    fn prune(&self, run: &mut Run) {
+        let units = self.session.probe.code.units().read();
+        let units = units.expect("no thread panics while it adds a unit");
+        run.trace.prune(self.session.setup.capture.keep, &units);
     }
 
     pub fn is_hopeless(&self) -> bool {
@@ -83,9 +92,12 @@ impl<'a> Delivery<'a> {
         let news = self.session.probe.code.take_news().into_iter();
         let is_wanted = |it: &Recorded| self.held.is_none() || matches!(it, Recorded::Warning(_));
         news.filter(is_wanted).for_each(&mut *self.sink);
+        let unmatched = self.session.selection.warnings();
+        unmatched.into_iter().map(Recorded::Warning).for_each(&mut *self.sink);
         let Some(run) = self.held.as_ref().and_then(|held| held.first()) else { return Ok(()) };
         let has_failed = matches!(run.behaviour.exit, Exit::Code(1..)) && run.stderr.length > 0;
-        let mut cause = self.session.probe.why_nothing_was_traced(has_failed);
+        let mut cause = (self.session.selection.why_nothing_was_traced())
+            .unwrap_or_else(|| self.session.probe.why_nothing_was_traced(has_failed));
         let said = [&run.stderr].into_iter().chain(output).find(|it| it.length > 0);
         if let Some(said) = said.map(Output::text) {
             let lines: Vec<_> = said.trim_end().lines().collect();

@@ -3,12 +3,16 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::selection::BadPattern;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("--source {} cannot be read: {cause}; name a file or folder of code", path.display())]
     BadSource { path: PathBuf, cause: io::Error },
     #[error("{cause}")]
     BadCommand { cause: String },
+    #[error(transparent)]
+    BadPattern(BadPattern),
     #[error("cannot start {program}: {cause}; check its name and your PATH")]
     CannotStart { program: String, cause: io::Error },
     #[error("nothing was traced: {cause}")]
@@ -22,7 +26,7 @@ pub enum Error {
 impl Error {
     /// Whether the request was at fault, and not the recording.
     pub fn is_usage(&self) -> bool {
-        matches!(self, Self::BadSource { .. } | Self::BadCommand { .. })
+        matches!(self, Self::BadSource { .. } | Self::BadCommand { .. } | Self::BadPattern(_))
     }
 }
 

@@ -31,7 +31,7 @@ pub fn fingerprint(setup: &Setup) -> Result<Digest> {
         .chain(words.iter().map(|word| setup.folder.join(word)))
         .chain(sources.files().filter(|file| file.extension().is_some_and(|it| it == "so")));
     let files: Vec<_> = files.filter_map(|file| identity(&file)).collect();
-    let request = (&setup.program, setup.folder.as_os_str(), setup.capture, environment, files);
+    let request = (&setup.program, setup.folder.as_os_str(), &setup.capture, environment, files);
     let roots: Vec<_> = sources.roots().iter().map(|root| root.as_os_str()).collect();
     let bytes = postcard::to_stdvec(&(request, roots, python::version())).expect("plain data");
     Ok(Digest::of(&bytes))

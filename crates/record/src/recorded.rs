@@ -43,6 +43,11 @@ pub enum Warning {
     FileNotTraced { path: PathBuf, cause: String },
     #[error("the trace of {run} is kept only in part: {cause}")]
     TraceDamaged { run: String, cause: String },
+    #[error(
+        "{flag} {pattern:?} matches no function in the sources that were loaded; check it{}",
+        example.as_ref().map(|name| format!(" against names such as {name}")).unwrap_or_default()
+    )]
+    PatternUnmatched { flag: &'static str, pattern: String, example: Option<String> },
 }
 
 impl Warning {
@@ -53,6 +58,7 @@ impl Warning {
             Self::NotForking { .. } => "not-forking",
             Self::FileNotTraced { .. } => "file-not-traced",
             Self::TraceDamaged { .. } => "trace-damaged",
+            Self::PatternUnmatched { .. } => "pattern-unmatched",
         }
     }
 }

@@ -3,15 +3,17 @@
 use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use rustix::fs::{FlockOperation, flock};
 use tempfile::TempDir;
 
-use crate::error::{During, Result};
+use crate::error::{During, Error, Result};
 use crate::invocation::Template;
 use crate::process::{Limits, shared_memory_folder};
 use crate::python::Probe;
+use crate::selection::Selection;
 use crate::setup::Setup;
 use crate::sources::Sources;
 
@@ -22,6 +24,7 @@ pub struct Session<'a> {
     pub setup: &'a Setup,
     pub stop: &'a AtomicBool,
     pub template: Template,
+    pub selection: Arc<Selection>,
     pub probe: Probe,
     /// For segments, pipes and sockets.
     memory: Scratch,
@@ -35,8 +38,10 @@ impl<'a> Session<'a> {
         let template = Template::new(&setup.program, sources.roots())?;
         let memory = Scratch::new(&shared_memory_folder())?;
         let disk = Scratch::new(&std::env::temp_dir())?;
-        let probe = Probe::start(setup, &template.words, sources, memory.path(), splits_tests)?;
-        Ok(Self { setup, stop, template, probe, memory, disk })
+        let selection = Arc::new(Selection::new(&setup.capture).map_err(Error::BadPattern)?);
+        let probe =
+            Probe::start(setup, &template.words, sources, &selection, memory.path(), splits_tests)?;
+        Ok(Self { setup, stop, template, selection, probe, memory, disk })
     }
 
     /// New folders for one worker: one in memory, and one on disk.

@@ -41,7 +41,7 @@ impl Store {
             InputSource::Folder(path) | InputSource::Rows(path) => blob::from_path(path),
         });
         self.db.execute(
-            "INSERT INTO recordings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO recordings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 blob::now(),
                 recording.program,
@@ -49,8 +49,7 @@ impl Store {
                 blob::encode(&sources)?,
                 inputs,
                 matches!(recording.inputs, Some(InputSource::Rows(_))),
-                recording.capture.exact,
-                recording.capture.imports,
+                blob::encode(&recording.capture)?,
                 blob::encode(&recording.scrub)?,
                 recording.tolerance,
                 recording.timeout.map(|limit| limit.as_secs_f64()),
@@ -111,11 +110,7 @@ fn read_recording(row: &Row) -> Result<Recording, Error> {
         folder: blob::to_path(&bytes("folder")?),
         sources: sources.iter().map(|path| blob::to_path(path)).collect(),
         inputs: row.get::<_, Option<Vec<u8>>>("inputs")?.map(|path| source(blob::to_path(&path))),
-        capture: Capture {
-            exact: row.get("exact")?,
-            imports: row.get("imports")?,
-            black_box: sources.is_empty(),
-        },
+        capture: blob::decode(&bytes("capture")?).map_err(damaged)?,
         scrub: blob::decode(&bytes("scrub")?).map_err(damaged)?,
         tolerance: row.get("tolerance")?,
         timeout: timeout.transpose().map_err(damaged)?,

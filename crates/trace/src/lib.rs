@@ -5,8 +5,11 @@
 
 mod behaviour;
 mod call;
+mod capture;
 mod comparison;
 mod digest;
+mod keep;
+mod prune;
 mod run;
 mod site;
 mod summary;
@@ -18,9 +21,11 @@ pub mod wire;
 
 pub use behaviour::{Behaviour, Exit, Output, TestOutcome};
 pub use call::{Call, Ending};
+pub use capture::Capture;
 pub use comparison::{BadComparison, Comparison};
 pub use digest::Digest;
-pub use run::{Capture, Run, Verdict};
+pub use keep::{Keep, UnknownKind};
+pub use run::{Run, Verdict};
 pub use site::{Outcome, Site, SiteKey, SiteKind, SiteRef};
 pub use summary::{Flags, Range, Summary};
 pub use trace::{Event, Frame, FrameId, SummaryId, Trace, ValueId};

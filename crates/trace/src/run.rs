@@ -17,18 +17,6 @@ pub struct Run {
     pub trace: Trace,
 }
 
-/// The options that change what a trace holds. An oracle needs runs recorded with its own.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Capture {
-    /// Keep every event, where the default backs off to samples.
-    pub exact: bool,
-    /// Also record what modules do while they are imported.
-    pub imports: bool,
-    /// Trace nothing, so that only the input, the output and the exit status are known.
-    pub black_box: bool,
-}
-
 /// Whether a run's behaviour is right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

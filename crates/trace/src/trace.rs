@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FunctionRef, Outcome, SiteRef, Summary, UnitId, Units, Value};
+use crate::{FunctionRef, Keep, Outcome, SiteRef, Summary, UnitId, Units, Value};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
@@ -16,6 +16,8 @@ pub struct Trace {
     pub frames: Vec<Frame>,
     /// The events' distinct values.
     pub values: Vec<Value>,
+    /// Of any other kind, it says nothing: not that it never happened.
+    pub kept: Keep,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,10 +72,11 @@ impl Trace {
         self.summaries.iter().map(|summary| summary.site.unit).chain(callers).collect()
     }
 
-    /// How often each statement started. Exact, since it follows from the counters.
+    /// How often each statement started. Exact, since it follows from the counters; without those
+    /// of branches, it is empty.
     pub fn statements(&self, units: &Units) -> BTreeMap<SiteRef, u64> {
         let mut counts = BTreeMap::<SiteRef, u64>::new();
-        for summary in &self.summaries {
+        for summary in self.summaries.iter().filter(|_| self.kept.has(Keep::BRANCHES)) {
             for &(outcome, index) in &units.site(summary.site).leads_to {
                 if summary.count(outcome) > 0 {
                     let count = counts.entry(SiteRef { index, ..summary.site }).or_default();

@@ -5,6 +5,8 @@ use std::ffi::OsString;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use runsayer_record::Pattern;
+use runsayer_trace::Keep;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
@@ -14,7 +16,7 @@ use crate::{Error, hints, suggest, text};
 
 pub const FILE: &str = "runsayer.toml";
 
-const KEYS: [&str; 17] = [
+const KEYS: [&str; 21] = [
     "command",
     "call",
     "python",
@@ -27,6 +29,10 @@ const KEYS: [&str; 17] = [
     "exact",
     "imports",
     "black_box",
+    "include",
+    "exclude",
+    "keep",
+    "ignore_assertions",
     "outcomes",
     "scrub",
     "tolerance",
@@ -57,6 +63,10 @@ struct Keys {
     exact: Option<bool>,
     imports: Option<bool>,
     black_box: Option<bool>,
+    include: Option<Spanned<Texts>>,
+    exclude: Option<Spanned<Texts>>,
+    keep: Option<Spanned<Texts>>,
+    ignore_assertions: Option<bool>,
     outcomes: Option<Spanned<String>>,
     scrub: Option<Texts>,
     tolerance: Option<f64>,
@@ -132,6 +142,11 @@ fn parse(path: &Path, source: &str) -> Result<Config, Error> {
         let list: Vec<String> = Texts::list(texts.map(Spanned::into_inner));
         list.iter().find_map(|text| problem(text)).map_or(Ok(list), |it| Err(at(span, it)))
     };
+    let bad_pattern = |text: &str| text.parse::<Pattern>().err().map(|it| it.to_string());
+    let keep = |kinds: Spanned<Texts>| {
+        let (span, names) = (kinds.span(), Texts::list::<String>(Some(kinds.into_inner())));
+        names.join(",").parse::<Keep>().map_err(|problem| at(span, problem.to_string()))
+    };
     let ignore = checked(keys.ignore, |text| hints::pattern(text).err())?;
     let facts = checked(keys.facts, |text| hints::fact(text).err())?;
     let options = Options {
@@ -147,6 +162,10 @@ fn parse(path: &Path, source: &str) -> Result<Config, Error> {
         exact: keys.exact,
         imports: keys.imports,
         black_box: keys.black_box,
+        include: checked(keys.include, bad_pattern)?,
+        exclude: checked(keys.exclude, bad_pattern)?,
+        keep: keys.keep.map(keep).transpose()?,
+        ignore_assertions: keys.ignore_assertions,
         outcomes: keys.outcomes.map(outcomes).transpose()?,
         scrub: Texts::list(keys.scrub),
         tolerance: keys.tolerance,

@@ -56,7 +56,7 @@ pub fn recorded(
     hints: &Hints,
     observer: &dyn Observer,
 ) -> Result<Vec<Judged>, Error> {
-    plan.setup.capture = oracle.capture();
+    plan.setup.capture = oracle.capture().clone();
     if plan.has_default_sources
         && let Some(sources) = labelled_sources(store, &plan.setup.folder)?
     {
@@ -109,7 +109,7 @@ pub(crate) fn judge_one(
     observer: &dyn Observer,
 ) -> Result<Judgement, Error> {
     let mut failure = None;
-    let judgement = oracle.judge(run, recording.capture, code, |command| {
+    let judgement = oracle.judge(run, &recording.capture, code, |command| {
         let answer = hints.checker(command)?.accepts(run, recording, observer.stop());
         answer.map_err(|error| failure = Some(error)).ok()?
     });

@@ -50,8 +50,8 @@ pub enum Warning {
     )]
     OracleUntested,
     #[error(
-        "left out, since their --black-box, --exact or --imports is not that of most labelled runs: {runs}; \
-         record them again"
+        "left out, since their --black-box, --exact, --imports or filters are not those of most \
+         labelled runs: {runs}; record them again"
     )]
     MixedCaptures { runs: Names },
     #[error(

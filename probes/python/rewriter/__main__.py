@@ -1,7 +1,9 @@
 """Serves the recorder: reads sources from stdin, and writes their sites and code to stdout.
 
-A request is a line "TRACED LENGTH" and the source. An answer is a line of two lengths, a JSON
-description, and the marshalled pair of the rewritten code and the leading imports.
+A request is a line "TRACED ALL_FUNCTIONS IGNORES_ASSERTIONS LENGTH" and the source. Unless all
+functions are traced, a line "?NAME" then asks about each, and a byte of 0 or 1 comes back. An
+answer is a line of two lengths, a JSON description, and the marshalled pair of the rewritten code
+and the leading imports.
 """
 
 from __future__ import annotations
@@ -17,6 +19,7 @@ from importlib.util import decode_source
 from itertools import takewhile
 from types import CodeType
 
+from rewriter.selection import Selection
 from rewriter.sites import SiteTable
 from rewriter.statements import Statements
 from rewriter.syntax import is_docstring
@@ -37,24 +40,31 @@ def leading_imports(tree: ast.Module) -> list[ast.stmt]:
     return list(takewhile(belongs, tree.body))
 
 
-def rewrite(source: bytes, traced: bool) -> tuple[dict[str, object], bytes]:
+def rewrite(source: bytes, traced: bool, selection: Selection) -> tuple[dict[str, object], bytes]:
     tree = ast.parse(source)
     imports = compiled(leading_imports(tree))
     if not traced:
         return {}, marshal.dumps((None, imports))
     text = decode_source(source)
     table = SiteTable(text)
-    code = compiled(Statements(table).module(tree))
+    code = compiled(Statements(table, selection).module(tree))
     unit = {"source": text, "functions": table.functions, "sites": table.rows()}
     return {"unit": unit}, marshal.dumps((code, imports))
+
+
+def ask_if_traced(function: str) -> bool:
+    sys.stdout.buffer.write(b"?%b\n" % function.encode())
+    sys.stdout.buffer.flush()
+    return sys.stdin.buffer.read(1) == b"\1"
 
 
 def serve() -> None:
     requests, answers = sys.stdin.buffer, sys.stdout.buffer
     while header := requests.readline():
-        traced, length = map(int, header.split())
+        traced, traces_all, ignores, length = map(int, header.split())
+        selection = Selection((lambda _: True) if traces_all else ask_if_traced, bool(ignores))
         try:
-            description, code = rewrite(requests.read(length), bool(traced))
+            description, code = rewrite(requests.read(length), bool(traced), selection)
         except Exception as error:  # Whatever went wrong, the program can still run untraced.
             description, code = {"error": f"{type(error).__name__}: {error}"}, b""
         text = json.dumps(description, ensure_ascii=False).encode(errors="replace")

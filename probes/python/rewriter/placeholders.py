@@ -12,6 +12,8 @@ from typing import Any
 from rewriter.syntax import located
 
 PREFIX = b"\0runsayer\0"
+# Added to the operator of a RAISE.
+SKIPS_ASSERTION_ERRORS = 2
 
 
 class Action(IntEnum):

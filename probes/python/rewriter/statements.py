@@ -12,13 +12,15 @@ from dataclasses import replace
 
 from rewriter.assignments import Assignments, Flow, Rewritten
 from rewriter.expressions import Scope
-from rewriter.placeholders import Action, Probe, load, none, statement
+from rewriter.placeholders import SKIPS_ASSERTION_ERRORS, Action, Probe, load, none, statement
+from rewriter.selection import Selection
 from rewriter.sites import FALSE, RAN, TRUE, Edge, SiteTable
 from rewriter.syntax import (
     FunctionNode,
     captures,
     dotted_name,
     header_shape,
+    inner_statements,
     is_docstring,
     located,
     nowhere,
@@ -37,8 +39,9 @@ def joined(*flows: Flow) -> Flow:
 
 
 class Statements(Assignments):
-    def __init__(self, table: SiteTable) -> None:
+    def __init__(self, table: SiteTable, selection: Selection) -> None:
         super().__init__(table)
+        self.selection = selection
         # What leads to each `break` and `continue` of the innermost loop.
         self.breaks: list[Edge] = []
         self.continues: list[Edge] = []
@@ -49,7 +52,21 @@ class Statements(Assignments):
             node for node in tree.body if not isinstance(node, (*FunctionNode, ast.ClassDef))
         ]
         self.table.add_function("<module>", 1, ast.Module(outside, []))
-        return self.block(tree.body, None)[0]
+        if self.selection.traces("<module>"):
+            return self.block(tree.body, None)[0]
+        self.untraced(tree)
+        return tree.body
+
+    def untraced(self, node: ast.AST) -> None:
+        """Leaves the code as it is, but for the functions defined in it, which may be traced."""
+        for inner in inner_statements(node):
+            if isinstance(inner, FunctionNode):
+                self.function(inner)
+            elif isinstance(inner, ast.ClassDef):
+                with self.within(self.class_scope(inner)):
+                    self.untraced(inner)
+            else:
+                self.untraced(inner)
 
     def block(self, body: list[ast.stmt], flow: Flow) -> Rewritten:
         rewritten: list[ast.stmt] = []
@@ -58,6 +75,10 @@ class Statements(Assignments):
                 self.scope.outer_names.update(node.names)
             if has_no_effect(node):
                 rewritten.append(node)
+                continue
+            if self.selection.ignores(node):
+                rewritten.append(node)
+                flow = self.after_ignored(node)
                 continue
             code = header_shape(node)
             if flow is None:
@@ -70,6 +91,12 @@ class Statements(Assignments):
             uses = self.table.sites[site].uses
             uses[:] = dict.fromkeys(filter(None, uses))
         return rewritten, flow
+
+    def after_ignored(self, assertion: ast.stmt) -> Flow:
+        if isinstance(assertion, ast.If):
+            assertion.orelse, flow = self.block(assertion.orelse, None)
+            return flow
+        return [] if isinstance(assertion, ast.Raise) else None
 
     def mark(self, line: int, code: str) -> Probe:
         return self.probe(Action.MARK, self.site("mark", line, "", code))
@@ -233,10 +260,13 @@ class Statements(Assignments):
             return [node], joined(unmatched, *flows)
 
     def class_(self, node: ast.ClassDef) -> None:
+        with self.within(self.class_scope(node)):
+            node.body = self.block(node.body, None)[0]
+
+    def class_scope(self, node: ast.ClassDef) -> Scope:
         qualifier = f"{self.scope.qualifier}{node.name}."
         scope = replace(self.scope, qualifier=qualifier, class_name=node.name, outer_names=set())
-        with self.within(replace(scope, is_class_body=True, nested=True)):
-            node.body = self.block(node.body, None)[0]
+        return replace(scope, is_class_body=True, nested=True)
 
     def function(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
         if any(map(compiles_the_function, node.decorator_list)):
@@ -245,6 +275,9 @@ class Statements(Assignments):
         index = self.table.add_function(name, node.lineno, node)
         scope = Scope(index, name + ".", self.scope.class_name, returns_early=returns_early(node))
         with self.within(scope):
+            if not self.selection.traces(name):
+                self.untraced(node)
+                return
             names = parameters(node.args)
             site = self.site("function", node.lineno, node.name, "")
             for parameter in names:
@@ -267,7 +300,10 @@ class Statements(Assignments):
             node.body = [*docstring, statement(probe.on(arguments)), guarded]
 
     def ending(self, action: Action, site: int) -> Probe:
-        return self.probe(action, site, operator=int(not self.scope.returns_early))
+        operator = int(not self.scope.returns_early)
+        if action is Action.RAISE and self.selection.ignores_assertions:
+            operator += SKIPS_ASSERTION_ERRORS
+        return self.probe(action, site, operator=operator)
 
 
 def reraising(body: list[ast.stmt], first: list[ast.stmt], at: ast.AST, start: ast.AST) -> ast.Try:

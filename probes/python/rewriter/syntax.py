@@ -98,6 +98,15 @@ def leaf_targets(target: ast.expr) -> Iterator[ast.expr]:
         yield target
 
 
+def inner_statements(node: ast.AST) -> Iterator[ast.stmt]:
+    """The statements of a compound statement's own blocks."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.stmt):
+            yield child
+        elif not isinstance(child, ast.expr):
+            yield from inner_statements(child)
+
+
 def parameters(node: ast.arguments) -> list[str]:
     every = [*node.posonlyargs, *node.args, node.vararg, *node.kwonlyargs, node.kwarg]
     return [parameter.arg for parameter in every if parameter]

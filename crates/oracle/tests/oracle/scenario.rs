@@ -8,13 +8,13 @@ use runsayer_oracle::{Oracle, Ruling};
 use runsayer_trace::*;
 
 /// A run of the file's function `total`.
-pub struct Scenario {
+pub struct Scenario<'a> {
     pub path: &'static str,
     pub fingerprint: u64,
     pub calls: u64,
     pub bulk: u64,
     pub complete: bool,
-    pub capture: Capture,
+    pub capture: &'a Capture,
     pub exit: Exit,
 }
 
@@ -25,7 +25,15 @@ pub const FAILING: Scenario = Scenario {
     bulk: 1,
     complete: true,
     exit: Exit::Code(0),
-    capture: Capture { exact: false, imports: false, black_box: false },
+    capture: &Capture {
+        exact: false,
+        imports: false,
+        black_box: false,
+        include: Vec::new(),
+        exclude: Vec::new(),
+        keep: Keep::ALL,
+        ignore_assertions: false,
+    },
 };
 
 pub fn ruling(oracle: &Oracle, scenario: Scenario) -> Ruling {

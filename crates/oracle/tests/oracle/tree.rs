@@ -35,7 +35,7 @@ fn each_reason_for_doubt_withholds_the_verdict() {
     assert_eq!(slug(Scenario { path: "other.py", ..FAILING }), "other-code");
     assert_eq!(slug(Scenario { fingerprint: 0xf2, ..FAILING }), "changed-function");
     assert_eq!(slug(Scenario { bulk: 0, complete: false, ..FAILING }), "incomplete");
-    let capture = Capture { imports: true, ..Capture::default() };
+    let capture = &Capture { imports: true, ..Capture::default() };
     assert_eq!(slug(Scenario { capture, ..FAILING }), "other-capture");
 }
 

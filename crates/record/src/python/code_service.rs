@@ -19,6 +19,7 @@ use rustc_hash::FxHashMap;
 
 use super::rewriter::{Interpreter, Request, Rewriter};
 use crate::recorded::{CodeFile, Recorded, Warning};
+use crate::selection::Selection;
 use crate::sources::{Place, Sources};
 
 const LONGEST_QUESTION: u64 = 1 << 16;
@@ -46,7 +47,12 @@ struct Log {
 }
 
 impl CodeService {
-    pub fn start(socket: &Path, sources: Sources, probe_files: &Path) -> io::Result<Self> {
+    pub fn start(
+        socket: &Path,
+        sources: Sources,
+        selection: &Arc<Selection>,
+        probe_files: &Path,
+    ) -> io::Result<Self> {
         let listener = UnixListener::bind(socket)?;
         let shared = Arc::new(Shared {
             sources,
@@ -58,7 +64,7 @@ impl CodeService {
         let mut server = Server {
             shared: Arc::clone(&shared),
             own_files: probe_files.parent().unwrap_or(probe_files).to_owned(),
-            rewriter: Rewriter::new(probe_files),
+            rewriter: Rewriter::new(probe_files, Arc::clone(selection)),
             answers: FxHashMap::default(),
         };
         let thread = std::thread::spawn(move || server.serve(&listener));
@@ -151,7 +157,7 @@ impl Server {
             optimize: optimize.checked_sub(b'0')?,
         };
         let request = Request { interpreter, source: &fs::read(path).ok()?, names };
-        let id = request.id();
+        let id = self.rewriter.id(&request);
         if !self.answers.contains_key(&id) {
             self.shared.is_rewriting.store(true, Relaxed);
             let answer = self.rewrite(path, request);
@@ -179,7 +185,7 @@ impl Server {
     }
 
     fn rewrite(&mut self, path: &Path, request: Request) -> Vec<u8> {
-        let (id, is_traced) = (request.id(), request.names.is_some());
+        let (id, is_traced) = (self.rewriter.id(&request), request.names.is_some());
         match self.rewriter.rewrite(request) {
             Ok(rewritten) => {
                 if let (Some(unit), Ok(mut units)) = (rewritten.unit, self.shared.units.write()) {

@@ -23,6 +23,7 @@ const PYTHON: &[(&str, &[u8])] = &embedded![
     "rewriter/assignments.py",
     "rewriter/expressions.py",
     "rewriter/placeholders.py",
+    "rewriter/selection.py",
     "rewriter/sites.py",
     "rewriter/statements.py",
     "rewriter/syntax.py",

@@ -12,6 +12,7 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::Command;
+use std::sync::Arc;
 
 pub use call::call_command;
 use code_service::CodeService;
@@ -20,6 +21,7 @@ pub use fork_server::{ForkServer, Offer};
 use runsayer_trace::wire::format::{FOLDER_VARIABLE, TEST_VARIABLE};
 
 use crate::error::{During, Result};
+use crate::selection::Selection;
 use crate::setup::Setup;
 use crate::sources::Sources;
 
@@ -33,19 +35,21 @@ impl Probe {
         setup: &Setup,
         words: &[OsString],
         sources: Sources,
+        selection: &Arc<Selection>,
         scratch: &Path,
         splits_tests: bool,
     ) -> Result<Self> {
         diagnosis::check_flags(words, &setup.folder)?;
         let files = files::unpack()?;
         let socket = scratch.join("code");
-        let code = CodeService::start(&socket, sources, &files).during("listen for the program")?;
+        let code = CodeService::start(&socket, sources, selection, &files)
+            .during("listen for the program")?;
 
         let mut path = files.join("startup").into_os_string();
         if let Some(users) = env::var_os("PYTHONPATH").filter(|path| !path.is_empty()) {
             path.extend([":".into(), users]);
         }
-        let capture = setup.capture;
+        let capture = &setup.capture;
         let options =
             [("exact", capture.exact), ("imports", capture.imports), ("tests", splits_tests)];
         let options: Vec<_> = options.iter().filter(|it| it.1).map(|it| it.0).collect();

@@ -6,12 +6,14 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 
 use runsayer_trace::{Digest, Function, Site, Unit, UnitId};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use crate::cache;
+use crate::selection::Selection;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Interpreter {
@@ -50,35 +52,40 @@ struct Table {
 pub struct Rewriter {
     /// The unpacked probe.
     files: PathBuf,
+    selection: Arc<Selection>,
     helpers: FxHashMap<Interpreter, Helper>,
 }
 
-impl Request<'_> {
-    pub fn id(&self) -> UnitId {
-        let (path, qualifier) = self.names.clone().unwrap_or_default();
-        let Interpreter { version, optimize, .. } = self.interpreter;
-        let probe = super::version().to_bytes();
-        let parts = [&probe, &version[..], &[*optimize], path.as_bytes(), qualifier.as_bytes()];
-        UnitId(Digest::of_parts(parts.into_iter().chain([self.source])))
-    }
-}
-
 impl Rewriter {
-    pub fn new(files: &Path) -> Self {
-        Self { files: files.to_owned(), helpers: FxHashMap::default() }
+    pub fn new(files: &Path, selection: Arc<Selection>) -> Self {
+        Self { files: files.to_owned(), selection, helpers: FxHashMap::default() }
+    }
+
+    pub fn id(&self, request: &Request) -> UnitId {
+        let (path, qualifier) = request.names.clone().unwrap_or_default();
+        let Interpreter { version, optimize, .. } = request.interpreter;
+        let [probe, selection] = [super::version(), self.selection.digest()].map(Digest::to_bytes);
+        let parts = [&probe, &version[..], &[*optimize], path.as_bytes(), qualifier.as_bytes()];
+        UnitId(Digest::of_parts(parts.into_iter().chain([&selection, request.source])))
     }
 
     pub fn rewrite(&mut self, request: Request) -> io::Result<Rewritten> {
-        let id = request.id();
+        let id = self.id(&request);
         let cached = self.files.join("code").join(id.0.to_string());
         if let Some(rewritten) = read_cached(&cached) {
+            // The selection must hear of every function, to know which patterns matched.
+            for unit in rewritten.unit.iter().filter(|_| !self.selection.traces_all()) {
+                for function in &unit.functions {
+                    self.selection.traces(&format!("{}{}", unit.qualifier, function.name));
+                }
+            }
             return Ok(rewritten);
         }
         let mut helper = match self.helpers.remove(request.interpreter) {
             Some(helper) => helper,
             None => Helper::start(request.interpreter, &self.files)?,
         };
-        let (answer, code) = helper.ask(request.source, request.names.is_some())?;
+        let (answer, code) = helper.ask(&request, &self.selection)?;
         self.helpers.insert(request.interpreter.clone(), helper);
         if let Some(error) = answer.error {
             return Err(io::Error::other(error));
@@ -118,16 +125,25 @@ impl Helper {
         command.spawn().map(Self)
     }
 
-    fn ask(&mut self, source: &[u8], traced: bool) -> io::Result<(Answer, Vec<u8>)> {
+    fn ask(&mut self, request: &Request, selection: &Selection) -> io::Result<(Answer, Vec<u8>)> {
         let stopped = || io::Error::other("the rewriter stopped");
         let (Some(stdin), Some(stdout)) = (&mut self.0.stdin, &mut self.0.stdout) else {
             return Err(stopped());
         };
-        writeln!(stdin, "{} {}", u8::from(traced), source.len())?;
-        stdin.write_all(source)?;
-        let (mut stdout, mut lengths) = (BufReader::new(stdout), String::new());
-        stdout.read_line(&mut lengths)?;
-        let mut lengths = lengths.split_whitespace().map(str::parse::<usize>);
+        let switches =
+            [request.names.is_some(), selection.traces_all(), selection.ignores_assertions()];
+        let [traced, all, ignores] = switches.map(u8::from);
+        writeln!(stdin, "{traced} {all} {ignores} {}", request.source.len())?;
+        stdin.write_all(request.source)?;
+        let qualifier = request.names.as_ref().map_or("", |names| &names.1);
+        let (mut stdout, mut line) = (BufReader::new(stdout), String::new());
+        while stdout.read_line(&mut line)? > 0
+            && let Some(name) = line.trim_end().strip_prefix('?')
+        {
+            stdin.write_all(&[selection.traces(&format!("{qualifier}{name}")).into()])?;
+            line.clear();
+        }
+        let mut lengths = line.split_whitespace().map(str::parse::<usize>);
         let mut part = || {
             let mut bytes = vec![0; lengths.next().and_then(Result::ok).ok_or_else(stopped)?];
             stdout.read_exact(&mut bytes).map(|()| bytes)

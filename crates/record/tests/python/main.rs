@@ -4,6 +4,7 @@
 
 mod call;
 mod expected_events;
+mod filters;
 mod forking;
 mod frameworks;
 mod inputs;

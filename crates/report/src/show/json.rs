@@ -1,6 +1,6 @@
 //! One run as JSON.
 
-use runsayer_trace::{Call, Ending, Exit, Output, TestOutcome, Units};
+use runsayer_trace::{Call, Ending, Exit, Keep, Output, TestOutcome, Units};
 use runsayer_workflow::runs::Details;
 use serde_json::{Value as Json, json};
 
@@ -40,7 +40,8 @@ pub fn json(details: &Details) -> Json {
         ("lines", json!(run.trace.lines(units))),
         ("calls", calls.iter().map(|call| call_json(call, units)).collect()),
         ("calls_made", json!(calls_made(details))),
-        ("sampled", json!(run.trace.summaries.iter().any(|it| it.sampled_from.is_some()))),
+        ("sampled", json!(is_sampled(details))),
+        ("kept", json!(run.trace.kept)),
         ("history", history.collect()),
     ];
     let mut document = runs::entry_json(entry);
@@ -48,6 +49,12 @@ pub fn json(details: &Details) -> Json {
         document[name] = field;
     }
     document
+}
+
+/// Events of a kind that was not kept are missing too, but not by sampling.
+fn is_sampled(Details { run, units, .. }: &Details) -> bool {
+    let mut with_gaps = run.trace.summaries.iter().filter(|it| it.sampled_from.is_some());
+    with_gaps.any(|it| run.trace.kept.has(Keep::of(units.site(it.site).kind)))
 }
 
 /// A result that was cut is no longer JSON, and stays text.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::str::Utf8Chunk;
 
-use runsayer_trace::Output;
+use runsayer_trace::{Keep, Output};
 use runsayer_workflow::runs::Details;
 
 use super::tree;
@@ -70,6 +70,9 @@ pub fn text(details: &Details, all: bool) -> String {
             "Labels, oldest first",
             abridged(history.iter().map(words::label).collect(), &bounds),
         );
+    }
+    if run.trace.kept != Keep::ALL {
+        text += &format!("\nRecorded with --keep {}.\n", run.trace.kept);
     }
     text
 }

@@ -17,8 +17,8 @@ Examples:
   runsayer judge
   runsayer judge --oracle oracle.toml --inputs new-cases -- python3 price.py {}
 
-With any option for recording, it records first; --exact and --imports are then the oracle's.
-It exits 1 when a run is judged failing.")]
+With any option for recording, it records first. --exact, --imports, --include, --exclude, --keep
+and --ignore-assertions are then the oracle's. It exits 1 when a run is judged failing.")]
 pub struct Judge {
     /// An oracle file [default: the store's own oracle]
     #[arg(long, value_name = "FILE")]

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use runsayer_report::record as report;
+use runsayer_trace::Keep;
 use runsayer_workflow::Error;
 use runsayer_workflow::record::{Options, Outcomes, Plan, record};
 
@@ -17,6 +18,7 @@ Examples:
   runsayer record -- pytest
   runsayer record --source src --inputs cases -- python3 price.py {}
   runsayer record --inputs orders.csv --id order --call shop.pricing:total
+  runsayer record --include shop.pricing --exclude 'log_*' --keep arguments,results -- pytest
   runsayer record --black-box --inputs pages -- ./render {}
 
 What is not given here is taken from runsayer.toml, in this folder or above.")]
@@ -68,8 +70,22 @@ pub struct RecordArgs {
     /// Also record what modules do while they are imported
     #[arg(long)]
     imports: bool,
+    /// Trace only the modules, classes or functions that match, such as Cart or 'shop.get_*';
+    /// may be repeated
+    #[arg(long, value_name = "PATTERN")]
+    include: Vec<String>,
+    /// Do not trace those that match, even if they are included; may be repeated
+    #[arg(long, value_name = "PATTERN")]
+    exclude: Vec<String>,
+    /// Keep only these of calls (always kept), arguments, results, branches and values [default: all]
+    #[arg(long, value_name = "KIND,...")]
+    keep: Vec<Keep>,
+    /// Leave assertions, and the exceptions that they raise, out of the trace
+    #[arg(long)]
+    ignore_assertions: bool,
     /// Trace nothing, so that any program will do: keep only its input, output and exit status
     #[arg(long, conflicts_with_all = ["sources", "exact", "imports"])]
+    #[arg(conflicts_with_all = ["include", "exclude", "keep", "ignore_assertions"])]
     black_box: bool,
     /// Run every input, even one whose stored run is up to date
     #[arg(long)]
@@ -106,6 +122,10 @@ impl RecordArgs {
             exact: self.exact.then_some(true),
             imports: self.imports.then_some(true),
             black_box: self.black_box.then_some(true),
+            include: self.include,
+            exclude: self.exclude,
+            keep: self.keep.into_iter().reduce(Keep::with),
+            ignore_assertions: self.ignore_assertions.then_some(true),
             outcomes: self.outcomes,
             scrub: self.scrub,
             tolerance: self.tolerance,

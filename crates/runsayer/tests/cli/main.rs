@@ -6,6 +6,7 @@ mod configuration;
 mod demo;
 mod eval;
 mod facts;
+mod filters;
 mod hints;
 mod import;
 mod judge;

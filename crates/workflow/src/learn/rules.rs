@@ -46,7 +46,7 @@ pub(super) fn learn(
         ),
     };
     let files = reach.units.in_any(labelled()).map(|id| reach.paths[&id].clone()).collect();
-    let oracle = Oracle::new(Model::Rules(model), descriptions, pool.capture, files);
+    let oracle = Oracle::new(Model::Rules(model), descriptions, pool.capture.clone(), files);
     let assessment = Assessment::new(&pool, &progress);
     let weakness = weakness(&assessment, failing.min(passing));
     let check = Check::Replayed(assessment);

@@ -91,19 +91,20 @@ pub(crate) fn comparable(
 ) -> Result<(Vec<Entry>, Capture), Error> {
     runs::warn_of_stale_labels(&entries, observer);
     let recordings = recordings(store, &entries)?;
-    let of = |entry: &Entry| recordings[&entry.recording].capture;
+    let of = |entry: &Entry| &recordings[&entry.recording].capture;
     let mut kinds = Vec::new();
     for recording in recordings.values() {
         if !kinds.contains(&recording.capture) {
-            kinds.push(recording.capture);
+            kinds.push(recording.capture.clone());
         }
     }
     let share = |kind: &Capture| {
-        let runs = || entries.iter().filter(|entry| of(entry) == *kind);
+        let runs = || entries.iter().filter(|entry| of(entry) == kind);
         (runs().filter_map(Entry::verdict).count(), runs().count())
     };
     let capture = kinds.into_iter().max_by_key(share).unwrap_or_default();
-    let (entries, others): (Vec<_>, Vec<_>) = entries.into_iter().partition(|it| of(it) == capture);
+    let (entries, others): (Vec<_>, Vec<_>) =
+        entries.into_iter().partition(|it| *of(it) == capture);
     if !others.is_empty() {
         let runs = Names(others.into_iter().map(|entry| entry.name).collect());
         observer.warn(&Warning::MixedCaptures { runs });

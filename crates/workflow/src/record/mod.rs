@@ -111,7 +111,7 @@ fn describe(plan: &Plan) -> Result<Recording, Error> {
         folder: setup.folder.clone(),
         sources: if setup.capture.black_box { Vec::new() } else { setup.sources.clone() },
         inputs: plan.inputs.as_ref().map(Inputs::source),
-        capture: setup.capture,
+        capture: setup.capture.clone(),
         scrub: plan.scrub.clone(),
         tolerance: plan.tolerance,
         timeout: setup.timeout,

@@ -1,11 +1,12 @@
 //! What a user asked `record` for, by flags or in a file.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use runsayer_record::{FunctionCall, Program};
-use runsayer_trace::{Exit, TestOutcome, Verdict};
+use runsayer_record::{FunctionCall, Program, Selection};
+use runsayer_trace::{Capture, Exit, Keep, TestOutcome, Verdict};
 
 use crate::Error;
 use crate::config::Config;
@@ -29,6 +30,10 @@ pub struct Options {
     pub exact: Option<bool>,
     pub imports: Option<bool>,
     pub black_box: Option<bool>,
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+    pub keep: Option<Keep>,
+    pub ignore_assertions: Option<bool>,
     pub outcomes: Option<Outcomes>,
     pub scrub: Vec<String>,
     pub tolerance: Option<f64>,
@@ -95,6 +100,10 @@ impl Options {
             imports: flags.imports.or(file.imports),
             // Naming the code to trace asks for a trace.
             black_box: flags.black_box.or(file.black_box.filter(|_| !names_sources)),
+            include: if flags.include.is_empty() { file.include } else { flags.include },
+            exclude: if flags.exclude.is_empty() { file.exclude } else { flags.exclude },
+            keep: flags.keep.or(file.keep),
+            ignore_assertions: flags.ignore_assertions.or(file.ignore_assertions),
             outcomes: flags.outcomes.or(file.outcomes),
             scrub: if flags.scrub.is_empty() { file.scrub } else { flags.scrub },
             tolerance: flags.tolerance.or(file.tolerance),
@@ -113,6 +122,26 @@ impl Options {
             }
         }
         self
+    }
+
+    pub(super) fn capture(&self) -> Result<Capture, Error> {
+        if self.black_box == Some(true) {
+            return Ok(Capture { black_box: true, ..Capture::default() });
+        }
+        let sorted =
+            |patterns: &[String]| BTreeSet::from_iter(patterns).into_iter().cloned().collect();
+        let capture = Capture {
+            exact: self.exact.unwrap_or(false),
+            imports: self.imports.unwrap_or(false),
+            black_box: false,
+            include: sorted(&self.include),
+            exclude: sorted(&self.exclude),
+            keep: self.keep.unwrap_or_default(),
+            ignore_assertions: self.ignore_assertions.unwrap_or(false),
+        };
+        // A slip in a pattern is reported before any input is read.
+        Selection::new(&capture).map_err(runsayer_record::Error::BadPattern)?;
+        Ok(capture)
     }
 
     pub(super) fn program(&self) -> Result<Program, Error> {

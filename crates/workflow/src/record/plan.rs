@@ -6,7 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use runsayer_record::{Program, Setup};
-use runsayer_trace::{Capture, Comparison};
+use runsayer_trace::Comparison;
 
 use super::{Options, Outcomes};
 use crate::config::Config;
@@ -44,6 +44,7 @@ impl Plan {
         let comparison = Comparison::new(&options.scrub, tolerance)?;
         let default_timeout = options.inputs.as_ref().map(|_| TIMEOUT_FOR_AN_INPUT);
         let (timeout, jobs) = (timeout(options.timeout, default_timeout)?, jobs(options.jobs)?);
+        let capture = options.capture()?;
         let mut program = options.program()?;
         let id = options.id.as_deref();
         let open = |path: &PathBuf| Inputs::open(&folder, path, id, store, observer);
@@ -65,12 +66,6 @@ impl Plan {
         let sources = match options.sources.as_slice() {
             [] => vec![folder.clone()],
             sources => sources.iter().map(|it| folder.join(it).components().collect()).collect(),
-        };
-        let black_box = options.black_box.unwrap_or(false);
-        let capture = Capture {
-            exact: options.exact.unwrap_or(false) && !black_box,
-            imports: options.imports.unwrap_or(false) && !black_box,
-            black_box,
         };
         let fork = options.fork.unwrap_or(true);
         Ok(Self {

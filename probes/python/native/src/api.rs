@@ -119,6 +119,7 @@ unsafe extern "C" {
     pub safe static PySet_Type: Static;
     pub safe static PySlice_Type: Static;
     pub safe static PyUnicode_Type: Static;
+    pub safe static PyExc_AssertionError: Object;
     pub safe static PyExc_GeneratorExit: Object;
     pub safe static PyExc_KeyboardInterrupt: Object;
     pub safe static PyExc_ValueError: Object;
@@ -133,6 +134,7 @@ unsafe extern "C" {
     pub safe fn PyErr_Print();
     pub safe fn PyErr_Occurred() -> Option<Object>;
     pub safe fn PyErr_ExceptionMatches(kind: Object) -> c_int;
+    pub safe fn PyErr_GivenExceptionMatches(error: Object, kind: Object) -> c_int;
     pub safe fn PyErr_SetNone(kind: Object);
     pub safe fn PyErr_Fetch(kind: &mut Fallible, value: &mut Fallible, trace: &mut Fallible);
     pub safe fn PyErr_GetExcInfo(kind: &mut Fallible, value: &mut Fallible, trace: &mut Fallible);

@@ -33,7 +33,9 @@ mod action {
 /// After the six rich comparisons.
 const IN: u8 = 6;
 const NOT_IN: u8 = 7;
+/// Bits of the operator of a result or a raise.
 const ALSO_LEAVES: u8 = 1;
+const SKIPS_ASSERTION_ERRORS: u8 = 2;
 
 pub struct Site {
     probe: Probe,
@@ -162,7 +164,7 @@ extern "C" fn subscript(site: Object, value: Object) -> Fallible {
 fn leave_if_final(site: Object) {
     // SAFETY: it is a site object, and its function never changes.
     let entry = unsafe { (*site.body::<Site>(0)).probe.function }.entry.get();
-    if let Some(entry) = entry.filter(|_| action_of(site).1 == ALSO_LEAVES) {
+    if let Some(entry) = entry.filter(|_| action_of(site).1 & ALSO_LEAVES != 0) {
         fire(entry, Probe::leave);
     }
 }
@@ -204,8 +206,11 @@ fn raised(site: Object) {
     let (mut kind, mut error, mut trace) = (None, None, None);
     api::PyErr_GetExcInfo(&mut kind, &mut error, &mut trace);
     let [kind, error, _trace] = [kind, error, trace].map(Owned::new);
+    let (Some(kind), Some(error)) = (kind, error) else { return };
+    let is_skipped = action_of(site).1 & SKIPS_ASSERTION_ERRORS != 0
+        && api::PyErr_GivenExceptionMatches(*kind, api::PyExc_AssertionError) != 0;
     // Closing a generator is no error.
-    if let Some(error) = error.filter(|_| kind.as_deref() != Some(&api::PyExc_GeneratorExit)) {
+    if *kind != api::PyExc_GeneratorExit && !is_skipped {
         fire(site, |probe, state| probe.result(state, *error));
     }
 }
