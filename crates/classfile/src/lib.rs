@@ -11,3 +11,6 @@ mod probes;
 pub use format::{Class, Error};
 pub use junit::{has_junit_notifier, hook_junit};
 pub use probes::{Detail, Instrumented, Options, TracedMethod, instrument};
+
+/// Changes whenever this crate does.
+pub const VERSION: &str = env!("SOURCE_HASH");

@@ -113,12 +113,13 @@ impl Oracle {
         Judgement { ruling: Ruling::Unsure(doubt), p_fail, because: Vec::new(), novel: Vec::new() }
     }
 
-    /// A file that the run never entered cannot have changed its course, so only `units` count.
+    /// Code that the run never entered cannot have changed its course, so only `units` count.
     fn changed_functions(&self, units: &[&Unit]) -> BTreeMap<FactId, &Location> {
         let has_changed = |site: &&Location| {
-            let mut namesakes = units.iter().filter(|unit| unit.path == site.path).peekable();
-            namesakes.peek().is_some()
-                && !namesakes.flat_map(|unit| &unit.functions).any(|function| {
+            let is_home = |unit: &&&Unit| unit.path == site.path && unit.would_hold(&site.function);
+            let mut homes = units.iter().filter(is_home).peekable();
+            homes.peek().is_some()
+                && !homes.flat_map(|unit| &unit.functions).any(|function| {
                     function.fingerprint == site.fingerprint && function.name == site.function
                 })
         };

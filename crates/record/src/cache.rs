@@ -4,7 +4,17 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use runsayer_trace::Digest;
+
 use crate::error::{During, Result};
+
+/// The path and content of each of these files in one folder of `probes`.
+macro_rules! embedded {
+    ($probe:literal: $($path:literal),* $(,)?) => {
+        [$(($path, include_bytes!(concat!("../../../../probes/", $probe, "/", $path)) as &[u8])),*]
+    };
+}
+pub(crate) use embedded;
 
 pub fn folder() -> Result<PathBuf> {
     let chosen = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
@@ -30,4 +40,26 @@ pub fn keep(path: &Path, content: &[u8]) -> Result<()> {
         return Ok(());
     }
     write(path, content).during(&format!("write {}", path.display()))
+}
+
+/// Puts a probe's files in a folder whose name stands for their content.
+pub fn unpack<'f>(
+    name: &str,
+    files: impl IntoIterator<Item = &'f (&'f str, &'f [u8])>,
+) -> Result<PathBuf> {
+    let folder = folder()?.join(name);
+    files.into_iter().try_for_each(|(path, content)| keep(&folder.join(path), content))?;
+    Ok(folder)
+}
+
+/// Damaged code could crash the program, so the file starts with its digest. Without the cache, the
+/// next recording is only slower, so a failure is not reported.
+pub fn save_code(path: &Path, content: &[u8]) {
+    let _ = write(path, &[&Digest::of(content).to_bytes(), content].concat());
+}
+
+pub fn load_code(path: &Path) -> Option<Vec<u8>> {
+    let bytes = fs::read(path).ok()?;
+    let (digest, content) = bytes.split_first_chunk()?;
+    (Digest::of(content).to_bytes() == *digest).then(|| content.to_vec())
 }

@@ -41,12 +41,12 @@ pub fn record_command(
             None => unfinished.push(test),
         }
     };
-    let (room, units) = (Room::new(setup.capture.exact), session.probe.code.units());
+    let (room, units) = (Room::new(setup.capture.exact), session.catalogue.units());
     let mut collector = Collector::new(memory.join("run"), room, units, &mut on_test)
         .during("create a temporary folder")?;
 
     let mut command = invocation.command(&setup.folder)?;
-    let marker = session.probe.attach(command.stdin(Stdio::piped()), collector.folder());
+    let marker = session.probes.attach(command.stdin(Stdio::piped()), collector.folder());
     let (mut process, mut streams) = Started::spawn(&mut command, Some(marker))?;
     let input = process.take_stdin().map(pass_on_stdin);
     let exit = session
@@ -59,7 +59,7 @@ pub fn record_command(
         let exit = if was_stopped { exit } else { Exit::Test(TestOutcome::Crashed) };
         delivery.deliver(run_of_test(test, exit));
     }
-    let [stdout, stderr] = streams.outputs();
+    let [stdout, stderr] = session.outputs(streams);
     let last_words = if stderr.length > 0 { stderr.clone() } else { stdout.clone() };
     if attempts.is_empty() {
         let run = Run {

@@ -89,7 +89,7 @@ fn record_checked(
 ) -> Result<bool> {
     let began = Instant::now();
     // What imports do can be recorded only in a process that does them.
-    let mut may_fork = setup.fork && !setup.capture.imports;
+    let mut may_fork = setup.keep_alive || setup.fork && !setup.capture.imports;
     for case in cases.take(MOST_CHECKS) {
         let (finished, rerun, warning) = run_checked(runner, &case, may_fork, &setup.comparison)?;
         let varies = matches!(warning, Some(Warning::BehaviourVaries { .. }));
@@ -137,8 +137,9 @@ fn run_checked(
     if same(&first, &fresh) && !same_stderr(&fresh, &again) {
         return Ok((first, Some(fresh), None));
     }
+    let how = if runner.keeps_a_jvm() { "kept alive" } else { "forked" };
     runner.stop_forking();
-    let reason = format!("{} behaved differently when forked", case.name);
+    let reason = format!("{} behaved differently when {how}", case.name);
     let warning = if same(&fresh, &again) { Warning::NotForking { reason } } else { varies };
     Ok((fresh, Some(again), Some(warning)))
 }

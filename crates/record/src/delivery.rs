@@ -59,10 +59,10 @@ impl<'a> Delivery<'a> {
             return held.push(run);
         }
         self.prune(&mut run);
-        self.session.probe.code.take_news().into_iter().for_each(&mut *self.sink);
+        self.session.catalogue.take_news().into_iter().for_each(&mut *self.sink);
         for run in self.held.take().into_iter().flatten().chain([run]) {
             for id in run.trace.units().into_iter().filter(|&id| self.sent_units.insert(id)) {
-                (self.sink)(Recorded::Unit(self.session.probe.code.unit(id)));
+                (self.sink)(Recorded::Unit(self.session.catalogue.unit(id)));
             }
             (self.sink)(Recorded::Run(Box::new(run)));
         }
@@ -77,27 +77,28 @@ impl<'a> Delivery<'a> {
     }
 
     fn prune(&self, run: &mut Run) {
-        let units = self.session.probe.code.units().read();
+        let units = self.session.catalogue.units().read();
         let units = units.expect("no thread panics while it adds a unit");
         run.trace.prune(self.session.setup.capture.keep, &units);
     }
 
     pub fn is_hopeless(&self) -> bool {
         self.held.as_ref().is_some_and(|held| held.len() >= MOST_RUNS_WITHOUT_SOURCE)
-            && !self.session.probe.code.has_traced_a_file()
+            && !self.session.catalogue.has_traced_a_file()
     }
 
     /// `output` is the whole command's, for when its runs are tests.
     pub fn finish(self, output: Option<&Output>) -> Result<()> {
-        let news = self.session.probe.code.take_news().into_iter();
+        let news = self.session.catalogue.take_news().into_iter();
         let is_wanted = |it: &Recorded| self.held.is_none() || matches!(it, Recorded::Warning(_));
         news.filter(is_wanted).for_each(&mut *self.sink);
         let unmatched = self.session.selection.warnings();
         unmatched.into_iter().map(Recorded::Warning).for_each(&mut *self.sink);
         let Some(run) = self.held.as_ref().and_then(|held| held.first()) else { return Ok(()) };
         let has_failed = matches!(run.behaviour.exit, Exit::Code(1..)) && run.stderr.length > 0;
-        let mut cause = (self.session.selection.why_nothing_was_traced())
-            .unwrap_or_else(|| self.session.probe.why_nothing_was_traced(has_failed));
+        let mut cause = (self.session.selection.why_nothing_was_traced()).unwrap_or_else(|| {
+            self.session.probes.why_nothing_was_traced(&self.session.catalogue, has_failed)
+        });
         let said = [&run.stderr].into_iter().chain(output).find(|it| it.length > 0);
         if let Some(said) = said.map(Output::text) {
             let lines: Vec<_> = said.trim_end().lines().collect();

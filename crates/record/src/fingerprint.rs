@@ -8,11 +8,22 @@ use std::{env, fs};
 use runsayer_trace::Digest;
 
 use crate::error::Result;
-use crate::python;
 use crate::setup::{Program, Setup};
 use crate::sources::Sources;
+use crate::{jvm, python};
 
-const ENVIRONMENT: [&str; 6] = ["PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX", "TZ", "LANG", "LC_"];
+const ENVIRONMENT: [&str; 10] = [
+    "JAVA_",
+    "JDK_JAVA_OPTIONS",
+    "_JAVA_OPTIONS",
+    "CLASSPATH",
+    "PYTHON",
+    "VIRTUAL_ENV",
+    "CONDA_PREFIX",
+    "TZ",
+    "LANG",
+    "LC_",
+];
 /// A larger file is known by its size and time.
 const LARGEST_HASHED: u64 = 1 << 20;
 
@@ -33,7 +44,8 @@ pub fn fingerprint(setup: &Setup) -> Result<Digest> {
     let files: Vec<_> = files.filter_map(|file| identity(&file)).collect();
     let request = (&setup.program, setup.folder.as_os_str(), &setup.capture, environment, files);
     let roots: Vec<_> = sources.roots().iter().map(|root| root.as_os_str()).collect();
-    let bytes = postcard::to_stdvec(&(request, roots, python::version())).expect("plain data");
+    let bytes = postcard::to_stdvec(&(request, roots, python::version(), jvm::version()))
+        .expect("plain data");
     Ok(Digest::of(&bytes))
 }
 

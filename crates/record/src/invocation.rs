@@ -103,14 +103,19 @@ fn substitute<'v>(word: &OsStr, fill: &mut impl FnMut(&[u8]) -> Option<&'v [u8]>
     OsString::from_vec(filled)
 }
 
+/// The command, in a process group of its own so that all of it can be stopped.
+pub fn command_of(words: &[OsString], folder: &Path) -> Command {
+    let mut command = Command::new(&words[0]);
+    command.args(&words[1..]).current_dir(folder).process_group(0);
+    command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
 impl Invocation {
-    /// The command, in a process group of its own so that all of it can be stopped.
     pub fn command(&self, folder: &Path) -> Result<Command> {
         let stdin = File::open(folder.join(&self.stdin));
-        let mut command = Command::new(&self.words[0]);
-        command.args(&self.words[1..]).current_dir(folder).process_group(0);
+        let mut command = command_of(&self.words, folder);
         command.stdin(stdin.during(&format!("open {}", self.stdin.display()))?);
-        command.stdout(Stdio::piped()).stderr(Stdio::piped());
         Ok(command)
     }
 

@@ -2,6 +2,7 @@
 
 mod black_box;
 mod cache;
+mod catalogue;
 mod command;
 mod corpus;
 mod delivery;
@@ -9,6 +10,8 @@ mod error;
 mod events;
 mod fingerprint;
 mod invocation;
+mod jvm;
+mod probes;
 mod process;
 mod python;
 mod recorded;

@@ -41,6 +41,10 @@ pub enum Warning {
     NotForking { reason: String },
     #[error("{} runs untraced: {cause}", path.display())]
     FileNotTraced { path: PathBuf, cause: String },
+    #[error(
+        "{function} would be too large for the JVM with all of its probes, so {lost}; split it"
+    )]
+    FunctionTooLarge { function: String, lost: &'static str },
     #[error("the trace of {run} is kept only in part: {cause}")]
     TraceDamaged { run: String, cause: String },
     #[error(
@@ -57,6 +61,7 @@ impl Warning {
             Self::BehaviourVaries { .. } => "behaviour-varies",
             Self::NotForking { .. } => "not-forking",
             Self::FileNotTraced { .. } => "file-not-traced",
+            Self::FunctionTooLarge { .. } => "function-too-large",
             Self::TraceDamaged { .. } => "trace-damaged",
             Self::PatternUnmatched { .. } => "pattern-unmatched",
         }

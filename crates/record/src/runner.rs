@@ -1,4 +1,4 @@
-//! Runs one case after another, by forking where the program allows it.
+//! Runs one case after another, by forking or in one JVM where that is allowed.
 
 use std::path::PathBuf;
 
@@ -8,6 +8,7 @@ use crate::delivery::Finished;
 use crate::error::{During, Error, Result};
 use crate::events::{Collector, Room, hide_paths};
 use crate::invocation::Invocation;
+use crate::jvm::{KeptJvm, Launch};
 use crate::process::{Process, Started, Streams, supervise};
 use crate::python::{ForkServer, Offer};
 use crate::session::Session;
@@ -19,6 +20,9 @@ pub struct Runner<'a> {
     disk: PathBuf,
     runs: u64,
     server: Option<ForkServer>,
+    /// How to start a JVM that is kept alive, for as long as that is wanted.
+    launch: Option<Launch>,
+    jvm: Option<KeptJvm>,
     /// Why the program declined to fork, if it said.
     pub refusal: Option<String>,
 }
@@ -26,15 +30,21 @@ pub struct Runner<'a> {
 impl<'a> Runner<'a> {
     pub fn new(session: &'a Session<'a>, number: usize) -> Result<Self> {
         let [memory, disk] = session.folders(number)?;
-        Ok(Self { session, memory, disk, runs: 0, server: None, refusal: None })
+        let launch = session.setup.keep_alive.then(|| Launch::of(&session.template.words));
+        let launch = launch.transpose()?;
+        Ok(Self { session, memory, disk, runs: 0, server: None, launch, jvm: None, refusal: None })
     }
 
     pub fn is_forking(&self) -> bool {
-        self.server.is_some()
+        self.server.is_some() || self.keeps_a_jvm()
+    }
+
+    pub fn keeps_a_jvm(&self) -> bool {
+        self.launch.is_some()
     }
 
     pub fn stop_forking(&mut self) {
-        self.server = None;
+        (self.server, self.launch, self.jvm) = (None, None, None);
     }
 
     pub fn run(&mut self, case: &Case, may_fork: bool) -> Result<Finished> {
@@ -44,13 +54,13 @@ impl<'a> Runner<'a> {
         let room = Room::new(self.session.setup.capture.exact);
         let mut no_tests = |_| ();
         let mut collector =
-            Collector::new(folder, room, self.session.probe.code.units(), &mut no_tests)
+            Collector::new(folder, room, self.session.catalogue.units(), &mut no_tests)
                 .during("create a temporary folder")?;
         let (exit, streams) = self.execute(&invocation, &mut collector, may_fork)?;
         if exit == Exit::Interrupted {
             return Err(Error::Interrupted);
         }
-        let [stdout, stderr] = streams.outputs();
+        let [stdout, stderr] = self.session.outputs(streams);
         let run = Run {
             name: case.name.clone(),
             input: case.input.clone(),
@@ -75,11 +85,26 @@ impl<'a> Runner<'a> {
             |process: &mut dyn Process, streams: &mut Streams, collector: &mut Collector| {
                 session.with_limits(|limits| supervise(process, streams, collector, limits))
             };
+        if let Some(launch) =
+            self.launch.as_ref().filter(|it| may_fork && it.can_run(&invocation.words))
+        {
+            let kept = self.jvm.take().map(Ok);
+            let mut jvm = kept.unwrap_or_else(|| KeptJvm::start(session, launch, &self.memory))?;
+            let stdin = session.setup.folder.join(&invocation.stdin);
+            let mut streams =
+                jvm.begin(collector.folder(), &stdin, launch.arguments(&invocation.words));
+            if let Some(exit) = watch(&mut jvm, &mut streams, collector)? {
+                return Ok((exit, streams));
+            }
+            let exit = jvm.end(&streams).during("read the program's output")?;
+            self.jvm = Some(jvm);
+            return Ok((exit, streams));
+        }
         self.server.take_if(|server| !server.is_ready());
         let can_serve = |server: &ForkServer| server.can_run(&invocation.words);
         if !(may_fork && self.server.as_ref().is_some_and(can_serve)) {
             let mut command = invocation.command(&session.setup.folder)?;
-            let marker = session.probe.attach(&mut command, collector.folder());
+            let marker = session.probes.attach(&mut command, collector.folder());
             if !may_fork || self.server.is_some() {
                 let (mut process, mut streams) = Started::spawn(&mut command, Some(marker))?;
                 let exit = watch(&mut process, &mut streams, collector)?;

@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use runsayer_trace::Output;
 use rustix::fs::{FlockOperation, flock};
 use tempfile::TempDir;
 
+use crate::catalogue::Catalogue;
 use crate::error::{During, Error, Result};
 use crate::invocation::Template;
-use crate::process::{Limits, shared_memory_folder};
-use crate::python::Probe;
+use crate::probes::{Brief, Probes};
+use crate::process::{Limits, Streams, shared_memory_folder};
 use crate::selection::Selection;
 use crate::setup::Setup;
 use crate::sources::Sources;
@@ -25,7 +27,8 @@ pub struct Session<'a> {
     pub stop: &'a AtomicBool,
     pub template: Template,
     pub selection: Arc<Selection>,
-    pub probe: Probe,
+    pub catalogue: Arc<Catalogue>,
+    pub probes: Probes,
     /// For segments, pipes and sockets.
     memory: Scratch,
     /// For inputs and `{out}` files, which may be large.
@@ -35,13 +38,24 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn open(setup: &'a Setup, stop: &'a AtomicBool, splits_tests: bool) -> Result<Self> {
         let sources = Sources::new(&setup.sources)?;
-        let template = Template::new(&setup.program, sources.roots())?;
+        let mut template = Template::new(&setup.program, sources.roots())?;
         let memory = Scratch::new(&shared_memory_folder())?;
         let disk = Scratch::new(&std::env::temp_dir())?;
         let selection = Arc::new(Selection::new(&setup.capture).map_err(Error::BadPattern)?);
-        let probe =
-            Probe::start(setup, &template.words, sources, &selection, memory.path(), splits_tests)?;
-        Ok(Self { setup, stop, template, selection, probe, memory, disk })
+        let catalogue = Arc::new(Catalogue::new(sources));
+        let scratch = memory.path();
+        let brief =
+            Brief { setup, catalogue: &catalogue, selection: &selection, scratch, splits_tests };
+        let probes = Probes::start(&brief, &mut template.words)?;
+        Ok(Self { setup, stop, template, selection, catalogue, probes, memory, disk })
+    }
+
+    /// Stdout and stderr as they would have been without the recorder.
+    pub fn outputs(&self, streams: Streams) -> [Output; 2] {
+        match &self.probes.jvm {
+            Some(jvm) => streams.outputs().map(|output| jvm.without_announcement(output)),
+            None => streams.outputs(),
+        }
     }
 
     /// New folders for one worker: one in memory, and one on disk.
@@ -52,7 +66,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn with_limits<T>(&self, work: impl FnOnce(&Limits) -> T) -> T {
-        let is_clock_stopped = &|| self.probe.code.is_rewriting();
+        let is_clock_stopped = &|| self.catalogue.is_rewriting();
         work(&Limits { timeout: self.setup.timeout, stop: self.stop, is_clock_stopped })
     }
 }

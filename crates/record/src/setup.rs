@@ -21,6 +21,8 @@ pub struct Setup {
     pub jobs: usize,
     /// Whether the program may be started once and forked for each case.
     pub fork: bool,
+    /// Whether one JVM serves many cases, each through a class loader of its own.
+    pub keep_alive: bool,
     /// Tells whether a rerun behaved the same.
     pub comparison: Comparison,
 }

@@ -1,5 +1,6 @@
 //! Which files are traced, and what they are called.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -14,6 +15,7 @@ pub struct Sources {
     roots: Vec<PathBuf>,
 }
 
+#[derive(Clone)]
 pub enum Place {
     /// `name` is the path that the user sees; `folder` is what it is relative to.
     Traced {
@@ -77,6 +79,13 @@ impl Sources {
                 .filter(|entry| entry.file_type().is_file())
                 .map(walkdir::DirEntry::into_path)
         })
+    }
+}
+
+impl fmt::Display for Sources {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let roots: Vec<_> = self.roots.iter().map(|root| root.display().to_string()).collect();
+        f.write_str(&roots.join(", "))
     }
 }
 

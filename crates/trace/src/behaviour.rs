@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 use crate::Digest;
@@ -76,6 +77,17 @@ impl Output {
             start: bytes[..bytes.len().min(Self::LIMIT)].to_vec(),
             length: bytes.len() as u64,
             digest: Digest::of(bytes),
+        }
+    }
+
+    /// With each `old` replaced. One that was cut keeps its digest, since its end is not known.
+    pub fn replacing(self, old: &[u8], new: &[u8]) -> Self {
+        let start = self.start.replace(old, new);
+        if self.is_cut() || start.len() > Self::LIMIT {
+            let length = self.length + start.len() as u64 - self.start.len() as u64;
+            Self { start: start[..start.len().min(Self::LIMIT)].to_vec(), length, ..self }
+        } else {
+            Self::of(&start)
         }
     }
 

@@ -1,4 +1,4 @@
-//! One version of one instrumented source file, and the sites in it.
+//! One version of one instrumented source file, or of one class in it, and the sites in it.
 
 use std::sync::Arc;
 
@@ -47,6 +47,14 @@ impl Unit {
     pub fn key(&self, site: &Site) -> SiteKey {
         let function = &self.function_of(site).name;
         SiteKey::new(&self.path, function, site.kind, site.tokens, site.ordinal)
+    }
+
+    /// Whether a function of this file would be in this unit. A unit is a whole file, which has a
+    /// function outside any class, or else one class of it.
+    pub fn would_hold(&self, function: &str) -> bool {
+        let class = function.split_once('.').map(|(class, _)| class);
+        let mut classes = self.functions.iter().map(|it| it.name.split_once('.').map(|it| it.0));
+        classes.any(|own| own.is_none() || own == class)
     }
 
     /// The text of a line, counted from 1, without its indentation.

@@ -16,7 +16,7 @@ use crate::{Error, hints, suggest, text};
 
 pub const FILE: &str = "runsayer.toml";
 
-const KEYS: [&str; 21] = [
+const KEYS: [&str; 22] = [
     "command",
     "call",
     "python",
@@ -26,6 +26,7 @@ const KEYS: [&str; 21] = [
     "timeout",
     "jobs",
     "fork",
+    "keep-alive",
     "exact",
     "imports",
     "black_box",
@@ -60,6 +61,7 @@ struct Keys {
     timeout: Option<f64>,
     jobs: Option<usize>,
     fork: Option<bool>,
+    keep_alive: Option<bool>,
     exact: Option<bool>,
     imports: Option<bool>,
     black_box: Option<bool>,
@@ -159,6 +161,7 @@ fn parse(path: &Path, source: &str) -> Result<Config, Error> {
         timeout: keys.timeout,
         jobs: keys.jobs,
         fork: keys.fork,
+        keep_alive: keys.keep_alive,
         exact: keys.exact,
         imports: keys.imports,
         black_box: keys.black_box,

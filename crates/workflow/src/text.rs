@@ -37,9 +37,11 @@ pub(crate) fn line_at(text: &[u8], offset: usize) -> u64 {
     1 + text.iter().take(offset).filter(|&&byte| byte == b'\n').count() as u64
 }
 
-/// The last thing that a program wrote, which is where it says what went wrong.
+/// The last thing that a program wrote, which is where it says what went wrong. The frames of a
+/// stack trace, which may follow that, are indented.
 pub(crate) fn complaint(stderr: &Output) -> Option<String> {
     let text = stderr.text();
-    let last = text.lines().rev().find(|line| !line.trim().is_empty())?;
+    let mut lines = text.lines().rev().filter(|line| !line.trim().is_empty());
+    let last = lines.clone().find(|line| !line.starts_with('\t')).or_else(|| lines.next())?;
     Some(last.trim().chars().take(200).collect())
 }

@@ -80,6 +80,12 @@ impl Streams {
         }
     }
 
+    /// The same pipes with nothing captured, for the next run of a process that lives on.
+    pub fn renewed(&self) -> io::Result<Self> {
+        let [stdout, stderr] = self.pipes.each_ref().map(|pipe| pipe.as_ref().map(File::try_clone));
+        Ok(Self { pipes: [stdout.transpose()?, stderr.transpose()?], captured: Default::default() })
+    }
+
     pub fn outputs(self) -> [Output; 2] {
         self.captured.map(Capturing::output)
     }

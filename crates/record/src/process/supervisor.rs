@@ -31,7 +31,7 @@ pub trait Process {
 pub enum Status {
     Running,
     Exited(ExitStatus),
-    /// It has paused, and offers to fork for each case.
+    /// It has paused, and waits to be given a case.
     Serving,
 }
 

@@ -2,106 +2,55 @@
 //!
 //! So the recorder also learns every file that the program loads.
 
-use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, Read, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, RwLock};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use runsayer_trace::{Digest, Unit, UnitId, Units};
+use runsayer_trace::UnitId;
 use rustc_hash::FxHashMap;
 
 use super::rewriter::{Interpreter, Request, Rewriter};
-use crate::recorded::{CodeFile, Recorded, Warning};
-use crate::selection::Selection;
-use crate::sources::{Place, Sources};
+use crate::catalogue::Catalogue;
+use crate::probes::Brief;
+use crate::recorded::Warning;
+use crate::sources::Place;
 
 const LONGEST_QUESTION: u64 = 1 << 16;
 /// A process that is suspended in mid-question must not hold up the others for good.
 const PATIENCE: Duration = Duration::from_secs(10);
 
 pub struct CodeService {
-    shared: Arc<Shared>,
+    is_closing: Arc<AtomicBool>,
     socket: PathBuf,
     thread: Option<JoinHandle<()>>,
 }
 
-struct Shared {
-    sources: Sources,
-    units: RwLock<Units>,
-    log: Mutex<Log>,
-    is_rewriting: AtomicBool,
-    is_closing: AtomicBool,
-}
-
-#[derive(Default)]
-struct Log {
-    loaded: BTreeMap<PathBuf, Place>,
-    news: Vec<Recorded>,
-}
-
 impl CodeService {
-    pub fn start(
-        socket: &Path,
-        sources: Sources,
-        selection: &Arc<Selection>,
-        probe_files: &Path,
-    ) -> io::Result<Self> {
+    pub fn start(socket: &Path, brief: &Brief, probe_files: &Path) -> io::Result<Self> {
         let listener = UnixListener::bind(socket)?;
-        let shared = Arc::new(Shared {
-            sources,
-            units: RwLock::default(),
-            log: Mutex::default(),
-            is_rewriting: AtomicBool::new(false),
-            is_closing: AtomicBool::new(false),
-        });
+        let is_closing = Arc::new(AtomicBool::new(false));
         let mut server = Server {
-            shared: Arc::clone(&shared),
+            catalogue: Arc::clone(brief.catalogue),
+            is_closing: Arc::clone(&is_closing),
             own_files: probe_files.parent().unwrap_or(probe_files).to_owned(),
-            rewriter: Rewriter::new(probe_files, Arc::clone(selection)),
+            rewriter: Rewriter::new(probe_files, Arc::clone(brief.selection)),
             answers: FxHashMap::default(),
         };
         let thread = std::thread::spawn(move || server.serve(&listener));
-        Ok(Self { shared, socket: socket.to_owned(), thread: Some(thread) })
-    }
-
-    pub fn is_rewriting(&self) -> bool {
-        self.shared.is_rewriting.load(Relaxed)
-    }
-
-    pub fn units(&self) -> &RwLock<Units> {
-        &self.shared.units
-    }
-
-    /// A unit that a trace refers to.
-    pub fn unit(&self, id: UnitId) -> Arc<Unit> {
-        let units = self.units().read().expect("no thread panics while it adds a unit");
-        Arc::clone(units.get(id).expect("traces keep only sites of known units"))
-    }
-
-    /// The files loaded and the warnings due since the last call.
-    pub fn take_news(&self) -> Vec<Recorded> {
-        std::mem::take(&mut self.shared.log().news)
-    }
-
-    pub fn has_traced_a_file(&self) -> bool {
-        self.shared.log().loaded.values().any(|place| matches!(place, Place::Traced { .. }))
-    }
-
-    pub fn with_loaded<T>(&self, read: impl FnOnce(&Sources, &BTreeMap<PathBuf, Place>) -> T) -> T {
-        read(&self.shared.sources, &self.shared.log().loaded)
+        Ok(Self { is_closing, socket: socket.to_owned(), thread: Some(thread) })
     }
 }
 
 impl Drop for CodeService {
     fn drop(&mut self) {
-        self.shared.is_closing.store(true, Relaxed);
+        self.is_closing.store(true, Relaxed);
         // Connecting wakes the thread.
         if let (Ok(_), Some(thread)) = (UnixStream::connect(&self.socket), self.thread.take()) {
             let _ = thread.join();
@@ -109,14 +58,9 @@ impl Drop for CodeService {
     }
 }
 
-impl Shared {
-    fn log(&self) -> MutexGuard<'_, Log> {
-        self.log.lock().expect("no thread panics while it has the log")
-    }
-}
-
 struct Server {
-    shared: Arc<Shared>,
+    catalogue: Arc<Catalogue>,
+    is_closing: Arc<AtomicBool>,
     own_files: PathBuf,
     rewriter: Rewriter,
     answers: FxHashMap<UnitId, Vec<u8>>,
@@ -125,7 +69,7 @@ struct Server {
 impl Server {
     fn serve(&mut self, listener: &UnixListener) {
         for stream in listener.incoming().flatten() {
-            if self.shared.is_closing.load(Relaxed) {
+            if self.is_closing.load(Relaxed) {
                 return;
             }
             // A process that has gone needs no answer.
@@ -159,9 +103,7 @@ impl Server {
         let request = Request { interpreter, source: &fs::read(path).ok()?, names };
         let id = self.rewriter.id(&request);
         if !self.answers.contains_key(&id) {
-            self.shared.is_rewriting.store(true, Relaxed);
-            let answer = self.rewrite(path, request);
-            self.shared.is_rewriting.store(false, Relaxed);
+            let answer = Arc::clone(&self.catalogue).rewriting(|| self.rewrite(path, request));
             self.answers.insert(id, answer);
         }
         self.answers.get(&id).map(Vec::as_slice)
@@ -172,31 +114,23 @@ impl Server {
         if path.starts_with(&self.own_files) {
             return None;
         }
-        let log = &mut *self.shared.log();
-        let place = log.loaded.entry(path.to_owned()).or_insert_with(|| {
-            if let Ok(content) = fs::read(path) {
-                let file = CodeFile { path: path.to_owned(), digest: Digest::of(&content) };
-                log.news.push(Recorded::CodeFile(file));
-            }
-            self.shared.sources.locate(path)
-        });
+        let place = self.catalogue.load(path, || self.catalogue.sources.locate(path));
         let Place::Traced { name, folder } = place else { return None };
-        Some((name.clone(), qualifier(name, folder)))
+        Some((name.clone(), qualifier(&name, &folder)))
     }
 
     fn rewrite(&mut self, path: &Path, request: Request) -> Vec<u8> {
         let (id, is_traced) = (self.rewriter.id(&request), request.names.is_some());
         match self.rewriter.rewrite(request) {
             Ok(rewritten) => {
-                if let (Some(unit), Ok(mut units)) = (rewritten.unit, self.shared.units.write()) {
-                    units.insert(Arc::new(unit));
-                }
+                rewritten.unit.into_iter().for_each(|unit| self.catalogue.add_unit(unit));
                 [&id.0.to_bytes(), &rewritten.code[..]].concat()
             }
             Err(cause) => {
-                let warning =
-                    Warning::FileNotTraced { path: path.into(), cause: cause.to_string() };
-                self.shared.log().news.extend(is_traced.then_some(Recorded::Warning(warning)));
+                if is_traced {
+                    let cause = cause.to_string();
+                    self.catalogue.warn(Warning::FileNotTraced { path: path.into(), cause });
+                }
                 Vec::new()
             }
         }

@@ -56,17 +56,15 @@ pub fn why_nothing_was_traced(
     loaded: &BTreeMap<PathBuf, Place>,
     has_failed: bool,
 ) -> String {
-    let roots: Vec<_> = sources.roots().iter().map(|root| root.display().to_string()).collect();
-    let roots = roots.join(", ");
     let first = |wanted: fn(&Place) -> bool| loaded.iter().find(|it| wanted(it.1)).map(|it| it.0);
     let traced = first(|place| matches!(place, Place::Traced { .. }));
     if has_failed && (loaded.is_empty() || traced.is_some()) {
         "the program ended with an error before any code in --source ran; correct the command"
             .to_owned()
     } else if loaded.is_empty() {
-        "the command loaded no Python file that the recorder could see; it must start CPython 3.9 \
-         to 3.14, without -I, -E or -S, and keep PYTHONPATH; record any other program with \
-         --black-box"
+        "the command loaded no Python file or JVM class that the recorder could see; it must start \
+         CPython 3.9 to 3.14 (without -I, -E or -S, keeping PYTHONPATH) or a JVM (keeping \
+         JAVA_TOOL_OPTIONS); record any other program with --black-box"
             .to_owned()
     } else if let Some(file) = traced {
         format!(
@@ -76,13 +74,13 @@ pub fn why_nothing_was_traced(
         )
     } else if let Some(copy) = loaded.keys().find(|file| is_copy_of_a_source(file, sources)) {
         format!(
-            "the program loaded {}, not the copy in --source {roots}; name that folder with \
+            "the program loaded {}, not the copy in --source {sources}; name that folder with \
              --source, or put yours first on PYTHONPATH",
             copy.display()
         )
     } else {
         let mut cause =
-            format!("no file in --source {roots} ran; name the code that the program runs");
+            format!("no file in --source {sources} ran; name the code that the program runs");
         if let Some(file) = first(|place| matches!(place, Place::LeftOut)) {
             cause += &format!(
                 " (tests and dependencies, such as {}, are traced only when named themselves)",

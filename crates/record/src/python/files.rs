@@ -5,19 +5,13 @@ use std::sync::LazyLock;
 
 use runsayer_trace::Digest;
 
-use crate::cache;
+use crate::cache::{self, embedded};
 use crate::error::Result;
-
-macro_rules! embedded {
-    ($($path:literal),* $(,)?) => {
-        [$(($path, include_bytes!(concat!("../../../../probes/python/", $path)) as &[u8])),*]
-    };
-}
 
 const NATIVE: (&str, &[u8]) =
     ("startup/_runsayer/native.so", include_bytes!(concat!(env!("OUT_DIR"), "/native.so")));
 
-const PYTHON: &[(&str, &[u8])] = &embedded![
+const PYTHON: &[(&str, &[u8])] = &embedded!["python":
     "rewriter/__init__.py",
     "rewriter/__main__.py",
     "rewriter/assignments.py",
@@ -52,7 +46,5 @@ pub fn version() -> Digest {
 }
 
 pub fn unpack() -> Result<PathBuf> {
-    let folder = cache::folder()?.join(format!("python-{}", version()));
-    all().try_for_each(|(path, content)| cache::keep(&folder.join(path), content))?;
-    Ok(folder)
+    cache::unpack(&format!("python-{}", version()), all())
 }

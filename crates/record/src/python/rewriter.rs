@@ -1,7 +1,6 @@
 //! Rewrites source with a helper on the program's own interpreter, and caches the result.
 
 use std::ffi::OsString;
-use std::fs;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -96,18 +95,14 @@ impl Rewriter {
         });
         let content =
             [postcard::to_stdvec(&unit).map_err(io::Error::other)?, code.clone()].concat();
-        // Without the cache, the next recording is only slower.
-        let _ = cache::write(&cached, &[&Digest::of(&content).to_bytes(), &content[..]].concat());
+        cache::save_code(&cached, &content);
         Ok(Rewritten { unit, code })
     }
 }
 
-/// Damaged bytecode could crash the program, so the file starts with its digest.
 fn read_cached(path: &Path) -> Option<Rewritten> {
-    let bytes = fs::read(path).ok()?;
-    let (digest, content) = bytes.split_first_chunk()?;
-    let content = Some(content).filter(|content| Digest::of(content).to_bytes() == *digest)?;
-    let (unit, code) = postcard::take_from_bytes(content).ok()?;
+    let content = cache::load_code(path)?;
+    let (unit, code) = postcard::take_from_bytes(&content).ok()?;
     Some(Rewritten { unit, code: code.to_vec() })
 }
 

@@ -64,6 +64,9 @@ pub struct RecordArgs {
     /// Start the program afresh for each input, where the default imports once and forks
     #[arg(long)]
     no_fork: bool,
+    /// Run many inputs in one JVM, each through a fresh class loader, where the default starts one for each
+    #[arg(long, conflicts_with = "no_fork")]
+    keep_alive: bool,
     /// Keep every event, where the default backs off to samples
     #[arg(long)]
     exact: bool,
@@ -119,6 +122,7 @@ impl RecordArgs {
             timeout: self.timeout,
             jobs: self.jobs,
             fork: self.no_fork.then_some(false),
+            keep_alive: if self.no_fork { Some(false) } else { self.keep_alive.then_some(true) },
             exact: self.exact.then_some(true),
             imports: self.imports.then_some(true),
             black_box: self.black_box.then_some(true),

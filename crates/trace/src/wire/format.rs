@@ -18,7 +18,7 @@ pub const RING_OFFSET: usize = TALLIES_OFFSET + MAX_TALLIES * size_of::<Tally>()
 pub const SEGMENT_BYTES: usize = RING_OFFSET + RING_BYTES;
 /// A segment may end in this many [`Slot`]s.
 pub const MAX_SLOTS: usize = 1 << 22;
-pub const SLOT_BYTES: usize = 32;
+pub const SLOT_BYTES: usize = size_of::<Slot>();
 
 /// Names the folder in which a process creates its segment.
 pub const FOLDER_VARIABLE: &str = "RUNSAYER_SEGMENTS";

@@ -27,6 +27,7 @@ pub struct Options {
     pub timeout: Option<f64>,
     pub jobs: Option<usize>,
     pub fork: Option<bool>,
+    pub keep_alive: Option<bool>,
     pub exact: Option<bool>,
     pub imports: Option<bool>,
     pub black_box: Option<bool>,
@@ -96,6 +97,7 @@ impl Options {
             timeout: flags.timeout.or(file.timeout),
             jobs: flags.jobs.or(file.jobs),
             fork: flags.fork.or(file.fork),
+            keep_alive: flags.keep_alive.or(file.keep_alive),
             exact: flags.exact.or(file.exact),
             imports: flags.imports.or(file.imports),
             // Naming the code to trace asks for a trace.

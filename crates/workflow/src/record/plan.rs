@@ -67,9 +67,19 @@ impl Plan {
             [] => vec![folder.clone()],
             sources => sources.iter().map(|it| folder.join(it).components().collect()).collect(),
         };
-        let fork = options.fork.unwrap_or(true);
+        let (fork, keep_alive) = (options.fork.unwrap_or(true), options.keep_alive == Some(true));
         Ok(Self {
-            setup: Setup { program, folder, sources, capture, timeout, jobs, fork, comparison },
+            setup: Setup {
+                program,
+                folder,
+                sources,
+                capture,
+                timeout,
+                jobs,
+                fork,
+                keep_alive,
+                comparison,
+            },
             has_default_sources: options.sources.is_empty(),
             inputs,
             outcomes: options.outcomes.unwrap_or_default(),

@@ -66,6 +66,7 @@ impl Project {
             timeout: Some(Duration::from_secs(120)),
             jobs: 1,
             fork: true,
+            keep_alive: false,
             comparison: Default::default(),
         };
         let project = Self { _folder: folder, python, setup, stop: AtomicBool::new(false) };

@@ -1,0 +1,92 @@
+//! What a recording has learned of the program's code, in any language: its files and its units.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, RwLock};
+
+use runsayer_trace::{Digest, Unit, UnitId, Units};
+
+use crate::recorded::{CodeFile, Recorded, Warning};
+use crate::sources::{Place, Sources};
+
+/// The threads that serve rewritten code fill it.
+pub struct Catalogue {
+    pub sources: Sources,
+    units: RwLock<Units>,
+    log: Mutex<Log>,
+    rewrites: AtomicUsize,
+}
+
+#[derive(Default)]
+struct Log {
+    loaded: BTreeMap<PathBuf, Place>,
+    news: Vec<Recorded>,
+}
+
+impl Catalogue {
+    pub fn new(sources: Sources) -> Self {
+        Self { sources, units: RwLock::default(), log: Mutex::default(), rewrites: 0.into() }
+    }
+
+    fn log(&self) -> MutexGuard<'_, Log> {
+        self.log.lock().expect("no thread panics while it has the log")
+    }
+
+    /// Notes that the program loaded a file of code. `place` is asked the first time.
+    pub fn load(&self, path: &Path, place: impl FnOnce() -> Place) -> Place {
+        let log = &mut *self.log();
+        let known = log.loaded.entry(path.to_owned()).or_insert_with(|| {
+            if let Ok(content) = fs::read(path) {
+                let file = CodeFile { path: path.to_owned(), digest: Digest::of(&content) };
+                log.news.push(Recorded::CodeFile(file));
+            }
+            place()
+        });
+        known.clone()
+    }
+
+    pub fn warn(&self, warning: Warning) {
+        self.log().news.push(Recorded::Warning(warning));
+    }
+
+    /// The program waits for `work`, so its time does not count towards a timeout.
+    pub fn rewriting<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.rewrites.fetch_add(1, Relaxed);
+        let result = work();
+        self.rewrites.fetch_sub(1, Relaxed);
+        result
+    }
+
+    pub fn is_rewriting(&self) -> bool {
+        self.rewrites.load(Relaxed) > 0
+    }
+
+    pub fn add_unit(&self, unit: Unit) {
+        self.units.write().expect("no thread panics while it has the units").insert(Arc::new(unit));
+    }
+
+    pub fn units(&self) -> &RwLock<Units> {
+        &self.units
+    }
+
+    /// A unit that a trace refers to.
+    pub fn unit(&self, id: UnitId) -> Arc<Unit> {
+        let units = self.units.read().expect("no thread panics while it adds a unit");
+        Arc::clone(units.get(id).expect("traces keep only sites of known units"))
+    }
+
+    /// The files loaded and the warnings due since the last call.
+    pub fn take_news(&self) -> Vec<Recorded> {
+        std::mem::take(&mut self.log().news)
+    }
+
+    pub fn has_traced_a_file(&self) -> bool {
+        self.units.read().is_ok_and(|units| units.count() > 0)
+    }
+
+    pub fn with_loaded<T>(&self, read: impl FnOnce(&BTreeMap<PathBuf, Place>) -> T) -> T {
+        read(&self.log().loaded)
+    }
+}

@@ -1,0 +1,116 @@
+//! The agent's source, embedded here and compiled once by the user's own JDK.
+
+use std::ffi::OsString;
+use std::fs;
+use std::io::{self, Cursor, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+
+use runsayer_trace::Digest;
+use zip::write::{SimpleFileOptions, ZipWriter};
+
+use crate::cache::{self, embedded};
+use crate::error::Result;
+use crate::fingerprint::on_path;
+
+pub const GRADLE_SCRIPT: &str = "rerun-tests.gradle";
+const PACKAGE: &str = "java/runsayer";
+const JAR: &str = "agent.jar";
+
+const FILES: &[(&str, &[u8])] = &embedded!["jvm":
+    "agent/java/runsayer/Agent.java",
+    "agent/java/runsayer/Bytes.java",
+    "agent/java/runsayer/Containers.java",
+    "agent/java/runsayer/Field.java",
+    "agent/java/runsayer/Form.java",
+    "agent/java/runsayer/Host.java",
+    "agent/java/runsayer/JUnit.java",
+    "agent/java/runsayer/Link.java",
+    "agent/java/runsayer/Memory.java",
+    "agent/java/runsayer/Observer.java",
+    "agent/java/runsayer/Probes.java",
+    "agent/java/runsayer/Recording.java",
+    "agent/java/runsayer/Sample.java",
+    "agent/java/runsayer/Segment.java",
+    "agent/java/runsayer/Slot.java",
+    "agent/java/runsayer/Strand.java",
+    "agent/java/runsayer/Tally.java",
+    "agent/java/runsayer/Tests.java",
+    "agent/java/runsayer/Times.java",
+    "agent/java/runsayer/Transformer.java",
+    "agent/java/runsayer/Unit.java",
+    "agent/java/runsayer/Values.java",
+    "rerun-tests.gradle",
+    "stubs/jdk/internal/misc/Unsafe.java",
+    "stubs/jdk/internal/vm/annotation/DontInline.java",
+    "stubs/jdk/internal/vm/annotation/ForceInline.java",
+    "stubs/sun/misc/Unsafe.java",
+];
+
+/// Changes whenever the agent or the rewriter does.
+pub fn version() -> Digest {
+    static VERSION: LazyLock<Digest> = LazyLock::new(|| {
+        let rewriter = runsayer_classfile::VERSION.as_bytes();
+        Digest::of_parts(FILES.iter().map(|file| file.1).chain([rewriter]))
+    });
+    *VERSION
+}
+
+pub fn unpack() -> Result<PathBuf> {
+    cache::unpack(&format!("jvm-{}", version()), FILES)
+}
+
+/// Gives the agent's jar, or says why there is none. It is for Java 8, so any JVM can use it.
+pub fn build(files: &Path, words: &[OsString]) -> std::result::Result<PathBuf, String> {
+    let jar = files.join(JAR);
+    if !jar.exists() {
+        let javac = javac(words).ok_or(
+            "recording a JVM needs javac, once, to compile the recorder's agent; install a JDK, \
+             and put it on PATH or in JAVA_HOME",
+        )?;
+        compile(&javac, files).and_then(|bytes| cache::write(&jar, &bytes)).map_err(|cause| {
+            format!("{} cannot compile the recorder's agent: {cause}", javac.display())
+        })?;
+    }
+    Ok(jar)
+}
+
+fn javac(words: &[OsString]) -> Option<PathBuf> {
+    let beside = Path::new(&words[0]).with_file_name("javac");
+    let at_home = std::env::var_os("JAVA_HOME").map(|home| Path::new(&home).join("bin/javac"));
+    let known = [Some(beside).filter(|path| path.is_absolute()), at_home];
+    known.into_iter().flatten().find(|path| path.is_file()).or_else(|| on_path("javac".as_ref()))
+}
+
+fn compile(javac: &Path, files: &Path) -> io::Result<Vec<u8>> {
+    let classes = tempfile::tempdir_in(files)?;
+    let run = |arguments: &[&str]| {
+        let mut command = Command::new(javac);
+        command.args(arguments).args([
+            "-encoding",
+            "UTF-8",
+            "-implicit:none",
+            "-sourcepath",
+            "stubs",
+        ]);
+        command.args(["-cp", "stubs", "-d"]).arg(classes.path()).current_dir(files);
+        command.args(FILES.iter().map(|file| file.0).filter(|path| path.starts_with("agent/")));
+        command.stdin(Stdio::null()).output()
+    };
+    let output = run(&["--release", "8"])?;
+    // Java 8 itself has no such option.
+    if !output.status.success() && !run(&[])?.status.success() {
+        return Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim().to_owned()));
+    }
+    let mut jar = ZipWriter::new(Cursor::new(Vec::new()));
+    let stored = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    jar.start_file("META-INF/MANIFEST.MF", stored)?;
+    writeln!(jar, "Premain-Class: java.runsayer.Agent\nBoot-Class-Path: {JAR}")?;
+    for entry in fs::read_dir(classes.path().join(PACKAGE))? {
+        let entry = entry?;
+        jar.start_file(format!("{PACKAGE}/{}", entry.file_name().display()), stored)?;
+        jar.write_all(&fs::read(entry.path())?)?;
+    }
+    Ok(jar.finish()?.into_inner())
+}

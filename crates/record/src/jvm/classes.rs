@@ -1,0 +1,235 @@
+//! Answers a JVM that is about to load a class: with probes in it, if it is traced.
+
+use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use runsayer_classfile::{
+    Class, Detail, Instrumented, Options, has_junit_notifier, hook_junit, instrument,
+};
+use runsayer_trace::wire::format::MAX_SLOTS;
+use runsayer_trace::{Digest, Unit, UnitId};
+use rustc_hash::FxHashMap;
+
+use super::class_service::sized;
+use super::origins::{Origin, Origins};
+use crate::cache;
+use crate::catalogue::Catalogue;
+use crate::probes::Brief;
+use crate::recorded::Warning;
+use crate::selection::Selection;
+use crate::sources::Place;
+
+/// A unit's slots start at a multiple of this, as `Unit.java` expects.
+const PAGE_SLOTS: usize = 16;
+
+pub struct Classes {
+    catalogue: Arc<Catalogue>,
+    selection: Arc<Selection>,
+    cache: PathBuf,
+    splits_tests: bool,
+    traces_initialisers: bool,
+    state: Mutex<State>,
+}
+
+struct State {
+    origins: Origins,
+    /// By location and content.
+    answers: FxHashMap<Digest, Arc<Answer>>,
+    next_slot: usize,
+    has_seen_a_jvm: bool,
+    /// Some package that was loaded, to show the user what could have been named.
+    example: Option<PathBuf>,
+}
+
+/// Both parts are empty for a class that stays as it is.
+#[derive(Default)]
+pub struct Answer {
+    pub class: Vec<u8>,
+    /// As `Unit.java` reads it.
+    pub sites: Vec<u8>,
+}
+
+impl Classes {
+    pub fn new(brief: &Brief, origins: Origins, cache: PathBuf) -> Self {
+        let answers = FxHashMap::default();
+        Self {
+            catalogue: Arc::clone(brief.catalogue),
+            selection: Arc::clone(brief.selection),
+            cache,
+            splits_tests: brief.splits_tests,
+            traces_initialisers: brief.setup.capture.imports,
+            state: Mutex::new(State {
+                origins,
+                answers,
+                next_slot: 0,
+                has_seen_a_jvm: false,
+                example: None,
+            }),
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().expect("a panic in the rewriter is caught")
+    }
+
+    pub fn note_a_jvm(&self) {
+        self.state().has_seen_a_jvm = true;
+    }
+
+    /// Whether the JVM should ask about each class of the package. Either way, a change to those
+    /// classes makes the runs out of date.
+    pub fn wants(&self, location: &Path, package: &str) -> bool {
+        let in_folder = fs::read_dir(location.join(package)).into_iter().flatten().flatten();
+        let classes = in_folder
+            .map(|it| it.path())
+            .filter(|it| it.extension().is_some_and(|it| it == "class"));
+        for file in classes.chain(location.is_file().then(|| location.to_owned())) {
+            self.catalogue.load(&file, || Place::Outside);
+        }
+        let mut state = self.state();
+        if location.exists()
+            && state.example.as_ref().is_none_or(|it| it.is_file() && location.is_dir())
+        {
+            state.example = Some(location.to_owned());
+        }
+        state.origins.may_trace(location, package)
+            || self.splits_tests && has_junit_notifier(package)
+    }
+
+    pub fn answer(&self, location: &Path, bytes: &[u8]) -> Arc<Answer> {
+        let key = Digest::of_parts([location.as_os_str().as_encoded_bytes(), bytes]);
+        let state = &mut *self.state();
+        if let Some(answer) = state.answers.get(&key) {
+            return Arc::clone(answer);
+        }
+        let rewrite = AssertUnwindSafe(|| self.rewrite(state, location, bytes));
+        let answer = self.catalogue.rewriting(|| catch_unwind(rewrite));
+        let answer =
+            answer.unwrap_or_else(|_| Err((location.into(), "the rewriter failed".into())));
+        let answer = Arc::new(answer.unwrap_or_else(|(path, cause)| {
+            self.catalogue.warn(Warning::FileNotTraced { path, cause });
+            Answer::default()
+        }));
+        state.answers.insert(key, Arc::clone(&answer));
+        answer
+    }
+
+    fn rewrite(
+        &self,
+        state: &mut State,
+        location: &Path,
+        bytes: &[u8],
+    ) -> Result<Answer, (PathBuf, String)> {
+        // The JVM will refuse it too, in its own words.
+        let Ok(class) = Class::read(bytes) else { return Ok(Answer::default()) };
+        let failure = |cause: String| (location.join(format!("{}.class", class.name())), cause);
+        if self.splits_tests
+            && let Some(class) = hook_junit(&class).map_err(|cause| failure(cause.to_string()))?
+        {
+            return Ok(Answer { class, sites: Vec::new() });
+        }
+        let Some(origin) = state.origins.of(location, &class, &self.catalogue.sources) else {
+            return Ok(Answer::default());
+        };
+        let package = class.name().rfind('/').map_or("", |slash| &class.name()[..=slash]);
+        let qualifier = package.replace('/', ".");
+        let (id, probed) = self.instrument(&class, bytes, &origin, &qualifier).map_err(failure)?;
+
+        let first_slot = state.next_slot;
+        if first_slot + probed.sites.len() > MAX_SLOTS {
+            return Err(failure(format!(
+                "the classes before it have {MAX_SLOTS} sites; narrow --source"
+            )));
+        }
+        state.next_slot = (first_slot + probed.sites.len()).next_multiple_of(PAGE_SLOTS);
+        for (name, detail) in &probed.reduced {
+            let function = format!("{qualifier}{name}");
+            self.catalogue.warn(Warning::FunctionTooLarge { function, lost: lost(*detail) });
+        }
+        let first_slot = first_slot as u32;
+        let answer = Answer {
+            class: probed.placed_at(first_slot),
+            sites: describe(id, first_slot, &probed),
+        };
+        let (Origin { path, source }, Instrumented { functions, sites, .. }) = (origin, probed);
+        self.catalogue.add_unit(Unit { id, path, qualifier, source, functions, sites });
+        Ok(answer)
+    }
+
+    fn instrument(
+        &self,
+        class: &Class,
+        bytes: &[u8],
+        origin: &Origin,
+        qualifier: &str,
+    ) -> Result<(UnitId, Instrumented), String> {
+        let [version, selection] =
+            [super::version(), self.selection.digest()].map(Digest::to_bytes);
+        let settings = [&version[..], &selection, &[self.traces_initialisers.into()]];
+        let content = [origin.path.as_bytes(), origin.source.as_bytes(), bytes];
+        let id = UnitId(Digest::of_parts(settings.into_iter().chain(content)));
+        let traces = &|name: &str| self.selection.traces(&format!("{qualifier}{name}"));
+
+        let file = self.cache.join(id.0.to_string());
+        let cached =
+            cache::load_code(&file).and_then(|it| postcard::from_bytes::<Instrumented>(&it).ok());
+        if let Some(probed) = cached {
+            // The selection must hear of every function, to know which patterns matched.
+            probed.functions.iter().for_each(|function| _ = traces(&function.name));
+            return Ok((id, probed));
+        }
+        let options = Options {
+            source: &origin.source,
+            traces,
+            ignores_assertions: self.selection.ignores_assertions(),
+            traces_initialisers: self.traces_initialisers,
+        };
+        let probed = instrument(class, &options).map_err(|cause| cause.to_string())?;
+        cache::save_code(&file, &postcard::to_stdvec(&probed).expect("plain data"));
+        Ok((id, probed))
+    }
+
+    pub fn is_other_code_loaded(&self) -> bool {
+        self.catalogue.with_loaded(|loaded| !loaded.is_empty())
+    }
+
+    pub fn why_nothing_was_traced(&self, has_failed: bool) -> Option<String> {
+        let (state, sources) = (self.state(), &self.catalogue.sources);
+        let is_loaded = self.catalogue.has_traced_a_file();
+        state.has_seen_a_jvm.then(|| match &state.example {
+            _ if has_failed && (is_loaded || state.example.is_none()) => {
+                "the program ended with an error before any code in --source ran; correct the command".to_owned()
+            }
+            _ if is_loaded => "classes in --source were loaded, but none of their methods ran; check \
+                that the program gets that far, or add --imports to record static initialisers".to_owned(),
+            Some(example) => format!(
+                "no class of --source {sources} was loaded, tests aside; name the source files of the \
+                 code that runs, or where its classes are, such as {}",
+                example.display()
+            ),
+            None => format!("the JVM loaded no class of its own from --source {sources} or elsewhere; correct the command"),
+        })
+    }
+}
+
+fn lost(detail: Detail) -> &'static str {
+    match detail {
+        Detail::Nothing => "it runs untraced",
+        Detail::Calls => "only its calls, arguments and results are recorded",
+        Detail::Decisions | Detail::Values => "the values within it are not recorded",
+    }
+}
+
+fn describe(id: UnitId, first_slot: u32, probed: &Instrumented) -> Vec<u8> {
+    let mut out =
+        [&id.0.0.to_be_bytes()[..], &first_slot.to_be_bytes(), &sized(&probed.traits)].concat();
+    out.extend((probed.methods.len() as u32).to_be_bytes());
+    for method in &probed.methods {
+        out.extend(sized(method.name.as_bytes()));
+        let numbers = [method.function, method.entry_site, method.first_line, method.last_line];
+        out.extend(numbers.into_iter().flat_map(u32::to_be_bytes));
+    }
+    out
+}

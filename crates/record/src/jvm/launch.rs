@@ -1,0 +1,109 @@
+//! What the words of a command say about the JVM that it starts.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use crate::error::{Error, Result};
+
+const GRADLE: [&str; 2] = ["gradle", "gradlew"];
+const OTHER_LAUNCHERS: [&str; 6] = ["java", "mvn", "mvnw", "kotlin", "scala", "sbt"];
+/// The options of `java` whose value is the next word.
+const WITH_A_VALUE: [&str; 12] = [
+    "-cp",
+    "-classpath",
+    "--class-path",
+    "-p",
+    "--module-path",
+    "--upgrade-module-path",
+    "--add-modules",
+    "--add-opens",
+    "--add-exports",
+    "--add-reads",
+    "--patch-module",
+    "--enable-native-access",
+];
+
+fn is_named(word: &OsString, names: &[&str]) -> bool {
+    Path::new(word).file_name().is_some_and(|name| names.iter().any(|own| name == *own))
+}
+
+pub fn starts_a_jvm(words: &[OsString]) -> bool {
+    is_named(&words[0], &GRADLE) || is_named(&words[0], &OTHER_LAUNCHERS)
+}
+
+pub fn make_gradle_rerun_tests(words: &mut Vec<OsString>, script: &Path) {
+    if is_named(&words[0], &GRADLE) {
+        words.splice(1..1, ["--init-script".into(), script.into()]);
+    }
+}
+
+/// A `java` command, taken apart so that the agent's host can stand in for its main class.
+pub struct Launch {
+    /// All that comes before the program's own arguments.
+    fixed: Vec<OsString>,
+}
+
+impl Launch {
+    pub fn of(words: &[OsString]) -> Result<Self> {
+        let mut at = 1;
+        while let Some(option) =
+            words.get(at).and_then(|it| it.to_str()).filter(|it| it.starts_with(['-', '@']))
+        {
+            at += 1 + usize::from(WITH_A_VALUE.contains(&option));
+        }
+        let fixed = words.get(..=at).filter(|fixed| {
+            let is_module = ["-m", "--module"].iter().any(|it| fixed[at - 1] == *it);
+            let is_source = Path::new(&fixed[at]).extension().is_some_and(|it| it == "java");
+            is_named(&fixed[0], &["java"]) && !is_module && !is_source
+        });
+        fixed.map(|fixed| Self { fixed: fixed.to_vec() }).ok_or_else(|| Error::BadCommand {
+            cause: "--keep-alive needs a command such as `java -cp CLASSES Main …` or \
+                    `java -jar APP.jar …`; write it so, or leave --keep-alive out"
+                .to_owned(),
+        })
+    }
+
+    /// False if a case is put into the JVM's own options, or is no text.
+    pub fn can_run(&self, words: &[OsString]) -> bool {
+        words.starts_with(&self.fixed) && words.iter().all(|word| word.to_str().is_some())
+    }
+
+    pub fn arguments<'w>(&self, words: &'w [OsString]) -> &'w [OsString] {
+        &words[self.fixed.len()..]
+    }
+
+    /// The command that starts `Host.java`.
+    pub fn hosted(&self, pipes: [&Path; 2]) -> Vec<OsString> {
+        let mut words = self.fixed.clone();
+        let main_class = match words.as_mut_slice() {
+            [.., option, _] if option == "-jar" => {
+                *option = "-cp".into();
+                None
+            }
+            _ => words.pop(),
+        };
+        words.push("java.runsayer.Host".into());
+        words.into_iter().chain(pipes.map(Into::into)).chain(main_class).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn hosted(command: &str) -> Option<String> {
+        let words: Vec<_> = command.split(' ').map(OsString::from).collect();
+        let hosted = Launch::of(&words).ok()?.hosted([Path::new("J"), Path::new("S")]);
+        hosted.join(" ".as_ref()).into_string().ok()
+    }
+
+    #[test]
+    fn the_host_takes_the_place_of_a_main_class_or_a_jar() {
+        let expected = "/jdk/java -ea -cp a:b java.runsayer.Host J S shop.Main";
+        assert_eq!(hosted("/jdk/java -ea -cp a:b shop.Main -x {}").unwrap(), expected);
+        assert_eq!(hosted("java -jar a.jar {}").unwrap(), "java -cp a.jar java.runsayer.Host J S");
+        for other in ["java -cp a", "java Main.java", "java -p a -m a/b.C", "mvn exec:java"] {
+            assert_eq!(hosted(other), None, "{other}");
+        }
+    }
+}

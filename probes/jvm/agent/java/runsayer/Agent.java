@@ -1,0 +1,50 @@
+package java.runsayer;
+
+import java.lang.instrument.Instrumentation;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Where the JVM starts the probe. The package is below {@code java} since every class loader passes
+ * those names on to the boot loader, even one that hides all others.
+ */
+public final class Agent {
+    private static final List<String> OPTIONS =
+            Arrays.asList(String.valueOf(System.getenv("RUNSAYER_OPTIONS")).split(" "));
+
+    static final boolean IS_EXACT = OPTIONS.contains("exact");
+    static final boolean IGNORES_ASSERTIONS = OPTIONS.contains("ignore-assertions");
+    static final boolean HAS_MODULES =
+            !System.getProperty("java.specification.version").startsWith("1.");
+
+    private Agent() {}
+
+    public static void premain(String arguments, Instrumentation instrumentation) {
+        try {
+            Link link = Link.open(System.getenv("RUNSAYER_CLASSES"));
+            if (HAS_MODULES) {
+                exportUnsafe(instrumentation);
+            }
+            instrumentation.addTransformer(new Transformer(link));
+        } catch (Exception recorderHasGone) {
+            // A JVM that outlives the recording, such as a build tool's daemon, runs as it is.
+        }
+    }
+
+    /** The public {@code sun.misc.Unsafe} prints a warning from Java 24 on. */
+    private static void exportUnsafe(Instrumentation instrumentation) throws Exception {
+        Object base = Class.class.getMethod("getModule").invoke(Object.class);
+        Object own = Class.class.getMethod("getModule").invoke(Agent.class);
+        Map<String, Set<Object>> exports =
+                Collections.singletonMap("jdk.internal.misc", Collections.singleton(own));
+        Set<?> noSet = Collections.emptySet();
+        Map<?, ?> noMap = Collections.emptyMap();
+        Class<?>[] types = {base.getClass(), Set.class, Map.class, Map.class, Set.class, Map.class};
+        Instrumentation.class
+                .getMethod("redefineModule", types)
+                .invoke(instrumentation, base, noSet, exports, noMap, noSet, noMap);
+    }
+}

@@ -1,0 +1,64 @@
+package java.runsayer;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+
+/** A growing buffer that writes the primitives of the recorder's wire format. */
+final class Bytes {
+    byte[] array = new byte[256];
+    int length;
+
+    Bytes clear() {
+        length = 0;
+        return this;
+    }
+
+    private void reserve(int more) {
+        if (length + more > array.length) {
+            array = Arrays.copyOf(array, 2 * (length + more));
+        }
+    }
+
+    Bytes tag(int tag) {
+        reserve(1);
+        array[length++] = (byte) tag;
+        return this;
+    }
+
+    Bytes varint(long number) {
+        reserve(10);
+        for (; number >>> 7 != 0; number >>>= 7) {
+            array[length++] = (byte) (number | 0x80);
+        }
+        array[length++] = (byte) number;
+        return this;
+    }
+
+    Bytes zigzag(long number) {
+        return varint(number << 1 ^ number >> 63);
+    }
+
+    /** Eight bytes, the lowest first. */
+    Bytes fixed(long bits) {
+        for (int shift = 0; shift < Long.SIZE; shift += Byte.SIZE) {
+            tag((int) (bits >>> shift));
+        }
+        return this;
+    }
+
+    Bytes raw(byte[] bytes, int start, int end) {
+        reserve(end - start);
+        System.arraycopy(bytes, start, array, length, end - start);
+        length += end - start;
+        return this;
+    }
+
+    Bytes sized(byte[] bytes) {
+        return varint(bytes.length).raw(bytes, 0, bytes.length);
+    }
+
+    Bytes sized(String text) {
+        return sized(text.getBytes(UTF_8));
+    }
+}

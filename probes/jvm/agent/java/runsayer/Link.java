@@ -1,0 +1,96 @@
+package java.runsayer;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+
+/** Asks the recorder about classes, over a pair of named pipes: Java 8 has no local sockets. */
+final class Link {
+    private static final int PING = 0;
+    private static final int PACKAGE = 1;
+    private static final int CLASS = 2;
+    private static final long PATIENCE_NANOS = 10_000_000_000L;
+
+    final String process;
+    private final DataOutputStream questions;
+    private final DataInputStream answers;
+
+    @SuppressWarnings("try")
+    private Link(String process, File questions, File answers) throws IOException {
+        this.process = process;
+        // Opening one end of a pipe waits for the other, unless both are held meanwhile.
+        try (RandomAccessFile first = new RandomAccessFile(questions, "rw");
+                RandomAccessFile second = new RandomAccessFile(answers, "rw")) {
+            this.questions =
+                    new DataOutputStream(new BufferedOutputStream(new FileOutputStream(questions)));
+            this.answers =
+                    new DataInputStream(new BufferedInputStream(new FileInputStream(answers)));
+        }
+    }
+
+    static Link open(String folder) throws IOException, InterruptedException {
+        String process = new File("/proc/self").getCanonicalFile().getName();
+        String name = process + "-" + System.nanoTime();
+        File doorbell = new File(folder, "doorbell");
+        File answers = new File(folder, name + ".answers");
+        try (RandomAccessFile bell = new RandomAccessFile(doorbell, "rw")) {
+            bell.write((name + "\n").getBytes(UTF_8));
+        }
+        for (long start = System.nanoTime(); !answers.exists(); Thread.sleep(1)) {
+            if (System.nanoTime() - start > PATIENCE_NANOS) {
+                throw new IOException("nobody answers");
+            }
+        }
+        return new Link(process, new File(folder, name + ".questions"), answers);
+    }
+
+    synchronized boolean isAnswered() {
+        try {
+            questions.write(PING);
+            questions.flush();
+            return true;
+        } catch (IOException brokenPipe) {
+            return false;
+        }
+    }
+
+    /** Whether any class of the package, from this file or folder, may be changed. */
+    synchronized boolean wants(String location, String packageName) throws IOException {
+        ask(PACKAGE, location, packageName.getBytes(UTF_8));
+        return answers.readBoolean();
+    }
+
+    /** The class with probes, or null. Its sites are known to {@link Unit} on return. */
+    synchronized byte[] rewrite(String location, String name, byte[] bytes) throws IOException {
+        ask(CLASS, location, bytes);
+        byte[] rewritten = readSized(answers);
+        byte[] sites = readSized(answers);
+        if (sites.length > 0) {
+            Unit.register(name.replace('/', '.'), sites);
+        }
+        return rewritten.length > 0 ? rewritten : null;
+    }
+
+    private void ask(int kind, String location, byte[] subject) throws IOException {
+        questions.write(kind);
+        for (byte[] part : new byte[][] {location.getBytes(UTF_8), subject}) {
+            questions.writeInt(part.length);
+            questions.write(part);
+        }
+        questions.flush();
+    }
+
+    static byte[] readSized(DataInputStream in) throws IOException {
+        byte[] bytes = new byte[in.readInt()];
+        in.readFully(bytes);
+        return bytes;
+    }
+}

@@ -1,0 +1,207 @@
+package java.runsayer;
+
+import java.io.File;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** One run's tallies, and the choice of what its sample takes. Threads share it under its lock. */
+final class Recording {
+    /** How many events of a site are kept before the sample thins out. */
+    private static final int VALUE_BUDGET = 64;
+
+    private static final int BRANCH_BUDGET = 512;
+    /** This many calls at the start of a run are all kept, so small programs have every call. */
+    private static final int FIRST_CALLS = 2000;
+    /** From this many hits on, a site is served by its slot. */
+    private static final int HOT = 4096;
+
+    private static final int TALLY_RECORD = 5;
+    private static final AtomicLong EPOCHS = new AtomicLong();
+
+    private final Segment segment;
+    private final Bytes record = new Bytes();
+    /** By slot: its tally's number plus one. */
+    private int[] tallyNumbers = new int[1024];
+    /** By tally. */
+    private int[] slots = new int[1024];
+
+    private int tallyCount;
+    private long calls;
+    private boolean usesSlots;
+
+    /** Differs from run to run, and between recordings. */
+    long epoch = EPOCHS.incrementAndGet();
+
+    int frames;
+    int threads;
+    /** Whether some calls have gone unseen, so that a strand's own list of calls has gaps. */
+    volatile boolean hasHotCalls;
+
+    volatile boolean isClosed;
+
+    Recording(Segment segment, boolean usesSlots) {
+        this.segment = segment;
+        this.usesSlots = usesSlots && !Agent.IS_EXACT;
+    }
+
+    synchronized boolean enter(Sample sample, int slot) {
+        long count = count(slot, Observer.CALLED);
+        hasHotCalls |= usesSlots && count >= HOT;
+        boolean isDue = ++calls <= FIRST_CALLS | isDue(count, VALUE_BUDGET);
+        if (isDue) {
+            sample.add(epoch, tallyNumber(slot), Observer.CALLED, count, Sample.NO_VALUE);
+        }
+        return isDue;
+    }
+
+    /** Every call that has a number is seen to end. */
+    synchronized void leave(Sample sample, int slot, Strand.Call call) {
+        long count = count(slot, Observer.LEFT);
+        if (call != null && call.epoch == epoch) {
+            sample.add(epoch, tallyNumber(slot), Observer.LEFT, count, Sample.NO_VALUE);
+        }
+    }
+
+    synchronized void decide(Sample sample, int slot, int outcome, Object left, Object right) {
+        if ((Unit.traits(slot) & Unit.HAS_OPERANDS) != 0) {
+            tallyOperands(sample, slot, left, right);
+        }
+        long count = count(slot, outcome);
+        if (isDue(count, BRANCH_BUDGET)) {
+            sample.add(epoch, tallyNumber(slot), outcome, count, Sample.NO_VALUE);
+        }
+    }
+
+    synchronized void operands(Sample sample, int parent, Object left, Object right) {
+        if (tallyOperands(sample, parent, left, right) >= HOT && usesSlots) {
+            Slot.markHot(parent - 1, segment.tally(tallyNumber(parent - 1)), Slot.Envelope.NONE);
+        }
+    }
+
+    /** The sample has both or neither. Returns their count. */
+    private long tallyOperands(Sample sample, int parent, Object left, Object right) {
+        int first = tallyNumber(parent - 2);
+        int second = tallyNumber(parent - 1);
+        Tally.add(segment.tally(first), 0, 1);
+        long count = Tally.add(segment.tally(second), 0, 1);
+        boolean isNew = Tally.glance(segment.tally(first), left) | Tally.glance(segment.tally(second), right);
+        if (isNew || isDue(count, VALUE_BUDGET)) {
+            sample.add(epoch, first, 0, count, left);
+            sample.add(epoch, second, 0, count, right);
+        }
+        return count;
+    }
+
+    synchronized void value(Sample sample, int slot, Object value, Slot.Envelope envelope, boolean isWanted) {
+        int number = tallyNumber(slot);
+        long tally = segment.tally(number);
+        long count = Tally.add(tally, 0, 1);
+        if (Tally.glance(tally, value) || isWanted || isDue(count, VALUE_BUDGET)) {
+            sample.add(epoch, number, 0, count, value);
+        }
+        if (count >= HOT && usesSlots) {
+            Slot.markHot(slot, tally, envelope);
+        }
+    }
+
+    /** Returns the count. A hot site gets credit up to the next hit that the sample takes. */
+    synchronized long count(int slot, int outcome) {
+        int number = tallyNumber(slot);
+        long tally = segment.tally(number);
+        long count = Tally.add(tally, outcome, 1);
+        if (count >= HOT && usesSlots) {
+            count = Tally.add(tally, outcome, -Slot.revoke(slot, outcome));
+            long step = Long.highestOneBit(count) / 4;
+            int credit = (int) Math.min(step - count % step - 1, Integer.MAX_VALUE);
+            segment.noteCreditIn(slot);
+            Slot.grant(slot, outcome, number, credit);
+            Tally.add(tally, outcome, credit);
+        }
+        return count;
+    }
+
+    /** Past the budget, four in each doubling of the count. */
+    private static boolean isDue(long count, int budget) {
+        return count <= budget || count >>> Long.numberOfTrailingZeros(count) < 8 || Agent.IS_EXACT;
+    }
+
+    private int tallyNumber(int slot) {
+        int known = slot < tallyNumbers.length ? tallyNumbers[slot] : 0;
+        return known > 0 ? known - 1 : newTally(slot);
+    }
+
+    private int newTally(int slot) {
+        if (tallyCount == Segment.MAX_TALLIES) {
+            segment.noteOverflow();
+            isClosed = true;
+            throw new IllegalStateException("no tally is left");
+        }
+        if (slot >= tallyNumbers.length) {
+            tallyNumbers = Arrays.copyOf(tallyNumbers, 2 * slot);
+        }
+        if (tallyCount == slots.length) {
+            slots = Arrays.copyOf(slots, 2 * tallyCount);
+        }
+        Unit unit = Unit.of(slot);
+        Tally.begin(segment.tally(tallyCount), unit.id, slot - unit.firstSlot);
+        segment.setTallyCount(tallyCount + 1);
+        slots[tallyCount] = slot;
+        tallyNumbers[slot] = ++tallyCount;
+        return tallyCount - 1;
+    }
+
+    /** The caller holds the lock from here until {@link #send}. */
+    Bytes begin(int tag) {
+        return record.clear().tag(tag);
+    }
+
+    void send() {
+        isClosed = isClosed || !segment.write(record);
+    }
+
+    /** Takes back all credit, which makes the tallies exact. */
+    private void emptySlots() {
+        for (int number = 0; number < tallyCount && usesSlots; number++) {
+            for (int outcome = 0; outcome < Slot.OUTCOMES; outcome++) {
+                Tally.add(segment.tally(number), outcome, -Slot.revoke(slots[number], outcome));
+            }
+            Slot.clear(slots[number]);
+        }
+    }
+
+    /** Slots are the same for all threads, so they cannot serve two runs at once. */
+    synchronized void giveUpSlots() {
+        emptySlots();
+        usesSlots = false;
+    }
+
+    synchronized void sendTallies() {
+        emptySlots();
+        for (int number = 0; number < tallyCount; number++) {
+            begin(TALLY_RECORD);
+            for (int offset = 0; offset < Tally.BYTES; offset += Long.BYTES) {
+                record.fixed(Memory.getLong(segment.tally(number) + offset));
+            }
+            send();
+        }
+    }
+
+    synchronized void startAfresh() {
+        emptySlots();
+        for (int number = 0; number < tallyCount; number++) {
+            tallyNumbers[slots[number]] = 0;
+        }
+        tallyCount = frames = threads = 0;
+        segment.setTallyCount(0);
+        calls = 0;
+        hasHotCalls = false;
+        epoch = EPOCHS.incrementAndGet();
+    }
+
+    synchronized void restartIn(File folder) throws IOException {
+        startAfresh();
+        isClosed = false;
+        segment.reopenIn(folder);
+    }
+}

@@ -1,0 +1,134 @@
+package java.runsayer;
+
+/** One site's counters in a segment, at an address: the quick look that every value gets. */
+final class Tally {
+    static final int BYTES = 88;
+
+    static final int NULL = 1;
+    static final int FALSE = 1 << 1;
+    static final int TRUE = 1 << 2;
+    static final int NEGATIVE = 1 << 3;
+    static final int ZERO = 1 << 4;
+    static final int POSITIVE = 1 << 5;
+    static final int NAN = 1 << 6;
+    static final int INFINITE = 1 << 7;
+    private static final int EMPTY = 1 << 8;
+    // Each of these three is followed by its opposite.
+    private static final int ASCII = 1 << 11;
+    private static final int DIGIT = 1 << 13;
+    private static final int SPECIAL = 1 << 15;
+    private static final int OBJECT = 1 << 17;
+
+    private static final int SITE = 8;
+    private static final int FLAGS = 12;
+    private static final int COUNTS = 16;
+    private static final int MIN = 40;
+    private static final int MAX = 48;
+    private static final int LAST = 56;
+    private static final int SHORTEST = 64;
+    private static final int LONGEST = 72;
+    private static final int LAST_LENGTH = 80;
+
+    /** Longer strings are looked into only when they are sampled. */
+    private static final int SCANNED_CHARACTERS = 64;
+
+    private Tally() {}
+
+    static void begin(long tally, long unit, int site) {
+        for (int offset = 0; offset < BYTES; offset += Long.BYTES) {
+            Memory.putLong(tally + offset, 0);
+        }
+        Memory.putLong(tally, unit);
+        Memory.putInt(tally + SITE, site);
+        Memory.putDouble(tally + MIN, Double.POSITIVE_INFINITY);
+        Memory.putDouble(tally + MAX, Double.NEGATIVE_INFINITY);
+        Memory.putLong(tally + SHORTEST, -1);
+    }
+
+    /** Returns the new count. */
+    static long add(long tally, int outcome, long hits) {
+        long address = tally + COUNTS + outcome * Long.BYTES;
+        long count = Memory.getLong(address) + hits;
+        Memory.putLong(address, count);
+        return count;
+    }
+
+    static int flags(long tally) {
+        return Memory.getInt(tally + FLAGS);
+    }
+
+    static double min(long tally) {
+        return Memory.getDouble(tally + MIN);
+    }
+
+    static double max(long tally) {
+        return Memory.getDouble(tally + MAX);
+    }
+
+    /** Says whether the value set a new flag. */
+    static boolean glance(long tally, Object value) {
+        int known = flags(tally);
+        int flags = known | flagsOf(tally, value);
+        Memory.putInt(tally + FLAGS, flags);
+        return flags != known;
+    }
+
+    private static int flagsOf(long tally, Object value) {
+        if (value instanceof Long) {
+            return number(tally, (Long) value);
+        } else if (value instanceof String) {
+            return text(tally, (String) value);
+        } else if (value == null) {
+            return NULL;
+        } else if (value instanceof Boolean) {
+            return (Boolean) value ? TRUE : FALSE;
+        }
+        Form form = Form.of(value.getClass());
+        Object plain = form.plain(value);
+        if (plain != value) {
+            return flagsOf(tally, plain);
+        } else if (form.isNumber()) {
+            return number(tally, ((Number) value).doubleValue());
+        }
+        int length = form.length(value);
+        return length < 0 ? OBJECT : length(tally, length);
+    }
+
+    private static int number(long tally, double number) {
+        if (number != number) {
+            return NAN;
+        }
+        Memory.putDouble(tally + MIN, number < min(tally) ? number : min(tally));
+        Memory.putDouble(tally + MAX, number > max(tally) ? number : max(tally));
+        Memory.putDouble(tally + LAST, number);
+        int sign = number < 0 ? NEGATIVE : number > 0 ? POSITIVE : ZERO;
+        return Double.isInfinite(number) ? sign | INFINITE : sign;
+    }
+
+    private static int length(long tally, long length) {
+        long shortest = Memory.getLong(tally + SHORTEST);
+        Memory.putLong(tally + SHORTEST, shortest < 0 ? length : Math.min(shortest, length));
+        Memory.putLong(tally + LONGEST, Math.max(Memory.getLong(tally + LONGEST), length));
+        Memory.putLong(tally + LAST_LENGTH, length);
+        return EMPTY << Math.min(length, 2);
+    }
+
+    private static int text(long tally, String text) {
+        int flags = length(tally, Values.lengthOf(text));
+        if (text.length() > SCANNED_CHARACTERS) {
+            return flags;
+        }
+        boolean isAscii = true;
+        boolean hasDigit = false;
+        boolean hasSpecial = false;
+        for (int at = 0; at < text.length(); ) {
+            int character = text.codePointAt(at);
+            isAscii &= character < 128;
+            hasDigit |= '0' <= character && character <= '9';
+            hasSpecial |= !Character.isLetterOrDigit(character);
+            at += Character.charCount(character);
+        }
+        flags |= isAscii ? ASCII : ASCII << 1;
+        return flags | (hasDigit ? DIGIT : DIGIT << 1) | (hasSpecial ? SPECIAL : SPECIAL << 1);
+    }
+}
