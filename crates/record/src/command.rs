@@ -67,7 +67,7 @@ pub fn record_command(
             input: input.map(passed_so_far).unwrap_or_default(),
             behaviour: invocation.behaviour(stdout, exit),
             stderr,
-            complete: matches!(exit, Exit::Code(_)),
+            complete: exit.is_its_own(),
             trace: Trace::default(),
         };
         let mut finished = Finished::new(run, assembly);

@@ -66,7 +66,7 @@ impl<'a> Runner<'a> {
             input: case.input.clone(),
             behaviour: invocation.behaviour(stdout, exit),
             stderr: invocation.without_private_paths(stderr),
-            complete: matches!(exit, Exit::Code(_)),
+            complete: exit.is_its_own(),
             trace: Trace::default(),
         };
         let mut finished = Finished::new(run, collector.finish());

@@ -50,6 +50,14 @@ pub enum Exit {
     Test(TestOutcome),
 }
 
+impl Exit {
+    /// Whether a process ended when it chose to. A JVM or a shell that gets SIGHUP, SIGINT or
+    /// SIGTERM exits with 128 plus the signal.
+    pub fn is_its_own(self) -> bool {
+        matches!(self, Self::Code(code) if ![129, 130, 143].contains(&code))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TestOutcome {
     Passed,

@@ -52,7 +52,8 @@ final class Containers {
         out.tag(Values.END);
     }
 
-    private static void elements(Bytes out, Object array, int shown, int length, Values.Depth depth) {
+    private static void elements(
+            Bytes out, Object array, int shown, int length, Values.Depth depth) {
         for (int i = 0; i < shown; i++) {
             Values.write(out, Array.get(array, i), depth);
         }
@@ -61,7 +62,8 @@ final class Containers {
         }
     }
 
-    private static void items(Bytes out, Collection<?> items, int shown, int length, Values.Depth depth) {
+    private static void items(
+            Bytes out, Collection<?> items, int shown, int length, Values.Depth depth) {
         Iterator<?> iterator = items.iterator();
         for (int i = 0; i < shown; i++) {
             Values.write(out, iterator.next(), depth);
@@ -83,7 +85,8 @@ final class Containers {
         writeAll(out, members, true);
     }
 
-    private static void entries(Bytes out, Map<?, ?> map, int shown, boolean isWhole, Values.Depth depth) {
+    private static void entries(
+            Bytes out, Map<?, ?> map, int shown, boolean isWhole, Values.Depth depth) {
         Bytes[] entries = new Bytes[shown];
         Iterator<? extends Map.Entry<?, ?>> iterator = map.entrySet().iterator();
         for (int i = 0; i < shown; i++) {

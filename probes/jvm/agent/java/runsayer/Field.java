@@ -59,7 +59,10 @@ final class Field {
         } else if (primitive == double.class) {
             return Double.longBitsToDouble(Memory.bitsAt(owner, offset, 8));
         }
-        int bytes = primitive == int.class ? 4 : primitive == long.class ? 8 : primitive == short.class ? 2 : 1;
+        int bytes =
+                primitive == int.class
+                        ? 4
+                        : primitive == long.class ? 8 : primitive == short.class ? 2 : 1;
         return Memory.bitsAt(owner, offset, bytes);
     }
 }

@@ -48,13 +48,17 @@ final class Form {
                     + " LinkedHashMap$LinkedValues concurrent.ConcurrentHashMap"
                     + " concurrent.CopyOnWriteArrayList concurrent.ConcurrentLinkedQueue ";
     private static final String[] FIXED = {
-        "ImmutableCollections$List", "ImmutableCollections$Set", "ImmutableCollections$Map",
-        "Collections$Empty", "Collections$Singleton"
+        "ImmutableCollections$List",
+        "ImmutableCollections$Set",
+        "ImmutableCollections$Map",
+        "Collections$Empty",
+        "Collections$Singleton"
     };
     private static final String PRINTED =
             " java.lang.Character java.util.Locale java.util.UUID java.io.File java.net.URI"
                     + " java.util.regex.Pattern java.time.Period java.time.ZoneOffset"
                     + " java.time.ZoneRegion ";
+
     /** Text past this is never in a sample. */
     private static final int MOST_CHARACTERS = 1024;
 
@@ -68,6 +72,7 @@ final class Form {
 
     final Kind kind;
     final byte[] name;
+
     /** For a holder, or for what keeps its items in an array of its own. */
     private Field content;
 
@@ -88,7 +93,10 @@ final class Form {
         boolean hasBody = type.getSuperclass() != null && type.getSuperclass().isEnum();
         name = nameOf(hasBody ? type.getSuperclass() : type).getBytes(UTF_8);
         if (type.isArray()) {
-            kind = type == char[].class ? Kind.CHARACTERS : type == byte[].class ? Kind.BYTES : Kind.ARRAY;
+            kind =
+                    type == char[].class
+                            ? Kind.CHARACTERS
+                            : type == byte[].class ? Kind.BYTES : Kind.ARRAY;
         } else if (Enum.class.isAssignableFrom(type)) {
             kind = Kind.ENUM;
         } else {
@@ -108,7 +116,10 @@ final class Form {
     private Kind kindInTheJdk(Class<?> type) {
         String name = type.getName();
         String inUtil = name.startsWith("java.util.") ? name.substring("java.util.".length()) : "";
-        if (type == Long.class || type == Integer.class || type == Short.class || type == Byte.class) {
+        if (type == Long.class
+                || type == Integer.class
+                || type == Short.class
+                || type == Byte.class) {
             return Kind.WHOLE;
         } else if (type == Double.class || type == Float.class) {
             return Kind.REAL;
@@ -174,7 +185,9 @@ final class Form {
         }
         Object held = content.of(value);
         // References may hold each other.
-        return value instanceof AtomicReference && held instanceof AtomicReference ? Values.OPAQUE : held;
+        return value instanceof AtomicReference && held instanceof AtomicReference
+                ? Values.OPAQUE
+                : held;
     }
 
     /** Of a text or container; otherwise negative. */
@@ -212,7 +225,11 @@ final class Form {
             return new String((char[]) array, 0, length);
         }
         boolean isLatin1 = (Long) coder.of(value) == 0;
-        return new String((byte[]) array, 0, isLatin1 ? length : 2 * length, isLatin1 ? ISO_8859_1 : UTF_16LE);
+        return new String(
+                (byte[]) array,
+                0,
+                isLatin1 ? length : 2 * length,
+                isLatin1 ? ISO_8859_1 : UTF_16LE);
     }
 
     /** Never call it under a lock: the first call may load classes. */

@@ -37,7 +37,9 @@ public final class Host extends Thread {
         this.arguments = arguments;
     }
 
-    /** Takes the pipe of jobs, the pipe for their statuses, and the main class unless a jar has it. */
+    /**
+     * Takes the pipe of jobs, the pipe for their statuses, and the main class unless a jar has it.
+     */
     public static void main(String[] words) throws IOException, InterruptedException {
         String[] classPath = System.getProperty("java.class.path").split(File.pathSeparator, -1);
         URL[] urls = new URL[classPath.length];
@@ -46,7 +48,9 @@ public final class Host extends Thread {
         }
         String mainClass = words.length > 2 ? words[2] : mainClassOf(classPath[0]);
         Tests.prepare();
-        try (DataInputStream jobs = new DataInputStream(new BufferedInputStream(new FileInputStream(words[0])));
+        try (DataInputStream jobs =
+                        new DataInputStream(
+                                new BufferedInputStream(new FileInputStream(words[0])));
                 OutputStream statuses = new FileOutputStream(words[1])) {
             while (true) {
                 String[] job = new String[jobs.readInt()];
@@ -54,7 +58,8 @@ public final class Host extends Thread {
                     job[i] = new String(Link.readSized(jobs), UTF_8);
                 }
                 Tests.first.restartIn(new File(job[0]));
-                statuses.write(run(urls, mainClass, job[1], Arrays.copyOfRange(job, 2, job.length)));
+                statuses.write(
+                        run(urls, mainClass, job[1], Arrays.copyOfRange(job, 2, job.length)));
             }
         } catch (EOFException noMoreJobs) {
             // The program's shutdown hooks belong to no run.
@@ -139,7 +144,9 @@ public final class Host extends Thread {
     /** As the JVM would have, without the frames below the program's {@code main}. */
     private void report(Throwable uncaught) {
         Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<Throwable, Boolean>());
-        for (Throwable cause = uncaught; cause != null && seen.add(cause); cause = cause.getCause()) {
+        for (Throwable cause = uncaught;
+                cause != null && seen.add(cause);
+                cause = cause.getCause()) {
             StackTraceElement[] frames = cause.getStackTrace();
             int end = frames.length;
             while (end > 0 && isOwn(frames[end - 1].getClassName())) {

@@ -10,7 +10,8 @@ import java.util.regex.Pattern;
  */
 public final class JUnit {
     private static final String DESCRIPTOR = "org.junit.platform.engine.TestDescriptor";
-    private static final String METHOD_SOURCE = "org.junit.platform.engine.support.descriptor.MethodSource";
+    private static final String METHOD_SOURCE =
+            "org.junit.platform.engine.support.descriptor.MethodSource";
     private static final Pattern INVOCATION = Pattern.compile(":#(\\d+)]");
 
     private enum News {
@@ -120,14 +121,17 @@ public final class JUnit {
     /** Null for a container, and for a JUnit 4 test, which its own notifier announces. */
     private static String name5(Object descriptor) {
         String id = String.valueOf(get(descriptor, DESCRIPTOR, "getUniqueId"));
-        if (!Boolean.TRUE.equals(get(descriptor, DESCRIPTOR, "isTest")) || id.contains("[engine:junit-vintage]")) {
+        if (!Boolean.TRUE.equals(get(descriptor, DESCRIPTOR, "isTest"))
+                || id.contains("[engine:junit-vintage]")) {
             return null;
         }
         Object source = get(descriptor, DESCRIPTOR, "getSource");
         Object method = get(source, METHOD_SOURCE, "getMethodName");
         if (method == null) {
             Object parent = get(descriptor, DESCRIPTOR, "getParent");
-            return get(parent, DESCRIPTOR, "getLegacyReportingName") + "." + get(descriptor, DESCRIPTOR, "getDisplayName");
+            return get(parent, DESCRIPTOR, "getLegacyReportingName")
+                    + "."
+                    + get(descriptor, DESCRIPTOR, "getDisplayName");
         }
         StringBuilder name = new StringBuilder(get(source, "getClassName") + "." + method);
         for (Matcher invocation = INVOCATION.matcher(id); invocation.find(); ) {

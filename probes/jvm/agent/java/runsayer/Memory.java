@@ -9,6 +9,7 @@ final class Memory {
     private static final sun.misc.Unsafe OLD = IS_MODERN ? null : sun.misc.Unsafe.getUnsafe();
     private static final jdk.internal.misc.Unsafe NEW =
             IS_MODERN ? jdk.internal.misc.Unsafe.getUnsafe() : null;
+
     /** Java 12 renamed {@code getObject}. */
     private static final boolean HAS_REFERENCES =
             IS_MODERN && Integer.parseInt(System.getProperty("java.specification.version")) >= 12;

@@ -58,7 +58,10 @@ final class Observer {
             }
             leave(site, token);
             if (wasDelegatedTo) {
-                raise(exception, Strand.current().call(token - 1).entrySlot * Slot.BYTES, token - 1);
+                raise(
+                        exception,
+                        Strand.current().call(token - 1).entrySlot * Slot.BYTES,
+                        token - 1);
             }
         } catch (Throwable ignored) {
         }
@@ -88,7 +91,12 @@ final class Observer {
         if ((Unit.traits(slot(site)) & Unit.HAS_OPERANDS) == 0) {
             decide(site, outcome, token, null, null);
         } else {
-            decide(site, outcome, token, box(left, site - 2 * Slot.BYTES), box(right, site - Slot.BYTES));
+            decide(
+                    site,
+                    outcome,
+                    token,
+                    box(left, site - 2 * Slot.BYTES),
+                    box(right, site - Slot.BYTES));
         }
     }
 
@@ -136,7 +144,12 @@ final class Observer {
     @DontInline
     static void value(long value, int site, int token, boolean isPassed) {
         Object boxed = box(value, site);
-        value(boxed, boxed instanceof Long ? Slot.Envelope.WHOLE : Slot.Envelope.CODE, site, token, isPassed);
+        value(
+                boxed,
+                boxed instanceof Long ? Slot.Envelope.WHOLE : Slot.Envelope.CODE,
+                site,
+                token,
+                isPassed);
     }
 
     @DontInline
@@ -155,13 +168,15 @@ final class Observer {
         value(value, Slot.Envelope.NONE, site, token, isPassed);
     }
 
-    private static void value(Object value, Slot.Envelope envelope, int site, int token, boolean isPassed) {
+    private static void value(
+            Object value, Slot.Envelope envelope, int site, int token, boolean isPassed) {
         try {
             Strand strand = Strand.current();
             Recording recording = strand.recording();
             if (recording != null) {
                 Strand.Call call = isPassed ? strand.call(token) : null;
-                recording.value(strand.sample, slot(site), value, envelope, call != null && call.isSampled);
+                recording.value(
+                        strand.sample, slot(site), value, envelope, call != null && call.isSampled);
                 strand.send(recording, token);
             }
         } catch (Throwable ignored) {

@@ -267,36 +267,54 @@ public final class Probes {
     @ForceInline
     private static boolean holds(int left, int right, int site) {
         switch (site & 7) {
-            case EQUAL: return left == right;
-            case UNEQUAL: return left != right;
-            case LESS: return left < right;
-            case AT_LEAST: return left >= right;
-            case GREATER: return left > right;
-            default: return left <= right;
+            case EQUAL:
+                return left == right;
+            case UNEQUAL:
+                return left != right;
+            case LESS:
+                return left < right;
+            case AT_LEAST:
+                return left >= right;
+            case GREATER:
+                return left > right;
+            default:
+                return left <= right;
         }
     }
 
     @ForceInline
     private static boolean holds(long left, long right, int site) {
         switch (site & 7) {
-            case EQUAL: return left == right;
-            case UNEQUAL: return left != right;
-            case LESS: return left < right;
-            case AT_LEAST: return left >= right;
-            case GREATER: return left > right;
-            default: return left <= right;
+            case EQUAL:
+                return left == right;
+            case UNEQUAL:
+                return left != right;
+            case LESS:
+                return left < right;
+            case AT_LEAST:
+                return left >= right;
+            case GREATER:
+                return left > right;
+            default:
+                return left <= right;
         }
     }
 
     @ForceInline
     private static boolean holds(double left, double right, int site) {
         switch (site & 7) {
-            case EQUAL: return left == right;
-            case UNEQUAL: return left != right;
-            case LESS: return left < right;
-            case AT_LEAST: return left >= right;
-            case GREATER: return left > right;
-            default: return left <= right;
+            case EQUAL:
+                return left == right;
+            case UNEQUAL:
+                return left != right;
+            case LESS:
+                return left < right;
+            case AT_LEAST:
+                return left >= right;
+            case GREATER:
+                return left > right;
+            default:
+                return left <= right;
         }
     }
 }

@@ -11,8 +11,10 @@ final class Recording {
     private static final int VALUE_BUDGET = 64;
 
     private static final int BRANCH_BUDGET = 512;
+
     /** This many calls at the start of a run are all kept, so small programs have every call. */
     private static final int FIRST_CALLS = 2000;
+
     /** From this many hits on, a site is served by its slot. */
     private static final int HOT = 4096;
 
@@ -21,8 +23,10 @@ final class Recording {
 
     private final Segment segment;
     private final Bytes record = new Bytes();
+
     /** By slot: its tally's number plus one. */
     private int[] tallyNumbers = new int[1024];
+
     /** By tally. */
     private int[] slots = new int[1024];
 
@@ -35,6 +39,7 @@ final class Recording {
 
     int frames;
     int threads;
+
     /** Whether some calls have gone unseen, so that a strand's own list of calls has gaps. */
     volatile boolean hasHotCalls;
 
@@ -85,7 +90,9 @@ final class Recording {
         int second = tallyNumber(parent - 1);
         Tally.add(segment.tally(first), 0, 1);
         long count = Tally.add(segment.tally(second), 0, 1);
-        boolean isNew = Tally.glance(segment.tally(first), left) | Tally.glance(segment.tally(second), right);
+        boolean isNew =
+                Tally.glance(segment.tally(first), left)
+                        | Tally.glance(segment.tally(second), right);
         if (isNew || isDue(count, VALUE_BUDGET)) {
             sample.add(epoch, first, 0, count, left);
             sample.add(epoch, second, 0, count, right);
@@ -93,7 +100,8 @@ final class Recording {
         return count;
     }
 
-    synchronized void value(Sample sample, int slot, Object value, Slot.Envelope envelope, boolean isWanted) {
+    synchronized void value(
+            Sample sample, int slot, Object value, Slot.Envelope envelope, boolean isWanted) {
         int number = tallyNumber(slot);
         long tally = segment.tally(number);
         long count = Tally.add(tally, 0, 1);

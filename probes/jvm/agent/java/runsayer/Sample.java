@@ -5,6 +5,7 @@ final class Sample {
     static final Object NO_VALUE = new Object();
 
     private static final int EVENT_RECORD = 1;
+
     /** Two operands and their comparison. */
     private static final int MOST_EVENTS = 3;
 

@@ -36,7 +36,8 @@ final class Segment {
     Segment(Link link, boolean hasSlots) throws IOException {
         this.link = link;
         File folder = new File(System.getenv("RUNSAYER_SEGMENTS"));
-        String name = System.currentTimeMillis() + "000000-" + System.nanoTime() + "-" + link.process;
+        String name =
+                System.currentTimeMillis() + "000000-" + System.nanoTime() + "-" + link.process;
         File draft = new File(folder, name);
         // An interrupt that the program has yet to see would close the channel.
         boolean wasInterrupted = Thread.interrupted();

@@ -16,14 +16,17 @@ final class Slot {
 
     static final int HIGH = 8;
     static final int HOLE = 16;
+
     /** The flags of the site's tally, and {@link #IS_HOT}. */
     static final int SEEN = 24;
 
     static final int IS_HOT = 1 << 30;
 
     private static final int TALLY = 28;
+
     /** A number that no program is likely to go round on. */
     private static final long NO_HOLE = 0x5a5a_1234_5a5a_4321L;
+
     /** An envelope reaches past what was seen by this share of its width, so it seldom grows. */
     private static final double SLACK = 1.0 / 16;
 
@@ -102,6 +105,7 @@ final class Slot {
         long address = address(slot);
         Memory.putLong(address + HOLE, NO_HOLE);
         Memory.putLong(address + LOW, isBool && (seen & Tally.FALSE) == 0 ? 1 : 0);
-        Memory.putLong(address + HIGH, isBool && (seen & Tally.TRUE) == 0 ? 0 : Character.MAX_VALUE);
+        Memory.putLong(
+                address + HIGH, isBool && (seen & Tally.TRUE) == 0 ? 0 : Character.MAX_VALUE);
     }
 }

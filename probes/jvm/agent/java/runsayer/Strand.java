@@ -8,8 +8,10 @@ final class Strand {
     private static final ThreadLocal<Strand> CURRENT = new ThreadLocal<>();
 
     final Sample sample = new Sample();
+
     /** While above zero, nothing that this thread does is recorded. */
     int pauses;
+
     /** The test that it runs. */
     Tests.Test test;
 
@@ -23,12 +25,15 @@ final class Strand {
 
     static final class Call {
         int entrySlot;
+
         /** Its start is in the sample, so its arguments and result must be too. */
         boolean isSampled;
+
         /** It is a constructor, within its call of {@code super(…)} or {@code this(…)}. */
         boolean isDelegating;
 
         boolean wasDelegatedTo;
+
         /** Its frame's number, and the run that the number is for. */
         int number;
 
@@ -51,7 +56,8 @@ final class Strand {
         }
         sample.size = 0;
         Tests.Test own = test != null || runsTests ? test : startedIn;
-        Recording recording = own != null && own.isRunning ? own.recording : Tests.outside(runsTests);
+        Recording recording =
+                own != null && own.isRunning ? own.recording : Tests.outside(runsTests);
         return recording == null || recording.isClosed ? null : recording;
     }
 
@@ -65,7 +71,8 @@ final class Strand {
         call.entrySlot = entrySlot;
         call.epoch = 0;
         call.isDelegating = false;
-        call.wasDelegatedTo = caller != null && caller.isDelegating && Unit.traits(entrySlot) == Unit.CONSTRUCTOR;
+        call.wasDelegatedTo =
+                caller != null && caller.isDelegating && Unit.traits(entrySlot) == Unit.CONSTRUCTOR;
         return ++depth;
     }
 

@@ -31,6 +31,7 @@ final class Tests {
 
     static Link link;
     static long slots;
+
     /** The only recording until tests run at once. */
     static Recording first;
 
@@ -60,7 +61,16 @@ final class Tests {
             Segment segment = new Segment(link, true);
             slots = segment.slots();
             // A class whose initialiser met a stack overflow would be unusable for good.
-            for (Class<?> used : new Class<?>[] {Probes.class, Strand.class, Sample.class, Values.class, Form.class, Slot.Envelope.class, Unit.class}) {
+            for (Class<?> used :
+                    new Class<?>[] {
+                        Probes.class,
+                        Strand.class,
+                        Sample.class,
+                        Values.class,
+                        Form.class,
+                        Slot.Envelope.class,
+                        Unit.class
+                    }) {
                 try {
                     Class.forName(used.getName());
                 } catch (ClassNotFoundException impossible) {

@@ -52,6 +52,8 @@ final class Times {
         } else if (value instanceof OffsetDateTime) {
             return ((OffsetDateTime) value).toInstant();
         }
-        return value instanceof ZonedDateTime ? ((ZonedDateTime) value).toInstant() : (Instant) value;
+        return value instanceof ZonedDateTime
+                ? ((ZonedDateTime) value).toInstant()
+                : (Instant) value;
     }
 }

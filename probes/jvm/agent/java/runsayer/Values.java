@@ -28,6 +28,7 @@ final class Values {
     private static final int FIELD = 19;
 
     private static final int MOST_BITS = 1024;
+
     /** Counting the characters of a longer text would take too long, so UTF-16 units stand in. */
     private static final int LONGEST_COUNTED = 4096;
 
@@ -36,7 +37,8 @@ final class Values {
     /** How much is read of a value, by how deep it lies in the observed one. */
     static final class Depth {
         private static final Depth INNERMOST = new Depth(32, 0, 0, null);
-        private static final Depth OUTERMOST = new Depth(512, 8, 16, new Depth(64, 4, 6, INNERMOST));
+        private static final Depth OUTERMOST =
+                new Depth(512, 8, 16, new Depth(64, 4, 6, INNERMOST));
 
         final int characters;
         final int items;
@@ -92,12 +94,18 @@ final class Values {
             text(out, start, form.length(value) - start.length() + lengthOf(start), depth);
         } else if (kind == Form.Kind.BYTES) {
             byte[] bytes = (byte[]) value;
-            out.tag(BYTES).varint(bytes.length).sized(Arrays.copyOf(bytes, Math.min(bytes.length, depth.characters)));
+            out.tag(BYTES)
+                    .varint(bytes.length)
+                    .sized(Arrays.copyOf(bytes, Math.min(bytes.length, depth.characters)));
         } else if (kind == Form.Kind.TIME) {
             Times.write(out, value);
         } else if (kind == Form.Kind.ENUM) {
             Enum<?> constant = (Enum<?>) value;
-            out.tag(ENUM).sized(form.name).sized(constant.name()).tag(INT).zigzag(constant.ordinal());
+            out.tag(ENUM)
+                    .sized(form.name)
+                    .sized(constant.name())
+                    .tag(INT)
+                    .zigzag(constant.ordinal());
         } else if (form.length(value) >= 0) {
             Containers.write(out, value, form, depth);
         } else {
@@ -106,12 +114,15 @@ final class Values {
     }
 
     static int lengthOf(String text) {
-        return text.length() > LONGEST_COUNTED ? text.length() : text.codePointCount(0, text.length());
+        return text.length() > LONGEST_COUNTED
+                ? text.length()
+                : text.codePointCount(0, text.length());
     }
 
     private static void text(Bytes out, String start, int length, Depth depth) {
         boolean isCut = length > depth.characters;
-        String kept = isCut ? start.substring(0, start.offsetByCodePoints(0, depth.characters)) : start;
+        String kept =
+                isCut ? start.substring(0, start.offsetByCodePoints(0, depth.characters)) : start;
         out.tag(TEXT).varint(length).sized(kept);
     }
 
@@ -136,11 +147,17 @@ final class Values {
             } else if (value instanceof Class) {
                 write(out.tag(FIELD).sized("name"), ((Class<?>) value).getName(), depth.inner);
             } else if (value instanceof Optional) {
-                write(out.tag(FIELD).sized("value"), ((Optional<?>) value).orElse(null), depth.inner);
+                write(
+                        out.tag(FIELD).sized("value"),
+                        ((Optional<?>) value).orElse(null),
+                        depth.inner);
             }
             List<Field> fields = form.fields(value.getClass());
             for (int i = 0; i < Math.min(fields.size(), depth.fields); i++) {
-                write(out.tag(FIELD).sized(fields.get(i).name), fields.get(i).of(value), depth.inner);
+                write(
+                        out.tag(FIELD).sized(fields.get(i).name),
+                        fields.get(i).of(value),
+                        depth.inner);
             }
         }
         out.tag(END);

@@ -5,12 +5,12 @@ use std::os::unix::fs::PermissionsExt;
 
 use runsayer_trace::{Exit, SiteKind};
 
-use crate::support::{Project, on_every_python};
+use crate::support::{Project, Python, on_every_python};
 
 const TOTAL: &str = "shop.prices.total(3) = 12";
 
-fn write_console_script(project: &Project, flags: &str) {
-    let python = project.python.path.display();
+fn write_console_script(project: &Project<Python>, flags: &str) {
+    let python = project.tool.path.display();
     project.write("bin/till", format!("#!{python}{flags}\n{}", project.read("till.py")));
     fs::set_permissions(project.path("bin/till"), Permissions::from_mode(0o755)).unwrap();
     std::os::unix::fs::symlink(project.path("shop"), project.path("bin/shop")).unwrap();

@@ -1,13 +1,12 @@
-//! A scratch copy of a fixture, with an interpreter to run it on.
+//! A scratch copy of a fixture, with a toolchain to run it on.
 
 use std::ffi::OsString;
+use std::fs;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
-use std::sync::LazyLock;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
-use std::{env, fs};
 
 use runsayer_record::{Case, Program, Setup, record_cases, record_command};
 use runsayer_trace::{Exit, Run};
@@ -16,28 +15,14 @@ use walkdir::WalkDir;
 
 use super::Recording;
 
-pub struct Python {
-    pub path: PathBuf,
-    minor: u32,
-}
+/// One version of a language's toolchain.
+pub trait Tool: 'static {
+    /// The language's folder in `testdata`.
+    const TESTDATA: &str;
 
-pub fn pythons() -> &'static [Python] {
-    static PYTHONS: LazyLock<Vec<Python>> = LazyLock::new(|| {
-        let paths = env::var_os("RUNSAYER_TEST_PYTHONS")
-            .expect("RUNSAYER_TEST_PYTHONS names the interpreters; scripts/test sets it");
-        let ask = |path: PathBuf| {
-            let question = ["-c", "import sys; print(sys.version_info.minor)"];
-            let answer = Command::new(&path).args(question).output().unwrap().stdout;
-            Python { path, minor: String::from_utf8(answer).unwrap().trim().parse().unwrap() }
-        };
-        env::split_paths(&paths).map(ask).collect()
-    });
-    &PYTHONS
-}
-
-/// Runs `test` in a fresh copy of `testdata/python/SITUATION` for each interpreter.
-pub fn on_every_python(situation: &str, mut test: impl FnMut(Project)) {
-    pythons().iter().for_each(|python| test(Project::new(situation, python)));
+    /// What a word such as `python` in a command stands for.
+    fn program(&self, word: &str) -> Option<PathBuf>;
+    fn name(&self) -> String;
 }
 
 /// A case that has no file of its own, and is named by its input.
@@ -45,17 +30,17 @@ pub fn case(input: &str) -> Case {
     Case { name: input.into(), input: input.into(), file: None, fields: Vec::new() }
 }
 
-pub struct Project {
+pub struct Project<T: Tool> {
     _folder: TempDir,
-    pub python: &'static Python,
+    pub tool: &'static T,
     /// Its program is replaced by each command that is given.
     pub setup: Setup,
     pub stop: AtomicBool,
 }
 
-impl Project {
-    pub fn new(situation: &str, python: &'static Python) -> Self {
-        println!("{situation} on {}", python.path.display());
+impl<T: Tool> Project<T> {
+    pub fn new(situation: &str, tool: &'static T) -> Self {
+        println!("{situation} on {}", tool.name());
         let folder = tempfile::Builder::new().prefix("project").tempdir().unwrap();
         let path = folder.path().canonicalize().unwrap();
         let setup = Setup {
@@ -69,9 +54,9 @@ impl Project {
             keep_alive: false,
             comparison: Default::default(),
         };
-        let project = Self { _folder: folder, python, setup, stop: AtomicBool::new(false) };
-        let testdata = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/python");
-        let fixture = testdata.join(situation);
+        let project = Self { _folder: folder, tool, setup, stop: AtomicBool::new(false) };
+        let testdata = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata");
+        let fixture = testdata.join(T::TESTDATA).join(situation);
         let files = WalkDir::new(&fixture).into_iter().map(|entry| entry.unwrap().into_path());
         for file in files.filter(|file| file.is_file()) {
             project.write(file.strip_prefix(&fixture).unwrap(), fs::read(&file).unwrap());
@@ -93,27 +78,10 @@ impl Project {
         fs::read_to_string(self.path(below)).unwrap()
     }
 
-    /// The scripts at the top, less those that say `# Needs Python 3.N` of a later version.
-    pub fn scripts(&self) -> Vec<String> {
-        let entries = fs::read_dir(&self.setup.folder).unwrap();
-        let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
-        let can_run = |name: &String| {
-            let source = fs::read(self.path(name)).unwrap();
-            let source = String::from_utf8_lossy(&source);
-            let needed = source.lines().find_map(|line| line.strip_prefix("# Needs Python 3."));
-            needed.is_none_or(|minor| self.python.minor >= minor.parse().unwrap())
-        };
-        let mut scripts: Vec<_> = names.filter(|it| it.ends_with(".py")).filter(can_run).collect();
-        assert!(!scripts.is_empty());
-        scripts.sort();
-        scripts
-    }
-
-    /// Splits a command as a shell would. The word `python` is this project's interpreter.
+    /// Splits a command as a shell would.
     fn words(&self, command: &str) -> Vec<OsString> {
-        let python = self.python.path.to_str().unwrap();
         let words = shell_words::split(command).unwrap();
-        words.iter().map(|word| if word == "python" { python } else { word }.into()).collect()
+        words.iter().map(|word| self.tool.program(word).unwrap_or(word.into()).into()).collect()
     }
 
     fn setup_for(&self, command: &str) -> Setup {
@@ -154,8 +122,8 @@ impl Project {
             (run.behaviour.exit, run.behaviour.stdout.text(), run.stderr.text());
         let found = format!("{exit:?}\n-- stdout\n{stdout}-- stderr\n{stderr}");
         (expected != found).then(|| {
-            let python = self.python.path.display();
-            format!("==== `{command}` on {python}\nunrecorded: {expected}\nrecorded: {found}\n")
+            let tool = self.tool.name();
+            format!("==== `{command}` on {tool}\nunrecorded: {expected}\nrecorded: {found}\n")
         })
     }
 

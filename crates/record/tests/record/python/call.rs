@@ -3,12 +3,12 @@
 use runsayer_record::{FunctionCall, Program, Setup};
 use runsayer_trace::Exit;
 
-use crate::support::{Project, Recording, case, on_every_python};
+use crate::support::{Project, Python, Recording, case, on_every_python};
 
-fn call(project: &Project, target: &str, untyped: bool, rows: &[&str]) -> Recording {
+fn call(project: &Project<Python>, target: &str, untyped: bool, rows: &[&str]) -> Recording {
     let (module, function) = target.split_once(':').unwrap();
     let program = Program::Call(FunctionCall {
-        python: project.python.path.clone().into(),
+        python: project.tool.path.clone().into(),
         module: module.into(),
         function: function.into(),
         id_field: Some("id".into()),

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use runsayer_trace::{Capture, Keep, SiteKind};
 
-use crate::support::{Project, Recording, on_every_python, pythons};
+use crate::support::{Project, Python, Recording, on_every_python, pythons};
 
-fn choose(project: &mut Project, include: &str, exclude: &str) {
+fn choose(project: &mut Project<Python>, include: &str, exclude: &str) {
     let [include, exclude] =
         [include, exclude].map(|it| it.split_whitespace().map(String::from).collect());
     project.setup.capture = Capture { include, exclude, ..Capture::default() };

@@ -13,7 +13,7 @@ fn traces_hold_what_is_claimed_beside_each_line() {
             let run = recording.run("main");
             assert_eq!(run.stderr.text(), "", "{script}");
             let broken = broken_claims(&script, &run.trace, &recording.units);
-            let python = project.python.path.display();
+            let python = project.tool.path.display();
             faults.extend(broken.iter().map(|claim| format!("{python}: {claim}")));
             faults.extend(project.difference_from_unrecorded(&command, run));
         }

@@ -2,14 +2,14 @@
 
 use runsayer_record::Case;
 
-use crate::support::{Project, Recording, case, on_every_python};
+use crate::support::{Project, Python, Recording, case, on_every_python};
 
 /// More than the recorder runs a second time.
 const WORDS: [&str; 6] = ["a", "bb", "ccc", "dddd", "eeeee", "ffffff"];
 
 /// Records `COMMAND WORD` for each word, and holds every run to an unrecorded one.
 #[track_caller]
-fn record_unnoticed(project: &Project, command: &str, words: &[&str]) -> Recording {
+fn record_unnoticed(project: &Project<Python>, command: &str, words: &[&str]) -> Recording {
     let row = |word: &&str| Case { fields: vec![("word".into(), word.to_string())], ..case(word) };
     let recording =
         project.record_cases(&format!("{command} {{word}}"), words.iter().map(row).collect());
@@ -22,7 +22,7 @@ fn record_unnoticed(project: &Project, command: &str, words: &[&str]) -> Recordi
 }
 
 /// How many inputs ran in a copy of the process that did the imports.
-fn forked_runs(project: &Project) -> usize {
+fn forked_runs(project: &Project<Python>) -> usize {
     std::fs::read(project.path("forked.log")).unwrap_or_default().len()
 }
 
@@ -45,7 +45,7 @@ fn forked_and_fresh_runs_are_identical() {
 
 /// Makes `effect` part of what the program imports, and records the program.
 #[track_caller]
-fn record_with(project: &Project, effect: &str, command: &str) -> Recording {
+fn record_with(project: &Project<Python>, effect: &str, command: &str) -> Recording {
     project.write("effect.py", project.read(&format!("effects/{effect}.py")));
     record_unnoticed(project, command, &WORDS[..4])
 }

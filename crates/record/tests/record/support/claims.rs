@@ -18,7 +18,7 @@
 
 use std::collections::BTreeSet;
 
-use runsayer_trace::{Call, Outcome, SiteKind, SiteRef, Summary, Trace, Unit, Units};
+use runsayer_trace::{Call, Outcome, SiteKind, SiteRef, Summary, Trace, Units};
 
 use super::recording::call_text;
 use super::value_text::text_of;
@@ -33,7 +33,7 @@ pub fn broken_claims(path: &str, trace: &Trace, units: &Units) -> Vec<String> {
         number = if code.trim().is_empty() { number } else { at };
         for claim in comment.split_terminator("; ") {
             let (what, expected) = claim.split_once(": ").expect("a claim has a colon");
-            let found = Line { unit, number, trace, units }.describe(what).unwrap_or_else(|it| it);
+            let found = Line { path, number, trace, units }.describe(what).unwrap_or_else(|it| it);
             if found != expected {
                 broken
                     .push(format!("{path}:{at}: {what}\n  claimed {expected}\n  found   {found}"));
@@ -46,7 +46,7 @@ pub fn broken_claims(path: &str, trace: &Trace, units: &Units) -> Vec<String> {
 }
 
 struct Line<'a> {
-    unit: &'a Unit,
+    path: &'a str,
     number: u32,
     trace: &'a Trace,
     units: &'a Units,
@@ -76,15 +76,19 @@ impl Line<'_> {
     }
 
     fn site(&self, kind: &str, text: &str) -> Result<SiteRef, String> {
-        let on_line = || (0..).zip(&self.unit.sites).filter(|(_, site)| site.line == self.number);
-        let mut matching = on_line()
+        let in_file = self.units.iter().filter(|unit| unit.path == self.path);
+        let sites = in_file.flat_map(|unit| {
+            (0..).zip(&unit.sites).map(|(index, site)| (SiteRef { unit: unit.id, index }, site))
+        });
+        let on_line: Vec<_> = sites.filter(|(_, site)| site.line == self.number).collect();
+        let mut matching = (on_line.iter())
             .filter(|(_, site)| site.kind.name() == kind && (text.is_empty() || site.text == text));
         match (matching.next(), matching.next()) {
-            (Some((index, site)), other) if other.is_none() || site.kind == SiteKind::Statement => {
-                Ok(SiteRef { unit: self.unit.id, index })
+            (Some(&(at, site)), other) if other.is_none() || site.kind == SiteKind::Statement => {
+                Ok(at)
             }
             _ => {
-                let all = on_line().map(|(_, it)| format!("{} `{}`", it.kind.name(), it.text));
+                let all = on_line.iter().map(|(_, it)| format!("{} `{}`", it.kind.name(), it.text));
                 Err(format!("not exactly one such site among {}", list(all)))
             }
         }

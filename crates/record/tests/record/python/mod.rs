@@ -1,6 +1,4 @@
 //! Records the programs in `testdata/python` on every interpreter in `RUNSAYER_TEST_PYTHONS`.
-//!
-//! One target, since each one is linked separately.
 
 mod call;
 mod expected_events;
@@ -11,5 +9,4 @@ mod inputs;
 mod limits;
 mod processes;
 mod starting;
-mod support;
 mod unnoticed;

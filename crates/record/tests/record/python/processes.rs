@@ -8,7 +8,7 @@ use std::time::Duration;
 use runsayer_record::Error;
 use runsayer_trace::Exit;
 
-use crate::support::{Project, on_every_python, pythons};
+use crate::support::{Project, Python, on_every_python, pythons};
 
 #[test]
 fn calls_in_other_processes_belong_to_the_run_that_started_them() {
@@ -48,7 +48,7 @@ fn what_a_killed_program_did_is_kept_and_marked_incomplete() {
 const IDS: &str = "process-ids";
 
 #[track_caller]
-fn assert_no_process_is_left(project: &Project) {
+fn assert_no_process_is_left(project: &Project<Python>) {
     let ids = project.read(IDS);
     assert_eq!(ids.split(' ').count(), 3);
     for id in ids.split(' ') {

@@ -1,0 +1,32 @@
+//! Maven and Gradle, on a build that knows nothing of the recorder.
+
+use super::junit::{FIVE, FOUR, assert_parallel_tests_are_apart, summary};
+use crate::support::{Project, jars, jdks};
+
+#[test]
+fn maven_is_recorded_in_two_forks_despite_a_literal_arg_line() {
+    let project = Project::new("test_suites", &jdks()[0]);
+    assert!(project.read("pom.xml").contains("<argLine>-Xmx256m</argLine>"));
+    let recording = project.record("mvn -B -q test -DforkCount=2 -Dtest=F*Test").clean();
+    assert_eq!(summary(&recording, "shop.FourTest."), FOUR);
+    assert_eq!(summary(&recording, "shop.FiveTest."), FIVE);
+    let paths: Vec<_> = recording.units.iter().map(|unit| unit.path.as_str()).collect();
+    assert_eq!(paths, ["src/main/java/shop/Cart.java"]);
+
+    let provider = "-Pjunit4-only -Dparallel=methods -DthreadCount=2";
+    let recording =
+        project.record(&format!("mvn -B -q test {provider} -Dtest=ParallelTest")).clean();
+    assert_parallel_tests_are_apart(&recording);
+}
+
+#[test]
+fn gradle_is_recorded_even_when_it_takes_its_tests_to_be_up_to_date() {
+    let project = Project::new("test_suites", &jdks()[0]);
+    let jars = jars("junit").replace("/*", "");
+    let command =
+        format!("gradle --no-daemon --offline -q -g .home -Pjars={jars} test --tests *.F*");
+    project.prepare(&command);
+    let recording = project.record(&command).clean();
+    assert_eq!(summary(&recording, "shop.FourTest."), FOUR);
+    assert_eq!(summary(&recording, "shop.FiveTest."), FIVE);
+}

@@ -1,0 +1,7 @@
+//! Records the programs in `testdata` with the real toolchains that `scripts/test` installs.
+//!
+//! One target, since each one is linked separately.
+
+mod jvm;
+mod python;
+mod support;

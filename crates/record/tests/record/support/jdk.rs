@@ -1,0 +1,93 @@
+//! The JDKs that are tested, and the jars and build tools beside them.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::LazyLock;
+use std::{env, fs};
+
+use super::project::{Project, Tool};
+
+pub struct Jdk {
+    /// Empty for the one on `PATH`.
+    bin: PathBuf,
+    version: u32,
+}
+
+fn tools() -> PathBuf {
+    env::var_os("RUNSAYER_TEST_JVM").expect("scripts/test sets RUNSAYER_TEST_JVM").into()
+}
+
+/// The machine's own, then the oldest and the newest that are supported.
+pub fn jdks() -> &'static [Jdk] {
+    static JDKS: LazyLock<[Jdk; 3]> = LazyLock::new(|| {
+        [PathBuf::new(), tools().join("oldest/bin"), tools().join("newest/bin")].map(|bin| {
+            let said = Command::new(bin.join("java")).arg("-version").output().unwrap().stderr;
+            let version = String::from_utf8(said).unwrap().split('"').nth(1).unwrap().to_owned();
+            let major = version.trim_start_matches("1.").split(['.', '-']).next().unwrap();
+            Jdk { bin, version: major.parse().unwrap() }
+        })
+    });
+    &*JDKS
+}
+
+/// A class path of one of the sets in `scripts/test-jars.xml`.
+pub fn jars(set: &str) -> String {
+    format!("{}/jars/{set}/*", tools().display())
+}
+
+/// Runs `test` in a fresh, compiled copy of `testdata/jvm/SITUATION` for each JDK.
+pub fn on_every_jdk(situation: &str, mut test: impl FnMut(Project<Jdk>)) {
+    jdks().iter().for_each(|jdk| test(Project::compiled(situation, jdk)));
+}
+
+impl Tool for Jdk {
+    const TESTDATA: &str = "jvm";
+
+    fn program(&self, word: &str) -> Option<PathBuf> {
+        match word {
+            "java" | "javac" | "jar" => Some(self.bin.join(word)),
+            "gradle" => Some(tools().join("newest/bin/gradle")),
+            _ => None,
+        }
+    }
+
+    fn name(&self) -> String {
+        format!("Java {}", self.version)
+    }
+}
+
+impl Project<Jdk> {
+    /// With its programs compiled into `classes`.
+    pub fn compiled(situation: &str, jdk: &'static Jdk) -> Self {
+        let project = Self::new(situation, jdk);
+        project.compile(&format!("-g {}.java", project.programs().join(".java ")));
+        project
+    }
+
+    pub fn compile(&self, arguments: &str) {
+        fs::create_dir_all(self.path("classes")).unwrap();
+        self.prepare(&format!("javac -encoding UTF-8 -d classes {arguments}"));
+    }
+
+    #[track_caller]
+    pub fn prepare(&self, command: &str) {
+        let output = self.run_unrecorded(command);
+        assert!(output.status.success(), "{command}: {}", String::from_utf8_lossy(&output.stderr));
+    }
+
+    /// The classes at the top, less those that say `// Needs Java N` of a later version.
+    pub fn programs(&self) -> Vec<String> {
+        let files =
+            fs::read_dir(&self.setup.folder).unwrap().map(|entry| entry.unwrap().file_name());
+        let names = files.filter_map(|file| Some(file.to_str()?.strip_suffix(".java")?.to_owned()));
+        let can_run = |name: &String| {
+            let source = self.read(&format!("{name}.java"));
+            let needed = source.lines().find_map(|line| line.strip_prefix("// Needs Java "));
+            needed.is_none_or(|version| self.tool.version >= version.parse().unwrap())
+        };
+        let mut names: Vec<_> = names.filter(can_run).collect();
+        assert!(!names.is_empty());
+        names.sort();
+        names
+    }
+}

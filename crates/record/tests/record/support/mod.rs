@@ -1,0 +1,13 @@
+//! What the tests share.
+
+pub mod claims;
+mod jdk;
+mod project;
+mod python;
+mod recording;
+mod value_text;
+
+pub use jdk::{Jdk, jars, jdks, on_every_jdk};
+pub use project::{Project, case};
+pub use python::{Python, on_every_python, pythons};
+pub use recording::Recording;

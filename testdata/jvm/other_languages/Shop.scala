@@ -1,0 +1,14 @@
+package shop
+
+case class Item(name: String, qty: Int)
+
+object Shop {
+  def price(item: Item): Int =
+    if (item.qty > 10) item.qty * 2 else 0 //? branch item.qty() > 10: 1 true, 1 false
+  //? function: (Item{name="a", qty=3}) = 0, (Item{name="b", qty=12}) = 24
+
+  def main(arguments: Array[String]): Unit = {
+    val total = List(Item("a", 3), Item("b", 12)).map(price).sum //? local: 24
+    println(total)
+  }
+}
