@@ -18,7 +18,6 @@ from statistics import median
 from support import cli, peers, sitting
 from support.cli import Store
 from support.markdown import print_table
-from support.program import Program
 from support.subject import Subject, load, split
 
 LABELS = 20
@@ -52,10 +51,7 @@ class Judge(dict[str, str]):
 
     def __init__(self, subject: Subject, inputs: Path) -> None:
         super().__init__(subject.truth)
-        self.buggy, self.inputs = subject.program, inputs
-        self.fixed = Program(
-            self.buggy.script, self.buggy.library.with_name("fixed"), self.buggy.python
-        )
+        self.buggy, self.fixed, self.inputs = subject.program, subject.fixed, inputs
 
     def __missing__(self, run: str) -> str:
         is_same = self.buggy.run(self.inputs / run) == self.fixed.run(self.inputs / run)

@@ -9,26 +9,15 @@ test, and so must the labels that runsayer took from the outcomes. Exits 1 if th
 import subprocess
 import sys
 import tempfile
-from collections import Counter
 from pathlib import Path
-from xml.etree import ElementTree
 
-from support import cli, peers
+from support import cli, junit, peers
 from support.cli import Store
 from support.markdown import print_machine, print_table, times
 from support.meter import Usage, measure
 from support.program import repeatable_env
 
 RELEASES = {"more-itertools": "10.8.0", "sqlparse": "0.5.3", "tomlkit": "0.13.3"}
-# The labels that fit each outcome. An expected failure is neither plainly right nor plainly wrong.
-LABELS: dict[str, set[str | None]] = {
-    "passed": {"pass"},
-    "failure": {"fail"},
-    "error": {"fail"},
-    "skipped": {None},
-    "xfailed": {None, "pass", "fail"},
-}
-Outcomes = dict[str, str]  # a test's name in JUnit to a key of LABELS
 
 
 def unpack(python: Path, package: str, work: Path) -> Path:
@@ -46,19 +35,12 @@ def unpack(python: Path, package: str, work: Path) -> Path:
     return folder
 
 
-def read_outcomes(report: Path, usage: Usage) -> Outcomes:
+def read_outcomes(report: Path, usage: Usage) -> junit.Outcomes:
     if usage.exit not in (0, 1) or not report.exists():
         sys.exit(
             f"the {report.stem} suite exited {usage.exit}: {(usage.stdout + usage.stderr)[-900:]}"
         )
-    outcomes = {}
-    for case in ElementTree.parse(report).iter("testcase"):
-        outcome = "passed"
-        for child in case:
-            if child.tag in LABELS:
-                outcome = "xfailed" if child.get("type") == "pytest.xfail" else child.tag
-        outcomes[f"{case.get('classname')}.{case.get('name')}"] = outcome
-    return outcomes
+    return junit.read([report])
 
 
 def junit_name(node_id: str) -> str:
@@ -86,23 +68,18 @@ def compare(tool: Path, python: Path, package: str, work: Path) -> tuple[list[ob
         labels = {junit_name(row["run"]): row["label"] for row in store.ask("runs")}
         stored = store.size()
 
-    changed = [test for test in expected | found if expected.get(test) != found.get(test)]
-    mislabelled = [test for test in expected if labels.get(test) not in LABELS[expected[test]]]
-    mislabelled += [test for test in labels if test not in expected]
+    changed, mislabelled = junit.changed(expected, found), junit.mislabelled(expected, labels)
     row: list[object] = [
         f"{package} {RELEASES[package]}",
-        ", ".join(f"{count} {name}" for name, count in Counter(expected.values()).most_common()),
+        junit.summary(expected),
         len(changed),
         len(mislabelled),
         f"{plain.cpu:.1f} s",
         times(recorded.cpu / plain.cpu),
         f"{stored / 1e6:.1f} MB",
     ]
-    return row, [
-        f"{package} {test}: plain {expected.get(test)}, recorded {found.get(test)}, "
-        f"labelled {labels.get(test)}"
-        for test in dict.fromkeys(changed + mislabelled)
-    ]
+    lines = junit.describe(changed + mislabelled, expected, found, labels)
+    return row, [f"{package} {line}" for line in lines]
 
 
 def main() -> None:

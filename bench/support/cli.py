@@ -39,11 +39,12 @@ def absolute(text: str) -> Path:
     return Path(text).resolve()
 
 
-def parser(description: str | None) -> argparse.ArgumentParser:
+def parser(description: str | None, with_runsayer: bool = True) -> argparse.ArgumentParser:
     """Return a parser of the two arguments that every benchmark starts with."""
     formatter = argparse.RawDescriptionHelpFormatter
     result = argparse.ArgumentParser(description=description, formatter_class=formatter)
-    result.add_argument("runsayer", type=absolute, help="the binary, built with --release")
+    if with_runsayer:
+        result.add_argument("runsayer", type=absolute, help="the binary, built with --release")
     result.add_argument("work", type=absolute, help="a folder for downloads and inputs; reused")
     return result
 

@@ -22,8 +22,8 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], caption
     print(line(header), rule, *map(line, rows), "", caption, "", sep="\n", flush=True)
 
 
-def print_machine() -> None:
+def print_machine(runtime: str = f"CPython {platform.python_version()}") -> None:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     processor = model[1] if model else platform.machine()
     cores = len(os.sched_getaffinity(0))
-    print(f"Measured on {cores} cores of {processor}, with CPython {platform.python_version()}.\n")
+    print(f"Measured on {cores} cores of {processor}, with {runtime}.\n")

@@ -19,6 +19,7 @@ Result = TypeVar("Result")
 
 class Usage(NamedTuple):
     cpu: float  # seconds, over all processes
+    wall: float  # seconds until the last of them ended
     peak: int  # bytes resident in the command's own process
     exit: int
     stdout: str
@@ -55,11 +56,13 @@ def measure(command: Sequence[str], env: Mapping[str, str], cwd: Path | None = N
             )
             return watch_memory(process), process.wait()
 
+        start = time.perf_counter()
         cpu, (peak, status) = cpu_of(run)
+        wall = time.perf_counter() - start
         stdout.seek(0)
         stderr.seek(0)
         texts = (file.read().decode(errors="replace") for file in (stdout, stderr))
-        return Usage(cpu, peak, status, *texts)
+        return Usage(cpu, wall, peak, status, *texts)
 
 
 def watch_memory(process: subprocess.Popen[bytes]) -> int:

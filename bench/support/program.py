@@ -1,7 +1,8 @@
-"""A Python program that takes one argument, and the library of it that gets traced."""
+"""A program that takes one argument, and the library of it that gets traced."""
 
 import os
 import subprocess
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -17,18 +18,15 @@ class Behaviour(NamedTuple):
     stdout: str
 
 
-@dataclass(frozen=True)
-class Program:
-    script: Path
+class Program(ABC):
     library: Path
-    python: Path
 
     def env(self) -> dict[str, str]:
-        return {**repeatable_env(), "PYTHONPATH": str(self.library)}
+        return repeatable_env()
 
+    @abstractmethod
     def command(self, argument: object, launcher: Iterable[object] = ()) -> list[str]:
         """`launcher` stands in for the interpreter, as `python -m coverage run` does."""
-        return [*map(str, launcher or [self.python]), str(self.script), str(argument)]
 
     def run(self, argument: object, launcher: Iterable[object] = ()) -> Behaviour:
         done = subprocess.run(self.command(argument, launcher), capture_output=True, env=self.env())
@@ -37,6 +35,19 @@ class Program:
     def recording(self, argument: object, *options: object) -> list[object]:
         """Return the words of the runsayer command that records this program."""
         return ["record", "--source", self.library, *options, "--", *self.command(argument)]
+
+
+@dataclass(frozen=True)
+class PythonProgram(Program):
+    script: Path
+    library: Path
+    python: Path
+
+    def env(self) -> dict[str, str]:
+        return {**super().env(), "PYTHONPATH": str(self.library)}
+
+    def command(self, argument: object, launcher: Iterable[object] = ()) -> list[str]:
+        return [*map(str, launcher or [self.python]), str(self.script), str(argument)]
 
 
 def repeatable_env() -> dict[str, str]:

@@ -7,14 +7,26 @@ from pathlib import Path
 from typing import NamedTuple
 
 from support.cli import Store
-from support.meter import measure
+from support.meter import Usage, measure
 from support.program import Behaviour, on_all_cores
 
 
 class Cost(NamedTuple):
     cpu: float
+    wall: float
     peak: int  # bytes resident in the runsayer process
     stored: int  # bytes in the store
+
+
+def measure_recording(
+    store: Store, words: Sequence[object], env: Mapping[str, str], cwd: Path | None = None
+) -> Usage:
+    """runsayer's cache lies beside the store, so it is cold for the first store in a folder."""
+    cache = {"XDG_CACHE_HOME": str(store.folder.with_name("cache"))}
+    usage = measure(store.command(*words), {**env, **cache}, cwd)
+    if usage.exit != 0:
+        sys.exit(f"record exited {usage.exit}: {usage.stderr.strip()[-600:]}")
+    return usage
 
 
 def cold_and_warm(
@@ -25,11 +37,8 @@ def cold_and_warm(
 
         def record(name: str) -> Cost:
             store = Store(tool, Path(scratch, name))
-            cache = {"XDG_CACHE_HOME": str(Path(scratch, "cache"))}
-            usage = measure(store.command(*words), {**env, **cache})
-            if usage.exit != 0:
-                sys.exit(f"record exited {usage.exit}: {usage.stderr.strip()[-600:]}")
-            cost = Cost(usage.cpu, usage.peak, store.size())
+            usage = measure_recording(store, words, env)
+            cost = Cost(usage.cpu, usage.wall, usage.peak, store.size())
             whole = {row["run"] for row in store.ask("runs") if row["complete"]}
             if missing := sorted(plain.keys() - whole):
                 sys.exit(f"record left {len(missing)} runs missing or incomplete: {missing[0]}")

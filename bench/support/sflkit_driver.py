@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.program import Behaviour, Program, repeatable_env
+from support.program import Behaviour, PythonProgram, repeatable_env
 
 WORKER = Path(__file__).with_name("sflkit_worker.py")
 
@@ -31,7 +31,7 @@ class Vector:
 
 
 def vectors(
-    python: Path, program: Program, arguments: Sequence[object], limit_s: float
+    python: Path, program: PythonProgram, arguments: Sequence[object], limit_s: float
 ) -> Iterator[Vector]:
     """Yield a vector for each argument in turn, until `limit_s` seconds of wall time are over.
 

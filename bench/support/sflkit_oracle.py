@@ -21,7 +21,7 @@ def collect(python: Path, subject: Subject, limit_s: float) -> Path:
     with kept.open("r+") as file:
         done = {json.loads(line)["run"] for line in file}
         missing = [subject.inputs / run for run in subject.truth if run not in done]
-        for vector in vectors(python, subject.program, missing, limit_s) if missing else ():
+        for vector in vectors(python, subject.in_python(), missing, limit_s) if missing else ():
             require_unchanged(vector, subject.program.run(vector.argument))
             run = Path(vector.argument).name
             print(json.dumps({"run": run, "features": vector.features}), file=file, flush=True)

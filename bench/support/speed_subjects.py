@@ -63,7 +63,7 @@ def time_subject(setup: Setup, subject: Subject) -> Timing:
 def coverage_cpu(python: Path, subject: Subject, plain: dict[str, Behaviour]) -> float:
     runs = list(plain)[:COVERAGE_INPUTS]
     with tempfile.TemporaryDirectory() as scratch:
-        launcher = under_coverage(python, subject.program.library, Path(scratch))
+        launcher = under_coverage(python, subject.in_python().library, Path(scratch))
         job = partial(subject.program.run, launcher=launcher)
         cpu, behaviours = cpu_of(lambda: on_all_cores(job, (subject.inputs / run for run in runs)))
     if behaviours != [plain[run] for run in runs]:
@@ -119,7 +119,7 @@ def estimate_sflkit(python: Path, limit_s: float, timing: Timing) -> Estimate | 
     inputs = [subject.inputs / run for run in timing.behaviours]
     setup_cpu, costs = 0.0, []
     try:
-        for vector in vectors(python, subject.program, inputs, limit_s):
+        for vector in vectors(python, subject.in_python(), inputs, limit_s):
             require_unchanged(vector, timing.behaviours[Path(vector.argument).name])
             setup_cpu = vector.setup_cpu
             costs.append(vector.cpu)

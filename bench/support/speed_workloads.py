@@ -13,7 +13,7 @@ from support.cli import progress
 from support.markdown import NOT_RUN, print_table, times
 from support.meter import cpu_of
 from support.peers import BENCH, under_coverage
-from support.program import Behaviour, Program
+from support.program import Behaviour, PythonProgram
 from support.recording_cost import Cost, cold_and_warm
 from support.sflkit_driver import SflkitError, require_unchanged, vectors
 from support.speed_setup import Setup
@@ -31,12 +31,12 @@ class Workload:
     traced: Path
     rounds: int
 
-    def install(self, folder: Path, python: Path) -> Program:
+    def install(self, folder: Path, python: Path) -> PythonProgram:
         """Copy both files, so that the script finds no module to trace but the copy."""
         library = folder / "library"
         library.mkdir()
         shutil.copy(self.traced, library)
-        return Program(Path(shutil.copy(self.script, folder)), library, python)
+        return PythonProgram(Path(shutil.copy(self.script, folder)), library, python)
 
 
 CPU_BOUND = [
@@ -95,7 +95,7 @@ def compare(setup: Setup, workload: Workload, repeats: int) -> tuple[list[str], 
     return row, cold + warm
 
 
-def coverage_cpu(python: Path, program: Program, rounds: int, plain: Behaviour) -> float:
+def coverage_cpu(python: Path, program: PythonProgram, rounds: int, plain: Behaviour) -> float:
     launcher = under_coverage(python, program.library, program.script.parent)
     cpu, behaviour = cpu_of(partial(program.run, rounds, launcher))
     if behaviour != plain:
@@ -103,7 +103,7 @@ def coverage_cpu(python: Path, program: Program, rounds: int, plain: Behaviour) 
     return cpu
 
 
-def sflkit_cell(setup: Setup, program: Program, rounds: int, base: float) -> str:
+def sflkit_cell(setup: Setup, program: PythonProgram, rounds: int, base: float) -> str:
     """Draw a line from no rounds at all through the most rounds that SFLKit finishes."""
     if not setup.sflkit:
         return NOT_RUN

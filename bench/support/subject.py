@@ -6,25 +6,32 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+from support import releases
 from support.cli import Store
-from support.peers import bare_python
-from support.program import Behaviour, Program, on_all_cores
+from support.program import Behaviour, Program, PythonProgram, on_all_cores
+from support.steps import step
 
-PREPARE = Path(__file__).parent.with_name("prepare.py")
 Truth = dict[str, str]  # run name to "pass" or "fail"
 
 
 @dataclass(frozen=True)
 class Subject:
     name: str
-    program: Program
+    program: Program  # with the buggy release
+    fixed: Program
     inputs: Path
     truth: Truth
 
+    def in_python(self) -> PythonProgram:
+        if not isinstance(self.program, PythonProgram):
+            sys.exit(f"{self.name} is not in Python, so coverage.py and SFLKit cannot run it")
+        return self.program
+
     def run_plainly(self) -> dict[str, Behaviour]:
-        """Start the interpreter once for each input, with nothing recorded."""
+        """Start the program once for each input, with nothing recorded."""
         behaviours = on_all_cores(self.program.run, (self.inputs / run for run in self.truth))
         return dict(zip(self.truth, behaviours, strict=True))
 
@@ -46,12 +53,22 @@ class Subject:
 
 
 def load(folder: Path, work_root: Path) -> Subject:
-    work = work_root.resolve() / folder.name
-    subprocess.run([sys.executable, PREPARE, folder, work], check=True, stdout=subprocess.DEVNULL)
-    with (work / "labels.csv").open(newline="") as file:
+    """Prepare the subject in its own folder below `work_root`, as far as that is out of date."""
+    folder, work = folder.resolve(), work_root.resolve() / folder.name
+    buggy, fixed = (releases.install(folder, work, side) for side in ("buggy", "fixed"))
+    generator, inputs, labels = folder / "generate.py", work / "inputs", work / "labels.csv"
+    generate = partial(subprocess.check_call, [sys.executable, generator, inputs])
+    digests = [buggy.digest, fixed.digest, step(inputs, generator.read_bytes(), generate)]
+
+    def label() -> None:
+        found, expected = buggy.run_all(inputs), fixed.run_all(inputs)
+        rows = [f"{run},{'pass' if found[run] == expected[run] else 'fail'}\n" for run in found]
+        labels.write_text("run,verdict\n" + "".join(rows), encoding="utf-8")
+
+    step(labels, (digests, buggy.harness.read_bytes()), label)
+    with labels.open(newline="") as file:
         truth = {row["run"]: row["verdict"] for row in csv.DictReader(file)}
-    program = Program(folder.resolve() / "harness.py", work / "buggy", bare_python(work_root))
-    return Subject(folder.name, program, work / "inputs", truth)
+    return Subject(folder.name, buggy.program, fixed.program, inputs, truth)
 
 
 def split(truth: Truth, seed: int) -> tuple[list[str], list[str], list[str]]:

@@ -1,0 +1,85 @@
+"""Install one release of a subject's library, and run the harness with it on all inputs."""
+
+import base64
+import json
+import subprocess
+import sys
+import tempfile
+import tomllib
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from support import java, maven
+from support.java import JavaProgram
+from support.peers import bare_python
+from support.program import Behaviour, Program, PythonProgram
+from support.steps import step
+
+PYTHON_WORKER = Path(__file__).with_name("python_worker.py")
+JAVA_WORKER = Path(__file__).with_name("RunAll.java")
+JAVA_LIMIT_S = 300
+Behaviours = dict[str, Behaviour]
+
+
+class Release(NamedTuple):
+    program: Program
+    harness: Path
+    digest: str  # of what is installed
+    run_all: Callable[[Path], Behaviours]  # on a folder of inputs, faster than one start for each
+
+
+def install(subject: Path, work: Path, side: str) -> Release:
+    """`side` is "buggy" or "fixed"."""
+    spec = tomllib.loads((subject / "subject.toml").read_text(encoding="utf-8"))
+    if (harness := subject / "Harness.java").exists():
+        return install_jar(harness, work / side, spec[side], spec.get(f"{side}_renames", {}))
+    return install_package(subject / "harness.py", work / side, spec[side], spec)
+
+
+def install_package(harness: Path, folder: Path, version: str, spec: dict[str, Any]) -> Release:
+    pip = [sys.executable, "-m", "pip", "install", "-q", "--disable-pip-version-check", "--no-deps"]
+    pins = [f"{spec['package']}=={version}", *spec["requirements"]]
+    build = partial(
+        subprocess.check_call, [*pip, "--target", str(folder), *pins], stdout=sys.stderr
+    )
+    digest = step(folder, (pins, sys.version_info[:2]), build)
+    program = PythonProgram(harness, folder, bare_python(folder.parent.parent))
+    return Release(program, harness, digest, partial(run_forked, program, spec["imports"]))
+
+
+def run_forked(program: PythonProgram, imports: list[str], inputs: Path) -> Behaviours:
+    """Run the worker with nothing but the standard library and the release importable."""
+    command = [sys.executable, "-S", "-P", str(PYTHON_WORKER), str(program.script), str(inputs)]
+    report = json.loads(subprocess.check_output([*command, *imports], env=program.env()))
+    if killed := [run for run, (status, _) in report.items() if status < 0]:
+        sys.exit(f"{program.library}: timed out or killed on {', '.join(killed)}")
+    return {run: Behaviour(*outcome) for run, outcome in report.items()}
+
+
+def install_jar(harness: Path, folder: Path, release: str, renames: dict[str, str]) -> Release:
+    """`renames` adapts the harness to a release that moved the library's classes."""
+    jar = maven.jar_with_sources(release, folder.parent.parent / "jars")
+    text = harness.read_text(encoding="utf-8")
+    for old, new in renames.items():
+        text = text.replace(old, new)
+
+    def build() -> None:
+        folder.mkdir()
+        (folder / harness.name).write_text(text, encoding="utf-8")
+        java.compile_into(folder, folder / harness.name, [jar])
+
+    digest = step(folder, (release, text), build)
+    program = JavaProgram(harness.stem, (folder, jar), jar, record_options=("--keep-alive",))
+    return Release(program, harness, digest, partial(run_in_one_jvm, program))
+
+
+def run_in_one_jvm(program: JavaProgram, inputs: Path) -> Behaviours:
+    with tempfile.TemporaryDirectory() as scratch:
+        classes = java.compile_into(Path(scratch), JAVA_WORKER)
+        arguments = (java.joined(program.class_path), program.main)
+        worker = JavaProgram(JAVA_WORKER.stem, (classes,), classes, arguments=arguments)
+        report = subprocess.check_output(worker.command(inputs), text=True, timeout=JAVA_LIMIT_S)
+    rows = (line.split("\t") for line in report.splitlines())
+    return {run: Behaviour(int(exit), base64.b64decode(out).decode()) for run, exit, out in rows}
