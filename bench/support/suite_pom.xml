@@ -1,0 +1,36 @@
+<!-- maven_projects.py fills this in. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>bench</groupId>
+  <artifactId>$name</artifactId>
+  <version>1</version>
+  <properties>
+    <project.build.sourceEncoding>$encoding</project.build.sourceEncoding>
+    <maven.compiler.release>8</maven.compiler.release>
+    <argLine>$jvm_options</argLine>
+  </properties>
+  <dependencies>
+$dependencies
+  </dependencies>
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <version>3.3.1</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <version>3.14.0</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <version>3.5.2</version>
+        <configuration>
+          <includes>
+            <include>$tests</include>
+          </includes>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>
