@@ -24,7 +24,6 @@ from support.recording_cost import measure_recording
 
 HEADER = ["Library", "Tests", "Outcomes changed", "Wrong labels", "Changed by JaCoCo"]
 HEADER += ["Plain", "JaCoCo", "Recorded", "Store"]
-MOST_LINES = 40
 
 
 def without_parameters(name: str) -> str:
@@ -60,7 +59,7 @@ def compare(
         store = Store(tool, Path(scratch, "store"))
         agent = maven.jacoco_option(work, f"{project.package}.*", Path(scratch, "jacoco.exec"))
         with_agent = [*mvn, f"-DargLine={' '.join([agent, *project.jvm_options])}"]
-        record = ["record", "--", *mvn]
+        record = ["record", "--source", folder / "target/classes", "--", *mvn]
         plain, expected = run_suite(folder, "plain", lambda: measure(mvn, env, folder))
         covered, by_jacoco = run_suite(folder, "jacoco", lambda: measure(with_agent, env, folder))
         recorded, found = run_suite(
@@ -84,10 +83,7 @@ def compare(
         f"{stored / 1e6:.1f} MB",
     ]
     lines = junit.describe(changed + mislabelled, expected, found, labels)
-    (listing := folder / "reports/disagreements.txt").write_text("".join(f"{it}\n" for it in lines))
-    if len(lines) > MOST_LINES:
-        lines[MOST_LINES:] = [f"and {len(lines) - MOST_LINES} more, in {listing}"]
-    return row, lines
+    return row, cli.abridged(lines, folder / "reports/disagreements.txt")
 
 
 def main() -> None:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+MOST_LINES = 40
+
 
 @dataclass(frozen=True)
 class Store:
@@ -47,6 +49,14 @@ def parser(description: str | None, with_runsayer: bool = True) -> argparse.Argu
         result.add_argument("runsayer", type=absolute, help="the binary, built with --release")
     result.add_argument("work", type=absolute, help="a folder for downloads and inputs; reused")
     return result
+
+
+def abridged(lines: list[str], listing: Path) -> list[str]:
+    """Write all the lines to `listing`, and return as many as fit on a screen."""
+    listing.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    if len(lines) <= MOST_LINES:
+        return lines
+    return [*lines[:MOST_LINES], f"and {len(lines) - MOST_LINES} more, in {listing}"]
 
 
 def progress(message: str) -> None:

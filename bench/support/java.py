@@ -25,11 +25,12 @@ class JavaProgram(Program):
     class_path: tuple[Path, ...]
     library: Path  # the entry of the class path that gets traced
     java: str = "java"
+    jvm_options: tuple[str, ...] = ()
     arguments: tuple[str, ...] = ()  # before the one that varies
     record_options: tuple[str, ...] = ()
 
     def command(self, argument: object, launcher: Iterable[object] = ()) -> list[str]:
-        options = [*REPEATABLE, "-cp", joined(self.class_path)]
+        options = [*REPEATABLE, *self.jvm_options, "-cp", joined(self.class_path)]
         start = map(str, launcher or [self.java])
         return [*start, *options, self.main, *self.arguments, str(argument)]
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 MVN = ("mvn", "--batch-mode")
 COPY = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy"
-COMMONS_MATH = "org.apache.commons:commons-math3:3.6.1"
 JACOCO = "org.jacoco:org.jacoco.agent:0.8.14"
 
 
