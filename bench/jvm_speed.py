@@ -23,7 +23,7 @@ from support.recording_cost import measure_recording
 
 SOURCE = BENCH / "workloads/Loops.java"
 # About two seconds each in a plain run, so that the JVM's start counts for little.
-ROUNDS = {"matrix": 2000, "sieve": 2000, "mandelbrot": 2000, "collatz": 2000, "calls": 2000}
+ROUNDS = {"matrix": 1000, "sieve": 2000, "mandelbrot": 2000, "collatz": 2000, "calls": 2000}
 TOOLS = {"jacoco": "JaCoCo", "recorded": "runsayer", "exact": "runsayer `--exact`"}
 
 

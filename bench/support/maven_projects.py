@@ -23,6 +23,7 @@ LANG = "org.apache.commons:commons-lang3:3.17.0"
 
 @dataclass(frozen=True)
 class Project:
+    group: str  # the real one, so that Maven drops a dependency on a published release of it
     name: str
     package: str
     unpack: Callable[[Path, Path], str]  # fills `src` from the downloads; returns the version
@@ -34,6 +35,7 @@ class Project:
 
     def pom(self) -> str:
         return Template(POM.read_text()).substitute(
+            group=self.group,
             name=self.name,
             encoding=self.encoding,
             jvm_options=" ".join(self.jvm_options),
@@ -83,6 +85,7 @@ def unpack_joda(src: Path, downloads: Path) -> str:
 
 
 COMMONS_LANG = Project(
+    group="org.apache.commons",
     name="commons-lang3",
     package="org.apache.commons.lang3",
     unpack=unpack_lang,
@@ -90,6 +93,7 @@ COMMONS_LANG = Project(
     dependencies=(
         "org.junit.jupiter:junit-jupiter:5.11.0:test",
         "org.junit-pioneer:junit-pioneer:1.9.1:test",
+        "org.apache.commons:commons-text:1.12.0:test",
         "org.hamcrest:hamcrest:3.0:test",
         "org.easymock:easymock:5.4.0:test",
         "org.openjdk.jmh:jmh-core:1.37:test",
@@ -107,6 +111,7 @@ COMMONS_LANG = Project(
     quick_test="BitFieldTest",
 )
 JODA_TIME = Project(
+    group="joda-time",
     name="joda-time",
     package="org.joda.time",
     unpack=unpack_joda,

@@ -1,7 +1,7 @@
 <!-- maven_projects.py fills this in. -->
 <project>
   <modelVersion>4.0.0</modelVersion>
-  <groupId>bench</groupId>
+  <groupId>$group</groupId>
   <artifactId>$name</artifactId>
   <version>1</version>
   <properties>
