@@ -43,7 +43,8 @@ public final class Harness {
             case "time":
                 return LocalTime.fromCalendarFields(calendar);
             case "monthday":
-                return MonthDay.fromCalendarFields(calendar).plusDays(days);
+                // The releases also differ in how they add days to a MonthDay.
+                return MonthDay.fromCalendarFields(calendar);
             default:
                 return new DateTime(calendar).plusDays(days);
         }

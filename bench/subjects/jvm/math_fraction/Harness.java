@@ -44,7 +44,7 @@ public final class Harness {
         switch (form) {
             case "percent":
                 // The releases round the last bit of a double differently.
-                return (float) fraction.percentageValue() + "%";
+                return String.format("%.12g%%", fraction.percentageValue());
             case "decimal":
                 return fraction.doubleValue();
             case "whole":
