@@ -27,7 +27,6 @@ class Project:
     name: str
     package: str
     unpack: Callable[[Path, Path], str]  # fills `src` from the downloads; returns the version
-    encoding: str
     dependencies: tuple[str, ...]  # GROUP:ARTIFACT:VERSION:SCOPE
     jvm_options: tuple[str, ...]
     tests: str  # Surefire's pattern
@@ -37,7 +36,6 @@ class Project:
         return Template(POM.read_text()).substitute(
             group=self.group,
             name=self.name,
-            encoding=self.encoding,
             jvm_options=" ".join(self.jvm_options),
             dependencies="\n".join(DEPENDENCY.format(*it.split(":")) for it in self.dependencies),
             tests=self.tests,
@@ -89,7 +87,6 @@ COMMONS_LANG = Project(
     name="commons-lang3",
     package="org.apache.commons.lang3",
     unpack=unpack_lang,
-    encoding="ISO-8859-1",
     dependencies=(
         "org.junit.jupiter:junit-jupiter:5.11.0:test",
         "org.junit-pioneer:junit-pioneer:1.9.1:test",
@@ -115,7 +112,6 @@ JODA_TIME = Project(
     name="joda-time",
     package="org.joda.time",
     unpack=unpack_joda,
-    encoding="UTF-8",
     dependencies=("org.joda:joda-convert:1.9.2:compile", "junit:junit:3.8.2:test"),
     jvm_options=(*REPEATABLE, "-Djava.locale.providers=COMPAT"),
     tests="**/TestAllPackages.java",

@@ -5,7 +5,7 @@
   <artifactId>$name</artifactId>
   <version>1</version>
   <properties>
-    <project.build.sourceEncoding>$encoding</project.build.sourceEncoding>
+    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>8</maven.compiler.release>
     <argLine>$jvm_options</argLine>
   </properties>
