@@ -22,7 +22,7 @@ public class Calls {
             //? raise: Error{message="small"}, NumberFormatException{message="For input string: \"x\""}
             names = new String[] {"a"};
             names[0] = size; //? field this.names[0]: "2"
-            made++; //? global made: 1
+            made++; //? global Calls.made: 1
         }
     }
 

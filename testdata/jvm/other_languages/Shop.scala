@@ -8,7 +8,7 @@ object Shop {
   //? function: (Item{name="a", qty=3}) = 0, (Item{name="b", qty=12}) = 24
 
   def main(arguments: Array[String]): Unit = {
-    val total = List(Item("a", 3), Item("b", 12)).map(price).sum //? local: 24
+    val total = List(Item("a", 3), Item("b", 12)).map(price).sum //? local total: 24
     println(total)
   }
 }

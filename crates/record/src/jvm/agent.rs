@@ -31,6 +31,7 @@ const FILES: &[(&str, &[u8])] = &embedded!["jvm":
     "agent/java/runsayer/Observer.java",
     "agent/java/runsayer/Probes.java",
     "agent/java/runsayer/Recording.java",
+    "agent/java/runsayer/Rehearsal.java",
     "agent/java/runsayer/Sample.java",
     "agent/java/runsayer/Segment.java",
     "agent/java/runsayer/Slot.java",

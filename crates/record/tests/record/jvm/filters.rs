@@ -34,7 +34,7 @@ fn ignored_assertions_leave_neither_their_conditions_nor_their_errors() {
     let all = project.record(COMMAND).clean();
     assert_eq!(
         telling(&all),
-        ["number > 0", "number % 2 != 0", "half", "number == 4", "assertFour"]
+        ["number > 0", "number % 2 != 0", "half", "number != 4", "assertFour"]
     );
     project.setup.capture.ignore_assertions = true;
     let recording = project.record(COMMAND).clean();

@@ -14,7 +14,27 @@ final class Memory {
     private static final boolean HAS_REFERENCES =
             IS_MODERN && Integer.parseInt(System.getProperty("java.specification.version")) >= 12;
 
+    private static final long FIRST_BYTE = firstByte();
+
     private Memory() {}
+
+    /** By reflection, since Java 25 changed the type of this constant. */
+    private static long firstByte() {
+        try {
+            Class<?> unsafe = IS_MODERN ? NEW.getClass() : OLD.getClass();
+            return unsafe.getField("ARRAY_BYTE_BASE_OFFSET").getLong(null);
+        } catch (ReflectiveOperationException unknownJvm) {
+            throw new IllegalStateException(unknownJvm);
+        }
+    }
+
+    static void copy(byte[] bytes, int start, long address, int length) {
+        if (IS_MODERN) {
+            NEW.copyMemory(bytes, FIRST_BYTE + start, null, address, length);
+        } else {
+            OLD.copyMemory(bytes, FIRST_BYTE + start, null, address, length);
+        }
+    }
 
     @ForceInline
     static int getInt(long address) {

@@ -28,7 +28,9 @@ final class Segment {
 
     private final Link link;
     private final File file;
+    /** Kept so that the memory stays mapped. */
     private final ByteBuffer mapped;
+
     private final long start;
     private final byte[] lengthBytes = new byte[4];
     private long written;
@@ -120,11 +122,7 @@ final class Segment {
     private void copy(byte[] bytes, int length, long position) {
         int at = (int) (position % RING_BYTES);
         int beforeWrap = Math.min(length, RING_BYTES - at);
-        mapped.position(RING + at);
-        mapped.put(bytes, 0, beforeWrap);
-        if (beforeWrap < length) {
-            mapped.position(RING);
-            mapped.put(bytes, beforeWrap, length - beforeWrap);
-        }
+        Memory.copy(bytes, 0, start + RING + at, beforeWrap);
+        Memory.copy(bytes, beforeWrap, start + RING, length - beforeWrap);
     }
 }

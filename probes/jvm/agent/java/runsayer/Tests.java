@@ -60,23 +60,7 @@ final class Tests {
         if (first == null) {
             Segment segment = new Segment(link, true);
             slots = segment.slots();
-            // A class whose initialiser met a stack overflow would be unusable for good.
-            for (Class<?> used :
-                    new Class<?>[] {
-                        Probes.class,
-                        Strand.class,
-                        Sample.class,
-                        Values.class,
-                        Form.class,
-                        Slot.Envelope.class,
-                        Unit.class
-                    }) {
-                try {
-                    Class.forName(used.getName());
-                } catch (ClassNotFoundException impossible) {
-                    throw new IOException(impossible);
-                }
-            }
+            Rehearsal.run();
             forRunners = forOthers = first = new Recording(segment, true);
             IDLE.push(first);
         }

@@ -24,5 +24,7 @@ public final class Unsafe {
 
     public native long objectFieldOffset(Field field);
 
+    public native void copyMemory(Object from, long start, Object to, long address, long length);
+
     public native void storeFence();
 }
