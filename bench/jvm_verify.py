@@ -86,8 +86,10 @@ def link_four_ways(tool: Path, work: Path, jars: list[Path], jvm: str) -> list[L
 
         def record(name: str) -> Linking:
             store, env = Store(tool, scratch / name), program.env()
+            # A recording in which no traced method ran is an error, so the linker is traced too.
+            options = ("--json", "--source", str(scratch / "classes"))
             return link(
-                scratch, lambda it: measure_recording(store, program.recording(it, "--json"), env)
+                scratch, lambda it: measure_recording(store, program.recording(it, *options), env)
             )
 
         jacoco = maven.jacoco_option(work, "*", scratch / "jacoco.exec")

@@ -42,7 +42,9 @@ impl Keep {
             Argument => Self::ARGUMENTS,
             Return | Yield | Raise => Self::RESULTS,
             Statement | Mark | Branch | Condition | Loop => Self::BRANCHES,
-            Local | Global | Field | Left | Right | Division | Expression => Self::VALUES,
+            Local | Global | Field | Left | Right | Division | Overflow | Expression => {
+                Self::VALUES
+            }
         }
     }
 

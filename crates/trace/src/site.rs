@@ -41,6 +41,8 @@ pub enum SiteKind {
     Division,
     /// Any other value on its way: an operator's result, or what a loop goes through.
     Expression,
+    /// Arithmetic on integers of a fixed size. It runs only when the true result does not fit.
+    Overflow,
 }
 
 impl SiteKind {
@@ -64,6 +66,7 @@ impl SiteKind {
             Self::Right => "right",
             Self::Division => "division",
             Self::Expression => "expression",
+            Self::Overflow => "overflow",
         }
     }
 }

@@ -21,7 +21,7 @@ use crate::flow::Flow;
 use crate::format::{Additions, Class, Code, Error, Method, Result, simple_name};
 
 /// A probe's constant is its site's slot times this, plus what the probe needs to know.
-const SLOT_BYTES: u32 = runsayer_trace::wire::format::SLOT_BYTES as u32;
+const SLOT_STEP: u32 = 8;
 
 pub struct Options<'a> {
     /// The file that the class was compiled from; empty if it was not found.
@@ -72,7 +72,7 @@ impl Instrumented {
         let mut bytes = self.bytes.clone();
         for &at in &self.constants {
             let constant = bytes[at..].first_chunk_mut().expect("a constant lies there");
-            *constant = (u32::from_be_bytes(*constant) + first_slot * SLOT_BYTES).to_be_bytes();
+            *constant = (u32::from_be_bytes(*constant) + first_slot * SLOT_STEP).to_be_bytes();
         }
         bytes
     }

@@ -3,7 +3,7 @@
 use runsayer_trace::{Digest, Outcome, Site, SiteKind};
 use rustc_hash::FxHashMap;
 
-use super::{SLOT_BYTES, Snippet};
+use super::{SLOT_STEP, Snippet};
 use crate::flow::{Flow, Term};
 use crate::format::{Additions, Checkpoint, Code, Edits, Type};
 
@@ -149,7 +149,7 @@ impl<'p, 's> Plan<'p, 's> {
 
     /// Pushes a site's constant, with `detail` in its low bits.
     pub fn push_site(&mut self, start: Snippet, site: u32, detail: u8) -> Snippet {
-        start.constant(self.table.additions.integer(site * SLOT_BYTES + u32::from(detail)))
+        start.constant(self.table.additions.integer(site * SLOT_STEP + u32::from(detail)))
     }
 
     /// Calls a probe with what `start` has pushed, then the site and the token.
@@ -176,7 +176,7 @@ impl<'p, 's> Plan<'p, 's> {
             Type::Float | Type::Double => "(DII)V",
             _ => "(Ljava/lang/Object;II)V",
         };
-        self.probe(start.widen(kind), (name, descriptor), (site, 0))
+        self.probe(start.widen(kind), (name, descriptor), (site, self.table.traits[site as usize]))
     }
 
     /// Calls a probe with copies of the two values on top of the stack.

@@ -1,4 +1,4 @@
-//! Probes for what is assigned, for divisions, and for other values on their way.
+//! Probes for what is assigned, for divisions and overflows, and for other values on their way.
 
 use runsayer_trace::SiteKind;
 
@@ -17,7 +17,10 @@ pub fn add(plan: &mut Plan) {
             Op::PutField { .. } | Op::StoreElement(_) => assignment(plan, index, SiteKind::Field),
             Op::Increment(local, step) => increment(plan, index, local, step),
             Op::Arithmetic(kind, "/" | "%") => division(plan, index, kind),
-            Op::Arithmetic(..) | Op::Convert(_, Some(_)) => expression(plan, index),
+            Op::Arithmetic(..) | Op::Convert(_, Some(_)) => {
+                overflow(plan, index);
+                expression(plan, index);
+            }
             _ => {}
         }
     }
@@ -37,10 +40,11 @@ fn assignment(plan: &mut Plan, index: usize, kind: SiteKind) {
     plan.edits.at[index].before.extend(probe);
 }
 
+/// In a hot loop, its range would only say again how often the loop turned.
 fn increment(plan: &mut Plan, index: usize, local: u16, step: i16) {
     let Some(target) = plan.flow.assigned(index).filter(|it| is_the_users(it)) else { return };
     let site = plan.value_site(SiteKind::Local, index, target, &format!("+= {step}"));
-    let probe = plan.observe(Snippet::default().load(Type::Int, local), "assign", Type::Int, site);
+    let probe = plan.observe(Snippet::default().load(Type::Int, local), "glance", Type::Int, site);
     plan.edits.at[index].after.extend(probe);
 }
 
@@ -51,6 +55,32 @@ fn division(plan: &mut Plan, index: usize, kind: Type) {
     let operands = plan.observe_pair("operands", kind, (site, 0));
     plan.edits.at[index].before.extend(operands);
     glance(plan, index, kind, site);
+}
+
+/// Adding a constant is left out: it is most of a loop's arithmetic, and seldom what overflows.
+fn overflow(plan: &mut Plan, index: usize) {
+    let Some(text) = plan.flow.output(index).map(|result| &result.text) else { return };
+    let site = |plan: &mut Plan| plan.site(SiteKind::Overflow, index, text, text.as_bytes());
+    let probe = match *plan.code.op(index) {
+        Op::Arithmetic(kind @ (Type::Int | Type::Long), symbol) => {
+            let Some(operator) = ["+", "-", "*"].iter().position(|&it| it == symbol) else {
+                return;
+            };
+            if symbol != "*" && plan.flow.inputs::<2>(index).iter().any(|it| it.is_literal()) {
+                return;
+            }
+            let site = site(plan);
+            plan.observe_pair("overflow", kind, (site, operator as u8))
+        }
+        Op::Convert(Type::Int, Some("int"))
+            if plan.flow.inputs::<1>(index)[0].kind == Type::Long =>
+        {
+            let site = site(plan);
+            plan.observe(Snippet::default().copy(Type::Long), "narrow", Type::Long, site)
+        }
+        _ => return,
+    };
+    plan.edits.at[index].before.extend(probe);
 }
 
 /// Any other consumer observes the value itself.

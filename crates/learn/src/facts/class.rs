@@ -43,7 +43,7 @@ impl Role {
     fn of(kind: SiteKind) -> Self {
         use SiteKind::*;
         match kind {
-            Statement | Mark | Raise | Branch | Condition | Loop => Self::Course,
+            Statement | Mark | Raise | Branch | Condition | Loop | Overflow => Self::Course,
             Argument => Self::Argument,
             Local => Self::Local,
             Global | Field => Self::Shared,

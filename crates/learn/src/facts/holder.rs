@@ -45,7 +45,7 @@ impl<'r> Place<'r> {
             Argument | Yield | Local | Global | Field | Left | Right | Division | Expression => {
                 (!self.site().literal).then_some(self)
             }
-            Statement | Mark | Function | Raise | Branch | Condition | Loop => None,
+            Statement | Mark | Function | Raise | Branch | Condition | Loop | Overflow => None,
         }
     }
 

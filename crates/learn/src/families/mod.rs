@@ -30,6 +30,7 @@ mod multiple;
 mod non_finite;
 mod null;
 mod order;
+mod overflow;
 mod pair;
 mod passage;
 mod piece;
@@ -58,6 +59,7 @@ static FAMILIES: &[&Family] = &[
     &crash::FAMILY,
     &raise::FAMILY,
     &non_finite::FAMILY,
+    &overflow::FAMILY,
     &branch::FAMILY,
     &condition::FAMILY,
     &call::FAMILY,
@@ -171,7 +173,7 @@ impl Family {
 
     /// Those whose every fact is something that went wrong.
     pub(crate) fn troubles() -> impl Iterator<Item = &'static Self> {
-        [&crash::FAMILY, &raise::FAMILY, &non_finite::FAMILY].into_iter()
+        [&crash::FAMILY, &raise::FAMILY, &non_finite::FAMILY, &overflow::FAMILY].into_iter()
     }
 
     /// None for a fact of a later release.

@@ -4,12 +4,11 @@
 
 use std::fs::File;
 use std::io;
-use std::mem::offset_of;
 use std::path::Path;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use memmap2::{MmapOptions, MmapRaw};
-use runsayer_trace::wire::format::{self, Header, RING_BYTES, Slot, Tally};
+use runsayer_trace::wire::format::{self, Header, RING_BYTES, Tally};
 use runsayer_trace::wire::{Malformed, decode_tally};
 
 pub struct Segment {
@@ -21,8 +20,7 @@ impl Segment {
     pub fn open(path: &Path) -> io::Result<Self> {
         let file = File::options().read(true).write(true).open(path)?;
         let memory = MmapOptions::new().map_raw(&file)?;
-        let slots = format::MAX_SLOTS * format::SLOT_BYTES;
-        if ![format::SEGMENT_BYTES, format::SEGMENT_BYTES + slots].contains(&memory.len()) {
+        if memory.len() != format::SEGMENT_BYTES {
             return Err(io::ErrorKind::InvalidData.into());
         }
         Ok(Self { memory, read: 0 })
@@ -74,25 +72,7 @@ impl Segment {
         let count = (self.header().tallies.load(Acquire) as usize).min(format::MAX_TALLIES);
         let mut bytes = Vec::new();
         self.copy(format::TALLIES_OFFSET, count * size_of::<Tally>(), &mut bytes);
-        let mut tallies: Vec<_> =
-            bytes.chunks_exact(size_of::<Tally>()).flat_map(decode_tally).collect();
-        self.take_back_credit(&mut tallies);
-        tallies
-    }
-
-    fn take_back_credit(&self, tallies: &mut [Tally]) {
-        let room = self.memory.len() - format::SEGMENT_BYTES;
-        let length = self.header().slots.load(Acquire) as usize * format::SLOT_BYTES;
-        let mut bytes = Vec::new();
-        self.copy(format::SEGMENT_BYTES, length.min(room), &mut bytes);
-        for slot in bytes.chunks_exact(format::SLOT_BYTES) {
-            let word = |at: usize| u32::from_le_bytes([0, 1, 2, 3].map(|nth| slot[at + nth]));
-            let number = word(offset_of!(Slot, tally)) as usize;
-            let Some(tally) = tallies.get_mut(number.wrapping_sub(1)) else { continue };
-            for (outcome, count) in tally.counts.iter_mut().enumerate() {
-                *count = count.saturating_sub(word(outcome * size_of::<u32>()).into());
-            }
-        }
+        bytes.chunks_exact(size_of::<Tally>()).flat_map(decode_tally).collect()
     }
 
     /// Tells a writer that would wait for room to stop recording instead.

@@ -25,6 +25,7 @@ const FILES: &[(&str, &[u8])] = &embedded!["jvm":
     "agent/java/runsayer/Field.java",
     "agent/java/runsayer/Form.java",
     "agent/java/runsayer/Host.java",
+    "agent/java/runsayer/HotSites.java",
     "agent/java/runsayer/JUnit.java",
     "agent/java/runsayer/Link.java",
     "agent/java/runsayer/Memory.java",
@@ -34,7 +35,6 @@ const FILES: &[(&str, &[u8])] = &embedded!["jvm":
     "agent/java/runsayer/Rehearsal.java",
     "agent/java/runsayer/Sample.java",
     "agent/java/runsayer/Segment.java",
-    "agent/java/runsayer/Slot.java",
     "agent/java/runsayer/Strand.java",
     "agent/java/runsayer/Tally.java",
     "agent/java/runsayer/Tests.java",
@@ -46,6 +46,7 @@ const FILES: &[(&str, &[u8])] = &embedded!["jvm":
     "stubs/jdk/internal/misc/Unsafe.java",
     "stubs/jdk/internal/vm/annotation/DontInline.java",
     "stubs/jdk/internal/vm/annotation/ForceInline.java",
+    "stubs/jdk/internal/vm/annotation/Stable.java",
     "stubs/sun/misc/Unsafe.java",
 ];
 
@@ -95,6 +96,8 @@ fn compile(javac: &Path, files: &Path) -> io::Result<Vec<u8>> {
             "-sourcepath",
             "stubs",
         ]);
+        // A compiler that runs this briefly is fastest with the simplest JVM.
+        command.args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none"]);
         command.args(["-cp", "stubs", "-d"]).arg(classes.path()).current_dir(files);
         command.args(FILES.iter().map(|file| file.0).filter(|path| path.starts_with("agent/")));
         command.stdin(Stdio::null()).output()

@@ -8,7 +8,6 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use runsayer_classfile::{
     Class, Detail, Instrumented, Options, has_junit_notifier, hook_junit, instrument,
 };
-use runsayer_trace::wire::format::MAX_SLOTS;
 use runsayer_trace::{Digest, Unit, UnitId};
 use rustc_hash::FxHashMap;
 
@@ -23,6 +22,8 @@ use crate::sources::Place;
 
 /// A unit's slots start at a multiple of this, as `Unit.java` expects.
 const PAGE_SLOTS: usize = 16;
+/// As in `HotSites.java`.
+const MAX_SLOTS: usize = 1 << 22;
 
 pub struct Classes {
     catalogue: Arc<Catalogue>,

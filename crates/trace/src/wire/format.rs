@@ -16,9 +16,6 @@ pub const MAX_RECORD_BYTES: usize = 1 << 17;
 pub const TALLIES_OFFSET: usize = size_of::<Header>();
 pub const RING_OFFSET: usize = TALLIES_OFFSET + MAX_TALLIES * size_of::<Tally>();
 pub const SEGMENT_BYTES: usize = RING_OFFSET + RING_BYTES;
-/// A segment may end in this many [`Slot`]s.
-pub const MAX_SLOTS: usize = 1 << 22;
-pub const SLOT_BYTES: usize = size_of::<Slot>();
 
 /// Names the folder in which a process creates its segment.
 pub const FOLDER_VARIABLE: &str = "RUNSAYER_SEGMENTS";
@@ -42,20 +39,6 @@ pub struct Header {
     pub overflowed: AtomicU32,
     /// Set by the recorder when it has stopped reading.
     pub closed: AtomicU32,
-    /// No slot from this one on has held credit.
-    pub slots: AtomicU32,
-}
-
-/// A site's place at a fixed address, through which compiled code counts without a call.
-///
-/// The probe adds a batch of hits to a tally in advance, and counts that credit down here. What is
-/// left over did not happen.
-#[repr(C)]
-pub struct Slot {
-    pub credit: [u32; OUTCOMES],
-    pub probes_own: [u32; 4],
-    /// The tally's number plus one, or 0 if this slot holds no credit.
-    pub tally: u32,
 }
 
 /// One site's exact counters. A range whose minimum is above its maximum is empty.

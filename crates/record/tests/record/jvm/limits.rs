@@ -19,7 +19,7 @@ fn fifty_million_calls_are_counted_exactly_and_sampled_thinly() {
             [50_000, 49_950_000]
         );
         let most = recording.summary("main", SiteKind::Argument, "number").numbers.unwrap().max;
-        assert!((47e6..50e6).contains(&most), "{most}");
+        assert_eq!(most, 49_999_999.0);
         let run = recording.run("main");
         assert!(run.complete);
         assert!(postcard::to_stdvec(run).unwrap().len() < 500_000);

@@ -11,6 +11,7 @@
 //! | `loop: 1 never, 0 once, 2 more` | how often a loop turned each time that it started |
 //! | `function: (1) = 2, (0) raised E{}` | each call, as it returns |
 //! | `callers: main, none` | who made those calls |
+//! | `overflow: 1` | how often arithmetic wrapped round |
 //! | `threads: 2` | on how many threads |
 //! | `local: 1, 2` | the values at a site of that kind, or `none` |
 //!
@@ -62,6 +63,7 @@ impl Line<'_> {
             }
             "uses" => self.units.site(self.site("statement", text)?).uses.join(", "),
             "branch" | "condition" => truths(&self.summary(self.site(word, text)?)),
+            "overflow" => self.summary(self.site(word, text)?).total().to_string(),
             "loop" => turns(&self.summary(self.site(word, text)?)),
             "function" => list(self.calls(text)?.iter().map(call_text)),
             "callers" => list(self.calls(text)?.iter().map(|call| {

@@ -16,6 +16,7 @@ public final class Agent {
             Arrays.asList(String.valueOf(System.getenv("RUNSAYER_OPTIONS")).split(" "));
 
     static final boolean IS_EXACT = OPTIONS.contains("exact");
+    static final boolean SPLITS_TESTS = OPTIONS.contains("tests");
     static final boolean IGNORES_ASSERTIONS = OPTIONS.contains("ignore-assertions");
     static final boolean HAS_MODULES =
             !System.getProperty("java.specification.version").startsWith("1.");

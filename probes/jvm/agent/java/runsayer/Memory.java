@@ -69,8 +69,13 @@ final class Memory {
         }
     }
 
+    @ForceInline
     static void putDouble(long address, double value) {
-        putLong(address, Double.doubleToRawLongBits(value));
+        if (IS_MODERN) {
+            NEW.putDouble(null, address, value);
+        } else {
+            OLD.putDouble(null, address, value);
+        }
     }
 
     /** Another process sees earlier writes before later ones. */

@@ -3,8 +3,8 @@ package java.runsayer;
 import jdk.internal.vm.annotation.DontInline;
 
 /**
- * Where a probe goes when its slot does not settle the matter. Nothing is ever thrown from here:
- * when the stack or the heap runs out, the program's own next step will find that out.
+ * Where a probe goes when its site is not hot. Nothing is ever thrown from here: when the stack or
+ * the heap runs out, the program's own next step will find that out.
  *
  * <p>Numbers are boxed here and not by the probes, so that hot code holds no allocation.
  */
@@ -15,7 +15,7 @@ final class Observer {
     private Observer() {}
 
     private static int slot(int site) {
-        return site / Slot.BYTES;
+        return site / Probes.STEP;
     }
 
     @DontInline
@@ -54,13 +54,13 @@ final class Observer {
             Strand.Call call = Strand.current().call(token);
             boolean wasDelegatedTo = call != null && call.wasDelegatedTo;
             if (!(Agent.IGNORES_ASSERTIONS && exception instanceof AssertionError)) {
-                value(exception, site + Slot.BYTES, token, true);
+                value(exception, site + Probes.STEP, token, true);
             }
             leave(site, token);
             if (wasDelegatedTo) {
                 raise(
                         exception,
-                        Strand.current().call(token - 1).entrySlot * Slot.BYTES,
+                        Strand.current().call(token - 1).entrySlot * Probes.STEP,
                         token - 1);
             }
         } catch (Throwable ignored) {
@@ -76,11 +76,11 @@ final class Observer {
     }
 
     @DontInline
-    static void count(int site, int outcome) {
+    static void turn(int site, int outcome) {
         try {
             Recording recording = Strand.current().recording();
             if (recording != null) {
-                recording.count(slot(site), outcome);
+                recording.turn(slot(site), outcome);
             }
         } catch (Throwable ignored) {
         }
@@ -95,8 +95,8 @@ final class Observer {
                     site,
                     outcome,
                     token,
-                    box(left, site - 2 * Slot.BYTES),
-                    box(right, site - Slot.BYTES));
+                    box(left, site - 2 * Probes.STEP),
+                    box(right, site - Probes.STEP));
         }
     }
 
@@ -120,7 +120,7 @@ final class Observer {
 
     @DontInline
     static void operands(long left, long right, int site, int token) {
-        operands(box(left, site - 2 * Slot.BYTES), box(right, site - Slot.BYTES), site, token);
+        operands(box(left, site - 2 * Probes.STEP), box(right, site - Probes.STEP), site, token);
     }
 
     @DontInline
@@ -143,40 +143,22 @@ final class Observer {
 
     @DontInline
     static void value(long value, int site, int token, boolean isPassed) {
-        Object boxed = box(value, site);
-        value(
-                boxed,
-                boxed instanceof Long ? Slot.Envelope.WHOLE : Slot.Envelope.CODE,
-                site,
-                token,
-                isPassed);
+        value(box(value, site), site, token, isPassed);
     }
 
     @DontInline
     static void value(double value, int site, int token, boolean isPassed) {
-        int seen = Memory.getInt(Slot.address(slot(site)) + Slot.SEEN);
-        // No envelope holds these, and code that has met one often goes round on it.
-        int sign = value < 0 ? Tally.NEGATIVE : Tally.POSITIVE;
-        int flags = value != value ? Tally.NAN : Tally.INFINITE | sign;
-        if (Double.isFinite(value) || (seen & flags) != flags || isPassed && token != 0) {
-            value(value, Slot.Envelope.REAL, site, token, isPassed);
-        }
+        value((Object) value, site, token, isPassed);
     }
 
     @DontInline
     static void value(Object value, int site, int token, boolean isPassed) {
-        value(value, Slot.Envelope.NONE, site, token, isPassed);
-    }
-
-    private static void value(
-            Object value, Slot.Envelope envelope, int site, int token, boolean isPassed) {
         try {
             Strand strand = Strand.current();
             Recording recording = strand.recording();
             if (recording != null) {
                 Strand.Call call = isPassed ? strand.call(token) : null;
-                recording.value(
-                        strand.sample, slot(site), value, envelope, call != null && call.isSampled);
+                recording.value(strand.sample, slot(site), value, call != null && call.isSampled);
                 strand.send(recording, token);
             }
         } catch (Throwable ignored) {

@@ -3,14 +3,21 @@ package java.runsayer;
 import jdk.internal.vm.annotation.ForceInline;
 
 /**
- * What rewritten code calls. Each method is inlined there, where its site is a constant, so a hot
- * site costs a few loads from a fixed address. All else goes to the {@link Observer}.
+ * What rewritten code calls. Each method is inlined there, where its site is a constant. A hot site
+ * updates its tally and no more; any other goes to the {@link Observer}.
  *
- * <p>A site is its slot's offset, plus an outcome or a relation in the low bits. A token is what
- * {@link #enter} returned: the call's depth among those that the observer saw start, or else 0.
+ * <p>A site is its slot, and below that an outcome, an operator or a type. A token is what {@link
+ * #enter} returned: the call's depth among those that the observer saw start, or else 0.
  */
 public final class Probes {
-    static final long SLOTS = Tests.slots;
+    static final int DETAIL_BITS = 3;
+
+    /** From one site to the next. */
+    static final int STEP = 1 << DETAIL_BITS;
+
+    static final long SEGMENT = Tests.firstSegment;
+
+    private static final int DETAIL = STEP - 1;
 
     private static final int EQUAL = 0;
     private static final int UNEQUAL = 1;
@@ -18,58 +25,29 @@ public final class Probes {
     private static final int AT_LEAST = 3;
     private static final int GREATER = 4;
 
+    private static final int ADD = 0;
+    private static final int SUBTRACT = 1;
+
     private Probes() {}
 
+    /** Counts an outcome if the site is hot. */
     @ForceInline
-    private static long address(int site) {
-        return SLOTS + (site & -Slot.BYTES);
-    }
-
-    @ForceInline
-    private static boolean spend(int site, int outcome) {
-        long address = address(site) + outcome * Integer.BYTES;
-        int left = Memory.getInt(address) - 1;
-        if (left < 0) {
-            return false;
+    private static boolean counted(int site, int outcome) {
+        int entry = HotSites.entry(site);
+        if (entry != 0) {
+            Tally.add(HotSites.tally(entry), outcome);
         }
-        Memory.putInt(address, left);
-        return true;
-    }
-
-    @ForceInline
-    private static int seen(int site) {
-        return Memory.getInt(address(site) + Slot.SEEN);
-    }
-
-    @ForceInline
-    private static boolean isKnown(long value, int site) {
-        long address = address(site);
-        return value >= Memory.getLong(address + Slot.LOW)
-                && value <= Memory.getLong(address + Slot.HIGH)
-                && value != Memory.getLong(address + Slot.HOLE);
-    }
-
-    @ForceInline
-    private static boolean isKnown(double value, int site) {
-        long address = address(site);
-        return value >= Memory.getDouble(address + Slot.LOW)
-                && value <= Memory.getDouble(address + Slot.HIGH)
-                && value != Memory.getDouble(address + Slot.HOLE);
-    }
-
-    @ForceInline
-    private static boolean isKnown(Object value, int site) {
-        return (seen(site) & (value == null ? Tally.NULL : ~(Tally.NULL | Slot.IS_HOT))) != 0;
+        return entry != 0;
     }
 
     @ForceInline
     public static int enter(int site) {
-        return spend(site, Observer.CALLED) ? 0 : Observer.enter(site);
+        return counted(site, Observer.CALLED) ? 0 : Observer.enter(site);
     }
 
     @ForceInline
     public static void leave(int site, int token) {
-        if (token != 0 || !spend(site, Observer.LEFT)) {
+        if (token != 0 || !counted(site, Observer.LEFT)) {
             Observer.leave(site, token);
         }
     }
@@ -96,18 +74,15 @@ public final class Probes {
 
     @ForceInline
     public static void count(int site, int token) {
-        if (!spend(site, site & 3)) {
-            Observer.decide(site, site & 3, token, null, null);
+        if (!counted(site, site & DETAIL)) {
+            Observer.decide(site, site & DETAIL, token, null, null);
         }
     }
 
     /** Returns the turns so far. */
     @ForceInline
     public static int startLoop(int site) {
-        if (!spend(site, 0)) {
-            Observer.count(site, 0);
-        }
-        return 0;
+        return turn(-1, site);
     }
 
     /** Returns the turns so far, up to two. */
@@ -116,73 +91,91 @@ public final class Probes {
         if (turns >= 2) {
             return turns;
         }
-        if (!spend(site, turns + 1)) {
-            Observer.count(site, turns + 1);
+        if (!counted(site, turns + 1)) {
+            Observer.turn(site, turns + 1);
         }
         return turns + 1;
     }
 
-    /** An argument or a result: in the sample whenever its call is. */
-    @ForceInline
-    public static void pass(long value, int site, int token) {
-        if (token != 0 || !isKnown(value, site)) {
-            Observer.value(value, site, token, true);
-        }
-    }
-
-    @ForceInline
-    public static void pass(double value, int site, int token) {
-        if (token != 0 || !isKnown(value, site)) {
-            Observer.value(value, site, token, true);
-        }
-    }
-
-    @ForceInline
-    public static void pass(Object value, int site, int token) {
-        if (token != 0 || !isKnown(value, site)) {
-            Observer.value(value, site, token, true);
-        }
-    }
-
+    /** A value that counts towards its site's flags and range, however hot that is. */
     @ForceInline
     public static void assign(long value, int site, int token) {
-        if (!isKnown(value, site)) {
+        int entry = HotSites.entry(site);
+        if (entry == 0) {
             Observer.value(value, site, token, false);
+        } else if ((site & DETAIL) == Unit.BOOL) {
+            Tally.flag(HotSites.tally(entry), value == 0 ? Tally.FALSE : Tally.TRUE);
+        } else if ((site & DETAIL) != Unit.CHAR) {
+            Tally.stretch(HotSites.tally(entry), value, (entry & HotSites.SAW_NOTHING) != 0);
         }
     }
 
     @ForceInline
     public static void assign(double value, int site, int token) {
-        if (!isKnown(value, site)) {
+        int entry = HotSites.entry(site);
+        if (entry == 0) {
             Observer.value(value, site, token, false);
+        } else {
+            Tally.stretch(HotSites.tally(entry), value, (entry & HotSites.SAW_NOTHING) != 0);
         }
     }
 
     @ForceInline
     public static void assign(Object value, int site, int token) {
-        if (!isKnown(value, site)) {
+        int entry = HotSites.entry(site);
+        if (entry == 0 || (entry & HotSites.SAW_SOMETHING) == 0 && value != null) {
             Observer.value(value, site, token, false);
+        } else if ((entry & HotSites.SAW_NOTHING) == 0 && value == null) {
+            Tally.flag(HotSites.tally(entry), Tally.NULL);
         }
     }
 
-    /** A value on its way, which is no longer looked at once its site is hot. */
+    /** An argument or a result: in the sample whenever its call is. */
+    @ForceInline
+    public static void pass(long value, int site, int token) {
+        if (token != 0) {
+            Observer.value(value, site, token, true);
+        } else {
+            assign(value, site, token);
+        }
+    }
+
+    @ForceInline
+    public static void pass(double value, int site, int token) {
+        if (token != 0) {
+            Observer.value(value, site, token, true);
+        } else {
+            assign(value, site, token);
+        }
+    }
+
+    @ForceInline
+    public static void pass(Object value, int site, int token) {
+        if (token != 0) {
+            Observer.value(value, site, token, true);
+        } else {
+            assign(value, site, token);
+        }
+    }
+
+    /** A value that is no longer looked at once its site is hot. */
     @ForceInline
     public static void glance(long value, int site, int token) {
-        if (seen(site) == 0) {
+        if (HotSites.entry(site) == 0) {
             Observer.value(value, site, token, false);
         }
     }
 
     @ForceInline
     public static void glance(double value, int site, int token) {
-        if (seen(site) == 0) {
+        if (HotSites.entry(site) == 0) {
             Observer.value(value, site, token, false);
         }
     }
 
     @ForceInline
     public static void glance(Object value, int site, int token) {
-        if (seen(site) == 0) {
+        if (HotSites.entry(site) == 0) {
             Observer.value(value, site, token, false);
         }
     }
@@ -190,35 +183,35 @@ public final class Probes {
     /** The operands of a division or of {@code equals}, whose sites come before this one. */
     @ForceInline
     public static void operands(int left, int right, int site, int token) {
-        if (seen(site - Slot.BYTES) == 0) {
+        if (HotSites.entry(site - STEP) == 0) {
             Observer.operands(left, right, site, token);
         }
     }
 
     @ForceInline
     public static void operands(long left, long right, int site, int token) {
-        if (seen(site - Slot.BYTES) == 0) {
+        if (HotSites.entry(site - STEP) == 0) {
             Observer.operands(left, right, site, token);
         }
     }
 
     @ForceInline
     public static void operands(float left, float right, int site, int token) {
-        if (seen(site - Slot.BYTES) == 0) {
+        if (HotSites.entry(site - STEP) == 0) {
             Observer.operands(left, right, site, token);
         }
     }
 
     @ForceInline
     public static void operands(double left, double right, int site, int token) {
-        if (seen(site - Slot.BYTES) == 0) {
+        if (HotSites.entry(site - STEP) == 0) {
             Observer.operands(left, right, site, token);
         }
     }
 
     @ForceInline
     public static void operands(Object left, Object right, int site, int token) {
-        if (seen(site - Slot.BYTES) == 0) {
+        if (HotSites.entry(site - STEP) == 0) {
             Observer.operands(left, right, site, token);
         }
     }
@@ -227,7 +220,7 @@ public final class Probes {
     @ForceInline
     public static void test(int left, int right, int site, int token) {
         int outcome = holds(left, right, site) ? 1 : 0;
-        if (!spend(site, outcome)) {
+        if (!counted(site, outcome)) {
             Observer.decide(site, outcome, token, left, right);
         }
     }
@@ -235,7 +228,7 @@ public final class Probes {
     @ForceInline
     public static void test(long left, long right, int site, int token) {
         int outcome = holds(left, right, site) ? 1 : 0;
-        if (!spend(site, outcome)) {
+        if (!counted(site, outcome)) {
             Observer.decide(site, outcome, token, left, right);
         }
     }
@@ -243,7 +236,7 @@ public final class Probes {
     @ForceInline
     public static void test(float left, float right, int site, int token) {
         int outcome = holds(left, right, site) ? 1 : 0;
-        if (!spend(site, outcome)) {
+        if (!counted(site, outcome)) {
             Observer.decide(site, outcome, token, left, right);
         }
     }
@@ -251,22 +244,22 @@ public final class Probes {
     @ForceInline
     public static void test(double left, double right, int site, int token) {
         int outcome = holds(left, right, site) ? 1 : 0;
-        if (!spend(site, outcome)) {
+        if (!counted(site, outcome)) {
             Observer.decide(site, outcome, token, left, right);
         }
     }
 
     @ForceInline
     public static void test(Object left, Object right, int site, int token) {
-        int outcome = (left == right) == ((site & 7) == EQUAL) ? 1 : 0;
-        if (!spend(site, outcome)) {
+        int outcome = (left == right) == ((site & DETAIL) == EQUAL) ? 1 : 0;
+        if (!counted(site, outcome)) {
             Observer.decide(site, outcome, token, left, right);
         }
     }
 
     @ForceInline
     private static boolean holds(int left, int right, int site) {
-        switch (site & 7) {
+        switch (site & DETAIL) {
             case EQUAL:
                 return left == right;
             case UNEQUAL:
@@ -284,7 +277,7 @@ public final class Probes {
 
     @ForceInline
     private static boolean holds(long left, long right, int site) {
-        switch (site & 7) {
+        switch (site & DETAIL) {
             case EQUAL:
                 return left == right;
             case UNEQUAL:
@@ -302,7 +295,7 @@ public final class Probes {
 
     @ForceInline
     private static boolean holds(double left, double right, int site) {
-        switch (site & 7) {
+        switch (site & DETAIL) {
             case EQUAL:
                 return left == right;
             case UNEQUAL:
@@ -315,6 +308,41 @@ public final class Probes {
                 return left > right;
             default:
                 return left <= right;
+        }
+    }
+
+    /** Counts it if the addition, subtraction or multiplication that comes next will wrap round. */
+    @ForceInline
+    public static void overflow(int left, int right, int site, int token) {
+        long wide = left;
+        int operator = site & DETAIL;
+        narrow(
+                operator == ADD ? wide + right : operator == SUBTRACT ? wide - right : wide * right,
+                site,
+                token);
+    }
+
+    @ForceInline
+    public static void overflow(long left, long right, int site, int token) {
+        boolean wraps;
+        if ((site & DETAIL) == ADD) {
+            wraps = ((left ^ left + right) & (right ^ left + right)) < 0;
+        } else if ((site & DETAIL) == SUBTRACT) {
+            wraps = ((left ^ right) & (left ^ left - right)) < 0;
+        } else {
+            // A product that has wrapped is off by a multiple of 2^64, which rounding cannot hide.
+            wraps = Math.abs((double) left * right - left * right) > 0x1p62;
+        }
+        if (wraps) {
+            count(site & ~DETAIL, token);
+        }
+    }
+
+    /** Counts it if the value does not fit the {@code int} that it is about to become. */
+    @ForceInline
+    public static void narrow(long value, int site, int token) {
+        if (value != (int) value) {
+            count(site & ~DETAIL, token);
         }
     }
 }

@@ -15,8 +15,8 @@ final class Recording {
     /** This many calls at the start of a run are all kept, so small programs have every call. */
     private static final int FIRST_CALLS = 2000;
 
-    /** From this many hits on, a site is served by its slot. */
-    private static final int HOT = 4096;
+    /** From this many hits on, a site adds nothing to the sample. */
+    private static final int HOT = 2048;
 
     private static final int TALLY_RECORD = 5;
     private static final AtomicLong EPOCHS = new AtomicLong();
@@ -32,7 +32,7 @@ final class Recording {
 
     private int tallyCount;
     private long calls;
-    private boolean usesSlots;
+    private boolean mayBeHot;
 
     /** Differs from run to run, and between recordings. */
     long epoch = EPOCHS.incrementAndGet();
@@ -45,14 +45,14 @@ final class Recording {
 
     volatile boolean isClosed;
 
-    Recording(Segment segment, boolean usesSlots) {
+    Recording(Segment segment, boolean mayBeHot) {
         this.segment = segment;
-        this.usesSlots = usesSlots && !Agent.IS_EXACT;
+        this.mayBeHot = mayBeHot && !Agent.IS_EXACT;
     }
 
     synchronized boolean enter(Sample sample, int slot) {
         long count = count(slot, Observer.CALLED);
-        hasHotCalls |= usesSlots && count >= HOT;
+        hasHotCalls |= mayBeHot && count >= HOT;
         boolean isDue = ++calls <= FIRST_CALLS | isDue(count, VALUE_BUDGET);
         if (isDue) {
             sample.add(epoch, tallyNumber(slot), Observer.CALLED, count, Sample.NO_VALUE);
@@ -70,7 +70,7 @@ final class Recording {
 
     synchronized void decide(Sample sample, int slot, int outcome, Object left, Object right) {
         if ((Unit.traits(slot) & Unit.HAS_OPERANDS) != 0) {
-            tallyOperands(sample, slot, left, right);
+            operands(sample, slot, left, right);
         }
         long count = count(slot, outcome);
         if (isDue(count, BRANCH_BUDGET)) {
@@ -78,18 +78,12 @@ final class Recording {
         }
     }
 
+    /** The sample has both or neither. */
     synchronized void operands(Sample sample, int parent, Object left, Object right) {
-        if (tallyOperands(sample, parent, left, right) >= HOT && usesSlots) {
-            Slot.markHot(parent - 1, segment.tally(tallyNumber(parent - 1)), Slot.Envelope.NONE);
-        }
-    }
-
-    /** The sample has both or neither. Returns their count. */
-    private long tallyOperands(Sample sample, int parent, Object left, Object right) {
         int first = tallyNumber(parent - 2);
         int second = tallyNumber(parent - 1);
-        Tally.add(segment.tally(first), 0, 1);
-        long count = Tally.add(segment.tally(second), 0, 1);
+        count(parent - 2, 0);
+        long count = count(parent - 1, 0);
         boolean isNew =
                 Tally.glance(segment.tally(first), left)
                         | Tally.glance(segment.tally(second), right);
@@ -97,34 +91,31 @@ final class Recording {
             sample.add(epoch, first, 0, count, left);
             sample.add(epoch, second, 0, count, right);
         }
-        return count;
     }
 
-    synchronized void value(
-            Sample sample, int slot, Object value, Slot.Envelope envelope, boolean isWanted) {
+    synchronized void value(Sample sample, int slot, Object value, boolean isWanted) {
         int number = tallyNumber(slot);
-        long tally = segment.tally(number);
-        long count = Tally.add(tally, 0, 1);
-        if (Tally.glance(tally, value) || isWanted || isDue(count, VALUE_BUDGET)) {
+        boolean isNew = Tally.glance(segment.tally(number), value);
+        long count = count(slot, 0);
+        if (isNew || isWanted || isDue(count, VALUE_BUDGET)) {
             sample.add(epoch, number, 0, count, value);
         }
-        if (count >= HOT && usesSlots) {
-            Slot.markHot(slot, tally, envelope);
+    }
+
+    /** A loop has no events, so nothing is gained by waiting. */
+    synchronized void turn(int slot, int outcome) {
+        count(slot, outcome);
+        if (mayBeHot) {
+            HotSites.add(slot, segment.tally(tallyNumber(slot)));
         }
     }
 
-    /** Returns the count. A hot site gets credit up to the next hit that the sample takes. */
-    synchronized long count(int slot, int outcome) {
-        int number = tallyNumber(slot);
-        long tally = segment.tally(number);
-        long count = Tally.add(tally, outcome, 1);
-        if (count >= HOT && usesSlots) {
-            count = Tally.add(tally, outcome, -Slot.revoke(slot, outcome));
-            long step = Long.highestOneBit(count) / 4;
-            int credit = (int) Math.min(step - count % step - 1, Integer.MAX_VALUE);
-            segment.noteCreditIn(slot);
-            Slot.grant(slot, outcome, number, credit);
-            Tally.add(tally, outcome, credit);
+    /** Returns the count. */
+    private long count(int slot, int outcome) {
+        long tally = segment.tally(tallyNumber(slot));
+        long count = Tally.add(tally, outcome);
+        if (count >= HOT && mayBeHot) {
+            HotSites.add(slot, tally);
         }
         return count;
     }
@@ -168,24 +159,19 @@ final class Recording {
         isClosed = isClosed || !segment.write(record);
     }
 
-    /** Takes back all credit, which makes the tallies exact. */
-    private void emptySlots() {
-        for (int number = 0; number < tallyCount && usesSlots; number++) {
-            for (int outcome = 0; outcome < Slot.OUTCOMES; outcome++) {
-                Tally.add(segment.tally(number), outcome, -Slot.revoke(slots[number], outcome));
-            }
-            Slot.clear(slots[number]);
+    private void cool() {
+        for (int number = 0; number < tallyCount && mayBeHot; number++) {
+            HotSites.remove(slots[number]);
         }
     }
 
-    /** Slots are the same for all threads, so they cannot serve two runs at once. */
-    synchronized void giveUpSlots() {
-        emptySlots();
-        usesSlots = false;
+    /** A hot site has one tally for all threads, so it cannot serve two runs at once. */
+    synchronized void coolForGood() {
+        cool();
+        mayBeHot = false;
     }
 
     synchronized void sendTallies() {
-        emptySlots();
         for (int number = 0; number < tallyCount; number++) {
             begin(TALLY_RECORD);
             for (int offset = 0; offset < Tally.BYTES; offset += Long.BYTES) {
@@ -196,7 +182,7 @@ final class Recording {
     }
 
     synchronized void startAfresh() {
-        emptySlots();
+        cool();
         for (int number = 0; number < tallyCount; number++) {
             tallyNumbers[slots[number]] = 0;
         }

@@ -13,11 +13,11 @@ final class Rehearsal {
     private Rehearsal() {}
 
     static void run() {
-        Class<?>[] own = {Observer.class, Strand.Call.class, Tally.class, Slot.class};
+        Class<?>[] own = {Observer.class, Strand.Call.class, Tally.class};
         Object[] values = {
             own,
-            Probes.SLOTS,
-            Slot.Envelope.NONE,
+            Probes.SEGMENT,
+            Form.Kind.OBJECT,
             Strand.current().sample,
             0.5,
             'c',

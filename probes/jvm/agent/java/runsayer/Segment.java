@@ -19,23 +19,22 @@ final class Segment {
     private static final int TALLY_COUNT = 32;
     private static final int OVERFLOWED = 36;
     private static final int CLOSED = 40;
-    private static final int SLOT_COUNT = 44;
     private static final int TALLIES = 64;
     private static final int RING = TALLIES + MAX_TALLIES * Tally.BYTES;
     private static final int RING_BYTES = 1 << 20;
-    private static final int SLOTS = RING + RING_BYTES;
-    private static final int SLOTS_BYTES = (1 << 22) * Slot.BYTES;
+    private static final int BYTES = RING + RING_BYTES;
 
     private final Link link;
     private final File file;
+
     /** Kept so that the memory stays mapped. */
     private final ByteBuffer mapped;
 
-    private final long start;
+    final long start;
     private final byte[] lengthBytes = new byte[4];
     private long written;
 
-    Segment(Link link, boolean hasSlots) throws IOException {
+    Segment(Link link) throws IOException {
         this.link = link;
         File folder = new File(System.getenv("RUNSAYER_SEGMENTS"));
         String name =
@@ -44,7 +43,7 @@ final class Segment {
         // An interrupt that the program has yet to see would close the channel.
         boolean wasInterrupted = Thread.interrupted();
         try (RandomAccessFile opened = new RandomAccessFile(draft, "rw")) {
-            opened.setLength(SLOTS + (hasSlots ? SLOTS_BYTES : 0));
+            opened.setLength(BYTES);
             mapped = opened.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, opened.length());
         } finally {
             if (wasInterrupted) {
@@ -69,10 +68,6 @@ final class Segment {
         Files.createLink(new File(folder, file.getName()).toPath(), file.toPath());
     }
 
-    long slots() {
-        return start + SLOTS;
-    }
-
     long tally(int number) {
         return start + TALLIES + (long) number * Tally.BYTES;
     }
@@ -80,10 +75,6 @@ final class Segment {
     void setTallyCount(int count) {
         Memory.orderWrites();
         Memory.putInt(start + TALLY_COUNT, count);
-    }
-
-    void noteCreditIn(int slot) {
-        Memory.putInt(start + SLOT_COUNT, Math.max(Memory.getInt(start + SLOT_COUNT), slot + 1));
     }
 
     void noteOverflow() {

@@ -1,5 +1,7 @@
 package java.runsayer;
 
+import jdk.internal.vm.annotation.ForceInline;
+
 /** One site's counters in a segment, at an address: the quick look that every value gets. */
 final class Tally {
     static final int BYTES = 88;
@@ -46,23 +48,43 @@ final class Tally {
     }
 
     /** Returns the new count. */
-    static long add(long tally, int outcome, long hits) {
+    @ForceInline
+    static long add(long tally, int outcome) {
         long address = tally + COUNTS + outcome * Long.BYTES;
-        long count = Memory.getLong(address) + hits;
+        long count = Memory.getLong(address) + 1;
         Memory.putLong(address, count);
         return count;
     }
 
+    @ForceInline
     static int flags(long tally) {
         return Memory.getInt(tally + FLAGS);
     }
 
-    static double min(long tally) {
-        return Memory.getDouble(tally + MIN);
+    @ForceInline
+    static void flag(long tally, int flag) {
+        Memory.putInt(tally + FLAGS, flags(tally) | flag);
     }
 
-    static double max(long tally) {
-        return Memory.getDouble(tally + MAX);
+    /** Adds a number. Only zero can bring a new flag without being outside the range. */
+    @ForceInline
+    static void stretch(long tally, double number, boolean hasZero) {
+        if (!(number >= Memory.getDouble(tally + MIN))) {
+            if (number != number) {
+                flag(tally, NAN);
+                return;
+            }
+            Memory.putDouble(tally + MIN, number);
+            flag(tally, (number < 0 ? NEGATIVE : 0) | (number < -Double.MAX_VALUE ? INFINITE : 0));
+        }
+        if (number > Memory.getDouble(tally + MAX)) {
+            Memory.putDouble(tally + MAX, number);
+            flag(tally, (number > 0 ? POSITIVE : 0) | (number > Double.MAX_VALUE ? INFINITE : 0));
+        }
+        if (!hasZero && number == 0) {
+            flag(tally, ZERO);
+        }
+        Memory.putDouble(tally + LAST, number);
     }
 
     /** Says whether the value set a new flag. */
@@ -95,14 +117,8 @@ final class Tally {
     }
 
     private static int number(long tally, double number) {
-        if (number != number) {
-            return NAN;
-        }
-        Memory.putDouble(tally + MIN, number < min(tally) ? number : min(tally));
-        Memory.putDouble(tally + MAX, number > max(tally) ? number : max(tally));
-        Memory.putDouble(tally + LAST, number);
-        int sign = number < 0 ? NEGATIVE : number > 0 ? POSITIVE : ZERO;
-        return Double.isInfinite(number) ? sign | INFINITE : sign;
+        stretch(tally, number, false);
+        return flags(tally);
     }
 
     private static int length(long tally, long length) {

@@ -30,7 +30,8 @@ final class Tests {
     private static final List<Test> RUNNING = new ArrayList<>();
 
     static Link link;
-    static long slots;
+    static volatile boolean hasLoadedJUnit;
+    static long firstSegment;
 
     /** The only recording until tests run at once. */
     static Recording first;
@@ -55,14 +56,26 @@ final class Tests {
 
     private Tests() {}
 
+    /** Whether JUnit has been loaded or could be, while tests are to be told apart. */
+    static boolean mayRun() {
+        String inAllButFive = "junit/framework/Test.class";
+        String inFive = "org/junit/platform/launcher/Launcher.class";
+        return Agent.SPLITS_TESTS
+                && (hasLoadedJUnit
+                        || ClassLoader.getSystemResource(inAllButFive) != null
+                        || ClassLoader.getSystemResource(inFive) != null);
+    }
+
     /** Call it before any class with probes is loaded. */
     static synchronized void prepare() throws IOException {
         if (first == null) {
-            Segment segment = new Segment(link, true);
-            slots = segment.slots();
+            Segment segment = new Segment(link);
+            firstSegment = segment.start;
             Rehearsal.run();
             forRunners = forOthers = first = new Recording(segment, true);
-            IDLE.push(first);
+            if (!HotSites.IS_FOR_GOOD) {
+                IDLE.push(first);
+            }
         }
     }
 
@@ -76,8 +89,8 @@ final class Tests {
         long token;
         synchronized (Tests.class) {
             if (IDLE.isEmpty()) {
-                first.giveUpSlots();
-                IDLE.push(new Recording(new Segment(link, false), false));
+                first.coolForGood();
+                IDLE.push(new Recording(new Segment(link), false));
             }
             test = new Test(key, IDLE.pop());
             token = Long.parseLong(link.process) << 32 | ++count;

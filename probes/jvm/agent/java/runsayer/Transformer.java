@@ -49,6 +49,7 @@ final class Transformer implements ClassFileTransformer {
         Boolean isWanted = wantedPackages.get(key);
         if (isWanted == null) {
             descend(SPARE_FRAMES);
+            Tests.hasLoadedJUnit |= name.startsWith("org/junit/") || name.startsWith("junit/");
             isWanted = link.wants(path(url), packageName);
             wantedPackages.put(key, isWanted);
         }

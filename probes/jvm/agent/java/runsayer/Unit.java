@@ -63,6 +63,7 @@ final class Unit {
         int end = (unit.firstSlot + unit.traits.length + PAGE_SLOTS - 1) / PAGE_SLOTS;
         Unit[] pages = end > byPage.length ? Arrays.copyOf(byPage, 2 * end) : byPage;
         Arrays.fill(pages, unit.firstSlot / PAGE_SLOTS, end, unit);
+        HotSites.makeRoom(unit.firstSlot, unit.traits.length);
         byPage = pages;
         BY_CLASS.put(className, unit);
     }

@@ -22,6 +22,8 @@ public final class Unsafe {
 
     public native void putLong(Object base, long offset, long value);
 
+    public native void putDouble(Object base, long offset, double value);
+
     public native long objectFieldOffset(Field field);
 
     public native void copyMemory(Object from, long start, Object to, long address, long length);
