@@ -54,6 +54,8 @@ public class Values {
         it = LocalDate.of(1970, 1, 2); //? local: Date 86400s 0ns
         it = Duration.ofMillis(1500); //? local: Duration 1s 500000000ns
         it = new Date(2000); //? local: DateTime 2s 0ns
+        it = new GregorianCalendar(2020, 1, 29);
+        //? local: GregorianCalendar{era=0, year=2020, month=1, day=29, hour=0, minute=0, second=0, millisecond=0}
         List<Integer> numbers = Arrays.asList(3, 1, 2);
         it = new ArrayList<>(numbers); //? local: ArrayList[3, 1, 2]
         it = new ArrayDeque<>(numbers); //? local: ArrayDeque[3, 1, 2]

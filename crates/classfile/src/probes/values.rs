@@ -36,7 +36,8 @@ fn assignment(plan: &mut Plan, index: usize, kind: SiteKind) {
     let Some(target) = target.filter(|_| value.can_be_observed()) else { return };
     let observed = Term { shape: value.shape, ..target.clone() };
     let site = plan.value_site(kind, index, &observed, &value.text);
-    let probe = plan.observe(Snippet::default().copy(target.kind), "assign", target.kind, site);
+    let name = if value.is_literal() { "glance" } else { "assign" };
+    let probe = plan.observe(Snippet::default().copy(target.kind), name, target.kind, site);
     plan.edits.at[index].before.extend(probe);
 }
 

@@ -7,6 +7,7 @@ mod amount;
 mod band;
 mod boundary;
 mod branch;
+mod brink;
 mod call;
 mod caller;
 mod change;
@@ -79,6 +80,7 @@ static FAMILIES: &[&Family] = &[
     &multiple::FAMILY,
     &fraction::FAMILY,
     &band::FAMILY,
+    &brink::FAMILY,
     &range::FAMILY,
     &ends::FAMILY,
     &shape::FAMILY,

@@ -8,6 +8,7 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.util.Calendar;
 import java.util.Date;
 
 /** Writes the JDK's dates, times and durations. */
@@ -21,6 +22,14 @@ final class Times {
             " java.util.Date java.time.Instant java.time.Duration java.time.LocalDate"
                     + " java.time.LocalTime java.time.LocalDateTime java.time.OffsetDateTime"
                     + " java.time.ZonedDateTime ";
+
+    private static final String[] CALENDAR_NAMES = {"era", "year", "month", "day", "hour", "minute", "second", "millisecond"};
+    private static final int[] CALENDAR_FIELDS = {Calendar.ERA, Calendar.YEAR, Calendar.MONTH, Calendar.DAY_OF_MONTH, Calendar.HOUR_OF_DAY, Calendar.MINUTE, Calendar.SECOND, Calendar.MILLISECOND};
+
+    /** Loaded only once the program has a calendar. */
+    private static final class Calendars {
+        static final Field FIELDS = Field.named(Calendar.class, "fields");
+    }
 
     private Times() {}
 
@@ -40,6 +49,14 @@ final class Times {
         } else {
             Instant instant = instantOf(value);
             out.tag(DATE_TIME).zigzag(instant.getEpochSecond()).varint(instant.getNano());
+        }
+    }
+
+    /** The fields as they stand: asking the calendar would make it work them out again. */
+    static void writeFields(Bytes out, Object calendar, int most) {
+        int[] fields = (int[]) Calendars.FIELDS.of(calendar);
+        for (int i = 0; i < Math.min(CALENDAR_FIELDS.length, most); i++) {
+            Values.write(Values.field(out, CALENDAR_NAMES[i]), (long) fields[CALENDAR_FIELDS[i]]);
         }
     }
 

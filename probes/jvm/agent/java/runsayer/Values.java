@@ -3,6 +3,7 @@ package java.runsayer;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
+import java.util.Calendar;
 import java.util.List;
 import java.util.Optional;
 
@@ -139,16 +140,22 @@ final class Values {
         out.tag(decimal == null ? BIG_INT : DECIMAL).sized(digits);
     }
 
+    static Bytes field(Bytes out, String name) {
+ return out.tag(FIELD).sized(name);
+ }
+
     private static void object(Bytes out, Object value, Form form, Depth depth) {
         out.tag(OBJECT).sized(form.name);
         if (depth.fields > 0) {
             if (value instanceof Throwable) {
-                write(out.tag(FIELD).sized("message"), MESSAGE.of(value), depth.inner);
+                write(field(out, "message"), MESSAGE.of(value), depth.inner);
             } else if (value instanceof Class) {
-                write(out.tag(FIELD).sized("name"), ((Class<?>) value).getName(), depth.inner);
+                write(field(out, "name"), ((Class<?>) value).getName(), depth.inner);
+            } else if (value instanceof Calendar) {
+ Times.writeFields(out, value, depth.fields);
             } else if (value instanceof Optional) {
                 write(
-                        out.tag(FIELD).sized("value"),
+                        field(out, "value"),
                         ((Optional<?>) value).orElse(null),
                         depth.inner);
             }

@@ -1,0 +1,33 @@
+//! How small an argument was that a function turned into NaN or infinity.
+//!
+//! Far out, such a result is often right. It is wrong where the function gives up too early.
+
+use runsayer_trace::SiteKind;
+use rustc_hash::FxHashMap;
+
+use super::Family;
+use crate::facts::{Context, Sink, Step, Variable};
+
+pub(super) static FAMILY: Family = Family::sampled("brink", observe).claiming(0.1);
+
+fn observe(context: &Context, sink: &mut Sink) {
+    let size = |step: &Step| step.value?.number().map(f64::abs);
+    let mut least = FxHashMap::default();
+    for call in context.frames() {
+        let result = call.iter().rfind(|step| step.place.kind() == SiteKind::Return);
+        if result.and_then(size).is_none_or(f64::is_finite) {
+            continue;
+        }
+        for argument in call.iter().skip(1).take_while(|it| it.place.kind() == SiteKind::Argument) {
+            if let Some(size) = size(argument).filter(|size| size.is_finite()) {
+                let known = least.entry(argument.place.key()).or_insert((argument.place, size));
+                known.1 = size.min(known.1);
+            }
+        }
+    }
+    for (place, size) in least.into_values() {
+        sink.measure(&Variable::at(place), "least", size, || {
+            format!("where {} gave NaN or infinity, the size of {}", place.function(), place.code())
+        });
+    }
+}
