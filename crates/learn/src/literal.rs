@@ -47,6 +47,12 @@ impl Literal {
         observed != self.negated
     }
 
+    /// The fact's example, if this holds of it: a measure has one for all of its cuts.
+    pub fn example(&self, description: &Description) -> Option<String> {
+        let fits = |example: &String| self.cut.is_none_or(|cut| cut.admits(example.parse().ok()));
+        description.example.clone().filter(|example| !self.negated && fits(example))
+    }
+
     /// Whether it could have stopped holding, had the run gone on.
     pub fn needs_the_whole_run(&self) -> bool {
         self.negated || self.cut.is_some()

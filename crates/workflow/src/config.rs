@@ -26,7 +26,7 @@ const KEYS: [&str; 22] = [
     "timeout",
     "jobs",
     "fork",
-    "keep-alive",
+    "keep_alive",
     "exact",
     "imports",
     "black_box",

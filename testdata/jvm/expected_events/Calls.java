@@ -17,9 +17,9 @@ public class Calls {
     static class Part extends Base {
         String[] names;
 
-        Part(String size) {
-            super(Integer.parseInt(size)); //? callers: Calls.make, Calls.make, Calls.make
+        Part(String size) { //? callers: Calls.make, Calls.make, Calls.make
             //? raise: Error{message="small"}, NumberFormatException{message="For input string: \"x\""}
+            super(Integer.parseInt(size));
             names = new String[] {"a"};
             names[0] = size; //? field this.names[0]: "2"
             made++; //? global Calls.made: 1
@@ -29,8 +29,8 @@ public class Calls {
     class Inner {
         int depth = 1;
 
-        int deeper(int by) {
-            return depth + by; //? function: (2) = 3; local this: Calls$Inner{depth=1}
+        int deeper(int by) { //? function: (2) = 3; local this: Calls$Inner{depth=1}
+            return depth + by;
         }
     }
 
@@ -50,9 +50,9 @@ public class Calls {
         }
     }
 
-    static int factorial(int n) {
-        return n < 2 ? 1 : n * factorial(n - 1); //? function: (1) = 1, (2) = 2, (3) = 6
+    static int factorial(int n) { //? function: (1) = 1, (2) = 2, (3) = 6
         //? callers: Calls.factorial, Calls.factorial, Calls.main
+        return n < 2 ? 1 : n * factorial(n - 1);
     }
 
     static synchronized int element(int[] numbers, int index) {
@@ -80,8 +80,8 @@ public class Calls {
         add.applyAsInt(5);
         Runnable anonymous = new Runnable() {
             @Override
-            public void run() {
-                made = step; //? threads: 2; uses: step
+            public void run() { //? threads: 2
+                made = step; //? uses: step
             }
         };
         anonymous.run();

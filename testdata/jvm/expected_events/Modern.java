@@ -14,8 +14,8 @@ public class Modern {
 
     record Dot() implements Shape {}
 
-    static int area(Shape shape) {
-        return switch (shape) { //? function: (Modern$Square{side=2}) = 4, (Modern$Dot{}) = 0; threads: 2
+    static int area(Shape shape) { //? function: (Modern$Square{side=2}) = 4, (Modern$Dot{}) = 0; threads: 2
+        return switch (shape) {
             case Square(int side) when side > 0 -> side * side; //? local side: 2
             default -> 0;
         };

@@ -36,6 +36,8 @@ pub fn enter(plan: &mut Plan) -> u32 {
         let probe = plan.observe(this, "glance", Type::Object, site);
         plan.edits.prologue.extend(probe);
     }
+    let line = plan.table.declaration(plan.code, plan.table.sites[entry as usize].line);
+    plan.table.sites[entry as usize..].iter_mut().for_each(|site| site.line = line);
     entry
 }
 

@@ -102,7 +102,7 @@ pub fn instrument(class: &Class, options: &Options) -> Result<Instrumented> {
             *new_code = probed;
         }
         let fingerprint = fingerprint::of(&code, &flow, 0..code.len());
-        functions.push(Function { name, line: first_line, fingerprint });
+        functions.push(Function { name, line: table.declaration(&code, first_line), fingerprint });
     }
     let Table { additions, mut sites, traits, .. } = table;
     number_namesakes(&mut sites, &functions);

@@ -15,6 +15,7 @@ pub mod traits {
     pub const HAS_OPERANDS: u8 = 8;
 }
 
+const MOST_LINES_TO_A_DECLARATION: u32 = 8;
 pub const PROBES: &str = "java/runsayer/Probes";
 
 /// What all of a class's methods add to.
@@ -38,6 +39,23 @@ impl<'s> Table<'s> {
         self.sites.truncate(sites);
         self.traits.truncate(sites);
         self.probes.clear();
+    }
+
+    /// Where a method is declared. Its class has only the line of its first statement.
+    pub fn declaration(&self, code: &Code, first_line: u32) -> u32 {
+        let own_class = code.class.name().rsplit(['/', '$']).next().unwrap_or_default();
+        let name = if code.method.is_constructor() { own_class } else { &code.method.name };
+        let declares = |&line: &u32| {
+            let text = self.source_line(line);
+            let is_named = |(at, _)| text[..at].ends_with(' ') || at == 0;
+            !text.starts_with(['*', '/']) && text.match_indices(&format!("{name}(")).any(is_named)
+        };
+        // The first line itself may hold a call of the same name, so it counts only if it opens a body.
+        let opens = |&line: &u32| line < first_line || self.source_line(line).contains('{');
+        let lines = (first_line.saturating_sub(MOST_LINES_TO_A_DECLARATION)..=first_line).rev();
+        let mut within =
+            lines.take_while(|&line| line == first_line || !self.source_line(line).ends_with('}'));
+        within.find(|line| declares(line) && opens(line)).unwrap_or(first_line)
     }
 
     /// Empty if the source is not known.

@@ -19,6 +19,8 @@ Examples:
   runsayer record --source src --inputs cases -- python3 price.py {}
   runsayer record --inputs orders.csv --id order --call shop.pricing:total
   runsayer record --include shop.pricing --exclude 'log_*' --keep arguments,results -- pytest
+  runsayer record -- mvn test
+  runsayer record --source lib/shop.jar --inputs cases --keep-alive -- java -cp lib/shop.jar shop.Main {}
   runsayer record --black-box --inputs pages -- ./render {}
 
 What is not given here is taken from runsayer.toml, in this folder or above.")]
@@ -37,7 +39,7 @@ impl Record {
 // `RecordArgs::default()` is what a command gets when none of these was given.
 #[derive(clap::Args, Clone, Debug, Default, PartialEq)]
 pub struct RecordArgs {
-    /// Files or folders of code to trace [default: the working folder, less tests and dependencies]
+    /// Files, folders or jars of code to trace [default: the working folder, less tests and dependencies]
     #[arg(long = "source", value_name = "PATH", num_args = 1..)]
     sources: Vec<PathBuf>,
     /// Make one run for each file of a folder, or each row of a JSON Lines or CSV file

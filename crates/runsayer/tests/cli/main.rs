@@ -10,6 +10,7 @@ mod filters;
 mod hints;
 mod import;
 mod judge;
+mod jvm;
 mod label_by_program;
 mod label_from_file;
 mod label_one;

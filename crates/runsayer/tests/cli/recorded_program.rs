@@ -53,6 +53,18 @@ fn a_program_whose_recorder_is_killed_runs_to_its_end() {
 }
 
 #[test]
+fn a_jvm_whose_recorder_is_killed_runs_to_its_end() {
+    let project = Project::jvm("ways_to_end");
+    project.javac("End.java");
+    let mut recorder = start(&project, "wait", "--exact -- java -cp classes End");
+    recorder.kill().unwrap();
+    recorder.wait().unwrap();
+    project.write("go", "");
+    wait_until("the JVM ends", || has_no_process_left(&project));
+    assert_eq!(project.read("total"), "End$1 5000250003");
+}
+
+#[test]
 fn tracing_nothing_exits_3_and_names_the_cause() {
     let project = Project::python("ways_to_start");
     let unused = project.run("record --source builder.py -- python3 till.py 3");

@@ -28,8 +28,23 @@ impl Project {
 
     /// A copy of `testdata/python/SITUATION`.
     pub fn python(situation: &str) -> Self {
-        let (project, fixture) =
-            (Self::empty(), repository().join("testdata/python").join(situation));
+        Self::copy_of(&format!("python/{situation}"))
+    }
+
+    /// A copy of `testdata/jvm/SITUATION`.
+    pub fn jvm(situation: &str) -> Self {
+        Self::copy_of(&format!("jvm/{situation}"))
+    }
+
+    /// Compiles into `classes`.
+    pub fn javac(&self, arguments: &str) {
+        let mut javac = Command::new("javac");
+        javac.args(["-g", "-d", "classes"]).args(arguments.split(' ')).current_dir(self.0.path());
+        Ran::of(&mut javac).exited(0);
+    }
+
+    fn copy_of(folder: &str) -> Self {
+        let (project, fixture) = (Self::empty(), repository().join("testdata").join(folder));
         for path in files_below(&fixture) {
             let below = path.strip_prefix(&fixture).unwrap();
             project.write(below.to_str().unwrap(), fs::read(&path).unwrap());

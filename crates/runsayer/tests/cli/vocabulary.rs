@@ -83,6 +83,16 @@ fn two_things_at_one_moment_are_a_fact_though_each_happens_in_every_run() {
 }
 
 #[test]
+fn a_function_that_gives_infinity_too_early_shows_in_the_size_of_its_argument() {
+    let source = "def f(x):\n    return x * 1e300\n";
+    let said = learns("brink", source, &["2e8", "-3e8"], &["5.0", "1e20", "-1e30"]);
+    assert!(
+        said.starts_with("where `f` gave NaN or infinity, the size of `x` was below"),
+        "{said}"
+    );
+}
+
+#[test]
 fn a_threshold_is_a_round_number_in_the_gap() {
     let source = "def f(x):\n    y = x * 2\n";
     let said = learns("ends", source, &["900", "870"], &["120", "131", "140"]);

@@ -59,7 +59,7 @@ impl Condition {
             sentence: literal.sentence(description),
             family: description.key.family.clone(),
             negated: literal.negated,
-            example: description.example.clone().filter(|_| !literal.negated),
+            example: literal.example(description),
             sites: description.key.sites.clone(),
         }
     }

@@ -1,0 +1,42 @@
+//! The whole job on a JVM program.
+
+use serde_json::json;
+
+use crate::support::Project;
+
+#[test]
+fn an_overflow_is_learned_explained_at_its_source_line_and_judged() {
+    let project = Project::jvm("wrong_total");
+    project.javac("Till.java");
+    for qty in [2, 50, 101, 5000, 700_000, 8_000_000, 9_000_000, 20_000_000, 999_999_999] {
+        project.write(&format!("cases/{qty}"), qty.to_string());
+    }
+    project.ok("record --keep-alive --inputs cases -- java -cp classes Till");
+    project.ok("label pass 2 50 101 5000 700000 8000000");
+    project.ok("label fail 9000000 20000000 999999999");
+    project.ok("learn --learner tree");
+    project
+        .ok("explain")
+        .printed("`qty * 250` overflowed")
+        .printed("Till.java:4  return qty * 250;");
+
+    // The first of these never enters the class that the oracle is about, though it is in its file.
+    project.write("new/3", "3");
+    project.write("new/30000000", "30000000");
+    let verdicts =
+        project.run("judge --json --inputs new -- java -cp classes Till").exited(1).json();
+    assert_eq!(json!([verdicts[0]["verdict"], verdicts[1]["verdict"]]), json!(["pass", "fail"]));
+}
+
+#[test]
+fn the_outcomes_of_junit_tests_become_labels() {
+    let project = Project::jvm("test_suites");
+    let jars = format!("{}/jars/junit/*", std::env::var("RUNSAYER_TEST_JVM").unwrap());
+    project.javac(&format!(
+        "-cp {jars} src/main/java/shop/Cart.java src/test/java/shop/ThreeTest.java"
+    ));
+    project.ok(&format!(
+        "record -- java -cp classes:{jars} org.junit.runner.JUnitCore shop.ThreeTest"
+    ));
+    assert_eq!(project.labels(), "shop.ThreeTest.testFails=fail shop.ThreeTest.testPasses=pass");
+}
