@@ -92,7 +92,7 @@ def main() -> None:
         ["Loop", "Plain", *TOOLS.values()],
         rows,
         f"Elapsed / CPU time of all processes against a plain run; medians of {args.repeats}. "
-        "Each start is included, and runsayer's cache is cold.",
+        "Each start is included, and runsayer's cache is cold, so it compiles its agent too.",
     )
 
 

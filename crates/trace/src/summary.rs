@@ -8,7 +8,7 @@ use crate::{Outcome, SiteRef, Value};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     pub site: SiteRef,
-    /// Exact, by [`Outcome`].
+    /// By [`Outcome`]. Exact for all but values, which a probe may stop counting in hot code.
     pub counts: [u64; Outcome::COUNT],
     pub flags: Flags,
     /// The numbers that it saw, less NaN.

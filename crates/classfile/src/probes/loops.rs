@@ -9,8 +9,7 @@ use super::plan::Plan;
 use super::{Snippet, fingerprint};
 use crate::format::{Op, Type};
 
-/// Returns the instructions of each loop.
-pub fn add(plan: &mut Plan) -> Vec<RangeInclusive<usize>> {
+pub fn add(plan: &mut Plan) {
     let mut ends = BTreeMap::new();
     for index in plan.open_instructions() {
         if let Op::If(.., head) | Op::Goto(head) = *plan.code.op(index)
@@ -32,9 +31,9 @@ pub fn add(plan: &mut Plan) -> Vec<RangeInclusive<usize>> {
             plan.edits.prologue.extend(Snippet::default().number(0).store(Type::Int, turns).0);
         }
         busy_until[free] = *body.end();
+        plan.is_in_loop[body.clone()].fill(true);
         add_loop(plan, body, turns);
     }
-    loops
 }
 
 fn add_loop(plan: &mut Plan, body: &RangeInclusive<usize>, turns: u16) {

@@ -123,13 +123,13 @@ fn add_probes(
         let mut plan = Plan::new(code, flow, function, silent, table);
         let entry = calls::enter(&mut plan);
         if detail >= Detail::Decisions {
-            let loops = loops::add(&mut plan);
+            loops::add(&mut plan);
             decisions::add(&mut plan, detail == Detail::Values);
             switches::add(&mut plan);
             if detail == Detail::Values {
                 values::add(&mut plan);
             }
-            statements::add(&mut plan, entry, &loops);
+            statements::add(&mut plan, entry);
         }
         calls::leave(&mut plan, entry);
         match plan.edits.apply(code, &mut plan.table.additions) {

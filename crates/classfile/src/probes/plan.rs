@@ -74,6 +74,8 @@ pub struct Plan<'p, 's> {
     pub edits: Edits,
     function: u32,
     silent: Vec<bool>,
+    /// By instruction.
+    pub is_in_loop: Vec<bool>,
     /// By conditional jump: what counts it being taken, and not.
     pub jumps: FxHashMap<usize, [Counter; 2]>,
     /// By instruction: what counts every arrival at it.
@@ -90,7 +92,17 @@ impl<'p, 's> Plan<'p, 's> {
     ) -> Self {
         let edits = Edits { new_locals: 1, ..Edits::none(code) };
         let (jumps, arrivals) = Default::default();
-        Self { code, flow, table, edits, function, silent, jumps, arrivals }
+        Self {
+            code,
+            flow,
+            table,
+            edits,
+            function,
+            silent,
+            is_in_loop: vec![false; code.len()],
+            jumps,
+            arrivals,
+        }
     }
 
     /// Whether probes may go at this instruction.

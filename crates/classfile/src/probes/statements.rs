@@ -1,7 +1,7 @@
 //! A site for each line, counted through the probes that lead to it. Only a line that follows
 //! something that may throw needs a counter of its own.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
 use runsayer_trace::{Digest, Outcome, SiteKind};
 use rustc_hash::FxHashMap;
@@ -29,16 +29,14 @@ struct Ways<'f> {
     assigned: Vec<&'f str>,
 }
 
-pub fn add(plan: &mut Plan, entry: u32, loops: &[RangeInclusive<usize>]) {
+pub fn add(plan: &mut Plan, entry: u32) {
     let lines = lines(plan);
-    let mut is_in_loop = vec![false; plan.code.len()];
-    loops.iter().for_each(|body| is_in_loop[body.clone()].fill(true));
     // Lines in straight code first: their counters often serve the joins after them too.
     let mut starts: Vec<_> =
         lines.iter().flat_map(|line| line.starts.iter().map(move |&at| (at, line))).collect();
     starts.sort_by_key(|&(at, _)| (!plan.flow.follows_directly(at), at));
     for (start, line) in starts {
-        let ways = ways_into(plan, start, entry, &is_in_loop).unwrap_or_else(|| {
+        let ways = ways_into(plan, start, entry).unwrap_or_else(|| {
             let mark = plan.site(SiteKind::Mark, start, "", &line.tokens.to_bytes());
             plan.count_arrivals(start, (mark, Outcome::RAN));
             Ways { counters: vec![(mark, Outcome::RAN)], assigned: Vec::new() }
@@ -96,12 +94,7 @@ fn note_uses(plan: &mut Plan, statement: u32, span: Range<usize>) {
 }
 
 /// None unless the counters add up to the number of arrivals.
-fn ways_into<'p>(
-    plan: &Plan<'p, '_>,
-    start: usize,
-    entry: u32,
-    is_in_loop: &[bool],
-) -> Option<Ways<'p>> {
+fn ways_into<'p>(plan: &Plan<'p, '_>, start: usize, entry: u32) -> Option<Ways<'p>> {
     let (mut ways, mut pending) = (Ways::default(), vec![start]);
     for _ in 0..MOST_STEPS_BACK {
         let Some(index) = pending.pop() else { return Some(ways) };
@@ -118,7 +111,7 @@ fn ways_into<'p>(
                 Op::If(.., target) if *target != from + 1 => {
                     ways.counters.push(plan.jumps.get(&from)?[usize::from(*target != index)]);
                 }
-                _ if may_divert(plan, from, is_in_loop[from]) => return None,
+                _ if may_divert(plan, from) => return None,
                 _ => {
                     ways.assigned.extend(plan.flow.assigned(from).map(|term| term.text.as_str()));
                     pending.push(from);
@@ -130,7 +123,8 @@ fn ways_into<'p>(
 }
 
 /// In a loop, a counter after each array access would cost more than the loop itself.
-fn may_divert(plan: &Plan, index: usize, is_in_loop: bool) -> bool {
+fn may_divert(plan: &Plan, index: usize) -> bool {
+    let is_in_loop = plan.is_in_loop[index];
     use Op::*;
     let may_be_null = |owner: &Term| !is_in_loop && owner.text != "this";
     match plan.code.op(index) {

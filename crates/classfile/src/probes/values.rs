@@ -36,12 +36,12 @@ fn assignment(plan: &mut Plan, index: usize, kind: SiteKind) {
     let Some(target) = target.filter(|_| value.can_be_observed()) else { return };
     let observed = Term { shape: value.shape, ..target.clone() };
     let site = plan.value_site(kind, index, &observed, &value.text);
-    let name = if value.is_literal() { "glance" } else { "assign" };
+    // Keeping a range up to date costs more than the body of a tight loop.
+    let name = if value.is_literal() || plan.is_in_loop[index] { "glance" } else { "assign" };
     let probe = plan.observe(Snippet::default().copy(target.kind), name, target.kind, site);
     plan.edits.at[index].before.extend(probe);
 }
 
-/// In a hot loop, its range would only say again how often the loop turned.
 fn increment(plan: &mut Plan, index: usize, local: u16, step: i16) {
     let Some(target) = plan.flow.assigned(index).filter(|it| is_the_users(it)) else { return };
     let site = plan.value_site(SiteKind::Local, index, target, &format!("+= {step}"));

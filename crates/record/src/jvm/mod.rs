@@ -28,10 +28,8 @@ use crate::probes::Brief;
 
 /// Every JVM reads this, however a build tool starts it.
 const OPTIONS_VARIABLE: &str = "JAVA_TOOL_OPTIONS";
-/// Probes make methods longer, and these limits on length would keep them from being compiled or
-/// inlined as they were. The user's own options come later, and win.
-const COMPILER_OPTIONS: &str =
-    "-XX:-DontCompileHugeMethods -XX:FreqInlineSize=1000 -XX:MaxInlineSize=120";
+/// Probes may make a method so long that it would no longer be compiled.
+const COMPILER_OPTIONS: &str = "-XX:-DontCompileHugeMethods";
 
 pub struct Probe {
     /// Or why there is no agent.

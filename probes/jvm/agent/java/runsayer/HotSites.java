@@ -22,15 +22,19 @@ final class HotSites {
     private static final int MAX_SLOTS = 1 << 22;
     private static final int PAGE_BITS = 10;
     private static final int PAGE_SLOTS = 1 << PAGE_BITS;
-    private static final int[][] PAGES = new int[MAX_SLOTS / PAGE_SLOTS][];
-    @Stable private static final int[][] STABLE_PAGES = PAGES;
+    @Stable private static final int[][] PAGES = new int[MAX_SLOTS / PAGE_SLOTS][];
+
+    /** Where entries must be taken back. Raw memory needs no checks, which makes for less code. */
+    private static final long TABLE = IS_FOR_GOOD ? 0 : Memory.allocate(MAX_SLOTS * Integer.BYTES);
 
     private HotSites() {}
 
     static synchronized void makeRoom(int firstSlot, int count) {
-        for (int page = firstSlot / PAGE_SLOTS; page * PAGE_SLOTS < firstSlot + count; page++) {
-            if (PAGES[page] == null) {
-                PAGES[page] = new int[PAGE_SLOTS];
+        for (int slot = firstSlot; slot < firstSlot + count; slot++) {
+            if (!IS_FOR_GOOD) {
+                set(slot, 0);
+            } else if (PAGES[slot / PAGE_SLOTS] == null) {
+                PAGES[slot / PAGE_SLOTS] = new int[PAGE_SLOTS];
             }
         }
     }
@@ -39,7 +43,10 @@ final class HotSites {
     @ForceInline
     static int entry(int site) {
         int slot = site >>> Probes.DETAIL_BITS;
-        return (IS_FOR_GOOD ? STABLE_PAGES : PAGES)[slot >>> PAGE_BITS][slot & PAGE_SLOTS - 1];
+        if (IS_FOR_GOOD) {
+            return PAGES[slot >>> PAGE_BITS][slot & PAGE_SLOTS - 1];
+        }
+        return Memory.getInt(TABLE + (long) slot * Integer.BYTES);
     }
 
     @ForceInline
@@ -52,13 +59,16 @@ final class HotSites {
         int flags = Tally.flags(tally);
         int nothing = (flags & (Tally.ZERO | Tally.NULL)) == 0 ? 0 : SAW_NOTHING;
         int something = flags == Tally.NULL ? 0 : SAW_SOMETHING;
-        int[] page = PAGES[slot / PAGE_SLOTS];
-        if (page[slot % PAGE_SLOTS] == 0) {
-            page[slot % PAGE_SLOTS] = (int) (tally - Probes.SEGMENT) | nothing | something;
+        if (entry(slot * Probes.STEP) == 0) {
+            set(slot, (int) (tally - Probes.SEGMENT) | nothing | something);
         }
     }
 
-    static void remove(int slot) {
-        PAGES[slot / PAGE_SLOTS][slot % PAGE_SLOTS] = 0;
+    static void set(int slot, int entry) {
+        if (IS_FOR_GOOD) {
+            PAGES[slot / PAGE_SLOTS][slot % PAGE_SLOTS] = entry;
+        } else {
+            Memory.putInt(TABLE + (long) slot * Integer.BYTES, entry);
+        }
     }
 }

@@ -28,6 +28,11 @@ final class Memory {
         }
     }
 
+    /** It is never freed, and holds anything at first. */
+    static long allocate(int bytes) {
+        return IS_MODERN ? NEW.allocateMemory(bytes) : OLD.allocateMemory(bytes);
+    }
+
     static void copy(byte[] bytes, int start, long address, int length) {
         if (IS_MODERN) {
             NEW.copyMemory(bytes, FIRST_BYTE + start, null, address, length);

@@ -26,7 +26,7 @@ final class Observer {
             Recording recording = strand.recording();
             if (recording != null) {
                 token = strand.enter(slot(site));
-                strand.call(token).isSampled = recording.enter(strand.sample, slot(site));
+                recording.enter(strand.sample, slot(site), strand.call(token));
                 strand.send(recording, token);
             }
         } catch (Throwable ignored) {
@@ -56,7 +56,9 @@ final class Observer {
             if (!(Agent.IGNORES_ASSERTIONS && exception instanceof AssertionError)) {
                 value(exception, site + Probes.STEP, token, true);
             }
-            leave(site, token);
+            if (token != 0) {
+                leave(site, token);
+            }
             if (wasDelegatedTo) {
                 raise(
                         exception,

@@ -30,6 +30,12 @@ public final class Probes {
 
     private Probes() {}
 
+    /** Where probes cannot be compiled away, a hot call's values are not worth their cost. */
+    @ForceInline
+    private static boolean watches(int token) {
+        return HotSites.IS_FOR_GOOD || token != 0;
+    }
+
     /** Counts an outcome if the site is hot. */
     @ForceInline
     private static boolean counted(int site, int outcome) {
@@ -42,12 +48,19 @@ public final class Probes {
 
     @ForceInline
     public static int enter(int site) {
-        return counted(site, Observer.CALLED) ? 0 : Observer.enter(site);
+        // A hot call's end is counted at its start, so that leaving it costs nothing.
+        int entry = HotSites.entry(site);
+        if (entry == 0) {
+            return Observer.enter(site);
+        }
+        Tally.add(HotSites.tally(entry), Observer.CALLED);
+        Tally.add(HotSites.tally(entry), Observer.LEFT);
+        return 0;
     }
 
     @ForceInline
     public static void leave(int site, int token) {
-        if (token != 0 || !counted(site, Observer.LEFT)) {
+        if (token != 0) {
             Observer.leave(site, token);
         }
     }
@@ -100,6 +113,9 @@ public final class Probes {
     /** A value that counts towards its site's flags and range, however hot that is. */
     @ForceInline
     public static void assign(long value, int site, int token) {
+        if (!watches(token)) {
+            return;
+        }
         int entry = HotSites.entry(site);
         if (entry == 0) {
             Observer.value(value, site, token, false);
@@ -112,6 +128,9 @@ public final class Probes {
 
     @ForceInline
     public static void assign(double value, int site, int token) {
+        if (!watches(token)) {
+            return;
+        }
         int entry = HotSites.entry(site);
         if (entry == 0) {
             Observer.value(value, site, token, false);
@@ -122,6 +141,9 @@ public final class Probes {
 
     @ForceInline
     public static void assign(Object value, int site, int token) {
+        if (!watches(token)) {
+            return;
+        }
         int entry = HotSites.entry(site);
         if (entry == 0 || (entry & HotSites.SAW_SOMETHING) == 0 && value != null) {
             Observer.value(value, site, token, false);
@@ -135,7 +157,7 @@ public final class Probes {
     public static void pass(long value, int site, int token) {
         if (token != 0) {
             Observer.value(value, site, token, true);
-        } else {
+        } else if (HotSites.IS_FOR_GOOD) {
             assign(value, site, token);
         }
     }
@@ -144,7 +166,7 @@ public final class Probes {
     public static void pass(double value, int site, int token) {
         if (token != 0) {
             Observer.value(value, site, token, true);
-        } else {
+        } else if (HotSites.IS_FOR_GOOD) {
             assign(value, site, token);
         }
     }
@@ -153,7 +175,7 @@ public final class Probes {
     public static void pass(Object value, int site, int token) {
         if (token != 0) {
             Observer.value(value, site, token, true);
-        } else {
+        } else if (HotSites.IS_FOR_GOOD) {
             assign(value, site, token);
         }
     }
@@ -161,21 +183,21 @@ public final class Probes {
     /** A value that is no longer looked at once its site is hot. */
     @ForceInline
     public static void glance(long value, int site, int token) {
-        if (HotSites.entry(site) == 0) {
+        if (watches(token) && HotSites.entry(site) == 0) {
             Observer.value(value, site, token, false);
         }
     }
 
     @ForceInline
     public static void glance(double value, int site, int token) {
-        if (HotSites.entry(site) == 0) {
+        if (watches(token) && HotSites.entry(site) == 0) {
             Observer.value(value, site, token, false);
         }
     }
 
     @ForceInline
     public static void glance(Object value, int site, int token) {
-        if (HotSites.entry(site) == 0) {
+        if (watches(token) && HotSites.entry(site) == 0) {
             Observer.value(value, site, token, false);
         }
     }
@@ -183,35 +205,35 @@ public final class Probes {
     /** The operands of a division or of {@code equals}, whose sites come before this one. */
     @ForceInline
     public static void operands(int left, int right, int site, int token) {
-        if (HotSites.entry(site - STEP) == 0) {
+        if (watches(token) && HotSites.entry(site - STEP) == 0) {
             Observer.operands(left, right, site, token);
         }
     }
 
     @ForceInline
     public static void operands(long left, long right, int site, int token) {
-        if (HotSites.entry(site - STEP) == 0) {
+        if (watches(token) && HotSites.entry(site - STEP) == 0) {
             Observer.operands(left, right, site, token);
         }
     }
 
     @ForceInline
     public static void operands(float left, float right, int site, int token) {
-        if (HotSites.entry(site - STEP) == 0) {
+        if (watches(token) && HotSites.entry(site - STEP) == 0) {
             Observer.operands(left, right, site, token);
         }
     }
 
     @ForceInline
     public static void operands(double left, double right, int site, int token) {
-        if (HotSites.entry(site - STEP) == 0) {
+        if (watches(token) && HotSites.entry(site - STEP) == 0) {
             Observer.operands(left, right, site, token);
         }
     }
 
     @ForceInline
     public static void operands(Object left, Object right, int site, int token) {
-        if (HotSites.entry(site - STEP) == 0) {
+        if (watches(token) && HotSites.entry(site - STEP) == 0) {
             Observer.operands(left, right, site, token);
         }
     }

@@ -18,6 +18,12 @@ final class Recording {
     /** From this many hits on, a site adds nothing to the sample. */
     private static final int HOT = 2048;
 
+    /** A suite has thousands of tests, so each has a whole sample only for this many events. */
+    private static final int EVENTS_OF_A_TEST = 2000;
+
+    private static final int LEAN_BUDGET = 2;
+    private static final int LEAN_HOT = 16;
+
     private static final int TALLY_RECORD = 5;
     private static final AtomicLong EPOCHS = new AtomicLong();
 
@@ -37,6 +43,8 @@ final class Recording {
     /** Differs from run to run, and between recordings. */
     long epoch = EPOCHS.incrementAndGet();
 
+    boolean isTest;
+    long events;
     int frames;
     int threads;
 
@@ -50,14 +58,14 @@ final class Recording {
         this.mayBeHot = mayBeHot && !Agent.IS_EXACT;
     }
 
-    synchronized boolean enter(Sample sample, int slot) {
+    synchronized void enter(Sample sample, int slot, Strand.Call call) {
         long count = count(slot, Observer.CALLED);
-        hasHotCalls |= mayBeHot && count >= HOT;
-        boolean isDue = ++calls <= FIRST_CALLS | isDue(count, VALUE_BUDGET);
-        if (isDue) {
+        hasHotCalls |= mayBeHot && count >= hot();
+        call.isFirst = count == 1;
+        call.isSampled = ++calls <= FIRST_CALLS && !isLean() || isDue(count, VALUE_BUDGET);
+        if (call.isSampled) {
             sample.add(epoch, tallyNumber(slot), Observer.CALLED, count, Sample.NO_VALUE);
         }
-        return isDue;
     }
 
     /** Every call that has a number is seen to end. */
@@ -114,15 +122,26 @@ final class Recording {
     private long count(int slot, int outcome) {
         long tally = segment.tally(tallyNumber(slot));
         long count = Tally.add(tally, outcome);
-        if (count >= HOT && mayBeHot) {
+        if (count >= hot() && mayBeHot) {
             HotSites.add(slot, tally);
         }
         return count;
     }
 
     /** Past the budget, four in each doubling of the count. */
-    private static boolean isDue(long count, int budget) {
+    private boolean isDue(long count, int budget) {
+        if (isLean()) {
+            return count <= LEAN_BUDGET;
+        }
         return count <= budget || count >>> Long.numberOfTrailingZeros(count) < 8 || Agent.IS_EXACT;
+    }
+
+    boolean isLean() {
+        return isTest && events > EVENTS_OF_A_TEST && !Agent.IS_EXACT;
+    }
+
+    private int hot() {
+        return isLean() ? LEAN_HOT : HOT;
     }
 
     private int tallyNumber(int slot) {
@@ -161,7 +180,7 @@ final class Recording {
 
     private void cool() {
         for (int number = 0; number < tallyCount && mayBeHot; number++) {
-            HotSites.remove(slots[number]);
+            HotSites.set(slots[number], 0);
         }
     }
 
@@ -188,7 +207,7 @@ final class Recording {
         }
         tallyCount = frames = threads = 0;
         segment.setTallyCount(0);
-        calls = 0;
+        calls = events = 0;
         hasHotCalls = false;
         epoch = EPOCHS.incrementAndGet();
     }

@@ -29,7 +29,7 @@ final class Rehearsal {
             new Throwable().getStackTrace()
         };
         for (Object value : values) {
-            Values.write(new Bytes(), value);
+            Values.write(new Bytes(), value, false);
         }
     }
 }

@@ -28,19 +28,20 @@ final class Sample {
     }
 
     /** Not under a lock, since finding an object's fields may load classes. */
-    void encodeValues() {
+    void encodeValues(boolean isBrief) {
         encoded.clear();
         for (int i = 0; i < size; i++) {
             Object value = values[i];
             values[i] = null;
             if (value != NO_VALUE) {
-                Values.write(encoded, value);
+                Values.write(encoded, value, isBrief);
             }
             ends[i] = encoded.length;
         }
     }
 
     void send(Recording recording, int frame) {
+        recording.events += size;
         for (int i = 0; i < size; i++) {
             Bytes record = recording.begin(EVENT_RECORD).varint(tallies[i]).tag(outcomes[i]);
             record.varint(counts[i]).varint(frame);

@@ -29,6 +29,9 @@ final class Strand {
         /** Its start is in the sample, so its arguments and result must be too. */
         boolean isSampled;
 
+        /** Of its function, in this run. */
+        boolean isFirst;
+
         /** It is a constructor, within its call of {@code super(…)} or {@code this(…)}. */
         boolean isDelegating;
 
@@ -94,7 +97,7 @@ final class Strand {
         }
         pauses++;
         try {
-            sample.encodeValues();
+            sample.encodeValues(recording.isLean());
             Call call = call(token);
             boolean isNew = call != null && call.epoch != sample.epoch;
             Unit.Function caller = isNew ? callerOf(token, recording) : null;
@@ -115,8 +118,8 @@ final class Strand {
         if (!recording.hasHotCalls) {
             return token > 1 ? Unit.enteredAt(call(token - 1).entrySlot) : null;
         }
-        // A stack trace takes too long to get one for every frame.
-        if (!call(token).isSampled) {
+        // A stack trace takes too long to get one for every call.
+        if (!call(token).isFirst || recording.isLean()) {
             return null;
         }
         boolean isPastCallee = false;

@@ -99,6 +99,7 @@ final class Tests {
         }
         synchronized (test.recording) {
             String kept = name.substring(0, Math.min(name.length(), LONGEST_NAME));
+            test.recording.isTest = true;
             test.recording.begin(BEGIN_RECORD).varint(token).sized(kept);
             test.recording.send();
             test.recording.startAfresh();

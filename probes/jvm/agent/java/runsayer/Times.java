@@ -23,8 +23,19 @@ final class Times {
                     + " java.time.LocalTime java.time.LocalDateTime java.time.OffsetDateTime"
                     + " java.time.ZonedDateTime ";
 
-    private static final String[] CALENDAR_NAMES = {"era", "year", "month", "day", "hour", "minute", "second", "millisecond"};
-    private static final int[] CALENDAR_FIELDS = {Calendar.ERA, Calendar.YEAR, Calendar.MONTH, Calendar.DAY_OF_MONTH, Calendar.HOUR_OF_DAY, Calendar.MINUTE, Calendar.SECOND, Calendar.MILLISECOND};
+    private static final String[] CALENDAR_NAMES = {
+        "era", "year", "month", "day", "hour", "minute", "second", "millisecond"
+    };
+    private static final int[] CALENDAR_FIELDS = {
+        Calendar.ERA,
+        Calendar.YEAR,
+        Calendar.MONTH,
+        Calendar.DAY_OF_MONTH,
+        Calendar.HOUR_OF_DAY,
+        Calendar.MINUTE,
+        Calendar.SECOND,
+        Calendar.MILLISECOND
+    };
 
     /** Loaded only once the program has a calendar. */
     private static final class Calendars {
@@ -56,7 +67,8 @@ final class Times {
     static void writeFields(Bytes out, Object calendar, int most) {
         int[] fields = (int[]) Calendars.FIELDS.of(calendar);
         for (int i = 0; i < Math.min(CALENDAR_FIELDS.length, most); i++) {
-            Values.write(Values.field(out, CALENDAR_NAMES[i]), (long) fields[CALENDAR_FIELDS[i]]);
+            Values.write(
+                    Values.field(out, CALENDAR_NAMES[i]), (long) fields[CALENDAR_FIELDS[i]], true);
         }
     }
 

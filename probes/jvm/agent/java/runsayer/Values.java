@@ -41,6 +41,8 @@ final class Values {
         private static final Depth OUTERMOST =
                 new Depth(512, 8, 16, new Depth(64, 4, 6, INNERMOST));
 
+        private static final Depth BRIEF = new Depth(512, 8, 6, INNERMOST);
+
         final int characters;
         final int items;
         final int fields;
@@ -56,10 +58,11 @@ final class Values {
 
     private Values() {}
 
-    static void write(Bytes out, Object value) {
+    /** A brief value shows the objects within it by their type alone. */
+    static void write(Bytes out, Object value, boolean isBrief) {
         int start = out.length;
         try {
-            write(out, value, Depth.OUTERMOST);
+            write(out, value, isBrief ? Depth.BRIEF : Depth.OUTERMOST);
         } catch (RuntimeException changedByAnotherThread) {
             out.length = start;
             out.tag(UNREADABLE);
@@ -141,8 +144,8 @@ final class Values {
     }
 
     static Bytes field(Bytes out, String name) {
- return out.tag(FIELD).sized(name);
- }
+        return out.tag(FIELD).sized(name);
+    }
 
     private static void object(Bytes out, Object value, Form form, Depth depth) {
         out.tag(OBJECT).sized(form.name);
@@ -152,12 +155,9 @@ final class Values {
             } else if (value instanceof Class) {
                 write(field(out, "name"), ((Class<?>) value).getName(), depth.inner);
             } else if (value instanceof Calendar) {
- Times.writeFields(out, value, depth.fields);
+                Times.writeFields(out, value, depth.fields);
             } else if (value instanceof Optional) {
-                write(
-                        field(out, "value"),
-                        ((Optional<?>) value).orElse(null),
-                        depth.inner);
+                write(field(out, "value"), ((Optional<?>) value).orElse(null), depth.inner);
             }
             List<Field> fields = form.fields(value.getClass());
             for (int i = 0; i < Math.min(fields.size(), depth.fields); i++) {

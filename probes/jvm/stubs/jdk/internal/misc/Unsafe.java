@@ -30,5 +30,7 @@ public final class Unsafe {
 
     public native void copyMemory(Object from, long start, Object to, long address, long length);
 
+    public native long allocateMemory(long bytes);
+
     public native void storeFence();
 }
