@@ -60,7 +60,7 @@ pub fn record_command(
         delivery.deliver(run_of_test(test, exit));
     }
     let [stdout, stderr] = session.outputs(streams);
-    let last_words = if stderr.length > 0 { stderr.clone() } else { stdout.clone() };
+    let said = [stderr.clone(), stdout.clone()];
     if attempts.is_empty() {
         let run = Run {
             name: "main".to_owned(),
@@ -74,7 +74,7 @@ pub fn record_command(
         hide_paths(&mut finished.run.trace, &invocation.paths);
         delivery.deliver(finished);
     }
-    let delivered = delivery.finish(Some(&last_words).filter(|_| exit != Exit::Code(0)));
+    let delivered = delivery.finish(if exit == Exit::Code(0) { &[] } else { &said });
     if stop.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { delivered }
 }
 

@@ -54,7 +54,7 @@ pub fn record_cases(
         }
         Ok(())
     })?;
-    if stop.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { delivery.finish(None) }
+    if stop.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { delivery.finish(&[]) }
 }
 
 fn work(

@@ -10,6 +10,7 @@ use crate::session::Session;
 
 /// After this many runs in which no source was even loaded, the rest would fare no better.
 const MOST_RUNS_WITHOUT_SOURCE: usize = 100;
+const MOST_LAST_LINES: usize = 5;
 const MOST_HELD_BYTES: usize = 64 << 20;
 
 /// A run as it comes from the supervisor.
@@ -88,26 +89,38 @@ impl<'a> Delivery<'a> {
     }
 
     /// `output` is the whole command's, for when its runs are tests.
-    pub fn finish(self, output: Option<&Output>) -> Result<()> {
+    pub fn finish(self, outputs: &[Output]) -> Result<()> {
         let news = self.session.catalogue.take_news().into_iter();
         let is_wanted = |it: &Recorded| self.held.is_none() || matches!(it, Recorded::Warning(_));
         news.filter(is_wanted).for_each(&mut *self.sink);
         let unmatched = self.session.selection.warnings();
         unmatched.into_iter().map(Recorded::Warning).for_each(&mut *self.sink);
         let Some(run) = self.held.as_ref().and_then(|held| held.first()) else { return Ok(()) };
-        let has_failed = matches!(run.behaviour.exit, Exit::Code(1..)) && run.stderr.length > 0;
+        let has_failed = matches!(run.behaviour.exit, Exit::Code(1..))
+            && (run.stderr.length > 0 || run.behaviour.stdout.text().contains("[ERROR]"));
         let mut cause = (self.session.selection.why_nothing_was_traced()).unwrap_or_else(|| {
             self.session.probes.why_nothing_was_traced(&self.session.catalogue, has_failed)
         });
-        let said = [&run.stderr].into_iter().chain(output).find(|it| it.length > 0);
-        if let Some(said) = said.map(Output::text) {
-            let lines: Vec<_> = said.trim_end().lines().collect();
-            cause += "\nthe program's last words were:";
-            for line in &lines[lines.len().saturating_sub(5)..] {
-                cause += "\n  ";
-                cause.extend(line.chars().take(200));
-            }
+        let mut said = [&run.stderr].into_iter().chain(outputs).map(last_words);
+        if let Some(lines) = said.find(|lines| !lines.is_empty()) {
+            cause += &format!("\nthe program's last words were:\n  {}", lines.join("\n  "));
         }
         Err(Error::NothingTraced { cause })
     }
+}
+
+/// The lines that say what went wrong: a build tool's first errors, or else the end, less the
+/// frames of a stack trace.
+fn last_words(output: &Output) -> Vec<String> {
+    let text = output.text();
+    let text = console::strip_ansi_codes(&text);
+    let is_worth_it = |line: &&str| !line.trim().is_empty() && !line.starts_with('\t');
+    let lines: Vec<_> = text.lines().filter(is_worth_it).collect();
+    let first_error = lines.iter().position(|line| line.starts_with("[ERROR]"));
+    let start = first_error.unwrap_or(lines.len().saturating_sub(MOST_LAST_LINES));
+    lines[start..]
+        .iter()
+        .take(MOST_LAST_LINES)
+        .map(|line| line.chars().take(200).collect())
+        .collect()
 }

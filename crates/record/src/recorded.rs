@@ -45,6 +45,8 @@ pub enum Warning {
         "{function} would be too large for the JVM with all of its probes, so {lost}; split it"
     )]
     FunctionTooLarge { function: String, lost: &'static str },
+    #[error("{path} is newer than its class, so lines may be shown wrongly; build again")]
+    StaleClasses { path: String },
     #[error("the trace of {run} is kept only in part: {cause}")]
     TraceDamaged { run: String, cause: String },
     #[error(
@@ -62,6 +64,7 @@ impl Warning {
             Self::NotForking { .. } => "not-forking",
             Self::FileNotTraced { .. } => "file-not-traced",
             Self::FunctionTooLarge { .. } => "function-too-large",
+            Self::StaleClasses { .. } => "stale-classes",
             Self::TraceDamaged { .. } => "trace-damaged",
             Self::PatternUnmatched { .. } => "pattern-unmatched",
         }

@@ -4,8 +4,8 @@ import java.util.List;
 public class Modern {
     sealed interface Shape {}
 
-    record Square(int side) implements Shape {
-        Square { //? function: (2) = Modern$Square{side=2}
+    record Square(int side) implements Shape { //? function <init>: (2) = Modern$Square{side=2}
+        Square {
             if (side < 0) {
                 throw new IllegalArgumentException();
             }

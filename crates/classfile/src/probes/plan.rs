@@ -53,8 +53,9 @@ impl<'s> Table<'s> {
         // The first line itself may hold a call of the same name, so it counts only if it opens a body.
         let opens = |&line: &u32| line < first_line || self.source_line(line).contains('{');
         let lines = (first_line.saturating_sub(MOST_LINES_TO_A_DECLARATION)..=first_line).rev();
+        let code_on = |line| self.source_line(line).split("//").next().unwrap_or_default().trim();
         let mut within =
-            lines.take_while(|&line| line == first_line || !self.source_line(line).ends_with('}'));
+            lines.take_while(|&line| line == first_line || !code_on(line).ends_with('}'));
         within.find(|line| declares(line) && opens(line)).unwrap_or(first_line)
     }
 

@@ -40,7 +40,8 @@ struct State {
     answers: FxHashMap<Digest, Arc<Answer>>,
     next_slot: usize,
     has_seen_a_jvm: bool,
-    /// Some package that was loaded, to show the user what could have been named.
+    has_warned_of_age: bool,
+    /// A folder that classes were loaded from, to show the user what could have been named.
     example: Option<PathBuf>,
 }
 
@@ -66,6 +67,7 @@ impl Classes {
                 answers,
                 next_slot: 0,
                 has_seen_a_jvm: false,
+                has_warned_of_age: false,
                 example: None,
             }),
         }
@@ -90,10 +92,8 @@ impl Classes {
             self.catalogue.load(&file, || Place::Outside);
         }
         let mut state = self.state();
-        if location.exists()
-            && state.example.as_ref().is_none_or(|it| it.is_file() && location.is_dir())
-        {
-            state.example = Some(location.to_owned());
+        if location.is_dir() {
+            state.example.get_or_insert_with(|| location.to_owned());
         }
         state.origins.may_trace(location, package)
             || self.splits_tests && has_junit_notifier(package)
@@ -134,6 +134,14 @@ impl Classes {
         let Some(origin) = state.origins.of(location, &class, &self.catalogue.sources) else {
             return Ok(Answer::default());
         };
+        if let Some(file) = &origin.file {
+            self.catalogue.load(file, || Place::Outside);
+            let built = [location.join(format!("{}.class", class.name())), location.to_owned()];
+            if !state.has_warned_of_age && is_newer(file, &built) {
+                state.has_warned_of_age = true;
+                self.catalogue.warn(Warning::StaleClasses { path: origin.path.clone() });
+            }
+        }
         let package = class.name().rfind('/').map_or("", |slash| &class.name()[..=slash]);
         let qualifier = package.replace('/', ".");
         let (id, probed) = self.instrument(&class, bytes, &origin, &qualifier).map_err(failure)?;
@@ -154,7 +162,7 @@ impl Classes {
             class: probed.placed_at(first_slot),
             sites: describe(id, first_slot, &probed),
         };
-        let (Origin { path, source }, Instrumented { functions, sites, .. }) = (origin, probed);
+        let (Origin { path, source, .. }, Instrumented { functions, sites, .. }) = (origin, probed);
         self.catalogue.add_unit(Unit { id, path, qualifier, source, functions, sites });
         Ok(answer)
     }
@@ -198,21 +206,30 @@ impl Classes {
 
     pub fn why_nothing_was_traced(&self, has_failed: bool) -> Option<String> {
         let (state, sources) = (self.state(), &self.catalogue.sources);
-        let is_loaded = self.catalogue.has_traced_a_file();
-        state.has_seen_a_jvm.then(|| match &state.example {
-            _ if has_failed && (is_loaded || state.example.is_none()) => {
-                "the program ended with an error before any code in --source ran; correct the command".to_owned()
-            }
-            _ if is_loaded => "classes in --source were loaded, but none of their methods ran; check \
-                that the program gets that far, or add --imports to record static initialisers".to_owned(),
-            Some(example) => format!(
-                "no class of --source {sources} was loaded, tests aside; name the source files of the \
-                 code that runs, or where its classes are, such as {}",
-                example.display()
-            ),
-            None => format!("the JVM loaded no class of its own from --source {sources} or elsewhere; correct the command"),
-        })
+        let cause = if has_failed {
+            "the program ended with an error, and no code in --source ran; correct the command, or \
+             else --source"
+                .to_owned()
+        } else if self.catalogue.has_traced_a_file() {
+            "classes in --source were loaded, but none of their methods ran; check that the program \
+             gets that far, or add --imports to record static initialisers"
+                .to_owned()
+        } else {
+            let example = state.example.as_ref().map(|it| format!(", such as {}", it.display()));
+            format!(
+                "no class of --source {sources} was loaded, tests aside; check that the command runs \
+                 that code, or name where its classes are{}",
+                example.unwrap_or_default()
+            )
+        };
+        state.has_seen_a_jvm.then_some(cause)
     }
+}
+
+/// Than the first of `built` that exists.
+fn is_newer(source: &Path, built: &[PathBuf]) -> bool {
+    let time = |path: &Path| fs::metadata(path).and_then(|it| it.modified()).ok();
+    built.iter().find_map(|path| time(path)).is_some_and(|built| time(source) > Some(built))
 }
 
 fn lost(detail: Detail) -> &'static str {

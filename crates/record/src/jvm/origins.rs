@@ -34,6 +34,8 @@ pub struct Origins {
 pub struct Origin {
     /// The source file's path, as the user sees it.
     pub path: String,
+    /// Where that is, if it is among the sources.
+    pub file: Option<PathBuf>,
     /// Empty if it was not found.
     pub source: String,
 }
@@ -86,8 +88,11 @@ impl Origins {
         if let Some(file) = self.named.find(package, &name, location) {
             let Place::Traced { name: path, .. } = sources.locate(file) else { return None };
             let is_named = sources.roots().iter().any(|root| root == file);
-            return (is_named || !is_test())
-                .then(|| Origin { path, source: text(fs::read(file).ok()) });
+            return (is_named || !is_test()).then(|| Origin {
+                path,
+                file: Some(file.into()),
+                source: text(fs::read(file).ok()),
+            });
         }
         let roots = self.compiled_roots.iter().filter(|root| class_file.starts_with(root));
         let root = roots.max_by_key(|root| root.as_os_str().len())?;
@@ -97,7 +102,11 @@ impl Origins {
             return None;
         }
         let path = Path::new(package).join(&name).to_string_lossy().into_owned();
-        Some(Origin { source: text(self.search(location, package, &name, &path)), path })
+        Some(Origin {
+            source: text(self.search(location, package, &name, &path)),
+            path,
+            file: None,
+        })
     }
 
     fn search(

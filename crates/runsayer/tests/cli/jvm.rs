@@ -8,12 +8,14 @@ use crate::support::Project;
 fn an_overflow_is_learned_explained_at_its_source_line_and_judged() {
     let project = Project::jvm("wrong_total");
     project.javac("Till.java");
+    let mut labels = "run,verdict\n".to_owned();
     for qty in [2, 50, 101, 5000, 700_000, 8_000_000, 9_000_000, 20_000_000, 999_999_999] {
         project.write(&format!("cases/{qty}"), qty.to_string());
+        labels += &format!("{qty},{}\n", if qty > i32::MAX / 250 { "fail" } else { "pass" });
     }
+    project.write("labels.csv", labels);
     project.ok("record --keep-alive --inputs cases -- java -cp classes Till");
-    project.ok("label pass 2 50 101 5000 700000 8000000");
-    project.ok("label fail 9000000 20000000 999999999");
+    project.ok("label --from labels.csv");
     project.ok("learn --learner tree");
     project
         .ok("explain")

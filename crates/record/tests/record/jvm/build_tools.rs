@@ -17,6 +17,9 @@ fn maven_is_recorded_in_two_forks_despite_a_literal_arg_line() {
     let recording =
         project.record(&format!("mvn -B -q test {provider} -Dtest=ParallelTest")).clean();
     assert_parallel_tests_are_apart(&recording);
+
+    project.write("src/main/java/shop/Broken.java", "class Broken {");
+    project.record("mvn -B test").assert_traced_nothing_because("Broken.java:[1,");
 }
 
 #[test]

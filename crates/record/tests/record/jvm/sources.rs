@@ -101,3 +101,19 @@ fn a_source_that_matches_nothing_that_ran_is_an_error_that_names_the_cause() {
     record(&mut project, "empty", "classes").assert_traced_nothing_because("holds no JVM code");
     record(&mut project, "src", "nowhere").assert_traced_nothing_because("ended with an error");
 }
+
+#[test]
+fn a_source_that_was_edited_after_the_build_gives_a_warning() {
+    let mut project = project("-g");
+    project.write("src/shop/Cart.java", format!("\n{}", project.read("src/shop/Cart.java")));
+    assert!(
+        record(&mut project, "src", "classes").warning().starts_with("stale-classes: shop/Cart")
+    );
+}
+
+#[test]
+fn a_program_that_cannot_start_is_quoted_by_its_exception_and_not_by_its_frames() {
+    let mut project = project("-g");
+    fs::remove_file(project.path("classes/shop/Cart.class")).unwrap();
+    record(&mut project, "src", "classes").assert_traced_nothing_because("NoClassDefFoundError");
+}
