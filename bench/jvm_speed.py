@@ -24,16 +24,19 @@ from support.recording_cost import measure_recording
 SOURCE = BENCH / "workloads/Loops.java"
 # About two seconds each in a plain run, so that the JVM's start counts for little.
 ROUNDS = {"matrix": 1000, "sieve": 2000, "mandelbrot": 2000, "collatz": 2000, "calls": 2000}
-TOOLS = {"jacoco": "JaCoCo", "recorded": "runsayer", "exact": "runsayer `--exact`"}
+TOOLS = {"jacoco": "JaCoCo", "cold": "runsayer, cold", "warm": "runsayer, warm", "exact": "runsayer `--exact`"}
 
 
 def start(program: JavaProgram, rounds: int, *agent: str) -> Usage:
     return measure(program.command(rounds, [program.java, *agent]), program.env())
 
 
-def record(tool: Path, program: JavaProgram, rounds: int, *options: str) -> Usage:
-    """Return what a first recording cost, with the program's own exit status and stdout."""
+def record(tool: Path, program: JavaProgram, rounds: int, is_warm: bool, *options: str) -> Usage:
+    """Return what a recording cost, with the program's own exit status and stdout."""
     with tempfile.TemporaryDirectory() as scratch:
+        if is_warm:
+            first = Store(tool, Path(scratch, "first"))
+            measure_recording(first, program.recording(1, *options), program.env())
         store = Store(tool, Path(scratch, "store"))
         usage = measure_recording(store, program.recording(rounds, *options), program.env())
         run = store.ask("show", "main")
@@ -82,8 +85,9 @@ def main() -> None:
             jobs: dict[str, Callable[[], Usage]] = {
                 "plain": partial(start, program, rounds),
                 "jacoco": partial(start, program, rounds, jacoco),
-                "recorded": partial(record, args.runsayer, program, rounds),
-                "exact": partial(record, args.runsayer, program, rounds, "--exact"),
+                "cold": partial(record, args.runsayer, program, rounds, False),
+                "warm": partial(record, args.runsayer, program, rounds, True),
+                "exact": partial(record, args.runsayer, program, rounds, True, "--exact"),
             }
             chosen = {name: jobs[name] for name in ("plain", *args.tools)}
             rows.append(compare(loop, chosen, args.repeats))
@@ -92,7 +96,7 @@ def main() -> None:
         ["Loop", "Plain", *TOOLS.values()],
         rows,
         f"Elapsed / CPU time of all processes against a plain run; medians of {args.repeats}. "
-        "Each start is included, and runsayer's cache is cold, so it compiles its agent too.",
+        "Each start is included, and with a cold cache so is compiling runsayer's agent.",
     )
 
 

@@ -12,6 +12,7 @@ use runsayer_trace::{Digest, Unit, UnitId};
 use rustc_hash::FxHashMap;
 
 use super::class_service::sized;
+use super::diagnosis;
 use super::origins::{Origin, Origins};
 use crate::cache;
 use crate::catalogue::Catalogue;
@@ -205,24 +206,11 @@ impl Classes {
     }
 
     pub fn why_nothing_was_traced(&self, has_failed: bool) -> Option<String> {
-        let (state, sources) = (self.state(), &self.catalogue.sources);
-        let cause = if has_failed {
-            "the program ended with an error, and no code in --source ran; correct the command, or \
-             else --source"
-                .to_owned()
-        } else if self.catalogue.has_traced_a_file() {
-            "classes in --source were loaded, but none of their methods ran; check that the program \
-             gets that far, or add --imports to record static initialisers"
-                .to_owned()
-        } else {
-            let example = state.example.as_ref().map(|it| format!(", such as {}", it.display()));
-            format!(
-                "no class of --source {sources} was loaded, tests aside; check that the command runs \
-                 that code, or name where its classes are{}",
-                example.unwrap_or_default()
-            )
-        };
-        state.has_seen_a_jvm.then_some(cause)
+        let state = self.state();
+        let example = state.example.as_deref();
+        state
+            .has_seen_a_jvm
+            .then(|| diagnosis::why_nothing_was_traced(&self.catalogue, example, has_failed))
     }
 }
 

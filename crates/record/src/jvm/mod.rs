@@ -4,6 +4,7 @@ mod agent;
 mod archive;
 mod class_service;
 mod classes;
+mod diagnosis;
 mod kept_alive;
 mod launch;
 mod origins;
@@ -47,7 +48,11 @@ impl Probe {
     pub fn start(brief: &Brief, words: &mut Vec<OsString>) -> Result<Option<Self>> {
         let is_jvm_command = launch::starts_a_jvm(words);
         let Some(origins) = Origins::find(&brief.catalogue.sources, &brief.setup.folder) else {
-            return if is_jvm_command { Err(no_jvm_code(brief)) } else { Ok(None) };
+            return if is_jvm_command {
+                Err(diagnosis::no_jvm_code(&brief.catalogue.sources))
+            } else {
+                Ok(None)
+            };
         };
         let files = agent::unpack()?;
         let classes = Arc::new(Classes::new(brief, origins, files.join("classes")));
@@ -93,12 +98,4 @@ impl Probe {
 
 fn users_options() -> Option<String> {
     env::var(OPTIONS_VARIABLE).ok().filter(|options| !options.is_empty())
-}
-
-fn no_jvm_code(brief: &Brief) -> Error {
-    let cause = format!(
-        "--source {} holds no JVM code; name a folder of source files or of classes, or a jar",
-        brief.catalogue.sources
-    );
-    Error::NothingTraced { cause }
 }

@@ -136,7 +136,9 @@ impl<'e> Tests<'e> {
         let similar =
             || self.ends.get(&name).or_else(|| ends(&name).find_map(|it| self.whole.get(it)));
         let bare = || self.whole.get(&dotted(&case.name));
-        self.whole.get(&name).or_else(similar).or_else(bare).cloned().unwrap_or_default()
+        let untyped = || self.whole.get(&without_parameter_types(&name)?);
+        let found = self.whole.get(&name).or_else(untyped).or_else(similar).or_else(bare);
+        found.cloned().unwrap_or_default()
     }
 }
 
@@ -145,6 +147,12 @@ fn dotted(run: &str) -> String {
     let (test, parameters) = run.split_at(run.find('[').unwrap_or(run.len()));
     let test = test.replacen(".py::", ".", 1).replace("::", ".").replace(['/', '#'], ".");
     test + parameters
+}
+
+/// JUnit 5's `doubles[1]` is `doubles(int)[1]` in a report.
+fn without_parameter_types(name: &str) -> Option<String> {
+    let (method, rest) = name.split_once('(')?;
+    Some(format!("{method}{}", rest.split_once(')')?.1))
 }
 
 /// The name less its first parts, longest first, down to a class or module with its test.

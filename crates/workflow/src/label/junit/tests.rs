@@ -57,6 +57,7 @@ fn test_cases_find_their_runs_in_every_spelling() {
     assert_eq!(find("test_b.TestX", "test_y"), runs[1..2]);
     assert_eq!(find("repo.tests.test_b.TestX", "test_y"), runs[1..2]);
     assert_eq!(find("com.shop.CartTest", "adds"), runs[2..3]);
+    assert_eq!(find("com.shop.CartTest", "adds(int, String[])"), runs[2..3]);
     assert_eq!(find("test_c", "test_z"), runs[3..5]);
     assert_eq!(find("corpus", "cases/7.json"), runs[5..]);
     assert!(find("tests.test_other.TestX", "test_y").is_empty());
