@@ -24,7 +24,12 @@ from support.recording_cost import measure_recording
 SOURCE = BENCH / "workloads/Loops.java"
 # About two seconds each in a plain run, so that the JVM's start counts for little.
 ROUNDS = {"matrix": 1000, "sieve": 2000, "mandelbrot": 2000, "collatz": 2000, "calls": 2000}
-TOOLS = {"jacoco": "JaCoCo", "cold": "runsayer, cold", "warm": "runsayer, warm", "exact": "runsayer `--exact`"}
+TOOLS = {
+    "jacoco": "JaCoCo",
+    "cold": "runsayer, cold",
+    "warm": "runsayer, warm",
+    "exact": "runsayer `--exact`",
+}
 
 
 def start(program: JavaProgram, rounds: int, *agent: str) -> Usage:
