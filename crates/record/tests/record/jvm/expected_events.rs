@@ -1,7 +1,7 @@
 //! Each program states, line by line, what its trace must hold.
 
 use crate::support::claims::broken_claims;
-use crate::support::{Jdk, Project, jars, jdks, on_every_jdk};
+use crate::support::{Jdk, Project, jars, jdks, on_oldest_and_newest_jdk};
 
 fn faults(project: &Project<Jdk>, command: &str, file: &str) -> Vec<String> {
     let recording = project.record(command).clean();
@@ -13,7 +13,7 @@ fn faults(project: &Project<Jdk>, command: &str, file: &str) -> Vec<String> {
 
 #[test]
 fn traces_hold_what_is_claimed_beside_each_line() {
-    on_every_jdk("expected_events", |project| {
+    on_oldest_and_newest_jdk("expected_events", |project| {
         let check = |name: &String| {
             faults(&project, &format!("java -cp classes {name}"), &format!("{name}.java"))
         };

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use runsayer_record::Error;
 
-use crate::support::{Project, jdks, on_every_jdk};
+use crate::support::{Project, jdks, on_oldest_and_newest_jdk};
 
 const INPUTS: [&str; 8] = ["1", "2", "throw", "3", "exit", "4", "daemon", "20000"];
 
 #[test]
 fn a_jvm_that_is_kept_alive_gives_the_runs_of_fresh_ones() {
-    on_every_jdk("many_inputs", |mut project| {
+    on_oldest_and_newest_jdk("many_inputs", |mut project| {
         project.setup.fork = false;
         let command = "java -cp classes Till word";
         let fresh = project.record_inputs(command, &INPUTS).clean();

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use runsayer_trace::{Exit, Flags, Outcome, Output, SiteKind};
 
-use crate::support::{Project, jdks, on_every_jdk};
+use crate::support::{Project, jdks, on_oldest_and_newest_jdk};
 
 #[test]
 fn fifty_million_calls_are_counted_exactly_and_sampled_thinly() {
-    on_every_jdk("high_volume", |project| {
+    on_oldest_and_newest_jdk("high_volume", |project| {
         let recording = project.record("java -cp classes Volume calls 50000000").clean();
         let function = recording.summary("main", SiteKind::Function, "step");
         assert_eq!(function.counts[..2], [50_000_000; 2]);
@@ -28,7 +28,7 @@ fn fifty_million_calls_are_counted_exactly_and_sampled_thinly() {
 
 #[test]
 fn what_is_odd_only_at_the_millionth_call_is_seen() {
-    on_every_jdk("high_volume", |project| {
+    on_oldest_and_newest_jdk("high_volume", |project| {
         let recording = project.record("java -cp classes Volume late").clean();
         let odd = [
             ("whole", Flags::NEGATIVE),

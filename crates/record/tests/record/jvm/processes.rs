@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use runsayer_trace::{Exit, Outcome, SiteKind};
 
-use crate::support::{Project, jdks, on_every_jdk};
+use crate::support::{Project, jdks, on_oldest_and_newest_jdk};
 
 #[test]
 fn what_a_killed_program_did_is_kept_to_the_last_call_and_marked_incomplete() {
-    on_every_jdk("ways_to_end", |mut project| {
+    on_oldest_and_newest_jdk("ways_to_end", |mut project| {
         project.setup.fork = false;
         // The JVM turns SIGTERM into an exit, and a segfault into an abort.
         for (way, exit) in

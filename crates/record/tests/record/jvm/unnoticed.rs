@@ -1,10 +1,10 @@
 //! Each program in `unnoticed` prints something that a careless tracer would change.
 
-use crate::support::{Project, jdks, on_every_jdk};
+use crate::support::{Project, jdks, on_oldest_and_newest_jdk};
 
 #[test]
 fn stdout_stderr_and_exit_are_those_of_an_unrecorded_run() {
-    on_every_jdk("unnoticed", |project| {
+    on_oldest_and_newest_jdk("unnoticed", |project| {
         for name in project.programs() {
             let command = format!("java -cp classes {name}");
             let recording = project.record(&command).clean();

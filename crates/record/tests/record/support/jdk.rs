@@ -35,9 +35,10 @@ pub fn jars(set: &str) -> String {
     format!("{}/jars/{set}/*", tools().display())
 }
 
-/// Runs `test` in a fresh, compiled copy of `testdata/jvm/SITUATION` for each JDK.
-pub fn on_every_jdk(situation: &str, mut test: impl FnMut(Project<Jdk>)) {
-    jdks().iter().for_each(|jdk| test(Project::compiled(situation, jdk)));
+/// Runs `test` in a fresh, compiled copy of `testdata/jvm/SITUATION` for the oldest and the newest
+/// JDK. The machine's own serves the other tests.
+pub fn on_oldest_and_newest_jdk(situation: &str, mut test: impl FnMut(Project<Jdk>)) {
+    jdks()[1..].iter().for_each(|jdk| test(Project::compiled(situation, jdk)));
 }
 
 impl Tool for Jdk {

@@ -7,7 +7,7 @@ mod python;
 mod recording;
 mod value_text;
 
-pub use jdk::{Jdk, jars, jdks, on_every_jdk};
+pub use jdk::{Jdk, jars, jdks, on_oldest_and_newest_jdk};
 pub use project::{Project, case};
 pub use python::{Python, on_every_python, pythons};
 pub use recording::Recording;
