@@ -36,6 +36,13 @@ pub(crate) struct Step<'r> {
     pub value: Option<&'r Value>,
 }
 
+impl Step<'_> {
+    /// Of the steps of one call, which start with the call itself.
+    pub fn arguments(call: &[Self]) -> impl Iterator<Item = &Self> {
+        call.iter().skip(1).take_while(|it| it.place.kind() == SiteKind::Argument)
+    }
+}
+
 impl<'r> Context<'r> {
     pub(super) fn new(run: &'r Run, code: &'r Code, documents: &'r [Document<'r>; 2]) -> Self {
         Self {

@@ -103,7 +103,7 @@ fn first_difference<'r>(parts: &mut Parts<'r>, part: PartId, a: &'r Value, b: &'
 
 /// What a call did to its first argument of the same sort as its result.
 fn result<'r>(parts: &mut Parts<'r>, frame: &[Event<'r>], step: &Event<'r>, value: &Value) {
-    let arguments = frame.iter().skip(1).take_while(|it| it.place.kind() == SiteKind::Argument);
+    let arguments = Event::arguments(frame);
     let change = arguments.filter_map(|argument| difference(value, argument.value?)).next();
     if let Some((change, place)) = change.zip(step.place.holder()) {
         let part = parts.at(place);

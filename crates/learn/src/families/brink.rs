@@ -18,7 +18,7 @@ fn observe(context: &Context, sink: &mut Sink) {
         if result.and_then(size).is_none_or(f64::is_finite) {
             continue;
         }
-        for argument in call.iter().skip(1).take_while(|it| it.place.kind() == SiteKind::Argument) {
+        for argument in Step::arguments(call) {
             if let Some(size) = size(argument).filter(|size| size.is_finite()) {
                 let known = least.entry(argument.place.key()).or_insert((argument.place, size));
                 known.1 = size.min(known.1);

@@ -23,8 +23,7 @@ fn observe(context: &Context, sink: &mut Sink) {
 
 /// The first argument that could name something.
 fn key<'s, 'r>(call: &'s [Step<'r>]) -> Option<&'s Step<'r>> {
-    let arguments = call.iter().skip(1).take_while(|it| it.place.kind() == SiteKind::Argument);
-    arguments.into_iter().find(|it| matches!(it.value, Some(Value::Text { .. } | Value::Int(_))))
+    Step::arguments(call).find(|it| matches!(it.value, Some(Value::Text { .. } | Value::Int(_))))
 }
 
 fn follow<'s, 'r: 's>(
