@@ -1,23 +1,33 @@
-//! Compiles the native Python probe, which is embedded. Stable cargo cannot depend on a `cdylib`.
+//! Compiles the probes that are libraries, which are embedded. Stable cargo cannot depend on a `cdylib`.
 
 use std::env;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Child, Command};
 
 fn main() {
-    let variable = |name| env::var_os(name).unwrap_or_else(|| panic!("cargo sets {name}"));
-    let source = "../../probes/python/native/src";
-    println!("cargo::rerun-if-changed={source}");
-    println!("cargo::rerun-if-changed=../trace/src/wire/format.rs");
+    for shared in ["../../probes/shared", "../trace/src/wire/format.rs", "../llvm/src/abi.rs"] {
+        println!("cargo::rerun-if-changed={shared}");
+    }
+    let compilers = [
+        compile("../../probes/python/native/src", "native", &[]),
+        // It must call its own `memcpy`, and not a sanitizer's.
+        compile("../../probes/native/src", "runtime", &["-Clink-arg=-Wl,-Bsymbolic"]),
+    ];
+    for mut rustc in compilers {
+        assert!(rustc.wait().is_ok_and(|status| status.success()), "a probe did not compile");
+    }
+}
 
+fn compile(source: &str, name: &str, options: &[&str]) -> Child {
+    let variable = |name| env::var_os(name).unwrap_or_else(|| panic!("cargo sets {name}"));
+    println!("cargo::rerun-if-changed={source}");
     let mut rustc = Command::new(variable("RUSTC"));
-    rustc.args(["--edition=2024", "--crate-type=cdylib", "--crate-name=native"]);
+    rustc.args(["--edition=2024", "--crate-type=cdylib", "--crate-name", name]).args(options);
     rustc.args(["-Copt-level=3", "-Cpanic=abort", "-Clto", "-Ccodegen-units=1"]);
     rustc.arg("-Cstrip=debuginfo").arg("--target").arg(variable("TARGET"));
     if let Ok(linker) = env::var("RUSTC_LINKER") {
         rustc.arg(format!("-Clinker={linker}"));
     }
-    rustc.arg("-o").arg(Path::new(&variable("OUT_DIR")).join("native.so"));
-    let status = rustc.arg(Path::new(source).join("lib.rs")).status().expect("rustc starts");
-    assert!(status.success(), "the Python probe did not compile");
+    rustc.arg("-o").arg(Path::new(&variable("OUT_DIR")).join(format!("{name}.so")));
+    rustc.arg(Path::new(source).join("lib.rs")).spawn().expect("rustc starts")
 }

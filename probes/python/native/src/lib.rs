@@ -13,6 +13,7 @@ mod object;
 mod observe;
 mod read;
 mod read_library;
+#[path = "../../../shared/segment.rs"]
 mod segment;
 mod site;
 mod state;

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from types import CodeType
 
 # Taken out of the environment, so that only the first interpreter serves.
-CONTROL = os.environ.pop("RUNSAYER_FORK", None)
+CONTROL = os.environ.pop("RUNSAYER_FORK", None) or None
 
 
 class ImportWatch:

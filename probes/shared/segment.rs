@@ -73,8 +73,8 @@ impl Segment {
         Some(first)
     }
 
-    pub fn number_of(&self, tally: &Tally) -> usize {
-        (ptr::from_ref(tally).addr() - self.first_tally().addr().get()) / size_of::<Tally>()
+    pub fn number_at(&self, tally: usize) -> usize {
+        (tally - self.first_tally().addr().get()) / size_of::<Tally>()
     }
 
     pub fn tally_count(&self) -> usize {

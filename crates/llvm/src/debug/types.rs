@@ -1,0 +1,162 @@
+//! What a node says of a type.
+
+use super::{LONGEST_CHAIN, Node};
+
+const QUALIFIERS: [&str; 5] = [
+    "DW_TAG_typedef",
+    "DW_TAG_const_type",
+    "DW_TAG_volatile_type",
+    "DW_TAG_restrict_type",
+    "DW_TAG_atomic_type",
+];
+const ADDRESSES: [&str; 3] = ["uintptr_t", "intptr_t", "pthread_t"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    Bool,
+    Signed,
+    Unsigned,
+    Float,
+    Char,
+    Enum,
+    Pointer,
+    Array,
+    Struct,
+    Union,
+    Other,
+}
+
+#[derive(Clone, Copy)]
+pub struct Member<'d> {
+    /// Empty for a base class, and for a struct or union whose members count as its parent's.
+    pub name: &'d str,
+    pub kind: Node<'d>,
+    /// In bits.
+    pub offset: u64,
+    /// Of a bit-field; otherwise 0.
+    pub bits: u64,
+    /// For a variant.
+    pub tag: Option<u64>,
+}
+
+impl<'d> Node<'d> {
+    fn aliases(self) -> impl Iterator<Item = Self> {
+        let next = |node: &Self| node.link("baseType").filter(|_| node.is_alias());
+        std::iter::successors(Some(self), next).take(LONGEST_CHAIN)
+    }
+
+    fn is_alias(self) -> bool {
+        QUALIFIERS.contains(&self.tag())
+    }
+
+    pub fn tag(self) -> &'d str {
+        self.raw("tag").unwrap_or_default()
+    }
+
+    /// The type behind its typedefs and qualifiers; None for `void`.
+    pub fn plain(self) -> Option<Self> {
+        self.aliases().last().filter(|node| !node.is_alias())
+    }
+
+    /// Whether it is an integer that is meant to hold an address.
+    pub fn is_address(self) -> bool {
+        self.aliases().any(|node| node.raw("name").is_some_and(|name| ADDRESSES.contains(&name)))
+    }
+
+    /// The name nearest to the type itself, which for a nameless struct is a typedef's.
+    pub fn type_name(self) -> String {
+        let named = self.aliases().filter(|node| node.raw("name").is_some()).last();
+        named.map(|node| node.text("name")).unwrap_or_default()
+    }
+
+    pub fn class(self) -> Class {
+        let Some(node) = self.plain() else { return Class::Other };
+        match (node.tag(), node.raw("encoding").unwrap_or_default()) {
+            (_, "DW_ATE_boolean") => Class::Bool,
+            (_, "DW_ATE_UTF") => Class::Char,
+            _ if matches!(node.raw("name"), Some("char" | "wchar_t")) => Class::Char,
+            (_, "DW_ATE_signed" | "DW_ATE_signed_char") => Class::Signed,
+            (_, "DW_ATE_unsigned" | "DW_ATE_unsigned_char") => Class::Unsigned,
+            (_, "DW_ATE_float") => Class::Float,
+            ("DW_TAG_enumeration_type", _) => Class::Enum,
+            ("DW_TAG_pointer_type", _) => Class::Pointer,
+            ("DW_TAG_reference_type" | "DW_TAG_rvalue_reference_type", _) => Class::Pointer,
+            ("DW_TAG_array_type", _) => Class::Array,
+            ("DW_TAG_structure_type" | "DW_TAG_class_type", _) => Class::Struct,
+            ("DW_TAG_union_type", _) => Class::Union,
+            _ => Class::Other,
+        }
+    }
+
+    pub fn is_signed(self) -> bool {
+        match self.class() {
+            Class::Enum => self.target().is_none_or(|base| base.class() == Class::Signed),
+            class => class == Class::Signed,
+        }
+    }
+
+    /// In bytes.
+    pub fn size(self) -> u64 {
+        let bits = self.plain().and_then(|node| node.count("size"));
+        bits.map_or(if self.class() == Class::Pointer { 8 } else { 0 }, |bits| bits / 8)
+    }
+
+    /// What a pointer points to, an array holds or an enum is stored as.
+    pub fn target(self) -> Option<Self> {
+        self.plain()?.link("baseType")
+    }
+
+    fn elements(self) -> impl Iterator<Item = Self> {
+        self.plain().into_iter().flat_map(|node| node.list("elements")).flatten()
+    }
+
+    /// An array's lengths, the outermost first; 0 where one is not known.
+    pub fn dimensions(self) -> Vec<u64> {
+        let length = |range: Self| range.count("count").filter(|&it| it as i64 > 0).unwrap_or(0);
+        self.elements().map(length).collect()
+    }
+
+    /// An enum's names, with their numbers.
+    pub fn constants(self) -> impl Iterator<Item = (&'d str, u64)> {
+        self.elements().filter_map(|it| it.raw("name").zip(it.count("value")))
+    }
+
+    /// The members that lie in an object at a fixed place, with its bases.
+    pub fn members(self) -> impl Iterator<Item = Member<'d>> {
+        let is_inside = |node: &Self| {
+            ["DW_TAG_member", "DW_TAG_inheritance"].contains(&node.tag())
+                && !["DIFlagStaticMember", "DIFlagVirtual"].iter().any(|it| node.has_flag(it))
+                && !node.raw("name").is_some_and(|name| name.starts_with("_vptr"))
+        };
+        self.elements().filter(is_inside).filter_map(Self::member)
+    }
+
+    fn member(self) -> Option<Member<'d>> {
+        Some(Member {
+            name: self.raw("name").unwrap_or_default(),
+            kind: self.link("baseType")?,
+            offset: self.count("offset").unwrap_or(0),
+            bits: self.count("size").filter(|_| self.has_flag("DIFlagBitField")).unwrap_or(0),
+            tag: self.count("extraData"),
+        })
+    }
+
+    /// For an enum with data: the member that has the tag, unless there is no choice, and the variants.
+    pub fn variants(self) -> Option<(Option<Member<'d>>, Vec<Member<'d>>)> {
+        let part = self.elements().find(|node| node.tag() == "DW_TAG_variant_part")?;
+        Some((part.link("discriminator").and_then(Self::member), part.members().collect()))
+    }
+
+    /// A generic type's first parameter.
+    pub fn parameter(self) -> Option<Self> {
+        self.plain()?.list("templateParams").next()??.link("type")
+    }
+}
+
+impl Member<'_> {
+    /// As source code has it: Rust numbers the fields of a tuple.
+    pub fn written_name(&self) -> &str {
+        let number = self.name.strip_prefix("__").filter(|it| it.parse::<u32>().is_ok());
+        number.unwrap_or(self.name)
+    }
+}

@@ -1,0 +1,160 @@
+//! Finds a module's definitions, and the blocks of a function.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::syntax::{self, node_number, parts, split_call, words};
+use super::{Instruction, Op, Operand};
+
+#[derive(Default)]
+pub struct Module<'t> {
+    pub text: &'t str,
+    pub triple: &'t str,
+    /// By name, such as `%struct.Point`.
+    pub types: FxHashMap<&'t str, &'t str>,
+    /// By name: all that follows the `=`.
+    pub globals: FxHashMap<&'t str, &'t str>,
+    pub definitions: Vec<Definition<'t>>,
+    pub declarations: Vec<&'t str>,
+    /// By number: all that follows the `=`.
+    pub metadata: Vec<&'t str>,
+    /// By name, such as `#0`.
+    pub attributes: FxHashMap<&'t str, &'t str>,
+}
+
+pub struct Definition<'t> {
+    pub name: &'t str,
+    pub header: &'t str,
+    pub parameters: &'t str,
+    /// The name of its group of attributes.
+    pub attributes: Option<&'t str>,
+    pub subprogram: Option<u32>,
+    pub body: Range<usize>,
+}
+
+pub struct Body<'t> {
+    pub instructions: Vec<Instruction<'t>>,
+    /// Each block's label, without its `%`, and its instructions. None is empty.
+    pub blocks: Vec<(&'t str, Range<usize>)>,
+}
+
+impl<'t> Module<'t> {
+    pub fn parse(text: &'t str) -> Self {
+        let mut module = Self { text, ..Self::default() };
+        let mut at = 0;
+        while at < text.len() {
+            let end = text[at..].find('\n').map_or(text.len(), |length| at + length);
+            let line = &text[at..end];
+            at = end + 1;
+            if line.starts_with("define ")
+                && let Some(length) = text[end..].find("\n}\n")
+            {
+                module.definitions.extend(Definition::parse(line, at..end + length + 1));
+                at = end + length + 3;
+            } else {
+                module.add(line);
+            }
+        }
+        module
+    }
+
+    fn add(&mut self, line: &'t str) -> Option<()> {
+        if line.starts_with("declare ") {
+            self.declarations.push(split_call(words(line).find(|it| it.starts_with('@'))?)?.0);
+        } else if let Some(triple) = line.strip_prefix("target triple = ") {
+            self.triple = triple.trim_matches('"');
+        }
+        let line = line.trim_start_matches("attributes ");
+        let name = words(line).next()?;
+        let value = syntax::from(line, name)[name.len()..].strip_prefix(" = ")?;
+        match name.as_bytes()[0] {
+            b'%' => self.types.insert(name, value.strip_prefix("type ")?),
+            b'@' => self.globals.insert(name, value),
+            b'#' => self.attributes.insert(name, value),
+            _ => {
+                let number = node_number(name).filter(|&it| it as usize <= self.text.len())?;
+                self.metadata.resize(self.metadata.len().max(number as usize + 1), "");
+                Some(std::mem::replace(&mut self.metadata[number as usize], value))
+            }
+        };
+        Some(())
+    }
+
+    /// Before version 15, a pointer's type names what it points to.
+    pub fn has_typed_pointers(&self) -> bool {
+        let is_typed = |word: &str| word.ends_with('*');
+        let functions = self.definitions.iter().map(|it| &self.text[it.body.clone()]);
+        let mut mentions = functions.flat_map(str::lines).flat_map(words);
+        !mentions.find(|word| *word == "ptr" || is_typed(word)).is_some_and(|word| word == "ptr")
+    }
+
+    /// The type and value that a global starts with.
+    pub fn initialiser(&self, global: &str) -> Option<Operand<'t>> {
+        let first = parts(self.globals.get(global)?).next()?;
+        let keyword = words(first).find(|word| ["constant", "global"].contains(word))?;
+        Operand::parse(&syntax::from(first, keyword)[keyword.len()..])
+    }
+
+    pub fn has_attribute(&self, function: &Definition, attribute: &str) -> bool {
+        let group = function.attributes.and_then(|name| self.attributes.get(name));
+        group.is_some_and(|group| group.split(' ').any(|word| word == attribute))
+    }
+}
+
+impl<'t> Definition<'t> {
+    fn parse(header: &'t str, body: Range<usize>) -> Option<Self> {
+        let header = header.strip_suffix(" {")?;
+        let (name, parameters) = split_call(words(header).find(|word| word.starts_with('@'))?)?;
+        let attributes = words(header).find(|word| word.starts_with('#'));
+        let subprogram = words(header).skip_while(|word| *word != "!dbg").nth(1);
+        let subprogram = subprogram.and_then(node_number);
+        Some(Self { name, header, parameters, attributes, subprogram, body })
+    }
+
+    pub fn symbol(&self) -> &'t str {
+        syntax::symbol(self.name)
+    }
+
+    /// The parameter that says where the result goes.
+    pub fn result_parameter(&self) -> Option<Operand<'t>> {
+        parts(self.parameters).find(|it| it.contains(" sret(")).and_then(Operand::parse)
+    }
+}
+
+impl<'t> Body<'t> {
+    pub fn parse(module: &Module<'t>, function: &Definition) -> Self {
+        let mut spans = Vec::<Range<usize>>::new();
+        let mut starts = vec![("", 0)];
+        for line in module.text[function.body.clone()].split_inclusive('\n') {
+            let start = syntax::offset(module.text, line);
+            let continues = line.starts_with("   ") && !line.starts_with("    #");
+            match spans.last_mut() {
+                Some(last) if continues || line.starts_with("  ]") => last.end = start + line.len(),
+                _ if line.trim_ascii_start().starts_with(';') => {}
+                _ if line.starts_with("  ") => spans.push(start..start + line.len()),
+                _ => {
+                    let label = words(line).next().and_then(|word| word.strip_suffix(':'));
+                    starts.extend(label.map(|label| (label, spans.len())));
+                }
+            }
+        }
+        let ends = starts.iter().skip(1).map(|next| next.1).chain([spans.len()]);
+        let blocks = starts.iter().zip(ends).map(|(&(label, start), end)| (label, start..end));
+        Self {
+            blocks: blocks.filter(|block| !block.1.is_empty()).collect(),
+            instructions: spans.into_iter().map(|it| Instruction::parse(module.text, it)).collect(),
+        }
+    }
+
+    /// Where in the text code can go that is to run first in a block.
+    pub fn start_of(&self, block: usize) -> usize {
+        let instructions = &self.instructions[self.blocks[block].1.clone()];
+        let leading = instructions.iter().rfind(|it| matches!(it.op, Op::Phi | Op::LandingPad(_)));
+        leading.map_or(instructions[0].span.start, |it| it.span.end)
+    }
+
+    pub fn last_of(&self, block: usize) -> &Instruction<'t> {
+        &self.instructions[self.blocks[block].1.end - 1]
+    }
+}

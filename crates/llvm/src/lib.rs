@@ -1,0 +1,14 @@
+//! Adds probes to LLVM IR, as text, in the form that any version from 14 on prints.
+
+pub mod abi;
+mod debug;
+mod description;
+mod flow;
+mod ir;
+mod library;
+mod probes;
+mod shapes;
+
+pub use description::{Description, SourceFile, TracedFunction};
+pub use library::Library;
+pub use probes::{Options, instrument};

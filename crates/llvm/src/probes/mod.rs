@@ -1,0 +1,104 @@
+//! Decides what is observed in a module, and adds the calls that observe it.
+
+mod calls;
+mod decisions;
+mod google_tests;
+mod hooks;
+mod loops;
+mod plan;
+mod rust_tests;
+mod source;
+mod statements;
+mod stubs;
+mod values;
+
+use std::path::{Path, PathBuf};
+
+use plan::{Plan, Shared};
+use runsayer_trace::{Digest, Function};
+use rustc_hash::FxHashMap;
+use source::Source;
+use stubs::Stubs;
+
+use crate::debug::{Debug, Language, Node};
+use crate::flow::Program;
+use crate::ir::{self, Body, Definition, Edits, Layout, Module};
+use crate::shapes::Shapes;
+use crate::{Description, SourceFile, TracedFunction};
+
+pub struct Options<'a> {
+    /// Whether a file is the user's, and not a library's.
+    pub is_own: &'a dyn Fn(&Path) -> bool,
+    /// Whether the build asked for debug information. The module must have it either way.
+    pub keeps_debug_info: bool,
+}
+
+/// Returns the module with probes. Those of a function stay idle unless a recorder wants it.
+pub fn instrument(text: &str, options: &Options) -> String {
+    let module = Module::parse(text);
+    let (debug, layout) = (Debug::of(&module), Layout::of(&module));
+    let program = Program { module: &module, debug: &debug, layout: &layout };
+    let shapes = Shapes::for_x86(module.triple.starts_with("x86_64"));
+    let mut shared = Shared { edits: Edits::default(), stubs: Stubs::of(&module), shapes };
+    let mut edited = String::new();
+    if ["x86_64", "aarch64"].iter().any(|machine| module.triple.starts_with(machine)) {
+        let description = add_probes(program, options, &mut shared);
+        edited = shared.stubs.finish(&module, &description, &mut shared.edits);
+    }
+    let edited = shared.edits.apply(text) + &edited;
+    if options.keeps_debug_info { edited } else { ir::without_debug_info(&edited, &module.metadata) }
+}
+
+fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Description {
+    let mut description = Description::default();
+    let mut sources = FxHashMap::<PathBuf, Option<(usize, Source)>>::default();
+    let rust_tests = rust_tests::add(program, shared);
+    let google_tests = google_tests::Tests::of(program.module, shared);
+    for definition in &program.module.definitions {
+        if program.module.has_attribute(definition, "naked") || definition.header.contains("available_externally") {
+            continue;
+        }
+        let body = Body::parse(program.module, definition);
+        if body.blocks.is_empty() {
+            continue;
+        }
+        hooks::add(program, definition, &body, shared);
+        google_tests.add(definition, &body, shared);
+        let written = definition.subprogram.and_then(|it| program.debug.node(it));
+        let written = written.filter(|&function| is_written_out(program, definition, function));
+        let Some((function, path)) = written.and_then(|it| Some((it, it.path()?))) else { continue };
+        let source = sources.entry(path).or_insert_with_key(|path| {
+            let bytes = (options.is_own)(path).then(|| std::fs::read(path).ok())??;
+            description.files.push(SourceFile { path: path.clone(), digest: Digest::of(&bytes) });
+            Some((description.files.len() - 1, Source::new(&bytes)))
+        });
+        let Some((file, source)) = source else { continue };
+        let name = function.qualified_name();
+        if !google_tests.hold(function, &name) && !rust_tests.hold(&name, source) {
+            let plan = Plan::new(program, (definition, &body), (function, source), shared);
+            let index = description.functions.len();
+            description.functions.push(trace(plan, index, *file, name));
+        }
+    }
+    description.shapes = std::mem::take(&mut shared.shapes.all);
+    description
+}
+
+/// The compiler's own functions, and a destructor's twin that frees the object, are not.
+fn is_written_out(program: Program, definition: &Definition, function: Node) -> bool {
+    let is_made = ["DIFlagArtificial", "DIFlagThunk"].iter().any(|flag| function.has_flag(flag));
+    let is_twin = program.debug.language == Language::Cpp && definition.symbol().ends_with("D0Ev");
+    !is_made && !is_twin && function.count("line").is_some() && function.raw("name").is_some()
+}
+
+fn trace(mut plan: Plan, index: usize, file: usize, name: String) -> TracedFunction {
+    calls::enter(&mut plan, index, &name);
+    decisions::add(&mut plan);
+    loops::add(&mut plan);
+    values::add(&mut plan);
+    statements::add(&mut plan);
+    calls::leave(&mut plan);
+    let function = Function { name, line: plan.first_line, fingerprint: plan.fingerprint() };
+    let assertion_lines = plan.assertion_lines.iter().copied().collect();
+    TracedFunction { file, function, sites: plan.sites, roles: plan.roles, assertion_lines }
+}

@@ -1,0 +1,236 @@
+//! The few small functions through which a module reaches the runtime, and its constructor.
+//!
+//! They belong to the module, so its object needs no library, and any linker can take it.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use crate::Description;
+use crate::abi::{self, PROBES, Probe};
+use crate::ir::{Edits, Module, Operand, syntax};
+
+pub const ATTRIBUTES: &str =
+    "noinline nounwind noprofile nosanitize_coverage disable_sanitizer_instrumentation";
+pub const FRAME: &str = "%runsayer.frame";
+const CONSTRUCTORS: &str = "@llvm.global_ctors";
+/// After a sanitizer's constructor, and before any of the program's.
+const PRIORITY: u32 = 2;
+
+/// A value that is handed to the runtime as one word.
+#[derive(Clone)]
+pub struct Word {
+    /// The instruction that makes it, if one is needed.
+    preparation: String,
+    conversion: Conversion,
+    value: String,
+}
+
+/// An IR type, and the cast that widens it.
+type Conversion = (&'static str, &'static str);
+
+pub struct Stubs {
+    has_typed_pointers: bool,
+    /// By name.
+    used: BTreeMap<String, (Probe, Vec<Conversion>)>,
+    registers: usize,
+    /// Further definitions for the module.
+    pub extra: String,
+}
+
+impl Word {
+    pub fn constant(number: impl ToString) -> Self {
+        Self::new(("i64", ""), number.to_string())
+    }
+
+    /// None for what is no number of up to 64 bits.
+    pub fn number(operand: Operand, is_signed: bool) -> Option<Self> {
+        let widening = if is_signed && operand.kind != "i1" { "sext" } else { "zext" };
+        let conversions = [
+            ("i1", widening),
+            ("i8", widening),
+            ("i16", widening),
+            ("i32", widening),
+            ("i64", ""),
+            ("float", "fpext"),
+            ("double", "bitcast"),
+            ("x86_fp80", "fptrunc"),
+        ];
+        let conversion = conversions.into_iter().find(|it| it.0 == operand.kind)?;
+        let is_defined = !["undef", "poison"].contains(&operand.value);
+        is_defined.then(|| Self::new(conversion, operand.value.to_owned()))
+    }
+
+    fn new(conversion: Conversion, value: String) -> Self {
+        Self { preparation: String::new(), conversion, value }
+    }
+
+    pub fn after(self, instruction: String) -> Self {
+        Self { preparation: instruction + &self.preparation, ..self }
+    }
+}
+
+impl Stubs {
+    pub fn of(module: &Module) -> Self {
+        let has_typed_pointers = module.has_typed_pointers();
+        Self { has_typed_pointers, used: BTreeMap::new(), registers: 0, extra: String::new() }
+    }
+
+    /// The type of a pointer to `kind`.
+    pub fn pointer(&self, kind: &str) -> String {
+        if self.has_typed_pointers { format!("{kind}*") } else { "ptr".into() }
+    }
+
+    pub fn register(&mut self) -> String {
+        self.registers += 1;
+        format!("%runsayer.{}", self.registers)
+    }
+
+    pub fn address(&mut self, pointer: Operand) -> Word {
+        if !self.has_typed_pointers {
+            return Word::new(("ptr", "ptrtoint"), pointer.value.into());
+        }
+        let register = self.register();
+        let cast = format!("  {register} = ptrtoint {} {} to i64\n", pointer.kind, pointer.value);
+        Word::constant(register).after(cast)
+    }
+
+    /// Where the running function lies on the stack. Functions that one caller calls lie alike.
+    pub fn stack_position(&mut self) -> Word {
+        let (register, kind) = (self.register(), self.pointer("i8"));
+        let call = format!("  {register} = call {kind} {}(i32 0)\n", self.frame_address());
+        self.address(Operand { kind: &kind, value: &register }).after(call)
+    }
+
+    fn frame_address(&self) -> &'static str {
+        if self.has_typed_pointers { "@llvm.frameaddress.p0i8" } else { "@llvm.frameaddress.p0" }
+    }
+
+    /// The instructions that call a probe. `result` is a register for what it returns, or nothing.
+    pub fn call_for(&mut self, result: &str, probe: Probe, words: &[Word]) -> String {
+        let mut name = format!("@runsayer.{probe:?}");
+        let (mut text, mut arguments) = (String::new(), Vec::new());
+        if gate(probe).is_some() {
+            arguments.push(format!("{} {FRAME}", self.pointer("i64")));
+        }
+        for Word { preparation, conversion: (kind, cast), value } in words {
+            name.extend([".", &cast[..cast.len().min(1)], kind]);
+            text += preparation;
+            arguments.push(format!("{kind} {value}"));
+        }
+        let call = if result.is_empty() { "call void".into() } else { format!("{result} = call i64") };
+        let _ = writeln!(text, "  {call} {name}({})", arguments.join(", "));
+        let conversions = || (probe, words.iter().map(|word| word.conversion).collect());
+        self.used.entry(name).or_insert_with(conversions);
+        text
+    }
+
+    pub fn call(&mut self, probe: Probe, words: &[Word]) -> String {
+        self.call_for("", probe, words)
+    }
+
+    /// The instruction that loads the address of a probe, or 0 where there is no recorder.
+    pub fn load_probe(&self, register: &str, probe: Probe) -> String {
+        let (table, word) = (format!("[{PROBES} x i64]"), self.pointer("i64"));
+        let (pointer, index) = (self.pointer(&table), probe as usize);
+        format!("  {register} = load i64, {word} getelementptr ({table}, {pointer} @runsayer.probes, i64 0, i64 {index})\n")
+    }
+
+    /// Returns what is to follow the module's text.
+    pub fn finish(&mut self, module: &Module, description: &Description, edits: &mut Edits) -> String {
+        if self.used.is_empty() {
+            return String::new();
+        }
+        let (bytes, slots) = (description.to_bytes(), format!("[{} x i64]", description.functions.len()));
+        let mut text = self.constructors(bytes.len(), &slots);
+        let _ = writeln!(text, "@runsayer.description = private constant {}", syntax::array_of(&bytes));
+        let _ = writeln!(text, "@runsayer.functions = internal global {slots} zeroinitializer");
+        let _ = writeln!(text, "@runsayer.probes = internal global [{PROBES} x i64] zeroinitializer");
+        if !module.declarations.contains(&self.frame_address()) {
+            let _ = writeln!(text, "declare {} {}(i32)", self.pointer("i8"), self.frame_address());
+        }
+        for (name, (probe, conversions)) in &self.used {
+            text += &self.stub(name, *probe, conversions, &slots);
+        }
+        text + &self.extra + &self.register_constructors(module, edits)
+    }
+
+    fn stub(&self, name: &str, probe: Probe, conversions: &[Conversion], slots: &str) -> String {
+        let word = self.pointer("i64");
+        let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
+        let (mut opening, mut body) = (self.load_probe("%on", probe), self.load_probe("%probe", probe));
+        if let Some(gate) = gate(probe) {
+            parameters.push(format!("{word} %frame"));
+            arguments.push("i64 %at".to_owned());
+            opening = format!("  %gate = getelementptr i64, {word} %frame, i64 {gate}\n  %on = load i64, {word} %gate\n");
+            let _ = writeln!(body, "  %at = ptrtoint {word} %frame to i64");
+        }
+        if probe == Probe::Enter {
+            opening = include_str!("enter.ll").replace("SLOTS*", &self.pointer(slots)).replace("SLOTS", slots).replace("i64*", &word);
+        }
+        for (number, (kind, cast)) in conversions.iter().enumerate() {
+            parameters.push(format!("{kind} %p{number}"));
+            arguments.push(format!("i64 %{}{number}", if cast.is_empty() { "p" } else { "w" }));
+            let _ = match *cast {
+                "" => Ok(()),
+                "fpext" | "fptrunc" => writeln!(body, "  %d{number} = {cast} {kind} %p{number} to double\n  %w{number} = bitcast double %d{number} to i64"),
+                _ => writeln!(body, "  %w{number} = {cast} {kind} %p{number} to i64"),
+            };
+        }
+        let (result, call, done, idle) = match probe {
+            Probe::Resize => ("i64", "%result = tail call", "i64 %result", "i64 0"),
+            _ => ("void", "tail call", "void", "void"),
+        };
+        let function = self.pointer(&format!("{result} ({})", vec!["i64"; arguments.len()].join(", ")));
+        let (parameters, arguments) = (parameters.join(", "), arguments.join(", "));
+        format!(
+            "define internal {result} {name}({parameters}) {ATTRIBUTES} {{\n{opening}  \
+             %idle = icmp eq i64 %on, 0\n  br i1 %idle, label %off, label %go\ngo:\n{body}  \
+             %function = inttoptr i64 %probe to {function}\n  {call} {result} %function({arguments})\n  \
+             ret {done}\noff:\n  ret {idle}\n}}\n"
+        )
+    }
+
+    fn constructors(&mut self, description_bytes: usize, slots: &str) -> String {
+        let name = |name: &str| [name.as_bytes(), b"\0"].concat();
+        let mut text = include_str!("constructors.ll").to_owned();
+        let mut globals = vec![("description", format!("[{description_bytes} x i8]")), ("functions", slots.into()), ("probes", format!("[{PROBES} x i64]"))];
+        for (global, bytes) in [("variable", name(abi::RUNTIME_VARIABLE)), ("attach", name(abi::ATTACH))] {
+            let _ = writeln!(text, "@runsayer.{global} = private constant {}", syntax::array_of(&bytes));
+            globals.push((global, format!("[{} x i8]", bytes.len())));
+        }
+        for (global, kind) in globals {
+            let address = format!("ptrtoint ({} @runsayer.{global} to i64)", self.pointer(&kind));
+            text = text.replace(&format!("ADDRESS({global})"), &address);
+        }
+        let ready = self.call(Probe::Ready, &["%count", "%words", "%here"].map(Word::constant));
+        (text.replace("  READY\n", &ready).replace("ATTRIBUTES", ATTRIBUTES))
+            .replace("LENGTH", &description_bytes.to_string())
+            .replace("ATTACH*", &self.pointer("void (i64, i64, i64, i64)"))
+    }
+
+    fn register_constructors(&self, module: &Module, edits: &mut Edits) -> String {
+        let (function, data) = (self.pointer("void ()"), self.pointer("i8"));
+        let entry = format!("{{ i32, {function}, {data} }}");
+        let ready = match self.has_typed_pointers {
+            true => "bitcast (void (i64, i64)* @runsayer.ready to void ()*)",
+            false => "@runsayer.ready",
+        };
+        let ours = [(PRIORITY, "@runsayer.start"), (PRIORITY + 1, ready)];
+        let mut entries = Vec::from(ours.map(|(priority, name)| format!("{entry} {{ i32 {priority}, {function} {name}, {data} null }}")));
+        let theirs = module.initialiser(CONSTRUCTORS).and_then(|it| it.value.strip_prefix('[')?.strip_suffix(']'));
+        entries.extend(theirs.into_iter().flat_map(syntax::parts).map(str::to_owned));
+        let list = format!("appending global [{} x {entry}] [{}]", entries.len(), entries.join(", "));
+        match module.globals.get(CONSTRUCTORS) {
+            Some(theirs) => {
+                edits.replace(module.text, theirs, list);
+                String::new()
+            }
+            None => format!("{CONSTRUCTORS} = {list}\n"),
+        }
+    }
+}
+
+/// For a probe that takes the frame: which of the frame's words switches it on.
+fn gate(probe: Probe) -> Option<usize> {
+    (probe <= Probe::TurnLoop).then_some((probe > Probe::PassAt).into())
+}

@@ -1,0 +1,124 @@
+//! Reads an exception of C++, or a panic of Rust, from what the unwinder hands to a handler.
+
+use crate::memory::Memory;
+use crate::wire::{Encode, value as tag};
+
+/// The ABI of C++ puts the exception's type so far before the unwinder's header, and its object after.
+const TYPE_BEFORE: usize = 80;
+const HEADER_BYTES: usize = 32;
+/// Where a panic's payload lies, by the size that versions of Rust give the header.
+const PAYLOAD_OFFSETS: [usize; 2] = [40, 72];
+const LONGEST: usize = 1024;
+
+/// It lives on the stack, since small blocks of the heap are never freed here.
+pub struct Thrown {
+    name: Text,
+    pub message: Text,
+}
+
+pub struct Text {
+    bytes: [u8; LONGEST],
+    length: usize,
+}
+
+impl Text {
+    const EMPTY: Self = Self { bytes: [0; LONGEST], length: 0 };
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes[..self.length]
+    }
+
+    fn push(&mut self, more: &[u8]) {
+        let end = LONGEST.min(self.length + more.len());
+        self.bytes[self.length..end].copy_from_slice(&more[..end - self.length]);
+        self.length = end;
+    }
+
+    fn of_c_string(address: u64, memory: &mut Memory) -> Self {
+        let (mut text, mut byte) = (Self::EMPTY, [0]);
+        while text.length < LONGEST && memory.read(address as usize + text.length, &mut byte).is_some() && byte != [0] {
+            text.push(&byte);
+        }
+        text
+    }
+}
+
+impl Thrown {
+    pub fn at(header: usize, memory: &mut Memory) -> Self {
+        memory.forget(0..0, true);
+        let mut thrown = Self { name: Text::EMPTY, message: Text::EMPTY };
+        let class = memory.word(header).unwrap_or(0);
+        if [class.to_le_bytes(), class.to_be_bytes()].contains(b"MOZ\0RUST") {
+            thrown.name.push(b"panic");
+            PAYLOAD_OFFSETS.iter().find_map(|offset| thrown.read_panic(header + offset, memory));
+        } else if !class.to_be_bytes()[4..].starts_with(b"C++") || thrown.read_cpp(header, class, memory).is_none() {
+            thrown.name.push(b"exception");
+        }
+        thrown
+    }
+
+    /// The payload is a `&str` or a `String`, which its size tells apart.
+    fn read_panic(&mut self, payload: usize, memory: &mut Memory) -> Option<()> {
+        let (data, table) = (memory.word(payload)? as usize, memory.word(payload + 8)? as usize);
+        let size = memory.word(table.checked_add(8)?).filter(|size| [16, 24].contains(size))? as usize;
+        let (start, length) = (memory.word(data + size - 16)?, memory.word(data + size - 8)?);
+        let length = LONGEST.min(length as usize);
+        memory.read(start as usize, &mut self.message.bytes[..length])?;
+        self.message.length = length;
+        Some(())
+    }
+
+    fn read_cpp(&mut self, mut header: usize, class: u64, memory: &mut Memory) -> Option<()> {
+        // `rethrow_exception` throws a stand-in that points to the object.
+        if class.to_be_bytes() == *b"GNUCC++\x01" {
+            header = (memory.word(header - TYPE_BEFORE)? as usize).checked_sub(HEADER_BYTES)?;
+        }
+        let kind = memory.word(header.checked_sub(TYPE_BEFORE)?)? as usize;
+        demangle(Text::of_c_string(memory.word(kind.checked_add(8)?)?, memory).bytes(), &mut self.name);
+        let name = self.name.bytes();
+        let has_message = [&b"_error"[..], b"_argument", b"_range"].iter().any(|end| name.ends_with(end));
+        if name.starts_with(b"std::") && has_message {
+            self.message = Text::of_c_string(memory.word(header + HEADER_BYTES + 8).unwrap_or(0), memory);
+        }
+        Some(())
+    }
+
+    pub fn write(&self, out: &mut Vec<u8>) {
+        out.push(tag::OBJECT);
+        out.sized(self.name.bytes());
+        if let Some(message) = self.message.bytes().utf8_chunks().next().map(|it| it.valid()) {
+            out.push(tag::FIELD);
+            out.sized(b"message");
+            out.push(tag::TEXT);
+            out.varint(message.chars().count() as u64);
+            out.sized(message.as_bytes());
+        }
+        out.push(tag::END);
+    }
+}
+
+/// A class's qualified name, without template arguments. Any other type keeps its code.
+fn demangle(code: &[u8], name: &mut Text) {
+    let mut rest = code.strip_prefix(b"*").unwrap_or(code);
+    rest = rest.strip_prefix(b"N").unwrap_or(rest);
+    if let Some(after) = rest.strip_prefix(b"St") {
+        name.push(b"std");
+        rest = after;
+    }
+    loop {
+        let (digits, after) = rest.split_at(rest.iter().take_while(|it| it.is_ascii_digit()).count());
+        let length = str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok());
+        let Some((part, after)) = length.and_then(|length| after.split_at_checked(length)) else { break };
+        if !part.starts_with(b"_GLOBAL__N") && !part.starts_with(b"__") {
+            name.push(if name.length == 0 { b"" } else { b"::" });
+            name.push(part);
+        }
+        rest = after;
+    }
+    match code {
+        _ if name.length > 0 => {}
+        b"i" => name.push(b"int"),
+        b"PKc" => name.push(b"const char*"),
+        _ => name.push(code),
+    }
+}

@@ -1,0 +1,99 @@
+//! Reads the program's memory through pointers that may be bad.
+
+use std::ops::Range;
+
+use crate::{garbage, system};
+
+/// Memory is copied in aligned lines, none of which crosses a page.
+const LINE: usize = 512;
+const LINES: usize = 16;
+/// A C string's length is counted no further.
+pub const LONGEST_TEXT: usize = 4096;
+
+/// It remembers what it has copied until `forget`, which must come before the program runs again.
+pub struct Memory {
+    process: u32,
+    /// Memory that is known to be there.
+    trusted: Range<usize>,
+    /// False if that memory is a copy of a register, of which no sanitizer knows.
+    is_the_programs: bool,
+    /// Each line's address, or 0.
+    addresses: [usize; LINES],
+    lines: Vec<[u8; LINE]>,
+    next: usize,
+}
+
+impl Default for Memory {
+    fn default() -> Self {
+        let (process, lines) = (std::process::id(), vec![[0; LINE]; LINES]);
+        Self { process, trusted: 0..0, is_the_programs: true, addresses: [0; LINES], lines, next: 0 }
+    }
+}
+
+impl Memory {
+    pub fn forget(&mut self, trusted: Range<usize>, is_the_programs: bool) {
+        (self.trusted, self.is_the_programs, self.addresses) = (trusted, is_the_programs, [0; LINES]);
+    }
+
+    /// Some of the bytes from an address on.
+    fn piece(&mut self, address: usize) -> Option<&[u8]> {
+        if self.trusted.contains(&address) {
+            // SAFETY: a probe has vouched for this range.
+            return Some(unsafe { std::slice::from_raw_parts(address as *const u8, self.trusted.end - address) });
+        }
+        let start = Some(address / LINE * LINE).filter(|&start| start >= 4096)?;
+        let line = self.addresses.iter().position(|&it| it == start).or_else(|| {
+            self.next = (self.next + 1) % LINES;
+            let is_there = system::copy_from(self.process, start, &mut self.lines[self.next]);
+            self.addresses[self.next] = if is_there { start } else { 0 };
+            is_there.then_some(self.next)
+        })?;
+        Some(&self.lines[line][address - start..])
+    }
+
+    pub fn read(&mut self, mut address: usize, mut into: &mut [u8]) -> Option<()> {
+        while !into.is_empty() {
+            let piece = self.piece(address)?;
+            let (now, later) = into.split_at_mut(piece.len().min(into.len()));
+            now.copy_from_slice(&piece[..now.len()]);
+            (address, into) = (address + now.len(), later);
+        }
+        Some(())
+    }
+
+    pub fn word(&mut self, address: usize) -> Option<u64> {
+        let mut bytes = [0; 8];
+        self.read(address, &mut bytes).map(|()| u64::from_le_bytes(bytes))
+    }
+
+    fn is_in_an_address(&mut self, address: usize) -> bool {
+        let start = address / 8 * 8;
+        let is_whole = !self.trusted.contains(&address) || self.trusted.contains(&start) && self.trusted.contains(&(start + 7));
+        is_whole && self.word(start).is_some_and(garbage::holds_an_address)
+    }
+
+    /// A number of up to 16 bytes, without a sign. None if it is garbage.
+    pub fn scalar(&mut self, address: usize, size: usize) -> Option<u128> {
+        let mut bytes = [0; 16];
+        self.read(address, bytes.get_mut(..size)?)?;
+        let number = u128::from_le_bytes(bytes);
+        let is_garbage = bytes[..size].iter().all(|&byte| byte == garbage::UNSET)
+            || if size < 8 { self.is_in_an_address(address) } else { garbage::is_word(number as u64) };
+        let is_a_copy = !self.is_the_programs && self.trusted.contains(&address);
+        (!is_garbage && (is_a_copy || !garbage::is_known_bad(address, size))).then_some(number)
+    }
+
+    /// Appends the bytes up to a NUL, to garbage or to `most`. None if there is only garbage.
+    pub fn text(&mut self, start: usize, most: usize, into: &mut Vec<u8>) -> Option<()> {
+        for address in start..start.saturating_add(most.min(LONGEST_TEXT)) {
+            let is_cut = (address == start || address.is_multiple_of(8))
+                && (self.is_in_an_address(address) || garbage::is_known_bad(address, 1));
+            match self.piece(address).map(|piece| piece[0]).filter(|_| !is_cut) {
+                Some(0) => break,
+                None | Some(garbage::UNSET) => return (address > start).then_some(()),
+                Some(byte) => into.push(byte),
+            }
+        }
+        Some(())
+    }
+}

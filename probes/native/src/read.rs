@@ -1,0 +1,317 @@
+//! Writes a value to the wire, by its shape.
+
+use std::io::Write;
+
+use crate::abi::{Field, Form, Shape};
+use crate::garbage;
+use crate::memory::{LONGEST_TEXT, Memory};
+use crate::state::State;
+use crate::wire::{Encode, value as tag};
+
+/// By depth: how much of a text, a sequence and a struct is read.
+const CHARACTERS: [usize; 4] = [512, 64, 32, 32];
+const ITEMS: [usize; 4] = [8, 4, 4, 0];
+const FIELDS: [usize; 4] = [16, 8, 4, 0];
+/// How many values there are in one at most, and in one of a lean sample.
+const PARTS: [usize; 2] = [64, 12];
+/// Wrappers and references add no depth, and could form a ring.
+const MOST_NESTED: usize = 14;
+/// No real length is greater, so one that is must be garbage.
+const LONGEST: u64 = 1 << 40;
+
+pub struct Reader<'r> {
+    out: &'r mut Vec<u8>,
+    memory: &'r mut Memory,
+    text: &'r mut Vec<u8>,
+    shapes: &'r [Shape],
+    parts_left: usize,
+}
+
+/// Where in the whole value a part is.
+#[derive(Clone, Copy)]
+struct Level {
+    depth: usize,
+    nesting: usize,
+    is_behind_a_pointer: bool,
+}
+
+const TOP: Level = Level { depth: 0, nesting: 0, is_behind_a_pointer: false };
+
+impl Level {
+    fn inner(self) -> Self {
+        Self { depth: (self.depth + 1).min(FIELDS.len() - 1), ..self }
+    }
+}
+
+impl<'r> Reader<'r> {
+    pub fn new(state: &'r mut State, shapes: &'r [Shape]) -> Self {
+        let parts_left = PARTS[usize::from(state.is_lean())];
+        Self { out: &mut state.record, memory: &mut state.memory, text: &mut state.text, shapes, parts_left }
+    }
+
+    pub fn word(&mut self, shape: u32, word: u64) {
+        let address = (&raw const word).expose_provenance();
+        match self.shapes.get(shape as usize) {
+            // A byte in a register may well be the pattern of unset memory.
+            Some(Shape { form: Form::Signed | Form::Unsigned, size: 1 | 2, .. }) => self.integer((word as i64).into()),
+            _ => self.trusting(shape, address, false),
+        }
+    }
+
+    pub fn variable(&mut self, shape: u32, address: usize) {
+        self.trusting(shape, address, true);
+    }
+
+    fn trusting(&mut self, shape: u32, address: usize, is_the_programs: bool) {
+        let size = self.shapes.get(shape as usize).map_or(0, |shape| shape.size as usize);
+        self.memory.forget(address..address + size, is_the_programs);
+        self.value(shape, address, TOP);
+    }
+
+    fn value(&mut self, shape: u32, address: usize, level: Level) {
+        let (start, level) = (self.out.len(), Level { nesting: level.nesting + 1, ..level });
+        self.parts_left = self.parts_left.saturating_sub(1);
+        let shape = self.shapes.get(shape as usize).filter(|_| level.nesting <= MOST_NESTED);
+        if shape.and_then(|shape| self.try_value(shape, address, level)).is_none() {
+            self.out.truncate(start);
+            self.out.push(tag::UNREADABLE);
+        }
+    }
+
+    fn try_value(&mut self, shape: &'r Shape, address: usize, level: Level) -> Option<()> {
+        let size = shape.size as usize;
+        let part = |index: usize| Some(at(address, shape.fields.get(index)?));
+        match shape.form {
+            Form::Hidden => return None,
+            Form::Nothing => self.out.push(tag::NULL),
+            Form::Opaque => self.object(&shape.name, &[], 0, level),
+            Form::Bool | Form::Signed | Form::Unsigned | Form::Char | Form::Enum => {
+                let bits = self.memory.scalar(address, size)?;
+                self.scalar(shape, bits, size as u32 * 8)?;
+            }
+            Form::Float | Form::Extended => {
+                let bits = self.memory.scalar(address, size.min(10))?;
+                self.out.push(tag::FLOAT);
+                self.out.extend(float(bits, size).to_le_bytes());
+            }
+            Form::Pointer => self.pointer(shape, address, level)?,
+            Form::Struct => self.object(&shape.name, &shape.fields, address, level),
+            Form::Wrapper => self.value(shape.fields.first()?.shape, part(0)?, level),
+            Form::Array => match self.item(shape)? {
+                Shape { form: Form::Char, size: 1, .. } if size > 0 => self.c_string(address, size, level)?,
+                item if size > 0 => self.items(shape, address, shape.size / item.size.max(1), level)?,
+                _ => self.object(&shape.name, &[], 0, level),
+            },
+            Form::Span | Form::Range => {
+                let (start, other) = (self.memory.word(part(0)?)?, self.memory.word(part(1)?)?);
+                let stride = self.item(shape)?.size.max(1);
+                let length = if shape.form == Form::Span { other } else { other.checked_sub(start)? / stride };
+                (start != u64::from_ne_bytes([garbage::UNSET; 8])).then_some(())?;
+                self.items(shape, start as usize, length, level)?;
+            }
+            Form::ShortString => match self.memory.word(address)? {
+                first if first & 1 == 0 => self.items(shape, address + 1, first >> 1 & 0x7f, level)?,
+                _ => {
+                    let (length, start) = (self.memory.word(address + 8)?, self.memory.word(address + 16)?);
+                    self.items(shape, start as usize, length, level)?;
+                }
+            },
+            Form::Map | Form::Set => {
+                let length = self.memory.word(part(0)?).filter(|&it| it < LONGEST)?;
+                self.begin(if shape.form == Form::Map { tag::MAP } else { tag::SET }, &shape.name);
+                self.out.varint(length);
+                self.out.push(tag::END);
+            }
+            Form::Choice | Form::Option => self.variant(shape, address, level)?,
+        }
+        Some(())
+    }
+
+    fn item(&self, shape: &Shape) -> Option<&'r Shape> {
+        self.shapes.get(shape.item as usize)
+    }
+
+    fn begin(&mut self, tag: u8, name: &str) {
+        self.out.push(tag);
+        self.out.sized(name.as_bytes());
+    }
+
+    fn integer(&mut self, number: i128) {
+        match i64::try_from(number) {
+            Ok(small) => {
+                self.out.push(tag::INT);
+                self.out.zigzag(small);
+            }
+            Err(_) => self.digits(number),
+        }
+    }
+
+    fn digits(&mut self, number: impl std::fmt::Display) {
+        self.text.clear();
+        let _ = write!(self.text, "{number}");
+        self.out.push(tag::BIG_INT);
+        self.out.sized(self.text);
+    }
+
+    /// The lowest `count` bits are the value's.
+    fn scalar(&mut self, shape: &Shape, bits: u128, count: u32) -> Option<()> {
+        let spare = 128u32.checked_sub(count).filter(|&it| it < 128)?;
+        let (signed, unsigned) = ((bits << spare) as i128 >> spare, bits << spare >> spare);
+        match shape.form {
+            Form::Bool => self.out.push([tag::FALSE, tag::TRUE].into_iter().nth(unsigned.try_into().ok()?)?),
+            Form::Signed => self.integer(signed),
+            Form::Unsigned if unsigned > i128::MAX as u128 => self.digits(unsigned),
+            Form::Unsigned => self.integer(unsigned as i128),
+            Form::Char => {
+                let character = char::from_u32(unsigned as u32).unwrap_or(char::REPLACEMENT_CHARACTER);
+                self.out.extend([tag::TEXT, 1]);
+                self.out.sized(character.encode_utf8(&mut [0; 4]).as_bytes());
+            }
+            _ => {
+                let is_it = |constant: &&Field| constant.tag.is_some_and(|it| (u128::from(it) ^ bits) << spare.max(64) == 0);
+                if let Some(constant) = shape.fields.iter().find(is_it) {
+                    self.begin(tag::ENUM, &shape.name);
+                    self.out.sized(constant.name.as_bytes());
+                }
+                self.scalar(self.item(shape).filter(|it| it.form != Form::Enum)?, bits, count)?;
+            }
+        }
+        Some(())
+    }
+
+    /// One pointer is followed, and any number of references.
+    fn pointer(&mut self, shape: &Shape, address: usize, level: Level) -> Option<()> {
+        let (target, item) = (self.memory.word(address)? as usize, self.item(shape)?);
+        let is_reference = shape.name == "&";
+        let is_text = matches!(item, Shape { form: Form::Char, size: 1, .. }) && !is_reference;
+        if target == 0 {
+            self.out.push(tag::NULL);
+        } else if target >> 56 == usize::from(garbage::UNSET) {
+            return None;
+        } else if item.form == Form::Opaque || level.is_behind_a_pointer && !is_reference && !is_text {
+            self.object(if item.name.is_empty() { "pointer" } else { &item.name }, &[], 0, level);
+        } else if item.size > 0 && (self.memory.word(target / 8 * 8).is_none() || garbage::is_freed(target, |at| self.memory.word(at))) {
+            return None;
+        } else if is_text {
+            self.c_string(target, usize::MAX, level)?;
+        } else {
+            self.value(shape.item, target, Level { is_behind_a_pointer: true, ..level });
+        }
+        Some(())
+    }
+
+    fn object(&mut self, name: &str, fields: &[Field], address: usize, level: Level) {
+        self.begin(tag::OBJECT, name);
+        for field in fields.iter().take(FIELDS[level.depth]) {
+            if self.parts_left > 0 {
+                self.begin(tag::FIELD, &field.name);
+                self.field(field, address, level.inner());
+            }
+        }
+        self.out.push(tag::END);
+    }
+
+    fn field(&mut self, field: &Field, owner: usize, level: Level) {
+        if field.bits == 0 {
+            return self.value(field.shape, at(owner, field), level);
+        }
+        let (start, shift) = (self.out.len(), field.offset % 8);
+        let storage = self.memory.scalar(at(owner, field), (shift + field.bits).div_ceil(8) as usize);
+        let known = storage.zip(self.shapes.get(field.shape as usize));
+        if known.and_then(|(bits, shape)| self.scalar(shape, bits >> shift, field.bits as u32)).is_none() {
+            self.out.truncate(start);
+            self.out.push(tag::UNREADABLE);
+        }
+    }
+
+    fn variant(&mut self, shape: &Shape, address: usize, level: Level) -> Option<()> {
+        let (selector, variants) = shape.fields.split_first()?;
+        let size = self.shapes.get(selector.shape as usize)?.size.min(8) as usize;
+        // A tag may share its place with a pointer, which is no garbage here.
+        let mut bytes = [0; 8];
+        self.memory.read(at(address, selector), &mut bytes[..size])?;
+        let is_it = |tag: u64| tag.to_le_bytes()[..size] == bytes[..size];
+        let chosen = variants.iter().find(|it| it.tag.is_some_and(is_it));
+        let chosen = chosen.or_else(|| variants.iter().find(|it| it.tag.is_none()))?;
+        if shape.form == Form::Choice {
+            self.begin(tag::ENUM, &shape.name);
+            self.out.sized(chosen.name.as_bytes());
+        }
+        let address = at(address, chosen);
+        match &self.shapes.get(chosen.shape as usize)?.fields[..] {
+            [] => self.out.push(tag::NULL),
+            [only] if shape.form == Form::Option || only.name == "0" => self.field(only, address, level),
+            fields => self.object(&chosen.name, fields, address, level),
+        }
+        Some(())
+    }
+
+    fn items(&mut self, shape: &Shape, start: usize, length: u64, level: Level) -> Option<()> {
+        let item = self.item(shape).filter(|_| length < LONGEST)?;
+        let is_filled = shape.form != Form::Array;
+        if item.size == 1 && (item.form == Form::Char || item.form == Form::Unsigned && is_filled) {
+            let most = if item.form == Form::Char { LONGEST_TEXT } else { CHARACTERS[level.depth] };
+            self.text.clear();
+            self.text.resize(most.min(length as usize), 0);
+            self.memory.read(start, self.text)?;
+            self.characters(length, item.form == Form::Char, level);
+            return Some(());
+        }
+        self.begin(tag::SEQUENCE, &shape.name);
+        self.out.varint(length);
+        let place = |index: u64| start.wrapping_add(index.wrapping_mul(item.size) as usize);
+        let mut count = 0;
+        while count < length.min(ITEMS[level.depth] as u64) && self.parts_left > 0 {
+            self.value(shape.item, place(count), level.inner());
+            count += 1;
+        }
+        if (1..length).contains(&count) {
+            self.out.push(tag::LAST);
+            self.value(shape.item, place(length - 1), level.inner());
+        }
+        self.out.push(tag::END);
+        Some(())
+    }
+
+    fn c_string(&mut self, start: usize, most: usize, level: Level) -> Option<()> {
+        self.text.clear();
+        self.memory.text(start, most, self.text)?;
+        self.characters(self.text.len() as u64, true, level);
+        Some(())
+    }
+
+    /// Writes what has been read of so many bytes: as a text if it may be one, and is UTF-8.
+    fn characters(&mut self, length: u64, may_be_text: bool, level: Level) {
+        let most = CHARACTERS[level.depth];
+        let text = match str::from_utf8(self.text) {
+            Err(error) if error.error_len().is_none() && length > self.text.len() as u64 => {
+                str::from_utf8(&self.text[..error.valid_up_to()]).ok()
+            }
+            whole => whole.ok(),
+        };
+        if let Some(text) = text.filter(|_| may_be_text) {
+            self.out.push(tag::TEXT);
+            self.out.varint(length - text.len() as u64 + text.chars().count() as u64);
+            self.out.sized(&self.text[..text.char_indices().nth(most).map_or(text.len(), |it| it.0)]);
+        } else {
+            self.out.push(tag::BYTES);
+            self.out.varint(length);
+            self.out.sized(&self.text[..most.min(self.text.len())]);
+        }
+    }
+}
+
+fn at(owner: usize, field: &Field) -> usize {
+    owner.wrapping_add(field.offset as usize / 8)
+}
+
+fn float(bits: u128, size: usize) -> f64 {
+    let (fraction, exponent) = (bits as u64, (bits >> 64) as i32 & 0x7fff);
+    let magnitude = match (size, exponent) {
+        (4, _) => return f32::from_bits(bits as u32).into(),
+        (8, _) => return f64::from_bits(bits as u64),
+        (_, 0x7fff) if fraction << 1 != 0 => f64::NAN,
+        _ => fraction as f64 / (1u64 << 63) as f64 * 2f64.powi(exponent - 16383),
+    };
+    if bits >> 79 & 1 == 0 { magnitude } else { -magnitude }
+}

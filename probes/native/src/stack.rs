@@ -1,0 +1,195 @@
+//! Each thread's traced calls, from which the sample's frames get their callers.
+
+use std::cell::Cell;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicU32, compiler_fence};
+
+use crate::abi::{DEEPEST_LOOP, ENTRY_SITE, FRAME_WORDS, RAISE_SITE};
+use crate::site::{Function, HAS_THREADS, VALUE_BUDGET};
+use crate::state::{self, EPOCH, State};
+use crate::wire::{Encode, record};
+use crate::{exception, system};
+
+/// Calls that are nested deeper are counted, and have no frame in the sample.
+const DEEPEST_CALL: usize = 1 << 16;
+const LEFT: usize = 1;
+
+static KEY: AtomicU32 = AtomicU32::new(0);
+static THREADS: AtomicU32 = AtomicU32::new(0);
+
+/// It lies in the call's own stack frame, so it is right even if the program switches stacks.
+#[repr(C)]
+pub struct Frame {
+    pub function: &'static Function,
+    has_details: Cell<usize>,
+    depth: Cell<u32>,
+    /// Whether the sample has the call itself, and so needs its arguments and its result.
+    pub is_sampled: Cell<bool>,
+    /// By depth: how often the loop has turned, up to 2.
+    pub turns: [Cell<u8>; DEEPEST_LOOP],
+}
+
+const _: () = assert!(size_of::<Frame>() == FRAME_WORDS * 8);
+
+impl Frame {
+    /// Until it is pushed, it is on no stack.
+    #[inline(always)]
+    pub fn open(&self) {
+        self.has_details.set(self.function.has_details.into());
+        self.depth.set(u32::MAX);
+        self.is_sampled.set(false);
+    }
+
+    fn depth(&self) -> usize {
+        self.depth.get() as usize
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Call {
+    function: Option<&'static Function>,
+    frame: usize,
+    position: usize,
+    /// Its number in the sample, and the epoch of that.
+    number: (u32, u32),
+    is_sampled: bool,
+}
+
+/// All zeros is an empty one.
+pub struct Stack {
+    depth: Cell<usize>,
+    number: Cell<(u32, u32)>,
+    calls: [Cell<Call>; DEEPEST_CALL],
+}
+
+pub fn prepare() {
+    extern "C" fn free(stack: usize) {
+        // SAFETY: its thread has ended, and makes a new one if it still calls something.
+        unsafe { system::munmap(stack as *mut _, size_of::<Stack>()) };
+    }
+    let mut key = 0;
+    system::pthread_key_create(&mut key, free);
+    KEY.store(key, Relaxed);
+}
+
+fn current((number, epoch): (u32, u32)) -> Option<u32> {
+    (epoch == EPOCH.load(Relaxed)).then_some(number)
+}
+
+impl Stack {
+    #[inline(always)]
+    pub fn own() -> Option<&'static Self> {
+        let known = system::pthread_getspecific(KEY.load(Relaxed));
+        // SAFETY: it is null, or this thread's own.
+        unsafe { ((if known == 0 { Self::create() } else { known }) as *const Self).as_ref() }
+    }
+
+    #[cold]
+    fn create() -> usize {
+        let create = |_: &mut State| {
+            let stack = system::pages(size_of::<Self>()).expose_provenance();
+            system::pthread_setspecific(KEY.load(Relaxed), stack);
+            HAS_THREADS.store(THREADS.fetch_add(1, Relaxed) > 0, Relaxed);
+            Some(stack)
+        };
+        state::with(create).unwrap_or(0)
+    }
+
+    #[inline(always)]
+    pub fn push(&self, frame: &Frame, position: usize, is_sampled: bool) {
+        let depth = self.depth.get();
+        frame.depth.set(depth as u32);
+        frame.is_sampled.set(is_sampled);
+        let Some(slot) = self.calls.get(depth) else { return };
+        let (function, frame) = (Some(frame.function), std::ptr::from_ref(frame).addr());
+        let call = Call { function, frame, position, number: (0, 0), is_sampled };
+        // A signal handler may use the slot until it is taken, and looks at it from then on.
+        slot.set(call);
+        compiler_fence(SeqCst);
+        self.depth.set(depth + 1);
+        compiler_fence(SeqCst);
+        slot.set(call);
+    }
+
+    #[inline(always)]
+    fn call_of(&self, frame: &Frame) -> Option<&Cell<Call>> {
+        let call = self.calls[..self.depth.get()].get(frame.depth())?;
+        (call.get().frame == std::ptr::from_ref(frame).addr()).then_some(call)
+    }
+
+    #[inline(always)]
+    pub fn leave(&self, frame: &Frame) {
+        if self.call_of(frame).is_some() {
+            (frame.depth()..self.depth.get()).for_each(|_| self.pop(0));
+        } else if frame.depth() == DEEPEST_CALL {
+            frame.function.site(ENTRY_SITE as usize).map(|(_, tally)| tally.add(LEFT));
+        }
+    }
+
+    /// Ends the calls that lie below this position, by an exception unless that is 0.
+    #[inline(always)]
+    pub fn unwind(&self, position: usize, exception: usize) {
+        while self.calls[..self.depth.get()].last().is_some_and(|it| it.get().position < position) {
+            self.pop(exception);
+        }
+    }
+
+    #[inline(always)]
+    fn pop(&self, exception: usize) {
+        let depth = self.depth.get() - 1;
+        if exception != 0 {
+            self.raise(depth, exception);
+        }
+        let call = self.calls[depth].get();
+        self.depth.set(depth);
+        let Some((_, tally)) = call.function.and_then(|it| it.site(ENTRY_SITE as usize)) else { return };
+        tally.add(LEFT);
+        if let Some(number) = current(call.number) {
+            state::with(|state| {
+                state.begin_event(tally, LEFT, number);
+                Some(state.send())
+            });
+        }
+    }
+
+    #[cold]
+    fn raise(&self, depth: usize, exception: usize) -> Option<()> {
+        let call = self.calls[depth].get();
+        let (_, tally) = call.function?.site(RAISE_SITE as usize)?;
+        (tally.count(0, &VALUE_BUDGET) || call.is_sampled).then_some(())?;
+        state::with(|state| {
+            let frame = self.number_at(depth, state);
+            state.begin_event(tally, 0, frame);
+            exception::Thrown::at(exception, &mut state.memory).write(&mut state.record);
+            Some(state.send())
+        })
+    }
+
+    /// The frame's number in the sample, which it gets now if it has none; or else 0.
+    pub fn number(&self, frame: &Frame, state: &mut State) -> u32 {
+        self.call_of(frame).map_or(0, |_| self.number_at(frame.depth(), state))
+    }
+
+    fn number_at(&self, depth: usize, state: &mut State) -> u32 {
+        let (call, epoch) = (self.calls[depth].get(), EPOCH.load(Relaxed));
+        if let Some(number) = current(call.number) {
+            return number;
+        }
+        if current(self.number.get()).is_none() {
+            self.number.set((state.threads, epoch));
+            state.threads += 1;
+        }
+        let caller = self.calls[..depth].last().map(Cell::get);
+        state.record.push(record::FRAME);
+        state.record.varint(self.number.get().0.into());
+        state.record.varint(caller.and_then(|it| current(it.number)).unwrap_or(0).into());
+        if let Some(function) = caller.and_then(|it| it.function) {
+            state.record.varint(function.unit);
+            state.record.varint(function.index.into());
+        }
+        state.send();
+        state.frames += 1;
+        self.calls[depth].set(Call { number: (state.frames, epoch), ..call });
+        state.frames
+    }
+}

@@ -1,0 +1,82 @@
+//! What is needed of the C library.
+
+use std::ffi::{CStr, c_char, c_int, c_long, c_uint, c_void};
+use std::io::{Read, Write};
+use std::net::Shutdown;
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::ptr;
+
+type Handler = extern "C" fn();
+
+unsafe extern "C" {
+    fn mmap(_: *mut c_void, _: usize, _: c_int, _: c_int, _: c_int, _: i64) -> *mut u8;
+    pub fn munmap(start: *mut c_void, length: usize) -> c_int;
+    fn syscall(number: c_long, ...) -> c_long;
+    fn dlsym(library: *const c_void, name: *const c_char) -> usize;
+    safe fn dladdr(address: usize, about: &mut [usize; 4]) -> c_int;
+    fn setenv(name: *const c_char, value: *const c_char, overwrite: c_int) -> c_int;
+    pub safe fn __errno_location() -> *mut c_int;
+    pub safe fn getauxval(kind: u64) -> usize;
+    pub safe fn sbrk(increment: isize) -> usize;
+    pub safe fn pthread_self() -> usize;
+    pub safe fn pthread_setcancelstate(state: c_int, old: &mut c_int) -> c_int;
+    pub safe fn pthread_atfork(before: Handler, parent: Handler, child: Handler) -> c_int;
+    pub safe fn pthread_key_create(key: &mut c_uint, at_exit: extern "C" fn(usize)) -> c_int;
+    pub safe fn pthread_getspecific(key: c_uint) -> usize;
+    pub safe fn pthread_setspecific(key: c_uint, value: usize) -> c_int;
+    pub fn fork() -> c_int;
+    pub safe fn waitpid(process: c_int, status: &mut c_int, options: c_int) -> c_int;
+    pub safe fn setpgid(process: c_int, group: c_int) -> c_int;
+    pub fn dup2(from: c_int, to: c_int) -> c_int;
+    pub safe fn _exit(status: c_int) -> !;
+}
+
+const READ_AND_WRITE: c_int = 1 | 2;
+const PRIVATE_AND_ANONYMOUS: c_int = 2 | 0x20;
+const PROCESS_VM_READV: c_long = if cfg!(target_arch = "x86_64") { 310 } else { 270 };
+
+/// Zeroed pages, or null.
+pub fn pages(bytes: usize) -> *mut u8 {
+    // SAFETY: a new mapping changes no memory in use.
+    let start = unsafe { mmap(ptr::null_mut(), bytes, READ_AND_WRITE, PRIVATE_AND_ANONYMOUS, -1, 0) };
+    if start.addr() == usize::MAX { ptr::null_mut() } else { start }
+}
+
+/// Copies from an address that may be bad. The kernel checks it, so no signal is raised.
+pub fn copy_from(process: u32, address: usize, into: &mut [u8]) -> bool {
+    let (local, remote) = ([into.as_mut_ptr().addr(), into.len()], [address, into.len()]);
+    let (process, one, none): (c_long, c_long, c_long) = (process.into(), 1, 0);
+    // SAFETY: it writes only to `into`.
+    let copied = unsafe { syscall(PROCESS_VM_READV, process, &local, one, &remote, one, none) };
+    copied == into.len() as c_long
+}
+
+/// The address of a function of the program or its libraries, or 0.
+pub fn find(name: &CStr) -> usize {
+    // SAFETY: the name ends in a NUL.
+    unsafe { dlsym(ptr::null(), name.as_ptr()) }
+}
+
+/// Where the program or library that holds an address starts.
+pub fn home_of(address: usize) -> Option<usize> {
+    let mut about = [0; 4];
+    (dladdr(address, &mut about) != 0).then_some(about[1])
+}
+
+/// The program's children inherit it. This may call `malloc`, so the state must not be held.
+pub fn set_variable(name: &CStr, value: &CStr) {
+    // SAFETY: both end in a NUL.
+    unsafe { setenv(name.as_ptr(), value.as_ptr(), 1) };
+}
+
+/// Sends a whole message, and waits for the whole answer.
+pub fn finish_asking(mut stream: UnixStream, message: &[u8]) -> Option<Vec<u8>> {
+    let mut answer = Vec::new();
+    stream.write_all(message).and_then(|()| stream.shutdown(Shutdown::Write)).ok()?;
+    stream.read_to_end(&mut answer).ok().map(|_| answer)
+}
+
+pub fn ask(socket: &Path, message: &[u8]) -> Option<Vec<u8>> {
+    finish_asking(UnixStream::connect(socket).ok()?, message)
+}
