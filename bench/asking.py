@@ -94,7 +94,7 @@ def main() -> None:
     parser.add_argument("subjects", type=cli.absolute, nargs="+", help="subject folders")
     parser.add_argument("--runs", type=int, nargs="+", default=[200, 1000, 10_000])
     args = parser.parse_args()
-    subjects = {folder: load(folder, args.work) for folder in args.subjects}
+    subjects = {folder: load(folder, args.work, args.runsayer) for folder in args.subjects}
     header = ["Subject", "Runs", "Recording", "First `triage`", "`triage`", "by tokens"]
     header += ["SciPy's `linkage`", "A key in `review`", "`next`", "`learn`"]
     print_table(

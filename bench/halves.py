@@ -83,7 +83,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--learner", default="tree")
     args = parser.parse_args()
-    subjects = [load(folder, args.work) for folder in args.subjects]
+    subjects = [load(folder, args.work, args.runsayer) for folder in args.subjects]
     results = [evaluate(args.runsayer, subject, args.learner, args.seeds) for subject in subjects]
 
     judges = (args.learner.capitalize(), "Crashed", "Input size")

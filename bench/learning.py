@@ -100,7 +100,7 @@ def main() -> None:
     args = parser.parse_args()
     options = ["--splits", args.splits, "--wrong-labels", args.wrong_labels]
     options += ["--shuffle-labels"] * args.shuffle_labels
-    subjects = [load(folder, args.work) for folder in args.subjects]
+    subjects = [load(folder, args.work, args.runsayer) for folder in args.subjects]
     results = {subject.name: evaluate(args.runsayer, subject, options) for subject in subjects}
 
     header = ["Subject", *(f"{budget} labels" for budget in BUDGETS)]

@@ -62,7 +62,7 @@ def score_all(tool: Path, work: Path, folders: list[Path], seeds: int) -> dict[i
     """Print each subject's mean scores and return the means over subjects."""
     by_subject = []
     for folder in folders:
-        subject = load(folder, work)
+        subject = load(folder, work, tool)
         means = average([trial(tool, subject, seed) for seed in range(seeds)])
         print(f"{folder.name:26}", *(f"MCC@{n} {means[n].mcc:.2f}" for n in BUDGETS), flush=True)
         by_subject.append(means)

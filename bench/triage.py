@@ -107,7 +107,7 @@ def main() -> None:
     parser.add_argument("--draws", type=int, default=8, help="of the failures that are kept")
     parser.add_argument("--splits", type=int, default=5)
     args = parser.parse_args()
-    subjects = [load(folder, args.work) for folder in args.subjects]
+    subjects = [load(folder, args.work, args.runsayer) for folder in args.subjects]
     results = {it.name: measure(args.runsayer, it, args.draws, args.splits) for it in subjects}
 
     table = {name: figures(*result) for name, result in results.items()}

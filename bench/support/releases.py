@@ -11,10 +11,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from support import java, maven
+from support import crates, java, maven, native
+from support.cli import progress
 from support.java import JavaProgram
+from support.native import CLibrary, NativeProgram, Toolchain
 from support.peers import bare_python
-from support.program import Behaviour, Program, PythonProgram
+from support.program import Behaviour, Program, PythonProgram, on_all_cores
 from support.steps import step
 
 PYTHON_WORKER = Path(__file__).with_name("python_worker.py")
@@ -27,14 +29,17 @@ class Release(NamedTuple):
     program: Program
     harness: Path
     digest: str  # of what is installed
-    run_all: Callable[[Path], Behaviours]  # on a folder of inputs, faster than one start for each
+    run_all: Callable[[Path], Behaviours]  # on a folder of inputs, as fast as the language allows
 
 
-def install(subject: Path, work: Path, side: str) -> Release:
-    """`side` is "buggy" or "fixed"."""
+def install(subject: Path, work: Path, side: str, tool: Path | None = None) -> Release:
+    """`side` is "buggy" or "fixed". A native program can be recorded only by its `tool`."""
     spec = tomllib.loads((subject / "subject.toml").read_text(encoding="utf-8"))
     if (harness := subject / "Harness.java").exists():
         return install_jar(harness, work / side, spec[side], spec.get(f"{side}_renames", {}))
+    for harness in (subject / "harness.c", subject / "harness.rs"):
+        if harness.exists():
+            return install_crate(harness, work / side, spec[side], spec, tool)
     return install_package(subject / "harness.py", work / side, spec[side], spec)
 
 
@@ -83,3 +88,38 @@ def run_in_one_jvm(program: JavaProgram, inputs: Path) -> Behaviours:
         report = subprocess.check_output(worker.command(inputs), text=True, timeout=JAVA_LIMIT_S)
     rows = (line.split("\t") for line in report.splitlines())
     return {run: Behaviour(int(exit), base64.b64decode(out).decode()) for run, exit, out in rows}
+
+
+def install_crate(
+    harness: Path, folder: Path, release: str, spec: dict[str, Any], tool: Path | None
+) -> Release:
+    """Build the harness plainly in `folder`, and through `tool` beside it."""
+    crate = crates.source(release, folder.parent.parent)
+    (library,) = crate.glob(spec["library"])
+    flags = tuple(spec.get("flags", ()))
+
+    def build(toolchain: Toolchain, into: Path) -> None:
+        progress(f"building {into}")
+        if harness.suffix == ".c":
+            usages = CLibrary(library, flags).build(toolchain, harness, into)
+        else:
+            usages = native.build_with_crate(toolchain, harness, release.split(":")[0], crate, into)
+        for warning in native.warnings(usages):
+            progress(warning)
+
+    def built(toolchain: Toolchain, into: Path) -> str:
+        sources = (library, flags, harness.read_bytes(), toolchain.identity())
+        return step(into, sources, partial(build, toolchain, into))
+
+    clang, instrumented = native.default_clang(), None
+    digest = built(Toolchain(clang), folder)
+    if tool:
+        built(Toolchain(clang, tool), probed := folder.with_name("instrumented"))
+        instrumented = probed / harness.stem
+    program = NativeProgram(folder / harness.stem, library, instrumented)
+    return Release(program, harness, digest, partial(run_each, program))
+
+
+def run_each(program: Program, inputs: Path) -> Behaviours:
+    files = sorted(inputs.iterdir())
+    return dict(zip((file.name for file in files), on_all_cores(program.run, files), strict=True))

@@ -52,10 +52,14 @@ class Subject:
         return sorted(run for run in self.truth if self.truth[run] == verdict)
 
 
-def load(folder: Path, work_root: Path) -> Subject:
-    """Prepare the subject in its own folder below `work_root`, as far as that is out of date."""
+def load(folder: Path, work_root: Path, tool: Path | None = None) -> Subject:
+    """Prepare the subject in its own folder below `work_root`, as far as that is out of date.
+
+    A subject in C or Rust is also built through `tool`, the runsayer that will record it.
+    """
     folder, work = folder.resolve(), work_root.resolve() / folder.name
-    buggy, fixed = (releases.install(folder, work, side) for side in ("buggy", "fixed"))
+    buggy = releases.install(folder, work, "buggy", tool)
+    fixed = releases.install(folder, work, "fixed")
     generator, inputs, labels = folder / "generate.py", work / "inputs", work / "labels.csv"
     generate = partial(subprocess.check_call, [sys.executable, generator, inputs])
     digests = [buggy.digest, fixed.digest, step(inputs, generator.read_bytes(), generate)]
