@@ -55,7 +55,8 @@ pub enum Probe {
     Land,
     /// The start and size of memory that holds nothing yet.
     Declare,
-    /// The start and size of a block from the allocator, and how much of it is in use.
+    /// The start and size of a block from the allocator, how much of it is in use, and whether it
+    /// is `malloc`'s.
     Allocate,
     /// A block that is about to be resized. Returns how much of it is in use.
     Resize,
@@ -160,8 +161,27 @@ pub enum Form {
 const FORMS: [Form; Form::Option as usize + 1] = {
     use Form::*;
     [
-        Opaque, Hidden, Nothing, Bool, Signed, Unsigned, Float, Extended, Char, Enum, Pointer,
-        Struct, Wrapper, Array, Span, Range, ShortString, Map, Set, Choice, Option,
+        Opaque,
+        Hidden,
+        Nothing,
+        Bool,
+        Signed,
+        Unsigned,
+        Float,
+        Extended,
+        Char,
+        Enum,
+        Pointer,
+        Struct,
+        Wrapper,
+        Array,
+        Span,
+        Range,
+        ShortString,
+        Map,
+        Set,
+        Choice,
+        Option,
     ]
 };
 

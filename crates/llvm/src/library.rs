@@ -53,7 +53,9 @@ impl Library {
         }
         let path = CString::new(object.as_os_str().as_bytes()).map_err(|it| it.to_string())?;
         checked(|message| {
-            Ok(call!(self, "LLVMTargetMachineEmitToFile", (machine => Handle, module => Handle, path.as_ptr() => *const c_char, OBJECT_FILE => c_int, message => *mut Message) -> c_int))
+            Ok(
+                call!(self, "LLVMTargetMachineEmitToFile", (machine => Handle, module => Handle, path.as_ptr() => *const c_char, OBJECT_FILE => c_int, message => *mut Message) -> c_int),
+            )
         })
     }
 
@@ -62,7 +64,9 @@ impl Library {
         let buffer = call!(self, "LLVMCreateMemoryBufferWithMemoryRangeCopy", (code.as_ptr() => *const u8, code.len() => usize, c"module".as_ptr() => *const c_char) -> Handle);
         let mut module = null_mut();
         checked(|message| {
-            Ok(call!(self, "LLVMParseIRInContext", (context => Handle, buffer => Handle, &raw mut module => *mut Handle, message => *mut Message) -> c_int))
+            Ok(
+                call!(self, "LLVMParseIRInContext", (context => Handle, buffer => Handle, &raw mut module => *mut Handle, message => *mut Message) -> c_int),
+            )
         })?;
         Ok(module)
     }
@@ -76,10 +80,14 @@ impl Library {
         }
         let mut target = null_mut();
         checked(|message| {
-            Ok(call!(self, "LLVMGetTargetFromTriple", (triple => Message, &raw mut target => *mut Handle, message => *mut Message) -> c_int))
+            Ok(
+                call!(self, "LLVMGetTargetFromTriple", (triple => Message, &raw mut target => *mut Handle, message => *mut Message) -> c_int),
+            )
         })?;
         let any = c"".as_ptr();
-        Ok(call!(self, "LLVMCreateTargetMachine", (target => Handle, triple => Message, any => *const c_char, any => *const c_char, level.into() => c_uint, POSITION_INDEPENDENT => c_int, 0 => c_int) -> Handle))
+        Ok(
+            call!(self, "LLVMCreateTargetMachine", (target => Handle, triple => Message, any => *const c_char, any => *const c_char, level.into() => c_uint, POSITION_INDEPENDENT => c_int, 0 => c_int) -> Handle),
+        )
     }
 }
 

@@ -36,12 +36,29 @@ impl Catalogue {
 
     /// Notes that the program loaded a file of code. `place` is asked the first time.
     pub fn load(&self, path: &Path, place: impl FnOnce() -> Place) -> Place {
+        self.note(path, || fs::read(path).ok().map(|content| Digest::of(&content)), place)
+    }
+
+    /// The same for a source file that the program was compiled from, when it had this digest.
+    pub fn load_compiled(
+        &self,
+        path: &Path,
+        digest: Digest,
+        place: impl FnOnce() -> Place,
+    ) -> Place {
+        self.note(path, || Some(digest), place)
+    }
+
+    fn note(
+        &self,
+        path: &Path,
+        digest: impl FnOnce() -> Option<Digest>,
+        place: impl FnOnce() -> Place,
+    ) -> Place {
         let log = &mut *self.log();
         let known = log.loaded.entry(path.to_owned()).or_insert_with(|| {
-            if let Ok(content) = fs::read(path) {
-                let file = CodeFile { path: path.to_owned(), digest: Digest::of(&content) };
-                log.news.push(Recorded::CodeFile(file));
-            }
+            let file = digest().map(|digest| CodeFile { path: path.to_owned(), digest });
+            log.news.extend(file.map(Recorded::CodeFile));
             place()
         });
         known.clone()

@@ -15,6 +15,8 @@ pub enum Error {
     BadPattern(BadPattern),
     #[error("cannot start {program}: {cause}; check its name and your PATH")]
     CannotStart { program: String, cause: io::Error },
+    #[error("{cause}")]
+    NoCompiler { cause: String },
     #[error("nothing was traced: {cause}")]
     NothingTraced { cause: String },
     #[error("the recording was interrupted")]
@@ -26,7 +28,8 @@ pub enum Error {
 impl Error {
     /// Whether the request was at fault, and not the recording.
     pub fn is_usage(&self) -> bool {
-        matches!(self, Self::BadSource { .. } | Self::BadCommand { .. } | Self::BadPattern(_))
+        use Error::*;
+        matches!(self, BadSource { .. } | BadCommand { .. } | BadPattern(_) | NoCompiler { .. })
     }
 }
 

@@ -10,9 +10,9 @@ use runsayer_trace::Digest;
 use crate::error::Result;
 use crate::setup::{Program, Setup};
 use crate::sources::Sources;
-use crate::{jvm, python};
+use crate::{jvm, native, python};
 
-const ENVIRONMENT: [&str; 10] = [
+const ENVIRONMENT: [&str; 12] = [
     "JAVA_",
     "JDK_JAVA_OPTIONS",
     "_JAVA_OPTIONS",
@@ -20,6 +20,8 @@ const ENVIRONMENT: [&str; 10] = [
     "PYTHON",
     "VIRTUAL_ENV",
     "CONDA_PREFIX",
+    "LD_",
+    "RUSTFLAGS",
     "TZ",
     "LANG",
     "LC_",
@@ -44,8 +46,8 @@ pub fn fingerprint(setup: &Setup) -> Result<Digest> {
     let files: Vec<_> = files.filter_map(|file| identity(&file)).collect();
     let request = (&setup.program, setup.folder.as_os_str(), &setup.capture, environment, files);
     let roots: Vec<_> = sources.roots().iter().map(|root| root.as_os_str()).collect();
-    let bytes = postcard::to_stdvec(&(request, roots, python::version(), jvm::version()))
-        .expect("plain data");
+    let probes = [python::version(), jvm::version(), native::version()];
+    let bytes = postcard::to_stdvec(&(request, roots, probes)).expect("plain data");
     Ok(Digest::of(&bytes))
 }
 

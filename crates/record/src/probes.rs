@@ -12,7 +12,7 @@ use crate::catalogue::Catalogue;
 use crate::error::Result;
 use crate::selection::Selection;
 use crate::setup::Setup;
-use crate::{jvm, python};
+use crate::{jvm, native, python};
 
 /// What every language's probe starts from.
 pub struct Brief<'a> {
@@ -28,6 +28,7 @@ pub struct Probes {
     python: python::Probe,
     /// None unless the sources hold JVM code.
     pub jvm: Option<jvm::Probe>,
+    native: native::Probe,
     options: String,
 }
 
@@ -43,7 +44,8 @@ impl Probes {
         ];
         let options: Vec<_> = options.iter().filter(|it| it.1).map(|it| it.0).collect();
         let python = python::Probe::start(brief, words)?;
-        Ok(Self { python, jvm: jvm::Probe::start(brief, words)?, options: options.join(" ") })
+        let (jvm, native) = (jvm::Probe::start(brief, words)?, native::Probe::start(brief, words)?);
+        Ok(Self { python, jvm, native, options: options.join(" ") })
     }
 
     /// Makes the command record into `folder`. Returns the text in its environment that it shares
@@ -51,6 +53,7 @@ impl Probes {
     pub fn attach(&self, command: &mut Command, folder: &Path) -> Vec<u8> {
         self.python.attach(command);
         self.jvm.iter().for_each(|jvm| jvm.attach(command));
+        self.native.attach(command);
         command.env("RUNSAYER_OPTIONS", &self.options);
         command.env(FOLDER_VARIABLE, folder).env_remove(TEST_VARIABLE);
         let beside = folder.parent().unwrap_or(folder).as_os_str().as_bytes();
@@ -60,7 +63,8 @@ impl Probes {
     /// `has_failed` when the program ended with an error, which is then the likelier cause.
     pub fn why_nothing_was_traced(&self, catalogue: &Catalogue, has_failed: bool) -> String {
         let on_the_jvm = self.jvm.as_ref().and_then(|jvm| jvm.why_nothing_was_traced(has_failed));
-        on_the_jvm.unwrap_or_else(|| {
+        let compiled = || self.native.why_nothing_was_traced(catalogue, has_failed);
+        on_the_jvm.or_else(compiled).unwrap_or_else(|| {
             catalogue.with_loaded(|loaded| {
                 python::why_nothing_was_traced(&catalogue.sources, loaded, has_failed)
             })

@@ -47,6 +47,8 @@ pub enum Warning {
     FunctionTooLarge { function: String, lost: &'static str },
     #[error("{path} is newer than its class, so lines may be shown wrongly; build again")]
     StaleClasses { path: String },
+    #[error("{path} has changed since the program was built, which runs the old code; build again")]
+    StaleBuild { path: String },
     #[error("the trace of {run} is kept only in part: {cause}")]
     TraceDamaged { run: String, cause: String },
     #[error(
@@ -65,6 +67,7 @@ impl Warning {
             Self::FileNotTraced { .. } => "file-not-traced",
             Self::FunctionTooLarge { .. } => "function-too-large",
             Self::StaleClasses { .. } => "stale-classes",
+            Self::StaleBuild { .. } => "stale-build",
             Self::TraceDamaged { .. } => "trace-damaged",
             Self::PatternUnmatched { .. } => "pattern-unmatched",
         }

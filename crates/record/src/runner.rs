@@ -7,10 +7,10 @@ use runsayer_trace::{Exit, Run, Trace};
 use crate::delivery::Finished;
 use crate::error::{During, Error, Result};
 use crate::events::{Collector, Room, hide_paths};
+use crate::fork_server::{ForkServer, Offer};
 use crate::invocation::Invocation;
 use crate::jvm::{KeptJvm, Launch};
 use crate::process::{Process, Started, Streams, supervise};
-use crate::python::{ForkServer, Offer};
 use crate::session::Session;
 use crate::setup::Case;
 

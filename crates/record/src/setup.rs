@@ -25,6 +25,8 @@ pub struct Setup {
     pub keep_alive: bool,
     /// Tells whether a rerun behaved the same.
     pub comparison: Comparison,
+    /// The command-line tool, which cargo calls as its compiler.
+    pub runsayer: PathBuf,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -8,6 +8,11 @@ use walkdir::WalkDir;
 use crate::error::{Error, Result};
 
 const OTHER_PEOPLES_FOLDERS: [&str; 3] = ["site-packages", "dist-packages", "node_modules"];
+/// Where a compiled project keeps code that is not its own, or that only tests it.
+const BUNDLED_FOLDERS: [&str; 7] =
+    ["_deps", "third_party", "vendor", "googletest", "CMakeFiles", "benches", "unittests"];
+const COMPILED_EXTENSIONS: [&str; 12] =
+    ["c", "h", "cc", "cpp", "cxx", "c++", "C", "hh", "hpp", "hxx", "inl", "rs"];
 const ENVIRONMENT_MARKERS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
 
 #[derive(Debug)]
@@ -51,7 +56,13 @@ impl Sources {
         else {
             return Place::Outside;
         };
-        if file.ancestors().take_while(|path| path != root).any(is_left_out) {
+        let is_bundled =
+            |path: &Path| is_compiled(&file) && BUNDLED_FOLDERS.iter().any(|it| path.ends_with(it));
+        if file
+            .ancestors()
+            .take_while(|path| path != root)
+            .any(|it| is_left_out(it) || is_bundled(it))
+        {
             return Place::LeftOut;
         }
         let mut folders = file.ancestors().skip(1).skip_while(|it| *root != file && it != root);
@@ -89,6 +100,11 @@ impl fmt::Display for Sources {
     }
 }
 
+/// Whether a file is of C, C++ or Rust.
+pub fn is_compiled(file: &Path) -> bool {
+    file.extension().is_some_and(|it| COMPILED_EXTENSIONS.iter().any(|known| it == *known))
+}
+
 /// Test code would leak its verdicts into the facts, and dependencies are not what is judged.
 fn is_left_out(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -96,6 +112,12 @@ fn is_left_out(path: &Path) -> bool {
         return stem.starts_with("test_")
             || stem.ends_with("_test")
             || ["conftest", "tests"].contains(&stem);
+    }
+    if let Some((stem, _)) = name.rsplit_once('.').filter(|_| is_compiled(path)) {
+        let endings = ["_test", "_tests", "_unittest", "-test", "Test", "Tests"];
+        return stem.starts_with("test_")
+            || stem == "tests"
+            || endings.iter().any(|it| stem.ends_with(it));
     }
     name.starts_with('.')
         || ["test", "tests"].contains(&&*name)

@@ -6,8 +6,9 @@ mod keyboard;
 mod terminal;
 
 use std::env;
+use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
-use std::process::ExitCode;
+use std::process::{ExitCode, ExitStatus};
 
 use clap::Parser;
 use runsayer_report::escape;
@@ -46,6 +47,23 @@ enum Status {
     Done,
     /// It found what the user was looking out for, such as a failing run.
     Finding,
+    /// That of a compiler or a build.
+    PassedOn(u8),
+}
+
+impl Status {
+    /// As a shell would report it.
+    fn of(ending: ExitStatus) -> Self {
+        Self::PassedOn(ending.code().unwrap_or(128 + ending.signal().unwrap_or(0)) as u8)
+    }
+
+    fn code(self) -> u8 {
+        match self {
+            Self::Done => 0,
+            Self::Finding => 1,
+            Self::PassedOn(code) => code,
+        }
+    }
 }
 
 const BAD_REQUEST: u8 = 2;
@@ -65,8 +83,7 @@ fn main() -> ExitCode {
         }
     };
     match Context::new(cli.store, cli.json).and_then(|context| cli.command.run(&context)) {
-        Ok(Status::Done) => ExitCode::SUCCESS,
-        Ok(Status::Finding) => ExitCode::from(1),
+        Ok(status) => ExitCode::from(status.code()),
         Err(error) => {
             let (message, code) = (error.to_string(), exit_code(&error));
             if cli.json {

@@ -29,5 +29,5 @@ pub use run::{Run, Verdict};
 pub use site::{Outcome, Site, SiteKey, SiteKind, SiteRef};
 pub use summary::{Flags, Range, Summary};
 pub use trace::{Event, Frame, FrameId, SummaryId, Trace, ValueId};
-pub use unit::{Function, FunctionRef, Unit, UnitId, Units};
+pub use unit::{Function, FunctionRef, Unit, UnitId, Units, number_namesakes};
 pub use value::{TimeKind, Value};

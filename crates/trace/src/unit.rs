@@ -21,6 +21,8 @@ pub struct Unit {
     pub source: String,
     pub functions: Vec<Function>,
     pub sites: Vec<Site>,
+    /// It has only the functions that a compiler happened to need.
+    pub is_excerpt: bool,
 }
 
 /// A function, or the code of a file that is in none.
@@ -50,8 +52,11 @@ impl Unit {
     }
 
     /// Whether a function of this file would be in this unit. A unit is a whole file, which has a
-    /// function outside any class, or else one class of it.
+    /// function outside any class, or one class of it, or an excerpt.
     pub fn would_hold(&self, function: &str) -> bool {
+        if self.is_excerpt {
+            return self.functions.iter().any(|it| it.name == function);
+        }
         let class = function.split_once('.').map(|(class, _)| class);
         let mut classes = self.functions.iter().map(|it| it.name.split_once('.').map(|it| it.0));
         classes.any(|own| own.is_none() || own == class)
@@ -71,6 +76,16 @@ impl Unit {
                 && site.parent.is_none_or(is_site)
                 && site.leads_to.iter().all(|&(_, statement)| is_site(statement))
         })
+    }
+}
+
+/// Overloads and lambdas share a name, so their sites are numbered together.
+pub fn number_namesakes(sites: &mut [Site], functions: &[Function]) {
+    let mut counts = FxHashMap::<_, u32>::default();
+    for site in sites {
+        let name = functions[site.function as usize].name.as_str();
+        let count = counts.entry((name, site.kind, site.tokens)).or_default();
+        site.ordinal = std::mem::replace(count, *count + 1);
     }
 }
 

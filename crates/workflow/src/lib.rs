@@ -1,5 +1,6 @@
 //! The jobs that runsayer does, as a library. Each returns its result as data and prints nothing.
 
+pub mod build;
 pub mod config;
 pub mod demo;
 mod each_run;

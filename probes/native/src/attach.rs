@@ -18,9 +18,16 @@ static HOLDS_FOR_A_FORK: AtomicBool = AtomicBool::new(false);
 /// # Safety
 /// The arguments are those of a module's constructor; see [`abi`].
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn runsayer_attach(description: *const u8, length: usize, functions: *const AtomicUsize, probes: *const AtomicUsize) {
+pub unsafe extern "C" fn runsayer_attach(
+    description: *const u8,
+    length: usize,
+    functions: *const AtomicUsize,
+    probes: *const AtomicUsize,
+) {
     // SAFETY: the description is a constant of that length, and `errno` is this thread's own.
-    let (description, errno) = unsafe { (std::slice::from_raw_parts(description, length), system::__errno_location().read()) };
+    let (description, errno) = unsafe {
+        (std::slice::from_raw_parts(description, length), system::__errno_location().read())
+    };
     if !HAS_STARTED.swap(true, Relaxed) {
         start(description.as_ptr().addr());
     }
@@ -28,12 +35,20 @@ pub unsafe extern "C" fn runsayer_attach(description: *const u8, length: usize, 
         let Briefing { functions: assignments, shapes } = briefing(state, description)?;
         let shapes = &*shapes.leak();
         // SAFETY: a briefing is only given for a module of this version, with these slots.
-        let [functions, probes] = unsafe { [(functions, assignments.len()), (probes, PROBES)].map(|it| std::slice::from_raw_parts(it.0, it.1)) };
+        let [functions, probes] = unsafe {
+            [(functions, assignments.len()), (probes, PROBES)]
+                .map(|it| std::slice::from_raw_parts(it.0, it.1))
+        };
         for (probe, address) in table() {
             probes[probe as usize].store(address.addr(), Release);
         }
-        for (slot, assignment) in functions.iter().zip(assignments).filter(|it| !it.1.roles.is_empty()) {
-            slot.store(Box::into_raw(Box::new(Function::new(assignment, shapes))).expose_provenance(), Release);
+        for (slot, assignment) in
+            functions.iter().zip(assignments).filter(|it| !it.1.roles.is_empty())
+        {
+            slot.store(
+                Box::into_raw(Box::new(Function::new(assignment, shapes))).expose_provenance(),
+                Release,
+            );
         }
         Some(())
     };
@@ -51,10 +66,14 @@ fn start(program: usize) {
         let has = |option: &str| options.split(' ').any(|it| it == option);
         state.folder = env::var_os(wire::FOLDER_VARIABLE)?.into();
         // A build script may use the code that is traced, but is no part of the run.
-        state.socket = env::var_os(abi::SOCKET_VARIABLE).filter(|_| env::var_os("CARGO_CFG_TARGET_OS").is_none()).map(PathBuf::from);
+        state.socket = env::var_os(abi::SOCKET_VARIABLE)
+            .filter(|_| env::var_os("CARGO_CFG_TARGET_OS").is_none())
+            .map(PathBuf::from);
         state.test = env::var(wire::TEST_VARIABLE).ok().and_then(|it| it.parse().ok()).unwrap_or(0);
         (state.is_exact, state.splits_tests) = (has("exact"), has("tests") && state.test == 0);
-        state.fork_socket = env::var_os("RUNSAYER_FORK").filter(|it| !it.is_empty() && state.socket.is_some()).map(PathBuf::from);
+        state.fork_socket = env::var_os("RUNSAYER_FORK")
+            .filter(|it| !it.is_empty() && state.socket.is_some())
+            .map(PathBuf::from);
         state.start_afresh();
         state.fork_socket.as_ref().map(drop)
     });
@@ -66,7 +85,8 @@ fn briefing(state: &State, description: &[u8]) -> Option<Briefing> {
     let (head, rest) = description.split_at_checked(abi::DESCRIPTION_HEAD_BYTES)?;
     let (mut stream, mut reply) = (UnixStream::connect(state.socket.as_ref()?).ok()?, [0]);
     stream.write_all(head).and_then(|()| stream.read_exact(&mut reply)).ok()?;
-    let answer = system::finish_asking(stream, if reply == [abi::SEND_THE_REST] { rest } else { &[] })?;
+    let answer =
+        system::finish_asking(stream, if reply == [abi::SEND_THE_REST] { rest } else { &[] })?;
     Briefing::read(&mut answer.as_slice())
 }
 

@@ -36,7 +36,10 @@ impl Text {
 
     fn of_c_string(address: u64, memory: &mut Memory) -> Self {
         let (mut text, mut byte) = (Self::EMPTY, [0]);
-        while text.length < LONGEST && memory.read(address as usize + text.length, &mut byte).is_some() && byte != [0] {
+        while text.length < LONGEST
+            && memory.read(address as usize + text.length, &mut byte).is_some()
+            && byte != [0]
+        {
             text.push(&byte);
         }
         text
@@ -51,7 +54,9 @@ impl Thrown {
         if [class.to_le_bytes(), class.to_be_bytes()].contains(b"MOZ\0RUST") {
             thrown.name.push(b"panic");
             PAYLOAD_OFFSETS.iter().find_map(|offset| thrown.read_panic(header + offset, memory));
-        } else if !class.to_be_bytes()[4..].starts_with(b"C++") || thrown.read_cpp(header, class, memory).is_none() {
+        } else if !class.to_be_bytes()[4..].starts_with(b"C++")
+            || thrown.read_cpp(header, class, memory).is_none()
+        {
             thrown.name.push(b"exception");
         }
         thrown
@@ -60,7 +65,8 @@ impl Thrown {
     /// The payload is a `&str` or a `String`, which its size tells apart.
     fn read_panic(&mut self, payload: usize, memory: &mut Memory) -> Option<()> {
         let (data, table) = (memory.word(payload)? as usize, memory.word(payload + 8)? as usize);
-        let size = memory.word(table.checked_add(8)?).filter(|size| [16, 24].contains(size))? as usize;
+        let size =
+            memory.word(table.checked_add(8)?).filter(|size| [16, 24].contains(size))? as usize;
         let (start, length) = (memory.word(data + size - 16)?, memory.word(data + size - 8)?);
         let length = LONGEST.min(length as usize);
         memory.read(start as usize, &mut self.message.bytes[..length])?;
@@ -74,11 +80,16 @@ impl Thrown {
             header = (memory.word(header - TYPE_BEFORE)? as usize).checked_sub(HEADER_BYTES)?;
         }
         let kind = memory.word(header.checked_sub(TYPE_BEFORE)?)? as usize;
-        demangle(Text::of_c_string(memory.word(kind.checked_add(8)?)?, memory).bytes(), &mut self.name);
+        demangle(
+            Text::of_c_string(memory.word(kind.checked_add(8)?)?, memory).bytes(),
+            &mut self.name,
+        );
         let name = self.name.bytes();
-        let has_message = [&b"_error"[..], b"_argument", b"_range"].iter().any(|end| name.ends_with(end));
+        let has_message =
+            [&b"_error"[..], b"_argument", b"_range"].iter().any(|end| name.ends_with(end));
         if name.starts_with(b"std::") && has_message {
-            self.message = Text::of_c_string(memory.word(header + HEADER_BYTES + 8).unwrap_or(0), memory);
+            self.message =
+                Text::of_c_string(memory.word(header + HEADER_BYTES + 8).unwrap_or(0), memory);
         }
         Some(())
     }
@@ -106,9 +117,12 @@ fn demangle(code: &[u8], name: &mut Text) {
         rest = after;
     }
     loop {
-        let (digits, after) = rest.split_at(rest.iter().take_while(|it| it.is_ascii_digit()).count());
+        let (digits, after) =
+            rest.split_at(rest.iter().take_while(|it| it.is_ascii_digit()).count());
         let length = str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok());
-        let Some((part, after)) = length.and_then(|length| after.split_at_checked(length)) else { break };
+        let Some((part, after)) = length.and_then(|length| after.split_at_checked(length)) else {
+            break;
+        };
         if !part.starts_with(b"_GLOBAL__N") && !part.starts_with(b"__") {
             name.push(if name.length == 0 { b"" } else { b"::" });
             name.push(part);

@@ -21,10 +21,12 @@ pub extern "C" fn ready(count: c_int, words: *mut *const c_char, module: usize) 
     let socket = state::with(|state| state.fork_socket.take_if(|_| is_the_program));
     let Some(socket) = socket.filter(|_| cfg!(target_env = "gnu")) else { return };
     // SAFETY: these are the arguments of `main`, which nothing has looked at yet.
-    let arguments = unsafe { std::slice::from_raw_parts_mut(words.add(1), count.max(1) as usize - 1) };
+    let arguments =
+        unsafe { std::slice::from_raw_parts_mut(words.add(1), count.max(1) as usize - 1) };
     let Some(job) = crate::garbage::unchecked(|| serve(&socket, arguments)) else { return };
     let mut words = job.leak().split(|&byte| byte == 0);
-    let [folder, stdin] = [words.next(), words.next()].map(|it| Path::new(OsStr::from_bytes(it.unwrap_or_default())));
+    let [folder, stdin] =
+        [words.next(), words.next()].map(|it| Path::new(OsStr::from_bytes(it.unwrap_or_default())));
     for (argument, word) in arguments.iter_mut().zip(words) {
         *argument = word.as_ptr().cast();
     }

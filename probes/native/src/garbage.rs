@@ -33,13 +33,15 @@ unsafe extern "C" {
 }
 
 pub fn prepare(program: usize) {
-    let landmarks = [(&raw const program).addr(), system::sbrk(0), (&raw const LANDMARKS).addr(), program];
+    let landmarks =
+        [(&raw const program).addr(), system::sbrk(0), (&raw const LANDMARKS).addr(), program];
     LANDMARKS.iter().zip(landmarks).for_each(|(slot, address)| slot.store(address, Relaxed));
     IS_POISONED.store(find(c"__asan_address_is_poisoned"), Relaxed);
     TEST_SHADOW.store(find(c"__msan_test_shadow"), Relaxed);
     SWITCH_CHECKS[0].store(find(c"__msan_scoped_disable_interceptor_checks"), Relaxed);
     SWITCH_CHECKS[1].store(find(c"__msan_scoped_enable_interceptor_checks"), Relaxed);
-    let [allocator, usable_size, library] = [c"malloc", c"malloc_usable_size", c"gnu_get_libc_version"].map(find);
+    let [allocator, usable_size, library] =
+        [c"malloc", c"malloc_usable_size", c"gnu_get_libc_version"].map(find);
     if home_of(allocator) == home_of(usable_size) {
         USABLE_SIZE.store(usable_size, Relaxed);
     }
@@ -58,7 +60,8 @@ pub fn prepare(program: usize) {
 /// Calls a function that was looked up, if it was found.
 fn call(function: &AtomicUsize, first: usize, second: usize) -> Option<isize> {
     // SAFETY: it is 0, or a function that takes up to two words and only looks at memory's state.
-    let function: Option<extern "C" fn(usize, usize) -> isize> = unsafe { std::mem::transmute(function.load(Relaxed)) };
+    let function: Option<extern "C" fn(usize, usize) -> isize> =
+        unsafe { std::mem::transmute(function.load(Relaxed)) };
     Some(function?(first, second))
 }
 
@@ -71,7 +74,10 @@ pub fn unchecked<T>(work: impl FnOnce() -> T) -> T {
 }
 
 fn is_within(distance: usize, word: u64) -> bool {
-    word >> 32 != 0 && LANDMARKS.iter().any(|it| it.load(Relaxed).abs_diff(word as usize) < distance && it.load(Relaxed) > NEAR * 2)
+    word >> 32 != 0
+        && LANDMARKS.iter().any(|it| {
+            it.load(Relaxed).abs_diff(word as usize) < distance && it.load(Relaxed) > NEAR * 2
+        })
 }
 
 /// Whether a number is an address, or was never set.
@@ -87,7 +93,8 @@ pub fn holds_an_address(word: u64) -> bool {
 
 /// Whether a sanitizer knows these bytes to be freed, out of bounds or unset.
 pub fn is_known_bad(address: usize, size: usize) -> bool {
-    call(&IS_POISONED, address, 0).is_some_and(|it| it as i32 != 0) || call(&TEST_SHADOW, address, size).is_some_and(|it| it >= 0)
+    call(&IS_POISONED, address, 0).is_some_and(|it| it as i32 != 0)
+        || call(&TEST_SHADOW, address, size).is_some_and(|it| it >= 0)
 }
 
 /// Whether glibc has the block in one of its lists of free ones.
@@ -96,7 +103,11 @@ pub fn is_freed(block: usize, mut word_at: impl FnMut(usize) -> Option<u64>) -> 
     let mut check = || {
         (mark != 0 && block.is_multiple_of(16)).then_some(())?;
         let (first, second) = (word_at(block)?, word_at(block + 8)?);
-        let mut is_linked = || holds_an_address(first) && holds_an_address(second) && word_at(first as usize + 24) == Some(block as u64 - 16);
+        let mut is_linked = || {
+            holds_an_address(first)
+                && holds_an_address(second)
+                && word_at(first as usize + 24) == Some(block as u64 - 16)
+        };
         Some(second == mark || first == block as u64 >> 12 || is_linked())
     };
     check().unwrap_or(false)
@@ -106,18 +117,31 @@ pub extern "C" fn declare(start: *mut u8, size: usize) {
     let size = size.min(MOST_BYTES_FILLED);
     // SAFETY: the variable has that many bytes, and nothing in them yet.
     unsafe {
-        (0..size / 16).for_each(|at| start.cast::<u128>().add(at).write_unaligned(std::hint::black_box(u128::from_ne_bytes([UNSET; 16]))));
+        (0..size / 16).for_each(|at| {
+            start
+                .cast::<u128>()
+                .add(at)
+                .write_unaligned(std::hint::black_box(u128::from_ne_bytes([UNSET; 16])))
+        });
         start.add(size / 16 * 16).write_bytes(UNSET, size % 16);
     }
 }
 
 pub extern "C" fn resize(block: usize) -> usize {
-    if block == 0 { 0 } else { call(&USABLE_SIZE, block, 0).map_or(usize::MAX, |size| size as usize) }
+    if block == 0 {
+        0
+    } else {
+        call(&USABLE_SIZE, block, 0).map_or(usize::MAX, |size| size as usize)
+    }
 }
 
-pub extern "C" fn allocate(block: *mut u8, size: usize, in_use: usize) {
-    // A later `realloc` keeps the spare room at the end too. `operator new` may have its own heap.
-    let size = if in_use > 0 && !block.is_null() { call(&USABLE_SIZE, block.addr(), 0).map_or(size, |it| it as usize) } else { size };
+pub extern "C" fn allocate(block: *mut u8, size: usize, in_use: usize, is_mallocs: usize) {
+    // A later `realloc` keeps the spare room at the end too.
+    let size = if is_mallocs != 0 && !block.is_null() {
+        call(&USABLE_SIZE, block.addr(), 0).map_or(size, |it| it as usize)
+    } else {
+        size
+    };
     let end = if block.is_null() { 0 } else { size.min(in_use.saturating_add(MOST_BYTES_FILLED)) };
     for at in (in_use..end).step_by(8) {
         // SAFETY: these bytes of the block are new, and nothing else has seen it yet.

@@ -26,20 +26,30 @@ pub struct Memory {
 impl Default for Memory {
     fn default() -> Self {
         let (process, lines) = (std::process::id(), vec![[0; LINE]; LINES]);
-        Self { process, trusted: 0..0, is_the_programs: true, addresses: [0; LINES], lines, next: 0 }
+        Self {
+            process,
+            trusted: 0..0,
+            is_the_programs: true,
+            addresses: [0; LINES],
+            lines,
+            next: 0,
+        }
     }
 }
 
 impl Memory {
     pub fn forget(&mut self, trusted: Range<usize>, is_the_programs: bool) {
-        (self.trusted, self.is_the_programs, self.addresses) = (trusted, is_the_programs, [0; LINES]);
+        (self.trusted, self.is_the_programs, self.addresses) =
+            (trusted, is_the_programs, [0; LINES]);
     }
 
     /// Some of the bytes from an address on.
     fn piece(&mut self, address: usize) -> Option<&[u8]> {
         if self.trusted.contains(&address) {
             // SAFETY: a probe has vouched for this range.
-            return Some(unsafe { std::slice::from_raw_parts(address as *const u8, self.trusted.end - address) });
+            return Some(unsafe {
+                std::slice::from_raw_parts(address as *const u8, self.trusted.end - address)
+            });
         }
         let start = Some(address / LINE * LINE).filter(|&start| start >= 4096)?;
         let line = self.addresses.iter().position(|&it| it == start).or_else(|| {
@@ -68,7 +78,8 @@ impl Memory {
 
     fn is_in_an_address(&mut self, address: usize) -> bool {
         let start = address / 8 * 8;
-        let is_whole = !self.trusted.contains(&address) || self.trusted.contains(&start) && self.trusted.contains(&(start + 7));
+        let is_whole = !self.trusted.contains(&address)
+            || self.trusted.contains(&start) && self.trusted.contains(&(start + 7));
         is_whole && self.word(start).is_some_and(garbage::holds_an_address)
     }
 
@@ -78,7 +89,11 @@ impl Memory {
         self.read(address, bytes.get_mut(..size)?)?;
         let number = u128::from_le_bytes(bytes);
         let is_garbage = bytes[..size].iter().all(|&byte| byte == garbage::UNSET)
-            || if size < 8 { self.is_in_an_address(address) } else { garbage::is_word(number as u64) };
+            || if size < 8 {
+                self.is_in_an_address(address)
+            } else {
+                garbage::is_word(number as u64)
+            };
         let is_a_copy = !self.is_the_programs && self.trusted.contains(&address);
         (!is_garbage && (is_a_copy || !garbage::is_known_bad(address, size))).then_some(number)
     }

@@ -22,7 +22,11 @@ fn sample(frame: &Frame, events: &[(&Tally, Payload)]) {
     state::with(|state| {
         let number = stack.map_or(0, |stack| stack.number(frame, state));
         for &(tally, payload) in events {
-            state.begin_event(tally, if let Payload::Outcome(it) = payload { it } else { 0 }, number);
+            state.begin_event(
+                tally,
+                if let Payload::Outcome(it) = payload { it } else { 0 },
+                number,
+            );
             let mut reader = read::Reader::new(state, frame.function.shapes);
             match payload {
                 Payload::Outcome(_) => {}
@@ -47,8 +51,13 @@ fn glance(frame: &Frame, site: &Site, tally: &Tally, word: u64) -> bool {
         role::POINTER if word == 0 => flag::NULL,
         role::POINTER => {
             let shapes = frame.function.shapes;
-            let target = shapes.get(site.detail() as usize).and_then(|it| shapes.get(it.item as usize));
-            if target.is_some_and(|it| matches!(it.form, Form::Struct | Form::Opaque)) { flag::OBJECT } else { 0 }
+            let target =
+                shapes.get(site.detail() as usize).and_then(|it| shapes.get(it.item as usize));
+            if target.is_some_and(|it| matches!(it.form, Form::Struct | Form::Opaque)) {
+                flag::OBJECT
+            } else {
+                0
+            }
         }
         _ => 0,
     };
@@ -57,7 +66,9 @@ fn glance(frame: &Frame, site: &Site, tally: &Tally, word: u64) -> bool {
 
 pub extern "C" fn enter(frame: &Frame, _slot: usize, position: usize) {
     frame.open();
-    let (Some(stack), Some((site, tally))) = (Stack::own(), frame.function.site(ENTRY_SITE as usize)) else {
+    let (Some(stack), Some((site, tally))) =
+        (Stack::own(), frame.function.site(ENTRY_SITE as usize))
+    else {
         return;
     };
     // Calls that an exception has ended are still here if untraced code caught it.
@@ -121,11 +132,15 @@ pub extern "C" fn count(frame: &Frame, index: usize, outcome: usize) {
 /// The sample has both or neither.
 #[inline(always)]
 pub extern "C" fn operands(frame: &Frame, index: usize, left: u64, right: u64) {
-    let (Some(first), Some(second)) = (frame.function.site(index), frame.function.site(index + 1)) else {
+    let (Some(first), Some(second)) = (frame.function.site(index), frame.function.site(index + 1))
+    else {
         return;
     };
     if glance(frame, first.0, first.1, left) | glance(frame, second.0, second.1, right) {
-        sample(frame, &[(first.1, Payload::Word(first.0, left)), (second.1, Payload::Word(second.0, right))]);
+        sample(
+            frame,
+            &[(first.1, Payload::Word(first.0, left)), (second.1, Payload::Word(second.0, right))],
+        );
     }
 }
 
@@ -137,7 +152,8 @@ pub extern "C" fn compare(frame: &Frame, index: usize, left: u64, right: u64, ou
 pub extern "C" fn calculate(frame: &Frame, index: usize, left: u64, right: u64) {
     let Some(operation) = frame.function.sites.get(index).map(Site::detail) else { return };
     let is_signed = operation & role::IS_SIGNED != 0;
-    let [a, b] = [left, right].map(|word| if is_signed { i128::from(word as i64) } else { word.into() });
+    let [a, b] =
+        [left, right].map(|word| if is_signed { i128::from(word as i64) } else { word.into() });
     let result = match operation % role::IS_SIGNED {
         role::ADD => a + b,
         role::SUBTRACT => a - b,
@@ -145,7 +161,10 @@ pub extern "C" fn calculate(frame: &Frame, index: usize, left: u64, right: u64) 
     };
     let bits = if operation & role::IS_WIDE != 0 { 64 } else { 32 };
     let least = if is_signed { -1 << (bits - 1) } else { 0 };
-    if !(least..least + (1 << bits)).contains(&result) && !garbage::is_word(left) && !garbage::is_word(right) {
+    if !(least..least + (1 << bits)).contains(&result)
+        && !garbage::is_word(left)
+        && !garbage::is_word(right)
+    {
         count(frame, index, 0);
     }
 }

@@ -46,14 +46,22 @@ impl Level {
 impl<'r> Reader<'r> {
     pub fn new(state: &'r mut State, shapes: &'r [Shape]) -> Self {
         let parts_left = PARTS[usize::from(state.is_lean())];
-        Self { out: &mut state.record, memory: &mut state.memory, text: &mut state.text, shapes, parts_left }
+        Self {
+            out: &mut state.record,
+            memory: &mut state.memory,
+            text: &mut state.text,
+            shapes,
+            parts_left,
+        }
     }
 
     pub fn word(&mut self, shape: u32, word: u64) {
         let address = (&raw const word).expose_provenance();
         match self.shapes.get(shape as usize) {
             // A byte in a register may well be the pattern of unset memory.
-            Some(Shape { form: Form::Signed | Form::Unsigned, size: 1 | 2, .. }) => self.integer((word as i64).into()),
+            Some(Shape { form: Form::Signed | Form::Unsigned, size: 1 | 2, .. }) => {
+                self.integer((word as i64).into())
+            }
             _ => self.trusting(shape, address, false),
         }
     }
@@ -98,21 +106,32 @@ impl<'r> Reader<'r> {
             Form::Struct => self.object(&shape.name, &shape.fields, address, level),
             Form::Wrapper => self.value(shape.fields.first()?.shape, part(0)?, level),
             Form::Array => match self.item(shape)? {
-                Shape { form: Form::Char, size: 1, .. } if size > 0 => self.c_string(address, size, level)?,
-                item if size > 0 => self.items(shape, address, shape.size / item.size.max(1), level)?,
+                Shape { form: Form::Char, size: 1, .. } if size > 0 => {
+                    self.c_string(address, size, level)?
+                }
+                item if size > 0 => {
+                    self.items(shape, address, shape.size / item.size.max(1), level)?
+                }
                 _ => self.object(&shape.name, &[], 0, level),
             },
             Form::Span | Form::Range => {
                 let (start, other) = (self.memory.word(part(0)?)?, self.memory.word(part(1)?)?);
                 let stride = self.item(shape)?.size.max(1);
-                let length = if shape.form == Form::Span { other } else { other.checked_sub(start)? / stride };
+                let length = if shape.form == Form::Span {
+                    other
+                } else {
+                    other.checked_sub(start)? / stride
+                };
                 (start != u64::from_ne_bytes([garbage::UNSET; 8])).then_some(())?;
                 self.items(shape, start as usize, length, level)?;
             }
             Form::ShortString => match self.memory.word(address)? {
-                first if first & 1 == 0 => self.items(shape, address + 1, first >> 1 & 0x7f, level)?,
+                first if first & 1 == 0 => {
+                    self.items(shape, address + 1, first >> 1 & 0x7f, level)?
+                }
                 _ => {
-                    let (length, start) = (self.memory.word(address + 8)?, self.memory.word(address + 16)?);
+                    let (length, start) =
+                        (self.memory.word(address + 8)?, self.memory.word(address + 16)?);
                     self.items(shape, start as usize, length, level)?;
                 }
             },
@@ -158,17 +177,22 @@ impl<'r> Reader<'r> {
         let spare = 128u32.checked_sub(count).filter(|&it| it < 128)?;
         let (signed, unsigned) = ((bits << spare) as i128 >> spare, bits << spare >> spare);
         match shape.form {
-            Form::Bool => self.out.push([tag::FALSE, tag::TRUE].into_iter().nth(unsigned.try_into().ok()?)?),
+            Form::Bool => {
+                self.out.push([tag::FALSE, tag::TRUE].into_iter().nth(unsigned.try_into().ok()?)?)
+            }
             Form::Signed => self.integer(signed),
             Form::Unsigned if unsigned > i128::MAX as u128 => self.digits(unsigned),
             Form::Unsigned => self.integer(unsigned as i128),
             Form::Char => {
-                let character = char::from_u32(unsigned as u32).unwrap_or(char::REPLACEMENT_CHARACTER);
+                let character =
+                    char::from_u32(unsigned as u32).unwrap_or(char::REPLACEMENT_CHARACTER);
                 self.out.extend([tag::TEXT, 1]);
                 self.out.sized(character.encode_utf8(&mut [0; 4]).as_bytes());
             }
             _ => {
-                let is_it = |constant: &&Field| constant.tag.is_some_and(|it| (u128::from(it) ^ bits) << spare.max(64) == 0);
+                let is_it = |constant: &&Field| {
+                    constant.tag.is_some_and(|it| (u128::from(it) ^ bits) << spare.max(64) == 0)
+                };
                 if let Some(constant) = shape.fields.iter().find(is_it) {
                     self.begin(tag::ENUM, &shape.name);
                     self.out.sized(constant.name.as_bytes());
@@ -188,9 +212,14 @@ impl<'r> Reader<'r> {
             self.out.push(tag::NULL);
         } else if target >> 56 == usize::from(garbage::UNSET) {
             return None;
-        } else if item.form == Form::Opaque || level.is_behind_a_pointer && !is_reference && !is_text {
+        } else if item.form == Form::Opaque
+            || level.is_behind_a_pointer && !is_reference && !is_text
+        {
             self.object(if item.name.is_empty() { "pointer" } else { &item.name }, &[], 0, level);
-        } else if item.size > 0 && (self.memory.word(target / 8 * 8).is_none() || garbage::is_freed(target, |at| self.memory.word(at))) {
+        } else if item.size > 0
+            && (self.memory.word(target / 8 * 8).is_none()
+                || garbage::is_freed(target, |at| self.memory.word(at)))
+        {
             return None;
         } else if is_text {
             self.c_string(target, usize::MAX, level)?;
@@ -216,9 +245,13 @@ impl<'r> Reader<'r> {
             return self.value(field.shape, at(owner, field), level);
         }
         let (start, shift) = (self.out.len(), field.offset % 8);
-        let storage = self.memory.scalar(at(owner, field), (shift + field.bits).div_ceil(8) as usize);
+        let storage =
+            self.memory.scalar(at(owner, field), (shift + field.bits).div_ceil(8) as usize);
         let known = storage.zip(self.shapes.get(field.shape as usize));
-        if known.and_then(|(bits, shape)| self.scalar(shape, bits >> shift, field.bits as u32)).is_none() {
+        if known
+            .and_then(|(bits, shape)| self.scalar(shape, bits >> shift, field.bits as u32))
+            .is_none()
+        {
             self.out.truncate(start);
             self.out.push(tag::UNREADABLE);
         }
@@ -240,7 +273,9 @@ impl<'r> Reader<'r> {
         let address = at(address, chosen);
         match &self.shapes.get(chosen.shape as usize)?.fields[..] {
             [] => self.out.push(tag::NULL),
-            [only] if shape.form == Form::Option || only.name == "0" => self.field(only, address, level),
+            [only] if shape.form == Form::Option || only.name == "0" => {
+                self.field(only, address, level)
+            }
             fields => self.object(&chosen.name, fields, address, level),
         }
         Some(())
@@ -292,7 +327,8 @@ impl<'r> Reader<'r> {
         if let Some(text) = text.filter(|_| may_be_text) {
             self.out.push(tag::TEXT);
             self.out.varint(length - text.len() as u64 + text.chars().count() as u64);
-            self.out.sized(&self.text[..text.char_indices().nth(most).map_or(text.len(), |it| it.0)]);
+            self.out
+                .sized(&self.text[..text.char_indices().nth(most).map_or(text.len(), |it| it.0)]);
         } else {
             self.out.push(tag::BYTES);
             self.out.varint(length);

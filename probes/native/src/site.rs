@@ -24,7 +24,12 @@ static THINNED_BELOW: AtomicU64 = AtomicU64::new(0);
 pub static HAS_THREADS: AtomicBool = AtomicBool::new(false);
 
 pub fn set_budgets(is_exact: bool, is_lean: bool) {
-    let all = [(&VALUE_BUDGET, VALUES), (&BRANCH_BUDGET, BRANCHES), (&THINNED_BELOW, THINNING), (&CALLS_LEFT, FIRST_CALLS)];
+    let all = [
+        (&VALUE_BUDGET, VALUES),
+        (&BRANCH_BUDGET, BRANCHES),
+        (&THINNED_BELOW, THINNING),
+        (&CALLS_LEFT, FIRST_CALLS),
+    ];
     for (budget, amounts) in all {
         budget.store(if is_exact { u64::MAX } else { amounts[usize::from(is_lean)] }, Relaxed);
     }
@@ -61,7 +66,8 @@ const _: () = assert!(size_of::<Tally>() == size_of::<wire::Tally>());
 impl Function {
     pub fn new(assignment: Assignment, shapes: &'static [Shape]) -> Self {
         let Assignment { unit, function: index, first_site, has_details, roles } = assignment;
-        let sites = roles.into_iter().map(|role| Site { role, tally: AtomicPtr::default() }).collect();
+        let sites =
+            roles.into_iter().map(|role| Site { role, tally: AtomicPtr::default() }).collect();
         Self { unit, index, first_site, has_details, sites, shapes }
     }
 
@@ -124,7 +130,8 @@ impl Tally {
     #[inline(always)]
     pub fn count(&self, outcome: usize, budget: &AtomicU64) -> bool {
         let count = self.add(outcome);
-        count <= budget.load(Relaxed) || count >> count.trailing_zeros() < THINNED_BELOW.load(Relaxed)
+        count <= budget.load(Relaxed)
+            || count >> count.trailing_zeros() < THINNED_BELOW.load(Relaxed)
     }
 
     /// Says whether one of them is new.

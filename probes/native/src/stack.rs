@@ -142,7 +142,9 @@ impl Stack {
         }
         let call = self.calls[depth].get();
         self.depth.set(depth);
-        let Some((_, tally)) = call.function.and_then(|it| it.site(ENTRY_SITE as usize)) else { return };
+        let Some((_, tally)) = call.function.and_then(|it| it.site(ENTRY_SITE as usize)) else {
+            return;
+        };
         tally.add(LEFT);
         if let Some(number) = current(call.number) {
             state::with(|state| {

@@ -25,10 +25,13 @@ unsafe impl GlobalAlloc for Allocator {
             return system::pages(size);
         }
         // An arena is aligned to its size, so a position tells how much room is left.
-        let fits = |next: usize| !next.is_multiple_of(ARENA_BYTES) && next % ARENA_BYTES + size <= ARENA_BYTES;
+        let fits = |next: usize| {
+            !next.is_multiple_of(ARENA_BYTES) && next % ARENA_BYTES + size <= ARENA_BYTES
+        };
         let taken = self.0.fetch_update(Relaxed, Relaxed, |next| fits(next).then_some(next + size));
         taken.unwrap_or_else(|_| {
-            let start = system::pages(2 * ARENA_BYTES).expose_provenance().next_multiple_of(ARENA_BYTES);
+            let start =
+                system::pages(2 * ARENA_BYTES).expose_provenance().next_multiple_of(ARENA_BYTES);
             self.0.store(if start == 0 { 0 } else { start + size }, Relaxed);
             start
         }) as *mut u8
@@ -50,7 +53,9 @@ unsafe extern "C" fn memcpy(to: *mut u8, from: *const u8, count: usize) -> *mut 
     // SAFETY: the caller gives that many bytes at both ends.
     unsafe {
         for at in (0..whole).step_by(16) {
-            to.add(at).cast::<u128>().write_unaligned(std::hint::black_box(from.add(at).cast::<u128>().read_unaligned()));
+            to.add(at).cast::<u128>().write_unaligned(std::hint::black_box(
+                from.add(at).cast::<u128>().read_unaligned(),
+            ));
         }
         (whole..count).for_each(|at| to.add(at).write_volatile(from.add(at).read()));
     }
@@ -61,7 +66,11 @@ unsafe extern "C" fn memcpy(to: *mut u8, from: *const u8, count: usize) -> *mut 
 unsafe extern "C" fn memmove(to: *mut u8, from: *const u8, count: usize) -> *mut u8 {
     // SAFETY: the caller gives that many bytes at both ends.
     let copy = |at| unsafe { to.add(at).write_volatile(from.add(at).read()) };
-    if to.addr() < from.addr() { (0..count).for_each(copy) } else { (0..count).rev().for_each(copy) }
+    if to.addr() < from.addr() {
+        (0..count).for_each(copy)
+    } else {
+        (0..count).rev().for_each(copy)
+    }
     to
 }
 

@@ -10,7 +10,7 @@ use std::ptr;
 type Handler = extern "C" fn();
 
 unsafe extern "C" {
-    fn mmap(_: *mut c_void, _: usize, _: c_int, _: c_int, _: c_int, _: i64) -> *mut u8;
+    fn mmap(_: *mut c_void, _: usize, _: c_int, _: c_int, _: c_int, _: i64) -> *mut c_void;
     pub fn munmap(start: *mut c_void, length: usize) -> c_int;
     fn syscall(number: c_long, ...) -> c_long;
     fn dlsym(library: *const c_void, name: *const c_char) -> usize;
@@ -39,8 +39,9 @@ const PROCESS_VM_READV: c_long = if cfg!(target_arch = "x86_64") { 310 } else { 
 /// Zeroed pages, or null.
 pub fn pages(bytes: usize) -> *mut u8 {
     // SAFETY: a new mapping changes no memory in use.
-    let start = unsafe { mmap(ptr::null_mut(), bytes, READ_AND_WRITE, PRIVATE_AND_ANONYMOUS, -1, 0) };
-    if start.addr() == usize::MAX { ptr::null_mut() } else { start }
+    let start =
+        unsafe { mmap(ptr::null_mut(), bytes, READ_AND_WRITE, PRIVATE_AND_ANONYMOUS, -1, 0) };
+    if start.addr() == usize::MAX { ptr::null_mut() } else { start.cast() }
 }
 
 /// Copies from an address that may be bad. The kernel checks it, so no signal is raised.

@@ -80,7 +80,13 @@ pub extern "C" fn begin_google_test(test: usize, uses_libcxx: usize) {
 }
 
 pub extern "C" fn end_google_test(has_failed: usize, is_skipped: usize) {
-    let outcome = if has_failed != 0 { FAILED } else if is_skipped != 0 { SKIPPED } else { PASSED };
+    let outcome = if has_failed != 0 {
+        FAILED
+    } else if is_skipped != 0 {
+        SKIPPED
+    } else {
+        PASSED
+    };
     state::with(|state| end(state, outcome)).inspect(|()| pass_on(0));
 }
 
@@ -92,7 +98,13 @@ pub extern "C" fn begin_rust_test(name: usize, length: usize) {
     begin(|state| state.memory.text(name, length, &mut state.text));
 }
 
-pub extern "C" fn end_rust_test(result: usize, exception: usize, should_panic: usize, expected: usize, length: usize) {
+pub extern "C" fn end_rust_test(
+    result: usize,
+    exception: usize,
+    should_panic: usize,
+    expected: usize,
+    length: usize,
+) {
     let ended = state::with(|state| {
         (state.splits_tests && state.test != 0).then_some(())?;
         state.memory.forget(0..0, true);
@@ -102,7 +114,8 @@ pub extern "C" fn end_rust_test(result: usize, exception: usize, should_panic: u
             let message = thrown.message.bytes();
             state.text.resize(length, 0);
             state.memory.read(expected, &mut state.text);
-            has_passed = should_panic != 0 && (length == 0 || message.windows(length).any(|it| it == state.text));
+            has_passed = should_panic != 0
+                && (length == 0 || message.windows(length).any(|it| it == state.text));
             state.record.extend([record::TEST_OUTPUT, STDERR].iter().chain(message).chain(b"\n"));
             state.send();
         }

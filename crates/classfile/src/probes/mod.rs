@@ -12,8 +12,7 @@ mod switches;
 mod values;
 
 use plan::{Plan, Table};
-use runsayer_trace::{Function, Site};
-use rustc_hash::FxHashMap;
+use runsayer_trace::{Function, Site, number_namesakes};
 use serde::{Deserialize, Serialize};
 pub(crate) use snippet::Snippet;
 
@@ -155,15 +154,5 @@ fn function_name(class: &Class, method: &Method) -> String {
     match around.and_then(|name| name.split('$').next()) {
         Some(around) => format!("{class}.{around}.<lambda>"),
         None => format!("{class}.{name}"),
-    }
-}
-
-/// Overloads and lambdas share a name, so their sites are numbered together.
-fn number_namesakes(sites: &mut [Site], functions: &[Function]) {
-    let mut counts = FxHashMap::<_, u32>::default();
-    for site in sites {
-        let name = functions[site.function as usize].name.as_str();
-        let count = counts.entry((name, site.kind, site.tokens)).or_default();
-        site.ordinal = std::mem::replace(count, *count + 1);
     }
 }

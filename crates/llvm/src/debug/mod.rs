@@ -63,7 +63,8 @@ impl<'t> Debug<'t> {
 
     /// The function with this name in the object file.
     pub fn subprogram(&'t self, symbol: &str) -> Option<Node<'t>> {
-        let named = |node: Node<'t>| Some((node.raw("linkageName").or(node.raw("name"))?, node.number));
+        let named =
+            |node: Node<'t>| Some((node.raw("linkageName").or(node.raw("name"))?, node.number));
         let all = || self.all("!DISubprogram(").filter_map(named).collect();
         self.node(*self.subprograms.get_or_init(all).get(symbol)?)
     }

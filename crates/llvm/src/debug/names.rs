@@ -11,7 +11,9 @@ impl Node<'_> {
             let name = without_generics(&scope.text("name"));
             let is_nameless_class = name.is_empty() && scope.kind() == "!DICompositeType";
             match parts.last_mut() {
-                Some(last) if is_nameless_class && last == "operator()" => *last = "<lambda>".into(),
+                Some(last) if is_nameless_class && last == "operator()" => {
+                    *last = "<lambda>".into()
+                }
                 _ if name.is_empty() => {}
                 _ if name.starts_with("{impl#") => parts.extend(implementing_type(&symbol)),
                 _ if name.starts_with("{async_fn#") => parts.push("<async>".into()),
@@ -36,7 +38,9 @@ impl Node<'_> {
                 let mut variables = self.list("retainedNodes").flatten();
                 variables.next().is_some_and(|first| first.raw("name") == Some("self"))
             }
-            _ => self.signature().nth(1).flatten().is_some_and(|it| it.has_flag("DIFlagArtificial")),
+            _ => {
+                self.signature().nth(1).flatten().is_some_and(|it| it.has_flag("DIFlagArtificial"))
+            }
         }
     }
 }
@@ -52,7 +56,8 @@ pub fn without_generics(name: &str) -> String {
 /// `Cart` for a method of `<shop::Cart<T> as Display>` or `<impl Display for shop::Cart>`.
 fn implementing_type(symbol: &str) -> Option<String> {
     let name = format!("{:#}", rustc_demangle::try_demangle(symbol).ok()?);
-    let Some((_, inside)) = name.split_once('<').filter(|it| it.0.is_empty() || it.0.ends_with("::"))
+    let Some((_, inside)) =
+        name.split_once('<').filter(|it| it.0.is_empty() || it.0.ends_with("::"))
     else {
         let path = without_generics(&name);
         let is_type = |part: &&str| part.starts_with(char::is_uppercase);

@@ -66,7 +66,8 @@ impl Graph {
 
     fn members_of(&self, header: usize) -> Option<FxHashSet<usize>> {
         let is_later = |block: &usize| self.positions[*block] >= self.positions[header];
-        let mut pending: Vec<_> = self.predecessors[header].iter().copied().filter(is_later).collect();
+        let mut pending: Vec<_> =
+            self.predecessors[header].iter().copied().filter(is_later).collect();
         pending.first()?;
         let mut members = FxHashSet::from_iter([header]);
         while let Some(block) = pending.pop() {

@@ -12,18 +12,22 @@ pub fn result<'d>(index: usize, op: &Op<'d>, inputs: &[Rc<Term<'d>>]) -> Option<
         (Op::Cast { name, from, .. }, [term]) => cast(name, from.kind, term),
         (Op::Binary { name, flags, operands }, [left, right]) => {
             let kind = operands[0].kind;
-bit_field(name, kind, left, right).unwrap_or_else(|| binary(name, flags, kind, left, right))
+            bit_field(name, kind, left, right)
+                .unwrap_or_else(|| binary(name, flags, kind, left, right))
         }
         (Op::Compare { predicate, operands }, [left, right]) => {
             comparison(index, predicate, operands[0].kind, left, right)
         }
         (Op::Negate(_), [term]) => Term { kind: term.kind, ..term.after("-") },
         (Op::Select(_), [condition, yes, no]) if condition.is_known() => {
-            let text = format!("{} ? {} : {}", condition.within(Precedence::Bitwise), yes.text, no.text);
+            let text =
+                format!("{} ? {} : {}", condition.within(Precedence::Bitwise), yes.text, no.text);
             Term { precedence: Precedence::Choice, kind: yes.kind.or(no.kind), ..Term::new(text) }
         }
         // The result of checked arithmetic comes first, before whether it overflowed.
-        (Op::Extract { index: "0", .. }, [term]) if term.precedence < Precedence::Primary => Term::clone(term),
+        (Op::Extract { index: "0", .. }, [term]) if term.precedence < Precedence::Primary => {
+            Term::clone(term)
+        }
         _ => return None,
     })
 }
@@ -36,12 +40,24 @@ fn cast<'d>(name: &str, from: &str, term: &Term<'d>) -> Term<'d> {
         "sext" | "fpext" | "fptrunc" => term,
         "trunc" if term.truth.is_some() || term.class() == Some(Class::Bool) => term,
         "ptrtoint" => Term { is_address: true, kind: None, place: None, ..term },
-        _ => Term { kind: None, truth: None, place: None, is_unsigned: false, is_address: term.is_address && name != "inttoptr", ..term },
+        _ => Term {
+            kind: None,
+            truth: None,
+            place: None,
+            is_unsigned: false,
+            is_address: term.is_address && name != "inttoptr",
+            ..term
+        },
     }
 }
 
 /// A bit-field is read by shifting and masking its storage.
-fn bit_field<'d>(name: &str, ir_kind: &str, storage: &Term<'d>, right: &Term<'d>) -> Option<Term<'d>> {
+fn bit_field<'d>(
+    name: &str,
+    ir_kind: &str,
+    storage: &Term<'d>,
+    right: &Term<'d>,
+) -> Option<Term<'d>> {
     let (place, first, count) = storage.bits.clone()?;
     let number = right.number()? as u64;
     let (first, count) = match name {
@@ -58,7 +74,13 @@ fn bit_field<'d>(name: &str, ir_kind: &str, storage: &Term<'d>, right: &Term<'d>
     Some(Term { bits: (!term.is_known()).then_some((place, first, count)), ..term })
 }
 
-fn binary<'d>(name: &str, flags: &str, ir_kind: &str, left: &Term<'d>, right: &Term<'d>) -> Term<'d> {
+fn binary<'d>(
+    name: &str,
+    flags: &str,
+    ir_kind: &str,
+    left: &Term<'d>,
+    right: &Term<'d>,
+) -> Term<'d> {
     let symbol = match name {
         "xor" if right.text == "true" => {
             return Term { truth: left.truth.map(|(at, not)| (at, !not)), ..left.after("!") };
@@ -94,7 +116,13 @@ fn binary<'d>(name: &str, flags: &str, ir_kind: &str, left: &Term<'d>, right: &T
     }
 }
 
-fn comparison<'d>(index: usize, predicate: &str, ir_kind: &str, left: &Term<'d>, right: &Term<'d>) -> Term<'d> {
+fn comparison<'d>(
+    index: usize,
+    predicate: &str,
+    ir_kind: &str,
+    left: &Term<'d>,
+    right: &Term<'d>,
+) -> Term<'d> {
     let symbol = match predicate.trim_start_matches(['s', 'u', 'o']) {
         "eq" => "==",
         "ne" => "!=",

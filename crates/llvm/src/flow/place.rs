@@ -30,14 +30,20 @@ pub enum Root<'d> {
 }
 
 impl<'d> Place<'d> {
-    pub fn variable(name: &str, kind: Option<Node<'d>>, root: Root<'d>, language: Language) -> Self {
+    pub fn variable(
+        name: &str,
+        kind: Option<Node<'d>>,
+        root: Root<'d>,
+        language: Language,
+    ) -> Self {
         let name = Term { is_path: true, ..Term::new(name) };
         Self { name, pointer: None, kind, indexed: 0, offset: 0, root, is_whole: true, language }
     }
 
     pub fn behind(pointer: &Term<'d>, language: Language) -> Self {
         let known = pointer.kind.filter(|kind| kind.class() == Class::Pointer);
-        let is_reference = known.and_then(Node::plain).is_some_and(|it| it.tag().contains("reference"));
+        let is_reference =
+            known.and_then(Node::plain).is_some_and(|it| it.tag().contains("reference"));
         let bare = Term { place: None, ..pointer.clone() };
         Self {
             name: if is_reference { Term { kind: None, ..bare.clone() } } else { bare.after("*") },
@@ -104,7 +110,8 @@ impl<'d> Place<'d> {
         if self.is_array() {
             let stride = self.item(&Term::unknown())?.size().max(1) as i64;
             let index = Term::literal((self.offset / stride).to_string());
-            return Self { offset: self.offset % stride, ..self.item(&index)? }.search(is_wanted, depth);
+            return Self { offset: self.offset % stride, ..self.item(&index)? }
+                .search(is_wanted, depth);
         }
         let holds_it = |member: &Member| {
             let (start, size) = ((member.offset / 8) as i64, member.kind.size() as i64);
@@ -123,7 +130,9 @@ impl<'d> Place<'d> {
         let name = match (&self.pointer, field) {
             (_, "") => return Self { is_whole: false, ..inner },
             (_, "data_ptr") if is_rust => return Self { is_whole: false, ..inner },
-            (pointer, "length") if is_rust && self.name.is_known() && offset == 0 && self.is_slice() => {
+            (pointer, "length")
+                if is_rust && self.name.is_known() && offset == 0 && self.is_slice() =>
+            {
                 pointer.as_ref().unwrap_or(&self.name).followed_by(".len()")
             }
             (Some(pointer), _) => {
@@ -147,7 +156,15 @@ impl<'d> Place<'d> {
             false => (array.target(), 0),
         };
         let name = self.name.followed_by(&format!("[{}]", index.text));
-        Some(Self { name, pointer: None, kind, indexed, offset: 0, is_whole: false, ..self.clone() })
+        Some(Self {
+            name,
+            pointer: None,
+            kind,
+            indexed,
+            offset: 0,
+            is_whole: false,
+            ..self.clone()
+        })
     }
 
     /// What lies so many places after the one that a pointer points to.

@@ -28,12 +28,14 @@ struct Reader<'d> {
 /// By instruction.
 pub fn read<'d>(program: Program<'d>, body: &Body<'d>, graph: &Graph) -> Vec<Step<'d>> {
     let (terms, temporaries, tainted) = Default::default();
-    let mut reader = Reader { program, terms, temporaries, tainted, unknown: Term::unknown().into() };
+    let mut reader =
+        Reader { program, terms, temporaries, tainted, unknown: Term::unknown().into() };
     reader.find_variables(body);
     let mut steps = vec![Step::default(); body.instructions.len()];
     for index in graph.order.iter().flat_map(|&block| body.blocks[block].1.clone()) {
         let instruction = &body.instructions[index];
-        let inputs: Vec<_> = operands(&instruction.op).into_iter().map(|it| reader.term(it)).collect();
+        let inputs: Vec<_> =
+            operands(&instruction.op).into_iter().map(|it| reader.term(it)).collect();
         let output = reader.output(index, &instruction.op, &inputs).map(Rc::new);
         if let (Some(register), Some(term)) = (instruction.result, &output) {
             reader.terms.insert(register, Rc::clone(term));
@@ -149,7 +151,10 @@ impl<'d> Reader<'d> {
             return Some(Term { is_address: value.is_address || is_tainted, ..value });
         }
         if let Some(choice) = place.clone().tagged().filter(|_| kind.starts_with('i')) {
-            return Some(Term { tag_of: choice.kind.zip(Some(choice.plain_name().text)), ..Term::unknown() });
+            return Some(Term {
+                tag_of: choice.kind.zip(Some(choice.plain_name().text)),
+                ..Term::unknown()
+            });
         }
         match place.class() {
             Some(Class::Struct | Class::Union | Class::Array) => {
@@ -160,7 +165,12 @@ impl<'d> Reader<'d> {
     }
 
     /// Its output is the scalar that is assigned, if that has a name.
-    fn store(&mut self, value: Operand<'d>, address: &'d str, inputs: &[Rc<Term<'d>>]) -> Option<Term<'d>> {
+    fn store(
+        &mut self,
+        value: Operand<'d>,
+        address: &'d str,
+        inputs: &[Rc<Term<'d>>],
+    ) -> Option<Term<'d>> {
         if let Some(content) = self.temporaries.get_mut(address) {
             *content = Some(Rc::clone(&inputs[0]));
         }
@@ -169,9 +179,13 @@ impl<'d> Reader<'d> {
         }
         let size = self.program.layout.size(value.kind)?;
         let place = self.place(&inputs[1])?.scalar(value.kind, size)?;
-        let named = Term { is_address: inputs[0].is_address, truth: inputs[0].truth, ..place.value() };
+        let named =
+            Term { is_address: inputs[0].is_address, truth: inputs[0].truth, ..place.value() };
         // rustc keeps a variable in a register, and stores a copy for the debugger.
-        if self.language() == Language::Rust && matches!(place.root, Root::Local(_)) && value.value.starts_with('%') {
+        if self.language() == Language::Rust
+            && matches!(place.root, Root::Local(_))
+            && value.value.starts_with('%')
+        {
             self.terms.insert(value.value, named.clone().into());
         }
         Some(Term { place: Some(place.into()), ..named })
@@ -204,9 +218,11 @@ impl<'d> Reader<'d> {
             return Some(place);
         }
         let fits = |item: &Place| item.size() == stride;
-        let beside = place.beside(index).filter(|it| place.offset == 0 && (fits(it) || it.size() == 0));
+        let beside =
+            place.beside(index).filter(|it| place.offset == 0 && (fits(it) || it.size() == 0));
         beside.or_else(|| {
-            let has_them = |it: &Place<'d>| it.offset == 0 && it.item(index).is_some_and(|it| fits(&it));
+            let has_them =
+                |it: &Place<'d>| it.offset == 0 && it.item(index).is_some_and(|it| fits(&it));
             place.narrowed(has_them)?.item(index)
         })
     }
@@ -215,22 +231,30 @@ impl<'d> Reader<'d> {
     fn as_struct(&self, place: Place<'d>, ir_kind: &'d str) -> Place<'d> {
         let name = ir_kind.trim_matches(['%', '"']).split_once('.').map(|it| it.1);
         let named = name.and_then(|name| self.program.debug.composite(name.rsplit("::").next()?));
-        let Some(kind) = named.filter(|it| Some(it.size()) == self.program.layout.size(ir_kind)) else {
+        let Some(kind) = named.filter(|it| Some(it.size()) == self.program.layout.size(ir_kind))
+        else {
             return place;
         };
         let is_it = |it: &Place| {
-            it.offset == 0 && it.kind.and_then(Node::plain).is_some_and(|it| it.number == kind.number)
+            it.offset == 0
+                && it.kind.and_then(Node::plain).is_some_and(|it| it.number == kind.number)
         };
-        place.clone().narrowed(is_it).unwrap_or_else(|| if place.offset == 0 { place.retyped(kind) } else { place })
+        place
+            .clone()
+            .narrowed(is_it)
+            .unwrap_or_else(|| if place.offset == 0 { place.retyped(kind) } else { place })
     }
 }
 
 /// IR has hexadecimal for a float that its six decimals would not give back.
 fn number(text: &str) -> String {
     let bits = text.strip_prefix("0x").and_then(|digits| u64::from_str_radix(digits, 16).ok());
-    let float = bits.map(f64::from_bits).or_else(|| text.parse().ok().filter(|_| text.contains('e')));
+    let float =
+        bits.map(f64::from_bits).or_else(|| text.parse().ok().filter(|_| text.contains('e')));
     match float {
-        Some(float) if f64::from(float as f32) == float && float.abs() < 1e7 => format!("{:?}", float as f32),
+        Some(float) if f64::from(float as f32) == float && float.abs() < 1e7 => {
+            format!("{:?}", float as f32)
+        }
         Some(float) => format!("{float:?}"),
         None => text.to_owned(),
     }

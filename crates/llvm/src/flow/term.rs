@@ -100,7 +100,11 @@ impl<'d> Term<'d> {
 
     pub fn after(&self, symbol: &str) -> Self {
         let text = symbol.to_owned() + &self.within(Precedence::Prefix);
-        if self.is_known() { Self { precedence: Precedence::Prefix, ..Self::new(text) } } else { Self::unknown() }
+        if self.is_known() {
+            Self { precedence: Precedence::Prefix, ..Self::new(text) }
+        } else {
+            Self::unknown()
+        }
     }
 
     pub fn binary(&self, symbol: &str, right: &Self) -> Self {
@@ -129,7 +133,9 @@ impl<'d> Term<'d> {
             (Some(kind), Some(Class::Enum)) => {
                 kind.constants().find(|it| is_it(it.1)).map(|it| it.0.to_owned())
             }
-            (_, Some(Class::Char)) => u32::try_from(number).ok().and_then(char::from_u32).map(|it| format!("{it:?}")),
+            (_, Some(Class::Char)) => {
+                u32::try_from(number).ok().and_then(char::from_u32).map(|it| format!("{it:?}"))
+            }
             (_, Some(Class::Bool)) => Some((number != 0).to_string()),
             (Some(kind), Some(Class::Unsigned)) if kind.size() * 8 == bits.into() => {
                 Some((number as u64 & mask).to_string())

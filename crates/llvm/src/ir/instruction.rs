@@ -25,25 +25,60 @@ pub struct Operand<'t> {
 pub enum Op<'t> {
     /// None for a size that is not constant.
     Alloca(Option<&'t str>),
-    Load { kind: &'t str, from: Operand<'t> },
-    Store { value: Operand<'t>, to: Operand<'t> },
-    Element { within: &'t str, base: Operand<'t>, indices: Vec<Operand<'t>> },
-    Cast { name: &'t str, from: Operand<'t>, to: &'t str },
-    Binary { name: &'t str, flags: &'t str, operands: [Operand<'t>; 2] },
-    Compare { predicate: &'t str, operands: [Operand<'t>; 2] },
+    Load {
+        kind: &'t str,
+        from: Operand<'t>,
+    },
+    Store {
+        value: Operand<'t>,
+        to: Operand<'t>,
+    },
+    Element {
+        within: &'t str,
+        base: Operand<'t>,
+        indices: Vec<Operand<'t>>,
+    },
+    Cast {
+        name: &'t str,
+        from: Operand<'t>,
+        to: &'t str,
+    },
+    Binary {
+        name: &'t str,
+        flags: &'t str,
+        operands: [Operand<'t>; 2],
+    },
+    Compare {
+        predicate: &'t str,
+        operands: [Operand<'t>; 2],
+    },
     Negate(Operand<'t>),
     Select([Operand<'t>; 3]),
-    Extract { from: Operand<'t>, index: &'t str },
+    Extract {
+        from: Operand<'t>,
+        index: &'t str,
+    },
     Phi,
     LandingPad(&'t str),
     Call(Call<'t>),
     /// Says where a `DILocalVariable` lies.
-    Declare { address: Operand<'t>, variable: u32, expression: &'t str },
+    Declare {
+        address: Operand<'t>,
+        variable: u32,
+        expression: &'t str,
+    },
     /// Any other note for debuggers or the optimiser.
     Note,
     Jump(&'t str),
-    Branch { condition: &'t str, targets: [&'t str; 2] },
-    Switch { key: Operand<'t>, default: &'t str, cases: Vec<(&'t str, &'t str)> },
+    Branch {
+        condition: &'t str,
+        targets: [&'t str; 2],
+    },
+    Switch {
+        key: Operand<'t>,
+        default: &'t str,
+        cases: Vec<(&'t str, &'t str)>,
+    },
     Return(Option<Operand<'t>>),
     /// With the labels that it may go to.
     Other(Vec<&'t str>),
@@ -62,8 +97,19 @@ pub struct Call<'t> {
 }
 
 const CASTS: [&str; 13] = [
-    "trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp",
-    "ptrtoint", "inttoptr", "bitcast", "addrspacecast",
+    "trunc",
+    "zext",
+    "sext",
+    "fptrunc",
+    "fpext",
+    "fptoui",
+    "fptosi",
+    "uitofp",
+    "sitofp",
+    "ptrtoint",
+    "inttoptr",
+    "bitcast",
+    "addrspacecast",
 ];
 const BINARIES: [&str; 18] = [
     "add", "sub", "mul", "sdiv", "udiv", "srem", "urem", "fadd", "fsub", "fmul", "fdiv", "frem",
@@ -93,7 +139,8 @@ impl<'t> Operand<'t> {
 
 impl<'t> Instruction<'t> {
     pub fn parse(module: &'t str, span: Range<usize>) -> Self {
-        let (mut text, mut location, mut is_check) = (module[span.clone()].trim_ascii(), None, false);
+        let (mut text, mut location, mut is_check) =
+            (module[span.clone()].trim_ascii(), None, false);
         while let Some((rest, name, node)) = syntax::split_attachment(text) {
             location = location.or((name == "dbg").then_some(node));
             is_check |= name == "nosanitize";
@@ -110,7 +157,9 @@ impl<'t> Instruction<'t> {
 
     /// The symbol that it calls, or nothing.
     pub fn callee(&self) -> &'t str {
-        self.call().filter(|call| call.callee.starts_with('@')).map_or("", |it| syntax::symbol(it.callee))
+        self.call()
+            .filter(|call| call.callee.starts_with('@'))
+            .map_or("", |it| syntax::symbol(it.callee))
     }
 
     pub fn targets(&self) -> Vec<&'t str> {

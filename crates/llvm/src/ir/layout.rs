@@ -41,7 +41,9 @@ impl<'m, 't> Layout<'m, 't> {
             "float" => 4,
             "double" => 8,
             "x86_fp80" | "fp128" => 16,
-            _ => u64::from(kind.strip_prefix('i')?.parse::<u32>().ok()?).div_ceil(8).next_power_of_two(),
+            _ => u64::from(kind.strip_prefix('i')?.parse::<u32>().ok()?)
+                .div_ceil(8)
+                .next_power_of_two(),
         })
     }
 
@@ -57,7 +59,11 @@ impl<'m, 't> Layout<'m, 't> {
         let measured = match array(kind) {
             Some((count, item)) => self.measure(item, depth + 1).and_then(|(size, alignment)| {
                 let size = size.checked_mul(count)?;
-                if kind.starts_with('<') { scalar(size.checked_next_power_of_two()?) } else { Some((size, alignment)) }
+                if kind.starts_with('<') {
+                    scalar(size.checked_next_power_of_two()?)
+                } else {
+                    Some((size, alignment))
+                }
             }),
             None => self.fields(kind, depth).map(|(_, whole)| whole),
         };

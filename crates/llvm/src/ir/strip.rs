@@ -9,7 +9,8 @@ use super::syntax::{self, node_number};
 pub fn without_debug_info(text: &str, metadata: &[&str]) -> String {
     let (mut kept, mut wanted) = (String::with_capacity(text.len() / 2), Vec::new());
     for line in text.lines() {
-        let is_node = line.starts_with('!') && line[1..].starts_with(|it: char| it.is_ascii_digit());
+        let is_node =
+            line.starts_with('!') && line[1..].starts_with(|it: char| it.is_ascii_digit());
         let instruction = line.trim_ascii_start().trim_start_matches("tail ");
         let notes = ["#dbg_", "call void @llvm.dbg.", "declare void @llvm.dbg.", "!llvm.dbg.cu "];
         if is_node || notes.iter().any(|note| instruction.starts_with(note)) {

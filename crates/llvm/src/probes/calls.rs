@@ -28,7 +28,8 @@ pub fn enter(plan: &mut Plan, slot: usize, name: &str) {
 
     let parameters = parameters(plan);
     let instructions = &plan.body.instructions;
-    let first_work = instructions.iter().position(|it| !matches!(it.op, Op::Alloca(_))).unwrap_or(0);
+    let first_work =
+        instructions.iter().position(|it| !matches!(it.op, Op::Alloca(_))).unwrap_or(0);
     plan.prologue = parameters.values().map(|it| it.index + 1).max().unwrap_or(first_work);
     let at = instructions[plan.prologue].span.start;
     let frame = format!("  {FRAME} = alloca i64, i32 {FRAME_WORDS}\n");
@@ -39,9 +40,16 @@ pub fn enter(plan: &mut Plan, slot: usize, name: &str) {
     for (number, parameter) in parameters {
         let name = parameter.variable.raw("name").map_or(format!("arg{number}"), str::to_owned);
         let kind = match name.as_str() {
-            "this" if plan.program.debug.language == Language::Cpp && plan.function.is_constructor() => continue,
+            "this"
+                if plan.program.debug.language == Language::Cpp
+                    && plan.function.is_constructor() =>
+            {
+                continue;
+            }
             "this" if plan.program.debug.language == Language::Cpp => SiteKind::Local,
-            _ if parameter.variable.has_flag("DIFlagArtificial") || is_environment(&parameter) => continue,
+            _ if parameter.variable.has_flag("DIFlagArtificial") || is_environment(&parameter) => {
+                continue;
+            }
             _ => SiteKind::Argument,
         };
         let (probe, observed) = argument(plan, &parameter);
@@ -54,7 +62,8 @@ pub fn enter(plan: &mut Plan, slot: usize, name: &str) {
 /// The runtime tells a caller from its callee by where they lie on the stack.
 fn keep_on_the_stack(plan: &mut Plan) {
     let module = plan.program.module;
-    let is_decided = ["alwaysinline", "noinline"].iter().any(|it| module.has_attribute(plan.definition, it));
+    let is_decided =
+        ["alwaysinline", "noinline"].iter().any(|it| module.has_attribute(plan.definition, it));
     if let Some(group) = plan.definition.attributes.filter(|_| !is_decided) {
         plan.shared.insert(syntax::offset(module.text, group), Rank::Frame, "noinline ".into());
     }
@@ -63,7 +72,9 @@ fn keep_on_the_stack(plan: &mut Plan) {
 /// By position.
 fn parameters<'d>(plan: &Plan<'_, 'd>) -> BTreeMap<u64, Parameter<'d>> {
     let parameter = |index: usize| {
-        let Op::Declare { address, variable, expression } = plan.body.instructions[index].op else { return None };
+        let Op::Declare { address, variable, expression } = plan.body.instructions[index].op else {
+            return None;
+        };
         let variable = plan.program.debug.node(variable)?;
         (variable.link("scope")?.number == plan.function.number).then_some(())?;
         Some((variable.count("arg")?, Parameter { variable, address, expression, index }))
@@ -74,18 +85,23 @@ fn parameters<'d>(plan: &Plan<'_, 'd>) -> BTreeMap<u64, Parameter<'d>> {
 /// A Rust closure takes what it has captured as a first, nameless parameter.
 fn is_environment(parameter: &Parameter) -> bool {
     let kind = parameter.variable.link("type").map(Node::type_name).unwrap_or_default();
-    parameter.variable.raw("name").is_none() && kind.contains("_env#") && parameter.variable.count("arg") == Some(1)
+    parameter.variable.raw("name").is_none()
+        && kind.contains("_env#")
+        && parameter.variable.count("arg") == Some(1)
 }
 
 fn argument(plan: &mut Plan, parameter: &Parameter) -> (Probe, Observed) {
-    let Some(kind) = parameter.variable.link("type").filter(|_| parameter.expression.is_empty()) else {
+    let Some(kind) = parameter.variable.link("type").filter(|_| parameter.expression.is_empty())
+    else {
         return (Probe::Pass, plan.observe_no(Form::Hidden));
     };
-    let stored = plan.body.instructions[..parameter.index].iter().rev().find_map(|it| match it.op {
-        Op::Store { value, to } if to.value == parameter.address.value => Some(value),
-        _ => None,
-    });
-    match stored.filter(|_| is_scalar(kind)).and_then(|value| plan.observe(value, Some(kind), true)) {
+    let stored =
+        plan.body.instructions[..parameter.index].iter().rev().find_map(|it| match it.op {
+            Op::Store { value, to } if to.value == parameter.address.value => Some(value),
+            _ => None,
+        });
+    match stored.filter(|_| is_scalar(kind)).and_then(|value| plan.observe(value, Some(kind), true))
+    {
         Some(observed) => (Probe::Pass, observed),
         None => (Probe::PassAt, plan.observe_at(parameter.address, kind)),
     }
@@ -100,7 +116,8 @@ pub fn leave(plan: &mut Plan) {
         let (range, last) = (plan.body.blocks[block].1.clone(), plan.body.last_of(block));
         let Op::Return(value) = last.op else { continue };
         let mut instructions = plan.body.instructions[range.clone()].iter();
-        if let Some(call) = instructions.find(|it| it.call().is_some_and(|call| call.must_be_last)) {
+        if let Some(call) = instructions.find(|it| it.call().is_some_and(|call| call.must_be_last))
+        {
             plan.shared.probe(call.span.start, Rank::Exit, Probe::Leave, &[]);
             continue;
         }
@@ -111,7 +128,8 @@ pub fn leave(plan: &mut Plan) {
             false => result(plan, value),
         };
         let is_brace = plan.source.line(plan.lines[index]).starts_with('}');
-        let line = Some(plan.lines[index]).filter(|&it| it > 0 && !is_brace).unwrap_or(plan.first_line);
+        let line =
+            Some(plan.lines[index]).filter(|&it| it > 0 && !is_brace).unwrap_or(plan.first_line);
         let text = term.as_ref().map_or("return", |term| &term.text);
         let site = plan.site(SiteKind::Return, line, (text, ""), observed.role);
         plan.sites[site as usize].literal = term.is_some_and(|term| term.is_literal);
@@ -122,7 +140,9 @@ pub fn leave(plan: &mut Plan) {
 
 /// A constructor's result is its object, and that of a function without one is null.
 fn result(plan: &mut Plan, value: Option<Operand>) -> (Probe, Observed) {
-    if plan.function.is_constructor() && let Some(this) = parameters(plan).values().next() {
+    if plan.function.is_constructor()
+        && let Some(this) = parameters(plan).values().next()
+    {
         return argument(plan, this);
     }
     let declared = plan.function.signature().next().flatten();
@@ -132,7 +152,8 @@ fn result(plan: &mut Plan, value: Option<Operand>) -> (Probe, Observed) {
     if let Some(address) = plan.definition.result_parameter() {
         return (Probe::PassAt, plan.observe_at(address, kind));
     }
-    let scalar = value.filter(|_| is_scalar(kind)).and_then(|it| plan.observe(it, Some(kind), true));
+    let scalar =
+        value.filter(|_| is_scalar(kind)).and_then(|it| plan.observe(it, Some(kind), true));
     let spilled = |plan: &mut Plan| Some((Probe::PassAt, spill(plan, value?, kind)?));
     (scalar.map(|it| (Probe::Pass, it)).or_else(|| spilled(plan)))
         .unwrap_or_else(|| (Probe::Pass, plan.observe_no(Form::Hidden)))
@@ -145,6 +166,7 @@ fn spill(plan: &mut Plan, value: Operand, kind: Node) -> Option<Observed> {
     let alloca = format!("  {register} = alloca {}, i32 2\n", value.kind);
     plan.shared.insert(plan.body.instructions.first()?.span.start, Rank::Frame, alloca);
     let store = format!("  store {} {}, {pointer} {register}\n", value.kind, value.value);
-    let Observed { word, role } = plan.observe_at(Operand { kind: &pointer, value: &register }, kind);
+    let Observed { word, role } =
+        plan.observe_at(Operand { kind: &pointer, value: &register }, kind);
     Some(Observed { word: word.after(store), role })
 }

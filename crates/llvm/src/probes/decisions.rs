@@ -13,8 +13,13 @@ use crate::flow::Term;
 use crate::ir::{Op, Operand};
 
 /// What the checks that rustc adds call when they fail.
-const FAILED_CHECKS: [&str; 5] =
-    ["panic_const", "panic_bounds_check", "panic_misaligned", "panic_null_pointer", "panic_invalid_enum"];
+const FAILED_CHECKS: [&str; 5] = [
+    "panic_const",
+    "panic_bounds_check",
+    "panic_misaligned",
+    "panic_null_pointer",
+    "panic_invalid_enum",
+];
 const MOST_CASES_NAMED: usize = 4;
 
 pub fn add(plan: &mut Plan) {
@@ -26,7 +31,9 @@ pub fn add(plan: &mut Plan) {
         match instruction.op {
             _ if checks.contains(&index) => {}
             Op::Compare { predicate, operands } => {
-                compared.extend(comparison(plan, index, predicate, operands).map(|site| (index, (site, block))));
+                compared.extend(
+                    comparison(plan, index, predicate, operands).map(|site| (index, (site, block))),
+                );
             }
             Op::Branch { condition, .. } => _ = branch(plan, (block, index), condition, &compared),
             Op::Switch { .. } => _ = switch(plan, block, index),
@@ -42,7 +49,8 @@ pub fn ends_in_a_check(plan: &Plan, block: usize) -> bool {
         FAILED_CHECKS.iter().any(|name| callee.contains(name))
     };
     let last = plan.body.last_of(block);
-    matches!(last.op, Op::Branch { .. }) && (last.is_check || plan.graph.successors[block].iter().any(fails))
+    matches!(last.op, Op::Branch { .. })
+        && (last.is_check || plan.graph.successors[block].iter().any(fails))
 }
 
 /// The branches of those checks, and the comparisons that they are made of.
@@ -64,7 +72,12 @@ fn compilers_checks(plan: &Plan) -> FxHashSet<usize> {
     checks
 }
 
-fn comparison(plan: &mut Plan, index: usize, predicate: &str, operands: [Operand; 2]) -> Option<u32> {
+fn comparison(
+    plan: &mut Plan,
+    index: usize,
+    predicate: &str,
+    operands: [Operand; 2],
+) -> Option<u32> {
     let (instruction, step) = (&plan.body.instructions[index], plan.steps[index].clone());
     let whole = step.output.filter(|term| term.truth == Some((index, false)))?;
     let (left, right, kind) = (&*step.inputs[0], &*step.inputs[1], operands[0].kind);
@@ -81,7 +94,8 @@ fn comparison(plan: &mut Plan, index: usize, predicate: &str, operands: [Operand
     };
     let is_telling = !operands[0].is_pointer() && kind != "i1";
     let known = known.filter(|it| matches!(it.class(), Class::Enum | Class::Char));
-    let [first, second] = operands.map(|it| is_telling.then(|| plan.observe(it, known, is_signed)).flatten());
+    let [first, second] =
+        operands.map(|it| is_telling.then(|| plan.observe(it, known, is_signed)).flatten());
     let (probe, words) = match first.zip(second) {
         Some((first, second)) => {
             let terms = [&left.taken_as(right, kind), &right.taken_as(left, kind)];
@@ -94,29 +108,44 @@ fn comparison(plan: &mut Plan, index: usize, predicate: &str, operands: [Operand
     Some(plan.site(SiteKind::Condition, line, (&whole.text, ""), role::COUNTER))
 }
 
-fn branch(plan: &mut Plan, (block, index): (usize, usize), condition: &str, compared: &FxHashMap<usize, (u32, usize)>) -> Option<()> {
+fn branch(
+    plan: &mut Plan,
+    (block, index): (usize, usize),
+    condition: &str,
+    compared: &FxHashMap<usize, (u32, usize)>,
+) -> Option<()> {
     let [yes, no] = plan.graph.successors[block][..] else { return None };
     let (term, line) = (plan.steps[index].inputs[0].clone(), plan.lines[index]);
     let made_here = term.truth.and_then(|(at, not)| Some((*compared.get(&at)?, at, not)));
-    let is_undisturbed = |at: usize| plan.body.instructions[at..index].iter().all(|it| !super::statements::may_not_return(it));
-    let (site, is_opposite) = match made_here.filter(|&((_, home), at, _)| home == block && is_undisturbed(at)) {
-        Some(((site, _), _, is_opposite)) => {
-            plan.sites[site as usize].kind = SiteKind::Branch;
-            (site, is_opposite)
-        }
-        None => {
-            let (text, is_opposite) = match term.is_telling() && !term.is_address {
-                true => (term.text.clone(), false),
-                false => pattern(plan, line, [yes, no])?,
-            };
-            let site = plan.site(SiteKind::Branch, line, (&text, ""), role::COUNTER);
-            let register = plan.shared.stubs.register();
-            let flip = format!("  {register} = xor i1 {condition}, {is_opposite}\n");
-            let outcome = Word::number(Operand { kind: "i1", value: &register }, false)?.after(flip);
-            plan.probe(plan.body.instructions[index].span.start, Rank::Before, Probe::Count, site, &[outcome]);
-            (site, is_opposite)
-        }
+    let is_undisturbed = |at: usize| {
+        plan.body.instructions[at..index].iter().all(|it| !super::statements::may_not_return(it))
     };
+    let (site, is_opposite) =
+        match made_here.filter(|&((_, home), at, _)| home == block && is_undisturbed(at)) {
+            Some(((site, _), _, is_opposite)) => {
+                plan.sites[site as usize].kind = SiteKind::Branch;
+                (site, is_opposite)
+            }
+            None => {
+                let (text, is_opposite) = match term.is_telling() && !term.is_address {
+                    true => (term.text.clone(), false),
+                    false => pattern(plan, line, [yes, no])?,
+                };
+                let site = plan.site(SiteKind::Branch, line, (&text, ""), role::COUNTER);
+                let register = plan.shared.stubs.register();
+                let flip = format!("  {register} = xor i1 {condition}, {is_opposite}\n");
+                let outcome =
+                    Word::number(Operand { kind: "i1", value: &register }, false)?.after(flip);
+                plan.probe(
+                    plan.body.instructions[index].span.start,
+                    Rank::Before,
+                    Probe::Count,
+                    site,
+                    &[outcome],
+                );
+                (site, is_opposite)
+            }
+        };
     if yes != no && !plan.assertion_lines.contains(&line) {
         plan.ways.insert((block, yes), (site, Outcome((!is_opposite).into())));
         plan.ways.insert((block, no), (site, Outcome(is_opposite.into())));
@@ -127,7 +156,8 @@ fn branch(plan: &mut Plan, (block, index): (usize, usize), condition: &str, comp
 /// Rust's `if let` tests a tag that has no name. It holds on the way whose code comes next.
 fn pattern(plan: &Plan, line: u32, targets: [usize; 2]) -> Option<(String, bool)> {
     let source = plan.source.line(line);
-    let start = ["if let ", "while let "].iter().find_map(|it| Some(source.find(it)? + it.len() - 4))?;
+    let start =
+        ["if let ", "while let "].iter().find_map(|it| Some(source.find(it)? + it.len() - 4))?;
     let [yes, no] = targets.map(|block| {
         let first = plan.open_in(block).first().map(|&index| plan.lines[index]);
         first.filter(|&first| first >= line).unwrap_or(u32::MAX)
@@ -167,15 +197,23 @@ fn switch(plan: &mut Plan, block: usize, index: usize) -> Option<()> {
     if term.is_telling() {
         let observed = plan.observe(*key, term.kind, !term.is_unsigned)?;
         let site = plan.site(SiteKind::Expression, line, (&term.text, "switch"), observed.role);
-        plan.probe(body.instructions[index].span.start, Rank::Before, Probe::Value, site, &[observed.word]);
+        plan.probe(
+            body.instructions[index].span.start,
+            Rank::Before,
+            Probe::Value,
+            site,
+            &[observed.word],
+        );
     }
     Some(())
 }
 
 fn case(key: &Term, ir_kind: &str, number: &str) -> String {
     let variants = key.tag_of.as_ref().and_then(|it| it.0.variants()).map(|it| it.1);
-    let variant = variants.into_iter().flatten().find(|it| it.tag.is_some() && it.tag == number.parse().ok());
-    variant.map_or_else(|| Term::literal(number).taken_as(key, ir_kind).text, |it| it.name.to_owned())
+    let variant =
+        variants.into_iter().flatten().find(|it| it.tag.is_some() && it.tag == number.parse().ok());
+    variant
+        .map_or_else(|| Term::literal(number).taken_as(key, ir_kind).text, |it| it.name.to_owned())
 }
 
 /// The default has no name.

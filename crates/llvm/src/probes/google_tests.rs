@@ -28,7 +28,10 @@ impl<'t> Tests<'t> {
         }
         let stubs = &mut shared.stubs;
         let uses_libcxx = module.text.contains("_ZNSt3__1");
-        let begin = stubs.call(Probe::BeginGoogleTest, &[Word::constant("%test"), Word::constant(u8::from(uses_libcxx))]);
+        let begin = stubs.call(
+            Probe::BeginGoogleTest,
+            &[Word::constant("%test"), Word::constant(u8::from(uses_libcxx))],
+        );
         let end = stubs.call(Probe::EndGoogleTest, &["%failed", "%skipped"].map(Word::constant));
         let mut text = include_str!("google_tests.ll").replace("ATTRIBUTES", ATTRIBUTES);
         text = text.replace("  BEGIN\n", &begin).replace("  END\n", &end);
@@ -44,10 +47,18 @@ impl<'t> Tests<'t> {
     pub fn add(&self, definition: &Definition, body: &Body, shared: &mut Shared) {
         let symbol = definition.symbol();
         if makes_a_test(symbol) {
-            shared.insert(body.start_of(0), Rank::Entry, "  call void @runsayer.begin_test()\n".into());
+            shared.insert(
+                body.start_of(0),
+                Rank::Entry,
+                "  call void @runsayer.begin_test()\n".into(),
+            );
         } else if symbol.strip_suffix("D0Ev").is_some_and(|class| self.classes.contains(&class)) {
             for last in body.instructions.iter().filter(|it| matches!(it.op, Op::Return(_))) {
-                shared.insert(last.span.start, Rank::Exit, "  call void @runsayer.end_test()\n".into());
+                shared.insert(
+                    last.span.start,
+                    Rank::Exit,
+                    "  call void @runsayer.end_test()\n".into(),
+                );
             }
         }
     }
@@ -55,7 +66,9 @@ impl<'t> Tests<'t> {
     /// Whether a function is of a test, of a fixture or of the framework.
     pub fn hold(&self, function: Node, name: &str) -> bool {
         let is_generated = name.split("::").any(|part| part.starts_with("gtest_"));
-        name.starts_with("testing::") || is_generated || function.scopes().any(|it| is_test(it, DEEPEST_BASE))
+        name.starts_with("testing::")
+            || is_generated
+            || function.scopes().any(|it| is_test(it, DEEPEST_BASE))
     }
 }
 

@@ -15,7 +15,12 @@ const RETURNING_TWICE: [&str; 4] = ["setjmp", "_setjmp", "sigsetjmp", "__sigsetj
 const ALLOCATORS: [(&str, usize); 5] =
     [("malloc", 0), ("realloc", 1), ("aligned_alloc", 1), ("_Znwm", 0), ("_Znam", 0)];
 
-pub fn add<'d>(program: Program<'d>, definition: &Definition, body: &Body<'d>, shared: &mut Shared) {
+pub fn add<'d>(
+    program: Program<'d>,
+    definition: &Definition,
+    body: &Body<'d>,
+    shared: &mut Shared,
+) {
     // MemorySanitizer's build must see memory as it is, and Rust reads none that is not set.
     let marks_memory = program.debug.language != Language::Rust
         && !program.module.has_attribute(definition, "sanitize_memory");
@@ -24,7 +29,8 @@ pub fn add<'d>(program: Program<'d>, definition: &Definition, body: &Body<'d>, s
             (Op::LandingPad(kind), Some(result)) => land(kind, result, instruction, shared),
             _ if RETURNING_TWICE.contains(&instruction.callee()) => {
                 let words = [shared.stubs.stack_position(), Word::constant(0)];
-                after(body, instruction).inspect(|&at| shared.probe(at, Rank::Entry, Probe::Land, &words));
+                after(body, instruction)
+                    .inspect(|&at| shared.probe(at, Rank::Entry, Probe::Land, &words));
             }
             _ if marks_memory => _ = allocation(body, instruction, shared),
             _ => {}
@@ -63,7 +69,12 @@ fn allocation(body: &Body, instruction: &Instruction, shared: &mut Shared) -> Op
         shared.insert(instruction.span.start, Rank::Before, call);
         in_use = Word::constant(register);
     }
-    shared.probe(at, Rank::Entry, Probe::Allocate, &[block, size, in_use]);
+    shared.probe(
+        at,
+        Rank::Entry,
+        Probe::Allocate,
+        &[block, size, in_use, Word::constant(u8::from(!name.starts_with('_')))],
+    );
     Some(())
 }
 
@@ -71,35 +82,52 @@ fn allocation(body: &Body, instruction: &Instruction, shared: &mut Shared) -> Op
 fn variables<'d>(program: Program<'d>, body: &Body<'d>, shared: &mut Shared) {
     let entry = &body.instructions[body.blocks[0].1.clone()];
     let mut allocas = FxHashMap::default();
-    let (mut casts, mut escaped, mut starts) = (FxHashMap::default(), FxHashSet::default(), Vec::new());
+    let (mut casts, mut escaped, mut starts) =
+        (FxHashMap::default(), FxHashSet::default(), Vec::new());
     for instruction in entry {
         if let (Op::Alloca(Some(kind)), Some(register)) = (&instruction.op, instruction.result) {
             allocas.insert(register, *kind);
         }
     }
     for instruction in &body.instructions {
-        let mut escape = |operand: &Operand<'d>| _ = escaped.insert(*casts.get(operand.value).unwrap_or(&operand.value));
+        let mut escape = |operand: &Operand<'d>| {
+            _ = escaped.insert(*casts.get(operand.value).unwrap_or(&operand.value))
+        };
         match (&instruction.op, instruction.result) {
             (Op::Call(call), _) if instruction.callee().starts_with("llvm.lifetime.") => {
-                let object = call.arguments.last().filter(|_| instruction.callee().contains(".start"));
-                starts.extend(object.map(|it| (*casts.get(it.value).unwrap_or(&it.value), instruction.span.end)));
+                let object =
+                    call.arguments.last().filter(|_| instruction.callee().contains(".start"));
+                starts.extend(
+                    object.map(|it| {
+                        (*casts.get(it.value).unwrap_or(&it.value), instruction.span.end)
+                    }),
+                );
             }
             (Op::Call(call), _) => call.arguments.iter().for_each(escape),
             (Op::Store { value, .. } | Op::Element { base: value, .. }, _) => escape(value),
-            (Op::Cast { name: "bitcast", from, .. }, Some(result)) => _ = casts.insert(result, from.value),
+            (Op::Cast { name: "bitcast", from, .. }, Some(result)) => {
+                _ = casts.insert(result, from.value)
+            }
             _ => {}
         }
     }
     let first_work = entry.iter().position(|it| !matches!(it.op, Op::Alloca(_))).unwrap_or(0);
     let scoped = FxHashSet::from_iter(starts.iter().map(|it| it.0));
-    let unscoped = entry[..first_work].iter().filter_map(|it| it.result.filter(|it| !scoped.contains(it)));
+    let unscoped =
+        entry[..first_work].iter().filter_map(|it| it.result.filter(|it| !scoped.contains(it)));
     starts.extend(unscoped.map(|register| (register, entry[first_work].span.start)));
     let is_declared = FxHashSet::from_iter(body.instructions.iter().filter_map(|it| match it.op {
-        Op::Declare { address, variable, .. } if starts_empty(program, variable) => Some(address.value),
+        Op::Declare { address, variable, .. } if starts_empty(program, variable) => {
+            Some(address.value)
+        }
         _ => None,
     }));
-    for (value, at) in starts.into_iter().filter(|it| escaped.contains(it.0) && is_declared.contains(it.0)) {
-        if let Some((kind, size)) = allocas.get(value).and_then(|&it| Some((it, program.layout.size(it)?))) {
+    for (value, at) in
+        starts.into_iter().filter(|it| escaped.contains(it.0) && is_declared.contains(it.0))
+    {
+        if let Some((kind, size)) =
+            allocas.get(value).and_then(|&it| Some((it, program.layout.size(it)?)))
+        {
             let start = shared.stubs.address(Operand { kind: &shared.stubs.pointer(kind), value });
             shared.probe(at, Rank::Frame, Probe::Declare, &[start, Word::constant(size)]);
         }

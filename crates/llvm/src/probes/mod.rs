@@ -46,7 +46,11 @@ pub fn instrument(text: &str, options: &Options) -> String {
         edited = shared.stubs.finish(&module, &description, &mut shared.edits);
     }
     let edited = shared.edits.apply(text) + &edited;
-    if options.keeps_debug_info { edited } else { ir::without_debug_info(&edited, &module.metadata) }
+    if options.keeps_debug_info {
+        edited
+    } else {
+        ir::without_debug_info(&edited, &module.metadata)
+    }
 }
 
 fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Description {
@@ -55,7 +59,9 @@ fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Descr
     let rust_tests = rust_tests::add(program, shared);
     let google_tests = google_tests::Tests::of(program.module, shared);
     for definition in &program.module.definitions {
-        if program.module.has_attribute(definition, "naked") || definition.header.contains("available_externally") {
+        if program.module.has_attribute(definition, "naked")
+            || definition.header.contains("available_externally")
+        {
             continue;
         }
         let body = Body::parse(program.module, definition);
@@ -66,7 +72,9 @@ fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Descr
         google_tests.add(definition, &body, shared);
         let written = definition.subprogram.and_then(|it| program.debug.node(it));
         let written = written.filter(|&function| is_written_out(program, definition, function));
-        let Some((function, path)) = written.and_then(|it| Some((it, it.path()?))) else { continue };
+        let Some((function, path)) = written.and_then(|it| Some((it, it.path()?))) else {
+            continue;
+        };
         let source = sources.entry(path).or_insert_with_key(|path| {
             let bytes = (options.is_own)(path).then(|| std::fs::read(path).ok())??;
             description.files.push(SourceFile { path: path.clone(), digest: Digest::of(&bytes) });

@@ -86,18 +86,22 @@ impl<'p, 'd> Plan<'p, 'd> {
     ) -> Self {
         let graph = Graph::of(body);
         let line = |instruction: &Instruction| {
-            let location = program.debug.node(instruction.location.filter(|_| !instruction.is_check)?)?;
+            let location =
+                program.debug.node(instruction.location.filter(|_| !instruction.is_check)?)?;
             let is_own = location.raw("inlinedAt").is_none()
                 && location.link("scope")?.raw("file") == function.raw("file");
             location.count("line").filter(|_| is_own)
         };
-        let lines: Vec<_> = body.instructions.iter().map(|it| line(it).unwrap_or(0) as u32).collect();
+        let lines: Vec<_> =
+            body.instructions.iter().map(|it| line(it).unwrap_or(0) as u32).collect();
         let asserts = |&line: &u32| {
             let start = source.line(line).split(['(', '!', ' ']).next();
             start.is_some_and(|word| ASSERTION_MACROS.contains(&word))
         };
-        let failing = body.instructions.iter().zip(&lines).filter(|it| it.0.callee() == "__assert_fail");
-        let assertion_lines = lines.iter().copied().filter(asserts).chain(failing.map(|it| *it.1)).collect();
+        let failing =
+            body.instructions.iter().zip(&lines).filter(|it| it.0.callee() == "__assert_fail");
+        let assertion_lines =
+            lines.iter().copied().filter(asserts).chain(failing.map(|it| *it.1)).collect();
         Self {
             program,
             definition,
@@ -130,7 +134,13 @@ impl<'p, 'd> Plan<'p, 'd> {
     }
 
     /// `context` tells it from other sites with the same text.
-    pub fn site(&mut self, kind: SiteKind, line: u32, (text, context): (&str, &str), role: u32) -> u32 {
+    pub fn site(
+        &mut self,
+        kind: SiteKind,
+        line: u32,
+        (text, context): (&str, &str),
+        role: u32,
+    ) -> u32 {
         self.sites.push(Site {
             kind,
             function: 0,
@@ -148,11 +158,18 @@ impl<'p, 'd> Plan<'p, 'd> {
     }
 
     /// The sites of both operands. The next site made must be their parent.
-    pub fn operand_sites(&mut self, line: u32, terms: [&Term; 2], roles: [u32; 2], whole: &str) -> u32 {
+    pub fn operand_sites(
+        &mut self,
+        line: u32,
+        terms: [&Term; 2],
+        roles: [u32; 2],
+        whole: &str,
+    ) -> u32 {
         let first = self.sites.len() as u32;
         for (side, kind) in [SiteKind::Left, SiteKind::Right].into_iter().enumerate() {
             let site = self.site(kind, line, (&terms[side].text, whole), roles[side]) as usize;
-            (self.sites[site].parent, self.sites[site].literal) = (Some(first + 2), terms[side].is_literal);
+            (self.sites[site].parent, self.sites[site].literal) =
+                (Some(first + 2), terms[side].is_literal);
         }
         first
     }
@@ -172,12 +189,19 @@ impl<'p, 'd> Plan<'p, 'd> {
     }
 
     /// A scalar in a register. Without a `kind` that fits, the IR's own type decides.
-    pub fn observe(&mut self, operand: Operand, kind: Option<Node>, is_signed: bool) -> Option<Observed> {
+    pub fn observe(
+        &mut self,
+        operand: Operand,
+        kind: Option<Node>,
+        is_signed: bool,
+    ) -> Option<Observed> {
         let size = Layout::size_of_scalar(operand.kind)?;
         let is_integer = operand.kind.starts_with('i') && !operand.is_pointer();
         let fits = |kind: &Node| match kind.class() {
             Class::Pointer => operand.is_pointer(),
-            Class::Bool | Class::Signed | Class::Unsigned | Class::Char | Class::Enum => is_integer && kind.size() == size,
+            Class::Bool | Class::Signed | Class::Unsigned | Class::Char | Class::Enum => {
+                is_integer && kind.size() == size
+            }
             _ => false,
         };
         let (shapes, kind) = (&mut self.shared.shapes, kind.filter(fits));
@@ -185,7 +209,9 @@ impl<'p, 'd> Plan<'p, 'd> {
             Some(kind) => shapes.of(kind),
             None if operand.is_pointer() => return None,
             None if operand.kind == "i1" => shapes.scalar(Form::Bool, 1),
-            None if is_integer => shapes.scalar(if is_signed { Form::Signed } else { Form::Unsigned }, size),
+            None if is_integer => {
+                shapes.scalar(if is_signed { Form::Signed } else { Form::Unsigned }, size)
+            }
             None => shapes.scalar(Form::Float, 8),
         };
         let role = match shapes.all[shape as usize].form {
@@ -219,7 +245,10 @@ impl<'p, 'd> Plan<'p, 'd> {
     pub fn fingerprint(&self) -> Digest {
         let lines = BTreeSet::from_iter(self.sites.iter().map(|site| site.line));
         let mut parts: Vec<_> = lines.into_iter().map(|line| self.source.tokens(line)).collect();
-        let decisions = self.sites.iter().filter(|it| matches!(it.kind, SiteKind::Branch | SiteKind::Condition));
+        let decisions = self
+            .sites
+            .iter()
+            .filter(|it| matches!(it.kind, SiteKind::Branch | SiteKind::Condition));
         parts.extend(decisions.map(|site| site.text.clone()));
         Digest::of_parts(parts)
     }

@@ -48,9 +48,12 @@ pub fn add(program: Program, shared: &mut Shared) -> Tests {
 impl Tests {
     /// Whether a function is a test, is in one, or is in a module that only tests have.
     pub fn hold(&self, name: &str, source: &Source) -> bool {
-        let is_inside = |test: &String| name.strip_prefix(test).is_some_and(|it| it.is_empty() || it.starts_with("::"));
+        let is_inside = |test: &String| {
+            name.strip_prefix(test).is_some_and(|it| it.is_empty() || it.starts_with("::"))
+        };
         let mut modules = name.rsplit("::").skip(1);
-        let is_for_tests = |module: &str| module == "tests" || source.test_modules.iter().any(|it| it == module);
+        let is_for_tests =
+            |module: &str| module == "tests" || source.test_modules.iter().any(|it| it == module);
         self.names.iter().any(is_inside) || modules.any(is_for_tests)
     }
 }
@@ -58,7 +61,10 @@ impl Tests {
 /// The crate's name, and the table that its `main` hands to the harness.
 fn table<'d>(program: Program<'d>) -> Option<(String, Vec<Cell<'d>>)> {
     let module = program.module;
-    let main = module.definitions.iter().find(|it| module.text[it.body.clone()].contains("test_main_static"))?;
+    let main = module
+        .definitions
+        .iter()
+        .find(|it| module.text[it.body.clone()].contains("test_main_static"))?;
     let body = Body::parse(module, main);
     let start = body.instructions.iter().find(|it| it.callee().contains("test_main_static"))?;
     let name = program.debug.node(main.subprogram?)?.link("scope")?.text("name");
@@ -68,7 +74,8 @@ fn table<'d>(program: Program<'d>) -> Option<(String, Vec<Cell<'d>>)> {
 fn cells<'t>(module: &Module<'t>, global: &str) -> Option<Vec<Cell<'t>>> {
     let whole = module.initialiser(global)?;
     let list = whole.value.strip_prefix("<{").and_then(|it| it.strip_suffix("}>"));
-    let pieces = list.map_or(vec![whole], |list| syntax::parts(list).filter_map(Operand::parse).collect());
+    let pieces =
+        list.map_or(vec![whole], |list| syntax::parts(list).filter_map(Operand::parse).collect());
     let (mut cells, mut bytes) = (Vec::new(), Vec::<Option<u8>>::new());
     for piece in pieces {
         let length = || piece.kind.strip_prefix('[')?.split(' ').next()?.parse().ok();
@@ -78,8 +85,12 @@ fn cells<'t>(module: &Module<'t>, global: &str) -> Option<Vec<Cell<'t>>> {
             "zeroinitializer" => bytes.extend(vec![Some(0); length()?]),
             text => bytes.extend(syntax::string_constant(text)?.into_iter().map(Some)),
         }
-        let word = |eight: &[Option<u8>]| eight.iter().rev().try_fold(0, |word, byte| Some(word << 8 | u64::from((*byte)?)));
-        cells.extend(bytes.chunks_exact(8).map(|eight| word(eight).map_or(Cell::Unset, Cell::Number)));
+        let word = |eight: &[Option<u8>]| {
+            eight.iter().rev().try_fold(0, |word, byte| Some(word << 8 | u64::from((*byte)?)))
+        };
+        cells.extend(
+            bytes.chunks_exact(8).map(|eight| word(eight).map_or(Cell::Unset, Cell::Number)),
+        );
         bytes.drain(..bytes.len() / 8 * 8);
     }
     Some(cells)
@@ -94,7 +105,13 @@ fn text(module: &Module, cell: Cell) -> Option<String> {
     String::from_utf8(syntax::string_constant(module.initialiser(global)?.value)?).ok()
 }
 
-fn wrap(module: &Module, number: usize, name: &str, cells: &[Cell], shared: &mut Shared) -> Option<()> {
+fn wrap(
+    module: &Module,
+    number: usize,
+    name: &str,
+    cells: &[Cell],
+    shared: &mut Shared,
+) -> Option<()> {
     let function = pointers(cells).find(|name| name.contains("call_once"))?;
     let parameters = module.definitions.iter().find(|it| it.name == function)?.parameters;
     // A benchmark takes a second one.
@@ -102,25 +119,30 @@ fn wrap(module: &Module, number: usize, name: &str, cells: &[Cell], shared: &mut
     let parameter = format!("{} %result", parameter.rsplit_once(' ')?.0);
     let expected = cells.windows(3).find_map(|window| match *window {
         [Cell::Number(SHOULD_PANIC), Cell::Unset, Cell::Unset] => Some(("null", 0)),
-        [Cell::Number(SHOULD_PANIC_WITH_MESSAGE), Cell::Pointer(message), Cell::Number(length)] => Some((message, length)),
+        [Cell::Number(SHOULD_PANIC_WITH_MESSAGE), Cell::Pointer(message), Cell::Number(length)] => {
+            Some((message, length))
+        }
         _ => None,
     });
 
     let stubs = &mut shared.stubs;
     let (message, length) = expected.unwrap_or(("null", 0));
     let global = format!("@runsayer.name.{number}");
-    let [name_at, result, exception, message] =
-        [&global, "%result", "%exception", message].map(|value| stubs.address(Operand { kind: "ptr", value }));
-    let expectation = [Word::constant(u8::from(expected.is_some())), message, Word::constant(length)];
+    let [name_at, result, exception, message] = [&global, "%result", "%exception", message]
+        .map(|value| stubs.address(Operand { kind: "ptr", value }));
+    let expectation =
+        [Word::constant(u8::from(expected.is_some())), message, Word::constant(length)];
     let begin = stubs.call(Probe::BeginRustTest, &[name_at, Word::constant(name.len())]);
-    let mut end = |ending: [Word; 2]| stubs.call(Probe::EndRustTest, &[&ending[..], &expectation].concat());
+    let mut end =
+        |ending: [Word; 2]| stubs.call(Probe::EndRustTest, &[&ending[..], &expectation].concat());
     let text = (include_str!("rust_test.ll").replace("NUMBER", &number.to_string()))
         .replace("PARAMETER", &parameter)
         .replace("  BEGIN\n", &begin)
         .replace("  RETURNED\n", &end([result, Word::constant(0)]))
         .replace("  PANICKED\n", &end([Word::constant(0), exception]))
         .replace("void TEST(", &format!("void {function}("));
-    stubs.extra += &format!("{global} = private constant {}\n{text}", syntax::array_of(name.as_bytes()));
+    stubs.extra +=
+        &format!("{global} = private constant {}\n{text}", syntax::array_of(name.as_bytes()));
     shared.edits.replace(module.text, function, format!("@runsayer.test.{number}"));
     Some(())
 }

@@ -12,7 +12,8 @@ impl Source {
         let module = |at: usize| {
             let after = lines[at].strip_prefix("#[cfg(test)]")?;
             let following = [after].into_iter().chain(lines[at + 1..].iter().map(String::as_str));
-            let item = following.map(str::trim).find(|it| !it.is_empty() && !it.starts_with("#["))?;
+            let item =
+                following.map(str::trim).find(|it| !it.is_empty() && !it.starts_with("#["))?;
             Some(item.split_once("mod ")?.1.split([' ', ';', '{']).next()?.to_owned())
         };
         Self { test_modules: (0..lines.len()).filter_map(module).collect(), lines }
@@ -29,13 +30,17 @@ impl Source {
     }
 
     pub fn has_word(&self, number: u32, wanted: &str) -> bool {
-        self.line(number).split(|it: char| !it.is_alphanumeric() && it != '_').any(|it| it == wanted)
+        self.line(number)
+            .split(|it: char| !it.is_alphanumeric() && it != '_')
+            .any(|it| it == wanted)
     }
 }
 
 fn without_comment(line: &str) -> String {
     let is_unquoted = |&at: &usize| line[..at].matches('"').count() % 2 == 0;
-    let is_final = |&at: &usize| line[at..].find("*/").is_none_or(|end| line[at + end + 2..].trim().is_empty());
+    let is_final = |&at: &usize| {
+        line[at..].find("*/").is_none_or(|end| line[at + end + 2..].trim().is_empty())
+    };
     let block = line.match_indices("/*").map(|it| it.0).filter(is_final);
     let start = line.match_indices("//").map(|it| it.0).chain(block).filter(is_unquoted).min();
     line[..start.unwrap_or(line.len())].trim().to_owned()

@@ -25,11 +25,25 @@ pub fn add(plan: &mut Plan) {
     let mut at_ends: Vec<Option<Ways>> = vec![None; plan.body.blocks.len()];
     for block in plan.graph.order.clone() {
         let mut ways = ways_into(plan, block, &at_ends);
-        for index in plan.body.blocks[block].1.clone().filter(|&index| index >= plan.prologue).collect::<Vec<_>>() {
+        for index in plan.body.blocks[block]
+            .1
+            .clone()
+            .filter(|&index| index >= plan.prologue)
+            .collect::<Vec<_>>()
+        {
             let (instruction, line) = (&plan.body.instructions[index], plan.lines[index]);
-            if line > 0 && is_work(instruction) && !statements.contains_key(&line) && is_statement(plan, line) {
+            if line > 0
+                && is_work(instruction)
+                && !statements.contains_key(&line)
+                && is_statement(plan, line)
+            {
                 let ways = ways.get_or_insert_with(|| mark(plan, block, index));
-                let site = plan.site(SiteKind::Statement, line, ("", &plan.source.tokens(line)), role::OFF);
+                let site = plan.site(
+                    SiteKind::Statement,
+                    line,
+                    ("", &plan.source.tokens(line)),
+                    role::OFF,
+                );
                 for &(counter, outcome) in &ways.counters {
                     plan.sites[counter as usize].leads_to.push((outcome, site));
                 }
@@ -38,7 +52,9 @@ pub fn add(plan: &mut Plan) {
             if let Some((site, too_late)) = statements.get(&line) {
                 note_uses(plan, index, *site, too_late);
             }
-            if let (Some(ways), Op::Store { .. }, Some(target)) = (&mut ways, &instruction.op, &plan.steps[index].output) {
+            if let (Some(ways), Op::Store { .. }, Some(target)) =
+                (&mut ways, &instruction.op, &plan.steps[index].output)
+            {
                 ways.assigned.push(target.text.clone());
             }
             ways.take_if(|_| may_not_return(instruction));
@@ -79,7 +95,10 @@ pub fn may_not_return(instruction: &Instruction) -> bool {
 }
 
 fn is_work(instruction: &Instruction) -> bool {
-    let is_note = matches!(instruction.op, Op::Declare { .. } | Op::Note | Op::Alloca(_) | Op::Phi | Op::LandingPad(_));
+    let is_note = matches!(
+        instruction.op,
+        Op::Declare { .. } | Op::Note | Op::Alloca(_) | Op::Phi | Op::LandingPad(_)
+    );
     let is_cast = matches!(instruction.op, Op::Cast { name: "bitcast", .. });
     !is_note && !is_cast && !instruction.callee().starts_with("llvm.lifetime")
 }
@@ -98,7 +117,9 @@ fn note_uses(plan: &mut Plan, index: usize, statement: u32, too_late: &[String])
         _ => &step.inputs,
     };
     let uses = &mut plan.sites[statement as usize].uses;
-    for term in read.iter().filter(|term| term.is_path && term.kind.is_some() && term.text != "this") {
+    for term in
+        read.iter().filter(|term| term.is_path && term.kind.is_some() && term.text != "this")
+    {
         if !uses.contains(&term.text) && !too_late.contains(&term.text) {
             uses.push(term.text.clone());
         }

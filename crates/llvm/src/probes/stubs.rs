@@ -117,7 +117,8 @@ impl Stubs {
             text += preparation;
             arguments.push(format!("{kind} {value}"));
         }
-        let call = if result.is_empty() { "call void".into() } else { format!("{result} = call i64") };
+        let call =
+            if result.is_empty() { "call void".into() } else { format!("{result} = call i64") };
         let _ = writeln!(text, "  {call} {name}({})", arguments.join(", "));
         let conversions = || (probe, words.iter().map(|word| word.conversion).collect());
         self.used.entry(name).or_insert_with(conversions);
@@ -132,19 +133,29 @@ impl Stubs {
     pub fn load_probe(&self, register: &str, probe: Probe) -> String {
         let (table, word) = (format!("[{PROBES} x i64]"), self.pointer("i64"));
         let (pointer, index) = (self.pointer(&table), probe as usize);
-        format!("  {register} = load i64, {word} getelementptr ({table}, {pointer} @runsayer.probes, i64 0, i64 {index})\n")
+        format!(
+            "  {register} = load i64, {word} getelementptr ({table}, {pointer} @runsayer.probes, i64 0, i64 {index})\n"
+        )
     }
 
     /// Returns what is to follow the module's text.
-    pub fn finish(&mut self, module: &Module, description: &Description, edits: &mut Edits) -> String {
+    pub fn finish(
+        &mut self,
+        module: &Module,
+        description: &Description,
+        edits: &mut Edits,
+    ) -> String {
         if self.used.is_empty() {
             return String::new();
         }
-        let (bytes, slots) = (description.to_bytes(), format!("[{} x i64]", description.functions.len()));
+        let (bytes, slots) =
+            (description.to_bytes(), format!("[{} x i64]", description.functions.len()));
         let mut text = self.constructors(bytes.len(), &slots);
-        let _ = writeln!(text, "@runsayer.description = private constant {}", syntax::array_of(&bytes));
+        let _ =
+            writeln!(text, "@runsayer.description = private constant {}", syntax::array_of(&bytes));
         let _ = writeln!(text, "@runsayer.functions = internal global {slots} zeroinitializer");
-        let _ = writeln!(text, "@runsayer.probes = internal global [{PROBES} x i64] zeroinitializer");
+        let _ =
+            writeln!(text, "@runsayer.probes = internal global [{PROBES} x i64] zeroinitializer");
         if !module.declarations.contains(&self.frame_address()) {
             let _ = writeln!(text, "declare {} {}(i32)", self.pointer("i8"), self.frame_address());
         }
@@ -157,22 +168,31 @@ impl Stubs {
     fn stub(&self, name: &str, probe: Probe, conversions: &[Conversion], slots: &str) -> String {
         let word = self.pointer("i64");
         let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
-        let (mut opening, mut body) = (self.load_probe("%on", probe), self.load_probe("%probe", probe));
+        let (mut opening, mut body) =
+            (self.load_probe("%on", probe), self.load_probe("%probe", probe));
         if let Some(gate) = gate(probe) {
             parameters.push(format!("{word} %frame"));
             arguments.push("i64 %at".to_owned());
-            opening = format!("  %gate = getelementptr i64, {word} %frame, i64 {gate}\n  %on = load i64, {word} %gate\n");
+            opening = format!(
+                "  %gate = getelementptr i64, {word} %frame, i64 {gate}\n  %on = load i64, {word} %gate\n"
+            );
             let _ = writeln!(body, "  %at = ptrtoint {word} %frame to i64");
         }
         if probe == Probe::Enter {
-            opening = include_str!("enter.ll").replace("SLOTS*", &self.pointer(slots)).replace("SLOTS", slots).replace("i64*", &word);
+            opening = include_str!("enter.ll")
+                .replace("SLOTS*", &self.pointer(slots))
+                .replace("SLOTS", slots)
+                .replace("i64*", &word);
         }
         for (number, (kind, cast)) in conversions.iter().enumerate() {
             parameters.push(format!("{kind} %p{number}"));
             arguments.push(format!("i64 %{}{number}", if cast.is_empty() { "p" } else { "w" }));
             let _ = match *cast {
                 "" => Ok(()),
-                "fpext" | "fptrunc" => writeln!(body, "  %d{number} = {cast} {kind} %p{number} to double\n  %w{number} = bitcast double %d{number} to i64"),
+                "fpext" | "fptrunc" => writeln!(
+                    body,
+                    "  %d{number} = {cast} {kind} %p{number} to double\n  %w{number} = bitcast double %d{number} to i64"
+                ),
                 _ => writeln!(body, "  %w{number} = {cast} {kind} %p{number} to i64"),
             };
         }
@@ -180,7 +200,8 @@ impl Stubs {
             Probe::Resize => ("i64", "%result = tail call", "i64 %result", "i64 0"),
             _ => ("void", "tail call", "void", "void"),
         };
-        let function = self.pointer(&format!("{result} ({})", vec!["i64"; arguments.len()].join(", ")));
+        let function =
+            self.pointer(&format!("{result} ({})", vec!["i64"; arguments.len()].join(", ")));
         let (parameters, arguments) = (parameters.join(", "), arguments.join(", "));
         format!(
             "define internal {result} {name}({parameters}) {ATTRIBUTES} {{\n{opening}  \
@@ -193,9 +214,19 @@ impl Stubs {
     fn constructors(&mut self, description_bytes: usize, slots: &str) -> String {
         let name = |name: &str| [name.as_bytes(), b"\0"].concat();
         let mut text = include_str!("constructors.ll").to_owned();
-        let mut globals = vec![("description", format!("[{description_bytes} x i8]")), ("functions", slots.into()), ("probes", format!("[{PROBES} x i64]"))];
-        for (global, bytes) in [("variable", name(abi::RUNTIME_VARIABLE)), ("attach", name(abi::ATTACH))] {
-            let _ = writeln!(text, "@runsayer.{global} = private constant {}", syntax::array_of(&bytes));
+        let mut globals = vec![
+            ("description", format!("[{description_bytes} x i8]")),
+            ("functions", slots.into()),
+            ("probes", format!("[{PROBES} x i64]")),
+        ];
+        for (global, bytes) in
+            [("variable", name(abi::RUNTIME_VARIABLE)), ("attach", name(abi::ATTACH))]
+        {
+            let _ = writeln!(
+                text,
+                "@runsayer.{global} = private constant {}",
+                syntax::array_of(&bytes)
+            );
             globals.push((global, format!("[{} x i8]", bytes.len())));
         }
         for (global, kind) in globals {
@@ -216,10 +247,15 @@ impl Stubs {
             false => "@runsayer.ready",
         };
         let ours = [(PRIORITY, "@runsayer.start"), (PRIORITY + 1, ready)];
-        let mut entries = Vec::from(ours.map(|(priority, name)| format!("{entry} {{ i32 {priority}, {function} {name}, {data} null }}")));
-        let theirs = module.initialiser(CONSTRUCTORS).and_then(|it| it.value.strip_prefix('[')?.strip_suffix(']'));
+        let mut entries = Vec::from(ours.map(|(priority, name)| {
+            format!("{entry} {{ i32 {priority}, {function} {name}, {data} null }}")
+        }));
+        let theirs = module
+            .initialiser(CONSTRUCTORS)
+            .and_then(|it| it.value.strip_prefix('[')?.strip_suffix(']'));
         entries.extend(theirs.into_iter().flat_map(syntax::parts).map(str::to_owned));
-        let list = format!("appending global [{} x {entry}] [{}]", entries.len(), entries.join(", "));
+        let list =
+            format!("appending global [{} x {entry}] [{}]", entries.len(), entries.join(", "));
         match module.globals.get(CONSTRUCTORS) {
             Some(theirs) => {
                 edits.replace(module.text, theirs, list);

@@ -12,7 +12,8 @@ const PLAIN: [&str; 9] =
 const DEEPEST_MEMBER: usize = 8;
 
 pub fn owns(kind: Node) -> bool {
-    let outermost = kind.plain().and_then(|it| it.scopes().filter(|it| it.kind() == "!DINamespace").last());
+    let outermost =
+        kind.plain().and_then(|it| it.scopes().filter(|it| it.kind() == "!DINamespace").last());
     outermost.and_then(|it| it.raw("name")).is_some_and(|name| NAMESPACES.contains(&name))
 }
 
@@ -63,7 +64,8 @@ impl<'d> Reader<'_, 'd> {
             }
             "vector" => {
                 let ends = [["_M_start", "__begin_"], ["_M_finish", "__end_"]];
-                let [start, end] = ends.map(|it| self.find(&it).filter(|it| it.kind.class() == Class::Pointer));
+                let [start, end] =
+                    ends.map(|it| self.find(&it).filter(|it| it.kind.class() == Class::Pointer));
                 let item = self.shape(self.kind.parameter()?);
                 Some(self.items(Form::Range, item, [start?, end?]))
             }

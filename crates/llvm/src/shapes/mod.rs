@@ -37,10 +37,6 @@ impl Shapes {
         self.at_depth(kind, 0)
     }
 
-    pub fn pointer_to(&mut self, item: u32) -> u32 {
-        self.add(Shape { form: Form::Pointer, size: 8, item, ..Shape::default() })
-    }
-
     fn add(&mut self, shape: Shape) -> u32 {
         self.all.push(shape);
         self.all.len() as u32 - 1
@@ -69,7 +65,9 @@ impl Shapes {
     fn composite(&mut self, kind: Node, depth: usize) -> u32 {
         let number = kind.plain().unwrap_or(kind).number;
         let id = match self.of_types.get(&number) {
-            Some(&(id, made_at)) if made_at <= depth || self.all[id as usize].form != Form::Opaque => {
+            Some(&(id, made_at))
+                if made_at <= depth || self.all[id as usize].form != Form::Opaque =>
+            {
                 return id;
             }
             Some(&(id, _)) => id,
@@ -109,7 +107,8 @@ impl Shapes {
                     tag: Some(tag),
                     ..Field::default()
                 };
-                let (item, fields) = (self.scalar(form, opaque.size), kind.constants().map(constant));
+                let (item, fields) =
+                    (self.scalar(form, opaque.size), kind.constants().map(constant));
                 Shape { form: Form::Enum, item, fields: fields.collect(), ..opaque }
             }
             Class::Array => {

@@ -164,7 +164,15 @@ impl Classes {
             sites: describe(id, first_slot, &probed),
         };
         let (Origin { path, source, .. }, Instrumented { functions, sites, .. }) = (origin, probed);
-        self.catalogue.add_unit(Unit { id, path, qualifier, source, functions, sites });
+        self.catalogue.add_unit(Unit {
+            id,
+            path,
+            qualifier,
+            source,
+            functions,
+            sites,
+            is_excerpt: false,
+        });
         Ok(answer)
     }
 

@@ -6,79 +6,41 @@ use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, Read, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::net::{UnixListener, UnixStream};
+use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::thread::JoinHandle;
-use std::time::Duration;
 
 use runsayer_trace::UnitId;
 use rustc_hash::FxHashMap;
 
 use super::rewriter::{Interpreter, Request, Rewriter};
 use crate::catalogue::Catalogue;
+use crate::listener::Listener;
 use crate::probes::Brief;
 use crate::recorded::Warning;
 use crate::sources::Place;
 
 const LONGEST_QUESTION: u64 = 1 << 16;
-/// A process that is suspended in mid-question must not hold up the others for good.
-const PATIENCE: Duration = Duration::from_secs(10);
 
-pub struct CodeService {
-    is_closing: Arc<AtomicBool>,
-    socket: PathBuf,
-    thread: Option<JoinHandle<()>>,
-}
-
-impl CodeService {
-    pub fn start(socket: &Path, brief: &Brief, probe_files: &Path) -> io::Result<Self> {
-        let listener = UnixListener::bind(socket)?;
-        let is_closing = Arc::new(AtomicBool::new(false));
-        let mut server = Server {
-            catalogue: Arc::clone(brief.catalogue),
-            is_closing: Arc::clone(&is_closing),
-            own_files: probe_files.parent().unwrap_or(probe_files).to_owned(),
-            rewriter: Rewriter::new(probe_files, Arc::clone(brief.selection)),
-            answers: FxHashMap::default(),
-        };
-        let thread = std::thread::spawn(move || server.serve(&listener));
-        Ok(Self { is_closing, socket: socket.to_owned(), thread: Some(thread) })
-    }
-}
-
-impl Drop for CodeService {
-    fn drop(&mut self) {
-        self.is_closing.store(true, Relaxed);
-        // Connecting wakes the thread.
-        if let (Ok(_), Some(thread)) = (UnixStream::connect(&self.socket), self.thread.take()) {
-            let _ = thread.join();
-        }
-    }
+pub fn start(socket: &Path, brief: &Brief, probe_files: &Path) -> io::Result<Listener> {
+    let mut server = Server {
+        catalogue: Arc::clone(brief.catalogue),
+        own_files: probe_files.parent().unwrap_or(probe_files).to_owned(),
+        rewriter: Rewriter::new(probe_files, Arc::clone(brief.selection)),
+        answers: FxHashMap::default(),
+    };
+    Listener::start(socket, move |stream| server.converse(stream))
 }
 
 struct Server {
     catalogue: Arc<Catalogue>,
-    is_closing: Arc<AtomicBool>,
     own_files: PathBuf,
     rewriter: Rewriter,
     answers: FxHashMap<UnitId, Vec<u8>>,
 }
 
 impl Server {
-    fn serve(&mut self, listener: &UnixListener) {
-        for stream in listener.incoming().flatten() {
-            if self.is_closing.load(Relaxed) {
-                return;
-            }
-            // A process that has gone needs no answer.
-            let _ = self.converse(stream);
-        }
-    }
-
     fn converse(&mut self, mut stream: UnixStream) -> io::Result<()> {
-        stream.set_read_timeout(Some(PATIENCE))?;
         let mut question = Vec::new();
         (&stream).take(LONGEST_QUESTION).read_to_end(&mut question)?;
         stream.write_all(self.answer(&question).unwrap_or_default())

@@ -4,7 +4,6 @@ mod call;
 mod code_service;
 mod diagnosis;
 mod files;
-mod fork_server;
 mod rewriter;
 
 use std::env;
@@ -12,16 +11,15 @@ use std::ffi::OsString;
 use std::process::Command;
 
 pub use call::call_command;
-use code_service::CodeService;
 pub use diagnosis::why_nothing_was_traced;
 pub use files::version;
-pub use fork_server::{ForkServer, Offer};
 
 use crate::error::{During, Result};
+use crate::listener::Listener;
 use crate::probes::Brief;
 
 pub struct Probe {
-    _code: CodeService,
+    _code: Listener,
     environment: [(&'static str, OsString); 2],
 }
 
@@ -30,7 +28,7 @@ impl Probe {
         diagnosis::check_flags(words, &brief.setup.folder)?;
         let files = files::unpack()?;
         let socket = brief.scratch.join("code");
-        let code = CodeService::start(&socket, brief, &files).during("listen for the program")?;
+        let code = code_service::start(&socket, brief, &files).during("listen for the program")?;
 
         let mut path = files.join("startup").into_os_string();
         if let Some(users) = env::var_os("PYTHONPATH").filter(|path| !path.is_empty()) {

@@ -1,5 +1,7 @@
 //! The commands, one file each.
 
+mod build;
+mod compilers;
 mod demo;
 mod eval;
 mod explain;
@@ -37,6 +39,9 @@ pub enum Command {
     Judge(judge::Judge),
     Eval(eval::Eval),
     Export(export::Export),
+    Build(build::Build),
+    #[command(flatten)]
+    Compiler(compilers::Compiler),
     Demo(demo::Demo),
 }
 
@@ -57,6 +62,8 @@ impl Command {
             Self::Judge(command) => command.run(context),
             Self::Eval(command) => command.run(context),
             Self::Export(command) => command.run(context),
+            Self::Build(command) => command.run(context),
+            Self::Compiler(command) => command.run(context),
             Self::Demo(command) => command.run(context),
         }
     }

@@ -70,6 +70,7 @@ impl Plan {
         let (fork, keep_alive) = (options.fork.unwrap_or(true), options.keep_alive == Some(true));
         Ok(Self {
             setup: Setup {
+                runsayer: crate::build::own_path()?,
                 program,
                 folder,
                 sources,

@@ -160,7 +160,10 @@ impl State {
 
     /// Starts an event's record, to which a value may be added before `send`.
     pub fn begin_event(&mut self, tally: &Tally, outcome: usize, frame: u32) {
-        let number = self.segment.as_ref().map_or(0, |segment| segment.number_at(std::ptr::from_ref(tally).addr()));
+        let number = self
+            .segment
+            .as_ref()
+            .map_or(0, |segment| segment.number_at(std::ptr::from_ref(tally).addr()));
         self.record.push(record::EVENT);
         self.record.varint(number as u64);
         self.record.push(outcome as u8);

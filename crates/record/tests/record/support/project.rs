@@ -53,6 +53,7 @@ impl<T: Tool> Project<T> {
             fork: true,
             keep_alive: false,
             comparison: Default::default(),
+            runsayer: option_env!("CARGO_BIN_EXE_runsayer").unwrap_or_default().into(),
         };
         let project = Self { _folder: folder, tool, setup, stop: AtomicBool::new(false) };
         let testdata = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata");

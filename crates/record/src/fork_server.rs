@@ -1,4 +1,5 @@
-//! The recorder's side of `_runsayer/forking.py`: one process that has done the program's imports.
+//! One process that has started the program, and forks for each input. The other side is
+//! `_runsayer/forking.py` or the native runtime's `forking.rs`.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
@@ -113,7 +114,7 @@ impl Offer {
         Ok((offer, streams))
     }
 
-    /// Forking skips whatever comes before or after the interpreter, so there must be nothing.
+    /// Forking skips whatever comes before or after the program, so there must be nothing.
     fn accept(&mut self, message: &[OsString]) -> Option<()> {
         let (server, arguments) = (Pid::from_raw(number(message)?)?, message.get(2..)?);
         let fixed = self.words.strip_suffix(arguments)?;
@@ -142,7 +143,8 @@ impl Process for Offer {
                 self.link.waiting = Some(stream);
                 return Ok(Status::Serving);
             } else {
-                self.refusal = Some("the command does more than start Python on the input".into());
+                self.refusal =
+                    Some("the command does more than start the program on the input".into());
             }
         }
         self.link.started.status()

@@ -1,0 +1,175 @@
+//! What a command line of clang asks for.
+
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// The options whose value may be the next word.
+const WITH_A_VALUE: &str = "-o -x -I -D -U -L -l -F -B -T -e -u -z -MF -MT -MQ -MJ -include -imacros \
+    -include-pch -idirafter -iquote -isystem -isystem-after -isysroot -iprefix -iwithprefix \
+    -iwithprefixbefore -cxx-isystem -ivfsoverlay -Xclang -Xlinker -Xassembler -Xpreprocessor -Xanalyzer \
+    -mllvm -target -arch -rpath -resource-dir -working-directory --param --sysroot --config --output \
+    --language --include --serialize-diagnostics -dependency-file -dumpdir";
+/// With these no code is compiled, or it cannot load a library.
+const PASSED_THROUGH: &str = "-E -M -MM -fsyntax-only -### --precompile --analyze -emit-ast -nostdlib \
+    -ffreestanding -m32 -m16 -mx32";
+const DEPENDENCY_OPTIONS: [&str; 10] =
+    ["-MD", "-MMD", "-MF", "-MT", "-MQ", "-MP", "-MJ", "-MV", "-Wp,-MD", "-Wp,-MMD"];
+const EXTENSIONS: [&str; 9] = ["c", "i", "cc", "cpp", "cxx", "c++", "cp", "C", "ii"];
+const LANGUAGES: [&str; 4] = ["c", "c++", "cpp-output", "c++-cpp-output"];
+const DEEPEST_RESPONSE_FILE: usize = 8;
+
+#[derive(Debug, PartialEq)]
+pub enum Argument {
+    /// An option, with its value if that is a word of its own.
+    Option(String, Vec<OsString>),
+    /// C or C++, with the language that `-x` gave it.
+    Source(PathBuf, String),
+    OtherInput(OsString),
+}
+
+pub struct Arguments(pub Vec<Argument>);
+
+fn is_among(list: &str, option: &str) -> bool {
+    list.split(' ').any(|it| it == option)
+}
+
+impl Arguments {
+    pub fn parse(words: &[OsString]) -> Self {
+        let mut words = expanded(words, DEEPEST_RESPONSE_FILE).into_iter();
+        let (mut arguments, mut language) = (Vec::new(), "none".to_owned());
+        while let Some(word) = words.next() {
+            let name = word.to_string_lossy().into_owned();
+            if name.starts_with('-') && name != "-" {
+                let value = is_among(WITH_A_VALUE, &name).then(|| words.next()).flatten();
+                if let Some(joined) = name.strip_prefix("-x") {
+                    language =
+                        value.as_ref().map_or(joined.into(), |it| it.to_string_lossy().into());
+                }
+                arguments.push(Argument::Option(name, [word].into_iter().chain(value).collect()));
+                continue;
+            }
+            let path = PathBuf::from(&word);
+            let is_source = match language.as_str() {
+                "none" => {
+                    path.extension().is_some_and(|it| EXTENSIONS.iter().any(|known| it == *known))
+                }
+                language => LANGUAGES.contains(&language),
+            };
+            arguments.push(match is_source && path.is_file() {
+                true => Argument::Source(path, language.clone()),
+                false => Argument::OtherInput(word),
+            });
+        }
+        Self(arguments)
+    }
+
+    fn options(&self) -> impl DoubleEndedIterator<Item = (&str, &[OsString])> {
+        self.0.iter().filter_map(|argument| match argument {
+            Argument::Option(name, words) => Some((name.as_str(), words.as_slice())),
+            _ => None,
+        })
+    }
+
+    fn has(&self, start: &str) -> bool {
+        self.options().any(|(name, _)| name.starts_with(start))
+    }
+
+    /// The values of an option, joined to it or not.
+    pub fn values<'a>(&'a self, option: &'a str) -> impl Iterator<Item = &'a OsStr> {
+        self.options().filter_map(move |(name, words)| {
+            let joined = name.strip_prefix(option)?;
+            Some(words.get(1).map_or(OsStr::new(joined), OsString::as_os_str))
+        })
+    }
+
+    pub fn compiles_code(&self) -> bool {
+        self.0.iter().any(|it| matches!(it, Argument::Source(..)))
+            && !self.options().any(|(name, _)| is_among(PASSED_THROUGH, name))
+    }
+
+    pub fn links(&self) -> bool {
+        !self
+            .options()
+            .any(|(name, _)| is_among("-c -S -r -E -M -MM -fsyntax-only -nostdlib", name))
+            && self.0.iter().any(|it| !matches!(it, Argument::Option(..)))
+    }
+
+    pub fn is_static(&self) -> bool {
+        self.options().any(|(name, _)| is_among("-static --static -static-pie", name))
+    }
+
+    pub fn wants_debug_info(&self) -> bool {
+        let is_level = |name: &&str| {
+            name.starts_with("-g") && !name.starts_with("-gno-") && !name.starts_with("-gcc")
+        };
+        let level = self.options().map(|it| it.0).rfind(is_level);
+        level.is_some_and(|it| it != "-g0")
+            || self.has("--coverage")
+            || self.has("-ftest-coverage")
+            || self.has("-fprofile-")
+    }
+
+    /// The options for turning one source file into IR. It also writes the dependency file, under
+    /// the names that the whole command would have used.
+    pub fn for_the_front_end(&self, source: &Path) -> Vec<OsString> {
+        let mut words = Vec::new();
+        for (name, all) in self.options() {
+            // Paths in debug information say which file a function is from.
+            match name.strip_prefix("-ffile-prefix-map=") {
+                Some(map) => words.push(format!("-fmacro-prefix-map={map}").into()),
+                None if [
+                    "-o",
+                    "-x",
+                    "--output",
+                    "-fdebug-prefix-map",
+                    "-fdebug-compilation-dir",
+                    "-ffile-compilation-dir",
+                    "-save-temps",
+                ]
+                .iter()
+                .any(|it| name.starts_with(it)) => {}
+                None => words.extend_from_slice(all),
+            }
+        }
+        if self.has("-MD") || self.has("-MMD") {
+            let by_default = Path::new(source.file_name().unwrap_or_default()).with_extension("o");
+            let object = self.values("-o").last().map_or(by_default, PathBuf::from);
+            if !self.has("-MF") {
+                words.extend(["-MF".into(), object.with_extension("d").into()]);
+            }
+            if !self.has("-MT") && !self.has("-MQ") {
+                words.extend(["-MQ".into(), object.into()]);
+            }
+        }
+        words
+    }
+
+    /// The whole command, with IR in place of each source file.
+    pub fn for_the_back_end(&self, mut modules: impl Iterator<Item = PathBuf>) -> Vec<OsString> {
+        let mut words = Vec::new();
+        for argument in &self.0 {
+            match argument {
+                Argument::Option(name, _)
+                    if DEPENDENCY_OPTIONS.iter().any(|it| name.starts_with(it)) => {}
+                Argument::Option(_, all) => words.extend_from_slice(all),
+                Argument::OtherInput(word) => words.push(word.clone()),
+                Argument::Source(_, language) => {
+                    let module = modules.next().unwrap_or_default().into();
+                    words.extend(["-x".into(), "ir".into(), module, "-x".into(), language.into()]);
+                }
+            }
+        }
+        words
+    }
+}
+
+/// Puts the words of each `@file` in its place.
+pub fn expanded(words: &[OsString], depth: usize) -> Vec<OsString> {
+    let read = |word: &OsString| {
+        let path = word.to_str()?.strip_prefix('@').filter(|_| depth > 0)?;
+        let inside = shell_words::split(&fs::read_to_string(path).ok()?).ok()?;
+        Some(expanded(&inside.into_iter().map(OsString::from).collect::<Vec<_>>(), depth - 1))
+    };
+    words.iter().flat_map(|word| read(word).unwrap_or_else(|| vec![word.clone()])).collect()
+}

@@ -1,0 +1,141 @@
+//! A C or C++ compiler: clang makes IR of each source file, that gets probes, and clang does the rest.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+use std::{env, fs};
+
+use runsayer_llvm::{Options, instrument};
+
+use super::arguments::{Argument, Arguments};
+use super::{cannot_start, shims, status};
+use crate::error::{During, Error, Result};
+use crate::recorded::Warning;
+
+const VARIABLE: &str = "RUNSAYER_CLANG";
+const VERSIONS: std::ops::RangeInclusive<u32> = 14..=30;
+const SYSTEM_FOLDERS: [&str; 4] =
+    ["/usr/include/", "/usr/lib/", "/usr/lib64/", "/usr/local/include/"];
+const COMPILER_FOLDERS: [&str; 3] = ["/include/c++/", "/lib/clang/", "/sysroot/"];
+const TO_IR: [&str; 8] = [
+    "-g",
+    "-fstandalone-debug",
+    "-fno-lto",
+    "-S",
+    "-emit-llvm",
+    "-Xclang",
+    "-disable-llvm-passes",
+    "-Qunused-arguments",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    C,
+    Cpp,
+}
+
+/// The one that the user chose, the one named `clang`, or the newest with a version in its name.
+pub fn find() -> Result<PathBuf> {
+    let folders = shims::path_without_them();
+    let look_up = |name: &OsStr| {
+        let outright = name.as_encoded_bytes().contains(&b'/').then(|| PathBuf::from(name));
+        outright.into_iter().chain(folders.iter().map(|it| it.join(name))).find(|it| it.is_file())
+    };
+    if let Some(chosen) = env::var_os(VARIABLE).filter(|it| !it.is_empty()) {
+        let cause =
+            format!("{VARIABLE} is {chosen:?}, which is no program; correct it, or unset it");
+        return look_up(&chosen).ok_or(Error::NoCompiler { cause });
+    }
+    let names =
+        ["clang".to_owned()].into_iter().chain(VERSIONS.rev().map(|it| format!("clang-{it}")));
+    let cause = format!(
+        "C and C++ are built with clang 14 or later, which is not on PATH; install it \
+         (`apt install clang`, or `dnf install clang`), or name it in {VARIABLE}"
+    );
+    names.into_iter().find_map(|name| look_up(name.as_ref())).ok_or(Error::NoCompiler { cause })
+}
+
+/// Does what clang would with these words. If probes cannot be added, that is only a warning.
+pub fn compile(
+    language: Language,
+    words: &[OsString],
+    warn: &mut dyn FnMut(Warning),
+) -> Result<ExitStatus> {
+    let (program, arguments) = (find()?, Arguments::parse(words));
+    let clang = |words: &[OsString]| {
+        let mut command = Command::new(&program);
+        command.args((language == Language::Cpp).then_some("--driver-mode=g++")).args(words);
+        command
+    };
+    // Before glibc 2.34, `dlopen` has a library of its own.
+    let libraries = if arguments.links() {
+        &["-Wl,--push-state,--as-needed,-ldl,--pop-state"][..]
+    } else {
+        &[]
+    };
+    if !arguments.compiles_code() {
+        return status(clang(words).args(libraries));
+    }
+
+    let folder = tempfile::tempdir().during("create a temporary folder")?;
+    let (mut modules, mut sources) = (Vec::new(), Vec::new());
+    for argument in &arguments.0 {
+        let Argument::Source(source, language) = argument else { continue };
+        let mut front_end = clang(&arguments.for_the_front_end(source));
+        front_end
+            .args(TO_IR)
+            .args(["-o", "-", "-x", language])
+            .arg(source)
+            .stderr(Stdio::inherit());
+        let output = front_end.output().map_err(cannot_start(&front_end))?;
+        if !output.status.success() {
+            return Ok(output.status);
+        }
+        // An object is named after its input.
+        let own_folder = folder.path().join(modules.len().to_string());
+        let module = own_folder.join(source.file_name().unwrap_or_default()).with_extension("ll");
+        let text = with_probes(&String::from_utf8_lossy(&output.stdout), &arguments);
+        fs::create_dir(own_folder)
+            .and_then(|()| fs::write(&module, text))
+            .during("write a temporary file")?;
+        modules.push(module);
+        sources.push(source);
+    }
+
+    let mut back_end = clang(&arguments.for_the_back_end(modules.into_iter()));
+    back_end
+        .args(["-w", "-Qunused-arguments"])
+        .args(libraries)
+        .stdout(Stdio::inherit())
+        .stdin(Stdio::inherit());
+    let output = back_end.output().map_err(cannot_start(&back_end))?;
+    if output.status.success() {
+        let _ = io::stderr().write_all(&output.stderr);
+        return Ok(output.status);
+    }
+    // The plain compiler tells whose fault it is, and has the right names in its errors.
+    let plain = status(clang(words).arg("-w").args(libraries))?;
+    if plain.success() {
+        let said = String::from_utf8_lossy(&output.stderr);
+        let cause =
+            format!("clang refused it with probes ({})", said.lines().next().unwrap_or_default());
+        sources.into_iter().for_each(|path| {
+            warn(Warning::FileNotTraced { path: path.clone(), cause: cause.clone() })
+        });
+    }
+    Ok(plain)
+}
+
+fn with_probes(module: &str, arguments: &Arguments) -> String {
+    let libraries: Vec<_> =
+        arguments.values("-isystem").filter_map(|it| Path::new(it).canonicalize().ok()).collect();
+    let is_own = |file: &Path| {
+        let Ok(file) = file.canonicalize() else { return false };
+        let text = file.to_string_lossy();
+        !SYSTEM_FOLDERS.iter().any(|folder| text.starts_with(folder))
+            && !COMPILER_FOLDERS.iter().any(|folder| text.contains(folder))
+            && !libraries.iter().any(|folder| file.starts_with(folder))
+    };
+    instrument(module, &Options { is_own: &is_own, keeps_debug_info: arguments.wants_debug_info() })
+}

@@ -1,0 +1,74 @@
+//! Recording C, C++ and Rust: compilers that add probes, and the runtime that those probes load.
+
+pub mod build;
+mod diagnosis;
+mod modules;
+mod units;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Arc, LazyLock, Mutex};
+
+use modules::Modules;
+use runsayer_llvm::abi::{RUNTIME_VARIABLE, SOCKET_VARIABLE};
+use runsayer_trace::Digest;
+
+use crate::cache;
+use crate::catalogue::Catalogue;
+use crate::error::{During, Result};
+use crate::listener::Listener;
+use crate::probes::Brief;
+
+const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.so"));
+
+/// Changes whenever the runtime does.
+pub fn version() -> Digest {
+    static VERSION: LazyLock<Digest> = LazyLock::new(|| Digest::of(RUNTIME));
+    *VERSION
+}
+
+pub struct Probe {
+    _listener: Listener,
+    modules: Arc<Mutex<Modules>>,
+    environment: Vec<(OsString, OsString)>,
+    program: PathBuf,
+}
+
+impl Probe {
+    pub fn start(brief: &Brief, words: &[OsString]) -> Result<Self> {
+        let runtime = cache::folder()?.join(format!("runtime-{}.so", version()));
+        cache::keep(&runtime, RUNTIME)?;
+        let socket = brief.scratch.join("modules");
+        let modules = Arc::new(Mutex::new(Modules::new(brief)));
+        let served = Arc::clone(&modules);
+        let answer =
+            move |stream| served.lock().expect("only this thread could panic").answer(stream);
+        let listener = Listener::start(&socket, answer).during("listen for the program")?;
+
+        let mut environment = build::prepare_recording(words, brief.setup)?;
+        environment.extend([
+            (RUNTIME_VARIABLE.into(), runtime.into()),
+            (SOCKET_VARIABLE.into(), socket.into()),
+        ]);
+        let program = brief.setup.folder.join(&words[0]);
+        Ok(Self { _listener: listener, modules, environment, program })
+    }
+
+    pub fn attach(&self, command: &mut Command) {
+        command.envs(self.environment.iter().cloned());
+    }
+
+    /// None if no compiled program is to blame.
+    pub fn why_nothing_was_traced(
+        &self,
+        catalogue: &Catalogue,
+        has_failed: bool,
+    ) -> Option<String> {
+        let has_met_code = self.modules.lock().is_ok_and(|modules| modules.has_met_code());
+        match has_met_code {
+            true => Some(diagnosis::why_no_function_ran(catalogue, has_failed)),
+            false => diagnosis::why_no_module_loaded(catalogue, Path::new(&self.program)),
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Makes units of a module's functions: one for each source file that is traced.
+//!
+//! A function from a header, or a generic one, is compiled into many modules. All copies count at
+//! the sites of the first.
+
+use std::fs;
+use std::sync::Arc;
+
+use runsayer_llvm::abi::{Assignment, role};
+use runsayer_llvm::{SourceFile, TracedFunction};
+use runsayer_trace::{Digest, Keep, Site, SiteKind, Unit, UnitId};
+use rustc_hash::FxHashMap;
+
+use crate::catalogue::Catalogue;
+use crate::probes::Brief;
+use crate::recorded::Warning;
+use crate::selection::Selection;
+use crate::sources::Place;
+
+pub struct Homes {
+    catalogue: Arc<Catalogue>,
+    selection: Arc<Selection>,
+    keep: Keep,
+    /// By the digest of a function's file, name and sites: its unit, its index and its first site.
+    known: FxHashMap<Digest, (UnitId, u32, u32)>,
+}
+
+impl Homes {
+    pub fn new(brief: &Brief) -> Self {
+        let (catalogue, selection) = (Arc::clone(brief.catalogue), Arc::clone(brief.selection));
+        Self { catalogue, selection, keep: brief.setup.capture.keep, known: FxHashMap::default() }
+    }
+
+    pub fn assign(
+        &mut self,
+        files: &[SourceFile],
+        functions: Vec<TracedFunction>,
+    ) -> Vec<Assignment> {
+        let mut assignments = vec![Assignment::default(); functions.len()];
+        let mut by_file: Vec<_> = files.iter().map(|_| Vec::new()).collect();
+        functions.into_iter().enumerate().for_each(|it| by_file[it.1.file].push(it));
+        for (file, mut functions) in files.iter().zip(by_file) {
+            let Place::Traced { name, .. } = self.load(file) else { continue };
+            functions.retain(|(_, traced)| self.selection.traces(&traced.function.name));
+            // The order in a module depends on the compiler.
+            functions.sort_by_key(|(_, traced)| traced.function.line);
+            let (mut new, mut digests) = (FxHashMap::default(), Vec::new());
+            for (slot, mut traced) in functions {
+                let assignment = &mut assignments[slot];
+                assignment.roles = self.roles(&mut traced);
+                assignment.has_details =
+                    self.keep.has(Keep::BRANCHES) || self.keep.has(Keep::VALUES);
+                let identity = (&name, file.digest, &traced.function, &traced.sites);
+                let digest = Digest::of(&postcard::to_stdvec(&identity).expect("plain data"));
+                digests.push((slot, digest));
+                if !self.known.contains_key(&digest) {
+                    new.entry(digest).or_insert(traced);
+                }
+            }
+            let new: Vec<_> = digests.iter().filter_map(|it| new.remove_entry(&it.1)).collect();
+            if !new.is_empty() {
+                self.add_unit(name, file, new);
+            }
+            for (slot, digest) in digests {
+                let (assignment, home) = (&mut assignments[slot], self.known[&digest]);
+                (assignment.unit, assignment.function, assignment.first_site) =
+                    (home.0.0.0, home.1, home.2);
+            }
+        }
+        assignments
+    }
+
+    fn load(&self, file: &SourceFile) -> Place {
+        let catalogue = &self.catalogue;
+        let mut is_new = false;
+        let place = catalogue.load_compiled(&file.path, file.digest, || {
+            is_new = true;
+            catalogue.sources.locate(&file.path)
+        });
+        if let (true, Place::Traced { name, .. }) = (is_new, &place)
+            && !fs::read(&file.path).is_ok_and(|bytes| Digest::of(&bytes) == file.digest)
+        {
+            catalogue.warn(Warning::StaleBuild { path: name.clone() });
+        }
+        place
+    }
+
+    /// Switches off what the filters leave out.
+    fn roles(&self, traced: &mut TracedFunction) -> Vec<u32> {
+        let is_ignored = |site: &Site| {
+            self.selection.ignores_assertions()
+                && traced.assertion_lines.contains(&site.line)
+                && site.kind != SiteKind::Mark
+                && [Keep::BRANCHES, Keep::VALUES].contains(&Keep::of(site.kind))
+        };
+        let ignored: Vec<_> = traced.sites.iter().map(is_ignored).collect();
+        let sites = traced.sites.iter_mut().zip(&traced.roles).zip(&ignored);
+        let role = |((site, &role), &is_ignored): ((&mut Site, _), _)| {
+            site.leads_to.retain(|&(_, statement)| !ignored[statement as usize]);
+            if is_ignored || !self.keep.has(Keep::of(site.kind)) { role::OFF } else { role }
+        };
+        sites.map(role).collect()
+    }
+
+    fn add_unit(&mut self, path: String, file: &SourceFile, new: Vec<(Digest, TracedFunction)>) {
+        let source =
+            String::from_utf8_lossy(&fs::read(&file.path).unwrap_or_default()).into_owned();
+        let digests = new.iter().map(|it| it.0).chain([Digest::of(source.as_bytes())]);
+        let id = UnitId(Digest::of_parts(digests.map(Digest::to_bytes)));
+        let lines: Vec<_> = source.lines().collect();
+        let (mut functions, mut sites) = (Vec::new(), Vec::new());
+        for (digest, traced) in new {
+            let (function, first) = (functions.len() as u32, sites.len() as u32);
+            self.known.insert(digest, (id, function, first));
+            functions.push(traced.function);
+            sites.extend(traced.sites.into_iter().map(|mut site| {
+                (site.function, site.parent) = (function, site.parent.map(|parent| first + parent));
+                site.leads_to.iter_mut().for_each(|(_, statement)| *statement += first);
+                if site.kind == SiteKind::Statement {
+                    site.text = lines.get(site.line as usize - 1).map_or("", |it| it.trim()).into();
+                }
+                site
+            }));
+        }
+        runsayer_trace::number_namesakes(&mut sites, &functions);
+        let unit =
+            Unit { id, path, qualifier: String::new(), source, functions, sites, is_excerpt: true };
+        self.catalogue.add_unit(unit);
+    }
+}

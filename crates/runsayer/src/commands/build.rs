@@ -1,0 +1,51 @@
+//! `runsayer build`: runs a build with compilers that add probes.
+
+use std::ffi::OsString;
+
+use anyhow::Result;
+use runsayer_report::escape;
+use runsayer_workflow::Error;
+use runsayer_workflow::build::{self, Build as Job};
+use serde_json::json;
+
+use crate::{Context, Status, terminal};
+
+/// Build C, C++ or Rust so that it can be recorded
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  runsayer build -- make -B
+  runsayer build -- sh -c './configure && make'
+  runsayer build -- cmake -G Ninja -B traced && runsayer build -- ninja -C traced
+  runsayer build -- cargo build        # into target/runsayer/
+
+C and C++ need clang 14 or later; RUNSAYER_CLANG chooses one. The programs run as usual when they
+are not recorded. It exits as the build does.")]
+pub struct Build {
+    /// The build's command
+    #[arg(required = true, trailing_var_arg = true, value_name = "CMD")]
+    command: Vec<OsString>,
+}
+
+impl Build {
+    pub fn run(self, context: &Context) -> Result<Status> {
+        let runsayer = build::own_path()?;
+        let mut job =
+            Job::new(&self.command, &context.working_folder, &runsayer).map_err(Error::from)?;
+        if context.json {
+            job.command.stdout(std::io::stderr());
+        }
+        let ending = job.run().map_err(Error::from)?;
+        let (status, folder) = (Status::of(ending), job.cargo_folder.as_deref());
+        if let Some(folder) = folder.filter(|_| ending.success()) {
+            let shown = folder.strip_prefix(&context.working_folder).unwrap_or(folder);
+            terminal::say(&format!(
+                "The programs to record are below {}.",
+                escape::line(&shown.to_string_lossy())
+            ));
+        }
+        let folder = folder.map(|folder| folder.to_string_lossy());
+        context.print(String::new, || json!({"exit": status.code(), "cargo_folder": folder}))?;
+        Ok(status)
+    }
+}
