@@ -39,6 +39,7 @@ impl Project {
     /// Compiles into `classes`.
     pub fn javac(&self, arguments: &str) {
         let mut javac = Command::new("javac");
+        javac.args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC"]); // Quicker to start.
         javac.args(["-g", "-d", "classes"]).args(arguments.split(' ')).current_dir(self.0.path());
         Ran::of(&mut javac).exited(0);
     }

@@ -6,6 +6,7 @@ use crate::support::{Project, jars, jdks};
 #[test]
 fn maven_is_recorded_in_two_forks_despite_a_literal_arg_line() {
     let project = Project::new("test_suites", &jdks()[0]);
+    project.hasten_build_tools();
     assert!(project.read("pom.xml").contains("<argLine>-Xmx256m</argLine>"));
     let recording = project.record("mvn -B -q test -DforkCount=2 -Dtest=F*Test").clean();
     assert_eq!(summary(&recording, "shop.FourTest."), FOUR);
@@ -25,6 +26,7 @@ fn maven_is_recorded_in_two_forks_despite_a_literal_arg_line() {
 #[test]
 fn gradle_is_recorded_even_when_it_takes_its_tests_to_be_up_to_date() {
     let project = Project::new("test_suites", &jdks()[0]);
+    project.hasten_build_tools();
     let jars = jars("junit").replace("/*", "");
     let command =
         format!("gradle --no-daemon --offline -q -g .home -Pjars={jars} test --tests *.F*");

@@ -7,6 +7,9 @@ use std::{env, fs};
 
 use super::project::{Project, Tool};
 
+/// Compilers and build tools run too briefly to repay the optimising JIT. Traced programs keep it.
+const BRIEF_JVM: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+
 pub struct Jdk {
     /// Empty for the one on `PATH`.
     bin: PathBuf,
@@ -67,7 +70,14 @@ impl Project<Jdk> {
 
     pub fn compile(&self, arguments: &str) {
         fs::create_dir_all(self.path("classes")).unwrap();
-        self.prepare(&format!("javac -encoding UTF-8 -d classes {arguments}"));
+        let brief = BRIEF_JVM.replace("-XX", "-J-XX");
+        self.prepare(&format!("javac {brief} -proc:none -encoding UTF-8 -d classes {arguments}"));
+    }
+
+    /// Leaves the JVMs that Maven and Gradle start for the tests as they are.
+    pub fn hasten_build_tools(&self) {
+        self.write(".mvn/jvm.config", BRIEF_JVM);
+        self.write("gradle.properties", format!("org.gradle.jvmargs={BRIEF_JVM}"));
     }
 
     #[track_caller]
