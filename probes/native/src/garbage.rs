@@ -86,6 +86,12 @@ pub fn is_word(word: u64) -> bool {
     word as u32 == UNSET_WORD as u32 || (1..1 << 8).contains(&(word >> 40)) && is_within(NEAR, word)
 }
 
+/// Whether these bits of a bit-field's storage were never set. A few have the pattern by chance.
+pub fn is_bit_field(storage: u128, first: u64, count: u64) -> bool {
+    let differences = (storage ^ u128::from_ne_bytes([UNSET; 16])) >> first;
+    count > 4 && u64::from(differences.trailing_zeros()) >= count
+}
+
 /// Whether the pieces of this word in memory are those of an address.
 pub fn holds_an_address(word: u64) -> bool {
     is_within(VERY_NEAR, word)

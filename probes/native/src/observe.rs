@@ -18,6 +18,9 @@ enum Payload {
 
 #[inline(never)]
 fn sample(frame: &Frame, events: &[(&Tally, Payload)]) {
+    if state::IS_OVER.load(Relaxed) {
+        return;
+    }
     let stack = Stack::own();
     state::with(|state| {
         let number = stack.map_or(0, |stack| stack.number(frame, state));

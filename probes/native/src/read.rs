@@ -247,6 +247,7 @@ impl<'r> Reader<'r> {
         let (start, shift) = (self.out.len(), field.offset % 8);
         let storage =
             self.memory.scalar(at(owner, field), (shift + field.bits).div_ceil(8) as usize);
+        let storage = storage.filter(|&bits| !garbage::is_bit_field(bits, shift, field.bits));
         let known = storage.zip(self.shapes.get(field.shape as usize));
         if known
             .and_then(|(bits, shape)| self.scalar(shape, bits >> shift, field.bits as u32))

@@ -141,10 +141,10 @@ impl<'t> Body<'t> {
         }
         let ends = starts.iter().skip(1).map(|next| next.1).chain([spans.len()]);
         let blocks = starts.iter().zip(ends).map(|(&(label, start), end)| (label, start..end));
-        Self {
-            blocks: blocks.filter(|block| !block.1.is_empty()).collect(),
-            instructions: spans.into_iter().map(|it| Instruction::parse(module.text, it)).collect(),
-        }
+        let blocks = blocks.filter(|block| !block.1.is_empty()).collect();
+        let mut instructions: Vec<_> = spans.into_iter().map(|it| Instruction::parse(module.text, it)).collect();
+        (0..instructions.len()).for_each(|index| follow_declaration(&mut instructions[..=index]));
+        Self { instructions, blocks }
     }
 
     /// Where in the text code can go that is to run first in a block.
@@ -156,5 +156,19 @@ impl<'t> Body<'t> {
 
     pub fn last_of(&self, block: usize) -> &Instruction<'t> {
         &self.instructions[self.blocks[block].1.end - 1]
+    }
+}
+
+/// A variable may be declared through a copy of its address, which is stored just before.
+fn follow_declaration(instructions: &mut [Instruction]) {
+    let [earlier @ .., last] = instructions else { return };
+    if let Op::Declare { address, expression: expression @ "DW_OP_deref", .. } = &mut last.op {
+        let stored = earlier.iter().rev().find_map(|it| match it.op {
+            Op::Store { value, to } if to.value == address.value && value.is_pointer() => Some(value),
+            _ => None,
+        });
+        if let Some(stored) = stored {
+            (*address, *expression) = (stored, "");
+        }
     }
 }

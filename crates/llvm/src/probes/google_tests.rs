@@ -78,6 +78,6 @@ fn makes_a_test(symbol: &str) -> bool {
 
 fn is_test(class: Node, depth: usize) -> bool {
     let mut bases = class.members().filter(|member| member.name.is_empty() && depth > 0);
-    class.raw("identifier") == Some("_ZTSN7testing4TestE")
+    class.raw("name") == Some("Test") && class.qualified_name() == "testing::Test"
         || bases.any(|base| base.kind.plain().is_some_and(|base| is_test(base, depth - 1)))
 }

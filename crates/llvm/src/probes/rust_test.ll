@@ -1,4 +1,4 @@
-define internal void @runsayer.test.NUMBER(PARAMETER) uwtable personality ptr @"\01rust_eh_personality" {
+define internal void @runsayer.test.NUMBER(PARAMETER) uwtable personality ptr @rust_eh_personality {
   BEGIN
   invoke void TEST(PARAMETER) to label %returned unwind label %panicked
 returned:

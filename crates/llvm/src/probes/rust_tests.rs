@@ -35,7 +35,9 @@ pub fn add(program: Program, shared: &mut Shared) -> Tests {
     let functions = module.definitions.iter().filter_map(|it| program.debug.node(it.subprogram?));
     let names: rustc_hash::FxHashSet<_> = functions.map(|it| it.qualified_name()).collect();
     let Some((package, table)) = table(program) else { return Tests::default() };
-    shared.stubs.extra += "declare i32 @\"\\01rust_eh_personality\"(...)\n";
+    if !module.declarations.contains(&"@rust_eh_personality") {
+        shared.stubs.extra += "declare i32 @rust_eh_personality(...)\n";
+    }
     let wrap = |(number, test)| {
         let cells = cells(module, test)?;
         let texts = cells.iter().filter_map(|&cell| text(module, cell));

@@ -4,4 +4,5 @@
 
 mod jvm;
 mod python;
+#[allow(unused_imports, reason = "the tests of compiled languages share it")]
 mod support;

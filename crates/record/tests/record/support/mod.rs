@@ -8,6 +8,6 @@ mod recording;
 mod value_text;
 
 pub use jdk::{Jdk, jars, jdks, on_oldest_and_newest_jdk};
-pub use project::{Project, case};
+pub use project::{Project, Tool, case};
 pub use python::{Python, on_every_python, pythons};
 pub use recording::Recording;

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.16)
+project(shop C)
+add_library(price SHARED price.c)
+target_link_options(price PRIVATE -Wl,-z,defs)
+add_executable(shop main.c)
+target_link_libraries(shop price)

@@ -1,0 +1,10 @@
+CC = gcc
+CFLAGS = -O2 -Wall -Werror -MMD
+
+shop: main.o libprice.a
+	$(CC) -o $@ $^
+
+libprice.a: price.o
+	ar rcs $@ $^
+
+-include *.d

@@ -1,0 +1,3 @@
+int price(int quantity);
+
+static inline int clamp(int n) { return n < 0 ? 0 : n; }
