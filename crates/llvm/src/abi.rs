@@ -53,6 +53,8 @@ pub enum Probe {
     TurnLoop,
     /// A function's address on the stack, and the exception that brought control back to it, or 0.
     Land,
+    /// An object that C++ is about to throw, and its `type_info`.
+    Throw,
     /// The start and size of memory that holds nothing yet.
     Declare,
     /// The start and size of a block from the allocator, how much of it is in use, and whether it

@@ -105,6 +105,7 @@ fn table() -> [(Probe, *const ()); PROBES] {
         (Probe::StartLoop, observe::start_loop as _),
         (Probe::TurnLoop, observe::turn_loop as _),
         (Probe::Land, observe::land as _),
+        (Probe::Throw, observe::throw as _),
         (Probe::Declare, garbage::declare as _),
         (Probe::Allocate, garbage::allocate as _),
         (Probe::Resize, garbage::resize as _),

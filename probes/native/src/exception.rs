@@ -11,11 +11,13 @@ const PAYLOAD_OFFSETS: [usize; 2] = [40, 72];
 const LONGEST: usize = 1024;
 
 /// It lives on the stack, since small blocks of the heap are never freed here.
+#[derive(Clone, Copy)]
 pub struct Thrown {
     name: Text,
     pub message: Text,
 }
 
+#[derive(Clone, Copy)]
 pub struct Text {
     bytes: [u8; LONGEST],
     length: usize,
@@ -47,19 +49,31 @@ impl Text {
 }
 
 impl Thrown {
+    fn named(name: &[u8]) -> Self {
+        let mut thrown = Self { name: Text::EMPTY, message: Text::EMPTY };
+        thrown.name.push(name);
+        thrown
+    }
+
     pub fn at(header: usize, memory: &mut Memory) -> Self {
         memory.forget(0..0, true);
-        let mut thrown = Self { name: Text::EMPTY, message: Text::EMPTY };
-        let class = memory.word(header).unwrap_or(0);
-        if [class.to_le_bytes(), class.to_be_bytes()].contains(b"MOZ\0RUST") {
-            thrown.name.push(b"panic");
-            PAYLOAD_OFFSETS.iter().find_map(|offset| thrown.read_panic(header + offset, memory));
-        } else if !class.to_be_bytes()[4..].starts_with(b"C++")
-            || thrown.read_cpp(header, class, memory).is_none()
-        {
-            thrown.name.push(b"exception");
+        let class = memory.word(header).unwrap_or(0).to_be_bytes();
+        if [b"MOZ\0RUST", b"TSUR\0ZOM"].contains(&&class) {
+            let mut panic = Self::named(b"panic");
+            PAYLOAD_OFFSETS.iter().find_map(|offset| panic.read_panic(header + offset, memory));
+            return panic;
         }
-        thrown
+        let mut of_cpp = || {
+            class[4..].starts_with(b"C++").then_some(())?;
+            let mut object = header + HEADER_BYTES;
+            // `rethrow_exception` throws a stand-in that points to the object.
+            if class == *b"GNUCC++\x01" {
+                object = memory.word(header - TYPE_BEFORE)? as usize;
+            }
+            let kind = memory.word(object.checked_sub(HEADER_BYTES + TYPE_BEFORE)?)?;
+            Self::of_type(kind as usize, object, memory)
+        };
+        of_cpp().unwrap_or_else(|| Self::named(b"exception"))
     }
 
     /// The payload is a `&str` or a `String`, which its size tells apart.
@@ -74,24 +88,17 @@ impl Thrown {
         Some(())
     }
 
-    fn read_cpp(&mut self, mut header: usize, class: u64, memory: &mut Memory) -> Option<()> {
-        // `rethrow_exception` throws a stand-in that points to the object.
-        if class.to_be_bytes() == *b"GNUCC++\x01" {
-            header = (memory.word(header - TYPE_BEFORE)? as usize).checked_sub(HEADER_BYTES)?;
-        }
-        let kind = memory.word(header.checked_sub(TYPE_BEFORE)?)? as usize;
-        demangle(
-            Text::of_c_string(memory.word(kind.checked_add(8)?)?, memory).bytes(),
-            &mut self.name,
-        );
-        let name = self.name.bytes();
+    pub fn of_type(kind: usize, object: usize, memory: &mut Memory) -> Option<Self> {
+        memory.forget(0..0, true);
+        let (mut thrown, code) = (Self::named(b""), memory.word(kind.checked_add(8)?)?);
+        demangle(Text::of_c_string(code, memory).bytes(), &mut thrown.name);
+        let name = thrown.name.bytes();
         let has_message =
             [&b"_error"[..], b"_argument", b"_range"].iter().any(|end| name.ends_with(end));
         if name.starts_with(b"std::") && has_message {
-            self.message =
-                Text::of_c_string(memory.word(header + HEADER_BYTES + 8).unwrap_or(0), memory);
+            thrown.message = Text::of_c_string(memory.word(object + 8).unwrap_or(0), memory);
         }
-        Some(())
+        Some(thrown)
     }
 
     pub fn write(&self, out: &mut Vec<u8>) {

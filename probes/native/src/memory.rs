@@ -76,23 +76,29 @@ impl Memory {
         self.read(address, &mut bytes).map(|()| u64::from_le_bytes(bytes))
     }
 
-    fn is_in_an_address(&mut self, address: usize) -> bool {
-        let start = address / 8 * 8;
-        let is_whole = !self.trusted.contains(&address)
-            || self.trusted.contains(&start) && self.trusted.contains(&(start + 7));
-        is_whole && self.word(start).is_some_and(garbage::holds_an_address)
+    /// The aligned word around an address, if that holds an address.
+    fn address_around(&mut self, address: usize) -> Option<u64> {
+        self.word(address / 8 * 8).filter(|&word| garbage::holds_an_address(word))
     }
 
-    /// A number of up to 16 bytes, without a sign. None if it is garbage.
-    pub fn scalar(&mut self, address: usize, size: usize) -> Option<u128> {
+    /// A number of up to 16 bytes, without a sign. None if it is garbage. Only the upper half of a
+    /// word shows an address, and that may be mere padding unless the number or `a_neighbour` has it.
+    pub fn scalar(&mut self, address: usize, size: usize, a_neighbour: bool) -> Option<u128> {
         let mut bytes = [0; 16];
         self.read(address, bytes.get_mut(..size)?)?;
         let number = u128::from_le_bytes(bytes);
-        let is_garbage = bytes[..size].iter().all(|&byte| byte == garbage::UNSET)
-            || if size < 8 {
-                self.is_in_an_address(address)
-            } else {
-                garbage::is_word(number as u64)
+        let mut is_unset =
+            |address: usize| self.piece(address).is_some_and(|it| it[0] == garbage::UNSET);
+        // One byte has the pattern by chance too often.
+        let is_unset = bytes[..size].iter().all(|&byte| byte == garbage::UNSET)
+            && (size > 1 || is_unset(address - 1) || is_unset(address + 1));
+        let is_garbage = is_unset
+            || match size {
+                8.. => garbage::is_word(number as u64),
+                _ => {
+                    (a_neighbour || address % 8 + size > 4)
+                        && self.address_around(address).is_some()
+                }
             };
         let is_a_copy = !self.is_the_programs && self.trusted.contains(&address);
         (!is_garbage && (is_a_copy || !garbage::is_known_bad(address, size))).then_some(number)
@@ -101,8 +107,12 @@ impl Memory {
     /// Appends the bytes up to a NUL, to garbage or to `most`. None if there is only garbage.
     pub fn text(&mut self, start: usize, most: usize, into: &mut Vec<u8>) -> Option<()> {
         for address in start..start.saturating_add(most.min(LONGEST_TEXT)) {
+            // A short text may have been written over the start of an address.
+            let runs_into =
+                |word: u64| !word.to_le_bytes()[..5].iter().skip(address % 8).any(|&it| it == 0);
             let is_cut = (address == start || address.is_multiple_of(8))
-                && (self.is_in_an_address(address) || garbage::is_known_bad(address, 1));
+                && (self.address_around(address).is_some_and(runs_into)
+                    || garbage::is_known_bad(address, 1));
             match self.piece(address).map(|piece| piece[0]).filter(|_| !is_cut) {
                 Some(0) => break,
                 None | Some(garbage::UNSET) => return (address > start).then_some(()),

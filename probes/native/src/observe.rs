@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::abi::{ENTRY_SITE, Form, role};
+use crate::exception::Thrown;
 use crate::site::{BRANCH_BUDGET, CALLS_LEFT, Site, Tally, VALUE_BUDGET};
 use crate::stack::{Frame, Stack};
 use crate::wire::flag;
@@ -75,7 +76,7 @@ pub extern "C" fn enter(frame: &Frame, _slot: usize, position: usize) {
         return;
     };
     // Calls that an exception has ended are still here if untraced code caught it.
-    stack.unwind(position + usize::from(site.detail() != role::IS_INLINED), 0);
+    stack.unwind(position + usize::from(site.detail() != role::IS_INLINED));
     let calls_left = CALLS_LEFT.load(Relaxed);
     if calls_left > 0 {
         CALLS_LEFT.store(calls_left - 1, Relaxed);
@@ -93,7 +94,14 @@ pub extern "C" fn leave(frame: &Frame) {
 
 pub extern "C" fn land(position: usize, exception: usize) {
     state::unlock_if_left(position);
-    Stack::own().inspect(|stack| stack.unwind(position, exception));
+    let Some(stack) = Stack::own() else { return };
+    stack.note_exception(|memory| (exception != 0).then(|| Thrown::at(exception, memory)));
+    stack.unwind(position);
+}
+
+pub extern "C" fn throw(object: usize, kind: usize) {
+    Stack::own()
+        .inspect(|stack| stack.note_exception(|memory| Thrown::of_type(kind, object, memory)));
 }
 
 pub extern "C" fn pass(frame: &Frame, index: usize, word: u64) {

@@ -33,13 +33,15 @@ struct Level {
     depth: usize,
     nesting: usize,
     is_behind_a_pointer: bool,
+    /// Another field or item has the upper half of the word that this one starts in.
+    has_neighbour: bool,
 }
 
-const TOP: Level = Level { depth: 0, nesting: 0, is_behind_a_pointer: false };
+const TOP: Level = Level { depth: 0, nesting: 0, is_behind_a_pointer: false, has_neighbour: false };
 
 impl Level {
-    fn inner(self) -> Self {
-        Self { depth: (self.depth + 1).min(FIELDS.len() - 1), ..self }
+    fn inner(self, has_neighbour: bool) -> Self {
+        Self { depth: (self.depth + 1).min(FIELDS.len() - 1), has_neighbour, ..self }
     }
 }
 
@@ -94,11 +96,11 @@ impl<'r> Reader<'r> {
             Form::Nothing => self.out.push(tag::NULL),
             Form::Opaque => self.object(&shape.name, &[], 0, level),
             Form::Bool | Form::Signed | Form::Unsigned | Form::Char | Form::Enum => {
-                let bits = self.memory.scalar(address, size)?;
+                let bits = self.memory.scalar(address, size, level.has_neighbour)?;
                 self.scalar(shape, bits, size as u32 * 8)?;
             }
             Form::Float | Form::Extended => {
-                let bits = self.memory.scalar(address, size.min(10))?;
+                let bits = self.memory.scalar(address, size.min(10), level.has_neighbour)?;
                 self.out.push(tag::FLOAT);
                 self.out.extend(float(bits, size).to_le_bytes());
             }
@@ -224,7 +226,11 @@ impl<'r> Reader<'r> {
         } else if is_text {
             self.c_string(target, usize::MAX, level)?;
         } else {
-            self.value(shape.item, target, Level { is_behind_a_pointer: true, ..level });
+            self.value(
+                shape.item,
+                target,
+                Level { is_behind_a_pointer: true, has_neighbour: false, ..level },
+            );
         }
         Some(())
     }
@@ -234,7 +240,9 @@ impl<'r> Reader<'r> {
         for field in fields.iter().take(FIELDS[level.depth]) {
             if self.parts_left > 0 {
                 self.begin(tag::FIELD, &field.name);
-                self.field(field, address, level.inner());
+                let upper_half = at(address, field) / 8 * 8 + 4;
+                let has_neighbour = fields.iter().any(|other| at(address, other) == upper_half);
+                self.field(field, address, level.inner(has_neighbour));
             }
         }
         self.out.push(tag::END);
@@ -246,7 +254,7 @@ impl<'r> Reader<'r> {
         }
         let (start, shift) = (self.out.len(), field.offset % 8);
         let storage =
-            self.memory.scalar(at(owner, field), (shift + field.bits).div_ceil(8) as usize);
+            self.memory.scalar(at(owner, field), (shift + field.bits).div_ceil(8) as usize, false);
         let storage = storage.filter(|&bits| !garbage::is_bit_field(bits, shift, field.bits));
         let known = storage.zip(self.shapes.get(field.shape as usize));
         if known
@@ -298,12 +306,16 @@ impl<'r> Reader<'r> {
         let place = |index: u64| start.wrapping_add(index.wrapping_mul(item.size) as usize);
         let mut count = 0;
         while count < length.min(ITEMS[level.depth] as u64) && self.parts_left > 0 {
-            self.value(shape.item, place(count), level.inner());
+            self.value(
+                shape.item,
+                place(count),
+                level.inner(count + 4 / item.size.max(1) < length),
+            );
             count += 1;
         }
         if (1..length).contains(&count) {
             self.out.push(tag::LAST);
-            self.value(shape.item, place(length - 1), level.inner());
+            self.value(shape.item, place(length - 1), level.inner(false));
         }
         self.out.push(tag::END);
         Some(())

@@ -5,10 +5,12 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU32, compiler_fence};
 
 use crate::abi::{DEEPEST_LOOP, ENTRY_SITE, FRAME_WORDS, RAISE_SITE};
+use crate::exception::Thrown;
+use crate::memory::Memory;
 use crate::site::{Function, HAS_THREADS, VALUE_BUDGET};
 use crate::state::{self, EPOCH, State};
+use crate::system;
 use crate::wire::{Encode, record};
-use crate::{exception, system};
 
 /// Calls that are nested deeper are counted, and have no frame in the sample.
 const DEEPEST_CALL: usize = 1 << 16;
@@ -59,6 +61,9 @@ struct Call {
 pub struct Stack {
     depth: Cell<usize>,
     number: Cell<(u32, u32)>,
+    /// The last exception, and how many of the calls were under way when it came.
+    thrown: Cell<Thrown>,
+    thrown_at: Cell<usize>,
     calls: [Cell<Call>; DEEPEST_CALL],
 }
 
@@ -120,26 +125,48 @@ impl Stack {
     #[inline(always)]
     pub fn leave(&self, frame: &Frame) {
         if self.call_of(frame).is_some() {
-            (frame.depth()..self.depth.get()).for_each(|_| self.pop(0));
+            self.unwind_to(frame.depth() + 1);
+            self.pop();
         } else if frame.depth() == DEEPEST_CALL {
             frame.function.site(ENTRY_SITE as usize).map(|(_, tally)| tally.add(LEFT));
         }
     }
 
-    /// Ends the calls that lie below this position, by an exception unless that is 0.
+    /// Ends the calls that lie below this position.
     #[inline(always)]
-    pub fn unwind(&self, position: usize, exception: usize) {
+    pub fn unwind(&self, position: usize) {
         while self.calls[..self.depth.get()].last().is_some_and(|it| it.get().position < position) {
-            self.pop(exception);
+            self.unwind_to(self.depth.get() - 1);
         }
     }
 
+    pub fn depth(&self) -> usize {
+        self.depth.get()
+    }
+
+    /// Ends calls that never returned: by the last exception, if they were under way when it came.
     #[inline(always)]
-    fn pop(&self, exception: usize) {
-        let depth = self.depth.get() - 1;
-        if exception != 0 {
-            self.raise(depth, exception);
+    pub fn unwind_to(&self, depth: usize) {
+        while self.depth.get() > depth {
+            if self.depth.get() <= self.thrown_at.get() {
+                self.raise(self.depth.get() - 1);
+            }
+            self.pop();
         }
+    }
+
+    /// It is read now, since untraced code may catch and free it.
+    pub fn note_exception(&self, read: impl FnOnce(&mut Memory) -> Option<Thrown>) {
+        let thrown =
+            (self.depth.get() > 0).then(|| state::with(|state| read(&mut state.memory))).flatten();
+        self.thrown_at.set(if thrown.is_some() { self.depth.get() } else { 0 });
+        thrown.inspect(|&thrown| self.thrown.set(thrown));
+    }
+
+    #[inline(always)]
+    fn pop(&self) {
+        let depth = self.depth.get() - 1;
+        self.thrown_at.set(self.thrown_at.get().min(depth));
         let call = self.calls[depth].get();
         self.depth.set(depth);
         let Some((_, tally)) = call.function.and_then(|it| it.site(ENTRY_SITE as usize)) else {
@@ -155,14 +182,14 @@ impl Stack {
     }
 
     #[cold]
-    fn raise(&self, depth: usize, exception: usize) -> Option<()> {
+    fn raise(&self, depth: usize) -> Option<()> {
         let call = self.calls[depth].get();
         let (_, tally) = call.function?.site(RAISE_SITE as usize)?;
         (tally.count(0, &VALUE_BUDGET) || call.is_sampled).then_some(())?;
         state::with(|state| {
             let frame = self.number_at(depth, state);
             state.begin_event(tally, 0, frame);
-            exception::Thrown::at(exception, &mut state.memory).write(&mut state.record);
+            self.thrown.get().write(&mut state.record);
             Some(state.send())
         })
     }

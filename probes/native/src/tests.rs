@@ -1,12 +1,13 @@
 //! Makes a run of each test of GoogleTest or of Rust's harness.
 
 use std::io::Write;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Duration;
 
 use crate::exception::Thrown;
 use crate::memory::Memory;
+use crate::stack::Stack;
 use crate::state::{self, State};
 use crate::system;
 use crate::wire::{Encode, record};
@@ -20,8 +21,11 @@ const OK: u64 = 1 << 63;
 
 /// Rust's tests take turns, since threads that they start could not be told apart.
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+/// How many traced calls, such as that of `main`, were under way when the test began.
+static CALLS_AROUND: AtomicUsize = AtomicUsize::new(0);
 
 fn begin(name: impl FnOnce(&mut State) -> Option<()>) {
+    CALLS_AROUND.store(Stack::own().map_or(0, Stack::depth), Release);
     let token = state::with(|state| {
         state.splits_tests.then_some(())?;
         // A test whose fixture threw in its constructor has had no end.
@@ -80,6 +84,7 @@ pub extern "C" fn begin_google_test(test: usize, uses_libcxx: usize) {
 }
 
 pub extern "C" fn end_google_test(has_failed: usize, is_skipped: usize) {
+    Stack::own().inspect(|stack| stack.unwind_to(CALLS_AROUND.load(Acquire)));
     let outcome = if has_failed != 0 {
         FAILED
     } else if is_skipped != 0 {

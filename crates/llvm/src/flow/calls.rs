@@ -33,6 +33,13 @@ pub fn result<'d>(
         let parameters = function.map_or(usize::MAX, |it| it.signature().count().saturating_sub(1));
         arguments.truncate(parameters);
     }
+    let parameters: Vec<_> = function.into_iter().flat_map(|it| it.signature().skip(1)).collect();
+    if parameters.len() == arguments.len() {
+        arguments
+            .iter_mut()
+            .zip(parameters)
+            .for_each(|(argument, kind)| _ = narrow(argument, kind));
+    }
     let kind = function.and_then(|it| it.signature().next().flatten());
     let term = written(&name, language, function.is_some_and(Node::is_method), &arguments);
     let term = Term { kind, is_path: false, is_literal: false, truth: None, place: None, ..term };
@@ -46,6 +53,18 @@ pub fn result<'d>(
         Box::new(place)
     });
     Some(Term { place, ..term })
+}
+
+/// An object and its first member have one address. The parameter's type tells which is meant.
+fn narrow<'d>(argument: &mut Term<'d>, parameter: Option<Node<'d>>) -> Option<()> {
+    let wanted = parameter.filter(|it| it.class() == Class::Pointer)?.target()?.plain()?;
+    let is_it = |place: &Place| {
+        place.offset == 0
+            && place.kind.and_then(Node::plain).is_some_and(|it| it.number == wanted.number)
+    };
+    let whole = argument.place.as_deref().filter(|place| !is_it(place))?;
+    *argument = whole.clone().narrowed(is_it)?.address();
+    Some(())
 }
 
 fn written<'d>(

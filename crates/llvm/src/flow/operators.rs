@@ -9,14 +9,14 @@ use crate::ir::Op;
 
 pub fn result<'d>(index: usize, op: &Op<'d>, inputs: &[Rc<Term<'d>>]) -> Option<Term<'d>> {
     Some(match (op, inputs) {
-        (Op::Cast { name, from, .. }, [term]) => cast(name, from.kind, term),
+        (Op::Cast { name, from, .. }, [term]) => cast(name, from.kind, &term.if_scalar()),
         (Op::Binary { name, flags, operands }, [left, right]) => {
             let kind = operands[0].kind;
             bit_field(name, kind, left, right)
                 .unwrap_or_else(|| binary(name, flags, kind, left, right))
         }
         (Op::Compare { predicate, operands }, [left, right]) => {
-            comparison(index, predicate, operands[0].kind, left, right)
+            comparison(index, predicate, operands[0].kind, &left.if_scalar(), &right.if_scalar())
         }
         (Op::Negate(_), [term]) => Term { kind: term.kind, ..term.after("-") },
         (Op::Select(_), [condition, yes, no]) if condition.is_known() => {

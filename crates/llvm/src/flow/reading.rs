@@ -113,7 +113,11 @@ impl<'d> Reader<'d> {
         let symbol = syntax::symbol(name);
         let is_private = module.globals.get(name).is_some_and(|it| it.starts_with("private "));
         if is_private {
-            let text = module.initialiser(name).and_then(|it| syntax::string_constant(it.value));
+            // A constant `&str` has a pointer to its text.
+            let mut value = module.initialiser(name).map(|it| it.value);
+            let pointer = value.and_then(|it| it.strip_prefix("<{ ptr ")?.split(',').next());
+            value = pointer.map_or(value, |text| module.initialiser(text).map(|it| it.value));
+            let text = value.and_then(syntax::string_constant);
             let text = text.and_then(|bytes| String::from_utf8(bytes).ok());
             let text = text.map(|it| it.trim_end_matches('\0').to_owned());
             let text = text.filter(|it| !it.contains('\0'));

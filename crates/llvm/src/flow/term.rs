@@ -80,6 +80,15 @@ impl<'d> Term<'d> {
         self.is_known() && !self.is_literal
     }
 
+    /// Itself, unless it is a struct in a register, of which an instruction takes a nameless part.
+    pub fn if_scalar(&self) -> Self {
+        if self.class() == Some(Class::Struct) && self.place.is_none() {
+            Self::unknown()
+        } else {
+            self.clone()
+        }
+    }
+
     pub fn class(&self) -> Option<Class> {
         self.kind.map(Node::class)
     }

@@ -142,7 +142,8 @@ impl<'t> Body<'t> {
         let ends = starts.iter().skip(1).map(|next| next.1).chain([spans.len()]);
         let blocks = starts.iter().zip(ends).map(|(&(label, start), end)| (label, start..end));
         let blocks = blocks.filter(|block| !block.1.is_empty()).collect();
-        let mut instructions: Vec<_> = spans.into_iter().map(|it| Instruction::parse(module.text, it)).collect();
+        let mut instructions: Vec<_> =
+            spans.into_iter().map(|it| Instruction::parse(module.text, it)).collect();
         (0..instructions.len()).for_each(|index| follow_declaration(&mut instructions[..=index]));
         Self { instructions, blocks }
     }
@@ -164,7 +165,9 @@ fn follow_declaration(instructions: &mut [Instruction]) {
     let [earlier @ .., last] = instructions else { return };
     if let Op::Declare { address, expression: expression @ "DW_OP_deref", .. } = &mut last.op {
         let stored = earlier.iter().rev().find_map(|it| match it.op {
-            Op::Store { value, to } if to.value == address.value && value.is_pointer() => Some(value),
+            Op::Store { value, to } if to.value == address.value && value.is_pointer() => {
+                Some(value)
+            }
             _ => None,
         });
         if let Some(stored) = stored {

@@ -32,6 +32,12 @@ pub fn add<'d>(
                 after(body, instruction)
                     .inspect(|&at| shared.probe(at, Rank::Entry, Probe::Land, &words));
             }
+            (Op::Call(call), _)
+                if instruction.callee() == "__cxa_throw" && call.arguments.len() == 3 =>
+            {
+                let words = [0, 1].map(|at| shared.stubs.address(call.arguments[at]));
+                shared.probe(instruction.span.start, Rank::Exit, Probe::Throw, &words);
+            }
             _ if marks_memory => _ = allocation(body, instruction, shared),
             _ => {}
         }

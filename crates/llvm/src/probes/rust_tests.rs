@@ -135,13 +135,15 @@ fn wrap(
     let expectation =
         [Word::constant(u8::from(expected.is_some())), message, Word::constant(length)];
     let begin = stubs.call(Probe::BeginRustTest, &[name_at, Word::constant(name.len())]);
+    let landing = [stubs.stack_position(), exception.clone()];
+    let land = stubs.call(Probe::Land, &landing);
     let mut end =
         |ending: [Word; 2]| stubs.call(Probe::EndRustTest, &[&ending[..], &expectation].concat());
     let text = (include_str!("rust_test.ll").replace("NUMBER", &number.to_string()))
         .replace("PARAMETER", &parameter)
         .replace("  BEGIN\n", &begin)
         .replace("  RETURNED\n", &end([result, Word::constant(0)]))
-        .replace("  PANICKED\n", &end([Word::constant(0), exception]))
+        .replace("  PANICKED\n", &(land + &end([Word::constant(0), exception])))
         .replace("void TEST(", &format!("void {function}("));
     stubs.extra +=
         &format!("{global} = private constant {}\n{text}", syntax::array_of(name.as_bytes()));

@@ -249,7 +249,11 @@ impl Stubs {
         let ours = [(PRIORITY, "@runsayer.start"), (PRIORITY + 1, ready)];
         // Through its C API, LLVM puts constructors in a section that linkers no longer run.
         if module.text.contains("language: DW_LANG_Rust") {
-            let slot = |(priority, name)| format!("@runsayer.constructor.{priority} = weak hidden global ptr {name}, section \".init_array.{priority:05}\"\n");
+            let slot = |(priority, name)| {
+                format!(
+                    "@runsayer.constructor.{priority} = weak hidden global ptr {name}, section \".init_array.{priority:05}\"\n"
+                )
+            };
             return ours.map(slot).concat();
         }
         let mut entries = Vec::from(ours.map(|(priority, name)| {

@@ -7,7 +7,11 @@ use crate::toolchains::{Clang, NEWEST, OLDEST};
 
 fn assert_prices(project: &Project<Clang>, program: &str) {
     let recording = project.record_inputs(program, &["11"]).clean();
-    assert!(recording.calls("11").contains(&"price(11) = 99".into()), "{:?}", recording.calls("11"));
+    assert!(
+        recording.calls("11").contains(&"price(11) = 99".into()),
+        "{:?}",
+        recording.calls("11")
+    );
 }
 
 fn stderr(output: &std::process::Output) -> String {
@@ -44,7 +48,10 @@ fn the_compiler_takes_clangs_ways_of_naming_inputs_and_outputs() {
     };
     project.runsayer("cc -g -c price.c -o debug.o");
     assert!(has_debug_info("debug.o") && !has_debug_info("price.o"));
-    assert_eq!(project.runsayer("cc -E price.c").as_bytes(), project.run_unrecorded("clang -E price.c").stdout);
+    assert_eq!(
+        project.runsayer("cc -E price.c").as_bytes(),
+        project.run_unrecorded("clang -E price.c").stdout
+    );
     assert!(project.runsayer("cc --version").contains("clang version 19"));
 }
 
@@ -65,7 +72,8 @@ fn errors_and_warnings_are_clangs_own() {
 fn without_clang_the_error_says_what_to_install() {
     let project = Project::new("filtered", &OLDEST);
     for command in ["cc main.c", "build -- make"] {
-        let output = project.run_unrecorded(&format!("env -u RUNSAYER_CLANG PATH=/nowhere runsayer {command}"));
+        let output = project
+            .run_unrecorded(&format!("env -u RUNSAYER_CLANG PATH=/nowhere runsayer {command}"));
         assert_eq!(output.status.code(), Some(2));
         assert!(stderr(&output).contains("apt install clang"), "{}", stderr(&output));
     }
@@ -75,7 +83,15 @@ fn without_clang_the_error_says_what_to_install() {
 fn a_fuzzers_output_is_a_corpus_and_an_old_build_is_noticed() {
     let project = Project::new("many_inputs", &NEWEST);
     project.runsayer("cc main.c price.c -o shop");
-    let files = ["queue/id:000000,orig:a", "queue/.state/auto_extras/x", "crashes/README.txt", "crashes/id:000000,sig:06", "fuzzer_stats", "plot_data", "cmdline"];
+    let files = [
+        "queue/id:000000,orig:a",
+        "queue/.state/auto_extras/x",
+        "crashes/README.txt",
+        "crashes/id:000000,sig:06",
+        "fuzzer_stats",
+        "plot_data",
+        "cmdline",
+    ];
     files.iter().for_each(|file| project.write(format!("out/default/{file}"), "4"));
     let record = |corpus: &str| {
         let output = project.try_runsayer(&format!("record --inputs {corpus} -- ./shop @@"));

@@ -17,7 +17,9 @@ fn compiler(file: &str) -> [&str; 2] {
 fn faults(project: &Project<Clang>, file: &str, flags: &str) -> Vec<String> {
     let [ours, plain] = compiler(file);
     project.runsayer(&format!("{ours} {flags} -w {file} -o traced"));
-    assert!(project.run_unrecorded(&format!("{plain} {flags} -w {file} -o plain")).status.success());
+    assert!(
+        project.run_unrecorded(&format!("{plain} {flags} -w {file} -o plain")).status.success()
+    );
     let recording = project.record("./traced").clean();
     let run = recording.run("main");
     let differences = ["./traced", "./plain"].map(|it| project.difference_from_unrecorded(it, run));
@@ -90,7 +92,8 @@ fn unset_memory_and_addresses_leave_two_recordings_the_same() {
         assert_eq!(first.calls("main"), second.calls("main"));
         assert!(one.trace == other.trace);
         let unset = "fill(record{tag=unreadable, count=unreadable, parts=array[unreadable, ";
-        let fills: Vec<_> = first.calls("main").into_iter().filter(|it| it.starts_with("fill")).collect();
+        let fills: Vec<_> =
+            first.calls("main").into_iter().filter(|it| it.starts_with("fill")).collect();
         assert!(fills.len() == 3 && fills[0].starts_with(unset), "{fills:#?}");
     }
 }

@@ -39,7 +39,8 @@ fn each_google_test_is_a_run_with_the_frameworks_outcome() {
 fn each_rust_test_is_a_run_and_the_ordinary_build_is_left_alone() {
     let project = Project::new("test_suite", &Cargo);
     let recording = project.record("cargo test -q --no-fail-fast").clean();
-    let panic = |count| format!("shop::total({count}) raised panic{{message=\"negative count {count}\"}}");
+    let panic =
+        |count| format!("shop::total({count}) raised panic{{message=\"negative count {count}\"}}");
     let expected = [
         "outside::in_a_thread Passed shop::total(5) = 50".to_owned(),
         "shop::checks::a_passes Passed shop::total(1) = 10".into(),
@@ -56,7 +57,11 @@ fn each_rust_test_is_a_run_and_the_ordinary_build_is_left_alone() {
     assert!(recording.run("shop::checks::fails").stderr.text().contains("left: 99"));
     assert!(!project.path("target/debug").exists());
 
-    let unrecorded = project.run_unrecorded("runsayer build -- cargo test --no-fail-fast -- --test-threads=1");
+    let unrecorded =
+        project.run_unrecorded("runsayer build -- cargo test --no-fail-fast -- --test-threads=1");
     let said = String::from_utf8(unrecorded.stdout).unwrap();
-    assert!(said.contains("5 passed; 4 failed; 1 ignored") && said.contains("total (line 1) ... ok"), "{said}");
+    assert!(
+        said.contains("5 passed; 4 failed; 1 ignored") && said.contains("total (line 1) ... ok"),
+        "{said}"
+    );
 }

@@ -11,7 +11,8 @@ use crate::toolchains::{NEWEST, OLDEST, RUNSAYER};
 #[test]
 fn what_a_program_did_is_kept_however_it_ends() {
     let project = Project::built("ways_to_end", &OLDEST);
-    let endings = [("term", 15), ("kill", 9), ("segv", 11), ("abort", 6)].map(|(how, it)| (how, Exit::Signal(it)));
+    let endings = [("term", 15), ("kill", 9), ("segv", 11), ("abort", 6)]
+        .map(|(how, it)| (how, Exit::Signal(it)));
     let endings = [&endings[..], &[("exit", Exit::Code(3))]].concat();
     let inputs: Vec<_> = endings.iter().map(|it| it.0).collect();
     let recording = project.record_inputs("./program", &inputs).clean();
@@ -42,7 +43,8 @@ fn fifty_million_calls_are_counted_exactly_and_sampled() {
     assert_eq!(calls.counts, [50_000_000, 50_000_000, 0]);
     assert!(calls.sampled_from.is_some() && recording.run("main").trace.events.len() < 20_000);
     let trace = &recording.run("main").trace;
-    let mut results = trace.summaries.iter().filter(|it| recording.units.site(it.site).kind == SiteKind::Return);
+    let mut results =
+        trace.summaries.iter().filter(|it| recording.units.site(it.site).kind == SiteKind::Return);
     assert!(results.any(|it| it.flags.has_any(Flags::NEGATIVE)));
 }
 
@@ -51,7 +53,9 @@ fn the_program_goes_on_when_the_recorder_is_killed() {
     let project = Project::built("high_volume", &OLDEST);
     let script = "./program 1 && touch began && ./program 3000000 > draft && mv draft total";
     let mut recorder = Command::new(RUNSAYER);
-    recorder.args(["record", "--exact", "--", "sh", "-c", script]).current_dir(&project.setup.folder);
+    recorder
+        .args(["record", "--exact", "--", "sh", "-c", script])
+        .current_dir(&project.setup.folder);
     let mut recorder = recorder.stdin(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     let wait_for = |file: &str| {
         let mut checks = (0..6000).inspect(|_| std::thread::sleep(Duration::from_millis(10)));
@@ -62,5 +66,8 @@ fn the_program_goes_on_when_the_recorder_is_killed() {
     recorder.kill().unwrap();
     recorder.wait().unwrap();
     wait_for("total");
-    assert_eq!(project.read("total").as_bytes(), project.run_unrecorded("./program 3000000").stdout);
+    assert_eq!(
+        project.read("total").as_bytes(),
+        project.run_unrecorded("./program 3000000").stdout
+    );
 }

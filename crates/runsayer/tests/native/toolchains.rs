@@ -43,7 +43,10 @@ impl Tool for Cargo {
 
 impl Project<Clang> {
     pub fn try_runsayer(&self, arguments: &str) -> Output {
-        self.run_unrecorded(&format!("env RUNSAYER_CLANG=clang-{} runsayer {arguments}", self.tool.0))
+        self.run_unrecorded(&format!(
+            "env RUNSAYER_CLANG=clang-{} runsayer {arguments}",
+            self.tool.0
+        ))
     }
 
     /// A compiler that warns has left something untraced, or differs from clang.

@@ -23,7 +23,8 @@ impl Folder {
         let store = store.canonicalize().ok();
         let is_wanted = |entry: &DirEntry| {
             let is_store = || entry.file_type().is_dir() && is_same(entry.path(), store.as_deref());
-            entry.depth() == 0 || !is_hidden(entry.path()) && !is_store() && !is_a_fuzzers_own(entry.path())
+            entry.depth() == 0
+                || !is_hidden(entry.path()) && !is_store() && !is_a_fuzzers_own(entry.path())
         };
         let mut files = Vec::new();
         for entry in WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_wanted) {
@@ -79,9 +80,13 @@ fn is_hidden(path: &Path) -> bool {
 
 /// AFL++ keeps its statistics beside the folders of inputs, and a note among the crashes.
 fn is_a_fuzzers_own(path: &Path) -> bool {
-    let is_state = || path.with_file_name("fuzzer_stats").is_file() && path.with_file_name("queue").is_dir();
-    let is_in = |folder: &str| path.parent().and_then(|it| it.canonicalize().ok()).is_some_and(|it| it.ends_with(folder));
-    let is_note = path.ends_with("README.txt") && ["crashes", "hangs", "queue"].into_iter().any(is_in);
+    let is_state =
+        || path.with_file_name("fuzzer_stats").is_file() && path.with_file_name("queue").is_dir();
+    let is_in = |folder: &str| {
+        path.parent().and_then(|it| it.canonicalize().ok()).is_some_and(|it| it.ends_with(folder))
+    };
+    let is_note =
+        path.ends_with("README.txt") && ["crashes", "hangs", "queue"].into_iter().any(is_in);
     is_note || !["queue", "crashes", "hangs"].iter().any(|it| path.ends_with(it)) && is_state()
 }
 

@@ -95,10 +95,6 @@ impl Arguments {
             && self.0.iter().any(|it| !matches!(it, Argument::Option(..)))
     }
 
-    pub fn is_static(&self) -> bool {
-        self.options().any(|(name, _)| is_among("-static --static -static-pie", name))
-    }
-
     pub fn wants_debug_info(&self) -> bool {
         let is_level = |name: &&str| {
             name.starts_with("-g") && !name.starts_with("-gno-") && !name.starts_with("-gcc")
