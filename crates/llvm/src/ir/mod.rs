@@ -12,3 +12,6 @@ pub use instruction::{Call, Instruction, Op, Operand};
 pub use layout::Layout;
 pub use module::{Body, Definition, Module};
 pub use strip::without_debug_info;
+
+#[cfg(test)]
+mod tests;
