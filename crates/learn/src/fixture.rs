@@ -81,7 +81,6 @@ impl Script {
             id: UNIT,
             path: "m.py".to_owned(),
             qualifier: "m.".to_owned(),
-            is_excerpt: false,
             source: String::new(),
             functions: vec![Function { name: "f".to_owned(), line: 1, fingerprint: Digest(2) }],
             sites: self.sites.clone(),

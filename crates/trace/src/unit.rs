@@ -21,8 +21,6 @@ pub struct Unit {
     pub source: String,
     pub functions: Vec<Function>,
     pub sites: Vec<Site>,
-    /// It has only the functions that a compiler happened to need.
-    pub is_excerpt: bool,
 }
 
 /// A function, or the code of a file that is in none.
@@ -51,15 +49,14 @@ impl Unit {
         SiteKey::new(&self.path, function, site.kind, site.tokens, site.ordinal)
     }
 
-    /// Whether a function of this file would be in this unit. A unit is a whole file, which has a
-    /// function outside any class, or one class of it, or an excerpt.
+    /// Whether a function of this file would be in this unit. A unit is a whole file, which has
+    /// code outside any function, or one class of it, or else what a compiler happened to need.
     pub fn would_hold(&self, function: &str) -> bool {
-        if self.is_excerpt {
-            return self.functions.iter().any(|it| it.name == function);
-        }
         let class = function.split_once('.').map(|(class, _)| class);
-        let mut classes = self.functions.iter().map(|it| it.name.split_once('.').map(|it| it.0));
-        classes.any(|own| own.is_none() || own == class)
+        self.functions.iter().any(|own| match own.name.split_once('.') {
+            Some((own_class, _)) => Some(own_class) == class,
+            None => own.name == function || own.name.starts_with('<'),
+        })
     }
 
     /// The text of a line, counted from 1, without its indentation.

@@ -55,7 +55,6 @@ pub fn ruling(oracle: &Oracle, scenario: Scenario) -> Ruling {
         id: unit,
         path: scenario.path.to_owned(),
         qualifier: String::new(),
-        is_excerpt: false,
         source: String::new(),
         functions: vec![Function { name: "total".to_owned(), line: 90, fingerprint }],
         sites: vec![site(SiteKind::Function, 2), site(SiteKind::Branch, 1)],

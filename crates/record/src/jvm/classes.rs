@@ -171,7 +171,6 @@ impl Classes {
             source,
             functions,
             sites,
-            is_excerpt: false,
         });
         Ok(answer)
     }

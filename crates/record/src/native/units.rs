@@ -124,7 +124,7 @@ impl Homes {
         }
         runsayer_trace::number_namesakes(&mut sites, &functions);
         let unit =
-            Unit { id, path, qualifier: String::new(), source, functions, sites, is_excerpt: true };
+            Unit { id, path, qualifier: String::new(), source, functions, sites, };
         self.catalogue.add_unit(unit);
     }
 }

@@ -118,7 +118,6 @@ fn unit(name: &str) -> Unit {
         id: unit_id(name),
         path: name.into(),
         qualifier: String::new(),
-        is_excerpt: false,
         source: name.into(),
         functions: vec![Function { name: name.into(), line: 1, fingerprint: unit_id(name).0 }],
         sites: own.into_iter().chain(arguments).collect(),
