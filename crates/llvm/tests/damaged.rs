@@ -11,8 +11,10 @@ use runsayer_llvm::abi::{Assignment, Briefing, Plain};
 use runsayer_llvm::{Description, Options, instrument};
 
 static MODULE: LazyLock<String> = LazyLock::new(|| {
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/native/filtered/main.c");
-    let clang = Command::new("clang-19").args(["-g", "-S", "-emit-llvm", "-o", "-"]).arg(source).output();
+    let source =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/native/filtered/main.c");
+    let clang =
+        Command::new("clang-19").args(["-g", "-S", "-emit-llvm", "-o", "-"]).arg(source).output();
     String::from_utf8(clang.expect("scripts/test installs clang-19").stdout).unwrap()
 });
 
@@ -25,7 +27,9 @@ fn description() -> Vec<u8> {
     let line = text.lines().find(|line| line.starts_with("@runsayer.description")).unwrap();
     let mut pieces = line.split('"').nth(1).unwrap().split('\\');
     let start = pieces.next().unwrap().bytes();
-    let coded = |piece: &str| [&[u8::from_str_radix(&piece[..2], 16).unwrap()], &piece.as_bytes()[2..]].concat();
+    let coded = |piece: &str| {
+        [&[u8::from_str_radix(&piece[..2], 16).unwrap()], &piece.as_bytes()[2..]].concat()
+    };
     start.chain(pieces.flat_map(coded)).collect()
 }
 

@@ -13,7 +13,7 @@ const CHARACTERS: [usize; 4] = [512, 64, 32, 32];
 const ITEMS: [usize; 4] = [8, 4, 4, 0];
 const FIELDS: [usize; 4] = [16, 8, 4, 0];
 /// How many values there are in one at most, and in one of a lean sample.
-const PARTS: [usize; 2] = [64, 12];
+const PARTS: [usize; 2] = [64, 8];
 /// Wrappers and references add no depth, and could form a ring.
 const MOST_NESTED: usize = 14;
 /// No real length is greater, so one that is must be garbage.

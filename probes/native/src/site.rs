@@ -9,8 +9,8 @@ use crate::state::{self, IS_OVER};
 use crate::wire::{self, flag};
 
 /// How many of a site's events are all kept: at first, and once the sample is lean.
-const VALUES: [u64; 2] = [64, 2];
-const BRANCHES: [u64; 2] = [512, 2];
+const VALUES: [u64; 2] = [64, 4];
+const BRANCHES: [u64; 2] = [512, 8];
 /// Past those, a count is sampled if it is below this once its trailing zero bits are gone.
 const THINNING: [u64; 2] = [8, 0];
 /// This many calls at the start of a run are all kept, so that small programs have every call.

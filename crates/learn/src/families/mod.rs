@@ -16,6 +16,7 @@ mod condition;
 mod crash;
 mod def_use;
 mod elements;
+mod encoding;
 mod ends;
 mod equal;
 mod finale;
@@ -86,6 +87,7 @@ static FAMILIES: &[&Family] = &[
     &shape::FAMILY,
     &piece::FAMILY,
     &characters::FAMILY,
+    &encoding::FAMILY,
     &order::FAMILY,
     &elements::FAMILY,
     &within::FAMILY,

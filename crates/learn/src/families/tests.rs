@@ -141,3 +141,16 @@ fn a_count_is_cut_at_a_threshold_and_is_zero_where_the_site_never_ran() {
         assert_eq!(literal(cut).sentence(description), wanted);
     }
 }
+
+#[test]
+fn broken_text_is_told_from_text_that_was_only_cut() {
+    let flaws = |start: &[u8], length| {
+        let mut script = Script::default();
+        script.value(SiteKind::Local, 1, "s", Value::Bytes { start: start.to_vec(), length });
+        script.said("encoding").join("; ")
+    };
+    assert_eq!(flaws(b"a\xe2\x82", 9), "");
+    assert!(flaws(b"a\xe2\x82", 3).contains("an unfinished character"));
+    let both = flaws(b"\x82a\xff", 3);
+    assert!(both.contains("a start inside a character") && both.contains("a forbidden byte"));
+}

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Candidate;
+use super::crowding::Crowding;
 use super::cuts::gaps;
 use super::merged::Merged;
 use super::prior::Prior;
@@ -48,10 +49,12 @@ pub(super) fn choose(matrix: &Matrix, rows: &[usize]) -> (Vec<Candidate>, Vec<Ve
         (*fact, *class, splits[range.clone()].iter().map(|split| split.share).sum())
     }));
 
+    let crowding = Crowding::new(matrix, rows, by_fact.iter().map(|it| (it.0, it.1)));
     let everything = (0..rows.len() as u32).map(signature).fold(0, u64::wrapping_add);
     let mut merged = FxHashMap::<Signature, Merged>::default();
     for (fact, class, range) in by_fact {
-        let (weight, clarity) = (prior.weight(fact, class), clarity(fact, class));
+        let (weight, clarity) =
+            (prior.weight(fact, class) * crowding.factor(class), clarity(fact, class));
         for Split { cut, rows, share } in splits[range].iter().copied().filter(|_| weight > 0.0) {
             let sides = [(false, rows, 1.0), (true, everything.wrapping_sub(rows), NEGATION)];
             for (negated, rows, factor) in sides {

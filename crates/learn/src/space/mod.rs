@@ -3,6 +3,7 @@
 //! Facts that agree on every run of the pool are one candidate: no label could tell them apart.
 
 mod candidates;
+mod crowding;
 mod cuts;
 mod merged;
 mod placing;

@@ -164,14 +164,7 @@ impl Classes {
             sites: describe(id, first_slot, &probed),
         };
         let (Origin { path, source, .. }, Instrumented { functions, sites, .. }) = (origin, probed);
-        self.catalogue.add_unit(Unit {
-            id,
-            path,
-            qualifier,
-            source,
-            functions,
-            sites,
-        });
+        self.catalogue.add_unit(Unit { id, path, qualifier, source, functions, sites });
         Ok(answer)
     }
 

@@ -123,8 +123,7 @@ impl Homes {
             }));
         }
         runsayer_trace::number_namesakes(&mut sites, &functions);
-        let unit =
-            Unit { id, path, qualifier: String::new(), source, functions, sites, };
+        let unit = Unit { id, path, qualifier: String::new(), source, functions, sites };
         self.catalogue.add_unit(unit);
     }
 }

@@ -91,7 +91,7 @@ impl Rewriter {
         }
         let unit = answer.unit.zip(request.names).map(|(table, (path, qualifier))| {
             let Table { source, functions, sites } = table;
-            Unit { id, path, qualifier, source, functions, sites, }
+            Unit { id, path, qualifier, source, functions, sites }
         });
         let content =
             [postcard::to_stdvec(&unit).map_err(io::Error::other)?, code.clone()].concat();
