@@ -37,6 +37,7 @@ TOOLS = {
     "uftrace": "`uftrace record -a`",
 }
 CALL_TARGETS = {"calls": 0.25, "everything": 1}  # of what uftrace adds
+CALLS_ONLY = ["--keep", "calls,arguments,results"]
 BUILD_TARGET = 2
 PARTS = ("calls", "builds")
 Job = Callable[[int], Usage]  # takes the number of rounds
@@ -69,16 +70,17 @@ def start(program: NativeProgram, rounds: int) -> Usage:
     return measure(program.command(rounds), program.env())
 
 
-def record(tool: Path, program: NativeProgram, options: list[str], rounds: int) -> Usage:
-    """Return what a recording cost, with the program's own exit status and stdout."""
+def record(
+    tool: Path, program: NativeProgram, options: list[str], rounds: int
+) -> tuple[Usage, int]:
+    """Return what a recording cost, with the program's own exit and stdout; and its calls."""
     with tempfile.TemporaryDirectory() as scratch:
         store = Store(tool, Path(scratch, "store"))
         usage = measure_recording(store, program.recording(rounds, *options), program.env())
         run = store.ask("show", "main")
     if not (run["complete"] and run["calls_made"]):
         sys.exit(f"the recording of {program.instrumented} is incomplete or holds no call")
-    cli.progress(f"  runsayer counted {run['calls_made']:,} calls" + ", sampled" * run["sampled"])
-    return usage._replace(exit=run["exit"], stdout=run["stdout"])
+    return usage._replace(exit=run["exit"], stdout=run["stdout"]), run["calls_made"]
 
 
 def take_turns(jobs: dict[str, Job], rounds: int, repeats: int) -> dict[str, Time]:
@@ -95,8 +97,8 @@ def take_turns(jobs: dict[str, Job], rounds: int, repeats: int) -> dict[str, Tim
 
 def call_jobs(
     lua: CLibrary, tool: Path, clang: str, folder: Path, level: str
-) -> tuple[dict[str, Job], Callable[[int], int]]:
-    """Return a job for each tool, and a way to count the calls of so many rounds."""
+) -> tuple[dict[str, Job], Callable[[int], tuple[int, int]]]:
+    """Return a job for each tool, and a way to count runsayer's and uftrace's calls."""
     plain = interpreter(lua, Toolchain(clang), folder / "plain", level)
     probed = interpreter(lua, Toolchain(clang, tool), folder / "instrumented", level)
     profiled = interpreter(lua, Toolchain(clang), folder / "profiled", level, *uftrace.FLAGS)
@@ -104,26 +106,37 @@ def call_jobs(
     jobs: dict[str, Job] = {
         "plain": partial(start, plain),
         "unrecorded": partial(start, probed),
-        "calls": partial(record, tool, recordable, ["--keep", "calls,arguments,results"]),
-        "everything": partial(record, tool, recordable, []),
+        "calls": lambda rounds: record(tool, recordable, CALLS_ONLY, rounds)[0],
+        "everything": lambda rounds: record(tool, recordable, [], rounds)[0],
         "uftrace": partial(uftrace.record, profiled),
     }
-    return jobs, partial(uftrace.count_calls, profiled)
+    return jobs, lambda rounds: (
+        record(tool, recordable, CALLS_ONLY, rounds)[1],
+        uftrace.count_calls(profiled, rounds),
+    )
 
 
-def print_calls(level: str, jobs: dict[str, Job], rounds: int, calls: int, repeats: int) -> None:
+def print_calls(
+    level: str, jobs: dict[str, Job], rounds: int, calls: tuple[int, int], repeats: int
+) -> None:
     idle, busy = (take_turns(jobs, count, repeats) for count in (0, rounds))
     plain, rows = busy["plain"], []
+    ours, theirs = calls
+    peer = busy["uftrace"].cpu - plain.cpu
     for name, time in busy.items():
         row = [TOOLS[name], f"{time.cpu:.3f} s", f"{time.wall:.3f} s", f"{idle[name].cpu:.3f} s"]
-        added = time.cpu - plain.cpu
-        ratio = max(added, 0) / (busy["uftrace"].cpu - plain.cpu)
-        row += [f"{added / calls * 1e9:z.1f} ns", times(ratio)] if name != "plain" else ["", ""]
+        added = max(time.cpu - plain.cpu, 0)
+        each = added / (theirs if name == "uftrace" else ours)
+        ratio = each / (peer / theirs)
+        costs = [times(added / peer), f"{each * 1e9:.0f} ns", times(ratio)]
+        row += costs if name != "plain" else [""] * len(costs)
         rows.append([*row, against(CALL_TARGETS[name], ratio) if name in CALL_TARGETS else ""])
+    added_columns = ["Added, of uftrace's", "Added per call", "Of uftrace's"]
     print_table(
-        [f"`{level}`", "CPU", "Elapsed", "Start", "Added per call", "Of uftrace's", "Target"],
+        [f"`{level}`", "CPU", "Elapsed", "Start", *added_columns, "Target"],
         rows,
-        f"{calls:,} calls of Lua's own C functions, as uftrace counts them; best of {repeats}. "
+        f"runsayer records {ours:,} calls, and uftrace, which sees none that is inlined, {theirs:,}; "
+        f"best of {repeats}. "
         'What a tool adds is CPU time of all processes, its start included. "Start" is the CPU '
         "time with no work to do.",
     )

@@ -19,7 +19,7 @@ pub const SEND_THE_REST: u8 = 1;
 
 /// Each traced call has this many words on its own stack. Its probes are off while the first is 0,
 /// and those for more than calls and their values while the second is.
-pub const FRAME_WORDS: usize = 4;
+pub const FRAME_WORDS: usize = 5;
 /// Loops that are nested deeper are not counted.
 pub const DEEPEST_LOOP: usize = 8;
 /// A function's first two sites.

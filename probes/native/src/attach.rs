@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use crate::abi::{self, Briefing, PROBES, Plain, Probe};
 use crate::site::Function;
 use crate::state::{self, State};
-use crate::{forking, garbage, observe, stack, system, tests, wire};
+use crate::{forking, garbage, observe, quick, stack, system, tests, wire};
 
 static HAS_STARTED: AtomicBool = AtomicBool::new(false);
 static HOLDS_FOR_A_FORK: AtomicBool = AtomicBool::new(false);
@@ -92,15 +92,15 @@ fn briefing(state: &State, description: &[u8]) -> Option<Briefing> {
 
 fn table() -> [(Probe, *const ()); PROBES] {
     [
-        (Probe::Enter, observe::enter as _),
-        (Probe::Leave, observe::leave as _),
-        (Probe::Pass, observe::pass as _),
+        (Probe::Enter, quick::enter as _),
+        (Probe::Leave, quick::leave as _),
+        (Probe::Pass, quick::pass as _),
         (Probe::PassAt, observe::pass_at as _),
-        (Probe::Value, observe::value as _),
+        (Probe::Value, quick::value as _),
         (Probe::ValueAt, observe::value_at as _),
-        (Probe::Count, observe::count as _),
+        (Probe::Count, quick::count as _),
         (Probe::Operands, observe::operands as _),
-        (Probe::Compare, observe::compare as _),
+        (Probe::Compare, quick::compare as _),
         (Probe::Calculate, observe::calculate as _),
         (Probe::StartLoop, observe::start_loop as _),
         (Probe::TurnLoop, observe::turn_loop as _),
@@ -133,6 +133,7 @@ extern "C" fn in_child() {
     state::with(|state| {
         // A child that is forked in a test belongs to that test.
         state.splits_tests &= state.test == 0;
-        Some(state.leave_the_parent())
+        state.leave_the_parent();
+        Some(())
     });
 }

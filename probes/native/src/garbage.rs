@@ -120,17 +120,8 @@ pub fn is_freed(block: usize, mut word_at: impl FnMut(usize) -> Option<u64>) -> 
 }
 
 pub extern "C" fn declare(start: *mut u8, size: usize) {
-    let size = size.min(MOST_BYTES_FILLED);
     // SAFETY: the variable has that many bytes, and nothing in them yet.
-    unsafe {
-        (0..size / 16).for_each(|at| {
-            start
-                .cast::<u128>()
-                .add(at)
-                .write_unaligned(std::hint::black_box(u128::from_ne_bytes([UNSET; 16])))
-        });
-        start.add(size / 16 * 16).write_bytes(UNSET, size % 16);
-    }
+    unsafe { start.write_bytes(UNSET, size.min(MOST_BYTES_FILLED)) };
 }
 
 pub extern "C" fn resize(block: usize) -> usize {

@@ -9,6 +9,7 @@ mod forking;
 mod garbage;
 mod memory;
 mod observe;
+mod quick;
 mod read;
 #[path = "../../shared/segment.rs"]
 mod segment;

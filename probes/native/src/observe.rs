@@ -1,4 +1,4 @@
-//! What a probe does when it fires: it counts always, and adds to the sample when that is due.
+//! What a probe does in full: it counts always, and adds to the sample when that is due.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -7,7 +7,7 @@ use crate::exception::Thrown;
 use crate::site::{BRANCH_BUDGET, CALLS_LEFT, Site, Tally, VALUE_BUDGET};
 use crate::stack::{Frame, Stack};
 use crate::wire::flag;
-use crate::{garbage, read, state};
+use crate::{garbage, quick, read, state};
 
 /// What an event carries.
 #[derive(Clone, Copy)]
@@ -65,31 +65,22 @@ fn glance(frame: &Frame, site: &Site, tally: &Tally, word: u64) -> bool {
         }
         _ => 0,
     };
-    tally.count(0, &VALUE_BUDGET) | tally.add_flags(flags)
+    let is_due = site.count(tally, 0, &VALUE_BUDGET) | tally.add_flags(flags);
+    site.grow_familiar(tally, word, flags) | is_due
 }
 
-pub extern "C" fn enter(frame: &Frame, _slot: usize, position: usize) {
-    frame.open();
-    let (Some(stack), Some((site, tally))) =
-        (Stack::own(), frame.function.site(ENTRY_SITE as usize))
-    else {
-        return;
-    };
+#[inline(never)]
+pub extern "C" fn enter(frame: &Frame, stack: &Stack, position: usize) {
+    let Some((site, tally)) = frame.function.site(ENTRY_SITE as usize) else { return };
     // Calls that an exception has ended are still here if untraced code caught it.
     stack.unwind(position + usize::from(site.detail() != role::IS_INLINED));
     let calls_left = CALLS_LEFT.load(Relaxed);
-    if calls_left > 0 {
-        CALLS_LEFT.store(calls_left - 1, Relaxed);
-    }
-    let is_due = tally.count(0, &VALUE_BUDGET) || calls_left > 0;
+    CALLS_LEFT.store(calls_left.saturating_sub(1), Relaxed);
+    let is_due = site.count(tally, 0, &VALUE_BUDGET) || calls_left > 0;
     stack.push(frame, position, is_due);
     if is_due {
         sample(frame, &[(tally, Payload::Outcome(0))]);
     }
-}
-
-pub extern "C" fn leave(frame: &Frame) {
-    Stack::own().inspect(|stack| stack.leave(frame));
 }
 
 pub extern "C" fn land(position: usize, exception: usize) {
@@ -104,44 +95,38 @@ pub extern "C" fn throw(object: usize, kind: usize) {
         .inspect(|stack| stack.note_exception(|memory| Thrown::of_type(kind, object, memory)));
 }
 
-pub extern "C" fn pass(frame: &Frame, index: usize, word: u64) {
+#[inline(never)]
+pub extern "C" fn value(frame: &Frame, index: usize, word: u64, is_needed: bool) {
     let Some((site, tally)) = frame.function.site(index) else { return };
-    if glance(frame, site, tally, word) || frame.is_sampled.get() {
+    if glance(frame, site, tally, word) || is_needed {
         sample(frame, &[(tally, Payload::Word(site, word))]);
     }
 }
 
 pub extern "C" fn pass_at(frame: &Frame, index: usize, address: usize) {
-    let Some((site, tally)) = frame.function.site(index) else { return };
-    if tally.count(0, &VALUE_BUDGET) || frame.is_sampled.get() {
-        sample(frame, &[(tally, Payload::At(site, address))]);
-    }
-}
-
-pub extern "C" fn value(frame: &Frame, index: usize, word: u64) {
-    let Some((site, tally)) = frame.function.site(index) else { return };
-    if glance(frame, site, tally, word) {
-        sample(frame, &[(tally, Payload::Word(site, word))]);
-    }
+    variable(frame, index, address, frame.is_sampled.get());
 }
 
 pub extern "C" fn value_at(frame: &Frame, index: usize, address: usize) {
+    variable(frame, index, address, false);
+}
+
+fn variable(frame: &Frame, index: usize, address: usize, is_needed: bool) {
     let Some((site, tally)) = frame.function.site(index) else { return };
-    if tally.count(0, &VALUE_BUDGET) {
+    if site.count(tally, 0, &VALUE_BUDGET) || is_needed {
         sample(frame, &[(tally, Payload::At(site, address))]);
     }
 }
 
-#[inline(always)]
+#[inline(never)]
 pub extern "C" fn count(frame: &Frame, index: usize, outcome: usize) {
-    let Some((_, tally)) = frame.function.site(index) else { return };
-    if tally.count(outcome & 1, &BRANCH_BUDGET) {
-        sample(frame, &[(tally, Payload::Outcome(outcome & 1))]);
+    let Some((site, tally)) = frame.function.site(index) else { return };
+    if site.count(tally, outcome, &BRANCH_BUDGET) {
+        sample(frame, &[(tally, Payload::Outcome(outcome))]);
     }
 }
 
 /// The sample has both or neither.
-#[inline(always)]
 pub extern "C" fn operands(frame: &Frame, index: usize, left: u64, right: u64) {
     let (Some(first), Some(second)) = (frame.function.site(index), frame.function.site(index + 1))
     else {
@@ -155,9 +140,10 @@ pub extern "C" fn operands(frame: &Frame, index: usize, left: u64, right: u64) {
     }
 }
 
+#[inline(never)]
 pub extern "C" fn compare(frame: &Frame, index: usize, left: u64, right: u64, outcome: usize) {
     operands(frame, index, left, right);
-    count(frame, index + 2, outcome);
+    quick::count(frame, index + 2, outcome);
 }
 
 pub extern "C" fn calculate(frame: &Frame, index: usize, left: u64, right: u64) {

@@ -44,9 +44,14 @@ pub struct Function {
     pub shapes: &'static [Shape],
 }
 
+#[derive(Default)]
 pub struct Site {
     role: u32,
     tally: AtomicPtr<Tally>,
+    /// By outcome: up to which count the sample takes nothing.
+    quiet_until: [AtomicU64; 2],
+    /// The first of the words that would change neither its range nor its flags, and how many.
+    familiar: [AtomicU64; 2],
 }
 
 /// A [`wire::Tally`] that threads share.
@@ -66,8 +71,7 @@ const _: () = assert!(size_of::<Tally>() == size_of::<wire::Tally>());
 impl Function {
     pub fn new(assignment: Assignment, shapes: &'static [Shape]) -> Self {
         let Assignment { unit, function: index, first_site, has_details, roles } = assignment;
-        let sites =
-            roles.into_iter().map(|role| Site { role, tally: AtomicPtr::default() }).collect();
+        let sites = roles.into_iter().map(|role| Site { role, ..Site::default() }).collect();
         Self { unit, index, first_site, has_details, sites, shapes }
     }
 
@@ -101,7 +105,81 @@ impl Site {
         unsafe { self.tally.load(Relaxed).as_ref() }
     }
 
+    /// Its tally, if the sample does not take the next such outcome.
+    #[inline(always)]
+    pub fn quiet(&self, outcome: usize) -> Option<&'static Tally> {
+        self.tally().filter(|it| it.total(outcome) < self.quiet_until[outcome].load(Relaxed))
+    }
+
+    /// The same, if this value would tell nothing new either.
+    #[inline(always)]
+    pub fn quiet_for(&self, word: u64) -> Option<&'static Tally> {
+        let [first, count] = &self.familiar;
+        (word.wrapping_sub(first.load(Relaxed)) < count.load(Relaxed)).then(|| self.quiet(0))?
+    }
+
+    #[inline(always)]
+    pub fn add_familiar(&self, tally: &Tally, word: u64) {
+        tally.add(0);
+        if self.role() <= role::FLOAT {
+            let last =
+                if self.role() == role::FLOAT { word } else { (word as i64 as f64).to_bits() };
+            tally.numbers[2].store(last, Relaxed);
+        }
+    }
+
+    /// Counts an outcome, and says whether the sample takes this one.
+    #[inline(always)]
+    pub fn count(&self, tally: &Tally, outcome: usize, budget: &AtomicU64) -> bool {
+        let (count, thinned_below) = (tally.add(outcome), THINNED_BELOW.load(Relaxed));
+        if count <= budget.load(Relaxed) {
+            return true;
+        }
+        let step = (count / thinned_below.max(1) + 1).next_power_of_two();
+        let next_due =
+            if thinned_below == 0 { u64::MAX } else { (count + 1).next_multiple_of(step) };
+        self.quiet_until[outcome].store(next_due - 1, Relaxed);
+        count >> count.trailing_zeros() < thinned_below
+    }
+
+    /// Widens the familiar words around one that had these flags. True for a first pointer to something.
+    #[inline(always)]
+    pub fn grow_familiar(&self, tally: &Tally, word: u64, flags: u32) -> bool {
+        let has = |flags: u32| tally.flags.load(Relaxed) & flags == flags;
+        let [least, greatest] = [0, 1].map(|at| f64::from_bits(tally.numbers[at].load(Relaxed)));
+        let had_target = self.familiar[1].load(Relaxed) > 1;
+        let (first, last) = match self.role() {
+            _ if flags & (flag::UNREADABLE | flag::NAN) != 0 => return false,
+            // Further out lie addresses, and integers that a float would round.
+            role::SIGNED | role::UNSIGNED if least.abs().max(greatest.abs()) > 1e12 => {
+                return false;
+            }
+            role::SIGNED | role::UNSIGNED => match (least as i64, greatest as i64) {
+                (least, greatest) if has(flag::ZERO) => (least as u64, greatest as u64),
+                (least, greatest) if flags == flag::POSITIVE => {
+                    (least.max(1) as u64, greatest as u64)
+                }
+                (least, greatest) => (least as u64, greatest.min(-1) as u64),
+            },
+            role::FLOAT if flags & flag::NEGATIVE != 0 => {
+                (greatest.min(-f64::MIN_POSITIVE).max(least).to_bits(), least.to_bits())
+            }
+            role::FLOAT if has(flag::ZERO) => (0, greatest.abs().to_bits()),
+            role::FLOAT => {
+                (least.max(f64::MIN_POSITIVE).min(greatest).to_bits(), greatest.to_bits())
+            }
+            role::BOOL if has(flag::FALSE | flag::TRUE) => (0, 1),
+            role::POINTER if word != 0 || had_target => ((!has(flag::NULL)).into(), u64::MAX - 1),
+            role::BOOL | role::POINTER => (word, word),
+            _ => (0, u64::MAX - 1),
+        };
+        self.familiar[0].store(first, Relaxed);
+        self.familiar[1].store(last.wrapping_sub(first).wrapping_add(1), Relaxed);
+        self.role() == role::POINTER && word != 0 && !had_target
+    }
+
     pub fn set_tally(&self, tally: Option<NonNull<wire::Tally>>) {
+        self.quiet_until.iter().chain(&self.familiar).for_each(|it| it.store(0, Relaxed));
         self.tally.store(tally.map_or(ptr::null_mut(), |tally| tally.as_ptr().cast()), Relaxed);
     }
 }
@@ -124,14 +202,6 @@ impl Tally {
         let total = count.load(Relaxed) + 1;
         count.store(total, Relaxed);
         total
-    }
-
-    /// Counts an outcome, and says whether the sample takes this one.
-    #[inline(always)]
-    pub fn count(&self, outcome: usize, budget: &AtomicU64) -> bool {
-        let count = self.add(outcome);
-        count <= budget.load(Relaxed)
-            || count >> count.trailing_zeros() < THINNED_BELOW.load(Relaxed)
     }
 
     /// Says whether one of them is new.

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU32, compiler_fence};
 use crate::abi::{DEEPEST_LOOP, ENTRY_SITE, FRAME_WORDS, RAISE_SITE};
 use crate::exception::Thrown;
 use crate::memory::Memory;
-use crate::site::{Function, HAS_THREADS, VALUE_BUDGET};
+use crate::site::{Function, HAS_THREADS, Site, VALUE_BUDGET};
 use crate::state::{self, EPOCH, State};
 use crate::system;
 use crate::wire::{Encode, record};
@@ -24,6 +24,8 @@ static THREADS: AtomicU32 = AtomicU32::new(0);
 pub struct Frame {
     pub function: &'static Function,
     has_details: Cell<usize>,
+    /// The function's, one step nearer.
+    sites: Cell<*const Site>,
     depth: Cell<u32>,
     /// Whether the sample has the call itself, and so needs its arguments and its result.
     pub is_sampled: Cell<bool>,
@@ -38,8 +40,15 @@ impl Frame {
     #[inline(always)]
     pub fn open(&self) {
         self.has_details.set(self.function.has_details.into());
+        self.sites.set(self.function.sites.as_ptr());
         self.depth.set(u32::MAX);
         self.is_sampled.set(false);
+    }
+
+    #[inline(always)]
+    pub fn site(&self, index: usize) -> &'static Site {
+        // SAFETY: the function's probes and its sites were numbered together.
+        unsafe { &*self.sites.get().add(index) }
     }
 
     fn depth(&self) -> usize {
@@ -122,8 +131,32 @@ impl Stack {
         (call.get().frame == std::ptr::from_ref(frame).addr()).then_some(call)
     }
 
+    /// Whether the newest call lies further up the stack, as a caller does.
     #[inline(always)]
-    pub fn leave(&self, frame: &Frame) {
+    pub fn is_above(&self, position: usize) -> bool {
+        self.calls
+            .get(self.depth.get().wrapping_sub(1))
+            .is_none_or(|it| it.get().position > position)
+    }
+
+    /// Ends the call if it is the newest, and not in the sample.
+    #[inline(always)]
+    pub fn pop_quietly(&self, frame: &Frame) -> bool {
+        let depth = self.depth.get().wrapping_sub(1);
+        let is_it =
+            |call: Call| call.frame == std::ptr::from_ref(frame).addr() && call.number.1 == 0;
+        let is_plain = self.calls.get(depth).is_some_and(|it| is_it(it.get()))
+            && self.thrown_at.get() <= depth;
+        let Some(tally) = frame.site(ENTRY_SITE as usize).tally().filter(|_| is_plain) else {
+            return false;
+        };
+        self.depth.set(depth);
+        tally.add(LEFT);
+        true
+    }
+
+    #[inline(never)]
+    pub extern "C" fn leave(&self, frame: &Frame) {
         if self.call_of(frame).is_some() {
             self.unwind_to(frame.depth() + 1);
             self.pop();
@@ -176,7 +209,8 @@ impl Stack {
         if let Some(number) = current(call.number) {
             state::with(|state| {
                 state.begin_event(tally, LEFT, number);
-                Some(state.send())
+                state.send();
+                Some(())
             });
         }
     }
@@ -184,13 +218,14 @@ impl Stack {
     #[cold]
     fn raise(&self, depth: usize) -> Option<()> {
         let call = self.calls[depth].get();
-        let (_, tally) = call.function?.site(RAISE_SITE as usize)?;
-        (tally.count(0, &VALUE_BUDGET) || call.is_sampled).then_some(())?;
+        let (site, tally) = call.function?.site(RAISE_SITE as usize)?;
+        (site.count(tally, 0, &VALUE_BUDGET) || call.is_sampled).then_some(())?;
         state::with(|state| {
             let frame = self.number_at(depth, state);
             state.begin_event(tally, 0, frame);
             self.thrown.get().write(&mut state.record);
-            Some(state.send())
+            state.send();
+            Some(())
         })
     }
 

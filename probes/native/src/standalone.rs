@@ -45,6 +45,10 @@ unsafe impl GlobalAlloc for Allocator {
     }
 }
 
+#[derive(Clone, Copy)]
+#[repr(C, packed)]
+struct Unaligned(u128);
+
 // Volatile accesses keep the compiler from turning these loops into calls of themselves.
 
 #[unsafe(no_mangle)]
@@ -53,9 +57,7 @@ unsafe extern "C" fn memcpy(to: *mut u8, from: *const u8, count: usize) -> *mut 
     // SAFETY: the caller gives that many bytes at both ends.
     unsafe {
         for at in (0..whole).step_by(16) {
-            to.add(at).cast::<u128>().write_unaligned(std::hint::black_box(
-                from.add(at).cast::<u128>().read_unaligned(),
-            ));
+            to.add(at).cast::<Unaligned>().write_volatile(from.add(at).cast::<Unaligned>().read());
         }
         (whole..count).for_each(|at| to.add(at).write_volatile(from.add(at).read()));
     }
@@ -76,8 +78,14 @@ unsafe extern "C" fn memmove(to: *mut u8, from: *const u8, count: usize) -> *mut
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn memset(to: *mut u8, byte: c_int, count: usize) -> *mut u8 {
+    let (whole, pattern) = (count / 16 * 16, u128::from_ne_bytes([byte as u8; 16]));
     // SAFETY: the caller gives that many bytes.
-    (0..count).for_each(|at| unsafe { to.add(at).write_volatile(byte as u8) });
+    unsafe {
+        for at in (0..whole).step_by(16) {
+            to.add(at).cast::<Unaligned>().write_volatile(Unaligned(pattern));
+        }
+        (whole..count).for_each(|at| to.add(at).write_volatile(byte as u8));
+    }
     to
 }
 

@@ -86,7 +86,8 @@ impl<'t> Module<'t> {
         let is_typed = |word: &str| word.ends_with('*');
         let functions = self.definitions.iter().map(|it| &self.text[it.body.clone()]);
         let mut mentions = functions.flat_map(str::lines).flat_map(words);
-        !mentions.find(|word| *word == "ptr" || is_typed(word)).is_some_and(|word| word == "ptr")
+        let first = mentions.find(|word| *word == "ptr" || is_typed(word));
+        first.map_or_else(|| self.text.contains("clang version 14."), is_typed)
     }
 
     /// The type and value that a global starts with.

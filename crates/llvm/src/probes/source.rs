@@ -37,7 +37,7 @@ impl Source {
 }
 
 fn without_comment(line: &str) -> String {
-    let is_unquoted = |&at: &usize| line[..at].matches('"').count() % 2 == 0;
+    let is_unquoted = |&at: &usize| line[..at].matches('"').count().is_multiple_of(2);
     let is_final = |&at: &usize| {
         line[at..].find("*/").is_none_or(|end| line[at + end + 2..].trim().is_empty())
     };

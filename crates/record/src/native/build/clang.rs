@@ -88,6 +88,7 @@ pub fn compile(
             .args(["-o", "-", "-x", language])
             .arg(source)
             .stderr(Stdio::inherit());
+        front_end.args((!arguments.wants_debug_info()).then_some("-gno-column-info"));
         let output = front_end.output().map_err(cannot_start(&front_end))?;
         if !output.status.success() {
             return Ok(output.status);

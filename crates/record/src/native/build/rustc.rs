@@ -57,7 +57,7 @@ impl Words {
     }
 
     fn setting(&self, name: &str) -> Option<&str> {
-        self.values("-C").filter_map(|it| Some(it.strip_prefix(name)?.strip_prefix('=')?)).last()
+        self.values("-C").filter_map(|it| it.strip_prefix(name)?.strip_prefix('=')).last()
     }
 
     /// cargo silences the warnings of crates that are not the user's.
