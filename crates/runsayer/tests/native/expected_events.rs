@@ -16,9 +16,12 @@ fn compiler(file: &str) -> [&str; 2] {
 /// The recorded program must behave as it does unrecorded, and as a plain build does.
 fn faults(project: &Project<Clang>, file: &str, flags: &str) -> Vec<String> {
     let [ours, plain] = compiler(file);
-    project.runsayer(&format!("{ours} {flags} -w {file} -o traced"));
+    project.runsayer(&format!("{ours} {flags} -Wall -Werror {file} -o traced"));
     assert!(
-        project.run_unrecorded(&format!("{plain} {flags} -w {file} -o plain")).status.success()
+        project
+            .run_unrecorded(&format!("{plain} {flags} -Wall -Werror {file} -o plain"))
+            .status
+            .success()
     );
     let recording = project.record("./traced").clean();
     let run = recording.run("main");

@@ -3,7 +3,7 @@
 use runsayer_record::{FunctionCall, Program, Setup};
 use runsayer_trace::Exit;
 
-use crate::support::{Project, Python, Recording, case, on_every_python};
+use crate::support::{Project, Python, Recording, case, on_oldest_and_newest_python};
 
 fn call(project: &Project<Python>, target: &str, untyped: bool, rows: &[&str]) -> Recording {
     let (module, function) = target.split_once(':').unwrap();
@@ -26,7 +26,7 @@ fn result(recording: &Recording, row: &str) -> String {
 
 #[test]
 fn fields_are_keyword_arguments_and_the_result_or_exception_is_kept() {
-    on_every_python("called_functions", |project| {
+    on_oldest_and_newest_python("called_functions", |project| {
         let rows = [r#"{"id": "x", "parts": 2, "whole": 7}"#, r#"{"whole": 1, "parts": 0}"#];
         let recording = call(&project, "billing:share", false, &rows).clean();
         assert_eq!(recording.calls(rows[0]), ["billing.share(7, 2) = 3.5"]);
@@ -42,7 +42,7 @@ fn fields_are_keyword_arguments_and_the_result_or_exception_is_kept() {
 
 #[test]
 fn annotations_decide_the_types_of_a_tables_cells_but_not_of_json() {
-    on_every_python("called_functions", |project| {
+    on_oldest_and_newest_python("called_functions", |project| {
         let row = r#"{"id": 7, "price": 1.10, "rate": 2, "gift": "Yes", "note": "", "other": 3}"#;
         let arguments =
             |untyped| call(&project, "billing:typed", untyped, &[row]).clean().calls(row);
@@ -56,7 +56,7 @@ fn annotations_decide_the_types_of_a_tables_cells_but_not_of_json() {
 
 #[test]
 fn any_result_becomes_json_that_is_the_same_in_every_process() {
-    on_every_python("called_functions", |project| {
+    on_oldest_and_newest_python("called_functions", |project| {
         for (function, expected) in [
             (
                 "Till.receipt",
@@ -76,7 +76,7 @@ fn any_result_becomes_json_that_is_the_same_in_every_process() {
 
 #[test]
 fn a_wrong_module_function_or_field_is_named() {
-    on_every_python("called_functions", |project| {
+    on_oldest_and_newest_python("called_functions", |project| {
         for (target, cause) in [
             ("biling:share", "No module named 'biling'"),
             ("billing:shar", "no attribute 'shar'"),

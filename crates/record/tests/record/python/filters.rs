@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use runsayer_trace::{Capture, Keep, SiteKind};
 
-use crate::support::{Project, Python, Recording, on_every_python, pythons};
+use crate::support::{Project, Python, Recording, on_oldest_and_newest_python, pythons};
 
 fn choose(project: &mut Project<Python>, include: &str, exclude: &str) {
     let [include, exclude] =
@@ -21,7 +21,7 @@ fn probed(recording: &Recording) -> String {
 
 #[test]
 fn only_the_chosen_functions_get_probes() {
-    on_every_python("filtered", |mut project| {
+    on_oldest_and_newest_python("filtered", |mut project| {
         for (include, exclude, expected) in [
             ("Cart", "", "Cart.__init__ Cart.total"),
             ("shop/pricing", "Cart <module>", "discount discount.tenth"),
@@ -38,7 +38,7 @@ fn only_the_chosen_functions_get_probes() {
 
 #[test]
 fn a_caller_is_the_nearest_function_that_is_traced() {
-    on_every_python("filtered", |mut project| {
+    on_oldest_and_newest_python("filtered", |mut project| {
         choose(&mut project, "total tenth", "");
         let recording = project.record_inputs("python main.py", &["30"]).clean();
         let calls = recording.run("30").trace.calls(&recording.units);
@@ -102,7 +102,7 @@ fn pruning_changes_nothing_that_is_kept() {
 
 #[test]
 fn ignored_assertions_still_run_but_have_no_sites_and_raise_nothing_in_the_trace() {
-    on_every_python("filtered", |mut project| {
+    on_oldest_and_newest_python("filtered", |mut project| {
         let plain = project.record("python checks.py").clean();
         assert!(plain.calls("main").iter().any(|call| call.contains("raised AssertionError")));
 
@@ -131,7 +131,7 @@ fn ignored_assertions_still_run_but_have_no_sites_and_raise_nothing_in_the_trace
 
 #[test]
 fn no_script_notices_filters() {
-    on_every_python("expected_events", |mut project| {
+    on_oldest_and_newest_python("expected_events", |mut project| {
         // By their letters, so that traced and untraced functions are mixed in every script.
         choose(&mut project, "", "*r");
         project.setup.capture.ignore_assertions = true;

@@ -2,7 +2,7 @@
 
 use runsayer_record::Case;
 
-use crate::support::{Project, Python, Recording, case, on_every_python};
+use crate::support::{Project, Python, Recording, case, on_oldest_and_newest_python};
 
 /// More than the recorder runs a second time.
 const WORDS: [&str; 6] = ["a", "bb", "ccc", "dddd", "eeeee", "ffffff"];
@@ -29,7 +29,7 @@ fn forked_runs(project: &Project<Python>) -> usize {
 #[test]
 fn forked_and_fresh_runs_are_identical() {
     for command in ["python main.py", "python -m main", "python ."] {
-        on_every_python("import_effects", |mut project| {
+        on_oldest_and_newest_python("import_effects", |mut project| {
             project.write("__main__.py", project.read("main.py"));
             project.setup.jobs = 2;
             let forked = record_unnoticed(&project, command, &WORDS).clean();
@@ -54,7 +54,7 @@ fn record_with(project: &Project<Python>, effect: &str, command: &str) -> Record
 fn imports_that_seed_print_or_leave_finalizers_are_forked() {
     for effect in ["seeds_random", "prints", "leaves_finalizers"] {
         for command in ["python main.py", "python -m main"] {
-            on_every_python("import_effects", |project| {
+            on_oldest_and_newest_python("import_effects", |project| {
                 record_with(&project, effect, command).clean();
                 assert_eq!(forked_runs(&project), 4, "{effect}");
             });
@@ -73,7 +73,7 @@ fn imports_that_copies_could_not_share_stop_the_forking_and_are_named() {
     ] {
         // A package is imported before Python even looks for its main module.
         for command in ["python main.py", "python -m package"] {
-            on_every_python("import_effects", |project| {
+            on_oldest_and_newest_python("import_effects", |project| {
                 let warning = record_with(&project, effect, command).warning();
                 assert!(
                     warning.starts_with("not-forking") && warning.ends_with(reason),
@@ -87,7 +87,7 @@ fn imports_that_copies_could_not_share_stop_the_forking_and_are_named() {
 
 #[test]
 fn an_import_that_reads_stdin_gets_each_input() {
-    on_every_python("import_effects", |project| {
+    on_oldest_and_newest_python("import_effects", |project| {
         project.write("effect.py", project.read("effects/reads_stdin.py"));
         let recording = project.record_inputs("python main.py x", &WORDS[..4]);
         assert!(recording.warning().ends_with("an import reads stdin"));
@@ -98,7 +98,7 @@ fn an_import_that_reads_stdin_gets_each_input() {
 #[test]
 fn an_import_that_ends_the_program_runs_once() {
     for command in ["python main.py", "python -m main"] {
-        on_every_python("import_effects", |project| {
+        on_oldest_and_newest_python("import_effects", |project| {
             record_with(&project, "fails", command).clean();
         });
     }
@@ -106,7 +106,7 @@ fn an_import_that_ends_the_program_runs_once() {
 
 #[test]
 fn a_difference_that_nothing_foretold_stops_the_forking() {
-    on_every_python("import_effects", |project| {
+    on_oldest_and_newest_python("import_effects", |project| {
         let warning = record_with(&project, "keeps_pid", "python main.py").warning();
         assert!(warning.ends_with("a behaved differently when forked"), "{warning}");
     });
@@ -114,7 +114,7 @@ fn a_difference_that_nothing_foretold_stops_the_forking() {
 
 #[test]
 fn a_wrapper_around_python_runs_for_every_input() {
-    on_every_python("import_effects", |project| {
+    on_oldest_and_newest_python("import_effects", |project| {
         let command = r#"sh -c '"$0" main.py "$1"; echo after' python"#;
         assert!(record_unnoticed(&project, command, &WORDS[..4]).warning().contains("does more"));
     });
@@ -122,7 +122,7 @@ fn a_wrapper_around_python_runs_for_every_input() {
 
 #[test]
 fn a_forked_run_ends_in_every_way_that_a_fresh_one_does() {
-    on_every_python("ways_to_end", |project| {
+    on_oldest_and_newest_python("ways_to_end", |project| {
         let source = project.read("end.py");
         let endings = source.lines().filter_map(|it| it.strip_prefix("def ")?.strip_suffix("():"));
         let endings: Vec<_> = endings.collect();
@@ -133,7 +133,7 @@ fn a_forked_run_ends_in_every_way_that_a_fresh_one_does() {
 
 #[test]
 fn an_exit_handler_from_before_the_program_began_runs_in_each_fork() {
-    on_every_python("import_effects", |project| {
+    on_oldest_and_newest_python("import_effects", |project| {
         project.write("site/sitecustomize.py", "import atexit; atexit.register(print, 'at exit')");
         let with_site = r#"PYTHONPATH=${PYTHONPATH:+$PYTHONPATH:}site exec "$0" main.py "$1""#;
         record_unnoticed(&project, &format!("sh -c '{with_site}' python"), &WORDS[..4]).clean();
@@ -143,7 +143,7 @@ fn an_exit_handler_from_before_the_program_began_runs_in_each_fork() {
 
 #[test]
 fn a_file_that_a_forked_run_never_closed_is_written() {
-    on_every_python("ways_to_end", |project| {
+    on_oldest_and_newest_python("ways_to_end", |project| {
         let recording = project.record_inputs("python unclosed.py {out}", &WORDS).clean();
         for word in WORDS {
             assert_eq!(recording.run(word).behaviour.file.as_ref().unwrap().text(), word);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use runsayer_trace::Exit;
 use runsayer_trace::TestOutcome::{self, Crashed, Failed, Passed, Skipped};
 
-use crate::support::{Project, Recording, on_every_python, pythons};
+use crate::support::{Project, Recording, on_oldest_and_newest_python, pythons};
 
 /// Loading only the plugins that a test needs halves pytest's time to start.
 const PYTEST: &str = "env PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m pytest";
@@ -23,7 +23,7 @@ fn assert_outcomes(recording: &Recording, prefix: &str, expected: &[(&str, TestO
 
 #[test]
 fn each_pytest_test_is_a_run_with_its_own_outcome_calls_and_output() {
-    on_every_python("test_suites", |project| {
+    on_oldest_and_newest_python("test_suites", |project| {
         let recording = project.record(&format!("{PYTEST} test_pytest.py")).clean();
         let outcomes = [
             ("empty", Passed),
@@ -63,7 +63,7 @@ fn each_unittest_test_is_a_run_under_either_runner() {
         ("one_subtest_fails", Failed),
         ("cleanup_fails", Failed),
     ];
-    on_every_python("test_suites", |project| {
+    on_oldest_and_newest_python("test_suites", |project| {
         for (command, prefix) in [
             ("python -m unittest --buffer test_unittest", "test_unittest.Stack.test_"),
             ("python test_unittest.py --buffer", "__main__.Stack.test_"),
@@ -81,7 +81,7 @@ fn each_unittest_test_is_a_run_under_either_runner() {
 
 #[test]
 fn a_runner_that_keeps_its_verdicts_to_itself_gives_no_outcomes() {
-    on_every_python("test_suites", |project| {
+    on_oldest_and_newest_python("test_suites", |project| {
         let recording = project.record("python test_with_own_result.py").clean();
         assert_outcomes(&recording, "test_unittest.Stack.test_", &[("fails", Skipped)]);
     });
@@ -89,7 +89,7 @@ fn a_runner_that_keeps_its_verdicts_to_itself_gives_no_outcomes() {
 
 #[test]
 fn a_test_that_kills_its_xdist_worker_is_marked_and_the_others_are_whole() {
-    on_every_python("test_suites", |project| {
+    on_oldest_and_newest_python("test_suites", |project| {
         let recording = project.record(&format!("{PYTEST} -p xdist -n 2 test_fatal.py")).clean();
         let outcomes = [("1]", Passed), ("2]", Crashed), ("3]", Passed), ("4]", Passed)];
         assert_outcomes(&recording, "test_fatal.py::test_dies_at_two[", &outcomes);
@@ -102,7 +102,7 @@ fn a_test_that_kills_its_xdist_worker_is_marked_and_the_others_are_whole() {
 
 #[test]
 fn coverage_and_hypothesis_work_beside_the_recorder() {
-    on_every_python("test_suites", |project| {
+    on_oldest_and_newest_python("test_suites", |project| {
         let plugins = "-p pytest_cov -p hypothesispytest --cov=stack --cov-branch";
         let command = format!("{PYTEST} {plugins} --cov-report=json test_property.py");
         let recording = project.record(&command).clean();
@@ -125,7 +125,7 @@ fn coverage_and_hypothesis_work_beside_the_recorder() {
 
 #[test]
 fn a_package_that_is_a_pytest_plugin_is_traced() {
-    on_every_python("pytest_plugin", |project| {
+    on_oldest_and_newest_python("pytest_plugin", |project| {
         let recording = project.record("python -m pytest -p no:hypothesispytest").clean();
         let calls = recording.calls("test_answer.py::test_answer");
         assert_eq!(calls, ["answers.compute() = 42", "answers.plugin.answer() = 42"]);

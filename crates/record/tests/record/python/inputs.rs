@@ -3,13 +3,13 @@
 use runsayer_record::Case;
 use runsayer_trace::{Comparison, Flags, SiteKind};
 
-use crate::support::{case, on_every_python};
+use crate::support::{case, on_oldest_and_newest_python};
 
 const INPUTS: [&str; 5] = ["one", "", "three\r\n", "fünf", "six"];
 
 #[test]
 fn an_input_arrives_as_a_file_or_on_stdin() {
-    on_every_python("input_and_output", |project| {
+    on_oldest_and_newest_python("input_and_output", |project| {
         for command in ["python shout.py {}", "python shout.py @@", "python shout.py"] {
             let recording = project.record_inputs(command, &INPUTS).clean();
             for input in INPUTS {
@@ -22,7 +22,7 @@ fn an_input_arrives_as_a_file_or_on_stdin() {
 
 #[test]
 fn each_run_has_its_own_out_file_or_none() {
-    on_every_python("input_and_output", |mut project| {
+    on_oldest_and_newest_python("input_and_output", |mut project| {
         project.setup.jobs = 2;
         let recording = project.record_inputs("python save.py {out}", &INPUTS).clean();
         for input in INPUTS {
@@ -35,7 +35,7 @@ fn each_run_has_its_own_out_file_or_none() {
 
 #[test]
 fn varying_behaviour_is_warned_of_unless_it_is_scrubbed_or_tolerated() {
-    on_every_python("input_and_output", |mut project| {
+    on_oldest_and_newest_python("input_and_output", |mut project| {
         let varies = project.record_inputs("python clock.py", &INPUTS);
         assert!(varies.warning().starts_with("behaviour-varies: one "));
         assert_eq!(varies.runs.len(), INPUTS.len());
@@ -48,7 +48,7 @@ fn varying_behaviour_is_warned_of_unless_it_is_scrubbed_or_tolerated() {
 
 #[test]
 fn where_an_input_lies_leaves_no_mark_on_its_trace() {
-    on_every_python("input_and_output", |project| {
+    on_oldest_and_newest_python("input_and_output", |project| {
         let paths = ["cases/crashes/bad-1.txt", "cases/fine/7", "cases/good-ones/sample.json"];
         let cases = paths.map(|path| {
             project.write(path, "same");

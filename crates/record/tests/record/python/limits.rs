@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use runsayer_trace::{Exit, Flags, Outcome, Output, SiteKind};
 
-use crate::support::{Project, on_every_python, pythons};
+use crate::support::{Project, on_oldest_and_newest_python, pythons};
 
 #[test]
 fn a_number_that_is_negative_only_at_the_millionth_call_is_seen() {
-    on_every_python("high_volume", |project| {
+    on_oldest_and_newest_python("high_volume", |project| {
         let recording = project.record("python late_negative.py").clean();
         for name in ["whole", "real", "exact"] {
             let flags = recording.summary("main", SiteKind::Argument, name).flags;
@@ -37,7 +37,7 @@ fn fifty_million_calls_are_counted_exactly_and_sampled_thinly() {
 
 #[test]
 fn an_exact_recording_keeps_every_call() {
-    on_every_python("high_volume", |mut project| {
+    on_oldest_and_newest_python("high_volume", |mut project| {
         project.setup.capture.exact = true;
         // Enough to fill the buffer between the processes, so that the program has to wait.
         let recording = project.record("python many_calls.py 30000").clean();

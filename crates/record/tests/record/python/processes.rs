@@ -8,11 +8,11 @@ use std::time::Duration;
 use runsayer_record::Error;
 use runsayer_trace::Exit;
 
-use crate::support::{Project, Python, on_every_python, pythons};
+use crate::support::{Project, Python, on_oldest_and_newest_python, pythons};
 
 #[test]
 fn calls_in_other_processes_belong_to_the_run_that_started_them() {
-    on_every_python("child_processes", |project| {
+    on_oldest_and_newest_python("child_processes", |project| {
         let ways = ["fork", "subprocess", "pool fork", "pool spawn", "orphan"];
         let recording = project.record_inputs("python family.py", &ways).clean();
         for way in ways {
@@ -29,7 +29,7 @@ fn calls_in_other_processes_belong_to_the_run_that_started_them() {
 
 #[test]
 fn what_a_killed_program_did_is_kept_and_marked_incomplete() {
-    on_every_python("child_processes", |mut project| {
+    on_oldest_and_newest_python("child_processes", |mut project| {
         for fork in [true, false] {
             project.setup.fork = fork;
             let endings = [("SIGTERM", 15), ("SIGKILL", 9), ("segfault", 11)];
@@ -73,7 +73,7 @@ fn a_timeout_leaves_no_process_even_if_it_ignores_sigterm() {
 
 #[test]
 fn an_interruption_leaves_no_process_and_keeps_the_finished_runs() {
-    on_every_python("child_processes", |project| {
+    on_oldest_and_newest_python("child_processes", |project| {
         let recording = scope(|scope| {
             let inputs = &["go", "hang", "never"];
             let recorder = scope.spawn(|| project.record_inputs("python stubborn.py", inputs));

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use runsayer_trace::{Exit, SiteKind};
 
-use crate::support::{Project, Python, on_every_python};
+use crate::support::{Project, Python, on_oldest_and_newest_python};
 
 const TOTAL: &str = "shop.prices.total(3) = 12";
 
@@ -18,7 +18,7 @@ fn write_console_script(project: &Project<Python>, flags: &str) {
 
 #[test]
 fn a_package_is_traced_however_python_is_started() {
-    on_every_python("ways_to_start", |project| {
+    on_oldest_and_newest_python("ways_to_start", |project| {
         write_console_script(&project, "");
         for command in [
             "python till.py 3",
@@ -39,7 +39,7 @@ fn a_package_is_traced_however_python_is_started() {
 
 #[test]
 fn the_main_script_or_module_is_traced_too() {
-    on_every_python("ways_to_start", |project| {
+    on_oldest_and_newest_python("ways_to_start", |project| {
         for (command, file) in
             [("python till.py 3", "till.py"), ("python -m shop 3", "shop/__main__.py")]
         {
@@ -53,7 +53,7 @@ fn the_main_script_or_module_is_traced_too() {
 
 #[test]
 fn modules_are_traced_whatever_their_name_and_however_they_are_loaded() {
-    on_every_python("ways_to_start", |project| {
+    on_oldest_and_newest_python("ways_to_start", |project| {
         let calls = project.record("python load_by_path.py").clean().calls("main");
         assert_eq!(calls, ["builder.build() = 1", "envelope.seal() = 2"]);
     });
@@ -61,7 +61,7 @@ fn modules_are_traced_whatever_their_name_and_however_they_are_loaded() {
 
 #[test]
 fn source_is_read_however_it_was_saved() {
-    on_every_python("ways_to_start", |project| {
+    on_oldest_and_newest_python("ways_to_start", |project| {
         for source in [
             &b"# coding: latin-1\nword = '\xe9'; print(ascii(word))\n"[..],
             b"\xef\xbb\xbf# With a BOM.\r\nword = '\xc3\xa9'; print(ascii(word))",
@@ -80,7 +80,7 @@ fn source_is_read_however_it_was_saved() {
 
 #[test]
 fn what_imports_do_is_recorded_only_on_request() {
-    on_every_python("ways_to_start", |mut project| {
+    on_oldest_and_newest_python("ways_to_start", |mut project| {
         project.setup.capture.imports = true;
         let both = ["shop.prices.unit_price() = 4", TOTAL];
         assert_eq!(project.record("python till.py 3").clean().calls("main"), both);
@@ -91,7 +91,7 @@ fn what_imports_do_is_recorded_only_on_request() {
 
 #[test]
 fn the_users_own_sitecustomize_still_runs() {
-    on_every_python("ways_to_start", |project| {
+    on_oldest_and_newest_python("ways_to_start", |project| {
         project.write("site/sitecustomize.py", "print('customized')\n");
         let with_site = r#"PYTHONPATH=${PYTHONPATH:+$PYTHONPATH:}site "$0" till.py 3"#;
         let command = format!("sh -c '{with_site}' python");
@@ -104,7 +104,7 @@ fn the_users_own_sitecustomize_still_runs() {
 
 #[test]
 fn a_flag_that_keeps_the_probe_out_is_named() {
-    on_every_python("ways_to_start", |project| {
+    on_oldest_and_newest_python("ways_to_start", |project| {
         for flag in ["-I", "-E", "-S"] {
             let recording = project.record(&format!("python {flag} till.py 3"));
             recording.assert_traced_nothing_because(&format!("without {flag}"));
@@ -118,7 +118,7 @@ fn a_flag_that_keeps_the_probe_out_is_named() {
 
 #[test]
 fn a_source_that_did_not_run_is_an_error_that_says_why() {
-    on_every_python("ways_to_start", |mut project| {
+    on_oldest_and_newest_python("ways_to_start", |mut project| {
         project.setup.sources = vec![project.path("builder.py")];
         project.record("python till.py 3").assert_traced_nothing_because("no file in --source");
         let imported = project.record("python -c 'import builder'");
@@ -132,7 +132,7 @@ fn a_source_that_did_not_run_is_an_error_that_says_why() {
 
 #[test]
 fn a_syntax_error_is_reported_by_python_itself() {
-    on_every_python("ways_to_start", |project| {
+    on_oldest_and_newest_python("ways_to_start", |project| {
         project.write("broken.py", "def f(:\n");
         project.record("python broken.py").assert_traced_nothing_because("SyntaxError");
 
@@ -145,7 +145,7 @@ fn a_syntax_error_is_reported_by_python_itself() {
 
 #[test]
 fn a_file_that_cannot_take_probes_runs_as_it_is_with_a_warning() {
-    on_every_python("ways_to_start", |project| {
+    on_oldest_and_newest_python("ways_to_start", |project| {
         project.write("caller.py", "import deep\nprint(deep.f())\n");
         let runs_when_nested = |depth: &usize| {
             let loops: String = (1..=*depth).map(|it| " ".repeat(it) + "for _ in [1]:\n").collect();

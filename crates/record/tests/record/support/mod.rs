@@ -9,5 +9,5 @@ mod value_text;
 
 pub use jdk::{Jdk, jars, jdks, on_oldest_and_newest_jdk};
 pub use project::{Project, Tool, case};
-pub use python::{Python, on_every_python, pythons};
+pub use python::{Python, on_every_python, on_oldest_and_newest_python, pythons};
 pub use recording::Recording;

@@ -31,6 +31,11 @@ pub fn on_every_python(situation: &str, mut test: impl FnMut(Project<Python>)) {
     pythons().iter().for_each(|python| test(Project::new(situation, python)));
 }
 
+/// The same without the machine's own, for what does not depend on the language's syntax.
+pub fn on_oldest_and_newest_python(situation: &str, mut test: impl FnMut(Project<Python>)) {
+    pythons()[1..].iter().for_each(|python| test(Project::new(situation, python)));
+}
+
 impl Tool for Python {
     const TESTDATA: &str = "python";
 
