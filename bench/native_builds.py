@@ -113,7 +113,7 @@ def compare_crate(name: str, tool: Path, clang: str, work: Path) -> Result:
     cli.progress(f"{name}: plain")
     plain.build(crate, "cargo", "fetch")
     before = [plain.build(crate, "cargo", "test") for _ in range(2)]
-    if not (expected := cargo_tests.outcomes(before[0])):
+    if not (expected := cargo_tests.outcomes(name, before[0])):
         sys.exit(f"found no test in what cargo printed for {name}: {before[0].stderr[-600:]}")
     cli.progress(f"{name}: recorded")
     stores = [Store(tool, folder / store) for store in ("first-store", "store")]
@@ -124,7 +124,7 @@ def compare_crate(name: str, tool: Path, clang: str, work: Path) -> Result:
     cli.progress(f"{name}: instrumented")
     unrecorded = probed.build(crate, "cargo", "test")
 
-    found = cargo_tests.outcomes(unrecorded)
+    found = cargo_tests.outcomes(name, unrecorded)
     changed, mislabelled = junit.changed(expected, found), junit.mislabelled(expected, labels)
     lines = [
         f"{test}: plain {expected.get(test)}, unrecorded {found.get(test)}, "

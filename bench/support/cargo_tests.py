@@ -11,15 +11,15 @@ START = re.compile(r"^running \d+ tests?$", re.MULTILINE)
 RESULT = re.compile(r"^test (\S+)(?: - should panic)? \.\.\. (ok|FAILED|ignored)", re.MULTILINE)
 
 
-def outcomes(usage: Usage) -> Outcomes:
-    """Name each test CRATE::module::test.
+def outcomes(package: str, usage: Usage) -> Outcomes:
+    """Name each test CRATE::module::test, after the package if that has another name.
 
     cargo names each binary on stderr, and the binary reports on stdout. Doctests come last and have
     no binary, so they are left out.
     """
     reports = zip(BINARY.findall(usage.stderr), START.split(usage.stdout)[1:], strict=False)
     return {
-        f"{crate}::{test}": OUTCOMES[result]
+        "::".join([*dict.fromkeys([package, crate]), test]): OUTCOMES[result]
         for crate, report in reports
         for test, result in RESULT.findall(report)
     }

@@ -107,6 +107,8 @@ pub struct Shape {
     pub form: Form,
     pub name: String,
     pub size: u64,
+    /// The language lets no such number go unset, so nothing in it is taken for garbage.
+    pub is_always_set: bool,
     pub item: u32,
     pub fields: Vec<Field>,
 }
@@ -243,7 +245,7 @@ macro_rules! plain_structs {
     )*};
 }
 plain_structs! {
-    Shape { form, name, size, item, fields }
+    Shape { form, name, size, is_always_set, item, fields }
     Field { name, offset, bits, shape, tag }
     Assignment { unit, function, first_site, has_details, roles }
     Briefing { functions, shapes }

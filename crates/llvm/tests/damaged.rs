@@ -19,7 +19,7 @@ static MODULE: LazyLock<String> = LazyLock::new(|| {
 });
 
 fn with_probes(text: &str) -> String {
-    instrument(text, &Options { is_own: &|_| true, keeps_debug_info: true })
+    instrument(text, &Options { is_own: &|_| true, package: None, keeps_debug_info: true })
 }
 
 fn description() -> Vec<u8> {

@@ -56,8 +56,11 @@ impl Sources {
         else {
             return Place::Outside;
         };
-        let is_bundled =
-            |path: &Path| is_compiled(&file) && BUNDLED_FOLDERS.iter().any(|it| path.ends_with(it));
+        let is_bundled = |path: &Path| {
+            is_compiled(&file)
+                && (BUNDLED_FOLDERS.iter().any(|it| path.ends_with(it))
+                    || path.join("CACHEDIR.TAG").exists())
+        };
         if file
             .ancestors()
             .take_while(|path| path != root)

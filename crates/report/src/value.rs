@@ -41,7 +41,15 @@ fn plain(value: &Value) -> String {
             format!("b\"{}\"{more}", start.escape_ascii())
         }
         Value::Time { kind, seconds, nanos } => time(*kind, *seconds, *nanos),
-        Value::Enum { type_name, name, .. } => format!("{type_name}.{name}"),
+        Value::Enum { type_name, name, value } => match &**value {
+            Value::Sequence { length, items, last, .. } => {
+                format!("{type_name}.{name}({})", listed(each(items), *length, last.as_deref()))
+            }
+            Value::Object { type_name: own, .. } if own == name => {
+                format!("{type_name}.{}", plain(value))
+            }
+            _ => format!("{type_name}.{name}"),
+        },
         Value::Sequence { length, items, last, .. } => {
             format!("[{}]", listed(each(items), *length, last.as_deref()))
         }

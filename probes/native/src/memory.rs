@@ -76,6 +76,12 @@ impl Memory {
         self.read(address, &mut bytes).map(|()| u64::from_le_bytes(bytes))
     }
 
+    /// Up to 16 bytes, whatever they hold.
+    pub fn number(&mut self, address: usize, size: usize) -> Option<u128> {
+        let mut bytes = [0; 16];
+        self.read(address, bytes.get_mut(..size)?).map(|()| u128::from_le_bytes(bytes))
+    }
+
     /// The aligned word around an address, if that holds an address.
     fn address_around(&mut self, address: usize) -> Option<u64> {
         self.word(address / 8 * 8).filter(|&word| garbage::holds_an_address(word))
@@ -84,19 +90,18 @@ impl Memory {
     /// A number of up to 16 bytes, without a sign. None if it is garbage. Only the upper half of a
     /// word shows an address, and that may be mere padding unless the number or `a_neighbour` has it.
     pub fn scalar(&mut self, address: usize, size: usize, a_neighbour: bool) -> Option<u128> {
-        let mut bytes = [0; 16];
-        self.read(address, bytes.get_mut(..size)?)?;
-        let number = u128::from_le_bytes(bytes);
+        let number = self.number(address, size)?;
         let mut is_unset =
             |address: usize| self.piece(address).is_some_and(|it| it[0] == garbage::UNSET);
         // One byte has the pattern by chance too often.
-        let is_unset = bytes[..size].iter().all(|&byte| byte == garbage::UNSET)
+        let is_unset = number.to_le_bytes()[..size].iter().all(|&byte| byte == garbage::UNSET)
             && (size > 1 || is_unset(address - 1) || is_unset(address + 1));
         let is_garbage = is_unset
             || match size {
                 8.. => garbage::is_word(number as u64),
                 _ => {
                     (a_neighbour || address % 8 + size > 4)
+                        && address % 8 < 6
                         && self.address_around(address).is_some()
                 }
             };

@@ -96,7 +96,10 @@ impl<'r> Reader<'r> {
             Form::Nothing => self.out.push(tag::NULL),
             Form::Opaque => self.object(&shape.name, &[], 0, level),
             Form::Bool | Form::Signed | Form::Unsigned | Form::Char | Form::Enum => {
-                let bits = self.memory.scalar(address, size, level.has_neighbour)?;
+                let bits = match shape.is_always_set && size < 8 {
+                    true => self.memory.number(address, size)?,
+                    false => self.memory.scalar(address, size, level.has_neighbour)?,
+                };
                 self.scalar(shape, bits, size as u32 * 8)?;
             }
             Form::Float | Form::Extended => {
@@ -270,9 +273,8 @@ impl<'r> Reader<'r> {
         let (selector, variants) = shape.fields.split_first()?;
         let size = self.shapes.get(selector.shape as usize)?.size.min(8) as usize;
         // A tag may share its place with a pointer, which is no garbage here.
-        let mut bytes = [0; 8];
-        self.memory.read(at(address, selector), &mut bytes[..size])?;
-        let is_it = |tag: u64| tag.to_le_bytes()[..size] == bytes[..size];
+        let found = self.memory.number(at(address, selector), size)?;
+        let is_it = |tag: u64| tag.to_le_bytes()[..size] == found.to_le_bytes()[..size];
         let chosen = variants.iter().find(|it| it.tag.is_some_and(is_it));
         let chosen = chosen.or_else(|| variants.iter().find(|it| it.tag.is_none()))?;
         if shape.form == Form::Choice {
@@ -282,8 +284,13 @@ impl<'r> Reader<'r> {
         let address = at(address, chosen);
         match &self.shapes.get(chosen.shape as usize)?.fields[..] {
             [] => self.out.push(tag::NULL),
-            [only] if shape.form == Form::Option || only.name == "0" => {
-                self.field(only, address, level)
+            [only] if shape.form == Form::Option => self.field(only, address, level),
+            fields @ [first, ..] if first.name == "0" => {
+                self.begin(tag::SEQUENCE, "tuple");
+                self.out.varint(fields.len() as u64);
+                let inner = if fields.len() == 1 { level } else { level.inner(false) };
+                fields.iter().for_each(|field| self.field(field, address, inner));
+                self.out.push(tag::END);
             }
             fields => self.object(&chosen.name, fields, address, level),
         }

@@ -15,6 +15,7 @@ void wide(__int128 a) {} //? function: (big -1267650600228229401496703205376) = 
 void floats(float a, double b, long double c) {} //? function: (0.5, inf, -2.25) = null
 void texts(const char *a, char *b, const char *c, const char *d) {}
 //? function: ("héllo", "", null, b"\xff\x01") = null
+void buffer(const uint8_t *data, size_t size) {} //? function: (b"a\x00b", 3) = null
 void sizes(size a, size b) {} //? function: (size.SMALL=-1, 3) = null
 void grid(int (*rows)[2][2]) {} //? function: (array[array[1, 2], array[3, 4]]) = null
 void many(int (*all)[20]) {}    //? function: (array[1, 0, 0, 0, 0, 0, 0, 0, +11, 7]) = null
@@ -50,6 +51,7 @@ int main(void) {
     floats(0.5f, 1.0 / 0.0, -2.25L);
     char empty[8] = "";
     texts("héllo", empty, NULL, "\xff\x01");
+    buffer((const uint8_t *)"a\0bc", 3);
     sizes(SMALL, 3);
     int rows[2][2] = {{1, 2}, {3, 4}}, all[20] = {1, [19] = 7}, out = 5;
     grid(&rows);

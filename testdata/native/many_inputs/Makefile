@@ -1,5 +1,5 @@
 CC = gcc
-CFLAGS = -O2 -Wall -Werror -MMD
+CFLAGS = -O2 -Wall -Wlogical-op -Werror -MMD
 
 shop: main.o libprice.a
 	$(CC) -o $@ $^

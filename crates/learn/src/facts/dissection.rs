@@ -107,6 +107,15 @@ impl<'r> Dissection<'_, 'r> {
                     }
                 }
             }
+            Value::Enum { name, value, .. } => match &**value {
+                Value::Sequence { items, .. } if items.len() == 1 => {
+                    self.inner(part, Step::Field(name), &items[0], levels)
+                }
+                content @ (Value::Sequence { .. } | Value::Object { .. }) => {
+                    self.inner(part, Step::Field(name), content, levels)
+                }
+                _ => {}
+            },
             Value::Object { fields, .. } => {
                 for (name, field) in fields {
                     self.inner(part, Step::Field(name), field, levels);

@@ -37,7 +37,7 @@ pub fn enter(plan: &mut Plan, slot: usize, name: &str) {
     let words = [Word::constant(slot), plan.shared.stubs.stack_position()];
     plan.shared.probe(at, Rank::Entry, Probe::Enter, &words);
 
-    for (number, parameter) in parameters {
+    for (number, parameter) in &parameters {
         let name = parameter.variable.raw("name").map_or(format!("arg{number}"), str::to_owned);
         let kind = match name.as_str() {
             "this"
@@ -47,12 +47,14 @@ pub fn enter(plan: &mut Plan, slot: usize, name: &str) {
                 continue;
             }
             "this" if plan.program.debug.language == Language::Cpp => SiteKind::Local,
-            _ if parameter.variable.has_flag("DIFlagArtificial") || is_environment(&parameter) => {
+            _ if parameter.variable.has_flag("DIFlagArtificial") || is_environment(parameter) => {
                 continue;
             }
             _ => SiteKind::Argument,
         };
-        let (probe, observed) = argument(plan, &parameter);
+        let bytes = parameters.get(&(number + 1)).and_then(|next| buffer(plan, parameter, next));
+        let (probe, observed) =
+            bytes.map_or_else(|| argument(plan, parameter), |it| (Probe::PassAt, it));
         let site = plan.site(kind, line, (&name, ""), observed.role);
         let probe = if kind == SiteKind::Local { Probe::Value } else { probe };
         plan.probe(at, Rank::Entry, probe, site, &[observed.word]);
@@ -95,16 +97,47 @@ fn argument(plan: &mut Plan, parameter: &Parameter) -> (Probe, Observed) {
     else {
         return (Probe::Pass, plan.observe_no(Form::Hidden));
     };
-    let stored =
-        plan.body.instructions[..parameter.index].iter().rev().find_map(|it| match it.op {
-            Op::Store { value, to } if to.value == parameter.address.value => Some(value),
-            _ => None,
-        });
+    let stored = stored(plan, parameter);
     match stored.filter(|_| is_scalar(kind)).and_then(|value| plan.observe(value, Some(kind), true))
     {
         Some(observed) => (Probe::Pass, observed),
         None => (Probe::PassAt, plan.observe_at(parameter.address, kind)),
     }
+}
+
+/// `const uint8_t *data, size_t size`, as C passes bytes.
+fn buffer(plan: &mut Plan, start: &Parameter, length: &Parameter) -> Option<Observed> {
+    let item = start.variable.link("type").filter(|it| it.class() == Class::Pointer)?.target()?;
+    let is_bytes = item.tag() == "DW_TAG_const_type"
+        && item.plain().is_none_or(|it| it.class() == Class::Unsigned && it.size() == 1);
+    let name = length.variable.raw("name")?.to_lowercase();
+    let is_length = name == "n" || ["len", "length", "size"].iter().any(|end| name.ends_with(end));
+    (is_bytes && is_length && length.variable.link("type")?.raw("name") == Some("size_t"))
+        .then_some(())?;
+
+    let (start, length) = (stored(plan, start)?, stored(plan, length)?);
+    let [pair, half, whole] = [(); 3].map(|()| plan.shared.stubs.register());
+    let kind = format!("{{ {}, i64 }}", start.kind);
+    let pointer = plan.shared.stubs.pointer(&kind);
+    plan.shared.insert(
+        plan.body.instructions[0].span.start,
+        Rank::Frame,
+        format!("  {pair} = alloca {kind}\n"),
+    );
+    let store = format!(
+        "  {half} = insertvalue {kind} undef, {} {}, 0\n  {whole} = insertvalue {kind} {half}, i64 {}, 1\n  store {kind} {whole}, {pointer} {pair}\n",
+        start.kind, start.value, length.value
+    );
+    let word = plan.shared.stubs.address(Operand { kind: &pointer, value: &pair }).after(store);
+    Some(Observed { word, role: role::OTHER + plan.shared.shapes.buffer() * role::STEP })
+}
+
+/// The register that a parameter came in.
+fn stored<'d>(plan: &Plan<'_, 'd>, parameter: &Parameter) -> Option<Operand<'d>> {
+    plan.body.instructions[..parameter.index].iter().rev().find_map(|it| match it.op {
+        Op::Store { value, to } if to.value == parameter.address.value => Some(value),
+        _ => None,
+    })
 }
 
 fn is_scalar(kind: Node) -> bool {
@@ -145,8 +178,9 @@ fn result(plan: &mut Plan, value: Option<Operand>) -> (Probe, Observed) {
     {
         return argument(plan, this);
     }
+    let has_result = value.is_some() || plan.definition.result_parameter().is_some();
     let declared = plan.function.signature().next().flatten();
-    let Some(kind) = declared.filter(|kind| kind.size() > 0) else {
+    let Some(kind) = declared.filter(|kind| kind.size() > 0 && has_result) else {
         return (Probe::Pass, plan.observe_no(Form::Nothing));
     };
     if let Some(address) = plan.definition.result_parameter() {

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::plan::{Plan, Rank};
 use super::stubs::Word;
 use crate::abi::{Probe, role};
-use crate::debug::Class;
+use crate::debug::{Class, Node};
 use crate::flow::Term;
 use crate::ir::{Op, Operand};
 
@@ -20,6 +20,7 @@ const FAILED_CHECKS: [&str; 5] = [
     "panic_null_pointer",
     "panic_invalid_enum",
 ];
+const DEEPEST_VARIANT: usize = 4;
 const MOST_CASES_NAMED: usize = 4;
 
 pub fn add(plan: &mut Plan) {
@@ -209,11 +210,22 @@ fn switch(plan: &mut Plan, block: usize, index: usize) -> Option<()> {
 }
 
 fn case(key: &Term, ir_kind: &str, number: &str) -> String {
-    let variants = key.tag_of.as_ref().and_then(|it| it.0.variants()).map(|it| it.1);
-    let variant =
-        variants.into_iter().flatten().find(|it| it.tag.is_some() && it.tag == number.parse().ok());
-    variant
-        .map_or_else(|| Term::literal(number).taken_as(key, ir_kind).text, |it| it.name.to_owned())
+    let named =
+        key.tag_of.as_ref().and_then(|it| variant(it.0, number.parse().ok()?, DEEPEST_VARIANT));
+    named.unwrap_or_else(|| Term::literal(number).taken_as(key, ir_kind).text)
+}
+
+/// A variant without a tag leaves the other numbers to an enum inside it, as in `Some(Red)`.
+fn variant(kind: Node, tag: u64, depth: usize) -> Option<String> {
+    let Some((_, variants)) = kind.variants() else {
+        return kind.constants().find(|it| it.1 == tag).map(|it| it.0.to_owned());
+    };
+    let own = variants.iter().find(|it| it.tag == Some(tag)).map(|it| it.name.to_owned());
+    own.or_else(|| {
+        let outer = variants.iter().find(|it| it.tag.is_none())?;
+        let inner = variant(outer.kind.members().next()?.kind, tag, depth.checked_sub(1)?)?;
+        Some(format!("{}({inner})", outer.name))
+    })
 }
 
 /// The default has no name.

@@ -8,9 +8,12 @@ use super::stubs::Word;
 use crate::abi::Probe;
 use crate::debug::Language;
 use crate::flow::Program;
-use crate::ir::{Body, Definition, Instruction, Op, Operand};
+use crate::ir::{Body, Definition, Instruction, Op, Operand, syntax};
 
 const RETURNING_TWICE: [&str; 4] = ["setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp"];
+/// Rust's `main` and threads are called through this.
+const RUST_START: &str = "__rust_begin_short_backtrace";
+const PERSONALITY: &str = "@rust_eh_personality";
 /// Each with the position of the size among its arguments.
 const ALLOCATORS: [(&str, usize); 5] =
     [("malloc", 0), ("realloc", 1), ("aligned_alloc", 1), ("_Znwm", 0), ("_Znam", 0)];
@@ -38,6 +41,11 @@ pub fn add<'d>(
                 let words = [0, 1].map(|at| shared.stubs.address(call.arguments[at]));
                 shared.probe(instruction.span.start, Rank::Exit, Probe::Throw, &words);
             }
+            (Op::Call(call), _)
+                if call.targets.is_empty() && instruction.callee().contains(RUST_START) =>
+            {
+                catch_panic(program, definition, instruction, shared);
+            }
             _ if marks_memory => _ = allocation(body, instruction, shared),
             _ => {}
         }
@@ -45,6 +53,52 @@ pub fn add<'d>(
     if marks_memory {
         variables(program, body, shared);
     }
+}
+
+pub fn declare_personality(program: Program, shared: &mut Shared) {
+    if program.debug.language == Language::Rust
+        && !program.module.declarations.contains(&PERSONALITY)
+    {
+        shared.stubs.extra += &format!("declare i32 {PERSONALITY}(...)\n");
+    }
+}
+
+/// The standard library catches a panic that ends `main`, so it gets a landing pad on its way there.
+fn catch_panic(
+    program: Program,
+    caller: &Definition,
+    call: &Instruction,
+    shared: &mut Shared,
+) -> Option<()> {
+    let (text, line) = (program.module.text, &program.module.text[call.span.clone()]);
+    let keyword =
+        syntax::words(line).find(|word| *word == "call").filter(|_| !line.contains("tail call"))?;
+    let (end, header) = (line.find(", !dbg ")?, caller.header.rfind(" !dbg ")?);
+    (!caller.header.contains(" personality ")).then_some(())?;
+    let [returned, panicked, pad, exception] = [(); 4].map(|()| shared.stubs.register());
+    shared.insert(
+        syntax::offset(text, caller.header) + header,
+        Rank::Frame,
+        format!(" personality ptr {PERSONALITY}"),
+    );
+    shared.edits.replace(text, keyword, "invoke".into());
+    shared.insert(
+        call.span.start + end,
+        Rank::Frame,
+        format!(" to label {returned} unwind label {panicked}"),
+    );
+    let words = [
+        shared.stubs.stack_position(),
+        shared.stubs.address(Operand { kind: "ptr", value: &exception }),
+    ];
+    let (land, pair) = (shared.stubs.call(Probe::Land, &words), "{ ptr, i32 }");
+    let blocks = format!(
+        "{}:\n  {pad} = landingpad {pair} cleanup\n  {exception} = extractvalue {pair} {pad}, 0\n{land}  resume {pair} {pad}\n{}:\n",
+        &panicked[1..],
+        &returned[1..]
+    );
+    shared.insert(call.span.end, Rank::Frame, blocks);
+    Some(())
 }
 
 fn land(kind: &str, pad: &str, instruction: &Instruction, shared: &mut Shared) {

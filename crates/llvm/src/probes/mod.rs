@@ -29,6 +29,8 @@ use crate::{Description, SourceFile, TracedFunction};
 pub struct Options<'a> {
     /// Whether a file is the user's, and not a library's.
     pub is_own: &'a dyn Fn(&Path) -> bool,
+    /// cargo's package. Two of them may have test programs of one name.
+    pub package: Option<&'a str>,
     /// Whether the build asked for debug information. The module must have it either way.
     pub keeps_debug_info: bool,
 }
@@ -38,7 +40,7 @@ pub fn instrument(text: &str, options: &Options) -> String {
     let module = Module::parse(text);
     let (debug, layout) = (Debug::of(&module), Layout::of(&module));
     let program = Program { module: &module, debug: &debug, layout: &layout };
-    let shapes = Shapes::for_x86(module.triple.starts_with("x86_64"));
+    let shapes = Shapes::new(module.triple.starts_with("x86_64"), debug.language);
     let mut shared = Shared { edits: Edits::default(), stubs: Stubs::of(&module), shapes };
     let mut edited = String::new();
     if ["x86_64", "aarch64"].iter().any(|machine| module.triple.starts_with(machine)) {
@@ -56,8 +58,9 @@ pub fn instrument(text: &str, options: &Options) -> String {
 fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Description {
     let mut description = Description::default();
     let mut sources = FxHashMap::<PathBuf, Option<(usize, Source)>>::default();
-    let rust_tests = rust_tests::add(program, shared);
+    let rust_tests = rust_tests::add(program, options.package, shared);
     let google_tests = google_tests::Tests::of(program.module, shared);
+    hooks::declare_personality(program, shared);
     for definition in &program.module.definitions {
         if program.module.has_attribute(definition, "naked")
             || definition.header.contains("available_externally")
@@ -65,7 +68,9 @@ fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Descr
             continue;
         }
         let body = Body::parse(program.module, definition);
-        if body.blocks.is_empty() {
+        // A coroutine's variables move to the heap, and may be freed before it returns.
+        let is_coroutine = body.instructions.iter().any(|it| it.callee() == "llvm.coro.begin");
+        if body.blocks.is_empty() || is_coroutine {
             continue;
         }
         hooks::add(program, definition, &body, shared);

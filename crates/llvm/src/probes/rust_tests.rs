@@ -26,7 +26,7 @@ enum Cell<'t> {
     Pointer(&'t str),
 }
 
-pub fn add(program: Program, shared: &mut Shared) -> Tests {
+pub fn add(program: Program, package: Option<&str>, shared: &mut Shared) -> Tests {
     let module = program.module;
     let is_harness = module.declarations.iter().any(|name| name.contains("test_main_static"));
     if program.debug.language != Language::Rust || !is_harness {
@@ -34,15 +34,15 @@ pub fn add(program: Program, shared: &mut Shared) -> Tests {
     }
     let functions = module.definitions.iter().filter_map(|it| program.debug.node(it.subprogram?));
     let names: rustc_hash::FxHashSet<_> = functions.map(|it| it.qualified_name()).collect();
-    let Some((package, table)) = table(program) else { return Tests::default() };
-    if !module.declarations.contains(&"@rust_eh_personality") {
-        shared.stubs.extra += "declare i32 @rust_eh_personality(...)\n";
-    }
+    let Some((program_name, table)) = table(program) else { return Tests::default() };
+    let package = package.filter(|it| it.replace('-', "_") != program_name);
     let wrap = |(number, test)| {
         let cells = cells(module, test)?;
         let texts = cells.iter().filter_map(|&cell| text(module, cell));
-        let name = texts.map(|name| format!("{package}::{name}")).find(|it| names.contains(it))?;
-        wrap(module, number, &name, &cells, shared).map(|()| name)
+        let name =
+            texts.map(|name| format!("{program_name}::{name}")).find(|it| names.contains(it))?;
+        let run = package.map_or(name.clone(), |package| format!("{package}::{name}"));
+        wrap(module, number, &run, &cells, shared).map(|()| name)
     };
     Tests { names: pointers(&table).enumerate().filter_map(wrap).collect() }
 }

@@ -5,7 +5,7 @@ mod library;
 use rustc_hash::FxHashMap;
 
 use crate::abi::{Field, Form, Shape};
-use crate::debug::{Class, Member, Node, without_generics};
+use crate::debug::{Class, Language, Member, Node, without_generics};
 
 /// A value is not read deeper than this, so types further away need no fields.
 const DEEPEST: usize = 12;
@@ -17,11 +17,12 @@ pub struct Shapes {
     of_types: FxHashMap<u32, (u32, usize)>,
     scalars: Vec<(Form, u64, u32)>,
     is_x86: bool,
+    is_rust: bool,
 }
 
 impl Shapes {
-    pub fn for_x86(is_x86: bool) -> Self {
-        Self { is_x86, ..Self::default() }
+    pub fn new(is_x86: bool, language: Language) -> Self {
+        Self { is_x86, is_rust: language == Language::Rust, ..Self::default() }
     }
 
     pub fn scalar(&mut self, form: Form, size: u64) -> u32 {
@@ -38,8 +39,15 @@ impl Shapes {
     }
 
     fn add(&mut self, shape: Shape) -> u32 {
-        self.all.push(shape);
+        self.all.push(Shape { is_always_set: self.is_rust, ..shape });
         self.all.len() as u32 - 1
+    }
+
+    /// A pointer to bytes, and then their number.
+    pub fn buffer(&mut self) -> u32 {
+        let fields = [0, 64].map(|offset| Field { offset, ..Field::default() }).into();
+        let item = self.scalar(Form::Unsigned, 1);
+        self.add(Shape { form: Form::Span, size: 16, item, fields, ..Shape::default() })
     }
 
     fn opaque(&mut self, name: &str) -> u32 {
@@ -75,7 +83,8 @@ impl Shapes {
         };
         self.of_types.insert(number, (id, depth));
         let name = without_generics(&kind.type_name());
-        let opaque = Shape { name, size: kind.size(), ..Shape::default() };
+        let opaque =
+            Shape { name, size: kind.size(), is_always_set: self.is_rust, ..Shape::default() };
         // Types that refer to this one need its size while it is being made.
         self.all[id as usize] = opaque.clone();
         if depth < DEEPEST {
@@ -128,6 +137,14 @@ impl Shapes {
     }
 
     fn describe_struct(&mut self, kind: Node, opaque: Shape, depth: usize) -> Shape {
+        let names = [("{async", "future"), ("{closure", "closure")];
+        let is_dynamic =
+            kind.members().nth(1).is_some_and(|it| self.is_rust && it.name == "vtable");
+        if let Some((_, name)) = names.iter().find(|it| opaque.name.starts_with(it.0)) {
+            return Shape { name: (*name).into(), ..opaque };
+        } else if is_dynamic {
+            return Shape { name: "dyn".into(), ..opaque };
+        }
         if let Some((tag, variants)) = kind.variants() {
             let shape = self.scalar(Form::Nothing, 0);
             let none = tag.is_none().then(|| Field { shape, ..Field::default() });

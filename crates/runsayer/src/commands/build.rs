@@ -44,6 +44,12 @@ impl Build {
                 escape::line(&shown.to_string_lossy())
             ));
         }
+        if job.was_idle() && ending.success() {
+            terminal::say(
+                "Nothing was compiled through runsayer. If an ordinary build was up to date, build \
+                 afresh (`make -B`); if it names another compiler, set that to `cc` or `c++`.",
+            );
+        }
         let folder = folder.map(|folder| folder.to_string_lossy());
         context.print(String::new, || json!({"exit": status.code(), "cargo_folder": folder}))?;
         Ok(status)

@@ -24,7 +24,8 @@ fn make_is_traced_though_it_names_gcc_and_its_dependencies_hold() {
     project.runsayer("build -- make");
     assert_prices(&project, "./shop");
     assert_eq!(project.read("price.d"), "price.o: price.c price.h\n");
-    project.runsayer("build -- make --question");
+    let again = project.try_runsayer("build -- make --question");
+    assert!(again.status.success() && stderr(&again).contains("Nothing was compiled"));
 }
 
 #[test]

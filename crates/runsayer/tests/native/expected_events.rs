@@ -6,11 +6,18 @@ use crate::support::claims::broken_claims;
 use crate::support::{Project, Recording};
 use crate::toolchains::{Cargo, Clang, NEWEST, OLDEST};
 
-const PROGRAMS: [&str; 6] =
-    ["control.c", "values.c", "threads.c", "bad_pointers.c", "classes.cc", "unwinding.cc"];
+const PROGRAMS: [&str; 7] = [
+    "control.c",
+    "values.c",
+    "threads.c",
+    "bad_pointers.c",
+    "classes.cc",
+    "unwinding.cc",
+    "coroutine.cc",
+];
 
 fn compiler(file: &str) -> [&str; 2] {
-    if file.ends_with(".c") { ["cc", "clang"] } else { ["c++ -std=c++17", "clang++ -std=c++17"] }
+    if file.ends_with(".c") { ["cc", "clang"] } else { ["c++ -std=c++20", "clang++ -std=c++20"] }
 }
 
 /// The recorded program must behave as it does unrecorded, and as a plain build does.

@@ -42,7 +42,6 @@ fn each_rust_test_is_a_run_and_the_ordinary_build_is_left_alone() {
     let panic =
         |count| format!("shop::total({count}) raised panic{{message=\"negative count {count}\"}}");
     let expected = [
-        "outside::in_a_thread Passed shop::total(5) = 50".to_owned(),
         "shop::checks::a_passes Passed shop::total(1) = 10".into(),
         "shop::checks::b_depends_on_order Passed shop::total(10) = 100".into(),
         "shop::checks::empty Passed".into(),
@@ -52,6 +51,7 @@ fn each_rust_test_is_a_run_and_the_ordinary_build_is_left_alone() {
         "shop::checks::panics_not Failed shop::total(4) = 40".into(),
         format!("shop::checks::panics_with_another Failed {}", panic(-3)),
         format!("shop::checks::panics_with_its_message Passed {}", panic(-2)),
+        "shop::outside::in_a_thread Passed shop::total(5) = 50".to_owned(),
     ];
     assert_eq!(overview(&recording), expected);
     assert!(recording.run("shop::checks::fails").stderr.text().contains("left: 99"));

@@ -38,7 +38,7 @@ fn label(item: &Item) -> String { //? callers: shop::Item::fmt
 }
 
 fn area(shape: &Shape) -> Option<i32> {
-//? function: (Shape.Dot=null) = null, (Shape.Line=7) = 0, (Shape.Rect=Rect{w=2, h=-3}) = -6
+//? function: (Shape.Dot=null) = null, (Shape.Line=tuple[7]) = 0, (Shape.Rect=Rect{w=2, h=-3}) = -6
     match shape { //? branch shape is Dot: 1 true, 0 false; branch shape is Rect: 1 true, 0 false
         Shape::Dot => None,
         Shape::Line(n) => Some(*n as i32 * 0),
@@ -46,7 +46,7 @@ fn area(shape: &Shape) -> Option<i32> {
     }
 }
 
-fn parse(text: &str) -> Result<u64, String> { //? function: ("12") = Result.Ok=12, ("né") = Result.Err="né"
+fn parse(text: &str) -> Result<u64, String> { //? function: ("12") = Result.Ok=tuple[12], ("né") = Result.Err=tuple["né"]
     text.parse().map_err(|_| text.to_owned())
 }
 
@@ -81,6 +81,19 @@ fn refuse(n: u8) { //? function: (3) raised panic{message="no 3"}
     panic!("no {}", words[0]);
 }
 
+fn weight(unit: Option<Unit>, _: (u8, u8), _: &dyn fmt::Debug) -> u8 {
+//? function: (Unit.Piece=0, tuple{0=247, 1=247}, dyn{}) = 1
+    match unit { //? branch unit is Some(Piece): 1 true, 0 false
+        Some(Unit::Piece) => 1,
+        Some(Unit::Kilo) => 2,
+        None => 0,
+    }
+}
+
+fn give_up(n: u8) { //? function: (1) raised panic{message="the end"}
+    assert!(n == 0, "the end");
+}
+
 fn main() {
     let item = Item { name: "tea".into(), unit: Unit::Kilo };
     println!("{item} {} {}", item.price(2), Unit::Piece as u8);
@@ -93,4 +106,5 @@ fn main() {
     owned(vec!["a".into()], u128::MAX.into(), b"hi", [true, false], &[(1, 2)].into());
     std::panic::set_hook(Box::new(|_| ()));
     println!("{} {}", std::panic::catch_unwind(|| refuse(3)).is_err(), cfg!(debug_assertions));
+    give_up(weight(Some(Unit::Piece), (247, 247), &1));
 }

@@ -14,6 +14,8 @@ use crate::error::{During, Error, Result};
 use crate::recorded::Warning;
 
 const VARIABLE: &str = "RUNSAYER_CLANG";
+/// Names a file that shows a build that something was compiled.
+pub const WITNESS_VARIABLE: &str = "RUNSAYER_COMPILED";
 const VERSIONS: std::ops::RangeInclusive<u32> = 14..=30;
 const SYSTEM_FOLDERS: [&str; 4] =
     ["/usr/include/", "/usr/lib/", "/usr/lib64/", "/usr/local/include/"];
@@ -78,6 +80,9 @@ pub fn compile(
         return status(clang(words).args(libraries));
     }
 
+    let witness = env::var_os(WITNESS_VARIABLE)
+        .and_then(|path| fs::File::options().write(true).open(path).ok());
+    witness.inspect(|file| _ = file.set_len(1));
     let folder = tempfile::tempdir().during("create a temporary folder")?;
     let (mut modules, mut sources) = (Vec::new(), Vec::new());
     for argument in &arguments.0 {
@@ -138,5 +143,8 @@ fn with_probes(module: &str, arguments: &Arguments) -> String {
             && !COMPILER_FOLDERS.iter().any(|folder| text.contains(folder))
             && !libraries.iter().any(|folder| file.starts_with(folder))
     };
-    instrument(module, &Options { is_own: &is_own, keeps_debug_info: arguments.wants_debug_info() })
+    instrument(
+        module,
+        &Options { is_own: &is_own, package: None, keeps_debug_info: arguments.wants_debug_info() },
+    )
 }

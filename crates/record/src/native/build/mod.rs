@@ -14,14 +14,17 @@ use std::process::{Command, ExitStatus};
 pub use cargo::{CARGO_FOLDER, prepare_recording};
 pub use clang::{Language, compile};
 pub use rustc::{link_for_rustc, wrap_rustc};
+use tempfile::NamedTempFile;
 
-use crate::error::{Error, Result};
+use crate::error::{During, Error, Result};
 
 /// A command that is set up to use those compilers.
 pub struct Build {
     pub command: Command,
     /// Where cargo puts what it builds, if the command is cargo's.
     pub cargo_folder: Option<PathBuf>,
+    /// For any other: a file that stays empty unless a compiler runs.
+    witness: Option<NamedTempFile>,
 }
 
 impl Build {
@@ -33,7 +36,7 @@ impl Build {
         command.args(arguments).current_dir(folder);
         if let Some(cargo) = cargo::Cargo::of(words, folder) {
             command.envs(cargo.environment(runsayer)?);
-            return Ok(Self { command, cargo_folder: Some(cargo.target) });
+            return Ok(Self { command, cargo_folder: Some(cargo.target), witness: None });
         }
         // Otherwise a configure script would only say that the compiler does not work.
         clang::find()?;
@@ -41,7 +44,16 @@ impl Build {
         let path = [compilers.clone()].into_iter().chain(shims::path_without_them());
         command.env("PATH", env::join_paths(path).unwrap_or_default());
         command.env("CC", compilers.join("cc")).env("CXX", compilers.join("c++"));
-        Ok(Self { command, cargo_folder: None })
+        let witness = NamedTempFile::new().during("create a temporary file")?;
+        command.env(clang::WITNESS_VARIABLE, witness.path());
+        Ok(Self { command, cargo_folder: None, witness: Some(witness) })
+    }
+
+    /// Whether it has run without compiling any C or C++ through runsayer.
+    pub fn was_idle(&self) -> bool {
+        self.witness
+            .as_ref()
+            .is_some_and(|file| file.as_file().metadata().is_ok_and(|it| it.len() == 0))
     }
 
     pub fn run(&mut self) -> Result<ExitStatus> {

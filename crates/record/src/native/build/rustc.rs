@@ -172,7 +172,12 @@ impl BackEnd {
         let llvm = Library::open(&self.llvm).map_err(failure)?;
         let is_own =
             |file: &Path| !OTHER_PEOPLES.iter().any(|part| file.to_string_lossy().contains(part));
-        let options = Options { is_own: &is_own, keeps_debug_info: self.keeps_debug_info };
+        let package = env::var("CARGO_PKG_NAME").ok();
+        let options = Options {
+            is_own: &is_own,
+            package: package.as_deref(),
+            keeps_debug_info: self.keeps_debug_info,
+        };
         let text = instrument(&llvm.text_of(&bitcode).map_err(failure)?, &options);
         llvm.compile(text.as_bytes(), self.level, path).or_else(|said| {
             let cause = format!(

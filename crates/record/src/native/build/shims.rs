@@ -11,13 +11,13 @@ use crate::cache;
 use crate::error::{During, Result};
 
 const PREFIX: &str = "runsayer-compilers-";
-/// Many a Makefile names its compiler outright.
+/// Many a Makefile names its compiler outright, and has warnings that only gcc knows.
 const COMPILERS: [(&str, &str); 6] = [
     ("cc", "cc"),
-    ("gcc", "cc"),
+    ("gcc", "cc -Wno-unknown-warning-option"),
     ("clang", "cc"),
     ("c++", "c++"),
-    ("g++", "c++"),
+    ("g++", "c++ -Wno-unknown-warning-option"),
     ("clang++", "c++"),
 ];
 pub const RUSTC: &str = "rust/rustc";
