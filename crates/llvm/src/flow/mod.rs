@@ -6,11 +6,13 @@ mod graph;
 mod operators;
 mod place;
 mod reading;
+mod tag;
 mod term;
 
 pub use graph::{Graph, Loop};
 pub use place::{Place, Root};
 pub use reading::{Step, read};
+pub use tag::{Tag, cut};
 pub use term::Term;
 
 use crate::debug::Debug;

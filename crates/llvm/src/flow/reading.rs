@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Graph, Place, Program, Root, Term, calls, operators};
+use super::{Graph, Place, Program, Root, Tag, Term, calls, operators};
 use crate::debug::{Class, Language, Node};
 use crate::ir::{Body, Op, Operand, syntax};
 
@@ -135,7 +135,11 @@ impl<'d> Reader<'d> {
             Op::Store { value, to } => self.store(*value, to.value, inputs),
             Op::Element { within, .. } => self.element(within, inputs).map(Place::address),
             Op::Call(call) => calls::result(self.program, call, inputs),
-            _ => operators::result(index, op, inputs),
+            _ => {
+                let tag = Tag::through(op, &inputs.iter().map(Rc::as_ref).collect::<Vec<_>>());
+                tag.map(Term::of_tag)
+                    .or_else(|| Some(Term { tag: None, ..operators::result(index, op, inputs)? }))
+            }
         }
     }
 
@@ -154,11 +158,8 @@ impl<'d> Reader<'d> {
             let is_tainted = self.tainted.contains(&address);
             return Some(Term { is_address: value.is_address || is_tainted, ..value });
         }
-        if let Some(choice) = place.clone().tagged().filter(|_| kind.starts_with('i')) {
-            return Some(Term {
-                tag_of: choice.kind.zip(Some(choice.plain_name().text)),
-                ..Term::unknown()
-            });
+        if let Some(choice) = place.clone().tagged() {
+            return Some(Term::of_tag(Tag::of(choice.kind?, choice.plain_name().text)));
         }
         match place.class() {
             Some(Class::Struct | Class::Union | Class::Array) => {

@@ -1,6 +1,6 @@
 //! A value in a register, with the words that source code would have for it.
 
-use super::Place;
+use super::{Place, Tag};
 use crate::debug::{Class, Node};
 
 /// Longer texts are cut, so that a long chain of operations takes no more than linear time.
@@ -23,8 +23,8 @@ pub struct Term<'d> {
     pub truth: Option<(usize, bool)>,
     /// What it points to.
     pub place: Option<Box<Place<'d>>>,
-    /// It is the tag of an enum with data, of this type and name.
-    pub tag_of: Option<(Node<'d>, String)>,
+    /// It follows from the tag of an enum with data.
+    pub tag: Option<Box<Tag>>,
     /// Storage that holds bit-fields, and which of its bits the value has: the first, and how many.
     pub bits: Option<(Box<Place<'d>>, u64, u64)>,
 }
@@ -58,13 +58,17 @@ impl<'d> Term<'d> {
             is_unsigned: false,
             truth: None,
             place: None,
-            tag_of: None,
+            tag: None,
             bits: None,
         }
     }
 
     pub fn unknown() -> Self {
         Self::new(UNKNOWN)
+    }
+
+    pub fn of_tag(tag: Tag) -> Self {
+        Self { tag: Some(tag.into()), ..Self::unknown() }
     }
 
     pub fn literal(text: impl Into<String>) -> Self {

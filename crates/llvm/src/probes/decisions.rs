@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::plan::{Plan, Rank};
 use super::stubs::Word;
 use crate::abi::{Probe, role};
-use crate::debug::{Class, Node};
-use crate::flow::Term;
+use crate::debug::Class;
+use crate::flow::{Tag, Term, cut};
 use crate::ir::{Op, Operand};
 
 /// What the checks that rustc adds call when they fail.
@@ -20,7 +20,6 @@ const FAILED_CHECKS: [&str; 5] = [
     "panic_null_pointer",
     "panic_invalid_enum",
 ];
-const DEEPEST_VARIANT: usize = 4;
 const MOST_CASES_NAMED: usize = 4;
 
 pub fn add(plan: &mut Plan) {
@@ -128,9 +127,10 @@ fn branch(
                 (site, is_opposite)
             }
             None => {
-                let (text, is_opposite) = match term.is_telling() && !term.is_address {
-                    true => (term.text.clone(), false),
-                    false => pattern(plan, line, [yes, no])?,
+                let (text, is_opposite) = match &term.tag {
+                    Some(tag) => variants(tag)?,
+                    None if term.is_telling() && !term.is_address => (term.text.clone(), false),
+                    None => pattern(plan, line, [yes, no])?,
                 };
                 let site = plan.site(SiteKind::Branch, line, (&text, ""), role::COUNTER);
                 let register = plan.shared.stubs.register();
@@ -154,7 +154,15 @@ fn branch(
     Some(())
 }
 
-/// Rust's `if let` tests a tag that has no name. It holds on the way whose code comes next.
+/// The words for the side that has fewer variants, and whether that is the false one.
+fn variants(tag: &Tag) -> Option<(String, bool)> {
+    let [yes, no] = [1, 0].map(|truth| tag.variants(|value| value == truth));
+    let is_opposite = no.len() < yes.len();
+    let names = Some(if is_opposite { no } else { yes }).filter(|it| !it.is_empty())?;
+    Some((arm(&tag.subject, "is", &names), is_opposite))
+}
+
+/// An `if let` on what a call returns tests a tag that has no name. It holds on the way whose code comes next.
 fn pattern(plan: &Plan, line: u32, targets: [usize; 2]) -> Option<(String, bool)> {
     let source = plan.source.line(line);
     let start =
@@ -172,21 +180,26 @@ fn switch(plan: &mut Plan, block: usize, index: usize) -> Option<()> {
     let (body, text) = (plan.body, plan.program.module.text);
     let Op::Switch { key, default, cases } = &body.instructions[index].op else { return None };
     let term = plan.steps[index].inputs[0].clone();
-    (term.is_telling() && !term.is_address || term.tag_of.is_some()).then_some(())?;
+    (term.is_telling() && !term.is_address || term.tag.is_some()).then_some(())?;
     let mut arms = BTreeMap::<usize, (Vec<&str>, Vec<String>)>::new();
     let labels = [(None, *default)].into_iter().chain(cases.iter().map(|it| (Some(it.0), it.1)));
     for ((number, label), &target) in labels.zip(&plan.graph.successors[block]) {
         let arm = arms.entry(target).or_default();
         arm.0.push(label);
-        arm.1.push(number.map(|number| case(&term, key.kind, number)).unwrap_or_default());
+        arm.1.extend(number.map_or(vec![String::new()], |number| case(&term, key.kind, number)));
     }
     let line = plan.lines[index];
     for (target, (labels, names)) in arms {
         let first = &body.instructions[body.blocks[target].1.start];
-        if first.op == Op::Phi || text[first.span.clone()].trim_ascii().starts_with("unreachable") {
+        if names.is_empty()
+            || first.op == Op::Phi
+            || text[first.span.clone()].trim_ascii().starts_with("unreachable")
+        {
             continue;
         }
-        let words = arm(&term, &names);
+        let (subject, verb) =
+            term.tag.as_ref().map_or((&term.text, "=="), |it| (&it.subject, "is"));
+        let words = arm(subject, verb, &names);
         let site = plan.site(SiteKind::Branch, line, (&words, ""), role::COUNTER);
         let label = plan.shared.stubs.register();
         labels.iter().for_each(|old| plan.shared.edits.replace(text, old, label.clone()));
@@ -209,28 +222,17 @@ fn switch(plan: &mut Plan, block: usize, index: usize) -> Option<()> {
     Some(())
 }
 
-fn case(key: &Term, ir_kind: &str, number: &str) -> String {
-    let named =
-        key.tag_of.as_ref().and_then(|it| variant(it.0, number.parse().ok()?, DEEPEST_VARIANT));
-    named.unwrap_or_else(|| Term::literal(number).taken_as(key, ir_kind).text)
-}
-
-/// A variant without a tag leaves the other numbers to an enum inside it, as in `Some(Red)`.
-fn variant(kind: Node, tag: u64, depth: usize) -> Option<String> {
-    let Some((_, variants)) = kind.variants() else {
-        return kind.constants().find(|it| it.1 == tag).map(|it| it.0.to_owned());
-    };
-    let own = variants.iter().find(|it| it.tag == Some(tag)).map(|it| it.name.to_owned());
-    own.or_else(|| {
-        let outer = variants.iter().find(|it| it.tag.is_none())?;
-        let inner = variant(outer.kind.members().next()?.kind, tag, depth.checked_sub(1)?)?;
-        Some(format!("{}({inner})", outer.name))
-    })
+fn case(key: &Term, ir_kind: &str, number: &str) -> Vec<String> {
+    let literal = Term::literal(number);
+    let is_it =
+        |value| literal.number().is_some_and(|it| cut(it as u64, ir_kind) == cut(value, ir_kind));
+    key.tag
+        .as_ref()
+        .map_or_else(|| vec![literal.taken_as(key, ir_kind).text], |tag| tag.variants(is_it))
 }
 
 /// The default has no name.
-fn arm(key: &Term, cases: &[String]) -> String {
-    let (subject, verb) = key.tag_of.as_ref().map_or((&key.text, "=="), |it| (&it.1, "is"));
+fn arm(subject: &str, verb: &str, cases: &[String]) -> String {
     if cases.iter().any(String::is_empty) {
         return format!("{subject} matched no other case");
     }

@@ -71,3 +71,11 @@ fn the_program_goes_on_when_the_recorder_is_killed() {
         project.run_unrecorded("./program 3000000").stdout
     );
 }
+
+#[test]
+fn the_programs_that_a_command_starts_belong_to_its_run() {
+    let project = Project::built("high_volume", &OLDEST);
+    let recording = project.record("sh -c './program 1; ./program 2'").clean();
+    let steps = recording.calls("main").into_iter().filter(|call| call.starts_with("step"));
+    assert_eq!(steps.collect::<Vec<_>>(), ["step(0) = 0", "step(0) = 0", "step(1) = 1"]);
+}

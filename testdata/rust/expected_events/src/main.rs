@@ -62,8 +62,11 @@ fn count(text: &str, wanted: char) -> usize { //? function: ("", "a") = 0, ("aba
 
 fn mean(items: &[i64], fallback: Option<&str>) -> (i64, bool) {
 //? function: (slice[4, 8], null) = tuple{0=6, 1=true}, (slice[], "none") = tuple{0=4, 1=false}
-    if let Some(text) = fallback { //? branch let Some(text) = fallback: 1 true, 1 false
+    if let Some(text) = fallback { //? branch fallback is Some: 1 true, 1 false
         return (text.len() as i64, false);
+    }
+    if let Some(last) = items.last() { //? branch let Some(last) = items.last(): 1 true, 0 false
+        assert!(*last > 0);
     }
     let mut at = 0;
     while at < items.len() && items[at] > 0 { //? loop: 0 never, 0 once, 1 more; branch items[at] > 0: 2 true, 0 false
@@ -83,7 +86,7 @@ fn refuse(n: u8) { //? function: (3) raised panic{message="no 3"}
 
 fn weight(unit: Option<Unit>, _: (u8, u8), _: &dyn fmt::Debug) -> u8 {
 //? function: (Unit.Piece=0, tuple{0=247, 1=247}, dyn{}) = 1
-    match unit { //? branch unit is Some(Piece): 1 true, 0 false
+    match unit { //? branch unit is None: 0 true, 1 false; branch unit is Some(Piece): 1 true, 0 false
         Some(Unit::Piece) => 1,
         Some(Unit::Kilo) => 2,
         None => 0,
