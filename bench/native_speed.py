@@ -135,7 +135,7 @@ def print_calls(
     print_table(
         [f"`{level}`", "CPU", "Elapsed", "Start", *added_columns, "Target"],
         rows,
-        f"runsayer records {ours:,} calls, and uftrace, which sees none that is inlined, {theirs:,}; "
+        f"runsayer records {ours:,} calls, and uftrace {theirs:,}, none of them inlined; "
         f"best of {repeats}. "
         'What a tool adds is CPU time of all processes, its start included. "Start" is the CPU '
         "time with no work to do.",

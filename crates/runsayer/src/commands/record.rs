@@ -20,6 +20,8 @@ Examples:
   runsayer record --inputs orders.csv --id order --call shop.pricing:total
   runsayer record --include shop.pricing --exclude 'log_*' --keep arguments,results -- pytest
   runsayer record -- mvn test
+  runsayer record -- cargo test
+  runsayer build -- make -B && runsayer record --inputs corpus -- ./shop @@
   runsayer record --source lib/shop.jar --inputs cases --keep-alive -- java -cp lib/shop.jar shop.Main {}
   runsayer record --black-box --inputs pages -- ./render {}
 

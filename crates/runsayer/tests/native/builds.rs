@@ -42,6 +42,7 @@ fn the_compiler_takes_clangs_ways_of_naming_inputs_and_outputs() {
     project.write("a b/price.txt", project.read("price.c"));
     project.write("options", "-I . -x c 'a b/price.txt' -x none");
     project.runsayer("cc -c @options main.c -Werror -pedantic -std=c11 -D _DEFAULT_SOURCE");
+    project.runsayer("cc price.h -o price.pch");
     project.runsayer("cc main.o price.o -oshop");
     assert_prices(&project, "./shop");
     let has_debug_info = |file: &str| {

@@ -34,6 +34,11 @@ fn is_among(list: &str, option: &str) -> bool {
     list.split(' ').any(|it| it == option)
 }
 
+/// On its own, one is precompiled.
+fn is_header(file: &Path) -> bool {
+    file.extension().is_some_and(|it| is_among("h hh hpp hxx", &it.to_string_lossy()))
+}
+
 impl Arguments {
     pub fn parse(words: &[OsString]) -> Self {
         let mut words = expanded(words, DEEPEST_RESPONSE_FILE).into_iter();
@@ -92,7 +97,12 @@ impl Arguments {
         !self
             .options()
             .any(|(name, _)| is_among("-c -S -r -E -M -MM -fsyntax-only -nostdlib", name))
-            && self.0.iter().any(|it| !matches!(it, Argument::Option(..)))
+            && !self.values("-x").any(|language| language.to_string_lossy().ends_with("header"))
+            && self.0.iter().any(|argument| match argument {
+                Argument::Option(..) => false,
+                Argument::Source(..) => true,
+                Argument::OtherInput(file) => !is_header(file.as_ref()),
+            })
     }
 
     pub fn wants_debug_info(&self) -> bool {
