@@ -1,6 +1,6 @@
 //! A value in a register, with the words that source code would have for it.
 
-use super::{Place, Tag};
+use super::{Place, Tag, cut};
 use crate::debug::{Class, Node};
 
 /// Longer texts are cut, so that a long chain of operations takes no more than linear time.
@@ -140,8 +140,7 @@ impl<'d> Term<'d> {
     pub fn taken_as(&self, other: &Self, ir_kind: &str) -> Self {
         let Some(number) = self.number() else { return self.clone() };
         let bits: u32 = ir_kind.trim_start_matches('i').parse().unwrap_or(64);
-        let mask = u64::MAX >> 64u32.saturating_sub(bits).min(63);
-        let is_it = |tag: u64| (tag ^ number as u64) & mask == 0;
+        let is_it = |tag: u64| cut(tag ^ number as u64, ir_kind) == 0;
         let text = match (other.kind, other.class()) {
             (Some(kind), Some(Class::Enum)) => {
                 kind.constants().find(|it| is_it(it.1)).map(|it| it.0.to_owned())
@@ -151,7 +150,7 @@ impl<'d> Term<'d> {
             }
             (_, Some(Class::Bool)) => Some((number != 0).to_string()),
             (Some(kind), Some(Class::Unsigned)) if kind.size() * 8 == bits.into() => {
-                Some((number as u64 & mask).to_string())
+                Some(cut(number as u64, ir_kind).to_string())
             }
             _ => None,
         };

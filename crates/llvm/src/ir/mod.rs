@@ -10,7 +10,7 @@ pub mod syntax;
 pub use edits::Edits;
 pub use instruction::{Call, Instruction, Op, Operand};
 pub use layout::Layout;
-pub use module::{Body, Definition, Module};
+pub use module::{Body, Definition, Module, stored_at};
 pub use strip::without_debug_info;
 
 #[cfg(test)]

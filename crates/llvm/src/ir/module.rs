@@ -156,6 +156,11 @@ impl<'t> Body<'t> {
         leading.map_or(instructions[0].span.start, |it| it.span.end)
     }
 
+    /// The first instruction after the leading `alloca`s.
+    pub fn first_work(&self) -> usize {
+        self.instructions.iter().position(|it| !matches!(it.op, Op::Alloca(_))).unwrap_or(0)
+    }
+
     pub fn last_of(&self, block: usize) -> &Instruction<'t> {
         &self.instructions[self.blocks[block].1.end - 1]
     }
@@ -164,15 +169,20 @@ impl<'t> Body<'t> {
 /// A variable may be declared through a copy of its address, which is stored just before.
 fn follow_declaration(instructions: &mut [Instruction]) {
     let [earlier @ .., last] = instructions else { return };
-    if let Op::Declare { address, expression: expression @ "DW_OP_deref", .. } = &mut last.op {
-        let stored = earlier.iter().rev().find_map(|it| match it.op {
-            Op::Store { value, to } if to.value == address.value && value.is_pointer() => {
-                Some(value)
-            }
-            _ => None,
-        });
-        if let Some(stored) = stored {
-            (*address, *expression) = (stored, "");
-        }
+    if let Op::Declare { address, expression: expression @ "DW_OP_deref", .. } = &mut last.op
+        && let Some(stored) = stored_at(earlier, address.value).find(Operand::is_pointer)
+    {
+        (*address, *expression) = (stored, "");
     }
+}
+
+/// What these instructions store at an address, the latest first.
+pub fn stored_at<'t>(
+    instructions: &[Instruction<'t>],
+    address: &str,
+) -> impl Iterator<Item = Operand<'t>> {
+    instructions.iter().rev().filter_map(move |it| match it.op {
+        Op::Store { value, to } if to.value == address => Some(value),
+        _ => None,
+    })
 }

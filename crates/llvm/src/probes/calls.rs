@@ -8,7 +8,7 @@ use super::plan::{Observed, Plan, Rank};
 use super::stubs::{FRAME, Word};
 use crate::abi::{FRAME_WORDS, Form, Probe, role};
 use crate::debug::{Class, Language, Node};
-use crate::ir::{Op, Operand, syntax};
+use crate::ir::{Op, Operand, stored_at, syntax};
 
 struct Parameter<'d> {
     variable: Node<'d>,
@@ -28,9 +28,8 @@ pub fn enter(plan: &mut Plan, slot: usize, name: &str) {
 
     let parameters = parameters(plan);
     let instructions = &plan.body.instructions;
-    let first_work =
-        instructions.iter().position(|it| !matches!(it.op, Op::Alloca(_))).unwrap_or(0);
-    plan.prologue = parameters.values().map(|it| it.index + 1).max().unwrap_or(first_work);
+    plan.prologue =
+        parameters.values().map(|it| it.index + 1).max().unwrap_or(plan.body.first_work());
     let at = instructions[plan.prologue].span.start;
     let frame = format!("  {FRAME} = alloca i64, i32 {FRAME_WORDS}\n");
     plan.shared.insert(instructions[0].span.start, Rank::Frame, frame);
@@ -40,12 +39,7 @@ pub fn enter(plan: &mut Plan, slot: usize, name: &str) {
     for (number, parameter) in &parameters {
         let name = parameter.variable.raw("name").map_or(format!("arg{number}"), str::to_owned);
         let kind = match name.as_str() {
-            "this"
-                if plan.program.debug.language == Language::Cpp
-                    && plan.function.is_constructor() =>
-            {
-                continue;
-            }
+            "this" if plan.function.is_constructor() => continue,
             "this" if plan.program.debug.language == Language::Cpp => SiteKind::Local,
             _ if parameter.variable.has_flag("DIFlagArtificial") || is_environment(parameter) => {
                 continue;
@@ -134,10 +128,7 @@ fn buffer(plan: &mut Plan, start: &Parameter, length: &Parameter) -> Option<Obse
 
 /// The register that a parameter came in.
 fn stored<'d>(plan: &Plan<'_, 'd>, parameter: &Parameter) -> Option<Operand<'d>> {
-    plan.body.instructions[..parameter.index].iter().rev().find_map(|it| match it.op {
-        Op::Store { value, to } if to.value == parameter.address.value => Some(value),
-        _ => None,
-    })
+    stored_at(&plan.body.instructions[..parameter.index], parameter.address.value).next()
 }
 
 fn is_scalar(kind: Node) -> bool {

@@ -171,7 +171,7 @@ fn variables<'d>(program: Program<'d>, body: &Body<'d>, shared: &mut Shared) {
             _ => {}
         }
     }
-    let first_work = entry.iter().position(|it| !matches!(it.op, Op::Alloca(_))).unwrap_or(0);
+    let first_work = body.first_work();
     let scoped = FxHashSet::from_iter(starts.iter().map(|it| it.0));
     let unscoped =
         entry[..first_work].iter().filter_map(|it| it.result.filter(|it| !scoped.contains(it)));

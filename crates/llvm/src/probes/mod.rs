@@ -41,7 +41,8 @@ pub fn instrument(text: &str, options: &Options) -> String {
     let (debug, layout) = (Debug::of(&module), Layout::of(&module));
     let program = Program { module: &module, debug: &debug, layout: &layout };
     let shapes = Shapes::new(module.triple.starts_with("x86_64"), debug.language);
-    let mut shared = Shared { edits: Edits::default(), stubs: Stubs::of(&module), shapes };
+    let mut shared =
+        Shared { edits: Edits::default(), stubs: Stubs::of(&module, debug.language), shapes };
     let mut edited = String::new();
     if ["x86_64", "aarch64"].iter().any(|machine| module.triple.starts_with(machine)) {
         let description = add_probes(program, options, &mut shared);

@@ -7,6 +7,7 @@ use std::fmt::Write;
 
 use crate::Description;
 use crate::abi::{self, PROBES, Probe};
+use crate::debug::Language;
 use crate::ir::{Edits, Module, Operand, syntax};
 
 pub const ATTRIBUTES: &str =
@@ -30,6 +31,7 @@ type Conversion = (&'static str, &'static str);
 
 pub struct Stubs {
     has_typed_pointers: bool,
+    language: Language,
     /// By name.
     used: BTreeMap<String, (Probe, Vec<Conversion>)>,
     registers: usize,
@@ -70,9 +72,15 @@ impl Word {
 }
 
 impl Stubs {
-    pub fn of(module: &Module) -> Self {
+    pub fn of(module: &Module, language: Language) -> Self {
         let has_typed_pointers = module.has_typed_pointers();
-        Self { has_typed_pointers, used: BTreeMap::new(), registers: 0, extra: String::new() }
+        Self {
+            has_typed_pointers,
+            language,
+            used: BTreeMap::new(),
+            registers: 0,
+            extra: String::new(),
+        }
     }
 
     /// The type of a pointer to `kind`.
@@ -248,7 +256,7 @@ impl Stubs {
         };
         let ours = [(PRIORITY, "@runsayer.start"), (PRIORITY + 1, ready)];
         // Through its C API, LLVM puts constructors in a section that linkers no longer run.
-        if module.text.contains("language: DW_LANG_Rust") {
+        if self.language == Language::Rust {
             let slot = |(priority, name)| {
                 format!(
                     "@runsayer.constructor.{priority} = weak hidden global ptr {name}, section \".init_array.{priority:05}\"\n"

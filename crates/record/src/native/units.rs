@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::catalogue::Catalogue;
 use crate::probes::Brief;
-use crate::recorded::Warning;
+use crate::recorded::{CodeFile, Warning};
 use crate::selection::Selection;
 use crate::sources::Place;
 
@@ -78,7 +78,7 @@ impl Homes {
             catalogue.sources.locate(&file.path)
         });
         if let (true, Place::Traced { name, .. }) = (is_new, &place)
-            && !fs::read(&file.path).is_ok_and(|bytes| Digest::of(&bytes) == file.digest)
+            && !(CodeFile { path: file.path.clone(), digest: file.digest }).is_unchanged()
         {
             catalogue.warn(Warning::StaleBuild { path: name.clone() });
         }
