@@ -32,6 +32,7 @@ impl Script {
                 literal: false,
                 leads_to: Vec::new(),
                 uses: Vec::new(),
+                anchor: 0,
             });
             self.sites.len() - 1
         })
@@ -82,7 +83,13 @@ impl Script {
             path: "m.py".to_owned(),
             qualifier: "m.".to_owned(),
             source: String::new(),
-            functions: vec![Function { name: "f".to_owned(), line: 1, fingerprint: Digest(2) }],
+            functions: vec![Function {
+                name: "f".to_owned(),
+                line: 1,
+                fingerprint: Digest(2),
+                names: Vec::new(),
+            }],
+            constants: Vec::new(),
             sites: self.sites.clone(),
         }));
         let exit = self.exit.unwrap_or(Exit::Code(0));

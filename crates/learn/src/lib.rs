@@ -1,6 +1,7 @@
 //! Facts about runs, and the learners that tell failing runs from passing ones by them. No I/O.
 
 mod confusion;
+mod contrast;
 mod facts;
 mod families;
 #[cfg(test)]
@@ -20,9 +21,10 @@ mod user_fact;
 mod witnesses;
 
 pub use confusion::Confusion;
+pub use contrast::Contrast;
 pub use facts::{
-    Code, Description, FactId, FactKey, Facts, FamilyId, Location, PredicateId, Selection,
-    Sentence, VariableId, Veto, describe,
+    Alias, Code, Description, FactId, FactKey, Facts, FamilyId, Location, PredicateId, Selection,
+    Sentence, VariableId, Veto, describe, describe_each,
 };
 pub use families::Family;
 pub use literal::{Cut, Literal};
@@ -31,7 +33,7 @@ pub use metrics::{Metrics, Prediction};
 pub use novelty::{Allowed, Breaches, Habit, Norms};
 pub use random::Random;
 pub use rules::{Label, Posterior, Progress, Question, Reason, Rule, Rules, State};
-pub use space::{Placer, Row, Space};
+pub use space::{Placer, Row, Space, Taste};
 pub use table::Table;
 pub use tree::{Leaf, Tree, cross_validate};
 pub use triage::{Cluster, Linkage, Lookout, TokenBags, TokenMark};

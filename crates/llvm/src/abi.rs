@@ -12,7 +12,7 @@ pub const RUNTIME_VARIABLE: &str = "RUNSAYER_RUNTIME";
 pub const SOCKET_VARIABLE: &str = "RUNSAYER_MODULES";
 pub const ATTACH: &str = "runsayer_attach";
 /// Begins a description, before its digest. It changes with anything in this file.
-pub const VERSION: [u8; 8] = *b"runsay/1";
+pub const VERSION: [u8; 8] = *b"runsay/2";
 pub const DESCRIPTION_HEAD_BYTES: usize = 16;
 /// The recorder's first answer to a description's head, if it needs the rest.
 pub const SEND_THE_REST: u8 = 1;

@@ -4,6 +4,8 @@ use std::fmt;
 
 use runsayer_trace::Capture;
 
+use crate::Change;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Doubt {
     /// The run cannot be read.
@@ -15,10 +17,7 @@ pub enum Doubt {
     },
     /// The run is a black box's, and the oracle is not.
     NotTraced,
-    ChangedFunction {
-        path: String,
-        function: String,
-    },
+    ChangedFunction(Change),
     /// The run was cut short, and `absence` might have ended had it gone on.
     Incomplete {
         absence: String,
@@ -48,7 +47,7 @@ impl Doubt {
             Self::OtherCode => "other-code",
             Self::OtherCapture { .. } => "other-capture",
             Self::NotTraced => "not-traced",
-            Self::ChangedFunction { .. } => "changed-function",
+            Self::ChangedFunction(_) => "changed-function",
             Self::Incomplete { .. } => "incomplete",
             Self::Mixed { .. } => "mixed-labels",
             Self::CommandNotRun { .. } => "command-not-run",
@@ -75,8 +74,8 @@ impl fmt::Display for Doubt {
                 }
                 flags => write!(f, "the oracle needs a recording with just `{flags}`"),
             },
-            Self::ChangedFunction { path, function } => {
-                write!(f, "`{function}` in {path} has changed since the oracle was learned")
+            Self::ChangedFunction(change) => {
+                write!(f, "{change} has changed since the oracle was learned")
             }
             Self::Incomplete { absence } => {
                 write!(f, "it was cut short, and the verdict would rest on this: {absence}")

@@ -6,8 +6,8 @@ use runsayer_learn::Code;
 use runsayer_trace::{Digest, Exit, Outcome, Run, SiteKind, SiteRef};
 use serde::{Deserialize, Serialize};
 
-use crate::Doubt;
 use crate::thresholds::MOST_UNLABELLED;
+use crate::{Doubt, Mapping};
 
 /// A short hash of a function, or of one outcome of a branch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -87,8 +87,12 @@ impl Familiar {
         new.first().filter(|_| are_many).map(|&&first| Novelty::Unlabelled(first))
     }
 
-    pub(crate) fn doubt(&self, run: &Run, code: &Code) -> Option<Doubt> {
-        let exit = run.behaviour.exit;
+    /// In a run through changed code, new ways are to be expected there.
+    pub(crate) fn doubt(&self, run: &Run, mapping: &Mapping, met_changes: bool) -> Option<Doubt> {
+        let (exit, code) = (run.behaviour.exit, &mapping.code);
+        let counts = |at| !met_changes || mapping.is_as_it_was(code.units().function_of(at));
+        let landmarks: Vec<_> =
+            reached(run, code).filter(|it| counts(it.1)).map(|it| it.0).collect();
         let in_words = |wanted| {
             let (_, at, outcome) = reached(run, code).find(|it| it.0 == wanted)?;
             let (unit, site) = (code.units().unit(at.unit), code.units().site(at));
@@ -98,7 +102,7 @@ impl Familiar {
             };
             Some(format!("{what} ({}:{})", unit.path, site.line))
         };
-        let how = match self.novelty(exit, &Landmark::all_of(run, code))? {
+        let how = match self.novelty(exit, &landmarks)? {
             Novelty::Ending => format!("it ended {}, and no labelled run did", ending(exit)),
             Novelty::Unreached(it) => {
                 format!("{}, as in no run that the oracle has met", in_words(it)?)

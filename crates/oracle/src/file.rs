@@ -7,6 +7,7 @@ use runsayer_trace::Capture;
 use serde::{Deserialize, Serialize};
 
 use crate::novelty_entry::NoveltyEntry;
+use crate::outline_entry::OutlineEntry;
 use crate::rules_entry::RulesEntry;
 use crate::{BadOracle, Model, Oracle, condition};
 
@@ -28,6 +29,8 @@ struct Document {
     model: ModelEntry,
     #[serde(default)]
     facts: BTreeMap<String, FactEntry>,
+    #[serde(default, skip_serializing_if = "OutlineEntry::is_empty")]
+    code: OutlineEntry,
 }
 
 /// It has one key, which names the kind of model. An enum would be written as one inline table.
@@ -84,6 +87,7 @@ impl Oracle {
             capture: self.capture().clone(),
             model,
             facts: self.facts().iter().map(|(&id, it)| (name(id), it.clone().into())).collect(),
+            code: OutlineEntry::new(self.outline()),
         };
         let body = toml::to_string_pretty(&document).expect("TOML holds these types");
         let text = HEADING.to_owned() + &body;
@@ -123,7 +127,8 @@ impl Oracle {
             }
             _ => return Err(BadOracle::UnknownModel),
         };
-        Self::new(model, descriptions, document.capture, document.files)
+        let oracle = Self::new(model, descriptions, document.capture, document.files)?;
+        Ok(oracle.with_outline(document.code.read()?))
     }
 }
 

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use runsayer_learn::{Code, Description, FactId, Facts, Family, Literal, Location, Tree, UserFact};
-use runsayer_trace::{Capture, Run, Trace, Unit, Verdict};
+use runsayer_learn::{Description, FactId, Facts, Family, Literal, Tree, UserFact};
+use runsayer_trace::{Capture, Run, Trace, Verdict};
 
-use crate::{Doubt, Model, Oracle, RuleModel, thresholds};
+use crate::continuity::Passage;
+use crate::{Change, Doubt, Mapping, Model, Oracle, RuleModel, thresholds};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Judgement {
@@ -14,7 +15,15 @@ pub struct Judgement {
     /// What is true of the run and led to `p_fail`.
     pub because: Vec<Literal>,
     /// The words for those of its facts that the oracle has never met.
-    pub novel: Vec<Description>,
+    pub novel: Vec<(FactId, Description)>,
+    /// The first function on its way that has changed since the oracle was learned.
+    pub change: Option<Change>,
+}
+
+impl Judgement {
+    pub(crate) fn new(ruling: Ruling, p_fail: f64, because: Vec<Literal>) -> Self {
+        Self { ruling, p_fail, because, novel: Vec::new(), change: None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -39,31 +48,33 @@ struct Evidence<'e> {
     run: &'e Run,
     facts: Facts,
     unanswered: BTreeMap<FactId, &'e str>,
-    changed: BTreeMap<FactId, &'e Location>,
+    passage: Passage,
 }
 
 impl Oracle {
-    /// `capture` is what the run was recorded with, and `code` has the units of its trace. An
+    /// `capture` is what the run was recorded with, and `mapping` has the units of its trace. An
     /// oracle runs nothing itself: `succeeds` answers for its commands, or declines to.
     pub fn judge(
         &self,
         run: &Run,
         capture: &Capture,
-        code: &Code,
+        mapping: &Mapping,
         mut succeeds: impl FnMut(&str) -> Option<bool>,
     ) -> Judgement {
         match (self.capture().black_box, capture.black_box) {
             (false, true) => return self.abstain(Doubt::NotTraced),
             (true, false) => {
                 let untraced = Run { trace: Trace::default(), ..run.clone() };
-                return self.judge(&untraced, self.capture(), code, succeeds);
+                return self.judge(&untraced, self.capture(), mapping, succeeds);
             }
             _ => {}
         }
+        let (run, code, passage) = (&*mapping.translated(run), &mapping.code, mapping.passage(run));
         let units: Vec<_> = run.trace.units().into_iter().map(|id| code.units().unit(id)).collect();
         // A run may well pass by all that the filters leave.
         let may_be_empty = capture.black_box || capture.is_filtered();
-        let is_known_code = units.iter().any(|unit| self.files().contains(&unit.path));
+        let is_known_code =
+            passage.is_known_code || units.iter().any(|unit| self.files().contains(&unit.path));
         if !(is_known_code || may_be_empty && units.is_empty()) {
             return self.abstain(Doubt::OtherCode);
         }
@@ -81,11 +92,10 @@ impl Oracle {
                 facts.add(fact);
             }
         }
-        let changed = self.changed_functions(&units);
-        let evidence = Evidence { oracle: self, run, facts, unanswered, changed };
+        let evidence = Evidence { oracle: self, run, facts, unanswered, passage };
         let mut judgement = match self.model() {
             Model::Tree(tree) => evidence.by_tree(tree),
-            Model::Rules(model) => evidence.by_rules(model, code),
+            Model::Rules(model) => evidence.by_rules(model, mapping),
             Model::Novelty(model) => model.judge(run, code),
         };
         // What a command would have said is unknown, and so is which way the oracle leans.
@@ -93,6 +103,12 @@ impl Oracle {
             judgement = self.abstain(doubt.clone());
         }
         judgement.because.retain(|literal| !evidence.unanswered.contains_key(&literal.fact));
+        // What was learned may be only the bug's trigger, and any change on the way may be its fix.
+        judgement.change = evidence.passage.change;
+        if let (Ruling::Sure(Verdict::Fail), Some(change)) = (&judgement.ruling, &judgement.change)
+        {
+            judgement.ruling = Ruling::Unsure(Doubt::ChangedFunction(change.clone()));
+        }
         if capture != self.capture() {
             judgement.ruling =
                 Ruling::Unsure(Doubt::OtherCapture { needed: self.capture().clone() });
@@ -110,21 +126,7 @@ impl Oracle {
             Model::Novelty(model) => (0.0, model.runs.into()),
         };
         let p_fail = failing / f64::max(failing + passing, 1.0);
-        Judgement { ruling: Ruling::Unsure(doubt), p_fail, because: Vec::new(), novel: Vec::new() }
-    }
-
-    /// Code that the run never entered cannot have changed its course, so only `units` count.
-    fn changed_functions(&self, units: &[&Unit]) -> BTreeMap<FactId, &Location> {
-        let has_changed = |site: &&Location| {
-            let is_home = |unit: &&&Unit| unit.path == site.path && unit.would_hold(&site.function);
-            let mut homes = units.iter().filter(is_home).peekable();
-            homes.peek().is_some()
-                && !homes.flat_map(|unit| &unit.functions).any(|function| {
-                    function.fingerprint == site.fingerprint && function.name == site.function
-                })
-        };
-        let facts = self.facts().iter();
-        facts.filter_map(|(&id, it)| Some((id, it.key.sites.iter().find(has_changed)?))).collect()
+        Judgement::new(Ruling::Unsure(doubt), p_fail, Vec::new())
     }
 }
 
@@ -134,18 +136,18 @@ impl Evidence<'_> {
         let doubt = leaf.when.iter().find_map(|literal| self.doubt(literal));
         let mixed = Doubt::Mixed { failing: leaf.failing, passing: leaf.passing };
         let ruling = Ruling::new(leaf.verdict(), doubt, mixed);
-        Judgement { ruling, p_fail: leaf.p_fail(), because: leaf.when.clone(), novel: Vec::new() }
+        Judgement::new(ruling, leaf.p_fail(), leaf.when.clone())
     }
 
-    fn by_rules(&self, model: &RuleModel, code: &Code) -> Judgement {
+    fn by_rules(&self, model: &RuleModel, mapping: &Mapping) -> Judgement {
         let holds = |literal: &Literal| literal.holds(&self.facts);
         let p_fail = model.rules.p_fail(holds).clamp(0.0, 1.0);
         let doubt = (!model.pool.explained)
             .then_some(Doubt::NothingLearned)
             .or_else(|| self.doubt(&model.rests_on(&holds, &|it| self.doubt(it).is_some())?))
-            .or_else(|| model.familiar.doubt(self.run, code));
+            .or_else(|| model.familiar.doubt(self.run, mapping, self.passage.change.is_some()));
         let ruling = Ruling::new(thresholds::verdict(p_fail), doubt, Doubt::RulesDisagree);
-        Judgement { ruling, p_fail, because: model.grounds(p_fail, &holds), novel: Vec::new() }
+        Judgement::new(ruling, p_fail, model.grounds(p_fail, &holds))
     }
 
     /// Why the literal's truth in this run cannot be trusted.
@@ -153,9 +155,8 @@ impl Evidence<'_> {
         if let Some(&command) = self.unanswered.get(&literal.fact) {
             return Some(Doubt::CommandNotRun { command: command.to_owned() });
         }
-        if let Some(site) = self.changed.get(&literal.fact) {
-            let (path, function) = (site.path.clone(), site.function.clone());
-            return Some(Doubt::ChangedFunction { path, function });
+        if let Some(change) = self.passage.unknown_facts.get(&literal.fact) {
+            return Some(Doubt::ChangedFunction(change.clone()));
         }
         let truth = if literal.holds(&self.facts) { *literal } else { literal.opposite() };
         let may_have_changed = !self.run.complete && truth.needs_the_whole_run();

@@ -1,6 +1,7 @@
 //! A learned oracle: its file, and its verdicts on runs.
 
 mod condition;
+mod continuity;
 mod doubt;
 mod error;
 mod familiar;
@@ -9,10 +10,13 @@ mod judgement;
 mod novelty_entry;
 mod novelty_model;
 mod oracle;
+mod outline;
+mod outline_entry;
 mod rule_model;
 mod rules_entry;
 mod thresholds;
 
+pub use continuity::{Change, Mapping};
 pub use doubt::Doubt;
 pub use error::BadOracle;
 pub use familiar::{Familiar, Landmark, Novelty};

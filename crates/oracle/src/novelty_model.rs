@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use runsayer_learn::{Code, Facts, Family, Literal, Norms, Veto, describe};
+use runsayer_learn::{Code, Facts, Family, Literal, Norms, Veto, describe_each};
 use runsayer_trace::{Run, Verdict};
 
 use crate::{Judgement, Ruling};
@@ -34,7 +34,7 @@ impl NoveltyModel {
         let (verdict, mut because) = (Self::verdict(breaches.alarm), breaches.broken);
         because.truncate(if verdict == Verdict::Fail { MOST_GROUNDS } else { 0 });
         let facts: Vec<_> = because.iter().map(|literal| literal.fact).collect();
-        let novel = describe(run, code, &facts);
-        Judgement { ruling: Ruling::Sure(verdict), p_fail: breaches.alarm, because, novel }
+        let novel = describe_each(run, code, &facts);
+        Judgement { novel, ..Judgement::new(Ruling::Sure(verdict), breaches.alarm, because) }
     }
 }

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use runsayer_learn::{Description, FactId, Family, Literal, Sentence, Tree, UserFact};
-use runsayer_trace::Capture;
+use runsayer_trace::{Capture, FunctionRef, SiteKind, Units};
 
+use crate::outline::{Outline, Pin};
 use crate::{BadOracle, NoveltyModel, RuleModel};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -14,6 +15,7 @@ pub struct Oracle {
     facts: BTreeMap<FactId, Description>,
     user_facts: Vec<UserFact>,
     model: Model,
+    outline: Outline,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -85,7 +87,29 @@ impl Oracle {
         if let Some(fact) = user_facts.iter().find(|fact| !facts.contains_key(&fact.id())) {
             return Err(BadOracle::Damaged(format!("the fact `{fact}` is not as it was written")));
         }
-        Ok(Self { capture, files, facts, user_facts, model })
+        Ok(Self { capture, files, facts, user_facts, model, outline: Outline::default() })
+    }
+
+    /// Notes the code that it was learned on, and which functions of it the runs entered.
+    pub fn learned_on(self, units: &Units, entered: &BTreeSet<FunctionRef>) -> Self {
+        let sites = self.facts.values().flat_map(|fact| &fact.key.sites);
+        let asked: BTreeSet<_> = sites.map(|site| site.key()).collect();
+        let is_needed = |pin: &Pin| match (&self.model, pin.position.kind) {
+            (Model::Novelty(_), _) | (Model::Rules(_), SiteKind::Function | SiteKind::Branch) => {
+                true
+            }
+            _ => asked.contains(&pin.key),
+        };
+        let outline = Outline::new(units, entered, is_needed);
+        self.with_outline(outline)
+    }
+
+    pub(crate) fn with_outline(self, outline: Outline) -> Self {
+        Self { outline, ..self }
+    }
+
+    pub(crate) fn outline(&self) -> &Outline {
+        &self.outline
     }
 
     /// The options that the runs to judge must be recorded with.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, RwLock};
 
-use runsayer_trace::{Digest, Unit, UnitId, Units};
+use runsayer_trace::{Digest, Unit, Units};
 
 use crate::recorded::{CodeFile, Recorded, Warning};
 use crate::sources::{Place, Sources};
@@ -80,21 +80,21 @@ impl Catalogue {
         self.rewrites.load(Relaxed) > 0
     }
 
+    /// Every unit is news: one that no run enters may still hold a table that they read.
     pub fn add_unit(&self, unit: Unit) {
-        self.units.write().expect("no thread panics while it has the units").insert(Arc::new(unit));
+        let mut units = self.units.write().expect("no thread panics while it has the units");
+        if units.get(unit.id).is_none() {
+            let unit = Arc::new(unit);
+            self.log().news.push(Recorded::Unit(Arc::clone(&unit)));
+            units.insert(unit);
+        }
     }
 
     pub fn units(&self) -> &RwLock<Units> {
         &self.units
     }
 
-    /// A unit that a trace refers to.
-    pub fn unit(&self, id: UnitId) -> Arc<Unit> {
-        let units = self.units.read().expect("no thread panics while it adds a unit");
-        Arc::clone(units.get(id).expect("traces keep only sites of known units"))
-    }
-
-    /// The files loaded and the warnings due since the last call.
+    /// The files and units loaded and the warnings due since the last call.
     pub fn take_news(&self) -> Vec<Recorded> {
         std::mem::take(&mut self.log().news)
     }

@@ -1,7 +1,6 @@
 //! Hands runs to the sink, each after what it depends on, and none until something was traced.
 
-use runsayer_trace::{Exit, Output, Run, UnitId};
-use rustc_hash::FxHashSet;
+use runsayer_trace::{Exit, Output, Run};
 
 use crate::error::{Error, Result};
 use crate::events::Assembly;
@@ -33,13 +32,11 @@ pub struct Delivery<'a> {
     /// None once something was traced.
     held: Option<Vec<Run>>,
     held_bytes: usize,
-    sent_units: FxHashSet<UnitId>,
 }
 
 impl<'a> Delivery<'a> {
     pub fn new(session: &'a Session<'a>, sink: &'a mut dyn FnMut(Recorded)) -> Self {
-        let sent_units = FxHashSet::default();
-        Self { session, sink, held: Some(Vec::new()), held_bytes: 0, sent_units }
+        Self { session, sink, held: Some(Vec::new()), held_bytes: 0 }
     }
 
     pub fn warn(&mut self, warning: Warning) {
@@ -62,9 +59,6 @@ impl<'a> Delivery<'a> {
         self.prune(&mut run);
         self.session.catalogue.take_news().into_iter().for_each(&mut *self.sink);
         for run in self.held.take().into_iter().flatten().chain([run]) {
-            for id in run.trace.units().into_iter().filter(|&id| self.sent_units.insert(id)) {
-                (self.sink)(Recorded::Unit(self.session.catalogue.unit(id)));
-            }
             (self.sink)(Recorded::Run(Box::new(run)));
         }
     }

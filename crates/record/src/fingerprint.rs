@@ -36,6 +36,7 @@ pub fn fingerprint(setup: &Setup) -> Result<Digest> {
         .filter(|(name, _)| ENVIRONMENT.iter().any(|it| name.as_bytes().starts_with(it.as_bytes())))
         .collect();
     environment.sort();
+    environment.extend(setup.environment.iter().cloned());
     let words = match &setup.program {
         Program::Command(words) => words.as_slice(),
         Program::Call(call) => std::slice::from_ref(&call.python),

@@ -25,6 +25,7 @@ mod setup;
 mod sources;
 mod untraced;
 
+pub use cache::folder as cache_folder;
 pub use command::record_command;
 pub use corpus::record_cases;
 pub use error::Error;
@@ -33,4 +34,5 @@ pub use native::build;
 pub use recorded::{CodeFile, Recorded, Warning};
 pub use selection::{BadPattern, Pattern, Selection};
 pub use setup::{Case, FunctionCall, Program, Setup};
+pub use sources::is_installed;
 pub use untraced::run_untraced;

@@ -30,6 +30,7 @@ pub struct Probes {
     pub jvm: Option<jvm::Probe>,
     native: native::Probe,
     options: String,
+    environment: Vec<(OsString, OsString)>,
 }
 
 impl Probes {
@@ -45,12 +46,14 @@ impl Probes {
         let options: Vec<_> = options.iter().filter(|it| it.1).map(|it| it.0).collect();
         let python = python::Probe::start(brief, words)?;
         let (jvm, native) = (jvm::Probe::start(brief, words)?, native::Probe::start(brief, words)?);
-        Ok(Self { python, jvm, native, options: options.join(" ") })
+        let environment = brief.setup.environment.clone();
+        Ok(Self { python, jvm, native, options: options.join(" "), environment })
     }
 
     /// Makes the command record into `folder`. Returns the text in its environment that it shares
     /// with the runs of the folders beside that one.
     pub fn attach(&self, command: &mut Command, folder: &Path) -> Vec<u8> {
+        command.envs(self.environment.clone());
         self.python.attach(command);
         self.jvm.iter().for_each(|jvm| jvm.attach(command));
         self.native.attach(command);

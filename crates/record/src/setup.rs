@@ -14,6 +14,8 @@ pub struct Setup {
     pub folder: PathBuf,
     /// Absolute files and folders of code to trace. Tests and dependencies below them are left out.
     pub sources: Vec<PathBuf>,
+    /// Variables that the program gets in place of ours.
+    pub environment: Vec<(OsString, OsString)>,
     pub capture: Capture,
     /// The limit for each run.
     pub timeout: Option<Duration>,

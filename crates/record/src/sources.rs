@@ -15,6 +15,14 @@ const COMPILED_EXTENSIONS: [&str; 12] =
     ["c", "h", "cc", "cpp", "cxx", "c++", "C", "hh", "hpp", "hxx", "inl", "rs"];
 const ENVIRONMENT_MARKERS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
 
+/// Whether a file below `root` lies among installed packages, or in an interpreter's own folder.
+pub fn is_installed(file: &Path, root: &Path) -> bool {
+    file.ancestors().take_while(|folder| *folder != root).any(|folder| {
+        OTHER_PEOPLES_FOLDERS.iter().any(|name| folder.ends_with(name))
+            || ENVIRONMENT_MARKERS.iter().any(|marker| folder.join(marker).exists())
+    })
+}
+
 #[derive(Debug)]
 pub struct Sources {
     roots: Vec<PathBuf>,

@@ -1,18 +1,26 @@
 //! An oracle's verdicts.
 
 use runsayer_trace::{Exit, Verdict};
+use runsayer_workflow::gate::{Gate, Limit};
 use runsayer_workflow::judge::Judged;
 use runsayer_workflow::oracle::{Model, Oracle, Ruling};
 use serde_json::{Value as Json, json};
 
+use crate::junit::{self, Case, Outcome};
+use crate::markdown::{code, table};
 use crate::{escape, explain, words};
 
 /// How many failing runs are listed, and how many unsure ones.
 const MOST_RUNS: usize = 10;
 pub(crate) const LIKE_THE_PASSING: &str = "it is no stranger than the passing runs";
 
-pub fn json(judged: &[Judged], oracle: &Oracle) -> Json {
-    judged.iter().map(|run| row(run, oracle)).collect()
+pub fn json(judged: &[Judged], oracle: &Oracle, gate: &Gate) -> Json {
+    let row = |run| {
+        let mut row = row(run, oracle);
+        row["known"] = gate.is_known(run).into();
+        row
+    };
+    judged.iter().map(row).collect()
 }
 
 pub(crate) fn row(run: &Judged, oracle: &Oracle) -> Json {
@@ -27,16 +35,16 @@ pub(crate) fn row(run: &Judged, oracle: &Oracle) -> Json {
         "doubt": doubt,
         "why": why(run, oracle),
         "label": run.entry.verdict(),
+        "changed_code": run.judgement.change.as_ref().map(ToString::to_string),
     })
 }
 
 /// With `all`, every run is listed, the passing ones too.
-pub fn text(judged: &[Judged], oracle: &Oracle, all: bool) -> String {
+pub fn text(judged: &[Judged], oracle: &Oracle, gate: &Gate, all: bool) -> String {
     let mut text = String::new();
-    let mut counts = Vec::new();
     for verdict in [Some(Verdict::Fail), None, Some(Verdict::Pass)] {
         let mut runs: Vec<_> = judged.iter().filter(|run| run.verdict() == verdict).collect();
-        counts.push((runs.len(), word(verdict)));
+        runs.retain(|run| all || !gate.is_known(run));
         if verdict == Some(Verdict::Pass) && !all {
             runs.retain(|run| run.entry.verdict() == Some(Verdict::Fail));
         }
@@ -55,7 +63,60 @@ pub fn text(judged: &[Judged], oracle: &Oracle, all: bool) -> String {
         }
     }
     let gap = if text.is_empty() { "" } else { "\n" };
-    format!("{text}{gap}Judged {}: {}.\n", words::count(judged.len(), "run"), words::tally(counts))
+    let excess = excess(judged, gate).map(|it| format!("{it}.\n")).unwrap_or_default();
+    format!("{text}{gap}Judged {}.\n{excess}", summary(judged, gate))
+}
+
+pub fn markdown(judged: &[Judged], oracle: &Oracle, gate: &Gate) -> String {
+    let mut runs: Vec<_> =
+        judged.iter().filter(|run| run.verdict() != Some(Verdict::Pass)).collect();
+    runs.retain(|run| !gate.is_known(run));
+    runs.sort_by_key(|run| run.verdict().is_none());
+    let row = |run: &Judged| {
+        [
+            code(&run.entry.name),
+            word(run.verdict()).to_owned(),
+            code(&why(run, oracle).replace('`', "")),
+        ]
+    };
+    let table = table(["Run", "Verdict", "Why"], runs.into_iter().map(row));
+    let excess = excess(judged, gate).map(|it| format!("\n{it}.\n")).unwrap_or_default();
+    format!("### runsayer judge: {}\n{excess}{table}", summary(judged, gate))
+}
+
+pub fn junit(judged: &[Judged], oracle: &Oracle, gate: &Gate) -> String {
+    let outcome = |run: &Judged| match run.verdict() {
+        Some(Verdict::Pass) => Outcome::Passed,
+        Some(Verdict::Fail) if !gate.is_known(run) => {
+            let details = run.grounds(oracle).into_iter().map(|it| it.sentence + "\n").collect();
+            Outcome::Failed { message: why(run, oracle), details }
+        }
+        Some(_) => Outcome::Skipped { message: format!("a known failure: {}", why(run, oracle)) },
+        None => Outcome::Skipped { message: format!("unsure: {}", why(run, oracle)) },
+    };
+    let cases = judged.iter().map(|run| Case { run: &run.entry.name, outcome: outcome(run) });
+    // Or a build that fails would show no failure.
+    let limit = excess(judged, gate).map(|message| Case {
+        run: "--max-unsure",
+        outcome: Outcome::Failed { message, details: String::new() },
+    });
+    junit::document("judge", cases.chain(limit).collect())
+}
+
+fn summary(judged: &[Judged], gate: &Gate) -> String {
+    let new = || judged.iter().filter(|run| !gate.is_known(run));
+    let counts = [Some(Verdict::Fail), None, Some(Verdict::Pass)]
+        .map(|verdict| (new().filter(|run| run.verdict() == verdict).count(), word(verdict)));
+    let counts = counts.into_iter().chain([(judged.len() - new().count(), "known to fail")]);
+    format!("{}: {}", words::count(judged.len(), "run"), words::tally(counts))
+}
+
+fn excess(judged: &[Judged], gate: &Gate) -> Option<String> {
+    let limit = match gate.exceeded(judged)? {
+        Limit::Runs(most) => words::count(most, "run"),
+        Limit::Share(most) => format!("{} of the runs", words::percent(most)),
+    };
+    Some(format!("The oracle is unsure of more than {limit}; label some of those, and learn again"))
 }
 
 pub(crate) fn word(verdict: Option<Verdict>) -> &'static str {

@@ -3,15 +3,20 @@
 //! Every text that these functions return is safe to print: what came from a user's program has
 //! been through [`escape`].
 
+mod change;
+pub mod check_fix;
 pub mod demo;
+pub mod diff;
 pub mod escape;
 pub mod eval;
 pub mod explain;
 pub mod export;
 pub mod import;
 pub mod judge;
+pub mod junit;
 pub mod label;
 pub mod learn;
+mod markdown;
 pub mod next;
 pub mod record;
 pub mod review;

@@ -10,6 +10,14 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// `5,000`.
+pub fn grouped(number: usize) -> String {
+    match number / 1000 {
+        0 => number.to_string(),
+        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
+    }
+}
+
 /// `5%` or `0.25%`.
 pub fn percent(share: f64) -> String {
     format!("{}%", (share * 1e5).round() / 1e3)

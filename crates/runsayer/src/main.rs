@@ -28,7 +28,8 @@ Example:
   runsayer triage     # the odd runs first
   runsayer review     # one key for each, until it says enough
   runsayer explain
-  runsayer judge"
+  runsayer judge
+  runsayer check-fix  # after you have mended the program"
 )]
 struct Cli {
     /// The folder of runs and labels [default: .runsayer, beside runsayer.toml if there is one]
@@ -52,6 +53,10 @@ enum Status {
 }
 
 impl Status {
+    fn unless_finding(is_fine: bool) -> Self {
+        if is_fine { Self::Done } else { Self::Finding }
+    }
+
     /// As a shell would report it.
     fn of(ending: ExitStatus) -> Self {
         Self::PassedOn(ending.code().unwrap_or(128 + ending.signal().unwrap_or(0)) as u8)

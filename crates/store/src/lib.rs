@@ -3,6 +3,7 @@
 //! Runs and labels are only ever appended. A name means its latest run, and the label that counts
 //! is worked out from the history whenever it is read.
 
+mod adoption;
 mod blob;
 mod cache;
 mod database;

@@ -92,14 +92,19 @@ impl Store {
     /// The units that these runs need. A damaged one is left out, so only its own runs fail.
     pub fn units<'e>(&self, entries: impl IntoIterator<Item = &'e Entry>) -> Result<Units, Error> {
         let recordings: BTreeSet<_> = entries.into_iter().map(|entry| entry.recording).collect();
-        let mut ids = BTreeSet::<i64>::new();
-        let mut query = self.db.prepare("SELECT unit FROM recording_units WHERE recording = ?")?;
+        let mut ids = BTreeSet::new();
         for recording in recordings {
-            for id in query.query_map([recording.0], |row| row.get(0))? {
-                ids.insert(id?);
-            }
+            ids.extend(self.unit_ids(recording)?);
         }
-        self.units_by_id(ids.into_iter().map(|id| UnitId(blob::to_digest(id))).collect())
+        self.units_by_id(ids)
+    }
+
+    /// The units that the recording's program loaded.
+    pub fn unit_ids(&self, recording: RecordingId) -> Result<BTreeSet<UnitId>, Error> {
+        let mut query =
+            self.db.prepare_cached("SELECT unit FROM recording_units WHERE recording = ?")?;
+        let ids = query.query_map([recording.0], |row| Ok(UnitId(blob::to_digest(row.get(0)?))))?;
+        Ok(ids.collect::<Result<_, _>>()?)
     }
 
     /// A damaged one is left out.

@@ -25,6 +25,8 @@ pub struct Recording {
     pub timeout: Option<Duration>,
     /// Equal for recordings that would run a case in the same way.
     pub fingerprint: Digest,
+    pub no_fork: bool,
+    pub keep_alive: bool,
 }
 
 /// Where the cases came from. A relative path starts at the recording's folder.
@@ -41,7 +43,7 @@ impl Store {
             InputSource::Folder(path) | InputSource::Rows(path) => blob::from_path(path),
         });
         self.db.execute(
-            "INSERT INTO recordings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO recordings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 blob::now(),
                 recording.program,
@@ -54,6 +56,8 @@ impl Store {
                 recording.tolerance,
                 recording.timeout.map(|limit| limit.as_secs_f64()),
                 blob::from_digest(recording.fingerprint),
+                recording.no_fork,
+                recording.keep_alive,
             ],
         )?;
         Ok(RecordingId(self.db.last_insert_rowid()))
@@ -115,6 +119,8 @@ fn read_recording(row: &Row) -> Result<Recording, Error> {
         tolerance: row.get("tolerance")?,
         timeout: timeout.transpose().map_err(damaged)?,
         fingerprint: blob::to_digest(row.get("fingerprint")?),
+        no_fork: row.get("no_fork")?,
+        keep_alive: row.get("keep_alive")?,
     })
 }
 

@@ -12,7 +12,9 @@ CREATE TABLE recordings (
     scrub       BLOB NOT NULL,
     tolerance   REAL NOT NULL,
     timeout     REAL,
-    fingerprint INTEGER NOT NULL
+    fingerprint INTEGER NOT NULL,
+    no_fork     INTEGER NOT NULL,
+    keep_alive  INTEGER NOT NULL
 );
 
 CREATE TABLE code_files (

@@ -6,13 +6,18 @@ use crate::{Entry, Error, Mark, Standing, Store, Subject};
 
 impl Store {
     pub(crate) fn standing(&self, entry: &Entry) -> Result<Standing, Error> {
+        self.standing_of(entry, self)
+    }
+
+    /// Which of this store's labels would count for a run that the store `home` has.
+    pub fn standing_of(&self, entry: &Entry, home: &Store) -> Result<Standing, Error> {
         let mut labels = self.history(&entry.name)?;
         if let Some(removal) = labels.iter().rposition(|label| label.mark == Mark::Removed) {
             labels.drain(..=removal);
         }
         labels.sort_by_key(|label| label.origin.rank());
         for label in labels.iter().rev() {
-            if self.applies(label.subject, entry)? {
+            if self.applies_in(label.subject, entry, home)? {
                 return Ok(Standing::Current(label.clone()));
             }
         }
@@ -21,13 +26,17 @@ impl Store {
 
     /// Whether the run has the input and the behaviour that were judged.
     pub fn applies(&self, subject: Subject, entry: &Entry) -> Result<bool, Error> {
+        self.applies_in(subject, entry, self)
+    }
+
+    fn applies_in(&self, subject: Subject, entry: &Entry, home: &Store) -> Result<bool, Error> {
         if subject.input != entry.input || subject.behaviour == entry.behaviour {
             return Ok(subject.input == entry.input);
         }
         let judged = subject.run.map(|run| self.behaviour_of(run, &entry.name)).transpose();
         // A behaviour that cannot be read is not known to be the same.
-        let (Ok(judged), Ok(now)) = (judged, self.behaviour(entry)) else { return Ok(false) };
-        self.with_comparison(entry.recording, |comparison| match judged {
+        let (Ok(judged), Ok(now)) = (judged, home.behaviour(entry)) else { return Ok(false) };
+        home.with_comparison(entry.recording, |comparison| match judged {
             Some(judged) => comparison.same(&judged, &now),
             None => scrubbed_digest(&now, comparison) == subject.behaviour,
         })

@@ -51,6 +51,11 @@ pub enum Exit {
 }
 
 impl Exit {
+    /// Whether the run ended in an error of any kind, a failed test included.
+    pub fn is_crash(self) -> bool {
+        !matches!(self, Self::Code(0) | Self::Test(TestOutcome::Passed | TestOutcome::Skipped))
+    }
+
     /// Whether a process ended when it chose to. A JVM or a shell that gets SIGHUP, SIGINT or
     /// SIGTERM exits with 128 plus the signal.
     pub fn is_its_own(self) -> bool {

@@ -46,6 +46,16 @@ pub enum SiteKind {
 }
 
 impl SiteKind {
+    /// Whether its text is a variable, and its value that variable's new one.
+    pub fn assigns(self) -> bool {
+        matches!(self, Self::Argument | Self::Local | Self::Global | Self::Field)
+    }
+
+    /// Whether compiled code has one for each line, however its lines are broken.
+    pub fn follows_layout(self) -> bool {
+        matches!(self, Self::Statement | Self::Mark)
+    }
+
     /// The name in text formats. It is part of a [`SiteKey`], so it never changes.
     pub fn name(self) -> &'static str {
         match self {
@@ -115,6 +125,9 @@ pub struct Site {
     pub leads_to: Vec<(Outcome, u32)>,
     /// For a statement: the variables that it reads.
     pub uses: Vec<String>,
+    /// For a kind of site that layout adds to or takes from a function, as with the lines of
+    /// compiled code: a place in the function that layout does not move. Else 0.
+    pub anchor: u32,
 }
 
 /// A site in one version of one file. It means nothing without that [`crate::Unit`].

@@ -72,6 +72,11 @@ impl Trace {
         self.summaries.iter().map(|summary| summary.site.unit).chain(callers).collect()
     }
 
+    /// The functions in which something was observed, some of them more than once.
+    pub fn functions<'t>(&'t self, units: &'t Units) -> impl Iterator<Item = FunctionRef> + 't {
+        self.summaries.iter().map(|summary| units.function_of(summary.site))
+    }
+
     /// How often each statement started. Exact, since it follows from the counters; without those
     /// of branches, it is empty.
     pub fn statements(&self, units: &Units) -> BTreeMap<SiteRef, u64> {

@@ -1,5 +1,6 @@
 //! One version of one instrumented source file, or of one class in it, and the sites in it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -21,6 +22,8 @@ pub struct Unit {
     pub source: String,
     pub functions: Vec<Function>,
     pub sites: Vec<Site>,
+    /// The code that gives each global or static variable its first value. It has no sites.
+    pub constants: Vec<Function>,
 }
 
 /// A function, or the code of a file that is in none.
@@ -29,8 +32,10 @@ pub struct Function {
     /// Qualified within its file, such as `Cart.total`.
     pub name: String,
     pub line: u32,
-    /// Hash of the function's code, whatever its layout and comments.
+    /// Hash of the function's code, whatever its layout, its comments and the names in it.
     pub fingerprint: Digest,
+    /// The names that it uses, other than its locals', in the order of their first use.
+    pub names: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -47,16 +52,6 @@ impl Unit {
     pub fn key(&self, site: &Site) -> SiteKey {
         let function = &self.function_of(site).name;
         SiteKey::new(&self.path, function, site.kind, site.tokens, site.ordinal)
-    }
-
-    /// Whether a function of this file would be in this unit. A unit is a whole file, which has
-    /// code outside any function, or one class of it, or else what a compiler happened to need.
-    pub fn would_hold(&self, function: &str) -> bool {
-        let class = function.split_once('.').map(|(class, _)| class);
-        self.functions.iter().any(|own| match own.name.split_once('.') {
-            Some((own_class, _)) => Some(own_class) == class,
-            None => own.name == function || own.name.starts_with('<'),
-        })
     }
 
     /// The text of a line, counted from 1, without its indentation.
@@ -99,6 +94,10 @@ impl Units {
 
     pub fn get(&self, id: UnitId) -> Option<&Arc<Unit>> {
         self.0.get(&id)
+    }
+
+    pub fn only(&self, ids: &BTreeSet<UnitId>) -> Self {
+        Self(ids.iter().filter_map(|&id| Some((id, Arc::clone(self.get(id)?)))).collect())
     }
 
     pub fn count(&self) -> usize {

@@ -27,6 +27,9 @@ pub enum Error {
         None => "`runsayer runs` lists the names".to_owned(),
     })]
     UnknownRun { name: String, suggestion: Option<String> },
+    /// The old version that a change is compared with did not run as it should.
+    #[error("{0}")]
+    BaseFailed(String),
     #[error("interrupted; {kept}")]
     Interrupted { kept: String },
 }
@@ -48,7 +51,7 @@ impl Error {
                 Fault::Interrupted
             }
             Self::Record(error) if !error.is_usage() => Fault::Recording,
-            Self::Store(Database(_) | Packing(_)) => Fault::Recording,
+            Self::Store(Database(_) | Packing(_)) | Self::BaseFailed(_) => Fault::Recording,
             _ => Fault::Request,
         }
     }
@@ -61,7 +64,7 @@ impl Error {
         move |cause| Self::CannotRead { path: path.into(), cause }
     }
 
-    pub(crate) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
+    pub fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
         move |cause| Self::CannotWrite { path: path.into(), cause }
     }
 

@@ -1,9 +1,10 @@
 //! Giving runs an oracle's verdicts.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use runsayer_learn::{Code, Literal};
-use runsayer_oracle::{Doubt, Judgement, Oracle, Ruling};
+use runsayer_learn::Literal;
+use runsayer_oracle::{Doubt, Judgement, Mapping, Oracle, Ruling};
 use runsayer_store::{Entry, Recording, Store};
 use runsayer_trace::{Run, Verdict};
 
@@ -30,8 +31,8 @@ impl Judged {
     /// What is true of the run and led to its `p_fail`, in words.
     pub fn grounds(&self, oracle: &Oracle) -> Vec<Condition> {
         let Judgement { because, novel, .. } = &self.judgement;
-        let ground = |literal: &Literal| match novel.iter().find(|it| it.key.id() == literal.fact) {
-            Some(description) => Condition::described(literal, description),
+        let ground = |literal: &Literal| match novel.iter().find(|it| it.0 == literal.fact) {
+            Some((_, description)) => Condition::described(literal, description),
             None => Condition::new(literal, oracle),
         };
         because.iter().map(ground).collect()
@@ -82,16 +83,27 @@ pub(crate) fn judge(
     hints: &Hints,
     observer: &dyn Observer,
 ) -> Result<Vec<Judged>, Error> {
-    let (code, recordings) = (Code::new(&store.units(entries)?), recordings(store, entries)?);
+    let (units, recordings) = (store.units(entries)?, recordings(store, entries)?);
+    // Two recordings may be of two versions of the code.
+    let mut mappings = BTreeMap::new();
+    for &id in recordings.keys() {
+        mappings.insert(id, Mapping::new(oracle, &units.only(&store.unit_ids(id)?)));
+    }
     let work = |entry: &Entry, run: &Run| {
-        judge_one(oracle, run, &recordings[&entry.recording], &code, hints, observer)
+        let id = &entry.recording;
+        judge_one(oracle, run, &recordings[id], &mappings[id], hints, observer)
     };
     let mut judged = Vec::with_capacity(entries.len());
     observer.start("judging", Some(entries.len()));
-    each_run(store, entries, code.units(), observer, work, |entry, judgement| {
+    each_run(store, entries, &units, observer, work, |entry, judgement| {
         let judgement = judgement.unwrap_or_else(|| oracle.abstain(Doubt::Damaged));
         judged.push(Judged { entry: entry.clone(), judgement });
     })?;
+    let changes = || judged.iter().filter_map(|run| run.judgement.change.as_ref());
+    if let runs @ 1.. = changes().count() {
+        let changes = BTreeSet::from_iter(changes()).into_iter().cloned().collect();
+        observer.warn(&Warning::CodeChanged { runs, changes });
+    }
     let unsure = judged.iter().filter(|run| run.verdict().is_none()).count();
     if 2 * unsure > judged.len() {
         observer.warn(&Warning::MostlyUnsure { unsure, runs: judged.len() });
@@ -104,12 +116,12 @@ pub(crate) fn judge_one(
     oracle: &Oracle,
     run: &Run,
     recording: &Recording,
-    code: &Code,
+    mapping: &Mapping,
     hints: &Hints,
     observer: &dyn Observer,
 ) -> Result<Judgement, Error> {
     let mut failure = None;
-    let judgement = oracle.judge(run, &recording.capture, code, |command| {
+    let judgement = oracle.judge(run, &recording.capture, mapping, |command| {
         let answer = hints.checker(command)?.accepts(run, recording, observer.stop());
         answer.map_err(|error| failure = Some(error)).ok()?
     });

@@ -1,13 +1,18 @@
 //! The jobs that runsayer does, as a library. Each returns its result as data and prints nothing.
 
+pub mod baseline;
 pub mod build;
+pub mod change;
+pub mod check_fix;
 pub mod config;
 pub mod demo;
+pub mod diff;
 mod each_run;
 mod error;
 pub mod eval;
 pub mod explain;
 pub mod export;
+pub mod gate;
 mod hints;
 pub mod import;
 mod inputs;

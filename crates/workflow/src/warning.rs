@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use runsayer_oracle::Change;
+
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Warning {
     #[error(transparent)]
@@ -60,6 +62,12 @@ pub enum Warning {
     )]
     MostlyUnsure { unsure: usize, runs: usize },
     #[error(
+        "{runs} of the runs went through code that has changed since the oracle was learned: {}; \
+         see what the change did with `runsayer diff`, or label and learn again",
+        Names(changes.iter().map(Change::to_string).collect())
+    )]
+    CodeChanged { runs: usize, changes: Vec<Change> },
+    #[error(
         "the fact `{fact}` holds in {} run, so it tells none apart; check it",
         if *holds { "every" } else { "no" }
     )]
@@ -86,6 +94,7 @@ impl Warning {
             Self::OracleUntested => "oracle-untested",
             Self::MixedCaptures { .. } => "mixed-captures",
             Self::MostlyUnsure { .. } => "mostly-unsure",
+            Self::CodeChanged { .. } => "code-changed",
             Self::IdleFact { .. } => "idle-fact",
         }
     }

@@ -49,7 +49,7 @@ def rewrite(source: bytes, traced: bool, selection: Selection) -> tuple[dict[str
     table = SiteTable(text)
     code = compiled(Statements(table, selection).module(tree))
     unit = {"source": text, "functions": table.functions, "sites": table.rows()}
-    return {"unit": unit}, marshal.dumps((code, imports))
+    return {"unit": {**unit, "constants": table.constants}}, marshal.dumps((code, imports))
 
 
 def ask_if_traced(function: str) -> bool:

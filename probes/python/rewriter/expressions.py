@@ -31,6 +31,8 @@ class Scope:
     # A `finally` or a `with` may still run after a `return`, so that is not yet the call's end.
     returns_early: bool = False
     outer_names: set[str] = field(default_factory=set)
+    # The variables of the function, and of those around it.
+    locals: frozenset[str] = frozenset()
 
 
 class Expressions:
@@ -49,7 +51,10 @@ class Expressions:
         return self.table.text(node, not self.scope.in_f_string)
 
     def site(self, kind: str, line: int, text: str, code: str) -> int:
-        return self.table.add(kind, self.scope.function, line, text, code)
+        site = self.table.add(kind, self.scope.function, line, text, code)
+        # Classes may change places, and the sites around them must keep theirs.
+        self.table.sites[site].anchor = int(self.scope.is_class_body)
+        return site
 
     def site_for(self, kind: str, node: ast.expr, code: str = "") -> int:
         site = self.site(kind, node.lineno, self.text(node), code or shape(node))

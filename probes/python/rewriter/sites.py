@@ -7,12 +7,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 from hashlib import blake2b
 
-from rewriter.syntax import shape
-
 TEXT_LIMIT = 100
 RAN, FALSE, TRUE = 0, 0, 1
 
 Edge = tuple[int, int]  # A site and one of its outcomes.
+Function = tuple[str, int, str, list[str]]  # Its name, line, fingerprint and the names it uses.
 
 
 @dataclass
@@ -29,6 +28,7 @@ class Site:
     literal: bool = False
     leads_to: list[tuple[int, int]] = field(default_factory=list)
     uses: list[str] = field(default_factory=list)
+    anchor: int = 0
 
 
 def digest(text: str) -> str:
@@ -38,12 +38,13 @@ def digest(text: str) -> str:
 class SiteTable:
     def __init__(self, source: str) -> None:
         self.lines = source.encode(errors="replace").split(b"\n")
-        self.functions: list[tuple[str, int, str]] = []
+        self.functions: list[Function] = []
+        self.constants: list[Function] = []
         self.sites: list[Site] = []
         self.equals: Counter[tuple[str, str, str]] = Counter()
 
-    def add_function(self, name: str, line: int, node: ast.AST) -> int:
-        self.functions.append((name, line, digest(shape(node))))
+    def add_function(self, function: Function) -> int:
+        self.functions.append(function)
         return len(self.functions) - 1
 
     def add(self, kind: str, function: int, line: int, text: str, code: str) -> int:

@@ -10,6 +10,7 @@ import ast
 import sys
 from dataclasses import replace
 
+from rewriter import imprint
 from rewriter.assignments import Assignments, Flow, Rewritten
 from rewriter.expressions import Scope
 from rewriter.placeholders import SKIPS_ASSERTION_ERRORS, Action, Probe, load, none, statement
@@ -48,10 +49,8 @@ class Statements(Assignments):
 
     def module(self, tree: ast.Module) -> list[ast.stmt]:
         shape(tree)
-        outside = [
-            node for node in tree.body if not isinstance(node, (*FunctionNode, ast.ClassDef))
-        ]
-        self.table.add_function("<module>", 1, ast.Module(outside, []))
+        self.table.constants = imprint.constants(tree)
+        self.table.add_function(imprint.of_module(tree).function("<module>", 1))
         if self.selection.traces("<module>"):
             return self.block(tree.body, None)[0]
         self.untraced(tree)
@@ -86,6 +85,7 @@ class Statements(Assignments):
                 rewritten.append(statement(mark.plus(first_part(node))))
                 flow = [(mark.site, RAN)]
             site = self.line(node.lineno, node.col_offset, code, flow)
+            self.table.sites[site].anchor |= imprint.is_definition(node)
             statements, flow = self.statement(node, site, flow)
             rewritten += statements
             uses = self.table.sites[site].uses
@@ -272,8 +272,10 @@ class Statements(Assignments):
         if any(map(compiles_the_function, node.decorator_list)):
             return
         name = self.scope.qualifier + node.name
-        index = self.table.add_function(name, node.lineno, node)
-        scope = Scope(index, name + ".", self.scope.class_name, returns_early=returns_early(node))
+        code = imprint.of_function(node, self.scope.locals)
+        index = self.table.add_function(code.function(name, node.lineno))
+        scope = Scope(index, name + ".", self.scope.class_name, locals=code.locals)
+        scope.returns_early = returns_early(node)
         with self.within(scope):
             if not self.selection.traces(name):
                 self.untraced(node)

@@ -26,6 +26,8 @@ pub struct Class<'a> {
     pub(crate) methods: Vec<Method<'a>>,
     source_file: Option<u16>,
     has_lines: bool,
+    /// By bootstrap method: its arguments.
+    bootstraps: Vec<Vec<u16>>,
     pub(super) inlined_lines: InlinedLines,
 }
 
@@ -66,8 +68,12 @@ impl<'a> Class<'a> {
         let _fields = reader.list(|field| field.take(6).and(field.list(Attribute::read)))?;
         let methods = reader.list(|method| Method::read(method, &pool))?;
         let (mut source_file, mut inlined_lines) = (None, InlinedLines::default());
+        let mut bootstraps = Vec::new();
         for Attribute { name, body, .. } in reader.list(Attribute::read)? {
             match pool.text(name)? {
+                "BootstrapMethods" => {
+                    bootstraps = Reader::new(body).list(|it| it.u16().and(it.list(Reader::u16)))?;
+                }
                 "SourceFile" => source_file = Some(Reader::new(body).u16()?),
                 "SourceDebugExtension" => inlined_lines = InlinedLines::read(body),
                 _ => {}
@@ -83,6 +89,7 @@ impl<'a> Class<'a> {
             methods,
             source_file,
             has_lines,
+            bootstraps,
             inlined_lines,
         })
     }
@@ -95,6 +102,12 @@ impl<'a> Class<'a> {
     /// The name of the file that it was compiled from, without any folder.
     pub fn source_file(&self) -> Option<&str> {
         self.pool.text(self.source_file?).ok()
+    }
+
+    /// The constants that a dynamic call was made from, such as the text around joined strings.
+    pub(crate) fn bootstrap_arguments(&self, member: u16) -> &[u16] {
+        let arguments = self.pool.bootstrap(member).and_then(|at| self.bootstraps.get(at as usize));
+        arguments.map_or(&[], Vec::as_slice)
     }
 
     /// Whether it names a class whose name starts so, as a type or as an annotation.

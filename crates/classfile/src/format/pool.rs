@@ -36,6 +36,7 @@ enum Constant<'a> {
         name_and_type: u16,
     },
     Dynamic {
+        bootstrap: u16,
         name_and_type: u16,
     },
     NameAndType(u16, u16),
@@ -100,13 +101,21 @@ impl<'a> Pool<'a> {
     pub fn member(&self, index: u16) -> Result<Member<'_>> {
         let (class, name_and_type) = match *self.get(index) {
             Constant::Member { class, name_and_type } => (self.class(class)?, name_and_type),
-            Constant::Dynamic { name_and_type } => ("", name_and_type),
+            Constant::Dynamic { name_and_type, .. } => ("", name_and_type),
             _ => return Err(Error::Malformed),
         };
         let Constant::NameAndType(name, descriptor) = *self.get(name_and_type) else {
             return Err(Error::Malformed);
         };
         Ok(Member { class, name: self.text(name)?, descriptor: self.text(descriptor)? })
+    }
+
+    pub(super) fn bootstrap(&self, index: u16) -> Option<u16> {
+        if let Constant::Dynamic { bootstrap, .. } = *self.get(index) {
+            Some(bootstrap)
+        } else {
+            None
+        }
     }
 
     /// What `ldc` loads, as source code would write it.
@@ -149,8 +158,7 @@ impl<'a> Constant<'a> {
             }
             tag::NAME_AND_TYPE => Self::NameAndType(reader.u16()?, reader.u16()?),
             tag::DYNAMIC | tag::INVOKE_DYNAMIC => {
-                let _bootstrap_method = reader.u16()?;
-                Self::Dynamic { name_and_type: reader.u16()? }
+                Self::Dynamic { bootstrap: reader.u16()?, name_and_type: reader.u16()? }
             }
             tag::METHOD_HANDLE => reader.take(3).map(|_| Self::Other)?,
             tag::METHOD_TYPE | tag::MODULE | tag::PACKAGE => reader.u16().map(|_| Self::Other)?,

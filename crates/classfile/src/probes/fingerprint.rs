@@ -1,4 +1,4 @@
-//! Hashes code by what it does, so that moving it or editing its neighbours changes nothing.
+//! Hashes a site's code by what it does, so that moving it or editing its neighbours changes nothing.
 
 use std::ops::Range;
 

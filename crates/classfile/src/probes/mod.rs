@@ -4,6 +4,7 @@ mod assertions;
 mod calls;
 mod decisions;
 mod fingerprint;
+mod imprint;
 mod loops;
 mod plan;
 mod snippet;
@@ -45,9 +46,10 @@ pub enum Detail {
 pub struct Instrumented {
     bytes: Vec<u8>,
     /// Where in `bytes` the probes' constants lie.
-    constants: Vec<usize>,
+    slots: Vec<usize>,
     pub functions: Vec<Function>,
     pub sites: Vec<Site>,
+    pub constants: Vec<Function>,
     /// By site: what the probes' Java side must know about it.
     pub traits: Vec<u8>,
     pub methods: Vec<TracedMethod>,
@@ -69,7 +71,7 @@ impl Instrumented {
     /// The class file, with its first site in this slot and the others after it.
     pub fn placed_at(&self, first_slot: u32) -> Vec<u8> {
         let mut bytes = self.bytes.clone();
-        for &at in &self.constants {
+        for &at in &self.slots {
             let constant = bytes[at..].first_chunk_mut().expect("a constant lies there");
             *constant = (u32::from_be_bytes(*constant) + first_slot * SLOT_STEP).to_be_bytes();
         }
@@ -80,12 +82,15 @@ impl Instrumented {
 pub fn instrument(class: &Class, options: &Options) -> Result<Instrumented> {
     let mut table = Table::new(Additions::to(&class.pool), options.source);
     let (mut functions, mut methods, mut reduced) = (Vec::new(), Vec::new(), Vec::new());
-    let mut codes = vec![None; class.methods.len()];
+    let (mut codes, mut constants) = (vec![None; class.methods.len()], Vec::new());
     for (method, new_code) in class.methods.iter().zip(&mut codes) {
         let Some(code) = Code::of(class, method)?.filter(is_worth_probes) else { continue };
         let (name, function) = (function_name(class, method), functions.len() as u32);
         let lines = || code.lines.iter().copied().filter(|&line| line > 0);
         let (first_line, last_line) = (lines().min().unwrap_or(0), lines().max().unwrap_or(0));
+        if method.is_initialiser() {
+            constants = imprint::of_constants(&code);
+        }
         if method.is_initialiser() && !options.traces_initialisers {
             *new_code = calls::pause_throughout(&code, &mut table.additions);
             continue;
@@ -100,13 +105,13 @@ pub fn instrument(class: &Class, options: &Options) -> Result<Instrumented> {
             }
             *new_code = probed;
         }
-        let fingerprint = fingerprint::of(&code, &flow, 0..code.len());
-        functions.push(Function { name, line: table.declaration(&code, first_line), fingerprint });
+        functions
+            .push(imprint::of_method(&code).finish(name, table.declaration(&code, first_line)));
     }
     let Table { additions, mut sites, traits, .. } = table;
     number_namesakes(&mut sites, &functions);
-    let (bytes, constants) = class.write(&additions, &codes);
-    Ok(Instrumented { bytes, constants, functions, sites, traits, methods, reduced })
+    let (bytes, slots) = class.write(&additions, &codes);
+    Ok(Instrumented { bytes, slots, functions, sites, constants, traits, methods, reduced })
 }
 
 fn add_probes(

@@ -139,6 +139,7 @@ impl<'p, 's> Plan<'p, 's> {
             literal: false,
             leads_to: Vec::new(),
             uses: Vec::new(),
+            anchor: if kind.follows_layout() { index as u32 } else { 0 },
         });
         self.table.traits.push(0);
         self.table.sites.len() as u32 - 1

@@ -1,5 +1,6 @@
 //! What families need to know of the program, worked out once for all of its runs.
 
+use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use runsayer_trace::{Digest, Outcome, Site, SiteKey, SiteKind, SiteRef, Unit, UnitId, Units};
@@ -12,11 +13,21 @@ use super::words::{quoted, shortened};
 pub struct Code {
     units: Units,
     files: FxHashMap<UnitId, OnceLock<File>>,
+    aliases: HashMap<UnitId, Arc<Alias>>,
+}
+
+/// What a unit's sites went by in another version of the code. Facts get their ids from it, and
+/// their words from the unit.
+pub struct Alias {
+    /// By site.
+    pub keys: Vec<SiteKey>,
+    /// By site, for those that assign a variable which had another name.
+    pub variables: HashMap<usize, String>,
 }
 
 struct File {
     unit: Arc<Unit>,
-    keys: Vec<SiteKey>,
+    alias: Arc<Alias>,
     /// By site: the variable that it assigns.
     defines: Vec<Option<Name>>,
     /// By site: the variables that it reads.
@@ -38,8 +49,13 @@ pub(crate) struct Place<'c> {
 
 impl Code {
     pub fn new(units: &Units) -> Self {
+        Self::with_aliases(units, HashMap::new())
+    }
+
+    pub fn with_aliases(units: &Units, aliases: HashMap<UnitId, Alias>) -> Self {
+        let aliases = aliases.into_iter().map(|(unit, alias)| (unit, Arc::new(alias))).collect();
         let files = units.iter().map(|unit| (unit.id, OnceLock::new())).collect();
-        Self { units: units.clone(), files }
+        Self { units: units.clone(), files, aliases }
     }
 
     pub fn units(&self) -> &Units {
@@ -56,16 +72,17 @@ impl Code {
     }
 
     pub(crate) fn place(&self, at: SiteRef) -> Place<'_> {
-        let index = || File::new(self.units.get(at.unit).expect("each file has a unit").clone());
+        let index = || {
+            let unit = self.units.get(at.unit).expect("each file has a unit");
+            File::new(unit.clone(), self.aliases.get(&at.unit).cloned())
+        };
         Place { file: self.files[&at.unit].get_or_init(index), index: at.index }
     }
 }
 
 impl File {
-    fn new(unit: Arc<Unit>) -> Self {
-        use SiteKind::{Argument, Field, Global, Local};
+    fn new(unit: Arc<Unit>, alias: Option<Arc<Alias>>) -> Self {
         let name = |text: &String| Name(Digest::of(text.as_bytes()));
-        let assigns = |site: &Site| matches!(site.kind, Argument | Local | Global | Field);
         let mut entries = vec![None; unit.functions.len()];
         for (index, site) in (0..).zip(&unit.sites) {
             if site.kind == SiteKind::Function {
@@ -73,9 +90,10 @@ impl File {
             }
         }
         let sites = || unit.sites.iter();
+        let own = || Alias { keys: sites().map(|it| unit.key(it)).collect(), variables: [].into() };
         Self {
-            keys: sites().map(|site| unit.key(site)).collect(),
-            defines: sites().map(|site| assigns(site).then(|| name(&site.text))).collect(),
+            alias: alias.unwrap_or_else(|| Arc::new(own())),
+            defines: sites().map(|site| site.kind.assigns().then(|| name(&site.text))).collect(),
             uses: sites().map(|site| site.uses.iter().map(name).collect()).collect(),
             entries,
             unit,
@@ -98,7 +116,13 @@ impl<'c> Place<'c> {
 
     #[inline]
     pub fn key(self) -> SiteKey {
-        self.file.keys[self.index as usize]
+        self.file.alias.keys[self.index as usize]
+    }
+
+    /// The name of the variable that it assigns, for a fact's path.
+    #[inline]
+    pub fn variable(self) -> &'c str {
+        self.file.alias.variables.get(&(self.index as usize)).unwrap_or(&self.site().text)
     }
 
     pub fn defines(self) -> Option<Name> {
@@ -143,7 +167,6 @@ impl<'c> Place<'c> {
             line: site.line,
             source: shortened(unit.line(site.line), 160),
             function: function.name.clone(),
-            fingerprint: function.fingerprint,
             kind: site.kind,
             tokens: site.tokens,
             ordinal: site.ordinal,

@@ -25,7 +25,7 @@ pub struct FactKey {
     pub predicate: String,
 }
 
-/// A site, with what it takes to show it and to notice that its function has changed.
+/// A site, with what it takes to show it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Location {
@@ -34,7 +34,6 @@ pub struct Location {
     /// The text of that line.
     pub source: String,
     pub function: String,
-    pub fingerprint: Digest,
     pub kind: SiteKind,
     pub tokens: Digest,
     pub ordinal: u32,
@@ -53,7 +52,7 @@ impl FactKey {
 }
 
 impl Location {
-    fn key(&self) -> SiteKey {
+    pub fn key(&self) -> SiteKey {
         SiteKey::new(&self.path, &self.function, self.kind, self.tokens, self.ordinal)
     }
 }

@@ -27,8 +27,8 @@ use runsayer_trace::Run;
 use rustc_hash::FxBuildHasher;
 
 pub(crate) use class::{Class, Role};
-pub use code::Code;
 pub(crate) use code::Place;
+pub use code::{Alias, Code};
 pub(crate) use context::{Context, Step};
 pub(crate) use documents::Document;
 pub(crate) use holder::Trait;
@@ -121,6 +121,11 @@ impl FromIterator<FactId> for Facts {
 
 /// The keys and words of those `wanted` facts that the run has.
 pub fn describe(run: &Run, code: &Code, wanted: &[FactId]) -> Vec<Description> {
+    describe_each(run, code, wanted).into_iter().map(|(_, description)| description).collect()
+}
+
+/// Like [`describe`], with the ids. Where sites have aliases, the keys do not give them.
+pub fn describe_each(run: &Run, code: &Code, wanted: &[FactId]) -> Vec<(FactId, Description)> {
     let documents = Document::both(run);
     let context = Context::new(run, code, &documents);
     let mut missing = wanted.iter().copied().collect();

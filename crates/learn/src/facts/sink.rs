@@ -18,7 +18,7 @@ enum Pass<'s> {
     Collect(&'s mut Facts),
     Sift(&'s mut Facts, &'s Veto),
     Pick(&'s mut Facts, &'s FxHashSet<u64>),
-    Describe { missing: &'s mut FxHashSet<FactId>, found: &'s mut Vec<Description> },
+    Describe { missing: &'s mut FxHashSet<FactId>, found: &'s mut Vec<(FactId, Description)> },
 }
 
 impl<'s> Sink<'s> {
@@ -46,7 +46,7 @@ impl<'s> Sink<'s> {
     pub(super) fn describing(
         family: &'static Family,
         missing: &'s mut FxHashSet<FactId>,
-        found: &'s mut Vec<Description>,
+        found: &'s mut Vec<(FactId, Description)>,
     ) -> Self {
         Self { family, pass: Pass::Describe { missing, found } }
     }
@@ -76,7 +76,8 @@ impl<'s> Sink<'s> {
                 if missing.remove(&id) {
                     let mut words = words();
                     let (key, example) = (key(family, variable, &predicate), words.example.take());
-                    found.push(Description { key, sentence: words.sentence(family), example });
+                    found
+                        .push((id, Description { key, sentence: words.sentence(family), example }));
                 }
             }
         }
@@ -107,11 +108,12 @@ impl<'s> Sink<'s> {
             }
             Pass::Describe { missing, found } => {
                 if missing.remove(&id) {
-                    found.push(Description {
+                    let description = Description {
                         key: key(family, variable, &statistic),
                         sentence: Sentence::Quantity(quantity()),
                         example: Some(super::shown_number(number)),
-                    });
+                    };
+                    found.push((id, description));
                 }
             }
         }

@@ -25,7 +25,7 @@ fn observe(context: &Context, sink: &mut Sink) {
         let here = Variable::at(place);
         for other in scope.assignments().filter(|other| other.at != step.at).take(NEIGHBOURS) {
             let Some(then) = other.value.and_then(state) else { continue };
-            let beside = (" while ", other.place.site().text.as_str());
+            let beside = (" while ", other.place.variable());
             sink.holds(&here.then(&beside), (now, " while ", then), || {
                 let event = match place.kind() {
                     SiteKind::Branch => did(place, step.outcome),

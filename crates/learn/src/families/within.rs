@@ -24,7 +24,7 @@ fn observe(context: &Context, sink: &mut Sink) {
         for other in scope.assignments().filter(|other| other.at != step.at).take(NEIGHBOURS) {
             let Some(other_value) = other.value else { continue };
             let Some(relation) = relation(value, other_value) else { continue };
-            let versus = (" vs ", other.place.site().text.as_str());
+            let versus = (" vs ", other.place.variable());
             sink.holds(&here.then(&versus), relation, || {
                 Words::was(step.place.subject(), format!("{relation} {}", other.place.code()))
                     .example(format!("{} and {}", shown(value), shown(other_value)))

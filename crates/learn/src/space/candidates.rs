@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Candidate;
 use super::crowding::Crowding;
 use super::cuts::gaps;
 use super::merged::Merged;
 use super::prior::Prior;
+use super::{Candidate, Taste};
 use crate::facts::{Class, mix};
 use crate::matrix::Measure;
 use crate::{Cut, FactId, Family, Literal, Matrix};
@@ -37,7 +37,11 @@ fn signature(position: u32) -> Signature {
     mix(0, position.into())
 }
 
-pub(super) fn choose(matrix: &Matrix, rows: &[usize]) -> (Vec<Candidate>, Vec<Vec<u64>>) {
+pub(super) fn choose(
+    matrix: &Matrix,
+    rows: &[usize],
+    taste: Taste,
+) -> (Vec<Candidate>, Vec<Vec<u64>>) {
     let mut positions = vec![None; matrix.rows()];
     (0..).zip(rows).for_each(|(position, &row)| positions[row] = Some(position));
     let pool = Pool { matrix, rows, positions };
@@ -53,8 +57,9 @@ pub(super) fn choose(matrix: &Matrix, rows: &[usize]) -> (Vec<Candidate>, Vec<Ve
     let everything = (0..rows.len() as u32).map(signature).fold(0, u64::wrapping_add);
     let mut merged = FxHashMap::<Signature, Merged>::default();
     for (fact, class, range) in by_fact {
-        let (weight, clarity) =
-            (prior.weight(fact, class) * crowding.factor(class), clarity(fact, class));
+        let liking = taste.factor(fact, class);
+        let weight = prior.weight(fact, class) * crowding.factor(class) * liking;
+        let clarity = clarity(fact, class) * liking;
         for Split { cut, rows, share } in splits[range].iter().copied().filter(|_| weight > 0.0) {
             let sides = [(false, rows, 1.0), (true, everything.wrapping_sub(rows), NEGATION)];
             for (negated, rows, factor) in sides {
@@ -71,6 +76,10 @@ pub(super) fn choose(matrix: &Matrix, rows: &[usize]) -> (Vec<Candidate>, Vec<Ve
         candidates.into_iter().take(MOST_CANDIDATES).map(|(_, it)| it).collect();
     let total: f64 = candidates.iter().map(|it| it.prior).sum();
     candidates.iter_mut().for_each(|it| it.prior /= total);
+    if taste == Taste::Changes {
+        // The rule that is shown must be the one that sorts the runs beyond these rows.
+        candidates.iter_mut().for_each(|it| it.likeliest = it.clearest);
+    }
     let bits = pool.bits(&candidates);
     (candidates, bits)
 }

@@ -10,6 +10,7 @@ mod placing;
 mod prior;
 mod row_set;
 mod suspicion;
+mod taste;
 
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +20,7 @@ pub use placing::{Placer, Row};
 pub(crate) use prior::{edge_factor, plausibility, rarity};
 pub(crate) use row_set::{RowSet, rows_in};
 pub(crate) use suspicion::Suspicion;
+pub use taste::Taste;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Space {
@@ -41,7 +43,11 @@ pub(crate) struct Candidate {
 impl Space {
     /// Its rows are those of `pool`, in that order.
     pub fn new(matrix: &Matrix, pool: &[usize]) -> Self {
-        let (candidates, bits) = candidates::choose(matrix, pool);
+        Self::with_taste(matrix, pool, Taste::Bugs)
+    }
+
+    pub fn with_taste(matrix: &Matrix, pool: &[usize], taste: Taste) -> Self {
+        let (candidates, bits) = candidates::choose(matrix, pool, taste);
         Self { rows: pool.len(), candidates, bits }
     }
 

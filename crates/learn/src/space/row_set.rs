@@ -2,6 +2,7 @@
 
 use super::{Space, ones};
 
+#[derive(Clone, PartialEq)]
 pub(crate) struct RowSet(Vec<u64>);
 
 impl RowSet {
@@ -17,6 +18,19 @@ impl RowSet {
 
     pub fn rows(&self) -> impl Iterator<Item = usize> {
         rows_in(&self.0)
+    }
+
+    pub fn count(&self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
+    /// The rows that all of these candidates hold in, or else the others.
+    pub fn filtered(&self, space: &Space, term: &[usize], holding: bool) -> Self {
+        let word = |(index, word): (usize, &u64)| {
+            let met = term.iter().fold(u64::MAX, |met, &it| met & space.block(index)[it]);
+            word & if holding { met } else { !met }
+        };
+        Self(self.0.iter().enumerate().map(word).collect())
     }
 
     /// Removes the rows that the candidate holds in, and returns them.

@@ -4,6 +4,7 @@ mod calls;
 mod decisions;
 mod google_tests;
 mod hooks;
+mod imprint;
 mod loops;
 mod plan;
 mod rust_tests;
@@ -15,7 +16,7 @@ mod values;
 use std::path::{Path, PathBuf};
 
 use plan::{Plan, Shared};
-use runsayer_trace::{Digest, Function};
+use runsayer_trace::Digest;
 use rustc_hash::FxHashMap;
 use source::Source;
 use stubs::Stubs;
@@ -112,7 +113,7 @@ fn trace(mut plan: Plan, index: usize, file: usize, name: String) -> TracedFunct
     values::add(&mut plan);
     statements::add(&mut plan);
     calls::leave(&mut plan);
-    let function = Function { name, line: plan.first_line, fingerprint: plan.fingerprint() };
+    let function = imprint::of(&plan).finish(name, plan.first_line);
     let assertion_lines = plan.assertion_lines.iter().copied().collect();
     TracedFunction { file, function, sites: plan.sites, roles: plan.roles, assertion_lines }
 }

@@ -152,6 +152,7 @@ impl<'p, 'd> Plan<'p, 'd> {
             literal: false,
             leads_to: Vec::new(),
             uses: Vec::new(),
+            anchor: 0,
         });
         self.roles.push(role);
         self.sites.len() as u32 - 1
@@ -239,17 +240,5 @@ impl<'p, 'd> Plan<'p, 'd> {
     pub fn observe_no(&mut self, form: Form) -> Observed {
         let role = role::OTHER + self.shared.shapes.scalar(form, 0) * role::STEP;
         Observed { word: Word::constant(0), role }
-    }
-
-    /// Of the function's lines, and of its sites' texts, which show what its macros stand for.
-    pub fn fingerprint(&self) -> Digest {
-        let lines = BTreeSet::from_iter(self.sites.iter().map(|site| site.line));
-        let mut parts: Vec<_> = lines.into_iter().map(|line| self.source.tokens(line)).collect();
-        let decisions = self
-            .sites
-            .iter()
-            .filter(|it| matches!(it.kind, SiteKind::Branch | SiteKind::Condition));
-        parts.extend(decisions.map(|site| site.text.clone()));
-        Digest::of_parts(parts)
     }
 }

@@ -44,6 +44,7 @@ pub fn add(plan: &mut Plan) {
                     ("", &plan.source.tokens(line)),
                     role::OFF,
                 );
+                plan.sites[site as usize].anchor = index as u32;
                 for &(counter, outcome) in &ways.counters {
                     plan.sites[counter as usize].leads_to.push((outcome, site));
                 }
@@ -85,6 +86,7 @@ fn ways_into(plan: &Plan, block: usize, at_ends: &[Option<Ways>]) -> Option<Ways
 fn mark(plan: &mut Plan, block: usize, index: usize) -> Ways {
     let line = plan.lines[index];
     let site = plan.site(SiteKind::Mark, line, ("", &plan.source.tokens(line)), role::COUNTER);
+    plan.sites[site as usize].anchor = index as u32;
     let at = plan.body.instructions[index].span.start.max(plan.body.start_of(block));
     plan.probe(at, Rank::Arrival, Probe::Count, site, &[Word::constant(0)]);
     Ways { counters: vec![(site, Outcome::RAN)], assigned: Vec::new() }

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use proptest::prelude::*;
-use runsayer_learn::Code;
-use runsayer_oracle::{Oracle, Ruling};
+use runsayer_oracle::{Mapping, Oracle, Ruling};
 use runsayer_trace::*;
 
 /// A run of the file's function `total`.
@@ -48,6 +47,7 @@ pub fn ruling(oracle: &Oracle, scenario: Scenario) -> Ruling {
         literal: false,
         leads_to: Vec::new(),
         uses: Vec::new(),
+        anchor: 0,
     };
     let (unit, fingerprint) = (UnitId(Digest(5)), Digest(scenario.fingerprint));
     let mut units = Units::default();
@@ -56,7 +56,13 @@ pub fn ruling(oracle: &Oracle, scenario: Scenario) -> Ruling {
         path: scenario.path.to_owned(),
         qualifier: String::new(),
         source: String::new(),
-        functions: vec![Function { name: "total".to_owned(), line: 90, fingerprint }],
+        functions: vec![Function {
+            name: "total".to_owned(),
+            line: 90,
+            fingerprint,
+            names: Vec::new(),
+        }],
+        constants: Vec::new(),
         sites: vec![site(SiteKind::Function, 2), site(SiteKind::Branch, 1)],
     }));
     let summary = |index, counts| Summary { counts, ..Summary::new(SiteRef { unit, index }) };
@@ -70,7 +76,7 @@ pub fn ruling(oracle: &Oracle, scenario: Scenario) -> Ruling {
         complete: scenario.complete,
         trace: Trace { summaries, ..Trace::default() },
     };
-    oracle.judge(&run, scenario.capture, &Code::new(&units), |_| None).ruling
+    oracle.judge(&run, scenario.capture, &Mapping::new(oracle, &units), |_| None).ruling
 }
 
 /// The file with a line or two swapped, repeated or cut short.

@@ -32,7 +32,8 @@ fn each_reason_for_doubt_withholds_the_verdict() {
         Ruling::Sure(_) => "sure",
     };
     assert_eq!(slug(Scenario { calls: 2, ..FAILING }), "mixed-labels");
-    assert_eq!(slug(Scenario { path: "other.py", ..FAILING }), "other-code");
+    assert_eq!(slug(Scenario { path: "moved.py", ..FAILING }), "sure");
+    assert_eq!(slug(Scenario { path: "other.py", fingerprint: 0xf2, ..FAILING }), "other-code");
     assert_eq!(slug(Scenario { fingerprint: 0xf2, ..FAILING }), "changed-function");
     assert_eq!(slug(Scenario { bulk: 0, complete: false, ..FAILING }), "incomplete");
     let capture = &Capture { imports: true, ..Capture::default() };

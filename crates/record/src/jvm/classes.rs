@@ -163,8 +163,9 @@ impl Classes {
             class: probed.placed_at(first_slot),
             sites: describe(id, first_slot, &probed),
         };
-        let (Origin { path, source, .. }, Instrumented { functions, sites, .. }) = (origin, probed);
-        self.catalogue.add_unit(Unit { id, path, qualifier, source, functions, sites });
+        let (Origin { path, source, .. }, Instrumented { functions, sites, constants, .. }) =
+            (origin, probed);
+        self.catalogue.add_unit(Unit { id, path, qualifier, source, functions, sites, constants });
         Ok(answer)
     }
 

@@ -123,7 +123,7 @@ impl Homes {
             }));
         }
         runsayer_trace::number_namesakes(&mut sites, &functions);
-        let unit = Unit { id, path, qualifier: String::new(), source, functions, sites };
-        self.catalogue.add_unit(unit);
+        let (qualifier, constants) = (String::new(), Vec::new());
+        self.catalogue.add_unit(Unit { id, path, qualifier, source, functions, sites, constants });
     }
 }

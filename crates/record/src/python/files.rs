@@ -16,6 +16,7 @@ const PYTHON: &[(&str, &[u8])] = &embedded!["python":
     "rewriter/__main__.py",
     "rewriter/assignments.py",
     "rewriter/expressions.py",
+    "rewriter/imprint.py",
     "rewriter/placeholders.py",
     "rewriter/selection.py",
     "rewriter/sites.py",

@@ -31,7 +31,9 @@ impl Probe {
         let code = code_service::start(&socket, brief, &files).during("listen for the program")?;
 
         let mut path = files.join("startup").into_os_string();
-        if let Some(users) = env::var_os("PYTHONPATH").filter(|path| !path.is_empty()) {
+        let given = brief.setup.environment.iter().find(|(name, _)| name == "PYTHONPATH");
+        let users = given.map(|(_, path)| path.clone()).or_else(|| env::var_os("PYTHONPATH"));
+        if let Some(users) = users.filter(|path| !path.is_empty()) {
             path.extend([":".into(), users]);
         }
         Ok(Self {

@@ -46,6 +46,7 @@ struct Table {
     source: String,
     functions: Vec<Function>,
     sites: Vec<Site>,
+    constants: Vec<Function>,
 }
 
 pub struct Rewriter {
@@ -90,8 +91,8 @@ impl Rewriter {
             return Err(io::Error::other(error));
         }
         let unit = answer.unit.zip(request.names).map(|(table, (path, qualifier))| {
-            let Table { source, functions, sites } = table;
-            Unit { id, path, qualifier, source, functions, sites }
+            let Table { source, functions, sites, constants } = table;
+            Unit { id, path, qualifier, source, functions, sites, constants }
         });
         let content =
             [postcard::to_stdvec(&unit).map_err(io::Error::other)?, code.clone()].concat();

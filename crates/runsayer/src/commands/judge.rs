@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use runsayer_report::judge as report;
-use runsayer_trace::Verdict;
+use runsayer_workflow::baseline::Baseline;
+use runsayer_workflow::gate::{Gate, Limit};
 use runsayer_workflow::{Hints, judge, oracle};
 
 use super::record::RecordArgs;
+use super::summaries::SummaryArgs;
 use crate::{Context, Status};
 
 /// Give the store's runs a verdict each, or record new runs and judge those
@@ -16,6 +18,7 @@ use crate::{Context, Status};
 Examples:
   runsayer judge
   runsayer judge --oracle oracle.toml --inputs new-cases -- python3 price.py {}
+  runsayer judge --oracle oracle.toml --baseline known.json --max-unsure 20% --junit judge.xml
 
 With any option for recording, it records first. --exact, --imports, --include, --exclude, --keep
 and --ignore-assertions are then the oracle's. It exits 1 when a run is judged failing.")]
@@ -26,12 +29,18 @@ pub struct Judge {
     /// List every run, the passing ones too
     #[arg(long)]
     all: bool,
-    /// Also exit 1 when the oracle is unsure of more runs than this
-    #[arg(long, value_name = "N")]
-    max_unsure: Option<usize>,
+    /// Also exit 1 when the oracle is unsure of more runs than this: 20%, 0.2, or a whole number of runs
+    #[arg(long, value_name = "SHARE")]
+    max_unsure: Option<Limit>,
+    /// Let the runs fail that fail in FILE, which is labels or what `judge --json` printed
+    /// [without FILE: those labelled as failing]
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<Option<PathBuf>>,
     /// Let the oracle run this command:CMD fact of yours; may be repeated
     #[arg(long, value_name = "FACT")]
     fact: Vec<String>,
+    #[command(flatten)]
+    summaries: SummaryArgs,
     #[command(flatten, next_help_heading = "Recording")]
     recording: RecordArgs,
 }
@@ -40,22 +49,24 @@ impl Judge {
     pub fn run(self, context: &Context) -> Result<Status> {
         let oracle = oracle::load(self.oracle.as_deref(), &context.store)?;
         let hints = Hints::new(&[], &self.fact, &context.working_folder)?;
+        self.summaries.prepare()?;
+        let baseline = self.baseline.map(Baseline::read).transpose()?;
         let judged = if self.recording == RecordArgs::default() {
             judge::stored(&oracle, &context.open_store()?, &hints, &context.terminal)?
         } else {
             let plan = self.recording.plan(context)?;
             judge::recorded(&oracle, plan, &context.store, &hints, &context.terminal)?
         };
-        context.print(
-            || report::text(&judged, &oracle, self.all),
-            || report::json(&judged, &oracle),
+        let known = baseline.map(|it| it.known_failures(&judged)).transpose()?;
+        let gate = Gate { known_failures: known.unwrap_or_default(), most_unsure: self.max_unsure };
+        self.summaries.write(
+            || report::junit(&judged, &oracle, &gate),
+            || report::markdown(&judged, &oracle, &gate),
         )?;
-        let count = |verdict| judged.iter().filter(|run| run.verdict() == verdict).count();
-        let too_unsure = self.max_unsure.is_some_and(|most| count(None) > most);
-        Ok(if count(Some(Verdict::Fail)) > 0 || too_unsure {
-            Status::Finding
-        } else {
-            Status::Done
-        })
+        context.print(
+            || report::text(&judged, &oracle, &gate, self.all),
+            || report::json(&judged, &oracle, &gate),
+        )?;
+        Ok(Status::unless_finding(gate.lets_pass(&judged)))
     }
 }

@@ -1,8 +1,11 @@
 //! The commands, one file each.
 
+mod approve;
 mod build;
+mod check_fix;
 mod compilers;
 mod demo;
+mod diff;
 mod eval;
 mod explain;
 mod export;
@@ -17,6 +20,7 @@ mod review;
 mod runs;
 mod show;
 mod status;
+mod summaries;
 mod triage;
 
 use anyhow::Result;
@@ -37,6 +41,9 @@ pub enum Command {
     Learn(learn::Learn),
     Explain(explain::Explain),
     Judge(judge::Judge),
+    Diff(diff::Diff),
+    Approve(approve::Approve),
+    CheckFix(check_fix::CheckFix),
     Eval(eval::Eval),
     Export(export::Export),
     Build(build::Build),
@@ -60,6 +67,9 @@ impl Command {
             Self::Learn(command) => command.run(context),
             Self::Explain(command) => command.run(context),
             Self::Judge(command) => command.run(context),
+            Self::Diff(command) => command.run(context),
+            Self::Approve(command) => command.run(context),
+            Self::CheckFix(command) => command.run(context),
             Self::Eval(command) => command.run(context),
             Self::Export(command) => command.run(context),
             Self::Build(command) => command.run(context),

@@ -115,7 +115,11 @@ pub struct RecordArgs {
 impl RecordArgs {
     /// Joins these with `runsayer.toml`, and checks them and every input.
     pub fn plan(self, context: &Context) -> Result<Plan, Error> {
-        let flags = Options {
+        Plan::new(self.options(), &context.working_folder, &context.store, &context.terminal)
+    }
+
+    pub fn options(self) -> Options {
+        Options {
             command: self.command,
             call: self.call,
             python: self.python,
@@ -138,7 +142,6 @@ impl RecordArgs {
             scrub: self.scrub,
             tolerance: self.tolerance,
             force: self.force,
-        };
-        Plan::new(flags, &context.working_folder, &context.store, &context.terminal)
+        }
     }
 }

@@ -55,9 +55,9 @@ fn recording_through_judge_traces_the_sources_of_the_labelled_runs_unless_told_o
     let judge =
         |flags| project.run(&format!("judge --json {flags} --inputs new -- python3 main.py {{}}"));
     assert_eq!(verdicts(&judge("").exited(1)), "large=fail");
-    let elsewhere = judge("--source .").exited(0);
-    assert_eq!(verdicts(&elsewhere), "large=other-code");
-    elsewhere.said("warning[mostly-unsure]");
+    assert_eq!(project.json("show large")["lines"].as_object().unwrap().len(), 1);
+    assert_eq!(verdicts(&judge("--source .").exited(1)), "large=fail");
+    assert!(project.json("show large")["lines"]["src/lib.py"].is_array());
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn a_run_needs_the_oracles_capture_and_judge_records_with_it() {
 #[test]
 fn a_changed_function_makes_it_unsure_which_max_unsure_turns_into_a_finding() {
     let project = learned();
-    project.edit("lib.py", "qty * 3", "qty * 4");
+    project.edit("lib.py", "qty > 10", "qty > 11");
     let ran = project.ok(&format!("judge --json --max-unsure 2 {NEW}"));
     assert_eq!(verdicts(&ran), "large=changed-function small=changed-function");
     project
@@ -99,6 +99,7 @@ fn a_run_of_other_code_is_not_called_passing() {
     project.write("other.py", "print(1)\n");
     let ran = project.ok("judge --json --source other.py -- python3 other.py");
     assert_eq!(verdicts(&ran), "main=other-code");
+    ran.said("warning[mostly-unsure]");
 }
 
 #[test]

@@ -2,8 +2,12 @@
 
 mod asking;
 mod black_box;
+mod check_fix;
+mod ci;
 mod configuration;
+mod continuity;
 mod demo;
+mod diff;
 mod eval;
 mod facts;
 mod filters;

@@ -50,6 +50,19 @@ pub fn labelled(count: usize) -> Project {
     project
 }
 
+pub fn mend_weight(project: &Project) {
+    project.edit("postage.py", "+= 0", "+= 500");
+}
+
+pub fn mend_both(project: &Project) {
+    mend_weight(project);
+    project.edit("postage.py", "-= 1", "+= 3");
+}
+
+pub fn names(list: &Value) -> Vec<&str> {
+    list.as_array().unwrap().iter().map(|name| name.as_str().unwrap()).collect()
+}
+
 pub fn rows(list: &Value) -> impl Iterator<Item = (&str, &Value)> {
     list.as_array().unwrap().iter().map(|row| (row["run"].as_str().unwrap(), row))
 }

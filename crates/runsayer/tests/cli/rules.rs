@@ -106,11 +106,13 @@ fn a_run_that_does_something_new_is_unsure_and_the_code_is_named() {
 }
 
 #[test]
-fn a_change_to_the_function_that_the_rules_ask_about_makes_them_unsure() {
+fn after_a_fix_its_trigger_is_no_alarm_and_the_other_runs_still_pass() {
     let project = learned();
+    project.write("new/heavy", "950 city 7");
     project.write("new/plain", "50 city 7");
-    project.edit("postage.py", "+= 0", "+= 500");
-    assert_eq!(verdicts(&project.ok(&format!("judge --json {NEW}"))), "plain=changed-function");
+    parcels::mend_weight(&project);
+    let ran = project.ok(&format!("judge --json {NEW}")).said("`postage` in postage.py");
+    assert_eq!(verdicts(&ran), "heavy=changed-function plain=pass");
 }
 
 #[test]

@@ -44,7 +44,19 @@ impl Project {
         Ran::of(&mut javac).exited(0);
     }
 
-    fn copy_of(folder: &str) -> Self {
+    pub fn git(&self, arguments: &str) -> String {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
+        git.args(arguments.split(' ')).current_dir(self.0.path());
+        Ran::of(git.env("GIT_CONFIG_GLOBAL", "/dev/null")).exited(0).stdout
+    }
+
+    /// Commits every file, to a new repository if there is none.
+    pub fn commit(&self) {
+        ["init -q", "add -A", "commit -qm base"].into_iter().for_each(|it| _ = self.git(it));
+    }
+
+    pub fn copy_of(folder: &str) -> Self {
         let (project, fixture) = (Self::empty(), repository().join("testdata").join(folder));
         for path in files_below(&fixture) {
             let below = path.strip_prefix(&fixture).unwrap();

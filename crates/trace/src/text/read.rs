@@ -111,6 +111,7 @@ fn unit(name: &str) -> Unit {
         literal: false,
         leads_to: Vec::new(),
         uses: Vec::new(),
+        anchor: 0,
     };
     let own = [site(SiteKind::Function, name.into()), site(SiteKind::Return, "result".into())];
     let arguments = (1..=MOST_VALUES).map(|number| site(SiteKind::Argument, format!("#{number}")));
@@ -119,7 +120,13 @@ fn unit(name: &str) -> Unit {
         path: name.into(),
         qualifier: String::new(),
         source: name.into(),
-        functions: vec![Function { name: name.into(), line: 1, fingerprint: unit_id(name).0 }],
+        functions: vec![Function {
+            name: name.into(),
+            line: 1,
+            fingerprint: unit_id(name).0,
+            names: Vec::new(),
+        }],
+        constants: Vec::new(),
         sites: own.into_iter().chain(arguments).collect(),
     }
 }

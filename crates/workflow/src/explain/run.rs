@@ -1,7 +1,7 @@
 //! Why one run got its verdict.
 
-use runsayer_learn::{Code, Literal, describe};
-use runsayer_oracle::Oracle;
+use runsayer_learn::{Literal, describe_each};
+use runsayer_oracle::{Mapping, Oracle};
 use runsayer_store::Store;
 
 use super::Condition;
@@ -23,16 +23,16 @@ pub fn explain_run(
     observer: &dyn Observer,
 ) -> Result<RunExplanation, Error> {
     let runs::Details { entry, run, units, .. } = runs::details(store, name)?;
-    let (code, recording) = (Code::new(&units), store.recording(entry.recording)?);
-    let judgement = judge_one(oracle, &run, &recording, &code, hints, observer)?;
+    let (mapping, recording) = (Mapping::new(oracle, &units), store.recording(entry.recording)?);
+    let judgement = judge_one(oracle, &run, &recording, &mapping, hints, observer)?;
     let facts: Vec<_> = judgement.because.iter().map(|literal| literal.fact).collect();
-    let own = describe(&run, &code, &facts);
+    let own = describe_each(&mapping.translated(&run), &mapping.code, &facts);
     let judged = Judged { entry, judgement };
     let ground = |(literal, condition): (&Literal, Condition)| match own
         .iter()
-        .find(|it| it.key.id() == literal.fact)
+        .find(|it| it.0 == literal.fact)
     {
-        Some(it) => {
+        Some((_, it)) => {
             Condition { example: it.example.clone(), sites: it.key.sites.clone(), ..condition }
         }
         None => Condition { example: None, ..condition },

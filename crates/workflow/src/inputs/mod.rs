@@ -7,10 +7,12 @@ mod cells;
 mod folder;
 mod json_lines;
 mod rows;
+mod stored;
 #[cfg(test)]
 mod tests;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use runsayer_record::Case;
 use runsayer_store::InputSource;
@@ -19,20 +21,22 @@ use crate::{Error, Observer};
 use folder::Folder;
 pub(crate) use json_lines::fields_of;
 pub(crate) use rows::Rows;
+pub(crate) use stored::{Stored, stored_case};
 
 type Cases<'i> = Box<dyn Iterator<Item = Result<Case, Error>> + Send + 'i>;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Inputs {
     /// As the program sees it, from its own working folder.
     path: PathBuf,
-    kind: Kind,
+    kind: Arc<Kind>,
 }
 
 #[derive(Debug)]
 enum Kind {
     Folder(Folder),
     Rows(Rows),
+    Stored(Stored),
 }
 
 impl Inputs {
@@ -56,7 +60,7 @@ impl Inputs {
         // A path that starts with a dash would be taken for an option.
         let is_like_option = path.as_os_str().as_encoded_bytes().starts_with(b"-");
         let path = if is_like_option { Path::new(".").join(path) } else { path.to_owned() };
-        let inputs = Self { path, kind };
+        let inputs = Self { path, kind: Arc::new(kind) };
         if inputs.count() == 0 {
             return Err(Error::in_file(
                 &full,
@@ -66,19 +70,37 @@ impl Inputs {
         Ok(inputs)
     }
 
+    /// None if they are not the runs of inputs.
+    pub fn stored(stored: Stored) -> Option<Self> {
+        let (InputSource::Folder(path) | InputSource::Rows(path)) =
+            stored.recording.inputs.clone()?;
+        Some(Self { path, kind: Arc::new(Kind::Stored(stored)) })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The same inputs, for a program that finds them at another path.
+    pub fn seen_at(&self, path: PathBuf) -> Self {
+        Self { path, kind: Arc::clone(&self.kind) }
+    }
+
     pub fn count(&self) -> usize {
-        match &self.kind {
+        match &*self.kind {
+            Kind::Stored(stored) => stored.entries.len(),
             Kind::Folder(folder) => folder.count(),
             Kind::Rows(rows) => rows.count(),
         }
     }
 
     pub fn rows(&self) -> Option<&Rows> {
-        if let Kind::Rows(rows) = &self.kind { Some(rows) } else { None }
+        if let Kind::Rows(rows) = &*self.kind { Some(rows) } else { None }
     }
 
     pub fn source(&self) -> InputSource {
-        match self.kind {
+        match &*self.kind {
+            Kind::Stored(stored) => stored.recording.inputs.clone().expect("they had a source"),
             Kind::Folder(_) => InputSource::Folder(self.path.clone()),
             Kind::Rows(_) => InputSource::Rows(self.path.clone()),
         }
@@ -89,7 +111,8 @@ impl Inputs {
         &'i self,
         wanted: &'i (dyn Fn(&str) -> bool + Sync),
     ) -> Result<Cases<'i>, Error> {
-        Ok(match &self.kind {
+        Ok(match &*self.kind {
+            Kind::Stored(stored) => Box::new(stored.cases(wanted)?),
             Kind::Folder(folder) => Box::new(folder.cases(&self.path, wanted)),
             Kind::Rows(rows) => Box::new(
                 (rows.cases()?.map(|case| case.map(|(_, case)| case)))

@@ -18,7 +18,7 @@ pub struct Labelled {
     pub left_out: usize,
 }
 
-pub(super) fn save(
+pub(crate) fn save(
     store: &Store,
     labels: &[(&Entry, Label)],
     left_out: usize,

@@ -9,9 +9,10 @@ use runsayer_record::Case;
 use runsayer_store::{Origin, Recording, Store};
 use runsayer_trace::{Behaviour, Exit, Run, Verdict};
 
-use super::helper::{Answer, Launcher, case, command, refuse_if_broken, words};
+use super::helper::{Answer, Launcher, command, refuse_if_broken, words};
 use super::survey::Survey;
 use super::{Helper, Labelled};
+use crate::inputs::stored_case;
 use crate::record::TIMEOUT_FOR_AN_INPUT;
 use crate::{Error, Observer, text};
 
@@ -54,7 +55,7 @@ impl Checker {
         recording: &Recording,
         stop: &AtomicBool,
     ) -> Result<Option<bool>, Error> {
-        let case = case(&run.name, run.input.clone(), recording, &self.launcher.folder);
+        let case = stored_case(&run.name, run.input.clone(), recording, &self.launcher.folder);
         let answer = self.check(&case, &run.behaviour, stop)?;
         Ok(answer.verdict.ok().map(|verdict| verdict == Verdict::Pass))
     }

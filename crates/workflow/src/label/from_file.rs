@@ -39,10 +39,7 @@ pub fn from_file(
     observer: &dyn Observer,
 ) -> Result<Labelled, Error> {
     let (text, entries) = (text::read(path, MOST_MEGABYTES)?, store.entries()?);
-    let claims = match text.trim_start().starts_with('<') {
-        true => junit::claims(path, &text, &entries)?,
-        false => verdicts::claims(path, &text)?,
-    };
+    let claims = claims(path, &text, &entries)?;
     let left_out = claims.iter().filter(|claim| claim.mark.is_none()).count();
     let mut labels = BTreeMap::<&str, (u64, (&Entry, Label))>::new();
     for claim in claims {
@@ -72,6 +69,23 @@ pub fn from_file(
     }
     let labels: Vec<_> = labels.into_values().map(|(_, label)| label).collect();
     batch::save(store, &labels, left_out, observer)
+}
+
+fn claims(path: &Path, text: &str, entries: &[Entry]) -> Result<Vec<Claim>, Error> {
+    match text.trim_start().starts_with('<') {
+        true => junit::claims(path, text, entries),
+        false => verdicts::claims(path, text),
+    }
+}
+
+/// Those of `entries` that a file's text calls failing. A run whose input has changed is another.
+pub(crate) fn failing_in(path: &Path, text: &str, entries: &[Entry]) -> Result<Vec<String>, Error> {
+    let failing = |claim: Claim| {
+        let entry = runs::named(entries, &claim.run).or(runs::named(entries, claim.run.trim()))?;
+        let is_same = claim.judged.is_none_or(|(input, _)| input == entry.input);
+        (claim.mark == Some(Mark::Fail) && is_same).then(|| entry.name.clone())
+    };
+    Ok(claims(path, text, entries)?.into_iter().filter_map(failing).collect())
 }
 
 fn subject(

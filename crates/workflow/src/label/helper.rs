@@ -1,17 +1,16 @@
 //! A program that labels runs: what it is asked, and what it answers.
 
 use std::ffi::OsString;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use runsayer_record::{Case, Program};
-use runsayer_store::{InputSource, Recording, RecordingId};
+use runsayer_store::RecordingId;
 use runsayer_trace::{Behaviour, Exit, Output, Verdict};
 
 use super::Remarks;
-use crate::{Error, inputs};
+use crate::Error;
 
 /// A reference or a checker, and how to run it.
 #[derive(Clone, Debug)]
@@ -25,7 +24,7 @@ pub struct Helper {
     pub remarks: Remarks,
 }
 
-pub(super) fn words(command: &str) -> Result<Vec<String>, Error> {
+pub(crate) fn words(command: &str) -> Result<Vec<String>, Error> {
     let words = shell_words::split(command)
         .map_err(|cause| Error::usage(format!("{cause} in {command:?}; add it")))?;
     let is_operator = |word: &&String| matches!(word.as_str(), "|" | "<" | ">" | "&&" | "||");
@@ -92,27 +91,6 @@ impl Answer {
     pub fn none(cause: impl Into<String>) -> Self {
         Self { verdict: Err(cause.into()), complaint: None }
     }
-}
-
-/// A run's input, for a helper that runs in `folder`.
-pub(super) fn case(name: &str, input: Vec<u8>, recording: &Recording, folder: &Path) -> Case {
-    let (file, fields) = match &recording.inputs {
-        Some(InputSource::Folder(inputs)) => {
-            (original(recording, &inputs.join(name), &input, folder), Vec::new())
-        }
-        Some(InputSource::Rows(_)) => (None, inputs::fields_of(&input).unwrap_or_default()),
-        None => (None, Vec::new()),
-    };
-    Case { name: name.to_owned(), input, file, fields }
-}
-
-/// The input's own file, as seen from `folder`, if it still holds the same bytes. A program may
-/// print that path or go by its ending.
-fn original(recording: &Recording, path: &Path, input: &[u8], folder: &Path) -> Option<PathBuf> {
-    let full = recording.folder.join(path);
-    let is_same =
-        full.metadata().ok()?.len() == input.len() as u64 && fs::read(&full).ok()? == input;
-    is_same.then(|| if recording.folder == folder { path.to_owned() } else { full })
 }
 
 /// A mistyped script fails on every input, and is no evidence that every run is wrong.

@@ -15,12 +15,16 @@ mod verdicts;
 
 pub use asking::Budget;
 pub use batch::Labelled;
+pub(crate) use batch::save;
 pub(crate) use check::Checker;
 pub use check::by_checker;
 pub use export::{export, export_to};
+pub(crate) use from_file::failing_in;
 pub use from_file::from_file;
 pub use helper::Helper;
+pub(crate) use helper::words;
 pub use one::{annotate, give, remove};
+pub(crate) use reference::verdicts_by_reference;
 pub use reference::{Sameness, by_reference};
 
 /// What a user may add to a label.

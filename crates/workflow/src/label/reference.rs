@@ -1,16 +1,17 @@
 //! Labels by comparing each run with what a trusted program does on the same input.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::Ordering;
 
 use runsayer_record::{FunctionCall, Program};
-use runsayer_store::{Origin, Recording, Store};
+use runsayer_store::{Entry, Origin, Recording, Store};
 use runsayer_trace::{Comparison, Exit, Verdict};
 
 use super::helper::{Answer, Question, command, refuse_if_broken, words};
 use super::survey::Survey;
 use super::{Budget, Helper, Labelled, results};
 use crate::record::{function_name, program_of};
-use crate::{Error, Observer, text};
+use crate::{Error, Names, Observer, Warning, text};
 
 /// What counts as the same behaviour. Whatever is not said is as it was for the recording.
 #[derive(Clone, Debug, Default)]
@@ -27,8 +28,46 @@ pub fn by_reference(
     budget: Option<&Budget>,
     observer: &dyn Observer,
 ) -> Result<Labelled, Error> {
-    let words = words(&helper.command)?;
     let survey = Survey::new(store, helper, observer)?;
+    let answers = compare(&survey, store, helper, sameness, budget)?;
+    let hint = "if the outputs differ only in a time or in rounding, add --scrub or --tolerance";
+    survey.save(store, &answers, Origin::Reference, hint)
+}
+
+/// What it says of the wanted runs. Nothing is saved.
+pub(crate) fn verdicts_by_reference(
+    store: &mut Store,
+    helper: &Helper,
+    is_wanted: impl Fn(&str) -> bool,
+    observer: &dyn Observer,
+) -> Result<BTreeMap<String, Verdict>, Error> {
+    let mut survey = Survey::new(store, helper, observer)?;
+    survey.entries.retain(|entry| is_wanted(&entry.name));
+    let mut verdicts = BTreeMap::new();
+    let mut unanswered = BTreeMap::<_, Vec<_>>::new();
+    for (entry, answer) in compare(&survey, store, helper, &Sameness::default(), None)? {
+        match answer.verdict {
+            Ok(verdict) => _ = verdicts.insert(entry.name.clone(), verdict),
+            Err(cause) => unanswered.entry(cause).or_default().push(entry.name.clone()),
+        }
+    }
+    if observer.stop().load(Ordering::Relaxed) {
+        return Err(Error::Interrupted { kept: "the store's runs and labels are kept".into() });
+    }
+    for (cause, runs) in unanswered {
+        observer.warn(&Warning::NotLabelled { runs: Names(runs), cause });
+    }
+    Ok(verdicts)
+}
+
+fn compare<'s>(
+    survey: &'s Survey,
+    store: &mut Store,
+    helper: &Helper,
+    sameness: &Sameness,
+    budget: Option<&Budget>,
+) -> Result<Vec<(&'s Entry, Answer)>, Error> {
+    let (words, observer) = (words(&helper.command)?, survey.observer);
     let mut references = BTreeMap::new();
     for (&id, recording) in &survey.recordings {
         references.insert(id, Reference::new(&words, recording, sameness)?);
@@ -55,8 +94,7 @@ pub fn by_reference(
         None => survey.ask(store, compare)?,
     };
     refuse_if_broken("reference", &answers)?;
-    let hint = "if the outputs differ only in a time or in rounding, add --scrub or --tolerance";
-    survey.save(store, &answers, Origin::Reference, hint)
+    Ok(answers)
 }
 
 /// The reference for the runs of one recording.

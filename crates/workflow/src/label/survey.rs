@@ -9,8 +9,9 @@ use std::thread;
 use runsayer_store::{Entry, Label, Origin, Recording, RecordingId, Store};
 use runsayer_trace::Exit;
 
-use super::helper::{Answer, Launcher, Question, case};
+use super::helper::{Answer, Launcher, Question};
 use super::{Helper, Labelled, Remarks, batch};
+use crate::inputs::stored_case;
 use crate::record::{self, TIMEOUT_FOR_AN_INPUT};
 use crate::{Error, Names, Observer, Warning};
 
@@ -57,7 +58,7 @@ impl<'h> Survey<'h> {
 
     pub fn question(&self, store: &Store, entry: &Entry) -> Result<Question, Error> {
         let recording = &self.recordings[&entry.recording];
-        let case = case(&entry.name, store.input(entry)?, recording, &self.launcher.folder);
+        let case = stored_case(&entry.name, store.input(entry)?, recording, &self.launcher.folder);
         Ok(Question { recording: entry.recording, case, behaviour: store.behaviour(entry)? })
     }
 

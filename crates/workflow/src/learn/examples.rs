@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use runsayer_learn::{Description, FactId, Facts, Family, describe};
 use runsayer_store::{Entry, Store};
-use runsayer_trace::Run;
+use runsayer_trace::{FunctionRef, Run};
 
 use crate::each_run::each_run;
 use crate::hints::FactReader;
@@ -15,6 +15,7 @@ pub(super) struct Examples<'e> {
     pub rows: Vec<&'e Entry>,
     /// The source files that they went through.
     pub files: BTreeSet<String>,
+    pub entered: BTreeSet<FunctionRef>,
 }
 
 impl<'e> Examples<'e> {
@@ -27,21 +28,24 @@ impl<'e> Examples<'e> {
         observer: &dyn Observer,
         mut take: impl FnMut(&Entry, Facts),
     ) -> Result<Self, Error> {
-        let (units, mut rows, mut entered) = (reader.code.units(), Vec::new(), BTreeSet::new());
-        let read =
-            |entry: &Entry, run: &Run| Ok((reader.read(entry, run, families)?, run.trace.units()));
+        let (units, mut rows, mut entered) =
+            (reader.code.units(), Vec::new(), BTreeSet::<FunctionRef>::new());
+        let read = |entry: &Entry, run: &Run| {
+            Ok((
+                reader.read(entry, run, families)?,
+                BTreeSet::from_iter(run.trace.functions(units)),
+            ))
+        };
         observer.start("learning", Some(entries.len()));
         each_run(store, entries, units, observer, read, |entry, read| {
-            if let Some((facts, its_units)) = read {
+            if let Some((facts, functions)) = read {
                 take(entry, facts);
                 rows.push(entry);
-                entered.extend(its_units);
+                entered.extend(functions);
             }
         })?;
-        Ok(Self {
-            rows,
-            files: entered.into_iter().map(|id| units.unit(id).path.clone()).collect(),
-        })
+        let files = entered.iter().map(|it| units.unit(it.unit).path.clone()).collect();
+        Ok(Self { rows, files, entered })
     }
 
     /// Each fact comes with a row that has it, and no other run is read again.

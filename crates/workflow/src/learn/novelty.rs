@@ -60,6 +60,7 @@ pub(super) fn learn(
         ignored: Arc::new(hints.veto()),
     });
     let oracle = Oracle::new(model, descriptions, capture, read.files).map_err(unusable)?;
+    let oracle = oracle.learned_on(reader.code.units(), &read.entered);
     let weakness = (false_alarms * ((passing + 1) as f64) < 1.0).then(|| Warning::PoorOracle {
         cause: format!(
             "{passing} passing runs cannot hold false alarms below 1 in {}; record more",

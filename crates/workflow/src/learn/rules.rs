@@ -47,10 +47,11 @@ pub(super) fn learn(
     };
     let files = reach.units.in_any(labelled()).map(|id| reach.paths[&id].clone()).collect();
     let oracle = Oracle::new(Model::Rules(model), descriptions, pool.capture.clone(), files);
+    let oracle = oracle.map_err(unusable)?.learned_on(&store.units(&pool.entries)?, &reach.entered);
     let assessment = Assessment::new(&pool, &progress);
     let weakness = weakness(&assessment, failing.min(passing));
     let check = Check::Replayed(assessment);
-    Ok((Learned { oracle: oracle.map_err(unusable)?, failing, passing, check }, weakness))
+    Ok((Learned { oracle, failing, passing, check }, weakness))
 }
 
 fn weakness(assessment: &Assessment, rarer_labels: usize) -> Option<Warning> {

@@ -42,6 +42,7 @@ pub(super) fn learn(
         examples.put_in_words(model.facts().into_iter().map(witnessed), store, &reader)?;
     descriptions.extend(hints.descriptions());
     let oracle = Oracle::new(model, descriptions, capture, examples.files).map_err(unusable)?;
+    let oracle = oracle.learned_on(reader.code.units(), &examples.entered);
     let failing = table.labels().iter().filter(|&&label| label == Verdict::Fail).count();
     let (passing, check) = (examples.rows.len() - failing, Check::CrossValidated(held_out));
     Ok((Learned { oracle, failing, passing, check }, weakness))

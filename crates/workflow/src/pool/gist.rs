@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use runsayer_learn::{Facts, Family, Matrix, Placer, Space, VOCABULARY_VERSION};
+use runsayer_learn::{Facts, Family, Matrix, Placer, Space, Taste, VOCABULARY_VERSION};
 use runsayer_oracle::Landmark;
 use runsayer_store::{Entry, Store};
-use runsayer_trace::{Digest, Run, UnitId};
+use runsayer_trace::{Digest, FunctionRef, Run, UnitId};
 use serde::{Deserialize, Serialize};
 
 use super::{Crash, Incidence};
@@ -13,9 +13,8 @@ use crate::each_run::each_run;
 use crate::hints::{FactReader, Hints};
 use crate::{Error, Observer};
 
-const CACHE: &str = "pool";
 /// Raise it when [`Gist`] changes.
-const LAYOUT: &str = concat!(env!("CARGO_PKG_VERSION"), " 2");
+const LAYOUT: &str = concat!(env!("CARGO_PKG_VERSION"), " 3");
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Gist {
@@ -34,6 +33,8 @@ pub(crate) struct Reach {
     pub landmarks: Incidence<Landmark>,
     pub lines: Incidence<(UnitId, u32)>,
     pub units: Incidence<UnitId>,
+    /// By any run.
+    pub entered: BTreeSet<FunctionRef>,
     pub paths: BTreeMap<UnitId, String>,
     /// For each of the user's facts, how many runs have it.
     pub user_facts: Vec<usize>,
@@ -45,6 +46,7 @@ struct Route {
     landmarks: Vec<Landmark>,
     lines: Vec<(UnitId, u32)>,
     units: BTreeSet<UnitId>,
+    functions: BTreeSet<FunctionRef>,
     user_facts: Vec<bool>,
 }
 
@@ -53,20 +55,21 @@ impl Gist {
     pub fn of(
         store: &Store,
         entries: &[Entry],
-        sample: usize,
+        (sample, taste): (usize, Taste),
         hints: &Hints,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
+        let cache = if taste == Taste::Bugs { "pool" } else { "changes" };
         let versions = Digest::of_parts([LAYOUT, VOCABULARY_VERSION, &sample.to_string()]);
         let runs = entries.iter().map(|entry| entry.id.to_bytes());
         let key = Digest::of_parts(
             [versions, hints.digest()].map(Digest::to_bytes).into_iter().chain(runs),
         );
-        if let Some(gist) = store.cached::<Self>(CACHE, key).filter(Self::is_consistent) {
+        if let Some(gist) = store.cached::<Self>(cache, key).filter(Self::is_consistent) {
             return Ok(gist);
         }
-        let gist = Self::read(store, entries, sample, hints, observer)?;
-        store.cache(CACHE, key, &gist);
+        let gist = Self::read(store, entries, (sample, taste), hints, observer)?;
+        store.cache(cache, key, &gist);
         Ok(gist)
     }
 
@@ -78,7 +81,7 @@ impl Gist {
     fn read(
         store: &Store,
         entries: &[Entry],
-        sample: usize,
+        (sample, taste): (usize, Taste),
         hints: &Hints,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
@@ -91,6 +94,7 @@ impl Gist {
                 .map(|at| (at.unit, units.site(at).line))
                 .collect(),
             units: run.trace.units(),
+            functions: run.trace.functions(units).collect(),
             user_facts: own.iter().map(|&fact| facts.holds(fact)).collect(),
         };
         let paths = units.iter().map(|unit| (unit.id, unit.path.clone())).collect();
@@ -109,7 +113,7 @@ impl Gist {
             }
         })?;
         let sample = matrix.rows();
-        let mut space = Space::new(&matrix, &Vec::from_iter(0..sample));
+        let mut space = Space::with_taste(&matrix, &Vec::from_iter(0..sample), taste);
         drop(matrix);
 
         let placer = Placer::new(&space);
@@ -134,6 +138,7 @@ impl Reach {
         self.landmarks.push(route.landmarks);
         self.lines.push(route.lines);
         self.units.push(route.units);
+        self.entered.extend(route.functions);
         for (count, holds) in self.user_facts.iter_mut().zip(route.user_facts) {
             *count += usize::from(holds);
         }

@@ -6,9 +6,9 @@ mod incidence;
 mod replays;
 mod words;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use runsayer_learn::{Label, Posterior, Progress};
+use runsayer_learn::{Label, Posterior, Progress, Taste};
 use runsayer_store::{Entry, Mark, Store};
 use runsayer_trace::{Capture, Digest, Verdict};
 
@@ -43,17 +43,32 @@ impl Pool {
         let (mut entries, capture) = comparable(store, entries, observer)?;
         let given = store.names_as_labelled()?;
         let sample = put_sample_first(&mut entries, &given);
-        let gist = Gist::of(store, &entries, sample, hints, observer)?;
-        let rows: HashMap<_, _> = gist.reach.names.iter().zip(0..).collect();
-        entries.retain(|entry| rows.contains_key(&entry.name));
-        let label = |&row: &usize| Some(Label { row, verdict: entries[row].verdict()? });
+        let pool =
+            Self::unlabelled(store, entries, capture, (sample, Taste::Bugs), hints, observer)?;
+        let rows: HashMap<_, _> = pool.gist.reach.names.iter().zip(0..).collect();
+        let label = |&row: &usize| Some(Label { row, verdict: pool.entries[row].verdict()? });
         let labels = given.iter().filter_map(|name| label(rows.get(name)?)).collect();
+        Ok(Self { labels, ..pool })
+    }
+
+    /// The first so many `entries` choose the facts that rules are made of, to that taste.
+    pub fn unlabelled(
+        store: &Store,
+        mut entries: Vec<Entry>,
+        capture: Capture,
+        sample: (usize, Taste),
+        hints: &Hints,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let gist = Gist::of(store, &entries, sample, hints, observer)?;
+        let readable: HashSet<_> = gist.reach.names.iter().collect();
+        entries.retain(|entry| readable.contains(&entry.name));
         for (fact, &runs) in hints.facts().zip(&gist.reach.user_facts) {
             if runs == 0 || runs == entries.len() {
                 observer.warn(&Warning::IdleFact { fact: fact.to_string(), holds: runs > 0 });
             }
         }
-        Ok(Self { entries, capture, labels, gist })
+        Ok(Self { entries, capture, labels: Vec::new(), gist })
     }
 
     /// The rows that may be asked about.

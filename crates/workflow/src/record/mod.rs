@@ -1,5 +1,7 @@
 //! Recording a program into a store.
 
+mod again;
+pub(crate) mod aside;
 mod options;
 mod plan;
 mod reuse;
@@ -32,21 +34,15 @@ pub struct Covered {
 
 /// Each run is in the store as soon as it ends. A store is made only when there is a run for it.
 pub fn record(plan: &Plan, store: &Path, observer: &dyn Observer) -> Result<Covered, Error> {
-    let is_black_box = plan.setup.capture.black_box;
-    if is_black_box && plan.inputs.is_none() {
+    if plan.setup.capture.black_box && plan.inputs.is_none() {
         return Err(Error::usage(
             "a black box is known only by its inputs and outputs; name the inputs with --inputs",
         ));
     }
     let existing = Store::open_if_any(store)?;
     let recording = describe(plan)?;
-    let reused = match (&existing, &plan.inputs) {
-        // Nothing tells whether the code of a black box has changed.
-        (Some(store), Some(inputs)) if !plan.force && !is_black_box => {
-            reuse::up_to_date(store, &recording, inputs)?
-        }
-        _ => Vec::new(),
-    };
+    let reusable = existing.as_ref().map(|store| reuse::of_plan(store, plan, &recording));
+    let reused = reusable.transpose()?.unwrap_or_default();
     let mut sink = Sink::new(store, existing, recording, plan.outcomes);
     let result = run(plan, &reused, &mut sink, observer);
     let (store, mut names) = sink.finish();
@@ -116,6 +112,8 @@ fn describe(plan: &Plan) -> Result<Recording, Error> {
         tolerance: plan.tolerance,
         timeout: setup.timeout,
         fingerprint,
+        no_fork: !setup.fork,
+        keep_alive: setup.keep_alive,
     })
 }
 

@@ -16,16 +16,16 @@ use crate::{Error, Observer};
 pub(crate) const TIMEOUT_FOR_AN_INPUT: Duration = Duration::from_secs(60);
 
 /// Its options agree, and all of its inputs can be read.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Plan {
     pub setup: Setup,
     /// Nothing named the sources, so they are the whole folder.
     pub(crate) has_default_sources: bool,
-    pub(super) inputs: Option<Inputs>,
+    pub(crate) inputs: Option<Inputs>,
     pub(super) outcomes: Outcomes,
     pub(super) scrub: Vec<String>,
     pub(super) tolerance: f64,
-    pub(super) force: bool,
+    pub(crate) force: bool,
 }
 
 impl Plan {
@@ -40,20 +40,15 @@ impl Plan {
             Some(config) => flags.over(config, working_folder),
             None => (working_folder.to_owned(), flags),
         };
-        let tolerance = options.tolerance.unwrap_or(0.0);
-        let comparison = Comparison::new(&options.scrub, tolerance)?;
-        let default_timeout = options.inputs.as_ref().map(|_| TIMEOUT_FOR_AN_INPUT);
-        let (timeout, jobs) = (timeout(options.timeout, default_timeout)?, jobs(options.jobs)?);
-        let capture = options.capture()?;
-        let mut program = options.program()?;
         let id = options.id.as_deref();
         let open = |path: &PathBuf| Inputs::open(&folder, path, id, store, observer);
-        let inputs = options.inputs.as_ref().map(open).transpose()?;
-        match (inputs.as_ref().and_then(Inputs::rows), &mut program) {
+        let mut plan = Self::without_inputs(&options, &folder)?;
+        plan.inputs = options.inputs.as_ref().map(open).transpose()?;
+        match (plan.inputs.as_ref().and_then(Inputs::rows), &mut plan.setup.program) {
             (Some(rows), Program::Call(call)) => {
                 (call.id_field, call.untyped) = (rows.id_field(), rows.is_table());
             }
-            (None, Program::Call(_)) if inputs.is_none() => {
+            (None, Program::Call(_)) if plan.inputs.is_none() => {
                 return Err(Error::usage("--call needs arguments; name their rows with --inputs"));
             }
             (None, _) if id.is_some() => {
@@ -63,8 +58,18 @@ impl Plan {
             }
             _ => {}
         }
+        Ok(plan)
+    }
+
+    pub(super) fn without_inputs(options: &Options, folder: &Path) -> Result<Self, Error> {
+        let tolerance = options.tolerance.unwrap_or(0.0);
+        let comparison = Comparison::new(&options.scrub, tolerance)?;
+        let default_timeout = options.inputs.as_ref().map(|_| TIMEOUT_FOR_AN_INPUT);
+        let (timeout, jobs) = (timeout(options.timeout, default_timeout)?, jobs(options.jobs)?);
+        let capture = options.capture()?;
+        let program = options.program()?;
         let sources = match options.sources.as_slice() {
-            [] => vec![folder.clone()],
+            [] => vec![folder.to_owned()],
             sources => sources.iter().map(|it| folder.join(it).components().collect()).collect(),
         };
         let (fork, keep_alive) = (options.fork.unwrap_or(true), options.keep_alive == Some(true));
@@ -72,8 +77,9 @@ impl Plan {
             setup: Setup {
                 runsayer: crate::build::own_path()?,
                 program,
-                folder,
+                folder: folder.to_owned(),
                 sources,
+                environment: Vec::new(),
                 capture,
                 timeout,
                 jobs,
@@ -82,9 +88,9 @@ impl Plan {
                 comparison,
             },
             has_default_sources: options.sources.is_empty(),
-            inputs,
+            inputs: None,
             outcomes: options.outcomes.unwrap_or_default(),
-            scrub: options.scrub,
+            scrub: options.scrub.clone(),
             tolerance,
             force: options.force,
         })

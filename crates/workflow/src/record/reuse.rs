@@ -7,15 +7,26 @@ use runsayer_record::CodeFile;
 use runsayer_store::{Recording, RecordingId, Store};
 use runsayer_trace::{Digest, Exit};
 
+use super::Plan;
 use crate::inputs::Inputs;
 use crate::{Error, runs};
 
 /// The sorted names of the cases that need no new run.
-pub(super) fn up_to_date(
+pub(super) fn of_plan(
     store: &Store,
+    plan: &Plan,
     wanted: &Recording,
-    inputs: &Inputs,
 ) -> Result<Vec<String>, Error> {
+    match &plan.inputs {
+        // Nothing tells whether the code of a black box has changed.
+        Some(inputs) if !plan.force && !plan.setup.capture.black_box => {
+            up_to_date(store, wanted, inputs)
+        }
+        _ => Ok(Vec::new()),
+    }
+}
+
+fn up_to_date(store: &Store, wanted: &Recording, inputs: &Inputs) -> Result<Vec<String>, Error> {
     let mut entries = store.entries()?;
     let mut timeouts = BTreeMap::new();
     for id in entries.iter().map(|entry| entry.recording).collect::<BTreeSet<_>>() {
@@ -50,7 +61,7 @@ fn has_same_settings(a: &Recording, b: &Recording) -> bool {
     a.fingerprint == b.fingerprint && a.scrub == b.scrub && a.tolerance == b.tolerance
 }
 
-fn code_is_unchanged(store: &Store, id: RecordingId) -> Result<bool, Error> {
+pub(super) fn code_is_unchanged(store: &Store, id: RecordingId) -> Result<bool, Error> {
     let mut files = store.code_files(id)?.into_iter();
     Ok(files.all(|(path, digest)| CodeFile { path, digest }.is_unchanged()))
 }

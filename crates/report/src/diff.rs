@@ -1,0 +1,234 @@
+//! What a change did to the results.
+
+use runsayer_trace::Verdict;
+use runsayer_workflow::diff::{Choice, Diff, Group};
+use serde_json::{Value as Json, json};
+
+use crate::junit::{self, Case, Outcome};
+use crate::markdown::{code, table};
+use crate::{change, escape, explain, words};
+
+/// How many of a group's runs are shown when someone is asked about it.
+const EXAMPLES: usize = 2;
+
+/// A group, or the runs that are in none.
+pub struct Part<'d> {
+    pub choice: Choice,
+    group: Option<&'d Group>,
+    pub runs: &'d [String],
+    diff: &'d Diff,
+}
+
+pub fn parts(diff: &Diff) -> Vec<Part<'_>> {
+    let groups = diff.groups.iter().zip(1..).map(|(it, n)| (Choice::Group(n), Some(it), &it.runs));
+    let all = groups.chain([(Choice::Unexplained, None, &diff.unexplained)]);
+    let parts = all.map(|(choice, group, runs)| Part { choice, group, runs, diff });
+    parts.filter(|part| !part.runs.is_empty()).collect()
+}
+
+fn rule(group: &Group) -> String {
+    let sentences: Vec<_> = group.when.iter().map(|it| it.sentence.as_str()).collect();
+    if sentences.is_empty() { "every run".to_owned() } else { sentences.join(" and ") }
+}
+
+fn places(group: &Group) -> Vec<String> {
+    let mut places = Vec::new();
+    for place in group.when.iter().filter_map(|it| it.sites.last()).map(explain::place) {
+        places.extend((!places.contains(&place)).then_some(place));
+    }
+    places
+}
+
+impl Part<'_> {
+    pub fn is_settled(&self) -> bool {
+        self.runs.iter().all(|run| self.diff.verdicts.contains_key(run))
+    }
+
+    pub fn title(&self) -> String {
+        match self.group {
+            None => "unexplained".to_owned(),
+            Some(group) if group.when.is_empty() => "whatever the input".to_owned(),
+            Some(group) => format!("where {}", escape::line(&rule(group))),
+        }
+    }
+
+    /// What a person needs to see, to approve it.
+    pub fn question(&self) -> String {
+        let title = format!("{} changed, {}", words::count(self.runs.len(), "run"), self.title());
+        let example = |run: &String| {
+            format!("{}\n{}", escape::line(run), change::exhibit(&self.diff.changed[run]))
+        };
+        format!("\n{title}\n{}", self.examples().take(EXAMPLES).map(example).collect::<String>())
+    }
+
+    /// A line for every run.
+    pub fn listing(&self) -> String {
+        self.runs.iter().map(|run| self.example(run) + "\n").collect()
+    }
+
+    /// The open ones first, and among those the quickest to read.
+    fn examples(&self) -> impl Iterator<Item = &String> {
+        let mut runs: Vec<_> = self.runs.iter().collect();
+        runs.sort_by_key(|run| (self.diff.is_approved(run), self.diff.changed[*run].input.length));
+        runs.into_iter()
+    }
+
+    fn example(&self, run: &str) -> String {
+        format!("{}: {}", escape::clipped(run, 60), change::brief(&self.diff.changed[run]))
+    }
+
+    fn first_example(&self) -> String {
+        self.examples().next().map(|run| self.example(run)).unwrap_or_default()
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        let labelled = |verdict, word: &str| match self
+            .runs
+            .iter()
+            .filter(|it| self.diff.verdicts.get(*it) == Some(&verdict))
+            .count()
+        {
+            0 => None,
+            all if all == self.runs.len() => Some(word.to_owned()),
+            some => Some(format!("{some} {word}")),
+        };
+        let others = self.group.map(|group| group.unchanged.len()).filter(|&count| count > 0);
+        let others = others.map(|it| format!("also true of {}", words::count(it, "unchanged run")));
+        [others, labelled(Verdict::Pass, "approved"), labelled(Verdict::Fail, "rejected")]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
+    fn word(&self) -> String {
+        if let Choice::Group(number) = self.choice {
+            number.to_string()
+        } else {
+            "unexplained".into()
+        }
+    }
+}
+
+fn headline(diff: &Diff) -> String {
+    let (changed, runs) = (diff.changed.len(), diff.changed.len() + diff.unchanged.len());
+    let results = if runs == 1 { "result" } else { "results" };
+    format!("{} of {} {results} changed", words::grouped(changed), words::grouped(runs))
+}
+
+fn notes(diff: &Diff) -> String {
+    let only = [(&diff.added, "the new version"), (&diff.removed, "the base")];
+    let note = |(runs, side): (&Vec<String>, &str)| {
+        (!runs.is_empty())
+            .then(|| format!("Only {side} made {}.\n", words::count(runs.len(), "other run")))
+    };
+    let mut text: String = only.into_iter().filter_map(note).collect();
+    if !diff.held_out.is_empty() {
+        let held = |runs: &mut dyn Iterator<Item = &String>| {
+            runs.filter(|it| diff.held_out.contains(*it))
+                .collect::<std::collections::BTreeSet<_>>()
+                .len()
+        };
+        text += &format!(
+            "Of {} held out, {} changed; the rules hold in {} of those, and in {} unchanged.\n",
+            words::count(diff.held_out.len(), "run"),
+            held(&mut diff.changed.keys()),
+            held(&mut diff.groups.iter().flat_map(|it| &it.runs)),
+            held(&mut diff.groups.iter().flat_map(|it| &it.unchanged)),
+        );
+    }
+    text
+}
+
+pub fn text(diff: &Diff) -> String {
+    let (mut text, parts) = (headline(diff) + "\n", parts(diff));
+    let width = parts.iter().map(|part| words::grouped(part.runs.len()).len()).max().unwrap_or(0);
+    for part in &parts {
+        let mut line = vec![part.title()];
+        line.extend(part.group.map(places).filter(|it| !it.is_empty()).map(|it| it.join(", ")));
+        text += &format!("  {:>width$}  {}\n", words::grouped(part.runs.len()), line.join("   "));
+        let group = part.group.map(|_| format!("group {}", part.word()));
+        let remarks: Vec<_> = group.into_iter().chain(part.remarks()).collect();
+        let remarks =
+            if remarks.is_empty() { String::new() } else { format!("   ({})", remarks.join("; ")) };
+        text += &format!("  {:width$}  e.g. {}{remarks}\n", "", part.first_example());
+    }
+    text + &notes(diff)
+}
+
+/// The commands that settle what is open. `tool` is how the user calls runsayer on this store.
+pub fn next_steps(diff: &Diff, tool: &str) -> String {
+    let Some(part) = parts(diff).into_iter().find(|part| !part.is_settled()) else {
+        return String::new();
+    };
+    let word = part.word();
+    format!(
+        "\nNext:\n  {tool} approve {word}           # the new results are right\n  \
+         {tool} approve {word} --reject  # they are wrong\n"
+    )
+}
+
+pub fn json(diff: &Diff) -> Json {
+    let group = |group: &Group| {
+        json!({
+            "rule": rule(group),
+            "runs": group.runs,
+            "unchanged": group.unchanged,
+            "places": places(group),
+        })
+    };
+    let labelled =
+        |verdict| Vec::from_iter(diff.verdicts.iter().filter(|it| *it.1 == verdict).map(|it| it.0));
+    json!({
+        "changed": Vec::from_iter(diff.changed.keys()),
+        "groups": Vec::from_iter(diff.groups.iter().map(group)),
+        "unexplained": diff.unexplained,
+        "compared": diff.changed.len() + diff.unchanged.len(),
+        "approved": labelled(Verdict::Pass),
+        "rejected": labelled(Verdict::Fail),
+        "added": diff.added,
+        "removed": diff.removed,
+        "held_out": diff.held_out,
+        "base": {"commit": diff.commit, "cached": diff.is_base_cached},
+        "changes": Vec::from_iter(diff.changed.values().map(change::json)),
+    })
+}
+
+pub fn markdown(diff: &Diff) -> String {
+    let row = |part: &Part| {
+        let places = part.group.map(places).unwrap_or_default();
+        [
+            part.word(),
+            words::grouped(part.runs.len()),
+            part.group.map(|group| code(&rule(group).replace('`', ""))).unwrap_or_default(),
+            places.iter().map(|place| code(place)).collect::<Vec<_>>().join(" "),
+            code(&part.first_example()),
+            part.remarks().join("; "),
+        ]
+    };
+    let table =
+        table(["Group", "Runs", "Where", "Code", "Example", "Note"], parts(diff).iter().map(row));
+    let notes: String = notes(diff).lines().map(|line| format!("\n{line}\n")).collect();
+    format!("### runsayer diff: {}\n{table}{notes}", headline(diff))
+}
+
+pub fn junit(diff: &Diff) -> String {
+    let passed = |run| Case { run, outcome: Outcome::Passed };
+    let mut cases: Vec<_> = diff.unchanged.iter().map(|run| passed(run.as_str())).collect();
+    for part in parts(diff) {
+        cases.extend(part.runs.iter().map(|run| {
+            let it = &diff.changed[run];
+            let message = format!("changed, {}: {}", part.title(), change::brief(it));
+            let outcome = Outcome::Failed { message, details: change::exhibit(it) };
+            if diff.is_approved(run) { passed(run) } else { Case { run, outcome } }
+        }));
+    }
+    for (runs, message) in
+        [(&diff.added, "the base has no such run"), (&diff.removed, "only the base has it")]
+    {
+        cases.extend(
+            runs.iter()
+                .map(|run| Case { run, outcome: Outcome::Skipped { message: message.into() } }),
+        );
+    }
+    junit::document("diff", cases)
+}

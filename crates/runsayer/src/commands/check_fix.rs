@@ -1,0 +1,68 @@
+//! `runsayer check-fix`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use runsayer_report::check_fix as report;
+use runsayer_workflow::check_fix::{Request, Ruling, check_fix};
+use runsayer_workflow::label::{Helper, Remarks};
+use runsayer_workflow::oracle;
+
+use super::learning::LearningArgs;
+use super::record::RecordArgs;
+use super::summaries::SummaryArgs;
+use crate::{Context, Status};
+
+/// Run the store's inputs on the changed program, and say whether it is mended
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  runsayer check-fix
+  runsayer check-fix --reference 'python3 slow_price.py {}'
+  runsayer check-fix --source fixed -- python3 fixed/price.py {}
+
+What is not given is as it was when the store's runs were recorded. Those runs and their labels stay
+as they are. It exits 1 unless the fix is accepted.")]
+pub struct CheckFix {
+    /// The oracle that says which runs failed [default: rules learned from the store's labels]
+    #[arg(long, value_name = "FILE")]
+    oracle: Option<PathBuf>,
+    /// Compare the changed and the doubtful runs with this trusted command
+    #[arg(long, value_name = "CMD")]
+    reference: Option<String>,
+    #[command(flatten)]
+    summaries: SummaryArgs,
+    #[command(flatten)]
+    learning: LearningArgs,
+    #[command(flatten, next_help_heading = "Recording")]
+    recording: RecordArgs,
+}
+
+impl CheckFix {
+    pub fn run(self, context: &Context) -> Result<Status> {
+        let flags = self.recording.options();
+        let reference = |command| Helper {
+            command,
+            folder: context.working_folder.clone(),
+            timeout: flags.timeout,
+            jobs: flags.jobs,
+            remarks: Remarks::default(),
+        };
+        let request = Request {
+            working_folder: context.working_folder.clone(),
+            oracle: self
+                .oracle
+                .map(|file| oracle::load(Some(&file), &context.store))
+                .transpose()?,
+            reference: self.reference.map(reference),
+            hints: self.learning.hints(context)?,
+            seed: self.learning.seed,
+            flags,
+        };
+        self.summaries.prepare()?;
+        let check = check_fix(&request, &context.store, &context.terminal)?;
+        self.summaries.write(|| report::junit(&check), || report::markdown(&check))?;
+        context.print(|| report::text(&check, &context.tool), || report::json(&check))?;
+        Ok(Status::unless_finding(check.ruling == Ruling::Accepted))
+    }
+}

@@ -1,0 +1,46 @@
+//! The files that a command writes for a build server.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use runsayer_workflow::Error;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "For CI")]
+pub struct SummaryArgs {
+    /// Also write the result as JUnit XML, with a test case for each run
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Also write a short summary in Markdown
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+}
+
+impl SummaryArgs {
+    /// Makes their folders, so that a bad path is known before the long work.
+    pub fn prepare(&self) -> Result<(), Error> {
+        for path in self.junit.iter().chain(&self.markdown) {
+            let made = match path.is_dir() {
+                true => Err(std::io::ErrorKind::IsADirectory.into()),
+                false => fs::create_dir_all(path.parent().unwrap_or(Path::new(""))),
+            };
+            made.map_err(Error::writing(path))?;
+        }
+        Ok(())
+    }
+
+    pub fn write(
+        &self,
+        junit: impl FnOnce() -> String,
+        markdown: impl FnOnce() -> String,
+    ) -> Result<(), Error> {
+        let files = [
+            self.junit.as_ref().map(|it| (it, junit())),
+            self.markdown.as_ref().map(|it| (it, markdown())),
+        ];
+        files
+            .into_iter()
+            .flatten()
+            .try_for_each(|(path, text)| fs::write(path, text).map_err(Error::writing(path)))
+    }
+}

@@ -1,0 +1,58 @@
+//! What a build server needs: limits, baselines, JUnit XML and Markdown.
+
+use crate::parcels::{self, RECORD};
+use crate::support::Project;
+
+fn learned() -> Project {
+    let project = parcels::labelled(70);
+    project.ok("learn");
+    project
+}
+
+#[test]
+fn a_baseline_lets_known_failures_pass_and_no_others() {
+    let project = learned();
+    project.write("known.json", project.run("judge --json").exited(1).stdout);
+    project.ok("judge --baseline known.json").printed("known to fail");
+    project.ok("label --export exported.csv");
+    for labels in ["", "exported.csv"] {
+        let ran = project.run(&format!("judge --baseline {labels}")).exited(1).printed("known to fail");
+        assert!(!ran.stdout.contains("p07"), "{}", ran.stdout);
+    }
+    project.write("cases/new", "999 city 4");
+    project.run(&format!("judge --baseline known.json {RECORD}")).exited(1).printed("fail    new");
+    project.write("known.json", "{}");
+    project.run("judge --baseline known.json").exited(2).said("judge --json");
+}
+
+#[test]
+fn a_stale_oracle_fails_the_build_by_the_share_that_it_is_unsure_of() {
+    let project = learned();
+    parcels::mend_both(&project);
+    project.ok(&format!("judge --max-unsure 40% {RECORD}"));
+    project.run("judge --max-unsure 0.1 --junit out/judge.xml").exited(1).printed("more than 10% of the runs");
+    assert!(project.read("out/judge.xml").contains("failures=\"1\""));
+    project.run("judge --max-unsure 150%").exited(2);
+}
+
+#[test]
+fn junit_files_read_back_as_labels_and_a_programs_text_stays_text() {
+    let project = learned();
+    project.commit();
+    let summaries = "--junit out.xml --markdown out.md";
+    project.run(&format!("judge {summaries}")).exited(1);
+    assert!(project.read("out.md").contains("| `p07` | fail |"), "{}", project.read("out.md"));
+    let failing = project.read("out.xml").matches("<failure").count();
+    project.ok(&format!("--store other record {RECORD}"));
+    assert_eq!(project.json("--store other label --from out.xml")["fail"], failing);
+
+    project.edit("postage.py", "+= 0", "= '</failure>|<b>`\\x1b'");
+    for command in [format!("diff --base HEAD {summaries} {RECORD}"), format!("check-fix {summaries}")] {
+        project.run(&command).exited(1);
+        let (xml, markdown) = (project.read("out.xml"), project.read("out.md"));
+        assert!(markdown.starts_with("### runsayer") && !markdown.contains("|<b>"), "{markdown}");
+        assert!(!xml.contains(['\x1b']) && !xml.contains("<b>"), "{xml}");
+        assert_eq!(project.json("--store other label --from out.xml")["labelled"], 100);
+    }
+    project.run("judge --junit cases").exited(2).said("cannot write cases");
+}

@@ -1,0 +1,110 @@
+//! An oracle on later versions of its code. Each fixture has the program as it was, and a `tidied`
+//! one with other comments, layout, order, file names, function names and locals.
+
+use std::fs;
+
+use crate::judge::verdicts;
+use crate::support::{Project, files_below};
+
+const INPUTS: [u32; 14] = [1, 2, 3, 5, 8, 9, 10, 11, 12, 15, 20, 26, 33, 40];
+
+struct Program {
+    project: Project,
+    build: fn(&Project),
+    command: &'static str,
+}
+
+impl Program {
+    fn learned(language: &str, build: fn(&Project), command: &'static str) -> Self {
+        let project = Project::copy_of(&format!("{language}/tidied_later"));
+        let mut labels = "run,verdict\n".to_owned();
+        for qty in INPUTS {
+            project.write(&format!("cases/{qty}"), qty.to_string());
+            labels += &format!("{qty},{}\n", if qty > 10 { "fail" } else { "pass" });
+        }
+        project.write("labels.csv", labels);
+        project.write("new/large", "30");
+        project.write("new/small", "4");
+        build(&project);
+        project.ok(&format!("record --source src --inputs cases {command}"));
+        project.ok("label --from labels.csv");
+        for learner in ["rules", "tree"] {
+            project.ok(&format!("learn --learner {learner} --out {learner}.toml"));
+        }
+        Self { project, build, command }
+    }
+
+    /// What both oracles say, which must be the same.
+    fn judged(&self) -> String {
+        (self.build)(&self.project);
+        self.project.ok(&format!("--store new record --source src --inputs new {}", self.command));
+        let judge = |it| self.project.run(&format!("--store new judge --json --oracle {it}.toml"));
+        let [rules, tree] = ["rules", "tree"].map(judge);
+        assert_eq!(verdicts(&rules), verdicts(&tree), "{rules:#?}");
+        let has_changed = rules.stderr.contains("warning[code-changed]");
+        format!("{}{}", verdicts(&rules), if has_changed { " (changed)" } else { "" })
+    }
+
+    /// Each edit is to the tidied file, and leaves the decision that the oracle asks about alone.
+    fn survives_tidying_and_notices(self, file: &str, edits: &[(&str, &str)]) {
+        fs::remove_dir_all(self.project.path("src")).unwrap();
+        for path in files_below(&self.project.path("tidied")) {
+            let name = path.file_name().unwrap().to_str().unwrap();
+            self.project.write(&format!("src/{name}"), fs::read(&path).unwrap());
+        }
+        assert_eq!(self.judged(), "large=fail small=pass");
+        let tidied = self.project.read(file);
+        for (from, to) in edits {
+            self.project.edit(file, from, to);
+            let judged = self.judged();
+            assert!(judged.starts_with("large=changed-function") && judged.ends_with("(changed)"), "{to}: {judged}");
+            self.project.write(file, &tidied);
+        }
+    }
+}
+
+#[test]
+fn in_python() {
+    let edits = [("min(", "max("), ("RATE = 3", "RATE = 4"), ("count, cost)", "cost, count)")];
+    Program::learned("python", |_| {}, "-- python3 src/main.py")
+        .survives_tidying_and_notices("src/prices.py", &edits);
+}
+
+#[test]
+fn on_the_jvm() {
+    let build = |project: &Project| project.javac("-sourcepath src src/Main.java");
+    let edits = [("Math.min(", "Math.max("), ("{3}", "{4}"), ("\" each", "\" apiece")];
+    Program::learned("jvm", build, "--keep-alive -- java -cp classes Main")
+        .survives_tidying_and_notices("src/Prices.java", &edits);
+}
+
+#[test]
+fn in_c() {
+    let build = |project: &Project| _ = project.ok("cc src/main.c -o program");
+    let edits = [("CAP 50", "CAP 60"), ("{3, 2}", "{4, 2}")];
+    Program::learned("native", build, "-- ./program").survives_tidying_and_notices("src/prices.h", &edits);
+}
+
+#[test]
+fn in_rust() {
+    let build = |project: &Project| _ = project.ok("build -- cargo build --quiet --offline");
+    Program::learned("rust", build, "-- target/runsayer/debug/shop")
+        .survives_tidying_and_notices("src/prices.rs", &[(".min(", ".max(")]);
+}
+
+#[test]
+fn novelty_finds_nothing_new_in_tidied_code() {
+    let project = Project::python("tidied_later");
+    INPUTS.into_iter().for_each(|qty| project.write(&format!("cases/{qty}"), qty.to_string()));
+    project.ok("record --source src --inputs cases -- python3 src/main.py");
+    project.ok("label --check true");
+    project.ok("learn --learner novelty");
+    project.write("new/negative", "-4");
+    project.write("new/small", "4");
+    let judge = |folder| {
+        let flags = format!("--source {folder} --inputs new -- python3 {folder}/main.py");
+        let mut rows = project.run(&format!("judge --json {flags}")).exited(1).json();
+        [0, 1].map(|run| rows[run]["p_fail"].take())
+    };
+    assert_eq!(judge("src"), judge("tidied"));
+}

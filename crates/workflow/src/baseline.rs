@@ -1,0 +1,56 @@
+//! The failures that are known already, and should not fail a build again.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use runsayer_trace::Verdict;
+use serde::Deserialize;
+
+use crate::judge::Judged;
+use crate::{Error, label, text};
+
+const MOST_MEGABYTES: u64 = 512;
+
+#[derive(Deserialize)]
+struct Row {
+    run: String,
+    verdict: String,
+}
+
+pub enum Baseline {
+    /// The store's own labels.
+    Labels,
+    /// What `judge --json` once printed.
+    Verdicts(BTreeSet<String>),
+    /// A file of labels, with its text.
+    File(PathBuf, String),
+}
+
+impl Baseline {
+    pub fn read(file: Option<PathBuf>) -> Result<Self, Error> {
+        let Some(path) = file else { return Ok(Self::Labels) };
+        let text = text::read(&path, MOST_MEGABYTES)?;
+        if !text.trim_start().starts_with(['[', '{']) {
+            return Ok(Self::File(path, text));
+        }
+        let rows: Vec<Row> = serde_json::from_str(&text).map_err(|cause| {
+            Error::in_file(&path, format!("{cause}; give what `runsayer judge --json` prints"))
+        })?;
+        let failing = rows.into_iter().filter(|row| row.verdict.eq_ignore_ascii_case("fail"));
+        Ok(Self::Verdicts(failing.map(|row| row.run).collect()))
+    }
+
+    pub fn known_failures(self, judged: &[Judged]) -> Result<BTreeSet<String>, Error> {
+        let entries: Vec<_> = judged.iter().map(|run| run.entry.clone()).collect();
+        Ok(match self {
+            Self::Labels => {
+                let failing = entries.into_iter().filter(|it| it.verdict() == Some(Verdict::Fail));
+                failing.map(|entry| entry.name).collect()
+            }
+            Self::Verdicts(runs) => runs,
+            Self::File(path, text) => {
+                label::failing_in(&path, &text, &entries)?.into_iter().collect()
+            }
+        })
+    }
+}

@@ -1,0 +1,60 @@
+//! One input, with what two versions of a program did with it.
+
+use runsayer_store::{Entry, Store};
+use runsayer_trace::{Behaviour, Output};
+
+use crate::Error;
+
+/// So many bytes of an input or an output are kept, to be shown.
+const SHOWN: usize = 4096;
+/// An output is shown from a line this near to its first difference.
+const LEAD: usize = 1024;
+
+/// Long texts are cut, so that any number of these fits in memory.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub run: String,
+    pub input: Output,
+    pub before: Behaviour,
+    /// None if the run was not made again.
+    pub after: Option<Behaviour>,
+    /// Both outputs start with so many equal bytes, which are left out.
+    pub skipped: usize,
+}
+
+impl Change {
+    pub(crate) fn new(
+        (store, entry): (&Store, &Entry),
+        mut before: Behaviour,
+        mut after: Option<Behaviour>,
+    ) -> Result<Self, Error> {
+        let mut input = Output::of(&store.input(entry)?);
+        keep(&mut input, 0);
+        let skipped =
+            after.as_ref().map_or(0, |after| equal_start(before.output(), after.output()));
+        for behaviour in [&mut before].into_iter().chain(&mut after) {
+            let mut outputs = outputs(behaviour);
+            outputs.next().into_iter().for_each(|main| keep(main, skipped));
+            outputs.for_each(|other| keep(other, 0));
+        }
+        Ok(Self { run: entry.name.clone(), input, before, after, skipped })
+    }
+}
+
+/// The main one first.
+pub(crate) fn outputs(behaviour: &mut Behaviour) -> impl Iterator<Item = &mut Output> {
+    behaviour.result.iter_mut().chain(&mut behaviour.file).chain([&mut behaviour.stdout])
+}
+
+fn equal_start(before: &Output, after: &Output) -> usize {
+    let equal = before.start.iter().zip(&after.start).take_while(|(a, b)| a == b).count();
+    if equal < SHOWN - LEAD || before == after {
+        return 0;
+    }
+    let lead = &before.start[equal - LEAD..equal];
+    equal - LEAD + lead.iter().position(|&byte| byte == b'\n').map_or(0, |at| at + 1)
+}
+
+fn keep(output: &mut Output, from: usize) {
+    output.start = output.start.iter().skip(from).take(SHOWN).copied().collect();
+}

@@ -1,0 +1,140 @@
+//! Whether a change to the program mends the failing runs, and nothing else.
+
+mod expectation;
+mod reason;
+mod rerun;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use runsayer_oracle::Oracle;
+use runsayer_store::{Entry, Store};
+use runsayer_trace::Verdict;
+
+use crate::change::Change;
+use crate::label::{Helper, verdicts_by_reference};
+use crate::record::Options;
+use crate::{Error, Hints, Observer};
+pub use expectation::Basis;
+use expectation::Expectation;
+use reason::Observed;
+pub use reason::Reason;
+
+pub struct Request {
+    /// They take the place of those that the store's runs were recorded with.
+    pub flags: Options,
+    pub working_folder: PathBuf,
+    /// Without one, rules are learned from the labels as they are now.
+    pub oracle: Option<Oracle>,
+    pub reference: Option<Helper>,
+    pub hints: Hints,
+    pub seed: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Ruling {
+    Rejected,
+    Unsure,
+    Accepted,
+}
+
+/// A run that bears on the ruling.
+#[derive(Debug)]
+pub struct Finding {
+    pub reason: Reason,
+    /// The oracle's view of the run as it was.
+    pub p_fail: Option<f64>,
+    pub change: Change,
+}
+
+#[derive(Debug)]
+pub struct Check {
+    pub ruling: Ruling,
+    pub basis: Basis,
+    /// The gravest and most telling first.
+    pub findings: Vec<Finding>,
+    /// The other runs, which behave as they did and should.
+    pub kept: Vec<String>,
+    /// How many of those are labelled as passing.
+    pub kept_labelled: usize,
+    /// Where the program ran, if that is not at or above the working folder.
+    pub elsewhere: Option<PathBuf>,
+}
+
+/// The runs and labels of the store at `path` stay as they are.
+pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Result<Check, Error> {
+    let store = Store::open(path)?;
+    let entries = store.entries()?;
+    let plans = rerun::plans(request, &store, &entries, path)?;
+    let Expectation { basis, p_fail } = Expectation::of(request, &store, &entries, path, observer)?;
+    let mut reruns = rerun::all(&plans, path, observer)?;
+
+    let mut observed = Vec::with_capacity(entries.len());
+    for before in &entries {
+        let p_fail = p_fail.get(&before.name).copied();
+        observed.push(Observed::new((&store, before), rerun::of(&reruns, &before.name), p_fail)?);
+    }
+    let mut reasons = reason::for_all(&observed);
+    if let Some(reference) = &request.reference {
+        let open =
+            observed.iter().zip(&reasons).filter(|it| it.1.is_some_and(Reason::needs_a_look));
+        let open: BTreeSet<_> = open.map(|(it, _)| it.before.name.as_str()).collect();
+        let mut verdicts = BTreeMap::new();
+        for version in &mut reruns {
+            let is_open = |name: &str| open.contains(name);
+            verdicts.extend(verdicts_by_reference(
+                &mut version.store,
+                reference,
+                is_open,
+                observer,
+            )?);
+        }
+        for (run, reason) in observed.iter().zip(&mut reasons) {
+            *reason = match verdicts.get(&run.before.name) {
+                Some(Verdict::Pass) => run.has_changed.then_some(Reason::LikeTheReference),
+                Some(Verdict::Fail) => Some(Reason::UnlikeTheReference),
+                None => *reason,
+            };
+        }
+    }
+
+    let (mut findings, mut kept) = (Vec::new(), Vec::<&Entry>::new());
+    for (run, reason) in observed.iter().zip(reasons) {
+        let Some(reason) = reason else {
+            kept.push(run.before);
+            continue;
+        };
+        let after = rerun::of(&reruns, &run.before.name).map(|(store, it)| store.behaviour(it));
+        let change =
+            Change::new((&store, run.before), store.behaviour(run.before)?, after.transpose()?)?;
+        findings.push(Finding { reason, p_fail: run.p_fail, change });
+    }
+    findings.sort_by(|a, b| {
+        let order = |it: &Finding| (it.reason.ruling(), -it.surprise());
+        let [(a_ruling, a_surprise), (b_ruling, b_surprise)] = [order(a), order(b)];
+        a_ruling
+            .cmp(&b_ruling)
+            .then(a_surprise.total_cmp(&b_surprise))
+            .then(a.reason.cmp(&b.reason))
+    });
+    let mut folders = plans.iter().map(|plan| &plan.setup.folder);
+    Ok(Check {
+        ruling: findings.first().map_or(Ruling::Accepted, |it| it.reason.ruling()),
+        basis,
+        findings,
+        kept_labelled: kept.iter().filter(|it| it.verdict() == Some(Verdict::Pass)).count(),
+        kept: kept.into_iter().map(|entry| entry.name.clone()).collect(),
+        elsewhere: folders.find(|it| !request.working_folder.starts_with(it)).cloned(),
+    })
+}
+
+impl Finding {
+    /// How sure the oracle was of the opposite. The label of such a run changes its mind most.
+    fn surprise(&self) -> f64 {
+        match (self.reason, self.p_fail) {
+            (Reason::LooksUnfixed, Some(p_fail)) => p_fail,
+            (Reason::LooksBroken, Some(p_fail)) => 1.0 - p_fail,
+            _ => 0.0,
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! The runs of the old version.
+
+use std::path::{Path, PathBuf};
+
+use runsayer_record::{FunctionCall, Program, is_installed};
+use runsayer_store::Entry;
+use runsayer_trace::{Behaviour, Capture};
+
+use super::checkout::Checkout;
+use super::transplant;
+use crate::each_run::recordings;
+use crate::record::aside::{self, Version};
+use crate::record::{Plan, function_name};
+use crate::{Error, Observer, change, label};
+
+#[derive(Clone, Debug)]
+pub enum Base {
+    Revision {
+        name: String,
+        /// For a shell.
+        build: Option<String>,
+    },
+    Command {
+        command: String,
+        /// With these it is traced, and so known to be unchanged the next time.
+        sources: Vec<PathBuf>,
+    },
+}
+
+/// A base that is ready to run.
+pub(super) struct Prepared {
+    plan: Plan,
+    checkout: Option<Checkout>,
+    /// Paths that the base may print, each with the one that the new version would.
+    paths: Vec<[PathBuf; 2]>,
+}
+
+impl Base {
+    pub(super) fn prepare(&self, own: &Plan, observer: &dyn Observer) -> Result<Prepared, Error> {
+        let (mut paths, folder) = (Vec::new(), &own.setup.folder);
+        let (mut plan, checkout) = match self {
+            Self::Command { command, sources } => (of_command(own, command, sources)?, None),
+            Self::Revision { name, build } => {
+                let checkout = Checkout::of(name, build.as_deref(), folder, observer)?;
+                let mut plan = transplant::plan(own, &checkout)?;
+                if let Some(inputs) = &own.inputs {
+                    paths.push([folder.join(inputs.path()), inputs.path().to_owned()]);
+                    plan.inputs = Some(inputs.seen_at(folder.join(inputs.path())));
+                }
+                paths.push([checkout.tree.clone(), checkout.root.clone()]);
+                (plan, Some(checkout))
+            }
+        };
+        plan.force = false;
+        Ok(Prepared { plan, checkout, paths })
+    }
+}
+
+fn of_command(own: &Plan, command: &str, sources: &[PathBuf]) -> Result<Plan, Error> {
+    let (mut plan, words) = (own.clone(), label::words(command)?);
+    plan.setup.program = match (&own.setup.program, words.as_slice()) {
+        (Program::Call(call), [word]) => Program::Call(match function_name(word) {
+            Some((module, function)) => FunctionCall { module, function, ..call.clone() },
+            None => FunctionCall { python: word.into(), ..call.clone() },
+        }),
+        (Program::Call(_), _) => {
+            return Err(Error::usage(
+                "beside --call, --base-command is another MODULE:FUNCTION or another interpreter",
+            ));
+        }
+        _ => Program::Command(words.into_iter().map(Into::into).collect()),
+    };
+    if !sources.is_empty() {
+        plan.setup.sources = sources.to_vec();
+    } else if own.inputs.is_some() {
+        plan.setup.capture = Capture { black_box: true, ..Capture::default() };
+    }
+    Ok(plan)
+}
+
+impl Prepared {
+    pub fn commit(&self) -> Option<String> {
+        self.checkout.as_ref().map(|checkout| checkout.commit.clone())
+    }
+
+    pub fn record(&self, path: PathBuf, observer: &dyn Observer) -> Result<Version, Error> {
+        let recorded = match &self.checkout {
+            Some(_) => aside::once(&self.plan, path, observer),
+            None => aside::aside(&self.plan, path, observer),
+        };
+        let version = recorded.map_err(|error| match error {
+            Error::Record(cause) if !matches!(cause, runsayer_record::Error::Interrupted) => {
+                let hint = if self.checkout.is_some() {
+                    "; if it needs building, give --build"
+                } else {
+                    ""
+                };
+                Error::BaseFailed(format!("the base could not be recorded: {cause}{hint}"))
+            }
+            other => other,
+        })?;
+        if let Some(checkout) =
+            self.checkout.as_ref().filter(|_| !self.plan.setup.capture.black_box)
+            && let Some(problem) = self.strayed(&version, checkout)?
+        {
+            // Mending the installation changes no file that the runs loaded.
+            drop(version.store);
+            aside::discard(&version.path)?;
+            return Err(Error::BaseFailed(problem));
+        }
+        Ok(version)
+    }
+
+    /// As the new version would show the same behaviour.
+    pub fn behaviour(&self, version: &Version, entry: &Entry) -> Result<Behaviour, Error> {
+        let mut behaviour = version.store.behaviour(entry)?;
+        for output in change::outputs(&mut behaviour) {
+            for paths in &self.paths {
+                let [theirs, ours] = paths.each_ref().map(|it| it.as_os_str().as_encoded_bytes());
+                *output = output.clone().replacing(theirs, ours);
+            }
+        }
+        Ok(behaviour)
+    }
+
+    /// Why the runs are not those of the checkout's code, if they are not.
+    fn strayed(&self, version: &Version, checkout: &Checkout) -> Result<Option<String>, Error> {
+        let mut files = Vec::new();
+        for &id in recordings(&version.store, &version.runs)?.keys() {
+            let loaded = version.store.code_files(id)?.into_iter();
+            files.extend(loaded.map(|(path, _)| path.canonicalize().unwrap_or(path)));
+        }
+        let Checkout { root, tree, .. } = checkout;
+        let is_library = |file: &Path| {
+            let is_traced = self.plan.setup.sources.iter().any(|source| source == file);
+            file.extension().is_some_and(|it| it == "jar")
+                && !is_traced
+                && checkout.is_ignored(file)
+        };
+        let cache = runsayer_record::cache_folder()?;
+        let is_ours = |file: &&PathBuf| {
+            file.starts_with(root)
+                && !file.starts_with(&cache)
+                && !is_installed(file, root)
+                && !is_library(file)
+        };
+        Ok(match files.iter().find(is_ours).map(|it| it.strip_prefix(root).unwrap_or(it)) {
+            Some(file) => Some(format!(
+                "the base's run loaded {} from the working tree, so both sides would run the new \
+                 code; for an editable install, put the package's folder first on the path, as in \
+                 `PYTHONPATH=src runsayer diff …`, and for compiled code, give --build",
+                file.display()
+            )),
+            None if files.iter().any(|file| file.starts_with(tree)) => None,
+            None => Some(
+                "the base's run loaded no code from its checkout, so both sides would run the same; \
+                 run the repository's code and not an installed copy, or use --base-command"
+                    .to_owned(),
+            ),
+        })
+    }
+}

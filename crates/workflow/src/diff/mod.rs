@@ -1,0 +1,118 @@
+//! What a change to the program did to its results.
+
+mod approval;
+mod base;
+mod checkout;
+mod groups;
+mod transplant;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use runsayer_store::{Origin, Store};
+use runsayer_trace::Verdict;
+
+use crate::change::Change;
+use crate::record::{Plan, aside};
+use crate::{Error, Hints, Observer, runs};
+pub use approval::{Choice, settle};
+pub use base::Base;
+pub use groups::Group;
+
+/// The folders, in the store's, for the runs of the two versions.
+const BASE: &str = "base";
+const CHANGED: &str = "changed";
+
+pub struct Request {
+    pub base: Base,
+    /// The share of the runs that rules are not learned from.
+    pub hold_out: Option<f64>,
+    pub hints: Hints,
+    pub seed: u64,
+}
+
+#[derive(Debug)]
+pub struct Diff {
+    pub commit: Option<String>,
+    /// Whether the base did not have to run.
+    pub is_base_cached: bool,
+    pub changed: BTreeMap<String, Change>,
+    pub unchanged: Vec<String>,
+    pub groups: Vec<Group>,
+    pub unexplained: Vec<String>,
+    /// For the changed runs whose new behaviour has a label.
+    pub verdicts: BTreeMap<String, Verdict>,
+    /// The runs, such as tests, that only the new version made, and only the base.
+    pub added: Vec<String>,
+    pub removed: Vec<String>,
+    pub held_out: BTreeSet<String>,
+}
+
+impl Diff {
+    pub fn is_approved(&self, run: &str) -> bool {
+        self.verdicts.get(run) == Some(&Verdict::Pass)
+    }
+
+    pub fn all_approved(&self) -> bool {
+        self.changed.keys().all(|run| self.is_approved(run))
+    }
+}
+
+/// The runs and labels of the store at `path` stay as they are.
+pub fn diff(
+    plan: &Plan,
+    request: &Request,
+    path: &Path,
+    observer: &dyn Observer,
+) -> Result<Diff, Error> {
+    let base = request.base.prepare(plan, observer)?;
+    let store = Store::open_or_create(path)?;
+    let new = match aside::as_stored(plan, path)? {
+        Some(stored) => stored,
+        None => aside::aside(plan, path.join(CHANGED), observer)?,
+    };
+    let old = base.record(path.join(BASE), observer)?;
+
+    let (mut changed, mut verdicts) = (BTreeMap::new(), BTreeMap::new());
+    let (mut shared, mut unchanged, mut added) = (Vec::new(), Vec::new(), Vec::new());
+    for entry in &new.runs {
+        let Some(earlier) = runs::named(&old.runs, &entry.name) else {
+            added.push(entry.name.clone());
+            continue;
+        };
+        shared.push(entry.clone());
+        if earlier.behaviour != entry.behaviour
+            && let (before, after) = (base.behaviour(&old, earlier)?, new.store.behaviour(entry)?)
+            && !plan.setup.comparison.same(&before, &after)
+        {
+            changed
+                .insert(entry.name.clone(), Change::new((&new.store, entry), before, Some(after))?);
+            // A test that passes has not thereby approved of what it printed.
+            let standing = store.standing_of(entry, &new.store)?;
+            let label = standing.current().filter(|label| label.origin != Origin::Framework);
+            verdicts.extend(label.and_then(|it| Some((entry.name.clone(), it.mark.verdict()?))));
+        } else {
+            unchanged.push(entry.name.clone());
+        }
+    }
+    let names = shared.iter().map(|entry| entry.name.clone());
+    let held_out = names.filter(|name| groups::is_held_out(name, request)).collect();
+    let mut rest: BTreeSet<_> = changed.keys().map(String::as_str).collect();
+    let groups = groups::find(&new.store, shared, &rest, request, observer)?;
+    groups.iter().flat_map(|it| &it.runs).for_each(|run| _ = rest.remove(run.as_str()));
+    let removed = old.runs.iter().filter(|it| runs::named(&new.runs, &it.name).is_none());
+    let diff = Diff {
+        commit: base.commit(),
+        is_base_cached: old.reused == old.runs.len(),
+        unexplained: rest.into_iter().map(str::to_owned).collect(),
+        removed: removed.map(|entry| entry.name.clone()).collect(),
+        changed,
+        unchanged,
+        groups,
+        verdicts,
+        added,
+        held_out,
+    };
+    approval::offer(&store, &diff, &new, new.path == path);
+    Ok(diff)
+}

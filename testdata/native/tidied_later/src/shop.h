@@ -1,0 +1,18 @@
+#include <assert.h>
+
+#define CAP 50
+
+static const int rates[] = {3, 2};
+
+static int rebate(int qty, int price) {
+    return (qty < CAP ? qty : CAP) - price / 100;
+}
+
+static int total(int qty) {
+    assert(qty > 0);
+    int price = qty * rates[qty / 1000];
+    if (qty > 10) {
+        price -= rebate(qty, price);
+    }
+    return price;
+}

@@ -1,0 +1,18 @@
+/* What an order costs. */
+#include <assert.h>
+
+#define CAP 50
+
+static const int rates[] = {3, 2};
+static int discount(int count, int cost);
+
+static int amount(int pieces)
+{
+    assert(pieces > 0);
+    int due = pieces
+        * rates[pieces / 1000];
+    if (pieces > 10) { due -= discount(pieces, due); } // A bulk order.
+    return due;
+}
+
+static int discount(int count, int cost) { return (count < CAP ? count : CAP) - cost / 100; }

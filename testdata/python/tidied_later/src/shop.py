@@ -1,0 +1,17 @@
+RATE = 3
+
+
+class Line:
+    def cost(self, qty):
+        return qty * RATE
+
+
+def rebate(qty, price):
+    return min(qty, 50) - price // 100
+
+
+def total(qty):
+    price = Line().cost(qty)
+    if qty > 10:
+        price -= rebate(qty=qty, price=price)
+    return price
