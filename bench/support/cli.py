@@ -22,9 +22,12 @@ class Store:
     def command(self, *words: object) -> list[str]:
         return [str(word) for word in (self.tool, "--store", self.folder, *words)]
 
-    def call(self, *words: object, env: Mapping[str, str] | None = None) -> str:
+    def call(
+        self, *words: object, env: Mapping[str, str] | None = None, cwd: Path | None = None
+    ) -> str:
         """Return the command's stdout. A finding (exit 1) is a result; an error ends the script."""
-        done = subprocess.run(self.command(*words), capture_output=True, encoding="utf-8", env=env)
+        command = self.command(*words)
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", env=env, cwd=cwd)
         if done.returncode not in (0, 1):
             message = (done.stderr or done.stdout).strip()[-600:]
             sys.exit(f"{words[0]} exited {done.returncode}: {message}")

@@ -36,6 +36,10 @@ class Program(ABC):
         """Return the words of the runsayer command that records this program."""
         return ["record", "--source", self.library, *options, "--", *self.command(argument)]
 
+    def on_inputs(self, command: str, inputs: Path, *options: object) -> list[object]:
+        """Return the words of another command that takes `record`'s options, with JSON output."""
+        return [command, *self.recording("{}", "--inputs", inputs, "--json", *options)[1:]]
+
 
 @dataclass(frozen=True)
 class PythonProgram(Program):

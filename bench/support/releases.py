@@ -34,13 +34,22 @@ class Release(NamedTuple):
 
 def install(subject: Path, work: Path, side: str, tool: Path | None = None) -> Release:
     """`side` is "buggy" or "fixed". A native program can be recorded only by its `tool`."""
-    spec = tomllib.loads((subject / "subject.toml").read_text(encoding="utf-8"))
-    if (harness := subject / "Harness.java").exists():
+    spec, harness = spec_of(subject), harness_of(subject)
+    if harness.suffix == ".java":
         return install_jar(harness, work / side, spec[side], spec.get(f"{side}_renames", {}))
-    for harness in (subject / "harness.c", subject / "harness.rs"):
-        if harness.exists():
-            return install_crate(harness, work / side, spec[side], spec, tool)
-    return install_package(subject / "harness.py", work / side, spec[side], spec)
+    if harness.suffix == ".py":
+        return install_package(harness, work / side, spec[side], spec)
+    (library,) = crates.source(spec[side], work.parent).glob(spec["library"])
+    return build_native(harness, library, work / side, spec, tool)
+
+
+def spec_of(subject: Path) -> dict[str, Any]:
+    return tomllib.loads((subject / "subject.toml").read_text(encoding="utf-8"))
+
+
+def harness_of(folder: Path) -> Path:
+    (harness,) = folder.glob("[Hh]arness.*")
+    return harness
 
 
 def install_package(harness: Path, folder: Path, version: str, spec: dict[str, Any]) -> Release:
@@ -90,31 +99,37 @@ def run_in_one_jvm(program: JavaProgram, inputs: Path) -> Behaviours:
     return {run: Behaviour(int(exit), base64.b64decode(out).decode()) for run, exit, out in rows}
 
 
-def install_crate(
-    harness: Path, folder: Path, release: str, spec: dict[str, Any], tool: Path | None
+def build_native(
+    harness: Path,
+    library: Path,
+    folder: Path,
+    spec: dict[str, Any],
+    tool: Path | None,
+    *content: object,
 ) -> Release:
-    """Build the harness plainly in `folder`, and through `tool` beside it."""
-    crate = crates.source(release, folder.parent.parent)
-    (library,) = crate.glob(spec["library"])
-    flags = tuple(spec.get("flags", ()))
+    """Build the harness plainly in `folder`, and through `tool` beside it.
+
+    `content` stands for the source of a library that can change in its place.
+    """
+    flags, name = tuple(spec.get("flags", ())), spec["buggy"].split(":")[0]
 
     def build(toolchain: Toolchain, into: Path) -> None:
         progress(f"building {into}")
         if harness.suffix == ".c":
             usages = CLibrary(library, flags).build(toolchain, harness, into)
         else:
-            usages = native.build_with_crate(toolchain, harness, release.split(":")[0], crate, into)
+            usages = native.build_with_crate(toolchain, harness, name, library.parent, into)
         for warning in native.warnings(usages):
             progress(warning)
 
     def built(toolchain: Toolchain, into: Path) -> str:
-        sources = (library, flags, harness.read_bytes(), toolchain.identity())
+        sources = (library, flags, harness.read_bytes(), toolchain.identity(), *content)
         return step(into, sources, partial(build, toolchain, into))
 
     clang, instrumented = native.default_clang(), None
     digest = built(Toolchain(clang), folder)
     if tool:
-        built(Toolchain(clang, tool), probed := folder.with_name("instrumented"))
+        built(Toolchain(clang, tool), probed := folder.with_name(f"{folder.name}-instrumented"))
         instrumented = probed / harness.stem
     program = NativeProgram(folder / harness.stem, library, instrumented)
     return Release(program, harness, digest, partial(run_each, program))

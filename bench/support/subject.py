@@ -37,11 +37,14 @@ class Subject:
 
     def record(self, store: Store, runs: list[str]) -> None:
         """Record `runs` from a folder of their own, so that the store knows of no others."""
-        inputs = store.folder.with_name(store.folder.name + "-inputs")
-        inputs.mkdir()
-        for run in runs:
-            shutil.copy(self.inputs / run, inputs)
+        inputs = self.copy_inputs(runs, store.folder.with_name(store.folder.name + "-inputs"))
         store.call(*self.program.recording("{}", "--inputs", inputs), env=self.program.env())
+
+    def copy_inputs(self, runs: list[str], folder: Path) -> Path:
+        folder.mkdir()
+        for run in runs:
+            shutil.copy(self.inputs / run, folder)
+        return folder
 
     def label(self, store: Store, runs: list[str]) -> None:
         labels = store.folder.with_name(store.folder.name + "-labels.csv")
@@ -65,14 +68,18 @@ def load(folder: Path, work_root: Path, tool: Path | None = None) -> Subject:
     digests = [buggy.digest, fixed.digest, step(inputs, generator.read_bytes(), generate)]
 
     def label() -> None:
-        found, expected = buggy.run_all(inputs), fixed.run_all(inputs)
-        rows = [f"{run},{'pass' if found[run] == expected[run] else 'fail'}\n" for run in found]
+        verdicts = compare(buggy.run_all(inputs), fixed.run_all(inputs))
+        rows = [f"{run},{verdict}\n" for run, verdict in verdicts.items()]
         labels.write_text("run,verdict\n" + "".join(rows), encoding="utf-8")
 
     step(labels, (digests, buggy.harness.read_bytes()), label)
     with labels.open(newline="") as file:
         truth = {row["run"]: row["verdict"] for row in csv.DictReader(file)}
     return Subject(folder.name, buggy.program, fixed.program, inputs, truth)
+
+
+def compare(found: releases.Behaviours, expected: releases.Behaviours) -> Truth:
+    return {run: "pass" if found[run] == expected[run] else "fail" for run in found}
 
 
 def split(truth: Truth, seed: int) -> tuple[list[str], list[str], list[str]]:

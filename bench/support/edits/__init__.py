@@ -1,0 +1,1 @@
+"""Edit a library mechanically, in ways that leave its behaviour as it is."""
