@@ -4,7 +4,7 @@ import sys
 from collections import Counter
 from dataclasses import replace
 
-from support import asked, releases
+from support import releases
 from support.asked import Oracle, Verdicts
 from support.changes import columns, edited, sources
 from support.changes.edited import Edited
@@ -48,6 +48,10 @@ def moves(before: Verdicts, after: Verdicts) -> Counter[str]:
     return Counter(f"{before[run]} to {after[run]}" for run in runs)
 
 
+def kept(before: Verdicts, after: Verdicts) -> tuple[int, int]:
+    return len(before) - moves(before, after).total(), len(before)
+
+
 def measure(trial: Trial) -> Finding:
     oracle, before = unedited(trial)
     targets = plan.targets_of(oracle.file)
@@ -55,16 +59,20 @@ def measure(trial: Trial) -> Finding:
     copies = {"all edits": together}
     if trial.settings.each_edit:
         copies |= {edit: edited.make(trial, edit, [edit], targets) for edit in made(together)}
-    changes = {name: moves(before, oracle.judge(copy.program)) for name, copy in copies.items()}
+    after = {name: oracle.judge(copy.program) for name, copy in copies.items()}
+    changes = {name: moves(before, verdicts) for name, verdicts in after.items()}
+    decided = {run: said for run, said in before.items() if said.verdict != "unsure"}
 
-    figures = {
-        "decided": 1 - asked.share(before.values(), "unsure"),
-        "kept": (len(before) - changes["all edits"].total(), len(before)),
+    figures: dict[str, object] = {
+        "kept": kept(before, after["all edits"]),
+        "decided": kept(decided, after["all edits"]),
         "not made": ", ".join(edit for edit in EDITS if edit not in made(together)),
     }
     for edit in ("functions", "files"):
         figures[edit] = tuple(sum(t.edit == edit for t in some) for some in (together.hit, targets))
-    notes = described(together, targets)
+    unedited_counts = Counter(map(str, before.values())).most_common()
+    notes = ["Unedited: " + ", ".join(f"{count} {said}" for said, count in unedited_counts)]
+    notes += described(together, targets)
     for name, moved in changes.items():
         notes.append(f"With {name}, {moved.total()} verdicts differ")
         notes += [f"{count:5} from {move}" for move, count in moved.most_common()]
@@ -76,7 +84,7 @@ PART = Part(
     measure,
     [
         columns.fraction("Verdicts kept", "kept"),
-        columns.percent("Decided before", "decided"),
+        columns.fraction("Without `unsure`", "decided"),
         columns.fraction("Named functions renamed", "functions"),
         columns.fraction("Named files renamed", "files"),
         columns.text("Edits not made", "not made"),

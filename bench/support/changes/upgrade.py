@@ -64,8 +64,7 @@ def commit_then_change(
 
 def copy_package(program: PythonProgram, folder: Path) -> None:
     shutil.rmtree(folder / "library", ignore_errors=True)
-    bytecode = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(program.library, folder / "library", ignore=bytecode)
+    shutil.copytree(program.library, folder / "library")
     shutil.copy(program.script, folder)
 
 

@@ -25,8 +25,8 @@ import javax.tools.ToolProvider;
  *
  * <p>Usage: java MethodUses.java FILE...
  *
- * <p>Prints a line for each: the file, "declaration" or "use", the name, and an offset in UTF-16
- * units that the name is the last word before (for a use) or the first after, with tabs between.
+ * <p>Prints a line for each: the file, "declaration" or "use", the name and an offset, with tabs
+ * between. The offset counts UTF-16 units to the end of a use, or of a declaration's result type.
  */
 public final class MethodUses extends TreePathScanner<Void, Void> {
     private final JavacTask task;
@@ -90,7 +90,9 @@ public final class MethodUses extends TreePathScanner<Void, Void> {
     }
 
     private boolean isOurs(Element element) {
-        return task.getElements().getModuleOf(element).isUnnamed();
+        // An array's clone() is in no module.
+        var module = task.getElements().getModuleOf(element);
+        return module != null && module.isUnnamed();
     }
 
     private boolean overridesForeign(ExecutableElement method, TypeMirror type) {
