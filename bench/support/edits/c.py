@@ -1,9 +1,10 @@
 """The edits of C. A function that the parser cannot read, for its macros, keeps its locals."""
 
 import re
+import subprocess
 from collections.abc import Iterator
 from functools import partial
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import tree_sitter_c as grammar  # type: ignore[import-not-found, unused-ignore]
 
@@ -14,6 +15,7 @@ from support.edits.project import Project, Splice, new_name, reversed_order, wor
 
 SUFFIXES = (".c", ".h")
 MACRO = re.compile(rb"^[ \t]*#[ \t]*define[ \t]+(\w+)(\([^)]*\))?((?:\\\n|.)*)", re.MULTILINE)
+PIECE_BYTES = 30_000
 SCOPES = ("function_definition", "compound_statement", "for_statement")
 NOT_VARIABLES = (b".", b"->", b"struct", b"union", b"enum", b"goto")
 
@@ -94,10 +96,20 @@ def rename_files(project: Project, targets: list[Target]) -> list[Target]:
     return targets
 
 
-def formatting(project: Project) -> int:
+def formatting(text: bytes) -> Iterator[Splice]:
+    """Format piece by piece: all of SQLite at once takes clang-format over 19 GB."""
+    cuts = [0]
+    for token in braces.TOKEN.finditer(text):
+        if token.start() > cuts[-1] + PIECE_BYTES and text.startswith(b"\n}\n", token.start() - 1):
+            cuts.append(token.end() + 1)
     style = f"{{BasedOnStyle: Mozilla, ColumnLimit: {formatters.WIDTH}, SortIncludes: Never}}"
-    formatter = formatters.installed("clang-format")
-    return formatters.reformat(project, formatter, "-i", f"--style={style}")
+    command = [
+        str(formatters.installed("clang-format")),
+        f"--style={style}",
+        "--assume-filename=a.c",
+    ]
+    for start, end in pairwise([*cuts, len(text)]):
+        yield Splice(start, end, subprocess.check_output(command, input=text[start:end]))
 
 
 WHOLE = {
@@ -106,6 +118,6 @@ WHOLE = {
     ),
     "reordering": lambda project: project.rewrite(reordering),
     "locals": rename_locals,
-    "formatting": formatting,
+    "formatting": lambda project: project.rewrite(formatting),
 }
 AIMED = {"functions": braces.rename_functions, "files": rename_files}

@@ -19,9 +19,11 @@ def rename_files(project: Project, targets: list[Target]) -> list[Target]:
     for target in targets:
         path = project.library / target.path
         new = new_name(path.stem.strip("_"))
-        path.rename(path.with_stem(new))
+        text = path.rename(path.with_stem(new)).read_bytes()
         if path.stem == "__init__":
-            path.write_text(f"from .{new} import *\n", encoding="utf-8")
+            names = module_names(Source(text).tree)
+            wanted = sorted(names - {"*"}) if "__all__" in names else ["*"]
+            path.write_text(f"from .{new} import {', '.join(wanted)}\n", encoding="utf-8")
             continue
         for file in project.mentioning(path.stem):
             package = () if file == project.harness else file.relative_to(project.library).parts
@@ -40,7 +42,8 @@ def reimport(module: str, new: str, package: tuple[str, ...], text: bytes) -> It
                 node.module = (node.module or "").removesuffix(old) + new
                 yield Splice(*source.span(node), ast.unparse(node).encode())
             for alias in node.names:
-                if origin == parent and alias.name == old:
+                # From outside, `from shop import shop` gets the class, not its module.
+                if origin == parent and alias.name == old and (package or parent != old):
                     yield Splice(*source.span(alias), f"{new} as {alias.asname or old}".encode())
         elif isinstance(node, ast.Import):
             for alias in node.names:
