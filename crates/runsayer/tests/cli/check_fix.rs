@@ -17,7 +17,10 @@ fn outcome(project: &Project, flags: &str) -> (String, Value) {
     ran.exited(i32::from(check["verdict"] != "accepted"));
     let telling = rows(&check["findings"]).filter(|(run, _)| names(&check["runs"]).contains(run));
     let reasons = BTreeSet::from_iter(telling.map(|(_, row)| row["reason"].as_str().unwrap()));
-    (format!("{}: {}", check["verdict"].as_str().unwrap(), Vec::from_iter(reasons).join(" ")), check)
+    (
+        format!("{}: {}", check["verdict"].as_str().unwrap(), Vec::from_iter(reasons).join(" ")),
+        check,
+    )
 }
 
 /// Makes `main.py` do something else for these inputs.
@@ -78,7 +81,8 @@ fn a_fix_that_changes_or_crashes_a_passing_run_is_not_accepted() {
 
 #[test]
 fn a_reference_tells_a_changed_result_from_a_right_one() {
-    let (project, reference) = (parcels::labelled(LABELLED), "--reference 'python3 reference.py {}'");
+    let (project, reference) =
+        (parcels::labelled(LABELLED), "--reference 'python3 reference.py {}'");
     parcels::mend_both(&project);
     assert_eq!(outcome(&project, reference).0, "accepted: ");
     assert!(project.read("asked.log").lines().count() < 30);
@@ -90,7 +94,10 @@ fn a_reference_tells_a_changed_result_from_a_right_one() {
 fn a_fresh_clone_with_the_exported_labels_learns_again_and_checks_a_fix() {
     let (first, clone) = (parcels::labelled(LABELLED), parcels::unrecorded());
     clone.write("labels.csv", first.ok("label --export -").stdout);
-    clone.write("runsayer.toml", "command = 'python3 main.py {}'\ninputs = 'cases'\nsources = 'postage.py'\n");
+    clone.write(
+        "runsayer.toml",
+        "command = 'python3 main.py {}'\ninputs = 'cases'\nsources = 'postage.py'\n",
+    );
     for command in ["record", "label --from labels.csv", "learn --out oracle.toml"] {
         clone.ok(command);
     }
@@ -110,7 +117,9 @@ fn a_fresh_clone_with_the_exported_labels_learns_again_and_checks_a_fix() {
 fn the_fixed_program_may_be_another_command() {
     let project = Project::recorded_shop();
     project.run("check-fix").exited(2).said("no run is labelled as failing");
-    ["3 pass", "10 fail", "12 pass"].into_iter().for_each(|it| _ = project.ok(&format!("label {it}")));
+    ["3 pass", "10 fail", "12 pass"]
+        .into_iter()
+        .for_each(|it| _ = project.ok(&format!("label {it}")));
     project.write("other/wrong.py", "print(0)\n");
     let flags = RECORD.replace("postage.py", "other").replace("main.py", "other/wrong.py");
     assert_eq!(outcome(&project, &flags).0, "rejected: broken");
@@ -120,7 +129,8 @@ fn the_fixed_program_may_be_another_command() {
 fn a_failing_test_must_pass_and_deleting_it_is_no_fix() {
     let project = Project::empty();
     project.write("shop.py", "def total(qty):\n    return qty + 3\n");
-    let test = |name, qty| format!("def test_{name}():\n    assert shop.total({qty}) == {qty} * 2\n");
+    let test =
+        |name, qty| format!("def test_{name}():\n    assert shop.total({qty}) == {qty} * 2\n");
     project.write("test_shop.py", format!("import shop\n{}{}", test("three", 3), test("four", 4)));
     project.ok("record -- python3 -m pytest -q -p no:cacheprovider");
     project.edit("shop.py", "+ 3", "* 2");

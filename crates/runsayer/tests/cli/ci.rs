@@ -16,7 +16,8 @@ fn a_baseline_lets_known_failures_pass_and_no_others() {
     project.ok("judge --baseline known.json").printed("known to fail");
     project.ok("label --export exported.csv");
     for labels in ["", "exported.csv"] {
-        let ran = project.run(&format!("judge --baseline {labels}")).exited(1).printed("known to fail");
+        let ran =
+            project.run(&format!("judge --baseline {labels}")).exited(1).printed("known to fail");
         assert!(!ran.stdout.contains("p07"), "{}", ran.stdout);
     }
     project.write("cases/new", "999 city 4");
@@ -30,7 +31,10 @@ fn a_stale_oracle_fails_the_build_by_the_share_that_it_is_unsure_of() {
     let project = learned();
     parcels::mend_both(&project);
     project.ok(&format!("judge --max-unsure 40% {RECORD}"));
-    project.run("judge --max-unsure 0.1 --junit out/judge.xml").exited(1).printed("more than 10% of the runs");
+    project
+        .run("judge --max-unsure 0.1 --junit out/judge.xml")
+        .exited(1)
+        .printed("more than 10% of the runs");
     assert!(project.read("out/judge.xml").contains("failures=\"1\""));
     project.run("judge --max-unsure 150%").exited(2);
 }
@@ -47,7 +51,9 @@ fn junit_files_read_back_as_labels_and_a_programs_text_stays_text() {
     assert_eq!(project.json("--store other label --from out.xml")["fail"], failing);
 
     project.edit("postage.py", "+= 0", "= '</failure>|<b>`\\x1b'");
-    for command in [format!("diff --base HEAD {summaries} {RECORD}"), format!("check-fix {summaries}")] {
+    for command in
+        [format!("diff --base HEAD {summaries} {RECORD}"), format!("check-fix {summaries}")]
+    {
         project.run(&command).exited(1);
         let (xml, markdown) = (project.read("out.xml"), project.read("out.md"));
         assert!(markdown.starts_with("### runsayer") && !markdown.contains("|<b>"), "{markdown}");

@@ -57,7 +57,10 @@ impl Program {
         for (from, to) in edits {
             self.project.edit(file, from, to);
             let judged = self.judged();
-            assert!(judged.starts_with("large=changed-function") && judged.ends_with("(changed)"), "{to}: {judged}");
+            assert!(
+                judged.starts_with("large=changed-function") && judged.ends_with("(changed)"),
+                "{to}: {judged}"
+            );
             self.project.write(file, &tidied);
         }
     }
@@ -82,7 +85,8 @@ fn on_the_jvm() {
 fn in_c() {
     let build = |project: &Project| _ = project.ok("cc src/main.c -o program");
     let edits = [("CAP 50", "CAP 60"), ("{3, 2}", "{4, 2}")];
-    Program::learned("native", build, "-- ./program").survives_tidying_and_notices("src/prices.h", &edits);
+    Program::learned("native", build, "-- ./program")
+        .survives_tidying_and_notices("src/prices.h", &edits);
 }
 
 #[test]

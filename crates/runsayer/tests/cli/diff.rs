@@ -24,7 +24,10 @@ fn packaged() -> Project {
     project.write(".gitignore", "env/\n");
     project.commit();
     project.edit("src/shop.py", "qty * 3", "7 if qty == 2 else qty * 3");
-    project.write("price.py", "import sys, shop\nprint(sys.argv[1], shop.total(int(open(sys.argv[1]).read())))\n");
+    project.write(
+        "price.py",
+        "import sys, shop\nprint(sys.argv[1], shop.total(int(open(sys.argv[1]).read())))\n",
+    );
     ["1", "2", "3"].into_iter().for_each(|qty| project.write(&format!("cases/{qty}"), qty));
     project
 }
@@ -36,23 +39,29 @@ fn changed(ran: Ran) -> Value {
 #[test]
 fn each_edit_gets_a_rule_about_the_input_and_the_repository_is_left_alone() {
     let project = mended_parcels();
-    let state = || [project.git("status --porcelain"), project.git("worktree list"), project.git("stash list")];
+    let state = || {
+        [project.git("status --porcelain"), project.git("worktree list"), project.git("stash list")]
+    };
     let before = state();
     let diff = project.run(&format!("diff --json --base HEAD {RECORD}")).exited(1).json();
     let failing: Vec<_> = (0..COUNT).map(parcels::name).filter(|it| truth(it) == "fail").collect();
     assert_eq!(diff["changed"], json!(failing));
-    let mut rules: Vec<_> = diff["groups"].as_array().unwrap().iter().map(|it| it["rule"].as_str().unwrap()).collect();
+    let mut rules: Vec<_> =
+        diff["groups"].as_array().unwrap().iter().map(|it| it["rule"].as_str().unwrap()).collect();
     rules.sort();
     assert_eq!(rules, ["`grams > 900` was true", "`zone == \"islands\"` was true"]);
     assert_eq!((&diff["unexplained"], &diff["base"]["cached"]), (&json!([]), &json!(false)));
     assert_eq!((state(), project.labels()), (before, String::new()));
 
-    let again = project.run(&format!("diff --json --hold-out 30% --base HEAD {RECORD}")).exited(1).json();
+    let again =
+        project.run(&format!("diff --json --hold-out 30% --base HEAD {RECORD}")).exited(1).json();
     assert_eq!(again["base"]["cached"], true);
     assert!((15..45).contains(&names(&again["held_out"]).len()), "{again}");
     assert_eq!((&again["changed"], &again["unexplained"]), (&diff["changed"], &json!([])));
     let text = project.run(&format!("diff --base HEAD {RECORD}")).exited(1);
-    text.printed(&format!("{} of 100 results changed", failing.len())).printed("postage.py:6").printed(" → ");
+    text.printed(&format!("{} of 100 results changed", failing.len()))
+        .printed("postage.py:6")
+        .printed(" → ");
 }
 
 #[test]
@@ -117,11 +126,16 @@ fn a_compiled_base_is_built_once_and_is_refused_without_a_build() {
     project.javac("Till.java");
     ["5", "500"].into_iter().for_each(|qty| project.write(&format!("cases/{qty}"), qty));
     let diff = |flags: &str| {
-        project.run(&format!("diff --json --base HEAD {flags} --keep-alive --inputs cases -- java -cp classes Till"))
+        project.run(&format!(
+            "diff --json --base HEAD {flags} --keep-alive --inputs cases -- java -cp classes Till"
+        ))
     };
     diff("").exited(3).said("classes/Till").said("--build");
     diff("--build 'echo no compiler; exit 4'").exited(3).said("no compiler");
-    let build = format!("--build 'javac -g -d classes Till.java; echo >> {}'", project.path("log").display());
+    let build = format!(
+        "--build 'javac -g -d classes Till.java; echo >> {}'",
+        project.path("log").display()
+    );
     assert_eq!([changed(diff(&build)), changed(diff(&build))], [json!(["5"]), json!(["5"])]);
     assert_eq!(project.read("log"), "\n");
 }
@@ -131,10 +145,14 @@ fn two_commands_stand_in_for_two_revisions() {
     let project = packaged();
     project.write("src/old.py", "def total(qty):\n    return qty * 3\n");
     project.write("rows.csv", "qty\n1\n2\n");
-    let mut call = project.command("diff --json --base-command old:total --inputs rows.csv --call shop:total");
+    let mut call =
+        project.command("diff --json --base-command old:total --inputs rows.csv --call shop:total");
     assert_eq!(changed(Ran::of(call.env("PYTHONPATH", "src"))), json!(["2"]));
     let command = format!("diff --json --base-command \"sh -c 'echo $0 3' {{}}\" {SHOP}");
-    assert_eq!(changed(Ran::of(project.command(&command).env("PYTHONPATH", "src"))), json!(["2", "3"]));
+    assert_eq!(
+        changed(Ran::of(project.command(&command).env("PYTHONPATH", "src"))),
+        json!(["2", "3"])
+    );
 }
 
 #[test]
@@ -144,10 +162,17 @@ fn a_test_suite_is_compared_test_by_test() {
     project.write("test_shop.py", "import shop\ndef test_one():\n    assert shop.total(1) == 3\n");
     project.commit();
     project.edit("shop.py", "* 3", "* 4");
-    project.edit("test_shop.py", "== 3\n", "== 3\ndef test_none():\n    assert shop.total(0) == 0\n");
+    project.edit(
+        "test_shop.py",
+        "== 3\n",
+        "== 3\ndef test_none():\n    assert shop.total(0) == 0\n",
+    );
     let diff = "diff --json --base HEAD -- python3 -m pytest -q -p no:cacheprovider";
     let first = project.run(diff).exited(1).json();
-    assert_eq!([&first["changed"], &first["added"]], [&json!(["test_shop.py::test_one"]), &json!(["test_shop.py::test_none"])]);
+    assert_eq!(
+        [&first["changed"], &first["added"]],
+        [&json!(["test_shop.py::test_one"]), &json!(["test_shop.py::test_none"])]
+    );
     assert_eq!(project.run(diff).json()["base"]["cached"], true);
 }
 
