@@ -48,7 +48,8 @@ def prepare(trial: Trial) -> Upgrade:
         jar = Path("library.jar")
         classes = replace(fixed, class_path=(Path("classes"), jar), library=jar)
         return Upgrade(classes, folder, ["--base", "HEAD", "--build", BUILD_JAVA], inputs)
-    return Upgrade(fixed, folder, ["--base-command", shlex.join(buggy.command("{}"))], inputs)
+    base = ["--base-source", str(buggy.library), "--base-command", shlex.join(buggy.command("{}"))]
+    return Upgrade(fixed, folder, base, inputs)
 
 
 def commit_then_change(

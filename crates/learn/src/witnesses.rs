@@ -19,7 +19,8 @@ impl Space {
         let mut wanted: FxHashMap<_, _> = literals.map(|it| (it.fact, *it)).collect();
         let mut missing = Vec::new();
         for (index, candidate) in self.candidates.iter().enumerate() {
-            for literal in [candidate.likeliest, candidate.clearest] {
+            let others = candidate.by_site.iter().flatten().map(|it| it.1);
+            for literal in [candidate.likeliest, candidate.clearest].into_iter().chain(others) {
                 if wanted.get(&literal.fact) == Some(&literal) {
                     wanted.remove(&literal.fact);
                     missing.push((literal.fact, self.rows_with_fact(index, &literal, sample)));

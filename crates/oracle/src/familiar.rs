@@ -76,23 +76,29 @@ impl Familiar {
     }
 
     pub fn novelty(&self, exit: Exit, landmarks: &[Landmark]) -> Option<Novelty> {
+        self.novelty_beside(0, exit, landmarks)
+    }
+
+    /// The run has so many more landmarks in `changed` code, which may have led it anywhere.
+    fn novelty_beside(&self, changed: usize, exit: Exit, others: &[Landmark]) -> Option<Novelty> {
         if !self.endings.contains(&ending(exit)) {
             return Some(Novelty::Ending);
         }
-        let new: Vec<_> = landmarks.iter().filter(|it| !self.labelled.contains(it)).collect();
-        if let Some(&&unreached) = new.iter().find(|it| !self.unlabelled.contains(it)) {
+        let new: Vec<_> = others.iter().filter(|it| !self.labelled.contains(it)).collect();
+        let unreached = new.iter().find(|it| !self.unlabelled.contains(it));
+        if let (0, Some(&&unreached)) = (changed, unreached) {
             return Some(Novelty::Unreached(unreached));
         }
-        let are_many = new.len() as f64 > MOST_UNLABELLED * landmarks.len() as f64;
+        let are_many = new.len() as f64 > MOST_UNLABELLED * (others.len() + changed) as f64;
         new.first().filter(|_| are_many).map(|&&first| Novelty::Unlabelled(first))
     }
 
-    /// In a run through changed code, new ways are to be expected there.
+    /// In a run through changed code, new ways are to be expected: any there, and a few elsewhere.
     pub(crate) fn doubt(&self, run: &Run, mapping: &Mapping, met_changes: bool) -> Option<Doubt> {
         let (exit, code) = (run.behaviour.exit, &mapping.code);
         let counts = |at| !met_changes || mapping.is_as_it_was(code.units().function_of(at));
-        let landmarks: Vec<_> =
-            reached(run, code).filter(|it| counts(it.1)).map(|it| it.0).collect();
+        let (others, changed): (Vec<_>, Vec<_>) = reached(run, code).partition(|it| counts(it.1));
+        let landmarks: Vec<_> = others.into_iter().map(|it| it.0).collect();
         let in_words = |wanted| {
             let (_, at, outcome) = reached(run, code).find(|it| it.0 == wanted)?;
             let (unit, site) = (code.units().unit(at.unit), code.units().site(at));
@@ -102,7 +108,7 @@ impl Familiar {
             };
             Some(format!("{what} ({}:{})", unit.path, site.line))
         };
-        let how = match self.novelty(exit, &landmarks)? {
+        let how = match self.novelty_beside(changed.len(), exit, &landmarks)? {
             Novelty::Ending => format!("it ended {}, and no labelled run did", ending(exit)),
             Novelty::Unreached(it) => {
                 format!("{}, as in no run that the oracle has met", in_words(it)?)

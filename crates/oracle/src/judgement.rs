@@ -141,13 +141,24 @@ impl Evidence<'_> {
 
     fn by_rules(&self, model: &RuleModel, mapping: &Mapping) -> Judgement {
         let holds = |literal: &Literal| literal.holds(&self.facts);
-        let p_fail = model.rules.p_fail(holds).clamp(0.0, 1.0);
+        let mut p_fail = model.rules.p_fail(holds).clamp(0.0, 1.0);
+        let mut unknown = model.rests_on(&holds, &|it| self.doubt(it).is_some());
+        let mut grounds = model.grounds(p_fail, &holds);
+        // With the rules' facts gone, it still passes if it lacks what every failing run had.
+        if let Some(Doubt::ChangedFunction(_)) = unknown.and_then(|it| self.doubt(&it))
+            && let Some(lacking) = (model.preconditions.iter())
+                .find(|it| self.doubt(it).is_none())
+                .filter(|it| !holds(it))
+        {
+            (p_fail, unknown) = (p_fail.min(thresholds::PASS_BOUND), None);
+            grounds = vec![lacking.opposite()];
+        }
         let doubt = (!model.pool.explained)
             .then_some(Doubt::NothingLearned)
-            .or_else(|| self.doubt(&model.rests_on(&holds, &|it| self.doubt(it).is_some())?))
+            .or_else(|| self.doubt(&unknown?))
             .or_else(|| model.familiar.doubt(self.run, mapping, self.passage.change.is_some()));
         let ruling = Ruling::new(thresholds::verdict(p_fail), doubt, Doubt::RulesDisagree);
-        Judgement::new(ruling, p_fail, model.grounds(p_fail, &holds))
+        Judgement::new(ruling, p_fail, grounds)
     }
 
     /// Why the literal's truth in this run cannot be trusted.

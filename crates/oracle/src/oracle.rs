@@ -42,7 +42,7 @@ impl Model {
 
     fn literals(&self) -> Box<dyn Iterator<Item = &Literal> + '_> {
         match self {
-            Self::Rules(model) => Box::new(model.rules.literals()),
+            Self::Rules(model) => Box::new(model.literals()),
             Self::Tree(tree) => Box::new(tree.leaves().iter().flat_map(|leaf| &leaf.when)),
             Self::Novelty(model) => Box::new(model.examples.iter()),
         }

@@ -9,6 +9,8 @@ use crate::{BadOracle, Familiar, Landmark, thresholds};
 #[derive(Clone, Debug, PartialEq)]
 pub struct RuleModel {
     pub rules: Rules,
+    /// Each holds in every run that the rules call failing. The best comes first.
+    pub preconditions: Vec<Literal>,
     pub pool: Census,
     pub familiar: Familiar,
     /// The most suspicious first.
@@ -46,6 +48,10 @@ impl RuleModel {
     pub fn verdict(&self, p_fail: f64, exit: Exit, landmarks: &[Landmark]) -> Option<Verdict> {
         let is_known = self.pool.explained && self.familiar.novelty(exit, landmarks).is_none();
         thresholds::verdict(p_fail).filter(|_| is_known)
+    }
+
+    pub fn literals(&self) -> impl Iterator<Item = &Literal> {
+        self.rules.literals().chain(&self.preconditions)
     }
 
     /// The one to read.
@@ -92,7 +98,9 @@ impl RuleModel {
         let size = |rule: &Rule| rule.terms.iter().map(Vec::len).sum::<usize>();
         let problem = if !(1..=Self::MOST_RULES).contains(&rules.len()) {
             format!("it must have from 1 to {} rules", Self::MOST_RULES)
-        } else if rules.iter().any(|rule| size(rule) > Self::MOST_LITERALS) {
+        } else if rules.iter().map(size).chain([self.preconditions.len()]).max()
+            > Some(Self::MOST_LITERALS)
+        {
             format!("a rule has more than {} conditions", Self::MOST_LITERALS)
         } else if rules.iter().any(|rule| rule.weight < 0.0) || !total.is_normal() {
             "the rules' weights must be finite, none below 0, and not all 0".to_owned()

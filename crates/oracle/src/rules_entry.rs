@@ -12,6 +12,8 @@ const AND: &str = " and ";
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct RulesEntry {
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    preconditions: Vec<String>,
     pool: Census,
     rule: Vec<RuleEntry>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -42,10 +44,8 @@ struct FamiliarEntry {
 
 impl RulesEntry {
     pub fn new(model: &RuleModel, name: &impl Fn(FactId) -> String) -> Self {
-        let term = |term: &Vec<Literal>| {
-            let conditions = term.iter().map(|it| condition::write(it, &name(it.fact)));
-            conditions.collect::<Vec<_>>().join(AND)
-        };
+        let condition = |it: &Literal| condition::write(it, &name(it.fact));
+        let term = |term: &Vec<Literal>| term.iter().map(condition).collect::<Vec<_>>().join(AND);
         let rule = |rule: &Rule| {
             let Rule { weight, inside, outside, failing, passing, covered, .. } = *rule;
             let any = rule.terms.iter().map(term).collect();
@@ -53,6 +53,7 @@ impl RulesEntry {
         };
         let Familiar { endings, labelled, unlabelled } = &model.familiar;
         Self {
+            preconditions: model.preconditions.iter().map(condition).collect(),
             pool: model.pool,
             rule: model.rules.0.iter().map(rule).collect(),
             suspect: model.suspects.clone(),
@@ -71,8 +72,10 @@ impl RulesEntry {
             Ok(Rule { terms, weight, inside, outside, failing, passing, covered })
         };
         let FamiliarEntry { endings, labelled, unlabelled } = self.familiar;
+        let preconditions = self.preconditions.iter().map(|it| condition::read(it, ids));
         Ok(RuleModel {
             rules: Rules(self.rule.into_iter().map(rule).collect::<Result<_, BadOracle>>()?),
+            preconditions: preconditions.collect::<Result<_, _>>()?,
             pool: self.pool,
             familiar: Familiar {
                 endings,

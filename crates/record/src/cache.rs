@@ -16,10 +16,19 @@ macro_rules! embedded {
 }
 pub(crate) use embedded;
 
-pub fn folder() -> Result<PathBuf> {
+/// The one folder in it that holds code of the user's.
+pub const CHECKOUTS: &str = "bases";
+
+/// It need not exist.
+pub fn path() -> PathBuf {
     let chosen = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
     let base = chosen.or_else(|| Some(env::home_dir()?.join(".cache")));
     let folder = base.unwrap_or_default().join("runsayer");
+    folder.canonicalize().unwrap_or(folder)
+}
+
+pub fn folder() -> Result<PathBuf> {
+    let folder = path();
     let action = format!("create {} (XDG_CACHE_HOME moves it)", folder.display());
     fs::create_dir_all(&folder).and_then(|()| folder.canonicalize()).during(&action)
 }

@@ -25,7 +25,7 @@ mod setup;
 mod sources;
 mod untraced;
 
-pub use cache::folder as cache_folder;
+pub use cache::{CHECKOUTS, folder as cache_folder};
 pub use command::record_command;
 pub use corpus::record_cases;
 pub use error::Error;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use crate::cache::{self, CHECKOUTS};
 use crate::error::{Error, Result};
 
 const OTHER_PEOPLES_FOLDERS: [&str; 3] = ["site-packages", "dist-packages", "node_modules"];
@@ -26,6 +27,7 @@ pub fn is_installed(file: &Path, root: &Path) -> bool {
 #[derive(Debug)]
 pub struct Sources {
     roots: Vec<PathBuf>,
+    checkouts: PathBuf,
 }
 
 #[derive(Clone)]
@@ -45,7 +47,8 @@ impl Sources {
         let resolve = |path: &PathBuf| {
             path.canonicalize().map_err(|cause| Error::BadSource { path: path.clone(), cause })
         };
-        Ok(Self { roots: paths.iter().map(resolve).collect::<Result<_>>()? })
+        let roots = paths.iter().map(resolve).collect::<Result<_>>()?;
+        Ok(Self { roots, checkouts: cache::path().join(CHECKOUTS) })
     }
 
     pub fn roots(&self) -> &[PathBuf] {
@@ -85,7 +88,9 @@ impl Sources {
 
     /// Whether another root has a file of that name, as two packages both have `__init__.py`.
     fn has_another(&self, root: &Path, name: &Path) -> bool {
-        let mut others = self.roots.iter().filter(|other| *other != root);
+        // A checkout's files go by the same names as the working tree's.
+        let side = |root: &Path| root.starts_with(&self.checkouts);
+        let mut others = self.roots.iter().filter(|it| *it != root && side(it) == side(root));
         others.any(|other| other.join(name).is_file() || other.is_file() && other.ends_with(name))
     }
 

@@ -1,12 +1,12 @@
 //! What a change did to the results.
 
 use runsayer_trace::Verdict;
-use runsayer_workflow::diff::{Choice, Diff, Group};
+use runsayer_workflow::diff::{Choice, Diff, Group, Place};
 use serde_json::{Value as Json, json};
 
 use crate::junit::{self, Case, Outcome};
 use crate::markdown::{code, table};
-use crate::{change, escape, explain, words};
+use crate::{change, escape, words};
 
 /// How many of a group's runs are shown when someone is asked about it.
 const EXAMPLES: usize = 2;
@@ -27,16 +27,14 @@ pub fn parts(diff: &Diff) -> Vec<Part<'_>> {
 }
 
 fn rule(group: &Group) -> String {
-    let sentences: Vec<_> = group.when.iter().map(|it| it.sentence.as_str()).collect();
-    if sentences.is_empty() { "every run".to_owned() } else { sentences.join(" and ") }
+    if group.when.is_empty() { "every run".to_owned() } else { group.when.join(" and ") }
 }
 
 fn places(group: &Group) -> Vec<String> {
-    let mut places = Vec::new();
-    for place in group.when.iter().filter_map(|it| it.sites.last()).map(explain::place) {
-        places.extend((!places.contains(&place)).then_some(place));
-    }
-    places
+    let place = |Place { path, line, is_gone }: &Place| {
+        format!("{}:{line}{}", escape::line(path), if *is_gone { " of the base" } else { "" })
+    };
+    group.places.iter().map(place).collect()
 }
 
 impl Part<'_> {

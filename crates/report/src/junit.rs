@@ -82,7 +82,7 @@ mod tests {
         fn any_text_stays_inside_its_element(text in "(<a>|</failure>|]]>|[\"'&\\x00\\x1b\n\u{ffff}é]){0,12}") {
             let outcome = Outcome::Failed { message: text.clone(), details: text.clone() };
             let xml = document("judge", vec![Case { run: &text, outcome }]);
-            prop_assert!(!xml.contains(['\0', '\x1b', '\u{ffff}']));
+            prop_assert!(!xml.contains(['\0', '\x1b', '\u{ffff}']), "{:?}", xml);
             let (mut reader, mut tags) = (Reader::from_str(&xml), Vec::new());
             while let event = reader.read_event().unwrap() && event != Event::Eof {
                 if let Event::Start(tag) = event {

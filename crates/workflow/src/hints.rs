@@ -53,6 +53,10 @@ impl Hints {
         Ok(())
     }
 
+    pub(crate) fn without_facts(&self) -> Self {
+        Self { ignore: self.ignore.clone(), facts: Vec::new() }
+    }
+
     pub(crate) fn facts(&self) -> impl Iterator<Item = &UserFact> {
         self.facts.iter().map(|(fact, _)| fact)
     }
@@ -109,11 +113,22 @@ impl<'r> FactReader<'r> {
         hints: &'r Hints,
         observer: &'r dyn Observer,
     ) -> Result<Self, Error> {
+        Self::for_families(Family::all(), store, entries, hints, observer)
+    }
+
+    /// It must be asked for no others.
+    pub fn for_families(
+        families: &[&'static Family],
+        store: &Store,
+        entries: &[Entry],
+        hints: &'r Hints,
+        observer: &'r dyn Observer,
+    ) -> Result<Self, Error> {
         let code = Code::new(&store.units(entries)?);
         let mut veto = hints.veto();
         for [run, rerun] in store.twins(entries, code.units()) {
             if run.complete && rerun.complete {
-                let facts = |run| Facts::of(run, &code, Family::all());
+                let facts = |run| Facts::of(run, &code, families);
                 let (first, second) = rayon::join(|| facts(&run), || facts(&rerun));
                 veto.add_differences(&first, &second);
             }

@@ -6,6 +6,7 @@ mod labelled;
 mod likelihood;
 mod model;
 mod posterior;
+mod preconditions;
 mod progress;
 mod questions;
 mod reading;

@@ -76,7 +76,7 @@ pub(super) fn choose(
         candidates.into_iter().take(MOST_CANDIDATES).map(|(_, it)| it).collect();
     let total: f64 = candidates.iter().map(|it| it.prior).sum();
     candidates.iter_mut().for_each(|it| it.prior /= total);
-    if taste == Taste::Changes {
+    if taste != Taste::Bugs {
         // The rule that is shown must be the one that sorts the runs beyond these rows.
         candidates.iter_mut().for_each(|it| it.likeliest = it.clearest);
     }

@@ -15,11 +15,13 @@ pub(super) struct Merged {
     sites: u64,
     likeliest: (f64, Literal),
     clearest: (f64, Literal),
+    by_site: [(f64, Option<(u32, Literal)>); 2],
 }
 
 impl Merged {
     pub fn new(first: Literal) -> Self {
-        Self { weight: 0.0, sites: 0, likeliest: (0.0, first), clearest: (0.0, first) }
+        let (best, by_site) = ((0.0, first), [(0.0, None); 2]);
+        Self { weight: 0.0, sites: 0, likeliest: best, clearest: best, by_site }
     }
 
     pub fn add(&mut self, literal: Literal, class: Class, weight: f64, clarity: f64) {
@@ -29,6 +31,11 @@ impl Merged {
             if score > best.0 {
                 *best = (score, literal);
             }
+        }
+        let rival = usize::from(self.by_site[0].1.is_none_or(|it| it.0 != class.site));
+        if weight > self.by_site[rival].0 {
+            self.by_site[rival] = (weight, Some((class.site, literal)));
+            self.by_site.sort_by(|a, b| b.0.total_cmp(&a.0));
         }
     }
 
@@ -40,6 +47,7 @@ impl Merged {
             prior: self.weight.powf(AGREEMENT) * sites.powf(SPREAD),
             likeliest: self.likeliest.1,
             clearest: self.clearest.1,
+            by_site: self.by_site.map(|it| it.1),
         }
     }
 }

@@ -38,6 +38,8 @@ pub(crate) struct Candidate {
     pub likeliest: Literal,
     /// The one that a person would rather read.
     pub clearest: Literal,
+    /// The two most plausible that different sites observe, each with a hash of its site.
+    pub by_site: [Option<(u32, Literal)>; 2],
 }
 
 impl Space {

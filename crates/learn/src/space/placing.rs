@@ -52,6 +52,26 @@ impl Placer {
 }
 
 impl Space {
+    /// Its candidates and then the other's, which get a `share` of the prior. `rows` has the other's
+    /// row for each of its own.
+    pub(crate) fn beside(&self, other: &Self, rows: &[Option<usize>], share: f64) -> Self {
+        let mut both = self.clone();
+        both.candidates.extend(other.candidates.iter().cloned());
+        let (own, others) = both.candidates.split_at_mut(self.candidates.len());
+        own.iter_mut().for_each(|it| it.prior *= 1.0 - share);
+        others.iter_mut().for_each(|it| it.prior *= share);
+        for (block, rows) in both.bits.iter_mut().zip(rows.chunks(64)) {
+            let mut words = vec![0; other.candidates.len()];
+            for (bit, row) in rows.iter().enumerate().filter_map(|it| Some((it.0, (*it.1)?))) {
+                for (word, theirs) in words.iter_mut().zip(other.block(row / 64)) {
+                    *word |= (theirs >> (row % 64) & 1) << bit;
+                }
+            }
+            block.extend(words);
+        }
+        both
+    }
+
     pub fn push(&mut self, row: &Row) {
         let (index, bit) = (self.rows / 64, self.rows % 64);
         self.bits.resize_with(index + 1, || vec![0; self.candidates.len()]);

@@ -24,6 +24,15 @@ impl RowSet {
         self.0.iter().map(|word| word.count_ones()).sum()
     }
 
+    /// How many rows both have.
+    pub fn shared(&self, other: &Self) -> u32 {
+        self.0.iter().zip(&other.0).map(|(a, b)| (a & b).count_ones()).sum()
+    }
+
+    pub fn remove(&mut self, other: &Self) {
+        self.0.iter_mut().zip(&other.0).for_each(|(a, b)| *a &= !b);
+    }
+
     /// The rows that all of these candidates hold in, or else the others.
     pub fn filtered(&self, space: &Space, term: &[usize], holding: bool) -> Self {
         let word = |(index, word): (usize, &u64)| {

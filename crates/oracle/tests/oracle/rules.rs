@@ -106,6 +106,7 @@ proptest! {
         let landmarks = landmarks.into_iter().map(Landmark);
         let model = Model::Rules(RuleModel {
             rules: Rules(shapes.into_iter().map(rule).collect()),
+            preconditions: vec![Literal::of(facts[0].id(), true)],
             pool: Census { runs: 9, failing: 1, passing: 2, explained: true },
             familiar: Familiar::new([Exit::Signal(9)], landmarks.clone().step_by(2), landmarks),
             suspects: Vec::new(),

@@ -14,6 +14,7 @@ use runsayer_trace::UnitId;
 use rustc_hash::FxHashMap;
 
 use super::rewriter::{Interpreter, Request, Rewriter};
+use crate::cache::CHECKOUTS;
 use crate::catalogue::Catalogue;
 use crate::listener::Listener;
 use crate::probes::Brief;
@@ -73,7 +74,7 @@ impl Server {
 
     /// Logs a file, and gives its unit's path and qualifier if it is traced.
     fn note(&self, path: &Path) -> Option<(String, String)> {
-        if path.starts_with(&self.own_files) {
+        if path.strip_prefix(&self.own_files).is_ok_and(|it| !it.starts_with(CHECKOUTS)) {
             return None;
         }
         let place = self.catalogue.load(path, || self.catalogue.sources.locate(path));

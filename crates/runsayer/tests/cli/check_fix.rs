@@ -33,7 +33,7 @@ fn special_case(project: &Project, runs: impl Iterator<Item = String>, action: &
 #[test]
 fn only_the_whole_fix_is_accepted_and_the_store_stays_as_it_was() {
     let project = parcels::labelled(LABELLED);
-    let state = || [project.ok("runs --json").stdout, project.ok("show p07 --json").stdout];
+    let state = || [project.ok("runs --json").stdout, project.ok("show p03 --json").stdout];
     let before = state();
     assert_eq!(outcome(&project, "").0, "rejected: still-fails");
     parcels::mend_weight(&project);
@@ -81,8 +81,7 @@ fn a_fix_that_changes_or_crashes_a_passing_run_is_not_accepted() {
 
 #[test]
 fn a_reference_tells_a_changed_result_from_a_right_one() {
-    let (project, reference) =
-        (parcels::labelled(LABELLED), "--reference 'python3 reference.py {}'");
+    let (project, reference) = (parcels::labelled(LABELLED), "--reference 'python3 trusted.py {}'");
     parcels::mend_both(&project);
     assert_eq!(outcome(&project, reference).0, "accepted: ");
     assert!(project.read("asked.log").lines().count() < 30);

@@ -18,9 +18,9 @@ fn a_baseline_lets_known_failures_pass_and_no_others() {
     for labels in ["", "exported.csv"] {
         let ran =
             project.run(&format!("judge --baseline {labels}")).exited(1).printed("known to fail");
-        assert!(!ran.stdout.contains("p07"), "{}", ran.stdout);
+        assert!(!ran.stdout.contains("p03"), "{}", ran.stdout);
     }
-    project.write("cases/new", "999 city 4");
+    project.write("cases/new", project.read("cases/p03"));
     project.run(&format!("judge --baseline known.json {RECORD}")).exited(1).printed("fail    new");
     project.write("known.json", "{}");
     project.run("judge --baseline known.json").exited(2).said("judge --json");
@@ -45,7 +45,7 @@ fn junit_files_read_back_as_labels_and_a_programs_text_stays_text() {
     project.commit();
     let summaries = "--junit out.xml --markdown out.md";
     project.run(&format!("judge {summaries}")).exited(1);
-    assert!(project.read("out.md").contains("| `p07` | fail |"), "{}", project.read("out.md"));
+    assert!(project.read("out.md").contains("| `p03` | fail |"), "{}", project.read("out.md"));
     let failing = project.read("out.xml").matches("<failure").count();
     project.ok(&format!("--store other record {RECORD}"));
     assert_eq!(project.json("--store other label --from out.xml")["fail"], failing);

@@ -37,8 +37,10 @@ impl Program {
     /// What both oracles say, which must be the same.
     fn judged(&self) -> String {
         (self.build)(&self.project);
-        self.project.ok(&format!("--store new record --source src --inputs new {}", self.command));
-        let judge = |it| self.project.run(&format!("--store new judge --json --oracle {it}.toml"));
+        self.project
+            .ok(&format!("--store later record --source src --inputs new {}", self.command));
+        let judge =
+            |it| self.project.run(&format!("--store later judge --json --oracle {it}.toml"));
         let [rules, tree] = ["rules", "tree"].map(judge);
         assert_eq!(verdicts(&rules), verdicts(&tree), "{rules:#?}");
         let has_changed = rules.stderr.contains("warning[code-changed]");

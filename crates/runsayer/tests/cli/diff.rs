@@ -130,7 +130,7 @@ fn a_compiled_base_is_built_once_and_is_refused_without_a_build() {
             "diff --json --base HEAD {flags} --keep-alive --inputs cases -- java -cp classes Till"
         ))
     };
-    diff("").exited(3).said("classes/Till").said("--build");
+    diff("").exited(3).said("Till.java").said("--build");
     diff("--build 'echo no compiler; exit 4'").exited(3).said("no compiler");
     let build = format!(
         "--build 'javac -g -d classes Till.java; echo >> {}'",

@@ -9,6 +9,7 @@ use std::process::{Command, Stdio};
 use std::sync::atomic::Ordering;
 use std::time::SystemTime;
 
+use runsayer_record::{CHECKOUTS, cache_folder};
 use runsayer_trace::Digest;
 
 use crate::{Error, Observer};
@@ -47,7 +48,7 @@ impl Checkout {
         })?;
         let commit = commit.to_string_lossy().into_owned();
         let of_repository = Digest::of(root.as_os_str().as_bytes()).to_string();
-        let home = runsayer_record::cache_folder()?.join("bases").join(of_repository);
+        let home = cache_folder()?.join(CHECKOUTS).join(of_repository);
         let built_in = build.map(|build| [build.as_bytes(), folder.as_os_str().as_bytes()]);
         let identity = [commit.as_bytes()].into_iter().chain(built_in.into_iter().flatten());
         let home = home.join(Digest::of_parts(identity).to_string());

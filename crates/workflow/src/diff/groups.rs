@@ -1,75 +1,111 @@
 //! Sorts the changed runs into groups, each with a rule that tells it from the unchanged ones.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 
-use runsayer_learn::Taste;
+use runsayer_learn::{Contrast, Location};
 use runsayer_store::{Entry, Store};
-use runsayer_trace::Digest;
+use runsayer_trace::Units;
 
 use super::Request;
+use super::pools::{self, is_held_out};
 use crate::explain::Condition;
-use crate::pool::{Pool, shuffle_by_name};
-use crate::{Error, Observer};
-
-/// So many runs of either kind choose the facts that rules are made of.
-const SAMPLE: usize = 500;
+use crate::pool::Pool;
+use crate::record::aside::Version;
+use crate::{Error, Hints, Observer};
 
 #[derive(Debug)]
 pub struct Group {
-    /// All of them hold. With none, the rule holds in every run.
-    pub when: Vec<Condition>,
+    /// The sentences that all hold. With none, the rule holds in every run.
+    pub when: Vec<String>,
+    pub places: Vec<Place>,
     /// The changed runs that no earlier group has.
     pub runs: Vec<String>,
     /// The rule holds in these too.
     pub unchanged: Vec<String>,
 }
 
-pub(super) fn is_held_out(name: &str, request: &Request) -> bool {
-    let draw = Digest::of_parts([name.as_bytes(), &request.seed.to_le_bytes()]);
-    request.hold_out.is_some_and(|share| (draw.0 as f64) < share * u64::MAX as f64)
+#[derive(Debug, PartialEq)]
+pub struct Place {
+    pub path: String,
+    pub line: u32,
+    /// The new version has no such code, so the line is the base's.
+    pub is_gone: bool,
 }
 
-/// `entries` are the runs that both versions made. The largest group comes first.
+/// `shared` are the runs of the `new` store that the base made too. The largest group comes first.
 pub(super) fn find(
-    store: &Store,
-    mut entries: Vec<Entry>,
+    (new, shared): (&Store, Vec<Entry>),
+    base: &Version,
     changed: &BTreeSet<&str>,
     request: &Request,
     observer: &dyn Observer,
 ) -> Result<Vec<Group>, Error> {
-    let Some(first) = entries.first().filter(|_| !changed.is_empty()) else { return Ok(vec![]) };
-    let capture = store.recording(first.recording)?.capture;
-    let has_changed = |entry: &Entry| changed.contains(entry.name.as_str());
-    let is_studied = |entry: &Entry| !is_held_out(&entry.name, request);
-    shuffle_by_name(&mut entries);
-    let mut taken = BTreeMap::<bool, usize>::new();
-    let (sample, rest): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| {
-        let count = taken.entry(has_changed(entry)).or_default();
-        *count += usize::from(is_studied(entry));
-        is_studied(entry) && *count <= SAMPLE
-    });
-    let (choice, hints) = ((sample.len(), Taste::Changes), &request.hints);
-    let pool = Pool::unlabelled(store, [sample, rest].concat(), capture, choice, hints, observer)?;
+    if changed.is_empty() {
+        return Ok(Vec::new());
+    }
+    let before = pools::before(base, request, observer)?;
+    let after = pools::after((new, shared), before.is_some(), changed, request, observer)?;
+    let contrasts = contrasts(&after, before.as_ref(), changed, request);
 
-    let studied = (0..pool.entries.len()).filter(|&row| is_studied(&pool.entries[row]));
-    let (yes, no): (Vec<_>, Vec<_>) = studied.partition(|&row| has_changed(&pool.entries[row]));
-    let contrasts = pool.gist.space.contrasts(&yes, &no);
-    let literals: Vec<_> = contrasts.iter().flat_map(|it| &it.when).copied().collect();
-    let mut conditions = pool.conditions(&literals, hints, store)?.into_iter();
+    let conditions = |side: usize, pool: &Pool, hints: &Hints, store| {
+        let literals: Vec<_> = contrasts.iter().flat_map(|it| &it.when[side]).copied().collect();
+        pool.conditions(&literals, hints, store).map(Vec::into_iter)
+    };
+    let mut own = conditions(0, &after, &request.hints, new)?;
+    let former = before.map(|pool| conditions(1, &pool, &Hints::default(), &base.store));
+    let mut former = former.transpose()?.unwrap_or_default();
+    let units = new.units_by_id(after.gist.reach.units.all().collect())?;
     let (mut open, mut groups) = (changed.clone(), Vec::new());
-    for contrast in contrasts {
-        let mut names: Vec<_> =
-            contrast.rows.iter().map(|&row| pool.entries[row].name.clone()).collect();
+    for Contrast { when, rows } in &contrasts {
+        let mut names: Vec<_> = rows.iter().map(|&row| after.entries[row].name.clone()).collect();
         names.sort();
         let (mut runs, unchanged): (Vec<_>, _) =
             names.into_iter().partition(|it| changed.contains(it.as_str()));
         runs.retain(|name| open.remove(name.as_str()));
-        groups.push(Group {
-            when: conditions.by_ref().take(contrast.when.len()).collect(),
-            runs,
-            unchanged,
-        });
+        let mut group = Group { when: Vec::new(), places: Vec::new(), runs, unchanged };
+        let former = former.by_ref().take(when[1].len()).map(in_the_base);
+        for Condition { sentence, sites, .. } in own.by_ref().take(when[0].len()).chain(former) {
+            let place = sites.last().map(|site| Place::of(site, &units));
+            group.places.extend(place.filter(|it| !group.places.contains(it)));
+            group.when.push(sentence);
+        }
+        groups.push(group);
     }
     groups.retain(|group| !group.runs.is_empty());
     Ok(groups)
+}
+
+/// Only the input is the same on both sides.
+fn in_the_base(mut condition: Condition) -> Condition {
+    if !condition.sites.is_empty() {
+        condition.sentence += " (in the base)";
+    }
+    condition
+}
+
+fn contrasts(
+    after: &Pool,
+    before: Option<&Pool>,
+    changed: &BTreeSet<&str>,
+    request: &Request,
+) -> Vec<Contrast> {
+    let names = &after.gist.reach.names;
+    let former: HashMap<_, _> =
+        before.iter().flat_map(|it| &it.gist.reach.names).zip(0..).collect();
+    let rows: Vec<_> = names.iter().map(|name| former.get(name).copied()).collect();
+    let studied = (0..names.len()).filter(|&row| !is_held_out(&names[row], request));
+    let (yes, no): (Vec<_>, Vec<_>) = studied.partition(|&row| changed.contains(&*names[row]));
+    after.gist.space.contrasts(before.map(|it| (&it.gist.space, &rows[..])), &yes, &no)
+}
+
+impl Place {
+    /// Where the site is in `today`'s code.
+    fn of(site: &Location, today: &Units) -> Self {
+        let mut units = today.iter().filter(|unit| unit.path == site.path);
+        let line = units.find_map(|unit| {
+            let mut alike = unit.sites.iter().filter(|it| it.tokens == site.tokens);
+            alike.find(|it| unit.key(it) == site.key()).map(|it| it.line)
+        });
+        Self { path: site.path.clone(), line: line.unwrap_or(site.line), is_gone: line.is_none() }
+    }
 }

@@ -4,6 +4,7 @@ mod approval;
 mod base;
 mod checkout;
 mod groups;
+mod pools;
 mod transplant;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,7 +18,7 @@ use crate::record::{Plan, aside};
 use crate::{Error, Hints, Observer, runs};
 pub use approval::{Choice, settle};
 pub use base::Base;
-pub use groups::Group;
+pub use groups::{Group, Place};
 
 /// The folders, in the store's, for the runs of the two versions.
 const BASE: &str = "base";
@@ -96,9 +97,9 @@ pub fn diff(
         }
     }
     let names = shared.iter().map(|entry| entry.name.clone());
-    let held_out = names.filter(|name| groups::is_held_out(name, request)).collect();
+    let held_out = names.filter(|name| pools::is_held_out(name, request)).collect();
     let mut rest: BTreeSet<_> = changed.keys().map(String::as_str).collect();
-    let groups = groups::find(&new.store, shared, &rest, request, observer)?;
+    let groups = groups::find((&new.store, shared), &old, &rest, request, observer)?;
     groups.iter().flat_map(|it| &it.runs).for_each(|run| _ = rest.remove(run.as_str()));
     let removed = old.runs.iter().filter(|it| runs::named(&new.runs, &it.name).is_none());
     let diff = Diff {

@@ -83,6 +83,7 @@ impl<'s> Student<'s> {
                 labelled().flat_map(|run| &run.landmarks).copied(),
                 pool.flat_map(|run| &run.landmarks).copied(),
             ),
+            preconditions: Vec::new(),
             suspects: Vec::new(),
         }
     }

@@ -26,13 +26,16 @@ pub(super) fn learn(
     let (posterior, progress) = pool.progress(seed, &mut Replays::default());
     let (rules, reach) = (posterior.rules(), &pool.gist.reach);
     let foremost: Vec<_> = rules.0[0].terms.iter().flatten().map(|it| it.fact).collect();
-    let descriptions = pool.describe(rules.literals(), &foremost, hints, store)?;
+    let preconditions = posterior.preconditions();
+    let literals = rules.literals().chain(&preconditions);
+    let descriptions = pool.describe(literals, &foremost, hints, store)?;
 
     let labelled = || pool.labels.iter().map(|label| label.row);
     let [failing, passing] = [Verdict::Fail, Verdict::Pass].map(|it| pool.labelled(it).len());
     let model = RuleModel {
         suspects: suspects(&rules, &descriptions, &pool, store)?,
         rules,
+        preconditions,
         pool: Census {
             runs: pool.entries.len() as u32,
             failing: failing as u32,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use runsayer_learn::{Facts, Family, Matrix, Placer, Space, Taste, VOCABULARY_VERSION};
+use runsayer_learn::{Facts, Matrix, Placer, Space, Taste, VOCABULARY_VERSION};
 use runsayer_oracle::Landmark;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Digest, FunctionRef, Run, UnitId};
@@ -14,7 +14,7 @@ use crate::hints::{FactReader, Hints};
 use crate::{Error, Observer};
 
 /// Raise it when [`Gist`] changes.
-const LAYOUT: &str = concat!(env!("CARGO_PKG_VERSION"), " 3");
+const LAYOUT: &str = concat!(env!("CARGO_PKG_VERSION"), " 4");
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Gist {
@@ -40,7 +40,8 @@ pub(crate) struct Reach {
     pub user_facts: Vec<usize>,
 }
 
-/// Where one run went.
+/// Where one run went. A diff needs only its units and the user's facts.
+#[derive(Default)]
 struct Route {
     crash: Option<u64>,
     landmarks: Vec<Landmark>,
@@ -59,7 +60,7 @@ impl Gist {
         hints: &Hints,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
-        let cache = if taste == Taste::Bugs { "pool" } else { "changes" };
+        let cache = &if taste == Taste::Bugs { "pool".to_owned() } else { format!("{taste:?}") };
         let versions = Digest::of_parts([LAYOUT, VOCABULARY_VERSION, &sample.to_string()]);
         let runs = entries.iter().map(|entry| entry.id.to_bytes());
         let key = Digest::of_parts(
@@ -85,17 +86,24 @@ impl Gist {
         hints: &Hints,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
-        let reader = FactReader::new(store, entries, hints, observer)?;
+        let families = taste.families();
+        let reader = FactReader::for_families(&families, store, entries, hints, observer)?;
         let (code, units, own) = (&reader.code, reader.code.units(), hints.ids());
-        let route = |run: &Run, facts: &Facts| Route {
-            crash: Crash::of(run, units).map(|it| it.cause()),
-            landmarks: Landmark::all_of(run, code),
-            lines: (run.trace.statements(units).into_keys())
-                .map(|at| (at.unit, units.site(at).line))
-                .collect(),
-            units: run.trace.units(),
-            functions: run.trace.functions(units).collect(),
-            user_facts: own.iter().map(|&fact| facts.holds(fact)).collect(),
+        let route = |run: &Run, facts: &Facts| {
+            let user_facts = own.iter().map(|&fact| facts.holds(fact)).collect();
+            let route = Route { units: run.trace.units(), user_facts, ..Route::default() };
+            if taste != Taste::Bugs {
+                return route;
+            }
+            Route {
+                crash: Crash::of(run, units).map(|it| it.cause()),
+                landmarks: Landmark::all_of(run, code),
+                lines: (run.trace.statements(units).into_keys())
+                    .map(|at| (at.unit, units.site(at).line))
+                    .collect(),
+                functions: run.trace.functions(units).collect(),
+                ..route
+            }
         };
         let paths = units.iter().map(|unit| (unit.id, unit.path.clone())).collect();
         let mut reach = Reach { paths, user_facts: vec![0; own.len()], ..Reach::default() };
@@ -104,7 +112,7 @@ impl Gist {
 
         let mut matrix = Matrix::default();
         let read = |entry: &Entry, run: &Run| {
-            reader.read(entry, run, Family::all()).map(|facts| (route(run, &facts), facts))
+            reader.read(entry, run, &families).map(|facts| (route(run, &facts), facts))
         };
         each_run(store, first, units, observer, read, |entry, read| {
             if let Some((route, facts)) = read {

@@ -21,7 +21,7 @@ use incidence::Incidence;
 pub(crate) use replays::Replays;
 
 /// Past this many runs, a sample chooses the facts that rules are made of.
-const SAMPLE: usize = 1000;
+pub(crate) const SAMPLE: usize = 1000;
 
 pub(crate) struct Pool {
     /// By row.
