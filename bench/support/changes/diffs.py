@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from support.changes import columns, upgrade
+from support.changes import columns
 from support.changes.trial import Finding, Part, Trial
 
 RULES = 3
@@ -38,9 +38,9 @@ def mistakes(report: Any, changed: set[str]) -> list[str]:
 
 def measure(trial: Trial) -> Finding:
     runs, changed = set(trial.subject.truth), set(trial.subject.with_verdict("fail"))
-    change, store, seed = upgrade.prepare(trial), trial.new_store(), trial.settings.seed
-    whole = change.diff(store, "--seed", seed)
+    (change, store), seed = trial.upgrade, trial.settings.seed
     half = change.diff(store, "--seed", seed, "--hold-out", HELD_OUT)
+    whole = change.diff(store, "--seed", seed)
     if not changed & (held_out := set(half["held_out"])):
         sys.exit("diff held out no changed run")
     figures: dict[str, object] = {

@@ -1,12 +1,11 @@
 """The time of `check-fix`, and of `diff` with the base cached, over that of recording."""
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
 from support import meter
-from support.changes import columns, fixes, upgrade
+from support.changes import columns, fixes
 from support.changes.trial import Finding, Part, Trial
 from support.cli import Store
 from support.meter import Usage
@@ -20,44 +19,29 @@ def timed(store: Store, words: list[object], program: Program, cwd: Path | None)
     return usage
 
 
-def beside_recording(
-    trial: Trial, name: str, job: Callable[[], Usage], program: Program, cwd: Path | None = None
-) -> dict[str, float]:
-    """Take turns with a recording into a new store, after one that fills the rewriting cache."""
-
-    def record() -> Usage:
-        words = program.recording("{}", "--inputs", trial.subject.inputs)
-        return timed(trial.new_store(), words, program, cwd)
-
-    record()
-    pairs = [(record(), job()) for _ in range(trial.settings.repeats)]
-    return {
-        f"{name} record": median(plain.wall for plain, _ in pairs),
-        f"{name} elapsed": median(usage.wall / plain.wall for plain, usage in pairs),
-        f"{name} cpu": median(usage.cpu / plain.cpu for plain, usage in pairs),
-    }
-
-
 def measure(trial: Trial) -> Finding:
-    fixed, change, cached = trial.fixed.program, upgrade.prepare(trial), trial.new_store()
-    change.diff(cached)
-
-    def check_fix() -> Usage:
-        words = fixes.checking(fixed, "--force")
-        return timed(fixes.copy_of_store(trial), words, fixed, None)
-
-    def diff() -> Usage:
-        return timed(cached, change.words("--force"), change.program, change.folder)
-
-    figures = beside_recording(trial, "check-fix", check_fix, fixed)
-    figures |= beside_recording(trial, "diff", diff, change.program, change.folder)
+    fixed, (change, cached) = trial.fixed.program, trial.upgrade
+    change.diff(cached)  # It also fills the rewriting cache.
+    recording = change.program.recording("{}", "--inputs", trial.subject.inputs)
+    rounds = [
+        (
+            timed(trial.new_store(), recording, change.program, change.folder),
+            timed(fixes.copy_of_store(trial), fixes.checking(fixed, "--force"), fixed, None),
+            timed(cached, change.words("--force"), change.program, change.folder),
+        )
+        for _ in range(trial.settings.repeats)
+    ]
+    figures = {"record": median(plain.wall for plain, _, _ in rounds)}
+    for at, name in enumerate(("check-fix", "diff"), 1):
+        figures[f"{name} elapsed"] = median(each[at].wall / each[0].wall for each in rounds)
+        figures[f"{name} cpu"] = median(each[at].cpu / each[0].cpu for each in rounds)
     return Finding(figures, [f"{name}: {value:.2f}" for name, value in figures.items()])
 
 
 PART = Part(
     measure,
     [
-        columns.seconds("`record`", "check-fix record"),
+        columns.seconds("`record`", "record"),
         columns.ratio("`check-fix`: elapsed", "check-fix elapsed"),
         columns.ratio("CPU", "check-fix cpu"),
         columns.ratio("`diff`: elapsed", "diff elapsed"),

@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from support import asked, releases
 from support.asked import Oracle, Verdicts
+from support.changes import upgrade
 from support.changes.columns import Column, Figures
+from support.changes.upgrade import Upgrade
 from support.cli import Store
 from support.releases import Release
 from support.subject import Subject, load, split
@@ -70,6 +72,12 @@ class Trial:
         subject.record(store, list(subject.truth))
         _, _, start = split(subject.truth, self.settings.seed)
         return Labelled(store, asked.answer(subject, store, start))
+
+    @cached_property
+    def upgrade(self) -> tuple[Upgrade, Store]:
+        """The fix as a change, and the store for every `diff` of it."""
+        buggy, fixed, inputs = self.subject.program, self.fixed.program, self.subject.inputs
+        return upgrade.prepare(buggy, fixed, inputs, self.new_path("project")), self.new_store()
 
     def learn(self, subject: Subject) -> Oracle:
         return asked.learn(self.settings.tool, subject, self.settings.seed, self.new_path("oracle"))

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from support import java
-from support.changes.trial import Trial
 from support.cli import Store
 from support.java import JavaProgram
 from support.program import Program, PythonProgram
@@ -33,10 +32,8 @@ class Upgrade(NamedTuple):
         return json.loads(store.call(*words, env=self.program.env(), cwd=self.folder))
 
 
-def prepare(trial: Trial) -> Upgrade:
+def prepare(buggy: Program, fixed: Program, inputs: Path, folder: Path) -> Upgrade:
     """Python and Java get a git repository. Two commands stand for the native releases."""
-    buggy, fixed, inputs = trial.subject.program, trial.fixed.program, trial.subject.inputs
-    folder = trial.new_path("project")
     folder.mkdir()
     if isinstance(fixed, PythonProgram):
         commit_then_change(folder, copy_package, buggy, fixed)

@@ -50,6 +50,8 @@ def renames(name: str, text: bytes) -> Iterator[Splice]:
             if isinstance(child, Function) and child.name == name:
                 is_defined |= not isinstance(parent, ast.ClassDef)
                 yield source.word(name, new, source.span(child)[0])
+                if isinstance(parent, Function) and not is_variable:
+                    continue  # Nobody can look it up there.
                 end = source.whole_lines(child)[1]
                 yield Splice(end, end, b"\n" + source.indent(child) + f"{name} = {new}".encode())
     for node in nodes:

@@ -94,13 +94,12 @@ impl Oracle {
     pub fn learned_on(self, units: &Units, entered: &BTreeSet<FunctionRef>) -> Self {
         let sites = self.facts.values().flat_map(|fact| &fact.key.sites);
         let asked: BTreeSet<_> = sites.map(|site| site.key()).collect();
-        let is_needed = |pin: &Pin| match (&self.model, pin.position.kind) {
-            (Model::Novelty(_), _) | (Model::Rules(_), SiteKind::Function | SiteKind::Branch) => {
-                true
-            }
-            _ => asked.contains(&pin.key),
+        let is_needed = |pin: &Pin| match self.model {
+            Model::Novelty(_) => true,
+            Model::Rules(_) => matches!(pin.position.kind, SiteKind::Function | SiteKind::Branch),
+            Model::Tree(_) => false,
         };
-        let outline = Outline::new(units, entered, is_needed);
+        let outline = Outline::new(units, entered, &asked, is_needed);
         self.with_outline(outline)
     }
 

@@ -104,9 +104,11 @@ pub(crate) fn short_name(name: &str) -> &str {
 }
 
 impl Outline {
+    /// A function with a site that is `asked` about keeps all of its pins.
     pub fn new(
         units: &Units,
         entered: &BTreeSet<FunctionRef>,
+        asked: &BTreeSet<SiteKey>,
         is_needed: impl Fn(&Pin) -> bool,
     ) -> Self {
         let bodies = Body::all_of(units);
@@ -117,7 +119,9 @@ impl Outline {
                 (&body.unit.path, body.function);
             let detail = || {
                 let mut pins = if was_entered(body) { body.pins(path, name) } else { Vec::new() };
-                pins.retain(&is_needed);
+                if !pins.iter().any(|pin| asked.contains(&pin.key)) {
+                    pins.retain(&is_needed);
+                }
                 let variables = body.variables().into_iter().map(str::to_owned).collect();
                 Detail { names: names.clone(), variables, pins }
             };

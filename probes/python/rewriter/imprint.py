@@ -102,10 +102,12 @@ def constants(tree: ast.Module) -> list[Function]:
     builders: dict[str, list[tuple[int, object]]] = {}
     for name, line, code in building(tree.body, ""):
         builders.setdefault(name, []).append((line, code))
-    return [
-        Imprint([code for _, code in parts]).function(name, parts[0][0])
-        for name, parts in builders.items()
-    ]
+    found = []
+    for name, parts in builders.items():
+        # A renamed module is often imported under its old name, and then used as before.
+        codes = [code for _, code in parts if len(parts) == 1 or not isinstance(code, ast.alias)]
+        found.append(Imprint(codes or [code for _, code in parts]).function(name, parts[0][0]))
+    return found
 
 
 def building(body: list[ast.stmt], qualifier: str) -> Iterator[tuple[str, int, object]]:

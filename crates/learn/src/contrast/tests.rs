@@ -37,7 +37,7 @@ fn rules(mut has_changed: impl FnMut(&[bool]) -> bool) -> Vec<(usize, [u32; 2])>
 #[test]
 fn two_causes_get_a_rule_each_and_the_larger_comes_first() {
     let found = rules(|taken| taken[0] && taken[1] || taken[2]);
-    assert!(matches!(found[..], [(1, [70.., 0]), (2, [10..40, 0])]), "{found:?}");
+    assert!(matches!(found[..], [(1, [70..=100, 0]), (2, [10..40, 0])]), "{found:?}");
 }
 
 #[test]

@@ -123,10 +123,14 @@ impl<'d> Reader<'_, '_, 'd> {
         let Some(definition) = module.globals.get(global) else {
             return self.imprint.name(&self.name_of(global).unwrap_or_default());
         };
-        if !definition.starts_with("private ") {
-            // A function's static variable is named after the function.
-            let name = own_name(syntax::symbol(global)).unwrap_or_default();
-            self.imprint.name(name.rsplit('.').find(|it| it.parse::<u32>().is_err()).unwrap_or(""));
+        let symbol = syntax::symbol(global);
+        if definition.starts_with("private ") {
+            // It has no name of the program's.
+        } else if symbol.starts_with("_ZZ") || symbol.contains('.') && !symbol.starts_with("_ZN") {
+            // A function's static variable is named after the function, and renamed like a local.
+            self.imprint.local(global);
+        } else {
+            self.imprint.name(&own_name(symbol).unwrap_or_default());
         }
         let tells_a_place = |value: &&str| {
             ["__func__", "FUNCTION__"].iter().any(|it| global.contains(it))

@@ -29,6 +29,8 @@ pub struct Mapping {
     /// The facts that can no longer be observed, each with the functions that would have had it.
     /// Where there is none, any changed function may have taken its place.
     lost: BTreeMap<FactId, Vec<FunctionRef>>,
+    /// The sites that the oracle knows.
+    found: HashSet<SiteKey>,
     type_names: TypeNames,
 }
 
@@ -73,6 +75,7 @@ impl Mapping {
             states: states.collect(),
             known: known.filter_map(|(_, new)| new.at).collect(),
             lost: lost_facts(oracle, &new, &pairing, &found),
+            found,
             type_names: TypeNames::new(&pairing, old),
         }
     }
@@ -98,8 +101,12 @@ impl Mapping {
         };
         let change = first(|it| matches!(it, State::Changed(_)));
         let stand_in = change.clone().or_else(|| first(|it| *it == State::Unknown));
+        // A run that kept to a function's old sites met nothing that took a lost one's place.
+        let sites = run.trace.summaries.iter().map(|it| it.site).filter(|_| !self.lost.is_empty());
+        let new = sites.filter(|&at| !self.found.contains(&self.code.key(at)));
+        let strayed: HashSet<_> = new.map(|at| self.code.units().function_of(at)).collect();
         let unknown = |(&fact, homes): (&FactId, &Vec<FunctionRef>)| {
-            let home = homes.iter().find(|it| entered.contains(it)).map(|&at| self.change(at));
+            let home = homes.iter().find(|it| strayed.contains(it)).map(|&at| self.change(at));
             Some((fact, if homes.is_empty() { stand_in.clone() } else { home }?))
         };
         Passage {

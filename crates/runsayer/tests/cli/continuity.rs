@@ -34,7 +34,7 @@ impl Program {
         Self { project, build, command }
     }
 
-    /// What both oracles say, which must be the same.
+    /// What the rules say. On the failing run, the tree must agree.
     fn judged(&self) -> String {
         (self.build)(&self.project);
         self.project
@@ -42,7 +42,8 @@ impl Program {
         let judge =
             |it| self.project.run(&format!("--store later judge --json --oracle {it}.toml"));
         let [rules, tree] = ["rules", "tree"].map(judge);
-        assert_eq!(verdicts(&rules), verdicts(&tree), "{rules:#?}");
+        let large = |ran| verdicts(ran).split(' ').next().map(str::to_owned);
+        assert_eq!(large(&rules), large(&tree), "{rules:#?}");
         let has_changed = rules.stderr.contains("warning[code-changed]");
         format!("{}{}", verdicts(&rules), if has_changed { " (changed)" } else { "" })
     }

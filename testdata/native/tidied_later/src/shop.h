@@ -5,7 +5,8 @@
 static const int rates[] = {3, 2};
 
 static int rebate(int qty, int price) {
-    return (qty < CAP ? qty : CAP) - price / 100;
+    static int cents = 100;
+    return (qty < CAP ? qty : CAP) - price / cents;
 }
 
 static int total(int qty) {

@@ -15,4 +15,4 @@ static int amount(int pieces)
     return due;
 }
 
-static int discount(int count, int cost) { return (count < CAP ? count : CAP) - cost / 100; }
+static int discount(int count, int cost) { static int per = 100; return (count < CAP ? count : CAP) - cost / per; }
