@@ -45,7 +45,9 @@ def prepare(buggy: Program, fixed: Program, inputs: Path, folder: Path) -> Upgra
         jar = Path("library.jar")
         classes = replace(fixed, class_path=(Path("classes"), jar), library=jar)
         return Upgrade(classes, folder, ["--base", "HEAD", "--build", BUILD_JAVA], inputs)
-    base = ["--base-source", str(buggy.library), "--base-command", shlex.join(buggy.command("{}"))]
+    words = list(map(str, buggy.recording("{}")))
+    command = shlex.join(words[words.index("--") + 1 :])
+    base = ["--base-source", str(buggy.library), "--base-command", command]
     return Upgrade(fixed, folder, base, inputs)
 
 

@@ -53,9 +53,13 @@ fn telling(check: &Check) -> Vec<&Finding> {
 fn tally(check: &Check) -> Vec<(usize, &'static str)> {
     let mut counts = BTreeMap::<Reason, usize>::new();
     check.findings.iter().for_each(|it| *counts.entry(it.reason).or_default() += 1);
+    let others = match check.basis {
+        Basis::Nothing => "without a label, and so not checked",
+        _ => "unchanged, with no objection",
+    };
     let kept = [
         (check.kept_labelled, "labelled passing, and unchanged"),
-        (check.kept.len() - check.kept_labelled, "unchanged, with no objection"),
+        (check.kept.len() - check.kept_labelled, others),
     ];
     let counts = counts.into_iter().map(|(it, count)| (count, reason(it).1));
     counts.chain(kept).filter(|it| it.0 > 0).collect()

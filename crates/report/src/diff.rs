@@ -10,6 +10,7 @@ use crate::{change, escape, words};
 
 /// How many of a group's runs are shown when someone is asked about it.
 const EXAMPLES: usize = 2;
+const SOURCE_WIDTH: usize = 80;
 
 /// A group, or the runs that are in none.
 pub struct Part<'d> {
@@ -30,10 +31,11 @@ fn rule(group: &Group) -> String {
     if group.when.is_empty() { "every run".to_owned() } else { group.when.join(" and ") }
 }
 
+fn place(Place { path, line, is_gone, .. }: &Place) -> String {
+    format!("{}:{line}{}", escape::line(path), if *is_gone { " of the base" } else { "" })
+}
+
 fn places(group: &Group) -> Vec<String> {
-    let place = |Place { path, line, is_gone }: &Place| {
-        format!("{}:{line}{}", escape::line(path), if *is_gone { " of the base" } else { "" })
-    };
     group.places.iter().map(place).collect()
 }
 
@@ -92,7 +94,9 @@ impl Part<'_> {
         };
         let others = self.group.map(|group| group.unchanged.len()).filter(|&count| count > 0);
         let others = others.map(|it| format!("also true of {}", words::count(it, "unchanged run")));
-        [others, labelled(Verdict::Pass, "approved"), labelled(Verdict::Fail, "rejected")]
+        let failed = self.runs.iter().filter(|it| self.diff.used_to_fail.contains(*it)).count();
+        let failed = (failed > 0).then(|| format!("{failed} labelled failing before"));
+        [others, failed, labelled(Verdict::Pass, "approved"), labelled(Verdict::Fail, "rejected")]
             .into_iter()
             .flatten()
             .collect()
@@ -141,9 +145,12 @@ pub fn text(diff: &Diff) -> String {
     let (mut text, parts) = (headline(diff) + "\n", parts(diff));
     let width = parts.iter().map(|part| words::grouped(part.runs.len()).len()).max().unwrap_or(0);
     for part in &parts {
-        let mut line = vec![part.title()];
-        line.extend(part.group.map(places).filter(|it| !it.is_empty()).map(|it| it.join(", ")));
-        text += &format!("  {:>width$}  {}\n", words::grouped(part.runs.len()), line.join("   "));
+        text += &format!("  {:>width$}  {}\n", words::grouped(part.runs.len()), part.title());
+        for it in part.group.iter().flat_map(|group| &group.places) {
+            let source = escape::clipped(&it.source, SOURCE_WIDTH);
+            text += format!("  {:width$}  {}   {source}", "", place(it)).trim_end();
+            text += "\n";
+        }
         let group = part.group.map(|_| format!("group {}", part.word()));
         let remarks: Vec<_> = group.into_iter().chain(part.remarks()).collect();
         let remarks =
@@ -183,6 +190,7 @@ pub fn json(diff: &Diff) -> Json {
         "compared": diff.changed.len() + diff.unchanged.len(),
         "approved": labelled(Verdict::Pass),
         "rejected": labelled(Verdict::Fail),
+        "used_to_fail": diff.used_to_fail,
         "added": diff.added,
         "removed": diff.removed,
         "held_out": diff.held_out,

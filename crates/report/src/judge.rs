@@ -3,7 +3,7 @@
 use runsayer_trace::{Exit, Verdict};
 use runsayer_workflow::gate::{Gate, Limit};
 use runsayer_workflow::judge::Judged;
-use runsayer_workflow::oracle::{Model, Oracle, Ruling};
+use runsayer_workflow::oracle::{Doubt, Model, Oracle, Ruling};
 use serde_json::{Value as Json, json};
 
 use crate::junit::{self, Case, Outcome};
@@ -81,7 +81,16 @@ pub fn markdown(judged: &[Judged], oracle: &Oracle, gate: &Gate) -> String {
     };
     let table = table(["Run", "Verdict", "Why"], runs.into_iter().map(row));
     let excess = excess(judged, gate).map(|it| format!("\n{it}.\n")).unwrap_or_default();
-    format!("### runsayer judge: {}\n{excess}{table}", summary(judged, gate))
+    let is_outdated =
+        |run: &&Judged| matches!(run.judgement.ruling, Ruling::Unsure(Doubt::ChangedFunction(_)));
+    let outdated = match judged.iter().filter(is_outdated).count() {
+        0 => String::new(),
+        runs => format!(
+            "\nCode has changed since the oracle was learned, which leaves {} without a verdict.\n",
+            words::count(runs, "run")
+        ),
+    };
+    format!("### runsayer judge: {}\n{excess}{outdated}{table}", summary(judged, gate))
 }
 
 pub fn junit(judged: &[Judged], oracle: &Oracle, gate: &Gate) -> String {

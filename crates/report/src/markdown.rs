@@ -21,7 +21,7 @@ pub(crate) fn table<const N: usize>(
 ) -> String {
     let more = match rows.len() {
         0 => return String::new(),
-        ..=MOST_ROWS => String::new(),
+        1..=MOST_ROWS => String::new(),
         count => format!("\n… and {} more.\n", count - MOST_ROWS),
     };
     let rows: String =

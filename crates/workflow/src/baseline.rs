@@ -30,8 +30,16 @@ impl Baseline {
     pub fn read(file: Option<PathBuf>) -> Result<Self, Error> {
         let Some(path) = file else { return Ok(Self::Labels) };
         let text = text::read(&path, MOST_MEGABYTES)?;
-        if !text.trim_start().starts_with(['[', '{']) {
-            return Ok(Self::File(path, text));
+        let problem = match text.trim_start() {
+            "" => Some("it is empty; a shell empties a file before it writes to it with `>`"),
+            json if json.starts_with("{\"error\"") => {
+                Some("it holds an error of runsayer's, and no verdicts; make it again")
+            }
+            json if json.starts_with(['[', '{']) => None,
+            _ => return Ok(Self::File(path, text)),
+        };
+        if let Some(problem) = problem {
+            return Err(Error::in_file(&path, problem));
         }
         let rows: Vec<Row> = serde_json::from_str(&text).map_err(|cause| {
             Error::in_file(&path, format!("{cause}; give what `runsayer judge --json` prints"))

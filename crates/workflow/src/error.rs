@@ -27,9 +27,9 @@ pub enum Error {
         None => "`runsayer runs` lists the names".to_owned(),
     })]
     UnknownRun { name: String, suggestion: Option<String> },
-    /// The old version that a change is compared with did not run as it should.
+    /// A side of a diff did not run as it should.
     #[error("{0}")]
-    BaseFailed(String),
+    CannotCompare(String),
     #[error("interrupted; {kept}")]
     Interrupted { kept: String },
 }
@@ -51,7 +51,7 @@ impl Error {
                 Fault::Interrupted
             }
             Self::Record(error) if !error.is_usage() => Fault::Recording,
-            Self::Store(Database(_) | Packing(_)) | Self::BaseFailed(_) => Fault::Recording,
+            Self::Store(Database(_) | Packing(_)) | Self::CannotCompare(_) => Fault::Recording,
             _ => Fault::Request,
         }
     }

@@ -9,7 +9,8 @@ use runsayer_trace::Output;
 
 use crate::Error;
 
-pub(crate) const NOT_UTF8: &str = "this is not UTF-8 text; save the file as UTF-8";
+pub(crate) const NOT_UTF8: &str =
+    "this is not UTF-8 text; save the file as UTF-8, and a workbook as CSV";
 
 /// The file as UTF-8, less its byte order mark. Invalid bytes pass through, for a reader to place.
 pub(crate) fn open(path: &Path) -> Result<impl Read + Send + use<>, Error> {

@@ -68,6 +68,16 @@ pub enum Warning {
     )]
     CodeChanged { runs: usize, changes: Vec<Change> },
     #[error(
+        "these were labelled as failing, and now pass: {runs}; if the change did not mend one, \
+         take that back with `runsayer label RUN fail`"
+    )]
+    FailuresApproved { runs: Names },
+    #[error(
+        "nothing changed, but a black box does not show which code it loaded; if the project is \
+         installed, as by `pip install -e`, both sides may have run the working tree's"
+    )]
+    BaseUnchecked,
+    #[error(
         "the fact `{fact}` holds in {} run, so it tells none apart; check it",
         if *holds { "every" } else { "no" }
     )]
@@ -95,6 +105,8 @@ impl Warning {
             Self::MixedCaptures { .. } => "mixed-captures",
             Self::MostlyUnsure { .. } => "mostly-unsure",
             Self::CodeChanged { .. } => "code-changed",
+            Self::FailuresApproved { .. } => "failures-approved",
+            Self::BaseUnchecked => "base-unchecked",
             Self::IdleFact { .. } => "idle-fact",
         }
     }

@@ -30,7 +30,7 @@ It needs no label, and writes nothing to the working tree. In a terminal it asks
 It exits 1 while a changed result is not approved."
 )]
 pub struct Diff {
-    /// The git revision to compare the working tree with
+    /// The git revision to compare the working tree with; `main...` is where this branch left main
     #[arg(long, value_name = "REV")]
     base: Option<String>,
     /// A shell command that builds the base in its checkout; the working tree is yours to build

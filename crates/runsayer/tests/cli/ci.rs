@@ -22,8 +22,11 @@ fn a_baseline_lets_known_failures_pass_and_no_others() {
     }
     project.write("cases/new", project.read("cases/p03"));
     project.run(&format!("judge --baseline known.json {RECORD}")).exited(1).printed("fail    new");
-    project.write("known.json", "{}");
-    project.run("judge --baseline known.json").exited(2).said("judge --json");
+    let error = project.run("judge --json --oracle none.toml").stdout;
+    for (text, cause) in [("{}", "judge --json"), ("", "is empty"), (&error, "holds an error")] {
+        project.write("known.json", text);
+        project.run("judge --baseline known.json").exited(2).said(cause);
+    }
 }
 
 #[test]
@@ -32,10 +35,11 @@ fn a_stale_oracle_fails_the_build_by_the_share_that_it_is_unsure_of() {
     parcels::mend_both(&project);
     project.ok(&format!("judge --max-unsure 40% {RECORD}"));
     project
-        .run("judge --max-unsure 0.1 --junit out/judge.xml")
+        .run("judge --max-unsure 0.1 --junit out/judge.xml --markdown judge.md")
         .exited(1)
         .printed("more than 10% of the runs");
     assert!(project.read("out/judge.xml").contains("failures=\"1\""));
+    assert!(project.read("judge.md").contains("leaves 25 runs without a verdict"));
     project.run("judge --max-unsure 150%").exited(2);
 }
 

@@ -77,6 +77,18 @@ fn in_python() {
 }
 
 #[test]
+fn with_the_rules_own_decision_rewritten_a_run_that_lacks_a_precondition_still_passes() {
+    let program = Program::learned("python", |_| {}, "-- python3 src/main.py");
+    program.project.edit("src/shop.py", "qty > 10", "qty >= 11");
+    assert_eq!(program.judged(), "large=changed-function small=pass (changed)");
+    let oracle = program.project.read("rules.toml");
+    let start = oracle.find("preconditions = [").unwrap();
+    let end = start + oracle[start..].find(']').unwrap() + 1;
+    program.project.write("rules.toml", [&oracle[..start], &oracle[end..]].concat());
+    assert_eq!(program.judged(), "large=changed-function small=changed-function (changed)");
+}
+
+#[test]
 fn on_the_jvm() {
     let build = |project: &Project| project.javac("-sourcepath src src/Main.java");
     let edits = [("Math.min(", "Math.max("), ("{3}", "{4}"), ("\" each", "\" apiece")];

@@ -60,7 +60,7 @@ fn each_edit_gets_a_rule_about_the_input_and_the_repository_is_left_alone() {
     assert_eq!((&again["changed"], &again["unexplained"]), (&diff["changed"], &json!([])));
     let text = project.run(&format!("diff --base HEAD {RECORD}")).exited(1);
     text.printed(&format!("{} of 100 results changed", failing.len()))
-        .printed("postage.py:6")
+        .printed("postage.py:6   if grams > 900:")
         .printed(" → ");
 }
 
@@ -81,6 +81,44 @@ fn an_approval_becomes_labels_and_holds_only_for_the_results_that_were_shown() {
     project.edit("postage.py", "+= 500", "+= 501");
     let later = project.run(&diff).exited(1).json();
     assert!(names(&later["approved"]).len() < names(&later["changed"]).len());
+}
+
+#[test]
+fn approving_runs_that_were_labelled_as_failing_is_pointed_out() {
+    let project = parcels::labelled(10);
+    project.commit();
+    parcels::mend_weight(&project);
+    project.run(&format!("diff --base HEAD {RECORD}")).exited(1).printed("labelled failing before");
+    project.ok("approve all").said("failures-approved").said("p08");
+}
+
+#[test]
+fn three_dots_compare_with_the_commit_where_the_branch_left() {
+    let project = packaged();
+    project.git("branch left");
+    project.commit();
+    project.git("branch later");
+    project.git("checkout --quiet left");
+    project.git("checkout later -- price.py cases");
+    let diff = |base| {
+        let mut command = project.command(&format!("diff --base {base} --source src {SHOP}"));
+        Ran::of(command.env("PYTHONPATH", "src"))
+    };
+    diff("later").exited(1);
+    diff("later...").exited(0);
+}
+
+#[test]
+fn no_change_is_not_believed_of_a_program_that_was_not_built_again() {
+    let project = Project::copy_of("native/tidied_later");
+    project.write("cases/20", "20");
+    project.ok("cc src/main.c -o program");
+    fs::copy(project.path("program"), project.path("old")).unwrap();
+    project.edit("src/shop.h", "qty > 10", "qty > 30");
+    let diff = "diff --base-command ./old --inputs cases -- ./program";
+    (0..2).for_each(|_| _ = project.run(diff).exited(3).said("was edited after"));
+    project.ok("cc src/main.c -o program");
+    project.run(diff).exited(1);
 }
 
 #[test]
@@ -185,4 +223,5 @@ fn a_bad_base_is_named_before_anything_runs() {
     project.run(&format!("diff --base=--all {SHOP}")).exited(2).said("git knows no commit");
     assert!(!project.path(".runsayer").exists());
     project.ok(&format!("diff --base HEAD {SHOP}")).printed("0 of 1 result changed");
+    project.ok(&format!("diff --base HEAD --black-box {SHOP}")).said("base-unchecked");
 }

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use runsayer_store::{Label, Origin, Store};
+use runsayer_store::{Entry, Label, Mark, Origin, Standing, Store};
 use runsayer_trace::{Digest, Verdict};
 use serde::{Deserialize, Serialize};
 
 use super::{CHANGED, Diff};
 use crate::label::{Labelled, Remarks, save};
 use crate::record::aside::Version;
-use crate::{Error, Observer, runs};
+use crate::{Error, Names, Observer, Warning, runs};
 
 const CACHE: &str = "diff";
 const LAYOUT: Digest = Digest(1);
@@ -76,11 +76,21 @@ pub fn settle(
     }
     let entries =
         chosen.iter().map(|run| runs::find(&store, run)).collect::<Result<Vec<_>, _>>()?;
+    let used_to_fail = entries.iter().filter(|it| used_to_fail(it, &it.label));
+    let runs = Names(used_to_fail.map(|entry| entry.name.clone()).collect());
+    if verdict == Verdict::Pass && !runs.0.is_empty() {
+        observer.warn(&Warning::FailuresApproved { runs });
+    }
     let labels = entries.iter().map(|entry| {
         let label = Label::new(entry.subject(), verdict.into(), Origin::Person);
         (entry, Label { by: remarks.by.clone(), note: remarks.note.clone(), ..label })
     });
     save(&store, &labels.collect::<Vec<_>>(), 0, observer)
+}
+
+/// Whether the same input has a failing label for another behaviour, and this one has none.
+pub(super) fn used_to_fail(entry: &Entry, standing: &Standing) -> bool {
+    standing.stale().is_some_and(|it| it.mark == Mark::Fail && it.subject.input == entry.input)
 }
 
 impl Offer {

@@ -90,12 +90,11 @@ impl Prepared {
         };
         let version = recorded.map_err(|error| match error {
             Error::Record(cause) if !matches!(cause, runsayer_record::Error::Interrupted) => {
-                let hint = if self.checkout.is_some() {
-                    "; if it needs building, give --build"
-                } else {
-                    ""
+                let hint = match self.checkout.as_ref().is_some_and(|it| !it.is_built) {
+                    true => "; if it needs building, give --build",
+                    false => "",
                 };
-                Error::BaseFailed(format!("the base could not be recorded: {cause}{hint}"))
+                Error::CannotCompare(format!("the base could not be recorded: {cause}{hint}"))
             }
             other => other,
         })?;
@@ -106,7 +105,7 @@ impl Prepared {
             // Mending the installation changes no file that the runs loaded.
             drop(version.store);
             aside::discard(&version.path)?;
-            return Err(Error::BaseFailed(problem));
+            return Err(Error::CannotCompare(problem));
         }
         Ok(version)
     }

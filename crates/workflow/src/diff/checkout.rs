@@ -25,6 +25,7 @@ pub(super) struct Checkout {
     /// Its counterpart.
     pub tree: PathBuf,
     pub commit: String,
+    pub is_built: bool,
 }
 
 impl Checkout {
@@ -40,13 +41,7 @@ impl Checkout {
                 "--base needs a git repository: {cause}; or name the old program with --base-command"
             ))
         })?;
-        let name = format!("{revision}^{{commit}}");
-        let commit = git(&root, ["rev-parse", "--verify", "--end-of-options", &name]).map_err(|_| {
-            Error::usage(format!(
-                "git knows no commit {revision:?}; check the name, and in a shallow clone fetch it first"
-            ))
-        })?;
-        let commit = commit.to_string_lossy().into_owned();
+        let commit = commit_of(revision, &root)?;
         let of_repository = Digest::of(root.as_os_str().as_bytes()).to_string();
         let home = cache_folder()?.join(CHECKOUTS).join(of_repository);
         let built_in = build.map(|build| [build.as_bytes(), folder.as_os_str().as_bytes()]);
@@ -54,7 +49,8 @@ impl Checkout {
         let home = home.join(Digest::of_parts(identity).to_string());
         // A build may go by the name of its folder.
         let tree = home.join("tree").join(root.file_name().unwrap_or(OsStr::new("root")));
-        let (checkout, ready) = (Self { root, tree, commit }, home.join("ready"));
+        let (checkout, ready) =
+            (Self { root, tree, commit, is_built: build.is_some() }, home.join("ready"));
         if !ready.exists() {
             observer.start("checking out the base", None);
             let _ = fs::remove_dir_all(&home);
@@ -120,12 +116,37 @@ impl Checkout {
         let said = fs::read(log).map_err(Error::reading(log))?;
         let said = String::from_utf8_lossy(&said);
         let last: Vec<_> = said.lines().rev().take(10).collect();
-        Err(Error::BaseFailed(format!(
+        Err(Error::CannotCompare(format!(
             "the build of the base ended with {status}; all that it said is in {}\n{}",
             log.display(),
             last.into_iter().rev().collect::<Vec<_>>().join("\n"),
         )))
     }
+}
+
+/// As for `git diff`, `A...B` is the commit where the two parted, and either may be left to be HEAD.
+fn commit_of(revision: &str, root: &Path) -> Result<String, Error> {
+    let resolve = |revision: &str| {
+        let name = format!("{}^{{commit}}", if revision.is_empty() { "HEAD" } else { revision });
+        git(root, ["rev-parse", "--verify", "--end-of-options", &name]).map_err(|_| {
+            Error::usage(format!(
+                "git knows no commit {revision:?}; check the name, and in a shallow clone fetch it first"
+            ))
+        })
+    };
+    let commit = match revision.split_once("...") {
+        None if revision.is_empty() => {
+            return Err(Error::usage("--base is empty; name a revision"));
+        }
+        None => resolve(revision)?,
+        Some((one, other)) => git(root, ["merge-base".into(), resolve(one)?, resolve(other)?])
+            .map_err(|_| {
+                Error::usage(format!(
+                    "git finds no common ancestor for {revision}; fetch more of a shallow clone"
+                ))
+            })?,
+    };
+    Ok(commit.to_string_lossy().into_owned())
 }
 
 /// A repository of its own that borrows the objects, since a build may ask git for its version.

@@ -28,6 +28,8 @@ pub struct Group {
 pub struct Place {
     pub path: String,
     pub line: u32,
+    /// The text of that line.
+    pub source: String,
     /// The new version has no such code, so the line is the base's.
     pub is_gone: bool,
 }
@@ -102,10 +104,11 @@ impl Place {
     /// Where the site is in `today`'s code.
     fn of(site: &Location, today: &Units) -> Self {
         let mut units = today.iter().filter(|unit| unit.path == site.path);
-        let line = units.find_map(|unit| {
+        let now = units.find_map(|unit| {
             let mut alike = unit.sites.iter().filter(|it| it.tokens == site.tokens);
             alike.find(|it| unit.key(it) == site.key()).map(|it| it.line)
         });
-        Self { path: site.path.clone(), line: line.unwrap_or(site.line), is_gone: line.is_none() }
+        let Location { path, line, source, .. } = site.clone();
+        Self { path, line: now.unwrap_or(line), source, is_gone: now.is_none() }
     }
 }

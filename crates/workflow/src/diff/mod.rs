@@ -15,7 +15,7 @@ use runsayer_trace::Verdict;
 
 use crate::change::Change;
 use crate::record::{Plan, aside};
-use crate::{Error, Hints, Observer, runs};
+use crate::{Error, Hints, Observer, Warning, runs};
 pub use approval::{Choice, settle};
 pub use base::Base;
 pub use groups::{Group, Place};
@@ -43,6 +43,8 @@ pub struct Diff {
     pub unexplained: Vec<String>,
     /// For the changed runs whose new behaviour has a label.
     pub verdicts: BTreeMap<String, Verdict>,
+    /// The changed runs whose old behaviour is labelled as failing, and whose new one is not labelled.
+    pub used_to_fail: BTreeSet<String>,
     /// The runs, such as tests, that only the new version made, and only the base.
     pub added: Vec<String>,
     pub removed: Vec<String>,
@@ -75,6 +77,7 @@ pub fn diff(
     let old = base.record(path.join(BASE), observer)?;
 
     let (mut changed, mut verdicts) = (BTreeMap::new(), BTreeMap::new());
+    let mut used_to_fail = BTreeSet::new();
     let (mut shared, mut unchanged, mut added) = (Vec::new(), Vec::new(), Vec::new());
     for entry in &new.runs {
         let Some(earlier) = runs::named(&old.runs, &entry.name) else {
@@ -90,10 +93,22 @@ pub fn diff(
                 .insert(entry.name.clone(), Change::new((&new.store, entry), before, Some(after))?);
             // A test that passes has not thereby approved of what it printed.
             let standing = store.standing_of(entry, &new.store)?;
+            used_to_fail
+                .extend(approval::used_to_fail(entry, &standing).then(|| entry.name.clone()));
             let label = standing.current().filter(|label| label.origin != Origin::Framework);
             verdicts.extend(label.and_then(|it| Some((entry.name.clone(), it.mark.verdict()?))));
         } else {
             unchanged.push(entry.name.clone());
+        }
+    }
+    if changed.is_empty() {
+        if let Some(path) = &new.unbuilt {
+            return Err(Error::CannotCompare(format!(
+                "nothing changed, but {path} was edited after the working tree's program was built; \
+                 build it, since --build makes only the base"
+            )));
+        } else if plan.setup.capture.black_box && base.commit().is_some() {
+            observer.warn(&Warning::BaseUnchecked);
         }
     }
     let names = shared.iter().map(|entry| entry.name.clone());
@@ -111,6 +126,7 @@ pub fn diff(
         unchanged,
         groups,
         verdicts,
+        used_to_fail,
         added,
         held_out,
     };

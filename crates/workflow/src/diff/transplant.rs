@@ -55,7 +55,7 @@ pub(super) fn plan(own: &Plan, checkout: &Checkout) -> Result<Plan, Error> {
 /// A black box does not show what it loaded, so this is all that can be checked.
 fn refuse_own_program(program: &Path, checkout: &Checkout) -> Result<(), Error> {
     if program.starts_with(&checkout.root) && !is_installed(program, &checkout.root) {
-        return Err(Error::BaseFailed(format!(
+        return Err(Error::CannotCompare(format!(
             "the base has no {}, so it would run the working tree's; make it with --build",
             program.strip_prefix(&checkout.root).unwrap_or(program).display()
         )));

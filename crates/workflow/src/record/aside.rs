@@ -4,11 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use runsayer_store::{Entry, Store};
+use runsayer_trace::Digest;
 
-use super::{Plan, describe, record, reuse};
+use super::{Covered, Plan, describe, record, reuse};
 use crate::{Error, Observer};
 
 const WHOLE: &str = "whole";
+const UNBUILT: &str = "unbuilt";
 
 /// What one version of the program did.
 pub(crate) struct Version {
@@ -17,6 +19,8 @@ pub(crate) struct Version {
     /// In the order of their names.
     pub runs: Vec<Entry>,
     pub reused: usize,
+    /// See [`super::Covered::unbuilt`].
+    pub unbuilt: Option<String>,
 }
 
 /// The store's own runs, if they are all that recording the plan would give.
@@ -28,19 +32,25 @@ pub(crate) fn as_stored(plan: &Plan, path: &Path) -> Result<Option<Version>, Err
     }
     let mut runs = store.entries()?;
     runs.retain(|entry| names.binary_search(&entry.name).is_ok());
-    Ok(Some(Version { path: path.to_owned(), store, reused: runs.len(), runs }))
+    Ok(Some(Version { path: path.to_owned(), store, reused: runs.len(), runs, unbuilt: None }))
 }
 
 /// Reuses what the store at `path` has of the plan, and empties it if that is nothing.
 pub(crate) fn aside(plan: &Plan, path: PathBuf, observer: &dyn Observer) -> Result<Version, Error> {
     if let Some(store) = Store::open_if_any(&path)?
-        && reuse::of_plan(&store, plan, &describe(plan)?)?.is_empty()
+        && (store.cached::<()>(UNBUILT, Digest::default()).is_some()
+            || reuse::of_plan(&store, plan, &describe(plan)?)?.is_empty())
     {
         drop(store);
         discard(&path)?;
     }
-    let covered = record(plan, &path, observer)?;
-    Ok(Version { store: Store::open(&path)?, path, runs: covered.runs, reused: covered.reused })
+    let Covered { runs, reused, unbuilt } = record(plan, &path, observer)?;
+    let store = Store::open(&path)?;
+    if unbuilt.is_some() {
+        // Only running them again finds out whether it has been built since.
+        store.cache(UNBUILT, Digest::default(), &());
+    }
+    Ok(Version { store, path, runs, reused, unbuilt })
 }
 
 /// Like [`aside`], for files that nobody edits: even a command without inputs runs only once.
@@ -55,7 +65,7 @@ pub(crate) fn once(plan: &Plan, path: PathBuf, observer: &dyn Observer) -> Resul
         && let Some(first) = runs.first()
         && reuse::code_is_unchanged(&store, first.recording)?
     {
-        return Ok(Version { path, store, reused: runs.len(), runs });
+        return Ok(Version { path, store, reused: runs.len(), runs, unbuilt: None });
     }
     let version = aside(plan, path, observer)?;
     version.store.cache(WHOLE, key, &());

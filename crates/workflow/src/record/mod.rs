@@ -30,6 +30,8 @@ pub struct Covered {
     pub runs: Vec<Entry>,
     /// How many of them were up to date in the store, and so were not run.
     pub reused: usize,
+    /// A source file that is newer than the compiled code that ran.
+    pub unbuilt: Option<String>,
 }
 
 /// Each run is in the store as soon as it ends. A store is made only when there is a run for it.
@@ -45,6 +47,7 @@ pub fn record(plan: &Plan, store: &Path, observer: &dyn Observer) -> Result<Cove
     let reused = reusable.transpose()?.unwrap_or_default();
     let mut sink = Sink::new(store, existing, recording, plan.outcomes);
     let result = run(plan, &reused, &mut sink, observer);
+    let unbuilt = sink.unbuilt.take();
     let (store, mut names) = sink.finish();
     if let Err(Error::Record(runsayer_record::Error::Interrupted)) = result {
         return Err(Error::Interrupted { kept: format!("new runs kept: {}", names.len()) });
@@ -58,7 +61,7 @@ pub fn record(plan: &Plan, store: &Path, observer: &dyn Observer) -> Result<Cove
     let mut runs = store.entries()?;
     runs.retain(|entry| names.contains(&entry.name));
     review(plan, &store, &runs, observer);
-    Ok(Covered { runs, reused: reused.len() })
+    Ok(Covered { runs, reused: reused.len(), unbuilt })
 }
 
 /// `reused` is sorted.

@@ -18,6 +18,8 @@ pub(super) struct Sink<'p> {
     /// What has come since the last run. Nothing is written until a run needs it.
     waiting: Vec<Recorded>,
     names: HashSet<String>,
+    /// A source file that is newer than the compiled code that ran.
+    pub unbuilt: Option<String>,
 }
 
 impl<'p> Sink<'p> {
@@ -35,6 +37,7 @@ impl<'p> Sink<'p> {
             outcomes,
             waiting: vec![],
             names: HashSet::new(),
+            unbuilt: None,
         }
     }
 
@@ -46,6 +49,10 @@ impl<'p> Sink<'p> {
                 return Ok(store.add_rerun(id, &rerun)?);
             }
             Recorded::Warning(warning) => {
+                use runsayer_record::Warning::{StaleBuild, StaleClasses};
+                if let StaleBuild { path } | StaleClasses { path } = &warning {
+                    self.unbuilt = Some(path.clone());
+                }
                 observer.warn(&Warning::Recorder(warning));
                 return Ok(());
             }
