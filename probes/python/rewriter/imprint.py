@@ -102,12 +102,19 @@ def constants(tree: ast.Module) -> list[Function]:
     builders: dict[str, list[tuple[int, object]]] = {}
     for name, line, code in building(tree.body, ""):
         builders.setdefault(name, []).append((line, code))
+    functions = {node.name for node in tree.body if isinstance(node, FunctionNode)}
     found = []
     for name, parts in builders.items():
-        # A renamed module is often imported under its old name, and then used as before.
-        codes = [code for _, code in parts if len(parts) == 1 or not isinstance(code, ast.alias)]
+        # A renamed module or function often keeps its old name too, which is used as before.
+        codes = [code for _, code in parts if not is_alias(code, functions)]
         found.append(Imprint(codes or [code for _, code in parts]).function(name, parts[0][0]))
     return found
+
+
+def is_alias(code: object, functions: set[str]) -> bool:
+    if isinstance(code, ast.Assign) and isinstance(code.value, ast.Name):
+        return code.value.id in functions
+    return isinstance(code, ast.alias)
 
 
 def building(body: list[ast.stmt], qualifier: str) -> Iterator[tuple[str, int, object]]:

@@ -47,8 +47,14 @@ impl<'d> Reader<'_, '_, 'd> {
             Op::Call(call) => {
                 self.value(call.callee, DEPTH);
                 if !self.name_of(call.callee).is_some_and(|it| COMPLAINTS.contains(&it.as_str())) {
-                    let line = self.plan.lines[index];
-                    call.arguments.iter().for_each(|&argument| self.argument(argument, line));
+                    // Beside `__FILE__` or `__func__`, the line's own number comes from `__LINE__`.
+                    let is_placed = call.arguments.iter().any(|it| self.tells_a_place(it.value));
+                    let line = is_placed.then_some(self.plan.lines[index]);
+                    let is_line = |it: &&Operand| line.is_some() && it.value.parse().ok() == line;
+                    call.arguments
+                        .iter()
+                        .filter(|it| !is_line(it))
+                        .for_each(|&it| self.operand(it));
                 }
             }
             // Its values come from the blocks before it, unless they are constants.
@@ -87,11 +93,14 @@ impl<'d> Reader<'_, '_, 'd> {
         }
     }
 
-    /// A number that is its own line's, and is not written there, comes from `__LINE__`.
-    fn argument(&mut self, argument: Operand<'d>, line: u32) {
-        if argument.value.parse() != Ok(line) || self.plan.source.has_word(line, argument.value) {
-            self.operand(argument);
-        }
+    /// Whether a value leads to the name of its file or function.
+    fn tells_a_place(&self, value: &str) -> bool {
+        let global = value.split([' ', ',', ')']).find(|piece| piece.starts_with('@'));
+        global.is_some_and(|global| {
+            let text = self.plan.program.module.initialiser(global).map_or("", |it| it.value);
+            ["__func__", "FUNCTION__"].iter().any(|it| global.contains(it))
+                || text.contains("c\"") && text.contains(&self.file_name)
+        })
     }
 
     fn operand(&mut self, operand: Operand<'d>) {
@@ -132,12 +141,8 @@ impl<'d> Reader<'_, '_, 'd> {
         } else {
             self.imprint.name(&own_name(symbol).unwrap_or_default());
         }
-        let tells_a_place = |value: &&str| {
-            ["__func__", "FUNCTION__"].iter().any(|it| global.contains(it))
-                || value.contains("c\"") && value.contains(&self.file_name)
-        };
         let value = module.initialiser(global).map(|it| it.value);
-        if let Some(value) = value.filter(|it| depth > 0 && !tells_a_place(it)) {
+        if let Some(value) = value.filter(|_| depth > 0 && !self.tells_a_place(global)) {
             self.value(value, depth - 1);
         }
     }

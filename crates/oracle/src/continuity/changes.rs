@@ -9,7 +9,7 @@ use crate::outline::{Body, Definition, short_name};
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum State {
     Same,
-    /// Its own code, or else the constant that is named.
+    /// Its own code, or else what is named, which it uses through constants.
     Changed(Option<String>),
     /// Its file or class was not loaded when the oracle was learned, and may be new.
     Unknown,
@@ -47,9 +47,13 @@ fn spread(bodies: &[Body], former: &[Option<usize>], states: &mut [State]) {
     let mut pending: Vec<_> = (0..bodies.len()).filter(is_source).collect();
     while let Some(at) = pending.pop() {
         let (name, is_constant) = (short_name(&bodies[at].function.name), bodies[at].at.is_none());
+        let origin = match &states[at] {
+            State::Changed(Some(origin)) => origin.clone(),
+            _ => name.to_owned(),
+        };
         for &user in users.get(name).into_iter().flatten() {
             if states[user] == State::Same && (is_constant || bodies[user].at.is_none()) {
-                states[user] = State::Changed(Some(name.to_owned()));
+                states[user] = State::Changed(Some(origin.clone()));
                 pending.push(user);
             }
         }

@@ -1,6 +1,7 @@
 #include <assert.h>
 
 #define CAP 50
+#define FEW 17 // Used on line 17, where it is no __LINE__.
 
 static const int rates[] = {3, 2};
 
@@ -13,7 +14,7 @@ static int total(int qty) {
     assert(qty > 0);
     int price = qty * rates[qty / 1000];
     if (qty > 10) {
-        price -= rebate(qty, price);
+        price -= rebate(qty, price) - rebate(FEW, 0);
     }
     return price;
 }

@@ -2,6 +2,7 @@
 #include <assert.h>
 
 #define CAP 50
+#define FEW 17
 
 static const int rates[] = {3, 2};
 static int discount(int count, int cost);
@@ -11,7 +12,7 @@ static int amount(int pieces)
     assert(pieces > 0);
     int due = pieces
         * rates[pieces / 1000];
-    if (pieces > 10) { due -= discount(pieces, due); } // A bulk order.
+    if (pieces > 10) { due -= discount(pieces, due) - discount(FEW, 0); } // A bulk order.
     return due;
 }
 

@@ -1,9 +1,12 @@
+import math
+
 RATE = 3
+math.floor(1)
 
 
 class Line:
     def cost(self, qty):
-        return qty * RATE
+        return math.floor(qty * RATE)
 
 
 def rebate(qty, price):

@@ -1,6 +1,9 @@
 """What an order costs."""
 
+import math as math
+
 RATE = 3
+math.floor(1)
 
 
 def amount(pieces: int) -> int:
@@ -18,4 +21,4 @@ def discount(count, cost):
 
 
 class Item:
-    def worth(self, pieces): return pieces * RATE
+    def worth(self, pieces): return math.floor(pieces * RATE)
