@@ -9,7 +9,7 @@ use crate::{Digest, Function};
 pub struct Imprint {
     bytes: Vec<u8>,
     names: Vec<String>,
-    numbers: FxHashMap<String, u32>,
+    numbers: FxHashMap<Digest, u32>,
     locals: FxHashMap<Digest, u32>,
 }
 
@@ -28,16 +28,16 @@ impl Imprint {
         self.bytes.extend(number.to_le_bytes());
     }
 
-    /// The name of a function, a type, a field or a global, which may have several words.
+    /// The name of a function, a type, a field or a global. Two that share a word can be renamed
+    /// apart, so each lists its own words.
     pub fn name(&mut self, name: &str) {
-        for word in words(name) {
-            let number = *self.numbers.entry(word.to_owned()).or_insert_with(|| {
-                self.names.push(word.to_owned());
-                self.names.len() as u32
-            });
-            self.bytes.push(2);
-            self.bytes.extend(number.to_le_bytes());
-        }
+        let next = self.numbers.len() as u32;
+        let number = *self.numbers.entry(Digest::of(name.as_bytes())).or_insert_with(|| {
+            self.names.extend(words(name).map(str::to_owned));
+            next
+        });
+        self.bytes.push(2);
+        self.bytes.extend(number.to_le_bytes());
     }
 
     pub fn finish(self, name: String, line: u32) -> Function {

@@ -55,8 +55,9 @@ fn add(imprint: &mut Imprint, code: &Code, span: Range<usize>) {
                 let arguments = code.class.bootstrap_arguments(member).iter();
                 arguments.for_each(|&at| constant(imprint, code, at));
                 if let Ok(member) = code.class.pool.member(member) {
-                    imprint.name(simple_name(member.class));
-                    imprint.name(member.name);
+                    // A field and a method may have one name.
+                    let call = if member.descriptor.starts_with('(') { "()" } else { "" };
+                    imprint.name(&format!("{}.{}{call}", simple_name(member.class), member.name));
                     imprint.code(shape(member.descriptor));
                 }
             }

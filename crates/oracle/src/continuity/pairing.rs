@@ -23,21 +23,63 @@ impl<'p> Pairing<'p> {
         let (former, is_taken) = (vec![None; new.len()], vec![false; old.len()]);
         let mut pairing = Self { old, new, former, is_taken };
         pairing.pair_untouched();
-        // Moved or renamed.
-        pairing.pair_alike(|it| it.fingerprint, |it| it.function.fingerprint);
-        // Edited in place, and then edited in a file that was renamed.
-        pairing.pair_alike(|it| (&it.path, &it.name), |it| (&it.unit.path, &it.function.name));
-        let paths: HashMap<_, _> =
-            pairing.pairs().map(|it| (&it.1.unit.path, &it.0.path)).collect();
+        // Moved or renamed. Code of a unique shape shows which file is which, and that decides the rest.
+        pairing.pair_alike(1, |it| it.fingerprint, |it| it.function.fingerprint);
+        let paths = pairing.former_paths();
+        let former_path = |body: &Body| paths.get(&body.unit.path).copied();
         pairing.pair_alike(
-            |it| (Some(&it.path), short_name(&it.name)),
-            |it| (paths.get(&it.unit.path).copied(), short_name(&it.function.name)),
+            MOST_PAIRS,
+            |it| (Some(&it.path), it.fingerprint),
+            |it| (former_path(it), it.function.fingerprint),
         );
+        pairing.pair_alike(MOST_PAIRS, |it| it.fingerprint, |it| it.function.fingerprint);
+        // Edited in place, and then edited in a file that was renamed.
+        pairing.pair_alike(
+            MOST_PAIRS,
+            |it| (&it.path, &it.name),
+            |it| (&it.unit.path, &it.function.name),
+        );
+        pairing.pair_alike(
+            MOST_PAIRS,
+            |it| (Some(&it.path), short_name(&it.name)),
+            |it| (former_path(it), short_name(&it.function.name)),
+        );
+        pairing.pair_twins();
         pairing
     }
 
     pub fn pairs(&self) -> impl Iterator<Item = (&'p Definition, &'p Body<'p>)> + '_ {
         self.former.iter().zip(self.new).filter_map(|(old, new)| Some((&self.old[(*old)?], new)))
+    }
+
+    /// For each of today's files, the one that most of its paired code was in.
+    fn former_paths(&self) -> HashMap<&'p String, &'p String> {
+        let mut votes = BTreeMap::<_, usize>::new();
+        self.pairs().for_each(|it| *votes.entry((&it.1.unit.path, &it.0.path)).or_default() += 1);
+        let mut votes = Vec::from_iter(votes);
+        votes.sort_by_key(|it| it.1);
+        votes.into_iter().map(|it| it.0).collect()
+    }
+
+    /// Overloads may differ in nothing but their types. An outline may have one definition for them
+    /// all, or pins for only the one that runs entered.
+    fn pair_twins(&mut self) {
+        let shape = |it: &'p Body| (it.unit.id, &it.function.name, it.function.fingerprint);
+        let paired =
+            self.new.iter().zip(&self.former).filter_map(|it| Some((shape(it.0), (*it.1)?)));
+        let paired: HashMap<_, _> = paired.collect();
+        for (former, body) in self.former.iter_mut().zip(self.new) {
+            *former = former.or(paired.get(&shape(body)).copied());
+        }
+        let identity = |it: &'p Definition| {
+            (&it.path, &it.name, it.fingerprint, it.detail.as_ref().map(|it| &it.names))
+        };
+        let has_pins = |it: &Definition| it.detail.as_ref().is_some_and(|it| !it.pins.is_empty());
+        let entered = self.old.iter().zip(0..).filter(|it| has_pins(it.0));
+        let entered: HashMap<_, _> = entered.map(|(it, at)| (identity(it), at)).collect();
+        for at in self.former.iter_mut().flatten().filter(|at| !has_pins(&self.old[**at])) {
+            *at = entered.get(&identity(&self.old[*at])).copied().unwrap_or(*at);
+        }
     }
 
     /// Several bodies may share a definition here, as the copies of a generic function do.
@@ -69,9 +111,11 @@ impl<'p> Pairing<'p> {
         }
     }
 
-    /// Among those that are still single and have equal keys, the likest pair up first.
+    /// Among those that are still single and have equal keys, the likest pair up first. A group with
+    /// more than `most` possible pairs is left alone.
     fn pair_alike<K: Ord>(
         &mut self,
+        most: usize,
         old_key: impl Fn(&'p Definition) -> K,
         new_key: impl Fn(&'p Body<'p>) -> K,
     ) {
@@ -82,8 +126,7 @@ impl<'p> Pairing<'p> {
         for (at, new) in self.new.iter().enumerate().filter(|it| self.former[it.0].is_none()) {
             groups.entry((new.at.is_none(), new_key(new))).or_default().1.push(at);
         }
-        for (olds, news) in groups.into_values().filter(|it| it.0.len() * it.1.len() <= MOST_PAIRS)
-        {
+        for (olds, news) in groups.into_values().filter(|it| it.0.len() * it.1.len() <= most) {
             let mut pairs: Vec<_> =
                 olds.iter().flat_map(|&old| news.iter().map(move |&new| (old, new))).collect();
             pairs.sort_by_cached_key(|&(old, new)| {
@@ -108,7 +151,7 @@ fn likeness(old: &Definition, new: &Body) -> impl Ord + use<> {
     (
         short_name(&old.name) == short_name(&function.name),
         shared + usize::from(old.path == *path),
-        (spelling * 100.0) as u32,
         Reverse(other_names),
+        (spelling * 100.0) as u32,
     )
 }

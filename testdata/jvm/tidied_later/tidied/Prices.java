@@ -1,13 +1,18 @@
 /** What an order costs. */
 class Prices {
+    static int sign(Integer number) { return number == null ? 0 : 1; }
+
+    static int sign(Long number) { return number == null ? 0 : 1; }
+
     static String amount(int pieces) {
         int due = pieces
-            * RATES[0];
-        if (pieces > 10) due -= discount(pieces, due); // A bulk order.
+            * RATES[0] * sign(Integer.valueOf(1));
+        if (pieces > 10) due -= discount(pieces, due) + rebate; // A bulk order.
         return due + " each";
     }
 
     static int discount(int count, int cost) { return Math.min(count, 50) - cost / 100; }
 
     static final int[] RATES = {3};
+    static int rebate = 0;
 }
