@@ -55,6 +55,9 @@ class Toolchain:
         """Run a build tool, such as make or cargo."""
         return self.call(folder, [self.runsayer, "build", "--"] if self.runsayer else [], words)
 
+    def build_mutants(self, folder: Path, *words: object) -> Usage:
+        return self.call(folder, [self.runsayer, "build", "--mutants", "--"], words)
+
     def call(self, folder: Path, start: Sequence[object], words: Sequence[object]) -> Usage:
         command = [str(word) for word in (*start, *words)]
         usage = measure(command, self.env(), folder)

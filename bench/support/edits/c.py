@@ -76,7 +76,10 @@ def rename_locals(project: Project) -> int:
     def rewrite(text: bytes) -> Iterator[Splice]:
         root = braces.parse(grammar, text)
         for function in filter(is_sound, braces.find(root, "function_definition", inside=False)):
-            variables = [each for each in declared(function) if each.name not in kept]
+            # A struct may be declared in a function, with a field that is named like a variable.
+            fields = words(b" ".join(it.text for it in braces.find(function, "field_declaration")))
+            free = (each for each in declared(function) if each.name not in kept)
+            variables = [each for each in free if each.name not in fields]
             yield from braces.rename_variables(text, function, variables, is_variable)
 
     return project.rewrite(rewrite)

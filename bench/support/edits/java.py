@@ -45,11 +45,14 @@ def is_variable(use: Use) -> bool:
 
 def local_renames(text: bytes) -> Iterator[Splice]:
     for function in braces.find(braces.parse(grammar, text), *FUNCTIONS, inside=False):
-        variables = []
+        variables, fields = [], set()
         for node in braces.find(function, *DECLARATIONS):
-            if node.parent.type != "field_declaration":
-                name, scope = node.child_by_field_name("name"), braces.enclosing(node, SCOPES)
-                variables.append(Variable(name.text.decode(), name.start_byte, scope.end_byte))
+            name, scope = node.child_by_field_name("name"), braces.enclosing(node, SCOPES)
+            variables.append(Variable(name.text.decode(), name.start_byte, scope.end_byte))
+            if node.parent.type == "field_declaration":
+                fields.add(name.text.decode())
+        # A field of an anonymous class may hide a variable, so neither is renamed.
+        variables = [each for each in variables if each.name not in fields]
         yield from braces.rename_variables(text, function, variables, is_variable)
 
 

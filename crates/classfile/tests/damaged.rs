@@ -21,8 +21,13 @@ static CLASSES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
 
 fn rewrite(bytes: &[u8]) -> Result<Instrumented, Error> {
     let traces = &|_: &str| true;
-    let options =
-        Options { source: "", traces, ignores_assertions: true, traces_initialisers: true };
+    let options = Options {
+        source: "",
+        traces,
+        ignores_assertions: true,
+        traces_initialisers: true,
+        fault: None,
+    };
     instrument(&Class::read(bytes)?, &options)
 }
 

@@ -36,7 +36,7 @@ pub use rules::{Label, Posterior, Progress, Question, Reason, Rule, Rules, State
 pub use space::{Placer, Row, Space, Taste};
 pub use table::Table;
 pub use tree::{Leaf, Tree, cross_validate};
-pub use triage::{Cluster, Linkage, Lookout, TokenBags, TokenMark};
+pub use triage::{Cluster, Clustering, Linkage, Lookout, TokenBags, TokenMark};
 pub use user_fact::UserFact;
 
 /// It changes whenever the facts of a run, or their weights, may have.

@@ -18,7 +18,7 @@ pub struct Prediction {
 
 macro_rules! metrics {
     ($($(#[$note:meta])* $name:ident),+) => {
-        /// All but the last three take a `p_fail` of 0.5 or more as failing. A share of none is 0.
+        /// Up to `macro_f1`, a `p_fail` at the threshold or above is failing. A share of none is 0.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
         pub struct Metrics {
             $($(#[$note])* pub $name: f64),+
@@ -42,6 +42,8 @@ metrics!(
     specificity,
     f1,
     macro_f1,
+    /// The area under the curve of precision against recall.
+    average_precision,
     brier,
     /// The expected calibration error, over bins of equal width.
     calibration_error,
@@ -55,10 +57,14 @@ metrics!(
 
 impl Metrics {
     pub fn of(predictions: &[Prediction]) -> Self {
+        Self::at(0.5, predictions)
+    }
+
+    pub fn at(threshold: f64, predictions: &[Prediction]) -> Self {
         let (mut all, mut decided) = (Confusion::default(), Confusion::default());
         let (mut squared, mut bins) = (0.0, [0.0; CALIBRATION_BINS]);
         for &Prediction { truth, p_fail, verdict } in predictions {
-            all.add(truth, if p_fail >= 0.5 { Verdict::Fail } else { Verdict::Pass });
+            all.add(truth, if p_fail >= threshold { Verdict::Fail } else { Verdict::Pass });
             verdict.into_iter().for_each(|verdict| decided.add(truth, verdict));
             let error = p_fail - f64::from(truth == Verdict::Fail);
             squared += error * error;
@@ -77,6 +83,7 @@ impl Metrics {
             specificity,
             f1: f1(tp),
             macro_f1: (f1(tp) + f1(tn)) / 2.0,
+            average_precision: average_precision(predictions),
             brier: share(squared, runs),
             calibration_error: share(bins.into_iter().map(f64::abs).sum(), runs),
             decided: share(decided.total() as f64, runs),
@@ -84,6 +91,18 @@ impl Metrics {
             failing_called_passing: share(decided.missed as f64, tp + fn_),
         }
     }
+}
+
+fn average_precision(predictions: &[Prediction]) -> f64 {
+    let mut ranked = predictions.to_vec();
+    ranked.sort_by(|a, b| b.p_fail.total_cmp(&a.p_fail));
+    let (mut seen, mut caught, mut area) = (0.0, 0.0, 0.0);
+    for tied in ranked.chunk_by(|a, b| a.p_fail == b.p_fail) {
+        let failing = tied.iter().filter(|it| it.truth == Verdict::Fail).count() as f64;
+        (seen, caught) = (seen + tied.len() as f64, caught + failing);
+        area += failing * caught / seen;
+    }
+    share(area, caught)
 }
 
 fn share(part: f64, whole: f64) -> f64 {
@@ -119,6 +138,7 @@ mod tests {
             (it.specificity, 2.0 / 3.0),
             (it.f1, 0.5),
             (it.macro_f1, 7.0 / 12.0),
+            (it.average_precision, 0.7),
             (it.brier, 0.25),
             (it.calibration_error, 0.3),
             (it.decided, 0.8),

@@ -12,7 +12,7 @@ pub const RUNTIME_VARIABLE: &str = "RUNSAYER_RUNTIME";
 pub const SOCKET_VARIABLE: &str = "RUNSAYER_MODULES";
 pub const ATTACH: &str = "runsayer_attach";
 /// Begins a description, before its digest. It changes with anything in this file.
-pub const VERSION: [u8; 8] = *b"runsay/2";
+pub const VERSION: [u8; 8] = *b"runsay/3";
 pub const DESCRIPTION_HEAD_BYTES: usize = 16;
 /// The recorder's first answer to a description's head, if it needs the rest.
 pub const SEND_THE_REST: u8 = 1;
@@ -75,6 +75,8 @@ pub enum Probe {
 }
 
 pub const PROBES: usize = Probe::EndRustTest as usize + 1;
+/// The probes' slots are followed by one for [`Briefing::switch`].
+pub const SLOTS: usize = PROBES + 1;
 
 /// A site's role is one of these, plus 256 times its shape or its operation.
 pub mod role {
@@ -195,6 +197,8 @@ pub struct Briefing {
     /// One for each of the module's functions.
     pub functions: Vec<Assignment>,
     pub shapes: Vec<Shape>,
+    /// The fault to turn on, or 0.
+    pub switch: u64,
 }
 
 /// Where a function's sites lie, and what each observes. With no roles, it is not traced.
@@ -248,7 +252,7 @@ plain_structs! {
     Shape { form, name, size, is_always_set, item, fields }
     Field { name, offset, bits, shape, tag }
     Assignment { unit, function, first_site, has_details, roles }
-    Briefing { functions, shapes }
+    Briefing { functions, shapes, switch }
 }
 
 impl<T: Plain> Plain for Vec<T> {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use runsayer_trace::{Digest, Function, Site};
+use runsayer_trace::{Digest, Function, Operator, Site};
 use serde::{Deserialize, Serialize};
 
 use crate::abi::{self, Plain, Shape};
@@ -33,6 +33,8 @@ pub struct TracedFunction {
     /// By site; see [`abi::role`].
     pub roles: Vec<u32>,
     pub assertion_lines: Vec<u32>,
+    /// Those that were compiled with switches.
+    pub operators: Vec<Operator>,
 }
 
 impl Description {

@@ -19,7 +19,10 @@ static MODULE: LazyLock<String> = LazyLock::new(|| {
 });
 
 fn with_probes(text: &str) -> String {
-    instrument(text, &Options { is_own: &|_| true, package: None, keeps_debug_info: true })
+    instrument(
+        text,
+        &Options { is_own: &|_| true, package: None, keeps_debug_info: true, has_mutants: true },
+    )
 }
 
 fn description() -> Vec<u8> {
@@ -71,7 +74,7 @@ proptest! {
     #[test]
     fn a_briefing_comes_back_whole_or_not_at_all(unit: u64, roles: Vec<u32>, cut: Index) {
         let shapes = Description::from_bytes(&description()).unwrap().shapes;
-        let briefing = Briefing { functions: vec![Assignment { unit, roles, ..Default::default() }], shapes };
+        let briefing = Briefing { switch: 7, functions: vec![Assignment { unit, roles, ..Default::default() }], shapes };
         let mut bytes = Vec::new();
         briefing.write(&mut bytes);
         prop_assert_eq!(Briefing::read(&mut &bytes[..cut.index(bytes.len())]), None);

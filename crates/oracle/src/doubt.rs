@@ -37,6 +37,8 @@ pub enum Doubt {
         how: String,
     },
     RulesDisagree,
+    /// A network leans neither way by much.
+    NearThreshold,
 }
 
 impl Doubt {
@@ -54,6 +56,7 @@ impl Doubt {
             Self::NothingLearned => "nothing-learned",
             Self::Unfamiliar { .. } => "unfamiliar",
             Self::RulesDisagree => "rules-disagree",
+            Self::NearThreshold => "near-threshold",
         }
     }
 }
@@ -91,6 +94,7 @@ impl fmt::Display for Doubt {
             Self::NothingLearned => write!(f, "no rule explains the oracle's labels"),
             Self::Unfamiliar { how } => f.write_str(how),
             Self::RulesDisagree => write!(f, "plausible rules disagree about it"),
+            Self::NearThreshold => write!(f, "the network puts it near the threshold"),
         }
     }
 }

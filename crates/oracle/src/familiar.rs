@@ -53,7 +53,7 @@ fn reached(run: &Run, code: &Code) -> impl Iterator<Item = (Landmark, SiteRef, O
 }
 
 /// A test's outcome is its label, so every test ends alike.
-fn ending(exit: Exit) -> String {
+pub(crate) fn ending(exit: Exit) -> String {
     match exit {
         Exit::Code(0) | Exit::Test(_) => "normally".to_owned(),
         Exit::Code(code) => format!("with exit status {code}"),

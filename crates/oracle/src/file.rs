@@ -6,6 +6,7 @@ use runsayer_learn::{Description, FactId, FactKey, Leaf, Location, Sentence, Tre
 use runsayer_trace::Capture;
 use serde::{Deserialize, Serialize};
 
+use crate::neural_entry::NeuralEntry;
 use crate::novelty_entry::NoveltyEntry;
 use crate::outline_entry::OutlineEntry;
 use crate::rules_entry::RulesEntry;
@@ -39,6 +40,7 @@ struct ModelEntry {
     rules: Option<RulesEntry>,
     tree: Option<Vec<LeafEntry>>,
     novelty: Option<NoveltyEntry>,
+    neural: Option<NeuralEntry>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,6 +82,7 @@ impl Oracle {
             Model::Rules(it) => model.rules = Some(RulesEntry::new(it, &name)),
             Model::Tree(it) => model.tree = Some(it.leaves().iter().map(leaf).collect()),
             Model::Novelty(it) => model.novelty = Some(NoveltyEntry::new(it, &name)),
+            Model::Neural(it) => model.neural = Some(NeuralEntry::new(it)),
         }
         let document = Document {
             runsayer_oracle: FORMAT,
@@ -115,16 +118,12 @@ impl Oracle {
             ids.insert(name, description.key.id());
             descriptions.push(description);
         }
-        let model = match document.model {
-            ModelEntry { rules: Some(rules), tree: None, novelty: None } => {
-                Model::Rules(rules.read(&ids)?)
-            }
-            ModelEntry { rules: None, tree: None, novelty: Some(it) } => {
-                Model::Novelty(it.read(&ids)?)
-            }
-            ModelEntry { rules: None, tree: Some(leaves), novelty: None } => {
-                Model::Tree(read_tree(leaves, &ids)?)
-            }
+        let ModelEntry { rules, tree, novelty, neural } = document.model;
+        let model = match (rules, tree, novelty, neural) {
+            (Some(rules), None, None, None) => Model::Rules(rules.read(&ids)?),
+            (None, Some(leaves), None, None) => Model::Tree(read_tree(leaves, &ids)?),
+            (None, None, Some(it), None) => Model::Novelty(it.read(&ids)?),
+            (None, None, None, Some(it)) => Model::Neural(it.read()?.into()),
             _ => return Err(BadOracle::UnknownModel),
         };
         let oracle = Self::new(model, descriptions, document.capture, document.files)?;

@@ -33,6 +33,11 @@ pub enum Ruling {
 }
 
 impl Ruling {
+    /// None when it is unsure.
+    pub fn verdict(&self) -> Option<Verdict> {
+        if let Self::Sure(verdict) = self { Some(*verdict) } else { None }
+    }
+
     /// `undecided` is the reason when there is neither a verdict nor another doubt.
     fn new(verdict: Option<Verdict>, doubt: Option<Doubt>, undecided: Doubt) -> Self {
         match (verdict, doubt) {
@@ -97,6 +102,7 @@ impl Oracle {
             Model::Tree(tree) => evidence.by_tree(tree),
             Model::Rules(model) => evidence.by_rules(model, mapping),
             Model::Novelty(model) => model.judge(run, code),
+            Model::Neural(model) => model.judge(run, mapping),
         };
         // What a command would have said is unknown, and so is which way the oracle leans.
         if let Ruling::Unsure(doubt @ Doubt::CommandNotRun { .. }) = &judgement.ruling {
@@ -124,6 +130,7 @@ impl Oracle {
                 (sum.0 + f64::from(leaf.failing), sum.1 + f64::from(leaf.passing))
             }),
             Model::Novelty(model) => (0.0, model.runs.into()),
+            Model::Neural(model) => (model.failing.into(), model.passing.into()),
         };
         let p_fail = failing / f64::max(failing + passing, 1.0);
         Judgement::new(Ruling::Unsure(doubt), p_fail, Vec::new())

@@ -6,7 +6,7 @@ use runsayer_learn::{Description, FactId, Family, Literal, Sentence, Tree, UserF
 use runsayer_trace::{Capture, FunctionRef, SiteKind, Units};
 
 use crate::outline::{Outline, Pin};
-use crate::{BadOracle, NoveltyModel, RuleModel};
+use crate::{BadOracle, NeuralModel, NoveltyModel, RuleModel};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Oracle {
@@ -23,6 +23,7 @@ pub enum Model {
     Rules(RuleModel),
     Tree(Tree),
     Novelty(NoveltyModel),
+    Neural(Box<NeuralModel>),
 }
 
 impl Model {
@@ -32,6 +33,7 @@ impl Model {
             Self::Rules(_) => "rules",
             Self::Tree(_) => "tree",
             Self::Novelty(_) => "novelty",
+            Self::Neural(_) => "neural",
         }
     }
 
@@ -45,6 +47,7 @@ impl Model {
             Self::Rules(model) => Box::new(model.literals()),
             Self::Tree(tree) => Box::new(tree.leaves().iter().flat_map(|leaf| &leaf.when)),
             Self::Novelty(model) => Box::new(model.examples.iter()),
+            Self::Neural(_) => Box::new(std::iter::empty()),
         }
     }
 }
@@ -97,7 +100,7 @@ impl Oracle {
         let is_needed = |pin: &Pin| match self.model {
             Model::Novelty(_) => true,
             Model::Rules(_) => matches!(pin.position.kind, SiteKind::Function | SiteKind::Branch),
-            Model::Tree(_) => false,
+            Model::Tree(_) | Model::Neural(_) => false,
         };
         let outline = Outline::new(units, entered, &asked, is_needed);
         self.with_outline(outline)

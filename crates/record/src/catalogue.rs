@@ -6,14 +6,16 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, RwLock};
 
-use runsayer_trace::{Digest, Unit, Units};
+use runsayer_trace::{Digest, Operator, Unit, Units};
 
 use crate::recorded::{CodeFile, Recorded, Warning};
+use crate::setup::Mutating;
 use crate::sources::{Place, Sources};
 
 /// The threads that serve rewritten code fill it.
 pub struct Catalogue {
     pub sources: Sources,
+    pub mutating: Mutating,
     units: RwLock<Units>,
     log: Mutex<Log>,
     rewrites: AtomicUsize,
@@ -26,8 +28,9 @@ struct Log {
 }
 
 impl Catalogue {
-    pub fn new(sources: Sources) -> Self {
-        Self { sources, units: RwLock::default(), log: Mutex::default(), rewrites: 0.into() }
+    pub fn new(sources: Sources, mutating: Mutating) -> Self {
+        let (units, log, rewrites) = Default::default();
+        Self { sources, mutating, units, log, rewrites }
     }
 
     fn log(&self) -> MutexGuard<'_, Log> {
@@ -81,11 +84,15 @@ impl Catalogue {
     }
 
     /// Every unit is news: one that no run enters may still hold a table that they read.
-    pub fn add_unit(&self, unit: Unit) {
+    pub fn add_unit(&self, unit: Unit, operators: Vec<Operator>) {
         let mut units = self.units.write().expect("no thread panics while it has the units");
         if units.get(unit.id).is_none() {
             let unit = Arc::new(unit);
-            self.log().news.push(Recorded::Unit(Arc::clone(&unit)));
+            let news = &mut self.log().news;
+            news.push(Recorded::Unit(Arc::clone(&unit)));
+            if self.mutating == Mutating::Survey {
+                news.push(Recorded::Operators(unit.id, operators));
+            }
             units.insert(unit);
         }
     }

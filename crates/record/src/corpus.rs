@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::recorded::{Recorded, Warning};
 use crate::runner::Runner;
 use crate::session::Session;
-use crate::setup::{Case, Setup};
+use crate::setup::{Case, Mutating, Setup};
 
 /// This many cases are run twice, to see whether forking or chance changes their behaviour.
 pub(crate) const MOST_CHECKS: usize = 3;
@@ -54,7 +54,15 @@ pub fn record_cases(
         }
         Ok(())
     })?;
-    if stop.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { delivery.finish(&[]) }
+    if stop.load(Ordering::Relaxed) {
+        return Err(Error::Interrupted);
+    }
+    delivery.finish(&[])?;
+    if setup.mutating == Mutating::Survey {
+        let slowest = Duration::from_millis(session.slowest.load(Ordering::Relaxed));
+        sink(Recorded::Pace { slowest, may_fork });
+    }
+    Ok(())
 }
 
 fn work(
@@ -90,7 +98,8 @@ fn record_checked(
     let began = Instant::now();
     // What imports do can be recorded only in a process that does them.
     let mut may_fork = setup.keep_alive || setup.fork && !setup.capture.imports;
-    for case in cases.take(MOST_CHECKS) {
+    let checks = if matches!(setup.mutating, Mutating::Seed(_)) { 0 } else { MOST_CHECKS };
+    for case in cases.take(checks) {
         let (finished, rerun, warning) = run_checked(runner, &case, may_fork, &setup.comparison)?;
         let varies = matches!(warning, Some(Warning::BehaviourVaries { .. }));
         may_fork = runner.is_forking();

@@ -33,6 +33,6 @@ pub use fingerprint::fingerprint;
 pub use native::build;
 pub use recorded::{CodeFile, Recorded, Warning};
 pub use selection::{BadPattern, Pattern, Selection};
-pub use setup::{Case, FunctionCall, Program, Setup};
+pub use setup::{Case, FunctionCall, Mutating, Program, Setup};
 pub use sources::is_installed;
 pub use untraced::run_untraced;

@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
-use runsayer_trace::{Digest, Run, Unit};
+use runsayer_trace::{Digest, Operator, Run, Unit, UnitId};
 
 /// Units and code files arrive once each, before the first run that depends on them.
 #[derive(Debug)]
@@ -15,6 +16,13 @@ pub enum Recorded {
     /// A second recording of the run before it, which shows what chance decides.
     Rerun(Box<Run>),
     Warning(Warning),
+    /// Only in a survey, after their unit.
+    Operators(UnitId, Vec<Operator>),
+    /// Only at the end of a survey of cases.
+    Pace {
+        slowest: Duration,
+        may_fork: bool,
+    },
 }
 
 /// A file of code that the program loaded, traced or not. When one changes, its runs are out of date.

@@ -1,6 +1,8 @@
 //! Runs one case after another, by forking or in one JVM where that is allowed.
 
 use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
 
 use runsayer_trace::{Exit, Run, Trace};
 
@@ -56,7 +58,11 @@ impl<'a> Runner<'a> {
         let mut collector =
             Collector::new(folder, room, self.session.catalogue.units(), &mut no_tests)
                 .during("create a temporary folder")?;
+        let began = Instant::now();
         let (exit, streams) = self.execute(&invocation, &mut collector, may_fork)?;
+        if exit != Exit::TimedOut {
+            self.session.slowest.fetch_max(began.elapsed().as_millis() as u64, Relaxed);
+        }
         if exit == Exit::Interrupted {
             return Err(Error::Interrupted);
         }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use runsayer_trace::Output;
 use rustix::fs::{FlockOperation, flock};
@@ -29,6 +29,8 @@ pub struct Session<'a> {
     pub selection: Arc<Selection>,
     pub catalogue: Arc<Catalogue>,
     pub probes: Probes,
+    /// The most milliseconds that a case has taken.
+    pub slowest: AtomicU64,
     /// For segments, pipes and sockets.
     memory: Scratch,
     /// For inputs and `{out}` files, which may be large.
@@ -42,12 +44,22 @@ impl<'a> Session<'a> {
         let memory = Scratch::new(&shared_memory_folder())?;
         let disk = Scratch::new(&std::env::temp_dir())?;
         let selection = Arc::new(Selection::new(&setup.capture).map_err(Error::BadPattern)?);
-        let catalogue = Arc::new(Catalogue::new(sources));
+        let catalogue = Arc::new(Catalogue::new(sources, setup.mutating.clone()));
         let scratch = memory.path();
         let brief =
             Brief { setup, catalogue: &catalogue, selection: &selection, scratch, splits_tests };
         let probes = Probes::start(&brief, &mut template.words)?;
-        Ok(Self { setup, stop, template, selection, catalogue, probes, memory, disk })
+        Ok(Self {
+            setup,
+            stop,
+            template,
+            selection,
+            catalogue,
+            probes,
+            slowest: 0.into(),
+            memory,
+            disk,
+        })
     }
 
     /// Stdout and stderr as they would have been without the recorder.

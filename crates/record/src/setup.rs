@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use runsayer_trace::{Capture, Comparison};
+use runsayer_trace::{Capture, Comparison, Mutation, UnitId};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug)]
@@ -29,6 +29,23 @@ pub struct Setup {
     pub comparison: Comparison,
     /// The command-line tool, which cargo calls as its compiler.
     pub runsayer: PathBuf,
+    pub mutating: Mutating,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Mutating {
+    No,
+    /// The program runs as it is, and the sink also hears of its operators and its pace.
+    Survey,
+    /// No case is run twice, so forking must be known to be safe.
+    Seed(Mutation),
+}
+
+impl Mutating {
+    /// The fault that this unit gets.
+    pub(crate) fn fault_in(&self, unit: UnitId) -> Option<&Mutation> {
+        if let Self::Seed(it) = self { (it.unit == unit).then_some(it) } else { None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,8 @@
 //! How a learner and the baselines fared on runs that they did not learn from.
 
-use runsayer_workflow::eval::{Evaluation, Metrics, Point, Protocol, Scores, Trial};
+use runsayer_workflow::eval::{
+    Clustered, Division, Evaluation, Metrics, Point, Protocol, Scores, Trial,
+};
 use runsayer_workflow::status::State;
 use serde_json::{Value as Json, json};
 
@@ -9,7 +11,7 @@ use crate::words;
 
 type Figure = (&'static str, fn(&Metrics) -> f64);
 
-const FIGURES: [Figure; 13] = [
+const FIGURES: [Figure; 14] = [
     ("MCC", |it| it.mcc),
     ("accuracy", |it| it.accuracy),
     ("balanced accuracy", |it| it.balanced_accuracy),
@@ -18,6 +20,7 @@ const FIGURES: [Figure; 13] = [
     ("specificity", |it| it.specificity),
     ("F1", |it| it.f1),
     ("macro F1", |it| it.macro_f1),
+    ("average precision", |it| it.average_precision),
     ("Brier score", |it| it.brier),
     ("calibration error", |it| it.calibration_error),
     ("decided", |it| it.decided),
@@ -25,14 +28,22 @@ const FIGURES: [Figure; 13] = [
     ("failing called passing", |it| it.failing_called_passing),
 ];
 
+/// Precision, recall and specificity.
+const THE_PAPERS: &[Figure] = &[FIGURES[3], FIGURES[4], FIGURES[5]];
+
 pub fn json(evaluation: &Evaluation) -> Json {
-    let Evaluation { protocol, runs, failing, labelled, left_out, trials } = evaluation;
+    let Evaluation { protocol, runs, failing, labelled, left_out, trials, clustered } = evaluation;
     let scores = |budget: usize, scores: &Scores| {
-        let Scores { learner, tree, crashed, input_size } = scores;
-        json!({"budget": budget, "learner": learner, "tree": tree, "crashed": crashed, "input_size": input_size})
+        let Scores { learner, tree, crashed, input_size, without } = scores;
+        let mut document = json!({"budget": budget, "learner": learner, "tree": tree, "crashed": crashed, "input_size": input_size});
+        without.iter().for_each(|(part, it)| document["without"][part.name()] = json!(it));
+        document
     };
     let mean = |(at, &budget): (usize, &usize)| {
         let mut document = scores(budget, &evaluation.mean(at));
+        document["share"] = protocol.shares.get(at).copied().into();
+        let point = |(threshold, it): (f64, Metrics)| json!({"threshold": threshold, "precision": it.precision, "recall": it.recall, "specificity": it.specificity});
+        document["curve"] = evaluation.curve(at).into_iter().map(point).collect();
         for state in [State::Enough, State::Unexplained] {
             let share = splits_in(state, evaluation, at) as f64 / trials.len() as f64;
             document[state_name(state)] = share.into();
@@ -54,6 +65,11 @@ pub fn json(evaluation: &Evaluation) -> Json {
     json!({
         "learner": protocol.learner.name(),
         "ask": asking(protocol),
+        "split_by": match protocol.division {
+            Division::Runs => "run",
+            Division::Mutants => "mutant",
+            Division::Store(_) => "store",
+        },
         "seed": protocol.seed,
         "from_nothing": protocol.from_nothing,
         "wrong_labels": protocol.wrong_labels,
@@ -63,11 +79,15 @@ pub fn json(evaluation: &Evaluation) -> Json {
         "sampled": runs < labelled,
         "left_out": left_out,
         "budgets": protocol.budgets.iter().enumerate().map(mean).collect::<Json>(),
+        "clustering": clustered.as_ref().map(|it| {
+            json!({"linkage": linkage(it), "clusters": it.share, "scores": it.metrics})
+        }),
         "splits": trials.iter().map(split).collect::<Json>(),
     })
 }
 
-pub fn text(evaluation: &Evaluation) -> String {
+/// With `curve`, precision and recall are also given at other thresholds.
+pub fn text(evaluation: &Evaluation, curve: bool) -> String {
     let protocol = &evaluation.protocol;
     let mut text = introduction(evaluation);
     let means: Vec<_> = (0..protocol.budgets.len()).map(|at| evaluation.mean(at)).collect();
@@ -77,6 +97,9 @@ pub fn text(evaluation: &Evaluation) -> String {
     };
     let labels = |at| evaluation.points(at).next().map_or(0, |point| point.labels).to_string();
     text += &format!("\n{}", row("Labels", &labels));
+    if !protocol.shares.is_empty() {
+        text += &row("  as a share", &|at| words::percent(protocol.shares[at]));
+    }
     text += &format!("{}, with {} labels\n", protocol.learner.name(), asking(protocol));
     for (name, figure) in FIGURES {
         text += &row(&format!("  {name}"), &|at| format!("{:.3}", figure(&means[at].learner)));
@@ -89,10 +112,30 @@ pub fn text(evaluation: &Evaluation) -> String {
             text += &row(&format!("  splits with {name}"), &splits);
         }
     }
+    for (nth, (part, _)) in means[0].without.iter().enumerate() {
+        text += &format!("Without {}\n", part.name());
+        for (name, figure) in THE_PAPERS {
+            text += &row(&format!("  {name}"), &|at| {
+                format!("{:.3}", figure(&means[at].without[nth].1))
+            });
+        }
+    }
     text += "MCC of the baselines, with random labels\n";
     text += &row("  tree", &|at| format!("{:.3}", means[at].tree.mcc));
     text += &row("  crashed", &|at| format!("{:.3}", means[at].crashed.mcc));
     text += &row("  input size", &|at| format!("{:.3}", means[at].input_size.mcc));
+    if let Some(clustered) = &evaluation.clustered {
+        let (linkage, share) = (linkage(clustered), words::percent(clustered.share));
+        text += &format!(
+            "Clustering at its best: {linkage} linkage, {share} as many clusters as runs\n"
+        );
+        for (name, figure) in FIGURES[..1].iter().chain(THE_PAPERS) {
+            text += &format!("  {name:32}{:8.3}\n", figure(&clustered.metrics));
+        }
+    }
+    if curve {
+        text += &curves(evaluation);
+    }
     if protocol.stopping {
         text += "\nWhen `status` first said that the labels were enough:\n";
         for (number, trial) in (1..).zip(&evaluation.trials) {
@@ -103,11 +146,34 @@ pub fn text(evaluation: &Evaluation) -> String {
     text
 }
 
+fn curves(evaluation: &Evaluation) -> String {
+    let curves: Vec<_> =
+        (0..evaluation.protocol.budgets.len()).map(|at| evaluation.curve(at)).collect();
+    let mut text = "\nPrecision / recall, where a run fails from this p_fail on\n".to_owned();
+    for (nth, (threshold, _)) in curves[0].iter().enumerate() {
+        let cell = |curve: &Vec<(f64, Metrics)>| {
+            format!("   {:.2} / {:.2}", curve[nth].1.precision, curve[nth].1.recall)
+        };
+        text += &format!("  {threshold:.2}{}\n", curves.iter().map(cell).collect::<String>());
+    }
+    text
+}
+
+fn linkage(clustered: &Clustered) -> String {
+    format!("{:?}", clustered.linkage).to_lowercase()
+}
+
 fn introduction(evaluation: &Evaluation) -> String {
-    let Evaluation { protocol, runs, failing, labelled, left_out, trials } = evaluation;
+    let Evaluation { protocol, runs, failing, labelled, left_out, trials, .. } = evaluation;
     let splits = words::count(trials.len(), "split");
+    let unseen = match protocol.division {
+        Division::Runs if protocol.shares.is_empty() => "the unseen half",
+        Division::Runs => "the unseen runs",
+        Division::Mutants => "the runs of unseen faults",
+        Division::Store(_) => "those of the other store",
+    };
     let mut text =
-        format!("Means over {splits} of {runs} runs ({failing} failing), on the unseen half.\n");
+        format!("Means over {splits} of {runs} runs ({failing} failing), on {unseen}.\n");
     let notes = [
         (runs < labelled, format!("Those are a sample of the {labelled} labelled runs.")),
         (*left_out > 0, format!("Left out, for want of a verdict: {left_out}.")),

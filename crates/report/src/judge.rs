@@ -141,6 +141,10 @@ fn why(run: &Judged, oracle: &Oracle) -> String {
     let (grounds, is_novelty) = (run.grounds(oracle), matches!(oracle.model(), Model::Novelty(_)));
     let chief = match (&run.judgement.ruling, grounds.iter().min_by_key(|it| it.negated)) {
         (Ruling::Unsure(doubt), _) => return doubt.to_string(),
+        (Ruling::Sure(verdict), _) if matches!(oracle.model(), Model::Neural(_)) => {
+            let (kind, p_fail) = (word(Some(*verdict)), run.judgement.p_fail);
+            return format!("its calls are like those of {kind}ing runs (p_fail {p_fail:.2})");
+        }
         (Ruling::Sure(_), None) if is_novelty => return LIKE_THE_PASSING.to_owned(),
         (Ruling::Sure(_), None) => return "the oracle says so of every run".to_owned(),
         (Ruling::Sure(_), Some(chief)) => chief,

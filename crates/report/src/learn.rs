@@ -23,6 +23,9 @@ pub fn json(learned: &Learned, out: Option<&Path>) -> Json {
             document["cross_validation"] = score.map(confusion_json).into();
         }
         Check::Calibrated { flagged } => document["flagged_when_left_out"] = (*flagged).into(),
+        Check::Trained(fit) => {
+            document["training"] = json!({"epochs": fit.epochs, "loss": fit.loss})
+        }
     }
     document
 }
@@ -56,6 +59,12 @@ pub fn text(learned: &Learned, out: Option<&Path>, tool: &str) -> String {
         Check::Calibrated { flagged } => format!(
             "Learned what always held in {passing} passing runs.\nEach was also judged by habits \
              learned without it, which flagged {flagged} of them.\n"
+        ),
+        Check::Trained(fit) => format!(
+            "Trained a network on {labels}, to a loss of {:.3} after {}.\nThat is on the runs that \
+             it learned from; `eval --learner neural` scores it on others.\n",
+            fit.loss,
+            words::count(fit.epochs, "epoch"),
         ),
     };
     if let Check::CrossValidated(Some(score)) = check {

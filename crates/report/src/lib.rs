@@ -17,6 +17,7 @@ pub mod junit;
 pub mod label;
 pub mod learn;
 mod markdown;
+pub mod mutate;
 pub mod next;
 pub mod record;
 pub mod review;

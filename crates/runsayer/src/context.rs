@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use runsayer_report::escape;
 use runsayer_store::Store;
-use runsayer_workflow::{Error, config};
+use runsayer_workflow::{Error, config, mutate};
 
 use crate::Status;
 use crate::terminal::{self, Terminal};
@@ -37,6 +37,11 @@ impl Context {
     /// The store, which must exist.
     pub fn open_store(&self) -> Result<Store, Error> {
         Ok(Store::open(&self.store)?)
+    }
+
+    /// That store, or the one inside it that has its mutants' runs.
+    pub fn open_runs(&self, of_mutants: bool) -> Result<Store, Error> {
+        if of_mutants { mutate::open(&self.store) } else { self.open_store() }
     }
 
     /// Prints a command's result in the form that the user asked for.

@@ -21,6 +21,8 @@ pub enum Error {
     CannotOpen { folder: PathBuf, cause: rusqlite::Error },
     #[error("{what} is damaged in the store ({cause}); record it again with --force")]
     Damaged { what: String, cause: String },
+    #[error("{name:?} cannot have both a mutant's label and another; label the program's own runs")]
+    MixedLabels { name: String },
     #[error("cannot pack data for the store: {0}")]
     Packing(io::Error),
     #[error("the store failed: {0}; check that its disk is writable and has room")]

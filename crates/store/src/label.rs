@@ -82,6 +82,8 @@ pub enum Origin {
     Reference,
     Checker,
     Framework,
+    /// A comparison of a program that has a seeded fault with the original.
+    Mutant,
 }
 
 impl Origin {
@@ -93,11 +95,13 @@ impl Origin {
             Self::Reference => "reference",
             Self::Checker => "checker",
             Self::Framework => "framework",
+            Self::Mutant => "mutant",
         }
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        let all = [Self::Person, Self::File, Self::Reference, Self::Checker, Self::Framework];
+        use Origin::*;
+        let all = [Person, File, Reference, Checker, Framework, Mutant];
         all.into_iter().find(|origin| origin.name() == name)
     }
 
@@ -105,7 +109,7 @@ impl Origin {
     pub(crate) fn rank(self) -> u8 {
         match self {
             Self::Person | Self::File => 2,
-            Self::Reference | Self::Checker => 1,
+            Self::Reference | Self::Checker | Self::Mutant => 1,
             Self::Framework => 0,
         }
     }

@@ -32,8 +32,12 @@ impl Store {
 
     /// Repeating the last label adds nothing, so a suite recorded daily keeps a short history.
     pub(crate) fn append(&self, name: &str, label: &Label) -> Result<(), Error> {
-        if self.history(name)?.last().is_some_and(|last| repeats(label, last)) {
-            return Ok(());
+        match self.history(name)?.last() {
+            Some(last) if repeats(label, last) => return Ok(()),
+            Some(last) if (last.origin == Origin::Mutant) != (label.origin == Origin::Mutant) => {
+                return Err(Error::MixedLabels { name: name.to_owned() });
+            }
+            _ => {}
         }
         let insert = "INSERT INTO labels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         self.db.prepare_cached(insert)?.execute(params![

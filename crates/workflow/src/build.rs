@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-pub use runsayer_record::build::{Build, Language, compile, link_for_rustc, wrap_rustc};
+pub use runsayer_record::build::{
+    Build, Language, MUTANTS_VARIABLE, compile, link_for_rustc, wrap_rustc,
+};
 
 use crate::Error;
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use runsayer_learn::Literal;
-use runsayer_oracle::{Doubt, Judgement, Mapping, Oracle, Ruling};
+use runsayer_oracle::{Doubt, Judgement, Mapping, Oracle};
 use runsayer_store::{Entry, Recording, Store};
 use runsayer_trace::{Run, Verdict};
 
@@ -22,10 +22,7 @@ pub struct Judged {
 impl Judged {
     /// None when the oracle is unsure.
     pub fn verdict(&self) -> Option<Verdict> {
-        match self.judgement.ruling {
-            Ruling::Sure(verdict) => Some(verdict),
-            Ruling::Unsure(_) => None,
-        }
+        self.judgement.ruling.verdict()
     }
 
     /// What is true of the run and led to its `p_fail`, in words.

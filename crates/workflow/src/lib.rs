@@ -19,6 +19,7 @@ mod inputs;
 pub mod judge;
 pub mod label;
 pub mod learn;
+pub mod mutate;
 pub mod next;
 mod observer;
 pub mod oracle;

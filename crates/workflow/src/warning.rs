@@ -82,6 +82,11 @@ pub enum Warning {
         if *holds { "every" } else { "no" }
     )]
     IdleFact { fact: String, holds: bool },
+    #[error(
+        "left out, since they behave differently each time, which would look like a fault: {runs}; \
+         if only a time or rounding differs, give --scrub or --tolerance"
+    )]
+    RunsUnsteady { runs: Names },
 }
 
 impl Warning {
@@ -108,6 +113,7 @@ impl Warning {
             Self::FailuresApproved { .. } => "failures-approved",
             Self::BaseUnchecked => "base-unchecked",
             Self::IdleFact { .. } => "idle-fact",
+            Self::RunsUnsteady { .. } => "runs-unsteady",
         }
     }
 }

@@ -32,13 +32,14 @@ pub unsafe extern "C" fn runsayer_attach(
         start(description.as_ptr().addr());
     }
     let attach = |state: &mut State| {
-        let Briefing { functions: assignments, shapes } = briefing(state, description)?;
+        let Briefing { functions: assignments, shapes, switch } = briefing(state, description)?;
         let shapes = &*shapes.leak();
         // SAFETY: a briefing is only given for a module of this version, with these slots.
         let [functions, probes] = unsafe {
-            [(functions, assignments.len()), (probes, PROBES)]
+            [(functions, assignments.len()), (probes, abi::SLOTS)]
                 .map(|it| std::slice::from_raw_parts(it.0, it.1))
         };
+        probes[PROBES].store(switch as usize, Release);
         for (probe, address) in table() {
             probes[probe as usize].store(address.addr(), Release);
         }

@@ -1,9 +1,9 @@
 """Serves the recorder: reads sources from stdin, and writes their sites and code to stdout.
 
-A request is a line "TRACED ALL_FUNCTIONS IGNORES_ASSERTIONS LENGTH" and the source. Unless all
-functions are traced, a line "?NAME" then asks about each, and a byte of 0 or 1 comes back. An
-answer is a line of two lengths, a JSON description, and the marshalled pair of the rewritten code
-and the leading imports.
+A request is a line "TRACED ALL_FUNCTIONS IGNORES_ASSERTIONS LENGTH OPERATOR REPLACEMENT" and the
+source; the last two seed a fault. Unless all functions are traced, a line "?NAME" then asks about
+each, and a byte of 0 or 1 comes back. An answer is a line of two lengths, a JSON description, and
+the marshalled pair of the rewritten code and the leading imports.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ from importlib.util import decode_source
 from itertools import takewhile
 from types import CodeType
 
+from rewriter.mutation import Mutator
 from rewriter.selection import Selection
 from rewriter.sites import SiteTable
 from rewriter.statements import Statements
@@ -40,16 +41,19 @@ def leading_imports(tree: ast.Module) -> list[ast.stmt]:
     return list(takewhile(belongs, tree.body))
 
 
-def rewrite(source: bytes, traced: bool, selection: Selection) -> tuple[dict[str, object], bytes]:
+def rewrite(
+    source: bytes, traced: bool, selection: Selection, mutator: Mutator
+) -> tuple[dict[str, object], bytes]:
     tree = ast.parse(source)
     imports = compiled(leading_imports(tree))
     if not traced:
         return {}, marshal.dumps((None, imports))
     text = decode_source(source)
     table = SiteTable(text)
-    code = compiled(Statements(table, selection).module(tree))
+    code = compiled(Statements(table, selection, mutator).module(tree))
     unit = {"source": text, "functions": table.functions, "sites": table.rows()}
-    return {"unit": {**unit, "constants": table.constants}}, marshal.dumps((code, imports))
+    description = {"unit": {**unit, "constants": table.constants}, "operators": mutator.operators}
+    return {**description}, marshal.dumps((code, imports))
 
 
 def ask_if_traced(function: str) -> bool:
@@ -61,10 +65,12 @@ def ask_if_traced(function: str) -> bool:
 def serve() -> None:
     requests, answers = sys.stdin.buffer, sys.stdout.buffer
     while header := requests.readline():
-        traced, traces_all, ignores, length = map(int, header.split())
+        *numbers, replacement = header.decode().rstrip("\n").split(" ", 5)
+        traced, traces_all, ignores, length, operator = map(int, numbers)
+        mutator = Mutator(operator, replacement)
         selection = Selection((lambda _: True) if traces_all else ask_if_traced, bool(ignores))
         try:
-            description, code = rewrite(requests.read(length), bool(traced), selection)
+            description, code = rewrite(requests.read(length), bool(traced), selection, mutator)
         except Exception as error:  # Whatever went wrong, the program can still run untraced.
             description, code = {"error": f"{type(error).__name__}: {error}"}, b""
         text = json.dumps(description, ensure_ascii=False).encode(errors="replace")

@@ -26,6 +26,7 @@ class Assignments(Expressions):
         stored = [it for it in targets if isinstance(it, (ast.Attribute, ast.Subscript))]
         if isinstance(node, ast.AugAssign):
             self.uses.append(".".join(dotted_name(node.target) or ()))
+            node.op = self.mutated(node.op, node)
             node.value = self.observed_if_new(node.value)
         elif stored:
             # A property or a container would have to run code to give the value back.

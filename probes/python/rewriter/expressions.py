@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Union
 
+from rewriter.mutation import CONDITION, Mutator, Op
 from rewriter.placeholders import COMPARISONS, DIVISIONS, Action, Probe, load
 from rewriter.sites import SiteTable
 from rewriter.syntax import is_literal, leaf_targets, located, shape
@@ -36,8 +37,9 @@ class Scope:
 
 
 class Expressions:
-    def __init__(self, table: SiteTable) -> None:
+    def __init__(self, table: SiteTable, mutator: Mutator) -> None:
         self.table = table
+        self.mutator = mutator
         self.scope = Scope()
         self.uses: list[str] = []
 
@@ -49,6 +51,20 @@ class Expressions:
 
     def text(self, node: ast.expr) -> str:
         return self.table.text(node, not self.scope.in_f_string)
+
+    def mutated(self, op: Op, node: ast.expr | ast.AugAssign) -> Op:
+        """The operator to compile. Ask once the node's own sites have their text."""
+        suffix = "=" if isinstance(node, ast.AugAssign) else ""
+        return self.mutator.replaced(op, suffix, self.scope.function, node.lineno, self.start(node))
+
+    def is_negated(self, node: ast.expr) -> bool:
+        return self.mutator.is_chosen(CONDITION, self.scope.function, node.lineno, self.start(node))
+
+    def start(self, node: ast.expr | ast.stmt) -> str:
+        """Its first line. Unparsing each part of a long expression would take quadratic time."""
+        if node.lineno == node.end_lineno or self.scope.in_f_string:
+            return self.table.text(node, not self.scope.in_f_string)
+        return self.table.rest_of_line(node.lineno, node.col_offset) + " …"
 
     def site(self, kind: str, line: int, text: str, code: str) -> int:
         site = self.table.add(kind, self.scope.function, line, text, code)
@@ -95,6 +111,7 @@ class Expressions:
         elif isinstance(node, ast.Compare):
             return self.comparison(node, "condition", None)[0]
         elif isinstance(node, ast.BoolOp):
+            node.op = self.mutated(node.op, node)
             node.values = [self.operand(operand) for operand in node.values]
         elif isinstance(node, ast.IfExp):
             node.test = self.branch(node.test, node)[0]
@@ -139,27 +156,31 @@ class Expressions:
     def operation(self, node: ast.BinOp, is_observed: bool) -> ast.expr:
         is_formatting = isinstance(node.left, ast.Constant) and isinstance(node.left.value, str)
         if isinstance(node.op, DIVISIONS) and not is_formatting:
-            operator = DIVISIONS.index(type(node.op))
-            return self.pair(node, node.left, node.right, "division", Action.DIVIDE, operator)[0]
+            return self.pair(node, node.left, node.right, "division", Action.DIVIDE)[0]
         if not is_observed:
             return self.observed(self.site_for("expression", node), node)
+        if not is_formatting:
+            node.op = self.mutated(node.op, node)
         node.left, node.right = self.value(node.left), self.value(node.right)
         return node
 
     def pair(
         self,
-        node: ast.expr,
+        node: ast.BinOp | ast.Compare,
         left: ast.expr,
         right: ast.expr,
         kind: str,
         action: Action,
-        operator: int,
     ) -> tuple[ast.expr, int]:
         """An operation that the probe carries out itself, and the site of its result."""
         first = self.site_for("left", left, shape(node))
         second = self.site_for("right", right, shape(node))
         whole = self.site_for(kind, node)
         self.table.sites[first].parent = self.table.sites[second].parent = whole
+        if isinstance(node, ast.BinOp):
+            operator = (*DIVISIONS, ast.Mult).index(type(self.mutated(node.op, node)))
+        else:
+            operator = COMPARISONS.index(type(self.mutated(node.ops[0], node)))
         probe = self.probe(action, first, count=3, operator=operator)
         left, right = self.value(left, is_observed=True), self.value(right, is_observed=True)
         return probe.between(left, right, node), whole
@@ -173,10 +194,9 @@ class Expressions:
             if isinstance(operator, (ast.In, ast.NotIn)):
                 right = frozen(right)
             action = Action.COMPARE_AS_TEST if tested_in else Action.COMPARE
-            return self.pair(
-                node, node.left, right, kind, action, COMPARISONS.index(type(operator))
-            )
+            return self.pair(node, node.left, right, kind, action)
         site = self.site_for(kind, node)
+        node.ops = [self.mutated(op, node) for op in node.ops]
         visit = self.observed_if_new if len(node.ops) > 1 else self.value
         node.left = visit(node.left)
         node.comparators = [visit(operand) for operand in node.comparators]
@@ -204,13 +224,18 @@ class Expressions:
         site = self.site_for(kind, node)
         # Where an error in `__bool__` is reported.
         at = node if sys.version_info >= (3, 12) else owner
-        return self.probe(Action.TEST, site).on(self.parts_of_test(node, owner), at), site
+        is_negated = not isinstance(node, ast.BoolOp) and self.is_negated(node)
+        tested = self.parts_of_test(node, owner)
+        if is_negated:
+            tested = located(ast.UnaryOp(ast.Not(), tested), node)
+        return self.probe(Action.TEST, site).on(tested, at), site
 
     def parts_of_test(self, node: ast.expr, owner: ast.AST) -> ast.expr:
         def part(operand: ast.expr) -> ast.expr:
             return operand if is_literal(operand) else self.test(operand, "condition", owner)[0]
 
         if isinstance(node, ast.BoolOp):
+            node.op = self.mutated(node.op, node)
             node.values = [part(operand) for operand in node.values]
         elif isinstance(node, ast.IfExp):
             node.test = self.branch(node.test, owner)[0]

@@ -31,7 +31,7 @@ class Action(IntEnum):
     LOOP = 9  # `site[x]` starts and gives x, `+site` is a turn, `-site` is running out
     COMPARE = 10  # `site[a:b]` gives the comparison's result
     COMPARE_AS_TEST = 11  # `site[a:b]` gives its truth
-    DIVIDE = 12  # `site[a:b]` gives the quotient or remainder
+    DIVIDE = 12  # `site[a:b]` gives the quotient or remainder, or in a mutant the product
 
 
 COMPARISONS = (ast.Lt, ast.LtE, ast.Eq, ast.NotEq, ast.Gt, ast.GtE, ast.In, ast.NotIn)

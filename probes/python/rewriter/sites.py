@@ -35,6 +35,10 @@ def digest(text: str) -> str:
     return blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()
 
 
+def shortened(text: str) -> str:
+    return text[: TEXT_LIMIT - 1] + "…" if len(text) > TEXT_LIMIT else text
+
+
 class SiteTable:
     def __init__(self, source: str) -> None:
         self.lines = source.encode(errors="replace").split(b"\n")
@@ -51,9 +55,7 @@ class SiteTable:
         """`code` is what identifies the site within its function."""
         tokens = digest(code)
         key = (self.functions[function][0], kind, tokens)
-        if len(text) > TEXT_LIMIT:
-            text = text[: TEXT_LIMIT - 1] + "…"
-        self.sites.append(Site(kind, function, line, text, tokens, self.equals[key]))
+        self.sites.append(Site(kind, function, line, shortened(text), tokens, self.equals[key]))
         self.equals[key] += 1
         return len(self.sites) - 1
 
@@ -61,7 +63,7 @@ class SiteTable:
         for site, outcome in edges:
             self.sites[site].leads_to.append((outcome, statement))
 
-    def text(self, node: ast.expr, has_true_position: bool = True) -> str:
+    def text(self, node: ast.expr | ast.stmt, has_true_position: bool = True) -> str:
         """Ask before any probe has gone into the node."""
         if has_true_position and node.lineno == node.end_lineno:
             written = self.lines[node.lineno - 1][node.col_offset : node.end_col_offset]

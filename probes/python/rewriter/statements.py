@@ -13,6 +13,7 @@ from dataclasses import replace
 from rewriter import imprint
 from rewriter.assignments import Assignments, Flow, Rewritten
 from rewriter.expressions import Scope
+from rewriter.mutation import Mutator
 from rewriter.placeholders import SKIPS_ASSERTION_ERRORS, Action, Probe, load, none, statement
 from rewriter.selection import Selection
 from rewriter.sites import FALSE, RAN, TRUE, Edge, SiteTable
@@ -40,8 +41,8 @@ def joined(*flows: Flow) -> Flow:
 
 
 class Statements(Assignments):
-    def __init__(self, table: SiteTable, selection: Selection) -> None:
-        super().__init__(table)
+    def __init__(self, table: SiteTable, selection: Selection, mutator: Mutator) -> None:
+        super().__init__(table, mutator)
         self.selection = selection
         # What leads to each `break` and `continue` of the innermost loop.
         self.breaks: list[Edge] = []

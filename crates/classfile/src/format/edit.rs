@@ -29,6 +29,8 @@ pub struct Insertions {
     pub from_above: Vec<u8>,
     pub on_arrival: Vec<u8>,
     pub before: Vec<u8>,
+    /// In place of the instruction's own, with the same operands.
+    pub opcode: Option<u8>,
     pub after: Vec<u8>,
 }
 
@@ -125,7 +127,7 @@ impl Writer<'_> {
             let place = self.places[target];
             (if target > index { place.from_above } else { place.from_below }) as i32 - here as i32
         };
-        out.push(bytes[0]);
+        out.push(self.edits.at[index].opcode.unwrap_or(bytes[0]));
         match self.code.op(index) {
             Op::Goto(to) | Op::Subroutine(to) if matches!(bytes[0], GOTO_W | JSR_W) => {
                 out.extend(distance(*to).to_be_bytes());

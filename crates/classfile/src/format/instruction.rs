@@ -96,7 +96,7 @@ pub enum Relation {
 }
 
 impl Relation {
-    const ALL: [Self; 6] =
+    pub const ALL: [Self; 6] =
         [Self::Equal, Self::Unequal, Self::Less, Self::AtLeast, Self::Greater, Self::AtMost];
 
     pub fn opposite(self) -> Self {

@@ -3,20 +3,35 @@
 use runsayer_trace::{Outcome, SiteKind};
 
 use super::Snippet;
-use super::plan::{Plan, traits};
+use super::mutations::{self, Asking, Jump};
+use super::plan::{Plan, pair_descriptor, traits};
 use crate::flow::{Shape, Term};
 use crate::format::{Code, Op, Operands, Relation, Type};
 
 pub fn add(plan: &mut Plan, with_operands: bool) {
     let jumps_when_true = polarities(plan.code);
+    let (mut jumps, mut tests) = (Vec::new(), Vec::new());
     for index in plan.open_instructions() {
-        let Op::If(operands, jumps_if, _) = *plan.code.op(index) else { continue };
+        let Op::If(operands, jumps_if, target) = *plan.code.op(index) else { continue };
         let as_written = if jumps_when_true[index] { jumps_if } else { jumps_if.opposite() };
         let Some(test) = Test::at(plan, index, operands, as_written) else { continue };
-        let is_true_taken = test.relation == jumps_if;
-        let site = test.add(plan, index, with_operands);
+        let (relation, compares) = (test.relation, !matches!(test.form, Form::Truth(_)));
+        jumps.push(Jump {
+            index,
+            operands,
+            jumps_if,
+            target,
+            relation,
+            compares,
+            text: test.text(),
+        });
+        tests.push(test);
+    }
+    let askings = mutations::of_jumps(plan, &jumps);
+    for ((jump, test), asking) in jumps.iter().zip(tests).zip(askings) {
+        let site = test.add(plan, jump, asking, with_operands);
         let outcome = |truth: bool| (site, Outcome(truth.into()));
-        plan.jumps.insert(index, [outcome(is_true_taken), outcome(!is_true_taken)]);
+        plan.jumps.insert(jump.index, [true, false].map(|taken| outcome(jump.truth_when(taken))));
     }
 }
 
@@ -92,8 +107,8 @@ impl Test {
         }
     }
 
-    fn add(&self, plan: &mut Plan, index: usize, with_operands: bool) -> u32 {
-        let (text, start) = (self.text(), Snippet::default());
+    fn add(&self, plan: &mut Plan, jump: &Jump, asking: Asking, with_operands: bool) -> u32 {
+        let (index, text, start) = (jump.index, &jump.text, Snippet::default());
         let is_equals = matches!(self.form, Form::Truth(_)) && follows_equals(plan, index);
         let operands = match &self.form {
             _ if !with_operands => None,
@@ -102,25 +117,24 @@ impl Test {
             _ => is_equals.then(|| plan.flow.inputs(index - 1).map(Term::clone)),
         };
         if let Some([left, right]) = &operands {
-            plan.operand_sites(index, [left, right], &text);
+            plan.operand_sites(index, [left, right], text);
         }
-        let site = plan.site(SiteKind::Branch, index, &text, text.as_bytes());
+        let site = plan.site(SiteKind::Branch, index, text, text.as_bytes());
         if operands.is_some() && is_equals {
             let probe = plan.observe_pair("operands", Type::Object, (site, 0));
             plan.edits.at[index - 1].before.extend(probe);
         } else if operands.is_some() {
             plan.table.traits[site as usize] = traits::HAS_OPERANDS;
         }
-        let test = (site, self.relation as u8);
-        let (at, probe) = match self.form {
-            Form::Pair { at, kind, .. } => (at, plan.observe_pair("test", kind, test)),
-            Form::Null(_) => {
-                let probe = ("test", "(Ljava/lang/Object;Ljava/lang/Object;II)V");
-                (index, plan.probe(start.copy(Type::Object).null(), probe, test))
-            }
-            _ => (index, plan.probe(start.copy(Type::Int).number(0), ("test", "(IIII)V"), test)),
+        let (at, kind, pair) = match self.form {
+            Form::Pair { at, kind, .. } => (at, kind, start.copy_pair(kind, plan.scratch())),
+            Form::Null(_) => (index, Type::Object, start.copy(Type::Object).null()),
+            _ => (index, Type::Int, start.copy(Type::Int).number(0)),
         };
-        plan.edits.at[at].before.extend(probe);
+        let pushed = asking.adjust(plan.push_site(pair, site, asking.relation));
+        let probe = plan.call(pushed.load(Type::Int, plan.token()), "test", pair_descriptor(kind));
+        // A mutant's own code, which takes the operands, may be there already.
+        plan.edits.at[at].before.splice(..0, probe.0);
         site
     }
 }

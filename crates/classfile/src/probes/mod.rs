@@ -6,6 +6,7 @@ mod decisions;
 mod fingerprint;
 mod imprint;
 mod loops;
+mod mutations;
 mod plan;
 mod snippet;
 mod statements;
@@ -13,7 +14,7 @@ mod switches;
 mod values;
 
 use plan::{Plan, Table};
-use runsayer_trace::{Function, Site, number_namesakes};
+use runsayer_trace::{Function, Mutation, Operator, Site, number_namesakes};
 use serde::{Deserialize, Serialize};
 pub(crate) use snippet::Snippet;
 
@@ -31,6 +32,8 @@ pub struct Options<'a> {
     pub ignores_assertions: bool,
     /// Whether what static initialisers do is recorded.
     pub traces_initialisers: bool,
+    /// It names one of [`Instrumented::operators`].
+    pub fault: Option<&'a Mutation>,
 }
 
 /// How much of a method is observed. A method that would grow too large gets less.
@@ -50,6 +53,7 @@ pub struct Instrumented {
     pub functions: Vec<Function>,
     pub sites: Vec<Site>,
     pub constants: Vec<Function>,
+    pub operators: Vec<Operator>,
     /// By site: what the probes' Java side must know about it.
     pub traits: Vec<u8>,
     pub methods: Vec<TracedMethod>,
@@ -80,7 +84,7 @@ impl Instrumented {
 }
 
 pub fn instrument(class: &Class, options: &Options) -> Result<Instrumented> {
-    let mut table = Table::new(Additions::to(&class.pool), options.source);
+    let mut table = Table::new(Additions::to(&class.pool), options.source, options.fault);
     let (mut functions, mut methods, mut reduced) = (Vec::new(), Vec::new(), Vec::new());
     let (mut codes, mut constants) = (vec![None; class.methods.len()], Vec::new());
     for (method, new_code) in class.methods.iter().zip(&mut codes) {
@@ -108,10 +112,20 @@ pub fn instrument(class: &Class, options: &Options) -> Result<Instrumented> {
         functions
             .push(imprint::of_method(&code).finish(name, table.declaration(&code, first_line)));
     }
-    let Table { additions, mut sites, traits, .. } = table;
+    let Table { additions, mut sites, traits, operators, .. } = table;
     number_namesakes(&mut sites, &functions);
     let (bytes, slots) = class.write(&additions, &codes);
-    Ok(Instrumented { bytes, slots, functions, sites, constants, traits, methods, reduced })
+    Ok(Instrumented {
+        bytes,
+        slots,
+        functions,
+        sites,
+        constants,
+        operators,
+        traits,
+        methods,
+        reduced,
+    })
 }
 
 fn add_probes(
@@ -130,6 +144,7 @@ fn add_probes(
             loops::add(&mut plan);
             decisions::add(&mut plan, detail == Detail::Values);
             switches::add(&mut plan);
+            mutations::of_arithmetic(&mut plan);
             if detail == Detail::Values {
                 values::add(&mut plan);
             }
@@ -137,7 +152,7 @@ fn add_probes(
         }
         calls::leave(&mut plan, entry);
         match plan.edits.apply(code, &mut plan.table.additions) {
-            Err(Error::TooLarge) => table.restore(constants, sites),
+            Err(Error::TooLarge) => table.restore(constants, sites, function),
             probed => return Ok((detail, Some(probed?))),
         }
     }

@@ -1,6 +1,6 @@
 //! The sites and edits of one method, while they are being chosen.
 
-use runsayer_trace::{Digest, Outcome, Site, SiteKind};
+use runsayer_trace::{Digest, Mutation, Operator, Outcome, Site, SiteKind};
 use rustc_hash::FxHashMap;
 
 use super::{SLOT_STEP, Snippet};
@@ -23,18 +23,22 @@ pub struct Table<'s> {
     pub additions: Additions,
     pub sites: Vec<Site>,
     pub traits: Vec<u8>,
+    pub operators: Vec<Operator>,
+    fault: Option<&'s Mutation>,
     source_lines: Vec<&'s str>,
     /// The constants of the probes' methods, by name and descriptor.
     probes: FxHashMap<(&'static str, &'static str), u16>,
 }
 
 impl<'s> Table<'s> {
-    pub fn new(additions: Additions, source: &'s str) -> Self {
-        let (source_lines, probes) = (source.lines().collect(), FxHashMap::default());
-        Self { additions, sites: Vec::new(), traits: Vec::new(), source_lines, probes }
+    pub fn new(additions: Additions, source: &'s str, fault: Option<&'s Mutation>) -> Self {
+        let (sites, traits, operators, probes) = Default::default();
+        let source_lines = source.lines().collect();
+        Self { additions, sites, traits, operators, fault, source_lines, probes }
     }
 
-    pub fn restore(&mut self, constants: Checkpoint, sites: usize) {
+    pub fn restore(&mut self, constants: Checkpoint, sites: usize, function: u32) {
+        self.operators.retain(|it| it.function != function);
         self.additions.restore(constants);
         self.sites.truncate(sites);
         self.traits.truncate(sites);
@@ -62,6 +66,17 @@ impl<'s> Table<'s> {
     /// Empty if the source is not known.
     pub fn source_line(&self, line: u32) -> &'s str {
         self.source_lines.get((line as usize).wrapping_sub(1)).map_or("", |line| line.trim())
+    }
+}
+
+/// Of a probe that takes two values.
+pub fn pair_descriptor(kind: Type) -> &'static str {
+    match kind.on_stack() {
+        Type::Int => "(IIII)V",
+        Type::Long => "(JJII)V",
+        Type::Float => "(FFII)V",
+        Type::Double => "(DDII)V",
+        _ => "(Ljava/lang/Object;Ljava/lang/Object;II)V",
     }
 }
 
@@ -145,6 +160,14 @@ impl<'p, 's> Plan<'p, 's> {
         self.table.sites.len() as u32 - 1
     }
 
+    /// Lists an operator, and gives its replacement if it is the faulty one.
+    pub fn operator(&mut self, index: usize, symbol: &str, text: &str) -> Option<&'s str> {
+        let (number, line) = (self.table.operators.len() as u64, self.code.lines[index]);
+        let (function, symbol, text) = (self.function, symbol.to_owned(), text.to_owned());
+        self.table.operators.push(Operator { number, function, line, symbol, text });
+        self.table.fault.filter(|it| it.operator == number).map(|it| it.replacement.as_str())
+    }
+
     /// A site that observes `term`, as part of the code `context`.
     pub fn value_site(&mut self, kind: SiteKind, index: usize, term: &Term, context: &str) -> u32 {
         let site =
@@ -213,14 +236,8 @@ impl<'p, 's> Plan<'p, 's> {
 
     /// Calls a probe with copies of the two values on top of the stack.
     pub fn observe_pair(&mut self, name: &'static str, kind: Type, site: (u32, u8)) -> Vec<u8> {
-        let descriptor = match kind.on_stack() {
-            Type::Int => "(IIII)V",
-            Type::Long => "(JJII)V",
-            Type::Float => "(FFII)V",
-            Type::Double => "(DDII)V",
-            _ => "(Ljava/lang/Object;Ljava/lang/Object;II)V",
-        };
-        self.probe(Snippet::default().copy_pair(kind, self.scratch()), (name, descriptor), site)
+        let pair = Snippet::default().copy_pair(kind, self.scratch());
+        self.probe(pair, (name, pair_descriptor(kind)), site)
     }
 
     /// Counts each arrival at an instruction as this outcome of the site.

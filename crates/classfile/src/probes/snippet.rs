@@ -7,7 +7,7 @@ use crate::format::opcode::*;
 pub struct Snippet(pub Vec<u8>);
 
 impl Snippet {
-    fn op(mut self, opcode: u8) -> Self {
+    pub fn op(mut self, opcode: u8) -> Self {
         self.0.push(opcode);
         self
     }
@@ -33,6 +33,11 @@ impl Snippet {
 
     pub fn store(self, kind: Type, local: u16) -> Self {
         self.on_local((ISTORE, ISTORE_0), kind, local)
+    }
+
+    pub fn increment(self, local: u16, step: i16) -> Self {
+        let [high, low] = step.to_be_bytes();
+        self.op(WIDE).op_with(IINC, local).op(high).op(low)
     }
 
     pub fn null(self) -> Self {

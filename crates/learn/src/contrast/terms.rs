@@ -80,27 +80,42 @@ fn steps(problem: &Problem, open: &RowSet, (at, term): (usize, &Term)) -> (Vec<S
         [[open, &whole.unchanged], [&inside, &term.unchanged]].map(|it| it.map(RowSet::count));
     let [changed, unchanged] =
         [&inside, &term.unchanged].map(|rows| space.counts_within(rows, usize::MAX));
-    let (mut as_rules, mut as_starts) = (Vec::new(), Vec::new());
+    let (mut as_rules, mut as_starts) = (Shortest::new(KEPT), Shortest::new(BEAM));
     for (candidate, (changed, unchanged)) in changed.into_iter().zip(unchanged).enumerate() {
-        if u64::from(changed) * u64::from(before[1]) <= u64::from(unchanged) * u64::from(before[0])
-        {
-            continue;
-        }
         let outside = lengths.mixed([totals[0] - changed, totals[1] - unchanged]);
         let length = term.cost + lengths.names[candidate] + outside;
         let step = |more: f64| Step { term: at, candidate, length: length + more };
-        as_rules.push(step(exceptions(unchanged)));
-        if unchanged > 0 {
-            as_starts.push(step(lengths.mixed([changed, unchanged])));
+        let [as_rule, as_start] =
+            [exceptions(unchanged), lengths.mixed([changed, unchanged])].map(step);
+        let narrows = || {
+            u64::from(changed) * u64::from(before[1]) > u64::from(unchanged) * u64::from(before[0])
+        };
+        if as_rule.length < as_rules.bound && narrows() {
+            as_rules.push(as_rule);
+        }
+        if as_start.length < as_starts.bound && unchanged > 0 && narrows() {
+            as_starts.push(as_start);
         }
     }
-    (shortest(as_rules, KEPT), shortest(as_starts, BEAM))
+    (as_rules.steps, as_starts.steps)
 }
 
-fn shortest(mut steps: Vec<Step>, most: usize) -> Vec<Step> {
-    if steps.len() > most {
-        steps.select_nth_unstable_by(most, |a, b| a.length.total_cmp(&b.length));
-        steps.truncate(most);
+/// The shortest steps so far, in order.
+struct Shortest {
+    steps: Vec<Step>,
+    most: usize,
+    /// A step must be shorter than this to be kept.
+    bound: f64,
+}
+
+impl Shortest {
+    fn new(most: usize) -> Self {
+        Self { steps: Vec::new(), most, bound: f64::INFINITY }
     }
-    steps
+
+    fn push(&mut self, step: Step) {
+        self.steps.insert(self.steps.partition_point(|it| it.length <= step.length), step);
+        self.steps.truncate(self.most);
+        self.bound = self.steps.get(self.most - 1).map_or(self.bound, |last| last.length);
+    }
 }

@@ -59,9 +59,15 @@ impl Space {
     pub(crate) fn counts_within(&self, rows: &RowSet, most: usize) -> Vec<u32> {
         let mut counts = vec![0; self.candidates.len().min(most)];
         for (block, mask) in self.bits.iter().zip(&rows.0).filter(|it| *it.1 != 0) {
-            for (count, word) in counts.iter_mut().zip(block) {
-                *count += (word & mask).count_ones();
-            }
+            // With the processor's own instructions, this is several times as fast.
+            pulp::Arch::new().dispatch(
+                #[inline(always)]
+                || {
+                    for (count, word) in counts.iter_mut().zip(block) {
+                        *count += (word & mask).count_ones();
+                    }
+                },
+            );
         }
         counts
     }

@@ -1,13 +1,17 @@
 //! Sorting runs by what they did, with few labels or none.
 
+mod call_clusters;
 mod causes;
+mod dendrogram;
 mod groups;
 mod likeness;
 mod order;
 mod token_clusters;
 
+pub use call_clusters::Clustering;
+pub use dendrogram::Linkage;
 pub use order::Lookout;
-pub use token_clusters::{Linkage, TokenBags, TokenMark};
+pub use token_clusters::{TokenBags, TokenMark};
 
 use crate::Literal;
 

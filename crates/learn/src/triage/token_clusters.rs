@@ -6,19 +6,13 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use super::dendrogram::{Dendrogram, Linkage};
 use crate::facts::tokens::tokens;
 
 /// Only this much of an input or output is looked at.
 const MOST_BYTES: usize = 1 << 15;
 /// A token of more than one run in so many gets a bit in every run; a rarer one, a list of runs.
 const COMMON: usize = 8;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Linkage {
-    Single,
-    Average,
-    Complete,
-}
 
 /// What most sets a cluster apart.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,29 +54,7 @@ impl TokenBags {
 
     /// `count` clusters of runs, the smallest first. Runs with the same tokens always stay together.
     pub fn clusters(&self, linkage: Linkage, count: usize) -> Vec<Vec<usize>> {
-        let method = match linkage {
-            Linkage::Single => kodama::Method::Single,
-            Linkage::Average => kodama::Method::Average,
-            Linkage::Complete => kodama::Method::Complete,
-        };
-        let runs = self.bags.len();
-        let dendrogram = kodama::linkage(&mut self.distances(), runs, method);
-        let mut clusters: Vec<_> = (0..runs).map(|run| vec![run]).collect();
-        for (done, step) in dendrogram.steps().iter().enumerate() {
-            if runs - done <= count && step.dissimilarity > 0.0 {
-                break;
-            }
-            let mut parts =
-                [step.cluster1, step.cluster2].map(|it| std::mem::take(&mut clusters[it]));
-            parts.sort_by_key(Vec::len);
-            let [smaller, mut larger] = parts;
-            larger.extend(smaller);
-            clusters.push(larger);
-        }
-        clusters.retain(|cluster| !cluster.is_empty());
-        clusters.iter_mut().for_each(|cluster| cluster.sort_unstable());
-        clusters.sort_by_key(|cluster| (cluster.len(), cluster[0]));
-        clusters
+        Dendrogram::new(self.distances(), self.bags.len(), linkage).cut(count)
     }
 
     /// Euclidean, of each run to each later one.

@@ -54,7 +54,7 @@ pub fn ends_in_a_check(plan: &Plan, block: usize) -> bool {
 }
 
 /// The branches of those checks, and the comparisons that they are made of.
-fn compilers_checks(plan: &Plan) -> FxHashSet<usize> {
+pub fn compilers_checks(plan: &Plan) -> FxHashSet<usize> {
     let mut checks = FxHashSet::default();
     for &block in plan.graph.order.iter().filter(|&&block| ends_in_a_check(plan, block)) {
         let mut needed = Vec::new();

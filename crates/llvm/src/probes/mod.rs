@@ -6,11 +6,13 @@ mod google_tests;
 mod hooks;
 mod imprint;
 mod loops;
+mod mutations;
 mod plan;
 mod rust_tests;
 mod source;
 mod statements;
 mod stubs;
+mod switchboard;
 mod values;
 
 use std::path::{Path, PathBuf};
@@ -34,6 +36,8 @@ pub struct Options<'a> {
     pub package: Option<&'a str>,
     /// Whether the build asked for debug information. The module must have it either way.
     pub keeps_debug_info: bool,
+    /// Whether every fault that can be seeded is compiled in, behind a switch.
+    pub has_mutants: bool,
 }
 
 /// Returns the module with probes. Those of a function stay idle unless a recorder wants it.
@@ -92,7 +96,7 @@ fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Descr
         if !google_tests.hold(function, &name) && !rust_tests.hold(&name, source) {
             let plan = Plan::new(program, (definition, &body), (function, source), shared);
             let index = description.functions.len();
-            description.functions.push(trace(plan, index, *file, name));
+            description.functions.push(trace(plan, index, *file, name, options));
         }
     }
     description.shapes = std::mem::take(&mut shared.shapes.all);
@@ -106,14 +110,28 @@ fn is_written_out(program: Program, definition: &Definition, function: Node) -> 
     !is_made && !is_twin && function.count("line").is_some() && function.raw("name").is_some()
 }
 
-fn trace(mut plan: Plan, index: usize, file: usize, name: String) -> TracedFunction {
+fn trace(
+    mut plan: Plan,
+    index: usize,
+    file: usize,
+    name: String,
+    options: &Options,
+) -> TracedFunction {
     calls::enter(&mut plan, index, &name);
     decisions::add(&mut plan);
     loops::add(&mut plan);
     values::add(&mut plan);
     statements::add(&mut plan);
     calls::leave(&mut plan);
+    let operators = if options.has_mutants { mutations::add(&mut plan) } else { Vec::new() };
     let function = imprint::of(&plan).finish(name, plan.first_line);
     let assertion_lines = plan.assertion_lines.iter().copied().collect();
-    TracedFunction { file, function, sites: plan.sites, roles: plan.roles, assertion_lines }
+    TracedFunction {
+        file,
+        function,
+        sites: plan.sites,
+        roles: plan.roles,
+        assertion_lines,
+        operators,
+    }
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use crate::Description;
-use crate::abi::{self, PROBES, Probe};
+use crate::abi::{self, Probe, SLOTS};
 use crate::debug::Language;
 use crate::ir::{Edits, Module, Operand, syntax};
 
@@ -139,8 +139,12 @@ impl Stubs {
 
     /// The instruction that loads the address of a probe, or 0 where there is no recorder.
     pub fn load_probe(&self, register: &str, probe: Probe) -> String {
-        let (table, word) = (format!("[{PROBES} x i64]"), self.pointer("i64"));
-        let (pointer, index) = (self.pointer(&table), probe as usize);
+        self.load_slot(register, probe as usize)
+    }
+
+    pub fn load_slot(&self, register: &str, index: usize) -> String {
+        let (table, word) = (format!("[{SLOTS} x i64]"), self.pointer("i64"));
+        let pointer = self.pointer(&table);
         format!(
             "  {register} = load i64, {word} getelementptr ({table}, {pointer} @runsayer.probes, i64 0, i64 {index})\n"
         )
@@ -163,7 +167,7 @@ impl Stubs {
             writeln!(text, "@runsayer.description = private constant {}", syntax::array_of(&bytes));
         let _ = writeln!(text, "@runsayer.functions = internal global {slots} zeroinitializer");
         let _ =
-            writeln!(text, "@runsayer.probes = internal global [{PROBES} x i64] zeroinitializer");
+            writeln!(text, "@runsayer.probes = internal global [{SLOTS} x i64] zeroinitializer");
         if !module.declarations.contains(&self.frame_address()) {
             let _ = writeln!(text, "declare {} {}(i32)", self.pointer("i8"), self.frame_address());
         }
@@ -225,7 +229,7 @@ impl Stubs {
         let mut globals = vec![
             ("description", format!("[{description_bytes} x i8]")),
             ("functions", slots.into()),
-            ("probes", format!("[{PROBES} x i64]")),
+            ("probes", format!("[{SLOTS} x i64]")),
         ];
         for (global, bytes) in
             [("variable", name(abi::RUNTIME_VARIABLE)), ("attach", name(abi::ATTACH))]

@@ -32,6 +32,8 @@ pub struct Mapping {
     /// The sites that the oracle knows.
     found: HashSet<SiteKey>,
     type_names: TypeNames,
+    /// Of the functions that have been renamed.
+    former_names: HashMap<FunctionRef, String>,
 }
 
 /// A function that is not as it was when the oracle was learned.
@@ -70,7 +72,11 @@ impl Mapping {
             states.filter(|it| it.1 != State::Same).filter_map(|it| Some((it.0.at?, it.1)));
         let (aliases, found) = sites::aliases(units, &pairing);
         let known = pairing.pairs().filter(|(old, _)| oracle.files().contains(&old.path));
+        let renamed = pairing.pairs().filter(|(old, new)| old.name != new.function.name);
         Self {
+            former_names: renamed
+                .filter_map(|(old, new)| Some((new.at?, old.name.clone())))
+                .collect(),
             code: Code::with_aliases(units, aliases),
             states: states.collect(),
             known: known.filter_map(|(_, new)| new.at).collect(),
@@ -87,6 +93,10 @@ impl Mapping {
             run.to_mut().trace.values.iter_mut().for_each(|it| self.type_names.restore(it));
         }
         run
+    }
+
+    pub(crate) fn former_name(&self, function: FunctionRef) -> &str {
+        self.former_names.get(&function).unwrap_or(&self.code.units().function(function).name)
     }
 
     pub(crate) fn is_as_it_was(&self, function: FunctionRef) -> bool {

@@ -16,15 +16,19 @@ pub(super) struct Pairing<'p> {
     /// By body: the index of its definition.
     pub former: Vec<Option<usize>>,
     is_taken: Vec<bool>,
+    /// For a former name and one of today's: how often the code of the first pairs has the one in
+    /// place of the other.
+    replaced: HashMap<(&'p str, &'p str), usize>,
 }
 
 impl<'p> Pairing<'p> {
     pub fn new(old: &'p [Definition], new: &'p [Body<'p>]) -> Self {
         let (former, is_taken) = (vec![None; new.len()], vec![false; old.len()]);
-        let mut pairing = Self { old, new, former, is_taken };
+        let mut pairing = Self { old, new, former, is_taken, replaced: HashMap::new() };
         pairing.pair_untouched();
         // Moved or renamed. Code of a unique shape shows which file is which, and that decides the rest.
         pairing.pair_alike(1, |it| it.fingerprint, |it| it.function.fingerprint);
+        pairing.replaced = pairing.replaced_names();
         let paths = pairing.former_paths();
         let former_path = |body: &Body| paths.get(&body.unit.path).copied();
         pairing.pair_alike(
@@ -59,6 +63,18 @@ impl<'p> Pairing<'p> {
         let mut votes = Vec::from_iter(votes);
         votes.sort_by_key(|it| it.1);
         votes.into_iter().map(|it| it.0).collect()
+    }
+
+    /// Its callers show what a function is called now, where others have the same shape.
+    fn replaced_names(&self) -> HashMap<(&'p str, &'p str), usize> {
+        let mut replaced = HashMap::new();
+        for (old, new) in self.pairs() {
+            let names = old.detail.iter().flat_map(|it| &it.names).zip(&new.function.names);
+            let own = (short_name(&old.name), short_name(&new.function.name));
+            let names = names.map(|it| (it.0.as_str(), it.1.as_str())).chain([own]);
+            names.filter(|it| it.0 != it.1).for_each(|it| *replaced.entry(it).or_default() += 1);
+        }
+        replaced
     }
 
     /// Overloads may differ in nothing but their types. An outline may have one definition for them
@@ -130,7 +146,7 @@ impl<'p> Pairing<'p> {
             let mut pairs: Vec<_> =
                 olds.iter().flat_map(|&old| news.iter().map(move |&new| (old, new))).collect();
             pairs.sort_by_cached_key(|&(old, new)| {
-                Reverse(likeness(&self.old[old], &self.new[new]))
+                Reverse(self.likeness(&self.old[old], &self.new[new]))
             });
             for (old, new) in pairs {
                 if !self.is_taken[old] && self.former[new].is_none() {
@@ -139,19 +155,21 @@ impl<'p> Pairing<'p> {
             }
         }
     }
-}
 
-/// The greater, the more likely that they are one.
-fn likeness(old: &Definition, new: &Body) -> impl Ord + use<> {
-    let (path, function) = (&new.unit.path, new.function);
-    let names = old.detail.as_ref().map_or(&[][..], |it| &it.names);
-    let other_names = names.iter().zip(&function.names).filter(|it| it.0 != it.1).count();
-    let shared = words(&old.name).zip(words(&function.name)).filter(|it| it.0 == it.1).count();
-    let spelling = strsim::sorensen_dice(&old.name, &function.name);
-    (
-        short_name(&old.name) == short_name(&function.name),
-        shared + usize::from(old.path == *path),
-        Reverse(other_names),
-        (spelling * 100.0) as u32,
-    )
+    /// The greater, the more likely that they are one.
+    fn likeness(&self, old: &Definition, new: &Body) -> impl Ord + use<> {
+        let (path, function) = (&new.unit.path, new.function);
+        let replaced = |old: &str, new: &str| self.replaced.get(&(old, new)).copied().unwrap_or(0);
+        let names = old.detail.iter().flat_map(|it| &it.names).zip(&function.names);
+        let other_names = names.filter(|it| it.0 != it.1 && replaced(it.0, it.1) == 0).count();
+        let shared = words(&old.name).zip(words(&function.name)).filter(|it| it.0 == it.1).count();
+        let spelling = strsim::sorensen_dice(&old.name, &function.name);
+        (
+            short_name(&old.name) == short_name(&function.name),
+            replaced(short_name(&old.name), short_name(&function.name)),
+            shared + usize::from(old.path == *path),
+            Reverse(other_names),
+            (spelling * 100.0) as u32,
+        )
+    }
 }

@@ -163,9 +163,10 @@ impl Classes {
             class: probed.placed_at(first_slot),
             sites: describe(id, first_slot, &probed),
         };
-        let (Origin { path, source, .. }, Instrumented { functions, sites, constants, .. }) =
-            (origin, probed);
-        self.catalogue.add_unit(Unit { id, path, qualifier, source, functions, sites, constants });
+        let Origin { path, source, .. } = origin;
+        let Instrumented { functions, sites, constants, operators, .. } = probed;
+        let unit = Unit { id, path, qualifier, source, functions, sites, constants };
+        self.catalogue.add_unit(unit, operators);
         Ok(answer)
     }
 
@@ -186,7 +187,8 @@ impl Classes {
         let file = self.cache.join(id.0.to_string());
         let cached =
             cache::load_code(&file).and_then(|it| postcard::from_bytes::<Instrumented>(&it).ok());
-        if let Some(probed) = cached {
+        let fault = self.catalogue.mutating.fault_in(id);
+        if let Some(probed) = cached.filter(|_| fault.is_none()) {
             // The selection must hear of every function, to know which patterns matched.
             probed.functions.iter().for_each(|function| _ = traces(&function.name));
             return Ok((id, probed));
@@ -196,9 +198,12 @@ impl Classes {
             traces,
             ignores_assertions: self.selection.ignores_assertions(),
             traces_initialisers: self.traces_initialisers,
+            fault,
         };
         let probed = instrument(class, &options).map_err(|cause| cause.to_string())?;
-        cache::save_code(&file, &postcard::to_stdvec(&probed).expect("plain data"));
+        if fault.is_none() {
+            cache::save_code(&file, &postcard::to_stdvec(&probed).expect("plain data"));
+        }
         Ok((id, probed))
     }
 

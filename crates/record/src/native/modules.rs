@@ -6,12 +6,14 @@ use std::sync::Arc;
 
 use runsayer_llvm::Description;
 use runsayer_llvm::abi::{Briefing, DESCRIPTION_HEAD_BYTES, Plain, SEND_THE_REST};
+use runsayer_trace::Mutation;
 use rustc_hash::FxHashMap;
 
 use super::units::Homes;
 use crate::catalogue::Catalogue;
 use crate::probes::Brief;
 use crate::recorded::Warning;
+use crate::setup::Mutating;
 
 const LONGEST_DESCRIPTION: u64 = 1 << 30;
 
@@ -56,7 +58,11 @@ impl Modules {
         let mut answer = Vec::new();
         match Description::from_bytes(description) {
             Some(Description { files, functions, shapes }) => {
-                Briefing { functions: self.homes.assign(&files, functions), shapes }
+                let switch = match &self.catalogue.mutating {
+                    Mutating::Seed(it) => Mutation::switch(it.operator, &it.replacement),
+                    _ => 0,
+                };
+                Briefing { functions: self.homes.assign(&files, functions), shapes, switch }
                     .write(&mut answer);
             }
             None if std::mem::replace(&mut self.has_refused, true) => {}

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use runsayer_llvm::abi::{Assignment, role};
 use runsayer_llvm::{SourceFile, TracedFunction};
-use runsayer_trace::{Digest, Keep, Site, SiteKind, Unit, UnitId};
+use runsayer_trace::{Digest, Keep, Operator, Site, SiteKind, Unit, UnitId};
 use rustc_hash::FxHashMap;
 
 use crate::catalogue::Catalogue;
@@ -108,11 +108,12 @@ impl Homes {
         let digests = new.iter().map(|it| it.0).chain([Digest::of(source.as_bytes())]);
         let id = UnitId(Digest::of_parts(digests.map(Digest::to_bytes)));
         let lines: Vec<_> = source.lines().collect();
-        let (mut functions, mut sites) = (Vec::new(), Vec::new());
+        let (mut functions, mut sites, mut operators) = (Vec::new(), Vec::new(), Vec::new());
         for (digest, traced) in new {
             let (function, first) = (functions.len() as u32, sites.len() as u32);
             self.known.insert(digest, (id, function, first));
             functions.push(traced.function);
+            operators.extend(traced.operators.into_iter().map(|it| Operator { function, ..it }));
             sites.extend(traced.sites.into_iter().map(|mut site| {
                 (site.function, site.parent) = (function, site.parent.map(|parent| first + parent));
                 site.leads_to.iter_mut().for_each(|(_, statement)| *statement += first);
@@ -124,6 +125,7 @@ impl Homes {
         }
         runsayer_trace::number_namesakes(&mut sites, &functions);
         let (qualifier, constants) = (String::new(), Vec::new());
-        self.catalogue.add_unit(Unit { id, path, qualifier, source, functions, sites, constants });
+        let unit = Unit { id, path, qualifier, source, functions, sites, constants };
+        self.catalogue.add_unit(unit, operators);
     }
 }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use runsayer_trace::UnitId;
 use rustc_hash::FxHashMap;
 
-use super::rewriter::{Interpreter, Request, Rewriter};
+use super::rewriter::{Interpreter, Request, Rewriter, Rewritten};
 use crate::cache::CHECKOUTS;
 use crate::catalogue::Catalogue;
 use crate::listener::Listener;
@@ -84,10 +84,12 @@ impl Server {
 
     fn rewrite(&mut self, path: &Path, request: Request) -> Vec<u8> {
         let (id, is_traced) = (self.rewriter.id(&request), request.names.is_some());
-        match self.rewriter.rewrite(request) {
-            Ok(rewritten) => {
-                rewritten.unit.into_iter().for_each(|unit| self.catalogue.add_unit(unit));
-                [&id.0.to_bytes(), &rewritten.code[..]].concat()
+        match self.rewriter.rewrite(request, self.catalogue.mutating.fault_in(id)) {
+            Ok(Rewritten { unit, operators, code }) => {
+                if let Some(unit) = unit {
+                    self.catalogue.add_unit(unit, operators);
+                }
+                [&id.0.to_bytes(), &code[..]].concat()
             }
             Err(cause) => {
                 if is_traced {

@@ -17,6 +17,7 @@ const PYTHON: &[(&str, &[u8])] = &embedded!["python":
     "rewriter/assignments.py",
     "rewriter/expressions.py",
     "rewriter/imprint.py",
+    "rewriter/mutation.py",
     "rewriter/placeholders.py",
     "rewriter/selection.py",
     "rewriter/sites.py",

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 
-use runsayer_trace::{Digest, Function, Site, Unit, UnitId};
+use runsayer_trace::{Digest, Function, Mutation, Operator, Site, Unit, UnitId};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
@@ -31,6 +31,7 @@ pub struct Request<'a> {
 
 pub struct Rewritten {
     pub unit: Option<Unit>,
+    pub operators: Vec<Operator>,
     /// What the probe unmarshals.
     pub code: Vec<u8>,
 }
@@ -39,6 +40,8 @@ pub struct Rewritten {
 struct Answer {
     error: Option<String>,
     unit: Option<Table>,
+    #[serde(default)]
+    operators: Vec<Operator>,
 }
 
 #[derive(Deserialize)]
@@ -69,10 +72,11 @@ impl Rewriter {
         UnitId(Digest::of_parts(parts.into_iter().chain([&selection, request.source])))
     }
 
-    pub fn rewrite(&mut self, request: Request) -> io::Result<Rewritten> {
+    /// Code with a `fault` is never cached.
+    pub fn rewrite(&mut self, request: Request, fault: Option<&Mutation>) -> io::Result<Rewritten> {
         let id = self.id(&request);
         let cached = self.files.join("code").join(id.0.to_string());
-        if let Some(rewritten) = read_cached(&cached) {
+        if let Some(rewritten) = read_cached(&cached).filter(|_| fault.is_none()) {
             // The selection must hear of every function, to know which patterns matched.
             for unit in rewritten.unit.iter().filter(|_| !self.selection.traces_all()) {
                 for function in &unit.functions {
@@ -85,7 +89,7 @@ impl Rewriter {
             Some(helper) => helper,
             None => Helper::start(request.interpreter, &self.files)?,
         };
-        let (answer, code) = helper.ask(&request, &self.selection)?;
+        let (answer, code) = helper.ask(&request, &self.selection, fault)?;
         self.helpers.insert(request.interpreter.clone(), helper);
         if let Some(error) = answer.error {
             return Err(io::Error::other(error));
@@ -94,17 +98,19 @@ impl Rewriter {
             let Table { source, functions, sites, constants } = table;
             Unit { id, path, qualifier, source, functions, sites, constants }
         });
-        let content =
-            [postcard::to_stdvec(&unit).map_err(io::Error::other)?, code.clone()].concat();
-        cache::save_code(&cached, &content);
-        Ok(Rewritten { unit, code })
+        if fault.is_none() {
+            let table =
+                postcard::to_stdvec(&(&unit, &answer.operators)).map_err(io::Error::other)?;
+            cache::save_code(&cached, &[table, code.clone()].concat());
+        }
+        Ok(Rewritten { unit, operators: answer.operators, code })
     }
 }
 
 fn read_cached(path: &Path) -> Option<Rewritten> {
     let content = cache::load_code(path)?;
-    let (unit, code) = postcard::take_from_bytes(&content).ok()?;
-    Some(Rewritten { unit, code: code.to_vec() })
+    let ((unit, operators), code) = postcard::take_from_bytes(&content).ok()?;
+    Some(Rewritten { unit, operators, code: code.to_vec() })
 }
 
 /// `probes/python/rewriter/__main__.py` describes what is said to it.
@@ -121,7 +127,12 @@ impl Helper {
         command.spawn().map(Self)
     }
 
-    fn ask(&mut self, request: &Request, selection: &Selection) -> io::Result<(Answer, Vec<u8>)> {
+    fn ask(
+        &mut self,
+        request: &Request,
+        selection: &Selection,
+        fault: Option<&Mutation>,
+    ) -> io::Result<(Answer, Vec<u8>)> {
         let stopped = || io::Error::other("the rewriter stopped");
         let (Some(stdin), Some(stdout)) = (&mut self.0.stdin, &mut self.0.stdout) else {
             return Err(stopped());
@@ -129,7 +140,8 @@ impl Helper {
         let switches =
             [request.names.is_some(), selection.traces_all(), selection.ignores_assertions()];
         let [traced, all, ignores] = switches.map(u8::from);
-        writeln!(stdin, "{traced} {all} {ignores} {}", request.source.len())?;
+        let fault = fault.map_or("-1 ".into(), |it| format!("{} {}", it.operator, it.replacement));
+        writeln!(stdin, "{traced} {all} {ignores} {} {fault}", request.source.len())?;
         stdin.write_all(request.source)?;
         let qualifier = request.names.as_ref().map_or("", |names| &names.1);
         let (mut stdout, mut line) = (BufReader::new(stdout), String::new());

@@ -1,5 +1,6 @@
 //! An oracle in words, with its source lines.
 
+mod neural;
 mod novelty;
 mod rules;
 pub mod run;
@@ -15,6 +16,7 @@ pub fn json(explanation: &Explanation) -> Json {
         Explanation::Rules(explanation) => rules::json(explanation),
         Explanation::Tree(explanation) => tree::json(explanation),
         Explanation::Novelty(explanation) => novelty::json(explanation),
+        Explanation::Neural(explanation) => neural::json(explanation),
     }
 }
 
@@ -24,6 +26,7 @@ pub fn text(explanation: &Explanation, all: bool) -> String {
         Explanation::Rules(explanation) => rules::text(explanation, all),
         Explanation::Tree(explanation) => tree::text(explanation, all),
         Explanation::Novelty(explanation) => novelty::text(explanation),
+        Explanation::Neural(explanation) => neural::text(explanation, all),
     }
 }
 

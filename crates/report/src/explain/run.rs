@@ -4,17 +4,20 @@ use runsayer_workflow::explain::RunExplanation;
 use runsayer_workflow::oracle::{Model, Oracle, Ruling};
 use serde_json::Value as Json;
 
-use super::{conditions_json, conditions_text};
+use super::{conditions_json, conditions_text, neural};
 use crate::{escape, judge, words};
 
 pub fn json(explanation: &RunExplanation, oracle: &Oracle) -> Json {
     let mut document = judge::row(&explanation.judged, oracle);
     document["because"] = conditions_json(&explanation.grounds);
+    if let Model::Neural(_) = oracle.model() {
+        document["calls"] = neural::influences_json(explanation);
+    }
     document
 }
 
 pub fn text(explanation: &RunExplanation, oracle: &Oracle) -> String {
-    let RunExplanation { judged, grounds } = explanation;
+    let RunExplanation { judged, grounds, .. } = explanation;
     let mut text = format!(
         "{}: {} (p_fail {:.2}); {}{}\n",
         escape::line(&judged.entry.name),
@@ -42,5 +45,5 @@ pub fn text(explanation: &RunExplanation, oracle: &Oracle) -> String {
     if !grounds.is_empty() {
         text += &format!("{lead}\n{}", conditions_text(grounds, "here"));
     }
-    text
+    text + &neural::influences_text(explanation)
 }

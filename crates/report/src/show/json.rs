@@ -72,7 +72,7 @@ fn exit_code(exit: Exit) -> Option<i32> {
     }
 }
 
-fn call_json(call: &Call, units: &Units) -> Json {
+pub(crate) fn call_json(call: &Call, units: &Units) -> Json {
     let names = || call.arguments.iter().map(|&(site, _)| units.site(site).text.as_str());
     let values = || call.arguments.iter().map(|&(_, value)| value);
     let mut cut: Vec<_> =

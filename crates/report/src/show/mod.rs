@@ -7,9 +7,11 @@ mod tree;
 use runsayer_trace::{Outcome, SiteKind};
 use runsayer_workflow::runs::Details;
 
+pub(crate) use json::call_json;
 pub use json::json;
 pub use text::text;
 pub(crate) use text::{Bounds, SCREENFUL, glimpse};
+pub(crate) use tree::describe;
 
 /// How many calls the run made, in the sample or not.
 fn calls_made(details: &Details) -> u64 {

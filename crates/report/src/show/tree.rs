@@ -55,7 +55,7 @@ pub(super) fn lines(details: &Details, bounds: &Bounds) -> Vec<String> {
     lines
 }
 
-fn describe(call: &Call, units: &Units, width: usize) -> String {
+pub(crate) fn describe(call: &Call, units: &Units, width: usize) -> String {
     let short = |value| value::short(value, width / 4);
     let arguments = call.arguments.iter();
     let arguments = arguments.map(|&(site, it)| format!("{}={}", units.site(site).text, short(it)));

@@ -22,6 +22,9 @@ Examples:
 C and C++ need clang 14 or later; RUNSAYER_CLANG chooses one. The programs run as usual when they
 are not recorded. It exits as the build does.")]
 pub struct Build {
+    /// Also build in the faults that `mutate` can seed, each behind a switch that is off
+    #[arg(long)]
+    mutants: bool,
     /// The build's command
     #[arg(required = true, trailing_var_arg = true, value_name = "CMD")]
     command: Vec<OsString>,
@@ -32,6 +35,9 @@ impl Build {
         let runsayer = build::own_path()?;
         let mut job =
             Job::new(&self.command, &context.working_folder, &runsayer).map_err(Error::from)?;
+        if self.mutants {
+            job.command.env(build::MUTANTS_VARIABLE, "1");
+        }
         if context.json {
             job.command.stdout(std::io::stderr());
         }

@@ -1,10 +1,13 @@
 //! `runsayer eval`.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use runsayer_report::eval as report;
-use runsayer_workflow::eval::{Protocol, evaluate};
+use runsayer_workflow::eval::{Division, Protocol, evaluate};
+use runsayer_workflow::learn::Learner;
 
-use super::learning::{LearnerArgs, LearningArgs};
+use super::learning::{LearnerArgs, LearningArgs, share_or_all};
 use crate::{Context, Status};
 
 /// Measure a learner on a fully labelled store, beside simple baselines
@@ -14,20 +17,49 @@ Examples:
   runsayer eval
   runsayer eval --learner tree --ask random --budgets 20,200
   runsayer eval --budgets 40 --wrong-labels 2 --stopping --json
+  runsayer eval --learner neural --shares 10% --ablation --clustering --curve
+  runsayer eval --by-mutant
+  runsayer eval --learner neural --test-on ../v2/.runsayer
 
-Each split learns from labels of one half of the runs, and is scored on the other half.")]
+Each split learns from labels of some runs, and is scored on others.")]
 pub struct Eval {
-    #[command(flatten)]
-    learner: LearnerArgs,
-    /// How often the runs are divided anew
-    #[arg(long, value_name = "N", default_value_t = 10)]
-    splits: usize,
-    /// The numbers of labels to score at
-    #[arg(long, value_name = "N,…", default_value = "10,20,40", value_delimiter = ',')]
+    /// How often the runs are divided anew [default: 10, or 15 with shares]
+    #[arg(long, value_name = "N")]
+    splits: Option<usize>,
+    /// The numbers of labels to score at [default: 10,20,40]
+    #[arg(long, value_name = "N,…", value_delimiter = ',')]
     budgets: Vec<usize>,
-    /// Which runs get a label
-    #[arg(long, value_name = "HOW", default_value = "asked", ignore_case = true)]
-    ask: Ask,
+    /// In their place, the shares of the runs to label; alone, it means 5% to 30%
+    #[arg(long, value_name = "SHARE,…", value_delimiter = ',', value_parser = share_or_all)]
+    #[arg(num_args = 0..=1, default_missing_value = "5%,10%,15%,20%,25%,30%", conflicts_with = "budgets")]
+    shares: Vec<f64>,
+    /// Which runs get a label [default: asked, or random with shares or a network]
+    #[arg(long, value_name = "HOW", ignore_case = true)]
+    ask: Option<Ask>,
+    /// Score on the runs of this other store, as of another program or version
+    #[arg(long, value_name = "STORE")]
+    test_on: Option<PathBuf>,
+    /// Use the runs that `mutate` made
+    #[arg(long)]
+    mutants: bool,
+    /// Use those, and score only on faults that were not learned from
+    #[arg(long, conflicts_with_all = ["test_on", "mutant"])]
+    by_mutant: bool,
+    /// Use the runs of this one mutant, such as m7
+    #[arg(long, value_name = "NAME")]
+    mutant: Option<String>,
+    /// Also give precision and recall at other thresholds
+    #[arg(long)]
+    curve: bool,
+    /// Also train the network without names, without arguments and without results
+    #[arg(long)]
+    ablation: bool,
+    /// Also score a clustering of the runs by their calls, which takes no label
+    #[arg(long)]
+    clustering: bool,
+    /// Use a sample of this size from a larger store
+    #[arg(long, value_name = "N", default_value_t = 2000)]
+    most_runs: usize,
     /// Start with no label, and not with a failing and a passing one
     #[arg(long)]
     from_nothing: bool,
@@ -40,6 +72,8 @@ pub struct Eval {
     /// Also say when `status` first calls the labels enough, and how good the oracle is then
     #[arg(long)]
     stopping: bool,
+    #[command(flatten)]
+    learner: LearnerArgs,
     #[command(flatten)]
     learning: LearningArgs,
 }
@@ -54,12 +88,31 @@ enum Ask {
 
 impl Eval {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let (hints, store) = (self.learning.hints(context)?, context.open_store()?);
+        let of_mutants = self.mutants || self.by_mutant || self.mutant.is_some();
+        let (hints, store) = (self.learning.hints(context)?, context.open_runs(of_mutants)?);
+        let division = match self.test_on {
+            Some(other) => Division::Store(other),
+            None if self.by_mutant => Division::Mutants,
+            None => Division::Runs,
+        };
+        let (budgets, shares) = match (self.budgets, self.shares) {
+            (budgets, shares) if budgets.len() + shares.len() > 0 => (budgets, shares),
+            _ if division == Division::Runs => (vec![10, 20, 40], Vec::new()),
+            _ => (Vec::new(), vec![1.0]),
+        };
+        let learner = self.learner.learner()?;
+        let is_asked_by_default = shares.is_empty() && !matches!(learner, Learner::Neural(..));
         let protocol = Protocol {
-            learner: self.learner.learner()?,
-            splits: self.splits,
-            budgets: self.budgets,
-            asks: self.ask == Ask::Asked,
+            learner,
+            division,
+            splits: self.splits.unwrap_or(if shares.is_empty() { 10 } else { 15 }),
+            budgets,
+            shares,
+            asks: self.ask.map_or(is_asked_by_default, |it| it == Ask::Asked),
+            ablation: self.ablation,
+            clustering: self.clustering,
+            mutant: self.mutant,
+            most_runs: self.most_runs,
             from_nothing: self.from_nothing,
             wrong_labels: self.wrong_labels,
             shuffle_labels: self.shuffle_labels,
@@ -67,6 +120,6 @@ impl Eval {
             seed: self.learning.seed,
         };
         let evaluation = evaluate(&store, protocol, &hints, &context.terminal)?;
-        context.print(|| report::text(&evaluation), || report::json(&evaluation))
+        context.print(|| report::text(&evaluation, self.curve), || report::json(&evaluation))
     }
 }

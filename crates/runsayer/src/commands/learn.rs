@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use runsayer_report::learn as report;
-use runsayer_workflow::learn::learn;
+use runsayer_workflow::Error;
+use runsayer_workflow::learn::{Learner, learn};
 
 use super::learning::{LearnerArgs, LearningArgs};
 use crate::{Context, Status};
@@ -16,15 +17,19 @@ Examples:
   runsayer learn
   runsayer learn --out oracle.toml
   runsayer learn --learner novelty --false-alarms 2%
+  runsayer learn --learner neural --mutants
   runsayer learn --ignore 'log_.*' --fact 'input:[+-]\\d\\d:30'
 
-Rules and the tree need one failing and one passing label. The oracle becomes the store's own.")]
+All but novelty need one failing and one passing label. The oracle becomes the store's own.")]
 pub struct Learn {
-    #[command(flatten)]
-    learner: LearnerArgs,
     /// Also write the oracle to a file, which works without the store
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Learn from the runs that `mutate` made, and not from your labels
+    #[arg(long)]
+    mutants: bool,
+    #[command(flatten)]
+    learner: LearnerArgs,
     #[command(flatten)]
     learning: LearningArgs,
 }
@@ -34,7 +39,13 @@ impl Learn {
         let (hints, store) = (self.learning.hints(context)?, context.open_store()?);
         let (learner, seed, out) =
             (self.learner.learner()?, self.learning.seed, self.out.as_deref());
-        let learned = learn(&store, learner, &hints, seed, out, &context.terminal)?;
+        if matches!(learner, Learner::Neural(..)) && self.learning.names_facts() {
+            let problem = "a network reads calls, and no facts; drop --ignore and --fact, and leave \
+                           functions out with `record --exclude`";
+            return Err(Error::Usage(problem.into()).into());
+        }
+        let runs = context.open_runs(self.mutants)?;
+        let learned = learn([&runs, &store], learner, &hints, seed, out, &context.terminal)?;
         context.print(|| report::text(&learned, out, &context.tool), || report::json(&learned, out))
     }
 }

@@ -2,6 +2,7 @@
 
 use runsayer_workflow::{Error, Hints, learn};
 
+use super::network::NetworkArgs;
 use crate::Context;
 
 #[derive(clap::Args)]
@@ -19,6 +20,10 @@ pub struct LearningArgs {
 }
 
 impl LearningArgs {
+    pub fn names_facts(&self) -> bool {
+        !(self.ignore.is_empty() && self.fact.is_empty())
+    }
+
     /// Joins these with `runsayer.toml`.
     pub fn hints(&self, context: &Context) -> Result<Hints, Error> {
         Hints::new(&self.ignore, &self.fact, &context.working_folder)
@@ -34,6 +39,8 @@ pub struct LearnerArgs {
     /// For novelty: the share of passing runs that it may flag [default: 5%]
     #[arg(long, value_name = "SHARE", value_parser = share)]
     false_alarms: Option<f64>,
+    #[command(flatten)]
+    network: NetworkArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -44,11 +51,17 @@ enum Learner {
     Tree,
     /// What always held in passing runs; it needs no failing one
     Novelty,
+    /// A network that reads the calls and their values; it needs many labels
+    Neural,
 }
 
 impl LearnerArgs {
     pub fn learner(&self) -> Result<learn::Learner, Error> {
         match (self.learner, self.false_alarms) {
+            (Learner::Neural, None) => Ok(self.network.learner()),
+            _ if self.network != NetworkArgs::default() && self.false_alarms.is_none() => Err(Error::Usage(
+                "only a network has sizes, a rate and the like; add --learner neural, or drop those".into(),
+            )),
             (Learner::Novelty, rate) => Ok(learn::Learner::Novelty(rate.unwrap_or(0.05))),
             (_, Some(_)) => Err(Error::Usage(
                 "only novelty has a rate of false alarms; add --learner novelty, or drop --false-alarms".into(),
@@ -61,9 +74,12 @@ impl LearnerArgs {
 
 /// Reads `5%` or `0.05`.
 pub fn share(text: &str) -> Result<f64, &'static str> {
+    let share = share_or_all(text).ok().filter(|&it| it < 1.0);
+    share.ok_or("give a share between none and all, as in 5% or 0.05")
+}
+
+pub fn share_or_all(text: &str) -> Result<f64, &'static str> {
     let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
     let share = number.trim().parse::<f64>().ok().map(|number| number / whole);
-    share
-        .filter(|&it| it > 0.0 && it < 1.0)
-        .ok_or("give a share between none and all, as in 5% or 0.05")
+    share.filter(|&it| it > 0.0 && it <= 1.0).ok_or("give a share of up to 100%, as in 5% or 0.05")
 }

@@ -14,6 +14,8 @@ mod judge;
 mod label;
 mod learn;
 mod learning;
+mod mutate;
+mod network;
 mod next;
 mod record;
 mod review;
@@ -44,6 +46,7 @@ pub enum Command {
     Diff(diff::Diff),
     Approve(approve::Approve),
     CheckFix(check_fix::CheckFix),
+    Mutate(mutate::Mutate),
     Eval(eval::Eval),
     Export(export::Export),
     Build(build::Build),
@@ -70,6 +73,7 @@ impl Command {
             Self::Diff(command) => command.run(context),
             Self::Approve(command) => command.run(context),
             Self::CheckFix(command) => command.run(context),
+            Self::Mutate(command) => command.run(context),
             Self::Eval(command) => command.run(context),
             Self::Export(command) => command.run(context),
             Self::Build(command) => command.run(context),

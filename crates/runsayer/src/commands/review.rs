@@ -62,7 +62,7 @@ impl Review {
         if answers == 0 && out.is_none() && store.oracle()?.is_some() {
             return context.print(|| "Nothing has changed.\n".into(), || report::json(0, None));
         }
-        let learned = learn(&store, Learner::Rules, &hints, seed, out, &context.terminal)?;
+        let learned = learn([&store; 2], Learner::Rules, &hints, seed, out, &context.terminal)?;
         context.print(
             || format!("Saved the oracle. {}", reports::learn::text(&learned, out, tool)),
             || report::json(answers, Some(reports::learn::json(&learned, out))),

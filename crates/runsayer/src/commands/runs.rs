@@ -10,11 +10,15 @@ use crate::{Context, Status};
 #[command(after_help = "\
 Example:
   runsayer runs --json | jq -r '.[] | select(.label == \"fail\") | .run'")]
-pub struct Runs {}
+pub struct Runs {
+    /// List the runs that `mutate` made
+    #[arg(long)]
+    mutants: bool,
+}
 
 impl Runs {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let entries = context.open_store()?.entries()?;
+        let entries = context.open_runs(self.mutants)?.entries()?;
         context.print(|| report::text(&entries), || report::json(&entries))
     }
 }

@@ -18,11 +18,14 @@ pub struct Show {
     /// Shorten nothing
     #[arg(long)]
     all: bool,
+    /// It is one of the runs that `mutate` made
+    #[arg(long)]
+    mutants: bool,
 }
 
 impl Show {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let details = runs::details(&context.open_store()?, &self.run)?;
+        let details = runs::details(&context.open_runs(self.mutants)?, &self.run)?;
         context.print(|| report::text(&details, self.all), || report::json(&details))
     }
 }

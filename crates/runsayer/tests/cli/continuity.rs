@@ -16,7 +16,10 @@ struct Program {
 
 impl Program {
     fn learned(language: &str, build: fn(&Project), command: &'static str) -> Self {
-        let project = Project::copy_of(&format!("{language}/tidied_later"));
+        Self::learned_in(Project::copy_of(&format!("{language}/tidied_later")), build, command)
+    }
+
+    fn learned_in(project: Project, build: fn(&Project), command: &'static str) -> Self {
         let mut labels = "run,verdict\n".to_owned();
         for qty in INPUTS {
             project.write(&format!("cases/{qty}"), qty.to_string());
@@ -86,6 +89,28 @@ fn with_the_rules_own_decision_rewritten_a_run_that_lacks_a_precondition_still_p
     let end = start + oracle[start..].find(']').unwrap() + 1;
     program.project.write("rules.toml", [&oracle[..start], &oracle[end..]].concat());
     assert_eq!(program.judged(), "large=changed-function small=changed-function (changed)");
+}
+
+#[test]
+fn functions_of_one_shape_are_told_apart_by_their_callers_when_they_and_their_callees_are_renamed()
+{
+    let program = |[bulk, many, free, few]: [&str; 4]| {
+        format!(
+            "import sys\n\
+             def {many}(n): return n > 10\n\
+             def {few}(n): return n < 0 or n == 7\n\
+             def {bulk}(n): return {many}(n)\n\
+             def {free}(n): return {few}(n)\n\
+             def main(n): print({bulk}(n), {free}(n))\n\
+             main(int(open(sys.argv[1]).read()))\n"
+        )
+    };
+    let project = Project::copy_of("python/tidied_later");
+    project.write("src/main.py", program(["bulk", "many", "free", "few"]));
+    let learned = Program::learned_in(project, |_| {}, "-- python3 src/main.py");
+    // By spelling, each would be taken for the other.
+    learned.project.write("src/main.py", program(["free_of", "a", "bulk_of", "b"]));
+    assert_eq!(learned.judged(), "large=fail small=pass");
 }
 
 #[test]

@@ -20,6 +20,8 @@ mod label_from_file;
 mod label_one;
 mod learn;
 mod manual;
+mod mutate;
+mod neural;
 mod novelty;
 mod parcels;
 mod pseudo_terminal;

@@ -13,7 +13,7 @@ use runsayer_trace::Verdict;
 
 use crate::change::Change;
 use crate::label::{Helper, verdicts_by_reference};
-use crate::record::Options;
+use crate::record::{Options, Plan};
 use crate::{Error, Hints, Observer};
 pub use expectation::Basis;
 use expectation::Expectation;
@@ -65,7 +65,7 @@ pub struct Check {
 pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Result<Check, Error> {
     let store = Store::open(path)?;
     let entries = store.entries()?;
-    let plans = rerun::plans(request, &store, &entries, path)?;
+    let plans = Plan::all_again(&request.flags, &store, &entries, [&request.working_folder, path])?;
     let Expectation { basis, p_fail } = Expectation::of(request, &store, &entries, path, observer)?;
     let mut reruns = rerun::all(&plans, path, observer)?;
 

@@ -106,9 +106,10 @@ impl Place {
         let mut units = today.iter().filter(|unit| unit.path == site.path);
         let now = units.find_map(|unit| {
             let mut alike = unit.sites.iter().filter(|it| it.tokens == site.tokens);
-            alike.find(|it| unit.key(it) == site.key()).map(|it| it.line)
+            alike.find(|it| unit.key(it) == site.key()).map(|it| (it.line, unit.line(it.line)))
         });
-        let Location { path, line, source, .. } = site.clone();
-        Self { path, line: now.unwrap_or(line), source, is_gone: now.is_none() }
+        let (line, source) =
+            now.filter(|it| it.0 != site.line).unwrap_or((site.line, &site.source));
+        Self { path: site.path.clone(), line, source: source.to_owned(), is_gone: now.is_none() }
     }
 }

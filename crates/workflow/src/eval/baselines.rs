@@ -1,16 +1,27 @@
 //! The simpler judges that a learner must beat.
 
-use runsayer_learn::{Confusion, Label, Metrics, Table, Tree};
+use std::collections::HashMap;
+
+use runsayer_learn::{Clustering, Confusion, Label, Linkage, Metrics, Prediction, Table, Tree};
 use runsayer_trace::{Exit, Verdict};
 
 use super::corpus::Example;
 use super::split::Split;
 
-pub(super) fn tree(split: &Split, labels: &[Label], seed: u64) -> Metrics {
+/// The setting of the clustering that did best, which only the truth can tell.
+#[derive(Debug)]
+pub struct Clustered {
+    pub linkage: Linkage,
+    /// The number of clusters, as a share of the runs.
+    pub share: f64,
+    pub metrics: Metrics,
+}
+
+pub(super) fn tree(split: &Split, labels: &[Label], seed: u64) -> Vec<Prediction> {
     let mut table = Table::default();
     labels.iter().for_each(|it| table.push(&split.example(it.row).tree_facts, it.verdict));
     let tree = Tree::grow(&table, seed);
-    split.score(|_, run| {
+    split.predict(|_, run| {
         let leaf = tree.leaf_of(&run.tree_facts);
         (leaf.p_fail(), leaf.verdict())
     })
@@ -38,7 +49,29 @@ pub(super) fn input_size(split: &Split, labels: &[Label]) -> Metrics {
 }
 
 fn flatly(split: &Split, fails: impl Fn(&Example) -> bool) -> Metrics {
-    split.score(|_, run| (f64::from(fails(run)), Some(verdict(fails(run)))))
+    Metrics::of(&split.predict(|_, run| (f64::from(fails(run)), Some(verdict(fails(run))))))
+}
+
+/// It takes no label, so it is scored on all of `runs`.
+pub(super) fn clustering(runs: &[Example]) -> Clustered {
+    let mut numbers = HashMap::new();
+    let mut numbered = |(name, &count)| {
+        let next = numbers.len();
+        (*numbers.entry(name).or_insert(next), count as f64)
+    };
+    let counts: Vec<_> =
+        runs.iter().map(|it| it.callees.iter().map(&mut numbered).collect()).collect();
+    let scored = |Clustering { linkage, share, is_odd }| {
+        let prediction = |(run, is_odd): (&Example, bool)| Prediction {
+            truth: run.truth,
+            p_fail: is_odd.into(),
+            verdict: Some(verdict(is_odd)),
+        };
+        let metrics = Metrics::of(&runs.iter().zip(is_odd).map(prediction).collect::<Vec<_>>());
+        Clustered { linkage, share, metrics }
+    };
+    let all = Clustering::all_of(&counts).into_iter().map(scored);
+    all.max_by(|a, b| a.metrics.mcc.total_cmp(&b.metrics.mcc)).expect("there are several settings")
 }
 
 fn verdict(fails: bool) -> Verdict {

@@ -1,23 +1,31 @@
-//! A fully labelled store in memory, read once for all splits.
+//! Fully labelled stores in memory, read once for all splits.
+
+use std::collections::BTreeMap;
 
 use runsayer_learn::{Facts, Family, Matrix};
+use runsayer_neural::Calls;
 use runsayer_oracle::Landmark;
 use runsayer_store::{Entry, Store};
-use runsayer_trace::{Exit, Run, Verdict};
+use runsayer_trace::{Exit, Outcome, Run, SiteKind, Units, Verdict};
 
+use super::{Division, Protocol};
 use crate::each_run::each_run;
 use crate::hints::FactReader;
+use crate::learn::{Learner, neural};
 use crate::pool::{Crash, comparable, shuffle_by_name};
-use crate::{Error, Hints, Observer};
+use crate::{Error, Hints, Observer, mutate};
 
-const MOST_RUNS: usize = 2000;
 /// Labels that were asked for are no fair sample, so at most this share may be missing.
 const MOST_UNLABELLED: f64 = 0.1;
 
+#[derive(Default)]
 pub(super) struct Corpus {
+    /// It has rows only if the learner needs all facts.
     pub matrix: Matrix,
     /// By row of the matrix.
     pub runs: Vec<Example>,
+    /// So many are of the first store, and the rest of the one to test on.
+    pub own: usize,
     pub labelled: usize,
     pub left_out: usize,
 }
@@ -29,61 +37,130 @@ pub(super) struct Example {
     pub input_size: usize,
     pub landmarks: Vec<Landmark>,
     pub tree_facts: Facts,
+    /// For a mutant's run: where its fault is.
+    pub fault: Option<String>,
+    /// These two are empty unless the protocol needs them.
+    pub calls: Calls,
+    pub callees: BTreeMap<String, u64>,
 }
 
 impl Corpus {
-    pub fn read(store: &Store, hints: &Hints, observer: &dyn Observer) -> Result<Self, Error> {
-        let (mut entries, _) = comparable(store, store.entries()?, observer)?;
-        let (all, unlabelled) =
-            (entries.len(), entries.iter().filter(|it| it.label.current().is_none()).count());
-        if unlabelled as f64 > MOST_UNLABELLED * all as f64 {
-            return Err(Error::usage(format!(
-                "{unlabelled} of {all} runs have no label, and `eval` needs the truth about them; \
-                 label them with `runsayer label --from FILE` or `--reference 'CMD {{}}'`, or ask \
-                 `runsayer status` how the labels so far have done"
-            )));
-        }
-        let reader = FactReader::new(store, &entries, hints, observer)?;
-        entries.retain(|entry| entry.verdict().is_some());
-        let labelled = entries.len();
-        if labelled > MOST_RUNS {
-            shuffle_by_name(&mut entries);
-            entries.truncate(MOST_RUNS);
-        }
-
-        let (matrix, runs, own) = (Matrix::default(), Vec::new(), hints.ids());
-        let mut corpus = Self { matrix, runs, labelled, left_out: all - labelled };
-        let read = |entry: &Entry, run: &Run| {
-            let facts = reader.read(entry, run, Family::all())?;
-            let example = Example {
-                truth: entry.verdict().expect("the others are left out"),
-                exit: entry.exit,
-                crash: Crash::of(run, reader.code.units()).map(|it| it.cause()),
-                input_size: run.input.len(),
-                landmarks: Landmark::all_of(run, &reader.code),
-                tree_facts: facts.for_tree(&own),
-            };
-            Ok((facts, example))
-        };
-        observer.start("reading runs", Some(entries.len()));
-        each_run(store, &entries, reader.code.units(), observer, read, |_, read| match read {
-            Some((facts, example)) => {
-                corpus.matrix.push(&facts);
-                corpus.runs.push(example);
+    pub fn read(
+        store: &Store,
+        protocol: &Protocol,
+        hints: &Hints,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let (mut corpus, mut entries) = (Self::default(), store.entries()?);
+        if let Some(mutant) = &protocol.mutant {
+            entries.retain(|entry| mutate::of_run(&entry.name) == mutant);
+            if entries.is_empty() {
+                return Err(Error::usage(format!(
+                    "no mutant {mutant:?} has runs; `runsayer runs --mutants` lists them, as m1/NAME and so on"
+                )));
             }
-            None => corpus.labelled -= 1,
-        })?;
-        let [failing, passing] = [Verdict::Fail, Verdict::Pass].map(|it| corpus.with(it).len());
+        }
+        let other = match &protocol.division {
+            Division::Store(path) => Some(Store::open(path)?),
+            _ => None,
+        };
+        corpus.add(store, entries, protocol, hints, observer)?;
+        corpus.own = corpus.runs.len();
+        let count = |verdict| corpus.runs.iter().filter(|it| it.truth == verdict).count();
+        let [failing, passing] = [Verdict::Fail, Verdict::Pass].map(count);
         if failing.min(passing) < 2 {
             return Err(Error::usage(format!(
                 "there are {failing} failing and {passing} passing runs to use, and each half of a \
                  split needs one of each; record and label more"
             )));
         }
+        if let Some(other) = other {
+            corpus.add(&other, other.entries()?, protocol, hints, observer)?;
+            if corpus.own == corpus.runs.len() {
+                return Err(Error::usage("the store to test on has no labelled run; label it"));
+            }
+        }
         Ok(corpus)
     }
 
-    pub fn with(&self, truth: Verdict) -> Vec<usize> {
-        (0..self.runs.len()).filter(|&run| self.runs[run].truth == truth).collect()
+    /// The runs that a split may test on.
+    pub fn scored(&self) -> &[Example] {
+        &self.runs[if self.own < self.runs.len() { self.own } else { 0 }..]
     }
+
+    fn add(
+        &mut self,
+        store: &Store,
+        entries: Vec<Entry>,
+        protocol: &Protocol,
+        hints: &Hints,
+        observer: &dyn Observer,
+    ) -> Result<(), Error> {
+        let (mut entries, _) = comparable(store, entries, observer)?;
+        require_labels(&entries)?;
+        let needs_facts = protocol.needs_rules() || matches!(protocol.learner, Learner::Novelty(_));
+        let families: Vec<_> =
+            Family::all().iter().copied().filter(|it| needs_facts || it.in_tree).collect();
+        let reader = FactReader::for_families(&families, store, &entries, hints, observer)?;
+        self.left_out += entries.extract_if(.., |entry| entry.verdict().is_none()).count();
+        self.labelled += entries.len();
+        if entries.len() > protocol.most_runs {
+            shuffle_by_name(&mut entries);
+            entries.truncate(protocol.most_runs);
+        }
+
+        let (units, own) = (reader.code.units(), hints.ids());
+        let read = |entry: &Entry, run: &Run| {
+            let facts = reader.read(entry, run, &families)?;
+            let example = Example {
+                truth: entry.verdict().expect("the others are left out"),
+                exit: entry.exit,
+                crash: Crash::of(run, units).map(|it| it.cause()),
+                input_size: run.input.len(),
+                landmarks: Landmark::all_of(run, &reader.code),
+                tree_facts: facts.for_tree(&own),
+                fault: entry.label.current().and_then(|label| label.by.clone()),
+                calls: match &protocol.learner {
+                    Learner::Neural(settings, _) => neural::calls_of(run, units, settings),
+                    _ => Calls::default(),
+                },
+                callees: if protocol.clustering { callees(run, units) } else { BTreeMap::new() },
+            };
+            Ok((needs_facts.then_some(facts), example))
+        };
+        observer.start("reading runs", Some(entries.len()));
+        each_run(store, &entries, units, observer, read, |_, read| match read {
+            Some((facts, example)) => {
+                facts.iter().for_each(|facts| self.matrix.push(facts));
+                self.runs.push(example);
+            }
+            None => self.labelled -= 1,
+        })
+    }
+}
+
+fn require_labels(entries: &[Entry]) -> Result<(), Error> {
+    let (all, unlabelled) =
+        (entries.len(), entries.iter().filter(|it| it.label.current().is_none()).count());
+    if unlabelled as f64 > MOST_UNLABELLED * all as f64 {
+        return Err(Error::usage(format!(
+            "{unlabelled} of {all} runs have no label, and `eval` needs the truth about them; \
+             label them with `runsayer label --from FILE` or `--reference 'CMD {{}}'`, or ask \
+             `runsayer status` how the labels so far have done"
+        )));
+    }
+    Ok(())
+}
+
+/// How often each function was called.
+fn callees(run: &Run, units: &Units) -> BTreeMap<String, u64> {
+    let mut counts = BTreeMap::<_, u64>::new();
+    for summary in
+        run.trace.summaries.iter().filter(|it| units.site(it.site).kind == SiteKind::Function)
+    {
+        let count =
+            counts.entry(units.qualified_name(units.function_of(summary.site))).or_default();
+        *count = count.saturating_add(summary.count(Outcome::CALLED));
+    }
+    counts
 }

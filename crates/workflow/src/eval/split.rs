@@ -1,10 +1,15 @@
-//! One division of a corpus into a pool to learn from and a half to be tested on.
+//! One division of a corpus into a pool to learn from and runs to be tested on.
 
-use runsayer_learn::{Label, Metrics, Prediction, Random, Space};
+use std::collections::BTreeSet;
+
+use runsayer_learn::{Label, Prediction, Random, Space};
 use runsayer_trace::Verdict;
 
-use super::Protocol;
 use super::corpus::{Corpus, Example};
+use super::{Division, Protocol};
+use crate::Error;
+
+const VERDICTS: [Verdict; 2] = [Verdict::Fail, Verdict::Pass];
 
 pub(super) struct Split<'c> {
     pub corpus: &'c Corpus,
@@ -12,6 +17,9 @@ pub(super) struct Split<'c> {
     /// label's row is a position here.
     pub pool: Vec<usize>,
     pub test: Vec<usize>,
+    pub budgets: Vec<usize>,
+    /// For a learner that leaves much to chance.
+    pub seed: u64,
     /// By row.
     answers: Vec<Verdict>,
     /// The turns, from 0, on which the answer is wrong.
@@ -19,31 +27,45 @@ pub(super) struct Split<'c> {
 }
 
 impl<'c> Split<'c> {
-    pub fn new(corpus: &'c Corpus, protocol: &Protocol, number: u64) -> Self {
+    pub fn new(corpus: &'c Corpus, protocol: &Protocol, number: u64) -> Result<Self, Error> {
         let mut random = Random::new(protocol.seed, number);
-        let (mut pool, mut test) = (Vec::new(), Vec::new());
-        for verdict in [Verdict::Fail, Verdict::Pass] {
-            let mut runs = corpus.with(verdict);
-            random.shuffle(&mut runs);
-            test.extend(runs.split_off(runs.len().div_ceil(2)));
-            pool.extend(runs);
-        }
+        let (mut pool, test) = match protocol.division {
+            Division::Runs => by_run(corpus, protocol, &mut random),
+            Division::Mutants => by_mutant(corpus, &mut random)?,
+            Division::Store(_) => (0..corpus.runs.len()).partition(|&run| run < corpus.own),
+        };
         random.shuffle(&mut pool);
+        let mut budgets = protocol.budgets.clone();
+        if !protocol.shares.is_empty() {
+            let whole = if protocol.division == Division::Runs { corpus.own } else { pool.len() };
+            budgets = protocol.shares.iter().map(|&it| part(it, whole).max(2)).collect();
+            pool = stratified(corpus, &pool);
+        }
         let mut answers: Vec<_> = pool.iter().map(|&run| corpus.runs[run].truth).collect();
         if protocol.shuffle_labels {
             random.shuffle(&mut answers);
         }
-        let start = if protocol.from_nothing { &[][..] } else { &[Verdict::Fail, Verdict::Pass] };
-        for (turn, &verdict) in start.iter().enumerate() {
+        if protocol.from_nothing && !protocol.shares.is_empty() {
+            return Err(Error::usage(
+                "a share has labels of both kinds; drop --from-nothing, or give --budgets",
+            ));
+        }
+        for (turn, verdict) in VERDICTS.into_iter().enumerate().filter(|_| !protocol.from_nothing) {
             let rows: Vec<_> = (0..pool.len()).filter(|&row| answers[row] == verdict).collect();
-            let row = rows[random.below(rows.len())];
+            let row = rows[if protocol.shares.is_empty() { random.below(rows.len()) } else { 0 }];
             pool.swap(turn, row);
             answers.swap(turn, row);
         }
-        let mut slips = Vec::from_iter(2..protocol.largest_budget().min(pool.len()));
-        random.shuffle(&mut slips);
-        slips.truncate(protocol.wrong_labels);
-        Self { corpus, pool, test, answers, slips }
+        let seed = protocol.seed.wrapping_add(number);
+        let mut split = Self { corpus, pool, test, budgets, seed, answers, slips: Vec::new() };
+        split.slips.extend(2..split.most_labels());
+        random.shuffle(&mut split.slips);
+        split.slips.truncate(protocol.wrong_labels);
+        Ok(split)
+    }
+
+    pub fn most_labels(&self) -> usize {
+        self.budgets.last().map_or(0, |&most| most.min(self.pool.len()))
     }
 
     pub fn space(&self) -> Space {
@@ -63,14 +85,66 @@ impl<'c> Split<'c> {
         (0..count).map(|turn| self.answer(turn, turn)).collect()
     }
 
-    /// `judge` gets each run of the test half with its position there, and gives its `p_fail` and
+    /// `judge` gets each run to be tested with its position among those, and gives its `p_fail` and
     /// its verdict.
-    pub fn score(&self, judge: impl Fn(usize, &Example) -> (f64, Option<Verdict>)) -> Metrics {
+    pub fn predict(
+        &self,
+        judge: impl Fn(usize, &Example) -> (f64, Option<Verdict>),
+    ) -> Vec<Prediction> {
         let prediction = |(position, &run): (usize, &usize)| {
             let example = &self.corpus.runs[run];
             let (p_fail, verdict) = judge(position, example);
             Prediction { truth: example.truth, p_fail, verdict }
         };
-        Metrics::of(&self.test.iter().enumerate().map(prediction).collect::<Vec<_>>())
+        self.test.iter().enumerate().map(prediction).collect()
     }
+}
+
+fn part(share: f64, whole: usize) -> usize {
+    (share * whole as f64).round() as usize
+}
+
+/// Random labels for a share leave all other runs to be tested. Questions need a pool to be picked from.
+fn by_run(corpus: &Corpus, protocol: &Protocol, random: &mut Random) -> (Vec<usize>, Vec<usize>) {
+    let share = protocol.shares.last().map(|&it| if protocol.asks { it.max(0.5) } else { it });
+    let (mut pool, mut test) = (Vec::new(), Vec::new());
+    for verdict in VERDICTS {
+        let mut runs: Vec<_> =
+            (0..corpus.own).filter(|&it| corpus.runs[it].truth == verdict).collect();
+        random.shuffle(&mut runs);
+        let size = share.map_or(runs.len().div_ceil(2), |it| part(it, runs.len()));
+        test.extend(runs.split_off(size.clamp(1, runs.len() - 1)));
+        pool.extend(runs);
+    }
+    (pool, test)
+}
+
+/// Half of the lines whose faults failed a run are tested on. The original's runs are in the pool.
+fn by_mutant(corpus: &Corpus, random: &mut Random) -> Result<(Vec<usize>, Vec<usize>), Error> {
+    let failing = corpus.runs.iter().filter(|it| it.truth == Verdict::Fail);
+    let mut lines = Vec::from_iter(BTreeSet::from_iter(failing.map(|it| &it.fault)));
+    random.shuffle(&mut lines);
+    let unseen = &lines[..lines.len() / 2];
+    let (test, pool): (Vec<_>, Vec<_>) =
+        (0..corpus.own).partition(|&run| unseen.contains(&&corpus.runs[run].fault));
+    if unseen.is_empty() || pool.iter().all(|&run| corpus.runs[run].truth == Verdict::Fail) {
+        return Err(Error::usage(
+            "a split by mutant needs passing runs, and faults on two lines that each fail a run; \
+             give `runsayer mutate` a higher --count",
+        ));
+    }
+    Ok((pool, test))
+}
+
+/// An order in which every beginning has the two verdicts in the shares of the whole.
+fn stratified(corpus: &Corpus, pool: &[usize]) -> Vec<usize> {
+    let mut placed = Vec::new();
+    for verdict in VERDICTS {
+        let runs: Vec<_> = pool.iter().filter(|&&run| corpus.runs[run].truth == verdict).collect();
+        placed.extend(
+            runs.iter().zip(0..).map(|(&&run, at)| (f64::from(at) / runs.len() as f64, run)),
+        );
+    }
+    placed.sort_by(|a, b| a.0.total_cmp(&b.0));
+    placed.into_iter().map(|it| it.1).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use runsayer_learn::{FactId, Label, Literal, Metrics, Posterior, Progress, Space, State};
+use runsayer_learn::{FactId, Label, Literal, Posterior, Prediction, Progress, Space, State};
 use runsayer_oracle::{Census, Familiar, RuleModel};
 use runsayer_trace::Verdict;
 
@@ -48,7 +48,7 @@ impl<'s> Student<'s> {
     }
 
     /// Of the oracle that `learn` would write.
-    pub fn metrics(&mut self, labels: &[Label]) -> Metrics {
+    pub fn predictions(&mut self, labels: &[Label]) -> Vec<Prediction> {
         let (model, split) = (self.model(labels), self.split);
         let mut columns = BTreeMap::<FactId, Vec<(Literal, Vec<bool>)>>::new();
         for literal in model.rules.literals() {
@@ -57,7 +57,7 @@ impl<'s> Student<'s> {
                 known.push((*literal, split.corpus.matrix.column(literal, &split.test)));
             }
         }
-        split.score(|position, run| {
+        split.predict(|position, run| {
             let p_fail = model.rules.p_fail(|literal| {
                 columns[&literal.fact].iter().any(|it| it.0 == *literal && it.1[position])
             });

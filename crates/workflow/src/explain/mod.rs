@@ -5,10 +5,10 @@ mod run;
 mod tree;
 
 pub use rules::{Reading, RulesExplanation};
-pub use run::{RunExplanation, explain_run};
+pub use run::{Influence, RunExplanation, explain_run};
 pub use runsayer_learn::Location;
 use runsayer_learn::{Description, Literal};
-pub use runsayer_oracle::{Census, Suspect};
+pub use runsayer_oracle::{Census, Suspect, TellingCall};
 use runsayer_oracle::{Model, Oracle};
 pub use tree::{Rule, TreeExplanation};
 
@@ -17,6 +17,15 @@ pub enum Explanation {
     Rules(RulesExplanation),
     Tree(TreeExplanation),
     Novelty(NoveltyExplanation),
+    Neural(NeuralExplanation),
+}
+
+#[derive(Debug)]
+pub struct NeuralExplanation {
+    pub failing: u32,
+    pub passing: u32,
+    pub settings: crate::learn::Settings,
+    pub telling: Vec<TellingCall>,
 }
 
 #[derive(Debug)]
@@ -36,6 +45,12 @@ pub fn explain(oracle: &Oracle) -> Explanation {
             habits: model.norms.habits.len(),
             false_alarms: model.false_alarms,
             examples: model.examples.iter().map(|it| Condition::new(it, oracle)).collect(),
+        }),
+        Model::Neural(model) => Explanation::Neural(NeuralExplanation {
+            failing: model.failing,
+            passing: model.passing,
+            settings: model.network.settings().clone(),
+            telling: model.telling.clone(),
         }),
     }
 }

@@ -1,8 +1,9 @@
 //! Why one run got its verdict.
 
 use runsayer_learn::{Literal, describe_each};
-use runsayer_oracle::{Mapping, Oracle};
+use runsayer_oracle::{Mapping, Model, NeuralModel, Oracle};
 use runsayer_store::Store;
+use runsayer_trace::{Run, Units};
 
 use super::Condition;
 use crate::judge::{Judged, judge_one};
@@ -13,7 +14,23 @@ pub struct RunExplanation {
     pub judged: Judged,
     /// What is true of the run and led to its `p_fail`. The examples are its own values.
     pub grounds: Vec<Condition>,
+    /// For a network: the calls that most move it the way that it leans, the strongest first.
+    pub influences: Vec<Influence>,
+    pub run: Run,
+    pub units: Units,
 }
+
+#[derive(Debug)]
+pub struct Influence {
+    /// Its position among the run's calls.
+    pub call: usize,
+    /// So many calls of a loop were read as one, and this is the first.
+    pub repeats: usize,
+    /// What it adds to the log-odds of failure.
+    pub push: f64,
+}
+
+const MOST_INFLUENCES: usize = 5;
 
 pub fn explain_run(
     oracle: &Oracle,
@@ -38,5 +55,21 @@ pub fn explain_run(
         None => Condition { example: None, ..condition },
     };
     let grounds = judged.judgement.because.iter().zip(judged.grounds(oracle)).map(ground).collect();
-    Ok(RunExplanation { judged, grounds })
+    let influences = match oracle.model() {
+        Model::Neural(model) => influences(model, &run, &mapping, judged.judgement.p_fail),
+        _ => Vec::new(),
+    };
+    Ok(RunExplanation { judged, grounds, influences, run, units })
+}
+
+fn influences(model: &NeuralModel, run: &Run, mapping: &Mapping, p_fail: f64) -> Vec<Influence> {
+    let calls = model.calls(&mapping.translated(run), mapping);
+    let way = if p_fail >= model.network.settings().threshold { 1.0 } else { -1.0 };
+    let all = calls.0.iter().zip(model.network.influences(&calls)).filter(|it| way * it.1 > 0.0);
+    let mut all: Vec<_> = all
+        .map(|(line, push)| Influence { call: line.first, repeats: line.repeats, push })
+        .collect();
+    all.sort_by(|a, b| b.push.abs().total_cmp(&a.push.abs()));
+    all.truncate(MOST_INFLUENCES);
+    all
 }

@@ -1,6 +1,7 @@
 //! Learning an oracle from a store's labelled runs.
 
 mod examples;
+pub(crate) mod neural;
 mod novelty;
 mod rules;
 mod suspects;
@@ -10,6 +11,7 @@ use std::fs;
 use std::path::Path;
 
 pub use runsayer_learn::Confusion;
+pub use runsayer_neural::{Design, Fit, Part, Schedule, Settings};
 use runsayer_oracle::{BadOracle, Oracle};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
@@ -17,21 +19,29 @@ use runsayer_trace::Verdict;
 use crate::status::Assessment;
 use crate::{Error, Hints, Observer, Warning};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Learner {
     Rules,
     Tree,
     /// With the share of passing runs that it may flag.
     Novelty(f64),
+    Neural(Settings, Schedule),
 }
 
 impl Learner {
-    pub fn name(self) -> &'static str {
+    pub fn name(&self) -> &'static str {
         match self {
             Self::Rules => "rules",
             Self::Tree => "tree",
             Self::Novelty(_) => "novelty",
+            Self::Neural(..) => "neural",
         }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let Self::Neural(settings, schedule) = self else { return Ok(()) };
+        let checked = settings.check().and_then(|()| schedule.check());
+        checked.map_err(|bad| Error::usage(format!("{bad}; correct that option of the network")))
     }
 }
 
@@ -53,29 +63,35 @@ pub enum Check {
     Calibrated {
         flagged: usize,
     },
+    /// It was not tested, since that would take as long again.
+    Trained(Fit),
 }
 
-/// The oracle becomes the store's own, and `out` is a copy.
+/// Learns from the runs of `store`. The oracle becomes that of `home`, and `out` is a copy.
 pub fn learn(
-    store: &Store,
+    [store, home]: [&Store; 2],
     learner: Learner,
     hints: &Hints,
     seed: u64,
     out: Option<&Path>,
     observer: &dyn Observer,
 ) -> Result<Learned, Error> {
+    learner.check()?;
     let entries = store.entries()?;
     let (learned, weakness): (_, Option<Warning>) = match learner {
         Learner::Rules => rules::learn(store, entries, hints, seed, observer)?,
         Learner::Tree => tree::learn(store, entries, hints, seed, observer)?,
         Learner::Novelty(rate) => novelty::learn(store, entries, rate, hints, observer)?,
+        Learner::Neural(settings, schedule) => {
+            neural::learn(store, entries, (&settings, &schedule), seed, observer)?
+        }
     };
     // The copy comes first, so that a bad path leaves the store's oracle as it was.
     let text = learned.oracle.to_text().map_err(unusable)?;
     if let Some(out) = out {
         fs::write(out, &text).map_err(Error::writing(out))?;
     }
-    store.set_oracle(text.as_bytes())?;
+    home.set_oracle(text.as_bytes())?;
     weakness.iter().for_each(|warning| observer.warn(warning));
     Ok(learned)
 }

@@ -3,16 +3,38 @@
 use std::path::Path;
 
 use runsayer_record::Program;
-use runsayer_store::{Entry, InputSource, Recording};
+use runsayer_store::{Entry, InputSource, Recording, Store};
 
 use super::{Options, Plan, program_of};
 use crate::Error;
 use crate::config::Config;
+use crate::each_run::recordings;
 use crate::inputs::{Inputs, Stored};
 
 impl Plan {
+    /// One for each way in which runs were recorded, the latest first. `folders` are the working
+    /// one and the store's.
+    pub(crate) fn all_again(
+        flags: &Options,
+        store: &Store,
+        entries: &[Entry],
+        folders: [&Path; 2],
+    ) -> Result<Vec<Self>, Error> {
+        let mut ways = Vec::<(Recording, Vec<Entry>)>::new();
+        for (id, recording) in recordings(store, entries)?.into_iter().rev() {
+            let way = |it: &Recording| (it.program.clone(), it.folder.clone(), it.inputs.clone());
+            let own = entries.iter().filter(|entry| entry.recording == id).cloned();
+            match ways.iter_mut().find(|(known, _)| way(known) == way(&recording)) {
+                Some((_, entries)) => entries.extend(own),
+                None => ways.push((recording, own.collect())),
+            }
+        }
+        let plan = |(recording, entries)| Self::again(flags.clone(), recording, entries, folders);
+        ways.into_iter().map(plan).collect()
+    }
+
     /// Takes what `flags` leave unsaid from the recording, which `entries` are runs of.
-    pub(crate) fn again(
+    fn again(
         flags: Options,
         mut recording: Recording,
         entries: Vec<Entry>,

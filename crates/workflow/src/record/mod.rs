@@ -8,7 +8,7 @@ mod reuse;
 mod sink;
 
 use std::path::Path;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use runsayer_record::{Program, Recorded};
 use runsayer_store::{Entry, Recording, Store};
@@ -46,7 +46,13 @@ pub fn record(plan: &Plan, store: &Path, observer: &dyn Observer) -> Result<Cove
     let reusable = existing.as_ref().map(|store| reuse::of_plan(store, plan, &recording));
     let reused = reusable.transpose()?.unwrap_or_default();
     let mut sink = Sink::new(store, existing, recording, plan.outcomes);
-    let result = run(plan, &reused, &mut sink, observer);
+    let new = plan.inputs.as_ref().map(|inputs| inputs.count().saturating_sub(reused.len()));
+    let is_new = |name: &str| reused.binary_search_by(|it| it.as_str().cmp(name)).is_err();
+    let mut result = Ok(());
+    if new != Some(0) {
+        observer.start("recording", new);
+        result = run(plan, &is_new, observer.stop(), &mut |it| sink.receive(it, observer));
+    }
     let unbuilt = sink.unbuilt.take();
     let (store, mut names) = sink.finish();
     if let Err(Error::Record(runsayer_record::Error::Interrupted)) = result {
@@ -64,41 +70,35 @@ pub fn record(plan: &Plan, store: &Path, observer: &dyn Observer) -> Result<Cove
     Ok(Covered { runs, reused: reused.len(), unbuilt })
 }
 
-/// `reused` is sorted.
-fn run(
+/// Runs the command, or the inputs that are `wanted`. An error of the sink's ends it.
+pub(crate) fn run(
     plan: &Plan,
-    reused: &[String],
-    sink: &mut Sink,
-    observer: &dyn Observer,
+    wanted: &(dyn Fn(&str) -> bool + Sync),
+    stop: &AtomicBool,
+    sink: &mut dyn FnMut(Recorded) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let (mut cannot_store, mut cannot_read) = (None, None);
     let mut receive = |recorded: Recorded| {
         if cannot_store.is_none()
-            && let Err(error) = sink.receive(recorded, observer)
+            && let Err(error) = sink(recorded)
         {
-            observer.stop().store(true, Ordering::Relaxed);
+            stop.store(true, Ordering::Relaxed);
             cannot_store = Some(error);
         }
     };
     let result = match &plan.inputs {
-        None => {
-            observer.start("recording", None);
-            runsayer_record::record_command(&plan.setup, observer.stop(), &mut receive)
-        }
-        Some(inputs) if inputs.count() == reused.len() => Ok(()),
+        None => runsayer_record::record_command(&plan.setup, stop, &mut receive),
         Some(inputs) => {
-            observer.start("recording", Some(inputs.count().saturating_sub(reused.len())));
-            let is_new = |name: &str| reused.binary_search_by(|it| it.as_str().cmp(name)).is_err();
-            let cases = inputs.cases(&is_new)?;
+            let cases = inputs.cases(wanted)?;
             let mut cases =
                 cases.map_while(|it| it.map_err(|error| cannot_read = Some(error)).ok());
-            runsayer_record::record_cases(&plan.setup, &mut cases, observer.stop(), &mut receive)
+            runsayer_record::record_cases(&plan.setup, &mut cases, stop, &mut receive)
         }
     };
     cannot_store.or(cannot_read).map_or(result.map_err(Error::from), Err)
 }
 
-fn describe(plan: &Plan) -> Result<Recording, Error> {
+pub(crate) fn describe(plan: &Plan) -> Result<Recording, Error> {
     let setup = &plan.setup;
     // Only the runs of inputs are ever reused, and hashing a project takes time.
     let fingerprint = match plan.inputs {

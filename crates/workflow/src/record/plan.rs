@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
 
-use runsayer_record::{Program, Setup};
+use runsayer_record::{Mutating, Program, Setup};
 use runsayer_trace::Comparison;
 
 use super::{Options, Outcomes};
@@ -86,6 +86,7 @@ impl Plan {
                 fork,
                 keep_alive,
                 comparison,
+                mutating: Mutating::No,
             },
             has_default_sources: options.sources.is_empty(),
             inputs: None,

@@ -56,6 +56,7 @@ impl<'p> Sink<'p> {
                 observer.warn(&Warning::Recorder(warning));
                 return Ok(());
             }
+            Recorded::Operators(..) | Recorded::Pace { .. } => return Ok(()),
             Recorded::Unit(_) | Recorded::CodeFile(_) => {
                 self.waiting.push(recorded);
                 return Ok(());
@@ -73,7 +74,7 @@ impl<'p> Sink<'p> {
             match earlier {
                 Recorded::Unit(unit) => store.add_unit(id, &unit)?,
                 Recorded::CodeFile(file) => store.add_code_file(id, &file.path, file.digest)?,
-                Recorded::Run(_) | Recorded::Rerun(_) | Recorded::Warning(_) => {}
+                _ => {}
             }
         }
         store.add_run(id, &run, self.outcomes.verdict(run.behaviour.exit))?;

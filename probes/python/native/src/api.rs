@@ -173,6 +173,7 @@ unsafe extern "C" {
     pub safe fn PyNumber_Index(number: Object) -> Fallible;
     pub safe fn PyNumber_ToBase(number: Object, base: c_int) -> Fallible;
     pub safe fn PyNumber_Subtract(left: Object, right: Object) -> Fallible;
+    pub safe fn PyNumber_Multiply(left: Object, right: Object) -> Fallible;
     pub safe fn PyNumber_TrueDivide(left: Object, right: Object) -> Fallible;
     pub safe fn PyNumber_FloorDivide(left: Object, right: Object) -> Fallible;
     pub safe fn PyNumber_Remainder(left: Object, right: Object) -> Fallible;

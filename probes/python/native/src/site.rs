@@ -229,7 +229,8 @@ fn operate(site: Object, slice: Object) -> Fallible {
     let result = Owned::new(match (action, operator) {
         (action::DIVIDE, 0) => api::PyNumber_TrueDivide(left, right),
         (action::DIVIDE, 1) => api::PyNumber_FloorDivide(left, right),
-        (action::DIVIDE, _) => api::PyNumber_Remainder(left, right),
+        (action::DIVIDE, 2) => api::PyNumber_Remainder(left, right),
+        (action::DIVIDE, _) => api::PyNumber_Multiply(left, right),
         (_, IN | NOT_IN) => {
             let found = u32::try_from(api::PySequence_Contains(right, left)).ok()? != 0;
             Object::bool(found == (operator == IN)).returned()

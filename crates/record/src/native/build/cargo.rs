@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use super::{cannot_start, rustc, shims};
 use crate::error::{Error, Result};
-use crate::setup::Setup;
+use crate::setup::{Mutating, Setup};
 
 /// In cargo's own target folder.
 pub const CARGO_FOLDER: &str = "runsayer";
@@ -70,8 +70,15 @@ impl Cargo {
 pub fn prepare_recording(words: &[OsString], setup: &Setup) -> Result<Environment> {
     let Some(cargo) = Cargo::of(words, &setup.folder) else { return Ok(Vec::new()) };
     let mut environment = cargo.environment(&setup.runsayer)?;
+    if setup.mutating != Mutating::No {
+        environment.push((super::MUTANTS_VARIABLE.into(), "1".into()));
+    }
     if let Some(mut build) = build_step(words) {
         build.current_dir(&setup.folder).envs(environment.clone());
+        if let Mutating::Seed(_) = setup.mutating {
+            // The survey has built it.
+            build.stderr(Stdio::null());
+        }
         let ending = build.stdin(Stdio::null()).stdout(std::io::stderr()).status();
         if !ending.map_err(cannot_start(&build))?.success() {
             let cause = "cargo could not build it; its own message is above".to_owned();

@@ -143,8 +143,6 @@ fn with_probes(module: &str, arguments: &Arguments) -> String {
             && !COMPILER_FOLDERS.iter().any(|folder| text.contains(folder))
             && !libraries.iter().any(|folder| file.starts_with(folder))
     };
-    instrument(
-        module,
-        &Options { is_own: &is_own, package: None, keeps_debug_info: arguments.wants_debug_info() },
-    )
+    let (keeps_debug_info, has_mutants) = (arguments.wants_debug_info(), super::wants_mutants());
+    instrument(module, &Options { is_own: &is_own, package: None, keeps_debug_info, has_mutants })
 }

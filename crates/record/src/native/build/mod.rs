@@ -18,6 +18,13 @@ use tempfile::NamedTempFile;
 
 use crate::error::{During, Error, Result};
 
+/// While it is 1, the compilers build in a switch for every fault that `mutate` can seed.
+pub const MUTANTS_VARIABLE: &str = "RUNSAYER_MUTANTS";
+
+fn wants_mutants() -> bool {
+    env::var_os(MUTANTS_VARIABLE).is_some_and(|it| it == "1")
+}
+
 /// A command that is set up to use those compilers.
 pub struct Build {
     pub command: Command,

@@ -12,7 +12,7 @@ use runsayer_llvm::{Library, Options, instrument};
 use serde::{Deserialize, Serialize};
 
 use super::arguments::expanded;
-use super::{cannot_start, status};
+use super::{MUTANTS_VARIABLE, cannot_start, status};
 use crate::error::{During, Error, Result};
 use crate::recorded::Warning;
 
@@ -110,7 +110,11 @@ pub fn wrap_rustc(words: &[OsString], warn: &mut dyn FnMut(Warning)) -> Result<E
         }
         if let Some(list) = words.output("", "d") {
             let file = fs::File::options().append(true).open(list);
-            let line = format!("\n# env-dep:{VERSION_VARIABLE}={}\n", version());
+            let mutants = env::var(MUTANTS_VARIABLE).map(|it| format!("={it}")).unwrap_or_default();
+            let line = format!(
+                "\n# env-dep:{VERSION_VARIABLE}={}\n# env-dep:{MUTANTS_VARIABLE}{mutants}\n",
+                version()
+            );
             file.and_then(|mut file| file.write_all(line.as_bytes()))
                 .during("note a dependency")?;
         }
@@ -177,6 +181,7 @@ impl BackEnd {
             is_own: &is_own,
             package: package.as_deref(),
             keeps_debug_info: self.keeps_debug_info,
+            has_mutants: super::wants_mutants(),
         };
         let text = instrument(&llvm.text_of(&bitcode).map_err(failure)?, &options);
         llvm.compile(text.as_bytes(), self.level, path).or_else(|said| {

@@ -44,6 +44,7 @@ impl<T: Tool> Project<T> {
         let folder = tempfile::Builder::new().prefix("project").tempdir().unwrap();
         let path = folder.path().canonicalize().unwrap();
         let setup = Setup {
+            mutating: runsayer_record::Mutating::No,
             environment: Vec::new(),
             program: Program::Command(Vec::new()),
             folder: path.clone(),

@@ -29,6 +29,7 @@ impl Recording {
             }
             Recorded::Rerun(rerun) => assert!(it.runs.contains_key(&rerun.name)),
             Recorded::Warning(warning) => it.warnings.push(warning),
+            Recorded::Operators(..) | Recorded::Pace { .. } => panic!("no survey was asked for"),
             Recorded::CodeFile(file) => assert!(file.is_unchanged()),
         });
         Self { error: result.err(), ..it }

@@ -24,6 +24,10 @@ public final class Probes {
     private static final int LESS = 2;
     private static final int AT_LEAST = 3;
     private static final int GREATER = 4;
+    private static final int AT_MOST = 5;
+
+    /** With this and the one before it, a mutant decides a test whatever its operands are. */
+    private static final int ALWAYS = 7;
 
     private static final int ADD = 0;
     private static final int SUBTRACT = 1;
@@ -273,14 +277,20 @@ public final class Probes {
 
     @ForceInline
     public static void test(Object left, Object right, int site, int token) {
-        int outcome = (left == right) == ((site & DETAIL) == EQUAL) ? 1 : 0;
+        int outcome = holds(left, right, site) ? 1 : 0;
         if (!counted(site, outcome)) {
             Observer.decide(site, outcome, token, left, right);
         }
     }
 
+    /** A mutant's jumps call these too. */
     @ForceInline
-    private static boolean holds(int left, int right, int site) {
+    public static boolean holds(Object left, Object right, int site) {
+        return holds(left == right ? 0 : 1, 0, site);
+    }
+
+    @ForceInline
+    public static boolean holds(int left, int right, int site) {
         switch (site & DETAIL) {
             case EQUAL:
                 return left == right;
@@ -292,8 +302,10 @@ public final class Probes {
                 return left >= right;
             case GREATER:
                 return left > right;
-            default:
+            case AT_MOST:
                 return left <= right;
+            default:
+                return (site & DETAIL) == ALWAYS;
         }
     }
 
@@ -310,8 +322,10 @@ public final class Probes {
                 return left >= right;
             case GREATER:
                 return left > right;
-            default:
+            case AT_MOST:
                 return left <= right;
+            default:
+                return (site & DETAIL) == ALWAYS;
         }
     }
 
@@ -328,8 +342,10 @@ public final class Probes {
                 return left >= right;
             case GREATER:
                 return left > right;
-            default:
+            case AT_MOST:
                 return left <= right;
+            default:
+                return (site & DETAIL) == ALWAYS;
         }
     }
 

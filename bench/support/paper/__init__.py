@@ -1,0 +1,1 @@
+"""Subjects like those of Tsimpourlas et al., each as a labelled store."""

@@ -1,0 +1,133 @@
+//! What a user may choose about a network, and about its training.
+
+use serde::{Deserialize, Serialize};
+
+const LARGEST_SIZE: usize = 1024;
+const MOST_LAYERS: usize = 8;
+const MOST_CALLS: usize = 2000;
+const LARGEST_BATCH: usize = 1024;
+
+/// It is saved with the weights.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    pub design: Design,
+    /// Of the LSTM that reads values.
+    pub value_size: usize,
+    /// Of the LSTM that reads calls.
+    pub trace_size: usize,
+    /// The perceptron's hidden layers.
+    pub layers: Vec<usize>,
+    /// So many calls are kept from the start of a long trace.
+    pub head: usize,
+    pub tail: usize,
+    /// What the network does not get to see.
+    pub without: Vec<Part>,
+    /// From this `p_fail` on, a run counts as failing.
+    pub threshold: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Design {
+    /// As Tsimpourlas et al. describe it.
+    Paper,
+    /// With the changes that paid; `docs/neural.md` lists them.
+    Tuned,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Part {
+    Names,
+    Arguments,
+    Results,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Schedule {
+    /// Adam's.
+    pub rate: f32,
+    /// The runs of one step.
+    pub batch: usize,
+    /// The most passes over the runs.
+    pub epochs: usize,
+    /// A name that is met less often is Unknown.
+    pub rare: usize,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct BadNetwork(pub(crate) String);
+
+impl Part {
+    pub const ALL: [Self; 3] = [Self::Names, Self::Arguments, Self::Results];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Names => "names",
+            Self::Arguments => "arguments",
+            Self::Results => "results",
+        }
+    }
+}
+
+impl Settings {
+    /// With the paper's sizes.
+    pub fn new(design: Design) -> Self {
+        Self {
+            design,
+            value_size: 128,
+            trace_size: 256,
+            layers: vec![256, 128, 64],
+            head: 150,
+            tail: 150,
+            without: Vec::new(),
+            threshold: 0.5,
+        }
+    }
+
+    pub fn check(&self) -> Result<(), BadNetwork> {
+        let mut sizes = self.layers.iter().chain([&self.value_size, &self.trace_size]);
+        Err(BadNetwork(if sizes.any(|size| !(1..=LARGEST_SIZE).contains(size)) {
+            format!("each size must be from 1 to {LARGEST_SIZE}")
+        } else if self.layers.len() > MOST_LAYERS {
+            format!("there may be at most {MOST_LAYERS} layers")
+        } else if !(1..=MOST_CALLS).contains(&self.head.saturating_add(self.tail)) {
+            format!("the head and the tail must together have 1 to {MOST_CALLS} calls")
+        } else if !(self.threshold > 0.0 && self.threshold < 1.0) {
+            "the threshold must lie between 0 and 1".to_owned()
+        } else {
+            return Ok(());
+        }))
+    }
+
+    pub(crate) fn sees(&self, part: Part) -> bool {
+        !self.without.contains(&part)
+    }
+}
+
+impl Schedule {
+    pub fn new(design: Design) -> Self {
+        match design {
+            Design::Paper => Self { rate: 1e-4, batch: 2, epochs: 100, rare: 2 },
+            Design::Tuned => Self { rate: 3e-3, batch: 16, epochs: 100, rare: 2 },
+        }
+    }
+
+    pub fn most_steps(&self, runs: usize) -> usize {
+        runs.div_ceil(self.batch).saturating_mul(self.epochs)
+    }
+
+    pub fn check(&self) -> Result<(), BadNetwork> {
+        Err(BadNetwork(if !(self.rate > 0.0 && self.rate <= 1.0) {
+            "the rate must be above 0, and at most 1".to_owned()
+        } else if !(1..=LARGEST_BATCH).contains(&self.batch) {
+            format!("a batch must have 1 to {LARGEST_BATCH} runs")
+        } else if self.epochs == 0 {
+            "there must be at least one epoch".to_owned()
+        } else {
+            return Ok(());
+        }))
+    }
+}

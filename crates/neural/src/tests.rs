@@ -1,0 +1,124 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use runsayer_trace::{Digest, Ending, Value, Verdict};
+
+use crate::*;
+
+fn small(design: Design) -> Settings {
+    Settings { value_size: 5, trace_size: 6, layers: vec![7, 4], ..Settings::new(design) }
+}
+
+/// Few names and words, so that runs share values, lines and beginnings.
+fn run(seed: u64, length: u64) -> Calls {
+    let draw = |at: u64, of: u64| Digest::of_parts([seed, at].map(u64::to_le_bytes)).0 % of;
+    let words =
+        |at| (0..draw(at, 4)).map(|nth| Word::Bits(draw(at + nth + 1, 3) * 0x135)).collect();
+    let line = |at: u64| Line {
+        caller: ["", "f"][draw(20 * at, 2) as usize].into(),
+        callee: ["f", "g", "h"][draw(20 * at + 1, 3) as usize].into(),
+        arguments: words(20 * at + 2),
+        result: words(20 * at + 10),
+        ..Line::default()
+    };
+    Calls((0..length).map(line).collect())
+}
+
+#[test]
+fn the_gradient_of_every_tensor_is_that_of_finite_differences() {
+    let runs = [run(1, 5), run(1, 3), run(2, 6), run(3, 0), run(4, 1)];
+    let batch: Vec<_> =
+        runs.iter().zip([Verdict::Fail, Verdict::Pass].into_iter().cycle()).collect();
+    for design in [Design::Paper, Design::Tuned] {
+        let mut network = Network::new(small(design), Vocabulary::of(&runs, 4), 7);
+        // At exactly zero, as for the empty run, a rectifier has no slope to compare with.
+        network.weights.layers.iter_mut().for_each(|layer| layer.bias.cells.fill(0.1));
+        let mut trainer = Trainer::new(network.clone(), 0.1);
+        trainer.differentiate(&batch);
+        for (at, (name, gradient)) in trainer.gradient.tensors_mut().into_iter().enumerate() {
+            let largest = gradient.cells.iter().fold(0.0, |most, it| it.abs().max(most));
+            assert!(largest > 0.0, "{name}");
+            let step = (3e-5 / largest).clamp(2e-3, 5e-2);
+            for cell in (0..gradient.cells.len()).filter(|&it| it < 300) {
+                let loss = |shift: f32| {
+                    let mut network = network.clone();
+                    network.weights.tensors_mut()[at].1.cells[cell] += shift;
+                    Trainer::new(network, 0.1).differentiate(&batch)
+                };
+                let slope = (loss(step) - loss(-step)) as f32 / (2.0 * step);
+                let own = gradient.cells[cell];
+                assert!(
+                    (slope - own).abs() < 0.02 * largest,
+                    "{design:?} {name}[{cell}]: {own}, not {slope}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_run_gets_the_same_answer_alone_as_among_others() {
+    let runs: Vec<_> = (0..40).map(|seed| run(seed % 25, seed)).collect();
+    let network = Network::new(small(Design::Tuned), Vocabulary::of(&runs, 2), 0);
+    for (run, together) in runs.iter().zip(network.p_fail(&Vec::from_iter(&runs))) {
+        assert!((network.p_fail(&[run])[0] - together).abs() < 1e-5);
+    }
+}
+
+#[test]
+fn both_designs_learn_a_rare_class_from_one_call_and_point_at_it() {
+    let example = |seed: u64| {
+        let (mut calls, fails) = (run(seed, 6), seed.is_multiple_of(8));
+        calls.0[4].result = vec![Word::Bits(if fails { u64::MAX } else { 1 })];
+        (calls, if fails { Verdict::Fail } else { Verdict::Pass })
+    };
+    let [seen, unseen] = [0..80, 80..120].map(|seeds| seeds.map(example).collect::<Vec<_>>());
+    let seen: Vec<_> = seen.iter().map(|it| (&it.0, it.1)).collect();
+    for design in [Design::Paper, Design::Tuned] {
+        let settings = Settings { trace_size: 16, layers: vec![16], ..small(design) };
+        let schedule = Schedule { rate: 0.01, ..Schedule::new(design) };
+        let (network, fit) = Network::train(&seen, (&settings, &schedule), 0, || true).unwrap();
+        assert!(fit.epochs < schedule.epochs, "{fit:?}");
+        for (calls, truth) in &unseen {
+            assert_eq!(network.p_fail(&[calls])[0] > 0.5, *truth == Verdict::Fail, "{design:?}");
+        }
+        let influences = network.influences(&unseen[0].0);
+        assert!(influences.iter().all(|&it| it <= influences[4]), "{influences:?}");
+        assert!(Network::train(&seen, (&settings, &schedule), 0, || false).is_none());
+    }
+}
+
+#[test]
+fn an_exception_is_another_result_than_the_same_value_returned() {
+    let value = Value::Object { type_name: "KeyError".into(), fields: Vec::new() };
+    for design in [Design::Paper, Design::Tuned] {
+        let [raised, returned] = [Ending::Raised(&value), Ending::Returned(&value)];
+        assert_ne!(Word::of_ending(raised, design), Word::of_ending(returned, design));
+    }
+}
+
+#[test]
+fn pooling_averages_each_bit() {
+    let means = Word::means(&[&[Word::Bits(0b11), Word::Bits(1)], &[Word::Bits(0b01)]]);
+    let halves = |word: &Word| word.levels().map(|it| (2.0 * it).round() as u8)[..3].to_vec();
+    assert_eq!(means.iter().map(halves).collect::<Vec<_>>(), [[2, 1, 0], [1, 0, 0]]);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 200, ..Default::default() })]
+
+    #[test]
+    fn saved_weights_come_back_and_damaged_ones_still_give_a_number_or_an_error(
+        place: prop::sample::Index,
+        byte: u8,
+    ) {
+        let (calls, settings) = (run(0, 4), small(Design::Tuned));
+        let network = Network::new(settings.clone(), Vocabulary::of([&calls], 1), 0);
+        let read = |bytes: &[u8]| Network::from_safetensors(bytes, settings.clone(), network.vocabulary.clone());
+        let mut bytes = network.to_safetensors();
+        prop_assert_eq!(&read(&bytes).unwrap(), &network);
+        let at = place.index(bytes.len());
+        prop_assert!(read(&bytes[..at]).is_err());
+        bytes[at] = byte;
+        prop_assert!(read(&bytes).ok().is_none_or(|it| it.p_fail(&[&calls])[0].is_finite()));
+    }
+}

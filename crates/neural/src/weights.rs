@@ -1,0 +1,163 @@
+//! A network's tensors. Its gradient and Adam's moments have the same form.
+
+use runsayer_trace::Digest;
+
+use crate::matrix::{Cores, Matrix, add, add_rows};
+use crate::word::BITS;
+use crate::{Design, Settings, Vocabulary, readout};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Weights {
+    pub value: Lstm,
+    /// Its input is the encoded arguments, and then the encoded result.
+    pub trace: Lstm,
+    /// What a one-hot name adds to the trace's gates.
+    pub callers: Tensor,
+    pub callees: Tensor,
+    pub layers: Vec<Layer>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lstm {
+    pub input: Layer,
+    pub recurrent: Tensor,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layer {
+    pub weight: Tensor,
+    pub bias: Tensor,
+}
+
+/// It has a row for each input.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tensor {
+    pub cells: Vec<f32>,
+    pub columns: usize,
+}
+
+impl Weights {
+    pub fn zeros(settings: &Settings, vocabulary: &Vocabulary) -> Self {
+        let names = Tensor::zeros(vocabulary.width(), 4 * settings.trace_size);
+        let widths = [&[readout::width(settings)], &settings.layers[..], &[1]].concat();
+        Self {
+            value: Lstm::zeros(BITS, settings.value_size),
+            trace: Lstm::zeros(2 * settings.value_size, settings.trace_size),
+            callers: names.clone(),
+            callees: names,
+            layers: widths.windows(2).map(|it| Layer::zeros(it[0], it[1])).collect(),
+        }
+    }
+
+    /// Uniform noise. Few of a value's bits are set, so those weigh more.
+    pub fn randomise(&mut self, design: Design, seed: u64) {
+        // The paper's sigmoids need a strong start. From a weak one, a network finds what failing
+        // runs share before it learns each by heart.
+        let (names, trace, layers) = match design {
+            Design::Paper => (0.5, 3.0, 2.45),
+            Design::Tuned => (0.1, 1.0, 0.7),
+        };
+        for (name, tensor) in self.tensors_mut() {
+            let spread = (tensor.rows() as f32).sqrt().recip();
+            let reach = match name.as_str() {
+                "value.weight" => 0.5,
+                "callers" | "callees" => names,
+                "trace.weight" => trace * spread,
+                name if name.ends_with("bias") => continue,
+                name if name.ends_with("recurrent") => spread,
+                _ => layers * spread,
+            };
+            let stream = Digest::of_parts([name.as_bytes(), &seed.to_le_bytes()]).0;
+            for (cell, at) in tensor.cells.iter_mut().zip(0..) {
+                let draw = Digest::of(&stream.wrapping_add(at).to_le_bytes()).0;
+                *cell = reach * (draw as i32 as f32 / i32::MAX as f32);
+            }
+        }
+        // A forget gate that starts open lets the gradient reach a sequence's first steps. With
+        // each unit's highest output read as well, it pays to start from single calls instead.
+        let trace_gate = if design == Design::Paper { 1.0 } else { -2.0 };
+        for (lstm, open) in [(&mut self.value, 2.0), (&mut self.trace, trace_gate)] {
+            let size = lstm.size();
+            lstm.input.bias.cells[size..2 * size].fill(open);
+        }
+    }
+
+    /// Each with its name in a file.
+    pub fn tensors_mut(&mut self) -> Vec<(String, &mut Tensor)> {
+        let mut all =
+            vec![("callers".into(), &mut self.callers), ("callees".into(), &mut self.callees)];
+        let mut layers = Vec::new();
+        for (name, lstm) in [("value", &mut self.value), ("trace", &mut self.trace)] {
+            all.push((format!("{name}.recurrent"), &mut lstm.recurrent));
+            layers.push((name.to_owned(), &mut lstm.input));
+        }
+        layers.extend(self.layers.iter_mut().zip(0..).map(|(it, at)| (format!("layer{at}"), it)));
+        for (name, Layer { weight, bias }) in layers {
+            all.extend([(format!("{name}.weight"), weight), (format!("{name}.bias"), bias)]);
+        }
+        all
+    }
+}
+
+impl Lstm {
+    pub fn zeros(inputs: usize, size: usize) -> Self {
+        Self { input: Layer::zeros(inputs, 4 * size), recurrent: Tensor::zeros(size, 4 * size) }
+    }
+
+    pub fn size(&self) -> usize {
+        self.recurrent.rows()
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        add(&mut self.input.weight.cells, &other.input.weight.cells);
+        add(&mut self.input.bias.cells, &other.input.bias.cells);
+        add(&mut self.recurrent.cells, &other.recurrent.cells);
+    }
+}
+
+impl Layer {
+    fn zeros(inputs: usize, outputs: usize) -> Self {
+        Self { weight: Tensor::zeros(inputs, outputs), bias: Tensor::zeros(1, outputs) }
+    }
+
+    /// A row of outputs for each row of inputs.
+    pub fn apply(&self, inputs: &[f32], cores: Cores) -> Vec<f32> {
+        let mut outputs = self.bias.cells.repeat(inputs.len() / self.weight.rows());
+        Matrix::new(inputs, self.weight.rows()).multiply_into(
+            self.weight.matrix(),
+            &mut outputs,
+            cores,
+        );
+        outputs
+    }
+
+    /// For a gradient: adds what follows from those inputs, and the gradient at their outputs.
+    pub fn accumulate(&mut self, inputs: &[f32], by_output: &[f32], cores: Cores) {
+        let (inputs, outputs) =
+            (Matrix::new(inputs, self.weight.rows()), Matrix::new(by_output, self.weight.columns));
+        inputs.transposed().multiply_into(outputs, &mut self.weight.cells, cores);
+        add_rows(&mut self.bias.cells, by_output);
+    }
+
+    /// The gradient at the inputs.
+    pub fn pull_back(&self, by_output: &[f32], cores: Cores) -> Vec<f32> {
+        let mut by_input = vec![0.0; by_output.len() / self.weight.columns * self.weight.rows()];
+        let outputs = Matrix::new(by_output, self.weight.columns);
+        outputs.multiply_into(self.weight.matrix().transposed(), &mut by_input, cores);
+        by_input
+    }
+}
+
+impl Tensor {
+    fn zeros(rows: usize, columns: usize) -> Self {
+        Self { cells: vec![0.0; rows * columns], columns }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.cells.len() / self.columns
+    }
+
+    pub fn matrix(&self) -> Matrix<'_> {
+        Matrix::new(&self.cells, self.columns)
+    }
+}

@@ -1,0 +1,117 @@
+//! A value as a sequence of 64-bit vectors.
+
+use runsayer_trace::{Digest, Ending, Value};
+
+use crate::Design;
+
+pub(crate) const BITS: usize = 64;
+/// Of one value, and of all of a call's arguments.
+const MOST_WORDS: [usize; 2] = [16, 48];
+/// The bits of a small number's word that a hash of it may fill.
+const SPARE_BITS: u64 = !0 << 40;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Word {
+    Bits(u64),
+    /// For each bit, in how many 255ths of some words it was set.
+    Mean(Box<[u8; BITS]>),
+}
+
+impl Word {
+    /// Small numbers tend to be states, codes or characters, where 6 is no more like 7 than like 0.
+    fn new(bits: u64, design: Design) -> Self {
+        match design {
+            Design::Tuned if bits < 256 => {
+                Self::Bits(bits | Digest::of(&bits.to_le_bytes()).0 & SPARE_BITS)
+            }
+            _ => Self::Bits(bits),
+        }
+    }
+
+    pub fn levels(&self) -> [f32; BITS] {
+        match self {
+            Self::Bits(bits) => std::array::from_fn(|at| (bits >> at & 1) as f32),
+            Self::Mean(shares) => shares.map(|share| f32::from(share) / 255.0),
+        }
+    }
+
+    /// Place by place; a sequence that has ended counts as zeros.
+    pub(crate) fn means(sequences: &[&[Self]]) -> Vec<Self> {
+        let mean = |at: usize| {
+            let words = || sequences.iter().map(|words| words.get(at));
+            if let Some(first) = sequences[0].get(at).filter(|&it| words().all(|w| w == Some(it))) {
+                return first.clone();
+            }
+            let mut sums = [0.0; BITS];
+            for word in words().flatten() {
+                sums.iter_mut().zip(word.levels()).for_each(|(sum, level)| *sum += level);
+            }
+            Self::Mean(sums.map(|sum| (255.0 * sum / sequences.len() as f32).round() as u8).into())
+        };
+        (0..sequences.iter().map(|words| words.len()).max().unwrap_or(0)).map(mean).collect()
+    }
+
+    pub(crate) fn of_arguments<'v>(
+        values: impl Iterator<Item = &'v Value>,
+        design: Design,
+    ) -> Vec<Self> {
+        values.flat_map(primitives).take(MOST_WORDS[1]).map(|it| Self::new(it, design)).collect()
+    }
+
+    pub(crate) fn of_ending(ending: Ending, design: Design) -> Vec<Self> {
+        let bits = match ending {
+            Ending::Returned(value) => primitives(value),
+            Ending::Raised(exception) => [vec![mark("raised")], primitives(exception)].concat(),
+            Ending::Abandoned => vec![mark("abandoned")],
+            Ending::Unfinished => vec![mark("unfinished")],
+        };
+        bits.into_iter().map(|it| Self::new(it, design)).collect()
+    }
+}
+
+/// For what has no bits of its own.
+fn mark(name: &str) -> u64 {
+    Digest::of(name.as_bytes()).0
+}
+
+fn primitives(value: &Value) -> Vec<u64> {
+    let mut bits = Vec::new();
+    decompose(value, &mut bits);
+    bits.truncate(MOST_WORDS[0]);
+    bits
+}
+
+/// Depth first. A container starts with its length, and an object with its type.
+fn decompose(value: &Value, bits: &mut Vec<u64>) {
+    if bits.len() >= MOST_WORDS[0] {
+        return;
+    }
+    bits.extend(value.length());
+    match value {
+        Value::Unreadable => bits.push(mark("unreadable")),
+        Value::Null => bits.push(mark("null")),
+        Value::Bool(truth) => bits.push((*truth).into()),
+        Value::Int(int) | Value::Time { seconds: int, .. } => bits.push(*int as u64),
+        Value::BigInt(digits) if digits.parse::<u64>().is_ok() => {
+            bits.extend(digits.parse::<u64>())
+        }
+        Value::Float(_) | Value::BigInt(_) | Value::Decimal(_) => {
+            bits.extend(value.number().map(f64::to_bits));
+        }
+        Value::Text { start, .. } => bits.extend(start.chars().take(MOST_WORDS[0]).map(u64::from)),
+        Value::Bytes { start, .. } => {
+            bits.extend(start.iter().take(MOST_WORDS[0]).map(|&byte| u64::from(byte)));
+        }
+        Value::Enum { name, .. } => bits.push(mark(name)),
+        Value::Sequence { items, .. } | Value::Set { items, .. } => {
+            items.iter().for_each(|item| decompose(item, bits));
+        }
+        Value::Map { entries, .. } => {
+            entries.iter().flat_map(|(key, it)| [key, it]).for_each(|part| decompose(part, bits));
+        }
+        Value::Object { type_name, fields } => {
+            bits.push(mark(type_name));
+            fields.iter().for_each(|(_, field)| decompose(field, bits));
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! `runsayer mutate`.
+
+use std::num::NonZero;
+
+use anyhow::Result;
+use runsayer_report::mutate as report;
+use runsayer_trace::OperatorKind;
+use runsayer_workflow::mutate::{Pattern, Request, mutate};
+
+use super::record::RecordArgs;
+use crate::{Context, Status};
+
+/// Seed faults in the program, to get failing runs without labelling any
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  runsayer mutate
+  runsayer mutate --count 50 --in shop.pricing --operators relational,logical -- pytest
+  runsayer build --mutants -- make -B && runsayer mutate --inputs corpus -- ./shop @@
+
+With no command or inputs, it repeats the store's latest recording. Your files, runs and labels stay
+as they are, and these mutants replace the earlier ones. A mutant really runs, with wrong logic: do
+not mutate code that can harm what you care about.")]
+pub struct Mutate {
+    /// How many faults to seed, one at a time
+    #[arg(long, value_name = "N", default_value = "30")]
+    count: NonZero<usize>,
+    /// The most runs for each fault, of those that reach it
+    #[arg(long, value_name = "N", default_value = "20")]
+    runs: NonZero<usize>,
+    /// Run every input or test for each fault, whether it reaches it or not
+    #[arg(long, conflicts_with = "runs")]
+    every_run: bool,
+    /// The kinds of operator to replace [default: all]
+    #[arg(long, value_name = "KIND,…", value_delimiter = ',', ignore_case = true)]
+    operators: Vec<Kind>,
+    /// Seed faults only in the modules, classes or functions that match; may be repeated
+    #[arg(long = "in", value_name = "PATTERN")]
+    within: Vec<Pattern>,
+    /// Decides which faults and runs are picked
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten, next_help_heading = "Recording")]
+    recording: RecordArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Kind {
+    Arithmetic,
+    Logical,
+    Bitwise,
+    Assignment,
+    Relational,
+}
+
+impl Mutate {
+    pub fn run(self, context: &Context) -> Result<Status> {
+        let kind = |kind| match kind {
+            Kind::Arithmetic => OperatorKind::Arithmetic,
+            Kind::Logical => OperatorKind::Logical,
+            Kind::Bitwise => OperatorKind::Bitwise,
+            Kind::Assignment => OperatorKind::Assignment,
+            Kind::Relational => OperatorKind::Relational,
+        };
+        let request = Request {
+            flags: self.recording.options(),
+            working_folder: context.working_folder.clone(),
+            count: self.count.get(),
+            runs: (!self.every_run).then_some(self.runs.get()),
+            kinds: self.operators.into_iter().map(kind).collect(),
+            within: self.within,
+            seed: self.seed,
+        };
+        let seeded = mutate(&request, &context.store, &context.terminal)?;
+        context.print(|| report::text(&seeded, &context.tool), || report::json(&seeded))
+    }
+}

@@ -1,0 +1,149 @@
+//! What comes of one split, as its labels come in.
+
+use std::sync::atomic::Ordering;
+
+use runsayer_learn::{Label, Metrics, Norms, Prediction, State};
+use runsayer_oracle::NoveltyModel;
+use runsayer_trace::Verdict;
+
+use super::split::Split;
+use super::student::Student;
+use super::{Protocol, baselines};
+use crate::learn::{Learner, Part, Schedule, Settings, neural};
+use crate::{Error, Observer};
+
+#[derive(Debug, Default)]
+pub struct Trial {
+    /// One for each budget.
+    pub points: Vec<Point>,
+    /// When the labels were first called enough: how many they were, and the MCC then.
+    pub stop: Option<(usize, f64)>,
+}
+
+#[derive(Debug)]
+pub struct Point {
+    /// Fewer than the budget when the pool ran out.
+    pub labels: usize,
+    /// Only rules have one.
+    pub state: Option<State>,
+    pub scores: Scores,
+    pub(super) predictions: Vec<Prediction>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Scores {
+    pub learner: Metrics,
+    /// The baselines, which get random labels.
+    pub tree: Metrics,
+    pub crashed: Metrics,
+    pub input_size: Metrics,
+    /// The learner's ablations, if they were asked for.
+    pub without: Vec<(Part, Metrics)>,
+}
+
+impl Trial {
+    pub(super) fn of(
+        split: &Split,
+        protocol: &Protocol,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let most = split.most_labels();
+        let random = split.random_labels(most);
+        let space = protocol.needs_rules().then(|| split.space());
+        let mut student = space.as_ref().map(|space| Student::new(split, space, protocol.seed));
+        let (mut labels, mut trial) = (Vec::new(), Self::default());
+        for count in 1..=most {
+            if observer.stop().load(Ordering::Relaxed) {
+                return Err(Error::Interrupted { kept: "nothing was changed".into() });
+            }
+            let is_asked = protocol.asks && (count > 2 || protocol.from_nothing);
+            labels.push(match student.as_mut().filter(|_| is_asked) {
+                Some(student) => split.answer(student.question(&labels), count - 1),
+                None => random[count - 1],
+            });
+            let mut judge = student.as_mut().filter(|_| protocol.learner == Learner::Rules);
+            if let Some(student) =
+                judge.as_mut().filter(|_| protocol.stopping && trial.stop.is_none())
+                && student.state(&labels) == State::Enough
+            {
+                trial.stop = Some((count, Metrics::of(&student.predictions(&labels)).mcc));
+            }
+            for _ in split.budgets.iter().filter(|&&budget| budget.min(most) == count) {
+                let (state, predictions) = match &mut judge {
+                    Some(student) => (Some(student.state(&labels)), student.predictions(&labels)),
+                    None => (None, predictions(split, &labels, protocol, observer)?),
+                };
+                let scores = Scores {
+                    learner: Metrics::at(protocol.threshold(), &predictions),
+                    tree: Metrics::of(&baselines::tree(split, &random[..count], protocol.seed)),
+                    crashed: baselines::crashed(split),
+                    input_size: baselines::input_size(split, &random[..count]),
+                    without: ablations(split, &labels, protocol, observer)?,
+                };
+                trial.points.push(Point { labels: count, state, scores, predictions });
+            }
+        }
+        Ok(trial)
+    }
+}
+
+/// Of any learner but rules.
+fn predictions(
+    split: &Split,
+    labels: &[Label],
+    protocol: &Protocol,
+    observer: &dyn Observer,
+) -> Result<Vec<Prediction>, Error> {
+    match &protocol.learner {
+        Learner::Novelty(rate) => Ok(novelty(split, labels, *rate)),
+        Learner::Neural(settings, schedule) => {
+            network(split, labels, (settings, schedule), observer)
+        }
+        _ => Ok(baselines::tree(split, labels, protocol.seed)),
+    }
+}
+
+fn ablations(
+    split: &Split,
+    labels: &[Label],
+    protocol: &Protocol,
+    observer: &dyn Observer,
+) -> Result<Vec<(Part, Metrics)>, Error> {
+    let (Learner::Neural(settings, schedule), true) = (&protocol.learner, protocol.ablation) else {
+        return Ok(Vec::new());
+    };
+    let without = |part| {
+        let settings =
+            Settings { without: [&settings.without[..], &[part]].concat(), ..settings.clone() };
+        let predictions = network(split, labels, (&settings, schedule), observer)?;
+        Ok((part, Metrics::at(settings.threshold, &predictions)))
+    };
+    Part::ALL.into_iter().map(without).collect()
+}
+
+fn novelty(split: &Split, labels: &[Label], false_alarms: f64) -> Vec<Prediction> {
+    let passing = labels.iter().filter(|label| label.verdict == Verdict::Pass);
+    let passing: Vec<_> = passing.map(|label| split.pool[label.row]).collect();
+    let matrix = &split.corpus.matrix;
+    let (norms, _) = Norms::learn(matrix, &passing, false_alarms);
+    split.predict(|position, _| {
+        let alarm = norms.breaches(&matrix.facts_of(split.test[position])).alarm;
+        (alarm, Some(NoveltyModel::verdict(alarm)))
+    })
+}
+
+fn network(
+    split: &Split,
+    labels: &[Label],
+    options: (&Settings, &Schedule),
+    observer: &dyn Observer,
+) -> Result<Vec<Prediction>, Error> {
+    let example =
+        |it: &Label| (&split.example(it.row).calls, it.verdict, split.example(it.row).exit);
+    let examples: Vec<_> = labels.iter().map(example).collect();
+    let (model, _) = neural::train(&examples, options, split.seed, observer, || ())?;
+    let tested = split.test.iter().map(|&run| &split.corpus.runs[run].calls);
+    let p_fail = model.network.p_fail(&tested.collect::<Vec<_>>());
+    Ok(split
+        .predict(|at, run| (p_fail[at], model.ruling(p_fail[at], run.exit, &run.calls).verdict())))
+}

@@ -1,0 +1,156 @@
+//! Picks the faults to seed, among the operators that some run reaches, and the runs for each.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use runsayer_store::{Entry, Store};
+use runsayer_trace::{
+    Digest, Keep, Mutation, Operator, Run, SiteKind, SiteRef, Unit, UnitId, Units,
+};
+
+use super::survey::Survey;
+use super::{Mutant, Request, Tally};
+use crate::each_run::each_run;
+use crate::{Error, Observer};
+
+/// The names of a mutant's runs; None for all.
+pub(super) type Runs = Option<BTreeSet<String>>;
+/// For some sites: a sample of the runs that reach each, as a draw and a position among the originals.
+type Reach = HashMap<SiteRef, BTreeSet<(Digest, usize)>>;
+
+/// One operator of the source. A generic or inline function may have been compiled many times.
+struct Candidate<'c> {
+    unit: &'c Unit,
+    operator: &'c Operator,
+    sites: Vec<SiteRef>,
+}
+
+/// Also gives the number of operators that it chose from.
+pub(super) fn choose(
+    survey: &Survey,
+    store: &Store,
+    request: &Request,
+    observer: &dyn Observer,
+) -> Result<(Vec<(Mutant, Runs)>, usize), Error> {
+    if survey.operators.values().all(Vec::is_empty) {
+        return Err(Error::usage(
+            "the traced code has no operator to mutate; check --source, and build compiled code \
+             afresh with `runsayer build --mutants -- make -B` or the like",
+        ));
+    }
+    let (names, entries): (Vec<_>, Vec<_>) = survey.originals.clone().into_iter().unzip();
+    let units = store.units(&entries)?;
+    let has_lines = store.recording(entries[0].recording)?.capture.keep.has(Keep::BRANCHES);
+    let mut candidates = candidates(&survey.operators, &units, has_lines, request);
+    let reach = reach(&candidates, (store, &entries, &units), request, observer)?;
+    candidates.retain(|it| it.sites.iter().any(|site| !reach[site].is_empty()));
+    if candidates.is_empty() {
+        return Err(Error::usage(
+            "no passing run reaches an operator that may be mutated; widen --in, --operators or --source",
+        ));
+    }
+    let draw = |Candidate { unit, operator, .. }: &Candidate| {
+        let Operator { line, symbol, text, .. } = operator;
+        Digest::of(format!("{} {} {line} {symbol} {text}", request.seed, unit.path).as_bytes())
+    };
+    candidates.sort_by_cached_key(draw);
+    let mutant = |(candidate, number): (&Candidate, usize)| {
+        let reaching = BTreeSet::from_iter(candidate.sites.iter().flat_map(|site| &reach[site]));
+        let runs = |most| reaching.iter().take(most).map(|it| names[it.1].clone()).collect();
+        (candidate.mutant(number, draw(candidate)), request.runs.map(runs))
+    };
+    Ok((candidates.iter().zip(1..=request.count).map(mutant).collect(), candidates.len()))
+}
+
+fn candidates<'c>(
+    operators: &'c BTreeMap<UnitId, Vec<Operator>>,
+    units: &'c Units,
+    has_lines: bool,
+    request: &Request,
+) -> Vec<Candidate<'c>> {
+    let mut found = BTreeMap::new();
+    for (&id, operators) in operators {
+        let (unit, starts) = (units.unit(id), starts(units.unit(id), has_lines));
+        for operator in operators {
+            let Operator { number, function, line, symbol, text } = operator;
+            let name = format!("{}{}", unit.qualifier, unit.functions[*function as usize].name);
+            let is_of_kind = |kind| request.kinds.is_empty() || request.kinds.contains(&kind);
+            if Operator::faults(symbol).is_some_and(|it| is_of_kind(it.0))
+                && (request.within.is_empty() || request.within.iter().any(|it| it.matches(&name)))
+                && let Some((_, &index)) =
+                    starts.range((*function, 0)..=(*function, *line)).next_back()
+            {
+                let new = Candidate { unit, operator, sites: Vec::new() };
+                let candidate =
+                    found.entry((&unit.path, line, symbol, text, number)).or_insert(new);
+                candidate.sites.push(SiteRef { unit: id, index });
+            }
+        }
+    }
+    found.into_values().collect()
+}
+
+/// By function and line: the site that tells whether the code from there on ran.
+fn starts(unit: &Unit, has_lines: bool) -> BTreeMap<(u32, u32), u32> {
+    let mut starts = BTreeMap::new();
+    for (site, index) in unit.sites.iter().zip(0..) {
+        match site.kind {
+            SiteKind::Function => _ = starts.insert((site.function, 0), index),
+            SiteKind::Statement if has_lines => {
+                _ = starts.entry((site.function, site.line)).or_insert(index)
+            }
+            _ => {}
+        }
+    }
+    starts
+}
+
+fn reach(
+    candidates: &[Candidate],
+    (store, entries, units): (&Store, &[Entry], &Units),
+    request: &Request,
+    observer: &dyn Observer,
+) -> Result<Reach, Error> {
+    let sites = candidates.iter().flat_map(|it| &it.sites);
+    let (mut reach, mut position): (Reach, _) =
+        (sites.map(|&it| (it, BTreeSet::new())).collect(), 0);
+    let reached = |_: &Entry, run: &Run| {
+        let probed = run.trace.summaries.iter().map(|it| it.site);
+        Ok(Vec::from_iter(probed.chain(run.trace.statements(units).into_keys())))
+    };
+    observer.start("reading runs", Some(entries.len()));
+    each_run(store, entries, units, observer, reached, |entry, sites| {
+        for site in sites.into_iter().flatten() {
+            let Some(sample) = reach.get_mut(&site) else { continue };
+            let salt = request.seed.wrapping_add(units.site(site).line.into());
+            sample
+                .insert((Digest::of_parts([entry.name.as_bytes(), &salt.to_le_bytes()]), position));
+            if sample.len() > request.runs.unwrap_or(1) {
+                sample.pop_last();
+            }
+        }
+        position += 1;
+    })?;
+    Ok(reach)
+}
+
+impl Candidate<'_> {
+    fn mutant(&self, number: usize, draw: Digest) -> Mutant {
+        let Self { unit, operator, .. } = self;
+        let (kind, mut others) = Operator::faults(&operator.symbol).expect("it is a candidate");
+        let replacement = others.swap_remove(draw.0 as usize % others.len());
+        Mutant {
+            name: format!("m{number}"),
+            path: unit.path.clone(),
+            line: operator.line,
+            function: format!(
+                "{}{}",
+                unit.qualifier, unit.functions[operator.function as usize].name
+            ),
+            code: operator.code(),
+            kind,
+            operator: Some(operator.symbol.clone()).filter(|it| it != Operator::CONDITION),
+            mutation: Mutation { unit: unit.id, operator: operator.number, replacement },
+            tally: Tally::default(),
+        }
+    }
+}

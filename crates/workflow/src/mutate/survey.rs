@@ -1,0 +1,113 @@
+//! Runs the program as it is, twice: for its operators, its pace, and the runs that mutants are held to.
+
+use std::collections::{BTreeMap, HashSet};
+use std::time::{Duration, Instant};
+
+use runsayer_record::{Mutating, Recorded};
+use runsayer_store::{Entry, Store};
+use runsayer_trace::{Exit, Operator, Run, TestOutcome, UnitId, Verdict};
+
+use super::ORIGINAL;
+use super::keeper::Keeper;
+use crate::record::{Plan, run};
+use crate::{Error, Names, Observer, Warning};
+
+/// A mutant's run may take this many times as long as the slowest original, and the grace on top.
+const SLOWER: u32 = 5;
+const GRACE: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub(super) struct Survey {
+    /// By the name of the case or the test.
+    pub originals: BTreeMap<String, Entry>,
+    pub operators: BTreeMap<UnitId, Vec<Operator>>,
+}
+
+/// It also gives the plan the mutants' timeout. Runs that are labelled failing in `own` are left out.
+pub(super) fn survey(
+    plan: &mut Plan,
+    own: &Store,
+    keeper: &mut Keeper,
+    observer: &dyn Observer,
+) -> Result<Survey, Error> {
+    plan.setup.mutating = Mutating::Survey;
+    let failing = own.entries()?.into_iter().filter(|it| it.verdict() == Some(Verdict::Fail));
+    let failing: HashSet<_> = failing.map(|entry| entry.name).collect();
+    let (mut survey, count) = (Survey::default(), plan.inputs.as_ref().map(|it| it.count()));
+    let (is_wanted, mut has_kept) = (|name: &str| !failing.contains(name), false);
+    observer.start("running the original", count);
+    run(plan, &is_wanted, observer.stop(), &mut |recorded| {
+        match recorded {
+            Recorded::Unit(unit) => keeper.add_unit(&unit)?,
+            Recorded::Operators(unit, operators) => _ = survey.operators.insert(unit, operators),
+            Recorded::Run(run) => {
+                has_kept = is_wanted(&run.name) && may_be_right(&run);
+                if has_kept {
+                    survey.originals.insert(run.name.clone(), keeper.add_run(ORIGINAL, *run)?);
+                }
+                observer.advance();
+            }
+            Recorded::Rerun(rerun) if has_kept => keeper.add_rerun(ORIGINAL, *rerun)?,
+            Recorded::Warning(warning) => observer.warn(&Warning::Recorder(warning)),
+            _ => {}
+        }
+        Ok(())
+    })?;
+    if survey.originals.is_empty() {
+        return Err(Error::usage(
+            "every run fails or times out without a seeded fault; mutants need one that passes",
+        ));
+    }
+    confirm(plan, &mut survey, &keeper.store, observer)?;
+    let passing: Vec<_> = survey.originals.values().map(|it| (it.clone(), Verdict::Pass)).collect();
+    keeper.label(&passing, None).map(|()| survey)
+}
+
+fn may_be_right(run: &Run) -> bool {
+    run.complete && matches!(run.behaviour.exit, Exit::Code(_) | Exit::Test(TestOutcome::Passed))
+}
+
+/// Keeps the runs that come out the same again. This time nothing is rewritten or built, so the pace is true.
+fn confirm(
+    plan: &mut Plan,
+    survey: &mut Survey,
+    store: &Store,
+    observer: &dyn Observer,
+) -> Result<(), Error> {
+    let (began, mut pace, mut steady) = (Instant::now(), None, HashSet::new());
+    observer.start("running it again", Some(survey.originals.len()));
+    run(plan, &|name| survey.originals.contains_key(name), observer.stop(), &mut |recorded| {
+        match recorded {
+            Recorded::Pace { slowest, may_fork } => pace = Some((slowest, may_fork)),
+            Recorded::Run(run) => {
+                let before = survey.originals.get(&run.name).map(|it| store.behaviour(it));
+                if before
+                    .transpose()?
+                    .is_some_and(|it| plan.setup.comparison.same(&it, &run.behaviour))
+                {
+                    steady.insert(run.name);
+                }
+                observer.advance();
+            }
+            _ => {}
+        }
+        Ok(())
+    })?;
+    let (slowest, may_fork) = pace.unwrap_or((began.elapsed(), false));
+    let setup = &mut plan.setup;
+    setup.timeout = Some((slowest * SLOWER + GRACE).min(setup.timeout.unwrap_or(Duration::MAX)));
+    (setup.fork, setup.keep_alive) = (setup.fork && may_fork, setup.keep_alive && may_fork);
+
+    let unsteady: Vec<_> =
+        survey.originals.keys().filter(|it| !steady.contains(*it)).cloned().collect();
+    survey.originals.retain(|name, _| steady.contains(name));
+    if steady.is_empty() {
+        return Err(Error::usage(
+            "no run behaved the same twice, so a fault could not be told from chance; if only a time \
+             or rounding differs, give --scrub or --tolerance, and give stdin through --inputs",
+        ));
+    } else if !unsteady.is_empty() {
+        observer.warn(&Warning::RunsUnsteady { runs: Names(unsteady) });
+    }
+    Ok(())
+}
