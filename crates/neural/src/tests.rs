@@ -30,6 +30,8 @@ fn the_gradient_of_every_tensor_is_that_of_finite_differences() {
         runs.iter().zip([Verdict::Fail, Verdict::Pass].into_iter().cycle()).collect();
     for design in [Design::Paper, Design::Tuned] {
         let mut network = Network::new(small(design), Vocabulary::of(&runs, 4), 7);
+        // From weak weights, a small step would change which output is the highest.
+        network.weights.randomise(Design::Paper, 7);
         // At exactly zero, as for the empty run, a rectifier has no slope to compare with.
         network.weights.layers.iter_mut().for_each(|layer| layer.bias.cells.fill(0.1));
         let mut trainer = Trainer::new(network.clone(), 0.1);

@@ -71,7 +71,7 @@ fn senseless_options_and_damaged_weights_are_refused() {
         .exited(2)
         .said("smaller");
     project.run("eval --ablation").exited(2).said("--learner neural");
-    project.ok(&format!("learn {SMALL} --paper --epochs 1 --out net.toml")).said("poor-oracle");
+    project.ok(&format!("learn {SMALL} --paper --epochs 1 --without arguments,results --out net.toml")).said("poor-oracle");
     let file = project.read("net.toml");
     for (from, to) in
         [("trace_size = 16", "trace_size = 17"), ("safetensors = \"", "safetensors = \"AAAA")]
