@@ -88,11 +88,13 @@ impl Settings {
     }
 
     pub fn check(&self) -> Result<(), BadNetwork> {
-        let mut sizes = self.layers.iter().chain([&self.value_size, &self.trace_size]);
-        Err(BadNetwork(if sizes.any(|size| !(1..=LARGEST_SIZE).contains(size)) {
-            format!("each size must be from 1 to {LARGEST_SIZE}")
-        } else if self.layers.len() > MOST_LAYERS {
-            format!("there may be at most {MOST_LAYERS} layers")
+        let is_unfit = |size: &usize| !(1..=LARGEST_SIZE).contains(size);
+        Err(BadNetwork(if is_unfit(&self.value_size) {
+            format!("the value size must be from 1 to {LARGEST_SIZE}")
+        } else if is_unfit(&self.trace_size) {
+            format!("the trace size must be from 1 to {LARGEST_SIZE}")
+        } else if self.layers.len() > MOST_LAYERS || self.layers.iter().any(is_unfit) {
+            format!("there may be at most {MOST_LAYERS} layers, each of 1 to {LARGEST_SIZE} units")
         } else if !(1..=MOST_CALLS).contains(&self.head.saturating_add(self.tail)) {
             format!("the head and the tail must together have 1 to {MOST_CALLS} calls")
         } else if !(self.threshold > 0.0 && self.threshold < 1.0) {

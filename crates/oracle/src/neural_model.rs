@@ -49,13 +49,17 @@ impl NeuralModel {
         Calls::new(&calls, |at| mapping.former_name(at), self.network.settings())
     }
 
-    pub fn ruling(&self, p_fail: f64, exit: Exit, calls: &Calls) -> Ruling {
+    pub fn is_mostly_unknown(&self, calls: &Calls) -> bool {
         let known = calls.0.iter().filter(|it| self.network.vocabulary().knows(&it.callee)).count();
+        2 * known < calls.0.len()
+    }
+
+    pub fn ruling(&self, p_fail: f64, exit: Exit, calls: &Calls) -> Ruling {
         let unfamiliar = |how: String| Ruling::Unsure(Doubt::Unfamiliar { how });
         let odds = |p: f64| p / (1.0 - p);
         match odds(p_fail) / odds(self.network.settings().threshold) {
             _ if calls.0.is_empty() => unfamiliar("it made no call for the network to read".into()),
-            _ if 2 * known < calls.0.len() => {
+            _ if self.is_mostly_unknown(calls) => {
                 unfamiliar("most of its calls are of functions that the network never met".into())
             }
             _ if !self.endings.contains(&ending(exit)) => {

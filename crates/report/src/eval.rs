@@ -28,8 +28,8 @@ const FIGURES: [Figure; 14] = [
     ("failing called passing", |it| it.failing_called_passing),
 ];
 
-/// Precision, recall and specificity.
-const THE_PAPERS: &[Figure] = &[FIGURES[3], FIGURES[4], FIGURES[5]];
+/// MCC, precision, recall and specificity.
+const CHIEF: &[Figure] = &[FIGURES[0], FIGURES[3], FIGURES[4], FIGURES[5]];
 
 pub fn json(evaluation: &Evaluation) -> Json {
     let Evaluation { protocol, runs, failing, labelled, left_out, trials, clustered } = evaluation;
@@ -114,7 +114,7 @@ pub fn text(evaluation: &Evaluation, curve: bool) -> String {
     }
     for (nth, (part, _)) in means[0].without.iter().enumerate() {
         text += &format!("Without {}\n", part.name());
-        for (name, figure) in THE_PAPERS {
+        for (name, figure) in CHIEF {
             text += &row(&format!("  {name}"), &|at| {
                 format!("{:.3}", figure(&means[at].without[nth].1))
             });
@@ -129,7 +129,7 @@ pub fn text(evaluation: &Evaluation, curve: bool) -> String {
         text += &format!(
             "Clustering at its best: {linkage} linkage, {share} as many clusters as runs\n"
         );
-        for (name, figure) in FIGURES[..1].iter().chain(THE_PAPERS) {
+        for (name, figure) in CHIEF {
             text += &format!("  {name:32}{:8.3}\n", figure(&clustered.metrics));
         }
     }
@@ -149,7 +149,10 @@ pub fn text(evaluation: &Evaluation, curve: bool) -> String {
 fn curves(evaluation: &Evaluation) -> String {
     let curves: Vec<_> =
         (0..evaluation.protocol.budgets.len()).map(|at| evaluation.curve(at)).collect();
-    let mut text = "\nPrecision / recall, where a run fails from this p_fail on\n".to_owned();
+    let mut text = "\nPrecision / recall, where a run fails from this p_fail on\nLabels".to_owned();
+    let labels = |at| evaluation.points(at).next().map_or(0, |point| point.labels);
+    text.extend((0..curves.len()).map(|at| format!("{:>14}", labels(at))));
+    text += "\n";
     for (nth, (threshold, _)) in curves[0].iter().enumerate() {
         let cell = |curve: &Vec<(f64, Metrics)>| {
             format!("   {:.2} / {:.2}", curve[nth].1.precision, curve[nth].1.recall)
@@ -170,7 +173,7 @@ fn introduction(evaluation: &Evaluation) -> String {
         Division::Runs if protocol.shares.is_empty() => "the unseen half",
         Division::Runs => "the unseen runs",
         Division::Mutants => "the runs of unseen faults",
-        Division::Store(_) => "those of the other store",
+        Division::Store(_) => "those of them that the other store has",
     };
     let mut text =
         format!("Means over {splits} of {runs} runs ({failing} failing), on {unseen}.\n");

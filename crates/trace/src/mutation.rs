@@ -99,7 +99,8 @@ impl Operator {
     }
 
     /// The text with the symbol in it. Compiled code has `a - b` for `a -= b`, and `a + 1` for `a++`.
-    pub fn code(&self) -> String {
+    /// It has no trace of a `!` before a connector's operand, so there the `line` is better.
+    pub fn code(&self, line: &str) -> String {
         let Self { symbol, text, .. } = self;
         let bare = format!(" {} ", Mutation::bare(symbol));
         match symbol.as_str() {
@@ -107,6 +108,7 @@ impl Operator {
                 Some((target, _)) => format!("{target}{symbol}"),
                 None => text.clone(),
             },
+            "&&" | "||" if !line.is_empty() => line.trim().to_owned(),
             _ if text.contains(symbol) || !symbol.ends_with('=') => text.clone(),
             _ => text.replacen(&bare, &format!(" {symbol} "), 1),
         }

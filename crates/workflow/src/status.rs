@@ -2,7 +2,7 @@
 
 pub use runsayer_learn::State;
 use runsayer_learn::{Confusion, Progress};
-use runsayer_store::{Entry, Store};
+use runsayer_store::{Entry, Origin, Store};
 
 use crate::pool::{Pool, Replays};
 use crate::{Error, Hints, Observer};
@@ -48,13 +48,16 @@ impl Assessment {
     pub(crate) fn new(pool: &Pool, progress: &Progress) -> Self {
         // Rules that explain nothing are no ground for doubting a label.
         let has_rules = matches!(progress.state, State::Learning | State::Enough);
-        let doubted = progress.doubted.iter().filter(|_| has_rules);
+        let doubted = progress.doubted.iter().filter(|_| has_rules).map(|it| &pool.entries[it.row]);
+        // A mutant's label is measured, and nobody's slip.
+        let doubted =
+            doubted.filter(|it| it.label.current().is_none_or(|it| it.origin != Origin::Mutant));
         Self {
             state: progress.state,
             foreseen: progress.foreseen(usize::MAX),
             recently_foreseen: progress.foreseen(RECENT),
             expected_f1: progress.expected_f1,
-            doubted: doubted.map(|label| pool.entries[label.row].clone()).collect(),
+            doubted: doubted.cloned().collect(),
             open: pool.open().len(),
         }
     }

@@ -57,7 +57,15 @@ fn add(imprint: &mut Imprint, code: &Code, span: Range<usize>) {
                 if let Ok(member) = code.class.pool.member(member) {
                     // A field and a method may have one name.
                     let call = if member.descriptor.starts_with('(') { "()" } else { "" };
-                    imprint.name(&format!("{}.{}{call}", simple_name(member.class), member.name));
+                    if is_captured_local(op, member.name) {
+                        imprint.local(member.name);
+                    } else {
+                        imprint.name(&format!(
+                            "{}.{}{call}",
+                            simple_name(member.class),
+                            member.name
+                        ));
+                    }
                     imprint.code(shape(member.descriptor));
                 }
             }
@@ -71,6 +79,12 @@ fn add(imprint: &mut Imprint, code: &Code, span: Range<usize>) {
     for handler in code.handlers.iter().filter(|handler| span.contains(&handler.start)) {
         imprint.code(((handler.start - span.start) as u32).to_le_bytes());
     }
+}
+
+/// javac and kotlinc keep the locals that an inner class uses in fields that are named after them.
+fn is_captured_local(op: &Op, name: &str) -> bool {
+    matches!(op, Op::GetField { is_static: false, .. } | Op::PutField { is_static: false, .. })
+        && (name.starts_with("val$") || name.starts_with('$'))
 }
 
 fn constant(imprint: &mut Imprint, code: &Code, at: u16) {

@@ -16,6 +16,8 @@ const STREAK: usize = 4;
 const FEWEST_TO_STOP: usize = 10;
 /// Fewer labels than this could not tell even the right rule from chance.
 const FEWEST_TO_GIVE_UP: usize = 16;
+/// So many labels that the rules go against may be slips. More show failures that they do not cover.
+const MOST_SLIPS: usize = 4;
 /// Bounds on [`Posterior::evidence`], and on how sharp rules must be to count despite weak evidence.
 const HOPELESS_EVIDENCE: f64 = -4.0;
 const WEAK_EVIDENCE: f64 = 1.0;
@@ -27,7 +29,7 @@ pub struct Progress {
     /// In the order of the labels, from the first that had a failing and a passing one before it:
     /// each with the chance of failure that earlier labels gave its run.
     pub predictions: Vec<(Label, f64)>,
-    /// See [`Posterior::expected_f1`].
+    /// See [`Posterior::expected_f1`]. Past a few slips, at most their F1 on the labels.
     pub expected_f1: f64,
     pub doubted: Vec<Label>,
 }
@@ -67,7 +69,13 @@ impl Progress {
                 labels[start..end].iter().map(|&it| (it, p_fail[it.row]))
             })
             .collect();
-        let (expected_f1, doubted) = (posterior.expected_f1(), posterior.doubted());
+        let (mut expected_f1, doubted) = (posterior.expected_f1(), posterior.doubted());
+        if doubted.len() > MOST_SLIPS {
+            let failing =
+                |labels: &[Label]| labels.iter().filter(|it| it.verdict == Verdict::Fail).count();
+            let caught = (failing(labels) - failing(&doubted)) as f64;
+            expected_f1 = expected_f1.min(2.0 * caught / (2.0 * caught + doubted.len() as f64));
+        }
         let mut progress = Self { state: State::Learning, predictions, expected_f1, doubted };
         progress.state = progress.assess(posterior);
         progress

@@ -90,7 +90,13 @@ impl Eval {
     pub fn run(self, context: &Context) -> Result<Status> {
         let of_mutants = self.mutants || self.by_mutant || self.mutant.is_some();
         let (hints, store) = (self.learning.hints(context)?, context.open_runs(of_mutants)?);
+        let is_own =
+            |other: &PathBuf| other.canonicalize().ok() == context.store.canonicalize().ok();
         let division = match self.test_on {
+            Some(other) if is_own(&other) && !of_mutants => {
+                let problem = "--test-on names the store to learn from; give another, or drop it";
+                return Err(runsayer_workflow::Error::Usage(problem.into()).into());
+            }
             Some(other) => Division::Store(other),
             None if self.by_mutant => Division::Mutants,
             None => Division::Runs,

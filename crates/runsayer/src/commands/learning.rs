@@ -60,7 +60,7 @@ impl LearnerArgs {
         match (self.learner, self.false_alarms) {
             (Learner::Neural, None) => Ok(self.network.learner()),
             _ if self.network != NetworkArgs::default() && self.false_alarms.is_none() => Err(Error::Usage(
-                "only a network has sizes, a rate and the like; add --learner neural, or drop those".into(),
+                "--paper, sizes, a rate and the like are options of a network; add --learner neural, or drop those".into(),
             )),
             (Learner::Novelty, rate) => Ok(learn::Learner::Novelty(rate.unwrap_or(0.05))),
             (_, Some(_)) => Err(Error::Usage(

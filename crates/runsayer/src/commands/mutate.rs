@@ -1,8 +1,7 @@
 //! `runsayer mutate`.
 
-use std::num::NonZero;
-
 use anyhow::Result;
+use clap::value_parser;
 use runsayer_report::mutate as report;
 use runsayer_trace::OperatorKind;
 use runsayer_workflow::mutate::{Pattern, Request, mutate};
@@ -23,11 +22,11 @@ as they are, and these mutants replace the earlier ones. A mutant really runs, w
 not mutate code that can harm what you care about.")]
 pub struct Mutate {
     /// How many faults to seed, one at a time
-    #[arg(long, value_name = "N", default_value = "30")]
-    count: NonZero<usize>,
+    #[arg(long, value_name = "N", default_value_t = 30, value_parser = value_parser!(u32).range(1..))]
+    count: u32,
     /// The most runs for each fault, of those that reach it
-    #[arg(long, value_name = "N", default_value = "20")]
-    runs: NonZero<usize>,
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = value_parser!(u32).range(1..))]
+    runs: u32,
     /// Run every input or test for each fault, whether it reaches it or not
     #[arg(long, conflicts_with = "runs")]
     every_run: bool,
@@ -65,8 +64,8 @@ impl Mutate {
         let request = Request {
             flags: self.recording.options(),
             working_folder: context.working_folder.clone(),
-            count: self.count.get(),
-            runs: (!self.every_run).then_some(self.runs.get()),
+            count: self.count as usize,
+            runs: (!self.every_run).then_some(self.runs as usize),
             kinds: self.operators.into_iter().map(kind).collect(),
             within: self.within,
             seed: self.seed,

@@ -57,6 +57,8 @@ fn every_kind_of_fault_does_what_it_says(project: &Project, file: &str, command:
         assert_eq!(run["stdout"], FUNCTIONS.map(line).concat(), "{mutant}");
         assert_eq!((&run["label"], &mutant["failing"]), (&"fail".into(), &1.into()), "{mutant}");
         assert!(!is_faulty("op_assign") || field("code").contains(" -= "), "{mutant}");
+        let is_connector = ["&&", "||"].contains(&field("replacement"));
+        assert!(!is_connector || source.contains(field("code")), "{mutant}");
         checked.insert(field("function"));
     }
     assert_eq!(checked.len(), FUNCTIONS.len(), "{seeded:#}");

@@ -70,8 +70,12 @@ fn senseless_options_and_damaged_weights_are_refused() {
         .run("learn --learner neural --trace-size 1024 --value-size 1024")
         .exited(2)
         .said("smaller");
+    project.run("eval --test-on ./.runsayer").exited(2).said("give another");
+    project.ok(&format!("learn {SMALL} --rare 1000")).said("lower --rare");
     project.run("eval --ablation").exited(2).said("--learner neural");
-    project.ok(&format!("learn {SMALL} --paper --epochs 1 --without arguments,results --out net.toml")).said("poor-oracle");
+    project
+        .ok(&format!("learn {SMALL} --paper --epochs 1 --without arguments,results --out net.toml"))
+        .said("poor-oracle");
     let file = project.read("net.toml");
     for (from, to) in
         [("trace_size = 16", "trace_size = 17"), ("safetensors = \"", "safetensors = \"AAAA")]

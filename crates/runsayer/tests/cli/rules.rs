@@ -54,6 +54,19 @@ fn a_wrong_label_is_named_and_outvoted() {
 }
 
 #[test]
+fn rules_that_go_against_many_labels_expect_no_more_than_they_score() {
+    let project = parcels::recorded();
+    let is_stray = |run: &str| Digest::of(run.as_bytes()).0.is_multiple_of(6);
+    parcels::label(&project, COUNT, |run| if is_stray(run) { "fail" } else { parcels::truth(run) });
+    let status = project.json("status");
+    assert!(status["doubted"].as_array().unwrap().len() > 4, "{status}");
+    assert!(
+        status["expected_f1"].as_f64().unwrap() < 0.93 && status["state"] == "learning",
+        "{status}"
+    );
+}
+
+#[test]
 fn labels_that_are_noise_teach_nothing_and_every_verdict_is_unsure() {
     let project = parcels::recorded();
     let coin = |run: &str| ["fail", "pass", "pass"][(Digest::of(run.as_bytes()).0 % 3) as usize];

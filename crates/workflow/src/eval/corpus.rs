@@ -69,9 +69,13 @@ impl Corpus {
         let count = |verdict| corpus.runs.iter().filter(|it| it.truth == verdict).count();
         let [failing, passing] = [Verdict::Fail, Verdict::Pass].map(count);
         if failing.min(passing) < 2 {
+            let remedy = match protocol.mutant {
+                Some(_) => "pick another mutant, or give `runsayer mutate` --every-run",
+                None => "record and label more",
+            };
             return Err(Error::usage(format!(
                 "there are {failing} failing and {passing} passing runs to use, and each half of a \
-                 split needs one of each; record and label more"
+                 split needs one of each; {remedy}"
             )));
         }
         if let Some(other) = other {

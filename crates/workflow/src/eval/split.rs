@@ -119,14 +119,19 @@ fn by_run(corpus: &Corpus, protocol: &Protocol, random: &mut Random) -> (Vec<usi
     (pool, test)
 }
 
-/// Half of the lines whose faults failed a run are tested on. The original's runs are in the pool.
+/// Half of the lines whose faults failed a run are tested on, and half of the original's runs.
 fn by_mutant(corpus: &Corpus, random: &mut Random) -> Result<(Vec<usize>, Vec<usize>), Error> {
     let failing = corpus.runs.iter().filter(|it| it.truth == Verdict::Fail);
     let mut lines = Vec::from_iter(BTreeSet::from_iter(failing.map(|it| &it.fault)));
     random.shuffle(&mut lines);
     let unseen = &lines[..lines.len() / 2];
-    let (test, pool): (Vec<_>, Vec<_>) =
-        (0..corpus.own).partition(|&run| unseen.contains(&&corpus.runs[run].fault));
+    let (mut originals, faulty): (Vec<_>, Vec<_>) =
+        (0..corpus.own).partition(|&run| corpus.runs[run].fault.is_none());
+    let (mut test, mut pool): (Vec<_>, Vec<_>) =
+        faulty.iter().partition(|&&run| unseen.contains(&&corpus.runs[run].fault));
+    random.shuffle(&mut originals);
+    test.extend(originals.split_off(originals.len().div_ceil(2)));
+    pool.extend(originals);
     if unseen.is_empty() || pool.iter().all(|&run| corpus.runs[run].truth == Verdict::Fail) {
         return Err(Error::usage(
             "a split by mutant needs passing runs, and faults on two lines that each fail a run; \

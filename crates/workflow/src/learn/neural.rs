@@ -89,12 +89,13 @@ pub(super) fn learn(
     observer.start("training, which may stop early", Some(schedule.most_steps(examples.len())));
     let (mut model, fit) = train(&examples, options, seed, observer, || observer.advance())?;
     model.telling = telling(&model.network, &examples, &units, &entered);
+    let strangers = examples.iter().filter(|it| model.is_mostly_unknown(it.0)).count();
     let (failing, passing) = (model.failing as usize, model.passing as usize);
     let files = entered.iter().map(|it| units.unit(it.unit).path.clone()).collect();
     let oracle = Oracle::new(Model::Neural(model.into()), Vec::new(), capture, files);
     let oracle = oracle.map_err(unusable)?.learned_on(&units, &entered);
     let learned = Learned { oracle, failing, passing, check: Check::Trained(fit) };
-    Ok((learned, weakness(fit, failing.min(passing))))
+    Ok((learned, weakness(fit, failing.min(passing), 2 * strangers > examples.len())))
 }
 
 /// Base64 makes weights a third larger, and the rest of the file needs room too.
@@ -103,7 +104,7 @@ fn check_size(settings: &Settings, vocabulary: &Vocabulary) -> Result<(), Error>
         (Network::bytes(settings, vocabulary) >> 20, Oracle::MAX_MEGABYTES * 2 / 3);
     if megabytes as u64 >= most {
         return Err(Error::usage(format!(
-            "the weights would take {megabytes} MB, and an oracle has room for {most}; give a \
+            "the weights would take {megabytes} MB, and an oracle has room for less than {most}; give a \
              smaller --trace-size, --value-size or --layers, or a higher --rare"
         )));
     }
@@ -143,10 +144,13 @@ fn telling(
     pushes.iter().filter_map(call).take(TELLING[1]).collect()
 }
 
-fn weakness(fit: Fit, rarer_labels: usize) -> Option<Warning> {
-    let cause = if fit.loss > POOR {
+fn weakness(fit: Fit, rarer_labels: usize, lacks_names: bool) -> Option<Warning> {
+    let cause = if lacks_names {
+        "most calls are of functions too rare to be known, so most verdicts are unsure; lower --rare"
+            .to_owned()
+    } else if fit.loss > POOR {
         "the network could not fit its own labels; check them, and that --source covers the faulty \
-         code, or give it more --epochs"
+         code and --without does not hide it, or give it more --epochs"
             .to_owned()
     } else if rarer_labels < FEW {
         format!(

@@ -65,6 +65,10 @@ fn weakness(assessment: &Assessment, rarer_labels: usize) -> Option<Warning> {
                 .to_owned()
         }
         _ if rarer_labels < 2 => return Some(Warning::OracleUntested),
+        f1 if f1 < POOR && assessment.open == 0 => format!(
+            "its rules expect an F1 of only {f1:.2}; the failures may have more causes than a few \
+             rules can hold, so learn from one kind at a time, or try --learner neural"
+        ),
         f1 if f1 < POOR => {
             format!("its rules expect an F1 of only {f1:.2}; label what `runsayer next` asks about")
         }

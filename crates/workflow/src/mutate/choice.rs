@@ -41,6 +41,11 @@ pub(super) fn choose(
     let units = store.units(&entries)?;
     let has_lines = store.recording(entries[0].recording)?.capture.keep.has(Keep::BRANCHES);
     let mut candidates = candidates(&survey.operators, &units, has_lines, request);
+    if candidates.is_empty() {
+        return Err(Error::usage(
+            "no operator of the traced code matches --in and --operators; check their spelling, or widen --in",
+        ));
+    }
     let reach = reach(&candidates, (store, &entries, &units), request, observer)?;
     candidates.retain(|it| it.sites.iter().any(|site| !reach[site].is_empty()));
     if candidates.is_empty() {
@@ -146,7 +151,7 @@ impl Candidate<'_> {
                 "{}{}",
                 unit.qualifier, unit.functions[operator.function as usize].name
             ),
-            code: operator.code(),
+            code: operator.code(unit.line(operator.line)),
             kind,
             operator: Some(operator.symbol.clone()).filter(|it| it != Operator::CONDITION),
             mutation: Mutation { unit: unit.id, operator: operator.number, replacement },

@@ -119,7 +119,12 @@ pub fn mutate(request: &Request, path: &Path, observer: &dyn Observer) -> Result
     for (mut mutant, runs) in chosen {
         let tally = trial::run(&mut plan, &mutant, (&survey, runs), &mut keeper, observer);
         if let Err(Error::Record(runsayer_record::Error::Interrupted)) = tally {
-            return Err(Error::Interrupted { kept: format!("mutants kept: {}", mutants.len()) });
+            return Err(Error::Interrupted {
+                kept: format!(
+                    "the earlier mutants are gone, and the runs of {} new ones are kept, with some of the next",
+                    mutants.len()
+                ),
+            });
         }
         mutant.tally = tally?;
         mutants.push(mutant);

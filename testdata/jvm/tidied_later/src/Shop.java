@@ -7,7 +7,10 @@ class Shop {
     static int rebate = 0;
 
     static int rebate(int qty, int price) {
-        return Math.min(qty, 50) - price / 100;
+        Object tag = new Object() {
+            @Override public String toString() { return price > 0 ? "paid" : "free"; }
+        };
+        return Math.min(qty, 50) - price / 100 + tag.toString().length();
     }
 
     static String total(int qty) {

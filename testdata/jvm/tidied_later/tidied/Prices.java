@@ -11,7 +11,12 @@ class Prices {
         return due + " each";
     }
 
-    static int discount(int count, int cost) { return Math.min(count, 50) - cost / 100; }
+    static int discount(int count, int cost) {
+        Object mark = new Object() {
+            @Override public String toString() { return cost > 0 ? "paid" : "free"; }
+        };
+        return Math.min(count, 50) - cost / 100 + mark.toString().length();
+    }
 
     static final int[] RATES = {3};
     static int rebate = 0;
