@@ -96,13 +96,12 @@ fn functions_of_one_shape_are_told_apart_by_their_callers_when_they_and_their_ca
 {
     let program = |[bulk, many, free, few]: [&str; 4]| {
         format!(
-            "import sys\n\
-             def {many}(n): return 'yes' if n > 10 else 'no'\n\
+            "def {many}(n): return 'yes' if n > 10 else 'no'\n\
              def {few}(n): return n < 0 or n == 7\n\
              def {bulk}(n): return {many}(n)\n\
              def {free}(n): return {few}(n)\n\
              def main(n): print({bulk}(n), {free}(n))\n\
-             main(int(open(sys.argv[1]).read()))\n"
+             main(int(input()))\n"
         )
     };
     let project = Project::copy_of("python/tidied_later");
