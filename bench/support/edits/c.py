@@ -76,6 +76,9 @@ def rename_locals(project: Project) -> int:
     def rewrite(text: bytes) -> Iterator[Splice]:
         root = braces.parse(grammar, text)
         for function in filter(is_sound, braces.find(root, "function_definition", inside=False)):
+            # After a directive, the parser takes `else if (…) {` for a function with parameters.
+            if list(braces.find(body(function), "function_definition")):
+                continue
             # A struct may be declared in a function, with a field that is named like a variable.
             fields = words(b" ".join(it.text for it in braces.find(function, "field_declaration")))
             free = (each for each in declared(function) if each.name not in kept)
