@@ -1,0 +1,229 @@
+"""Lowers expressions, and the loops in them, to the nodes of a control-flow graph."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from types import ModuleType
+
+from labels import ATTRIBUTES, COMPARISONS, OPERATORS, call_label
+from sources import Source, last_name
+
+Ends = list[int]  # The nodes from which control goes on. None are left in unreachable code.
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+DISPLAYS = (ast.List, ast.Tuple, ast.Set, ast.Dict, ast.JoinedStr, ast.Lambda)
+
+
+@dataclass
+class Loop:
+    breaks: Ends = field(default_factory=list)
+    continues: Ends = field(default_factory=list)
+
+
+class Expressions:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.labels = ["start"]
+        self.edges: set[tuple[int, int]] = set()
+        self.ends: Ends = [0]
+        self.callees: list[Source] = []
+
+    def add(self, label: str) -> None:
+        if self.ends:
+            node = len(self.labels)
+            self.labels.append(label)
+            self.edges.update((end, node) for end in self.ends)
+            self.ends = [node]
+
+    def leave(self, label: str) -> Ends:
+        """Adds a jump, and gives it to be joined to where it leads."""
+        self.add(label)
+        jump, self.ends = self.ends, []
+        return jump
+
+    def go_back(self, head: int) -> None:
+        self.edges.update((jump, head) for jump in self.leave("goto"))
+
+    def values(self, nodes: Iterable[ast.AST | None]) -> None:
+        for node in nodes:
+            if node:
+                self.value(node)
+
+    def value(self, node: ast.AST) -> None:
+        if isinstance(node, ast.Call):
+            self.call(node)
+        elif isinstance(node, ast.Attribute):
+            if not isinstance(self.source.resolve(node.value), ModuleType):
+                self.value(node.value)
+                self.add(ATTRIBUTES.get(node.attr, "get"))
+        elif isinstance(node, ast.Subscript):
+            self.subscript(node, "load")
+        elif isinstance(node, ast.BinOp):
+            is_filled = isinstance(node.left, ast.List) and isinstance(node.op, ast.Mult)
+            self.values([node.left, node.right][is_filled:])
+            self.add("new" if is_filled else OPERATORS[type(node.op)])
+        elif isinstance(node, ast.UnaryOp) and type(node.op) in OPERATORS:
+            if not isinstance(node.operand, ast.Constant):
+                self.value(node.operand)
+                self.add(OPERATORS[type(node.op)])
+        elif isinstance(node, ast.BoolOp):
+            is_and = isinstance(node.op, ast.And)
+            decided = [end for part in node.values[:-1] for end in self.branch(part, is_and)]
+            self.value(node.values[-1])
+            self.ends = self.ends + decided
+        elif isinstance(node, ast.Compare) or is_negation(node):
+            otherwise = self.branch(node)
+            self.ends = self.ends + otherwise
+        elif isinstance(node, ast.IfExp):
+            otherwise = self.branch(node.test)
+            self.value(node.body)
+            done, self.ends = self.leave("goto"), otherwise
+            self.value(node.orelse)
+            self.ends = self.ends + done
+        elif isinstance(node, ast.NamedExpr):
+            self.assign(node.target, node.value)
+        elif isinstance(node, COMPREHENSIONS):
+            if not isinstance(node, ast.GeneratorExp):
+                self.add("new")
+            self.comprehension(node, node.generators)
+        else:
+            if not isinstance(node, ast.Lambda):
+                self.values(ast.iter_child_nodes(node))
+            if isinstance(node, DISPLAYS):
+                self.add("new")
+            elif isinstance(node, (ast.Yield, ast.YieldFrom)):
+                self.add("store")
+
+    def call(self, node: ast.Call, unknown: str = "call") -> None:
+        self.value(node.func.value if isinstance(node.func, ast.Attribute) else node.func)
+        self.values([*node.args, *node.keywords])
+        callee = self.source.callee(node)
+        if callee and self.ends:
+            self.callees.append(callee)
+        label = call_label(self.source, node)
+        self.add(unknown if label == "call" else label)
+
+    def subscript(self, node: ast.Subscript, label: str) -> None:
+        self.value(node.value)
+        if isinstance(node.value, ast.Attribute) and node.value.attr == "shape":
+            return
+        # `a[i, j]` is lowered as `a[i][j]`.
+        *outer, last = getattr(node.slice, "elts", None) or [node.slice]
+        for index in outer:
+            self.value(index)
+            self.add("load")
+        self.value(last)
+        self.add("reverse" if label == "load" and is_reversal(last) else label)
+
+    def assign(self, target: ast.expr, value: ast.expr) -> None:
+        before = len(self.labels)
+        self.value(value)
+        self.store(target, is_copy=len(self.labels) == before or len(self.ends) > 1)
+
+    def store(self, target: ast.expr, is_copy: bool = False) -> None:
+        if isinstance(target, ast.Subscript):
+            self.subscript(target, "store")
+        elif isinstance(target, ast.Attribute):
+            self.value(target.value)
+            self.add("put")
+        elif isinstance(target, (ast.Tuple, ast.List)):
+            for part in target.elts:
+                self.add("load")
+                self.store(part)
+        elif is_copy:
+            self.add("=")
+
+    def branch(self, test: ast.AST, wanted: bool = True) -> Ends:
+        """Goes on where `test` comes out as `wanted`, and gives the ends where it does not."""
+        if isinstance(test, ast.UnaryOp) and is_negation(test):
+            return self.branch(test.operand, not wanted)
+        if isinstance(test, ast.Constant):
+            if bool(test.value) == wanted:
+                return []
+            otherwise, self.ends = self.ends, []
+            return otherwise
+        if isinstance(test, ast.BoolOp):
+            return self.short_circuit(test.values, isinstance(test.op, ast.And), wanted)
+        if isinstance(test, ast.Compare) and len(test.ops) > 1:
+            # A middle operand is evaluated once.
+            lefts = [test.left, *(ast.Name("kept") for _ in test.ops)]
+            links = zip(lefts, test.ops, test.comparators)
+            return self.short_circuit(
+                [ast.Compare(a, [op], [b]) for a, op, b in links], True, wanted
+            )
+        label = "if"
+        if isinstance(test, ast.Compare):
+            self.values([test.left, *test.comparators])
+            if isinstance(test.ops[0], (ast.In, ast.NotIn)):
+                self.add("call:boolean")
+            label = COMPARISONS.get(type(test.ops[0]), ("if", "if"))[not wanted]
+        elif isinstance(test, ast.Call) and last_name(test.func) == "isinstance":
+            self.values(test.args[:1])
+        else:
+            self.value(test)
+        self.add(label)
+        return self.ends
+
+    def short_circuit(self, parts: list[ast.expr], is_and: bool, wanted: bool) -> Ends:
+        decided = [end for part in parts[:-1] for end in self.branch(part, is_and)]
+        otherwise = self.branch(parts[-1], wanted)
+        if is_and == wanted:
+            return otherwise + decided
+        self.ends = self.ends + decided
+        return otherwise
+
+    @contextmanager
+    def iteration(self, target: ast.expr, iterable: ast.expr) -> Iterator[Loop]:
+        """Java's `for (i = 0; i < a.length; i++)`, around the nodes that are added within."""
+        name = last_name(iterable.func) if isinstance(iterable, ast.Call) else ""
+        arguments: list[ast.expr] = getattr(iterable, "args", []) if name else []
+        if name == "range" and arguments:
+            start, stop, *step = arguments if len(arguments) > 1 else [ast.Constant(0), *arguments]
+            self.assign(ast.Name("counter"), start)
+            head = len(self.labels)
+            self.value(stop)
+            self.add("if>" if step and isinstance(step[0], ast.UnaryOp) else "if<")
+            exhausted = self.ends
+        else:
+            is_spread = any(isinstance(each, ast.Starred) for each in arguments)
+            is_parallel = name in ("zip", "enumerate") and not is_spread
+            sequences = (
+                arguments[: 1 if name == "enumerate" else None] if is_parallel else [iterable]
+            )
+            self.values(sequences)
+            self.add("=")
+            head = len(self.labels)
+            self.add("length")
+            self.add("if<")
+            exhausted = self.ends
+            for _ in sequences:
+                self.add("load")
+            if not is_parallel:
+                self.store(target)
+        loop = Loop()
+        yield loop
+        self.ends = self.ends + loop.continues
+        self.add("+")
+        self.go_back(head)
+        self.ends = exhausted
+
+    def comprehension(self, node: ast.expr, loops: list[ast.comprehension]) -> None:
+        if not loops:
+            self.values(getattr(node, part, None) for part in ("elt", "key", "value"))
+            if not isinstance(node, ast.GeneratorExp):
+                self.add("store")
+            return
+        with self.iteration(loops[0].target, loops[0].iter) as loop:
+            for condition in loops[0].ifs:
+                loop.continues += self.branch(condition)
+            self.comprehension(node, loops[1:])
+
+
+def is_negation(node: ast.AST) -> bool:
+    return isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not)
+
+
+def is_reversal(index: ast.expr) -> bool:
+    return isinstance(index, ast.Slice) and ast.unparse(index) == "::-1"

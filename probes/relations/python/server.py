@@ -1,0 +1,92 @@
+"""Answers the requests on stdin, one JSON document per line."""
+
+import json
+import math
+import os
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from functions import Function
+from graphs import graphs_of
+from listing import functions_of
+from plain import Unreadable
+from wrappers import wrapper
+
+from target import Target, one_line
+
+encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
+
+
+def serve(path: str) -> None:
+    requests, answers = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
+    with silence():
+        converse(Path(path), requests, answers)
+    os._exit(0)  # Without waiting for the user's threads and exit handlers.
+
+
+@contextmanager
+def silence() -> Iterator[None]:
+    """Cuts the user's code off from the standard streams. A fault of ours still reaches stderr."""
+    errors, nowhere = os.dup(2), os.open(os.devnull, os.O_RDWR)
+    for stream in range(3):
+        os.dup2(nowhere, stream)
+    warnings.simplefilter("ignore")
+    try:
+        yield
+    finally:
+        os.dup2(errors, 2)
+
+
+@contextmanager
+def deep_recursion() -> Iterator[None]:
+    """A long chain of `elif` or `+` is a deep tree."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(limit + 10_000)
+    yield
+    sys.setrecursionlimit(limit)
+
+
+def converse(path: Path, requests: BinaryIO, answers: BinaryIO) -> None:
+    def say(answer: str) -> None:
+        answers.write(answer.encode(errors="replace") + b"\n")
+        answers.flush()
+
+    try:
+        target = Target(path)
+    except BaseException as error:
+        return say(encode({"error": one_line(error)}))
+    with deep_recursion():
+        functions = functions_of(target)
+    say(encode({"root": str(target.root), "functions": [each.described() for each in functions]}))
+    for line in requests:
+        kind, *details = json.loads(line.decode())
+        if kind == "call":
+            say(outcome(functions[details[0]], details[1], details[2]))
+        elif kind == "wrapper":
+            say(encode(wrapper(target, functions[details[0]], details[1], details[2])))
+        else:
+            with deep_recursion():
+                say(encode({"graphs": graphs_of(functions)}))
+
+
+def outcome(function: Function, choices: list[int], values: list[Any]) -> str:
+    try:
+        value = function.call(choices, values)
+    except Unreadable as reason:
+        return encode({"unreadable": str(reason)})
+    except BaseException as error:
+        return encode({"raised": one_line(error)})
+    return f'{{"value":{as_json(value)}}}'
+
+
+def as_json(value: Any) -> str:
+    try:
+        return encode(value)
+    except ValueError:  # JSON has no words for NaN and the infinities.
+        if isinstance(value, list):
+            return f"[{','.join(map(as_json, value))}]"
+        return "null" if math.isnan(value) else "1e999" if value > 0 else "-1e999"
