@@ -8,7 +8,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 import vocabulary as known
-from sources import Source, last_name
+from sources import Source, indices_of, last_name
 from vocabulary import Fact, Use
 
 Facts = dict[str, set[Fact]]
@@ -40,7 +40,7 @@ class Aliases(ast.NodeVisitor):
             field = f"self.{last_name(node)}"
             return {Origin(field), *self.aliases.get(field, ())}
         if isinstance(node, ast.Subscript):
-            indices = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+            indices = indices_of(node)
             return deeper(self.origins(node.value), sum(map(picks_one, indices)))
         if isinstance(node, ast.BinOp):
             operands = self.origins(node.left) | self.origins(node.right)

@@ -10,7 +10,7 @@ import typing
 from dataclasses import dataclass
 from typing import Any
 
-from sources import last_name
+from sources import indices_of, last_name
 from vocabulary import words
 
 MOST_ALIASES = 8
@@ -103,7 +103,7 @@ class Reader:
             return self.node(node.args[0])
         arguments: list[ast.expr] = []
         if isinstance(node, ast.Subscript):
-            arguments = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+            arguments = indices_of(node)
             node = node.value
         name, value = last_name(node), self.lookup(node)
         if name in ("Optional", "Union"):

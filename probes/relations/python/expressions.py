@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from types import ModuleType
 
 from labels import ATTRIBUTES, COMPARISONS, OPERATORS, call_label
-from sources import Source, last_name
+from sources import Source, indices_of, last_name
 
 Ends = list[int]  # The nodes from which control goes on. None are left in unreachable code.
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -110,7 +110,7 @@ class Expressions:
         if isinstance(node.value, ast.Attribute) and node.value.attr == "shape":
             return
         # `a[i, j]` is lowered as `a[i][j]`.
-        *outer, last = getattr(node.slice, "elts", None) or [node.slice]
+        *outer, last = indices_of(node)
         for index in outer:
             self.value(index)
             self.add("load")

@@ -36,15 +36,17 @@ def guess(
     name: str, position: int, facts: set[Fact], source: Source | None, class_name: str = ""
 ) -> Guess:
     own = {use for use, depth in facts if depth == 0}
-    words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()))
+    words = words_in(name)
     named = rank_by_name(name, words)
-    if "matrix" in class_name.lower() and named != 0:
-        named = 2
-    elif "vector" in class_name.lower() and named is None:
-        named = 1
-    rank = rank_by_use(name, facts, named)
+    if named is None and (position == 0 or class_name):
+        named = rank_by_subject(class_name or (source.function.__name__ if source else ""))
+    rank = rank_by_use(name, position, facts, named)
     if rank is None:
-        rank = int(position == 0 or name in ("y", "b", "v")) if named is None else named
+        rank = (
+            int(position == 0 or bool(re.fullmatch(r"[ybv]|[a-z]2", name)))
+            if named is None
+            else named
+        )
     attributes = frozenset(use for use in own if isinstance(use, str))
     return Guess(
         ranks=RANKS_AFTER[rank],
@@ -56,10 +58,22 @@ def guess(
     )
 
 
+def words_in(name: str) -> set[str]:
+    return set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()))
+
+
+def rank_by_subject(name: str) -> int | None:
+    """What the name of a function or class says about its first parameter."""
+    words = words_in(name)
+    if words & known.MATRIX_SUBJECTS:
+        return 2
+    return 1 if "vector" in words else None
+
+
 def rank_by_name(name: str, words: set[str]) -> int | None:
     if words & {"n", "num", "size", "count", "index", "length"}:  # As in `n_rows`.
         return 0
-    if words & known.MATRIX_NAMES or re.fullmatch(r"[ABCMX]\d?", name):
+    if words & known.MATRIX_NAMES or re.fullmatch(r"[ABCMX][AB\d]?|m\d", name):
         return 2
     if words & (known.VECTOR_NAMES | known.CONTAINER_NAMES):
         return 1
@@ -68,7 +82,7 @@ def rank_by_name(name: str, words: set[str]) -> int | None:
     return 1 if re.search(r"[^sui]s$", name) else None
 
 
-def rank_by_use(name: str, facts: set[Fact], named: int | None) -> int | None:
+def rank_by_use(name: str, position: int, facts: set[Fact], named: int | None) -> int | None:
     own = {use for use, depth in facts if depth == 0}
     items = {use for use, depth in facts if depth == 1}
     if Use.TEXT in own or (Use.TEXT in items and not items & NUMERIC and named != 1):
@@ -81,7 +95,7 @@ def rank_by_use(name: str, facts: set[Fact], named: int | None) -> int | None:
     if Use.CONTAINER in own:
         if name in known.TEXT_NAMES and not items & NUMERIC:
             return 0
-        is_matrix = named == 2 or re.fullmatch(r"m\d?", name)
+        is_matrix = named == 2 or name == "m"
         return 2 if is_matrix and not items & NUMERIC else 1
     if own & {Use.SCALAR, Use.INTEGER} and not (named and Use.ELEMENTWISE in own):
         return 0
@@ -89,6 +103,8 @@ def rank_by_use(name: str, facts: set[Fact], named: int | None) -> int | None:
         return 1 if named is None else named
     if Use.ARITHMETIC in own:
         return named or 0
+    if name == "m" and position == 0:
+        return 2
     return 0 if own == {Use.TRUTH} and not named else None
 
 

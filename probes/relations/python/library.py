@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import inspect
 from collections.abc import Iterator
 
 import vocabulary as known
@@ -22,7 +23,7 @@ def library_of(source: Source, function: ast.expr) -> str:
     value = source.resolve(function)
     if type(value).__name__ == "ufunc":
         return "numpy"
-    return top(value.__name__ if isinstance(value, type(ast)) else home(value))
+    return top(value.__name__ if inspect.ismodule(value) else home(value))
 
 
 def is_numpy(source: Source, function: ast.expr) -> bool:
@@ -54,7 +55,7 @@ def uses_in_call(source: Source, call: ast.Call) -> Uses:
         yield arguments[1], Use.CONTAINER, 0
         if last_name(arguments[0]) in known.TAKES_NUMBERS | known.TAKES_CONTAINER:
             yield arguments[1], Use.CONTAINER, 1
-    elif name in ("zip", "zip_longest", "chain", "dot"):
+    elif name in ("zip", "zip_longest", "chain", "dot", "dist", "sumprod"):
         yield from ((each, Use.CONTAINER, 0) for each in arguments)
     elif name in known.TAKES_CONTAINER:
         yield arguments[0], Use.CONTAINER, 0

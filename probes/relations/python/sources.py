@@ -88,6 +88,11 @@ def last_name(node: ast.expr) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
+def indices_of(node: ast.Subscript) -> list[ast.expr]:
+    index = node.slice
+    return index.elts if isinstance(index, ast.Tuple) and index.elts else [index]
+
+
 def undecorated(value: Any, name: str) -> Any:
     """The function that was defined as `name`, even under decorators that leave no trace."""
     found = value

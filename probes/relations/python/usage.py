@@ -9,7 +9,7 @@ from collections import defaultdict
 import vocabulary as known
 from aliases import Aliases, Facts, is_field, is_filler
 from library import has_axis, is_numpy, uses_in_call
-from sources import Source, last_name, source_of, undecorated
+from sources import Source, indices_of, last_name, source_of, undecorated
 from vocabulary import Use
 
 MOST_CALLS_FOLLOWED = 3
@@ -63,7 +63,7 @@ class Usage(Aliases):
             self.note(origins, use, below)
 
     def visit_Subscript(self, node: ast.Subscript) -> None:
-        indices = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+        indices = indices_of(node)
         first = getattr(indices[0], "value", None)
         self.used(node.value, Use.MAPPING if isinstance(first, str) else Use.CONTAINER)
         if len(indices) > 1 and not any(map(is_filler, indices)):
@@ -154,6 +154,8 @@ class Usage(Aliases):
             elif not isinstance(operator, (ast.Is, ast.IsNot)):
                 for operand, other in ((left, right), (right, left)):
                     self.used(operand, compared_with(other))
+                if last_name(left) == "ndim" and is_two(right) and not isinstance(operator, ast.Gt):
+                    self.used(getattr(left, "value", None), Use.MATRIX)
         self.generic_visit(node)
 
     def visit_Starred(self, node: ast.Starred | ast.YieldFrom) -> None:
@@ -189,6 +191,10 @@ def is_text(node: ast.expr) -> bool:
     if isinstance(node, (ast.Tuple, ast.List, ast.Set)):
         return any(map(is_text, node.elts))
     return isinstance(node, ast.Constant) and isinstance(node.value, str)
+
+
+def is_two(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and node.value == 2
 
 
 def compared_with(other: ast.expr) -> Use:

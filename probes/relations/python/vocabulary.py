@@ -32,13 +32,12 @@ KEEPS_SHAPE = words("""
     list tuple sorted reversed set frozenset iter copy deepcopy deque array asarray asanyarray
     ascontiguousarray asarray_chkfinite atleast_1d atleast_2d astype tolist abs
 """)
-TAKES_NUMBERS = words(
-    "sum fsum prod mean fmean median stdev pstdev variance pvariance dist sumprod"
-)
+TAKES_NUMBERS = words("sum fsum prod mean fmean median stdev pstdev variance pvariance")
 TAKES_CONTAINER = words("""
     len list tuple sorted reversed set frozenset iter enumerate zip any all next deque Counter
     accumulate chain islice cycle tee groupby pairwise permutations combinations zip_longest
-    heapify heappush heappop bisect bisect_left bisect_right insort shuffle choice sample join extend
+    heapify heappush heappop bisect bisect_left bisect_right insort shuffle choice sample
+    join extend
 """)
 TAKES_FUNCTION_FIRST = words("map filter reduce starmap takewhile dropwhile filterfalse")
 TAKES_INTEGERS = words("range chr bin hex oct factorial comb perm gcd lcm isqrt randrange randint")
@@ -69,7 +68,10 @@ LIST_ATTRIBUTES = words("append extend insert pop remove reverse index count")
 CONTAINER_ATTRIBUTES = words("sort copy clear")
 MAPPING_ATTRIBUTES = words("items keys values get setdefault")
 
-MATRIX_NAMES = words("matrix matrices mat mtx grid table rows board image img points adjacency")
+MATRIX_NAMES = words("""
+    matrix matrices mat mtx grid table rows board image img points adjacency iterables lists vectors
+""")
+MATRIX_SUBJECTS = words("matrix matmul det determinant trace transpose cholesky svd eig eigh lu qr")
 VECTOR_NAMES = words("""
     xs ys zs vec vector seq sequence lst list nums numbers values vals iterable items series signal
     samples sample weights coefficients coeffs row column
