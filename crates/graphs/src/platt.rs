@@ -1,0 +1,75 @@
+//! Platt's curve, which turns a machine's decision into a probability.
+
+use serde::{Deserialize, Serialize};
+
+use crate::statistics::{logistic, mean, softplus};
+
+const MOST_STEPS: usize = 50;
+const MOST_HALVINGS: i32 = 20;
+const TOLERANCE: f64 = 1e-6;
+/// Keeps Newton's method defined when all the decisions are equal.
+const LEAST_CURVATURE: f64 = 1e-6;
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Platt {
+    pub slope: f64,
+    pub intercept: f64,
+}
+
+impl Platt {
+    pub fn probability(self, decision: f64) -> f64 {
+        logistic(self.slope * decision + self.intercept)
+    }
+
+    /// The curve and its log loss, from decisions on examples that were not trained on. Decisions
+    /// that mislead, and a class on its own, give a flat curve that is never quite certain.
+    pub fn fit(decided: &[(f64, bool)]) -> (Self, f64) {
+        let positives = decided.iter().filter(|&&(_, label)| label).count() as f64;
+        let negatives = decided.len() as f64 - positives;
+        let (yes, no) = ((positives + 1.0) / (positives + 2.0), 1.0 / (negatives + 2.0));
+        let aim = |&(decision, label): &(f64, bool)| (decision, if label { yes } else { no });
+        let targets: Vec<_> = decided.iter().map(aim).collect();
+        let share = (positives + 1.0) / (positives + negatives + 2.0);
+        let flat = Self { slope: 0.0, intercept: (share / (1.0 - share)).ln() };
+        let flat = (flat, flat.loss(&targets));
+        if positives == 0.0 || negatives == 0.0 {
+            return flat;
+        }
+        let better = |(curve, loss): &(Self, f64)| curve.improved(*loss, &targets);
+        let best = std::iter::successors(Some(flat), better).take(MOST_STEPS).last();
+        best.filter(|(curve, _)| curve.slope > 0.0).unwrap_or(flat)
+    }
+
+    fn loss(self, targets: &[(f64, f64)]) -> f64 {
+        mean(targets.iter().map(|&(decision, target)| {
+            let odds = self.slope * decision + self.intercept;
+            softplus(odds) - target * odds
+        }))
+    }
+
+    /// A step of Newton's method, shortened until it lowers the loss.
+    fn improved(self, loss: f64, targets: &[(f64, f64)]) -> Option<(Self, f64)> {
+        let (mut by_slope, mut by_intercept) = (0.0, 0.0);
+        let (mut squares, mut sum, mut count) = (LEAST_CURVATURE, 0.0, LEAST_CURVATURE);
+        for &(decision, target) in targets {
+            let probability = self.probability(decision);
+            let curvature = probability * (1.0 - probability);
+            by_slope += (probability - target) * decision;
+            by_intercept += probability - target;
+            squares += curvature * decision * decision;
+            sum += curvature * decision;
+            count += curvature;
+        }
+        let determinant = squares * count - sum * sum;
+        let slope = (count * by_slope - sum * by_intercept) / determinant;
+        let intercept = (squares * by_intercept - sum * by_slope) / determinant;
+        if slope * by_slope + intercept * by_intercept < TOLERANCE * targets.len() as f64 {
+            return None;
+        }
+        (0..MOST_HALVINGS).map(|halvings| 0.5f64.powi(halvings)).find_map(|length| {
+            let slope = self.slope - length * slope;
+            let next = Self { slope, intercept: self.intercept - length * intercept };
+            Some((next, next.loss(targets))).filter(|&(_, lower)| lower < loss)
+        })
+    }
+}

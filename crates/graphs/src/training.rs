@@ -1,0 +1,108 @@
+//! Choosing the kernel's parameter and C by cross-validation, and training with them.
+
+use crate::dataset::Rows;
+use crate::folds::{self, Fold};
+use crate::kernel::Gram;
+use crate::platt::Platt;
+use crate::svm::{Labelled, Machine, Solver};
+use crate::{Dataset, Kernel, Progress, Stopped, s3vm};
+
+/// Ascending, so that each solution is the start of the next.
+const CS: [f64; 4] = [0.1, 1.0, 10.0, 100.0];
+const INNER_FOLDS: usize = 5;
+
+/// The S3VM's time and memory grow with the square of their number.
+pub const MOST_UNLABELLED: usize = 1000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Learner {
+    #[default]
+    Svm,
+    /// Also learns from up to 1,000 unlabelled functions, with the choices that suit the SVM.
+    S3vm,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings {
+    pub kernel: Kernel,
+    pub learner: Learner,
+    /// Whether the rarer class weighs as much as the other.
+    pub balance: bool,
+    pub seed: u64,
+}
+
+impl Settings {
+    pub(crate) fn rows(self, dataset: &Dataset) -> Rows<'_> {
+        let most_unlabelled = if self.learner == Learner::S3vm { MOST_UNLABELLED } else { 0 };
+        Rows::new(dataset, most_unlabelled, self.seed)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Choice {
+    /// Its place among the kernel's parameters.
+    pub parameter: usize,
+    c: f64,
+}
+
+pub struct Trainer {
+    /// One for each parameter.
+    pub grams: Vec<Gram>,
+    pub balance: bool,
+}
+
+impl Trainer {
+    pub fn new(rows: &Rows, settings: Settings, progress: &dyn Progress) -> Result<Self, Stopped> {
+        let (codes, kernel) = (rows.codes(), settings.kernel);
+        let mut grams = kernel.basis(&codes, kernel.parameters()).grams(&codes, progress)?;
+        // Where nothing is called, the weight of callees leaves nothing to choose.
+        if grams.iter().all(|gram| *gram == grams[0]) {
+            grams.truncate(1);
+        }
+        Ok(Self { grams, balance: settings.balance })
+    }
+
+    /// The choice whose probabilities are best. On a few dozen examples, that is steadier than AUC.
+    pub fn tune(&self, folds: &[Fold]) -> Choice {
+        let mut losses = Vec::new();
+        for (parameter, gram) in self.grams.iter().enumerate() {
+            let mut decided = CS.map(|_| Vec::new());
+            for fold in folds {
+                let mut solver = Solver::new(gram, &fold.train, self.balance);
+                for (decided, c) in decided.iter_mut().zip(CS) {
+                    decided.extend(decisions(&solver.solve(c), gram, &fold.test));
+                }
+            }
+            let choices = CS.map(|c| Choice { parameter, c });
+            losses.extend(choices.into_iter().zip(decided.map(|it| Platt::fit(&it).1)));
+        }
+        losses.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)).expect("there are examples").0
+    }
+
+    /// An S3VM if there are unlabelled examples, and else an SVM.
+    pub fn fit(&self, choice: Choice, labelled: &[Labelled], unlabelled: &[usize]) -> Machine {
+        let gram = &self.grams[choice.parameter];
+        if unlabelled.is_empty() || folds::smaller_class(labelled) == 0 {
+            Solver::new(gram, labelled, self.balance).solve(choice.c)
+        } else {
+            s3vm::fit(gram, labelled, unlabelled, choice.c, self.balance)
+        }
+    }
+
+    /// Trains on one side of a fold, and gives the decisions and the labels of the other.
+    pub fn test(&self, choice: Choice, fold: &Fold, unlabelled: &[usize]) -> Vec<(f64, bool)> {
+        let machine = self.fit(choice, &fold.train, unlabelled);
+        decisions(&machine, &self.grams[choice.parameter], &fold.test)
+    }
+}
+
+/// The folds to tune on. They keep the groups of `rows` apart, if there are several.
+pub fn inner_folds(examples: &[Labelled], rows: Option<&Rows>, seed: u64) -> Vec<Fold> {
+    let grouped = rows.and_then(|rows| folds::grouped(examples, rows, INNER_FOLDS));
+    let count = folds::smaller_class(examples).clamp(2, INNER_FOLDS);
+    grouped.unwrap_or_else(|| folds::stratified(examples, count, seed))
+}
+
+fn decisions(machine: &Machine, gram: &Gram, examples: &[Labelled]) -> Vec<(f64, bool)> {
+    examples.iter().map(|&(row, label)| (machine.decide(&gram[row]), label)).collect()
+}
