@@ -1,0 +1,65 @@
+package runsayer.relations;
+
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What classes and methods are called, for people, in source code and in class files. */
+final class Names {
+    private static final Pattern OUTER_NAMES = Pattern.compile("^.*([./]|\\$(?=\\p{L}))");
+    private static final Pattern PARAMETER = Pattern.compile("(\\[*)(?:L([^;]+);|(\\w))");
+    private static final String PRIMITIVE_CODES = "BCDFIJSZ";
+    private static final String[] PRIMITIVES = {
+        "byte", "char", "double", "float", "int", "long", "short", "boolean"
+    };
+
+    private Names() {}
+
+    /** Unlike getSimpleName, it loads no enclosing class, and names an anonymous one too. */
+    static String simple(Class<?> type) {
+        return simple(type.getTypeName());
+    }
+
+    private static String simple(String qualified) {
+        return OUTER_NAMES.matcher(qualified).replaceFirst("");
+    }
+
+    /** Such as {@code (Matrix, int[])}. */
+    static String signature(String descriptor) {
+        StringJoiner names = new StringJoiner(", ", "(", ")");
+        Matcher parameter = PARAMETER.matcher(descriptor).region(1, descriptor.indexOf(')'));
+        while (parameter.find()) {
+            String element =
+                    parameter.group(2) != null
+                            ? simple(parameter.group(2))
+                            : PRIMITIVES[PRIMITIVE_CODES.indexOf(parameter.group(3))];
+            names.add(element + parameter.group(1).replace("[", "[]"));
+        }
+        return names.toString();
+    }
+
+    /** An anonymous class or a lambda goes by what it implements. */
+    static String withArticle(Class<?> type) {
+        if (type.isAnonymousClass() || type.isSynthetic()) {
+            Class<?>[] interfaces = type.getInterfaces();
+            return withArticle(interfaces.length > 0 ? interfaces[0] : type.getSuperclass());
+        }
+        String name = simple(type);
+        return ("AEIOaeio".indexOf(name.charAt(0)) < 0 ? "a " : "an ") + name;
+    }
+
+    static String descriptor(Method method) {
+        return MethodType.methodType(method.getReturnType(), method.getParameterTypes())
+                .toMethodDescriptorString();
+    }
+
+    /** Whether source code in any package can name it. */
+    static boolean isVisible(Class<?> type) {
+        return Modifier.isPublic(type.getModifiers())
+                && type.getCanonicalName() != null
+                && (type.getEnclosingClass() == null || isVisible(type.getEnclosingClass()));
+    }
+}
