@@ -1,14 +1,16 @@
-//! Adds probes to JVM class files.
+//! Adds probes to JVM class files, and reads their control-flow graphs.
 //!
 //! Probes leave the operand stack as they found it and add no jumps, so a method's stack map frames
-//! only move and gain a few locals. No other class is ever looked at.
+//! only move and gain a few locals. Adding them looks at no other class.
 
 mod flow;
 mod format;
+mod graph;
 mod junit;
 mod probes;
 
 pub use format::{Class, Error};
+pub use graph::{Graphs, MethodGraph, graphs};
 pub use junit::{has_junit_notifier, hook_junit};
 pub use probes::{Detail, Instrumented, Options, TracedMethod, instrument};
 

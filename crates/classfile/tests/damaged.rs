@@ -1,4 +1,4 @@
-//! A class that is damaged is refused or rewritten, but never brings the rewriter down.
+//! A class that is damaged is refused or read, but never brings the reader down.
 
 use std::fs;
 use std::process::Command;
@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
-use runsayer_classfile::{Class, Error, Instrumented, Options, instrument};
+use runsayer_classfile::{Class, Error, Instrumented, Options, graphs, instrument};
 
 static CLASSES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     let folder = tempfile::tempdir().unwrap();
@@ -61,8 +61,25 @@ proptest! {
     }
 
     #[test]
+    fn changed_bytes_give_graphs_or_are_counted(which: Index, changes: [(Index, u8); 2]) {
+        let mut class = which.get(&CLASSES).clone();
+        for (at, byte) in changes {
+            *at.get_mut(&mut class) = byte;
+        }
+        let found = graphs([class.as_slice()]);
+        prop_assert!(found.malformed == 0 || found.methods.is_empty());
+        for graph in &found.methods {
+            let nodes = graph.labels.len();
+            prop_assert!(graph.edges.iter().all(|&(from, to)| from < nodes && to < nodes));
+            prop_assert!(graph.calls.iter().all(|key| found.methods.iter().any(|it| it.key == *key)));
+        }
+    }
+
+    #[test]
     fn a_class_that_is_cut_short_is_refused(which: Index, length: Index) {
         let class = which.get(&CLASSES);
-        prop_assert_eq!(rewrite(&class[..length.index(class.len())]).err(), Some(Error::Malformed));
+        let start = &class[..length.index(class.len())];
+        prop_assert_eq!(rewrite(start).err(), Some(Error::Malformed));
+        prop_assert_eq!(graphs([start, class]).malformed, 1);
     }
 }

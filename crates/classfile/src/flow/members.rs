@@ -14,7 +14,7 @@ pub fn call(
     let (receiver, arguments) = inputs.split_at(has_receiver.into());
     let call = format!("{}{}", member.name, argument_list(member, arguments)?);
     Ok(Some(match (receiver, inputs) {
-        (_, [boxed]) if is_boxing(member) => Term { kind, ..(*boxed).clone() },
+        (_, [boxed]) if member.is_boxing() => Term { kind, ..(*boxed).clone() },
         _ if member.name.starts_with("makeConcat") && member.class.is_empty() => {
             let parts: Vec<_> = inputs.iter().map(|it| it.within(Precedence::Product)).collect();
             Term::new(kind, parts.join(" + ") + " + …").binding(Precedence::Sum)
@@ -62,14 +62,4 @@ pub fn argument_list(member: Member, arguments: &[&Term]) -> Result<String> {
     let texts: Vec<_> =
         arguments.iter().zip(parameters).map(|(it, kind)| it.taken_as(kind).text).collect();
     Ok(format!("({})", texts.join(", ")))
-}
-
-/// Source code does not show these calls.
-fn is_boxing(Member { class, name, descriptor }: Member) -> bool {
-    match class.strip_prefix("java/lang/") {
-        Some("String") => false,
-        Some(_) if name == "valueOf" => !descriptor.starts_with("(L"),
-        Some(_) => name.ends_with("Value") && descriptor.starts_with("()") && descriptor.len() == 3,
-        None => class == "scala/runtime/BoxesRunTime" && name.contains("boxTo"),
-    }
 }

@@ -23,6 +23,8 @@ pub struct Class<'a> {
     pub(crate) pool: Pool<'a>,
     pool_end: usize,
     pub(super) this: u16,
+    superclass: u16,
+    interfaces: Vec<u16>,
     pub(crate) methods: Vec<Method<'a>>,
     source_file: Option<u16>,
     has_lines: bool,
@@ -62,9 +64,9 @@ impl<'a> Class<'a> {
             return Err(Error::Malformed);
         }
         let (pool, pool_end) = (Pool::read(reader)?, reader.at);
-        let (_access, this, _super) = (reader.u16()?, reader.u16()?, reader.u16()?);
+        let (_access, this, superclass) = (reader.u16()?, reader.u16()?, reader.u16()?);
         pool.class(this)?;
-        let _interfaces = reader.list(Reader::u16)?;
+        let interfaces = reader.list(Reader::u16)?;
         let _fields = reader.list(|field| field.take(6).and(field.list(Attribute::read)))?;
         let methods = reader.list(|method| Method::read(method, &pool))?;
         let (mut source_file, mut inlined_lines) = (None, InlinedLines::default());
@@ -86,6 +88,8 @@ impl<'a> Class<'a> {
             pool,
             pool_end,
             this,
+            superclass,
+            interfaces,
             methods,
             source_file,
             has_lines,
@@ -97,6 +101,14 @@ impl<'a> Class<'a> {
     /// Such as `shop/Cart$Line`.
     pub fn name(&self) -> &str {
         self.pool.class(self.this).expect("it was checked when the class was read")
+    }
+
+    pub(crate) fn superclass(&self) -> Option<&str> {
+        self.pool.class(self.superclass).ok()
+    }
+
+    pub(crate) fn interfaces(&self) -> impl Iterator<Item = &str> {
+        self.interfaces.iter().filter_map(|&it| self.pool.class(it).ok())
     }
 
     /// The name of the file that it was compiled from, without any folder.
@@ -162,6 +174,10 @@ impl<'a> Method<'a> {
             }
         }
         Ok(method)
+    }
+
+    pub fn has_code(&self) -> bool {
+        self.code.is_some()
     }
 
     pub fn is_static(&self) -> bool {

@@ -53,6 +53,21 @@ pub struct Member<'p> {
     pub descriptor: &'p str,
 }
 
+impl Member<'_> {
+    /// Source code does not show these calls.
+    pub fn is_boxing(self) -> bool {
+        let Self { class, name, descriptor } = self;
+        match class.strip_prefix("java/lang/") {
+            Some("String") => false,
+            Some(_) if name == "valueOf" => !descriptor.starts_with("(L"),
+            Some(_) => {
+                name.ends_with("Value") && descriptor.starts_with("()") && descriptor.len() == 3
+            }
+            None => class == "scala/runtime/BoxesRunTime" && name.contains("boxTo"),
+        }
+    }
+}
+
 impl<'a> Pool<'a> {
     pub(super) fn read(reader: &mut Reader<'a>) -> Result<Self> {
         let count = usize::from(reader.u16()?);
