@@ -21,11 +21,10 @@ SPREAD = (Declared.VAR_POSITIONAL, Declared.VAR_KEYWORD)
 being_built: set[type] = set()
 
 
-def parameters_of(function: Any, declared: list[Declared]) -> list[Parameter]:
+def parameters_of(function: Any, declared: list[Declared], owner: type | None) -> list[Parameter]:
     source = source_of(function)
     facts = parameter_facts(source) if source else {}
     names = getattr(function, "__globals__", {})
-    owner = source.owner if source else None
     return [
         parameter(each, guess(each.name, index, facts.get(each.name, set()), source), names, owner)
         for index, each in enumerate(required(declared))

@@ -38,9 +38,11 @@ def guess(
     own = {use for use, depth in facts if depth == 0}
     words = words_in(name)
     named = rank_by_name(name, words)
-    if named is None and (position == 0 or class_name):
-        named = rank_by_subject(class_name or (source.function.__name__ if source else ""))
+    if named is None and position == 0 and source:
+        named = rank_by_subject(source.function.__name__)
     rank = rank_by_use(name, position, facts, named)
+    if rank != 0 and named != 0:
+        rank = rank_by_subject(class_name) or rank
     if rank is None:
         rank = (
             int(position == 0 or bool(re.fullmatch(r"[ybv]|[a-z]2", name)))

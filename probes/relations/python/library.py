@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 import inspect
 from collections.abc import Iterator
 
@@ -31,6 +32,7 @@ def is_numpy(source: Source, function: ast.expr) -> bool:
     return library == "numpy" or (library == "scipy" and top(source.module) != "scipy")
 
 
+@functools.cache
 def uses_numpy(source: Source) -> bool:
     calls = (node for node in ast.walk(source.tree) if isinstance(node, ast.Call))
     return any(is_numpy(source, call.func) for call in calls)

@@ -111,5 +111,6 @@ def completed(function: Function, value: Any, target: Target) -> Function:
     if is_bound and declared and declared[0].kind is not inspect.Parameter.VAR_POSITIONAL:
         del declared[0]
     function.signature = f"({', '.join(each.name for each in declared)})"
-    function.parameters = parameters_of(original, declared)
+    owner = function.holder if inspect.isclass(function.holder) else None
+    function.parameters = parameters_of(original, declared, owner)
     return function

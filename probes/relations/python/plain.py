@@ -91,7 +91,7 @@ def _parts(value: Any) -> Any:
     slots = getattr(kind, "__slots__", ())
     fields = [getattr(value, name, None) for name in slots if not name.startswith("__")]
     fields += getattr(value, "__dict__", {}).values()
-    rest = [field for field in fields if not isinstance(field, (int, str, type(None)))]
+    rest = [field for field in fields if not isinstance(field, (int, str, type, type(None)))]
     if len(rest) == 1 and isinstance(rest[0], Iterable) and not callable(value):
         return _parts(rest[0])  # A vector or matrix: its data, beside sizes and names.
     numeric = fields and all(isinstance(field, numbers.Number) for field in fields)

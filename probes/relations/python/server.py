@@ -1,5 +1,6 @@
 """Answers the requests on stdin, one JSON document per line."""
 
+import fcntl
 import json
 import math
 import os
@@ -18,20 +19,26 @@ from wrappers import wrapper
 
 from target import Target, one_line
 
+FIRST_SPARE_DESCRIPTOR = 241
 encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
 
 def serve(path: str) -> None:
-    requests, answers = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
+    requests, answers = open(set_aside(0), "rb"), open(set_aside(1), "wb")  # noqa: SIM115
     with silence():
         converse(Path(path), requests, answers)
     os._exit(0)  # Without waiting for the user's threads and exit handlers.
 
 
+def set_aside(stream: int) -> int:
+    """A copy out of reach of a function that is given a small integer and passes it to `open`."""
+    return fcntl.fcntl(stream, fcntl.F_DUPFD_CLOEXEC, FIRST_SPARE_DESCRIPTOR)
+
+
 @contextmanager
 def silence() -> Iterator[None]:
     """Cuts the user's code off from the standard streams. A fault of ours still reaches stderr."""
-    errors, nowhere = os.dup(2), os.open(os.devnull, os.O_RDWR)
+    errors, nowhere = set_aside(2), os.open(os.devnull, os.O_RDWR)
     for stream in range(3):
         os.dup2(nowhere, stream)
     warnings.simplefilter("ignore")

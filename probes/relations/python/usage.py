@@ -154,7 +154,7 @@ class Usage(Aliases):
             elif not isinstance(operator, (ast.Is, ast.IsNot)):
                 for operand, other in ((left, right), (right, left)):
                     self.used(operand, compared_with(other))
-                if last_name(left) == "ndim" and is_two(right) and not isinstance(operator, ast.Gt):
+                if last_name(left) == "ndim" and is_two(right) and isinstance(operator, ast.NotEq):
                     self.used(getattr(left, "value", None), Use.MATRIX)
         self.generic_visit(node)
 
