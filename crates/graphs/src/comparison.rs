@@ -48,8 +48,10 @@ pub fn compare_learners(
         let repeat = |at| {
             let seed = hash::extend(seed, at as u64);
             let (fold, hidden) = with_few_labels(&rows, relation, share, seed);
-            let choice = trainer.tune(&inner_folds(&fold.train, None, seed));
-            [&[], &hidden[..]].map(|unlabelled| auc(&trainer.test(choice, &fold, unlabelled)))
+            let inner = inner_folds(&fold.train, None, seed);
+            [&[], &hidden[..]].map(|unlabelled| {
+                auc(&trainer.test(trainer.tune(&inner, unlabelled), &fold, unlabelled))
+            })
         };
         let aucs: Vec<_> = (0..repeats).map(repeat).collect();
         Comparison {

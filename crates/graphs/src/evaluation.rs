@@ -75,9 +75,9 @@ pub fn evaluate(
         unlabelled.retain(|&row| held_out.is_none() || rows.group(row) != *held_out);
         let size = by_size(&fold.test);
         Auc {
-            model: auc(&trainer.test(trainer.tune(&inner), fold, &unlabelled)),
+            model: auc(&trainer.test(trainer.tune(&inner, &unlabelled), fold, &unlabelled)),
             size: if by_size(&fold.train) < 0.5 { 1.0 - size } else { size },
-            labels: auc(&baseline.test(baseline.tune(&inner), fold, &[])),
+            labels: auc(&baseline.test(baseline.tune(&inner, &[]), fold, &[])),
         }
     })?;
 

@@ -40,7 +40,7 @@ impl Model {
         let trained = in_steps(progress, "Training", dataset.relations.len(), |relation| {
             let labelled = Some(rows.labelled(relation)).filter(|it| !it.is_empty())?;
             let folds = inner_folds(&labelled, Some(&rows), settings.seed);
-            let choice = trainer.tune(&folds);
+            let choice = trainer.tune(&folds, &rows.unlabelled);
             let tested = folds.iter().flat_map(|fold| trainer.test(choice, fold, &rows.unlabelled));
             let (curve, _) = Platt::fit(&tested.collect::<Vec<_>>());
             let machine = trainer.fit(choice, &labelled, &rows.unlabelled);

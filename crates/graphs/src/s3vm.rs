@@ -11,7 +11,8 @@ const SHARPNESS: f64 = 20.0;
 /// How quickly the loss of an unlabelled example falls with its distance from the boundary.
 const NARROWNESS: f64 = 3.0;
 /// The loss has many valleys, so the unlabelled examples are given their say little by little.
-const INFLUENCES: [f64; 5] = [0.0, 0.01, 0.1, 0.5, 1.0];
+/// At 1 they weigh as much, in all, as the labelled.
+pub const INFLUENCES: [f64; 4] = [0.001, 0.01, 0.1, 1.0];
 const MOST_STEPS: usize = 50;
 const REMEMBERED_STEPS: usize = 8;
 const MOST_HALVINGS: i32 = 30;
@@ -51,14 +52,14 @@ struct Problem {
     unlabelled_cost: f64,
 }
 
-/// There must be an unlabelled example.
+/// A machine for each influence. There must be an unlabelled example.
 pub fn fit(
     gram: &[Vec<f64>],
     labelled: &[Labelled],
     unlabelled: &[usize],
     c: f64,
     balance: bool,
-) -> Machine {
+) -> [Machine; INFLUENCES.len()] {
     let rows: Vec<_> = labelled.iter().map(|it| it.0).chain(unlabelled.iter().copied()).collect();
     let with_origin = |&row: &usize| mean(unlabelled.iter().map(|&other| gram[row][other]));
     let shifts: Vec<_> = rows.iter().map(with_origin).collect();
@@ -72,15 +73,15 @@ pub fn fit(
         unlabelled_cost: 0.0,
     };
     let mut normal = problem.vector(vec![0.0; rows.len()]);
-    for influence in INFLUENCES {
+    INFLUENCES.map(|influence| {
         problem.unlabelled_cost = influence * c * labelled.len() as f64 / unlabelled.len() as f64;
-        normal = problem.descend(normal);
-    }
-    let mut weights = normal.weights;
-    let share_of_origin = weights.iter().sum::<f64>() / unlabelled.len() as f64;
-    weights[labelled.len()..].iter_mut().for_each(|weight| *weight -= share_of_origin);
-    let bias = problem.offset - dot(&weights, &shifts);
-    Machine { support: rows.into_iter().zip(weights).collect(), bias }
+        normal = problem.descend(normal.clone());
+        let mut weights = normal.weights.clone();
+        let share_of_origin = weights.iter().sum::<f64>() / unlabelled.len() as f64;
+        weights[labelled.len()..].iter_mut().for_each(|weight| *weight -= share_of_origin);
+        let bias = problem.offset - dot(&weights, &shifts);
+        Machine { support: rows.iter().copied().zip(weights).collect(), bias }
+    })
 }
 
 impl Problem {

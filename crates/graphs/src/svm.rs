@@ -1,6 +1,8 @@
 //! The support vector machine, solved as LIBSVM does: by sequential minimal optimisation, with the
 //! second-order choice of pairs of Fan, Chen and Lin.
 
+use crate::statistics::mean;
+
 /// How far from optimal the worst pair may be. It is LIBSVM's default.
 const TOLERANCE: f64 = 1e-3;
 /// Stands in for the distance between two equal examples.
@@ -10,6 +12,7 @@ const MOST_STEPS_PER_EXAMPLE: usize = 1000;
 /// An example's row in the Gram matrix, and its class.
 pub type Labelled = (usize, bool);
 
+#[derive(Clone)]
 pub struct Machine {
     /// Rows of the Gram matrix, and their weights.
     pub support: Vec<(usize, f64)>,
@@ -122,7 +125,7 @@ impl<'a> Solver<'a> {
     fn bias(&self, room: &Room) -> f64 {
         let (_, floor) = greatest(self.residuals.iter().zip(&room.up).map(|(a, b)| b + a));
         let (_, ceiling) = greatest(self.residuals.iter().zip(&room.down).map(|(a, b)| b - a));
-        crate::statistics::mean([floor, -ceiling].into_iter().filter(|it| it.is_finite()))
+        mean([floor, -ceiling].into_iter().filter(|it| it.is_finite()))
     }
 }
 

@@ -4,8 +4,9 @@ use crate::dataset::Rows;
 use crate::folds::{self, Fold};
 use crate::kernel::Gram;
 use crate::platt::Platt;
+use crate::s3vm::{self, INFLUENCES};
 use crate::svm::{Labelled, Machine, Solver};
-use crate::{Dataset, Kernel, Progress, Stopped, s3vm};
+use crate::{Dataset, Kernel, Progress, Stopped};
 
 /// Ascending, so that each solution is the start of the next.
 const CS: [f64; 4] = [0.1, 1.0, 10.0, 100.0];
@@ -18,7 +19,7 @@ pub const MOST_UNLABELLED: usize = 1000;
 pub enum Learner {
     #[default]
     Svm,
-    /// Also learns from up to 1,000 unlabelled functions, with the choices that suit the SVM.
+    /// Also learns from up to 1,000 unlabelled functions, as far as cross-validation trusts them.
     S3vm,
 }
 
@@ -43,7 +44,12 @@ pub struct Choice {
     /// Its place among the kernel's parameters.
     pub parameter: usize,
     c: f64,
+    /// That of the unlabelled examples, as a place among the S3VM's influences.
+    influence: usize,
 }
+
+/// A choice, and the decisions and labels of the examples that it was tested on.
+type Attempt = (Choice, Vec<(f64, bool)>);
 
 pub struct Trainer {
     /// One for each parameter.
@@ -62,21 +68,43 @@ impl Trainer {
         Ok(Self { grams, balance: settings.balance })
     }
 
-    /// The choice whose probabilities are best. On a few dozen examples, that is steadier than AUC.
-    pub fn tune(&self, folds: &[Fold]) -> Choice {
-        let mut losses = Vec::new();
-        for (parameter, gram) in self.grams.iter().enumerate() {
-            let mut decided = CS.map(|_| Vec::new());
-            for fold in folds {
-                let mut solver = Solver::new(gram, &fold.train, self.balance);
-                for (decided, c) in decided.iter_mut().zip(CS) {
-                    decided.extend(decisions(&solver.solve(c), gram, &fold.test));
-                }
-            }
-            let choices = CS.map(|c| Choice { parameter, c });
-            losses.extend(choices.into_iter().zip(decided.map(|it| Platt::fit(&it).1)));
+    /// The influence of unlabelled examples is chosen last, since an S3VM takes long to train.
+    pub fn tune(&self, folds: &[Fold], unlabelled: &[usize]) -> Choice {
+        let choice = best((0..self.grams.len()).flat_map(|at| self.try_each_c(at, folds)));
+        if unlabelled.is_empty() {
+            return choice;
         }
-        losses.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)).expect("there are examples").0
+        best(self.try_each_influence(choice, folds, unlabelled))
+    }
+
+    fn try_each_c(&self, parameter: usize, folds: &[Fold]) -> [Attempt; CS.len()] {
+        let gram = &self.grams[parameter];
+        let mut attempts = CS.map(|c| (Choice { parameter, c, influence: 0 }, Vec::new()));
+        for fold in folds {
+            let mut solver = Solver::new(gram, &fold.train, self.balance);
+            for (choice, decided) in &mut attempts {
+                decided.extend(decisions(&solver.solve(choice.c), gram, &fold.test));
+            }
+        }
+        attempts
+    }
+
+    fn try_each_influence(
+        &self,
+        choice: Choice,
+        folds: &[Fold],
+        unlabelled: &[usize],
+    ) -> [Attempt; INFLUENCES.len()] {
+        let gram = &self.grams[choice.parameter];
+        let mut attempts =
+            std::array::from_fn(|influence| (Choice { influence, ..choice }, Vec::new()));
+        for fold in folds {
+            let machines = s3vm::fit(gram, &fold.train, unlabelled, choice.c, self.balance);
+            for ((_, decided), machine) in attempts.iter_mut().zip(&machines) {
+                decided.extend(decisions(machine, gram, &fold.test));
+            }
+        }
+        attempts
     }
 
     /// An S3VM if there are unlabelled examples, and else an SVM.
@@ -85,7 +113,7 @@ impl Trainer {
         if unlabelled.is_empty() || folds::smaller_class(labelled) == 0 {
             Solver::new(gram, labelled, self.balance).solve(choice.c)
         } else {
-            s3vm::fit(gram, labelled, unlabelled, choice.c, self.balance)
+            s3vm::fit(gram, labelled, unlabelled, choice.c, self.balance)[choice.influence].clone()
         }
     }
 
@@ -101,6 +129,12 @@ pub fn inner_folds(examples: &[Labelled], rows: Option<&Rows>, seed: u64) -> Vec
     let grouped = rows.and_then(|rows| folds::grouped(examples, rows, INNER_FOLDS));
     let count = folds::smaller_class(examples).clamp(2, INNER_FOLDS);
     grouped.unwrap_or_else(|| folds::stratified(examples, count, seed))
+}
+
+/// The choice whose probabilities have the least loss. On few examples, that is steadier than AUC.
+fn best(attempts: impl IntoIterator<Item = Attempt>) -> Choice {
+    let losses = attempts.into_iter().map(|(choice, decided)| (choice, Platt::fit(&decided).1));
+    losses.min_by(|a, b| a.1.total_cmp(&b.1)).expect("something is always tried").0
 }
 
 fn decisions(machine: &Machine, gram: &Gram, examples: &[Labelled]) -> Vec<(f64, bool)> {

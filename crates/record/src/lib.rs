@@ -12,6 +12,7 @@ mod fingerprint;
 mod fork_server;
 mod invocation;
 mod jvm;
+pub mod library;
 mod listener;
 mod native;
 mod probes;

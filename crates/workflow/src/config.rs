@@ -78,13 +78,13 @@ struct Keys {
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a string or an array of strings")]
-enum Texts {
+pub(crate) enum Texts {
     One(String),
     Many(Vec<String>),
 }
 
 impl Texts {
-    fn list<T: From<String>>(texts: Option<Self>) -> Vec<T> {
+    pub fn list<T: From<String>>(texts: Option<Self>) -> Vec<T> {
         match texts {
             Some(Self::One(text)) => vec![text.into()],
             Some(Self::Many(texts)) => texts.into_iter().map(T::from).collect(),

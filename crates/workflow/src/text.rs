@@ -1,7 +1,8 @@
-//! Reading the text files that people save.
+//! Reading the text files that people save, and writing those that they keep.
 
-use std::fs::File;
-use std::io::Read;
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -31,6 +32,26 @@ pub(crate) fn read(path: &Path, megabytes: u64) -> Result<String, Error> {
     String::from_utf8(bytes).map_err(|error| {
         Error::at_line(path, line_at(error.as_bytes(), error.utf8_error().valid_up_to()), NOT_UTF8)
     })
+}
+
+/// A reader sees the old file or the new one, and never a part.
+pub(crate) fn write_whole(path: &Path, content: &[u8]) -> Result<(), Error> {
+    replace(path, content).map_err(Error::writing(path))
+}
+
+fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    let permissions = match path.symlink_metadata() {
+        Ok(existing) if existing.is_file() => existing.permissions(),
+        // A link or a device is written through, not replaced.
+        Ok(_) => return fs::write(path, content),
+        Err(_) => Permissions::from_mode(0o666),
+    };
+    let folder = path.parent().unwrap_or(Path::new("."));
+    let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
+    file.write_all(content)?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
 }
 
 /// The line, counted from 1, that holds the byte at `offset`.

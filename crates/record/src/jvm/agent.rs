@@ -4,15 +4,14 @@ use std::ffi::OsString;
 use std::fs;
 use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
 use runsayer_trace::Digest;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
+use super::javac;
 use crate::cache::{self, embedded};
 use crate::error::Result;
-use crate::fingerprint::on_path;
 
 pub const GRADLE_SCRIPT: &str = "rerun-tests.gradle";
 const PACKAGE: &str = "java/runsayer";
@@ -67,7 +66,7 @@ pub fn unpack() -> Result<PathBuf> {
 pub fn build(files: &Path, words: &[OsString]) -> std::result::Result<PathBuf, String> {
     let jar = files.join(JAR);
     if !jar.exists() {
-        let javac = javac(words).ok_or(
+        let javac = javac::find(Path::new(&words[0])).ok_or(
             "recording a JVM needs javac, once, to compile the recorder's agent; install a JDK, \
              and put it on PATH or in JAVA_HOME",
         )?;
@@ -78,35 +77,11 @@ pub fn build(files: &Path, words: &[OsString]) -> std::result::Result<PathBuf, S
     Ok(jar)
 }
 
-fn javac(words: &[OsString]) -> Option<PathBuf> {
-    let beside = Path::new(&words[0]).with_file_name("javac");
-    let at_home = std::env::var_os("JAVA_HOME").map(|home| Path::new(&home).join("bin/javac"));
-    let known = [Some(beside).filter(|path| path.is_absolute()), at_home];
-    known.into_iter().flatten().find(|path| path.is_file()).or_else(|| on_path("javac".as_ref()))
-}
-
 fn compile(javac: &Path, files: &Path) -> io::Result<Vec<u8>> {
-    let classes = tempfile::tempdir_in(files)?;
-    let run = |arguments: &[&str]| {
-        let mut command = Command::new(javac);
-        command.args(arguments).args([
-            "-encoding",
-            "UTF-8",
-            "-implicit:none",
-            "-sourcepath",
-            "stubs",
-        ]);
-        // A compiler that runs this briefly is fastest with the simplest JVM.
-        command.args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none"]);
-        command.args(["-cp", "stubs", "-d"]).arg(classes.path()).current_dir(files);
-        command.args(FILES.iter().map(|file| file.0).filter(|path| path.starts_with("agent/")));
-        command.stdin(Stdio::null()).output()
-    };
-    let output = run(&["--release", "8"])?;
-    // Java 8 itself has no such option.
-    if !output.status.success() && !run(&[])?.status.success() {
-        return Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim().to_owned()));
-    }
+    let sources = FILES.iter().map(|file| file.0).filter(|path| path.starts_with("agent/"));
+    let options = ["-implicit:none", "-sourcepath", "stubs", "-cp", "stubs"];
+    let classes =
+        javac::compile(javac, files, &options.into_iter().chain(sources).collect::<Vec<_>>())?;
     let mut jar = ZipWriter::new(Cursor::new(Vec::new()));
     let stored = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
     jar.start_file("META-INF/MANIFEST.MF", stored)?;

@@ -5,6 +5,7 @@ mod archive;
 mod class_service;
 mod classes;
 mod diagnosis;
+pub mod javac;
 mod kept_alive;
 mod launch;
 mod origins;

@@ -18,6 +18,7 @@ mod mutate;
 mod network;
 mod next;
 mod record;
+mod relations;
 mod review;
 mod runs;
 mod show;
@@ -47,6 +48,8 @@ pub enum Command {
     Approve(approve::Approve),
     CheckFix(check_fix::CheckFix),
     Mutate(mutate::Mutate),
+    #[command(subcommand)]
+    Relations(relations::Relations),
     Eval(eval::Eval),
     Export(export::Export),
     Build(build::Build),
@@ -74,6 +77,7 @@ impl Command {
             Self::Approve(command) => command.run(context),
             Self::CheckFix(command) => command.run(context),
             Self::Mutate(command) => command.run(context),
+            Self::Relations(command) => command.run(context),
             Self::Eval(command) => command.run(context),
             Self::Export(command) => command.run(context),
             Self::Build(command) => command.run(context),

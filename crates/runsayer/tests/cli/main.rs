@@ -27,6 +27,7 @@ mod parcels;
 mod pseudo_terminal;
 mod record;
 mod recorded_program;
+mod relations;
 mod review;
 mod rules;
 mod show;

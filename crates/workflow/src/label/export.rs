@@ -1,8 +1,5 @@
 //! A store's labels as one sorted CSV file, for committing and for spreadsheets.
 
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use runsayer_store::Store;
@@ -50,7 +47,7 @@ pub fn export_to(store: &Store, path: &Path) -> Result<usize, Error> {
         return Err(Error::in_file(path, problem));
     }
     let (text, count) = export(store)?;
-    replace(path, &text).map_err(Error::writing(path))?;
+    text::write_whole(path, text.as_bytes())?;
     Ok(count)
 }
 
@@ -65,21 +62,6 @@ fn labelled_only_in(path: &Path, store: &Store) -> Result<Vec<String>, Error> {
         }
     }
     Ok(names)
-}
-
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let permissions = match path.symlink_metadata() {
-        Ok(existing) if existing.is_file() => existing.permissions(),
-        // A link or a device is written through, not replaced.
-        Ok(_) => return fs::write(path, text),
-        Err(_) => Permissions::from_mode(0o666),
-    };
-    let folder = path.parent().unwrap_or(Path::new("."));
-    let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
-    file.write_all(text.as_bytes())?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
 }
 
 /// Any separator that a spreadsheet might split on is quoted, or a formula could start after it.

@@ -1,0 +1,1 @@
+"""The parts of `relations.py` and `relations_model.py`."""

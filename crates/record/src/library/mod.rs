@@ -1,0 +1,63 @@
+//! A library whose functions are called one at a time, in a child process, and not recorded.
+
+mod child;
+mod jvm;
+mod python;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+pub use child::{Answer, Child, Silence};
+
+use crate::error::{Error, Result};
+
+#[derive(Clone, Debug)]
+pub struct Library {
+    /// Absolute.
+    pub path: PathBuf,
+    pub runtime: Runtime,
+}
+
+#[derive(Clone, Debug)]
+pub enum Runtime {
+    Python { interpreter: OsString },
+    Jvm { dependencies: Vec<PathBuf> },
+}
+
+/// A function's control flow, with one node for each operation.
+#[derive(serde::Deserialize)]
+pub struct Flow {
+    /// As the child's listing has it.
+    pub code: String,
+    pub name: String,
+    pub labels: Vec<String>,
+    pub edges: Vec<(usize, usize)>,
+    /// The `code` of each function of the library that it calls.
+    pub calls: Vec<String>,
+}
+
+impl Library {
+    /// The child speaks first, with its listing.
+    pub fn start(&self) -> Result<Child> {
+        Child::start(match &self.runtime {
+            Runtime::Python { interpreter } => python::command(interpreter, &self.path)?,
+            Runtime::Jvm { dependencies } => jvm::command(&self.path, dependencies)?,
+        })
+    }
+
+    /// None if it is the child that knows them.
+    pub fn flows(&self) -> Result<Option<Vec<Flow>>> {
+        let Runtime::Jvm { .. } = self.runtime else { return Ok(None) };
+        let unreadable =
+            |cause| Error::System { action: format!("read {}", self.path.display()), cause };
+        jvm::flows(&self.path).map(Some).map_err(unreadable)
+    }
+
+    /// The sources that a test of this library needs beside it.
+    pub fn support(&self) -> [&'static str; 2] {
+        match self.runtime {
+            Runtime::Python { .. } => python::SUPPORT,
+            Runtime::Jvm { .. } => jvm::SUPPORT,
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! `runsayer relations check`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use runsayer_report::relations::check as report;
+use runsayer_workflow::relations::{Request, Row, TestFile, check};
+
+use super::options::{AccessArgs, EffortArgs, fraction};
+use crate::{Context, Status, terminal};
+
+/// Run each function on pairs of inputs, and say which relations hold
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  runsayer relations check stats.py
+  runsayer relations check stats.py --relations relations.toml --emit tests/test_relations.py
+  runsayer relations check matrix.jar --in DenseMatrix --all
+
+Exits 1 if a relation is violated that the model or your file expects. Every function really runs,
+on made-up numbers: leave out, with --in, those that can harm what you care about.")]
+pub struct Check {
+    /// A .py file, a Python package, a jar or a folder of classes
+    #[arg(value_name = "FILE")]
+    path: PathBuf,
+    /// A TOML file of your own relations, and of known ones to expect or ignore
+    #[arg(long, value_name = "FILE")]
+    relations: Option<PathBuf>,
+    /// Write the relations that hold as pytest or JUnit 5 tests
+    #[arg(long, value_name = "FILE")]
+    emit: Option<PathBuf>,
+    /// Write them for JUnit 4
+    #[arg(long, requires = "emit")]
+    junit4: bool,
+    /// Show every counterexample, and every function that was skipped
+    #[arg(long)]
+    all: bool,
+    /// A model from `relations train` [default: the embedded one]
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+    /// The model expects a relation whose probability is above this; 1 for none
+    #[arg(long, value_name = "P", default_value_t = 0.9, value_parser = fraction)]
+    confidence: f64,
+    #[command(flatten)]
+    access: AccessArgs,
+    #[command(flatten)]
+    effort: EffortArgs,
+}
+
+impl Check {
+    pub fn run(self, context: &Context) -> Result<Status> {
+        let request = Request {
+            path: self.path,
+            access: self.access.into(),
+            effort: self.effort.into(),
+            wishes: self.relations,
+            model: self.model,
+            confidence: self.confidence,
+            emit: self.emit.clone().map(|path| TestFile { path, is_junit_4: self.junit4 }),
+        };
+        let checked = check(&request, &context.terminal)?;
+        context.print(
+            || report::text(&checked, self.emit.as_deref(), self.all),
+            || report::json(&checked),
+        )?;
+        if context.json {
+            report::skipped(&checked, self.all).lines().for_each(terminal::say);
+        }
+        Ok(Status::unless_finding(!checked.rows.iter().any(Row::is_likely_bug)))
+    }
+}

@@ -1,0 +1,119 @@
+//! Reads a table of which relations hold for which function.
+
+use std::io::Read;
+use std::path::Path;
+
+use runsayer_relations::Relation;
+
+use crate::Error;
+use crate::table::{Row, Table};
+
+/// The names that a column may have; where a table has several, the earliest counts.
+const FUNCTION: &[&str] = &["dot", "file", "graph", "function", "method", "name"];
+const GROUP: &[&str] = &["group", "library"];
+
+pub(super) struct Labels {
+    pub relations: Vec<String>,
+    pub rows: Vec<Labelled>,
+}
+
+pub(super) struct Labelled {
+    pub line: u64,
+    pub function: String,
+    pub group: Option<String>,
+    /// By relation.
+    pub labels: Vec<Option<bool>>,
+}
+
+/// A column is a relation if it has a known one's name, or mostly yes and no.
+pub(super) fn read(path: &Path, text: impl Read) -> Result<Labels, Error> {
+    let table = Table::with_header(path, text)?;
+    let header = table.header().cells.clone();
+    let rows: Vec<_> = table.collect::<Result<_, _>>()?;
+    let find = |names: &[&str]| {
+        names.iter().find_map(|name| header.iter().position(|it| it.eq_ignore_ascii_case(name)))
+    };
+    let (function, group) = (find(FUNCTION).unwrap_or(0), find(GROUP));
+    let is_relation = |&at: &usize| {
+        let answers = || rows.iter().map(|row| answer(cell(row, at)));
+        let (read, unread) =
+            (answers().flatten().flatten().count(), answers().filter(Result::is_err).count());
+        at != function
+            && Some(at) != group
+            && !header[at].is_empty()
+            && (Relation::named(&header[at]).is_some() || read > unread)
+    };
+    let columns: Vec<_> = (0..header.len()).filter(is_relation).collect();
+    let name =
+        |&at: &usize| Relation::named(&header[at]).map_or(header[at].clone(), |it| it.name.into());
+    let relations: Vec<_> = columns.iter().map(name).collect();
+    if relations.is_empty() || rows.is_empty() {
+        let layout =
+            "write a header like `function,permutative,additive`, and rows like `mean,1,0`";
+        return Err(Error::in_file(path, format!("it has no labels; {layout}")));
+    }
+    if let Some((_, twice)) =
+        relations.iter().enumerate().find(|(at, it)| relations[..*at].contains(it))
+    {
+        return Err(Error::in_file(path, format!("two columns are for `{twice}`; keep one")));
+    }
+    let labelled = |row: &Row| {
+        let labels = columns.iter().map(|&at| answer(cell(row, at))).collect::<Result<_, _>>();
+        Ok(Labelled {
+            line: row.line,
+            function: cell(row, function).into(),
+            group: group.map(|at| cell(row, at).to_owned()).filter(|it| !it.is_empty()),
+            labels: labels.map_err(|problem| Error::at_line(path, row.line, problem))?,
+        })
+    };
+    Ok(Labels { relations, rows: rows.iter().map(labelled).collect::<Result<_, Error>>()? })
+}
+
+fn cell(row: &Row, at: usize) -> &str {
+    row.cells.get(at).map_or("", |cell| cell.trim())
+}
+
+fn answer(cell: &str) -> Result<Option<bool>, String> {
+    match cell.to_ascii_lowercase().as_str() {
+        "1" | "1.0" | "1,0" | "yes" | "true" => Ok(Some(true)),
+        "0" | "0.0" | "0,0" | "no" | "false" => Ok(Some(false)),
+        "" | "?" => Ok(None),
+        _ => Err(format!("{cell:?} is no label; write 1, 0 or nothing")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::sample::select;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn a_slip_in_a_column_of_labels_is_refused_and_a_column_of_notes_is_not() {
+        let read = |text: &str| read(Path::new("l.csv"), text.as_bytes()).map(|it| it.relations);
+        assert_eq!(read("dot,note,PER,mine\na,x,1,0\nb,y,0,1").unwrap(), ["permutative", "mine"]);
+        let complaint = read("dot,mine\na,1\nb,0\nc,l").unwrap_err().to_string();
+        assert!(complaint.starts_with("l.csv, line 4: \"l\" is no label"), "{complaint}");
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn labels_read_back_however_they_are_spelled(
+            labels in vec(any::<[Option<bool>; 2]>(), 2..8),
+            separator in select(vec![",", ";", "\t"]),
+            words in select(vec![["0", "1"], ["No", "YES"], ["FALSE", "TRUE"]]),
+        ) {
+            let word = |label: Option<bool>| label.map_or("", |it| words[usize::from(it)]);
+            let rows = labels.iter().map(|it| ["f", word(it[0]), word(it[1])].join(separator));
+            let rows: Vec<_> = [["Function", "add", "MR5"].join(separator)].into_iter().chain(rows).collect();
+            let read = read(Path::new(""), rows.join("\r\n").as_bytes()).unwrap();
+            prop_assert_eq!(read.relations, ["additive", "transpose"]);
+            prop_assert_eq!(read.rows.iter().map(|it| &it.labels[..]).collect::<Vec<_>>(), labels);
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Calls functions in a child process, and starts another when that hangs or dies.
+
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use runsayer_record::library::{Child, Library, Silence};
+use runsayer_relations::{Caller, Halt, Outcome, Value, Way};
+use serde_json::json;
+
+use super::target::PATIENCE;
+
+/// How many children one function may cost.
+const MOST_LOSSES: usize = 3;
+
+pub(super) struct Session<'a> {
+    library: &'a Library,
+    timeout: Duration,
+    stop: &'a AtomicBool,
+    child: Option<Child>,
+    losses: usize,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(library: &'a Library, timeout: Duration, stop: &'a AtomicBool) -> Self {
+        Self { library, timeout, stop, child: None, losses: 0 }
+    }
+
+    pub fn for_next_function(&mut self) -> &mut Self {
+        self.losses = 0;
+        self
+    }
+
+    fn new_child(&self) -> Result<Child, Halt> {
+        let mut child = self.library.start().map_err(|cause| Halt(cause.to_string()))?;
+        let listing = child.listen(PATIENCE, self.stop);
+        listing.map(|_| child).map_err(|_| Halt("its code did not load a second time".into()))
+    }
+}
+
+impl Caller for Session<'_> {
+    fn call(&mut self, way: &Way, arguments: &[Value]) -> Result<Outcome, Halt> {
+        let mut child = self.child.take().map_or_else(|| self.new_child(), Ok)?;
+        let arguments: Vec<_> = arguments.iter().map(Value::to_json).collect();
+        let request = json!(["call", way.function, way.forms, arguments]);
+        let failure = match child.ask(&request, self.timeout, self.stop) {
+            Ok(answer) => {
+                self.child = Some(child);
+                let text = |key: &str| answer[key].as_str().map(str::to_owned);
+                let returned =
+                    answer.get("value").and_then(Value::from_json).map(Outcome::Returned);
+                let outcome = returned.or_else(|| text("raised").map(Outcome::Raised));
+                return Ok(outcome.unwrap_or_else(|| {
+                    Outcome::Unreadable(text("unreadable").unwrap_or_default())
+                }));
+            }
+            Err(Silence::Interrupted) => return Err(Halt("it was interrupted".into())),
+            Err(Silence::Late) => format!("it takes longer than {} s", self.timeout.as_secs_f64()),
+            Err(Silence::Ended(cause)) => format!("it ends its process: {cause}"),
+        };
+        self.losses += 1;
+        if self.losses < MOST_LOSSES { Ok(Outcome::Raised(failure)) } else { Err(Halt(failure)) }
+    }
+}
