@@ -2,10 +2,11 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from support import maven, peers
-from support.relations.corpus import Row, Source, Tool
+from support.relations.corpus import Row, Source, Tool, write_labels
 
 JAMA = "gov.nist.math:jama:1.0.3"
 LA4J = "org.la4j:la4j:0.6.0"
@@ -48,28 +49,39 @@ MODULES = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Packages:
-    sources: list[Source]
-    options: list[object]
+    tool: Tool
+    work: Path
 
-    @classmethod
-    def installed(cls, work: Path) -> "Packages":
-        python = peers.environment("relations-training", work)
-        [site] = python.parent.parent.glob("lib/python*/site-packages")
-        classpath = ":".join(str(maven.jar(release, work / "jars")) for release in DEPENDENCIES)
-        options: list[object] = ["--python", python, "--classpath", classpath]
-        paths = {maven.jar(release, work / "jars"): release.split(":")[1] for release in JARS}
+    @cached_property
+    def python(self) -> Path:
+        return peers.environment("relations-training", self.work)
+
+    @cached_property
+    def options(self) -> list[object]:
+        jars = (str(maven.jar(release, self.work / "jars")) for release in DEPENDENCIES)
+        return ["--python", self.python, "--classpath", ":".join(jars)]
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        [site] = self.python.parent.parent.glob("lib/python*/site-packages")
+        paths = {maven.jar(release, self.work / "jars"): release.split(":")[1] for release in JARS}
         paths |= {site / module: module.split("/")[0] for module in MODULES}
-        return cls([Source(library, path, options) for path, library in paths.items()], options)
+        return [Source(library, path, self.options) for path, library in paths.items()]
 
-    def rows(self, tool: Tool, folder: Path) -> list[Row]:
-        """Run every function. The findings are kept in `folder`; delete it to run them again."""
-        folder.mkdir(parents=True, exist_ok=True)
-        rows = []
-        for source in self.sources:
-            kept = folder / f"{source.library}-{source.path.stem}.json"
-            if not kept.exists():
-                kept.write_text(json.dumps(tool.check(source, "--confidence", 1)))
-            rows += json.loads(kept.read_text())
+    def rows(self, source: Source) -> list[Row]:
+        """Run every function. The findings are kept; delete their folder to run them again."""
+        kept = self.work / f"relations/training/{source.library}-{source.path.stem}.json"
+        if not kept.exists():
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            kept.write_text(json.dumps(self.tool.check(source, "--confidence", 1)))
+        rows: list[Row] = json.loads(kept.read_text())
         return rows
+
+    def lesson(self, without: str = "") -> list[object]:
+        """Return the arguments of `train` or `eval` for all the libraries, or all but one."""
+        sources = [source for source in self.sources if source.library != without]
+        rows = [row for source in sources for row in self.rows(source)]
+        labels = write_labels(self.work / "relations/training.csv", rows)
+        return [*(source.path for source in sources), *self.options, "--labels", labels]
