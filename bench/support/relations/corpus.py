@@ -50,6 +50,7 @@ def write_labels(path: Path, rows: Iterable[Row]) -> Path:
         function = {"function": title(row), "library": row["library"]}
         functions.setdefault(title(row), function)[row["relation"]] = int(row["holds"])
     columns = dict.fromkeys(column for function in functions.values() for column in function)
+    path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, list(columns))
         writer.writeheader()

@@ -62,11 +62,12 @@ final class Call {
 
     private String body(List<String> statements) {
         if (Arrays.stream(method.getExceptionTypes()).allMatch(Exception.class::isAssignableFrom)) {
-            return block("  ", statements);
+            return block("    ", statements);
         }
-        return "  try {\n"
-                + block("    ", statements)
-                + "  } catch (Throwable thrown) {\n    throw new Exception(thrown);\n  }\n";
+        return "    try {\n"
+                + block("        ", statements)
+                + "    } catch (Throwable thrown) {\n"
+                + "        throw new Exception(thrown);\n    }\n";
     }
 
     private static String block(String indent, List<String> statements) {

@@ -6,7 +6,10 @@ import java.util.function.DoubleBinaryOperator;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
-/** The words in which relations between results are stated. */
+/**
+ * The words in which relations between results are stated. Its members are pasted into the class of
+ * the tests, so none may name this one.
+ */
 final class Checks {
     static Object total(Object value) {
         // DoubleStream.sum would round otherwise than adding in order does.
@@ -112,7 +115,7 @@ final class Checks {
 
     private static DoubleStream numbers(Object value) {
         if (value instanceof Object[]) {
-            return Arrays.stream((Object[]) value).flatMapToDouble(Checks::numbers);
+            return Arrays.stream((Object[]) value).flatMapToDouble(item -> numbers(item));
         }
         return value instanceof Number ? DoubleStream.of(number(value)) : DoubleStream.empty();
     }
