@@ -77,7 +77,7 @@ def rename_locals(project: Project) -> int:
         root = braces.parse(grammar, text)
         for function in filter(is_sound, braces.find(root, "function_definition", inside=False)):
             # After a directive, the parser takes `else if (…) {` for a function with parameters.
-            if list(braces.find(body(function), "function_definition")):
+            if is_nested(function) or list(braces.find(body(function), "function_definition")):
                 continue
             # A struct may be declared in a function, with a field that is named like a variable.
             fields = words(b" ".join(it.text for it in braces.find(function, "field_declaration")))

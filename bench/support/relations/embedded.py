@@ -18,12 +18,16 @@ def unseen_libraries(packages: Packages) -> None:
         cli.progress(f"training without {library}")
         tool.ask("train", *packages.lesson(without=library), "--out", model)
         for source in (it for it in packages.sources if it.library == library):
-            count = counts.setdefault("JVM" if source.path.suffix == ".jar" else "Python", Counter())
+            count = counts.setdefault(
+                "JVM" if source.path.suffix == ".jar" else "Python", Counter()
+            )
             predictions = tool.ask("predict", source.path, *source.options, "--model", model)
             predicted = {(it["function"], it["signature"]): it["relations"] for it in predictions}
             for row in packages.rows(source):
                 p = predicted.get((row["function"], row["signature"]), {}).get(row["relation"], 0)
-                count.update((least, row["holds"]) for least in (None, *CONFIDENCES) if p > (least or -1))
+                count.update(
+                    (least, row["holds"]) for least in (None, *CONFIDENCES) if p > (least or -1)
+                )
 
     def cell(count: Counter[object], least: float | None) -> str:
         violated, expected = count[least, False], count[least, False] + count[least, True]
@@ -31,14 +35,20 @@ def unseen_libraries(packages: Packages) -> None:
 
     print_table(
         ["Expected, and violated", "Every relation", *(f"p > {it}" for it in CONFIDENCES)],
-        [[name, *(cell(it, least) for least in (None, *CONFIDENCES))] for name, it in counts.items()],
+        [
+            [name, *(cell(it, least) for least in (None, *CONFIDENCES))]
+            for name, it in counts.items()
+        ],
         "Each library is judged by a model of all the others.",
     )
 
 
 def speed(packages: Packages) -> None:
     jar, rows = maven.jar(COMMONS_MATH, packages.work / "jars"), []
-    for name, options in {"As its parameters say": (), "Each as a matrix's": ("--input", "matrix")}.items():
+    for name, options in {
+        "As its parameters say": (),
+        "Each as a matrix's": ("--input", "matrix"),
+    }.items():
         start = time.perf_counter()
         functions = len(packages.tool.ask("predict", jar, *options))
         rows.append([name, functions, f"{time.perf_counter() - start:.1f} s"])

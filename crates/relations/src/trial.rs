@@ -126,7 +126,9 @@ impl Trial<'_> {
                     self.rejection.get_or_insert(format!("it rejects the inputs: {cause}"))
                 }
                 Outcome::Unreadable(cause) => self.uselessness.get_or_insert(cause),
-                Outcome::Returned(_) => self.uselessness.get_or_insert("it returns text or NaN".into()),
+                Outcome::Returned(_) => {
+                    self.uselessness.get_or_insert("it returns text or NaN".into())
+                }
             };
         }
         Ok(calls)

@@ -51,9 +51,14 @@ fn assert_as_commented(project: &Project, folder: &str, rows: &Value) {
     for line in commented {
         let name = line.split('(').next().unwrap().rsplit(' ').next().unwrap();
         let takes = |word| line.split_once(" takes: ").is_some_and(|it| it.1.contains(word));
-        let is_its = |row: &&Value| row["function"].as_str().unwrap().ends_with(&format!(".{name}"));
+        let is_its =
+            |row: &&Value| row["function"].as_str().unwrap().ends_with(&format!(".{name}"));
         let first = rows.iter().find(is_its).map(|row| row["relation"].as_str().unwrap());
-        let expected = [("text", None), ("matrix", Some("scalar-addition")), ("sequence", Some("permutative"))];
+        let expected = [
+            ("text", None),
+            ("matrix", Some("scalar-addition")),
+            ("sequence", Some("permutative")),
+        ];
         assert_eq!(first, expected.iter().find(|it| takes(it.0)).and_then(|it| it.1), "{line}");
     }
 }
@@ -64,7 +69,10 @@ fn each_relation_holds_or_has_a_small_counterexample_and_the_rest_is_listed_as_s
     let ran = project.ok("relations check stats.py --json --confidence 1");
     let rows = ran.said("stats.decode").said("takes no sequence").json();
     let holding = holding(&rows);
-    assert_eq!(holding["total"], "permutative additive multiplicative inclusive exclusive invertive");
+    assert_eq!(
+        holding["total"],
+        "permutative additive multiplicative inclusive exclusive invertive"
+    );
     assert_eq!(holding["mean"], "permutative additive multiplicative invertive");
     assert_eq!(holding["median"], "additive multiplicative invertive");
     assert!(holding["corner"].contains("transpose") && !holding["corner"].contains("permute"));
@@ -80,7 +88,11 @@ fn python_functions_are_found_by_annotation_use_and_trial_on_every_interpreter()
     fs::remove_file(project.path("arrays.py")).unwrap();
     for python in env::var("RUNSAYER_TEST_PYTHONS").unwrap().split(':') {
         let options = format!("--python {python} --confidence 1 --trials 5");
-        assert_as_commented(&project, "", &project.json(&format!("relations check signatures.py {options}")));
+        assert_as_commented(
+            &project,
+            "",
+            &project.json(&format!("relations check signatures.py {options}")),
+        );
     }
 }
 
@@ -88,7 +100,8 @@ fn python_functions_are_found_by_annotation_use_and_trial_on_every_interpreter()
 fn numpy_functions_get_arrays_and_their_tests_pass() {
     let project = Project::copy_of("relations/python");
     fs::remove_file(project.path("signatures.py")).unwrap();
-    let rows = project.json("relations check arrays.py --confidence 1 --trials 5 --emit tests/test_it.py");
+    let rows =
+        project.json("relations check arrays.py --confidence 1 --trials 5 --emit tests/test_it.py");
     assert_as_commented(&project, "", &rows);
     pytest(&project).exited(0);
 }
@@ -114,7 +127,8 @@ fn a_function_that_hangs_dies_or_varies_costs_no_other_its_rows() {
 #[test]
 fn only_an_expected_relation_is_a_finding() {
     let project = stats();
-    let check = |options: &str| project.run(&format!("relations check stats.py --in median {options}"));
+    let check =
+        |options: &str| project.run(&format!("relations check stats.py --in median {options}"));
     check("--confidence 1").exited(0);
     check("--confidence 0").exited(1).printed("violates permutative, which the model expects");
     project.write("ours.toml", "\u{feff}[expect]\r\nmedian = 'Permutative'\r\n");
@@ -123,7 +137,9 @@ fn only_an_expected_relation_is_a_finding() {
     project.write("ours.toml", "[ignore]\nmedian = ['per', 'inc', 'exc']");
     check("--confidence 0 --relations ours.toml").exited(0);
     project.write("ours.toml", "[expect]\nmedian = 'transpose'");
-    check("--relations ours.toml").exited(2).said("line 2: stats.median cannot be checked for `transpose`");
+    check("--relations ours.toml")
+        .exited(2)
+        .said("line 2: stats.median cannot be checked for `transpose`");
     project.write("ours.toml", "[expect]\nmedain = 'per'");
     check("--relations ours.toml").exited(2).said("did you mean `median`?");
 }
@@ -133,12 +149,17 @@ fn a_round_trip_of_the_users_own_shrinks_to_where_it_breaks() {
     let project = stats();
     let relation = "[[relation]]\nname = 'round trip'\nholds = 'decode(encode(n)) == n'\n";
     let check = |max| {
-        project.write("ours.toml", format!("{relation}inputs.n = {{ integer = true, min = -99, max = {max} }}"));
+        project.write(
+            "ours.toml",
+            format!("{relation}inputs.n = {{ integer = true, min = -99, max = {max} }}"),
+        );
         project.run("relations check stats.py --relations ours.toml --in decode --json")
     };
     assert_eq!(holding(&check(999).exited(0).json())["decode"], "round trip");
     let rows = check(1_000_000).exited(1).json();
-    assert!((1000..2000).contains(&rows[0]["counterexample"]["calls"][0]["args"][0].as_i64().unwrap()));
+    assert!(
+        (1000..2000).contains(&rows[0]["counterexample"]["calls"][0]["args"][0].as_i64().unwrap())
+    );
 }
 
 /// Uses every operation that a test can do on a result.
@@ -149,32 +170,52 @@ fn every_operation(function: &str) -> String {
         "min(abs(f(-m, 1))) <= max(f(shuffle(m), 1))",
         "sum(f(m, 2)) >= f(m, 1)",
     ];
-    let relation = |it| format!("[[relation]]\nholds = '{it}'\nfunction = '{function}'\ninputs.m.shape = 'matrix'\n");
+    let relation = |it| {
+        format!(
+            "[[relation]]\nholds = '{it}'\nfunction = '{function}'\ninputs.m.shape = 'matrix'\n"
+        )
+    };
     formulas.map(relation).concat()
 }
 
 #[test]
 fn emitted_pytest_tests_pass_without_runsayer_and_catch_a_later_fault() {
     let project = stats();
-    project.write("stats.py", format!("{STATS}def times(m, k): return [[x * k for x in row] for row in m]"));
+    project.write(
+        "stats.py",
+        format!("{STATS}def times(m, k): return [[x * k for x in row] for row in m]"),
+    );
     project.write("ours.toml", every_operation("times"));
-    project.ok("relations check stats.py --relations ours.toml --confidence 1 --emit tests/test_it.py");
+    project.ok(
+        "relations check stats.py --relations ours.toml --confidence 1 --emit tests/test_it.py",
+    );
     pytest(&project).exited(0).printed("34 passed");
     project.edit("stats.py", "return sum(xs)\n", "return sum(xs[1:])\n");
     pytest(&project).exited(1).printed("FAILED test_it.py::test_total_permutative");
-    project.run("relations check stats.py --emit stats.py").exited(2).said("did not write this file");
+    project
+        .run("relations check stats.py --emit stats.py")
+        .exited(2)
+        .said("did not write this file");
 }
 
 #[test]
 fn jvm_methods_are_found_and_their_emitted_tests_pass_and_catch_a_later_fault() {
     let project = Project::copy_of("relations/jvm");
-    let build = || project.javac("algebra/DenseMatrix.java algebra/Matrix.java algebra/Statistics.java");
+    let build =
+        || project.javac("algebra/DenseMatrix.java algebra/Matrix.java algebra/Statistics.java");
     build();
-    Ran::of(Command::new("jar").args(["cf", "it.jar", "-C", "classes", "."]).current_dir(project.path(""))).exited(0);
+    Ran::of(
+        Command::new("jar")
+            .args(["cf", "it.jar", "-C", "classes", "."])
+            .current_dir(project.path("")),
+    )
+    .exited(0);
     let sorted = "[[relation]]\nholds = 'Statistics.sort(x) == sort(Statistics.sort(x))'\ninputs.x.length = [1, 4]";
     project.write("ours.toml", every_operation("times") + sorted);
     let test = "src/test/java/checks/ItTest.java";
-    let rows = project.json(&format!("relations check it.jar --relations ours.toml --confidence 1 --emit {test}"));
+    let rows = project.json(&format!(
+        "relations check it.jar --relations ours.toml --confidence 1 --emit {test}"
+    ));
     assert_as_commented(&project, "algebra", &rows);
     assert_eq!(holding(&rows)["mean"], "permutative additive multiplicative invertive");
 
@@ -182,8 +223,16 @@ fn jvm_methods_are_found_and_their_emitted_tests_pass_and_catch_a_later_fault() 
     project.javac(&format!("--release 8 -cp {classpath} {test}"));
     let junit = || {
         let mut java = Command::new("java");
-        java.args(["-XX:TieredStopAtLevel=1", "-cp", &classpath, "org.junit.platform.console.ConsoleLauncher"]);
-        Ran::of(java.args(["execute", "--fail-if-no-tests", "-c", "checks.ItTest"]).current_dir(project.path("")))
+        java.args([
+            "-XX:TieredStopAtLevel=1",
+            "-cp",
+            &classpath,
+            "org.junit.platform.console.ConsoleLauncher",
+        ]);
+        Ran::of(
+            java.args(["execute", "--fail-if-no-tests", "-c", "checks.ItTest"])
+                .current_dir(project.path("")),
+        )
     };
     junit().exited(0);
     project.edit("algebra/Matrix.java", "int j = 0; j < row", "int j = 1; j < row");
@@ -213,12 +262,20 @@ fn code_that_cannot_be_loaded_is_refused_with_the_cause() {
 #[test]
 fn the_embedded_model_ranks_plain_cases_without_calling_anything() {
     let project = Project::empty();
-    let function = |name, step| format!("def {name}(xs):\n  s = 0\n  for i in range(len(xs)):\n    {step}\n  return s\n");
-    project.write("a.py", function("total", "s += xs[i]") + &function("gaps", "s += xs[i] / xs[i - 1] - 1"));
+    let function = |name, step| {
+        format!("def {name}(xs):\n  s = 0\n  for i in range(len(xs)):\n    {step}\n  return s\n")
+    };
+    project.write(
+        "a.py",
+        function("total", "s += xs[i]") + &function("gaps", "s += xs[i] / xs[i - 1] - 1"),
+    );
     let rows = project.json("relations predict a.py");
     let [total, gaps] = [0, 1].map(|at| rows[at]["relations"].as_object().unwrap());
     assert_eq!(total.len(), 6);
-    assert!(["permutative", "additive"].iter().all(|&it| total[it].as_f64() > gaps[it].as_f64()), "{rows}");
+    assert!(
+        ["permutative", "additive"].iter().all(|&it| total[it].as_f64() > gaps[it].as_f64()),
+        "{rows}"
+    );
 }
 
 #[test]
@@ -226,13 +283,16 @@ fn a_model_from_exported_graphs_and_a_table_tells_unseen_functions_apart() {
     let project = Project::empty();
     let function = |nth: usize| {
         let (sign, padding) = (["+", "-"][nth % 2], "  s = s * 1\n".repeat(nth / 2));
-        format!("def f{nth}(xs):\n  s = 0\n  for x in xs:\n    s = s {sign} x\n{padding}  return s\n")
+        format!(
+            "def f{nth}(xs):\n  s = 0\n  for x in xs:\n    s = s {sign} x\n{padding}  return s\n"
+        )
     };
     project.write("seen.py", (0..24).map(function).collect::<String>());
     project.write("unseen.py", (24..26).map(function).collect::<String>());
     project.ok("relations graph seen.py --out graphs").printed("24 graphs");
     let rows = (0..20).map(|nth| format!("seen.f{nth};{}\n", ["Yes", "No"][nth % 2]));
-    project.write("labels.csv", format!("Our labels\n\nFunction;add\n{}", rows.collect::<String>()));
+    project
+        .write("labels.csv", format!("Our labels\n\nFunction;add\n{}", rows.collect::<String>()));
     for data in ["graphs --labels labels.csv --learner s3vm", "seen.py --kernel walk --trials 5"] {
         project.ok(&format!("relations train {data} --out ours.model"));
         let rows = project.json("relations predict unseen.py --model ours.model");
@@ -241,8 +301,13 @@ fn a_model_from_exported_graphs_and_a_table_tells_unseen_functions_apart() {
     }
     let scores = project.json("relations eval graphs --labels labels.csv --folds 5 --repeats 1");
     assert!(scores[0]["auc"]["model"].as_f64().unwrap() > 0.9, "{scores}");
-    project.ok("relations eval graphs --labels labels.csv --shares 50% --repeats 2").printed("S3VM");
+    project
+        .ok("relations eval graphs --labels labels.csv --shares 50% --repeats 2")
+        .printed("S3VM");
     project.run("relations eval graphs").exited(2).said("give --labels");
     project.write("labels.csv", "function,add\nf99,1\n");
-    project.run("relations eval graphs --labels labels.csv").exited(2).said("line 2: `f99` is none of");
+    project
+        .run("relations eval graphs --labels labels.csv")
+        .exited(2)
+        .said("line 2: `f99` is none of");
 }
