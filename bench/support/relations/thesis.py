@@ -19,6 +19,7 @@ CLASSES = {
     COMMONS_MATH: [f"linear.{name}Matrix" for name in COMMONS_MATH_CLASSES],
 }
 RELATIONS = [f"MR{number}" for number in range(1, 11)]
+FOR_SEQUENCES = ("permutative", "additive", "multiplicative", "inclusive", "exclusive", "invertive")
 CALL_GRAPHS_IN_THESIS = (0.87, 0.68, 0.75, 0.65, 0.60, 0.81, 0.83, 0.59, 0.55, 0.58)
 KERNELS = ("walk", "graphlet", "calls", "paths")
 SHARES = "10%,20%,30%,40%,50%"
@@ -44,7 +45,8 @@ class Matrices:
 
     @cached_property
     def rows(self) -> list[Row]:
-        return [row for it in self.sources for row in self.tool.check(it, "--confidence", 1)]
+        rows = (row for it in self.sources for row in self.tool.check(it, "--confidence", 1))
+        return [row for row in rows if row["relation"] not in FOR_SEQUENCES]
 
     @cached_property
     def labels(self) -> Path:

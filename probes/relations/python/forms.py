@@ -66,6 +66,8 @@ def plain_forms(shapes: list[Shape], likely: Guess) -> list[Form]:
             for shape in fitting:
                 if shape.element in (None, element):
                     forms += containers(shape, rank, element, likely)
+    if Shape() in shapes:  # A user's relation may hand it the text that another function returned.
+        forms += [Form(rank, "text", (list,) * rank) for rank in (0, 1)]
     return forms
 
 

@@ -14,7 +14,7 @@ def mean(xs): return sum(xs) / len(xs)
 def median(xs): return xs[len(xs) // 2]
 def corner(m): return m[0][0]
 def encode(n): return str(n)
-def decode(s): return int(s[:3])
+def decode(s): return int(s[:3], 10)
 ";
 
 /// The relations that hold, by the function's own name.

@@ -39,7 +39,7 @@ pub struct Check {
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
     /// The model expects a relation whose probability is above this; 1 for none
-    #[arg(long, value_name = "P", default_value_t = 0.9, value_parser = fraction)]
+    #[arg(long, value_name = "P", default_value_t = 0.95, value_parser = fraction)]
     confidence: f64,
     #[command(flatten)]
     access: AccessArgs,
