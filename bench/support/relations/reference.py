@@ -52,12 +52,12 @@ def beside_peers(tool: Tool, work: Path, folder: Path) -> None:
             [
                 f"`{similarity}`",
                 *(f"{median(seconds) * 1e3:.0f} ms" for seconds in (ours, theirs)),
-                times(median(ours) / median(theirs)),
+                times(median(theirs) / median(ours)),
                 *(f"{peer[part]:.0e}" for part in MOST_DIFFERENCE),
                 f"{peer['verdicts']} of {len(table) * len(PUBLISHED)}",
             ]
         )
-    header = ["Similarity", "runsayer", "NumPy", "Ratio", "Kernels differ by"]
+    header = ["Similarity", "runsayer", "NumPy", "As fast", "Kernels differ by"]
     header += ["Decisions differ from scikit-learn's by", "Verdicts that differ"]
     print_table(header, rows, f"The Gram matrix of `walk` at λ = 0.5; medians of {ROUNDS}.")
     if not agree:

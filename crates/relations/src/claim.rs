@@ -102,7 +102,7 @@ pub enum Finding {
     },
     /// With the smallest counterexample found.
     Violated(Claim),
-    /// The function rejects nearly every follow-up input, such as this.
+    /// The function rejects too many follow-up inputs, such as this.
     Rejected(Claim),
 }
 

@@ -4,7 +4,7 @@ use crate::claim::Term;
 use crate::operation::Unary;
 use crate::shrink::shrink;
 use crate::trial::{self, NO_DATA, Sources};
-use crate::{Call, Caller, Claim, Finding, Function, Halt, Relation, Search, Value};
+use crate::{Call, Caller, Claim, Comparison, Finding, Function, Halt, Relation, Search, Value};
 
 /// A relation holds only if the function accepts at least one follow-up input in so many.
 const FOLLOW_UPS_FOR_ONE_ACCEPTED: usize = 10;
@@ -51,7 +51,10 @@ impl Check<'_> {
                 Some(claim) => return Ok(Some(Finding::Violated(self.shrunk(claim, twist)?))),
             }
         }
-        if held.len() * FOLLOW_UPS_FOR_ONE_ACCEPTED < held.len() + undefined.len() {
+        // The same elements in another order lie in no other range, so each must be accepted.
+        let is_rearranged = self.relation.comparison == Comparison::Equal;
+        let most_for_one = if is_rearranged { 1 } else { FOLLOW_UPS_FOR_ONE_ACCEPTED };
+        if held.len() * most_for_one < held.len() + undefined.len() {
             let (claim, twist) = undefined.swap_remove(0);
             return Ok(Some(Finding::Rejected(self.shrunk(claim, twist)?)));
         }

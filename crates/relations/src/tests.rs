@@ -93,6 +93,18 @@ fn a_follow_up_that_is_always_refused_is_told_from_a_violation() {
 }
 
 #[test]
+fn a_function_that_fails_on_some_orders_is_not_permutative() {
+    let failures: [fn(&[Vec<f64>], usize) -> _; 2] = [
+        |it, _| (it[0].first() <= it[0].last()).then(|| sum(&it[0])),
+        |it, _| Some(if it[0].first() <= it[0].last() { sum(&it[0]) } else { f64::NAN }),
+    ];
+    for function in failures {
+        let holding = holding(&[1], Numeric(function));
+        assert!(!holding.contains("per") && holding.contains("add"), "{holding}");
+    }
+}
+
+#[test]
 fn a_number_that_must_be_a_share_gets_one() {
     let blend = Numeric(|it, _| {
         (it[1][0] <= 1.0).then(|| it[1][0] * sum(&it[0]) + (1.0 - it[1][0]) * it[0][0])

@@ -1,16 +1,18 @@
 """Answers the requests on stdin, one JSON document per line."""
 
 import fcntl
+import importlib
 import json
 import math
 import os
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from forms import has_numpy
 from functions import Function
 from graphs import graphs_of
 from listing import functions_of
@@ -68,6 +70,9 @@ def converse(path: Path, requests: BinaryIO, answers: BinaryIO) -> None:
         return say(encode({"error": one_line(error)}))
     with deep_recursion():
         functions = functions_of(target)
+    if has_numpy():  # The first call with an array must not spend its time limit on this.
+        with suppress(Exception):
+            importlib.import_module("numpy")
     say(encode({"root": str(target.root), "functions": [each.described() for each in functions]}))
     for line in requests:
         kind, *details = json.loads(line.decode())

@@ -119,4 +119,5 @@ impl Names {
 }
 
 /// It marks a file as one that may be written again.
-pub const HEADLINE: &str = "Metamorphic tests, written by `runsayer relations check --emit`.";
+pub const HEADLINE: &str =
+    "Written by `runsayer relations check --emit`. If you edit it, remove this line.";

@@ -33,6 +33,9 @@ impl Formula {
         if text.chars().count() > LONGEST {
             return Err(BadFormula(format!("the limit is {LONGEST} characters; split it in two")));
         }
+        if text.contains("**") || text.contains('^') {
+            return Err(BadFormula("there are no powers; write a product, like x * x".into()));
+        }
         let parser = &mut Parser { rest: text, inputs };
         let left = parser.sum()?;
         let comparison = [Comparison::Equal, Comparison::AtMost, Comparison::AtLeast];
@@ -43,7 +46,8 @@ impl Formula {
             return Err(parser.expected("the end"));
         }
         if formula.calls().is_empty() {
-            return Err(BadFormula("it calls no function of yours; write one like f(x)".into()));
+            let advice = "write one like f(x), or like Matrix.sort(x) if a built-in has its name";
+            return Err(BadFormula(format!("it calls no function of yours; {advice}")));
         }
         Ok(formula)
     }

@@ -67,6 +67,9 @@ pub fn text(checked: &Checked, emitted: Option<&Path>, all: bool) -> String {
     shown.sort_by_key(|row| row.is_likely_bug());
     shown.iter().for_each(|row| text += &paragraph(violation(row, checked)));
 
+    if checked.rows.is_empty() {
+        return text + "No function could be checked.\n";
+    }
     let (holding, bugs) =
         (checked.rows.iter().filter(holds).count(), shown.iter().filter(|it| it.is_likely_bug()));
     let functions = checked.rows.chunk_by(|a, b| a.function == b.function).count();
@@ -80,7 +83,8 @@ pub fn text(checked: &Checked, emitted: Option<&Path>, all: bool) -> String {
         bugs => format!("Violated, though expected: {bugs}.\n"),
     };
     text + &emitted.map_or(String::new(), |path| {
-        format!("Wrote {} to {}.\n", count(holding, "test"), escape::line(&path.to_string_lossy()))
+        let tests = checked.rows.iter().filter(|row| row.deserves_test()).count();
+        format!("Wrote {} to {}.\n", count(tests, "test"), escape::line(&path.to_string_lossy()))
     })
 }
 

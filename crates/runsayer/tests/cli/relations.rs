@@ -185,11 +185,11 @@ fn emitted_pytest_tests_pass_without_runsayer_and_catch_a_later_fault() {
         "stats.py",
         format!("{STATS}def times(m, k): return [[x * k for x in row] for row in m]"),
     );
-    project.write("ours.toml", every_operation("times"));
+    project.write("ours.toml", every_operation("times") + "[ignore]\ncorner = 'transpose'");
     project.ok(
         "relations check stats.py --relations ours.toml --confidence 1 --emit tests/test_it.py",
     );
-    pytest(&project).exited(0).printed("34 passed");
+    pytest(&project).exited(0).printed("33 passed");
     project.edit("stats.py", "return sum(xs)\n", "return sum(xs[1:])\n");
     pytest(&project).exited(1).printed("FAILED test_it.py::test_total_permutative");
     project
@@ -304,6 +304,7 @@ fn a_model_from_exported_graphs_and_a_table_tells_unseen_functions_apart() {
     project
         .ok("relations eval graphs --labels labels.csv --shares 50% --repeats 2")
         .printed("S3VM");
+    project.run("relations train seen.py --out seen.py").exited(2).said("would be lost");
     project.run("relations eval graphs").exited(2).said("give --labels");
     project.write("labels.csv", "function,add\nf99,1\n");
     project

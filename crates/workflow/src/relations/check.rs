@@ -1,6 +1,6 @@
 //! Runs each function that can be called, and sets what holds beside what was expected.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use runsayer_relations::{Finding, Function, Halt};
@@ -40,6 +40,8 @@ pub struct Row {
     pub finding: Finding,
     pub probability: Option<f64>,
     pub expected: Option<Expected>,
+    /// The user's file says that it means nothing here.
+    pub is_ignored: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +53,10 @@ pub enum Expected {
 impl Row {
     pub fn is_likely_bug(&self) -> bool {
         self.expected.is_some() && self.finding.counterexample().is_some()
+    }
+
+    pub fn deserves_test(&self) -> bool {
+        !self.is_ignored && self.finding.counterexample().is_none()
     }
 }
 
@@ -85,7 +91,8 @@ pub fn check(request: &Request, observer: &dyn Observer) -> Result<Checked, Erro
                 // A function may well refuse a follow-up input, and no graph shows that.
                 let is_likely = probability.is_some_and(|it| it > request.confidence)
                     && !matches!(finding, Finding::Rejected(_));
-                let expected = match wishes.expectation(&function.name, relation.name) {
+                let wish = wishes.expectation(&function.name, relation.name);
+                let expected = match wish {
                     Some(is_expected) => is_expected.then_some(Expected::ByUser),
                     None => is_likely.then_some(Expected::ByModel),
                 };
@@ -98,6 +105,7 @@ pub fn check(request: &Request, observer: &dyn Observer) -> Result<Checked, Erro
                     finding,
                     probability,
                     expected,
+                    is_ignored: wish == Some(false),
                 }
             })),
         }
@@ -105,16 +113,20 @@ pub fn check(request: &Request, observer: &dyn Observer) -> Result<Checked, Erro
     rows.sort_by_key(|row| (row.function, row.is_own));
     let checked = Checked { functions: target.functions.clone(), rows, skipped };
     wishes.insist_on_rows(&checked, &request.access)?;
-    if let Some((file, framework)) = request.emit.as_ref().zip(framework) {
+    if let Some((file, framework)) = request.emit.as_ref().zip(framework)
+        && !checked.rows.is_empty()
+    {
         emit::write(&file.path, &*framework, &checked.rows, &mut target)?;
     }
-    Ok(checked.less_skipped_with_rows())
+    Ok(checked.less_skipped_that_ran())
 }
 
 impl Checked {
-    fn less_skipped_with_rows(mut self) -> Self {
-        self.skipped
-            .retain(|it| self.rows.binary_search_by_key(&it.0, |row| row.function).is_err());
+    /// A function that no known relation fits may have been called for one of the user's.
+    fn less_skipped_that_ran(mut self) -> Self {
+        let calls = self.rows.iter().flat_map(|row| row.finding.claims()).flat_map(|it| &it.calls);
+        let ran: BTreeSet<_> = calls.map(|call| call.way.function).collect();
+        self.skipped.retain(|it| !ran.contains(&it.0));
         self
     }
 }
@@ -147,6 +159,7 @@ fn own_rows(
             finding,
             probability: None,
             expected: Some(Expected::ByUser),
+            is_ignored: false,
         })
     };
     chosen.into_iter().zip(found).map(row).collect()

@@ -5,7 +5,6 @@ use std::io::ErrorKind;
 use std::path::{self, Component, Path, PathBuf};
 
 use runsayer_record::library::Runtime;
-use runsayer_relations::Finding;
 use runsayer_relations::emit::{self, Framework, HEADLINE, JUnit, Pytest, Test};
 use serde_json::json;
 
@@ -23,7 +22,10 @@ pub(super) fn framework(file: &TestFile, target: &Target) -> Result<Box<dyn Fram
     let TestFile { path, is_junit_4 } = file;
     match fs::read(path) {
         Ok(old) if !String::from_utf8_lossy(&old).contains(HEADLINE) => {
-            return Err(Error::in_file(path, "runsayer did not write this file; name another"));
+            return Err(Error::in_file(
+                path,
+                "runsayer did not write this file as it is; name another",
+            ));
         }
         Err(cause) if cause.kind() != ErrorKind::NotFound => {
             return Err(Error::writing(path)(cause));
@@ -60,8 +62,7 @@ pub(super) fn write(
     target: &mut Target,
 ) -> Result<(), Error> {
     let functions = target.functions.clone();
-    let holding = rows.iter().filter(|row| matches!(row.finding, Finding::Holds { .. }));
-    let tests = holding.map(|row| Test {
+    let tests = rows.iter().filter(|row| row.deserves_test()).map(|row| Test {
         function: &functions[row.function],
         relation: &row.relation,
         statement: &row.statement,

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use runsayer_relations::Relation;
 
-use crate::Error;
 use crate::table::{Row, Table};
+use crate::{Error, suggest};
 
 /// The names that a column may have; where a table has several, the earliest counts.
 const FUNCTION: &[&str] = &["dot", "file", "graph", "function", "method", "name"];
@@ -51,6 +51,13 @@ pub(super) fn read(path: &Path, text: impl Read) -> Result<Labels, Error> {
         let layout =
             "write a header like `function,permutative,additive`, and rows like `mean,1,0`";
         return Err(Error::in_file(path, format!("it has no labels; {layout}")));
+    }
+    for name in relations.iter().filter(|name| Relation::named(name).is_none()) {
+        let known = Relation::ALL.iter().map(|it| it.name);
+        if let Some(meant) = suggest::closest(name, known).filter(|it| it.len() <= name.len() + 2) {
+            let problem = format!("no relation is named `{name}`; did you mean `{meant}`?");
+            return Err(Error::in_file(path, problem));
+        }
     }
     if let Some((_, twice)) =
         relations.iter().enumerate().find(|(at, it)| relations[..*at].contains(it))
@@ -97,6 +104,8 @@ mod tests {
         assert_eq!(read("dot,note,PER,mine\na,x,1,0\nb,y,0,1").unwrap(), ["permutative", "mine"]);
         let complaint = read("dot,mine\na,1\nb,0\nc,l").unwrap_err().to_string();
         assert!(complaint.starts_with("l.csv, line 4: \"l\" is no label"), "{complaint}");
+        let complaint = read("dot,permutativ\na,1\nb,0").unwrap_err().to_string();
+        assert!(complaint.contains("did you mean `permutative`?"), "{complaint}");
     }
 
     proptest! {

@@ -1,9 +1,10 @@
 //! Training a model of relations, and measuring one.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::Path;
 
-use runsayer_graphs::{Comparison, Example, Learner, Model, Score, Settings, Split};
+use runsayer_graphs::{BadModel, Comparison, Example, Learner, Model, Score, Settings, Split};
 
 use super::Progress;
 use super::dataset::{Data, gather};
@@ -22,6 +23,9 @@ pub fn train(
     out: &Path,
     observer: &dyn Observer,
 ) -> Result<Trained, Error> {
+    if fs::read(out).is_ok_and(|old| matches!(Model::from_bytes(&old), Err(BadModel::Foreign))) {
+        return Err(Error::in_file(out, "this is no model, and would be lost; name another file"));
+    }
     let dataset = gather(data, settings.learner == Learner::S3vm, observer)?;
     let model = Model::train(&dataset, settings, &Progress(observer))?;
     text::write_whole(out, &model.to_bytes())?;
@@ -47,7 +51,7 @@ pub fn evaluate(
     let groups: BTreeSet<_> = dataset.examples.iter().map(|it| &it.group).collect();
     if matches!(split, Split::Groups) && groups.len() < 2 {
         return Err(Error::usage(
-            "there is one library only; name several, or add a `group` column",
+            "there is one library only; name several, or add a `library` column",
         ));
     }
     let mut scores = runsayer_graphs::evaluate(&dataset, settings, split, &Progress(observer))?;

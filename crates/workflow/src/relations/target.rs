@@ -65,7 +65,7 @@ impl<'a> Target<'a> {
             understood(path, child.listen(PATIENCE, observer.stop()))?;
         if let Some(error) = error {
             let advice = match library.runtime {
-                Runtime::Python { .. } => "it must be importable by the interpreter of --python",
+                Runtime::Python { .. } => "--python must be able to import it, from any folder",
                 Runtime::Jvm { .. } => "check it, and the JDK in JAVA_HOME or on PATH",
             };
             return Err(Error::in_file(path, format!("it cannot be loaded ({error}); {advice}")));

@@ -67,9 +67,14 @@ impl Wishes {
 fn parse(path: &Path, source: &str) -> Result<Wishes, Error> {
     let line = |span: Range<usize>| text::line_at(source.as_bytes(), span.start);
     let file: File = toml::from_str(source).map_err(|error| {
-        let advice = match error.message().contains("a string or an array") {
-            true => "put a function's name in quotes if it has dots",
-            false => "correct it and try again",
+        let advice = match error.message() {
+            it if it.contains("a string or an array") => {
+                "put a function's name in quotes if it has dots"
+            }
+            it if it.contains("map, expected a sequence") => {
+                "write [[relation]], with two brackets"
+            }
+            _ => "correct it and try again",
         };
         let problem = format!("{}; {advice}", error.message().trim());
         Error::at_line(path, line(error.span().unwrap_or_default()), problem)
@@ -161,9 +166,8 @@ impl Input {
         let (low, high) = if self.integer { (min.ceil(), max.floor()) } else { (min, max) };
         let limit = if self.integer { LARGEST_INTEGER } else { f64::MAX };
         if !(-limit <= low && low <= high && high <= limit) {
-            return Err(format!(
-                "nothing lies from {min} to {max}, within ±{limit:.0e}; set `min` and `max`"
-            ));
+            let bound = if low <= high { format!(" within ±{limit:.0e}") } else { String::new() };
+            return Err(format!("nothing lies from {min} to {max}{bound}; set `min` and `max`"));
         }
         Ok(Domain { shape, is_integer: self.integer, range: low..=high, lengths: least..=most })
     }
@@ -203,6 +207,8 @@ mod tests {
             ),
             ("mean =", "stats.mean =", "in quotes if it has dots"),
             ("2 * x", "2 * y", "line 4: `y` is no input"),
+            ("2 * x", "x ** 2", "there are no powers"),
+            ("[[relation]]", "[relation]", "two brackets"),
             ("2 * x", "2x", "write a product with *"),
             ("==", "<", "==, <= or >= is expected at `< f(x)`"),
             ("max = 1.5", "max = -2", "input `x`: nothing lies from -1 to -2"),

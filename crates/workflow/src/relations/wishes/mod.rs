@@ -72,7 +72,7 @@ impl Wishes {
                 return Err(Error::at_line(
                     &self.path,
                     *line,
-                    problem + "; write a [[relation]] instead",
+                    problem + "; mend that, or give it inputs in a [[relation]]",
                 ));
             }
         }
