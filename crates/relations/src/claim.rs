@@ -87,6 +87,19 @@ impl Claim {
         self.compared().is_some_and(|[a, b]| self.comparison.holds(a, b, self.tolerance))
     }
 
+    /// `<` for `<=` where two numbers are clearly apart. Else a constant would pass every test.
+    pub(crate) fn strictest_symbol(&self) -> &'static str {
+        let are_apart = |[a, b]: [&Value; 2]| {
+            [a, b].iter().all(|it| it.number().is_some())
+                && !Comparison::Equal.holds(a, b, self.tolerance.sqrt())
+        };
+        let symbol = self.comparison.symbol();
+        match self.comparison != Comparison::Equal && self.compared().is_some_and(are_apart) {
+            true => &symbol[..1],
+            false => symbol,
+        }
+    }
+
     /// How many numbers its first call takes.
     fn size(&self) -> usize {
         self.calls.iter().take(1).flat_map(|it| &it.arguments).map(|it| it.leaves().len()).sum()

@@ -62,6 +62,8 @@ def _holds(x: Any, comparison: str, y: Any, tolerance: float) -> bool:
     if isinstance(x, list) or isinstance(y, list):
         pairs = _pairs(x, y)
         return pairs is not None and all(_holds(a, comparison, b, tolerance) for a, b in pairs)
+    if comparison in ("<", ">"):
+        return bool(x < y if comparison == "<" else x > y)
     if x == y or (comparison == "<=" and x < y) or (comparison == ">=" and x > y):
         return True
     finite = math.isfinite(x) and math.isfinite(y)

@@ -59,7 +59,7 @@ pub fn source(
     let check = |claim: &Claim| {
         let [left, right] =
             claim.sides.as_ref()?.each_ref().map(|it| spell(&it.0, framework, names));
-        let comparison = format!("{:?}", claim.comparison.symbol());
+        let comparison = format!("{:?}", claim.strictest_symbol());
         Some([left, comparison, right, format!("{:?}", claim.tolerance)])
     };
     let mut test_names = Names::default();

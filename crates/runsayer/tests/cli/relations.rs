@@ -192,6 +192,8 @@ fn emitted_pytest_tests_pass_without_runsayer_and_catch_a_later_fault() {
     pytest(&project).exited(0).printed("33 passed");
     project.edit("stats.py", "return sum(xs)\n", "return sum(xs[1:])\n");
     pytest(&project).exited(1).printed("FAILED test_it.py::test_total_permutative");
+    project.edit("stats.py", "sum(xs) / len(xs)", "0");
+    pytest(&project).exited(1).printed("FAILED test_it.py::test_mean_additive");
     project
         .run("relations check stats.py --emit stats.py")
         .exited(2)

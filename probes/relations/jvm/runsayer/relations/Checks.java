@@ -69,6 +69,9 @@ final class Checks {
         }
         double x = number(a);
         double y = number(b);
+        if (relation.equals("<") || relation.equals(">")) {
+            return relation.equals("<") ? x < y : x > y;
+        }
         double scale = Math.max(1, Math.max(Math.abs(x), Math.abs(y)));
         return x == y
                 || Double.isFinite(scale) && Math.abs(x - y) <= tolerance * scale
