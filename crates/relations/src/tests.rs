@@ -94,12 +94,11 @@ fn a_follow_up_that_is_always_refused_is_told_from_a_violation() {
 
 #[test]
 fn a_function_that_fails_on_some_orders_is_not_permutative() {
-    let failures: [fn(&[Vec<f64>], usize) -> _; 2] = [
-        |it, _| (it[0].first() <= it[0].last()).then(|| sum(&it[0])),
-        |it, _| Some(if it[0].first() <= it[0].last() { sum(&it[0]) } else { f64::NAN }),
-    ];
-    for function in failures {
-        let holding = holding(&[1], Numeric(function));
+    let raises = Numeric(|it, _| (it[0].first() <= it[0].last()).then(|| sum(&it[0])));
+    let gives_nan =
+        Numeric(|it, _| Some(if it[0].first() <= it[0].last() { sum(&it[0]) } else { f64::NAN }));
+    for function in [raises, gives_nan] {
+        let holding = holding(&[1], function);
         assert!(!holding.contains("per") && holding.contains("add"), "{holding}");
     }
 }
