@@ -18,15 +18,15 @@ static MODULE: LazyLock<String> = LazyLock::new(|| {
     String::from_utf8(clang.expect("scripts/test installs clang-19").stdout).unwrap()
 });
 
-fn with_probes(text: &str) -> String {
+fn with_probes(text: &str, has_mutants: bool) -> String {
     instrument(
         text,
-        &Options { is_own: &|_| true, package: None, keeps_debug_info: true, has_mutants: true },
+        &Options { is_own: &|_| true, package: None, keeps_debug_info: true, has_mutants },
     )
 }
 
 fn description() -> Vec<u8> {
-    let text = with_probes(&MODULE);
+    let text = with_probes(&MODULE, true);
     let line = text.lines().find(|line| line.starts_with("@runsayer.description")).unwrap();
     let mut pieces = line.split('"').nth(1).unwrap().split('\\');
     let start = pieces.next().unwrap().bytes();
@@ -52,13 +52,15 @@ proptest! {
     })]
 
     #[test]
-    fn an_unknown_word_anywhere_is_kept(at: Index, word in "[a-z]{3}9|%9|!9|-1") {
+    fn an_unknown_word_anywhere_is_kept(at: Index, word in "[a-z]{3}9|%9|!9|-1", has_mutants: bool) {
         let mut words: Vec<_> = MODULE.split(' ').collect();
         let position = at.index(words.len());
         prop_assume!(!words[position].contains('\n'));
         words[position] = &word;
-        let (text, mut rest) = (words.join(" "), with_probes(&words.join(" ")));
+        let (text, mut rest) = (words.join(" "), with_probes(&words.join(" "), has_mutants));
         for line in text.lines().filter(|line| !line.starts_with("define")) {
+            // A fault's switch takes over the name of an instruction's result.
+            let line = line.split_once(" = ").filter(|_| has_mutants).map_or(line, |it| it.1);
             prop_assert!(rest.contains(line), "{line}");
             rest.drain(..rest.find(line).unwrap());
         }

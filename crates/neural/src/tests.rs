@@ -46,11 +46,14 @@ fn the_gradient_of_every_tensor_is_that_of_finite_differences() {
                     network.weights.tensors_mut()[at].1.cells[cell] += shift;
                     Trainer::new(network, 0.1).differentiate(&batch)
                 };
-                let slope = (loss(step) - loss(-step)) as f32 / (2.0 * step);
+                let slope = |from: f32, to: f32| (loss(to) - loss(from)) as f32 / (to - from);
                 let own = gradient.cells[cell];
+                // Where a rectifier bends within the step, only the other side has the slope.
+                let spans = [(-step, step), (-step, 0.0), (0.0, step)];
                 assert!(
-                    (slope - own).abs() < 0.02 * largest,
-                    "{design:?} {name}[{cell}]: {own}, not {slope}"
+                    spans.iter().any(|&(from, to)| (slope(from, to) - own).abs() < 0.02 * largest),
+                    "{design:?} {name}[{cell}]: {own}, not {}",
+                    slope(-step, step)
                 );
             }
         }

@@ -7,7 +7,11 @@ pub enum Linkage {
     Complete,
 }
 
-pub(super) struct Dendrogram(kodama::Dendrogram<f32>);
+pub(super) struct Dendrogram {
+    merges: kodama::Dendrogram<f32>,
+    /// The library counts none where there is one.
+    runs: usize,
+}
 
 impl Dendrogram {
     /// `distances` are of each run to each later one.
@@ -17,14 +21,14 @@ impl Dendrogram {
             Linkage::Average => kodama::Method::Average,
             Linkage::Complete => kodama::Method::Complete,
         };
-        Self(kodama::linkage(&mut distances, runs, method))
+        Self { merges: kodama::linkage(&mut distances, runs, method), runs }
     }
 
     /// `count` clusters, the smallest first. Runs at no distance always stay together.
     pub fn cut(&self, count: usize) -> Vec<Vec<usize>> {
-        let runs = self.0.observations();
+        let runs = self.runs;
         let mut clusters: Vec<_> = (0..runs).map(|run| vec![run]).collect();
-        for (done, step) in self.0.steps().iter().enumerate() {
+        for (done, step) in self.merges.steps().iter().enumerate() {
             if runs - done <= count && step.dissimilarity > 0.0 {
                 break;
             }
