@@ -13,6 +13,12 @@ pub struct Example {
     pub labels: Vec<Option<bool>>,
 }
 
+impl Example {
+    pub fn has_label(&self) -> bool {
+        self.labels.iter().any(Option::is_some)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Dataset {
     pub relations: Vec<String>,
@@ -28,7 +34,7 @@ pub struct Rows<'a> {
 impl<'a> Rows<'a> {
     /// All the labelled examples, and a sample of the others.
     pub fn new(dataset: &'a Dataset, most_unlabelled: usize, seed: u64) -> Self {
-        let has_label = |&at: &usize| dataset.examples[at].labels.iter().any(Option::is_some);
+        let has_label = |&at: &usize| dataset.examples[at].has_label();
         let (mut chosen, others): (Vec<_>, Vec<_>) =
             (0..dataset.examples.len()).partition(has_label);
         let labelled = chosen.len();

@@ -59,7 +59,7 @@ pub fn evaluate(
     let codes = rows.codes();
     let trainer = Trainer::new(&rows, settings, progress)?;
     let grams = LabelCounts::new(&codes).grams(&codes, &())?;
-    let baseline = Trainer { grams, balance: settings.balance };
+    let baseline = Trainer { grams };
     let by_size = |examples: &[Labelled]| {
         let sized = |&(row, label): &Labelled| (codes[row].root().labels().len() as f64, label);
         auc(&examples.iter().map(sized).collect::<Vec<_>>())

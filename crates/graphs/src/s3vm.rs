@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 
 use crate::statistics::{logistic, mean, softplus};
-use crate::svm::{Labelled, Machine, costs, sign};
+use crate::svm::{Labelled, Machine, sign};
 
 /// How closely the smooth loss of a labelled example follows the hinge.
 const SHARPNESS: f64 = 20.0;
@@ -45,8 +45,9 @@ impl Vector {
 struct Problem {
     /// The labelled examples come first. The origin is the mean of the others.
     gram: Vec<Vec<f64>>,
-    /// The sign and the cost of each labelled example.
-    labels: Vec<(f64, f64)>,
+    /// Of each labelled example.
+    signs: Vec<f64>,
+    labelled_cost: f64,
     /// The mean sign. As the mean decision of the unlabelled, it keeps them out of a single class.
     offset: f64,
     unlabelled_cost: f64,
@@ -58,7 +59,6 @@ pub fn fit(
     labelled: &[Labelled],
     unlabelled: &[usize],
     c: f64,
-    balance: bool,
 ) -> [Machine; INFLUENCES.len()] {
     let rows: Vec<_> = labelled.iter().map(|it| it.0).chain(unlabelled.iter().copied()).collect();
     let with_origin = |&row: &usize| mean(unlabelled.iter().map(|&other| gram[row][other]));
@@ -68,7 +68,8 @@ pub fn fit(
     let signs = || labelled.iter().map(|&(_, label)| sign(label));
     let mut problem = Problem {
         gram: (0..rows.len()).map(|a| (0..rows.len()).map(|b| centred(a, b)).collect()).collect(),
-        labels: signs().zip(costs(labelled, balance).iter().map(|cost| c * cost)).collect(),
+        signs: signs().collect(),
+        labelled_cost: c,
         offset: mean(signs()),
         unlabelled_cost: 0.0,
     };
@@ -95,10 +96,10 @@ impl Problem {
         let mut slopes = normal.weights.clone();
         for (example, (slope, value)) in slopes.iter_mut().zip(&normal.values).enumerate() {
             let decision = value + self.offset;
-            if let Some(&(sign, cost)) = self.labels.get(example) {
+            if let Some(&sign) = self.signs.get(example) {
                 let shortfall = SHARPNESS * (1.0 - sign * decision);
-                loss += cost * softplus(shortfall) / SHARPNESS;
-                *slope -= cost * sign * logistic(shortfall);
+                loss += self.labelled_cost * softplus(shortfall) / SHARPNESS;
+                *slope -= self.labelled_cost * sign * logistic(shortfall);
             } else {
                 let nearness = self.unlabelled_cost * (-NARROWNESS * decision * decision).exp();
                 loss += nearness;

@@ -30,7 +30,7 @@ impl Machine {
 pub fn svm_decisions(gram: &[Vec<f64>], labels: &[Option<bool>], c: f64) -> Vec<f64> {
     let known = |(row, label): (usize, &Option<bool>)| Some((row, (*label)?));
     let examples: Vec<_> = labels.iter().enumerate().filter_map(known).collect();
-    let machine = Solver::new(gram, &examples, false).solve(c);
+    let machine = Solver::new(gram, &examples).solve(c);
     gram.iter().map(|kernels| machine.decide(kernels)).collect()
 }
 
@@ -38,19 +38,8 @@ pub fn sign(label: bool) -> f64 {
     if label { 1.0 } else { -1.0 }
 }
 
-/// What a mistake on each example costs, 1 on average. Balanced classes cost the same in all.
-pub fn costs(examples: &[Labelled], balance: bool) -> Vec<f64> {
-    let positives = examples.iter().filter(|&&(_, label)| label).count();
-    let cost = |&(_, label): &Labelled| {
-        let alike = if label { positives } else { examples.len() - positives };
-        if balance { examples.len() as f64 / (2 * alike) as f64 } else { 1.0 }
-    };
-    examples.iter().map(cost).collect()
-}
-
 pub struct Solver<'a> {
     examples: &'a [Labelled],
-    costs: Vec<f64>,
     /// Of the examples alone.
     gram: Vec<Vec<f64>>,
     diagonal: Vec<f64>,
@@ -61,11 +50,10 @@ pub struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(gram: &[Vec<f64>], examples: &'a [Labelled], balance: bool) -> Self {
+    pub fn new(gram: &[Vec<f64>], examples: &'a [Labelled]) -> Self {
         let row = |&(a, _): &Labelled| examples.iter().map(|&(b, _)| gram[a][b]).collect();
         Self {
             examples,
-            costs: costs(examples, balance),
             gram: examples.iter().map(row).collect(),
             diagonal: examples.iter().map(|&(row, _)| gram[row][row]).collect(),
             weights: vec![0.0; examples.len()],
@@ -75,10 +63,8 @@ impl<'a> Solver<'a> {
 
     /// It carries on from the last solution, so `c` must not be less than it was then.
     pub fn solve(&mut self, c: f64) -> Machine {
-        let range = |(&(_, label), cost): (&Labelled, &f64)| {
-            if label { (0.0, c * cost) } else { (-c * cost, 0.0) }
-        };
-        let ranges: Vec<_> = self.examples.iter().zip(&self.costs).map(range).collect();
+        let range = |&(_, label): &Labelled| if label { (0.0, c) } else { (-c, 0.0) };
+        let ranges: Vec<_> = self.examples.iter().map(range).collect();
         let mut room = Room::new(&self.weights, &ranges);
         for _ in 0..MOST_STEPS_PER_EXAMPLE * self.examples.len() {
             let Some((up, down)) = self.best_pair(&room) else { break };

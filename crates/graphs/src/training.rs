@@ -27,8 +27,6 @@ pub enum Learner {
 pub struct Settings {
     pub kernel: Kernel,
     pub learner: Learner,
-    /// Whether the rarer class weighs as much as the other.
-    pub balance: bool,
     pub seed: u64,
 }
 
@@ -54,7 +52,6 @@ type Attempt = (Choice, Vec<(f64, bool)>);
 pub struct Trainer {
     /// One for each parameter.
     pub grams: Vec<Gram>,
-    pub balance: bool,
 }
 
 impl Trainer {
@@ -65,7 +62,7 @@ impl Trainer {
         if grams.iter().all(|gram| *gram == grams[0]) {
             grams.truncate(1);
         }
-        Ok(Self { grams, balance: settings.balance })
+        Ok(Self { grams })
     }
 
     /// The influence of unlabelled examples is chosen last, since an S3VM takes long to train.
@@ -81,7 +78,7 @@ impl Trainer {
         let gram = &self.grams[parameter];
         let mut attempts = CS.map(|c| (Choice { parameter, c, influence: 0 }, Vec::new()));
         for fold in folds {
-            let mut solver = Solver::new(gram, &fold.train, self.balance);
+            let mut solver = Solver::new(gram, &fold.train);
             for (choice, decided) in &mut attempts {
                 decided.extend(decisions(&solver.solve(choice.c), gram, &fold.test));
             }
@@ -99,7 +96,7 @@ impl Trainer {
         let mut attempts =
             std::array::from_fn(|influence| (Choice { influence, ..choice }, Vec::new()));
         for fold in folds {
-            let machines = s3vm::fit(gram, &fold.train, unlabelled, choice.c, self.balance);
+            let machines = s3vm::fit(gram, &fold.train, unlabelled, choice.c);
             for ((_, decided), machine) in attempts.iter_mut().zip(&machines) {
                 decided.extend(decisions(machine, gram, &fold.test));
             }
@@ -111,9 +108,9 @@ impl Trainer {
     pub fn fit(&self, choice: Choice, labelled: &[Labelled], unlabelled: &[usize]) -> Machine {
         let gram = &self.grams[choice.parameter];
         if unlabelled.is_empty() || folds::smaller_class(labelled) == 0 {
-            Solver::new(gram, labelled, self.balance).solve(choice.c)
+            Solver::new(gram, labelled).solve(choice.c)
         } else {
-            s3vm::fit(gram, labelled, unlabelled, choice.c, self.balance)[choice.influence].clone()
+            s3vm::fit(gram, labelled, unlabelled, choice.c)[choice.influence].clone()
         }
     }
 

@@ -143,6 +143,11 @@ impl Finding {
         }
     }
 
+    /// The function of each call in its claims.
+    pub fn called(&self) -> impl Iterator<Item = usize> {
+        self.claims().iter().flat_map(|claim| &claim.calls).map(|call| call.way.function)
+    }
+
     pub fn counterexample(&self) -> Option<&Claim> {
         match self {
             Self::Holds { .. } => None,

@@ -43,17 +43,18 @@ impl Unary {
     /// None if it does not apply to such a value.
     pub fn apply(self, value: &Value) -> Option<Value> {
         let numbers = || value.leaves().into_iter().map(Value::number).collect::<Option<Vec<_>>>();
-        let mut items = value.items().to_vec();
+        let items = value.items();
         match self {
             Self::Sum => Some(Value::Number(numbers()?.iter().fold(0.0, |sum, it| sum + it))),
             Self::Min => numbers()?.into_iter().reduce(f64::min).map(Value::Number),
             Self::Max => numbers()?.into_iter().reduce(f64::max).map(Value::Number),
             Self::Abs => numbers().map(|_| value.map(&mut absolute)),
             Self::Reverse => {
-                (value.rank() > 0).then(|| Value::List(items.drain(..).rev().collect()))
+                (value.rank() > 0).then(|| Value::List(items.iter().rev().cloned().collect()))
             }
             Self::Sort => {
                 let number = |item: &Value| item.number().unwrap_or_default();
+                let mut items = items.to_vec();
                 items.sort_by(|a, b| number(a).total_cmp(&number(b)));
                 items.iter().all(|it| it.number().is_some()).then_some(Value::List(items))
             }

@@ -22,13 +22,7 @@ class Form:
     constructor: Constructor | None = None
 
     def described(self) -> dict[str, Any]:
-        if self.constructor:
-            name = f"{self.constructor.kind.__module__}.{self.constructor.kind.__qualname__}"
-        elif self.ndarray:
-            name = "ndarray"
-        else:
-            name = (*self.containers, ELEMENTS[self.element])[0].__name__
-        return {"rank": self.rank, "element": self.element, "name": name}
+        return {"rank": self.rank, "element": self.element}
 
     def build(self, value: Any) -> Any:
         argument = as_argument(value, ELEMENTS[self.element], *self.containers)
@@ -84,8 +78,7 @@ class Function:
             "place": self.place,
             "code": self.source.key if self.source else self.name,
             "parameters": [
-                {"name": each.name, "forms": [form.described() for form in each.forms]}
-                for each in self.inputs
+                {"forms": [form.described() for form in each.forms]} for each in self.inputs
             ],
             "single": False,
             "obstacle": next(filter(None, obstacles), None),

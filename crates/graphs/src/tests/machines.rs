@@ -6,7 +6,7 @@ use proptest::test_runner::RngSeed;
 
 use crate::platt::Platt;
 use crate::statistics::{auc, logistic, paired_t_test};
-use crate::svm::{Machine, Solver, costs, sign};
+use crate::svm::{Machine, Solver, sign};
 use crate::{s3vm, svm_decisions};
 
 fn linear(points: &[(f64, f64)]) -> Vec<Vec<f64>> {
@@ -36,9 +36,9 @@ fn unlabelled_examples_move_the_boundary_into_the_gap_between_two_clusters() {
     let mistakes = |machine: Machine| {
         points.iter().zip(&gram).filter(|(point, row)| machine.decide(row) * point.1 <= 0.0).count()
     };
-    assert!(mistakes(Solver::new(&gram, &labelled, false).solve(10.0)) >= 4);
+    assert!(mistakes(Solver::new(&gram, &labelled).solve(10.0)) >= 4);
     let unlabelled: Vec<_> = (2..points.len()).collect();
-    let [.., most_influenced] = s3vm::fit(&gram, &labelled, &unlabelled, 10.0, false);
+    let [.., most_influenced] = s3vm::fit(&gram, &labelled, &unlabelled, 10.0);
     assert_eq!(mistakes(most_influenced), 0);
 }
 
@@ -73,18 +73,18 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
     #[test]
-    fn every_solution_is_optimal(examples in vec((-3..3i8, -3..3i8, any::<bool>()), 1..20), balance: bool) {
+    fn every_solution_is_optimal(examples in vec((-3..3i8, -3..3i8, any::<bool>()), 1..20)) {
         let gram = linear(&examples.iter().map(|it| (it.0.into(), it.1.into())).collect::<Vec<_>>());
         let labelled: Vec<_> = examples.iter().map(|it| it.2).enumerate().collect();
-        let mut solver = Solver::new(&gram, &labelled, balance);
+        let mut solver = Solver::new(&gram, &labelled);
         for c in [0.1, 1.0, 10.0] {
             let machine = solver.solve(c);
             prop_assert!(machine.support.iter().map(|it| it.1).sum::<f64>().abs() < 1e-9);
-            for (&(row, label), cost) in labelled.iter().zip(costs(&labelled, balance)) {
+            for &(row, label) in &labelled {
                 let weight = machine.support.iter().find(|it| it.0 == row).map_or(0.0, |it| it.1);
                 let margin = sign(label) * machine.decide(&gram[row]);
                 prop_assert!(weight == 0.0 || margin < 1.001);
-                prop_assert!(sign(label) * weight == c * cost || margin > 0.999);
+                prop_assert!(sign(label) * weight == c || margin > 0.999);
             }
         }
     }

@@ -5,12 +5,11 @@ use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use runsayer_trace::Digest;
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
-use super::Flow;
-use crate::cache::{self, embedded};
+use super::{Flow, unpack};
+use crate::cache::embedded;
 use crate::error::{During, Error, Result};
 use crate::jvm::javac;
 
@@ -42,8 +41,7 @@ pub fn command(library: &Path, dependencies: &[PathBuf]) -> Result<Command> {
     let javac = javac::find(Path::new("java")).ok_or_else(|| Error::NoCompiler {
         cause: "there is no javac; install a JDK, and put it on PATH or in JAVA_HOME".into(),
     })?;
-    let version = Digest::of_parts(FILES.iter().map(|file| file.1));
-    let files = cache::unpack(&format!("relations-jvm-{version}"), FILES)?;
+    let files = unpack("jvm", FILES)?;
     let classes = files.join("classes");
     if !classes.exists() {
         let sources: Vec<_> = FILES.iter().map(|file| file.0).collect();

@@ -8,7 +8,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 pub use child::{Answer, Child, Silence};
+use runsayer_trace::Digest;
 
+use crate::cache;
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug)]
@@ -60,4 +62,9 @@ impl Library {
             Runtime::Jvm { .. } => jvm::SUPPORT,
         }
     }
+}
+
+fn unpack(language: &str, files: &[(&str, &[u8])]) -> Result<PathBuf> {
+    let version = Digest::of_parts(files.iter().map(|file| file.1));
+    cache::unpack(&format!("relations-{language}-{version}"), files)
 }

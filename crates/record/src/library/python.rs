@@ -4,9 +4,8 @@ use std::ffi::OsStr;
 use std::path::{self, Path};
 use std::process::Command;
 
-use runsayer_trace::Digest;
-
-use crate::cache::{self, embedded};
+use super::unpack;
+use crate::cache::embedded;
 use crate::error::{During, Result};
 
 const FILES: &[(&str, &[u8])] = &embedded!["relations/python":
@@ -38,8 +37,7 @@ pub const SUPPORT: [&str; 2] = [
 ];
 
 pub fn command(interpreter: &OsStr, library: &Path) -> Result<Command> {
-    let version = Digest::of_parts(FILES.iter().map(|file| file.1));
-    let files = cache::unpack(&format!("relations-python-{version}"), FILES)?;
+    let files = unpack("python", FILES)?;
     // The child works in another folder, so nothing that it is given may be relative.
     let absolute = |path: &Path| path::absolute(path).during("find the working folder");
     let mut command = match Path::new(interpreter) {

@@ -124,8 +124,7 @@ pub fn check(request: &Request, observer: &dyn Observer) -> Result<Checked, Erro
 impl Checked {
     /// A function that no known relation fits may have been called for one of the user's.
     fn less_skipped_that_ran(mut self) -> Self {
-        let calls = self.rows.iter().flat_map(|row| row.finding.claims()).flat_map(|it| &it.calls);
-        let ran: BTreeSet<_> = calls.map(|call| call.way.function).collect();
+        let ran: BTreeSet<_> = self.rows.iter().flat_map(|row| row.finding.called()).collect();
         self.skipped.retain(|it| !ran.contains(&it.0));
         self
     }
@@ -148,9 +147,9 @@ fn own_rows(
             Error::at_line(request.wishes.as_deref().unwrap_or(Path::new("")), own.line, problem)
         })?;
         // Of several overloads, it is the one that was called.
-        let mut called = finding.claims().iter().flat_map(|it| &it.calls).map(|it| it.way.function);
         let is_subject = |at: &usize| functions[*at].name == own.subject;
-        let function = called.find(is_subject).or_else(|| (0..functions.len()).find(is_subject));
+        let function =
+            finding.called().find(is_subject).or_else(|| (0..functions.len()).find(is_subject));
         Ok(Row {
             function: function.expect("the subject is a listed function"),
             relation: own.relation.name.clone(),

@@ -62,13 +62,12 @@ pub(super) fn gather(
     };
     let mut examples: Vec<_> = candidates.into_iter().map(|it| it.example).collect();
     examples.iter_mut().for_each(|it| it.labels.resize(relations.len(), None));
-    let is_labelled = |example: &Example| example.labels.iter().any(Option::is_some);
-    if !examples.iter().any(is_labelled) {
+    if !examples.iter().any(Example::has_label) {
         return Err(Error::usage(
             "no function has a label; `runsayer relations check` says which can be run",
         ));
     }
-    examples.retain(|it| unlabelled || is_labelled(it));
+    examples.retain(|it| unlabelled || it.has_label());
     if examples.len() > MOST_FUNCTIONS {
         let count = examples.len();
         return Err(Error::usage(format!(

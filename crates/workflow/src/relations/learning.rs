@@ -36,7 +36,7 @@ pub fn train(
         dataset.relations.iter().enumerate().map(|(at, name)| (name.clone(), counts(at)));
     Ok(Trained {
         functions: dataset.examples.len(),
-        unlabelled: count(&|it| it.labels.iter().all(Option::is_none)),
+        unlabelled: count(&|it| !it.has_label()),
         relations: relations.filter(|it| it.1 != [0, 0]).collect(),
     })
 }

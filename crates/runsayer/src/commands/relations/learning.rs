@@ -143,7 +143,7 @@ impl Lesson {
             LearnerName::S3vm => Learner::S3vm,
         };
         let Self { sources, labels, input, access, effort, .. } = self;
-        let settings = Settings { kernel, learner, seed: effort.seed, ..Settings::default() };
+        let settings = Settings { kernel, learner, seed: effort.seed };
         let family = input.map(Into::into);
         (Data { sources, labels, access: access.into(), effort: effort.into(), family }, settings)
     }

@@ -97,12 +97,12 @@ final class Catalogue {
     private Function withParameters(Callee callee, List<Form> receivers) {
         List<Function.Input> inputs = new ArrayList<>();
         if (!receivers.isEmpty()) {
-            inputs.add(new Function.Input("this", receivers));
+            inputs.add(new Function.Input(receivers));
         }
         String obstacle = null;
         for (Parameter parameter : callee.method.getParameters()) {
             List<Form> forms = forms(parameter, receivers);
-            inputs.add(new Function.Input(parameter.getName(), forms));
+            inputs.add(new Function.Input(forms));
             if (forms.isEmpty() && obstacle == null) {
                 obstacle = "it takes " + Names.withArticle(parameter.getType());
             }

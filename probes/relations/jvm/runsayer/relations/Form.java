@@ -76,11 +76,7 @@ final class Form {
     }
 
     Object describe() {
-        String name = maker != null ? type.getCanonicalName() : Names.simple(data);
-        for (int level = lists; level > 0; level--) {
-            name = (level == 1 ? Names.simple(type) : "List") + "<" + name + ">";
-        }
-        return Json.object("rank", rank(), "element", element(), "name", name);
+        return Json.object("rank", rank(), "element", element());
     }
 
     Object make(Object value) throws ReflectiveOperationException {

@@ -17,16 +17,14 @@ final class Function {
 
     /** A parameter, or a receiver that is built from data. */
     static final class Input {
-        final String name;
         final List<Form> forms;
 
-        Input(String name, List<Form> forms) {
-            this.name = name;
+        Input(List<Form> forms) {
             this.forms = forms;
         }
 
         Object describe() {
-            return Json.object("name", name, "forms", forms.stream().map(Form::describe).toArray());
+            return Json.object("forms", forms.stream().map(Form::describe).toArray());
         }
     }
 
