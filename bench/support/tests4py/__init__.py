@@ -1,0 +1,1 @@
+"""The eight bugs of Tests4Py that BASHIRI was evaluated on."""
