@@ -2,6 +2,7 @@
 
 mod confusion;
 mod contrast;
+mod divergence;
 mod facts;
 mod families;
 #[cfg(test)]
@@ -13,6 +14,7 @@ mod novelty;
 mod random;
 mod rules;
 mod run_set;
+mod separators;
 mod space;
 mod table;
 mod tree;
@@ -22,6 +24,7 @@ mod witnesses;
 
 pub use confusion::Confusion;
 pub use contrast::Contrast;
+pub use divergence::Divergence;
 pub use facts::{
     Alias, Code, Description, FactId, FactKey, Facts, FamilyId, Location, PredicateId, Selection,
     Sentence, VariableId, Veto, describe, describe_each,
@@ -33,6 +36,7 @@ pub use metrics::{Metrics, Prediction};
 pub use novelty::{Allowed, Breaches, Habit, Norms};
 pub use random::Random;
 pub use rules::{Label, Posterior, Progress, Question, Reason, Rule, Rules, State};
+pub use separators::{Separator, separators};
 pub use space::{Placer, Row, Space, Taste};
 pub use table::Table;
 pub use tree::{Leaf, Tree, cross_validate};

@@ -45,6 +45,17 @@ impl Matrix {
         self.rows.len()
     }
 
+    /// How many facts a row has on average.
+    pub fn width(&self) -> usize {
+        self.rows.iter().map(Vec::len).sum::<usize>() / self.rows().max(1)
+    }
+
+    /// The share of these facts that no row has.
+    pub fn novelty(&self, facts: &Facts) -> f64 {
+        let new = facts.holding().filter(|fact| !self.facts.contains_key(fact)).count();
+        new as f64 / facts.holding.len().max(1) as f64
+    }
+
     /// What was pushed as this row, in another order.
     pub fn facts_of(&self, row: usize) -> Facts {
         let holding = self.rows[row].iter().filter_map(|&at| self.facts.get_index(at as usize));

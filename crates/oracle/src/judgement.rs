@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use runsayer_learn::{Description, FactId, Facts, Family, Literal, Tree, UserFact};
-use runsayer_trace::{Capture, Run, Trace, Verdict};
+use runsayer_trace::{Capture, Exit, Run, Trace, Unit, Verdict};
 
 use crate::continuity::Passage;
 use crate::{Change, Doubt, Mapping, Model, Oracle, RuleModel, thresholds};
@@ -77,9 +77,13 @@ impl Oracle {
         let (run, code, passage) = (&*mapping.translated(run), &mapping.code, mapping.passage(run));
         let units: Vec<_> = run.trace.units().into_iter().map(|id| code.units().unit(id)).collect();
         // A run may well pass by all that the filters leave.
-        let may_be_empty = capture.black_box || capture.is_filtered();
-        let is_known_code =
-            passage.is_known_code || units.iter().any(|unit| self.files().contains(&unit.path));
+        let is_known = |unit: &Unit| self.files().contains(&unit.path);
+        // Or it may crash at the door of the code that it has loaded, as a call with a wrong argument does.
+        let has_crashed = matches!(run.behaviour.exit, Exit::Code(1..) | Exit::Signal(_));
+        let may_be_empty = capture.black_box
+            || capture.is_filtered()
+            || has_crashed && code.units().iter().any(|unit| is_known(unit));
+        let is_known_code = passage.is_known_code || units.iter().copied().any(is_known);
         if !(is_known_code || may_be_empty && units.is_empty()) {
             return self.abstain(Doubt::OtherCode);
         }

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use runsayer_trace::{Exit, Run, Trace};
 
-use crate::corpus::{Cases, MOST_CHECKS, TIME_FOR_CHECKS};
+use crate::corpus::{Cases, TIME_FOR_CHECKS, checks};
 use crate::error::{Error, Result};
 use crate::recorded::{Recorded, Warning};
 use crate::setup::{Case, Setup};
@@ -48,7 +48,7 @@ fn record_checked(
     sink: &mut dyn FnMut(Recorded),
 ) -> Result<()> {
     let began = Instant::now();
-    for case in cases.take(MOST_CHECKS) {
+    for case in cases.take(checks(setup)) {
         let first = run(setup, case.clone(), stop)?;
         let behaviour = first.behaviour.clone();
         sink(Recorded::Run(first));

@@ -6,83 +6,110 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-use runsayer_trace::{Behaviour, Exit, Run, TestOutcome, Trace};
-use rustc_hash::FxHashMap;
+use runsayer_trace::{Behaviour, Exit, Output, Run, TestOutcome, Trace};
 
 use crate::delivery::{Delivery, Finished};
 use crate::error::{During, Error, Result};
 use crate::events::{Collector, FinishedTest, Room, hide_paths};
+use crate::naming::Naming;
 use crate::process::{Capturing, Started, supervise};
 use crate::recorded::Recorded;
 use crate::session::Session;
 use crate::setup::{Case, Setup};
 
-/// Our stdin is passed on, and becomes the input of `main`.
+/// Our stdin is passed on, and becomes the input of `main`. Further attempts get the same.
 pub fn record_command(
     setup: &Setup,
     stop: &AtomicBool,
     sink: &mut dyn FnMut(Recorded),
 ) -> Result<()> {
     let session = Session::open(setup, stop, true)?;
-    let [memory, disk] = session.folders(0)?;
-    let invocation = session.template.invoke(None, &disk)?;
-    let mut delivery = Delivery::new(&session, sink);
-
-    let mut attempts = FxHashMap::<String, u32>::default();
-    let mut unfinished = Vec::new();
-    let mut on_test = |mut test: FinishedTest| {
-        let attempt = attempts.entry(test.name.clone()).or_default();
-        *attempt += 1;
-        if *attempt > 1 {
-            test.name += &format!("#{attempt}");
-        }
-        match test.outcome {
-            Some(outcome) => delivery.deliver(run_of_test(test, Exit::Test(outcome))),
-            None => unfinished.push(test),
-        }
-    };
-    let (room, units) = (Room::new(setup.capture.exact), session.catalogue.units());
-    let mut collector = Collector::new(memory.join("run"), room, units, &mut on_test)
-        .during("create a temporary folder")?;
-
-    let mut command = invocation.command(&setup.folder)?;
-    let marker = session.probes.attach(command.stdin(Stdio::piped()), collector.folder());
-    let (mut process, mut streams) = Started::spawn(&mut command, Some(marker))?;
-    let input = process.take_stdin().map(pass_on_stdin);
-    let exit = session
-        .with_limits(|limits| supervise(&mut process, &mut streams, &mut collector, limits))?;
-    let exit = exit.expect("only a corpus is served by forking");
-    let assembly = collector.finish();
-
-    let was_stopped = matches!(exit, Exit::TimedOut | Exit::Interrupted);
-    for test in unfinished {
-        let exit = if was_stopped { exit } else { Exit::Test(TestOutcome::Crashed) };
-        delivery.deliver(run_of_test(test, exit));
+    let delivery = Delivery::new(&session, sink);
+    let mut attempts =
+        Attempts { session: &session, delivery, naming: Naming::default(), input: None };
+    let mut said = Vec::new();
+    for number in (0..setup.repeat).take_while(|&it| it == 0 || !stop.load(Ordering::Relaxed)) {
+        said = attempts.make(number)?;
     }
-    let [stdout, stderr] = session.outputs(streams);
-    let said = [stderr.clone(), stdout.clone()];
-    if attempts.is_empty() {
-        let run = Run {
-            name: "main".to_owned(),
-            input: input.map(passed_so_far).unwrap_or_default(),
-            behaviour: invocation.behaviour(stdout, exit),
-            stderr,
-            complete: exit.is_its_own(),
-            trace: Trace::default(),
-        };
-        let mut finished = Finished::new(run, assembly);
-        hide_paths(&mut finished.run.trace, &invocation.paths);
-        delivery.deliver(finished);
-    }
-    let delivered = delivery.finish(if exit == Exit::Code(0) { &[] } else { &said });
+    let delivered = attempts.delivery.finish(&said);
     if stop.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { delivered }
 }
 
+struct Attempts<'s> {
+    session: &'s Session<'s>,
+    delivery: Delivery<'s>,
+    naming: Naming,
+    /// What the first attempt was given.
+    input: Option<Vec<u8>>,
+}
+
+impl Attempts<'_> {
+    /// Gives what the command said, if it ended with an error.
+    fn make(&mut self, number: usize) -> Result<Vec<Output>> {
+        let Self { session, delivery, naming, input } = self;
+        let (setup, [memory, disk]) = (session.setup, session.folders(number)?);
+        let invocation = session.template.invoke(None, &disk)?;
+
+        let (mut has_tests, mut unfinished) = (false, Vec::new());
+        let mut deliver = |test, exit| {
+            naming.of_test(run_of_test(test, exit)).into_iter().for_each(|it| delivery.deliver(it));
+        };
+        let mut on_test = |test: FinishedTest| {
+            has_tests = true;
+            match test.outcome {
+                Some(outcome) => deliver(test, Exit::Test(outcome)),
+                None => unfinished.push(test),
+            }
+        };
+        let (room, units) = (Room::new(setup.capture.exact), session.catalogue.units());
+        let mut collector = Collector::new(memory.join("run"), room, units, &mut on_test)
+            .during("create a temporary folder")?;
+
+        let mut command = invocation.command(&setup.folder)?;
+        let marker = session.probes.attach(command.stdin(Stdio::piped()), collector.folder());
+        let (mut process, mut streams) = Started::spawn(&mut command, Some(marker))?;
+        let passed = process.take_stdin().and_then(|mut stdin| match input.clone() {
+            None => Some(pass_on_stdin(stdin)),
+            Some(earlier) => {
+                std::thread::spawn(move || stdin.write_all(&earlier));
+                None
+            }
+        });
+        let exit = session
+            .with_limits(|limits| supervise(&mut process, &mut streams, &mut collector, limits))?;
+        let exit = exit.expect("only a corpus is served by forking");
+        let assembly = collector.finish();
+        let input = input.get_or_insert_with(|| passed.map(passed_so_far).unwrap_or_default());
+
+        let was_stopped = matches!(exit, Exit::TimedOut | Exit::Interrupted);
+        for test in unfinished {
+            deliver(test, if was_stopped { exit } else { Exit::Test(TestOutcome::Crashed) });
+        }
+        let [stdout, stderr] = session.outputs(streams);
+        let said =
+            if exit == Exit::Code(0) { vec![] } else { vec![stderr.clone(), stdout.clone()] };
+        if !has_tests {
+            let run = Run {
+                name: "main".to_owned(),
+                input: input.clone(),
+                behaviour: invocation.behaviour(stdout, exit),
+                stderr,
+                complete: exit.is_its_own(),
+                trace: Trace::default(),
+            };
+            let mut finished = Finished::new(run, assembly);
+            hide_paths(&mut finished.run.trace, &invocation.paths);
+            delivery.deliver(naming.attempt(finished));
+        }
+        Ok(said)
+    }
+}
+
 fn run_of_test(test: FinishedTest, exit: Exit) -> Finished {
-    let [stdout, stderr] = test.output.map(Capturing::output);
+    let [arguments, stdout, stderr] = test.streams.map(Capturing::output);
     let run = Run {
         name: test.name,
-        input: Vec::new(),
+        input: arguments.start,
         behaviour: Behaviour { stdout, file: None, result: None, exit },
         stderr,
         complete: matches!(exit, Exit::Test(outcome) if outcome != TestOutcome::Crashed),

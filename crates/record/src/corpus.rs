@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::time::{Duration, Instant};
 
-use runsayer_trace::{Comparison, Exit};
+use runsayer_trace::{Comparison, Exit, Repetition};
 
 use crate::delivery::{Delivery, Finished};
 use crate::error::{Error, Result};
@@ -15,10 +15,10 @@ use crate::session::Session;
 use crate::setup::{Case, Mutating, Setup};
 
 /// This many cases are run twice, to see whether forking or chance changes their behaviour.
-pub(crate) const MOST_CHECKS: usize = 3;
+const MOST_CHECKS: usize = 3;
 pub(crate) const TIME_FOR_CHECKS: Duration = Duration::from_secs(5);
 
-pub(crate) type Cases<'c> = &'c mut (dyn Iterator<Item = Case> + Send);
+pub type Cases<'c> = &'c mut (dyn Iterator<Item = Case> + Send);
 
 /// The runs reach the sink in any order, on the caller's thread.
 pub fn record_cases(
@@ -27,46 +27,77 @@ pub fn record_cases(
     stop: &AtomicBool,
     sink: &mut dyn FnMut(Recorded),
 ) -> Result<()> {
+    let mut attempts = cases.flat_map(|case| {
+        let attempt =
+            move |it| Case { name: Repetition::Attempt.name(&case.name, it), ..case.clone() };
+        (1..=setup.repeat).map(attempt)
+    });
     if setup.capture.black_box {
-        return crate::black_box::record(setup, cases, stop, sink);
+        return crate::black_box::record(setup, &mut attempts, stop, sink);
     }
     let session = Session::open(setup, stop, false)?;
     let mut delivery = Delivery::new(&session, sink);
-    let mut first = Runner::new(&session, 0)?;
-    let may_fork = record_checked(&mut first, cases, setup, &mut delivery)?;
-
-    let others = (1..setup.jobs).map(|number| Runner::new(&session, number));
-    let runners = [Ok(first)].into_iter().chain(others).collect::<Result<Vec<_>>>()?;
-    let cases = Mutex::new(cases);
-    let (sender, receiver) = sync_channel(setup.jobs);
-    std::thread::scope(|scope| {
-        for runner in runners {
-            let (cases, sender) = (&cases, sender.clone());
-            scope.spawn(move || work(runner, cases, may_fork, stop, &sender));
-        }
-        drop(sender);
-        // Leaving this loop drops the receiver, which ends the workers.
-        for finished in receiver {
-            delivery.deliver(finished?);
-            if delivery.is_hopeless() {
-                break;
-            }
-        }
-        Ok(())
-    })?;
-    if stop.load(Ordering::Relaxed) {
-        return Err(Error::Interrupted);
-    }
+    let mut crew = Crew::start(&session, &mut attempts, &mut delivery)?;
+    crew.record(&mut attempts, &mut delivery)?;
+    let may_fork = crew.dismiss();
     delivery.finish(&[])?;
     if setup.mutating == Mutating::Survey {
-        let slowest = Duration::from_millis(session.slowest.load(Ordering::Relaxed));
-        sink(Recorded::Pace { slowest, may_fork });
+        sink(Recorded::Pace { slowest: session.slowest(), may_fork });
     }
     Ok(())
 }
 
+/// How many cases are run twice. Among attempts, what chance decides is the very thing to keep.
+pub(crate) fn checks(setup: &Setup) -> usize {
+    if matches!(setup.mutating, Mutating::Seed(_)) || setup.repeat > 1 { 0 } else { MOST_CHECKS }
+}
+
+/// A runner for each job.
+pub(crate) struct Crew<'s> {
+    runners: Vec<Runner<'s>>,
+    may_fork: bool,
+    stop: &'s AtomicBool,
+}
+
+impl<'s> Crew<'s> {
+    /// It records the first few cases, to see whether the others may fork.
+    pub fn start(session: &'s Session<'s>, cases: Cases, delivery: &mut Delivery) -> Result<Self> {
+        let mut first = Runner::new(session, 0)?;
+        let may_fork = record_checked(&mut first, cases, session.setup, delivery)?;
+        let others = (1..session.setup.jobs).map(|number| Runner::new(session, number));
+        let runners = [Ok(first)].into_iter().chain(others).collect::<Result<_>>()?;
+        Ok(Self { runners, may_fork, stop: session.stop })
+    }
+
+    pub fn record(&mut self, cases: Cases, delivery: &mut Delivery) -> Result<()> {
+        let (cases, may_fork, stop) = (Mutex::new(cases), self.may_fork, self.stop);
+        let (sender, receiver) = sync_channel(self.runners.len());
+        std::thread::scope(|scope| {
+            for runner in &mut self.runners {
+                let (cases, sender) = (&cases, sender.clone());
+                scope.spawn(move || work(runner, cases, may_fork, stop, &sender));
+            }
+            drop(sender);
+            // Leaving this loop drops the receiver, which ends the workers.
+            for finished in receiver {
+                delivery.deliver(finished?);
+                if delivery.is_hopeless() {
+                    break;
+                }
+            }
+            Ok(())
+        })?;
+        if stop.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
+    }
+
+    /// Ends the programs that it keeps. Says whether they could fork.
+    fn dismiss(self) -> bool {
+        self.may_fork
+    }
+}
+
 fn work(
-    mut runner: Runner,
+    runner: &mut Runner,
     cases: &Mutex<Cases>,
     may_fork: bool,
     stop: &AtomicBool,
@@ -98,8 +129,7 @@ fn record_checked(
     let began = Instant::now();
     // What imports do can be recorded only in a process that does them.
     let mut may_fork = setup.keep_alive || setup.fork && !setup.capture.imports;
-    let checks = if matches!(setup.mutating, Mutating::Seed(_)) { 0 } else { MOST_CHECKS };
-    for case in cases.take(checks) {
+    for case in cases.take(checks(setup)) {
         let (finished, rerun, warning) = run_checked(runner, &case, may_fork, &setup.comparison)?;
         let varies = matches!(warning, Some(Warning::BehaviourVaries { .. }));
         may_fork = runner.is_forking();

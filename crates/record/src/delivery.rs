@@ -39,6 +39,11 @@ impl<'a> Delivery<'a> {
         Self { session, sink, held: Some(Vec::new()), held_bytes: 0 }
     }
 
+    /// For when an earlier delivery has shown that the program is traced.
+    pub fn without_holding(self) -> Self {
+        Self { held: None, ..self }
+    }
+
     pub fn warn(&mut self, warning: Warning) {
         (self.sink)(Recorded::Warning(warning));
     }

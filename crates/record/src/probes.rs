@@ -42,6 +42,7 @@ impl Probes {
             ("imports", capture.imports),
             ("ignore-assertions", capture.ignore_assertions),
             ("tests", brief.splits_tests),
+            ("examples", brief.setup.examples),
         ];
         let options: Vec<_> = options.iter().filter(|it| it.1).map(|it| it.0).collect();
         let python = python::Probe::start(brief, words)?;

@@ -3,8 +3,9 @@
 use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use runsayer_trace::Output;
 use rustix::fs::{FlockOperation, flock};
@@ -31,6 +32,8 @@ pub struct Session<'a> {
     pub probes: Probes,
     /// The most milliseconds that a case has taken.
     pub slowest: AtomicU64,
+    /// A time limit that takes the place of the setup's.
+    pub hurried: OnceLock<Duration>,
     /// For segments, pipes and sockets.
     memory: Scratch,
     /// For inputs and `{out}` files, which may be large.
@@ -57,9 +60,14 @@ impl<'a> Session<'a> {
             catalogue,
             probes,
             slowest: 0.into(),
+            hurried: OnceLock::new(),
             memory,
             disk,
         })
+    }
+
+    pub fn slowest(&self) -> Duration {
+        Duration::from_millis(self.slowest.load(Ordering::Relaxed))
     }
 
     /// Stdout and stderr as they would have been without the recorder.
@@ -79,7 +87,8 @@ impl<'a> Session<'a> {
 
     pub fn with_limits<T>(&self, work: impl FnOnce(&Limits) -> T) -> T {
         let is_clock_stopped = &|| self.catalogue.is_rewriting();
-        work(&Limits { timeout: self.setup.timeout, stop: self.stop, is_clock_stopped })
+        let timeout = self.hurried.get().copied().or(self.setup.timeout);
+        work(&Limits { timeout, stop: self.stop, is_clock_stopped })
     }
 }
 

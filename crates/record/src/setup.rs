@@ -25,6 +25,10 @@ pub struct Setup {
     pub fork: bool,
     /// Whether one JVM serves many cases, each through a class loader of its own.
     pub keep_alive: bool,
+    /// How many attempts are made at the command, or at each case.
+    pub repeat: usize,
+    /// Whether each example of a property-based test is a run of its own.
+    pub examples: bool,
     /// Tells whether a rerun behaved the same.
     pub comparison: Comparison,
     /// The command-line tool, which cargo calls as its compiler.

@@ -20,6 +20,7 @@ mod markdown;
 pub mod mutate;
 pub mod next;
 pub mod record;
+pub mod refine;
 pub mod relations;
 pub mod review;
 pub mod runs;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use runsayer_store::{Entry, Mark};
 use runsayer_trace::Exit;
+use runsayer_workflow::explain::mixed_tests;
 use runsayer_workflow::record::Covered;
 use serde::Serialize;
 
@@ -59,6 +60,13 @@ fn next_steps(entries: &[Entry]) -> Vec<(String, &'static str)> {
         entries.iter().find(|entry| runs::has_mark(entry, Mark::Fail)).or(entries.first());
     let name = example.map_or("RUN".into(), |entry| words::run_argument(&entry.name));
     let show = (format!("show {name}"), "see what a run did");
+    if let Some(mixed) = mixed_tests(entries).first() {
+        let aim = match mixed.is_flaky() {
+            true => "see what sets the failing attempts apart",
+            false => "see for which inputs a property fails",
+        };
+        return vec![show, ("explain".into(), aim)];
+    }
     if some(Mark::Pass) && some(Mark::Fail) {
         return vec![show, ("learn".into(), "learn what sets the failing runs apart")];
     }

@@ -17,7 +17,7 @@ const LONGEST_RULE: usize = 300;
 const ROWS_AROUND: usize = 14;
 
 /// The status, and then the run. Nothing in it says what the oracle expects of that run.
-pub fn turn(turn: &Turn, (rows, columns): (usize, usize)) -> String {
+pub fn turn(turn: &Turn, screen: (usize, usize)) -> String {
     let Turn { question, runs, failing, passing, assessment, rule } = turn;
     let advice = match assessment.state {
         State::OneSided if *failing == 0 => "looking for a first failure",
@@ -32,14 +32,15 @@ pub fn turn(turn: &Turn, (rows, columns): (usize, usize)) -> String {
         text += &format!("Rule so far, failing {covered} of {runs} runs: {rule}\n");
     }
     text.extend(assessment.doubted.first().map(status::doubt_text));
-    if let Some(question) = question {
-        let lines = (rows.saturating_sub(ROWS_AROUND) / 2).clamp(4, 40);
-        let bounds = Bounds { lines, width: columns.max(24) - 4, calls: 0, elsewhere: "the key d" };
-        let (name, exhibit) =
-            (escape::line(&question.entry.name), next::exhibit(question, &bounds));
-        text += &format!("\n{name}\n{exhibit}");
-    }
+    text.extend(question.iter().map(|it| self::question(it, screen)));
     text
+}
+
+/// A run, for a screen of so many rows and columns.
+pub fn question(question: &Suggestion, (rows, columns): (usize, usize)) -> String {
+    let lines = (rows.saturating_sub(ROWS_AROUND) / 2).clamp(4, 40);
+    let bounds = Bounds { lines, width: columns.max(24) - 4, calls: 0, elsewhere: "the key d" };
+    format!("\n{}\n{}", escape::line(&question.entry.name), next::exhibit(question, &bounds))
 }
 
 /// The answer, and only now the oracle's guess.

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use runsayer_trace::{Behaviour, Digest, Exit, Output, Run, Trace, Unit, UnitId, Units, Verdict};
+use runsayer_trace::{
+    Behaviour, Digest, Exit, Output, Repetition, Run, Trace, Unit, UnitId, Units, Verdict,
+};
 use rusqlite::{OptionalExtension, Row};
 use serde::de::DeserializeOwned;
 
@@ -37,6 +39,15 @@ impl Entry {
     /// The verdict to learn from: none for a run that is unlabelled, skipped or stale.
     pub fn verdict(&self) -> Option<Verdict> {
         self.label.current()?.mark.verdict()
+    }
+
+    /// The run that this is a further attempt or an example of. `entries` are sorted by name.
+    pub fn repeats<'e>(&self, entries: &'e [Self]) -> Option<(Repetition, &'e Self)> {
+        let (kind, name) = Repetition::of(&self.name)?;
+        let original = &entries[entries.binary_search_by(|it| it.name.as_str().cmp(name)).ok()?];
+        let is_a_test = [self, original].iter().any(|it| matches!(it.exit, Exit::Test(_)));
+        let is_same_case = kind == Repetition::Attempt && self.input == original.input;
+        (is_a_test || is_same_case).then_some((kind, original))
     }
 
     /// What a label given to this run is about.
@@ -73,13 +84,22 @@ impl PackedRun {
 }
 
 impl Store {
-    /// The latest run of every name, in the order of the names.
+    /// The latest run of every name, in the order of the names. Recording a test or a case again
+    /// takes the place of its earlier attempts and examples too.
     pub fn entries(&self) -> Result<Vec<Entry>, Error> {
         let _snapshot = self.db.unchecked_transaction()?;
         // With `max`, SQLite takes the other columns from the row that has the maximum.
         let query = format!("SELECT max(id), {COLUMNS} FROM runs GROUP BY name ORDER BY name");
         let mut query = self.db.prepare(&query)?;
-        query.query_and_then([], |row| self.read_entry(row))?.collect()
+        let entries: Vec<_> =
+            query.query_and_then([], |row| self.read_entry(row))?.collect::<Result<_, _>>()?;
+        let is_current = |entry: &Entry| {
+            entry
+                .repeats(&entries)
+                .is_none_or(|(_, original)| original.recording <= entry.recording)
+        };
+        let current: Vec<_> = entries.iter().map(is_current).collect();
+        Ok(entries.into_iter().zip(current).filter(|it| it.1).map(|it| it.0).collect())
     }
 
     pub fn entry(&self, name: &str) -> Result<Option<Entry>, Error> {

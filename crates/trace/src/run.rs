@@ -8,7 +8,7 @@ use crate::{Behaviour, Output, Trace};
 pub struct Run {
     /// The case's name: a path below the inputs' folder, a row's id, a test's id, or `main`.
     pub name: String,
-    /// Empty for a test.
+    /// Empty for a test, unless a framework made up its arguments.
     pub input: Vec<u8>,
     pub behaviour: Behaviour,
     pub stderr: Output,

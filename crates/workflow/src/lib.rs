@@ -25,6 +25,7 @@ mod observer;
 pub mod oracle;
 mod pool;
 pub mod record;
+pub mod refine;
 pub mod relations;
 pub mod review;
 pub mod runs;

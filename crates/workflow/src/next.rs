@@ -3,7 +3,7 @@
 use runsayer_learn::Question;
 pub use runsayer_learn::Reason;
 use runsayer_store::{Entry, Store};
-use runsayer_trace::Behaviour;
+use runsayer_trace::{Behaviour, Exit};
 
 use crate::pool::Pool;
 use crate::{Error, Hints, Observer, text};
@@ -34,10 +34,14 @@ pub fn next(
 
 impl Suggestion {
     pub(crate) fn new(question: Question, pool: &Pool, store: &Store) -> Result<Self, Error> {
-        let Question { row, p_fail, reason } = question;
-        let entry = pool.entries[row].clone();
+        Self::about(pool.entries[question.row].clone(), question, store)
+    }
+
+    pub(crate) fn about(entry: Entry, question: Question, store: &Store) -> Result<Self, Error> {
+        let Question { p_fail, reason, .. } = question;
         let (input, behaviour) = (store.input(&entry)?, store.behaviour(&entry)?);
-        let stderr = pool.gist.reach.crashes[row].map(|_| store.stderr(&entry)).transpose()?;
+        let has_crashed = matches!(entry.exit, Exit::Code(1..) | Exit::Signal(_) | Exit::TimedOut);
+        let stderr = has_crashed.then(|| store.stderr(&entry)).transpose()?;
         let complaint = stderr.as_ref().and_then(text::complaint);
         Ok(Self { entry, reason, p_fail, input, behaviour, complaint })
     }

@@ -9,12 +9,14 @@ use crate::{Error, text};
 
 /// The oracle in `file`, or else the store's own.
 pub fn load(file: Option<&Path>, store: &Path) -> Result<Oracle, Error> {
-    load_if_any(file, store)?.ok_or_else(|| {
-        Error::usage(format!(
-            "there is no oracle in {}; make one with `runsayer learn`, or name a file with --oracle",
-            store.display()
-        ))
-    })
+    load_if_any(file, store)?.ok_or_else(|| missing(store))
+}
+
+pub fn missing(store: &Path) -> Error {
+    Error::usage(format!(
+        "there is no oracle in {}; make one with `runsayer learn`, or name a file with --oracle",
+        store.display()
+    ))
 }
 
 /// Like [`load`], for a caller that can do without.

@@ -78,10 +78,28 @@ impl Facts {
     }
 
     /// Less those about the output.
-    pub fn without_output(mut self) -> Self {
-        self.holding.retain(|_, class| class.role != Role::Output);
-        self.measures.retain(|_, (_, class)| class.role != Role::Output);
+    pub fn without_output(self) -> Self {
+        self.in_roles(|role| role != Role::Output)
+    }
+
+    pub fn about_the_input(self) -> Self {
+        self.in_roles(|role| role == Role::Input)
+    }
+
+    pub fn about_the_code(self) -> Self {
+        self.in_roles(|role| !matches!(role, Role::Input | Role::Output))
+    }
+
+    fn in_roles(mut self, is_kept: impl Fn(Role) -> bool) -> Self {
+        self.holding.retain(|_, class| is_kept(class.role));
+        self.measures.retain(|_, (_, class)| is_kept(class.role));
         self
+    }
+
+    /// Jaccard's: the share of the facts of either that both have.
+    pub fn similarity(&self, other: &Self) -> f64 {
+        let both = self.holding().filter(|&fact| other.holds(fact)).count();
+        both as f64 / (self.holding.len() + other.holding.len() - both).max(1) as f64
     }
 
     /// Those that the tree may ask about: its own vocabulary, and the user's facts.

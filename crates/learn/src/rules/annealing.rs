@@ -8,7 +8,6 @@ use runsayer_trace::Verdict;
 use super::formula::{Formula, Slot};
 use super::labelled::Labelled;
 use super::likelihood::{Counts, Likelihood};
-use crate::space::rarity;
 use crate::{Random, Space};
 
 const POPULATION: usize = 96;
@@ -51,13 +50,17 @@ pub(super) fn draw(
     random: Random,
 ) -> Drawn {
     let rows = space.rows().min(64 * COVERAGE_WORDS);
+    // A rule that covers none of some rows may be a rare one, and need not be an empty one.
+    let fewest = usize::from(rows < space.rows());
     let mut annealer = Annealer {
         space,
         labelled,
         likelihood,
         random,
         heat: 0.0,
-        coverage_prior: (0..=rows).map(|covered| rarity(covered, rows)).collect(),
+        coverage_prior: (0..=rows)
+            .map(|covered| space.taste.rarity(covered.max(fewest), rows))
+            .collect(),
         through: Default::default(),
         sums: Vec::new(),
     };
@@ -122,7 +125,12 @@ impl Annealer<'_> {
         let (term, slot) = at;
         let has_company =
             formula.0[term].iter().enumerate().any(|(other, it)| other != slot && it.is_some());
-        let if_empty = if_empty[usize::from(has_company)] / ODDS_OF_MORE[usize::from(has_company)];
+        let odds = if has_company {
+            ODDS_OF_MORE[1] * self.space.taste.liking_for_detail()
+        } else {
+            ODDS_OF_MORE[0]
+        };
+        let if_empty = if_empty[usize::from(has_company)] / odds;
         let total = self.sums[self.sums.len() - 1];
 
         // The groups know nothing of the pool, so its prior comes in as a Metropolis correction.

@@ -13,7 +13,7 @@ use crate::{Cut, FactId, Family, Literal, Matrix};
 
 const MOST_CANDIDATES: usize = 16_000;
 /// A failure follows from something that happened far more often than from something that did not.
-const NEGATION: f64 = 0.07;
+pub(crate) const NEGATION: f64 = 0.07;
 
 /// Tells a set of rows from every other: the sum of a random number for each.
 type Signature = u64;
@@ -76,7 +76,7 @@ pub(super) fn choose(
         candidates.into_iter().take(MOST_CANDIDATES).map(|(_, it)| it).collect();
     let total: f64 = candidates.iter().map(|it| it.prior).sum();
     candidates.iter_mut().for_each(|it| it.prior /= total);
-    if taste != Taste::Bugs {
+    if !taste.is_for_bugs() {
         // The rule that is shown must be the one that sorts the runs beyond these rows.
         candidates.iter_mut().for_each(|it| it.likeliest = it.clearest);
     }

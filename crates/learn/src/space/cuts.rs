@@ -33,7 +33,7 @@ pub(super) fn gaps(values: &[f64]) -> Vec<Gap> {
 }
 
 /// A number near the middle with few digits, since people will read it.
-fn between(low: f64, high: f64) -> Option<f64> {
+pub(crate) fn between(low: f64, high: f64) -> Option<f64> {
     let (middle, slack) = (low / 2.0 + high / 2.0, high / 4.0 - low / 4.0);
     let exponent = slack.log10().floor();
     let rounded = |exponent: f64| {

@@ -15,7 +15,8 @@ mod taste;
 use serde::{Deserialize, Serialize};
 
 use crate::{Literal, Matrix};
-pub(crate) use candidates::clarity;
+pub(crate) use candidates::{NEGATION, clarity};
+pub(crate) use cuts::between;
 pub use placing::{Placer, Row};
 pub(crate) use prior::{edge_factor, plausibility, rarity};
 pub(crate) use row_set::{RowSet, rows_in};
@@ -25,6 +26,7 @@ pub use taste::Taste;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Space {
     rows: usize,
+    pub(crate) taste: Taste,
     pub(crate) candidates: Vec<Candidate>,
     /// For each 64 rows, a word of each candidate.
     bits: Vec<Vec<u64>>,
@@ -50,7 +52,7 @@ impl Space {
 
     pub fn with_taste(matrix: &Matrix, pool: &[usize], taste: Taste) -> Self {
         let (candidates, bits) = candidates::choose(matrix, pool, taste);
-        Self { rows: pool.len(), candidates, bits }
+        Self { rows: pool.len(), taste, candidates, bits }
     }
 
     pub fn rows(&self) -> usize {

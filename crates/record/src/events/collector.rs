@@ -42,7 +42,8 @@ pub struct FinishedTest {
     pub name: String,
     /// None if it was still running at the end.
     pub outcome: Option<TestOutcome>,
-    pub output: [Capturing; 2],
+    /// Its arguments, stdout and stderr.
+    pub streams: [Capturing; 3],
     pub assembly: Assembly,
 }
 
@@ -58,7 +59,7 @@ struct Test {
     token: u64,
     name: String,
     began: Duration,
-    output: [Capturing; 2],
+    streams: [Capturing; 3],
 }
 
 impl<'a> Collector<'a> {
@@ -161,12 +162,12 @@ impl<'a> Collector<'a> {
                 writer.fold.add_frame(thread, parent, caller)?;
             }
             Record::TestBegin { token, name } => {
-                let output = Default::default();
-                writer.test = Some(Test { token, name, began: self.clock, output });
+                let streams = Default::default();
+                writer.test = Some(Test { token, name, began: self.clock, streams });
                 writer.fold = Fold::new(self.room);
             }
-            Record::TestOutput { is_stderr, bytes } => {
-                writer.test.as_mut().ok_or(Malformed)?.output[usize::from(is_stderr)].add(bytes);
+            Record::TestOutput { stream, bytes } => {
+                writer.test.as_mut().ok_or(Malformed)?.streams[stream].add(bytes);
             }
             Record::Tally(tally) if writer.fold.tallies.len() < MAX_TALLIES => {
                 writer.fold.tallies.push(tally);
@@ -188,7 +189,7 @@ impl<'a> Collector<'a> {
         let assembly = self.assemblies.remove(&test.token);
         let assembly = assembly.unwrap_or_else(|| Assembly::new(self.room));
         self.last_test_end = self.clock;
-        (self.on_test)(FinishedTest { name: test.name, outcome, output: test.output, assembly });
+        (self.on_test)(FinishedTest { name: test.name, outcome, streams: test.streams, assembly });
     }
 
     /// Reads these writers for the last time. A test that one is still in gets `outcome`.

@@ -1,5 +1,6 @@
 //! An oracle in words, with its source lines.
 
+pub mod mixed;
 mod neural;
 mod novelty;
 mod rules;

@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use runsayer_report::explain as report;
-use runsayer_workflow::explain::{explain, explain_run};
-use runsayer_workflow::{Hints, oracle};
+use runsayer_store::Store;
+use runsayer_workflow::explain::{explain, explain_run, mixed_tests};
+use runsayer_workflow::{Error, Hints, oracle};
+use serde_json::json;
 
 use crate::{Context, Status};
 
@@ -15,14 +17,16 @@ use crate::{Context, Status};
 Examples:
   runsayer explain
   runsayer explain 0007.json
-  runsayer explain --oracle oracle.toml --all")]
+  runsayer explain --oracle oracle.toml --all
+
+Flaky tests and failing Hypothesis properties are explained too, and need no oracle.")]
 pub struct Explain {
     /// A run of the store, as `runsayer runs` lists it
     run: Option<String>,
     /// An oracle file [default: the store's own oracle]
     #[arg(long, value_name = "FILE")]
     oracle: Option<PathBuf>,
-    /// Show every rule of a tree, and more suspicious lines
+    /// Show every rule of a tree, every flaky test, and more suspicious lines
     #[arg(long)]
     all: bool,
     /// Let the oracle run this command:CMD fact of yours; may be repeated
@@ -30,16 +34,44 @@ pub struct Explain {
     fact: Vec<String>,
 }
 
+/// Without --all, no more tests are explained.
+const MOST_TESTS: usize = 8;
+
 impl Explain {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let oracle = oracle::load(self.oracle.as_deref(), &context.store)?;
-        if let Some(run) = &self.run {
-            let hints = Hints::new(&[], &self.fact, &context.working_folder)?;
-            let why = explain_run(&oracle, &context.open_store()?, run, &hints, &context.terminal)?;
+        let (file, terminal) = (self.oracle.as_deref(), &context.terminal);
+        let hints = || Hints::new(&[], &self.fact, &context.working_folder);
+        let known = oracle::load_if_any(file, &context.store)?;
+        if let (Some(run), Some(oracle)) = (&self.run, &known) {
+            let why = explain_run(oracle, &context.open_store()?, run, &hints()?, terminal)?;
             return context
-                .print(|| report::run::text(&why, &oracle), || report::run::json(&why, &oracle));
+                .print(|| report::run::text(&why, oracle), || report::run::json(&why, oracle));
         }
-        let explanation = explain(&oracle);
-        context.print(|| report::text(&explanation, self.all), || report::json(&explanation))
+        let (mut tests, mut more) = (Vec::new(), 0);
+        if file.is_none()
+            && let Some(store) = Store::open_if_any(&context.store).map_err(Error::from)?
+        {
+            let mut mixed = mixed_tests(&store.entries().map_err(Error::from)?);
+            mixed.retain(|test| self.run.as_ref().is_none_or(|run| test.has_run(run)));
+            let shown = if self.all || context.json { mixed.len() } else { MOST_TESTS };
+            more = mixed.len().saturating_sub(shown);
+            for test in mixed.iter().take(shown) {
+                tests.push(test.explain(&store, &hints()?, terminal)?);
+            }
+        }
+        if known.is_none() && tests.is_empty() {
+            return Err(oracle::missing(&context.store).into());
+        }
+        let explanation = known.as_ref().map(explain);
+        let text = || {
+            let of_tests = (!tests.is_empty()).then(|| report::mixed::text(&tests, more));
+            let of_oracle = explanation.iter().map(|it| report::text(it, self.all));
+            of_tests.into_iter().chain(of_oracle).collect::<Vec<_>>().join("\nOver all the runs:\n")
+        };
+        context.print(text, || {
+            let mut document = explanation.as_ref().map_or(json!({}), report::json);
+            report::mixed::add_json(&mut document, &tests);
+            document
+        })
     }
 }

@@ -54,7 +54,7 @@ impl Judge {
         let judged = if self.recording == RecordArgs::default() {
             judge::stored(&oracle, &context.open_store()?, &hints, &context.terminal)?
         } else {
-            let plan = self.recording.plan(context)?;
+            let plan = self.recording.plan(context)?.with_examples();
             judge::recorded(&oracle, plan, &context.store, &hints, &context.terminal)?
         };
         let known = baseline.map(|it| it.known_failures(&judged)).transpose()?;

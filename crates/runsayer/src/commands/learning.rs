@@ -1,5 +1,7 @@
 //! The options that every command which learns has.
 
+use std::path::Path;
+
 use runsayer_workflow::{Error, Hints, learn};
 
 use super::network::NetworkArgs;
@@ -69,6 +71,17 @@ impl LearnerArgs {
             (Learner::Rules, None) => Ok(learn::Learner::Rules),
             (Learner::Tree, None) => Ok(learn::Learner::Tree),
         }
+    }
+}
+
+/// A slip in `--out` should show before the work, and not after it.
+pub fn check_out(out: Option<&Path>) -> Result<(), Error> {
+    match out.and_then(Path::parent).filter(|it| !Path::new(".").join(it).is_dir()) {
+        Some(folder) => Err(Error::Usage(format!(
+            "there is no folder {}; make it, or give another --out",
+            folder.display()
+        ))),
+        None => Ok(()),
     }
 }
 

@@ -18,6 +18,7 @@ mod mutate;
 mod network;
 mod next;
 mod record;
+mod refine;
 mod relations;
 mod review;
 mod runs;
@@ -42,6 +43,7 @@ pub enum Command {
     Label(label::Label),
     Status(status::Status),
     Learn(learn::Learn),
+    Refine(refine::Refine),
     Explain(explain::Explain),
     Judge(judge::Judge),
     Diff(diff::Diff),
@@ -71,6 +73,7 @@ impl Command {
             Self::Label(command) => command.run(context),
             Self::Status(command) => command.run(context),
             Self::Learn(command) => command.run(context),
+            Self::Refine(command) => command.run(context),
             Self::Explain(command) => command.run(context),
             Self::Judge(command) => command.run(context),
             Self::Diff(command) => command.run(context),

@@ -19,6 +19,7 @@ Examples:
   runsayer record --source src --inputs cases -- python3 price.py {}
   runsayer record --inputs orders.csv --id order --call shop.pricing:total
   runsayer record --include shop.pricing --exclude 'log_*' --keep arguments,results -- pytest
+  runsayer record --repeat 20 -- pytest tests/test_flaky.py
   runsayer record -- mvn test
   runsayer record -- cargo test
   runsayer build -- make -B && runsayer record --inputs corpus -- ./shop @@
@@ -33,7 +34,8 @@ pub struct Record {
 
 impl Record {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let covered = record(&self.options.plan(context)?, &context.store, &context.terminal)?;
+        let plan = self.options.plan(context)?.with_examples();
+        let covered = record(&plan, &context.store, &context.terminal)?;
         context.print(|| report::text(&covered, &context.tool), || report::json(&covered))
     }
 }
@@ -97,6 +99,9 @@ pub struct RecordArgs {
     /// Run every input, even one whose stored run is up to date
     #[arg(long)]
     force: bool,
+    /// Make N attempts at each test or input, named NAME, NAME#2 and so on, to catch a flaky one
+    #[arg(long, value_name = "N")]
+    repeat: Option<usize>,
     /// Which outcomes of tests become labels [default: all]
     #[arg(long, value_name = "all|failures|none")]
     outcomes: Option<Outcomes>,
@@ -141,6 +146,7 @@ impl RecordArgs {
             outcomes: self.outcomes,
             scrub: self.scrub,
             tolerance: self.tolerance,
+            repeat: self.repeat,
             force: self.force,
         }
     }

@@ -1,16 +1,16 @@
 //! `runsayer review`.
 
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use runsayer_report::{self as reports, review as report};
 use runsayer_store::{Mark, Store};
 use runsayer_workflow::learn::{Learner, learn};
 use runsayer_workflow::review::{Review as Sitting, Turn};
 use runsayer_workflow::runs;
 
-use super::learning::LearningArgs;
+use super::learning::{LearningArgs, check_out};
 use crate::keyboard::Keyboard;
 use crate::{Context, Status, terminal};
 
@@ -38,11 +38,7 @@ impl Review {
     pub fn run(self, context: &Context) -> Result<Status> {
         let (hints, store) = (self.learning.hints(context)?, context.open_store()?);
         let (tool, seed, out) = (&context.tool, self.learning.seed, self.out.as_deref());
-        if let Some(folder) =
-            out.and_then(Path::parent).filter(|it| !Path::new(".").join(it).is_dir())
-        {
-            bail!("there is no folder {}; make it, or give another --out", folder.display());
-        }
+        check_out(out)?;
         let keyboard = Keyboard::open(&context.terminal);
         let Some(mut keyboard) = keyboard.filter(|_| context.json || io::stdout().is_terminal())
         else {

@@ -129,3 +129,17 @@ fn a_bad_oracle_file_is_refused_before_anything_is_recorded() {
     judge("oracle.toml").exited(2).said("update runsayer");
     assert!(!project.path("other").exists());
 }
+
+#[test]
+fn a_run_that_crashes_before_it_enters_the_loaded_code_is_judged() {
+    let project = Project::python("wrong_discount");
+    project.write("call.py", "import shop\nprint(shop.total(**{input(): 3}))\n");
+    for (name, keyword) in [("a", "quantity"), ("b", "quantity\n"), ("c", "qty"), ("d", "count")] {
+        project.write(&format!("cases/{name}"), keyword);
+    }
+    project.ok("record --source shop.py --inputs cases -- python3 call.py");
+    project.write("labels.csv", "run,verdict\na,pass\nb,pass\nc,fail\n");
+    project.ok("label --from labels.csv");
+    project.ok("learn --learner tree");
+    assert!(project.run("judge --json").json()[3]["p_fail"].as_f64() > Some(0.5));
+}

@@ -32,7 +32,8 @@ pub enum Record<'b> {
         name: String,
     },
     TestOutput {
-        is_stderr: bool,
+        /// 0, 1 or 2.
+        stream: usize,
         bytes: &'b [u8],
     },
     Tally(Tally),
@@ -73,9 +74,10 @@ pub fn decode_record(bytes: &[u8]) -> Result<Record<'_>> {
             },
         },
         record::TEST_BEGIN => Record::TestBegin { token: reader.varint()?, name: reader.text()? },
-        record::TEST_OUTPUT => {
-            Record::TestOutput { is_stderr: reader.byte()? == 2, bytes: reader.0 }
-        }
+        record::TEST_OUTPUT => match reader.byte()? {
+            stream @ ..=2 => Record::TestOutput { stream: stream.into(), bytes: reader.0 },
+            _ => return Err(Malformed),
+        },
         record::TALLY => Record::Tally(decode_tally(reader.0)?),
         record::TEST_END => Record::TestEnd(match reader.byte()? {
             0 => TestOutcome::Passed,

@@ -83,7 +83,8 @@ pub mod record {
     pub const FRAME: u8 = 2;
     /// Token and name. Tallies and frames start afresh.
     pub const TEST_BEGIN: u8 = 3;
-    /// A stream (1 or 2), then a piece of what the test wrote to it.
+    /// A stream, then a piece of it: 1 or 2 for what the test wrote, and 0 for its arguments, which
+    /// make it one example of a property-based test.
     pub const TEST_OUTPUT: u8 = 4;
     /// The next tally, as it lies in memory. A test sends all of its own before it ends.
     pub const TALLY: u8 = 5;

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use runsayer_oracle::Oracle;
 use runsayer_store::{Entry, Store};
-use runsayer_trace::Verdict;
+use runsayer_trace::{Repetition, Verdict};
 
 use crate::change::Change;
 use crate::label::{Helper, verdicts_by_reference};
@@ -64,7 +64,10 @@ pub struct Check {
 /// The runs and labels of the store at `path` stay as they are.
 pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Result<Check, Error> {
     let store = Store::open(path)?;
-    let entries = store.entries()?;
+    let all = store.entries()?;
+    // A property's examples are drawn anew each time, so the test's own run speaks for them.
+    let is_example = |entry: &Entry| matches!(entry.repeats(&all), Some((Repetition::Example, _)));
+    let entries: Vec<_> = all.iter().filter(|entry| !is_example(entry)).cloned().collect();
     let plans = Plan::all_again(&request.flags, &store, &entries, [&request.working_folder, path])?;
     let Expectation { basis, p_fail } = Expectation::of(request, &store, &entries, path, observer)?;
     let mut reruns = rerun::all(&plans, path, observer)?;

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use runsayer_store::{Entry, Store};
+use runsayer_trace::Repetition;
 
 use crate::record::Plan;
 use crate::record::aside::{Version, aside};
@@ -17,6 +18,9 @@ pub(super) fn all(
     plans.iter().enumerate().map(|(at, plan)| aside(plan, folder(at), observer)).collect()
 }
 
+/// A test that passes is not run again, so its first attempt may have to stand for a later one.
 pub(super) fn of<'v>(versions: &'v [Version], name: &str) -> Option<(&'v Store, &'v Entry)> {
-    versions.iter().find_map(|it| Some((&it.store, runs::named(&it.runs, name)?)))
+    let named =
+        |name| versions.iter().find_map(|it| Some((&it.store, runs::named(&it.runs, name)?)));
+    named(name).or_else(|| named(Repetition::of(name)?.1))
 }

@@ -1,9 +1,15 @@
-//! Why an oracle calls runs failing, and why it gave one run its verdict.
+//! Why an oracle calls runs failing, why it gave one run its verdict, and why a test fails only sometimes.
 
+mod attempts;
+mod examples;
+mod mixed;
 mod rules;
 mod run;
 mod tree;
 
+pub use attempts::{Difference, Flakiness};
+pub use examples::Property;
+pub use mixed::{Contrast, Mixed, MixedTest, mixed_tests};
 pub use rules::{Reading, RulesExplanation};
 pub use run::{Influence, RunExplanation, explain_run};
 pub use runsayer_learn::Location;

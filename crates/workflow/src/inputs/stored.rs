@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use runsayer_record::Case;
 use runsayer_store::{Entry, InputSource, Recording, Store};
+use runsayer_trace::Repetition;
 
 use super::fields_of;
 use crate::Error;
@@ -40,7 +41,8 @@ pub(crate) fn stored_case(
 ) -> Case {
     let (file, fields) = match &recording.inputs {
         Some(InputSource::Folder(inputs)) => {
-            (original(recording, &inputs.join(name), &input, folder), Vec::new())
+            let mut names = [name].into_iter().chain(Repetition::of(name).map(|it| it.1));
+            (names.find_map(|it| original(recording, &inputs.join(it), &input, folder)), Vec::new())
         }
         Some(InputSource::Rows(_)) => (None, fields_of(&input).unwrap_or_default()),
         None => (None, Vec::new()),

@@ -33,8 +33,8 @@ pub fn by_checker(
 
 #[derive(Debug)]
 pub(crate) struct Checker {
-    words: Vec<String>,
-    launcher: Launcher,
+    pub(super) words: Vec<String>,
+    pub(super) launcher: Launcher,
 }
 
 impl Checker {
@@ -60,7 +60,7 @@ impl Checker {
         Ok(answer.verdict.ok().map(|verdict| verdict == Verdict::Pass))
     }
 
-    fn check(
+    pub(super) fn check(
         &self,
         case: &Case,
         behaviour: &Behaviour,

@@ -55,10 +55,7 @@ impl Launcher {
         stop: &AtomicBool,
     ) -> Result<Result<(Behaviour, Output), String>, Error> {
         let ran = runsayer_record::run_untraced(program, &self.folder, case, self.timeout, stop);
-        let (behaviour, stderr) = ran.map_err(|error| match error {
-            runsayer_record::Error::CannotStart { .. } => Error::usage(error.to_string()),
-            other => other.into(),
-        })?;
+        let (behaviour, stderr) = ran.map_err(misstarted)?;
         Ok(match behaviour.exit {
             Exit::Code(126 | 127) => Err("the command could not be run; try it by itself".into()),
             Exit::Code(_) | Exit::Test(_) => Ok((behaviour, stderr)),
@@ -66,6 +63,14 @@ impl Launcher {
             Exit::TimedOut => Err("the command timed out; allow more with --timeout".into()),
             Exit::Interrupted => return Err(runsayer_record::Error::Interrupted.into()),
         })
+    }
+}
+
+/// A helper that cannot be started is a slip of the user's, and no failed recording.
+pub(crate) fn misstarted(error: runsayer_record::Error) -> Error {
+    match error {
+        runsayer_record::Error::CannotStart { .. } => Error::usage(error.to_string()),
+        other => other.into(),
     }
 }
 
@@ -80,7 +85,7 @@ pub(super) struct Question {
     pub behaviour: Behaviour,
 }
 
-pub(super) struct Answer {
+pub(crate) struct Answer {
     /// The verdict, or why there is none.
     pub verdict: Result<Verdict, String>,
     /// What the helper said, if it looked broken: it failed, and wrote only to stderr.
@@ -94,7 +99,7 @@ impl Answer {
 }
 
 /// A mistyped script fails on every input, and is no evidence that every run is wrong.
-pub(super) fn refuse_if_broken<R>(role: &str, answers: &[(R, Answer)]) -> Result<(), Error> {
+pub(crate) fn refuse_if_broken<R>(role: &str, answers: &[(R, Answer)]) -> Result<(), Error> {
     match answers {
         [(_, Answer { complaint: Some(complaint), .. }), ..]
             if answers.iter().all(|(_, answer)| answer.complaint.is_some()) =>

@@ -1,13 +1,13 @@
 //! Labels by comparing each run with what a trusted program does on the same input.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use runsayer_record::{FunctionCall, Program};
+use runsayer_record::{Case, FunctionCall, Program};
 use runsayer_store::{Entry, Origin, Recording, Store};
-use runsayer_trace::{Comparison, Exit, Verdict};
+use runsayer_trace::{Behaviour, Comparison, Exit, Verdict};
 
-use super::helper::{Answer, Question, command, refuse_if_broken, words};
+use super::helper::{Answer, Launcher, Question, command, refuse_if_broken, words};
 use super::survey::Survey;
 use super::{Budget, Helper, Labelled, results};
 use crate::record::{function_name, program_of};
@@ -73,21 +73,8 @@ fn compare<'s>(
         references.insert(id, Reference::new(&words, recording, sameness)?);
     }
     let compare = |question: &Question| {
-        let reference = &references[&question.recording];
-        let ran = survey.launcher.run(&reference.program, &question.case, observer.stop())?;
-        let (right, stderr) = match ran {
-            Ok(ran) => ran,
-            Err(cause) => return Ok(Answer::none(cause)),
-        };
-        let same = match reference.prints_result {
-            true => results::same(&question.behaviour, &right, &reference.comparison),
-            false => reference.comparison.same(&question.behaviour, &right),
-        };
-        let looks_broken = right.exit != Exit::Code(0) && right.stdout.length == 0;
-        Ok(Answer {
-            verdict: Ok(if same { Verdict::Pass } else { Verdict::Fail }),
-            complaint: looks_broken.then(|| text::complaint(&stderr)).flatten(),
-        })
+        let Question { recording, case, behaviour } = question;
+        references[recording].check(&survey.launcher, case, behaviour, observer.stop())
     };
     let answers = match budget {
         Some(budget) => survey.ask_within(budget, store, compare)?,
@@ -98,7 +85,7 @@ fn compare<'s>(
 }
 
 /// The reference for the runs of one recording.
-struct Reference {
+pub(super) struct Reference {
     program: Program,
     comparison: Comparison,
     /// The runs are calls of a function, and the reference is a command that prints the result.
@@ -106,7 +93,33 @@ struct Reference {
 }
 
 impl Reference {
-    fn new(words: &[String], recording: &Recording, sameness: &Sameness) -> Result<Self, Error> {
+    pub fn check(
+        &self,
+        launcher: &Launcher,
+        case: &Case,
+        behaviour: &Behaviour,
+        stop: &AtomicBool,
+    ) -> Result<Answer, Error> {
+        let (right, stderr) = match launcher.run(&self.program, case, stop)? {
+            Ok(ran) => ran,
+            Err(cause) => return Ok(Answer::none(cause)),
+        };
+        let same = match self.prints_result {
+            true => results::same(behaviour, &right, &self.comparison),
+            false => self.comparison.same(behaviour, &right),
+        };
+        let looks_broken = right.exit != Exit::Code(0) && right.stdout.length == 0;
+        Ok(Answer {
+            verdict: Ok(if same { Verdict::Pass } else { Verdict::Fail }),
+            complaint: looks_broken.then(|| text::complaint(&stderr)).flatten(),
+        })
+    }
+
+    pub fn new(
+        words: &[String],
+        recording: &Recording,
+        sameness: &Sameness,
+    ) -> Result<Self, Error> {
         let scrub = if sameness.scrub.is_empty() { &recording.scrub } else { &sameness.scrub };
         let comparison = Comparison::new(scrub, sameness.tolerance.unwrap_or(recording.tolerance))?;
         let function = if let [word] = words { function_name(word) } else { None };

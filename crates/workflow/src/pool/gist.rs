@@ -60,7 +60,7 @@ impl Gist {
         hints: &Hints,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
-        let cache = &if taste == Taste::Bugs { "pool".to_owned() } else { format!("{taste:?}") };
+        let cache = &if taste.is_for_bugs() { "pool".to_owned() } else { format!("{taste:?}") };
         let versions = Digest::of_parts([LAYOUT, VOCABULARY_VERSION, &sample.to_string()]);
         let runs = entries.iter().map(|entry| entry.id.to_bytes());
         let key = Digest::of_parts(
@@ -92,7 +92,7 @@ impl Gist {
         let route = |run: &Run, facts: &Facts| {
             let user_facts = own.iter().map(|&fact| facts.holds(fact)).collect();
             let route = Route { units: run.trace.units(), user_facts, ..Route::default() };
-            if taste != Taste::Bugs {
+            if !taste.is_for_bugs() {
                 return route;
             }
             Route {

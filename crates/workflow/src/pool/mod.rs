@@ -14,6 +14,7 @@ use runsayer_trace::{Capture, Digest, Verdict};
 
 use crate::each_run::recordings;
 use crate::hints::Hints;
+use crate::refine::is_made;
 use crate::{Error, Names, Observer, Warning, runs};
 pub use crash::Crash;
 pub(crate) use gist::Gist;
@@ -43,8 +44,8 @@ impl Pool {
         let (mut entries, capture) = comparable(store, entries, observer)?;
         let given = store.names_as_labelled()?;
         let sample = put_sample_first(&mut entries, &given);
-        let pool =
-            Self::unlabelled(store, entries, capture, (sample, Taste::Bugs), hints, observer)?;
+        let taste = taste_for(entries[..sample].iter().map(|entry| entry.name.as_str()));
+        let pool = Self::unlabelled(store, entries, capture, (sample, taste), hints, observer)?;
         let rows: HashMap<_, _> = pool.gist.reach.names.iter().zip(0..).collect();
         let label = |&row: &usize| Some(Label { row, verdict: pool.entries[row].verdict()? });
         let labels = given.iter().filter_map(|name| label(rows.get(name)?)).collect();
@@ -127,13 +128,31 @@ pub(crate) fn comparable(
     Ok((entries, capture))
 }
 
+/// For a sample of runs with these names.
+pub(crate) fn taste_for<'n>(names: impl Iterator<Item = &'n str>) -> Taste {
+    let (made, own): (Vec<_>, Vec<_>) = names.partition(|name| is_made(name));
+    if made.len() > 2 * own.len() { Taste::BugsInKin } else { Taste::Bugs }
+}
+
 /// An order that is as good as random, and the same in every store.
 pub(crate) fn shuffle_by_name(entries: &mut [Entry]) {
     entries.sort_by_cached_key(|entry| Digest::of(entry.name.as_bytes()));
 }
 
-/// Gives the size of the sample, which has a failing run if any is known.
-fn put_sample_first(entries: &mut [Entry], as_labelled: &[String]) -> usize {
+/// Gives the size of the sample. The user's own runs lead, since the first rows tell how common a
+/// fact is. Those that `refine` made join them: only they have a rare failure's facts more than once.
+fn put_sample_first(entries: &mut Vec<Entry>, as_labelled: &[String]) -> usize {
+    let mut made: Vec<_> = entries.extract_if(.., |entry| is_made(&entry.name)).collect();
+    let own = put_own_sample_first(entries, as_labelled);
+    let beyond = made.split_off(made.len().min(SAMPLE));
+    let sample = own + made.len();
+    entries.splice(own..own, made);
+    entries.extend(beyond);
+    sample
+}
+
+/// The sample has a failing run, if any is known.
+fn put_own_sample_first(entries: &mut [Entry], as_labelled: &[String]) -> usize {
     if entries.len() <= SAMPLE {
         return entries.len();
     }

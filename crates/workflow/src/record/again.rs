@@ -1,9 +1,11 @@
 //! A plan to run a store's inputs again, on the program as it is now.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use runsayer_record::Program;
 use runsayer_store::{Entry, InputSource, Recording, Store};
+use runsayer_trace::Repetition;
 
 use super::{Options, Plan, program_of};
 use crate::Error;
@@ -59,9 +61,28 @@ impl Plan {
         if let (Program::Call(now), Program::Call(then)) = (&mut plan.setup.program, program) {
             (now.id_field, now.untyped) = (then.id_field, then.untyped);
         }
+        // Each attempt at an input is among the entries. A command has to be run as often again.
+        plan.setup.repeat = match recording.inputs {
+            Some(_) => 1,
+            None => options.repeat.unwrap_or_else(|| fewest_attempts(&entries)),
+        };
         plan.inputs = Inputs::stored(Stored { store: store.into(), entries, recording, folder });
         Ok(plan)
     }
+}
+
+/// A framework's reruns add to the attempts of the tests that fail.
+fn fewest_attempts(entries: &[Entry]) -> usize {
+    let mut attempts = HashMap::<&str, usize>::new();
+    for entry in entries {
+        let original = match Repetition::of(&entry.name) {
+            Some((Repetition::Example, _)) => continue,
+            Some((Repetition::Attempt, original)) => original,
+            None => &entry.name,
+        };
+        *attempts.entry(original).or_default() += 1;
+    }
+    attempts.into_values().min().unwrap_or(1)
 }
 
 fn options_of(recording: &Recording, program: &Program) -> Options {

@@ -21,7 +21,8 @@ pub(crate) use plan::{TIMEOUT_FOR_AN_INPUT, jobs, timeout};
 
 use crate::inputs::Inputs;
 use crate::{Error, Names, Observer, Warning, runs, text};
-use sink::Sink;
+pub(crate) use reuse::code_is_unchanged;
+pub(crate) use sink::Sink;
 
 /// The runs that a recording covered.
 #[derive(Debug)]
@@ -46,12 +47,18 @@ pub fn record(plan: &Plan, store: &Path, observer: &dyn Observer) -> Result<Cove
     let reusable = existing.as_ref().map(|store| reuse::of_plan(store, plan, &recording));
     let reused = reusable.transpose()?.unwrap_or_default();
     let mut sink = Sink::new(store, existing, recording, plan.outcomes);
-    let new = plan.inputs.as_ref().map(|inputs| inputs.count().saturating_sub(reused.len()));
+    let all = plan.inputs.as_ref().map(|inputs| inputs.count() * plan.setup.repeat);
+    let new = all.map(|all| all.saturating_sub(reused.len()));
     let is_new = |name: &str| reused.binary_search_by(|it| it.as_str().cmp(name)).is_err();
     let mut result = Ok(());
     if new != Some(0) {
         observer.start("recording", new);
-        result = run(plan, &is_new, observer.stop(), &mut |it| sink.receive(it, observer));
+        result = run(plan, &is_new, observer.stop(), &mut |recorded| {
+            if matches!(recorded, Recorded::Run(_)) {
+                observer.advance();
+            }
+            sink.receive(recorded, observer)
+        });
     }
     let unbuilt = sink.unbuilt.take();
     let (store, mut names) = sink.finish();

@@ -38,6 +38,8 @@ pub struct Options {
     pub outcomes: Option<Outcomes>,
     pub scrub: Vec<String>,
     pub tolerance: Option<f64>,
+    /// How many attempts are made at each input or test.
+    pub repeat: Option<usize>,
     /// Run every input, even one whose stored run is up to date.
     pub force: bool,
 }

@@ -14,6 +14,7 @@ use crate::inputs::Inputs;
 use crate::{Error, Observer};
 
 pub(crate) const TIMEOUT_FOR_AN_INPUT: Duration = Duration::from_secs(60);
+const MOST_ATTEMPTS: usize = 10_000;
 
 /// Its options agree, and all of its inputs can be read.
 #[derive(Clone, Debug)]
@@ -61,6 +62,13 @@ impl Plan {
         Ok(plan)
     }
 
+    /// Each example of a property-based test becomes a run. They differ from one recording to the
+    /// next, so a job that compares two has no use for them.
+    pub fn with_examples(mut self) -> Self {
+        self.setup.examples = true;
+        self
+    }
+
     pub(super) fn without_inputs(options: &Options, folder: &Path) -> Result<Self, Error> {
         let tolerance = options.tolerance.unwrap_or(0.0);
         let comparison = Comparison::new(&options.scrub, tolerance)?;
@@ -72,7 +80,16 @@ impl Plan {
             [] => vec![folder.to_owned()],
             sources => sources.iter().map(|it| folder.join(it).components().collect()).collect(),
         };
-        let (fork, keep_alive) = (options.fork.unwrap_or(true), options.keep_alive == Some(true));
+        let repeat = match options.repeat.unwrap_or(1) {
+            repeat @ 1..=MOST_ATTEMPTS => repeat,
+            other => {
+                let problem = format!("--repeat cannot be {other}; give 1 to {MOST_ATTEMPTS}");
+                return Err(Error::Usage(problem));
+            }
+        };
+        // Forks share their parent's hash seed, which may be just what varies.
+        let fork = options.fork.unwrap_or(true) && repeat == 1;
+        let keep_alive = options.keep_alive == Some(true);
         Ok(Self {
             setup: Setup {
                 runsayer: crate::build::own_path()?,
@@ -85,6 +102,8 @@ impl Plan {
                 jobs,
                 fork,
                 keep_alive,
+                repeat,
+                examples: false,
                 comparison,
                 mutating: Mutating::No,
             },
@@ -93,7 +112,7 @@ impl Plan {
             outcomes: options.outcomes.unwrap_or_default(),
             scrub: options.scrub.clone(),
             tolerance,
-            force: options.force,
+            force: options.force || repeat > 1,
         })
     }
 }

@@ -9,7 +9,7 @@ use runsayer_store::{Recording, RecordingId, Store};
 use super::Outcomes;
 use crate::{Error, Observer, Warning};
 
-pub(super) struct Sink<'p> {
+pub(crate) struct Sink<'p> {
     folder: &'p Path,
     store: Option<Store>,
     recording: Recording,
@@ -79,7 +79,6 @@ impl<'p> Sink<'p> {
         }
         store.add_run(id, &run, self.outcomes.verdict(run.behaviour.exit))?;
         self.names.insert(run.name);
-        observer.advance();
         Ok(())
     }
 

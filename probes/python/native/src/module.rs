@@ -141,8 +141,8 @@ extern "C" fn add_code(_: Object, arguments: Object) -> Fallible {
 }
 
 extern "C" fn begin_test(_: Object, arguments: Object) -> Fallible {
-    parse!(arguments, c"KS", token: u64 = 0, name: Object = none());
-    state::with(|state| state.begin_test(token, content(name)));
+    parse!(arguments, c"KSS", token: u64 = 0, name: Object = none(), input: Object = none());
+    state::with(|state| state.begin_test(token, content(name), content(input)));
     none().returned()
 }
 

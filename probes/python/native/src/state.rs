@@ -183,23 +183,27 @@ impl State {
         self.record = record;
     }
 
-    pub fn begin_test(&mut self, token: u64, name: &[u8]) {
+    pub fn begin_test(&mut self, token: u64, name: &[u8], arguments: &[u8]) {
         self.record.push(record::TEST_BEGIN);
         self.record.varint(token);
         self.record.sized(&name[..name.len().min(wire::MAX_RECORD_BYTES / 2)]);
         self.send();
+        self.send_stream(0, arguments);
         self.test = token;
         self.start_afresh();
     }
 
-    pub fn end_test(&mut self, outcome: u8, stdout: &[u8], stderr: &[u8]) {
-        for (stream, text) in [(1, stdout), (2, stderr)] {
-            for piece in text.chunks(wire::MAX_RECORD_BYTES / 2) {
-                self.record.extend([record::TEST_OUTPUT, stream]);
-                self.record.extend_from_slice(piece);
-                self.send();
-            }
+    fn send_stream(&mut self, stream: u8, text: &[u8]) {
+        for piece in text.chunks(wire::MAX_RECORD_BYTES / 2) {
+            self.record.extend([record::TEST_OUTPUT, stream]);
+            self.record.extend_from_slice(piece);
+            self.send();
         }
+    }
+
+    pub fn end_test(&mut self, outcome: u8, stdout: &[u8], stderr: &[u8]) {
+        self.send_stream(1, stdout);
+        self.send_stream(2, stderr);
         for number in 0..self.segment.as_ref().map_or(0, Segment::tally_count) {
             self.record.push(record::TALLY);
             self.record.extend(self.segment.iter().flat_map(|it| it.tally_bytes(number)));

@@ -22,21 +22,33 @@ class Tests:
     def __init__(self) -> None:
         self.begun = 0
         self.running: object = None
+        self.name = ""
         self.process = os.getpid()
         self.is_inside_another = TEST_VARIABLE in os.environ
 
     def begin(self, test: object, name: str) -> None:
         if self.running is not None or self.is_inside_another:
             return
+        self.running, self.name, self.process = test, name, os.getpid()
+        self.begin_again()
+
+    def begin_again(self, arguments: str = "") -> None:
+        """What the test did until now is dropped. With arguments, this is one of its examples."""
         self.begun += 1
-        self.running, self.process = test, os.getpid()
         token = self.process << 32 | self.begun
         # This is how the processes that the test starts know whose they are.
         os.environ[TEST_VARIABLE] = str(token)
-        native.begin_test(token, encoded(name))
+        native.begin_test(token, encoded(self.name), encoded(arguments))
+
+    def is_running(self, test: object) -> bool:
+        return self.running is test and self.process == os.getpid()
+
+    def end_example(self, outcome: int, stderr: str) -> None:
+        native.end_test(outcome, b"", encoded(stderr))
+        self.begin_again()
 
     def end(self, test: object, outcome: int, stdout: str, stderr: str) -> None:
-        if self.running is test and self.process == os.getpid():
+        if self.is_running(test):
             native.end_test(outcome, encoded(stdout), encoded(stderr))
             os.environ.pop(TEST_VARIABLE, None)
             self.running = None

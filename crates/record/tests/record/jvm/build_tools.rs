@@ -1,5 +1,8 @@
 //! Maven and Gradle, on a build that knows nothing of the recorder.
 
+use runsayer_trace::Exit;
+use runsayer_trace::TestOutcome::{Failed, Passed};
+
 use super::junit::{FIVE, FOUR, assert_parallel_tests_are_apart, summary};
 use crate::support::{Project, jars, jdks};
 
@@ -18,6 +21,12 @@ fn maven_is_recorded_in_two_forks_despite_a_literal_arg_line() {
     let recording =
         project.record(&format!("mvn -B -q test {provider} -Dtest=ParallelTest")).clean();
     assert_parallel_tests_are_apart(&recording);
+
+    let reruns = "-Dsurefire.rerunFailingTestsCount=5";
+    let recording = project.record(&format!("mvn -B -q test {reruns} -Dtest=RerunTest")).clean();
+    let ending =
+        |attempt| recording.run(&format!("shop.RerunTest.passesLater{attempt}")).behaviour.exit;
+    assert_eq!(["", "#2", "#3"].map(ending), [Failed, Failed, Passed].map(Exit::Test));
 
     project.write("src/main/java/shop/Broken.java", "class Broken {");
     project.record("mvn -B test").assert_traced_nothing_because("Broken.java:[1,");

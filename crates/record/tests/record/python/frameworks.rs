@@ -1,5 +1,6 @@
 //! One run for each test, under pytest and unittest.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use runsayer_trace::Exit;
@@ -107,9 +108,19 @@ fn coverage_and_hypothesis_work_beside_the_recorder() {
         let command = format!("{PYTEST} {plugins} --cov-report=json test_property.py");
         let recording = project.record(&command).clean();
         let name = "test_property.py::test_doubles_are_small";
-        assert_outcomes(&recording, "", &[(name, Failed)]);
+        assert_eq!(recording.run(name).behaviour.exit, Exit::Test(Failed));
         assert!(recording.run(name).stderr.text().contains("number=50,"));
-        assert!(recording.calls(name).contains(&"stack.double(50) = 100".into()));
+        assert_eq!(recording.run(name).input, br#"{"number": 50}"#);
+        assert_eq!(recording.calls(name), ["stack.double(50) = 100"]);
+        let mut numbers = BTreeSet::new();
+        for (name, run) in &recording.runs {
+            let input: serde_json::Value = serde_json::from_slice(&run.input).unwrap();
+            let number = input["number"].as_i64().unwrap();
+            assert!(numbers.insert(number), "{number} was kept twice");
+            assert_eq!(recording.calls(name), [format!("stack.double({number}) = {}", 2 * number)]);
+            assert_eq!(run.behaviour.exit, Exit::Test(if number < 50 { Passed } else { Failed }));
+        }
+        assert!((8..25).contains(&numbers.len()), "{numbers:?}");
 
         let coverage = || {
             let report: serde_json::Value = project.read("coverage.json").parse().unwrap();
@@ -120,6 +131,30 @@ fn coverage_and_hypothesis_work_beside_the_recorder() {
         assert_ne!(recorded["missing_lines"].as_array().unwrap().len(), 0);
         project.run_unrecorded(&command);
         assert_eq!(recorded, coverage());
+    });
+}
+
+#[test]
+fn an_example_has_its_generated_arguments_as_input_and_a_discarded_one_is_no_run() {
+    let project = Project::new("test_suites", &pythons()[0]);
+    let recording = project.record(&format!("{PYTEST} test_arguments.py")).clean();
+    let inputs: Vec<_> =
+        recording.runs.values().map(|run| String::from_utf8_lossy(&run.input)).collect();
+    for wanted in [r#"{"sizes": ["SMALL"], "sent": "2024-02-29"}"#, r#"{"1": ["ÿ", "nan"]}"#] {
+        assert!(inputs.contains(&format!(r#"{{"value": {wanted}}}"#).into()), "{inputs:?}");
+    }
+    assert!(inputs.len() > 5 && !inputs.contains(&r#"{"value": 0}"#.into()), "{inputs:?}");
+}
+
+#[test]
+fn each_rerun_of_a_test_is_an_attempt_with_its_own_outcome_calls_and_output() {
+    on_oldest_and_newest_python("test_suites", |project| {
+        let command = format!("{PYTEST} -p pytest_rerunfailures --reruns 5 test_rerun.py");
+        let (recording, name) =
+            (project.record(&command).clean(), "test_rerun.py::test_passes_later");
+        assert_outcomes(&recording, name, &[("", Failed), ("#2", Failed), ("#3", Passed)]);
+        assert_eq!(recording.calls(&format!("{name}#2")), ["stack.double(1) = 2"]);
+        assert_eq!(recording.run(&format!("{name}#3")).behaviour.stdout.text(), "attempt 3\n");
     });
 }
 

@@ -54,6 +54,8 @@ impl<T: Tool> Project<T> {
             jobs: 1,
             fork: true,
             keep_alive: false,
+            repeat: 1,
+            examples: true,
             comparison: Default::default(),
             runsayer: option_env!("CARGO_BIN_EXE_runsayer").unwrap_or_default().into(),
         };

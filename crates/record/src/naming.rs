@@ -1,0 +1,44 @@
+//! Names the runs of a command: its tests, their further attempts, and their examples.
+
+use runsayer_trace::{Exit, Repetition, TestOutcome};
+use rustc_hash::FxHashMap;
+
+use crate::delivery::Finished;
+use crate::examples::Examples;
+
+#[derive(Default)]
+pub struct Naming {
+    /// By the name of a test: how many attempts and examples it has had.
+    counts: FxHashMap<String, [usize; 2]>,
+    /// By the name of a test that is running.
+    examples: FxHashMap<String, Examples>,
+}
+
+impl Naming {
+    /// The runs that are ready, now that this test or example has ended.
+    pub fn of_test(&mut self, mut test: Finished) -> Vec<Finished> {
+        let name = test.run.name.clone();
+        // An example that its process did not survive is the end of its test.
+        let is_over =
+            !matches!(test.run.behaviour.exit, Exit::Test(it) if it != TestOutcome::Crashed);
+        let (examples, own) = if test.run.input.is_empty() || is_over {
+            let examples = self.examples.remove(&name).map(|it| it.finish(&mut test));
+            (examples.unwrap_or_default(), Some(self.attempt(test)))
+        } else {
+            (Vec::from_iter(self.examples.entry(name).or_default().add(test)), None)
+        };
+        let examples = examples.into_iter().map(|it| self.numbered(Repetition::Example, it));
+        examples.chain(own).collect()
+    }
+
+    pub fn attempt(&mut self, finished: Finished) -> Finished {
+        self.numbered(Repetition::Attempt, finished)
+    }
+
+    fn numbered(&mut self, kind: Repetition, mut finished: Finished) -> Finished {
+        let count = &mut self.counts.entry(finished.run.name.clone()).or_default()[kind as usize];
+        *count += 1;
+        finished.run.name = kind.name(&finished.run.name, *count);
+        finished
+    }
+}

@@ -1,0 +1,145 @@
+//! `runsayer refine`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use runsayer_report::{self as reports, refine as report};
+use runsayer_store::{Mark, Store};
+use runsayer_workflow::label::{Authority, Helper, Remarks, Sameness};
+use runsayer_workflow::next::Suggestion;
+use runsayer_workflow::refine::{Labeller, Request, refine};
+use runsayer_workflow::runs;
+
+use super::learning::{LearningArgs, check_out, share};
+use crate::keyboard::Keyboard;
+use crate::{Context, Status, terminal};
+
+/// Make new inputs near the failing ones, label the few that teach most, and learn again
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  runsayer refine --reference 'python3 old_price.py {}' --budget 30
+  runsayer refine                          # you give the labels, with one key each
+  runsayer refine --generator 'python3 make_order.py {seed}' --check 'python3 is_right.py {} {out}'
+  runsayer refine --from fuzz/queue
+  runsayer refine --shrink 0007.json
+
+It runs your program, as it was recorded, on hundreds of edited inputs.")]
+pub struct Refine {
+    /// Pass the runs that behave as this trusted command does; for --call, MODULE:FUNCTION too
+    #[arg(long, value_name = "CMD", group = "helper")]
+    reference: Option<String>,
+    /// Pass the runs for which this exits 0; {} is the input, and the output is stdin and {out}
+    #[arg(long, value_name = "CMD", group = "helper")]
+    check: Option<String>,
+    /// The most labels to ask for
+    #[arg(long, value_name = "N", default_value_t = 30)]
+    budget: usize,
+    /// The most time to spend before learning; yours does not count
+    #[arg(long, value_name = "SECONDS", default_value_t = 120)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    time: u32,
+    /// Also take inputs from this command, which prints one or fills the folder {dir}; {seed} is a number
+    #[arg(long, value_name = "CMD")]
+    generator: Option<String>,
+    /// Also take inputs from a folder, such as a fuzzer's, or from a file of rows
+    #[arg(long, value_name = "DIR|ROWS")]
+    from: Option<PathBuf>,
+    /// Take inputs only from --generator or --from, and edit or shrink none
+    #[arg(long)]
+    no_edits: bool,
+    /// Keep the inputs whose facts are more than this like a failing run's, as BASHIRI does
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    jaccard: Option<f64>,
+    /// Only shrink this run's input
+    #[arg(long, value_name = "RUN", conflicts_with_all = ["generator", "from", "no_edits", "jaccard"])]
+    shrink: Option<String>,
+    /// Also write the oracle to a file, which works without the store
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Who gives the labels
+    #[arg(long, value_name = "NAME")]
+    by: Option<String>,
+    /// With --reference: ignore matching output; may be repeated [default: as recorded]
+    #[arg(long, value_name = "REGEX", requires = "reference")]
+    scrub: Vec<String>,
+    /// With --reference: let floating-point numbers differ by this share [default: as recorded]
+    #[arg(long, value_name = "X", requires = "reference")]
+    tolerance: Option<f64>,
+    /// The limit for each run of the reference or checker; 0 is none [default: 60]
+    #[arg(long, value_name = "SECONDS", requires = "helper")]
+    timeout: Option<f64>,
+    /// How many inputs run at once [default: the number of cores]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<usize>,
+    #[command(flatten)]
+    learning: LearningArgs,
+}
+
+impl Refine {
+    pub fn run(self, context: &Context) -> Result<Status> {
+        let (store, out) = (context.open_store()?, self.out.as_deref());
+        check_out(out)?;
+        if self.no_edits && self.generator.is_none() && self.from.is_none() {
+            anyhow::bail!("--no-edits leaves no source of inputs; add --generator or --from");
+        }
+        let request = Request {
+            budget: self.budget,
+            time: Duration::from_secs(self.time.into()),
+            generator: self.generator,
+            from: self.from,
+            edits: !self.no_edits,
+            jaccard: self.jaccard,
+            shrink: self.shrink,
+            jobs: self.jobs,
+            working_folder: context.working_folder.clone(),
+            out: self.out.clone(),
+            hints: self.learning.hints(context)?,
+            seed: self.learning.seed,
+        };
+        let helper = |command| Helper {
+            command,
+            folder: context.working_folder.clone(),
+            timeout: self.timeout,
+            jobs: None,
+            remarks: Remarks { by: self.by.clone(), note: None },
+        };
+        let sameness = Sameness { scrub: self.scrub, tolerance: self.tolerance };
+        let mut keyboard = Keyboard::open(&context.terminal);
+        let is_attended = keyboard.is_some();
+        let mut answer = |question: &Suggestion| {
+            context.terminal.clear_progress();
+            ask(question, keyboard.as_mut()?, &store)
+        };
+        let labeller = match (self.reference, self.check) {
+            (Some(command), _) => {
+                Labeller::Program(helper(command), Authority::Reference(sameness))
+            }
+            (_, Some(command)) => Labeller::Program(helper(command), Authority::Checker),
+            _ if is_attended => Labeller::Person(self.by.clone(), &mut answer),
+            _ => Labeller::Nobody,
+        };
+        let refined = refine(&request, labeller, &context.store, &context.terminal)?;
+        context.print(|| report::text(&refined, out, &context.tool), || report::json(&refined, out))
+    }
+}
+
+/// None when the person has had enough.
+fn ask(question: &Suggestion, keyboard: &mut Keyboard, store: &Store) -> Option<Mark> {
+    terminal::say(&reports::review::question(question, keyboard.size()));
+    let mark = loop {
+        match keyboard.ask(report::KEYS, &["pass", "fail", "skip", "details", "quit"]) {
+            Some('d') => match runs::details(store, &question.entry.name) {
+                Ok(details) => keyboard.page(&reports::show::text(&details, true)),
+                Err(error) => terminal::say(&reports::escape::line(&error.to_string())),
+            },
+            Some('p') => break Some(Mark::Pass),
+            Some('f') => break Some(Mark::Fail),
+            Some('s') => break Some(Mark::Skip),
+            _ => break None,
+        }
+    };
+    terminal::say(mark.map_or("quit", Mark::name));
+    mark
+}

@@ -1,0 +1,292 @@
+//! The loop: make inputs, keep the telling ones, ask about a few; and at the end, shrink.
+
+use std::collections::HashSet;
+use std::time::Instant;
+
+use runsayer_learn::{Posterior, Question, Reason, Rules};
+use runsayer_record::RecordBatch;
+use runsayer_store::Store;
+use runsayer_trace::{Digest, Verdict};
+
+use super::breeder::{Breeder, Child};
+use super::lineage::Lineage;
+use super::nursery::{Nursery, Trials};
+use super::sample::Sample;
+use super::selection::{self, Candidate};
+use super::shrink::Shrinker;
+use super::supply::Supply;
+use super::teacher::Teacher;
+use super::{Request, is_made};
+use crate::hints::FactReader;
+use crate::{Error, Observer};
+
+const LABELS_PER_ROUND: usize = 4;
+const ROUNDS: [usize; 2] = [2, 12];
+const ROUNDS_THAT_SHRINK: [usize; 2] = [0, 2];
+const KEPT_PER_ROUND: [usize; 2] = [16, 56];
+const FACTS_PER_ROUND: usize = 400_000;
+/// Of valid inputs.
+const TRIED_PER_KEPT: f64 = 1.25;
+/// With this budget or more, two labels are kept for the shrunk input and its neighbour.
+const BUDGET_TO_CONFIRM: usize = 10;
+const LABELS_TO_CONFIRM: usize = 2;
+const MOST_TRIALS_ON_REQUEST: usize = 1000;
+/// The share of the budget, if there are that many.
+const LABELS_FOR_OWN_RUNS: f64 = 0.6;
+/// The shares of the time.
+const TIME_TO_MAKE: f64 = 0.6;
+const TIME_TO_SHRINK: f64 = 0.1;
+
+pub(super) struct Rounds<'r, 'b> {
+    request: &'r Request,
+    lineage: &'r Lineage,
+    nursery: Nursery<'r, 'b>,
+    sample: Sample,
+    breeder: Breeder,
+    supply: Supply,
+    tried: HashSet<Digest>,
+    /// The names of the inputs that shrinking gave.
+    shrunk: Vec<String>,
+    observer: &'r dyn Observer,
+}
+
+impl<'r, 'b> Rounds<'r, 'b> {
+    pub fn begin(
+        request: &'r Request,
+        lineage: &'r Lineage,
+        store: &Store,
+        record: &'r mut RecordBatch<'b>,
+        supply: Supply,
+        observer: &'r dyn Observer,
+    ) -> Result<Self, Error> {
+        let reader = FactReader::new(store, &lineage.entries, &request.hints, observer)?;
+        let mut nursery = Nursery::new(lineage, record, reader, observer);
+        let others = lineage.entries.iter().filter(|it| it.id != lineage.model.id).take(1);
+        nursery.rehearse(&Vec::from_iter([&lineage.model].into_iter().chain(others)), store)?;
+        let sample = Sample::read(lineage, &nursery, store, observer)?;
+        // Until some run is known to fail, any crash among the stored runs may be the failure.
+        let knows_failure = sample.labelled(Verdict::Fail).next().is_some();
+        let failing = (0..sample.members.len())
+            .filter(|&row| !knows_failure || sample.verdict(row) == Some(Verdict::Fail));
+        nursery.failures = failing.filter_map(|row| sample.members[row].crash).collect();
+        let breeder =
+            Breeder::new(&sample, nursery.reader.code.units(), lineage.id_field(), request.seed);
+        let tried = lineage.entries.iter().map(|entry| entry.input).collect();
+        Ok(Self {
+            request,
+            lineage,
+            nursery,
+            sample,
+            breeder,
+            supply,
+            tried,
+            shrunk: Vec::new(),
+            observer,
+        })
+    }
+
+    /// Leaves some of the labels for the user's own runs. Gives the names of what was shrunk.
+    pub fn play(mut self, teacher: &mut Teacher) -> Result<(Trials, Vec<String>), Error> {
+        if self.request.shrink.is_none() {
+            let own = self
+                .lineage
+                .entries
+                .iter()
+                .filter(|it| it.label.any().is_none() && !is_made(&it.name))
+                .count();
+            let budget = teacher.left();
+            let for_own = if own > budget / 4 {
+                own.min((budget as f64 * LABELS_FOR_OWN_RUNS) as usize)
+            } else {
+                0
+            };
+            self.ask_about_the_few(if for_own == 0 { own } else { 0 }, teacher)?;
+            let to_confirm = if budget >= BUDGET_TO_CONFIRM { LABELS_TO_CONFIRM } else { 0 };
+            self.teach(teacher.left().saturating_sub(for_own + to_confirm), teacher)?;
+            self.shrink_and_confirm(to_confirm, 3 * self.quota(), teacher)?;
+            // Labels that were not needed there teach here.
+            let spare = teacher.left().saturating_sub(for_own);
+            self.ask(spare, teacher)?;
+        } else {
+            self.shrink_and_confirm(usize::MAX, MOST_TRIALS_ON_REQUEST, teacher)?;
+        }
+        self.nursery.save()?;
+        Ok((self.nursery.trials, std::mem::take(&mut self.shrunk)))
+    }
+
+    /// A handful of examples are labelled first, since all else descends from them.
+    fn ask_about_the_few(&mut self, count: usize, teacher: &mut Teacher) -> Result<(), Error> {
+        let mut own = self.sample.open();
+        own.retain(|&row| !is_made(&self.sample.members[row].name));
+        for row in own.into_iter().take(count) {
+            self.ask_about(Question { row, p_fail: 0.5, reason: Reason::Exploring }, teacher)?;
+        }
+        Ok(())
+    }
+
+    fn teach(&mut self, labels: usize, teacher: &mut Teacher) -> Result<(), Error> {
+        let rounds = labels.div_ceil(LABELS_PER_ROUND).clamp(ROUNDS[0], ROUNDS[1]);
+        let share = TIME_TO_MAKE / (rounds + 1) as f64;
+        // The first questions need some inputs that are more than a few edits from the start.
+        self.make(teacher.clock.deadline(share))?;
+        for round in 0..rounds {
+            if teacher.clock.is_over() || labels > 0 && teacher.left() == 0 {
+                break;
+            }
+            let deadline = teacher.clock.deadline(share);
+            self.make(deadline)?;
+            teacher.clock.ran_out |= Instant::now() >= deadline;
+            let mut count = labels * (round + 1) / rounds - labels * round / rounds;
+            // Edits of a small input go to the part that matters.
+            let shrinks = ROUNDS_THAT_SHRINK.contains(&round) && count > 1;
+            count -= usize::from(shrinks);
+            self.ask(count, teacher)?;
+            if shrinks {
+                self.shrink_and_confirm(1, self.quota() * 3 / 2, teacher)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The rules as they stand, and what they say of each row.
+    fn rules(&mut self) -> (Rules, Vec<f64>) {
+        let (space, labels) = self.sample.space();
+        let posterior = Posterior::new(space, labels, self.request.seed);
+        (posterior.rules(), posterior.p_fail().to_vec())
+    }
+
+    /// How many inputs a round keeps. Reading a run takes time in proportion to its facts.
+    fn quota(&self) -> usize {
+        (FACTS_PER_ROUND / self.sample.matrix.width().max(1))
+            .clamp(KEPT_PER_ROUND[0], KEPT_PER_ROUND[1])
+    }
+
+    fn make(&mut self, deadline: Instant) -> Result<(), Error> {
+        let (most, Trials { tried, invalid, .. }) = (self.quota(), self.nursery.trials);
+        let valid = (tried - invalid + 8) as f64 / (tried + 10) as f64;
+        let batch = (most as f64 * TRIED_PER_KEPT / valid.max(0.4)) as usize;
+        let (rules, p_fail) = self.rules();
+        self.observer.start("making inputs", Some(batch));
+        let half_way = Instant::now() + deadline.saturating_duration_since(Instant::now()) / 2;
+        let mut given = self.supply.take(
+            if self.request.edits { batch / 2 } else { batch },
+            half_way,
+            self.observer,
+        )?;
+        given.retain(|input| self.tried.insert(Digest::of(input)));
+        given.iter().for_each(|input| self.breeder.editor.add_input(input));
+        let children = self.breeder.children(&self.sample, &p_fail).take(if self.request.edits {
+            10 * batch
+        } else {
+            0
+        });
+        let is_new = |it: &Child| self.tried.insert(Digest::of(&it.edited.input));
+        let children: Vec<_> = children.filter(is_new).take(batch - given.len()).collect();
+
+        let inputs = given.iter().chain(children.iter().map(|it| &it.edited.input));
+        let trials =
+            self.nursery.try_all(&Vec::from_iter(inputs.map(Vec::as_slice)), None, deadline)?;
+        let origins = given.iter().map(|_| None).chain(children.iter().map(Some));
+        let mut candidates = Vec::new();
+        for (trial, child) in trials.into_iter().zip(origins).filter_map(|it| Some((it.0?, it.1))) {
+            child.iter().for_each(|it| self.breeder.editor.note(&it.edited, trial.is_valid));
+            candidates.extend(
+                trial
+                    .is_valid
+                    .then(|| Candidate { trial, is_near: child.is_some_and(|it| it.is_near) }),
+            );
+        }
+        self.breeder.adapt(candidates.len(), self.nursery.trials.tried - tried);
+        let kept = match self.request.jaccard {
+            Some(threshold) => selection::similar(candidates, threshold, &self.sample, most),
+            None => selection::telling(candidates, &rules, &self.sample, most),
+        };
+        kept.into_iter().try_for_each(|trial| self.sample.keep(trial, &mut self.nursery).map(drop))
+    }
+
+    fn ask(&mut self, count: usize, teacher: &mut Teacher) -> Result<(), Error> {
+        for _ in 0..count.min(teacher.left()) {
+            let crashes: Vec<_> = self.sample.members.iter().map(|it| it.crash).collect();
+            let (open, (space, labels)) = (self.sample.open(), self.sample.space());
+            let next = Posterior::new(space, labels, self.request.seed)
+                .questions(&open, 1, &crashes)
+                .pop();
+            next.into_iter().try_for_each(|question| self.ask_about(question, teacher))?;
+        }
+        Ok(())
+    }
+
+    fn ask_about(&mut self, question: Question, teacher: &mut Teacher) -> Result<(), Error> {
+        let member = &self.sample.members[question.row];
+        if member.is_open && teacher.left() > 0 {
+            let verdict = teacher.ask(&member.name, question, Some(&mut self.nursery))?;
+            self.sample.close(question.row, verdict);
+        }
+        Ok(())
+    }
+
+    /// Shrinking finds the rules' weak spots, so what it gives may well pass. While there are labels
+    /// to spare, it is bold, and starts again with what each answer has taught.
+    fn shrink_and_confirm(
+        &mut self,
+        labels: usize,
+        most_trials: usize,
+        teacher: &mut Teacher,
+    ) -> Result<(), Error> {
+        let until = teacher.left().saturating_sub(labels);
+        while self.request.edits {
+            let (rules, p_fail) = self.rules();
+            let Some((start, input)) = self.start(&p_fail) else { break };
+            let is_bold = teacher.left() > until + LABELS_TO_CONFIRM;
+            let (id_field, deadline) =
+                (self.lineage.id_field(), teacher.clock.deadline(TIME_TO_SHRINK));
+            let shrinker = Shrinker { rules: &rules, id_field, most_trials, deadline };
+            self.observer.start("shrinking", None);
+            let shrunk = shrinker.shrink(
+                &input,
+                if is_bold { 0.0 } else { p_fail[start] },
+                &mut self.nursery,
+            )?;
+            let mut keep = |trial: Option<_>| {
+                trial.map(|it| self.sample.keep(it, &mut self.nursery)).transpose()
+            };
+            let (failing, passing) =
+                (keep(shrunk.failing)?.unwrap_or(start), keep(shrunk.passing)?);
+            self.shrunk.push(self.sample.members[failing].name.clone());
+            let mut has_learned = false;
+            for row in [failing].into_iter().chain(passing) {
+                let is_needed =
+                    row == failing || self.sample.verdict(failing) != Some(Verdict::Pass);
+                if is_needed && teacher.left() > until && self.sample.members[row].is_open {
+                    self.ask_about(
+                        Question { row, p_fail: 0.5, reason: Reason::Unfamiliar },
+                        teacher,
+                    )?;
+                    has_learned |= is_bold
+                        || self.sample.verdict(row)
+                            != Some(if row == failing { Verdict::Fail } else { Verdict::Pass });
+                }
+            }
+            if !has_learned || teacher.left() <= until {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The shortest input that is known to fail, if the rules agree. With a run to shrink, only that
+    /// one and what came of it count.
+    fn start(&self, p_fail: &[f64]) -> Option<(usize, Vec<u8>)> {
+        let members = &self.sample.members;
+        let is_start = |&row: &usize| {
+            let (name, fails) =
+                (&members[row].name, self.sample.verdict(row) == Some(Verdict::Fail));
+            self.request
+                .shrink
+                .as_ref()
+                .map_or(fails, |it| it == name || fails && self.shrunk.contains(name))
+        };
+        let rows = (0..members.len()).filter(is_start).filter(|&row| p_fail[row] >= 0.5);
+        rows.filter_map(|row| Some((row, members[row].input.clone()?))).min_by_key(|it| it.1.len())
+    }
+}

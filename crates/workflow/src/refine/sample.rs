@@ -1,0 +1,151 @@
+//! The runs that are learned from while inputs are made: some of the store's, and those that were kept.
+
+use std::collections::{BTreeSet, HashMap};
+
+use runsayer_learn::{Facts, Family, Label, Matrix, Space};
+use runsayer_store::{Entry, Mark, Store};
+use runsayer_trace::{Digest, Run, SiteRef, Units, Value, Verdict};
+
+use super::is_made;
+use super::lineage::Lineage;
+use super::nursery::{Nursery, Trial};
+use crate::each_run::each_run;
+use crate::pool::{Crash, shuffle_by_name, taste_for};
+use crate::{Error, Observer};
+
+/// Of the user's runs that have no label, of the labelled ones, and of those that were made earlier.
+const MOST_OF_A_KIND: usize = 400;
+/// A larger input is not edited.
+const LARGEST_PARENT: usize = 256 << 10;
+
+#[derive(Default)]
+pub(super) struct Sample {
+    /// By row.
+    pub members: Vec<Member>,
+    pub matrix: Matrix,
+    pub labels: Vec<Label>,
+    /// Those that the stored runs reached.
+    pub sites: BTreeSet<SiteRef>,
+    /// The switches of the functions that those runs entered the program by, each set the other way.
+    pub switches: BTreeSet<(String, bool)>,
+    rows: HashMap<Digest, usize>,
+    space: Option<Space>,
+}
+
+pub(super) struct Member {
+    pub name: String,
+    /// None if it is too large.
+    pub input: Option<Vec<u8>>,
+    pub crash: Option<u64>,
+    /// It may still be asked about.
+    pub is_open: bool,
+}
+
+fn switches(run: &Run, units: &Units) -> Vec<(String, bool)> {
+    let outermost = run.trace.calls(units).into_iter().filter(|call| call.caller.is_none());
+    let flipped = |(site, value): (SiteRef, &Value)| match value {
+        Value::Bool(truth) => Some((units.site(site).text.clone(), !truth)),
+        _ => None,
+    };
+    outermost.flat_map(|call| call.arguments).filter_map(flipped).collect()
+}
+
+impl Sample {
+    pub fn read(
+        lineage: &Lineage,
+        nursery: &Nursery,
+        store: &Store,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let mut entries = lineage.entries.clone();
+        shuffle_by_name(&mut entries);
+        // Failing runs are scarce, so they come first among the labelled ones.
+        let kind = |it: &Entry| {
+            if it.verdict().is_some() || it.id == lineage.model.id {
+                1
+            } else {
+                2 * usize::from(is_made(&it.name))
+            }
+        };
+        entries.sort_by_key(|it| {
+            (kind(it), it.id != lineage.model.id, it.verdict() != Some(Verdict::Fail))
+        });
+        let kinds = entries.chunk_by(|a, b| kind(a) == kind(b));
+        let entries: Vec<_> =
+            kinds.flat_map(|it| it.iter().take(MOST_OF_A_KIND)).cloned().collect();
+
+        let (reader, mut sample) = (&nursery.reader, Self::default());
+        let read = |entry: &Entry, run: &Run| {
+            let crash = Crash::of(run, reader.code.units()).map(|it| it.cause());
+            let sites: Vec<_> = run.trace.summaries.iter().map(|it| it.site).collect();
+            Ok((
+                reader.read(entry, run, Family::all())?,
+                run.input.clone(),
+                crash,
+                sites,
+                switches(run, reader.code.units()),
+            ))
+        };
+        observer.start("reading runs", Some(entries.len()));
+        each_run(store, &entries, reader.code.units(), observer, read, |entry, read| {
+            let Some((facts, input, crash, sites, switches)) = read else { return };
+            let row = sample.push(entry.name.clone(), input, crash, &facts);
+            sample.sites.extend(sites);
+            sample.switches.extend(switches);
+            if entry.label.any().is_some_and(|it| it.mark == Mark::Skip)
+                || entry.verdict().is_some()
+            {
+                sample.close(row, entry.verdict());
+            }
+        })?;
+        Ok(sample)
+    }
+
+    fn push(&mut self, name: String, input: Vec<u8>, crash: Option<u64>, facts: &Facts) -> usize {
+        self.rows.entry(Digest::of(&input)).or_insert(self.members.len());
+        let input = Some(input).filter(|it| it.len() <= LARGEST_PARENT);
+        self.members.push(Member { name, input, crash, is_open: true });
+        self.matrix.push(facts);
+        self.space = None;
+        self.members.len() - 1
+    }
+
+    /// Gives its row. An input that is here already stays as it is.
+    pub fn keep(&mut self, trial: Trial, nursery: &mut Nursery) -> Result<usize, Error> {
+        if let Some(&row) = self.rows.get(&Digest::of(&trial.run.input)) {
+            return Ok(row);
+        }
+        let row =
+            self.push(trial.run.name.clone(), trial.run.input.clone(), trial.crash, &trial.facts);
+        nursery.keep(trial.run)?;
+        Ok(row)
+    }
+
+    /// The row has been asked about.
+    pub fn close(&mut self, row: usize, verdict: Option<Verdict>) {
+        self.members[row].is_open = false;
+        self.labels.extend(verdict.map(|verdict| Label { row, verdict }));
+    }
+
+    pub fn open(&self) -> Vec<usize> {
+        (0..self.members.len()).filter(|&row| self.members[row].is_open).collect()
+    }
+
+    pub fn labelled(&self, verdict: Verdict) -> impl Iterator<Item = usize> {
+        self.labels.iter().filter(move |it| it.verdict == verdict).map(|it| it.row)
+    }
+
+    pub fn verdict(&self, row: usize) -> Option<Verdict> {
+        self.labels.iter().find(|it| it.row == row).map(|it| it.verdict)
+    }
+
+    /// It is made anew when there are new rows.
+    pub fn space(&mut self) -> (&Space, &[Label]) {
+        let rows = Vec::from_iter(0..self.members.len());
+        let taste = taste_for(self.members.iter().map(|it| it.name.as_str()));
+        (
+            self.space.get_or_insert_with(|| Space::with_taste(&self.matrix, &rows, taste)),
+            &self.labels,
+        )
+    }
+}

@@ -1,0 +1,221 @@
+//! Whoever gives the labels, and how many are left to ask for.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering;
+
+use runsayer_learn::Question;
+use runsayer_record::Case;
+use runsayer_store::{Entry, Label, Mark, Origin, Store};
+use runsayer_trace::{Behaviour, Verdict};
+
+use super::clock::Clock;
+use super::lineage::Lineage;
+use super::nursery::Nursery;
+use super::{Request, is_made};
+use crate::inputs::stored_case;
+use crate::label::{Answer, Authority, Examiner, Helper, refuse_if_broken};
+use crate::next::Suggestion;
+use crate::{Error, Names, Observer, Warning, runs};
+
+/// A helper that complains of this many inputs before it accepts any is taken to be broken.
+const MOST_COMPLAINTS: usize = 6;
+
+pub enum Labeller<'l> {
+    Program(Helper, Authority),
+    /// With their name. An answer of None means that they have had enough.
+    Person(Option<String>, &'l mut dyn FnMut(&Suggestion) -> Option<Mark>),
+    Nobody,
+}
+
+enum Source<'s> {
+    Program(Examiner),
+    Person(&'s mut dyn FnMut(&Suggestion) -> Option<Mark>),
+    Nobody,
+}
+
+pub(super) struct Teacher<'t, 'l> {
+    source: Source<'l>,
+    origin: Origin,
+    by: Option<String>,
+    lineage: &'t Lineage,
+    store: &'t Store,
+    observer: &'t dyn Observer,
+    pub clock: Clock,
+    left: usize,
+    labelled: Vec<String>,
+    complains_of_model: Option<bool>,
+    /// Whether the helper has given a verdict without a complaint. Until then its answers wait.
+    has_answered: bool,
+    doubtful: Vec<(String, Answer)>,
+    /// By cause.
+    unanswered: BTreeMap<String, Vec<String>>,
+}
+
+impl<'t, 'l> Teacher<'t, 'l> {
+    pub fn new(
+        labeller: Labeller<'l>,
+        lineage: &'t Lineage,
+        request: &Request,
+        store: &'t Store,
+        observer: &'t dyn Observer,
+    ) -> Result<Self, Error> {
+        let (source, by) = match labeller {
+            Labeller::Program(helper, authority) => {
+                let examiner = Examiner::new(&helper, &authority, &lineage.recording)?;
+                (Source::Program(examiner), helper.remarks.by.or(Some(helper.command)))
+            }
+            Labeller::Person(by, answer) => (Source::Person(answer), by),
+            Labeller::Nobody => (Source::Nobody, None),
+        };
+        let left = if matches!(source, Source::Nobody) { 0 } else { request.budget };
+        let origin = if let Source::Program(examiner) = &source {
+            examiner.origin()
+        } else {
+            Origin::Person
+        };
+        Ok(Self {
+            source,
+            origin,
+            by,
+            lineage,
+            store,
+            observer,
+            clock: Clock::new(request.time),
+            left,
+            labelled: Vec::new(),
+            complains_of_model: None,
+            has_answered: false,
+            doubtful: Vec::new(),
+            unanswered: BTreeMap::new(),
+        })
+    }
+
+    /// How many more questions may be asked.
+    pub fn left(&mut self) -> usize {
+        if self.left > 0 && self.clock.is_over() { 0 } else { self.left }
+    }
+
+    /// Gives what to learn of the run. What `nursery` has not yet saved is saved with the label.
+    pub fn ask(
+        &mut self,
+        name: &str,
+        question: Question,
+        mut nursery: Option<&mut Nursery>,
+    ) -> Result<Option<Verdict>, Error> {
+        let unsaved = nursery.as_ref().and_then(|it| it.unsaved(name));
+        let mut save_runs = || nursery.as_mut().map_or(Ok(()), |it| it.save());
+        if let Source::Person(answer) = &mut self.source {
+            save_runs()?;
+            let shown = Suggestion::about(runs::find(self.store, name)?, question, self.store)?;
+            let mark = self.clock.paused(|| answer(&shown));
+            self.left = if mark.is_some() { self.left - 1 } else { 0 };
+            mark.into_iter().try_for_each(|mark| self.save(name, mark, None))?;
+            return Ok(mark.and_then(Mark::verdict));
+        }
+        let answer = self.examine(name, unsaved)?;
+        if answer.verdict == Ok(Verdict::Fail)
+            && is_made(name)
+            && answer.complaint.is_some()
+            && !self.are_complaints_failures()?
+        {
+            save_runs()?;
+            self.save(
+                name,
+                Mark::Skip,
+                answer.complaint.map(|it| format!("it refused this input: {it}")),
+            )?;
+            // It is not the failure that is being learned.
+            return Ok(Some(Verdict::Pass));
+        }
+        let verdict = answer.verdict.clone().ok();
+        self.doubtful.push((name.to_owned(), answer));
+        if !self.has_answered {
+            return if self.doubtful.len() == MOST_COMPLAINTS {
+                Err(self.broken())
+            } else {
+                Ok(verdict)
+            };
+        }
+        save_runs()?;
+        for (name, answer) in std::mem::take(&mut self.doubtful) {
+            match answer.verdict {
+                Ok(verdict) => self.save(&name, verdict.into(), None)?,
+                Err(cause) => self.unanswered.entry(cause).or_default().push(name),
+            }
+        }
+        Ok(verdict)
+    }
+
+    /// Every call of the helper counts against the budget.
+    fn examine(&mut self, name: &str, unsaved: Option<(Case, Behaviour)>) -> Result<Answer, Error> {
+        let Source::Program(examiner) = &self.source else {
+            return Ok(Answer::none("nobody was asked"));
+        };
+        let stored = || {
+            let entry = runs::find(self.store, name)?;
+            let (input, recording) =
+                (self.store.input(&entry)?, self.store.recording(entry.recording)?);
+            Ok::<_, Error>((
+                stored_case(name, input, &recording, &self.lineage.plan.setup.folder),
+                self.store.behaviour(&entry)?,
+            ))
+        };
+        let (case, behaviour) = unsaved.map_or_else(stored, Ok)?;
+        let answer = examiner.examine(&case, &behaviour, self.observer.stop())?;
+        // The signal that stopped us may have reached the helper too.
+        if self.observer.stop().load(Ordering::Relaxed) {
+            return Err(runsayer_record::Error::Interrupted.into());
+        }
+        self.left -= 1;
+        self.has_answered |= answer.verdict.is_ok() && answer.complaint.is_none();
+        Ok(answer)
+    }
+
+    /// A helper that breaks down on a made-up input most likely finds it invalid, unless that is also
+    /// what it does with the user's own failing input.
+    fn are_complaints_failures(&mut self) -> Result<bool, Error> {
+        let model = &self.lineage.model;
+        if self.complains_of_model.is_none()
+            && self.left > 0
+            && model.verdict() == Some(Verdict::Fail)
+        {
+            self.complains_of_model = Some(self.examine(&model.name, None)?.complaint.is_some());
+        }
+        Ok(self.complains_of_model.unwrap_or(true))
+    }
+
+    fn broken(&self) -> Error {
+        refuse_if_broken(self.origin.name(), &self.doubtful).err().unwrap_or_else(|| {
+            let cause = self.doubtful.iter().find_map(|(_, answer)| answer.verdict.clone().err());
+            Error::usage(format!("no run got a label: {}", cause.unwrap_or_default()))
+        })
+    }
+
+    fn save(&mut self, name: &str, mark: Mark, note: Option<String>) -> Result<(), Error> {
+        let label = Label::new(runs::find(self.store, name)?.subject(), mark, self.origin);
+        self.store.add_labels([(name, &Label { by: self.by.clone(), note, ..label })])?;
+        self.labelled.push(name.to_owned());
+        Ok(())
+    }
+
+    /// After Ctrl-C, says what is kept.
+    pub fn explain_stop(&self, error: Error) -> Error {
+        match error.fault() {
+            crate::Fault::Interrupted => {
+                Error::Interrupted { kept: format!("labels kept: {}", self.labelled.len()) }
+            }
+            _ => error,
+        }
+    }
+
+    /// The runs that got a label.
+    pub fn finish(self) -> Result<Vec<Entry>, Error> {
+        if !self.doubtful.is_empty() {
+            return Err(self.broken());
+        }
+        for (cause, names) in self.unanswered {
+            self.observer.warn(&Warning::NotLabelled { runs: Names(names), cause });
+        }
+        self.labelled.iter().map(|name| runs::find(self.store, name)).collect()
+    }
+}

@@ -1,0 +1,13 @@
+package shop;
+
+import org.junit.jupiter.api.Assertions;
+import org.junit.jupiter.api.Test;
+
+class RerunTest {
+    private static int attempts;
+
+    @Test
+    void passesLater() {
+        Assertions.assertEquals(3, ++attempts);
+    }
+}
