@@ -18,11 +18,10 @@ from statistics import median
 from support import cli, peers, sitting
 from support.cli import Store
 from support.markdown import print_table
-from support.subject import Subject, load, split
+from support.subject import Subject, generate_more, load, split
 
 LABELS = 20
 ANSWERS = 40
-GENERATE = "import generate, sys; generate.COUNT = int(sys.argv.pop()); generate.main()"
 LINKAGE = Path(__file__).parent / "support/linkage_worker.py"
 
 
@@ -67,8 +66,7 @@ def row(tool: Path, folder: Path, subject: Subject, runs: int, work: Path) -> li
         for run in known:
             (inputs / run).write_bytes((subject.inputs / run).read_bytes())
         if runs > len(known):
-            more = [str(inputs / "more"), str(runs - len(known))]
-            subprocess.run([sys.executable, "-B", "-c", GENERATE, *more], cwd=folder, check=True)
+            generate_more(folder, inputs / "more", runs - len(known))
         recording = subject.program.recording("{}", "--inputs", inputs)
         recorded, _ = measure(store.command(*recording), subject.program.env())
         cells = [

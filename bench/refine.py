@@ -11,24 +11,19 @@ import json
 import random
 import shlex
 import shutil
-import subprocess
-import sys
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from support import cli, releases
+from support import cli
 from support.cli import Store
 from support.markdown import print_table
 from support.metrics import column_means, quality
-from support.steps import step
-from support.subject import Subject, compare, load, split
+from support.subject import Subject, enlarged, load, split
 
 LABELS = 30
 INPUTS, FAILURES = 5000, 5
-GENERATE = "import generate, sys; generate.COUNT = int(sys.argv.pop()); generate.main()"
 
 
 class Gain(NamedTuple):
@@ -105,22 +100,6 @@ def print_gains(tool: Path, subjects: list[Subject], seeds: range, options: list
     )
 
 
-def enlarged(subject: Subject, folder: Path, work: Path) -> Subject:
-    """The subject with enough inputs for INPUTS to pass."""
-    inputs, labels = (subject.inputs.with_name(name) for name in ("many-inputs", "many-labels"))
-    count = round(1.1 * INPUTS * len(subject.truth) / len(subject.with_verdict("pass")))
-
-    def generate() -> None:
-        shutil.rmtree(inputs, ignore_errors=True)
-        command = [sys.executable, "-B", "-c", GENERATE, str(inputs), str(count)]
-        subprocess.run(command, cwd=folder, check=True)
-        sides = (releases.install(folder, work / folder.name, it) for it in ("buggy", "fixed"))
-        labels.write_text(json.dumps(compare(*(side.run_all(inputs) for side in sides))))
-
-    step(labels, (count, (folder / "generate.py").read_bytes()), generate)
-    return replace(subject, inputs=inputs, truth=json.loads(labels.read_text()))
-
-
 def rare_row(tool: Path, subject: Subject, seed: int, options: list[str]) -> list[object]:
     known, *others = random.Random(seed).sample(subject.with_verdict("fail"), FAILURES)
     runs = [known, *others, *subject.with_verdict("pass")[: INPUTS - FAILURES]]
@@ -155,7 +134,7 @@ def main() -> None:
     if not args.rare:
         print_gains(args.runsayer, list(subjects.values()), seeds, args.options)
         return
-    large = (enlarged(subject, folder, args.work) for folder, subject in subjects.items())
+    large = (enlarged(subject, folder, INPUTS) for folder, subject in subjects.items())
     print_table(
         ["Subject", "Found", "By label", "Time", "Found by `next`"],
         [rare_row(args.runsayer, it, seed, args.options) for it in large for seed in seeds],

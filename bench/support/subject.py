@@ -1,11 +1,12 @@
 """A prepared subject: a program with a real bug, its inputs and their true labels."""
 
 import csv
+import json
 import random
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -76,6 +77,28 @@ def load(folder: Path, work_root: Path, tool: Path | None = None) -> Subject:
     with labels.open(newline="") as file:
         truth = {row["run"]: row["verdict"] for row in csv.DictReader(file)}
     return Subject(folder.name, buggy.program, fixed.program, inputs, truth)
+
+
+def generate_more(folder: Path, inputs: Path, count: int) -> None:
+    """Run the generator of the subject in `folder` for another number of inputs."""
+    program = "import generate, sys; generate.COUNT = int(sys.argv.pop()); generate.main()"
+    subprocess.check_call([sys.executable, "-B", "-c", program, inputs, str(count)], cwd=folder)
+
+
+def enlarged(subject: Subject, folder: Path, passing: int) -> Subject:
+    """The subject in `folder`, with enough inputs for so many to pass."""
+    work = subject.inputs.parent
+    inputs, labels = work / f"inputs-{passing}", work / f"labels-{passing}"
+    count = round(1.1 * passing * len(subject.truth) / len(subject.with_verdict("pass")))
+
+    def build() -> None:
+        shutil.rmtree(inputs, ignore_errors=True)
+        generate_more(folder, inputs, count)
+        sides = (releases.install(folder, work, side) for side in ("buggy", "fixed"))
+        labels.write_text(json.dumps(compare(*(side.run_all(inputs) for side in sides))))
+
+    step(labels, (count, (folder / "generate.py").read_bytes()), build)
+    return replace(subject, inputs=inputs, truth=json.loads(labels.read_text()))
 
 
 def compare(found: releases.Behaviours, expected: releases.Behaviours) -> Truth:
