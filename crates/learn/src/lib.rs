@@ -40,7 +40,7 @@ pub use separators::{Separator, separators};
 pub use space::{Placer, Row, Space, Taste};
 pub use table::Table;
 pub use tree::{Leaf, Tree, cross_validate};
-pub use triage::{Cluster, Clustering, Linkage, Lookout, TokenBags, TokenMark};
+pub use triage::{Cluster, Clustering, Linkage, Lookout, Sketch, TokenBags, TokenMark};
 pub use user_fact::UserFact;
 
 /// It changes whenever the facts of a run, or their weights, may have.

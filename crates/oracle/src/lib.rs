@@ -27,3 +27,4 @@ pub use neural_model::{NeuralModel, TellingCall};
 pub use novelty_model::NoveltyModel;
 pub use oracle::{Model, Oracle};
 pub use rule_model::{Census, RuleModel, Suspect};
+pub use thresholds::verdict as verdict_at;

@@ -8,7 +8,8 @@ pub(crate) const FAIL_BOUND: f64 = 0.9;
 /// The share of a run's functions and branch outcomes that may be ones that no labelled run reached.
 pub(crate) const MOST_UNLABELLED: f64 = 0.33;
 
-pub(crate) fn verdict(p_fail: f64) -> Option<Verdict> {
+/// None is unsure.
+pub fn verdict(p_fail: f64) -> Option<Verdict> {
     match p_fail {
         ..=PASS_BOUND => Some(Verdict::Pass),
         FAIL_BOUND.. => Some(Verdict::Fail),

@@ -15,7 +15,7 @@ const SOURCE_WIDTH: usize = 80;
 /// A group, or the runs that are in none.
 pub struct Part<'d> {
     pub choice: Choice,
-    group: Option<&'d Group>,
+    pub(crate) group: Option<&'d Group>,
     pub runs: &'d [String],
     diff: &'d Diff,
 }
@@ -81,7 +81,7 @@ impl Part<'_> {
         self.examples().next().map(|run| self.example(run)).unwrap_or_default()
     }
 
-    fn remarks(&self) -> Vec<String> {
+    pub(crate) fn remarks(&self) -> Vec<String> {
         let labelled = |verdict, word: &str| match self
             .runs
             .iter()
@@ -117,7 +117,7 @@ fn headline(diff: &Diff) -> String {
     format!("{} of {} {results} changed", words::grouped(changed), words::grouped(runs))
 }
 
-fn notes(diff: &Diff) -> String {
+pub(crate) fn notes(diff: &Diff) -> String {
     let only = [(&diff.added, "the new version"), (&diff.removed, "the base")];
     let note = |(runs, side): (&Vec<String>, &str)| {
         (!runs.is_empty())

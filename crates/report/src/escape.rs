@@ -10,6 +10,11 @@ pub fn block(text: &str) -> String {
     spell_out(text, &['\n', '\t'])
 }
 
+/// Bytes as text, with those that are not UTF-8 spelled out.
+pub fn decoded(bytes: &[u8]) -> String {
+    bytes.utf8_chunks().map(|it| format!("{}{}", it.valid(), it.invalid().escape_ascii())).collect()
+}
+
 /// Like [`line`], cut to `width` characters.
 pub fn clipped(text: &str, width: usize) -> String {
     let cut = |text: &str, keep| text.chars().take(keep).collect::<String>();

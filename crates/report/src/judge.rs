@@ -137,7 +137,7 @@ pub(crate) fn word(verdict: Option<Verdict>) -> &'static str {
 }
 
 /// The doubt, or else the chief ground: the first thing that happened, or failing that, did not.
-fn why(run: &Judged, oracle: &Oracle) -> String {
+pub(crate) fn why(run: &Judged, oracle: &Oracle) -> String {
     let (grounds, is_novelty) = (run.grounds(oracle), matches!(oracle.model(), Model::Novelty(_)));
     let chief = match (&run.judgement.ruling, grounds.iter().min_by_key(|it| it.negated)) {
         (Ruling::Unsure(doubt), _) => return doubt.to_string(),

@@ -1,4 +1,4 @@
-//! Presents the results of jobs, as text for a terminal and as JSON.
+//! Presents the results of jobs, as text for a terminal, as JSON and as a page.
 //!
 //! Every text that these functions return is safe to print: what came from a user's program has
 //! been through [`escape`].
@@ -19,11 +19,13 @@ pub mod learn;
 mod markdown;
 pub mod mutate;
 pub mod next;
+pub mod page;
 pub mod record;
 pub mod refine;
 pub mod relations;
 pub mod review;
 pub mod runs;
+pub mod sheets;
 pub mod show;
 pub mod status;
 pub mod triage;

@@ -18,14 +18,8 @@ const ROWS_AROUND: usize = 14;
 
 /// The status, and then the run. Nothing in it says what the oracle expects of that run.
 pub fn turn(turn: &Turn, screen: (usize, usize)) -> String {
-    let Turn { question, runs, failing, passing, assessment, rule } = turn;
-    let advice = match assessment.state {
-        State::OneSided if *failing == 0 => "looking for a first failure",
-        State::OneSided => "looking for a passing run",
-        State::Unexplained => "no rule explains the labels",
-        State::Learning => "not enough yet",
-        State::Enough => "that is enough, you can stop",
-    };
+    let Turn { question, runs, failing, passing, assessment, rule, .. } = turn;
+    let advice = advice(turn);
     let mut text = format!("\nLabels: {failing} fail, {passing} pass; {advice}.\n");
     if let Some((terms, covered)) = rule {
         let rule = escape::clipped(&explain::rule_line(terms), LONGEST_RULE);
@@ -34,6 +28,16 @@ pub fn turn(turn: &Turn, screen: (usize, usize)) -> String {
     text.extend(assessment.doubted.first().map(status::doubt_text));
     text.extend(question.iter().map(|it| self::question(it, screen)));
     text
+}
+
+pub(crate) fn advice(turn: &Turn) -> &'static str {
+    match turn.assessment.state {
+        State::OneSided if turn.failing == 0 => "looking for a first failure",
+        State::OneSided => "looking for a passing run",
+        State::Unexplained => "no rule explains the labels",
+        State::Learning => "not enough yet",
+        State::Enough => "that is enough, you can stop",
+    }
 }
 
 /// A run, for a screen of so many rows and columns.
@@ -61,7 +65,13 @@ pub fn answer(question: &Suggestion, mark: Mark) -> String {
 
 pub fn undone(entry: Option<&Entry>) -> String {
     match entry {
-        Some(entry) => format!("undo: {} has no label again", escape::line(&entry.name)),
+        Some(entry) => {
+            let had = entry
+                .label
+                .current()
+                .map_or("no label".into(), |it| format!("the label {}", it.mark.name()));
+            format!("undo: {} has {had} again", escape::line(&entry.name))
+        }
         None => "there is nothing to undo".to_owned(),
     }
 }

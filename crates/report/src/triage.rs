@@ -102,7 +102,7 @@ fn group_text(triage: &Triage, index: usize, members: &[&Entry], aim: Aim) -> St
     )
 }
 
-fn apart(apart: &Apart) -> String {
+pub(crate) fn apart(apart: &Apart) -> String {
     match apart {
         Apart::Crash(Crash { exit, place, complaint }) => {
             let place = place.as_ref().map(|(function, file)| format!(" in `{function}` ({file})"));

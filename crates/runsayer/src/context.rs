@@ -34,6 +34,14 @@ impl Context {
         Ok(Self { working_folder, store, tool, json, terminal: Terminal::default() })
     }
 
+    /// What a page calls the project: the name of the folder that its store is in.
+    pub fn title(&self) -> String {
+        let store = self.working_folder.join(&self.store);
+        let folder =
+            if store.ends_with(".runsayer") { store.parent() } else { Some(store.as_path()) };
+        folder.and_then(|it| it.file_name()).unwrap_or_default().to_string_lossy().into_owned()
+    }
+
     /// The store, which must exist.
     pub fn open_store(&self) -> Result<Store, Error> {
         Ok(Store::open(&self.store)?)

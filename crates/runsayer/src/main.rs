@@ -4,6 +4,7 @@ mod commands;
 mod context;
 mod keyboard;
 mod terminal;
+mod web;
 
 use std::env;
 use std::os::unix::process::ExitStatusExt;

@@ -57,6 +57,16 @@ impl Store {
         Ok(store)
     }
 
+    /// It changes when a run is added.
+    pub fn runs_version(&self) -> Result<i64, Error> {
+        Ok(self.db.query_row("SELECT coalesce(max(id), 0) FROM runs", [], |row| row.get(0))?)
+    }
+
+    /// It changes when anyone else writes to the store.
+    pub fn foreign_writes(&self) -> Result<i64, Error> {
+        Ok(self.db.pragma_query_value(None, "data_version", |row| row.get(0))?)
+    }
+
     /// The store's own oracle, as it was saved.
     pub fn oracle(&self) -> Result<Option<Vec<u8>>, Error> {
         Ok(self.db.query_row("SELECT oracle FROM oracle", [], |row| row.get(0)).optional()?)

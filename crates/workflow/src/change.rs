@@ -2,6 +2,7 @@
 
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Behaviour, Output};
+use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
@@ -11,7 +12,7 @@ const SHOWN: usize = 4096;
 const LEAD: usize = 1024;
 
 /// Long texts are cut, so that any number of these fits in memory.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Change {
     pub run: String,
     pub input: Output,

@@ -26,8 +26,15 @@ pub fn find(store: &Store, name: &str) -> Result<Entry, Error> {
 pub fn details(store: &Store, name: &str) -> Result<Details, Error> {
     let entry = find(store, name)?;
     let units = store.units([&entry])?;
-    let run = store.packed(&entry)?.unpack(&units)?;
-    Ok(Details { history: store.history(name)?, entry, run, units })
+    Details::of(entry, store, units)
+}
+
+impl Details {
+    /// `units` has those of its trace.
+    pub(crate) fn of(entry: Entry, store: &Store, units: Units) -> Result<Self, Error> {
+        let run = store.packed(&entry)?.unpack(&units)?;
+        Ok(Self { history: store.history(&entry.name)?, entry, run, units })
+    }
 }
 
 pub(crate) fn unknown(name: &str, entries: &[Entry]) -> Error {

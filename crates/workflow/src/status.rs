@@ -1,14 +1,16 @@
 //! How far a store's labels have got.
 
 pub use runsayer_learn::State;
-use runsayer_learn::{Confusion, Progress};
+use runsayer_learn::{Confusion, Label, Progress};
 use runsayer_store::{Entry, Origin, Store};
+use runsayer_trace::Verdict;
 
 use crate::pool::{Pool, Replays};
 use crate::{Error, Hints, Observer};
 
 /// This many of the last answers are reported apart, as the ones that say most about the oracle.
 const RECENT: usize = 5;
+const MOST_FORECASTS: usize = 200;
 
 #[derive(Debug)]
 pub struct Status {
@@ -28,6 +30,45 @@ pub struct Assessment {
     pub doubted: Vec<Entry>,
     /// How many runs could still be labelled.
     pub open: usize,
+}
+
+/// How the rules came on, label by label.
+#[derive(Debug, Default)]
+pub struct Course {
+    pub forecasts: Vec<Forecast>,
+    /// For some numbers of labels: the share of the runs whose verdict those settled.
+    pub decided: Vec<(usize, f64)>,
+}
+
+/// What earlier labels said of a run that was labelled next.
+#[derive(Debug)]
+pub struct Forecast {
+    /// Of its label, counted from 1.
+    pub number: usize,
+    pub run: String,
+    pub verdict: Verdict,
+    pub p_fail: f64,
+}
+
+impl Course {
+    pub(crate) fn new(pool: &Pool, progress: &Progress, replays: &Replays) -> Self {
+        let first = pool.labels.len() - progress.predictions.len() + 1;
+        let forecast = |(number, (label, p_fail)): (usize, &(Label, f64))| Forecast {
+            number,
+            run: pool.entries[label.row].name.clone(),
+            verdict: label.verdict,
+            p_fail: *p_fail,
+        };
+        let every = progress.predictions.len().div_ceil(MOST_FORECASTS).max(1);
+        Self {
+            forecasts: (first..).zip(&progress.predictions).step_by(every).map(forecast).collect(),
+            // One-sided labels settle nothing, however sure the rules sound.
+            decided: replays
+                .decided()
+                .filter(|it| progress.state != State::OneSided && it.0 + 1 >= first)
+                .collect(),
+        }
+    }
 }
 
 pub fn status(

@@ -34,8 +34,17 @@ pub(crate) fn read(path: &Path, megabytes: u64) -> Result<String, Error> {
     })
 }
 
+/// Makes the file's folder, so that a bad path is known before the long work.
+pub fn make_way_for(file: &Path) -> Result<(), Error> {
+    let made = match file.is_dir() {
+        true => Err(io::ErrorKind::IsADirectory.into()),
+        false => fs::create_dir_all(file.parent().unwrap_or(Path::new(""))),
+    };
+    made.map_err(Error::writing(file))
+}
+
 /// A reader sees the old file or the new one, and never a part.
-pub(crate) fn write_whole(path: &Path, content: &[u8]) -> Result<(), Error> {
+pub fn write_whole(path: &Path, content: &[u8]) -> Result<(), Error> {
     replace(path, content).map_err(Error::writing(path))
 }
 

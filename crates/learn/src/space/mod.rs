@@ -59,6 +59,20 @@ impl Space {
         self.rows
     }
 
+    /// Up to `most` candidates that deny nothing, each as a literal and whether it holds in each row:
+    /// those that stand for the `wanted` literals, and then the most plausible.
+    pub fn columns(&self, wanted: &[Literal], most: usize) -> Vec<(Literal, Vec<bool>)> {
+        let is_wanted =
+            |it: &Candidate| wanted.contains(&it.likeliest) || wanted.contains(&it.clearest);
+        let mut chosen: Vec<_> = self.candidates.iter().enumerate().collect();
+        chosen.retain(|(_, it)| !it.likeliest.negated || is_wanted(it));
+        chosen.sort_by_key(|(_, it)| !is_wanted(it));
+        let column = |(index, it): (usize, &Candidate)| {
+            (it.likeliest, (0..self.rows).map(|row| self.holds(index, row)).collect())
+        };
+        chosen.into_iter().take(most).map(column).collect()
+    }
+
     /// Whether no fact differs between its runs.
     pub fn is_empty(&self) -> bool {
         self.candidates.is_empty()

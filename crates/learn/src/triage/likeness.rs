@@ -6,6 +6,18 @@ use crate::space::{RowSet, ones};
 /// How many of the most plausible candidates decide what is typical.
 const COMPARED: usize = 512;
 
+const SKETCH_WORDS: usize = 16;
+
+#[derive(Clone, Copy, Default)]
+pub struct Sketch([u64; SKETCH_WORDS]);
+
+impl Sketch {
+    /// How many of the facts only one of them has.
+    pub fn distance(&self, other: &Self) -> u32 {
+        self.0.iter().zip(other.0).map(|(ours, theirs)| (ours ^ theirs).count_ones()).sum()
+    }
+}
+
 impl Space {
     /// By row, from 0 to 1: Jaccard's measure, with rare and plausible facts weighing most.
     pub fn likeness_to(&self, row: usize) -> Vec<f64> {
@@ -25,6 +37,17 @@ impl Space {
             if own + apart > 0.0 { (shared / (own + apart)).min(1.0) } else { 1.0 }
         };
         sums.into_iter().map(likeness).collect()
+    }
+
+    /// By row: a bit for each of the most plausible candidates, for quick comparisons.
+    pub fn sketches(&self) -> Vec<Sketch> {
+        let mut sketches = vec![Sketch::default(); self.rows()];
+        for (index, sketches) in sketches.chunks_mut(64).enumerate() {
+            for (candidate, &word) in self.block(index).iter().take(64 * SKETCH_WORDS).enumerate() {
+                ones(word).for_each(|bit| sketches[bit].0[candidate / 64] |= 1 << (candidate % 64));
+            }
+        }
+        sketches
     }
 
     /// The one of `rows` that agrees most with the others.

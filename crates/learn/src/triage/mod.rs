@@ -10,6 +10,7 @@ mod token_clusters;
 
 pub use call_clusters::Clustering;
 pub use dendrogram::Linkage;
+pub use likeness::Sketch;
 pub use order::Lookout;
 pub use token_clusters::{TokenBags, TokenMark};
 

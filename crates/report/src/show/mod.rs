@@ -11,10 +11,10 @@ pub(crate) use json::call_json;
 pub use json::json;
 pub use text::text;
 pub(crate) use text::{Bounds, SCREENFUL, glimpse};
-pub(crate) use tree::describe;
+pub(crate) use tree::{describe, outline};
 
 /// How many calls the run made, in the sample or not.
-fn calls_made(details: &Details) -> u64 {
+pub(crate) fn calls_made(details: &Details) -> u64 {
     let summaries = details.run.trace.summaries.iter();
     let functions = summaries.filter(|it| details.units.site(it.site).kind == SiteKind::Function);
     functions.fold(0, |sum, summary| sum.saturating_add(summary.count(Outcome::CALLED)))

@@ -1,7 +1,6 @@
 //! One run as a screenful of text.
 
 use std::collections::BTreeSet;
-use std::str::Utf8Chunk;
 
 use runsayer_trace::{Keep, Output};
 use runsayer_workflow::runs::Details;
@@ -79,8 +78,7 @@ pub fn text(details: &Details, all: bool) -> String {
 
 /// `length` is that of the whole, of which `start` was kept.
 fn excerpt(start: &[u8], length: u64, bounds: &Bounds) -> Vec<String> {
-    let spelled = |it: Utf8Chunk| format!("{}{}", it.valid(), it.invalid().escape_ascii());
-    let text: String = start.utf8_chunks().map(spelled).collect();
+    let text = escape::decoded(start);
     let lines = abridged(text.split_terminator('\n').collect(), bounds);
     // Few lines may be long ones, which the terminal wraps.
     let width = bounds.width.saturating_mul((bounds.lines / lines.len().max(1)).max(1));

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use runsayer_trace::{Call, Ending, FrameId, Units};
+use runsayer_trace::{Call, Ending, FrameId, Trace, Units};
 use runsayer_workflow::runs::Details;
 
 use super::calls_made;
@@ -12,16 +12,18 @@ use crate::{escape, value};
 /// Deeper calls are not indented further.
 const DEEPEST: usize = 20;
 
-pub(super) fn lines(details: &Details, bounds: &Bounds) -> Vec<String> {
-    let (trace, units) = (&details.run.trace, &details.units);
-    let mut calls = trace.calls(units);
-    calls.sort_by_key(|call| call.frame);
-    let frames: BTreeSet<_> = calls.iter().map(|call| call.frame).collect();
+/// Up to `most` of the calls in the order of a tree, each with its depth. The outer calls tell the
+/// story, so the deepest are the first to go, except for those on the way to a `wanted` one.
+pub(crate) fn outline<'c>(
+    calls: &'c [Call<'c>],
+    trace: &Trace,
+    most: usize,
+    wanted: impl Fn(&Call) -> bool,
+) -> Vec<(&'c Call<'c>, usize)> {
+    let by_frame: BTreeMap<_, _> = calls.iter().map(|call| (call.frame, call)).collect();
+    let parent = |frame: FrameId| trace.frame(frame).parent.filter(|it| by_frame.contains_key(it));
     let mut children = BTreeMap::<Option<FrameId>, Vec<&Call>>::new();
-    for call in &calls {
-        let parent = trace.frame(call.frame).parent.filter(|parent| frames.contains(parent));
-        children.entry(parent).or_default().push(call);
-    }
+    by_frame.values().for_each(|call| children.entry(parent(call.frame)).or_default().push(call));
     let mut below = |parent, depth: usize| {
         children.remove(&parent).into_iter().flatten().rev().map(move |call| (call, depth))
     };
@@ -31,16 +33,24 @@ pub(super) fn lines(details: &Details, bounds: &Bounds) -> Vec<String> {
         tree.push((call, depth));
         pending.extend(below(Some(call.frame), depth + 1));
     }
-    // The outer calls tell the story, so the deepest are the first to go.
-    let mut depths: Vec<_> = tree.iter().map(|&(_, depth)| depth).collect();
-    depths.sort_unstable();
-    let deepest = depths.get(bounds.calls).copied().unwrap_or(usize::MAX);
-    let mut room = bounds.calls - depths.partition_point(|&depth| depth < deepest);
-    tree.retain(|&(_, depth)| {
-        let fits = depth == deepest && room > 0;
-        room -= usize::from(fits);
-        depth < deepest || fits
-    });
+    let mut favoured = BTreeSet::new();
+    for (call, _) in tree.iter().filter(|it| wanted(it.0)) {
+        if favoured.len() < most / 2 {
+            favoured
+                .extend(std::iter::successors(Some(call.frame), |&frame| parent(frame)).take(most));
+        }
+    }
+    let mut kept = Vec::from_iter(0..tree.len());
+    kept.sort_by_key(|&at| (!favoured.contains(&tree[at].0.frame), tree[at].1));
+    kept.truncate(most);
+    kept.sort_unstable();
+    kept.into_iter().map(|at| tree[at]).collect()
+}
+
+pub(super) fn lines(details: &Details, bounds: &Bounds) -> Vec<String> {
+    let (trace, units) = (&details.run.trace, &details.units);
+    let calls = trace.calls(units);
+    let tree = outline(&calls, trace, bounds.calls, |_| false);
     let line = |&(call, depth): &(&Call, usize)| {
         "  ".repeat(depth.min(DEEPEST)) + &describe(call, units, bounds.width)
     };

@@ -3,19 +3,22 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use runsayer_report::export as report;
+use runsayer_report::{export as report, sheets as tables};
 use runsayer_workflow::export::{self, Style};
+use runsayer_workflow::{label, make_way_for, oracle, sheets, write_whole};
 
+use super::learning::LearningArgs;
 use crate::{Context, Status};
 
-/// Write the calls of runs as text traces, for other tools
+/// Write facts, labels and verdicts as CSV, or the calls of runs as text traces
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
+  runsayer export --format csv --out tables
   runsayer export --format trace-text 0007.json
   runsayer export --format trace-text --unsigned --out traces
 
-`runsayer import --format trace-text` reads them. For labels, see `runsayer label --export`.")]
+`runsayer import --format trace-text` reads text traces, and `runsayer label --from` reads labels.csv.")]
 pub struct Export {
     /// The runs to write [default: all]
     #[arg(value_name = "RUN")]
@@ -23,7 +26,7 @@ pub struct Export {
     /// The form to write them in
     #[arg(long, value_name = "NAME", default_value = "trace-text", ignore_case = true)]
     format: Format,
-    /// A new folder, which gets a file for each run below pass/, fail/ or unlabelled/
+    /// The folder for the tables; or a new one, with a trace for each run below pass/, fail/ or unlabelled/
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Write texts as their bytes, and integers without a sign
@@ -32,17 +35,28 @@ pub struct Export {
     /// Write only the name of each function, as it is entered
     #[arg(long, conflicts_with = "unsigned")]
     visited: bool,
+    /// For CSV: an oracle file [default: the store's own oracle, if it has one]
+    #[arg(long, value_name = "FILE")]
+    oracle: Option<PathBuf>,
+    /// For CSV: how many facts get a column
+    #[arg(long, value_name = "N", default_value_t = 500)]
+    most_facts: usize,
+    #[command(flatten)]
+    learning: LearningArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
     /// Rooijackers's: `caller callee, arguments, results` as each call returns
     TraceText,
+    /// facts.csv, labels.csv and verdicts.csv, each with a row for a run
+    Csv,
 }
 
 impl Export {
     pub fn run(self, context: &Context) -> Result<Status> {
         let style = match self.format {
+            Format::Csv => return self.tables(context),
             Format::TraceText if self.visited => Style::Visited,
             Format::TraceText if self.unsigned => Style::Unsigned,
             Format::TraceText => Style::Plain,
@@ -61,5 +75,34 @@ impl Export {
                 bail!("each run is a file of its own; name a folder with --out, or one run")
             }
         }
+    }
+
+    fn tables(&self, context: &Context) -> Result<Status> {
+        let (Some(folder), [], false) = (&self.out, &self.runs[..], self.unsigned || self.visited)
+        else {
+            bail!(
+                "the tables have all the runs; give a folder with --out, and no run, --unsigned or --visited"
+            )
+        };
+        let (store, hints, terminal) =
+            (context.open_store()?, self.learning.hints(context)?, &context.terminal);
+        let oracle = oracle::load_if_any(self.oracle.as_deref(), &context.store)?;
+        let mut files =
+            ["labels.csv", "facts.csv", "verdicts.csv"].map(|name| folder.join(name)).to_vec();
+        make_way_for(&files[0])?;
+        label::export_to(&store, &files[0])?;
+        let facts = sheets::facts(&store, oracle.as_ref(), self.most_facts, &hints, terminal)?;
+        write_whole(&files[1], tables::facts(&facts).as_bytes())?;
+        match &oracle {
+            Some(oracle) => {
+                let runs = sheets::verdicts(&store, oracle, &hints, terminal)?;
+                write_whole(&files[2], tables::verdicts(runs, oracle).as_bytes())?;
+            }
+            None => files.truncate(2),
+        }
+        context.print(
+            || tables::written_text(&files, oracle.is_some()),
+            || tables::written_json(&files),
+        )
     }
 }

@@ -20,6 +20,7 @@ mod next;
 mod record;
 mod refine;
 mod relations;
+mod report;
 mod review;
 mod runs;
 mod show;
@@ -46,6 +47,7 @@ pub enum Command {
     Refine(refine::Refine),
     Explain(explain::Explain),
     Judge(judge::Judge),
+    Report(report::Report),
     Diff(diff::Diff),
     Approve(approve::Approve),
     CheckFix(check_fix::CheckFix),
@@ -76,6 +78,7 @@ impl Command {
             Self::Refine(command) => command.run(context),
             Self::Explain(command) => command.run(context),
             Self::Judge(command) => command.run(context),
+            Self::Report(command) => command.run(context),
             Self::Diff(command) => command.run(context),
             Self::Approve(command) => command.run(context),
             Self::CheckFix(command) => command.run(context),

@@ -12,6 +12,7 @@ use runsayer_workflow::runs;
 
 use super::learning::{LearningArgs, check_out};
 use crate::keyboard::Keyboard;
+use crate::web::{self, Server};
 use crate::{Context, Status, terminal};
 
 /// Label one run after another, with one key each, until there are enough for an oracle
@@ -19,6 +20,7 @@ use crate::{Context, Status, terminal};
 #[command(after_help = "\
 Examples:
   runsayer review
+  runsayer review --web
   runsayer review --out oracle.toml --by Ada
 
 Keys: p pass, f fail, s skip, u undo, d details (in $PAGER), q quit.
@@ -30,6 +32,12 @@ pub struct Review {
     /// Who gives the labels
     #[arg(long, value_name = "NAME")]
     by: Option<String>,
+    /// Review in a browser: serve a page to this machine alone, and print its address
+    #[arg(long)]
+    web: bool,
+    /// The port for --web [default: any free one]
+    #[arg(long, value_name = "N", requires = "web")]
+    port: Option<u16>,
     #[command(flatten)]
     learning: LearningArgs,
 }
@@ -39,30 +47,42 @@ impl Review {
         let (hints, store) = (self.learning.hints(context)?, context.open_store()?);
         let (tool, seed, out) = (&context.tool, self.learning.seed, self.out.as_deref());
         check_out(out)?;
-        let keyboard = Keyboard::open(&context.terminal);
-        let Some(mut keyboard) = keyboard.filter(|_| context.json || io::stdout().is_terminal())
-        else {
+        let keyboard = Keyboard::open(&context.terminal)
+            .filter(|_| context.json || io::stdout().is_terminal());
+        if keyboard.is_none() && !self.web {
             return context
                 .print(|| report::without_terminal(tool), || report::without_terminal_json(tool));
-        };
+        }
+        let server = self.web.then(|| Server::bind(self.port.unwrap_or(0))).transpose()?;
         let mut sitting = Sitting::open(&store, &hints, seed, self.by, &context.terminal)?;
-        context.terminal.clear_progress();
-        let last = converse(&mut sitting, &mut keyboard, &store)?;
-
-        let answers = sitting.answers();
-        if last.failing == 0 || last.passing == 0 {
-            return context
-                .print(|| report::unlearned(answers, tool), || report::json(answers, None));
-        }
-        // One who only looked in has not asked to replace the store's oracle.
-        if answers == 0 && out.is_none() && store.oracle()?.is_some() {
-            return context.print(|| "Nothing has changed.\n".into(), || report::json(0, None));
-        }
-        let learned = learn([&store; 2], Learner::Rules, &hints, seed, out, &context.terminal)?;
-        context.print(
-            || format!("Saved the oracle. {}", reports::learn::text(&learned, out, tool)),
-            || report::json(answers, Some(reports::learn::json(&learned, out))),
-        )
+        let conclude = |answers: usize, last: &Turn| {
+            // One who only looked in has not asked to replace the store's oracle.
+            let has_only_looked = answers == 0 && out.is_none() && store.oracle()?.is_some();
+            Ok::<_, anyhow::Error>(if last.failing == 0 || last.passing == 0 {
+                (report::unlearned(answers, tool), report::json(answers, None))
+            } else if has_only_looked {
+                ("Nothing has changed.\n".into(), report::json(0, None))
+            } else {
+                let learned =
+                    learn([&store; 2], Learner::Rules, &hints, seed, out, &context.terminal)?;
+                let text =
+                    format!("Saved the oracle. {}", reports::learn::text(&learned, out, tool));
+                (text, report::json(answers, Some(reports::learn::json(&learned, out))))
+            })
+        };
+        let (text, json) = match (server, keyboard) {
+            (Some(server), _) => web::host(server, sitting, &store, context, conclude)?,
+            (None, keyboard) => {
+                context.terminal.clear_progress();
+                let last = converse(
+                    &mut sitting,
+                    &mut keyboard.expect("there is one without --web"),
+                    &store,
+                )?;
+                conclude(sitting.answers(), &last)?
+            }
+        };
+        context.print(|| text, || json)
     }
 }
 
@@ -91,8 +111,9 @@ fn converse(sitting: &mut Sitting, keyboard: &mut Keyboard, store: &Store) -> Re
                     return Ok(turn);
                 }
             };
-            sitting.answer(mark)?;
-            break turn.question.as_ref().map(|it| report::answer(it, mark)).unwrap_or_default();
+            let Some(question) = &turn.question else { continue };
+            sitting.answer(&question.entry.name, mark)?;
+            break report::answer(question, mark);
         };
         terminal::say(&reply);
     }

@@ -1,9 +1,9 @@
 //! The files that a command writes for a build server.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use runsayer_workflow::Error;
+use runsayer_workflow::{Error, make_way_for};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "For CI")]
@@ -19,14 +19,7 @@ pub struct SummaryArgs {
 impl SummaryArgs {
     /// Makes their folders, so that a bad path is known before the long work.
     pub fn prepare(&self) -> Result<(), Error> {
-        for path in self.junit.iter().chain(&self.markdown) {
-            let made = match path.is_dir() {
-                true => Err(std::io::ErrorKind::IsADirectory.into()),
-                false => fs::create_dir_all(path.parent().unwrap_or(Path::new(""))),
-            };
-            made.map_err(Error::writing(path))?;
-        }
-        Ok(())
+        self.junit.iter().chain(&self.markdown).try_for_each(|path| make_way_for(path))
     }
 
     pub fn write(

@@ -24,6 +24,7 @@ mod manual;
 mod mutate;
 mod neural;
 mod novelty;
+mod page;
 mod parcels;
 mod pseudo_terminal;
 mod record;

@@ -1,19 +1,14 @@
 //! Turns what a person says of the latest diff's groups into labels.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use runsayer_store::{Entry, Label, Mark, Origin, Standing, Store};
-use runsayer_trace::{Digest, Verdict};
-use serde::{Deserialize, Serialize};
+use runsayer_trace::Verdict;
 
-use super::{CHANGED, Diff};
+use super::{Diff, Latest};
 use crate::label::{Labelled, Remarks, save};
-use crate::record::aside::Version;
 use crate::{Error, Names, Observer, Warning, runs};
-
-const CACHE: &str = "diff";
-const LAYOUT: Digest = Digest(1);
 
 /// Some of a diff's changed runs.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,27 +18,6 @@ pub enum Choice {
     Unexplained,
     All,
     Run(String),
-}
-
-/// What the latest diff showed.
-#[derive(Serialize, Deserialize)]
-struct Offer {
-    groups: Vec<Vec<String>>,
-    unexplained: Vec<String>,
-    /// The digests of the input and the new behaviour of every run, changed or not.
-    shown: BTreeMap<String, [Digest; 2]>,
-    /// Whether those runs are the store's own by now.
-    is_adopted: bool,
-}
-
-pub(super) fn offer(store: &Store, diff: &Diff, new: &Version, is_adopted: bool) {
-    let offer = Offer {
-        groups: diff.groups.iter().map(|group| group.runs.clone()).collect(),
-        unexplained: diff.unexplained.clone(),
-        shown: new.runs.iter().map(|it| (it.name.clone(), [it.input, it.behaviour])).collect(),
-        is_adopted,
-    };
-    store.cache(CACHE, LAYOUT, &offer);
 }
 
 /// Labels the new behaviour of the chosen runs. The new version's runs become the store's own.
@@ -56,23 +30,20 @@ pub fn settle(
 ) -> Result<Labelled, Error> {
     let none = || Error::usage("there is no diff to approve; run `runsayer diff --base REV` first");
     let store = Store::open_if_any(path)?.ok_or_else(none)?;
-    let mut offer: Offer = store.cached(CACHE, LAYOUT).ok_or_else(none)?;
+    let mut latest = Latest::of(&store).ok_or_else(none)?;
     let mut chosen = BTreeSet::new();
     for choice in choices {
-        chosen.extend(offer.runs(choice)?);
+        chosen.extend(latest.diff.runs(choice)?);
     }
-    let aside = (!offer.is_adopted).then(|| Store::open(&path.join(CHANGED))).transpose()?;
-    let mut shown = aside.as_ref().unwrap_or(&store).entries()?;
-    shown.retain(|it| offer.shown.get(&it.name) == Some(&[it.input, it.behaviour]));
+    let (theirs, shown) = latest.new_runs(path)?;
     if let Some(run) = chosen.iter().find(|run| runs::named(&shown, run).is_none()) {
         return Err(Error::usage(format!(
             "{run:?} has behaved in another way since the diff; run `runsayer diff` again"
         )));
     }
-    if let Some(aside) = aside {
-        store.adopt(&aside, &shown)?;
-        offer.is_adopted = true;
-        store.cache(CACHE, LAYOUT, &offer);
+    if !latest.is_adopted {
+        store.adopt(&theirs, &shown)?;
+        latest.note_adoption(&store);
     }
     let entries =
         chosen.iter().map(|run| runs::find(&store, run)).collect::<Result<Vec<_>, _>>()?;
@@ -93,13 +64,13 @@ pub(super) fn used_to_fail(entry: &Entry, standing: &Standing) -> bool {
     standing.stale().is_some_and(|it| it.mark == Mark::Fail && it.subject.input == entry.input)
 }
 
-impl Offer {
+impl Diff {
     fn runs(&self, choice: &Choice) -> Result<Vec<String>, Error> {
-        let mut all = self.groups.iter().flatten().chain(&self.unexplained);
+        let mut all = self.groups.iter().flat_map(|group| &group.runs).chain(&self.unexplained);
         match choice {
             Choice::All => Ok(all.cloned().collect()),
             Choice::Unexplained => Ok(self.unexplained.clone()),
-            Choice::Group(number) => self.groups.get(number.wrapping_sub(1)).cloned().ok_or_else(|| {
+            Choice::Group(number) => self.groups.get(number.wrapping_sub(1)).map(|group| group.runs.clone()).ok_or_else(|| {
                 let count = self.groups.len();
                 Error::usage(format!(
                     "the latest diff has no group {number}, as it has {count}; for one run, use --run"

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use runsayer_learn::{Contrast, Location};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Units;
+use serde::{Deserialize, Serialize};
 
 use super::Request;
 use super::pools::{self, is_held_out};
@@ -13,7 +14,7 @@ use crate::pool::Pool;
 use crate::record::aside::Version;
 use crate::{Error, Hints, Observer};
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Group {
     /// The sentences that all hold. With none, the rule holds in every run.
     pub when: Vec<String>,
@@ -24,7 +25,7 @@ pub struct Group {
     pub unchanged: Vec<String>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Place {
     pub path: String,
     pub line: u32,

@@ -4,6 +4,7 @@ mod approval;
 mod base;
 mod checkout;
 mod groups;
+mod latest;
 mod pools;
 mod transplant;
 
@@ -12,6 +13,7 @@ use std::path::Path;
 
 use runsayer_store::{Origin, Store};
 use runsayer_trace::Verdict;
+use serde::{Deserialize, Serialize};
 
 use crate::change::Change;
 use crate::record::{Plan, aside};
@@ -19,6 +21,7 @@ use crate::{Error, Hints, Observer, Warning, runs};
 pub use approval::{Choice, settle};
 pub use base::Base;
 pub use groups::{Group, Place};
+pub(crate) use latest::Latest;
 
 /// The folders, in the store's, for the runs of the two versions.
 const BASE: &str = "base";
@@ -32,7 +35,7 @@ pub struct Request {
     pub seed: u64,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Diff {
     pub commit: Option<String>,
     /// Whether the base did not have to run.
@@ -130,6 +133,6 @@ pub fn diff(
         added,
         held_out,
     };
-    approval::offer(&store, &diff, &new, new.path == path);
+    Latest::keep(&store, &diff, &new, new.path == path);
     Ok(diff)
 }

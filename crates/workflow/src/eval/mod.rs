@@ -2,6 +2,7 @@
 
 mod baselines;
 mod corpus;
+mod curves;
 mod protocol;
 mod split;
 mod student;
@@ -16,6 +17,7 @@ use runsayer_trace::Verdict;
 use crate::{Error, Hints, Observer};
 pub use baselines::Clustered;
 use corpus::Corpus;
+pub use curves::{Curves, Stage};
 pub use protocol::{Division, Protocol};
 use split::Split;
 pub use trial::{Point, Scores, Trial};
@@ -87,7 +89,7 @@ pub fn evaluate(
         trials.extend(splits.par_iter().map(trial).collect::<Result<Vec<_>, _>>()?);
     }
     protocol.budgets = splits[0].budgets.clone();
-    Ok(Evaluation {
+    let evaluation = Evaluation {
         trials,
         runs: corpus.runs.len(),
         failing: corpus.runs.iter().filter(|it| it.truth == Verdict::Fail).count(),
@@ -95,5 +97,7 @@ pub fn evaluate(
         left_out: corpus.left_out,
         clustered: protocol.clustering.then(|| baselines::clustering(corpus.scored())),
         protocol,
-    })
+    };
+    Curves::keep(&evaluation, store)?;
+    Ok(evaluation)
 }

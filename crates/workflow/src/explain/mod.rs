@@ -42,6 +42,19 @@ pub struct NoveltyExplanation {
     pub examples: Vec<Condition>,
 }
 
+impl Explanation {
+    /// The ways in which a run fails. An oracle of another kind has none that could be listed.
+    pub fn terms(&self) -> Vec<&[Condition]> {
+        match self {
+            Self::Rules(it) if it.pool.explained => {
+                it.best.terms.iter().map(Vec::as_slice).collect()
+            }
+            Self::Tree(it) => it.rules.iter().map(|rule| rule.conditions.as_slice()).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
 pub fn explain(oracle: &Oracle) -> Explanation {
     match oracle.model() {
         Model::Rules(model) => Explanation::Rules(rules::explain(model, oracle)),
@@ -63,6 +76,7 @@ pub fn explain(oracle: &Oracle) -> Explanation {
 
 #[derive(Clone, Debug)]
 pub struct Condition {
+    pub(crate) literal: Literal,
     pub sentence: String,
     pub family: String,
     pub negated: bool,
@@ -77,6 +91,7 @@ impl Condition {
 
     pub(crate) fn described(literal: &Literal, description: &Description) -> Self {
         Self {
+            literal: *literal,
             sentence: literal.sentence(description),
             family: description.key.family.clone(),
             negated: literal.negated,

@@ -72,6 +72,11 @@ fn quoted(cell: &str) -> String {
     }
 }
 
+/// Any text as a cell of CSV that stays text in a spreadsheet.
+pub fn text_cell(text: &str) -> String {
+    quoted(&guarded(text))
+}
+
 fn needs_guard(text: &str) -> bool {
     text.starts_with(['=', '+', '-', '@', '\'']) || text.starts_with(char::is_whitespace)
 }

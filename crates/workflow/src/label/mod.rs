@@ -21,7 +21,7 @@ pub(crate) use check::Checker;
 pub use check::by_checker;
 pub use examiner::Authority;
 pub(crate) use examiner::Examiner;
-pub use export::{export, export_to};
+pub use export::{export, export_to, text_cell};
 pub(crate) use from_file::failing_in;
 pub use from_file::from_file;
 pub use helper::Helper;

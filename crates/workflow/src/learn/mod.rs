@@ -3,7 +3,7 @@
 mod examples;
 pub(crate) mod neural;
 mod novelty;
-mod rules;
+pub(crate) mod rules;
 mod suspects;
 mod tree;
 

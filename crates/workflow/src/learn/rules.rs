@@ -21,7 +21,15 @@ pub(super) fn learn(
     seed: u64,
     observer: &dyn Observer,
 ) -> Result<(Learned, Option<Warning>), Error> {
-    let pool = Pool::new(store, entries, hints, observer)?;
+    from_pool(&Pool::new(store, entries, hints, observer)?, store, hints, seed)
+}
+
+pub(crate) fn from_pool(
+    pool: &Pool,
+    store: &Store,
+    hints: &Hints,
+    seed: u64,
+) -> Result<(Learned, Option<Warning>), Error> {
     require_both(&pool.entries)?;
     let (posterior, progress) = pool.progress(seed, &mut Replays::default());
     let (rules, reach) = (posterior.rules(), &pool.gist.reach);
@@ -33,7 +41,7 @@ pub(super) fn learn(
     let labelled = || pool.labels.iter().map(|label| label.row);
     let [failing, passing] = [Verdict::Fail, Verdict::Pass].map(|it| pool.labelled(it).len());
     let model = RuleModel {
-        suspects: suspects(&rules, &descriptions, &pool, store)?,
+        suspects: suspects(&rules, &descriptions, pool, store)?,
         rules,
         preconditions,
         pool: Census {
@@ -51,7 +59,7 @@ pub(super) fn learn(
     let files = reach.units.in_any(labelled()).map(|id| reach.paths[&id].clone()).collect();
     let oracle = Oracle::new(Model::Rules(model), descriptions, pool.capture.clone(), files);
     let oracle = oracle.map_err(unusable)?.learned_on(&store.units(&pool.entries)?, &reach.entered);
-    let assessment = Assessment::new(&pool, &progress);
+    let assessment = Assessment::new(pool, &progress);
     let weakness = weakness(&assessment, failing.min(passing));
     let check = Check::Replayed(assessment);
     Ok((Learned { oracle, failing, passing, check }, weakness))

@@ -46,10 +46,33 @@ impl Pool {
         let sample = put_sample_first(&mut entries, &given);
         let taste = taste_for(entries[..sample].iter().map(|entry| entry.name.as_str()));
         let pool = Self::unlabelled(store, entries, capture, (sample, taste), hints, observer)?;
-        let rows: HashMap<_, _> = pool.gist.reach.names.iter().zip(0..).collect();
-        let label = |&row: &usize| Some(Label { row, verdict: pool.entries[row].verdict()? });
-        let labels = given.iter().filter_map(|name| label(rows.get(name)?)).collect();
-        Ok(Self { labels, ..pool })
+        Ok(Self { labels: pool.labels_in_order(&given), ..pool })
+    }
+
+    /// By name.
+    pub fn rows(&self) -> HashMap<&str, usize> {
+        self.gist.reach.names.iter().map(String::as_str).zip(0..).collect()
+    }
+
+    fn labels_in_order(&self, names: &[String]) -> Vec<Label> {
+        let (rows, label) = (self.rows(), |&row: &usize| {
+            Some(Label { row, verdict: self.entries[row].verdict()? })
+        });
+        names.iter().filter_map(|name| label(rows.get(name.as_str())?)).collect()
+    }
+
+    /// Takes in what the store now says of its runs. Says whether that is any different.
+    pub fn read_labels(&mut self, store: &Store) -> Result<bool, Error> {
+        let (latest, mut has_changed) = (store.entries()?, false);
+        for entry in &mut self.entries {
+            if let Some(now) = runs::named(&latest, &entry.name)
+                .filter(|it| it.id == entry.id && it.label != entry.label)
+            {
+                (entry.label, has_changed) = (now.label.clone(), true);
+            }
+        }
+        self.labels = self.labels_in_order(&store.names_as_labelled()?);
+        Ok(has_changed)
     }
 
     /// The first so many `entries` choose the facts that rules are made of, to that taste.

@@ -14,6 +14,16 @@ impl Replays {
         self.0.insert(labels.len(), posterior.p_fail().to_vec());
     }
 
+    /// For each number of labels: the share of the runs whose verdict those settled.
+    pub fn decided(&self) -> impl Iterator<Item = (usize, f64)> {
+        let decided = |p_fail: &[f64]| {
+            p_fail.iter().filter_map(|&it| runsayer_oracle::verdict_at(it)).count()
+        };
+        self.0.iter().map(move |(&count, p_fail)| {
+            (count, decided(p_fail) as f64 / p_fail.len().max(1) as f64)
+        })
+    }
+
     /// For when the labels past the first `count` are withdrawn.
     pub fn forget_past(&mut self, count: usize) {
         self.0.split_off(&(count + 1));

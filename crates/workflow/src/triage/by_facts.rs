@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use runsayer_learn::{Cluster, Lookout};
-use runsayer_store::Store;
+use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
 
 use super::{Apart, Crash, Group, Triage};
@@ -19,10 +19,21 @@ pub fn by_facts(
 ) -> Result<Triage, Error> {
     let all = store.entries()?;
     let pool = Pool::new(store, all.clone(), hints, observer)?;
+    of_pool(&pool, all, store, hints, seed)
+}
+
+/// Those of `all` that the pool lacks are a last group.
+pub(crate) fn of_pool(
+    pool: &Pool,
+    all: Vec<Entry>,
+    store: &Store,
+    hints: &Hints,
+    seed: u64,
+) -> Result<Triage, Error> {
     let (space, rows) = (&pool.gist.space, Vec::from_iter(0..pool.entries.len()));
-    let (crashed, normal) = by_crash(&pool, &rows);
-    let (clusters, order) = rayon::join(|| space.groups(&normal), || order(&pool, seed));
-    Ok(portray(&pool, crashed, clusters, &order, hints, store)?.completed(all))
+    let (crashed, normal) = by_crash(pool, &rows);
+    let (clusters, order) = rayon::join(|| space.groups(&normal), || order(pool, seed));
+    Ok(portray(pool, crashed, clusters, &order, hints, store)?.completed(all))
 }
 
 fn order(pool: &Pool, seed: u64) -> Vec<usize> {

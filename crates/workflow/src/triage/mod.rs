@@ -13,6 +13,7 @@ use runsayer_store::Entry;
 use crate::explain::Condition;
 pub use crate::pool::Crash;
 pub use by_facts::by_facts;
+pub(crate) use by_facts::of_pool;
 pub use by_tokens::by_tokens;
 pub use failing::failing;
 pub use like::{Neighbour, like};

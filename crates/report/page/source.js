@@ -1,0 +1,76 @@
+// The source around the rule's lines, and the values that set the failing runs apart.
+
+import { card, h, note, number, percent, put } from "./dom.js";
+import { plot } from "./plots.js";
+import { loadFindings } from "./server.js";
+import { isDiff, WORDS } from "./state.js";
+
+// So many lines around a marked one are always in sight.
+const OPEN_CONTEXT = 7;
+
+function sourceLine([at, text, isInRule, isSuspect, reached], sample) {
+  const gauge = (kind, side) =>
+    h(
+      `span.gauge.${kind}`,
+      reached[0] + reached[1] > 0 && [
+        h("i", { style: { width: `${(100 * reached[side]) / Math.max(sample[side], 1)}%` } }),
+        h("span", percent(reached[side], sample[side])),
+      ],
+    );
+  const tag = (isInRule && "rule") || (isSuspect && "suspect");
+  return h(
+    `div.line.${tag || ""}`,
+    ["fail", "pass"].map(gauge),
+    h("span.number", at),
+    h("code", text),
+    tag && h("span.tag", tag),
+  );
+}
+
+function sourceFile({ path, lines }, sample) {
+  const marks = lines.filter((it) => it[2] || it[3]).map((it) => it[0]);
+  const stretches = [];
+  for (const line of lines) {
+    const isNear = marks.some((mark) => Math.abs(mark - line[0]) <= OPEN_CONTEXT);
+    const last = stretches.at(-1);
+    if (last?.isNear !== isNear || last.lines.at(-1)[0] + 1 !== line[0])
+      stretches.push({ isNear, lines: [] });
+    stretches.at(-1).lines.push(line);
+  }
+  const stretch = ({ isNear, lines: own }) => {
+    const drawn = own.map((line) => sourceLine(line, sample));
+    if (isNear || own.length < 3) return drawn;
+    return h("details.fold", h("summary", `lines ${own[0][0]} to ${own.at(-1)[0]}`), drawn);
+  };
+  const head = h(
+    "div.line.head",
+    WORDS.sides.map((it) => h("span.gauge", it)),
+  );
+  return card(path, h("div.source", head, stretches.map(stretch)));
+}
+
+export function sourceView() {
+  const element = h("div", note("Reading a sample of the runs…"));
+  const open = async () => {
+    const { sources, plots, sample } = await loadFindings();
+    const [failing, passing] = WORDS.sides;
+    const basis = `${number(sample[0])} ${failing} and ${number(sample[1])} ${passing} runs`;
+    const noSource = isDiff
+      ? "No rule of this diff points at a line of the new version."
+      : "There is no rule that points at a line of source.";
+    const files = sources.length
+      ? [
+          note(`Beside each line: the share of ${basis} that reached it.`),
+          sources.map((it) => sourceFile(it, sample)),
+        ]
+      : card("Source", note(noSource));
+    const values = plots.length
+      ? [note(`A dot is one of ${basis}.`), plots.map(plot)]
+      : note(`No single number sets the ${failing} runs apart.`);
+    put(
+      element,
+      h("div.columns", h("div", files), card(`Values in ${failing} and ${passing} runs`, values)),
+    );
+  };
+  return { element, open };
+}

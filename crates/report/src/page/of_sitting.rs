@@ -1,0 +1,108 @@
+//! The page of a sitting, and the answers to what it asks of its server.
+
+use runsayer_store::Store;
+use runsayer_trace::Verdict;
+use runsayer_workflow::Error;
+use runsayer_workflow::eval::Curves;
+use runsayer_workflow::explain::Explanation;
+use runsayer_workflow::page::{Atlas, Evidence, Outlook};
+use runsayer_workflow::review::Turn;
+use serde_json::{Value as Json, json};
+
+use super::run::{Lens, comparison};
+use super::runs::{self, Row};
+use super::{document, findings};
+use crate::{escape, review};
+
+/// A sitting as it stands.
+pub struct Scene<'s> {
+    pub store: &'s Store,
+    pub atlas: &'s Atlas,
+    pub turn: &'s Turn,
+    pub outlook: &'s Outlook,
+}
+
+impl Scene<'_> {
+    /// Runs are numbered anew when they are read again, so the page is told its `edition`.
+    pub fn page(
+        &self,
+        title: &str,
+        curves: Option<&Curves>,
+        edition: u64,
+    ) -> Result<String, Error> {
+        let atlas = self.atlas;
+        let mut data = json!({
+            "kind": "sitting",
+            "title": escape::line(title),
+            "edition": edition,
+            "total": atlas.glimpses.len(),
+            "groups": runs::groups(atlas),
+            "curves": curves,
+            "turn": self.turn()?,
+        });
+        let row = |id: usize| {
+            let ((entry, group), standing) =
+                (&atlas.triage.runs[id], [Json::Null, Json::Null, Json::Null]);
+            Row {
+                id,
+                name: &entry.name,
+                group: *group,
+                glimpse: &atlas.glimpses[id],
+                standing,
+                why: String::new(),
+            }
+        };
+        runs::add_to(&mut data, (0..atlas.glimpses.len()).map(row));
+        Ok(document(&data, true))
+    }
+
+    /// All that a label can change.
+    pub fn turn(&self) -> Result<Json, Error> {
+        let (Turn { question, failing, passing, assessment, rule, course, .. }, ids) =
+            (self.turn, runs::ids(self.atlas));
+        let question = question.as_ref().and_then(|it| ids.get(it.entry.name.as_str()).copied());
+        let details = question.map(|id| self.atlas.details(id, self.store)).transpose()?;
+        let term =
+            |term: &Vec<_>| term.iter().map(|it| findings::condition(it, None)).collect::<Json>();
+        // Which calls the rule is about would give its guess away.
+        let details = details.map(|it| Lens::for_a_sitting([].into_iter()).details(&it, 0));
+        Ok(json!({
+            "question": question,
+            "details": details,
+            "labels": [failing, passing],
+            "advice": review::advice(self.turn),
+            "rule": rule.as_ref().map(|(terms, covered)| json!({"terms": terms.iter().map(term).collect::<Json>(), "covered": covered})),
+            "learning": findings::learning(assessment, course, &ids),
+            "standings": Vec::from_iter(self.outlook.0.iter().map(|it| runs::standing(it.verdict(), it.p_fail, &it.label))),
+        }))
+    }
+
+    /// With the nearest passing run, unless it passes itself.
+    pub fn run(&self, id: usize) -> Result<Json, Error> {
+        let sites =
+            self.turn.rule.iter().flat_map(|it| it.0.iter().flatten()).flat_map(|it| &it.sites);
+        let lens = Lens::for_a_sitting(sites.map(|site| (site.path.clone(), site.line)));
+        let details = |id: usize| {
+            let mut details = self.atlas.details(id, self.store)?;
+            details.entry.label = self.outlook.0[id].label.clone();
+            Ok::<_, Error>(details)
+        };
+        let (own, passing) = (details(id)?, self.outlook.with(Verdict::Pass));
+        let mut reply = json!({"details": lens.details(&own, 0)});
+        if let Some(nearest) = self.atlas.nearest(id, &passing).filter(|_| !passing.contains(&id)) {
+            let other = details(nearest)?;
+            (reply["other"], reply["comparison"]) =
+                (lens.details(&other, 0), comparison(&own, (nearest, &other)));
+        }
+        Ok(reply)
+    }
+
+    pub fn findings(&self, found: Option<&(Explanation, Evidence)>) -> Json {
+        let nothing = Evidence::default();
+        findings::json(
+            found.map(|it| &it.0),
+            found.map_or(&nothing, |it| &it.1),
+            &runs::ids(self.atlas),
+        )
+    }
+}

@@ -1,0 +1,63 @@
+//! The report of a store.
+
+use runsayer_store::{Entry, Store};
+use runsayer_trace::Verdict;
+use runsayer_workflow::judge::Judged;
+use runsayer_workflow::page::StoreView;
+use serde_json::json;
+
+use super::budget::Shelf;
+use super::run::{Lens, comparison};
+use super::runs::{self, Row};
+use super::{Report, findings};
+use crate::{escape, explain, judge};
+
+/// `title` names the project.
+pub fn report(view: &StoreView, store: &Store, title: &str) -> Report {
+    let StoreView { atlas, oracle, judged, evidence, assessment, course, curves, mixed } = view;
+    let (ids, order) = (runs::ids(atlas), view.most_telling());
+    let count = |verdict| judged.iter().filter(|run| run.verdict() == verdict).count();
+    let labels =
+        |verdict| atlas.triage.runs.iter().filter(|it| it.0.verdict() == Some(verdict)).count();
+    let mut data = json!({
+        "kind": "store",
+        "title": escape::line(title),
+        "learner": oracle.as_ref().map(|it| it.0.model().learner()),
+        "tally": {"fail": count(Some(Verdict::Fail)), "unsure": count(None), "pass": count(Some(Verdict::Pass))},
+        "labels": [labels(Verdict::Fail), labels(Verdict::Pass)],
+        "groups": runs::groups(atlas),
+        "findings": findings::json(oracle.as_ref().map(|it| &it.1), evidence, &ids),
+        "learning": findings::learning(assessment, course, &ids),
+        "curves": curves,
+        "mixed": (!mixed.is_empty()).then(|| explain::mixed::text(mixed, 0)),
+    });
+    let row = |&id: &usize| {
+        let (Entry { name, label, .. }, group) = &atlas.triage.runs[id];
+        let run = judged.get(id);
+        let standing =
+            runs::standing(run.and_then(Judged::verdict), run.map(|it| it.judgement.p_fail), label);
+        let why =
+            run.zip(oracle.as_ref()).map(|(run, it)| judge::why(run, &it.0)).unwrap_or_default();
+        Row { id, name, group: *group, glimpse: &atlas.glimpses[id], standing, why }
+    };
+    runs::add_to(&mut data, order.iter().map(row));
+
+    let (mut shelf, lens, passing) =
+        (Shelf::default(), Lens::for_a_report(evidence), view.with(Verdict::Pass));
+    for &id in &order {
+        if !shelf.has_room() {
+            break;
+        }
+        // A damaged run has been warned of.
+        let Ok(own) = atlas.details(id, store) else { continue };
+        shelf.add(id, lens.details(&own, 0));
+        if passing.binary_search(&id).is_err()
+            && let Some(nearest) = atlas.nearest(id, &passing)
+            && let Ok(other) = atlas.details(nearest, store)
+        {
+            shelf.add(nearest, lens.details(&other, 0));
+            shelf.add_comparison(id, comparison(&own, (nearest, &other)));
+        }
+    }
+    shelf.into_report(data, order.len())
+}

@@ -1,0 +1,58 @@
+//! `runsayer report`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use runsayer_report::page;
+use runsayer_workflow::page::{DiffView, StoreView};
+use runsayer_workflow::{Error, make_way_for, oracle, write_whole};
+
+use super::learning::LearningArgs;
+use crate::{Context, Status};
+
+/// Write one HTML file that shows the runs, the rule and the verdicts, or the latest diff
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  runsayer report --out report.html
+  runsayer report --oracle oracle.toml --out report.html
+  runsayer diff --base main; runsayer report --diff --out diff.html
+
+The file needs no network, and stays under 20 MB. It holds inputs, outputs, values and source lines.")]
+pub struct Report {
+    /// The file to write
+    #[arg(long, value_name = "FILE", default_value = "runsayer-report.html")]
+    out: PathBuf,
+    /// An oracle file [default: the store's own oracle, if it has one]
+    #[arg(long, value_name = "FILE")]
+    oracle: Option<PathBuf>,
+    /// Show the latest `diff`, and not the store's own runs
+    #[arg(long, conflicts_with = "oracle")]
+    diff: bool,
+    #[command(flatten)]
+    learning: LearningArgs,
+}
+
+impl Report {
+    pub fn run(self, context: &Context) -> Result<Status> {
+        let (store, terminal, out) = (context.open_store()?, &context.terminal, &self.out);
+        let has_only_a_diff =
+            store.runs_version().map_err(Error::from)? == 0 && DiffView::is_there(&store);
+        let (hints, oracle) = (
+            self.learning.hints(context)?,
+            oracle::load_if_any(self.oracle.as_deref(), &context.store)?,
+        );
+        make_way_for(out)?;
+        let report = if self.diff || has_only_a_diff {
+            page::of_diff::report(
+                &DiffView::latest(&store, &context.store, terminal)?,
+                &context.title(),
+            )
+        } else {
+            let view = StoreView::new(&store, oracle, &hints, self.learning.seed, terminal)?;
+            page::of_store::report(&view, &store, &context.title())
+        };
+        write_whole(out, report.html.as_bytes())?;
+        context.print(|| page::text(&report, out), || page::json(&report, out))
+    }
+}

@@ -1,0 +1,178 @@
+//! Does what the page asks of a sitting.
+
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use runsayer_report::page::of_sitting::Scene;
+use runsayer_report::{escape, review as report};
+use runsayer_store::{Mark, Store};
+use runsayer_trace::Verdict;
+use runsayer_workflow::Observer;
+use runsayer_workflow::page::{Atlas, Outlook};
+use runsayer_workflow::review::{Review, Turn};
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+
+use super::Server;
+use crate::{Context, terminal};
+
+const TIME_BETWEEN_LOOKS_AT_SIGNALS: Duration = Duration::from_millis(50);
+
+#[derive(Deserialize)]
+struct Request {
+    action: Action,
+    /// See [`Scene::page`].
+    edition: u64,
+    /// The number of the last turn that the page knows.
+    #[serde(default)]
+    seen: u64,
+    run: Option<usize>,
+}
+
+#[derive(Clone, Copy, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Action {
+    Pass,
+    Fail,
+    Skip,
+    Undo,
+    Quit,
+    News,
+    Run,
+    Findings,
+}
+
+struct Host<'h> {
+    sitting: Review<'h>,
+    store: &'h Store,
+    context: &'h Context,
+    atlas: Atlas,
+    turn: Turn,
+    outlook: Outlook,
+    edition: u64,
+    turns: u64,
+}
+
+/// Serves the page until its user quits, or Ctrl-C. `conclude` takes the number of answers and the
+/// last turn, and gives the result as text and as JSON.
+pub fn host<'h>(
+    server: Server,
+    mut sitting: Review<'h>,
+    store: &'h Store,
+    context: &'h Context,
+    conclude: impl Fn(usize, &Turn) -> Result<(String, Json)>,
+) -> Result<(String, Json)> {
+    let (atlas, turn) = (sitting.atlas(&context.terminal)?, sitting.turn()?);
+    let outlook = sitting.outlook(&atlas, &turn);
+    let mut host = Host { sitting, store, context, atlas, turn, outlook, edition: 1, turns: 1 };
+    let stop = context.terminal.stop();
+    context.terminal.clear_progress();
+    let invitation = format!(
+        "Open {}\nEvery answer is saved at once. Press q there, or Ctrl-C here, to save the oracle.",
+        server.address
+    );
+    if context.json {
+        terminal::say(&invitation)
+    } else {
+        terminal::print(&(invitation + "\n"))?
+    }
+
+    let result = loop {
+        if stop.swap(false, Ordering::Relaxed) {
+            host.take_turn()?;
+            break conclude(host.sitting.answers(), &host.turn)?;
+        }
+        let Some(call) = server.next_call(TIME_BETWEEN_LOOKS_AT_SIGNALS)? else { continue };
+        let mut result = None;
+        let reply = match call.body.as_deref().map(serde_json::from_slice::<Request>) {
+            None => host.page(),
+            Some(Err(cause)) => Err(cause.into()),
+            Some(Ok(Request { action: Action::Quit, .. })) => host.take_turn().and_then(|()| {
+                let (text, _) = result.insert(conclude(host.sitting.answers(), &host.turn)?);
+                Ok(escape::json(&json!({"said": text})))
+            }),
+            Some(Ok(request)) => host.act(&request).map(|reply| escape::json(&reply)),
+        };
+        context.terminal.clear_progress();
+        call.answer(reply.map_err(|error| escape::line(&error.to_string())));
+        if let Some(result) = result {
+            break result;
+        }
+    };
+    server.close();
+    Ok(result)
+}
+
+impl Host<'_> {
+    fn scene(&self) -> Scene<'_> {
+        Scene { store: self.store, atlas: &self.atlas, turn: &self.turn, outlook: &self.outlook }
+    }
+
+    fn take_turn(&mut self) -> Result<()> {
+        self.turn = self.sitting.turn()?;
+        (self.outlook, self.turns) =
+            (self.sitting.outlook(&self.atlas, &self.turn), self.turns + 1);
+        Ok(())
+    }
+
+    /// Loading the page takes in the runs that were recorded meanwhile.
+    fn page(&mut self) -> Result<String> {
+        if self.sitting.is_outdated()? {
+            self.sitting.reopen(&self.context.terminal)?;
+            (self.atlas, self.edition) =
+                (self.sitting.atlas(&self.context.terminal)?, self.edition + 1);
+            self.take_turn()?;
+        }
+        Ok(self.scene().page(
+            &self.context.title(),
+            self.sitting.curves()?.as_ref(),
+            self.edition,
+        )?)
+    }
+
+    fn act(&mut self, request: &Request) -> Result<Json> {
+        if request.edition != self.edition {
+            bail!("the runs have changed since this page was loaded; reload it");
+        }
+        let run = || {
+            request
+                .run
+                .filter(|&run| run < self.atlas.glimpses.len())
+                .ok_or_else(|| anyhow::anyhow!("there is no such run"))
+        };
+        let said = match request.action {
+            Action::Run => return Ok(self.scene().run(run()?)?),
+            Action::Findings => {
+                let found =
+                    self.sitting.findings(&self.atlas, &self.outlook, &self.context.terminal)?;
+                return Ok(self.scene().findings(found.as_ref()));
+            }
+            Action::Pass => Some(self.label(run()?, Verdict::Pass.into())?),
+            Action::Fail => Some(self.label(run()?, Verdict::Fail.into())?),
+            Action::Skip => Some(self.label(run()?, Mark::Skip)?),
+            Action::Undo => Some(report::undone(self.sitting.undo()?)),
+            Action::News | Action::Quit => None,
+        };
+        if said.is_some() || self.sitting.catch_up()? {
+            self.take_turn()?;
+        }
+        let mut reply =
+            json!({"said": said, "seen": self.turns, "outdated": self.sitting.is_outdated()?});
+        if request.seen != self.turns {
+            reply["turn"] = self.scene().turn()?;
+        }
+        Ok(reply)
+    }
+
+    fn label(&mut self, run: usize, mark: Mark) -> Result<String> {
+        let name = &self.atlas.entry(run).name;
+        self.sitting.answer(name, mark)?;
+        let question = self.turn.question.as_ref().filter(|it| it.entry.name == *name);
+        Ok(format!(
+            "{}: {}",
+            escape::line(name),
+            question.map_or(mark.name().into(), |it| report::answer(it, mark))
+        ))
+    }
+}

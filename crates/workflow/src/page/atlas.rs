@@ -1,0 +1,97 @@
+//! Every run of a store, in its group, with the start of its input and output.
+
+use runsayer_edits::distance;
+use runsayer_learn::Sketch;
+use runsayer_store::{Entry, Store};
+use runsayer_trace::Units;
+
+use crate::pool::Pool;
+use crate::runs::Details;
+use crate::triage::{Triage, of_pool};
+use crate::{Error, Hints, Observer};
+
+const GLIMPSE_BYTES: usize = 240;
+/// Of so many runs that did most nearly the same, the nearest is the one whose input is most alike.
+const SHORTLIST: usize = 12;
+
+/// A run is known by its position in the triage.
+pub struct Atlas {
+    pub triage: Triage,
+    pub glimpses: Vec<Glimpse>,
+    /// In the pool. A run that could not be read with the others has none.
+    pub(super) rows: Vec<Option<usize>>,
+    /// By row of the pool.
+    sketches: Vec<Sketch>,
+    units: Units,
+}
+
+#[derive(Default)]
+pub struct Glimpse {
+    pub input: Vec<u8>,
+    pub output: Vec<u8>,
+}
+
+impl Glimpse {
+    /// That of a damaged run is empty.
+    pub(super) fn all<'e>(
+        entries: impl ExactSizeIterator<Item = &'e Entry>,
+        store: &Store,
+        observer: &dyn Observer,
+    ) -> Vec<Self> {
+        let start = |bytes: &[u8]| bytes[..bytes.len().min(GLIMPSE_BYTES)].to_vec();
+        let of = |entry| {
+            Some(Self {
+                input: start(&store.input(entry).ok()?),
+                output: start(&store.behaviour(entry).ok()?.output().start),
+            })
+        };
+        observer.start("listing runs", Some(entries.len()));
+        entries.inspect(|_| observer.advance()).map(|entry| of(entry).unwrap_or_default()).collect()
+    }
+}
+
+impl Atlas {
+    pub(super) fn new(
+        pool: &Pool,
+        all: Vec<Entry>,
+        store: &Store,
+        (hints, seed): (&Hints, u64),
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let (units, rows) = (store.units(&all)?, pool.rows());
+        let triage = of_pool(pool, all, store, hints, seed)?;
+        let entries = || triage.runs.iter().map(|(entry, _)| entry);
+        let rows = entries().map(|entry| rows.get(entry.name.as_str()).copied()).collect();
+        Ok(Self {
+            glimpses: Glimpse::all(entries(), store, observer),
+            rows,
+            sketches: pool.gist.space.sketches(),
+            units,
+            triage,
+        })
+    }
+
+    pub fn entry(&self, run: usize) -> &Entry {
+        &self.triage.runs[run].0
+    }
+
+    pub fn details(&self, run: usize, store: &Store) -> Result<Details, Error> {
+        Details::of(self.entry(run).clone(), store, self.units.clone())
+    }
+
+    /// The one of `others` that is most like the run.
+    pub fn nearest(&self, run: usize, others: &[usize]) -> Option<usize> {
+        let own = &self.sketches[self.rows[run]?];
+        let apart = |&other: &usize| Some((own.distance(&self.sketches[self.rows[other]?]), other));
+        let mut near: Vec<_> =
+            others.iter().filter(|&&other| other != run).filter_map(apart).collect();
+        if near.len() > SHORTLIST {
+            near.select_nth_unstable(SHORTLIST);
+            near.truncate(SHORTLIST);
+        }
+        let input = |run: usize| &self.glimpses[run].input;
+        near.into_iter()
+            .min_by_key(|&(facts, other)| (distance(input(run), input(other)), facts, other))
+            .map(|it| it.1)
+    }
+}

@@ -1,0 +1,91 @@
+//! The latest diff, for a report.
+
+use std::path::Path;
+
+use runsayer_store::{Entry, Origin, Store};
+use runsayer_trace::Units;
+
+use super::evidence::Spot;
+use super::{Evidence, Glimpse};
+use crate::diff::{Diff, Latest};
+use crate::runs::Details;
+use crate::{Error, Observer, runs};
+
+pub struct DiffView {
+    /// Its verdicts are as they stand now.
+    pub diff: Diff,
+    /// The new version's runs that the base made too, in the order of their names.
+    pub entries: Vec<Entry>,
+    pub glimpses: Vec<Glimpse>,
+    pub evidence: Evidence,
+    new: (Store, Units),
+    base: Option<(Store, Vec<Entry>, Units)>,
+}
+
+impl DiffView {
+    pub fn is_there(store: &Store) -> bool {
+        Latest::of(store).is_some()
+    }
+
+    pub fn latest(store: &Store, path: &Path, observer: &dyn Observer) -> Result<Self, Error> {
+        let latest = Latest::of(store).ok_or_else(|| {
+            Error::usage("there is no diff to report; run `runsayer diff --base REV` first")
+        })?;
+        let ((new, mut entries), mut diff) = (latest.new_runs(path)?, latest.diff);
+        entries.retain(|entry| diff.added.binary_search(&entry.name).is_err());
+        if entries.len() < diff.changed.len() + diff.unchanged.len() {
+            return Err(Error::usage(
+                "some runs were recorded again since the diff; run `runsayer diff` again",
+            ));
+        }
+        let (changed, unchanged): (Vec<_>, Vec<_>) =
+            entries.iter().cloned().partition(|it| diff.changed.contains_key(&it.name));
+        diff.verdicts.clear();
+        for entry in &changed {
+            let standing = store.standing_of(entry, &new)?;
+            let label = standing.current().filter(|label| label.origin != Origin::Framework);
+            diff.verdicts
+                .extend(label.and_then(|it| Some((entry.name.clone(), it.mark.verdict()?))));
+        }
+        let places = diff.groups.iter().flat_map(|group| &group.places).filter(|it| !it.is_gone);
+        let spots: Vec<_> = places
+            .map(|it| Spot { path: it.path.clone(), line: it.line, is_in_rule: true })
+            .collect();
+        let with_runs = |base: Store| {
+            let entries = base.entries()?;
+            let units = base.units(&entries)?;
+            Ok::<_, Error>((base, entries, units))
+        };
+        let (evidence, units) = (
+            Evidence::gather(&[], &spots, [changed, unchanged], &new, observer)?,
+            new.units(&entries)?,
+        );
+        let (glimpses, base) = (
+            Glimpse::all(entries.iter(), &new, observer),
+            Latest::base(path)?.map(with_runs).transpose()?,
+        );
+        Ok(Self { diff, entries, glimpses, evidence, new: (new, units), base })
+    }
+
+    /// The run as it is now, and as it was if it changed. Their outputs start near the first difference.
+    pub fn details(&self, run: usize) -> Result<(Details, Option<Details>), Error> {
+        let entry = &self.entries[run];
+        let mut after = Details::of(entry.clone(), &self.new.0, self.new.1.clone())?;
+        let Some(change) = self.diff.changed.get(&entry.name) else { return Ok((after, None)) };
+        let stored = self.base.as_ref().and_then(|(store, entries, units)| {
+            Details::of(runs::named(entries, &entry.name)?.clone(), store, units.clone()).ok()
+        });
+        // The base's folder may be deleted at any time, which loses only its calls.
+        let mut before = stored.unwrap_or_else(|| {
+            let run = runsayer_trace::Run {
+                trace: Default::default(),
+                stderr: Default::default(),
+                ..after.run.clone()
+            };
+            Details { entry: entry.clone(), run, units: Units::default(), history: Vec::new() }
+        });
+        before.run.behaviour = change.before.clone();
+        after.run.behaviour = change.after.clone().unwrap_or(after.run.behaviour);
+        Ok((after, Some(before)))
+    }
+}
