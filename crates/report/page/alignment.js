@@ -4,6 +4,7 @@ import { h } from "./dom.js";
 
 // Past this many cells, all between the equal ends counts as different.
 const MOST_CELLS = 4e6;
+const TOKEN = /\p{L}+|\d+|[^\p{L}\d]/gu;
 
 // Pairs of positions, in order. An item that only one side has is paired with -1.
 export function align(left, right) {
@@ -47,12 +48,13 @@ export function align(left, right) {
 // Each text as pieces, with a mark around those that the other lacks.
 export function marked(left, right) {
   if (left === right) return [left, right];
-  const sides = [left, right].map((text) => text.match(/\p{L}+|\d+|[^\p{L}\d]/gu) ?? []);
+  const sides = [left, right].map((text) => text.match(TOKEN) ?? []);
   const pairs = align(...sides);
   return sides.map((tokens, side) => {
     const pieces = [];
     for (const pair of pairs.filter((it) => it[side] >= 0)) {
-      const isOwn = pair[1 - side] < 0;
+      // A word that an ellipsis cuts short may well be the same.
+      const isOwn = pair[1 - side] < 0 && !/^\p{L}+…$/u.test(tokens.slice(pair[side], pair[side] + 2).join(""));
       if (pieces.at(-1)?.isOwn !== isOwn) pieces.push({ isOwn, text: "" });
       pieces.at(-1).text += tokens[pair[side]];
     }

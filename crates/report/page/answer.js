@@ -23,7 +23,7 @@ export function ruleText(terms, sample) {
   const condition = ({ says, example, sites, holds }, at) => {
     const shares =
       holds &&
-      WORDS.sides.map((word, side) => `${percent(holds[side], sample[side])} of ${word} runs`);
+      WORDS.sides.map((word, side) => `${percent(holds[side], sample[side])} of those judged ${word}`);
     return h(
       "div.condition",
       h(
@@ -128,7 +128,7 @@ export function answerView() {
     const mixed = data.mixed && card("Tests that fail only sometimes", h("pre.words", data.mixed));
     const cards = isDiff
       ? changeCards()
-      : h("div.columns", ruleCard(findings), surenessCard(counts));
+      : h("div.columns.even", ruleCard(findings), surenessCard(counts));
     const detailed = Object.keys(data.details ?? {}).length;
     const leftOut = `This report lists ${count(runs.length, "run")} and has the ${number(detailed)} most telling in full.`;
     put(element, top, mixed, cards, example, !isLive && detailed < data.total && note(leftOut));

@@ -82,10 +82,10 @@ export function mapView() {
   const present = groups
     .filter((it) => it.members.length > 0)
     .sort((a, b) => trouble(b) - trouble(a));
-  const how = isDiff ? "" : " Each group is the runs that share one fact, whatever their verdicts.";
+  const how = isDiff ? "" : " A group shares one fact, and keeps its number from `triage`; the most failing lead.";
   const element = card(
     `${count(runs.length, "run")} in ${count(present.length, "group")}`,
-    note(`A square is a run, and a dot is a label.${how}`),
+    note(prose(`A square is a run, and a dot is a label.${how}`)),
     present.map(row),
   );
   return { element };

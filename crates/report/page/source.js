@@ -27,7 +27,7 @@ function sourceLine([at, text, isInRule, isSuspect, reached], sample) {
   );
 }
 
-function sourceFile({ path, lines }, sample) {
+function sourceFile(title, lines, sample, basis) {
   const marks = lines.filter((it) => it[2] || it[3]).map((it) => it[0]);
   const stretches = [];
   for (const line of lines) {
@@ -46,23 +46,22 @@ function sourceFile({ path, lines }, sample) {
     "div.line.head",
     WORDS.sides.map((it) => h("span.gauge", it)),
   );
-  return card(path, h("div.source", head, stretches.map(stretch)));
+  const key = note(`Beside each line: the share of ${basis} that reached it.`);
+  return card(title, key, h("div.source", head, stretches.map(stretch)));
 }
 
 export function sourceView() {
   const element = h("div", note("Reading a sample of the runs…"));
   const open = async () => {
-    const { sources, plots, sample } = await loadFindings();
+    const { sources, plots, sample, isOfTheBase } = await loadFindings();
     const [failing, passing] = WORDS.sides;
     const basis = `${number(sample[0])} ${failing} and ${number(sample[1])} ${passing} runs`;
     const noSource = isDiff
-      ? "No rule of this diff points at a line of the new version."
+      ? "No rule of this diff points at a line of source."
       : "There is no rule that points at a line of source.";
+    const version = isOfTheBase ? ", before the change" : "";
     const files = sources.length
-      ? [
-          note(`Beside each line: the share of ${basis} that reached it.`),
-          sources.map((it) => sourceFile(it, sample)),
-        ]
+      ? sources.map((it) => sourceFile(it.path + version, it.lines, sample, basis))
       : card("Source", note(noSource));
     const values = plots.length
       ? [note(`A dot is one of ${basis}.`), plots.map(plot)]

@@ -61,6 +61,7 @@ pub(super) fn json(
         "words": explanation.filter(|_| evidence.terms.is_empty()).map(|it| explain::text(it, false)),
         "rivals": rivals.iter().map(|it| json!([it.covered, explain::rule_line(&it.terms)])).collect::<Json>(),
         "sample": evidence.sample,
+        "isOfTheBase": evidence.is_of_the_base,
         "plots": evidence.plots.iter().map(plot).collect::<Json>(),
         "sources": evidence.sources.iter().map(source).collect::<Json>(),
     })

@@ -24,6 +24,8 @@ pub struct Evidence {
     pub terms: Vec<Vec<(Condition, Option<[usize; 2]>)>>,
     pub plots: Vec<Plot>,
     pub sources: Vec<SourceFile>,
+    /// For a diff: the runs that were read are those from before the change.
+    pub is_of_the_base: bool,
 }
 
 /// A line to point at.
@@ -108,6 +110,7 @@ impl Evidence {
             terms: terms.iter().map(|term| term.iter().map(counted).collect()).collect(),
             plots: plots::telling(&conditions, spots, &witnesses, code.units()),
             sources: sources::around(spots, &witnesses, code.units()),
+            is_of_the_base: false,
         })
     }
 }

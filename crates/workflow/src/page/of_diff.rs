@@ -7,7 +7,7 @@ use runsayer_trace::Units;
 
 use super::evidence::Spot;
 use super::{Evidence, Glimpse};
-use crate::diff::{Diff, Latest};
+use crate::diff::{Diff, Latest, Place};
 use crate::runs::Details;
 use crate::{Error, Observer, runs};
 
@@ -47,23 +47,14 @@ impl DiffView {
             diff.verdicts
                 .extend(label.and_then(|it| Some((entry.name.clone(), it.mark.verdict()?))));
         }
-        let places = diff.groups.iter().flat_map(|group| &group.places).filter(|it| !it.is_gone);
-        let spots: Vec<_> = places
-            .map(|it| Spot { path: it.path.clone(), line: it.line, is_in_rule: true })
-            .collect();
         let with_runs = |base: Store| {
             let entries = base.entries()?;
             let units = base.units(&entries)?;
             Ok::<_, Error>((base, entries, units))
         };
-        let (evidence, units) = (
-            Evidence::gather(&[], &spots, [changed, unchanged], &new, observer)?,
-            new.units(&entries)?,
-        );
-        let (glimpses, base) = (
-            Glimpse::all(entries.iter(), &new, observer),
-            Latest::base(path)?.map(with_runs).transpose()?,
-        );
+        let base = Latest::base(path)?.map(with_runs).transpose()?;
+        let evidence = evidence(&diff, [changed, unchanged], &new, base.as_ref(), observer)?;
+        let (glimpses, units) = (Glimpse::all(entries.iter(), &new, observer), new.units(&entries)?);
         Ok(Self { diff, entries, glimpses, evidence, new: (new, units), base })
     }
 
@@ -88,4 +79,25 @@ impl DiffView {
         after.run.behaviour = change.after.clone().unwrap_or(after.run.behaviour);
         Ok((after, Some(before)))
     }
+}
+
+/// It comes from the base if the rules point only at lines that the change took out.
+fn evidence(
+    diff: &Diff,
+    sides: [Vec<Entry>; 2],
+    new: &Store,
+    base: Option<&(Store, Vec<Entry>, Units)>,
+    observer: &dyn Observer,
+) -> Result<Evidence, Error> {
+    let [kept, gone] = [false, true].map(|is_gone| {
+        let places = diff.groups.iter().flat_map(|group| &group.places);
+        let spot = |it: &Place| Spot { path: it.path.clone(), line: it.line, is_in_rule: true };
+        Vec::from_iter(places.filter(|it| it.is_gone == is_gone).map(spot))
+    });
+    let Some((store, entries, _)) = base.filter(|_| kept.is_empty() && !gone.is_empty()) else {
+        return Evidence::gather(&[], &kept, sides, new, observer);
+    };
+    let before = |entry: Entry| runs::named(entries, &entry.name).cloned();
+    let sides = sides.map(|side| side.into_iter().filter_map(before).collect());
+    Ok(Evidence { is_of_the_base: true, ..Evidence::gather(&[], &gone, sides, store, observer)? })
 }
