@@ -7,6 +7,9 @@ use super::{Phase, Precedence, Shape, Step, Term, TermId};
 use crate::format::opcode::{DUP, POP, POP2, SWAP};
 use crate::format::{Code, Error, Member, Op, Operands, Result, Signature, Type, simple_name};
 
+/// In a state, which is copied for each target of a jump.
+const MOST_VALUES: usize = 1024;
+
 #[derive(Clone)]
 pub struct State {
     pub stack: Vec<TermId>,
@@ -99,6 +102,9 @@ impl<'c> Machine<'c> {
             }
         }
         state.stack.extend(output);
+        if state.stack.len() + state.uninitialised.len() > MOST_VALUES {
+            return Err(Error::TooDeep);
+        }
         let assigned = assigned.map(|term| self.add(term));
         Ok(Step { inputs, output, assigned, leaves_stack_empty: state.stack.is_empty(), phase })
     }

@@ -42,6 +42,7 @@ impl<'c> Code<'c> {
         let Some(attribute) = &method.code else { return Ok(None) };
         let reader = &mut Reader::new(attribute.body);
         let (max_stack, max_locals, bytes) = (reader.u16()?, reader.u16()?, reader.sized()?);
+        u16::try_from(bytes.len()).map_err(|_| Error::Malformed)?;
         let instructions = decode(bytes)?;
         if instructions.last().is_none_or(|last| last.op.falls_through()) {
             return Err(Error::Malformed);

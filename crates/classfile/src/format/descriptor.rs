@@ -2,6 +2,9 @@
 
 use super::{Error, Result};
 
+/// The JVM's own limit.
+const MOST_PARAMETERS: usize = 255;
+
 /// As much of a type as it takes to copy a value and to show it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -77,7 +80,7 @@ pub(super) fn split(descriptor: &[u8]) -> Result<(Vec<&[u8]>, &[u8])> {
         parameters.push(&rest[..=last]);
         rest = &rest[last + 1..];
     }
-    Ok((parameters, &rest[1..]))
+    if parameters.len() > MOST_PARAMETERS { Err(Error::Malformed) } else { Ok((parameters, &rest[1..])) }
 }
 
 /// `Map$Entry` for `java/util/Map$Entry`.

@@ -8,6 +8,8 @@ const SAME_WITH_ONE_ON_STACK: u8 = 64;
 const FAR_SAME_WITH_ONE_ON_STACK: u8 = 247;
 const FAR_SAME: u8 = 251;
 const FULL: u8 = 255;
+/// Over all of a method's frames. One byte of a table can stand for all of the locals.
+const MOST_LOCALS: usize = 1 << 22;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Item {
@@ -59,6 +61,10 @@ pub struct Frame {
 /// Each frame of a `StackMapTable` in full, with the index of its instruction.
 pub fn read(table: &[u8], code: &Code, additions: &mut Additions) -> Result<Vec<(usize, Frame)>> {
     let (mut locals, mut next) = (first_locals(code, additions)?, 0);
+    let most_locals = usize::from(code.max_locals);
+    if usize::from(Reader::new(table).u16()?) * most_locals > MOST_LOCALS {
+        return Err(Error::TooLarge);
+    }
     Reader::new(table).list(|reader| {
         let item = |reader: &mut Reader| Item::read(reader, code);
         let tag = reader.u8()?;
@@ -71,6 +77,9 @@ pub fn read(table: &[u8], code: &Code, additions: &mut Additions) -> Result<Vec<
             248..FAR_SAME => locals.truncate(locals.len().saturating_sub((FAR_SAME - tag).into())),
             FULL => (locals, stack) = (reader.list(item)?, reader.list(item)?),
             _ => (FAR_SAME..tag).try_for_each(|_| item(reader).map(|it| locals.push(it)))?,
+        }
+        if locals.len() > most_locals {
+            return Err(Error::Malformed);
         }
         next += distance + 1;
         Ok((code.index_at(next - 1)?, Frame { locals: locals.clone(), stack }))

@@ -26,6 +26,8 @@ pub enum Error {
     Malformed,
     #[error("with probes it would be larger than the JVM allows")]
     TooLarge,
+    #[error("a method of it works on more than 1,024 values at once")]
+    TooDeep,
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -78,7 +78,7 @@ impl<'a> Pool<'a> {
             constants.push(constant);
             constants.extend(is_wide.then_some(Constant::Other));
         }
-        Ok(Self(constants))
+        if constants.len() == count { Ok(Self(constants)) } else { Err(Error::Malformed) }
     }
 
     pub(super) fn count(&self) -> usize {

@@ -1,6 +1,7 @@
 //! Reads a module's debug information: where code comes from, and the names and types in it.
 
 mod names;
+mod search;
 mod types;
 
 use std::cell::OnceCell;
@@ -8,6 +9,7 @@ use std::path::PathBuf;
 
 pub use names::{own_name, without_generics};
 use rustc_hash::FxHashMap;
+pub use search::Search;
 pub use types::{Class, Member};
 
 use crate::ir::Module;

@@ -1,6 +1,7 @@
 //! What a node says of a type.
 
 use super::{LONGEST_CHAIN, Node};
+use crate::ir::Layout;
 
 const QUALIFIERS: [&str; 5] = [
     "DW_TAG_typedef",
@@ -95,9 +96,14 @@ impl<'d> Node<'d> {
         }
     }
 
+    /// A size or an offset.
+    fn bits(self, field: &str) -> Option<u64> {
+        self.count(field).filter(|&bits| bits / 8 <= Layout::LARGEST)
+    }
+
     /// In bytes.
     pub fn size(self) -> u64 {
-        let bits = self.plain().and_then(|node| node.count("size"));
+        let bits = self.plain().and_then(|node| node.bits("size"));
         bits.map_or(if self.class() == Class::Pointer { 8 } else { 0 }, |bits| bits / 8)
     }
 
@@ -135,8 +141,8 @@ impl<'d> Node<'d> {
         Some(Member {
             name: self.raw("name").unwrap_or_default(),
             kind: self.link("baseType")?,
-            offset: self.count("offset").unwrap_or(0),
-            bits: self.count("size").filter(|_| self.has_flag("DIFlagBitField")).unwrap_or(0),
+            offset: if self.raw("offset").is_some() { self.bits("offset")? } else { 0 },
+            bits: self.bits("size").filter(|_| self.has_flag("DIFlagBitField")).unwrap_or(0),
             tag: self.count("extraData"),
         })
     }

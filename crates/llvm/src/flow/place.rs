@@ -1,7 +1,8 @@
 //! A piece of memory by its name in the source, and the members and items within it.
 
 use super::Term;
-use crate::debug::{Class, Language, Member, Node};
+use crate::debug::{Class, Language, Member, Node, Search};
+use crate::ir::Layout;
 
 const DEEPEST_MEMBER: usize = 16;
 
@@ -78,10 +79,16 @@ impl<'d> Place<'d> {
         match kind.target().filter(|_| self.indexed > 0) {
             Some(item) => {
                 let lengths = kind.dimensions().into_iter().skip(self.indexed);
-                lengths.fold(item.size(), u64::saturating_mul)
+                lengths.fold(item.size(), u64::saturating_mul).min(Layout::LARGEST)
             }
             None => kind.size(),
         }
+    }
+
+    /// So many bytes further on. None if that is beyond any object.
+    pub fn moved(self, distance: i64) -> Option<Self> {
+        let offset = self.offset.checked_add(distance)?;
+        (offset.unsigned_abs() <= Layout::LARGEST).then_some(Self { offset, ..self })
     }
 
     /// The same memory, as the type that the code has cast it to.
@@ -91,27 +98,27 @@ impl<'d> Place<'d> {
 
     /// The outermost part that is wanted, among those that the offset lies in.
     pub fn narrowed(self, is_wanted: impl Fn(&Self) -> bool) -> Option<Self> {
-        self.search(&is_wanted, DEEPEST_MEMBER)
+        self.search(&is_wanted, &Search::default(), DEEPEST_MEMBER)
     }
 
-    fn search(self, is_wanted: &dyn Fn(&Self) -> bool, depth: usize) -> Option<Self> {
+    fn search(self, is_wanted: &dyn Fn(&Self) -> bool, search: &Search, depth: usize) -> Option<Self> {
         if is_wanted(&self) {
             return Some(self);
         }
-        let (size, depth) = (self.size() as i64, depth.checked_sub(1)?);
+        let (size, depth) = (self.size() as i64, depth.checked_sub(1).filter(|_| search.goes_on())?);
         let is_beyond = size > 0 && !(0..size).contains(&self.offset);
         // A struct may end in an array that is longer than it is declared.
         let is_struct = self.class() == Some(Class::Struct) && self.offset > 0;
         if is_beyond && self.pointer.is_some() && (!is_struct || self.offset % size == 0) {
             let index = Term::literal(self.offset.div_euclid(size).to_string());
             let offset = self.offset.rem_euclid(size);
-            return Self { offset, ..self.beside(&index)? }.search(is_wanted, depth);
+            return Self { offset, ..self.beside(&index)? }.search(is_wanted, search, depth);
         }
         if self.is_array() {
             let stride = self.item(&Term::unknown())?.size().max(1) as i64;
             let index = Term::literal((self.offset / stride).to_string());
             return Self { offset: self.offset % stride, ..self.item(&index)? }
-                .search(is_wanted, depth);
+                .search(is_wanted, search, depth);
         }
         let holds_it = |member: &Member| {
             let (start, size) = ((member.offset / 8) as i64, member.kind.size() as i64);
@@ -120,7 +127,7 @@ impl<'d> Place<'d> {
         };
         let mut members: Vec<_> = self.kind?.members().filter(holds_it).collect();
         members.sort_by_key(|member| std::cmp::Reverse(member.offset));
-        members.into_iter().find_map(|member| self.member(member).search(is_wanted, depth))
+        members.into_iter().find_map(|member| self.member(member).search(is_wanted, search, depth))
     }
 
     pub fn member(&self, member: Member<'d>) -> Self {

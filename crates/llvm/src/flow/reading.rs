@@ -207,8 +207,7 @@ impl<'d> Reader<'d> {
                 Some(item) => (self.step(place, index, layout.size(item)?)?, item),
                 None => {
                     let (offset, field) = layout.field(kind, index.number()?.try_into().ok()?)?;
-                    place.offset = place.offset.checked_add(offset as i64)?;
-                    (self.as_struct(place, field), field)
+                    (self.as_struct(place.moved(offset.try_into().ok()?)?, field), field)
                 }
             };
         }
@@ -216,11 +215,9 @@ impl<'d> Reader<'d> {
     }
 
     /// Moves on by so many strides.
-    fn step(&self, mut place: Place<'d>, index: &Term<'d>, stride: u64) -> Option<Place<'d>> {
+    fn step(&self, place: Place<'d>, index: &Term<'d>, stride: u64) -> Option<Place<'d>> {
         if let Some(count) = index.number() {
-            let distance = i64::try_from(count).ok()?.checked_mul(stride as i64)?;
-            place.offset = place.offset.checked_add(distance)?;
-            return Some(place);
+            return place.moved(i64::try_from(count).ok()?.checked_mul(stride as i64)?);
         }
         let fits = |item: &Place| item.size() == stride;
         let beside =

@@ -19,14 +19,15 @@ impl Edits {
         self.0.push((start..start + slice.len(), u8::MAX, text));
     }
 
-    pub fn apply(mut self, text: &str) -> String {
+    /// None if two of them overlap.
+    pub fn apply(mut self, text: &str) -> Option<String> {
         self.0.sort_by_key(|(span, rank, _)| (span.start, *rank));
         let (mut edited, mut done) = (String::with_capacity(text.len() * 3 / 2), 0);
         for (span, _, new) in &self.0 {
-            edited.push_str(&text[done..span.start]);
+            edited.push_str(text.get(done..span.start)?);
             edited.push_str(new);
             done = span.end;
         }
-        edited + &text[done..]
+        Some(edited + &text[done..])
     }
 }

@@ -96,6 +96,8 @@ pub struct Call<'t> {
     pub must_be_last: bool,
 }
 
+/// Of brackets in a constant expression. Its readers call themselves for each operand.
+const DEEPEST_CONSTANT: i32 = 32;
 const CASTS: [&str; 13] = [
     "trunc",
     "zext",
@@ -162,6 +164,11 @@ impl<'t> Instruction<'t> {
             .map_or("", |it| syntax::symbol(it.callee))
     }
 
+    /// Whether it may be the last of a block.
+    pub fn may_end_a_block(&self) -> bool {
+        matches!(self.op, Op::Return(_) | Op::Other(_)) || !self.targets().is_empty()
+    }
+
     pub fn targets(&self) -> Vec<&'t str> {
         match &self.op {
             Op::Jump(target) => vec![target],
@@ -183,6 +190,12 @@ impl<'t> Op<'t> {
     /// Reads a constant expression, which has its operands in brackets.
     pub fn of_constant(text: &'t str) -> Option<Self> {
         let (name, inside) = split_call(text)?;
+        let mut depth = 0;
+        let is_shallow = inside.bytes().all(|byte| {
+            depth += i32::from(byte == b'(') - i32::from(byte == b')' && depth > 0);
+            depth < DEEPEST_CONSTANT
+        });
+        is_shallow.then_some(())?;
         Self::with_operands(words(name).next()?, "", inside)
     }
 

@@ -16,12 +16,15 @@ pub struct Layout<'m, 't> {
 }
 
 impl<'m, 't> Layout<'m, 't> {
+    /// In bytes. Larger sizes and offsets count as unknown, so that sums of them fit, also in bits.
+    pub const LARGEST: u64 = 1 << 48;
+
     pub fn of(module: &'m Module<'t>) -> Self {
         Self { module, known: RefCell::default() }
     }
 
     pub fn size(&self, kind: &'t str) -> Option<u64> {
-        Some(self.measure(kind, 0)?.0)
+        Some(self.measure(kind, 0)?.0).filter(|&size| size <= Self::LARGEST)
     }
 
     /// The type of an array's items.

@@ -35,7 +35,8 @@ pub struct Definition<'t> {
 
 pub struct Body<'t> {
     pub instructions: Vec<Instruction<'t>>,
-    /// Each block's label, without its `%`, and its instructions. None is empty.
+    /// Each block's label, without its `%`, and its instructions. None is empty. There are no
+    /// blocks at all if one of them has no proper end.
     pub blocks: Vec<(&'t str, Range<usize>)>,
 }
 
@@ -142,10 +143,13 @@ impl<'t> Body<'t> {
         }
         let ends = starts.iter().skip(1).map(|next| next.1).chain([spans.len()]);
         let blocks = starts.iter().zip(ends).map(|(&(label, start), end)| (label, start..end));
-        let blocks = blocks.filter(|block| !block.1.is_empty()).collect();
+        let mut blocks: Vec<_> = blocks.filter(|block| !block.1.is_empty()).collect();
         let mut instructions: Vec<_> =
             spans.into_iter().map(|it| Instruction::parse(module.text, it)).collect();
         (0..instructions.len()).for_each(|index| follow_declaration(&mut instructions[..=index]));
+        if !blocks.iter().all(|block| instructions[block.1.end - 1].may_end_a_block()) {
+            blocks.clear();
+        }
         Self { instructions, blocks }
     }
 

@@ -41,14 +41,15 @@ fn add_without_attachments(line: &str, kept: &mut String) {
         let dbg = syntax::words(line).find(|word| *word == "!dbg");
         let (before, from) = line.split_at(dbg.map_or(line.len(), |it| syntax::offset(line, it)));
         kept.extend([before, from.splitn(3, ' ').nth(2).unwrap_or_default()]);
-    } else if let Some((rest, name, node)) = syntax::split_attachment(line) {
-        add_without_attachments(rest, kept);
-        if !is_debug(name) {
-            let _ = write!(kept, ", !{name} !{node}");
-        }
-    } else {
-        kept.push_str(line);
+        return;
     }
+    let (mut bare, mut others) = (line, Vec::new());
+    while let Some((rest, name, node)) = syntax::split_attachment(bare) {
+        others.extend((!is_debug(name)).then_some((name, node)));
+        bare = rest;
+    }
+    kept.push_str(bare);
+    others.iter().rev().for_each(|(name, node)| _ = write!(kept, ", !{name} !{node}"));
 }
 
 /// The numbered nodes that a line mentions outside its strings.

@@ -46,7 +46,8 @@ pub fn enter(plan: &mut Plan, slot: usize, name: &str) {
             }
             _ => SiteKind::Argument,
         };
-        let bytes = parameters.get(&(number + 1)).and_then(|next| buffer(plan, parameter, next));
+        let next = number.checked_add(1).and_then(|next| parameters.get(&next));
+        let bytes = next.and_then(|next| buffer(plan, parameter, next));
         let (probe, observed) =
             bytes.map_or_else(|| argument(plan, parameter), |it| (Probe::PassAt, it));
         let site = plan.site(kind, line, (&name, ""), observed.role);

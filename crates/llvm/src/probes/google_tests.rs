@@ -8,7 +8,7 @@ use std::fmt::Write;
 use super::plan::{Rank, Shared};
 use super::stubs::{ATTRIBUTES, Word};
 use crate::abi::Probe;
-use crate::debug::Node;
+use crate::debug::{Node, Search};
 use crate::ir::{Body, Definition, Module, Op};
 
 const DEEPEST_BASE: usize = 16;
@@ -66,9 +66,10 @@ impl<'t> Tests<'t> {
     /// Whether a function is of a test, of a fixture or of the framework.
     pub fn hold(&self, function: Node, name: &str) -> bool {
         let is_generated = name.split("::").any(|part| part.starts_with("gtest_"));
+        let search = Search::default();
         name.starts_with("testing::")
             || is_generated
-            || function.scopes().any(|it| is_test(it, DEEPEST_BASE))
+            || function.scopes().any(|it| is_test(it, &search, DEEPEST_BASE))
     }
 }
 
@@ -76,8 +77,8 @@ fn makes_a_test(symbol: &str) -> bool {
     symbol.starts_with("_ZN7testing8internal") && symbol.ends_with("10CreateTestEv")
 }
 
-fn is_test(class: Node, depth: usize) -> bool {
-    let mut bases = class.members().filter(|member| member.name.is_empty() && depth > 0);
+fn is_test(class: Node, search: &Search, depth: usize) -> bool {
+    let mut bases = class.members().filter(|member| member.name.is_empty() && depth > 0 && search.goes_on());
     class.raw("name") == Some("Test") && class.qualified_name() == "testing::Test"
-        || bases.any(|base| base.kind.plain().is_some_and(|base| is_test(base, depth - 1)))
+        || bases.any(|base| base.kind.plain().is_some_and(|base| is_test(base, search, depth - 1)))
 }

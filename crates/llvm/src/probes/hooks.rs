@@ -113,7 +113,8 @@ fn land(kind: &str, pad: &str, instruction: &Instruction, shared: &mut Shared) {
 fn after(body: &Body, instruction: &Instruction) -> Option<usize> {
     let call = instruction.call().filter(|call| !call.must_be_last)?;
     let Some(label) = call.targets.first() else { return Some(instruction.span.end) };
-    Some(body.start_of(body.blocks.iter().position(|block| block.0 == &label[1..])?))
+    let label = label.strip_prefix('%')?;
+    Some(body.start_of(body.blocks.iter().position(|block| block.0 == label)?))
 }
 
 fn allocation(body: &Body, instruction: &Instruction, shared: &mut Shared) -> Option<()> {

@@ -53,7 +53,7 @@ pub fn instrument(text: &str, options: &Options) -> String {
         let description = add_probes(program, options, &mut shared);
         edited = shared.stubs.finish(&module, &description, &mut shared.edits);
     }
-    let edited = shared.edits.apply(text) + &edited;
+    let edited = shared.edits.apply(text).map_or_else(|| text.to_owned(), |it| it + &edited);
     if options.keeps_debug_info {
         edited
     } else {
@@ -87,7 +87,8 @@ fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Descr
             continue;
         };
         let source = sources.entry(path).or_insert_with_key(|path| {
-            let bytes = (options.is_own)(path).then(|| std::fs::read(path).ok())??;
+            // `#line` may name a pipe or a device, which has no end.
+            let bytes = ((options.is_own)(path) && path.is_file()).then(|| std::fs::read(path).ok())??;
             description.files.push(SourceFile { path: path.clone(), digest: Digest::of(&bytes) });
             Some((description.files.len() - 1, Source::new(&bytes)))
         });

@@ -12,6 +12,8 @@ use crate::ir::{Body, Module, Operand, syntax};
 /// The tags of libtest's `ShouldPanic`.
 const SHOULD_PANIC: u64 = 1;
 const SHOULD_PANIC_WITH_MESSAGE: u64 = 2;
+/// In bytes. A whole test takes about 140.
+const LONGEST_GAP: usize = 1024;
 
 #[derive(Default)]
 pub struct Tests {
@@ -80,7 +82,10 @@ fn cells<'t>(module: &Module<'t>, global: &str) -> Option<Vec<Cell<'t>>> {
         list.map_or(vec![whole], |list| syntax::parts(list).filter_map(Operand::parse).collect());
     let (mut cells, mut bytes) = (Vec::new(), Vec::<Option<u8>>::new());
     for piece in pieces {
-        let length = || piece.kind.strip_prefix('[')?.split(' ').next()?.parse().ok();
+        let length = || {
+            let length = piece.kind.strip_prefix('[')?.split(' ').next()?.parse().ok();
+            length.filter(|&it| it <= LONGEST_GAP)
+        };
         match piece.value {
             name if piece.is_pointer() => cells.push(Cell::Pointer(name)),
             "undef" => bytes.extend(vec![None; length()?]),

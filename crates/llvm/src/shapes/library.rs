@@ -3,7 +3,7 @@
 
 use super::Shapes;
 use crate::abi::{Field, Form, Shape};
-use crate::debug::{Class, Member, Node};
+use crate::debug::{Class, Member, Node, Search};
 
 const NAMESPACES: [&str; 5] = ["std", "core", "alloc", "hashbrown", "__gnu_cxx"];
 /// These are no more than their fields.
@@ -116,20 +116,22 @@ impl<'d> Reader<'_, 'd> {
     }
 
     fn pointer(&self) -> Option<Member<'d>> {
-        search(self.kind, &|member| member.kind.class() == Class::Pointer, DEEPEST_MEMBER)
+        let is_it = |member: &Member| member.kind.class() == Class::Pointer;
+        first(self.kind, &is_it, &Search::default(), DEEPEST_MEMBER)
     }
 
     fn find(&self, names: &[&str]) -> Option<Member<'d>> {
-        search(self.kind, &|member| names.contains(&member.name), DEEPEST_MEMBER)
+        first(self.kind, &|member| names.contains(&member.name), &Search::default(), DEEPEST_MEMBER)
     }
 }
 
 /// The first such member, however deep, with its offset in the whole.
-fn search<'d>(kind: Node<'d>, is_it: &dyn Fn(&Member) -> bool, depth: usize) -> Option<Member<'d>> {
+fn first<'d>(kind: Node<'d>, is_it: &dyn Fn(&Member) -> bool, search: &Search, depth: usize) -> Option<Member<'d>> {
+    search.goes_on().then_some(())?;
     kind.members().find(is_it).or_else(|| {
         let mut structs = kind.members().filter(|it| depth > 0 && it.kind.class() == Class::Struct);
         structs.find_map(|outer| {
-            let inner = search(outer.kind, is_it, depth - 1)?;
+            let inner = first(outer.kind, is_it, search, depth - 1)?;
             Some(Member { offset: outer.offset + inner.offset, ..inner })
         })
     })

@@ -5,7 +5,7 @@ mod library;
 use rustc_hash::FxHashMap;
 
 use crate::abi::{Field, Form, Shape};
-use crate::debug::{Class, Language, Member, Node, without_generics};
+use crate::debug::{Class, Language, Member, Node, Search, without_generics};
 
 /// A value is not read deeper than this, so types further away need no fields.
 const DEEPEST: usize = 12;
@@ -154,18 +154,19 @@ impl Shapes {
         }
         library::describe(self, kind, &opaque, depth).unwrap_or_else(|| {
             let name = if opaque.name.starts_with('(') { "tuple".into() } else { opaque.name };
-            Shape { form: Form::Struct, fields: self.fields(kind, 0, depth), name, ..opaque }
+            let fields = self.fields(kind, 0, &Search::default(), depth);
+            Shape { form: Form::Struct, fields, name, ..opaque }
         })
     }
 
     /// Those of its bases count as its own.
-    fn fields(&mut self, kind: Node, start: u64, depth: usize) -> Vec<Field> {
+    fn fields(&mut self, kind: Node, start: u64, search: &Search, depth: usize) -> Vec<Field> {
         let mut fields = Vec::new();
         for member in kind.members() {
             let member = Member { offset: start + member.offset, ..member };
             match (member.name, member.kind.class()) {
-                ("", Class::Struct) if depth < DEEPEST && !library::owns(member.kind) => {
-                    fields.extend(self.fields(member.kind, member.offset, depth + 1));
+                ("", Class::Struct) if depth < DEEPEST && search.goes_on() && !library::owns(member.kind) => {
+                    fields.extend(self.fields(member.kind, member.offset, search, depth + 1));
                 }
                 ("", _) => {}
                 _ => fields.push(self.field(member, depth)),
