@@ -80,6 +80,7 @@ impl<'a> Delivery<'a> {
         let units = self.session.catalogue.units().read();
         let units = units.expect("no thread panics while it adds a unit");
         run.trace.prune(self.session.setup.capture.keep, &units);
+        self.session.redaction.iter().for_each(|it| it.apply(&mut run.trace, &units));
     }
 
     pub fn is_hopeless(&self) -> bool {

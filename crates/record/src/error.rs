@@ -3,6 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
+use runsayer_trace::BadName;
+
 use crate::selection::BadPattern;
 
 #[derive(Debug, thiserror::Error)]
@@ -13,6 +15,8 @@ pub enum Error {
     BadCommand { cause: String },
     #[error(transparent)]
     BadPattern(BadPattern),
+    #[error(transparent)]
+    BadName(BadName),
     #[error("cannot start {program}: {cause}; check its name and your PATH")]
     CannotStart { program: String, cause: io::Error },
     #[error("{cause}")]
@@ -29,7 +33,10 @@ impl Error {
     /// Whether the request was at fault, and not the recording.
     pub fn is_usage(&self) -> bool {
         use Error::*;
-        matches!(self, BadSource { .. } | BadCommand { .. } | BadPattern(_) | NoCompiler { .. })
+        matches!(
+            self,
+            BadSource { .. } | BadCommand { .. } | BadPattern(_) | BadName(_) | NoCompiler { .. }
+        )
     }
 }
 

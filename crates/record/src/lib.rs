@@ -27,6 +27,7 @@ mod selection;
 mod session;
 mod setup;
 mod sources;
+mod toolchains;
 mod untraced;
 
 pub use cache::{CHECKOUTS, folder as cache_folder};
@@ -40,4 +41,5 @@ pub use recorded::{CodeFile, Recorded, Warning};
 pub use selection::{BadPattern, Pattern, Selection};
 pub use setup::{Case, FunctionCall, Mutating, Program, Setup};
 pub use sources::is_installed;
+pub use toolchains::{Finding, toolchains};
 pub use untraced::run_untraced;

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use runsayer_trace::Output;
+use runsayer_trace::{Output, Redaction};
 use rustix::fs::{FlockOperation, flock};
 use tempfile::TempDir;
 
@@ -28,6 +28,7 @@ pub struct Session<'a> {
     pub stop: &'a AtomicBool,
     pub template: Template,
     pub selection: Arc<Selection>,
+    pub redaction: Option<Redaction>,
     pub catalogue: Arc<Catalogue>,
     pub probes: Probes,
     /// The most milliseconds that a case has taken.
@@ -57,6 +58,7 @@ impl<'a> Session<'a> {
             stop,
             template,
             selection,
+            redaction: Redaction::new(&setup.capture.redact).map_err(Error::BadName)?,
             catalogue,
             probes,
             slowest: 0.into(),

@@ -24,6 +24,9 @@ pub fn json(covered: &Covered) -> impl Serialize {
 
 /// `tool` is how the user calls runsayer on this store.
 pub fn text(covered: &Covered, tool: &str) -> String {
+    if covered.runs.is_empty() {
+        return "No input is in this shard.\n".into();
+    }
     let mut text = summary(covered);
     if covered.runs.iter().any(|entry| entry.label.any().is_some()) {
         text += &format!("Labels: {}.\n", runs::label_tally(&covered.runs));

@@ -2,6 +2,7 @@
 
 mod commands;
 mod context;
+mod help;
 mod keyboard;
 mod terminal;
 mod web;
@@ -11,7 +12,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{ExitCode, ExitStatus};
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use runsayer_report::escape;
 use runsayer_workflow::Fault;
 use serde_json::json;
@@ -75,7 +76,8 @@ impl Status {
 const BAD_REQUEST: u8 = 2;
 
 fn main() -> ExitCode {
-    let cli = match Cli::try_parse() {
+    let matches = help::grouped(Cli::command()).try_get_matches();
+    let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         Err(error) => {
             let mut own_words = env::args_os().take_while(|word| word != "--");

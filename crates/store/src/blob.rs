@@ -71,6 +71,6 @@ pub(crate) fn to_path(column: &[u8]) -> PathBuf {
 }
 
 /// Seconds since 1970 began.
-pub(crate) fn now() -> i64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs() as i64)
+pub(crate) fn now() -> f64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0.0, |since| since.as_secs_f64())
 }

@@ -2,15 +2,17 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::fs::{self, DirBuilder};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs::{self, DirBuilder, File};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use runsayer_trace::Comparison;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
 use rusqlite::{Transaction, TransactionBehavior};
+use rustix::fs::Access;
 
 use crate::{Error, RecordingId};
 
@@ -33,7 +35,7 @@ impl Store {
         if folder.join(FILE).try_exists().is_ok_and(|exists| !exists) {
             return Err(missing());
         }
-        match Self::connect(folder, OpenFlags::empty())? {
+        match Self::connect(folder)? {
             (_, 0) => Err(missing()),
             (store, _) => Ok(store),
         }
@@ -50,11 +52,18 @@ impl Store {
     pub fn open_or_create(folder: &Path) -> Result<Self, Error> {
         make_folder(folder)
             .map_err(|cause| Error::CannotCreate { folder: folder.into(), cause })?;
-        let (store, format) = Self::connect(folder, OpenFlags::SQLITE_OPEN_CREATE)?;
+        let (store, format) = Self::connect(folder)?;
         if format == 0 {
             store.set_up().map_err(|cause| Error::CannotOpen { folder: folder.into(), cause })?;
         }
         Ok(store)
+    }
+
+    /// The room that the store in `folder` takes, less any stores inside it.
+    pub fn bytes(folder: &Path) -> u64 {
+        let files =
+            [FILE.to_owned(), format!("{FILE}-wal")].map(|name| folder.join(name).metadata());
+        files.iter().flatten().map(fs::Metadata::len).sum()
     }
 
     /// It changes when a run is added.
@@ -98,11 +107,12 @@ impl Store {
         result
     }
 
-    fn connect(folder: &Path, flags: OpenFlags) -> Result<(Self, u32), Error> {
-        let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    fn connect(folder: &Path) -> Result<(Self, u32), Error> {
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE
+            | OpenFlags::SQLITE_OPEN_URI
+            | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connect = || {
-            // The leading `./` keeps a folder named `file:…` from being read as a URI.
-            let db = Connection::open_with_flags(Path::new(".").join(folder).join(FILE), flags)?;
+            let db = Connection::open_with_flags(uri(folder), flags)?;
             db.busy_timeout(PATIENCE)?;
             // A checkpoint syncs the disk, so a recording should rarely need one.
             db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 8192")?;
@@ -134,6 +144,15 @@ impl Store {
     }
 }
 
+fn uri(folder: &Path) -> String {
+    let path = Path::new(".").join(folder).join(FILE);
+    // Even a reader makes files beside the database, unless it is told that nobody writes.
+    let is_frozen = rustix::fs::access(folder, Access::WRITE_OK).is_err()
+        && !folder.join(format!("{FILE}-wal")).exists();
+    let path = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+    format!("file:{path}{}", if is_frozen { "?immutable=1" } else { "" })
+}
+
 fn format_of(db: &Connection) -> rusqlite::Result<u32> {
     db.pragma_query_value(None, "user_version", |row| row.get(0))
 }
@@ -148,5 +167,9 @@ fn make_folder(folder: &Path) -> io::Result<()> {
     if fs::read_dir(folder)?.next().is_none() {
         fs::write(folder.join(".gitignore"), "*\n")?;
     }
-    Ok(())
+    // The folder may have been there, and open to others. SQLite gives its other files this mode.
+    match File::options().write(true).create_new(true).mode(0o600).open(folder.join(FILE)) {
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
+        _ => Ok(()),
+    }
 }

@@ -17,7 +17,7 @@ pub enum Error {
     TooNew { folder: PathBuf, found: u32, known: u32 },
     #[error("cannot create a store in {}: {cause}; name another folder with --store", folder.display())]
     CannotCreate { folder: PathBuf, cause: io::Error },
-    #[error("cannot open the store in {}: {cause}; name another folder with --store", folder.display())]
+    #[error("cannot open the store in {}: {}", folder.display(), explained(cause))]
     CannotOpen { folder: PathBuf, cause: rusqlite::Error },
     #[error("{what} is damaged in the store ({cause}); record it again with --force")]
     Damaged { what: String, cause: String },
@@ -25,8 +25,29 @@ pub enum Error {
     MixedLabels { name: String },
     #[error("cannot pack data for the store: {0}")]
     Packing(io::Error),
-    #[error("the store failed: {0}; check that its disk is writable and has room")]
+    #[error("the store failed: {}", explained(.0))]
     Database(rusqlite::Error),
+}
+
+/// SQLite's own words, and what to do about them.
+fn explained(cause: &rusqlite::Error) -> String {
+    use rusqlite::ErrorCode::*;
+    let advice = match cause.sqlite_error_code() {
+        Some(DiskFull | SystemIoFailure) => {
+            "its disk may be full. What it held is kept, so make room and run this again"
+        }
+        Some(ReadOnly) => {
+            "it is read-only. Allow writing to it, or `merge` it into another --store"
+        }
+        Some(DatabaseBusy | DatabaseLocked) => {
+            "another process has been writing to it for too long. Run this again when that has ended"
+        }
+        Some(DatabaseCorrupt | NotADatabase) => {
+            "its file is damaged. Restore a copy, or record into another --store"
+        }
+        _ => "check its folder's permissions and its disk, or name another with --store",
+    };
+    format!("{cause}; {advice}")
 }
 
 impl Error {

@@ -18,7 +18,7 @@ pub struct Label {
 
 impl Label {
     pub fn new(subject: Subject, mark: Mark, origin: Origin) -> Self {
-        Self { subject, mark, origin, by: None, note: None, given: blob::now() }
+        Self { subject, mark, origin, by: None, note: None, given: blob::now() as i64 }
     }
 }
 

@@ -39,6 +39,10 @@ impl Store {
             }
             _ => {}
         }
+        self.insert_label(name, label)
+    }
+
+    pub(crate) fn insert_label(&self, name: &str, label: &Label) -> Result<(), Error> {
         let insert = "INSERT INTO labels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         self.db.prepare_cached(insert)?.execute(params![
             name,

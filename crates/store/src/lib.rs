@@ -1,6 +1,6 @@
 //! Keeps runs, labels and source snapshots on disk, in one SQLite database.
 //!
-//! Runs and labels are only ever appended. A name means its latest run, and the label that counts
+//! Labels are only ever appended, and runs too until they are swept. A name means its latest run, and the label that counts
 //! is worked out from the history whenever it is read.
 
 mod adoption;
@@ -10,14 +10,18 @@ mod database;
 mod error;
 mod label;
 mod labelling;
+mod merging;
 mod reading;
 mod recording;
 mod reruns;
 mod standing;
+mod sweeping;
 mod writing;
 
 pub use database::Store;
 pub use error::Error;
 pub use label::{Label, Mark, Origin, Standing, Subject};
+pub use merging::{Conflict, Merged};
 pub use reading::{Entry, PackedRun, RunId};
 pub use recording::{InputSource, Recording, RecordingId};
+pub use sweeping::Swept;

@@ -61,7 +61,7 @@ impl Entry {
 pub struct PackedRun {
     name: String,
     complete: bool,
-    contents: [Vec<u8>; 4],
+    pub(crate) contents: [Vec<u8>; 4],
 }
 
 impl PackedRun {
@@ -87,7 +87,8 @@ impl Store {
     /// The latest run of every name, in the order of the names. Recording a test or a case again
     /// takes the place of its earlier attempts and examples too.
     pub fn entries(&self) -> Result<Vec<Entry>, Error> {
-        let _snapshot = self.db.unchecked_transaction()?;
+        let _snapshot =
+            self.db.is_autocommit().then(|| self.db.unchecked_transaction()).transpose()?;
         // With `max`, SQLite takes the other columns from the row that has the maximum.
         let query = format!("SELECT max(id), {COLUMNS} FROM runs GROUP BY name ORDER BY name");
         let mut query = self.db.prepare(&query)?;
@@ -107,6 +108,12 @@ impl Store {
             format!("SELECT id, {COLUMNS} FROM runs WHERE name = ? ORDER BY id DESC LIMIT 1");
         let mut query = self.db.prepare_cached(&query)?;
         query.query_row([name], |row| Ok(self.read_entry(row))).optional()?.transpose()
+    }
+
+    /// Any run, and not only the latest of its name.
+    pub(crate) fn entry_of(&self, run: RunId) -> Result<Entry, Error> {
+        let query = format!("SELECT id, {COLUMNS} FROM runs WHERE id = ?");
+        self.db.prepare_cached(&query)?.query_row([run.0], |row| Ok(self.read_entry(row)))?
     }
 
     /// The units that these runs need. A damaged one is left out, so only its own runs fail.

@@ -1,8 +1,9 @@
 -- Format 1. Digests are 64-bit integers, paths are bytes, and times are seconds since 1970.
+-- `started` has a fraction, so that merging can tell the later of two recordings.
 
 CREATE TABLE recordings (
     id          INTEGER PRIMARY KEY,
-    started     INTEGER NOT NULL,
+    started     REAL NOT NULL,
     program     TEXT NOT NULL,
     folder      BLOB NOT NULL,
     sources     BLOB NOT NULL,

@@ -22,6 +22,8 @@ pub struct Capture {
     pub keep: Keep,
     /// Leave out the checks that act as an oracle, and the exceptions that they raise.
     pub ignore_assertions: bool,
+    /// The names of variables whose values are kept out. Sorted.
+    pub redact: Vec<String>,
 }
 
 impl Capture {
@@ -44,7 +46,8 @@ impl Capture {
         let switches =
             [("--exact", self.exact), ("--imports", self.imports), ("--black-box", self.black_box)];
         let switches = switches.into_iter().filter(|it| it.1).map(|it| it.0.to_owned());
-        switches.chain(self.filter_flags()).collect()
+        let redact = self.redact.iter().map(|it| format!("--redact {}", quoted(it)));
+        switches.chain(self.filter_flags()).chain(redact).collect()
     }
 }
 

@@ -52,7 +52,7 @@ impl Trace {
         self.events.iter_mut().for_each(|event| event.site = new_ids[event.site.0 as usize]);
     }
 
-    fn drop_unused_values(&mut self) {
+    pub(crate) fn drop_unused_values(&mut self) {
         let mut old = std::mem::take(&mut self.values);
         let mut new_ids = vec![None; old.len()];
         for id in self.events.iter_mut().filter_map(|event| event.value.as_mut()) {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use runsayer_record::Pattern;
-use runsayer_trace::Keep;
+use runsayer_trace::{Keep, Redaction};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
@@ -16,7 +16,7 @@ use crate::{Error, hints, suggest, text};
 
 pub const FILE: &str = "runsayer.toml";
 
-const KEYS: [&str; 22] = [
+const KEYS: [&str; 23] = [
     "command",
     "call",
     "python",
@@ -34,6 +34,7 @@ const KEYS: [&str; 22] = [
     "exclude",
     "keep",
     "ignore_assertions",
+    "redact",
     "outcomes",
     "scrub",
     "tolerance",
@@ -69,6 +70,7 @@ struct Keys {
     exclude: Option<Spanned<Texts>>,
     keep: Option<Spanned<Texts>>,
     ignore_assertions: Option<bool>,
+    redact: Option<Spanned<Texts>>,
     outcomes: Option<Spanned<String>>,
     scrub: Option<Texts>,
     tolerance: Option<f64>,
@@ -145,6 +147,7 @@ fn parse(path: &Path, source: &str) -> Result<Config, Error> {
         list.iter().find_map(|text| problem(text)).map_or(Ok(list), |it| Err(at(span, it)))
     };
     let bad_pattern = |text: &str| text.parse::<Pattern>().err().map(|it| it.to_string());
+    let bad_name = |text: &str| Redaction::new(&[text.into()]).err().map(|it| it.to_string());
     let keep = |kinds: Spanned<Texts>| {
         let (span, names) = (kinds.span(), Texts::list::<String>(Some(kinds.into_inner())));
         names.join(",").parse::<Keep>().map_err(|problem| at(span, problem.to_string()))
@@ -169,6 +172,7 @@ fn parse(path: &Path, source: &str) -> Result<Config, Error> {
         exclude: checked(keys.exclude, bad_pattern)?,
         keep: keys.keep.map(keep).transpose()?,
         ignore_assertions: keys.ignore_assertions,
+        redact: checked(keys.redact, bad_name)?,
         outcomes: keys.outcomes.map(outcomes).transpose()?,
         scrub: Texts::list(keys.scrub),
         tolerance: keys.tolerance,

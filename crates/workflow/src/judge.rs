@@ -10,7 +10,7 @@ use runsayer_trace::{Run, Verdict};
 
 use crate::each_run::{each_run, recordings};
 use crate::explain::Condition;
-use crate::record::{Plan, record};
+use crate::record::{Plan, Shard, record};
 use crate::{Error, Hints, Observer, Warning};
 
 #[derive(Debug)]
@@ -46,6 +46,19 @@ pub fn stored(
     judge(oracle, store, &store.entries()?, hints, observer)
 }
 
+/// Those of a shard. An attempt or example is in the shard of its original.
+pub fn stored_within(
+    shard: Shard,
+    oracle: &Oracle,
+    store: &Store,
+    hints: &Hints,
+    observer: &dyn Observer,
+) -> Result<Vec<Judged>, Error> {
+    let all = store.entries()?;
+    let is_within = |entry: &&Entry| shard.has(&entry.repeats(&all).map_or(*entry, |it| it.1).name);
+    judge(oracle, store, &Vec::from_iter(all.iter().filter(is_within).cloned()), hints, observer)
+}
+
 /// Records with the oracle's capture, whatever the plan's, and judges only the runs of the plan.
 pub fn recorded(
     oracle: &Oracle,
@@ -54,6 +67,13 @@ pub fn recorded(
     hints: &Hints,
     observer: &dyn Observer,
 ) -> Result<Vec<Judged>, Error> {
+    let mut redacted = plan.setup.capture.redact.iter();
+    if let Some(name) = redacted.find(|name| !oracle.capture().redact.contains(name)) {
+        return Err(Error::usage(format!(
+            "the oracle was learned without `--redact {name}`, so it may need those values; \
+             record with that, and learn again"
+        )));
+    }
     plan.setup.capture = oracle.capture().clone();
     if plan.has_default_sources
         && let Some(sources) = labelled_sources(store, &plan.setup.folder)?

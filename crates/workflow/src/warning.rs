@@ -33,6 +33,12 @@ pub enum Warning {
     )]
     LabelsOverruled { runs: Names },
     #[error(
+        "{} and this store disagree on whether these pass: {runs}; look at each with \
+         `runsayer show`, and settle it with `runsayer label RUN pass|fail`",
+        store.display()
+    )]
+    LabelsConflict { store: PathBuf, runs: Names },
+    #[error(
         "these took the place of runs with other inputs: {runs}; to keep both, import each file \
          again with ids that differ, or into a --store of its own"
     )]
@@ -100,6 +106,7 @@ impl Warning {
             Self::EveryRunCrashed { .. } => "every-run-crashed",
             Self::StaleLabels { .. } => "stale-labels",
             Self::LabelsOverruled { .. } => "labels-overruled",
+            Self::LabelsConflict { .. } => "labels-conflict",
             Self::RunsReplaced { .. } => "runs-replaced",
             Self::CallsSampled { .. } => "calls-sampled",
             Self::NotLabelled { .. } => "not-labelled",

@@ -6,6 +6,7 @@ use anyhow::Result;
 use runsayer_report::judge as report;
 use runsayer_workflow::baseline::Baseline;
 use runsayer_workflow::gate::{Gate, Limit};
+use runsayer_workflow::record::Shard;
 use runsayer_workflow::{Hints, judge, oracle};
 
 use super::record::RecordArgs;
@@ -20,8 +21,8 @@ Examples:
   runsayer judge --oracle oracle.toml --inputs new-cases -- python3 price.py {}
   runsayer judge --oracle oracle.toml --baseline known.json --max-unsure 20% --junit judge.xml
 
-With any option for recording, it records first. --exact, --imports, --include, --exclude, --keep
-and --ignore-assertions are then the oracle's. It exits 1 when a run is judged failing.")]
+With any option for recording, it records first. --exact, --imports, --include, --exclude, --keep,
+--ignore-assertions and --redact are then the oracle's. It exits 1 when a run is judged failing.")]
 pub struct Judge {
     /// An oracle file [default: the store's own oracle]
     #[arg(long, value_name = "FILE")]
@@ -39,6 +40,9 @@ pub struct Judge {
     /// Let the oracle run this command:CMD fact of yours; may be repeated
     #[arg(long, value_name = "FACT")]
     fact: Vec<String>,
+    /// Judge only part K of N of the inputs, or of the store's runs
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
     #[command(flatten)]
     summaries: SummaryArgs,
     #[command(flatten, next_help_heading = "Recording")]
@@ -52,9 +56,15 @@ impl Judge {
         self.summaries.prepare()?;
         let baseline = self.baseline.map(Baseline::read).transpose()?;
         let judged = if self.recording == RecordArgs::default() {
-            judge::stored(&oracle, &context.open_store()?, &hints, &context.terminal)?
+            let store = context.open_store()?;
+            match self.shard {
+                Some(shard) => {
+                    judge::stored_within(shard, &oracle, &store, &hints, &context.terminal)
+                }
+                None => judge::stored(&oracle, &store, &hints, &context.terminal),
+            }?
         } else {
-            let plan = self.recording.plan(context)?.with_examples();
+            let plan = self.recording.plan(context)?.with_examples().within(self.shard)?;
             judge::recorded(&oracle, plan, &context.store, &hints, &context.terminal)?
         };
         let known = baseline.map(|it| it.known_failures(&judged)).transpose()?;

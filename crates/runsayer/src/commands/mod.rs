@@ -4,16 +4,21 @@ mod approve;
 mod build;
 mod check_fix;
 mod compilers;
+mod completions;
 mod demo;
 mod diff;
+mod doctor;
 mod eval;
 mod explain;
 mod export;
+mod gc;
 mod import;
 mod judge;
 mod label;
 mod learn;
 mod learning;
+mod man;
+mod merge;
 mod mutate;
 mod network;
 mod next;
@@ -56,10 +61,15 @@ pub enum Command {
     Relations(relations::Relations),
     Eval(eval::Eval),
     Export(export::Export),
+    Merge(merge::Merge),
+    Gc(gc::Gc),
     Build(build::Build),
     #[command(flatten)]
     Compiler(compilers::Compiler),
     Demo(demo::Demo),
+    Doctor(doctor::Doctor),
+    Completions(completions::Completions),
+    Man(man::Man),
 }
 
 impl Command {
@@ -89,6 +99,11 @@ impl Command {
             Self::Build(command) => command.run(context),
             Self::Compiler(command) => command.run(context),
             Self::Demo(command) => command.run(context),
+            Self::Merge(command) => command.run(context),
+            Self::Gc(command) => command.run(context),
+            Self::Doctor(command) => command.run(context),
+            Self::Completions(command) => command.run(context),
+            Self::Man(command) => command.run(context),
         }
     }
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use runsayer_report::record as report;
 use runsayer_trace::Keep;
 use runsayer_workflow::Error;
-use runsayer_workflow::record::{Options, Outcomes, Plan, record};
+use runsayer_workflow::record::{Options, Outcomes, Plan, Shard, record};
 
 use crate::{Context, Status};
 
@@ -30,11 +30,14 @@ What is not given here is taken from runsayer.toml, in this folder or above.")]
 pub struct Record {
     #[command(flatten)]
     options: RecordArgs,
+    /// Record only part K of N of the inputs; `merge` joins the parts' stores
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
 }
 
 impl Record {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let plan = self.options.plan(context)?.with_examples();
+        let plan = self.options.plan(context)?.with_examples().within(self.shard)?;
         let covered = record(&plan, &context.store, &context.terminal)?;
         context.print(|| report::text(&covered, &context.tool), || report::json(&covered))
     }
@@ -92,9 +95,13 @@ pub struct RecordArgs {
     /// Leave assertions, and the exceptions that they raise, out of the trace
     #[arg(long)]
     ignore_assertions: bool,
+    /// Keep the values of variables and fields of this name out of the trace, such as password or
+    /// '*_token'; may be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    redact: Vec<String>,
     /// Trace nothing, so that any program will do: keep only its input, output and exit status
     #[arg(long, conflicts_with_all = ["sources", "exact", "imports"])]
-    #[arg(conflicts_with_all = ["include", "exclude", "keep", "ignore_assertions"])]
+    #[arg(conflicts_with_all = ["include", "exclude", "keep", "ignore_assertions", "redact"])]
     black_box: bool,
     /// Run every input, even one whose stored run is up to date
     #[arg(long)]
@@ -143,6 +150,7 @@ impl RecordArgs {
             exclude: self.exclude,
             keep: self.keep.into_iter().reduce(Keep::with),
             ignore_assertions: self.ignore_assertions.then_some(true),
+            redact: self.redact,
             outcomes: self.outcomes,
             scrub: self.scrub,
             tolerance: self.tolerance,

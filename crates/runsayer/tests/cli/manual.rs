@@ -37,10 +37,10 @@ fn the_manual_has_a_paragraph_for_each_warning_and_no_other() {
 fn every_command_has_help_with_an_example() {
     let project = Project::empty();
     let help = project.ok("--help").stdout;
-    let listed = help.split("Commands:\n").nth(1).unwrap().lines().take_while(|it| !it.is_empty());
+    let listed = help.split("Options:").next().unwrap().lines().filter(|it| it.starts_with("  "));
     let commands: Vec<_> = listed.filter_map(|line| line.split_whitespace().next()).collect();
-    assert!(commands.contains(&"record"));
-    for command in commands.into_iter().filter(|&command| command != "help") {
+    assert!(commands[0] == "record" && commands.contains(&"man"), "{help}");
+    for command in commands {
         project.ok(&format!("{command} --help")).printed("Example");
     }
 }

@@ -20,6 +20,9 @@ use expectation::Expectation;
 use reason::Observed;
 pub use reason::Reason;
 
+/// In the store: the runs of the changed program.
+pub(crate) const FOLDER: &str = "fixed";
+
 pub struct Request {
     /// They take the place of those that the store's runs were recorded with.
     pub flags: Options,

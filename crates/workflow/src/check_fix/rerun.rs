@@ -5,6 +5,7 @@ use std::path::Path;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Repetition;
 
+use super::FOLDER;
 use crate::record::Plan;
 use crate::record::aside::{Version, aside};
 use crate::{Error, Observer, runs};
@@ -14,7 +15,7 @@ pub(super) fn all(
     path: &Path,
     observer: &dyn Observer,
 ) -> Result<Vec<Version>, Error> {
-    let folder = |at| path.join(if at == 0 { "fixed".to_owned() } else { format!("fixed-{at}") });
+    let folder = |at| path.join(if at == 0 { FOLDER.to_owned() } else { format!("{FOLDER}-{at}") });
     plans.iter().enumerate().map(|(at, plan)| aside(plan, folder(at), observer)).collect()
 }
 

@@ -24,8 +24,8 @@ pub use groups::{Group, Place};
 pub(crate) use latest::Latest;
 
 /// The folders, in the store's, for the runs of the two versions.
-const BASE: &str = "base";
-const CHANGED: &str = "changed";
+pub(crate) const BASE: &str = "base";
+pub(crate) const CHANGED: &str = "changed";
 
 pub struct Request {
     pub base: Base,

@@ -18,7 +18,7 @@ use crate::record::{Options, Plan, aside};
 use crate::{Error, Observer};
 use keeper::Keeper;
 
-const FOLDER: &str = "mutants";
+pub(crate) const FOLDER: &str = "mutants";
 /// Until there is something to mutate, the earlier mutants stay.
 const DRAFT: &str = "mutants-draft";
 /// Takes the place of a mutant's name for the runs of the program as it is.

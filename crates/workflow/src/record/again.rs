@@ -100,6 +100,7 @@ fn options_of(recording: &Recording, program: &Program) -> Options {
         exclude: capture.exclude.clone(),
         keep: Some(capture.keep),
         ignore_assertions: Some(capture.ignore_assertions),
+        redact: capture.redact.clone(),
         scrub: recording.scrub.clone(),
         tolerance: Some(recording.tolerance),
         ..Options::default()

@@ -5,6 +5,7 @@ pub(crate) mod aside;
 mod options;
 mod plan;
 mod reuse;
+mod shard;
 mod sink;
 
 use std::path::Path;
@@ -22,6 +23,7 @@ pub(crate) use plan::{TIMEOUT_FOR_AN_INPUT, jobs, timeout};
 use crate::inputs::Inputs;
 use crate::{Error, Names, Observer, Warning, runs, text};
 pub(crate) use reuse::code_is_unchanged;
+pub use shard::Shard;
 pub(crate) use sink::Sink;
 
 /// The runs that a recording covered.
@@ -42,14 +44,21 @@ pub fn record(plan: &Plan, store: &Path, observer: &dyn Observer) -> Result<Cove
             "a black box is known only by its inputs and outputs; name the inputs with --inputs",
         ));
     }
+    let all = plan.count_inputs()?.map(|inputs| inputs * plan.setup.repeat);
+    if all == Some(0) {
+        // Whoever merges the shards expects a store from each.
+        Store::open_or_create(store)?;
+        return Ok(Covered { runs: Vec::new(), reused: 0, unbuilt: None });
+    }
     let existing = Store::open_if_any(store)?;
     let recording = describe(plan)?;
     let reusable = existing.as_ref().map(|store| reuse::of_plan(store, plan, &recording));
     let reused = reusable.transpose()?.unwrap_or_default();
     let mut sink = Sink::new(store, existing, recording, plan.outcomes);
-    let all = plan.inputs.as_ref().map(|inputs| inputs.count() * plan.setup.repeat);
     let new = all.map(|all| all.saturating_sub(reused.len()));
-    let is_new = |name: &str| reused.binary_search_by(|it| it.as_str().cmp(name)).is_err();
+    let is_new = |name: &str| {
+        plan.covers(name) && reused.binary_search_by(|it| it.as_str().cmp(name)).is_err()
+    };
     let mut result = Ok(());
     if new != Some(0) {
         observer.start("recording", new);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use runsayer_record::{FunctionCall, Program, Selection};
-use runsayer_trace::{Capture, Exit, Keep, TestOutcome, Verdict};
+use runsayer_trace::{Capture, Exit, Keep, Redaction, TestOutcome, Verdict};
 
 use crate::Error;
 use crate::config::Config;
@@ -35,6 +35,7 @@ pub struct Options {
     pub exclude: Vec<String>,
     pub keep: Option<Keep>,
     pub ignore_assertions: Option<bool>,
+    pub redact: Vec<String>,
     pub outcomes: Option<Outcomes>,
     pub scrub: Vec<String>,
     pub tolerance: Option<f64>,
@@ -108,6 +109,8 @@ impl Options {
             exclude: if flags.exclude.is_empty() { file.exclude } else { flags.exclude },
             keep: flags.keep.or(file.keep),
             ignore_assertions: flags.ignore_assertions.or(file.ignore_assertions),
+            // A flag must not let out what the project keeps in.
+            redact: [flags.redact, file.redact].concat(),
             outcomes: flags.outcomes.or(file.outcomes),
             scrub: if flags.scrub.is_empty() { file.scrub } else { flags.scrub },
             tolerance: flags.tolerance.or(file.tolerance),
@@ -142,9 +145,11 @@ impl Options {
             exclude: sorted(&self.exclude),
             keep: self.keep.unwrap_or_default(),
             ignore_assertions: self.ignore_assertions.unwrap_or(false),
+            redact: sorted(&self.redact),
         };
         // A slip in a pattern is reported before any input is read.
         Selection::new(&capture).map_err(runsayer_record::Error::BadPattern)?;
+        Redaction::new(&capture.redact).map_err(runsayer_record::Error::BadName)?;
         Ok(capture)
     }
 

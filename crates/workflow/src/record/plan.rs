@@ -8,7 +8,7 @@ use std::time::Duration;
 use runsayer_record::{Mutating, Program, Setup};
 use runsayer_trace::Comparison;
 
-use super::{Options, Outcomes};
+use super::{Options, Outcomes, Shard};
 use crate::config::Config;
 use crate::inputs::Inputs;
 use crate::{Error, Observer};
@@ -27,6 +27,7 @@ pub struct Plan {
     pub(super) scrub: Vec<String>,
     pub(super) tolerance: f64,
     pub(crate) force: bool,
+    shard: Option<Shard>,
 }
 
 impl Plan {
@@ -67,6 +68,29 @@ impl Plan {
     pub fn with_examples(mut self) -> Self {
         self.setup.examples = true;
         self
+    }
+
+    pub fn within(self, shard: Option<Shard>) -> Result<Self, Error> {
+        if shard.is_some() && self.inputs.is_none() {
+            return Err(Error::usage(
+                "--shard splits --inputs, and there are none; split a test suite with its own \
+                 runner, record each part into a --store of its own, and `runsayer merge` those",
+            ));
+        }
+        Ok(Self { shard, ..self })
+    }
+
+    /// Whether the input of this name is in the plan's shard.
+    pub(super) fn covers(&self, name: &str) -> bool {
+        self.shard.is_none_or(|shard| shard.has(name))
+    }
+
+    pub(super) fn count_inputs(&self) -> Result<Option<usize>, Error> {
+        let count = |inputs: &Inputs| match self.shard {
+            Some(shard) => inputs.cases(&|name| shard.has(name)).map(Iterator::count),
+            None => Ok(inputs.count()),
+        };
+        self.inputs.as_ref().map(count).transpose()
     }
 
     pub(super) fn without_inputs(options: &Options, folder: &Path) -> Result<Self, Error> {
@@ -113,6 +137,7 @@ impl Plan {
             scrub: options.scrub.clone(),
             tolerance,
             force: options.force || repeat > 1,
+            shard: None,
         })
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use runsayer_record::CodeFile;
-use runsayer_store::{Recording, RecordingId, Store};
+use runsayer_store::{Entry, Recording, RecordingId, Store};
 use runsayer_trace::{Digest, Exit};
 
 use super::Plan;
@@ -20,14 +20,20 @@ pub(super) fn of_plan(
     match &plan.inputs {
         // Nothing tells whether the code of a black box has changed.
         Some(inputs) if !plan.force && !plan.setup.capture.black_box => {
-            up_to_date(store, wanted, inputs)
+            let mut entries = store.entries()?;
+            entries.retain(|entry| plan.covers(&entry.name));
+            up_to_date(store, entries, wanted, inputs)
         }
         _ => Ok(Vec::new()),
     }
 }
 
-fn up_to_date(store: &Store, wanted: &Recording, inputs: &Inputs) -> Result<Vec<String>, Error> {
-    let mut entries = store.entries()?;
+fn up_to_date(
+    store: &Store,
+    mut entries: Vec<Entry>,
+    wanted: &Recording,
+    inputs: &Inputs,
+) -> Result<Vec<String>, Error> {
     let mut timeouts = BTreeMap::new();
     for id in entries.iter().map(|entry| entry.recording).collect::<BTreeSet<_>>() {
         let earlier = store.recording(id)?;

@@ -12,7 +12,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
 pub use cargo::{CARGO_FOLDER, prepare_recording};
+pub(crate) use clang::find as find_clang;
 pub use clang::{Language, compile};
+pub(crate) use rustc::llvm_of;
 pub use rustc::{link_for_rustc, wrap_rustc};
 use tempfile::NamedTempFile;
 

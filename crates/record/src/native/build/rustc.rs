@@ -195,7 +195,7 @@ impl BackEnd {
     }
 }
 
-fn llvm_of(rustc: &OsString) -> Result<PathBuf> {
+pub fn llvm_of(rustc: &OsString) -> Result<PathBuf> {
     let root = output_of(Command::new(rustc).arg("--print=sysroot"))?;
     let libraries =
         output_of(Command::new("ldd").arg(Path::new(root.trim_end()).join("bin/rustc")))?;

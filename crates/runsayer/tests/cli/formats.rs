@@ -1,0 +1,61 @@
+//! Every release opens the stores and oracles in `testdata/formats`, which are never rewritten.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::parcels;
+use crate::support::{Project, repository};
+
+fn formats() -> impl Iterator<Item = Project> {
+    let folders = fs::read_dir(repository().join("testdata/formats")).unwrap().map(Result::unwrap);
+    let names = folders.filter(|it| it.path().is_dir()).map(|it| it.file_name());
+    names.map(|name| Project::copy_of(&format!("formats/{}", name.display())))
+}
+
+/// Later releases may add fields.
+fn assert_has(found: &Value, expected: &Value) {
+    match expected {
+        Value::Object(fields) => fields.iter().for_each(|(name, it)| assert_has(&found[name], it)),
+        Value::Array(items) => {
+            assert_eq!(found.as_array().map(Vec::len), Some(items.len()));
+            items.iter().enumerate().for_each(|(at, it)| assert_has(&found[at], it));
+        }
+        _ => assert_eq!(found, expected),
+    }
+}
+
+#[test]
+fn a_kept_store_opens_whole_and_each_learners_oracle_judges_as_it_did() {
+    let mut count = 0;
+    for project in formats() {
+        let expected: Value = serde_json::from_str(&project.read("expected.json")).unwrap();
+        for (command, expected) in expected.as_object().unwrap() {
+            let ran = project.run(&format!("--store store --json {command}"));
+            assert!(!ran.stderr.contains("damaged"), "{ran:#?}");
+            assert_has(&ran.json(), expected);
+            count += 1;
+        }
+        project.ok("merge store");
+        project.ok("gc");
+        assert_has(&project.json("runs"), &expected["runs"]);
+        project.ok("learn");
+    }
+    assert!(count >= 7);
+}
+
+#[test]
+fn a_kept_oracle_judges_a_new_recording_of_its_program() {
+    let now = parcels::recorded();
+    for project in formats() {
+        let expected: Value = serde_json::from_str(&project.read("expected.json")).unwrap();
+        for learner in ["rules", "tree", "novelty", "neural"] {
+            let (file, command) =
+                (format!("{learner}.toml"), format!("judge --oracle {learner}.toml"));
+            now.write(&file, project.read(&file));
+            let judged = now.run(&format!("--json {command}")).json();
+            let kept = expected[&command].as_array().unwrap();
+            assert_has(&json!(judged.as_array().unwrap()[..kept.len()]), &expected[&command]);
+        }
+    }
+}

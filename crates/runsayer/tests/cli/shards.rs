@@ -1,0 +1,85 @@
+//! `--shard` and `merge`.
+
+use serde_json::json;
+
+use crate::parcels::{self, COUNT, RECORD};
+use crate::support::Project;
+
+fn sharded() -> Project {
+    let project = parcels::unrecorded();
+    for shard in 1..=3 {
+        project.ok(&format!("--store s{shard} record --shard {shard}/3 {RECORD}"));
+    }
+    project
+}
+
+#[test]
+fn merged_shards_are_the_whole_recording_in_any_order_and_any_number_of_times() {
+    let project = sharded();
+    let merged = project.json("merge s1 s2 s3");
+    let counts = merged["stores"].as_array().unwrap().iter().map(|it| it["runs"].as_u64().unwrap());
+    assert!(
+        counts.clone().all(|runs| runs > 15) && counts.sum::<u64>() == COUNT as u64,
+        "{merged}"
+    );
+    project.ok("merge s2 .runsayer").printed("s2: 0 new runs").printed("has 100 runs");
+    assert_eq!(project.json(&format!("record {RECORD}"))["reused"], COUNT);
+    project.ok("--store backwards merge s3 s2 s1 s3");
+    project.ok(&format!("--store whole record {RECORD}"));
+
+    parcels::label(&project, 40, parcels::truth);
+    let result = |store: &str| {
+        project.ok(&format!("--store {store} label --from labels.csv"));
+        project.ok(&format!("--store {store} learn"));
+        project.run(&format!("--store {store} judge --json")).exited(1).stdout
+    };
+    let expected = result("whole");
+    assert_eq!([result(".runsayer"), result("backwards")], [&*expected, &*expected]);
+}
+
+#[test]
+fn the_shards_of_judge_have_every_verdict_once() {
+    let project = parcels::labelled(40);
+    project.ok("learn --out oracle.toml");
+    let verdicts = |arguments: &str| {
+        let judged = project.run(&format!("--json {arguments}")).json();
+        Vec::from_iter(parcels::rows(&judged).map(|(run, it)| format!("{run} {}", it["p_fail"])))
+    };
+    for rest in ["", &format!("--store fresh --oracle oracle.toml {RECORD}")] {
+        let mut both = [1, 2].map(|it| verdicts(&format!("judge --shard {it}/2 {rest}"))).concat();
+        both.sort();
+        assert_eq!(both, verdicts("judge"));
+    }
+}
+
+#[test]
+fn a_shard_may_be_empty_but_needs_inputs() {
+    let project = Project::recorded_shop();
+    let record = "--store none record --shard 7/1000 --inputs cases -- python3 price.py {}";
+    project.ok(record).printed("No input is in this shard");
+    assert_eq!(project.json("merge none")["runs"], 3);
+    project.run("record --shard 1/2 -- python3 price.py").exited(2).said("splits --inputs");
+    project.run("record --shard 0/2").exited(2).said("K from 1 to N");
+    project.run("--store new merge none cases").exited(2).said("cases: this is no store");
+    assert!(!project.path("new").exists());
+}
+
+#[test]
+fn labels_that_disagree_are_reported_and_the_same_one_counts_in_either_order() {
+    let project = Project::recorded_shop();
+    for store in ["ada", "bo"] {
+        project.ok(&format!("--store {store} merge .runsayer"));
+    }
+    for label in ["ada label 10 pass", "ada label 3 pass", "bo label 10 fail", "bo label 12 pass"] {
+        project.ok(&format!("--store {label}"));
+    }
+    let merged = project.ok("--json merge ada bo").said("warning[labels-conflict]").json();
+    let conflict = &merged["conflicts"][0];
+    assert_eq!(
+        json!([conflict["run"], conflict["kept"]["verdict"], conflict["overruled"]["verdict"]]),
+        json!(["10", "fail", "pass"])
+    );
+    assert_eq!(project.labels(), "10=fail 12=pass 3=pass");
+    project.ok("--store other merge bo ada").printed("10: kept fail");
+    assert_eq!(project.json("--store other runs"), project.json("runs"));
+}

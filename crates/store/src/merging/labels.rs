@@ -1,0 +1,97 @@
+//! Joining two histories of one name's labels.
+
+use std::collections::BTreeMap;
+
+use runsayer_trace::Digest;
+
+use super::Copier;
+use crate::{Error, Label, Mark};
+
+/// Of the labels in one slot, only the last can ever count.
+type Slot = (Digest, Digest, u8);
+
+/// What of a history still matters.
+#[derive(Clone, Default)]
+struct Upshot {
+    /// It withdrew whatever was given before it.
+    removal: Option<Label>,
+    labels: BTreeMap<Slot, Label>,
+}
+
+/// The later label is the greater. Within one second it is `fail`, so that a bug is not lost.
+fn order(label: &Label) -> impl Ord + use<> {
+    let Label { subject, mark, origin, by, note, given } = label.clone();
+    (
+        given,
+        mark == Mark::Fail,
+        mark.name(),
+        origin.name(),
+        by,
+        note,
+        subject.input,
+        subject.behaviour,
+    )
+}
+
+fn is_same(one: &Label, other: &Label) -> bool {
+    order(one) == order(other)
+}
+
+impl Upshot {
+    fn of(history: &[Label]) -> Self {
+        let mut upshot = Self::default();
+        for label in history {
+            if label.mark == Mark::Removed {
+                upshot = Self { removal: Some(label.clone()), labels: BTreeMap::new() };
+            } else {
+                let slot = (label.subject.input, label.subject.behaviour, label.origin.rank());
+                upshot.labels.insert(slot, label.clone());
+            }
+        }
+        upshot
+    }
+
+    fn joined(mut self, mut other: Self) -> Self {
+        if self.removal.as_ref().map(order) < other.removal.as_ref().map(order) {
+            std::mem::swap(&mut self, &mut other);
+        }
+        if let Some(removal) = &self.removal
+            && !other.removal.is_some_and(|it| is_same(&it, removal))
+        {
+            other.labels.retain(|_, label| label.given >= removal.given);
+        }
+        for (slot, label) in other.labels {
+            if self.labels.get(&slot).is_none_or(|ours| order(ours) < order(&label)) {
+                self.labels.insert(slot, label);
+            }
+        }
+        self
+    }
+
+    /// The shortest history that comes to this.
+    fn history(&self) -> Vec<&Label> {
+        let mut labels = Vec::from_iter(self.labels.values());
+        labels.sort_by_key(|label| order(label));
+        self.removal.iter().chain(labels).collect()
+    }
+}
+
+/// Says whether anything was new.
+pub(super) fn merge(copier: &mut Copier, name: &str) -> Result<bool, Error> {
+    let (known, mut theirs) = (copier.to.history(name)?, Upshot::of(&copier.from.history(name)?));
+    let is_known = |label: &Label| known.iter().any(|it| is_same(it, label));
+    // What was replaced or withdrawn here does not come back.
+    theirs.labels.retain(|_, label| !is_known(label));
+    let ours = Upshot::of(&known);
+    let joined = ours.clone().joined(theirs);
+    let (before, after) = (ours.history(), joined.history());
+    let shared = before.iter().zip(&after).take_while(|it| is_same(it.0, it.1)).count();
+    for &label in &after[shared..] {
+        let subject = match known.iter().find(|it| is_same(it, label)) {
+            Some(ours) => ours.subject,
+            None => copier.subject(name, label.subject)?,
+        };
+        copier.to.insert_label(name, &Label { subject, ..label.clone() })?;
+    }
+    Ok(shared < after.len())
+}

@@ -1,0 +1,98 @@
+//! Taking in another store's runs and labels. The result does not depend on the order of the stores.
+
+mod copying;
+mod labels;
+
+use std::ops::ControlFlow;
+
+use runsayer_trace::Units;
+
+use crate::{Entry, Error, Label, Store};
+use copying::Copier;
+
+/// So many names, each with its runs and labels, go in together or not at all.
+const BATCH: usize = 500;
+
+#[derive(Debug, Default)]
+pub struct Merged {
+    /// Runs that became the latest of their names.
+    pub runs: usize,
+    /// Names whose labels changed.
+    pub labels: usize,
+    pub conflicts: Vec<Conflict>,
+    /// Runs that could not be read, and were left out.
+    pub damaged: Vec<Error>,
+}
+
+/// One store has a run as passing, and the other as failing.
+#[derive(Debug)]
+pub struct Conflict {
+    pub run: String,
+    pub kept: Label,
+    pub overruled: Label,
+}
+
+impl Store {
+    /// Of two runs of one name the later recorded counts. `progress` is told how many more of
+    /// `entries`, which are all of `other`'s, are done.
+    pub fn merge(
+        &self,
+        other: &Store,
+        entries: &[Entry],
+        mut progress: impl FnMut(usize) -> ControlFlow<()>,
+    ) -> Result<Merged, Error> {
+        let (mut merged, units) = (Merged::default(), other.units(entries)?);
+        let mut copier = Copier::new(other, self);
+        for batch in entries.chunks(BATCH) {
+            self.write_durably(|| {
+                for theirs in batch {
+                    let original = theirs.repeats(entries).map(|it| it.1);
+                    self.merge_name(&mut copier, theirs, original, &units, &mut merged)?;
+                }
+                Ok(())
+            })?;
+            if progress(batch.len()).is_break() {
+                break;
+            }
+        }
+        Ok(merged)
+    }
+
+    fn merge_name(
+        &self,
+        copier: &mut Copier,
+        theirs: &Entry,
+        original: Option<&Entry>,
+        units: &Units,
+        merged: &mut Merged,
+    ) -> Result<(), Error> {
+        // An attempt or example has no place beside a later recording of its test.
+        if let Some(original) = original
+            && copier.compare(original, self.entry(&original.name)?.as_ref())?.is_lt()
+        {
+            return Ok(());
+        }
+        let ours = self.entry(&theirs.name)?;
+        if copier.compare(theirs, ours.as_ref())?.is_gt() {
+            match copier.from.packed(theirs).and_then(|run| run.unpack(units)) {
+                Ok(_) => merged.runs += copier.copy_as_latest(theirs).map(|_| 1)?,
+                Err(damage) => merged.damaged.push(damage),
+            }
+        }
+        let Some(latest) = self.entry(&theirs.name)? else { return Ok(()) };
+        let their_view = copier.from.standing_of(&latest, self)?;
+        merged.labels += usize::from(labels::merge(copier, &theirs.name)?);
+        let kept = self.standing(&latest)?;
+        let Some(kept) = kept.current() else { return Ok(()) };
+        let differs = |label: &&Label| {
+            kept.mark.verdict().zip(label.mark.verdict()).is_some_and(|(one, other)| one != other)
+        };
+        if let Some(overruled) =
+            [latest.label.current(), their_view.current()].into_iter().flatten().find(differs)
+        {
+            let (kept, overruled) = (kept.clone(), overruled.clone());
+            merged.conflicts.push(Conflict { run: latest.name, kept, overruled });
+        }
+        Ok(())
+    }
+}

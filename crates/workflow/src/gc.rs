@@ -1,0 +1,56 @@
+//! Giving back the room that old runs take.
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use runsayer_store::{Store, Swept};
+
+use crate::{Error, Observer};
+
+#[derive(Debug, Default)]
+pub struct Collected {
+    pub swept: Swept,
+    pub bytes_before: u64,
+    /// None if nothing was to be dropped yet.
+    pub bytes_after: Option<u64>,
+}
+
+/// Sweeps the store, and those that `diff`, `check-fix` and `mutate` keep inside it.
+pub fn gc(
+    folder: &Path,
+    most_days: Option<f64>,
+    is_dry: bool,
+    observer: &dyn Observer,
+) -> Result<Collected, Error> {
+    let age = |days: f64| {
+        Duration::try_from_secs_f64(days * 86_400.0).map_err(|_| {
+            Error::usage(format!("--older-than cannot be {days}; give a number of days"))
+        })
+    };
+    let most_age = most_days.map(age).transpose()?;
+    let mut folders = vec![folder.to_owned()];
+    drop(Store::open(folder)?);
+    let below = fs::read_dir(folder).map_err(Error::reading(folder))?;
+    folders.extend(below.flatten().map(|it| it.path()).filter(|it| is_inner_store(it)));
+    let bytes = || folders.iter().map(|it| Store::bytes(it)).sum();
+    let mut collected = Collected { bytes_before: bytes(), ..Collected::default() };
+    observer.start("dropping old runs", Some(folders.len()));
+    for folder in &folders {
+        if let Some(store) = Store::open_if_any(folder)? {
+            let swept = if is_dry { store.sweepable(most_age) } else { store.sweep(most_age) }?;
+            collected.swept.replaced += swept.replaced;
+            collected.swept.aged += swept.aged;
+        }
+        observer.advance();
+    }
+    Ok(Collected { bytes_after: (!is_dry).then(bytes), ..collected })
+}
+
+/// A user may keep stores of their own there too, as for shards.
+fn is_inner_store(folder: &Path) -> bool {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let kind = name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '-');
+    [crate::diff::BASE, crate::diff::CHANGED, crate::check_fix::FOLDER, crate::mutate::FOLDER]
+        .contains(&kind)
+}

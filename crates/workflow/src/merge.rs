@@ -1,0 +1,59 @@
+//! Joining the stores of shards, machines or people.
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
+
+use runsayer_store::{Merged, Store};
+
+use crate::{Error, Names, Observer, Warning, runs};
+
+#[derive(Debug)]
+pub struct Outcome {
+    pub stores: Vec<(PathBuf, Merged)>,
+    /// In the store, afterwards.
+    pub runs: usize,
+}
+
+/// Nothing is written unless every one of `others` opens.
+pub fn merge(others: &[PathBuf], into: &Path, observer: &dyn Observer) -> Result<Outcome, Error> {
+    // A pattern such as `shard-*` may well match the store itself.
+    let is_other = |path: &&PathBuf| {
+        path.canonicalize().map_or(true, |it| into.canonicalize().ok() != Some(it))
+    };
+    let others: Vec<_> = others.iter().filter(is_other).collect();
+    for path in &others {
+        open(path)?;
+    }
+    let (store, mut stores) = (Store::open_or_create(into)?, Vec::new());
+    let is_stopped = || observer.stop().load(Ordering::Relaxed);
+    for path in others {
+        let other = open(path)?;
+        let entries = other.entries()?;
+        observer.start("merging", Some(entries.len()));
+        let merged = store.merge(&other, &entries, |done| {
+            (0..done).for_each(|_| observer.advance());
+            if is_stopped() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        for damage in &merged.damaged {
+            observer.warn(&Warning::DamagedRun { cause: format!("{}: {damage}", path.display()) });
+        }
+        if !merged.conflicts.is_empty() {
+            let runs = Names(merged.conflicts.iter().map(|it| it.run.clone()).collect());
+            observer.warn(&Warning::LabelsConflict { store: path.clone(), runs });
+        }
+        if is_stopped() {
+            return Err(Error::Interrupted { kept: "merge again to take in the rest".into() });
+        }
+        stores.push((path.clone(), merged));
+    }
+    let entries = store.entries()?;
+    runs::warn_of_stale_labels(&entries, observer);
+    Ok(Outcome { stores, runs: entries.len() })
+}
+
+fn open(path: &Path) -> Result<Store, Error> {
+    Store::open_if_any(path)?.ok_or_else(|| {
+        Error::in_file(path, "this is no store; name the folder that holds store.sqlite")
+    })
+}
