@@ -5,7 +5,6 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-
 use runsayer_llvm::{Options, instrument};
 
 const RETURN: &str = "  ret void, !dbg !3\n";
@@ -49,7 +48,10 @@ fn compiled(name: &str, source: &str) -> String {
 fn a_function_with_a_block_that_has_no_end_is_left_alone() {
     assert!(is_traced(&with_variable("", "")));
     assert!(!is_traced(&with_variable("", "").replace(RETURN, "")));
-    assert!(!is_traced(&module(&format!("  %x = alloca i8\nnext:\n  %y = alloca i8\n{RETURN}"), "")));
+    assert!(!is_traced(&module(
+        &format!("  %x = alloca i8\nnext:\n  %y = alloca i8\n{RETURN}"),
+        ""
+    )));
 }
 
 #[test]

@@ -80,7 +80,11 @@ pub(super) fn split(descriptor: &[u8]) -> Result<(Vec<&[u8]>, &[u8])> {
         parameters.push(&rest[..=last]);
         rest = &rest[last + 1..];
     }
-    if parameters.len() > MOST_PARAMETERS { Err(Error::Malformed) } else { Ok((parameters, &rest[1..])) }
+    if parameters.len() > MOST_PARAMETERS {
+        Err(Error::Malformed)
+    } else {
+        Ok((parameters, &rest[1..]))
+    }
 }
 
 /// `Map$Entry` for `java/util/Map$Entry`.

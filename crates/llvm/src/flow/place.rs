@@ -101,11 +101,17 @@ impl<'d> Place<'d> {
         self.search(&is_wanted, &Search::default(), DEEPEST_MEMBER)
     }
 
-    fn search(self, is_wanted: &dyn Fn(&Self) -> bool, search: &Search, depth: usize) -> Option<Self> {
+    fn search(
+        self,
+        is_wanted: &dyn Fn(&Self) -> bool,
+        search: &Search,
+        depth: usize,
+    ) -> Option<Self> {
         if is_wanted(&self) {
             return Some(self);
         }
-        let (size, depth) = (self.size() as i64, depth.checked_sub(1).filter(|_| search.goes_on())?);
+        let (size, depth) =
+            (self.size() as i64, depth.checked_sub(1).filter(|_| search.goes_on())?);
         let is_beyond = size > 0 && !(0..size).contains(&self.offset);
         // A struct may end in an array that is longer than it is declared.
         let is_struct = self.class() == Some(Class::Struct) && self.offset > 0;

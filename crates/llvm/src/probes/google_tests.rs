@@ -78,7 +78,8 @@ fn makes_a_test(symbol: &str) -> bool {
 }
 
 fn is_test(class: Node, search: &Search, depth: usize) -> bool {
-    let mut bases = class.members().filter(|member| member.name.is_empty() && depth > 0 && search.goes_on());
+    let mut bases =
+        class.members().filter(|member| member.name.is_empty() && depth > 0 && search.goes_on());
     class.raw("name") == Some("Test") && class.qualified_name() == "testing::Test"
         || bases.any(|base| base.kind.plain().is_some_and(|base| is_test(base, search, depth - 1)))
 }

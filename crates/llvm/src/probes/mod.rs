@@ -88,7 +88,8 @@ fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Descr
         };
         let source = sources.entry(path).or_insert_with_key(|path| {
             // `#line` may name a pipe or a device, which has no end.
-            let bytes = ((options.is_own)(path) && path.is_file()).then(|| std::fs::read(path).ok())??;
+            let bytes =
+                ((options.is_own)(path) && path.is_file()).then(|| std::fs::read(path).ok())??;
             description.files.push(SourceFile { path: path.clone(), digest: Digest::of(&bytes) });
             Some((description.files.len() - 1, Source::new(&bytes)))
         });

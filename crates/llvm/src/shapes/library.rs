@@ -126,7 +126,12 @@ impl<'d> Reader<'_, 'd> {
 }
 
 /// The first such member, however deep, with its offset in the whole.
-fn first<'d>(kind: Node<'d>, is_it: &dyn Fn(&Member) -> bool, search: &Search, depth: usize) -> Option<Member<'d>> {
+fn first<'d>(
+    kind: Node<'d>,
+    is_it: &dyn Fn(&Member) -> bool,
+    search: &Search,
+    depth: usize,
+) -> Option<Member<'d>> {
     search.goes_on().then_some(())?;
     kind.members().find(is_it).or_else(|| {
         let mut structs = kind.members().filter(|it| depth > 0 && it.kind.class() == Class::Struct);

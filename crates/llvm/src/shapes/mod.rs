@@ -165,7 +165,9 @@ impl Shapes {
         for member in kind.members() {
             let member = Member { offset: start + member.offset, ..member };
             match (member.name, member.kind.class()) {
-                ("", Class::Struct) if depth < DEEPEST && search.goes_on() && !library::owns(member.kind) => {
+                ("", Class::Struct)
+                    if depth < DEEPEST && search.goes_on() && !library::owns(member.kind) =>
+                {
                     fields.extend(self.fields(member.kind, member.offset, search, depth + 1));
                 }
                 ("", _) => {}

@@ -54,7 +54,8 @@ impl DiffView {
         };
         let base = Latest::base(path)?.map(with_runs).transpose()?;
         let evidence = evidence(&diff, [changed, unchanged], &new, base.as_ref(), observer)?;
-        let (glimpses, units) = (Glimpse::all(entries.iter(), &new, observer), new.units(&entries)?);
+        let (glimpses, units) =
+            (Glimpse::all(entries.iter(), &new, observer), new.units(&entries)?);
         Ok(Self { diff, entries, glimpses, evidence, new: (new, units), base })
     }
 
