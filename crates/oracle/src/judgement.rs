@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use runsayer_learn::{Description, FactId, Facts, Family, Literal, Tree, UserFact};
+use runsayer_learn::{Description, FactId, Facts, Literal, Tree, UserFact};
 use runsayer_trace::{Capture, Exit, Run, Trace, Unit, Verdict};
 
 use crate::continuity::Passage;
@@ -87,7 +87,7 @@ impl Oracle {
         if !(is_known_code || may_be_empty && units.is_empty()) {
             return self.abstain(Doubt::OtherCode);
         }
-        let mut facts = Facts::of(run, code, &Family::behind(self.facts().keys().copied()));
+        let mut facts = mapping.selection.facts(run, code);
         let mut unanswered = BTreeMap::new();
         for fact in self.user_facts() {
             let holds = match fact {

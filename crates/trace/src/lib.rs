@@ -11,6 +11,7 @@ mod digest;
 mod imprint;
 mod keep;
 mod mutation;
+pub mod notation;
 mod prune;
 mod redact;
 mod repetition;

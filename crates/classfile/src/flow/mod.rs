@@ -7,7 +7,8 @@ mod term;
 use std::collections::BTreeSet;
 
 use machine::{Machine, State};
-pub use term::{Precedence, Shape, Term, TermId};
+pub use runsayer_trace::notation::Precedence;
+pub use term::{Shape, Term, TermId};
 
 use crate::format::{Code, Error, Op, Result};
 

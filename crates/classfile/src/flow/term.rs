@@ -1,9 +1,8 @@
 //! A value on the operand stack, with the words that source code would have for it.
 
-use crate::format::Type;
+use runsayer_trace::notation::{Precedence, shortened};
 
-/// Longer texts are cut, so that a long chain of operations takes no more than linear time.
-const LONGEST_TEXT: usize = 100;
+use crate::format::Type;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct TermId(pub(super) usize);
@@ -33,25 +32,9 @@ pub enum Shape {
     Other,
 }
 
-/// From the loosest to the tightest.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Precedence {
-    Choice,
-    Bitwise,
-    Comparison,
-    Shift,
-    Sum,
-    Product,
-    Prefix,
-    Primary,
-}
-
 impl Term {
     pub fn new(kind: Type, text: impl Into<String>) -> Self {
-        let mut text: String = text.into();
-        if let Some((end, _)) = text.char_indices().nth(LONGEST_TEXT - 1) {
-            text.replace_range(end.., "…");
-        }
+        let text = shortened(text.into());
         Self { kind, text, precedence: Precedence::Primary, shape: Shape::Other, consumer: None }
     }
 
@@ -73,7 +56,7 @@ impl Term {
 
     /// Its text as an operand of something that binds so tightly.
     pub fn within(&self, precedence: Precedence) -> String {
-        if self.precedence < precedence { format!("({})", self.text) } else { self.text.clone() }
+        self.precedence.operand(&self.text, precedence)
     }
 
     /// `self.name`, where `name` may be a call or an index too.
@@ -82,16 +65,9 @@ impl Term {
     }
 
     pub fn binary(&self, kind: Type, symbol: &str, right: &Self) -> Self {
-        use Precedence::*;
-        let (own, tighter) = match symbol {
-            "*" | "/" | "%" => (Product, Prefix),
-            "+" | "-" => (Sum, Product),
-            "<<" | ">>" | ">>>" => (Shift, Sum),
-            "&" | "|" | "^" => (Bitwise, Comparison),
-            _ => (Comparison, Shift),
-        };
-        let left = self.within(if own < Shift { tighter } else { own });
-        Self::new(kind, format!("{left} {symbol} {}", right.within(tighter))).binding(own)
+        let (own, needed) = Precedence::of_binary(symbol);
+        let (left, right) = (self.within(needed[0]), right.within(needed[1]));
+        Self::new(kind, format!("{left} {symbol} {right}")).binding(own)
     }
 
     /// Instructions have only numbers for `'a'` and `true`, so the type must come from their use.

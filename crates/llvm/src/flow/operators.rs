@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
+use runsayer_trace::notation::Precedence;
+
 use super::Term;
-use super::term::Precedence;
 use crate::debug::Class;
 use crate::ir::Op;
 

@@ -1,10 +1,10 @@
 //! A value in a register, with the words that source code would have for it.
 
+use runsayer_trace::notation::{Precedence, shortened};
+
 use super::{Place, Tag, cut};
 use crate::debug::{Class, Node};
 
-/// Longer texts are cut, so that a long chain of operations takes no more than linear time.
-const LONGEST_TEXT: usize = 100;
 const UNKNOWN: &str = "…";
 
 #[derive(Clone)]
@@ -29,25 +29,9 @@ pub struct Term<'d> {
     pub bits: Option<(Box<Place<'d>>, u64, u64)>,
 }
 
-/// From the loosest to the tightest.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Precedence {
-    Choice,
-    Bitwise,
-    Comparison,
-    Shift,
-    Sum,
-    Product,
-    Prefix,
-    Primary,
-}
-
 impl<'d> Term<'d> {
     pub fn new(text: impl Into<String>) -> Self {
-        let mut text: String = text.into();
-        if let Some((end, _)) = text.char_indices().nth(LONGEST_TEXT - 1) {
-            text.replace_range(end.., UNKNOWN);
-        }
+        let text = shortened(text.into());
         Self {
             text,
             precedence: Precedence::Primary,
@@ -103,7 +87,7 @@ impl<'d> Term<'d> {
 
     /// Its text as an operand of something that binds so tightly.
     pub fn within(&self, precedence: Precedence) -> String {
-        if self.precedence < precedence { format!("({})", self.text) } else { self.text.clone() }
+        self.precedence.operand(&self.text, precedence)
     }
 
     /// Such as `self.name` or `self[0]`.
@@ -121,19 +105,12 @@ impl<'d> Term<'d> {
     }
 
     pub fn binary(&self, symbol: &str, right: &Self) -> Self {
-        use Precedence::*;
         if !self.is_telling() && !right.is_telling() {
             return Self::unknown();
         }
-        let (own, tighter) = match symbol {
-            "*" | "/" | "%" => (Product, Prefix),
-            "+" | "-" => (Sum, Product),
-            "<<" | ">>" => (Shift, Sum),
-            "&" | "|" | "^" => (Bitwise, Comparison),
-            _ => (Comparison, Shift),
-        };
-        let left = self.within(if own < Shift { tighter } else { own });
-        Self { precedence: own, ..Self::new(format!("{left} {symbol} {}", right.within(tighter))) }
+        let (own, needed) = Precedence::of_binary(symbol);
+        let (left, right) = (self.within(needed[0]), right.within(needed[1]));
+        Self { precedence: own, ..Self::new(format!("{left} {symbol} {right}")) }
     }
 
     /// Instructions have only numbers for `'a'` and `RED`, so the type must come from their use.

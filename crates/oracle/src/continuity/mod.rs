@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fmt;
 
-use runsayer_learn::{Code, FactId, FactKey};
+use runsayer_learn::{Code, FactId, FactKey, Selection};
 use runsayer_trace::{FunctionRef, Run, SiteKey, Units, words};
 
 use crate::Oracle;
@@ -22,6 +22,8 @@ use renames::TypeNames;
 pub struct Mapping {
     /// Its sites go by the keys that they had.
     pub code: Code,
+    /// The facts that the oracle asks about.
+    pub(crate) selection: Selection,
     /// Those that are not as they were.
     states: HashMap<FunctionRef, State>,
     /// Those from the files that the oracle's labelled runs went through.
@@ -78,6 +80,7 @@ impl Mapping {
                 .filter_map(|(old, new)| Some((new.at?, old.name.clone())))
                 .collect(),
             code: Code::with_aliases(units, aliases),
+            selection: Selection::new(oracle.facts().keys().copied()),
             states: states.collect(),
             known: known.filter_map(|(_, new)| new.at).collect(),
             lost: lost_facts(oracle, &new, &pairing, &found),

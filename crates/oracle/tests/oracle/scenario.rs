@@ -32,6 +32,7 @@ pub const FAILING: Scenario = Scenario {
         exclude: Vec::new(),
         keep: Keep::ALL,
         ignore_assertions: false,
+        redact: Vec::new(),
     },
 };
 
