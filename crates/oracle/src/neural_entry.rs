@@ -45,6 +45,9 @@ impl NeuralEntry {
 
     pub fn read(self) -> Result<NeuralModel, BadOracle> {
         let Self { failing, passing, endings, names, settings, telling, weights } = self;
+        if !telling.iter().all(|call| (0.0..=1.0).contains(&call.share)) {
+            return Err(BadOracle::Damaged("a call's `share` must be from 0 to 1".into()));
+        }
         let bytes = (STANDARD.decode(weights.safetensors))
             .map_err(|cause| BadOracle::Damaged(format!("the weights are not Base64: {cause}")))?;
         let vocabulary = Vocabulary::from_names(names)

@@ -3,13 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use regex::Regex;
+use regex::RegexSet;
 use runsayer_learn::{Allowed, FactId, Habit, Norms, Veto};
 use serde::{Deserialize, Serialize};
 
-use crate::{BadOracle, NoveltyModel, condition};
-
-const MOST_PATTERNS: usize = 256;
+use crate::{BadOracle, NoveltyModel, Oracle, condition};
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -51,14 +49,13 @@ impl NoveltyEntry {
             let problem = "`threshold` must be 0 or more, and `false_alarms` from 0 to 1";
             return Err(BadOracle::Damaged(problem.to_owned()));
         }
-        if ignore.len() > MOST_PATTERNS {
-            return Err(BadOracle::Damaged(format!(
-                "it ignores more than {MOST_PATTERNS} patterns"
-            )));
+        if ignore.len() > Oracle::MOST_PATTERNS {
+            let most = Oracle::MOST_PATTERNS;
+            return Err(BadOracle::Damaged(format!("it ignores more than {most} patterns")));
         }
-        let pattern = |text: &String| {
-            Regex::new(text).map_err(|_| BadOracle::Damaged(format!("{text:?} is no regex")))
-        };
+        let ignored = RegexSet::new(ignore).map_err(|_| {
+            BadOracle::Damaged("what it ignores is no regex, or too large a one".to_owned())
+        })?;
         let habit = |line: &String| {
             read_habit(line).ok_or_else(|| BadOracle::Damaged(format!("{line:?} is not a habit")))
         };
@@ -70,7 +67,7 @@ impl NoveltyEntry {
                 .iter()
                 .map(|it| condition::read(it, ids))
                 .collect::<Result<_, _>>()?,
-            ignored: Arc::new(Veto::new(ignore.iter().map(pattern).collect::<Result<_, _>>()?)),
+            ignored: Arc::new(Veto::new(ignored)),
         })
     }
 }

@@ -54,6 +54,8 @@ impl Model {
 
 impl Oracle {
     pub const MOST_USER_FACTS: usize = 64;
+    /// Of those to ignore.
+    pub const MOST_PATTERNS: usize = 256;
 
     /// `files` are the source files that the labelled runs went through, and `descriptions` cover
     /// the model's facts.

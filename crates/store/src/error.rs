@@ -11,7 +11,7 @@ pub enum Error {
     )]
     Missing { folder: PathBuf },
     #[error(
-        "the store in {} has format {found}, and this runsayer reads up to {known}; upgrade runsayer",
+        "the store in {} has format {found}, and this runsayer reads up to {known}; update runsayer",
         folder.display()
     )]
     TooNew { folder: PathBuf, found: u32, known: u32 },

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use regex::Regex;
+use regex::{Regex, RegexSet};
 use runsayer_learn::{Code, Description, FactId, Facts, Family, Selection, UserFact, Veto};
 use runsayer_oracle::Oracle;
 use runsayer_store::{Entry, Recording, RecordingId, Store};
@@ -17,7 +17,7 @@ use crate::{Error, Observer};
 
 #[derive(Debug, Default)]
 pub struct Hints {
-    ignore: Vec<Regex>,
+    ignore: RegexSet,
     /// A command comes with the way to run it.
     facts: Vec<(UserFact, Option<Checker>)>,
 }
@@ -26,8 +26,17 @@ impl Hints {
     /// Those of the nearest `runsayer.toml`, and these as well.
     pub fn new(ignore: &[String], facts: &[String], working_folder: &Path) -> Result<Self, Error> {
         let config = Config::find(working_folder)?.unwrap_or_default();
-        let ignore = config.ignore.iter().chain(ignore).map(|text| pattern(text));
-        let ignore = ignore.collect::<Result<_, _>>().map_err(Error::Usage)?;
+        let ignore = Vec::from_iter(config.ignore.iter().chain(ignore));
+        if ignore.len() > Oracle::MOST_PATTERNS {
+            let most = Oracle::MOST_PATTERNS;
+            return Err(Error::usage(format!(
+                "there are more than {most} patterns to ignore; give fewer"
+            )));
+        }
+        ignore.iter().try_for_each(|text| pattern(text).map(drop)).map_err(Error::Usage)?;
+        let ignore = RegexSet::new(ignore).map_err(|_| {
+            Error::usage("together, the patterns to ignore are too large; give simpler ones")
+        })?;
         let mut hints = Self { ignore, facts: Vec::new() };
         let from_flags = facts.iter().map(|text| (text, working_folder));
         let from_file = config.facts.iter().map(|text| (text, config.folder.as_path()));
@@ -81,7 +90,8 @@ impl Hints {
 
     /// It changes with the hints, and with any file that a command names, such as its script.
     pub(crate) fn digest(&self) -> Digest {
-        let ignore = self.ignore.iter().map(|pattern| format!("ignore:{pattern}").into_bytes());
+        let ignore =
+            self.ignore.patterns().iter().map(|pattern| format!("ignore:{pattern}").into_bytes());
         let facts = self.facts().map(|fact| fact.to_string().into_bytes());
         let named = self.facts.iter().flat_map(|(_, checker)| checker).flat_map(Checker::files);
         Digest::of_parts(ignore.chain(facts).chain(named.filter_map(|path| fs::read(path).ok())))

@@ -2,7 +2,7 @@
 
 use std::sync::{PoisonError, RwLock};
 
-use regex::Regex;
+use regex::RegexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{FactId, Facts, Sentence, Variable, VariableId};
@@ -10,7 +10,7 @@ use crate::Family;
 
 #[derive(Debug, Default)]
 pub struct Veto {
-    patterns: Vec<Regex>,
+    patterns: RegexSet,
     unstable: FxHashSet<VariableId>,
     /// Matching needs a fact's words, which are slow to make.
     matched: RwLock<FxHashMap<FactId, bool>>,
@@ -24,12 +24,12 @@ impl PartialEq for Veto {
 
 impl Veto {
     /// Of the facts with a pattern in their sentence, family, `file:line` or function.
-    pub fn new(patterns: Vec<Regex>) -> Self {
+    pub fn new(patterns: RegexSet) -> Self {
         Self { patterns, ..Self::default() }
     }
 
     pub fn patterns(&self) -> impl Iterator<Item = &str> {
-        self.patterns.iter().map(Regex::as_str)
+        self.patterns.patterns().iter().map(String::as_str)
     }
 
     /// Adds every variable in which two recordings of one input differ.
@@ -83,6 +83,6 @@ impl Veto {
     }
 
     fn matches(&self, text: &str) -> bool {
-        self.patterns.iter().any(|pattern| pattern.is_match(text))
+        self.patterns.is_match(text)
     }
 }

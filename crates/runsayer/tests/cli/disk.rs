@@ -131,13 +131,13 @@ fn a_cut_or_corrupt_run_is_named_harms_no_other_and_can_be_recorded_again() {
 fn a_damaged_or_newer_store_or_oracle_is_refused_and_left_as_it_is() {
     let project = labelled_shop();
     project.edit("oracle.toml", "runsayer_oracle = 1", "runsayer_oracle = 99");
-    project.run("judge --oracle oracle.toml").exited(2).said("upgrade");
+    project.run("judge --oracle oracle.toml").exited(2).said("update runsayer");
     let sound = fs::read(project.path(DATABASE)).unwrap();
     tamper(&project, "PRAGMA user_version = 99");
     let newer = fs::read(project.path(DATABASE)).unwrap();
     let cut = sound[..sound.len() / 2].to_vec();
     for (content, advice) in
-        [(newer, "upgrade runsayer"), (cut, "damaged"), (vec![7; 9000], "damaged")]
+        [(newer, "update runsayer"), (cut, "damaged"), (vec![7; 9000], "damaged")]
     {
         project.write(DATABASE, &content);
         let record = "record --inputs cases -- python3 price.py {}";

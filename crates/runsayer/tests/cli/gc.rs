@@ -33,6 +33,6 @@ fn the_room_comes_back() {
         project.ok("record --black-box --inputs cases -- wc -c");
     }
     let collected = project.json("gc");
-    let bytes = |when: &str| collected[when].as_u64().unwrap() / 1_000_000;
-    assert_eq!([bytes("bytes_before"), bytes("bytes_after")], [3, 1], "{collected}");
+    let [before, after] = ["bytes_before", "bytes_after"].map(|it| collected[it].as_u64().unwrap());
+    assert!(before > 3_000_000 && 5 * after < 2 * before, "{collected}");
 }

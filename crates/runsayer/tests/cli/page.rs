@@ -91,7 +91,7 @@ fn tables_have_a_row_for_each_run_and_no_formula() {
 import csv
 facts, labels, verdicts = (list(csv.DictReader(open(f"tables/{it}.csv"))) for it in ("facts", "labels", "verdicts"))
 rule = list(facts[0])[1]
-assert len(facts) == 100 and len(facts[0]) == 6 and "times" in rule, facts[0]
+assert len(facts) == 100 and len(facts[0]) == 6 and "card.py:" in rule, facts[0]
 for fact, label, verdict in zip(facts, labels, verdicts):
     assert fact["run"] == label["run"] == verdict["run"]
     assert (fact[rule] == "1") == (label["verdict"] == "fail") == (float(verdict["p_fail"]) > 0.5)

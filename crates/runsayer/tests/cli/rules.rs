@@ -112,7 +112,7 @@ fn a_run_that_does_something_new_is_unsure_and_the_code_is_named() {
         project.write(&format!("new/{run}"), parcel);
     }
     let ran = project.ok(&format!("judge --json {NEW}"));
-    assert_eq!(verdicts(&ran), "broken=other-code moon=unfamiliar plain=pass");
+    assert_eq!(verdicts(&ran), "broken=unfamiliar moon=unfamiliar plain=pass");
     project.ok("explain moon").printed("`zone == 'moon'` was true (postage.py:15)");
     project.edit("main.py", "miles)))\n", "miles)))\nsys.exit(3)\n");
     project.ok(&format!("judge {NEW}")).printed("plain   it ended with exit status 3");

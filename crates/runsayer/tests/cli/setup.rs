@@ -29,7 +29,7 @@ fn bash_completes_a_command_and_an_option() {
     project.write("script", project.ok("completions bash").stdout);
     let complete = |words: &str, last: &str| {
         let script = format!(
-            "source script; COMP_WORDS=({words} {last}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); \
+            "source ./script; COMP_WORDS=({words} {last}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); \
              _runsayer runsayer {last} x; echo ${{COMPREPLY[@]}}"
         );
         Ran::of(Command::new("bash").args(["-c", &script]).current_dir(project.path(""))).stdout
