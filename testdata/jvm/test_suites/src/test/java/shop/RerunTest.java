@@ -8,6 +8,6 @@ class RerunTest {
 
     @Test
     void passesLater() {
-        Assertions.assertEquals(3, ++attempts);
+        Assertions.assertEquals(6, Cart.total(++attempts));
     }
 }
