@@ -132,12 +132,16 @@ impl<'e> Tests<'e> {
     }
 
     fn runs_of(&self, case: &TestCase) -> Vec<&'e str> {
-        let name = case.dotted();
+        let name = dotted(&case.dotted());
+        // nextest has a package's name, where a run has its crate's.
+        let in_crate =
+            || self.whole.get(&dotted(&format!("{}.{}", case.class.replace('-', "_"), case.name)));
         let similar =
             || self.ends.get(&name).or_else(|| ends(&name).find_map(|it| self.whole.get(it)));
         let bare = || self.whole.get(&dotted(&case.name));
         let untyped = || self.whole.get(&without_parameter_types(&name)?);
-        let found = self.whole.get(&name).or_else(untyped).or_else(similar).or_else(bare);
+        let found =
+            self.whole.get(&name).or_else(untyped).or_else(in_crate).or_else(similar).or_else(bare);
         found.cloned().unwrap_or_default()
     }
 }

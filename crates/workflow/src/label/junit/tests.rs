@@ -1,4 +1,4 @@
-//! Reports as pytest and Surefire write them.
+//! Reports as pytest, Surefire and nextest write them.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -14,7 +14,7 @@ const REPORT: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
   </testcase>
   <testcase name="flaky" classname="com.shop.CartTest"><flakyFailure/></testcase>
   <testcase name="later" classname="com.shop.CartTest"><skipped/></testcase>
-  <testcase name="tears" classname="com.shop.CartTest"><error/><skipped/></testcase>
+  <testcase name="tears" classname="com.shop.CartTest"><error/><rerunFailure/><skipped/></testcase>
   <testcase name="last" classname="com.shop.CartTest"/>
   <error message="of the suite, not of the last case"/>
 </testsuite>"#;
@@ -48,6 +48,8 @@ fn test_cases_find_their_runs_in_every_spelling() {
         "one/test_c.py::test_z",
         "two/test_c.py::test_z",
         "cases/7.json",
+        "my_shop::checks::adds",
+        "my_shop::outside::adds",
     ];
     let tests = Tests::new(runs);
     let find = |class: &str, name: &str| {
@@ -57,9 +59,12 @@ fn test_cases_find_their_runs_in_every_spelling() {
     assert_eq!(find("test_b.TestX", "test_y"), runs[1..2]);
     assert_eq!(find("repo.tests.test_b.TestX", "test_y"), runs[1..2]);
     assert_eq!(find("com.shop.CartTest", "adds"), runs[2..3]);
+    assert_eq!(find("my-shop", "checks::adds"), runs[6..7]);
+    assert_eq!(find("my-shop::bin/my_shop", "checks::adds"), runs[6..7]);
+    assert_eq!(find("my-shop::outside", "adds"), runs[7..8]);
     assert_eq!(find("com.shop.CartTest", "adds(int, String[])"), runs[2..3]);
     assert_eq!(find("test_c", "test_z"), runs[3..5]);
-    assert_eq!(find("corpus", "cases/7.json"), runs[5..]);
+    assert_eq!(find("corpus", "cases/7.json"), runs[5..6]);
     assert!(find("tests.test_other.TestX", "test_y").is_empty());
 }
 
