@@ -63,7 +63,7 @@ def main() -> None:
     print_table(
         [*header, "A key in the report", "An answer", "An answer in the terminal"],
         [row(args.runsayer, subject) for subject in subjects],
-        f"On {RUNS:,} runs. A key is timed until the next frame is drawn: the median, and the worst.",
+        f"On {RUNS:,} runs. A key is timed until the next frame: the median, and the worst.",
     )
 
 

@@ -54,7 +54,8 @@ export function marked(left, right) {
     const pieces = [];
     for (const pair of pairs.filter((it) => it[side] >= 0)) {
       // A word that an ellipsis cuts short may well be the same.
-      const isOwn = pair[1 - side] < 0 && !/^\p{L}+…$/u.test(tokens.slice(pair[side], pair[side] + 2).join(""));
+      const isOwn =
+        pair[1 - side] < 0 && !/^\p{L}+…$/u.test(tokens.slice(pair[side], pair[side] + 2).join(""));
       if (pieces.at(-1)?.isOwn !== isOwn) pieces.push({ isOwn, text: "" });
       pieces.at(-1).text += tokens[pair[side]];
     }

@@ -23,7 +23,9 @@ export function ruleText(terms, sample) {
   const condition = ({ says, example, sites, holds }, at) => {
     const shares =
       holds &&
-      WORDS.sides.map((word, side) => `${percent(holds[side], sample[side])} of those judged ${word}`);
+      WORDS.sides.map(
+        (word, side) => `${percent(holds[side], sample[side])} of those judged ${word}`,
+      );
     return h(
       "div.condition",
       h(

@@ -82,7 +82,9 @@ export function mapView() {
   const present = groups
     .filter((it) => it.members.length > 0)
     .sort((a, b) => trouble(b) - trouble(a));
-  const how = isDiff ? "" : " A group shares one fact, and keeps its number from `triage`; the most failing lead.";
+  const how = isDiff
+    ? ""
+    : " A group shares one fact, and keeps its number from `triage`; the most failing lead.";
   const element = card(
     `${count(runs.length, "run")} in ${count(present.length, "group")}`,
     note(prose(`A square is a run, and a dot is a label.${how}`)),

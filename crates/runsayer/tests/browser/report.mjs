@@ -22,7 +22,11 @@ await withPage(
 
     await page.goto(pathToFileURL("store.html").href);
     await see(page, "h1", "29 of 100 runs fail");
-    await see(page, ".condition", "True in 100% of those judged failing, and in 0% of those judged passing");
+    await see(
+      page,
+      ".condition",
+      "True in 100% of those judged failing, and in 0% of those judged passing",
+    );
     await see(page, ".sureness", "Sure");
     const light = await background(page);
     await page.keyboard.press("t");

@@ -36,7 +36,7 @@ pub(crate) struct Inputs {
 enum Kind {
     Folder(Folder),
     Rows(Rows),
-    Stored(Stored),
+    Stored(Box<Stored>),
 }
 
 impl Inputs {
@@ -74,7 +74,7 @@ impl Inputs {
     pub fn stored(stored: Stored) -> Option<Self> {
         let (InputSource::Folder(path) | InputSource::Rows(path)) =
             stored.recording.inputs.clone()?;
-        Some(Self { path, kind: Arc::new(Kind::Stored(stored)) })
+        Some(Self { path, kind: Arc::new(Kind::Stored(Box::new(stored))) })
     }
 
     pub fn path(&self) -> &Path {
