@@ -65,6 +65,7 @@ fn line(text: &[u8], random: &mut Rng) -> Range<usize> {
 
 fn around(text: &[u8], random: &mut Rng, is_end: impl Fn(u8) -> bool) -> Range<usize> {
     let (before, after) = text.split_at(random.usize(..text.len()));
-    let length = |bytes: &mut dyn Iterator<Item = &u8>| bytes.take_while(|it| !is_end(**it)).count();
+    let length =
+        |bytes: &mut dyn Iterator<Item = &u8>| bytes.take_while(|it| !is_end(**it)).count();
     before.len() - length(&mut before.iter().rev())..before.len() + length(&mut after.iter())
 }
