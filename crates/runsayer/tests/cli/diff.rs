@@ -205,13 +205,15 @@ fn a_test_suite_is_compared_test_by_test() {
         "== 3\n",
         "== 3\ndef test_none():\n    assert shop.total(0) == 0\n",
     );
-    let diff = "diff --json --base HEAD -- python3 -m pytest -q -p no:cacheprovider";
+    let diff = "diff --json --base HEAD -- python3 -m pytest -q -p no:cacheprovider --rootdir .";
     let first = project.run(diff).exited(1).json();
     assert_eq!(
         [&first["changed"], &first["added"]],
         [&json!(["test_shop.py::test_one"]), &json!(["test_shop.py::test_none"])]
     );
     assert_eq!(project.run(diff).json()["base"]["cached"], true);
+    project.edit("test_shop.py", "test_one", "test_a_single_one");
+    project.run(diff).exited(3).said("no run has the same name in both versions");
 }
 
 #[test]

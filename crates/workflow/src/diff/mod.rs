@@ -104,6 +104,13 @@ pub fn diff(
             unchanged.push(entry.name.clone());
         }
     }
+    if let ([], [ours, ..], [theirs, ..]) = (&shared[..], &added[..], &old.runs[..]) {
+        return Err(Error::CannotCompare(format!(
+            "no run has the same name in both versions, as with {ours} and the base's {}; \
+             if pytest finds its root above the repository, give it --rootdir .",
+            theirs.name
+        )));
+    }
     if changed.is_empty() {
         if let Some(path) = &new.unbuilt {
             return Err(Error::CannotCompare(format!(
