@@ -1,3 +1,5 @@
+//! Editing and shrinking inputs.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};

@@ -1,3 +1,5 @@
+//! Gradients, learning and saved weights.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use runsayer_trace::{Digest, Ending, Value, Verdict};

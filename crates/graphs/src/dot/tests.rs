@@ -1,3 +1,5 @@
+//! Reading and writing DOT.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -1,3 +1,5 @@
+//! The kernels, against their definitions.
+
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

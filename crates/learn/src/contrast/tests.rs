@@ -1,3 +1,5 @@
+//! Rules for planted causes of change.
+
 use runsayer_trace::{Outcome, SiteKind};
 
 use crate::fixture::Script;

@@ -1,3 +1,5 @@
+//! Parsing and editing the text of LLVM IR.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

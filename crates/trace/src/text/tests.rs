@@ -1,3 +1,5 @@
+//! Reading and writing text traces.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
