@@ -1,6 +1,6 @@
 //! Hands runs to the sink, each after what it depends on, and none until something was traced.
 
-use runsayer_trace::{Exit, Output, Run};
+use runsayer_trace::{Exit, Output, Redaction, Run};
 
 use crate::error::{Error, Result};
 use crate::events::Assembly;
@@ -94,7 +94,10 @@ impl<'a> Delivery<'a> {
         let is_wanted = |it: &Recorded| self.held.is_none() || matches!(it, Recorded::Warning(_));
         news.filter(is_wanted).for_each(&mut *self.sink);
         let unmatched = self.session.selection.warnings();
-        unmatched.into_iter().map(Recorded::Warning).for_each(&mut *self.sink);
+        let redaction = self.session.redaction.iter().filter(|_| self.held.is_none());
+        let unmet = redaction.flat_map(Redaction::unmet);
+        let unmet = unmet.map(|name| Warning::NothingRedacted { name: name.to_owned() });
+        unmatched.into_iter().chain(unmet).map(Recorded::Warning).for_each(&mut *self.sink);
         let Some(run) = self.held.as_ref().and_then(|held| held.first()) else { return Ok(()) };
         let has_failed = matches!(run.behaviour.exit, Exit::Code(1..))
             && (run.stderr.length > 0 || run.behaviour.stdout.text().contains("[ERROR]"));

@@ -64,6 +64,10 @@ pub enum Warning {
         example.as_ref().map(|name| format!(" against names such as {name}")).unwrap_or_default()
     )]
     PatternUnmatched { flag: &'static str, pattern: String, example: Option<String> },
+    #[error(
+        "these runs had nothing named {name:?}, so nothing was redacted for it; check the name"
+    )]
+    NothingRedacted { name: String },
 }
 
 impl Warning {
@@ -78,6 +82,7 @@ impl Warning {
             Self::StaleBuild { .. } => "stale-build",
             Self::TraceDamaged { .. } => "trace-damaged",
             Self::PatternUnmatched { .. } => "pattern-unmatched",
+            Self::NothingRedacted { .. } => "nothing-redacted",
         }
     }
 }

@@ -117,7 +117,10 @@ function onKey(event) {
   if (event.target.matches("input[type=search], select")) {
     const leaves =
       event.target.matches("input") && ["Enter", "Escape", "ArrowDown"].includes(event.key);
-    if (leaves) main.querySelector(".list").focus();
+    if (!leaves) return;
+    // Escape would empty the box, and leave the list as it is.
+    event.preventDefault();
+    main.querySelector(".list").focus();
     return;
   }
   const key = event.key.toLowerCase();

@@ -53,7 +53,7 @@ export function reviewView(act) {
         tallyBar(tally(runs)),
         learning.notes.map((it) => note(it)),
       ),
-      rule && card(`Rule so far, failing ${count(rule.covered, "run")}`, ruleText(rule.terms)),
+      rule && card(`Rule so far, true of ${count(rule.covered, "run")}`, ruleText(rule.terms)),
     );
   }
 

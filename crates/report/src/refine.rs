@@ -74,7 +74,7 @@ pub fn text(refined: &Refined, out: Option<&Path>, tool: &str) -> String {
     text.extend(pair.iter().map(pair_text));
     let Some(learned) = learned else {
         let hint = match pair {
-            None => "No input was shrunk, since the labels do not yet say which ones fail.\n",
+            None => "No input was shrunk, since the labels do not show it to fail.\n",
             Some(_) => "",
         };
         return format!("{text}{hint}\nNext: {tool} review\n");

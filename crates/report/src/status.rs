@@ -76,7 +76,9 @@ pub(crate) fn assessment_text(assessment: &Assessment) -> String {
                 .to_owned()
         }
         State::Learning if *open == 0 => format!("No run is left to label, and {expectation}.\n"),
-        State::Learning => format!("There are not enough labels yet: {expectation}.\n"),
+        State::Learning => {
+            format!("There are not enough labels yet to be sure; so far {expectation}.\n")
+        }
         State::Enough => format!("There are enough labels: {expectation}.\n"),
     };
     text.extend(doubted.iter().take(MOST_DOUBTED).map(doubt_text));

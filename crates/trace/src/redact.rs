@@ -1,5 +1,7 @@
 //! Takes the values of named variables out of a trace.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use regex::Regex;
 
 use crate::{Flags, Range, Summary, Trace, Units, Value, ValueId, words};
@@ -9,8 +11,12 @@ const SHORTEST_SECRET: usize = 4;
 /// A text is looked for by its start, since a probe may have cut it anywhere after that.
 const TELLING_START: usize = 16;
 
-#[derive(Clone, Debug)]
-pub struct Redaction(Regex);
+#[derive(Debug)]
+pub struct Redaction {
+    any: Regex,
+    /// Those without `*`, and whether each was met.
+    plain_names: Vec<(String, AtomicBool)>,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
@@ -33,16 +39,29 @@ impl Redaction {
         }
         let any = names.join("|").replace('*', ".*");
         let regex = Regex::new(&format!("(?i)^(?:{any})$")).map_err(|_| BadName(any))?;
-        Ok((!names.is_empty()).then_some(Self(regex)))
+        let plain = names.iter().filter(|name| !name.contains('*'));
+        let plain_names = plain.map(|name| (name.clone(), false.into())).collect();
+        Ok((!names.is_empty()).then_some(Self { any: regex, plain_names }))
+    }
+
+    /// The names that no trace so far had, and that may be misspelt.
+    pub fn unmet(&self) -> impl Iterator<Item = &str> {
+        self.plain_names.iter().filter(|it| !it.1.load(Ordering::Relaxed)).map(|it| it.0.as_str())
     }
 
     fn is_named_in(&self, text: &str) -> bool {
-        words(text).any(|word| self.0.is_match(word))
+        let named: Vec<_> = words(text).filter(|word| self.any.is_match(word)).collect();
+        for word in named.iter().map(|word| word.to_lowercase()) {
+            let met = self.plain_names.iter().filter(|it| it.0.to_lowercase() == word);
+            met.for_each(|it| it.1.store(true, Ordering::Relaxed));
+        }
+        !named.is_empty()
     }
 
     /// Whether the code stands for the variable itself, as `user.password` does.
     fn is_the_variable(&self, code: &str) -> bool {
-        !code.contains(['(', ' ']) && words(code).next_back().is_some_and(|it| self.0.is_match(it))
+        !code.contains(['(', ' '])
+            && words(code).next_back().is_some_and(|it| self.any.is_match(it))
     }
 
     /// Makes unreadable what code that mentions a name gave, the fields and entries of those

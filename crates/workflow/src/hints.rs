@@ -126,6 +126,10 @@ impl<'r> FactReader<'r> {
         Self::for_families(Family::all(), store, entries, hints, observer)
     }
 
+    pub fn ignore(&mut self, pattern: &str) {
+        self.veto.add_pattern(pattern);
+    }
+
     /// It must be asked for no others.
     pub fn for_families(
         families: &[&'static Family],

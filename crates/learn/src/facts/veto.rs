@@ -28,6 +28,13 @@ impl Veto {
         Self { patterns, ..Self::default() }
     }
 
+    /// It stays as it is if the patterns would grow too large.
+    pub fn add_pattern(&mut self, pattern: &str) {
+        if let Ok(patterns) = RegexSet::new(self.patterns().chain([pattern])) {
+            (self.patterns, self.matched) = (patterns, RwLock::default());
+        }
+    }
+
     pub fn patterns(&self) -> impl Iterator<Item = &str> {
         self.patterns.patterns().iter().map(String::as_str)
     }

@@ -59,7 +59,8 @@ pub fn why_nothing_was_traced(
     let first = |wanted: fn(&Place) -> bool| loaded.iter().find(|it| wanted(it.1)).map(|it| it.0);
     let traced = first(|place| matches!(place, Place::Traced { .. }));
     if has_failed && (loaded.is_empty() || traced.is_some()) {
-        "the program ended with an error before any code in --source ran; correct the command"
+        "the program ended with an error before any code in --source ran; correct the command \
+         or the inputs"
             .to_owned()
     } else if loaded.is_empty() {
         "the command loaded no Python file or JVM class that the recorder could see; it must start \

@@ -80,9 +80,12 @@ impl Export {
     fn tables(&self, context: &Context) -> Result<Status> {
         let (Some(folder), [], false) = (&self.out, &self.runs[..], self.unsigned || self.visited)
         else {
-            bail!(
-                "the tables have all the runs; give a folder with --out, and no run, --unsigned or --visited"
-            )
+            match self.out {
+                None => bail!("there are three tables; name a folder for them with --out"),
+                Some(_) => {
+                    bail!("the tables have all the runs; give no run, --unsigned or --visited")
+                }
+            }
         };
         let (store, hints, terminal) =
             (context.open_store()?, self.learning.hints(context)?, &context.terminal);

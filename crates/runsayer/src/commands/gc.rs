@@ -14,7 +14,7 @@ Examples:
   runsayer gc --older-than 30 --dry-run")]
 pub struct Gc {
     /// Also drop the latest run of a name that never had a label, once it is this old
-    #[arg(long, value_name = "DAYS")]
+    #[arg(long, value_name = "DAYS", value_parser = days)]
     older_than: Option<f64>,
     /// Only say how many runs would go
     #[arg(long)]
@@ -26,4 +26,8 @@ impl Gc {
         let collected = gc(&context.store, self.older_than, self.dry_run, &context.terminal)?;
         context.print(|| report::text(&collected), || report::json(&collected))
     }
+}
+
+fn days(text: &str) -> Result<f64, &'static str> {
+    text.parse().map_err(|_| "give a number of days, as in 30 or 0.5")
 }

@@ -53,7 +53,7 @@ pub struct Refine {
     #[arg(long, value_name = "SHARE", value_parser = share)]
     jaccard: Option<f64>,
     /// Only shrink this run's input
-    #[arg(long, value_name = "RUN", conflicts_with_all = ["generator", "from", "no_edits", "jaccard"])]
+    #[arg(long, value_name = "RUN", conflicts_with_all = ["generator", "from", "no_edits", "jaccard", "out"])]
     shrink: Option<String>,
     /// Also write the oracle to a file, which works without the store
     #[arg(long, value_name = "FILE")]

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use runsayer_report::page;
 use runsayer_workflow::page::{DiffView, StoreView};
 use runsayer_workflow::{Error, make_way_for, oracle, write_whole};
@@ -42,6 +42,10 @@ impl Report {
             self.learning.hints(context)?,
             oracle::load_if_any(self.oracle.as_deref(), &context.store)?,
         );
+        let is_a_page = out.extension().is_some_and(|it| it == "html" || it == "htm");
+        if !is_a_page && out.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() > 0) {
+            bail!("{} would be replaced by a page; give a name that ends in .html", out.display());
+        }
         make_way_for(out)?;
         let report = if self.diff || has_only_a_diff {
             page::of_diff::report(

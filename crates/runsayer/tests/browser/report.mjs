@@ -41,6 +41,8 @@ await withPage(
     await page.getByLabel("Verdict").selectOption("fail");
     await see(page, ".index", "29 of 100 runs");
     await page.getByLabel("Search").fill("N71");
+    await page.keyboard.press("Escape");
+    assert.equal(await page.getByLabel("Search").inputValue(), "N71");
     assert.deepEqual(await rows(page), ["n71 <i id=injected>"]);
     await see(page, ".heads", "n70");
     assert.deepEqual(

@@ -63,7 +63,10 @@ fn a_property_is_explained_by_its_arguments_and_its_fix_is_checked_on_the_whole_
     project.ok("record -- env PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python3 -m pytest test_clamp.py");
     let property = &project.json("explain")["properties"][0];
     let says = |rule: &str| property[rule]["rules"][0]["when"][0]["says"].as_str().unwrap();
-    assert!(says("input").contains("value") && says("input").contains("above 70"), "{property:#}");
+    assert!(
+        says("input").contains("input.value") && says("input").contains("above 70"),
+        "{property:#}"
+    );
     assert_eq!(says("code"), "`value > limit` was true");
     project.ok("explain").printed(r#"The shortest that fails: {"note": "", "value": 701}"#);
     project.edit("rota.py", "limit + 1", "limit");

@@ -53,5 +53,7 @@ fn an_oracle_brings_its_redaction_and_never_lifts_the_users() {
     run(&project, &format!("judge --force {rest}")).printed("3 runs");
     assert_eq!(leaked(&project), [""; 0]);
     run(&project, &format!("judge --redact user {rest}")).exited(2).said("learn again");
+    let misspelt = run(&project, &format!("record --redact PIN,pasword {rest}"));
+    assert!(!misspelt.said("nothing named \"pasword\"").stderr.contains("PIN"));
     run(&project, &format!("record --redact self.pin {rest}")).exited(2).said("bare name");
 }

@@ -97,6 +97,8 @@ fn rows_keep_their_id_and_are_shrunk_on_request() {
         |quantity| format!(r#"{{"order": "o{quantity}", "quantity": {quantity}, "price": 1250}}"#);
     project.write("orders.jsonl", [3, 9, 10, 11, 12].map(row).join("\n"));
     project.ok("record --inputs orders.jsonl --id order --call shop:total");
+    project.ok("label o10 fail");
+    assert_eq!(project.json("refine --shrink o10")["nearest_passing"], Value::Null);
     project.ok("label --reference trusted:total");
     let shrunk = project.json("refine --shrink o10 --reference trusted:total");
     let small: Value = shrunk["smallest_failing"]["input"].as_str().unwrap().parse().unwrap();

@@ -13,6 +13,8 @@ use crate::{Error, Hints, Observer};
 
 /// No more runs of each verdict are read.
 const MOST_RUNS: usize = 100;
+/// A rule about an example's arguments must say which.
+const ANY_ARGUMENT: &str = "a value of `input`";
 
 /// A name that has failing and passing runs, or any failing example.
 #[derive(Debug)]
@@ -90,7 +92,10 @@ impl Mixed {
         let first = failing.clone().take(MOST_RUNS).chain(passing.clone().take(MOST_RUNS));
         let entries: Vec<_> = first.cloned().collect();
         let failures = failing.clone().count().min(MOST_RUNS);
-        let reader = FactReader::new(store, &entries, hints, observer)?;
+        let mut reader = FactReader::new(store, &entries, hints, observer)?;
+        if self.kind == Repetition::Example {
+            reader.ignore(ANY_ARGUMENT);
+        }
         let mut sample =
             Sample { runs: Vec::new(), verdicts: Vec::new(), facts: Vec::new(), reader: &reader };
         let read =

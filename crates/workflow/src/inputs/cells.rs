@@ -18,6 +18,8 @@ static DECIMAL_COMMA: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// `1,234` and `1.234` are each a little over one, or over a thousand.
 static MAYBE_GROUPED: LazyLock<Regex> = LazyLock::new(|| whole(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}"));
+static GROUPED: LazyLock<Regex> =
+    LazyLock::new(|| whole(r"-?[1-9][0-9]{0,2}([,'\s][0-9]{3})+(\.[0-9]+)?"));
 
 fn whole(pattern: &str) -> Regex {
     Regex::new(&format!("^(?:{pattern})$")).expect("a valid pattern")
@@ -36,6 +38,8 @@ struct Column {
     may_use_commas: bool,
     numbers: usize,
     texts: usize,
+    /// Of the texts, those that look like numbers with their thousands grouped.
+    grouped: usize,
     /// The first cell that is no number, with its line.
     first_text: Option<(u64, String)>,
     /// One of its commas can only be a decimal one.
@@ -74,7 +78,8 @@ impl Columns {
                 .for_each(|(column, cell)| column.note(row.line, cell));
         }
         for (at, column) in columns.iter_mut().enumerate() {
-            let is_data = id != Some(at) && column.is_numeric();
+            let is_data =
+                id != Some(at) && column.numbers + column.grouped > column.texts - column.grouped;
             if let Some((line, cell)) = column.first_text.take().filter(|_| is_data) {
                 let (path, column) = (path.clone(), column.name.clone());
                 observer.warn(&Warning::TextAmongNumbers { path, line, column, cell });
@@ -121,6 +126,7 @@ impl Column {
             self.numbers += 1;
         } else if !cell.is_empty() {
             self.texts += 1;
+            self.grouped += usize::from(GROUPED.is_match(cell));
             self.first_text.get_or_insert_with(|| (line, cell.chars().take(40).collect()));
         }
     }

@@ -85,6 +85,14 @@ fn a_comma_is_decimal_only_in_a_column_of_numbers() {
 }
 
 #[test]
+fn grouped_thousands_are_pointed_out_however_many_there_are() {
+    let (base, observer) = (tempfile::tempdir().unwrap(), Notebook::default());
+    fs::write(base.path().join("r.csv"), "a,b\n\"2,300\",x\n\"1,500.5\",y\n7,z\n").unwrap();
+    Inputs::open(base.path(), "r.csv".as_ref(), None, "s".as_ref(), &observer).unwrap();
+    assert_eq!(*observer.slugs.lock().unwrap(), ["text-among-numbers"]);
+}
+
+#[test]
 fn one_odd_cell_is_pointed_out_and_does_not_turn_its_column_into_text() {
     let (base, observer) = (tempfile::tempdir().unwrap(), Notebook::default());
     fs::write(base.path().join("r.csv"), "a;b\n2,5;x\n1\u{a0}234,75;y\nn/a;z\n").unwrap();

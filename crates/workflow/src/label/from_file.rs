@@ -39,6 +39,11 @@ pub fn from_file(
     observer: &dyn Observer,
 ) -> Result<Labelled, Error> {
     let (text, entries) = (text::read(path, MOST_MEGABYTES)?, store.entries()?);
+    if verdicts::are_guesses(path, &text) {
+        let problem = "these verdicts are an oracle's, and no labels; give labels.csv, \
+                       or delete the column `verdict` to use `label`";
+        return Err(Error::in_file(path, problem));
+    }
     let claims = claims(path, &text, &entries)?;
     let left_out = claims.iter().filter(|claim| claim.mark.is_none()).count();
     let mut labels = BTreeMap::<&str, (u64, (&Entry, Label))>::new();

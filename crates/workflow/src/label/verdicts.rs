@@ -112,6 +112,14 @@ pub(super) fn claims(path: &Path, text: &str) -> Result<Vec<Claim>, Error> {
     .collect()
 }
 
+/// Whether it is a table of `export`'s whose verdicts are an oracle's.
+pub(super) fn are_guesses(path: &Path, text: &str) -> bool {
+    Table::open(path, text.as_bytes(), start).is_ok_and(|table| {
+        let has = |wanted: &&str| table.header().cells.iter().any(|it| plain_name(it) == *wanted);
+        ["verdict", "p_fail", "doubt", "label"].iter().all(has)
+    })
+}
+
 fn start(rows: &[Row]) -> Option<Start> {
     if let Some(title_rows) = rows.iter().position(|row| Columns::named_by(row).is_some()) {
         let holds_verdict = |row: &Row| row.cells.iter().any(|cell| mark(cell.trim()).is_some());

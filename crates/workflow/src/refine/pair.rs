@@ -47,9 +47,10 @@ impl Pair {
         let Some(failing) = failing.into_iter().min_by_key(|it| it.1.len()) else {
             return Ok(None);
         };
+        let knows_passing = !pool.labelled(Verdict::Pass).is_empty();
         let passing = with_inputs(&|row, name, p_fail| match verdict(row) {
             Some(verdict) => verdict == Verdict::Pass,
-            None => p_fail < UNLIKELY && is_made(name),
+            None => knows_passing && p_fail < UNLIKELY && is_made(name),
         });
         let nearest = passing
             .into_iter()
