@@ -64,7 +64,7 @@ fn a_property_is_explained_by_its_arguments_and_its_fix_is_checked_on_the_whole_
     let property = &project.json("explain")["properties"][0];
     let says = |rule: &str| property[rule]["rules"][0]["when"][0]["says"].as_str().unwrap();
     assert!(
-        says("input").contains("input.value") && says("input").contains("above 70"),
+        says("input").contains(r#"input["value"]"#) && says("input").contains("above 70"),
         "{property:#}"
     );
     assert_eq!(says("code"), "`value > limit` was true");
