@@ -10,7 +10,7 @@ use runsayer_trace::{Run, Units};
 use crate::{Error, Observer, Warning};
 
 /// How many runs each thread gets before the results are handed over.
-const BATCH: usize = 16;
+const BATCH: usize = 32;
 
 /// `take` gets each result of `work` in the order of `entries`; for a damaged run, None.
 pub(crate) fn each_run<'e, T: Send>(

@@ -3,12 +3,12 @@
 use std::cell::OnceCell;
 
 use runsayer_trace::{Outcome, Run, SiteKind, Summary, Value};
-use rustc_hash::FxHashSet;
 
 use super::holder::Holder;
 use super::parts::Parts;
 use super::scope::Definitions;
-use super::{Code, Document, Place, VariableId};
+use super::selection::{Sites, Wanted};
+use super::{Code, Document, Place};
 
 pub(crate) struct Context<'r> {
     pub run: &'r Run,
@@ -19,8 +19,9 @@ pub(crate) struct Context<'r> {
     places: Vec<Place<'r>>,
     statements: OnceCell<Vec<(Place<'r>, u64)>>,
     by_frame: OnceCell<Vec<Step<'r>>>,
-    /// When only some facts are wanted: their variables.
-    pub(super) wanted_parts: Option<&'r FxHashSet<VariableId>>,
+    /// When only some facts are wanted: those of the family at work, and the sites of all.
+    pub(super) wanted: Option<&'r Wanted>,
+    pub(super) dissected: Option<&'r Sites>,
     pub(super) holders: OnceCell<Vec<Holder<'r>>>,
     pub(super) parts: OnceCell<Parts<'r>>,
     pub(super) definitions: OnceCell<Definitions>,
@@ -53,7 +54,8 @@ impl<'r> Context<'r> {
             places: run.trace.summaries.iter().map(|summary| code.place(summary.site)).collect(),
             statements: OnceCell::new(),
             by_frame: OnceCell::new(),
-            wanted_parts: None,
+            wanted: None,
+            dissected: None,
             holders: OnceCell::new(),
             definitions: OnceCell::new(),
         }

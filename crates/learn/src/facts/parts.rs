@@ -2,13 +2,16 @@
 //!
 //! Most families are about one sort of atom, and so apply wherever such an atom turns up.
 
+use std::ops::Range;
+
 use runsayer_trace::{SiteKind, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::id::{TextHash, mix};
 use super::phrase::Phrase;
+use super::selection::Sites;
 use super::words::quoted;
-use super::{Class, Context, Place, Role, Variable};
+use super::{Class, Context, Place, Role, Variable, VariableId};
 
 /// A part keeps this many distinct atoms.
 const MOST_ATOMS: u32 = 96;
@@ -54,13 +57,15 @@ struct Node<'r> {
     atoms: u32,
 }
 
-#[derive(Default)]
 pub(crate) struct Parts<'r> {
+    wanted: Option<&'r Sites>,
     nodes: Vec<Node<'r>>,
     /// By a hash of the site, or of the parent and the step.
     ids: FxHashMap<u64, PartId>,
     atoms: Vec<(PartId, Atom<'r>)>,
     seen: FxHashSet<u64>,
+    /// Each part that held anything, with where its atoms are.
+    held: Vec<(VariableId, Range<usize>)>,
 }
 
 /// One variable, with what it held.
@@ -95,6 +100,19 @@ impl Atom<'_> {
 }
 
 impl<'r> Parts<'r> {
+    pub(super) fn new(wanted: Option<&'r Sites>) -> Self {
+        /// Enough for a short run, which would otherwise spend its time growing these.
+        const ROOM: usize = 448;
+        Self {
+            wanted,
+            nodes: Vec::with_capacity(ROOM),
+            ids: FxHashMap::with_capacity_and_hasher(ROOM, FxBuildHasher),
+            atoms: Vec::with_capacity(2 * ROOM),
+            seen: FxHashSet::with_capacity_and_hasher(2 * ROOM, FxBuildHasher),
+            held: Vec::with_capacity(ROOM),
+        }
+    }
+
     fn add_node(&mut self, key: u64, node: impl FnOnce(&Self) -> Node<'r>) -> PartId {
         if let Some(&id) = self.ids.get(&key) {
             return id;
@@ -105,10 +123,14 @@ impl<'r> Parts<'r> {
         id
     }
 
-    pub(super) fn at(&mut self, place: Place<'r>) -> PartId {
+    /// None if no fact is wanted of the place.
+    pub(super) fn at(&mut self, place: Place<'r>) -> Option<PartId> {
+        if self.wanted.is_some_and(|sites| !sites.may_have(place)) {
+            return None;
+        }
         let class = Class::at(place);
         let node = Node { place: Some(place), way: None, path: TextHash::EMPTY, class, atoms: 0 };
-        self.add_node(place.key().0.0, |_| node)
+        Some(self.add_node(place.key().0.0, |_| node))
     }
 
     pub(super) fn document(&mut self, name: &'static str, role: Role) -> PartId {
@@ -148,6 +170,13 @@ impl<'r> Parts<'r> {
 
     pub(super) fn finish(mut self) -> Self {
         self.atoms.sort_by_key(|(part, _)| part.0);
+        let mut start = 0;
+        for atoms in self.atoms.chunk_by(|a, b| a.0 == b.0) {
+            let Node { place, path, class, .. } = *self.node(atoms[0].0);
+            let id = Variable::along(place, &"", path, class).id();
+            self.held.push((id, start..start + atoms.len()));
+            start += atoms.len();
+        }
         self
     }
 
@@ -160,13 +189,12 @@ impl<'r> Context<'r> {
     /// Visits each part that held anything. Its facts must be about the variable that comes with it.
     pub fn each_part(&self, mut visit: impl FnMut(Part<'_, 'r>, &Variable)) {
         let parts = self.parts.get_or_init(|| super::dissection::dissect(self));
-        for atoms in parts.atoms.chunk_by(|a, b| a.0 == b.0) {
+        let is_wanted = |id| self.wanted.is_none_or(|wanted| wanted.variables.contains(id));
+        for (_, range) in parts.held.iter().filter(|it| is_wanted(&it.0)) {
+            let atoms = &parts.atoms[range.clone()];
             let part = Part { parts, id: atoms[0].0, atoms };
             let node = parts.node(part.id);
-            let variable = Variable::along(node.place, &part, node.path, node.class);
-            if self.wanted_parts.is_none_or(|wanted| wanted.contains(&variable.id())) {
-                visit(part, &variable);
-            }
+            visit(part, &Variable::along(node.place, &part, node.path, node.class));
         }
     }
 }

@@ -21,8 +21,8 @@ pub(super) fn add<'r>(context: &Context<'r>, parts: &mut Parts<'r>) {
             }
             if let Some(old) = step.place.defines().and_then(|name| previous.insert(name, value))
                 && let Some(change) = difference(value, old)
+                && let Some(part) = parts.at(step.place)
             {
-                let part = parts.at(step.place);
                 let aspect = if value.length().is_some() { "the growth" } else { "the change" };
                 parts.add_aspect(part, aspect, change);
             }
@@ -49,7 +49,7 @@ fn operands<'r>(parts: &mut Parts<'r>, left: Option<&Event<'r>>, right: &Event<'
     let (Some(whole), Some(a), Some(b)) = (right.place.parent(), left.value, right.value) else {
         return;
     };
-    let part = parts.at(whole);
+    let Some(part) = parts.at(whole) else { return };
     if whole.kind() == SiteKind::Division {
         // With the sign of the quotient, it is negative just where rounding down and to zero differ.
         let remainder = match (a, b) {
@@ -105,8 +105,9 @@ fn first_difference<'r>(parts: &mut Parts<'r>, part: PartId, a: &'r Value, b: &'
 fn result<'r>(parts: &mut Parts<'r>, frame: &[Event<'r>], step: &Event<'r>, value: &Value) {
     let arguments = Event::arguments(frame);
     let change = arguments.filter_map(|argument| difference(value, argument.value?)).next();
-    if let Some((change, place)) = change.zip(step.place.holder()) {
-        let part = parts.at(place);
+    if let Some((change, place)) = change.zip(step.place.holder())
+        && let Some(part) = parts.at(place)
+    {
         parts.add_aspect(part, "the excess over the argument", change);
     }
 }

@@ -91,11 +91,13 @@ fn is_shared(place: Place) -> bool {
 }
 
 impl<'r> Context<'r> {
-    /// Visits each step of each call, with the call's variables as that step left them.
+    /// Visits each step of each call, with the call's variables as that step left them. A fact's
+    /// first site must be that of one of the call's steps.
     pub fn walk_scopes(&self, mut visit: impl FnMut(&Step<'r>, &Scope<'r>)) {
         let definitions = self.definitions.get_or_init(|| Definitions::new(self));
         let mut scope = Scope::default();
-        for frame in self.frames() {
+        let is_wanted = |step: &Step| self.wanted.is_none_or(|it| it.sites.may_have(step.place));
+        for frame in self.frames().filter(|frame| frame.iter().any(is_wanted)) {
             scope.bindings.clear();
             for step in frame {
                 scope.now = step.at;

@@ -1,17 +1,36 @@
 //! Finding only some given facts of a run, which is quicker than finding all.
 
-use runsayer_trace::Run;
+use runsayer_trace::{Run, SiteKey};
 use rustc_hash::FxHashSet;
 
-use super::{Code, Context, Document, FactId, Facts, Sink, VariableId};
+use super::{Code, Context, Document, FactId, FactKey, Facts, Location, Place, Sink, VariableId};
 use crate::Family;
 
-pub struct Selection(Vec<Wanted>);
+pub struct Selection {
+    families: Vec<Wanted>,
+    sites: Sites,
+}
 
-struct Wanted {
+/// What is wanted of one family.
+pub(super) struct Wanted {
     family: &'static Family,
-    variables: FxHashSet<VariableId>,
     facts: FxHashSet<u64>,
+    pub variables: FxHashSet<VariableId>,
+    pub sites: Sites,
+}
+
+/// The first sites of some facts. By default they are unknown, and may be anywhere.
+#[derive(Default)]
+pub(super) struct Sites(Option<FxHashSet<SiteKey>>);
+
+impl Sites {
+    fn of<'k>(keys: impl Iterator<Item = &'k FactKey>) -> Self {
+        Self(Some(keys.filter_map(|key| key.sites.first()).map(Location::key).collect()))
+    }
+
+    pub fn may_have(&self, place: Place) -> bool {
+        self.0.as_ref().is_none_or(|sites| sites.contains(&place.key()))
+    }
 }
 
 impl Selection {
@@ -19,18 +38,30 @@ impl Selection {
         let wanted = |family: &'static Family| {
             let own = facts.clone().filter(|fact| fact.family == family.id);
             let variables = own.clone().map(|fact| fact.variable).collect();
-            Wanted { family, variables, facts: own.map(FactId::within_family).collect() }
+            let facts = own.map(FactId::within_family).collect();
+            Wanted { family, facts, variables, sites: Sites::default() }
         };
-        Self(Family::behind(facts.clone()).into_iter().map(wanted).collect())
+        let families = Family::behind(facts.clone()).into_iter().map(wanted).collect();
+        Self { families, sites: Sites::default() }
+    }
+
+    /// Quicker still, since keys tell where to look.
+    pub fn of_keys<'k>(keys: impl Iterator<Item = &'k FactKey> + Clone) -> Self {
+        let mut families = Self::new(keys.clone().map(FactKey::id)).families;
+        for Wanted { family, sites, .. } in &mut families {
+            *sites = Sites::of(keys.clone().filter(|key| key.family == family.name));
+        }
+        Self { families, sites: Sites::of(keys) }
     }
 
     /// `code` must have every unit of the run's trace.
     pub fn facts(&self, run: &Run, code: &Code) -> Facts {
         let documents = Document::both(run);
         let mut context = Context::new(run, code, &documents);
+        context.dissected = Some(&self.sites);
         let mut found = Facts::default();
-        for Wanted { family, variables, facts } in &self.0 {
-            context.wanted_parts = Some(variables);
+        for wanted @ Wanted { family, facts, .. } in &self.families {
+            context.wanted = Some(wanted);
             family.observe(&context, &mut Sink::picking(family, &mut found, facts));
         }
         found

@@ -45,10 +45,18 @@ fn each_fact_is_found_when_it_alone_is_asked_for() {
     script.value(SiteKind::Local, 5, "items", list);
     let (run, code) = script.finish();
     let all = Facts::of(&run, &code, Family::all());
-    let alone = |fact| Selection::new([fact].into_iter()).facts(&run, &code);
+    let alone = |fact| {
+        let key = &describe(&run, &code, &[fact])[0].key;
+        [Selection::new([fact].into_iter()), Selection::of_keys([key].into_iter())]
+            .map(|selection| selection.facts(&run, &code))
+    };
     assert!(Family::behind(all.holding()).len() >= 15);
-    assert!(all.holding().all(|fact| alone(fact).holding().eq([fact])));
-    assert!(all.measures().all(|measure| alone(measure.0).measures().eq([measure])));
+    for fact in all.holding() {
+        assert!(alone(fact).iter().all(|found| found.holding().eq([fact])));
+    }
+    for measure in all.measures() {
+        assert!(alone(measure.0).iter().all(|found| found.measures().eq([measure])));
+    }
 }
 
 #[test]

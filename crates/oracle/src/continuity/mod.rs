@@ -80,7 +80,7 @@ impl Mapping {
                 .filter_map(|(old, new)| Some((new.at?, old.name.clone())))
                 .collect(),
             code: Code::with_aliases(units, aliases),
-            selection: Selection::new(oracle.facts().keys().copied()),
+            selection: Selection::of_keys(oracle.facts().values().map(|it| &it.key)),
             states: states.collect(),
             known: known.filter_map(|(_, new)| new.at).collect(),
             lost: lost_facts(oracle, &new, &pairing, &found),
