@@ -1,5 +1,6 @@
 //! An oracle's verdicts.
 
+use rayon::prelude::*;
 use runsayer_trace::{Exit, Verdict};
 use runsayer_workflow::gate::{Gate, Limit};
 use runsayer_workflow::judge::Judged;
@@ -20,7 +21,7 @@ pub fn json(judged: &[Judged], oracle: &Oracle, gate: &Gate) -> Json {
         row["known"] = gate.is_known(run).into();
         row
     };
-    judged.iter().map(row).collect()
+    Json::Array(judged.par_iter().map(row).collect())
 }
 
 pub(crate) fn row(run: &Judged, oracle: &Oracle) -> Json {

@@ -21,12 +21,20 @@ pub(crate) fn each_run<'e, T: Send>(
     work: impl Fn(&Entry, &Run) -> Result<T, Error> + Sync,
     mut take: impl FnMut(&'e Entry, Option<T>),
 ) -> Result<(), Error> {
-    for batch in entries.chunks(BATCH * rayon::current_num_threads()) {
-        let packed: Vec<_> = batch.iter().map(|entry| store.packed(entry)).collect();
-        let results: Vec<Result<Result<T, Error>, runsayer_store::Error>> =
-            (batch.par_iter().zip(packed))
-                .map(|(entry, packed)| Ok(work(entry, &packed?.unpack(units)?)))
-                .collect();
+    let read = |batch: &&[Entry]| Vec::from_iter(batch.iter().map(|entry| store.packed(entry)));
+    let mut batches = entries.chunks(BATCH * rayon::current_num_threads()).peekable();
+    let mut upcoming = batches.peek().map(read);
+    while let Some((batch, packed)) = batches.next().zip(upcoming.take()) {
+        let mut results: Vec<Result<Result<T, Error>, runsayer_store::Error>> = Vec::new();
+        // Only this thread can read the store, so it does that while the others work.
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| {
+                (batch.par_iter().zip(packed))
+                    .map(|(entry, packed)| Ok(work(entry, &packed?.unpack(units)?)))
+                    .collect_into_vec(&mut results);
+            });
+            upcoming = batches.peek().map(read);
+        });
         for (entry, result) in batch.iter().zip(results) {
             if let Err(cause) = &result {
                 observer.warn(&Warning::DamagedRun { cause: cause.to_string() });
