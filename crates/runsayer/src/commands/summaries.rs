@@ -1,9 +1,8 @@
 //! The files that a command writes for a build server.
 
-use std::fs;
 use std::path::PathBuf;
 
-use runsayer_workflow::{Error, make_way_for};
+use runsayer_workflow::{Error, make_way_for, write_whole};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "For CI")]
@@ -31,9 +30,6 @@ impl SummaryArgs {
             self.junit.as_ref().map(|it| (it, junit())),
             self.markdown.as_ref().map(|it| (it, markdown())),
         ];
-        files
-            .into_iter()
-            .flatten()
-            .try_for_each(|(path, text)| fs::write(path, text).map_err(Error::writing(path)))
+        files.into_iter().flatten().try_for_each(|(path, text)| write_whole(path, text.as_bytes()))
     }
 }

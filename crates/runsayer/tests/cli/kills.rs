@@ -126,6 +126,24 @@ fn a_killed_learn_leaves_the_old_oracle_or_the_new() {
     assert_eq!(runs.iter().filter_map(Entry::verdict).count(), 20);
 }
 
+/// A kill seldom falls between emptying a file and filling it, so this looks for the emptying.
+#[test]
+fn results_take_the_place_of_older_files_and_are_never_written_into_them() {
+    let project = parcels::labelled(20);
+    let files = ["oracle.toml", "junit.xml", "summary.md", "report.html"];
+    for file in files {
+        project.write(file, "<!doctype html>");
+        fs::hard_link(project.path(file), project.path(&format!("old-{file}"))).unwrap();
+    }
+    project.ok("learn --out oracle.toml");
+    project.command("judge --junit junit.xml --markdown summary.md").output().unwrap();
+    project.ok("report --out report.html");
+    for file in files {
+        assert_eq!(project.read(&format!("old-{file}")), "<!doctype html>", "{file}");
+        assert_ne!(project.read(file), "<!doctype html>", "{file}");
+    }
+}
+
 #[test]
 fn a_killed_merge_leaves_whole_runs_with_their_labels_and_the_next_one_goes_on() {
     let project = parcels::labelled(parcels::COUNT);

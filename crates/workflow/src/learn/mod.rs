@@ -7,7 +7,6 @@ pub(crate) mod rules;
 mod suspects;
 mod tree;
 
-use std::fs;
 use std::path::Path;
 
 pub use runsayer_learn::Confusion;
@@ -17,7 +16,7 @@ use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
 
 use crate::status::Assessment;
-use crate::{Error, Hints, Observer, Warning};
+use crate::{Error, Hints, Observer, Warning, write_whole};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Learner {
@@ -89,7 +88,7 @@ pub fn learn(
     // The copy comes first, so that a bad path leaves the store's oracle as it was.
     let text = learned.oracle.to_text().map_err(unusable)?;
     if let Some(out) = out {
-        fs::write(out, &text).map_err(Error::writing(out))?;
+        write_whole(out, text.as_bytes())?;
     }
     home.set_oracle(text.as_bytes())?;
     weakness.iter().for_each(|warning| observer.warn(warning));
