@@ -19,9 +19,10 @@ pub(crate) struct Context<'r> {
     places: Vec<Place<'r>>,
     statements: OnceCell<Vec<(Place<'r>, u64)>>,
     by_frame: OnceCell<Vec<Step<'r>>>,
-    /// When only some facts are wanted: those of the family at work, and the sites of all.
+    /// When only some facts are wanted: those of the family at work.
     pub(super) wanted: Option<&'r Wanted>,
-    pub(super) dissected: Option<&'r Sites>,
+    /// Values are taken apart once, for all families.
+    pub(super) dissected: &'r Sites,
     pub(super) holders: OnceCell<Vec<Holder<'r>>>,
     pub(super) parts: OnceCell<Parts<'r>>,
     pub(super) definitions: OnceCell<Definitions>,
@@ -55,7 +56,7 @@ impl<'r> Context<'r> {
             statements: OnceCell::new(),
             by_frame: OnceCell::new(),
             wanted: None,
-            dissected: None,
+            dissected: &Sites::ANY,
             holders: OnceCell::new(),
             definitions: OnceCell::new(),
         }

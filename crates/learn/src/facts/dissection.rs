@@ -36,11 +36,12 @@ pub(super) fn dissect<'r>(context: &Context<'r>) -> Parts<'r> {
     let mut dissection = Dissection { parts: &mut parts, is_document: false };
     let mut done = FxHashSet::default();
     for (step, event) in context.steps().zip(&context.run.trace.events) {
-        let Some(value) = step.value else { continue };
+        let Some(value) = step.value.filter(|_| done.insert((event.site, event.value))) else {
+            continue;
+        };
         let is_raise = step.place.kind() == SiteKind::Raise;
         if let Some(place) = step.place.holder().or(is_raise.then_some(step.place))
             && let Some(root) = dissection.parts.at(place)
-            && done.insert((event.site, event.value))
         {
             dissection.value(root, value, PROGRAM_LEVELS);
         }

@@ -58,7 +58,7 @@ struct Node<'r> {
 }
 
 pub(crate) struct Parts<'r> {
-    wanted: Option<&'r Sites>,
+    wanted: &'r Sites,
     nodes: Vec<Node<'r>>,
     /// By a hash of the site, or of the parent and the step.
     ids: FxHashMap<u64, PartId>,
@@ -100,7 +100,7 @@ impl Atom<'_> {
 }
 
 impl<'r> Parts<'r> {
-    pub(super) fn new(wanted: Option<&'r Sites>) -> Self {
+    pub(super) fn new(wanted: &'r Sites) -> Self {
         /// Enough for a short run, which would otherwise spend its time growing these.
         const ROOM: usize = 448;
         Self {
@@ -125,7 +125,7 @@ impl<'r> Parts<'r> {
 
     /// None if no fact is wanted of the place.
     pub(super) fn at(&mut self, place: Place<'r>) -> Option<PartId> {
-        if self.wanted.is_some_and(|sites| !sites.may_have(place)) {
+        if !self.wanted.may_have(place) {
             return None;
         }
         let class = Class::at(place);

@@ -19,11 +19,12 @@ pub(super) struct Wanted {
     pub sites: Sites,
 }
 
-/// The first sites of some facts. By default they are unknown, and may be anywhere.
-#[derive(Default)]
+/// The first sites of some facts.
 pub(super) struct Sites(Option<FxHashSet<SiteKey>>);
 
 impl Sites {
+    pub const ANY: Self = Self(None);
+
     fn of<'k>(keys: impl Iterator<Item = &'k FactKey>) -> Self {
         Self(Some(keys.filter_map(|key| key.sites.first()).map(Location::key).collect()))
     }
@@ -39,10 +40,10 @@ impl Selection {
             let own = facts.clone().filter(|fact| fact.family == family.id);
             let variables = own.clone().map(|fact| fact.variable).collect();
             let facts = own.map(FactId::within_family).collect();
-            Wanted { family, facts, variables, sites: Sites::default() }
+            Wanted { family, facts, variables, sites: Sites::ANY }
         };
         let families = Family::behind(facts.clone()).into_iter().map(wanted).collect();
-        Self { families, sites: Sites::default() }
+        Self { families, sites: Sites::ANY }
     }
 
     /// Quicker still, since keys tell where to look.
@@ -58,7 +59,7 @@ impl Selection {
     pub fn facts(&self, run: &Run, code: &Code) -> Facts {
         let documents = Document::both(run);
         let mut context = Context::new(run, code, &documents);
-        context.dissected = Some(&self.sites);
+        context.dissected = &self.sites;
         let mut found = Facts::default();
         for wanted @ Wanted { family, facts, .. } in &self.families {
             context.wanted = Some(wanted);
