@@ -9,6 +9,7 @@ import json
 import math
 import re
 import sys
+from collections.abc import Mapping
 from decimal import Decimal
 from enum import Enum
 from typing import Any, Callable
@@ -39,16 +40,32 @@ def as_annotated(cell: str, guess: object, annotation: object) -> object:
         return guess
 
 
+def as_named(row: dict[str, Any], parameters: Mapping[str, inspect.Parameter]) -> dict[str, Any]:
+    """A table's column "Unit Price" is the parameter `unit_price`, if nothing else could be."""
+
+    def plain(name: str) -> str:
+        return re.sub(r"[\s_-]", "", name).lower()
+
+    def parameter(column: str) -> str:
+        if column in parameters:
+            return column
+        alike = [name for name in (*parameters, *row) if plain(name) == plain(column)]
+        return alike[0] if len(alike) == 2 and alike[0] in parameters else column
+
+    return {parameter(column): cell for column, cell in row.items()}
+
+
 def arguments_for(function: Callable[..., object], id_field: str, typing: str) -> dict[str, Any]:
     text = sys.stdin.buffer.read()
     row: dict[str, Any] = json.loads(text)
     parameters = inspect.signature(function).parameters
-    if id_field not in parameters:
-        row.pop(id_field, None)
     if typing == "untyped":
-        cells = json.loads(text, parse_int=str, parse_float=str)
+        row = as_named(row, parameters)
+        cells = as_named(json.loads(text, parse_int=str, parse_float=str), parameters)
         for name in row.keys() & parameters.keys():
             row[name] = as_annotated(cells[name], row[name], parameters[name].annotation)
+    if id_field not in parameters:
+        row.pop(id_field, None)
     return row
 
 
@@ -109,7 +126,11 @@ def keep(result: object, path: str) -> None:
 
 def keep_error(error: Exception, path: str) -> None:
     keep({"raised": type(error).__name__, "message": str(error)}, path)
-    sys.excepthook(type(error), error, error.__traceback__)
+    if isinstance(error, TypeError) and error.__traceback__ and not error.__traceback__.tb_next:
+        # No frame but this program's: the function was never entered.
+        print(f"{error}\nName the fields as its parameters are named.", file=sys.stderr)
+    else:
+        sys.excepthook(type(error), error, error.__traceback__)
 
 
 def unrecorded(write: Callable[[Any, str], None], outcome: object, path: str) -> None:

@@ -55,6 +55,16 @@ fn annotations_decide_the_types_of_a_tables_cells_but_not_of_json() {
 }
 
 #[test]
+fn a_tables_column_finds_its_parameter_in_any_spelling_unless_two_could() {
+    on_oldest_and_newest_python("called_functions", |project| {
+        let rows = [r#"{"Parts": 2, "WHO LE": 7}"#, r#"{"parts": 2, "Whole": 7, "WHOLE": 8}"#];
+        let recording = call(&project, "billing:share", true, &rows).clean();
+        assert_eq!(result(&recording, rows[0]), "3.5");
+        assert!(result(&recording, rows[1]).contains("unexpected keyword argument 'Whole'"));
+    });
+}
+
+#[test]
 fn any_result_becomes_json_that_is_the_same_in_every_process() {
     on_oldest_and_newest_python("called_functions", |project| {
         for (function, expected) in [
@@ -80,7 +90,7 @@ fn a_wrong_module_function_or_field_is_named() {
         for (target, cause) in [
             ("biling:share", "No module named 'biling'"),
             ("billing:shar", "no attribute 'shar'"),
-            ("billing:share", "unexpected keyword argument 'hole'"),
+            ("billing:share", "Name the fields as its parameters"),
         ] {
             call(&project, target, false, &[r#"{"hole": 1}"#]).assert_traced_nothing_because(cause);
         }
