@@ -20,6 +20,10 @@ use serde_json::json;
 use commands::Command;
 use context::Context;
 
+/// Deriving facts makes many small allocations, which took a sixth of the time with the system's.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Records what a program did, learns an oracle from a few labels, and judges every other run.
 #[derive(Parser)]
 #[command(
