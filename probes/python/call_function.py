@@ -28,7 +28,7 @@ def as_annotated(cell: str, guess: object, annotation: object) -> object:
         return None
     readers: dict[str, Callable[[str], object]] = {
         "str": str,
-        "int": int,
+        "int": lambda text: int(re.sub(r"\.0+$", "", text)),
         "float": float,
         "Decimal": Decimal,
         "bool": lambda text: TRUTHS[text.strip().lower()],

@@ -51,6 +51,10 @@ fn annotations_decide_the_types_of_a_tables_cells_but_not_of_json() {
             [r#"billing.typed("7", decimal 1.10, 2.0, true, null, 3) = null"#]
         );
         assert_eq!(arguments(false), [r#"billing.typed(7, 1.1, 2, "Yes", "", 3) = null"#]);
+        // pandas writes whole numbers so, in a column that has an empty cell.
+        let row = row.replace(r#""note": """#, r#""note": 40.0"#);
+        let calls = call(&project, "billing:typed", true, &[&row]).clean().calls(&row);
+        assert!(calls[0].contains("true, 40, 3)"), "{calls:?}");
     });
 }
 
