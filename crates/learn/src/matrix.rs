@@ -25,19 +25,15 @@ pub(crate) struct Measure {
 impl Matrix {
     pub fn push(&mut self, facts: &Facts) {
         let row = self.rows.len() as u32;
-        let position = |(&fact, &class): (&FactId, &Class)| {
-            let entry = self.facts.entry(fact);
-            let position = entry.index() as u32;
-            entry.or_insert(class);
-            position
-        };
+        let mut next = 0;
+        let position = |(fact, class)| place(&mut self.facts, &mut next, fact, || class) as u32;
         let mut holding: Vec<_> = facts.holding.iter().map(position).collect();
-        holding.sort_unstable();
+        holding.sort();
         self.rows.push(holding);
-        for (&fact, &(number, class)) in &facts.measures {
-            let measure =
-                self.measures.entry(fact).or_insert(Measure { class, values: Vec::new() });
-            measure.values.push((row, number));
+        for (fact, (number, class)) in facts.measures.iter() {
+            let blank = || Measure { class, values: Vec::new() };
+            let position = place(&mut self.measures, &mut next, fact, blank);
+            self.measures[position].values.push((row, number));
         }
     }
 
@@ -80,4 +76,21 @@ impl Matrix {
         };
         rows.iter().map(|&row| observed(row) != literal.negated).collect()
     }
+}
+
+/// The fact's position, where it is added if it is new. Runs emit their facts in much the same
+/// order, so trying the `next` position first saves most lookups in a table too large to cache.
+fn place<V>(
+    table: &mut IndexMap<FactId, V, FxBuildHasher>,
+    next: &mut usize,
+    fact: FactId,
+    value: impl FnOnce() -> V,
+) -> usize {
+    if table.get_index(*next).is_none_or(|it| *it.0 != fact) {
+        let entry = table.entry(fact);
+        *next = entry.index();
+        entry.or_insert_with(value);
+    }
+    *next += 1;
+    *next - 1
 }

@@ -65,6 +65,11 @@ pub struct PackedRun {
 }
 
 impl PackedRun {
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        self.contents.iter().map(Vec::len).sum()
+    }
+
     /// Fails with [`Error::Damaged`], which says nothing about other runs.
     pub fn unpack(&self, units: &Units) -> Result<Run, Error> {
         let [behaviour, stderr, input, trace] = &self.contents;

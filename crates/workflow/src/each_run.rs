@@ -1,18 +1,23 @@
 //! Working through many stored runs on every core, in bounded memory.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::iter;
 use std::sync::atomic::Ordering;
+use std::sync::mpsc;
 
-use rayon::prelude::*;
-use runsayer_store::{Entry, Recording, RecordingId, Store};
+use runsayer_store::{Entry, PackedRun, Recording, RecordingId, Store};
 use runsayer_trace::{Run, Units};
 
 use crate::{Error, Observer, Warning};
 
-/// How many runs each thread gets before the results are handed over.
-const BATCH: usize = 32;
+/// A thread is handed up to so many runs at once, or as many as reach so many stored bytes.
+const BATCH_RUNS: usize = 32;
+const BATCH_BYTES: usize = 64 << 10;
+/// How many batches may be under way for each thread.
+const AHEAD: usize = 4;
 
 /// `take` gets each result of `work` in the order of `entries`; for a damaged run, None.
+/// Only this thread can read the store, so it does that and `take` while the pool's threads work.
 pub(crate) fn each_run<'e, T: Send>(
     store: &Store,
     entries: &'e [Entry],
@@ -21,32 +26,60 @@ pub(crate) fn each_run<'e, T: Send>(
     work: impl Fn(&Entry, &Run) -> Result<T, Error> + Sync,
     mut take: impl FnMut(&'e Entry, Option<T>),
 ) -> Result<(), Error> {
-    let read = |batch: &&[Entry]| Vec::from_iter(batch.iter().map(|entry| store.packed(entry)));
-    let mut batches = entries.chunks(BATCH * rayon::current_num_threads()).peekable();
-    let mut upcoming = batches.peek().map(read);
-    while let Some((batch, packed)) = batches.next().zip(upcoming.take()) {
-        let mut results: Vec<Result<Result<T, Error>, runsayer_store::Error>> = Vec::new();
-        // Only this thread can read the store, so it does that while the others work.
-        rayon::in_place_scope(|scope| {
-            scope.spawn(|_| {
-                (batch.par_iter().zip(packed))
-                    .map(|(entry, packed)| Ok(work(entry, &packed?.unpack(units)?)))
-                    .collect_into_vec(&mut results);
-            });
-            upcoming = batches.peek().map(read);
-        });
-        for (entry, result) in batch.iter().zip(results) {
-            if let Err(cause) = &result {
-                observer.warn(&Warning::DamagedRun { cause: cause.to_string() });
+    let window = AHEAD * rayon::current_num_threads();
+    let mut batches = batches(store, entries, (entries.len() / window).clamp(1, BATCH_RUNS));
+    let work_on = &|(entry, packed): Fetched<'e>| {
+        (entry, packed.and_then(|it| it.unpack(units)).map(|run| work(entry, &run)))
+    };
+    rayon::in_place_scope_fifo(|scope| {
+        let mut under_way = VecDeque::new();
+        loop {
+            for batch in batches.by_ref().take(window - under_way.len()) {
+                let (sender, receiver) = mpsc::sync_channel(1);
+                scope.spawn_fifo(move |_| {
+                    // After an error, nobody waits for it.
+                    let _ = sender.send(Vec::from_iter(batch.into_iter().map(work_on)));
+                });
+                under_way.push_back(receiver);
             }
-            take(entry, result.ok().transpose()?);
-            observer.advance();
+            // If a thread has panicked, the scope passes that on.
+            let Some(Ok(results)) = under_way.pop_front().map(|it| it.recv()) else {
+                return Ok(());
+            };
+            for (entry, result) in results {
+                if let Err(cause) = &result {
+                    observer.warn(&Warning::DamagedRun { cause: cause.to_string() });
+                }
+                take(entry, result.ok().transpose()?);
+                observer.advance();
+            }
+            if observer.stop().load(Ordering::Relaxed) {
+                let kept = "the store's runs and labels are kept".into();
+                return Err(Error::Interrupted { kept });
+            }
         }
-        if observer.stop().load(Ordering::Relaxed) {
-            return Err(Error::Interrupted { kept: "the store's runs and labels are kept".into() });
+    })
+}
+
+type Fetched<'e> = (&'e Entry, Result<PackedRun, runsayer_store::Error>);
+
+fn batches<'e>(
+    store: &Store,
+    entries: &'e [Entry],
+    most_runs: usize,
+) -> impl Iterator<Item = Vec<Fetched<'e>>> {
+    let mut fetched = entries.iter().map(|entry| (entry, store.packed(entry)));
+    iter::from_fn(move || {
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        while batch.len() < most_runs
+            && bytes < BATCH_BYTES
+            && let Some(run) = fetched.next()
+        {
+            bytes += run.1.as_ref().map_or(0, PackedRun::size);
+            batch.push(run);
         }
-    }
-    Ok(())
+        Some(batch).filter(|batch| !batch.is_empty())
+    })
 }
 
 pub(crate) fn recordings(

@@ -11,6 +11,7 @@ mod documents;
 mod holder;
 mod id;
 mod key;
+mod listing;
 mod parts;
 mod phrase;
 mod relations;
@@ -22,9 +23,7 @@ mod variable;
 mod veto;
 mod words;
 
-use indexmap::IndexMap;
 use runsayer_trace::Run;
-use rustc_hash::FxBuildHasher;
 
 pub(crate) use class::{Class, Role};
 pub(crate) use code::Place;
@@ -36,9 +35,11 @@ pub(crate) use id::TextHash;
 pub(crate) use id::mix;
 pub use id::{FactId, FamilyId, PredicateId, VariableId};
 pub use key::{Description, FactKey, Location};
+use listing::Listing;
 pub(crate) use parts::Atom;
 pub(crate) use phrase::Phrase;
 pub use selection::Selection;
+use sink::Gathering;
 pub(crate) use sink::Sink;
 pub(crate) use variable::Variable;
 pub use veto::Veto;
@@ -50,8 +51,8 @@ use crate::{Family, UserFact};
 /// The facts of one run, in the order of their families and then as they were emitted.
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
-    pub(crate) holding: IndexMap<FactId, Class, FxBuildHasher>,
-    pub(crate) measures: IndexMap<FactId, (f64, Class), FxBuildHasher>,
+    pub(crate) holding: Listing<Class>,
+    pub(crate) measures: Listing<(f64, Class)>,
 }
 
 impl Facts {
@@ -65,16 +66,18 @@ impl Facts {
         let veto = Some(veto).filter(|veto| !veto.is_empty());
         let documents = Document::both(run);
         let context = Context::new(run, code, &documents);
-        let mut facts = Self::default();
+        let mut found = Gathering::default();
         for family in families {
-            family.observe(&context, &mut Sink::collecting(family, &mut facts, veto));
+            family.observe(&context, &mut Sink::collecting(family, &mut found, veto));
         }
-        facts
+        found.facts
     }
 
     /// Notes that one of the user's own facts holds. It comes first, as the most telling.
     pub fn add(&mut self, fact: &UserFact) {
-        self.holding.shift_insert(0, fact.id(), Class::of_run(Role::Course));
+        let (id, holding) = (fact.id(), self.holding.edit());
+        holding.retain(|it| it.0 != id);
+        holding.insert(0, (id, Class::of_run(Role::Course)));
     }
 
     /// Less those about the output.
@@ -91,8 +94,8 @@ impl Facts {
     }
 
     fn in_roles(mut self, is_kept: impl Fn(Role) -> bool) -> Self {
-        self.holding.retain(|_, class| is_kept(class.role));
-        self.measures.retain(|_, (_, class)| is_kept(class.role));
+        self.holding.edit().retain(|(_, class)| is_kept(class.role));
+        self.measures.edit().retain(|(_, (_, class))| is_kept(class.role));
         self
     }
 
@@ -107,25 +110,25 @@ impl Facts {
         let families = Family::all().iter().filter(|family| family.in_tree);
         let families: Vec<_> = families.map(|family| family.id).collect();
         let is_kept = |fact: &FactId| families.contains(&fact.family) || user_facts.contains(fact);
-        let holding = self.holding.iter().filter(|it| is_kept(it.0)).map(|it| (*it.0, *it.1));
+        let holding = self.holding.iter().filter(|it| is_kept(&it.0));
         Self { holding: holding.collect(), ..Self::default() }
     }
 
     pub fn holds(&self, fact: FactId) -> bool {
-        self.holding.contains_key(&fact)
+        self.holding.get(fact).is_some()
     }
 
     /// None when the run has no such number, as for the minimum of a variable that was never set.
     pub fn measure(&self, fact: FactId) -> Option<f64> {
-        self.measures.get(&fact).map(|it| it.0).or_else(|| Family::of(fact)?.unobserved)
+        self.measures.get(fact).map(|it| it.0).or_else(|| Family::of(fact)?.unobserved)
     }
 
     pub fn holding(&self) -> impl Iterator<Item = FactId> {
-        self.holding.keys().copied()
+        self.holding.iter().map(|it| it.0)
     }
 
     pub fn measures(&self) -> impl Iterator<Item = (FactId, f64)> {
-        self.measures.iter().map(|(&fact, &(number, _))| (fact, number))
+        self.measures.iter().map(|(fact, (number, _))| (fact, number))
     }
 }
 

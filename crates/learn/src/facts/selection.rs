@@ -3,7 +3,9 @@
 use runsayer_trace::{Run, SiteKey};
 use rustc_hash::FxHashSet;
 
-use super::{Code, Context, Document, FactId, FactKey, Facts, Location, Place, Sink, VariableId};
+use super::{
+    Code, Context, Document, FactId, FactKey, Facts, Gathering, Location, Place, Sink, VariableId,
+};
 use crate::Family;
 
 pub struct Selection {
@@ -60,11 +62,11 @@ impl Selection {
         let documents = Document::both(run);
         let mut context = Context::new(run, code, &documents);
         context.dissected = &self.sites;
-        let mut found = Facts::default();
+        let mut found = Gathering::default();
         for wanted @ Wanted { family, facts, .. } in &self.families {
             context.wanted = Some(wanted);
             family.observe(&context, &mut Sink::picking(family, &mut found, facts));
         }
-        found
+        found.facts
     }
 }

@@ -1,6 +1,5 @@
 //! Where a family puts its facts.
 
-use indexmap::map::Entry;
 use rustc_hash::FxHashSet;
 
 use super::phrase::Phrase;
@@ -14,22 +13,43 @@ pub(crate) struct Sink<'s> {
     pass: Pass<'s>,
 }
 
+/// A run's facts, while one family after another adds to them.
+#[derive(Default)]
+pub(super) struct Gathering {
+    pub facts: Facts,
+    /// What the present family has emitted. Unlike all of a run's facts, it fits the processor's cache.
+    seen: FxHashSet<u64>,
+}
+
+impl Gathering {
+    #[inline]
+    fn is_new_claim(&mut self, fact: FactId) -> bool {
+        self.seen.insert(fact.within_family())
+    }
+
+    #[inline]
+    fn is_new_measure(&mut self, fact: FactId) -> bool {
+        self.seen.insert(!fact.within_family())
+    }
+}
+
 enum Pass<'s> {
-    Collect(&'s mut Facts),
-    Sift(&'s mut Facts, &'s Veto),
-    Pick(&'s mut Facts, &'s FxHashSet<u64>),
+    Collect(&'s mut Gathering),
+    Sift(&'s mut Gathering, &'s Veto),
+    Pick(&'s mut Gathering, &'s FxHashSet<u64>),
     Describe { missing: &'s mut FxHashSet<FactId>, found: &'s mut Vec<(FactId, Description)> },
 }
 
 impl<'s> Sink<'s> {
     pub(super) fn collecting(
         family: &'static Family,
-        facts: &'s mut Facts,
+        found: &'s mut Gathering,
         veto: Option<&'s Veto>,
     ) -> Self {
+        found.seen.clear();
         let pass = match veto {
-            Some(veto) => Pass::Sift(facts, veto),
-            None => Pass::Collect(facts),
+            Some(veto) => Pass::Sift(found, veto),
+            None => Pass::Collect(found),
         };
         Self { family, pass }
     }
@@ -37,10 +57,11 @@ impl<'s> Sink<'s> {
     /// `wanted` has the [`FactId::within_family`] of the facts to keep.
     pub(super) fn picking(
         family: &'static Family,
-        facts: &'s mut Facts,
+        found: &'s mut Gathering,
         wanted: &'s FxHashSet<u64>,
     ) -> Self {
-        Self { family, pass: Pass::Pick(facts, wanted) }
+        found.seen.clear();
+        Self { family, pass: Pass::Pick(found, wanted) }
     }
 
     pub(super) fn describing(
@@ -62,14 +83,16 @@ impl<'s> Sink<'s> {
         let (family, id) = (self.family, self.id(variable, &predicate));
         match &mut self.pass {
             Pass::Pick(_, wanted) if !wanted.contains(&id.within_family()) => {}
-            Pass::Collect(facts) | Pass::Pick(facts, _) => {
-                facts.holding.entry(id).or_insert(variable.class);
+            Pass::Collect(found) | Pass::Pick(found, _) => {
+                if found.is_new_claim(id) {
+                    found.facts.holding.edit().push((id, variable.class));
+                }
             }
-            Pass::Sift(facts, veto) => {
-                if let Entry::Vacant(place) = facts.holding.entry(id)
+            Pass::Sift(found, veto) => {
+                if found.is_new_claim(id)
                     && !veto.forbids((id, family), variable, || words().sentence(family))
                 {
-                    place.insert(variable.class);
+                    found.facts.holding.edit().push((id, variable.class));
                 }
             }
             Pass::Describe { missing, found } => {
@@ -96,14 +119,16 @@ impl<'s> Sink<'s> {
         match &mut self.pass {
             _ if number.is_nan() => {}
             Pass::Pick(_, wanted) if !wanted.contains(&id.within_family()) => {}
-            Pass::Collect(facts) | Pass::Pick(facts, _) => {
-                facts.measures.entry(id).or_insert((number, variable.class));
+            Pass::Collect(found) | Pass::Pick(found, _) => {
+                if found.is_new_measure(id) {
+                    found.facts.measures.edit().push((id, (number, variable.class)));
+                }
             }
-            Pass::Sift(facts, veto) => {
-                if let Entry::Vacant(place) = facts.measures.entry(id)
+            Pass::Sift(found, veto) => {
+                if found.is_new_measure(id)
                     && !veto.forbids((id, family), variable, || Sentence::Quantity(quantity()))
                 {
-                    place.insert((number, variable.class));
+                    found.facts.measures.edit().push((id, (number, variable.class)));
                 }
             }
             Pass::Describe { missing, found } => {

@@ -82,7 +82,7 @@ impl Norms {
                 *known = breach;
             }
         };
-        for (&fact, &class) in &facts.holding {
+        for (fact, class) in facts.holding.iter() {
             let key = key(fact, false);
             if let Some(Habit { weight, allowed: Allowed::Facts(tags) }) = self.habits.get(&key)
                 && !tags.contains(&tag(fact))
@@ -90,7 +90,7 @@ impl Norms {
                 note(key, weight * edge_factor(fact), class, Literal::of(fact, true));
             }
         }
-        for (&fact, &(number, class)) in &facts.measures {
+        for (fact, (number, class)) in facts.measures.iter() {
             let key = key(fact, true);
             if let Some(&Habit { weight, allowed: Allowed::Between(low, high) }) =
                 self.habits.get(&key)
