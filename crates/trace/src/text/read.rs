@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::NO_CALLER;
+use super::{LONGEST_NAME, NO_CALLER};
 use crate::{
     Digest, Event, Flags, Frame, FrameId, Function, FunctionRef, Outcome, Range, Site, SiteKind,
     SiteRef, Summary, SummaryId, Trace, Unit, UnitId, Units, Value, ValueId,
@@ -49,6 +49,9 @@ pub fn read(text: &str, units: &mut Units) -> Result<Trace, BadLine> {
             "this is neither `caller callee, arguments, results` nor a function's name alone",
         ))?;
         for name in line.caller.into_iter().chain([line.callee]) {
+            if name.chars().nth(LONGEST_NAME).is_some() {
+                return Err(bad("a name has more than 1,024 characters; is this a text trace?"));
+            }
             if units.get(unit_id(name)).is_none() {
                 units.insert(Arc::new(unit(name)));
             }
@@ -85,13 +88,7 @@ fn parse(text: &str, position: usize) -> Option<Line<'_>> {
         [caller, callee] => (Some(caller).filter(|&it| it != NO_CALLER), callee),
         _ => return None,
     };
-    (names.len() <= 2 * LONGEST_WORD).then_some(Line {
-        caller,
-        callee,
-        arguments,
-        results,
-        first: position,
-    })
+    Some(Line { caller, callee, arguments, results, first: position })
 }
 
 fn unit_id(function: &str) -> UnitId {

@@ -1,6 +1,6 @@
 //! A trace's calls as text.
 
-use super::NO_CALLER;
+use super::{LONGEST_NAME, NO_CALLER};
 use crate::{Ending, FunctionRef, Outcome, SiteKind, Trace, Units, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +15,9 @@ pub enum Style {
 /// A line for each call of the sample.
 pub fn write(trace: &Trace, units: &Units, style: Style) -> Vec<String> {
     let name = |function: FunctionRef| {
-        units.qualified_name(function).replace(|it: char| it == ',' || it.is_whitespace(), "_")
+        let whole = units.qualified_name(function);
+        let inert = |it: char| if it == ',' || it.is_whitespace() { '_' } else { it };
+        whole.chars().take(LONGEST_NAME).map(inert).collect::<String>()
     };
     if style == Style::Visited {
         let entries = trace.events.iter().filter(|event| event.outcome == Outcome::CALLED);
