@@ -58,7 +58,8 @@ pub fn why_nothing_was_traced(
 ) -> String {
     let first = |wanted: fn(&Place) -> bool| loaded.iter().find(|it| wanted(it.1)).map(|it| it.0);
     let traced = first(|place| matches!(place, Place::Traced { .. }));
-    if has_failed && (loaded.is_empty() || traced.is_some()) {
+    let has_only_started = loaded.keys().all(|file| is_loaded_at_every_start(file));
+    if has_failed && (has_only_started || traced.is_some()) {
         "the program ended with an error before any code in --source ran; correct the command \
          or the inputs"
             .to_owned()
@@ -90,6 +91,12 @@ pub fn why_nothing_was_traced(
         }
         cause
     }
+}
+
+/// Debian's and Ubuntu's interpreters come with such files.
+fn is_loaded_at_every_start(file: &Path) -> bool {
+    let names = ["sitecustomize.py", "usercustomize.py", "apport_python_hook.py"];
+    names.iter().any(|name| file.ends_with(name))
 }
 
 /// Whether the file is a top-level module or package that a source also has.

@@ -103,6 +103,16 @@ fn the_users_own_sitecustomize_still_runs() {
 }
 
 #[test]
+fn a_distributions_sitecustomize_does_not_hide_that_the_script_is_missing() {
+    on_oldest_and_newest_python("ways_to_start", |project| {
+        project.write("site-packages/sitecustomize.py", "");
+        let with_site = r#"PYTHONPATH=$PYTHONPATH:site-packages "$0" tlil.py"#;
+        let recording = project.record(&format!("sh -c '{with_site}' python"));
+        recording.assert_traced_nothing_because("the program ended with an error");
+    });
+}
+
+#[test]
 fn a_flag_that_keeps_the_probe_out_is_named() {
     on_oldest_and_newest_python("ways_to_start", |project| {
         for flag in ["-I", "-E", "-S"] {
