@@ -12,6 +12,7 @@ import sys
 from collections.abc import Mapping
 from decimal import Decimal
 from enum import Enum
+from functools import partial
 from typing import Any, Callable
 
 DEEPEST = 50
@@ -41,10 +42,10 @@ def as_annotated(cell: str, guess: object, annotation: object) -> object:
 
 
 def as_named(row: dict[str, Any], parameters: Mapping[str, inspect.Parameter]) -> dict[str, Any]:
-    """A table's column "Unit Price" is the parameter `unit_price`, if nothing else could be."""
+    """A table's column "Unit Price ($)" is the parameter `unit_price`, if nothing else could be."""
 
     def plain(name: str) -> str:
-        return re.sub(r"[\s_-]", "", name).lower()
+        return re.sub(r"\(.*\)|[\W_]", "", name).lower()
 
     def parameter(column: str) -> str:
         if column in parameters:
@@ -63,7 +64,10 @@ def arguments_for(function: Callable[..., object], id_field: str, typing: str) -
         row = as_named(row, parameters)
         cells = as_named(json.loads(text, parse_int=str, parse_float=str), parameters)
         for name in row.keys() & parameters.keys():
-            row[name] = as_annotated(cells[name], row[name], parameters[name].annotation)
+            parameter = parameters[name]
+            row[name] = as_annotated(cells[name], row[name], parameter.annotation)
+            if row[name] == "" and isinstance(parameter.default, (int, float, Decimal)):
+                row[name] = parameter.default
     if id_field not in parameters:
         row.pop(id_field, None)
     return row
@@ -124,11 +128,13 @@ def keep(result: object, path: str) -> None:
         json.dump(as_json(result), file, ensure_ascii=False)
 
 
-def keep_error(error: Exception, path: str) -> None:
+def keep_error(function: Callable[..., object], error: Exception, path: str) -> None:
     keep({"raised": type(error).__name__, "message": str(error)}, path)
     if isinstance(error, TypeError) and error.__traceback__ and not error.__traceback__.tb_next:
         # No frame but this program's: the function was never entered.
-        print(f"{error}\nName the fields as its parameters are named.", file=sys.stderr)
+        names = ", ".join(inspect.signature(function).parameters)
+        advice = f"The inputs' fields must be its parameters ({names}), and at most an --id."
+        print(error, advice, sep="\n", file=sys.stderr)
     else:
         sys.excepthook(type(error), error, error.__traceback__)
 
@@ -149,7 +155,7 @@ def main(module: str, name: str, id_field: str, typing: str, result_file: str) -
     try:
         result = completed(function(**arguments))
     except Exception as error:
-        unrecorded(keep_error, error, result_file)
+        unrecorded(partial(keep_error, function), error, result_file)
         sys.exit(1)
     unrecorded(keep, result, result_file)
 

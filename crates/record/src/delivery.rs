@@ -32,11 +32,12 @@ pub struct Delivery<'a> {
     /// None once something was traced.
     held: Option<Vec<Run>>,
     held_bytes: usize,
+    has_warned_of_input: bool,
 }
 
 impl<'a> Delivery<'a> {
     pub fn new(session: &'a Session<'a>, sink: &'a mut dyn FnMut(Recorded)) -> Self {
-        Self { session, sink, held: Some(Vec::new()), held_bytes: 0 }
+        Self { session, sink, held: Some(Vec::new()), held_bytes: 0, has_warned_of_input: false }
     }
 
     /// For when an earlier delivery has shown that the program is traced.
@@ -62,6 +63,7 @@ impl<'a> Delivery<'a> {
             return held.push(run);
         }
         self.prune(&mut run);
+        self.warn_of_secret_in_input(&run);
         self.session.catalogue.take_news().into_iter().for_each(&mut *self.sink);
         for run in self.held.take().into_iter().flatten().chain([run]) {
             (self.sink)(Recorded::Run(Box::new(run)));
@@ -81,6 +83,16 @@ impl<'a> Delivery<'a> {
         let units = units.expect("no thread panics while it adds a unit");
         run.trace.prune(self.session.setup.capture.keep, &units);
         self.session.redaction.iter().for_each(|it| it.apply(&mut run.trace, &units));
+    }
+
+    fn warn_of_secret_in_input(&mut self, run: &Run) {
+        if let Some(redaction) =
+            self.session.redaction.as_ref().filter(|_| !self.has_warned_of_input)
+            && let Some(name) = redaction.first_in(&String::from_utf8_lossy(&run.input))
+        {
+            self.has_warned_of_input = true;
+            self.warn(Warning::InputNotRedacted { run: run.name.clone(), name: name.into() });
+        }
     }
 
     pub fn is_hopeless(&self) -> bool {

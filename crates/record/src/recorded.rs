@@ -68,6 +68,11 @@ pub enum Warning {
         "these runs had nothing named {name:?}, so nothing was redacted for it; check the name"
     )]
     NothingRedacted { name: String },
+    #[error(
+        "the input of {run:?} mentions {name:?}, and inputs are stored as they are; if that is a \
+         secret, delete the store and pass it in the environment"
+    )]
+    InputNotRedacted { run: String, name: String },
 }
 
 impl Warning {
@@ -83,6 +88,7 @@ impl Warning {
             Self::TraceDamaged { .. } => "trace-damaged",
             Self::PatternUnmatched { .. } => "pattern-unmatched",
             Self::NothingRedacted { .. } => "nothing-redacted",
+            Self::InputNotRedacted { .. } => "input-not-redacted",
         }
     }
 }

@@ -16,14 +16,17 @@ pub fn json(collected: &Collected) -> Value {
 }
 
 pub fn text(Collected { swept, bytes_before, bytes_after }: &Collected) -> String {
-    let megabytes = |bytes: &u64| format!("{:.1} MB", *bytes as f64 / 1e6);
+    let size = |&bytes: &u64| match bytes {
+        ..1_000_000 => format!("{} KB", bytes / 1000),
+        _ => format!("{:.1} MB", bytes as f64 / 1e6),
+    };
     let mut runs = words::count(swept.replaced + swept.aged, "run");
     let reasons = words::tally([(swept.replaced, "recorded again since"), (swept.aged, "too old")]);
     if !reasons.is_empty() {
         runs += &format!(" ({reasons})");
     }
-    let before = megabytes(bytes_before);
-    match bytes_after.as_ref().map(megabytes) {
+    let before = size(bytes_before);
+    match bytes_after.as_ref().map(size) {
         Some(after) => format!("Dropped {runs}. The store took {before}, and now takes {after}.\n"),
         None => format!("This would drop {runs}. The store takes {before}.\n"),
     }

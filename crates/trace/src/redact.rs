@@ -49,6 +49,11 @@ impl Redaction {
         self.plain_names.iter().filter(|it| !it.1.load(Ordering::Relaxed)).map(|it| it.0.as_str())
     }
 
+    /// The first word of the text that is one of the names.
+    pub fn first_in<'t>(&self, text: &'t str) -> Option<&'t str> {
+        words(text).find(|word| self.any.is_match(word))
+    }
+
     fn is_named_in(&self, text: &str) -> bool {
         let named: Vec<_> = words(text).filter(|word| self.any.is_match(word)).collect();
         for word in named.iter().map(|word| word.to_lowercase()) {

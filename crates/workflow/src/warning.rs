@@ -34,7 +34,7 @@ pub enum Warning {
     LabelsOverruled { runs: Names },
     #[error(
         "{} and this store disagree on whether these pass: {runs}; look at each with \
-         `runsayer show`, and settle it with `runsayer label RUN pass|fail`",
+         `runsayer show`, and settle it in both stores with `runsayer label RUN pass|fail`",
         store.display()
     )]
     LabelsConflict { store: PathBuf, runs: Names },

@@ -13,7 +13,9 @@ use crate::{Cli, Context, Status};
 Examples:
   runsayer completions bash > ~/.local/share/bash-completion/completions/runsayer
   runsayer completions zsh > ~/.zfunc/_runsayer
-  runsayer completions fish > ~/.config/fish/completions/runsayer.fish")]
+  runsayer completions fish > ~/.config/fish/completions/runsayer.fish
+
+Make the folder first. For zsh, it must be in $fpath.")]
 pub struct Completions {
     shell: Shell,
 }

@@ -16,8 +16,9 @@ Example:
   runsayer --store shard-2 record --shard 2/2 --inputs cases -- python3 price.py {}
   runsayer merge shard-1 shard-2
 
-The order makes no difference, and neither does merging a store again. Of two runs of one name, or
-two labels of one run, the later counts; labels that disagree are listed.")]
+The order makes no difference, and neither does merging a store again. Of two runs of one name, the
+later counts. Of two labels of one run, a person's outweighs a program's, and then the later counts;
+labels that disagree are listed.")]
 pub struct Merge {
     /// The other stores' folders, which are only read
     #[arg(required = true, value_name = "STORE")]

@@ -95,9 +95,9 @@ pub struct RecordArgs {
     /// Leave assertions, and the exceptions that they raise, out of the trace
     #[arg(long)]
     ignore_assertions: bool,
-    /// Keep the values of variables and fields of this name out of the trace, such as password or
-    /// '*_token'; may be repeated
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    /// Keep the values of variables of these names out of the trace, such as password or
+    /// '*_token'; inputs and outputs are stored as they are
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
     redact: Vec<String>,
     /// Trace nothing, so that any program will do: keep only its input, output and exit status
     #[arg(long, conflicts_with_all = ["sources", "exact", "imports"])]

@@ -57,3 +57,12 @@ fn an_oracle_brings_its_redaction_and_never_lifts_the_users() {
     assert!(!misspelt.said("nothing named \"pasword\"").stderr.contains("PIN"));
     run(&project, &format!("record --redact self.pin {rest}")).exited(2).said("bare name");
 }
+
+#[test]
+fn a_name_in_the_inputs_is_warned_of_once_since_they_are_stored_whole() {
+    let project = Project::python("handles_secrets");
+    project.write("door.py", "def opens(user, password):\n    return user < password\n");
+    project.write("users.csv", "User,Password\nada,hunter-two\nbo,hunter-three\n");
+    let ran = project.ok("record --redact password --inputs users.csv --call door:opens");
+    assert_eq!(ran.said("mentions \"Password\"").stderr.matches("input-not-redacted").count(), 1);
+}

@@ -61,10 +61,20 @@ fn annotations_decide_the_types_of_a_tables_cells_but_not_of_json() {
 #[test]
 fn a_tables_column_finds_its_parameter_in_any_spelling_unless_two_could() {
     on_oldest_and_newest_python("called_functions", |project| {
-        let rows = [r#"{"Parts": 2, "WHO LE": 7}"#, r#"{"parts": 2, "Whole": 7, "WHOLE": 8}"#];
+        let rows = [r#"{"Parts": 2, "Whole (EUR)": 7}"#, r#"{"parts": 2, "Whole": 7, "WHOLE": 8}"#];
         let recording = call(&project, "billing:share", true, &rows).clean();
         assert_eq!(result(&recording, rows[0]), "3.5");
         assert!(result(&recording, rows[1]).contains("unexpected keyword argument 'Whole'"));
+    });
+}
+
+#[test]
+fn an_empty_cell_leaves_a_number_or_a_truth_at_its_default() {
+    on_oldest_and_newest_python("called_functions", |project| {
+        project.write("src/gifts.py", "def wrap(count=2, bow=False, note='-'):\n    pass\n");
+        let row = r#"{"count": "", "bow": "", "note": ""}"#;
+        let calls = call(&project, "gifts:wrap", true, &[row]).clean().calls(row);
+        assert_eq!(calls, [r#"gifts.wrap(2, false, "") = null"#]);
     });
 }
 
@@ -94,7 +104,7 @@ fn a_wrong_module_function_or_field_is_named() {
         for (target, cause) in [
             ("biling:share", "No module named 'biling'"),
             ("billing:shar", "no attribute 'shar'"),
-            ("billing:share", "Name the fields as its parameters"),
+            ("billing:share", "must be its parameters (whole, parts)"),
         ] {
             call(&project, target, false, &[r#"{"hole": 1}"#]).assert_traced_nothing_because(cause);
         }
