@@ -3,6 +3,7 @@
 
 use runsayer_trace::Imprint;
 
+use super::line_parameters::LineParameters;
 use super::plan::Plan;
 use crate::debug::{own_name, without_generics};
 use crate::ir::{Op, Operand, syntax};
@@ -14,14 +15,15 @@ const COMPLAINTS: [&str; 3] = ["__assert_fail", "panic", "assert_failed"];
 
 struct Reader<'r, 'p, 'd> {
     plan: &'r Plan<'p, 'd>,
+    line_parameters: &'r LineParameters<'d>,
     imprint: Imprint,
     file_name: String,
 }
 
-pub fn of(plan: &Plan) -> Imprint {
+pub fn of<'d>(plan: &Plan<'_, 'd>, line_parameters: &LineParameters<'d>) -> Imprint {
     let file = plan.function.path().and_then(|path| Some(path.file_name()?.to_str()?.to_owned()));
     let file_name = file.unwrap_or_default();
-    let mut reader = Reader { plan, imprint: Imprint::default(), file_name };
+    let mut reader = Reader { plan, line_parameters, imprint: Imprint::default(), file_name };
     for parameter in syntax::parts(plan.definition.parameters).filter_map(Operand::parse) {
         reader.operand(parameter);
     }
@@ -50,11 +52,14 @@ impl<'d> Reader<'_, '_, 'd> {
                     // Beside `__FILE__` or `__func__`, the line's own number comes from `__LINE__`.
                     let is_placed = call.arguments.iter().any(|it| self.tells_a_place(it.value));
                     let line = is_placed.then_some(self.plan.lines[index]);
-                    let is_line = |it: &&Operand| line.is_some() && it.value.parse().ok() == line;
-                    call.arguments
-                        .iter()
-                        .filter(|it| !is_line(it))
-                        .for_each(|&it| self.operand(it));
+                    for (position, &argument) in call.arguments.iter().enumerate() {
+                        let is_line = argument.value.parse().is_ok_and(|number| {
+                            Some(number) == line || self.line_parameters.has(call.callee, position)
+                        });
+                        if !is_line {
+                            self.operand(argument);
+                        }
+                    }
                 }
             }
             // Its values come from the blocks before it, unless they are constants.

@@ -5,6 +5,7 @@ mod decisions;
 mod google_tests;
 mod hooks;
 mod imprint;
+mod line_parameters;
 mod loops;
 mod mutations;
 mod plan;
@@ -17,6 +18,7 @@ mod values;
 
 use std::path::{Path, PathBuf};
 
+use line_parameters::LineParameters;
 use plan::{Plan, Shared};
 use runsayer_trace::Digest;
 use rustc_hash::FxHashMap;
@@ -67,13 +69,15 @@ fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Descr
     let rust_tests = rust_tests::add(program, options.package, shared);
     let google_tests = google_tests::Tests::of(program.module, shared);
     hooks::declare_personality(program, shared);
-    for definition in &program.module.definitions {
+    let definitions = &program.module.definitions;
+    let bodies = Vec::from_iter(definitions.iter().map(|it| Body::parse(program.module, it)));
+    let line_parameters = LineParameters::of(&bodies, program.debug);
+    for (definition, body) in definitions.iter().zip(bodies) {
         if program.module.has_attribute(definition, "naked")
             || definition.header.contains("available_externally")
         {
             continue;
         }
-        let body = Body::parse(program.module, definition);
         // A coroutine's variables move to the heap, and may be freed before it returns.
         let is_coroutine = body.instructions.iter().any(|it| it.callee() == "llvm.coro.begin");
         if body.blocks.is_empty() || is_coroutine {
@@ -98,7 +102,7 @@ fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Descr
         if !google_tests.hold(function, &name) && !rust_tests.hold(&name, source) {
             let plan = Plan::new(program, (definition, &body), (function, source), shared);
             let index = description.functions.len();
-            description.functions.push(trace(plan, index, *file, name, options));
+            description.functions.push(trace(plan, index, *file, name, &line_parameters, options));
         }
     }
     description.shapes = std::mem::take(&mut shared.shapes.all);
@@ -112,11 +116,12 @@ fn is_written_out(program: Program, definition: &Definition, function: Node) -> 
     !is_made && !is_twin && function.count("line").is_some() && function.raw("name").is_some()
 }
 
-fn trace(
-    mut plan: Plan,
+fn trace<'d>(
+    mut plan: Plan<'_, 'd>,
     index: usize,
     file: usize,
     name: String,
+    line_parameters: &LineParameters<'d>,
     options: &Options,
 ) -> TracedFunction {
     calls::enter(&mut plan, index, &name);
@@ -126,7 +131,7 @@ fn trace(
     statements::add(&mut plan);
     calls::leave(&mut plan);
     let operators = if options.has_mutants { mutations::add(&mut plan) } else { Vec::new() };
-    let function = imprint::of(&plan).finish(name, plan.first_line);
+    let function = imprint::of(&plan, line_parameters).finish(name, plan.first_line);
     let assertion_lines = plan.assertion_lines.iter().copied().collect();
     TracedFunction {
         file,

@@ -1,8 +1,11 @@
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "shop.h"
 
 int main(void) {
     int qty;
-    return scanf("%d", &qty) != 1 || printf("%d\n", total(qty)) < 0;
+    if (scanf("%d", &qty) != 1) exit(__LINE__);
+    if (printf("%d\n", total(qty)) < 0) exit(__LINE__);
+    return 0;
 }

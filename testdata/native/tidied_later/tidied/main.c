@@ -1,8 +1,12 @@
+/* Every __LINE__ has moved. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "prices.h"
 
 int main(void) {
     int qty;
-    return scanf("%d", &qty) != 1 || printf("%d\n", amount(qty)) < 0;
+    if (scanf("%d", &qty) != 1) exit(__LINE__);
+    if (printf("%d\n", amount(qty)) < 0) exit(__LINE__);
+    return 0;
 }
