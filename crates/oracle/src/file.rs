@@ -25,6 +25,9 @@ struct Version {
 #[derive(Serialize, Deserialize)]
 struct Document {
     runsayer_oracle: u32,
+    /// TOML that is cut off between two lines is still TOML.
+    #[serde(default)]
+    has_end: bool,
     files: BTreeSet<String>,
     capture: Capture,
     model: ModelEntry,
@@ -32,7 +35,11 @@ struct Document {
     facts: BTreeMap<String, FactEntry>,
     #[serde(default, skip_serializing_if = "OutlineEntry::is_empty")]
     code: OutlineEntry,
+    end: Option<End>,
 }
+
+#[derive(Serialize, Deserialize)]
+struct End {}
 
 /// It has one key, which names the kind of model. An enum would be written as one inline table.
 #[derive(Default, Serialize, Deserialize)]
@@ -86,11 +93,13 @@ impl Oracle {
         }
         let document = Document {
             runsayer_oracle: FORMAT,
+            has_end: true,
             files: self.files().clone(),
             capture: self.capture().clone(),
             model,
             facts: self.facts().iter().map(|(&id, it)| (name(id), it.clone().into())).collect(),
             code: OutlineEntry::new(self.outline()),
+            end: Some(End {}),
         };
         let body = toml::to_string_pretty(&document).expect("TOML holds these types");
         let text = HEADING.to_owned() + &body;
@@ -112,6 +121,9 @@ impl Oracle {
             _ => return Err(BadOracle::NotAnOracle),
         }
         let document: Document = toml::from_str(text).map_err(damaged)?;
+        if document.has_end && document.end.is_none() {
+            return Err(BadOracle::Damaged("it is cut off before its last line, `[end]`".into()));
+        }
         let (mut ids, mut descriptions) = (BTreeMap::new(), Vec::new());
         for (name, entry) in document.facts {
             let description = Description::from(entry);

@@ -24,6 +24,14 @@ fn outcome(file: &str, scenario: Scenario) -> String {
 }
 
 #[test]
+fn a_file_that_is_cut_off_after_any_line_is_refused() {
+    let whole = Oracle::from_text(FILE).unwrap().to_text().unwrap();
+    for (end, _) in whole.trim_end().match_indices('\n') {
+        assert!(Oracle::from_text(&whole[..end]).is_err(), "{}", &whole[..end]);
+    }
+}
+
+#[test]
 fn a_verdict_is_given_where_the_rules_agree_and_each_doubt_withholds_it() {
     assert_eq!(outcome(FILE, FAILING), "Fail");
     assert_eq!(outcome(FILE, PASSING), "Pass");

@@ -80,6 +80,11 @@ pub fn ruling(oracle: &Oracle, scenario: Scenario) -> Ruling {
     oracle.judge(&run, scenario.capture, &Mapping::new(oracle, &units), |_| None).ruling
 }
 
+/// A file from before oracles marked their end, as it is written today.
+pub fn with_end(file: &str) -> String {
+    file.replace("runsayer_oracle = 1\n", "runsayer_oracle = 1\nhas_end = true\n") + "\n[end]\n"
+}
+
 /// The file with a line or two swapped, repeated or cut short.
 pub fn edited(file: &'static str) -> impl Strategy<Value = String> {
     let count = file.lines().count();
