@@ -114,6 +114,9 @@ pub fn junit(judged: &[Judged], oracle: &Oracle, gate: &Gate) -> String {
 }
 
 fn summary(judged: &[Judged], gate: &Gate) -> String {
+    if judged.is_empty() {
+        return "no runs".into();
+    }
     let new = || judged.iter().filter(|run| !gate.is_known(run));
     let counts = [Some(Verdict::Fail), None, Some(Verdict::Pass)]
         .map(|verdict| (new().filter(|run| run.verdict() == verdict).count(), word(verdict)));

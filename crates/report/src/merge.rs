@@ -52,5 +52,11 @@ pub fn text(outcome: &Outcome) -> String {
             text += &format!("  and {more} more conflicts, which --json lists\n");
         }
     }
+    if let damaged @ 1.. = outcome.damaged() {
+        let runs = words::count(damaged, "damaged run");
+        text += &format!(
+            "Left out {runs}; record that store again with --force, and merge it again.\n"
+        );
+    }
     text + &format!("The store has {}.\n", words::count(outcome.runs, "run"))
 }

@@ -32,7 +32,7 @@ impl Store {
     /// Opens a store that exists. It never creates anything.
     pub fn open(folder: &Path) -> Result<Self, Error> {
         let missing = || Error::Missing { folder: folder.into() };
-        if folder.join(FILE).try_exists().is_ok_and(|exists| !exists) {
+        if folder.is_file() || folder.join(FILE).try_exists().is_ok_and(|exists| !exists) {
             return Err(missing());
         }
         match Self::connect(folder)? {

@@ -32,7 +32,14 @@ pub enum Error {
 /// SQLite's own words, and what to do about them.
 fn explained(cause: &rusqlite::Error) -> String {
     use rusqlite::ErrorCode::*;
-    let advice = match cause.sqlite_error_code() {
+    let code = match cause.sqlite_error() {
+        // The file ends too early.
+        Some(it) if it.extended_code == rusqlite::ffi::SQLITE_IOERR_SHORT_READ => {
+            Some(DatabaseCorrupt)
+        }
+        _ => cause.sqlite_error_code(),
+    };
+    let advice = match code {
         Some(DiskFull | SystemIoFailure) => {
             "its disk may be full. What it held is kept, so make room and run this again"
         }

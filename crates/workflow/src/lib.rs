@@ -35,14 +35,16 @@ pub mod review;
 pub mod runs;
 pub mod sheets;
 pub mod status;
+mod stderr;
 mod suggest;
 mod table;
 mod text;
 pub mod triage;
 mod warning;
+mod writing;
 
 pub use error::{Error, Fault};
 pub use hints::Hints;
 pub use observer::Observer;
-pub use text::{make_way_for, write_whole};
 pub use warning::{Names, Warning};
+pub use writing::{make_way_for, write_whole};

@@ -15,6 +15,13 @@ pub struct Outcome {
     pub runs: usize,
 }
 
+impl Outcome {
+    /// How many runs were left out.
+    pub fn damaged(&self) -> usize {
+        self.stores.iter().map(|(_, merged)| merged.damaged.len()).sum()
+    }
+}
+
 /// Nothing is written unless every one of `others` opens.
 pub fn merge(others: &[PathBuf], into: &Path, observer: &dyn Observer) -> Result<Outcome, Error> {
     // A pattern such as `shard-*` may well match the store itself.
@@ -37,6 +44,9 @@ pub fn merge(others: &[PathBuf], into: &Path, observer: &dyn Observer) -> Result
         })?;
         for damage in &merged.damaged {
             observer.warn(&Warning::DamagedRun { cause: format!("{}: {damage}", path.display()) });
+        }
+        if !merged.clashes.is_empty() {
+            observer.warn(&Warning::RunsReplaced { runs: Names(merged.clashes.clone()) });
         }
         if !merged.conflicts.is_empty() {
             let runs = Names(merged.conflicts.iter().map(|it| it.run.clone()).collect());

@@ -6,7 +6,7 @@ use runsayer_store::{Entry, Store};
 use runsayer_trace::{Behaviour, Exit};
 
 use crate::pool::Pool;
-use crate::{Error, Hints, Observer, text};
+use crate::{Error, Hints, Observer, stderr};
 
 #[derive(Debug)]
 pub struct Suggestion {
@@ -42,7 +42,7 @@ impl Suggestion {
         let (input, behaviour) = (store.input(&entry)?, store.behaviour(&entry)?);
         let has_crashed = matches!(entry.exit, Exit::Code(1..) | Exit::Signal(_) | Exit::TimedOut);
         let stderr = has_crashed.then(|| store.stderr(&entry)).transpose()?;
-        let complaint = stderr.as_ref().and_then(text::complaint);
+        let complaint = stderr.as_ref().and_then(stderr::complaint);
         Ok(Self { entry, reason, p_fail, input, behaviour, complaint })
     }
 }

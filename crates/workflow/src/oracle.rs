@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use runsayer_oracle::BadOracle;
 pub use runsayer_oracle::{Doubt, Judgement, Model, Oracle, Ruling};
 use runsayer_store::Store;
 
@@ -17,6 +18,25 @@ pub fn missing(store: &Path) -> Error {
         "there is no oracle in {}; make one with `runsayer learn`, or name a file with --oracle",
         store.display()
     ))
+}
+
+/// A slip in `--out` should show before the work, and not after it.
+pub fn check_out(out: Option<&Path>) -> Result<(), Error> {
+    let Some(out) = out else { return Ok(()) };
+    if let Some(folder) = out.parent().filter(|it| !Path::new(".").join(it).is_dir()) {
+        let folder = folder.display();
+        return Err(Error::usage(format!(
+            "there is no folder {folder}; make it, or give another --out"
+        )));
+    }
+    // Reading a pipe or a terminal would wait.
+    let earlier = out.is_file().then(|| text::read(out, Oracle::MAX_MEGABYTES).ok()).flatten();
+    match earlier.map(|text| Oracle::from_text(&text)) {
+        Some(Err(newer @ BadOracle::NewerFormat(_))) => {
+            Err(Error::in_file(out, format!("it {newer}, or give another --out")))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Like [`load`], for a caller that can do without.

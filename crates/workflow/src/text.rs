@@ -1,12 +1,10 @@
-//! Reading the text files that people save, and writing those that they keep.
+//! Reading the text files that people save.
 
-use std::fs::{self, File, Permissions};
-use std::io::{self, Read, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use runsayer_trace::Output;
 
 use crate::Error;
 
@@ -34,45 +32,7 @@ pub(crate) fn read(path: &Path, megabytes: u64) -> Result<String, Error> {
     })
 }
 
-/// Makes the file's folder, so that a bad path is known before the long work.
-pub fn make_way_for(file: &Path) -> Result<(), Error> {
-    let made = match file.is_dir() {
-        true => Err(io::ErrorKind::IsADirectory.into()),
-        false => fs::create_dir_all(file.parent().unwrap_or(Path::new(""))),
-    };
-    made.map_err(Error::writing(file))
-}
-
-/// A reader sees the old file or the new one, and never a part.
-pub fn write_whole(path: &Path, content: &[u8]) -> Result<(), Error> {
-    replace(path, content).map_err(Error::writing(path))
-}
-
-fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
-    let permissions = match path.symlink_metadata() {
-        Ok(existing) if existing.is_file() => existing.permissions(),
-        // A link or a device is written through, not replaced.
-        Ok(_) => return fs::write(path, content),
-        Err(_) => Permissions::from_mode(0o666),
-    };
-    let folder = path.parent().unwrap_or(Path::new("."));
-    let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
-    file.write_all(content)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
-}
-
 /// The line, counted from 1, that holds the byte at `offset`.
 pub(crate) fn line_at(text: &[u8], offset: usize) -> u64 {
     1 + text.iter().take(offset).filter(|&&byte| byte == b'\n').count() as u64
-}
-
-/// The last thing that a program wrote, which is where it says what went wrong. The frames of a
-/// stack trace, which may follow that, are indented.
-pub(crate) fn complaint(stderr: &Output) -> Option<String> {
-    let text = stderr.text();
-    let mut lines = text.lines().rev().filter(|line| !line.trim().is_empty());
-    let last = lines.clone().find(|line| !line.starts_with('\t')).or_else(|| lines.next())?;
-    Some(last.trim().chars().take(200).collect())
 }

@@ -39,8 +39,8 @@ pub enum Warning {
     )]
     LabelsConflict { store: PathBuf, runs: Names },
     #[error(
-        "these took the place of runs with other inputs: {runs}; to keep both, import each file \
-         again with ids that differ, or into a --store of its own"
+        "only the later run counts, where one name was given to two inputs: {runs}; to keep both, \
+         give them ids or file names that differ, or a --store each"
     )]
     RunsReplaced { runs: Names },
     #[error("only a sample of the calls was kept: {runs}; record with --exact to keep all")]

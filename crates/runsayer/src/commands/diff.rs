@@ -10,8 +10,9 @@ use runsayer_trace::Verdict;
 use runsayer_workflow::diff::{self, Base, Request};
 use runsayer_workflow::label::Remarks;
 
-use super::learning::{LearningArgs, share};
+use super::learning::LearningArgs;
 use super::record::RecordArgs;
+use super::shares::share;
 use super::summaries::SummaryArgs;
 use crate::keyboard::Keyboard;
 use crate::{Context, Status, terminal};

@@ -7,7 +7,8 @@ use runsayer_report::eval as report;
 use runsayer_workflow::eval::{Division, Protocol, evaluate};
 use runsayer_workflow::learn::Learner;
 
-use super::learning::{LearnerArgs, LearningArgs, share_or_all};
+use super::learning::{LearnerArgs, LearningArgs};
+use super::shares::share_or_all;
 use crate::{Context, Status};
 
 /// Measure a learner on a fully labelled store, beside simple baselines

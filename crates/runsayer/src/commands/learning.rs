@@ -1,10 +1,9 @@
 //! The options that every command which learns has.
 
-use std::path::Path;
-
 use runsayer_workflow::{Error, Hints, learn};
 
 use super::network::NetworkArgs;
+use super::shares::share;
 use crate::Context;
 
 #[derive(clap::Args)]
@@ -72,27 +71,4 @@ impl LearnerArgs {
             (Learner::Tree, None) => Ok(learn::Learner::Tree),
         }
     }
-}
-
-/// A slip in `--out` should show before the work, and not after it.
-pub fn check_out(out: Option<&Path>) -> Result<(), Error> {
-    match out.and_then(Path::parent).filter(|it| !Path::new(".").join(it).is_dir()) {
-        Some(folder) => Err(Error::Usage(format!(
-            "there is no folder {}; make it, or give another --out",
-            folder.display()
-        ))),
-        None => Ok(()),
-    }
-}
-
-/// Reads `5%` or `0.05`.
-pub fn share(text: &str) -> Result<f64, &'static str> {
-    let share = share_or_all(text).ok().filter(|&it| it < 1.0);
-    share.ok_or("give a share between none and all, as in 5% or 0.05")
-}
-
-pub fn share_or_all(text: &str) -> Result<f64, &'static str> {
-    let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
-    let share = number.trim().parse::<f64>().ok().map(|number| number / whole);
-    share.filter(|&it| it > 0.0 && it <= 1.0).ok_or("give a share of up to 100%, as in 5% or 0.05")
 }

@@ -18,7 +18,7 @@ Example:
 
 The order makes no difference, and neither does merging a store again. Of two runs of one name, the
 later counts. Of two labels of one run, a person's outweighs a program's, and then the later counts;
-labels that disagree are listed.")]
+labels that disagree are listed. It exits 1 if a damaged run had to be left out.")]
 pub struct Merge {
     /// The other stores' folders, which are only read
     #[arg(required = true, value_name = "STORE")]
@@ -28,6 +28,7 @@ pub struct Merge {
 impl Merge {
     pub fn run(self, context: &Context) -> Result<Status> {
         let outcome = merge(&self.others, &context.store, &context.terminal)?;
-        context.print(|| report::text(&outcome), || report::json(&outcome))
+        context.print(|| report::text(&outcome), || report::json(&outcome))?;
+        Ok(Status::unless_finding(outcome.damaged() == 0))
     }
 }

@@ -28,6 +28,7 @@ mod relations;
 mod report;
 mod review;
 mod runs;
+mod shares;
 mod show;
 mod status;
 mod summaries;

@@ -2,7 +2,7 @@
 
 use runsayer_workflow::learn::{self, Learner, Schedule, Settings};
 
-use super::learning::share;
+use super::shares::share;
 
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "With --learner neural")]

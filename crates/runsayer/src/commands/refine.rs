@@ -9,9 +9,10 @@ use runsayer_store::{Mark, Store};
 use runsayer_workflow::label::{Authority, Helper, Remarks, Sameness};
 use runsayer_workflow::next::Suggestion;
 use runsayer_workflow::refine::{Labeller, Request, refine};
-use runsayer_workflow::runs;
+use runsayer_workflow::{oracle, runs};
 
-use super::learning::{LearningArgs, check_out, share};
+use super::learning::LearningArgs;
+use super::shares::share;
 use crate::keyboard::Keyboard;
 use crate::{Context, Status, terminal};
 
@@ -80,7 +81,7 @@ pub struct Refine {
 impl Refine {
     pub fn run(self, context: &Context) -> Result<Status> {
         let (store, out) = (context.open_store()?, self.out.as_deref());
-        check_out(out)?;
+        oracle::check_out(out)?;
         if self.no_edits && self.generator.is_none() && self.from.is_none() {
             anyhow::bail!("--no-edits leaves no source of inputs; add --generator or --from");
         }

@@ -8,9 +8,9 @@ use runsayer_report::{self as reports, review as report};
 use runsayer_store::{Mark, Store};
 use runsayer_workflow::learn::{Learner, learn};
 use runsayer_workflow::review::{Review as Sitting, Turn};
-use runsayer_workflow::runs;
+use runsayer_workflow::{oracle, runs};
 
-use super::learning::{LearningArgs, check_out};
+use super::learning::LearningArgs;
 use crate::keyboard::Keyboard;
 use crate::web::{self, Server};
 use crate::{Context, Status, terminal};
@@ -46,7 +46,7 @@ impl Review {
     pub fn run(self, context: &Context) -> Result<Status> {
         let (hints, store) = (self.learning.hints(context)?, context.open_store()?);
         let (tool, seed, out) = (&context.tool, self.learning.seed, self.out.as_deref());
-        check_out(out)?;
+        oracle::check_out(out)?;
         let keyboard = Keyboard::open(&context.terminal)
             .filter(|_| context.json || io::stdout().is_terminal());
         if keyboard.is_none() && !self.web {

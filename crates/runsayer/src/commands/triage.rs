@@ -7,7 +7,8 @@ use anyhow::{Result, bail};
 use runsayer_report::triage::{self as report, Aim};
 use runsayer_workflow::{oracle, triage};
 
-use super::learning::{LearningArgs, share};
+use super::learning::LearningArgs;
+use super::shares::share;
 use crate::{Context, Status};
 
 /// Group the runs, and order them so that a failure comes early

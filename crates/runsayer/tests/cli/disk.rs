@@ -117,10 +117,8 @@ fn a_cut_or_corrupt_run_is_named_harms_no_other_and_can_be_recorded_again() {
         project.ok("learn").said("warning[damaged-run]");
         let judged = project.run("judge --json").said("warning[damaged-run]").json();
         assert!(judged[1]["run"] == "12" && judged[1]["verdict"] == "unsure", "{judged}");
-        project
-            .ok("--store sound merge .runsayer")
-            .said("warning[damaged-run]")
-            .printed("2 new runs");
+        let merged = project.run("--store sound merge .runsayer").exited(1);
+        merged.said("warning[damaged-run]").printed("2 new runs").printed("Left out 1 damaged run");
         project.ok("--store sound show 12");
         project.ok(record);
         project.ok("show 12");
@@ -131,7 +129,10 @@ fn a_cut_or_corrupt_run_is_named_harms_no_other_and_can_be_recorded_again() {
 fn a_damaged_or_newer_store_or_oracle_is_refused_and_left_as_it_is() {
     let project = labelled_shop();
     project.edit("oracle.toml", "runsayer_oracle = 1", "runsayer_oracle = 99");
-    project.run("judge --oracle oracle.toml").exited(2).said("update runsayer");
+    for command in ["judge --oracle", "learn --out", "review --out", "refine --out"] {
+        project.run(&format!("{command} oracle.toml")).exited(2).said("update runsayer");
+    }
+    assert!(project.read("oracle.toml").contains("runsayer_oracle = 99"));
     let sound = fs::read(project.path(DATABASE)).unwrap();
     tamper(&project, "PRAGMA user_version = 99");
     let newer = fs::read(project.path(DATABASE)).unwrap();
@@ -146,6 +147,16 @@ fn a_damaged_or_newer_store_or_oracle_is_refused_and_left_as_it_is() {
         }
         assert!(fs::read(project.path(DATABASE)).unwrap() == content);
     }
+}
+
+#[test]
+fn a_store_that_lacks_only_its_last_bytes_is_called_damaged_and_not_full() {
+    let project = labelled_shop();
+    // It ends in the file's last page, which SQLite reads without its usual checks.
+    tamper(&project, "UPDATE oracle SET oracle = zeroblob(100000)");
+    let whole = fs::read(project.path(DATABASE)).unwrap();
+    project.write(DATABASE, &whole[..whole.len() - 4000]);
+    project.run("judge").exited(3).said("its file is damaged");
 }
 
 #[test]

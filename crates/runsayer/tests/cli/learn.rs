@@ -93,7 +93,8 @@ fn a_file_that_cannot_be_written_leaves_the_store_without_a_new_oracle() {
     project
         .run("learn --learner tree --out no/such/folder")
         .exited(2)
-        .said("cannot write no/such/folder");
+        .said("there is no folder no/such");
+    project.run("learn --learner tree --out .").exited(2).said("cannot write .");
     project.run("judge").exited(2).said("there is no oracle");
 }
 

@@ -59,6 +59,12 @@ fn a_shard_may_be_empty_but_needs_inputs() {
     project.ok(record).printed("No input is in this shard");
     assert_eq!(project.json("merge none")["runs"], 3);
     project.run("record --shard 1/2 -- python3 price.py").exited(2).said("splits --inputs");
+    for label in ["label 10 fail", "label 3 pass", "learn --out oracle.toml"] {
+        project.ok(label);
+    }
+    project.ok("judge --shard 7/1000").printed("Judged no runs.");
+    project.run("--store none judge --oracle oracle.toml").exited(2).said("no runs to judge");
+    project.run("merge none/store.sqlite").exited(2).said("name the folder");
     project.run("record --shard 0/2").exited(2).said("K from 1 to N");
     project.run("--store new merge none cases").exited(2).said("cases: this is no store");
     assert!(!project.path("new").exists());
@@ -82,4 +88,31 @@ fn labels_that_disagree_are_reported_and_the_same_one_counts_in_either_order() {
     assert_eq!(project.labels(), "10=fail 12=pass 3=pass");
     project.ok("--store other merge bo ada").printed("10: kept fail");
     assert_eq!(project.json("--store other runs"), project.json("runs"));
+}
+
+#[test]
+fn a_name_that_two_stores_gave_to_different_inputs_is_reported_in_either_order() {
+    let project = Project::recorded_shop();
+    project.write("cases/10", "11");
+    project.ok("--store later record --inputs cases -- python3 price.py {}");
+    for merge in ["--store a merge .runsayer later", "--store b merge later .runsayer"] {
+        project.ok(merge).said("warning[runs-replaced]").said("inputs: 10;");
+    }
+}
+
+#[test]
+fn shards_from_folders_that_are_gone_run_again_in_this_one() {
+    let project = parcels::unrecorded();
+    for shard in 1..=2 {
+        let (machine, store) = (parcels::unrecorded(), project.path(&format!("s{shard}")));
+        machine.ok(&format!("--store {} record --shard {shard}/2 {RECORD}", store.display()));
+    }
+    project.ok("merge s1 s2");
+    parcels::label(&project, COUNT, parcels::truth);
+    project.run("check-fix").exited(1).printed("rejected");
+    parcels::mend_both(&project);
+    project.ok("check-fix").printed("accepted");
+    project.run("refine --shrink p07").exited(2).said("the program has changed");
+    project.write("postage.py", Project::python("two_bugs").read("postage.py"));
+    project.ok("refine --shrink p07");
 }

@@ -20,6 +20,8 @@ pub struct Merged {
     /// Names whose labels changed.
     pub labels: usize,
     pub conflicts: Vec<Conflict>,
+    /// Names that the two stores gave to different inputs.
+    pub clashes: Vec<String>,
     /// Runs that could not be read, and were left out.
     pub damaged: Vec<Error>,
 }
@@ -73,6 +75,9 @@ impl Store {
             return Ok(());
         }
         let ours = self.entry(&theirs.name)?;
+        if original.is_none() && ours.as_ref().is_some_and(|it| it.input != theirs.input) {
+            merged.clashes.push(theirs.name.clone());
+        }
         if copier.compare(theirs, ours.as_ref())?.is_gt() {
             match copier.from.packed(theirs).and_then(|run| run.unpack(units)) {
                 Ok(_) => merged.runs += copier.copy_as_latest(theirs).map(|_| 1)?,

@@ -14,7 +14,7 @@ use super::survey::Survey;
 use super::{Helper, Labelled};
 use crate::inputs::stored_case;
 use crate::record::TIMEOUT_FOR_AN_INPUT;
-use crate::{Error, Observer, text};
+use crate::{Error, Observer, stderr};
 
 /// `{}` or `@@` is the input's file. The output is on stdin, and in the file `{out}`.
 pub fn by_checker(
@@ -99,7 +99,8 @@ impl Checker {
             }
             // 1 is a checker's "no". Interpreters and argument parsers report misuse with more.
             Ok((checker, stderr)) => {
-                let complaint = text::complaint(&stderr).filter(|_| checker.exit != Exit::Code(1));
+                let complaint =
+                    stderr::complaint(&stderr).filter(|_| checker.exit != Exit::Code(1));
                 Answer { verdict: Ok(Verdict::Fail), complaint }
             }
         })

@@ -6,7 +6,7 @@ use runsayer_store::Store;
 
 use super::from_file::MOST_MEGABYTES;
 use super::verdicts;
-use crate::{Error, Names, text};
+use crate::{Error, Names, text, write_whole};
 
 /// Keeps a spreadsheet from taking a hash such as `12e34…` for a number.
 pub(super) const DIGEST_PREFIX: char = 'h';
@@ -47,7 +47,7 @@ pub fn export_to(store: &Store, path: &Path) -> Result<usize, Error> {
         return Err(Error::in_file(path, problem));
     }
     let (text, count) = export(store)?;
-    text::write_whole(path, text.as_bytes())?;
+    write_whole(path, text.as_bytes())?;
     Ok(count)
 }
 

@@ -11,7 +11,7 @@ use super::helper::{Answer, Launcher, Question, command, refuse_if_broken, words
 use super::survey::Survey;
 use super::{Budget, Helper, Labelled, results};
 use crate::record::{function_name, program_of};
-use crate::{Error, Names, Observer, Warning, text};
+use crate::{Error, Names, Observer, Warning, stderr};
 
 /// What counts as the same behaviour. Whatever is not said is as it was for the recording.
 #[derive(Clone, Debug, Default)]
@@ -111,7 +111,7 @@ impl Reference {
         let looks_broken = right.exit != Exit::Code(0) && right.stdout.length == 0;
         Ok(Answer {
             verdict: Ok(if same { Verdict::Pass } else { Verdict::Fail }),
-            complaint: looks_broken.then(|| text::complaint(&stderr)).flatten(),
+            complaint: looks_broken.then(|| stderr::complaint(&stderr)).flatten(),
         })
     }
 

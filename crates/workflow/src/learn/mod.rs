@@ -16,7 +16,7 @@ use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
 
 use crate::status::Assessment;
-use crate::{Error, Hints, Observer, Warning, write_whole};
+use crate::{Error, Hints, Observer, Warning, oracle, write_whole};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Learner {
@@ -76,6 +76,7 @@ pub fn learn(
     observer: &dyn Observer,
 ) -> Result<Learned, Error> {
     learner.check()?;
+    oracle::check_out(out)?;
     let entries = store.entries()?;
     let (learned, weakness): (_, Option<Warning>) = match learner {
         Learner::Rules => rules::learn(store, entries, hints, seed, observer)?,

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use runsayer_trace::{Digest, Exit, Run, SiteKind, SiteRef, Trace, Units};
 
-use crate::text;
+use crate::stderr;
 
 /// What a message is likely to have taken from the input: quoted text, and words with digits.
 static PARTICULARS: LazyLock<Regex> =
@@ -32,7 +32,7 @@ impl Crash {
                 (trace.summaries.iter().max_by_key(|it| it.total()).map(|it| it.site), None)
             }
             Exit::Code(_) | Exit::Signal(_) => {
-                (last_site(trace, units), text::complaint(&run.stderr))
+                (last_site(trace, units), stderr::complaint(&run.stderr))
             }
         };
         let place = site.map(|site| {

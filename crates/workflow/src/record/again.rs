@@ -7,10 +7,9 @@ use runsayer_record::Program;
 use runsayer_store::{Entry, InputSource, Recording, Store};
 use runsayer_trace::Repetition;
 
-use super::{Options, Plan, program_of};
+use super::{Options, Plan, Relocation, program_of};
 use crate::Error;
 use crate::config::Config;
-use crate::each_run::recordings;
 use crate::inputs::{Inputs, Stored};
 
 impl Plan {
@@ -23,7 +22,8 @@ impl Plan {
         folders: [&Path; 2],
     ) -> Result<Vec<Self>, Error> {
         let mut ways = Vec::<(Recording, Vec<Entry>)>::new();
-        for (id, recording) in recordings(store, entries)?.into_iter().rev() {
+        let here = Relocation { working_folder: folders[0] };
+        for (id, recording) in here.recordings(store, entries)?.into_iter().rev() {
             let way = |it: &Recording| (it.program.clone(), it.folder.clone(), it.inputs.clone());
             let own = entries.iter().filter(|entry| entry.recording == id).cloned();
             match ways.iter_mut().find(|(known, _)| way(known) == way(&recording)) {

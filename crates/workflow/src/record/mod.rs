@@ -4,6 +4,7 @@ mod again;
 pub(crate) mod aside;
 mod options;
 mod plan;
+mod relocation;
 mod reuse;
 mod shard;
 mod sink;
@@ -21,8 +22,8 @@ pub use plan::Plan;
 pub(crate) use plan::{TIMEOUT_FOR_AN_INPUT, jobs, timeout};
 
 use crate::inputs::Inputs;
-use crate::{Error, Names, Observer, Warning, runs, text};
-pub(crate) use reuse::code_is_unchanged;
+use crate::{Error, Names, Observer, Warning, runs, stderr};
+pub(crate) use relocation::Relocation;
 pub use shard::Shard;
 pub(crate) use sink::Sink;
 
@@ -158,7 +159,7 @@ fn review(plan: &Plan, store: &Store, runs: &[Entry], observer: &dyn Observer) {
     if let [first, _, ..] = runs
         && runs.iter().all(crashed)
         && let Ok(details) = runs::details(store, &first.name)
-        && let Some(complaint) = text::complaint(&details.run.stderr)
+        && let Some(complaint) = stderr::complaint(&details.run.stderr)
     {
         observer.warn(&Warning::EveryRunCrashed { run: first.name.clone(), complaint });
     }

@@ -67,7 +67,7 @@ fn has_same_settings(a: &Recording, b: &Recording) -> bool {
     a.fingerprint == b.fingerprint && a.scrub == b.scrub && a.tolerance == b.tolerance
 }
 
-pub(crate) fn code_is_unchanged(store: &Store, id: RecordingId) -> Result<bool, Error> {
+pub(super) fn code_is_unchanged(store: &Store, id: RecordingId) -> Result<bool, Error> {
     let mut files = store.code_files(id)?.into_iter();
     Ok(files.all(|(path, digest)| CodeFile { path, digest }.is_unchanged()))
 }

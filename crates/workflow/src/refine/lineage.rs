@@ -8,8 +8,7 @@ use runsayer_store::{Entry, InputSource, Recording, RecordingId, Store};
 use runsayer_trace::{Exit, Verdict};
 
 use super::{Request, is_made};
-use crate::each_run::recordings;
-use crate::record::{Options, Plan, code_is_unchanged, describe};
+use crate::record::{Options, Plan, Relocation, describe};
 use crate::{Error, runs};
 
 pub(super) struct Lineage {
@@ -29,7 +28,8 @@ impl Lineage {
     /// It follows the run to shrink, or else a failing run, a labelled one or the latest.
     pub fn find(store: &Store, path: &Path, request: &Request) -> Result<Self, Error> {
         let mut entries = store.entries()?;
-        let recordings = recordings(store, &entries)?;
+        let here = Relocation { working_folder: &request.working_folder };
+        let recordings = here.recordings(store, &entries)?;
         let has_input =
             |it: &Entry| recordings[&it.recording].inputs.is_some() && it.exit != Exit::Interrupted;
         let merit = |it: &&Entry| {
@@ -52,7 +52,7 @@ impl Lineage {
             (program, folder, capture)
         };
         entries.retain(|entry| has_input(entry) && way(entry) == way(&model));
-        if !code_is_unchanged(store, model.recording)? {
+        if !here.code_is_unchanged(store, model.recording)? {
             return Err(Error::usage(
                 "the program has changed since its runs were recorded, so new runs would differ \
                  from them for that reason alone; record it again first",

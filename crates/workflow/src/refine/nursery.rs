@@ -17,7 +17,7 @@ use crate::hints::FactReader;
 use crate::inputs::{fields_of, stored_case};
 use crate::pool::Crash;
 use crate::record::Sink;
-use crate::{Error, Observer, Warning, text};
+use crate::{Error, Observer, Warning, stderr};
 
 /// What became of the inputs that were made.
 #[derive(Clone, Copy, Debug, Default)]
@@ -89,7 +89,7 @@ impl<'n, 'r> Nursery<'n, 'r> {
             Some(run) if !entries.iter().any(ends_as_before) => Err(Error::usage(format!(
                 "{} no longer ends as it did when it was recorded{}; run this in the same environment as `record`",
                 run.name,
-                text::complaint(&run.stderr).map(|it| format!(" ({it})")).unwrap_or_default(),
+                stderr::complaint(&run.stderr).map(|it| format!(" ({it})")).unwrap_or_default(),
             ))),
             _ => Ok(()),
         }

@@ -13,7 +13,7 @@ use super::Request;
 use super::lineage::Lineage;
 use crate::inputs::{Inputs, fields_of};
 use crate::record::TIMEOUT_FOR_AN_INPUT;
-use crate::{Error, Observer, label, text};
+use crate::{Error, Observer, label, stderr};
 
 pub(super) struct Supply {
     generator: Option<Generator>,
@@ -153,7 +153,7 @@ impl Generator {
                 Exit::TimedOut => "timed out".to_owned(),
                 _ => format!(
                     "failed: {}",
-                    text::complaint(&stderr).unwrap_or("it said nothing".into())
+                    stderr::complaint(&stderr).unwrap_or("it said nothing".into())
                 ),
             };
             return Err(Error::usage(format!("the generator {cause}; try it by itself")));

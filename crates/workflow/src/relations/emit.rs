@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::Row;
 use super::target::Target;
-use crate::{Error, text};
+use crate::{Error, write_whole};
 
 pub struct TestFile {
     pub path: PathBuf,
@@ -76,7 +76,7 @@ pub(super) fn write(
     let wrappers = wrappers.collect::<Result<_, _>>()?;
     let source = emit::source(framework, &tests, (&names, wrappers), &target.library.support());
     path.parent().into_iter().try_for_each(fs::create_dir_all).map_err(Error::writing(path))?;
-    text::write_whole(path, source.as_bytes())
+    write_whole(path, source.as_bytes())
 }
 
 fn is_identifier(name: &str) -> bool {

@@ -8,7 +8,7 @@ use runsayer_graphs::{BadModel, Comparison, Example, Learner, Model, Score, Sett
 
 use super::Progress;
 use super::dataset::{Data, gather};
-use crate::{Error, Observer, text};
+use crate::{Error, Observer, write_whole};
 
 pub struct Trained {
     pub functions: usize,
@@ -28,7 +28,7 @@ pub fn train(
     }
     let dataset = gather(data, settings.learner == Learner::S3vm, observer)?;
     let model = Model::train(&dataset, settings, &Progress(observer))?;
-    text::write_whole(out, &model.to_bytes())?;
+    write_whole(out, &model.to_bytes())?;
     let count =
         |is_one: &dyn Fn(&Example) -> bool| dataset.examples.iter().filter(|it| is_one(it)).count();
     let counts = |at: usize| [true, false].map(|label| count(&|it| it.labels[at] == Some(label)));

@@ -8,7 +8,7 @@ use runsayer_report::relations::learning as report;
 use runsayer_workflow::relations::{self, Data, Kernel, Learner, Settings, Similarity, Split};
 
 use super::options::{AccessArgs, EffortArgs, Input};
-use crate::commands::learning::share;
+use crate::commands::shares::share;
 use crate::{Context, Status};
 
 /// Learn a model from your own functions or graphs
