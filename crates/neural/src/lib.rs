@@ -11,6 +11,7 @@ mod matrix;
 mod network;
 mod pooling;
 mod readout;
+mod row_product;
 mod settings;
 mod simd;
 mod tensor_file;

@@ -4,6 +4,8 @@
 
 use gemm_common::Parallelism;
 
+use crate::row_product;
+
 #[derive(Clone, Copy)]
 pub struct Matrix<'m> {
     cells: &'m [f32],
@@ -46,6 +48,13 @@ impl<'m> Matrix<'m> {
     /// Adds the product with `right` to `sum`.
     pub fn multiply_into(self, right: Matrix, sum: &mut [f32], cores: Cores) {
         assert!(self.columns == right.rows && sum.len() == self.rows * right.columns);
+        if self.rows == 1
+            && self.strides[1] == 1
+            && right.strides == [right.columns, 1]
+            && row_product::fits(right.rows, right.columns)
+        {
+            return row_product::add_to(sum, self.cells, right.cells);
+        }
         let parallelism = match cores {
             Cores::One => Parallelism::None,
             Cores::All => Parallelism::Rayon(0),
