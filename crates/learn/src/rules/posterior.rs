@@ -126,5 +126,15 @@ impl<'s> Posterior<'s> {
 
 fn expected_f1(chances: &[f64]) -> f64 {
     let called = || chances.iter().filter(|&&chance| chance >= 0.5);
-    2.0 * called().sum::<f64>() / (called().count() as f64 + chances.iter().sum::<f64>()).max(1.0)
+    // An empty `sum` is -0.0, which would be printed so.
+    2.0 * called().fold(0.0, |sum, chance| sum + chance)
+        / (called().count() as f64 + chances.iter().sum::<f64>()).max(1.0)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn with_no_run_called_failing_the_expected_f1_is_a_plain_zero() {
+        assert_eq!(super::expected_f1(&[0.1]).to_string(), "0");
+    }
 }
