@@ -106,21 +106,21 @@ impl Oracle {
         check_size(&text).map(|()| text)
     }
 
-    pub fn from_text(text: &str) -> Result<Self, BadOracle> {
+    /// Whether this runsayer reads the format of `text`, whatever model it holds.
+    pub fn check_format(text: &str) -> Result<(), BadOracle> {
         check_size(text)?;
-        let damaged = |error: toml::de::Error| {
-            let before = text.as_bytes().iter().take(error.span().map_or(0, |span| span.start));
-            let line = 1 + before.filter(|&&byte| byte == b'\n').count();
-            BadOracle::Damaged(format!("line {line}: {}", error.message()))
-        };
-        // The version comes first, since a later format may have any other shape.
         match toml::from_str::<Version>(text).map(|version| version.runsayer_oracle) {
-            Ok(Some(FORMAT)) => {}
-            Ok(Some(format)) if format > FORMAT => return Err(BadOracle::NewerFormat(format)),
-            Err(error) if text.contains("runsayer_oracle") => return Err(damaged(error)),
-            _ => return Err(BadOracle::NotAnOracle),
+            Ok(Some(FORMAT)) => Ok(()),
+            Ok(Some(format)) if format > FORMAT => Err(BadOracle::NewerFormat(format)),
+            Err(error) if text.contains("runsayer_oracle") => Err(damaged(text, &error)),
+            _ => Err(BadOracle::NotAnOracle),
         }
-        let document: Document = toml::from_str(text).map_err(damaged)?;
+    }
+
+    pub fn from_text(text: &str) -> Result<Self, BadOracle> {
+        // The version comes first, since a later format may have any other shape.
+        Self::check_format(text)?;
+        let document: Document = toml::from_str(text).map_err(|error| damaged(text, &error))?;
         if document.has_end && document.end.is_none() {
             return Err(BadOracle::Damaged("it is cut off before its last line, `[end]`".into()));
         }
@@ -141,6 +141,12 @@ impl Oracle {
         let oracle = Self::new(model, descriptions, document.capture, document.files)?;
         Ok(oracle.with_outline(document.code.read()?))
     }
+}
+
+fn damaged(text: &str, error: &toml::de::Error) -> BadOracle {
+    let before = text.as_bytes().iter().take(error.span().map_or(0, |span| span.start));
+    let line = 1 + before.filter(|&&byte| byte == b'\n').count();
+    BadOracle::Damaged(format!("line {line}: {}", error.message()))
 }
 
 fn check_size(text: &str) -> Result<(), BadOracle> {

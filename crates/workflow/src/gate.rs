@@ -6,6 +6,7 @@ use std::str::FromStr;
 use runsayer_trace::Verdict;
 
 use crate::judge::Judged;
+use crate::share;
 
 #[derive(Debug, Default)]
 pub struct Gate {
@@ -27,9 +28,7 @@ impl FromStr for Limit {
         if let Ok(runs) = text.parse() {
             return Ok(Self::Runs(runs));
         }
-        let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
-        let share = number.trim().parse::<f64>().ok().map(|number| number / whole);
-        (share.filter(|it| (0.0..=1.0).contains(it)).map(Self::Share))
+        (share::parse(text).filter(|it| (0.0..=1.0).contains(it)).map(Self::Share))
             .ok_or("give a share, as in 20% or 0.2, or a whole number of runs")
     }
 }

@@ -33,6 +33,7 @@ pub mod refine;
 pub mod relations;
 pub mod review;
 pub mod runs;
+pub mod share;
 pub mod sheets;
 pub mod status;
 mod stderr;

@@ -31,7 +31,7 @@ pub fn check_out(out: Option<&Path>) -> Result<(), Error> {
     }
     // Reading a pipe or a terminal would wait.
     let earlier = out.is_file().then(|| text::read(out, Oracle::MAX_MEGABYTES).ok()).flatten();
-    match earlier.map(|text| Oracle::from_text(&text)) {
+    match earlier.map(|text| Oracle::check_format(&text)) {
         Some(Err(newer @ BadOracle::NewerFormat(_))) => {
             Err(Error::in_file(out, format!("it {newer}, or give another --out")))
         }

@@ -80,7 +80,7 @@ pub fn ruling(oracle: &Oracle, scenario: Scenario) -> Ruling {
     oracle.judge(&run, scenario.capture, &Mapping::new(oracle, &units), |_| None).ruling
 }
 
-/// A file from before oracles marked their end, as it is written today.
+/// A file that does not mark its end, as `to_text` writes it.
 pub fn with_end(file: &str) -> String {
     file.replace("runsayer_oracle = 1\n", "runsayer_oracle = 1\nhas_end = true\n") + "\n[end]\n"
 }

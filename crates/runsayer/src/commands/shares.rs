@@ -7,7 +7,6 @@ pub fn share(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn share_or_all(text: &str) -> Result<f64, &'static str> {
-    let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
-    let share = number.trim().parse::<f64>().ok().map(|number| number / whole);
+    let share = runsayer_workflow::share::parse(text);
     share.filter(|&it| it > 0.0 && it <= 1.0).ok_or("give a share of up to 100%, as in 5% or 0.05")
 }

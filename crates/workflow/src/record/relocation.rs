@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use runsayer_record::CodeFile;
 use runsayer_store::{Entry, InputSource, Recording, RecordingId, Store};
 
+use super::reuse::code_is_unchanged_at;
 use crate::Error;
-use crate::config::Config;
+use crate::config::project_folder;
 use crate::each_run::recordings;
 
 /// The project at hand, which takes the place of a recording's folder if that is gone.
@@ -24,7 +24,7 @@ impl Relocation<'_> {
     ) -> Result<BTreeMap<RecordingId, Recording>, Error> {
         let mut recordings = recordings(store, entries)?;
         for Recording { folder, sources, inputs, .. } in recordings.values_mut() {
-            let now = self.place_of(folder)?;
+            let now = self.place_of(folder);
             let inputs = inputs.iter_mut().map(|it| match it {
                 InputSource::Folder(path) | InputSource::Rows(path) => path,
             });
@@ -38,17 +38,15 @@ impl Relocation<'_> {
 
     pub fn code_is_unchanged(&self, store: &Store, id: RecordingId) -> Result<bool, Error> {
         let then = store.recording(id)?.folder;
-        let (now, mut files) = (self.place_of(&then)?, store.code_files(id)?.into_iter());
-        Ok(files.all(|(path, digest)| {
-            CodeFile { path: moved(&path, &then, &now), digest }.is_unchanged()
-        }))
+        let now = self.place_of(&then);
+        code_is_unchanged_at(store, id, |path| moved(&path, &then, &now))
     }
 
-    fn place_of(&self, folder: &Path) -> Result<PathBuf, Error> {
-        if folder.is_dir() {
-            return Ok(folder.into());
+    fn place_of(&self, folder: &Path) -> PathBuf {
+        match folder.is_dir() {
+            true => folder.into(),
+            false => project_folder(self.working_folder).unwrap_or(self.working_folder).into(),
         }
-        Ok(Config::find(self.working_folder)?.map_or(self.working_folder.into(), |it| it.folder))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Which stored runs would come out the same if they were recorded again.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use runsayer_record::CodeFile;
@@ -68,6 +69,15 @@ fn has_same_settings(a: &Recording, b: &Recording) -> bool {
 }
 
 pub(super) fn code_is_unchanged(store: &Store, id: RecordingId) -> Result<bool, Error> {
+    code_is_unchanged_at(store, id, |path| path)
+}
+
+/// `place` says where a recorded file is now.
+pub(super) fn code_is_unchanged_at(
+    store: &Store,
+    id: RecordingId,
+    place: impl Fn(PathBuf) -> PathBuf,
+) -> Result<bool, Error> {
     let mut files = store.code_files(id)?.into_iter();
-    Ok(files.all(|(path, digest)| CodeFile { path, digest }.is_unchanged()))
+    Ok(files.all(|(path, digest)| CodeFile { path: place(path), digest }.is_unchanged()))
 }
