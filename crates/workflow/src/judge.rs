@@ -43,12 +43,7 @@ pub fn stored(
     hints: &Hints,
     observer: &dyn Observer,
 ) -> Result<Vec<Judged>, Error> {
-    let entries = store.entries()?;
-    // A gate that has seen nothing must not let a build pass.
-    if entries.is_empty() {
-        return Err(Error::usage("the store has no runs to judge; record or merge some first"));
-    }
-    judge(oracle, store, &entries, hints, observer)
+    judge(oracle, store, &store.entries()?, hints, observer)
 }
 
 /// Those of a shard. An attempt or example is in the shard of its original.

@@ -57,12 +57,17 @@ impl Judge {
         let baseline = self.baseline.map(Baseline::read).transpose()?;
         let judged = if self.recording == RecordArgs::default() {
             let store = context.open_store()?;
-            match self.shard {
+            let judged = match self.shard {
                 Some(shard) => {
                     judge::stored_within(shard, &oracle, &store, &hints, &context.terminal)
                 }
                 None => judge::stored(&oracle, &store, &hints, &context.terminal),
-            }?
+            }?;
+            // A gate that has seen nothing must not let a build pass, but a shard may be empty.
+            if judged.is_empty() && self.shard.is_none() {
+                anyhow::bail!("the store has no runs to judge; record or merge some first");
+            }
+            judged
         } else {
             let plan = self.recording.plan(context)?.with_examples().within(self.shard)?;
             judge::recorded(&oracle, plan, &context.store, &hints, &context.terminal)?

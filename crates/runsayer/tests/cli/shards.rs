@@ -64,6 +64,7 @@ fn a_shard_may_be_empty_but_needs_inputs() {
     }
     project.ok("judge --shard 7/1000").printed("Judged no runs.");
     project.run("--store none judge --oracle oracle.toml").exited(2).said("no runs to judge");
+    project.ok("--store none export --format csv --out tables --oracle oracle.toml");
     project.run("merge none/store.sqlite").exited(2).said("name the folder");
     project.run("record --shard 0/2").exited(2).said("K from 1 to N");
     project.run("--store new merge none cases").exited(2).said("cases: this is no store");
