@@ -25,16 +25,14 @@ struct Version {
 #[derive(Serialize, Deserialize)]
 struct Document {
     runsayer_oracle: u32,
-    /// TOML that is cut off between two lines is still TOML.
-    #[serde(default)]
-    has_end: bool,
+
     files: BTreeSet<String>,
     capture: Capture,
     model: ModelEntry,
-    #[serde(default)]
     facts: BTreeMap<String, FactEntry>,
     #[serde(default, skip_serializing_if = "OutlineEntry::is_empty")]
     code: OutlineEntry,
+    /// TOML that is cut off between two lines is still TOML.
     end: Option<End>,
 }
 
@@ -93,7 +91,7 @@ impl Oracle {
         }
         let document = Document {
             runsayer_oracle: FORMAT,
-            has_end: true,
+
             files: self.files().clone(),
             capture: self.capture().clone(),
             model,
@@ -121,7 +119,7 @@ impl Oracle {
         // The version comes first, since a later format may have any other shape.
         Self::check_format(text)?;
         let document: Document = toml::from_str(text).map_err(|error| damaged(text, &error))?;
-        if document.has_end && document.end.is_none() {
+        if document.end.is_none() {
             return Err(BadOracle::Damaged("it is cut off before its last line, `[end]`".into()));
         }
         let (mut ids, mut descriptions) = (BTreeMap::new(), Vec::new());

@@ -17,7 +17,6 @@ pub(crate) struct NeuralEntry {
     endings: BTreeSet<String>,
     names: Vec<String>,
     settings: Settings,
-    #[serde(default)]
     telling: Vec<TellingCall>,
     weights: WeightsEntry,
 }

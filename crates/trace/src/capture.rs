@@ -6,7 +6,6 @@ use crate::Keep;
 
 /// An oracle needs runs recorded with its own.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Capture {
     /// Keep every event, where the default backs off to samples.
     pub exact: bool,

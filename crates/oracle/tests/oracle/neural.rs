@@ -2,13 +2,11 @@
 
 use runsayer_oracle::Oracle;
 
-use crate::scenario::with_end;
-
 const FILE: &str = include_str!("format-1-neural.toml");
 
 #[test]
 fn a_file_is_written_as_it_was_read() {
-    assert_eq!(Oracle::from_text(FILE).unwrap().to_text().unwrap(), with_end(FILE));
+    assert_eq!(Oracle::from_text(FILE).unwrap().to_text().unwrap(), FILE);
 }
 
 #[test]

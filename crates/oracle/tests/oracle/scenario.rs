@@ -80,11 +80,6 @@ pub fn ruling(oracle: &Oracle, scenario: Scenario) -> Ruling {
     oracle.judge(&run, scenario.capture, &Mapping::new(oracle, &units), |_| None).ruling
 }
 
-/// A file that does not mark its end, as `to_text` writes it.
-pub fn with_end(file: &str) -> String {
-    file.replace("runsayer_oracle = 1\n", "runsayer_oracle = 1\nhas_end = true\n") + "\n[end]\n"
-}
-
 /// The file with a line or two swapped, repeated or cut short.
 pub fn edited(file: &'static str) -> impl Strategy<Value = String> {
     let count = file.lines().count();
