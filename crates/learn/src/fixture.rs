@@ -100,6 +100,7 @@ impl Script {
             stderr: Output::default(),
             complete: true,
             trace: self.trace.clone(),
+            provenance: Default::default(),
         };
         (run, Code::new(&units))
     }

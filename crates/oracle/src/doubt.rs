@@ -39,6 +39,10 @@ pub enum Doubt {
     RulesDisagree,
     /// A network leans neither way by much.
     NearThreshold,
+    /// It crashed or timed out in this way, as no passing run did.
+    NewCrash {
+        kind: String,
+    },
 }
 
 impl Doubt {
@@ -57,6 +61,7 @@ impl Doubt {
             Self::Unfamiliar { .. } => "unfamiliar",
             Self::RulesDisagree => "rules-disagree",
             Self::NearThreshold => "near-threshold",
+            Self::NewCrash { .. } => "new-crash",
         }
     }
 }
@@ -91,6 +96,9 @@ impl fmt::Display for Doubt {
                 "the verdict rests on the command `{command}`, which was not run or did not \
                  finish; it runs only if you give it with --fact or in runsayer.toml"
             ),
+            Self::NewCrash { kind } => {
+                write!(f, "no run with a passing label ended as it did: {kind}")
+            }
             Self::NothingLearned => write!(f, "no rule explains the oracle's labels"),
             Self::Unfamiliar { how } => f.write_str(how),
             Self::RulesDisagree => write!(f, "plausible rules disagree about it"),

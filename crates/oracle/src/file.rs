@@ -10,7 +10,7 @@ use crate::neural_entry::NeuralEntry;
 use crate::novelty_entry::NoveltyEntry;
 use crate::outline_entry::OutlineEntry;
 use crate::rules_entry::RulesEntry;
-use crate::{BadOracle, Model, Oracle, condition};
+use crate::{BadOracle, Calibration, Model, Oracle, condition};
 
 const FORMAT: u32 = 1;
 const HEADING: &str =
@@ -28,6 +28,8 @@ struct Document {
 
     files: BTreeSet<String>,
     capture: Capture,
+    #[serde(default, skip_serializing_if = "Calibration::is_unknown")]
+    calibration: Calibration,
     model: ModelEntry,
     facts: BTreeMap<String, FactEntry>,
     #[serde(default, skip_serializing_if = "OutlineEntry::is_empty")]
@@ -94,6 +96,7 @@ impl Oracle {
 
             files: self.files().clone(),
             capture: self.capture().clone(),
+            calibration: self.calibration.clone(),
             model,
             facts: self.facts().iter().map(|(&id, it)| (name(id), it.clone().into())).collect(),
             code: OutlineEntry::new(self.outline()),
@@ -136,7 +139,8 @@ impl Oracle {
             (None, None, None, Some(it)) => Model::Neural(it.read()?.into()),
             _ => return Err(BadOracle::UnknownModel),
         };
-        let oracle = Self::new(model, descriptions, document.capture, document.files)?;
+        let mut oracle = Self::new(model, descriptions, document.capture, document.files)?;
+        oracle.calibration = document.calibration;
         Ok(oracle.with_outline(document.code.read()?))
     }
 }

@@ -1,5 +1,6 @@
 //! A learned oracle: its file, and its verdicts on runs.
 
+mod calibration;
 mod condition;
 mod continuity;
 mod doubt;
@@ -18,6 +19,7 @@ mod rule_model;
 mod rules_entry;
 mod thresholds;
 
+pub use calibration::Calibration;
 pub use continuity::{Change, Mapping};
 pub use doubt::Doubt;
 pub use error::BadOracle;

@@ -6,7 +6,7 @@ use runsayer_learn::{Description, FactId, Family, Literal, Sentence, Tree, UserF
 use runsayer_trace::{Capture, FunctionRef, SiteKind, Units};
 
 use crate::outline::{Outline, Pin};
-use crate::{BadOracle, NeuralModel, NoveltyModel, RuleModel};
+use crate::{BadOracle, Calibration, NeuralModel, NoveltyModel, RuleModel};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Oracle {
@@ -16,6 +16,7 @@ pub struct Oracle {
     user_facts: Vec<UserFact>,
     model: Model,
     outline: Outline,
+    pub calibration: Calibration,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -92,7 +93,15 @@ impl Oracle {
         if let Some(fact) = user_facts.iter().find(|fact| !facts.contains_key(&fact.id())) {
             return Err(BadOracle::Damaged(format!("the fact `{fact}` is not as it was written")));
         }
-        Ok(Self { capture, files, facts, user_facts, model, outline: Outline::default() })
+        Ok(Self {
+            capture,
+            files,
+            facts,
+            user_facts,
+            model,
+            outline: Outline::default(),
+            calibration: Calibration::default(),
+        })
     }
 
     /// Notes the code that it was learned on, and which functions of it the runs entered.

@@ -6,8 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-use runsayer_trace::{Behaviour, Exit, Output, Run, TestOutcome, Trace};
+use runsayer_trace::{Behaviour, Exit, Output, Provenance, Run, TestOutcome, Trace};
 
+use crate::confinement::Sandbox;
 use crate::delivery::{Delivery, Finished};
 use crate::error::{During, Error, Result};
 use crate::events::{Collector, FinishedTest, Room, hide_paths};
@@ -48,11 +49,18 @@ impl Attempts<'_> {
     fn make(&mut self, number: usize) -> Result<Vec<Output>> {
         let Self { session, delivery, naming, input } = self;
         let (setup, [memory, disk]) = (session.setup, session.folders(number)?);
-        let invocation = session.template.invoke(None, &disk)?;
+        let invocation = session.template.invoke(None, &setup.folder, &disk, &session.copies)?;
+        let oversight = session.oversight(true)?;
 
-        let (mut has_tests, mut unfinished) = (false, Vec::new());
-        let mut deliver = |test, exit| {
-            naming.of_test(run_of_test(test, exit)).into_iter().for_each(|it| delivery.deliver(it));
+        let (mut has_tests, mut has_failures, mut unfinished) = (false, false, Vec::new());
+        let mut refusals = Vec::new();
+        let mut deliver = |test, exit: Exit| {
+            // Tests are heard of a little late, so each refusal is put down to the next that fails.
+            refusals.extend(oversight.sandbox().into_iter().flat_map(Sandbox::take_refusals));
+            let refusal = exit.is_crash().then(|| refusals.pop()).flatten();
+            has_failures |= exit.is_crash();
+            let test = Finished { refusal, ..run_of_test(test, exit) };
+            naming.of_test(test).into_iter().for_each(|it| delivery.deliver(it));
         };
         let mut on_test = |test: FinishedTest| {
             has_tests = true;
@@ -67,7 +75,7 @@ impl Attempts<'_> {
 
         let mut command = invocation.command(&setup.folder)?;
         let marker = session.probes.attach(command.stdin(Stdio::piped()), collector.folder());
-        let (mut process, mut streams) = Started::spawn(&mut command, Some(marker))?;
+        let (mut process, mut streams) = Started::spawn(&mut command, Some(marker), &oversight)?;
         let passed = process.take_stdin().and_then(|mut stdin| match input.clone() {
             None => Some(pass_on_stdin(stdin)),
             Some(earlier) => {
@@ -85,10 +93,11 @@ impl Attempts<'_> {
         for test in unfinished {
             deliver(test, if was_stopped { exit } else { Exit::Test(TestOutcome::Crashed) });
         }
-        let [stdout, stderr] = session.outputs(streams);
+        let [stdout, stderr] = session.outputs(streams, &oversight);
         let said =
             if exit == Exit::Code(0) { vec![] } else { vec![stderr.clone(), stdout.clone()] };
-        if !has_tests {
+        // A failure that no test accounts for, as of a fixture or an import, must show in some run.
+        if !has_tests || exit.is_crash() && !has_failures && exit != Exit::Interrupted {
             let run = Run {
                 name: "main".to_owned(),
                 input: input.clone(),
@@ -96,8 +105,10 @@ impl Attempts<'_> {
                 stderr,
                 complete: exit.is_its_own(),
                 trace: Trace::default(),
+                provenance: Provenance::Given,
             };
-            let mut finished = Finished::new(run, assembly);
+            let mut finished =
+                Finished { refusal: oversight.take_refusal(), ..Finished::new(run, assembly) };
             hide_paths(&mut finished.run.trace, &invocation.paths);
             delivery.deliver(naming.attempt(finished));
         }
@@ -114,6 +125,7 @@ fn run_of_test(test: FinishedTest, exit: Exit) -> Finished {
         stderr,
         complete: matches!(exit, Exit::Test(outcome) if outcome != TestOutcome::Crashed),
         trace: Trace::default(),
+        provenance: Provenance::Given,
     };
     Finished::new(run, test.assembly)
 }

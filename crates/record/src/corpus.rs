@@ -28,9 +28,12 @@ pub fn record_cases(
     sink: &mut dyn FnMut(Recorded),
 ) -> Result<()> {
     let mut attempts = cases.flat_map(|case| {
-        let attempt =
-            move |it| Case { name: Repetition::Attempt.name(&case.name, it), ..case.clone() };
-        (1..=setup.repeat).map(attempt)
+        (1..=setup.repeat).map(move |number| {
+            match Repetition::Attempt.numbered(&case.name, number) {
+                Some((name, provenance)) => Case { name, provenance, ..case.clone() },
+                None => case.clone(),
+            }
+        })
     });
     if setup.capture.black_box {
         return crate::black_box::record(setup, &mut attempts, stop, sink);
@@ -62,10 +65,9 @@ pub(crate) struct Crew<'s> {
 impl<'s> Crew<'s> {
     /// It records the first few cases, to see whether the others may fork.
     pub fn start(session: &'s Session<'s>, cases: Cases, delivery: &mut Delivery) -> Result<Self> {
-        let mut first = Runner::new(session, 0)?;
-        let may_fork = record_checked(&mut first, cases, session.setup, delivery)?;
-        let others = (1..session.setup.jobs).map(|number| Runner::new(session, number));
-        let runners = [Ok(first)].into_iter().chain(others).collect::<Result<_>>()?;
+        let runner = |number| Runner::new(session, number, session.oversight(true)?);
+        let mut runners = (0..session.setup.jobs).map(runner).collect::<Result<Vec<_>>>()?;
+        let may_fork = record_checked(&mut runners[0], cases, session, delivery)?;
         Ok(Self { runners, may_fork, stop: session.stop })
     }
 
@@ -119,66 +121,107 @@ fn work(
     }
 }
 
-/// Records the first few cases with a second, fresh run of each. Says whether the rest may fork.
+/// Records the first few cases afresh, and repeats each. Says whether the rest may fork.
 fn record_checked(
     runner: &mut Runner,
     cases: Cases,
-    setup: &Setup,
+    session: &Session,
     delivery: &mut Delivery,
 ) -> Result<bool> {
-    let began = Instant::now();
+    let (setup, began) = (session.setup, Instant::now());
     // What imports do can be recorded only in a process that does them.
     let mut may_fork = setup.keep_alive || setup.fork && !setup.capture.imports;
+    if checks(setup) == 0 {
+        return Ok(may_fork);
+    }
+    let mut repeater = match session.oversight(false) {
+        Err(error @ Error::CannotConfine { .. }) => {
+            if may_fork && (setup.keep_alive || session.probes.jvm.is_none()) {
+                delivery.warn(Warning::NotForking {
+                    reason: format!("forking is checked by repeats, and {error}"),
+                });
+            }
+            return Ok(false);
+        }
+        oversight => Runner::new(session, setup.jobs, oversight?)?,
+    };
+    let mut is_checked = false;
     for case in cases.take(checks(setup)) {
-        let (finished, rerun, warning) = run_checked(runner, &case, may_fork, &setup.comparison)?;
-        let varies = matches!(warning, Some(Warning::BehaviourVaries { .. }));
-        may_fork = runner.is_forking();
-        warning.into_iter().for_each(|warning| delivery.warn(warning));
-        delivery.deliver(finished);
-        rerun.into_iter().for_each(|rerun| delivery.deliver_rerun(rerun));
-        if varies || began.elapsed() > TIME_FOR_CHECKS {
+        let fresh = runner.run(&case, false)?;
+        if fresh.run.behaviour.exit == Exit::TimedOut || fresh.refusal.is_some() {
+            delivery.deliver(fresh);
+        } else {
+            let check = repeat(&mut repeater, &case, &fresh, may_fork, &setup.comparison);
+            // The user's own run is kept, whatever became of its repeat.
+            delivery.deliver(fresh);
+            let Check { twin, is_safe_to_fork, warning } = check?;
+            let varies = matches!(warning, Some(Warning::BehaviourVaries { .. }));
+            (may_fork, is_checked) = (is_safe_to_fork, true);
+            warning.into_iter().for_each(|warning| delivery.warn(warning));
+            twin.into_iter().for_each(|twin| delivery.deliver_rerun(twin));
+            if varies {
+                break;
+            }
+        }
+        if is_checked && began.elapsed() > TIME_FOR_CHECKS {
             break;
         }
     }
-    Ok(may_fork)
+    Ok(may_fork && is_checked)
 }
 
-/// Gives the run to keep, and its twin. The runner stops forking if that may have mattered.
-fn run_checked(
-    runner: &mut Runner,
+struct Check {
+    /// The same case again, which shows what chance decides.
+    twin: Option<Finished>,
+    is_safe_to_fork: bool,
+    warning: Option<Warning>,
+}
+
+fn repeat(
+    repeater: &mut Runner,
     case: &Case,
+    fresh: &Finished,
     may_fork: bool,
     comparison: &Comparison,
-) -> Result<(Finished, Option<Finished>, Option<Warning>)> {
-    let same = |a: &Finished, b: &Finished| comparison.same(&a.run.behaviour, &b.run.behaviour);
-    let same_stderr =
-        |a: &Finished, b: &Finished| comparison.same_output(&a.run.stderr, &b.run.stderr);
-    let varies = Warning::BehaviourVaries { run: case.name.clone() };
+) -> Result<Check> {
+    let behaves_alike =
+        |other: &Finished| !comparison.differ(&fresh.run.behaviour, &other.run.behaviour);
+    let says_the_same =
+        |other: &Finished| comparison.same_output(&fresh.run.stderr, &other.run.stderr);
+    let not_forking = |reason| Some(Warning::NotForking { reason });
 
-    let mut first = runner.run(case, may_fork)?;
-    let refusal = runner.refusal.take().map(|reason| Warning::NotForking { reason });
-    if first.run.behaviour.exit == Exit::TimedOut {
-        return Ok((first, None, refusal));
+    let mut twin = repeater.run(case, may_fork)?;
+    let (was_forked, declined) =
+        (repeater.has_forked(), repeater.refusal.take().and_then(not_forking));
+    let check = |twin, is_safe_to_fork, warning| Ok(Check { twin, is_safe_to_fork, warning });
+    if was_forked && behaves_alike(&twin) && says_the_same(&twin) {
+        return check(Some(twin), true, None);
     }
-    let was_forked = runner.is_forking();
-    if may_fork && !was_forked {
-        // Its imports ran ahead of their time, which shows if they fail or read the command line.
-        first = runner.run(case, false)?;
+    let first_was_alike = behaves_alike(&twin);
+    // A fresh repeat tells forking from chance. If the program declined to fork, its imports ran
+    // ahead of their time, which shows if they fail or read the command line.
+    if may_fork && twin.refusal.is_none() && (was_forked || declined.is_some() || !first_was_alike)
+    {
+        twin = repeater.run(case, false)?;
     }
-    let fresh = runner.run(case, false)?;
-    if !was_forked || same(&first, &fresh) && same_stderr(&first, &fresh) {
-        let warning = if same(&first, &fresh) { refusal } else { Some(varies) };
-        return Ok((first, Some(fresh), warning));
+    let how = if repeater.keeps_a_jvm() { "kept alive" } else { "forked" };
+    match twin.refusal.take() {
+        Some(refusal) if was_forked => {
+            let reason = format!(
+                "the repeat that checks forking is confined, and it tried to {refusal}; --unconfined allows that"
+            );
+            check(None, false, not_forking(reason))
+        }
+        Some(_) => check(None, false, declined),
+        None if !behaves_alike(&twin) => {
+            check(Some(twin), false, Some(Warning::BehaviourVaries { run: case.name.clone() }))
+        }
+        None if !was_forked => check(Some(twin), false, declined),
+        None if first_was_alike && !says_the_same(&twin) => check(Some(twin), true, None),
+        None => check(
+            Some(twin),
+            false,
+            not_forking(format!("{} behaved differently when {how}", case.name)),
+        ),
     }
-
-    // A second fresh run tells whether the difference is from forking or from chance.
-    let again = runner.run(case, false)?;
-    if same(&first, &fresh) && !same_stderr(&fresh, &again) {
-        return Ok((first, Some(fresh), None));
-    }
-    let how = if runner.keeps_a_jvm() { "kept alive" } else { "forked" };
-    runner.stop_forking();
-    let reason = format!("{} behaved differently when {how}", case.name);
-    let warning = if same(&fresh, &again) { Warning::NotForking { reason } } else { varies };
-    Ok((fresh, Some(again), Some(warning)))
 }

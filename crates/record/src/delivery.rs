@@ -16,13 +16,19 @@ const MOST_HELD_BYTES: usize = 64 << 20;
 pub struct Finished {
     pub run: Run,
     pub damage: Option<String>,
+    /// What confinement kept it from doing.
+    pub refusal: Option<String>,
 }
 
 impl Finished {
     /// `run` has no trace yet.
     pub fn new(run: Run, assembly: Assembly) -> Self {
         let complete = run.complete && assembly.damage.is_none();
-        Self { run: Run { complete, trace: assembly.trace, ..run }, damage: assembly.damage }
+        Self {
+            run: Run { complete, trace: assembly.trace, ..run },
+            damage: assembly.damage,
+            refusal: None,
+        }
     }
 }
 
@@ -49,7 +55,10 @@ impl<'a> Delivery<'a> {
         (self.sink)(Recorded::Warning(warning));
     }
 
-    pub fn deliver(&mut self, Finished { mut run, damage }: Finished) {
+    pub fn deliver(&mut self, Finished { mut run, damage, refusal }: Finished) {
+        if let Some(refusal) = refusal {
+            return (self.sink)(Recorded::Stopped { run: run.name, refusal });
+        }
         if let Some(cause) = damage {
             self.warn(Warning::TraceDamaged { run: run.name.clone(), cause });
         }
@@ -65,6 +74,7 @@ impl<'a> Delivery<'a> {
         self.prune(&mut run);
         self.warn_of_secret_in_input(&run);
         self.session.catalogue.take_news().into_iter().for_each(&mut *self.sink);
+        (self.sink)(Recorded::Dependencies(self.session.dependencies.take_news()));
         for run in self.held.take().into_iter().flatten().chain([run]) {
             (self.sink)(Recorded::Run(Box::new(run)));
         }
@@ -105,6 +115,7 @@ impl<'a> Delivery<'a> {
         let news = self.session.catalogue.take_news().into_iter();
         let is_wanted = |it: &Recorded| self.held.is_none() || matches!(it, Recorded::Warning(_));
         news.filter(is_wanted).for_each(&mut *self.sink);
+        (self.sink)(Recorded::Dependencies(self.session.dependencies.finish()));
         let unmatched = self.session.selection.warnings();
         let redaction = self.session.redaction.iter().filter(|_| self.held.is_none());
         let unmet = redaction.flat_map(Redaction::unmet);

@@ -21,6 +21,10 @@ pub enum Error {
     CannotStart { program: String, cause: io::Error },
     #[error("{cause}")]
     NoCompiler { cause: String },
+    #[error(
+        "runs that you did not ask for cannot be confined here, since {cause}; if the program can do no harm whatever it is given, add --unconfined"
+    )]
+    CannotConfine { cause: String },
     #[error("nothing was traced: {cause}")]
     NothingTraced { cause: String },
     #[error("the recording was interrupted")]
@@ -35,7 +39,12 @@ impl Error {
         use Error::*;
         matches!(
             self,
-            BadSource { .. } | BadCommand { .. } | BadPattern(_) | BadName(_) | NoCompiler { .. }
+            BadSource { .. }
+                | BadCommand { .. }
+                | BadPattern(_)
+                | BadName(_)
+                | NoCompiler { .. }
+                | CannotConfine { .. }
         )
     }
 }

@@ -16,7 +16,7 @@ use rustix::fs::{CWD, Mode, OFlags};
 use rustix::process::Pid;
 
 use crate::error::{During, Result};
-use crate::process::{Family, Process, Started, Status, Streams, wait_for};
+use crate::process::{Family, Oversight, Process, Started, Status, Streams, wait_for};
 
 /// How long a server may take over something that needs none of the program's code.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -97,12 +97,13 @@ impl Offer {
         marker: Vec<u8>,
         socket: PathBuf,
         template: &[OsString],
+        oversight: &Oversight,
     ) -> Result<(Self, Streams)> {
         let _ = fs::remove_file(&socket);
         let listener = UnixListener::bind(&socket).during("listen for the program")?;
         listener.set_nonblocking(true).during("listen for the program")?;
         let (started, streams) =
-            Started::spawn(command.env("RUNSAYER_FORK", socket), Some(marker))?;
+            Started::spawn(command.env("RUNSAYER_FORK", socket), Some(marker), oversight)?;
         let words = [command.get_program()].into_iter().chain(command.get_args());
         let offer = Self {
             link: Link { waiting: None, listener, server: started.id(), started },
@@ -231,7 +232,7 @@ impl Process for Forked<'_> {
 
     fn family(&self) -> Family {
         let spared = vec![self.link.started.id(), self.link.server];
-        Family { leader: self.child, spared, ..self.link.started.family() }
+        Family { leader: Some(self.child), spared, ..self.link.started.family() }
     }
 }
 

@@ -10,6 +10,7 @@ use std::process::{Command, Stdio};
 use runsayer_trace::{Behaviour, Exit, Output};
 
 use crate::error::{During, Error, Result};
+use crate::input_copies::{InputCopies, InputCopy};
 use crate::process::Capturing;
 use crate::python;
 use crate::setup::{Case, Program};
@@ -21,11 +22,16 @@ pub struct Template {
     is_call: bool,
 }
 
-pub struct Invocation {
+pub struct Invocation<'c> {
     pub words: Vec<OsString>,
     pub stdin: PathBuf,
     /// Paths that differ from run to run without being part of the input, and what stands for them.
     pub paths: Vec<(String, &'static str)>,
+    /// Texts of ours that the program may print, and what each stands for.
+    private_texts: Vec<[PathBuf; 2]>,
+    /// The file from which the program reads its input.
+    pub input: PathBuf,
+    _copy: Option<InputCopy<'c>>,
     private_input: Option<PathBuf>,
     out: Option<PathBuf>,
     is_call: bool,
@@ -44,43 +50,66 @@ impl Template {
         Ok(Self { words, is_call })
     }
 
-    /// `private` is an empty folder for as long as the invocation lives.
-    pub fn invoke(&self, case: Option<&Case>, private: &Path) -> Result<Invocation> {
-        let (out, copy) = (private.join("out"), private.join("input"));
-        let file = case.map(|case| case.file.as_ref().unwrap_or(&copy));
-        let (mut takes_file, mut takes_field, mut writes_out) = (false, false, false);
-        let mut fill = |name: &[u8]| -> Option<&[u8]> {
-            if name == b"out" {
-                writes_out = true;
-                return Some(out.as_os_str().as_bytes());
-            }
-            if name.is_empty() {
-                takes_file = true;
-                return Some(file?.as_os_str().as_bytes());
-            }
-            let (_, text) = case?.fields.iter().find(|(field, _)| field.as_bytes() == name)?;
-            takes_field = true;
-            Some(text.as_bytes())
+    /// The program runs in `folder`. `private` is an empty folder for as long as the invocation lives.
+    pub fn invoke<'c>(
+        &self,
+        case: Option<&Case>,
+        folder: &Path,
+        private: &Path,
+        copies: &'c InputCopies,
+    ) -> Result<Invocation<'c>> {
+        let names: Vec<_> = self.words.iter().flat_map(|word| placeholders(word)).collect();
+        let field = |name: &[u8]| case?.fields.iter().find(|(field, _)| field.as_bytes() == name);
+        let takes_file = names.iter().any(Vec::is_empty);
+        let takes_field = names.iter().any(|name| name != b"out" && field(name).is_some());
+        let out = names.iter().any(|name| name == b"out").then(|| private.join("out"));
+
+        let original = case.and_then(|case| Some((case.file.as_deref()?, &case.input)));
+        let lend = |(file, input): (&Path, &Vec<u8>)| copies.lend(&folder.join(file), input);
+        let copy = original.filter(|_| takes_file).map(lend).transpose()?;
+        let mut private_input = None;
+        if let Some(case) = case.filter(|_| copy.is_none()) {
+            let path = private_input.insert(private.join("input"));
+            fs::write(path, &case.input).during("write an input to a temporary file")?;
+        }
+        let file = copy.as_ref().map(|copy| &copy.path).or(private_input.as_ref());
+        let mut fill = |name: &[u8]| match name {
+            b"out" => Some(out.as_ref()?.as_os_str().as_bytes()),
+            b"" => Some(file?.as_os_str().as_bytes()),
+            _ => Some(field(name)?.1.as_bytes()),
         };
         let words = self.words.iter().map(|word| substitute(word, &mut fill)).collect();
 
-        let private_input = case.filter(|case| case.file.is_none()).map(|case| &case.input);
-        if let Some(input) = private_input {
-            fs::write(&copy, input).during("write an input to a temporary file")?;
-        }
-        let paths = [(file.filter(|_| takes_file), "{}"), (writes_out.then_some(&out), "{out}")];
+        let paths = [(file.filter(|_| takes_file), "{}"), (out.as_ref(), "{out}")];
         let paths = paths.iter().filter_map(|&(path, name)| Some((path?.to_str()?.into(), name)));
+        let spellings =
+            copy.iter().zip(original).flat_map(|(copy, (file, _))| copy.spellings(file, folder));
+        let others = [(&private_input, "{}"), (&out, "{out}")];
+        let others = others.iter().filter_map(|&(path, name)| Some([path.clone()?, name.into()]));
         Ok(Invocation {
             words,
             stdin: file
                 .filter(|_| !takes_file && !takes_field)
                 .map_or("/dev/null".into(), Into::into),
             paths: paths.collect(),
-            private_input: private_input.map(|_| copy.clone()),
-            out: writes_out.then_some(out),
+            private_texts: spellings.chain(others).collect(),
+            input: file.cloned().unwrap_or_default(),
+            _copy: copy,
+            private_input,
+            out,
             is_call: self.is_call,
         })
     }
+}
+
+/// What stands between each pair of braces in a word. `@@` gives an empty name.
+pub fn placeholders(word: &OsStr) -> Vec<Vec<u8>> {
+    let mut names = Vec::new();
+    substitute(word, &mut |name| {
+        names.push(name.to_vec());
+        None
+    });
+    names
 }
 
 /// Replaces each `{NAME}` that `fill` knows. `@@` is `{}`, as fuzzers write it.
@@ -111,9 +140,9 @@ pub fn command_of(words: &[OsString], folder: &Path) -> Command {
     command
 }
 
-impl Invocation {
+impl Invocation<'_> {
     pub fn command(&self, folder: &Path) -> Result<Command> {
-        let stdin = File::open(folder.join(&self.stdin));
+        let stdin = File::open(&self.stdin);
         let mut command = command_of(&self.words, folder);
         command.stdin(stdin.during(&format!("open {}", self.stdin.display()))?);
         Ok(command)
@@ -127,21 +156,15 @@ impl Invocation {
     }
 
     /// A program that prints a path of ours would otherwise never behave the same twice.
-    pub fn without_private_paths(&self, mut output: Output) -> Output {
-        for (path, name) in [(&self.private_input, "{}"), (&self.out, "{out}")] {
-            if let Some(path) = path.as_ref().and_then(|path| path.to_str())
-                && let Ok(text) = str::from_utf8(&output.start)
-                && !output.is_cut()
-                && text.contains(path)
-            {
-                output = Output::of(text.replace(path, name).as_bytes());
-            }
-        }
-        output
+    pub fn without_private_paths(&self, output: Output) -> Output {
+        self.private_texts.iter().fold(output, |output, texts| {
+            let [ours, shown] = texts.each_ref().map(|text| text.as_os_str().as_bytes());
+            output.replacing(ours, shown)
+        })
     }
 }
 
-impl Drop for Invocation {
+impl Drop for Invocation<'_> {
     fn drop(&mut self) {
         for path in [&self.private_input, &self.out].into_iter().flatten() {
             // The program may have written nothing, or made a folder.
@@ -157,22 +180,35 @@ mod tests {
     fn invoke(words: &[&str]) -> (Vec<String>, String) {
         let program = Program::Command(words.iter().map(OsString::from).collect());
         let fields = vec![("qty".to_owned(), "{out} 3".to_owned())];
-        let case = Case { name: "a".into(), input: vec![], file: Some("in/a".into()), fields };
-        let template = Template::new(&program, &[]).unwrap();
-        let invocation = template.invoke(Some(&case), Path::new("/nowhere")).unwrap();
-        let words = invocation.words.iter().map(|word| word.display().to_string());
-        (words.collect(), invocation.stdin.display().to_string())
+        let case = Case {
+            name: "a".into(),
+            input: vec![],
+            file: Some("in/a".into()),
+            fields,
+            provenance: Default::default(),
+        };
+        let (template, copies) =
+            (Template::new(&program, &[]).unwrap(), InputCopies::new().unwrap());
+        let invocation =
+            template.invoke(Some(&case), Path::new("/nowhere"), copies.folder(), &copies).unwrap();
+        let shown = |word: &OsStr| {
+            invocation.without_private_paths(Output::of(word.as_bytes())).text().into_owned()
+        };
+        (
+            invocation.words.iter().map(|word| shown(word)).collect(),
+            shown(invocation.stdin.as_os_str()),
+        )
     }
 
     #[test]
     fn placeholders_are_filled_once_and_other_braces_stay() {
         let (words, stdin) = invoke(&["p", "--in={}", "@@", "{out}.png", "{qty}", "{x{qty}}", "{"]);
-        let filled = ["p", "--in=in/a", "in/a", "/nowhere/out.png", "{out} 3", "{x{out} 3}", "{"];
+        let filled = ["p", "--in=in/a", "in/a", "{out}.png", "{out} 3", "{x{out} 3}", "{"];
         assert_eq!((words, stdin.as_str()), (filled.map(String::from).to_vec(), "/dev/null"));
     }
 
     #[test]
     fn without_a_placeholder_the_input_is_stdin() {
-        assert_eq!(invoke(&["p", "{out}"]).1, "in/a");
+        assert_eq!(invoke(&["p", "{out}"]).1, "{}");
     }
 }

@@ -38,7 +38,9 @@ impl Naming {
     fn numbered(&mut self, kind: Repetition, mut finished: Finished) -> Finished {
         let count = &mut self.counts.entry(finished.run.name.clone()).or_default()[kind as usize];
         *count += 1;
-        finished.run.name = kind.name(&finished.run.name, *count);
+        if let Some(repeated) = kind.numbered(&finished.run.name, *count) {
+            (finished.run.name, finished.run.provenance) = repeated;
+        }
         finished
     }
 }

@@ -64,6 +64,11 @@ impl Probes {
         [FOLDER_VARIABLE.as_bytes(), b"=", beside, b"/"].concat()
     }
 
+    /// Where a build tool that is part of the command keeps what it builds with probes.
+    pub fn build_folder(&self) -> Option<&Path> {
+        self.native.build_folder()
+    }
+
     /// `has_failed` when the program ended with an error, which is then the likelier cause.
     pub fn why_nothing_was_traced(&self, catalogue: &Catalogue, has_failed: bool) -> String {
         let on_the_jvm = self.jvm.as_ref().and_then(|jvm| jvm.why_nothing_was_traced(has_failed));

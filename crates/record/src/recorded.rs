@@ -5,14 +5,20 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use runsayer_trace::{Digest, Operator, Run, Unit, UnitId};
+use runsayer_trace::{Dependency, Digest, Operator, Run, Unit, UnitId};
 
-/// Units and code files arrive once each, before the first run that depends on them.
+/// Units, code files and dependencies arrive once each, before the first run that depends on them.
 #[derive(Debug)]
 pub enum Recorded {
     Unit(Arc<Unit>),
     CodeFile(CodeFile),
+    Dependencies(Vec<Dependency>),
     Run(Box<Run>),
+    /// In the place of a run that confinement kept from doing this.
+    Stopped {
+        run: String,
+        refusal: String,
+    },
     /// A second recording of the run before it, which shows what chance decides.
     Rerun(Box<Run>),
     Warning(Warning),

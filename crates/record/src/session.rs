@@ -1,27 +1,25 @@
 //! What the runs of one recording share.
 
-use std::fs::{self, File};
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use runsayer_trace::{Output, Redaction};
-use rustix::fs::{FlockOperation, flock};
-use tempfile::TempDir;
 
 use crate::catalogue::Catalogue;
+use crate::confinement::{Confinement, Sandbox};
+use crate::dependencies::{Dependencies, Watch};
 use crate::error::{During, Error, Result};
+use crate::input_copies::InputCopies;
 use crate::invocation::Template;
 use crate::probes::{Brief, Probes};
-use crate::process::{Limits, Streams, shared_memory_folder};
+use crate::process::{Limits, Oversight, Streams, Watchdog, shared_memory_folder};
+use crate::scratch::Scratch;
 use crate::selection::Selection;
 use crate::setup::Setup;
 use crate::sources::Sources;
-
-const PREFIX: &str = "runsayer-recording-";
-const OWNER_FILE: &str = "owner";
 
 pub struct Session<'a> {
     pub setup: &'a Setup,
@@ -31,6 +29,8 @@ pub struct Session<'a> {
     pub redaction: Option<Redaction>,
     pub catalogue: Arc<Catalogue>,
     pub probes: Probes,
+    pub dependencies: Arc<Dependencies>,
+    pub copies: InputCopies,
     /// The most milliseconds that a case has taken.
     pub slowest: AtomicU64,
     /// A time limit that takes the place of the setup's.
@@ -43,10 +43,11 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn open(setup: &'a Setup, stop: &'a AtomicBool, splits_tests: bool) -> Result<Self> {
+        Watchdog::start();
         let sources = Sources::new(&setup.sources)?;
         let mut template = Template::new(&setup.program, sources.roots())?;
         let memory = Scratch::new(&shared_memory_folder())?;
-        let disk = Scratch::new(&std::env::temp_dir())?;
+        let disk = Scratch::on_disk()?;
         let selection = Arc::new(Selection::new(&setup.capture).map_err(Error::BadPattern)?);
         let catalogue = Arc::new(Catalogue::new(sources, setup.mutating.clone()));
         let scratch = memory.path();
@@ -61,10 +62,25 @@ impl<'a> Session<'a> {
             redaction: Redaction::new(&setup.capture.redact).map_err(Error::BadName)?,
             catalogue,
             probes,
+            dependencies: Dependencies::of(setup),
+            copies: InputCopies::new()?,
             slowest: 0.into(),
             hurried: OnceLock::new(),
             memory,
             disk,
+        })
+    }
+
+    /// For runs that the user asked for, or else for their repeats.
+    pub fn oversight(&self, is_asked: bool) -> Result<Oversight> {
+        Ok(match (self.setup.confinement, is_asked) {
+            (Confinement::All, _) | (Confinement::Unasked, false) => {
+                let ours = [self.memory.path(), self.disk.path(), self.copies.folder()];
+                let writable: Vec<_> = ours.into_iter().chain(self.probes.build_folder()).collect();
+                Oversight::Confined(Sandbox::new(&[&self.setup.folder], &writable)?)
+            }
+            (_, true) if self.setup.watches => Oversight::Watched(Watch::new(&self.dependencies)),
+            _ => Oversight::None,
         })
     }
 
@@ -73,11 +89,11 @@ impl<'a> Session<'a> {
     }
 
     /// Stdout and stderr as they would have been without the recorder.
-    pub fn outputs(&self, streams: Streams) -> [Output; 2] {
-        match &self.probes.jvm {
-            Some(jvm) => streams.outputs().map(|output| jvm.without_announcement(output)),
-            None => streams.outputs(),
-        }
+    pub fn outputs(&self, streams: Streams, oversight: &Oversight) -> [Output; 2] {
+        streams.outputs().map(|output| match &self.probes.jvm {
+            Some(jvm) => jvm.without_announcement(oversight.restored(output)),
+            None => oversight.restored(output),
+        })
     }
 
     /// New folders for one worker: one in memory, and one on disk.
@@ -91,44 +107,5 @@ impl<'a> Session<'a> {
         let is_clock_stopped = &|| self.catalogue.is_rewriting();
         let timeout = self.hurried.get().copied().or(self.setup.timeout);
         work(&Limits { timeout, stop: self.stop, is_clock_stopped })
-    }
-}
-
-/// A temporary folder that the next recorder removes, should this one be killed.
-struct Scratch {
-    folder: TempDir,
-    _owner: File,
-}
-
-impl Scratch {
-    fn new(parent: &Path) -> Result<Self> {
-        remove_abandoned(parent);
-        let create = || -> std::io::Result<Self> {
-            let private = fs::Permissions::from_mode(0o700);
-            let mut builder = tempfile::Builder::new();
-            let folder = builder.prefix(PREFIX).permissions(private).tempdir_in(parent)?;
-            let draft = folder.path().join("draft");
-            let owner = File::create(&draft)?;
-            flock(&owner, FlockOperation::LockExclusive)?;
-            fs::rename(draft, folder.path().join(OWNER_FILE))?;
-            Ok(Self { folder, _owner: owner })
-        };
-        create().during(&format!("create a temporary folder in {}", parent.display()))
-    }
-
-    fn path(&self) -> &Path {
-        self.folder.path()
-    }
-}
-
-fn remove_abandoned(parent: &Path) {
-    for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
-        if entry.file_name().to_string_lossy().starts_with(PREFIX)
-            && let Ok(owner) = File::open(entry.path().join(OWNER_FILE))
-            && flock(&owner, FlockOperation::NonBlockingLockExclusive).is_ok()
-        {
-            // It may be another user's.
-            let _ = fs::remove_dir_all(entry.path());
-        }
     }
 }

@@ -4,8 +4,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use runsayer_trace::{Capture, Comparison, Mutation, UnitId};
+use runsayer_trace::{Capture, Comparison, Mutation, Provenance, UnitId};
 use serde::{Deserialize, Serialize};
+
+use crate::Confinement;
 
 #[derive(Clone, Debug)]
 pub struct Setup {
@@ -34,6 +36,9 @@ pub struct Setup {
     /// The command-line tool, which cargo calls as its compiler.
     pub runsayer: PathBuf,
     pub mutating: Mutating,
+    pub confinement: Confinement,
+    /// Whether what the program reads is noted, without which its runs are never reused.
+    pub watches: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -77,11 +82,12 @@ pub struct FunctionCall {
 pub struct Case {
     pub name: String,
     pub input: Vec<u8>,
-    /// The file that holds the input, as the program should see its path. Without one, the input
-    /// is written to a private file.
+    /// Where the user has or had the input, from the program's working folder. The program gets a
+    /// copy, which has the same name.
     pub file: Option<PathBuf>,
     /// For a row: each field's name and text.
     pub fields: Vec<(String, String)>,
+    pub provenance: Provenance,
 }
 
 impl Case {

@@ -1,33 +1,98 @@
 //! Runs a program without tracing it, as for a reference, a checker or a black box.
 
-use std::path::Path;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use runsayer_trace::{Behaviour, Exit, Output};
+use runsayer_trace::{Behaviour, Exit, Output, Provenance};
 
+use crate::confinement::{Confinement, Sandbox};
+use crate::dependencies::{Dependencies, Watch};
 use crate::error::{During, Error, Result};
+use crate::input_copies::InputCopies;
 use crate::invocation::Template;
-use crate::process::{Limits, Started, Unwatched, supervise};
-use crate::setup::{Case, Program};
+use crate::process::{Limits, Oversight, Started, Unwatched, supervise};
+use crate::scratch::Scratch;
+use crate::setup::{Case, Program, Setup};
 
-/// Gives the program's behaviour on the case, and its stderr.
-pub fn run_untraced(
-    program: &Program,
-    folder: &Path,
-    case: &Case,
+/// Where and how such programs run.
+#[derive(Debug)]
+pub struct Untraced {
+    folder: PathBuf,
+    environment: Vec<(OsString, OsString)>,
     timeout: Option<Duration>,
-    stop: &AtomicBool,
-) -> Result<(Behaviour, Output)> {
-    let private = tempfile::tempdir().during("create a temporary folder")?;
-    let invocation = Template::new(program, &[])?.invoke(Some(case), private.path())?;
-    let (mut process, mut streams) = Started::spawn(&mut invocation.command(folder)?, None)?;
-    let limits = Limits { timeout, stop, is_clock_stopped: &|| false };
-    match supervise(&mut process, &mut streams, &mut Unwatched, &limits)? {
-        Some(Exit::Interrupted) | None => Err(Error::Interrupted),
-        Some(exit) => {
-            let [stdout, stderr] = streams.outputs();
-            Ok((invocation.behaviour(stdout, exit), invocation.without_private_paths(stderr)))
+    confinement: Confinement,
+    copies: InputCopies,
+    scratch: Scratch,
+}
+
+pub struct UntracedRun {
+    pub behaviour: Behaviour,
+    pub stderr: Output,
+    /// What confinement kept it from doing. Its behaviour then says nothing.
+    pub refusal: Option<String>,
+}
+
+impl Untraced {
+    pub fn new(
+        folder: PathBuf,
+        timeout: Option<Duration>,
+        confinement: Confinement,
+    ) -> Result<Self> {
+        let (copies, scratch) = (InputCopies::new()?, Scratch::on_disk()?);
+        Ok(Self { folder, environment: Vec::new(), timeout, confinement, copies, scratch })
+    }
+
+    pub(crate) fn of(setup: &Setup) -> Result<Self> {
+        let environment = setup.environment.clone();
+        Ok(Self {
+            environment,
+            ..Self::new(setup.folder.clone(), setup.timeout, setup.confinement)?
+        })
+    }
+
+    pub fn run(&self, program: &Program, case: &Case, stop: &AtomicBool) -> Result<UntracedRun> {
+        self.run_as(program, case, case.provenance != Provenance::Generated, None, stop)
+    }
+
+    /// `is_asked` for a run that the user asked for.
+    pub(crate) fn run_as(
+        &self,
+        program: &Program,
+        case: &Case,
+        is_asked: bool,
+        dependencies: Option<&Arc<Dependencies>>,
+        stop: &AtomicBool,
+    ) -> Result<UntracedRun> {
+        let private =
+            tempfile::tempdir_in(self.scratch.path()).during("create a temporary folder")?;
+        let oversight = match (self.confinement, is_asked) {
+            (Confinement::All, _) | (Confinement::Unasked, false) => Oversight::Confined(
+                Sandbox::new(&[&self.folder], &[private.path(), self.copies.folder()])?,
+            ),
+            _ => dependencies.map_or(Oversight::None, |all| Oversight::Watched(Watch::new(all))),
+        };
+        loop {
+            let template = Template::new(program, &[])?;
+            let invocation =
+                template.invoke(Some(case), &self.folder, private.path(), &self.copies)?;
+            oversight.begin(invocation.input.clone());
+            let mut command = invocation.command(&self.folder)?;
+            let (mut process, mut streams) =
+                Started::spawn(command.envs(self.environment.clone()), None, &oversight)?;
+            let limits = Limits { timeout: self.timeout, stop, is_clock_stopped: &|| false };
+            let exit = supervise(&mut process, &mut streams, &mut Unwatched, &limits)?;
+            let exit = exit.filter(|&exit| exit != Exit::Interrupted).ok_or(Error::Interrupted)?;
+            if !oversight.has_interfered() {
+                let [stdout, stderr] = streams.outputs().map(|output| oversight.restored(output));
+                return Ok(UntracedRun {
+                    behaviour: invocation.behaviour(stdout, exit),
+                    stderr: invocation.without_private_paths(stderr),
+                    refusal: oversight.take_refusal(),
+                });
+            }
         }
     }
 }

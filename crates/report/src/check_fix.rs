@@ -1,12 +1,13 @@
 //! Whether a fix is accepted, and why.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use runsayer_workflow::check_fix::{Basis, Check, Finding, Reason, Ruling};
+
 use serde_json::{Value as Json, json};
 
-use crate::junit::{self, Case, Outcome};
 use crate::markdown::{code, table};
+use crate::summary::Details;
 use crate::{change, escape, words};
 
 /// How many runs are shown in full, and how many more in a line each.
@@ -28,7 +29,8 @@ fn reason(reason: Reason) -> (&'static str, &'static str) {
         Reason::Broken => ("broken", "labelled passing, and changed"),
         Reason::NewCrash => ("new-crash", "ended in an error for the first time"),
         Reason::UnlikeTheReference => ("unlike-reference", "not what the reference does"),
-        Reason::Gone => ("gone", "labelled, and no longer run"),
+        Reason::Gone => ("gone", "no longer run"),
+        Reason::NotCompared => ("not-compared", "has a result that cannot be compared whole"),
         Reason::LooksUnfixed => {
             ("looks-unfixed", "unchanged, though the oracle suspects a failure")
         }
@@ -145,27 +147,31 @@ pub fn json(check: &Check) -> Json {
     })
 }
 
-pub fn markdown(check: &Check) -> String {
+impl Details for Check {
+    fn of_checks(&self) -> HashMap<&str, [String; 2]> {
+        let objections =
+            self.findings.iter().filter(|finding| finding.reason.ruling() != Ruling::Accepted);
+        objections
+            .map(|finding| {
+                (
+                    finding.change.run.as_str(),
+                    [reason(finding.reason).1.to_owned(), change::exhibit(&finding.change)],
+                )
+            })
+            .collect()
+    }
+
+    fn markdown(&self) -> [String; 2] {
+        [word(self.ruling).to_owned(), markdown(self)]
+    }
+}
+
+fn markdown(check: &Check) -> String {
     let tally: String =
         tally(check).iter().map(|(count, what)| format!("- {count} {what}\n")).collect();
     let row = |it: &Finding| {
         [code(&it.change.run), reason(it.reason).1.to_owned(), code(&change::brief(&it.change))]
     };
     let table = table(["Run", "Why", "Before → after"], telling(check).into_iter().map(row));
-    format!("### runsayer check-fix: {}\n\n{tally}\n{}\n{table}", word(check.ruling), basis(check))
-}
-
-/// An objection of the oracle's is a failure too, since it keeps the fix from being accepted.
-pub fn junit(check: &Check) -> String {
-    let outcome = |it: &Finding| match it.reason.ruling() {
-        Ruling::Accepted => Outcome::Passed,
-        ruling => Outcome::Failed {
-            message: format!("{}: {}", word(ruling), reason(it.reason).1),
-            details: change::exhibit(&it.change),
-        },
-    };
-    let findings =
-        check.findings.iter().map(|it| Case { run: &it.change.run, outcome: outcome(it) });
-    let kept = check.kept.iter().map(|run| Case { run, outcome: Outcome::Passed });
-    junit::document("check-fix", findings.chain(kept).collect())
+    format!("\n{tally}\n{}\n{table}", basis(check))
 }

@@ -1,15 +1,19 @@
 //! What a change did to the results.
 
+use std::collections::HashMap;
+
 use runsayer_trace::Verdict;
 use runsayer_workflow::diff::{Choice, Diff, Group, Place};
+use runsayer_workflow::gate::Finding;
 use serde_json::{Value as Json, json};
 
-use crate::junit::{self, Case, Outcome};
 use crate::markdown::{code, table};
+use crate::summary::Details;
 use crate::{change, escape, words};
 
 /// How many of a group's runs are shown when someone is asked about it.
 const EXAMPLES: usize = 2;
+const MOST_OTHERS: usize = 10;
 const SOURCE_WIDTH: usize = 80;
 
 /// A group, or the runs that are in none.
@@ -124,6 +128,13 @@ pub(crate) fn notes(diff: &Diff) -> String {
             .then(|| format!("Only {side} made {}.\n", words::count(runs.len(), "other run")))
     };
     let mut text: String = only.into_iter().filter_map(note).collect();
+    let both_sides = [
+        (diff.dead.len(), "crashed, failed or were skipped"),
+        (diff.timed_out.len(), "timed out, and were not compared"),
+    ];
+    for (runs, how) in both_sides.into_iter().filter(|(runs, _)| *runs > 0) {
+        text += &format!("Runs that {how} on both sides: {}.\n", words::grouped(runs));
+    }
     if !diff.held_out.is_empty() {
         let held = |runs: &mut dyn Iterator<Item = &String>| {
             runs.filter(|it| diff.held_out.contains(*it))
@@ -157,13 +168,38 @@ pub fn text(diff: &Diff) -> String {
             if remarks.is_empty() { String::new() } else { format!("   ({})", remarks.join("; ")) };
         text += &format!("  {:width$}  e.g. {}{remarks}\n", "", part.first_example());
     }
+    for (run, what) in others(diff).take(MOST_OTHERS) {
+        text += &format!("  {}: {what}\n", escape::line(run));
+    }
+    if let more @ 1.. = others(diff).count().saturating_sub(MOST_OTHERS) {
+        text += &format!("  … and {more} more; --json lists every run\n");
+    }
     text + &notes(diff)
+}
+
+/// The runs that need approval and are in no group, each with what is the matter.
+fn others(diff: &Diff) -> impl Iterator<Item = (&String, String)> {
+    diff.others().map(|(run, finding)| {
+        let what = match finding {
+            Finding::NewAndFailing => "new, and failing".to_owned(),
+            Finding::Vanished => "no longer run".to_owned(),
+            _ => format!("not compared, since {}", diff.not_compared[run]),
+        };
+        (run, what + if diff.is_approved(run) { " (approved)" } else { "" })
+    })
 }
 
 /// The commands that settle what is open. `tool` is how the user calls runsayer on this store.
 pub fn next_steps(diff: &Diff, tool: &str) -> String {
     let Some(part) = parts(diff).into_iter().find(|part| !part.is_settled()) else {
-        return String::new();
+        let open = diff.others().find(|(run, _)| !diff.verdicts.contains_key(*run));
+        let step = |(run, _): (&String, _)| {
+            format!(
+                "\nNext, if that is meant:\n  {tool} approve --run {}\n",
+                escape::shell_word(run)
+            )
+        };
+        return open.map(step).unwrap_or_default();
     };
     let word = part.word();
     format!(
@@ -193,13 +229,37 @@ pub fn json(diff: &Diff) -> Json {
         "used_to_fail": diff.used_to_fail,
         "added": diff.added,
         "removed": diff.removed,
+    "new_failures": diff.new_failures,
+    "vanished": diff.vanished,
+    "not_compared": diff.not_compared,
         "held_out": diff.held_out,
         "base": {"commit": diff.commit, "cached": diff.is_base_cached},
         "changes": Vec::from_iter(diff.changed.values().map(change::json)),
     })
 }
 
-pub fn markdown(diff: &Diff) -> String {
+impl Details for Diff {
+    fn of_checks(&self) -> HashMap<&str, [String; 2]> {
+        let reasons = self
+            .not_compared
+            .iter()
+            .map(|(run, reason)| (run.as_str(), [reason.clone(), String::new()]));
+        let mut details: HashMap<_, _> = reasons.collect();
+        for part in parts(self) {
+            for changed in part.runs.iter().map(|run| &self.changed[run]) {
+                let line = format!("{}: {}", part.title(), change::brief(changed));
+                details.insert(changed.run.as_str(), [line, change::exhibit(changed)]);
+            }
+        }
+        details
+    }
+
+    fn markdown(&self) -> [String; 2] {
+        [headline(self), markdown(self)]
+    }
+}
+
+fn markdown(diff: &Diff) -> String {
     let row = |part: &Part| {
         let places = part.group.map(places).unwrap_or_default();
         [
@@ -211,30 +271,12 @@ pub fn markdown(diff: &Diff) -> String {
             part.remarks().join("; "),
         ]
     };
+    let others = table(
+        ["Run", "What"],
+        Vec::from_iter(others(diff).map(|(run, what)| [code(run), what])).into_iter(),
+    );
     let table =
         table(["Group", "Runs", "Where", "Code", "Example", "Note"], parts(diff).iter().map(row));
     let notes: String = notes(diff).lines().map(|line| format!("\n{line}\n")).collect();
-    format!("### runsayer diff: {}\n{table}{notes}", headline(diff))
-}
-
-pub fn junit(diff: &Diff) -> String {
-    let passed = |run| Case { run, outcome: Outcome::Passed };
-    let mut cases: Vec<_> = diff.unchanged.iter().map(|run| passed(run.as_str())).collect();
-    for part in parts(diff) {
-        cases.extend(part.runs.iter().map(|run| {
-            let it = &diff.changed[run];
-            let message = format!("changed, {}: {}", part.title(), change::brief(it));
-            let outcome = Outcome::Failed { message, details: change::exhibit(it) };
-            if diff.is_approved(run) { passed(run) } else { Case { run, outcome } }
-        }));
-    }
-    for (runs, message) in
-        [(&diff.added, "the base has no such run"), (&diff.removed, "only the base has it")]
-    {
-        cases.extend(
-            runs.iter()
-                .map(|run| Case { run, outcome: Outcome::Skipped { message: message.into() } }),
-        );
-    }
-    junit::document("diff", cases)
+    format!("{table}{others}{notes}")
 }

@@ -1,27 +1,223 @@
 //! An oracle's verdicts.
 
+use std::collections::HashMap;
+
 use rayon::prelude::*;
 use runsayer_trace::{Exit, Verdict};
-use runsayer_workflow::gate::{Gate, Limit};
-use runsayer_workflow::judge::Judged;
+use runsayer_workflow::Names;
+use runsayer_workflow::gate::{Check, Finding, Outcome};
+use runsayer_workflow::judge::{Judged, Verdicts};
 use runsayer_workflow::oracle::{Doubt, Model, Oracle, Ruling};
 use serde_json::{Value as Json, json};
 
-use crate::junit::{self, Case, Outcome};
 use crate::markdown::{code, table};
+use crate::summary::Details;
 use crate::{escape, explain, words};
 
 /// How many failing runs are listed, and how many unsure ones.
 const MOST_RUNS: usize = 10;
 pub(crate) const LIKE_THE_PASSING: &str = "it is no stranger than the passing runs";
 
-pub fn json(judged: &[Judged], oracle: &Oracle, gate: &Gate) -> Json {
-    let row = |run| {
-        let mut row = row(run, oracle);
-        row["known"] = gate.is_known(run).into();
-        row
-    };
-    Json::Array(judged.par_iter().map(row).collect())
+pub struct Report<'r> {
+    pub verdicts: &'r Verdicts,
+    pub oracle: &'r Oracle,
+}
+
+/// One run, with what the gate made of it.
+#[derive(Clone, Copy)]
+struct Line<'r> {
+    run: &'r Judged,
+    check: &'r Check,
+    change: &'r Option<String>,
+}
+
+impl Report<'_> {
+    fn line(&self, index: usize) -> Option<Line<'_>> {
+        let Verdicts { runs, gate, changes, .. } = self.verdicts;
+        Some(Line { run: runs.get(index)?, check: &gate.checks[index], change: &changes[index] })
+    }
+
+    fn lines(&self) -> impl Iterator<Item = Line<'_>> {
+        (0..).map_while(|index| self.line(index))
+    }
+
+    pub fn json(&self) -> Json {
+        let row = |Line { run, check, change }| {
+            let mut row = row(run, self.oracle);
+            (row["run"], row["stored_as"]) =
+                (check.name.as_str().into(), run.entry.name.as_str().into());
+            row["known"] = matches!(check.outcome, Outcome::Known(_)).into();
+            row["finding"] = match check.outcome {
+                Outcome::Found(finding) | Outcome::Known(finding) => finding.words().0.into(),
+                _ => Json::Null,
+            };
+            row["out_of_date"] = change.as_deref().into();
+            row
+        };
+        Json::Array(
+            (0..self.verdicts.runs.len())
+                .into_par_iter()
+                .filter_map(|index| self.line(index))
+                .map(row)
+                .collect(),
+        )
+    }
+
+    /// With `all`, every run is listed, the passing ones too.
+    pub fn text(&self, all: bool) -> String {
+        let mut text = String::new();
+        for verdict in [Some(Verdict::Fail), None, Some(Verdict::Pass)] {
+            let mut lines: Vec<_> =
+                self.lines().filter(|line| line.run.verdict() == verdict).collect();
+            lines.retain(|line| all || line.needs_a_look());
+            lines.sort_by_key(|line| line.check.outcome.finding().is_none());
+            let shown = &lines[..if all { lines.len() } else { lines.len().min(MOST_RUNS) }];
+            let names = shown.iter().map(|line| escape::line(&line.run.entry.name).chars().count());
+            let width = names.max().unwrap_or(0).min(50);
+            for line in shown {
+                let (name, why) =
+                    (escape::line(&line.run.entry.name), escape::line(&self.why(*line)));
+                text += &format!("{:6}  {name:width$}  {why}\n", word(verdict));
+            }
+            if shown.len() < lines.len() {
+                text +=
+                    &format!("… and {} more; --all lists every run\n", lines.len() - shown.len());
+            }
+        }
+        let gap = if text.is_empty() { "" } else { "\n" };
+        format!("{text}{gap}Judged {}.\n{}", self.tally(), self.remarks())
+    }
+
+    /// The findings that no verdict shows, and what to do about them.
+    pub fn remarks(&self) -> String {
+        let count = |finding| {
+            self.verdicts
+                .gate
+                .checks
+                .iter()
+                .filter(|check| check.outcome == Outcome::Found(finding))
+                .count()
+        };
+        let remark = |finding: Finding, advice: &str| match count(finding) {
+            0 => None,
+            runs => Some(format!(
+                "Found {} {}; {advice}.",
+                words::count(runs, "run"),
+                finding.words().1
+            )),
+        };
+        let changed = self
+            .lines()
+            .find(|line| line.check.outcome == Outcome::Found(Finding::OutOfDate))
+            .and_then(|line| line.change.as_deref());
+        let unrecorded = &self.verdicts.unrecorded;
+        let remarks = [
+            remark(Finding::Crashed, "if that is right, label one of them as passing"),
+            remark(Finding::LeansFailing, "if the change is the fix, label them and learn again"),
+            remark(
+                Finding::OutOfDate,
+                &format!("{} is not as it was, so record again", changed.unwrap_or_default()),
+            ),
+            (!unrecorded.is_empty()).then(|| {
+                format!(
+                    "No run was recorded for {}; record again, or give --shard.",
+                    Names(unrecorded.clone())
+                )
+            }),
+            self.excess().map(|excess| excess + "."),
+        ];
+        remarks.into_iter().flatten().map(|remark| escape::line(&remark) + "\n").collect()
+    }
+
+    fn why(&self, Line { run, check, change }: Line) -> String {
+        match (change, check.outcome) {
+            (Some(changed), _) => format!("{changed} has changed since it was recorded"),
+            (_, Outcome::Found(Finding::Crashed))
+                if !matches!(run.judgement.ruling, Ruling::Unsure(Doubt::NewCrash { .. })) =>
+            {
+                format!("{}, and {}", words::exit(run.entry.exit), why(run, self.oracle))
+            }
+            _ => why(run, self.oracle),
+        }
+    }
+
+    fn tally(&self) -> String {
+        let runs = self.verdicts.runs.len();
+        if runs == 0 {
+            return "no runs".into();
+        }
+        let new = || self.lines().filter(|line| !matches!(line.check.outcome, Outcome::Known(_)));
+        let counts = [Some(Verdict::Fail), None, Some(Verdict::Pass)].map(|verdict| {
+            (new().filter(|line| line.run.verdict() == verdict).count(), word(verdict))
+        });
+        format!(
+            "{}: {}",
+            words::count(runs, "run"),
+            words::tally(counts.into_iter().chain([(runs - new().count(), "known to fail")]))
+        )
+    }
+
+    fn excess(&self) -> Option<String> {
+        let [unsure, most] = self.verdicts.excess?;
+        Some(format!(
+            "The oracle is unsure of {}, and at most {} may be; label some of those, and learn again",
+            words::count(unsure, "run"),
+            words::grouped(most)
+        ))
+    }
+}
+
+impl Line<'_> {
+    /// One remark speaks for all the runs that are out of date.
+    fn needs_a_look(&self) -> bool {
+        match self.check.outcome {
+            Outcome::Passed | Outcome::Known(_) => false,
+            _ => self.change.is_none() || self.run.verdict() != Some(Verdict::Pass),
+        }
+    }
+}
+
+impl Details for Report<'_> {
+    fn of_checks(&self) -> HashMap<&str, [String; 2]> {
+        let lines = self.lines().filter(|line| line.check.outcome != Outcome::Passed).map(|line| {
+            let grounds =
+                line.run.grounds(self.oracle).into_iter().map(|ground| ground.sentence + "\n");
+            let grounds =
+                grounds.filter(|_| line.run.judgement.ruling.verdict() == Some(Verdict::Fail));
+            (line.check.name.as_str(), [self.why(line), grounds.collect()])
+        });
+        lines
+            .chain(self.excess().map(|excess| (Verdicts::UNSURE_CHECK, [excess, String::new()])))
+            .collect()
+    }
+
+    fn markdown(&self) -> [String; 2] {
+        let mut lines: Vec<_> = self.lines().filter(Line::needs_a_look).collect();
+        lines.sort_by_key(|line| {
+            (line.check.outcome.finding().is_none(), line.run.verdict().is_none())
+        });
+        let row = |line: Line| {
+            [
+                code(&line.run.entry.name),
+                word(line.run.verdict()).to_owned(),
+                code(&self.why(line).replace('`', "")),
+            ]
+        };
+        let table = table(["Run", "Verdict", "Why"], lines.into_iter().map(row));
+        let excess = self.excess().map(|excess| format!("\n{excess}.\n")).unwrap_or_default();
+        let is_outdated = |line: &Line| {
+            line.run.label.is_none()
+                && matches!(line.run.judgement.ruling, Ruling::Unsure(Doubt::ChangedFunction(_)))
+        };
+        let outdated = match self.lines().filter(is_outdated).count() {
+            0 => String::new(),
+            runs => format!(
+                "\nCode has changed since the oracle was learned, which leaves {} without a verdict.\n",
+                words::count(runs, "run")
+            ),
+        };
+        [self.tally(), format!("{excess}{outdated}{table}")]
+    }
 }
 
 pub(crate) fn row(run: &Judged, oracle: &Oracle) -> Json {
@@ -35,101 +231,10 @@ pub(crate) fn row(run: &Judged, oracle: &Oracle) -> Json {
         "p_fail": run.judgement.p_fail,
         "doubt": doubt,
         "why": why(run, oracle),
-        "label": run.entry.verdict(),
+        "label": run.label,
+    "oracle": word(run.judgement.ruling.verdict()),
         "changed_code": run.judgement.change.as_ref().map(ToString::to_string),
     })
-}
-
-/// With `all`, every run is listed, the passing ones too.
-pub fn text(judged: &[Judged], oracle: &Oracle, gate: &Gate, all: bool) -> String {
-    let mut text = String::new();
-    for verdict in [Some(Verdict::Fail), None, Some(Verdict::Pass)] {
-        let mut runs: Vec<_> = judged.iter().filter(|run| run.verdict() == verdict).collect();
-        runs.retain(|run| all || !gate.is_known(run));
-        if verdict == Some(Verdict::Pass) && !all {
-            runs.retain(|run| run.entry.verdict() == Some(Verdict::Fail));
-        }
-        let shown = &runs[..if all { runs.len() } else { runs.len().min(MOST_RUNS) }];
-        let names = shown.iter().map(|run| escape::line(&run.entry.name).chars().count());
-        let width = names.max().unwrap_or(0).min(50);
-        for run in shown {
-            let (name, why) = (escape::line(&run.entry.name), escape::line(&why(run, oracle)));
-            let label = run.entry.verdict().filter(|&label| Some(label) != verdict);
-            let label =
-                label.map(|it| format!("; labelled {}", word(Some(it)))).unwrap_or_default();
-            text += &format!("{:6}  {name:width$}  {why}{label}\n", word(verdict));
-        }
-        if shown.len() < runs.len() {
-            text += &format!("… and {} more; --all lists every run\n", runs.len() - shown.len());
-        }
-    }
-    let gap = if text.is_empty() { "" } else { "\n" };
-    let excess = excess(judged, gate).map(|it| format!("{it}.\n")).unwrap_or_default();
-    format!("{text}{gap}Judged {}.\n{excess}", summary(judged, gate))
-}
-
-pub fn markdown(judged: &[Judged], oracle: &Oracle, gate: &Gate) -> String {
-    let mut runs: Vec<_> =
-        judged.iter().filter(|run| run.verdict() != Some(Verdict::Pass)).collect();
-    runs.retain(|run| !gate.is_known(run));
-    runs.sort_by_key(|run| run.verdict().is_none());
-    let row = |run: &Judged| {
-        [
-            code(&run.entry.name),
-            word(run.verdict()).to_owned(),
-            code(&why(run, oracle).replace('`', "")),
-        ]
-    };
-    let table = table(["Run", "Verdict", "Why"], runs.into_iter().map(row));
-    let excess = excess(judged, gate).map(|it| format!("\n{it}.\n")).unwrap_or_default();
-    let is_outdated =
-        |run: &&Judged| matches!(run.judgement.ruling, Ruling::Unsure(Doubt::ChangedFunction(_)));
-    let outdated = match judged.iter().filter(is_outdated).count() {
-        0 => String::new(),
-        runs => format!(
-            "\nCode has changed since the oracle was learned, which leaves {} without a verdict.\n",
-            words::count(runs, "run")
-        ),
-    };
-    format!("### runsayer judge: {}\n{excess}{outdated}{table}", summary(judged, gate))
-}
-
-pub fn junit(judged: &[Judged], oracle: &Oracle, gate: &Gate) -> String {
-    let outcome = |run: &Judged| match run.verdict() {
-        Some(Verdict::Pass) => Outcome::Passed,
-        Some(Verdict::Fail) if !gate.is_known(run) => {
-            let details = run.grounds(oracle).into_iter().map(|it| it.sentence + "\n").collect();
-            Outcome::Failed { message: why(run, oracle), details }
-        }
-        Some(_) => Outcome::Skipped { message: format!("a known failure: {}", why(run, oracle)) },
-        None => Outcome::Skipped { message: format!("unsure: {}", why(run, oracle)) },
-    };
-    let cases = judged.iter().map(|run| Case { run: &run.entry.name, outcome: outcome(run) });
-    // Or a build that fails would show no failure.
-    let limit = excess(judged, gate).map(|message| Case {
-        run: "--max-unsure",
-        outcome: Outcome::Failed { message, details: String::new() },
-    });
-    junit::document("judge", cases.chain(limit).collect())
-}
-
-fn summary(judged: &[Judged], gate: &Gate) -> String {
-    if judged.is_empty() {
-        return "no runs".into();
-    }
-    let new = || judged.iter().filter(|run| !gate.is_known(run));
-    let counts = [Some(Verdict::Fail), None, Some(Verdict::Pass)]
-        .map(|verdict| (new().filter(|run| run.verdict() == verdict).count(), word(verdict)));
-    let counts = counts.into_iter().chain([(judged.len() - new().count(), "known to fail")]);
-    format!("{}: {}", words::count(judged.len(), "run"), words::tally(counts))
-}
-
-fn excess(judged: &[Judged], gate: &Gate) -> Option<String> {
-    let limit = match gate.exceeded(judged)? {
-        Limit::Runs(most) => words::count(most, "run"),
-        Limit::Share(most) => format!("{} of the runs", words::percent(most)),
-    };
-    Some(format!("The oracle is unsure of more than {limit}; label some of those, and learn again"))
 }
 
 pub(crate) fn word(verdict: Option<Verdict>) -> &'static str {
@@ -140,8 +245,21 @@ pub(crate) fn word(verdict: Option<Verdict>) -> &'static str {
     }
 }
 
-/// The doubt, or else the chief ground: the first thing that happened, or failing that, did not.
 pub(crate) fn why(run: &Judged, oracle: &Oracle) -> String {
+    let own = run.judgement.ruling.verdict();
+    match run.label {
+        Some(label) if own.is_none() => format!("it is labelled {}", word(Some(label))),
+        Some(label) if own != Some(label) => format!(
+            "it is labelled {}, though the oracle would say {}",
+            word(Some(label)),
+            word(own)
+        ),
+        _ => oracles_reason(run, oracle),
+    }
+}
+
+/// The doubt, or else the chief ground: the first thing that happened, or failing that, did not.
+fn oracles_reason(run: &Judged, oracle: &Oracle) -> String {
     let (grounds, is_novelty) = (run.grounds(oracle), matches!(oracle.model(), Model::Novelty(_)));
     let chief = match (&run.judgement.ruling, grounds.iter().min_by_key(|it| it.negated)) {
         (Ruling::Unsure(doubt), _) => return doubt.to_string(),

@@ -31,6 +31,7 @@ pub mod runs;
 pub mod sheets;
 pub mod show;
 pub mod status;
+pub mod summary;
 pub mod triage;
 pub mod value;
 pub mod words;

@@ -27,9 +27,11 @@ impl Context {
         let tool = store.as_ref().map_or("runsayer".into(), |store| {
             format!("runsayer --store {}", escape::shell_word(&store.to_string_lossy()))
         });
-        let store = store.unwrap_or_else(|| match config::project_folder(&working_folder) {
-            Some(project) if project != working_folder => project.join(".runsayer"),
-            _ => ".runsayer".into(),
+        let store = store.map(|folder| Store::locate(&folder)).unwrap_or_else(|| {
+            match config::project_folder(&working_folder) {
+                Some(project) if project != working_folder => project.join(Store::FOLDER),
+                _ => Store::FOLDER.into(),
+            }
         });
         Ok(Self { working_folder, store, tool, json, terminal: Terminal::default() })
     }
@@ -38,7 +40,7 @@ impl Context {
     pub fn title(&self) -> String {
         let store = self.working_folder.join(&self.store);
         let folder =
-            if store.ends_with(".runsayer") { store.parent() } else { Some(store.as_path()) };
+            if store.ends_with(Store::FOLDER) { store.parent() } else { Some(store.as_path()) };
         folder.and_then(|it| it.file_name()).unwrap_or_default().to_string_lossy().into_owned()
     }
 

@@ -80,6 +80,7 @@ impl Status {
 const BAD_REQUEST: u8 = 2;
 
 fn main() -> ExitCode {
+    let _watchdog = runsayer_workflow::Watchdog::install();
     let matches = help::grouped(Cli::command()).try_get_matches();
     let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::{Entry, Error, Origin, Store};
 
 impl Store {
-    /// Makes these runs of `other` the latest of their names, as if they had been recorded here.
+    /// Makes these runs of `other` the latest of the names that `entries` give them, as if they had been recorded here.
     pub fn adopt(&self, other: &Store, entries: &[Entry]) -> Result<(), Error> {
         for theirs in BTreeSet::from_iter(entries.iter().map(|entry| entry.recording)) {
             let mut entries = entries.to_vec();
@@ -16,9 +16,11 @@ impl Store {
             for (path, digest) in other.code_files(theirs)? {
                 self.add_code_file(ours, &path, digest)?;
             }
+            self.add_dependencies(ours, &other.dependencies(theirs)?)?;
             for entry in &entries {
                 let outcome = entry.label.current().filter(|it| it.origin == Origin::Framework);
-                let run = other.packed(entry)?.unpack(&units)?;
+                let mut run = other.packed(entry)?.unpack(&units)?;
+                run.behaviour = other.behaviour(entry)?;
                 self.add_run(ours, &run, outcome.and_then(|label| label.mark.verdict()))?;
             }
             for [_, rerun] in other.twins(&entries, &units) {

@@ -4,20 +4,22 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fs::{self, DirBuilder, File};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
-use runsayer_trace::Comparison;
+use runsayer_trace::{Comparison, Digest, Units};
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
 use rusqlite::{Transaction, TransactionBehavior};
 use rustix::fs::Access;
 
-use crate::{Error, RecordingId};
+use crate::{Error, RecordingId, RunId};
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const FILE: &str = "store.sqlite";
+const GITIGNORE: &str = ".gitignore";
+const IGNORE_ALL: &str = "*\n";
 /// How long to wait for another process's write.
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -26,9 +28,53 @@ const PATIENCE: Duration = Duration::from_secs(30);
 pub struct Store {
     pub(crate) db: Connection,
     pub(crate) comparisons: RefCell<HashMap<RecordingId, Comparison>>,
+    pub(crate) known_units: RefCell<Units>,
+    /// The digests of the code that tests ran.
+    pub(crate) tested_code: RefCell<HashMap<RunId, Option<Digest>>>,
 }
 
 impl Store {
+    /// The name of a store's folder, unless a user gives another.
+    pub const FOLDER: &str = ".runsayer";
+
+    /// The store that a user means by `folder`. A folder with other files in it is theirs, so the
+    /// store gets one of its own inside.
+    pub fn locate(folder: &Path) -> PathBuf {
+        let is_foreign = |entry: fs::DirEntry| {
+            let is_ours = |text: Vec<u8>| IGNORE_ALL.as_bytes().starts_with(&text);
+            entry.file_name() != GITIGNORE || !fs::read(entry.path()).is_ok_and(is_ours)
+        };
+        // The database is looked for last, since another process may be making it.
+        let is_taken = !folder.ends_with(Self::FOLDER)
+            && fs::read_dir(folder).is_ok_and(|entries| entries.flatten().any(is_foreign))
+            && !folder.join(FILE).exists();
+        if is_taken { folder.join(Self::FOLDER) } else { folder.into() }
+    }
+
+    /// Deletes the store in `folder`, and leaves whatever else is there.
+    pub fn delete(folder: &Path) -> io::Result<()> {
+        for name in [format!("{FILE}-wal"), format!("{FILE}-shm"), FILE.to_owned()] {
+            match fs::remove_file(folder.join(name)) {
+                Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+                _ => {}
+            }
+        }
+        if fs::read(folder.join(GITIGNORE)).is_ok_and(|text| text == IGNORE_ALL.as_bytes()) {
+            fs::remove_file(folder.join(GITIGNORE))?;
+        }
+        // It stays if it is not empty.
+        let _ = fs::remove_dir(folder);
+        Ok(())
+    }
+
+    /// Moves the store in `from`, which must be closed, in the place of any in `to`.
+    pub fn replace(to: &Path, from: &Path) -> io::Result<()> {
+        Self::delete(to)?;
+        make_folder(to)?;
+        fs::rename(from.join(FILE), to.join(FILE))?;
+        Self::delete(from)
+    }
+
     /// Opens a store that exists. It never creates anything.
     pub fn open(folder: &Path) -> Result<Self, Error> {
         let missing = || Error::Missing { folder: folder.into() };
@@ -54,7 +100,15 @@ impl Store {
             .map_err(|cause| Error::CannotCreate { folder: folder.into(), cause })?;
         let (store, format) = Self::connect(folder)?;
         if format == 0 {
-            store.set_up().map_err(|cause| Error::CannotOpen { folder: folder.into(), cause })?;
+            let cannot_open = |cause| Error::CannotOpen { folder: folder.into(), cause };
+            if store.is_foreign().map_err(cannot_open)? {
+                return Err(Error::Foreign { file: folder.join(FILE) });
+            }
+            store.use_a_log().map_err(cannot_open)?;
+            store.upgrade().map_err(|error| match error {
+                Error::Database(cause) => cannot_open(cause),
+                other => other,
+            })?;
         }
         Ok(store)
     }
@@ -119,13 +173,31 @@ impl Store {
             let format = format_of(&db)?;
             Ok((db, format))
         };
-        match connect().map_err(|cause| Error::CannotOpen { folder: folder.into(), cause })? {
-            (db, format @ ..=FORMAT) => Ok((Self { db, comparisons: RefCell::default() }, format)),
-            (_, found) => Err(Error::TooNew { folder: folder.into(), found, known: FORMAT }),
+        let (db, format) =
+            connect().map_err(|cause| Error::CannotOpen { folder: folder.into(), cause })?;
+        let store = Self {
+            db,
+            comparisons: RefCell::default(),
+            known_units: RefCell::default(),
+            tested_code: RefCell::default(),
+        };
+        if format > FORMAT {
+            return Err(Error::TooNew { folder: folder.into(), found: format, known: FORMAT });
+        } else if format == 1 && store.upgrade().is_err() {
+            // It is read-only, or its disk is full.
+            store.migrate_to_2(true)?;
+            store.db.pragma_update(None, "query_only", true)?;
         }
+        Ok((store, format))
     }
 
-    fn set_up(&self) -> rusqlite::Result<()> {
+    /// Whether it is some other program's database.
+    fn is_foreign(&self) -> rusqlite::Result<bool> {
+        let query = "SELECT user_version = 0 AND EXISTS (SELECT 1 FROM sqlite_schema) FROM pragma_user_version";
+        self.db.query_row(query, [], |row| row.get(0))
+    }
+
+    fn use_a_log(&self) -> rusqlite::Result<()> {
         // SQLite does not wait for the lock that this change needs.
         let started = Instant::now();
         while let Err(error) = self.db.pragma_update(None, "journal_mode", "WAL") {
@@ -135,12 +207,22 @@ impl Store {
             }
             thread::sleep(Duration::from_millis(5));
         }
-        let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
-        if format_of(&transaction)? == 0 {
-            transaction.execute_batch(include_str!("schema.sql"))?;
-            transaction.pragma_update(None, "user_version", FORMAT)?;
-        }
-        transaction.commit()
+        Ok(())
+    }
+
+    /// From an empty database too. Another process may have been quicker.
+    fn upgrade(&self) -> Result<(), Error> {
+        self.write(|| {
+            let format = format_of(&self.db)?;
+            if format < 1 {
+                self.db.execute_batch(include_str!("schema.sql"))?;
+            }
+            if format < 2 {
+                self.migrate_to_2(false)?;
+                self.db.pragma_update(None, "user_version", FORMAT)?;
+            }
+            Ok(())
+        })
     }
 }
 
@@ -163,9 +245,11 @@ fn make_folder(folder: &Path) -> io::Result<()> {
         fs::create_dir_all(parent)?;
     }
     DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-    // A folder with other files in it is the user's, and git should go on seeing them.
     if fs::read_dir(folder)?.next().is_none() {
-        fs::write(folder.join(".gitignore"), "*\n")?;
+        fs::write(folder.join(GITIGNORE), IGNORE_ALL)?;
+    } else if !folder.join(GITIGNORE).exists() {
+        // The other files are the user's, and git should go on seeing them.
+        fs::write(folder.join(GITIGNORE), format!("/{GITIGNORE}\n{FILE}*\n"))?;
     }
     // The folder may have been there, and open to others. SQLite gives its other files this mode.
     match File::options().write(true).create_new(true).mode(0o600).open(folder.join(FILE)) {

@@ -19,6 +19,8 @@ pub enum Error {
     CannotCreate { folder: PathBuf, cause: io::Error },
     #[error("cannot open the store in {}: {}", folder.display(), explained(cause))]
     CannotOpen { folder: PathBuf, cause: rusqlite::Error },
+    #[error("{} is another program's database; name another folder with --store", file.display())]
+    Foreign { file: PathBuf },
     #[error("{what} is damaged in the store ({cause}); record it again with --force")]
     Damaged { what: String, cause: String },
     #[error("{name:?} cannot have both a mutant's label and another; label the program's own runs")]

@@ -31,6 +31,11 @@ pub struct Subject {
     pub behaviour: Digest,
 }
 
+impl Subject {
+    /// That a test is no longer there.
+    pub const ABSENCE: Self = Self { run: None, input: Digest(0), behaviour: Digest(0) };
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
     Pass,
@@ -103,6 +108,10 @@ impl Origin {
         use Origin::*;
         let all = [Person, File, Reference, Checker, Framework, Mutant];
         all.into_iter().find(|origin| origin.name() == name)
+    }
+
+    pub fn is_a_persons(self) -> bool {
+        matches!(self, Self::Person | Self::File)
     }
 
     /// Of two labels for one behaviour, that of the higher rank counts, or else the later.

@@ -1,5 +1,6 @@
 //! Writing labels, and reading their history.
 
+use runsayer_trace::Digest;
 use rusqlite::{Row, params};
 
 use crate::{Error, Label, Mark, Origin, RunId, Store, Subject, blob};
@@ -11,7 +12,24 @@ impl Store {
         labels: impl IntoIterator<Item = (&'l str, &'l Label)>,
     ) -> Result<(), Error> {
         self.write_durably(|| {
-            labels.into_iter().try_for_each(|(name, label)| self.append(name, label))
+            labels
+                .into_iter()
+                .try_for_each(|(name, label)| self.append(name, &self.bound_to_code(label)?))
+        })
+    }
+
+    /// Gives the labels of one input to its new name, for each `(from, to, input)`.
+    pub fn move_labels(&self, moves: &[(&str, &str, Digest)]) -> Result<(), Error> {
+        self.write_durably(|| {
+            let update = "UPDATE labels SET name = ? WHERE name = ? AND input_digest = ?";
+            for &(from, to, input) in moves {
+                self.db.prepare_cached(update)?.execute(params![
+                    to,
+                    from,
+                    blob::from_digest(input)
+                ])?;
+            }
+            Ok(())
         })
     }
 

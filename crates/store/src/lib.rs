@@ -11,6 +11,8 @@ mod error;
 mod label;
 mod labelling;
 mod merging;
+mod migration;
+mod provenance;
 mod reading;
 mod recording;
 mod reruns;

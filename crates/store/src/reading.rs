@@ -4,14 +4,17 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use runsayer_trace::{
-    Behaviour, Digest, Exit, Output, Repetition, Run, Trace, Unit, UnitId, Units, Verdict,
+    Behaviour, Digest, Exit, Output, Provenance, Repetition, Run, Trace, Unit, UnitId, Units,
+    Verdict,
 };
 use rusqlite::{OptionalExtension, Row};
 use serde::de::DeserializeOwned;
 
-use crate::{Error, RecordingId, Standing, Store, Subject, blob};
+use crate::{Error, RecordingId, Standing, Store, Subject, blob, provenance};
 
-const COLUMNS: &str = "name, recording, input_digest, behaviour_digest, exit, complete";
+/// What follows the id in a query for entries.
+const COLUMNS: &str = "name, recording, input_digest, behaviour_digest, exit, complete, kind, parent, \
+gone.run IS NOT NULL FROM runs LEFT JOIN provenance ON provenance.run = id LEFT JOIN gone ON gone.run = id";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RunId(pub(crate) i64);
@@ -32,6 +35,9 @@ pub struct Entry {
     pub behaviour: Digest,
     pub exit: Exit,
     pub complete: bool,
+    pub provenance: Provenance,
+    /// Its input or test is no longer there. It is listed for the sake of its label.
+    pub is_gone: bool,
     pub label: Standing,
 }
 
@@ -43,11 +49,17 @@ impl Entry {
 
     /// The run that this is a further attempt or an example of. `entries` are sorted by name.
     pub fn repeats<'e>(&self, entries: &'e [Self]) -> Option<(Repetition, &'e Self)> {
-        let (kind, name) = Repetition::of(&self.name)?;
-        let original = &entries[entries.binary_search_by(|it| it.name.as_str().cmp(name)).ok()?];
-        let is_a_test = [self, original].iter().any(|it| matches!(it.exit, Exit::Test(_)));
-        let is_same_case = kind == Repetition::Attempt && self.input == original.input;
-        (is_a_test || is_same_case).then_some((kind, original))
+        let Provenance::Repeated(kind, name) = &self.provenance else { return None };
+        Some((*kind, &entries[entries.binary_search_by(|entry| entry.name.cmp(name)).ok()?]))
+    }
+
+    pub fn is_generated(&self) -> bool {
+        self.provenance == Provenance::Generated
+    }
+
+    /// The name of the user's input or test that it is a run of.
+    pub fn case(&self) -> &str {
+        self.provenance.case().unwrap_or(&self.name)
     }
 
     /// What a label given to this run is about.
@@ -61,6 +73,7 @@ impl Entry {
 pub struct PackedRun {
     name: String,
     complete: bool,
+    provenance: Provenance,
     pub(crate) contents: [Vec<u8>; 4],
 }
 
@@ -84,6 +97,7 @@ impl PackedRun {
             stderr: unpack(&self.name, stderr)?,
             complete: self.complete,
             trace,
+            provenance: self.provenance.clone(),
         })
     }
 }
@@ -95,29 +109,38 @@ impl Store {
         let _snapshot =
             self.db.is_autocommit().then(|| self.db.unchecked_transaction()).transpose()?;
         // With `max`, SQLite takes the other columns from the row that has the maximum.
-        let query = format!("SELECT max(id), {COLUMNS} FROM runs GROUP BY name ORDER BY name");
+        let query = format!("SELECT max(id), {COLUMNS} GROUP BY name ORDER BY name");
         let mut query = self.db.prepare(&query)?;
         let entries: Vec<_> =
             query.query_and_then([], |row| self.read_entry(row))?.collect::<Result<_, _>>()?;
         let is_current = |entry: &Entry| {
-            entry
-                .repeats(&entries)
-                .is_none_or(|(_, original)| original.recording <= entry.recording)
+            let original = entry.repeats(&entries).map(|(_, original)| original);
+            original.is_none_or(|original| original.recording <= entry.recording)
+                && (!entry.is_gone || entry.label.current().is_some())
         };
         let current: Vec<_> = entries.iter().map(is_current).collect();
         Ok(entries.into_iter().zip(current).filter(|it| it.1).map(|it| it.0).collect())
     }
 
     pub fn entry(&self, name: &str) -> Result<Option<Entry>, Error> {
-        let query =
-            format!("SELECT id, {COLUMNS} FROM runs WHERE name = ? ORDER BY id DESC LIMIT 1");
+        let query = format!("SELECT id, {COLUMNS} WHERE name = ? ORDER BY id DESC LIMIT 1");
         let mut query = self.db.prepare_cached(&query)?;
         query.query_row([name], |row| Ok(self.read_entry(row))).optional()?.transpose()
     }
 
+    /// These very runs, in the order of their names.
+    pub fn entries_of(&self, runs: &[RunId]) -> Result<Vec<Entry>, Error> {
+        let _snapshot = self.db.unchecked_transaction()?;
+        let mut entries =
+            runs.iter().map(|&run| self.entry_of(run)).collect::<Result<Vec<_>, _>>()?;
+        entries.sort_unstable_by(|a, b| a.name.cmp(&b.name).then(b.id.cmp(&a.id)));
+        entries.dedup_by(|earlier, latest| earlier.name == latest.name);
+        Ok(entries)
+    }
+
     /// Any run, and not only the latest of its name.
     pub(crate) fn entry_of(&self, run: RunId) -> Result<Entry, Error> {
-        let query = format!("SELECT id, {COLUMNS} FROM runs WHERE id = ?");
+        let query = format!("SELECT id, {COLUMNS} WHERE id = ?");
         self.db.prepare_cached(&query)?.query_row([run.0], |row| Ok(self.read_entry(row)))?
     }
 
@@ -129,6 +152,15 @@ impl Store {
             ids.extend(self.unit_ids(recording)?);
         }
         self.units_by_id(ids)
+    }
+
+    /// The same for one recording. Those that were read before are not read again.
+    pub(crate) fn units_of(&self, recording: RecordingId) -> Result<Units, Error> {
+        let (ids, known) = (self.unit_ids(recording)?, &mut *self.known_units.borrow_mut());
+        let new =
+            self.units_by_id(ids.iter().copied().filter(|&id| known.get(id).is_none()).collect())?;
+        new.iter().for_each(|unit| known.insert(Arc::clone(unit)));
+        Ok(known.only(&ids))
     }
 
     /// The units that the recording's program loaded.
@@ -153,12 +185,19 @@ impl Store {
         Ok(units)
     }
 
+    /// Its outputs are cut to [`Output::LIMIT`].
     pub fn packed(&self, entry: &Entry) -> Result<PackedRun, Error> {
         let query = "SELECT behaviour, stderr, input, trace FROM contents WHERE run = ?";
         let read = |row: &Row| Ok([row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?]);
         let contents = self.db.prepare_cached(query)?.query_row([entry.id.0], read);
         let contents = contents.map_err(|cause| damaged(&entry.name, cause))?;
-        Ok(PackedRun { name: entry.name.clone(), complete: entry.complete, contents })
+        let Entry { name, complete, provenance, .. } = entry;
+        Ok(PackedRun {
+            name: name.clone(),
+            complete: *complete,
+            provenance: provenance.clone(),
+            contents,
+        })
     }
 
     pub fn input(&self, entry: &Entry) -> Result<Vec<u8>, Error> {
@@ -169,15 +208,18 @@ impl Store {
         self.content("SELECT stderr FROM contents WHERE run = ?", entry.id, &entry.name)
     }
 
+    /// Whole, to be compared.
     pub fn behaviour(&self, entry: &Entry) -> Result<Behaviour, Error> {
         self.behaviour_of(entry.id, &entry.name)
     }
 
     pub(crate) fn behaviour_of(&self, run: RunId, name: &str) -> Result<Behaviour, Error> {
-        self.content("SELECT behaviour FROM contents WHERE run = ?", run, name)
+        let query = "SELECT coalesce((SELECT behaviour FROM whole_behaviours WHERE run = ?1), behaviour) \
+FROM contents WHERE run = ?1";
+        self.content(query, run, name)
     }
 
-    fn content<T: DeserializeOwned>(
+    pub(crate) fn content<T: DeserializeOwned>(
         &self,
         query: &str,
         run: RunId,
@@ -199,6 +241,8 @@ impl Store {
             behaviour: blob::to_digest(row.get(4)?),
             exit: exit.unwrap_or(Exit::Interrupted),
             complete: exit.is_some() && row.get(6)?,
+            provenance: provenance::read(row.get_ref(7)?.as_str().ok(), row.get(8)?),
+            is_gone: row.get(9)?,
             label: Standing::Unlabelled,
         };
         entry.label = self.standing(&entry)?;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use runsayer_trace::{Capture, Comparison, Digest};
+use runsayer_trace::{Capture, Comparison, Dependency, Digest};
 use rusqlite::{Row, params};
 
 use crate::{Error, Store, blob};
@@ -19,6 +19,8 @@ pub struct Recording {
     /// Empty for a black box, and only then.
     pub sources: Vec<PathBuf>,
     pub inputs: Option<InputSource>,
+    /// The field that names rows, which is empty if they are numbered. None where that is not known.
+    pub row_id: Option<String>,
     pub capture: Capture,
     pub scrub: Vec<String>,
     pub tolerance: f64,
@@ -36,12 +38,17 @@ pub enum InputSource {
     Rows(PathBuf),
 }
 
+impl InputSource {
+    pub fn path(&self) -> &Path {
+        let (Self::Folder(path) | Self::Rows(path)) = self;
+        path
+    }
+}
+
 impl Store {
     pub fn add_recording(&self, recording: &Recording) -> Result<RecordingId, Error> {
         let sources: Vec<_> = recording.sources.iter().map(|it| blob::from_path(it)).collect();
-        let inputs = recording.inputs.as_ref().map(|inputs| match inputs {
-            InputSource::Folder(path) | InputSource::Rows(path) => blob::from_path(path),
-        });
+        let inputs = recording.inputs.as_ref().map(|inputs| blob::from_path(inputs.path()));
         self.db.execute(
             "INSERT INTO recordings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
@@ -60,12 +67,24 @@ impl Store {
                 recording.keep_alive,
             ],
         )?;
-        Ok(RecordingId(self.db.last_insert_rowid()))
+        let id = self.db.last_insert_rowid();
+        if let Some(field) = &recording.row_id {
+            self.db.execute("INSERT OR REPLACE INTO row_ids VALUES (?, ?)", params![id, field])?;
+        }
+        Ok(RecordingId(id))
     }
 
     pub fn recording(&self, id: RecordingId) -> Result<Recording, Error> {
-        let mut query = self.db.prepare_cached("SELECT * FROM recordings WHERE id = ?")?;
+        let mut query = self.db.prepare_cached(
+            "SELECT * FROM recordings LEFT JOIN row_ids ON recording = id WHERE id = ?",
+        )?;
         query.query_row([id.0], |row| Ok(read_recording(row)))?
+    }
+
+    /// In seconds since 1970 began.
+    pub fn started(&self, id: RecordingId) -> Result<f64, Error> {
+        let mut query = self.db.prepare_cached("SELECT started FROM recordings WHERE id = ?")?;
+        Ok(query.query_row([id.0], |row| row.get(0))?)
     }
 
     /// What counts as the same behaviour for the runs of a recording.
@@ -94,6 +113,39 @@ impl Store {
         Ok(())
     }
 
+    pub fn add_dependencies(
+        &self,
+        id: RecordingId,
+        dependencies: &[Dependency],
+    ) -> Result<(), Error> {
+        self.write(|| {
+            let mut insert =
+                self.db.prepare_cached("INSERT OR IGNORE INTO dependencies VALUES (?, ?, ?, ?)")?;
+            for Dependency { path, aspect, digest } in dependencies {
+                insert.execute(params![
+                    id.0,
+                    blob::from_path(path),
+                    blob::encode(aspect)?,
+                    blob::from_digest(*digest)
+                ])?;
+            }
+            Ok(())
+        })
+    }
+
+    pub fn dependencies(&self, id: RecordingId) -> Result<Vec<Dependency>, Error> {
+        let mut query =
+            self.db.prepare("SELECT path, aspect, digest FROM dependencies WHERE recording = ?")?;
+        let read = |row: &Row| {
+            Ok(Dependency {
+                path: blob::to_path(&row.get::<_, Vec<u8>>(0)?),
+                aspect: blob::decode(&row.get::<_, Vec<u8>>(1)?).map_err(damaged)?,
+                digest: blob::to_digest(row.get(2)?),
+            })
+        };
+        query.query_and_then([id.0], read)?.collect()
+    }
+
     pub fn code_files(&self, id: RecordingId) -> Result<Vec<(PathBuf, Digest)>, Error> {
         let mut query =
             self.db.prepare("SELECT path, digest FROM code_files WHERE recording = ?")?;
@@ -114,6 +166,7 @@ fn read_recording(row: &Row) -> Result<Recording, Error> {
         folder: blob::to_path(&bytes("folder")?),
         sources: sources.iter().map(|path| blob::to_path(path)).collect(),
         inputs: row.get::<_, Option<Vec<u8>>>("inputs")?.map(|path| source(blob::to_path(&path))),
+        row_id: row.get("field")?,
         capture: blob::decode(&bytes("capture")?).map_err(damaged)?,
         scrub: blob::decode(&bytes("scrub")?).map_err(damaged)?,
         tolerance: row.get("tolerance")?,

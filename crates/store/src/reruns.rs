@@ -12,7 +12,8 @@ impl Store {
     pub fn add_rerun(&self, recording: RecordingId, rerun: &Run) -> Result<(), Error> {
         let insert = "INSERT OR REPLACE INTO reruns \
                       SELECT id, ? FROM runs WHERE name = ? AND recording = ?";
-        self.db.execute(insert, params![blob::pack(rerun)?, rerun.name, recording.0])?;
+        let abridged = Run { behaviour: rerun.behaviour.abridged(), ..rerun.clone() };
+        self.db.execute(insert, params![blob::pack(&abridged)?, rerun.name, recording.0])?;
         Ok(())
     }
 

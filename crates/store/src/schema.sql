@@ -1,4 +1,4 @@
--- Format 1. Digests are 64-bit integers, paths are bytes, and times are seconds since 1970.
+-- The tables of format 1. Digests are 64-bit integers, paths are bytes, and times are seconds since 1970.
 -- `started` has a fraction, so that merging can tell the later of two recordings.
 
 CREATE TABLE recordings (

@@ -1,8 +1,12 @@
 //! Which label of a name's history counts for its latest run.
 
-use runsayer_trace::{Behaviour, Comparison, Digest, Output};
+use std::collections::{BTreeSet, HashMap};
 
-use crate::{Entry, Error, Mark, Standing, Store, Subject};
+use runsayer_trace::{Behaviour, Comparison, Digest, Exit, Function, Output, Trace, Units};
+
+use crate::{
+    Entry, Error, Label, Mark, Origin, RecordingId, RunId, Standing, Store, Subject, blob,
+};
 
 impl Store {
     pub(crate) fn standing(&self, entry: &Entry) -> Result<Standing, Error> {
@@ -11,56 +15,148 @@ impl Store {
 
     /// Which of this store's labels would count for a run that the store `home` has.
     pub fn standing_of(&self, entry: &Entry, home: &Store) -> Result<Standing, Error> {
+        self.standing_among(entry, home, |_| true)
+    }
+
+    /// The same, if only some labels counted.
+    pub fn standing_among(
+        &self,
+        entry: &Entry,
+        home: &Store,
+        counts: impl Fn(&Label) -> bool,
+    ) -> Result<Standing, Error> {
         let mut labels = self.history(&entry.name)?;
         if let Some(removal) = labels.iter().rposition(|label| label.mark == Mark::Removed) {
             labels.drain(..=removal);
         }
+        labels.retain(|label| label.subject != Subject::ABSENCE && counts(label));
         labels.sort_by_key(|label| label.origin.rank());
         for label in labels.iter().rev() {
-            if self.applies_in(label.subject, entry, home)? {
+            if self.applies_in(label, entry, home)? {
                 return Ok(Standing::Current(label.clone()));
             }
         }
         Ok(labels.pop().map_or(Standing::Unlabelled, Standing::Stale))
     }
 
-    /// Whether the run has the input and the behaviour that were judged.
-    pub fn applies(&self, subject: Subject, entry: &Entry) -> Result<bool, Error> {
-        self.applies_in(subject, entry, self)
+    /// What was last said of a test's being no longer there.
+    pub fn label_of_absence(&self, name: &str) -> Result<Option<Label>, Error> {
+        let mut labels =
+            self.history(name)?.into_iter().rev().take_while(|label| label.mark != Mark::Removed);
+        Ok(labels.find(|label| label.subject == Subject::ABSENCE))
     }
 
-    fn applies_in(&self, subject: Subject, entry: &Entry, home: &Store) -> Result<bool, Error> {
-        if subject.input != entry.input || subject.behaviour == entry.behaviour {
-            return Ok(subject.input == entry.input);
+    /// For each labelled input, the names under which it was labelled. Tests have no input to share.
+    pub fn names_by_input(&self) -> Result<HashMap<Digest, Vec<String>>, Error> {
+        let query = "SELECT DISTINCT input_digest, name FROM labels WHERE origin NOT IN ('framework', 'mutant') ORDER BY name";
+        let mut names = HashMap::<_, Vec<_>>::new();
+        for row in self.db.prepare(query)?.query_map([], |row| <(i64, String)>::try_from(row))? {
+            let (input, name) = row?;
+            names.entry(blob::to_digest(input)).or_default().push(name);
+        }
+        names.remove(&Digest::of(b""));
+        Ok(names)
+    }
+
+    /// Whether the run has the input and the behaviour that were judged.
+    pub fn applies(&self, label: &Label, entry: &Entry) -> Result<bool, Error> {
+        self.applies_in(label, entry, self)
+    }
+
+    fn applies_in(&self, label: &Label, entry: &Entry, home: &Store) -> Result<bool, Error> {
+        let subject = label.subject;
+        if subject.input != entry.input {
+            return Ok(false);
+        } else if std::ptr::eq(self, home) && subject.run == Some(entry.id) {
+            return Ok(true);
+        }
+        let is_of_code = is_of_code(label.origin, entry.exit);
+        if is_of_code
+            && subject.run.is_some_and(|run| self.code_run_by(run) != home.code_run_by(entry.id))
+        {
+            return Ok(false);
+        } else if subject.behaviour == entry.behaviour {
+            return Ok(true);
         }
         let judged = subject.run.map(|run| self.behaviour_of(run, &entry.name)).transpose();
         // A behaviour that cannot be read is not known to be the same.
         let (Ok(judged), Ok(now)) = (judged, home.behaviour(entry)) else { return Ok(false) };
+        let code = is_of_code.then(|| home.code_run_by(entry.id)).flatten();
         home.with_comparison(entry.recording, |comparison| match judged {
-            Some(judged) => comparison.same(&judged, &now),
-            None => scrubbed_digest(&now, comparison) == subject.behaviour,
+            Some(judged) => judged.digest() == now.digest() || comparison.same(&judged, &now),
+            None => with_code(scrubbed_digest(&now, comparison), code) == subject.behaviour,
         })
     }
 
     /// A digest of the judged behaviour that another store will find on its own run of `entry`:
     /// it leaves out what the recording scrubs.
-    pub fn portable_digest(&self, subject: Subject, entry: &Entry) -> Result<Digest, Error> {
-        let judged = subject.run.and_then(|run| self.behaviour_of(run, &entry.name).ok());
-        let Some(judged) = judged else { return Ok(subject.behaviour) };
-        self.with_comparison(entry.recording, |comparison| scrubbed_digest(&judged, comparison))
+    pub fn portable_digest(&self, label: &Label, entry: &Entry) -> Result<Digest, Error> {
+        let judged = label
+            .subject
+            .run
+            .and_then(|run| Some((run, self.behaviour_of(run, &entry.name).ok()?)));
+        let Some((run, judged)) = judged else { return Ok(label.subject.behaviour) };
+        let code = is_of_code(label.origin, judged.exit).then(|| self.code_run_by(run)).flatten();
+        self.with_comparison(entry.recording, |comparison| {
+            with_code(scrubbed_digest(&judged, comparison), code)
+        })
+    }
+
+    /// The label as it is stored. Two on one test that were given for other code have other subjects.
+    pub(crate) fn bound_to_code(&self, label: &Label) -> Result<Label, Error> {
+        let Some(run) = label.subject.run.filter(|_| label.origin.is_a_persons()) else {
+            return Ok(label.clone());
+        };
+        let query = "SELECT exit, behaviour_digest FROM runs WHERE id = ?";
+        let (exit, digest): (Vec<u8>, i64) =
+            self.db.prepare_cached(query)?.query_row([run.0], |row| row.try_into())?;
+        let behaviour = match blob::decode(&exit) {
+            Ok(Exit::Test(_)) => with_code(blob::to_digest(digest), self.code_run_by(run)),
+            _ => label.subject.behaviour,
+        };
+        Ok(Label { subject: Subject { behaviour, ..label.subject }, ..label.clone() })
+    }
+
+    /// None if the run cannot be read.
+    fn code_run_by(&self, run: RunId) -> Option<Digest> {
+        let read = || {
+            let query = "SELECT recording FROM runs WHERE id = ?";
+            let recording = RecordingId(self.db.query_row(query, [run.0], |row| row.get(0)).ok()?);
+            let trace: Trace =
+                self.content("SELECT trace FROM contents WHERE run = ?", run, "").ok()?;
+            let units = self.units_of(recording).ok()?;
+            trace.is_consistent(&units).then(|| code_digest(&trace, &units))
+        };
+        *self.tested_code.borrow_mut().entry(run).or_insert_with(read)
     }
 }
 
+/// A test's outcome does not show the values that a person judged, so their label is of its code too.
+fn is_of_code(origin: Origin, exit: Exit) -> bool {
+    origin.is_a_persons() && matches!(exit, Exit::Test(_))
+}
+
+fn with_code(behaviour: Digest, code: Option<Digest>) -> Digest {
+    code.map_or(behaviour, |code| Digest::of_parts([behaviour.to_bytes(), code.to_bytes()]))
+}
+
+/// Of the functions that were entered, and the constants that they name.
+fn code_digest(trace: &Trace, units: &Units) -> Digest {
+    let entered: Vec<&Function> = trace.functions(units).map(|at| units.function(at)).collect();
+    let named: BTreeSet<&str> =
+        entered.iter().flat_map(|function| &function.names).map(String::as_str).collect();
+    let is_named = |constant: &&Function| {
+        runsayer_trace::words(&constant.name).next_back().is_some_and(|word| named.contains(word))
+    };
+    let constants = units.iter().flat_map(|unit| &unit.constants).filter(is_named);
+    let describe = |code: &Function| format!("{} {} {:?}", code.name, code.fingerprint, code.names);
+    Digest::of_parts(BTreeSet::from_iter(entered.iter().copied().chain(constants).map(describe)))
+}
+
 fn scrubbed_digest(behaviour: &Behaviour, comparison: &Comparison) -> Digest {
-    let scrubbed = |output: &Output| match output.is_cut() {
-        true => output.clone(),
-        false => Output::of(&comparison.scrubbed(&output.start)),
-    };
-    let behaviour = Behaviour {
-        stdout: scrubbed(&behaviour.stdout),
-        file: behaviour.file.as_ref().map(scrubbed),
-        result: behaviour.result.as_ref().map(scrubbed),
-        exit: behaviour.exit,
-    };
+    let mut behaviour = behaviour.clone();
+    for output in behaviour.outputs_mut().filter(|output| !output.is_cut()) {
+        *output = Output::of(&comparison.scrubbed(&output.start));
+    }
     behaviour.digest()
 }

@@ -15,7 +15,9 @@ pub struct Swept {
 
 const LEFTOVERS: &str = "
     DELETE FROM code_files WHERE recording IN emptied;
-    DELETE FROM recording_units WHERE recording IN emptied;
+    DELETE FROM dependencies WHERE recording IN emptied;
+DELETE FROM row_ids WHERE recording IN emptied;
+DELETE FROM recording_units WHERE recording IN emptied;
     DELETE FROM recordings WHERE id IN emptied;
     DELETE FROM units WHERE id NOT IN (SELECT unit FROM recording_units);";
 
@@ -72,7 +74,12 @@ impl Store {
         // Any other recording without a run may be about to get its first.
         self.db
             .execute_batch("CREATE TEMP TABLE emptied AS SELECT DISTINCT recording FROM runs")?;
-        for rows in ["contents WHERE run", "reruns WHERE run", "runs WHERE id"] {
+        let parts = ["contents", "reruns", "provenance", "gone", "whole_behaviours"];
+        for rows in parts
+            .map(|table| format!("{table} WHERE run"))
+            .into_iter()
+            .chain(["runs WHERE id".into()])
+        {
             let mut delete = self.db.prepare(&format!("DELETE FROM {rows} = ?"))?;
             runs.iter().try_for_each(|run| delete.execute([run]).map(drop))?;
         }

@@ -29,9 +29,11 @@ impl Store {
     ) -> Result<RunId, Error> {
         let (input, behaviour) = (Digest::of(&run.input), run.behaviour.digest());
         let exit = blob::encode(&run.behaviour.exit)?;
+        let abridged = run.behaviour.abridged();
+        let whole = (abridged != run.behaviour).then(|| blob::pack(&run.behaviour)).transpose()?;
         let contents = [
-            blob::pack(&run.behaviour)?,
-            blob::pack(&run.stderr)?,
+            blob::pack(&abridged)?,
+            blob::pack(&run.stderr.abridged())?,
             blob::pack(&run.input)?,
             blob::pack(&run.trace)?,
         ];
@@ -48,6 +50,11 @@ impl Store {
             let insert = "INSERT INTO contents VALUES (?, ?, ?, ?, ?)";
             let columns = params![id, contents[0], contents[1], contents[2], contents[3]];
             self.db.prepare_cached(insert)?.execute(columns)?;
+            if let Some(whole) = &whole {
+                self.db
+                    .execute("INSERT INTO whole_behaviours VALUES (?, ?)", params![id, whole])?;
+            }
+            self.set_provenance(RunId(id), &run.provenance)?;
             if let Some(verdict) = outcome {
                 let subject = Subject { run: Some(RunId(id)), input, behaviour };
                 self.append(&run.name, &Label::new(subject, verdict.into(), Origin::Framework))?;

@@ -30,6 +30,7 @@ impl Scratch {
                 stderr: Output::default(),
                 complete: true,
                 trace: Trace::default(),
+                provenance: Default::default(),
             };
             self.0.add_run(recording, &run, None).unwrap();
         }

@@ -21,6 +21,7 @@ fn run(name: &str, input: &str, stdout: &str) -> Run {
         stderr: Output::default(),
         complete: true,
         trace: Trace::default(),
+        provenance: Default::default(),
     }
 }
 

@@ -24,6 +24,16 @@ impl Behaviour {
         self.result.as_ref().or(self.file.as_ref()).unwrap_or(&self.stdout)
     }
 
+    /// The main one first.
+    pub fn outputs_mut(&mut self) -> impl Iterator<Item = &mut Output> {
+        self.result.iter_mut().chain(&mut self.file).chain([&mut self.stdout])
+    }
+
+    pub fn abridged(&self) -> Self {
+        let [file, result] = [&self.file, &self.result].map(|it| it.as_ref().map(Output::abridged));
+        Self { stdout: self.stdout.abridged(), file, result, exit: self.exit }
+    }
+
     /// Equal for identical behaviours. Use [`crate::Comparison`] to ask whether two count as the same.
     pub fn digest(&self) -> Digest {
         let output = |output: Option<&Output>| output.map(|it| it.digest.to_string());
@@ -82,23 +92,30 @@ pub struct Output {
 }
 
 impl Output {
-    /// The most bytes that are kept.
+    /// The most bytes that are kept whole, to be compared.
+    pub const WHOLE_LIMIT: usize = 64 << 20;
+    /// The most bytes that are shown and learned from, and that are kept of an output that is not whole.
     pub const LIMIT: usize = 1 << 20;
 
     pub fn of(bytes: &[u8]) -> Self {
-        Self {
-            start: bytes[..bytes.len().min(Self::LIMIT)].to_vec(),
-            length: bytes.len() as u64,
-            digest: Digest::of(bytes),
-        }
+        let kept = if bytes.len() > Self::WHOLE_LIMIT { &bytes[..Self::LIMIT] } else { bytes };
+        Self { start: kept.to_vec(), length: bytes.len() as u64, digest: Digest::of(bytes) }
+    }
+
+    /// Cut to [`Self::LIMIT`].
+    pub fn abridged(&self) -> Self {
+        Self { start: self.start[..self.start.len().min(Self::LIMIT)].to_vec(), ..*self }
     }
 
     /// With each `old` replaced. One that was cut keeps its digest, since its end is not known.
     pub fn replacing(self, old: &[u8], new: &[u8]) -> Self {
+        if self.start.find(old).is_none() {
+            return self;
+        }
         let start = self.start.replace(old, new);
-        if self.is_cut() || start.len() > Self::LIMIT {
+        if self.is_cut() {
             let length = self.length + start.len() as u64 - self.start.len() as u64;
-            Self { start: start[..start.len().min(Self::LIMIT)].to_vec(), length, ..self }
+            Self { start, length, ..self }.abridged()
         } else {
             Self::of(&start)
         }

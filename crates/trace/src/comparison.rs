@@ -3,9 +3,13 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use bstr::ByteSlice;
 use regex::bytes::{NoExpand, Regex};
 
-use crate::{Behaviour, Output};
+use crate::{Behaviour, Exit, Output};
+
+/// A function's result has this key in the place of a part that could not be read.
+const UNREAD_PART: &str = r#"{"$uncomparable":"#;
 
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?").expect("a valid pattern")
@@ -17,6 +21,15 @@ pub enum BadComparison {
     Scrub { pattern: String, cause: regex::Error },
     #[error("--tolerance {0} is not a number of at least 0; try one like 1e-9")]
     Tolerance(f64),
+}
+
+/// A difference anywhere outweighs a part that cannot be compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Likeness {
+    Same,
+    /// With the reason.
+    Unknown(&'static str),
+    Different,
 }
 
 /// The user's idea of "the same result". The default is byte for byte.
@@ -40,24 +53,59 @@ impl Comparison {
         Ok(Self { scrub: scrub.iter().map(compile).collect::<Result<_, _>>()?, tolerance })
     }
 
-    pub fn same(&self, a: &Behaviour, b: &Behaviour) -> bool {
-        let same_if_any = |a: &Option<Output>, b: &Option<Output>| match (a, b) {
-            (Some(a), Some(b)) => self.same_output(a, b),
-            _ => a.is_none() && b.is_none(),
+    pub fn compare(&self, a: &Behaviour, b: &Behaviour) -> Likeness {
+        if a.exit != b.exit {
+            return Likeness::Different;
+        }
+        if a.exit == Exit::TimedOut {
+            return Likeness::Unknown("both timed out");
+        }
+        let optional = |a: &Option<Output>, b: &Option<Output>| match (a, b) {
+            (Some(a), Some(b)) => self.compare_outputs(a, b),
+            (None, None) => Likeness::Same,
+            _ => Likeness::Different,
         };
-        a.exit == b.exit
-            && self.same_output(&a.stdout, &b.stdout)
-            && same_if_any(&a.file, &b.file)
-            && same_if_any(&a.result, &b.result)
+        let is_partial =
+            a.result.as_ref().is_some_and(|result| result.start.contains_str(UNREAD_PART));
+        let whole = match is_partial {
+            true => Likeness::Unknown("the result holds a value that cannot be read whole"),
+            false => Likeness::Same,
+        };
+        (self.compare_outputs(&a.stdout, &b.stdout))
+            .max(optional(&a.file, &b.file))
+            .max(optional(&a.result, &b.result))
+            .max(whole)
     }
 
-    /// Outputs too long to have been kept whole are the same only when identical.
+    /// Whether they are known to be the same.
+    pub fn same(&self, a: &Behaviour, b: &Behaviour) -> bool {
+        self.compare(a, b) == Likeness::Same
+    }
+
+    /// Whether they are known to differ.
+    pub fn differ(&self, a: &Behaviour, b: &Behaviour) -> bool {
+        self.compare(a, b) == Likeness::Different
+    }
+
     pub fn same_output(&self, a: &Output, b: &Output) -> bool {
-        if a.digest == b.digest || a.is_cut() || b.is_cut() {
-            return a.digest == b.digest;
+        self.compare_outputs(a, b) == Likeness::Same
+    }
+
+    fn compare_outputs(&self, a: &Output, b: &Output) -> Likeness {
+        let is_exact = self.scrub.is_empty() && self.tolerance == 0.0;
+        if a.digest == b.digest {
+            return Likeness::Same;
+        } else if a.is_cut() || b.is_cut() {
+            return match is_exact {
+                true => Likeness::Different,
+                false => Likeness::Unknown("an output is too long to be scrubbed or rounded whole"),
+            };
         }
         let (a, b) = (self.scrubbed(&a.start), self.scrubbed(&b.start));
-        a == b || self.tolerance > 0.0 && self.same_but_for_rounding(&a, &b)
+        match a == b || self.tolerance > 0.0 && self.same_but_for_rounding(&a, &b) {
+            true => Likeness::Same,
+            false => Likeness::Different,
+        }
     }
 
     pub fn scrubbed<'t>(&self, text: &'t [u8]) -> Cow<'t, [u8]> {
@@ -120,6 +168,23 @@ mod tests {
     fn outputs_that_differ_past_the_limit_differ() {
         let long = "x".repeat(Output::LIMIT);
         assert!(!same(&["y"], 0.0, &format!("{long}a"), &format!("{long}b")));
-        assert!(same(&["y"], 0.0, &format!("{long}a"), &format!("{long}a")));
+        assert!(same(&["y"], 0.0, &format!("{long}a"), &format!("{long}ya")));
+    }
+
+    #[test]
+    fn what_was_not_kept_or_read_whole_is_never_the_same() {
+        let of = |result: Output| Behaviour {
+            stdout: Output::default(),
+            file: None,
+            result: Some(result),
+            exit: Exit::Code(0),
+        };
+        let cut = |end| of(Output::of(("x".repeat(Output::LIMIT) + end).as_bytes()).abridged());
+        let scrubbing = Comparison::new(&["y".into()], 0.0).unwrap();
+        assert!(matches!(scrubbing.compare(&cut("a"), &cut("ya")), Likeness::Unknown(_)));
+        assert!(Comparison::default().differ(&cut("a"), &cut("ya")));
+        let opaque = of(Output::of(br#"[1, {"$uncomparable": "lock"}]"#));
+        assert!(matches!(scrubbing.compare(&opaque, &opaque), Likeness::Unknown(_)));
+        assert!(scrubbing.differ(&opaque, &of(Output::of(br#"[2, {"$uncomparable": "lock"}]"#))));
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Behaviour, Output, Trace};
+use crate::{Behaviour, Output, Provenance, Trace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
@@ -15,6 +15,9 @@ pub struct Run {
     /// False when the program was killed or its trace was damaged. What it did until then is kept.
     pub complete: bool,
     pub trace: Trace,
+    /// The store keeps it beside the run.
+    #[serde(skip)]
+    pub provenance: Provenance,
 }
 
 /// Whether a run's behaviour is right.

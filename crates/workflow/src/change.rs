@@ -1,10 +1,10 @@
 //! One input, with what two versions of a program did with it.
 
 use runsayer_store::{Entry, Store};
-use runsayer_trace::{Behaviour, Output};
+use runsayer_trace::{Behaviour, Exit, Output, TestOutcome};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Error, stderr};
 
 /// So many bytes of an input or an output are kept, to be shown.
 const SHOWN: usize = 4096;
@@ -34,7 +34,7 @@ impl Change {
         let skipped =
             after.as_ref().map_or(0, |after| equal_start(before.output(), after.output()));
         for behaviour in [&mut before].into_iter().chain(&mut after) {
-            let mut outputs = outputs(behaviour);
+            let mut outputs = behaviour.outputs_mut();
             outputs.next().into_iter().for_each(|main| keep(main, skipped));
             outputs.for_each(|other| keep(other, 0));
         }
@@ -42,9 +42,31 @@ impl Change {
     }
 }
 
-/// The main one first.
-pub(crate) fn outputs(behaviour: &mut Behaviour) -> impl Iterator<Item = &mut Output> {
-    behaviour.result.iter_mut().chain(&mut behaviour.file).chain([&mut behaviour.stdout])
+/// Whether a run broke down, so that its being the same on both sides shows little. A program that
+/// prints its findings and exits with an error, as a linter does, has not.
+pub(crate) fn is_dead(store: &Store, entry: &Entry) -> Result<bool, Error> {
+    Ok(match entry.exit {
+        Exit::Code(0) | Exit::Test(TestOutcome::Passed) => false,
+        Exit::Code(_) => {
+            store.stderr(entry)?.length > 0 || store.behaviour(entry)?.output().length == 0
+        }
+        _ => true,
+    })
+}
+
+/// Why nothing was compared, when no run lived on both sides.
+pub(crate) fn all_dead(store: &Store, runs: &[Entry]) -> String {
+    let complaint = |entry: &Entry| {
+        Some(format!(
+            ", and {} said: {}",
+            entry.name,
+            stderr::complaint(&store.stderr(entry).ok()?)?
+        ))
+    };
+    let said = runs.iter().take(10).find_map(complaint).unwrap_or_default();
+    format!(
+        "nothing was compared, since every run crashed, timed out or was skipped on both sides{said}; check the command and its files"
+    )
 }
 
 fn equal_start(before: &Output, after: &Output) -> usize {

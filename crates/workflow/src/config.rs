@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use runsayer_record::Pattern;
+use runsayer_record::{Confinement, Pattern};
 use runsayer_trace::{Keep, Redaction};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -16,7 +16,7 @@ use crate::{Error, hints, suggest, text};
 
 pub const FILE: &str = "runsayer.toml";
 
-const KEYS: [&str; 23] = [
+const KEYS: [&str; 24] = [
     "command",
     "call",
     "python",
@@ -27,6 +27,7 @@ const KEYS: [&str; 23] = [
     "jobs",
     "fork",
     "keep_alive",
+    "unconfined",
     "exact",
     "imports",
     "black_box",
@@ -63,6 +64,7 @@ struct Keys {
     jobs: Option<usize>,
     fork: Option<bool>,
     keep_alive: Option<bool>,
+    unconfined: Option<bool>,
     exact: Option<bool>,
     imports: Option<bool>,
     black_box: Option<bool>,
@@ -107,6 +109,13 @@ impl Config {
         let config = parse(&path, &text::read(&path, 1)?)?;
         Ok(Some(Self { folder: folder.into(), ..config }))
     }
+}
+
+/// For a command that takes no other option of a recording from `runsayer.toml`.
+pub fn confinement(is_unconfined: bool, working_folder: &Path) -> Result<Confinement, Error> {
+    let is_off = is_unconfined
+        || Config::find(working_folder)?.is_some_and(|config| config.options.unconfined);
+    Ok(if is_off { Confinement::Off } else { Confinement::Unasked })
 }
 
 fn parse(path: &Path, source: &str) -> Result<Config, Error> {
@@ -165,6 +174,7 @@ fn parse(path: &Path, source: &str) -> Result<Config, Error> {
         jobs: keys.jobs,
         fork: keys.fork,
         keep_alive: keys.keep_alive,
+        unconfined: keys.unconfined.unwrap_or(false),
         exact: keys.exact,
         imports: keys.imports,
         black_box: keys.black_box,

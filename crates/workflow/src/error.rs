@@ -27,7 +27,7 @@ pub enum Error {
         None => "`runsayer runs` lists the names".to_owned(),
     })]
     UnknownRun { name: String, suggestion: Option<String> },
-    /// A side of a diff did not run as it should.
+    /// Nothing was checked, as when a side of a diff did not run as it should.
     #[error("{0}")]
     CannotCompare(String),
     #[error("interrupted; {kept}")]

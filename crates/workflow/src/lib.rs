@@ -1,6 +1,5 @@
 //! The jobs that runsayer does, as a library. Each returns its result as data and prints nothing.
 
-pub mod baseline;
 pub mod build;
 pub mod change;
 pub mod check_fix;
@@ -47,5 +46,7 @@ mod writing;
 pub use error::{Error, Fault};
 pub use hints::Hints;
 pub use observer::Observer;
+pub use runsayer_record::{Confinement, Watchdog};
 pub use warning::{Names, Warning};
-pub use writing::{make_way_for, write_whole};
+pub(crate) use writing::write_whole;
+pub use writing::{FileKind, OutputFile};

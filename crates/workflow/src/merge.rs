@@ -26,7 +26,7 @@ impl Outcome {
 pub fn merge(others: &[PathBuf], into: &Path, observer: &dyn Observer) -> Result<Outcome, Error> {
     // A pattern such as `shard-*` may well match the store itself.
     let is_other = |path: &&PathBuf| {
-        path.canonicalize().map_or(true, |it| into.canonicalize().ok() != Some(it))
+        Store::locate(path).canonicalize().map_or(true, |it| into.canonicalize().ok() != Some(it))
     };
     let others: Vec<_> = others.iter().filter(is_other).collect();
     for path in &others {
@@ -63,7 +63,7 @@ pub fn merge(others: &[PathBuf], into: &Path, observer: &dyn Observer) -> Result
 }
 
 fn open(path: &Path) -> Result<Store, Error> {
-    Store::open_if_any(path)?.ok_or_else(|| {
+    Store::open_if_any(&Store::locate(path))?.ok_or_else(|| {
         Error::in_file(path, "this is no store; name the folder that holds store.sqlite")
     })
 }

@@ -6,7 +6,7 @@ use runsayer_oracle::BadOracle;
 pub use runsayer_oracle::{Doubt, Judgement, Model, Oracle, Ruling};
 use runsayer_store::Store;
 
-use crate::{Error, text};
+use crate::{Error, FileKind, OutputFile, text};
 
 /// The oracle in `file`, or else the store's own.
 pub fn load(file: Option<&Path>, store: &Path) -> Result<Oracle, Error> {
@@ -21,8 +21,8 @@ pub fn missing(store: &Path) -> Error {
 }
 
 /// A slip in `--out` should show before the work, and not after it.
-pub fn check_out(out: Option<&Path>) -> Result<(), Error> {
-    let Some(out) = out else { return Ok(()) };
+pub fn out_file(out: Option<&Path>) -> Result<Option<OutputFile>, Error> {
+    let Some(out) = out else { return Ok(None) };
     if let Some(folder) = out.parent().filter(|it| !Path::new(".").join(it).is_dir()) {
         let folder = folder.display();
         return Err(Error::usage(format!(
@@ -35,7 +35,7 @@ pub fn check_out(out: Option<&Path>) -> Result<(), Error> {
         Some(Err(newer @ BadOracle::NewerFormat(_))) => {
             Err(Error::in_file(out, format!("it {newer}, or give another --out")))
         }
-        _ => Ok(()),
+        _ => OutputFile::new(out, FileKind::Oracle).map(Some),
     }
 }
 

@@ -1,7 +1,9 @@
 //! Looking at what is in a store.
 
+use std::collections::HashMap;
+
 use runsayer_store::{Entry, Label, Store};
-use runsayer_trace::{Run, Units};
+use runsayer_trace::{Digest, Exit, Run, Units};
 
 use crate::{Error, Names, Observer, Warning, suggest};
 
@@ -35,6 +37,24 @@ impl Details {
         let run = store.packed(&entry)?.unpack(&units)?;
         Ok(Self { history: store.history(&entry.name)?, entry, run, units })
     }
+}
+
+/// A label of `store`'s, under another name, on the input and behaviour of a run that `home` has.
+/// `names` is [`Store::names_by_input`]. Where labels disagree, it is a failing one.
+pub(crate) fn label_of_same(
+    store: &Store,
+    names: &HashMap<Digest, Vec<String>>,
+    (entry, home): (&Entry, &Store),
+    counts: impl Fn(&Label) -> bool,
+) -> Result<Option<Label>, Error> {
+    let others = names.get(&entry.input).filter(|_| !matches!(entry.exit, Exit::Test(_)));
+    let mut labels = Vec::new();
+    for name in others.into_iter().flatten().filter(|name| **name != entry.name) {
+        let standing =
+            store.standing_among(&Entry { name: name.clone(), ..entry.clone() }, home, &counts)?;
+        labels.extend(standing.current().filter(|label| label.mark.verdict().is_some()).cloned());
+    }
+    Ok(labels.into_iter().max_by_key(|label| label.mark.verdict()))
 }
 
 pub(crate) fn unknown(name: &str, entries: &[Entry]) -> Error {

@@ -43,6 +43,10 @@ pub enum Warning {
          give them ids or file names that differ, or a --store each"
     )]
     RunsReplaced { runs: Names },
+    #[error("left out, since confinement stopped them: {runs}; the first tried to {refusal}")]
+    RunsStopped { runs: Names, refusal: String },
+    #[error("another `diff`, `check-fix` or `mutate` is using this store; waiting for it to end")]
+    StoreBusy,
     #[error("only a sample of the calls was kept: {runs}; record with --exact to keep all")]
     CallsSampled { runs: Names },
     #[error("no label for {runs}: {cause}")]
@@ -64,7 +68,7 @@ pub enum Warning {
     MixedCaptures { runs: Names },
     #[error(
         "the oracle is unsure of {unsure} of {runs} runs, so a failure could go unnoticed; \
-         --max-unsure makes that exit 1"
+         label some of those, and learn again"
     )]
     MostlyUnsure { unsure: usize, runs: usize },
     #[error(
@@ -108,6 +112,8 @@ impl Warning {
             Self::LabelsOverruled { .. } => "labels-overruled",
             Self::LabelsConflict { .. } => "labels-conflict",
             Self::RunsReplaced { .. } => "runs-replaced",
+            Self::RunsStopped { .. } => "runs-stopped",
+            Self::StoreBusy => "store-busy",
             Self::CallsSampled { .. } => "calls-sampled",
             Self::NotLabelled { .. } => "not-labelled",
             Self::EveryRunFails { .. } => "every-run-fails",

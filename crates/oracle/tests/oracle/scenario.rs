@@ -76,6 +76,7 @@ pub fn ruling(oracle: &Oracle, scenario: Scenario) -> Ruling {
         stderr: Output::default(),
         complete: scenario.complete,
         trace: Trace { summaries, ..Trace::default() },
+        provenance: Default::default(),
     };
     oracle.judge(&run, scenario.capture, &Mapping::new(oracle, &units), |_| None).ruling
 }

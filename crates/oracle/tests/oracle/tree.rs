@@ -53,7 +53,7 @@ fn a_refusal_names_its_cause() {
     assert!(refusal("\"hits\"", "\"moon\"").contains("family \"moon\""));
     let later = Oracle::from_text(&FILE.replace("model.tree", "model.forest"));
     assert!(matches!(later, Err(BadOracle::UnknownModel)));
-    assert!(refusal("failing = 4", "failing = -4").contains("line 11"));
+    assert!(refusal("failing = 4", "failing = -4").contains("line 23"));
     assert!(refusal("[capture]", "<<<<<<< HEAD").contains("line 5"));
     assert!(refusal("[\"not bulk\"]", "[\"bulk\"]").contains("one whole tree"));
     assert!(refusal("[\"not bulk\"]", "[\"not bulky\"]").contains("names no fact"));

@@ -13,7 +13,7 @@ use super::Launch;
 use super::class_service::{open_pipe, sized};
 use crate::error::{During, Result};
 use crate::invocation::command_of;
-use crate::process::{Family, Process, Started, Status, Streams};
+use crate::process::{Family, Oversight, Process, Started, Status, Streams};
 use crate::session::Session;
 
 pub struct KeptJvm {
@@ -28,7 +28,12 @@ pub struct KeptJvm {
 }
 
 impl KeptJvm {
-    pub fn start(session: &Session, launch: &Launch, memory: &Path) -> Result<Self> {
+    pub fn start(
+        session: &Session,
+        launch: &Launch,
+        memory: &Path,
+        oversight: &Oversight,
+    ) -> Result<Self> {
         let folder = memory.join("jvm");
         let paths = ["jobs", "statuses"].map(|name| folder.join(name));
         let prepare = || -> io::Result<_> {
@@ -42,7 +47,7 @@ impl KeptJvm {
         let [jobs, statuses] = prepare().during("listen for the program")?;
         let mut command = command_of(&launch.hosted([&paths[0], &paths[1]]), &session.setup.folder);
         let marker = session.probes.attach(command.stdin(Stdio::null()), &folder);
-        let (started, streams) = Started::spawn(&mut command, Some(marker))?;
+        let (started, streams) = Started::spawn(&mut command, Some(marker), oversight)?;
         Ok(Self { started, streams: Some(streams), jobs, statuses, unsent: Vec::new(), code: 0 })
     }
 

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};
 use std::os::fd::AsFd;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{self, ChildStdout, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -12,8 +13,9 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
-use crate::error::{During, Error, Result};
-use crate::process::wait_for;
+use crate::confinement::Sandbox;
+use crate::error::{During, Result};
+use crate::process::{Oversight, wait_for};
 
 const TICK: Duration = Duration::from_millis(50);
 const STDERR: &str = "stderr";
@@ -22,6 +24,7 @@ pub struct Child {
     process: process::Child,
     answers: BufReader<ChildStdout>,
     scratch: TempDir,
+    oversight: Oversight,
 }
 
 /// Why there was no answer. The child is of no use after that.
@@ -35,21 +38,29 @@ pub enum Silence {
 
 impl Child {
     /// It works in an empty folder, which goes when it does.
-    pub(super) fn start(mut command: Command) -> Result<Self> {
+    /// It is confined if there is a library that it must not change.
+    pub(super) fn start(mut command: Command, library: Option<&Path>) -> Result<Self> {
         let scratch = tempfile::tempdir().during("create a temporary folder")?;
         let folder = scratch.path().join("work");
         let stderr =
             fs::create_dir(&folder).and_then(|()| File::create(scratch.path().join(STDERR)));
         command.current_dir(folder).process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped());
         command.stderr(stderr.during("create a temporary file")?);
-        let mut process = command.spawn().map_err(|cause| Error::CannotStart {
-            program: command.get_program().display().to_string(),
-            cause,
-        })?;
+        let confined = |library: &Path| {
+            let folders = [library.parent().unwrap_or(library), Path::new(".")];
+            Sandbox::new(&folders, &[scratch.path()]).map(Oversight::Confined)
+        };
+        let oversight = library.map_or(Ok(Oversight::None), confined)?;
+        let mut process = oversight.spawn(&mut command)?;
         let answers = process.stdout.take().expect("it is piped");
         let unblocked = rustix::io::ioctl_fionbio(&answers, true);
-        let child = Self { process, answers: BufReader::new(answers), scratch };
+        let child = Self { process, answers: BufReader::new(answers), scratch, oversight };
         unblocked.during("read from a child process").map(|()| child)
+    }
+
+    /// What confinement has kept it from doing since the last call.
+    pub fn take_refusal(&self) -> Option<String> {
+        self.oversight.take_refusal()
     }
 
     pub fn ask(&mut self, request: &Json, patience: Duration, stop: &AtomicBool) -> Answer {

@@ -18,6 +18,7 @@ pub struct Library {
     /// Absolute.
     pub path: PathBuf,
     pub runtime: Runtime,
+    pub is_confined: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -41,10 +42,11 @@ pub struct Flow {
 impl Library {
     /// The child speaks first, with its listing.
     pub fn start(&self) -> Result<Child> {
-        Child::start(match &self.runtime {
+        let command = match &self.runtime {
             Runtime::Python { interpreter } => python::command(interpreter, &self.path)?,
             Runtime::Jvm { dependencies } => jvm::command(&self.path, dependencies)?,
-        })
+        };
+        Child::start(command, self.is_confined.then_some(&self.path))
     }
 
     /// None if it is the child that knows them.

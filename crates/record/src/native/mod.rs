@@ -59,6 +59,11 @@ impl Probe {
         command.envs(self.environment.iter().cloned());
     }
 
+    pub fn build_folder(&self) -> Option<&Path> {
+        let variable = self.environment.iter().find(|(name, _)| name == build::TARGET_VARIABLE);
+        variable.map(|(_, folder)| Path::new(folder))
+    }
+
     /// None if no compiled program is to blame.
     pub fn why_nothing_was_traced(
         &self,

@@ -23,13 +23,20 @@ pub fn is_alive(process: Pid) -> bool {
     test_kill_process(process) != Err(Errno::SRCH)
 }
 
+/// What finds the processes that left their group and lost their parent.
+#[derive(Clone, Debug)]
+pub enum Marker {
+    /// The start of a variable in their environment.
+    Variable(Vec<u8>),
+    LockLimit(u64),
+}
+
 /// The processes of one run.
 #[derive(Clone, Debug)]
 pub struct Family {
     /// It leads their process group.
-    pub leader: Pid,
-    /// Text in their environment, which finds those that left the group and lost their parent.
-    pub marker: Option<Vec<u8>>,
+    pub leader: Option<Pid>,
+    pub marker: Option<Marker>,
     /// These have the marker too, but outlive the run.
     pub spared: Vec<Pid>,
 }
@@ -41,7 +48,9 @@ impl Family {
         let mut others = living_processes();
         others.retain(|process| !self.spared.contains(&process.id));
         let is_member = |it: &mut Listed| {
-            it.group == self.leader.as_raw_pid() || known.contains(&it.id) || self.is_marked(it.id)
+            self.leader.is_some_and(|leader| it.group == leader.as_raw_pid())
+                || known.contains(&it.id)
+                || self.is_marked(it.id)
         };
         let mut members: Vec<_> = others.extract_if(.., is_member).map(|it| it.id).collect();
         let mut next = 0;
@@ -55,32 +64,37 @@ impl Family {
     }
 
     fn is_marked(&self, process: Pid) -> bool {
-        self.marker.as_ref().is_some_and(|marker| {
-            let environment = fs::read(format!("/proc/{process}/environ")).unwrap_or_default();
-            environment.split(|&byte| byte == 0).any(|variable| variable.starts_with(marker))
-        })
+        let read = |file| fs::read(format!("/proc/{process}/{file}")).unwrap_or_default();
+        match &self.marker {
+            Some(Marker::Variable(start)) => {
+                read("environ").split(|&byte| byte == 0).any(|variable| variable.starts_with(start))
+            }
+            Some(Marker::LockLimit(limit)) => {
+                String::from_utf8_lossy(&read("limits")).contains(&limit.to_string())
+            }
+            None => false,
+        }
     }
 }
 
-struct Listed {
+pub struct Listed {
     id: Pid,
-    parent: i32,
-    group: i32,
+    pub parent: i32,
+    pub group: i32,
+}
+
+/// None unless it is alive.
+pub fn listed(id: i32) -> Option<Listed> {
+    let stat = fs::read(format!("/proc/{id}/stat")).ok()?;
+    // The program's name comes first, in brackets, and may hold anything.
+    let after_name = stat.rsplit(|&byte| byte == b')').next()?;
+    let mut fields = str::from_utf8(after_name).ok()?.split_whitespace();
+    fields.next().filter(|&state| state != "Z")?;
+    let mut number = || fields.next()?.parse().ok();
+    Some(Listed { id: Pid::from_raw(id)?, parent: number()?, group: number()? })
 }
 
 fn living_processes() -> Vec<Listed> {
-    let listed = |entry: fs::DirEntry| {
-        let id = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
-        let stat = fs::read(entry.path().join("stat")).ok()?;
-        // The program's name comes first, in brackets, and may hold anything.
-        let after_name = stat.rsplit(|&byte| byte == b')').next()?;
-        let mut fields = str::from_utf8(after_name).ok()?.split_whitespace();
-        fields.next().filter(|&state| state != "Z")?;
-        Some(Listed {
-            id,
-            parent: fields.next()?.parse().ok()?,
-            group: fields.next()?.parse().ok()?,
-        })
-    };
-    fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(listed).collect()
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| listed(entry.file_name().to_str()?.parse().ok()?)).collect()
 }

@@ -2,13 +2,69 @@
 
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::path::PathBuf;
 use std::process::{Child, ChildStdin, Command};
 
+use runsayer_trace::Output;
 use rustix::process::Pid;
 
-use super::linux::{self, Family};
-use super::{Process, Status, Streams};
+use super::linux::{self, Family, Marker};
+use super::{Process, Status, Streams, Watchdog};
+use crate::confinement::Sandbox;
+use crate::dependencies::Watch;
 use crate::error::{During, Error, Result};
+
+/// What is done about a program's dealings with the rest of the machine.
+pub enum Oversight {
+    None,
+    /// What it reads is noted.
+    Watched(Watch),
+    Confined(Sandbox),
+}
+
+impl Oversight {
+    pub fn spawn(&self, command: &mut Command) -> Result<Child> {
+        Watchdog::start();
+        let child = match self {
+            Self::None => command.spawn(),
+            Self::Watched(watch) => watch.spawn(command),
+            Self::Confined(sandbox) => sandbox.spawn(command),
+        };
+        child.map_err(|cause| Error::CannotStart {
+            program: command.get_program().display().to_string(),
+            cause,
+        })
+    }
+
+    /// `input` is the file from which the next run reads its input.
+    pub fn begin(&self, input: PathBuf) {
+        if let Self::Watched(watch) = self {
+            watch.begin(input);
+        }
+    }
+
+    pub fn sandbox(&self) -> Option<&Sandbox> {
+        if let Self::Confined(sandbox) = self { Some(sandbox) } else { None }
+    }
+
+    /// What the program was kept from doing since the last call.
+    pub fn take_refusal(&self) -> Option<String> {
+        self.sandbox()?.take_refusals().into_iter().next()
+    }
+
+    /// Whether watching made the last run go otherwise than it would have. The next is not watched.
+    pub fn has_interfered(&self) -> bool {
+        matches!(self, Self::Watched(watch) if watch.take_interference())
+    }
+
+    /// As it would have been without a sandbox.
+    pub fn restored(&self, output: Output) -> Output {
+        match self.sandbox() {
+            Some(sandbox) => sandbox.restored(output),
+            None => output,
+        }
+    }
+}
 
 pub struct Started {
     child: Child,
@@ -18,11 +74,12 @@ pub struct Started {
 
 impl Started {
     /// The command pipes its stdout and stderr, and has its own process group.
-    pub fn spawn(command: &mut Command, marker: Option<Vec<u8>>) -> Result<(Self, Streams)> {
-        let mut child = command.spawn().map_err(|cause| Error::CannotStart {
-            program: command.get_program().display().to_string(),
-            cause,
-        })?;
+    pub fn spawn(
+        command: &mut Command,
+        marker: Option<Vec<u8>>,
+        oversight: &Oversight,
+    ) -> Result<(Self, Streams)> {
+        let mut child = oversight.spawn(command)?;
         let pipes = [child.stdout.take().map(Into::into), child.stderr.take().map(Into::into)];
         let pipes = pipes.map(|pipe| pipe.expect("the command pipes both streams"));
         let streams =
@@ -50,7 +107,11 @@ impl Process for Started {
     }
 
     fn family(&self) -> Family {
-        Family { leader: self.id(), marker: self.marker.clone(), spared: Vec::new() }
+        Family {
+            leader: Some(self.id()),
+            marker: self.marker.clone().map(Marker::Variable),
+            spared: Vec::new(),
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::Xxh3;
 /// An endless writer must not keep the supervisor from its clock.
 const MOST_BYTES_AT_ONCE: u64 = 1 << 20;
 
-/// Keeps the start of what is written to it, and hashes all of it.
+/// Keeps what is written to it, or the start of too much, and hashes all of it.
 #[derive(Clone, Default)]
 pub struct Capturing {
     start: Vec<u8>,
@@ -27,9 +27,13 @@ impl Capturing {
     }
 
     pub fn add(&mut self, bytes: &[u8]) {
-        let room = Output::LIMIT - self.start.len();
-        self.start.extend_from_slice(&bytes[..bytes.len().min(room)]);
         self.length += bytes.len() as u64;
+        let limit =
+            if self.length > Output::WHOLE_LIMIT as u64 { Output::LIMIT } else { usize::MAX };
+        if self.start.len() > limit {
+            self.start = self.start[..limit].to_vec();
+        }
+        self.start.extend_from_slice(&bytes[..bytes.len().min(limit - self.start.len())]);
         self.hasher.update(bytes);
     }
 
@@ -87,6 +91,7 @@ impl Streams {
     }
 
     pub fn outputs(self) -> [Output; 2] {
-        self.captured.map(Capturing::output)
+        let [stdout, stderr] = self.captured.map(Capturing::output);
+        [stdout, stderr.abridged()]
     }
 }

@@ -119,5 +119,4 @@ impl Names {
 }
 
 /// It marks a file as one that may be written again.
-pub const HEADLINE: &str =
-    "Written by `runsayer relations check --emit`. If you edit it, remove this line.";
+pub const HEADLINE: &str = "Written by `runsayer relations check --emit`. ";

@@ -67,11 +67,10 @@ pub fn text(checked: &Checked, emitted: Option<&Path>, all: bool) -> String {
     shown.sort_by_key(|row| row.is_likely_bug());
     shown.iter().for_each(|row| text += &paragraph(violation(row, checked)));
 
-    if checked.rows.is_empty() {
-        return text + "No function could be checked.\n";
-    }
-    let (holding, bugs) =
-        (checked.rows.iter().filter(holds).count(), shown.iter().filter(|it| it.is_likely_bug()));
+    let (holding, bugs) = (
+        checked.rows.iter().filter(holds).count(),
+        shown.iter().filter(|it| it.breaks_a_declaration()),
+    );
     let functions = checked.rows.chunk_by(|a, b| a.function == b.function).count();
     text += &format!(
         "{holding} of {} hold, in {}. ",
@@ -79,9 +78,16 @@ pub fn text(checked: &Checked, emitted: Option<&Path>, all: bool) -> String {
         count(functions, "function")
     );
     text += &match bugs.count() {
-        0 => "No expected relation is violated.\n".into(),
-        bugs => format!("Violated, though expected: {bugs}.\n"),
+        0 => "No declared relation is violated.\n".into(),
+        bugs => format!("Violated, though declared: {bugs}.\n"),
     };
+    if let guesses @ 1.. =
+        shown.iter().filter(|row| row.is_likely_bug() && !row.breaks_a_declaration()).count()
+    {
+        text += &format!(
+            "The model expected {guesses} more to hold. If it is right, declare them with --relations.\n"
+        );
+    }
     text + &emitted.map_or(String::new(), |path| {
         let tests = checked.rows.iter().filter(|row| row.deserves_test()).count();
         format!("Wrote {} to {}.\n", count(tests, "test"), escape::line(&path.to_string_lossy()))

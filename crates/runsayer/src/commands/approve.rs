@@ -21,7 +21,7 @@ pub struct Approve {
     /// A group's number, `unexplained` or `all`
     #[arg(value_name = "GROUP", value_parser = group, required_unless_present = "run")]
     groups: Vec<Choice>,
-    /// One changed run; may be repeated
+    /// One run that changed, vanished or is new and fails; may be repeated
     #[arg(long, value_name = "RUN", allow_hyphen_values = true)]
     run: Vec<String>,
     /// Label them as failing
@@ -41,7 +41,8 @@ impl Approve {
             Vec::from_iter(self.groups.into_iter().chain(self.run.into_iter().map(Choice::Run)));
         let verdict = if self.reject { Verdict::Fail } else { Verdict::Pass };
         let remarks = Remarks { by: self.by, note: self.note };
-        let labelled = settle(&context.store, &choices, verdict, &remarks, &context.terminal)?;
+        let labelled =
+            settle(&context.store, None, &choices, verdict, &remarks, &context.terminal)?;
         context
             .print(|| report::many_text(&labelled, &context.tool), || report::many_json(&labelled))
     }

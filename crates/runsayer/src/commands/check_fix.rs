@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use runsayer_report::check_fix as report;
-use runsayer_workflow::check_fix::{Request, Ruling, check_fix};
+use runsayer_workflow::check_fix::{Request, check_fix};
 use runsayer_workflow::label::{Helper, Remarks};
 use runsayer_workflow::oracle;
 
 use super::learning::LearningArgs;
 use super::record::RecordArgs;
-use super::summaries::SummaryArgs;
+use super::summaries::{Summaries, SummaryArgs};
 use crate::{Context, Status};
 
 /// Run the store's inputs on the changed program, and say whether it is mended
@@ -40,6 +40,10 @@ pub struct CheckFix {
 
 impl CheckFix {
     pub fn run(self, context: &Context) -> Result<Status> {
+        self.summaries.clone().around("check-fix", |summaries| self.check(summaries, context))
+    }
+
+    fn check(self, summaries: &Summaries, context: &Context) -> Result<Status> {
         let flags = self.recording.options();
         let reference = |command| Helper {
             command,
@@ -59,10 +63,10 @@ impl CheckFix {
             seed: self.learning.seed,
             flags,
         };
-        self.summaries.prepare()?;
+
         let check = check_fix(&request, &context.store, &context.terminal)?;
-        self.summaries.write(|| report::junit(&check), || report::markdown(&check))?;
+        let status = summaries.conclude(&check.gate, &check)?;
         context.print(|| report::text(&check, &context.tool), || report::json(&check))?;
-        Ok(Status::unless_finding(check.ruling == Ruling::Accepted))
+        Ok(status)
     }
 }

@@ -13,7 +13,7 @@ use runsayer_workflow::label::Remarks;
 use super::learning::LearningArgs;
 use super::record::RecordArgs;
 use super::shares::share;
-use super::summaries::SummaryArgs;
+use super::summaries::{Summaries, SummaryArgs};
 use crate::keyboard::Keyboard;
 use crate::{Context, Status, terminal};
 
@@ -28,7 +28,8 @@ Examples:
   runsayer diff --base-command 'old-venv/bin/python price.py {}' --inputs cases -- python3 price.py {}
 
 It needs no label, and writes nothing to the working tree. In a terminal it asks about each group.
-It exits 1 while a changed result is not approved."
+It exits 1 while a changed result, a lost test or a new failure is not approved, and 3 if nothing
+could be compared."
 )]
 pub struct Diff {
     /// The git revision to compare the working tree with; `main...` is where this branch left main
@@ -59,6 +60,10 @@ pub struct Diff {
 
 impl Diff {
     pub fn run(self, context: &Context) -> Result<Status> {
+        self.summaries.clone().around("diff", |summaries| self.check(summaries, context))
+    }
+
+    fn check(self, summaries: &Summaries, context: &Context) -> Result<Status> {
         let base = match self.base {
             Some(name) => Base::Revision { name, build: self.build },
             None => Base::Command {
@@ -73,8 +78,9 @@ impl Diff {
         let (hints, seed) = (self.learning.hints(context)?, self.learning.seed);
         let request = Request { base, hold_out: self.hold_out, hints, seed };
         let plan = self.recording.plan(context)?;
-        self.summaries.prepare()?;
+
         let mut diff = diff::diff(&plan, &request, &context.store, &context.terminal)?;
+        diff.gate().is_clear()?;
         let may_ask = !self.no_review && !context.json && io::stdout().is_terminal();
         let keyboard = Keyboard::open(&context.terminal).filter(|_| may_ask);
         let steps = if keyboard.is_some() {
@@ -87,8 +93,7 @@ impl Diff {
             let given = review(&diff, keyboard, context)?;
             diff.verdicts.extend(given);
         }
-        self.summaries.write(|| report::junit(&diff), || report::markdown(&diff))?;
-        Ok(Status::unless_finding(diff.all_approved()))
+        Ok(summaries.conclude(&diff.gate(), &diff)?)
     }
 }
 
@@ -117,7 +122,14 @@ fn review(
         terminal::say(word);
         if let Some(verdict) = verdict {
             let choice = [part.choice.clone()];
-            diff::settle(&context.store, &choice, verdict, &Remarks::default(), &context.terminal)?;
+            diff::settle(
+                &context.store,
+                Some(diff),
+                &choice,
+                verdict,
+                &Remarks::default(),
+                &context.terminal,
+            )?;
             given.extend(part.runs.iter().map(|run| (run.clone(), verdict)));
         }
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use runsayer_report::{export as report, sheets as tables};
 use runsayer_workflow::export::{self, Style};
-use runsayer_workflow::{label, make_way_for, oracle, sheets, write_whole};
+use runsayer_workflow::{FileKind, OutputFile, label, oracle, sheets};
 
 use super::learning::LearningArgs;
 use crate::{Context, Status};
@@ -92,14 +92,15 @@ impl Export {
         let oracle = oracle::load_if_any(self.oracle.as_deref(), &context.store)?;
         let mut files =
             ["labels.csv", "facts.csv", "verdicts.csv"].map(|name| folder.join(name)).to_vec();
-        make_way_for(&files[0])?;
+        let table = |at: usize| OutputFile::new(&files[at], FileKind::Table);
+        let (of_facts, of_verdicts) = (table(1)?, oracle.as_ref().map(|_| table(2)).transpose()?);
         label::export_to(&store, &files[0])?;
         let facts = sheets::facts(&store, oracle.as_ref(), self.most_facts, &hints, terminal)?;
-        write_whole(&files[1], tables::facts(&facts).as_bytes())?;
-        match &oracle {
-            Some(oracle) => {
+        of_facts.write(&tables::facts(&facts))?;
+        match oracle.as_ref().zip(of_verdicts) {
+            Some((oracle, file)) => {
                 let runs = sheets::verdicts(&store, oracle, &hints, terminal)?;
-                write_whole(&files[2], tables::verdicts(runs, oracle).as_bytes())?;
+                file.write(&tables::verdicts(runs, oracle))?;
             }
             None => files.truncate(2),
         }

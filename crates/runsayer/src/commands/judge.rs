@@ -3,15 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use runsayer_report::judge as report;
-use runsayer_workflow::baseline::Baseline;
-use runsayer_workflow::gate::{Gate, Limit};
+use runsayer_report::judge::Report;
+use runsayer_workflow::judge::{Allowance, Baseline, Limit, Selection, Verdicts};
 use runsayer_workflow::record::Shard;
-use runsayer_workflow::{Hints, judge, oracle};
+use runsayer_workflow::{Error, Hints, oracle};
 
 use super::record::RecordArgs;
-use super::summaries::SummaryArgs;
-use crate::{Context, Status};
+use super::summaries::{Summaries, SummaryArgs};
+use crate::{Context, Status, terminal};
 
 /// Give the store's runs a verdict each, or record new runs and judge those
 #[derive(clap::Args)]
@@ -22,7 +21,10 @@ Examples:
   runsayer judge --oracle oracle.toml --baseline known.json --max-unsure 20% --junit judge.xml
 
 With any option for recording, it records first. --exact, --imports, --include, --exclude, --keep,
---ignore-assertions and --redact are then the oracle's. It exits 1 when a run is judged failing.")]
+--ignore-assertions and --redact are then the oracle's. 
+
+It exits 1 when a run fails, crashes as no passing run did, or is out of date, and when the oracle is
+unsure of too many. It exits 3 when there is nothing to judge.")]
 pub struct Judge {
     /// An oracle file [default: the store's own oracle]
     #[arg(long, value_name = "FILE")]
@@ -30,13 +32,8 @@ pub struct Judge {
     /// List every run, the passing ones too
     #[arg(long)]
     all: bool,
-    /// Also exit 1 when the oracle is unsure of more runs than this: 20%, 0.2, or a whole number of runs
-    #[arg(long, value_name = "SHARE")]
-    max_unsure: Option<Limit>,
-    /// Let the runs fail that fail in FILE, which is labels or what `judge --json` printed
-    /// [without FILE: those labelled as failing]
-    #[arg(long, value_name = "FILE")]
-    baseline: Option<Option<PathBuf>>,
+    #[command(flatten)]
+    allowance: AllowanceArgs,
     /// Let the oracle run this command:CMD fact of yours; may be repeated
     #[arg(long, value_name = "FACT")]
     fact: Vec<String>,
@@ -49,39 +46,51 @@ pub struct Judge {
     recording: RecordArgs,
 }
 
+#[derive(clap::Args)]
+pub struct AllowanceArgs {
+    /// Let the oracle be unsure of so many runs: 20%, 0.2, or a whole number
+    /// [default: not clearly more than when it was learned]
+    #[arg(long, value_name = "SHARE")]
+    max_unsure: Option<Limit>,
+    /// Let the runs fail that fail in FILE, which is labels or what `judge --json` printed
+    /// [without FILE: those labelled as failing]
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<Option<PathBuf>>,
+}
+
+impl AllowanceArgs {
+    pub fn read(self) -> Result<Allowance, Error> {
+        Ok(Allowance {
+            baseline: self.baseline.map(Baseline::read).transpose()?,
+            most_unsure: self.max_unsure,
+        })
+    }
+}
+
 impl Judge {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let oracle = oracle::load(self.oracle.as_deref(), &context.store)?;
-        let hints = Hints::new(&[], &self.fact, &context.working_folder)?;
-        self.summaries.prepare()?;
-        let baseline = self.baseline.map(Baseline::read).transpose()?;
-        let judged = if self.recording == RecordArgs::default() {
-            let store = context.open_store()?;
-            let judged = match self.shard {
-                Some(shard) => {
-                    judge::stored_within(shard, &oracle, &store, &hints, &context.terminal)
-                }
-                None => judge::stored(&oracle, &store, &hints, &context.terminal),
-            }?;
-            // A gate that has seen nothing must not let a build pass, but a shard may be empty.
-            if judged.is_empty() && self.shard.is_none() {
-                anyhow::bail!("the store has no runs to judge; record or merge some first");
-            }
-            judged
+        self.summaries.clone().around("judge", |summaries| self.check(summaries, context))
+    }
+
+    fn check(self, summaries: &Summaries, context: &Context) -> Result<Status> {
+        let Context { store, working_folder, terminal, .. } = context;
+        let oracle = &oracle::load(self.oracle.as_deref(), store)?;
+        let (hints, allowance) =
+            (Hints::new(&[], &self.fact, working_folder)?, self.allowance.read()?);
+        let selection = if self.recording == RecordArgs::default() {
+            Selection::brought_up_to_date(oracle, store, working_folder, self.shard, terminal)?
         } else {
             let plan = self.recording.plan(context)?.with_examples().within(self.shard)?;
-            judge::recorded(&oracle, plan, &context.store, &hints, &context.terminal)?
+            Selection::recorded(oracle, plan, store, terminal)?
         };
-        let known = baseline.map(|it| it.known_failures(&judged)).transpose()?;
-        let gate = Gate { known_failures: known.unwrap_or_default(), most_unsure: self.max_unsure };
-        self.summaries.write(
-            || report::junit(&judged, &oracle, &gate),
-            || report::markdown(&judged, &oracle, &gate),
-        )?;
-        context.print(
-            || report::text(&judged, &oracle, &gate, self.all),
-            || report::json(&judged, &oracle, &gate),
-        )?;
-        Ok(Status::unless_finding(gate.lets_pass(&judged)))
+        let verdicts =
+            &Verdicts::of(oracle, &context.open_store()?, selection, allowance, &hints, terminal)?;
+        let report = Report { verdicts, oracle };
+        let status = summaries.conclude(&verdicts.gate, &report)?;
+        context.print(|| report.text(self.all), || report.json())?;
+        if context.json {
+            report.remarks().lines().for_each(terminal::say);
+        }
+        Ok(status)
     }
 }

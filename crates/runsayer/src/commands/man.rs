@@ -1,12 +1,11 @@
 //! `runsayer man`.
 
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::CommandFactory;
 use runsayer_report::escape;
-use runsayer_workflow::Error;
+use runsayer_workflow::{FileKind, OutputFile};
 use serde_json::json;
 
 use crate::{Cli, Context, Status};
@@ -31,13 +30,32 @@ impl Man {
             let page = String::from_utf8(page)?;
             return context.print(|| page.clone(), || json!({"page": page}));
         };
-        fs::create_dir_all(&folder)
-            .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
-            .map_err(Error::writing(&folder))?;
+        let mut command = Cli::command().disable_help_subcommand(true);
+        command.build();
+        let mut pages = Vec::new();
+        add_pages(command, &folder, &mut pages)?;
+        pages.iter().try_for_each(|(file, text)| file.write(text))?;
         let folder = folder.to_string_lossy();
         context.print(
             || format!("Wrote the pages to {}.\n", escape::line(&folder)),
             || json!({"out": folder}),
         )
     }
+}
+
+fn add_pages(
+    command: clap::Command,
+    folder: &Path,
+    pages: &mut Vec<(OutputFile, String)>,
+) -> Result<()> {
+    for inner in command.get_subcommands().filter(|inner| !inner.is_hide_set()) {
+        add_pages(inner.clone(), folder, pages)?;
+    }
+    let (man, mut page) = (clap_mangen::Man::new(command), Vec::new());
+    man.render(&mut page)?;
+    pages.push((
+        OutputFile::new(&folder.join(man.get_filename()), FileKind::ManPage)?,
+        String::from_utf8(page)?,
+    ));
+    Ok(())
 }

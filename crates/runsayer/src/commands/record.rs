@@ -106,6 +106,9 @@ pub struct RecordArgs {
     /// Run every input, even one whose stored run is up to date
     #[arg(long)]
     force: bool,
+    /// Do not confine runs that you did not ask for: repeats, mutants and generated inputs
+    #[arg(long)]
+    unconfined: bool,
     /// Make N attempts at each test or input, named NAME, NAME#2 and so on, to catch a flaky one
     #[arg(long, value_name = "N")]
     repeat: Option<usize>,
@@ -156,6 +159,7 @@ impl RecordArgs {
             tolerance: self.tolerance,
             repeat: self.repeat,
             force: self.force,
+            unconfined: self.unconfined,
         }
     }
 }

@@ -74,6 +74,9 @@ pub struct Refine {
     /// How many inputs run at once [default: the number of cores]
     #[arg(long, short, value_name = "N")]
     jobs: Option<usize>,
+    /// Let the program and the reference change files and use the network, whatever the input
+    #[arg(long)]
+    unconfined: bool,
     #[command(flatten)]
     learning: LearningArgs,
 }
@@ -81,7 +84,7 @@ pub struct Refine {
 impl Refine {
     pub fn run(self, context: &Context) -> Result<Status> {
         let (store, out) = (context.open_store()?, self.out.as_deref());
-        oracle::check_out(out)?;
+        oracle::out_file(out)?;
         if self.no_edits && self.generator.is_none() && self.from.is_none() {
             anyhow::bail!("--no-edits leaves no source of inputs; add --generator or --from");
         }
@@ -94,6 +97,7 @@ impl Refine {
             jaccard: self.jaccard,
             shrink: self.shrink,
             jobs: self.jobs,
+            unconfined: self.unconfined,
             working_folder: context.working_folder.clone(),
             out: self.out.clone(),
             hints: self.learning.hints(context)?,

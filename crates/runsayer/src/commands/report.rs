@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use runsayer_report::page;
 use runsayer_workflow::page::{DiffView, StoreView};
-use runsayer_workflow::{Error, make_way_for, oracle, write_whole};
+use runsayer_workflow::{Error, FileKind, OutputFile, oracle};
 
 use super::learning::LearningArgs;
 use crate::{Context, Status};
@@ -42,11 +42,7 @@ impl Report {
             self.learning.hints(context)?,
             oracle::load_if_any(self.oracle.as_deref(), &context.store)?,
         );
-        let is_a_page = out.extension().is_some_and(|it| it == "html" || it == "htm");
-        if !is_a_page && out.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() > 0) {
-            bail!("{} would be replaced by a page; give a name that ends in .html", out.display());
-        }
-        make_way_for(out)?;
+        let file = OutputFile::new(out, FileKind::Page)?;
         let report = if self.diff || has_only_a_diff {
             page::of_diff::report(
                 &DiffView::latest(&store, &context.store, terminal)?,
@@ -56,7 +52,7 @@ impl Report {
             let view = StoreView::new(&store, oracle, &hints, self.learning.seed, terminal)?;
             page::of_store::report(&view, &store, &context.title())
         };
-        write_whole(out, report.html.as_bytes())?;
+        file.write(&report.html)?;
         context.print(|| page::text(&report, out), || page::json(&report, out))
     }
 }

@@ -46,7 +46,7 @@ impl Review {
     pub fn run(self, context: &Context) -> Result<Status> {
         let (hints, store) = (self.learning.hints(context)?, context.open_store()?);
         let (tool, seed, out) = (&context.tool, self.learning.seed, self.out.as_deref());
-        oracle::check_out(out)?;
+        oracle::out_file(out)?;
         let keyboard = Keyboard::open(&context.terminal)
             .filter(|_| context.json || io::stdout().is_terminal());
         if keyboard.is_none() && !self.web {

@@ -1,10 +1,15 @@
-//! The files that a command writes for a build server.
+//! The files that a check writes for a build server, and its exit status. All come from one gate.
 
 use std::path::PathBuf;
 
-use runsayer_workflow::{Error, make_way_for, write_whole};
+use anyhow::Result;
+use runsayer_report::summary::{self, Details};
+use runsayer_workflow::gate::Gate;
+use runsayer_workflow::{Error, FileKind, OutputFile};
 
-#[derive(clap::Args)]
+use crate::Status;
+
+#[derive(clap::Args, Clone)]
 #[command(next_help_heading = "For CI")]
 pub struct SummaryArgs {
     /// Also write the result as JUnit XML, with a test case for each run
@@ -15,21 +20,45 @@ pub struct SummaryArgs {
     markdown: Option<PathBuf>,
 }
 
+pub struct Summaries {
+    command: &'static str,
+    junit: Option<OutputFile>,
+    markdown: Option<OutputFile>,
+}
+
 impl SummaryArgs {
-    /// Makes their folders, so that a bad path is known before the long work.
-    pub fn prepare(&self) -> Result<(), Error> {
-        self.junit.iter().chain(&self.markdown).try_for_each(|path| make_way_for(path))
+    /// Does the work of a check. If that ends in an error, the files say so.
+    pub fn around(
+        &self,
+        command: &'static str,
+        work: impl FnOnce(&Summaries) -> Result<Status>,
+    ) -> Result<Status> {
+        let open = |path: &Option<PathBuf>, kind| {
+            path.as_deref().map(|path| OutputFile::new(path, kind)).transpose()
+        };
+        let summaries = Summaries {
+            command,
+            junit: open(&self.junit, FileKind::JUnit)?,
+            markdown: open(&self.markdown, FileKind::Markdown)?,
+        };
+        // The first error is the one to tell.
+        work(&summaries).inspect_err(|error| _ = summaries.write(&Gate::failed(error), &()))
+    }
+}
+
+impl Summaries {
+    /// Writes the files, and gives the exit status that goes with them.
+    pub fn conclude(&self, gate: &Gate, details: &dyn Details) -> Result<Status, Error> {
+        let is_clear = gate.is_clear()?;
+        self.write(gate, details).map(|()| Status::unless_finding(is_clear))
     }
 
-    pub fn write(
-        &self,
-        junit: impl FnOnce() -> String,
-        markdown: impl FnOnce() -> String,
-    ) -> Result<(), Error> {
-        let files = [
-            self.junit.as_ref().map(|it| (it, junit())),
-            self.markdown.as_ref().map(|it| (it, markdown())),
-        ];
-        files.into_iter().flatten().try_for_each(|(path, text)| write_whole(path, text.as_bytes()))
+    fn write(&self, gate: &Gate, details: &dyn Details) -> Result<(), Error> {
+        self.junit
+            .iter()
+            .try_for_each(|file| file.write(&summary::junit(self.command, gate, details)))?;
+        self.markdown
+            .iter()
+            .try_for_each(|file| file.write(&summary::markdown(self.command, gate, details)))
     }
 }

@@ -22,7 +22,8 @@ impl<'s> Copier<'s> {
     /// Greater if `theirs` was recorded later. Digests break a tie the same way in every store.
     pub fn compare(&self, theirs: &Entry, ours: Option<&Entry>) -> Result<Ordering, Error> {
         let Some(ours) = ours else { return Ok(Ordering::Greater) };
-        let (their_start, our_start) = (self.from.started(theirs)?, self.to.started(ours)?);
+        let (their_start, our_start) =
+            (self.from.started(theirs.recording)?, self.to.started(ours.recording)?);
         let digests = |entry: &Entry| (entry.input, entry.behaviour);
         Ok(their_start.total_cmp(&our_start).then(digests(theirs).cmp(&digests(ours))))
     }
@@ -66,8 +67,19 @@ impl<'s> Copier<'s> {
         ])?;
         let insert = "INSERT INTO contents VALUES (?, ?, ?, ?, ?)";
         db.prepare_cached(insert)?.execute(params![id, behaviour, stderr, input, trace])?;
-        let rerun = "SELECT rerun FROM reruns WHERE run = ?";
-        self.copy_rows(rerun, theirs.id.0, "INSERT INTO reruns VALUES (?, ?)", Some(id))?;
+        for (table, column) in [("reruns", "rerun"), ("whole_behaviours", "behaviour")] {
+            let query = format!("SELECT {column} FROM {table} WHERE run = ?");
+            self.copy_rows(
+                &query,
+                theirs.id.0,
+                &format!("INSERT INTO {table} VALUES (?, ?)"),
+                Some(id),
+            )?;
+        }
+        self.to.set_provenance(RunId(id), &theirs.provenance)?;
+        if theirs.is_gone {
+            db.execute("INSERT INTO gone VALUES (?)", [id])?;
+        }
         Ok(RunId(id))
     }
 
@@ -91,6 +103,13 @@ impl<'s> Copier<'s> {
         self.copy_rows(query, theirs.0, "INSERT INTO recording_units VALUES (?, ?)", Some(ours.0))?;
         let query = "SELECT path, digest FROM code_files WHERE recording = ?";
         self.copy_rows(query, theirs.0, "INSERT INTO code_files VALUES (?, ?, ?)", Some(ours.0))?;
+        let query = "SELECT path, aspect, digest FROM dependencies WHERE recording = ?";
+        self.copy_rows(
+            query,
+            theirs.0,
+            "INSERT INTO dependencies VALUES (?, ?, ?, ?)",
+            Some(ours.0),
+        )?;
         self.recordings.insert(theirs, ours);
         Ok(ours)
     }
@@ -112,11 +131,6 @@ impl<'s> Copier<'s> {
 }
 
 impl Store {
-    fn started(&self, entry: &Entry) -> Result<f64, Error> {
-        let mut query = self.db.prepare_cached("SELECT started FROM recordings WHERE id = ?")?;
-        Ok(query.query_row([entry.recording.0], |row| row.get(0))?)
-    }
-
     fn rows(&self, query: &str, key: i64) -> Result<Vec<Vec<Value>>, Error> {
         let mut query = self.db.prepare_cached(query)?;
         let columns = query.column_count();

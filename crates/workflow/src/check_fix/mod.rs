@@ -9,12 +9,13 @@ use std::path::{Path, PathBuf};
 
 use runsayer_oracle::Oracle;
 use runsayer_store::{Entry, Store};
-use runsayer_trace::{Repetition, Verdict};
+use runsayer_trace::{Exit, Provenance, Repetition, Verdict};
 
-use crate::change::Change;
+use crate::change::{self, Change};
+use crate::gate::{self, Gate, Outcome};
 use crate::label::{Helper, verdicts_by_reference};
-use crate::record::{Options, Plan};
-use crate::{Error, Hints, Observer};
+use crate::record::{Options, Plan, aside};
+use crate::{Error, Hints, Observer, runs};
 pub use expectation::Basis;
 use expectation::Expectation;
 use reason::Observed;
@@ -62,23 +63,28 @@ pub struct Check {
     pub kept_labelled: usize,
     /// Where the program ran, if that is not at or above the working folder.
     pub elsewhere: Option<PathBuf>,
+    pub gate: Gate,
 }
 
 /// The runs and labels of the store at `path` stay as they are.
 pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Result<Check, Error> {
     let store = Store::open(path)?;
-    let all = store.entries()?;
+    let _turn = aside::take_turn(path, observer)?;
+    let mut entries = store.entries()?;
     // A property's examples are drawn anew each time, so the test's own run speaks for them.
-    let is_example = |entry: &Entry| matches!(entry.repeats(&all), Some((Repetition::Example, _)));
-    let entries: Vec<_> = all.iter().filter(|entry| !is_example(entry)).cloned().collect();
+    entries
+        .retain(|entry| !matches!(entry.provenance, Provenance::Repeated(Repetition::Example, _)));
+    // The store has a deleted input's bytes, and nothing of a deleted test.
+    entries.retain(|entry| !(entry.is_gone && matches!(entry.exit, Exit::Test(_))));
     let plans = Plan::all_again(&request.flags, &store, &entries, [&request.working_folder, path])?;
     let Expectation { basis, p_fail } = Expectation::of(request, &store, &entries, path, observer)?;
     let mut reruns = rerun::all(&plans, path, observer)?;
 
+    let stopped: BTreeSet<_> = reruns.iter().flat_map(|version| version.stopped.clone()).collect();
     let mut observed = Vec::with_capacity(entries.len());
-    for before in &entries {
+    for before in entries.iter().filter(|entry| !stopped.contains(&entry.name)) {
         let p_fail = p_fail.get(&before.name).copied();
-        observed.push(Observed::new((&store, before), rerun::of(&reruns, &before.name), p_fail)?);
+        observed.push(Observed::new((&store, before), rerun::of(&reruns, before), p_fail)?);
     }
     let mut reasons = reason::for_all(&observed);
     if let Some(reference) = &request.reference {
@@ -105,12 +111,24 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
     }
 
     let (mut findings, mut kept) = (Vec::new(), Vec::<&Entry>::new());
+    let mut checks = Vec::from_iter(
+        stopped.into_iter().map(|run| (run, Outcome::Skipped("confinement stopped it"))),
+    );
     for (run, reason) in observed.iter().zip(reasons) {
+        let outcome = match reason.map(Reason::ruling) {
+            Some(Ruling::Rejected) => Outcome::Found(gate::Finding::FixRejected),
+            Some(Ruling::Unsure) => Outcome::Found(gate::Finding::FixUnsure),
+            _ if run.is_dead_on_both_sides && reason.is_none_or(Reason::needs_a_look) => {
+                Outcome::Skipped("it crashed, failed or was skipped before and after")
+            }
+            _ => Outcome::Passed,
+        };
+        checks.push((run.before.name.clone(), outcome));
         let Some(reason) = reason else {
             kept.push(run.before);
             continue;
         };
-        let after = rerun::of(&reruns, &run.before.name).map(|(store, it)| store.behaviour(it));
+        let after = rerun::of(&reruns, run.before).map(|(store, it)| store.behaviour(it));
         let change =
             Change::new((&store, run.before), store.behaviour(run.before)?, after.transpose()?)?;
         findings.push(Finding { reason, p_fail: run.p_fail, change });
@@ -123,11 +141,34 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
             .then(a_surprise.total_cmp(&b_surprise))
             .then(a.reason.cmp(&b.reason))
     });
+    // A new run that fails, such as a test's, or the command's own when a fixture breaks.
+    for version in &reruns {
+        let is_new = |entry: &&Entry| {
+            entry.exit.is_crash()
+                && runs::named(&entries, entry.case()).is_none()
+                && runs::named(&entries, &entry.name).is_none()
+        };
+        for entry in version.runs.iter().filter(is_new) {
+            let behaviour = version.store.behaviour(entry)?;
+            let change = Change::new((&version.store, entry), behaviour.clone(), Some(behaviour))?;
+            findings.insert(0, Finding { reason: Reason::NewCrash, p_fail: None, change });
+            checks.push((entry.name.clone(), Outcome::Found(gate::Finding::FixRejected)));
+        }
+    }
+    let unbuilt = reruns.iter().find_map(|version| version.unbuilt.as_deref());
+    let gate = match findings.is_empty() {
+        true => Gate::new(
+            [],
+            "nothing changed, and no stored run is labelled as failing or expected to fail, so no fix was checked; label a run that shows the bug",
+        ),
+        false => Gate::new(checks, change::all_dead(&store, &entries)),
+    };
     let mut folders = plans.iter().map(|plan| &plan.setup.folder);
     Ok(Check {
         ruling: findings.first().map_or(Ruling::Accepted, |it| it.reason.ruling()),
         basis,
         findings,
+        gate: gate.unless_unbuilt(unbuilt),
         kept_labelled: kept.iter().filter(|it| it.verdict() == Some(Verdict::Pass)).count(),
         kept: kept.into_iter().map(|entry| entry.name.clone()).collect(),
         elsewhere: folders.find(|it| !request.working_folder.starts_with(it)).cloned(),

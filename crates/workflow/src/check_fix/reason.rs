@@ -1,10 +1,10 @@
 //! What one run says about a fix.
 
 use runsayer_store::{Entry, Mark, Standing, Store};
-use runsayer_trace::Exit;
+use runsayer_trace::{Exit, Likeness};
 
 use super::Ruling;
-use crate::Error;
+use crate::{Error, change};
 
 /// Above this chance of failing, a run is expected to change.
 const EXPECTED: f64 = 0.5;
@@ -19,8 +19,10 @@ pub enum Reason {
     Broken,
     NewCrash,
     UnlikeTheReference,
-    /// It has a label, and was not run, as when a test is deleted.
+    /// It was not run, as when a test is deleted.
     Gone,
+    /// Its results cannot be compared.
+    NotCompared,
     /// It is unchanged, and the oracle calls it failing.
     LooksUnfixed,
     /// It has changed, and the oracle calls it passing.
@@ -39,8 +41,11 @@ pub(super) struct Observed<'e> {
     pub before: &'e Entry,
     pub has_changed: bool,
     pub p_fail: Option<f64>,
+    pub is_dead_on_both_sides: bool,
+    is_comparable: bool,
     is_new_crash: bool,
-    is_failed_test: bool,
+    /// It fails as a test, is killed or times out, which no fix means it to.
+    is_plainly_failing: bool,
     /// The label for the new behaviour, or else a stale one for another. None if it was not run.
     standing: Option<Standing>,
     input_is_labelled: bool,
@@ -52,7 +57,7 @@ impl Reason {
         use Reason::*;
         match self {
             StillFails | Broken | NewCrash | UnlikeTheReference | Gone => Ruling::Rejected,
-            LooksUnfixed | LooksBroken => Ruling::Unsure,
+            NotCompared | LooksUnfixed | LooksBroken => Ruling::Unsure,
             Mended | Changed | LikeTheReference | Approved => Ruling::Accepted,
         }
     }
@@ -76,19 +81,36 @@ impl<'e> Observed<'e> {
             before,
             has_changed: false,
             p_fail,
+            is_dead_on_both_sides: false,
+            is_comparable: true,
             is_new_crash: false,
-            is_failed_test: false,
+            is_plainly_failing: false,
             standing: None,
             input_is_labelled,
         };
         if let Some((home, after)) = after {
-            run.has_changed = before.behaviour != after.behaviour
-                && !home
-                    .comparison(after.recording)?
-                    .same(&store.behaviour(before)?, &home.behaviour(after)?);
+            let likeness = home
+                .comparison(after.recording)?
+                .compare(&store.behaviour(before)?, &home.behaviour(after)?);
+            run.has_changed = likeness == Likeness::Different;
+            run.is_comparable =
+                !matches!(likeness, Likeness::Unknown(_)) || after.exit == Exit::TimedOut;
+            run.is_dead_on_both_sides =
+                change::is_dead(store, before)? && change::is_dead(home, after)?;
             run.is_new_crash = after.exit.is_crash() && !before.exit.is_crash();
-            run.is_failed_test = after.exit.is_crash() && matches!(after.exit, Exit::Test(_));
-            run.standing = Some(store.standing_of(after, home)?);
+            run.is_plainly_failing = after.exit.is_crash() && !matches!(after.exit, Exit::Code(_));
+            let standing = store.standing_of(after, home)?;
+            // A person has failed a test that passes, and its code is no longer what they judged.
+            let is_overtaken = run.mark() == Some(Mark::Fail)
+                && matches!(after.exit, Exit::Test(_))
+                && !run.has_changed
+                && standing.current().is_none_or(|label| label.mark != Mark::Fail);
+            if is_overtaken {
+                run.has_changed = results(store, before)? != results(home, after)?;
+                run.standing = Some(Standing::Unlabelled);
+            } else {
+                run.standing = Some(standing);
+            }
         }
         Ok(run)
     }
@@ -99,14 +121,24 @@ impl<'e> Observed<'e> {
 
     fn reason(&self, expected: f64) -> Option<Reason> {
         let Some(standing) = &self.standing else {
-            return self.mark().and_then(Mark::verdict).map(|_| Reason::Gone);
+            // A command has a run of its own only while it fails outside its tests.
+            let was_a_failed_command =
+                !matches!(self.before.exit, Exit::Test(_)) && self.before.exit.is_crash();
+            return Some(if was_a_failed_command { Reason::Changed } else { Reason::Gone });
         };
+        if !self.is_comparable {
+            return Some(Reason::NotCompared);
+        }
         match (standing.current().map(|label| label.mark), self.mark()) {
             (Some(Mark::Fail), _) => Some(Reason::StillFails),
             (Some(Mark::Pass), _) => self.has_changed.then_some(Reason::Approved),
             _ if self.is_new_crash => Some(Reason::NewCrash),
+            (_, Some(Mark::Pass)) if !self.has_changed && self.before.verdict().is_some() => None,
             (_, Some(Mark::Pass)) => Some(Reason::Broken),
-            (_, Some(Mark::Fail)) if self.is_failed_test => Some(Reason::StillFails),
+            (_, Some(Mark::Fail)) if self.is_plainly_failing => Some(Reason::StillFails),
+            (_, Some(Mark::Fail)) if !self.has_changed && self.before.verdict().is_some() => {
+                Some(Reason::LooksUnfixed)
+            }
             (_, Some(Mark::Fail)) => Some(Reason::Mended),
             // Someone has looked at it already, and could not tell.
             (_, Some(_)) => self.has_changed.then_some(Reason::Changed),
@@ -119,6 +151,14 @@ impl<'e> Observed<'e> {
             },
         }
     }
+}
+
+/// What the traced functions gave to the test that called them.
+fn results(store: &Store, entry: &Entry) -> Result<Vec<String>, Error> {
+    let units = store.units([entry])?;
+    let run = store.packed(entry)?.unpack(&units)?;
+    let outermost = run.trace.calls(&units).into_iter().filter(|call| call.caller.is_none());
+    Ok(outermost.map(|call| format!("{:?}", call.ending)).collect())
 }
 
 /// None for a run that behaves as it did, and should.

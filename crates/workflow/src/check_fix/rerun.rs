@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use runsayer_store::{Entry, Store};
-use runsayer_trace::Repetition;
+use runsayer_trace::Provenance;
 
 use super::FOLDER;
 use crate::record::Plan;
@@ -20,8 +20,11 @@ pub(super) fn all(
 }
 
 /// A test that passes is not run again, so its first attempt may have to stand for a later one.
-pub(super) fn of<'v>(versions: &'v [Version], name: &str) -> Option<(&'v Store, &'v Entry)> {
+pub(super) fn of<'v>(versions: &'v [Version], entry: &Entry) -> Option<(&'v Store, &'v Entry)> {
     let named =
-        |name| versions.iter().find_map(|it| Some((&it.store, runs::named(&it.runs, name)?)));
-    named(name).or_else(|| named(Repetition::of(name)?.1))
+        |name: &str| versions.iter().find_map(|it| Some((&it.store, runs::named(&it.runs, name)?)));
+    match &entry.provenance {
+        Provenance::Repeated(_, original) => named(&entry.name).or_else(|| named(original)),
+        _ => named(&entry.name),
+    }
 }

@@ -1,13 +1,15 @@
 //! Turns what a person says of the latest diff's groups into labels.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use runsayer_store::{Entry, Label, Mark, Origin, Standing, Store};
-use runsayer_trace::Verdict;
+use runsayer_store::{Entry, Label, Mark, Origin, Standing, Store, Subject};
+use runsayer_trace::{Provenance, Verdict};
 
 use super::{Diff, Latest};
 use crate::label::{Labelled, Remarks, save};
+use crate::record::Placement;
+use crate::record::aside::{Version, take_turn};
 use crate::{Error, Names, Observer, Warning, runs};
 
 /// Some of a diff's changed runs.
@@ -20,9 +22,36 @@ pub enum Choice {
     Run(String),
 }
 
+/// What has been said of the runs that need approval.
+pub(super) fn verdicts(
+    diff: &Diff,
+    store: &Store,
+    new: &Version,
+) -> Result<BTreeMap<String, Verdict>, Error> {
+    // A test that passes has not approved of what it printed, and a row without hashes names no behaviour.
+    let counts = |label: &Label| {
+        label.origin != Origin::Framework
+            && (label.origin != Origin::File || label.mark == Mark::Fail)
+    };
+    let (names, mut verdicts) = (store.names_by_input()?, BTreeMap::new());
+    for run in diff.changed.keys().chain(diff.others().map(|(run, _)| run)) {
+        let label = match runs::named(&new.runs, run) {
+            Some(entry) => match store.standing_among(entry, &new.store, counts)?.current() {
+                Some(own) => Some(own.clone()),
+                None => runs::label_of_same(store, &names, (entry, &new.store), counts)?,
+            },
+            None => store.label_of_absence(run)?,
+        };
+        verdicts.extend(label.and_then(|label| Some((run.clone(), label.mark.verdict()?))));
+    }
+    Ok(verdicts)
+}
+
 /// Labels the new behaviour of the chosen runs. The new version's runs become the store's own.
+/// `shown` is the diff that the person saw, if that may no longer be the latest.
 pub fn settle(
     path: &Path,
+    shown: Option<&Diff>,
     choices: &[Choice],
     verdict: Verdict,
     remarks: &Remarks,
@@ -30,33 +59,66 @@ pub fn settle(
 ) -> Result<Labelled, Error> {
     let none = || Error::usage("there is no diff to approve; run `runsayer diff --base REV` first");
     let store = Store::open_if_any(path)?.ok_or_else(none)?;
+    let _turn = take_turn(path, observer)?;
     let mut latest = Latest::of(&store).ok_or_else(none)?;
+    if shown.is_some_and(|shown| !shown.shows_the_same(&latest.diff)) {
+        return Err(Error::usage(
+            "another diff has been made in this store meanwhile; run this one again",
+        ));
+    }
     let mut chosen = BTreeSet::new();
     for choice in choices {
         chosen.extend(latest.diff.runs(choice)?);
     }
-    let (theirs, shown) = latest.new_runs(path)?;
+    let vanished: Vec<_> =
+        latest.diff.vanished.iter().filter(|run| chosen.remove(*run)).cloned().collect();
+    let (theirs, mut shown) = latest.new_runs(path)?;
     if let Some(run) = chosen.iter().find(|run| runs::named(&shown, run).is_none()) {
         return Err(Error::usage(format!(
             "{run:?} has behaved in another way since the diff; run `runsayer diff` again"
         )));
     }
     if !latest.is_adopted {
+        if let Some(first) = shown.first() {
+            let placement = Placement::new(Some(&store), &theirs.recording(first.recording)?)?;
+            latest.new_names =
+                placement.new_names(shown.iter().map(|entry| (entry.name.clone(), entry.input)));
+        }
+        for entry in &mut shown {
+            if let Some(name) = latest.new_names.get(&entry.name) {
+                entry.provenance =
+                    Provenance::Renamed(std::mem::replace(&mut entry.name, name.clone()));
+            }
+        }
         store.adopt(&theirs, &shown)?;
         latest.note_adoption(&store);
     }
-    let entries =
-        chosen.iter().map(|run| runs::find(&store, run)).collect::<Result<Vec<_>, _>>()?;
+    let stored = |run| runs::find(&store, latest.new_names.get(run).unwrap_or(run));
+    let entries = chosen.iter().map(stored).collect::<Result<Vec<_>, _>>()?;
     let used_to_fail = entries.iter().filter(|it| used_to_fail(it, &it.label));
     let runs = Names(used_to_fail.map(|entry| entry.name.clone()).collect());
     if verdict == Verdict::Pass && !runs.0.is_empty() {
         observer.warn(&Warning::FailuresApproved { runs });
     }
-    let labels = entries.iter().map(|entry| {
-        let label = Label::new(entry.subject(), verdict.into(), Origin::Person);
-        (entry, Label { by: remarks.by.clone(), note: remarks.note.clone(), ..label })
-    });
-    save(&store, &labels.collect::<Vec<_>>(), 0, observer)
+    let label = |subject| Label {
+        by: remarks.by.clone(),
+        note: remarks.note.clone(),
+        ..Label::new(subject, verdict.into(), Origin::Person)
+    };
+    let absence = label(Subject::ABSENCE);
+    store.add_labels(vanished.iter().map(|run| (run.as_str(), &absence)))?;
+    let mut labelled = save(
+        &store,
+        &Vec::from_iter(entries.iter().map(|entry| (entry, label(entry.subject())))),
+        0,
+        observer,
+    )?;
+    *if verdict == Verdict::Pass { &mut labelled.pass } else { &mut labelled.fail } +=
+        vanished.len();
+    // A report of this diff shows what is settled.
+    latest.diff.verdicts.extend(chosen.into_iter().chain(vanished).map(|run| (run, verdict)));
+    latest.note_adoption(&store);
+    Ok(labelled)
 }
 
 /// Whether the same input has a failing label for another behaviour, and this one has none.
@@ -65,8 +127,19 @@ pub(super) fn used_to_fail(entry: &Entry, standing: &Standing) -> bool {
 }
 
 impl Diff {
+    fn shows_the_same(&self, other: &Self) -> bool {
+        let results = |diff: &Self| {
+            Vec::from_iter(diff.changed.values().map(|change| {
+                (change.input.digest, change.after.as_ref().map(|after| after.digest()))
+            }))
+        };
+        results(self) == results(other)
+            && self.runs(&Choice::All).ok() == other.runs(&Choice::All).ok()
+    }
+
     fn runs(&self, choice: &Choice) -> Result<Vec<String>, Error> {
-        let mut all = self.groups.iter().flat_map(|group| &group.runs).chain(&self.unexplained);
+        let changed = self.groups.iter().flat_map(|group| &group.runs).chain(&self.unexplained);
+        let mut all = changed.chain(self.others().map(|(run, _)| run));
         match choice {
             Choice::All => Ok(all.cloned().collect()),
             Choice::Unexplained => Ok(self.unexplained.clone()),

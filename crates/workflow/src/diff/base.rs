@@ -11,7 +11,7 @@ use super::transplant;
 use crate::each_run::recordings;
 use crate::record::aside::{self, Version};
 use crate::record::{Plan, function_name};
-use crate::{Error, Observer, change, label};
+use crate::{Error, Observer, label};
 
 #[derive(Clone, Debug)]
 pub enum Base {
@@ -113,7 +113,7 @@ impl Prepared {
     /// As the new version would show the same behaviour.
     pub fn behaviour(&self, version: &Version, entry: &Entry) -> Result<Behaviour, Error> {
         let mut behaviour = version.store.behaviour(entry)?;
-        for output in change::outputs(&mut behaviour) {
+        for output in behaviour.outputs_mut() {
             for paths in &self.paths {
                 let [theirs, ours] = paths.each_ref().map(|it| it.as_os_str().as_encoded_bytes());
                 *output = output.clone().replacing(theirs, ours);

@@ -1,6 +1,6 @@
 //! The latest diff, which the store keeps for `approve` and for a report.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use runsayer_store::{Entry, Store};
@@ -12,7 +12,7 @@ use crate::Error;
 use crate::record::aside::Version;
 
 const CACHE: &str = "diff";
-const LAYOUT: Digest = Digest(2);
+const LAYOUT: Digest = Digest(3);
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Latest<D = Diff> {
@@ -21,12 +21,19 @@ pub(crate) struct Latest<D = Diff> {
     shown: BTreeMap<String, [Digest; 2]>,
     /// Whether those runs are the store's own by now.
     pub(super) is_adopted: bool,
+    /// The names that some of them got there, since their own belonged to labelled runs.
+    pub(super) new_names: HashMap<String, String>,
 }
 
 impl Latest {
     pub(super) fn keep(store: &Store, diff: &Diff, new: &Version, is_adopted: bool) {
         let shown = new.runs.iter().map(|it| (it.name.clone(), [it.input, it.behaviour])).collect();
-        store.cache(CACHE, LAYOUT, &Latest { diff, shown, is_adopted });
+        store.cache(CACHE, LAYOUT, &Latest { diff, shown, is_adopted, new_names: HashMap::new() });
+    }
+
+    /// If the next diff fails, nothing of an earlier one may stand for it.
+    pub(super) fn forget(store: &Store) {
+        store.cache(CACHE, Digest::default(), &());
     }
 
     pub(super) fn note_adoption(&mut self, store: &Store) {
@@ -43,6 +50,14 @@ impl Latest {
         let store =
             Store::open(&if self.is_adopted { path.to_owned() } else { path.join(CHANGED) })?;
         let mut entries = store.entries()?;
+        let own_names: HashMap<_, _> = self.new_names.iter().map(|(own, new)| (new, own)).collect();
+        if !own_names.is_empty() {
+            entries.retain(|entry| !self.new_names.contains_key(&entry.name));
+            for entry in &mut entries {
+                own_names.get(&entry.name).into_iter().for_each(|own| entry.name.clone_from(own));
+            }
+            entries.sort_by(|a, b| a.name.cmp(&b.name));
+        }
         entries.retain(|it| self.shown.get(&it.name) == Some(&[it.input, it.behaviour]));
         Ok((store, entries))
     }

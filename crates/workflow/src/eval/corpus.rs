@@ -6,6 +6,7 @@ use runsayer_learn::{Facts, Family, Matrix};
 use runsayer_neural::Calls;
 use runsayer_oracle::Landmark;
 use runsayer_store::{Entry, Store};
+use runsayer_trace::Provenance;
 use runsayer_trace::{Exit, Outcome, Run, SiteKind, Units, Verdict};
 
 use super::{Division, Protocol};
@@ -13,7 +14,7 @@ use crate::each_run::each_run;
 use crate::hints::FactReader;
 use crate::learn::{Learner, neural};
 use crate::pool::{Crash, comparable, shuffle_by_name};
-use crate::{Error, Hints, Observer, mutate};
+use crate::{Error, Hints, Observer};
 
 /// Labels that were asked for are no fair sample, so at most this share may be missing.
 const MOST_UNLABELLED: f64 = 0.1;
@@ -53,7 +54,7 @@ impl Corpus {
     ) -> Result<Self, Error> {
         let (mut corpus, mut entries) = (Self::default(), store.entries()?);
         if let Some(mutant) = &protocol.mutant {
-            entries.retain(|entry| mutate::of_run(&entry.name) == mutant);
+            entries.retain(|entry| entry.provenance == Provenance::Mutant(mutant.clone()));
             if entries.is_empty() {
                 return Err(Error::usage(format!(
                     "no mutant {mutant:?} has runs; `runsayer runs --mutants` lists them, as m1/NAME and so on"
@@ -61,7 +62,7 @@ impl Corpus {
             }
         }
         let other = match &protocol.division {
-            Division::Store(path) => Some(Store::open(path)?),
+            Division::Store(path) => Some(Store::open(&Store::locate(path))?),
             _ => None,
         };
         corpus.add(store, entries, protocol, hints, observer)?;

@@ -6,7 +6,7 @@ use runsayer_store::Store;
 use runsayer_trace::{Run, Units};
 
 use super::Condition;
-use crate::judge::{Judged, judge_one};
+use crate::judge::{Judged, judge_one, with_labels};
 use crate::{Error, Hints, Observer, runs};
 
 #[derive(Debug)]
@@ -44,7 +44,7 @@ pub fn explain_run(
     let judgement = judge_one(oracle, &run, &recording, &mapping, hints, observer)?;
     let facts: Vec<_> = judgement.because.iter().map(|literal| literal.fact).collect();
     let own = describe_each(&mapping.translated(&run), &mapping.code, &facts);
-    let judged = Judged { entry, judgement };
+    let judged = with_labels(oracle, store, [(entry, judgement)])?.swap_remove(0);
     let ground = |(literal, condition): (&Literal, Condition)| match own
         .iter()
         .find(|it| it.0 == literal.fact)

@@ -154,6 +154,7 @@ impl Layout {
             stderr: Output::default(),
             complete: true,
             trace: Trace::default(),
+            provenance: Default::default(),
         })
     }
 }

@@ -82,6 +82,7 @@ fn run(name: &str, trace: Trace) -> Run {
         stderr: Output::default(),
         complete: true,
         trace,
+        provenance: Default::default(),
     }
 }
 

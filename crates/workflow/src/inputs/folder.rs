@@ -69,7 +69,13 @@ impl Folder {
         self.files.iter().filter(|(name, _)| wanted(name)).map(|(name, below)| {
             let path = self.root.join(below);
             let input = fs::read(&path).map_err(Error::reading(&path))?;
-            Ok(Case { name: name.clone(), input, file: Some(seen_as.join(below)), fields: vec![] })
+            Ok(Case {
+                name: name.clone(),
+                input,
+                file: Some(seen_as.join(below)),
+                fields: vec![],
+                provenance: Default::default(),
+            })
         })
     }
 }

@@ -11,11 +11,13 @@ mod stored;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use runsayer_record::Case;
-use runsayer_store::InputSource;
+use runsayer_store::{InputSource, Recording};
+use runsayer_trace::Provenance;
 
 use crate::{Error, Observer};
 use folder::Folder;
@@ -30,6 +32,8 @@ pub(crate) struct Inputs {
     /// As the program sees it, from its own working folder.
     path: PathBuf,
     kind: Arc<Kind>,
+    /// The names under which some of them are stored, in the place of their own.
+    new_names: Arc<HashMap<String, String>>,
 }
 
 #[derive(Debug)]
@@ -48,6 +52,11 @@ impl Inputs {
         store: &Path,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
+        if path.as_os_str().is_empty() {
+            return Err(Error::usage(
+                "`inputs` is empty; name a folder or a file of rows, or leave it out",
+            ));
+        }
         let full = base.join(path);
         let metadata = full.metadata().map_err(Error::reading(&full))?;
         let kind = if metadata.is_dir() {
@@ -60,7 +69,7 @@ impl Inputs {
         // A path that starts with a dash would be taken for an option.
         let is_like_option = path.as_os_str().as_encoded_bytes().starts_with(b"-");
         let path = if is_like_option { Path::new(".").join(path) } else { path.to_owned() };
-        let inputs = Self { path, kind: Arc::new(kind) };
+        let inputs = Self { path, kind: Arc::new(kind), new_names: Arc::default() };
         if inputs.count() == 0 {
             return Err(Error::in_file(
                 &full,
@@ -70,11 +79,39 @@ impl Inputs {
         Ok(inputs)
     }
 
+    /// The files or rows that a recording had, as they are now. None if it is not known how to name them.
+    pub fn as_recorded(
+        recording: &Recording,
+        store: &Path,
+        observer: &dyn Observer,
+    ) -> Result<Option<Self>, Error> {
+        let (path, id) = match (&recording.inputs, &recording.row_id) {
+            (Some(InputSource::Folder(path)), _) => (path, None),
+            (Some(InputSource::Rows(path)), Some(id)) => {
+                (path, Some(id.as_str()).filter(|id| !id.is_empty()))
+            }
+            _ => return Ok(None),
+        };
+        Self::open(&recording.folder, path, id, store, observer).map(Some)
+    }
+
+    /// As a recording keeps it.
+    pub fn row_id(&self) -> Option<String> {
+        match &*self.kind {
+            Kind::Stored(stored) => stored.recording.row_id.clone(),
+            Kind::Folder(_) => None,
+            Kind::Rows(rows) => Some(rows.id_field().unwrap_or_default()),
+        }
+    }
+
     /// None if they are not the runs of inputs.
     pub fn stored(stored: Stored) -> Option<Self> {
-        let (InputSource::Folder(path) | InputSource::Rows(path)) =
-            stored.recording.inputs.clone()?;
-        Some(Self { path, kind: Arc::new(Kind::Stored(Box::new(stored))) })
+        let path = stored.recording.inputs.as_ref()?.path().to_owned();
+        Some(Self {
+            path,
+            kind: Arc::new(Kind::Stored(Box::new(stored))),
+            new_names: Arc::default(),
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -83,7 +120,30 @@ impl Inputs {
 
     /// The same inputs, for a program that finds them at another path.
     pub fn seen_at(&self, path: PathBuf) -> Self {
-        Self { path, kind: Arc::clone(&self.kind) }
+        Self { path, ..self.clone() }
+    }
+
+    pub fn with_new_names(&self, new_names: HashMap<String, String>) -> Self {
+        Self { new_names: Arc::new(new_names), ..self.clone() }
+    }
+
+    /// The name under which the input of this name is stored.
+    pub fn stored_name<'n>(&'n self, name: &'n str) -> &'n str {
+        self.new_names.get(name).map_or(name, String::as_str)
+    }
+
+    /// Their own names, sorted. No file of a folder is read.
+    pub fn names(&self) -> Result<Vec<String>, Error> {
+        let names = Mutex::new(Vec::new());
+        let note = |name: &str| names.lock().map(|mut names| names.push(name.to_owned())).is_err();
+        self.cases(&note)?.try_for_each(|case| case.map(drop))?;
+        let mut names = names.into_inner().expect("no other thread had them");
+        names.sort_unstable();
+        Ok(names)
+    }
+
+    pub fn is_stored(&self) -> bool {
+        matches!(*self.kind, Kind::Stored(_))
     }
 
     pub fn count(&self) -> usize {
@@ -106,19 +166,26 @@ impl Inputs {
         }
     }
 
-    /// The cases whose names are wanted.
+    /// The cases whose own names are wanted, under the names that they are stored by.
     pub fn cases<'i>(
         &'i self,
         wanted: &'i (dyn Fn(&str) -> bool + Sync),
     ) -> Result<Cases<'i>, Error> {
-        Ok(match &*self.kind {
+        let cases: Cases = match &*self.kind {
             Kind::Stored(stored) => Box::new(stored.cases(wanted)?),
             Kind::Folder(folder) => Box::new(folder.cases(&self.path, wanted)),
             Kind::Rows(rows) => Box::new(
                 (rows.cases()?.map(|case| case.map(|(_, case)| case)))
                     .filter(|case| case.as_ref().map_or(true, |case| wanted(&case.name))),
             ),
-        })
+        };
+        let renamed = |case: Case| match self.new_names.get(&case.name) {
+            Some(name) => {
+                Case { name: name.clone(), provenance: Provenance::Renamed(case.name), ..case }
+            }
+            None => case,
+        };
+        Ok(Box::new(cases.map(move |case| case.map(renamed))))
     }
 }
 

@@ -97,7 +97,13 @@ impl Rows {
                 None => return Err(no_such_field(id, &fields)),
             },
         };
-        Ok(Case { name, input: object.into_bytes(), file: None, fields })
+        Ok(Case {
+            name,
+            input: object.into_bytes(),
+            file: None,
+            fields,
+            provenance: Default::default(),
+        })
     }
 }
 

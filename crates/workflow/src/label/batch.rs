@@ -28,7 +28,7 @@ pub(crate) fn save(
     let (mut stale, mut overruled) = (Vec::new(), Vec::new());
     for (entry, label) in labels {
         let now = runs::find(store, &entry.name)?;
-        if !store.applies(label.subject, &now)? {
+        if !store.applies(label, &now)? {
             stale.push(now.name);
         } else if now.label.current().is_some_and(|current| current.mark != label.mark) {
             overruled.push(now.name);

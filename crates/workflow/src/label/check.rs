@@ -55,7 +55,12 @@ impl Checker {
         recording: &Recording,
         stop: &AtomicBool,
     ) -> Result<Option<bool>, Error> {
-        let case = stored_case(&run.name, run.input.clone(), recording, &self.launcher.folder);
+        let case = stored_case(
+            (&run.name, &run.provenance),
+            run.input.clone(),
+            recording,
+            &self.launcher.folder,
+        );
         let answer = self.check(&case, &run.behaviour, stop)?;
         Ok(answer.verdict.ok().map(|verdict| verdict == Verdict::Pass))
     }
@@ -91,6 +96,7 @@ impl Checker {
             input: output.start.clone(),
             file: None,
             fields: vec![],
+            provenance: Default::default(),
         };
         Ok(match self.launcher.run(&program, &stdin, stop)? {
             Err(cause) => Answer::none(cause),

@@ -28,7 +28,7 @@ pub fn export(store: &Store) -> Result<(String, usize), Error> {
             guarded(label.by.as_deref().unwrap_or_default()),
             guarded(label.note.as_deref().unwrap_or_default()),
             format!("{DIGEST_PREFIX}{}", subject.input),
-            format!("{DIGEST_PREFIX}{}", store.portable_digest(subject, &entry)?),
+            format!("{DIGEST_PREFIX}{}", store.portable_digest(label, &entry)?),
         ]);
     }
     let line = |row: &[String; 7]| row.each_ref().map(|cell| quoted(cell)).join(",") + "\n";
@@ -47,6 +47,7 @@ pub fn export_to(store: &Store, path: &Path) -> Result<usize, Error> {
         return Err(Error::in_file(path, problem));
     }
     let (text, count) = export(store)?;
+    crate::writing::make_folder_for(path)?;
     write_whole(path, text.as_bytes())?;
     Ok(count)
 }

@@ -100,5 +100,9 @@ fn subject(
 ) -> Result<Subject, Error> {
     let Some((input, behaviour)) = judged else { return Ok(entry.subject()) };
     let judged = Subject { run: None, input, behaviour };
-    Ok(if store.applies(judged, entry)? { entry.subject() } else { judged })
+    Ok(if store.applies(&Label::new(judged, Mark::Skip, Origin::Person), entry)? {
+        entry.subject()
+    } else {
+        judged
+    })
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use runsayer_record::{Case, Program};
+use runsayer_record::{Case, Program, Untraced, UntracedRun};
 use runsayer_store::RecordingId;
 use runsayer_trace::{Behaviour, Exit, Output, Verdict};
 
@@ -54,8 +54,9 @@ impl Launcher {
         case: &Case,
         stop: &AtomicBool,
     ) -> Result<Result<(Behaviour, Output), String>, Error> {
-        let ran = runsayer_record::run_untraced(program, &self.folder, case, self.timeout, stop);
-        let (behaviour, stderr) = ran.map_err(misstarted)?;
+        let ran = Untraced::new(self.folder.clone(), self.timeout, Default::default())?
+            .run(program, case, stop);
+        let UntracedRun { behaviour, stderr, .. } = ran.map_err(misstarted)?;
         Ok(match behaviour.exit {
             Exit::Code(126 | 127) => Err("the command could not be run; try it by itself".into()),
             Exit::Code(_) | Exit::Test(_) => Ok((behaviour, stderr)),

@@ -58,7 +58,12 @@ impl<'h> Survey<'h> {
 
     pub fn question(&self, store: &Store, entry: &Entry) -> Result<Question, Error> {
         let recording = &self.recordings[&entry.recording];
-        let case = stored_case(&entry.name, store.input(entry)?, recording, &self.launcher.folder);
+        let case = stored_case(
+            (&entry.name, &entry.provenance),
+            store.input(entry)?,
+            recording,
+            &self.launcher.folder,
+        );
         Ok(Question { recording: entry.recording, case, behaviour: store.behaviour(entry)? })
     }
 

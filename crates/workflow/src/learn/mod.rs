@@ -16,7 +16,7 @@ use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
 
 use crate::status::Assessment;
-use crate::{Error, Hints, Observer, Warning, oracle, write_whole};
+use crate::{Error, Hints, Observer, Warning, judge, oracle};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Learner {
@@ -76,9 +76,9 @@ pub fn learn(
     observer: &dyn Observer,
 ) -> Result<Learned, Error> {
     learner.check()?;
-    oracle::check_out(out)?;
+    let out = oracle::out_file(out)?;
     let entries = store.entries()?;
-    let (learned, weakness): (_, Option<Warning>) = match learner {
+    let (mut learned, weakness): (_, Option<Warning>) = match learner {
         Learner::Rules => rules::learn(store, entries, hints, seed, observer)?,
         Learner::Tree => tree::learn(store, entries, hints, seed, observer)?,
         Learner::Novelty(rate) => novelty::learn(store, entries, rate, hints, observer)?,
@@ -86,10 +86,11 @@ pub fn learn(
             neural::learn(store, entries, (&settings, &schedule), seed, observer)?
         }
     };
+    learned.oracle.calibration = judge::calibrate(&learned.oracle, store, hints, observer)?;
     // The copy comes first, so that a bad path leaves the store's oracle as it was.
     let text = learned.oracle.to_text().map_err(unusable)?;
     if let Some(out) = out {
-        write_whole(out, text.as_bytes())?;
+        out.write(&text)?;
     }
     home.set_oracle(text.as_bytes())?;
     weakness.iter().for_each(|warning| observer.warn(warning));

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use runsayer_store::{Entry, Label, Origin, RecordingId, Store};
-use runsayer_trace::{Run, Unit, UnitId, Verdict};
+use runsayer_trace::{Provenance, Run, Unit, UnitId, Verdict};
 
 use super::Mutant;
 use crate::record::{Plan, describe};
@@ -43,6 +43,7 @@ impl Keeper {
 
     pub fn add_run(&self, owner: &str, mut run: Run) -> Result<Entry, Error> {
         run.name = format!("{owner}/{}", run.name);
+        run.provenance = Provenance::Mutant(owner.to_owned());
         self.store.add_run(self.recording, &run, None)?;
         runs::find(&self.store, &run.name)
     }

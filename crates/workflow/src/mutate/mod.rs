@@ -7,14 +7,13 @@ mod keeper;
 mod survey;
 mod trial;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 pub use runsayer_record::Pattern;
 use runsayer_store::Store;
 use runsayer_trace::{Mutation, OperatorKind};
 
-use crate::record::{Options, Plan, aside};
+use crate::record::{Options, Plan, Stopped, aside};
 use crate::{Error, Observer};
 use keeper::Keeper;
 
@@ -92,32 +91,28 @@ pub fn open(path: &Path) -> Result<Store, Error> {
     })
 }
 
-/// The mutant that a run is of.
-pub(crate) fn of_run(name: &str) -> &str {
-    name.split('/').next().unwrap_or(name)
-}
-
 /// These mutants replace the earlier ones. The runs and labels of the store at `path` stay as they are.
 pub fn mutate(request: &Request, path: &Path, observer: &dyn Observer) -> Result<Seeded, Error> {
     let mut plan = plan(request, path, observer)?;
     let (own, [draft, folder]) =
         (Store::open_or_create(path)?, [DRAFT, FOLDER].map(|it| path.join(it)));
-    let clear = |path: &Path| if path.exists() { aside::discard(path) } else { Ok(()) };
+    let (_turn, clear) = (aside::take_turn(path, observer)?, aside::discard);
+    plan.confine();
     clear(&draft)?;
     let mut keeper = Keeper::new(&draft, &plan)?;
     let found = survey::survey(&mut plan, &own, &mut keeper, observer).and_then(|survey| {
         Ok((choice::choose(&survey, &keeper.store, request, observer)?, survey))
     });
     let ((chosen, operators), survey) = found.inspect_err(|_| _ = clear(&draft))?;
-    let mut keeper = keeper.moved(&folder, || {
-        clear(&folder)?;
-        fs::rename(&draft, &folder).map_err(Error::writing(&folder))
-    })?;
+    let mut keeper = keeper
+        .moved(&folder, || Store::replace(&folder, &draft).map_err(Error::writing(&folder)))?;
+    let mut stopped = Stopped::default();
 
     observer.start("running mutants", Some(chosen.len()));
     let mut mutants = Vec::new();
     for (mut mutant, runs) in chosen {
-        let tally = trial::run(&mut plan, &mutant, (&survey, runs), &mut keeper, observer);
+        let tally =
+            trial::run(&mut plan, &mutant, (&survey, runs), &mut keeper, &mut stopped, observer);
         if let Err(Error::Record(runsayer_record::Error::Interrupted)) = tally {
             return Err(Error::Interrupted {
                 kept: format!(
@@ -130,6 +125,7 @@ pub fn mutate(request: &Request, path: &Path, observer: &dyn Observer) -> Result
         mutants.push(mutant);
         observer.advance();
     }
+    stopped.warn(observer);
     Ok(Seeded { originals: survey.originals.len(), operators, mutants })
 }
 
@@ -138,8 +134,11 @@ fn plan(request: &Request, path: &Path, observer: &dyn Observer) -> Result<Plan,
     let Request { flags, working_folder, .. } = request;
     let is_named = !flags.command.is_empty() || flags.call.is_some() || flags.inputs.is_some();
     let stored = Store::open_if_any(path)?.filter(|_| !is_named && !flags.no_inputs);
-    let again =
-        |store: Store| Plan::all_again(flags, &store, &store.entries()?, [working_folder, path]);
+    let again = |store: Store| {
+        let mut entries = store.entries()?;
+        entries.retain(|entry| !entry.is_gone);
+        Plan::all_again(flags, &store, &entries, [working_folder, path])
+    };
     let plan = match stored.map(again).transpose()?.and_then(|it| it.into_iter().next()) {
         Some(plan) => plan,
         None => Plan::new(flags.clone(), working_folder, path, observer)?,

@@ -9,7 +9,7 @@ use runsayer_trace::{Exit, Operator, Run, TestOutcome, UnitId, Verdict};
 
 use super::ORIGINAL;
 use super::keeper::Keeper;
-use crate::record::{Plan, run};
+use crate::record::{Plan, Stopped, run};
 use crate::{Error, Names, Observer, Warning};
 
 /// A mutant's run may take this many times as long as the slowest original, and the grace on top.
@@ -35,6 +35,7 @@ pub(super) fn survey(
     let failing: HashSet<_> = failing.map(|entry| entry.name).collect();
     let (mut survey, count) = (Survey::default(), plan.inputs.as_ref().map(|it| it.count()));
     let (is_wanted, mut has_kept) = (|name: &str| !failing.contains(name), false);
+    let mut stopped = Stopped::default();
     observer.start("running the original", count);
     run(plan, &is_wanted, observer.stop(), &mut |recorded| {
         match recorded {
@@ -48,16 +49,20 @@ pub(super) fn survey(
                 observer.advance();
             }
             Recorded::Rerun(rerun) if has_kept => keeper.add_rerun(ORIGINAL, *rerun)?,
+            Recorded::Stopped { run, refusal } => stopped.add(run, refusal),
             Recorded::Warning(warning) => observer.warn(&Warning::Recorder(warning)),
             _ => {}
         }
         Ok(())
     })?;
     if survey.originals.is_empty() {
-        return Err(Error::usage(
-            "every run fails or times out without a seeded fault; mutants need one that passes",
-        ));
+        return Err(stopped.error().unwrap_or_else(|| {
+            Error::usage(
+                "every run fails or times out without a seeded fault; mutants need one that passes",
+            )
+        }));
     }
+    stopped.warn(observer);
     confirm(plan, &mut survey, &keeper.store, observer)?;
     let passing: Vec<_> = survey.originals.values().map(|it| (it.clone(), Verdict::Pass)).collect();
     keeper.label(&passing, None).map(|()| survey)

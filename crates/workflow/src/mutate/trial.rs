@@ -3,13 +3,13 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use runsayer_record::{Mutating, Recorded};
-use runsayer_trace::{Exit, Verdict};
+use runsayer_trace::{Exit, Likeness, Verdict};
 
 use super::choice::Runs;
 use super::keeper::Keeper;
 use super::survey::Survey;
 use super::{Mutant, Tally};
-use crate::record::{self, Plan};
+use crate::record::{self, Plan, Stopped};
 use crate::{Error, Observer};
 
 /// A mutant that has hung this often gets no further input.
@@ -20,6 +20,7 @@ pub(super) fn run(
     mutant: &Mutant,
     (survey, runs): (&Survey, Runs),
     keeper: &mut Keeper,
+    stopped: &mut Stopped,
     observer: &dyn Observer,
 ) -> Result<Tally, Error> {
     plan.setup.mutating = Mutating::Seed(mutant.mutation.clone());
@@ -33,11 +34,21 @@ pub(super) fn run(
             Recorded::Unit(unit) => keeper.add_unit(&unit)?,
             Recorded::Run(run) if run.behaviour.exit != Exit::Interrupted => {
                 let Some(original) = original(&run.name) else { return Ok(()) };
-                let is_same =
-                    plan.setup.comparison.same(&keeper.store.behaviour(original)?, &run.behaviour);
+                let verdict = match plan
+                    .setup
+                    .comparison
+                    .compare(&keeper.store.behaviour(original)?, &run.behaviour)
+                {
+                    Likeness::Same => Verdict::Pass,
+                    Likeness::Different => Verdict::Fail,
+                    Likeness::Unknown(_) => return Ok(()),
+                };
                 timeouts.fetch_add((run.behaviour.exit == Exit::TimedOut).into(), Relaxed);
-                let verdict = if is_same { Verdict::Pass } else { Verdict::Fail };
+
                 verdicts.push((keeper.add_run(&mutant.name, *run)?, verdict));
+            }
+            Recorded::Stopped { run, refusal } => {
+                stopped.add(format!("{}/{run}", mutant.name), refusal)
             }
             _ => {}
         }

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use runsayer_store::{Entry, Store};
 use runsayer_trace::{Digest, Exit, Run, SiteKind, SiteRef, Trace, Units};
 
 use crate::stderr;
@@ -42,6 +43,41 @@ impl Crash {
             )
         });
         Some(Self { exit, place, complaint })
+    }
+
+    /// What a passing label on one crash covers: the same ending with the same type of error, or else
+    /// with a message that begins alike. It holds when code is moved or renamed.
+    pub(crate) fn kind(&self) -> String {
+        let ending = match self.exit {
+            Exit::Code(code) => format!("exit {code}"),
+            Exit::Signal(signal) => format!("signal {signal}"),
+            _ => "timed out".to_owned(),
+        };
+        let message = PARTICULARS.replace_all(self.complaint.as_deref().unwrap_or_default(), "_");
+        let words = message.split_whitespace();
+        let error_type = words.clone().find(|word| {
+            word.len() > "Exception".len() && word.trim_end_matches(':').ends_with("Exception")
+                || word.ends_with("Error:")
+                || word.ends_with("Error")
+        });
+        let telling: Vec<_> =
+            match error_type.or(words.clone().next().filter(|first| first.ends_with(':'))) {
+                Some(word) => vec![word.trim_end_matches(':')],
+                None => words.take(WORDS_OF_A_MESSAGE).collect(),
+            };
+        if telling.is_empty() { ending } else { format!("{ending}, {}", telling.join(" ")) }
+    }
+
+    /// Of a stored run, without reading its trace.
+    pub(crate) fn kind_of(store: &Store, entry: &Entry) -> Option<String> {
+        let complaint = match entry.exit {
+            Exit::Code(0) | Exit::Test(_) | Exit::Interrupted => return None,
+            Exit::TimedOut => None,
+            Exit::Code(_) | Exit::Signal(_) => {
+                store.stderr(entry).ok().as_ref().and_then(stderr::complaint)
+            }
+        };
+        Some(Self { exit: entry.exit, place: None, complaint }.kind())
     }
 
     /// Equal for crashes that are likely to have one cause.

@@ -14,7 +14,7 @@ use runsayer_trace::{Capture, Digest, Verdict};
 
 use crate::each_run::recordings;
 use crate::hints::Hints;
-use crate::refine::is_made;
+
 use crate::{Error, Names, Observer, Warning, runs};
 pub use crash::Crash;
 pub(crate) use gist::Gist;
@@ -44,7 +44,7 @@ impl Pool {
         let (mut entries, capture) = comparable(store, entries, observer)?;
         let given = store.names_as_labelled()?;
         let sample = put_sample_first(&mut entries, &given);
-        let taste = taste_for(entries[..sample].iter().map(|entry| entry.name.as_str()));
+        let taste = taste_for(entries[..sample].iter().map(Entry::is_generated));
         let pool = Self::unlabelled(store, entries, capture, (sample, taste), hints, observer)?;
         Ok(Self { labels: pool.labels_in_order(&given), ..pool })
     }
@@ -151,9 +151,9 @@ pub(crate) fn comparable(
     Ok((entries, capture))
 }
 
-/// For a sample of runs with these names.
-pub(crate) fn taste_for<'n>(names: impl Iterator<Item = &'n str>) -> Taste {
-    let (made, own): (Vec<_>, Vec<_>) = names.partition(|name| is_made(name));
+/// For a sample, given whether each of its runs was generated.
+pub(crate) fn taste_for(runs: impl Iterator<Item = bool>) -> Taste {
+    let (made, own): (Vec<_>, Vec<_>) = runs.partition(|&is_generated| is_generated);
     if made.len() > 2 * own.len() { Taste::BugsInKin } else { Taste::Bugs }
 }
 
@@ -165,7 +165,7 @@ pub(crate) fn shuffle_by_name(entries: &mut [Entry]) {
 /// Gives the size of the sample. The user's own runs lead, since the first rows tell how common a
 /// fact is. Those that `refine` made join them: only they have a rare failure's facts more than once.
 fn put_sample_first(entries: &mut Vec<Entry>, as_labelled: &[String]) -> usize {
-    let mut made: Vec<_> = entries.extract_if(.., |entry| is_made(&entry.name)).collect();
+    let mut made: Vec<_> = entries.extract_if(.., |entry| entry.is_generated()).collect();
     let own = put_own_sample_first(entries, as_labelled);
     let beyond = made.split_off(made.len().min(SAMPLE));
     let sample = own + made.len();

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use runsayer_record::Program;
+use runsayer_record::{Confinement, Program};
 use runsayer_store::{Entry, InputSource, Recording, Store};
-use runsayer_trace::Repetition;
+use runsayer_trace::{Provenance, Repetition};
 
 use super::{Options, Plan, Relocation, program_of};
 use crate::Error;
-use crate::config::Config;
+use crate::config::{self, Config};
 use crate::inputs::{Inputs, Stored};
 
 impl Plan {
@@ -21,14 +21,23 @@ impl Plan {
         entries: &[Entry],
         folders: [&Path; 2],
     ) -> Result<Vec<Self>, Error> {
+        let unconfined = config::confinement(flags.unconfined, folders[0])? == Confinement::Off;
+        let flags = &Options { unconfined, ..flags.clone() };
         let mut ways = Vec::<(Recording, Vec<Entry>)>::new();
         let here = Relocation { working_folder: folders[0] };
         for (id, recording) in here.recordings(store, entries)?.into_iter().rev() {
-            let way = |it: &Recording| (it.program.clone(), it.folder.clone(), it.inputs.clone());
-            let own = entries.iter().filter(|entry| entry.recording == id).cloned();
-            match ways.iter_mut().find(|(known, _)| way(known) == way(&recording)) {
+            let own: Vec<_> =
+                entries.iter().filter(|entry| entry.recording == id).cloned().collect();
+            let way = |recording: &Recording, entries: &[Entry]| {
+                let Recording { program, folder, inputs, .. } = recording.clone();
+                (program, folder, inputs, entries.iter().any(Entry::is_generated))
+            };
+            match ways
+                .iter_mut()
+                .find(|(known, theirs)| way(known, theirs) == way(&recording, &own))
+            {
                 Some((_, entries)) => entries.extend(own),
-                None => ways.push((recording, own.collect())),
+                None => ways.push((recording, own)),
             }
         }
         let plan = |(recording, entries)| Self::again(flags.clone(), recording, entries, folders);
@@ -66,6 +75,10 @@ impl Plan {
             Some(_) => 1,
             None => options.repeat.unwrap_or_else(|| fewest_attempts(&entries)),
         };
+        if entries.iter().any(Entry::is_generated) {
+            plan.confine();
+        }
+        plan.setup.watches = recording.inputs.is_some() && !plan.force;
         plan.inputs = Inputs::stored(Stored { store: store.into(), entries, recording, folder });
         Ok(plan)
     }
@@ -75,12 +88,9 @@ impl Plan {
 fn fewest_attempts(entries: &[Entry]) -> usize {
     let mut attempts = HashMap::<&str, usize>::new();
     for entry in entries {
-        let original = match Repetition::of(&entry.name) {
-            Some((Repetition::Example, _)) => continue,
-            Some((Repetition::Attempt, original)) => original,
-            None => &entry.name,
-        };
-        *attempts.entry(original).or_default() += 1;
+        if !matches!(entry.provenance, Provenance::Repeated(Repetition::Example, _)) {
+            *attempts.entry(entry.case()).or_default() += 1;
+        }
     }
     attempts.into_values().min().unwrap_or(1)
 }

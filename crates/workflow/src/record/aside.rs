@@ -1,7 +1,10 @@
 //! Recordings that are kept beside a store's own runs, in stores inside its folder.
 
-use std::fs;
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
+use std::thread::sleep;
+use std::time::Duration;
 
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Digest;
@@ -10,7 +13,7 @@ use super::{Covered, Plan, describe, record, reuse};
 use crate::{Error, Observer};
 
 const WHOLE: &str = "whole";
-const UNBUILT: &str = "unbuilt";
+const LOCK: &str = "store.sqlite-turn";
 
 /// What one version of the program did.
 pub(crate) struct Version {
@@ -19,38 +22,56 @@ pub(crate) struct Version {
     /// In the order of their names.
     pub runs: Vec<Entry>,
     pub reused: usize,
-    /// See [`super::Covered::unbuilt`].
+    /// See [`Covered`] for these two.
     pub unbuilt: Option<String>,
+    pub stopped: Vec<String>,
+}
+
+impl Version {
+    fn reused(path: PathBuf, store: Store, runs: Vec<Entry>) -> Self {
+        Self { path, store, reused: runs.len(), runs, unbuilt: None, stopped: Vec::new() }
+    }
+}
+
+/// The stores inside the one at `path` are this command's alone until the file is closed.
+pub(crate) fn take_turn(path: &Path, observer: &dyn Observer) -> Result<File, Error> {
+    let path = path.join(LOCK);
+    let file =
+        File::options().create(true).append(true).open(&path).map_err(Error::writing(&path))?;
+    for attempt in 0u64.. {
+        match file.try_lock() {
+            Ok(()) => break,
+            Err(TryLockError::Error(cause)) => return Err(Error::writing(&path)(cause)),
+            Err(TryLockError::WouldBlock) if observer.stop().load(Ordering::Relaxed) => {
+                return Err(Error::Interrupted { kept: "nothing was changed".into() });
+            }
+            Err(TryLockError::WouldBlock) if attempt == 0 => {
+                observer.warn(&crate::Warning::StoreBusy)
+            }
+            Err(TryLockError::WouldBlock) => sleep(Duration::from_millis(20)),
+        }
+    }
+    Ok(file)
 }
 
 /// The store's own runs, if they are all that recording the plan would give.
 pub(crate) fn as_stored(plan: &Plan, path: &Path) -> Result<Option<Version>, Error> {
     let Some(store) = Store::open_if_any(path)? else { return Ok(None) };
-    let names = reuse::of_plan(&store, plan, &describe(plan)?)?;
-    if plan.inputs.as_ref().is_none_or(|inputs| inputs.count() != names.len()) {
-        return Ok(None);
-    }
-    let mut runs = store.entries()?;
-    runs.retain(|entry| names.binary_search(&entry.name).is_ok());
-    Ok(Some(Version { path: path.to_owned(), store, reused: runs.len(), runs, unbuilt: None }))
+    let runs = reuse::of_plan(&store, &store.entries()?, plan, &describe(plan)?)?;
+    let is_whole = plan.inputs.as_ref().is_some_and(|inputs| inputs.count() == runs.len());
+    Ok(is_whole.then(|| Version::reused(path.to_owned(), store, runs)))
 }
 
 /// Reuses what the store at `path` has of the plan, and empties it if that is nothing.
 pub(crate) fn aside(plan: &Plan, path: PathBuf, observer: &dyn Observer) -> Result<Version, Error> {
     if let Some(store) = Store::open_if_any(&path)?
-        && (store.cached::<()>(UNBUILT, Digest::default()).is_some()
-            || reuse::of_plan(&store, plan, &describe(plan)?)?.is_empty())
+        && reuse::of_plan(&store, &store.entries()?, plan, &describe(plan)?)?.is_empty()
     {
         drop(store);
         discard(&path)?;
     }
-    let Covered { runs, reused, unbuilt } = record(plan, &path, observer)?;
-    let store = Store::open(&path)?;
-    if unbuilt.is_some() {
-        // Only running them again finds out whether it has been built since.
-        store.cache(UNBUILT, Digest::default(), &());
-    }
-    Ok(Version { store, path, runs, reused, unbuilt })
+    let Covered { runs, reused, unbuilt, stopped } = record(plan, &path, observer)?;
+    Ok(Version { store: Store::open_or_create(&path)?, path, runs, reused, unbuilt, stopped })
 }
 
 /// Like [`aside`], for files that nobody edits: even a command without inputs runs only once.
@@ -58,20 +79,24 @@ pub(crate) fn once(plan: &Plan, path: PathBuf, observer: &dyn Observer) -> Resul
     if plan.inputs.is_some() {
         return aside(plan, path, observer);
     }
-    let key = runsayer_record::fingerprint(&plan.setup)?;
-    if let Some(store) =
-        Store::open_if_any(&path)?.filter(|it| it.cached::<()>(WHOLE, key).is_some())
+    let mut plan = plan.clone();
+    plan.setup.watches = plan.setup.repeat == 1;
+    let wanted = describe(&plan)?;
+    if let Some(store) = Store::open_if_any(&path)?
+        && store.cached::<()>(WHOLE, Digest::default()).is_some()
         && let runs = store.entries()?
-        && let Some(first) = runs.first()
-        && reuse::code_is_unchanged(&store, first.recording)?
+        && let Some(id) = runs.first().map(|first| first.recording)
+        // A command that is no test gets our stdin, which may be another now.
+        && runs.iter().all(|run| run.complete && matches!(run.exit, runsayer_trace::Exit::Test(_)))
+        && reuse::is_current(&store, id, &store.recording(id)?, &wanted)?
     {
-        return Ok(Version { path, store, reused: runs.len(), runs, unbuilt: None });
+        return Ok(Version::reused(path, store, runs));
     }
-    let version = aside(plan, path, observer)?;
-    version.store.cache(WHOLE, key, &());
+    let version = aside(&plan, path, observer)?;
+    version.store.cache(WHOLE, Digest::default(), &());
     Ok(version)
 }
 
 pub(crate) fn discard(path: &Path) -> Result<(), Error> {
-    fs::remove_dir_all(path).map_err(Error::writing(path))
+    Store::delete(path).map_err(Error::writing(path))
 }

@@ -2,13 +2,17 @@
 
 mod again;
 pub(crate) mod aside;
+mod fields;
+mod freshness;
 mod options;
+mod placement;
 mod plan;
 mod relocation;
 mod reuse;
 mod shard;
 mod sink;
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -23,12 +27,14 @@ pub(crate) use plan::{TIMEOUT_FOR_AN_INPUT, jobs, timeout};
 
 use crate::inputs::Inputs;
 use crate::{Error, Names, Observer, Warning, runs, stderr};
+pub(crate) use freshness::{Freshness, changed_file};
+pub(crate) use placement::{Placement, source_of};
 pub(crate) use relocation::Relocation;
 pub use shard::Shard;
-pub(crate) use sink::Sink;
+pub(crate) use sink::{Sink, Stopped};
 
 /// The runs that a recording covered.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Covered {
     /// Both the new and the reused, in the order of their names.
     pub runs: Vec<Entry>,
@@ -36,6 +42,8 @@ pub struct Covered {
     pub reused: usize,
     /// A source file that is newer than the compiled code that ran.
     pub unbuilt: Option<String>,
+    /// The cases that confinement stopped, which have no run.
+    pub stopped: Vec<String>,
 }
 
 /// Each run is in the store as soon as it ends. A store is made only when there is a run for it.
@@ -49,42 +57,91 @@ pub fn record(plan: &Plan, store: &Path, observer: &dyn Observer) -> Result<Cove
     if all == Some(0) {
         // Whoever merges the shards expects a store from each.
         Store::open_or_create(store)?;
-        return Ok(Covered { runs: Vec::new(), reused: 0, unbuilt: None });
+        return Ok(Covered::default());
     }
-    let existing = Store::open_if_any(store)?;
-    let recording = describe(plan)?;
-    let reusable = existing.as_ref().map(|store| reuse::of_plan(store, plan, &recording));
+    let (existing, recording) = (Store::open_if_any(store)?, describe(plan)?);
+    let placement = Placement::new(existing.as_ref(), &recording)?;
+    let plan = &with_new_names(plan, &placement)?;
+    let reusable =
+        existing.as_ref().map(|store| reuse::of_plan(store, &placement.entries, plan, &recording));
     let reused = reusable.transpose()?.unwrap_or_default();
     let mut sink = Sink::new(store, existing, recording, plan.outcomes);
     let new = all.map(|all| all.saturating_sub(reused.len()));
+    let is_reused =
+        |inputs: &Inputs, name: &str| runs::named(&reused, inputs.stored_name(name)).is_some();
     let is_new = |name: &str| {
-        plan.covers(name) && reused.binary_search_by(|it| it.as_str().cmp(name)).is_err()
+        plan.covers(name) && !plan.inputs.as_ref().is_some_and(|inputs| is_reused(inputs, name))
     };
     let mut result = Ok(());
     if new != Some(0) {
         observer.start("recording", new);
         result = run(plan, &is_new, observer.stop(), &mut |recorded| {
-            if matches!(recorded, Recorded::Run(_)) {
+            if matches!(recorded, Recorded::Run(_) | Recorded::Stopped { .. }) {
                 observer.advance();
             }
             sink.receive(recorded, observer)
         });
     }
-    let unbuilt = sink.unbuilt.take();
-    let (store, mut names) = sink.finish();
+    let (unbuilt, stopped) = (sink.unbuilt.take(), sink.stopped.warn(observer));
+    let (store, mut ids) = sink.finish()?;
     if let Err(Error::Record(runsayer_record::Error::Interrupted)) = result {
-        return Err(Error::Interrupted { kept: format!("new runs kept: {}", names.len()) });
+        return Err(Error::Interrupted { kept: format!("new runs kept: {}", ids.len()) });
     }
     result?;
     let Some(store) = store else {
+        if !stopped.is_empty() {
+            return Ok(Covered { stopped, ..Covered::default() });
+        }
         let cause = "the command made no run; check it, and --source".to_owned();
         return Err(runsayer_record::Error::NothingTraced { cause }.into());
     };
-    names.extend(reused.iter().cloned());
-    let mut runs = store.entries()?;
-    runs.retain(|entry| names.contains(&entry.name));
+    // By id, since another command may have given these names to runs of its own by now.
+    ids.extend(reused.iter().map(|entry| entry.id));
+    let mut runs = store.entries_of(&ids)?;
+    if settle_earlier_runs(plan, &placement, &store, &runs)? {
+        runs = store.entries_of(&ids)?;
+    }
     review(plan, &store, &runs, observer);
-    Ok(Covered { runs, reused: reused.len(), unbuilt })
+    Ok(Covered { runs, reused: reused.len(), unbuilt, stopped })
+}
+
+fn with_new_names(plan: &Plan, placement: &Placement) -> Result<Plan, Error> {
+    let mut plan = plan.clone();
+    if let Some(inputs) =
+        plan.inputs.as_mut().filter(|inputs| !inputs.is_stored() && !placement.entries.is_empty())
+    {
+        let is_taken = |name: &str| placement.is_taken(name);
+        let digests = inputs
+            .cases(&is_taken)?
+            .map(|case| case.map(|case| (case.name, Digest::of(&case.input))));
+        let new_names = placement.new_names(digests.collect::<Result<Vec<_>, _>>()?);
+        *inputs = inputs.with_new_names(new_names);
+    }
+    Ok(plan)
+}
+
+/// Deals with the runs whose inputs or tests have gone or moved. Says whether a label has moved.
+fn settle_earlier_runs(
+    plan: &Plan,
+    placement: &Placement,
+    store: &Store,
+    runs: &[Entry],
+) -> Result<bool, Error> {
+    match &plan.inputs {
+        _ if placement.entries.is_empty() => Ok(false),
+        Some(inputs) if inputs.is_stored() => Ok(false),
+        Some(inputs) => {
+            let names = inputs.names()?;
+            let stored: HashSet<_> = names.iter().map(|name| inputs.stored_name(name)).collect();
+            placement.note_gone(store, |name| stored.contains(name))?;
+            placement.move_labels(store, runs, |name| stored.contains(name))
+        }
+        // After a failure, a test that is missing may only have been kept from starting.
+        None if runs.iter().any(|entry| entry.exit.is_crash()) => Ok(false),
+        None => {
+            placement.note_gone(store, |name| runs::named(runs, name).is_some()).map(|()| false)
+        }
+    }
 }
 
 /// Runs the command, or the inputs that are `wanted`. An error of the sink's ends it.
@@ -117,24 +174,24 @@ pub(crate) fn run(
 
 pub(crate) fn describe(plan: &Plan) -> Result<Recording, Error> {
     let setup = &plan.setup;
-    // Only the runs of inputs are ever reused, and hashing a project takes time.
-    let fingerprint = match plan.inputs {
-        Some(_) if !setup.capture.black_box => runsayer_record::fingerprint(setup)?,
-        _ => Digest::default(),
-    };
     Ok(Recording {
-        program: serde_json::to_string(&setup.program).expect("a program is plain data"),
+        program: program_text(&setup.program),
         folder: setup.folder.clone(),
         sources: if setup.capture.black_box { Vec::new() } else { setup.sources.clone() },
         inputs: plan.inputs.as_ref().map(Inputs::source),
+        row_id: plan.inputs.as_ref().and_then(Inputs::row_id),
         capture: setup.capture.clone(),
         scrub: plan.scrub.clone(),
         tolerance: plan.tolerance,
         timeout: setup.timeout,
-        fingerprint,
+        fingerprint: runsayer_record::fingerprint(setup)?,
         no_fork: !setup.fork,
         keep_alive: setup.keep_alive,
     })
+}
+
+fn program_text(program: &Program) -> String {
+    serde_json::to_string(program).expect("a program is plain data")
 }
 
 /// What a stored recording ran.
@@ -158,8 +215,8 @@ fn review(plan: &Plan, store: &Store, runs: &[Entry], observer: &dyn Observer) {
     let crashed = |entry: &Entry| matches!(entry.exit, Exit::Code(1..) | Exit::Signal(_));
     if let [first, _, ..] = runs
         && runs.iter().all(crashed)
-        && let Ok(details) = runs::details(store, &first.name)
-        && let Some(complaint) = stderr::complaint(&details.run.stderr)
+        && let Ok(said) = store.stderr(first)
+        && let Some(complaint) = stderr::complaint(&said)
     {
         observer.warn(&Warning::EveryRunCrashed { run: first.name.clone(), complaint });
     }

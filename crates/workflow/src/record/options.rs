@@ -43,6 +43,8 @@ pub struct Options {
     pub repeat: Option<usize>,
     /// Run every input, even one whose stored run is up to date.
     pub force: bool,
+    /// Confine no run, even one that the user did not ask for.
+    pub unconfined: bool,
 }
 
 /// Which of a test framework's outcomes become labels.
@@ -114,6 +116,7 @@ impl Options {
             outcomes: flags.outcomes.or(file.outcomes),
             scrub: if flags.scrub.is_empty() { file.scrub } else { flags.scrub },
             tolerance: flags.tolerance.or(file.tolerance),
+            unconfined: flags.unconfined || file.unconfined,
             ..flags
         };
         (folder.to_owned(), options)

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
 
-use runsayer_record::{Mutating, Program, Setup};
+use runsayer_record::{Confinement, Mutating, Program, Setup};
 use runsayer_trace::Comparison;
 
-use super::{Options, Outcomes, Shard};
+use super::{Options, Outcomes, Shard, fields};
 use crate::config::Config;
 use crate::inputs::Inputs;
 use crate::{Error, Observer};
@@ -60,7 +60,37 @@ impl Plan {
             }
             _ => {}
         }
+        plan.setup.watches = plan.inputs.is_some() && !plan.force;
+        fields::check(&plan)?;
+        plan.check_attempts_names()?;
         Ok(plan)
+    }
+
+    /// An attempt must not take the name of another input.
+    fn check_attempts_names(&self) -> Result<(), Error> {
+        let Some(inputs) = self.inputs.as_ref().filter(|_| self.setup.repeat > 1) else {
+            return Ok(());
+        };
+        let names = inputs.names()?;
+        let clashes = |name: &&String| {
+            name.rsplit_once('#').is_some_and(|(stem, number)| {
+                number.parse().is_ok_and(|number| (2..=self.setup.repeat).contains(&number))
+                    && names.binary_search_by(|other| other.as_str().cmp(stem)).is_ok()
+            })
+        };
+        match names.iter().find(clashes) {
+            Some(name) => Err(Error::usage(format!(
+                "--repeat would give an attempt the name of the input {name:?}; rename that"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// None of its runs is one that the user asked for.
+    pub(crate) fn confine(&mut self) {
+        if self.setup.confinement == Confinement::Unasked {
+            self.setup.confinement = Confinement::All;
+        }
     }
 
     /// Each example of a property-based test becomes a run. They differ from one recording to the
@@ -130,6 +160,12 @@ impl Plan {
                 examples: false,
                 comparison,
                 mutating: Mutating::No,
+                confinement: if options.unconfined {
+                    Confinement::Off
+                } else {
+                    Confinement::Unasked
+                },
+                watches: false,
             },
             has_default_sources: options.sources.is_empty(),
             inputs: None,

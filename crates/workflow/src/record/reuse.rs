@@ -1,83 +1,74 @@
 //! Which stored runs would come out the same if they were recorded again.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 use std::time::Duration;
 
-use runsayer_record::CodeFile;
+use runsayer_record::{CodeFile, is_unchanged};
 use runsayer_store::{Entry, Recording, RecordingId, Store};
 use runsayer_trace::{Digest, Exit};
 
 use super::Plan;
-use crate::inputs::Inputs;
 use crate::{Error, runs};
 
-/// The sorted names of the cases that need no new run.
+/// Those of `entries` that stand for a case of the plan, in the order of their names.
 pub(super) fn of_plan(
     store: &Store,
+    entries: &[Entry],
     plan: &Plan,
     wanted: &Recording,
-) -> Result<Vec<String>, Error> {
-    match &plan.inputs {
-        // Nothing tells whether the code of a black box has changed.
-        Some(inputs) if !plan.force && !plan.setup.capture.black_box => {
-            let mut entries = store.entries()?;
-            entries.retain(|entry| plan.covers(&entry.name));
-            up_to_date(store, entries, wanted, inputs)
-        }
-        _ => Ok(Vec::new()),
-    }
-}
-
-fn up_to_date(
-    store: &Store,
-    mut entries: Vec<Entry>,
-    wanted: &Recording,
-    inputs: &Inputs,
-) -> Result<Vec<String>, Error> {
+) -> Result<Vec<Entry>, Error> {
+    let Some(inputs) = plan.inputs.as_ref().filter(|_| !plan.force) else { return Ok(Vec::new()) };
     let mut timeouts = BTreeMap::new();
     for id in entries.iter().map(|entry| entry.recording).collect::<BTreeSet<_>>() {
         let earlier = store.recording(id)?;
-        if has_same_settings(&earlier, wanted) && code_is_unchanged(store, id)? {
+        if is_current(store, id, &earlier, wanted)? {
             timeouts.insert(id, earlier.timeout);
         }
     }
     let limit = |timeout: Option<Duration>| timeout.unwrap_or(Duration::MAX);
-    entries.retain(|entry| match (timeouts.get(&entry.recording), entry.exit) {
+    let would_end_alike = |entry: &&Entry| match (timeouts.get(&entry.recording), entry.exit) {
         (None, _) | (_, Exit::Interrupted) => false,
         (Some(&earlier), Exit::TimedOut) => limit(earlier) >= limit(wanted.timeout),
-        _ => true,
-    });
-    let mut names = Vec::new();
-    if !entries.is_empty() {
-        for case in inputs.cases(&|name| runs::named(&entries, name).is_some())? {
+        (Some(&earlier), _) => limit(earlier) <= limit(wanted.timeout),
+    };
+    let candidate = |stored_name: &str| runs::named(entries, stored_name).filter(would_end_alike);
+    let mut reused = Vec::new();
+    if !timeouts.is_empty() {
+        for case in inputs
+            .cases(&|name| plan.covers(name) && candidate(inputs.stored_name(name)).is_some())?
+        {
             let case = case?;
-            if runs::named(&entries, &case.name)
-                .is_some_and(|it| it.input == Digest::of(&case.input))
-            {
-                names.push(case.name);
-            }
+            reused.extend(
+                candidate(&case.name)
+                    .filter(|entry| entry.input == Digest::of(&case.input))
+                    .cloned(),
+            );
         }
     }
-    names.sort_unstable();
-    Ok(names)
+    reused.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    Ok(reused)
 }
 
+/// Whether nothing has changed that the recording's runs depend on, apart from their inputs.
 /// A run's labels are read with its recording's comparison, so a new one needs new runs too.
-fn has_same_settings(a: &Recording, b: &Recording) -> bool {
-    a.fingerprint == b.fingerprint && a.scrub == b.scrub && a.tolerance == b.tolerance
-}
-
-pub(super) fn code_is_unchanged(store: &Store, id: RecordingId) -> Result<bool, Error> {
-    code_is_unchanged_at(store, id, |path| path)
-}
-
-/// `place` says where a recorded file is now.
-pub(super) fn code_is_unchanged_at(
+pub(super) fn is_current(
     store: &Store,
     id: RecordingId,
-    place: impl Fn(PathBuf) -> PathBuf,
+    earlier: &Recording,
+    wanted: &Recording,
 ) -> Result<bool, Error> {
-    let mut files = store.code_files(id)?.into_iter();
-    Ok(files.all(|(path, digest)| CodeFile { path: place(path), digest }.is_unchanged()))
+    let settings = |recording: &Recording| {
+        (
+            recording.fingerprint,
+            recording.scrub.clone(),
+            recording.tolerance,
+            recording.inputs.clone(),
+        )
+    };
+    Ok(settings(earlier) == settings(wanted)
+        && store.dependencies(id)?.iter().all(is_unchanged)
+        && store
+            .code_files(id)?
+            .into_iter()
+            .all(|(path, digest)| CodeFile { path, digest }.is_unchanged()))
 }

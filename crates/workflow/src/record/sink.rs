@@ -1,13 +1,13 @@
 //! Puts what the recorder hands over into the store.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use runsayer_record::Recorded;
-use runsayer_store::{Recording, RecordingId, Store};
+use runsayer_store::{Recording, RecordingId, RunId, Store};
+use runsayer_trace::{Aspect, Dependency};
 
 use super::Outcomes;
-use crate::{Error, Observer, Warning};
+use crate::{Error, Names, Observer, Warning};
 
 pub(crate) struct Sink<'p> {
     folder: &'p Path,
@@ -17,9 +17,42 @@ pub(crate) struct Sink<'p> {
     outcomes: Outcomes,
     /// What has come since the last run. Nothing is written until a run needs it.
     waiting: Vec<Recorded>,
-    names: HashSet<String>,
+    runs: Vec<RunId>,
+    pub stopped: Stopped,
     /// A source file that is newer than the compiled code that ran.
     pub unbuilt: Option<String>,
+}
+
+/// The runs that confinement stopped.
+#[derive(Default)]
+pub(crate) struct Stopped {
+    runs: Vec<String>,
+    /// What the first was kept from doing.
+    pub refusal: Option<String>,
+}
+
+impl Stopped {
+    pub fn add(&mut self, run: String, refusal: String) {
+        self.runs.push(run);
+        self.refusal.get_or_insert(refusal);
+    }
+
+    /// Gives their names.
+    pub fn warn(&mut self, observer: &dyn Observer) -> Vec<String> {
+        let runs = std::mem::take(&mut self.runs);
+        if let Some(refusal) = self.refusal.take() {
+            observer.warn(&Warning::RunsStopped { runs: Names(runs.clone()), refusal });
+        }
+        runs
+    }
+
+    /// For when no run is left to work with.
+    pub fn error(&self) -> Option<Error> {
+        let refusal = self.refusal.as_ref()?;
+        Some(Error::usage(format!(
+            "runs that you did not ask for are confined, and this program tries to {refusal}; if it can do no harm whatever it is given, add --unconfined"
+        )))
+    }
 }
 
 impl<'p> Sink<'p> {
@@ -36,7 +69,8 @@ impl<'p> Sink<'p> {
             id: None,
             outcomes,
             waiting: vec![],
-            names: HashSet::new(),
+            runs: Vec::new(),
+            stopped: Stopped::default(),
             unbuilt: None,
         }
     }
@@ -52,12 +86,24 @@ impl<'p> Sink<'p> {
                 use runsayer_record::Warning::{StaleBuild, StaleClasses};
                 if let StaleBuild { path } | StaleClasses { path } = &warning {
                     self.unbuilt = Some(path.clone());
+                    // Only running it again finds out whether it has been built since.
+                    let unknown = Dependency {
+                        path: Default::default(),
+                        aspect: Aspect::Unknown,
+                        digest: Default::default(),
+                    };
+                    self.waiting.push(Recorded::Dependencies(vec![unknown]));
                 }
                 observer.warn(&Warning::Recorder(warning));
                 return Ok(());
             }
+            Recorded::Stopped { run, refusal } => {
+                self.stopped.add(run, refusal);
+                return Ok(());
+            }
+            Recorded::Dependencies(ref news) if news.is_empty() => return Ok(()),
             Recorded::Operators(..) | Recorded::Pace { .. } => return Ok(()),
-            Recorded::Unit(_) | Recorded::CodeFile(_) => {
+            Recorded::Unit(_) | Recorded::CodeFile(_) | Recorded::Dependencies(_) => {
                 self.waiting.push(recorded);
                 return Ok(());
             }
@@ -70,20 +116,28 @@ impl<'p> Sink<'p> {
             Some(id) => id,
             None => *self.id.insert(store.add_recording(&self.recording)?),
         };
-        for earlier in self.waiting.drain(..) {
-            match earlier {
-                Recorded::Unit(unit) => store.add_unit(id, &unit)?,
-                Recorded::CodeFile(file) => store.add_code_file(id, &file.path, file.digest)?,
-                _ => {}
-            }
-        }
-        store.add_run(id, &run, self.outcomes.verdict(run.behaviour.exit))?;
-        self.names.insert(run.name);
+        add_waiting(store, id, &mut self.waiting)?;
+        self.runs.push(store.add_run(id, &run, self.outcomes.verdict(run.behaviour.exit))?);
         Ok(())
     }
 
-    /// The store, if there is one by now, and the names of the runs that were added.
-    pub fn finish(self) -> (Option<Store>, HashSet<String>) {
-        (self.store, self.names)
+    /// The store, if there is one by now, and the runs that were added.
+    pub fn finish(mut self) -> Result<(Option<Store>, Vec<RunId>), Error> {
+        if let (Some(store), Some(id)) = (&self.store, self.id) {
+            add_waiting(store, id, &mut self.waiting)?;
+        }
+        Ok((self.store, self.runs))
     }
+}
+
+fn add_waiting(store: &Store, id: RecordingId, waiting: &mut Vec<Recorded>) -> Result<(), Error> {
+    for earlier in waiting.drain(..) {
+        match earlier {
+            Recorded::Unit(unit) => store.add_unit(id, &unit)?,
+            Recorded::CodeFile(file) => store.add_code_file(id, &file.path, file.digest)?,
+            Recorded::Dependencies(news) => store.add_dependencies(id, &news)?,
+            _ => {}
+        }
+    }
+    Ok(())
 }

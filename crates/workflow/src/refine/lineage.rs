@@ -7,8 +7,8 @@ use runsayer_record::Program;
 use runsayer_store::{Entry, InputSource, Recording, RecordingId, Store};
 use runsayer_trace::{Exit, Verdict};
 
-use super::{Request, is_made};
-use crate::record::{Options, Plan, Relocation, describe};
+use super::Request;
+use crate::record::{Options, Plan, Relocation, changed_file, describe};
 use crate::{Error, runs};
 
 pub(super) struct Lineage {
@@ -34,7 +34,7 @@ impl Lineage {
             |it: &Entry| recordings[&it.recording].inputs.is_some() && it.exit != Exit::Interrupted;
         let merit = |it: &&Entry| {
             (
-                !is_made(&it.name),
+                !it.is_generated(),
                 it.verdict() == Some(Verdict::Fail),
                 it.verdict().is_some(),
                 it.recording,
@@ -52,16 +52,18 @@ impl Lineage {
             (program, folder, capture)
         };
         entries.retain(|entry| has_input(entry) && way(entry) == way(&model));
-        if !here.code_is_unchanged(store, model.recording)? {
-            return Err(Error::usage(
-                "the program has changed since its runs were recorded, so new runs would differ \
-                 from them for that reason alone; record it again first",
-            ));
+        if let Some(file) = changed_file(store, model.recording, &here, &mut Default::default())? {
+            return Err(Error::usage(format!(
+                "the program has changed since its runs were recorded, in {file}, so new runs would differ \
+from them for that reason alone; record it again first"
+            )));
         }
-        let flags = Options { jobs: request.jobs, ..Options::default() };
+        let flags =
+            Options { jobs: request.jobs, unconfined: request.unconfined, ..Options::default() };
         let folders = [request.working_folder.as_path(), path];
-        let plan =
+        let mut plan =
             Plan::all_again(&flags, store, std::slice::from_ref(&model), folders)?.swap_remove(0);
+        plan.confine();
         let (mut recording, store) = (describe(&plan)?, request.working_folder.join(path));
         if let Some(InputSource::Folder(folder)) = &mut recording.inputs {
             folder.clone_from(&store);

@@ -33,10 +33,6 @@ use teacher::Teacher;
 /// The folder of the store that has the inputs which were made, and the start of their runs' names.
 const MADE: &str = "refined";
 
-pub(crate) fn is_made(name: &str) -> bool {
-    name.strip_prefix(MADE).is_some_and(|rest| rest.starts_with('/'))
-}
-
 pub struct Request {
     /// The most labels to ask for.
     pub budget: usize,
@@ -52,6 +48,7 @@ pub struct Request {
     /// Only shrink the input of this run.
     pub shrink: Option<String>,
     pub jobs: Option<usize>,
+    pub unconfined: bool,
     pub working_folder: PathBuf,
     pub out: Option<PathBuf>,
     pub hints: Hints,
@@ -72,7 +69,7 @@ pub struct Refined {
 impl Refined {
     /// The user's own runs that were found to fail.
     pub fn found(&self) -> impl Iterator<Item = &Entry> {
-        self.labelled.iter().filter(|it| it.verdict() == Some(Verdict::Fail) && !is_made(&it.name))
+        self.labelled.iter().filter(|it| it.verdict() == Some(Verdict::Fail) && !it.is_generated())
     }
 }
 

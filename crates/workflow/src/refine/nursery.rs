@@ -2,21 +2,21 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
 use rayon::prelude::*;
 use runsayer_learn::{Code, Facts, Family, Selection};
 use runsayer_record::{Case, RecordBatch, Recorded};
 use runsayer_store::{Entry, Store};
-use runsayer_trace::{Behaviour, Digest, Exit, Repetition, Run};
+use runsayer_trace::{Behaviour, Digest, Exit, Provenance, Run};
 
 use super::MADE;
 use super::lineage::Lineage;
 use crate::hints::FactReader;
-use crate::inputs::{fields_of, stored_case};
+use crate::inputs::stored_case;
 use crate::pool::Crash;
-use crate::record::Sink;
+use crate::record::{Sink, Stopped};
 use crate::{Error, Observer, Warning, stderr};
 
 /// What became of the inputs that were made.
@@ -45,8 +45,7 @@ pub(super) struct Nursery<'n, 'r> {
     pub failures: HashSet<u64>,
     /// Kept, and not yet in the store.
     unsaved: Vec<Run>,
-    /// The names of the runs that are in the store, whose files stay.
-    saved: HashSet<String>,
+    stopped: Stopped,
     pub trials: Trials,
 }
 
@@ -65,7 +64,7 @@ impl<'n, 'r> Nursery<'n, 'r> {
             sink: Sink::new(&lineage.store, None, lineage.recording.clone(), Default::default()),
             failures: HashSet::new(),
             unsaved: Vec::new(),
-            saved: lineage.entries.iter().map(|entry| entry.name.clone()).collect(),
+            stopped: Stopped::default(),
             trials: Trials::default(),
         }
     }
@@ -75,7 +74,7 @@ impl<'n, 'r> Nursery<'n, 'r> {
         let Lineage { recordings, plan, .. } = self.lineage;
         let case = |it: &&Entry| {
             Ok(stored_case(
-                &it.name,
+                (&it.name, &it.provenance),
                 store.input(it)?,
                 &recordings[&it.recording],
                 &plan.setup.folder,
@@ -83,6 +82,9 @@ impl<'n, 'r> Nursery<'n, 'r> {
         };
         let cases = entries.iter().map(case).collect::<Result<Vec<_>, Error>>()?;
         let runs = self.run(&mut cases.into_iter())?;
+        if let Some(error) = self.stopped.error().filter(|_| runs.is_empty()) {
+            return Err(error);
+        }
         let ends_as_before =
             |it: &&Entry| runs.get(&it.name).is_some_and(|run| run.behaviour.exit == it.exit);
         match runs.values().min_by_key(|run| &run.name) {
@@ -95,7 +97,7 @@ impl<'n, 'r> Nursery<'n, 'r> {
         }
     }
 
-    /// One for each of the inputs, which all differ. None for those that there was no time for.
+    /// One for each of the inputs, which all differ. None for those that were stopped, or that there was no time for.
     /// With a selection, only those facts are read.
     pub fn try_all(
         &mut self,
@@ -103,11 +105,10 @@ impl<'n, 'r> Nursery<'n, 'r> {
         selection: Option<&Selection>,
         deadline: Instant,
     ) -> Result<Vec<Option<Trial>>, Error> {
-        let cases = inputs.iter().map(|input| self.case(input)).collect::<Result<Vec<_>, _>>()?;
+        let cases = Vec::from_iter(inputs.iter().map(|input| self.case(input)));
         let names: Vec<_> = cases.iter().map(|case| case.name.clone()).collect();
-        let runs = self.run(&mut cases.into_iter().take_while(|_| Instant::now() < deadline));
-        names.iter().for_each(|name| self.remove_unkept_file(name));
-        let mut runs = runs?;
+        let mut runs =
+            self.run(&mut cases.into_iter().take_while(|_| Instant::now() < deadline))?;
         let runs: Vec<_> = names.iter().map(|name| runs.remove(name)).collect();
         let (reader, failures, model) = (&self.reader, &self.failures, &self.lineage.model);
         let trial = |run: Run| {
@@ -152,7 +153,8 @@ impl<'n, 'r> Nursery<'n, 'r> {
                 units.insert(unit.clone());
                 others.push(recorded);
             }
-            Recorded::CodeFile(_) => others.push(recorded),
+            Recorded::CodeFile(_) | Recorded::Dependencies(_) => others.push(recorded),
+            Recorded::Stopped { run, refusal } => self.stopped.add(run, refusal),
             Recorded::Warning(warning @ runsayer_record::Warning::BehaviourVaries { .. }) => {
                 self.observer.warn(&Warning::Recorder(warning));
             }
@@ -167,41 +169,21 @@ impl<'n, 'r> Nursery<'n, 'r> {
     }
 
     /// Its file has the ending of the others, which a program may go by.
-    fn case(&self, input: &[u8]) -> Result<Case, Error> {
-        let (name, input) = (format!("{MADE}/{}", Digest::of(input)), input.to_vec());
-        if self.lineage.has_rows() {
-            return Ok(Case {
-                name,
-                fields: fields_of(&input).unwrap_or_default(),
-                input,
-                file: None,
-            });
-        }
-        let model = &self.lineage.model.name;
-        let ending = Path::new(Repetition::of(model).map_or(model.as_str(), |it| it.1)).extension();
+    fn case(&self, input: &[u8]) -> Case {
+        let ending =
+            Path::new(self.lineage.model.case()).extension().filter(|_| !self.lineage.has_rows());
         let ending =
             ending.and_then(|it| it.to_str()).filter(|it| it.chars().all(char::is_alphanumeric));
-        let name = name + &ending.map(|it| format!(".{it}")).unwrap_or_default();
-        let (folder, file) = (self.lineage.store.join(MADE), self.file(&name));
-        fs::create_dir_all(&folder)
-            .and_then(|()| fs::write(&file, &input))
-            .map_err(Error::writing(&file))?;
-        Ok(Case { name, input, file: Some(file), fields: Vec::new() })
-    }
-
-    fn file(&self, name: &str) -> PathBuf {
-        self.lineage.store.join(name)
-    }
-
-    fn remove_unkept_file(&self, name: &str) {
-        if !self.saved.contains(name) && self.unsaved.iter().all(|run| run.name != name) {
-            // A row has none.
-            let _ = fs::remove_file(self.file(name));
-        }
+        let name = format!(
+            "{MADE}/{}{}",
+            Digest::of(input),
+            ending.map(|it| format!(".{it}")).unwrap_or_default()
+        );
+        let Lineage { recording, plan, .. } = self.lineage;
+        stored_case((&name, &Provenance::Generated), input.to_vec(), recording, &plan.setup.folder)
     }
 
     pub fn keep(&mut self, run: Run) -> Result<(), Error> {
-        self.case(&run.input)?;
         self.unsaved.push(run);
         self.trials.kept += 1;
         Ok(())
@@ -212,14 +194,20 @@ impl<'n, 'r> Nursery<'n, 'r> {
         let (run, Lineage { recording, plan, .. }) =
             (self.unsaved.iter().find(|it| it.name == name)?, self.lineage);
         Some((
-            stored_case(name, run.input.clone(), recording, &plan.setup.folder),
+            stored_case((name, &run.provenance), run.input.clone(), recording, &plan.setup.folder),
             run.behaviour.clone(),
         ))
     }
 
     pub fn save(&mut self) -> Result<(), Error> {
         for run in std::mem::take(&mut self.unsaved) {
-            self.saved.insert(run.name.clone());
+            if !self.lineage.has_rows() {
+                let (folder, file) =
+                    (self.lineage.store.join(MADE), self.lineage.store.join(&run.name));
+                // A file of that name that holds something else has been edited by someone.
+                let write = || if file.exists() { Ok(()) } else { fs::write(&file, &run.input) };
+                fs::create_dir_all(folder).and_then(|()| write()).map_err(Error::writing(&file))?;
+            }
             self.sink.receive(Recorded::Run(Box::new(run)), self.observer)?;
         }
         Ok(())
@@ -228,6 +216,6 @@ impl<'n, 'r> Nursery<'n, 'r> {
 
 impl Drop for Nursery<'_, '_> {
     fn drop(&mut self) {
-        std::mem::take(&mut self.unsaved).iter().for_each(|run| self.remove_unkept_file(&run.name));
+        self.stopped.warn(self.observer);
     }
 }

@@ -5,7 +5,7 @@ use runsayer_learn::{Question, Reason};
 use runsayer_store::Store;
 use runsayer_trace::Verdict;
 
-use super::{Request, is_made};
+use super::Request;
 use crate::next::Suggestion;
 use crate::pool::Pool;
 use crate::{Error, runs};
@@ -48,9 +48,9 @@ impl Pair {
             return Ok(None);
         };
         let knows_passing = !pool.labelled(Verdict::Pass).is_empty();
-        let passing = with_inputs(&|row, name, p_fail| match verdict(row) {
+        let passing = with_inputs(&|row, _, p_fail| match verdict(row) {
             Some(verdict) => verdict == Verdict::Pass,
-            None => knows_passing && p_fail < UNLIKELY && is_made(name),
+            None => knows_passing && p_fail < UNLIKELY && pool.entries[row].is_generated(),
         });
         let nearest = passing
             .into_iter()

@@ -8,6 +8,7 @@ use runsayer_record::RecordBatch;
 use runsayer_store::Store;
 use runsayer_trace::{Digest, Verdict};
 
+use super::Request;
 use super::breeder::{Breeder, Child};
 use super::lineage::Lineage;
 use super::nursery::{Nursery, Trials};
@@ -16,7 +17,6 @@ use super::selection::{self, Candidate};
 use super::shrink::Shrinker;
 use super::supply::Supply;
 use super::teacher::Teacher;
-use super::{Request, is_made};
 use crate::hints::FactReader;
 use crate::{Error, Observer};
 
@@ -92,7 +92,7 @@ impl<'r, 'b> Rounds<'r, 'b> {
                 .lineage
                 .entries
                 .iter()
-                .filter(|it| it.label.any().is_none() && !is_made(&it.name))
+                .filter(|it| it.label.any().is_none() && !it.is_generated())
                 .count();
             let budget = teacher.left();
             let for_own = if own > budget / 4 {
@@ -117,7 +117,7 @@ impl<'r, 'b> Rounds<'r, 'b> {
     /// A handful of examples are labelled first, since all else descends from them.
     fn ask_about_the_few(&mut self, count: usize, teacher: &mut Teacher) -> Result<(), Error> {
         let mut own = self.sample.open();
-        own.retain(|&row| !is_made(&self.sample.members[row].name));
+        own.retain(|&row| !self.sample.members[row].is_generated);
         for row in own.into_iter().take(count) {
             self.ask_about(Question { row, p_fail: 0.5, reason: Reason::Exploring }, teacher)?;
         }

@@ -6,7 +6,6 @@ use runsayer_learn::{Facts, Family, Label, Matrix, Space};
 use runsayer_store::{Entry, Mark, Store};
 use runsayer_trace::{Digest, Run, SiteRef, Units, Value, Verdict};
 
-use super::is_made;
 use super::lineage::Lineage;
 use super::nursery::{Nursery, Trial};
 use crate::each_run::each_run;
@@ -34,6 +33,7 @@ pub(super) struct Sample {
 
 pub(super) struct Member {
     pub name: String,
+    pub is_generated: bool,
     /// None if it is too large.
     pub input: Option<Vec<u8>>,
     pub crash: Option<u64>,
@@ -64,7 +64,7 @@ impl Sample {
             if it.verdict().is_some() || it.id == lineage.model.id {
                 1
             } else {
-                2 * usize::from(is_made(&it.name))
+                2 * usize::from(it.is_generated())
             }
         };
         entries.sort_by_key(|it| {
@@ -89,7 +89,7 @@ impl Sample {
         observer.start("reading runs", Some(entries.len()));
         each_run(store, &entries, reader.code.units(), observer, read, |entry, read| {
             let Some((facts, input, crash, sites, switches)) = read else { return };
-            let row = sample.push(entry.name.clone(), input, crash, &facts);
+            let row = sample.push((entry.name.clone(), entry.is_generated()), input, crash, &facts);
             sample.sites.extend(sites);
             sample.switches.extend(switches);
             if entry.label.any().is_some_and(|it| it.mark == Mark::Skip)
@@ -101,10 +101,16 @@ impl Sample {
         Ok(sample)
     }
 
-    fn push(&mut self, name: String, input: Vec<u8>, crash: Option<u64>, facts: &Facts) -> usize {
+    fn push(
+        &mut self,
+        (name, is_generated): (String, bool),
+        input: Vec<u8>,
+        crash: Option<u64>,
+        facts: &Facts,
+    ) -> usize {
         self.rows.entry(Digest::of(&input)).or_insert(self.members.len());
         let input = Some(input).filter(|it| it.len() <= LARGEST_PARENT);
-        self.members.push(Member { name, input, crash, is_open: true });
+        self.members.push(Member { name, is_generated, input, crash, is_open: true });
         self.matrix.push(facts);
         self.space = None;
         self.members.len() - 1
@@ -115,8 +121,12 @@ impl Sample {
         if let Some(&row) = self.rows.get(&Digest::of(&trial.run.input)) {
             return Ok(row);
         }
-        let row =
-            self.push(trial.run.name.clone(), trial.run.input.clone(), trial.crash, &trial.facts);
+        let row = self.push(
+            (trial.run.name.clone(), true),
+            trial.run.input.clone(),
+            trial.crash,
+            &trial.facts,
+        );
         nursery.keep(trial.run)?;
         Ok(row)
     }
@@ -142,7 +152,7 @@ impl Sample {
     /// It is made anew when there are new rows.
     pub fn space(&mut self) -> (&Space, &[Label]) {
         let rows = Vec::from_iter(0..self.members.len());
-        let taste = taste_for(self.members.iter().map(|it| it.name.as_str()));
+        let taste = taste_for(self.members.iter().map(|member| member.is_generated));
         (
             self.space.get_or_insert_with(|| Space::with_taste(&self.matrix, &rows, taste)),
             &self.labels,

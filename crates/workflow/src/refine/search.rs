@@ -2,7 +2,6 @@
 
 use runsayer_learn::{Label, Posterior, Question, Reason};
 
-use super::is_made;
 use super::lineage::Lineage;
 use super::teacher::Teacher;
 use crate::pool::Pool;
@@ -17,7 +16,7 @@ pub(super) fn among_own_runs(
 ) -> Result<(), Error> {
     let mut open = pool.open();
     open.retain(|&row| {
-        !is_made(&pool.entries[row].name)
+        !pool.entries[row].is_generated()
             && runs::named(&lineage.entries, &pool.entries[row].name).is_some()
     });
     observer.start("labelling", Some(teacher.left().min(open.len())));
@@ -38,7 +37,7 @@ fn next(pool: &Pool, open: &[usize], labels_left: usize, seed: u64) -> Question 
     let mut posterior = pool.posterior(seed);
     if suspects(&posterior) == 0 && !labels_left.is_multiple_of(3) {
         // Inputs that were made from one failure bear out too narrow a rule. Without them, wider ones have a chance.
-        let own = pool.labels.iter().filter(|it| !is_made(&pool.entries[it.row].name));
+        let own = pool.labels.iter().filter(|it| !pool.entries[it.row].is_generated());
         posterior = Posterior::new(&pool.gist.space, &Vec::from_iter(own.copied()), seed);
     }
     let p_fail = posterior.p_fail();

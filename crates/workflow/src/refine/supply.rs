@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use rayon::prelude::*;
-use runsayer_record::{Case, Program, run_untraced};
-use runsayer_trace::{Digest, Exit};
+use runsayer_record::{Case, Confinement, Program, Untraced, UntracedRun};
+use runsayer_trace::{Digest, Exit, Output};
 
 use super::Request;
 use super::lineage::Lineage;
@@ -137,17 +137,19 @@ impl Generator {
             ("seed".into(), seed.to_string()),
             ("dir".into(), scratch.path().to_string_lossy().into()),
         ];
-        let case = Case { name: String::new(), input: Vec::new(), file: None, fields };
+        let case = Case {
+            name: String::new(),
+            input: Vec::new(),
+            file: None,
+            fields,
+            provenance: Default::default(),
+        };
         let program = Program::Command(self.words.iter().map(Into::into).collect());
-        let ran = run_untraced(
-            &program,
-            &self.folder,
-            &case,
-            Some(TIMEOUT_FOR_AN_INPUT),
-            observer.stop(),
-        );
-        let (behaviour, stderr) = ran.map_err(label::misstarted)?;
-        if behaviour.exit != Exit::Code(0) || behaviour.output().is_cut() {
+        let generator =
+            Untraced::new(self.folder.clone(), Some(TIMEOUT_FOR_AN_INPUT), Confinement::Off)?;
+        let ran = generator.run(&program, &case, observer.stop());
+        let UntracedRun { behaviour, stderr, .. } = ran.map_err(label::misstarted)?;
+        if behaviour.exit != Exit::Code(0) || behaviour.output().length > Output::LIMIT as u64 {
             let cause = match behaviour.exit {
                 Exit::Code(0) => "printed more than 1 MB".to_owned(),
                 Exit::TimedOut => "timed out".to_owned(),

@@ -8,10 +8,10 @@ use runsayer_record::Case;
 use runsayer_store::{Entry, Label, Mark, Origin, Store};
 use runsayer_trace::{Behaviour, Verdict};
 
+use super::Request;
 use super::clock::Clock;
 use super::lineage::Lineage;
 use super::nursery::Nursery;
-use super::{Request, is_made};
 use crate::inputs::stored_case;
 use crate::label::{Answer, Authority, Examiner, Helper, refuse_if_broken};
 use crate::next::Suggestion;
@@ -114,7 +114,7 @@ impl<'t, 'l> Teacher<'t, 'l> {
         }
         let answer = self.examine(name, unsaved)?;
         if answer.verdict == Ok(Verdict::Fail)
-            && is_made(name)
+            && runs::named(&self.lineage.entries, name).is_none_or(Entry::is_generated)
             && answer.complaint.is_some()
             && !self.are_complaints_failures()?
         {
@@ -156,7 +156,12 @@ impl<'t, 'l> Teacher<'t, 'l> {
             let (input, recording) =
                 (self.store.input(&entry)?, self.store.recording(entry.recording)?);
             Ok::<_, Error>((
-                stored_case(name, input, &recording, &self.lineage.plan.setup.folder),
+                stored_case(
+                    (name, &entry.provenance),
+                    input,
+                    &recording,
+                    &self.lineage.plan.setup.folder,
+                ),
                 self.store.behaviour(&entry)?,
             ))
         };

@@ -10,7 +10,11 @@ use super::predict;
 use super::running::{self, Effort};
 use super::target::{Access, Target};
 use super::wishes::{Own, Wishes};
+use crate::gate::{self, Gate, Outcome};
 use crate::{Error, Observer};
+
+/// Of the functions that could not be checked, when none could.
+const MOST_REASONS: usize = 10;
 
 pub struct Request {
     pub path: PathBuf,
@@ -53,6 +57,11 @@ pub enum Expected {
 impl Row {
     pub fn is_likely_bug(&self) -> bool {
         self.expected.is_some() && self.finding.counterexample().is_some()
+    }
+
+    /// Only what the user declared can fail a build. The model's guess is a hint.
+    pub fn breaks_a_declaration(&self) -> bool {
+        self.is_likely_bug() && self.expected == Some(Expected::ByUser)
     }
 
     pub fn deserves_test(&self) -> bool {
@@ -122,6 +131,26 @@ pub fn check(request: &Request, observer: &dyn Observer) -> Result<Checked, Erro
 }
 
 impl Checked {
+    pub fn gate(&self) -> Gate {
+        let check = |row: &Row| {
+            let outcome = if row.breaks_a_declaration() {
+                Outcome::Found(gate::Finding::RelationViolated)
+            } else {
+                Outcome::Passed
+            };
+            (format!("{}: {}", self.functions[row.function].name, row.relation), outcome)
+        };
+        let reasons =
+            self.skipped.iter().map(|(at, why)| format!("\n  {}: {why}", self.functions[*at].name));
+        let reasons: String = reasons.take(MOST_REASONS).collect();
+        Gate::new(
+            self.rows.iter().map(check),
+            format!(
+                "no function could be checked; correct what stands in the way, or name other code{reasons}"
+            ),
+        )
+    }
+
     /// A function that no known relation fits may have been called for one of the user's.
     fn less_skipped_that_ran(mut self) -> Self {
         let ran: BTreeSet<_> = self.rows.iter().flat_map(|row| row.finding.called()).collect();

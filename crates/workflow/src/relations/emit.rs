@@ -1,16 +1,14 @@
 //! Puts the relations that hold in a file of tests.
 
-use std::fs;
-use std::io::ErrorKind;
 use std::path::{self, Component, Path, PathBuf};
 
 use runsayer_record::library::Runtime;
-use runsayer_relations::emit::{self, Framework, HEADLINE, JUnit, Pytest, Test};
+use runsayer_relations::emit::{self, Framework, JUnit, Pytest, Test};
 use serde_json::json;
 
 use super::Row;
 use super::target::Target;
-use crate::{Error, write_whole};
+use crate::{Error, FileKind, OutputFile};
 
 pub struct TestFile {
     pub path: PathBuf,
@@ -20,18 +18,7 @@ pub struct TestFile {
 /// Refuses a file that could not be written, before any work is done for it.
 pub(super) fn framework(file: &TestFile, target: &Target) -> Result<Box<dyn Framework>, Error> {
     let TestFile { path, is_junit_4 } = file;
-    match fs::read(path) {
-        Ok(old) if !String::from_utf8_lossy(&old).contains(HEADLINE) => {
-            return Err(Error::in_file(
-                path,
-                "runsayer did not write this file as it is; name another",
-            ));
-        }
-        Err(cause) if cause.kind() != ErrorKind::NotFound => {
-            return Err(Error::writing(path)(cause));
-        }
-        _ => {}
-    }
+    out_file(path)?;
     let absolute = path::absolute(path).map_err(Error::writing(path))?;
     let folder = absolute.parent().unwrap_or(&absolute);
     let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -75,8 +62,12 @@ pub(super) fn write(
         .map(|(way, name)| target.ask(&json!(["wrapper", way.function, way.forms, name])));
     let wrappers = wrappers.collect::<Result<_, _>>()?;
     let source = emit::source(framework, &tests, (&names, wrappers), &target.library.support());
-    path.parent().into_iter().try_for_each(fs::create_dir_all).map_err(Error::writing(path))?;
-    write_whole(path, source.as_bytes())
+    out_file(path)?.write(&source)
+}
+
+fn out_file(path: &Path) -> Result<OutputFile, Error> {
+    let is_java = path.extension().is_some_and(|ending| ending == "java");
+    OutputFile::new(path, if is_java { FileKind::JavaTests } else { FileKind::PythonTests })
 }
 
 fn is_identifier(name: &str) -> bool {

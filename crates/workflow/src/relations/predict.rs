@@ -8,7 +8,7 @@ use runsayer_relations::{Family, Function, Relation};
 
 use super::Progress;
 use super::target::{Access, Target};
-use crate::{Error, Observer};
+use crate::{Error, FileKind, Observer, OutputFile};
 
 /// `bench/relations_model.py` trains it.
 const EMBEDDED: &[u8] = include_bytes!("embedded.model");
@@ -99,9 +99,7 @@ pub fn draw(
         let nth = if overloads > 0 { format!("-{}", overloads + 1) } else { String::new() };
         let file = folder.map(|_| format!("{}{nth}.dot", function.name.replace('/', "_")));
         if let Some((folder, file)) = folder.zip(file.as_ref()) {
-            let written =
-                fs::create_dir_all(folder).and_then(|()| fs::write(folder.join(file), &dot));
-            written.map_err(Error::writing(&folder.join(file)))?;
+            OutputFile::new(&folder.join(file), FileKind::Graph)?.write(&dot)?;
         }
         drawings.push(Drawing { function, dot, file });
     }

@@ -33,6 +33,8 @@ impl<'a> Session<'a> {
     fn new_child(&self) -> Result<Child, Halt> {
         let mut child = self.library.start().map_err(|cause| Halt(cause.to_string()))?;
         let listing = child.listen(PATIENCE, self.stop);
+        // What it was refused while it loaded is no function's doing.
+        child.take_refusal();
         listing.map(|_| child).map_err(|_| Halt("its code did not load a second time".into()))
     }
 }
@@ -42,7 +44,11 @@ impl Caller for Session<'_> {
         let mut child = self.child.take().map_or_else(|| self.new_child(), Ok)?;
         let arguments: Vec<_> = arguments.iter().map(Value::to_json).collect();
         let request = json!(["call", way.function, way.forms, arguments]);
-        let failure = match child.ask(&request, self.timeout, self.stop) {
+        let answer = child.ask(&request, self.timeout, self.stop);
+        if let Some(refusal) = child.take_refusal() {
+            return Err(Halt(format!("it tries to {refusal}, which needs --unconfined")));
+        }
+        let failure = match answer {
             Ok(answer) => {
                 self.child = Some(child);
                 let text = |key: &str| answer[key].as_str().map(str::to_owned);

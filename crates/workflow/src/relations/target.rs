@@ -14,7 +14,7 @@ use serde_json::json;
 use walkdir::WalkDir;
 
 use super::interrupted;
-use crate::{Error, Observer, suggest};
+use crate::{Confinement, Error, Observer, config, suggest};
 
 /// For all that a child does but a call.
 pub(super) const PATIENCE: Duration = Duration::from_secs(120);
@@ -26,6 +26,7 @@ pub struct Access {
     pub classpath: Vec<PathBuf>,
     /// All, if there is none.
     pub within: Vec<Pattern>,
+    pub unconfined: bool,
 }
 
 impl Access {
@@ -63,7 +64,12 @@ impl<'a> Target<'a> {
         let mut child = library.start()?;
         let Listing { functions, root, error } =
             understood(path, child.listen(PATIENCE, observer.stop()))?;
-        if let Some(error) = error {
+        if let Some(refusal) = child.take_refusal().filter(|_| error.is_some()) {
+            let problem = format!(
+                "it is confined, and tries to {refusal} as it loads; if it can do no harm, add --unconfined"
+            );
+            return Err(Error::in_file(path, problem));
+        } else if let Some(error) = error {
             let advice = match library.runtime {
                 Runtime::Python { .. } => "--python must be able to import it, from any folder",
                 Runtime::Jvm { .. } => "check it, and the JDK in JAVA_HOME or on PATH",
@@ -157,5 +163,7 @@ fn library(given: &Path, access: &Access) -> Result<Library, Error> {
         let kinds = "name a .py file, a Python package, a jar or a folder of classes";
         return Err(Error::in_file(given, format!("this is no code that can be loaded; {kinds}")));
     };
-    Ok(Library { path, runtime })
+    let working_folder = std::env::current_dir().map_err(Error::reading(Path::new(".")))?;
+    let is_confined = config::confinement(access.unconfined, &working_folder)? != Confinement::Off;
+    Ok(Library { path, runtime, is_confined })
 }

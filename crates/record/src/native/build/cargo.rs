@@ -11,6 +11,7 @@ use crate::setup::{Mutating, Setup};
 
 /// In cargo's own target folder.
 pub const CARGO_FOLDER: &str = "runsayer";
+pub const TARGET_VARIABLE: &str = "CARGO_TARGET_DIR";
 const PROFILES: [&str; 4] = ["DEV", "TEST", "RELEASE", "BENCH"];
 
 type Environment = Vec<(OsString, OsString)>;
@@ -51,7 +52,7 @@ impl Cargo {
     pub fn environment(&self, runsayer: &Path) -> Result<Environment> {
         let shims = shims::compilers(runsayer)?;
         let mut environment = vec![
-            ("CARGO_TARGET_DIR".into(), self.target.clone().into()),
+            (TARGET_VARIABLE.into(), self.target.clone().into()),
             ("CARGO_BUILD_BUILD_DIR".into(), self.target.clone().into()),
             ("CARGO_INCREMENTAL".into(), "0".into()),
             ("RUSTC_WRAPPER".into(), shims.join(shims::RUSTC).into()),

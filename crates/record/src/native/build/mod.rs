@@ -11,7 +11,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
-pub use cargo::{CARGO_FOLDER, prepare_recording};
+pub use cargo::{CARGO_FOLDER, TARGET_VARIABLE, prepare_recording};
 pub(crate) use clang::find as find_clang;
 pub use clang::{Language, compile};
 pub(crate) use rustc::llvm_of;
@@ -66,6 +66,7 @@ impl Build {
     }
 
     pub fn run(&mut self) -> Result<ExitStatus> {
+        crate::Watchdog::start();
         status(&mut self.command)
     }
 }

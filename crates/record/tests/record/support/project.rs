@@ -27,7 +27,13 @@ pub trait Tool: 'static {
 
 /// A case that has no file of its own, and is named by its input.
 pub fn case(input: &str) -> Case {
-    Case { name: input.into(), input: input.into(), file: None, fields: Vec::new() }
+    Case {
+        name: input.into(),
+        input: input.into(),
+        file: None,
+        fields: Vec::new(),
+        provenance: Default::default(),
+    }
 }
 
 pub struct Project<T: Tool> {
@@ -44,6 +50,8 @@ impl<T: Tool> Project<T> {
         let folder = tempfile::Builder::new().prefix("project").tempdir().unwrap();
         let path = folder.path().canonicalize().unwrap();
         let setup = Setup {
+            confinement: Default::default(),
+            watches: true,
             mutating: runsayer_record::Mutating::No,
             environment: Vec::new(),
             program: Program::Command(Vec::new()),

@@ -27,6 +27,8 @@ impl Recording {
                 assert!(run.trace.is_consistent(&it.units), "{} came before its units", run.name);
                 assert!(it.runs.insert(run.name.clone(), *run).is_none(), "a run came twice");
             }
+            Recorded::Dependencies(_) => {}
+            Recorded::Stopped { run, refusal } => panic!("{run} was kept from this: {refusal}"),
             Recorded::Rerun(rerun) => assert!(it.runs.contains_key(&rerun.name)),
             Recorded::Warning(warning) => it.warnings.push(warning),
             Recorded::Operators(..) | Recorded::Pace { .. } => panic!("no survey was asked for"),

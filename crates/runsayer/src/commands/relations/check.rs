@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use runsayer_report::relations::check as report;
-use runsayer_workflow::relations::{Request, Row, TestFile, check};
+use runsayer_workflow::relations::{Request, TestFile, check};
 
 use super::options::{AccessArgs, EffortArgs, fraction};
 use crate::{Context, Status, terminal};
@@ -17,8 +17,8 @@ Examples:
   runsayer relations check stats.py --relations relations.toml --emit tests/test_relations.py
   runsayer relations check matrix.jar --in DenseMatrix --all
 
-Exits 1 if a relation is violated that the model or your file expects. Every function really runs,
-on made-up numbers: leave out, with --in, those that can harm what you care about.")]
+Exits 1 if a relation is violated that your file declares, and 3 if no function could be checked.
+The functions run confined: they change no file of yours, and reach no network.")]
 pub struct Check {
     /// A .py file, a Python package, a jar or a folder of classes
     #[arg(value_name = "FILE")]
@@ -38,7 +38,7 @@ pub struct Check {
     /// A model from `relations train` [default: the embedded one]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
-    /// The model expects a relation whose probability is above this; 1 for none
+    /// Point out a violated relation to which the model gives more than this probability; 1 for none
     #[arg(long, value_name = "P", default_value_t = 0.95, value_parser = fraction)]
     confidence: f64,
     #[command(flatten)]
@@ -59,6 +59,7 @@ impl Check {
             emit: self.emit.clone().map(|path| TestFile { path, is_junit_4: self.junit4 }),
         };
         let checked = check(&request, &context.terminal)?;
+        let is_clear = checked.gate().is_clear()?;
         context.print(
             || report::text(&checked, self.emit.as_deref(), self.all),
             || report::json(&checked),
@@ -66,6 +67,6 @@ impl Check {
         if context.json {
             report::skipped(&checked, self.all).lines().for_each(terminal::say);
         }
-        Ok(Status::unless_finding(!checked.rows.iter().any(Row::is_likely_bug)))
+        Ok(Status::unless_finding(is_clear))
     }
 }

@@ -18,11 +18,14 @@ pub struct AccessArgs {
     /// The jars that JVM code depends on
     #[arg(long, value_name = "JAR:…", value_delimiter = ':')]
     classpath: Vec<PathBuf>,
+    /// Let the functions change files and use the network, whatever their arguments
+    #[arg(long)]
+    unconfined: bool,
 }
 
 impl From<AccessArgs> for Access {
-    fn from(AccessArgs { within, python, classpath }: AccessArgs) -> Self {
-        Self { python, classpath, within }
+    fn from(AccessArgs { within, python, classpath, unconfined }: AccessArgs) -> Self {
+        Self { python, classpath, within, unconfined }
     }
 }
 

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use runsayer_trace::Verdict;
 use serde::Deserialize;
 
-use crate::judge::Judged;
+use super::Judged;
+use crate::gate::Finding;
 use crate::{Error, label, text};
 
 const MOST_MEGABYTES: u64 = 512;
@@ -15,6 +16,7 @@ const MOST_MEGABYTES: u64 = 512;
 struct Row {
     run: String,
     verdict: String,
+    finding: Option<String>,
 }
 
 pub enum Baseline {
@@ -44,7 +46,11 @@ impl Baseline {
         let rows: Vec<Row> = serde_json::from_str(&text).map_err(|cause| {
             Error::in_file(&path, format!("{cause}; give what `runsayer judge --json` prints"))
         })?;
-        let failing = rows.into_iter().filter(|row| row.verdict.eq_ignore_ascii_case("fail"));
+        let failing = rows.into_iter().filter(|row| {
+            let failures =
+                [Finding::Crashed, Finding::LeansFailing].map(|finding| Some(finding.words().0));
+            row.verdict.eq_ignore_ascii_case("fail") || failures.contains(&row.finding.as_deref())
+        });
         Ok(Self::Verdicts(failing.map(|row| row.run).collect()))
     }
 
@@ -52,8 +58,8 @@ impl Baseline {
         let entries: Vec<_> = judged.iter().map(|run| run.entry.clone()).collect();
         Ok(match self {
             Self::Labels => {
-                let failing = entries.into_iter().filter(|it| it.verdict() == Some(Verdict::Fail));
-                failing.map(|entry| entry.name).collect()
+                let failing = judged.iter().filter(|run| run.label == Some(Verdict::Fail));
+                failing.map(|run| run.entry.name.clone()).collect()
             }
             Self::Verdicts(runs) => runs,
             Self::File(path, text) => {

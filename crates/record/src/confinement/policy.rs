@@ -1,0 +1,202 @@
+//! Which accesses a confined program may make, and what it was refused.
+
+use std::fs;
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use rustix::io::Errno;
+
+use crate::dependencies::is_a_cache;
+use crate::monitor::{Access, Address};
+use crate::process::listed;
+
+/// Writing to these changes nothing.
+pub const DEVICES: [&str; 7] =
+    ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/ptmx", "/dev/pts"];
+/// Semaphores and shared memory are files here. A program may add its own.
+pub const SHARED_MEMORY: &str = "/dev/shm";
+/// Names for a process's own state and descriptors. Landlock sees what they lead to.
+const OWN: [&str; 6] =
+    ["/proc/self", "/proc/thread-self", "/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr"];
+/// The C library tries these services, and does as well without them.
+const OPTIONAL_SERVICES: [&str; 3] = ["/run/nscd", "/run/systemd/userdb", "/run/systemd/journal"];
+const MOST_REFUSALS: usize = 1000;
+
+#[derive(Default)]
+pub struct Outcome {
+    refusals: Mutex<Vec<String>>,
+    /// To an overlay.
+    pub has_written: AtomicBool,
+    shared_memory: Mutex<Vec<PathBuf>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().expect("no thread panics while it notes an access")
+}
+
+impl Outcome {
+    pub fn take_refusals(&self) -> Vec<String> {
+        std::mem::take(&mut lock(&self.refusals))
+    }
+}
+
+impl Drop for Outcome {
+    fn drop(&mut self) {
+        for path in lock(&self.shared_memory).iter() {
+            // A tidy program has removed it already.
+            let _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
+        }
+    }
+}
+
+pub struct Policy {
+    writable: Vec<PathBuf>,
+    /// None without namespaces.
+    layers: Option<Vec<PathBuf>>,
+    /// The abstract sockets that the program has made.
+    sockets: Vec<Vec<u8>>,
+    outcome: Arc<Outcome>,
+}
+
+impl Policy {
+    pub fn new(writable: &[PathBuf], layers: Option<&[PathBuf]>, outcome: Arc<Outcome>) -> Self {
+        Self {
+            writable: writable.to_vec(),
+            layers: layers.map(Vec::from),
+            sockets: Vec::new(),
+            outcome,
+        }
+    }
+
+    pub fn decide(&mut self, thread: i32, access: Access) -> Result<(), Errno> {
+        match access {
+            Access::Write { path, may_create, .. } => self.change(&path, true, [true, may_create]),
+            Access::Alter(path) => self.change(&path, true, [true, false]),
+            Access::Create(path) | Access::Bind(Address::Path(path)) => {
+                self.change(&path, false, [false, true])
+            }
+            Access::Unlink { path, may_create } => self.change(&path, false, [true, may_create]),
+            Access::Bind(Address::Abstract(name)) => {
+                self.sockets.push(name);
+                Ok(())
+            }
+            Access::Connect(address) => self.connect(thread, &address),
+            Access::Signal(target) if !may_signal(thread, target) => {
+                self.refuse("signal another process".into())
+            }
+            // Programs then make do with plain calls.
+            Access::Bypass => Err(Errno::NOSYS),
+            Access::Unknown => self.refuse("make a system call that cannot be checked".into()),
+            _ => Ok(()),
+        }
+    }
+
+    fn refuse(&self, action: String) -> Result<(), Errno> {
+        let mut refusals = lock(&self.outcome.refusals);
+        if refusals.len() < MOST_REFUSALS {
+            refusals.push(action);
+        }
+        Err(Errno::ACCESS)
+    }
+
+    /// The last two say whether the call does anything to a file that exists, and to one that does not.
+    fn change(
+        &self,
+        path: &Path,
+        follows_a_link: bool,
+        [if_present, if_absent]: [bool; 2],
+    ) -> Result<(), Errno> {
+        if is_in(path, &OWN) {
+            return Ok(());
+        }
+        let path = resolved(path, follows_a_link);
+        if is_in(&path, &self.writable)
+            || is_in(&path, &DEVICES)
+            || is_in(&path, &lock(&self.outcome.shared_memory))
+        {
+            return Ok(());
+        } else if self.layers.as_ref().is_some_and(|layers| is_in(&path, layers)) {
+            self.outcome.has_written.fetch_or(!is_a_cache(&path), Relaxed);
+            return Ok(());
+        }
+        let exists = path.symlink_metadata().is_ok();
+        if !(if exists { if_present } else { if_absent && path.parent().is_some_and(Path::exists) })
+        {
+            return Ok(());
+        } else if !exists && path.parent() == Some(Path::new(SHARED_MEMORY)) {
+            lock(&self.outcome.shared_memory).push(path);
+            return Ok(());
+        }
+        if is_a_cache(&path) {
+            Err(Errno::ACCESS)
+        } else {
+            self.refuse(format!("change {}", path.display()))
+        }
+    }
+
+    fn connect(&self, thread: i32, address: &Address) -> Result<(), Errno> {
+        match address {
+            Address::Path(path) => match path.canonicalize() {
+                Ok(path) if is_in(&path, &OPTIONAL_SERVICES) => Err(Errno::ACCESS),
+                Ok(path) if !is_in(&path, &self.writable) => {
+                    self.refuse(format!("connect to {}", path.display()))
+                }
+                // One that is only in an overlay is the program's own.
+                _ => Ok(()),
+            },
+            Address::Abstract(name) if self.sockets.contains(name) => Ok(()),
+            Address::Abstract(name) => self.refuse(format!("connect to @{}", name.escape_ascii())),
+            // The C library does this to sort addresses, and sends nothing.
+            Address::Internet(address) if address.port() == 0 => Err(Errno::NETUNREACH),
+            Address::Internet(address)
+                if self.layers.is_some() && is_own_server(thread, address) =>
+            {
+                Ok(())
+            }
+            Address::Internet(address) => self.refuse(format!("connect to {address}")),
+        }
+    }
+}
+
+fn is_in(path: &Path, folders: &[impl AsRef<Path>]) -> bool {
+    folders.iter().any(|folder| path.starts_with(folder))
+}
+
+/// Without links, as far as it exists.
+fn resolved(path: &Path, follows_a_link: bool) -> PathBuf {
+    let mut starts = path.ancestors().skip(usize::from(!follows_a_link));
+    let real = starts
+        .find_map(|start| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?)));
+    real.unwrap_or_else(|| path.into()).components().collect()
+}
+
+/// Whether a socket in the program's own network has that port.
+fn is_own_server(thread: i32, address: &SocketAddr) -> bool {
+    let (host, port) = (address.ip().to_canonical(), format!(":{:04X}", address.port()));
+    let has_port = |protocol: &&str| {
+        let table =
+            fs::read_to_string(format!("/proc/{thread}/net/{protocol}")).unwrap_or_default();
+        table
+            .lines()
+            .any(|row| row.split_whitespace().nth(1).is_some_and(|local| local.ends_with(&port)))
+    };
+    (host.is_loopback() || host.is_unspecified())
+        && ["tcp", "tcp6", "udp", "udp6"].iter().any(has_port)
+}
+
+/// A program may signal its own group, and whatever descends from that.
+fn may_signal(sender: i32, target: i32) -> bool {
+    let lineage = |id| std::iter::successors(listed(id), |process| listed(process.parent));
+    let Some(own_group) = listed(sender).map(|process| process.group) else { return false };
+    match target {
+        0 => true,
+        -1 => false,
+        // The kernel says so if there is no such process.
+        _ => {
+            listed(target.abs()).is_none()
+                || lineage(target.abs()).any(|process| process.group == own_group)
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! A process that ends every program that runsayer started, however runsayer itself ends.
+//!
+//! The programs are known by their limit on file locks. Linux has ignored that limit since 2.4, and
+//! a process passes it on whatever it does with its group, its session or its environment.
+
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::{self, Child, Command, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::UNIX_EPOCH;
+
+use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
+
+use super::linux::{Family, Marker};
+use super::supervisor::kill;
+
+/// It does not mention runsayer, so that `pkill -f runsayer` leaves it to do its job.
+const NAME: &str = "watchdog";
+
+enum State {
+    /// This program's `main` would not run a watchdog.
+    Unavailable,
+    Idle,
+    Running(Child),
+}
+
+static STATE: Mutex<State> = Mutex::new(State::Unavailable);
+
+fn state() -> MutexGuard<'static, State> {
+    STATE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// When it is dropped, the programs that are left are ended.
+pub struct Watchdog(());
+
+impl Watchdog {
+    /// The first thing in `main`. In the watchdog's own process, it does not return.
+    pub fn install() -> Self {
+        let words: Vec<_> = std::env::args_os().take(4).collect();
+        if let [name, owner, limit] = &words[..]
+            && name == NAME
+            && let Some(owner) = owner.to_str().and_then(|id| Pid::from_raw(id.parse().ok()?))
+            && let Some(limit) = limit.to_str().and_then(|limit| limit.parse().ok())
+        {
+            watch(owner, limit);
+        }
+        *state() = State::Idle;
+        Self(())
+    }
+
+    /// Call it before starting a program. Commands that start none need no watchdog.
+    pub fn start() {
+        let mut state = state();
+        if !matches!(*state, State::Idle) {
+            return;
+        }
+        let nanoseconds = UNIX_EPOCH.elapsed().unwrap_or_default().subsec_nanos();
+        let limit = 1 << 62 | u64::from(process::id()) << 32 | u64::from(nanoseconds);
+        let mut command = Command::new("/proc/self/exe");
+        command.arg0(NAME).args([process::id().to_string(), limit.to_string()]).process_group(0);
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        // If no process can be started, then neither can the program.
+        if let Ok(child) = command.current_dir("/").spawn() {
+            set_lock_limit(Some(limit));
+            *state = State::Running(child);
+        }
+    }
+}
+
+impl Drop for Watchdog {
+    fn drop(&mut self) {
+        if let State::Running(child) = &mut *state() {
+            // This closes its stdin.
+            let _ = child.wait();
+        }
+    }
+}
+
+fn set_lock_limit(current: Option<u64>) {
+    let _ = setrlimit(Resource::Locks, Rlimit { current, ..getrlimit(Resource::Locks) });
+}
+
+/// Stdin ends when the owner does.
+fn watch(owner: Pid, limit: u64) -> ! {
+    // If the owner is a program of another runsayer, that one's watchdog must spare this one.
+    set_lock_limit(None);
+    let _ = io::copy(&mut io::stdin(), &mut io::sink());
+    kill(&Family { leader: None, marker: Some(Marker::LockLimit(limit)), spared: vec![owner] });
+    process::exit(0)
+}

@@ -1,0 +1,34 @@
+-- What format 2 adds. These tables name no foreign key, so that a read-only store of format 1 can
+-- have them as temporary ones.
+
+-- A run without a row is an input or a test of the user's, under its own name.
+CREATE TABLE provenance (
+    run    INTEGER PRIMARY KEY,
+    kind   TEXT NOT NULL,
+    parent TEXT NOT NULL
+);
+
+CREATE TABLE dependencies (
+    recording INTEGER NOT NULL,
+    path      BLOB NOT NULL,
+    aspect    BLOB NOT NULL,
+    digest    INTEGER NOT NULL,
+    PRIMARY KEY (recording, path, aspect)
+) WITHOUT ROWID;
+
+-- The field that names the runs of a recording's rows, or '' if they are numbered. Without a row, that is not known.
+CREATE TABLE row_ids (
+    recording INTEGER PRIMARY KEY,
+    field     TEXT NOT NULL
+);
+
+-- A later recording found that the run's input or test is no longer there.
+CREATE TABLE gone (
+    run INTEGER PRIMARY KEY
+);
+
+-- For a behaviour of which `contents` has only the start.
+CREATE TABLE whole_behaviours (
+    run       INTEGER PRIMARY KEY,
+    behaviour BLOB NOT NULL
+);

@@ -1,0 +1,148 @@
+//! What `judge` finds in its verdicts.
+
+use std::str::FromStr;
+
+use runsayer_oracle::{Doubt, Oracle, Ruling};
+use runsayer_store::Store;
+use runsayer_trace::{Provenance, Verdict};
+
+use super::{Baseline, Judged, Selection, judge};
+use crate::gate::{Finding, Gate, Outcome};
+use crate::{Error, Hints, Observer, share};
+
+/// From this chance on, the rules lean to failing.
+const LEANING: f64 = 0.5;
+
+/// What the user lets pass.
+#[derive(Default)]
+pub struct Allowance {
+    pub baseline: Option<Baseline>,
+    /// Without one, clearly more than the oracle had when it was learned.
+    pub most_unsure: Option<Limit>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Limit {
+    Runs(usize),
+    Share(f64),
+}
+
+impl FromStr for Limit {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if let Ok(runs) = text.parse() {
+            return Ok(Self::Runs(runs));
+        }
+        (share::parse(text).filter(|it| (0.0..=1.0).contains(it)).map(Self::Share))
+            .ok_or("give a share, as in 20% or 0.2, or a whole number of runs")
+    }
+}
+
+pub struct Verdicts {
+    pub runs: Vec<Judged>,
+    /// It begins with a check for each run, in their order.
+    pub gate: Gate,
+    /// For each run, what has changed since it was recorded.
+    pub changes: Vec<Option<String>>,
+    pub unrecorded: Vec<String>,
+    /// How many runs the oracle is unsure of, and how many are allowed, if that is fewer.
+    pub excess: Option<[usize; 2]>,
+}
+
+impl Verdicts {
+    /// The name of the check on how many runs are unsure.
+    pub const UNSURE_CHECK: &str = "--max-unsure";
+
+    pub fn of(
+        oracle: &Oracle,
+        store: &Store,
+        selection: Selection,
+        allowance: Allowance,
+        hints: &Hints,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let Selection { runs, mut out_of_date, unrecorded, unbuilt, is_recorded } = selection;
+        let runs = judge(oracle, store, &runs, hints, observer)?;
+        let known = allowance
+            .baseline
+            .map(|baseline| baseline.known_failures(&runs))
+            .transpose()?
+            .unwrap_or_default();
+        let changes: Vec<_> = runs.iter().map(|run| out_of_date.remove(&run.entry.id)).collect();
+        let check = |(run, change): (&Judged, &Option<String>)| {
+            let name = match &run.entry.provenance {
+                Provenance::Renamed(own) if is_recorded => own,
+                _ => &run.entry.name,
+            };
+            let outcome = match (finding(run), change) {
+                // `record` does not make these again, so they would be out of date for ever.
+                (_, Some(_)) if run.entry.is_generated() => {
+                    Outcome::Skipped("it was generated for earlier code")
+                }
+                (_, Some(_)) => Outcome::Found(Finding::OutOfDate),
+                (Some(finding), None)
+                    if known.contains(name) || known.contains(&run.entry.name) =>
+                {
+                    Outcome::Known(finding)
+                }
+                (Some(finding), None) => Outcome::Found(finding),
+                (None, None) if run.verdict().is_none() => Outcome::Skipped("unsure"),
+                (None, None) => Outcome::Passed,
+            };
+            (name.clone(), outcome)
+        };
+        let mut checks: Vec<_> = runs.iter().zip(&changes).map(check).collect();
+
+        let current = || {
+            runs.iter()
+                .zip(&checks)
+                .zip(&changes)
+                .filter(|(_, change)| change.is_none())
+                .map(|(pair, _)| pair)
+        };
+        // A run with a finding, known or not, does not count again.
+        let unsure =
+            current().filter(|(_, (_, outcome))| matches!(outcome, Outcome::Skipped(_))).count();
+        let most = match allowance.most_unsure {
+            Some(Limit::Runs(most)) => most,
+            Some(Limit::Share(most)) => (most * current().count() as f64 + 1e-9) as usize,
+            None => oracle
+                .calibration
+                .most_unsure(current().filter(|(run, _)| run.label.is_none()).count()),
+        };
+        // With no verdict at all, nothing was checked.
+        let most = most.min(current().count().saturating_sub(1));
+        let excess = (unsure > most).then_some([unsure, most]);
+        checks.extend(
+            excess.map(|_| (Self::UNSURE_CHECK.to_owned(), Outcome::Found(Finding::TooManyUnsure))),
+        );
+        checks.extend(
+            unrecorded.iter().map(|name| (name.clone(), Outcome::Found(Finding::NotRecorded))),
+        );
+
+        let gate = Gate::new(
+            checks,
+            "there is no run to judge; record or merge some first, or use fewer shards",
+        );
+        Ok(Self {
+            runs,
+            gate: gate.unless_unbuilt(unbuilt.as_deref()),
+            changes,
+            unrecorded,
+            excess,
+        })
+    }
+}
+
+fn finding(run: &Judged) -> Option<Finding> {
+    match (run.label, &run.judgement.ruling) {
+        (Some(label), _) => (label == Verdict::Fail).then_some(Finding::LabelledFailing),
+        (None, Ruling::Sure(Verdict::Fail)) => Some(Finding::JudgedFailing),
+        _ if run.is_new_crash => Some(Finding::Crashed),
+        (None, Ruling::Unsure(Doubt::ChangedFunction(_))) if run.judgement.p_fail >= LEANING => {
+            Some(Finding::LeansFailing)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,185 @@
+//! Giving runs an oracle's verdicts.
+
+mod baseline;
+mod findings;
+mod selection;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use runsayer_learn::Literal;
+use runsayer_oracle::{Calibration, Doubt, Judgement, Mapping, Oracle, Ruling};
+use runsayer_store::{Entry, Recording, Store};
+use runsayer_trace::{Run, Verdict};
+
+use crate::each_run::{each_run, recordings};
+use crate::explain::Condition;
+use crate::pool::{Crash, shuffle_by_name};
+use crate::{Error, Hints, Observer, Warning, runs};
+pub use baseline::Baseline;
+pub use findings::{Allowance, Limit, Verdicts};
+pub use selection::Selection;
+
+/// So many runs tell how often a new oracle is unsure. If fewer have no label, labelled ones join them.
+const CALIBRATION_RUNS: [usize; 2] = [30, 300];
+
+#[derive(Debug)]
+pub struct Judged {
+    pub entry: Entry,
+    /// The oracle's own.
+    pub judgement: Judgement,
+    /// That of a label on the same input and behaviour, under any name.
+    pub label: Option<Verdict>,
+    /// It crashed, and no passing label covers that.
+    pub is_new_crash: bool,
+}
+
+impl Judged {
+    /// A label outranks the oracle. None when there is none, and the oracle is unsure.
+    pub fn verdict(&self) -> Option<Verdict> {
+        self.label.or(self.judgement.ruling.verdict())
+    }
+
+    /// What is true of the run and led to its `p_fail`, in words.
+    pub fn grounds(&self, oracle: &Oracle) -> Vec<Condition> {
+        let Judgement { because, novel, .. } = &self.judgement;
+        let ground = |literal: &Literal| match novel.iter().find(|it| it.0 == literal.fact) {
+            Some((_, description)) => Condition::described(literal, description),
+            None => Condition::new(literal, oracle),
+        };
+        because.iter().map(ground).collect()
+    }
+}
+
+/// The latest run of every name, in the order of the names.
+pub fn stored(
+    oracle: &Oracle,
+    store: &Store,
+    hints: &Hints,
+    observer: &dyn Observer,
+) -> Result<Vec<Judged>, Error> {
+    judge(oracle, store, &store.entries()?, hints, observer)
+}
+
+pub(crate) fn judge(
+    oracle: &Oracle,
+    store: &Store,
+    entries: &[Entry],
+    hints: &Hints,
+    observer: &dyn Observer,
+) -> Result<Vec<Judged>, Error> {
+    let judgements = by_oracle(oracle, store, entries, hints, observer)?;
+    let judged = with_labels(oracle, store, entries.iter().cloned().zip(judgements))?;
+    warn(&judged, observer);
+    Ok(judged)
+}
+
+fn by_oracle(
+    oracle: &Oracle,
+    store: &Store,
+    entries: &[Entry],
+    hints: &Hints,
+    observer: &dyn Observer,
+) -> Result<Vec<Judgement>, Error> {
+    let (units, recordings) = (store.units(entries)?, recordings(store, entries)?);
+    // Two recordings may be of two versions of the code.
+    let mut mappings = BTreeMap::new();
+    for &id in recordings.keys() {
+        mappings.insert(id, Mapping::new(oracle, &units.only(&store.unit_ids(id)?)));
+    }
+    let work = |entry: &Entry, run: &Run| {
+        let id = &entry.recording;
+        judge_one(oracle, run, &recordings[id], &mappings[id], hints, observer)
+    };
+    let mut judged = Vec::with_capacity(entries.len());
+    observer.start("judging", Some(entries.len()));
+    each_run(store, entries, &units, observer, work, |_, judgement| {
+        judged.push(judgement.unwrap_or_else(|| oracle.abstain(Doubt::Damaged)));
+    })?;
+    Ok(judged)
+}
+
+pub(crate) fn with_labels(
+    oracle: &Oracle,
+    store: &Store,
+    runs: impl IntoIterator<Item = (Entry, Judgement)>,
+) -> Result<Vec<Judged>, Error> {
+    let (names, mut covered) = (store.names_by_input()?, None);
+    let mut judged = Vec::new();
+    for (entry, mut judgement) in runs {
+        let label = match entry.label.current() {
+            Some(own) => own.mark.verdict(),
+            None => runs::label_of_same(store, &names, (&entry, store), |_| true)?
+                .and_then(|label| label.mark.verdict()),
+        };
+        let mut is_new_crash = entry.exit.is_crash() && label != Some(Verdict::Pass);
+        if let Some(kind) = is_new_crash.then(|| Crash::kind_of(store, &entry)).flatten() {
+            let covered = match &mut covered {
+                Some(covered) => covered,
+                None => covered.insert(passing_crashes(store, &store.entries()?)),
+            };
+            is_new_crash =
+                !covered.contains(&kind) && !oracle.calibration.passing_crashes.contains(&kind);
+            if is_new_crash && judgement.ruling == Ruling::Sure(Verdict::Pass) {
+                judgement.ruling = Ruling::Unsure(Doubt::NewCrash { kind });
+            }
+        }
+        judged.push(Judged { entry, judgement, label, is_new_crash });
+    }
+    Ok(judged)
+}
+
+fn passing_crashes(store: &Store, entries: &[Entry]) -> BTreeSet<String> {
+    let passing = entries.iter().filter(|entry| entry.verdict() == Some(Verdict::Pass));
+    passing.filter_map(|entry| Crash::kind_of(store, entry)).collect()
+}
+
+/// How a new oracle fares on the store that it was learned from.
+pub(crate) fn calibrate(
+    oracle: &Oracle,
+    store: &Store,
+    hints: &Hints,
+    observer: &dyn Observer,
+) -> Result<Calibration, Error> {
+    let mut entries = store.entries()?;
+    let (passing_crashes, recordings) =
+        (passing_crashes(store, &entries), recordings(store, &entries)?);
+    entries.retain(|entry| recordings[&entry.recording].capture == *oracle.capture());
+    shuffle_by_name(&mut entries);
+    // Later runs will be like the user's own that it has no label for.
+    let is_typical = |entry: &Entry| entry.verdict().is_none() && !entry.is_generated();
+    entries.sort_by_key(|entry| (!is_typical(entry), entry.verdict().is_some()));
+    let typical = entries.iter().filter(|entry| is_typical(entry)).count();
+    entries.truncate(typical.clamp(CALIBRATION_RUNS[0], CALIBRATION_RUNS[1]));
+    let judged = by_oracle(oracle, store, &entries, hints, observer)?;
+    let unsure = judged.iter().filter(|judgement| judgement.ruling.verdict().is_none()).count();
+    Ok(Calibration { judged: judged.len() as u32, unsure: unsure as u32, passing_crashes })
+}
+
+fn warn(judged: &[Judged], observer: &dyn Observer) {
+    let changes = || judged.iter().filter_map(|run| run.judgement.change.as_ref());
+    if let runs @ 1.. = changes().count() {
+        let changes = BTreeSet::from_iter(changes()).into_iter().cloned().collect();
+        observer.warn(&Warning::CodeChanged { runs, changes });
+    }
+    let unsure = judged.iter().filter(|run| run.verdict().is_none()).count();
+    if 2 * unsure > judged.len() {
+        observer.warn(&Warning::MostlyUnsure { unsure, runs: judged.len() });
+    }
+}
+
+/// Of the oracle's commands, only those that are among the user's `hints` are run.
+pub(crate) fn judge_one(
+    oracle: &Oracle,
+    run: &Run,
+    recording: &Recording,
+    mapping: &Mapping,
+    hints: &Hints,
+    observer: &dyn Observer,
+) -> Result<Judgement, Error> {
+    let mut failure = None;
+    let judgement = oracle.judge(run, &recording.capture, mapping, |command| {
+        let answer = hints.checker(command)?.accepts(run, recording, observer.stop());
+        answer.map_err(|error| failure = Some(error)).ok()?
+    });
+    failure.map_or(Ok(judgement), Err)
+}

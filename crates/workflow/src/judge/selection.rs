@@ -1,0 +1,147 @@
+//! Which runs `judge` is about: those that it records, or the store's, as far as they are today's.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+use runsayer_oracle::Oracle;
+use runsayer_store::{Entry, RunId, Store};
+
+use crate::config::{self, Config};
+use crate::each_run::recordings;
+use crate::record::{Freshness, Options, Plan, Relocation, Shard, describe, record, source_of};
+use crate::{Error, Observer};
+
+#[derive(Debug, Default)]
+pub struct Selection {
+    /// In the order of their names.
+    pub(crate) runs: Vec<Entry>,
+    /// For each that is out of date, what has changed.
+    pub(super) out_of_date: HashMap<RunId, String>,
+    /// The inputs that have no run.
+    pub(super) unrecorded: Vec<String>,
+    /// A source file that is newer than the program that ran.
+    pub(super) unbuilt: Option<String>,
+    /// Whether they were recorded for this command, and so go by their inputs' own names.
+    pub(super) is_recorded: bool,
+}
+
+impl Selection {
+    /// Records with the oracle's capture, whatever the plan's.
+    pub fn recorded(
+        oracle: &Oracle,
+        mut plan: Plan,
+        store: &Path,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let mut redacted = plan.setup.capture.redact.iter();
+        if let Some(name) = redacted.find(|name| !oracle.capture().redact.contains(name)) {
+            return Err(Error::usage(format!(
+                "the oracle was learned without `--redact {name}`, so it may need those values; \
+                 record with that, and learn again"
+            )));
+        }
+        plan.setup.capture = oracle.capture().clone();
+        if plan.has_default_sources
+            && let Some(sources) = labelled_sources(store, &plan.setup.folder)?
+        {
+            plan.setup.sources = sources;
+        }
+        let covered = record(&plan, store, observer)?;
+        Ok(Self {
+            runs: covered.runs,
+            unbuilt: covered.unbuilt,
+            is_recorded: true,
+            ..Self::default()
+        })
+    }
+
+    /// The store's runs, or those of a shard. An attempt or example is in the shard of its original.
+    pub fn stored(
+        path: &Path,
+        working_folder: &Path,
+        shard: Option<Shard>,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let store = Store::open(path)?;
+        let mut all = store.entries()?;
+        all.retain(|entry| !entry.is_gone);
+        let Freshness { changed, gone, mut unrecorded } =
+            Freshness::of(&store, path, &all, &Relocation { working_folder }, observer)?;
+        let is_within = |name: &str| shard.is_none_or(|shard| shard.has(name));
+        let is_wanted = |entry: &&Entry| {
+            !gone.contains(&entry.id)
+                && is_within(entry.repeats(&all).map_or(*entry, |(_, original)| original).case())
+        };
+        unrecorded.retain(|name| is_within(name));
+        Ok(Self {
+            runs: all.iter().filter(is_wanted).cloned().collect(),
+            out_of_date: changed,
+            unrecorded,
+            ..Self::default()
+        })
+    }
+
+    /// The same, after recording what is out of date if the project's own `runsayer.toml` has its
+    /// command. A store may be someone else's, so a command that only the store knows is never run.
+    pub fn brought_up_to_date(
+        oracle: &Oracle,
+        path: &Path,
+        working_folder: &Path,
+        shard: Option<Shard>,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let stored = Self::stored(path, working_folder, shard, observer)?;
+        let names_a_program =
+            |config: &Config| !config.options.command.is_empty() || config.options.call.is_some();
+        let Some(config) = Config::find(working_folder)?.filter(names_a_program) else {
+            return Ok(stored);
+        };
+        let store = Store::open(path)?;
+        let given: Vec<_> =
+            stored.runs.iter().filter(|entry| !entry.is_generated()).cloned().collect();
+        let Some(&latest) = recordings(&store, &given)?.keys().next_back() else {
+            return Ok(stored);
+        };
+        let edited = config.folder.join(config::FILE).metadata().and_then(|about| about.modified());
+        let edited =
+            edited.ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
+        let is_edited = edited.as_secs_f64() > store.started(latest)?;
+        let is_stale = |entry: &Entry| stored.out_of_date.contains_key(&entry.id);
+        if !is_edited && stored.unrecorded.is_empty() && !given.iter().any(is_stale) {
+            return Ok(stored);
+        }
+
+        let plan = Plan::new(Options::default(), working_folder, path, observer)?.with_examples();
+        let (wanted, earlier) =
+            (describe(&plan)?, Relocation { working_folder }.recordings(&store, &given)?);
+        let is_the_projects = |entry: &Entry| {
+            let recording = &earlier[&entry.recording];
+            recording.program == wanted.program && source_of(recording) == source_of(&wanted)
+        };
+        let is_due = match given.iter().any(is_the_projects) {
+            true => {
+                !stored.unrecorded.is_empty()
+                    || given.iter().any(|entry| is_the_projects(entry) && is_stale(entry))
+            }
+            false => is_edited,
+        };
+        if !is_due {
+            return Ok(stored);
+        }
+        let shard_of_inputs = shard.filter(|_| plan.inputs.is_some());
+        let Self { unbuilt, .. } =
+            Self::recorded(oracle, plan.within(shard_of_inputs)?, path, observer)?;
+        Ok(Self { unbuilt, ..Self::stored(path, working_folder, shard, observer)? })
+    }
+}
+
+/// The sources of the store's labelled runs. Below any others, the files would have other names.
+fn labelled_sources(store: &Path, folder: &Path) -> Result<Option<Vec<PathBuf>>, Error> {
+    let Some(store) = Store::open_if_any(store)? else { return Ok(None) };
+    let labelled = store.entries()?.into_iter().filter(|entry| entry.label.any().is_some());
+    let latest = Vec::from_iter(labelled.max_by_key(|entry| entry.recording));
+    let recording =
+        Relocation { working_folder: folder }.recordings(&store, &latest)?.into_values().next();
+    Ok(recording.filter(|it| it.folder == folder && !it.capture.black_box).map(|it| it.sources))
+}

@@ -1,0 +1,167 @@
+//! What shows that a store's runs are no longer those of the project at hand.
+//!
+//! Reuse asks for proof that nothing has changed. This looks only for proof that something has, and
+//! so leaves out what differs between two machines that record shards of one job.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use runsayer_record::{CodeFile, Program, is_installed, is_system_file, is_unchanged};
+use runsayer_store::{Entry, Recording, RecordingId, RunId, Store};
+use runsayer_trace::{Aspect, Dependency, Digest};
+
+use super::placement::source_of;
+use super::{Relocation, program_of};
+use crate::inputs::Inputs;
+use crate::{Error, Observer};
+
+#[derive(Debug, Default)]
+pub(crate) struct Freshness {
+    /// For each run that is out of date, what has changed.
+    pub changed: HashMap<RunId, String>,
+    /// Their inputs have been deleted.
+    pub gone: HashSet<RunId>,
+    /// The inputs that have no run.
+    pub unrecorded: Vec<String>,
+}
+
+impl Freshness {
+    /// `entries` are all of the store's, whose folder is `path`.
+    pub fn of(
+        store: &Store,
+        path: &Path,
+        entries: &[Entry],
+        here: &Relocation,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let (mut freshness, mut checked) = (Self::default(), HashMap::new());
+        let (recordings, mut changes) = (here.recordings(store, entries)?, BTreeMap::new());
+        for &id in recordings.keys() {
+            changes.extend(changed_file(store, id, here, &mut checked)?.map(|file| (id, file)));
+        }
+        let change = |entry: &Entry| Some((entry.id, changes.get(&entry.recording)?.clone()));
+        freshness.changed.extend(entries.iter().filter_map(change));
+
+        let mut sources = BTreeMap::<PathBuf, (&Recording, BTreeSet<RecordingId>)>::new();
+        let given: BTreeSet<_> = entries
+            .iter()
+            .filter(|entry| !entry.is_generated())
+            .map(|entry| entry.recording)
+            .collect();
+        for (&id, recording) in recordings
+            .iter()
+            .rev()
+            .filter(|(id, recording)| given.contains(id) && !is_imported(recording))
+        {
+            if let Some(source) = source_of(recording).filter(|source| source.exists()) {
+                sources.entry(source).or_insert((recording, BTreeSet::new())).1.insert(id);
+            }
+        }
+        for (source, (recording, ids)) in sources {
+            let runs: Vec<_> = entries
+                .iter()
+                .filter(|entry| ids.contains(&entry.recording) && !entry.is_generated())
+                .collect();
+            match Inputs::as_recorded(recording, path, observer) {
+                Ok(Some(inputs)) => freshness.compare(&inputs, &runs, entries)?,
+                Ok(None) => {}
+                Err(_) => freshness
+                    .changed
+                    .extend(runs.iter().map(|entry| (entry.id, shown(&source, here)))),
+            }
+        }
+        Ok(freshness)
+    }
+
+    fn compare(&mut self, inputs: &Inputs, runs: &[&Entry], all: &[Entry]) -> Result<(), Error> {
+        let digests = inputs
+            .cases(&|_| true)?
+            .map(|case| case.map(|case| (case.name, Digest::of(&case.input))));
+        let mut now = digests.collect::<Result<HashMap<_, _>, _>>()?;
+        for entry in runs {
+            let case = entry.repeats(all).map_or(entry.case(), |(_, original)| original.case());
+            match now.get(case) {
+                None => _ = self.gone.insert(entry.id),
+                Some(&input) if input != entry.input => {
+                    _ = self.changed.insert(entry.id, "its input".into())
+                }
+                Some(_) => {}
+            }
+        }
+        // The run of an input may have come from another folder, under the same name.
+        let recorded: HashSet<_> = all.iter().map(Entry::case).collect();
+        now.retain(|name, _| !recorded.contains(name.as_str()));
+        self.unrecorded.extend(now.into_keys());
+        self.unrecorded.sort_unstable();
+        Ok(())
+    }
+}
+
+fn is_imported(recording: &Recording) -> bool {
+    !program_of(recording).is_ok_and(|program| program != Program::Command(Vec::new()))
+}
+
+fn shown(path: &Path, here: &Relocation) -> String {
+    path.strip_prefix(here.working_folder).unwrap_or(path).display().to_string()
+}
+
+/// A file of code or data that is not as the recording's program found it. `checked` saves reading
+/// one again for the next recording.
+pub(crate) fn changed_file(
+    store: &Store,
+    id: RecordingId,
+    here: &Relocation,
+    checked: &mut HashMap<(PathBuf, Digest), bool>,
+) -> Result<Option<String>, Error> {
+    let recording = store.recording(id)?;
+    let shift = here.find(store, id, &recording)?;
+    if !shift.is_found {
+        return Ok(None);
+    }
+    let (project, inputs) =
+        (shift.path(&recording.folder), source_of(&recording).map(|source| shift.path(&source)));
+    // What was built or installed may simply not be on this machine.
+    let is_telling = |path: &Path| match path.starts_with(&project) {
+        true => {
+            path.exists()
+                || path.parent().is_some_and(Path::exists) && !is_installed(path, &project)
+        }
+        false => path.exists() && !is_system_file(path),
+    };
+    let mut has_changed = |path: &Path, digest, is_same: &dyn Fn(PathBuf) -> bool| {
+        *checked
+            .entry((path.into(), digest))
+            .or_insert_with(|| is_telling(path) && !is_same(path.into()))
+    };
+    for (path, digest) in store.code_files(id)? {
+        let path = shift.path(&path);
+        if has_changed(&path, digest, &|path| CodeFile { path, digest }.is_unchanged()) {
+            return Ok(Some(shown(&path, here)));
+        }
+    }
+    let dependencies = store.dependencies(id)?;
+    let unknown: HashSet<_> = dependencies
+        .iter()
+        .filter(|read| read.aspect == Aspect::Unknown)
+        .map(|read| &read.path)
+        .collect();
+    for &Dependency { ref path, aspect, digest } in
+        dependencies.iter().filter(|read| !unknown.contains(&read.path))
+    {
+        let path = shift.path(path);
+        let counts = aspect == Aspect::Content
+            || aspect == Aspect::Entries
+                && path.starts_with(&project)
+                && path != project
+                && Some(&path) != inputs.as_ref()
+                && !is_installed(&path, &project);
+        if counts
+            && has_changed(&path, digest, &|path| {
+                is_unchanged(&Dependency { path, aspect, digest })
+            })
+        {
+            return Ok(Some(shown(&path, here)));
+        }
+    }
+    Ok(None)
+}
