@@ -8,5 +8,10 @@ pub(crate) fn complaint(stderr: &Output) -> Option<String> {
     let text = stderr.text();
     let mut lines = text.lines().rev().filter(|line| !line.trim().is_empty());
     let last = lines.clone().find(|line| !line.starts_with('\t')).or_else(|| lines.next())?;
-    Some(last.trim().chars().take(200).collect())
+    Some(clipped(last))
+}
+
+/// As much of a line as a message can quote.
+pub(crate) fn clipped(line: &str) -> String {
+    line.trim().chars().take(200).collect()
 }

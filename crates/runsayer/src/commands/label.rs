@@ -1,12 +1,11 @@
 //! `runsayer label`.
 
-use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::ArgGroup;
-use runsayer_report::{escape, label as report, runs};
+use runsayer_report::{label as report, runs};
 use runsayer_store::{Mark, Store};
 use runsayer_workflow::label::{self, Budget, Helper, Remarks, Sameness};
 use serde_json::json;
@@ -136,11 +135,7 @@ impl Label {
 fn export(store: &Store, path: &Path, context: &Context) -> Result<Status> {
     if path == Path::new("-") {
         let (csv, count) = label::export(store)?;
-        let text = || match io::stdout().is_terminal() {
-            true => escape::block(&csv),
-            false => csv.clone(),
-        };
-        return context.print(text, || json!({"exported": count, "csv": csv}));
+        return context.print(|| csv.clone(), || json!({"exported": count, "csv": csv}));
     }
     let count = label::export_to(store, path)?;
     context.print(|| report::export_text(count, path), || report::export_json(count, path))

@@ -67,3 +67,110 @@ fn an_export_holds_for_runs_that_differ_only_in_what_is_scrubbed() {
     project.ok("label --from l.csv");
     assert_eq!(project.labels(), "a=pass");
 }
+
+/// The shop, with further runs of these names.
+fn shop_with(names: &[&str]) -> Project {
+    let project = Project::recorded_shop();
+    for (quantity, name) in names.iter().enumerate() {
+        project.write(&format!("cases/{name}"), quantity.to_string());
+    }
+    project.ok("record --inputs cases -- python3 price.py {}");
+    project
+}
+
+#[test]
+fn an_id_that_a_spreadsheet_rewrote_never_labels_another_run() {
+    let project = shop_with(&["003"]);
+    project.write("l.csv", "run,verdict\n3,fail\n");
+    project.run("label --from l.csv").exited(2).said("line 2: \"3\" may be the run \"003\"");
+    project.write("l.csv", "run,verdict\n3,pass\n003,fail\n");
+    project.ok("label --from l.csv");
+    project.ok("label --export l.csv");
+    project.edit("l.csv", "003,", "3,");
+    let clone = shop_with(&["003"]);
+    clone.write("l.csv", project.read("l.csv"));
+    clone.ok("label --from l.csv");
+    assert_eq!(clone.labels(), "003=fail 10=null 12=null 3=pass");
+    clone.ok("label --export l.csv");
+}
+
+#[test]
+fn two_columns_that_could_both_name_the_runs_are_refused() {
+    let project = Project::recorded_shop();
+    project.write("l.csv", "id,input,result\n3,10,fail\n10,12,pass\n");
+    project.run("label --from l.csv").exited(2).said("both \"id\" and \"input\"");
+    project.edit("l.csv", "input", "run");
+    project.ok("label --from l.csv");
+    assert_eq!(project.labels(), "10=fail 12=pass 3=null");
+}
+
+#[test]
+fn the_verdict_of_a_test_that_was_tried_again_goes_to_the_attempt_that_had_it() {
+    let project = Project::python("test_suites");
+    project.ok(
+        "record --outcomes none -- python3 -m pytest --reruns 5 --junitxml r.xml test_rerun.py",
+    );
+    project.ok("label --from r.xml");
+    let labels = project.labels().replace("test_rerun.py::test_passes_later", "");
+    assert_eq!(labels, "=null #2=null #3=pass");
+}
+
+#[test]
+fn an_export_replaces_no_file_that_says_anything_which_the_store_does_not() {
+    let project = Project::recorded_shop();
+    project.ok("label --reference 'python3 trusted.py {}'");
+    let export = project.ok("label --export -").stdout;
+    let more = "it holds more than labels";
+    let other = "labels that this store never had";
+    for (text, cause) in [
+        (export.replace("3,pass", "3,fail"), other),
+        (export.replace("3,pass,reference", "3,pass,person"), other),
+        (export.replace("{},,", "{},look at this,"), other),
+        (format!("{export}3,pass,reference,,,h1,h2\n"), other),
+        (format!("{export}gone,fail\n"), other),
+        (format!("{export}later,,,,ask Ada\n"), "line 5: this row has no verdict"),
+        (format!("{export}4,maybe\n"), "line 5: the verdict is"),
+        (format!("Checked in May\n{export}"), "text above the header"),
+        (export.replace("behaviour_hash", "behaviour_hash,ticket"), "\"ticket\""),
+        ("id,qty\na,1\n".into(), more),
+        ("id,status\n".into(), more),
+        ("<testsuite/>".into(), more),
+    ] {
+        project.write("labels.csv", &text);
+        project.run("label --export labels.csv").exited(2).said(cause).said("another file");
+        assert_eq!(project.read("labels.csv"), text);
+    }
+    project.write("labels.csv", b"caf\xe9");
+    project.run("export --format csv --out .").exited(2).said(more);
+}
+
+#[test]
+fn an_export_replaces_an_earlier_one_even_as_a_spreadsheet_saved_it() {
+    let project = Project::recorded_shop();
+    project.write("l.csv", "run,verdict,note\n3,pass,1.50\n10,fail,\n10,fail,too dear\n");
+    project.ok("label --from l.csv");
+    project.ok("label --export l.csv");
+    let saved =
+        project.read("l.csv").replace(',', ";").replace('\n', ";\r\n").replace("1.50", "1.5");
+    project.write("l.csv", format!("\u{feff}{saved};;;;;;;\r\n"));
+    project.edit("shop.py", "> 10", ">= 10");
+    project.ok("record --inputs cases -- python3 price.py {}");
+    project.ok("label 10 pass");
+    project.ok("label --export l.csv");
+    let export = project.read("l.csv");
+    assert!(
+        export.contains("\n10,pass,person,") && export.contains("\n3,pass,file,,1.50,h"),
+        "{export}"
+    );
+}
+
+#[test]
+fn control_characters_are_spelled_out_in_an_export_and_come_back() {
+    let [project, clone] = [(); 2].map(|()| shop_with(&["a\x1b[2J"]));
+    project.ok("label 'a\x1b[2J' fail --note '\x1b[31m C:\\new\n'");
+    let export = project.ok("label --export -").stdout;
+    assert!(export.contains(r"'a\x1b[2J,fail,person,,'\x1b[31m C:\\new\n,h"), "{export}");
+    clone.write("l.csv", export);
+    clone.ok("label --from l.csv");
+    assert_eq!(clone.json("show 'a\x1b[2J'")["note"], "\x1b[31m C:\\new\n");
+}

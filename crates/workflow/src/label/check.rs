@@ -7,14 +7,19 @@ use std::{env, fs};
 
 use runsayer_record::Case;
 use runsayer_store::{Origin, Recording, Store};
-use runsayer_trace::{Behaviour, Exit, Run, Verdict};
+use runsayer_trace::{Behaviour, Exit, Output, Run, Verdict};
 
-use super::helper::{Answer, Launcher, command, refuse_if_broken, words};
+use super::crash::{Crash, CrashKind};
+use super::helper::{Answer, Launcher, command, words};
 use super::survey::Survey;
 use super::{Helper, Labelled};
 use crate::inputs::stored_case;
 use crate::record::TIMEOUT_FOR_AN_INPUT;
 use crate::{Error, Observer, stderr};
+
+const SHELLS: [&str; 5] = ["sh", "bash", "dash", "ksh", "zsh"];
+/// These exit 2 on trouble, even when they are told to say nothing.
+const COMPARING_TOOLS: [&str; 3] = ["cmp", "diff", "grep"];
 
 /// `{}` or `@@` is the input's file. The output is on stdin, and in the file `{out}`.
 pub fn by_checker(
@@ -27,7 +32,6 @@ pub fn by_checker(
     let checker = Checker { words, launcher: survey.launcher.clone() };
     let answers =
         survey.ask(store, |it| checker.check(&it.case, &it.behaviour, observer.stop()))?;
-    refuse_if_broken("checker", &answers)?;
     survey.save(store, &answers, Origin::Checker, "the checker must exit 0 for a run that is right")
 }
 
@@ -48,7 +52,8 @@ impl Checker {
         self.words.iter().map(|word| self.launcher.folder.join(word)).filter(|path| path.is_file())
     }
 
-    /// Whether it exits 0 for the run. None when it gives no answer.
+    /// Whether it exits 0 for the run. None when it gives no answer. A crash is an error, since
+    /// a fact either holds or does not.
     pub fn accepts(
         &self,
         run: &Run,
@@ -61,8 +66,14 @@ impl Checker {
             recording,
             &self.launcher.folder,
         );
-        let answer = self.check(&case, &run.behaviour, stop)?;
-        Ok(answer.verdict.ok().map(|verdict| verdict == Verdict::Pass))
+        match self.check(&case, &run.behaviour, stop)? {
+            Answer { complaint: Some(error), .. } => Err(Error::usage(format!(
+                "the fact `{}` crashed on {:?}: {error}; make it exit 0 or 1 for every run",
+                shell_words::join(&self.words),
+                run.name
+            ))),
+            answer => Ok(answer.verdict.ok().map(|verdict| verdict == Verdict::Pass)),
+        }
     }
 
     pub(super) fn check(
@@ -100,16 +111,34 @@ impl Checker {
         };
         Ok(match self.launcher.run(&program, &stdin, stop)? {
             Err(cause) => Answer::none(cause),
-            Ok((checker, _)) if checker.exit == Exit::Code(0) => {
-                Answer { verdict: Ok(Verdict::Pass), complaint: None }
-            }
-            // 1 is a checker's "no". Interpreters and argument parsers report misuse with more.
-            Ok((checker, stderr)) => {
-                let complaint =
-                    stderr::complaint(&stderr).filter(|_| checker.exit != Exit::Code(1));
-                Answer { verdict: Ok(Verdict::Fail), complaint }
-            }
+            Ok((checker, stderr)) => match self.verdict(checker.exit, &stderr) {
+                Ok(verdict) => Answer { verdict: Ok(verdict), complaint: None },
+                Err(error) => Answer::crashed(error),
+            },
         })
+    }
+
+    /// Or else the error that it crashed with.
+    fn verdict(&self, exit: Exit, stderr: &Output) -> Result<Verdict, String> {
+        let program = self.words[0].rsplit('/').next().unwrap_or_default();
+        if exit == Exit::Code(0) {
+            let is_shell = program.rsplit('.').next().is_some_and(|end| SHELLS.contains(&end));
+            return Crash::survived(stderr, is_shell)
+                .map_or(Ok(Verdict::Pass), |crash| Err(crash.message));
+        }
+        match (Crash::of(exit, stderr), stderr::complaint(stderr)) {
+            (Some(crash), _) if crash.kind == CrashKind::Assertion => Ok(Verdict::Fail),
+            (Some(crash), _) => Err(crash.message),
+            // 1 is a checker's "no". Tools and argument parsers report trouble with more.
+            _ if exit == Exit::Code(1) => Ok(Verdict::Fail),
+            (None, Some(complaint)) => {
+                Err(format!("{complaint} (a checker exits 1 for a wrong run)"))
+            }
+            _ if COMPARING_TOOLS.contains(&program) => {
+                Err(format!("{program} could not read a file"))
+            }
+            _ => Ok(Verdict::Fail),
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 
 use runsayer_record::Case;
 use runsayer_store::{Origin, Recording};
-use runsayer_trace::Behaviour;
+use runsayer_trace::{Behaviour, Output};
 
 use super::helper::{Answer, Launcher, words};
 use super::reference::Reference;
@@ -55,11 +55,12 @@ impl Examiner {
         &self,
         case: &Case,
         behaviour: &Behaviour,
+        stderr: Option<&Output>,
         stop: &AtomicBool,
     ) -> Result<Answer, Error> {
         match &self.0 {
             Kind::Reference(reference, launcher) => {
-                reference.check(launcher, case, behaviour, stop)
+                reference.check(launcher, case, behaviour, stderr, stop)
             }
             Kind::Checker(checker) => checker.check(case, behaviour, stop),
         }

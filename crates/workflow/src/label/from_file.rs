@@ -46,22 +46,20 @@ pub fn from_file(
     }
     let claims = claims(path, &text, &entries)?;
     let left_out = claims.iter().filter(|claim| claim.mark.is_none()).count();
-    let mut labels = BTreeMap::<&str, (u64, (&Entry, Label))>::new();
+    let mut labels = BTreeMap::<&str, (u64, Vec<(&Entry, Label)>)>::new();
     for claim in claims {
         let Some(mark) = claim.mark else { continue };
         let name = claim.run.trim();
-        let Some(entry) = runs::named(&entries, &claim.run).or(runs::named(&entries, name)) else {
+        let Some(entry) = runs::named(&entries, &claim.run) else {
             return Err(Error::at_line(
                 path,
                 claim.line,
                 runs::unknown(name, &entries).to_string(),
             ));
         };
-        if let Some((line, (_, earlier))) = labels.get(entry.name.as_str()) {
-            if earlier.mark == mark {
-                continue;
-            }
-            let (here, there) = (mark.name(), earlier.mark.name());
+        let (line, earlier) = labels.entry(&entry.name).or_insert((claim.line, Vec::new()));
+        if let Some((_, first)) = earlier.first().filter(|(_, first)| first.mark != mark) {
+            let (here, there) = (mark.name(), first.mark.name());
             let problem = format!("{name:?} is {here} here and {there} on line {line}; keep one");
             return Err(Error::at_line(path, claim.line, problem));
         }
@@ -70,23 +68,27 @@ pub fn from_file(
             note: claim.note.or_else(|| remarks.note.clone()),
             ..Label::new(subject(store, entry, claim.judged)?, mark, claim.origin)
         };
-        labels.insert(&entry.name, (claim.line, (entry, label)));
+        // A second row may have another note, or be about another behaviour.
+        if !earlier.iter().any(|(_, known)| *known == Label { given: known.given, ..label.clone() })
+        {
+            earlier.push((entry, label));
+        }
     }
-    let labels: Vec<_> = labels.into_values().map(|(_, label)| label).collect();
+    let labels: Vec<_> = labels.into_values().flat_map(|(_, labels)| labels).collect();
     batch::save(store, &labels, left_out, observer)
 }
 
 fn claims(path: &Path, text: &str, entries: &[Entry]) -> Result<Vec<Claim>, Error> {
     match text.trim_start().starts_with('<') {
         true => junit::claims(path, text, entries),
-        false => verdicts::claims(path, text),
+        false => verdicts::claims(path, text, entries),
     }
 }
 
 /// Those of `entries` that a file's text calls failing. A run whose input has changed is another.
 pub(crate) fn failing_in(path: &Path, text: &str, entries: &[Entry]) -> Result<Vec<String>, Error> {
     let failing = |claim: Claim| {
-        let entry = runs::named(entries, &claim.run).or(runs::named(entries, claim.run.trim()))?;
+        let entry = runs::named(entries, &claim.run)?;
         let is_same = claim.judged.is_none_or(|(input, _)| input == entry.input);
         (claim.mark == Some(Mark::Fail) && is_same).then(|| entry.name.clone())
     };

@@ -47,7 +47,7 @@ pub(super) struct Launcher {
 }
 
 impl Launcher {
-    /// Runs a helper once. The inner error says why it did not end by itself.
+    /// Runs a helper once. The inner error says that it did not end in time.
     pub fn run(
         &self,
         program: &Program,
@@ -58,9 +58,7 @@ impl Launcher {
             .run(program, case, stop);
         let UntracedRun { behaviour, stderr, .. } = ran.map_err(misstarted)?;
         Ok(match behaviour.exit {
-            Exit::Code(126 | 127) => Err("the command could not be run; try it by itself".into()),
-            Exit::Code(_) | Exit::Test(_) => Ok((behaviour, stderr)),
-            Exit::Signal(signal) => Err(format!("the command was killed by signal {signal}")),
+            Exit::Code(_) | Exit::Signal(_) | Exit::Test(_) => Ok((behaviour, stderr)),
             Exit::TimedOut => Err("the command timed out; allow more with --timeout".into()),
             Exit::Interrupted => return Err(runsayer_record::Error::Interrupted.into()),
         })
@@ -84,12 +82,14 @@ pub(super) struct Question {
     pub recording: RecordingId,
     pub case: Case,
     pub behaviour: Behaviour,
+    /// Of a run that ended with an error.
+    pub stderr: Option<Output>,
 }
 
 pub(crate) struct Answer {
     /// The verdict, or why there is none.
     pub verdict: Result<Verdict, String>,
-    /// What the helper said, if it looked broken: it failed, and wrote only to stderr.
+    /// What the helper said, if it crashed; or, from a reference, if it failed and wrote only to stderr.
     pub complaint: Option<String>,
 }
 
@@ -97,16 +97,23 @@ impl Answer {
     pub fn none(cause: impl Into<String>) -> Self {
         Self { verdict: Err(cause.into()), complaint: None }
     }
+
+    pub(super) fn crashed(error: String) -> Self {
+        Self { verdict: Err(format!("the command crashed: {error}")), complaint: Some(error) }
+    }
+
+    /// Whether it shows that the helper works.
+    pub fn is_sound(&self) -> bool {
+        self.verdict.is_ok() && self.complaint.is_none()
+    }
 }
 
 /// A mistyped script fails on every input, and is no evidence that every run is wrong.
 pub(crate) fn refuse_if_broken<R>(role: &str, answers: &[(R, Answer)]) -> Result<(), Error> {
-    match answers {
-        [(_, Answer { complaint: Some(complaint), .. }), ..]
-            if answers.iter().all(|(_, answer)| answer.complaint.is_some()) =>
-        {
+    match answers.iter().find_map(|(_, answer)| answer.complaint.as_ref()) {
+        Some(complaint) if !answers.iter().any(|(_, answer)| answer.is_sound()) => {
             Err(Error::usage(format!(
-                "the {role} failed on every input, so nothing was labelled; it said: {complaint}"
+                "the {role} failed on every input, so nothing was labelled: {complaint}"
             )))
         }
         _ => Ok(()),

@@ -1,4 +1,6 @@
-//! Reads the verdicts of a JUnit XML report, and finds the run of each test case.
+//! Reads the verdicts of a JUnit XML report.
+
+mod matching;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -6,34 +8,48 @@ use std::path::Path;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 use runsayer_store::{Entry, Mark, Origin};
+use runsayer_trace::{Exit, Repetition, TestOutcome};
 
 use super::from_file::Claim;
-use crate::{Error, text};
+use crate::{Error, runs, text};
+use matching::RunIndex;
 
 const DEEPEST: usize = 100;
 
 pub(super) fn claims(path: &Path, xml: &str, entries: &[Entry]) -> Result<Vec<Claim>, Error> {
-    let tests = Tests::new(entries.iter().map(|entry| entry.name.as_str()));
-    let claim = |case: TestCase| {
-        let run = match tests.runs_of(&case).as_slice() {
-            [run] => run.to_string(),
-            [first, second, ..] if case.mark.is_some() => {
-                let problem = format!(
-                    "{:?} may be {first:?} or {second:?}; make the report in the recording's folder",
-                    case.dotted()
-                );
-                return Err(Error::at_line(path, case.line, problem));
-            }
-            _ => case.dotted(),
+    let cases = test_cases(path, xml)?;
+    let index = RunIndex::new(entries.iter().map(|entry| entry.name.as_str()));
+    let names =
+        index.runs_of(&cases).map_err(|(line, problem)| Error::at_line(path, line, problem))?;
+    let mut later_attempts = HashMap::<&str, Vec<&Entry>>::new();
+    for entry in entries.iter().filter(|entry| matches!(entry.exit, Exit::Test(_))) {
+        if let Some((Repetition::Attempt, first)) = entry.repeats(entries) {
+            later_attempts.entry(&first.name).or_default().push(entry);
+        }
+    }
+    let claim = |(case, name): (&TestCase, Option<&str>)| {
+        let claim =
+            |run: &str, mark| Claim::new(case.line, run.to_owned(), mark, Origin::Framework);
+        let Some(name) = name else { return claim(&case.dotted(), case.mark) };
+        let Some(later) = later_attempts.get(name).filter(|_| name != case.name) else {
+            return claim(name, case.mark);
         };
-        Ok(Claim::new(case.line, run, case.mark, Origin::Framework))
+        // A report has one verdict for a test that was tried again, which is not that of every attempt.
+        let agrees = |attempt: &&Entry| {
+            (attempt.exit == Exit::Test(TestOutcome::Passed)) == (case.mark == Some(Mark::Pass))
+        };
+        let attempt =
+            runs::named(entries, name).into_iter().chain(later.iter().copied()).find(agrees);
+        attempt.map_or_else(|| claim(name, None), |attempt| claim(&attempt.name, case.mark))
     };
-    test_cases(path, xml)?.into_iter().map(claim).collect()
+    Ok(cases.iter().zip(names).map(claim).collect())
 }
 
 #[derive(Debug, PartialEq)]
 struct TestCase {
     line: u64,
+    /// How many suites began before it.
+    suite: usize,
     class: String,
     name: String,
     /// None when it was skipped.
@@ -59,7 +75,7 @@ fn test_cases(path: &Path, xml: &str) -> Result<Vec<TestCase>, Error> {
     };
     let mut cases = Vec::<TestCase>::new();
     let (mut depth, mut depth_of_case) = (0, None);
-    let (mut line, mut counted) = (1, 0);
+    let (mut line, mut counted, mut suite) = (1, 0, 0);
     loop {
         let offset = (reader.buffer_position() as usize).min(xml.len());
         line += text::line_at(&xml.as_bytes()[counted..], offset - counted) - 1;
@@ -73,9 +89,12 @@ fn test_cases(path: &Path, xml: &str) -> Result<Vec<TestCase>, Error> {
                 depth += 1;
                 match (element.local_name().as_ref(), cases.last_mut().filter(|_| in_case)) {
                     (b"testcase", _) => {
-                        cases.push(test_case(&element, line).map_err(|it| malformed(line, &it))?);
+                        cases.push(
+                            test_case(&element, line, suite).map_err(|it| malformed(line, &it))?,
+                        );
                         depth_of_case = Some(depth);
                     }
+                    (b"testsuite", _) => suite += 1,
                     (b"failure" | b"error", Some(case)) => case.mark = Some(Mark::Fail),
                     (b"skipped", Some(case)) if case.mark == Some(Mark::Pass) => case.mark = None,
                     _ => {}
@@ -95,7 +114,7 @@ fn test_cases(path: &Path, xml: &str) -> Result<Vec<TestCase>, Error> {
     }
 }
 
-fn test_case(element: &BytesStart, line: u64) -> Result<TestCase, String> {
+fn test_case(element: &BytesStart, line: u64, suite: usize) -> Result<TestCase, String> {
     let attribute = |name: &str| -> quick_xml::Result<_> {
         let Some(attribute) = element.try_get_attribute(name)? else { return Ok(String::new()) };
         Ok(quick_xml::escape::unescape(&String::from_utf8_lossy(&attribute.value))?.into_owned())
@@ -107,63 +126,7 @@ fn test_case(element: &BytesStart, line: u64) -> Result<TestCase, String> {
         return Err("this <testcase> has no name".into());
     }
     let has_run = !matches!(status?.as_str(), "notrun" | "disabled" | "skipped");
-    Ok(TestCase { line, class, name, mark: has_run.then_some(Mark::Pass) })
-}
-
-/// The runs, by the dotted names that reports give to tests.
-#[derive(Default)]
-struct Tests<'e> {
-    whole: HashMap<String, Vec<&'e str>>,
-    /// By every shorter end of those names, for a report that was made in a folder further down.
-    ends: HashMap<String, Vec<&'e str>>,
-}
-
-impl<'e> Tests<'e> {
-    fn new(runs: impl IntoIterator<Item = &'e str>) -> Self {
-        let mut tests = Self::default();
-        for run in runs {
-            let name = dotted(run);
-            for end in ends(&name) {
-                tests.ends.entry(end.to_owned()).or_default().push(run);
-            }
-            tests.whole.entry(name).or_default().push(run);
-        }
-        tests
-    }
-
-    fn runs_of(&self, case: &TestCase) -> Vec<&'e str> {
-        let name = dotted(&case.dotted());
-        // nextest has a package's name, where a run has its crate's.
-        let in_crate =
-            || self.whole.get(&dotted(&format!("{}.{}", case.class.replace('-', "_"), case.name)));
-        let similar =
-            || self.ends.get(&name).or_else(|| ends(&name).find_map(|it| self.whole.get(it)));
-        let bare = || self.whole.get(&dotted(&case.name));
-        let untyped = || self.whole.get(&without_parameter_types(&name)?);
-        let found =
-            self.whole.get(&name).or_else(untyped).or_else(in_crate).or_else(similar).or_else(bare);
-        found.cloned().unwrap_or_default()
-    }
-}
-
-/// `tests/test_a.py::TestX::test_y[a/b]` is `tests.test_a.TestX.test_y[a/b]` in a report.
-fn dotted(run: &str) -> String {
-    let (test, parameters) = run.split_at(run.find('[').unwrap_or(run.len()));
-    let test = test.replacen(".py::", ".", 1).replace("::", ".").replace(['/', '#'], ".");
-    test + parameters
-}
-
-/// JUnit 5's `doubles[1]` is `doubles(int)[1]` in a report.
-fn without_parameter_types(name: &str) -> Option<String> {
-    let (method, rest) = name.split_once('(')?;
-    Some(format!("{method}{}", rest.split_once(')')?.1))
-}
-
-/// The name less its first parts, longest first, down to a class or module with its test.
-fn ends(name: &str) -> impl Iterator<Item = &str> {
-    let test = &name[..name.find('[').unwrap_or(name.len())];
-    let class = &test[..test.rfind('.').unwrap_or(0)];
-    class.match_indices('.').map(|(dot, _)| &name[dot + 1..])
+    Ok(TestCase { line, suite, class, name, mark: has_run.then_some(Mark::Pass) })
 }
 
 #[cfg(test)]

@@ -5,13 +5,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use runsayer_record::{Case, FunctionCall, Program};
 use runsayer_store::{Entry, Origin, Recording, Store};
-use runsayer_trace::{Behaviour, Comparison, Exit, Verdict};
+use runsayer_trace::{Behaviour, Comparison, Exit, Output, Verdict};
 
+use super::crash::{Crash, CrashKind};
 use super::helper::{Answer, Launcher, Question, command, refuse_if_broken, words};
 use super::survey::Survey;
-use super::{Budget, Helper, Labelled, results};
+use super::{Budget, Helper, Labelled, Unanswered, results};
 use crate::record::{function_name, program_of};
-use crate::{Error, Names, Observer, Warning, stderr};
+use crate::{Error, Observer, stderr};
 
 /// What counts as the same behaviour. Whatever is not said is as it was for the recording.
 #[derive(Clone, Debug, Default)]
@@ -44,19 +45,17 @@ pub(crate) fn verdicts_by_reference(
     let mut survey = Survey::new(store, helper, observer)?;
     survey.entries.retain(|entry| is_wanted(&entry.name));
     let mut verdicts = BTreeMap::new();
-    let mut unanswered = BTreeMap::<_, Vec<_>>::new();
+    let mut unanswered = Unanswered::default();
     for (entry, answer) in compare(&survey, store, helper, &Sameness::default(), None)? {
         match answer.verdict {
             Ok(verdict) => _ = verdicts.insert(entry.name.clone(), verdict),
-            Err(cause) => unanswered.entry(cause).or_default().push(entry.name.clone()),
+            Err(cause) => unanswered.add(&entry.name, &cause),
         }
     }
     if observer.stop().load(Ordering::Relaxed) {
         return Err(Error::Interrupted { kept: "the store's runs and labels are kept".into() });
     }
-    for (cause, runs) in unanswered {
-        observer.warn(&Warning::NotLabelled { runs: Names(runs), cause });
-    }
+    unanswered.warn(observer);
     Ok(verdicts)
 }
 
@@ -73,8 +72,14 @@ fn compare<'s>(
         references.insert(id, Reference::new(&words, recording, sameness)?);
     }
     let compare = |question: &Question| {
-        let Question { recording, case, behaviour } = question;
-        references[recording].check(&survey.launcher, case, behaviour, observer.stop())
+        let Question { recording, case, behaviour, stderr } = question;
+        references[recording].check(
+            &survey.launcher,
+            case,
+            behaviour,
+            stderr.as_ref(),
+            observer.stop(),
+        )
     };
     let answers = match budget {
         Some(budget) => survey.ask_within(budget, store, compare)?,
@@ -93,11 +98,13 @@ pub(super) struct Reference {
 }
 
 impl Reference {
+    /// `run_stderr` tells which error the run ended with, where that is known.
     pub fn check(
         &self,
         launcher: &Launcher,
         case: &Case,
         behaviour: &Behaviour,
+        run_stderr: Option<&Output>,
         stop: &AtomicBool,
     ) -> Result<Answer, Error> {
         let (right, stderr) = match launcher.run(&self.program, case, stop)? {
@@ -108,11 +115,24 @@ impl Reference {
             true => results::same(behaviour, &right, &self.comparison),
             false => self.comparison.same(behaviour, &right),
         };
-        let looks_broken = right.exit != Exit::Code(0) && right.stdout.length == 0;
-        Ok(Answer {
-            verdict: Ok(if same { Verdict::Pass } else { Verdict::Fail }),
-            complaint: looks_broken.then(|| stderr::complaint(&stderr)).flatten(),
-        })
+        let crash = (right.exit != Exit::Code(0)).then(|| Crash::of(right.exit, &stderr)).flatten();
+        let run_crash = || Crash::of(behaviour.exit, run_stderr?);
+        let is_behaviour = |crash: &Crash| match crash.kind {
+            CrashKind::Assertion | CrashKind::Rejection => matches!(right.exit, Exit::Code(_)),
+            // A function's result names its error.
+            CrashKind::Fault => {
+                same && (right.result.is_some()
+                    || run_crash().is_some_and(|own| own.is_like(crash)))
+            }
+            CrashKind::Death => false,
+        };
+        let complaint = match crash {
+            Some(crash) if !is_behaviour(&crash) => return Ok(Answer::crashed(crash.message)),
+            _ if right.exit == Exit::Code(0) || right.stdout.length > 0 => None,
+            Some(crash) => Some(crash.message),
+            None => stderr::complaint(&stderr),
+        };
+        Ok(Answer { verdict: Ok(if same { Verdict::Pass } else { Verdict::Fail }), complaint })
     }
 
     pub fn new(

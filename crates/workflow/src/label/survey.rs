@@ -10,10 +10,10 @@ use runsayer_store::{Entry, Label, Origin, Recording, RecordingId, Store};
 use runsayer_trace::Exit;
 
 use super::helper::{Answer, Launcher, Question};
-use super::{Helper, Labelled, Remarks, batch};
+use super::{Helper, Labelled, Remarks, Unanswered, batch};
 use crate::inputs::stored_case;
 use crate::record::{self, TIMEOUT_FOR_AN_INPUT};
-use crate::{Error, Names, Observer, Warning};
+use crate::{Error, Observer, Warning};
 
 /// The runs that a helper is asked about.
 pub(super) struct Survey<'h> {
@@ -64,7 +64,13 @@ impl<'h> Survey<'h> {
             recording,
             &self.launcher.folder,
         );
-        Ok(Question { recording: entry.recording, case, behaviour: store.behaviour(entry)? })
+        let stderr = (entry.exit != Exit::Code(0)).then(|| store.stderr(entry)).transpose()?;
+        Ok(Question {
+            recording: entry.recording,
+            case,
+            behaviour: store.behaviour(entry)?,
+            stderr,
+        })
     }
 
     /// The first error ends the work. After Ctrl-C, the answers so far are returned.
@@ -116,7 +122,7 @@ impl<'h> Survey<'h> {
     ) -> Result<Labelled, Error> {
         let Remarks { by, note } = &self.helper.remarks;
         let by = by.as_ref().unwrap_or(&self.helper.command);
-        let (mut labels, mut unanswered) = (Vec::new(), BTreeMap::<&str, Vec<String>>::new());
+        let (mut labels, mut unanswered) = (Vec::new(), Unanswered::default());
         for (entry, answer) in answers {
             match &answer.verdict {
                 Ok(verdict) => {
@@ -126,28 +132,26 @@ impl<'h> Survey<'h> {
                         Label { by: Some(by.clone()), note: note.clone(), ..label },
                     ));
                 }
-                Err(cause) => unanswered.entry(cause).or_default().push(entry.name.clone()),
+                Err(cause) => unanswered.add(&entry.name, cause),
             }
         }
         let is_interrupted = self.observer.stop().load(Ordering::Relaxed);
-        if let Some(cause) =
-            unanswered.keys().next().filter(|_| labels.is_empty() && !is_interrupted)
+        if let Some(error) = unanswered.as_error().filter(|_| labels.is_empty() && !is_interrupted)
         {
-            return Err(Error::usage(format!("no run got a label: {cause}")));
+            return Err(error);
         }
-        if !self.others.is_empty() {
-            unanswered.insert("there is no input to give the command", self.others.clone());
+        for name in &self.others {
+            unanswered.add(name, "there is no input to give the command");
         }
-        let left_out = unanswered.values().map(Vec::len).sum();
-        for (cause, names) in unanswered {
-            self.observer.warn(&Warning::NotLabelled { runs: Names(names), cause: cause.into() });
-        }
+        let left_out = unanswered.count();
+        unanswered.warn(self.observer);
         let labelled = batch::save(store, &labels, left_out, self.observer)?;
         if is_interrupted {
             return Err(Error::Interrupted { kept: format!("labels kept: {}", labels.len()) });
         }
         if labelled.fail > 1 && labelled.pass == 0 {
-            let complaint = answers.iter().find_map(|(_, answer)| answer.complaint.as_ref());
+            let mut judged = answers.iter().filter(|(_, answer)| answer.verdict.is_ok());
+            let complaint = judged.find_map(|(_, answer)| answer.complaint.as_ref());
             let hint = complaint.map_or(hint.to_owned(), |it| format!("the command said: {it}"));
             self.observer.warn(&Warning::EveryRunFails { hint });
         }

@@ -1,6 +1,5 @@
 //! Whoever gives the labels, and how many are left to ask for.
 
-use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
 
 use runsayer_learn::Question;
@@ -13,9 +12,9 @@ use super::clock::Clock;
 use super::lineage::Lineage;
 use super::nursery::Nursery;
 use crate::inputs::stored_case;
-use crate::label::{Answer, Authority, Examiner, Helper, refuse_if_broken};
+use crate::label::{Answer, Authority, Examiner, Helper, Unanswered, refuse_if_broken};
 use crate::next::Suggestion;
-use crate::{Error, Names, Observer, Warning, runs};
+use crate::{Error, Observer, runs};
 
 /// A helper that complains of this many inputs before it accepts any is taken to be broken.
 const MOST_COMPLAINTS: usize = 6;
@@ -47,8 +46,8 @@ pub(super) struct Teacher<'t, 'l> {
     /// Whether the helper has given a verdict without a complaint. Until then its answers wait.
     has_answered: bool,
     doubtful: Vec<(String, Answer)>,
-    /// By cause.
-    unanswered: BTreeMap<String, Vec<String>>,
+    unanswered: Unanswered,
+    has_given_verdict: bool,
 }
 
 impl<'t, 'l> Teacher<'t, 'l> {
@@ -86,7 +85,8 @@ impl<'t, 'l> Teacher<'t, 'l> {
             complains_of_model: None,
             has_answered: false,
             doubtful: Vec::new(),
-            unanswered: BTreeMap::new(),
+            unanswered: Unanswered::default(),
+            has_given_verdict: false,
         })
     }
 
@@ -113,12 +113,16 @@ impl<'t, 'l> Teacher<'t, 'l> {
             return Ok(mark.and_then(Mark::verdict));
         }
         let answer = self.examine(name, unsaved)?;
-        if answer.verdict == Ok(Verdict::Fail)
+        if self.origin == Origin::Reference
+            && answer.verdict != Ok(Verdict::Pass)
             && runs::named(&self.lineage.entries, name).is_none_or(Entry::is_generated)
             && answer.complaint.is_some()
             && !self.are_complaints_failures()?
         {
             save_runs()?;
+            if let Err(cause) = &answer.verdict {
+                self.unanswered.add(name, cause);
+            }
             self.save(
                 name,
                 Mark::Skip,
@@ -129,6 +133,10 @@ impl<'t, 'l> Teacher<'t, 'l> {
         }
         let verdict = answer.verdict.clone().ok();
         self.doubtful.push((name.to_owned(), answer));
+        // It may only be that the inputs which were made are not valid.
+        if !self.has_answered && self.doubtful.len() == MOST_COMPLAINTS && self.left > 0 {
+            self.examine(&self.lineage.model.name, None)?;
+        }
         if !self.has_answered {
             return if self.doubtful.len() == MOST_COMPLAINTS {
                 Err(self.broken())
@@ -140,7 +148,7 @@ impl<'t, 'l> Teacher<'t, 'l> {
         for (name, answer) in std::mem::take(&mut self.doubtful) {
             match answer.verdict {
                 Ok(verdict) => self.save(&name, verdict.into(), None)?,
-                Err(cause) => self.unanswered.entry(cause).or_default().push(name),
+                Err(cause) => self.unanswered.add(&name, &cause),
             }
         }
         Ok(verdict)
@@ -163,16 +171,18 @@ impl<'t, 'l> Teacher<'t, 'l> {
                     &self.lineage.plan.setup.folder,
                 ),
                 self.store.behaviour(&entry)?,
+                Some(self.store.stderr(&entry)?),
             ))
         };
-        let (case, behaviour) = unsaved.map_or_else(stored, Ok)?;
-        let answer = examiner.examine(&case, &behaviour, self.observer.stop())?;
+        let (case, behaviour, stderr) =
+            unsaved.map_or_else(stored, |(case, behaviour)| Ok((case, behaviour, None)))?;
+        let answer = examiner.examine(&case, &behaviour, stderr.as_ref(), self.observer.stop())?;
         // The signal that stopped us may have reached the helper too.
         if self.observer.stop().load(Ordering::Relaxed) {
             return Err(runsayer_record::Error::Interrupted.into());
         }
         self.left -= 1;
-        self.has_answered |= answer.verdict.is_ok() && answer.complaint.is_none();
+        self.has_answered |= answer.is_sound();
         Ok(answer)
     }
 
@@ -200,6 +210,7 @@ impl<'t, 'l> Teacher<'t, 'l> {
         let label = Label::new(runs::find(self.store, name)?.subject(), mark, self.origin);
         self.store.add_labels([(name, &Label { by: self.by.clone(), note, ..label })])?;
         self.labelled.push(name.to_owned());
+        self.has_given_verdict |= mark.verdict().is_some();
         Ok(())
     }
 
@@ -218,9 +229,10 @@ impl<'t, 'l> Teacher<'t, 'l> {
         if !self.doubtful.is_empty() {
             return Err(self.broken());
         }
-        for (cause, names) in self.unanswered {
-            self.observer.warn(&Warning::NotLabelled { runs: Names(names), cause });
+        if let Some(error) = self.unanswered.as_error().filter(|_| !self.has_given_verdict) {
+            return Err(error);
         }
+        self.unanswered.warn(self.observer);
         self.labelled.iter().map(|name| runs::find(self.store, name)).collect()
     }
 }

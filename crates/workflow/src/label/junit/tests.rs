@@ -39,6 +39,32 @@ fn each_test_case_has_its_line_and_its_own_outcome() {
     assert_eq!(cases, wanted);
 }
 
+fn case(suite: usize, class: &str, name: &str, mark: Mark) -> TestCase {
+    TestCase { line: 1, suite, class: class.into(), name: name.into(), mark: Some(mark) }
+}
+
+#[test]
+fn a_test_case_does_not_take_the_run_of_a_namesake() {
+    let runs =
+        ["test_a.py::test_x", "test_b.py::test_x", "a.json", "test_a.py::test_p[f]", "adds", "C.f"];
+    let index = RunIndex::new(runs);
+    let failing = |suite, class, name| case(suite, class, name, Mark::Fail);
+    for unknown in [failing(1, "all.judge", "old/a.json"), failing(1, "test_a", "test_p[f(1)]")] {
+        assert_eq!(index.runs_of(&[unknown]), Ok(vec![None]));
+    }
+    // The first case shows that its suite was run in the recording's folder.
+    let in_suite = |suite| [failing(1, "test_a", "test_x"), failing(suite, "old.test_b", "test_x")];
+    assert_eq!(index.runs_of(&in_suite(1)), Ok(vec![Some(runs[0]), None]));
+    assert_eq!(index.runs_of(&in_suite(2)), Ok(vec![Some(runs[0]), Some(runs[1])]));
+    for cases in [
+        [failing(1, "one.test_a", "test_x"), failing(1, "two.test_b", "test_x")],
+        [failing(1, "Cart", "adds"), TestCase { mark: None, ..failing(1, "Till", "adds") }],
+        [failing(1, "C", "f(int)"), case(1, "C", "f(long)", Mark::Pass)],
+    ] {
+        assert!(index.runs_of(&cases).is_err(), "{cases:?}");
+    }
+}
+
 #[test]
 fn test_cases_find_their_runs_in_every_spelling() {
     let runs = [
@@ -51,9 +77,9 @@ fn test_cases_find_their_runs_in_every_spelling() {
         "my_shop::checks::adds",
         "my_shop::outside::adds",
     ];
-    let tests = Tests::new(runs);
+    let tests = RunIndex::new(runs);
     let find = |class: &str, name: &str| {
-        tests.runs_of(&TestCase { line: 1, class: class.into(), name: name.into(), mark: None })
+        Vec::from_iter(tests.runs_of(&[case(1, class, name, Mark::Pass)]).unwrap()[0])
     };
     assert_eq!(find("tests.test_a.TestX", "test_y[a/b.c::d]"), runs[..1]);
     assert_eq!(find("test_b.TestX", "test_y"), runs[1..2]);
@@ -63,7 +89,8 @@ fn test_cases_find_their_runs_in_every_spelling() {
     assert_eq!(find("my-shop::bin/my_shop", "checks::adds"), runs[6..7]);
     assert_eq!(find("my-shop::outside", "adds"), runs[7..8]);
     assert_eq!(find("com.shop.CartTest", "adds(int, String[])"), runs[2..3]);
-    assert_eq!(find("test_c", "test_z"), runs[3..5]);
+    let (_, doubt) = tests.runs_of(&[case(1, "test_c", "test_z", Mark::Pass)]).unwrap_err();
+    assert!(runs[3..5].iter().all(|run| doubt.contains(run)), "{doubt}");
     assert_eq!(find("corpus", "cases/7.json"), runs[5..6]);
     assert!(find("tests.test_other.TestX", "test_y").is_empty());
 }
