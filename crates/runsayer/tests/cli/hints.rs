@@ -74,7 +74,7 @@ fn a_command_runs_again_only_when_its_script_changes() {
     project.ok(&next).said("warning[idle-fact]").said("in every run");
     project.ok(&next);
     assert_eq!(project.read("ran"), "...");
-    project.write("suspect.py", "open('ran', 'a').write('!'); exit(1)");
+    project.write("suspect.py", "open('ran', 'a').write('!'); raise SystemExit(1)");
     project.ok(&next).said("in no run");
     assert_eq!(project.read("ran"), "...!!!");
 }
