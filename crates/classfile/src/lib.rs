@@ -11,7 +11,7 @@ mod probes;
 
 pub use format::{Class, Error};
 pub use graph::{Graphs, MethodGraph, graphs};
-pub use junit::{has_junit_notifier, hook_junit};
+pub use junit::{has_junit_hooks, hook_junit};
 pub use probes::{Detail, Instrumented, Options, TracedMethod, instrument};
 
 /// Changes whenever this crate does.

@@ -12,7 +12,7 @@ pub const RUNTIME_VARIABLE: &str = "RUNSAYER_RUNTIME";
 pub const SOCKET_VARIABLE: &str = "RUNSAYER_MODULES";
 pub const ATTACH: &str = "runsayer_attach";
 /// Begins a description, before its digest. It changes with anything in this file.
-pub const VERSION: [u8; 8] = *b"runsay/3";
+pub const VERSION: [u8; 8] = *b"runsay/4";
 pub const DESCRIPTION_HEAD_BYTES: usize = 16;
 /// The recorder's first answer to a description's head, if it needs the rest.
 pub const SEND_THE_REST: u8 = 1;
@@ -64,6 +64,8 @@ pub enum Probe {
     Resize,
     /// `argc`, `argv` and an address in the module, once every module beside it is attached.
     Ready,
+    /// 1 where a test framework begins to describe a failure, and 0 where it has done so.
+    Pause,
     /// A `TestInfo`, and whether its strings are those of libc++.
     BeginGoogleTest,
     /// Whether it failed, and whether it was skipped.

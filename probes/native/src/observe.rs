@@ -86,6 +86,8 @@ pub extern "C" fn enter(frame: &Frame, stack: &Stack, position: usize) {
 pub extern "C" fn land(position: usize, exception: usize) {
     state::unlock_if_left(position);
     let Some(stack) = Stack::own() else { return };
+    // What was describing a failure has been unwound.
+    stack.pauses.set(0);
     stack.note_exception(|memory| (exception != 0).then(|| Thrown::at(exception, memory)));
     stack.unwind(position);
 }

@@ -8,9 +8,18 @@ use crate::observe;
 use crate::site::CALLS_LEFT;
 use crate::stack::{Frame, Stack};
 
-pub extern "C" fn enter(frame: &Frame, _slot: usize, position: usize) {
+/// # Safety
+/// The stub has set the frame's function.
+pub unsafe extern "C" fn enter(frame: *mut Frame, _slot: usize, position: usize) {
+    let stack = Stack::own();
+    if stack.is_some_and(|stack| stack.pauses.get() > 0) {
+        // SAFETY: a frame begins with the word that switches its probes on.
+        return unsafe { frame.cast::<usize>().write(0) };
+    }
+    // SAFETY: it lies in the caller's stack frame.
+    let frame = unsafe { &*frame };
     frame.open();
-    let Some(stack) = Stack::own() else { return };
+    let Some(stack) = stack else { return };
     let is_plain = CALLS_LEFT.load(Relaxed) == 0 && stack.is_above(position);
     match frame.site(ENTRY_SITE as usize).quiet(0).filter(|_| is_plain) {
         Some(tally) => {

@@ -69,6 +69,8 @@ struct Call {
 /// All zeros is an empty one.
 pub struct Stack {
     depth: Cell<usize>,
+    /// While above zero, calls that begin are not recorded.
+    pub pauses: Cell<u32>,
     number: Cell<(u32, u32)>,
     /// The last exception, and how many of the calls were under way when it came.
     thrown: Cell<Thrown>,

@@ -25,6 +25,7 @@ static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 static CALLS_AROUND: AtomicUsize = AtomicUsize::new(0);
 
 fn begin(name: impl FnOnce(&mut State) -> Option<()>) {
+    Stack::own().inspect(|stack| stack.pauses.set(0));
     CALLS_AROUND.store(Stack::own().map_or(0, Stack::depth), Release);
     let token = state::with(|state| {
         state.splits_tests.then_some(())?;
@@ -63,6 +64,16 @@ fn end(state: &mut State, outcome: u8) -> Option<()> {
     state.start_afresh();
     state.test = 0;
     Some(())
+}
+
+/// Outside a test, the program's own `assert_eq!` is just part of what it does.
+pub extern "C" fn pause(has_begun: usize) {
+    let Some(stack) = Stack::own() else { return };
+    if has_begun == 0 {
+        stack.pauses.set(stack.pauses.get().saturating_sub(1));
+    } else if state::with(|state| Some(state.test != 0)) == Some(true) {
+        stack.pauses.set(stack.pauses.get() + 1);
+    }
 }
 
 /// A `TestInfo` starts with two strings: the names of its suite and of its test.

@@ -114,6 +114,14 @@ fn ranges(count: usize, is_inside: impl Fn(usize) -> bool) -> Vec<Range<usize>> 
 /// test or input comes first. None if there is no room for that.
 pub fn pause_throughout(code: &Code, additions: &mut Additions) -> Option<Vec<u8>> {
     let checkpoint = additions.checkpoint();
+    pausing(code, additions)
+        .apply(code, additions)
+        .inspect_err(|_| additions.restore(checkpoint))
+        .ok()
+}
+
+/// The edits by which nothing is recorded while a method runs. It must be no constructor.
+pub fn pausing(code: &Code, additions: &mut Additions) -> Edits {
     let [pause, resume] = ["pause", "resume"]
         .map(|name| Snippet::default().invoke(additions.method(PROBES, name, "()V")).0);
     let mut edits = Edits { prologue: pause, ..Edits::none(code) };
@@ -122,5 +130,5 @@ pub fn pause_throughout(code: &Code, additions: &mut Additions) -> Option<Vec<u8
     }
     let (covers, rethrow) = (ranges(code.len(), |_| true), Snippet(resume).throw().0);
     edits.catch_alls.push(CatchAll { covers, is_before_super: false, code: rethrow });
-    edits.apply(code, additions).inspect_err(|_| additions.restore(checkpoint)).ok()
+    edits
 }

@@ -13,6 +13,7 @@ mod statements;
 mod switches;
 mod values;
 
+pub(crate) use calls::pausing;
 use plan::{Plan, Table};
 use runsayer_trace::{Function, Mutation, Operator, Site, number_namesakes};
 use serde::{Deserialize, Serialize};

@@ -2,6 +2,7 @@
 
 mod calls;
 mod decisions;
+mod describing;
 mod google_tests;
 mod hooks;
 mod imprint;
@@ -85,6 +86,7 @@ fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Descr
         }
         hooks::add(program, definition, &body, shared);
         google_tests.add(definition, &body, shared);
+        describing::add(definition, &body, shared);
         let written = definition.subprogram.and_then(|it| program.debug.node(it));
         let written = written.filter(|&function| is_written_out(program, definition, function));
         let Some((function, path)) = written.and_then(|it| Some((it, it.path()?))) else {

@@ -65,3 +65,32 @@ fn each_rust_test_is_a_run_and_the_ordinary_build_is_left_alone() {
         "{said}"
     );
 }
+
+/// For each run, its calls of `size`, which the program's printing of a value makes.
+fn sizes(recording: &Recording) -> Vec<String> {
+    let line = |name: &String| {
+        let calls = recording.calls(name).into_iter().filter(|call| call.contains("size("));
+        [name.clone()].into_iter().chain(calls).collect::<Vec<_>>().join(" ")
+    };
+    recording.runs.keys().map(line).collect()
+}
+
+#[test]
+fn what_google_test_prints_of_a_failure_is_no_part_of_the_run() {
+    for (clang, level) in [(&OLDEST, "-O0"), (&NEWEST, "-O1")] {
+        let project = Project::new("described_failures", clang);
+        project
+            .runsayer(&format!("c++ -std=c++20 {level} checks.cc -lgtest -lgtest_main -o checks"));
+        let expected = ["Box.Compares size(4) = 4", "Box.ShowsItItself size(5) = 5"];
+        assert_eq!(sizes(&project.record("./checks").clean()), expected);
+    }
+}
+
+#[test]
+fn what_a_rust_test_prints_of_a_failure_is_no_part_of_the_run() {
+    let project = Project::new("described_failures", &Cargo);
+    let recording = project.record("cargo test -q --lib").clean();
+    let expected = ["compares", "gives_an_error", "shows_it_itself boxes::size(5) = 5", "unwraps"];
+    assert_eq!(sizes(&recording), expected.map(|line| format!("boxes::tests::{line}")));
+    assert!(recording.run("boxes::tests::compares").stderr.text().contains("right: 2"));
+}

@@ -160,6 +160,14 @@ unsafe extern "C" {
     pub fn PyType_GenericAlloc(kind: Object, items: isize) -> Fallible;
     pub fn _PyType_Lookup(kind: Object, name: Object) -> Option<Object>;
 
+    pub fn PyCFunction_NewEx(
+        method: *const Method,
+        own: Object,
+        module: Option<Object>,
+    ) -> Fallible;
+    pub safe fn PyInstanceMethod_New(function: Object) -> Fallible;
+
+    pub fn PyObject_Call(function: Object, arguments: Object, named: Option<Object>) -> Fallible;
     pub fn PyObject_CallFunctionObjArgs(function: Object, ...) -> Fallible;
     pub fn PyObject_CallMethod(on: Object, name: *const c_char, _: *const c_char, ...) -> Fallible;
     pub fn PyObject_GetAttrString(object: Object, name: *const c_char) -> Fallible;

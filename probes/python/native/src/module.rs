@@ -18,7 +18,7 @@ use crate::{interpreter, main_script, state};
 
 type Handler = extern "C" fn(Object, Object) -> Fallible;
 
-const FUNCTIONS: [(&CStr, Handler); 12] = [
+const FUNCTIONS: [(&CStr, Handler); 14] = [
     (c"record_into", record_into),
     (c"site_type", site_type),
     (c"new_function", new_function),
@@ -28,6 +28,8 @@ const FUNCTIONS: [(&CStr, Handler); 12] = [
     (c"begin_test", begin_test),
     (c"end_test", end_test),
     (c"call_paused", call_paused),
+    (c"paused", paused),
+    (c"count_pause", count_pause),
     (c"run_main", run_main),
     (c"exit", exit),
     (c"ask", ask),
@@ -36,6 +38,7 @@ const FUNCTIONS: [(&CStr, Handler); 12] = [
 /// Before 3.13 this is a slot that the interpreter does not know.
 const RUNS_WITHOUT_GIL: Slot = Slot(4, ptr::without_provenance(1));
 const TAKES_A_TUPLE: c_int = 1;
+const TAKES_KEYWORDS: c_int = 2;
 
 unsafe extern "C" {
     fn pthread_atfork(before: usize, in_parent: usize, in_child: extern "C" fn()) -> c_int;
@@ -154,13 +157,41 @@ extern "C" fn end_test(_: Object, arguments: Object) -> Fallible {
 
 extern "C" fn call_paused(_: Object, arguments: Object) -> Fallible {
     parse!(arguments, c"OOO", function: Object = none(), first: Object = none(), second: Object = none());
-    state::with(|state| state.count_pause(1));
     // SAFETY: the arguments end with null.
-    let result = unsafe {
+    while_paused(|| unsafe {
         api::PyObject_CallFunctionObjArgs(function, first, second, ptr::null::<Object>())
-    };
+    })
+}
+
+fn while_paused(call: impl FnOnce() -> Fallible) -> Fallible {
+    state::with(|state| state.count_pause(1));
+    let result = call();
     state::with(|state| state.count_pause(-1));
     result
+}
+
+extern "C" fn paused(_: Object, arguments: Object) -> Fallible {
+    extern "C" fn call(function: Object, arguments: Object, named: Option<Object>) -> Fallible {
+        // SAFETY: the interpreter passes a tuple, and a dictionary or null.
+        while_paused(|| unsafe { api::PyObject_Call(function, arguments, named) })
+    }
+    parse!(arguments, c"O", function: Object = none());
+    let method = Box::leak(Box::new(Method {
+        name: c"paused".as_ptr(),
+        function: call as *const c_void,
+        flags: TAKES_A_TUPLE | TAKES_KEYWORDS,
+        doc: ptr::null(),
+    }));
+    // SAFETY: the flags describe `call`, and the definition lives for good.
+    let bound = Owned::new(unsafe { api::PyCFunction_NewEx(method, function, None) })?;
+    api::PyInstanceMethod_New(*bound)
+}
+
+extern "C" fn count_pause(_: Object, arguments: Object) -> Fallible {
+    parse!(arguments, c"i", step: c_int = 0);
+    let pauses = state::with(|state| state.count_pause(step));
+    // SAFETY: the format matches.
+    unsafe { api::Py_BuildValue(c"I".as_ptr(), pauses) }
 }
 
 extern "C" fn run_main(_: Object, arguments: Object) -> Fallible {

@@ -115,10 +115,12 @@ impl State {
     }
 
     /// Counts a pause, as for an import, in (1) or out (-1). Its thread records nothing meanwhile.
-    pub fn count_pause(&mut self, step: i32) {
+    /// Returns how many pauses the thread is in.
+    pub fn count_pause(&mut self, step: i32) -> u32 {
         PAUSES_ON_THIS_THREAD.set(PAUSES_ON_THIS_THREAD.get().saturating_add_signed(step));
         self.pauses = self.pauses.saturating_add_signed(step);
         self.update_quick_epoch();
+        PAUSES_ON_THIS_THREAD.get()
     }
 
     fn segment(&mut self) -> Option<&mut Segment> {

@@ -9,7 +9,7 @@ from typing import Any
 import pytest
 from _pytest.assertion.rewrite import AssertionRewritingHook
 
-from _runsayer import code_service, hypothesis_runs
+from _runsayer import code_service, describing, hypothesis_runs, native
 from _runsayer.session import FAILED, PASSED, SKIPPED, TESTS
 
 plain_find_spec = AssertionRewritingHook.find_spec
@@ -54,6 +54,7 @@ attempt = Attempt()
 def begin(item: pytest.Item) -> None:
     global attempt
     if TESTS.running is None:
+        describing.pause_describers()
         attempt = Attempt(item)
         TESTS.begin(item, item.nodeid)
 
@@ -99,6 +100,26 @@ def pytest_runtest_makereport() -> Generator[None, Any, None]:
     made = yield
     if made.excinfo is None:
         attempt.hear(made.get_result())
+
+
+class PausedReporting:
+    """A plugin that pauses recording while any other makes or shows the report of a test."""
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self) -> Generator[None, None, None]:
+        native.count_pause(1)
+        try:
+            yield
+        finally:
+            native.count_pause(-1)
+
+    pytest_runtest_logreport = pytest_exception_interact = pytest_runtest_makereport
+
+
+def pytest_collection_finish(session: pytest.Session) -> None:
+    """The plugin that is registered last wraps all others, those of conftest.py too."""
+    if TESTS.running is None:
+        session.config.pluginmanager.register(PausedReporting())
 
 
 def pytest_runtest_logreport(report: pytest.TestReport) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from typing import TYPE_CHECKING, Callable
 
+from _runsayer import describing
 from _runsayer.session import FAILED, PASSED, SKIPPED, TESTS
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ report = Report()
 def start(result: TestResult, test: TestCase) -> None:
     global report
     if TESTS.running is None:
+        describing.pause_describers()
         report = Report(len(result.errors), len(result.failures))
         TESTS.begin(test, test.id())
 

@@ -104,3 +104,24 @@ fn a_test_that_ends_its_jvm_is_kept_as_crashed() {
     );
     assert!(!recording.run("shop.FourTest.d_fails").complete);
 }
+
+#[test]
+fn what_junit_does_to_describe_a_failure_is_no_part_of_the_run() {
+    for jdk in jdks() {
+        let project = Project::new("described_failures", jdk);
+        let class_path = format!("-cp classes:{}", jars("junit"));
+        let sources =
+            "src/main/java/Box.java src/test/java/FourTest.java src/test/java/FiveTest.java";
+        project.compile(&format!("-g {class_path} {sources}"));
+        let recording =
+            project.record(&format!("java {class_path} {CONSOLE} -c FourTest -c FiveTest")).clean();
+        assert_eq!(recording.runs.len(), 14);
+        for (name, run) in &recording.runs {
+            assert_eq!(run.behaviour.exit, Exit::Test(TestOutcome::Failed), "{name}");
+            let calls = recording.calls(name);
+            let messages = calls.iter().filter(|call| call.contains("getMessage")).count();
+            assert_eq!(messages, usize::from(name.ends_with("showsItItself")), "{name}: {calls:?}");
+            assert!(run.stderr.text().contains("a box"), "{name}");
+        }
+    }
+}

@@ -176,3 +176,34 @@ fn a_test_that_hangs_times_out_and_those_before_it_are_kept() {
     assert_eq!(recording.run("test_hanging.Slow.test_b").behaviour.exit, Exit::TimedOut);
     assert_eq!(recording.calls("test_hanging.Slow.test_b"), ["stack.double(2) = 4"]);
 }
+
+#[test]
+fn what_a_framework_does_to_describe_a_failure_is_no_part_of_the_run() {
+    on_oldest_and_newest_python("described_failures", |project| {
+        for (command, count) in [
+            (&*format!("{PYTEST} -vv --showlocals test_pytest.py"), 6),
+            ("python -m unittest -v --locals test_unittest", 8),
+        ] {
+            let recording = project.record(command).clean();
+            let mut failing = recording.runs.iter().collect::<Vec<_>>();
+            failing.retain(|(_, run)| run.behaviour.exit == Exit::Test(Failed));
+            assert_eq!(failing.len(), count, "{:?}", recording.runs.keys());
+            for (name, run) in failing {
+                let calls = recording.calls(name);
+                let count = |function| calls.iter().filter(|call| call.contains(function)).count();
+                let counts = ["__repr__", "__str__", "__iter__", "__ne__"].map(count);
+                assert_eq!(
+                    counts,
+                    [usize::from(name.ends_with("itself")), 0, 0, 0],
+                    "{name}: {calls:?}"
+                );
+                let compares = ["compares", "equal", "lists", ".test_shows_it_itself"];
+                let comparisons = compares.iter().filter(|end| name.ends_with(*end)).count();
+                assert_eq!(count("same("), comparisons, "{name}: {calls:?}");
+                let failure = run.stderr.text();
+                assert!(failure.contains("Box(1)") || failure.contains("a bad box"), "{failure}");
+                assert!(!failure.contains("describing.py"), "{failure}");
+            }
+        }
+    });
+}
