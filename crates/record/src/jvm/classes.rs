@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use runsayer_classfile::{
-    Class, Detail, Instrumented, Options, has_junit_notifier, hook_junit, instrument,
+    Class, Detail, Instrumented, Options, has_junit_hooks, hook_junit, instrument,
 };
 use runsayer_trace::{Digest, Unit, UnitId};
 use rustc_hash::FxHashMap;
@@ -96,8 +96,7 @@ impl Classes {
         if location.is_dir() {
             state.example.get_or_insert_with(|| location.to_owned());
         }
-        state.origins.may_trace(location, package)
-            || self.splits_tests && has_junit_notifier(package)
+        state.origins.may_trace(location, package) || self.splits_tests && has_junit_hooks(package)
     }
 
     pub fn answer(&self, location: &Path, bytes: &[u8]) -> Arc<Answer> {

@@ -27,6 +27,7 @@ const PYTHON: &[(&str, &[u8])] = &embedded!["python":
     "startup/_runsayer/__init__.py",
     "startup/_runsayer/arguments.py",
     "startup/_runsayer/code_service.py",
+    "startup/_runsayer/describing.py",
     "startup/_runsayer/forking.py",
     "startup/_runsayer/frameworks.py",
     "startup/_runsayer/hypothesis_runs.py",
