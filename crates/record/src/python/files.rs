@@ -26,6 +26,7 @@ const PYTHON: &[(&str, &[u8])] = &embedded!["python":
     "startup/sitecustomize.py",
     "startup/_runsayer/__init__.py",
     "startup/_runsayer/arguments.py",
+    "startup/_runsayer/checkout.py",
     "startup/_runsayer/code_service.py",
     "startup/_runsayer/describing.py",
     "startup/_runsayer/forking.py",
@@ -52,4 +53,9 @@ pub fn version() -> Digest {
 
 pub fn unpack() -> Result<PathBuf> {
     cache::unpack(&format!("python-{}", version()), all())
+}
+
+/// First on `PYTHONPATH`, it makes a process import from a diff's checkout, even if it is not traced.
+pub fn startup_folder() -> Result<PathBuf> {
+    Ok(unpack()?.join("startup"))
 }

@@ -1,14 +1,14 @@
 //! The runs of the old version.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use runsayer_record::{FunctionCall, Program, is_installed};
+use runsayer_record::{FunctionCall, Program};
 use runsayer_store::Entry;
 use runsayer_trace::{Behaviour, Capture};
 
 use super::checkout::Checkout;
-use super::transplant;
-use crate::each_run::recordings;
+use super::isolation;
+use super::transplant::{self, BaseFiles};
 use crate::record::aside::{self, Version};
 use crate::record::{Plan, function_name};
 use crate::{Error, Observer, label};
@@ -30,7 +30,7 @@ pub enum Base {
 /// A base that is ready to run.
 pub(super) struct Prepared {
     plan: Plan,
-    checkout: Option<Checkout>,
+    checkout: Option<(Checkout, BaseFiles)>,
     /// Paths that the base may print, each with the one that the new version would.
     paths: Vec<[PathBuf; 2]>,
 }
@@ -42,13 +42,13 @@ impl Base {
             Self::Command { command, sources } => (of_command(own, command, sources)?, None),
             Self::Revision { name, build } => {
                 let checkout = Checkout::of(name, build.as_deref(), folder, observer)?;
-                let mut plan = transplant::plan(own, &checkout)?;
+                let (mut plan, files) = transplant::plan(own, &checkout)?;
                 if let Some(inputs) = &own.inputs {
                     paths.push([folder.join(inputs.path()), inputs.path().to_owned()]);
                     plan.inputs = Some(inputs.seen_at(folder.join(inputs.path())));
                 }
                 paths.push([checkout.tree.clone(), checkout.root.clone()]);
-                (plan, Some(checkout))
+                (plan, Some((checkout, files)))
             }
         };
         plan.force = false;
@@ -80,7 +80,7 @@ fn of_command(own: &Plan, command: &str, sources: &[PathBuf]) -> Result<Plan, Er
 
 impl Prepared {
     pub fn commit(&self) -> Option<String> {
-        self.checkout.as_ref().map(|checkout| checkout.commit.clone())
+        self.checkout.as_ref().map(|(checkout, _)| checkout.commit.clone())
     }
 
     pub fn record(&self, path: PathBuf, observer: &dyn Observer) -> Result<Version, Error> {
@@ -90,17 +90,17 @@ impl Prepared {
         };
         let version = recorded.map_err(|error| match error {
             Error::Record(cause) if !matches!(cause, runsayer_record::Error::Interrupted) => {
-                let hint = match self.checkout.as_ref().is_some_and(|it| !it.is_built) {
-                    true => "; if it needs building, give --build",
-                    false => "",
-                };
+                let hint =
+                    match self.checkout.as_ref().is_some_and(|(checkout, _)| !checkout.is_built) {
+                        true => "; if it needs building, give --build",
+                        false => "",
+                    };
                 Error::CannotCompare(format!("the base could not be recorded: {cause}{hint}"))
             }
             other => other,
         })?;
-        if let Some(checkout) =
-            self.checkout.as_ref().filter(|_| !self.plan.setup.capture.black_box)
-            && let Some(problem) = self.strayed(&version, checkout)?
+        if let Some((checkout, files)) = &self.checkout
+            && let Some(problem) = isolation::problem(&self.plan.setup, files, checkout, &version)?
         {
             // Mending the installation changes no file that the runs loaded.
             drop(version.store);
@@ -120,42 +120,5 @@ impl Prepared {
             }
         }
         Ok(behaviour)
-    }
-
-    /// Why the runs are not those of the checkout's code, if they are not.
-    fn strayed(&self, version: &Version, checkout: &Checkout) -> Result<Option<String>, Error> {
-        let mut files = Vec::new();
-        for &id in recordings(&version.store, &version.runs)?.keys() {
-            let loaded = version.store.code_files(id)?.into_iter();
-            files.extend(loaded.map(|(path, _)| path.canonicalize().unwrap_or(path)));
-        }
-        let Checkout { root, tree, .. } = checkout;
-        let is_library = |file: &Path| {
-            let is_traced = self.plan.setup.sources.iter().any(|source| source == file);
-            file.extension().is_some_and(|it| it == "jar")
-                && !is_traced
-                && checkout.is_ignored(file)
-        };
-        let cache = runsayer_record::cache_folder()?;
-        let is_ours = |file: &&PathBuf| {
-            file.starts_with(root)
-                && !file.starts_with(&cache)
-                && !is_installed(file, root)
-                && !is_library(file)
-        };
-        Ok(match files.iter().find(is_ours).map(|it| it.strip_prefix(root).unwrap_or(it)) {
-            Some(file) => Some(format!(
-                "the base's run loaded {} from the working tree, so both sides would run the new \
-                 code; for an editable install, put the package's folder first on the path, as in \
-                 `PYTHONPATH=src runsayer diff …`, and for compiled code, give --build",
-                file.display()
-            )),
-            None if files.iter().any(|file| file.starts_with(tree)) => None,
-            None => Some(
-                "the base's run loaded no code from its checkout, so both sides would run the same; \
-                 run the repository's code and not an installed copy, or use --base-command"
-                    .to_owned(),
-            ),
-        })
     }
 }

@@ -9,6 +9,10 @@ import sys
 
 
 def start() -> None:
+    if "RUNSAYER_CHECKOUT" in os.environ and sys.version_info >= (3, 8):
+        from _runsayer import checkout
+
+        checkout.install()
     if "RUNSAYER_SEGMENTS" not in os.environ:
         return
     if sys.implementation.name != "cpython" or not (3, 9) <= sys.version_info[:2] <= (3, 14):
