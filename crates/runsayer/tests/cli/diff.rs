@@ -145,14 +145,13 @@ fn a_new_driver_and_new_inputs_run_on_the_bases_code_and_printed_paths_are_no_ch
 #[test]
 fn a_base_that_loads_the_working_tree_is_refused_and_not_cached() {
     let project = packaged();
-    let mut venv = std::process::Command::new("python3");
-    Ran::of(venv.args(["-m", "venv", "--without-pip"]).arg(project.path("env"))).exited(0);
-    let version = fs::read_dir(project.path("env/lib")).unwrap().next().unwrap().unwrap();
-    let link = version.path().join("site-packages/shop.pth");
-    fs::write(link, project.path("src").to_str().unwrap()).unwrap();
-    let diff = "diff --json --base HEAD --inputs cases -- env/bin/python price.py {}";
-    project.run(diff).exited(3).said("loaded src/shop.py from the working tree");
-    assert_eq!(changed(Ran::of(project.command(diff).env("PYTHONPATH", "src"))), json!(["2"]));
+    let load =
+        format!("import runpy, sys\nshop = runpy.run_path({:?})\n", project.path("src/shop.py"));
+    project.write("price.py", load + "print(shop['total'](int(open(sys.argv[1]).read())))\n");
+    let diff = format!("diff --json --base HEAD --black-box {SHOP}");
+    project.run(&diff).exited(3).said("loaded src/shop.py from the working tree");
+    project.edit("price.py", project.path("src").to_str().unwrap(), "src");
+    assert_eq!(changed(project.run(&diff)), json!(["2"]));
 }
 
 #[test]
@@ -225,5 +224,5 @@ fn a_bad_base_is_named_before_anything_runs() {
     project.run(&format!("diff --base=--all {SHOP}")).exited(2).said("git knows no commit");
     assert!(!project.path(".runsayer").exists());
     project.ok(&format!("diff --base HEAD {SHOP}")).printed("0 of 1 result changed");
-    project.ok(&format!("diff --base HEAD --black-box {SHOP}")).said("base-unchecked");
+    project.ok(&format!("diff --base HEAD --black-box {SHOP}")).printed("0 of 1 result changed");
 }
