@@ -46,6 +46,7 @@ pub use invocation::placeholders;
 pub use native::build;
 pub use on_demand::{RecordBatch, record_on_demand};
 pub use process::Watchdog;
+pub use python::startup_folder as python_startup_folder;
 pub use recorded::{CodeFile, Recorded, Warning};
 pub use selection::{BadPattern, Pattern, Selection};
 pub use setup::{Case, FunctionCall, Mutating, Program, Setup};

@@ -83,11 +83,6 @@ pub enum Warning {
     )]
     FailuresApproved { runs: Names },
     #[error(
-        "nothing changed, but a black box does not show which code it loaded; if the project is \
-         installed, as by `pip install -e`, both sides may have run the working tree's"
-    )]
-    BaseUnchecked,
-    #[error(
         "the fact `{fact}` holds in {} run, so it tells none apart; check it",
         if *holds { "every" } else { "no" }
     )]
@@ -124,7 +119,6 @@ impl Warning {
             Self::MostlyUnsure { .. } => "mostly-unsure",
             Self::CodeChanged { .. } => "code-changed",
             Self::FailuresApproved { .. } => "failures-approved",
-            Self::BaseUnchecked => "base-unchecked",
             Self::IdleFact { .. } => "idle-fact",
             Self::RunsUnsteady { .. } => "runs-unsteady",
         }

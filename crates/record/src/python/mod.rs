@@ -12,7 +12,7 @@ use std::process::Command;
 
 pub use call::call_command;
 pub use diagnosis::why_nothing_was_traced;
-pub use files::version;
+pub use files::{startup_folder, version};
 
 use crate::error::{During, Result};
 use crate::listener::Listener;

@@ -8,6 +8,7 @@ mod configuration;
 mod continuity;
 mod demo;
 mod diff;
+mod diff_base;
 mod disk;
 mod eval;
 mod facts;

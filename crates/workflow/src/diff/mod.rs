@@ -1,11 +1,18 @@
 //! What a change to the program did to its results.
 
+mod additions;
 mod approval;
 mod base;
 mod checkout;
+mod drivers;
+mod file_kinds;
+mod git;
 mod groups;
+mod isolation;
 mod latest;
+mod mirror;
 mod pools;
+mod revision;
 mod transplant;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,7 +26,7 @@ use serde::{Deserialize, Serialize};
 use crate::change::{self, Change};
 use crate::gate::{Finding, Gate, Outcome};
 use crate::record::{Plan, aside};
-use crate::{Error, Hints, Observer, Warning, runs};
+use crate::{Error, Hints, Observer, runs};
 pub use approval::{Choice, settle};
 pub use base::Base;
 pub use groups::{Group, Place};
@@ -174,9 +181,7 @@ if pytest finds its root above the repository, give it --rootdir .",
             "no result could be compared; for {run}, {reason}; return or print plain values"
         )));
     }
-    if changed.is_empty() && plan.setup.capture.black_box && base.commit().is_some() {
-        observer.warn(&Warning::BaseUnchecked);
-    }
+    
     let if_unchecked = match shared.is_empty() && timed_out.is_empty() {
 true => "nothing was compared, since the two versions have no run in common; check that the command works in the base".to_owned(),
 false => change::all_dead(&new.store, &new.runs),
