@@ -10,7 +10,7 @@ use crate::neural_entry::NeuralEntry;
 use crate::novelty_entry::NoveltyEntry;
 use crate::outline_entry::OutlineEntry;
 use crate::rules_entry::RulesEntry;
-use crate::{BadOracle, Calibration, Model, Oracle, condition};
+use crate::{BadOracle, Calibration, Model, Oracle, Training, condition};
 
 const FORMAT: u32 = 1;
 const HEADING: &str =
@@ -25,11 +25,11 @@ struct Version {
 #[derive(Serialize, Deserialize)]
 struct Document {
     runsayer_oracle: u32,
-
     files: BTreeSet<String>,
     capture: Capture,
     #[serde(default, skip_serializing_if = "Calibration::is_unknown")]
     calibration: Calibration,
+    training: Option<Training>,
     model: ModelEntry,
     facts: BTreeMap<String, FactEntry>,
     #[serde(default, skip_serializing_if = "OutlineEntry::is_empty")]
@@ -93,10 +93,10 @@ impl Oracle {
         }
         let document = Document {
             runsayer_oracle: FORMAT,
-
             files: self.files().clone(),
             capture: self.capture().clone(),
             calibration: self.calibration.clone(),
+            training: self.training().cloned(),
             model,
             facts: self.facts().iter().map(|(&id, it)| (name(id), it.clone().into())).collect(),
             code: OutlineEntry::new(self.outline()),
@@ -141,7 +141,8 @@ impl Oracle {
         };
         let mut oracle = Self::new(model, descriptions, document.capture, document.files)?;
         oracle.calibration = document.calibration;
-        Ok(oracle.with_outline(document.code.read()?))
+
+        Ok(oracle.with_outline(document.code.read()?).with_training(document.training))
     }
 }
 

@@ -18,6 +18,7 @@ mod outline_entry;
 mod rule_model;
 mod rules_entry;
 mod thresholds;
+mod training;
 
 pub use calibration::Calibration;
 pub use continuity::{Change, Mapping};
@@ -30,3 +31,4 @@ pub use novelty_model::NoveltyModel;
 pub use oracle::{Model, Oracle};
 pub use rule_model::{Census, RuleModel, Suspect};
 pub use thresholds::verdict as verdict_at;
+pub use training::Training;

@@ -6,7 +6,7 @@ use runsayer_learn::{Description, FactId, Family, Literal, Sentence, Tree, UserF
 use runsayer_trace::{Capture, FunctionRef, SiteKind, Units};
 
 use crate::outline::{Outline, Pin};
-use crate::{BadOracle, Calibration, NeuralModel, NoveltyModel, RuleModel};
+use crate::{BadOracle, Calibration, NeuralModel, NoveltyModel, RuleModel, Training};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Oracle {
@@ -17,6 +17,7 @@ pub struct Oracle {
     model: Model,
     outline: Outline,
     pub calibration: Calibration,
+    training: Option<Training>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -101,6 +102,7 @@ impl Oracle {
             model,
             outline: Outline::default(),
             calibration: Calibration::default(),
+            training: None,
         })
     }
 
@@ -119,6 +121,15 @@ impl Oracle {
 
     pub(crate) fn with_outline(self, outline: Outline) -> Self {
         Self { outline, ..self }
+    }
+
+    pub fn with_training(self, training: Option<Training>) -> Self {
+        Self { training, ..self }
+    }
+
+    /// None for a file that has no such record.
+    pub fn training(&self) -> Option<&Training> {
+        self.training.as_ref()
     }
 
     pub(crate) fn outline(&self) -> &Outline {

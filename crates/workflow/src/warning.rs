@@ -62,6 +62,11 @@ pub enum Warning {
     )]
     OracleUntested,
     #[error(
+        "the store keeps its oracle, which {cause}; run `runsayer learn` to replace it with rules, \
+         or with the same options to bring it up to date"
+    )]
+    OracleKept { cause: String },
+    #[error(
         "left out, since their --black-box, --exact, --imports or filters are not those of most \
          labelled runs: {runs}; record them again"
     )]
@@ -115,6 +120,7 @@ impl Warning {
             Self::DamagedRun { .. } => "damaged-run",
             Self::PoorOracle { .. } => "poor-oracle",
             Self::OracleUntested => "oracle-untested",
+            Self::OracleKept { .. } => "oracle-kept",
             Self::MixedCaptures { .. } => "mixed-captures",
             Self::MostlyUnsure { .. } => "mostly-unsure",
             Self::CodeChanged { .. } => "code-changed",

@@ -181,7 +181,7 @@ if pytest finds its root above the repository, give it --rootdir .",
             "no result could be compared; for {run}, {reason}; return or print plain values"
         )));
     }
-    
+
     let if_unchecked = match shared.is_empty() && timed_out.is_empty() {
 true => "nothing was compared, since the two versions have no run in common; check that the command works in the base".to_owned(),
 false => change::all_dead(&new.store, &new.runs),

@@ -5,7 +5,9 @@ pub(crate) mod neural;
 mod novelty;
 pub(crate) mod rules;
 mod suspects;
+pub(crate) mod training;
 mod tree;
+mod update;
 
 use std::path::Path;
 
@@ -17,6 +19,8 @@ use runsayer_trace::Verdict;
 
 use crate::status::Assessment;
 use crate::{Error, Hints, Observer, Warning, judge, oracle};
+pub(crate) use update::kept_oracle;
+pub use update::{Update, update_rules};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Learner {
@@ -75,9 +79,25 @@ pub fn learn(
     out: Option<&Path>,
     observer: &dyn Observer,
 ) -> Result<Learned, Error> {
+    // The copy comes first, so that a bad path leaves the store's oracle as it was.
+    let (learned, text) = train(store, learner, hints, seed, out, observer)?;
+    home.set_oracle(text.as_bytes())?;
+    Ok(learned)
+}
+
+/// Also gives the oracle's text, which it writes only to `out`.
+fn train(
+    store: &Store,
+    learner: Learner,
+    hints: &Hints,
+    seed: u64,
+    out: Option<&Path>,
+    observer: &dyn Observer,
+) -> Result<(Learned, String), Error> {
     learner.check()?;
     let out = oracle::out_file(out)?;
     let entries = store.entries()?;
+    let all = entries.clone();
     let (mut learned, weakness): (_, Option<Warning>) = match learner {
         Learner::Rules => rules::learn(store, entries, hints, seed, observer)?,
         Learner::Tree => tree::learn(store, entries, hints, seed, observer)?,
@@ -86,15 +106,15 @@ pub fn learn(
             neural::learn(store, entries, (&settings, &schedule), seed, observer)?
         }
     };
+    let training = training::record(&learned, weakness.as_ref(), &all, hints);
+    learned.oracle = learned.oracle.with_training(Some(training));
     learned.oracle.calibration = judge::calibrate(&learned.oracle, store, hints, observer)?;
-    // The copy comes first, so that a bad path leaves the store's oracle as it was.
     let text = learned.oracle.to_text().map_err(unusable)?;
     if let Some(out) = out {
         out.write(&text)?;
     }
-    home.set_oracle(text.as_bytes())?;
     weakness.iter().for_each(|warning| observer.warn(warning));
-    Ok(learned)
+    Ok((learned, text))
 }
 
 fn require_both<'e>(entries: impl IntoIterator<Item = &'e Entry>) -> Result<(), Error> {

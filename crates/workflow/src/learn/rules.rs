@@ -65,7 +65,7 @@ pub(crate) fn from_pool(
     Ok((Learned { oracle, failing, passing, check }, weakness))
 }
 
-fn weakness(assessment: &Assessment, rarer_labels: usize) -> Option<Warning> {
+pub(crate) fn weakness(assessment: &Assessment, rarer_labels: usize) -> Option<Warning> {
     let cause = match assessment.expected_f1 {
         _ if assessment.state == State::Unexplained => {
             "no rule explains the labels; check them, that --source covers the faulty code, \

@@ -19,7 +19,7 @@ use std::time::Duration;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
 
-use crate::learn::{Learned, Learner, learn};
+use crate::learn::{Learned, update_rules};
 use crate::pool::Pool;
 use crate::{Error, Hints, Observer};
 use lineage::Lineage;
@@ -102,7 +102,8 @@ pub fn refine(
     let is_wanted = !labelled.is_empty() || request.out.is_some() || store.oracle()?.is_none();
     let Request { hints, seed, out, .. } = request;
     let learned = (has_both && is_wanted)
-        .then(|| learn([&store; 2], Learner::Rules, hints, *seed, out.as_deref(), observer));
+        .then(|| update_rules(&store, hints, *seed, out.as_deref(), observer));
+    let learned = learned.transpose()?.and_then(|update| update.learned);
     let pair = Pair::among(&pool, &shrunk, request, &store)?;
-    Ok(Refined { trials, labelled, ran_out_of_time, learned: learned.transpose()?, pair })
+    Ok(Refined { trials, labelled, ran_out_of_time, learned, pair })
 }
