@@ -4,13 +4,51 @@ use std::env;
 use std::io::{self, IsTerminal, Write};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use console::{Key, Term};
 use runsayer_workflow::Observer;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::termios::{LocalModes, OptionalActions, Termios, tcgetattr, tcsetattr};
 
 use crate::terminal::{self, Terminal};
 
 const END_OF_INPUT: char = '\x04';
+/// Nobody reads a question in less, and a held key repeats sooner.
+const QUIET: Duration = Duration::from_millis(200);
+/// A key that is held down starts to repeat within this time.
+const LONGEST_REPEAT_DELAY: Duration = Duration::from_secs(2);
+/// What follows `/` is a search, as in a pager, until Enter or such a pause.
+const END_OF_SEARCH: Duration = Duration::from_secs(2);
+
+enum Input {
+    Letter(char),
+    /// Enter or Escape.
+    Break,
+    Silence,
+    /// Ctrl-C, Ctrl-D or a terminal that is gone.
+    End,
+}
+
+/// While it lives, keys can be read one by one and are not echoed.
+struct SingleKeys(Termios);
+
+impl SingleKeys {
+    fn start() -> Option<Self> {
+        let original = tcgetattr(io::stdin()).ok()?;
+        let mut modes = original.clone();
+        modes.local_modes -= LocalModes::ICANON | LocalModes::ECHO;
+        tcsetattr(io::stdin(), OptionalActions::Now, &modes).ok()?;
+        Some(Self(original))
+    }
+}
+
+impl Drop for SingleKeys {
+    fn drop(&mut self) {
+        // A terminal that is gone needs no restoring.
+        let _ = tcsetattr(io::stdin(), OptionalActions::Now, &self.0);
+    }
+}
 
 pub struct Keyboard<'k> {
     term: Term,
@@ -18,6 +56,7 @@ pub struct Keyboard<'k> {
     stop: &'k AtomicBool,
     /// Someone who types all of "pass" must not skip two runs.
     rest_of_word: &'static str,
+    last_answer: Option<(char, Instant)>,
 }
 
 impl<'k> Keyboard<'k> {
@@ -27,6 +66,7 @@ impl<'k> Keyboard<'k> {
             term: Term::stderr(),
             stop: terminal.stop(),
             rest_of_word: "",
+            last_answer: None,
         })
     }
 
@@ -36,32 +76,100 @@ impl<'k> Keyboard<'k> {
         (rows.into(), columns.into())
     }
 
-    /// Waits for the first letter of one of `words`, in either case. None for Ctrl-C, Ctrl-D or a
-    /// terminal that is gone.
+    /// Waits for the first letter of one of `words`, in either case, from someone who has seen the
+    /// question. None for Ctrl-C, Ctrl-D or a terminal that is gone.
     pub fn ask(&mut self, prompt: &str, words: &[&'static str]) -> Option<char> {
+        let answer = SingleKeys::start().and_then(|_keys| self.answer(prompt, words));
+        if answer.is_none() {
+            self.stop.store(false, Ordering::Relaxed);
+        }
+        self.last_answer = answer.map(|letter| (letter, Instant::now()));
+        answer
+    }
+
+    fn answer(&mut self, prompt: &str, words: &[&'static str]) -> Option<char> {
+        // What was typed before the prompt was not meant for this question, unless it is to quit.
+        let typed_ahead = self.drain()?;
+        if typed_ahead.ends_with('q') {
+            return Some('q');
+        }
         self.term.write_str(&format!("{prompt} > ")).ok()?;
-        while let Some(letter) = self.letter() {
-            let rest = std::mem::take(&mut self.rest_of_word).strip_prefix(letter);
-            self.rest_of_word = rest.unwrap_or_default();
-            if let (None, Some(rest)) = (rest, words.iter().find_map(|it| it.strip_prefix(letter)))
-            {
-                self.rest_of_word = rest;
+        loop {
+            let letter = match self.read(None) {
+                Input::Letter(letter) => letter,
+                Input::Break | Input::Silence => continue,
+                Input::End => return None,
+            };
+            if letter == '/' {
+                self.skip_search()?;
+            }
+            if self.continues_word(letter) {
+                continue;
+            }
+            let Some(rest) = words.iter().find_map(|word| word.strip_prefix(letter)) else {
+                continue;
+            };
+            // A terminal does not say that a key is held. Its first repeat shows only by the next.
+            let may_be_held = self
+                .last_answer
+                .is_some_and(|(last, at)| last == letter && at.elapsed() < LONGEST_REPEAT_DELAY);
+            self.rest_of_word = rest;
+            if !(may_be_held && self.drain()?.starts_with(letter)) {
                 return Some(letter);
             }
         }
-        self.stop.store(false, Ordering::Relaxed);
-        None
     }
 
-    /// The next one that was typed as such: a function key sends letters too.
-    fn letter(&self) -> Option<char> {
+    fn continues_word(&mut self, letter: char) -> bool {
+        let rest = std::mem::take(&mut self.rest_of_word).strip_prefix(letter);
+        self.rest_of_word = rest.unwrap_or_default();
+        rest.is_some()
+    }
+
+    /// The letters that come until the keyboard is quiet.
+    fn drain(&mut self) -> Option<String> {
+        let mut letters = String::new();
+        loop {
+            match self.read(Some(QUIET)) {
+                Input::Letter(letter) => {
+                    self.continues_word(letter);
+                    letters.push(letter);
+                }
+                Input::Break => {}
+                Input::Silence => return Some(letters),
+                Input::End => return None,
+            }
+        }
+    }
+
+    fn skip_search(&self) -> Option<()> {
+        loop {
+            match self.read(Some(END_OF_SEARCH)) {
+                Input::Letter(_) => {}
+                Input::Break | Input::Silence => return Some(()),
+                Input::End => return None,
+            }
+        }
+    }
+
+    /// A letter counts only if it was typed as such: a function key sends letters too.
+    fn read(&self, patience: Option<Duration>) -> Input {
         let is_final = |last: char| ('@'..='~').contains(&last);
-        let mut is_in_sequence = false;
+        let patience = patience.and_then(|patience| Timespec::try_from(patience).ok());
+        let (stdin, mut is_in_sequence) = (io::stdin(), false);
         while !self.stop.load(Ordering::Relaxed) {
-            match self.term.read_key_raw().ok()? {
+            match poll(&mut [PollFd::new(&stdin, PollFlags::IN)], patience.as_ref()) {
+                Ok(0) => return Input::Silence,
+                Ok(_) => {}
+                Err(rustix::io::Errno::INTR) => continue,
+                Err(_) => break,
+            }
+            let Ok(key) = self.term.read_key_raw() else { break };
+            match key {
                 Key::CtrlC | Key::Char(END_OF_INPUT) => break,
                 Key::Char(key) if is_in_sequence => is_in_sequence = !is_final(key),
-                Key::Char(key) => return Some(key.to_ascii_lowercase()),
+                Key::Char(key) => return Input::Letter(key.to_ascii_lowercase()),
+                Key::Enter | Key::Escape => return Input::Break,
                 Key::UnknownEscSeq(start) => {
                     is_in_sequence = match start[..] {
                         ['O'] | ['['] => true,
@@ -72,7 +180,7 @@ impl<'k> Keyboard<'k> {
                 _ => {}
             }
         }
-        None
+        Input::End
     }
 
     /// Shows `text` in `$PAGER` or `less`, or else all at once.
