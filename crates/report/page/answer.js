@@ -5,6 +5,7 @@ import { legend } from "./map.js";
 import { runBeside, siteLine } from "./run.js";
 import { loadFindings, loadRun } from "./server.js";
 import { data, isDiff, isLive, openRun, runs, standing, tally, VERDICTS, WORDS } from "./state.js";
+import { warningList } from "./warnings.js";
 
 const SURENESS = {
   "one-sided": ["unsure", "Not known"],
@@ -12,6 +13,27 @@ const SURENESS = {
   learning: ["unsure", "Not yet sure"],
   enough: ["pass", "Sure"],
 };
+
+const CONCLUSION_TONES = { clear: "pass", findings: "fail", unchecked: "unsure" };
+
+// Beside any other conclusion, nothing may read as if all were well.
+const mayBeClear = !data.conclusion || data.conclusion.status === "clear";
+
+// In a sitting, the oracle is always that of today's labels.
+function sureness(counts) {
+  if (!isLive) return data.sureness;
+  const [tone, word] = SURENESS[data.turn.state];
+  return { tone, word, decided: data.total - counts.unsure, notes: data.turn.notes };
+}
+
+function conclusionBanner({ status, text, reasons }) {
+  const reason = (sentence) => h("li", prose(sentence));
+  return h(
+    `section.conclusion.${CONCLUSION_TONES[status]}`,
+    h("h1", prose(text)),
+    reasons.length > 0 && h("ul", reasons.map(reason)),
+  );
+}
 
 export function tallyBar(counts) {
   const part = (it) => counts[it] > 0 && h(`i.${it}`, { style: { flexGrow: counts[it] } });
@@ -43,16 +65,23 @@ export function ruleText(terms, sample) {
 
 function headline(counts) {
   const all = count(data.total, isDiff ? "result" : "run");
+  if (counts.fail === 0 && !mayBeClear) return null;
   if (isDiff) return `${number(counts.fail)} of ${all} changed`;
-  if (!isLive && !data.learner) return `${all}, and no oracle yet`;
+  const lack = sureness(counts) ? "" : ", and no oracle yet";
   const verb = counts.fail === 1 ? "fails" : "fail";
-  if (counts.fail > 0) return `${number(counts.fail)} of ${all} ${verb}`;
-  return counts.unsure > 0 ? `None of ${all} is known to fail` : `None of ${all} fails`;
+  if (counts.fail > 0)
+    return `${number(counts.fail)} of ${all} ${verb}${lack && ` by label${lack}`}`;
+  if (lack) return all + lack;
+  const isSure = counts.unsure === 0 && sureness(counts).tone === "pass";
+  return isSure ? `None of ${all} fails` : `None of ${all} is known to fail`;
 }
 
 function ruleCard({ terms, words, rivals, sample }) {
   if (words) return card("The oracle", h("pre.words", words));
   if (terms.length === 0) {
+    if (data.labels.every(Boolean) && !isLive) {
+      return card("No rule yet", note(prose("The labels can give one: run `runsayer learn`.")));
+    }
     const how = isLive
       ? "Review some runs"
       : ["Label some runs with ", h("code", "runsayer review")];
@@ -67,24 +96,22 @@ function ruleCard({ terms, words, rivals, sample }) {
     rivals.length > 0 &&
     h(
       "details",
-      h("summary", `The labels fit ${count(rivals.length, "other rule")} as well`),
+      h("summary", `Its labels fit ${count(rivals.length, "other rule")} as well`),
       h("ul", rivals.map(rival)),
     );
   return card("A run fails when", ruleText(terms, sample), others);
 }
 
 function surenessCard(counts) {
-  const { state, notes } = data.learning;
   const [failing, passing] = data.labels;
-  const decided = `It gives a verdict on ${percent(data.total - counts.unsure, data.total)} of the runs.`;
-  const labels = `${count(failing + passing, "label")}: ${number(failing)} fail, ${number(passing)} pass.`;
-  const isOfRules = isLive || data.learner === "rules";
-  const [kind, word] = SURENESS[state];
+  const labels = `The store has ${count(failing + passing, "label")}: ${number(failing)} fail, ${number(passing)} pass.`;
+  if (!sureness(counts)) return card("Labels", h("p", labels));
+  const { tone, word, decided, notes } = sureness(counts);
   return card(
-    "How sure it is",
-    isOfRules && h(`p.sureness.${kind}`, word),
-    h("p", labels, (isLive || data.learner) && ` ${decided}`),
-    isOfRules && notes.map((it) => note(it)),
+    "How sure the oracle is",
+    h(`p.sureness.${tone === "pass" && !mayBeClear ? "" : tone}`, word),
+    h("p", `It gives a verdict on ${percent(decided, data.total)} of the runs. ${labels}`),
+    notes.map((line) => note(prose(line))),
   );
 }
 
@@ -96,7 +123,10 @@ function changeCards() {
       sites.map(siteLine),
       remarks.length > 0 && note(remarks.join("; ")),
     );
-  const parts = data.parts.length ? data.parts.map(part) : note("Every result is as it was.");
+  if (data.parts.length + data.notes.length === 0 && !mayBeClear) return null;
+  const parts = data.parts.length
+    ? data.parts.map(part)
+    : mayBeClear && note("Every result is as it was.");
   return card(
     "What changed",
     parts,
@@ -121,9 +151,19 @@ async function exampleCard() {
 
 export function answerView() {
   const counts = data.tally ?? tally(runs);
-  const hasVerdicts = isLive || isDiff || data.learner;
+  const title = headline(counts);
   const base = data.base && note(`Against ${data.base.slice(0, 12)}`);
-  const top = h("header.answer", h("h1", headline(counts)), base, hasVerdicts && tallyBar(counts));
+  const hasVerdicts = isLive || isDiff || data.learner || counts.unsure < data.total;
+  const top = [
+    data.conclusion && conclusionBanner(data.conclusion),
+    h(
+      "header.answer",
+      title && h(data.conclusion ? "h2" : "h1", title),
+      base,
+      title && hasVerdicts && tallyBar(counts),
+    ),
+    warningList(),
+  ];
   const element = h("div", top);
   const open = async () => {
     const [findings, example] = await Promise.all([loadFindings(), exampleCard()]);

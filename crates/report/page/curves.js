@@ -2,7 +2,7 @@
 
 import { chart, chartKey, curve, evenScale, SHARES } from "./chart.js";
 import { card, h, note, percent, svg } from "./dom.js";
-import { data, openRun, runById } from "./state.js";
+import { data, isLive, openRun, runById } from "./state.js";
 
 const BASELINES = [
   ["tree", "a tree, on random labels"],
@@ -134,5 +134,8 @@ function evaluationCards(curves) {
 }
 
 export function curvesView() {
-  return { element: h("div.grid", learningCards(data.learning), evaluationCards(data.curves)) };
+  const whose =
+    "These curves come from learning anew on the store's labels. They do not rate the oracle of this report.";
+  const cards = h("div.grid", learningCards(data.learning), evaluationCards(data.curves));
+  return { element: h("div", !isLive && data.learner && note(whose), cards) };
 }

@@ -23,7 +23,8 @@ const SPARE_ROWS = 8;
 
 let isComparing = true;
 
-function matchingRuns() {
+// The run numbered `kept` stays in the list, even if it no longer matches.
+function matchingRuns(kept) {
   const words = chosen.search.toLowerCase().split(/\s+/).filter(Boolean);
   const hasWords = (run) => {
     run.haystack ??= [run.name, run.input, run.output, run.why].join("\n").toLowerCase();
@@ -35,11 +36,10 @@ function matchingRuns() {
     (!chosen.isLabelled || run.label) &&
     (words.length === 0 || hasWords(run));
   const rank = (run) => VERDICTS.indexOf(standing(run));
-  return runs.filter(isWanted).sort((a, b) => rank(a) - rank(b));
+  return runs.filter((run) => run.id === kept || isWanted(run)).sort((a, b) => rank(a) - rank(b));
 }
 
 function filters(onChange) {
-  const counts = tally(runs);
   const set = (key, value) => {
     chosen[key] = value;
     onChange();
@@ -55,7 +55,7 @@ function filters(onChange) {
     select.value = chosen[key];
     return select;
   };
-  const verdicts = VERDICTS.map((it) => [it, `${WORDS[it]} (${number(counts[it])})`]);
+  const verdicts = VERDICTS.map((verdict) => [verdict, WORDS[verdict]]);
   const groups = data.groups.map((why, at) => [at, `${at + 1}. ${why.replaceAll("`", "")}`]);
   return h(
     "div.filters",
@@ -93,6 +93,8 @@ export function listView(label) {
     rows,
   );
   let shown = [];
+  // The run that the pane shows, which lags behind the chosen one while that loads.
+  let inSight = null;
 
   function drawRows() {
     const first = Math.max(0, Math.floor(list.scrollTop / ROW_HEIGHT) - SPARE_ROWS);
@@ -134,29 +136,36 @@ export function listView(label) {
     const glimpse = () => [h("div.text", h("pre", `${run.input}\n→ ${run.output}`)), missing()];
     const hadFocus = pane.contains(document.activeElement);
     put(pane, h("div.tools", buttons), runHeading(run, details), details ? body() : glimpse());
+    inSight = run.id;
     if (hadFocus) pane.querySelector("button")?.focus();
   }
 
-  function choose(run) {
+  async function choose(run) {
     chosen.run = run?.id ?? null;
     const top = shown.indexOf(run) * ROW_HEIGHT;
     rows.style.height = `${shown.length * ROW_HEIGHT}px`;
     list.scrollTop = Math.min(top, Math.max(list.scrollTop, top + ROW_HEIGHT - list.clientHeight));
     drawRows();
-    if (run) drawPane(run);
-    else put(pane, note("No run matches. Search for less, or change the filters."));
+    if (run) return await drawPane(run);
+    inSight = null;
+    put(pane, note("No run matches. Search for less, or change the filters."));
   }
 
   const current = () => shown.find((run) => run.id === chosen.run);
 
-  function refresh() {
-    shown = matchingRuns();
+  // With `keepsRun`, a label from elsewhere does not take the chosen run from under the reader.
+  async function refresh({ keepsRun = false } = {}) {
+    shown = matchingRuns(keepsRun ? chosen.run : null);
+    const counts = tally(runs);
+    for (const option of element.querySelector("select[aria-label=Verdict]").options) {
+      if (option.value) put(option, `${WORDS[option.value]} (${number(counts[option.value])})`);
+    }
     const leftOut =
       data.total > runs.length
         ? ` The ${number(data.total - runs.length)} least telling are left out.`
         : "";
     put(found, `${number(shown.length)} of ${count(runs.length, "run")}.${leftOut}`);
-    choose(current() ?? shown[0]);
+    await choose(current() ?? shown[0]);
   }
 
   const step = (by) => () => {
@@ -165,14 +174,13 @@ export function listView(label) {
   const keys = {
     j: step(1),
     k: step(-1),
-    "/": () => element.querySelector("input").focus(),
     c: () => {
       isComparing = !isComparing;
       choose(current());
     },
   };
   for (const mark of isLive ? ["pass", "fail", "skip"] : []) {
-    keys[mark[0]] = () => current() && label(mark, chosen.run);
+    keys[mark[0]] = () => inSight !== null && inSight === chosen.run && label(mark, inSight);
   }
   const steps = {
     ArrowDown: 1,

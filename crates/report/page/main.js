@@ -5,12 +5,17 @@ import { curvesView } from "./curves.js";
 import { card, h, keyButton, put } from "./dom.js";
 import { listView } from "./list.js";
 import { mapView } from "./map.js";
-import { reviewView } from "./review.js";
+import { forgetQuestion, reviewView } from "./review.js";
 import { call } from "./server.js";
 import { sourceView } from "./source.js";
 import { applyTurn, data, go, isDiff, isLive } from "./state.js";
+import { warningList } from "./warnings.js";
 
 const MS_BETWEEN_POLLS = 1500;
+// Nobody reads a run in less.
+const MS_TO_SEE = 250;
+// A letter that follows another so soon is part of a word.
+const MS_WITHIN_A_WORD = 700;
 
 const VIEWS = [
   isLive && ["review", "Review", () => reviewView(act)],
@@ -28,6 +33,7 @@ const KEY_HELP = [
   ["c", "Show a run beside another, or alone"],
   isLive && ["p, f, s", "Pass, fail or skip the run in sight"],
   isLive && ["u", "Undo the latest answer"],
+  isLive && ["n", "The next question, when someone else has labelled this one"],
   isLive && ["d", "Show or hide the question's calls"],
   isLive && ["q", "Save the oracle and quit"],
   ["t", "Light or dark"],
@@ -51,6 +57,7 @@ const help = h(
 let view;
 let isBusy = false;
 let isOver = false;
+let lastStrayKey = -Infinity;
 
 function tell(text, isTrouble = false) {
   message.classList.toggle("trouble", isTrouble);
@@ -76,19 +83,45 @@ function toggleTheme() {
   style.colorScheme = isDark ? "light" : "dark";
 }
 
-// A key that comes before the next question shows would answer one that nobody has seen.
-async function act(action, run) {
+// A key that comes before the next run has been in sight would label one that nobody has seen.
+async function withPause(work) {
   if (isBusy || isOver) return;
   isBusy = true;
   main.setAttribute("aria-busy", "true");
   try {
-    const { said } = await call(action, run);
-    isOver = action === "quit";
-    tell(isOver ? "" : said);
-    if (isOver) put(main, card("The sitting is over", h("pre.words", said)));
-    else (view.refresh ?? show)();
+    await work();
+    await new Promise((resolve) => setTimeout(resolve, MS_TO_SEE));
   } finally {
     isBusy = false;
+    main.setAttribute("aria-busy", "false");
+  }
+}
+
+// "next" leaves a question without an answer.
+function act(action, run) {
+  if (action === "quit") return quit();
+  return withPause(async () => {
+    const { said } = await call(action === "next" ? "news" : action, run);
+    if (isOver) return;
+    tell(said);
+    forgetQuestion();
+    await (view.refresh ?? show)();
+  });
+}
+
+async function quit() {
+  if (isOver) return;
+  isOver = true;
+  main.setAttribute("aria-busy", "true");
+  try {
+    const { said, warnings } = await call("quit");
+    data.warnings = warnings;
+    tell("");
+    put(main, warningList(), card("The sitting is over", h("pre.words", said)));
+  } catch (error) {
+    isOver = false;
+    throw error;
+  } finally {
     main.setAttribute("aria-busy", "false");
   }
 }
@@ -97,10 +130,11 @@ async function act(action, run) {
 async function poll() {
   if (isOver) return;
   if (!isBusy && !document.hidden) {
-    const before = JSON.stringify(data.turn.standings);
-    const { turn, outdated } = await call("news");
+    const before = JSON.stringify(data.turn);
+    const { outdated } = await call("news");
     if (outdated) tell("Runs were recorded meanwhile. Reload this page to take them in.", true);
-    if (turn && !isOver && JSON.stringify(turn.standings) !== before) (view.refresh ?? show)();
+    const hasNews = JSON.stringify(data.turn) !== before;
+    if (hasNews && !isOver) (view.refresh ?? show)({ keepsRun: true });
   }
   setTimeout(poll, MS_BETWEEN_POLLS);
 }
@@ -108,6 +142,10 @@ async function poll() {
 const GLOBAL_KEYS = {
   ...Object.fromEntries(VIEWS.map(([name], at) => [at + 1, () => go(name)])),
   ...(isLive && { u: () => act("undo"), q: () => act("quit") }),
+  "/": () => {
+    go("runs");
+    main.querySelector("input[type=search]").focus();
+  },
   t: toggleTheme,
   "?": () => help.showModal(),
 };
@@ -125,10 +163,22 @@ function onKey(event) {
   }
   const key = event.key.toLowerCase();
   const action = view.keys?.[key] ?? GLOBAL_KEYS[key];
-  // A key that is held down must not label run after run.
+  const isLetter = /^\p{L}$/u.test(key);
+  const isInWord = isLetter && event.timeStamp - lastStrayKey < MS_WITHIN_A_WORD;
+  if (isInWord || (isLetter && !action)) {
+    lastStrayKey = event.timeStamp;
+    return;
+  }
+  // A key that is held down must not label run after run, nor press a button again and again.
+  if (event.repeat && key === "enter") event.preventDefault();
   if (!action || (event.repeat && !"jk".includes(key))) return;
   event.preventDefault();
   action();
+}
+
+// The second click of a double click would go to the next run.
+function onClick(event) {
+  if (event.detail > 1 && event.target.closest("main button")) event.stopPropagation();
 }
 
 if (isLive) applyTurn(data.turn);
@@ -138,6 +188,7 @@ const name = h("div.name", h("b", "runsayer"), h("span", data.title));
 put(document.body, h("nav", name, tabs, h("div.end", tools)), main, message, help);
 addEventListener("hashchange", show);
 addEventListener("keydown", onKey);
+addEventListener("click", onClick, { capture: true });
 addEventListener("unhandledrejection", (event) => isOver || tell(event.reason.message, true));
 show();
 if (isLive) setTimeout(poll, MS_BETWEEN_POLLS);

@@ -52,10 +52,12 @@ function linesOnlyIn({ lines, count: all }) {
 
 export function runHeading(run, details) {
   const odds = run.odds !== null && `${run.odds}% likely to fail`;
+  const isOverruled = run.verdict !== "unsure" && run.verdict !== standing(run);
+  const overruled = isOverruled && `the oracle alone says ${run.verdict}`;
   const label = isDiff ? labelWords(run) : details?.label && `label: ${details.label}`;
   return [
     h("div.heading", badge(standing(run)), h("h2", run.name)),
-    note([details?.ended, odds, label].filter(Boolean).join(" · ")),
+    note([details?.ended, odds, label, overruled].filter(Boolean).join(" · ")),
     run.why && h("p.why", prose(run.why)),
   ];
 }

@@ -44,12 +44,16 @@ export function applyTurn(turn) {
   data.turn = turn;
   data.labels = turn.labels;
   data.learning = turn.learning;
+  data.warnings = turn.warnings;
   data.findings = null;
   for (const run of runs) [run.verdict, run.odds, run.label] = turn.standings[run.id];
 }
 
+// The view changes at once, so that the next key does not go to the old one.
 export function go(view) {
-  location.hash = view;
+  if (location.hash === `#${view}`) return;
+  history.pushState(null, "", `#${view}`);
+  dispatchEvent(new Event("hashchange"));
 }
 
 export function openRun(id) {

@@ -1,14 +1,17 @@
 //! What a person sees while labelling one run after another.
 
-use runsayer_store::{Entry, Mark};
+use std::path::Path;
+
+use runsayer_store::Mark;
 use runsayer_trace::Verdict;
+use runsayer_workflow::learn::Update;
 use runsayer_workflow::next::{Reason, Suggestion};
-use runsayer_workflow::review::Turn;
+use runsayer_workflow::review::{Answered, Turn, Undone};
 use runsayer_workflow::status::State;
 use serde_json::{Value as Json, json};
 
 use crate::show::Bounds;
-use crate::{escape, explain, judge, next, status, words};
+use crate::{escape, explain, judge, learn, next, status, words};
 
 pub const KEYS: &str = "[p]ass [f]ail [s]kip [u]ndo [d]etails [q]uit";
 pub const LAST_KEYS: &str = "No run is left to label. [u]ndo [q]uit";
@@ -47,8 +50,21 @@ pub fn question(question: &Suggestion, (rows, columns): (usize, usize)) -> Strin
     format!("\n{}\n{}", escape::line(&question.entry.name), next::exhibit(question, &bounds))
 }
 
-/// The answer, and only now the oracle's guess.
-pub fn answer(question: &Suggestion, mark: Mark) -> String {
+/// The answer, and only now the oracle's guess, if it was the answer to a `question`.
+pub fn answer(question: Option<&Suggestion>, mark: Mark, answered: Answered) -> String {
+    let question = match (answered, question) {
+        (Answered::Saved, Some(question)) => question,
+        (Answered::Saved, None) => return mark.name().to_owned(),
+        (Answered::ForEarlierBehaviour, _) => {
+            return format!(
+                "{}, for what you saw; the run was recorded anew meanwhile, and now behaves differently",
+                mark.name()
+            );
+        }
+        (Answered::LabelledMeanwhile, _) => {
+            return "not skipped, since someone else has labelled it meanwhile".to_owned();
+        }
+    };
     let has_guess = matches!(question.reason, Reason::Disputed | Reason::Unfamiliar);
     let guess = if question.p_fail >= 0.5 { Verdict::Fail } else { Verdict::Pass };
     match mark.verdict().filter(|_| has_guess) {
@@ -63,23 +79,39 @@ pub fn answer(question: &Suggestion, mark: Mark) -> String {
     }
 }
 
-pub fn undone(entry: Option<&Entry>) -> String {
-    match entry {
-        Some(entry) => {
-            let had = entry
-                .label
-                .current()
-                .map_or("no label".into(), |it| format!("the label {}", it.mark.name()));
-            format!("undo: {} has {had} again", escape::line(&entry.name))
+pub fn undone(undone: Option<Undone>) -> String {
+    let Some(Undone { entry, is_relabelled }) = undone else {
+        return "there is nothing to undo".to_owned();
+    };
+    let (name, label) = (escape::line(&entry.name), entry.label.current());
+    let has = label.map_or("no label".into(), |label| format!("the label {}", label.mark.name()));
+    if is_relabelled {
+        format!("undo: someone else has changed the label of {name} since, so it still has {has}")
+    } else {
+        format!("undo: {name} has {has} again")
+    }
+}
+
+/// What became of the store's oracle, and of `out`.
+pub fn saved(answers: usize, update: &Update, out: Option<&Path>, tool: &str) -> String {
+    let answers = words::count(answers, "answer");
+    match (&update.kept, &update.learned) {
+        (None, Some(learned)) => format!("Saved the oracle. {}", learn::text(learned, out, tool)),
+        _ => {
+            let copy = out
+                .map(|out| format!("Wrote rules to {}.\n", escape::line(&out.to_string_lossy())));
+            format!(
+                "Saved {answers}. The store's oracle is as it was.\n{}Next: {tool} learn  # replace it with rules\n",
+                copy.unwrap_or_default()
+            )
         }
-        None => "there is nothing to undo".to_owned(),
     }
 }
 
 /// For when the labels cannot make an oracle yet.
 pub fn unlearned(answers: usize, tool: &str) -> String {
     format!(
-        "Saved {}. An oracle needs a failing and a passing label.\nNext: {tool} review\n",
+        "Saved {}. An oracle needs a failing and a passing label, so none was saved.\nNext: {tool} review\n",
         words::count(answers, "answer")
     )
 }

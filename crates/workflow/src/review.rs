@@ -1,14 +1,16 @@
 //! A sitting in which a person labels one run after another. Every answer is saved at once.
 
 use runsayer_learn::{Label as Answer, State};
-use runsayer_store::{Entry, Label, Mark, Origin, Standing, Store};
+use runsayer_store::{Entry, Label, Mark, Origin, Store};
 use runsayer_trace::Verdict;
 
 use crate::explain::Condition;
+use crate::learn::kept_oracle;
 use crate::next::Suggestion;
 use crate::pool::{Pool, Replays};
+use crate::runs::Details;
 use crate::status::{Assessment, Course};
-use crate::{Error, Hints, Observer, runs};
+use crate::{Error, Hints, Observer, Warning, runs};
 
 pub struct Review<'r> {
     pub(crate) store: &'r Store,
@@ -17,10 +19,13 @@ pub struct Review<'r> {
     by: Option<String>,
     pub(crate) pool: Pool,
     replays: Replays,
-    /// The runs that were answered in this sitting, in order, each with the label that it had.
-    answered: Vec<(String, Option<Label>)>,
+    /// The runs that were answered in this sitting, in order, each with the label that this added.
+    /// An answer that repeats the run's last label adds none.
+    answered: Vec<(Entry, Option<Label>)>,
     /// What [`Store::runs_version`] and [`Store::foreign_writes`] said when the pool was read.
     versions: [i64; 2],
+    /// Why quitting would leave the store's oracle as it is.
+    pub(crate) oracle_kept: Option<Warning>,
 }
 
 /// Where the labels stand, and what to ask.
@@ -39,6 +44,25 @@ pub struct Turn {
     pub(crate) p_fail: Vec<f64>,
 }
 
+/// What became of an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answered {
+    Saved,
+    /// The run was recorded anew meanwhile, and the answer does not count for what it does now.
+    ForEarlierBehaviour,
+    /// A skip does not replace a verdict that someone else gave meanwhile.
+    LabelledMeanwhile,
+}
+
+/// An answer that was withdrawn.
+#[derive(Debug)]
+pub struct Undone {
+    /// With the label that it has now.
+    pub entry: Entry,
+    /// Whether that label was given after the answer.
+    pub is_relabelled: bool,
+}
+
 impl<'r> Review<'r> {
     /// The labels are given in the name of `by`.
     pub fn open(
@@ -50,6 +74,8 @@ impl<'r> Review<'r> {
     ) -> Result<Self, Error> {
         let versions = [store.runs_version()?, store.foreign_writes()?];
         let pool = Pool::new(store, store.entries()?, hints, observer)?;
+        let oracle_kept = kept_oracle(store, hints)?;
+        oracle_kept.iter().for_each(|warning| observer.warn(warning));
         Ok(Self {
             store,
             hints,
@@ -59,6 +85,7 @@ impl<'r> Review<'r> {
             replays: Replays::default(),
             answered: Vec::new(),
             versions,
+            oracle_kept,
         })
     }
 
@@ -77,8 +104,11 @@ impl<'r> Review<'r> {
     /// Takes in the labels that others have given meanwhile. Says whether there were any.
     pub fn catch_up(&mut self) -> Result<bool, Error> {
         let writes = self.store.foreign_writes()?;
-        let has_news = std::mem::replace(&mut self.versions[1], writes) != writes
-            && self.pool.read_labels(self.store)?;
+        if std::mem::replace(&mut self.versions[1], writes) == writes {
+            return Ok(false);
+        }
+        self.oracle_kept = kept_oracle(self.store, self.hints)?;
+        let has_news = self.pool.read_labels(self.store)?;
         if has_news {
             self.replays = Replays::default();
         }
@@ -111,27 +141,54 @@ impl<'r> Review<'r> {
         })
     }
 
-    pub fn answer(&mut self, run: &str, mark: Mark) -> Result<(), Error> {
-        let row = self.row(run)?;
-        let entry = &self.pool.entries[row];
-        let earlier = entry.label.current().cloned();
-        let label =
-            Label { by: self.by.clone(), ..Label::new(entry.subject(), mark, Origin::Person) };
-        self.save(row, &[label])?;
-        self.answered.push((run.to_owned(), earlier));
-        Ok(())
+    /// All of a run as the sitting shows it, even if it has been recorded again since.
+    pub fn details(&self, entry: &Entry) -> Result<Details, Error> {
+        Details::of(entry.clone(), self.store, self.store.units([entry])?)
     }
 
-    /// Withdraws the latest answer of this sitting that still stands, and gives its run.
-    pub fn undo(&mut self) -> Result<Option<&Entry>, Error> {
-        let Some((run, earlier)) = self.answered.pop() else { return Ok(None) };
-        let row = self.row(&run)?;
-        let removal = Label::new(self.pool.entries[row].subject(), Mark::Removed, Origin::Person);
-        self.save(
-            row,
-            &Vec::from_iter([Label { by: self.by.clone(), ..removal }].into_iter().chain(earlier)),
-        )?;
-        Ok(Some(&self.pool.entries[row]))
+    /// The label is for the behaviour that was shown, even if the run has been recorded again since.
+    pub fn answer(&mut self, run: &str, mark: Mark) -> Result<Answered, Error> {
+        let shown = self.pool.entries[self.row(run)?].clone();
+        let standing = self.store.standing_of(&shown, self.store)?;
+        let has_verdict = standing.current().is_some_and(|label| label.mark.verdict().is_some());
+        if mark == Mark::Skip && has_verdict && standing != shown.label {
+            return Ok(Answered::LabelledMeanwhile);
+        }
+        let label =
+            Label { by: self.by.clone(), ..Label::new(shown.subject(), mark, Origin::Person) };
+        let before = self.store.history(run)?.len();
+        self.store.add_labels([(run, &label)])?;
+        let mut added = self.store.history(run)?.into_iter().skip(before);
+        let added = added.find(|other| (other.mark, &other.by) == (mark, &label.by));
+        self.read_label(run)?;
+        let standing = self.store.standing_of(&shown, self.store)?;
+        let counts = self.store.entry(run)?.is_some_and(|latest| latest.label == standing);
+        self.answered.push((shown, added));
+        Ok(if counts { Answered::Saved } else { Answered::ForEarlierBehaviour })
+    }
+
+    /// Withdraws the latest answer of this sitting that still stands, and no other label.
+    pub fn undo(&mut self) -> Result<Option<Undone>, Error> {
+        let Some((mut entry, added)) = self.answered.last().cloned() else { return Ok(None) };
+        let standing = self.store.standing_of(&entry, self.store)?;
+        let is_relabelled = added.is_some() && standing.current() != added.as_ref();
+        if let Some(answer) = added.filter(|_| !is_relabelled) {
+            // A removal withdraws every label of the name, so the others are given again.
+            let history = self.store.history(&entry.name)?;
+            let in_force = history.rsplit(|label| label.mark == Mark::Removed).next();
+            let mut others = in_force.unwrap_or_default().to_vec();
+            if let Some(at) = others.iter().rposition(|label| *label == answer) {
+                others.remove(at);
+            }
+            let removal = Label::new(answer.subject, Mark::Removed, Origin::Person);
+            let removal = Label { by: self.by.clone(), ..removal };
+            let labels = [&removal].into_iter().chain(&others);
+            self.store.add_labels(labels.map(|label| (entry.name.as_str(), label)))?;
+            self.read_label(&entry.name)?;
+        }
+        self.answered.pop();
+        entry.label = self.store.standing_of(&entry, self.store)?;
+        Ok(Some(Undone { entry, is_relabelled }))
     }
 
     /// How many answers of this sitting stand.
@@ -147,13 +204,12 @@ impl<'r> Review<'r> {
             .ok_or_else(|| runs::unknown(run, entries))
     }
 
-    /// The labels are for the behaviour that was shown, even if the run has been recorded again since.
-    fn save(&mut self, row: usize, labels: &[Label]) -> Result<(), Error> {
+    /// Takes in a label that this sitting has just written.
+    fn read_label(&mut self, run: &str) -> Result<(), Error> {
         let Pool { entries, labels: answers, .. } = &mut self.pool;
+        let Some(row) = entries.iter().position(|entry| entry.name == run) else { return Ok(()) };
         let entry = &mut entries[row];
-        self.store.add_labels(labels.iter().map(|label| (entry.name.as_str(), label)))?;
-        let standing = labels.last().filter(|label| label.mark != Mark::Removed);
-        entry.label = standing.cloned().map_or(Standing::Unlabelled, Standing::Current);
+        entry.label = self.store.standing_of(entry, self.store)?;
         if let Some(at) = answers.iter().position(|answer| answer.row == row) {
             answers.remove(at);
             self.replays.forget_past(at);

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use runsayer_workflow::explain::{Condition, Explanation};
 use runsayer_workflow::page::{Evidence, Plot, SourceFile};
-use runsayer_workflow::status::{Assessment, Course};
+use runsayer_workflow::status::Course;
 use serde_json::{Value as Json, json};
 
-use crate::{escape, explain, status};
+use crate::{escape, explain};
 
 const LONGEST_LINE: usize = 240;
 const MOST_SOURCE_LINES: usize = 500;
@@ -67,18 +67,12 @@ pub(super) fn json(
     })
 }
 
-pub(super) fn learning(
-    assessment: &Assessment,
-    course: &Course,
-    ids: &HashMap<&str, usize>,
-) -> Json {
+pub(super) fn learning(course: &Course, ids: &HashMap<&str, usize>) -> Json {
     let forecasts = course
         .forecasts
         .iter()
         .map(|it| json!([it.number, ids.get(it.run.as_str()), it.verdict, it.p_fail]));
     json!({
-        "state": status::state_name(assessment.state),
-        "notes": Vec::from_iter(status::assessment_text(assessment).lines()),
         "forecasts": forecasts.collect::<Json>(),
         "decided": course.decided,
     })

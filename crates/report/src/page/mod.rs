@@ -3,6 +3,7 @@
 //! The script puts data on the screen as text only, and a policy forbids every other script.
 
 mod budget;
+mod confidence;
 mod findings;
 pub mod of_diff;
 pub mod of_sitting;
@@ -40,6 +41,7 @@ static SCRIPT: LazyLock<String> = LazyLock::new(|| {
         "plots.js",
         "source.js",
         "curves.js",
+        "warnings.js",
         "answer.js",
         "review.js",
         "main.js"

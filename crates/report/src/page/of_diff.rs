@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 use super::budget::Shelf;
 use super::run::Lens;
 use super::runs::{self, Row};
-use super::{Report, findings};
+use super::{Report, confidence, findings};
 use crate::diff::{Part, notes, parts};
 use crate::escape;
 
@@ -26,6 +26,8 @@ pub fn report(view: &DiffView, title: &str) -> Report {
     let mut data = json!({
         "kind": "diff",
         "title": escape::line(title),
+        "conclusion": view.conclusion.as_ref().map(confidence::conclusion),
+        "warnings": confidence::warnings(None, &view.warnings),
         "base": diff.commit,
         "tally": {"fail": diff.changed.len(), "unsure": 0, "pass": diff.unchanged.len()},
         "parts": parts.iter().map(part).collect::<Json>(),

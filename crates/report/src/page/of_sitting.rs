@@ -2,17 +2,17 @@
 
 use runsayer_store::Store;
 use runsayer_trace::Verdict;
-use runsayer_workflow::Error;
 use runsayer_workflow::eval::Curves;
 use runsayer_workflow::explain::Explanation;
 use runsayer_workflow::page::{Atlas, Evidence, Outlook};
 use runsayer_workflow::review::Turn;
+use runsayer_workflow::{Error, Warning};
 use serde_json::{Value as Json, json};
 
 use super::run::{Lens, comparison};
 use super::runs::{self, Row};
-use super::{document, findings};
-use crate::{escape, review};
+use super::{confidence, document, findings};
+use crate::{escape, review, status};
 
 /// A sitting as it stands.
 pub struct Scene<'s> {
@@ -20,6 +20,7 @@ pub struct Scene<'s> {
     pub atlas: &'s Atlas,
     pub turn: &'s Turn,
     pub outlook: &'s Outlook,
+    pub warnings: &'s [Warning],
 }
 
 impl Scene<'_> {
@@ -72,9 +73,17 @@ impl Scene<'_> {
             "labels": [failing, passing],
             "advice": review::advice(self.turn),
             "rule": rule.as_ref().map(|(terms, covered)| json!({"terms": terms.iter().map(term).collect::<Json>(), "covered": covered})),
-            "learning": findings::learning(assessment, course, &ids),
+            "learning": findings::learning(course, &ids),
+            "state": status::state_name(assessment.state),
+            "notes": Vec::from_iter(status::assessment_text(assessment).lines()),
+            "warnings": self.warnings(),
+            "keepsOracle": self.warnings.iter().any(|warning| matches!(warning, Warning::OracleKept { .. })),
             "standings": Vec::from_iter(self.outlook.0.iter().map(|it| runs::standing(it.verdict(), it.p_fail, &it.label))),
         }))
+    }
+
+    pub fn warnings(&self) -> Json {
+        confidence::warnings(None, self.warnings)
     }
 
     /// With the nearest passing run, unless it passes itself.

@@ -2,40 +2,44 @@
 
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
-use runsayer_workflow::judge::Judged;
 use runsayer_workflow::page::StoreView;
 use serde_json::json;
 
 use super::budget::Shelf;
 use super::run::{Lens, comparison};
 use super::runs::{self, Row};
-use super::{Report, findings};
+use super::{Report, confidence, findings};
 use crate::{escape, explain, judge};
 
 /// `title` names the project.
 pub fn report(view: &StoreView, store: &Store, title: &str) -> Report {
-    let StoreView { atlas, oracle, judged, evidence, assessment, course, curves, mixed } = view;
+    let StoreView { atlas, oracle, judged, evidence, course, curves, mixed, .. } = view;
     let (ids, order) = (runs::ids(atlas), view.most_telling());
-    let count = |verdict| judged.iter().filter(|run| run.verdict() == verdict).count();
+    let [fail, pass] = [Verdict::Fail, Verdict::Pass].map(|verdict| view.with(verdict).len());
     let labels =
         |verdict| atlas.triage.runs.iter().filter(|it| it.0.verdict() == Some(verdict)).count();
+    let labels = [Verdict::Fail, Verdict::Pass].map(labels);
+    let weakness = view.confidence.as_ref().and_then(|confidence| confidence.weakness.as_ref());
     let mut data = json!({
         "kind": "store",
         "title": escape::line(title),
         "learner": oracle.as_ref().map(|it| it.0.model().learner()),
-        "tally": {"fail": count(Some(Verdict::Fail)), "unsure": count(None), "pass": count(Some(Verdict::Pass))},
-        "labels": [labels(Verdict::Fail), labels(Verdict::Pass)],
+        "conclusion": view.conclusion.as_ref().map(confidence::conclusion),
+        "warnings": confidence::warnings(weakness, &view.warnings),
+        "sureness": view.confidence.as_ref().map(|known| confidence::sureness(known, order.len())),
+        "tally": {"fail": fail, "unsure": order.len() - fail - pass, "pass": pass},
+        "labels": labels,
         "groups": runs::groups(atlas),
         "findings": findings::json(oracle.as_ref().map(|it| &it.1), evidence, &ids),
-        "learning": findings::learning(assessment, course, &ids),
+        "learning": findings::learning(course, &ids),
         "curves": curves,
         "mixed": (!mixed.is_empty()).then(|| explain::mixed::text(mixed, 0)),
     });
     let row = |&id: &usize| {
         let (Entry { name, label, .. }, group) = &atlas.triage.runs[id];
         let run = judged.get(id);
-        let standing =
-            runs::standing(run.and_then(Judged::verdict), run.map(|it| it.judgement.p_fail), label);
+        let own_verdict = run.and_then(|run| run.judgement.ruling.verdict());
+        let standing = runs::standing(own_verdict, run.map(|it| it.judgement.p_fail), label);
         let why =
             run.zip(oracle.as_ref()).map(|(run, it)| judge::why(run, &it.0)).unwrap_or_default();
         Row { id, name, group: *group, glimpse: &atlas.glimpses[id], standing, why }

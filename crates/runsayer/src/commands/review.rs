@@ -5,10 +5,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use runsayer_report::{self as reports, review as report};
-use runsayer_store::{Mark, Store};
-use runsayer_workflow::learn::{Learner, learn};
-use runsayer_workflow::review::{Review as Sitting, Turn};
-use runsayer_workflow::{oracle, runs};
+use runsayer_store::Mark;
+use runsayer_trace::Verdict;
+use runsayer_workflow::learn::update_rules;
+use runsayer_workflow::page::WarningLog;
+use runsayer_workflow::review::Review as Sitting;
+use runsayer_workflow::{Error, oracle};
 
 use super::learning::LearningArgs;
 use crate::keyboard::Keyboard;
@@ -54,41 +56,39 @@ impl Review {
                 .print(|| report::without_terminal(tool), || report::without_terminal_json(tool));
         }
         let server = self.web.then(|| Server::bind(self.port.unwrap_or(0))).transpose()?;
-        let mut sitting = Sitting::open(&store, &hints, seed, self.by, &context.terminal)?;
-        let conclude = |answers: usize, last: &Turn| {
-            // One who only looked in has not asked to replace the store's oracle.
-            let has_only_looked = answers == 0 && out.is_none() && store.oracle()?.is_some();
-            Ok::<_, anyhow::Error>(if last.failing == 0 || last.passing == 0 {
-                (report::unlearned(answers, tool), report::json(answers, None))
-            } else if has_only_looked {
-                ("Nothing has changed.\n".into(), report::json(0, None))
-            } else {
-                let learned =
-                    learn([&store; 2], Learner::Rules, &hints, seed, out, &context.terminal)?;
-                let text =
-                    format!("Saved the oracle. {}", reports::learn::text(&learned, out, tool));
-                (text, report::json(answers, Some(reports::learn::json(&learned, out))))
-            })
+        let log = WarningLog::new(&context.terminal);
+        let mut sitting = Sitting::open(&store, &hints, seed, self.by, &log)?;
+        let conclude = |answers: usize| {
+            let entries = store.entries().map_err(Error::from)?;
+            let has = |verdict| entries.iter().any(|entry| entry.verdict() == Some(verdict));
+            if !(has(Verdict::Fail) && has(Verdict::Pass)) {
+                return Ok((report::unlearned(answers, tool), report::json(answers, None)));
+            }
+            // What was said at the start may have left the screen.
+            log.clear();
+            let update = update_rules(&store, &hints, seed, out, &log)?;
+            let learned = update.learned.as_ref().map(|learned| reports::learn::json(learned, out));
+            anyhow::Ok((report::saved(answers, &update, out, tool), report::json(answers, learned)))
         };
         let (text, json) = match (server, keyboard) {
-            (Some(server), _) => web::host(server, sitting, &store, context, conclude)?,
+            (Some(server), _) => web::host(server, sitting, &store, context, &log, conclude)?,
             (None, keyboard) => {
-                context.terminal.clear_progress();
-                let last = converse(
-                    &mut sitting,
-                    &mut keyboard.expect("there is one without --web"),
-                    &store,
-                )?;
-                conclude(sitting.answers(), &last)?
+                let mut keyboard = keyboard.expect("there is one without --web");
+                converse(&mut sitting, &mut keyboard, context)?;
+                conclude(sitting.answers())?
             }
         };
         context.print(|| text, || json)
     }
 }
 
-/// Gives the last turn. Stdout is for the result, so all of this goes to stderr.
-fn converse(sitting: &mut Sitting, keyboard: &mut Keyboard, store: &Store) -> Result<Turn> {
+/// Stdout is for the result, so all of this goes to stderr.
+fn converse(sitting: &mut Sitting, keyboard: &mut Keyboard, context: &Context) -> Result<()> {
     loop {
+        if sitting.is_outdated()? {
+            sitting.reopen(&context.terminal)?;
+        }
+        context.terminal.clear_progress();
         let turn = sitting.turn()?;
         terminal::say(&report::turn(&turn, keyboard.size()));
         let (prompt, keys) = match turn.question {
@@ -99,7 +99,7 @@ fn converse(sitting: &mut Sitting, keyboard: &mut Keyboard, store: &Store) -> Re
             let mark = match (keyboard.ask(prompt, keys), &turn.question) {
                 (Some('u'), _) => break report::undone(sitting.undo()?),
                 (Some('d'), Some(question)) => {
-                    let details = runs::details(store, &question.entry.name)?;
+                    let details = sitting.details(&question.entry)?;
                     keyboard.page(&reports::show::text(&details, true));
                     continue;
                 }
@@ -108,12 +108,12 @@ fn converse(sitting: &mut Sitting, keyboard: &mut Keyboard, store: &Store) -> Re
                 (Some('s'), _) => Mark::Skip,
                 _ => {
                     terminal::say("quit\n");
-                    return Ok(turn);
+                    return Ok(());
                 }
             };
             let Some(question) = &turn.question else { continue };
-            sitting.answer(&question.entry.name, mark)?;
-            break report::answer(question, mark);
+            let answered = sitting.answer(&question.entry.name, mark)?;
+            break report::answer(Some(question), mark, answered);
         };
         terminal::say(&reply);
     }

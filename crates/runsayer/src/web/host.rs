@@ -8,9 +8,9 @@ use runsayer_report::page::of_sitting::Scene;
 use runsayer_report::{escape, review as report};
 use runsayer_store::{Mark, Store};
 use runsayer_trace::Verdict;
-use runsayer_workflow::Observer;
-use runsayer_workflow::page::{Atlas, Outlook};
+use runsayer_workflow::page::{Atlas, Outlook, WarningLog};
 use runsayer_workflow::review::{Review, Turn};
+use runsayer_workflow::{Observer, Warning};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
@@ -47,29 +47,33 @@ struct Host<'h> {
     sitting: Review<'h>,
     store: &'h Store,
     context: &'h Context,
+    log: &'h WarningLog<'h>,
     atlas: Atlas,
     turn: Turn,
     outlook: Outlook,
+    warnings: Vec<Warning>,
     edition: u64,
     turns: u64,
 }
 
-/// Serves the page until its user quits, or Ctrl-C. `conclude` takes the number of answers and the
-/// last turn, and gives the result as text and as JSON.
+/// Serves the page until its user quits, or Ctrl-C. `conclude` takes the number of answers, and
+/// gives the result as text and as JSON. `log` has the warnings so far, and gets those of `conclude`.
 pub fn host<'h>(
     server: Server,
     mut sitting: Review<'h>,
     store: &'h Store,
     context: &'h Context,
-    conclude: impl Fn(usize, &Turn) -> Result<(String, Json)>,
+    log: &'h WarningLog<'h>,
+    conclude: impl Fn(usize) -> Result<(String, Json)>,
 ) -> Result<(String, Json)> {
-    let (atlas, turn) = (sitting.atlas(&context.terminal)?, sitting.turn()?);
-    let outlook = sitting.outlook(&atlas, &turn);
-    let mut host = Host { sitting, store, context, atlas, turn, outlook, edition: 1, turns: 1 };
+    let (atlas, turn) = (sitting.atlas(log)?, sitting.turn()?);
+    let (outlook, warnings) = (sitting.outlook(&atlas, &turn), sitting.warnings(&turn, log));
+    let mut host =
+        Host { sitting, store, context, log, atlas, turn, outlook, warnings, edition: 1, turns: 1 };
     let stop = context.terminal.stop();
     context.terminal.clear_progress();
     let invitation = format!(
-        "Open {}\nEvery answer is saved at once. Press q there, or Ctrl-C here, to save the oracle.",
+        "Open {}\nEvery answer is saved at once. Press q there, or Ctrl-C here, to finish.",
         server.address
     );
     if context.json {
@@ -80,18 +84,20 @@ pub fn host<'h>(
 
     let result = loop {
         if stop.swap(false, Ordering::Relaxed) {
-            host.take_turn()?;
-            break conclude(host.sitting.answers(), &host.turn)?;
+            break conclude(host.sitting.answers())?;
         }
         let Some(call) = server.next_call(TIME_BETWEEN_LOOKS_AT_SIGNALS)? else { continue };
         let mut result = None;
         let reply = match call.body.as_deref().map(serde_json::from_slice::<Request>) {
             None => host.page(),
             Some(Err(cause)) => Err(cause.into()),
-            Some(Ok(Request { action: Action::Quit, .. })) => host.take_turn().and_then(|()| {
-                let (text, _) = result.insert(conclude(host.sitting.answers(), &host.turn)?);
-                Ok(escape::json(&json!({"said": text})))
-            }),
+            Some(Ok(Request { action: Action::Quit, .. })) => {
+                conclude(host.sitting.answers()).map(|concluded| {
+                    let (text, _) = result.insert(concluded);
+                    host.warnings = log.warnings();
+                    escape::json(&json!({"said": text, "warnings": host.scene().warnings()}))
+                })
+            }
             Some(Ok(request)) => host.act(&request).map(|reply| escape::json(&reply)),
         };
         context.terminal.clear_progress();
@@ -106,24 +112,43 @@ pub fn host<'h>(
 
 impl Host<'_> {
     fn scene(&self) -> Scene<'_> {
-        Scene { store: self.store, atlas: &self.atlas, turn: &self.turn, outlook: &self.outlook }
+        Scene {
+            store: self.store,
+            atlas: &self.atlas,
+            turn: &self.turn,
+            outlook: &self.outlook,
+            warnings: &self.warnings,
+        }
     }
 
     fn take_turn(&mut self) -> Result<()> {
         self.turn = self.sitting.turn()?;
         (self.outlook, self.turns) =
             (self.sitting.outlook(&self.atlas, &self.turn), self.turns + 1);
+        self.warnings = self.sitting.warnings(&self.turn, self.log);
+        Ok(())
+    }
+
+    /// Takes in others' labels, and an oracle that they have saved.
+    fn catch_up(&mut self) -> Result<()> {
+        if self.sitting.catch_up()? {
+            return self.take_turn();
+        }
+        let warnings = self.sitting.warnings(&self.turn, self.log);
+        self.turns += u64::from(warnings != self.warnings);
+        self.warnings = warnings;
         Ok(())
     }
 
     /// Loading the page takes in the runs that were recorded meanwhile.
     fn page(&mut self) -> Result<String> {
         if self.sitting.is_outdated()? {
-            self.sitting.reopen(&self.context.terminal)?;
-            (self.atlas, self.edition) =
-                (self.sitting.atlas(&self.context.terminal)?, self.edition + 1);
+            self.log.clear();
+            self.sitting.reopen(self.log)?;
+            (self.atlas, self.edition) = (self.sitting.atlas(self.log)?, self.edition + 1);
             self.take_turn()?;
         }
+        self.catch_up()?;
         Ok(self.scene().page(
             &self.context.title(),
             self.sitting.curves()?.as_ref(),
@@ -144,8 +169,7 @@ impl Host<'_> {
         let said = match request.action {
             Action::Run => return Ok(self.scene().run(run()?)?),
             Action::Findings => {
-                let found =
-                    self.sitting.findings(&self.atlas, &self.outlook, &self.context.terminal)?;
+                let found = self.sitting.findings(&self.atlas, &self.outlook, self.log)?;
                 return Ok(self.scene().findings(found.as_ref()));
             }
             Action::Pass => Some(self.label(run()?, Verdict::Pass.into())?),
@@ -154,8 +178,10 @@ impl Host<'_> {
             Action::Undo => Some(report::undone(self.sitting.undo()?)),
             Action::News | Action::Quit => None,
         };
-        if said.is_some() || self.sitting.catch_up()? {
+        if said.is_some() {
             self.take_turn()?;
+        } else {
+            self.catch_up()?;
         }
         let mut reply =
             json!({"said": said, "seen": self.turns, "outdated": self.sitting.is_outdated()?});
@@ -167,12 +193,8 @@ impl Host<'_> {
 
     fn label(&mut self, run: usize, mark: Mark) -> Result<String> {
         let name = &self.atlas.entry(run).name;
-        self.sitting.answer(name, mark)?;
+        let answered = self.sitting.answer(name, mark)?;
         let question = self.turn.question.as_ref().filter(|it| it.entry.name == *name);
-        Ok(format!(
-            "{}: {}",
-            escape::line(name),
-            question.map_or(mark.name().into(), |it| report::answer(it, mark))
-        ))
+        Ok(format!("{}: {}", escape::line(name), report::answer(question, mark, answered)))
     }
 }

@@ -39,6 +39,8 @@ await withPage(async (page) => {
   const other = await question();
   runsayer("label", other, truth(other));
   await see(page, "h2", `${answers + 1} labels`);
+  assert.equal(await question(), other);
+  await answer(page, "n");
   assert.notEqual(await question(), other);
 
   await open(page, "2", "Answer");

@@ -27,7 +27,6 @@ fn label_all(project: &Project) {
         format!("run,verdict\n{}", (0..100).map(|it| row(it * 37 % 100)).collect::<String>()),
     );
     project.ok("label --from all.csv");
-    project.ok("learn");
 }
 
 fn drive(project: &Project, script: &str) {
@@ -44,6 +43,33 @@ fn keys_in_a_browser_lead_from_no_label_to_a_saved_oracle() {
 }
 
 #[test]
+fn no_click_or_key_in_a_browser_labels_an_unseen_run_or_erases_a_label_of_others() {
+    drive(&cards(), "unseen.mjs");
+}
+
+#[test]
+fn a_page_says_how_sure_its_own_oracle_is_and_repeats_the_warnings() {
+    let project = cards();
+    project.ok("label 'n90 <i id=injected>' fail");
+    project.ok("label 'n10 <i id=injected>' pass");
+    project.ok("report --out labels.html");
+    project.ok("learn --out early.toml").said("oracle-untested");
+    label_all(&project);
+    project.ok("report --fact input:absent --out behind.html").said("idle-fact");
+    project.ok("learn");
+    project.ok("report --oracle early.toml --fact input:absent --out file.html");
+    project.ok("learn --learner tree");
+    project.ok("report --out tree.html");
+    project.commit();
+    project.ok(&format!("diff --base HEAD {RECORD}"));
+    project.ok("report --diff --out same.html");
+    project.edit("card.py", "times > 70", "times > 80");
+    project.ok(&format!("record {RECORD}"));
+    project.ok("report --out stale.html").said("stale-labels");
+    drive(&project, "sureness.mjs");
+}
+
+#[test]
 fn the_server_answers_only_its_own_page_and_saves_the_oracle_on_ctrl_c() {
     drive(&Project::recorded_shop(), "guard.mjs");
 }
@@ -54,6 +80,7 @@ fn a_report_shows_every_view_of_a_store_and_of_a_diff() {
     project.ok("report --out unlabelled.html").printed("every run in full");
     project.run("report --diff").exited(2).said("no diff");
     label_all(&project);
+    project.ok("learn");
     project.ok("eval --splits 2 --budgets 4,10");
     project.ok("report --out store.html");
     project.commit();
@@ -86,6 +113,7 @@ fn tables_have_a_row_for_each_run_and_no_formula() {
     let project = cards();
     project.ok("export --format csv --out tables").printed("no oracle");
     label_all(&project);
+    project.ok("learn");
     project.ok("export --format csv --out tables --most-facts 5");
     let check = r#"
 import csv

@@ -34,6 +34,14 @@ impl Seat {
         seat
     }
 
+    /// As a keyboard repeats a key that is held down, without waiting for anything.
+    pub fn hold(&mut self, key: &str, repeats: usize) {
+        for _ in 0..repeats {
+            self.terminal.write_all(key.as_bytes()).unwrap();
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+    }
+
     /// Returns what is printed up to the next prompt, or to the program's end.
     pub fn press(&mut self, keys: &str) -> &str {
         self.terminal.write_all(keys.as_bytes()).unwrap();

@@ -52,6 +52,112 @@ fn undo_withdraws_answers_one_by_one_and_asks_again() {
 }
 
 #[test]
+fn keys_that_are_typed_ahead_or_held_or_part_of_a_search_answer_nothing() {
+    let project = Project::recorded_shop();
+    let mut seat = Seat::take(project.command("review"));
+    assert!(seat.press("/off\nu").contains("nothing to undo"), "{}", seat.screen);
+    seat.press("pfsp");
+    assert_eq!(project.json("status")["labels"], 1);
+    seat.press("u");
+    // The repeats start only when the next question is there.
+    seat.press("p");
+    seat.hold("p", 20);
+    assert!(seat.press("\x04").contains("Saved 1 answer"), "{}", seat.screen);
+    assert_eq!(project.json("status")["labels"], 1);
+}
+
+#[test]
+fn undo_and_skip_leave_the_labels_that_others_gave() {
+    let project = Project::recorded_shop();
+    let mut seat = Seat::take(project.command("review"));
+    let later = seat.run();
+    seat.press("p");
+    project.ok(&format!("label {later} fail --by Grace"));
+    assert!(seat.press("u").contains("someone else"), "{}", seat.screen);
+
+    let meanwhile = seat.run();
+    project.ok(&format!("label {meanwhile} fail --by Grace"));
+    seat.press("p");
+    seat.press("u");
+
+    let skipped = seat.run();
+    project.ok(&format!("label {skipped} fail --by Grace"));
+    assert!(seat.press("s").contains("not skipped"), "{}", seat.screen);
+    assert_eq!(project.labels(), "10=fail 12=fail 3=fail");
+}
+
+#[test]
+fn an_answer_is_for_what_was_shown_and_a_run_that_changed_is_asked_about_again() {
+    let project = Project::empty();
+    project.write("cases/a", "a");
+    project.ok("record --black-box --inputs cases -- echo before");
+    let mut command = project.command("review");
+    command.env("PAGER", "cat > paged");
+    let mut seat = Seat::take(command);
+    project.ok("record --black-box --inputs cases -- echo after");
+    seat.press("d");
+    assert!(project.read("paged").contains("before") && !project.read("paged").contains("after"));
+    assert!(seat.press("p").contains("recorded anew"), "{}", seat.screen);
+    assert!(seat.screen.contains("after"), "{}", seat.screen);
+    assert_eq!(project.json("status")["labels"], 0);
+}
+
+fn labelled_shop() -> Project {
+    let project = Project::recorded_shop();
+    project.ok("label 10 fail");
+    project.ok("label 3 pass");
+    project
+}
+
+/// Gives what it says in the end.
+fn review_and_quit(project: &Project, options: &str) -> String {
+    let mut seat = Seat::take(project.command(&format!("review {options}")));
+    let said = seat.press("q").to_owned();
+    assert_eq!(seat.leave(), Some(0));
+    said
+}
+
+#[test]
+fn quitting_without_an_answer_brings_the_oracle_up_to_date() {
+    let project = labelled_shop();
+    project.ok("learn");
+    project.ok("label 12 pass");
+    assert!(review_and_quit(&project, "").contains("Saved the oracle"));
+    let saved = project.json("explain");
+    project.ok("learn");
+    assert_eq!(saved, project.json("explain"));
+}
+
+#[test]
+fn review_and_refine_keep_an_oracle_of_another_learner_or_with_other_hints() {
+    let project = labelled_shop();
+    for options in ["--learner tree", "--ignore price", "--fact input:10"] {
+        project.ok(&format!("learn {options}"));
+        let before = project.json("explain");
+        let said = review_and_quit(&project, "--out rules.toml");
+        assert!(said.contains(options) && said.contains("runsayer learn"), "{said}");
+        assert!(!said.contains("Saved the oracle"), "{said}");
+        assert!(project.read("rules.toml").contains("[model.rules"));
+        project.ok("refine --check true --budget 1 --time 5 --out rules.toml").said(options);
+        assert_eq!(project.json("explain"), before);
+    }
+    assert!(review_and_quit(&project, "--fact input:10").contains("Saved the oracle"));
+}
+
+#[test]
+fn an_answer_to_a_diff_does_not_go_to_a_diff_that_was_made_meanwhile() {
+    let project = Project::empty();
+    project.write("cases/a", "a");
+    let diff =
+        |new| format!("diff --base-command 'echo old' --black-box --inputs cases -- echo {new}");
+    let mut seat = Seat::take(project.command(&diff("seen")));
+    project.run(&diff("unseen")).exited(1);
+    assert!(seat.press("a").contains("another diff"), "{}", seat.screen);
+    assert_eq!(seat.leave(), Some(2));
+    project.run(&diff("unseen")).exited(1);
+}
+
+#[test]
 fn answers_and_their_oracle_outlive_a_terminal_that_closes() {
     let project = Project::recorded_shop();
     let mut seat = Seat::take(project.command("review --by Ada"));

@@ -6,10 +6,10 @@ use runsayer_store::{Entry, Origin, Store};
 use runsayer_trace::Units;
 
 use super::evidence::Spot;
-use super::{Evidence, Glimpse};
+use super::{Conclusion, Evidence, Glimpse, WarningLog};
 use crate::diff::{Diff, Latest, Place};
 use crate::runs::Details;
-use crate::{Error, Observer, runs};
+use crate::{Error, Observer, Warning, runs};
 
 pub struct DiffView {
     /// Its verdicts are as they stand now.
@@ -18,6 +18,9 @@ pub struct DiffView {
     pub entries: Vec<Entry>,
     pub glimpses: Vec<Glimpse>,
     pub evidence: Evidence,
+    /// Those that were given while it was made.
+    pub warnings: Vec<Warning>,
+    pub conclusion: Option<Conclusion>,
     new: (Store, Units),
     base: Option<(Store, Vec<Entry>, Units)>,
 }
@@ -28,6 +31,7 @@ impl DiffView {
     }
 
     pub fn latest(store: &Store, path: &Path, observer: &dyn Observer) -> Result<Self, Error> {
+        let observer = &WarningLog::new(observer);
         let latest = Latest::of(store).ok_or_else(|| {
             Error::usage("there is no diff to report; run `runsayer diff --base REV` first")
         })?;
@@ -56,7 +60,17 @@ impl DiffView {
         let evidence = evidence(&diff, [changed, unchanged], &new, base.as_ref(), observer)?;
         let (glimpses, units) =
             (Glimpse::all(entries.iter(), &new, observer), new.units(&entries)?);
-        Ok(Self { diff, entries, glimpses, evidence, new: (new, units), base })
+        let warnings = observer.warnings();
+        Ok(Self {
+            diff,
+            entries,
+            glimpses,
+            evidence,
+            warnings,
+            conclusion: None,
+            new: (new, units),
+            base,
+        })
     }
 
     /// The run as it is now, and as it was if it changed. Their outputs start near the first difference.

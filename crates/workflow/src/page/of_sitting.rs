@@ -5,12 +5,12 @@ use runsayer_oracle::verdict_at;
 use runsayer_store::Standing;
 use runsayer_trace::Verdict;
 
-use super::{Atlas, Evidence};
+use super::{Atlas, Evidence, WarningLog};
 use crate::eval::Curves;
 use crate::explain::{Explanation, explain};
-use crate::learn::rules::from_pool;
+use crate::learn::rules::{from_pool, weakness};
 use crate::review::{Review, Turn};
-use crate::{Error, Observer};
+use crate::{Error, Names, Observer, Warning};
 
 /// By run of the atlas.
 pub struct Outlook(pub Vec<Prospect>);
@@ -76,6 +76,23 @@ impl Review<'_> {
             .map(|it| outlook.with(it).into_iter().filter_map(entry).collect());
         let evidence = Evidence::of_oracle(&explanation, sides, self.store, observer)?;
         Ok(Some((explanation, evidence)))
+    }
+
+    /// What holds at the latest `turn`: `log`, brought up to date, and what quitting would warn of.
+    pub fn warnings(&self, turn: &Turn, log: &WarningLog) -> Vec<Warning> {
+        let mut warnings = log.warnings();
+        warnings.retain(|warning| {
+            !matches!(warning, Warning::StaleLabels { .. } | Warning::OracleKept { .. })
+        });
+        let stale = self.pool.entries.iter().filter(|entry| entry.label.stale().is_some());
+        let runs = Names(stale.map(|entry| entry.name.clone()).collect());
+        warnings.extend((!runs.0.is_empty()).then_some(Warning::StaleLabels { runs }));
+        if let rarer_labels @ 1.. = turn.failing.min(turn.passing) {
+            let weakness = weakness(&turn.assessment, rarer_labels);
+            warnings.extend(weakness.filter(|weakness| !log.warnings().contains(weakness)));
+        }
+        warnings.extend(self.oracle_kept.clone());
+        warnings
     }
 
     pub fn curves(&self) -> Result<Option<Curves>, Error> {

@@ -6,13 +6,13 @@ use runsayer_oracle::Oracle;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
 
-use super::{Atlas, Evidence};
+use super::{Atlas, Conclusion, Confidence, Evidence, WarningLog};
 use crate::eval::Curves;
 use crate::explain::{Explanation, MixedTest, explain, mixed_tests};
 use crate::judge::{Judged, judge};
 use crate::pool::{Pool, Replays};
-use crate::status::{Assessment, Course};
-use crate::{Error, Hints, Observer};
+use crate::status::Course;
+use crate::{Error, Hints, Observer, Warning};
 
 const MOST_MIXED_TESTS: usize = 8;
 
@@ -22,10 +22,15 @@ pub struct StoreView {
     /// By run of the atlas. Empty without an oracle.
     pub judged: Vec<Judged>,
     pub evidence: Evidence,
-    pub assessment: Assessment,
+    /// Of the oracle.
+    pub confidence: Option<Confidence>,
+    /// Of rules that are learned from today's labels, whatever the oracle is.
     pub course: Course,
     pub curves: Option<Curves>,
     pub mixed: Vec<MixedTest>,
+    /// Those that were given while it was made.
+    pub warnings: Vec<Warning>,
+    pub conclusion: Option<Conclusion>,
 }
 
 impl StoreView {
@@ -36,6 +41,7 @@ impl StoreView {
         seed: u64,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
+        let observer = &WarningLog::new(observer);
         let all = store.entries()?;
         if all.is_empty() {
             return Err(Error::usage(
@@ -48,18 +54,21 @@ impl StoreView {
         let (pool, mut replays) =
             (Pool::new(store, all.clone(), hints, observer)?, Replays::default());
         let (_, progress) = pool.progress(seed, &mut replays);
-        let atlas = Atlas::new(&pool, all, store, (hints, seed), observer)?;
+        let atlas = Atlas::new(&pool, all.clone(), store, (hints, seed), observer)?;
         let entries: Vec<Entry> = atlas.triage.runs.iter().map(|it| it.0.clone()).collect();
         let judged = oracle.as_ref().map(|it| judge(it, store, &entries, hints, observer));
+        let judged = judged.transpose()?.unwrap_or_default();
         let mut view = Self {
             atlas,
-            judged: judged.transpose()?.unwrap_or_default(),
+            confidence: oracle.as_ref().map(|oracle| Confidence::new(oracle, &all, &judged)),
+            judged,
             oracle: oracle.map(|it| (explain(&it), it)).map(|(explanation, it)| (it, explanation)),
             evidence: Evidence::default(),
-            assessment: Assessment::new(&pool, &progress),
             course: Course::new(&pool, &progress, &replays),
             curves: Curves::latest(store)?,
             mixed,
+            warnings: Vec::new(),
+            conclusion: None,
         };
         let sides = [Verdict::Fail, Verdict::Pass]
             .map(|it| view.with(it).into_iter().map(|run| entries[run].clone()).collect());
@@ -67,6 +76,7 @@ impl StoreView {
             Some((_, explanation)) => Evidence::of_oracle(explanation, sides, store, observer)?,
             None => Evidence::gather(&[], &[], sides, store, observer)?,
         };
+        view.warnings = observer.warnings();
         Ok(view)
     }
 
@@ -84,8 +94,8 @@ impl StoreView {
     pub fn most_telling(&self) -> Vec<usize> {
         let mut turns = HashMap::<_, usize>::new();
         let rank = |(run, (entry, group)): (usize, &(Entry, usize))| {
-            let is_disputed =
-                self.judged.get(run).is_some_and(|it| it.verdict() != self.verdict(run));
+            let own_verdict = self.judged.get(run).map(|judged| judged.judgement.ruling.verdict());
+            let is_disputed = own_verdict.is_some_and(|own| own != self.verdict(run));
             let (kind, pace) = match self.verdict(run) {
                 Some(Verdict::Fail) => (0, 1),
                 Some(Verdict::Pass) if is_disputed => (0, 1),

@@ -1,0 +1,86 @@
+//! What qualifies a page's verdicts: the conclusion, the warnings, and how sure the oracle is.
+
+use runsayer_workflow::page::{Conclusion, Confidence};
+use runsayer_workflow::{Names, Warning};
+use serde_json::{Value as Json, json};
+
+use crate::{escape, words};
+
+const LONGEST_TEXT: usize = 1000;
+const MOST_TEXTS: usize = 100;
+
+fn text(text: &str) -> String {
+    escape::clipped(text, LONGEST_TEXT)
+}
+
+pub(super) fn conclusion(conclusion: &Conclusion) -> Json {
+    let reasons = conclusion.reasons.iter().take(MOST_TEXTS).map(|reason| text(reason));
+    json!({"status": conclusion.status, "text": text(&conclusion.text), "reasons": reasons.collect::<Json>()})
+}
+
+/// Each is a slug and a text. `of_oracle` is what `learn` warned of.
+pub(super) fn warnings(of_oracle: Option<&[String; 2]>, warnings: &[Warning]) -> Json {
+    let mut all: Vec<_> = of_oracle.cloned().into_iter().collect();
+    for warning in warnings {
+        // Each damaged run has a warning, and those must not push out the others.
+        if all.iter().filter(|[slug, _]| slug == warning.slug()).count() < MOST_TEXTS {
+            all.push([warning.slug().to_owned(), warning.to_string()]);
+        }
+    }
+    all.iter().map(|[slug, message]| json!([text(slug), text(message)])).collect()
+}
+
+/// The store has so many `runs`.
+pub(super) fn sureness(confidence: &Confidence, runs: usize) -> Json {
+    let Confidence { training, is_behind, contradicted, decided, in_changed_code, weakness } =
+        confidence;
+    let enough_labels = training.as_ref().and_then(|training| training.enough_labels);
+    let held_out = training.as_ref().and_then(|training| training.held_out);
+    let (tone, word) = match weakness {
+        _ if *is_behind => ("unsure", "Behind the labels"),
+        Some([slug, _]) if slug == Warning::OracleUntested.slug() => ("unsure", "Untested"),
+        Some(_) => ("fail", "Poor"),
+        None if *in_changed_code > 0 => ("unsure", "Learned on other code"),
+        None if 2 * decided < runs => ("unsure", "Unsure of most runs"),
+        None if training.as_ref().is_some_and(|training| training.of_mutants) => {
+            ("unsure", "Tested on mutants only")
+        }
+        None => match enough_labels {
+            Some(true) => ("pass", "Sure"),
+            Some(false) => ("unsure", "Not yet sure"),
+            None if held_out.is_some() => ("", "Tested on held-out labels"),
+            None => ("unsure", "Not known"),
+        },
+    };
+    let mut notes = Vec::new();
+    match training {
+        Some(training) => {
+            let of = if training.of_mutants { " of mutants' runs" } else { "" };
+            let (failing, passing) = (training.failing, training.passing);
+            notes.push(format!(
+                "It was learned from {failing} failing and {passing} passing labels{of}."
+            ));
+            notes.push(match held_out {
+                Some([right, all]) if all > 0 => format!(
+                    "On labelled runs that it had not yet learned from, it was right in {right} of {all}."
+                ),
+                _ => "It was not tested on runs that it did not learn from.".to_owned(),
+            });
+            notes.extend(
+                training.expected_f1.map(|f1| format!("Its rules expected an F1 of {f1:.2}.")),
+            );
+        }
+        None => notes.push(
+            "It has no record of its labels or of how well it did; `runsayer learn` makes one."
+                .into(),
+        ),
+    }
+    if *is_behind {
+        notes.push("The store has other labels now; `runsayer learn` takes them in.".into());
+    }
+    if !contradicted.is_empty() {
+        let count = words::count(contradicted.len(), "label");
+        notes.push(text(&format!("It goes against {count}: {}.", Names(contradicted.clone()))));
+    }
+    json!({"tone": tone, "word": word, "decided": decided, "notes": notes})
+}
