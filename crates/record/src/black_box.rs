@@ -95,9 +95,10 @@ impl BlackBox<'_> {
     }
 
     fn run(&self, case: Case, is_asked: bool) -> Result<Recorded> {
-        let dependencies = Some(&self.dependencies).filter(|_| is_asked);
+        let dependencies = Some(&self.dependencies).filter(|_| is_asked && self.setup.watches);
+        let oversight = self.untraced.oversight(is_asked, dependencies)?;
         let UntracedRun { behaviour, stderr, refusal } =
-            self.untraced.run_as(&self.setup.program, &case, is_asked, dependencies, self.stop)?;
+            self.untraced.run_as(&self.setup.program, &case, &oversight, None, self.stop)?;
         let complete = matches!(behaviour.exit, Exit::Code(_));
         let Case { name, input, provenance, .. } = case;
         Ok(match refusal {

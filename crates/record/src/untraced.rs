@@ -1,7 +1,7 @@
 //! Runs a program without tracing it, as for a reference, a checker or a black box.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -45,6 +45,10 @@ impl Untraced {
         Ok(Self { folder, environment: Vec::new(), timeout, confinement, copies, scratch })
     }
 
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     pub(crate) fn of(setup: &Setup) -> Result<Self> {
         let environment = setup.environment.clone();
         Ok(Self {
@@ -54,34 +58,54 @@ impl Untraced {
     }
 
     pub fn run(&self, program: &Program, case: &Case, stop: &AtomicBool) -> Result<UntracedRun> {
-        self.run_as(program, case, case.provenance != Provenance::Generated, None, stop)
+        let is_asked = case.provenance != Provenance::Generated;
+        self.run_as(program, case, &self.oversight(is_asked, None)?, None, stop)
+    }
+
+    /// For the user's own judge of a run: it reads `stdin` in the place of the input, and is never confined.
+    pub fn consult(
+        &self,
+        program: &Program,
+        case: &Case,
+        stdin: &Path,
+        stop: &AtomicBool,
+    ) -> Result<UntracedRun> {
+        self.run_as(program, case, &Oversight::None, Some(stdin), stop)
     }
 
     /// `is_asked` for a run that the user asked for.
+    pub(crate) fn oversight(
+        &self,
+        is_asked: bool,
+        dependencies: Option<&Arc<Dependencies>>,
+    ) -> Result<Oversight> {
+        Ok(match (self.confinement, is_asked) {
+            (Confinement::All, _) | (Confinement::Unasked, false) => Oversight::Confined(
+                Sandbox::new(&[&self.folder], &[self.scratch.path(), self.copies.folder()])?,
+            ),
+            _ => dependencies.map_or(Oversight::None, |all| Oversight::Watched(Watch::new(all))),
+        })
+    }
+
     pub(crate) fn run_as(
         &self,
         program: &Program,
         case: &Case,
-        is_asked: bool,
-        dependencies: Option<&Arc<Dependencies>>,
+        oversight: &Oversight,
+        stdin: Option<&Path>,
         stop: &AtomicBool,
     ) -> Result<UntracedRun> {
         let private =
             tempfile::tempdir_in(self.scratch.path()).during("create a temporary folder")?;
-        let oversight = match (self.confinement, is_asked) {
-            (Confinement::All, _) | (Confinement::Unasked, false) => Oversight::Confined(
-                Sandbox::new(&[&self.folder], &[private.path(), self.copies.folder()])?,
-            ),
-            _ => dependencies.map_or(Oversight::None, |all| Oversight::Watched(Watch::new(all))),
-        };
         loop {
             let template = Template::new(program, &[])?;
-            let invocation =
+            let mut invocation =
                 template.invoke(Some(case), &self.folder, private.path(), &self.copies)?;
+            stdin.into_iter().for_each(|file| invocation.stdin = file.into());
             oversight.begin(invocation.input.clone());
             let mut command = invocation.command(&self.folder)?;
             let (mut process, mut streams) =
-                Started::spawn(command.envs(self.environment.clone()), None, &oversight)?;
+                Started::spawn(command.envs(self.environment.clone()), None, oversight)?;
             let limits = Limits { timeout: self.timeout, stop, is_clock_stopped: &|| false };
             let exit = supervise(&mut process, &mut streams, &mut Unwatched, &limits)?;
             let exit = exit.filter(|&exit| exit != Exit::Interrupted).ok_or(Error::Interrupted)?;

@@ -46,6 +46,22 @@ impl Store {
         Ok(labels.find(|label| label.subject == Subject::ABSENCE))
     }
 
+    /// Those labels of all tests, less the tests that have been labelled in another way since.
+    pub fn labels_of_absences(&self) -> Result<Vec<(String, Label)>, Error> {
+        let mut query =
+            self.db.prepare("SELECT DISTINCT name FROM labels WHERE input_digest = 0")?;
+        let mut labels = Vec::new();
+        for name in query.query_map([], |row| row.get::<_, String>(0))? {
+            let name = name?;
+            let said =
+                self.history(&name)?.into_iter().rfind(|label| label.origin != Origin::Framework);
+            labels.extend(
+                said.filter(|label| label.subject == Subject::ABSENCE).map(|label| (name, label)),
+            );
+        }
+        Ok(labels)
+    }
+
     /// For each labelled input, the names under which it was labelled. Tests have no input to share.
     pub fn names_by_input(&self) -> Result<HashMap<Digest, Vec<String>>, Error> {
         let query = "SELECT DISTINCT input_digest, name FROM labels WHERE origin NOT IN ('framework', 'mutant') ORDER BY name";

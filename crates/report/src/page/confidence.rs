@@ -1,9 +1,11 @@
 //! What qualifies a page's verdicts: the conclusion, the warnings, and how sure the oracle is.
 
-use runsayer_workflow::page::{Conclusion, Confidence};
+use runsayer_workflow::gate::{Conclusion, Gate};
+use runsayer_workflow::page::Confidence;
 use runsayer_workflow::{Names, Warning};
 use serde_json::{Value as Json, json};
 
+use crate::summary;
 use crate::{escape, words};
 
 const LONGEST_TEXT: usize = 1000;
@@ -13,9 +15,18 @@ fn text(text: &str) -> String {
     escape::clipped(text, LONGEST_TEXT)
 }
 
-pub(super) fn conclusion(conclusion: &Conclusion) -> Json {
-    let reasons = conclusion.reasons.iter().take(MOST_TEXTS).map(|reason| text(reason));
-    json!({"status": conclusion.status, "text": text(&conclusion.text), "reasons": reasons.collect::<Json>()})
+/// The same as the exit status of `command`.
+pub(super) fn conclusion(command: &str, gate: &Gate) -> Json {
+    let conclusion = gate.conclusion();
+    let (status, says, reasons) = match &conclusion {
+        Conclusion::Clear => ("clear", "passes: nothing was found", Vec::new()),
+        Conclusion::Findings(_) => ("findings", "fails", summary::findings(&conclusion)),
+        Conclusion::Unchecked(cause) => {
+            ("unchecked", "fails: nothing was checked", vec![cause.clone()])
+        }
+    };
+    let reasons: Json = reasons.iter().map(|reason| text(reason)).collect();
+    json!({"status": status, "text": format!("runsayer {command} {says}"), "reasons": reasons})
 }
 
 /// Each is a slug and a text. `of_oracle` is what `learn` warned of.

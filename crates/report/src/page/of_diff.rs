@@ -26,7 +26,7 @@ pub fn report(view: &DiffView, title: &str) -> Report {
     let mut data = json!({
         "kind": "diff",
         "title": escape::line(title),
-        "conclusion": view.conclusion.as_ref().map(confidence::conclusion),
+        "conclusion": confidence::conclusion("diff", &view.diff.gate()),
         "warnings": confidence::warnings(None, &view.warnings),
         "base": diff.commit,
         "tally": {"fail": diff.changed.len(), "unsure": 0, "pass": diff.unchanged.len()},

@@ -24,7 +24,7 @@ pub fn report(view: &StoreView, store: &Store, title: &str) -> Report {
         "kind": "store",
         "title": escape::line(title),
         "learner": oracle.as_ref().map(|it| it.0.model().learner()),
-        "conclusion": view.conclusion.as_ref().map(confidence::conclusion),
+        "conclusion": view.gate.as_ref().map(|gate| confidence::conclusion("judge", gate)),
         "warnings": confidence::warnings(weakness, &view.warnings),
         "sureness": view.confidence.as_ref().map(|known| confidence::sureness(known, order.len())),
         "tally": {"fail": fail, "unsure": order.len() - fail - pass, "pass": pass},

@@ -51,6 +51,7 @@ impl CheckFix {
             timeout: flags.timeout,
             jobs: flags.jobs,
             remarks: Remarks::default(),
+            unconfined: flags.unconfined,
         };
         let request = Request {
             working_folder: context.working_folder.clone(),

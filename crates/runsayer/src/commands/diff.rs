@@ -119,7 +119,6 @@ fn review(
                 }
             }
         };
-        terminal::say(word);
         if let Some(verdict) = verdict {
             let choice = [part.choice.clone()];
             diff::settle(
@@ -132,6 +131,7 @@ fn review(
             )?;
             given.extend(part.runs.iter().map(|run| (run.clone(), verdict)));
         }
+        terminal::say(word);
     }
     Ok(given)
 }

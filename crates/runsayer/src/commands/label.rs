@@ -70,6 +70,9 @@ pub struct Label {
     /// How many of those run at once [default: the number of cores]
     #[arg(long, short, value_name = "N", conflicts_with_all = ["run", "from", "export"])]
     jobs: Option<usize>,
+    /// With --reference: let it change files and use the network on inputs that `refine` generated
+    #[arg(long, conflicts_with_all = ["run", "from", "check", "export"])]
+    unconfined: bool,
     /// With --reference: run it at most N times, one at a time, on the runs that teach most
     #[arg(long, value_name = "N", conflicts_with_all = ["run", "from", "check", "export", "jobs"])]
     budget: Option<NonZeroUsize>,
@@ -89,6 +92,7 @@ impl Label {
         let (mut store, terminal) = (context.open_store()?, &context.terminal);
         let remarks = Remarks { by: self.by.clone(), note: self.note.clone() };
         let helper = |command| Helper {
+            unconfined: self.unconfined,
             command,
             folder: context.working_folder.clone(),
             timeout: self.timeout,

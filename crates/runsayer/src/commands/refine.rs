@@ -108,6 +108,7 @@ impl Refine {
             folder: context.working_folder.clone(),
             timeout: self.timeout,
             jobs: None,
+            unconfined: self.unconfined,
             remarks: Remarks { by: self.by.clone(), note: None },
         };
         let sameness = Sameness { scrub: self.scrub, tolerance: self.tolerance };

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use runsayer_report::page;
+use runsayer_workflow::judge::Selection;
 use runsayer_workflow::page::{DiffView, StoreView};
 use runsayer_workflow::{Error, FileKind, OutputFile, oracle};
 
+use super::judge::AllowanceArgs;
 use super::learning::LearningArgs;
 use crate::{Context, Status};
 
@@ -30,6 +32,8 @@ pub struct Report {
     #[arg(long, conflicts_with = "oracle")]
     diff: bool,
     #[command(flatten)]
+    allowance: AllowanceArgs,
+    #[command(flatten)]
     learning: LearningArgs,
 }
 
@@ -49,7 +53,16 @@ impl Report {
                 &context.title(),
             )
         } else {
-            let view = StoreView::new(&store, oracle, &hints, self.learning.seed, terminal)?;
+            let selection =
+                Selection::stored(&context.store, &context.working_folder, None, terminal)?;
+            let view = StoreView::new(
+                &store,
+                oracle,
+                (selection, self.allowance.read()?),
+                &hints,
+                self.learning.seed,
+                terminal,
+            )?;
             page::of_store::report(&view, &store, &context.title())
         };
         file.write(&report.html)?;

@@ -9,7 +9,7 @@ use runsayer_trace::{Provenance, Verdict};
 use super::{Diff, Latest};
 use crate::label::{Labelled, Remarks, save};
 use crate::record::Placement;
-use crate::record::aside::{Version, take_turn};
+use crate::record::aside::take_turn;
 use crate::{Error, Names, Observer, Warning, runs};
 
 /// Some of a diff's changed runs.
@@ -23,10 +23,10 @@ pub enum Choice {
 }
 
 /// What has been said of the runs that need approval.
-pub(super) fn verdicts(
+pub(crate) fn verdicts(
     diff: &Diff,
     store: &Store,
-    new: &Version,
+    (home, entries): (&Store, &[Entry]),
 ) -> Result<BTreeMap<String, Verdict>, Error> {
     // A test that passes has not approved of what it printed, and a row without hashes names no behaviour.
     let counts = |label: &Label| {
@@ -35,10 +35,10 @@ pub(super) fn verdicts(
     };
     let (names, mut verdicts) = (store.names_by_input()?, BTreeMap::new());
     for run in diff.changed.keys().chain(diff.others().map(|(run, _)| run)) {
-        let label = match runs::named(&new.runs, run) {
-            Some(entry) => match store.standing_among(entry, &new.store, counts)?.current() {
+        let label = match runs::named(entries, run) {
+            Some(entry) => match store.standing_among(entry, home, counts)?.current() {
                 Some(own) => Some(own.clone()),
-                None => runs::label_of_same(store, &names, (entry, &new.store), counts)?,
+                None => runs::label_of_same(store, &names, (entry, home), counts)?,
             },
             None => store.label_of_absence(run)?,
         };
@@ -63,7 +63,7 @@ pub fn settle(
     let mut latest = Latest::of(&store).ok_or_else(none)?;
     if shown.is_some_and(|shown| !shown.shows_the_same(&latest.diff)) {
         return Err(Error::usage(
-            "another diff has been made in this store meanwhile; run this one again",
+            "another diff was made meanwhile, so this answer is not saved; run `runsayer diff` again",
         ));
     }
     let mut chosen = BTreeSet::new();
@@ -115,9 +115,6 @@ pub fn settle(
     )?;
     *if verdict == Verdict::Pass { &mut labelled.pass } else { &mut labelled.fail } +=
         vanished.len();
-    // A report of this diff shows what is settled.
-    latest.diff.verdicts.extend(chosen.into_iter().chain(vanished).map(|run| (run, verdict)));
-    latest.note_adoption(&store);
     Ok(labelled)
 }
 

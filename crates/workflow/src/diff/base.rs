@@ -99,8 +99,10 @@ impl Prepared {
             }
             other => other,
         })?;
+        let inputs = self.plan.inputs.as_ref().and_then(|inputs| inputs.path().canonicalize().ok());
         if let Some((checkout, files)) = &self.checkout
-            && let Some(problem) = isolation::problem(&self.plan.setup, files, checkout, &version)?
+            && let Some(problem) =
+                isolation::problem(&self.plan.setup, inputs.as_deref(), files, checkout, &version)?
         {
             // Mending the installation changes no file that the runs loaded.
             drop(version.store);

@@ -31,6 +31,7 @@ const MOST_SEARCHED: usize = 20;
 /// Why the runs do not show what the base does, if they do not.
 pub(super) fn problem(
     setup: &Setup,
+    inputs: Option<&Path>,
     files: &BaseFiles,
     checkout: &Checkout,
     version: &Version,
@@ -41,6 +42,22 @@ pub(super) fn problem(
         git::records(log.as_deref().unwrap_or_default()).map(git::path_of).collect();
     for &id in recordings(&version.store, &version.runs)?.keys().filter(|_| !is_black_box) {
         loaded.extend(version.store.code_files(id)?.into_iter().map(|(path, _)| path));
+    }
+    let read = files_read(version)?;
+    // The inputs are always the working tree's. An import looks at a module before it is turned to the checkout.
+    let is_meant_to_be_read = |file: &Path| {
+        inputs.is_some_and(|inputs| file.starts_with(inputs)) || has_extension(file, &["py"])
+    };
+    if let Some(file) = read
+        .iter()
+        .filter(|file| !is_meant_to_be_read(file))
+        .find_map(|file| changed_in_working_tree(file, checkout))
+    {
+        return Ok(Some(format!(
+            "the base's run read {} from the working tree, where it is not as in the base; \
+read it by a path relative to the project",
+            file.display()
+        )));
     }
     let loaded: Vec<_> =
         loaded.into_iter().map(|path| path.canonicalize().unwrap_or(path)).collect();
@@ -59,7 +76,10 @@ pub(super) fn problem(
         )));
     }
 
-    let in_checkout = loaded.iter().filter_map(|file| file.strip_prefix(&checkout.tree).ok());
+    let in_checkout = loaded
+        .iter()
+        .chain(read.iter().filter(|_| is_black_box && log.is_none()))
+        .filter_map(|file| file.strip_prefix(&checkout.tree).ok());
     let mut used: BTreeSet<_> = in_checkout.collect();
     let mut is_known_to_run_the_base = used.iter().any(|file| checkout.has(file));
     if is_black_box {
@@ -92,6 +112,11 @@ pub(super) fn problem(
         );
     }
     used.extend(files.named.iter().map(PathBuf::as_path));
+    let is_data =
+        |file: &&Path| files.additions.generated.contains(*file) && !has_extension(file, &["py"]);
+    used.extend(
+        read.iter().filter_map(|file| file.strip_prefix(&checkout.tree).ok()).filter(is_data),
+    );
     used.extend(data_named_in(&used, &files.additions, checkout));
     if let Some((file, source)) = generated_from_new_code(&used, &files.additions, checkout) {
         return Ok(Some(format!(
@@ -106,6 +131,29 @@ pub(super) fn problem(
          run the repository's code and not an installed copy, or use --base-command"
             .to_owned()
     }))
+}
+
+/// The files that the runs opened, started or looked at, where they were watched.
+fn files_read(version: &Version) -> Result<BTreeSet<PathBuf>, Error> {
+    let mut files = BTreeSet::new();
+    for &id in recordings(&version.store, &version.runs)?.keys() {
+        let dependencies = version.store.dependencies(id)?.into_iter();
+        files.extend(
+            dependencies
+                .filter_map(|read| read.path.canonicalize().ok())
+                .filter(|path| path.is_file()),
+        );
+    }
+    Ok(files)
+}
+
+/// Its path from the top, if it is a committed file of the working tree that the base has otherwise.
+fn changed_in_working_tree<'f>(file: &'f Path, checkout: &Checkout) -> Option<&'f Path> {
+    let below = file
+        .strip_prefix(&checkout.root)
+        .ok()
+        .filter(|below| checkout.revision.files.contains(*below))?;
+    (!have_same_content(&checkout.pristine.join(below), file).unwrap_or(true)).then_some(below)
 }
 
 /// What a black box's Python processes ran, in reused runs too. None if there was no such process.

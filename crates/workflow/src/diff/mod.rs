@@ -27,6 +27,7 @@ use crate::change::{self, Change};
 use crate::gate::{Finding, Gate, Outcome};
 use crate::record::{Plan, aside};
 use crate::{Error, Hints, Observer, runs};
+pub(crate) use approval::verdicts;
 pub use approval::{Choice, settle};
 pub use base::Base;
 pub use groups::{Group, Place};
@@ -218,7 +219,7 @@ false => change::all_dead(&new.store, &new.runs),
         held_out,
         if_unchecked,
     };
-    diff.verdicts = approval::verdicts(&diff, &store, &new)?;
+    diff.verdicts = verdicts(&diff, &store, (&new.store, &new.runs))?;
     Latest::keep(&store, &diff, &new, new.path == path);
     Ok(diff)
 }

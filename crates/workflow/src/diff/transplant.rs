@@ -79,13 +79,7 @@ pub(super) fn plan(own: &Plan, checkout: &Checkout) -> Result<(Plan, BaseFiles),
     // The working tree's sources stay, so that a run which strays there is recorded and found out.
     let counterparts = own.setup.sources.iter().filter_map(|source| checkout.counterpart(source));
     setup.sources.splice(..0, counterparts.filter(|source| source.exists()));
-    if let (true, Program::Command(words)) = (setup.capture.black_box, &mut setup.program) {
-        let assignments = setup
-            .environment
-            .iter()
-            .map(|(name, value)| OsString::from_iter([name.as_os_str(), OsStr::new("="), value]));
-        words.splice(..0, ["env".into()].into_iter().chain(assignments));
-    }
+
     Ok((plan, BaseFiles { additions, named }))
 }
 

@@ -62,8 +62,22 @@ impl Verdicts {
         hints: &Hints,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
-        let Selection { runs, mut out_of_date, unrecorded, unbuilt, is_recorded } = selection;
-        let runs = judge(oracle, store, &runs, hints, observer)?;
+        Self::new(
+            oracle,
+            judge(oracle, store, &selection.runs, hints, observer)?,
+            selection,
+            allowance,
+        )
+    }
+
+    /// `runs` are those of the selection.
+    pub(crate) fn new(
+        oracle: &Oracle,
+        runs: Vec<Judged>,
+        selection: Selection,
+        allowance: Allowance,
+    ) -> Result<Self, Error> {
+        let Selection { mut out_of_date, unrecorded, unbuilt, is_recorded, .. } = selection;
         let known = allowance
             .baseline
             .map(|baseline| baseline.known_failures(&runs))

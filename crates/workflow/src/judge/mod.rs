@@ -22,7 +22,7 @@ pub use selection::Selection;
 /// So many runs tell how often a new oracle is unsure. If fewer have no label, labelled ones join them.
 const CALIBRATION_RUNS: [usize; 2] = [30, 300];
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Judged {
     pub entry: Entry,
     /// The oracle's own.

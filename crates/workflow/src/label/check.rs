@@ -1,7 +1,6 @@
 //! Labels by the exit status of a checker, which is shown each run's input and output.
 
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::{env, fs};
 
@@ -43,13 +42,16 @@ pub(crate) struct Checker {
 
 impl Checker {
     pub fn new(command: &str, folder: PathBuf) -> Result<Self, Error> {
-        let launcher = Launcher { folder, timeout: Some(TIMEOUT_FOR_AN_INPUT) };
+        let launcher = Launcher::new(folder, Some(TIMEOUT_FOR_AN_INPUT), Default::default())?;
         Ok(Self { words: words(command)?, launcher })
     }
 
     /// The files that its words name.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        self.words.iter().map(|word| self.launcher.folder.join(word)).filter(|path| path.is_file())
+        self.words
+            .iter()
+            .map(|word| self.launcher.folder().join(word))
+            .filter(|path| path.is_file())
     }
 
     /// Whether it exits 0 for the run. None when it gives no answer. A crash is an error, since
@@ -64,7 +66,7 @@ impl Checker {
             (&run.name, &run.provenance),
             run.input.clone(),
             recording,
-            &self.launcher.folder,
+            self.launcher.folder(),
         );
         match self.check(&case, &run.behaviour, stop)? {
             Answer { complaint: Some(error), .. } => Err(Error::usage(format!(
@@ -89,27 +91,15 @@ impl Checker {
             ));
         }
         let scratch = tempfile::tempdir().map_err(Error::writing(&env::temp_dir()))?;
-        let private = |name: &str, bytes: &[u8]| {
-            let path = scratch.path().join(name);
-            fs::write(&path, bytes).map_err(Error::writing(&path)).map(|()| path)
+        let out = scratch.path().join("output");
+        fs::write(&out, &output.start).map_err(Error::writing(&out))?;
+        // Here `{out}` is a file to read, so it is filled in as a field would be.
+        let program = command(self.words.iter().map(|word| word.replace("{out}", "{the output}")));
+        let case = Case {
+            fields: vec![("the output".into(), out.to_string_lossy().into())],
+            ..case.clone()
         };
-        // The words are filled in once more when they are run, so no path may look like a placeholder.
-        let is_plain =
-            |path: &&Path| !["{", "@@"].iter().any(|it| path.to_string_lossy().contains(it));
-        let input = match case.file.as_deref().filter(is_plain) {
-            Some(original) => original.to_owned(),
-            None => private("input", &case.input)?,
-        };
-        let out = private("output", &output.start)?;
-        let program = command(self.words.iter().map(|word| filled(word, &input, &out)));
-        let stdin = Case {
-            name: case.name.clone(),
-            input: output.start.clone(),
-            file: None,
-            fields: vec![],
-            provenance: Default::default(),
-        };
-        Ok(match self.launcher.run(&program, &stdin, stop)? {
+        Ok(match self.launcher.consult(&program, &case, &out, stop)? {
             Err(cause) => Answer::none(cause),
             Ok((checker, stderr)) => match self.verdict(checker.exit, &stderr) {
                 Ok(verdict) => Answer { verdict: Ok(verdict), complaint: None },
@@ -139,21 +129,5 @@ impl Checker {
             }
             _ => Ok(Verdict::Fail),
         }
-    }
-}
-
-fn filled(mut word: &str, input: &Path, out: &Path) -> OsString {
-    let mut filled = OsString::new();
-    loop {
-        let places = [("{}", input), ("@@", input), ("{out}", out)].into_iter();
-        let next =
-            places.filter_map(|(name, path)| Some((word.find(name)?, name.len(), path))).min();
-        let Some((at, length, path)) = next else {
-            filled.push(word);
-            return filled;
-        };
-        filled.push(&word[..at]);
-        filled.push(path);
-        word = &word[at + length..];
     }
 }

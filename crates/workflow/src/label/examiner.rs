@@ -10,7 +10,6 @@ use super::helper::{Answer, Launcher, words};
 use super::reference::Reference;
 use super::{Checker, Helper, Sameness};
 use crate::Error;
-use crate::record::{TIMEOUT_FOR_AN_INPUT, timeout};
 
 /// How a helper tells whether a run is right.
 #[derive(Clone, Debug)]
@@ -33,9 +32,7 @@ impl Examiner {
         authority: &Authority,
         recording: &Recording,
     ) -> Result<Self, Error> {
-        let timeout = timeout(helper.timeout, Some(TIMEOUT_FOR_AN_INPUT))?;
-        let (words, launcher) =
-            (words(&helper.command)?, Launcher { folder: helper.folder.clone(), timeout });
+        let (words, launcher) = (words(&helper.command)?, Launcher::of(helper)?);
         Ok(Self(match authority {
             Authority::Reference(sameness) => {
                 Kind::Reference(Box::new(Reference::new(&words, recording, sameness)?), launcher)

@@ -1,14 +1,16 @@
 //! A store's labels as one sorted CSV file, for committing and for spreadsheets.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use runsayer_store::{Entry, Label, Origin, Store, Subject};
+use runsayer_store::{Entry, Label, Origin, Store};
+use runsayer_trace::Digest;
 
 use super::cell::text_cell;
 use super::from_file::{Claim, MOST_MEGABYTES};
 use super::row_names::may_become;
 use super::verdicts;
-use crate::{Error, Names, runs, text, write_whole};
+use crate::{Error, Names, text, write_whole};
 
 /// Keeps a spreadsheet from taking a hash such as `12e34…` for a number.
 pub(super) const DIGEST_PREFIX: char = 'h';
@@ -18,22 +20,37 @@ pub(super) const HEADER: [&str; 7] =
 
 /// The CSV text, and how many labels it holds. A stale label is there with the hashes it judged.
 pub fn export(store: &Store) -> Result<(String, usize), Error> {
-    let mut rows = vec![HEADER.map(String::from)];
-    for entry in store.entries()? {
-        let Some(label) = entry.label.any() else { continue };
-        // A current label speaks for the run as it is now, which may differ within the tolerance.
-        let subject = if entry.label.current().is_some() { entry.subject() } else { label.subject };
-        rows.push([
-            text_cell(&entry.name),
+    let row = |name: &str, label: &Label, behaviour: Digest| {
+        [
+            text_cell(name),
             label.mark.name().into(),
             label.origin.name().into(),
             text_cell(label.by.as_deref().unwrap_or_default()),
             text_cell(label.note.as_deref().unwrap_or_default()),
-            format!("{DIGEST_PREFIX}{}", subject.input),
-            format!("{DIGEST_PREFIX}{}", store.portable_digest(label, &entry)?),
-        ]);
+            format!("{DIGEST_PREFIX}{}", label.subject.input),
+            format!("{DIGEST_PREFIX}{behaviour}"),
+        ]
+    };
+    let mut rows = BTreeMap::new();
+    for entry in store.entries()?.into_iter().filter(|entry| !entry.is_gone) {
+        let Some(label) = as_exported(&entry) else { continue };
+        rows.insert(
+            entry.name.clone(),
+            row(&entry.name, &label, store.portable_digest(&label, &entry)?),
+        );
     }
+    for (name, label) in store.labels_of_absences()? {
+        rows.insert(name.clone(), row(&name, &label, label.subject.behaviour));
+    }
+    let rows: Vec<_> = [HEADER.map(String::from)].into_iter().chain(rows.into_values()).collect();
     Ok((rows.iter().map(|row| row.join(",") + "\n").collect(), rows.len() - 1))
+}
+
+/// A current label speaks for the run as it is now, which may differ within the tolerance.
+fn as_exported(entry: &Entry) -> Option<Label> {
+    let current =
+        entry.label.current().map(|label| Label { subject: entry.subject(), ..label.clone() });
+    current.or_else(|| entry.label.stale().cloned())
 }
 
 /// Replaces the file in one step, unless it says anything that the store does not. Returns how many
@@ -66,7 +83,7 @@ fn refuse_to_lose(path: &Path, store: &Store) -> Result<(), Error> {
     })?;
     let mut unknown = Vec::new();
     for claim in claims {
-        if !is_in_history(&claim, runs::named(&entries, &claim.run), store)? {
+        if !is_in_history(&claim, store.entry(&claim.run)?.as_ref(), store)? {
             unknown.push(claim.run);
         }
     }
@@ -95,16 +112,16 @@ fn is_in_history(claim: &Claim, entry: Option<&Entry>, store: &Store) -> Result<
             && has_remark(&claim.note, &label.note)
     };
     let history = store.history(&claim.run)?;
-    let mut subjects: Vec<_> =
-        history.into_iter().filter(says_the_same).map(|label| label.subject).collect();
-    let Some((input, behaviour)) = claim.judged else { return Ok(!subjects.is_empty()) };
-    let current = entry.filter(|entry| entry.label.current().is_some_and(says_the_same));
-    subjects.extend(current.map(Entry::subject));
-    let portable =
-        |subject: Subject| entry.map(|entry| store.portable_digest(subject, entry)).transpose();
-    for subject in subjects.into_iter().rev().filter(|subject| subject.input == input) {
-        if subject.behaviour == behaviour || portable(subject)? == Some(behaviour) {
-            return Ok(true);
+    let mut labels: Vec<_> = history.into_iter().filter(says_the_same).collect();
+    let Some((input, behaviour)) = claim.judged else { return Ok(!labels.is_empty()) };
+    labels.extend(entry.and_then(as_exported).filter(says_the_same));
+    for label in labels.iter().rev().filter(|label| label.subject.input == input) {
+        // The first release left a test's code out of its hash, as it does for a framework's label.
+        for label in [label, &Label { origin: Origin::Framework, ..label.clone() }] {
+            let portable = entry.map(|entry| store.portable_digest(label, entry)).transpose()?;
+            if label.subject.behaviour == behaviour || portable == Some(behaviour) {
+                return Ok(true);
+            }
         }
     }
     Ok(false)

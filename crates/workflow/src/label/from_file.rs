@@ -47,8 +47,18 @@ pub fn from_file(
     let claims = claims(path, &text, &entries)?;
     let left_out = claims.iter().filter(|claim| claim.mark.is_none()).count();
     let mut labels = BTreeMap::<&str, (u64, Vec<(&Entry, Label)>)>::new();
+    let mut absences = Vec::new();
     for claim in claims {
         let Some(mark) = claim.mark else { continue };
+        if claim.judged == Some((Subject::ABSENCE.input, Subject::ABSENCE.behaviour)) {
+            let label = Label {
+                by: claim.by,
+                note: claim.note,
+                ..Label::new(Subject::ABSENCE, mark, claim.origin)
+            };
+            absences.push((claim.run, label));
+            continue;
+        }
         let name = claim.run.trim();
         let Some(entry) = runs::named(&entries, &claim.run) else {
             return Err(Error::at_line(
@@ -75,6 +85,7 @@ pub fn from_file(
         }
     }
     let labels: Vec<_> = labels.into_values().flat_map(|(_, labels)| labels).collect();
+    store.add_labels(absences.iter().map(|(name, label)| (name.as_str(), label)))?;
     batch::save(store, &labels, left_out, observer)
 }
 

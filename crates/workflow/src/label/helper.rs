@@ -1,16 +1,18 @@
 //! A program that labels runs: what it is asked, and what it answers.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use runsayer_record::{Case, Program, Untraced, UntracedRun};
+use runsayer_record::{Case, Confinement, Program, Untraced, UntracedRun};
 use runsayer_store::RecordingId;
 use runsayer_trace::{Behaviour, Exit, Output, Verdict};
 
 use super::Remarks;
-use crate::Error;
+use crate::record::{self, TIMEOUT_FOR_AN_INPUT};
+use crate::{Error, config};
 
 /// A reference or a checker, and how to run it.
 #[derive(Clone, Debug)]
@@ -22,6 +24,8 @@ pub struct Helper {
     pub timeout: Option<f64>,
     pub jobs: Option<usize>,
     pub remarks: Remarks,
+    /// Whether a reference may do as it likes with a generated input.
+    pub unconfined: bool,
 }
 
 pub(crate) fn words(command: &str) -> Result<Vec<String>, Error> {
@@ -41,27 +45,55 @@ pub(crate) fn words(command: &str) -> Result<Vec<String>, Error> {
 
 /// Where a helper runs, and for how long.
 #[derive(Clone, Debug)]
-pub(super) struct Launcher {
-    pub folder: PathBuf,
-    pub timeout: Option<Duration>,
-}
+pub(super) struct Launcher(Arc<Untraced>);
+
+/// A helper's behaviour and stderr, or why it did not come to its own end.
+pub(super) type Reply = Result<(Behaviour, Output), String>;
 
 impl Launcher {
-    /// Runs a helper once. The inner error says that it did not end in time.
-    pub fn run(
+    pub fn new(
+        folder: PathBuf,
+        timeout: Option<Duration>,
+        confinement: Confinement,
+    ) -> Result<Self, Error> {
+        Ok(Self(Arc::new(Untraced::new(folder, timeout, confinement)?)))
+    }
+
+    pub fn of(helper: &Helper) -> Result<Self, Error> {
+        let timeout = record::timeout(helper.timeout, Some(TIMEOUT_FOR_AN_INPUT))?;
+        Self::new(
+            helper.folder.clone(),
+            timeout,
+            config::confinement(helper.unconfined, &helper.folder)?,
+        )
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.0.folder()
+    }
+
+    pub fn run(&self, program: &Program, case: &Case, stop: &AtomicBool) -> Result<Reply, Error> {
+        self.0.run(program, case, stop).map(reply).map_err(misstarted)
+    }
+
+    pub fn consult(
         &self,
         program: &Program,
         case: &Case,
+        stdin: &Path,
         stop: &AtomicBool,
-    ) -> Result<Result<(Behaviour, Output), String>, Error> {
-        let ran = Untraced::new(self.folder.clone(), self.timeout, Default::default())?
-            .run(program, case, stop);
-        let UntracedRun { behaviour, stderr, .. } = ran.map_err(misstarted)?;
-        Ok(match behaviour.exit {
-            Exit::Code(_) | Exit::Signal(_) | Exit::Test(_) => Ok((behaviour, stderr)),
-            Exit::TimedOut => Err("the command timed out; allow more with --timeout".into()),
-            Exit::Interrupted => return Err(runsayer_record::Error::Interrupted.into()),
-        })
+    ) -> Result<Reply, Error> {
+        self.0.consult(program, case, stdin, stop).map(reply).map_err(misstarted)
+    }
+}
+
+fn reply(UntracedRun { behaviour, stderr, refusal }: UntracedRun) -> Reply {
+    match (refusal, behaviour.exit) {
+        (Some(refusal), _) => Err(format!(
+            "the command is confined on a generated input, and tried to {refusal}; --unconfined allows that"
+        )),
+        (_, Exit::TimedOut) => Err("the command timed out; allow more with --timeout".into()),
+        _ => Ok((behaviour, stderr)),
     }
 }
 

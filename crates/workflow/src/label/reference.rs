@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use runsayer_record::{Case, FunctionCall, Program};
 use runsayer_store::{Entry, Origin, Recording, Store};
-use runsayer_trace::{Behaviour, Comparison, Exit, Output, Verdict};
+use runsayer_trace::{Behaviour, Comparison, Exit, Likeness, Output, Verdict};
 
 use super::crash::{Crash, CrashKind};
 use super::helper::{Answer, Launcher, Question, command, refuse_if_broken, words};
@@ -111,10 +111,14 @@ impl Reference {
             Ok(ran) => ran,
             Err(cause) => return Ok(Answer::none(cause)),
         };
-        let same = match self.prints_result {
-            true => results::same(behaviour, &right, &self.comparison),
-            false => self.comparison.same(behaviour, &right),
+        let likeness = match self.prints_result {
+            true => results::compare(behaviour, &right, &self.comparison),
+            false => self.comparison.compare(behaviour, &right),
         };
+        if let Likeness::Unknown(reason) = likeness {
+            return Ok(Answer::none(format!("they cannot be compared, since {reason}")));
+        }
+        let same = likeness == Likeness::Same;
         let crash = (right.exit != Exit::Code(0)).then(|| Crash::of(right.exit, &stderr)).flatten();
         let run_crash = || Crash::of(behaviour.exit, run_stderr?);
         let is_behaviour = |crash: &Crash| match crash.kind {

@@ -1,11 +1,22 @@
 //! Whether a function's result is what a reference command printed.
 
-use runsayer_trace::{Behaviour, Comparison, Exit, Output};
+use runsayer_trace::{Behaviour, Comparison, Exit, Likeness, Output};
 use serde_json::Value;
 
 /// A call that raised matches a command that failed. Else the command prints the result as JSON,
 /// in any layout and order of keys, or prints a string result bare.
-pub(super) fn same(call: &Behaviour, command: &Behaviour, comparison: &Comparison) -> bool {
+pub(super) fn compare(call: &Behaviour, command: &Behaviour, comparison: &Comparison) -> Likeness {
+    match comparison.compare(call, call) {
+        unknown @ Likeness::Unknown(_) if call.exit != Exit::TimedOut => unknown,
+        _ if same(call, command, comparison) => Likeness::Same,
+        _ if call.output().is_cut() || command.output().is_cut() => {
+            Likeness::Unknown("a result is too long to be read whole")
+        }
+        _ => Likeness::Different,
+    }
+}
+
+fn same(call: &Behaviour, command: &Behaviour, comparison: &Comparison) -> bool {
     let (Exit::Code(0), Exit::Code(0), Some(result)) = (call.exit, command.exit, &call.result)
     else {
         return matches!((call.exit, command.exit), (Exit::Code(1..), Exit::Code(1..)));

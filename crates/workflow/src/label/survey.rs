@@ -1,7 +1,7 @@
 //! Asks another program about every run, in parallel.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry::Vacant;
+
 use std::sync::Mutex;
 use std::sync::atomic::Ordering;
 use std::thread;
@@ -12,7 +12,7 @@ use runsayer_trace::Exit;
 use super::helper::{Answer, Launcher, Question};
 use super::{Helper, Labelled, Remarks, Unanswered, batch};
 use crate::inputs::stored_case;
-use crate::record::{self, TIMEOUT_FOR_AN_INPUT};
+use crate::record::{self, Relocation};
 use crate::{Error, Observer, Warning};
 
 /// The runs that a helper is asked about.
@@ -32,13 +32,10 @@ impl<'h> Survey<'h> {
         helper: &'h Helper,
         observer: &'h dyn Observer,
     ) -> Result<Self, Error> {
-        let timeout = record::timeout(helper.timeout, Some(TIMEOUT_FOR_AN_INPUT))?;
-        let (entries, mut recordings) = (store.entries()?, BTreeMap::new());
-        for entry in &entries {
-            if let Vacant(place) = recordings.entry(entry.recording) {
-                place.insert(store.recording(entry.recording)?);
-            }
-        }
+        let launcher = Launcher::of(helper)?;
+        let entries = store.entries()?;
+        let mut recordings =
+            Relocation { working_folder: &helper.folder }.recordings(store, &entries)?;
         if recordings.values().any(|recording| recording.inputs.is_some()) {
             recordings.retain(|_, recording| recording.inputs.is_some());
         }
@@ -52,7 +49,7 @@ impl<'h> Survey<'h> {
             ));
         }
         let others = others.into_iter().map(|entry| entry.name).collect();
-        let launcher = Launcher { folder: helper.folder.clone(), timeout };
+
         Ok(Self { helper, observer, launcher, entries, recordings, others })
     }
 
@@ -62,7 +59,7 @@ impl<'h> Survey<'h> {
             (&entry.name, &entry.provenance),
             store.input(entry)?,
             recording,
-            &self.launcher.folder,
+            self.launcher.folder(),
         );
         let stderr = (entry.exit != Exit::Code(0)).then(|| store.stderr(entry)).transpose()?;
         Ok(Question {

@@ -1,7 +1,7 @@
 //! What the page shows, of a store, of a diff, or of a sitting that is under way.
 
 mod atlas;
-mod conclusion;
+
 mod confidence;
 mod evidence;
 mod of_diff;
@@ -12,7 +12,7 @@ mod sources;
 mod warnings;
 
 pub use atlas::{Atlas, Glimpse};
-pub use conclusion::{Conclusion, ConclusionStatus};
+
 pub use confidence::Confidence;
 pub use evidence::Evidence;
 pub use of_diff::DiffView;

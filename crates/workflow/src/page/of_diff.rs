@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use runsayer_store::{Entry, Origin, Store};
+use runsayer_store::{Entry, Store};
 use runsayer_trace::Units;
 
 use super::evidence::Spot;
-use super::{Conclusion, Evidence, Glimpse, WarningLog};
-use crate::diff::{Diff, Latest, Place};
+use super::{Evidence, Glimpse, WarningLog};
+use crate::diff::{Diff, Latest, Place, verdicts};
 use crate::runs::Details;
 use crate::{Error, Observer, Warning, runs};
 
@@ -20,7 +20,7 @@ pub struct DiffView {
     pub evidence: Evidence,
     /// Those that were given while it was made.
     pub warnings: Vec<Warning>,
-    pub conclusion: Option<Conclusion>,
+
     new: (Store, Units),
     base: Option<(Store, Vec<Entry>, Units)>,
 }
@@ -36,6 +36,8 @@ impl DiffView {
             Error::usage("there is no diff to report; run `runsayer diff --base REV` first")
         })?;
         let ((new, mut entries), mut diff) = (latest.new_runs(path)?, latest.diff);
+        diff.verdicts = verdicts(&diff, store, (&new, &entries))?;
+        entries.retain(|entry| !diff.not_compared.contains_key(&entry.name));
         entries.retain(|entry| diff.added.binary_search(&entry.name).is_err());
         if entries.len() < diff.changed.len() + diff.unchanged.len() {
             return Err(Error::usage(
@@ -44,13 +46,7 @@ impl DiffView {
         }
         let (changed, unchanged): (Vec<_>, Vec<_>) =
             entries.iter().cloned().partition(|it| diff.changed.contains_key(&it.name));
-        diff.verdicts.clear();
-        for entry in &changed {
-            let standing = store.standing_of(entry, &new)?;
-            let label = standing.current().filter(|label| label.origin != Origin::Framework);
-            diff.verdicts
-                .extend(label.and_then(|it| Some((entry.name.clone(), it.mark.verdict()?))));
-        }
+
         let with_runs = |base: Store| {
             let entries = base.entries()?;
             let units = base.units(&entries)?;
@@ -61,16 +57,7 @@ impl DiffView {
         let (glimpses, units) =
             (Glimpse::all(entries.iter(), &new, observer), new.units(&entries)?);
         let warnings = observer.warnings();
-        Ok(Self {
-            diff,
-            entries,
-            glimpses,
-            evidence,
-            warnings,
-            conclusion: None,
-            new: (new, units),
-            base,
-        })
+        Ok(Self { diff, entries, glimpses, evidence, warnings, new: (new, units), base })
     }
 
     /// The run as it is now, and as it was if it changed. Their outputs start near the first difference.

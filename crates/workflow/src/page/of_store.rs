@@ -6,10 +6,11 @@ use runsayer_oracle::Oracle;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
 
-use super::{Atlas, Conclusion, Confidence, Evidence, WarningLog};
+use super::{Atlas, Confidence, Evidence, WarningLog};
 use crate::eval::Curves;
 use crate::explain::{Explanation, MixedTest, explain, mixed_tests};
-use crate::judge::{Judged, judge};
+use crate::gate::Gate;
+use crate::judge::{Allowance, Judged, Selection, Verdicts, judge};
 use crate::pool::{Pool, Replays};
 use crate::status::Course;
 use crate::{Error, Hints, Observer, Warning};
@@ -30,13 +31,15 @@ pub struct StoreView {
     pub mixed: Vec<MixedTest>,
     /// Those that were given while it was made.
     pub warnings: Vec<Warning>,
-    pub conclusion: Option<Conclusion>,
+    /// What `judge` makes of these runs. None without an oracle.
+    pub gate: Option<Gate>,
 }
 
 impl StoreView {
     pub fn new(
         store: &Store,
         oracle: Option<Oracle>,
+        (selection, allowance): (Selection, Allowance),
         hints: &Hints,
         seed: u64,
         observer: &dyn Observer,
@@ -58,6 +61,15 @@ impl StoreView {
         let entries: Vec<Entry> = atlas.triage.runs.iter().map(|it| it.0.clone()).collect();
         let judged = oracle.as_ref().map(|it| judge(it, store, &entries, hints, observer));
         let judged = judged.transpose()?.unwrap_or_default();
+        let by_id: HashMap<_, _> = judged.iter().map(|run| (run.entry.id, run)).collect();
+        let selected = selection
+            .runs
+            .iter()
+            .filter_map(|entry| Some(Judged::clone(by_id.get(&entry.id)?)))
+            .collect();
+        let verdicts =
+            oracle.as_ref().map(|oracle| Verdicts::new(oracle, selected, selection, allowance));
+        let gate = verdicts.transpose()?.map(|verdicts| verdicts.gate);
         let mut view = Self {
             atlas,
             confidence: oracle.as_ref().map(|oracle| Confidence::new(oracle, &all, &judged)),
@@ -68,7 +80,7 @@ impl StoreView {
             curves: Curves::latest(store)?,
             mixed,
             warnings: Vec::new(),
-            conclusion: None,
+            gate,
         };
         let sides = [Verdict::Fail, Verdict::Pass]
             .map(|it| view.with(it).into_iter().map(|run| entries[run].clone()).collect());

@@ -133,8 +133,10 @@ pub(crate) fn changed_file(
             .entry((path.into(), digest))
             .or_insert_with(|| is_telling(path) && !is_same(path.into()))
     };
+    let mut code_folders = HashSet::from([project.clone()]);
     for (path, digest) in store.code_files(id)? {
         let path = shift.path(&path);
+        code_folders.extend(path.ancestors().map(Path::to_owned));
         if has_changed(&path, digest, &|path| CodeFile { path, digest }.is_unchanged()) {
             return Ok(Some(shown(&path, here)));
         }
@@ -149,10 +151,11 @@ pub(crate) fn changed_file(
         dependencies.iter().filter(|read| !unknown.contains(&read.path))
     {
         let path = shift.path(path);
+        // A folder of code is listed to find modules, and gets new files all the time.
         let counts = aspect == Aspect::Content
             || aspect == Aspect::Entries
                 && path.starts_with(&project)
-                && path != project
+                && !code_folders.contains(&path)
                 && Some(&path) != inputs.as_ref()
                 && !is_installed(&path, &project);
         if counts

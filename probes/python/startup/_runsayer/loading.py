@@ -40,7 +40,19 @@ def is_run_as_main() -> bool:
     return frame.f_code.co_name == "_run_module_as_main"
 
 
+def mark_listings() -> None:
+    """The recorder then knows that only the modules in these folders matter to a run."""
+    system = type(sys)("posix")
+    vars(system).update(vars(machinery._os))  # type: ignore[attr-defined]
+    listdir = system.listdir
+    vars(system)["listdir"] = lambda folder: listdir(f"{folder}/./.")
+    fill = machinery.FileFinder._fill_cache  # type: ignore[attr-defined]
+    marked = type(fill)(fill.__code__, {**vars(machinery), "_os": system})
+    machinery.FileFinder._fill_cache = marked  # type: ignore[attr-defined]
+
+
 def install() -> None:
+    mark_listings()
     # Tracebacks and warnings skip the frames of the import system, and know them by this name.
     get_code.__code__ = get_code.__code__.replace(co_filename=plain_get_code.__code__.co_filename)
     Loader.get_code = get_code  # type: ignore[method-assign, assignment]

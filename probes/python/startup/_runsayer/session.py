@@ -1,5 +1,6 @@
 """What the recorder asks of this process, and where the run or test at hand begins and ends."""
 
+import _imp
 import os
 
 from _runsayer import native
@@ -55,7 +56,12 @@ class Tests:
 
 
 def encoded(text: str) -> bytes:
-    return text[:OUTPUT_LIMIT].encode(errors="replace")
+    whole = text.encode(errors="replace")
+    if len(whole) <= OUTPUT_LIMIT:
+        return whole
+    # A difference in the part that is left out must still show.
+    end = f"\n[{len(whole)} bytes in all, with the hash {_imp.source_hash(0, whole).hex()}]"
+    return whole[: OUTPUT_LIMIT - len(end)] + end.encode()
 
 
 TESTS = Tests()
