@@ -38,7 +38,7 @@ pub(crate) struct Candidate {
     pub prior: f64,
     /// The most plausible of the literals that it stands for. The bits are this one's.
     pub likeliest: Literal,
-    /// The one that a person would rather read.
+    /// The one that a person would rather read. It holds in the same rows.
     pub clearest: Literal,
     /// The two most plausible that different sites observe, each with a hash of its site.
     pub by_site: [Option<(u32, Literal)>; 2],

@@ -9,42 +9,47 @@ use crate::{FactId, Facts, Literal};
 pub struct Placer {
     /// The facts that [`Self::row_of`] needs.
     pub selection: Selection,
-    /// The candidates about each fact.
+    /// The literals about each fact, with their bits in a row.
     askers: FxHashMap<FactId, Vec<(usize, Literal)>>,
     /// That of a run without any fact.
     blank: Row,
 }
 
-/// A bit for each candidate.
+/// Two bits for each candidate: that of its likeliest literal, and then that of its clearest.
 #[derive(Clone)]
 pub struct Row(Vec<u64>);
 
 impl Row {
-    fn set(&mut self, candidate: usize, holds: bool) {
-        let (word, bit) = (&mut self.0[candidate / 64], candidate % 64);
+    fn set(&mut self, position: usize, holds: bool) {
+        let (word, bit) = (&mut self.0[position / 64], position % 64);
         *word = *word & !(1 << bit) | u64::from(holds) << bit;
+    }
+
+    fn get(&self, position: usize) -> bool {
+        self.0[position / 64] >> (position % 64) & 1 == 1
     }
 }
 
 impl Placer {
     pub fn new(space: &Space) -> Self {
-        let literals = space.candidates.iter().map(|it| it.likeliest);
+        let literals =
+            space.candidates.iter().flat_map(|candidate| [candidate.likeliest, candidate.clearest]);
         let (mut askers, nothing) = (FxHashMap::<_, Vec<_>>::default(), Facts::default());
-        let mut blank = Row(vec![0; space.candidates.len().div_ceil(64)]);
-        for (candidate, literal) in literals.clone().enumerate() {
-            askers.entry(literal.fact).or_default().push((candidate, literal));
-            blank.set(candidate, literal.holds(&nothing));
+        let mut blank = Row(vec![0; space.candidates.len().div_ceil(32)]);
+        for (position, literal) in literals.clone().enumerate() {
+            askers.entry(literal.fact).or_default().push((position, literal));
+            blank.set(position, literal.holds(&nothing));
         }
-        Self { selection: Selection::new(literals.map(|it| it.fact)), askers, blank }
+        Self { selection: Selection::new(literals.map(|literal| literal.fact)), askers, blank }
     }
 
     pub fn row_of(&self, facts: &Facts) -> Row {
         let mut row = self.blank.clone();
         let claims = facts.holding().map(|fact| (fact, None));
         for (fact, measure) in claims.chain(facts.measures().map(|it| (it.0, Some(it.1)))) {
-            for (candidate, literal) in self.askers.get(&fact).into_iter().flatten() {
+            for (position, literal) in self.askers.get(&fact).into_iter().flatten() {
                 let observed = literal.cut.is_none_or(|cut| cut.admits(measure));
-                row.set(*candidate, observed != literal.negated);
+                row.set(*position, observed != literal.negated);
             }
         }
         row
@@ -75,7 +80,14 @@ impl Space {
     pub fn push(&mut self, row: &Row) {
         let (index, bit) = (self.rows / 64, self.rows % 64);
         self.bits.resize_with(index + 1, || vec![0; self.candidates.len()]);
-        rows_in(&row.0).for_each(|candidate| self.bits[index][candidate] |= 1 << bit);
+        for position in rows_in(&row.0) {
+            let candidate = position / 2;
+            self.bits[index][candidate] |= u64::from(position % 2 == 0) << bit;
+            // The two agreed on the sample only, and the one that is shown must be true of every row.
+            if !row.get(position ^ 1) {
+                self.candidates[candidate].clearest = self.candidates[candidate].likeliest;
+            }
+        }
         self.rows += 1;
     }
 }
