@@ -17,6 +17,7 @@ mod run_set;
 mod separators;
 mod space;
 mod table;
+mod threshold;
 mod tree;
 mod triage;
 mod user_fact;

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::facts::shown_number;
-use crate::{Description, FactId, Facts, Sentence};
+use crate::{Description, FactId, Facts, Sentence, threshold};
 
 /// A fact, or a measure beyond a threshold; or the denial of either.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,32 +62,7 @@ impl Literal {
         match &description.sentence {
             Sentence::Claim { otherwise, .. } if self.negated => otherwise.clone(),
             Sentence::Claim { holds, .. } => holds.clone(),
-            Sentence::Quantity(quantity) => {
-                let family = crate::Family::of(self.fact);
-                let sampled = family.is_some_and(|family| family.sampled);
-                let is_count = family.is_some_and(|family| family.unobserved.is_some());
-                let was = match (self.negated, sampled) {
-                    (false, _) => "was",
-                    (true, false) => "was not",
-                    (true, true) => "was never seen to be",
-                };
-                match self.cut {
-                    Some(Cut::Above(bound)) if is_count => {
-                        format!("{quantity} {was} {} or more", shown_number(bound.floor() + 1.0))
-                    }
-                    Some(Cut::Below(..=1.0)) if is_count => format!("{quantity} {was} 0"),
-                    Some(Cut::Below(bound)) if is_count => {
-                        format!("{quantity} {was} {} or less", shown_number(bound.ceil() - 1.0))
-                    }
-                    Some(Cut::Above(bound)) => {
-                        format!("{quantity} {was} above {}", shown_number(bound))
-                    }
-                    Some(Cut::Below(bound)) => {
-                        format!("{quantity} {was} below {}", shown_number(bound))
-                    }
-                    None => format!("{quantity} {was} measured"),
-                }
-            }
+            Sentence::Quantity(name) => threshold::sentence(name, self),
         }
     }
 }

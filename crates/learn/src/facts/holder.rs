@@ -1,6 +1,6 @@
 //! The things in a run that had values: variables, operands, and the results of functions.
 
-use runsayer_trace::{Flags, Range, SiteKey, SiteKind};
+use runsayer_trace::{Flags, Range, Site, SiteKey, SiteKind};
 use rustc_hash::FxHashMap;
 
 use super::{Context, Place, Sink, Variable, Words, shown};
@@ -22,13 +22,20 @@ pub(crate) struct Trait {
     pub predicate: &'static str,
     /// Follows "was".
     pub complement: &'static str,
+    /// Follows "was never".
+    pub denied: &'static str,
     /// Whether a value would tell more than the sentence does.
     pub with_example: bool,
 }
 
 impl Trait {
     pub const fn new(flags: Flags, predicate: &'static str, complement: &'static str) -> Self {
-        Self { flags, predicate, complement, with_example: false }
+        Self { flags, predicate, complement, denied: complement, with_example: false }
+    }
+
+    /// See [`Words::denying`].
+    pub const fn denying(self, denied: &'static str) -> Self {
+        Self { denied, ..self }
     }
 
     pub const fn with_example(self) -> Self {
@@ -52,10 +59,24 @@ impl<'r> Place<'r> {
     /// A holder as the subject of a sentence.
     pub fn subject(self) -> String {
         match self.kind() {
-            SiteKind::Function | SiteKind::Return => format!("the result of {}", self.function()),
+            SiteKind::Function => format!("the result of {}", self.function()),
+            SiteKind::Return => format!("the result of {} at this return", self.function()),
             SiteKind::Yield => format!("a value that {} yielded", self.function()),
             SiteKind::Argument => format!("the argument {} of {}", self.code(), self.function()),
             _ => self.code(),
+        }
+    }
+
+    /// Like [`Self::subject`], for a fact that follows each of a function's returns by itself.
+    pub fn subject_at_one_site(self) -> String {
+        let is_return =
+            |site: &&Site| site.kind == SiteKind::Return && site.function == self.site().function;
+        let mut returns = self.unit().sites.iter().filter(is_return);
+        match self.kind() {
+            SiteKind::Function if returns.nth(1).is_some() => {
+                format!("{} at one of its returns", self.subject())
+            }
+            _ => self.subject(),
         }
     }
 }
@@ -91,7 +112,9 @@ impl<'r> Context<'r> {
             for it in traits.iter().filter(|it| flags.has_any(it.flags)) {
                 sink.holds(&Variable::at(place), it.predicate, || {
                     let example = it.with_example.then(|| self.example(place, it.flags));
-                    Words::was(place.subject(), it.complement).example(example.flatten())
+                    Words::was(place.subject(), it.complement)
+                        .denying(it.denied)
+                        .example(example.flatten())
                 });
             }
         }

@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::id::{TextHash, mix};
 use super::phrase::Phrase;
+use super::relations::{CHANGE, GROWTH};
 use super::selection::Sites;
 use super::words::quoted;
 use super::{Class, Context, Place, Role, Variable, VariableId};
@@ -247,6 +248,10 @@ impl<'r> Part<'_, 'r> {
                 let mut text = String::new();
                 step.write(&mut text);
                 match (step, self.phrase(from), Self { id: from, ..self }) {
+                    // The sample may lack the assignments in between.
+                    (Step::Aspect(aspect @ (CHANGE | GROWTH)), _, whole) => {
+                        (None, format!("{aspect} seen in {}", whole.subject()))
+                    }
                     (Step::Aspect(aspect) | Step::Any(aspect), _, whole) => {
                         (None, format!("{aspect} of {}", whole.subject()))
                     }

@@ -8,6 +8,9 @@ use super::context::Step as Event;
 use super::dissection::atom;
 use super::parts::{Atom, PartId, Parts};
 
+pub(super) const CHANGE: &str = "the change";
+pub(super) const GROWTH: &str = "the growth";
+
 pub(super) fn add<'r>(context: &Context<'r>, parts: &mut Parts<'r>) {
     let mut previous = FxHashMap::default();
     for frame in context.frames() {
@@ -23,7 +26,7 @@ pub(super) fn add<'r>(context: &Context<'r>, parts: &mut Parts<'r>) {
                 && let Some(change) = difference(value, old)
                 && let Some(part) = parts.at(step.place)
             {
-                let aspect = if value.length().is_some() { "the growth" } else { "the change" };
+                let aspect = if value.length().is_some() { GROWTH } else { CHANGE };
                 parts.add_aspect(part, aspect, change);
             }
         }

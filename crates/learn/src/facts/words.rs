@@ -15,7 +15,8 @@ pub enum Sentence {
     Quantity(String),
 }
 
-/// What a family says of a fact that holds.
+/// What a family says of a fact that holds. The words are taken from one run and said of others, so
+/// they may depend on nothing but the fact's identity.
 pub(crate) struct Words {
     holds: String,
     denial: Denial,
@@ -44,6 +45,25 @@ impl Words {
     pub fn seen(holds: String) -> Self {
         let otherwise = format!("it was never seen that {holds}");
         Self::new(holds, otherwise)
+    }
+
+    /// Where the fact covers fewer cases than its plain words, the denial must name just those. `exact`
+    /// takes the place of the complement of [`Self::was`], or of the sentence of [`Self::seen`].
+    pub fn denying(self, exact: impl Into<String>) -> Self {
+        let denial = match self.denial {
+            Denial::Was { subject, .. } => Denial::Was { subject, complement: exact.into() },
+            Denial::Given(_) => Self::seen(exact.into()).denial,
+        };
+        Self { denial, ..self }
+    }
+
+    /// For a claim that events beyond the sample, or the unread end of a value, could make false.
+    pub fn as_far_as_seen(self) -> Self {
+        Self { holds: self.holds + ", as far as seen", ..self }
+    }
+
+    pub fn as_far_as_seen_if(self, could_be_false: bool) -> Self {
+        if could_be_false { self.as_far_as_seen() } else { self }
     }
 
     pub fn example(self, example: impl Into<Option<String>>) -> Self {

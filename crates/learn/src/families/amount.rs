@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::Family;
-use super::wording::any_number;
+use super::wording::{any_number, in_words};
 use crate::facts::tokens::tokens;
 use crate::facts::{Context, Sink, Variable};
 
@@ -22,7 +22,7 @@ fn observe(context: &Context, sink: &mut Sink) {
         }
         for (token, count) in counts {
             sink.measure(&whole.then(&("/", token)), "count", count.into(), || {
-                format!("the number of {token:?} in the {name}")
+                format!("the number of {} tokens seen in the {name}", in_words(token))
             });
         }
     }

@@ -1,7 +1,7 @@
 //! Some number lay in a band: a third of an octave wide, or a whole one.
 
 use super::Family;
-use crate::facts::{Atom, Context, Sink, Words};
+use crate::facts::{Atom, Context, Sink, Words, shown_number};
 
 pub(super) static FAMILY: Family = Family::sampled("band", observe).weighing(0.6);
 
@@ -25,17 +25,38 @@ fn observe(context: &Context, sink: &mut Sink) {
             let octaves = (0..STEPS_IN_AN_OCTAVE).map(|below| (step - below, STEPS_IN_AN_OCTAVE));
             for (low, width) in octaves.chain([(step, 1)]) {
                 sink.holds(variable, (sign, low, "+", width), || {
-                    let [low, high] = [low, low + width].map(edge);
-                    Words::was(part.subject(), format!("between {sign}{low} and {sign}{high}"))
-                        .example(number.to_string())
+                    words(part.subject(), sign, low, width).example(number.to_string())
                 });
             }
         }
     });
 }
 
+/// The edges are rounded outwards for the claim and inwards for its denial, so both stay true.
+fn words(subject: String, sign: &str, low: i64, width: i64) -> Words {
+    let outer = |sign, low| {
+        let (from, to) = (edge(low, f64::floor), edge(low + width, f64::ceil));
+        format!("between {sign}{from} and {sign}{to}")
+    };
+    // The predicate `-1+3` is that of sign `-` and step 1, and also of step -1. Oracle files have it so.
+    let claim = match (sign, low) {
+        ("-", 1..) | ("", ..=-1) => {
+            format!("{} or {}", outer("-", low.abs()), outer("", -low.abs()))
+        }
+        _ => outer(sign, low),
+    };
+    let has_small_integers = low < 2 * STEPS_IN_AN_OCTAVE && low + width > 0;
+    let what = if has_small_integers { "a real number " } else { "" };
+    let (from, to) = (edge(low, f64::ceil), edge(low + width, f64::floor));
+    Words::was(subject, claim)
+        .denying(format!("{what}strictly between {sign}{from} and {sign}{to}"))
+}
+
 /// To three digits.
-fn edge(step: i64) -> String {
+fn edge(step: i64, round: fn(f64) -> f64) -> String {
     let exact = (step as f64 / STEPS_IN_AN_OCTAVE as f64).exp2();
-    crate::facts::shown_number(format!("{exact:.2e}").parse().unwrap_or(exact))
+    let exponent = exact.log10().floor() - 2.0;
+    // Dividing by a power of ten is inexact, and would move an edge that needs no rounding.
+    let digits: f64 = format!("{:.9}", exact / 10f64.powf(exponent)).parse().unwrap_or(f64::NAN);
+    shown_number(format!("{}e{exponent}", round(digits)).parse().unwrap_or(exact))
 }

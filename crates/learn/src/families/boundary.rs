@@ -23,7 +23,9 @@ fn observe(context: &Context, sink: &mut Sink) {
             }
             for words in nearness(a, b) {
                 sink.holds(&Variable::at(whole), *words, || {
-                    Words::seen(format!("in {}, the left side was {words}", whole.code()))
+                    let side = format!("in {}, the left side was", whole.code());
+                    Words::seen(format!("{side} {words}"))
+                        .denying(format!("{side} a number or time {words}"))
                         .example(format!("{} and {}", shown(a), shown(b)))
                 });
             }
@@ -55,6 +57,6 @@ fn side(a: &Value, b: &Value) -> Option<i128> {
         return a.checked_sub(b);
     }
     let (a, b) = (a.number()?, b.number()?);
-    ((a - b).abs() <= CLOSE * a.abs().max(b.abs()))
+    ((a - b).is_finite() && (a - b).abs() <= CLOSE * a.abs().max(b.abs()))
         .then(|| a.partial_cmp(&b).map(|it| it as i128))?
 }

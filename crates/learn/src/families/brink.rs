@@ -27,7 +27,8 @@ fn observe(context: &Context, sink: &mut Sink) {
     }
     for (place, size) in least.into_values() {
         sink.measure(&Variable::at(place), "least", size, || {
-            format!("where {} gave NaN or infinity, the size of {}", place.function(), place.code())
+            let (function, argument) = (place.function(), place.code());
+            format!("where {function} gave NaN or infinity, the least size seen for {argument}")
         });
     }
 }

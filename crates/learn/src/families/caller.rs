@@ -25,7 +25,9 @@ fn observe(context: &Context, sink: &mut Sink) {
         let now = (step.place, step.outcome);
         if let Some(then) = trace.frame(frame).parent.and_then(|parent| latest[parent.0 as usize]) {
             sink.holds(&Variable::at(now.0).and(then.0), (way(now.1), " ", way(then.1)), || {
-                Words::seen(format!("{} when, in the caller, {}", clause(now), clause(then)))
+                let (now, then) = (clause(now), clause(then));
+                Words::seen(format!("{now} when, in the caller, {then}"))
+                    .denying(format!("{now} when, in the caller, {then} with no decision since"))
             });
         }
         latest[frame.0 as usize] = Some(now);

@@ -7,7 +7,7 @@ use runsayer_trace::Value;
 use rustc_hash::FxHashMap;
 
 use super::Family;
-use super::moment::state;
+use super::moment::{State, state};
 use crate::facts::{Context, Sink, Variable, Words, shown};
 
 pub(super) static FAMILY: Family = Family::sampled("change", observe);
@@ -23,12 +23,17 @@ fn observe(context: &Context, sink: &mut Sink) {
         if let Some(did) = movement(before, now) {
             sink.holds(&variable, did, || {
                 Words::seen(format!("{} {did} from one time to the next", place.subject()))
+                    .as_far_as_seen()
                     .example(format!("{}, then {}", shown(before), shown(now)))
             });
         }
         if let Some((before, now)) = state(before).zip(state(now)).filter(|it| it.0 != it.1) {
             sink.holds(&variable, (before, " then ", now), || {
-                Words::seen(format!("{} was {before}, and the next time {now}", place.subject()))
+                let subject = place.subject();
+                let [exact_before, exact_now] = [before, now].map(State::exactly);
+                Words::seen(format!("{subject} was {before}, and the next time {now}"))
+                    .denying(format!("{subject} was {exact_before}, and the next time {exact_now}"))
+                    .as_far_as_seen()
             });
         }
     }

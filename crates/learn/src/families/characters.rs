@@ -26,7 +26,19 @@ fn observe(context: &Context, sink: &mut Sink) {
                 Words::was(part.subject(), format!("text with {words}")).example(shown_text(text))
             };
             for words in oddities(text) {
-                sink.holds(variable, words, || has(words));
+                sink.holds(variable, words, || match words {
+                    "a control character" => {
+                        has(words).denying("text with a control character other than a line break")
+                    }
+                    "a leading zero" | "a trailing zero" => {
+                        has(&format!("digits that have {words}"))
+                            .denying(format!("text with several digits that have {words}"))
+                            .as_far_as_seen_if(words == "a trailing zero")
+                    }
+                    "capitals only" => has("capitals and no small letter").as_far_as_seen(),
+                    "only white space" | "white space at an end" => has(words).as_far_as_seen(),
+                    _ => has(words),
+                });
             }
             if text.is_ascii() {
                 continue;
@@ -40,10 +52,12 @@ fn observe(context: &Context, sink: &mut Sink) {
                     });
                     let block = i64::from(u32::from(character) >> 8);
                     sink.holds(variable, block, || {
-                        has(&format!("one of U+{block:02X}00 to U+{block:02X}FF"))
+                        let first = (block << 8).max(0x80);
+                        has(&format!("one of U+{first:04X} to U+{block:02X}FF"))
                     });
                     sink.holds(variable, (category, " after ", before), || {
-                        has(&format!("a character of Unicode category {category} after {before}"))
+                        let what = format!("of Unicode category {category} after {before}");
+                        has(&format!("a character beyond ASCII {what}"))
                     });
                 }
                 before = category;

@@ -19,6 +19,20 @@ pub(super) static FAMILY: Family = Family::sampled("elements", observe).with_edg
 const MOST_ELEMENTS: usize = 24;
 const MOST_SEQUENCES: usize = 16;
 
+const UNSORTED: &str = "that is not sorted";
+/// The unread end of a sequence, or of one of its elements, could make these false.
+const OF_THE_WHOLE: [&str; 9] = [
+    "with a repeat",
+    "with two equal neighbours",
+    "of equal elements",
+    "that ends as it starts",
+    "in rising order",
+    "in falling order",
+    "in which two elements start alike",
+    "in which two elements end alike",
+    "with a text that contains another",
+];
+
 fn observe(context: &Context, sink: &mut Sink) {
     context.each_part(|part, variable| {
         let sequences = part.atoms().filter_map(|atom| match atom {
@@ -27,7 +41,10 @@ fn observe(context: &Context, sink: &mut Sink) {
         });
         for words in sequences.take(MOST_SEQUENCES).flat_map(traits) {
             sink.holds(variable, words, || {
-                Words::was(part.subject(), format!("a sequence {words}"))
+                let said = if words == UNSORTED { "that is not in rising order" } else { words };
+                Words::was(part.subject(), format!("a sequence {said}"))
+                    .denying(format!("a sequence, longer than 1, {said}"))
+                    .as_far_as_seen_if(OF_THE_WHOLE.contains(&words))
             });
         }
     });
@@ -49,7 +66,7 @@ fn traits(items: &[Value]) -> impl Iterator<Item = &'static str> {
         (items.len() > 2 && same((&items[0], &items[items.len() - 1])), "that ends as it starts"),
         (orders().all(|it| it.is_some_and(Ordering::is_le)), "in rising order"),
         (orders().all(|it| it.is_some_and(Ordering::is_ge)), "in falling order"),
-        (orders().any(|it| it == Some(Ordering::Greater)), "that is not sorted"),
+        (orders().any(|it| it == Some(Ordering::Greater)), UNSORTED),
         (neighbours().any(|(a, b)| discriminant(a) != discriminant(b)), "of mixed types"),
         (neighbours().any(|(a, b)| a.length() != b.length()), "of elements of unequal lengths"),
         (share(<[Value]>::first), "in which two elements start alike"),

@@ -24,7 +24,10 @@ fn emit<'r>(steps: impl Iterator<Item = Step<'r>>, within: &str, sink: &mut Sink
             sink.holds(
                 &Variable::at(place),
                 (way(outcome), (" the ", end), " time in ", within),
-                || Words::seen(format!("{} the {end} time in {within}", did(place, outcome))),
+                || {
+                    Words::seen(format!("{} the {end} time in {within}", did(place, outcome)))
+                        .as_far_as_seen()
+                },
             );
         }
     }

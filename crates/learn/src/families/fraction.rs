@@ -34,7 +34,11 @@ fn observe(context: &Context, sink: &mut Sink) {
             ];
             for (_, words) in traits.into_iter().filter(|it| it.0 && real.is_finite()) {
                 sink.holds(variable, words, || {
-                    Words::was(part.subject(), words).example(format!("{real:?}"))
+                    let exact = match words {
+                        "smaller than 1 in size" => format!("{words}, other than 0"),
+                        _ => format!("a real number that is {words}"),
+                    };
+                    Words::was(part.subject(), words).denying(exact).example(format!("{real:?}"))
                 });
             }
         }

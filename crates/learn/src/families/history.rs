@@ -46,11 +46,11 @@ fn follow<'s, 'r: 's>(
                     &Variable::at(step.place).and(other),
                     (way(step.outcome), " as in ", when, " call"),
                     || {
-                        let (did, name) = (did(step.place, step.outcome), key.place.code());
+                        let (did, name) = (did(step.place, step.outcome), other.code());
                         let function = other.function();
-                        Words::seen(format!(
-                            "{did} for a {name} that {when} call of {function} had too"
-                        ))
+                        let had = format!("that {when} call of {function} had as {name}");
+                        Words::seen(format!("{did} for an argument {had}"))
+                            .denying(format!("{did} for a first text or integer argument {had}"))
                     },
                 );
             }

@@ -3,7 +3,7 @@
 use runsayer_trace::{Outcome, SiteKind};
 
 use super::Family;
-use super::branch::WAYS;
+use super::branch::{WAYS, did};
 use crate::facts::{Context, Sink, Variable};
 
 pub(super) static FAMILY: Family = Family::exact("hits", observe).counting().weighing(0.9);
@@ -21,7 +21,7 @@ fn observe(context: &Context, sink: &mut Sink) {
             SiteKind::Branch | SiteKind::Condition => {
                 for (outcome, way) in WAYS.into_iter().filter(|way| summary.count(way.0) > 0) {
                     sink.measure(&variable, ("times ", way), summary.count(outcome) as f64, || {
-                        format!("the number of times that {} was {way}", place.code())
+                        format!("the number of times that {}", did(place, outcome))
                     });
                 }
             }

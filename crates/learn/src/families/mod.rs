@@ -39,6 +39,8 @@ mod piece;
 mod raise;
 mod range;
 mod repeat;
+#[cfg(test)]
+mod sentence_tests;
 mod sequel;
 mod shape;
 mod sign;

@@ -27,12 +27,17 @@ fn observe(context: &Context, sink: &mut Sink) {
             let Some(then) = other.value.and_then(state) else { continue };
             let beside = (" while ", other.place.variable());
             sink.holds(&here.then(&beside), (now, " while ", then), || {
-                let event = match place.kind() {
+                let event = |state: String| match place.kind() {
                     SiteKind::Branch => did(place, step.outcome),
-                    SiteKind::Return | SiteKind::Yield => format!("{} was {now}", place.subject()),
-                    _ => format!("{} was {now}", place.code()),
+                    SiteKind::Return | SiteKind::Yield => {
+                        format!("{} was {state}", place.subject())
+                    }
+                    _ => format!("{} was {state}", place.code()),
                 };
-                Words::seen(format!("{event} while {} was {then}", other.place.code()))
+                // A container may have changed in place since it was assigned.
+                let beside = format!("while {} was last set to", other.place.code());
+                Words::seen(format!("{} {beside} {}", event(now.to_string()), then.as_noun()))
+                    .denying(format!("{} {beside} {}", event(now.exactly()), then.exactly()))
             });
         }
     });
@@ -65,6 +70,30 @@ pub(super) enum State<'r> {
     Word(&'r str),
     Text(&'r str),
     Int(i64),
+}
+
+impl State<'_> {
+    /// Without the small integers and short texts, which are states of their own.
+    pub fn exactly(self) -> String {
+        match self {
+            Self::Word("positive") => "a positive real number or an integer above 31".to_owned(),
+            Self::Word("negative") => "a negative real number or an integer below -2".to_owned(),
+            Self::Word("empty") => "an empty container".to_owned(),
+            Self::Word("of length 1") => "a container of length 1".to_owned(),
+            Self::Word("longer than 1") => "a long text or a container longer than 1".to_owned(),
+            Self::Int(int) if int != 0 => format!("the integer {int}"),
+            _ => self.to_string(),
+        }
+    }
+
+    fn as_noun(self) -> String {
+        match self {
+            Self::Word("positive" | "negative" | "empty" | "of length 1" | "longer than 1") => {
+                format!("something {self}")
+            }
+            _ => self.to_string(),
+        }
+    }
 }
 
 impl Phrase for State<'_> {

@@ -17,12 +17,15 @@ fn observe(context: &Context, sink: &mut Sink) {
             let Atom::Int(int @ (..=-1 | 1..)) = atom else { continue };
             let was = |words: String| Words::was(part.subject(), words).example(int.to_string());
             if int % 2 != 0 {
-                sink.holds(variable, "odd", || was("odd".to_owned()));
+                sink.holds(variable, "odd", || was("odd".to_owned()).denying("an odd integer"));
             }
             for divisor in
                 left.iter_mut().filter_map(|it| it.take_if(|divisor| int % *divisor == 0))
             {
-                sink.holds(variable, divisor, || was(format!("a multiple of {divisor}")));
+                sink.holds(variable, divisor, || {
+                    was(format!("a multiple of {divisor}"))
+                        .denying(format!("an integer multiple of {divisor} other than 0"))
+                });
             }
         }
     });

@@ -22,7 +22,14 @@ fn observe(context: &Context, sink: &mut Sink) {
             let Some(relation) = relation(value, other_value) else { continue };
             let versus = (" vs ", other.place.variable());
             sink.holds(&assigned.then(&versus), relation, || {
-                Words::was(step.place.subject(), format!("{relation} {}", other.place.code()))
+                let sort = match relation {
+                    "equal to" => "a number, text or boolean",
+                    "different from" => "a text or boolean",
+                    _ => "a number",
+                };
+                let complement = format!("{relation} {}", other.place.code());
+                Words::was(step.place.subject(), &complement)
+                    .denying(format!("{sort} {complement}"))
                     .example(format!("{} and {}", shown(value), shown(other_value)))
             });
         }

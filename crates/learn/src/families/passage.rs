@@ -29,23 +29,32 @@ fn observe(context: &Context, sink: &mut Sink) {
             _ if came_out > went_in => "was in the output more often than in the input",
             _ => "was in the output as often as in the input",
         };
-        sink.holds(&by_token, (token, " ", fate), || Words::seen(format!("{token:?} {fate}")));
+        sink.holds(&by_token, (token, " ", fate), || words(format!("the token {token:?}"), fate));
         let form = form(token);
         if form != token {
             sink.holds(&by_form, (form, " ", fate), || {
-                Words::seen(format!("{} {fate}", form_in_words(form))).example(format!("{token:?}"))
+                words(form_in_words(form), fate).example(format!("{token:?}"))
             });
         }
     }
     if input.text() == output.text() {
-        sink.holds(&whole, "unchanged", || Words::was("the output", "the same as the input"));
+        sink.holds(&whole, "unchanged", || {
+            Words::was("the output", "the same as the input").as_far_as_seen()
+        });
     }
     let lines = |document: &crate::facts::Document| document.text().lines().count() as f64;
     let gains = [
-        ("bytes", output.size as f64 - input.size as f64),
-        ("lines", lines(output) - lines(input)),
+        ("bytes", "", output.size as f64 - input.size as f64),
+        ("lines", " seen", lines(output) - lines(input)),
     ];
-    for (unit, gain) in gains {
-        sink.measure(&whole, unit, gain, || format!("the output's {unit} less the input's"));
+    for (unit, seen, gain) in gains {
+        sink.measure(&whole, unit, gain, || format!("the output's {unit}{seen} less the input's"));
     }
+}
+
+fn words(subject: String, fate: &str) -> Words {
+    // A token that the input lacks has a fate of its own.
+    let exact =
+        fate.replace("more often than in the input", "more often than in the input, which had it");
+    Words::seen(format!("{subject} {fate}")).denying(format!("{subject} {exact}")).as_far_as_seen()
 }

@@ -20,7 +20,10 @@ fn observe(context: &Context, sink: &mut Sink) {
             for token in tokens(text).take(most).filter(|token| token.len() < text.len()) {
                 let now = form(token);
                 if now != token {
-                    sink.holds(variable, ('"', token), || has(format!("{token:?}")));
+                    sink.holds(variable, ('"', token), || {
+                        has(format!("{token:?}"))
+                            .denying(format!("text with the token {token:?} among others"))
+                    });
                 }
                 if let Some(before) = before.replace(now) {
                     sink.holds(variable, ('~', before, now), || {

@@ -7,8 +7,8 @@ pub(super) static FAMILY: Family = Family::sampled("range", observe).weighing(0.
 
 fn observe(context: &Context, sink: &mut Sink) {
     let mut emit = |variable: &Variable, [min, max]: [f64; 2], subject: &dyn Fn() -> String| {
-        sink.measure(variable, "min", min, || format!("at its least, {}", subject()));
-        sink.measure(variable, "max", max, || format!("at its greatest, {}", subject()));
+        sink.measure(variable, "min", min, || format!("the lowest value seen for {}", subject()));
+        sink.measure(variable, "max", max, || format!("the highest value seen for {}", subject()));
     };
     for holder in context.holders() {
         let (variable, subject) = (Variable::at(holder.place), || holder.place.subject());

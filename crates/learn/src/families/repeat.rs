@@ -28,7 +28,10 @@ fn observe(context: &Context, sink: &mut Sink) {
         ];
         for (_, when) in cases.into_iter().filter(|case| case.0) {
             sink.holds(&Variable::at(place), when, || {
-                Words::was(place.subject(), format!("the same {when}")).example(shown(value))
+                Words::was(place.subject_at_one_site(), format!("the same {when}"))
+                    .denying(format!("the same {when}, null and booleans aside"))
+                    .as_far_as_seen()
+                    .example(shown(value))
             });
         }
     }

@@ -26,6 +26,7 @@ fn observe(context: &Context, sink: &mut Sink) {
                         did(place, outcome),
                         did(earlier, its_outcome)
                     ))
+                    .as_far_as_seen()
                 });
             };
             if let Some(earlier) = before.replace((place, outcome)) {

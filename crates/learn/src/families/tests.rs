@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use runsayer_trace::{Exit, Outcome, SiteKind, TestOutcome, Value};
 
 use crate::fixture::Script;
-use crate::{Cut, Facts, Family, Literal, Selection, describe};
+use crate::{Cut, Description, FactKey, Facts, Family, Literal, Selection, Sentence, describe};
 
 /// `x = 1; y = 2; x = 3; use(x)`, with the statement's leader last.
 fn assignments() -> Script {
@@ -126,8 +126,8 @@ fn a_denial_that_rests_on_the_sample_says_never_seen() {
         let description = &assignments().described(family)[0];
         Literal::of(description.key.id(), false).sentence(description)
     };
-    assert_eq!(denial("sign"), "`x` was never positive");
-    assert_eq!(denial("pair"), "`y` was never seen to be greater than `x`");
+    assert_eq!(denial("sign"), "`x` was never a positive number");
+    assert_eq!(denial("pair"), "`y` was never seen to be a number greater than `x`");
 }
 
 #[test]
@@ -148,6 +148,22 @@ fn a_count_is_cut_at_a_threshold_and_is_zero_where_the_site_never_ran() {
         let wanted = format!("the number of times that `a < b` was true was {end}");
         assert_eq!(literal(cut).sentence(description), wanted);
     }
+    for (cut, end) in cuts.into_iter().zip(["2 or less", "3 or less", "1 or more", "3 or more"]) {
+        let wanted = format!("the number of times that `a < b` was true was {end}");
+        assert_eq!(literal(cut).opposite().sentence(description), wanted);
+    }
+}
+
+#[test]
+fn a_measure_from_an_older_oracle_file_is_said_in_true_words() {
+    let key =
+        FactKey { family: "ends".to_owned(), ..assignments().described("sign").remove(0).key };
+    let literal = Literal { fact: key.id(), cut: Some(Cut::Below(1600.0)), negated: true };
+    let sentence = Sentence::Quantity("the first time, `x`".to_owned());
+    assert_eq!(
+        literal.sentence(&Description { key, sentence, example: None }),
+        "the first numeric value of `x`, if there was one, was at least 1600"
+    );
 }
 
 #[test]

@@ -23,6 +23,7 @@ fn observe(context: &Context, sink: &mut Sink) {
                 sink.holds(&variable, (way(outcome), " ", way(its_outcome)), || {
                     let (now, then) = (did(place, outcome), did(other, its_outcome));
                     Words::seen(format!("{now} in a call in which {then}"))
+                        .denying(format!("{now} when, at its latest time in that call, {then}"))
                 });
             }
             latest.push((place, outcome));

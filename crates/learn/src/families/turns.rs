@@ -33,8 +33,8 @@ fn observe(context: &Context, sink: &mut Sink) {
             let is_call = place.kind() == SiteKind::Function;
             let statistic = if is_call { "depth" } else { way(outcome) };
             sink.measure(&Variable::at(place), statistic, count.into(), || match is_call {
-                true => format!("the most calls of {} under way at once", place.function()),
-                false => format!("the most times in one call that {}", did(place, outcome)),
+                true => format!("the most calls of {} seen to be open at once", place.function()),
+                false => format!("the most times seen in one call that {}", did(place, outcome)),
             });
         }
     }

@@ -26,11 +26,42 @@ fn observe(context: &Context, sink: &mut Sink) {
             let Some(relation) = relation(value, other_value) else { continue };
             let versus = (" vs ", other.place.variable());
             sink.holds(&here.then(&versus), relation, || {
-                Words::was(step.place.subject(), format!("{relation} {}", other.place.code()))
-                    .example(format!("{} and {}", shown(value), shown(other_value)))
+                words(step.place.subject(), relation, &other.place.code()).example(format!(
+                    "{} and {}",
+                    shown(value),
+                    shown(other_value)
+                ))
             });
         }
     });
+}
+
+fn words(subject: String, relation: &str, whole: &str) -> Words {
+    // A container may have changed in place since it was assigned.
+    let whole = format!("{whole} as last set");
+    let plain = format!("{relation} {whole}");
+    let was = |complement: &str| Words::was(&subject, complement);
+    // Only the first relation that fits is a fact, so a denial leaves out the earlier ones.
+    match relation {
+        "past the length of" | "the length of" | "one less than the length of" => {
+            was(&format!("{plain}, sign aside"))
+                .denying(format!("an integer that is {plain}, sign aside"))
+        }
+        "within the length of" => was(&plain)
+            .denying(format!("an integer 2 or more below the length of {whole}, sign aside")),
+        "the same as" | "no part of" => {
+            was(&plain).denying(format!("text that is {plain}")).as_far_as_seen()
+        }
+        "the start of" => {
+            was(&plain).denying(format!("a shorter start of {whole}")).as_far_as_seen()
+        }
+        "the end of" => was(&plain).denying(format!("{plain}, and not its start")).as_far_as_seen(),
+        "a part of" => was(&plain).denying(format!("{plain}, and at neither end")).as_far_as_seen(),
+        "an element of" | "a key of" => {
+            was(&plain).denying(format!("text that is {plain}")).as_far_as_seen()
+        }
+        _ => was(&plain).denying(format!("a container {plain}")),
+    }
 }
 
 fn relation(value: &Value, whole: &Value) -> Option<&'static str> {

@@ -6,17 +6,29 @@ use crate::facts::{Context, Sink, Variable, Words};
 
 pub(super) static FAMILY: Family = Family::sampled("wording", observe);
 
+const START: &str = "<start>";
+const END: &str = "<end>";
+const NUMBER: &str = "<number>";
+
 fn observe(context: &Context, sink: &mut Sink) {
     for document in context.documents {
         let whole = Variable::document(document);
         let [one, two, three] = [&"/tokens", &"/pairs", &"/triples"].map(|it| whole.then(it));
         let had = |pieces: &[&str]| {
-            let (name, text) = (document.name, pieces.join(" "));
-            Words::new(format!("the {name} had {text:?}"), format!("the {name} had no {text:?}"))
+            let name = document.name;
+            let listed = pieces.iter().copied().map(in_words).collect::<Vec<_>>().join(" ");
+            let what = match pieces {
+                [_] => format!("the token {listed}"),
+                _ => format!("the tokens {listed} in a row"),
+            };
+            Words::new(
+                format!("the {name} was seen to have {what}"),
+                format!("the {name} was never seen to have {what}"),
+            )
         };
         let inner = tokens(document.text()).filter(|&token| token != " ");
-        let (mut before, mut earlier) = ("<start>", None);
-        for token in inner.chain(["<end>"]) {
+        let (mut before, mut earlier) = (START, None);
+        for token in inner.chain([END]) {
             sink.holds(&one, token, || had(&[token]));
             sink.holds(&two, (before, " ", token), || had(&[before, token]));
             let [b, c] = [before, token].map(any_number);
@@ -30,5 +42,9 @@ fn observe(context: &Context, sink: &mut Sink) {
 }
 
 pub(super) fn any_number(token: &str) -> &str {
-    if token.starts_with(|it: char| it.is_ascii_digit()) { "<number>" } else { token }
+    if token.starts_with(|it: char| it.is_ascii_digit()) { NUMBER } else { token }
+}
+
+pub(super) fn in_words(token: &str) -> String {
+    if [START, END, NUMBER].contains(&token) { token.to_owned() } else { format!("{token:?}") }
 }

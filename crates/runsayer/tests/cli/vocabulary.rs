@@ -53,7 +53,7 @@ fn a_float_just_short_of_whole_is_a_fact() {
 fn a_repeat_among_elements_is_a_fact() {
     let failing = ["(1,5,1,7)", "(8,3,9,3)"];
     let said = learns("elements", IDLE, &failing, &["(1,5,2,7)", "(8,3,9,4)"]);
-    assert_eq!(said, "`a` was a sequence with a repeat");
+    assert_eq!(said, "`a` was a sequence with a repeat, as far as seen");
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn a_function_that_gives_infinity_too_early_shows_in_the_size_of_its_argument() 
     let source = "def f(x):\n    return x * 1e300\n";
     let said = learns("brink", source, &["2e8", "-3e8"], &["5.0", "1e20", "-1e30"]);
     assert!(
-        said.starts_with("where `f` gave NaN or infinity, the size of `x` was below"),
+        said.starts_with("where `f` gave NaN or infinity, the least size seen for `x` was below"),
         "{said}"
     );
 }
@@ -119,7 +119,10 @@ def f(a, b):
     drop(b, True)
 ";
     let said = learns("history", source, &["'x', 'x'", "'y', 'y'"], &["'x', 'y'", "'y', 'x'"]);
-    assert_eq!(said, "`quietly` was true for a `key` that an earlier call of `put` had too");
+    assert_eq!(
+        said,
+        "`quietly` was true for an argument that an earlier call of `put` had as `key`"
+    );
 }
 
 #[test]
@@ -127,18 +130,35 @@ fn an_index_at_the_length_of_a_container_is_a_fact() {
     let source = "def f(text, digit):\n    at = int(digit, 8)\n";
     let failing = ["'abc', '3'", "'ab', '2'"];
     let said = learns("within", source, &failing, &["'abc', '2'", "'ab', '3'", "'abcd', '2'"]);
-    assert_eq!(said, "`at` was the length of `text`");
+    assert_eq!(said, "`at` was the length of `text` as last set, sign aside");
 }
 
 #[test]
 fn a_change_from_one_time_to_the_next_is_a_fact() {
     let source = "def f(*items):\n    for a in items:\n        size = abs(a)\n";
     let said = learns("change", source, &["-40, -70, -50", "90, -60"], &["-40, -70", "50, -60"]);
-    assert_eq!(said, "`size` fell from one time to the next");
+    assert_eq!(said, "`size` fell from one time to the next, as far as seen");
 }
 
 #[test]
 fn what_comes_before_a_mark_in_a_text_is_a_fact() {
     let said = learns("order", IDLE, &["'Al@x'", "'boB@y'"], &["'al@X'", "'bob@y'", "'Bob'"]);
     assert_eq!(said, "`a` was text with a capital before its first \"@\"");
+}
+
+#[test]
+fn no_number_is_just_below_infinity() {
+    let source = "def f(a, b):\n    return a < float(b)\n";
+    let said =
+        learns("boundary", source, &["4.0, '4.001'", "7.0, '7.002'"], &["4.0, 'inf'", "9.0, '20'"]);
+    assert!(said.contains("just below"), "{said}");
+}
+
+#[test]
+fn a_threshold_that_is_denied_allows_for_the_runs_that_never_reach_its_line() {
+    let source = "def f(text):\n    if text.isdigit():\n        days = int(text)\n";
+    let failing = ["'a'", "'ab'", "'abc'", "'abcd'", "'2000'", "'3000'"];
+    let passing = ["'7'", "'17'", "'543'", "'1000'", "'1200'"];
+    let said = learns("ends", source, &failing, &passing);
+    assert!(said.ends_with("value of `days`, if there was one, was at least 1600"), "{said}");
 }

@@ -1,0 +1,98 @@
+//! Every sentence is true of every run that it is said of.
+//!
+//! Random runs are kept both as they happened and as a recorder would have seen them. A reader that
+//! shares no code with the families takes each sentence at its word.
+
+mod claims;
+mod runs;
+mod values;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::{Cut, Description, Facts, Family, Literal, Matrix, Placer, Sentence, Space, describe};
+use claims::Reader;
+use runs::Example;
+
+const THRESHOLDS: [f64; 6] = [-0.5, 0.5, 1.0, 2.5, 6.5, 50.0];
+
+/// The reader knows values, their lengths and elements, and no parts that are worked out from them.
+fn is_readable(description: &Description) -> bool {
+    let (family, path) = (description.key.family.as_str(), description.key.path.as_str());
+    ["crash", "pair", "within", "moment", "wording", "amount", "passage"].contains(&family)
+        || ["", "/the length", "/an element", "input.text", "output.text"].contains(&path)
+}
+
+fn literals(description: &Description) -> Vec<Literal> {
+    let cuts = match description.sentence {
+        Sentence::Claim { .. } => vec![None],
+        Sentence::Quantity(_) => THRESHOLDS
+            .iter()
+            .flat_map(|&bound| [Cut::Above(bound), Cut::Below(bound)])
+            .map(Some)
+            .collect(),
+    };
+    let fact = description.key.id();
+    cuts.into_iter()
+        .flat_map(|cut| [false, true].map(|negated| Literal { fact, cut, negated }))
+        .collect()
+}
+
+#[test]
+fn each_sentence_is_true_of_every_run_that_it_is_said_of() {
+    let examples: Vec<_> = (0..48).map(Example::random).collect();
+    let facts: Vec<_> = examples.iter().map(Example::facts).collect();
+    // Words may come from any run that has the fact.
+    let mut descriptions = BTreeMap::new();
+    for (example, facts) in examples.iter().zip(&facts) {
+        let ids: Vec<_> = facts.holding().chain(facts.measures().map(|(id, _)| id)).collect();
+        for description in
+            describe(&example.run, &example.code, &ids).into_iter().filter(is_readable)
+        {
+            descriptions
+                .insert((description.key.id(), format!("{:?}", description.sentence)), description);
+        }
+    }
+    let (mut checked, mut untrue) = (BTreeSet::new(), BTreeMap::new());
+    for description in descriptions.values() {
+        let family = description.key.family.as_str();
+        let site = description.key.sites.first().map(|site| site.line as usize);
+        for literal in literals(description) {
+            let sentence = literal.sentence(description);
+            for (seed, example) in
+                examples.iter().enumerate().filter(|(seed, _)| literal.holds(&facts[*seed]))
+            {
+                let Some(is_true) = Reader::verify(&sentence, site, example) else { continue };
+                checked.insert((family, literal.negated));
+                if !is_true {
+                    untrue
+                        .entry((family, literal.negated))
+                        .or_insert(format!("run {seed}: {sentence}"));
+                }
+            }
+        }
+    }
+    assert!(untrue.is_empty(), "{untrue:#?}");
+    for family in Family::all().iter().filter(|family| family.name != "user") {
+        let is_checked = |negated| checked.contains(&(family.name, negated));
+        assert!(is_checked(false) && is_checked(true), "{} was not checked", family.name);
+    }
+}
+
+#[test]
+fn a_fact_that_is_shown_for_others_agrees_with_them_beyond_the_sample_too() {
+    let examples: Vec<_> = (0..40).map(Example::random).collect();
+    let facts: Vec<Facts> = examples.iter().map(Example::facts).collect();
+    let (mut matrix, sample) = (Matrix::default(), 12);
+    facts[..sample].iter().for_each(|facts| matrix.push(facts));
+    let mut space = Space::new(&matrix, &Vec::from_iter(0..sample));
+    let placer = Placer::new(&space);
+    for example in &examples[sample..] {
+        space.push(&placer.row_of(&placer.selection.facts(&example.run, &example.code)));
+    }
+    assert!(space.candidates.iter().any(|candidate| candidate.clearest != candidate.likeliest));
+    for (index, candidate) in space.candidates.iter().enumerate() {
+        for (row, facts) in facts.iter().enumerate() {
+            assert_eq!(candidate.clearest.holds(facts), space.holds(index, row), "row {row}");
+        }
+    }
+}
