@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use runsayer_workflow::learn::{Check, Confusion, Learned};
-use runsayer_workflow::status::State;
 use serde_json::{Value as Json, json};
 
 use crate::{escape, status, words};
@@ -47,7 +46,7 @@ pub fn text(learned: &Learned, out: Option<&Path>, tool: &str) -> String {
     let mut steps = vec![("explain", "read it in words"), ("judge", "give every run a verdict")];
     let mut text = match check {
         Check::Replayed(assessment) => {
-            if assessment.state != State::Enough && assessment.open > 0 {
+            if assessment.wants_labels() {
                 steps.insert(0, ("next", "label the run that teaches most"));
             }
             format!("Weighed rules against {labels}.\n{}", status::assessment_text(assessment))
@@ -62,7 +61,8 @@ pub fn text(learned: &Learned, out: Option<&Path>, tool: &str) -> String {
         ),
         Check::Trained(fit) => format!(
             "Trained a network on {labels}, to a loss of {:.3} after {}.\nThat is on the runs that \
-             it learned from; `eval --learner neural` scores it on others.\n",
+             it learned from; in a fully labelled store, `eval --learner neural` scores it on \
+             others.\n",
             fit.loss,
             words::count(fit.epochs, "epoch"),
         ),

@@ -23,7 +23,7 @@ pub fn json(suggestions: &[Suggestion]) -> Json {
 /// `tool` is how the user calls runsayer on this store.
 pub fn text(suggestions: &[Suggestion], tool: &str) -> String {
     let [first, ..] = suggestions else {
-        return format!("No run is left to label.\nNext: {tool} learn\n");
+        return format!("No run is left to label.\nNext: {tool} status\n");
     };
     let one = |it: &Suggestion| {
         format!("{}: {}\n{}", escape::line(&it.entry.name), why(it), exhibit(it, &SCREENFUL))
@@ -57,7 +57,7 @@ fn why(suggestion: &Suggestion) -> String {
             format!("plausible rules disagree about it: its chance of failing is {percent:.0}%")
         }
         Reason::Unfamiliar => format!(
-            "the rules expect it to {}, but it is unlike the runs that they learned from",
+            "the rules expect it to {}, and its label would put them to the test",
             if percent >= 50.0 { "fail" } else { "pass" },
         ),
     }

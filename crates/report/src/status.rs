@@ -2,7 +2,7 @@
 
 use runsayer_store::Entry;
 use runsayer_trace::Verdict;
-use runsayer_workflow::status::{Assessment, State, Status};
+use runsayer_workflow::status::{Assessment, NextStep, State, Status};
 use serde_json::{Value as Json, json};
 
 use crate::{escape, learn, runs, words};
@@ -10,7 +10,7 @@ use crate::{escape, learn, runs, words};
 const MOST_DOUBTED: usize = 5;
 
 pub fn json(status: &Status) -> Json {
-    let Status { entries, assessment } = status;
+    let Status { entries, assessment, .. } = status;
     let count = |verdict| entries.iter().filter(|it| it.verdict() == Some(verdict)).count();
     let (failing, passing) = (count(Verdict::Fail), count(Verdict::Pass));
     let mut document = json!({
@@ -42,20 +42,32 @@ pub(crate) fn state_name(state: State) -> &'static str {
 
 /// `tool` is how the user calls runsayer on this store.
 pub fn text(status: &Status, tool: &str) -> String {
-    let Status { entries, assessment } = status;
-    let is_done = assessment.state == State::Enough || assessment.open == 0;
-    format!(
-        "{}: {}.\n{}\nNext: {tool} {}\n",
-        words::count(entries.len(), "run"),
-        runs::label_tally(entries),
-        assessment_text(assessment),
-        if is_done { "learn" } else { "next" },
-    )
+    let Status { entries, assessment, next_step } = status;
+    if entries.is_empty() {
+        return "The store has no run, so record some tests or inputs.\n".to_owned();
+    }
+    let advice = match next_step {
+        NextStep::Label => format!("Next: {tool} next"),
+        NextStep::Learn => format!("Next: {tool} learn"),
+        NextStep::LearnNovelty => {
+            format!("Next: {tool} learn --learner novelty  # it needs only passing ones")
+        }
+        NextStep::Record => "No run is left to label, so record more tests or inputs.".to_owned(),
+    };
+    let (runs, labels) = (words::count(entries.len(), "run"), runs::label_tally(entries));
+    format!("{runs}: {labels}.\n{}\n{advice}\n", assessment_text(assessment))
 }
 
 pub(crate) fn assessment_text(assessment: &Assessment) -> String {
-    let Assessment { state, foreseen, recently_foreseen: recent, expected_f1, doubted, open } =
-        assessment;
+    let Assessment {
+        state,
+        foreseen,
+        recently_foreseen: recent,
+        expected_f1,
+        doubted,
+        open,
+        is_tested,
+    } = assessment;
     let mut text = String::new();
     if foreseen.total() > 0 {
         let answers = words::count(foreseen.total() as usize, "answer");
@@ -74,6 +86,9 @@ pub(crate) fn assessment_text(assessment: &Assessment) -> String {
             "Nothing was learned: no rule explains the labels better than chance \
                                does, so every verdict is unsure.\n"
                 .to_owned()
+        }
+        State::Learning if !is_tested => {
+            "There are not enough labels: testing the rules takes two failing and two passing ones.\n".to_owned()
         }
         State::Learning if *open == 0 => format!("No run is left to label, and {expectation}.\n"),
         State::Learning => {

@@ -55,7 +55,10 @@ pub fn text(triage: &Triage, aim: Aim, all: bool, tool: &str) -> String {
     }
     let (runs, groups) = (triage.runs.len(), order.len());
     let mut text = match aim {
-        Aim::Sorting if runs == 0 => return "No run is failing.\n".to_owned(),
+        Aim::Sorting if runs == 0 => {
+            return "No run is labelled or judged as failing.\n".to_owned();
+        }
+        _ if runs == 0 => return "The store has no run.\n".to_owned(),
         Aim::Sorting => format!("{}, by likely cause:\n", words::count(runs, "failing run")),
         _ => format!(
             "{} in {}, in the order to look at them:\n",
@@ -71,6 +74,9 @@ pub fn text(triage: &Triage, aim: Aim, all: bool, tool: &str) -> String {
     match triage.runs.first() {
         Some((first, _)) if aim == Aim::Sorting => {
             text + &format!("\nNext: {tool} show {}\n", words::run_argument(&first.name))
+        }
+        _ if triage.runs.iter().all(|(entry, _)| entry.label.current().is_some()) => {
+            text + &format!("\nNext: {tool} status\n")
         }
         _ => text + &format!("\nNext: {tool} review\n"),
     }
@@ -106,7 +112,8 @@ pub(crate) fn apart(apart: &Apart) -> String {
     match apart {
         Apart::Crash(Crash { exit, place, complaint }) => {
             let place = place.as_ref().map(|(function, file)| format!(" in `{function}` ({file})"));
-            let complaint = complaint.as_ref().map(|it| format!(": {it}"));
+            // The runs of a group share only the start of it.
+            let complaint = complaint.as_ref().map(|line| format!(", such as: {line}"));
             words::exit(*exit) + &place.unwrap_or_default() + &complaint.unwrap_or_default()
         }
         Apart::Fact(condition) => explain::condition_line(condition),
@@ -136,5 +143,8 @@ pub fn like_text(neighbours: &[Neighbour], name: &str) -> String {
         )
     };
     let lines: String = neighbours.iter().map(line).collect();
-    format!("Most like {}, where 1 is the same in every fact:\n{lines}", escape::line(name))
+    format!(
+        "Most like {}, where 1 is the same in every fact that was compared:\n{lines}",
+        escape::line(name)
+    )
 }

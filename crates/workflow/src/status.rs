@@ -11,16 +11,45 @@ use crate::{Error, Hints, Observer};
 /// This many of the last answers are reported apart, as the ones that say most about the oracle.
 const RECENT: usize = 5;
 const MOST_FORECASTS: usize = 200;
+/// The passing labels that the learner `novelty` needs.
+pub const FEWEST_FOR_NOVELTY: usize = 10;
 
 #[derive(Debug)]
 pub struct Status {
     pub entries: Vec<Entry>,
     pub assessment: Assessment,
+    pub next_step: NextStep,
+}
+
+/// What can be done with the runs and labels as they are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NextStep {
+    Label,
+    Learn,
+    /// Every label passes, and no run is left that could fail.
+    LearnNovelty,
+    /// No run is left to label, and no learner can use the labels.
+    Record,
+}
+
+impl NextStep {
+    fn new(pool: &Pool, assessment: &Assessment) -> Self {
+        match assessment.state {
+            _ if assessment.wants_labels() => Self::Label,
+            State::OneSided if pool.labelled(Verdict::Pass).len() >= FEWEST_FOR_NOVELTY => {
+                Self::LearnNovelty
+            }
+            State::OneSided => Self::Record,
+            _ => Self::Learn,
+        }
+    }
 }
 
 #[derive(Debug)]
 pub struct Assessment {
     pub state: State,
+    /// See [`Progress::is_tested`].
+    pub is_tested: bool,
     /// How each answer was predicted from the labels before it.
     pub foreseen: Confusion,
     pub recently_foreseen: Confusion,
@@ -79,13 +108,16 @@ pub fn status(
 ) -> Result<Status, Error> {
     let entries = store.entries()?;
     let pool = Pool::new(store, entries.clone(), hints, observer)?;
-    Ok(Status {
-        entries,
-        assessment: Assessment::new(&pool, &pool.progress(seed, &mut Replays::default()).1),
-    })
+    let assessment = Assessment::new(&pool, &pool.progress(seed, &mut Replays::default()).1);
+    Ok(Status { entries, next_step: NextStep::new(&pool, &assessment), assessment })
 }
 
 impl Assessment {
+    /// Whether more labels are needed, and can be had.
+    pub fn wants_labels(&self) -> bool {
+        self.state != State::Enough && self.open > 0
+    }
+
     pub(crate) fn new(pool: &Pool, progress: &Progress) -> Self {
         // Rules that explain nothing are no ground for doubting a label.
         let has_rules = matches!(progress.state, State::Learning | State::Enough);
@@ -95,6 +127,7 @@ impl Assessment {
             doubted.filter(|it| it.label.current().is_none_or(|it| it.origin != Origin::Mutant));
         Self {
             state: progress.state,
+            is_tested: progress.is_tested,
             foreseen: progress.foreseen(usize::MAX),
             recently_foreseen: progress.foreseen(RECENT),
             expected_f1: progress.expected_f1,

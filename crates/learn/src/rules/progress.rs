@@ -14,6 +14,8 @@ const GOOD_F1: f64 = 0.94;
 const STREAK: usize = 4;
 /// With fewer labels than this, a streak may well be luck.
 const FEWEST_TO_STOP: usize = 10;
+/// With fewer failing or passing labels, none of that kind can be predicted from the others.
+const FEWEST_OF_EACH: usize = 2;
 /// Fewer labels than this could not tell even the right rule from chance.
 const FEWEST_TO_GIVE_UP: usize = 16;
 /// So many labels that the rules go against may be slips. More show failures that they do not cover.
@@ -26,6 +28,8 @@ const BLURRED: f64 = 0.55;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Progress {
     pub state: State,
+    /// Whether there are labels of both kinds to test the rules on. Without them, none are enough.
+    pub is_tested: bool,
     /// In the order of the labels, from the first that had a failing and a passing one before it:
     /// each with the chance of failure that earlier labels gave its run.
     pub predictions: Vec<(Label, f64)>,
@@ -76,7 +80,10 @@ impl Progress {
             let caught = (failing(labels) - failing(&doubted)) as f64;
             expected_f1 = expected_f1.min(2.0 * caught / (2.0 * caught + doubted.len() as f64));
         }
-        let mut progress = Self { state: State::Learning, predictions, expected_f1, doubted };
+        let (failing, passing) = posterior.likelihood.all;
+        let is_tested = failing.min(passing) >= FEWEST_OF_EACH;
+        let mut progress =
+            Self { state: State::Learning, is_tested, predictions, expected_f1, doubted };
         progress.state = progress.assess(posterior);
         progress
     }
@@ -95,7 +102,10 @@ impl Progress {
             State::OneSided
         } else if posterior.space.is_empty() || is_chance {
             State::Unexplained
-        } else if self.expected_f1 >= GOOD_F1 && was_foreseen && failing + passing >= FEWEST_TO_STOP
+        } else if self.is_tested
+            && self.expected_f1 >= GOOD_F1
+            && was_foreseen
+            && failing + passing >= FEWEST_TO_STOP
         {
             State::Enough
         } else {

@@ -24,7 +24,7 @@ pub struct Question {
 pub enum Reason {
     /// Plausible rules disagree about it.
     Disputed,
-    /// The rules agree, but it does something that no passing run did.
+    /// The rules agree. It does something that no passing run did, if any run that is left does.
     Unfamiliar,
     /// No run is labelled as failing yet, and this one does most that no passing run did.
     Exploring,

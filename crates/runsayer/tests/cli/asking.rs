@@ -93,3 +93,63 @@ fn a_pool_past_the_sample_learns_from_a_failure_and_judges_the_runs_outside_it()
     project.ok("learn");
     project.ok("explain").printed("That covers 110 of 1100 runs");
 }
+
+#[test]
+fn labels_are_not_enough_while_the_oracle_is_untested() {
+    let project = Project::empty();
+    project.write("lib.py", "def f(n):\n    return 100 // n\n");
+    project.write("cases.jsonl", (0..40).map(|n| format!("{{\"n\": {n}}}\n")).collect::<String>());
+    project.ok("record --source lib.py --inputs cases.jsonl --id n --call lib:f");
+    project.ok("label 0 fail");
+    project.write(
+        "labels.csv",
+        (1..40).fold("run,verdict\n".to_owned(), |rows, n| rows + &format!("{n},pass\n")),
+    );
+    project.ok("label --from labels.csv");
+    project.ok("learn").said("oracle-untested").printed("There are not enough labels");
+    assert_eq!(project.json("status")["enough_labels"], false);
+}
+
+/// Runs the command after "Next:", and gives its words.
+#[track_caller]
+fn follow_the_advice_of(project: &Project, command: &str) -> Option<String> {
+    let printed = project.ok(command).stdout;
+    let advice = printed.split_once("Next: runsayer ")?.1.split(['#', '\n']).next()?.trim();
+    project.ok(advice);
+    Some(advice.to_owned())
+}
+
+#[test]
+fn the_next_step_can_be_taken_whatever_the_labels() {
+    let advice = |project: &Project| {
+        ["next", "triage", "status"].map(|command| follow_the_advice_of(project, command))
+    };
+    let status = || Some("status".to_owned());
+    let project = Project::recorded_shop();
+    assert_eq!(follow_the_advice_of(&project, "status").unwrap(), "next");
+    for mark in ["skip", "fail", "pass"] {
+        for run in ["3", "10", "12"] {
+            project.ok(&format!("label {run} {mark}"));
+        }
+        assert_eq!(advice(&project), [status(), status(), None], "{mark}");
+        project.ok("status").printed("record more");
+    }
+    project.run("triage --failing").exited(2).said("record more");
+    project.run("learn --learner novelty").exited(2).said("record more");
+    project.ok("label 10 fail");
+    assert_eq!(advice(&project)[2].as_deref(), Some("learn"));
+
+    let project = parcels::recorded();
+    parcels::label(&project, COUNT, |_| "pass");
+    assert_eq!(advice(&project)[2].as_deref(), Some("learn --learner novelty"));
+}
+
+#[test]
+fn advice_in_an_error_or_a_warning_names_the_store_that_was_given() {
+    let project = Project::recorded_shop();
+    std::fs::rename(project.path(".runsayer"), project.path("other")).unwrap();
+    project.run("--store other explain").exited(2).said("`runsayer --store other ");
+    project.write("broken.py", "print(1 // 0)\n");
+    let recorded = project.ok("--store other record --inputs cases -- python3 broken.py");
+    recorded.said("`runsayer --store other show`");
+}

@@ -95,7 +95,7 @@ print(wait() if word == 'wait' else share(word) if word.isdigit() else price(wor
     assert_eq!(groups[..3], [vec!["0", "00"], vec!["wait"], vec!["x", "y", "zz"]]);
     project
         .ok("triage")
-        .printed("3 runs: exit 1 in `price` (main.py): KeyError")
+        .printed("3 runs: exit 1 in `price` (main.py), such as: KeyError")
         .printed("timed out");
     project.ok("next").printed("ZeroDivisionError");
     project.ok("label 0 pass");

@@ -11,9 +11,9 @@ use super::examples::Examples;
 use super::{Check, Learned, unusable};
 use crate::hints::FactReader;
 use crate::pool::{comparable, shuffle_by_name};
+use crate::status::FEWEST_FOR_NOVELTY;
 use crate::{Error, Hints, Observer, Warning};
 
-const FEWEST_RUNS: usize = 10;
 /// Past this many, a sample stands for the passing runs.
 const MOST_RUNS: usize = 2000;
 
@@ -26,6 +26,10 @@ pub(super) fn learn(
 ) -> Result<(Learned, Option<Warning>), Error> {
     let (mut entries, capture) = comparable(store, entries, observer)?;
     let reader = FactReader::new(store, &entries, hints, observer)?;
+    // A checker has nothing to check in a test.
+    let is_checkable =
+        |entry: &&Entry| entry.verdict().is_none() && !matches!(entry.exit, Exit::Test(_));
+    let unlabelled = entries.iter().filter(is_checkable).count();
     entries.retain(|entry| entry.verdict() == Some(Verdict::Pass));
     shuffle_by_name(&mut entries);
     entries.truncate(MOST_RUNS);
@@ -37,11 +41,14 @@ pub(super) fn learn(
     };
     let read = Examples::read(store, &entries, &reader, Family::all(), observer, take)?;
     let passing = read.rows.len();
-    if passing < FEWEST_RUNS {
+    if passing < FEWEST_FOR_NOVELTY {
+        let remedy = match passing + unlabelled >= FEWEST_FOR_NOVELTY {
+            true => "label more, or if you trust every run, give `runsayer label --check true`",
+            false => "record more tests or inputs",
+        };
         return Err(Error::usage(format!(
-            "novelty needs {FEWEST_RUNS} runs that are labelled as passing, and there are \
-             {passing}; record a test suite, or if you trust every run, give \
-             `runsayer label --check true`"
+            "novelty needs {FEWEST_FOR_NOVELTY} runs that are labelled as passing, and there are \
+             {passing}; {remedy}"
         )));
     }
 

@@ -60,19 +60,19 @@ pub(crate) fn from_pool(
     let oracle = Oracle::new(Model::Rules(model), descriptions, pool.capture.clone(), files);
     let oracle = oracle.map_err(unusable)?.learned_on(&store.units(&pool.entries)?, &reach.entered);
     let assessment = Assessment::new(pool, &progress);
-    let weakness = weakness(&assessment, failing.min(passing));
+    let weakness = weakness(&assessment);
     let check = Check::Replayed(assessment);
     Ok((Learned { oracle, failing, passing, check }, weakness))
 }
 
-pub(crate) fn weakness(assessment: &Assessment, rarer_labels: usize) -> Option<Warning> {
+pub(crate) fn weakness(assessment: &Assessment) -> Option<Warning> {
     let cause = match assessment.expected_f1 {
         _ if assessment.state == State::Unexplained => {
             "no rule explains the labels; check them, that --source covers the faulty code, \
              and that --ignore does not hide it"
                 .to_owned()
         }
-        _ if rarer_labels < 2 => return Some(Warning::OracleUntested),
+        _ if !assessment.is_tested => return Some(Warning::OracleUntested),
         f1 if f1 < POOR && assessment.open == 0 => format!(
             "its rules expect an F1 of only {f1:.2}; the failures may have more causes than a few \
              rules can hold, so learn from one kind at a time, or try --learner neural"

@@ -22,6 +22,7 @@ pub(super) fn learn(
     observer: &dyn Observer,
 ) -> Result<(Learned, Option<Warning>), Error> {
     let (mut entries, capture) = comparable(store, entries, observer)?;
+    require_both(&entries)?;
     let reader = FactReader::new(store, &entries, hints, observer)?;
     entries.retain(|entry| entry.verdict().is_some());
     let families: Vec<_> = Family::all().iter().copied().filter(|it| it.in_tree).collect();
@@ -30,6 +31,7 @@ pub(super) fn learn(
         Examples::read(store, &entries, &reader, &families, observer, |entry, facts| {
             table.push(&facts, entry.verdict().expect("the others are left out"));
         })?;
+    // A damaged run may have had the only label of its kind.
     require_both(examples.rows.iter().copied())?;
 
     let (tree, held_out) =

@@ -17,7 +17,7 @@ pub fn by_tokens(
     if all.len() > most {
         return Err(Error::usage(format!(
             "this method compares every pair of runs, so it takes at most {most}, and there are {}; \
-             drop --method",
+             drop --method, --linkage and --clusters",
             all.len()
         )));
     }

@@ -30,9 +30,13 @@ pub fn failing(
         guesses[label.row] = (Some(label.verdict), f64::from(label.verdict == Verdict::Fail));
     }
     if oracle.is_none() && pool.labelled(Verdict::Fail).is_empty() {
-        return Err(Error::usage(
-            "no run is labelled as failing, and there is no oracle; find one with `runsayer review`",
-        ));
+        let remedy = match pool.open().is_empty() {
+            true => "no run is left to label, so record more tests or inputs",
+            false => "find one with `runsayer review`",
+        };
+        return Err(Error::usage(format!(
+            "no run is labelled as failing, and there is no oracle; {remedy}"
+        )));
     }
 
     // Runs that only lean to fail are not listed, but help to show what the others have in common.
