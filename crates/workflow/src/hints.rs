@@ -13,7 +13,7 @@ use runsayer_trace::{Digest, Run};
 use crate::config::Config;
 use crate::each_run::recordings;
 use crate::label::Checker;
-use crate::{Error, Observer};
+use crate::{Error, Observer, Warning};
 
 #[derive(Debug, Default)]
 pub struct Hints {
@@ -106,6 +106,12 @@ pub(crate) fn fact(text: &str) -> Result<UserFact, String> {
     text.parse().map_err(|cause| format!("cannot use the fact {text:?}: {cause}"))
 }
 
+pub(crate) fn warn_of_idle_patterns(patterns: &[String], observer: &dyn Observer) {
+    for pattern in patterns {
+        observer.warn(&Warning::IdleIgnore { pattern: pattern.clone() });
+    }
+}
+
 /// Gives runs the facts that a learner may see.
 pub(crate) struct FactReader<'r> {
     pub code: Code,
@@ -128,6 +134,11 @@ impl<'r> FactReader<'r> {
 
     pub fn ignore(&mut self, pattern: &str) {
         self.veto.add_pattern(pattern);
+    }
+
+    /// The patterns to ignore that matched no fact of the runs read so far.
+    pub fn idle_patterns(&self) -> Vec<String> {
+        self.veto.idle_patterns().map(str::to_owned).collect()
     }
 
     /// It must be asked for no others.

@@ -1,5 +1,7 @@
 //! The facts that no learner may see: those that the user ignores, and those that chance decides.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{PoisonError, RwLock};
 
 use regex::RegexSet;
@@ -11,6 +13,8 @@ use crate::Family;
 #[derive(Debug, Default)]
 pub struct Veto {
     patterns: RegexSet,
+    /// By pattern: whether it has matched a fact.
+    used: Vec<AtomicBool>,
     unstable: FxHashSet<VariableId>,
     /// Matching needs a fact's words, which are slow to make.
     matched: RwLock<FxHashMap<FactId, bool>>,
@@ -25,18 +29,26 @@ impl PartialEq for Veto {
 impl Veto {
     /// Of the facts with a pattern in their sentence, family, `file:line` or function.
     pub fn new(patterns: RegexSet) -> Self {
-        Self { patterns, ..Self::default() }
+        let used = (0..patterns.len()).map(|_| AtomicBool::default()).collect();
+        Self { patterns, used, ..Self::default() }
     }
 
     /// It stays as it is if the patterns would grow too large.
     pub fn add_pattern(&mut self, pattern: &str) {
         if let Ok(patterns) = RegexSet::new(self.patterns().chain([pattern])) {
             (self.patterns, self.matched) = (patterns, RwLock::default());
+            self.used.push(AtomicBool::default());
         }
     }
 
     pub fn patterns(&self) -> impl Iterator<Item = &str> {
         self.patterns.patterns().iter().map(String::as_str)
+    }
+
+    /// Those that have matched no fact so far.
+    pub fn idle_patterns(&self) -> impl Iterator<Item = &str> {
+        let all = self.patterns().zip(&self.used);
+        all.filter(|(_, is_used)| !is_used.load(Relaxed)).map(|(pattern, _)| pattern)
     }
 
     /// Adds every variable in which two recordings of one input differ.
@@ -58,18 +70,21 @@ impl Veto {
         variable: &Variable,
         sentence: impl FnOnce() -> Sentence,
     ) -> bool {
-        self.unstable.contains(&fact.variable)
-            || !self.patterns.is_empty()
-                && self.remembered(fact, || {
-                    self.matches(family.name)
-                        || self.names_a_site_of(variable)
-                        || match sentence() {
-                            Sentence::Quantity(quantity) => self.matches(&quantity),
-                            Sentence::Claim { holds, otherwise } => {
-                                self.matches(&holds) || self.matches(&otherwise)
-                            }
+        let is_ignored = !self.patterns.is_empty()
+            && self.remembered(fact, || {
+                let is_named = self.matches(family.name) | self.names_a_site_of(variable);
+                if is_named && self.idle_patterns().next().is_none() {
+                    return true;
+                }
+                is_named
+                    | match sentence() {
+                        Sentence::Quantity(quantity) => self.matches(&quantity),
+                        Sentence::Claim { holds, otherwise } => {
+                            self.matches(&holds) | self.matches(&otherwise)
                         }
-                })
+                    }
+            });
+        is_ignored || self.unstable.contains(&fact.variable)
     }
 
     fn remembered(&self, fact: FactId, decide: impl FnOnce() -> bool) -> bool {
@@ -82,14 +97,20 @@ impl Veto {
     }
 
     fn names_a_site_of(&self, variable: &Variable) -> bool {
-        variable.places().any(|place| {
+        variable.places().fold(false, |is_named, place| {
             let (unit, site) = (place.unit(), place.site());
-            self.matches(&unit.function_of(site).name)
-                || self.matches(&format!("{}:{}", unit.path, site.line))
+            is_named
+                | self.matches(&unit.function_of(site).name)
+                | self.matches(&format!("{}:{}", unit.path, site.line))
         })
     }
 
+    /// Callers try every text of a fact, since a pattern that another one overlaps is not idle.
     fn matches(&self, text: &str) -> bool {
-        self.patterns.is_match(text)
+        if !self.patterns.is_match(text) {
+            return false;
+        }
+        self.patterns.matches(text).iter().for_each(|index| self.used[index].store(true, Relaxed));
+        true
     }
 }

@@ -88,3 +88,21 @@ fn a_bad_hint_is_refused_with_its_cause() {
     project.run("next --fact 'command:a | b'").exited(2).said("needs a shell");
     project.run("next --fact command:./no-such-program").exited(2).said("no-such-program");
 }
+
+#[test]
+fn a_pattern_that_ignores_nothing_is_named_by_every_command_that_reads_facts() {
+    let project = parcels::labelled(parcels::COUNT);
+    // The second of these matches only facts that the first does too.
+    project.write("runsayer.toml", "ignore = ['^postage$', '> 900` was', 'no_such_key']");
+    project.commit();
+    let mut commands = vec!["learn", "status", "learn --learner tree", "learn --learner novelty"];
+    commands.extend(["triage", "eval --splits 1 --budgets 10"]);
+    let says_so = |command: &str| {
+        let ran = project.run(command).said("[idle-ignore]: the pattern `no_such_key`");
+        assert_eq!(ran.stderr.matches("[idle-ignore]").count(), 1, "{command}: {}", ran.stderr);
+    };
+    commands.into_iter().for_each(says_so);
+    project.ok("next --ignore no_such_flag").said("the pattern `no_such_flag`");
+    parcels::mend_weight(&project);
+    says_so(&format!("diff --base HEAD {}", parcels::RECORD));
+}

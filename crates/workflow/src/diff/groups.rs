@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Request;
 use super::pools::{self, is_held_out};
 use crate::explain::Condition;
+use crate::hints::warn_of_idle_patterns;
 use crate::pool::Pool;
 use crate::record::aside::Version;
 use crate::{Error, Hints, Observer};
@@ -48,6 +49,9 @@ pub(super) fn find(
     }
     let before = pools::before(base, request, observer)?;
     let after = pools::after((new, shared), before.is_some(), changed, request, observer)?;
+    let mut idle = after.gist.idle_patterns.clone();
+    idle.retain(|pattern| before.iter().all(|pool| pool.gist.idle_patterns.contains(pattern)));
+    warn_of_idle_patterns(&idle, observer);
     let contrasts = contrasts(&after, before.as_ref(), changed, request);
 
     let conditions = |side: usize, pool: &Pool, hints: &Hints, store| {

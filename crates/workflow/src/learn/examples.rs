@@ -7,7 +7,7 @@ use runsayer_store::{Entry, Store};
 use runsayer_trace::{FunctionRef, Run};
 
 use crate::each_run::each_run;
-use crate::hints::FactReader;
+use crate::hints::{FactReader, warn_of_idle_patterns};
 use crate::{Error, Observer};
 
 pub(super) struct Examples<'e> {
@@ -44,6 +44,9 @@ impl<'e> Examples<'e> {
                 entered.extend(functions);
             }
         })?;
+        if !rows.is_empty() {
+            warn_of_idle_patterns(&reader.idle_patterns(), observer);
+        }
         let files = entered.iter().map(|it| units.unit(it.unit).path.clone()).collect();
         Ok(Self { rows, files, entered })
     }
