@@ -93,6 +93,10 @@ pub enum Warning {
     )]
     IdleFact { fact: String, holds: bool },
     #[error(
+        "the pattern `{pattern}` matches no fact that was read, so it ignores nothing; check it"
+    )]
+    IdleIgnore { pattern: String },
+    #[error(
         "left out, since they behave differently each time, which would look like a fault: {runs}; \
          if only a time or rounding differs, give --scrub or --tolerance"
     )]
@@ -126,6 +130,7 @@ impl Warning {
             Self::CodeChanged { .. } => "code-changed",
             Self::FailuresApproved { .. } => "failures-approved",
             Self::IdleFact { .. } => "idle-fact",
+            Self::IdleIgnore { .. } => "idle-ignore",
             Self::RunsUnsteady { .. } => "runs-unsteady",
         }
     }

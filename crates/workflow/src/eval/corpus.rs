@@ -140,7 +140,9 @@ impl Corpus {
                 self.runs.push(example);
             }
             None => self.labelled -= 1,
-        })
+        })?;
+        crate::hints::warn_of_idle_patterns(&reader.idle_patterns(), observer);
+        Ok(())
     }
 }
 

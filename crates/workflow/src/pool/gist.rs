@@ -14,7 +14,7 @@ use crate::hints::{FactReader, Hints};
 use crate::{Error, Observer};
 
 /// Raise it when [`Gist`] changes.
-const LAYOUT: &str = concat!(env!("CARGO_PKG_VERSION"), " 4");
+const LAYOUT: &str = concat!(env!("CARGO_PKG_VERSION"), " 5");
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Gist {
@@ -22,6 +22,8 @@ pub(crate) struct Gist {
     /// This many of the first rows chose the space's candidates.
     pub sample: usize,
     pub reach: Reach,
+    /// The patterns to ignore that matched no fact of those rows.
+    pub idle_patterns: Vec<String>,
 }
 
 /// By row. A damaged run has none.
@@ -135,7 +137,7 @@ impl Gist {
                 reach.push(entry, route);
             }
         })?;
-        Ok(Self { space, sample, reach })
+        Ok(Self { space, sample, reach, idle_patterns: reader.idle_patterns() })
     }
 }
 

@@ -13,8 +13,7 @@ use runsayer_store::{Entry, Mark, Store};
 use runsayer_trace::{Capture, Digest, Verdict};
 
 use crate::each_run::recordings;
-use crate::hints::Hints;
-
+use crate::hints::{Hints, warn_of_idle_patterns};
 use crate::{Error, Names, Observer, Warning, runs};
 pub use crash::Crash;
 pub(crate) use gist::Gist;
@@ -46,6 +45,9 @@ impl Pool {
         let sample = put_sample_first(&mut entries, &given);
         let taste = taste_for(entries[..sample].iter().map(Entry::is_generated));
         let pool = Self::unlabelled(store, entries, capture, (sample, taste), hints, observer)?;
+        if !pool.entries.is_empty() {
+            warn_of_idle_patterns(&pool.gist.idle_patterns, observer);
+        }
         Ok(Self { labels: pool.labels_in_order(&given), ..pool })
     }
 
