@@ -24,16 +24,14 @@ impl Context {
     pub fn new(store: Option<PathBuf>, json: bool) -> Result<Self> {
         let working_folder = env::current_dir()
             .map_err(|cause| anyhow!("cannot find the working folder: {cause}; go to another"))?;
-        let tool = store.as_ref().map_or("runsayer".into(), |store| {
-            format!("runsayer --store {}", escape::shell_word(&store.to_string_lossy()))
-        });
+        let tool = terminal::tool(store.as_deref());
         let store = store.map(|folder| Store::locate(&folder)).unwrap_or_else(|| {
             match config::project_folder(&working_folder) {
                 Some(project) if project != working_folder => project.join(Store::FOLDER),
                 _ => Store::FOLDER.into(),
             }
         });
-        Ok(Self { working_folder, store, tool, json, terminal: Terminal::default() })
+        Ok(Self { working_folder, store, terminal: Terminal::new(tool.clone()), tool, json })
     }
 
     /// What a page calls the project: the name of the folder that its store is in.

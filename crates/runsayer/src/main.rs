@@ -95,10 +95,12 @@ fn main() -> ExitCode {
             error.exit()
         }
     };
+    let tool = terminal::tool(cli.store.as_deref());
     match Context::new(cli.store, cli.json).and_then(|context| cli.command.run(&context)) {
         Ok(status) => ExitCode::from(status.code()),
         Err(error) => {
-            let (message, code) = (error.to_string(), exit_code(&error));
+            let (message, code) =
+                (terminal::with_tool(&error.to_string(), &tool), exit_code(&error));
             if cli.json {
                 print_json_error(&message, code);
             }

@@ -1,6 +1,7 @@
 //! Results on stdout; warnings and progress on stderr; and Ctrl-C.
 
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
@@ -27,8 +28,20 @@ pub fn say(line: &str) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 
-#[derive(Default)]
+/// How the user calls runsayer on this store.
+pub fn tool(store: Option<&Path>) -> String {
+    store.map_or("runsayer".into(), |store| {
+        format!("runsayer --store {}", escape::shell_word(&store.to_string_lossy()))
+    })
+}
+
+/// Makes the commands that a message suggests act on the same store.
+pub fn with_tool(message: &str, tool: &str) -> String {
+    message.replace("`runsayer ", &format!("`{tool} "))
+}
+
 pub struct Terminal {
+    tool: String,
     progress: Mutex<Option<Progress>>,
     stop: Arc<AtomicBool>,
 }
@@ -39,6 +52,10 @@ struct Progress {
 }
 
 impl Terminal {
+    pub fn new(tool: String) -> Self {
+        Self { tool, progress: Mutex::default(), stop: Arc::default() }
+    }
+
     pub fn clear_progress(&self) {
         *self.progress() = None;
     }
@@ -50,7 +67,8 @@ impl Terminal {
 
 impl Observer for Terminal {
     fn warn(&self, warning: &Warning) {
-        let line = format!("warning[{}]: {}", warning.slug(), escape::line(&warning.to_string()));
+        let message = with_tool(&warning.to_string(), &self.tool);
+        let line = format!("warning[{}]: {}", warning.slug(), escape::line(&message));
         match &*self.progress() {
             Some(progress) => progress.bar.suspend(|| say(&line)),
             None => say(&line),
