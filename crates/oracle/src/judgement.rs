@@ -112,7 +112,12 @@ impl Oracle {
         if let Ruling::Unsure(doubt @ Doubt::CommandNotRun { .. }) = &judgement.ruling {
             judgement = self.abstain(doubt.clone());
         }
-        judgement.because.retain(|literal| !evidence.unanswered.contains_key(&literal.fact));
+        // A fact that could not be observed is not known to have been false.
+        judgement.because.retain(|literal| {
+            capture == self.capture()
+                && !evidence.unanswered.contains_key(&literal.fact)
+                && !evidence.passage.unknown_facts.contains_key(&literal.fact)
+        });
         // What was learned may be only the bug's trigger, and any change on the way may be its fix.
         judgement.change = evidence.passage.change;
         if let (Ruling::Sure(Verdict::Fail), Some(change)) = (&judgement.ruling, &judgement.change)
