@@ -273,7 +273,7 @@ fn oracles_reason(run: &Judged, oracle: &Oracle) -> String {
     };
     let place = chief.sites.last().map(|site| format!(" ({})", explain::place(site)));
     let more = match grounds.len() - 1 {
-        _ if is_novelty => ", as in no passing run".to_owned(),
+        _ if is_novelty => ", as in no passing run that got there".to_owned(),
         0 => String::new(),
         others => format!(", and {}", words::count(others, "more condition")),
     };

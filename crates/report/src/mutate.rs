@@ -51,6 +51,7 @@ pub fn text(seeded: &Seeded, tool: &str) -> String {
     );
     text + &match failing {
         0 => "To get a failing one, give a higher --count or --runs.\n".to_owned(),
+        _ if caught < 2 => format!("\nNext: {tool} learn --mutants\n"),
         _ => format!(
             "\nNext:\n  {tool} eval --by-mutant  # see how well that would find other faults\n  \
              {tool} learn --mutants   # learn an oracle from them\n"

@@ -7,6 +7,7 @@ use runsayer_store::{Entry, Mark};
 use runsayer_trace::Exit;
 use runsayer_workflow::explain::mixed_tests;
 use runsayer_workflow::record::Covered;
+use runsayer_workflow::status::FEWEST_FOR_NOVELTY;
 use serde::Serialize;
 
 use crate::{runs, words};
@@ -75,7 +76,11 @@ fn next_steps(entries: &[Entry]) -> Vec<(String, &'static str)> {
     }
     if entries.iter().any(|entry| matches!(entry.exit, Exit::Test(_))) {
         let novelty = ("learn --learner novelty".into(), "learn what holds in the passing tests");
-        return [show].into_iter().chain(some(Mark::Pass).then_some(novelty)).collect();
+        let passing = entries.iter().filter(|entry| runs::has_mark(entry, Mark::Pass)).count();
+        return [show]
+            .into_iter()
+            .chain((passing >= FEWEST_FOR_NOVELTY).then_some(novelty))
+            .collect();
     }
     let mut steps = vec![show, ("review".into(), "say of a few runs whether they are right")];
     if entries.len() > 1 {

@@ -111,7 +111,7 @@ pub fn saved(answers: usize, update: &Update, out: Option<&Path>, tool: &str) ->
 /// For when the labels cannot make an oracle yet.
 pub fn unlearned(answers: usize, tool: &str) -> String {
     format!(
-        "Saved {}. An oracle needs a failing and a passing label, so none was saved.\nNext: {tool} review\n",
+        "Saved {}. An oracle needs a failing and a passing label, so none was saved.\nNext: {tool} status\n",
         words::count(answers, "answer")
     )
 }

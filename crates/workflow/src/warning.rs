@@ -58,7 +58,7 @@ pub enum Warning {
     #[error("the oracle is poor: {cause}")]
     PoorOracle { cause: String },
     #[error(
-        "the oracle is untested, which takes two failing and two passing labels; label more runs"
+        "the oracle is untested, which takes two failing and two passing labels; label or record more runs"
     )]
     OracleUntested,
     #[error(

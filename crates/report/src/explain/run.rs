@@ -31,7 +31,7 @@ pub fn text(explanation: &RunExplanation, oracle: &Oracle) -> String {
             if grounds.is_empty() {
                 text += &format!("That is because {}.\n", judge::LIKE_THE_PASSING);
             }
-            "That is because, as in no passing run,"
+            "That is because, as in no passing run that got there,"
         }
         Ruling::Sure(_) => "That is because",
         Ruling::Unsure(doubt) => {

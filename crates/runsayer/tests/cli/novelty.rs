@@ -45,7 +45,7 @@ fn a_run_that_breaks_what_always_held_is_flagged_with_the_reason() {
         whys[0].starts_with("the run crashed") && whys[1].contains("result of `worked` was"),
         "{whys:?}"
     );
-    assert!(whys[2].ends_with("), as in no passing run"), "{whys:?}");
+    assert!(whys[2].ends_with("), as in no passing run that got there"), "{whys:?}");
     project
         .ok("--store new explain night --oracle oracle.toml")
         .printed("was negative (here -530)");

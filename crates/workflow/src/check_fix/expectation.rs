@@ -83,7 +83,7 @@ impl Expectation {
         }
         Err(Error::usage(
             "no run is labelled as failing, so nothing says what a fix must change; label one with \
-             `runsayer review`, or see what the change did with `runsayer diff --base REV`",
+`runsayer label RUN fail`, or see what the change did with `runsayer diff --base REV`",
         ))
     }
 }

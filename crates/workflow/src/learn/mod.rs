@@ -17,7 +17,7 @@ use runsayer_oracle::{BadOracle, Oracle};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
 
-use crate::status::Assessment;
+use crate::status::{Assessment, FEWEST_FOR_NOVELTY};
 use crate::{Error, Hints, Observer, Warning, judge, oracle};
 pub(crate) use update::kept_oracle;
 pub use update::{Update, update_rules};
@@ -118,8 +118,9 @@ fn train(
 }
 
 fn require_both<'e>(entries: impl IntoIterator<Item = &'e Entry>) -> Result<(), Error> {
-    let labels: Vec<_> = entries.into_iter().filter_map(Entry::verdict).collect();
-    let other_way = match labels.is_empty() || labels.contains(&Verdict::Fail) {
+    let entries = Vec::from_iter(entries);
+    let labels: Vec<_> = entries.iter().filter_map(|entry| entry.verdict()).collect();
+    let other_way = match labels.len() < FEWEST_FOR_NOVELTY || labels.contains(&Verdict::Fail) {
         true => "",
         false => "; `--learner novelty` learns from passing runs alone",
     };
@@ -129,6 +130,16 @@ fn require_both<'e>(entries: impl IntoIterator<Item = &'e Entry>) -> Result<(), 
         [true, false] => ("no run is labelled as passing", "pass"),
         [false, false] => ("no run is labelled as failing or as passing", "pass|fail"),
     };
+    if entries.iter().all(|entry| entry.label.current().is_some()) {
+        let correction = match entries.is_empty() {
+            true => String::new(),
+            false => format!(", or correct a label with `runsayer label RUN {word}`"),
+        };
+        return Err(Error::usage(format!(
+            "{missing}, and learning needs one of each; no run is left to label, so record more \
+             tests or inputs{correction}{other_way}"
+        )));
+    }
     Err(Error::usage(format!(
         "{missing}, and learning needs one of each; look at a run with `runsayer next` and \
          give `runsayer label RUN {word}`, or let a program that you trust decide with \

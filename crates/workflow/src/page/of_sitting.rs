@@ -87,8 +87,8 @@ impl Review<'_> {
         let stale = self.pool.entries.iter().filter(|entry| entry.label.stale().is_some());
         let runs = Names(stale.map(|entry| entry.name.clone()).collect());
         warnings.extend((!runs.0.is_empty()).then_some(Warning::StaleLabels { runs }));
-        if let rarer_labels @ 1.. = turn.failing.min(turn.passing) {
-            let weakness = weakness(&turn.assessment, rarer_labels);
+        if turn.failing.min(turn.passing) > 0 {
+            let weakness = weakness(&turn.assessment);
             warnings.extend(weakness.filter(|weakness| !log.warnings().contains(weakness)));
         }
         warnings.extend(self.oracle_kept.clone());
