@@ -1,19 +1,114 @@
-//! Turns `--call` into a command.
+//! Turns `--call` into a command, and asks the function for the types of its parameters.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 
 use runsayer_trace::Digest;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-use crate::cache;
+use crate::cache::{self, embedded};
 use crate::error::{Error, Result};
-use crate::setup::FunctionCall;
+use crate::setup::{Case, FunctionCall, Program, Setup};
+use crate::sources::Sources;
+use crate::untraced::run_untraced;
 
-const DRIVER: &str = include_str!("../../../../probes/python/call_function.py");
+pub(super) const FILES: &[(&str, &[u8])] = &embedded!["python":
+    "_runsayer_call/__init__.py",
+    "_runsayer_call/arrays.py",
+    "_runsayer_call/objects.py",
+    "_runsayer_call/parameters.py",
+    "_runsayer_call/program.py",
+    "_runsayer_call/results.py",
+];
+
+/// What a table's column is passed as, to a parameter that declares no type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ColumnType {
+    Text,
+    Integer,
+    Float,
+    Truth,
+    Date,
+    DateTime,
+    Time,
+}
+
+/// A function's parameter, as its annotation or default describes it.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Parameter {
+    pub name: String,
+    pub kind: ParameterKind,
+    /// As Python calls it.
+    pub type_name: String,
+    /// The cells that a [`ParameterKind::Choice`] takes.
+    pub choices: Vec<String>,
+    /// It has a default, or takes `None`.
+    pub is_optional: bool,
+    /// The function's string constants that are words such as `yes`, in lower case.
+    pub truth_words_in_code: Vec<String>,
+}
+
+/// The cells that a parameter takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ParameterKind {
+    #[default]
+    Undeclared,
+    Text,
+    Integer,
+    Float,
+    /// Any number, as for `Decimal` or `int | float`.
+    Number,
+    Truth,
+    Date,
+    DateTime,
+    Time,
+    Uuid,
+    /// An `Enum` or a `Literal`.
+    Choice,
+    /// A JSON array.
+    Array,
+    /// A JSON object.
+    Object,
+    /// Numbers and text alike, as for `int | str`.
+    Mixed,
+    /// A class that no cell can become.
+    Unsupported,
+}
 
 /// The function's module is looked for in the working folder, on Python's path, then in `sources`.
 pub fn call_command(call: &FunctionCall, sources: &[PathBuf]) -> Result<Vec<OsString>> {
-    let FunctionCall { python, module, function, id_field, untyped } = call;
+    let settings = json!([call.id_field, call.untyped.then_some(&call.column_types)]);
+    command(call, sources, "call", &[settings.to_string()])
+}
+
+/// The parameter that each column goes to, if any. None if the function cannot be imported, which
+/// a recording then reports.
+pub fn parameters_for_columns(
+    call: &FunctionCall,
+    setup: &Setup,
+    columns: &[String],
+    stop: &AtomicBool,
+) -> Result<Option<Vec<Option<Parameter>>>> {
+    let sources = Sources::new(&setup.sources)?;
+    let program = Program::Command(command(call, sources.roots(), "describe", &[])?);
+    let input = json!(columns).to_string().into_bytes();
+    let case = Case { name: String::new(), input, file: None, fields: Vec::new() };
+    let (behaviour, _) = run_untraced(&program, &setup.folder, &case, setup.timeout, stop)?;
+    Ok(behaviour.file.and_then(|answer| serde_json::from_slice(&answer.start).ok()))
+}
+
+/// Runs `entry` of `program.py` on the function's name, these arguments, and `{out}`.
+fn command(
+    call: &FunctionCall,
+    sources: &[PathBuf],
+    entry: &str,
+    arguments: &[String],
+) -> Result<Vec<OsString>> {
+    let FunctionCall { python, module, function, .. } = call;
     if !(is_dotted_name(module) && is_dotted_name(function)) {
         let cause = format!(
             "--call {module}:{function} does not name a function; write it like \
@@ -25,19 +120,21 @@ pub fn call_command(call: &FunctionCall, sources: &[PathBuf]) -> Result<Vec<OsSt
         let is_module = root.is_file() || root.join("__init__.py").exists();
         Some(if is_module { root.parent()? } else { root }.to_str()?.to_owned())
     };
-    let folders = serde_json::json!(sources.iter().filter_map(importable).collect::<Vec<_>>());
+    let folders = json!(sources.iter().filter_map(importable).collect::<Vec<_>>());
     let finder =
         format!("import os, sys\nsys.path.insert(0, os.getcwd())\nsys.path += {folders}\n");
     // Only a script's leading imports run before it forks, so the path is set by one.
-    let script = format!("import _runsayer_path\nimport {module}\n{DRIVER}");
-    let folder = cache::folder()?.join(format!("call-{}", Digest::of_parts([&finder, &script])));
-    cache::keep(&folder.join("_runsayer_path.py"), finder.as_bytes())?;
-    cache::keep(&folder.join("_runsayer_call.py"), script.as_bytes())?;
-
-    let typing = if *untyped { "untyped" } else { "typed" };
-    let arguments = [module, function, id_field.as_deref().unwrap_or_default(), typing, "{out}"];
-    let start = [python.clone(), folder.join("_runsayer_call.py").into()];
-    Ok(start.into_iter().chain(arguments.map(OsString::from)).collect())
+    let script = format!(
+        "import _runsayer_path\nimport {module}\nimport sys, _runsayer_call.program\n\
+         _runsayer_call.program.{entry}({}, {}, *{}, sys.argv[1])\n",
+        json!(module),
+        json!(function),
+        json!(arguments),
+    );
+    let own = [("_runsayer_path.py", finder.as_bytes()), ("_runsayer_main.py", script.as_bytes())];
+    let digest = Digest::of_parts(own.iter().chain(FILES).map(|(_, content)| content));
+    let folder = cache::unpack(&format!("call-{digest}"), own.iter().chain(FILES))?;
+    Ok(vec![python.clone(), folder.join("_runsayer_main.py").into(), "{out}".into()])
 }
 
 fn is_dotted_name(text: &str) -> bool {

@@ -2,6 +2,7 @@
 
 use runsayer_record::{FunctionCall, Program, Setup};
 use runsayer_trace::Exit;
+use serde_json::{Value, json};
 
 use crate::support::{Project, Python, Recording, case, on_oldest_and_newest_python};
 
@@ -13,6 +14,7 @@ fn call(project: &Project<Python>, target: &str, untyped: bool, rows: &[&str]) -
         function: function.into(),
         id_field: Some("id".into()),
         untyped,
+        column_types: Default::default(),
     });
     let setup = Setup { program, sources: vec![project.path("src")], ..project.setup.clone() };
     project.record_setup(&setup, rows.iter().copied().map(case).collect())
@@ -109,5 +111,74 @@ fn a_wrong_module_function_or_field_is_named() {
             call(&project, target, false, &[r#"{"hole": 1}"#]).assert_traced_nothing_because(cause);
         }
         assert!(call(&project, "a b:share", false, &["{}"]).error.unwrap().is_usage());
+    });
+}
+
+fn json_result(project: &Project<Python>, function: &str, row: &str) -> Value {
+    let recording = call(project, &format!("outcomes:{function}"), false, &[row]);
+    serde_json::from_str(&result(&recording, row)).unwrap()
+}
+
+#[test]
+fn results_differ_wherever_their_state_does() {
+    on_oldest_and_newest_python("called_functions", |project| {
+        let [first, again, second] =
+            [0, 0, 1].map(|n| json_result(&project, "differing", &format!("{{\"n\": {n}}}")));
+        assert_eq!(first, again);
+        assert!(!first.to_string().contains("hunter"));
+        for (name, value) in first.as_object().unwrap() {
+            assert_ne!(value, &second[name], "{name}");
+            assert!(!value.to_string().contains("$uncomparable"), "{name}: {value}");
+        }
+        assert_eq!(
+            first["short text"],
+            json!({"$type": "Invoice", "$text": "Invoice 7", "number": 7, "_Invoice__total": 0})
+        );
+    });
+}
+
+#[test]
+fn a_value_whose_text_is_whole_is_that_text_whatever_it_has_cached() {
+    on_oldest_and_newest_python("called_functions", |project| {
+        let uuid = "00000000-0000-0000-0000-000000000001";
+        let wanted = json!(["a/b", "1.50 EUR", "2024-01-31", uuid, "1/3", "b'a'", {"x": 1, "y": 2}, "deque([1])", [1.0], 2]);
+        for row in [r#"{"is_used": false}"#, r#"{"is_used": true}"#] {
+            assert_eq!(json_result(&project, "whole", row), wanted);
+        }
+    });
+}
+
+#[test]
+fn a_part_that_cannot_be_read_whole_is_marked_even_in_a_result_too_long_to_keep() {
+    on_oldest_and_newest_python("called_functions", |project| {
+        let parts = json_result(&project, "unreadable", "{}");
+        assert_eq!(parts[0], json!({"$uncomparable": "socket"}));
+        for part in parts.as_array().unwrap() {
+            assert!(part.to_string().contains(r#"{"$uncomparable":"#), "{part}");
+        }
+        assert!(json_result(&project, "long_and_unreadable", "{}")["$uncomparable"].is_string());
+    });
+}
+
+#[test]
+fn an_exception_is_kept_with_what_its_message_hides() {
+    on_oldest_and_newest_python("called_functions", |project| {
+        let hidden = json!({"raised": "Refused", "message": "refused", "args": [7], "fields": {"code": 404}});
+        assert_eq!(json_result(&project, "refuse", "{}"), hidden);
+        let shown = json!({"raised": "KeyError", "message": "'key'"});
+        assert_eq!(json_result(&project, "look_up", "{}"), shown);
+    });
+}
+
+#[test]
+fn annotations_in_strings_are_read_on_every_python() {
+    on_oldest_and_newest_python("called_functions", |project| {
+        let source = "from __future__ import annotations\n\
+            def book(day: date | None, rooms: Optional[int], price: decimal.Decimal, guest: Unknown):\n    \
+                return [type(value).__name__ for value in (day, rooms, price, guest)]\n";
+        project.write("src/hotel.py", source);
+        let row = r#"{"day": "2024-01-31", "rooms": "", "price": 1.5, "guest": 1}"#;
+        let types = result(&call(&project, "hotel:book", true, &[row]).clean(), row);
+        assert_eq!(types, r#"["date", "NoneType", "Decimal", "int"]"#);
     });
 }
