@@ -40,6 +40,21 @@ fn an_exit_status_that_only_some_rows_have_is_no_input() {
 }
 
 #[test]
+fn an_input_column_has_one_type_an_output_is_any_text_and_totals_are_no_run() {
+    let table =
+        "id;zip;kg;output\na;01067;1.200;2,50\nb;80331;3;error\nc;10115;4;1\nSumme;;1.207;3,50\n";
+    assert_eq!(
+        imported("a.csv", table, "", "a"),
+        json!([r#"{"zip":"01067","kg":1200}"#, "2.50", 0])
+    );
+    assert_eq!(imported("a.csv", table, "", "b"), json!([r#"{"zip":"80331","kg":3}"#, "error", 0]));
+    let project = Project::empty();
+    project.write("a.csv", table);
+    project.ok("import a.csv").said("warning[totals-skipped]").said("line 5");
+    assert_eq!(project.labels(), "a=null b=null c=null");
+}
+
+#[test]
 fn rows_that_take_the_names_of_other_inputs_are_warned_of() {
     let project = Project::empty();
     project.write("a.csv", "input,output\n1,2\n3,4\n");

@@ -8,7 +8,7 @@ use runsayer_trace::{Behaviour, Exit, Output, Run, Trace};
 use serde_json::{Map, Value as Json};
 
 use crate::Error;
-use crate::inputs::Rows;
+use crate::inputs::{Receiver, Rows, field_named};
 
 /// Names of fields. Whatever is empty or None was not said, or is not there.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -38,14 +38,37 @@ fn is_called(name: &str, wanted: &str) -> bool {
 
 impl Layout {
     pub(super) fn find(rows: &Rows, file: &Path, given: &Fields) -> Result<Self, Error> {
-        let names = field_names(rows, file)?;
+        Self::among(&field_names(rows, file)?, file, given)
+    }
+
+    /// What each column of a table is read as. Only the fields of an object need to have a type.
+    pub(super) fn receivers(
+        header: &[String],
+        file: &Path,
+        given: &Fields,
+    ) -> Result<Vec<Receiver>, Error> {
+        let names: Vec<_> = header.iter().filter(|name| !name.is_empty()).cloned().collect();
+        if names.is_empty() {
+            return Err(no_rows(file));
+        }
+        let Self { fields, input_is_the_rest, .. } = Self::among(&names, file, given)?;
+        let is_object = input_is_the_rest || fields.input.len() > 1;
+        let receiver = |name: &String| match () {
+            () if is_object && fields.input.contains(name) => Receiver::Json,
+            () if fields.id.as_ref() == Some(name) || !fields.has(name) => Receiver::Name,
+            () => Receiver::Word,
+        };
+        Ok(header.iter().map(receiver).collect())
+    }
+
+    fn among(names: &[String], file: &Path, given: &Fields) -> Result<Self, Error> {
         let some = &names[..names.len().min(30)];
         let spelled = |wanted: &str| {
-            let exact = names.iter().find(|name| *name == wanted);
-            exact.or(names.iter().find(|name| is_called(name, wanted))).cloned()
+            let found = field_named(names, wanted).map_err(|problem| Error::in_file(file, problem));
+            Ok::<_, Error>(found?.map(|at| names[at].clone()))
         };
         let required = |wanted: &String, flag: &str| {
-            spelled(wanted).ok_or_else(|| {
+            spelled(wanted)?.ok_or_else(|| {
                 let problem = format!("there is no field {wanted:?}; give {flag} one of {some:?}");
                 Error::in_file(file, problem)
             })
@@ -61,16 +84,21 @@ impl Layout {
         };
         let named = fields.clone();
         let usual = |wanted: &[&str]| {
-            wanted.iter().filter_map(|it| spelled(it)).find(|name| !named.has(name))
+            let mut found = wanted.iter().filter_map(|name| spelled(name).transpose());
+            found.find(|name| !name.as_ref().is_ok_and(|name| named.has(name))).transpose()
         };
-        fields.id = fields.id.or_else(|| usual(&["id", "run"]));
-        fields.exit = fields.exit.or_else(|| usual(&["exit"]));
+        if fields.id.is_none() {
+            fields.id = usual(&["id", "run"])?;
+        }
+        if fields.exit.is_none() {
+            fields.exit = usual(&["exit"])?;
+        }
         if fields.output.is_empty() {
-            let output = usual(&["output", "stdout"]);
+            let output = usual(&["output", "stdout"])?;
             fields.output.push(output.map_or_else(|| required(&"output".into(), "--output"), Ok)?);
         }
         if fields.input.is_empty() {
-            fields.input.extend(usual(&["input"]));
+            fields.input.extend(usual(&["input"])?);
         }
         let input_is_the_rest = fields.input.is_empty();
         let spare = names.iter().filter(|name| !fields.has(name)).cloned();
@@ -129,7 +157,9 @@ impl Layout {
         };
         let name = match id.as_ref().map(text).transpose()? {
             None => case.name.clone(),
-            Some(id) if id.trim().is_empty() => return Err("its id is empty; give it one".into()),
+            Some(id) if matches!(id.trim(), "" | "null") => {
+                return Err("its id is empty; give it one".into());
+            }
             Some(id) => id.trim().to_owned(),
         };
         let input = match input.as_slice() {
@@ -180,9 +210,13 @@ fn field_names(rows: &Rows, file: &Path) -> Result<Vec<String>, Error> {
         }
     }
     if names.is_empty() {
-        return Err(Error::in_file(file, "it holds no rows; add some, or name another file"));
+        return Err(no_rows(file));
     }
     Ok(names.into_iter().map(|(name, _)| name).collect())
+}
+
+fn no_rows(file: &Path) -> Error {
+    Error::in_file(file, "it holds no rows; add some, or name another file")
 }
 
 /// A row's fields in their own order.

@@ -45,7 +45,8 @@ pub fn import(
             "it is a folder or a stream; give a CSV or JSON Lines file, or --format trace-text",
         ));
     }
-    let rows = Rows::open(file, None, observer)?;
+    let receivers = |header: &[String], _| Layout::receivers(header, file, &request.fields);
+    let rows = Rows::open_for(file, None, &receivers, observer)?;
     let layout = Layout::find(&rows, file, &request.fields)?;
     let names = layout.check(&rows, file)?;
 

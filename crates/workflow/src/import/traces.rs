@@ -62,7 +62,7 @@ fn files(
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         return Ok(vec![(name, path.to_owned())]);
     }
-    let inputs = Inputs::open(Path::new(""), path, None, store, observer)?;
+    let inputs = Inputs::open(Path::new(""), path, None, None, store, observer)?;
     let cases = inputs.cases(&|_| true)?;
     cases.map(|case| case.map(|case| (case.name, case.file.unwrap_or_default()))).collect()
 }

@@ -1,11 +1,14 @@
 //! Rows that are JSON objects, one on each line.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::fmt;
 use std::io::{BufRead, BufReader, Read};
 use std::iter;
 use std::path::Path;
 
 use runsayer_record::Case;
+use serde::Deserializer;
+use serde::de::{MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::too_large;
@@ -36,6 +39,35 @@ pub(super) fn lines(
             }
         }
     }))
+}
+
+/// Refuses a field that is given twice, and an id that is null. Bad JSON is left to `fields_of`.
+pub(super) fn check(object: &str, id: Option<&str>) -> Result<(), String> {
+    struct FirstProblem<'i>(Option<&'i str>);
+
+    impl<'de> Visitor<'de> for FirstProblem<'_> {
+        type Value = Option<String>;
+
+        fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+            formatter.write_str("an object")
+        }
+
+        fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Self::Value, M::Error> {
+            let (mut names, mut problem) = (HashSet::new(), None);
+            while let Some((name, value)) = map.next_entry::<String, &RawValue>()? {
+                if self.0 == Some(&name) && value.get() == "null" {
+                    problem = Some(format!("the field {name:?} is null; give the row an id"));
+                }
+                if let Some(name) = names.replace(name) {
+                    problem = Some(format!("two fields are named {name:?}; rename one"));
+                }
+            }
+            Ok(problem)
+        }
+    }
+
+    let checked = serde_json::Deserializer::from_str(object).deserialize_map(FirstProblem(id));
+    checked.ok().flatten().map_or(Ok(()), Err)
 }
 
 /// Each field's name and text: a string's characters, and anything else as it was written.

@@ -1,16 +1,16 @@
 //! One case for each row of a JSON Lines file or a table.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use runsayer_record::Case;
+use runsayer_record::{Case, ColumnType, Program, Setup, parameters_for_columns};
 
-use super::cells::Columns;
+use super::cells::{self, Columns, Receiver, Shape};
 use super::{fields_of, json_lines, too_large};
-use crate::table::Table;
-use crate::{Error, Observer, Warning, suggest, text};
+use crate::{Error, Observer, suggest};
 
 type Numbered<'r, T> = Box<dyn Iterator<Item = Result<(u64, T), Error>> + Send + 'r>;
+type FindReceivers<'f> = dyn Fn(&[String], Option<usize>) -> Result<Vec<Receiver>, Error> + 'f;
 
 #[derive(Debug)]
 pub(crate) struct Rows {
@@ -22,20 +22,31 @@ pub(crate) struct Rows {
 }
 
 impl Rows {
+    /// The rows as the program of `setup` will get them.
     pub(crate) fn open(
         path: &Path,
         id: Option<&str>,
+        setup: Option<&Setup>,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        Self::open_for(path, id, &|names, id| receivers(names, id, setup, observer), observer)
+    }
+
+    /// `receivers` is given a table's header, and which of its columns is the id.
+    pub(crate) fn open_for(
+        path: &Path,
+        id: Option<&str>,
+        receivers: &FindReceivers,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
         let mut rows = Self { path: path.into(), columns: None, id: id.map(Into::into), count: 0 };
         if !is_json(path)? {
-            let table = Table::with_header(path, text::open(path)?)?;
-            if let Some(line) = table.header_below_title() {
-                observer.warn(&Warning::TitleSkipped { path: path.into(), line });
-            }
-            let columns = Columns::survey(table, id, observer)?;
-            rows.id = columns.id().or(id).map(Into::into);
-            rows.columns = Some(columns);
+            let shape = Shape::read(path, observer)?;
+            let found = id.map(|id| field_named(&shape.names, id)).transpose();
+            let id_column = found.map_err(|problem| Error::in_file(path, problem))?.flatten();
+            rows.id = id_column.map(|at| shape.names[at].clone()).or(rows.id);
+            let receivers = receivers(&shape.names, id_column)?;
+            rows.columns = Some(Columns::decide(path, shape, receivers, observer)?);
         }
         let mut lines = HashMap::new();
         for case in rows.cases()? {
@@ -66,32 +77,47 @@ impl Rows {
         self.columns.is_some()
     }
 
+    pub fn column_types(&self) -> BTreeMap<String, ColumnType> {
+        self.columns.as_ref().map(Columns::types).unwrap_or_default()
+    }
+
     /// Each case with the line that it starts on.
     pub(crate) fn cases(&self) -> Result<Numbered<'_, Case>, Error> {
         let path = &self.path;
-        let objects: Numbered<String> = match &self.columns {
-            None => Box::new(json_lines::lines(path)?),
-            Some(columns) => Box::new(Table::with_header(path, text::open(path)?)?.map(|row| {
-                let row = row?;
-                let object = columns.object(&row.cells);
-                Ok((row.line, object.map_err(|problem| Error::at_line(path, row.line, problem))?))
-            })),
-        };
-        Ok(Box::new(objects.zip(1..).map(|(object, number)| {
-            let (line, object) = object?;
-            let case = self.case(number, object);
+        let numbered = move |line, case: Result<Case, String>| {
             Ok((line, case.map_err(|problem| Error::at_line(path, line, problem))?))
+        };
+        let Some(columns) = &self.columns else {
+            return Ok(Box::new(json_lines::lines(path)?.zip(1..).map(move |(row, number)| {
+                let (line, object) = row?;
+                let checked = json_lines::check(&object, self.id.as_deref());
+                numbered(line, checked.and_then(|()| self.case(number, object, None)))
+            })));
+        };
+        let id = columns.shape.names.iter().position(|name| Some(name) == self.id.as_ref());
+        // A row that is left out keeps its number, so that it does not rename those below it.
+        let rows = (cells::open(path)?.zip(1..))
+            .filter(|(row, _)| row.as_ref().map_or(true, |row| columns.shape.is_input(row)));
+        Ok(Box::new(rows.map(move |(row, number)| {
+            let row = row?;
+            let id = id.and_then(|at| row.cells.get(at)).map(String::as_str);
+            numbered(
+                row.line,
+                columns.object(&row.cells).and_then(|object| self.case(number, object, id)),
+            )
         })))
     }
 
-    fn case(&self, number: u64, object: String) -> Result<Case, String> {
+    /// `id_cell` is the id as a table has it, which its object may spell another way.
+    fn case(&self, number: u64, object: String, id_cell: Option<&str>) -> Result<Case, String> {
         if object.len() > Case::LIMIT {
             return Err(too_large());
         }
         let fields = fields_of(object.as_bytes())?;
+        let field = |id| fields.iter().find(|(name, _)| name == id).map(|(_, text)| text.as_str());
         let name = match &self.id {
             None => number.to_string(),
-            Some(id) => match fields.iter().find(|(name, _)| name == id).map(|it| it.1.trim()) {
+            Some(id) => match id_cell.or_else(|| field(id)).map(str::trim) {
                 Some("") => return Err(format!("the field {id:?} is empty; give the row an id")),
                 Some(name) => name.to_owned(),
                 None => return Err(no_such_field(id, &fields)),
@@ -104,6 +130,56 @@ impl Rows {
             fields,
             provenance: Default::default(),
         })
+    }
+}
+
+fn receivers(
+    names: &[String],
+    id: Option<usize>,
+    setup: Option<&Setup>,
+    observer: &dyn Observer,
+) -> Result<Vec<Receiver>, Error> {
+    let unless_id = |at, receiver| if id == Some(at) { Receiver::Name } else { receiver };
+    let all =
+        |receiver: Receiver| (0..names.len()).map(|at| unless_id(at, receiver.clone())).collect();
+    let Some(setup) = setup else { return Ok(all(Receiver::Json)) };
+    match &setup.program {
+        Program::Command(words) => {
+            let has = |text: &str| words.iter().any(|word| word.to_string_lossy().contains(text));
+            let is_word =
+                |name: &String| !name.is_empty() && name != "out" && has(&format!("{{{name}}}"));
+            if has("{}") || has("@@") || !names.iter().any(is_word) {
+                return Ok(all(Receiver::Json));
+            }
+            Ok(all(Receiver::Word))
+        }
+        Program::Call(call) => {
+            let Some(parameters) = parameters_for_columns(call, setup, names, observer.stop())?
+            else {
+                return Ok(all(Receiver::Word));
+            };
+            let receiver = |(at, parameter): (usize, Option<_>)| match parameter {
+                Some(parameter) => Receiver::Parameter(parameter),
+                None => unless_id(at, Receiver::Parameter(Default::default())),
+            };
+            Ok(parameters.into_iter().enumerate().map(receiver).collect())
+        }
+    }
+}
+
+/// Letter case matters only where it tells two fields apart.
+pub(crate) fn field_named(names: &[String], wanted: &str) -> Result<Option<usize>, String> {
+    if let Some(exact) = names.iter().position(|name| name == wanted) {
+        return Ok(Some(exact));
+    }
+    let plain = |name: &str| name.trim().to_lowercase();
+    let mut alike = (0..names.len()).filter(|&at| plain(&names[at]) == plain(wanted));
+    match (alike.next(), alike.next()) {
+        (Some(first), Some(second)) => Err(format!(
+            "both {:?} and {:?} could be the field {wanted:?}; rename one",
+            names[first], names[second]
+        )),
+        (only, _) => Ok(only),
     }
 }
 

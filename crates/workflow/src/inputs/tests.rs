@@ -12,7 +12,7 @@ use crate::observer::Notebook;
 
 fn cases_of(base: &Path, path: &str, id: Option<&str>) -> Result<Vec<Case>, Error> {
     let inputs =
-        Inputs::open(base, path.as_ref(), id, &base.join("in/store"), &Notebook::default())?;
+        Inputs::open(base, path.as_ref(), id, None, &base.join("in/store"), &Notebook::default())?;
     inputs.cases(&|_| true)?.collect()
 }
 
@@ -85,25 +85,6 @@ fn a_comma_is_decimal_only_in_a_column_of_numbers() {
 }
 
 #[test]
-fn grouped_thousands_are_pointed_out_however_many_there_are() {
-    let (base, observer) = (tempfile::tempdir().unwrap(), Notebook::default());
-    fs::write(base.path().join("r.csv"), "a,b\n\"2,300\",x\n\"1,500.5\",y\n7,z\n").unwrap();
-    Inputs::open(base.path(), "r.csv".as_ref(), None, "s".as_ref(), &observer).unwrap();
-    assert_eq!(*observer.slugs.lock().unwrap(), ["text-among-numbers"]);
-}
-
-#[test]
-fn one_odd_cell_is_pointed_out_and_does_not_turn_its_column_into_text() {
-    let (base, observer) = (tempfile::tempdir().unwrap(), Notebook::default());
-    fs::write(base.path().join("r.csv"), "a;b\n2,5;x\n1\u{a0}234,75;y\nn/a;z\n").unwrap();
-    let inputs =
-        Inputs::open(base.path(), "r.csv".as_ref(), None, "s".as_ref(), &observer).unwrap();
-    let cells = inputs.cases(&|_| true).unwrap().map(|case| case.unwrap().fields.remove(0).1);
-    assert_eq!(cells.collect::<Vec<_>>(), ["2.5", "1234.75", "n/a"]);
-    assert_eq!(*observer.slugs.lock().unwrap(), ["text-among-numbers"]);
-}
-
-#[test]
 fn json_lines_are_kept_as_written_and_named_by_row() {
     let read = rows("r", "\u{feff}{\"n\": 1e400}\r\n\r\n  {\"n\": [1.50]}", None).unwrap();
     assert_eq!(read, [r#"1 {"n": 1e400}"#, r#"2 {"n": [1.50]}"#]);
@@ -113,10 +94,10 @@ fn json_lines_are_kept_as_written_and_named_by_row() {
 
 #[test]
 fn a_bad_row_names_its_line_and_cause() {
-    let faults: [(&str, &[u8], &str); 13] = [
+    let faults: [(&str, &[u8], &str); 16] = [
         ("r.csv", b"id,n\na,1\n\nb,2\na,3\n", "line 5: the id \"a\" is also on line 2"),
         ("r.csv", b"id;n\na;1,234\n", "line 2: \"1,234\" in column \"n\" may be"),
-        ("r.csv", b"id;n\na;1,5\nb;1.234\n", "line 3: \"1.234\" in column \"n\" may be"),
+        ("r.csv", b"id;n\na;15\nb;1.234\n", "line 3: \"1.234\" in column \"n\" may be"),
         ("r.csv", b"id,n\na,1,5\nb,2,5\n", "line 2: the header has 2 columns and this row has 3"),
         ("r.csv", b"id\n1,5\n2,5\n", "line 2: the header has 1 columns"),
         ("r.csv", b"id,n\na,\"1\nb,2\n", "line 2: a quote opens here"),
@@ -129,6 +110,9 @@ fn a_bad_row_names_its_line_and_cause() {
             b"{\"id\":1}\n{\"Id\":2}\n",
             "line 2: there is no field \"id\" for --id; did you",
         ),
+        ("r.csv", b"Id,ID\na,b\n", "both \"Id\" and \"ID\" could be the field"),
+        ("r.jsonl", b"{\"id\":1,\"id\":2}", "line 1: two fields are named \"id\""),
+        ("r.jsonl", b"{\"id\":null}", "line 1: the field \"id\" is null"),
         ("r.jsonl", b"{\"id\":NaN}", "JSON has no NaN"),
         ("r.json", b"[{\"id\":1}]", "line 1: this is an array"),
     ];
@@ -142,7 +126,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
     #[test]
-    fn every_cell_reaches_the_program_as_it_was_written(
+    fn every_cell_of_text_reaches_the_program_as_it_was_written(
         cells in prop::collection::vec("[-0-2.e,;|\"\n\t xé]{0,6}", 1..5),
         delimiter in prop::sample::select(&b",\t|"[..]),
     ) {
@@ -150,6 +134,8 @@ proptest! {
         let path = base.path().join("r.csv");
         let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_path(path).unwrap();
         writer.write_record(["a", "b"]).unwrap();
+        // These make it a column of text.
+        let cells = [vec!["word".to_owned(); cells.len()], cells].concat();
         cells.iter().for_each(|cell| writer.write_record([cell, "z"]).unwrap());
         writer.flush().unwrap();
         let cases = cases_of(base.path(), "r.csv", None).unwrap();

@@ -1,6 +1,7 @@
 //! Reads CSV as people save it: with any usual separator, a title, and empty rows.
 
 mod layout;
+mod quotes;
 mod records;
 
 use std::io::{self, Chain, Cursor, Read};
@@ -64,12 +65,9 @@ impl<R: Read> Table<R> {
             table.header = table.next().transpose()?.unwrap_or_default();
         }
         table.padded = table.header.cells.iter().skip(1).any(|name| name.starts_with(' '));
+        table.records.keeps_empty_strings = table.header.cells.len() == 1;
         trim(&mut table.header);
         Ok(table)
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.path
     }
 
     pub fn delimiter(&self) -> u8 {
