@@ -47,6 +47,7 @@ pub use native::build;
 pub use on_demand::{RecordBatch, record_on_demand};
 pub use process::Watchdog;
 pub use python::startup_folder as python_startup_folder;
+pub use python::{ColumnType, Parameter, ParameterKind, parameters_for_columns};
 pub use recorded::{CodeFile, Recorded, Warning};
 pub use selection::{BadPattern, Pattern, Selection};
 pub use setup::{Case, FunctionCall, Mutating, Program, Setup};

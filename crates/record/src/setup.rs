@@ -1,5 +1,6 @@
 //! What to record.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -8,6 +9,7 @@ use runsayer_trace::{Capture, Comparison, Mutation, Provenance, UnitId};
 use serde::{Deserialize, Serialize};
 
 use crate::Confinement;
+use crate::python::ColumnType;
 
 #[derive(Clone, Debug)]
 pub struct Setup {
@@ -75,6 +77,9 @@ pub struct FunctionCall {
     pub id_field: Option<String>,
     /// The fields come from a table, which has no types, so the function's annotations decide.
     pub untyped: bool,
+    /// What all of the table's cells showed, for the parameters that declare no type.
+    #[serde(default)]
+    pub column_types: BTreeMap<String, ColumnType>,
 }
 
 /// A name with its input.

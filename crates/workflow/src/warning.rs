@@ -12,10 +12,12 @@ pub enum Warning {
     #[error("{}: line {line} is taken as the header, and what is above it as a title", path.display())]
     TitleSkipped { path: PathBuf, line: u64 },
     #[error(
-        "{}, line {line}: {cell:?} is passed as text, though column {column:?} is mostly numbers",
+        "{}, line {line}: {cell:?} makes all of column {column:?} text, though it is mostly numbers",
         path.display()
     )]
     TextAmongNumbers { path: PathBuf, line: u64, column: String, cell: String },
+    #[error("{}: left out, since they only sum up other rows: {lines}", path.display())]
+    TotalsSkipped { path: PathBuf, lines: Names },
     #[error("timed out after {seconds} s: {runs}; allow more with --timeout")]
     RunsTimedOut { runs: Names, seconds: f64 },
     #[error(
@@ -110,6 +112,7 @@ impl Warning {
             Self::Recorder(warning) => warning.slug(),
             Self::TitleSkipped { .. } => "title-skipped",
             Self::TextAmongNumbers { .. } => "text-among-numbers",
+            Self::TotalsSkipped { .. } => "totals-skipped",
             Self::RunsTimedOut { .. } => "runs-timed-out",
             Self::EveryRunCrashed { .. } => "every-run-crashed",
             Self::StaleLabels { .. } => "stale-labels",

@@ -47,7 +47,8 @@ fn all() -> impl Iterator<Item = &'static (&'static str, &'static [u8])> {
 
 /// Changes whenever the probe does.
 pub fn version() -> Digest {
-    static VERSION: LazyLock<Digest> = LazyLock::new(|| Digest::of_parts(all().map(|it| it.1)));
+    static VERSION: LazyLock<Digest> =
+        LazyLock::new(|| Digest::of_parts(all().chain(super::call::FILES).map(|it| it.1)));
     *VERSION
 }
 

@@ -10,7 +10,7 @@ use std::env;
 use std::ffi::OsString;
 use std::process::Command;
 
-pub use call::call_command;
+pub use call::{ColumnType, Parameter, ParameterKind, call_command, parameters_for_columns};
 pub use diagnosis::why_nothing_was_traced;
 pub use files::{startup_folder, version};
 

@@ -45,6 +45,7 @@ mod shards;
 mod show;
 mod stopping;
 mod support;
+mod tables;
 mod text_traces;
 mod triage;
 mod vocabulary;

@@ -34,7 +34,7 @@ fn a_run_that_breaks_what_always_held_is_flagged_with_the_reason() {
     project.run("learn").exited(2).said("--learner novelty");
     project.ok("learn --learner novelty --out oracle.toml").printed("200 passing runs");
     project.ok("explain --oracle oracle.toml").printed("was positive").printed("shift.py:");
-    project.write("new.csv", "id,start,end\nnight,650,120\nendless,400,90000000\nbroken,400,x\n");
+    project.write("new.csv", "id,start,end\nnight,650,120\nendless,400,90000000\nbroken,400,\n");
     let judged = project
         .run("--store new judge --json --oracle oracle.toml --inputs new.csv")
         .exited(1)

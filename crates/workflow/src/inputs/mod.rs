@@ -15,14 +15,15 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use runsayer_record::Case;
+use runsayer_record::{Case, Setup};
 use runsayer_store::{InputSource, Recording};
 use runsayer_trace::Provenance;
 
 use crate::{Error, Observer};
+pub(crate) use cells::Receiver;
 use folder::Folder;
 pub(crate) use json_lines::fields_of;
-pub(crate) use rows::Rows;
+pub(crate) use rows::{Rows, field_named};
 pub(crate) use stored::{Stored, stored_case};
 
 type Cases<'i> = Box<dyn Iterator<Item = Result<Case, Error>> + Send + 'i>;
@@ -44,11 +45,12 @@ enum Kind {
 }
 
 impl Inputs {
-    /// A relative `path` starts at `base`.
+    /// A relative `path` starts at `base`. A table's cells must fit the program of `setup`.
     pub fn open(
         base: &Path,
         path: &Path,
         id: Option<&str>,
+        setup: Option<&Setup>,
         store: &Path,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
@@ -62,7 +64,7 @@ impl Inputs {
         let kind = if metadata.is_dir() {
             Kind::Folder(Folder::open(&full, store)?)
         } else if metadata.is_file() {
-            Kind::Rows(Rows::open(&full, id, observer)?)
+            Kind::Rows(Rows::open(&full, id, setup, observer)?)
         } else {
             return Err(Error::in_file(path, "inputs are read twice; save these to a file first"));
         };

@@ -69,6 +69,7 @@ impl Plan {
         let mut plan = Self::without_inputs(&options, &folder)?;
         if let (Program::Call(now), Program::Call(then)) = (&mut plan.setup.program, program) {
             (now.id_field, now.untyped) = (then.id_field, then.untyped);
+            now.column_types = then.column_types;
         }
         // Each attempt at an input is among the entries. A command has to be run as often again.
         plan.setup.repeat = match recording.inputs {

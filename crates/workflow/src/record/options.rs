@@ -171,8 +171,14 @@ impl Options {
                     ))
                 })?;
                 let python = self.python.clone().unwrap_or_else(|| "python3".into());
-                let call =
-                    FunctionCall { python, module, function, id_field: None, untyped: false };
+                let call = FunctionCall {
+                    python,
+                    module,
+                    function,
+                    id_field: None,
+                    untyped: false,
+                    column_types: Default::default(),
+                };
                 Ok(Program::Call(call))
             }
         }

@@ -43,12 +43,14 @@ impl Plan {
             None => (working_folder.to_owned(), flags),
         };
         let id = options.id.as_deref();
-        let open = |path: &PathBuf| Inputs::open(&folder, path, id, store, observer);
         let mut plan = Self::without_inputs(&options, &folder)?;
+        let setup = Some(&plan.setup);
+        let open = |path: &PathBuf| Inputs::open(&folder, path, id, setup, store, observer);
         plan.inputs = options.inputs.as_ref().map(open).transpose()?;
         match (plan.inputs.as_ref().and_then(Inputs::rows), &mut plan.setup.program) {
             (Some(rows), Program::Call(call)) => {
                 (call.id_field, call.untyped) = (rows.id_field(), rows.is_table());
+                call.column_types = rows.column_types();
             }
             (None, Program::Call(_)) if plan.inputs.is_none() => {
                 return Err(Error::usage("--call needs arguments; name their rows with --inputs"));

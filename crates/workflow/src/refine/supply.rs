@@ -58,7 +58,8 @@ impl Supply {
             })
         };
         let corpus = |path: &PathBuf| {
-            let inputs = Inputs::open(&request.working_folder, path, None, store, observer)?;
+            let setup = Some(&lineage.plan.setup);
+            let inputs = Inputs::open(&request.working_folder, path, None, setup, store, observer)?;
             if inputs.rows().is_some() != lineage.has_rows() {
                 let wanted = if lineage.has_rows() {
                     "rows; name a JSON Lines or CSV file"
