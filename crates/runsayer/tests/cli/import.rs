@@ -55,6 +55,11 @@ fn an_input_column_has_one_type_an_output_is_any_text_and_totals_are_no_run() {
 }
 
 #[test]
+fn the_word_null_is_an_id_like_any_other() {
+    assert_eq!(imported("a.csv", "id,input,output\nnull,1,2\n", "", "null"), json!(["1", "2", 0]));
+}
+
+#[test]
 fn rows_that_take_the_names_of_other_inputs_are_warned_of() {
     let project = Project::empty();
     project.write("a.csv", "input,output\n1,2\n3,4\n");
@@ -71,6 +76,7 @@ fn a_bad_row_is_named_and_nothing_is_stored() {
         ("{\"input\": 1, \"output\": 2}\n{\"input\": 1}\n", "line 2: it has no field \"output\""),
         ("{\"input\": 1, \"output\": 2, \"exit\": \"ok\"}\n", "make it a whole number"),
         (&"{\"id\": 1, \"a\": 1, \"output\": 2}\n".repeat(2), "also on line 1"),
+        ("{\"id\": null, \"a\": 1, \"output\": 2}\n", "its id is empty"),
         ("", "it holds no rows"),
     ] {
         let project = Project::empty();

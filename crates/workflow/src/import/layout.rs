@@ -142,6 +142,11 @@ impl Layout {
         }))
     }
 
+    fn has_null_id(&self, case: &Case) -> bool {
+        let is_null = |id| object(case).is_ok_and(|row| row.get(id).is_some_and(Json::is_null));
+        self.fields.id.as_ref().is_some_and(is_null)
+    }
+
     fn run(&self, case: Case) -> Result<Run, String> {
         let Fields { id, input, output, exit } = &self.fields;
         let text = |wanted: &String| {
@@ -157,7 +162,7 @@ impl Layout {
         };
         let name = match id.as_ref().map(text).transpose()? {
             None => case.name.clone(),
-            Some(id) if matches!(id.trim(), "" | "null") => {
+            Some(id) if id.trim().is_empty() || id == "null" && self.has_null_id(&case) => {
                 return Err("its id is empty; give it one".into());
             }
             Some(id) => id.trim().to_owned(),

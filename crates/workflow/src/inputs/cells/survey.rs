@@ -10,8 +10,8 @@ use super::numbers::{self, DecimalMark, Number};
 const PLACEHOLDERS: [&str; 12] =
     ["n/a", "na", "n.a.", "null", "none", "nil", "-", "--", "–", "—", "?", "\\n"];
 const TRUE_OR_FALSE: [&str; 6] = ["true", "false", "wahr", "falsch", "vrai", "faux"];
-const YES_OR_NO: [&str; 6] = ["yes", "no", "ja", "nein", "oui", "non"];
-const SHORT_TRUTHS: [&str; 8] = ["t", "f", "y", "n", "1", "0", "1.0", "0.0"];
+const YES_OR_NO: [&str; 8] = ["yes", "no", "y", "n", "ja", "nein", "oui", "non"];
+const SHORT_TRUTHS: [&str; 6] = ["t", "f", "1", "0", "1.0", "0.0"];
 
 pub(super) fn is_truth(cell: &str) -> bool {
     [&TRUE_OR_FALSE[..], &YES_OR_NO, &SHORT_TRUTHS].iter().any(|words| is_among(cell, words))

@@ -143,6 +143,7 @@ fn a_cell_that_is_ambiguous_or_does_not_fit_is_refused_with_its_line() {
         (',', Kind::Undeclared, "1|n/a|#N/A", "line 3: \"n/a\""),
         (',', Kind::Undeclared, "15%|20%", "a hundredth"),
         (',', Kind::Float, "$5|€6", "line 3: \"€6\" in column \"n\" has another unit"),
+        (',', Kind::Undeclared, "Y|N", "may be a truth or a word"),
         (',', Kind::Undeclared, "yes|no", "may be a truth or a word"),
         (',', Kind::Undeclared, "TRUE|FALSE|maybe", "not every cell"),
         (',', Kind::Integer, "1|1.5", "line 3: \"1.5\" in column \"n\" does not fit `n: T`"),
