@@ -11,7 +11,6 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use runsayer_trace::{Aspect, Dependency, Digest};
 use rustc_hash::{FxHashMap, FxHashSet};
-use xxhash_rust::xxh3::Xxh3;
 
 use crate::input_copies;
 use crate::monitor::{self, Access, Address, Interest};
@@ -271,12 +270,9 @@ fn digest(path: &Path, aspect: Aspect) -> Option<Digest> {
         Aspect::Installed => of(format!("{stamp} {} {}", about.ctime(), about.ctime_nsec())),
         _ if about.len() > LARGEST_HASHED => of(stamp),
         _ => {
-            let mut hasher = Xxh3::new();
-            hasher.update(&[u8::from(about.mode() & libc::S_IXUSR != 0)]);
-            match File::open(path).and_then(|mut file| io::copy(&mut file, &mut hasher)) {
-                Ok(_) => Some(Digest(hasher.digest())),
-                Err(error) => of(format!("{:?}", error.raw_os_error())),
-            }
+            let content =
+                File::open(path).and_then(Digest::of_reader).map_err(|error| error.raw_os_error());
+            of(format!("{content:?} {}", about.mode() & libc::S_IXUSR))
         }
     }
 }

@@ -16,10 +16,11 @@ CREATE TABLE dependencies (
     PRIMARY KEY (recording, path, aspect)
 ) WITHOUT ROWID;
 
--- The field that names the runs of a recording's rows, or '' if they are numbered. Without a row, that is not known.
-CREATE TABLE row_ids (
+-- The file that a recording's rows came from, as it was when its runs were last known to be current.
+CREATE TABLE row_files (
     recording INTEGER PRIMARY KEY,
-    field     TEXT NOT NULL
+    digest    INTEGER NOT NULL,
+    rows      INTEGER NOT NULL
 );
 
 -- A later recording found that the run's input or test is no longer there.

@@ -25,5 +25,5 @@ pub use error::Error;
 pub use label::{Label, Mark, Origin, Standing, Subject};
 pub use merging::{Conflict, Merged};
 pub use reading::{Entry, PackedRun, RunId};
-pub use recording::{InputSource, Recording, RecordingId};
+pub use recording::{InputSource, Recording, RecordingId, RowFile};
 pub use sweeping::Swept;

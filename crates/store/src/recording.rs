@@ -19,8 +19,7 @@ pub struct Recording {
     /// Empty for a black box, and only then.
     pub sources: Vec<PathBuf>,
     pub inputs: Option<InputSource>,
-    /// The field that names rows, which is empty if they are numbered. None where that is not known.
-    pub row_id: Option<String>,
+    pub row_file: Option<RowFile>,
     pub capture: Capture,
     pub scrub: Vec<String>,
     pub tolerance: f64,
@@ -29,6 +28,13 @@ pub struct Recording {
     pub fingerprint: Digest,
     pub no_fork: bool,
     pub keep_alive: bool,
+}
+
+/// A file of rows, as it was when a recording's runs were last known to be those of its rows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RowFile {
+    pub digest: Digest,
+    pub rows: usize,
 }
 
 /// Where the cases came from. A relative path starts at the recording's folder.
@@ -67,16 +73,22 @@ impl Store {
                 recording.keep_alive,
             ],
         )?;
-        let id = self.db.last_insert_rowid();
-        if let Some(field) = &recording.row_id {
-            self.db.execute("INSERT OR REPLACE INTO row_ids VALUES (?, ?)", params![id, field])?;
-        }
-        Ok(RecordingId(id))
+        let id = RecordingId(self.db.last_insert_rowid());
+        recording.row_file.map(|file| self.set_row_file(id, file)).transpose()?;
+        Ok(id)
+    }
+
+    pub fn set_row_file(&self, id: RecordingId, file: RowFile) -> Result<(), Error> {
+        let columns = params![id.0, blob::from_digest(file.digest), file.rows];
+        Ok(self
+            .db
+            .execute("INSERT OR REPLACE INTO row_files VALUES (?, ?, ?)", columns)
+            .map(drop)?)
     }
 
     pub fn recording(&self, id: RecordingId) -> Result<Recording, Error> {
         let mut query = self.db.prepare_cached(
-            "SELECT * FROM recordings LEFT JOIN row_ids ON recording = id WHERE id = ?",
+            "SELECT * FROM recordings LEFT JOIN row_files ON recording = id WHERE id = ?",
         )?;
         query.query_row([id.0], |row| Ok(read_recording(row)))?
     }
@@ -166,7 +178,10 @@ fn read_recording(row: &Row) -> Result<Recording, Error> {
         folder: blob::to_path(&bytes("folder")?),
         sources: sources.iter().map(|path| blob::to_path(path)).collect(),
         inputs: row.get::<_, Option<Vec<u8>>>("inputs")?.map(|path| source(blob::to_path(&path))),
-        row_id: row.get("field")?,
+        row_file: row
+            .get::<_, Option<i64>>("digest")?
+            .zip(row.get("rows")?)
+            .map(|(digest, rows)| RowFile { digest: blob::to_digest(digest), rows }),
         capture: blob::decode(&bytes("capture")?).map_err(damaged)?,
         scrub: blob::decode(&bytes("scrub")?).map_err(damaged)?,
         tolerance: row.get("tolerance")?,

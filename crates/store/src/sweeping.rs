@@ -16,7 +16,7 @@ pub struct Swept {
 const LEFTOVERS: &str = "
     DELETE FROM code_files WHERE recording IN emptied;
     DELETE FROM dependencies WHERE recording IN emptied;
-DELETE FROM row_ids WHERE recording IN emptied;
+DELETE FROM row_files WHERE recording IN emptied;
 DELETE FROM recording_units WHERE recording IN emptied;
     DELETE FROM recordings WHERE id IN emptied;
     DELETE FROM units WHERE id NOT IN (SELECT unit FROM recording_units);";

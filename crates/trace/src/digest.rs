@@ -1,8 +1,8 @@
 //! A content hash that stays the same across machines and releases.
 
-use std::fmt;
 use std::num::ParseIntError;
 use std::str::FromStr;
+use std::{fmt, io};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
@@ -14,6 +14,11 @@ pub struct Digest(pub u64);
 impl Digest {
     pub fn of(bytes: &[u8]) -> Self {
         Self(xxh3_64(bytes))
+    }
+
+    pub fn of_reader(mut reader: impl io::Read) -> io::Result<Self> {
+        let mut hasher = Xxh3::new();
+        io::copy(&mut reader, &mut hasher).map(|_| Self(hasher.digest()))
     }
 
     /// Hashes each part with its length, so that moving a boundary changes the digest.

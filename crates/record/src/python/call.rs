@@ -12,7 +12,7 @@ use crate::cache::{self, embedded};
 use crate::error::{Error, Result};
 use crate::setup::{Case, FunctionCall, Program, Setup};
 use crate::sources::Sources;
-use crate::untraced::run_untraced;
+use crate::untraced::Untraced;
 
 pub(super) const FILES: &[(&str, &[u8])] = &embedded!["python":
     "_runsayer_call/__init__.py",
@@ -96,8 +96,14 @@ pub fn parameters_for_columns(
     let sources = Sources::new(&setup.sources)?;
     let program = Program::Command(command(call, sources.roots(), "describe", &[])?);
     let input = json!(columns).to_string().into_bytes();
-    let case = Case { name: String::new(), input, file: None, fields: Vec::new() };
-    let (behaviour, _) = run_untraced(&program, &setup.folder, &case, setup.timeout, stop)?;
+    let case = Case {
+        name: String::new(),
+        input,
+        file: None,
+        fields: Vec::new(),
+        provenance: Default::default(),
+    };
+    let behaviour = Untraced::of(setup)?.run(&program, &case, stop)?.behaviour;
     Ok(behaviour.file.and_then(|answer| serde_json::from_slice(&answer.start).ok()))
 }
 

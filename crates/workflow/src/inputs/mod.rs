@@ -16,14 +16,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use runsayer_record::{Case, Setup};
-use runsayer_store::{InputSource, Recording};
+use runsayer_store::{InputSource, RowFile};
 use runsayer_trace::Provenance;
 
 use crate::{Error, Observer};
 pub(crate) use cells::Receiver;
 use folder::Folder;
 pub(crate) use json_lines::fields_of;
-pub(crate) use rows::{Rows, field_named};
+pub(crate) use rows::{Rows, digest_of_file, field_named};
 pub(crate) use stored::{Stored, stored_case};
 
 type Cases<'i> = Box<dyn Iterator<Item = Result<Case, Error>> + Send + 'i>;
@@ -81,28 +81,11 @@ impl Inputs {
         Ok(inputs)
     }
 
-    /// The files or rows that a recording had, as they are now. None if it is not known how to name them.
-    pub fn as_recorded(
-        recording: &Recording,
-        store: &Path,
-        observer: &dyn Observer,
-    ) -> Result<Option<Self>, Error> {
-        let (path, id) = match (&recording.inputs, &recording.row_id) {
-            (Some(InputSource::Folder(path)), _) => (path, None),
-            (Some(InputSource::Rows(path)), Some(id)) => {
-                (path, Some(id.as_str()).filter(|id| !id.is_empty()))
-            }
-            _ => return Ok(None),
-        };
-        Self::open(&recording.folder, path, id, store, observer).map(Some)
-    }
-
-    /// As a recording keeps it.
-    pub fn row_id(&self) -> Option<String> {
+    pub fn row_file(&self) -> Option<RowFile> {
         match &*self.kind {
-            Kind::Stored(stored) => stored.recording.row_id.clone(),
+            Kind::Stored(stored) => stored.recording.row_file,
             Kind::Folder(_) => None,
-            Kind::Rows(rows) => Some(rows.id_field().unwrap_or_default()),
+            Kind::Rows(rows) => Some(RowFile { digest: rows.digest, rows: rows.count() }),
         }
     }
 

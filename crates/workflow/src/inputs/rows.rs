@@ -1,9 +1,12 @@
 //! One case for each row of a JSON Lines file or a table.
 
 use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use runsayer_record::{Case, ColumnType, Program, Setup, parameters_for_columns};
+use runsayer_trace::Digest;
 
 use super::cells::{self, Columns, Receiver, Shape};
 use super::{fields_of, json_lines, too_large};
@@ -19,6 +22,8 @@ pub(crate) struct Rows {
     columns: Option<Columns>,
     id: Option<String>,
     count: usize,
+    /// Of the file.
+    pub digest: Digest,
 }
 
 impl Rows {
@@ -39,7 +44,9 @@ impl Rows {
         receivers: &FindReceivers,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
-        let mut rows = Self { path: path.into(), columns: None, id: id.map(Into::into), count: 0 };
+        let digest = digest_of_file(path).map_err(Error::reading(path))?;
+        let mut rows =
+            Self { path: path.into(), columns: None, id: id.map(Into::into), count: 0, digest };
         if !is_json(path)? {
             let shape = Shape::read(path, observer)?;
             let found = id.map(|id| field_named(&shape.names, id)).transpose();
@@ -131,6 +138,10 @@ impl Rows {
             provenance: Default::default(),
         })
     }
+}
+
+pub(crate) fn digest_of_file(path: &Path) -> io::Result<Digest> {
+    Digest::of_reader(File::open(path)?)
 }
 
 fn receivers(

@@ -66,7 +66,7 @@ impl Selection {
         let store = Store::open(path)?;
         let mut all = store.entries()?;
         all.retain(|entry| !entry.is_gone);
-        let Freshness { changed, gone, mut unrecorded } =
+        let Freshness { changed, gone, mut unrecorded, partial_files } =
             Freshness::of(&store, path, &all, &Relocation { working_folder }, observer)?;
         let is_within = |name: &str| shard.is_none_or(|shard| shard.has(name));
         let is_wanted = |entry: &&Entry| {
@@ -74,6 +74,12 @@ impl Selection {
                 && is_within(entry.repeats(&all).map_or(*entry, |(_, original)| original).case())
         };
         unrecorded.retain(|name| is_within(name));
+        unrecorded.extend(
+            partial_files
+                .iter()
+                .filter(|_| shard.is_none())
+                .map(|file| format!("some rows of {file}")),
+        );
         Ok(Self {
             runs: all.iter().filter(is_wanted).cloned().collect(),
             out_of_date: changed,

@@ -12,8 +12,8 @@ use runsayer_trace::{Aspect, Dependency, Digest};
 
 use super::placement::source_of;
 use super::{Relocation, program_of};
-use crate::inputs::Inputs;
-use crate::{Error, Observer};
+use crate::inputs::{Inputs, digest_of_file};
+use crate::{Error, Observer, secrets};
 
 #[derive(Debug, Default)]
 pub(crate) struct Freshness {
@@ -23,6 +23,8 @@ pub(crate) struct Freshness {
     pub gone: HashSet<RunId>,
     /// The inputs that have no run.
     pub unrecorded: Vec<String>,
+    /// The files of which some rows have none.
+    pub partial_files: Vec<String>,
 }
 
 impl Freshness {
@@ -62,37 +64,57 @@ impl Freshness {
                 .iter()
                 .filter(|entry| ids.contains(&entry.recording) && !entry.is_generated())
                 .collect();
-            match Inputs::as_recorded(recording, path, observer) {
-                Ok(Some(inputs)) => freshness.compare(&inputs, &runs, entries)?,
-                Ok(None) => {}
-                Err(_) => freshness
-                    .changed
-                    .extend(runs.iter().map(|entry| (entry.id, shown(&source, here)))),
+            let is_changed = |entry: &&Entry| (entry.id, shown(&source, here));
+            if source.is_dir() {
+                let inputs = Inputs::open(&recording.folder, &source, None, None, path, observer);
+                match inputs {
+                    Ok(inputs) => freshness.compare(store, &inputs, &runs, entries)?,
+                    Err(_) => freshness.changed.extend(runs.iter().map(is_changed)),
+                }
+                continue;
+            }
+            // What a row's input is can depend on the program, so the file is compared as a whole.
+            let (now, file_of) = (digest_of_file(&source).ok(), |entry: &Entry| {
+                recordings[&entry.recording].row_file
+            });
+            let stale = runs
+                .iter()
+                .filter(|entry| file_of(entry).is_some_and(|file| Some(file.digest) != now));
+            freshness.changed.extend(stale.map(is_changed));
+            let rows = recording.row_file.map_or(0, |file| file.rows);
+            if entries.iter().map(Entry::case).collect::<HashSet<_>>().len() < rows {
+                freshness.partial_files.push(shown(&source, here));
             }
         }
         Ok(freshness)
     }
 
-    fn compare(&mut self, inputs: &Inputs, runs: &[&Entry], all: &[Entry]) -> Result<(), Error> {
-        let digests = inputs
-            .cases(&|_| true)?
-            .map(|case| case.map(|case| (case.name, Digest::of(&case.input))));
-        let mut now = digests.collect::<Result<HashMap<_, _>, _>>()?;
-        for entry in runs {
-            let case = entry.repeats(all).map_or(entry.case(), |(_, original)| original.case());
-            match now.get(case) {
-                None => _ = self.gone.insert(entry.id),
-                Some(&input) if input != entry.input => {
-                    _ = self.changed.insert(entry.id, "its input".into())
-                }
-                Some(_) => {}
-            }
+    fn compare(
+        &mut self,
+        store: &Store,
+        inputs: &Inputs,
+        runs: &[&Entry],
+        all: &[Entry],
+    ) -> Result<(), Error> {
+        let mut by_case = HashMap::<_, Vec<_>>::new();
+        for &entry in runs {
+            by_case
+                .entry(entry.repeats(all).map_or(entry, |(_, original)| original).case())
+                .or_default()
+                .push(entry);
         }
-        // The run of an input may have come from another folder, under the same name.
         let recorded: HashSet<_> = all.iter().map(Entry::case).collect();
-        now.retain(|name, _| !recorded.contains(name.as_str()));
-        self.unrecorded.extend(now.into_keys());
-        self.unrecorded.sort_unstable();
+        for case in inputs.cases(&|_| true)? {
+            let case = case?;
+            let edited = by_case
+                .remove(case.name.as_str())
+                .into_iter()
+                .flatten()
+                .filter(|entry| !secrets::is_input_of(store, entry, &case.input));
+            self.changed.extend(edited.map(|entry| (entry.id, "its input".into())));
+            self.unrecorded.extend((!recorded.contains(case.name.as_str())).then_some(case.name));
+        }
+        self.gone.extend(by_case.into_values().flatten().map(|entry| entry.id));
         Ok(())
     }
 }

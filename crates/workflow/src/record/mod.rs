@@ -101,6 +101,9 @@ pub fn record(plan: &Plan, store: &Path, observer: &dyn Observer) -> Result<Cove
     if settle_earlier_runs(plan, &placement, &store, &runs)? {
         runs = store.entries_of(&ids)?;
     }
+    if let Some(file) = plan.inputs.as_ref().and_then(Inputs::row_file) {
+        placement.note_row_file(&store, &runs, file, |name| plan.covers(name))?;
+    }
     review(plan, &store, &runs, observer);
     Ok(Covered { runs, reused: reused.len(), unbuilt, stopped })
 }
@@ -179,7 +182,8 @@ pub(crate) fn describe(plan: &Plan) -> Result<Recording, Error> {
         folder: setup.folder.clone(),
         sources: if setup.capture.black_box { Vec::new() } else { setup.sources.clone() },
         inputs: plan.inputs.as_ref().map(Inputs::source),
-        row_id: plan.inputs.as_ref().and_then(Inputs::row_id),
+        // Until the recording has ended, no file is known to be all in the store.
+        row_file: plan.inputs.as_ref().and_then(Inputs::rows).map(|_| Default::default()),
         capture: setup.capture.clone(),
         scrub: plan.scrub.clone(),
         tolerance: plan.tolerance,

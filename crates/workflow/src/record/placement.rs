@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use runsayer_store::{Entry, Recording, RecordingId, Store};
+use runsayer_store::{Entry, Recording, RecordingId, RowFile, Store};
 use runsayer_trace::{Digest, Provenance};
 
 use super::Relocation;
@@ -95,6 +95,21 @@ impl Placement {
         };
         let changed = own.filter(|entry| entry.is_gone != state(entry));
         Ok(store.set_gone(&Vec::from_iter(changed.map(|entry| (entry.id, !entry.is_gone))))?)
+    }
+
+    /// `runs` are those of the file's rows, as far as `covers` their names.
+    pub fn note_row_file(
+        &self,
+        store: &Store,
+        runs: &[Entry],
+        file: RowFile,
+        covers: impl Fn(&str) -> bool,
+    ) -> Result<(), Error> {
+        let mut recordings: BTreeSet<_> = runs.iter().map(|entry| entry.recording).collect();
+        for unchecked in self.entries.iter().filter(|entry| !covers(entry.case())) {
+            recordings.remove(&unchecked.recording);
+        }
+        Ok(recordings.into_iter().try_for_each(|id| store.set_row_file(id, file))?)
     }
 
     /// Labels follow an input that has lost its name and got another, as when a row is put above it

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use runsayer_record::{CodeFile, is_unchanged};
 use runsayer_store::{Entry, Recording, RecordingId, Store};
-use runsayer_trace::{Digest, Exit};
+use runsayer_trace::Exit;
 
 use super::Plan;
-use crate::{Error, runs};
+use crate::{Error, runs, secrets};
 
 /// Those of `entries` that stand for a case of the plan, in the order of their names.
 pub(super) fn of_plan(
@@ -40,7 +40,7 @@ pub(super) fn of_plan(
             let case = case?;
             reused.extend(
                 candidate(&case.name)
-                    .filter(|entry| entry.input == Digest::of(&case.input))
+                    .filter(|entry| secrets::is_input_of(store, entry, &case.input))
                     .cloned(),
             );
         }
