@@ -46,6 +46,10 @@ class PythonProgram(Program):
     script: Path
     library: Path
     python: Path
+    redact: tuple[str, ...] = ()
+
+    def recording(self, argument: object, *options: object) -> list[object]:
+        return super().recording(argument, *(f"--redact={name}" for name in self.redact), *options)
 
     def env(self) -> dict[str, str]:
         return {**super().env(), "PYTHONPATH": str(self.library)}

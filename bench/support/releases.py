@@ -59,7 +59,8 @@ def install_package(harness: Path, folder: Path, version: str, spec: dict[str, A
         subprocess.check_call, [*pip, "--target", str(folder), *pins], stdout=sys.stderr
     )
     digest = step(folder, (pins, sys.version_info[:2]), build)
-    program = PythonProgram(harness, folder, bare_python(folder.parent.parent))
+    redact = tuple(spec.get("redact", ()))
+    program = PythonProgram(harness, folder, bare_python(folder.parent.parent), redact)
     return Release(program, harness, digest, partial(run_forked, program, spec["imports"]))
 
 

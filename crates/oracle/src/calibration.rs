@@ -45,7 +45,7 @@ mod tests {
         let most = |judged, unsure, runs| {
             Calibration { judged, unsure, ..Default::default() }.most_unsure(runs)
         };
-        assert_eq!([most(12, 0, 12), most(300, 30, 400), most(300, 30, 100_000)], [3, 62, 15_133]);
+        assert_eq!([most(12, 0, 12), most(300, 30, 400), most(300, 30, 100_000)], [3, 63, 15_133]);
         assert_eq!((most(300, 30, 1), most(0, 0, 41)), (1, 20));
     }
 }

@@ -5,7 +5,7 @@ use std::sync::mpsc::sync_channel;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use runsayer_trace::{Exit, Run, Trace};
+use runsayer_trace::{Exit, Run, Trace, Units};
 
 use crate::corpus::{Cases, TIME_FOR_CHECKS, checks};
 use crate::dependencies::Dependencies;
@@ -33,7 +33,11 @@ pub(crate) fn record(
         dependencies: Dependencies::of(setup),
         stop,
     };
-    let mut deliver = |recorded| {
+    let redaction = crate::delivery::redaction(setup)?;
+    let mut deliver = |mut recorded| {
+        if let Recorded::Run(run) | Recorded::Rerun(run) = &mut recorded {
+            redaction.run(run, &Units::default());
+        }
         sink(Recorded::Dependencies(program.dependencies.take_news()));
         sink(recorded);
     };

@@ -6,11 +6,23 @@ use crate::error::{Error, Result};
 use crate::events::Assembly;
 use crate::recorded::{Recorded, Warning};
 use crate::session::Session;
+use crate::setup::{Program, Setup};
 
 /// After this many runs in which no source was even loaded, the rest would fare no better.
 const MOST_RUNS_WITHOUT_SOURCE: usize = 100;
 const MOST_LAST_LINES: usize = 5;
 const MOST_HELD_BYTES: usize = 64 << 20;
+
+/// What keeps the secrets out of this setup's runs.
+pub fn redaction(setup: &Setup) -> Result<Redaction> {
+    let redaction = Redaction::new(&setup.capture.redact).map_err(Error::BadName)?;
+    let redaction = redaction.with_environment(setup.environment.iter().cloned());
+    let redaction = redaction.with_comparison(setup.comparison.clone());
+    Ok(match &setup.program {
+        Program::Command(words) => redaction.with_command(words),
+        Program::Call(_) => redaction,
+    })
+}
 
 /// A run as it comes from the supervisor.
 pub struct Finished {
@@ -36,14 +48,13 @@ pub struct Delivery<'a> {
     session: &'a Session<'a>,
     sink: &'a mut dyn FnMut(Recorded),
     /// None once something was traced.
-    held: Option<Vec<Run>>,
+    held: Option<Vec<Finished>>,
     held_bytes: usize,
-    has_warned_of_input: bool,
 }
 
 impl<'a> Delivery<'a> {
     pub fn new(session: &'a Session<'a>, sink: &'a mut dyn FnMut(Recorded)) -> Self {
-        Self { session, sink, held: Some(Vec::new()), held_bytes: 0, has_warned_of_input: false }
+        Self { session, sink, held: Some(Vec::new()), held_bytes: 0 }
     }
 
     /// For when an earlier delivery has shown that the program is traced.
@@ -55,54 +66,59 @@ impl<'a> Delivery<'a> {
         (self.sink)(Recorded::Warning(warning));
     }
 
-    pub fn deliver(&mut self, Finished { mut run, damage, refusal }: Finished) {
-        if let Some(refusal) = refusal {
-            return (self.sink)(Recorded::Stopped { run: run.name, refusal });
-        }
-        if let Some(cause) = damage {
-            self.warn(Warning::TraceDamaged { run: run.name.clone(), cause });
+    pub fn deliver(&mut self, finished: Finished) {
+        let run = &finished.run;
+        if let Some(refusal) = finished.refusal {
+            let run = self.session.redaction.text(&run.name).into_owned();
+            return (self.sink)(Recorded::Stopped { run, refusal });
         }
         if let Some(held) = &mut self.held
             && run.trace.is_empty()
-            && !self.session.selection.explains_empty_trace(&run)
+            && !self.session.selection.explains_empty_trace(run)
             && self.held_bytes < MOST_HELD_BYTES
         {
             self.held_bytes += run.input.len() + run.behaviour.stdout.start.len();
             self.held_bytes += run.stderr.start.len();
-            return held.push(run);
+            return held.push(finished);
         }
-        self.prune(&mut run);
-        self.warn_of_secret_in_input(&run);
-        self.session.catalogue.take_news().into_iter().for_each(&mut *self.sink);
+        self.pass_on(self.session.catalogue.take_news());
         (self.sink)(Recorded::Dependencies(self.session.dependencies.take_news()));
-        for run in self.held.take().into_iter().flatten().chain([run]) {
-            (self.sink)(Recorded::Run(Box::new(run)));
+        for finished in self.held.take().into_iter().flatten().chain([finished]) {
+            let run = self.prepare(finished.run);
+            if let Some(cause) = finished.damage {
+                self.warn(Warning::TraceDamaged { run: run.name.clone(), cause });
+            }
+            (self.sink)(Recorded::Run(run));
         }
     }
 
     /// Call it right after delivering the run that this one repeats.
-    pub fn deliver_rerun(&mut self, mut rerun: Finished) {
+    pub fn deliver_rerun(&mut self, rerun: Finished) {
         if self.held.is_none() {
-            self.prune(&mut rerun.run);
-            (self.sink)(Recorded::Rerun(Box::new(rerun.run)));
+            let rerun = self.prepare(rerun.run);
+            (self.sink)(Recorded::Rerun(rerun));
         }
     }
 
-    fn prune(&self, run: &mut Run) {
+    fn pass_on(&mut self, news: Vec<Recorded>) {
+        for recorded in news {
+            (self.sink)(match recorded {
+                Recorded::Unit(unit) => Recorded::Unit(self.session.redaction.unit(unit)),
+                other => other,
+            });
+        }
+    }
+
+    /// Without its secrets, and the kinds of observation that are not to be kept.
+    fn prepare(&mut self, mut run: Run) -> Box<Run> {
         let units = self.session.catalogue.units().read();
         let units = units.expect("no thread panics while it adds a unit");
+        // Values that are not to be kept still show what the secrets are.
+        let changed = self.session.redaction.run(&mut run, &units);
         run.trace.prune(self.session.setup.capture.keep, &units);
-        self.session.redaction.iter().for_each(|it| it.apply(&mut run.trace, &units));
-    }
-
-    fn warn_of_secret_in_input(&mut self, run: &Run) {
-        if let Some(redaction) =
-            self.session.redaction.as_ref().filter(|_| !self.has_warned_of_input)
-            && let Some(name) = redaction.first_in(&String::from_utf8_lossy(&run.input))
-        {
-            self.has_warned_of_input = true;
-            self.warn(Warning::InputNotRedacted { run: run.name.clone(), name: name.into() });
-        }
+        drop(units);
+        changed.into_iter().map(Recorded::Unit).for_each(&mut *self.sink);
+        Box::new(run)
     }
 
     pub fn is_hopeless(&self) -> bool {
@@ -111,17 +127,21 @@ impl<'a> Delivery<'a> {
     }
 
     /// `output` is the whole command's, for when its runs are tests.
-    pub fn finish(self, outputs: &[Output]) -> Result<()> {
-        let news = self.session.catalogue.take_news().into_iter();
-        let is_wanted = |it: &Recorded| self.held.is_none() || matches!(it, Recorded::Warning(_));
-        news.filter(is_wanted).for_each(&mut *self.sink);
+    pub fn finish(mut self, outputs: &[Output]) -> Result<()> {
+        let mut news = self.session.catalogue.take_news();
+        news.retain(|recorded| self.held.is_none() || matches!(recorded, Recorded::Warning(_)));
+        self.pass_on(news);
         (self.sink)(Recorded::Dependencies(self.session.dependencies.finish()));
         let unmatched = self.session.selection.warnings();
-        let redaction = self.session.redaction.iter().filter(|_| self.held.is_none());
-        let unmet = redaction.flat_map(Redaction::unmet);
+        let unmet = self.session.redaction.unmet().filter(|_| self.held.is_none());
         let unmet = unmet.map(|name| Warning::NothingRedacted { name: name.to_owned() });
         unmatched.into_iter().chain(unmet).map(Recorded::Warning).for_each(&mut *self.sink);
-        let Some(run) = self.held.as_ref().and_then(|held| held.first()) else { return Ok(()) };
+        let Some(Finished { run, damage, .. }) = self.held.iter().flatten().next() else {
+            return Ok(());
+        };
+        if let Some(cause) = damage.clone() {
+            (self.sink)(Recorded::Warning(Warning::TraceDamaged { run: run.name.clone(), cause }));
+        }
         let has_failed = matches!(run.behaviour.exit, Exit::Code(1..))
             && (run.stderr.length > 0 || run.behaviour.stdout.text().contains("[ERROR]"));
         let mut cause = (self.session.selection.why_nothing_was_traced()).unwrap_or_else(|| {
@@ -131,7 +151,7 @@ impl<'a> Delivery<'a> {
         if let Some(lines) = said.find(|lines| !lines.is_empty()) {
             cause += &format!("\nthe program's last words were:\n  {}", lines.join("\n  "));
         }
-        Err(Error::NothingTraced { cause })
+        Err(Error::NothingTraced { cause: self.session.redaction.text(&cause).into_owned() })
     }
 }
 

@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use runsayer_trace::{Dependency, Digest, Operator, Run, Unit, UnitId};
 
-/// Units, code files and dependencies arrive once each, before the first run that depends on them.
+/// Units, code files and dependencies arrive before the first run that depends on them. A unit
+/// arrives again if a run shows that a literal in it is a secret.
 #[derive(Debug)]
 pub enum Recorded {
     Unit(Arc<Unit>),
@@ -74,11 +75,6 @@ pub enum Warning {
         "these runs had nothing named {name:?}, so nothing was redacted for it; check the name"
     )]
     NothingRedacted { name: String },
-    #[error(
-        "the input of {run:?} mentions {name:?}, and inputs are stored as they are; if that is a \
-         secret, delete the store and pass it in the environment"
-    )]
-    InputNotRedacted { run: String, name: String },
 }
 
 impl Warning {
@@ -94,7 +90,6 @@ impl Warning {
             Self::TraceDamaged { .. } => "trace-damaged",
             Self::PatternUnmatched { .. } => "pattern-unmatched",
             Self::NothingRedacted { .. } => "nothing-redacted",
-            Self::InputNotRedacted { .. } => "input-not-redacted",
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Writing labels, and reading their history.
 
-use runsayer_trace::Digest;
+use runsayer_trace::{Digest, Redaction};
 use rusqlite::{Row, params};
 
 use crate::{Error, Label, Mark, Origin, RunId, Store, Subject, blob};
@@ -38,7 +38,7 @@ impl Store {
         let query = "SELECT run, input_digest, behaviour_digest, mark, origin, author, note, given \
                      FROM labels WHERE name = ? ORDER BY id";
         let mut query = self.db.prepare_cached(query)?;
-        query.query_and_then([name], |row| read_label(name, row))?.collect()
+        query.query_and_then([name], |row| read_label(name, row).map(without_secrets))?.collect()
     }
 
     /// The names that were ever labelled, in the order of their latest labels.
@@ -50,6 +50,7 @@ impl Store {
 
     /// Repeating the last label adds nothing, so a suite recorded daily keeps a short history.
     pub(crate) fn append(&self, name: &str, label: &Label) -> Result<(), Error> {
+        let label = &without_secrets(label.clone());
         match self.history(name)?.last() {
             Some(last) if repeats(label, last) => return Ok(()),
             Some(last) if (last.origin == Origin::Mutant) != (label.origin == Origin::Mutant) => {
@@ -75,6 +76,12 @@ impl Store {
         ])?;
         Ok(())
     }
+}
+
+/// Also for reading, since an earlier release stored them.
+fn without_secrets(label: Label) -> Label {
+    let masked = |text: String| Redaction::standard().text(&text).into_owned();
+    Label { by: label.by.map(masked), note: label.note.map(masked), ..label }
 }
 
 fn repeats(label: &Label, last: &Label) -> bool {

@@ -21,7 +21,7 @@ pub struct Capture {
     pub keep: Keep,
     /// Leave out the checks that act as an oracle, and the exceptions that they raise.
     pub ignore_assertions: bool,
-    /// The names of variables whose values are kept out. Sorted.
+    /// Names whose values are secrets besides the usual ones, or with `!` are none. Sorted.
     pub redact: Vec<String>,
 }
 

@@ -1,12 +1,13 @@
 //! Whether two behaviours count as the same.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 use regex::bytes::{NoExpand, Regex};
 
-use crate::{Behaviour, Exit, Output};
+use crate::{Behaviour, Exit, Output, mask};
 
 /// A function's result has this key in the place of a part that could not be read.
 const UNREAD_PART: &str = r#"{"$uncomparable":"#;
@@ -50,11 +51,23 @@ impl Comparison {
             let built = regex::bytes::RegexBuilder::new(pattern).multi_line(true).build();
             built.map_err(|cause| BadComparison::Scrub { pattern: pattern.clone(), cause })
         };
-        Ok(Self { scrub: scrub.iter().map(compile).collect::<Result<_, _>>()?, tolerance })
+        // A match that held a secret is stored as a mask, which its pattern no longer matches.
+        let masked = scrub.first().map(|_| regex::escape(mask::SCRUBBED));
+        Ok(Self {
+            scrub: masked.iter().chain(scrub).map(compile).collect::<Result<_, _>>()?,
+            tolerance,
+        })
     }
 
     pub fn compare(&self, a: &Behaviour, b: &Behaviour) -> Likeness {
-        if a.exit != b.exit {
+        let unread = Likeness::Unknown("the result holds a value that cannot be read whole");
+        if [a, b]
+            .iter()
+            .flat_map(|side| &side.result)
+            .any(|result| result.start.starts_with_str(UNREAD_PART))
+        {
+            return unread;
+        } else if a.exit != b.exit {
             return Likeness::Different;
         }
         if a.exit == Exit::TimedOut {
@@ -67,10 +80,7 @@ impl Comparison {
         };
         let is_partial =
             a.result.as_ref().is_some_and(|result| result.start.contains_str(UNREAD_PART));
-        let whole = match is_partial {
-            true => Likeness::Unknown("the result holds a value that cannot be read whole"),
-            false => Likeness::Same,
-        };
+        let whole = if is_partial { unread } else { Likeness::Same };
         (self.compare_outputs(&a.stdout, &b.stdout))
             .max(optional(&a.file, &b.file))
             .max(optional(&a.result, &b.result))
@@ -101,7 +111,10 @@ impl Comparison {
                 false => Likeness::Unknown("an output is too long to be scrubbed or rounded whole"),
             };
         }
-        let (a, b) = (self.scrubbed(&a.start), self.scrubbed(&b.start));
+        // One of them may still have a secret that the other has masked.
+        let [a, b] =
+            [(a, b), (b, a)].map(|(own, other)| mask::revealed(&own.start, &[&other.start]));
+        let (a, b) = (self.scrubbed(&a), self.scrubbed(&b));
         match a == b || self.tolerance > 0.0 && self.same_but_for_rounding(&a, &b) {
             true => Likeness::Same,
             false => Likeness::Different,
@@ -112,6 +125,14 @@ impl Comparison {
         self.scrub.iter().fold(Cow::Borrowed(text), |text, pattern| {
             Cow::Owned(pattern.replace_all(&text, NoExpand(b"")).into_owned())
         })
+    }
+
+    pub(crate) fn ignored_ranges(&self, text: &[u8]) -> Vec<Range<usize>> {
+        self.scrub
+            .iter()
+            .flat_map(|pattern| pattern.find_iter(text))
+            .map(|hit| hit.range())
+            .collect()
     }
 
     fn same_but_for_rounding(&self, a: &[u8], b: &[u8]) -> bool {

@@ -36,7 +36,7 @@ pub use imprint::{Imprint, words};
 pub use keep::{Keep, UnknownKind};
 pub use mutation::{Mutation, Operator, OperatorKind};
 pub use provenance::{Provenance, Repetition};
-pub use redact::{BadName, Redaction};
+pub use redact::{BadName, Redaction, mask};
 pub use run::{Run, Verdict};
 pub use site::{Outcome, Site, SiteKey, SiteKind, SiteRef};
 pub use summary::{Flags, Range, Summary};

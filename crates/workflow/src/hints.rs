@@ -13,7 +13,7 @@ use runsayer_trace::{Digest, Run};
 use crate::config::Config;
 use crate::each_run::recordings;
 use crate::label::Checker;
-use crate::{Error, Observer, Warning};
+use crate::{Error, Observer, Warning, secrets};
 
 #[derive(Debug, Default)]
 pub struct Hints {
@@ -47,6 +47,11 @@ impl Hints {
     }
 
     fn add(&mut self, fact: UserFact, folder: PathBuf) -> Result<(), Error> {
+        let checker = match &fact {
+            UserFact::Command(command) => Some(Checker::new(command, folder)?),
+            _ => None,
+        };
+        let fact = without_secrets(fact);
         if self.facts.iter().any(|(known, _)| *known == fact) {
             return Ok(());
         }
@@ -54,10 +59,6 @@ impl Hints {
             let most = Oracle::MOST_USER_FACTS;
             return Err(Error::usage(format!("there are more than {most} facts; give fewer")));
         }
-        let checker = match &fact {
-            UserFact::Command(command) => Some(Checker::new(command, folder)?),
-            _ => None,
-        };
         self.facts.push((fact, checker));
         Ok(())
     }
@@ -84,8 +85,8 @@ impl Hints {
 
     /// None unless the user gave this very command.
     pub(crate) fn checker(&self, command: &str) -> Option<&Checker> {
-        let is_it = |fact: &UserFact| matches!(fact, UserFact::Command(given) if given == command);
-        self.facts.iter().find(|(fact, _)| is_it(fact))?.1.as_ref()
+        let wanted = without_secrets(UserFact::Command(command.to_owned()));
+        self.facts.iter().find(|(fact, _)| *fact == wanted)?.1.as_ref()
     }
 
     /// It changes with the hints, and with any file that a command names, such as its script.
@@ -95,6 +96,14 @@ impl Hints {
         let facts = self.facts().map(|fact| fact.to_string().into_bytes());
         let named = self.facts.iter().flat_map(|(_, checker)| checker).flat_map(Checker::files);
         Digest::of_parts(ignore.chain(facts).chain(named.filter_map(|path| fs::read(path).ok())))
+    }
+}
+
+/// A fact is written into the oracle.
+fn without_secrets(fact: UserFact) -> UserFact {
+    match fact {
+        UserFact::Command(command) => UserFact::Command(secrets::shown_command(&command)),
+        other => other,
     }
 }
 

@@ -32,6 +32,7 @@ pub mod refine;
 pub mod relations;
 pub mod review;
 pub mod runs;
+mod secrets;
 pub mod share;
 pub mod sheets;
 pub mod status;

@@ -1,11 +1,14 @@
 //! Joining the stores of shards, machines or people.
 
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
 use runsayer_store::{Merged, Store};
 
+use crate::each_run::recordings;
+use crate::record::is_labelled;
 use crate::{Error, Names, Observer, Warning, runs};
 
 #[derive(Debug)]
@@ -29,9 +32,7 @@ pub fn merge(others: &[PathBuf], into: &Path, observer: &dyn Observer) -> Result
         Store::locate(path).canonicalize().map_or(true, |it| into.canonicalize().ok() != Some(it))
     };
     let others: Vec<_> = others.iter().filter(is_other).collect();
-    for path in &others {
-        open(path)?;
-    }
+    refuse_to_displace(into, &others)?;
     let (store, mut stores) = (Store::open_or_create(into)?, Vec::new());
     let is_stopped = || observer.stop().load(Ordering::Relaxed);
     for path in others {
@@ -60,6 +61,42 @@ pub fn merge(others: &[PathBuf], into: &Path, observer: &dyn Observer) -> Result
     let entries = store.entries()?;
     runs::warn_of_stale_labels(&entries, observer);
     Ok(Outcome { stores, runs: entries.len() })
+}
+
+/// Two stores may give one name to inputs from different places. Only one could keep it, so a
+/// label on the other would be lost.
+fn refuse_to_displace(into: &Path, others: &[&PathBuf]) -> Result<(), Error> {
+    let stores =
+        Store::open_if_any(into)?.map(Ok).into_iter().chain(others.iter().map(|path| open(path)));
+    let mut first = HashMap::new();
+    for store in stores {
+        let store = store?;
+        let entries = store.entries()?;
+        let recordings = recordings(&store, &entries)?;
+        for entry in entries {
+            let source = recordings[&entry.recording]
+                .inputs
+                .as_ref()
+                .and_then(|inputs| Some(inputs.path().file_name()?.to_owned()));
+            let own = (source, entry.input, is_labelled(&entry));
+            let known = first.entry(entry.name.clone()).or_insert_with(|| own.clone());
+            known.2 |= own.2;
+            if let (Some(one), Some(other)) = (&known.0, &own.0)
+                && one != other
+                && known.1 != own.1
+                && known.2
+            {
+                return Err(Error::usage(format!(
+                    "{:?} names one input in {} and another in {}, and one of them has a label; \
+record or import both into one store, which keeps them apart",
+                    entry.name,
+                    one.display(),
+                    other.display()
+                )));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn open(path: &Path) -> Result<Store, Error> {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use runsayer_store::{Entry, Label, Store};
 use runsayer_trace::{Digest, Exit, Run, Units};
 
-use crate::{Error, Names, Observer, Warning, suggest};
+use crate::{Error, Names, Observer, Warning, secrets, suggest};
 
 /// Everything that the store knows about one run.
 #[derive(Debug)]
@@ -34,7 +34,9 @@ pub fn details(store: &Store, name: &str) -> Result<Details, Error> {
 impl Details {
     /// `units` has those of its trace.
     pub(crate) fn of(entry: Entry, store: &Store, units: Units) -> Result<Self, Error> {
-        let run = store.packed(&entry)?.unpack(&units)?;
+        let mut run = store.packed(&entry)?.unpack(&units)?;
+        // An earlier release stored secrets.
+        secrets::of_names(&store.recording(entry.recording)?.capture.redact)?.run(&mut run, &units);
         Ok(Self { history: store.history(&entry.name)?, entry, run, units })
     }
 }

@@ -6,7 +6,7 @@ public class Login {
     }
 
     static boolean login(String user, String password, int pin) {
-        String api_token = System.getenv("TOKEN");
+        String api_token = System.getenv("TICKET");
         return header(password, pin).length() > api_token.length() + user.length();
     }
 

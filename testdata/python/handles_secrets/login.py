@@ -15,7 +15,7 @@ def header(word, code):
 
 def login(user, password, pin):
     account = Account(user, password)
-    settings = {"api_token": os.environ["TOKEN"], "retries": 3}
+    settings = {"api_token": os.environ["TICKET"], "retries": 3}
     if password == "guest":
         return False
     return len(header(account.password, pin)) > settings["retries"]

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use runsayer_trace::{Run, Value};
+use runsayer_trace::{Run, Value, mask};
 use serde_json::Value as Json;
 
 use super::Role;
@@ -39,7 +39,10 @@ impl<'r> Document<'r> {
 
     /// Without the line break at its end.
     pub fn text(&self) -> &str {
-        let text = self.text.get_or_init(|| String::from_utf8_lossy(self.bytes));
+        let text = self.text.get_or_init(|| match mask::anonymous(self.bytes) {
+            Cow::Borrowed(bytes) => String::from_utf8_lossy(bytes),
+            Cow::Owned(bytes) => String::from_utf8_lossy(&bytes).into_owned().into(),
+        });
         text.strip_suffix('\n').unwrap_or(text)
     }
 

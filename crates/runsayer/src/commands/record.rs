@@ -95,13 +95,13 @@ pub struct RecordArgs {
     /// Leave assertions, and the exceptions that they raise, out of the trace
     #[arg(long)]
     ignore_assertions: bool,
-    /// Keep the values of variables of these names out of the trace, such as password or
-    /// '*_token'; inputs and outputs are stored as they are
+    /// Treat the values of these names as secrets too, such as pin or 'card_*'; '!password' keeps
+    /// the values of a usual name
     #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
     redact: Vec<String>,
     /// Trace nothing, so that any program will do: keep only its input, output and exit status
     #[arg(long, conflicts_with_all = ["sources", "exact", "imports"])]
-    #[arg(conflicts_with_all = ["include", "exclude", "keep", "ignore_assertions", "redact"])]
+    #[arg(conflicts_with_all = ["include", "exclude", "keep", "ignore_assertions"])]
     black_box: bool,
     /// Run every input, even one whose stored run is up to date
     #[arg(long)]

@@ -8,10 +8,11 @@ use std::sync::atomic::Ordering;
 
 use runsayer_record::Program;
 use runsayer_store::{Entry, InputSource, Recording, Store};
-use runsayer_trace::{Capture, Comparison};
+use runsayer_trace::{Capture, Comparison, Digest, Provenance, Units};
 
 use crate::inputs::Rows;
-use crate::{Error, Names, Observer, Warning, runs};
+use crate::record::Placement;
+use crate::{Error, Names, Observer, Warning, runs, secrets};
 pub use layout::{Fields, Layout};
 pub use traces::import_traces;
 
@@ -38,7 +39,8 @@ pub fn import(
     working_folder: &Path,
     observer: &dyn Observer,
 ) -> Result<Imported, Error> {
-    Comparison::new(&request.scrub, request.tolerance)?;
+    let comparison = Comparison::new(&request.scrub, request.tolerance)?;
+    let redaction = secrets::of_project(working_folder)?.with_comparison(comparison);
     if !file.metadata().map_err(Error::reading(file))?.is_file() {
         return Err(Error::in_file(
             file,
@@ -51,24 +53,30 @@ pub fn import(
     let names = layout.check(&rows, file)?;
 
     let store = Store::open_or_create(store)?;
-    let recording = store.add_recording(&Recording {
+    let recording = Recording {
         inputs: Some(InputSource::Rows(file.into())),
         capture: Capture { black_box: true, ..Capture::default() },
         scrub: request.scrub,
         tolerance: request.tolerance,
         ..no_program(working_folder)
-    })?;
-    let before = store.entries()?;
+    };
+    let placement = Placement::new(Some(&store), &recording)?;
+    let (recording, mut ids) = (store.add_recording(&recording)?, Vec::new());
     observer.start("importing", Some(names.len()));
     for (done, run) in layout.runs(&rows, file)?.enumerate() {
         if observer.stop().load(Ordering::Relaxed) {
             return Err(Error::Interrupted { kept: format!("new runs kept: {done}") });
         }
-        store.add_run(recording, &run?.1, None)?;
+        let (_, mut run) = run?;
+        redaction.run(&mut run, &Units::default());
+        if let Some(name) = placement.new_name(&run.name, Digest::of(&run.input)) {
+            run.provenance = Provenance::Renamed(std::mem::replace(&mut run.name, name));
+        }
+        ids.push(store.add_run(recording, &run, None)?);
         observer.advance();
     }
-    let mut runs = store.entries()?;
-    runs.retain(|entry| names.contains_key(&entry.name));
+    placement.move_labels(&store, &store.entries_of(&ids)?, |name| names.contains_key(name))?;
+    let (runs, before) = (store.entries_of(&ids)?, placement.entries);
     let had_other_input =
         |run: &&Entry| runs::named(&before, &run.name).is_some_and(|it| it.input != run.input);
     let replaced: Vec<_> = runs.iter().filter(had_other_input).map(|it| it.name.clone()).collect();

@@ -9,7 +9,7 @@ use runsayer_trace::{Behaviour, Exit, Output, Run, Trace, Units, text};
 
 use super::no_program;
 use crate::inputs::Inputs;
-use crate::{Error, Observer, runs};
+use crate::{Error, Observer, runs, secrets};
 
 const MOST_MEGABYTES: u64 = 64;
 
@@ -28,6 +28,7 @@ pub fn import_traces(
         observer.advance();
     }
 
+    let redaction = secrets::of_project(working_folder)?;
     let store = Store::open_or_create(store)?;
     let sources = vec![working_folder.join(path)];
     let recording = store.add_recording(&Recording { sources, ..no_program(working_folder) })?;
@@ -38,7 +39,21 @@ pub fn import_traces(
         if observer.stop().load(Ordering::Relaxed) {
             return Err(Error::Interrupted { kept: "import again to finish".into() });
         }
-        store.add_run(recording, &run(name, read(file, &mut units)?), None)?;
+        let mut run = run(name, read(file, &mut units)?);
+        redaction.run(&mut run, &units);
+        // A trace has no input or output, so nothing else would tell that a label was for another.
+        if let Some(earlier) = store.entry(name)?.filter(|entry| entry.label.any().is_some())
+            && store
+                .packed(&earlier)?
+                .unpack(&store.units([&earlier])?)
+                .is_ok_and(|earlier| earlier.trace != run.trace)
+        {
+            store.add_labels([(
+                name.as_str(),
+                &Label::new(earlier.subject(), Mark::Removed, Origin::File),
+            )])?;
+        }
+        store.add_run(recording, &run, None)?;
         if let Some(mark) = mark(name) {
             labels.push((
                 name.as_str(),

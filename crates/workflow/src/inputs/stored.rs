@@ -7,7 +7,7 @@ use runsayer_store::{Entry, InputSource, Recording, Store};
 use runsayer_trace::Provenance;
 
 use super::fields_of;
-use crate::Error;
+use crate::{Error, secrets};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Stored {
@@ -26,12 +26,12 @@ impl Stored {
     ) -> Result<impl Iterator<Item = Result<Case, Error>> + Send, Error> {
         let store = Store::open(&self.store)?;
         Ok(self.entries.iter().filter(|entry| wanted(&entry.name)).map(move |entry| {
-            Ok(stored_case(
+            stored_case(
                 (&entry.name, &entry.provenance),
                 store.input(entry)?,
                 &self.recording,
                 &self.folder,
-            ))
+            )
         }))
     }
 }
@@ -42,7 +42,8 @@ pub(crate) fn stored_case(
     input: Vec<u8>,
     recording: &Recording,
     folder: &Path,
-) -> Case {
+) -> Result<Case, Error> {
+    let input = secrets::real_input((name, provenance), input, recording)?;
     let (file, fields) = match &recording.inputs {
         Some(InputSource::Folder(inputs)) => {
             let file = inputs.join(provenance.case().unwrap_or(name));
@@ -54,5 +55,5 @@ pub(crate) fn stored_case(
         Some(InputSource::Rows(_)) => (None, fields_of(&input).unwrap_or_default()),
         None => (None, Vec::new()),
     };
-    Case { name: name.to_owned(), input, file, fields, provenance: provenance.clone() }
+    Ok(Case { name: name.to_owned(), input, file, fields, provenance: provenance.clone() })
 }

@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use runsayer_record::Case;
 use runsayer_store::{Origin, Recording, Store};
-use runsayer_trace::{Behaviour, Exit, Output, Run, Verdict};
+use runsayer_trace::{Behaviour, Exit, Output, Run, Verdict, mask};
 
 use super::crash::{Crash, CrashKind};
 use super::helper::{Answer, Launcher, command, words};
@@ -67,7 +67,7 @@ impl Checker {
             run.input.clone(),
             recording,
             self.launcher.folder(),
-        );
+        )?;
         match self.check(&case, &run.behaviour, stop)? {
             Answer { complaint: Some(error), .. } => Err(Error::usage(format!(
                 "the fact `{}` crashed on {:?}: {error}; make it exit 0 or 1 for every run",
@@ -84,7 +84,13 @@ impl Checker {
         behaviour: &Behaviour,
         stop: &AtomicBool,
     ) -> Result<Answer, Error> {
-        let output = behaviour.output();
+        let output = mask::revealed_output(behaviour.output(), &[&case.input]);
+        if mask::stands_for_a_secret_in(&output.start) {
+            return Ok(Answer::none(
+                "the output had a secret, which was not stored; use --reference, or record with \
+                 `--redact '!*'` to keep secrets",
+            ));
+        }
         if output.is_cut() {
             return Ok(Answer::none(
                 "only the start of the output was kept, which is too little to check",

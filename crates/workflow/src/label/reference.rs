@@ -111,6 +111,7 @@ impl Reference {
             Ok(ran) => ran,
             Err(cause) => return Ok(Answer::none(cause)),
         };
+        let behaviour = &crate::secrets::revealed(behaviour, &right, &case.input);
         let likeness = match self.prints_result {
             true => results::compare(behaviour, &right, &self.comparison),
             false => self.comparison.compare(behaviour, &right),

@@ -60,7 +60,7 @@ impl<'h> Survey<'h> {
             store.input(entry)?,
             recording,
             self.launcher.folder(),
-        );
+        )?;
         let stderr = (entry.exit != Exit::Code(0)).then(|| store.stderr(entry)).transpose()?;
         Ok(Question {
             recording: entry.recording,

@@ -11,6 +11,7 @@ use super::{Options, Plan, Relocation, program_of};
 use crate::Error;
 use crate::config::{self, Config};
 use crate::inputs::{Inputs, Stored};
+use crate::{Error, secrets};
 
 impl Plan {
     /// One for each way in which runs were recorded, the latest first. `folders` are the working
@@ -52,7 +53,10 @@ impl Plan {
         [working_folder, store]: [&Path; 2],
     ) -> Result<Self, Error> {
         let program = program_of(&recording)?;
-        let options = options_of(&recording, &program);
+        let mut options = options_of(&recording, &program);
+        if flags.command.is_empty() && flags.call.is_none() {
+            options.command = secrets::real_command(&recording, &options.command, working_folder)?;
+        }
         let earlier = Config { folder: recording.folder.clone(), options, ..Config::default() };
         // The inputs are the store's, so --inputs can only say where their files are now.
         if let (Some(moved), Some(InputSource::Folder(path))) =

@@ -28,7 +28,7 @@ pub(crate) use plan::{TIMEOUT_FOR_AN_INPUT, jobs, timeout};
 use crate::inputs::Inputs;
 use crate::{Error, Names, Observer, Warning, runs, stderr};
 pub(crate) use freshness::{Freshness, changed_file};
-pub(crate) use placement::{Placement, source_of};
+pub(crate) use placement::{Placement, is_labelled, source_of};
 pub(crate) use relocation::Relocation;
 pub use shard::Shard;
 pub(crate) use sink::{Sink, Stopped};
@@ -178,7 +178,7 @@ pub(crate) fn run(
 pub(crate) fn describe(plan: &Plan) -> Result<Recording, Error> {
     let setup = &plan.setup;
     Ok(Recording {
-        program: program_text(&setup.program),
+        program: program_text(&secrets::stored_program(setup)?),
         folder: setup.folder.clone(),
         sources: if setup.capture.black_box { Vec::new() } else { setup.sources.clone() },
         inputs: plan.inputs.as_ref().map(Inputs::source),

@@ -135,11 +135,15 @@ impl Options {
     }
 
     pub(super) fn capture(&self) -> Result<Capture, Error> {
-        if self.black_box == Some(true) {
-            return Ok(Capture { black_box: true, ..Capture::default() });
-        }
         let sorted =
             |patterns: &[String]| BTreeSet::from_iter(patterns).into_iter().cloned().collect();
+        if self.black_box == Some(true) {
+            return Ok(Capture {
+                black_box: true,
+                redact: sorted(&self.redact),
+                ..Capture::default()
+            });
+        }
         let capture = Capture {
             exact: self.exact.unwrap_or(false),
             imports: self.imports.unwrap_or(false),

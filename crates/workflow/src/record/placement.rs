@@ -23,7 +23,7 @@ pub(crate) fn source_of(recording: &Recording) -> Option<PathBuf> {
     Some(path.canonicalize().unwrap_or(path))
 }
 
-fn is_labelled(entry: &Entry) -> bool {
+pub(crate) fn is_labelled(entry: &Entry) -> bool {
     entry.label.any().is_some_and(|label| label.subject.input == entry.input)
 }
 
@@ -58,28 +58,27 @@ impl Placement {
             .is_some_and(|entry| is_labelled(entry) && !self.same_source.contains(&entry.recording))
     }
 
-    /// A name for each of these inputs that would take the place of a labelled run of another.
+    /// Another name for an input that would take the place of a labelled run of another.
+    pub fn new_name(&self, name: &str, input: Digest) -> Option<String> {
+        let displaces = |name: &str| {
+            self.is_taken(name)
+                && runs::named(&self.entries, name).is_some_and(|entry| entry.input != input)
+        };
+        let qualified = |number| match number {
+            1 => format!("{}/{name}", self.source_name),
+            _ => format!("{}-{number}/{name}", self.source_name),
+        };
+        displaces(name).then(|| (1..).map(qualified).find(|other| !displaces(other)))?
+    }
+
+    /// By their own names, for those that need one.
     pub fn new_names(
         &self,
         inputs: impl IntoIterator<Item = (String, Digest)>,
     ) -> HashMap<String, String> {
-        let displaces = |name: &str, input| {
-            self.is_taken(name)
-                && runs::named(&self.entries, name).is_some_and(|entry| entry.input != input)
-        };
-        let qualified = |name: &str, number| match number {
-            1 => format!("{}/{name}", self.source_name),
-            _ => format!("{}-{number}/{name}", self.source_name),
-        };
-        let new_name = |(name, input): (String, Digest)| {
-            let free =
-                (1..).map(|number| qualified(&name, number)).find(|other| !displaces(other, input));
-            Some((name, free?))
-        };
         inputs
             .into_iter()
-            .filter(|(name, input)| displaces(name, *input))
-            .filter_map(new_name)
+            .filter_map(|(name, input)| self.new_name(&name, input).map(|new| (name, new)))
             .collect()
     }
 

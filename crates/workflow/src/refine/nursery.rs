@@ -73,12 +73,12 @@ impl<'n, 'r> Nursery<'n, 'r> {
     pub fn rehearse(&mut self, entries: &[&Entry], store: &Store) -> Result<(), Error> {
         let Lineage { recordings, plan, .. } = self.lineage;
         let case = |it: &&Entry| {
-            Ok(stored_case(
+            stored_case(
                 (&it.name, &it.provenance),
                 store.input(it)?,
                 &recordings[&it.recording],
                 &plan.setup.folder,
-            ))
+            )
         };
         let cases = entries.iter().map(case).collect::<Result<Vec<_>, Error>>()?;
         let runs = self.run(&mut cases.into_iter())?;
@@ -97,19 +97,22 @@ impl<'n, 'r> Nursery<'n, 'r> {
         }
     }
 
-    /// One for each of the inputs, which all differ. None for those that were stopped, or that there was no time for.
-    /// With a selection, only those facts are read.
+    /// One for each of the inputs, which all differ. None for those that were stopped or that
+    /// there was no time for. With a selection, only those facts are read.
     pub fn try_all(
         &mut self,
         inputs: &[&[u8]],
         selection: Option<&Selection>,
         deadline: Instant,
     ) -> Result<Vec<Option<Trial>>, Error> {
-        let cases = Vec::from_iter(inputs.iter().map(|input| self.case(input)));
+        let cases = inputs.iter().map(|input| self.case(input)).collect::<Result<Vec<_>, _>>()?;
         let names: Vec<_> = cases.iter().map(|case| case.name.clone()).collect();
         let mut runs =
             self.run(&mut cases.into_iter().take_while(|_| Instant::now() < deadline))?;
-        let runs: Vec<_> = names.iter().map(|name| runs.remove(name)).collect();
+        // A made input has no real secret, and no file of the user's to read one from.
+        let as_made =
+            |(name, input): (_, &&[u8])| Some(Run { input: input.to_vec(), ..runs.remove(name)? });
+        let runs: Vec<_> = names.iter().zip(inputs).map(as_made).collect();
         let (reader, failures, model) = (&self.reader, &self.failures, &self.lineage.model);
         let trial = |run: Run| {
             let crash = Crash::of(&run, reader.code.units());
@@ -169,7 +172,7 @@ impl<'n, 'r> Nursery<'n, 'r> {
     }
 
     /// Its file has the ending of the others, which a program may go by.
-    fn case(&self, input: &[u8]) -> Case {
+    fn case(&self, input: &[u8]) -> Result<Case, Error> {
         let ending =
             Path::new(self.lineage.model.case()).extension().filter(|_| !self.lineage.has_rows());
         let ending =

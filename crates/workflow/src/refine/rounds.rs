@@ -173,6 +173,8 @@ impl<'r, 'b> Rounds<'r, 'b> {
             half_way,
             self.observer,
         )?;
+        let redaction = crate::secrets::of_names(&self.lineage.plan.setup.capture.redact)?;
+        given.iter_mut().for_each(|input| *input = redaction.input(input).into_owned());
         given.retain(|input| self.tried.insert(Digest::of(input)));
         given.iter().for_each(|input| self.breeder.editor.add_input(input));
         let children = self.breeder.children(&self.sample, &p_fail).take(if self.request.edits {

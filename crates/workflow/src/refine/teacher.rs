@@ -169,7 +169,7 @@ impl<'t, 'l> Teacher<'t, 'l> {
                     input,
                     &recording,
                     &self.lineage.plan.setup.folder,
-                ),
+                )?,
                 self.store.behaviour(&entry)?,
                 Some(self.store.stderr(&entry)?),
             ))

@@ -1,0 +1,230 @@
+//! What stands in a text for a secret, and the way back to the secret.
+//!
+//! | Mask | Stands for |
+//! |---|---|
+//! | `[secret:$NAME]` | the value of an environment variable |
+//! | `[secret:qwhzkvb]` | the secret with this tag, so that two texts still differ if their secrets do |
+//! | `"[secret=qwhzkvb]"` | the same for a number in JSON, which stays valid |
+//! | `[secret:scrubbed]` | a match of a `--scrub` pattern that held a secret |
+//! | `[secret]` | any secret, in a text that is never compared |
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::{LazyLock, Mutex};
+
+use argon2::{Algorithm, Argon2, Params, Version};
+use bstr::ByteSlice;
+use rustc_hash::FxHashMap;
+
+use super::Redaction;
+use super::shapes::run_length;
+use crate::Output;
+
+pub(super) const PLAIN: &str = "[secret]";
+pub(crate) const SCRUBBED: &str = "[secret:scrubbed]";
+const OPENING: &str = "[secret";
+/// Letters only, since `--tolerance` would take digits for numbers. Seven are 32 bits.
+const TAG_LENGTH: usize = 7;
+/// A secret of this length cannot be guessed, so its tag need not be slow to compute.
+const UNGUESSABLE: usize = 32;
+/// Each guess at a secret takes a slow hash.
+const MOST_WRONG_GUESSES: usize = 48;
+
+type Tag = [u8; TAG_LENGTH];
+
+fn tag(secret: &[u8]) -> Tag {
+    static TAGS: LazyLock<Mutex<FxHashMap<Vec<u8>, Tag>>> = LazyLock::new(Mutex::default);
+    let tags = || TAGS.lock().expect("no thread panics while it has the tags");
+    if let Some(&tag) = tags().get(secret) {
+        return tag;
+    }
+    // Labels depend on tags, so none of this may change.
+    let kibibytes = if secret.len() < UNGUESSABLE { 2048 } else { Params::MIN_M_COST };
+    let params = Params::new(kibibytes, 1, 1, None).expect("they are within its limits");
+    let mut hash = [0; TAG_LENGTH];
+    Argon2::new(Algorithm::Argon2id, Version::V0x13, params)
+        .hash_password_into(secret, b"runsayer mask", &mut hash)
+        .expect("no secret is longer than it allows");
+    let tag = hash.map(|byte| b'a' + byte % 26);
+    tags().insert(secret.to_vec(), tag);
+    tag
+}
+
+pub(super) fn tagged(secret: &[u8], is_json_number: bool) -> String {
+    let tag = tag(secret);
+    match is_json_number {
+        true => format!("\"{OPENING}={}]\"", tag.as_bstr()),
+        false => format!("{OPENING}:{}]", tag.as_bstr()),
+    }
+}
+
+pub(super) fn of_variable(name: &str) -> String {
+    format!("{OPENING}:${name}]")
+}
+
+#[derive(Clone, Copy)]
+enum Mask<'t> {
+    Tagged(Tag),
+    Variable(&'t str),
+    Anonymous,
+}
+
+fn masks(text: &[u8]) -> impl Iterator<Item = (Range<usize>, Mask<'_>)> {
+    text.find_iter(OPENING).filter_map(|start| {
+        let rest = &text[start + OPENING.len()..];
+        let length =
+            run_length(rest, |byte| byte.is_ascii_alphanumeric() || b":=$_".contains(&byte));
+        let end = start + OPENING.len() + length + 1;
+        let tagged = |tag: &[u8]| tag.try_into().ok().map(Mask::Tagged);
+        match rest.get(..=length)? {
+            b"]" | b":scrubbed]" => Some((start..end, Mask::Anonymous)),
+            [b':', b'$', name @ .., b']'] => {
+                Some((start..end, Mask::Variable(name.to_str().ok()?)))
+            }
+            [b':', tag @ .., b']'] => Some((start..end, tagged(tag)?)),
+            [b'=', tag @ .., b']'] => {
+                let is_quoted = text[..start].ends_with(b"\"") && text[end..].starts_with(b"\"");
+                Some((if is_quoted { start - 1..end + 1 } else { start..end }, tagged(tag)?))
+            }
+            _ => None,
+        }
+    })
+}
+
+pub(super) fn ranges(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    masks(text).map(|(range, _)| range)
+}
+
+pub fn is_in(text: &[u8]) -> bool {
+    masks(text).next().is_some()
+}
+
+/// Whether a secret was left out of the text that may be found again. A program may print
+/// `[secret]` by itself.
+pub fn stands_for_a_secret_in(text: &[u8]) -> bool {
+    masks(text).any(|(range, _)| &text[range] != PLAIN.as_bytes())
+}
+
+/// With every mask as `[secret]`, so that nothing depends on which secret it was.
+pub fn anonymous(text: &[u8]) -> Cow<'_, [u8]> {
+    let is_quoted = |range: &Range<usize>| usize::from(text[range.start] == b'"');
+    let inner =
+        ranges(text).map(|range| range.start + is_quoted(&range)..range.end - is_quoted(&range));
+    replaced(text, inner.map(|range| (range, PLAIN)))
+}
+
+/// A quick test of whether another text has all that this one has between its masks.
+pub fn template(text: &[u8]) -> impl Fn(&[u8]) -> bool {
+    let (mut pieces, mut done) = (Vec::new(), 0);
+    for range in ranges(text) {
+        pieces.extend(text.get(done..range.start));
+        done = range.end;
+    }
+    pieces.push(&text[done..]);
+    move |other| {
+        let rest = other.strip_prefix(pieces[0]);
+        rest.is_some_and(|rest| pieces[1..].iter().all(|piece| rest.contains_str(piece)))
+    }
+}
+
+/// The ranges are in order. One that overlaps the one before is left.
+pub(super) fn replaced<R: AsRef<[u8]>>(
+    text: &[u8],
+    replacements: impl IntoIterator<Item = (Range<usize>, R)>,
+) -> Cow<'_, [u8]> {
+    let (mut result, mut done) = (Vec::new(), 0);
+    for (range, replacement) in replacements {
+        if let Some(kept) = text.get(done..range.start) {
+            result.extend_from_slice(kept);
+            result.extend_from_slice(replacement.as_ref());
+            done = range.end;
+        }
+    }
+    if done == 0 {
+        return Cow::Borrowed(text);
+    }
+    result.extend_from_slice(&text[done..]);
+    Cow::Owned(result)
+}
+
+/// Puts back each secret that is in the environment or in one of the `sources`. A guess counts
+/// only if it has the mask's tag, so a mask becomes its own secret or stays.
+pub fn revealed<'t>(text: &'t [u8], sources: &[&[u8]]) -> Cow<'t, [u8]> {
+    let masks: Vec<_> = masks(text).collect();
+    let mut guesser = Guesser { secrets: FxHashMap::default(), wrong_guesses: 0 };
+    let mut cursors = vec![0; sources.len()];
+    let mut secrets = Vec::new();
+    for (index, (range, mask)) in masks.iter().enumerate() {
+        let previous = index.checked_sub(1).map_or(0, |previous| masks[previous].0.end);
+        let next = masks.get(index + 1).map_or(text.len(), |(next, _)| next.start);
+        let [before, after] = [previous..range.start, range.end..next]
+            .map(|between| text.get(between).unwrap_or_default());
+        let secret = match *mask {
+            Mask::Anonymous => None,
+            Mask::Variable(name) => super::environment::value(name).map(<[u8]>::to_vec),
+            Mask::Tagged(wanted) => sources.iter().zip(&cursors).find_map(|(source, &cursor)| {
+                guesser.find(wanted, [before, after], &source[cursor..], source)
+            }),
+        };
+        for (source, cursor) in sources.iter().zip(&mut cursors) {
+            let passed = [before, secret.as_deref().unwrap_or(&text[range.clone()])].concat();
+            *cursor += if source[*cursor..].starts_with(&passed) { passed.len() } else { 0 };
+        }
+        secrets.extend(secret.map(|secret| (range.clone(), secret)));
+    }
+    replaced(text, secrets)
+}
+
+/// [`revealed`] for an output. One that was cut has the digest of the real one anyway.
+pub fn revealed_output<'o>(output: &'o Output, sources: &[&[u8]]) -> Cow<'o, Output> {
+    match revealed(&output.start, sources) {
+        Cow::Owned(start) if !output.is_cut() => Cow::Owned(Output::of(&start)),
+        _ => Cow::Borrowed(output),
+    }
+}
+
+struct Guesser {
+    secrets: FxHashMap<Tag, Vec<u8>>,
+    wrong_guesses: usize,
+}
+
+impl Guesser {
+    /// Tries what has the same text around it, then what looks like a secret, and then what has
+    /// the same byte on each side. `unread` is the end of `source` that may start with `before`.
+    fn find(
+        &mut self,
+        wanted: Tag,
+        [before, after]: [&[u8]; 2],
+        unread: &[u8],
+        source: &[u8],
+    ) -> Option<Vec<u8>> {
+        if self.secrets.contains_key(&wanted) || self.wrong_guesses >= MOST_WRONG_GUESSES {
+            return self.secrets.get(&wanted).cloned();
+        }
+        let between = |before_length: usize, after_length: usize| {
+            let before = &before[before.len().saturating_sub(before_length)..];
+            let after = &after[..after.len().min(after_length)];
+            let starts = unread.find_iter(before).take(if before.is_empty() { 1 } else { 16 });
+            starts.flat_map(move |start| {
+                let rest = &unread[start + before.len()..];
+                let ends = rest.find_iter(after).take(if after.is_empty() { 0 } else { 2 });
+                ends.chain(after.is_empty().then_some(rest.len())).map(move |end| &rest[..end])
+            })
+        };
+        let evident = std::iter::once_with(|| Redaction::standard().secrets_in(source));
+        let guesses = (between(usize::MAX, 32).chain(between(8, 4)))
+            .chain(evident.flatten().map(|range| &source[range]))
+            .chain([source.trim_ascii()])
+            .chain(between(1, 1))
+            .filter(|guess| !guess.is_empty() && !is_in(guess));
+        for guess in guesses {
+            let is_new = self.secrets.insert(tag(guess), guess.to_vec()).is_none();
+            let is_right = self.secrets.contains_key(&wanted);
+            self.wrong_guesses += usize::from(is_new && !is_right);
+            if is_right || self.wrong_guesses >= MOST_WRONG_GUESSES {
+                break;
+            }
+        }
+        self.secrets.get(&wanted).cloned()
+    }
+}

@@ -1,0 +1,421 @@
+//! Keeps secrets out of all that is stored: runs, source text, commands and remarks.
+
+mod assignments;
+mod environment;
+mod known;
+pub mod mask;
+mod names;
+mod shapes;
+#[cfg(test)]
+mod tests;
+mod values;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::ops::Range;
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
+
+use bstr::ByteSlice;
+use rustc_hash::FxHashMap;
+
+use crate::{Comparison, Digest, Exit, Output, Run, Unit, UnitId, Units};
+use assignments::Syntax;
+use known::KnownSecrets;
+pub use names::BadName;
+use names::{SHORTEST_SECRET, Secrecy, SecretNames};
+use values::SiteSecrecy;
+
+/// What counts as a secret in one recording, and the secrets that all of its runs may hold.
+#[derive(Debug)]
+pub struct Redaction {
+    names: SecretNames,
+    comparison: Comparison,
+    /// The environment variables that hold secrets, by value.
+    variables: FxHashMap<Vec<u8>, String>,
+    state: Mutex<State>,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    /// From the environment, the command and the source.
+    secrets: KnownSecrets,
+    /// From the runs so far. Since their order varies, these mask only what is never compared.
+    earlier: KnownSecrets,
+    /// As they are to be stored.
+    units: BTreeMap<UnitId, Arc<Unit>>,
+    /// Each is decided when the site first runs.
+    sites: FxHashMap<UnitId, Vec<Option<SiteSecrecy>>>,
+}
+
+impl Redaction {
+    /// The `names` are secrets besides the usual ones, and those after a `!` are none. Letter case
+    /// is ignored, and `*` stands for any characters.
+    pub fn new(names: &[String]) -> Result<Self, BadName> {
+        let (comparison, variables, state) = Default::default();
+        let redaction = Self { names: SecretNames::new(names)?, comparison, variables, state };
+        Ok(redaction.with_environment(std::env::vars_os()))
+    }
+
+    /// For a text that belongs to no recording.
+    pub fn standard() -> &'static Self {
+        static STANDARD: LazyLock<Redaction> =
+            LazyLock::new(|| Redaction::new(&[]).expect("no name is given"));
+        &STANDARD
+    }
+
+    /// Adds the secrets among these variables to those of our own environment.
+    pub fn with_environment(
+        mut self,
+        variables: impl IntoIterator<Item = (OsString, OsString)>,
+    ) -> Self {
+        let secrets = &mut self.state.get_mut().expect("no thread has had it yet").secrets;
+        for (name, value) in BTreeMap::from_iter(variables) {
+            let (name, value) = (name.to_string_lossy(), value.as_encoded_bytes().trim_ascii());
+            let is_count = value.len() < 6 && value.iter().all(u8::is_ascii_digit);
+            let covers = |secrecy: Secrecy| {
+                secrecy.covers(value) && (!is_count || secrecy == Secrecy::Declared)
+            };
+            let evident = Finder::new(&self.names).evident(value, Syntax::Data);
+            if self.names.secrecy_of_setting(&name).is_some_and(covers)
+                || evident.first() == Some(&(0..value.len()))
+            {
+                secrets.add(value, 0);
+                if environment::value(&name) == Some(value) {
+                    self.variables.entry(value.to_vec()).or_insert(name.into_owned());
+                }
+            }
+            evident.into_iter().for_each(|secret| secrets.add(&value[secret], 0));
+        }
+        self
+    }
+
+    /// Adds the secrets in the command that is recorded.
+    pub fn with_command(self, words: &[OsString]) -> Self {
+        for (word, secrets) in words.iter().zip(self.secrets_in_command(words)) {
+            let word = word.as_encoded_bytes();
+            secrets.into_iter().for_each(|secret| self.state().secrets.add(&word[secret], 0));
+        }
+        self
+    }
+
+    /// A secret in text that the comparison ignores must make no difference once it is masked.
+    pub fn with_comparison(self, comparison: Comparison) -> Self {
+        Self { comparison, ..self }
+    }
+
+    /// The user's names that nothing so far had, and that may be misspelt.
+    pub fn unmet(&self) -> impl Iterator<Item = &str> {
+        self.names.unmet()
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().expect("no thread panics while it redacts")
+    }
+
+    fn secrets_in(&self, text: &[u8]) -> Vec<Range<usize>> {
+        let (finder, mut own) = (Finder::new(&self.names), KnownSecrets::default());
+        finder.collect(text, &mut own);
+        finder.knowing([&self.state().secrets, &own]).all(text, false, Syntax::Data)
+    }
+
+    /// For a text that is only shown, such as a note.
+    pub fn text<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let secrets = self.secrets_in(text.as_bytes()).into_iter();
+        match mask::replaced(text.as_bytes(), secrets.map(|secret| (secret, mask::PLAIN))) {
+            Cow::Borrowed(_) => Cow::Borrowed(text),
+            Cow::Owned(masked) => Cow::Owned(masked.to_str_lossy().into_owned()),
+        }
+    }
+
+    /// For an input, or a name, that must stay apart from those with other secrets.
+    pub fn input<'t>(&self, input: &'t [u8]) -> Cow<'t, [u8]> {
+        mask::replaced(input, self.masks(input, self.secrets_in(input)))
+    }
+
+    fn secrets_in_command(&self, words: &[OsString]) -> Vec<Vec<Range<usize>>> {
+        let options = [OsStr::new("")].into_iter().chain(words.iter().map(OsString::as_os_str));
+        let is_mysql = words.iter().any(|word| {
+            let name = word.as_encoded_bytes().rsplit_str("/").next().unwrap_or_default();
+            name.starts_with(b"mysql") || name.starts_with(b"mariadb")
+        });
+        let in_word = |(option, word): (&OsStr, &OsString)| {
+            let (option, word) = (option.to_string_lossy(), word.as_encoded_bytes());
+            let mut secrets = self.secrets_in(word);
+            secrets.extend(assignments::of_option(&option, word, &self.names));
+            // The whole rest of the word is the value, with any spaces in it.
+            let joined = match word.split_once_str("=") {
+                _ if is_mysql && word.starts_with(b"-p") => Some((2, "password".into())),
+                Some((name, _)) if !name.contains(&b' ') => {
+                    Some((name.len() + 1, name.trim_start_with(|c| c == '-').to_str_lossy()))
+                }
+                _ => None,
+            };
+            if let Some((start, name)) = joined.filter(|(_, name)| !name.contains(['/', '?']))
+                && self
+                    .names
+                    .secrecy_of_setting(&name)
+                    .is_some_and(|secrecy| secrecy.covers(&word[start..]))
+            {
+                secrets.push(start..word.len());
+            }
+            merged(secrets)
+        };
+        options.zip(words).map(in_word).collect()
+    }
+
+    /// A secret that an environment variable holds is left as that variable's name, so that
+    /// [`mask::revealed`] can put it back.
+    pub fn command(&self, words: &[OsString]) -> Vec<OsString> {
+        let masked = |(word, secrets): (&OsString, Vec<Range<usize>>)| {
+            let bytes = word.as_encoded_bytes();
+            let masks = secrets.into_iter().map(|secret| {
+                let variable = environment::name_of(&bytes[secret.clone()]);
+                (secret, variable.map_or(mask::PLAIN.to_owned(), mask::of_variable))
+            });
+            match mask::replaced(bytes, masks) {
+                Cow::Borrowed(_) => word.clone(),
+                Cow::Owned(masked) => masked.to_str_lossy().into_owned().into(),
+            }
+        };
+        words.iter().zip(self.secrets_in_command(words)).map(masked).collect()
+    }
+
+    /// Gives the unit as it is to be stored. Call it before [`Self::run`] for a run that needs it.
+    pub fn unit(&self, unit: Arc<Unit>) -> Arc<Unit> {
+        let (finder, state) = (Finder::new(&self.names), &mut *self.state());
+        let source = unit.source.as_bytes();
+        for secret in finder.evident(source, Syntax::Code) {
+            let secret = &source[secret];
+            // A constant may also hold a message, or a name as in `AUTHORIZATION = "Authorization"`.
+            let is_word = secret.len() >= 6 && !secret.contains(&b' ');
+            if Secrecy::IfMixed.covers(secret)
+                || is_word && self.names.secrecy(&secret.to_str_lossy()).is_none()
+            {
+                state.secrets.add(secret, 0);
+            }
+        }
+        let finder = finder.knowing([&state.secrets, &state.earlier]);
+        let unit = starred(&unit, |text| finder.literals(text)).map_or(unit, Arc::new);
+        state.units.insert(unit.id, Arc::clone(&unit));
+        unit
+    }
+
+    /// Gives the units in whose source the run has shown a literal to be a secret, to be stored anew.
+    pub fn run(&self, run: &mut Run, units: &Units) -> Vec<Arc<Unit>> {
+        let state = &mut *self.state();
+        let sites = run.trace.summaries.iter().map(|summary| {
+            let (unit, index) = (units.unit(summary.site.unit), summary.site.index as usize);
+            let known = state.sites.entry(unit.id).or_insert_with(|| vec![None; unit.sites.len()]);
+            *known[index]
+                .get_or_insert_with(|| SiteSecrecy::of(&unit.sites[index], unit, &self.names))
+        });
+        let sites: Vec<_> = sites.collect();
+
+        let (finder, mut own) = (Finder::new(&self.names), KnownSecrets::default());
+        let Run { name, input, behaviour, stderr, trace, .. } = run;
+        let is_test = matches!(behaviour.exit, Exit::Test(_));
+        let outputs =
+            [Some(&mut behaviour.stdout), behaviour.file.as_mut(), behaviour.result.as_mut()];
+        let outputs: Vec<_> = outputs.into_iter().flatten().collect();
+        values::collect(trace, &sites, finder, &mut own);
+        finder.collect(input, &mut own);
+        outputs.iter().for_each(|output| finder.collect(&output.start, &mut own));
+        // A traceback quotes code, where `password=word` gives no value to look for elsewhere.
+        let in_stderr = finder.evident(&stderr.start, Syntax::Data);
+        let quoted = in_stderr.iter().map(|secret| &stderr.start[secret.clone()]);
+        quoted.filter(|text| Secrecy::IfMixed.covers(text)).for_each(|secret| own.add(secret, 0));
+
+        let finder = finder.knowing([&state.secrets, &own]);
+        values::hide(trace, &sites, finder, units);
+        if let Some(parameters) = name.find(['[', '(']).filter(|_| is_test) {
+            let mut secrets = finder.all(name.as_bytes(), false, Syntax::Data);
+            secrets.retain(|secret| secret.start > parameters);
+            let masked = mask::replaced(name.as_bytes(), self.masks(name.as_bytes(), secrets));
+            *name = masked.to_str_lossy().into_owned();
+        }
+        let secrets_in = |text: &[u8], is_cut: bool| match own.is_empty() {
+            true => finder.copies(text, is_cut),
+            false => finder.all(text, is_cut, Syntax::Data),
+        };
+        if let Cow::Owned(masked) =
+            mask::replaced(input, self.masks(input, secrets_in(input, false)))
+        {
+            *input = masked;
+        }
+        for output in outputs {
+            let secrets = secrets_in(&output.start, output.is_cut());
+            replace_in(output, self.masks_in_output(&output.start, secrets));
+        }
+
+        let new = state.earlier.extend(own);
+        let finder = Finder::new(&self.names).knowing([&state.secrets, &state.earlier]);
+        let secrets = merged([in_stderr, finder.copies(&stderr.start, stderr.is_cut())].concat());
+        replace_in(
+            stderr,
+            secrets.into_iter().map(|secret| (secret, mask::PLAIN.into())).collect(),
+        );
+        let has_new =
+            |unit: &Unit| new.iter().any(|secret| unit.source.as_bytes().contains_str(secret));
+        let changed = state.units.values_mut().filter(|unit| has_new(unit)).filter_map(|unit| {
+            *unit = Arc::new(starred(unit, |text| finder.literals(text))?);
+            Some(Arc::clone(unit))
+        });
+        changed.collect()
+    }
+
+    fn masks(&self, text: &[u8], secrets: Vec<Range<usize>>) -> Vec<(Range<usize>, String)> {
+        let mask = |range: Range<usize>| {
+            let secret = &text[range.clone()];
+            let is_json_number = secret.iter().all(u8::is_ascii_digit)
+                && text[..range.start].trim_ascii_end().ends_with(b"\":")
+                && matches!(text.get(range.end), Some(b',' | b'}' | b'\n'));
+            match self.variables.get(secret) {
+                Some(name) if !is_json_number => (range, mask::of_variable(name)),
+                _ => (range, mask::tagged(secret, is_json_number)),
+            }
+        };
+        secrets.into_iter().map(mask).collect()
+    }
+
+    fn masks_in_output(
+        &self,
+        text: &[u8],
+        mut secrets: Vec<Range<usize>>,
+    ) -> Vec<(Range<usize>, String)> {
+        if secrets.is_empty() {
+            return Vec::new();
+        }
+        let (ignored, mut masks) = (merged(self.comparison.ignored_ranges(text)), Vec::new());
+        secrets.retain(|secret| {
+            let around = ignored.get(ignored.partition_point(|range| range.end < secret.end));
+            let around = around.filter(|range| range.start <= secret.start);
+            masks.extend(around.map(|range| (range.clone(), mask::SCRUBBED.to_owned())));
+            around.is_none()
+        });
+        masks.extend(self.masks(text, secrets));
+        masks.sort_by_key(|(range, _)| range.start);
+        masks
+    }
+}
+
+/// An output that was cut keeps its digest, since its end is not known. A whole one stays whole.
+fn replace_in(output: &mut Output, masks: Vec<(Range<usize>, String)>) {
+    if let Cow::Owned(start) = mask::replaced(&output.start, masks) {
+        let digest = if output.is_cut() { output.digest } else { Digest::of(&start) };
+        let length = output.length - output.start.len() as u64 + start.len() as u64;
+        *output = Output { start, length, digest };
+    }
+}
+
+/// With a `*` for each character of a secret, so that lines and columns stay. None without any.
+fn starred(unit: &Unit, secrets_in: impl Fn(&[u8]) -> Vec<Range<usize>>) -> Option<Unit> {
+    let star = |text: &str| {
+        let stars = |secret: Range<usize>| {
+            let characters = text.as_bytes()[secret.clone()].chars();
+            (secret, String::from_iter(characters.map(|c| if c == '\n' { c } else { '*' })))
+        };
+        let secrets = secrets_in(text.as_bytes()).into_iter();
+        mask::replaced(text.as_bytes(), secrets.map(stars)).to_str_lossy().into_owned()
+    };
+    let source = star(&unit.source);
+    // Compiled code may come without its source.
+    if source == unit.source && !source.is_empty() {
+        return None;
+    }
+    let mut starred = Unit { source, ..unit.clone() };
+    starred.sites.iter_mut().for_each(|site| site.text = star(&site.text));
+    (starred != *unit).then_some(starred)
+}
+
+fn is_quoted(text: &[u8], range: &Range<usize>) -> bool {
+    matches!(
+        (text[..range.start].last(), text.get(range.end)),
+        (Some(b'"' | b'\''), Some(b'"' | b'\''))
+    )
+}
+
+/// In order, with those that touch as one.
+fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|next, earlier| {
+        let touches = next.start <= earlier.end;
+        earlier.end = if touches { earlier.end.max(next.end) } else { earlier.end };
+        touches
+    });
+    ranges
+}
+
+/// Finds the secrets in a text.
+#[derive(Clone, Copy)]
+struct Finder<'f> {
+    names: &'f SecretNames,
+    /// Those of the recording, and those of one run.
+    known: Option<[&'f KnownSecrets; 2]>,
+}
+
+impl<'f> Finder<'f> {
+    fn new(names: &'f SecretNames) -> Self {
+        Self { names, known: None }
+    }
+
+    fn knowing(self, known: [&'f KnownSecrets; 2]) -> Self {
+        Self { known: Some(known), ..self }
+    }
+
+    fn has_no_secrets(self) -> bool {
+        self.known.iter().flatten().all(|known| known.is_empty())
+    }
+
+    fn knows_a_number(self) -> bool {
+        self.known.iter().flatten().any(|known| known.has_a_number())
+    }
+
+    /// Those that the text itself shows to be secrets.
+    fn evident(self, text: &[u8], syntax: Syntax) -> Vec<Range<usize>> {
+        let mut found = Vec::new();
+        if text.len() > 2 * SHORTEST_SECRET {
+            assignments::find(text, syntax, self.names, &mut found);
+            if !self.names.keeps_all {
+                shapes::find(text, &mut found);
+            }
+        }
+        outside_masks(text, found)
+    }
+
+    fn collect(self, text: &[u8], secrets: &mut KnownSecrets) {
+        self.evident(text, Syntax::Data)
+            .into_iter()
+            .for_each(|secret| secrets.add(&text[secret], 0));
+    }
+
+    fn copies(self, text: &[u8], is_cut: bool) -> Vec<Range<usize>> {
+        let mut found = Vec::new();
+        self.known.iter().flatten().for_each(|known| known.find(text, is_cut, &mut found));
+        outside_masks(text, found)
+    }
+
+    fn all(self, text: &[u8], is_cut: bool, syntax: Syntax) -> Vec<Range<usize>> {
+        merged([self.evident(text, syntax), self.copies(text, is_cut)].concat())
+    }
+
+    /// In code, a secret that is a plain word may also be a name.
+    fn literals(self, code: &[u8]) -> Vec<Range<usize>> {
+        let cut = code.strip_suffix("…".as_bytes());
+        let mut copies = self.copies(cut.unwrap_or(code), cut.is_some());
+        copies.retain(|copy| is_quoted(code, copy) || Secrecy::IfMixed.covers(&code[copy.clone()]));
+        merged([self.evident(code, Syntax::Code), copies].concat())
+    }
+}
+
+/// Merged, less those that lie in a mask: masking a text again changes nothing.
+fn outside_masks(text: &[u8], mut found: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    if !found.is_empty() {
+        let masks: Vec<_> = mask::ranges(text).collect();
+        found.retain(|secret| {
+            let next = masks.get(masks.partition_point(|mask| mask.end <= secret.start));
+            next.is_none_or(|mask| secret.end <= mask.start)
+        });
+    }
+    merged(found)
+}
