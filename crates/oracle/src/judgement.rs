@@ -21,6 +21,12 @@ pub struct Judgement {
 }
 
 impl Judgement {
+    /// Whether the oracle leans to failing, and is unsure only because the code has changed.
+    pub fn leans_to_failing(&self) -> bool {
+        matches!(self.ruling, Ruling::Unsure(Doubt::ChangedFunction(_)))
+            && self.p_fail >= thresholds::LEANING
+    }
+
     pub(crate) fn new(ruling: Ruling, p_fail: f64, because: Vec<Literal>) -> Self {
         Self { ruling, p_fail, because, novel: Vec::new(), change: None }
     }
@@ -160,14 +166,16 @@ impl Evidence<'_> {
         let mut p_fail = model.rules.p_fail(holds).clamp(0.0, 1.0);
         let mut unknown = model.rests_on(&holds, &|it| self.doubt(it).is_some());
         let mut grounds = model.grounds(p_fail, &holds);
-        // With the rules' facts gone, it still passes if it lacks what every failing run had.
+        // With the rules' facts gone, what every failing run had decides which way it leans.
         if let Some(Doubt::ChangedFunction(_)) = unknown.and_then(|it| self.doubt(&it))
-            && let Some(lacking) = (model.preconditions.iter())
-                .find(|it| self.doubt(it).is_none())
-                .filter(|it| !holds(it))
+            && let Some(best) = model.preconditions.iter().find(|it| self.doubt(it).is_none())
         {
-            (p_fail, unknown) = (p_fail.min(thresholds::PASS_BOUND), None);
-            grounds = vec![lacking.opposite()];
+            if holds(best) {
+                p_fail = p_fail.max(thresholds::LEANING);
+            } else {
+                (p_fail, unknown) = (p_fail.min(thresholds::PASS_BOUND), None);
+                grounds = vec![best.opposite()];
+            }
         }
         let doubt = (!model.pool.explained)
             .then_some(Doubt::NothingLearned)

@@ -30,7 +30,7 @@ function conclusionBanner({ status, text, reasons }) {
   const reason = (sentence) => h("li", prose(sentence));
   return h(
     `section.conclusion.${CONCLUSION_TONES[status]}`,
-    h("h1", prose(text)),
+    h("h2", prose(text)),
     reasons.length > 0 && h("ul", reasons.map(reason)),
   );
 }

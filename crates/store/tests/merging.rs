@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use runsayer_store::*;
-use runsayer_trace::{Behaviour, Exit, Output, Run, TestOutcome, Trace};
+use runsayer_trace::{Behaviour, Exit, Output, Provenance, Repetition, Run, TestOutcome, Trace};
 use tempfile::{TempDir, tempdir};
 
 struct Scratch(Store, #[expect(dead_code)] TempDir);
@@ -30,7 +30,9 @@ impl Scratch {
                 stderr: Output::default(),
                 complete: true,
                 trace: Trace::default(),
-                provenance: Default::default(),
+                provenance: name.split_once('#').map_or(Provenance::Given, |(original, _)| {
+                    Provenance::Repeated(Repetition::Attempt, original.into())
+                }),
             };
             self.0.add_run(recording, &run, None).unwrap();
         }

@@ -95,11 +95,29 @@ fn opening_creates_nothing_and_a_new_store_is_private_and_ignored_by_git() {
 }
 
 #[test]
-fn a_folder_with_other_files_is_not_hidden_from_git() {
+fn a_folder_with_other_files_gets_a_store_inside_and_keeps_what_it_had() {
     let folder = tempdir().unwrap();
+    assert_eq!(Store::locate(folder.path()), folder.path());
     fs::write(folder.path().join("mine.txt"), "").unwrap();
-    Store::open_or_create(folder.path()).unwrap();
-    assert!(!folder.path().join(".gitignore").exists());
+    let inside = Store::locate(folder.path());
+    assert_eq!(inside, folder.path().join(".runsayer"));
+    Store::open_or_create(&inside).unwrap();
+    assert!(!folder.path().join(".gitignore").exists() && inside.join(".gitignore").exists());
+    fs::write(inside.join("notes.txt"), "").unwrap();
+    Store::delete(&inside).unwrap();
+    assert_eq!(fs::read_dir(&inside).unwrap().count(), 1);
+}
+
+#[test]
+fn another_programs_database_is_left_alone() {
+    let folder = tempdir().unwrap();
+    let file = folder.path().join("store.sqlite");
+    rusqlite::Connection::open(&file).unwrap().execute_batch("CREATE TABLE orders (id)").unwrap();
+    let before = fs::read(&file).unwrap();
+    assert!(
+        Store::open_or_create(folder.path()).unwrap_err().to_string().contains("another program's")
+    );
+    assert_eq!(fs::read(&file).unwrap(), before);
 }
 
 #[test]

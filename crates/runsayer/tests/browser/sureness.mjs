@@ -14,6 +14,7 @@ await withPage(async (page) => {
   for (const file of ["behind.html", "file.html"]) {
     await visit(file);
     await see(page, "h1", "29 of 100 runs fail");
+    await see(page, ".conclusion.fail", "runsayer judge fails");
     await see(page, ".sureness", "Behind the labels");
     await see(page, ".card", "learned from 1 failing and 1 passing labels");
     await see(page, ".warnings", "oracle-untested");
@@ -38,11 +39,11 @@ await withPage(async (page) => {
     const html = readFileSync("same.html", "utf8");
     writeFileSync(
       `${status}.html`,
-      html.replace(/"conclusion": ?null/, `"conclusion":${conclusion}`),
+      html.replace(/"conclusion": ?\{[^}]*\}/, `"conclusion":${conclusion}`),
     );
     await visit(`${status}.html`);
     await see(page, `main > div > .conclusion.${tone}:first-child`, "A reason");
-    assert.deepEqual(await page.locator("h1").allTextContents(), ["The conclusion"]);
+    assert.deepEqual(await page.locator("h1").allTextContents(), []);
     if (status === "clear") await see(page, "main", "Every result is as it was");
     else assert.doesNotMatch(await page.locator("main").textContent(), /0 of|unchanged|as it was/);
   }

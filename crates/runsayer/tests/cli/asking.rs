@@ -59,7 +59,7 @@ fn a_budget_bounds_the_references_runs_and_is_enough_for_two_bugs() {
     let first = project.json("next")[0]["run"].as_str().unwrap().to_owned();
     project.ok("label --reference 'python3 trusted.py {}' --budget 35").printed("Labelled 35 runs");
     let asked = project.read("asked.log");
-    assert!(asked.starts_with(&format!("cases/{first}\n")));
+    assert!(asked.lines().next().unwrap().ends_with(&format!("/cases/{first}")));
     assert_eq!((asked.lines().count(), asked.lines().collect::<BTreeSet<_>>().len()), (35, 35));
     assert_eq!(project.json("status")["enough_labels"], true);
     project.ok("learn").printed("5 of the last 5").printed("There are enough labels");

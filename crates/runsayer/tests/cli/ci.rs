@@ -30,16 +30,20 @@ fn a_baseline_lets_known_failures_pass_and_no_others() {
 }
 
 #[test]
-fn a_stale_oracle_fails_the_build_by_the_share_that_it_is_unsure_of() {
+fn a_stale_oracle_fails_the_build_until_it_is_renewed() {
     let project = learned();
     parcels::mend_both(&project);
-    project.ok(&format!("judge --max-unsure 40% {RECORD}"));
+    let judge =
+        format!("judge --max-unsure 40% --junit out/judge.xml --markdown judge.md {RECORD}");
     project
-        .run("judge --max-unsure 0.1 --junit out/judge.xml --markdown judge.md")
+        .run(&judge)
         .exited(1)
-        .printed("more than 10% of the runs");
-    assert!(project.read("out/judge.xml").contains("failures=\"1\""));
+        .printed("Found 25 runs like the failing runs, in code that has changed");
+    assert!(project.read("out/judge.xml").contains("failures=\"25\""));
     assert!(project.read("judge.md").contains("leaves 25 runs without a verdict"));
+    project.ok("label --reference 'python3 trusted.py {}'");
+    project.ok(&judge);
+    assert!(project.read("judge.md").contains("**Passed.**"));
     project.run("judge --max-unsure 150%").exited(2);
 }
 

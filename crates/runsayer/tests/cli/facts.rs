@@ -169,5 +169,5 @@ fn a_hit_count_is_left_out_of_the_tree_but_works_in_an_oracle_file() {
         });
     project.write("oracle.toml", lines.collect::<Vec<_>>().join("\n"));
     let runs = project.run("judge --oracle oracle.toml --json").exited(1).json();
-    assert_eq!([0, 1, 2].map(|row| runs[row]["verdict"].clone()), ["fail", "pass", "pass"]);
+    assert_eq!([0, 1, 2].map(|row| runs[row]["oracle"].clone()), ["fail", "pass", "pass"]);
 }

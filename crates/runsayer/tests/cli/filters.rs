@@ -78,7 +78,7 @@ fn judge_records_with_the_oracles_filters_and_is_unsure_of_other_runs() {
     let (judge, new) =
         ("--store other judge --oracle oracle.toml", "--inputs new -- python3 main.py");
     project.ok(&format!("--store other record {new}"));
-    project.ok(judge).printed(&format!("needs a recording with just `{filters}`"));
+    project.run(judge).exited(1).printed(&format!("needs a recording with just `{filters}`"));
     let ran = project.run(&format!("{judge} --json {new}")).exited(1);
     assert_eq!(verdicts(&ran), "large=fail small=pass");
     let run = project.json("--store other show large");

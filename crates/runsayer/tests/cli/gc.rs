@@ -30,7 +30,7 @@ fn the_room_comes_back() {
     let mut random = fastrand::Rng::with_seed(0);
     project.write("cases/large", Vec::from_iter((0..1_000_000).map(|_| random.u8(..))));
     for _ in 0..3 {
-        project.ok("record --black-box --inputs cases -- wc -c");
+        project.ok("record --force --black-box --inputs cases -- wc -c");
     }
     let collected = project.json("gc");
     let [before, after] = ["bytes_before", "bytes_after"].map(|it| collected[it].as_u64().unwrap());

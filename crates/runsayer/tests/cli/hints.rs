@@ -52,17 +52,18 @@ fn an_oracles_command_runs_only_when_the_user_gives_it_too() {
     project.ok(&format!("learn --fact '{COMMAND}' --out oracle.toml"));
     std::fs::remove_file(project.path("ran")).unwrap();
     for other in ["", "--fact 'command:python3 -S suspect.py {} again'"] {
-        let judged = project.json(&format!("judge --oracle oracle.toml {other}"));
+        let judged =
+            project.run(&format!("judge --json --oracle oracle.toml {other}")).exited(1).json();
         assert!(rows(&judged).all(|(_, row)| row["doubt"] == "command-not-run"), "{judged}");
     }
     project.ok("explain").printed("`python3 -S suspect.py {}` exited 0");
-    let unanswered = project.ok("explain p03").printed("only if you give it with --fact").stdout;
+    let unanswered = project.ok("explain p43").printed("only if you give it with --fact").stdout;
     assert!(!unanswered.contains("did not exit 0"), "{unanswered}");
     assert!(!project.path("ran").exists());
 
-    project.ok(&format!("explain p03 --fact '{COMMAND}'")).printed("p03: fail");
+    project.ok(&format!("explain p43 --fact '{COMMAND}'")).printed("p43: fail");
     project.write("runsayer.toml", format!("facts = '{COMMAND}'"));
-    project.ok("explain p00").printed("p00: pass");
+    project.ok("explain p41").printed("p41: pass");
     assert!(project.path("ran").exists());
 }
 

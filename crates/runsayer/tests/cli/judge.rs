@@ -6,13 +6,13 @@ use crate::support::{Project, Ran};
 
 const NEW: &str = "--source lib.py --inputs new -- python3 main.py {}";
 
-/// Every run with its doubt or else its verdict, as in `a=pass b=incomplete`.
+/// Every run with the oracle's doubt or else its verdict, as in `a=pass b=incomplete`.
 pub fn verdicts(ran: &Ran) -> String {
     let rows = ran.json();
     let rows = rows.as_array().unwrap().iter().map(|row| {
-        assert_eq!(row["verdict"] == "unsure", row["doubt"].is_string());
+        assert_eq!(row["oracle"] == "unsure", row["doubt"].is_string());
         assert!((0.0..=1.0).contains(&row["p_fail"].as_f64().unwrap()));
-        let verdict = row["doubt"].as_str().or(row["verdict"].as_str());
+        let verdict = row["doubt"].as_str().or(row["oracle"].as_str());
         format!("{}={}", row["run"].as_str().unwrap(), verdict.unwrap())
     });
     rows.collect::<Vec<_>>().join(" ")
@@ -77,15 +77,15 @@ fn a_run_needs_the_oracles_capture_and_judge_records_with_it() {
     project.write("new/small", "4");
     project.ok(&format!("--store other record {NEW}"));
     let judge = "--store other judge --oracle oracle.toml --json";
-    assert_eq!(verdicts(&project.ok(judge)), "small=other-capture");
+    assert_eq!(verdicts(&project.run(judge).exited(1)), "small=other-capture");
     assert_eq!(verdicts(&project.ok(&format!("{judge} {NEW}"))), "small=pass");
 }
 
 #[test]
-fn a_changed_function_makes_it_unsure_which_max_unsure_turns_into_a_finding() {
+fn a_changed_function_makes_it_unsure_and_no_verdict_at_all_is_a_finding() {
     let project = learned();
     project.edit("lib.py", "qty > 10", "qty > 11");
-    let ran = project.ok(&format!("judge --json --max-unsure 2 {NEW}"));
+    let ran = project.run(&format!("judge --json --max-unsure 2 {NEW}")).exited(1);
     assert_eq!(verdicts(&ran), "large=changed-function small=changed-function");
     project
         .run(&format!("judge --max-unsure 1 {NEW}"))
@@ -97,7 +97,7 @@ fn a_changed_function_makes_it_unsure_which_max_unsure_turns_into_a_finding() {
 fn a_run_of_other_code_is_not_called_passing() {
     let project = learned();
     project.write("other.py", "print(1)\n");
-    let ran = project.ok("judge --json --source other.py -- python3 other.py");
+    let ran = project.run("judge --json --source other.py -- python3 other.py").exited(1);
     assert_eq!(verdicts(&ran), "main=other-code");
     ran.said("warning[mostly-unsure]");
 }
@@ -116,7 +116,7 @@ fn labels_that_no_fact_separates_make_it_unsure() {
     project.ok("learn --learner tree");
     project.ok("explain").printed("A run may fail (2 failing and 1 passing labels) when");
     let expected = "fail0=mixed-labels fail1=mixed-labels pass0=mixed-labels pass1=pass";
-    assert_eq!(verdicts(&project.ok("judge --json")), expected);
+    assert_eq!(verdicts(&project.run("judge --json").exited(1)), expected);
 }
 
 #[test]

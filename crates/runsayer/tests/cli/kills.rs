@@ -131,16 +131,20 @@ fn a_killed_learn_leaves_the_old_oracle_or_the_new() {
 fn results_take_the_place_of_older_files_and_are_never_written_into_them() {
     let project = parcels::labelled(20);
     let files = ["oracle.toml", "junit.xml", "summary.md", "report.html"];
+    let write_all = || {
+        project.ok("learn --out oracle.toml");
+        project.run("judge --junit junit.xml --markdown summary.md").exited(1);
+        project.ok("report --out report.html");
+        files.map(|file| project.read(file))
+    };
+    let earlier = write_all();
     for file in files {
-        project.write(file, "<!doctype html>");
         fs::hard_link(project.path(file), project.path(&format!("old-{file}"))).unwrap();
     }
-    project.ok("learn --out oracle.toml");
-    project.command("judge --junit junit.xml --markdown summary.md").output().unwrap();
-    project.ok("report --out report.html");
-    for file in files {
-        assert_eq!(project.read(&format!("old-{file}")), "<!doctype html>", "{file}");
-        assert_ne!(project.read(file), "<!doctype html>", "{file}");
+    project.ok("label p00 fail");
+    for ((file, earlier), later) in files.iter().zip(earlier).zip(write_all()) {
+        assert_eq!(project.read(&format!("old-{file}")), earlier, "{file}");
+        assert_ne!(later, earlier, "{file}");
     }
 }
 

@@ -76,8 +76,8 @@ fn an_oracle_from_two_labels_is_written_with_a_warning_and_no_score() {
 #[test]
 fn stale_labels_and_runs_of_another_capture_are_left_out() {
     let project = labelled_orders();
-    project.write("changed/fail0", "14");
-    project.ok("record --source lib.py --inputs changed -- python3 main.py {}");
+    project.write("cases/fail0", "14");
+    project.ok("record --source lib.py --inputs cases -- python3 main.py {}");
     project.write("exact/pass0", "1");
     project.ok("record --source lib.py --inputs exact --exact -- python3 main.py {}");
     let ran = project

@@ -128,6 +128,6 @@ for fact, label, verdict in zip(facts, labels, verdicts):
     Ran::of(Command::new("python3").args(["-c", check]).current_dir(project.path(""))).exited(0);
     project.ok("label --from tables/labels.csv");
     project.run("label --from tables/verdicts.csv").exited(2).said("an oracle's, and no labels");
-    project.run("report --out card.py").exited(2).said("would be replaced");
+    project.run("report --out card.py").exited(2).said("would be lost");
     project.run("export --format csv").exited(2).said("--out");
 }

@@ -42,26 +42,35 @@ fn ctrl_c_leaves_no_process_even_if_it_ignores_sigterm() {
 }
 
 #[test]
-fn a_program_whose_recorder_is_killed_runs_to_its_end() {
-    let project = Project::python("outlives_recorder");
-    let mut recorder = start(&project, "wait", "--exact -- python3 survivor.py");
-    recorder.kill().unwrap();
-    recorder.wait().unwrap();
-    project.write("go", "");
-    wait_until("the run and the process that forked it end", || has_no_process_left(&project));
-    assert_eq!(project.read("total"), "4999950000\n");
+fn no_process_outlives_a_recorder_that_is_killed_or_loses_its_terminal() {
+    for signal in ["KILL", "HUP"] {
+        let project = Project::python("child_processes");
+        let mut recorder = start(&project, "hang", "-- python3 stubborn.py");
+        let kill = format!("kill -{signal} {}", recorder.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        recorder.wait().unwrap();
+        wait_until("every process ends", || has_no_process_left(&project));
+    }
 }
 
 #[test]
-fn a_jvm_whose_recorder_is_killed_runs_to_its_end() {
+fn a_jvm_ends_when_its_recorder_is_killed() {
     let project = Project::jvm("ways_to_end");
     project.javac("End.java");
     let mut recorder = start(&project, "wait", "--exact -- java -cp classes End");
     recorder.kill().unwrap();
     recorder.wait().unwrap();
-    project.write("go", "");
     wait_until("the JVM ends", || has_no_process_left(&project));
-    assert_eq!(project.read("total"), "End$1 5000250003");
+}
+
+#[test]
+fn a_daemon_that_has_left_its_session_and_environment_ends_with_the_recorder() {
+    let project = Project::empty();
+    project.write("cases/a", "");
+    project
+        .write("start.sh", "env -i setsid sleep 60 >/dev/null 2>&1 &\nprintf $! > process-ids\n");
+    project.ok("record --black-box --inputs cases -- sh start.sh");
+    assert!(has_no_process_left(&project));
 }
 
 #[test]

@@ -27,8 +27,8 @@ fn grams(specimen: &Value) -> i64 {
 fn two_inputs_and_a_reference_give_an_oracle_for_unseen_ones_and_a_pair_across_the_edge() {
     let project = two_parcels();
     project.write("counted.sh", "echo >> calls; exec python3 trusted.py $1");
-    let refined =
-        project.json("refine --reference 'sh counted.sh {}' --budget 16 --out oracle.toml");
+    let refined = project
+        .json("refine --unconfined --reference 'sh counted.sh {}' --budget 16 --out oracle.toml");
     assert!((12..=16).contains(&project.read("calls").len()));
     assert!(grams(&refined["smallest_failing"]) > 900, "{refined:#}");
     assert!(grams(&refined["nearest_passing"]) <= 900, "{refined:#}");
@@ -135,7 +135,7 @@ fn a_broken_reference_a_changed_program_or_a_store_of_tests_changes_nothing() {
     parcels::mend_weight(&project);
     project.run(&format!("refine {TRUSTED}")).exited(2).said("record it again");
     assert_eq!(project.labels(), before);
-    assert!(files_below(&project.path(".runsayer/refined")).is_empty());
+    assert!(!project.path(".runsayer/refined").exists());
 
     let suite = Project::python("flaky_turns");
     suite.ok("record -- python3 -m unittest");

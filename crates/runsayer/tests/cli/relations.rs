@@ -125,12 +125,12 @@ fn a_function_that_hangs_dies_or_varies_costs_no_other_its_rows() {
 }
 
 #[test]
-fn only_an_expected_relation_is_a_finding() {
+fn only_a_declared_relation_is_a_finding() {
     let project = stats();
     let check =
         |options: &str| project.run(&format!("relations check stats.py --in median {options}"));
     check("--confidence 1").exited(0);
-    check("--confidence 0").exited(1).printed("violates permutative, which the model expects");
+    check("--confidence 0").exited(0).printed("violates permutative, which the model expects");
     project.write("ours.toml", "\u{feff}[expect]\r\nmedian = 'Permutative'\r\n");
     let ran = check("--confidence 1 --relations ours.toml").exited(1);
     ran.printed("stats.py:3 violates permutative, which your file expects");
@@ -194,10 +194,7 @@ fn emitted_pytest_tests_pass_without_runsayer_and_catch_a_later_fault() {
     pytest(&project).exited(1).printed("FAILED test_it.py::test_total_permutative");
     project.edit("stats.py", "sum(xs) / len(xs)", "0");
     pytest(&project).exited(1).printed("FAILED test_it.py::test_mean_additive");
-    project
-        .run("relations check stats.py --emit stats.py")
-        .exited(2)
-        .said("did not write this file");
+    project.run("relations check stats.py --emit stats.py").exited(2).said("would be lost");
 }
 
 #[test]

@@ -74,7 +74,9 @@ fn labels_that_are_noise_teach_nothing_and_every_verdict_is_unsure() {
     project.ok("learn").said("warning[poor-oracle]").printed("Nothing was learned");
     project.ok("explain").printed("Nothing was learned");
     assert_eq!(project.json("status")["enough_labels"], false);
-    assert!(rows(&project.json("judge")).all(|(_, row)| row["doubt"] == "nothing-learned"));
+    assert!(
+        rows(&project.run("judge --json").json()).all(|(_, row)| row["doubt"] == "nothing-learned")
+    );
 }
 
 #[test]
@@ -82,7 +84,7 @@ fn runs_that_do_not_differ_give_an_oracle_that_says_so() {
     let project = crate::facts::labelled("def f(a):\n    pass\n", &["1"], &["1"]);
     project.ok("learn").printed("Nothing was learned");
     assert_eq!(
-        verdicts(&project.ok("judge --json")),
+        verdicts(&project.run("judge --json").exited(1)),
         "fail0=nothing-learned pass0=nothing-learned"
     );
 }
@@ -111,11 +113,12 @@ fn a_run_that_does_something_new_is_unsure_and_the_code_is_named() {
     {
         project.write(&format!("new/{run}"), parcel);
     }
-    let ran = project.ok(&format!("judge --json {NEW}"));
+    let ran = project.run(&format!("judge --json {NEW}")).exited(1);
+    assert_eq!(ran.json()[0]["finding"], "crashed");
     assert_eq!(verdicts(&ran), "broken=unfamiliar moon=unfamiliar plain=pass");
     project.ok("explain moon").printed("`zone == 'moon'` was true (postage.py:15)");
     project.edit("main.py", "miles)))\n", "miles)))\nsys.exit(3)\n");
-    project.ok(&format!("judge {NEW}")).printed("plain   it ended with exit status 3");
+    project.run(&format!("judge {NEW}")).exited(1).printed("it ended with exit status 3");
 }
 
 #[test]

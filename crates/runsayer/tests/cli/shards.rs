@@ -62,8 +62,8 @@ fn a_shard_may_be_empty_but_needs_inputs() {
     for label in ["label 10 fail", "label 3 pass", "learn --out oracle.toml"] {
         project.ok(label);
     }
-    project.ok("judge --shard 7/1000").printed("Judged no runs.");
-    project.run("--store none judge --oracle oracle.toml").exited(2).said("no runs to judge");
+    project.run("judge --shard 7/1000").exited(3).said("no run to judge");
+    project.run("--store none judge --oracle oracle.toml").exited(3).said("no run to judge");
     project.ok("--store none export --format csv --out tables --oracle oracle.toml");
     project.run("merge none/store.sqlite").exited(2).said("name the folder");
     project.run("record --shard 0/2").exited(2).said("K from 1 to N");

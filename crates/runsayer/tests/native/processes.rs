@@ -49,9 +49,10 @@ fn fifty_million_calls_are_counted_exactly_and_sampled() {
 }
 
 #[test]
-fn the_program_goes_on_when_the_recorder_is_killed() {
+fn the_program_goes_on_when_its_recorder_and_the_watchdog_are_both_killed() {
     let project = Project::built("high_volume", &OLDEST);
-    let script = "./program 1 && touch began && ./program 3000000 > draft && mv draft total";
+    // Without its limit on locks, the watchdog does not know it.
+    let script = "ulimit -w unlimited; ./program 1 && touch began && ./program 3000000 > draft && mv draft total";
     let mut recorder = Command::new(RUNSAYER);
     recorder
         .args(["record", "--exact", "--", "sh", "-c", script])

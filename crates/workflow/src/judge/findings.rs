@@ -2,16 +2,13 @@
 
 use std::str::FromStr;
 
-use runsayer_oracle::{Doubt, Oracle, Ruling};
+use runsayer_oracle::{Oracle, Ruling};
 use runsayer_store::Store;
 use runsayer_trace::{Provenance, Verdict};
 
 use super::{Baseline, Judged, Selection, judge};
 use crate::gate::{Finding, Gate, Outcome};
 use crate::{Error, Hints, Observer, share};
-
-/// From this chance on, the rules lean to failing.
-const LEANING: f64 = 0.5;
 
 /// What the user lets pass.
 #[derive(Default)]
@@ -154,9 +151,6 @@ fn finding(run: &Judged) -> Option<Finding> {
         (Some(label), _) => (label == Verdict::Fail).then_some(Finding::LabelledFailing),
         (None, Ruling::Sure(Verdict::Fail)) => Some(Finding::JudgedFailing),
         _ if run.is_new_crash => Some(Finding::Crashed),
-        (None, Ruling::Unsure(Doubt::ChangedFunction(_))) if run.judgement.p_fail >= LEANING => {
-            Some(Finding::LeansFailing)
-        }
-        _ => None,
+        _ => run.judgement.leans_to_failing().then_some(Finding::LeansFailing),
     }
 }

@@ -8,7 +8,7 @@ use runsayer_store::{Entry, InputSource, Recording, Store};
 use runsayer_trace::{Provenance, Repetition};
 
 use super::{Options, Plan, Relocation, program_of};
-use crate::Error;
+
 use crate::config::{self, Config};
 use crate::inputs::{Inputs, Stored};
 use crate::{Error, secrets};
@@ -83,7 +83,7 @@ impl Plan {
         if entries.iter().any(Entry::is_generated) {
             plan.confine();
         }
-        plan.setup.watches = recording.inputs.is_some() && !plan.force;
+        plan.setup.watches = recording.inputs.is_some();
         plan.inputs = Inputs::stored(Stored { store: store.into(), entries, recording, folder });
         Ok(plan)
     }

@@ -26,7 +26,7 @@ pub use plan::Plan;
 pub(crate) use plan::{TIMEOUT_FOR_AN_INPUT, jobs, timeout};
 
 use crate::inputs::Inputs;
-use crate::{Error, Names, Observer, Warning, runs, stderr};
+use crate::{Error, Names, Observer, Warning, runs, secrets, stderr};
 pub(crate) use freshness::{Freshness, changed_file};
 pub(crate) use placement::{Placement, is_labelled, source_of};
 pub(crate) use relocation::Relocation;

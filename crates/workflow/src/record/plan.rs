@@ -62,7 +62,7 @@ impl Plan {
             }
             _ => {}
         }
-        plan.setup.watches = plan.inputs.is_some() && !plan.force;
+        plan.setup.watches = plan.inputs.is_some();
         fields::check(&plan)?;
         plan.check_attempts_names()?;
         Ok(plan)

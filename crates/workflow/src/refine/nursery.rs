@@ -197,7 +197,8 @@ impl<'n, 'r> Nursery<'n, 'r> {
         let (run, Lineage { recording, plan, .. }) =
             (self.unsaved.iter().find(|it| it.name == name)?, self.lineage);
         Some((
-            stored_case((name, &run.provenance), run.input.clone(), recording, &plan.setup.folder),
+            stored_case((name, &run.provenance), run.input.clone(), recording, &plan.setup.folder)
+                .ok()?,
             run.behaviour.clone(),
         ))
     }

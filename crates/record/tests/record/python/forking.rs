@@ -21,6 +21,9 @@ fn record_unnoticed(project: &Project<Python>, command: &str, words: &[&str]) ->
     recording
 }
 
+/// The first inputs run afresh. Their forked repeats are confined, and so leave no mark.
+const FRESH: usize = 3;
+
 /// How many inputs ran in a copy of the process that did the imports.
 fn forked_runs(project: &Project<Python>) -> usize {
     std::fs::read(project.path("forked.log")).unwrap_or_default().len()
@@ -33,10 +36,10 @@ fn forked_and_fresh_runs_are_identical() {
             project.write("__main__.py", project.read("main.py"));
             project.setup.jobs = 2;
             let forked = record_unnoticed(&project, command, &WORDS).clean();
-            assert_eq!(forked_runs(&project), WORDS.len());
+            assert_eq!(forked_runs(&project), WORDS.len() - FRESH);
             project.setup.fork = false;
             let fresh = record_unnoticed(&project, command, &WORDS).clean();
-            assert_eq!(forked_runs(&project), WORDS.len());
+            assert_eq!(forked_runs(&project), WORDS.len() - FRESH);
             assert_eq!(forked.runs, fresh.runs);
             assert_eq!(forked.calls("ccc"), [r#"work.measure("ccc") = 3"#]);
         });
@@ -56,7 +59,7 @@ fn imports_that_seed_print_or_leave_finalizers_are_forked() {
         for command in ["python main.py", "python -m main"] {
             on_oldest_and_newest_python("import_effects", |project| {
                 record_with(&project, effect, command).clean();
-                assert_eq!(forked_runs(&project), 4, "{effect}");
+                assert_eq!(forked_runs(&project), 4 - FRESH, "{effect}");
             });
         }
     }
@@ -137,7 +140,7 @@ fn an_exit_handler_from_before_the_program_began_runs_in_each_fork() {
         project.write("site/sitecustomize.py", "import atexit; atexit.register(print, 'at exit')");
         let with_site = r#"PYTHONPATH=${PYTHONPATH:+$PYTHONPATH:}site exec "$0" main.py "$1""#;
         record_unnoticed(&project, &format!("sh -c '{with_site}' python"), &WORDS[..4]).clean();
-        assert_eq!(forked_runs(&project), 4);
+        assert_eq!(forked_runs(&project), 4 - FRESH);
     });
 }
 
