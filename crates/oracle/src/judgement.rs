@@ -157,8 +157,14 @@ impl Evidence<'_> {
         let leaf = tree.leaf_of(&self.facts);
         let doubt = leaf.when.iter().find_map(|literal| self.doubt(literal));
         let mixed = Doubt::Mixed { failing: leaf.failing, passing: leaf.passing };
+        // A leaf that was reached by way of a lost fact does not speak for the run.
+        let least = if matches!(doubt, Some(Doubt::ChangedFunction(_))) {
+            thresholds::LEANING
+        } else {
+            0.0
+        };
         let ruling = Ruling::new(leaf.verdict(), doubt, mixed);
-        Judgement::new(ruling, leaf.p_fail(), leaf.when.clone())
+        Judgement::new(ruling, leaf.p_fail().max(least), leaf.when.clone())
     }
 
     fn by_rules(&self, model: &RuleModel, mapping: &Mapping) -> Judgement {
@@ -166,15 +172,14 @@ impl Evidence<'_> {
         let mut p_fail = model.rules.p_fail(holds).clamp(0.0, 1.0);
         let mut unknown = model.rests_on(&holds, &|it| self.doubt(it).is_some());
         let mut grounds = model.grounds(p_fail, &holds);
-        // With the rules' facts gone, what every failing run had decides which way it leans.
-        if let Some(Doubt::ChangedFunction(_)) = unknown.and_then(|it| self.doubt(&it))
-            && let Some(best) = model.preconditions.iter().find(|it| self.doubt(it).is_none())
-        {
-            if holds(best) {
-                p_fail = p_fail.max(thresholds::LEANING);
-            } else {
-                (p_fail, unknown) = (p_fail.min(thresholds::PASS_BOUND), None);
-                grounds = vec![best.opposite()];
+        // With the rules' facts gone, only the lack of what every failing run had speaks for a run.
+        if let Some(Doubt::ChangedFunction(_)) = unknown.and_then(|it| self.doubt(&it)) {
+            match model.preconditions.iter().find(|it| self.doubt(it).is_none()) {
+                Some(best) if !holds(best) => {
+                    (p_fail, unknown) = (p_fail.min(thresholds::PASS_BOUND), None);
+                    grounds = vec![best.opposite()];
+                }
+                _ => p_fail = p_fail.max(thresholds::LEANING),
             }
         }
         let doubt = (!model.pool.explained)

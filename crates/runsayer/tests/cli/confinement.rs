@@ -66,8 +66,10 @@ fn functions_on_made_up_numbers_reach_no_file_socket_or_process() {
         assert_eq!(Vec::from_iter(checked), expected, "{}", ran.stderr);
         assert_eq!(project.read("precious.txt"), "precious");
         assert_eq!(project.path("precious.txt").metadata().unwrap().permissions(), mode);
-        [tcp.set_nonblocking(true), udp.set_nonblocking(true), local.set_nonblocking(true)]
-            .map(Result::unwrap);
+        tcp.set_nonblocking(true)
+            .and(udp.set_nonblocking(true))
+            .and(local.set_nonblocking(true))
+            .unwrap();
         assert!(
             is_alive
                 && tcp.accept().is_err()

@@ -197,6 +197,7 @@ fn a_test_suite_is_compared_test_by_test() {
     let project = Project::empty();
     project.write("shop.py", "def total(qty):\n    return qty * 3\n");
     project.write("test_shop.py", "import shop\ndef test_one():\n    assert shop.total(1) == 3\n");
+    project.write("pytest.ini", ""); // Or pytest reads the folders above, which other tests change.
     project.commit();
     project.edit("shop.py", "* 3", "* 4");
     project.edit(

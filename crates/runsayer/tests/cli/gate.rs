@@ -267,7 +267,7 @@ fn long_outputs_are_compared_whole_and_an_opaque_result_is_never_unchanged() {
 
     project.write(
         "lib.py",
-        "import threading\ndef make(n):\n    return [n, threading.Lock() if n else 0]\n",
+        "import socket\ndef make(n):\n    return [n, socket.socket() if n else 0]\n",
     );
     project.write("rows.csv", "n\n0\n1\n");
     let diff = check(
