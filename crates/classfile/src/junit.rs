@@ -23,8 +23,8 @@ const NOTIFIERS: [(&str, &[&str]); 3] = [
     ),
 ];
 
-/// These call the program's `toString` or `getMessage` in failing tests alone, which would make those
-/// the rule. No version has all of them.
+/// These call the program's `toString` or `getMessage` in failing tests alone, which would make
+/// those the rule. No version has all of them.
 const DESCRIBERS: [(&str, &[&str]); 10] = [
     ("junit/framework/Assert", &["format", "failSame", "failNotSame"]),
     ("org/junit/Assert", &["format", "failEquals", "failNotNull", "failSame", "failNotSame"]),

@@ -3,8 +3,9 @@
 //! The runtime compiles this file on its own, so it uses nothing but `std`.
 //!
 //! A module's constructor loads the runtime, if there is a recorder, and calls [`ATTACH`] with its
-//! description, a slot for each of its functions and a slot for each [`Probe`]. The runtime asks the
-//! recorder for a [`Briefing`], and fills the slots. A slot that stays 0 switches its probes off.
+//! description, a slot for each of its functions and a slot for each [`Probe`]. The runtime asks
+//! the recorder for a [`Briefing`], and fills the slots. A slot that stays 0 switches its probes
+//! off.
 
 /// Holds the path of the runtime.
 pub const RUNTIME_VARIABLE: &str = "RUNSAYER_RUNTIME";

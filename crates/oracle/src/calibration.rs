@@ -1,4 +1,5 @@
-//! How an oracle fared on the runs that it was learned among, against which later runs are measured.
+//! How an oracle fared on the runs that it was learned among, against which later runs are
+//! measured.
 
 use std::collections::BTreeSet;
 

@@ -84,7 +84,8 @@ impl Oracle {
         let units: Vec<_> = run.trace.units().into_iter().map(|id| code.units().unit(id)).collect();
         // A run may well pass by all that the filters leave.
         let is_known = |unit: &Unit| self.files().contains(&unit.path);
-        // Or it may crash at the door of the code that it has loaded, as a call with a wrong argument does.
+        // Or it may crash at the door of the code that it has loaded, as a call with a wrong
+        // argument does.
         let has_crashed = matches!(run.behaviour.exit, Exit::Code(1..) | Exit::Signal(_));
         let may_be_empty = capture.black_box
             || capture.is_filtered()

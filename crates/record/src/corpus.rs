@@ -208,7 +208,8 @@ fn repeat(
     match twin.refusal.take() {
         Some(refusal) if was_forked => {
             let reason = format!(
-                "the repeat that checks forking is confined, and it tried to {refusal}; --unconfined allows that"
+                "the repeat that checks forking is confined, and it tried to {refusal}; \
+                 --unconfined allows that"
             );
             check(None, false, not_forking(reason))
         }

@@ -66,7 +66,8 @@ impl Watch {
         lock(&self.run).input = input;
     }
 
-    /// Whether the last run started a program such as `sudo`, which cannot work while it is watched.
+    /// Whether the last run started a program such as `sudo`, which cannot work while it is
+    /// watched.
     pub fn take_interference(&self) -> bool {
         std::mem::take(&mut lock(&self.run).lacked_privileges)
     }

@@ -22,7 +22,8 @@ pub enum Error {
     #[error("{cause}")]
     NoCompiler { cause: String },
     #[error(
-        "runs that you did not ask for cannot be confined here, since {cause}; if the program can do no harm whatever it is given, add --unconfined"
+        "runs that you did not ask for cannot be confined here, since {cause}; if the program can \
+         do no harm whatever it is given, add --unconfined"
     )]
     CannotConfine { cause: String },
     #[error("nothing was traced: {cause}")]

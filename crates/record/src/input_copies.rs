@@ -1,7 +1,7 @@
 //! Private copies of inputs, so that a program which rewrites or deletes its input harms nothing.
 //!
-//! A copy lies in a tree that mirrors the input's folders, with a link for every other file in them.
-//! So the program finds the same name, the same neighbours and the same settings above.
+//! A copy lies in a tree that mirrors the input's folders, with a link for every other file in
+//! them. So the program finds the same name, the same neighbours and the same settings above.
 
 use std::fs::{self, File};
 use std::io::{self, Write};

@@ -50,7 +50,8 @@ impl Template {
         Ok(Self { words, is_call })
     }
 
-    /// The program runs in `folder`. `private` is an empty folder for as long as the invocation lives.
+    /// The program runs in `folder`. `private` is an empty folder for as long as the invocation
+    /// lives.
     pub fn invoke<'c>(
         &self,
         case: Option<&Case>,

@@ -32,7 +32,8 @@ pub enum Recorded {
     },
 }
 
-/// A file of code that the program loaded, traced or not. When one changes, its runs are out of date.
+/// A file of code that the program loaded, traced or not. When one changes, its runs are out of
+/// date.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CodeFile {
     pub path: PathBuf,

@@ -62,7 +62,8 @@ impl Untraced {
         self.run_as(program, case, &self.oversight(is_asked, None)?, None, stop)
     }
 
-    /// For the user's own judge of a run: it reads `stdin` in the place of the input, and is never confined.
+    /// For the user's own judge of a run: it reads `stdin` in the place of the input, and is never
+    /// confined.
     pub fn consult(
         &self,
         program: &Program,

@@ -119,12 +119,13 @@ pub fn text(check: &Check, tool: &str) -> String {
     }
     match (check.ruling, telling.first()) {
         (Ruling::Unsure, Some(first)) => format!(
-            "{text}\nNext, say whether the result from before the fix was right, and check again:\n  \
-             {tool} label {} pass|fail\n",
+            "{text}\nNext, say whether the result from before the fix was right, and check \
+             again:\n  {tool} label {} pass|fail\n",
             words::run_argument(&first.change.run)
         ),
         (Ruling::Accepted, Some(_)) => format!(
-            "{text}{}\nA changed result is not yet a right one: look at those above, or add --reference 'CMD {{}}'.\n",
+            "{text}{}\nA changed result is not yet a right one: look at those above, or add \
+             --reference 'CMD {{}}'.\n",
             basis(check)
         ),
         (Ruling::Accepted, None) => format!("{text}{}\n", basis(check)),

@@ -160,7 +160,8 @@ impl Report<'_> {
     fn excess(&self) -> Option<String> {
         let [unsure, most] = self.verdicts.excess?;
         Some(format!(
-            "The oracle is unsure of {}, and at most {} may be; label some of those, and learn again",
+            "The oracle is unsure of {}, and at most {} may be; label some of those, and learn \
+             again",
             words::count(unsure, "run"),
             words::grouped(most)
         ))
@@ -212,7 +213,8 @@ impl Details for Report<'_> {
         let outdated = match self.lines().filter(is_outdated).count() {
             0 => String::new(),
             runs => format!(
-                "\nCode has changed since the oracle was learned, which leaves {} without a verdict.\n",
+                "\nCode has changed since the oracle was learned, which leaves {} without a \
+                 verdict.\n",
                 words::count(runs, "run")
             ),
         };

@@ -57,7 +57,8 @@ pub fn answer(question: Option<&Suggestion>, mark: Mark, answered: Answered) -> 
         (Answered::Saved, None) => return mark.name().to_owned(),
         (Answered::ForEarlierBehaviour, _) => {
             return format!(
-                "{}, for what you saw; the run was recorded anew meanwhile, and now behaves differently",
+                "{}, for what you saw; the run was recorded anew meanwhile, and now behaves \
+                 differently",
                 mark.name()
             );
         }
@@ -101,7 +102,8 @@ pub fn saved(answers: usize, update: &Update, out: Option<&Path>, tool: &str) ->
             let copy = out
                 .map(|out| format!("Wrote rules to {}.\n", escape::line(&out.to_string_lossy())));
             format!(
-                "Saved {answers}. The store's oracle is as it was.\n{}Next: {tool} learn  # replace it with rules\n",
+                "Saved {answers}. The store's oracle is as it was.\n{}Next: {tool} learn  # \
+                 replace it with rules\n",
                 copy.unwrap_or_default()
             )
         }
@@ -111,7 +113,8 @@ pub fn saved(answers: usize, update: &Update, out: Option<&Path>, tool: &str) ->
 /// For when the labels cannot make an oracle yet.
 pub fn unlearned(answers: usize, tool: &str) -> String {
     format!(
-        "Saved {}. An oracle needs a failing and a passing label, so none was saved.\nNext: {tool} status\n",
+        "Saved {}. An oracle needs a failing and a passing label, so none was saved.\nNext: \
+         {tool} status\n",
         words::count(answers, "answer")
     )
 }

@@ -82,14 +82,12 @@ pub(crate) fn assessment_text(assessment: &Assessment) -> String {
         format!("the rules expect an F1 of {:.2}", (expected_f1 * 100.0).floor() / 100.0);
     text += &match state {
         State::OneSided => "Learning needs a failing label and a passing one.\n".to_owned(),
-        State::Unexplained => {
-            "Nothing was learned: no rule explains the labels better than chance \
-                               does, so every verdict is unsure.\n"
-                .to_owned()
-        }
-        State::Learning if !is_tested => {
-            "There are not enough labels: testing the rules takes two failing and two passing ones.\n".to_owned()
-        }
+        State::Unexplained => "Nothing was learned: no rule explains the labels better than \
+                               chance does, so every verdict is unsure.\n"
+            .to_owned(),
+        State::Learning if !is_tested => "There are not enough labels: testing the rules takes \
+                                          two failing and two passing ones.\n"
+            .to_owned(),
         State::Learning if *open == 0 => format!("No run is left to label, and {expectation}.\n"),
         State::Learning => {
             format!("There are not enough labels yet to be sure; so far {expectation}.\n")

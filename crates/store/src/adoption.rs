@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use crate::{Entry, Error, Origin, Store};
 
 impl Store {
-    /// Makes these runs of `other` the latest of the names that `entries` give them, as if they had been recorded here.
+    /// Makes these runs of `other` the latest of the names that `entries` give them, as if they had
+    /// been recorded here.
     pub fn adopt(&self, other: &Store, entries: &[Entry]) -> Result<(), Error> {
         for theirs in BTreeSet::from_iter(entries.iter().map(|entry| entry.recording)) {
             let mut entries = entries.to_vec();

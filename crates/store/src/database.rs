@@ -193,7 +193,8 @@ impl Store {
 
     /// Whether it is some other program's database.
     fn is_foreign(&self) -> rusqlite::Result<bool> {
-        let query = "SELECT user_version = 0 AND EXISTS (SELECT 1 FROM sqlite_schema) FROM pragma_user_version";
+        let query = "SELECT user_version = 0 AND EXISTS (SELECT 1 FROM sqlite_schema) FROM \
+                     pragma_user_version";
         self.db.query_row(query, [], |row| row.get(0))
     }
 

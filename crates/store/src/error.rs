@@ -49,7 +49,8 @@ fn explained(cause: &rusqlite::Error) -> String {
             "it is read-only. Allow writing to it, or `merge` it into another --store"
         }
         Some(DatabaseBusy | DatabaseLocked) => {
-            "another process has been writing to it for too long. Run this again when that has ended"
+            "another process has been writing to it for too long. Run this again when that has \
+             ended"
         }
         Some(DatabaseCorrupt | NotADatabase) => {
             "its file is damaged. Restore a copy, or record into another --store"

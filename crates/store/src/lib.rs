@@ -1,7 +1,7 @@
 //! Keeps runs, labels and source snapshots on disk, in one SQLite database.
 //!
-//! Labels are only ever appended, and runs too until they are swept. A name means its latest run, and the label that counts
-//! is worked out from the history whenever it is read.
+//! Labels are only ever appended, and runs too until they are swept. A name means its latest run,
+//! and the label that counts is worked out from the history whenever it is read.
 
 mod adoption;
 mod blob;

@@ -13,8 +13,9 @@ use serde::de::DeserializeOwned;
 use crate::{Error, RecordingId, Standing, Store, Subject, blob, provenance};
 
 /// What follows the id in a query for entries.
-const COLUMNS: &str = "name, recording, input_digest, behaviour_digest, exit, complete, kind, parent, \
-gone.run IS NOT NULL FROM runs LEFT JOIN provenance ON provenance.run = id LEFT JOIN gone ON gone.run = id";
+const COLUMNS: &str = "name, recording, input_digest, behaviour_digest, exit, complete, kind, \
+                       parent, gone.run IS NOT NULL FROM runs LEFT JOIN provenance ON \
+                       provenance.run = id LEFT JOIN gone ON gone.run = id";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RunId(pub(crate) i64);
@@ -214,8 +215,8 @@ impl Store {
     }
 
     pub(crate) fn behaviour_of(&self, run: RunId, name: &str) -> Result<Behaviour, Error> {
-        let query = "SELECT coalesce((SELECT behaviour FROM whole_behaviours WHERE run = ?1), behaviour) \
-FROM contents WHERE run = ?1";
+        let query = "SELECT coalesce((SELECT behaviour FROM whole_behaviours WHERE run = ?1), \
+                     behaviour) FROM contents WHERE run = ?1";
         self.content(query, run, name)
     }
 

@@ -1,4 +1,5 @@
-//! Second recordings of a few inputs, which show what chance decides. They are never listed as runs.
+//! Second recordings of a few inputs, which show what chance decides. They are never listed as
+//! runs.
 
 use std::collections::HashMap;
 

@@ -62,9 +62,11 @@ impl Store {
         Ok(labels)
     }
 
-    /// For each labelled input, the names under which it was labelled. Tests have no input to share.
+    /// For each labelled input, the names under which it was labelled. Tests have no input to
+    /// share.
     pub fn names_by_input(&self) -> Result<HashMap<Digest, Vec<String>>, Error> {
-        let query = "SELECT DISTINCT input_digest, name FROM labels WHERE origin NOT IN ('framework', 'mutant') ORDER BY name";
+        let query = "SELECT DISTINCT input_digest, name FROM labels WHERE origin NOT IN \
+                     ('framework', 'mutant') ORDER BY name";
         let mut names = HashMap::<_, Vec<_>>::new();
         for row in self.db.prepare(query)?.query_map([], |row| <(i64, String)>::try_from(row))? {
             let (input, name) = row?;
@@ -118,7 +120,8 @@ impl Store {
         })
     }
 
-    /// The label as it is stored. Two on one test that were given for other code have other subjects.
+    /// The label as it is stored. Two on one test that were given for other code have other
+    /// subjects.
     pub(crate) fn bound_to_code(&self, label: &Label) -> Result<Label, Error> {
         let Some(run) = label.subject.run.filter(|_| label.origin.is_a_persons()) else {
             return Ok(label.clone());
@@ -147,7 +150,8 @@ impl Store {
     }
 }
 
-/// A test's outcome does not show the values that a person judged, so their label is of its code too.
+/// A test's outcome does not show the values that a person judged, so their label is of its code
+/// too.
 fn is_of_code(origin: Origin, exit: Exit) -> bool {
     origin.is_a_persons() && matches!(exit, Exit::Test(_))
 }

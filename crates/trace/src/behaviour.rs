@@ -34,7 +34,8 @@ impl Behaviour {
         Self { stdout: self.stdout.abridged(), file, result, exit: self.exit }
     }
 
-    /// Equal for identical behaviours. Use [`crate::Comparison`] to ask whether two count as the same.
+    /// Equal for identical behaviours. Use [`crate::Comparison`] to ask whether two count as the
+    /// same.
     pub fn digest(&self) -> Digest {
         let output = |output: Option<&Output>| output.map(|it| it.digest.to_string());
         let exit = match self.exit {
@@ -94,7 +95,8 @@ pub struct Output {
 impl Output {
     /// The most bytes that are kept whole, to be compared.
     pub const WHOLE_LIMIT: usize = 64 << 20;
-    /// The most bytes that are shown and learned from, and that are kept of an output that is not whole.
+    /// The most bytes that are shown and learned from, and that are kept of an output that is not
+    /// whole.
     pub const LIMIT: usize = 1 << 20;
 
     pub fn of(bytes: &[u8]) -> Self {

@@ -65,7 +65,8 @@ pub(crate) fn all_dead(store: &Store, runs: &[Entry]) -> String {
     };
     let said = runs.iter().take(10).find_map(complaint).unwrap_or_default();
     format!(
-        "nothing was compared, since every run crashed, timed out or was skipped on both sides{said}; check the command and its files"
+        "nothing was compared, since every run crashed, timed out or was skipped on both \
+         sides{said}; check the command and its files"
     )
 }
 

@@ -1,4 +1,5 @@
-//! `runsayer.toml`: a project's options for recording and learning, so that daily use needs no flags.
+//! `runsayer.toml`: a project's options for recording and learning, so that daily use needs no
+//! flags.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;

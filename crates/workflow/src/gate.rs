@@ -104,7 +104,8 @@ impl Gate {
         Self::new([], error.to_string())
     }
 
-    /// What passed was a program that is older than this source file, and so shows nothing of today's.
+    /// What passed was a program that is older than this source file, and so shows nothing of
+    /// today's.
     pub(crate) fn unless_unbuilt(mut self, source: Option<&str>) -> Self {
         let Some(source) = source else { return self };
         for check in self.checks.iter_mut().filter(|check| check.outcome.finding().is_none()) {
@@ -112,7 +113,8 @@ impl Gate {
         }
         Self {
             if_unchecked: format!(
-                "{source} was edited after the working tree's program was built, so today's code did not run; build it"
+                "{source} was edited after the working tree's program was built, so today's code \
+                 did not run; build it"
             ),
             ..self
         }

@@ -88,7 +88,7 @@ fn refuse_to_displace(into: &Path, others: &[&PathBuf]) -> Result<(), Error> {
             {
                 return Err(Error::usage(format!(
                     "{:?} names one input in {} and another in {}, and one of them has a label; \
-record or import both into one store, which keeps them apart",
+                     record or import both into one store, which keeps them apart",
                     entry.name,
                     one.display(),
                     other.display()

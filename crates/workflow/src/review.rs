@@ -146,7 +146,8 @@ impl<'r> Review<'r> {
         Details::of(entry.clone(), self.store, self.store.units([entry])?)
     }
 
-    /// The label is for the behaviour that was shown, even if the run has been recorded again since.
+    /// The label is for the behaviour that was shown, even if the run has been recorded again
+    /// since.
     pub fn answer(&mut self, run: &str, mark: Mark) -> Result<Answered, Error> {
         let shown = self.pool.entries[self.row(run)?].clone();
         let standing = self.store.standing_of(&shown, self.store)?;

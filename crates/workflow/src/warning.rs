@@ -60,7 +60,8 @@ pub enum Warning {
     #[error("the oracle is poor: {cause}")]
     PoorOracle { cause: String },
     #[error(
-        "the oracle is untested, which takes two failing and two passing labels; label or record more runs"
+        "the oracle is untested, which takes two failing and two passing labels; label or record \
+         more runs"
     )]
     OracleUntested,
     #[error(

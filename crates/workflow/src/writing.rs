@@ -149,7 +149,8 @@ impl OutputFile {
                 Err(Error::in_file(
                     path,
                     format!(
-                        "it is no {} as runsayer wrote it, and would be lost; name another file, or delete this one",
+                        "it is no {} as runsayer wrote it, and would be lost; name another file, \
+                         or delete this one",
                         kind.name()
                     ),
                 ))

@@ -187,7 +187,8 @@ impl<'r> Parts<'r> {
 }
 
 impl<'r> Context<'r> {
-    /// Visits each part that held anything. Its facts must be about the variable that comes with it.
+    /// Visits each part that held anything. Its facts must be about the variable that comes with
+    /// it.
     pub fn each_part(&self, mut visit: impl FnMut(Part<'_, 'r>, &Variable)) {
         let parts = self.parts.get_or_init(|| super::dissection::dissect(self));
         let is_wanted = |id| self.wanted.is_none_or(|wanted| wanted.variables.contains(id));
@@ -221,7 +222,8 @@ impl<'r> Part<'_, 'r> {
             Some((Some(whole), Step::Aspect(super::dissection::LENGTH))) if self.parts.node(whole).way.is_none())
     }
 
-    /// Whether the program had it in hand, or was given it. Deeper parts get only the plainer facts.
+    /// Whether the program had it in hand, or was given it. Deeper parts get only the plainer
+    /// facts.
     pub fn is_shallow(self) -> bool {
         self.is_in_document() || self.parts.node(self.id).class.depth == 0
     }

@@ -54,7 +54,8 @@ fn operands<'r>(parts: &mut Parts<'r>, left: Option<&Event<'r>>, right: &Event<'
     };
     let Some(part) = parts.at(whole) else { return };
     if whole.kind() == SiteKind::Division {
-        // With the sign of the quotient, it is negative just where rounding down and to zero differ.
+        // With the sign of the quotient, it is negative just where rounding down and to zero
+        // differ.
         let remainder = match (a, b) {
             (Value::Int(a), Value::Int(b)) => {
                 a.checked_rem(*b).map(|it| Atom::Int(it * b.signum()))

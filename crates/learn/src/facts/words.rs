@@ -47,8 +47,9 @@ impl Words {
         Self::new(holds, otherwise)
     }
 
-    /// Where the fact covers fewer cases than its plain words, the denial must name just those. `exact`
-    /// takes the place of the complement of [`Self::was`], or of the sentence of [`Self::seen`].
+    /// Where the fact covers fewer cases than its plain words, the denial must name just those.
+    /// `exact` takes the place of the complement of [`Self::was`], or of the sentence of
+    /// [`Self::seen`].
     pub fn denying(self, exact: impl Into<String>) -> Self {
         let denial = match self.denial {
             Denial::Was { subject, .. } => Denial::Was { subject, complement: exact.into() },

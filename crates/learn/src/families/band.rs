@@ -38,7 +38,8 @@ fn words(subject: String, sign: &str, low: i64, width: i64) -> Words {
         let (from, to) = (edge(low, f64::floor), edge(low + width, f64::ceil));
         format!("between {sign}{from} and {sign}{to}")
     };
-    // The predicate `-1+3` is that of sign `-` and step 1, and also of step -1. Oracle files have it so.
+    // The predicate `-1+3` is that of sign `-` and step 1, and also of step -1. Oracle files have
+    // it so.
     let claim = match (sign, low) {
         ("-", 1..) | ("", ..=-1) => {
             format!("{} or {}", outer("-", low.abs()), outer("", -low.abs()))

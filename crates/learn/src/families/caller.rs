@@ -1,4 +1,5 @@
-//! A function was called, or decided something, when its caller's latest decision had gone some way.
+//! A function was called, or decided something, when its caller's latest decision had gone some
+//! way.
 
 use runsayer_trace::{Outcome, SiteKind};
 

@@ -111,7 +111,8 @@ fn one_contains_the_other(a: &Value, b: &Value) -> bool {
     (1..long.len()).contains(&short.len()) && long.contains(short.as_str())
 }
 
-/// How the shared stretch of two ranges compares with nothing. A range starts with two rising numbers.
+/// How the shared stretch of two ranges compares with nothing. A range starts with two rising
+/// numbers.
 fn overlap(a: &Value, b: &Value) -> Option<Ordering> {
     let bounds = |range: &Value| {
         let mut numbers = inner(range)?.iter().filter_map(Value::number);

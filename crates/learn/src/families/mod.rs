@@ -1,7 +1,8 @@
 //! The vocabulary: every family of facts.
 //!
-//! Oracle files hold families' names, paths and predicates. Once released, none changes its meaning,
-//! and new predicates go in a new family: an oracle of habits takes any that it lacks for novel.
+//! Oracle files hold families' names, paths and predicates. Once released, none changes its
+//! meaning, and new predicates go in a new family: an oracle of habits takes any that it lacks for
+//! novel.
 
 mod amount;
 mod band;
@@ -57,7 +58,8 @@ mod wording;
 use crate::facts::{Context, Sink};
 use crate::{FactId, FamilyId};
 
-/// The most telling first: of facts that fit the labels equally well, a person is shown the earliest.
+/// The most telling first: of facts that fit the labels equally well, a person is shown the
+/// earliest.
 static FAMILIES: &[&Family] = &[
     &user::FAMILY,
     &crash::FAMILY,

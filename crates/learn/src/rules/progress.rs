@@ -18,9 +18,11 @@ const FEWEST_TO_STOP: usize = 10;
 const FEWEST_OF_EACH: usize = 2;
 /// Fewer labels than this could not tell even the right rule from chance.
 const FEWEST_TO_GIVE_UP: usize = 16;
-/// So many labels that the rules go against may be slips. More show failures that they do not cover.
+/// So many labels that the rules go against may be slips. More show failures that they do not
+/// cover.
 const MOST_SLIPS: usize = 4;
-/// Bounds on [`Posterior::evidence`], and on how sharp rules must be to count despite weak evidence.
+/// Bounds on [`Posterior::evidence`], and on how sharp rules must be to count despite weak
+/// evidence.
 const HOPELESS_EVIDENCE: f64 = -4.0;
 const WEAK_EVIDENCE: f64 = 1.0;
 const BLURRED: f64 = 0.55;

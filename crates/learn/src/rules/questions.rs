@@ -33,8 +33,9 @@ pub enum Reason {
 }
 
 impl Posterior<'_> {
-    /// Up to `count` of the `open` rows. Each teaches most, supposing that the earlier are answered.
-    /// `crashes` is that of a [`Lookout`], whose order it follows until some run is known to fail.
+    /// Up to `count` of the `open` rows. Each teaches most, supposing that the earlier are
+    /// answered. `crashes` is that of a [`Lookout`], whose order it follows until some run is known
+    /// to fail.
     pub fn questions(
         &self,
         open: &[usize],

@@ -59,8 +59,8 @@ impl Space {
         self.rows
     }
 
-    /// Up to `most` candidates that deny nothing, each as a literal and whether it holds in each row:
-    /// those that stand for the `wanted` literals, and then the most plausible.
+    /// Up to `most` candidates that deny nothing, each as a literal and whether it holds in each
+    /// row: those that stand for the `wanted` literals, and then the most plausible.
     pub fn columns(&self, wanted: &[Literal], most: usize) -> Vec<(Literal, Vec<bool>)> {
         let is_wanted =
             |it: &Candidate| wanted.contains(&it.likeliest) || wanted.contains(&it.clearest);

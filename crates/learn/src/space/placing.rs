@@ -57,8 +57,8 @@ impl Placer {
 }
 
 impl Space {
-    /// Its candidates and then the other's, which get a `share` of the prior. `rows` has the other's
-    /// row for each of its own.
+    /// Its candidates and then the other's, which get a `share` of the prior. `rows` has the
+    /// other's row for each of its own.
     pub(crate) fn beside(&self, other: &Self, rows: &[Option<usize>], share: f64) -> Self {
         let mut both = self.clone();
         both.candidates.extend(other.candidates.iter().cloned());
@@ -83,7 +83,8 @@ impl Space {
         for position in rows_in(&row.0) {
             let candidate = position / 2;
             self.bits[index][candidate] |= u64::from(position % 2 == 0) << bit;
-            // The two agreed on the sample only, and the one that is shown must be true of every row.
+            // The two agreed on the sample only, and the one that is shown must be true of every
+            // row.
             if !row.get(position ^ 1) {
                 self.candidates[candidate].clearest = self.candidates[candidate].likeliest;
             }

@@ -1,6 +1,7 @@
 //! What a confined process does to itself before it becomes the program.
 //!
-//! It covers the usual folders with overlays, whose changes go when it does, and leaves the network.
+//! It covers the usual folders with overlays, whose changes go when it does, and leaves the
+//! network.
 
 #![allow(unsafe_code, reason = "this runs between fork and exec")]
 
@@ -100,7 +101,8 @@ impl Namespace {
         })
     }
 
-    /// The command's process takes on one of the rulesets, and with the first it enters this namespace.
+    /// The command's process takes on one of the rulesets, and with the first it enters this
+    /// namespace.
     pub fn restrict(
         self,
         command: &mut Command,

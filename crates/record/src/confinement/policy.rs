@@ -101,7 +101,8 @@ impl Policy {
         Err(Errno::ACCESS)
     }
 
-    /// The last two say whether the call does anything to a file that exists, and to one that does not.
+    /// The last two say whether the call does anything to a file that exists, and to one that does
+    /// not.
     fn change(
         &self,
         path: &Path,

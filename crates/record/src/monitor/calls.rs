@@ -182,7 +182,8 @@ pub fn filter(interest: Interest) -> Vec<sock_filter> {
     let test = |argument: usize, bits: c_int, if_any, if_none| {
         vec![load(16 + 8 * argument), step(BPF_JMP | BPF_JSET, bits as u32, 0, 1), if_any, if_none]
     };
-    // The offsets are those of `seccomp_data`: the number, the architecture, and then the arguments.
+    // The offsets are those of `seccomp_data`: the number, the architecture, and then the
+    // arguments.
     let mut filter = vec![load(4), step(BPF_JMP | BPF_JEQ, ARCHITECTURE, 1, 0), notify, load(0)];
     for (number, call) in calls() {
         let decision = match call.condition(interest) {

@@ -56,7 +56,8 @@ pub fn unpack() -> Result<PathBuf> {
     cache::unpack(&format!("python-{}", version()), all())
 }
 
-/// First on `PYTHONPATH`, it makes a process import from a diff's checkout, even if it is not traced.
+/// First on `PYTHONPATH`, it makes a process import from a diff's checkout, even if it is not
+/// traced.
 pub fn startup_folder() -> Result<PathBuf> {
     Ok(unpack()?.join("startup"))
 }

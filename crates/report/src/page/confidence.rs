@@ -73,7 +73,8 @@ pub(super) fn sureness(confidence: &Confidence, runs: usize) -> Json {
             ));
             notes.push(match held_out {
                 Some([right, all]) if all > 0 => format!(
-                    "On labelled runs that it had not yet learned from, it was right in {right} of {all}."
+                    "On labelled runs that it had not yet learned from, it was right in {right} \
+                     of {all}."
                 ),
                 _ => "It was not tested on runs that it did not learn from.".to_owned(),
             });

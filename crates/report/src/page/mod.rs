@@ -26,7 +26,8 @@ macro_rules! assets {
 
 static STYLE: LazyLock<String> = LazyLock::new(|| assets!["base.css", "views.css"].concat());
 
-/// The modules, each after those that it needs when it starts, as one: a page cannot import from itself.
+/// The modules, each after those that it needs when it starts, as one: a page cannot import from
+/// itself.
 static SCRIPT: LazyLock<String> = LazyLock::new(|| {
     let modules = assets![
         "dom.js",

@@ -85,7 +85,8 @@ pub fn text(checked: &Checked, emitted: Option<&Path>, all: bool) -> String {
         shown.iter().filter(|row| row.is_likely_bug() && !row.breaks_a_declaration()).count()
     {
         text += &format!(
-            "The model expected {guesses} more to hold. If it is right, declare them with --relations.\n"
+            "The model expected {guesses} more to hold. If it is right, declare them with \
+             --relations.\n"
         );
     }
     text + &emitted.map_or(String::new(), |path| {

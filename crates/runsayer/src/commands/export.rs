@@ -26,7 +26,8 @@ pub struct Export {
     /// The form to write them in
     #[arg(long, value_name = "NAME", default_value = "trace-text", ignore_case = true)]
     format: Format,
-    /// The folder for the tables; or a new one, with a trace for each run below pass/, fail/ or unlabelled/
+    /// The folder for the tables; or a new one, with a trace for each run below pass/, fail/ or
+    /// unlabelled/
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Write texts as their bytes, and integers without a sign

@@ -21,7 +21,7 @@ Examples:
   runsayer judge --oracle oracle.toml --baseline known.json --max-unsure 20% --junit judge.xml
 
 With any option for recording, it records first. --exact, --imports, --include, --exclude, --keep,
---ignore-assertions and --redact are then the oracle's. 
+--ignore-assertions and --redact are then the oracle's.
 
 It exits 1 when a run fails, crashes as no passing run did, or is out of date, and when the oracle is
 unsure of too many. It exits 3 when there is nothing to judge.")]

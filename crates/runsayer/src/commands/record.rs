@@ -46,7 +46,8 @@ impl Record {
 // `RecordArgs::default()` is what a command gets when none of these was given.
 #[derive(clap::Args, Clone, Debug, Default, PartialEq)]
 pub struct RecordArgs {
-    /// Files, folders or jars of code to trace [default: the working folder, less tests and dependencies]
+    /// Files, folders or jars of code to trace [default: the working folder, less tests and
+    /// dependencies]
     #[arg(long = "source", value_name = "PATH", num_args = 1..)]
     sources: Vec<PathBuf>,
     /// Make one run for each file of a folder, or each row of a JSON Lines or CSV file
@@ -73,7 +74,8 @@ pub struct RecordArgs {
     /// Start the program afresh for each input, where the default imports once and forks
     #[arg(long)]
     no_fork: bool,
-    /// Run many inputs in one JVM, each through a fresh class loader, where the default starts one for each
+    /// Run many inputs in one JVM, each through a fresh class loader, where the default starts one
+    /// for each
     #[arg(long, conflicts_with = "no_fork")]
     keep_alive: bool,
     /// Keep every event, where the default backs off to samples
@@ -89,7 +91,8 @@ pub struct RecordArgs {
     /// Do not trace those that match, even if they are included; may be repeated
     #[arg(long, value_name = "PATTERN")]
     exclude: Vec<String>,
-    /// Keep only these of calls (always kept), arguments, results, branches and values [default: all]
+    /// Keep only these of calls (always kept), arguments, results, branches and values [default:
+    /// all]
     #[arg(long, value_name = "KIND,...")]
     keep: Vec<Keep>,
     /// Leave assertions, and the exceptions that they raise, out of the trace

@@ -41,7 +41,8 @@ pub struct Refine {
     #[arg(long, value_name = "SECONDS", default_value_t = 120)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     time: u32,
-    /// Also take inputs from this command, which prints one or fills the folder {dir}; {seed} is a number
+    /// Also take inputs from this command, which prints one or fills the folder {dir}; {seed} is a
+    /// number
     #[arg(long, value_name = "CMD")]
     generator: Option<String>,
     /// Also take inputs from a folder, such as a fuzzer's, or from a file of rows

@@ -57,7 +57,8 @@ struct Host<'h> {
 }
 
 /// Serves the page until its user quits, or Ctrl-C. `conclude` takes the number of answers, and
-/// gives the result as text and as JSON. `log` has the warnings so far, and gets those of `conclude`.
+/// gives the result as text and as JSON. `log` has the warnings so far, and gets those of
+/// `conclude`.
 pub fn host<'h>(
     server: Server,
     mut sitting: Review<'h>,

@@ -1,4 +1,5 @@
-//! Exit 0 means that today's code was checked and nothing was found, and every report says the same.
+//! Exit 0 means that today's code was checked and nothing was found, and every report says the
+//! same.
 
 use serde_json::json;
 

@@ -14,7 +14,8 @@ use crate::support::Project;
 const KILLS: usize = 50;
 const RECORD: &str = "--source postage.py --inputs few -- python3 main.py {}";
 
-/// Starts `command(round)` until it was killed often enough, and tells `check` whether it got to its end.
+/// Starts `command(round)` until it was killed often enough, and tells `check` whether it got to
+/// its end.
 fn kill_often(
     project: &Project,
     command: impl Fn(usize) -> String,
@@ -33,7 +34,8 @@ fn kill_often(
         child.kill().unwrap();
         let code = child.wait().unwrap().code();
         assert!(matches!(code, None | Some(0)), "{command:?} exited {code:?}");
-        // About one in six gets through, so the kills cover the whole of it, however busy the machine.
+        // About one in six gets through, so the kills cover the whole of it, however busy the
+        // machine.
         usual =
             usual.mul_f64(if code.is_some() { 0.8 } else { 1.05 }).max(Duration::from_millis(1));
         kills += usize::from(code.is_none());

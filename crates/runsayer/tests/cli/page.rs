@@ -1,4 +1,5 @@
-//! `report`, `review --web` and `export --format csv`. The scripts in `tests/browser` drive Chromium.
+//! `report`, `review --web` and `export --format csv`. The scripts in `tests/browser` drive
+//! Chromium.
 
 use std::path::Path;
 use std::process::Command;

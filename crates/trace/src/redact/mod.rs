@@ -187,7 +187,8 @@ impl Redaction {
         let source = unit.source.as_bytes();
         for secret in finder.evident(source, Syntax::Code) {
             let secret = &source[secret];
-            // A constant may also hold a message, or a name as in `AUTHORIZATION = "Authorization"`.
+            // A constant may also hold a message, or a name as in `AUTHORIZATION =
+            // "Authorization"`.
             let is_word = secret.len() >= 6 && !secret.contains(&b' ');
             if Secrecy::IfMixed.covers(secret)
                 || is_word && self.names.secrecy(&secret.to_str_lossy()).is_none()
@@ -201,7 +202,8 @@ impl Redaction {
         unit
     }
 
-    /// Gives the units in whose source the run has shown a literal to be a secret, to be stored anew.
+    /// Gives the units in whose source the run has shown a literal to be a secret, to be stored
+    /// anew.
     pub fn run(&self, run: &mut Run, units: &Units) -> Vec<Arc<Unit>> {
         let state = &mut *self.state();
         let sites = run.trace.summaries.iter().map(|summary| {

@@ -1,7 +1,8 @@
 //! Finds tokens that are known by their shape, and private keys.
 //!
-//! The prefixes and lengths are those in the rules of gitleaks, <https://github.com/gitleaks/gitleaks>,
-//! as of July 2026. Each length is a least one here, so that a token is found when it was cut short.
+//! The prefixes and lengths are those in the rules of gitleaks,
+//! <https://github.com/gitleaks/gitleaks>, as of July 2026. Each length is a least one here, so
+//! that a token is found when it was cut short.
 
 use std::ops::Range;
 

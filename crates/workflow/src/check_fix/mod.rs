@@ -159,7 +159,8 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
     let gate = match findings.is_empty() {
         true => Gate::new(
             [],
-            "nothing changed, and no stored run is labelled as failing or expected to fail, so no fix was checked; label a run that shows the bug",
+            "nothing changed, and no stored run is labelled as failing or expected to fail, so no \
+             fix was checked; label a run that shows the bug",
         ),
         false => Gate::new(checks, change::all_dead(&store, &entries)),
     };

@@ -139,8 +139,9 @@ impl Additions {
         true
     }
 
-    /// An empty environment that imports from the real one, for scripts that name `.venv/bin/python`.
-    /// Through a link, a tool such as `uv run` would install the base into the real one.
+    /// An empty environment that imports from the real one, for scripts that name
+    /// `.venv/bin/python`. Through a link, a tool such as `uv run` would install the base into the
+    /// real one.
     fn add_virtual_environment(&mut self, checkout: &Checkout, path: &Path) {
         if checkout.has(path) {
             return;

@@ -28,7 +28,8 @@ pub(crate) fn verdicts(
     store: &Store,
     (home, entries): (&Store, &[Entry]),
 ) -> Result<BTreeMap<String, Verdict>, Error> {
-    // A test that passes has not approved of what it printed, and a row without hashes names no behaviour.
+    // A test that passes has not approved of what it printed, and a row without hashes names no
+    // behaviour.
     let counts = |label: &Label| {
         label.origin != Origin::Framework
             && (label.origin != Origin::File || label.mark == Mark::Fail)
@@ -63,7 +64,8 @@ pub fn settle(
     let mut latest = Latest::of(&store).ok_or_else(none)?;
     if shown.is_some_and(|shown| !shown.shows_the_same(&latest.diff)) {
         return Err(Error::usage(
-            "another diff was made meanwhile, so this answer is not saved; run `runsayer diff` again",
+            "another diff was made meanwhile, so this answer is not saved; run `runsayer diff` \
+             again",
         ));
     }
     let mut chosen = BTreeSet::new();
@@ -140,12 +142,17 @@ impl Diff {
         match choice {
             Choice::All => Ok(all.cloned().collect()),
             Choice::Unexplained => Ok(self.unexplained.clone()),
-            Choice::Group(number) => self.groups.get(number.wrapping_sub(1)).map(|group| group.runs.clone()).ok_or_else(|| {
-                let count = self.groups.len();
-                Error::usage(format!(
-                    "the latest diff has no group {number}, as it has {count}; for one run, use --run"
-                ))
-            }),
+            Choice::Group(number) => {
+                self.groups.get(number.wrapping_sub(1)).map(|group| group.runs.clone()).ok_or_else(
+                    || {
+                        let count = self.groups.len();
+                        Error::usage(format!(
+                            "the latest diff has no group {number}, as it has {count}; for one \
+                             run, use --run"
+                        ))
+                    },
+                )
+            }
             Choice::Run(name) if all.any(|run| run == name) => Ok(vec![name.clone()]),
             Choice::Run(name) => Err(Error::usage(format!(
                 "{name:?} is not among the latest diff's changed runs; check the name"

@@ -53,11 +53,13 @@ impl Checkout {
         folder: &Path,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
-        let root = git::line(git(folder).args(["rev-parse", "--show-toplevel"])).map_err(|cause| {
-            Error::usage(format!(
-                "--base needs a git repository: {cause}; or name the old program with --base-command"
-            ))
-        })?;
+        let root =
+            git::line(git(folder).args(["rev-parse", "--show-toplevel"])).map_err(|cause| {
+                Error::usage(format!(
+                    "--base needs a git repository: {cause}; or name the old program with \
+                     --base-command"
+                ))
+            })?;
         let failed = |cause| Error::CannotCompare(format!("cannot check out {name}: {cause}"));
         let commit = commit_of(name, &root)?;
         let revision = Revision::find(&root, &commit).map_err(failed)?;
@@ -146,7 +148,8 @@ impl Checkout {
         restore().map_err(Error::writing(&self.tree))
     }
 
-    /// The files that the base's program has made for itself, looking for new ones among `candidates`.
+    /// The files that the base's program has made for itself, looking for new ones among
+    /// `candidates`.
     pub fn outputs_among<'c>(
         &self,
         candidates: impl Iterator<Item = &'c PathBuf>,

@@ -187,8 +187,9 @@ mod tests {
 
     #[test]
     fn every_form_of_import_is_found() {
-        let source = "import a, b.c as d  # e, f\nfrom . import g\nfrom ..h import (\n  i,  # j\n  k as l,\n)\n\
-            if a: import m; from n import *\nimportant = import_module('o.p')\nimport q, \\\n  r\n";
+        let source = "import a, b.c as d  # e, f\nfrom . import g\nfrom ..h import (\n  i,  # j\n  k as \
+             l,\n)\nif a: import m; from n import *\nimportant = import_module('o.p')\nimport q, \
+             \\\n  r\n";
         assert_eq!(
             imports(source),
             ["a", "b.c", ".g", "..h.i", "..h.k", "m", "n.*", "o.p", "q", "r"]

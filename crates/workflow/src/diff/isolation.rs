@@ -44,7 +44,8 @@ pub(super) fn problem(
         loaded.extend(version.store.code_files(id)?.into_iter().map(|(path, _)| path));
     }
     let read = files_read(version)?;
-    // The inputs are always the working tree's. An import looks at a module before it is turned to the checkout.
+    // The inputs are always the working tree's. An import looks at a module before it is turned to
+    // the checkout.
     let is_meant_to_be_read = |file: &Path| {
         inputs.is_some_and(|inputs| file.starts_with(inputs)) || has_extension(file, &["py"])
     };
@@ -63,8 +64,9 @@ read it by a path relative to the project",
         loaded.into_iter().map(|path| path.canonicalize().unwrap_or(path)).collect();
     if let Some(file) = loaded.iter().find_map(|file| in_working_tree(file, setup, checkout)) {
         return Ok(Some(format!(
-            "the base's run loaded {} from the working tree, so both sides would run the new code; \
-             for compiled code give --build, and otherwise load it by a path relative to the project",
+            "the base's run loaded {} from the working tree, so both sides would run the new \
+             code; for compiled code give --build, and otherwise load it by a path relative to \
+             the project",
             file.display()
         )));
     }
@@ -120,8 +122,8 @@ read it by a path relative to the project",
     used.extend(data_named_in(&used, &files.additions, checkout));
     if let Some((file, source)) = generated_from_new_code(&used, &files.additions, checkout) {
         return Ok(Some(format!(
-            "the base would use the working tree's {}, which git ignores and which seems to be made \
-             from the changed {}; make the base's own with --build",
+            "the base would use the working tree's {}, which git ignores and which seems to be \
+             made from the changed {}; make the base's own with --build",
             file.display(),
             source.display()
         )));
@@ -147,7 +149,8 @@ fn files_read(version: &Version) -> Result<BTreeSet<PathBuf>, Error> {
     Ok(files)
 }
 
-/// Its path from the top, if it is a committed file of the working tree that the base has otherwise.
+/// Its path from the top, if it is a committed file of the working tree that the base has
+/// otherwise.
 fn changed_in_working_tree<'f>(file: &'f Path, checkout: &Checkout) -> Option<&'f Path> {
     let below = file
         .strip_prefix(&checkout.root)
@@ -241,8 +244,8 @@ fn data_named_in<'a>(
 
 /// A used copy of an ignored file, and a file that it seems to be made from and that has changed.
 ///
-/// A source has the stem of what is made from it, or is named in it. It may also be a generator or a
-/// makefile that names what is made, or any other file that this one names.
+/// A source has the stem of what is made from it, or is named in it. It may also be a generator or
+/// a makefile that names what is made, or any other file that this one names.
 fn generated_from_new_code<'a>(
     used: &BTreeSet<&'a Path>,
     additions: &Additions,

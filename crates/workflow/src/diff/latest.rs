@@ -45,7 +45,8 @@ impl Latest {
         store.cached(CACHE, LAYOUT)
     }
 
-    /// The store of the new version's runs, and those of them that are still as the diff showed them.
+    /// The store of the new version's runs, and those of them that are still as the diff showed
+    /// them.
     pub fn new_runs(&self, path: &Path) -> Result<(Store, Vec<Entry>), Error> {
         let store =
             Store::open(&if self.is_adopted { path.to_owned() } else { path.join(CHANGED) })?;

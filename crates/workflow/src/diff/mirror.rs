@@ -19,7 +19,8 @@ pub(super) enum Wanted {
 /// By relative path, so each folder comes before what it holds.
 pub(super) type Listing = BTreeMap<PathBuf, Wanted>;
 
-/// When a file's content or metadata last changed. Unlike its modification time, no program sets it.
+/// When a file's content or metadata last changed. Unlike its modification time, no program sets
+/// it.
 pub(super) type ChangeTime = (i64, i64);
 
 fn change_time(about: &Metadata) -> ChangeTime {

@@ -62,7 +62,8 @@ pub struct Diff {
     pub unexplained: Vec<String>,
     /// For the runs that need approval, and have it or were rejected.
     pub verdicts: BTreeMap<String, Verdict>,
-    /// The changed runs whose old behaviour is labelled as failing, and whose new one is not labelled.
+    /// The changed runs whose old behaviour is labelled as failing, and whose new one is not
+    /// labelled.
     pub used_to_fail: BTreeSet<String>,
     /// The runs, such as tests, that only the new version made, and only the base.
     pub added: Vec<String>,
@@ -184,9 +185,11 @@ if pytest finds its root above the repository, give it --rootdir .",
     }
 
     let if_unchecked = match shared.is_empty() && timed_out.is_empty() {
-true => "nothing was compared, since the two versions have no run in common; check that the command works in the base".to_owned(),
-false => change::all_dead(&new.store, &new.runs),
-};
+        true => "nothing was compared, since the two versions have no run in common; check that \
+                 the command works in the base"
+            .to_owned(),
+        false => change::all_dead(&new.store, &new.runs),
+    };
     let names = shared.iter().map(|entry| entry.name.clone());
     let held_out = names.filter(|name| pools::is_held_out(name, request)).collect();
     let mut rest: BTreeSet<_> = changed.keys().map(String::as_str).collect();

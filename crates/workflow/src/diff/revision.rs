@@ -33,15 +33,19 @@ struct Repository {
     commit: String,
 }
 
-/// As for `git diff`, `A...B` is the commit where the two parted, and either may be left to be HEAD.
+/// As for `git diff`, `A...B` is the commit where the two parted, and either may be left to be
+/// HEAD.
 pub(super) fn commit_of(revision: &str, root: &Path) -> Result<String, Error> {
     let resolve = |revision: &str| {
         let name = format!("{}^{{commit}}", if revision.is_empty() { "HEAD" } else { revision });
-        git::line(git(root).args(["rev-parse", "--verify", "--end-of-options", &name])).map_err(|_| {
-            Error::usage(format!(
-                "git knows no commit {revision:?}; check the name, and in a shallow clone fetch it first"
-            ))
-        })
+        git::line(git(root).args(["rev-parse", "--verify", "--end-of-options", &name])).map_err(
+            |_| {
+                Error::usage(format!(
+                    "git knows no commit {revision:?}; check the name, and in a shallow clone \
+                     fetch it first"
+                ))
+            },
+        )
     };
     let commit = match revision.split_once("...") {
         None if revision.is_empty() => {
@@ -184,8 +188,9 @@ impl Repository {
             |found: &Self| git::output(found.git().args(["cat-file", "-e", commit])).is_ok();
         candidates.find(has_commit).map(Some).ok_or_else(|| {
             io::Error::other(format!(
-                "its submodule {} is at commit {commit}, which this clone lacks; run `git fetch` in \
-                 the submodule, or `git submodule update --init --recursive` once on that revision",
+                "its submodule {} is at commit {commit}, which this clone lacks; run `git fetch` \
+                 in the submodule, or `git submodule update --init --recursive` once on that \
+                 revision",
                 path.display()
             ))
         })

@@ -152,7 +152,8 @@ impl<'t> Transplant<'t> {
         }
     }
 
-    /// It may be a path, a list of paths, an option with either after its `=`, or a shell's command.
+    /// It may be a path, a list of paths, an option with either after its `=`, or a shell's
+    /// command.
     fn word(&mut self, word: &OsStr, role: Role) -> Result<OsString, Error> {
         self.pieces(word, b":=", &mut |this, piece| {
             if !piece.as_bytes().contains(&b' ') || this.folder.join(piece).exists() {

@@ -57,7 +57,8 @@ impl Corpus {
             entries.retain(|entry| entry.provenance == Provenance::Mutant(mutant.clone()));
             if entries.is_empty() {
                 return Err(Error::usage(format!(
-                    "no mutant {mutant:?} has runs; `runsayer runs --mutants` lists them, as m1/NAME and so on"
+                    "no mutant {mutant:?} has runs; `runsayer runs --mutants` lists them, as \
+                     m1/NAME and so on"
                 )));
             }
         }

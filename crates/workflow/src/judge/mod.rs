@@ -19,7 +19,8 @@ pub use baseline::Baseline;
 pub use findings::{Allowance, Limit, Verdicts};
 pub use selection::Selection;
 
-/// So many runs tell how often a new oracle is unsure. If fewer have no label, labelled ones join them.
+/// So many runs tell how often a new oracle is unsure. If fewer have no label, labelled ones join
+/// them.
 const CALIBRATION_RUNS: [usize; 2] = [30, 300];
 
 #[derive(Clone, Debug)]

@@ -56,7 +56,8 @@ impl Selection {
         })
     }
 
-    /// The store's runs, or those of a shard. An attempt or example is in the shard of its original.
+    /// The store's runs, or those of a shard. An attempt or example is in the shard of its
+    /// original.
     pub fn stored(
         path: &Path,
         working_folder: &Path,

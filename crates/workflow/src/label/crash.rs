@@ -13,8 +13,8 @@ use crate::stderr;
 /// What a shell exits with when its child dies of a signal.
 const SHELL_SIGNALS: std::ops::RangeInclusive<i32> = 129..=159;
 
-/// Each is the mark of an uncaught error, and then what finds the error's own words after that mark.
-/// Without the second, the mark has those words in its group.
+/// Each is the mark of an uncaught error, and then what finds the error's own words after that
+/// mark. Without the second, the mark has those words in its group.
 const RUNTIMES: [(&str, Option<&str>); 12] = [
     // Python; a syntax error in the script itself has no heading.
     (
@@ -199,7 +199,8 @@ mod tests {
 
     fn traceback(line: &str, error: &str) -> String {
         format!(
-            "Traceback (most recent call last):\n  File \"c.py\", line 1, in <module>\n    {line}\n{error}\n"
+            "Traceback (most recent call last):\n  File \"c.py\", line 1, in <module>\n    \
+             {line}\n{error}\n"
         )
     }
 
@@ -223,7 +224,8 @@ mod tests {
                 Fault,
             ),
             (
-                "Exception in thread \"main\" java.lang.NullPointerException\n\tat C.main(C.java:1)\n",
+                "Exception in thread \"main\" java.lang.NullPointerException\n\tat \
+                 C.main(C.java:1)\n",
                 "java.lang.NullPointerException",
                 Fault,
             ),

@@ -77,7 +77,8 @@ fn refuse_to_lose(path: &Path, store: &Store) -> Result<(), Error> {
             other => other.to_string(),
         };
         let problem = format!(
-            "it holds more than labels, and is kept ({cause}); mend that, or export to another file"
+            "it holds more than labels, and is kept ({cause}); mend that, or export to another \
+             file"
         );
         Error::in_file(path, problem)
     })?;

@@ -90,7 +90,8 @@ impl Launcher {
 fn reply(UntracedRun { behaviour, stderr, refusal }: UntracedRun) -> Reply {
     match (refusal, behaviour.exit) {
         (Some(refusal), _) => Err(format!(
-            "the command is confined on a generated input, and tried to {refusal}; --unconfined allows that"
+            "the command is confined on a generated input, and tried to {refusal}; --unconfined \
+             allows that"
         )),
         (_, Exit::TimedOut) => Err("the command timed out; allow more with --timeout".into()),
         _ => Ok((behaviour, stderr)),
@@ -121,7 +122,8 @@ pub(super) struct Question {
 pub(crate) struct Answer {
     /// The verdict, or why there is none.
     pub verdict: Result<Verdict, String>,
-    /// What the helper said, if it crashed; or, from a reference, if it failed and wrote only to stderr.
+    /// What the helper said, if it crashed; or, from a reference, if it failed and wrote only to
+    /// stderr.
     pub complaint: Option<String>,
 }
 

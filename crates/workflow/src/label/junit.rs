@@ -34,7 +34,8 @@ pub(super) fn claims(path: &Path, xml: &str, entries: &[Entry]) -> Result<Vec<Cl
         let Some(later) = later_attempts.get(name).filter(|_| name != case.name) else {
             return claim(name, case.mark);
         };
-        // A report has one verdict for a test that was tried again, which is not that of every attempt.
+        // A report has one verdict for a test that was tried again, which is not that of every
+        // attempt.
         let agrees = |attempt: &&Entry| {
             (attempt.exit == Exit::Test(TestOutcome::Passed)) == (case.mark == Some(Mark::Pass))
         };

@@ -155,7 +155,8 @@ impl Reference {
             (Program::Call(_), None) => (command(words), true),
             (Program::Command(_), Some(_)) => {
                 return Err(Error::usage(
-                    "a function is a reference only for runs of --call; give a command, as in 'CMD {}'",
+                    "a function is a reference only for runs of --call; give a command, as in \
+                     'CMD {}'",
                 ));
             }
             (Program::Command(recorded), None) => {

@@ -68,7 +68,7 @@ pub(super) fn resolve(claims: &mut [Claim], entries: &[Entry]) -> Result<(), (u6
                     let (own, other) = (&own.name, &other.name);
                     let problem = format!(
                         "{own:?} may be the run {other:?}, as a spreadsheet rewrites it; keep the \
-                     column as text, and give {other:?} a row too, with or without a verdict"
+                         column as text, and give {other:?} a row too, with or without a verdict"
                     );
                     return Err((claim.line, problem));
                 }

@@ -54,7 +54,8 @@ impl Columns {
     fn claim(&self, row: &Row) -> Result<Claim, String> {
         if row.cells.iter().skip(self.width).any(|cell| !cell.trim().is_empty()) {
             return Err(format!(
-                "this row has more than {} cells; put a cell that holds the separator in double quotes",
+                "this row has more than {} cells; put a cell that holds the separator in double \
+                 quotes",
                 self.width
             ));
         }
@@ -162,7 +163,8 @@ impl VerdictTable {
             {
                 let wanted = names[0];
                 let problem = format!(
-                    "both {own:?} and {rival:?} may hold the {wanted}; rename the right one to `{wanted}`"
+                    "both {own:?} and {rival:?} may hold the {wanted}; rename the right one to \
+                     `{wanted}`"
                 );
                 return Err((self.header.line, problem));
             }
@@ -259,7 +261,8 @@ fn digest(cell: &str) -> Result<Digest, String> {
     let digest = cell.strip_prefix(DIGEST_PREFIX).and_then(|hex| hex.parse().ok());
     digest.ok_or_else(|| {
         format!(
-            "{cell:?} is not a hash from an export; empty both hashes to label the run as it is now"
+            "{cell:?} is not a hash from an export; empty both hashes to label the run as it is \
+             now"
         )
     })
 }
@@ -312,7 +315,8 @@ mod tests {
 
     #[test]
     fn only_a_row_with_hashes_has_the_origin_that_it_says() {
-        let rows = "a,pass,person,,,h1,h2\nb,pass,person,,,,\nc,pass,boss,,,,\nd,pass,file,,,h1,h2\ne,pass,,,,h1,h2";
+        let rows = "a,pass,person,,,h1,h2\nb,pass,person,,,,\nc,pass,boss,,,,\nd,pass,file,,,h1,\
+                    h2\ne,pass,,,,h1,h2";
         let claims =
             claims(Path::new("l.csv"), &format!("{}\n{rows}", HEADER.join(",")), &[]).unwrap();
         let origins: Vec<_> = claims.iter().map(|claim| claim.origin.name()).collect();

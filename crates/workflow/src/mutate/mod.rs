@@ -91,7 +91,8 @@ pub fn open(path: &Path) -> Result<Store, Error> {
     })
 }
 
-/// These mutants replace the earlier ones. The runs and labels of the store at `path` stay as they are.
+/// These mutants replace the earlier ones. The runs and labels of the store at `path` stay as they
+/// are.
 pub fn mutate(request: &Request, path: &Path, observer: &dyn Observer) -> Result<Seeded, Error> {
     let mut plan = plan(request, path, observer)?;
     let (own, [draft, folder]) =
@@ -116,7 +117,8 @@ pub fn mutate(request: &Request, path: &Path, observer: &dyn Observer) -> Result
         if let Err(Error::Record(runsayer_record::Error::Interrupted)) = tally {
             return Err(Error::Interrupted {
                 kept: format!(
-                    "the earlier mutants are gone, and the runs of {} new ones are kept, with some of the next",
+                    "the earlier mutants are gone, and the runs of {} new ones are kept, with \
+                     some of the next",
                     mutants.len()
                 ),
             });

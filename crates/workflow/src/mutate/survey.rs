@@ -1,4 +1,5 @@
-//! Runs the program as it is, twice: for its operators, its pace, and the runs that mutants are held to.
+//! Runs the program as it is, twice: for its operators, its pace, and the runs that mutants are
+//! held to.
 
 use std::collections::{BTreeMap, HashSet};
 use std::time::{Duration, Instant};
@@ -23,7 +24,8 @@ pub(super) struct Survey {
     pub operators: BTreeMap<UnitId, Vec<Operator>>,
 }
 
-/// It also gives the plan the mutants' timeout. Runs that are labelled failing in `own` are left out.
+/// It also gives the plan the mutants' timeout. Runs that are labelled failing in `own` are left
+/// out.
 pub(super) fn survey(
     plan: &mut Plan,
     own: &Store,
@@ -72,7 +74,8 @@ fn may_be_right(run: &Run) -> bool {
     run.complete && matches!(run.behaviour.exit, Exit::Code(_) | Exit::Test(TestOutcome::Passed))
 }
 
-/// Keeps the runs that come out the same again. This time nothing is rewritten or built, so the pace is true.
+/// Keeps the runs that come out the same again. This time nothing is rewritten or built, so the
+/// pace is true.
 fn confirm(
     plan: &mut Plan,
     survey: &mut Survey,
@@ -108,8 +111,9 @@ fn confirm(
     survey.originals.retain(|name, _| steady.contains(name));
     if steady.is_empty() {
         return Err(Error::usage(
-            "no run behaved the same twice, so a fault could not be told from chance; if only a time \
-             or rounding differs, give --scrub or --tolerance, and give stdin through --inputs",
+            "no run behaved the same twice, so a fault could not be told from chance; if only a \
+             time or rounding differs, give --scrub or --tolerance, and give stdin through \
+             --inputs",
         ));
     } else if !unsteady.is_empty() {
         observer.warn(&Warning::RunsUnsteady { runs: Names(unsteady) });

@@ -15,7 +15,8 @@ pub struct Confidence {
     pub is_behind: bool,
     /// The runs whose labels are the opposite of its verdict.
     pub contradicted: Vec<String>,
-    /// How many runs it gives a verdict itself, and how many went through code that has changed since.
+    /// How many runs it gives a verdict itself, and how many went through code that has changed
+    /// since.
     pub decided: usize,
     pub in_changed_code: usize,
     /// The slug and the text of what `learn` warned of.

@@ -60,7 +60,8 @@ impl DiffView {
         Ok(Self { diff, entries, glimpses, evidence, warnings, new: (new, units), base })
     }
 
-    /// The run as it is now, and as it was if it changed. Their outputs start near the first difference.
+    /// The run as it is now, and as it was if it changed. Their outputs start near the first
+    /// difference.
     pub fn details(&self, run: usize) -> Result<(Details, Option<Details>), Error> {
         let entry = &self.entries[run];
         let mut after = Details::of(entry.clone(), &self.new.0, self.new.1.clone())?;

@@ -101,8 +101,8 @@ impl StoreView {
         (0..self.atlas.glimpses.len()).filter(|&run| self.verdict(run) == Some(verdict)).collect()
     }
 
-    /// Every run, those that a reader is likeliest to open first: the failing and the labelled, then
-    /// the unsure, then the rest. Within each kind, the groups take turns.
+    /// Every run, those that a reader is likeliest to open first: the failing and the labelled,
+    /// then the unsure, then the rest. Within each kind, the groups take turns.
     pub fn most_telling(&self) -> Vec<usize> {
         let mut turns = HashMap::<_, usize>::new();
         let rank = |(run, (entry, group)): (usize, &(Entry, usize))| {

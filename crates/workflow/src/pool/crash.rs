@@ -45,8 +45,8 @@ impl Crash {
         Some(Self { exit, place, complaint })
     }
 
-    /// What a passing label on one crash covers: the same ending with the same type of error, or else
-    /// with a message that begins alike. It holds when code is moved or renamed.
+    /// What a passing label on one crash covers: the same ending with the same type of error, or
+    /// else with a message that begins alike. It holds when code is moved or renamed.
     pub(crate) fn kind(&self) -> String {
         let ending = match self.exit {
             Exit::Code(code) => format!("exit {code}"),

@@ -165,7 +165,8 @@ pub(crate) fn shuffle_by_name(entries: &mut [Entry]) {
 }
 
 /// Gives the size of the sample. The user's own runs lead, since the first rows tell how common a
-/// fact is. Those that `refine` made join them: only they have a rare failure's facts more than once.
+/// fact is. Those that `refine` made join them: only they have a rare failure's facts more than
+/// once.
 fn put_sample_first(entries: &mut Vec<Entry>, as_labelled: &[String]) -> usize {
     let mut made: Vec<_> = entries.extract_if(.., |entry| entry.is_generated()).collect();
     let own = put_own_sample_first(entries, as_labelled);

@@ -28,7 +28,8 @@ pub(super) fn check(plan: &Plan) -> Result<(), Error> {
             .find(|field| field.is_whole_word && !field.is_in_script && !takes_file)
         {
             Some(Field { name, .. }) => Err(Error::usage(format!(
-                "the command has {{{name}}}, and a folder's files have no fields; the input's file is {{}}"
+                "the command has {{{name}}}, and a folder's files have no fields; the input's \
+                 file is {{}}"
             ))),
             None => Ok(()),
         };

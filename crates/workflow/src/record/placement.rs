@@ -52,7 +52,8 @@ impl Placement {
         Ok(Self { entries, same_source, source_name })
     }
 
-    /// Whether an input of this name may need another: its own belongs to a labelled run of other inputs.
+    /// Whether an input of this name may need another: its own belongs to a labelled run of other
+    /// inputs.
     pub fn is_taken(&self, name: &str) -> bool {
         runs::named(&self.entries, name)
             .is_some_and(|entry| is_labelled(entry) && !self.same_source.contains(&entry.recording))
@@ -82,7 +83,8 @@ impl Placement {
             .collect()
     }
 
-    /// Notes which earlier runs of the source are gone, given the stored names of all that it has now.
+    /// Notes which earlier runs of the source are gone, given the stored names of all that it has
+    /// now.
     pub fn note_gone(&self, store: &Store, is_there: impl Fn(&str) -> bool) -> Result<(), Error> {
         let own = self
             .entries

@@ -57,7 +57,8 @@ impl Plan {
             }
             (None, _) if id.is_some() => {
                 return Err(Error::usage(
-                    "--id names a field of rows; give --inputs a JSON Lines or CSV file, or drop it",
+                    "--id names a field of rows; give --inputs a JSON Lines or CSV file, or drop \
+                     it",
                 ));
             }
             _ => {}

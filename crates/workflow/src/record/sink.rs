@@ -50,7 +50,8 @@ impl Stopped {
     pub fn error(&self) -> Option<Error> {
         let refusal = self.refusal.as_ref()?;
         Some(Error::usage(format!(
-            "runs that you did not ask for are confined, and this program tries to {refusal}; if it can do no harm whatever it is given, add --unconfined"
+            "runs that you did not ask for are confined, and this program tries to {refusal}; if \
+             it can do no harm whatever it is given, add --unconfined"
         )))
     }
 }

@@ -45,7 +45,10 @@ impl Lineage {
             None => entries.iter().filter(|it| has_input(it)).max_by_key(merit).cloned(),
         };
         let model = model.ok_or_else(|| {
-            Error::usage("there is no input to start from, since tests take none; record the program with --inputs")
+            Error::usage(
+                "there is no input to start from, since tests take none; record the program with \
+                 --inputs",
+            )
         })?;
         let way = |it: &Entry| {
             let Recording { program, folder, capture, .. } = &recordings[&it.recording];
@@ -54,8 +57,8 @@ impl Lineage {
         entries.retain(|entry| has_input(entry) && way(entry) == way(&model));
         if let Some(file) = changed_file(store, model.recording, &here, &mut Default::default())? {
             return Err(Error::usage(format!(
-                "the program has changed since its runs were recorded, in {file}, so new runs would differ \
-from them for that reason alone; record it again first"
+                "the program has changed since its runs were recorded, in {file}, so new runs \
+                 would differ from them for that reason alone; record it again first"
             )));
         }
         let flags =

@@ -89,7 +89,8 @@ impl<'n, 'r> Nursery<'n, 'r> {
             |it: &&Entry| runs.get(&it.name).is_some_and(|run| run.behaviour.exit == it.exit);
         match runs.values().min_by_key(|run| &run.name) {
             Some(run) if !entries.iter().any(ends_as_before) => Err(Error::usage(format!(
-                "{} no longer ends as it did when it was recorded{}; run this in the same environment as `record`",
+                "{} no longer ends as it did when it was recorded{}; run this in the same \
+                 environment as `record`",
                 run.name,
                 stderr::complaint(&run.stderr).map(|it| format!(" ({it})")).unwrap_or_default(),
             ))),

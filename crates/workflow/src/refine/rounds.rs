@@ -227,8 +227,8 @@ impl<'r, 'b> Rounds<'r, 'b> {
         Ok(())
     }
 
-    /// Shrinking finds the rules' weak spots, so what it gives may well pass. While there are labels
-    /// to spare, it is bold, and starts again with what each answer has taught.
+    /// Shrinking finds the rules' weak spots, so what it gives may well pass. While there are
+    /// labels to spare, it is bold, and starts again with what each answer has taught.
     fn shrink_and_confirm(
         &mut self,
         labels: usize,
@@ -276,8 +276,8 @@ impl<'r, 'b> Rounds<'r, 'b> {
         Ok(())
     }
 
-    /// The shortest input that is known to fail, if the rules agree. With a run to shrink, only that
-    /// one and what came of it count.
+    /// The shortest input that is known to fail, if the rules agree. With a run to shrink, only
+    /// that one and what came of it count.
     fn start(&self, p_fail: &[f64]) -> Option<(usize, Vec<u8>)> {
         let members = &self.sample.members;
         let is_start = |&row: &usize| {

@@ -1,4 +1,5 @@
-//! The runs that are learned from while inputs are made: some of the store's, and those that were kept.
+//! The runs that are learned from while inputs are made: some of the store's, and those that were
+//! kept.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -12,7 +13,8 @@ use crate::each_run::each_run;
 use crate::pool::{Crash, shuffle_by_name, taste_for};
 use crate::{Error, Observer};
 
-/// Of the user's runs that have no label, of the labelled ones, and of those that were made earlier.
+/// Of the user's runs that have no label, of the labelled ones, and of those that were made
+/// earlier.
 const MOST_OF_A_KIND: usize = 400;
 /// A larger input is not edited.
 const LARGEST_PARENT: usize = 256 << 10;
@@ -25,7 +27,8 @@ pub(super) struct Sample {
     pub labels: Vec<Label>,
     /// Those that the stored runs reached.
     pub sites: BTreeSet<SiteRef>,
-    /// The switches of the functions that those runs entered the program by, each set the other way.
+    /// The switches of the functions that those runs entered the program by, each set the other
+    /// way.
     pub switches: BTreeSet<(String, bool)>,
     rows: HashMap<Digest, usize>,
     space: Option<Space>,

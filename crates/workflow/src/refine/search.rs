@@ -30,13 +30,15 @@ pub(super) fn among_own_runs(
     Ok(())
 }
 
-/// While few runs look like failures, each is worth confirming. When many do, the disputed ones teach more.
+/// While few runs look like failures, each is worth confirming. When many do, the disputed ones
+/// teach more.
 fn next(pool: &Pool, open: &[usize], labels_left: usize, seed: u64) -> Question {
     let suspects =
         |posterior: &Posterior| open.iter().filter(|&&row| posterior.p_fail()[row] >= 0.5).count();
     let mut posterior = pool.posterior(seed);
     if suspects(&posterior) == 0 && !labels_left.is_multiple_of(3) {
-        // Inputs that were made from one failure bear out too narrow a rule. Without them, wider ones have a chance.
+        // Inputs that were made from one failure bear out too narrow a rule. Without them, wider
+        // ones have a chance.
         let own = pool.labels.iter().filter(|it| !pool.entries[it.row].is_generated());
         posterior = Posterior::new(&pool.gist.space, &Vec::from_iter(own.copied()), seed);
     }

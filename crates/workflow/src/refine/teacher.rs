@@ -186,8 +186,8 @@ impl<'t, 'l> Teacher<'t, 'l> {
         Ok(answer)
     }
 
-    /// A helper that breaks down on a made-up input most likely finds it invalid, unless that is also
-    /// what it does with the user's own failing input.
+    /// A helper that breaks down on a made-up input most likely finds it invalid, unless that is
+    /// also what it does with the user's own failing input.
     fn are_complaints_failures(&mut self) -> Result<bool, Error> {
         let model = &self.lineage.model;
         if self.complains_of_model.is_none()

@@ -146,7 +146,8 @@ impl Checked {
         Gate::new(
             self.rows.iter().map(check),
             format!(
-                "no function could be checked; correct what stands in the way, or name other code{reasons}"
+                "no function could be checked; correct what stands in the way, or name other \
+                 code{reasons}"
             ),
         )
     }

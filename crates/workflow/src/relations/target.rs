@@ -66,7 +66,8 @@ impl<'a> Target<'a> {
             understood(path, child.listen(PATIENCE, observer.stop()))?;
         if let Some(refusal) = child.take_refusal().filter(|_| error.is_some()) {
             let problem = format!(
-                "it is confined, and tries to {refusal} as it loads; if it can do no harm, add --unconfined"
+                "it is confined, and tries to {refusal} as it loads; if it can do no harm, add \
+                 --unconfined"
             );
             return Err(Error::in_file(path, problem));
         } else if let Some(error) = error {

@@ -59,10 +59,9 @@ pub(crate) fn real_input(
                  put that file back, or record again",
                 file.display()
             ),
-            None => {
-                "the input had a secret, which was not stored; record from a file, with --inputs"
-                    .to_owned()
-            }
+            None => "the input had a secret, which was not stored; record from a file, with \
+                     --inputs"
+                .to_owned(),
         })
     })
 }

@@ -16,8 +16,8 @@ pub fn by_tokens(
     let (all, most) = (store.entries()?, TokenBags::MOST_RUNS);
     if all.len() > most {
         return Err(Error::usage(format!(
-            "this method compares every pair of runs, so it takes at most {most}, and there are {}; \
-             drop --method, --linkage and --clusters",
+            "this method compares every pair of runs, so it takes at most {most}, and there are \
+             {}; drop --method, --linkage and --clusters",
             all.len()
         )));
     }

@@ -27,7 +27,8 @@ pub struct Reader<'h> {
 type At = usize;
 
 impl<'h> Reader<'h> {
-    /// None where "never seen" is said of a partial run, since that claims nothing of what happened.
+    /// None where "never seen" is said of a partial run, since that claims nothing of what
+    /// happened.
     pub fn verify(sentence: &str, site: Option<usize>, example: &'h Example) -> Option<bool> {
         let [happened, seen] =
             [&example.happened, &example.seen].map(|history| Self { history, site });

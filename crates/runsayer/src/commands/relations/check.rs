@@ -38,7 +38,8 @@ pub struct Check {
     /// A model from `relations train` [default: the embedded one]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
-    /// Point out a violated relation to which the model gives more than this probability; 1 for none
+    /// Point out a violated relation to which the model gives more than this probability; 1 for
+    /// none
     #[arg(long, value_name = "P", default_value_t = 0.95, value_parser = fraction)]
     confidence: f64,
     #[command(flatten)]

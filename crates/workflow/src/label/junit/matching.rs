@@ -53,7 +53,8 @@ impl<'e> RunIndex<'e> {
                 (first.suite, &first.class, &first.name) == (case.suite, &case.class, &case.name);
             if !is_same_test && first.mark != case.mark {
                 let problem = format!(
-                    "both {:?} and {:?} on line {} fit the run {run:?}, and their outcomes differ; keep one",
+                    "both {:?} and {:?} on line {} fit the run {run:?}, and their outcomes \
+                     differ; keep one",
                     case.dotted(),
                     first.dotted(),
                     first.line
