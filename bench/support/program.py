@@ -5,7 +5,7 @@ import subprocess
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -46,7 +46,7 @@ class PythonProgram(Program):
     script: Path
     library: Path
     python: Path
-    redact: tuple[str, ...] = ()
+    redact: tuple[str, ...] = field(default=(), kw_only=True)
 
     def recording(self, argument: object, *options: object) -> list[object]:
         return super().recording(argument, *(f"--redact={name}" for name in self.redact), *options)

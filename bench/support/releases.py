@@ -60,7 +60,7 @@ def install_package(harness: Path, folder: Path, version: str, spec: dict[str, A
     )
     digest = step(folder, (pins, sys.version_info[:2]), build)
     redact = tuple(spec.get("redact", ()))
-    program = PythonProgram(harness, folder, bare_python(folder.parent.parent), redact)
+    program = PythonProgram(harness, folder, bare_python(folder.parent.parent), redact=redact)
     return Release(program, harness, digest, partial(run_forked, program, spec["imports"]))
 
 

@@ -37,7 +37,7 @@ mod untraced;
 
 pub use cache::{CHECKOUTS, folder as cache_folder};
 pub use command::record_command;
-pub use confinement::{Confinement, check_support as check_confinement};
+pub use confinement::Confinement;
 pub use corpus::record_cases;
 pub use dependencies::{is_system_file, is_unchanged};
 pub use error::Error;

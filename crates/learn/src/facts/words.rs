@@ -59,12 +59,12 @@ impl Words {
     }
 
     /// For a claim that events beyond the sample, or the unread end of a value, could make false.
-    pub fn as_far_as_seen(self) -> Self {
+    pub fn hedged(self) -> Self {
         Self { holds: self.holds + ", as far as seen", ..self }
     }
 
-    pub fn as_far_as_seen_if(self, could_be_false: bool) -> Self {
-        if could_be_false { self.as_far_as_seen() } else { self }
+    pub fn hedged_if(self, could_be_false: bool) -> Self {
+        if could_be_false { self.hedged() } else { self }
     }
 
     pub fn example(self, example: impl Into<Option<String>>) -> Self {

@@ -23,7 +23,7 @@ fn observe(context: &Context, sink: &mut Sink) {
         if let Some(did) = movement(before, now) {
             sink.holds(&variable, did, || {
                 Words::seen(format!("{} {did} from one time to the next", place.subject()))
-                    .as_far_as_seen()
+                    .hedged()
                     .example(format!("{}, then {}", shown(before), shown(now)))
             });
         }
@@ -33,7 +33,7 @@ fn observe(context: &Context, sink: &mut Sink) {
                 let [exact_before, exact_now] = [before, now].map(State::exactly);
                 Words::seen(format!("{subject} was {before}, and the next time {now}"))
                     .denying(format!("{subject} was {exact_before}, and the next time {exact_now}"))
-                    .as_far_as_seen()
+                    .hedged()
             });
         }
     }

@@ -33,10 +33,10 @@ fn observe(context: &Context, sink: &mut Sink) {
                     "a leading zero" | "a trailing zero" => {
                         has(&format!("digits that have {words}"))
                             .denying(format!("text with several digits that have {words}"))
-                            .as_far_as_seen_if(words == "a trailing zero")
+                            .hedged_if(words == "a trailing zero")
                     }
-                    "capitals only" => has("capitals and no small letter").as_far_as_seen(),
-                    "only white space" | "white space at an end" => has(words).as_far_as_seen(),
+                    "capitals only" => has("capitals and no small letter").hedged(),
+                    "only white space" | "white space at an end" => has(words).hedged(),
                     _ => has(words),
                 });
             }

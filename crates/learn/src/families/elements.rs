@@ -44,7 +44,7 @@ fn observe(context: &Context, sink: &mut Sink) {
                 let said = if words == UNSORTED { "that is not in rising order" } else { words };
                 Words::was(part.subject(), format!("a sequence {said}"))
                     .denying(format!("a sequence, longer than 1, {said}"))
-                    .as_far_as_seen_if(OF_THE_WHOLE.contains(&words))
+                    .hedged_if(OF_THE_WHOLE.contains(&words))
             });
         }
     });

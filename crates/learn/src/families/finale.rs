@@ -26,7 +26,7 @@ fn emit<'r>(steps: impl Iterator<Item = Step<'r>>, within: &str, sink: &mut Sink
                 (way(outcome), (" the ", end), " time in ", within),
                 || {
                     Words::seen(format!("{} the {end} time in {within}", did(place, outcome)))
-                        .as_far_as_seen()
+                        .hedged()
                 },
             );
         }

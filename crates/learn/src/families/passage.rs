@@ -39,7 +39,7 @@ fn observe(context: &Context, sink: &mut Sink) {
     }
     if input.text() == output.text() {
         sink.holds(&whole, "unchanged", || {
-            Words::was("the output", "the same as the input").as_far_as_seen()
+            Words::was("the output", "the same as the input").hedged()
         });
     }
     let lines = |document: &crate::facts::Document| document.text().lines().count() as f64;
@@ -56,5 +56,5 @@ fn words(subject: String, fate: &str) -> Words {
     // A token that the input lacks has a fate of its own.
     let exact =
         fate.replace("more often than in the input", "more often than in the input, which had it");
-    Words::seen(format!("{subject} {fate}")).denying(format!("{subject} {exact}")).as_far_as_seen()
+    Words::seen(format!("{subject} {fate}")).denying(format!("{subject} {exact}")).hedged()
 }

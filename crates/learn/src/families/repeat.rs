@@ -30,7 +30,7 @@ fn observe(context: &Context, sink: &mut Sink) {
             sink.holds(&Variable::at(place), when, || {
                 Words::was(place.subject_at_one_site(), format!("the same {when}"))
                     .denying(format!("the same {when}, null and booleans aside"))
-                    .as_far_as_seen()
+                    .hedged()
                     .example(shown(value))
             });
         }

@@ -26,7 +26,7 @@ fn observe(context: &Context, sink: &mut Sink) {
                         did(place, outcome),
                         did(earlier, its_outcome)
                     ))
-                    .as_far_as_seen()
+                    .hedged()
                 });
             };
             if let Some(earlier) = before.replace((place, outcome)) {

@@ -18,7 +18,7 @@ fn observe(context: &Context, sink: &mut Sink) {
             for (end, form) in ends.into_iter().filter_map(|(end, form)| Some((end, form?))) {
                 sink.holds(variable, (end, " ", form), || {
                     was(format!("text {end} with {}", form_in_words(form)))
-                        .as_far_as_seen_if(end == "ending")
+                        .hedged_if(end == "ending")
                 });
             }
             let mut seen = 0u128;
@@ -36,7 +36,7 @@ fn observe(context: &Context, sink: &mut Sink) {
             shape.extend(forms.take(LONGEST_SHAPE + 1));
             if shape.len() <= LONGEST_SHAPE {
                 sink.holds(variable, ("is ", shape.as_str()), || {
-                    was(format!("text of the form {shape:?}")).as_far_as_seen()
+                    was(format!("text of the form {shape:?}")).hedged()
                 });
             }
         }

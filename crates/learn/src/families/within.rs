@@ -50,15 +50,13 @@ fn words(subject: String, relation: &str, whole: &str) -> Words {
         "within the length of" => was(&plain)
             .denying(format!("an integer 2 or more below the length of {whole}, sign aside")),
         "the same as" | "no part of" => {
-            was(&plain).denying(format!("text that is {plain}")).as_far_as_seen()
+            was(&plain).denying(format!("text that is {plain}")).hedged()
         }
-        "the start of" => {
-            was(&plain).denying(format!("a shorter start of {whole}")).as_far_as_seen()
-        }
-        "the end of" => was(&plain).denying(format!("{plain}, and not its start")).as_far_as_seen(),
-        "a part of" => was(&plain).denying(format!("{plain}, and at neither end")).as_far_as_seen(),
+        "the start of" => was(&plain).denying(format!("a shorter start of {whole}")).hedged(),
+        "the end of" => was(&plain).denying(format!("{plain}, and not its start")).hedged(),
+        "a part of" => was(&plain).denying(format!("{plain}, and at neither end")).hedged(),
         "an element of" | "a key of" => {
-            was(&plain).denying(format!("text that is {plain}")).as_far_as_seen()
+            was(&plain).denying(format!("text that is {plain}")).hedged()
         }
         _ => was(&plain).denying(format!("a container {plain}")),
     }

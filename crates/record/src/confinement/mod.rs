@@ -167,7 +167,7 @@ impl Sandbox {
 }
 
 /// The error says what this system lacks.
-pub fn check_support() -> std::result::Result<(), String> {
+fn check_support() -> std::result::Result<(), String> {
     static SUPPORT: LazyLock<std::result::Result<(), String>> = LazyLock::new(|| {
         let strict = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
         let ruleset = strict.handle_access(AccessFs::from_write(ABI::V1)).and_then(Ruleset::create);

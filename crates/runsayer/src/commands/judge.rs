@@ -23,8 +23,8 @@ Examples:
 With any option for recording, it records first. --exact, --imports, --include, --exclude, --keep,
 --ignore-assertions and --redact are then the oracle's.
 
-It exits 1 when a run fails, crashes as no passing run did, or is out of date, and when the oracle is
-unsure of too many. It exits 3 when there is nothing to judge.")]
+It exits 1 when a run fails, crashes as no passing run did, or is out of date, and when the oracle
+is unsure of too many. It exits 3 when there is nothing to judge.")]
 pub struct Judge {
     /// An oracle file [default: the store's own oracle]
     #[arg(long, value_name = "FILE")]

@@ -18,8 +18,8 @@ Examples:
   runsayer build --mutants -- make -B && runsayer mutate --inputs corpus -- ./shop @@
 
 With no command or inputs, it repeats the store's latest recording. Your files, runs and labels stay
-as they are, and these mutants replace the earlier ones. Mutants are confined: they change no file of
-yours, and reach no network.")]
+as they are, and these mutants replace the earlier ones. Mutants are confined: they change no file
+of yours, and reach no network.")]
 pub struct Mutate {
     /// How many faults to seed, one at a time
     #[arg(long, value_name = "N", default_value_t = 30, value_parser = value_parser!(u32).range(1..))]

@@ -172,7 +172,7 @@ pub fn diff(
     {
         return Err(Error::CannotCompare(format!(
             "no run has the same name in both versions, as with {} and the base's {}; \
-if pytest finds its root above the repository, give it --rootdir .",
+             if pytest finds its root above the repository, give it --rootdir .",
             ours.name, theirs.name
         )));
     } else if shared.is_empty()

@@ -34,8 +34,11 @@ impl Problem {
     }
 }
 
+/// A source with more bytes after its end.
+type Extended<R> = Chain<R, Cursor<Vec<u8>>>;
+
 pub(super) struct Records<R: Read> {
-    reader: Reader<Take<QuoteChecker<Chain<R, Cursor<Vec<u8>>>>>>,
+    reader: Reader<Take<QuoteChecker<Extended<R>>>>,
     terminator: u8,
     count: u64,
     ended: bool,
