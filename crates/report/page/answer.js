@@ -158,7 +158,7 @@ export function answerView() {
     data.conclusion && conclusionBanner(data.conclusion),
     h(
       "header.answer",
-      title && h(data.conclusion ? "h2" : "h1", title),
+      title && h("h1", title),
       base,
       title && hasVerdicts && tallyBar(counts),
     ),

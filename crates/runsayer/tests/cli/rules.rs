@@ -122,12 +122,13 @@ fn a_run_that_does_something_new_is_unsure_and_the_code_is_named() {
 }
 
 #[test]
-fn after_a_fix_its_trigger_is_no_alarm_and_the_other_runs_still_pass() {
+fn after_a_fix_its_trigger_is_in_doubt_and_the_other_runs_still_pass() {
     let project = learned();
     project.write("new/heavy", "950 city 7");
     project.write("new/plain", "50 city 7");
     parcels::mend_weight(&project);
-    let ran = project.ok(&format!("judge --json {NEW}")).said("`postage` in postage.py");
+    let ran = project.run(&format!("judge --json {NEW}")).exited(1).said("`postage` in postage.py");
+    assert_eq!(ran.json()[0]["finding"], "leans-failing");
     assert_eq!(verdicts(&ran), "heavy=changed-function plain=pass");
 }
 

@@ -19,7 +19,10 @@ fn shown(text: &str) -> String {
 
 /// What is stored of `stdout`, when the input shows the secret `input`.
 fn stored(input: &str, stdout: &str, comparison: &Comparison) -> Output {
-    let stdout = Output::of(stdout.as_bytes());
+    stored_output(input, Output::of(stdout.as_bytes()), comparison)
+}
+
+fn stored_output(input: &str, stdout: Output, comparison: &Comparison) -> Output {
     let mut run = Run {
         provenance: Default::default(),
         name: "a".into(),
@@ -183,7 +186,8 @@ fn a_secret_that_is_scrubbed_makes_no_difference() {
 #[test]
 fn a_secret_at_the_edge_of_a_cut_output_is_masked_and_the_digest_stays() {
     let text = format!("{} hunter22 and more", "x".repeat(Output::LIMIT - 7));
-    let output = stored("hunter22", &text, &Comparison::default());
+    let cut = Output::of(text.as_bytes()).abridged();
+    let output = stored_output("hunter22", cut, &Comparison::default());
     assert!(output.is_cut() && !output.text().contains("hunt"));
     assert_eq!(output.digest, Digest::of(text.as_bytes()));
 }

@@ -118,7 +118,7 @@ impl<'h> Survey<'h> {
         hint: &str,
     ) -> Result<Labelled, Error> {
         let Remarks { by, note } = &self.helper.remarks;
-        let by = by.as_ref().unwrap_or(&self.helper.command);
+        let by = by.clone().unwrap_or_else(|| crate::secrets::shown_command(&self.helper.command));
         let (mut labels, mut unanswered) = (Vec::new(), Unanswered::default());
         for (entry, answer) in answers {
             match &answer.verdict {
