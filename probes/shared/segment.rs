@@ -3,6 +3,7 @@
 use std::ffi::{c_int, c_void};
 use std::fs::{self, File};
 use std::os::fd::AsRawFd;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -32,7 +33,9 @@ impl Segment {
         let now = SystemTime::UNIX_EPOCH.elapsed().ok()?.as_nanos();
         let name = format!("{now}-{}", std::process::id());
         let draft = folder.join(&name);
-        let file = File::options().read(true).write(true).create_new(true).open(&draft).ok()?;
+        let mut options = File::options();
+        options.read(true).write(true).create_new(true).custom_flags(wire::OWN_FILE);
+        let file = options.open(&draft).ok()?;
         file.set_len(wire::SEGMENT_BYTES as u64).ok()?;
         // SAFETY: a new mapping of a file of that size.
         let start = unsafe {

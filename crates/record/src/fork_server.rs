@@ -1,5 +1,5 @@
 //! One process that has started the program, and forks for each input. The other side is
-//! `_runsayer/forking.py` or the native runtime's `forking.rs`.
+//! `probes/shared/fork_server.rs`.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
@@ -13,6 +13,8 @@ use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use rustix::fs::{CWD, Mode, OFlags};
+use rustix::io::Errno;
+use rustix::net::{RecvFlags, recv};
 use rustix::process::Pid;
 
 use crate::error::{During, Result};
@@ -46,8 +48,9 @@ pub struct Forked<'s> {
 }
 
 struct Link {
-    /// The server's open question, whose answer is its next job. Closing it ends the server.
-    waiting: Option<UnixStream>,
+    /// Closing it ends the server.
+    stream: Option<UnixStream>,
+    is_waiting_for_a_job: bool,
     listener: UnixListener,
     started: Started,
     server: Pid,
@@ -55,28 +58,48 @@ struct Link {
 
 impl Link {
     /// The next message, if one has come.
-    fn message(&self) -> io::Result<Option<(UnixStream, Vec<OsString>)>> {
-        let (mut stream, mut bytes) = match self.listener.accept() {
-            Err(error) if error.kind() == io::ErrorKind::WouldBlock => return Ok(None),
-            accepted => (accepted?.0, Vec::new()),
-        };
-        stream.set_read_timeout(Some(PATIENCE))?;
-        stream.read_to_end(&mut bytes)?;
+    fn message(&mut self) -> io::Result<Option<Vec<OsString>>> {
+        if self.stream.is_none() {
+            let stream = match self.listener.accept() {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => return Ok(None),
+                accepted => accepted?.0,
+            };
+            stream.set_read_timeout(Some(PATIENCE))?;
+            self.stream = Some(stream);
+        }
+        let (stream, mut length) =
+            (self.stream.as_mut().expect("it has just been accepted"), [0; 4]);
+        match recv(&*stream, &mut length, RecvFlags::DONTWAIT) {
+            Err(Errno::WOULDBLOCK | Errno::INTR) => return Ok(None),
+            Ok((count @ 1.., _)) => stream.read_exact(&mut length[count..])?,
+            // The server has gone, and its exit status will say how.
+            _ => return Ok(self.stream.take().and(None)),
+        }
+        let mut bytes = Vec::new();
+        stream.take(u32::from_le_bytes(length).into()).read_to_end(&mut bytes)?;
         let words = bytes.split(|&byte| byte == 0).map(|word| OsStr::from_bytes(word).to_owned());
-        Ok(Some((stream, words.collect())))
+        Ok(Some(words.collect()))
+    }
+
+    fn give_job(&mut self, job: &[u8]) -> io::Result<()> {
+        let is_waiting = std::mem::take(&mut self.is_waiting_for_a_job);
+        let stream =
+            self.stream.as_mut().filter(|_| is_waiting).ok_or(io::ErrorKind::NotConnected)?;
+        stream.write_all(&[&(job.len() as u32).to_le_bytes(), job].concat())
     }
 
     fn notices(&self) -> Vec<BorrowedFd<'_>> {
-        [self.started.notices(), vec![self.listener.as_fd()]].concat()
+        let own = self.stream.as_ref().map_or(self.listener.as_fd(), AsFd::as_fd);
+        [self.started.notices(), vec![own]].concat()
     }
 
     /// Waits for a message that is one number.
-    fn await_number(&mut self) -> io::Result<(UnixStream, i32)> {
+    fn await_number(&mut self) -> io::Result<i32> {
         let since = Instant::now();
         while since.elapsed() < PATIENCE && matches!(self.started.status()?, Status::Running) {
             self.wait();
-            if let Some((stream, words)) = self.message()? {
-                return Ok((stream, number(&words).ok_or(io::ErrorKind::InvalidData)?));
+            if let Some(words) = self.message()? {
+                return number(&words).ok_or(io::ErrorKind::InvalidData.into());
             }
         }
         Err(io::Error::other("the process that forks has gone; try --no-fork"))
@@ -106,7 +129,13 @@ impl Offer {
             Started::spawn(command.env("RUNSAYER_FORK", socket), Some(marker), oversight)?;
         let words = [command.get_program()].into_iter().chain(command.get_args());
         let offer = Self {
-            link: Link { waiting: None, listener, server: started.id(), started },
+            link: Link {
+                stream: None,
+                is_waiting_for_a_job: false,
+                listener,
+                server: started.id(),
+                started,
+            },
             template: template.to_vec(),
             words: words.map(OsStr::to_owned).collect(),
             fixed_words: 0,
@@ -137,16 +166,17 @@ impl Process for Offer {
     }
 
     fn status(&mut self) -> io::Result<Status> {
-        if let Some((stream, words)) = self.link.message()? {
+        if let Some(words) = self.link.message()? {
             if words[0] == "refused" {
                 self.refusal = words.get(1).map(|reason| reason.to_string_lossy().into_owned());
             } else if self.accept(&words).is_some() {
-                self.link.waiting = Some(stream);
+                self.link.is_waiting_for_a_job = true;
                 return Ok(Status::Serving);
             } else {
                 self.refusal =
                     Some("the command does more than start the program on the input".into());
             }
+            self.link.stream = None;
         }
         self.link.started.status()
     }
@@ -159,7 +189,7 @@ impl Process for Offer {
 impl ForkServer {
     /// False once a run has killed it.
     pub fn is_ready(&mut self) -> bool {
-        self.link.waiting.is_some() && matches!(self.link.started.status(), Ok(Status::Running))
+        self.link.is_waiting_for_a_job && matches!(self.link.started.status(), Ok(Status::Running))
     }
 
     pub fn can_run(&self, words: &[OsString]) -> bool {
@@ -187,10 +217,8 @@ impl ForkServer {
         let arguments = words[self.fixed_words.len()..].iter().map(OsString::as_os_str);
         let job: Vec<_> =
             [folder.as_os_str(), stdin.as_os_str()].into_iter().chain(arguments).collect();
-        let mut question = self.link.waiting.take().ok_or(io::ErrorKind::NotConnected)?;
-        question.write_all(job.join(OsStr::new("\0")).as_bytes())?;
-        drop(question);
-        let child = Pid::from_raw(self.link.await_number()?.1).ok_or(io::ErrorKind::InvalidData)?;
+        self.link.give_job(job.join(OsStr::new("\0")).as_bytes())?;
+        let child = Pid::from_raw(self.link.await_number()?).ok_or(io::ErrorKind::InvalidData)?;
         Ok((Forked { link: &mut self.link, child, writers }, streams))
     }
 }
@@ -199,8 +227,8 @@ impl Drop for ForkServer {
     /// It exits when it is told of no further job.
     fn drop(&mut self) {
         let since = Instant::now();
-        let was_waiting = self.link.waiting.take().is_some();
-        while was_waiting
+        self.link.stream = None;
+        while self.link.is_waiting_for_a_job
             && since.elapsed() < PATIENCE
             && matches!(self.link.started.status(), Ok(Status::Running))
         {
@@ -216,8 +244,8 @@ impl Process for Forked<'_> {
 
     fn status(&mut self) -> io::Result<Status> {
         let status = match self.link.message()? {
-            Some((stream, words)) => {
-                self.link.waiting = Some(stream);
+            Some(words) => {
+                self.link.is_waiting_for_a_job = true;
                 let raw = number(&words).ok_or(io::ErrorKind::InvalidData)?;
                 Status::Exited(ExitStatus::from_raw(raw))
             }
@@ -239,8 +267,8 @@ impl Process for Forked<'_> {
 impl Drop for Forked<'_> {
     /// After a kill, the server's report of it is still to come.
     fn drop(&mut self) {
-        if self.link.waiting.is_none() {
-            self.link.waiting = self.link.await_number().ok().map(|(stream, _)| stream);
+        if !self.link.is_waiting_for_a_job {
+            self.link.is_waiting_for_a_job = self.link.await_number().is_ok();
         }
     }
 }

@@ -20,13 +20,17 @@ const LEVEL: i32 = 1;
 
 /// Postcard in zstd, with a checksum so that damage is noticed before anything is decoded.
 pub(crate) fn pack<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>, Error> {
+    thread_local! {
+    /// Making one takes longer than packing a small value.
+    static COMPRESSOR: RefCell<Compressor<'static>> = RefCell::default();
+    }
     let plain = encode(value)?;
-    let compress = || {
-        let mut compressor = Compressor::new(LEVEL)?;
+    let compress = |compressor: &mut Compressor| {
+        compressor.set_compression_level(LEVEL)?;
         compressor.include_checksum(true)?;
         compressor.compress(&plain)
     };
-    compress().map_err(Error::Packing)
+    COMPRESSOR.with_borrow_mut(compress).map_err(Error::Packing)
 }
 
 pub(crate) fn unpack<T: DeserializeOwned>(blob: &[u8]) -> io::Result<T> {

@@ -5,6 +5,8 @@
 
 mod attach;
 mod exception;
+#[path = "../../shared/fork_server.rs"]
+mod fork_server;
 mod forking;
 mod garbage;
 mod memory;

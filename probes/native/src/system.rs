@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char, c_int, c_long, c_uint, c_void};
 use std::io::{Read, Write};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
-use std::path::Path;
+
 use std::ptr;
 
 type Handler = extern "C" fn();
@@ -26,10 +26,7 @@ unsafe extern "C" {
     pub safe fn pthread_getspecific(key: c_uint) -> usize;
     pub safe fn pthread_setspecific(key: c_uint, value: usize) -> c_int;
     pub fn fork() -> c_int;
-    pub safe fn waitpid(process: c_int, status: &mut c_int, options: c_int) -> c_int;
-    pub safe fn setpgid(process: c_int, group: c_int) -> c_int;
-    pub fn dup2(from: c_int, to: c_int) -> c_int;
-    pub safe fn _exit(status: c_int) -> !;
+
 }
 
 const READ_AND_WRITE: c_int = 1 | 2;
@@ -76,8 +73,4 @@ pub fn finish_asking(mut stream: UnixStream, message: &[u8]) -> Option<Vec<u8>> 
     let mut answer = Vec::new();
     stream.write_all(message).and_then(|()| stream.shutdown(Shutdown::Write)).ok()?;
     stream.read_to_end(&mut answer).ok().map(|_| answer)
-}
-
-pub fn ask(socket: &Path, message: &[u8]) -> Option<Vec<u8>> {
-    finish_asking(UnixStream::connect(socket).ok()?, message)
 }

@@ -7,6 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use libc::{c_int, c_long, sock_filter};
+use runsayer_trace::wire::format::OWN_FILE;
 
 use super::seccomp::Request;
 use super::{Access, Address};
@@ -161,6 +162,7 @@ impl Call {
         use Interest::*;
         match (self, interest) {
             (Self::Open(_, flags), Changes) => Condition::AnyBits(flags, WRITING),
+            (Self::Open(_, flags), Reads) => Condition::NoBits(flags, OWN_FILE),
             (Self::Inspect(..) | Self::Execute(_), Changes) => Condition::Never,
             // That is how the C library asks about a file that is open already.
             (Self::Inspect(_, Some(flags)), Reads) => Condition::NoBits(flags, libc::AT_EMPTY_PATH),

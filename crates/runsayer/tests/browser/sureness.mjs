@@ -43,7 +43,8 @@ await withPage(async (page) => {
     );
     await visit(`${status}.html`);
     await see(page, `main > div > .conclusion.${tone}:first-child`, "A reason");
-    assert.deepEqual(await page.locator("h1").allTextContents(), []);
+    const headlines = status === "clear" ? ["0 of 100 results changed"] : [];
+    assert.deepEqual(await page.locator("h1").allTextContents(), headlines);
     if (status === "clear") await see(page, "main", "Every result is as it was");
     else assert.doesNotMatch(await page.locator("main").textContent(), /0 of|unchanged|as it was/);
   }

@@ -25,6 +25,8 @@ pub const TEST_VARIABLE: &str = "RUNSAYER_TEST";
 pub const SEGMENT_SUFFIX: &str = ".segment";
 /// A file in the folder, locked for as long as the recorder reads the segments.
 pub const LOCK_FILE: &str = "lock";
+/// A flag of `open` that Linux ignores. It spares the recorder from noting a file of its own.
+pub const OWN_FILE: i32 = 1 << 30;
 
 #[repr(C, align(64))]
 pub struct Header {

@@ -145,6 +145,9 @@ unsafe extern "C" {
     pub fn PyEval_EvalCode(code: Object, globals: Object, locals: Object) -> Fallible;
     pub fn PyEval_SaveThread() -> *mut c_void;
     pub fn PyEval_RestoreThread(thread: *mut c_void);
+    pub fn PyOS_BeforeFork();
+    pub fn PyOS_AfterFork_Parent();
+    pub fn PyOS_AfterFork_Child();
     pub fn PyFrame_GetBack(frame: Object) -> Option<Object>;
     pub fn PyFrame_GetCode(frame: Object) -> Option<Object>;
     pub safe fn PyThread_get_thread_ident() -> c_ulong;

@@ -4,6 +4,8 @@
 //! count into shared memory, and write a sample of what they see to its ring.
 
 mod api;
+#[path = "../../../shared/fork_server.rs"]
+mod fork_server;
 mod frames;
 mod glance;
 mod interpreter;

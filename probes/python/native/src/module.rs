@@ -14,11 +14,11 @@ use crate::api::{self, Fallible, Method, Slot};
 use crate::frames::Function;
 use crate::object::{Object, Owned};
 use crate::site::{self, Description, Site};
-use crate::{interpreter, main_script, state};
+use crate::{fork_server, interpreter, main_script, state};
 
 type Handler = extern "C" fn(Object, Object) -> Fallible;
 
-const FUNCTIONS: [(&CStr, Handler); 14] = [
+const FUNCTIONS: [(&CStr, Handler); 15] = [
     (c"record_into", record_into),
     (c"site_type", site_type),
     (c"new_function", new_function),
@@ -33,6 +33,7 @@ const FUNCTIONS: [(&CStr, Handler); 14] = [
     (c"run_main", run_main),
     (c"exit", exit),
     (c"ask", ask),
+    (c"serve", serve),
 ];
 
 /// Before 3.13 this is a slot that the interpreter does not know.
@@ -42,6 +43,7 @@ const TAKES_KEYWORDS: c_int = 2;
 
 unsafe extern "C" {
     fn pthread_atfork(before: usize, in_parent: usize, in_child: extern "C" fn()) -> c_int;
+    fn fork() -> c_int;
 }
 
 #[unsafe(no_mangle)]
@@ -221,4 +223,31 @@ extern "C" fn ask(_: Object, arguments: Object) -> Fallible {
         api::PyEval_RestoreThread(thread);
         api::PyBytes_FromStringAndSize(answer.as_ptr(), asked.unwrap_or(0) as isize)
     }
+}
+
+/// In Python, this loop would write to dozens of pages after each fork, and each would be copied.
+extern "C" fn serve(_: Object, arguments: Object) -> Fallible {
+    parse!(arguments, c"SSO", socket: Object = none(), greeting: Object = none(), prepare: Object = none());
+    let mut prepare = Some(prepare);
+    // SAFETY: the arguments end with null, and the rest is what `os.fork` does.
+    let fork = || unsafe {
+        if let Some(prepare) = prepare.take()
+            && Owned::new(api::PyObject_CallFunctionObjArgs(prepare, ptr::null::<Object>()))
+                .is_none()
+        {
+            return -1;
+        }
+        api::PyOS_BeforeFork();
+        let child = fork();
+        if child == 0 {
+            api::PyOS_AfterFork_Child()
+        } else {
+            api::PyOS_AfterFork_Parent()
+        }
+        child
+    };
+    let socket = OsStr::from_bytes(content(socket)).as_ref();
+    let job = fork_server::serve(socket, content(greeting), fork).unwrap_or_default();
+    // SAFETY: that many bytes are there.
+    unsafe { api::PyBytes_FromStringAndSize(job.as_ptr(), job.len() as isize) }
 }

@@ -1,8 +1,4 @@
-"""Starts the program once, and forks it for each input after its leading imports.
-
-Each message to the recorder is a list of words. The answer to "ready" or "exited" is the next job:
-its folder, the file for its stdin, and its arguments. An empty answer means that there is none.
-"""
+"""Starts the program once, and forks it for each input after its leading imports."""
 
 from __future__ import annotations
 
@@ -102,38 +98,21 @@ def serve() -> None:
     """Returns in each child; or at once, for a plain run, if this process cannot serve."""
     global CONTROL
     control, CONTROL = os.fsencode(CONTROL or ""), None
-
-    def tell(*words: object) -> list[str]:
-        answer = native.ask(control, os.fsencode("\0".join(map(str, words))))
-        return os.fsdecode(answer).split("\0") if answer else []
-
-    if obstacle := WATCH.end():
-        tell("refused", f"an import {obstacle}")
-        return
-    job = tell("ready", os.getpid(), *sys.argv[1:])
-    if not job:
-        return
+    obstacle = WATCH.end()
+    greeting = (
+        ("refused", f"an import {obstacle}")
+        if obstacle
+        else ("ready", str(os.getpid()), *sys.argv[1:])
+    )
     # The random module reseeds itself in a child, even if an import has given it a seed.
     generator = getattr(sys.modules.get("random"), "_inst", None)
     state = generator and generator.getstate()
-    quick_exit.before_forking()
-    while job:
-        child = os.fork()
-        if child == 0:
-            if generator:
-                generator.setstate(state)
-            return become(*job)
-        tell("started", child)
-        job = tell("exited", os.waitpid(child, 0)[1])
-    os._exit(0)
-
-
-def become(folder: str, stdin: str, *arguments: str) -> None:
-    os.setpgid(0, 0)
-    for number, path in enumerate((stdin, f"{folder}/stdout", f"{folder}/stderr")):
-        opened = os.open(path, os.O_WRONLY if number else os.O_RDONLY)
-        os.dup2(opened, number)
-        os.close(opened)
+    job = native.serve(control, os.fsencode("\0".join(greeting)), quick_exit.before_forking)
+    if not job:
+        return
+    if generator:
+        generator.setstate(state)
+    folder, _, *arguments = os.fsdecode(job).split("\0")
     if arguments:
         sys.argv[1:] = arguments
         getattr(sys, "orig_argv", [])[-len(arguments) :] = arguments

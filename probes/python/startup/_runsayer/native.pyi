@@ -25,3 +25,6 @@ def exit(status: int, /) -> NoReturn:
 
 def ask(socket: bytes, question: bytes, /) -> bytes:
     """The answer is empty when nobody listens."""
+
+def serve(socket: bytes, greeting: bytes, prepare: Callable[[], object], /) -> bytes:
+    """Calls `prepare`, and forks. Each child returns its job; without one, this returns nothing."""
