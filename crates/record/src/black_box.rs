@@ -99,7 +99,7 @@ impl BlackBox<'_> {
     }
 
     fn run(&self, case: Case, is_asked: bool) -> Result<Recorded> {
-        let dependencies = Some(&self.dependencies).filter(|_| is_asked && self.setup.watches);
+        let dependencies = Some(&self.dependencies).filter(|_| is_asked);
         let oversight = self.untraced.oversight(is_asked, dependencies)?;
         let UntracedRun { behaviour, stderr, refusal } =
             self.untraced.run_as(&self.setup.program, &case, &oversight, None, self.stop)?;

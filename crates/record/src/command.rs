@@ -8,7 +8,6 @@ use std::time::{Duration, Instant};
 
 use runsayer_trace::{Behaviour, Exit, Output, Provenance, Run, TestOutcome, Trace};
 
-use crate::confinement::Sandbox;
 use crate::delivery::{Delivery, Finished};
 use crate::error::{During, Error, Result};
 use crate::events::{Collector, FinishedTest, Room, hide_paths};
@@ -28,9 +27,14 @@ pub fn record_command(
     let delivery = Delivery::new(&session, sink);
     let mut attempts =
         Attempts { session: &session, delivery, naming: Naming::default(), input: None };
-    let mut said = Vec::new();
-    for number in (0..setup.repeat).take_while(|&it| it == 0 || !stop.load(Ordering::Relaxed)) {
-        said = attempts.make(number)?;
+    let (mut said, mut started, mut made) = (Vec::new(), 0, 0);
+    while made < setup.repeat && (started == 0 || !stop.load(Ordering::Relaxed)) {
+        match attempts.make(started)? {
+            Some(outputs) => (said, made) = (outputs, made + 1),
+            // The new runs get the same names, and so take the place of these.
+            None => (attempts.naming, made) = (Naming::default(), 0),
+        }
+        started += 1;
     }
     let delivered = attempts.delivery.finish(&said);
     if stop.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { delivered }
@@ -45,8 +49,9 @@ struct Attempts<'s> {
 }
 
 impl Attempts<'_> {
-    /// Gives what the command said, if it ended with an error.
-    fn make(&mut self, number: usize) -> Result<Vec<Output>> {
+    /// Gives what the command said, if it ended with an error; or nothing, if being watched
+    /// hindered it.
+    fn make(&mut self, number: usize) -> Result<Option<Vec<Output>>> {
         let Self { session, delivery, naming, input } = self;
         let (setup, [memory, disk]) = (session.setup, session.folders(number)?);
         let invocation = session.template.invoke(None, &setup.folder, &disk, &session.copies)?;
@@ -56,7 +61,12 @@ impl Attempts<'_> {
         let mut refusals = Vec::new();
         let mut deliver = |test, exit: Exit| {
             // Tests are heard of a little late, so each refusal is put down to the next that fails.
-            refusals.extend(oversight.sandbox().into_iter().flat_map(Sandbox::take_refusals));
+            refusals.extend(
+                oversight
+                    .sandbox()
+                    .into_iter()
+                    .flat_map(|sandbox| sandbox.take_refusals(exit.is_crash())),
+            );
             let refusal = exit.is_crash().then(|| refusals.pop()).flatten();
             has_failures |= exit.is_crash();
             let test = Finished { refusal, ..run_of_test(test, exit) };
@@ -93,6 +103,9 @@ impl Attempts<'_> {
         for test in unfinished {
             deliver(test, if was_stopped { exit } else { Exit::Test(TestOutcome::Crashed) });
         }
+        if oversight.sandbox().is_none() && oversight.has_interfered(exit) {
+            return Ok(None);
+        }
         let [stdout, stderr] = session.outputs(streams, &oversight);
         let said =
             if exit == Exit::Code(0) { vec![] } else { vec![stderr.clone(), stdout.clone()] };
@@ -107,12 +120,14 @@ impl Attempts<'_> {
                 trace: Trace::default(),
                 provenance: Provenance::Given,
             };
-            let mut finished =
-                Finished { refusal: oversight.take_refusal(), ..Finished::new(run, assembly) };
+            let mut finished = Finished {
+                refusal: oversight.take_refusal(exit.is_crash()),
+                ..Finished::new(run, assembly)
+            };
             hide_paths(&mut finished.run.trace, &invocation.paths);
             delivery.deliver(naming.attempt(finished));
         }
-        Ok(said)
+        Ok(Some(said))
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a program reads besides its input, so that its runs are reused only while that is the same.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
@@ -24,12 +25,16 @@ const LARGEST_HASHED: u64 = 64 << 20;
 const MOST_PATHS: usize = 200_000;
 const SYSTEM_FOLDERS: [&str; 8] =
     ["/usr", "/lib", "/lib64", "/bin", "/sbin", "/etc", "/opt", "/nix"];
+const TEST_FOLDERS: [&str; 4] = ["test", "tests", "testdata", "testing"];
+const CODE_ENDINGS: [&str; 9] = ["py", "java", "kt", "scala", "groovy", "rs", "c", "cc", "cpp"];
 /// How Python's probe spells a folder that is listed only to find modules.
 const MODULES_SUFFIX: &[u8] = b"/./.";
 
 pub struct Dependencies {
     project: PathBuf,
     cache: PathBuf,
+    interest: Interest,
+
     log: Mutex<Log>,
     has_given_up: AtomicBool,
 }
@@ -89,7 +94,7 @@ impl Watch {
             Ok(())
         };
         if !self.dependencies.has_given_up.load(Relaxed)
-            && let Ok(started) = monitor::spawn(command, Interest::Reads, handler)
+            && let Ok(started) = monitor::spawn(command, self.dependencies.interest, handler)
         {
             return started;
         }
@@ -128,9 +133,10 @@ impl Dependencies {
     pub fn of(setup: &Setup) -> Arc<Self> {
         let (log, has_given_up) = Default::default();
         let project = setup.folder.canonicalize().unwrap_or_else(|_| setup.folder.clone());
-        let dependencies = Self { project, cache: cache::path(), log, has_given_up };
-        if !setup.watches || setup.confinement == Confinement::All {
-            dependencies.give_up();
+        let interest = if setup.is_reusable { Interest::Reads } else { Interest::Opens };
+        let dependencies = Self { project, cache: cache::path(), interest, log, has_given_up };
+        if !setup.is_reusable || setup.confinement == Confinement::All {
+            dependencies.log().note(Path::new(""), Aspect::Unknown);
         }
         Arc::new(dependencies)
     }
@@ -171,7 +177,11 @@ impl Dependencies {
                 self.write(&path, !may_read);
             }
             Access::Create(path) => self.write(&path, !path.exists()),
-            Access::Unlink { path, may_create } => self.write(&path, may_create),
+            Access::Unlink(path) => self.write(&path, false),
+            Access::Move { from, to } => {
+                self.write(&from, false);
+                self.write(&to, true);
+            }
             Access::Connect(Address::Path(path)) => {
                 if let Some(path) = self.outside(&path) {
                     self.log().note(
@@ -212,7 +222,15 @@ impl Dependencies {
         };
         let mut log = self.log();
         if log.made.is_empty() || !path.ancestors().any(|part| log.made.contains(&key(part))) {
-            log.note(&path, aspect);
+            if aspect != Aspect::Entries || self.interest == Interest::Reads {
+                return log.note(&path, aspect);
+            }
+            // A framework lists the whole project, but only to find tests and their data.
+            let Ok(below) = path.strip_prefix(&self.project) else { return };
+            log.note(&path, Aspect::Tests);
+            if below.iter().any(is_a_folder_of_tests) {
+                log.note(&path, aspect);
+            }
         }
     }
 
@@ -224,7 +242,7 @@ impl Dependencies {
     }
 
     fn is_installed(&self, path: &Path) -> bool {
-        let is_hidden = |name: &std::ffi::OsStr| name.as_bytes().starts_with(b".");
+        let is_hidden = |name: &OsStr| name.as_bytes().starts_with(b".");
         match path.starts_with(&self.project) {
             true => is_installed(path, &self.project),
             false => {
@@ -255,8 +273,20 @@ fn key(path: &Path) -> Digest {
     Digest::of(path.as_os_str().as_bytes())
 }
 
+fn is_a_folder_of_tests(name: &OsStr) -> bool {
+    TEST_FOLDERS.iter().any(|known| name == *known)
+}
+
 /// None if it cannot be told, as of a pipe.
 fn digest(path: &Path, aspect: Aspect) -> Option<Digest> {
+    let digest = digest_of_target(path, aspect)?;
+    Some(match path.read_link() {
+        Ok(link) => Digest::of_parts([link.as_os_str().as_bytes(), &digest.to_bytes()]),
+        Err(_) => digest,
+    })
+}
+
+fn digest_of_target(path: &Path, aspect: Aspect) -> Option<Digest> {
     let of = |text: String| Some(Digest::of(text.as_bytes()));
     let about = match path.metadata() {
         _ if aspect == Aspect::Unknown => return None,
@@ -265,7 +295,9 @@ fn digest(path: &Path, aspect: Aspect) -> Option<Digest> {
     };
     let stamp = format!("{} {} {}", about.len(), about.mtime(), about.mtime_nsec());
     match aspect {
-        Aspect::Entries | Aspect::Modules if about.is_dir() => names_in(path, aspect),
+        Aspect::Entries | Aspect::Modules | Aspect::Tests if about.is_dir() => {
+            names_in(path, aspect)
+        }
         _ if about.is_dir() => of("folder".into()),
         _ if !about.is_file() => None,
         Aspect::Installed => of(format!("{stamp} {} {}", about.ctime(), about.ctime_nsec())),
@@ -283,9 +315,21 @@ fn names_in(folder: &Path, aspect: Aspect) -> Option<Digest> {
         Some(ending) => ["py", "pyc", "so"].iter().any(|known| ending == *known),
         None => path.is_dir() && !path.join("store.sqlite").exists(),
     };
+    let is_a_test = |path: &Path, name: &OsStr| match path.extension() {
+        Some(ending) => {
+            CODE_ENDINGS.iter().any(|known| ending == *known)
+                && name.to_string_lossy().to_lowercase().contains("test")
+        }
+        None => path.is_dir() && path.iter().rev().take(2).any(is_a_folder_of_tests),
+    };
     let counts = |path: &PathBuf| {
-        let name = Path::new(path.file_name().unwrap_or_default());
-        !is_a_cache(name) && name != ".runsayer" && (aspect == Aspect::Entries || is_module(path))
+        let name = path.file_name().unwrap_or_default();
+        match aspect {
+            _ if is_a_cache(name.as_ref()) || name == ".runsayer" => false,
+            Aspect::Modules => is_module(path),
+            Aspect::Tests => is_a_test(path, name),
+            _ => true,
+        }
     };
     let paths = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path()).filter(counts);
     let mut names: Vec<_> =

@@ -7,7 +7,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use runsayer_trace::{Behaviour, Exit, Output};
+use runsayer_trace::{Behaviour, Digest, Exit, Output};
 
 use crate::error::{During, Error, Result};
 use crate::input_copies::{InputCopies, InputCopy};
@@ -31,7 +31,8 @@ pub struct Invocation<'c> {
     private_texts: Vec<[PathBuf; 2]>,
     /// The file from which the program reads its input.
     pub input: PathBuf,
-    _copy: Option<InputCopy<'c>>,
+    /// With the digest of the input.
+    copy: Option<(InputCopy<'c>, Digest)>,
     private_input: Option<PathBuf>,
     out: Option<PathBuf>,
     is_call: bool,
@@ -95,7 +96,7 @@ impl Template {
             paths: paths.collect(),
             private_texts: spellings.chain(others).collect(),
             input: file.cloned().unwrap_or_default(),
-            _copy: copy,
+            copy: copy.zip(case.map(|case| Digest::of(&case.input))),
             private_input,
             out,
             is_call: self.is_call,
@@ -151,7 +152,13 @@ impl Invocation<'_> {
 
     pub fn behaviour(&self, stdout: Output, exit: Exit) -> Behaviour {
         let written = self.out.as_ref().and_then(|out| Capturing::of_file(out).ok());
-        let written = written.map(|output| self.without_private_paths(output));
+        // A formatter's result is what it makes of its input.
+        let rewritten = || {
+            let (copy, before) =
+                self.copy.as_ref().filter(|_| self.out.is_none() && stdout.length == 0)?;
+            Capturing::of_file(&copy.path).ok().filter(|now| now.digest != *before)
+        };
+        let written = written.or_else(rewritten).map(|output| self.without_private_paths(output));
         let (file, result) = if self.is_call { (None, written) } else { (written, None) };
         Behaviour { stdout: self.without_private_paths(stdout), file, result, exit }
     }

@@ -84,7 +84,8 @@ impl<'a> Runner<'a> {
         if exit == Exit::Interrupted {
             return Err(Error::Interrupted);
         }
-        let (is_spoilt, refusal) = (self.oversight.has_interfered(), self.oversight.take_refusal());
+        let (is_spoilt, refusal) =
+            (self.oversight.has_interfered(exit), self.oversight.take_refusal(exit.is_crash()));
         if self.oversight.sandbox().is_some_and(Sandbox::take_is_used)
             || refusal.is_some()
             || is_spoilt

@@ -79,7 +79,7 @@ impl<'a> Session<'a> {
                 let writable: Vec<_> = ours.into_iter().chain(self.probes.build_folder()).collect();
                 Oversight::Confined(Sandbox::new(&[&self.setup.folder], &writable)?)
             }
-            (_, true) if self.setup.watches => Oversight::Watched(Watch::new(&self.dependencies)),
+            (_, true) => Oversight::Watched(Watch::new(&self.dependencies)),
             _ => Oversight::None,
         })
     }

@@ -39,8 +39,9 @@ pub struct Setup {
     pub runsayer: PathBuf,
     pub mutating: Mutating,
     pub confinement: Confinement,
-    /// Whether what the program reads is noted, without which its runs are never reused.
-    pub watches: bool,
+    /// Whether all that the program looks at is noted, so that its runs can be reused. Otherwise only
+    /// what it opens is, which can show that they are out of date.
+    pub is_reusable: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

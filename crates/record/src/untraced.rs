@@ -62,8 +62,7 @@ impl Untraced {
         self.run_as(program, case, &self.oversight(is_asked, None)?, None, stop)
     }
 
-    /// For the user's own judge of a run: it reads `stdin` in the place of the input, and is never
-    /// confined.
+    /// For the user's own judge of a run: it reads `stdin` in the place of the input.
     pub fn consult(
         &self,
         program: &Program,
@@ -71,7 +70,8 @@ impl Untraced {
         stdin: &Path,
         stop: &AtomicBool,
     ) -> Result<UntracedRun> {
-        self.run_as(program, case, &Oversight::None, Some(stdin), stop)
+        let is_asked = case.provenance != Provenance::Generated;
+        self.run_as(program, case, &self.oversight(is_asked, None)?, Some(stdin), stop)
     }
 
     /// `is_asked` for a run that the user asked for.
@@ -110,12 +110,12 @@ impl Untraced {
             let limits = Limits { timeout: self.timeout, stop, is_clock_stopped: &|| false };
             let exit = supervise(&mut process, &mut streams, &mut Unwatched, &limits)?;
             let exit = exit.filter(|&exit| exit != Exit::Interrupted).ok_or(Error::Interrupted)?;
-            if !oversight.has_interfered() {
+            if !oversight.has_interfered(exit) {
                 let [stdout, stderr] = streams.outputs().map(|output| oversight.restored(output));
                 return Ok(UntracedRun {
                     behaviour: invocation.behaviour(stdout, exit),
                     stderr: invocation.without_private_paths(stderr),
-                    refusal: oversight.take_refusal(),
+                    refusal: oversight.take_refusal(exit.is_crash()),
                 });
             }
         }

@@ -51,6 +51,8 @@ impl Report<'_> {
                 Outcome::Found(finding) | Outcome::Known(finding) => finding.words().0.into(),
                 _ => Json::Null,
             };
+            row["input_hash"] = run.entry.input.to_string().into();
+            row["crash"] = run.new_crash.as_deref().into();
             row["out_of_date"] = change.as_deref().into();
             row
         };

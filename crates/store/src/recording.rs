@@ -8,7 +8,9 @@ use rusqlite::{Row, params};
 
 use crate::{Error, Store, blob};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct RecordingId(pub(crate) i64);
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,6 +1,7 @@
 //! Which label of a name's history counts for its latest run.
 
 use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
 
 use runsayer_trace::{Behaviour, Comparison, Digest, Exit, Function, Output, Trace, Units};
 
@@ -139,12 +140,20 @@ impl Store {
     /// None if the run cannot be read.
     fn code_run_by(&self, run: RunId) -> Option<Digest> {
         let read = || {
-            let query = "SELECT recording FROM runs WHERE id = ?";
-            let recording = RecordingId(self.db.query_row(query, [run.0], |row| row.get(0)).ok()?);
+            let query = "SELECT recording, name FROM runs WHERE id = ?";
+            let (recording, name): (i64, String) =
+                self.db.query_row(query, [run.0], |row| row.try_into()).ok()?;
+            let recording = RecordingId(recording);
+            let files = self.code_files(recording).ok()?.into_iter();
+            let own_files =
+                files.filter(|(path, _)| is_file_of_test(path, &name)).map(|(_, digest)| digest);
             let trace: Trace =
                 self.content("SELECT trace FROM contents WHERE run = ?", run, "").ok()?;
             let units = self.units_of(recording).ok()?;
-            trace.is_consistent(&units).then(|| code_digest(&trace, &units))
+            let traced = trace.is_consistent(&units).then(|| code_digest(&trace, &units))?;
+            Some(Digest::of_parts(BTreeSet::from_iter(
+                own_files.chain([traced]).map(Digest::to_bytes),
+            )))
         };
         *self.tested_code.borrow_mut().entry(run).or_insert_with(read)
     }
@@ -154,6 +163,14 @@ impl Store {
 /// too.
 fn is_of_code(origin: Origin, exit: Exit) -> bool {
     origin.is_a_persons() && matches!(exit, Exit::Test(_))
+}
+
+/// Tests are not traced. Every framework's name for one has that of its file or class.
+fn is_file_of_test(path: &Path, test: &str) -> bool {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let without_parameters = test.split('[').next().unwrap_or_default();
+    stem.to_lowercase().contains("test")
+        && without_parameters.split(['/', '.', ':', '#', '$']).any(|word| word == stem)
 }
 
 fn with_code(behaviour: Digest, code: Option<Digest>) -> Digest {

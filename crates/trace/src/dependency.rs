@@ -26,4 +26,6 @@ pub enum Aspect {
     Modules,
     /// It cannot be checked, as with a server's answer, so the runs are never reused.
     Unknown,
+    /// Those of a folder's names that could be tests.
+    Tests,
 }

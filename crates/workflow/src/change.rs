@@ -4,6 +4,7 @@ use runsayer_store::{Entry, Store};
 use runsayer_trace::{Behaviour, Exit, Output, TestOutcome};
 use serde::{Deserialize, Serialize};
 
+use crate::pool::Crash;
 use crate::{Error, stderr};
 
 /// So many bytes of an input or an output are kept, to be shown.
@@ -52,6 +53,13 @@ pub(crate) fn is_dead(store: &Store, entry: &Entry) -> Result<bool, Error> {
         }
         _ => true,
     })
+}
+
+/// Stderr is no part of a behaviour, but an uncaught error of another type is another ending.
+pub(crate) fn other_error(before: (&Store, &Entry), after: (&Store, &Entry)) -> Option<String> {
+    let (now, then) = (Crash::kind_of(after.0, after.1)?, Crash::kind_of(before.0, before.1)?);
+    let has_a_type = ["Error", "Exception"].iter().any(|ending| now.ends_with(ending));
+    (has_a_type && now != then).then(|| format!("it ends with {now}, and did with {then}"))
 }
 
 /// Why nothing was compared, when no run lived on both sides.

@@ -5,11 +5,14 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
-use runsayer_store::{Merged, Store};
+use runsayer_store::{Merged, RecordingId, Store};
+use runsayer_trace::Digest;
 
 use crate::each_run::recordings;
 use crate::record::is_labelled;
 use crate::{Error, Names, Observer, Warning, runs};
+
+const LATEST_RECORDING: &str = "merged";
 
 #[derive(Debug)]
 pub struct Outcome {
@@ -59,8 +62,18 @@ pub fn merge(others: &[PathBuf], into: &Path, observer: &dyn Observer) -> Result
         stores.push((path.clone(), merged));
     }
     let entries = store.entries()?;
+    store.cache(
+        LATEST_RECORDING,
+        Digest::default(),
+        &entries.iter().map(|entry| entry.recording).max(),
+    );
     runs::warn_of_stale_labels(&entries, observer);
     Ok(Outcome { stores, runs: entries.len() })
+}
+
+/// This recording and the earlier ones may be of other machines.
+pub(crate) fn latest_recording(store: &Store) -> Option<RecordingId> {
+    store.cached(LATEST_RECORDING, Digest::default())?
 }
 
 /// Two stores may give one name to inputs from different places. Only one could keep it, so a

@@ -13,7 +13,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::{env, fs, io};
 
 use landlock::{
@@ -52,6 +52,8 @@ pub struct Sandbox {
     writable: Vec<PathBuf>,
     /// Where it only seems so, given namespaces.
     layers: Vec<PathBuf>,
+    /// The layer that has become the temporary folder.
+    temporary_layer: OnceLock<PathBuf>,
     outcome: Arc<Outcome>,
 }
 
@@ -80,12 +82,13 @@ impl Sandbox {
             layers: namespace::layers(layers.collect()),
             scratch,
             writable,
+            temporary_layer: OnceLock::new(),
             outcome: Arc::default(),
         })
     }
 
     pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
-        command.env("TMPDIR", self.temporary_folder());
+        command.env("TMPDIR", self.temporary_layer.get().unwrap_or(&self.temporary_folder()));
         let folder =
             command.get_current_dir().map_or_else(env::current_dir, |folder| Ok(folder.into()))?;
         let namespace = Namespace::new(
@@ -136,8 +139,19 @@ impl Sandbox {
     }
 
     /// What programs were kept from doing since the last call, as in "write /etc/hosts".
-    pub fn take_refusals(&self) -> Vec<String> {
-        self.outcome.take_refusals()
+    pub fn take_refusals(&self, has_failed: bool) -> Vec<String> {
+        let failed_move = self.outcome.failed_move().take().filter(|_| has_failed);
+        let refusals = self.outcome.take_refusals().into_iter();
+        refusals.chain(failed_move.map(|failed| failed.action)).collect()
+    }
+
+    /// After a run that failed to move a file, temporary files are made where that was to go. Says
+    /// whether that is new, and so worth another run.
+    pub fn adapt_to_failed_move(&self) -> bool {
+        let mut failed = self.outcome.failed_move();
+        let destination = failed.as_ref().and_then(|failed| failed.destination.clone());
+        let is_new = destination.is_some_and(|layer| self.temporary_layer.set(layer).is_ok());
+        failed.take_if(|_| is_new).is_some()
     }
 
     /// Whether a program has changed its copy of a folder since the last call. A process that

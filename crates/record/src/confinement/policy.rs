@@ -30,6 +30,14 @@ pub struct Outcome {
     /// To an overlay.
     pub has_written: AtomicBool,
     shared_memory: Mutex<Vec<PathBuf>>,
+    failed_move: Mutex<Option<FailedMove>>,
+}
+
+/// Many programs copy instead, so it matters only in a run that fails.
+pub struct FailedMove {
+    pub action: String,
+    /// The overlay that it was to go to.
+    pub destination: Option<PathBuf>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -37,6 +45,10 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Outcome {
+    pub fn failed_move(&self) -> MutexGuard<'_, Option<FailedMove>> {
+        lock(&self.failed_move)
+    }
+
     pub fn take_refusals(&self) -> Vec<String> {
         std::mem::take(&mut lock(&self.refusals))
     }
@@ -77,7 +89,13 @@ impl Policy {
             Access::Create(path) | Access::Bind(Address::Path(path)) => {
                 self.change(&path, false, [false, true])
             }
-            Access::Unlink { path, may_create } => self.change(&path, false, [true, may_create]),
+            Access::Unlink(path) => self.change(&path, false, [true, false]),
+            Access::Move { from, to } => {
+                self.change(&from, false, [true, false])?;
+                self.change(&to, false, [true, true])?;
+                self.note_move(&resolved(&from, false), &resolved(&to, false));
+                Ok(())
+            }
             Access::Bind(Address::Abstract(name)) => {
                 self.sockets.push(name);
                 Ok(())
@@ -90,6 +108,18 @@ impl Policy {
             Access::Bypass => Err(Errno::NOSYS),
             Access::Unknown => self.refuse("make a system call that cannot be checked".into()),
             _ => Ok(()),
+        }
+    }
+
+    /// The kernel moves nothing between mounts, nor a real folder within an overlay.
+    fn note_move(&self, from: &Path, to: &Path) {
+        let layer = |path: &Path| {
+            let layers = self.layers.iter().flatten().filter(|_| !is_in(path, &self.writable));
+            layers.into_iter().find(|layer| path.starts_with(layer))
+        };
+        if layer(from) != layer(to) || layer(from).is_some() && from.is_dir() {
+            let (action, destination) = (format!("move {}", from.display()), layer(to).cloned());
+            *lock(&self.outcome.failed_move) = Some(FailedMove { action, destination });
         }
     }
 

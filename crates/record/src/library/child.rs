@@ -60,7 +60,7 @@ impl Child {
 
     /// What confinement has kept it from doing since the last call.
     pub fn take_refusal(&self) -> Option<String> {
-        self.oversight.take_refusal()
+        self.oversight.take_refusal(false)
     }
 
     pub fn ask(&mut self, request: &Json, patience: Duration, stop: &AtomicBool) -> Answer {

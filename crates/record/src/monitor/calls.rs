@@ -24,6 +24,8 @@ const REMOVEXATTRAT: c_long = 466;
 pub enum Interest {
     /// What a program's behaviour can depend on, and which files it made itself.
     Reads,
+    /// Less of that, for a quarter of the cost: which files it opened or made.
+    Opens,
     /// What a program can change.
     Changes,
 }
@@ -75,6 +77,7 @@ const CALLS: &[(c_long, Call)] = {
         (SYS_statx, Inspect(At(0), Some(2))),
         (SYS_faccessat, Inspect(At(0), None)),
         (SYS_faccessat2, Inspect(At(0), None)),
+        (SYS_readlinkat, Inspect(At(0), None)),
         (SYS_chdir, Inspect(Path(0), None)),
         (SYS_execve, Execute(Path(0))),
         (SYS_execveat, Execute(At(0))),
@@ -127,6 +130,7 @@ const OLDER_CALLS: &[(c_long, Call)] = {
         (SYS_stat, Inspect(Path(0), None)),
         (SYS_lstat, Inspect(Path(0), None)),
         (SYS_access, Inspect(Path(0), None)),
+        (SYS_readlink, Inspect(Path(0), None)),
         (SYS_chmod, Alter(Path(0))),
         (SYS_chown, Alter(Path(0))),
         (SYS_lchown, Alter(Path(0))),
@@ -162,12 +166,13 @@ impl Call {
         use Interest::*;
         match (self, interest) {
             (Self::Open(_, flags), Changes) => Condition::AnyBits(flags, WRITING),
-            (Self::Open(_, flags), Reads) => Condition::NoBits(flags, OWN_FILE),
+            (Self::Inspect(..) | Self::Connect(_) | Self::Bypass, Opens) => Condition::Never,
+            (Self::Open(_, flags), _) => Condition::NoBits(flags, OWN_FILE),
             (Self::Inspect(..) | Self::Execute(_), Changes) => Condition::Never,
             // That is how the C library asks about a file that is open already.
             (Self::Inspect(_, Some(flags)), Reads) => Condition::NoBits(flags, libc::AT_EMPTY_PATH),
-            (Self::Alter(_) | Self::Bind | Self::SendMessage, Reads) => Condition::Never,
-            (Self::Signal(_) | Self::SignalByDescriptor, Reads) => Condition::Never,
+            (Self::Alter(_) | Self::Bind | Self::SendMessage, Reads | Opens) => Condition::Never,
+            (Self::Signal(_) | Self::SignalByDescriptor, Reads | Opens) => Condition::Never,
             (Self::Connect(address), _) => Condition::AnyBits(address + 1, !0),
             (Self::Signal(signal), _) => Condition::AnyBits(signal, !0),
             _ => Condition::Always,
@@ -210,7 +215,7 @@ pub fn accesses(request: &Request) -> Vec<Access> {
 impl Request {
     fn decode(&self, call: Call) -> Option<Vec<Access>> {
         let (argument, path) = (|at: usize| self.arguments[at], |file| self.path(file));
-        let unlink = |file, may_create| Some(Access::Unlink { path: path(file)?, may_create });
+
         Some(match call {
             Call::Open(file, flags) => vec![opening(path(file)?, argument(flags) as c_int)],
             Call::OpenHow => vec![opening(path(File::At(0))?, self.word(argument(2))? as c_int)],
@@ -220,8 +225,8 @@ impl Request {
             Call::Execute(file) => vec![Access::Execute(path(file)?)],
             Call::Alter(file) => vec![Access::Alter(path(file)?)],
             Call::Create(file) => vec![Access::Create(path(file)?)],
-            Call::Unlink(file) => vec![unlink(file, false)?],
-            Call::Rename(from, to) => vec![unlink(from, false)?, unlink(to, true)?],
+            Call::Unlink(file) => vec![Access::Unlink(path(file)?)],
+            Call::Rename(from, to) => vec![Access::Move { from: path(from)?, to: path(to)? }],
             Call::Link(from, to) => vec![
                 Access::Read(path(from)?),
                 Access::Alter(path(from)?),

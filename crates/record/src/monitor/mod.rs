@@ -32,10 +32,10 @@ pub enum Access {
     Alter(PathBuf),
     /// Makes a name that must be new.
     Create(PathBuf),
-    /// Removes a name, or with `may_create` puts another file in its place.
-    Unlink {
-        path: PathBuf,
-        may_create: bool,
+    Unlink(PathBuf),
+    Move {
+        from: PathBuf,
+        to: PathBuf,
     },
     Bind(Address),
     Connect(Address),
@@ -56,7 +56,7 @@ impl Access {
             | Self::Alter(path)
             | Self::Create(path)
             | Self::Write { path, .. }
-            | Self::Unlink { path, .. } => Some(path),
+            | Self::Unlink(path) => Some(path),
             _ => None,
         }
     }

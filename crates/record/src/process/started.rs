@@ -5,6 +5,7 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::PathBuf;
 use std::process::{Child, ChildStdin, Command};
 
+use runsayer_trace::Exit;
 use runsayer_trace::Output;
 use rustix::process::Pid;
 
@@ -48,13 +49,17 @@ impl Oversight {
     }
 
     /// What the program was kept from doing since the last call.
-    pub fn take_refusal(&self) -> Option<String> {
-        self.sandbox()?.take_refusals().into_iter().next()
+    pub fn take_refusal(&self, has_failed: bool) -> Option<String> {
+        self.sandbox()?.take_refusals(has_failed).into_iter().next()
     }
 
-    /// Whether watching made the last run go otherwise than it would have. The next is not watched.
-    pub fn has_interfered(&self) -> bool {
-        matches!(self, Self::Watched(watch) if watch.take_interference())
+    /// Whether this made the last run go otherwise than it would have, and will not do so again.
+    pub fn has_interfered(&self, exit: Exit) -> bool {
+        match self {
+            Self::None => false,
+            Self::Watched(watch) => watch.take_interference(),
+            Self::Confined(sandbox) => exit.is_crash() && sandbox.adapt_to_failed_move(),
+        }
     }
 
     /// As it would have been without a sandbox.

@@ -64,6 +64,7 @@ impl Diff {
     }
 
     fn check(self, summaries: &Summaries, context: &Context) -> Result<Status> {
+        diff::forget_latest(&context.store)?;
         let base = match self.base {
             Some(name) => Base::Revision { name, build: self.build },
             None => Base::Command {

@@ -70,7 +70,7 @@ pub struct Label {
     /// How many of those run at once [default: the number of cores]
     #[arg(long, short, value_name = "N", conflicts_with_all = ["run", "from", "export"])]
     jobs: Option<usize>,
-    /// With --reference: let it change files and use the network on inputs that `refine` generated
+    /// Let a reference or checker change files and use the network on inputs that `refine` generated
     #[arg(long, conflicts_with_all = ["run", "from", "check", "export"])]
     unconfined: bool,
     /// With --reference: run it at most N times, one at a time, on the runs that teach most

@@ -7,7 +7,7 @@ use anyhow::Result;
 use runsayer_report::record as report;
 use runsayer_trace::Keep;
 use runsayer_workflow::Error;
-use runsayer_workflow::record::{Options, Outcomes, Plan, Shard, record};
+use runsayer_workflow::record::{Options, Outcomes, Plan, Shard, record_with_generated};
 
 use crate::{Context, Status};
 
@@ -38,7 +38,7 @@ pub struct Record {
 impl Record {
     pub fn run(self, context: &Context) -> Result<Status> {
         let plan = self.options.plan(context)?.with_examples().within(self.shard)?;
-        let covered = record(&plan, &context.store, &context.terminal)?;
+        let covered = record_with_generated(&plan, &context.store, &context.terminal)?;
         context.print(|| report::text(&covered, &context.tool), || report::json(&covered))
     }
 }

@@ -36,13 +36,17 @@ impl SummaryArgs {
         let open = |path: &Option<PathBuf>, kind| {
             path.as_deref().map(|path| OutputFile::new(path, kind)).transpose()
         };
+        let mut refusal = Ok(());
+        let mut kept =
+            |file: Result<_, Error>| file.map_err(|error| refusal = Err(error)).ok().flatten();
         let summaries = Summaries {
             command,
-            junit: open(&self.junit, FileKind::JUnit)?,
-            markdown: open(&self.markdown, FileKind::Markdown)?,
+            junit: kept(open(&self.junit, FileKind::JUnit)),
+            markdown: kept(open(&self.markdown, FileKind::Markdown)),
         };
         // The first error is the one to tell.
-        work(&summaries).inspect_err(|error| _ = summaries.write(&Gate::failed(error), &()))
+        let status = refusal.map_err(Into::into).and_then(|()| work(&summaries));
+        status.inspect_err(|error| _ = summaries.write(&Gate::failed(error), &()))
     }
 }
 

@@ -155,3 +155,34 @@ fn a_confined_jvm_has_a_temporary_folder() {
         );
     }
 }
+
+#[test]
+fn a_temporary_file_may_be_moved_into_place_and_a_move_that_cannot_work_stops_the_run() {
+    let project = Project::empty();
+    project.write("app.py", "import os, sys, tempfile\ndef work(n):\n    return n + 1\ntext = sys.stdin.read()\nprint(work(len(text)))\nif text == 'folder':\n    os.rename('kept', 'moved'); os.rename('moved', 'kept')\nelse:\n    os.replace(tempfile.mkstemp()[1], 'result')\n");
+    project.write("kept/file", "");
+    ["file", "folder"].iter().for_each(|case| project.write(&format!("cases/{case}"), case));
+    assert!(
+        !project.ok("record --inputs cases -- python3 app.py").stderr.contains("behaviour-varies")
+    );
+    project.ok("mutate").said("runs-stopped");
+    let runs = project.json("runs --mutants");
+    let names = runs.as_array().unwrap().iter().map(|run| run["run"].as_str().unwrap());
+    assert_eq!(
+        Vec::from_iter(names.filter(|name| name.starts_with("original/"))),
+        ["original/file"]
+    );
+}
+
+#[test]
+fn a_checker_is_confined_on_generated_inputs() {
+    let project = Project::empty();
+    project.write("app.py", "import sys\ndef work(n):\n    return n if n < 9 else 0\nprint(work(int(sys.stdin.read())))\n");
+    project.write("check.sh", "cat $1 >> seen; test $(cat $1) = $(cat)");
+    ["3", "20"].iter().for_each(|case| project.write(&format!("cases/{case}"), case));
+    project.ok("record --inputs cases -- python3 app.py");
+    project.ok("label --check 'sh check.sh {}' --jobs 1");
+    project.ok("refine --check 'sh check.sh {}' --budget 6");
+    assert!(project.labels().contains("refined/"));
+    assert_eq!(project.read("seen"), "203");
+}

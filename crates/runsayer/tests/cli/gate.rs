@@ -304,3 +304,139 @@ fn an_unknown_field_and_empty_inputs_are_refused() {
     project.write("runsayer.toml", "command = 'cat {}'\ninputs = ''\n");
     project.run("record").exited(2).said("`inputs` is empty");
 }
+
+const TESTS: &str = "import pytest, shop\n@pytest.mark.parametrize('n', range(8))\ndef test_price(n):\n    assert shop.price(n) == 10 * n\n";
+const PYTEST: &str = "python3 -m pytest -q -p no:cacheprovider";
+
+/// A recorded suite, in which three tests fail.
+fn suite() -> Project {
+    let project = Project::empty();
+    project.write(
+        "shop.py",
+        "def price(n):\n    if n > 4:\n        return 0\n    return n * int(open('rate').read())\n",
+    );
+    project.write("rate", "10");
+    project.write("pytest.ini", "");
+    project.write("tests/test_shop.py", TESTS);
+    project.ok(&format!("record -- {PYTEST}"));
+    project
+}
+
+#[test]
+fn a_bare_judge_of_tests_finds_changed_data_and_new_tests_and_no_other_new_file() {
+    let project = suite();
+    project.ok("learn --out oracle.toml");
+    project.write("reports/notes.txt", "");
+    project.write("tool.py", "");
+    check(&project, "judge --baseline", "", 0);
+    for (file, text) in
+        [("tests/test_new.py", "def test_new(): pass"), ("conftest.py", ""), ("rate", "11")]
+    {
+        project.ok(&format!("record -- {PYTEST}"));
+        project.write(file, text);
+        check(&project, "judge --baseline", "", 1).printed("record again");
+    }
+}
+
+#[test]
+fn skipping_a_failing_test_is_no_fix() {
+    let project = suite();
+    project.edit("tests/test_shop.py", "    assert", "    if n > 4: pytest.skip()\n    assert");
+    assert_eq!(check(&project, "check-fix --json", "", 1).json()["findings"][0]["reason"], "gone");
+}
+
+#[test]
+fn a_persons_label_on_a_test_goes_stale_with_the_test_itself() {
+    let project = suite();
+    project.ok("label 'tests/test_shop.py::test_price[1]' fail");
+    project.ok(&format!("record -- {PYTEST}"));
+    assert!(project.labels().contains("test_price[1]=fail"));
+    project.edit("tests/test_shop.py", "10 * n", "n * 10");
+    project.ok(&format!("record -- {PYTEST}"));
+    assert!(project.labels().contains("test_price[1]=pass"));
+}
+
+#[test]
+fn tests_that_cannot_start_are_new_failures_beside_old_ones() {
+    let project = suite();
+    project.write("test_unit.py", "import shop, unittest\nclass Old(unittest.TestCase):\n    def test_a(self): shop.price(1)\n    def test_b(self): self.fail()\n");
+    project.commit();
+    project.write("tests/test_new.py", "import no_such_module\n");
+    project.edit("test_unit.py", "class Old", "class New(unittest.TestCase):\n    @classmethod\n    def setUpClass(cls): raise OSError\n    def test_c(self): pass\nclass Old");
+    for (command, failure) in [
+        (&*format!("{PYTEST} --continue-on-collection-errors tests"), "tests/test_new.py"),
+        ("python3 -m unittest test_unit", "setUpClass (test_unit.New)"),
+    ] {
+        let diff = check(&project, "diff --json --base HEAD", &format!("-- {command}"), 1).json();
+        assert_eq!(diff["new_failures"], json!([failure]));
+    }
+}
+
+#[test]
+fn a_baseline_excuses_neither_another_input_nor_a_new_crash() {
+    let project = learned();
+    project.write("new/big", "35");
+    project.write("known.json", check(&project, &format!("{IN_CI} --json"), NEW, 1).stdout);
+    let options = format!("--baseline known.json {NEW}");
+    check(&project, IN_CI, &options, 0);
+    project.write("new/big", "36");
+    check(&project, IN_CI, &options, 1);
+    project.write("new/big", "35");
+    project.edit("app.py", "total -= 7", "total -= 7; raise SystemError");
+    check(&project, IN_CI, &options, 1);
+}
+
+#[test]
+fn a_bare_judge_follows_the_environment_and_misses_no_deleted_folder() {
+    let project = learned();
+    project.edit("app.py", "import sys", "import os, sys; assert 'BROKEN' not in os.environ");
+    project.ok(&format!("--store ci record {NEW}"));
+    project.write("runsayer.toml", "command = 'python3 app.py {}'\ninputs = 'new'\n");
+    Ran::of(project.command(IN_CI).env("BROKEN", "1")).exited(1).printed("crashed");
+    check(&project, IN_CI, "", 0);
+    std::fs::remove_dir_all(project.path("new")).unwrap();
+    check(&project, IN_CI, "", 2).said("new");
+    std::fs::remove_file(project.path("runsayer.toml")).unwrap();
+    check(&project, IN_CI, "", 1).printed("record again");
+}
+
+#[test]
+fn generated_inputs_are_recorded_again_with_the_users_own_and_their_labels_import_anywhere() {
+    let project = learned();
+    project.ok("refine --reference 'python3 right.py {}' --budget 10");
+    project.ok("label --export labels.csv");
+    project.ok("--store fresh record --inputs cases -- python3 app.py {}");
+    project.ok("--store fresh label --from labels.csv").said("refined/").printed("4 fail");
+
+    project.edit("app.py", "qty > 30", "qty > 30 and qty not in (31, 34, 37, 40)");
+    for command in
+        ["record --inputs cases -- python3 app.py {}", "label --reference 'python3 right.py {}'"]
+    {
+        project.ok(command);
+    }
+    let judged = check(&project, "judge --json", "", 1).json();
+    let findings = judged.as_array().unwrap().iter().filter(|run| !run["finding"].is_null());
+    for run in findings {
+        assert_eq!(run["finding"], "labelled-failing");
+        assert!(run["run"].as_str().unwrap().starts_with("refined/"));
+    }
+}
+
+#[test]
+fn a_diff_sees_another_error_and_a_rewritten_input_and_never_only_a_usage_line() {
+    let project = Project::empty();
+    project.write("app.py", "import sys\ndef work(path):\n    text = open(path).read()\n    if text == 'bad':\n        raise ValueError(text)\n    open(path, 'w').write(text.upper())\nif len(sys.argv) > 2:\n    print('usage'); sys.exit(2)\nwork(sys.argv[1])\n");
+    ["ab", "bad"].iter().for_each(|case| project.write(&format!("cases/{case}"), case));
+    project.commit();
+    let (diff, cases) = ("diff --json --base HEAD", "--inputs cases -- python3 app.py {}");
+    check(&project, diff, cases, 0);
+    project.run("diff --base no-such-branch --inputs cases -- python3 app.py {}").exited(2);
+    project.run("report --diff").exited(2).said("no diff");
+    check(&project, diff, &format!("{cases} surplus"), 3);
+    project.edit("app.py", "ValueError", "ValueErorr");
+    project.edit("app.py", "upper", "title");
+    let diff = check(&project, diff, cases, 1).json();
+    assert_eq!(diff["changed"], json!(["ab"]));
+    assert!(diff["not_compared"]["bad"].as_str().unwrap().contains("NameError"));
+    assert_eq!(project.read("cases/ab"), "ab");
+}

@@ -98,3 +98,13 @@ fn a_copy_of_a_project_checks_its_own_code() {
     copy.run("check-fix").exited(1).printed("still so");
     original.ok("check-fix");
 }
+
+#[test]
+fn a_link_that_leads_elsewhere_counts() {
+    let project = printing("os.readlink('current')");
+    for (target, runs) in [("one", 5), ("one", 0), ("two", 5)] {
+        let _ = std::fs::remove_file(project.path("current"));
+        std::os::unix::fs::symlink(target, project.path("current")).unwrap();
+        assert_eq!(recorded(&project, RECORD), runs);
+    }
+}

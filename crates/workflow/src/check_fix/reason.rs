@@ -1,7 +1,7 @@
 //! What one run says about a fix.
 
 use runsayer_store::{Entry, Mark, Standing, Store};
-use runsayer_trace::{Exit, Likeness};
+use runsayer_trace::{Exit, Likeness, TestOutcome};
 
 use super::Ruling;
 use crate::{Error, change};
@@ -19,7 +19,7 @@ pub enum Reason {
     Broken,
     NewCrash,
     UnlikeTheReference,
-    /// It was not run, as when a test is deleted.
+    /// It was not run, as when a test is deleted or skipped.
     Gone,
     /// Its results cannot be compared.
     NotCompared,
@@ -44,6 +44,8 @@ pub(super) struct Observed<'e> {
     pub is_dead_on_both_sides: bool,
     is_comparable: bool,
     is_new_crash: bool,
+    is_newly_skipped: bool,
+
     /// It fails as a test, is killed or times out, which no fix means it to.
     is_plainly_failing: bool,
     /// The label for the new behaviour, or else a stale one for another. None if it was not run.
@@ -84,6 +86,7 @@ impl<'e> Observed<'e> {
             is_dead_on_both_sides: false,
             is_comparable: true,
             is_new_crash: false,
+            is_newly_skipped: false,
             is_plainly_failing: false,
             standing: None,
             input_is_labelled,
@@ -98,6 +101,8 @@ impl<'e> Observed<'e> {
             run.is_dead_on_both_sides =
                 change::is_dead(store, before)? && change::is_dead(home, after)?;
             run.is_new_crash = after.exit.is_crash() && !before.exit.is_crash();
+            run.is_newly_skipped =
+                after.exit == Exit::Test(TestOutcome::Skipped) && before.exit != after.exit;
             run.is_plainly_failing = after.exit.is_crash() && !matches!(after.exit, Exit::Code(_));
             let standing = store.standing_of(after, home)?;
             // A person has failed a test that passes, and its code is no longer what they judged.
@@ -132,6 +137,7 @@ impl<'e> Observed<'e> {
         match (standing.current().map(|label| label.mark), self.mark()) {
             (Some(Mark::Fail), _) => Some(Reason::StillFails),
             (Some(Mark::Pass), _) => self.has_changed.then_some(Reason::Approved),
+            _ if self.is_newly_skipped => Some(Reason::Gone),
             _ if self.is_new_crash => Some(Reason::NewCrash),
             (_, Some(Mark::Pass)) if !self.has_changed && self.before.verdict().is_some() => None,
             (_, Some(Mark::Pass)) => Some(Reason::Broken),

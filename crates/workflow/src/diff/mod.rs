@@ -117,6 +117,12 @@ impl Diff {
     }
 }
 
+/// Before a new diff, so that one which ends in an error leaves none to report or approve.
+pub fn forget_latest(path: &Path) -> Result<(), Error> {
+    Store::open_if_any(path)?.iter().for_each(Latest::forget);
+    Ok(())
+}
+
 /// The runs and labels of the store at `path` stay as they are.
 pub fn diff(
     plan: &Plan,
@@ -148,6 +154,11 @@ pub fn diff(
             (entry.name.clone(), base.behaviour(&old, earlier)?, new.store.behaviour(entry)?);
         match plan.setup.comparison.compare(&before, &after) {
             Likeness::Same => {
+                if let Some(error) = change::other_error((&old.store, earlier), (&new.store, entry))
+                {
+                    not_compared.insert(name, error);
+                    continue;
+                }
                 dead.extend(change::is_dead(&new.store, entry)?.then(|| name.clone()));
                 unchanged.push(name);
             }
@@ -163,6 +174,14 @@ pub fn diff(
             }
         }
         shared.push(entry.clone());
+    }
+    // A program that rejects its command line says the same of every input.
+    if let [first, _, ..] = &shared[..]
+        && matches!(first.exit, Exit::Code(1..))
+        && shared.iter().all(|entry| entry.behaviour == first.behaviour)
+        && shared.iter().any(|entry| entry.input != first.input)
+    {
+        dead.extend(unchanged.iter().cloned());
     }
     let is_a_test = |entry: &Entry| matches!(entry.exit, Exit::Test(_));
     if let ([], [ours, ..], [theirs, ..]) = (&shared[..], &added[..], &old.runs[..])

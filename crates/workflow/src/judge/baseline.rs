@@ -1,6 +1,6 @@
 //! The failures that are known already, and should not fail a build again.
 
-use std::collections::BTreeSet;
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use runsayer_trace::Verdict;
@@ -13,17 +13,20 @@ use crate::{Error, label, text};
 const MOST_MEGABYTES: u64 = 512;
 
 #[derive(Deserialize)]
-struct Row {
+pub struct Row {
     run: String,
     verdict: String,
     finding: Option<String>,
+    /// The first release printed neither of these.
+    input_hash: Option<String>,
+    crash: Option<String>,
 }
 
 pub enum Baseline {
     /// The store's own labels.
     Labels,
     /// What `judge --json` once printed.
-    Verdicts(BTreeSet<String>),
+    Verdicts(HashMap<String, Row>),
     /// A file of labels, with its text.
     File(PathBuf, String),
 }
@@ -51,20 +54,41 @@ impl Baseline {
                 [Finding::Crashed, Finding::LeansFailing].map(|finding| Some(finding.words().0));
             row.verdict.eq_ignore_ascii_case("fail") || failures.contains(&row.finding.as_deref())
         });
-        Ok(Self::Verdicts(failing.map(|row| row.run).collect()))
+        Ok(Self::Verdicts(failing.map(|row| (row.run.clone(), row)).collect()))
     }
 
-    pub fn known_failures(self, judged: &[Judged]) -> Result<BTreeSet<String>, Error> {
-        let entries: Vec<_> = judged.iter().map(|run| run.entry.clone()).collect();
-        Ok(match self {
-            Self::Labels => {
-                let failing = judged.iter().filter(|run| run.label == Some(Verdict::Fail));
-                failing.map(|run| run.entry.name.clone()).collect()
-            }
-            Self::Verdicts(runs) => runs,
+    /// Whether each run, under the name beside it, is known to fail as it does. One that has begun
+    /// to crash is not.
+    pub fn known_failures(&self, judged: &[(&String, &Judged)]) -> Result<Vec<bool>, Error> {
+        let in_file = match self {
             Self::File(path, text) => {
-                label::failing_in(&path, &text, &entries)?.into_iter().collect()
+                let entries: Vec<_> = judged.iter().map(|(_, run)| run.entry.clone()).collect();
+                label::failing_in(path, text, &entries)?
             }
+            _ => HashMap::new(),
+        };
+        let is_known = |&(name, run): &(&String, &Judged)| {
+            let is_labelled = run.label == Some(Verdict::Fail);
+            match self {
+                Self::Labels => is_labelled,
+                Self::Verdicts(rows) => [name, &run.entry.name]
+                    .iter()
+                    .filter_map(|&name| rows.get(name))
+                    .any(|row| row.covers(run)),
+                Self::File(..) => in_file.get(&run.entry.name).is_some_and(|has_changed| {
+                    !has_changed || is_labelled || run.new_crash.is_none()
+                }),
+            }
+        };
+        Ok(judged.iter().map(is_known).collect())
+    }
+}
+
+impl Row {
+    fn covers(&self, run: &Judged) -> bool {
+        self.input_hash.as_ref().is_none_or(|hash| {
+            *hash == run.entry.input.to_string()
+                && (run.new_crash.is_none() || run.new_crash == self.crash)
         })
     }
 }

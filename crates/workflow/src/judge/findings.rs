@@ -75,35 +75,27 @@ impl Verdicts {
         allowance: Allowance,
     ) -> Result<Self, Error> {
         let Selection { mut out_of_date, unrecorded, unbuilt, is_recorded, .. } = selection;
-        let known = allowance
-            .baseline
-            .map(|baseline| baseline.known_failures(&runs))
-            .transpose()?
-            .unwrap_or_default();
+        let named = runs.iter().map(|run| match &run.entry.provenance {
+            Provenance::Renamed(own) if is_recorded => (own, run),
+            _ => (&run.entry.name, run),
+        });
+        let named: Vec<_> = named.collect();
+        let known =
+            allowance.baseline.map(|baseline| baseline.known_failures(&named)).transpose()?;
         let changes: Vec<_> = runs.iter().map(|run| out_of_date.remove(&run.entry.id)).collect();
-        let check = |(run, change): (&Judged, &Option<String>)| {
-            let name = match &run.entry.provenance {
-                Provenance::Renamed(own) if is_recorded => own,
-                _ => &run.entry.name,
-            };
-            let outcome = match (finding(run), change) {
-                // `record` does not make these again, so they would be out of date for ever.
-                (_, Some(_)) if run.entry.is_generated() => {
-                    Outcome::Skipped("it was generated for earlier code")
-                }
-                (_, Some(_)) => Outcome::Found(Finding::OutOfDate),
-                (Some(finding), None)
-                    if known.contains(name) || known.contains(&run.entry.name) =>
-                {
+        let check = |(at, &(name, run)): (usize, &(&String, &Judged))| {
+            let outcome = match finding(run) {
+                _ if changes[at].is_some() => Outcome::Found(Finding::OutOfDate),
+                Some(finding) if known.as_ref().is_some_and(|known| known[at]) => {
                     Outcome::Known(finding)
                 }
-                (Some(finding), None) => Outcome::Found(finding),
-                (None, None) if run.verdict().is_none() => Outcome::Skipped("unsure"),
-                (None, None) => Outcome::Passed,
+                Some(finding) => Outcome::Found(finding),
+                None if run.verdict().is_none() => Outcome::Skipped("unsure"),
+                None => Outcome::Passed,
             };
             (name.clone(), outcome)
         };
-        let mut checks: Vec<_> = runs.iter().zip(&changes).map(check).collect();
+        let mut checks: Vec<_> = named.iter().enumerate().map(check).collect();
 
         let current = || {
             runs.iter()
@@ -150,7 +142,7 @@ fn finding(run: &Judged) -> Option<Finding> {
     match (run.label, &run.judgement.ruling) {
         (Some(label), _) => (label == Verdict::Fail).then_some(Finding::LabelledFailing),
         (None, Ruling::Sure(Verdict::Fail)) => Some(Finding::JudgedFailing),
-        _ if run.is_new_crash => Some(Finding::Crashed),
+        _ if run.new_crash.is_some() => Some(Finding::Crashed),
         _ => run.judgement.leans_to_failing().then_some(Finding::LeansFailing),
     }
 }

@@ -30,8 +30,8 @@ pub struct Judged {
     pub judgement: Judgement,
     /// That of a label on the same input and behaviour, under any name.
     pub label: Option<Verdict>,
-    /// It crashed, and no passing label covers that.
-    pub is_new_crash: bool,
+    /// The kind of its crash, if no passing label covers that.
+    pub new_crash: Option<String>,
 }
 
 impl Judged {
@@ -112,19 +112,21 @@ pub(crate) fn with_labels(
             None => runs::label_of_same(store, &names, (&entry, store), |_| true)?
                 .and_then(|label| label.mark.verdict()),
         };
-        let mut is_new_crash = entry.exit.is_crash() && label != Some(Verdict::Pass);
-        if let Some(kind) = is_new_crash.then(|| Crash::kind_of(store, &entry)).flatten() {
+        let has_crashed = entry.exit.is_crash() && label != Some(Verdict::Pass);
+        let mut new_crash = has_crashed.then(|| "failed".to_owned());
+        if let Some(kind) = has_crashed.then(|| Crash::kind_of(store, &entry)).flatten() {
             let covered = match &mut covered {
                 Some(covered) => covered,
                 None => covered.insert(passing_crashes(store, &store.entries()?)),
             };
-            is_new_crash =
+            let is_new =
                 !covered.contains(&kind) && !oracle.calibration.passing_crashes.contains(&kind);
-            if is_new_crash && judgement.ruling == Ruling::Sure(Verdict::Pass) {
+            new_crash = is_new.then(|| kind.clone());
+            if is_new && judgement.ruling == Ruling::Sure(Verdict::Pass) {
                 judgement.ruling = Ruling::Unsure(Doubt::NewCrash { kind });
             }
         }
-        judged.push(Judged { entry, judgement, label, is_new_crash });
+        judged.push(Judged { entry, judgement, label, new_crash });
     }
     Ok(judged)
 }

@@ -9,8 +9,10 @@ use runsayer_store::{Entry, RunId, Store};
 
 use crate::config::{self, Config};
 use crate::each_run::recordings;
-use crate::record::{Freshness, Options, Plan, Relocation, Shard, describe, record, source_of};
-use crate::{Error, Observer};
+use crate::record::{
+    Freshness, Options, Plan, Relocation, Shard, describe, record, record_with_generated, source_of,
+};
+use crate::{Error, Observer, merge};
 
 #[derive(Debug, Default)]
 pub struct Selection {
@@ -30,24 +32,11 @@ impl Selection {
     /// Records with the oracle's capture, whatever the plan's.
     pub fn recorded(
         oracle: &Oracle,
-        mut plan: Plan,
+        plan: Plan,
         store: &Path,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
-        let mut redacted = plan.setup.capture.redact.iter();
-        if let Some(name) = redacted.find(|name| !oracle.capture().redact.contains(name)) {
-            return Err(Error::usage(format!(
-                "the oracle was learned without `--redact {name}`, so it may need those values; \
-                 record with that, and learn again"
-            )));
-        }
-        plan.setup.capture = oracle.capture().clone();
-        if plan.has_default_sources
-            && let Some(sources) = labelled_sources(store, &plan.setup.folder)?
-        {
-            plan.setup.sources = sources;
-        }
-        let covered = record(&plan, store, observer)?;
+        let covered = record(&for_oracle(oracle, plan, store)?, store, observer)?;
         Ok(Self {
             runs: covered.runs,
             unbuilt: covered.unbuilt,
@@ -115,21 +104,35 @@ impl Selection {
             edited.ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
         let is_edited = edited.as_secs_f64() > store.started(latest)?;
         let is_stale = |entry: &Entry| stored.out_of_date.contains_key(&entry.id);
-        if !is_edited && stored.unrecorded.is_empty() && !given.iter().any(is_stale) {
-            return Ok(stored);
-        }
-
-        let plan = Plan::new(Options::default(), working_folder, path, observer)?.with_examples();
+        let is_in_doubt =
+            is_edited || !stored.unrecorded.is_empty() || stored.runs.iter().any(is_stale);
+        let plan = Plan::new(Options::default(), working_folder, path, observer)
+            .and_then(|plan| for_oracle(oracle, plan.with_examples(), path));
+        // The machine that only judges what others recorded may lack the program.
+        let plan = match plan {
+            Err(_) if !is_in_doubt => return Ok(stored),
+            plan => plan?,
+        };
         let (wanted, earlier) =
-            (describe(&plan)?, Relocation { working_folder }.recordings(&store, &given)?);
+            (describe(&plan)?, Relocation { working_folder }.recordings(&store, &stored.runs)?);
         let is_the_projects = |entry: &Entry| {
             let recording = &earlier[&entry.recording];
-            recording.program == wanted.program && source_of(recording) == source_of(&wanted)
+            recording.program == wanted.program
+                && (entry.is_generated() || source_of(recording) == source_of(&wanted))
+        };
+        let merged = merge::latest_recording(&store);
+        // The options or the environment are not as they were on this machine.
+        let is_unlike = |entry: &Entry| {
+            !entry.is_generated()
+                && Some(entry.recording) > merged
+                && earlier[&entry.recording].fingerprint != wanted.fingerprint
         };
         let is_due = match given.iter().any(is_the_projects) {
             true => {
                 !stored.unrecorded.is_empty()
-                    || given.iter().any(|entry| is_the_projects(entry) && is_stale(entry))
+                    || stored.runs.iter().any(|entry| {
+                        is_the_projects(entry) && (is_stale(entry) || is_unlike(entry))
+                    })
             }
             false => is_edited,
         };
@@ -137,10 +140,27 @@ impl Selection {
             return Ok(stored);
         }
         let shard_of_inputs = shard.filter(|_| plan.inputs.is_some());
-        let Self { unbuilt, .. } =
-            Self::recorded(oracle, plan.within(shard_of_inputs)?, path, observer)?;
+        let unbuilt =
+            record_with_generated(&plan.within(shard_of_inputs)?, path, observer)?.unbuilt;
         Ok(Self { unbuilt, ..Self::stored(path, working_folder, shard, observer)? })
     }
+}
+
+fn for_oracle(oracle: &Oracle, mut plan: Plan, store: &Path) -> Result<Plan, Error> {
+    let mut redacted = plan.setup.capture.redact.iter();
+    if let Some(name) = redacted.find(|name| !oracle.capture().redact.contains(name)) {
+        return Err(Error::usage(format!(
+            "the oracle was learned without `--redact {name}`, so it may need those values; \
+             record with that, and learn again"
+        )));
+    }
+    plan.setup.capture = oracle.capture().clone();
+    if plan.has_default_sources
+        && let Some(sources) = labelled_sources(store, &plan.setup.folder)?
+    {
+        plan.setup.sources = sources;
+    }
+    Ok(plan)
 }
 
 /// The sources of the store's labelled runs. Below any others, the files would have other names.

@@ -14,7 +14,7 @@ use super::survey::Survey;
 use super::{Helper, Labelled};
 use crate::inputs::stored_case;
 use crate::record::TIMEOUT_FOR_AN_INPUT;
-use crate::{Error, Observer, stderr};
+use crate::{Error, Observer, config, stderr};
 
 const SHELLS: [&str; 5] = ["sh", "bash", "dash", "ksh", "zsh"];
 /// These exit 2 on trouble, even when they are told to say nothing.
@@ -42,7 +42,8 @@ pub(crate) struct Checker {
 
 impl Checker {
     pub fn new(command: &str, folder: PathBuf) -> Result<Self, Error> {
-        let launcher = Launcher::new(folder, Some(TIMEOUT_FOR_AN_INPUT), Default::default())?;
+        let confinement = config::confinement(false, &folder)?;
+        let launcher = Launcher::new(folder, Some(TIMEOUT_FOR_AN_INPUT), confinement)?;
         Ok(Self { words: words(command)?, launcher })
     }
 

@@ -1,13 +1,13 @@
 //! Labels from a file: every row is checked before any label is saved.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use runsayer_store::{Entry, Label, Mark, Origin, Store, Subject};
-use runsayer_trace::Digest;
+use runsayer_trace::{Digest, Exit};
 
 use super::{Labelled, Remarks, batch, junit, verdicts};
-use crate::{Error, Observer, runs, text};
+use crate::{Error, Names, Observer, Warning, runs, text};
 
 pub(super) const MOST_MEGABYTES: u64 = 512;
 
@@ -47,20 +47,30 @@ pub fn from_file(
     let claims = claims(path, &text, &entries)?;
     let left_out = claims.iter().filter(|claim| claim.mark.is_none()).count();
     let mut labels = BTreeMap::<&str, (u64, Vec<(&Entry, Label)>)>::new();
-    let mut absences = Vec::new();
+    let (mut absences, mut missing) = (Vec::new(), Vec::new());
+    let named: HashSet<_> = claims.iter().map(|claim| claim.run.as_str()).collect();
+    let knows_a_run = entries.iter().any(|entry| named.contains(entry.name.as_str()));
+    let unnamed = entries.iter().filter(|entry| {
+        !named.contains(entry.name.as_str()) && !matches!(entry.exit, Exit::Test(_))
+    });
+    let renamed: HashMap<_, _> = unnamed.map(|entry| (entry.input, entry)).collect();
     for claim in claims {
         let Some(mark) = claim.mark else { continue };
-        if claim.judged == Some((Subject::ABSENCE.input, Subject::ABSENCE.behaviour)) {
-            let label = Label {
-                by: claim.by,
-                note: claim.note,
-                ..Label::new(Subject::ABSENCE, mark, claim.origin)
-            };
+        let judged = claim.judged.map(|(input, behaviour)| Subject { run: None, input, behaviour });
+        let entry =
+            runs::named(&entries, &claim.run).or_else(|| renamed.get(&judged?.input).copied());
+        // An export may have runs that this store lacks: deleted inputs, and generated ones.
+        if let Some(judged) = judged
+            && (judged == Subject::ABSENCE || entry.is_none() && knows_a_run)
+        {
+            missing.extend((judged != Subject::ABSENCE).then(|| claim.run.clone()));
+            let label =
+                Label { by: claim.by, note: claim.note, ..Label::new(judged, mark, claim.origin) };
             absences.push((claim.run, label));
             continue;
         }
         let name = claim.run.trim();
-        let Some(entry) = runs::named(&entries, &claim.run) else {
+        let Some(entry) = entry else {
             return Err(Error::at_line(
                 path,
                 claim.line,
@@ -86,6 +96,11 @@ pub fn from_file(
     }
     let labels: Vec<_> = labels.into_values().flat_map(|(_, labels)| labels).collect();
     store.add_labels(absences.iter().map(|(name, label)| (name.as_str(), label)))?;
+    let left_out = left_out + missing.len();
+    if !missing.is_empty() {
+        let cause = "the store has no such run, so the label waits for one".to_owned();
+        observer.warn(&Warning::NotLabelled { runs: Names(missing), cause });
+    }
     batch::save(store, &labels, left_out, observer)
 }
 
@@ -97,11 +112,17 @@ fn claims(path: &Path, text: &str, entries: &[Entry]) -> Result<Vec<Claim>, Erro
 }
 
 /// Those of `entries` that a file's text calls failing. A run whose input has changed is another.
-pub(crate) fn failing_in(path: &Path, text: &str, entries: &[Entry]) -> Result<Vec<String>, Error> {
+/// Each comes with whether the file is of another behaviour than it has now.
+pub(crate) fn failing_in(
+    path: &Path,
+    text: &str,
+    entries: &[Entry],
+) -> Result<HashMap<String, bool>, Error> {
     let failing = |claim: Claim| {
         let entry = runs::named(entries, &claim.run)?;
         let is_same = claim.judged.is_none_or(|(input, _)| input == entry.input);
-        (claim.mark == Some(Mark::Fail) && is_same).then(|| entry.name.clone())
+        let has_changed = claim.judged.is_some_and(|(_, behaviour)| behaviour != entry.behaviour);
+        (claim.mark == Some(Mark::Fail) && is_same).then(|| (entry.name.clone(), has_changed))
     };
     Ok(claims(path, text, entries)?.into_iter().filter_map(failing).collect())
 }

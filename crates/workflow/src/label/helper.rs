@@ -24,7 +24,7 @@ pub struct Helper {
     pub timeout: Option<f64>,
     pub jobs: Option<usize>,
     pub remarks: Remarks,
-    /// Whether a reference may do as it likes with a generated input.
+    /// Whether it may do as it likes with a generated input.
     pub unconfined: bool,
 }
 

@@ -138,7 +138,7 @@ fn plan(request: &Request, path: &Path, observer: &dyn Observer) -> Result<Plan,
     let stored = Store::open_if_any(path)?.filter(|_| !is_named && !flags.no_inputs);
     let again = |store: Store| {
         let mut entries = store.entries()?;
-        entries.retain(|entry| !entry.is_gone);
+        entries.retain(|entry| !entry.is_gone && !entry.is_generated());
         Plan::all_again(flags, &store, &entries, [working_folder, path])
     };
     let plan = match stored.map(again).transpose()?.and_then(|it| it.into_iter().next()) {

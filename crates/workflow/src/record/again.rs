@@ -83,7 +83,7 @@ impl Plan {
         if entries.iter().any(Entry::is_generated) {
             plan.confine();
         }
-        plan.setup.watches = recording.inputs.is_some();
+        plan.setup.is_reusable = recording.inputs.is_some();
         plan.inputs = Inputs::stored(Stored { store: store.into(), entries, recording, folder });
         Ok(plan)
     }

@@ -80,7 +80,7 @@ pub(crate) fn once(plan: &Plan, path: PathBuf, observer: &dyn Observer) -> Resul
         return aside(plan, path, observer);
     }
     let mut plan = plan.clone();
-    plan.setup.watches = plan.setup.repeat == 1;
+    plan.setup.is_reusable = plan.setup.repeat == 1;
     let wanted = describe(&plan)?;
     if let Some(store) = Store::open_if_any(&path)?
         && store.cached::<()>(WHOLE, Digest::default()).is_some()

@@ -1,7 +1,7 @@
 //! What shows that a store's runs are no longer those of the project at hand.
 //!
-//! Reuse asks for proof that nothing has changed. This looks only for proof that something has, and
-//! so leaves out what differs between two machines that record shards of one job.
+//! Reuse asks for proof that nothing has changed. This looks only for proof that something has. For
+//! merged or moved runs, it leaves out what differs between two machines.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use runsayer_trace::{Aspect, Dependency, Digest};
 use super::placement::source_of;
 use super::{Relocation, program_of};
 use crate::inputs::{Inputs, digest_of_file};
-use crate::{Error, Observer, secrets};
+use crate::{Error, Observer, merge, secrets};
 
 #[derive(Debug, Default)]
 pub(crate) struct Freshness {
@@ -55,8 +55,14 @@ impl Freshness {
             .rev()
             .filter(|(id, recording)| given.contains(id) && !is_imported(recording))
         {
-            if let Some(source) = source_of(recording).filter(|source| source.exists()) {
+            let Some(source) = source_of(recording) else { continue };
+            if source.exists() {
                 sources.entry(source).or_insert((recording, BTreeSet::new())).1.insert(id);
+            } else if source.starts_with(&recording.folder)
+                && is_local(store, id, &store.recording(id)?, here)?
+            {
+                let runs = entries.iter().filter(|entry| entry.recording == id);
+                freshness.changed.extend(runs.map(|entry| (entry.id, shown(&source, here))));
             }
         }
         for (source, (recording, ids)) in sources {
@@ -123,6 +129,19 @@ fn is_imported(recording: &Recording) -> bool {
     !program_of(recording).is_ok_and(|program| program != Program::Command(Vec::new()))
 }
 
+/// Whether it was made where the project is now, and not merged from another store.
+fn is_local(
+    store: &Store,
+    id: RecordingId,
+    recording: &Recording,
+    here: &Relocation,
+) -> Result<bool, Error> {
+    let shift = here.find(store, id, recording)?;
+    Ok(shift.is_found
+        && shift.path(&recording.folder) == recording.folder
+        && Some(id) > merge::latest_recording(store))
+}
+
 fn shown(path: &Path, here: &Relocation) -> String {
     path.strip_prefix(here.working_folder).unwrap_or(path).display().to_string()
 }
@@ -143,7 +162,9 @@ pub(crate) fn changed_file(
     let (project, inputs) =
         (shift.path(&recording.folder), source_of(&recording).map(|source| shift.path(&source)));
     // What was built or installed may simply not be on this machine.
+    let is_local = is_local(store, id, &recording, here)?;
     let is_telling = |path: &Path| match path.starts_with(&project) {
+        true if is_local => true,
         true => {
             path.exists()
                 || path.parent().is_some_and(Path::exists) && !is_installed(path, &project)
@@ -174,7 +195,8 @@ pub(crate) fn changed_file(
     {
         let path = shift.path(path);
         // A folder of code is listed to find modules, and gets new files all the time.
-        let counts = aspect == Aspect::Content
+        let counts = matches!(aspect, Aspect::Content | Aspect::Tests)
+            || aspect == Aspect::Installed && is_local
             || aspect == Aspect::Entries
                 && path.starts_with(&project)
                 && !code_folders.contains(&path)

@@ -4,6 +4,7 @@ mod again;
 pub(crate) mod aside;
 mod fields;
 mod freshness;
+mod generated;
 mod options;
 mod placement;
 mod plan;
@@ -20,6 +21,7 @@ use runsayer_record::{Program, Recorded};
 use runsayer_store::{Entry, Recording, Store};
 use runsayer_trace::{Digest, Exit};
 
+pub use generated::record_with_generated;
 pub(crate) use options::function_name;
 pub use options::{Options, Outcomes};
 pub use plan::Plan;

@@ -63,7 +63,7 @@ impl Plan {
             }
             _ => {}
         }
-        plan.setup.watches = plan.inputs.is_some();
+        plan.setup.is_reusable = plan.inputs.is_some();
         fields::check(&plan)?;
         plan.check_attempts_names()?;
         Ok(plan)
@@ -168,7 +168,7 @@ impl Plan {
                 } else {
                     Confinement::Unasked
                 },
-                watches: false,
+                is_reusable: false,
             },
             has_default_sources: options.sources.is_empty(),
             inputs: None,

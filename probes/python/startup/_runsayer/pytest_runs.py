@@ -116,6 +116,13 @@ class PausedReporting:
     pytest_runtest_logreport = pytest_exception_interact = pytest_runtest_makereport
 
 
+def pytest_collectreport(report: pytest.CollectReport) -> None:
+    """A file whose tests cannot be collected counts as one failed test."""
+    if report.failed and report.nodeid:
+        TESTS.begin(report, report.nodeid)
+        TESTS.end(report, FAILED, "", report.longreprtext)
+
+
 def pytest_collection_finish(session: pytest.Session) -> None:
     """The plugin that is registered last wraps all others, those of conftest.py too."""
     if TESTS.running is None:

@@ -55,6 +55,14 @@ def fail(_: TestResult, test: TestCase, __: object = None) -> None:
         report.outcome = FAILED
 
 
+def err(result: TestResult, test: TestCase, error: tuple[type, object, object]) -> None:
+    """The fixture of a class or module fails outside any test, and counts as one."""
+    if TESTS.running is None and type(test).__name__ == "_ErrorHolder":
+        TESTS.begin(test, test.id())
+        TESTS.end(test, FAILED, "", error[0].__name__)
+    fail(result, test)
+
+
 def end_subtest(result: TestResult, test: TestCase, _: TestCase, error: object) -> None:
     (fail if error else succeed)(result, test)
 
@@ -78,7 +86,7 @@ def install(result: type[TestResult]) -> None:
         "startTest": start,
         "stopTest": stop,
         "addSuccess": succeed,
-        "addError": fail,
+        "addError": err,
         "addFailure": fail,
         "addUnexpectedSuccess": fail,
         "addSubTest": end_subtest,

@@ -51,7 +51,7 @@ impl<T: Tool> Project<T> {
         let path = folder.path().canonicalize().unwrap();
         let setup = Setup {
             confinement: Default::default(),
-            watches: true,
+            is_reusable: true,
             mutating: runsayer_record::Mutating::No,
             environment: Vec::new(),
             program: Program::Command(Vec::new()),
