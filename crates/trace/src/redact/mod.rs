@@ -2,6 +2,7 @@
 
 mod assignments;
 mod environment;
+mod escapes;
 mod known;
 pub mod mask;
 mod names;
@@ -77,7 +78,8 @@ impl Redaction {
                 secrecy.covers(value) && (!is_count || secrecy == Secrecy::Declared)
             };
             let evident = Finder::new(&self.names).evident(value, Syntax::Data);
-            if self.names.secrecy_of_setting(&name).is_some_and(covers)
+            let is_folder = matches!(&*name, "PWD" | "OLDPWD") && value.starts_with(b"/");
+            if !is_folder && self.names.secrecy_of_setting(&name).is_some_and(covers)
                 || evident.first() == Some(&(0..value.len()))
             {
                 secrets.add(value, 0);
@@ -128,6 +130,27 @@ impl Redaction {
         }
     }
 
+    /// For a message that quotes the value of a column or field.
+    pub fn field<'t>(&self, name: &str, value: &'t str) -> Cow<'t, str> {
+        let hides =
+            |secrecy: Secrecy| secrecy >= Secrecy::Usual || secrecy.covers(value.as_bytes());
+        match !value.trim().is_empty() && self.names.secrecy(name).is_some_and(hides) {
+            true => Cow::Borrowed(mask::PLAIN),
+            false => self.text(value),
+        }
+    }
+
+    /// For a message that quotes what a program wrote when it was given this input. Mask the whole
+    /// before taking a part, which may hold half a secret or lack its name.
+    pub fn quotable(&self, output: &Output, input: &[u8]) -> Output {
+        let (finder, mut own) = (Finder::new(&self.names), KnownSecrets::default());
+        finder.collect(input, &mut own);
+        let evident = finder.collect_from_stderr(&output.start, &mut own);
+        let mut masked = output.clone();
+        finder.knowing([&self.state().secrets, &own]).mask_stderr(&mut masked, evident);
+        masked
+    }
+
     /// For an input, or a name, that must stay apart from those with other secrets.
     pub fn input<'t>(&self, input: &'t [u8]) -> Cow<'t, [u8]> {
         mask::replaced(input, self.masks(input, self.secrets_in(input)))
@@ -135,17 +158,26 @@ impl Redaction {
 
     fn secrets_in_command(&self, words: &[OsString]) -> Vec<Vec<Range<usize>>> {
         let options = [OsStr::new("")].into_iter().chain(words.iter().map(OsString::as_os_str));
-        let is_mysql = words.iter().any(|word| {
-            let name = word.as_encoded_bytes().rsplit_str("/").next().unwrap_or_default();
-            name.starts_with(b"mysql") || name.starts_with(b"mariadb")
-        });
-        let in_word = |(option, word): (&OsStr, &OsString)| {
-            let (option, word) = (option.to_string_lossy(), word.as_encoded_bytes());
+        let position_of = |program: &str| {
+            words.iter().position(|word| {
+                let name = word.as_encoded_bytes().rsplit_str("/").next().unwrap_or_default();
+                name.starts_with_str(program)
+            })
+        };
+        let is_mysql = position_of("mysql").or(position_of("mariadb")).is_some();
+        // A later `-p` is the port of the program that it starts.
+        let sshpass_option = position_of("sshpass").map(|at| at + 1);
+        let in_word = |(at, (option, word)): (usize, (&OsStr, &OsString))| {
+            let (mut option, word) = (option.to_string_lossy(), word.as_encoded_bytes());
+            if option == "-p" && sshpass_option == Some(at - 1) {
+                option = "--password".into();
+            }
+            let is_p_password = is_mysql || sshpass_option == Some(at);
             let mut secrets = self.secrets_in(word);
             secrets.extend(assignments::of_option(&option, word, &self.names));
             // The whole rest of the word is the value, with any spaces in it.
             let joined = match word.split_once_str("=") {
-                _ if is_mysql && word.starts_with(b"-p") => Some((2, "password".into())),
+                _ if is_p_password && word.starts_with(b"-p") => Some((2, "password".into())),
                 Some((name, _)) if !name.contains(&b' ') => {
                     Some((name.len() + 1, name.trim_start_with(|c| c == '-').to_str_lossy()))
                 }
@@ -161,7 +193,7 @@ impl Redaction {
             }
             merged(secrets)
         };
-        options.zip(words).map(in_word).collect()
+        options.zip(words).enumerate().map(in_word).collect()
     }
 
     /// A secret that an environment variable holds is left as that variable's name, so that
@@ -205,6 +237,29 @@ impl Redaction {
     /// Gives the units in whose source the run has shown a literal to be a secret, to be stored
     /// anew.
     pub fn run(&self, run: &mut Run, units: &Units) -> Vec<Arc<Unit>> {
+        self.run_knowing(run, units, KnownSecrets::default())
+    }
+
+    /// For a run that was made of some of a row's fields. Any of them may show a secret.
+    pub fn run_of_row(&self, run: &mut Run, fields: &[(String, String)]) {
+        let (finder, mut own) = (Finder::new(&self.names), KnownSecrets::default());
+        for (name, value) in fields {
+            let (secrecy, value) = (self.names.secrecy(name), value.as_bytes());
+            if secrecy.is_some_and(|secrecy| secrecy.covers(value)) {
+                own.add(value, 0);
+            }
+            match value.first() {
+                // The items of a list, or the value in an object, are known by the field's name.
+                Some(b'[' | b'{') if secrecy.is_some() => {
+                    finder.collect(&[b"\"", name.as_bytes(), b"\":", value].concat(), &mut own);
+                }
+                _ => finder.collect(value, &mut own),
+            }
+        }
+        self.run_knowing(run, &Units::default(), own);
+    }
+
+    fn run_knowing(&self, run: &mut Run, units: &Units, mut own: KnownSecrets) -> Vec<Arc<Unit>> {
         let state = &mut *self.state();
         let sites = run.trace.summaries.iter().map(|summary| {
             let (unit, index) = (units.unit(summary.site.unit), summary.site.index as usize);
@@ -214,7 +269,7 @@ impl Redaction {
         });
         let sites: Vec<_> = sites.collect();
 
-        let (finder, mut own) = (Finder::new(&self.names), KnownSecrets::default());
+        let finder = Finder::new(&self.names);
         let Run { name, input, behaviour, stderr, trace, .. } = run;
         let is_test = matches!(behaviour.exit, Exit::Test(_));
         let outputs =
@@ -223,10 +278,7 @@ impl Redaction {
         values::collect(trace, &sites, finder, &mut own);
         finder.collect(input, &mut own);
         outputs.iter().for_each(|output| finder.collect(&output.start, &mut own));
-        // A traceback quotes code, where `password=word` gives no value to look for elsewhere.
-        let in_stderr = finder.evident(&stderr.start, Syntax::Data);
-        let quoted = in_stderr.iter().map(|secret| &stderr.start[secret.clone()]);
-        quoted.filter(|text| Secrecy::IfMixed.covers(text)).for_each(|secret| own.add(secret, 0));
+        let in_stderr = finder.collect_from_stderr(&stderr.start, &mut own);
 
         let finder = finder.knowing([&state.secrets, &own]);
         values::hide(trace, &sites, finder, units);
@@ -252,13 +304,15 @@ impl Redaction {
 
         let new = state.earlier.extend(own);
         let finder = Finder::new(&self.names).knowing([&state.secrets, &state.earlier]);
-        let secrets = merged([in_stderr, finder.copies(&stderr.start, stderr.is_cut())].concat());
-        replace_in(
-            stderr,
-            secrets.into_iter().map(|secret| (secret, mask::PLAIN.into())).collect(),
-        );
+        finder.mask_stderr(stderr, in_stderr);
+        // A literal has escapes for these, and the rest as it is.
+        let is_escaped = |byte: &u8| byte.is_ascii_control() || b"\\\"'".contains(byte);
+        let pieces = new
+            .iter()
+            .filter_map(|secret| secret.split(is_escaped).max_by_key(|piece| piece.len()));
+        let pieces: Vec<_> = pieces.collect();
         let has_new =
-            |unit: &Unit| new.iter().any(|secret| unit.source.as_bytes().contains_str(secret));
+            |unit: &Unit| pieces.iter().any(|piece| unit.source.as_bytes().contains_str(piece));
         let changed = state.units.values_mut().filter(|unit| has_new(unit)).filter_map(|unit| {
             *unit = Arc::new(starred(unit, |text| finder.literals(text))?);
             Some(Arc::clone(unit))
@@ -389,6 +443,25 @@ impl<'f> Finder<'f> {
         self.evident(text, Syntax::Data)
             .into_iter()
             .for_each(|secret| secrets.add(&text[secret], 0));
+    }
+
+    /// Gives those that it shows. A traceback quotes code, where `password=word` gives no value to
+    /// look for elsewhere.
+    fn collect_from_stderr(self, text: &[u8], secrets: &mut KnownSecrets) -> Vec<Range<usize>> {
+        let evident = self.evident(text, Syntax::Data);
+        let values = evident.iter().map(|secret| &text[secret.clone()]);
+        values
+            .filter(|value| Secrecy::IfMixed.covers(value))
+            .for_each(|value| secrets.add(value, 0));
+        evident
+    }
+
+    fn mask_stderr(self, stderr: &mut Output, evident: Vec<Range<usize>>) {
+        let secrets = merged([evident, self.copies(&stderr.start, stderr.is_cut())].concat());
+        replace_in(
+            stderr,
+            secrets.into_iter().map(|secret| (secret, mask::PLAIN.into())).collect(),
+        );
     }
 
     fn copies(self, text: &[u8], is_cut: bool) -> Vec<Range<usize>> {

@@ -99,7 +99,10 @@ impl Secrecy {
 pub(super) fn is_placeholder(value: &[u8]) -> bool {
     let is_name = |text: &[u8]| text.iter().all(|&byte| byte.is_ascii_uppercase() || byte == b'_');
     match value {
-        [b'{', .., b'}'] | [b'<', .., b'>'] | [b'[', .., b']'] => true,
+        [b'{', .., b'}'] => true,
+        [b'<', inner @ .., b'>'] | [b'[', inner @ .., b']'] => {
+            !is_like_a_password(inner) || has_telling_letters(inner)
+        }
         [b'$', b'{' | b'(', ..] | [b'%', b'(', ..] => true,
         [b'$', name @ ..] if is_name(name) => true,
         _ => {
@@ -116,7 +119,16 @@ fn is_path(value: &[u8]) -> bool {
             && value.iter().filter(|byte| byte.is_ascii_uppercase()).count() * 5 > value.len()
     };
     ["./", "../", "~/"].iter().any(|start| value.starts_with_str(start))
-        || value.starts_with(b"/") && !is_base64()
+        || value.starts_with(b"/") && !is_base64() && !is_like_a_password(&value[1..])
+}
+
+/// One word with letters of both cases and a digit or a sign, as rules for passwords demand. Few
+/// placeholders and folders at the root are named so.
+fn is_like_a_password(value: &[u8]) -> bool {
+    is_mixed(value)
+        && value.iter().all(|byte| byte.is_ascii_graphic() && !b"/.,:\"'".contains(byte))
+        && value.iter().any(u8::is_ascii_uppercase)
+        && value.iter().any(u8::is_ascii_lowercase)
 }
 
 fn is_mixed(value: &[u8]) -> bool {
@@ -220,6 +232,16 @@ impl SecretNames {
         }))
     }
 
+    /// Of the `value` of a record whose field `label` holds this text, as in `{"name":
+    /// "DB_PASSWORD", "value": …}`.
+    pub fn secrecy_of_entry(&self, label: &str, text: &[u8]) -> Option<Secrecy> {
+        let is_name =
+            || text.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_-./:".contains(byte));
+        let is_label =
+            ["name", "key", "ParameterKey"].iter().any(|word| label.eq_ignore_ascii_case(word));
+        (is_label && is_name()).then(|| self.secrecy(text.to_str().ok()?))?
+    }
+
     /// Of what a function returns: `get_password` gives a password, and `rate_password` does not.
     pub fn secrecy_of_result(&self, function: &str) -> Option<Secrecy> {
         let secrecy = self.secrecy(function)?;
@@ -250,8 +272,13 @@ impl SecretNames {
     }
 }
 
+/// Whether a field of this name holds what its record stands for.
+pub(super) fn is_value_field(name: &str) -> bool {
+    name.eq_ignore_ascii_case("value") || name == "ParameterValue"
+}
+
 fn is_password(word: &str) -> bool {
-    ["password", "passwords", "passwd", "passphrase", "passcode", "secret"]
+    ["password", "passwords", "passwd", "passphrase", "passcode", "secret", "sshpass"]
         .iter()
         .any(|ending| word.ends_with(ending))
 }
@@ -296,6 +323,7 @@ fn usual_secrecy(name: &str) -> Option<Secrecy> {
         [.., last] if is_password(last) || is_joined(last) => Some(Secrecy::Usual),
         [.., "authorization"] => Some(Secrecy::Usual),
         [.., kind, "key" | "token"] if CREDENTIAL_KINDS.contains(&kind) => Some(Secrecy::Usual),
+        [.., kind, "keys" | "tokens"] if CREDENTIAL_KINDS.contains(&kind) => Some(Secrecy::IfMixed),
         [.., kind, "key"] if LOOKUP_KINDS.contains(&kind) => None,
         [.., "pwd" | "pw" | "pass" | "getpass" | "credential" | "credentials" | "creds"]
         | [.., "secrets"] => Some(Secrecy::IfMixed),

@@ -92,7 +92,7 @@ fn in_run(text: &[u8], run: Range<usize>) -> Option<Range<usize>> {
     let is_start = |&at: &usize| {
         at == run.start
             || !text[at - 1].is_ascii_alphanumeric()
-            || matches!(text[..at], [.., b'\\', _] | [.., b'%', _, _])
+            || super::escapes::ends_in_one(&text[..at])
     };
     let mut starts = (run.start..(end + 1).saturating_sub(SHORTEST_TOKEN)).filter(is_start);
     starts.find(|&start| is_token(&text[start..end])).map(|start| start..end)

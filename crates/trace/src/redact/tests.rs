@@ -119,6 +119,107 @@ fn a_value_that_is_given_to_a_usual_name_is_found_in_any_notation() {
 }
 
 #[test]
+fn a_value_that_stands_apart_from_its_name_is_found() {
+    for form in [
+        "{\"password\":\r\n  \"@@\"}",
+        r#"{"passwords": ["@@", "@@"], "users": ["ada1234"]}"#,
+        r#""{\"api_keys\": [\"@@\", \"@@\"]}""#,
+        "passwords:\n  - @@\n  - '@@'\nusers:\n  - ada1234\n",
+        r#"{"password": {"type": "text", "value": "@@"}, "user": {"value": "ada1234"}}"#,
+        "password:\n  value: @@\nuser:\n  value: ada1234\n",
+        r#"[{"name":"DB_PASSWORD","value":"@@"},{"name":"DB_USER","value":"ada1234"}]"#,
+        r#"{"Value": "@@", "Type": "SecureString", "Name": "/prod/db/password"}"#,
+        "env:\n- name: DB_PASSWORD\n  value: @@\n- name: DB_USER\n  value: ada1234\n",
+        "Setting(name='password', value='@@')",
+        r#"<add key="password" value="@@"/><add key="user" value="ada1234"/>"#,
+        "<name>db.password</name>\n<value>@@</value>",
+        "db:\n  password: |\n    @@\n  user: ada1234\n",
+        "- password: >-\n    @@\n  user: ada1234\n",
+        "machine db login ada password @@\ndefault\n  login bo\n  password @@\n",
+        "SSHPASS=@@",
+    ] {
+        assert_eq!(shown(&form.replace("@@", "hunter22")), form.replace("@@", "[secret]"));
+    }
+}
+
+#[test]
+fn a_password_may_look_a_little_like_a_path_or_a_placeholder() {
+    for password in ["/Hunter-22", "[Hunter22]", "<Hunter22>", ",hunter"] {
+        assert_eq!(
+            shown(&format!(r#"{{"password": "{password}"}}"#)),
+            r#"{"password": "[secret]"}"#
+        );
+    }
+    assert_eq!(shown("postgres://ada:hunter2/2@db/shop"), "postgres://ada:[secret]@db/shop");
+}
+
+#[test]
+fn ordinary_data_near_the_name_of_a_secret_is_kept() {
+    for text in [
+        r#"{"password": ["This field is required.", "too_short"]}"#,
+        r#"{"password": {"type": "string", "minLength": 1000}}"#,
+        r#"{"name": "TOKEN", "value": "SELECT"}"#,
+        r#"{"name": "Forgot password", "value": "clicked"}"#,
+        r#"{"name": "password", "size": 8}, {"value": "shipping"}"#,
+        r#"{"password": "/run/secrets/Db1", "api_key": "/data01", "secret": "[REDACTED]"}"#,
+        r#"{"password": "<YourPassword1>", "api_key": "{Column1}"}"#,
+        "password:\n  \"minimum\": 1000\n",
+        "passwords:\n  - user: ada1234\n",
+        "password: |\nuser: ada1234\n",
+        "login failed password incorrect",
+        "machine learning password cracking",
+        "http://host:${PORT1}/a@b https://[fe80::a1]/a@b http://host:8080/u1@b",
+    ] {
+        assert_eq!(shown(text), text);
+    }
+}
+
+fn knowing(password: &str) -> Redaction {
+    redaction(&[]).with_environment([("DB_PASSWORD".into(), password.into())])
+}
+
+#[test]
+fn a_known_secret_is_found_behind_any_escapes() {
+    let redaction = knowing("h\"ö'r\\s/e 😀<");
+    for printed in [
+        r#"h\"ö'r\\s/e 😀<"#,
+        r#"h\"\u00f6'r\\s\/e \uD83D\uDE00\u003c"#,
+        r#"h\\\"\\u00f6'r\\\\s/e \\ud83d\\ude00<"#,
+        r#"h"\xf6\'r\\s/e \U0001f600<"#,
+        r#"h"\xc3\xb6\'r\\s/e \xf0\x9f\x98\x80<"#,
+        r#"h\"\303\266'r\\s/e \u{1f600}<"#,
+        "h%22%C3%B6%27r%5Cs/e%20%F0%9F%98%80%3C",
+        "h%22%c3%b6%27r%5cs%2fe+%f0%9f%98%80%3c",
+        r"h&quot;&#246;&#x27;r\s/e 😀&lt;",
+        r#"h""ö'r\s/e 😀<"#,
+    ] {
+        assert_eq!(
+            redaction.text(&format!(r"a\n%20 {printed} b\t")),
+            r"a\n%20 [secret] b\t",
+            "{printed}"
+        );
+    }
+    assert_eq!(knowing("sesame").text(r"a\nsesame b%20sesame"), r"a\n[secret] b%20[secret]");
+}
+
+#[test]
+fn a_secret_that_was_found_with_escapes_is_known_without_them() {
+    assert_eq!(
+        shown(r#"{"password": "h\u00f6rse"} hörse"#),
+        r#"{"password": "[secret]"} [secret]"#
+    );
+    assert_eq!(shown("db://ada:p%40ss1@db p@ss1"), "db://ada:[secret]@db [secret]");
+}
+
+#[test]
+fn an_output_that_is_cut_within_an_escape_loses_the_start_of_the_secret() {
+    let text = format!(r"{} hunter\u00f6 and more", "x".repeat(Output::LIMIT - 11));
+    let output =
+        stored_output("hunterö", Output::of(text.as_bytes()).abridged(), &Comparison::default());
+    assert!(output.is_cut() && !output.text().contains("hunt"));
+}
+
+#[test]
 fn a_trivial_environment_variable_is_no_secret() {
     let variables = [
         ("TOKENIZERS_PARALLELISM", "false"),
@@ -156,6 +257,11 @@ fn a_command_loses_its_secrets_and_keeps_its_placeholders() {
         "env API_KEY=[secret] p --password [secret] --token=[secret]"
     );
     assert_eq!(masked(&["mysql", "-popensesame"]), "mysql -p[secret]");
+    assert_eq!(
+        masked(&["sshpass", "-p", "sesame", "ssh", "-p", "2222"]),
+        "sshpass -p [secret] ssh -p 2222"
+    );
+    assert_eq!(masked(&["sshpass", "-psesame", "ssh", "-p2222"]), "sshpass -p[secret] ssh -p2222");
     let plain =
         ["p", "--password", "{password}", "--key", "name", "--password-file", "pw.txt", "{}"];
     assert_eq!(masked(&plain), plain.join(" "));
@@ -201,8 +307,8 @@ fn a_masked_number_leaves_json_valid_and_a_tag_never_changes() {
 }
 
 fn texts() -> impl Strategy<Value = String> {
-    let marks =
-        "password Token -u --secret = : :// @ \" ' \\ , ( [ ] < > </ [secret [secret] é \n 1234";
+    let marks = "password Token -u --secret = : :// @ \" ' \\ , ( [ ] < > </ [secret [secret] é \n 1234 \
+                 { } | - name value machine login % %22 \\u \\x &# ; + /";
     let pieces = marks.split(' ').map(str::to_owned).chain([" ".into(), made_up("ghp_", 30)]);
     let pieces = prop::sample::select(Vec::from_iter(pieces));
     prop::collection::vec(pieces, 0..16).prop_map(|pieces| pieces.concat())
@@ -216,6 +322,23 @@ proptest! {
         let masked = Redaction::standard().input(text.as_bytes());
         let revealed = mask::revealed(&masked, &[text.as_bytes()]);
         prop_assert_eq!(revealed.as_bstr(), text.as_bytes().as_bstr());
+    }
+
+    #[test]
+    fn any_secret_is_masked_however_its_characters_are_escaped(
+        middle in "[ -~é€😀]{1,8}",
+        around in texts(),
+    ) {
+        let secret = format!("Zq{middle}horse");
+        // Encoders differ in what else they leave, but all leave letters, digits and `-._`.
+        let kept = |code: u16| char::from_u32(code.into()).filter(|&c| c.is_ascii_alphanumeric() || "-._".contains(c)).map(String::from);
+        let in_json = String::from_iter(secret.encode_utf16().map(|unit| kept(unit).unwrap_or(format!("\\u{unit:04x}"))));
+        let in_url = String::from_iter(secret.bytes().map(|byte| kept(byte.into()).unwrap_or(format!("%{byte:02X}"))));
+        let (redaction, bytes) = (knowing(&secret), secret.as_bytes().escape_ascii().to_string());
+        for printed in [in_json, in_url, bytes, secret.escape_default().to_string()] {
+            let text = format!("{around} \n {printed}");
+            prop_assert!(redaction.text(&text).ends_with("[secret]"), "{}", text);
+        }
     }
 
     #[test]

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
 use super::known::KnownSecrets;
-use super::names::{Secrecy, SecretNames, is_placeholder};
+use super::names::{Secrecy, SecretNames, is_placeholder, is_value_field};
 use super::{Finder, mask};
 use crate::{Flags, FunctionRef, Range, Site, SiteKind, Trace, Unit, Units, Value, ValueId, words};
 
@@ -90,12 +90,17 @@ fn collect_within(value: &Value, finder: Finder, secrets: &mut KnownSecrets) {
     };
     match value {
         Value::Object { fields, .. } => {
-            fields.iter().for_each(|(name, field)| visit(Some(name), field))
+            fields.iter().for_each(|(name, field)| visit(Some(name), field));
+            collect_entry(fields.iter().map(|(name, field)| (&**name, field)), finder, secrets);
         }
-        Value::Map { entries, .. } => entries.iter().for_each(|(key, entry)| {
-            visit(None, key);
-            visit(as_text(key), entry);
-        }),
+        Value::Map { entries, .. } => {
+            for (key, entry) in entries {
+                visit(None, key);
+                visit(as_text(key), entry);
+            }
+            let fields = entries.iter().filter_map(|(key, entry)| Some((as_text(key)?, entry)));
+            collect_entry(fields, finder, secrets);
+        }
         Value::Enum { value, .. } => visit(None, value),
         Value::Set { items, .. } => items.iter().for_each(|item| visit(None, item)),
         Value::Sequence { items, last, .. } => {
@@ -115,6 +120,22 @@ fn collect_within(value: &Value, finder: Finder, secrets: &mut KnownSecrets) {
         Value::Text { start, .. } => finder.collect(start.as_bytes(), secrets),
         Value::Bytes { start, .. } => finder.collect(start, secrets),
         _ => {}
+    }
+}
+
+/// Adds the `value` of a record whose `name` is that of a secret.
+fn collect_entry<'v>(
+    mut fields: impl Iterator<Item = (&'v str, &'v Value)> + Clone,
+    finder: Finder,
+    secrets: &mut KnownSecrets,
+) {
+    let secrecy = |(label, text): (&str, &Value)| {
+        finder.names.secrecy_of_entry(label, as_text(text)?.as_bytes())
+    };
+    if let Some((_, value)) = fields.clone().find(|(name, _)| is_value_field(name))
+        && let Some(secrecy) = fields.find_map(secrecy)
+    {
+        add(value, secrecy, secrets);
     }
 }
 

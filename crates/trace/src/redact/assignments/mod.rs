@@ -1,11 +1,13 @@
 //! Finds values that a text gives to the name of a secret: in JSON, XML, a table, a URL, a header,
 //! a command line, a file of settings or source code.
 
+mod layouts;
+
 use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::names::{Secrecy, SecretNames};
+use super::names::{Secrecy, SecretNames, is_value_field};
 use super::shapes::run_length;
 
 /// A longer name or value is not looked for, so that no text takes long to search.
@@ -33,7 +35,7 @@ pub(super) fn find(
     for (at, &byte) in text.iter().enumerate() {
         let value = match byte {
             b':' if text[at..].starts_with(b"://") => search.in_url(at + 3),
-            b'=' | b':' => search.assigned(at),
+            b'=' | b':' => search.assigned(at, found),
             b'>' => search.in_element(at),
             b' ' => search.after_word(at),
             b',' | b'(' if syntax == Syntax::Code => search.argument(at),
@@ -85,7 +87,8 @@ impl Search<'_> {
     }
 
     /// `NAME = VALUE`, `"NAME": VALUE`, `NAME == VALUE`, `NAME: TYPE = VALUE`, `--NAME=VALUE`.
-    fn assigned(&self, at: usize) -> Option<Range<usize>> {
+    /// The items of a list go to `items`.
+    fn assigned(&self, at: usize, items: &mut Vec<Range<usize>>) -> Option<Range<usize>> {
         let (name_start, name) = self.name_before(at, b" \t\"'\\[]!");
         let is_setting =
             name.starts_with('-') || !name.bytes().any(|byte| byte.is_ascii_lowercase());
@@ -94,13 +97,25 @@ impl Search<'_> {
                 self.names.secrecy_of_setting(name)
             }
             _ => self.names.secrecy(name),
-        }?;
+        };
+        let secrecy = secrecy
+            .or_else(|| is_value_field(name).then(|| self.secrecy_of_record(name_start))?)?;
         if self.text[at..].starts_with(b"::") || self.text[..at].ends_with(b"[secret") {
             return None;
         }
         let start = self.skip(self.skip(at + 1, b"=>"), b" \t");
-        if let Some(value) = self.quoted(start) {
+        let is_json = self.text[..at].ends_with(b"\"") && self.text[..name_start].ends_with(b"\"");
+        let value =
+            if is_json && self.text[at] == b':' { self.string(start) } else { self.quoted(start) };
+        if let Some(value) = value.or_else(|| self.on_next_line(at, start)) {
             return self.secret(value, secrecy);
+        }
+        // Under `password`, a list is more often one of complaints about it.
+        let is_plural = name.ends_with(['s', 'S']) || secrecy == Secrecy::Declared;
+        let of_items = if is_plural { secrecy } else { secrecy.min(Secrecy::IfMixed) };
+        items.extend(self.items(start).into_iter().filter_map(|item| self.secret(item, of_items)));
+        if let Some(block) = self.block(name_start, start) {
+            return self.secret(block, secrecy);
         }
         let is_tight = start == at + 1 && name_start + name.len() == at && self.text[at] == b'=';
         if self.syntax == Syntax::Code {
@@ -128,8 +143,14 @@ impl Search<'_> {
         }
     }
 
-    /// What is between the quotes that open here. The text may end first, if it was cut.
+    /// A [`Self::string`], unless its quote rather closes a text, as in `"password: " + value`.
     fn quoted(&self, start: usize) -> Option<Range<usize>> {
+        let opens = |first: &u8| !b" ,)".contains(first);
+        self.string(start).filter(|value| self.text.get(value.start).is_some_and(opens))
+    }
+
+    /// What is between the quotes that open here. The text may end first, if it was cut.
+    fn string(&self, start: usize) -> Option<Range<usize>> {
         let rest = self.rest_at(start);
         let (opening, closing) = match *rest {
             [b'\\', b'"', ..] => (2, &rest[..2]),
@@ -137,10 +158,6 @@ impl Search<'_> {
             [b'b' | b'r' | b'u', quote, ..] if is_quote(quote) => (2, &rest[1..2]),
             _ => return None,
         };
-        // In `"password: " + value`, the quote closes a text.
-        if rest.get(opening).is_none_or(|first| b" ,)".contains(first)) {
-            return None;
-        }
         let mut end = opening;
         while end < rest.len() && !rest[end..].starts_with(closing) {
             match rest[end] {
@@ -166,22 +183,40 @@ impl Search<'_> {
         let rest = self.rest_at(start);
         let belongs = |byte: u8| !byte.is_ascii_whitespace() && !b"/?#\"'<>\\".contains(&byte);
         let authority = &rest[..run_length(rest, belongs)];
-        let end = authority.rfind_byte(b'@')?;
+        let Some(end) = authority.rfind_byte(b'@') else {
+            return self.in_unescaped_url(start, authority);
+        };
         let colon = authority[..end].find_byte(b':')?;
         self.secret(start + colon + 1..start + end, self.names.secrecy("password")?)
+    }
+
+    /// A password with a `/`, `?` or `#` in it, which shows in that the URL's port is none.
+    fn in_unescaped_url(&self, start: usize, authority: &[u8]) -> Option<Range<usize>> {
+        let (user, port) = authority.split_once_str(":")?;
+        if port.iter().all(u8::is_ascii_digit) || authority.find_byteset("[{$%").is_some() {
+            return None;
+        }
+        let start = start + user.len() + 1;
+        let rest = self.rest_at(start);
+        let belongs = |byte: u8| !byte.is_ascii_whitespace() && !b"@,\"'<>\\".contains(&byte);
+        let length = run_length(rest, belongs);
+        (rest.get(length) == Some(&b'@') && !rest[..length].ends_with(b"/")).then_some(())?;
+        self.secret(start..start + length, self.names.secrecy("password")?.min(Secrecy::IfMixed))
     }
 
     /// `<NAME>VALUE</NAME>`.
     fn in_element(&self, at: usize) -> Option<Range<usize>> {
         let (name_start, name) = self.name_before(at, b"");
-        let secrecy =
-            self.text[..name_start].ends_with(b"<").then(|| self.names.secrecy(name))??;
+        let before = self.text[..name_start].strip_suffix(b"<")?;
+        let of_record =
+            || is_value_field(name).then(|| self.secrecy_of_element_before(before.len()))?;
+        let secrecy = self.names.secrecy(name).or_else(of_record)?;
         let length = self.rest_at(at + 1).find_byte(b'<')?;
         let is_closed = self.rest_at(at + 1 + length).starts_with(b"</");
         self.secret(at + 1..at + 1 + length, secrecy).filter(|_| is_closed)
     }
 
-    /// `--NAME VALUE`, `--user NAME:VALUE`, `Bearer VALUE` and `#define NAME VALUE`.
+    /// `--NAME VALUE`, `--user NAME:VALUE`, `Bearer VALUE`, `#define NAME VALUE`, and `.netrc`.
     fn after_word(&self, at: usize) -> Option<Range<usize>> {
         let (name_start, name) = self.name_before(at, b"");
         let value = || self.quoted(at + 1).unwrap_or_else(|| self.bare(at + 1));
@@ -189,6 +224,16 @@ impl Search<'_> {
             "Bearer" => {
                 self.names.secrecy("authorization")?;
                 self.secret(self.bare(at + 1), Secrecy::IfRandom)
+            }
+            "password" if self.follows_netrc_login(name_start) => {
+                let start = self.skip(at, b" \t");
+                let word = run_length(self.rest_at(start), |byte| {
+                    !byte.is_ascii_whitespace() && !is_quote(byte) && byte != b'\\'
+                });
+                self.secret(
+                    self.quoted(start).unwrap_or(start..start + word),
+                    self.names.secrecy(name)?,
+                )
             }
             _ if name.starts_with('-') => {
                 let value = value();
