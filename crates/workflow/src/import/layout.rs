@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use runsayer_record::Case;
-use runsayer_trace::{Behaviour, Exit, Output, Run, Trace};
+use runsayer_trace::{Behaviour, Exit, Output, Redaction, Run, Trace};
 use serde_json::{Map, Value as Json};
 
 use crate::Error;
@@ -26,6 +26,15 @@ pub struct Layout {
     pub left_out: Vec<String>,
     /// No field is the input by name, so the input is an object of all the others.
     input_is_the_rest: bool,
+}
+
+/// A run, with the row that it was made of.
+pub(super) struct RowRun {
+    pub run: Run,
+    /// The one that the row starts on.
+    pub line: u64,
+    /// With those that are left out.
+    pub fields: Vec<(String, String)>,
 }
 
 const MOST_FIELDS: usize = 1000;
@@ -114,10 +123,15 @@ impl Layout {
     }
 
     /// Reads every row, and gives the line of each run's name.
-    pub(super) fn check(&self, rows: &Rows, file: &Path) -> Result<HashMap<String, u64>, Error> {
+    pub(super) fn check(
+        &self,
+        rows: &Rows,
+        file: &Path,
+        redaction: &Redaction,
+    ) -> Result<HashMap<String, u64>, Error> {
         let mut lines = HashMap::new();
-        for run in self.runs(rows, file)? {
-            let (line, Run { name, .. }) = run?;
+        for run in self.runs(rows, file, redaction)? {
+            let RowRun { run: Run { name, .. }, line, .. } = run?;
             if let Some(first) = lines.get(&name) {
                 let problem = format!(
                     "the id {name:?} is also on line {first}; make the ids differ, \
@@ -130,15 +144,18 @@ impl Layout {
         Ok(lines)
     }
 
-    /// Each run with the line that its row starts on.
     pub(super) fn runs(
         &self,
         rows: &Rows,
         file: &Path,
-    ) -> Result<impl Iterator<Item = Result<(u64, Run), Error>>, Error> {
+        redaction: &Redaction,
+    ) -> Result<impl Iterator<Item = Result<RowRun, Error>>, Error> {
         Ok(rows.cases()?.map(move |case| {
             let (line, case) = case?;
-            Ok((line, self.run(case).map_err(|problem| Error::at_line(file, line, problem))?))
+            let run = self
+                .run(&case, redaction)
+                .map_err(|problem| Error::at_line(file, line, problem))?;
+            Ok(RowRun { run, line, fields: case.fields })
         }))
     }
 
@@ -147,7 +164,7 @@ impl Layout {
         self.fields.id.as_ref().is_some_and(is_null)
     }
 
-    fn run(&self, case: Case) -> Result<Run, String> {
+    fn run(&self, case: &Case, redaction: &Redaction) -> Result<Run, String> {
         let Fields { id, input, output, exit } = &self.fields;
         let text = |wanted: &String| {
             let field = case.fields.iter().find(|(name, _)| name == wanted);
@@ -156,13 +173,13 @@ impl Layout {
                 .ok_or_else(|| format!("it has no field {wanted:?}; add it"))
         };
         let together = |is_wanted: &dyn Fn(&str) -> bool| {
-            let mut object = object(&case)?;
+            let mut object = object(case)?;
             object.retain(|name, _| is_wanted(name));
             Ok::<_, String>(Json::Object(object).to_string())
         };
         let name = match id.as_ref().map(text).transpose()? {
             None => case.name.clone(),
-            Some(id) if id.trim().is_empty() || id == "null" && self.has_null_id(&case) => {
+            Some(id) if id.trim().is_empty() || id == "null" && self.has_null_id(case) => {
                 return Err("its id is empty; give it one".into());
             }
             Some(id) => id.trim().to_owned(),
@@ -178,6 +195,7 @@ impl Layout {
         let exit = match exit.as_ref().and_then(|it| text(it).ok()).as_deref().map(str::trim) {
             None | Some("" | "null") => 0,
             Some(status) => status.trim_end_matches(".0").parse().map_err(|_| {
+                let status = redaction.field(exit.as_deref().unwrap_or_default(), status);
                 format!("the exit status is {status:?}; make it a whole number, and 0 for success")
             })?,
         };

@@ -4,15 +4,17 @@ mod layout;
 mod traces;
 
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use runsayer_record::Program;
 use runsayer_store::{Entry, InputSource, Recording, Store};
-use runsayer_trace::{Capture, Comparison, Digest, Provenance, Units};
+use runsayer_trace::{Capture, Comparison, Digest, Provenance};
 
 use crate::inputs::Rows;
 use crate::record::Placement;
 use crate::{Error, Names, Observer, Warning, runs, secrets};
+use layout::RowRun;
 pub use layout::{Fields, Layout};
 pub use traces::import_traces;
 
@@ -40,7 +42,7 @@ pub fn import(
     observer: &dyn Observer,
 ) -> Result<Imported, Error> {
     let comparison = Comparison::new(&request.scrub, request.tolerance)?;
-    let redaction = secrets::of_project(working_folder)?.with_comparison(comparison);
+    let redaction = Arc::new(secrets::of_project(working_folder)?.with_comparison(comparison));
     if !file.metadata().map_err(Error::reading(file))?.is_file() {
         return Err(Error::in_file(
             file,
@@ -48,9 +50,9 @@ pub fn import(
         ));
     }
     let receivers = |header: &[String], _| Layout::receivers(header, file, &request.fields);
-    let rows = Rows::open_for(file, None, &receivers, observer)?;
+    let rows = Rows::open_for(file, None, &receivers, &redaction, observer)?;
     let layout = Layout::find(&rows, file, &request.fields)?;
-    let names = layout.check(&rows, file)?;
+    let names = layout.check(&rows, file, &redaction)?;
 
     let store = Store::open_or_create(store)?;
     let recording = Recording {
@@ -63,12 +65,12 @@ pub fn import(
     let placement = Placement::new(Some(&store), &recording)?;
     let (recording, mut ids) = (store.add_recording(&recording)?, Vec::new());
     observer.start("importing", Some(names.len()));
-    for (done, run) in layout.runs(&rows, file)?.enumerate() {
+    for (done, run) in layout.runs(&rows, file, &redaction)?.enumerate() {
         if observer.stop().load(Ordering::Relaxed) {
             return Err(Error::Interrupted { kept: format!("new runs kept: {done}") });
         }
-        let (_, mut run) = run?;
-        redaction.run(&mut run, &Units::default());
+        let RowRun { mut run, fields, .. } = run?;
+        redaction.run_of_row(&mut run, &fields);
         if let Some(name) = placement.new_name(&run.name, Digest::of(&run.input)) {
             run.provenance = Provenance::Renamed(std::mem::replace(&mut run.name, name));
         }

@@ -23,6 +23,18 @@ pub(crate) fn of_project(working_folder: &Path) -> Result<Redaction, Error> {
     of_names(&Config::find(working_folder)?.unwrap_or_default().options.redact)
 }
 
+/// For what a command says that is not recorded, such as a reference or a build. It has the names
+/// of the project, and those that the `recordings` were made with.
+pub(crate) fn of_command<'r>(
+    words: &[String],
+    working_folder: &Path,
+    recordings: impl IntoIterator<Item = &'r Recording>,
+) -> Result<Redaction, Error> {
+    let mut names = Config::find(working_folder)?.unwrap_or_default().options.redact;
+    names.extend(recordings.into_iter().flat_map(|recording| recording.capture.redact.clone()));
+    Ok(of_names(&names)?.with_command(&Vec::from_iter(words.iter().map(OsString::from))))
+}
+
 pub(crate) fn stored_program(setup: &Setup) -> Result<Program, Error> {
     Ok(match &setup.program {
         Program::Command(words) => {

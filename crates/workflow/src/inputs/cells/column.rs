@@ -1,8 +1,10 @@
 //! Decides a column's one type, and writes its cells as JSON.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use runsayer_record::{ColumnType, Parameter, ParameterKind};
+use runsayer_trace::Redaction;
 use serde_json::Value;
 
 use super::dates::{self, DateCell, DateOrder};
@@ -58,6 +60,7 @@ pub(super) struct Column {
     content: Content,
     mark: Option<DecimalMark>,
     order: Evidence<DateOrder>,
+    redaction: Arc<Redaction>,
 }
 
 /// Why a column has no one type.
@@ -86,9 +89,14 @@ impl Notation {
 }
 
 impl Column {
-    pub fn new(name: String, receiver: Receiver, survey: Survey) -> Result<Self, BadCell> {
+    pub fn new(
+        name: String,
+        receiver: Receiver,
+        survey: Survey,
+        redaction: Arc<Redaction>,
+    ) -> Result<Self, BadCell> {
         let (content, order) = (Content::Text, Evidence::None);
-        let mut column = Self { name, receiver, survey, content, mark: None, order };
+        let mut column = Self { name, receiver, survey, content, mark: None, order, redaction };
         column.content = match column.receiver.kind() {
             ParameterKind::Undeclared => column.content_by_cells()?,
             ParameterKind::Integer | ParameterKind::Float | ParameterKind::Number => {
@@ -181,9 +189,13 @@ impl Column {
         }
     }
 
+    /// As much of a cell as a message may quote.
+    pub fn quotable(&self, cell: &str) -> String {
+        self.redaction.field(&self.name, cell).chars().take(40).collect()
+    }
+
     fn about(&self, cell: &str, problem: &str) -> String {
-        let cell: String = cell.chars().take(40).collect();
-        format!("{cell:?} in column {:?} {problem}", self.name)
+        format!("{:?} in column {:?} {problem}", self.quotable(cell), self.name)
     }
 
     /// Its own cells count first, then the other columns', then what is usual.

@@ -12,8 +12,10 @@ mod totals;
 use std::collections::{BTreeMap, HashSet};
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 use runsayer_record::ColumnType;
+use runsayer_trace::Redaction;
 use serde_json::Value;
 
 use crate::table::{Row, Table};
@@ -125,6 +127,7 @@ impl Columns {
         path: &Path,
         shape: Shape,
         receivers: Vec<Receiver>,
+        redaction: &Arc<Redaction>,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
         let table = open(path)?;
@@ -141,7 +144,7 @@ impl Columns {
         }
         let column = |((name, receiver), survey): ((&String, _), _)| {
             let receiver = if name.is_empty() { Receiver::Name } else { receiver };
-            Column::new(name.clone(), receiver, survey)
+            Column::new(name.clone(), receiver, survey, Arc::clone(redaction))
                 .map_err(|BadCell { line, problem }| Error::at_line(path, line, problem))
         };
         let columns = shape.names.iter().zip(receivers).zip(surveys).map(column);
@@ -150,8 +153,8 @@ impl Columns {
         for column in &mut columns {
             column.settle_notation(notation, delimiter);
             if let Some((line, cell)) = column.lone_text() {
+                let cell = column.quotable(cell);
                 let (path, line, column) = (path.into(), *line, column.name.clone());
-                let cell = cell.chars().take(40).collect();
                 observer.warn(&Warning::TextAmongNumbers { path, line, column, cell });
             }
         }

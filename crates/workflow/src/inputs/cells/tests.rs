@@ -25,8 +25,9 @@ fn read(table: &str, receiver: &Receiver) -> Result<(Vec<(String, Value)>, Strin
         let of = |name: &String| if name == "n" { receiver.clone() } else { Receiver::Json };
         Ok(names.iter().map(of).collect())
     };
-    let rows =
-        Rows::open_for(&path, None, &receivers, &observer).map_err(|error| error.to_string())?;
+    let redaction = crate::secrets::of_names(&[]).unwrap().into();
+    let rows = Rows::open_for(&path, None, &receivers, &redaction, &observer)
+        .map_err(|error| error.to_string())?;
     let cases = rows.cases().unwrap().map(|case| case.unwrap().1);
     let runs =
         cases.map(|case| (case.name, serde_json::from_slice(&case.input).unwrap())).collect();
