@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use runsayer_record::{Case, ColumnType, Program, Setup, parameters_for_columns};
-use runsayer_trace::Digest;
+use runsayer_trace::{Digest, Redaction};
 
 use super::cells::{self, Columns, Receiver, Shape};
 use super::{fields_of, json_lines, too_large};
-use crate::{Error, Observer, suggest};
+use crate::{Error, Observer, secrets, suggest};
 
 type Numbered<'r, T> = Box<dyn Iterator<Item = Result<(u64, T), Error>> + Send + 'r>;
 type FindReceivers<'f> = dyn Fn(&[String], Option<usize>) -> Result<Vec<Receiver>, Error> + 'f;
@@ -34,7 +35,9 @@ impl Rows {
         setup: Option<&Setup>,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
-        Self::open_for(path, id, &|names, id| receivers(names, id, setup, observer), observer)
+        let redaction = secrets::of_names(setup.map_or(&[], |setup| &setup.capture.redact))?;
+        let receivers = |names: &[String], id| receivers(names, id, setup, observer);
+        Self::open_for(path, id, &receivers, &Arc::new(redaction), observer)
     }
 
     /// `receivers` is given a table's header, and which of its columns is the id.
@@ -42,6 +45,7 @@ impl Rows {
         path: &Path,
         id: Option<&str>,
         receivers: &FindReceivers,
+        redaction: &Arc<Redaction>,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
         let digest = digest_of_file(path).map_err(Error::reading(path))?;
@@ -53,7 +57,7 @@ impl Rows {
             let id_column = found.map_err(|problem| Error::in_file(path, problem))?.flatten();
             rows.id = id_column.map(|at| shape.names[at].clone()).or(rows.id);
             let receivers = receivers(&shape.names, id_column)?;
-            rows.columns = Some(Columns::decide(path, shape, receivers, observer)?);
+            rows.columns = Some(Columns::decide(path, shape, receivers, redaction, observer)?);
         }
         let mut lines = HashMap::new();
         for case in rows.cases()? {
