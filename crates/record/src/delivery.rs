@@ -147,7 +147,8 @@ impl<'a> Delivery<'a> {
         let mut cause = (self.session.selection.why_nothing_was_traced()).unwrap_or_else(|| {
             self.session.probes.why_nothing_was_traced(&self.session.catalogue, has_failed)
         });
-        let mut said = [&run.stderr].into_iter().chain(outputs).map(last_words);
+        let masked = |output| last_words(&self.session.redaction.quotable(output, &run.input));
+        let mut said = [&run.stderr].into_iter().chain(outputs).map(masked);
         if let Some(lines) = said.find(|lines| !lines.is_empty()) {
             cause += &format!("\nthe program's last words were:\n  {}", lines.join("\n  "));
         }

@@ -14,12 +14,12 @@ use std::time::{Duration, SystemTime};
 use std::{env, io, thread};
 
 use runsayer_record::{CHECKOUTS, cache_folder, python_startup_folder};
-use runsayer_trace::Digest;
+use runsayer_trace::{Digest, Output};
 
 use super::git::{self, git, without_git_variables};
 use super::mirror::{self, Listing};
 use super::revision::{Revision, commit_of};
-use crate::{Error, Observer};
+use crate::{Error, Observer, secrets};
 
 /// How many revisions of one repository stay checked out.
 const KEPT: usize = 3;
@@ -205,6 +205,8 @@ impl Checkout {
 
     fn build(&self, build: &str, folder: &Path, observer: &dyn Observer) -> Result<(), Error> {
         observer.start("building the base", None);
+        let redaction =
+            secrets::of_command(&shell_words::split(build).unwrap_or_default(), folder, [])?;
         let (folder, log) =
             (self.counterpart(folder).unwrap_or(self.tree.clone()), self.home.join("build.log"));
         let mut shell = without_git_variables("sh");
@@ -224,7 +226,9 @@ impl Checkout {
             return Ok(());
         }
         let said = fs::read(&log).map_err(Error::reading(&log))?;
-        let said = String::from_utf8_lossy(&said);
+        let said =
+            redaction.quotable(&Output::of(&said[said.len().saturating_sub(Output::LIMIT)..]), b"");
+        let said = said.text();
         let last: Vec<_> = said.lines().rev().take(10).collect();
         Err(Error::CannotCompare(format!(
             "the build of the base ended with {status}; all that it said is in {}\n{}",

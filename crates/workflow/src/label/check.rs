@@ -42,8 +42,11 @@ pub(crate) struct Checker {
 
 impl Checker {
     pub fn new(command: &str, folder: PathBuf) -> Result<Self, Error> {
-        let launcher = Launcher::new(folder, Some(TIMEOUT_FOR_AN_INPUT), Default::default())?;
-        Ok(Self { words: words(command)?, launcher })
+        let words = words(command)?;
+        let redaction = crate::secrets::of_command(&words, &folder, [])?;
+        let launcher =
+            Launcher::new(folder, Some(TIMEOUT_FOR_AN_INPUT), Default::default(), redaction)?;
+        Ok(Self { words, launcher })
     }
 
     /// The files that its words name.

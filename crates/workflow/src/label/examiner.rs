@@ -32,7 +32,7 @@ impl Examiner {
         authority: &Authority,
         recording: &Recording,
     ) -> Result<Self, Error> {
-        let (words, launcher) = (words(&helper.command)?, Launcher::of(helper)?);
+        let (words, launcher) = (words(&helper.command)?, Launcher::of(helper, [recording])?);
         Ok(Self(match authority {
             Authority::Reference(sameness) => {
                 Kind::Reference(Box::new(Reference::new(&words, recording, sameness)?), launcher)

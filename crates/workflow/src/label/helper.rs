@@ -7,12 +7,12 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use runsayer_record::{Case, Confinement, Program, Untraced, UntracedRun};
-use runsayer_store::RecordingId;
-use runsayer_trace::{Behaviour, Exit, Output, Verdict};
+use runsayer_store::{Recording, RecordingId};
+use runsayer_trace::{Behaviour, Exit, Output, Redaction, Verdict};
 
 use super::Remarks;
 use crate::record::{self, TIMEOUT_FOR_AN_INPUT};
-use crate::{Error, config};
+use crate::{Error, config, secrets};
 
 /// A reference or a checker, and how to run it.
 #[derive(Clone, Debug)]
@@ -45,9 +45,12 @@ pub(crate) fn words(command: &str) -> Result<Vec<String>, Error> {
 
 /// Where a helper runs, and for how long.
 #[derive(Clone, Debug)]
-pub(super) struct Launcher(Arc<Untraced>);
+pub(super) struct Launcher {
+    untraced: Arc<Untraced>,
+    redaction: Arc<Redaction>,
+}
 
-/// A helper's behaviour and stderr, or why it did not come to its own end.
+/// A helper's behaviour and masked stderr, or why it did not come to its own end.
 pub(super) type Reply = Result<(Behaviour, Output), String>;
 
 impl Launcher {
@@ -55,25 +58,31 @@ impl Launcher {
         folder: PathBuf,
         timeout: Option<Duration>,
         confinement: Confinement,
+        redaction: Redaction,
     ) -> Result<Self, Error> {
-        Ok(Self(Arc::new(Untraced::new(folder, timeout, confinement)?)))
+        let untraced = Arc::new(Untraced::new(folder, timeout, confinement)?);
+        Ok(Self { untraced, redaction: Arc::new(redaction) })
     }
 
-    pub fn of(helper: &Helper) -> Result<Self, Error> {
+    pub fn of<'r>(
+        helper: &Helper,
+        recordings: impl IntoIterator<Item = &'r Recording>,
+    ) -> Result<Self, Error> {
         let timeout = record::timeout(helper.timeout, Some(TIMEOUT_FOR_AN_INPUT))?;
         Self::new(
             helper.folder.clone(),
             timeout,
             config::confinement(helper.unconfined, &helper.folder)?,
+            secrets::of_command(&words(&helper.command)?, &helper.folder, recordings)?,
         )
     }
 
     pub fn folder(&self) -> &Path {
-        self.0.folder()
+        self.untraced.folder()
     }
 
     pub fn run(&self, program: &Program, case: &Case, stop: &AtomicBool) -> Result<Reply, Error> {
-        self.0.run(program, case, stop).map(reply).map_err(misstarted)
+        Ok(self.reply(self.untraced.run(program, case, stop).map_err(misstarted)?, case))
     }
 
     pub fn consult(
@@ -83,18 +92,18 @@ impl Launcher {
         stdin: &Path,
         stop: &AtomicBool,
     ) -> Result<Reply, Error> {
-        self.0.consult(program, case, stdin, stop).map(reply).map_err(misstarted)
+        Ok(self.reply(self.untraced.consult(program, case, stdin, stop).map_err(misstarted)?, case))
     }
-}
 
-fn reply(UntracedRun { behaviour, stderr, refusal }: UntracedRun) -> Reply {
-    match (refusal, behaviour.exit) {
-        (Some(refusal), _) => Err(format!(
-            "the command is confined on a generated input, and tried to {refusal}; --unconfined \
-             allows that"
-        )),
-        (_, Exit::TimedOut) => Err("the command timed out; allow more with --timeout".into()),
-        _ => Ok((behaviour, stderr)),
+    fn reply(&self, UntracedRun { behaviour, stderr, refusal }: UntracedRun, case: &Case) -> Reply {
+        match (refusal, behaviour.exit) {
+            (Some(refusal), _) => Err(format!(
+                "the command is confined on a generated input, and tried to {refusal}; \
+                 --unconfined allows that"
+            )),
+            (_, Exit::TimedOut) => Err("the command timed out; allow more with --timeout".into()),
+            _ => Ok((behaviour, self.redaction.quotable(&stderr, &case.input))),
+        }
     }
 }
 

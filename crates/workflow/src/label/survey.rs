@@ -32,10 +32,10 @@ impl<'h> Survey<'h> {
         helper: &'h Helper,
         observer: &'h dyn Observer,
     ) -> Result<Self, Error> {
-        let launcher = Launcher::of(helper)?;
         let entries = store.entries()?;
         let mut recordings =
             Relocation { working_folder: &helper.folder }.recordings(store, &entries)?;
+        let launcher = Launcher::of(helper, recordings.values())?;
         if recordings.values().any(|recording| recording.inputs.is_some()) {
             recordings.retain(|_, recording| recording.inputs.is_some());
         }

@@ -13,7 +13,7 @@ use super::Request;
 use super::lineage::Lineage;
 use crate::inputs::{Inputs, fields_of};
 use crate::record::TIMEOUT_FOR_AN_INPUT;
-use crate::{Error, Observer, label, stderr};
+use crate::{Error, Observer, label, secrets, stderr};
 
 pub(super) struct Supply {
     generator: Option<Generator>,
@@ -154,10 +154,14 @@ impl Generator {
             let cause = match behaviour.exit {
                 Exit::Code(0) => "printed more than 1 MB".to_owned(),
                 Exit::TimedOut => "timed out".to_owned(),
-                _ => format!(
-                    "failed: {}",
-                    stderr::complaint(&stderr).unwrap_or("it said nothing".into())
-                ),
+                _ => {
+                    let said =
+                        secrets::of_command(&self.words, &self.folder, [])?.quotable(&stderr, b"");
+                    format!(
+                        "failed: {}",
+                        stderr::complaint(&said).unwrap_or("it said nothing".into())
+                    )
+                }
             };
             return Err(Error::usage(format!("the generator {cause}; try it by itself")));
         }
