@@ -257,3 +257,77 @@ fn the_tokens_of_a_parser_are_no_secrets() {
         .printed("login(password=null) -> true")
         .printed(r#"scan(token="order_items2", key="shipping", pwd="/home/ada", max_tokens=4096"#);
 }
+
+#[test]
+fn an_imported_row_loses_the_copies_of_a_secret_that_is_left_out() {
+    let project = Project::empty();
+    project
+        .write("log.csv", "id,input,output,password\n1,as hunter-two,got hunter-two,hunter-two\n");
+    project.ok("import log.csv");
+    project.write("log.jsonl", r#"{"id":2,"input":1,"output":"hunter-6 hunter-7","passwords":["hunter-6"],"env":{"api_key":"hunter-7"}}"#);
+    project.ok("import log.jsonl");
+    assert_lacks(&stored(&project), &["hunter-"]);
+    project.ok("show 1").printed("got [secret:");
+}
+
+#[test]
+fn a_message_about_a_cell_quotes_no_secret() {
+    let project = Project::empty();
+    project.write(
+        "door.py",
+        "def opens(user, password): return 1\ndef pays(user, pin: int): return 1\n",
+    );
+    let record = |rows: &str, rest: &str| {
+        project.write("rows.csv", rows);
+        let ran = project.run(&format!("record --inputs rows.csv {rest}"));
+        assert_lacks(&ran.stderr, &["hunter"]);
+        ran
+    };
+    record("user,password\nada,123456\nbo,654321\ncy,hunter\n", "--call door:opens")
+        .exited(2)
+        .said(r#"line 4: "[secret]" in column "password""#);
+    record("user,pin\nada,hunter\n", "--redact pin --call door:pays").exited(2).said("[secret]");
+    record("user,pin\nada,db://a:hunter2@db\n", "--call door:pays").exited(2).said("a:[secret]@db");
+    project.write("log.csv", "input,output,exit\na,b,password=hunter2\n");
+    project.run("import log.csv").exited(2).said("password=[secret]");
+}
+
+#[test]
+fn a_message_that_quotes_a_program_quotes_no_secret() {
+    let project = Project::empty();
+    project.write("rows.jsonl", "{\"password\": \"hunter-two\", \"pin\": \"hunter-six\"}\n");
+    project.write("fails.sh", "echo \"cannot read $(cut -d'\"' -f4,8)\" >&2; exit 3\n");
+    project.write("checks.sh", "echo \"cannot read $(cut -d'\"' -f4,8 \"$1\")\" >&2; exit 3\n");
+    let untraced = project.run("record --redact pin --inputs rows.jsonl -- sh fails.sh");
+    assert_lacks(&untraced.said("cannot read [secret]").stderr, &["hunter"]);
+    project.ok("record --redact pin --black-box --inputs rows.jsonl -- echo fine");
+    for helper in ["--reference 'sh fails.sh'", "--check 'sh checks.sh {}'"] {
+        let ran = project.run(&format!("label {helper}"));
+        assert_lacks(&ran.said("cannot read [secret]").stderr, &["hunter"]);
+    }
+}
+
+#[test]
+fn a_secret_stays_out_of_a_tests_name_and_an_output_that_escape_it() {
+    let project = Project::empty();
+    project.write("door.py", "def opens(password):\n    return True\n");
+    project.write(
+        "test_door.py",
+        "import door, json, pytest\n@pytest.mark.parametrize('word', ['hunter-zwölf'])\n\
+         def test_opens(word):\n    text = json.dumps([word])\n    print(text, word.encode())\n    assert door.opens(word)\n",
+    );
+    project.ok("record -- python3 -m pytest");
+    assert_lacks(&(stored(&project) + &project.labels()), &["hunter-"]);
+}
+
+#[test]
+fn the_value_of_a_record_that_is_named_for_a_secret_stays_out_of_the_trace() {
+    let project = with_users(Project::empty());
+    project.write(
+        "app.py",
+        "import os\ndef apply(setting):\n    return len(setting)\n\
+         apply(dict(name='DB_PASSWORD', value=os.environ['WORD']))\n",
+    );
+    run(&project, "record --inputs cases -- python3 app.py").exited(0);
+    assert_eq!(leaked(&project), [""; 0]);
+}
