@@ -264,7 +264,9 @@ fn an_imported_row_loses_the_copies_of_a_secret_that_is_left_out() {
     project
         .write("log.csv", "id,input,output,password\n1,as hunter-two,got hunter-two,hunter-two\n");
     project.ok("import log.csv");
-    project.write("log.jsonl", r#"{"id":2,"input":1,"output":"hunter-6 hunter-7","passwords":["hunter-6"],"env":{"api_key":"hunter-7"}}"#);
+    let left_out = r#""passwords":["hunter-6"],"env":{"api_key":"hunter-7"}"#;
+    let row = format!(r#"{{"id":2,"input":1,"output":"hunter-6 hunter-7",{left_out}}}"#);
+    project.write("log.jsonl", row);
     project.ok("import log.jsonl");
     assert_lacks(&stored(&project), &["hunter-"]);
     project.ok("show 1").printed("got [secret:");
@@ -314,7 +316,8 @@ fn a_secret_stays_out_of_a_tests_name_and_an_output_that_escape_it() {
     project.write(
         "test_door.py",
         "import door, json, pytest\n@pytest.mark.parametrize('word', ['hunter-zwölf'])\n\
-         def test_opens(word):\n    text = json.dumps([word])\n    print(text, word.encode())\n    assert door.opens(word)\n",
+         def test_opens(word):\n    text = json.dumps([word])\n    \
+         print(text, word.encode())\n    assert door.opens(word)\n",
     );
     project.ok("record -- python3 -m pytest");
     assert_lacks(&(stored(&project) + &project.labels()), &["hunter-"]);

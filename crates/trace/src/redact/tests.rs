@@ -307,8 +307,8 @@ fn a_masked_number_leaves_json_valid_and_a_tag_never_changes() {
 }
 
 fn texts() -> impl Strategy<Value = String> {
-    let marks = "password Token -u --secret = : :// @ \" ' \\ , ( [ ] < > </ [secret [secret] é \n 1234 \
-                 { } | - name value machine login % %22 \\u \\x &# ; + /";
+    let marks = "password Token -u --secret = : :// @ \" ' \\ , ( [ ] < > </ [secret [secret] \
+                 é \n 1234 { } | - name value machine login % %22 \\u \\x &# ; + /";
     let pieces = marks.split(' ').map(str::to_owned).chain([" ".into(), made_up("ghp_", 30)]);
     let pieces = prop::sample::select(Vec::from_iter(pieces));
     prop::collection::vec(pieces, 0..16).prop_map(|pieces| pieces.concat())
@@ -331,9 +331,12 @@ proptest! {
     ) {
         let secret = format!("Zq{middle}horse");
         // Encoders differ in what else they leave, but all leave letters, digits and `-._`.
-        let kept = |code: u16| char::from_u32(code.into()).filter(|&c| c.is_ascii_alphanumeric() || "-._".contains(c)).map(String::from);
-        let in_json = String::from_iter(secret.encode_utf16().map(|unit| kept(unit).unwrap_or(format!("\\u{unit:04x}"))));
-        let in_url = String::from_iter(secret.bytes().map(|byte| kept(byte.into()).unwrap_or(format!("%{byte:02X}"))));
+        let is_kept = |letter: &char| letter.is_ascii_alphanumeric() || "-._".contains(*letter);
+        let kept = |code: u16| char::from_u32(code.into()).filter(is_kept).map(String::from);
+        let json = |unit: u16| kept(unit).unwrap_or_else(|| format!("\\u{unit:04x}"));
+        let url = |byte: u8| kept(byte.into()).unwrap_or_else(|| format!("%{byte:02X}"));
+        let in_json = String::from_iter(secret.encode_utf16().map(json));
+        let in_url = String::from_iter(secret.bytes().map(url));
         let (redaction, bytes) = (knowing(&secret), secret.as_bytes().escape_ascii().to_string());
         for printed in [in_json, in_url, bytes, secret.escape_default().to_string()] {
             let text = format!("{around} \n {printed}");
