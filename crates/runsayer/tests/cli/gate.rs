@@ -200,7 +200,7 @@ fn runs_that_break_down_on_both_sides_compare_nothing() {
         3,
     );
     // A linter's exit status is its result.
-    project.write("lint.sh", "echo found; exit 1");
+    project.write("lint.sh", "echo found $(cat); exit 1");
     check(
         &project,
         "diff --base-command 'sh lint.sh' --black-box",
@@ -229,7 +229,7 @@ fn a_lost_test_and_a_new_failure_are_findings_until_they_are_approved() {
     let broken = check(&project, diff, tests, 1).json();
     assert_eq!(
         [&broken["vanished"], &broken["new_failures"]],
-        [&json!(["test_lib.B.test_b"]), &json!(["main"])]
+        [&json!(["test_lib.B.test_b"]), &json!(["setUpClass (test_lib.B)"])]
     );
 
     project.write("test_lib.py", suite.replace("test_b", "test_renamed"));

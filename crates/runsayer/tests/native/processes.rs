@@ -27,7 +27,7 @@ fn what_a_program_did_is_kept_however_it_ends() {
 #[test]
 fn a_timeout_leaves_no_process_and_cuts_endless_output() {
     let mut project = Project::built("ways_to_end", &NEWEST);
-    project.setup.timeout = Some(Duration::from_secs(1));
+    project.setup.timeout = Some(Duration::from_secs(4));
     let recording = project.record_inputs("./program", &["hang", "flood"]).clean();
     assert!(recording.runs.values().all(|run| run.behaviour.exit == Exit::TimedOut));
     let child = std::fs::read_to_string(format!("/proc/{}/stat", recording.stdout("hang").trim()));
@@ -51,8 +51,8 @@ fn fifty_million_calls_are_counted_exactly_and_sampled() {
 #[test]
 fn the_program_goes_on_when_its_recorder_and_the_watchdog_are_both_killed() {
     let project = Project::built("high_volume", &OLDEST);
-    // Without its limit on locks, the watchdog does not know it.
-    let script = "ulimit -w unlimited; ./program 1 && touch began && ./program 3000000 > draft && mv draft total";
+    // Without its limit on locks, the watchdog does not know it. It can open no file afterwards.
+    let script = "ulimit -w unlimited; ./program 1 && echo > began && ./program 3000000 > total";
     let mut recorder = Command::new(RUNSAYER);
     recorder
         .args(["record", "--exact", "--", "sh", "-c", script])
@@ -60,7 +60,10 @@ fn the_program_goes_on_when_its_recorder_and_the_watchdog_are_both_killed() {
     let mut recorder = recorder.stdin(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     let wait_for = |file: &str| {
         let mut checks = (0..6000).inspect(|_| std::thread::sleep(Duration::from_millis(10)));
-        assert!(checks.any(|_| project.path(file).exists()), "no {file}");
+        assert!(
+            checks.any(|_| project.path(file).metadata().is_ok_and(|about| about.len() > 0)),
+            "no {file}"
+        );
     };
     wait_for("began");
     std::thread::sleep(Duration::from_millis(100));

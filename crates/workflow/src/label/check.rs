@@ -42,9 +42,11 @@ pub(crate) struct Checker {
 
 impl Checker {
     pub fn new(command: &str, folder: PathBuf) -> Result<Self, Error> {
+        let words = words(command)?;
+        let redaction = crate::secrets::of_command(&words, &folder, [])?;
         let confinement = config::confinement(false, &folder)?;
-        let launcher = Launcher::new(folder, Some(TIMEOUT_FOR_AN_INPUT), confinement)?;
-        Ok(Self { words: words(command)?, launcher })
+        let launcher = Launcher::new(folder, Some(TIMEOUT_FOR_AN_INPUT), confinement, redaction)?;
+        Ok(Self { words, launcher })
     }
 
     /// The files that its words name.
