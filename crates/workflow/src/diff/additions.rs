@@ -69,8 +69,9 @@ impl Additions {
             self.withheld.insert(path.to_owned());
         } else {
             let files = self.add_all(checkout, path).unwrap_or_default();
-            // A package's files are not made from the project's.
-            self.generated.extend(files.into_iter().filter(|file| !is_package_file(file)));
+            // A package's files are not made from the project's, and its metadata only lists them.
+            let may_be_made = |file: &PathBuf| !is_package_file(file) && !is_package_metadata(file);
+            self.generated.extend(files.into_iter().filter(may_be_made));
         }
     }
 
@@ -185,6 +186,10 @@ fn untracked(checkout: &Checkout, options: &[&str]) -> Result<BTreeSet<PathBuf>,
 
 fn is_package_file(path: &Path) -> bool {
     path.iter().any(|part| part == "node_modules")
+}
+
+fn is_package_metadata(path: &Path) -> bool {
+    path.ancestors().any(|folder| has_extension(folder, &["egg-info", "dist-info"]))
 }
 
 /// What a cache holds was computed by the working tree's code.

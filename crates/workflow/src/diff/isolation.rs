@@ -56,7 +56,7 @@ pub(super) fn problem(
     {
         return Ok(Some(format!(
             "the base's run read {} from the working tree, where it is not as in the base; \
-read it by a path relative to the project",
+             read it by a path relative to the project",
             file.display()
         )));
     }
