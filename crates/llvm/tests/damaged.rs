@@ -21,7 +21,13 @@ static MODULE: LazyLock<String> = LazyLock::new(|| {
 fn with_probes(text: &str, has_mutants: bool) -> String {
     instrument(
         text,
-        &Options { is_own: &|_| true, package: None, keeps_debug_info: true, has_mutants },
+        &Options {
+            is_own: &|_| true,
+            inputs: &[],
+            package: None,
+            keeps_debug_info: true,
+            has_mutants,
+        },
     )
 }
 

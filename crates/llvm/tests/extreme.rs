@@ -10,8 +10,13 @@ use runsayer_llvm::{Options, instrument};
 const RETURN: &str = "  ret void, !dbg !3\n";
 
 fn with_probes(text: &str) -> String {
-    let options =
-        Options { is_own: &|_| true, package: None, keeps_debug_info: false, has_mutants: true };
+    let options = Options {
+        is_own: &|_| true,
+        inputs: &[],
+        package: None,
+        keeps_debug_info: false,
+        has_mutants: true,
+    };
     instrument(text, &options)
 }
 

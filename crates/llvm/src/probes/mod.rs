@@ -35,6 +35,8 @@ use crate::{Description, SourceFile, TracedFunction};
 pub struct Options<'a> {
     /// Whether a file is the user's, and not a library's.
     pub is_own: &'a dyn Fn(&Path) -> bool,
+    /// What the compiler read. A file without a function, such as a header, is known only by this.
+    pub inputs: &'a [PathBuf],
     /// cargo's package. Two of them may have test programs of one name.
     pub package: Option<&'a str>,
     /// Whether the build asked for debug information. The module must have it either way.
@@ -93,9 +95,7 @@ fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Descr
             continue;
         };
         let source = sources.entry(path).or_insert_with_key(|path| {
-            // `#line` may name a pipe or a device, which has no end.
-            let bytes =
-                ((options.is_own)(path) && path.is_file()).then(|| std::fs::read(path).ok())??;
+            let bytes = own_content(path, options)?;
             description.files.push(SourceFile { path: path.clone(), digest: Digest::of(&bytes) });
             Some((description.files.len() - 1, Source::new(&bytes)))
         });
@@ -107,8 +107,17 @@ fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Descr
             description.functions.push(trace(plan, index, *file, name, &line_parameters, options));
         }
     }
+    for path in options.inputs.iter().filter(|path| !sources.contains_key(*path)) {
+        let file = |bytes: Vec<u8>| SourceFile { path: path.clone(), digest: Digest::of(&bytes) };
+        description.files.extend(own_content(path, options).map(file));
+    }
     description.shapes = std::mem::take(&mut shared.shapes.all);
     description
+}
+
+fn own_content(path: &Path, options: &Options) -> Option<Vec<u8>> {
+    // `#line` may name a pipe or a device, which has no end.
+    ((options.is_own)(path) && path.is_file()).then(|| std::fs::read(path).ok())?
 }
 
 /// The compiler's own functions, and a destructor's twin that frees the object, are not.

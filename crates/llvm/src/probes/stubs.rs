@@ -157,7 +157,7 @@ impl Stubs {
         description: &Description,
         edits: &mut Edits,
     ) -> String {
-        if self.used.is_empty() {
+        if self.used.is_empty() && description.files.is_empty() {
             return String::new();
         }
         let (bytes, slots) =

@@ -12,6 +12,7 @@ use runsayer_trace::{Digest, Unit, UnitId};
 use rustc_hash::FxHashMap;
 
 use super::class_service::sized;
+use super::class_sources::ClassSources;
 use super::diagnosis;
 use super::origins::{Origin, Origins};
 use crate::cache;
@@ -20,6 +21,7 @@ use crate::probes::Brief;
 use crate::recorded::Warning;
 use crate::selection::Selection;
 use crate::sources::Place;
+use crate::unbuilt::CompiledSource;
 
 /// A unit's slots start at a multiple of this, as `Unit.java` expects.
 const PAGE_SLOTS: usize = 16;
@@ -37,6 +39,7 @@ pub struct Classes {
 
 struct State {
     origins: Origins,
+    class_sources: ClassSources,
     /// By location and content.
     answers: FxHashMap<Digest, Arc<Answer>>,
     next_slot: usize,
@@ -64,6 +67,7 @@ impl Classes {
             splits_tests: brief.splits_tests,
             traces_initialisers: brief.setup.capture.imports,
             state: Mutex::new(State {
+                class_sources: origins.class_sources(),
                 origins,
                 answers,
                 next_slot: 0,
@@ -131,17 +135,10 @@ impl Classes {
         {
             return Ok(Answer { class, sites: Vec::new() });
         }
+        self.check_sources(state, location, &class);
         let Some(origin) = state.origins.of(location, &class, &self.catalogue.sources) else {
             return Ok(Answer::default());
         };
-        if let Some(file) = &origin.file {
-            self.catalogue.load(file, || Place::Outside);
-            let built = [location.join(format!("{}.class", class.name())), location.to_owned()];
-            if !state.has_warned_of_age && is_newer(file, &built) {
-                state.has_warned_of_age = true;
-                self.catalogue.warn(Warning::StaleClasses { path: origin.path.clone() });
-            }
-        }
         let package = class.name().rfind('/').map_or("", |slash| &class.name()[..=slash]);
         let qualifier = package.replace('/', ".");
         let (id, probed) = self.instrument(&class, bytes, &origin, &qualifier).map_err(failure)?;
@@ -167,6 +164,20 @@ impl Classes {
         let unit = Unit { id, path, qualifier, source, functions, sites, constants };
         self.catalogue.add_unit(unit, operators);
         Ok(answer)
+    }
+
+    /// An edit to any of them makes the runs out of date, even before it is compiled.
+    fn check_sources(&self, state: &mut State, location: &Path, class: &Class) {
+        for CompiledSource { path, is_unbuilt } in state.class_sources.of_class(location, class) {
+            self.catalogue.load(&path, || Place::Outside);
+            if is_unbuilt && !std::mem::replace(&mut state.has_warned_of_age, true) {
+                let path = match self.catalogue.sources.locate(&path) {
+                    Place::Traced { name, .. } => name,
+                    _ => path.display().to_string(),
+                };
+                self.catalogue.warn(Warning::StaleClasses { path });
+            }
+        }
     }
 
     fn instrument(
@@ -217,12 +228,6 @@ impl Classes {
             .has_seen_a_jvm
             .then(|| diagnosis::why_nothing_was_traced(&self.catalogue, example, has_failed))
     }
-}
-
-/// Than the first of `built` that exists.
-fn is_newer(source: &Path, built: &[PathBuf]) -> bool {
-    let time = |path: &Path| fs::metadata(path).and_then(|it| it.modified()).ok();
-    built.iter().find_map(|path| time(path)).is_some_and(|built| time(source) > Some(built))
 }
 
 fn lost(detail: Detail) -> &'static str {

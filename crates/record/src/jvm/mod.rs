@@ -3,6 +3,7 @@
 mod agent;
 mod archive;
 mod class_service;
+mod class_sources;
 mod classes;
 mod diagnosis;
 pub mod javac;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 
 pub use agent::version;
 use class_service::ClassService;
+pub(crate) use class_sources::ClassSources;
 use classes::Classes;
 pub use kept_alive::KeptJvm;
 pub use launch::Launch;

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use walkdir::WalkDir;
 
 use super::archive::Archives;
+use super::class_sources::{ClassSources, source_name};
 use super::source_index::{SourceIndex, is_source};
 use crate::sources::{Place, Sources};
 
@@ -34,8 +35,6 @@ pub struct Origins {
 pub struct Origin {
     /// The source file's path, as the user sees it.
     pub path: String,
-    /// Where that is, if it is among the sources.
-    pub file: Option<PathBuf>,
     /// Empty if it was not found.
     pub source: String,
 }
@@ -58,6 +57,10 @@ impl Origins {
         })
     }
 
+    pub fn class_sources(&self) -> ClassSources {
+        ClassSources::of_index(self.named.clone())
+    }
+
     /// `location` is the jar or folder that the package's classes come from.
     pub fn may_trace(&self, location: &Path, package: &str) -> bool {
         let folder = location.join(package);
@@ -68,7 +71,7 @@ impl Origins {
 
     /// None for a class that is not traced.
     pub fn of(&mut self, location: &Path, class: &Class, sources: &Sources) -> Option<Origin> {
-        let (package, own_name) = class.name().rsplit_once('/').unwrap_or(("", class.name()));
+        let (package, name) = source_name(class);
         let entry = format!("{}.class", class.name());
         let class_file = location.join(&entry);
         // Mocks and proxies are made up as the program runs.
@@ -78,9 +81,6 @@ impl Origins {
         {
             return None;
         }
-        let guess = || format!("{}.java", own_name.split('$').next().unwrap_or(own_name));
-        let name =
-            class.source_file().map_or_else(guess, |it| it.rsplit('/').next().unwrap_or(it).into());
         let is_test = || {
             TEST_FRAMEWORKS.iter().any(|it| class.refers_to(it) && !class.name().starts_with(it))
         };
@@ -88,11 +88,8 @@ impl Origins {
         if let Some(file) = self.named.find(package, &name, location) {
             let Place::Traced { name: path, .. } = sources.locate(file) else { return None };
             let is_named = sources.roots().iter().any(|root| root == file);
-            return (is_named || !is_test()).then(|| Origin {
-                path,
-                file: Some(file.into()),
-                source: text(fs::read(file).ok()),
-            });
+            return (is_named || !is_test())
+                .then(|| Origin { path, source: text(fs::read(file).ok()) });
         }
         let roots = self.compiled_roots.iter().filter(|root| class_file.starts_with(root));
         let root = roots.max_by_key(|root| root.as_os_str().len())?;
@@ -102,11 +99,7 @@ impl Origins {
             return None;
         }
         let path = Path::new(package).join(&name).to_string_lossy().into_owned();
-        Some(Origin {
-            source: text(self.search(location, package, &name, &path)),
-            path,
-            file: None,
-        })
+        Some(Origin { source: text(self.search(location, package, &name, &path)), path })
     }
 
     fn search(

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 /// Kotlin and Scala, and Java without a build tool, need no folder for each package.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct SourceIndex(FxHashMap<String, Vec<PathBuf>>);
 
 pub fn is_source(file: &Path) -> bool {
@@ -31,6 +31,14 @@ impl SourceIndex {
     /// `package` is written as in a class file: `org/example`.
     pub fn has_package(&self, package: &str) -> bool {
         self.0.contains_key(package)
+    }
+
+    /// Every file, with its package.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &Path)> {
+        let packages = self.0.iter();
+        packages.flat_map(|(package, files)| {
+            files.iter().map(|file| (package.as_str(), file.as_path()))
+        })
     }
 
     /// Of several, the one in the same project as `near`.

@@ -9,9 +9,11 @@ use std::path::PathBuf;
 
 pub use child::{Answer, Child, Silence};
 use runsayer_trace::Digest;
+use walkdir::WalkDir;
 
 use crate::cache;
 use crate::error::{Error, Result};
+use crate::unbuilt::BuildCheck;
 
 #[derive(Clone, Debug)]
 pub struct Library {
@@ -55,6 +57,18 @@ impl Library {
         let unreadable =
             |cause| Error::System { action: format!("read {}", self.path.display()), cause };
         jvm::flows(&self.path).map(Some).map_err(unreadable)
+    }
+
+    /// A source file that was edited after its class was compiled.
+    pub fn unbuilt_source(&self) -> Option<String> {
+        let Runtime::Jvm { dependencies } = &self.runtime else { return None };
+        let working_folder = std::env::current_dir().ok();
+        let folder = working_folder.filter(|folder| self.path.starts_with(folder));
+        let mut check = BuildCheck::new(folder.as_ref().unwrap_or(&self.path), false);
+        let entries = [&self.path].into_iter().chain(dependencies).flat_map(WalkDir::new).flatten();
+        let mut sources = entries.flat_map(|entry| check.sources_of(entry.path()));
+        let unbuilt = sources.find(|source| source.is_unbuilt)?;
+        Some(check.name_of(&unbuilt))
     }
 
     /// The sources that a test of this library needs beside it.

@@ -3,6 +3,7 @@
 pub mod build;
 mod diagnosis;
 mod modules;
+mod program_sources;
 mod units;
 
 use std::ffi::OsString;
@@ -11,6 +12,7 @@ use std::process::Command;
 use std::sync::{Arc, LazyLock, Mutex};
 
 use modules::Modules;
+pub(crate) use program_sources::{NativeProgram, is_native_source};
 use runsayer_llvm::abi::{RUNTIME_VARIABLE, SOCKET_VARIABLE};
 use runsayer_trace::Digest;
 

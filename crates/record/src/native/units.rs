@@ -4,6 +4,7 @@
 //! the sites of the first.
 
 use std::fs;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use runsayer_llvm::abi::{Assignment, role};
@@ -16,11 +17,13 @@ use crate::probes::Brief;
 use crate::recorded::{CodeFile, Warning};
 use crate::selection::Selection;
 use crate::sources::Place;
+use crate::unbuilt::project_of;
 
 pub struct Homes {
     catalogue: Arc<Catalogue>,
     selection: Arc<Selection>,
     keep: Keep,
+    project: PathBuf,
     /// By the digest of a function's file, name and sites: its unit, its index and its first site.
     known: FxHashMap<Digest, (UnitId, u32, u32)>,
 }
@@ -28,7 +31,14 @@ pub struct Homes {
 impl Homes {
     pub fn new(brief: &Brief) -> Self {
         let (catalogue, selection) = (Arc::clone(brief.catalogue), Arc::clone(brief.selection));
-        Self { catalogue, selection, keep: brief.setup.capture.keep, known: FxHashMap::default() }
+        let project = project_of(&brief.setup.folder);
+        Self {
+            catalogue,
+            selection,
+            keep: brief.setup.capture.keep,
+            project,
+            known: FxHashMap::default(),
+        }
     }
 
     pub fn assign(
@@ -40,6 +50,10 @@ impl Homes {
         let mut by_file: Vec<_> = files.iter().map(|_| Vec::new()).collect();
         functions.into_iter().enumerate().for_each(|it| by_file[it.1.file].push(it));
         for (file, mut functions) in files.iter().zip(by_file) {
+            // A build may remove a header that it has generated.
+            if functions.is_empty() && !file.path.exists() {
+                continue;
+            }
             let Place::Traced { name, .. } = self.load(file) else { continue };
             functions.retain(|(_, traced)| self.selection.traces(&traced.function.name));
             // The order in a module depends on the compiler.
@@ -77,12 +91,22 @@ impl Homes {
             is_new = true;
             catalogue.sources.locate(&file.path)
         });
-        if let (true, Place::Traced { name, .. }) = (is_new, &place)
+        if is_new
             && !(CodeFile { path: file.path.clone(), digest: file.digest }).is_unchanged()
+            && let Some(path) = self.name_if_own(file, &place)
         {
-            catalogue.warn(Warning::StaleBuild { path: name.clone() });
+            catalogue.warn(Warning::StaleBuild { path });
         }
         place
+    }
+
+    /// A test or a header of the project need not be traced for its edit to matter.
+    fn name_if_own(&self, file: &SourceFile, place: &Place) -> Option<String> {
+        if let Place::Traced { name, .. } = place {
+            return Some(name.clone());
+        }
+        let path = file.path.canonicalize().ok()?;
+        Some(path.strip_prefix(&self.project).ok()?.display().to_string())
     }
 
     /// Switches off what the filters leave out.

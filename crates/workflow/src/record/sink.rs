@@ -1,10 +1,11 @@
 //! Puts what the recorder hands over into the store.
 
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use runsayer_record::Recorded;
+use runsayer_record::{BuildCheck, CodeFile, Recorded};
 use runsayer_store::{Recording, RecordingId, RunId, Store};
-use runsayer_trace::{Aspect, Dependency};
+use runsayer_trace::{Aspect, Dependency, Digest};
 
 use super::Outcomes;
 use crate::{Error, Names, Observer, Warning};
@@ -18,6 +19,9 @@ pub(crate) struct Sink<'p> {
     /// What has come since the last run. Nothing is written until a run needs it.
     waiting: Vec<Recorded>,
     runs: Vec<RunId>,
+    build_check: BuildCheck,
+    /// What was read since the last run. A command may build it before it runs it.
+    files_read: Vec<PathBuf>,
     pub stopped: Stopped,
     /// A source file that is newer than the compiled code that ran.
     pub unbuilt: Option<String>,
@@ -66,6 +70,8 @@ impl<'p> Sink<'p> {
         Self {
             folder,
             store,
+            build_check: BuildCheck::new(&recording.folder, !recording.capture.black_box),
+            files_read: Vec::new(),
             recording,
             id: None,
             outcomes,
@@ -77,6 +83,12 @@ impl<'p> Sink<'p> {
     }
 
     pub fn receive(&mut self, recorded: Recorded, observer: &dyn Observer) -> Result<(), Error> {
+        if let Recorded::Dependencies(news) = &recorded {
+            let files = news.iter().filter(|dependency| dependency.aspect == Aspect::Content);
+            self.files_read.extend(files.map(|dependency| dependency.path.clone()));
+        } else if let Recorded::Run(_) = recorded {
+            self.check_build(observer)?;
+        }
         let run = match recorded {
             Recorded::Run(run) => run,
             Recorded::Rerun(rerun) => {
@@ -119,6 +131,23 @@ impl<'p> Sink<'p> {
         };
         add_waiting(store, id, &mut self.waiting)?;
         self.runs.push(store.add_run(id, &run, self.outcomes.verdict(run.behaviour.exit))?);
+        Ok(())
+    }
+
+    /// An edit to the source of a compiled file makes the runs out of date, even before it is built.
+    fn check_build(&mut self, observer: &dyn Observer) -> Result<(), Error> {
+        for file in std::mem::take(&mut self.files_read) {
+            for source in self.build_check.sources_of(&file) {
+                if source.is_unbuilt && self.unbuilt.is_none() {
+                    let path = self.build_check.name_of(&source);
+                    let warning = runsayer_record::Warning::StaleBuild { path };
+                    self.receive(Recorded::Warning(warning), observer)?;
+                }
+                let Ok(content) = fs::read(&source.path) else { continue };
+                let file = CodeFile { path: source.path, digest: Digest::of(&content) };
+                self.waiting.push(Recorded::CodeFile(file));
+            }
+        }
         Ok(())
     }
 

@@ -11,7 +11,7 @@ use super::running::{self, Effort};
 use super::target::{Access, Target};
 use super::wishes::{Own, Wishes};
 use crate::gate::{self, Gate, Outcome};
-use crate::{Error, Observer};
+use crate::{Error, Observer, Warning};
 
 /// Of the functions that could not be checked, when none could.
 const MOST_REASONS: usize = 10;
@@ -34,6 +34,8 @@ pub struct Checked {
     pub rows: Vec<Row>,
     /// Each function that has no row, and why.
     pub skipped: Vec<(usize, String)>,
+    /// A source file that is newer than its class.
+    unbuilt: Option<String>,
 }
 
 pub struct Row {
@@ -76,6 +78,11 @@ pub fn check(request: &Request, observer: &dyn Observer) -> Result<Checked, Erro
     let wishes = wishes.map(|it| it.bound_to(&target)).transpose()?.unwrap_or_default();
     let framework = request.emit.as_ref().map(|file| emit::framework(file, &target)).transpose()?;
     let (chosen, graphs) = (target.chosen(&request.access)?, target.graphs()?);
+
+    let unbuilt = target.library.unbuilt_source();
+    if let Some(path) = unbuilt.clone() {
+        observer.warn(&Warning::Recorder(runsayer_record::Warning::StaleClasses { path }));
+    }
 
     let mut rows = own_rows(&target, &wishes.own, request, observer)?;
     let found = running::known(&target, &chosen, &request.effort, observer)?;
@@ -120,7 +127,7 @@ pub fn check(request: &Request, observer: &dyn Observer) -> Result<Checked, Erro
         }
     }
     rows.sort_by_key(|row| (row.function, row.is_own));
-    let checked = Checked { functions: target.functions.clone(), rows, skipped };
+    let checked = Checked { functions: target.functions.clone(), rows, skipped, unbuilt };
     wishes.insist_on_rows(&checked, &request.access)?;
     if let Some((file, framework)) = request.emit.as_ref().zip(framework)
         && !checked.rows.is_empty()
@@ -150,6 +157,7 @@ impl Checked {
                  code{reasons}"
             ),
         )
+        .unless_unbuilt(self.unbuilt.as_deref())
     }
 
     /// A function that no known relation fits may have been called for one of the user's.

@@ -1,5 +1,6 @@
 //! A C or C++ compiler: clang makes IR of each source file, that gets probes, and clang does the rest.
 
+use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -94,6 +95,8 @@ pub fn compile(
             .arg(source)
             .stderr(Stdio::inherit());
         front_end.args((!arguments.wants_debug_info()).then_some("-gno-column-info"));
+        let headers = folder.path().join(format!("headers-{}", modules.len()));
+        front_end.args(["-Xclang", "-header-include-file", "-Xclang"]).arg(&headers);
         let output = front_end.output().map_err(cannot_start(&front_end))?;
         if !output.status.success() {
             return Ok(output.status);
@@ -101,7 +104,8 @@ pub fn compile(
         // An object is named after its input.
         let own_folder = folder.path().join(modules.len().to_string());
         let module = own_folder.join(source.file_name().unwrap_or_default()).with_extension("ll");
-        let text = with_probes(&String::from_utf8_lossy(&output.stdout), &arguments);
+        let inputs = inputs_of(source, &headers);
+        let text = with_probes(&String::from_utf8_lossy(&output.stdout), &inputs, &arguments);
         fs::create_dir(own_folder)
             .and_then(|()| fs::write(&module, text))
             .during("write a temporary file")?;
@@ -133,7 +137,15 @@ pub fn compile(
     Ok(plain)
 }
 
-fn with_probes(module: &str, arguments: &Arguments) -> String {
+/// The source file and its headers, which clang has listed in `headers`.
+fn inputs_of(source: &Path, headers: &Path) -> Vec<PathBuf> {
+    let headers = fs::read_to_string(headers).unwrap_or_default();
+    let paths = headers.lines().map(Path::new).chain([source]);
+    let paths: BTreeSet<_> = paths.filter_map(|path| std::path::absolute(path).ok()).collect();
+    paths.into_iter().collect()
+}
+
+fn with_probes(module: &str, inputs: &[PathBuf], arguments: &Arguments) -> String {
     let libraries: Vec<_> =
         arguments.values("-isystem").filter_map(|it| Path::new(it).canonicalize().ok()).collect();
     let is_own = |file: &Path| {
@@ -144,5 +156,8 @@ fn with_probes(module: &str, arguments: &Arguments) -> String {
             && !libraries.iter().any(|folder| file.starts_with(folder))
     };
     let (keeps_debug_info, has_mutants) = (arguments.wants_debug_info(), super::wants_mutants());
-    instrument(module, &Options { is_own: &is_own, package: None, keeps_debug_info, has_mutants })
+    instrument(
+        module,
+        &Options { is_own: &is_own, inputs, package: None, keeps_debug_info, has_mutants },
+    )
 }

@@ -43,6 +43,8 @@ struct BackEnd {
     level: u8,
     keeps_debug_info: bool,
     linker: String,
+    /// Where rustc lists the files that it read, before it generates code.
+    dependency_file: Option<PathBuf>,
 }
 
 struct Words(Vec<String>);
@@ -70,11 +72,14 @@ impl Words {
     }
 
     fn output(&self, prefix: &str, extension: &str) -> Option<PathBuf> {
+        self.output_path(prefix, extension).filter(|path| path.is_file())
+    }
+
+    fn output_path(&self, prefix: &str, extension: &str) -> Option<PathBuf> {
         let (name, suffix) =
             (self.values("--crate-name").next()?, self.setting("extra-filename").unwrap_or(""));
-        let path = Path::new(self.values("--out-dir").next()?)
-            .join(format!("{prefix}{name}{suffix}.{extension}"));
-        path.is_file().then_some(path)
+        let folder = Path::new(self.values("--out-dir").next()?);
+        Some(folder.join(format!("{prefix}{name}{suffix}.{extension}")))
     }
 }
 
@@ -94,6 +99,7 @@ pub fn wrap_rustc(words: &[OsString], warn: &mut dyn FnMut(Warning)) -> Result<E
         level: words.setting("opt-level").map_or(0, |level| level.parse().unwrap_or(2)),
         keeps_debug_info: words.setting("debuginfo").is_some_and(|it| !["0", "none"].contains(&it)),
         linker: words.setting("linker").unwrap_or("cc").to_owned(),
+        dependency_file: words.output_path("", "d"),
     };
     // Their default follows the level of optimisation.
     let has_assertions =
@@ -164,6 +170,14 @@ impl BackEnd {
         Ok(())
     }
 
+    /// Each has a rule without prerequisites in the dependency file.
+    fn inputs(&self) -> Vec<PathBuf> {
+        let rules = self.dependency_file.as_ref().and_then(|file| fs::read_to_string(file).ok());
+        let targets = rules.iter().flat_map(|rules| rules.lines());
+        let targets = targets.filter_map(|rule| rule.strip_suffix(':'));
+        targets.filter_map(|path| std::path::absolute(path.replace("\\ ", " ")).ok()).collect()
+    }
+
     /// Replaces the file with an object, if it is bitcode.
     fn finish_object(&self, path: &Path, warn: &mut dyn FnMut(Warning)) -> Result<()> {
         let bitcode = fs::read(path).during(&format!("read {}", path.display()))?;
@@ -179,6 +193,7 @@ impl BackEnd {
         let package = env::var("CARGO_PKG_NAME").ok();
         let options = Options {
             is_own: &is_own,
+            inputs: &self.inputs(),
             package: package.as_deref(),
             keeps_debug_info: self.keeps_debug_info,
             has_mutants: super::wants_mutants(),
