@@ -13,6 +13,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let is_set = |bit: usize| bytes.len() >> bit & 1 == 1;
     let options = Options {
         is_own: &is_fixture,
+        inputs: &[],
         package: is_set(0).then_some("shop"),
         keeps_debug_info: is_set(1),
         has_mutants: is_set(2),

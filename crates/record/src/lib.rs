@@ -33,6 +33,7 @@ mod session;
 mod setup;
 mod sources;
 mod toolchains;
+mod unbuilt;
 mod untraced;
 
 pub use cache::{CHECKOUTS, folder as cache_folder};
@@ -53,4 +54,5 @@ pub use selection::{BadPattern, Pattern, Selection};
 pub use setup::{Case, FunctionCall, Mutating, Program, Setup};
 pub use sources::is_installed;
 pub use toolchains::{Finding, toolchains};
+pub use unbuilt::{BuildCheck, CompiledSource};
 pub use untraced::{Untraced, UntracedRun};
