@@ -87,7 +87,8 @@ class Function:
     def forms(self, choices: list[int]) -> list[Form]:
         return [each.forms[choice] for each, choice in zip(self.inputs, choices)]
 
-    def call(self, choices: list[int], values: list[Any]) -> Any:
+    def call(self, choices: list[int], values: list[Any]) -> tuple[Any, bool]:
+        """The plain result, and whether that is only an argument that was left as it was."""
         forms = self.forms(choices)
         arguments = [form.build(value) for form, value in zip(forms, values)]
         changed = next((each for each, form in zip(arguments, forms) if form.rank), None)
@@ -95,7 +96,10 @@ class Function:
             holder = arguments.pop(0)
         else:
             holder = self.holder() if self.needs_instance else self.holder
-        return as_plain(apply(getattr(holder, self.path[-1]), self.parameters, arguments), changed)
+        result = apply(getattr(holder, self.path[-1]), self.parameters, arguments)
+        plain = as_plain(result, changed)
+        originals = (form.build(value) for form, value in zip(forms, values) if form.rank)
+        return plain, result is None and repr(plain) == repr(as_plain(next(originals)))
 
 
 def apply(function: Any, parameters: list[Parameter], arguments: list[Any]) -> Any:

@@ -87,12 +87,12 @@ def converse(path: Path, requests: BinaryIO, answers: BinaryIO) -> None:
 
 def outcome(function: Function, choices: list[int], values: list[Any]) -> str:
     try:
-        value = function.call(choices, values)
+        value, is_untouched = function.call(choices, values)
     except Unreadable as reason:
         return encode({"unreadable": str(reason)})
     except BaseException as error:
         return encode({"raised": one_line(error)})
-    return f'{{"value":{as_json(value)}}}'
+    return f'{{"value":{as_json(value)},"untouched":{encode(is_untouched)}}}'
 
 
 def as_json(value: Any) -> str:

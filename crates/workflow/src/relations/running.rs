@@ -35,14 +35,21 @@ pub(super) fn known(
 
 /// The results are in the order of `jobs`.
 pub(super) fn each<J: Sync, T: Send>(
-    Target { library, .. }: &Target,
+    Target { library, functions, .. }: &Target,
     jobs: &[J],
     effort: &Effort,
     observer: &dyn Observer,
-    work: impl Fn(&J, &mut Session) -> T + Sync,
-) -> Result<Vec<T>, Error> {
+    work: impl Fn(&J, &mut Session) -> Result<T, Halt> + Sync,
+) -> Result<Vec<Result<T, Halt>>, Error> {
     observer.start("Checking relations", Some(jobs.len()));
     let (next, is_stopped) = (AtomicUsize::new(0), || observer.stop().load(Ordering::Relaxed));
+    let work = |job: &J, session: &mut Session| {
+        let found = work(job, session)?;
+        session.function_without_effect().map_or(Ok(found), |at| {
+            let name = &functions[at].name;
+            Err(Halt(format!("{name} returns nothing, and leaves its first sequence as it was")))
+        })
+    };
     let take_turns = |_| {
         let mut session = Session::new(library, effort.timeout, observer.stop());
         let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));

@@ -1,5 +1,6 @@
 //! Calls functions in a child process, and starts another when that hangs or dies.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
@@ -18,16 +19,24 @@ pub(super) struct Session<'a> {
     stop: &'a AtomicBool,
     child: Option<Child>,
     losses: usize,
+    /// For each function that returned: whether it ever gave a value or changed its argument.
+    has_effect: BTreeMap<usize, bool>,
 }
 
 impl<'a> Session<'a> {
     pub fn new(library: &'a Library, timeout: Duration, stop: &'a AtomicBool) -> Self {
-        Self { library, timeout, stop, child: None, losses: 0 }
+        Self { library, timeout, stop, child: None, losses: 0, has_effect: BTreeMap::new() }
     }
 
     pub fn for_next_function(&mut self) -> &mut Self {
         self.losses = 0;
+        self.has_effect.clear();
         self
+    }
+
+    /// One whose calls only gave their argument back. What holds of that says nothing of the code.
+    pub fn function_without_effect(&self) -> Option<usize> {
+        self.has_effect.iter().find(|(_, has_effect)| !**has_effect).map(|(function, _)| *function)
     }
 
     fn new_child(&self) -> Result<Child, Halt> {
@@ -54,6 +63,10 @@ impl Caller for Session<'_> {
                 let text = |key: &str| answer[key].as_str().map(str::to_owned);
                 let returned =
                     answer.get("value").and_then(Value::from_json).map(Outcome::Returned);
+                if returned.is_some() {
+                    *self.has_effect.entry(way.function).or_default() |=
+                        answer["untouched"] != true;
+                }
                 let outcome = returned.or_else(|| text("raised").map(Outcome::Raised));
                 return Ok(outcome.unwrap_or_else(|| {
                     Outcome::Unreadable(text("unreadable").unwrap_or_default())

@@ -28,6 +28,15 @@ final class Call {
         return Plain.of(method.getReturnType() == void.class ? inputs[changedInput()] : result);
     }
 
+    /** Whether the result of {@link #run} is only an argument that was left as it was. */
+    boolean isUntouched(Object[] values, Object result) throws ReflectiveOperationException {
+        if (method.getReturnType() != void.class) {
+            return false;
+        }
+        Object original = forms[changedInput()].make(values[changedInput()]);
+        return Json.write(Plain.of(original)).equals(Json.write(result));
+    }
+
     /** Each argument is declared with its parameter's exact type, which picks the overload. */
     String source(String identifier) {
         List<String> parameters = new ArrayList<>();

@@ -48,7 +48,9 @@ public final class Main {
             return Json.object("imports", new Object[0], "code", call.source((String) request[3]));
         }
         try {
-            return Json.object("value", call.run((Object[]) request[3]));
+            Object[] values = (Object[]) request[3];
+            Object result = call.run(values);
+            return Json.object("value", result, "untouched", call.isUntouched(values, result));
         } catch (Plain.Unreadable result) {
             return Json.object("unreadable", "it returns " + Names.withArticle(result.type));
         } catch (InvocationTargetException thrown) {
