@@ -73,7 +73,7 @@ impl Comparison {
         if a.exit == Exit::TimedOut {
             return Likeness::Unknown("both timed out");
         }
-        let optional = |a: &Option<Output>, b: &Option<Output>| match (a, b) {
+        let optional = |a: Option<&Output>, b: Option<&Output>| match (a, b) {
             (Some(a), Some(b)) => self.compare_outputs(a, b),
             (None, None) => Likeness::Same,
             _ => Likeness::Different,
@@ -82,9 +82,17 @@ impl Comparison {
             a.result.as_ref().is_some_and(|result| result.start.contains_str(UNREAD_PART));
         let whole = if is_partial { unread } else { Likeness::Same };
         (self.compare_outputs(&a.stdout, &b.stdout))
-            .max(optional(&a.file, &b.file))
-            .max(optional(&a.result, &b.result))
+            .max(optional(a.written_file(), b.written_file()))
+            .max(optional(a.result.as_ref(), b.result.as_ref()))
             .max(whole)
+    }
+
+    /// For two versions of one program, whose results must also have the same types.
+    pub fn compare_versions(&self, a: &Behaviour, b: &Behaviour) -> Likeness {
+        match (self.compare(a, b), a.result_types().zip(b.result_types())) {
+            (Likeness::Same, Some((a, b))) if a.digest != b.digest => Likeness::Different,
+            (likeness, _) => likeness,
+        }
     }
 
     /// Whether they are known to be the same.

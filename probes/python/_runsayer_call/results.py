@@ -14,7 +14,7 @@ from enum import Enum
 from itertools import islice
 from typing import Any
 
-from _runsayer_call import arrays
+from _runsayer_call import arrays, type_names
 from _runsayer_call.objects import (
     fields_of,
     has_lookalike,
@@ -46,6 +46,7 @@ class Encoder:
         self.seen: dict[int, object] = {}
         self.revisits = self.sets = 0
         self.first_problem: str | None = None
+        self.types: list[str] = []  # Those of the parts of the value that is being encoded.
 
     def text(self, encoded: object) -> str:
         text = json.dumps(encoded, ensure_ascii=False)
@@ -58,6 +59,14 @@ class Encoder:
         return {UNCOMPARABLE: reason}
 
     def encode(self, value: Any) -> object:
+        siblings, self.types = self.types, []
+        try:
+            return self.as_json(value)
+        finally:
+            siblings.append(type_names.with_parts(type(value), self.types))
+            self.types = siblings
+
+    def as_json(self, value: Any) -> object:
         kind = type(value)
         if value is None or kind is str or kind is bool:
             return value
@@ -130,7 +139,9 @@ class Encoder:
             return self.each(base.__iter__(value))
         if isinstance(value, (set, frozenset)):
             self.sets += 1
-            return sorted(self.each(value), key=json.dumps)
+            items = self.each(value)
+            self.types.sort()
+            return sorted(items, key=json.dumps)
         if isinstance(value, str):
             return str.__str__(value)
         return self.encode(int.__int__(value) if isinstance(value, int) else float.__float__(value))
@@ -254,8 +265,9 @@ def sha256(content: bytes) -> str:
 
 
 def text_of(result: object) -> str:
+    """Two lines: the JSON, and the types that it does not show."""
     encoder = Encoder()
-    return encoder.text(encoder.encode(result))
+    return f"{encoder.text(encoder.encode(result))}\n{encoder.types[0]}"
 
 
 def text_of_raised(error: Exception) -> str:

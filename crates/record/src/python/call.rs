@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
-use runsayer_trace::Digest;
+use runsayer_trace::{Digest, Output};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -21,6 +21,7 @@ pub(super) const FILES: &[(&str, &[u8])] = &embedded!["python":
     "_runsayer_call/parameters.py",
     "_runsayer_call/program.py",
     "_runsayer_call/results.py",
+    "_runsayer_call/type_names.py",
 ];
 
 /// What a table's column is passed as, to a parameter that declares no type.
@@ -83,6 +84,15 @@ pub enum ParameterKind {
 pub fn call_command(call: &FunctionCall, sources: &[PathBuf]) -> Result<Vec<OsString>> {
     let settings = json!([call.id_field, call.untyped.then_some(&call.column_types)]);
     command(call, sources, "call", &[settings.to_string()])
+}
+
+/// The types and the JSON of a result, which the program writes as two lines. An error has no types.
+pub fn types_and_result(written: Option<Output>) -> (Option<Output>, Option<Output>) {
+    let lines = written.as_ref().filter(|written| !written.is_cut()).and_then(|written| {
+        let end = written.start.iter().position(|&byte| byte == b'\n')?;
+        Some((Output::of(&written.start[end + 1..]), Output::of(&written.start[..end])))
+    });
+    lines.map_or((None, written), |(types, result)| (Some(types), Some(result)))
 }
 
 /// The parameter that each column goes to, if any. None if the function cannot be imported, which
