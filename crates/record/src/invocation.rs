@@ -152,7 +152,8 @@ impl Invocation<'_> {
     pub fn behaviour(&self, stdout: Output, exit: Exit) -> Behaviour {
         let written = self.out.as_ref().and_then(|out| Capturing::of_file(out).ok());
         let written = written.map(|output| self.without_private_paths(output));
-        let (file, result) = if self.is_call { (None, written) } else { (written, None) };
+        let (file, result) =
+            if self.is_call { python::types_and_result(written) } else { (written, None) };
         Behaviour { stdout: self.without_private_paths(stdout), file, result, exit }
     }
 

@@ -1,6 +1,6 @@
 //! A run's behaviour before and after a change.
 
-use runsayer_trace::Behaviour;
+use runsayer_trace::{Behaviour, Output};
 use runsayer_workflow::change::Change;
 use serde_json::{Value as Json, json};
 
@@ -63,7 +63,11 @@ pub(crate) fn exhibit(change: &Change) -> String {
         Some(after) => side("Before", &change.before) + &side("After", after),
         None => side("Before", &change.before),
     };
-    glimpse("Input", &change.input.start, change.input.length, &BRIEF) + &outputs
+    let types = change.after.as_ref().and_then(|after| changed_types([&change.before, after]));
+    let types = types.iter().flatten().zip(["Type before", "Type after"]);
+    let types: String =
+        types.map(|(types, title)| glimpse(title, &types.start, types.length, &BRIEF)).collect();
+    glimpse("Input", &change.input.start, change.input.length, &BRIEF) + &outputs + &types
 }
 
 /// 0 if it would be in view anyway.
@@ -82,8 +86,17 @@ fn first_different_line(change: &Change) -> usize {
     Some(equal.filter(|it| *it.0 == b'\n').count()).filter(|&line| line >= BRIEF.lines).unwrap_or(0)
 }
 
-/// The main outputs, unless only stdout differs.
+/// The types of two results that have the same text, if they differ.
+fn changed_types([before, after]: [&Behaviour; 2]) -> Option<[&Output; 2]> {
+    let types = [before.result_types()?, after.result_types()?];
+    (before.output() == after.output() && types[0] != types[1]).then_some(types)
+}
+
+/// The main outputs, unless only their types differ, or only stdout.
 fn texts([before, after]: [&Behaviour; 2]) -> [String; 2] {
+    if let Some(types) = changed_types([before, after]) {
+        return types.map(|types| types.text().into_owned());
+    }
     let is_stdout = before.output() == after.output() && before.stdout != after.stdout;
     let text = |it: &Behaviour| {
         String::from_utf8_lossy(&if is_stdout { &it.stdout } else { it.output() }.start)

@@ -81,6 +81,12 @@ impl Store {
         self.applies_in(label, entry, self)
     }
 
+    /// Whether the judged run's result is known to have had other types than these.
+    pub fn judged_other_types(&self, label: &Label, name: &str, types: &Output) -> bool {
+        let judged = label.subject.run.and_then(|run| self.behaviour_of(run, name).ok());
+        judged.as_ref().and_then(Behaviour::result_types).is_some_and(|judged| judged != types)
+    }
+
     fn applies_in(&self, label: &Label, entry: &Entry, home: &Store) -> Result<bool, Error> {
         let subject = label.subject;
         if subject.input != entry.input {

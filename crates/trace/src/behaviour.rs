@@ -11,7 +11,7 @@ use crate::Digest;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Behaviour {
     pub stdout: Output,
-    /// The `{out}` file, if the program wrote one.
+    /// The `{out}` file, if the program wrote one. Beside a result, that result's types.
     pub file: Option<Output>,
     /// What the function of `--call` returned or raised, as JSON.
     pub result: Option<Output>,
@@ -22,6 +22,16 @@ impl Behaviour {
     /// The main one: a function's result, else the `{out}` file, else stdout.
     pub fn output(&self) -> &Output {
         self.result.as_ref().or(self.file.as_ref()).unwrap_or(&self.stdout)
+    }
+
+    /// The `{out}` file.
+    pub fn written_file(&self) -> Option<&Output> {
+        self.file.as_ref().filter(|_| self.result.is_none())
+    }
+
+    /// Only two versions of a function are compared by these, and labels do not depend on them.
+    pub fn result_types(&self) -> Option<&Output> {
+        self.file.as_ref().filter(|_| self.result.is_some())
     }
 
     /// The main one first.
@@ -45,7 +55,7 @@ impl Behaviour {
             Exit::Interrupted => "interrupted".to_owned(),
             Exit::Test(outcome) => format!("test {}", outcome as u8),
         };
-        let outputs = [Some(&self.stdout), self.file.as_ref(), self.result.as_ref()];
+        let outputs = [Some(&self.stdout), self.written_file(), self.result.as_ref()];
         Digest::of_parts(outputs.map(|it| output(it).unwrap_or_default()).iter().chain([&exit]))
     }
 }

@@ -10,7 +10,9 @@ use std::env;
 use std::ffi::OsString;
 use std::process::Command;
 
-pub use call::{ColumnType, Parameter, ParameterKind, call_command, parameters_for_columns};
+pub use call::{
+    ColumnType, Parameter, ParameterKind, call_command, parameters_for_columns, types_and_result,
+};
 pub use diagnosis::why_nothing_was_traced;
 pub use files::{startup_folder, version};
 

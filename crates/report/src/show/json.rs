@@ -14,7 +14,7 @@ pub fn json(details: &Details) -> Json {
     let outputs = [
         ("stdout", Some(&behaviour.stdout)),
         ("stderr", Some(&run.stderr)),
-        ("file", behaviour.file.as_ref()),
+        ("file", behaviour.written_file()),
         ("result", behaviour.result.as_ref()),
     ];
     let cut = outputs
@@ -33,7 +33,7 @@ pub fn json(details: &Details) -> Json {
         ("input", json!(String::from_utf8_lossy(&run.input))),
         ("stdout", json!(behaviour.stdout.text())),
         ("stderr", json!(run.stderr.text())),
-        ("file", json!(behaviour.file.as_ref().map(Output::text))),
+        ("file", json!(behaviour.written_file().map(Output::text))),
         ("result", behaviour.result.as_ref().map_or(Json::Null, result)),
         ("exit", json!(exit_code(behaviour.exit))),
         ("cut", Json::Object(cut.map(|(name, length)| (name.into(), length.into())).collect())),

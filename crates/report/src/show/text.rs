@@ -55,7 +55,7 @@ pub fn text(details: &Details, all: bool) -> String {
     section("Input", excerpt(&run.input, run.input.len() as u64, &bounds));
     let output = |output: &Output| excerpt(&output.start, output.length, &bounds);
     section("Stdout", output(&run.behaviour.stdout));
-    section("File", run.behaviour.file.as_ref().map(output).unwrap_or_default());
+    section("File", run.behaviour.written_file().map(output).unwrap_or_default());
     section("Result", run.behaviour.result.as_ref().map(output).unwrap_or_default());
     section("Stderr", output(&run.stderr));
     section("Calls", tree::lines(details, &bounds));

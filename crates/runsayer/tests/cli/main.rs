@@ -53,4 +53,6 @@ mod support;
 mod tables;
 mod text_traces;
 mod triage;
+mod unbuilt;
+mod unseen_results;
 mod vocabulary;

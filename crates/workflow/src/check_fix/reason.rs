@@ -91,7 +91,7 @@ impl<'e> Observed<'e> {
         if let Some((home, after)) = after {
             let likeness = home
                 .comparison(after.recording)?
-                .compare(&store.behaviour(before)?, &home.behaviour(after)?);
+                .compare_versions(&store.behaviour(before)?, &home.behaviour(after)?);
             run.has_changed = likeness == Likeness::Different;
             run.is_comparable =
                 !matches!(likeness, Likeness::Unknown(_)) || after.exit == Exit::TimedOut;

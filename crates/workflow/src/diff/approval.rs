@@ -37,10 +37,18 @@ pub(crate) fn verdicts(
     let (names, mut verdicts) = (store.names_by_input()?, BTreeMap::new());
     for run in diff.changed.keys().chain(diff.others().map(|(run, _)| run)) {
         let label = match runs::named(entries, run) {
-            Some(entry) => match store.standing_among(entry, home, counts)?.current() {
-                Some(own) => Some(own.clone()),
-                None => runs::label_of_same(store, &names, (entry, home), counts)?,
-            },
+            Some(entry) => {
+                // What was said of the old result does not approve of a new type for it.
+                let behaviour = home.behaviour(entry)?;
+                let counts = |label: &Label| {
+                    let is_other = |types| store.judged_other_types(label, run, types);
+                    counts(label) && !behaviour.result_types().is_some_and(is_other)
+                };
+                match store.standing_among(entry, home, counts)?.current() {
+                    Some(own) => Some(own.clone()),
+                    None => runs::label_of_same(store, &names, (entry, home), counts)?,
+                }
+            }
             None => store.label_of_absence(run)?,
         };
         verdicts.extend(label.and_then(|label| Some((run.clone(), label.mark.verdict()?))));

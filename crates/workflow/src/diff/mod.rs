@@ -146,7 +146,7 @@ pub fn diff(
         };
         let (name, before, after) =
             (entry.name.clone(), base.behaviour(&old, earlier)?, new.store.behaviour(entry)?);
-        match plan.setup.comparison.compare(&before, &after) {
+        match plan.setup.comparison.compare_versions(&before, &after) {
             Likeness::Same => {
                 dead.extend(change::is_dead(&new.store, entry)?.then(|| name.clone()));
                 unchanged.push(name);
