@@ -52,13 +52,23 @@ impl Store {
     pub(crate) fn append(&self, name: &str, label: &Label) -> Result<(), Error> {
         let label = &without_secrets(label.clone());
         match self.history(name)?.last() {
-            Some(last) if repeats(label, last) => return Ok(()),
+            Some(last) if repeats(label, last) && !self.is_of_other_types(name, label, last) => {
+                return Ok(());
+            }
             Some(last) if (last.origin == Origin::Mutant) != (label.origin == Origin::Mutant) => {
                 return Err(Error::MixedLabels { name: name.to_owned() });
             }
             _ => {}
         }
         self.insert_label(name, label)
+    }
+
+    /// A behaviour's digest leaves out the types of its result, which a diff asks about.
+    fn is_of_other_types(&self, name: &str, label: &Label, last: &Label) -> bool {
+        let run = label.subject.run.filter(|_| label.origin != Origin::Framework);
+        let judged = run.and_then(|run| self.behaviour_of(run, name).ok());
+        let types = judged.as_ref().and_then(|judged| judged.result_types());
+        types.is_some_and(|types| self.judged_other_types(last, name, types))
     }
 
     pub(crate) fn insert_label(&self, name: &str, label: &Label) -> Result<(), Error> {
