@@ -33,6 +33,8 @@ MOST_REVISITS = 200_000  # The paths through a graph of objects can be countless
 LONGEST_KEPT = 1 << 18  # The recorder keeps at least so many characters of a result.
 ADDRESS = r"0x[0-9a-fA-F]{8}|\b[0-9]{14,15}\b"
 BUILT_IN = (str, int, float, dict, list, tuple, set, frozenset)
+PRIMITIVES: list[type] = [type(None), bool, int, float, str]
+PARTLESS = {kind: type_names.name_of(kind) for kind in PRIMITIVES}
 NAMED = (type, types.FunctionType, types.BuiltinFunctionType, types.MethodDescriptorType)
 
 
@@ -59,6 +61,9 @@ class Encoder:
         return {UNCOMPARABLE: reason}
 
     def encode(self, value: Any) -> object:
+        if name := PARTLESS.get(type(value)):
+            self.types.append(name)
+            return self.as_json(value)
         siblings, self.types = self.types, []
         try:
             return self.as_json(value)

@@ -46,6 +46,6 @@ def with_parts(kind: type, parts: list[str]) -> str:
         return name
     if name == SCALAR:  # NumPy's, which is equal to the Python value that it holds.
         return parts[0]
-    runs = [(part, sum(1 for _ in run)) for part, run in groupby(parts)]
+    runs = [(part, len(list(run))) for part, run in groupby(parts)]
     counted = (f"{count} {part}" if count > 1 < len(runs) else part for part, count in runs)
     return f"{name}[{', '.join(counted)}]"

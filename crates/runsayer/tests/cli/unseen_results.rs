@@ -81,5 +81,8 @@ fn a_function_that_returns_nothing_and_changes_nothing_cannot_be_checked() {
         };
         check("[expect]\norder = \"permutative\"\n").exited(0);
         check("[expect]\nlost = \"permutative\"\n").exited(2).said("lost returns nothing");
+        let own = "[[relation]]\nholds = \"lost(2 * x) == 2 * lost(x)\"\n\
+                   inputs.x = { shape = \"sequence\" }\n";
+        check(own).exited(2).said("lost returns nothing");
     }
 }
