@@ -159,7 +159,8 @@ impl Invocation<'_> {
             Capturing::of_file(&copy.path).ok().filter(|now| now.digest != *before)
         };
         let written = written.or_else(rewritten).map(|output| self.without_private_paths(output));
-        let (file, result) = if self.is_call { (None, written) } else { (written, None) };
+        let (file, result) =
+            if self.is_call { python::types_and_result(written) } else { (written, None) };
         Behaviour { stdout: self.without_private_paths(stdout), file, result, exit }
     }
 

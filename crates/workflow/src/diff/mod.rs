@@ -152,7 +152,7 @@ pub fn diff(
         };
         let (name, before, after) =
             (entry.name.clone(), base.behaviour(&old, earlier)?, new.store.behaviour(entry)?);
-        match plan.setup.comparison.compare(&before, &after) {
+        match plan.setup.comparison.compare_versions(&before, &after) {
             Likeness::Same => {
                 if let Some(error) = change::other_error((&old.store, earlier), (&new.store, entry))
                 {
