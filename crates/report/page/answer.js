@@ -156,12 +156,7 @@ export function answerView() {
   const hasVerdicts = isLive || isDiff || data.learner || counts.unsure < data.total;
   const top = [
     data.conclusion && conclusionBanner(data.conclusion),
-    h(
-      "header.answer",
-      title && h("h1", title),
-      base,
-      title && hasVerdicts && tallyBar(counts),
-    ),
+    h("header.answer", title && h("h1", title), base, title && hasVerdicts && tallyBar(counts)),
     warningList(),
   ];
   const element = h("div", top);
