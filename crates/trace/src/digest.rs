@@ -12,6 +12,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 pub struct Digest(pub u64);
 
 impl Digest {
+    #[inline]
     pub fn of(bytes: &[u8]) -> Self {
         Self(xxh3_64(bytes))
     }

@@ -107,6 +107,7 @@ impl Assembly {
 
         let (first_frame, first_thread) = (self.trace.frames.len() as u32, self.threads);
         let renumbered = |frame: Option<FrameId>| frame.map(|id| FrameId(first_frame + id.0));
+        self.trace.frames.reserve(fold.frames.len());
         for frame in fold.frames {
             let thread = first_thread.saturating_add(frame.thread);
             self.threads = self.threads.max(thread.saturating_add(1));
@@ -115,6 +116,7 @@ impl Assembly {
         }
 
         self.room.events = self.room.events.saturating_sub(fold.events.len());
+        self.trace.events.reserve(fold.events.len());
         self.trace.events.extend(fold.events.into_iter().filter_map(|event| {
             Some(Event {
                 site: (*summary_ids.get(event.site.0 as usize)?)?,

@@ -41,6 +41,7 @@ pub enum Record<'b> {
 }
 
 /// Takes the next record's bytes off the front of what was in the ring.
+#[inline]
 pub fn split_record<'b>(ring: &mut &'b [u8]) -> Result<&'b [u8]> {
     let mut reader = Reader(ring);
     let length = u32::from_le_bytes(reader.array()?);
@@ -49,6 +50,7 @@ pub fn split_record<'b>(ring: &mut &'b [u8]) -> Result<&'b [u8]> {
     Ok(record)
 }
 
+#[inline]
 pub fn decode_record(bytes: &[u8]) -> Result<Record<'_>> {
     let mut reader = Reader(bytes);
     Ok(match reader.byte()? {
@@ -118,6 +120,7 @@ pub fn decode_value(bytes: &[u8]) -> Result<Value> {
 struct Reader<'b>(&'b [u8]);
 
 impl<'b> Reader<'b> {
+    #[inline]
     fn take(&mut self, length: u64) -> Result<&'b [u8]> {
         let length = usize::try_from(length).map_err(|_| Malformed)?;
         self.0.split_off(..length).ok_or(Malformed)
@@ -127,6 +130,7 @@ impl<'b> Reader<'b> {
         self.take(N as u64)?.try_into().map_err(|_| Malformed)
     }
 
+    #[inline]
     fn byte(&mut self) -> Result<u8> {
         self.0.split_off_first().copied().ok_or(Malformed)
     }
@@ -136,6 +140,7 @@ impl<'b> Reader<'b> {
         self.0.first() == Some(&tag) && self.byte().is_ok()
     }
 
+    #[inline]
     fn varint(&mut self) -> Result<u64> {
         let mut number = 0;
         for shift in (0..64).step_by(7) {
@@ -148,6 +153,7 @@ impl<'b> Reader<'b> {
         Err(Malformed)
     }
 
+    #[inline]
     fn small(&mut self) -> Result<u32> {
         self.varint()?.try_into().map_err(|_| Malformed)
     }
@@ -157,6 +163,7 @@ impl<'b> Reader<'b> {
         Ok((number >> 1) as i64 ^ -((number & 1) as i64))
     }
 
+    #[inline]
     fn sized(&mut self) -> Result<&'b [u8]> {
         let length = self.varint()?;
         self.take(length)

@@ -38,6 +38,8 @@ pub struct TypeBody {
     pub descr_get: Unused,
     _descr_set: Unused,
     pub dictoffset: isize,
+    _init_to_version_tag: [Unused; 12],
+    pub finalize: Unused,
 }
 
 #[repr(C)]
@@ -201,6 +203,8 @@ unsafe extern "C" {
     pub safe fn PyBytes_AsString(bytes: Object) -> *const u8;
     pub fn PyBytes_FromStringAndSize(bytes: *const u8, length: isize) -> Fallible;
     pub fn PyByteArray_AsString(bytes: Object) -> *const u8;
+    pub safe fn PyList_New(length: isize) -> Fallible;
+    pub safe fn PyList_Append(list: Object, item: Object) -> c_int;
     pub safe fn PyList_GetItem(list: Object, index: isize) -> Option<Object>;
     pub safe fn PyTuple_GetItem(tuple: Object, index: isize) -> Option<Object>;
     pub safe fn PySet_Size(set: Object) -> isize;

@@ -18,7 +18,7 @@ use crate::{fork_server, interpreter, main_script, state};
 
 type Handler = extern "C" fn(Object, Object) -> Fallible;
 
-const FUNCTIONS: [(&CStr, Handler); 15] = [
+const FUNCTIONS: [(&CStr, Handler); 16] = [
     (c"record_into", record_into),
     (c"site_type", site_type),
     (c"new_function", new_function),
@@ -34,6 +34,7 @@ const FUNCTIONS: [(&CStr, Handler); 15] = [
     (c"exit", exit),
     (c"ask", ask),
     (c"serve", serve),
+    (c"with_finalizers", with_finalizers),
 ];
 
 /// Before 3.13 this is a slot that the interpreter does not know.
@@ -250,4 +251,17 @@ extern "C" fn serve(_: Object, arguments: Object) -> Fallible {
     let job = fork_server::serve(socket, content(greeting), fork).unwrap_or_default();
     // SAFETY: that many bytes are there.
     unsafe { api::PyBytes_FromStringAndSize(job.as_ptr(), job.len() as isize) }
+}
+
+/// In Python, this would write to every object's count of references, and so copy its page.
+extern "C" fn with_finalizers(_: Object, arguments: Object) -> Fallible {
+    parse!(arguments, c"O", objects: Object = none());
+    let found = Owned::new(api::PyList_New(0))?;
+    for at in 0..objects.length()? {
+        let object = api::PyList_GetItem(objects, at as isize)?;
+        if !object.kind().body().finalize.is_null() && api::PyList_Append(*found, object) < 0 {
+            return None;
+        }
+    }
+    found.into_returned()
 }

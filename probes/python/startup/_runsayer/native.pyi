@@ -28,3 +28,5 @@ def ask(socket: bytes, question: bytes, /) -> bytes:
 
 def serve(socket: bytes, greeting: bytes, prepare: Callable[[], object], /) -> bytes:
     """Calls `prepare`, and forks. Each child returns its job; without one, this returns nothing."""
+
+def with_finalizers(objects: list[object], /) -> list[object]: ...

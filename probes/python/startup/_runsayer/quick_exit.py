@@ -47,19 +47,12 @@ def status_after(error: BaseException | None) -> int | None:
 
 def has_finalizers() -> bool:
     """Looks at the objects made since the freeze, or at all of them before it."""
-    objects = gc.get_objects()
-    kinds = {id(kind): kind for kind in map(type, objects)}
-    mortal = {key for key, kind in kinds.items() if defines_del(kind)}
-    if not mortal:
+    objects = native.with_finalizers(gc.get_objects())
+    if not objects:
         return False
     streams = (sys.stdin, sys.stdout, sys.stderr)
     standard = {id(layer) for stream in streams for layer in layers(stream)}
-    candidates = (it for it in objects if id(type(it)) in mortal and id(it) not in standard)
-    return not all(map(is_spent, candidates))
-
-
-def defines_del(kind: type) -> bool:
-    return any("__del__" in vars(base) for base in kind.__mro__)
+    return not all(is_spent(candidate) for candidate in objects if id(candidate) not in standard)
 
 
 def layers(stream: object) -> tuple[object, ...]:
