@@ -42,6 +42,10 @@ pub struct Dependencies {
 #[derive(Default)]
 struct Log {
     noted: FxHashMap<(PathBuf, Aspect), Digest>,
+    /// The paths as they were written, and whether they were opened. Most are read many times.
+    heard: FxHashSet<(Digest, bool)>,
+    /// Whether each folder of the project is among installed packages.
+    installed: FxHashMap<PathBuf, bool>,
     /// What the program made or overwrote before it had looked at it.
     made: FxHashSet<Digest>,
     /// What it may have changed, and the folders of those.
@@ -210,6 +214,9 @@ impl Dependencies {
     }
 
     fn read(&self, written: &Path, is_opened: bool) {
+        if !self.log().is_new(written, is_opened) {
+            return;
+        }
         let Some(path) = self.outside(written) else { return };
         let aspect = if written.as_os_str().as_bytes().ends_with(MODULES_SUFFIX) {
             Aspect::Modules
@@ -244,7 +251,13 @@ impl Dependencies {
     fn is_installed(&self, path: &Path) -> bool {
         let is_hidden = |name: &OsStr| name.as_bytes().starts_with(b".");
         match path.starts_with(&self.project) {
-            true => is_installed(path, &self.project),
+            true => {
+                let folder = path.parent().filter(|_| path != self.project).unwrap_or(path);
+                let mut log = self.log();
+                *log.installed
+                    .entry(folder.into())
+                    .or_insert_with(|| is_installed(folder, &self.project))
+            }
             false => {
                 is_system_file(path)
                     || path.iter().any(is_hidden) && !path.iter().any(|name| name == "..")
@@ -254,6 +267,13 @@ impl Dependencies {
 }
 
 impl Log {
+    fn is_new(&mut self, path: &Path, is_opened: bool) -> bool {
+        if self.heard.len() >= MOST_PATHS {
+            self.heard.clear();
+        }
+        self.heard.insert((key(path), is_opened))
+    }
+
     fn note(&mut self, path: &Path, aspect: Aspect) {
         let entry = match self.noted.len() {
             ..MOST_PATHS => (path.to_owned(), aspect),
