@@ -9,7 +9,7 @@ use std::time::Duration;
 use runsayer_trace::{Output, Redaction};
 
 use crate::catalogue::Catalogue;
-use crate::confinement::{Confinement, Sandbox};
+use crate::confinement::Sandbox;
 use crate::dependencies::{Dependencies, Watch};
 use crate::error::{During, Error, Result};
 use crate::input_copies::InputCopies;
@@ -73,14 +73,15 @@ impl<'a> Session<'a> {
 
     /// For runs that the user asked for, or else for their repeats.
     pub fn oversight(&self, is_asked: bool) -> Result<Oversight> {
-        Ok(match (self.setup.confinement, is_asked) {
-            (Confinement::All, _) | (Confinement::Unasked, false) => {
-                let ours = [self.memory.path(), self.disk.path(), self.copies.folder()];
-                let writable: Vec<_> = ours.into_iter().chain(self.probes.build_folder()).collect();
-                Oversight::Confined(Sandbox::new(&[&self.setup.folder], &writable)?)
-            }
-            (_, true) => Oversight::Watched(Watch::new(&self.dependencies)),
-            _ => Oversight::None,
+        if self.setup.confinement.covers(is_asked) {
+            let ours = [self.memory.path(), self.disk.path(), self.copies.folder()];
+            let writable: Vec<_> = ours.into_iter().chain(self.probes.build_folder()).collect();
+            return Sandbox::new(&[&self.setup.folder], &writable).map(Oversight::Confined);
+        }
+        Ok(if is_asked {
+            Oversight::Watched(Watch::new(&self.dependencies))
+        } else {
+            Oversight::None
         })
     }
 

@@ -57,21 +57,16 @@ impl Untraced {
         })
     }
 
-    pub fn run(&self, program: &Program, case: &Case, stop: &AtomicBool) -> Result<UntracedRun> {
-        let is_asked = case.provenance != Provenance::Generated;
-        self.run_as(program, case, &self.oversight(is_asked, None)?, None, stop)
-    }
-
-    /// For the user's own judge of a run: it reads `stdin` in the place of the input.
-    pub fn consult(
+    /// With `stdin`, the program reads that file in the place of the input.
+    pub fn run(
         &self,
         program: &Program,
         case: &Case,
-        stdin: &Path,
+        stdin: Option<&Path>,
         stop: &AtomicBool,
     ) -> Result<UntracedRun> {
         let is_asked = case.provenance != Provenance::Generated;
-        self.run_as(program, case, &self.oversight(is_asked, None)?, Some(stdin), stop)
+        self.run_as(program, case, &self.oversight(is_asked, None)?, stdin, stop)
     }
 
     /// `is_asked` for a run that the user asked for.
@@ -80,12 +75,11 @@ impl Untraced {
         is_asked: bool,
         dependencies: Option<&Arc<Dependencies>>,
     ) -> Result<Oversight> {
-        Ok(match (self.confinement, is_asked) {
-            (Confinement::All, _) | (Confinement::Unasked, false) => Oversight::Confined(
-                Sandbox::new(&[&self.folder], &[self.scratch.path(), self.copies.folder()])?,
-            ),
-            _ => dependencies.map_or(Oversight::None, |all| Oversight::Watched(Watch::new(all))),
-        })
+        if self.confinement.covers(is_asked) {
+            let writable = [self.scratch.path(), self.copies.folder()];
+            return Sandbox::new(&[&self.folder], &writable).map(Oversight::Confined);
+        }
+        Ok(dependencies.map_or(Oversight::None, |all| Oversight::Watched(Watch::new(all))))
     }
 
     pub(crate) fn run_as(

@@ -20,6 +20,7 @@ mod inputs;
 pub mod judge;
 pub mod label;
 pub mod learn;
+mod lock;
 pub mod merge;
 pub mod mutate;
 pub mod next;

@@ -46,6 +46,17 @@ pub enum Confinement {
     Off,
 }
 
+impl Confinement {
+    /// `is_asked` for a run that the user asked for.
+    pub(crate) fn covers(self, is_asked: bool) -> bool {
+        match self {
+            Self::Unasked => !is_asked,
+            Self::All => true,
+            Self::Off => false,
+        }
+    }
+}
+
 pub struct Sandbox {
     scratch: Scratch,
     /// Where writing is real.

@@ -113,7 +113,7 @@ pub fn parameters_for_columns(
         fields: Vec::new(),
         provenance: Default::default(),
     };
-    let behaviour = Untraced::of(setup)?.run(&program, &case, stop)?.behaviour;
+    let behaviour = Untraced::of(setup)?.run(&program, &case, None, stop)?.behaviour;
     Ok(behaviour.file.and_then(|answer| serde_json::from_slice(&answer.start).ok()))
 }
 

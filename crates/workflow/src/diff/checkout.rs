@@ -4,14 +4,14 @@
 
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, DirBuilder, File, TryLockError};
+use std::fs::{self, DirBuilder, File};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, symlink};
 use std::path::{Component, Path, PathBuf};
 use std::process::Stdio;
 use std::sync::atomic::Ordering;
-use std::time::{Duration, SystemTime};
-use std::{env, io, thread};
+use std::time::SystemTime;
+use std::{env, io};
 
 use runsayer_record::{CHECKOUTS, cache_folder, python_startup_folder};
 use runsayer_trace::{Digest, Output};
@@ -275,21 +275,11 @@ fn lock_file(home: &Path) -> io::Result<File> {
 }
 
 fn wait_for_lock(home: &Path, observer: &dyn Observer) -> Result<File, Error> {
-    let (file, mut has_said) = (lock_file(home).map_err(Error::writing(home))?, false);
-    loop {
-        match file.try_lock() {
-            Ok(()) => return Ok(file),
-            Err(TryLockError::Error(cause)) => return Err(Error::writing(home)(cause)),
-            Err(TryLockError::WouldBlock) if observer.stop().load(Ordering::Relaxed) => {
-                return Err(Error::Interrupted { kept: "nothing was run".into() });
-            }
-            Err(TryLockError::WouldBlock) => {
-                if !std::mem::replace(&mut has_said, true) {
-                    observer.start("waiting for another diff with the same base", None);
-                }
-                thread::sleep(Duration::from_millis(50));
-            }
-        }
+    let file = lock_file(home).map_err(Error::writing(home))?;
+    let announce = || observer.start("waiting for another diff with the same base", None);
+    match crate::lock::wait_for(&file, observer.stop(), announce).map_err(Error::writing(home))? {
+        true => Ok(file),
+        false => Err(Error::Interrupted { kept: "nothing was run".into() }),
     }
 }
 

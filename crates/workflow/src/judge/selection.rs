@@ -8,7 +8,7 @@ use runsayer_oracle::Oracle;
 use runsayer_store::{Entry, RunId, Store};
 
 use crate::config::{self, Config};
-use crate::each_run::recordings;
+
 use crate::record::{
     Freshness, Options, Plan, Relocation, Shard, describe, record, record_with_generated, source_of,
 };
@@ -94,9 +94,8 @@ impl Selection {
             return Ok(stored);
         };
         let store = Store::open(path)?;
-        let given: Vec<_> =
-            stored.runs.iter().filter(|entry| !entry.is_generated()).cloned().collect();
-        let Some(&latest) = recordings(&store, &given)?.keys().next_back() else {
+        let given = || stored.runs.iter().filter(|entry| !entry.is_generated());
+        let Some(latest) = given().map(|entry| entry.recording).max() else {
             return Ok(stored);
         };
         let edited = config.folder.join(config::FILE).metadata().and_then(|about| about.modified());
@@ -127,7 +126,7 @@ impl Selection {
                 && Some(entry.recording) > merged
                 && earlier[&entry.recording].fingerprint != wanted.fingerprint
         };
-        let is_due = match given.iter().any(is_the_projects) {
+        let is_due = match given().any(is_the_projects) {
             true => {
                 !stored.unrecorded.is_empty()
                     || stored.runs.iter().any(|entry| {

@@ -108,7 +108,7 @@ impl Checker {
             fields: vec![("the output".into(), out.to_string_lossy().into())],
             ..case.clone()
         };
-        Ok(match self.launcher.consult(&program, &case, &out, stop)? {
+        Ok(match self.launcher.run(&program, &case, Some(&out), stop)? {
             Err(cause) => Answer::none(cause),
             Ok((checker, stderr)) => match self.verdict(checker.exit, &stderr) {
                 Ok(verdict) => Answer { verdict: Ok(verdict), complaint: None },

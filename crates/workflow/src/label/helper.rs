@@ -81,29 +81,24 @@ impl Launcher {
         self.untraced.folder()
     }
 
-    pub fn run(&self, program: &Program, case: &Case, stop: &AtomicBool) -> Result<Reply, Error> {
-        Ok(self.reply(self.untraced.run(program, case, stop).map_err(misstarted)?, case))
-    }
-
-    pub fn consult(
+    /// With `stdin`, the helper reads that file in the place of the input.
+    pub fn run(
         &self,
         program: &Program,
         case: &Case,
-        stdin: &Path,
+        stdin: Option<&Path>,
         stop: &AtomicBool,
     ) -> Result<Reply, Error> {
-        Ok(self.reply(self.untraced.consult(program, case, stdin, stop).map_err(misstarted)?, case))
-    }
-
-    fn reply(&self, UntracedRun { behaviour, stderr, refusal }: UntracedRun, case: &Case) -> Reply {
-        match (refusal, behaviour.exit) {
+        let UntracedRun { behaviour, stderr, refusal } =
+            self.untraced.run(program, case, stdin, stop).map_err(misstarted)?;
+        Ok(match (refusal, behaviour.exit) {
             (Some(refusal), _) => Err(format!(
                 "the command is confined on a generated input, and tried to {refusal}; \
                  --unconfined allows that"
             )),
             (_, Exit::TimedOut) => Err("the command timed out; allow more with --timeout".into()),
             _ => Ok((behaviour, self.redaction.quotable(&stderr, &case.input))),
-        }
+        })
     }
 }
 

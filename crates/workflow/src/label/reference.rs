@@ -107,7 +107,7 @@ impl Reference {
         run_stderr: Option<&Output>,
         stop: &AtomicBool,
     ) -> Result<Answer, Error> {
-        let (right, stderr) = match launcher.run(&self.program, case, stop)? {
+        let (right, stderr) = match launcher.run(&self.program, case, None, stop)? {
             Ok(ran) => ran,
             Err(cause) => return Ok(Answer::none(cause)),
         };

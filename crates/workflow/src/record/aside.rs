@@ -1,10 +1,7 @@
 //! Recordings that are kept beside a store's own runs, in stores inside its folder.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
-use std::thread::sleep;
-use std::time::Duration;
 
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Digest;
@@ -38,20 +35,11 @@ pub(crate) fn take_turn(path: &Path, observer: &dyn Observer) -> Result<File, Er
     let path = path.join(LOCK);
     let file =
         File::options().create(true).append(true).open(&path).map_err(Error::writing(&path))?;
-    for attempt in 0u64.. {
-        match file.try_lock() {
-            Ok(()) => break,
-            Err(TryLockError::Error(cause)) => return Err(Error::writing(&path)(cause)),
-            Err(TryLockError::WouldBlock) if observer.stop().load(Ordering::Relaxed) => {
-                return Err(Error::Interrupted { kept: "nothing was changed".into() });
-            }
-            Err(TryLockError::WouldBlock) if attempt == 0 => {
-                observer.warn(&crate::Warning::StoreBusy)
-            }
-            Err(TryLockError::WouldBlock) => sleep(Duration::from_millis(20)),
-        }
+    let warn = || observer.warn(&crate::Warning::StoreBusy);
+    match crate::lock::wait_for(&file, observer.stop(), warn).map_err(Error::writing(&path))? {
+        true => Ok(file),
+        false => Err(Error::Interrupted { kept: "nothing was changed".into() }),
     }
-    Ok(file)
 }
 
 /// The store's own runs, if they are all that recording the plan would give.

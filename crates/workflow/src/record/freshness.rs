@@ -11,6 +11,7 @@ use runsayer_store::{Entry, Recording, RecordingId, RunId, Store};
 use runsayer_trace::{Aspect, Dependency, Digest};
 
 use super::placement::source_of;
+use super::relocation::Move;
 use super::{Relocation, program_of};
 use crate::inputs::{Inputs, digest_of_file};
 use crate::{Error, Observer, merge, secrets};
@@ -59,7 +60,8 @@ impl Freshness {
             if source.exists() {
                 sources.entry(source).or_insert((recording, BTreeSet::new())).1.insert(id);
             } else if source.starts_with(&recording.folder)
-                && is_local(store, id, &store.recording(id)?, here)?
+                && let stored = store.recording(id)?
+                && is_local(store, id, &stored, &here.find(store, id, &stored)?)
             {
                 let runs = entries.iter().filter(|entry| entry.recording == id);
                 freshness.changed.extend(runs.map(|entry| (entry.id, shown(&source, here))));
@@ -130,16 +132,10 @@ fn is_imported(recording: &Recording) -> bool {
 }
 
 /// Whether it was made where the project is now, and not merged from another store.
-fn is_local(
-    store: &Store,
-    id: RecordingId,
-    recording: &Recording,
-    here: &Relocation,
-) -> Result<bool, Error> {
-    let shift = here.find(store, id, recording)?;
-    Ok(shift.is_found
+fn is_local(store: &Store, id: RecordingId, recording: &Recording, shift: &Move) -> bool {
+    shift.is_found
         && shift.path(&recording.folder) == recording.folder
-        && Some(id) > merge::latest_recording(store))
+        && Some(id) > merge::latest_recording(store)
 }
 
 fn shown(path: &Path, here: &Relocation) -> String {
@@ -162,7 +158,7 @@ pub(crate) fn changed_file(
     let (project, inputs) =
         (shift.path(&recording.folder), source_of(&recording).map(|source| shift.path(&source)));
     // What was built or installed may simply not be on this machine.
-    let is_local = is_local(store, id, &recording, here)?;
+    let is_local = is_local(store, id, &recording, &shift);
     let is_telling = |path: &Path| match path.starts_with(&project) {
         true if is_local => true,
         true => {

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use runsayer_store::{Entry, Store};
 
-use super::{Covered, Plan, Relocation, describe, record};
+use super::{Covered, Plan, Relocation, program_text, record};
 use crate::inputs::{Inputs, Stored};
-use crate::{Error, Observer};
+use crate::{Error, Observer, secrets};
 
 /// Records the plan, and then the same program's generated inputs if their runs are now the older.
 pub fn record_with_generated(
@@ -20,7 +20,8 @@ pub fn record_with_generated(
     let store = Store::open(path)?;
     let mut entries = store.entries()?;
     entries.retain(|entry| entry.is_generated() && !entry.is_gone && entry.recording < latest);
-    let (program, folder) = (describe(plan)?.program, &plan.setup.folder);
+    let (program, folder) =
+        (program_text(&secrets::stored_program(&plan.setup)?), &plan.setup.folder);
     let mut recordings = Relocation { working_folder: folder }.recordings(&store, &entries)?;
     recordings.retain(|_, recording| recording.program == program);
     entries.retain(|entry| recordings.contains_key(&entry.recording));

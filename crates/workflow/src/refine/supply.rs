@@ -148,7 +148,7 @@ impl Generator {
         let program = Program::Command(self.words.iter().map(Into::into).collect());
         let generator =
             Untraced::new(self.folder.clone(), Some(TIMEOUT_FOR_AN_INPUT), Confinement::Off)?;
-        let ran = generator.run(&program, &case, observer.stop());
+        let ran = generator.run(&program, &case, None, observer.stop());
         let UntracedRun { behaviour, stderr, .. } = ran.map_err(label::misstarted)?;
         if behaviour.exit != Exit::Code(0) || behaviour.output().length > Output::LIMIT as u64 {
             let cause = match behaviour.exit {
