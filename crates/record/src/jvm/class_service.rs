@@ -9,6 +9,7 @@ use rustix::fs::{CWD, Mode};
 
 use super::classes::Classes;
 
+const GREETING: u8 = 0;
 const PING: u8 = 0;
 const PACKAGE: u8 = 1;
 const LONGEST_PART: u32 = 1 << 28;
@@ -54,6 +55,7 @@ fn serve(stem: &Path, classes: &Weak<Classes>) -> io::Result<()> {
     rustix::fs::mkfifoat(CWD, &answers, Mode::RUSR | Mode::WUSR)?;
     let mut questions = BufReader::new(File::open(questions)?);
     let mut answers = File::options().write(true).open(answers)?;
+    answers.write_all(&[GREETING])?;
     classes.upgrade().inspect(|classes| classes.note_a_jvm());
     loop {
         let [kind] = read_array(&mut questions)?;

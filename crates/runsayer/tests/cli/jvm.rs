@@ -1,8 +1,10 @@
 //! The whole job on a JVM program.
 
+use std::process::Command;
+
 use serde_json::json;
 
-use crate::support::Project;
+use crate::support::{Project, Ran};
 
 #[test]
 fn an_overflow_is_learned_explained_at_its_source_line_and_judged() {
@@ -28,6 +30,19 @@ fn an_overflow_is_learned_explained_at_its_source_line_and_judged() {
     let verdicts =
         project.run("judge --json --inputs new -- java -cp classes Till").exited(1).json();
     assert_eq!(json!([verdicts[0]["verdict"], verdicts[1]["verdict"]]), json!(["pass", "fail"]));
+}
+
+#[test]
+fn a_jvm_waits_for_a_recorder_that_is_slow_to_answer() {
+    let project = Project::jvm("wrong_total");
+    project.javac("Till.java");
+    let mut cc = Command::new("cc");
+    cc.args(["-shared", "-fPIC", "-o", "slow.so", "slow_answers.c"]).current_dir(project.path(""));
+    Ran::of(&mut cc).exited(0);
+    let mut record = project.command("record -- sh -c 'echo 200 | java -cp classes Till'");
+    Ran::of(record.env("LD_PRELOAD", project.path("slow.so"))).exited(0);
+    assert!(project.path("held-up").exists());
+    project.ok("show main").printed("total(qty=200)");
 }
 
 #[test]

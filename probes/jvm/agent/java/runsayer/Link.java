@@ -24,7 +24,8 @@ final class Link {
     private final DataInputStream answers;
 
     @SuppressWarnings("try")
-    private Link(String process, File questions, File answers) throws IOException {
+    private Link(String process, File questions, File answers)
+            throws IOException, InterruptedException {
         this.process = process;
         // Opening one end of a pipe waits for the other, unless both are held meanwhile.
         try (RandomAccessFile first = new RandomAccessFile(questions, "rw");
@@ -33,7 +34,19 @@ final class Link {
                     new DataOutputStream(new BufferedOutputStream(new FileOutputStream(questions)));
             this.answers =
                     new DataInputStream(new BufferedInputStream(new FileInputStream(answers)));
+            // Until the recorder has opened its end and greeted, the pipe would read as ended.
+            for (long start = System.nanoTime(); this.answers.available() == 0; ) {
+                waitSince(start);
+            }
+            this.answers.readByte();
         }
+    }
+
+    private static void waitSince(long start) throws IOException, InterruptedException {
+        if (System.nanoTime() - start > PATIENCE_NANOS) {
+            throw new IOException("nobody answers");
+        }
+        Thread.sleep(1);
     }
 
     static Link open(String folder) throws IOException, InterruptedException {
@@ -44,10 +57,8 @@ final class Link {
         try (RandomAccessFile bell = new RandomAccessFile(doorbell, "rw")) {
             bell.write((name + "\n").getBytes(UTF_8));
         }
-        for (long start = System.nanoTime(); !answers.exists(); Thread.sleep(1)) {
-            if (System.nanoTime() - start > PATIENCE_NANOS) {
-                throw new IOException("nobody answers");
-            }
+        for (long start = System.nanoTime(); !answers.exists(); ) {
+            waitSince(start);
         }
         return new Link(process, new File(folder, name + ".questions"), answers);
     }
