@@ -101,6 +101,7 @@ impl Script {
             complete: true,
             trace: self.trace.clone(),
             provenance: Default::default(),
+            aliases: Vec::new(),
         };
         (run, Code::new(&units))
     }

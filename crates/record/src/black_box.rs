@@ -108,6 +108,7 @@ impl BlackBox<'_> {
         Ok(match refusal {
             Some(refusal) => Recorded::Stopped { run: name, refusal },
             None => Recorded::Run(Box::new(Run {
+                aliases: Vec::new(),
                 name,
                 input,
                 behaviour,

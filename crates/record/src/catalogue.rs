@@ -1,6 +1,6 @@
 //! What a recording has learned of the program's code, in any language: its files and its units.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -25,6 +25,8 @@ pub struct Catalogue {
 struct Log {
     loaded: BTreeMap<PathBuf, Place>,
     news: Vec<Recorded>,
+    found_packages: BTreeSet<String>,
+    libraries: BTreeSet<String>,
 }
 
 impl Catalogue {
@@ -65,6 +67,30 @@ impl Catalogue {
             place()
         });
         known.clone()
+    }
+
+    /// Notes that the program has code of this one among the sources' packages.
+    pub fn note_package(&self, name: &str) {
+        self.log().found_packages.insert(name.to_owned());
+    }
+
+    /// A package among the sources that the program has nothing of.
+    pub fn missing_package(&self) -> Option<&str> {
+        let log = self.log();
+        self.sources
+            .packages()
+            .iter()
+            .map(String::as_str)
+            .find(|&name| !log.found_packages.contains(name))
+    }
+
+    /// Notes that traced code uses a dependency that is not traced. `--source` takes this name.
+    pub fn note_library(&self, name: String) {
+        self.log().libraries.insert(name);
+    }
+
+    pub fn libraries(&self) -> BTreeSet<String> {
+        self.log().libraries.clone()
     }
 
     pub fn warn(&self, warning: Warning) {

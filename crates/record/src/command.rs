@@ -6,13 +6,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-use runsayer_trace::{Behaviour, Exit, Output, Provenance, Run, TestOutcome, Trace};
+use runsayer_trace::{Behaviour, Exit, Output, Provenance, Run, TestAlias, TestOutcome, Trace};
 
 use crate::delivery::{Delivery, Finished};
 use crate::error::{During, Error, Result};
 use crate::events::{Collector, FinishedTest, Room, hide_paths};
 use crate::naming::Naming;
-use crate::process::{Capturing, Started, supervise};
+use crate::process::{Started, supervise};
 use crate::recorded::Recorded;
 use crate::session::Session;
 use crate::setup::{Case, Setup};
@@ -119,6 +119,7 @@ impl Attempts<'_> {
                 complete: exit.is_its_own(),
                 trace: Trace::default(),
                 provenance: Provenance::Given,
+                aliases: Vec::new(),
             };
             let mut finished = Finished {
                 refusal: oversight.take_refusal(exit.is_crash()),
@@ -132,7 +133,11 @@ impl Attempts<'_> {
 }
 
 fn run_of_test(test: FinishedTest, exit: Exit) -> Finished {
-    let [arguments, stdout, stderr] = test.streams.map(Capturing::output);
+    let [arguments, stdout, stderr, aliases] = test.streams;
+    let alias = |line: &str| {
+        line.split_once('\t')
+            .map(|(class, name)| TestAlias { class: class.into(), name: name.into() })
+    };
     let run = Run {
         name: test.name,
         input: arguments.start,
@@ -141,6 +146,7 @@ fn run_of_test(test: FinishedTest, exit: Exit) -> Finished {
         complete: matches!(exit, Exit::Test(outcome) if outcome != TestOutcome::Crashed),
         trace: Trace::default(),
         provenance: Provenance::Given,
+        aliases: aliases.text().lines().filter_map(alias).collect(),
     };
     Finished::new(run, test.assembly)
 }

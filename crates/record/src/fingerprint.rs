@@ -25,7 +25,8 @@ pub fn fingerprint(setup: &Setup) -> Result<Digest> {
     // For a function, the words stand for runsayer's own program too.
     let words = Template::new(&setup.program, sources.roots())?.words;
     let request = (words, setup.folder.as_os_str(), &setup.capture, environment);
-    let roots: Vec<_> = sources.roots().iter().map(|root| root.as_os_str()).collect();
+    let roots = sources.roots().iter().map(|root| root.as_os_str());
+    let roots: Vec<_> = roots.chain(sources.packages().iter().map(OsStr::new)).collect();
     let probes = [python::version(), jvm::version(), native::version()];
     let bytes = postcard::to_stdvec(&(request, roots, probes)).expect("plain data");
     Ok(Digest::of(&bytes))

@@ -52,7 +52,7 @@ pub use python::{ColumnType, Parameter, ParameterKind, parameters_for_columns};
 pub use recorded::{CodeFile, Recorded, Warning};
 pub use selection::{BadPattern, Pattern, Selection};
 pub use setup::{Case, FunctionCall, Mutating, Program, Setup};
-pub use sources::is_installed;
+pub use sources::{is_installed, source_in};
 pub use toolchains::{Finding, toolchains};
 pub use unbuilt::{BuildCheck, CompiledSource};
 pub use untraced::{Untraced, UntracedRun};

@@ -106,6 +106,7 @@ impl<'a> Runner<'a> {
             complete: exit.is_its_own(),
             trace: Trace::default(),
             provenance: case.provenance.clone(),
+            aliases: Vec::new(),
         };
         let mut finished = Finished { refusal, ..Finished::new(run, collector.finish()) };
         hide_paths(&mut finished.run.trace, &invocation.paths);

@@ -17,6 +17,7 @@ pub struct Setup {
     /// The working folder of the program; absolute.
     pub folder: PathBuf,
     /// Absolute files and folders of code to trace. Tests and dependencies below them are left out.
+    /// One that is not absolute is the name of a dependency.
     pub sources: Vec<PathBuf>,
     /// Variables that the program gets in place of ours.
     pub environment: Vec<(OsString, OsString)>,

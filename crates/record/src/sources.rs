@@ -14,6 +14,7 @@ const BUNDLED_FOLDERS: [&str; 7] =
     ["_deps", "third_party", "vendor", "googletest", "CMakeFiles", "benches", "unittests"];
 const COMPILED_EXTENSIONS: [&str; 12] =
     ["c", "h", "cc", "cpp", "cxx", "c++", "C", "hh", "hpp", "hxx", "inl", "rs"];
+const OTHER_EXTENSIONS: [&str; 6] = ["py", "jar", "class", "java", "kt", "scala"];
 const ENVIRONMENT_MARKERS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
 
 /// Whether a file below `root` lies among installed packages, or in an interpreter's own folder.
@@ -24,9 +25,23 @@ pub fn is_installed(file: &Path, root: &Path) -> bool {
     })
 }
 
+/// What a user means by a source in `folder`: an absolute path, or else the name of a dependency.
+pub fn source_in(folder: &Path, source: &Path) -> PathBuf {
+    let path: PathBuf = folder.join(source).components().collect();
+    let is_name = source.to_str().is_some_and(|name| {
+        name.starts_with(|first: char| first.is_alphanumeric() || first == '_')
+            && name.chars().all(|letter| letter.is_alphanumeric() || "_-.:@".contains(letter))
+    });
+    let extension = source.extension().unwrap_or_default();
+    let is_file_name =
+        is_compiled(source) || OTHER_EXTENSIONS.iter().any(|known| extension == *known);
+    if is_name && !is_file_name && !path.exists() { source.into() } else { path }
+}
+
 #[derive(Debug)]
 pub struct Sources {
     roots: Vec<PathBuf>,
+    packages: Vec<String>,
     checkouts: PathBuf,
 }
 
@@ -47,12 +62,19 @@ impl Sources {
         let resolve = |path: &PathBuf| {
             path.canonicalize().map_err(|cause| Error::BadSource { path: path.clone(), cause })
         };
-        let roots = paths.iter().map(resolve).collect::<Result<_>>()?;
-        Ok(Self { roots, checkouts: cache::path().join(CHECKOUTS) })
+        let (roots, packages): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.is_absolute());
+        let roots = roots.into_iter().map(resolve).collect::<Result<_>>()?;
+        let packages = packages.into_iter().map(|name| name.display().to_string()).collect();
+        Ok(Self { roots, packages, checkouts: cache::path().join(CHECKOUTS) })
     }
 
     pub fn roots(&self) -> &[PathBuf] {
         &self.roots
+    }
+
+    /// The dependencies to trace, as the user named them.
+    pub fn packages(&self) -> &[String] {
+        &self.packages
     }
 
     pub fn locate(&self, file: &Path) -> Place {
@@ -112,7 +134,7 @@ impl Sources {
 impl fmt::Display for Sources {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let roots: Vec<_> = self.roots.iter().map(|root| root.display().to_string()).collect();
-        f.write_str(&roots.join(", "))
+        f.write_str(&[&roots[..], &self.packages].concat().join(", "))
     }
 }
 

@@ -99,6 +99,7 @@ impl PackedRun {
             complete: self.complete,
             trace,
             provenance: self.provenance.clone(),
+            aliases: Vec::new(),
         })
     }
 }

@@ -30,6 +30,7 @@ impl Scratch {
                 stderr: Output::default(),
                 complete: true,
                 trace: Trace::default(),
+                aliases: Vec::new(),
                 provenance: name.split_once('#').map_or(Provenance::Given, |(original, _)| {
                     Provenance::Repeated(Repetition::Attempt, original.into())
                 }),

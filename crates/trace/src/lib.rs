@@ -37,7 +37,7 @@ pub use keep::{Keep, UnknownKind};
 pub use mutation::{Mutation, Operator, OperatorKind};
 pub use provenance::{Provenance, Repetition};
 pub use redact::{BadName, Redaction, mask};
-pub use run::{Run, Verdict};
+pub use run::{Run, TestAlias, Verdict};
 pub use site::{Outcome, Site, SiteKey, SiteKind, SiteRef};
 pub use summary::{Flags, Range, Summary};
 pub use trace::{Event, Frame, FrameId, SummaryId, Trace, ValueId};

@@ -18,6 +18,16 @@ pub struct Run {
     /// The store keeps it beside the run.
     #[serde(skip)]
     pub provenance: Provenance,
+    /// What reports may call a test. The store keeps them beside the run.
+    #[serde(skip)]
+    pub aliases: Vec<TestAlias>,
+}
+
+/// The `classname` and `name` of a test case in JUnit XML.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TestAlias {
+    pub class: String,
+    pub name: String,
 }
 
 /// Whether a run's behaviour is right.

@@ -77,6 +77,7 @@ pub fn ruling(oracle: &Oracle, scenario: Scenario) -> Ruling {
         complete: scenario.complete,
         trace: Trace { summaries, ..Trace::default() },
         provenance: Default::default(),
+        aliases: Vec::new(),
     };
     oracle.judge(&run, scenario.capture, &Mapping::new(oracle, &units), |_| None).ruling
 }

@@ -9,6 +9,9 @@ use rustc_hash::FxHashMap;
 
 use super::fold::Fold;
 
+/// Work that tests share is copied into each of their runs, with no more of its sample than this.
+const MOST_SHARED_EVENTS: usize = 2_000;
+
 /// How much more a sample may grow. The summaries stay exact when it is full.
 #[derive(Clone, Copy)]
 pub struct Room {
@@ -75,6 +78,69 @@ impl Assembly {
         if has_room {
             self.add_sample(fold, &summary_ids, units);
         }
+    }
+
+    /// Cut down to what each test that shares this work gets.
+    pub(super) fn for_sharing(mut self) -> Self {
+        let Trace { summaries, events, frames, values, .. } = &mut self.trace;
+        for (at, event) in events.iter().enumerate().skip(MOST_SHARED_EVENTS) {
+            let gap = &mut summaries[event.site.0 as usize].sampled_from;
+            *gap = gap.or(Some(at as u32));
+        }
+        events.truncate(MOST_SHARED_EVENTS);
+        for gap in summaries.iter_mut().filter_map(|summary| summary.sampled_from.as_mut()) {
+            *gap = events.len().min(*gap as usize) as u32;
+        }
+        // Frames and values are numbered as they come, so those of the first events are the first.
+        let count = |last: Option<u32>| last.map_or(0, |id| id as usize + 1);
+        frames.truncate(count(events.iter().filter_map(|event| Some(event.frame?.0)).max()));
+        values.truncate(count(events.iter().filter_map(|event| Some(event.value?.0)).max()));
+        self.value_ids.retain(|_, id| (id.0 as usize) < values.len());
+        self
+    }
+
+    /// As if this shared work had been done first, by the same threads.
+    pub(super) fn after<'e>(self, earlier: impl Iterator<Item = &'e Self>) -> Self {
+        let mut earlier = earlier.filter(|work| !work.trace.is_empty()).peekable();
+        if earlier.peek().is_none() {
+            return self;
+        }
+        let mut joined = Self::new(self.room);
+        earlier.for_each(|work| joined.append(work));
+        joined.append(&self);
+        joined
+    }
+
+    fn append(&mut self, other: &Self) {
+        let (start, first_frame) = (self.trace.events.len() as u32, self.trace.frames.len() as u32);
+        let summary_ids = other.trace.summaries.iter().map(|summary| {
+            let sampled_from = summary.sampled_from.map(|gap| start + gap);
+            self.add_summary(Summary { sampled_from, ..summary.clone() })
+        });
+        let summary_ids: Vec<_> = summary_ids.collect();
+
+        let mut digests = Vec::from_iter(&other.value_ids);
+        digests.sort_unstable_by_key(|&(_, id)| id);
+        let value_ids = digests.into_iter().map(|(&digest, &id)| {
+            *self.value_ids.entry(digest).or_insert_with(|| {
+                self.trace.values.push(other.trace.value(id).clone());
+                ValueId(self.trace.values.len() as u32 - 1)
+            })
+        });
+        let value_ids: Vec<_> = value_ids.collect();
+
+        let renumbered = |frame: Option<FrameId>| frame.map(|id| FrameId(first_frame + id.0));
+        let frames = other.trace.frames.iter();
+        self.trace
+            .frames
+            .extend(frames.map(|&frame| Frame { parent: renumbered(frame.parent), ..frame }));
+        self.trace.events.extend(other.trace.events.iter().map(|event| Event {
+            site: summary_ids[event.site.0 as usize],
+            outcome: event.outcome,
+            frame: renumbered(event.frame),
+            value: event.value.map(|id| value_ids[id.0 as usize]),
+        }));
+        self.damage = self.damage.take().or_else(|| other.damage.clone());
     }
 
     fn add_summary(&mut self, summary: Summary) -> SummaryId {

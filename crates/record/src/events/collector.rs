@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::RwLock;
 use std::time::{Duration, Instant};
 
-use runsayer_trace::wire::format::{LOCK_FILE, MAX_TALLIES, SEGMENT_SUFFIX};
+use runsayer_trace::wire::format::{LOCK_FILE, MAX_TALLIES, SEGMENT_SUFFIX, stream};
 use runsayer_trace::wire::{Malformed, Record, decode_record, split_record};
-use runsayer_trace::{TestOutcome, Units};
+use runsayer_trace::{Output, TestOutcome, Units};
 use rustc_hash::FxHashMap;
 use rustix::fs::{FlockOperation, flock};
 use rustix::process::Pid;
@@ -31,6 +31,8 @@ pub struct Collector<'a> {
     writers: Vec<Writer>,
     /// What has been gathered from processes that are done, by test.
     assemblies: FxHashMap<u64, Assembly>,
+    /// By process and name.
+    shared_work: FxHashMap<(Option<Pid>, String), Assembly>,
     on_test: &'a mut dyn FnMut(FinishedTest),
     clock: Duration,
     last_reaping: Instant,
@@ -42,8 +44,8 @@ pub struct FinishedTest {
     pub name: String,
     /// None if it was still running at the end.
     pub outcome: Option<TestOutcome>,
-    /// Its arguments, stdout and stderr.
-    pub streams: [Capturing; 3],
+    /// Its arguments, stdout, stderr and aliases.
+    pub streams: [Output; 4],
     pub assembly: Assembly,
 }
 
@@ -58,8 +60,9 @@ struct Writer {
 struct Test {
     token: u64,
     name: String,
+    process: Option<Pid>,
     began: Duration,
-    streams: [Capturing; 3],
+    streams: [Capturing; stream::COUNT],
 }
 
 impl<'a> Collector<'a> {
@@ -80,6 +83,7 @@ impl<'a> Collector<'a> {
             units,
             writers: Vec::new(),
             assemblies: FxHashMap::default(),
+            shared_work: FxHashMap::default(),
             on_test,
             clock: Duration::ZERO,
             last_reaping: Instant::now(),
@@ -163,7 +167,8 @@ impl<'a> Collector<'a> {
             }
             Record::TestBegin { token, name } => {
                 let streams = Default::default();
-                writer.test = Some(Test { token, name, began: self.clock, streams });
+                writer.test =
+                    Some(Test { token, name, process: writer.process, began: self.clock, streams });
                 writer.fold = Fold::new(self.room);
             }
             Record::TestOutput { stream, bytes } => {
@@ -174,22 +179,41 @@ impl<'a> Collector<'a> {
             }
             Record::Tally(_) => return Err(Malformed),
             Record::TestEnd(outcome) => {
-                let test = writer.test.take().ok_or(Malformed)?;
-                self.add(test.token, std::mem::replace(&mut writer.fold, Fold::new(self.room)));
+                let test = self.leave_test(writer)?;
                 self.end_test(test, Some(outcome));
+            }
+            Record::SharedWorkEnd => {
+                let work = self.leave_test(writer)?;
+                let assembly = self.gather(work.token).for_sharing();
+                self.last_test_end = self.clock;
+                self.shared_work.insert((work.process, work.name), assembly);
             }
         }
         Ok(())
     }
 
+    fn leave_test(&mut self, writer: &mut Writer) -> Result<Test, Malformed> {
+        let test = writer.test.take().ok_or(Malformed)?;
+        self.add(test.token, std::mem::replace(&mut writer.fold, Fold::new(self.room)));
+        Ok(test)
+    }
+
     /// The processes that a test started are read for the last time when it ends.
-    fn end_test(&mut self, test: Test, outcome: Option<TestOutcome>) {
+    fn gather(&mut self, token: u64) -> Assembly {
         self.adopt_new_segments();
-        self.retire(|writer| writer.segment.test() == test.token, None);
-        let assembly = self.assemblies.remove(&test.token);
-        let assembly = assembly.unwrap_or_else(|| Assembly::new(self.room));
+        self.retire(|writer| writer.segment.test() == token, None);
+        self.assemblies.remove(&token).unwrap_or_else(|| Assembly::new(self.room))
+    }
+
+    fn end_test(&mut self, test: Test, outcome: Option<TestOutcome>) {
+        let own = self.gather(test.token);
+        let [streams @ .., shared_work] = test.streams.map(Capturing::output);
+        let names = shared_work.text();
+        let earlier =
+            names.lines().filter_map(|name| self.shared_work.get(&(test.process, name.to_owned())));
+        let assembly = own.after(earlier);
         self.last_test_end = self.clock;
-        (self.on_test)(FinishedTest { name: test.name, outcome, streams: test.streams, assembly });
+        (self.on_test)(FinishedTest { name: test.name, outcome, streams, assembly });
     }
 
     /// Reads these writers for the last time. A test that one is still in gets `outcome`.

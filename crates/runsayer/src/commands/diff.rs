@@ -9,6 +9,7 @@ use runsayer_report::diff as report;
 use runsayer_trace::Verdict;
 use runsayer_workflow::diff::{self, Base, Request};
 use runsayer_workflow::label::Remarks;
+use runsayer_workflow::record::source_in;
 
 use super::learning::LearningArgs;
 use super::record::RecordArgs;
@@ -72,7 +73,7 @@ impl Diff {
                 sources: self
                     .base_source
                     .iter()
-                    .map(|it| context.working_folder.join(it))
+                    .map(|source| source_in(&context.working_folder, source))
                     .collect(),
             },
         };

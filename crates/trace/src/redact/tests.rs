@@ -25,6 +25,7 @@ fn stored(input: &str, stdout: &str, comparison: &Comparison) -> Output {
 fn stored_output(input: &str, stdout: Output, comparison: &Comparison) -> Output {
     let mut run = Run {
         provenance: Default::default(),
+        aliases: Vec::new(),
         name: "a".into(),
         input: format!("password={input}").into(),
         behaviour: Behaviour { stdout, file: None, result: None, exit: Exit::Code(0) },

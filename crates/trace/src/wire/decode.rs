@@ -1,6 +1,6 @@
 //! Reads records. They come from a process that may be corrupting its own memory, so nothing is trusted.
 
-use super::format::{OUTCOMES, Tally, record, value};
+use super::format::{OUTCOMES, Tally, record, stream, value};
 use crate::{Digest, FunctionRef, Outcome, TestOutcome, TimeKind, UnitId, Value};
 
 const DEEPEST_VALUE: usize = 16;
@@ -32,12 +32,13 @@ pub enum Record<'b> {
         name: String,
     },
     TestOutput {
-        /// 0, 1 or 2.
+        /// One of [`stream`].
         stream: usize,
         bytes: &'b [u8],
     },
     Tally(Tally),
     TestEnd(TestOutcome),
+    SharedWorkEnd,
 }
 
 /// Takes the next record's bytes off the front of what was in the ring.
@@ -77,16 +78,19 @@ pub fn decode_record(bytes: &[u8]) -> Result<Record<'_>> {
         },
         record::TEST_BEGIN => Record::TestBegin { token: reader.varint()?, name: reader.text()? },
         record::TEST_OUTPUT => match reader.byte()? {
-            stream @ ..=2 => Record::TestOutput { stream: stream.into(), bytes: reader.0 },
+            number if usize::from(number) < stream::COUNT => {
+                Record::TestOutput { stream: number.into(), bytes: reader.0 }
+            }
             _ => return Err(Malformed),
         },
         record::TALLY => Record::Tally(decode_tally(reader.0)?),
-        record::TEST_END => Record::TestEnd(match reader.byte()? {
-            0 => TestOutcome::Passed,
-            1 => TestOutcome::Failed,
-            2 => TestOutcome::Skipped,
+        record::TEST_END => match reader.byte()? {
+            0 => Record::TestEnd(TestOutcome::Passed),
+            1 => Record::TestEnd(TestOutcome::Failed),
+            2 => Record::TestEnd(TestOutcome::Skipped),
+            record::SHARED => Record::SharedWorkEnd,
             _ => return Err(Malformed),
-        }),
+        },
         _ => return Err(Malformed),
     })
 }

@@ -85,13 +85,28 @@ pub mod record {
     pub const FRAME: u8 = 2;
     /// Token and name. Tallies and frames start afresh.
     pub const TEST_BEGIN: u8 = 3;
-    /// A stream, then a piece of it: 1 or 2 for what the test wrote, and 0 for its arguments, which
-    /// make it one example of a property-based test.
+    /// A [`stream`](super::stream), then a piece of it.
     pub const TEST_OUTPUT: u8 = 4;
     /// The next tally, as it lies in memory. A test sends all of its own before it ends.
     pub const TALLY: u8 = 5;
-    /// 0 for passed, 1 for failed or 2 for skipped. Tallies and frames start afresh.
+    /// 0 for passed, 1 for failed, 2 for skipped, or [`SHARED`]. Tallies and frames start afresh.
     pub const TEST_END: u8 = 6;
+    /// What ends was no test, but work that tests may share, such as a fixture's. It is kept under
+    /// its name until its process has other work of that name.
+    pub const SHARED: u8 = 3;
+}
+
+/// What a test may send besides its events.
+pub mod stream {
+    /// These make it one example of a property-based test.
+    pub const ARGUMENTS: u8 = 0;
+    pub const STDOUT: u8 = 1;
+    pub const STDERR: u8 = 2;
+    /// What reports may call it, a line each: a `classname`, a tab and a `name`.
+    pub const ALIASES: u8 = 3;
+    /// The names of the shared work that it rests on, a line each, the earliest first.
+    pub const SHARED_WORK: u8 = 4;
+    pub const COUNT: usize = 5;
 }
 
 /// What follows each tag in a value.

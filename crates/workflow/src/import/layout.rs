@@ -208,6 +208,7 @@ impl Layout {
             complete: true,
             trace: Trace::default(),
             provenance: Default::default(),
+            aliases: Vec::new(),
         })
     }
 }

@@ -98,6 +98,7 @@ fn run(name: &str, trace: Trace) -> Run {
         complete: true,
         trace,
         provenance: Default::default(),
+        aliases: Vec::new(),
     }
 }
 

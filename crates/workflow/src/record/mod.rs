@@ -32,6 +32,7 @@ use crate::{Error, Names, Observer, Warning, runs, secrets, stderr};
 pub(crate) use freshness::{Freshness, changed_file};
 pub(crate) use placement::{Placement, is_labelled, source_of};
 pub(crate) use relocation::Relocation;
+pub use runsayer_record::source_in;
 pub use shard::Shard;
 pub(crate) use sink::{Sink, Stopped};
 

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use runsayer_record::{FunctionCall, Program, Selection};
+use runsayer_record::{FunctionCall, Program, Selection, source_in};
 use runsayer_trace::{Capture, Exit, Keep, Redaction, TestOutcome, Verdict};
 
 use crate::Error;
@@ -125,7 +125,8 @@ impl Options {
     /// Paths stay as they were written where they can, since a program may print its input's.
     fn rebased(mut self, from: &Path, to: &Path) -> Self {
         if from != to {
-            self.sources.iter_mut().chain(&mut self.inputs).for_each(|it| *it = from.join(&it));
+            self.sources.iter_mut().for_each(|source| *source = source_in(from, source));
+            self.inputs = self.inputs.map(|inputs| from.join(inputs));
             let is_path = |python: &&mut OsString| Path::new(python).components().count() > 1;
             if let Some(python) = self.python.as_mut().filter(is_path) {
                 *python = from.join(&python).into();

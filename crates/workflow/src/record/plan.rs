@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
 
-use runsayer_record::{Confinement, Mutating, Program, Setup};
+use runsayer_record::{Confinement, Mutating, Program, Setup, source_in};
 use runsayer_trace::Comparison;
 
 use super::{Options, Outcomes, Shard, fields};
@@ -135,7 +135,7 @@ impl Plan {
         let program = options.program()?;
         let sources = match options.sources.as_slice() {
             [] => vec![folder.to_owned()],
-            sources => sources.iter().map(|it| folder.join(it).components().collect()).collect(),
+            sources => sources.iter().map(|source| source_in(folder, source)).collect(),
         };
         let repeat = match options.repeat.unwrap_or(1) {
             repeat @ 1..=MOST_ATTEMPTS => repeat,
