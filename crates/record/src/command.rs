@@ -6,11 +6,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-use runsayer_trace::{Behaviour, Exit, Output, Provenance, Run, TestAlias, TestOutcome, Trace};
+use runsayer_trace::{Behaviour, Exit, Provenance, Run, TestAlias, TestOutcome, Trace};
 
-use crate::delivery::{Delivery, Finished};
+use crate::delivery::{Delivery, Ending, Finished};
 use crate::error::{During, Error, Result};
 use crate::events::{Collector, FinishedTest, Room, hide_paths};
+use crate::failure::is_build_failure;
 use crate::naming::Naming;
 use crate::process::{Started, supervise};
 use crate::recorded::Recorded;
@@ -27,16 +28,18 @@ pub fn record_command(
     let delivery = Delivery::new(&session, sink);
     let mut attempts =
         Attempts { session: &session, delivery, naming: Naming::default(), input: None };
-    let (mut said, mut started, mut made) = (Vec::new(), 0, 0);
+    let (mut failed, mut started, mut made) = (None, 0, 0);
     while made < setup.repeat && (started == 0 || !stop.load(Ordering::Relaxed)) {
         match attempts.make(started)? {
-            Some(outputs) => (said, made) = (outputs, made + 1),
+            Some(ending) => {
+                (failed, made) = (Some(ending).filter(|ending| ending.exit.is_crash()), made + 1)
+            }
             // The new runs get the same names, and so take the place of these.
             None => (attempts.naming, made) = (Naming::default(), 0),
         }
         started += 1;
     }
-    let delivered = attempts.delivery.finish(&said);
+    let delivered = attempts.delivery.finish(failed);
     if stop.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { delivered }
 }
 
@@ -49,9 +52,8 @@ struct Attempts<'s> {
 }
 
 impl Attempts<'_> {
-    /// Gives what the command said, if it ended with an error; or nothing, if being watched
-    /// hindered it.
-    fn make(&mut self, number: usize) -> Result<Option<Vec<Output>>> {
+    /// Gives nothing if being watched hindered the command.
+    fn make(&mut self, number: usize) -> Result<Option<Ending>> {
         let Self { session, delivery, naming, input } = self;
         let (setup, [memory, disk]) = (session.setup, session.folders(number)?);
         let invocation = session.template.invoke(None, &setup.folder, &disk, &session.copies)?;
@@ -107,10 +109,11 @@ impl Attempts<'_> {
             return Ok(None);
         }
         let [stdout, stderr] = session.outputs(streams, &oversight);
-        let said =
-            if exit == Exit::Code(0) { vec![] } else { vec![stderr.clone(), stdout.clone()] };
-        // A failure that no test accounts for, as of a fixture or an import, must show in some run.
-        if !has_tests || exit.is_crash() && !has_failures && exit != Exit::Interrupted {
+        let ending = Ending { exit, stderr: stderr.clone(), stdout: stdout.clone() };
+        // A failure that no test accounts for, as of a fixture or a build, must show in some run.
+        let is_unaccounted =
+            || !has_failures || is_build_failure(&stderr) || is_build_failure(&stdout);
+        if !has_tests || exit.is_crash() && exit != Exit::Interrupted && is_unaccounted() {
             let run = Run {
                 name: "main".to_owned(),
                 input: input.clone(),
@@ -128,7 +131,7 @@ impl Attempts<'_> {
             hide_paths(&mut finished.run.trace, &invocation.paths);
             delivery.deliver(naming.attempt(finished));
         }
-        Ok(Some(said))
+        Ok(Some(ending))
     }
 }
 

@@ -43,7 +43,7 @@ pub fn record_cases(
     let mut crew = Crew::start(&session, &mut attempts, &mut delivery)?;
     crew.record(&mut attempts, &mut delivery)?;
     let may_fork = crew.dismiss();
-    delivery.finish(&[])?;
+    delivery.finish(None)?;
     if setup.mutating == Mutating::Survey {
         sink(Recorded::Pace { slowest: session.slowest(), may_fork });
     }

@@ -1,16 +1,18 @@
 //! Hands runs to the sink, each after what it depends on, and none until something was traced.
 
-use runsayer_trace::{Exit, Output, Redaction, Run};
+use runsayer_trace::{Behaviour, Exit, Output, Redaction, Run};
 
 use crate::error::{Error, Result};
 use crate::events::Assembly;
+use crate::failure::{Failure, is_build_failure};
+use crate::harness::HarnessCheck;
 use crate::recorded::{Recorded, Warning};
 use crate::session::Session;
 use crate::setup::{Program, Setup};
 
 /// After this many runs in which no source was even loaded, the rest would fare no better.
 const MOST_RUNS_WITHOUT_SOURCE: usize = 100;
-const MOST_LAST_LINES: usize = 5;
+
 const MOST_HELD_BYTES: usize = 64 << 20;
 
 /// What keeps the secrets out of this setup's runs.
@@ -22,6 +24,13 @@ pub fn redaction(setup: &Setup) -> Result<Redaction> {
         Program::Command(words) => redaction.with_command(words),
         Program::Call(_) => redaction,
     })
+}
+
+/// How a command ended that failed.
+pub struct Ending {
+    pub exit: Exit,
+    pub stderr: Output,
+    pub stdout: Output,
 }
 
 /// A run as it comes from the supervisor.
@@ -50,11 +59,18 @@ pub struct Delivery<'a> {
     /// None once something was traced.
     held: Option<Vec<Finished>>,
     held_bytes: usize,
+    harness: HarnessCheck,
 }
 
 impl<'a> Delivery<'a> {
     pub fn new(session: &'a Session<'a>, sink: &'a mut dyn FnMut(Recorded)) -> Self {
-        Self { session, sink, held: Some(Vec::new()), held_bytes: 0 }
+        Self {
+            session,
+            sink,
+            held: Some(Vec::new()),
+            held_bytes: 0,
+            harness: HarnessCheck::default(),
+        }
     }
 
     /// For when an earlier delivery has shown that the program is traced.
@@ -115,6 +131,7 @@ impl<'a> Delivery<'a> {
         let units = units.expect("no thread panics while it adds a unit");
         // Values that are not to be kept still show what the secrets are.
         let changed = self.session.redaction.run(&mut run, &units);
+        self.harness.add(&run.trace, &units);
         run.trace.prune(self.session.setup.capture.keep, &units);
         drop(units);
         changed.into_iter().map(Recorded::Unit).for_each(&mut *self.sink);
@@ -126,48 +143,67 @@ impl<'a> Delivery<'a> {
             && !self.session.catalogue.has_traced_a_file()
     }
 
-    /// `output` is the whole command's, for when its runs are tests.
-    pub fn finish(mut self, outputs: &[Output]) -> Result<()> {
+    /// `ending` is the whole command's, if it failed.
+    pub fn finish(mut self, ending: Option<Ending>) -> Result<()> {
         let mut news = self.session.catalogue.take_news();
         news.retain(|recorded| self.held.is_none() || matches!(recorded, Recorded::Warning(_)));
         self.pass_on(news);
         (self.sink)(Recorded::Dependencies(self.session.dependencies.finish()));
-        let unmatched = self.session.selection.warnings();
-        let unmet = self.session.redaction.unmet().filter(|_| self.held.is_none());
-        let unmet = unmet.map(|name| Warning::NothingRedacted { name: name.to_owned() });
-        unmatched.into_iter().chain(unmet).map(Recorded::Warning).for_each(&mut *self.sink);
-        let Some(Finished { run, damage, .. }) = self.held.iter().flatten().next() else {
+        self.session.selection.warnings().into_iter().for_each(|warning| self.warn(warning));
+        let Some(held) = self.held.take() else {
+            self.doubts().into_iter().for_each(|warning| self.warn(warning));
             return Ok(());
         };
-        if let Some(cause) = damage.clone() {
-            (self.sink)(Recorded::Warning(Warning::TraceDamaged { run: run.name.clone(), cause }));
+        let Some(Finished { run, damage, .. }) = held.into_iter().next() else { return Ok(()) };
+        if let Some(cause) = damage {
+            self.warn(Warning::TraceDamaged { run: run.name.clone(), cause });
         }
-        let has_failed = matches!(run.behaviour.exit, Exit::Code(1..))
-            && (run.stderr.length > 0 || run.behaviour.stdout.text().contains("[ERROR]"));
-        let mut cause = (self.session.selection.why_nothing_was_traced()).unwrap_or_else(|| {
-            self.session.probes.why_nothing_was_traced(&self.session.catalogue, has_failed)
-        });
-        let masked = |output| last_words(&self.session.redaction.quotable(output, &run.input));
-        let mut said = [&run.stderr].into_iter().chain(outputs).map(masked);
-        if let Some(lines) = said.find(|lines| !lines.is_empty()) {
-            cause += &format!("\nthe program's last words were:\n  {}", lines.join("\n  "));
-        }
-        Err(Error::NothingTraced { cause: self.session.redaction.text(&cause).into_owned() })
+        Err(self.why_nothing_was_traced(run, ending))
     }
-}
 
-/// The lines that say what went wrong: a build tool's first errors, or else the end, less the
-/// frames of a stack trace.
-fn last_words(output: &Output) -> Vec<String> {
-    let text = output.text();
-    let text = console::strip_ansi_codes(&text);
-    let is_worth_it = |line: &&str| !line.trim().is_empty() && !line.starts_with('\t');
-    let lines: Vec<_> = text.lines().filter(is_worth_it).collect();
-    let first_error = lines.iter().position(|line| line.starts_with("[ERROR]"));
-    let start = first_error.unwrap_or(lines.len().saturating_sub(MOST_LAST_LINES));
-    lines[start..]
-        .iter()
-        .take(MOST_LAST_LINES)
-        .map(|line| line.chars().take(200).collect())
-        .collect()
+    /// What may be amiss with a recording that traced something.
+    fn doubts(&self) -> Vec<Warning> {
+        let Session { redaction, catalogue, probes, setup, .. } = self.session;
+        let unmet =
+            redaction.unmet().map(|name| Warning::NothingRedacted { name: name.to_owned() });
+        let missing = catalogue
+            .missing_package()
+            .map(|name| Warning::SourceUnmatched { name: name.to_owned() });
+        let has_chosen = setup.capture.is_filtered() || !catalogue.sources.packages().is_empty();
+        let thin = self.harness.lines().filter(|_| !has_chosen).and_then(|lines| {
+            let libraries = probes.libraries(catalogue);
+            (!libraries.is_empty()).then_some(Warning::ThinHarness { lines, libraries })
+        });
+        unmet.chain(missing).chain(thin).collect()
+    }
+
+    fn why_nothing_was_traced(&self, first: Run, ending: Option<Ending>) -> Error {
+        let Session { redaction, catalogue, probes, selection, .. } = self.session;
+        let Behaviour { exit, stdout, .. } = first.behaviour;
+        let has_complained = first.stderr.length > 0 || stdout.text().contains("[ERROR]");
+        let ending = ending.or(Some(Ending { exit, stderr: first.stderr, stdout }));
+        let ending =
+            ending.filter(|ending| matches!(ending.exit, Exit::Code(1..) | Exit::Signal(_)));
+        let is_unbuilt =
+            ending.iter().flat_map(|ending| [&ending.stderr, &ending.stdout]).any(is_build_failure);
+        let failure = ending.map(|Ending { exit, stderr, stdout }| {
+            let [stderr, stdout] =
+                [stderr, stdout].map(|output| redaction.quotable(&output, &first.input));
+            Failure::find(&stderr, &stdout, exit)
+        });
+        if let Some(name) = catalogue.missing_package().filter(|_| !is_unbuilt) {
+            return Error::UnknownSource { name: name.to_owned(), failure };
+        }
+        let has_failed = matches!(exit, Exit::Code(1..)) && has_complained;
+        let cause = match selection.why_nothing_was_traced() {
+            _ if is_unbuilt => "the build failed; mend that first".to_owned(),
+            Some(cause) => cause,
+            None => probes.why_nothing_was_traced(catalogue, has_failed),
+        };
+        let cause = redaction.text(&cause).into_owned();
+        match failure {
+            Some(failure) => Error::CommandFailed { failure, cause },
+            None => Error::NothingTraced { cause },
+        }
+    }
 }

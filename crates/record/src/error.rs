@@ -5,12 +5,19 @@ use std::path::PathBuf;
 
 use runsayer_trace::BadName;
 
+use crate::Failure;
 use crate::selection::BadPattern;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("--source {} cannot be read: {cause}; name a file or folder of code", path.display())]
     BadSource { path: PathBuf, cause: io::Error },
+    #[error(
+        "--source {name} is no file or folder, and the program used no dependency of that name; \
+         check it{}",
+        failure.as_ref().map(|said| format!("\nthe command failed: {said}")).unwrap_or_default()
+    )]
+    UnknownSource { name: String, failure: Option<Failure> },
     #[error("{cause}")]
     BadCommand { cause: String },
     #[error(transparent)]
@@ -28,6 +35,9 @@ pub enum Error {
     CannotConfine { cause: String },
     #[error("nothing was traced: {cause}")]
     NothingTraced { cause: String },
+    /// And nothing was traced, for this cause.
+    #[error("the command failed: {failure}\nnothing was traced: {cause}")]
+    CommandFailed { failure: Failure, cause: String },
     #[error("the recording was interrupted")]
     Interrupted,
     #[error("cannot {action}: {cause}")]
@@ -35,12 +45,21 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the program ran, and none of the sources did.
+    pub fn is_nothing_traced(&self) -> bool {
+        matches!(
+            self,
+            Self::NothingTraced { .. } | Self::CommandFailed { .. } | Self::UnknownSource { .. }
+        )
+    }
+
     /// Whether the request was at fault, and not the recording.
     pub fn is_usage(&self) -> bool {
         use Error::*;
         matches!(
             self,
             BadSource { .. }
+                | UnknownSource { .. }
                 | BadCommand { .. }
                 | BadPattern(_)
                 | BadName(_)

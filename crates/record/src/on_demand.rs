@@ -45,6 +45,6 @@ pub fn record_on_demand<T>(
         let mut delivery = Delivery::new(&session, sink);
         crew.insert(Crew::start(&session, cases, &mut delivery)?).record(cases, &mut delivery)?;
         session.hurried.get_or_init(|| patience(setup, session.slowest()));
-        delivery.finish(&[])
+        delivery.finish(None)
     }))
 }

@@ -69,6 +69,11 @@ impl Probes {
         self.native.build_folder()
     }
 
+    /// The dependencies that traced code uses, by the names that `--source` takes.
+    pub fn libraries(&self, catalogue: &Catalogue) -> Vec<String> {
+        catalogue.libraries().into_iter().chain(python::imported_libraries(catalogue)).collect()
+    }
+
     /// `has_failed` when the program ended with an error, which is then the likelier cause.
     pub fn why_nothing_was_traced(&self, catalogue: &Catalogue, has_failed: bool) -> String {
         let on_the_jvm = self.jvm.as_ref().and_then(|jvm| jvm.why_nothing_was_traced(has_failed));

@@ -76,6 +76,19 @@ pub enum Warning {
         "these runs had nothing named {name:?}, so nothing was redacted for it; check the name"
     )]
     NothingRedacted { name: String },
+    #[error(
+        "--source {name} is no file or folder, and these runs used no dependency of that name; \
+         check it"
+    )]
+    SourceUnmatched { name: String },
+    #[error(
+        "only {lines} traced {} ran, with hardly a decision; the work goes on in {}, which is not \
+         traced; to trace it, give --source {}",
+        if *lines == 1 { "line" } else { "lines" },
+        libraries.join(" or "),
+        libraries.join(" ")
+    )]
+    ThinHarness { lines: usize, libraries: Vec<String> },
 }
 
 impl Warning {
@@ -91,6 +104,8 @@ impl Warning {
             Self::TraceDamaged { .. } => "trace-damaged",
             Self::PatternUnmatched { .. } => "pattern-unmatched",
             Self::NothingRedacted { .. } => "nothing-redacted",
+            Self::SourceUnmatched { .. } => "source-unmatched",
+            Self::ThinHarness { .. } => "thin-harness",
         }
     }
 }

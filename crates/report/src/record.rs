@@ -6,21 +6,31 @@ use std::collections::BTreeMap;
 use runsayer_store::{Entry, Mark};
 use runsayer_trace::Exit;
 use runsayer_workflow::explain::mixed_tests;
-use runsayer_workflow::record::Covered;
+use runsayer_workflow::record::{CommandFailure, Covered};
 use runsayer_workflow::status::FEWEST_FOR_NOVELTY;
 use serde::Serialize;
 
-use crate::{runs, words};
+use crate::{escape, runs, words};
 
 pub fn json(covered: &Covered) -> impl Serialize {
     #[derive(Serialize)]
     struct Document<R> {
         recorded: usize,
         reused: usize,
+        failure: Option<FailureDocument>,
         runs: R,
     }
+    #[derive(Serialize)]
+    struct FailureDocument {
+        run: String,
+        message: String,
+    }
+    let failure = covered.failure.as_ref().map(|failure| FailureDocument {
+        run: failure.run.clone(),
+        message: failure.said.to_string(),
+    });
     let recorded = covered.runs.len().saturating_sub(covered.reused);
-    Document { recorded, reused: covered.reused, runs: runs::json(&covered.runs) }
+    Document { recorded, reused: covered.reused, failure, runs: runs::json(&covered.runs) }
 }
 
 /// `tool` is how the user calls runsayer on this store.
@@ -28,7 +38,15 @@ pub fn text(covered: &Covered, tool: &str) -> String {
     if covered.runs.is_empty() {
         return "No input is in this shard.\n".into();
     }
-    let mut text = summary(covered);
+    let mut text = String::new();
+    if let Some(CommandFailure { run, said }) = &covered.failure {
+        text += &format!(
+            "The command failed, in the run {}: {}\n\n",
+            escape::line(run),
+            escape::block(&said.to_string())
+        );
+    }
+    text += &summary(covered);
     if covered.runs.iter().any(|entry| entry.label.any().is_some()) {
         text += &format!("Labels: {}.\n", runs::label_tally(&covered.runs));
     }

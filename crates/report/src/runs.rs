@@ -29,13 +29,21 @@ pub fn entry_json(entry: &Entry) -> Json {
         "origin": label.map(|label| label.origin.name()),
         "by": label.and_then(|label| label.by.as_ref()),
         "note": label.and_then(|label| label.note.as_ref()),
-        "ended": words::exit(entry.exit),
+        "ended": ending(entry),
     })
 }
 
+/// An old run's ending must not pass for today's.
+fn ending(entry: &Entry) -> String {
+    match entry {
+        Entry { is_gone: true, .. } => "gone".into(),
+        Entry { is_unreached: true, .. } => "not reached".into(),
+        _ => words::exit(entry.exit),
+    }
+}
+
 pub fn text(entries: &[Entry]) -> String {
-    let ended =
-        |entry: &Entry| words::exit(entry.exit) + if entry.complete { "" } else { ", incomplete" };
+    let ended = |entry: &Entry| ending(entry) + if entry.complete { "" } else { ", incomplete" };
     let names = entries.iter().map(|entry| escape::line(&entry.name).chars().count());
     let names = names.max().unwrap_or(0).clamp(3, 70);
     let endings = entries.iter().map(|entry| ended(entry).len()).max().unwrap_or(0).max(5);

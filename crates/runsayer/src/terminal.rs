@@ -68,7 +68,9 @@ impl Terminal {
 impl Observer for Terminal {
     fn warn(&self, warning: &Warning) {
         let message = with_tool(&warning.to_string(), &self.tool);
-        let line = format!("warning[{}]: {}", warning.slug(), escape::line(&message));
+        let is_quotation = matches!(warning, Warning::CommandFailed(_));
+        let escaped = if is_quotation { escape::block(&message) } else { escape::line(&message) };
+        let line = format!("warning[{}]: {escaped}", warning.slug());
         match &*self.progress() {
             Some(progress) => progress.bar.suspend(|| say(&line)),
             None => say(&line),

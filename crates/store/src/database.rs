@@ -12,12 +12,13 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use runsayer_trace::{Comparison, Digest, Units};
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
 use rusqlite::{Transaction, TransactionBehavior};
-use rustix::fs::Access;
+use rustix::fs::{Access, FallocateFlags};
 
 use crate::{Error, RecordingId, RunId};
 
 const FORMAT: u32 = 2;
 const FILE: &str = "store.sqlite";
+const LOG_HEADER_BYTES: u64 = 32;
 const GITIGNORE: &str = ".gitignore";
 const IGNORE_ALL: &str = "*\n";
 /// How long to wait for another process's write.
@@ -175,6 +176,7 @@ impl Store {
         };
         let (db, format) =
             connect().map_err(|cause| Error::CannotOpen { folder: folder.into(), cause })?;
+        pad_the_log(folder);
         let store = Self {
             db,
             comparisons: RefCell::default(),
@@ -224,6 +226,14 @@ impl Store {
             }
             Ok(())
         })
+    }
+}
+
+/// A build's licence check, such as Apache RAT, takes an empty file for source without a header.
+/// To SQLite zeros are an empty log too, and this call overwrites nothing that another process writes.
+fn pad_the_log(folder: &Path) {
+    if let Ok(log) = File::options().write(true).open(folder.join(format!("{FILE}-wal"))) {
+        let _ = rustix::fs::fallocate(log, FallocateFlags::empty(), 0, LOG_HEADER_BYTES);
     }
 }
 

@@ -28,6 +28,11 @@ CREATE TABLE gone (
     run INTEGER PRIMARY KEY
 );
 
+-- A later recording of the same command failed before it came to this run's test.
+CREATE TABLE unreached (
+    run INTEGER PRIMARY KEY
+);
+
 -- For a behaviour of which `contents` has only the start.
 CREATE TABLE whole_behaviours (
     run       INTEGER PRIMARY KEY,

@@ -19,6 +19,14 @@ impl Store {
         Ok(insert.execute(params![run.0, kind, parent]).map(drop)?)
     }
 
+    /// Notes that a later recording of their command failed before it came to these runs.
+    pub fn set_unreached(&self, runs: &[RunId]) -> Result<(), Error> {
+        self.write(|| {
+            let mut insert = self.db.prepare("INSERT OR IGNORE INTO unreached VALUES (?)")?;
+            Ok(runs.iter().try_for_each(|run| insert.execute([run.0]).map(drop))?)
+        })
+    }
+
     /// Notes which runs' inputs or tests are no longer there, and which are back.
     pub fn set_gone(&self, runs: &[(RunId, bool)]) -> Result<(), Error> {
         if runs.is_empty() {

@@ -14,8 +14,8 @@ use crate::{Error, RecordingId, Standing, Store, Subject, blob, provenance};
 
 /// What follows the id in a query for entries.
 const COLUMNS: &str = "name, recording, input_digest, behaviour_digest, exit, complete, kind, \
-                       parent, gone.run IS NOT NULL FROM runs LEFT JOIN provenance ON \
-                       provenance.run = id LEFT JOIN gone ON gone.run = id";
+                       parent, id IN gone, id IN unreached FROM runs LEFT JOIN provenance ON \
+                       provenance.run = id";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RunId(pub(crate) i64);
@@ -39,6 +39,8 @@ pub struct Entry {
     pub provenance: Provenance,
     /// Its input or test is no longer there. It is listed for the sake of its label.
     pub is_gone: bool,
+    /// A later recording of its command failed before it came to this test.
+    pub is_unreached: bool,
     pub label: Standing,
 }
 
@@ -245,6 +247,7 @@ impl Store {
             complete: exit.is_some() && row.get(6)?,
             provenance: provenance::read(row.get_ref(7)?.as_str().ok(), row.get(8)?),
             is_gone: row.get(9)?,
+            is_unreached: row.get(10)?,
             label: Standing::Unlabelled,
         };
         entry.label = self.standing(&entry)?;

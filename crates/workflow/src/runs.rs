@@ -64,6 +64,14 @@ pub(crate) fn unknown(name: &str, entries: &[Entry]) -> Error {
     Error::UnknownRun { name: name.to_owned(), suggestion: suggestion.map(str::to_owned) }
 }
 
+pub fn warn_of_unreached(entries: &[Entry], observer: &dyn Observer) {
+    let unreached = entries.iter().filter(|entry| entry.is_unreached && !entry.is_gone);
+    let unreached: Vec<_> = unreached.map(|entry| entry.name.clone()).collect();
+    if !unreached.is_empty() {
+        observer.warn(&Warning::RunsUnreached { runs: Names(unreached) });
+    }
+}
+
 pub(crate) fn warn_of_stale_labels(entries: &[Entry], observer: &dyn Observer) {
     let stale = entries.iter().filter(|entry| entry.label.stale().is_some());
     let stale: Vec<_> = stale.map(|entry| entry.name.clone()).collect();

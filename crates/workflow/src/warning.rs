@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use runsayer_oracle::Change;
 
+use crate::record::CommandFailure;
+
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Warning {
     #[error(transparent)]
@@ -24,6 +26,13 @@ pub enum Warning {
         "every run ended with an error, as `runsayer show` tells for each; {run} said: {complaint}"
     )]
     EveryRunCrashed { run: String, complaint: String },
+    #[error("the command failed, in the run {}: {}", .0.run, .0.said)]
+    CommandFailed(CommandFailure),
+    #[error(
+        "the latest recording failed before it came to these, so their runs are from an earlier \
+         one: {runs}; mend the failure, and record again"
+    )]
+    RunsUnreached { runs: Names },
     #[error(
         "the input or behaviour is no longer the one that was labelled: {runs}; \
          label again, or if only a time or rounding differs, record with --scrub or --tolerance"
@@ -116,6 +125,8 @@ impl Warning {
             Self::TotalsSkipped { .. } => "totals-skipped",
             Self::RunsTimedOut { .. } => "runs-timed-out",
             Self::EveryRunCrashed { .. } => "every-run-crashed",
+            Self::CommandFailed(_) => "command-failed",
+            Self::RunsUnreached { .. } => "runs-unreached",
             Self::StaleLabels { .. } => "stale-labels",
             Self::LabelsOverruled { .. } => "labels-overruled",
             Self::LabelsConflict { .. } => "labels-conflict",

@@ -13,6 +13,7 @@ use std::sync::Arc;
 use runsayer_trace::UnitId;
 use rustc_hash::FxHashMap;
 
+use super::packages::PackageFinder;
 use super::rewriter::{Interpreter, Request, Rewriter, Rewritten};
 use crate::cache::CHECKOUTS;
 use crate::catalogue::Catalogue;
@@ -29,6 +30,7 @@ pub fn start(socket: &Path, brief: &Brief, probe_files: &Path) -> io::Result<Lis
         own_files: probe_files.parent().unwrap_or(probe_files).to_owned(),
         rewriter: Rewriter::new(probe_files, Arc::clone(brief.selection)),
         answers: FxHashMap::default(),
+        packages: PackageFinder::default(),
     };
     Listener::start(socket, move |stream| server.converse(stream))
 }
@@ -38,6 +40,7 @@ struct Server {
     own_files: PathBuf,
     rewriter: Rewriter,
     answers: FxHashMap<UnitId, Vec<u8>>,
+    packages: PackageFinder,
 }
 
 impl Server {
@@ -73,11 +76,15 @@ impl Server {
     }
 
     /// Logs a file, and gives its unit's path and qualifier if it is traced.
-    fn note(&self, path: &Path) -> Option<(String, String)> {
+    fn note(&mut self, path: &Path) -> Option<(String, String)> {
         if path.strip_prefix(&self.own_files).is_ok_and(|it| !it.starts_with(CHECKOUTS)) {
             return None;
         }
-        let place = self.catalogue.load(path, || self.catalogue.sources.locate(path));
+        let in_package = self.packages.locate(path, &self.catalogue);
+        let place = self.catalogue.load(path, || match self.catalogue.sources.locate(path) {
+            traced @ Place::Traced { .. } => traced,
+            other => in_package.unwrap_or(other),
+        });
         let Place::Traced { name, folder } = place else { return None };
         Some((name.clone(), qualifier(&name, &folder)))
     }

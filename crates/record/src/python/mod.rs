@@ -4,6 +4,7 @@ mod call;
 mod code_service;
 mod diagnosis;
 mod files;
+mod packages;
 mod rewriter;
 
 use std::env;
@@ -15,6 +16,7 @@ pub use call::{
 };
 pub use diagnosis::why_nothing_was_traced;
 pub use files::{startup_folder, version};
+pub use packages::imported_libraries;
 
 use crate::error::{During, Result};
 use crate::listener::Listener;

@@ -51,7 +51,9 @@ impl Explain {
         if file.is_none()
             && let Some(store) = Store::open_if_any(&context.store).map_err(Error::from)?
         {
-            let mut mixed = mixed_tests(&store.entries().map_err(Error::from)?);
+            let entries = store.entries().map_err(Error::from)?;
+            runsayer_workflow::runs::warn_of_unreached(&entries, terminal);
+            let mut mixed = mixed_tests(&entries);
             mixed.retain(|test| self.run.as_ref().is_none_or(|run| test.has_run(run)));
             let shown = if self.all || context.json { mixed.len() } else { MOST_TESTS };
             more = mixed.len().saturating_sub(shown);

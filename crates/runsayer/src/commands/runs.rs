@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use runsayer_report::runs as report;
+use runsayer_workflow::runs::warn_of_unreached;
 
 use crate::{Context, Status};
 
@@ -19,6 +20,7 @@ pub struct Runs {
 impl Runs {
     pub fn run(self, context: &Context) -> Result<Status> {
         let entries = context.open_runs(self.mutants)?.entries()?;
+        warn_of_unreached(&entries, &context.terminal);
         context.print(|| report::text(&entries), || report::json(&entries))
     }
 }

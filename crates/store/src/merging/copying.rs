@@ -80,6 +80,9 @@ impl<'s> Copier<'s> {
         if theirs.is_gone {
             db.execute("INSERT INTO gone VALUES (?)", [id])?;
         }
+        if theirs.is_unreached {
+            db.execute("INSERT INTO unreached VALUES (?)", [id])?;
+        }
         Ok(RunId(id))
     }
 

@@ -79,6 +79,7 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
     let plans = Plan::all_again(&request.flags, &store, &entries, [&request.working_folder, path])?;
     let Expectation { basis, p_fail } = Expectation::of(request, &store, &entries, path, observer)?;
     let mut reruns = rerun::all(&plans, path, observer)?;
+    reruns.iter().flat_map(|version| &version.failure).for_each(|failure| failure.warn(observer));
 
     let stopped: BTreeSet<_> = reruns.iter().flat_map(|version| version.stopped.clone()).collect();
     let mut observed = Vec::with_capacity(entries.len());

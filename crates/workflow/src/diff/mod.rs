@@ -139,6 +139,7 @@ pub fn diff(
         Some(stored) => stored,
         None => aside::aside(plan, path.join(CHANGED), observer)?,
     };
+    new.failure.iter().for_each(|failure| failure.warn(observer));
     let old = base.record(path.join(BASE), observer)?;
 
     let (mut changed, mut not_compared) = (BTreeMap::new(), BTreeMap::new());

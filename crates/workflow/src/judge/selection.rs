@@ -10,7 +10,8 @@ use runsayer_store::{Entry, RunId, Store};
 use crate::config::{self, Config};
 
 use crate::record::{
-    Freshness, Options, Plan, Relocation, Shard, describe, record, record_with_generated, source_of,
+    Covered, Freshness, Options, Plan, Relocation, Shard, describe, record, record_with_generated,
+    source_of,
 };
 use crate::{Error, Observer, merge};
 
@@ -37,6 +38,7 @@ impl Selection {
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
         let covered = record(&for_oracle(oracle, plan, store)?, store, observer)?;
+        covered.failure.iter().for_each(|failure| failure.warn(observer));
         Ok(Self {
             runs: covered.runs,
             unbuilt: covered.unbuilt,
@@ -139,8 +141,9 @@ impl Selection {
             return Ok(stored);
         }
         let shard_of_inputs = shard.filter(|_| plan.inputs.is_some());
-        let unbuilt =
-            record_with_generated(&plan.within(shard_of_inputs)?, path, observer)?.unbuilt;
+        let Covered { unbuilt, failure, .. } =
+            record_with_generated(&plan.within(shard_of_inputs)?, path, observer)?;
+        failure.iter().for_each(|failure| failure.warn(observer));
         Ok(Self { unbuilt, ..Self::stored(path, working_folder, shard, observer)? })
     }
 }

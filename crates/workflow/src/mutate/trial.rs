@@ -57,7 +57,8 @@ pub(super) fn run(
     keeper.label(&verdicts, Some(mutant))?;
     match result {
         // The fault may end the program while it starts.
-        Ok(()) | Err(Error::Record(runsayer_record::Error::NothingTraced { .. })) => {}
+        Ok(()) => {}
+        Err(Error::Record(error)) if error.is_nothing_traced() => {}
         Err(error) => return Err(error),
     }
     let failing = verdicts.iter().filter(|it| it.1 == Verdict::Fail).count();

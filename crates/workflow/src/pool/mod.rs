@@ -130,6 +130,7 @@ pub(crate) fn comparable(
     entries: Vec<Entry>,
     observer: &dyn Observer,
 ) -> Result<(Vec<Entry>, Capture), Error> {
+    runs::warn_of_unreached(&entries, observer);
     runs::warn_of_stale_labels(&entries, observer);
     let recordings = recordings(store, &entries)?;
     let of = |entry: &Entry| &recordings[&entry.recording].capture;

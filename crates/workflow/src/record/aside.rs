@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Digest;
 
-use super::{Covered, Plan, describe, record, reuse};
+use super::{CommandFailure, Covered, Plan, describe, record, reuse};
 use crate::{Error, Observer};
 
 const WHOLE: &str = "whole";
-const LOCK: &str = "store.sqlite-turn";
 
 /// What one version of the program did.
 pub(crate) struct Version {
@@ -19,24 +18,31 @@ pub(crate) struct Version {
     /// In the order of their names.
     pub runs: Vec<Entry>,
     pub reused: usize,
-    /// See [`Covered`] for these two.
+    /// See [`Covered`] for these three.
     pub unbuilt: Option<String>,
     pub stopped: Vec<String>,
+    pub failure: Option<CommandFailure>,
 }
 
 impl Version {
     fn reused(path: PathBuf, store: Store, runs: Vec<Entry>) -> Self {
-        Self { path, store, reused: runs.len(), runs, unbuilt: None, stopped: Vec::new() }
+        Self {
+            path,
+            store,
+            reused: runs.len(),
+            runs,
+            unbuilt: None,
+            stopped: Vec::new(),
+            failure: None,
+        }
     }
 }
 
 /// The stores inside the one at `path` are this command's alone until the file is closed.
 pub(crate) fn take_turn(path: &Path, observer: &dyn Observer) -> Result<File, Error> {
-    let path = path.join(LOCK);
-    let file =
-        File::options().create(true).append(true).open(&path).map_err(Error::writing(&path))?;
+    let file = File::open(path).map_err(Error::reading(path))?;
     let warn = || observer.warn(&crate::Warning::StoreBusy);
-    match crate::lock::wait_for(&file, observer.stop(), warn).map_err(Error::writing(&path))? {
+    match crate::lock::wait_for(&file, observer.stop(), warn).map_err(Error::writing(path))? {
         true => Ok(file),
         false => Err(Error::Interrupted { kept: "nothing was changed".into() }),
     }
@@ -58,8 +64,16 @@ pub(crate) fn aside(plan: &Plan, path: PathBuf, observer: &dyn Observer) -> Resu
         drop(store);
         discard(&path)?;
     }
-    let Covered { runs, reused, unbuilt, stopped } = record(plan, &path, observer)?;
-    Ok(Version { store: Store::open_or_create(&path)?, path, runs, reused, unbuilt, stopped })
+    let Covered { runs, reused, unbuilt, stopped, failure } = record(plan, &path, observer)?;
+    Ok(Version {
+        store: Store::open_or_create(&path)?,
+        path,
+        runs,
+        reused,
+        unbuilt,
+        stopped,
+        failure,
+    })
 }
 
 /// Like [`aside`], for files that nobody edits: even a command without inputs runs only once.

@@ -43,6 +43,8 @@ impl Freshness {
             changes.extend(changed_file(store, id, here, &mut checked)?.map(|file| (id, file)));
         }
         let change = |entry: &Entry| Some((entry.id, changes.get(&entry.recording)?.clone()));
+        let unreached = entries.iter().filter(|entry| entry.is_unreached);
+        freshness.changed.extend(unreached.map(|entry| (entry.id, "the command's outcome".into())));
         freshness.changed.extend(entries.iter().filter_map(change));
 
         let mut sources = BTreeMap::<PathBuf, (&Recording, BTreeSet<RecordingId>)>::new();

@@ -2,6 +2,7 @@
 
 mod again;
 pub(crate) mod aside;
+mod failure;
 mod fields;
 mod freshness;
 mod generated;
@@ -17,10 +18,12 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use runsayer_record::Error::CommandFailed;
 use runsayer_record::{Program, Recorded};
 use runsayer_store::{Entry, Recording, Store};
 use runsayer_trace::{Digest, Exit};
 
+pub use failure::CommandFailure;
 pub use generated::record_with_generated;
 pub(crate) use options::function_name;
 pub use options::{Options, Outcomes};
@@ -47,6 +50,8 @@ pub struct Covered {
     pub unbuilt: Option<String>,
     /// The cases that confinement stopped, which have no run.
     pub stopped: Vec<String>,
+    /// What a command said that failed, other than in a test of the traced code.
+    pub failure: Option<CommandFailure>,
 }
 
 /// Each run is in the store as soon as it ends. A store is made only when there is a run for it.
@@ -90,6 +95,11 @@ pub fn record(plan: &Plan, store: &Path, observer: &dyn Observer) -> Result<Cove
     if let Err(Error::Record(runsayer_record::Error::Interrupted)) = result {
         return Err(Error::Interrupted { kept: format!("new runs kept: {}", ids.len()) });
     }
+    if let (Err(Error::Record(CommandFailed { .. })), Some(store), None) =
+        (&result, &store, &plan.inputs)
+    {
+        placement.note_unreached(store, &[])?;
+    }
     result?;
     let Some(store) = store else {
         if !stopped.is_empty() {
@@ -108,7 +118,9 @@ pub fn record(plan: &Plan, store: &Path, observer: &dyn Observer) -> Result<Cove
         placement.note_row_file(&store, &runs, file, |name| plan.covers(name))?;
     }
     review(plan, &store, &runs, observer);
-    Ok(Covered { runs, reused: reused.len(), unbuilt, stopped })
+    let failure =
+        plan.inputs.is_none().then(|| failure::find(&store, &runs)).transpose()?.flatten();
+    Ok(Covered { runs, reused: reused.len(), unbuilt, stopped, failure })
 }
 
 fn with_new_names(plan: &Plan, placement: &Placement) -> Result<Plan, Error> {
@@ -142,8 +154,9 @@ fn settle_earlier_runs(
             placement.note_gone(store, |name| stored.contains(name))?;
             placement.move_labels(store, runs, |name| stored.contains(name))
         }
-        // After a failure, a test that is missing may only have been kept from starting.
-        None if runs.iter().any(|entry| entry.exit.is_crash()) => Ok(false),
+        None if runs.iter().any(|entry| entry.exit.is_crash()) => {
+            placement.note_unreached(store, runs).map(|()| false)
+        }
         None => {
             placement.note_gone(store, |name| runs::named(runs, name).is_some()).map(|()| false)
         }

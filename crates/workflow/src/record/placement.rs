@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use runsayer_store::{Entry, Recording, RecordingId, RowFile, Store};
-use runsayer_trace::{Digest, Provenance};
+use runsayer_trace::{Digest, Exit, Provenance};
 
 use super::Relocation;
 use crate::{Error, runs};
@@ -96,6 +96,19 @@ impl Placement {
         };
         let changed = own.filter(|entry| entry.is_gone != state(entry));
         Ok(store.set_gone(&Vec::from_iter(changed.map(|entry| (entry.id, !entry.is_gone))))?)
+    }
+
+    /// The same for a command that failed, and so may only have kept a missing test from starting.
+    pub fn note_unreached(&self, store: &Store, runs: &[Entry]) -> Result<(), Error> {
+        let own = self.entries.iter().filter(|entry| self.same_source.contains(&entry.recording));
+        let missing =
+            own.filter(|entry| !entry.is_gone && runs::named(runs, entry.case()).is_none());
+        // A command has a run of its own only while it fails outside its tests.
+        let (mended, unreached): (Vec<_>, Vec<_>) = missing.partition(|entry| {
+            entry.exit.is_crash() && !matches!(entry.exit, Exit::Test(_)) && !runs.is_empty()
+        });
+        store.set_gone(&Vec::from_iter(mended.iter().map(|entry| (entry.id, true))))?;
+        Ok(store.set_unreached(&Vec::from_iter(unreached.iter().map(|entry| entry.id)))?)
     }
 
     /// `runs` are those of the file's rows, as far as `covers` their names.
