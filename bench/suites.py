@@ -43,13 +43,6 @@ def read_outcomes(report: Path, usage: Usage) -> junit.Outcomes:
     return junit.read([report])
 
 
-def junit_name(node_id: str) -> str:
-    """Turn tests/test_a.py::Case::test_b[1] into tests.test_a.Case.test_b[1]."""
-    path, bracket, parameters = node_id.partition("[")
-    file, *names = path.split("::")
-    return ".".join([file.removesuffix(".py").replace("/", "."), *names]) + bracket + parameters
-
-
 def compare(tool: Path, python: Path, package: str, work: Path) -> tuple[list[object], list[str]]:
     """Return the package's row of the table, and a line for each disagreement."""
     cli.progress(package)
@@ -65,7 +58,7 @@ def compare(tool: Path, python: Path, package: str, work: Path) -> tuple[list[ob
         cold = {**env, "XDG_CACHE_HOME": str(Path(scratch, "cache"))}
         recorded = measure([*record, f"--junitxml={after}"], cold, folder)
         found = read_outcomes(after, recorded)
-        labels = {junit_name(row["run"]): row["label"] for row in store.ask("runs")}
+        labels = {junit.pytest_name(row["run"]): row["label"] for row in store.ask("runs")}
         stored = store.size()
 
     changed, mislabelled = junit.changed(expected, found), junit.mislabelled(expected, labels)

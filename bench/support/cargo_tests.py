@@ -9,6 +9,7 @@ OUTCOMES = {"ok": "passed", "FAILED": "failure", "ignored": "skipped"}
 BINARY = re.compile(r"^ +Running .*/(\w+)-[0-9a-f]+\)$", re.MULTILINE)
 START = re.compile(r"^running \d+ tests?$", re.MULTILINE)
 RESULT = re.compile(r"^test (\S+)(?: - should panic)? \.\.\. (ok|FAILED|ignored)", re.MULTILINE)
+DOCTEST = re.compile(r"^test (\S+ - .*\(line \d+\)).* \.\.\. (ok|FAILED|ignored)", re.MULTILINE)
 
 
 def outcomes(package: str, usage: Usage) -> Outcomes:
@@ -23,3 +24,8 @@ def outcomes(package: str, usage: Usage) -> Outcomes:
         for crate, report in reports
         for test, result in RESULT.findall(report)
     }
+
+
+def doctests(usage: Usage) -> Outcomes:
+    """Name each as rustdoc does: FILE - ITEM (line N)."""
+    return {test: OUTCOMES[result] for test, result in DOCTEST.findall(usage.stdout)}

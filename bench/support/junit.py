@@ -32,6 +32,18 @@ def read(reports: Iterable[Path], rename: Callable[[str], str] = str) -> Outcome
     return outcomes
 
 
+def pytest_name(node_id: str) -> str:
+    """Turn tests/test_a.py::Case::test_b[1] into tests.test_a.Case.test_b[1]."""
+    path, bracket, parameters = node_id.partition("[")
+    file, *names = path.split("::")
+    return ".".join([file.removesuffix(".py").replace("/", "."), *names]) + bracket + parameters
+
+
+def without_case(name: str) -> str:
+    """Turn test_b[1] into test_b."""
+    return name.partition("[")[0]
+
+
 def summary(outcomes: Outcomes) -> str:
     counts = Counter(outcomes.values()).most_common()
     return ", ".join(f"{count} {name}" for name, count in counts)

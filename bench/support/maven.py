@@ -16,17 +16,21 @@ def call(folder: Path, *words: str) -> None:
         sys.exit(f"mvn {' '.join(words)} failed: {(done.stdout + done.stderr)[:1500]}")
 
 
-def jar(release: str, folder: Path, classifier: str = "") -> Path:
-    """Return a jar of GROUP:ARTIFACT:VERSION, which is fetched unless `folder` has it."""
-    _, artifact, version = release.split(":")
-    path = folder / ("-".join(filter(None, [artifact, version, classifier])) + ".jar")
+def artifact(release: str, folder: Path, extension: str, classifier: str = "") -> Path:
+    """Return a file of GROUP:ARTIFACT:VERSION, which is fetched unless `folder` has it."""
+    _, name, version = release.split(":")
+    path = folder / ("-".join(filter(None, [name, version, classifier])) + f".{extension}")
     if not path.exists():
         folder.mkdir(parents=True, exist_ok=True)
-        coordinates = f"{release}:jar:{classifier}" if classifier else release
+        coordinates = ":".join(filter(None, [release, extension, classifier]))
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             call(Path(scratch), COPY, f"-Dartifact={coordinates}", f"-DoutputDirectory={scratch}")
             Path(scratch, path.name).rename(path)
     return path
+
+
+def jar(release: str, folder: Path, classifier: str = "") -> Path:
+    return artifact(release, folder, "jar", classifier)
 
 
 def jar_with_sources(release: str, folder: Path) -> Path:

@@ -1,0 +1,1 @@
+"""The parts of projects.py: published projects, and their test suites under runsayer."""
