@@ -58,11 +58,8 @@ def check(project: Project, tool: Path, plain_again: bool) -> Iterator[Compariso
     cli.progress(project.name)
     step(project.home, project, partial(install, project))
     plain = execution.plain_result(project, plain_again)
-    # All recordings come first, since a second plain run removes the store.
-    recordings = [
-        execution.record(project, tool, number + 1) for number in range(project.recordings)
-    ]
-    for number, recording in enumerate(recordings, start=1):
+    for number in range(1, project.recordings + 1):
+        recording = execution.record(project, tool, number)
         comparison = compare(project, number, plain, recording)
         cli.progress("  " + " | ".join(map(str, row(comparison))))
         listing = project.home / f"recorded-{number}/differences.txt"

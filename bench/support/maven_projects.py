@@ -60,7 +60,8 @@ def extract(jar: Path, root: Path) -> None:
     """Put the jar's sources in `root`/java and its resources in `root`/resources."""
     with ZipFile(jar) as archive:
         for name in archive.namelist():
-            if not name.startswith("META-INF/") and not name.endswith(("/", ".class")):
+            is_metadata = name.startswith("META-INF/") and "/services/" not in name
+            if not is_metadata and not name.endswith(("/", ".class")):
                 archive.extract(name, root / ("java" if name.endswith(".java") else "resources"))
 
 

@@ -56,8 +56,15 @@ def store_folder(project: Project) -> Path:
 
 
 def run_plainly(project: Project, title: str) -> SuiteResult:
-    shutil.rmtree(store_folder(project), ignore_errors=True)
-    return run_suite(project, project.home / title, [], {})[0]
+    """Any store is out of the project's folder meanwhile."""
+    store, aside = store_folder(project), project.home / "store-aside"
+    shutil.rmtree(aside, ignore_errors=True)
+    if store.exists():
+        store.rename(aside)
+    result, _ = run_suite(project, project.home / title, [], {})
+    if aside.exists():
+        aside.rename(store)
+    return result
 
 
 def plain_result(project: Project, again: bool) -> SuiteResult:
