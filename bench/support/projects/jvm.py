@@ -42,7 +42,7 @@ class JvmProject(Project):
     def outcomes(self, output: Path, usage: Usage) -> Outcomes:
         for report in self.folder.glob(f"{self.REPORTS}/TEST-*.xml"):
             shutil.copy(report, output)
-        return junit.read(sorted(output.glob("TEST-*.xml")), without_addresses)
+        return junit.read(sorted(output.glob("TEST-*.xml")), steady_name)
 
     def keys_of_test(self, test: str) -> list[Hashable]:
         """Reports and runs spell parameters differently, and a display name hides the method."""
@@ -55,9 +55,9 @@ class JvmProject(Project):
         return [run, (class_name, method), class_name]
 
 
-def without_addresses(name: str) -> str:
-    """Drop what differs from one JVM to the next in the text of an argument."""
-    return re.sub(r"\$\$Lambda\S*|@[0-9a-f]{4,8}\b", "", name)
+def steady_name(name: str) -> str:
+    """Drop what differs from run to run: an object's address, and TestNG's count of calls."""
+    return re.sub(r"\$\$Lambda\S*|@[0-9a-f]{4,8}\b|(?<=\])\(\d+\)$", "", name)
 
 
 def class_and_method(name: str) -> tuple[str, str | None]:
