@@ -38,3 +38,9 @@ CREATE TABLE whole_behaviours (
     run       INTEGER PRIMARY KEY,
     behaviour BLOB NOT NULL
 );
+
+-- What reports may call a test.
+CREATE TABLE aliases (
+    run     INTEGER PRIMARY KEY,
+    aliases BLOB NOT NULL
+);

@@ -4,6 +4,7 @@
 //! and the label that counts is worked out from the history whenever it is read.
 
 mod adoption;
+mod aliases;
 mod blob;
 mod cache;
 mod database;

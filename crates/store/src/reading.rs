@@ -4,18 +4,18 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use runsayer_trace::{
-    Behaviour, Digest, Exit, Output, Provenance, Repetition, Run, Trace, Unit, UnitId, Units,
-    Verdict,
+    Behaviour, Digest, Exit, Output, Provenance, Repetition, Run, TestAlias, Trace, Unit, UnitId,
+    Units, Verdict,
 };
 use rusqlite::{OptionalExtension, Row};
 use serde::de::DeserializeOwned;
 
-use crate::{Error, RecordingId, Standing, Store, Subject, blob, provenance};
+use crate::{Error, RecordingId, Standing, Store, Subject, aliases, blob, provenance};
 
 /// What follows the id in a query for entries.
 const COLUMNS: &str = "name, recording, input_digest, behaviour_digest, exit, complete, kind, \
-                       parent, id IN gone, id IN unreached FROM runs LEFT JOIN provenance ON \
-                       provenance.run = id";
+                       parent, id IN gone, id IN unreached, aliases FROM runs LEFT JOIN provenance ON \
+                       provenance.run = id LEFT JOIN aliases ON aliases.run = id";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RunId(pub(crate) i64);
@@ -37,6 +37,8 @@ pub struct Entry {
     pub exit: Exit,
     pub complete: bool,
     pub provenance: Provenance,
+    /// What reports may call its test.
+    pub aliases: Vec<TestAlias>,
     /// Its input or test is no longer there. It is listed for the sake of its label.
     pub is_gone: bool,
     /// A later recording of its command failed before it came to this test.
@@ -77,6 +79,7 @@ pub struct PackedRun {
     name: String,
     complete: bool,
     provenance: Provenance,
+    aliases: Vec<TestAlias>,
     pub(crate) contents: [Vec<u8>; 4],
 }
 
@@ -101,7 +104,7 @@ impl PackedRun {
             complete: self.complete,
             trace,
             provenance: self.provenance.clone(),
-            aliases: Vec::new(),
+            aliases: self.aliases.clone(),
         })
     }
 }
@@ -195,11 +198,12 @@ impl Store {
         let read = |row: &Row| Ok([row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?]);
         let contents = self.db.prepare_cached(query)?.query_row([entry.id.0], read);
         let contents = contents.map_err(|cause| damaged(&entry.name, cause))?;
-        let Entry { name, complete, provenance, .. } = entry;
+        let Entry { name, complete, provenance, aliases, .. } = entry;
         Ok(PackedRun {
             name: name.clone(),
             complete: *complete,
             provenance: provenance.clone(),
+            aliases: aliases.clone(),
             contents,
         })
     }
@@ -246,6 +250,7 @@ impl Store {
             exit: exit.unwrap_or(Exit::Interrupted),
             complete: exit.is_some() && row.get(6)?,
             provenance: provenance::read(row.get_ref(7)?.as_str().ok(), row.get(8)?),
+            aliases: aliases::read(row.get_ref(11)?.as_blob().ok()),
             is_gone: row.get(9)?,
             is_unreached: row.get(10)?,
             label: Standing::Unlabelled,

@@ -55,6 +55,7 @@ impl Store {
                     .execute("INSERT INTO whole_behaviours VALUES (?, ?)", params![id, whole])?;
             }
             self.set_provenance(RunId(id), &run.provenance)?;
+            self.set_aliases(RunId(id), &run.aliases)?;
             if let Some(verdict) = outcome {
                 let subject = Subject { run: Some(RunId(id)), input, behaviour };
                 self.append(&run.name, &Label::new(subject, verdict.into(), Origin::Framework))?;

@@ -9,7 +9,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use runsayer_store::*;
 use runsayer_trace::{Behaviour, Digest, Exit, Output, Run, SiteRef, Summary, Trace, UnitId};
-use runsayer_trace::{Value, Verdict};
+use runsayer_trace::{TestAlias, Value, Verdict};
 use tempfile::{TempDir, tempdir};
 
 fn run(name: &str, input: &str, stdout: &str) -> Run {
@@ -56,6 +56,25 @@ impl Bench {
 
 fn tamper(folder: &Path, sql: &str) {
     rusqlite::Connection::open(folder.join("store.sqlite")).unwrap().execute_batch(sql).unwrap();
+}
+
+#[test]
+fn aliases_stay_with_their_run_when_stores_are_merged_adopted_and_swept() {
+    let [first, merged, adopted] = [(); 3].map(|()| Bench::new(&[]));
+    let aliases = vec![TestAlias { class: "Cart".into(), name: "adds up".into() }];
+    let test = Run { aliases: aliases.clone(), ..run("a", "", "") };
+    first.store.add_run(first.recording, &test, None).unwrap();
+    let entries = first.store.entries().unwrap();
+    merged.store.merge(&first.store, &entries, |_| std::ops::ControlFlow::Continue(())).unwrap();
+    adopted.store.adopt(&first.store, &entries).unwrap();
+    for bench in [&first, &merged, &adopted] {
+        bench.store.sweep(None).unwrap();
+        assert_eq!(bench.store.entries().unwrap()[0].aliases, aliases);
+    }
+    // The next run gets the id of the one that is swept.
+    first.store.sweep(Some(std::time::Duration::ZERO)).unwrap();
+    let recording = first.store.add_recording(&Recording::default()).unwrap();
+    assert_eq!(Bench { recording, ..first }.record("", "", None).aliases, []);
 }
 
 #[test]

@@ -77,6 +77,7 @@ impl<'s> Copier<'s> {
             )?;
         }
         self.to.set_provenance(RunId(id), &theirs.provenance)?;
+        self.to.set_aliases(RunId(id), &theirs.aliases)?;
         if theirs.is_gone {
             db.execute("INSERT INTO gone VALUES (?)", [id])?;
         }

@@ -20,7 +20,7 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
-use crate::{Comparison, Digest, Exit, Output, Run, Unit, UnitId, Units};
+use crate::{Comparison, Digest, Exit, Output, Provenance, Run, Unit, UnitId, Units};
 use assignments::Syntax;
 use known::KnownSecrets;
 pub use names::BadName;
@@ -270,7 +270,7 @@ impl Redaction {
         let sites: Vec<_> = sites.collect();
 
         let finder = Finder::new(&self.names);
-        let Run { name, input, behaviour, stderr, trace, .. } = run;
+        let Run { name, input, behaviour, stderr, trace, provenance, aliases, .. } = run;
         let is_test = matches!(behaviour.exit, Exit::Test(_));
         let outputs =
             [Some(&mut behaviour.stdout), behaviour.file.as_mut(), behaviour.result.as_mut()];
@@ -282,11 +282,24 @@ impl Redaction {
 
         let finder = finder.knowing([&state.secrets, &own]);
         values::hide(trace, &sites, finder, units);
-        if let Some(parameters) = name.find(['[', '(']).filter(|_| is_test) {
-            let mut secrets = finder.all(name.as_bytes(), false, Syntax::Data);
-            secrets.retain(|secret| secret.start > parameters);
-            let masked = mask::replaced(name.as_bytes(), self.masks(name.as_bytes(), secrets));
-            *name = masked.to_str_lossy().into_owned();
+        let hide_from = |text: &mut String, start: usize| {
+            if start < text.len() {
+                let mut secrets = finder.all(text.as_bytes(), false, Syntax::Data);
+                secrets.retain(|secret| secret.start >= start);
+                let masked = mask::replaced(text.as_bytes(), self.masks(text.as_bytes(), secrets));
+                *text = masked.to_str_lossy().into_owned();
+            }
+        };
+        let parameters = |text: &str| text.find(['[', '(']).unwrap_or(text.len());
+        // A display name may have a parameter's value anywhere.
+        for text in aliases.iter_mut().flat_map(|alias| [&mut alias.class, &mut alias.name]) {
+            let start = parameters(text);
+            hide_from(text, if name.contains(&text[..start]) { start } else { 0 });
+        }
+        let original =
+            if let Provenance::Repeated(_, original) = provenance { Some(original) } else { None };
+        for text in original.into_iter().chain([name]).filter(|_| is_test) {
+            hide_from(text, parameters(text) + 1);
         }
         let secrets_in = |text: &[u8], is_cut: bool| match own.is_empty() {
             true => finder.copies(text, is_cut),
