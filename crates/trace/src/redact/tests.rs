@@ -355,3 +355,25 @@ proptest! {
         prop_assert_eq!(widths(&masked), widths(&unit));
     }
 }
+
+#[test]
+fn a_secret_in_a_test_s_name_is_masked_in_its_aliases_and_in_the_name_of_its_first_attempt() {
+    let alias = |name: &str| crate::TestAlias { class: "Door".into(), name: name.into() };
+    let (stdout, exit) = (Output::default(), Exit::Test(crate::TestOutcome::Passed));
+    let mut run = Run {
+        provenance: Provenance::Repeated(crate::Repetition::Attempt, "opens[hunter2x]".into()),
+        aliases: ["opens(String)[1]", "[1] hunter2x", "hunter2x opens it"].map(alias).into(),
+        name: "opens[hunter2x]#2".into(),
+        input: "password=hunter2x".into(),
+        behaviour: Behaviour { stdout, file: None, result: None, exit },
+        stderr: Output::default(),
+        complete: true,
+        trace: Trace::default(),
+    };
+    redaction(&[]).run(&mut run, &Units::default());
+    let mask = mask::tagged(b"hunter2x", false);
+    let masked = ["opens(String)[1]", &format!("[1] {mask}"), &format!("{mask} opens it")];
+    assert_eq!(run.aliases, masked.map(alias));
+    assert_eq!(run.name, format!("opens[{mask}]#2"));
+    assert_eq!(run.provenance.case(), run.name.strip_suffix("#2"));
+}
