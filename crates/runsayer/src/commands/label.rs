@@ -27,6 +27,7 @@ runsayer label RUN pass|fail|skip [--note TEXT] [--by NAME]
 Examples:
   runsayer label 0007.json fail --note 'rounds down'
   runsayer label --from labels.csv
+  runsayer label --from target/surefire-reports
   runsayer label --reference 'python3 old_price.py {}' --tolerance 1e-9
   runsayer label --reference './slow_solver {}' --budget 20
   runsayer label --check 'python3 is_sorted.py {} {out}'"
@@ -46,9 +47,9 @@ pub struct Label {
     /// Who gave the label
     #[arg(long, value_name = "NAME", conflicts_with = "export")]
     by: Option<String>,
-    /// Take labels from CSV (run,verdict), JUnit XML or an export; - is stdin
-    #[arg(long, value_name = "FILE")]
-    from: Option<PathBuf>,
+    /// Take labels from CSV (run,verdict), JUnit XML or an export; - is stdin. Reports may be several, or a folder
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    from: Vec<PathBuf>,
     /// Pass the runs that behave as this trusted command does; for --call, MODULE:FUNCTION too
     #[arg(long, value_name = "CMD")]
     reference: Option<String>,
@@ -99,9 +100,11 @@ impl Label {
             jobs: self.jobs,
             remarks: remarks.clone(),
         };
-        let labelled = if let Some(path) = self.from {
-            let path = if path == Path::new("-") { "/dev/stdin".into() } else { path };
-            label::from_file(&store, &path, remarks, terminal)?
+        let labelled = if !self.from.is_empty() {
+            let readable =
+                |path: PathBuf| if path == Path::new("-") { "/dev/stdin".into() } else { path };
+            let paths: Vec<PathBuf> = self.from.into_iter().map(readable).collect();
+            label::from_files(&store, &paths, remarks, terminal)?
         } else if let Some(command) = self.reference {
             let sameness = Sameness { scrub: self.scrub, tolerance: self.tolerance };
             let (learning, seed) = (&self.learning, self.learning.seed);

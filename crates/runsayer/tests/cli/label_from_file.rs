@@ -174,3 +174,41 @@ fn control_characters_are_spelled_out_in_an_export_and_come_back() {
     clone.ok("label --from l.csv");
     assert_eq!(clone.json("show 'a\x1b[2J'")["note"], "\x1b[31m C:\\new\n");
 }
+
+#[test]
+fn a_report_of_pytest_with_errors_doctests_and_a_prefix_gives_the_same_labels_too() {
+    let [direct, reported] = ["reported_errors"; 2].map(Project::python);
+    let pytest = "python3 -m pytest --doctest-modules --continue-on-collection-errors --reruns 1";
+    direct.run(&format!("record -- {pytest}"));
+    reported.run(&format!("record --outcomes none -- {pytest} --junitxml r.xml --junit-prefix ci"));
+    reported.ok("label --from r.xml");
+    let of_tests = |project: &Project| {
+        let labels = project.labels();
+        Vec::from_iter(labels.split(' ').filter(|run| run.contains("::")).map(str::to_owned))
+    };
+    assert_eq!(of_tests(&reported), of_tests(&direct));
+    for run in ["shop.total=pass", "test_wrong#2=fail", "test_unready=fail", "test_untidy=fail"] {
+        assert!(reported.labels().contains(run), "{}", reported.labels());
+    }
+}
+
+#[test]
+fn reports_may_be_several_or_in_a_folder_and_one_that_fits_nothing_is_an_error() {
+    let project = Project::recorded_shop();
+    let report = |cases: &str| format!("<?xml version='1.0'?><testsuite>{cases}</testsuite>");
+    project.write("out/TEST-a.xml", report("<testcase name='3'/>"));
+    project.write("out/more/TEST-b.xml", report("<testcase name='10'><error/></testcase>"));
+    project.write("out/TEST-gone.xml", report("<testcase classname='Gone' name='adds'/>"));
+    project.write("out/TEST-empty.xml", report(""));
+    project.write("out/summary.xml", "<summary><testcase name='12'/></summary>");
+    project.write("out/a.txt", "Tests run: 1");
+    project.run("label --from out/TEST-gone.xml").exited(2).said("such as \"Gone.adds\"");
+    project.run("label --from out/TEST-a.xml out/a.txt").exited(2).said("a.txt: it is no JUnit");
+    project.run("label --from out/TEST-a.xml lost.xml").exited(2).said("cannot read lost.xml");
+    project.run("label --from cases").exited(2).said("no report here");
+    assert_eq!(project.labels(), "10=null 12=null 3=null");
+    project.ok("label --from out/TEST-a.xml out/TEST-gone.xml").said("no label for Gone.adds");
+    assert_eq!(project.labels(), "10=null 12=null 3=pass");
+    project.ok("label --from out");
+    assert_eq!(project.labels(), "10=fail 12=null 3=pass");
+}

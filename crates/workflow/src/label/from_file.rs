@@ -1,7 +1,7 @@
 //! Labels from a file: every row is checked before any label is saved.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use runsayer_store::{Entry, Label, Mark, Origin, Store, Subject};
 use runsayer_trace::{Digest, Exit};
@@ -11,7 +11,7 @@ use crate::{Error, Names, Observer, Warning, runs, text};
 
 pub(super) const MOST_MEGABYTES: u64 = 512;
 
-/// What one row or test case of a file says.
+/// What one row of a file says.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Claim {
     pub line: u64,
@@ -31,20 +31,42 @@ impl Claim {
     }
 }
 
-/// Reads CSV, JUnit XML or an export. `remarks` go to the labels that have none of their own.
-pub fn from_file(
+/// Reads CSV or an export, or any number of JUnit XML reports and folders of them. `remarks` go to
+/// the labels that have none of their own.
+pub fn from_files(
     store: &Store,
-    path: &Path,
+    paths: &[PathBuf],
     remarks: Remarks,
     observer: &dyn Observer,
 ) -> Result<Labelled, Error> {
-    let (text, entries) = (text::read(path, MOST_MEGABYTES)?, store.entries()?);
-    if verdicts::are_guesses(path, &text) {
+    let cases = match paths {
+        [] => return Err(Error::usage("give a file of labels")),
+        [path] if !path.is_dir() => {
+            let text = text::read(path, MOST_MEGABYTES)?;
+            if !junit::is_xml(&text) {
+                return from_table(store, path, &text, remarks, observer);
+            }
+            junit::parse(path, &text)?
+        }
+        _ => junit::read_all(paths)?,
+    };
+    junit::label(store, &paths[0], &cases, &remarks, observer)
+}
+
+fn from_table(
+    store: &Store,
+    path: &Path,
+    text: &str,
+    remarks: Remarks,
+    observer: &dyn Observer,
+) -> Result<Labelled, Error> {
+    let entries = store.entries()?;
+    if verdicts::are_guesses(path, text) {
         let problem = "these verdicts are an oracle's, and no labels; give labels.csv, \
                        or delete the column `verdict` to use `label`";
         return Err(Error::in_file(path, problem));
     }
-    let claims = claims(path, &text, &entries)?;
+    let claims = verdicts::claims(path, text, &entries)?;
     let left_out = claims.iter().filter(|claim| claim.mark.is_none()).count();
     let mut labels = BTreeMap::<&str, (u64, Vec<(&Entry, Label)>)>::new();
     let (mut absences, mut missing) = (Vec::new(), Vec::new());
@@ -104,13 +126,6 @@ pub fn from_file(
     batch::save(store, &labels, left_out, observer)
 }
 
-fn claims(path: &Path, text: &str, entries: &[Entry]) -> Result<Vec<Claim>, Error> {
-    match text.trim_start().starts_with('<') {
-        true => junit::claims(path, text, entries),
-        false => verdicts::claims(path, text, entries),
-    }
-}
-
 /// Those of `entries` that a file's text calls failing. A run whose input has changed is another.
 /// Each comes with whether the file is of another behaviour than it has now.
 pub(crate) fn failing_in(
@@ -118,13 +133,17 @@ pub(crate) fn failing_in(
     text: &str,
     entries: &[Entry],
 ) -> Result<HashMap<String, bool>, Error> {
+    if junit::is_xml(text) {
+        let failing = junit::failing(&junit::parse(path, text)?, entries).into_iter();
+        return Ok(failing.map(|entry| (entry.name.clone(), false)).collect());
+    }
     let failing = |claim: Claim| {
         let entry = runs::named(entries, &claim.run)?;
         let is_same = claim.judged.is_none_or(|(input, _)| input == entry.input);
         let has_changed = claim.judged.is_some_and(|(_, behaviour)| behaviour != entry.behaviour);
         (claim.mark == Some(Mark::Fail) && is_same).then(|| (entry.name.clone(), has_changed))
     };
-    Ok(claims(path, text, entries)?.into_iter().filter_map(failing).collect())
+    Ok(verdicts::claims(path, text, entries)?.into_iter().filter_map(failing).collect())
 }
 
 fn subject(

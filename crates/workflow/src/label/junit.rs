@@ -1,133 +1,148 @@
-//! Reads the verdicts of a JUnit XML report.
+//! Labels from JUnit XML reports. Their test cases are parsed, matched to tests, and their
+//! outcomes handed to the attempts that had them.
 
+mod attempts;
 mod matching;
+mod parsing;
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use quick_xml::Reader;
-use quick_xml::events::{BytesStart, Event};
-use runsayer_store::{Entry, Mark, Origin};
-use runsayer_trace::{Exit, Repetition, TestOutcome};
+use runsayer_store::{Entry, Label, Mark, Origin, Store};
+use runsayer_trace::Redaction;
+use walkdir::WalkDir;
 
-use super::from_file::Claim;
-use crate::{Error, runs, text};
-use matching::RunIndex;
+use super::from_file::MOST_MEGABYTES;
+use super::{Labelled, Remarks, batch};
+use crate::{Error, Names, Observer, Warning, suggest, text};
+use attempts::Verdicts;
 
-const DEEPEST: usize = 100;
-
-pub(super) fn claims(path: &Path, xml: &str, entries: &[Entry]) -> Result<Vec<Claim>, Error> {
-    let cases = test_cases(path, xml)?;
-    let index = RunIndex::new(entries.iter().map(|entry| entry.name.as_str()));
-    let names =
-        index.runs_of(&cases).map_err(|(line, problem)| Error::at_line(path, line, problem))?;
-    let mut later_attempts = HashMap::<&str, Vec<&Entry>>::new();
-    for entry in entries.iter().filter(|entry| matches!(entry.exit, Exit::Test(_))) {
-        if let Some((Repetition::Attempt, first)) = entry.repeats(entries) {
-            later_attempts.entry(&first.name).or_default().push(entry);
-        }
-    }
-    let claim = |(case, name): (&TestCase, Option<&str>)| {
-        let claim =
-            |run: &str, mark| Claim::new(case.line, run.to_owned(), mark, Origin::Framework);
-        let Some(name) = name else { return claim(&case.dotted(), case.mark) };
-        let Some(later) = later_attempts.get(name).filter(|_| name != case.name) else {
-            return claim(name, case.mark);
-        };
-        // A report has one verdict for a test that was tried again, which is not that of every
-        // attempt.
-        let agrees = |attempt: &&Entry| {
-            (attempt.exit == Exit::Test(TestOutcome::Passed)) == (case.mark == Some(Mark::Pass))
-        };
-        let attempt =
-            runs::named(entries, name).into_iter().chain(later.iter().copied()).find(agrees);
-        attempt.map_or_else(|| claim(name, None), |attempt| claim(&attempt.name, case.mark))
-    };
-    Ok(cases.iter().zip(names).map(claim).collect())
-}
-
-#[derive(Debug, PartialEq)]
-struct TestCase {
-    line: u64,
-    /// How many suites began before it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct TestCase {
+    /// Cases of one suite have the same number.
     suite: usize,
     class: String,
     name: String,
     /// None when it was skipped.
     mark: Option<Mark>,
+    /// How many more attempts it tells of, all of which failed.
+    failed_attempts: usize,
+    /// The name is one that ctest gave to a command.
+    is_from_ctest: bool,
 }
 
 impl TestCase {
+    /// Surefire and Gradle have one such case for all the tests that a class's set-up has failed.
+    fn is_failure_of_class(&self) -> bool {
+        let names = ["", &self.class, "initializationError", "executionError", "classMethod"];
+        self.mark == Some(Mark::Fail) && names.contains(&self.name.as_str())
+    }
+
     fn dotted(&self) -> String {
-        if self.class.is_empty() {
-            self.name.clone()
-        } else {
-            format!("{}.{}", self.class, self.name)
-        }
+        let separator = if self.class.is_empty() || self.name.is_empty() { "" } else { "." };
+        format!("{}{separator}{}", self.class, self.name)
     }
 }
 
-fn test_cases(path: &Path, xml: &str) -> Result<Vec<TestCase>, Error> {
-    let mut reader = Reader::from_str(xml);
-    reader.config_mut().expand_empty_elements = true;
-    let line_at = |offset: u64| text::line_at(xml.as_bytes(), offset as usize);
-    let malformed = |line, cause: &dyn ToString| {
-        Error::at_line(path, line, format!("{}; make the report again", cause.to_string()))
-    };
-    let mut cases = Vec::<TestCase>::new();
-    let (mut depth, mut depth_of_case) = (0, None);
-    let (mut line, mut counted, mut suite) = (1, 0, 0);
-    loop {
-        let offset = (reader.buffer_position() as usize).min(xml.len());
-        line += text::line_at(&xml.as_bytes()[counted..], offset - counted) - 1;
-        counted = offset;
-        match reader.read_event().map_err(|it| malformed(line_at(reader.error_position()), &it))? {
-            Event::Start(_) if depth == DEEPEST => {
-                return Err(malformed(line, &format!("elements nest over {DEEPEST} deep")));
-            }
-            Event::Start(element) => {
-                let in_case = depth_of_case == Some(depth);
-                depth += 1;
-                match (element.local_name().as_ref(), cases.last_mut().filter(|_| in_case)) {
-                    (b"testcase", _) => {
-                        cases.push(
-                            test_case(&element, line, suite).map_err(|it| malformed(line, &it))?,
-                        );
-                        depth_of_case = Some(depth);
-                    }
-                    (b"testsuite", _) => suite += 1,
-                    (b"failure" | b"error", Some(case)) => case.mark = Some(Mark::Fail),
-                    (b"skipped", Some(case)) if case.mark == Some(Mark::Pass) => case.mark = None,
-                    _ => {}
-                }
-            }
-            Event::End(_) => {
-                depth_of_case = depth_of_case.filter(|&of_case| of_case < depth);
-                depth -= 1;
-            }
-            Event::Eof if depth > 0 => return Err(malformed(line, &"the file is cut short")),
-            Event::Eof if cases.is_empty() => {
-                return Err(Error::in_file(path, "it has no <testcase>; give JUnit XML or CSV"));
-            }
-            Event::Eof => return Ok(cases),
-            _ => {}
-        }
-    }
+pub(super) fn is_xml(text: &str) -> bool {
+    text.trim_start().starts_with('<')
 }
 
-fn test_case(element: &BytesStart, line: u64, suite: usize) -> Result<TestCase, String> {
-    let attribute = |name: &str| -> quick_xml::Result<_> {
-        let Some(attribute) = element.try_get_attribute(name)? else { return Ok(String::new()) };
-        Ok(quick_xml::escape::unescape(&String::from_utf8_lossy(&attribute.value))?.into_owned())
-    };
-    let [class, name, status] =
-        ["classname", "name", "status"].map(|name| attribute(name).map_err(|it| it.to_string()));
-    let (class, name) = (class?, name?);
-    if name.is_empty() {
-        return Err("this <testcase> has no name".into());
+/// The test cases of one report.
+pub(super) fn parse(path: &Path, xml: &str) -> Result<Vec<TestCase>, Error> {
+    let mut cases = Vec::new();
+    parsing::add_cases(path, xml, &mut cases)?;
+    if cases.is_empty() {
+        return Err(Error::in_file(path, "it has no <testcase>; give JUnit XML or CSV"));
     }
-    let has_run = !matches!(status?.as_str(), "notrun" | "disabled" | "skipped");
-    Ok(TestCase { line, suite, class, name, mark: has_run.then_some(Mark::Pass) })
+    Ok(cases)
+}
+
+/// The test cases of these reports, and of those below these folders.
+pub(super) fn read_all(paths: &[PathBuf]) -> Result<Vec<TestCase>, Error> {
+    let mut cases = Vec::new();
+    for file in paths.iter().flat_map(|path| WalkDir::new(path).sort_by_file_name()) {
+        let file = file.map_err(|error| {
+            let path = error.path().unwrap_or(&paths[0]).to_owned();
+            let cause = error.into_io_error().unwrap_or_else(|| std::io::Error::other("a loop"));
+            Error::CannotRead { path, cause }
+        })?;
+        let path = file.path();
+        let is_named = file.depth() == 0 && !path.is_dir();
+        if is_named || parsing::is_report(path) {
+            let xml = text::read(path, MOST_MEGABYTES)?;
+            if !is_xml(&xml) {
+                return Err(Error::in_file(
+                    path,
+                    "it is no JUnit XML; give CSV one file at a time",
+                ));
+            }
+            parsing::add_cases(path, &xml, &mut cases)?;
+        }
+    }
+    if cases.is_empty() {
+        let problem = "no report here has a <testcase>; give JUnit XML, or the folder that has it";
+        return Err(Error::in_file(&paths[0], problem));
+    }
+    Ok(cases)
+}
+
+/// `path` is where the first of the cases came from.
+pub(super) fn label(
+    store: &Store,
+    path: &Path,
+    cases: &[TestCase],
+    remarks: &Remarks,
+    observer: &dyn Observer,
+) -> Result<Labelled, Error> {
+    let entries = store.entries()?;
+    let verdicts = Verdicts::of(cases, &entries);
+    if verdicts.unknown.len() == cases.len() {
+        return Err(Error::in_file(path, nothing_matches(&cases[0], &entries)));
+    }
+    let names = |cases: &[&TestCase]| {
+        let with_a_verdict = cases.iter().filter(|case| case.mark.is_some());
+        let mut names = Vec::from_iter(with_a_verdict.map(|case| shown(case)));
+        names.dedup();
+        names
+    };
+    let contradicted = verdicts.contradicted.iter().map(|(entry, _)| entry.name.clone());
+    let problems = [
+        (names(&verdicts.unknown), "no run has such a name, as `runsayer runs` lists them"),
+        (names(&verdicts.ambiguous), "the report's names do not tell several tests apart"),
+        (
+            contradicted.collect(),
+            "the report has another outcome than was recorded; give the report that the \
+             recorded command wrote",
+        ),
+    ];
+    for (names, cause) in problems.into_iter().filter(|(names, _)| !names.is_empty()) {
+        observer.warn(&Warning::NotLabelled { runs: Names(names), cause: cause.to_owned() });
+    }
+    let labels = verdicts.marks.iter().map(|&(entry, mark)| {
+        let Remarks { by, note } = remarks.clone();
+        (entry, Label { by, note, ..Label::new(entry.subject(), mark, Origin::Framework) })
+    });
+    batch::save(store, &Vec::from_iter(labels), verdicts.left_out, observer)
+}
+
+/// The runs that the report calls failing, whatever their outcome is now.
+pub(super) fn failing<'e>(cases: &[TestCase], entries: &'e [Entry]) -> Vec<&'e Entry> {
+    let Verdicts { marks, contradicted, .. } = Verdicts::of(cases, entries);
+    let marks = marks.into_iter().chain(contradicted);
+    marks.filter(|&(_, mark)| mark == Mark::Fail).map(|(entry, _)| entry).collect()
+}
+
+fn shown(case: &TestCase) -> String {
+    Redaction::standard().text(&case.dotted()).into_owned()
+}
+
+fn nothing_matches(first: &TestCase, entries: &[Entry]) -> String {
+    let name = shown(first);
+    let next_step = match suggest::closest(&name, entries.iter().map(|entry| entry.name.as_str())) {
+        Some(run) => format!("the nearest run is {run:?}"),
+        None => "`runsayer runs` lists the names".to_owned(),
+    };
+    format!("none of its test cases, such as {name:?}, is a run of this store; {next_step}")
 }
 
 #[cfg(test)]

@@ -28,7 +28,7 @@ pub use examiner::Authority;
 pub(crate) use examiner::Examiner;
 pub use export::{export, export_to};
 pub(crate) use from_file::failing_in;
-pub use from_file::from_file;
+pub use from_file::from_files;
 pub use helper::Helper;
 pub(crate) use helper::{Answer, misstarted, refuse_if_broken, words};
 pub use one::{annotate, give, remove};

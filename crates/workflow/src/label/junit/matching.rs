@@ -1,15 +1,28 @@
-//! Finds the run of each test case of a report.
+//! Finds the tests that each test case of a report may be.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use runsayer_store::Entry;
+use runsayer_trace::{Exit, Repetition, mask};
 
 use super::TestCase;
 
-/// The runs, by the dotted names that reports give to tests.
+/// A test goes by the name of its first attempt.
 #[derive(Default)]
 pub(super) struct RunIndex<'e> {
+    runs: HashSet<&'e str>,
+    /// By class and name. An alias without a class fits any class, and the test's sections too.
+    aliases: HashMap<(&'e str, String), Vec<&'e str>>,
+    /// By the dotted names that reports give to tests.
     whole: HashMap<String, Vec<&'e str>>,
     /// By every shorter end of those names, each with the start that it lacks.
     ends: HashMap<String, Vec<(String, &'e str)>>,
+    /// The Python files that pytest could not collect, by their dotted names.
+    modules: HashMap<String, &'e str>,
+    /// Rust's tests by package and path, without the crate between them.
+    in_package: HashMap<String, Vec<&'e str>>,
+    /// The dotted names and aliases in which a secret is masked.
+    masked: Vec<(String, &'e str)>,
 }
 
 /// Where a report was made, seen from the recording's folder.
@@ -22,120 +35,166 @@ enum Folder {
     Above(String),
 }
 
-/// A line, and what is wrong there.
-type Problem = (u64, String);
-
 impl<'e> RunIndex<'e> {
-    pub fn new(runs: impl IntoIterator<Item = &'e str>) -> Self {
+    pub fn new(entries: &'e [Entry]) -> Self {
         let mut index = Self::default();
-        for run in runs {
-            let name = dotted(run);
-            let test = &name[..name.find('[').unwrap_or(name.len())];
-            for (start, end) in splits(&name, test.rfind('.').unwrap_or(0)) {
-                index.ends.entry(end.to_owned()).or_default().push((start.to_owned(), run));
+        for entry in entries {
+            index.runs.insert(&entry.name);
+            match entry.repeats(entries) {
+                Some((Repetition::Example, _)) => {}
+                Some((Repetition::Attempt, first)) => index.add_aliases(entry, &first.name),
+                None => {
+                    let is_test = matches!(entry.exit, Exit::Test(_));
+                    let module = entry.name.strip_suffix(".py").filter(|_| is_test);
+                    index.modules.extend(module.map(|module| (dotted(module), &*entry.name)));
+                    index.add_name(&entry.name);
+                    index.add_aliases(entry, &entry.name);
+                }
             }
-            index.whole.entry(name).or_default().push(run);
         }
         index
     }
 
-    /// For each case its run, if it has one.
-    pub fn runs_of(&self, cases: &[TestCase]) -> Result<Vec<Option<&'e str>>, Problem> {
-        let mut runs = Vec::new();
-        for suite in cases.chunk_by(|one, next| one.suite == next.suite) {
-            runs.extend(self.runs_of_suite(suite)?);
+    fn add_name(&mut self, run: &'e str) {
+        let name = dotted(run);
+        let test = &name[..name.find('[').unwrap_or(name.len())];
+        for (start, end) in splits(&name, test.rfind('.').unwrap_or(0)) {
+            self.ends.entry(end.to_owned()).or_default().push((start.to_owned(), run));
         }
-        let mut taken = HashMap::new();
-        for (case, run) in cases.iter().zip(&runs) {
-            let Some(run) = run else { continue };
-            let first: &TestCase = taken.entry(run).or_insert(case);
-            let is_same_test =
-                (first.suite, &first.class, &first.name) == (case.suite, &case.class, &case.name);
-            if !is_same_test && first.mark != case.mark {
-                let problem = format!(
-                    "both {:?} and {:?} on line {} fit the run {run:?}, and their outcomes \
-                     differ; keep one",
-                    case.dotted(),
-                    first.dotted(),
-                    first.line
-                );
-                return Err((case.line, problem));
+        if let [package, _, path] = run.splitn(3, "::").collect::<Vec<_>>()[..] {
+            self.in_package.entry(format!("{package}::{path}")).or_default().push(run);
+        }
+        self.masked.extend(mask::is_in(name.as_bytes()).then(|| (name.clone(), run)));
+        self.whole.entry(name).or_default().push(run);
+    }
+
+    fn add_aliases(&mut self, entry: &'e Entry, test: &'e str) {
+        for alias in &entry.aliases {
+            if mask::is_in(alias.name.as_bytes()) {
+                let (class, name) = (alias.class.clone(), alias.name.clone());
+                self.masked.push((TestCase { class, name, ..TestCase::default() }.dotted(), test));
             }
+            self.aliases.entry((&alias.class, spaced(&alias.name))).or_default().push(test);
         }
-        Ok(runs)
+    }
+
+    /// For each case the tests that fit it, sorted.
+    pub fn tests_of(&self, cases: &[TestCase]) -> Vec<Vec<&'e str>> {
+        let suites = cases.chunk_by(|one, next| one.suite == next.suite);
+        let by_name = suites.flat_map(|suite| self.by_name(suite));
+        let tests = |(case, by_name): (&TestCase, Vec<&'e str>)| {
+            let mut tests = match case.is_from_ctest {
+                true => self.of_ctest(&case.name),
+                false => (self.with_alias(&case.class, &case.name))
+                    .or(Some(by_name).filter(|tests| !tests.is_empty()))
+                    .or_else(|| self.with_section(case))
+                    .or_else(|| self.modules.get(&case.name).map(|&module| vec![module]))
+                    .or_else(|| self.in_library(case))
+                    .or_else(|| self.with_subtest(case)),
+            }
+            .unwrap_or_else(|| self.with_secrets(case));
+            tests.sort_unstable();
+            tests.dedup();
+            tests
+        };
+        cases.iter().zip(by_name).map(tests).collect()
+    }
+
+    fn with_alias(&self, class: &str, name: &str) -> Option<Vec<&'e str>> {
+        self.aliases.get(&(class, spaced(name))).cloned()
+    }
+
+    /// Catch2 and doctest have a case for each section: `test/section/inner section`.
+    fn with_section(&self, case: &TestCase) -> Option<Vec<&'e str>> {
+        let ends = case.name.rmatch_indices('/').map(|(slash, _)| slash);
+        [case.name.len()].into_iter().chain(ends).find_map(|end| {
+            let in_any_class = self.with_alias("", &case.name[..end])?;
+            Some(self.with_alias(&case.class, &case.name[..end]).unwrap_or(in_any_class))
+        })
+    }
+
+    /// nextest calls a package's library by the package's name, whatever its own is.
+    fn in_library(&self, case: &TestCase) -> Option<Vec<&'e str>> {
+        self.in_package.get(&format!("{}::{}", case.class, case.name)).cloned()
+    }
+
+    /// unittest has a subtest's message or parameters after a space.
+    fn with_subtest(&self, case: &TestCase) -> Option<Vec<&'e str>> {
+        let (test, subtest) = case.name.split_once(' ')?;
+        let tests = self.whole.get(&format!("{}.{test}", case.class))?;
+        subtest.starts_with(['(', '[']).then(|| tests.clone())
+    }
+
+    fn with_secrets(&self, case: &TestCase) -> Vec<&'e str> {
+        let spellings = [case.dotted(), dotted(&case.dotted())];
+        let fits = |masked: &str| {
+            let fits = mask::template(masked.as_bytes());
+            spellings.iter().any(|name| fits(name.as_bytes()))
+        };
+        self.masked.iter().filter(|(name, _)| fits(name)).map(|&(_, test)| test).collect()
+    }
+
+    /// CMake lets a project put a prefix before the names of the tests that it discovers.
+    fn of_ctest(&self, name: &str) -> Option<Vec<&'e str>> {
+        let name = name.split_once("  # GetParam() = ").map_or(name, |(name, _)| name);
+        let starts = name.match_indices(['.', ':', '/', '_', '-']).map(|(at, _)| at + 1);
+        [0].into_iter().chain(starts).map(|start| &name[start..]).find_map(|end| {
+            // What looks like the index of a parameter is its value.
+            let is_value = end.contains('.')
+                && end.rsplit_once('/').is_some_and(|(_, last)| last.parse::<u64>().is_ok());
+            let is_name = !is_value && (end == name || end.contains('.'));
+            let run = self.runs.get(end).filter(|_| is_name);
+            self.with_alias("", end).or(run.map(|&run| vec![run]))
+        })
     }
 
     /// A suite was run in one folder, so all its names differ from the runs' in the same way.
-    fn runs_of_suite(&self, suite: &[TestCase]) -> Result<Vec<Option<&'e str>>, Problem> {
+    fn by_name(&self, suite: &[TestCase]) -> Vec<Vec<&'e str>> {
         let candidates: Vec<_> = suite.iter().map(|case| self.candidates(case)).collect();
         let mut folders: BTreeSet<_> =
             candidates.iter().flatten().map(|(folder, _)| folder).collect();
         if folders.contains(&Folder::Same) {
             folders.retain(|folder| **folder == Folder::Same);
         } else {
-            for (case, own) in suite
-                .iter()
-                .zip(&candidates)
-                .filter(|(case, own)| case.mark.is_some() && !own.is_empty())
-            {
-                folders.retain(|folder| own.iter().any(|(candidate, _)| candidate == *folder));
-                if folders.is_empty() {
-                    return Err(doubt(
-                        case,
-                        &format!("{:?} or a test in another folder", own[0].1),
-                    ));
+            for (case, own) in suite.iter().zip(&candidates) {
+                if case.mark.is_some() && !own.is_empty() {
+                    folders.retain(|folder| own.iter().any(|(candidate, _)| candidate == *folder));
                 }
             }
         }
-        let run = |(case, own): (&TestCase, &Vec<(Folder, &'e str)>)| {
-            let fitting = own.iter().filter(|(folder, _)| folders.contains(folder));
-            let mut runs = fitting.map(|&(_, run)| run).collect::<BTreeSet<_>>().into_iter();
-            match (runs.next(), runs.next()) {
-                (run, None) => Ok(run),
-                (Some(first), Some(second)) if case.mark.is_some() => {
-                    Err(doubt(case, &format!("{first:?} or {second:?}")))
-                }
-                _ => Ok(None),
-            }
+        let fitting = |own: &Vec<(Folder, &'e str)>| {
+            own.iter().filter(|(folder, _)| folders.contains(folder)).map(|&(_, run)| run).collect()
         };
-        suite.iter().zip(&candidates).map(run).collect()
+        candidates.iter().map(fitting).collect()
     }
 
     fn candidates(&self, case: &TestCase) -> Vec<(Folder, &'e str)> {
         let whole = |name: &str| self.whole.get(name).into_iter().flatten().copied();
         let name = dotted(&case.dotted());
-        let in_class = |class: &str| dotted(&format!("{class}.{}", case.name));
-        // nextest has a package's name and `bin/`, where a run has its crate's name.
-        let (package, program) = case.class.split_once("::").unwrap_or(("", &case.class));
-        let program = program.trim_start_matches("bin/").replace('-', "_");
-        let spellings = [
-            Some(name.clone()),
-            without_parameter_types(&name),
-            Some(in_class(&case.class.replace('-', "_"))),
-            Some(in_class(&format!("{package}.{program}"))),
-            Some(in_class(&program)),
-        ];
-        let spelled =
-            spellings.iter().flatten().find(|spelling| self.whole.contains_key(*spelling));
+        let in_crate = dotted(&format!("{}.{}", crate_name(&case.class), case.name));
+        let spellings = [Some(name.clone()), without_parameter_types(&name), Some(in_crate)];
+        let spelled = spellings.iter().flatten().find_map(|spelling| self.whole.get(spelling));
         // The class of an input's run may be any word.
-        let bare = dotted(&case.name);
-        let exact = spelled
-            .into_iter()
-            .flat_map(|name| whole(name))
-            .chain(whole(&bare).filter(|run| *run == case.name));
+        let bare = self.runs.get(case.name.as_str()).filter(|_| spelled.is_none());
+        let exact = spelled.into_iter().flatten().chain(bare).map(|&run| (Folder::Same, run));
         let below = (self.ends.get(&name).into_iter().flatten())
             .map(|(start, run)| (Folder::Below(start.clone()), *run));
         let above = splits(&name, dotted(&case.class).len())
             .flat_map(|(start, end)| whole(end).map(|run| (Folder::Above(start.to_owned()), run)));
-        exact.map(|run| (Folder::Same, run)).chain(below).chain(above).collect()
+        exact.chain(below).chain(above).collect()
     }
 }
 
-fn doubt(case: &TestCase, runs: &str) -> Problem {
-    (
-        case.line,
-        format!("{:?} may be {runs}; make the report in the recording's folder", case.dotted()),
-    )
+/// How runs begin whose program nextest calls `my-app`, `my-app::checks` or `my-app::bin/my-tool`.
+fn crate_name(program: &str) -> String {
+    let (package, target) = program.split_once("::").unwrap_or((program, program));
+    let name = target.rsplit('/').next().unwrap_or(target).replace('-', "_");
+    if package.replace('-', "_") == name { name } else { format!("{package}.{name}") }
+}
+
+/// Reports trim names, and an alias has no tab or line break.
+fn spaced(name: &str) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// `tests/test_a.py::TestX::test_y[a/b]` is `tests.test_a.TestX.test_y[a/b]` in a report.

@@ -1,7 +1,9 @@
-//! Reports as pytest, Surefire and nextest write them.
+//! Reports as Surefire, Gradle, ctest, pytest and nextest write them.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use runsayer_store::Recording;
+use runsayer_trace::{Behaviour, Exit, Provenance, Repetition, Run, TestAlias, TestOutcome};
 
 use super::*;
 
@@ -15,89 +17,211 @@ const REPORT: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
   <testcase name="flaky" classname="com.shop.CartTest"><flakyFailure/></testcase>
   <testcase name="later" classname="com.shop.CartTest"><skipped/></testcase>
   <testcase name="tears" classname="com.shop.CartTest"><error/><rerunFailure/><skipped/></testcase>
+  <testcase name="" classname="com.shop.CartTest"><error/></testcase>
+  <testcase name="Off" classname="Off" status="disabled"/>
   <testcase name="last" classname="com.shop.CartTest"/>
   <error message="of the suite, not of the last case"/>
 </testsuite>"#;
 
 fn read(xml: &str) -> Result<Vec<TestCase>, Error> {
-    test_cases(Path::new("r.xml"), xml)
+    parse(Path::new("r.xml"), xml)
 }
 
 #[test]
-fn each_test_case_has_its_line_and_its_own_outcome() {
+fn each_test_case_has_its_own_outcome() {
     let cases = read(REPORT).unwrap();
-    let cases: Vec<_> = cases.iter().map(|it| (it.line, it.name.as_str(), it.mark)).collect();
+    let cases = cases.iter().map(|case| (case.name.as_str(), case.mark, case.failed_attempts));
     let (pass, fail) = (Some(Mark::Pass), Some(Mark::Fail));
     let wanted = [
-        (4, "adds", pass),
-        (5, "rounds[1 < 2]", fail),
-        (8, "flaky", pass),
-        (9, "later", None),
-        (10, "tears", fail),
-        (11, "last", pass),
+        ("adds", pass, 0),
+        ("rounds[1 < 2]", fail, 0),
+        ("flaky", pass, 1),
+        ("later", None, 0),
+        ("tears", fail, 1),
+        ("", fail, 0),
+        ("Off", None, 0),
+        ("last", pass, 0),
     ];
-    assert_eq!(cases, wanted);
+    assert_eq!(Vec::from_iter(cases), wanted);
 }
 
-fn case(suite: usize, class: &str, name: &str, mark: Mark) -> TestCase {
-    TestCase { line: 1, suite, class: class.into(), name: name.into(), mark: Some(mark) }
+/// The runs of a new store. Each is `NAME | passed, failed or exited | CLASS | ALIAS`, up to any point.
+fn stored(runs: &[&str]) -> Vec<Entry> {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::open_or_create(folder.path()).unwrap();
+    let recording = store.add_recording(&Recording::default()).unwrap();
+    for run in runs {
+        let fields = Vec::from_iter(run.split('|').map(str::trim));
+        let exit = match fields.get(1) {
+            Some(&"failed") => Exit::Test(TestOutcome::Failed),
+            Some(&"exited") => Exit::Code(0),
+            _ => Exit::Test(TestOutcome::Passed),
+        };
+        let aliases = fields.get(2..).unwrap_or_default().chunks(2);
+        let attempt = fields[0].rsplit_once('#').filter(|(_, number)| number.len() == 1);
+        let run = Run {
+            name: fields[0].into(),
+            input: Vec::new(),
+            behaviour: Behaviour { stdout: Default::default(), file: None, result: None, exit },
+            stderr: Default::default(),
+            complete: true,
+            trace: Default::default(),
+            provenance: attempt.map_or(Provenance::Given, |(first, _)| {
+                Provenance::Repeated(Repetition::Attempt, first.into())
+            }),
+            aliases: aliases
+                .map(|alias| TestAlias { class: alias[0].into(), name: alias[1].into() })
+                .collect(),
+        };
+        store.add_run(recording, &run, None).unwrap();
+    }
+    store.entries().unwrap()
+}
+
+fn case(class: &str, name: &str, content: &str) -> String {
+    format!("<testcase classname='{class}' name='{name}'>{content}</testcase>")
+}
+
+fn passing(class: &str, name: &str) -> String {
+    case(class, name, "")
+}
+
+fn failing(class: &str, name: &str) -> String {
+    case(class, name, "<failure/>")
+}
+
+/// The labels, and then what gave none.
+fn labels(entries: &[Entry], cases: &[String]) -> Vec<String> {
+    let cases = read(&format!("<testsuite>{}</testsuite>", cases.concat())).unwrap();
+    let Verdicts { marks, contradicted, unknown, ambiguous, .. } = Verdicts::of(&cases, entries);
+    let marks = marks.iter().map(|(run, mark)| format!("{} {}", run.name, mark.name()));
+    let contradicted = contradicted.iter().map(|(run, _)| format!("{} contradicted", run.name));
+    let unknown = unknown.iter().map(|case| format!("{} unknown", case.dotted()));
+    let ambiguous = ambiguous.iter().map(|case| format!("{} ambiguous", case.dotted()));
+    marks.chain(contradicted).chain(unknown).chain(ambiguous).collect()
 }
 
 #[test]
 fn a_test_case_does_not_take_the_run_of_a_namesake() {
-    let runs =
-        ["test_a.py::test_x", "test_b.py::test_x", "a.json", "test_a.py::test_p[f]", "adds", "C.f"];
-    let index = RunIndex::new(runs);
-    let failing = |suite, class, name| case(suite, class, name, Mark::Fail);
-    for unknown in [failing(1, "all.judge", "old/a.json"), failing(1, "test_a", "test_p[f(1)]")] {
-        assert_eq!(index.runs_of(&[unknown]), Ok(vec![None]));
-    }
+    let runs = stored(&[
+        "test_a.py::test_x",
+        "test_b.py::test_x",
+        "a.json | exited",
+        "test_a.py::test_p[f]",
+        "adds | exited",
+        "one/test_c.py::test_z",
+        "two/test_c.py::test_z",
+    ]);
+    let of = |cases: &[String]| labels(&runs, cases);
+    assert_eq!(of(&[passing("judge", "old/a.json")]), ["judge.old/a.json unknown"]);
+    assert_eq!(of(&[passing("test_a", "test_p[f(1)]")]), ["test_a.test_p[f(1)] unknown"]);
+    assert_eq!(of(&[passing("test_c", "test_z")]), ["test_c.test_z ambiguous"]);
     // The first case shows that its suite was run in the recording's folder.
-    let in_suite = |suite| [failing(1, "test_a", "test_x"), failing(suite, "old.test_b", "test_x")];
-    assert_eq!(index.runs_of(&in_suite(1)), Ok(vec![Some(runs[0]), None]));
-    assert_eq!(index.runs_of(&in_suite(2)), Ok(vec![Some(runs[0]), Some(runs[1])]));
-    for cases in [
-        [failing(1, "one.test_a", "test_x"), failing(1, "two.test_b", "test_x")],
-        [failing(1, "Cart", "adds"), TestCase { mark: None, ..failing(1, "Till", "adds") }],
-        [failing(1, "C", "f(int)"), case(1, "C", "f(long)", Mark::Pass)],
-    ] {
-        assert!(index.runs_of(&cases).is_err(), "{cases:?}");
-    }
+    let (here, elsewhere) = (passing("test_a", "test_x"), passing("old.test_b", "test_x"));
+    let wanted = ["test_a.py::test_x pass", "old.test_b.test_x unknown"];
+    assert_eq!(of(&[here.clone(), elsewhere.clone()]), wanted);
+    let wanted = ["test_a.py::test_x pass", "test_b.py::test_x pass"];
+    assert_eq!(of(&[here, "</testsuite><testsuite>".into(), elsewhere]), wanted);
+    let wanted = ["one.test_a.test_x unknown", "two.test_b.test_x unknown"];
+    assert_eq!(of(&[passing("one.test_a", "test_x"), passing("two.test_b", "test_x")]), wanted);
+    let wanted = ["Cart.adds ambiguous", "Till.adds ambiguous"];
+    assert_eq!(of(&[passing("Cart", "adds"), failing("Till", "adds")]), wanted);
 }
 
 #[test]
 fn test_cases_find_their_runs_in_every_spelling() {
-    let runs = [
-        "tests/test_a.py::TestX::test_y[a/b.c::d]",
-        "tests.test_b.TestX.test_y",
-        "com.shop.CartTest#adds",
-        "one/test_c.py::test_z",
-        "two/test_c.py::test_z",
-        "cases/7.json",
-        "my_shop::checks::adds",
-        "my_shop::outside::adds",
+    let spellings = [
+        ("tests/test_a.py::TestX::test_y[a/b.c::d]", "tests.test_a.TestX", "test_y[a/b.c::d]"),
+        ("tests.test_b.TestX.test_y", "test_b.TestX", "test_y"),
+        ("tests.test_c.TestX.test_y", "repo.tests.test_c.TestX", "test_y"),
+        ("tests.test_d.TestX.test_y", "tests.test_d.TestX", "test_y (count=1)"),
+        ("test_e.py::test_y[[secret:abcdefg]-1]", "test_e", "test_y[hunter2-1]"),
+        ("tests/test_f.py", "", "tests.test_f"),
+        ("com.shop.CartTest#adds", "com.shop.CartTest", "adds"),
+        ("com.shop.CartTest.sums[1]", "com.shop.CartTest", "sums(int, String[])[1]"),
+        ("cases/7.json", "corpus", "cases/7.json"),
+        ("my_shop::checks::adds", "my-shop", "checks::adds"),
+        ("my_shop::tests::adds", "my-shop::bin/my-shop", "tests::adds"),
+        ("my-shop::my_tool::adds", "my-shop::bin/my-tool", "adds"),
+        ("my-shop::outside::adds", "my-shop::outside", "adds"),
+        ("shop-core::shop::tests::adds", "shop-core", "tests::adds"),
+        ("Some/Till.Counts/0", "Some/Till", "Counts/0"),
     ];
-    let tests = RunIndex::new(runs);
-    let find = |class: &str, name: &str| {
-        Vec::from_iter(tests.runs_of(&[case(1, class, name, Mark::Pass)]).unwrap()[0])
+    let runs = stored(&spellings.map(|(run, ..)| run));
+    for (run, class, name) in spellings {
+        assert_eq!(labels(&runs, &[passing(class, name)]), [format!("{run} pass")]);
+    }
+}
+
+#[test]
+fn aliases_come_before_names_and_those_that_tests_share_need_counts_that_agree() {
+    let runs = stored(&[
+        "C.bulk | failed | C | small() | C | bulk",
+        "C.small | passed | C | is  cheap",
+        "C.each[1] | failed | C | [1] 2",
+        "C.other[1] | passed | C | [1] 2",
+    ]);
+    let cases = [failing("C", "small()"), passing("C", "is&#10;cheap")];
+    assert_eq!(labels(&runs, &cases), ["C.bulk fail", "C.small pass"]);
+    let shared = [passing("C", "[1] 2"), failing("C", "[1] 2")];
+    assert_eq!(labels(&runs, &shared), ["C.each[1] fail", "C.other[1] pass"]);
+    assert_eq!(labels(&runs, &shared[..1]), ["C.[1] 2 ambiguous"]);
+}
+
+#[test]
+fn one_failure_in_the_set_up_of_a_class_labels_all_the_tests_that_it_failed() {
+    let runs = stored(&["C.a | failed | C |", "C.b | failed | C |"]);
+    assert_eq!(labels(&runs, &[case("C", "", "<error/>")]), ["C.a fail", "C.b fail"]);
+}
+
+#[test]
+fn each_attempt_gets_its_own_outcome_and_no_run_one_that_it_did_not_have() {
+    let runs = stored(&["C.flaky | failed", "C.flaky#2", "C.wrong | failed", "C.wrong#2 | failed"]);
+    let flaky = [
+        vec![case("C", "flaky", "<flakyError/>")],
+        vec![failing("C", "flaky()"), passing("C", "flaky()")],
+        vec![passing("C", "flaky"), passing("C", "flaky")],
+    ];
+    for cases in flaky {
+        assert_eq!(labels(&runs, &cases), ["C.flaky fail", "C.flaky#2 pass"]);
+    }
+    let wrong = [
+        vec![case("C", "wrong", "<failure/><rerunFailure/>")],
+        vec![passing("C", "wrong"), failing("C", "wrong")],
+    ];
+    for cases in wrong {
+        assert_eq!(labels(&runs, &cases), ["C.wrong fail", "C.wrong#2 fail"]);
+    }
+    assert_eq!(labels(&runs, &[passing("C", "flaky")]), ["C.flaky#2 pass"]);
+    assert_eq!(labels(&runs, &[passing("C", "wrong")]), ["C.wrong contradicted"]);
+}
+
+#[test]
+fn a_number_in_a_name_of_ctest_is_never_taken_for_an_index() {
+    let of_ctest = |name: &str, status: &str, output: &str| {
+        let names = format!("name='{name}' classname='{name}'");
+        format!("<testcase {names} status='{status}'><system-out>{output}</system-out></testcase>")
     };
-    assert_eq!(find("tests.test_a.TestX", "test_y[a/b.c::d]"), runs[..1]);
-    assert_eq!(find("test_b.TestX", "test_y"), runs[1..2]);
-    assert_eq!(find("repo.tests.test_b.TestX", "test_y"), runs[1..2]);
-    assert_eq!(find("com.shop.CartTest", "adds"), runs[2..3]);
-    assert_eq!(find("my-shop", "checks::adds"), runs[6..7]);
-    assert_eq!(find("my-shop::bin/my_shop", "checks::adds"), runs[6..7]);
-    assert_eq!(find("my-shop::outside", "adds"), runs[7..8]);
-    assert_eq!(find("com.shop.CartTest", "adds(int, String[])"), runs[2..3]);
-    let (_, doubt) = tests.runs_of(&[case(1, "test_c", "test_z", Mark::Pass)]).unwrap_err();
-    assert!(runs[3..5].iter().all(|run| doubt.contains(run)), "{doubt}");
-    assert_eq!(find("corpus", "cases/7.json"), runs[5..6]);
-    assert!(find("tests.test_other.TestX", "test_y").is_empty());
+    let runs = stored(&["Q/P.Is/0", "Q/P.Is/1", "Cart.Adds", "a.cc::adds up | passed | | adds up"]);
+    let of = |name, status, output| labels(&runs, &[of_ctest(name, status, output)]);
+    assert_eq!(of("Q/P.Is/1", "run", ""), ["Q/P.Is/1 unknown"]);
+    assert_eq!(of("Q/P.Is/1", "run", "[ RUN      ] Q/P.Is/0\n"), ["Q/P.Is/0 pass"]);
+    assert_eq!(of("Cart.Adds", "run", ""), ["Cart.Adds pass"]);
+    assert_eq!(of("unit.adds up", "run", ""), ["a.cc::adds up pass"]);
+    assert_eq!(of("Cart.Adds", "notrun", ""), [""; 0]);
+    let two = "[ RUN      ] Cart.Adds\n[       OK ] Cart.Adds (0 ms)\n[ RUN      ] Q/P.Is/0\n";
+    assert_eq!(of("all", "fail", two), ["Cart.Adds pass", "Q/P.Is/0 contradicted"]);
 }
 
 #[test]
 fn deep_nesting_is_refused() {
     assert!(read(&"<a>".repeat(1000)).unwrap_err().to_string().contains("nest over 100 deep"));
+}
+
+#[test]
+fn a_malformed_report_names_its_line() {
+    let error = read("<testsuite>\n<testcase name='a'>\n</testsuite>\n\n").unwrap_err();
+    assert!(error.to_string().starts_with("r.xml, line 3: "), "{error}");
 }
 
 proptest! {
