@@ -1,21 +1,27 @@
-//! Makes a run of each test of GoogleTest or of Rust's harness.
+//! Makes a run of each test of a C++ framework or of Rust's harness.
+
+mod cases;
+mod catch2;
+mod doctest;
+mod google_test;
+mod listener;
 
 use std::io::Write;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use crate::abi::frameworks::Framework;
 use crate::exception::Thrown;
-use crate::memory::Memory;
 use crate::stack::Stack;
 use crate::state::{self, State};
 use crate::system;
-use crate::wire::{Encode, record};
+use crate::wire::{Encode, record, stream};
 
 const PASSED: u8 = 0;
 const FAILED: u8 = 1;
 const SKIPPED: u8 = 2;
-const STDERR: u8 = 2;
 /// The first word of a `Result<(), String>` that is `Ok`.
 const OK: u64 = 1 << 63;
 
@@ -23,13 +29,15 @@ const OK: u64 = 1 << 63;
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 /// How many traced calls, such as that of `main`, were under way when the test began.
 static CALLS_AROUND: AtomicUsize = AtomicUsize::new(0);
+/// The first symbol of each copy of a framework that has a listener.
+static LISTENED_TO: Mutex<Vec<usize>> = Mutex::new(Vec::new());
 
 fn begin(name: impl FnOnce(&mut State) -> Option<()>) {
     Stack::own().inspect(|stack| stack.pauses.set(0));
     CALLS_AROUND.store(Stack::own().map_or(0, Stack::depth), Release);
     let token = state::with(|state| {
         state.splits_tests.then_some(())?;
-        // A test whose fixture threw in its constructor has had no end.
+        // A test that ran others has had no end.
         end(state, FAILED);
         state.text.clear();
         state.memory.forget(0..0, true);
@@ -76,33 +84,65 @@ pub extern "C" fn pause(has_begun: usize) {
     }
 }
 
-/// A `TestInfo` starts with two strings: the names of its suite and of its test.
-pub extern "C" fn begin_google_test(test: usize, uses_libcxx: usize) {
-    let characters = |index: usize, memory: &mut Memory| {
-        let string = test + index * if uses_libcxx == 0 { 32 } else { 24 };
-        match memory.word(string)? {
-            start if uses_libcxx == 0 => Some(start as usize),
-            first if first & 1 == 0 => Some(string + 1),
-            _ => memory.word(string + 16).map(|start| start as usize),
-        }
+/// # Safety
+/// `symbols` is the table of the framework's symbols.
+pub unsafe extern "C" fn register_cpp_test(
+    framework: usize,
+    symbols: *const usize,
+    string_size: usize,
+    test: usize,
+    location: usize,
+) {
+    if state::with(|state| Some(state.splits_tests)) != Some(true) {
+        return;
+    }
+    let framework = Framework::ALL[framework];
+    // SAFETY: the table has an address for each symbol.
+    let symbols = unsafe { std::slice::from_raw_parts(symbols, framework.symbols().len()) };
+    let case = match framework {
+        Framework::GoogleTest => None,
+        Framework::Catch2 | Framework::Catch3 => catch2::registered_case(test, location),
+        Framework::Doctest => doctest::case_at(test),
     };
-    begin(|State { memory, text, .. }| {
-        let [suite, name] = [0, 1].map(|index| characters(index, memory));
-        memory.text(suite?, usize::MAX, text)?;
-        text.push(b'.');
-        memory.text(name?, usize::MAX, text)
+    case.into_iter().for_each(cases::Case::register);
+
+    let mut listened_to = LISTENED_TO.lock().unwrap_or_else(PoisonError::into_inner);
+    if !listened_to.contains(&symbols[0]) {
+        listened_to.push(symbols[0]);
+        drop(listened_to);
+        match framework {
+            Framework::GoogleTest => google_test::listen(symbols, string_size),
+            Framework::Catch2 | Framework::Catch3 => catch2::listen(symbols, string_size),
+            Framework::Doctest => doctest::listen(symbols),
+        };
+    }
+}
+
+fn begin_named(name: &str) {
+    begin(|state| {
+        state.text.extend(name.bytes());
+        Some(())
     });
 }
 
-pub extern "C" fn end_google_test(has_failed: usize, is_skipped: usize) {
+fn send_line(stream: u8, line: &str) {
+    state::with(|state| {
+        (state.splits_tests && state.test != 0).then_some(())?;
+        state.record.extend([record::TEST_OUTPUT, stream].into_iter().chain(line.bytes()));
+        state.record.push(b'\n');
+        state.send();
+        Some(())
+    });
+}
+
+/// An alias without a class fits any class.
+fn add_alias(class: &str, name: &str) {
+    let [class, name] = [class, name].map(|text| text.replace(['\t', '\n', '\r'], " "));
+    send_line(stream::ALIASES, &format!("{class}\t{name}"));
+}
+
+fn finish(outcome: u8) {
     Stack::own().inspect(|stack| stack.unwind_to(CALLS_AROUND.load(Acquire)));
-    let outcome = if has_failed != 0 {
-        FAILED
-    } else if is_skipped != 0 {
-        SKIPPED
-    } else {
-        PASSED
-    };
     state::with(|state| end(state, outcome)).inspect(|()| pass_on(0));
 }
 
@@ -132,7 +172,9 @@ pub extern "C" fn end_rust_test(
             state.memory.read(expected, &mut state.text);
             has_passed = should_panic != 0
                 && (length == 0 || message.windows(length).any(|it| it == state.text));
-            state.record.extend([record::TEST_OUTPUT, STDERR].iter().chain(message).chain(b"\n"));
+            state
+                .record
+                .extend([record::TEST_OUTPUT, stream::STDERR].iter().chain(message).chain(b"\n"));
             state.send();
         }
         end(state, if has_passed { PASSED } else { FAILED })

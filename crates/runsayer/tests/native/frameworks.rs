@@ -1,9 +1,10 @@
-//! One run for each test of GoogleTest and of cargo.
+//! One run for each test of GoogleTest, Catch2, doctest and cargo.
 
 use runsayer_trace::Exit;
+use serde_json::Value;
 
 use crate::support::{Project, Recording};
-use crate::toolchains::{Cargo, NEWEST, OLDEST};
+use crate::toolchains::{Cargo, Clang, NEWEST, OLDEST};
 
 /// A line for each run: its name, its outcome and its calls.
 fn overview(recording: &Recording) -> Vec<String> {
@@ -93,4 +94,130 @@ fn what_a_rust_test_prints_of_a_failure_is_no_part_of_the_run() {
     let expected = ["compares", "gives_an_error", "shows_it_itself boxes::size(5) = 5", "unwraps"];
     assert_eq!(sizes(&recording), expected.map(|line| format!("boxes::tests::{line}")));
     assert!(recording.run("boxes::tests::compares").stderr.text().contains("right: 2"));
+}
+
+/// The labels that a command's report gives to its runs, and the warnings.
+fn labels_from(project: &Project<Clang>, command: &str, report: &str) -> (Vec<String>, String) {
+    let _ = std::fs::remove_dir_all(project.path(".runsayer"));
+    assert!(project.try_runsayer(&format!("record --outcomes none -- {command}")).status.success());
+    let labelled = project.try_runsayer(&format!("label --from {report}"));
+    let said = String::from_utf8(labelled.stderr).unwrap();
+    assert!(labelled.status.success(), "{said}");
+    let runs: Vec<Value> = serde_json::from_str(&project.runsayer("runs --json")).unwrap();
+    let line = |run: &Value| Some(format!("{} {}", run["run"].as_str()?, run["label"].as_str()?));
+    (runs.iter().filter_map(line).collect(), said)
+}
+
+/// The labels that these lines of an overview should get, less the tests that are `left_out`.
+fn labels_of(overview: &[String], left_out: &[&str]) -> Vec<String> {
+    let label = |line: &String| {
+        let with = |(outcome, label)| Some(format!("{} {label}", line.split_once(outcome)?.0));
+        [(" Passed", "pass"), (" Failed", "fail")].into_iter().find_map(with)
+    };
+    let is_kept = |line: &&String| !left_out.iter().any(|name| line.contains(name));
+    overview.iter().filter(is_kept).filter_map(label).collect()
+}
+
+#[test]
+fn google_tests_have_the_work_that_they_share_and_its_failures_and_reports_label_them() {
+    let project = Project::new("google_set_up", &NEWEST);
+    for build in ["cmake -G Ninja -B b", "ninja -C b"] {
+        assert!(project.try_runsayer(&format!("build -- {build}")).status.success());
+    }
+    let expected = [
+        "Stocked.First Passed count(1) = 1 count(2) = 2 count(3) = 3",
+        "Stocked.Second Passed count(1) = 1 count(2) = 2 count(4) = 4",
+        "Two/Values.Sign/0 Passed count(1) = 1 count(1) = 1",
+        "Two/Values.Sign/1 Failed count(1) = 1 count(0) = 0",
+        "Unready.Never Failed count(1) = 1 count(5) = 5",
+        "Untidy.Passes Passed count(1) = 1",
+        "Untidy.TearDownTestSuite Failed count(1) = 1 count(6) = 6",
+    ]
+    .map(str::to_owned);
+    assert_eq!(overview(&project.record("b/checks").clean()), expected);
+    let closed = project.record("env CLOSED=1 b/checks --gtest_filter=*First").clean();
+    assert_eq!(overview(&closed), ["Stocked.First Failed count(1) = 1"]);
+
+    // The report calls the one skipped, and does not have the other.
+    let (labels, _) = labels_from(&project, "b/checks --gtest_output=xml:r.xml", "r.xml");
+    assert_eq!(labels, labels_of(&expected, &["Unready", "TearDown"]));
+    // A brief report does not say which test ran.
+    for brief in [0, 1] {
+        let ctest =
+            format!("env GTEST_BRIEF={brief} ctest --test-dir b -R Two --output-junit r.xml");
+        let (labels, said) = labels_from(&project, &ctest, "b/r.xml");
+        assert_eq!((labels, said), (labels_of(&expected[2..4], &[]), String::new()));
+    }
+}
+
+/// The overview of the tests that the examples of Catch2 and of doctest both have, with `more`.
+fn common_cases(file: &str, more: &[&str]) -> Vec<String> {
+    let common = [
+        "check goes on Failed total(11) = 99 total(2) = 20",
+        "has a fixture Passed total(5) = 50",
+        "is described Failed",
+        "may fail Skipped total(11) = 99",
+        "passes Passed total(1) = 10",
+        "require stops Failed total(11) = 99",
+        "sections Failed total(1) = 10 total(11) = 99",
+        "should fail Passed total(11) = 99",
+        "should fail, and does not Failed total(1) = 10",
+        "throws Failed total(-1) raised std::invalid_argument{message=\"negative\"}",
+    ];
+    sorted(common.iter().chain(more).map(|line| format!("{file}::{line}")).collect())
+}
+
+fn sorted(mut lines: Vec<String>) -> Vec<String> {
+    lines.sort();
+    lines
+}
+
+#[test]
+fn each_test_case_of_catch2_is_a_run_and_its_report_labels_it() {
+    let folder = std::env::var("RUNSAYER_TEST_CATCH2").expect("scripts/test sets it");
+    let version_3 = format!(
+        "-isystem {folder}/include -L{folder}/lib -Wl,-rpath,{folder}/lib -lCatch2Main -lCatch2"
+    );
+    let in_both = [
+        "generates Passed total(3) = 30 total(4) = 40",
+        "sizes - char Passed total(1) = 10",
+        "sizes - short Passed total(2) = 20",
+    ];
+    let in_3 = ["skips Skipped", "twin Passed total(6) = 60", "twin (2) Failed total(12) = 108"];
+    for (clang, options, more) in
+        [(&OLDEST, "-lCatch2WithMain", &[][..]), (&NEWEST, &version_3, &in_3)]
+    {
+        let project = Project::new("catch2_tests", clang);
+        project.runsayer(&format!("c++ -std=c++17 checks.cc {options} -o checks"));
+        let expected = common_cases("checks.cc", &[&in_both, more].concat());
+        assert_eq!(sorted(overview(&project.record("./checks").clean())), expected);
+        let crashed = overview(&project.record("./checks crashes").clean());
+        assert_eq!(crashed, ["checks.cc::crashes Crashed total(7) = 70"]);
+
+        // The report of a test that should fail has only its assertions' outcome.
+        let (labels, said) = labels_from(&project, "./checks -r junit -o r.xml", "r.xml");
+        assert_eq!(sorted(labels), sorted(labels_of(&expected, &["should fail"])), "{said}");
+    }
+}
+
+#[test]
+fn each_test_case_of_a_bundled_doctest_is_a_run_and_its_report_labels_it() {
+    let project = Project::new("doctest_tests", &NEWEST);
+    project.write("doctest.h", std::fs::read("/usr/include/doctest/doctest.h").unwrap());
+    project.runsayer("c++ cart.cc -o cart");
+    let more = [
+        "few::twin Passed total(6) = 60",
+        "few::twin (2) Passed total(8) = 80",
+        "many::twin Failed total(12) = 108",
+        "sizes<char> Passed total(1) = 10",
+        "sizes<short> Passed total(2) = 20",
+    ];
+    let expected = common_cases("cart.cc", &more);
+    assert_eq!(sorted(overview(&project.record("./cart").clean())), expected);
+    let crashed = overview(&project.record("./cart --no-skip -tc=crashes").clean());
+    assert_eq!(crashed, ["cart.cc::crashes Crashed total(7) = 70"]);
+
+    let (labels, said) = labels_from(&project, "./cart -r=junit -o=r.xml", "r.xml");
+    assert_eq!(sorted(labels), sorted(labels_of(&expected, &["should fail"])), "{said}");
+    assert!(said.contains("cart.cc::should fail, cart.cc::should fail, and does not: "), "{said}");
 }

@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.21)
+project(checks CXX)
+find_package(GTest REQUIRED)
+enable_testing()
+add_executable(checks checks.cc)
+target_link_libraries(checks GTest::gtest_main)
+include(GoogleTest)
+gtest_discover_tests(checks)
