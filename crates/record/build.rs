@@ -5,7 +5,8 @@ use std::path::Path;
 use std::process::{Child, Command};
 
 fn main() {
-    for shared in ["../../probes/shared", "../trace/src/wire/format.rs", "../llvm/src/abi.rs"] {
+    let (wire, abi) = ("../trace/src/wire/format.rs", "../llvm/src/abi.rs");
+    for shared in ["../../probes/shared", wire, abi, "../llvm/src/abi"] {
         println!("cargo::rerun-if-changed={shared}");
     }
     let compilers = [

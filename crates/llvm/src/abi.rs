@@ -7,13 +7,16 @@
 //! the recorder for a [`Briefing`], and fills the slots. A slot that stays 0 switches its probes
 //! off.
 
+#[path = "abi/frameworks.rs"]
+pub mod frameworks;
+
 /// Holds the path of the runtime.
 pub const RUNTIME_VARIABLE: &str = "RUNSAYER_RUNTIME";
 /// Holds the path of the socket at which the recorder gives briefings.
 pub const SOCKET_VARIABLE: &str = "RUNSAYER_MODULES";
 pub const ATTACH: &str = "runsayer_attach";
 /// Begins a description, before its digest. It changes with anything in this file.
-pub const VERSION: [u8; 8] = *b"runsay/4";
+pub const VERSION: [u8; 8] = *b"runsay/5";
 pub const DESCRIPTION_HEAD_BYTES: usize = 16;
 /// The recorder's first answer to a description's head, if it needs the rest.
 pub const SEND_THE_REST: u8 = 1;
@@ -67,10 +70,9 @@ pub enum Probe {
     Ready,
     /// 1 where a test framework begins to describe a failure, and 0 where it has done so.
     Pause,
-    /// A `TestInfo`, and whether its strings are those of libc++.
-    BeginGoogleTest,
-    /// Whether it failed, and whether it was skipped.
-    EndGoogleTest,
+    /// A framework, the table of its symbols, the size of a `std::string`, and the last and the
+    /// third argument of the call that is about to register a test.
+    RegisterCppTest,
     /// A name and its length.
     BeginRustTest,
     /// The result or else the exception, whether a panic is expected, and its message and length.

@@ -112,8 +112,7 @@ fn table() -> [(Probe, *const ()); PROBES] {
         (Probe::Resize, garbage::resize as _),
         (Probe::Ready, forking::ready as _),
         (Probe::Pause, tests::pause as _),
-        (Probe::BeginGoogleTest, tests::begin_google_test as _),
-        (Probe::EndGoogleTest, tests::end_google_test as _),
+        (Probe::RegisterCppTest, tests::register_cpp_test as _),
         (Probe::BeginRustTest, tests::begin_rust_test as _),
         (Probe::EndRustTest, tests::end_rust_test as _),
     ]

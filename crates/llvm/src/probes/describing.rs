@@ -6,11 +6,17 @@ use super::stubs::Word;
 use crate::abi::Probe;
 use crate::ir::{Body, Definition, Op};
 
-/// How the symbols of GoogleTest's templates begin. The test's own module has their code.
-const GOOGLE_TEST: [&str; 3] = [
+/// How the symbols of the C++ frameworks' templates begin. The test's own module has their code.
+const CPP_TEMPLATES: [&str; 9] = [
     "_ZN7testing8internal33FormatForComparisonFailureMessageI",
     "_ZN7testing8internal20MatchPrintAndExplainI",
     "_ZN7testing7MessagelsI",
+    "_ZNK5Catch10BinaryExprI",
+    "_ZNK5Catch9UnaryExprI",
+    "_ZNK5Catch9MatchExprI",
+    "_ZN7doctest6detail19stringifyBinaryExprI",
+    "_ZN7doctest8toStringI",
+    "_ZNK7doctest6detail12ContextScopeI",
 ];
 /// Prints the error that a Rust test returns. This and the next fit both of rustc's manglings.
 const RUST_RESULT: &str = "4test18assert_test_result";
@@ -23,7 +29,7 @@ pub fn add(definition: &Definition, body: &Body, shared: &mut Shared) {
     };
     let symbol = definition.symbol();
     let describes =
-        GOOGLE_TEST.iter().any(|start| symbol.starts_with(start)) || symbol.contains(RUST_RESULT);
+        CPP_TEMPLATES.iter().any(|start| symbol.starts_with(start)) || symbol.contains(RUST_RESULT);
     if describes {
         pause(body.instructions[body.first_work()].span.start, Rank::Entry, true);
     }

@@ -1,9 +1,9 @@
 //! Decides what is observed in a module, and adds the calls that observe it.
 
 mod calls;
+mod cpp_tests;
 mod decisions;
 mod describing;
-mod google_tests;
 mod hooks;
 mod imprint;
 mod line_parameters;
@@ -70,7 +70,7 @@ fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Descr
     let mut description = Description::default();
     let mut sources = FxHashMap::<PathBuf, Option<(usize, Source)>>::default();
     let rust_tests = rust_tests::add(program, options.package, shared);
-    let google_tests = google_tests::Tests::of(program.module, shared);
+    let cpp_tests = cpp_tests::Tests::of(program, shared);
     hooks::declare_personality(program, shared);
     let definitions = &program.module.definitions;
     let bodies = Vec::from_iter(definitions.iter().map(|it| Body::parse(program.module, it)));
@@ -87,7 +87,7 @@ fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Descr
             continue;
         }
         hooks::add(program, definition, &body, shared);
-        google_tests.add(definition, &body, shared);
+        cpp_tests.add(&body, shared);
         describing::add(definition, &body, shared);
         let written = definition.subprogram.and_then(|it| program.debug.node(it));
         let written = written.filter(|&function| is_written_out(program, definition, function));
@@ -101,7 +101,7 @@ fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Descr
         });
         let Some((file, source)) = source else { continue };
         let name = function.qualified_name();
-        if !google_tests.hold(function, &name) && !rust_tests.hold(&name, source) {
+        if !cpp_tests::is_test_code(function, &name, &body) && !rust_tests.hold(&name, source) {
             let plan = Plan::new(program, (definition, &body), (function, source), shared);
             let index = description.functions.len();
             description.functions.push(trace(plan, index, *file, name, &line_parameters, options));
@@ -116,8 +116,9 @@ fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Descr
 }
 
 fn own_content(path: &Path, options: &Options) -> Option<Vec<u8>> {
+    let is_own = (options.is_own)(path) && !cpp_tests::is_framework_file(path);
     // `#line` may name a pipe or a device, which has no end.
-    ((options.is_own)(path) && path.is_file()).then(|| std::fs::read(path).ok())?
+    (is_own && path.is_file()).then(|| std::fs::read(path).ok())?
 }
 
 /// The compiler's own functions, and a destructor's twin that frees the object, are not.
