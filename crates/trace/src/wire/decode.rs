@@ -39,6 +39,7 @@ pub enum Record<'b> {
     Tally(Tally),
     TestEnd(TestOutcome),
     SharedWorkEnd,
+    TestSuspension,
 }
 
 /// Takes the next record's bytes off the front of what was in the ring.
@@ -89,6 +90,7 @@ pub fn decode_record(bytes: &[u8]) -> Result<Record<'_>> {
             1 => Record::TestEnd(TestOutcome::Failed),
             2 => Record::TestEnd(TestOutcome::Skipped),
             record::SHARED => Record::SharedWorkEnd,
+            record::SUSPENDED => Record::TestSuspension,
             _ => return Err(Malformed),
         },
         _ => return Err(Malformed),

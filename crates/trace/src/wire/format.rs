@@ -94,6 +94,8 @@ pub mod record {
     /// What ends was no test, but work that tests may share, such as a fixture's. It is kept under
     /// its name until its process has other work of that name.
     pub const SHARED: u8 = 3;
+    /// In place of an outcome: shared work interrupts the test, until its token begins again.
+    pub const SUSPENDED: u8 = 4;
 }
 
 /// What a test may send besides its events.

@@ -18,7 +18,7 @@ use crate::{fork_server, interpreter, main_script, state};
 
 type Handler = extern "C" fn(Object, Object) -> Fallible;
 
-const FUNCTIONS: [(&CStr, Handler); 16] = [
+const FUNCTIONS: [(&CStr, Handler); 17] = [
     (c"record_into", record_into),
     (c"site_type", site_type),
     (c"new_function", new_function),
@@ -26,6 +26,7 @@ const FUNCTIONS: [(&CStr, Handler); 16] = [
     (c"placeholder_of", placeholder_of),
     (c"add_code", add_code),
     (c"begin_test", begin_test),
+    (c"send_stream", send_stream),
     (c"end_test", end_test),
     (c"call_paused", call_paused),
     (c"paused", paused),
@@ -149,6 +150,12 @@ extern "C" fn add_code(_: Object, arguments: Object) -> Fallible {
 extern "C" fn begin_test(_: Object, arguments: Object) -> Fallible {
     parse!(arguments, c"KSS", token: u64 = 0, name: Object = none(), input: Object = none());
     state::with(|state| state.begin_test(token, content(name), content(input)));
+    none().returned()
+}
+
+extern "C" fn send_stream(_: Object, arguments: Object) -> Fallible {
+    parse!(arguments, c"bS", stream: u8 = 0, text: Object = none());
+    state::with(|state| state.send_stream(stream, content(text)));
     none().returned()
 }
 

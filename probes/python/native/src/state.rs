@@ -195,7 +195,7 @@ impl State {
         self.start_afresh();
     }
 
-    fn send_stream(&mut self, stream: u8, text: &[u8]) {
+    pub fn send_stream(&mut self, stream: u8, text: &[u8]) {
         for piece in text.chunks(wire::MAX_RECORD_BYTES / 2) {
             self.record.extend([record::TEST_OUTPUT, stream]);
             self.record.extend_from_slice(piece);
