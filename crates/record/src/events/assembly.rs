@@ -9,22 +9,21 @@ use rustc_hash::FxHashMap;
 
 use super::fold::Fold;
 
-/// Work that tests share is copied into each of their runs, with no more of its sample than this.
-const MOST_SHARED_EVENTS: usize = 2_000;
-
 /// How much more a sample may grow. The summaries stay exact when it is full.
 #[derive(Clone, Copy)]
 pub struct Room {
     events: usize,
     value_bytes: usize,
+    /// Work that tests share is copied into each of their runs, with about this much of its sample.
+    shared_events: usize,
 }
 
 impl Room {
     pub fn new(exact: bool) -> Self {
         if exact {
-            Self { events: 20_000_000, value_bytes: 256 << 20 }
+            Self { events: 20_000_000, value_bytes: 256 << 20, shared_events: usize::MAX }
         } else {
-            Self { events: 500_000, value_bytes: 12 << 20 }
+            Self { events: 500_000, value_bytes: 12 << 20, shared_events: 2_000 }
         }
     }
 
@@ -83,25 +82,45 @@ impl Assembly {
     /// Cut down to what each test that shares this work gets.
     pub(super) fn for_sharing(mut self) -> Self {
         let Trace { summaries, events, frames, values, .. } = &mut self.trace;
-        for (at, event) in events.iter().enumerate().skip(MOST_SHARED_EVENTS) {
-            let gap = &mut summaries[event.site.0 as usize].sampled_from;
-            *gap = gap.or(Some(at as u32));
+        let cut = self.room.shared_events;
+        if events.len() <= cut {
+            return self;
         }
-        events.truncate(MOST_SHARED_EVENTS);
-        for gap in summaries.iter_mut().filter_map(|summary| summary.sampled_from.as_mut()) {
-            *gap = events.len().min(*gap as usize) as u32;
+        let later = events.split_off(cut);
+        for summary in summaries.iter_mut() {
+            summary.sampled_from = summary.sampled_from.map(|gap| gap.min(cut as u32));
         }
-        // Frames and values are numbered as they come, so those of the first events are the first.
-        let count = |last: Option<u32>| last.map_or(0, |id| id as usize + 1);
-        frames.truncate(count(events.iter().filter_map(|event| Some(event.frame?.0)).max()));
-        values.truncate(count(events.iter().filter_map(|event| Some(event.value?.0)).max()));
-        self.value_ids.retain(|_, id| (id.0 as usize) < values.len());
+        // Frames are numbered as they come, so those of the first events are the first.
+        let last_frame = events.iter().filter_map(|event| event.frame).max();
+        frames.truncate(last_frame.map_or(0, |id| id.0 as usize + 1));
+        // A call that has begun keeps its last two events: its result, and its end.
+        let mut room = vec![2_u8; frames.len()];
+        for event in later.into_iter().rev() {
+            summaries[event.site.0 as usize].sampled_from.get_or_insert(cut as u32);
+            if let Some(room @ 1..) = event.frame.and_then(|id| room.get_mut(id.0 as usize)) {
+                *room -= 1;
+                events.push(event);
+            }
+        }
+        events[cut..].reverse();
+
+        let (all_values, mut new_ids) = (std::mem::take(values), FxHashMap::default());
+        for id in events.iter_mut().filter_map(|event| event.value.as_mut()) {
+            *id = *new_ids.entry(*id).or_insert_with(|| {
+                values.push(all_values[id.0 as usize].clone());
+                ValueId(values.len() as u32 - 1)
+            });
+        }
+        let renumbered = |(digest, id)| Some((digest, *new_ids.get(&id)?));
+        self.value_ids = self.value_ids.into_iter().filter_map(renumbered).collect();
+        events.shrink_to_fit();
+        frames.shrink_to_fit();
         self
     }
 
     /// As if this shared work had been done first, by the same threads.
     pub(super) fn after<'e>(self, earlier: impl Iterator<Item = &'e Self>) -> Self {
-        let mut earlier = earlier.filter(|work| !work.trace.is_empty()).peekable();
+        let mut earlier = earlier.peekable();
         if earlier.peek().is_none() {
             return self;
         }

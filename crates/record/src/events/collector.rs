@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use runsayer_trace::wire::format::{LOCK_FILE, MAX_TALLIES, SEGMENT_SUFFIX, stream};
 use runsayer_trace::wire::{Malformed, Record, decode_record, split_record};
 use runsayer_trace::{Output, TestOutcome, Units};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use rustix::fs::{FlockOperation, flock};
 use rustix::process::Pid;
 
@@ -20,6 +20,8 @@ use crate::process::{Capturing, Watcher, is_alive};
 
 /// The token of whatever happens outside any test.
 const NO_TEST: u64 = 0;
+/// Each is a fixture that the one before has asked for.
+const MOST_SUSPENDED: usize = 1000;
 const TIME_BETWEEN_REAPINGS: Duration = Duration::from_millis(250);
 
 pub struct Collector<'a> {
@@ -33,6 +35,9 @@ pub struct Collector<'a> {
     assemblies: FxHashMap<u64, Assembly>,
     /// By process and name.
     shared_work: FxHashMap<(Option<Pid>, String), Assembly>,
+    /// By the token of shared work: that of the test that it interrupted. That test gets the
+    /// processes that the work left running.
+    heirs: FxHashMap<u64, u64>,
     on_test: &'a mut dyn FnMut(FinishedTest),
     clock: Duration,
     last_reaping: Instant,
@@ -54,7 +59,15 @@ struct Writer {
     segment: Segment,
     fold: Fold,
     test: Option<Test>,
+    /// The test that shared work has interrupted, and then any work that was itself interrupted.
+    suspended: Vec<Test>,
     is_damaged: bool,
+}
+
+impl Writer {
+    fn has_ended(&self) -> bool {
+        !self.process.is_some_and(is_alive)
+    }
 }
 
 struct Test {
@@ -84,6 +97,7 @@ impl<'a> Collector<'a> {
             writers: Vec::new(),
             assemblies: FxHashMap::default(),
             shared_work: FxHashMap::default(),
+            heirs: FxHashMap::default(),
             on_test,
             clock: Duration::ZERO,
             last_reaping: Instant::now(),
@@ -100,7 +114,7 @@ impl<'a> Collector<'a> {
     pub fn finish(mut self) -> Assembly {
         self.adopt_new_segments();
         self.retire(|_| true, None);
-        self.assemblies.remove(&NO_TEST).unwrap_or_else(|| Assembly::new(self.room))
+        self.take_assembly(NO_TEST)
     }
 
     fn adopt_new_segments(&mut self) {
@@ -121,6 +135,7 @@ impl<'a> Collector<'a> {
                         segment,
                         fold,
                         test: None,
+                        suspended: Vec::new(),
                         is_damaged: false,
                     });
                 }
@@ -132,6 +147,7 @@ impl<'a> Collector<'a> {
     }
 
     fn assembly(&mut self, test: u64) -> &mut Assembly {
+        let test = self.heirs.get(&test).copied().unwrap_or(test);
         self.assemblies.entry(test).or_insert_with(|| Assembly::new(self.room))
     }
 
@@ -166,9 +182,10 @@ impl<'a> Collector<'a> {
                 writer.fold.add_frame(thread, parent, caller)?;
             }
             Record::TestBegin { token, name } => {
-                let streams = Default::default();
-                writer.test =
-                    Some(Test { token, name, process: writer.process, began: self.clock, streams });
+                let (process, began) = (writer.process, self.clock);
+                let new = || Test { token, name, process, began, streams: Default::default() };
+                let resumed = writer.suspended.pop_if(|test| test.token == token);
+                writer.test = Some(resumed.unwrap_or_else(new));
                 writer.fold = Fold::new(self.room);
             }
             Record::TestOutput { stream, bytes } => {
@@ -184,10 +201,13 @@ impl<'a> Collector<'a> {
             }
             Record::SharedWorkEnd => {
                 let work = self.leave_test(writer)?;
-                let assembly = self.gather(work.token).for_sharing();
-                self.last_test_end = self.clock;
-                self.shared_work.insert((work.process, work.name), assembly);
+                self.end_shared_work(work, writer.suspended.first().map(|test| test.token));
             }
+            Record::TestSuspension if writer.suspended.len() < MOST_SUSPENDED => {
+                let test = self.leave_test(writer)?;
+                writer.suspended.push(test);
+            }
+            Record::TestSuspension => return Err(Malformed),
         }
         Ok(())
     }
@@ -201,16 +221,43 @@ impl<'a> Collector<'a> {
     /// The processes that a test started are read for the last time when it ends.
     fn gather(&mut self, token: u64) -> Assembly {
         self.adopt_new_segments();
-        self.retire(|writer| writer.segment.test() == token, None);
+        let left = self.heirs.iter().filter(|&(_, &heir)| heir == token).map(|(&work, _)| work);
+        let tokens: Vec<_> = left.chain([token]).collect();
+        self.retire(|writer| tokens.contains(&writer.segment.test()), None);
+        self.heirs.retain(|_, heir| *heir != token);
+        self.take_assembly(token)
+    }
+
+    fn take_assembly(&mut self, token: u64) -> Assembly {
         self.assemblies.remove(&token).unwrap_or_else(|| Assembly::new(self.room))
+    }
+
+    fn end_shared_work(&mut self, work: Test, interrupted: Option<u64>) {
+        let assembly = if let Some(test) = interrupted {
+            self.adopt_new_segments();
+            self.retire(|writer| writer.segment.test() == work.token && writer.has_ended(), None);
+            self.heirs.insert(work.token, test);
+            self.take_assembly(work.token)
+        } else {
+            self.gather(work.token)
+        };
+        let assembly = assembly.for_sharing();
+        self.last_test_end = self.clock;
+        if assembly.trace.is_empty() && assembly.damage.is_none() {
+            self.shared_work.remove(&(work.process, work.name));
+        } else {
+            self.shared_work.insert((work.process, work.name), assembly);
+        }
     }
 
     fn end_test(&mut self, test: Test, outcome: Option<TestOutcome>) {
         let own = self.gather(test.token);
         let [streams @ .., shared_work] = test.streams.map(Capturing::output);
         let names = shared_work.text();
+        let mut named = FxHashSet::default();
+        let earlier = names.lines().filter(|&name| named.insert(name));
         let earlier =
-            names.lines().filter_map(|name| self.shared_work.get(&(test.process, name.to_owned())));
+            earlier.filter_map(|name| self.shared_work.get(&(test.process, name.to_owned())));
         let assembly = own.after(earlier);
         self.last_test_end = self.clock;
         (self.on_test)(FinishedTest { name: test.name, outcome, streams, assembly });
@@ -229,7 +276,14 @@ impl<'a> Collector<'a> {
             } else if writer.segment.has_overflowed() {
                 self.assembly(token).damage = Some(format!("more than {MAX_TALLIES} sites ran"));
             }
-            if let Some(test) = writer.test {
+            let mut unfinished = writer.suspended.into_iter().chain(writer.test);
+            if let Some(mut test) = unfinished.next() {
+                // The test ends in the work that interrupted it.
+                for work in unfinished {
+                    let names = &mut test.streams[usize::from(stream::SHARED_WORK)];
+                    names.add(format!("{}\n", work.name).as_bytes());
+                    self.end_shared_work(work, Some(test.token));
+                }
                 self.end_test(test, outcome);
             }
         }
@@ -250,7 +304,7 @@ impl Watcher for Collector<'_> {
         }
         if self.last_reaping.elapsed() >= TIME_BETWEEN_REAPINGS {
             self.last_reaping = Instant::now();
-            self.retire(|writer| !writer.process.is_some_and(is_alive), Some(TestOutcome::Crashed));
+            self.retire(Writer::has_ended, Some(TestOutcome::Crashed));
         }
         let tests = self.writers.iter().filter_map(|writer| writer.test.as_ref());
         tests.map(|test| test.began).min().unwrap_or(self.last_test_end)
