@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import functools
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any
 
@@ -43,6 +44,31 @@ DESCRIBERS = {
     ],
     "hypothesis.vendor.pretty": ["RepresentationPrinter.pretty"],
 }
+
+
+@contextmanager
+def paused() -> Iterator[None]:
+    native.count_pause(1)
+    try:
+        yield
+    finally:
+        native.count_pause(-1)
+
+
+def summary(error: BaseException) -> str:
+    """Its type and message, without running any of the user's code."""
+    return ": ".join([type(error).__name__, *(part for part in error.args if type(part) is str)])
+
+
+def traceback_text(error: BaseException) -> str:
+    """From the first frame that is not unittest's."""
+    import traceback
+
+    start = error.__traceback__
+    while start and "__unittest" in start.tb_frame.f_globals:
+        start = start.tb_next
+    with paused():
+        return "".join(traceback.format_exception(type(error), error, start))
 
 
 def pause_describers() -> None:

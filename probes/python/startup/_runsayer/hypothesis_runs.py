@@ -7,7 +7,7 @@ import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from _runsayer import arguments
+from _runsayer import arguments, describing
 from _runsayer.session import FAILED, OPTIONS, PASSED, SKIPPED, TESTS
 
 # These end an example without a verdict.
@@ -26,6 +26,7 @@ def split(item: object) -> Iterator[None]:
     if handle is None or test is None or inspect.iscoroutinefunction(test):
         yield
         return
+    TESTS.share_with_examples()
     handle.inner_test, is_split = example_by_example(item, test), True
     try:
         yield
@@ -48,9 +49,8 @@ def example_by_example(item: object, test: Callable[..., object]) -> Callable[..
         try:
             return test(*positional, **named)
         except BaseException as error:
-            kind = type(error).__name__
-            outcome = SKIPPED if kind in DISCARDS else FAILED
-            complaint = ": ".join([kind, *(it for it in error.args if type(it) is str)])
+            outcome = SKIPPED if type(error).__name__ in DISCARDS else FAILED
+            complaint = describing.summary(error)
             raise
         finally:
             if TESTS.is_running(item):

@@ -1,14 +1,20 @@
 """What the recorder asks of this process, and where the run or test at hand begins and ends."""
 
+from __future__ import annotations
+
 import _imp
 import os
+import sys
 
 from _runsayer import native
 
 OPTIONS = os.environ.get("RUNSAYER_OPTIONS", "").split()
 TEST_VARIABLE = "RUNSAYER_TEST"
+ENVIRONMENT_VARIABLES = ("TOX_ENV_NAME", "NOX_CURRENT_SESSION", "HATCH_ENV_ACTIVE")
 OUTPUT_LIMIT = 1 << 20
-PASSED, FAILED, SKIPPED = range(3)
+# The wire format has these numbers.
+PASSED, FAILED, SKIPPED, SHARED, SUSPENDED = range(5)
+SHARED_WORK_STREAM = 4
 
 
 def record_into(folder: str) -> None:
@@ -17,32 +23,94 @@ def record_into(folder: str) -> None:
     native.record_into(os.fsencode(folder), test, "exact" in OPTIONS)
 
 
+class Work:
+    """A test, or work that tests share, which has begun and not ended."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.token = 0
+        # The names of the shared work that it rests on.
+        self.rests_on: list[str] = []
+
+
 class Tests:
     """Splits the process into one run for each test. A test inside a test is part of the outer."""
 
     def __init__(self) -> None:
         self.begun = 0
         self.running: object = None
-        self.name = ""
+        # The running test, and then the shared work that has interrupted it.
+        self.stack: list[Work] = []
         self.process = os.getpid()
         self.is_inside_another = TEST_VARIABLE in os.environ
+        names = filter(None, map(os.environ.get, ENVIRONMENT_VARIABLES))
+        self.environment = next(names, os.path.basename(sys.prefix))
+        self.folder = ""
+        # By name: the number of each different test that has it.
+        self.namesakes: dict[str, dict[object, int]] = {}
+
+    def is_idle(self) -> bool:
+        return self.running is None and not self.is_inside_another
+
+    def is_running(self, test: object) -> bool:
+        return test is not None and self.running is test and self.process == os.getpid()
+
+    def distinct(self, name: str, identity: object) -> str:
+        """Tests of one name are attempts at one test, so a different test needs another."""
+        namesakes = self.namesakes.setdefault(name, {})
+        number = namesakes.setdefault(identity, len(namesakes) + 1)
+        return name if number == 1 else f"{name} ({number})"
 
     def begin(self, test: object, name: str) -> None:
-        if self.running is not None or self.is_inside_another:
+        """The recorder adds a qualifier to the name if another process has used that name."""
+        if not self.is_idle():
             return
-        self.running, self.name, self.process = test, name, os.getpid()
+        python = "Python {}.{}".format(*sys.version_info)
+        qualifiers = (self.environment, python, self.folder)
+        self.running, self.process = test, os.getpid()
+        self.stack = [Work("\0".join((name.replace("\0", "\\0"), *qualifiers)))]
         self.begin_again()
 
     def begin_again(self, arguments: str = "") -> None:
         """What the test did until now is dropped. With arguments, this is one of its examples."""
+        work = self.stack[-1]
         self.begun += 1
-        token = self.process << 32 | self.begun
-        # This is how the processes that the test starts know whose they are.
-        os.environ[TEST_VARIABLE] = str(token)
-        native.begin_test(token, encoded(self.name), encoded(arguments))
+        work.token = self.process << 32 | self.begun
+        self.enter(work, arguments)
+        send_shared_work(work.rests_on)
 
-    def is_running(self, test: object) -> bool:
-        return self.running is test and self.process == os.getpid()
+    def enter(self, work: Work, arguments: str = "") -> None:
+        # This is how the processes that the test starts know whose they are.
+        os.environ[TEST_VARIABLE] = str(work.token)
+        native.begin_test(work.token, encoded(work.name), encoded(arguments))
+
+    def rest_on(self, names: list[str]) -> None:
+        """Puts this shared work into the run of the running test."""
+        work = self.stack[-1]
+        new = [name for name in dict.fromkeys(names) if name not in work.rests_on]
+        work.rests_on += new
+        send_shared_work(new)
+
+    def begin_shared_work(self, name: str) -> None:
+        """Interrupts the running test. Any earlier work of this name is forgotten."""
+        native.end_test(SUSPENDED, b"", b"")
+        self.stack.append(Work(name))
+        self.begin_again()
+
+    def end_shared_work(self) -> list[str]:
+        """Goes back to the test. Returns what a test that uses this work rests on."""
+        if self.process != os.getpid():  # The work has forked, and this is the child.
+            return []
+        work = self.stack.pop()
+        native.end_test(SHARED, b"", b"")
+        self.enter(self.stack[-1])
+        return [*work.rests_on, work.name]
+
+    def share_with_examples(self) -> None:
+        """What the test did until now, in its fixtures, is for all of its examples."""
+        native.end_test(SHARED, b"", b"")
+        self.stack[-1].rests_on.append(self.stack[-1].name)
+        self.begin_again()
 
     def end_example(self, outcome: int, stderr: str) -> None:
         native.end_test(outcome, b"", encoded(stderr))
@@ -53,6 +121,18 @@ class Tests:
             native.end_test(outcome, encoded(stdout), encoded(stderr))
             os.environ.pop(TEST_VARIABLE, None)
             self.running = None
+
+    def drop(self, test: object) -> None:
+        """Ends it without a run."""
+        if self.is_running(test):
+            while len(self.stack) > 1:
+                self.end_shared_work()
+            self.end(test, SHARED, "", "")
+
+
+def send_shared_work(names: list[str]) -> None:
+    if names:
+        native.send_stream(SHARED_WORK_STREAM, encoded("\n".join([*names, ""])))
 
 
 def encoded(text: str) -> bytes:

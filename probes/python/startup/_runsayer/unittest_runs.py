@@ -1,97 +1,220 @@
-"""One run for each unittest test. Every runner reports to a TestResult, so that is hooked."""
+"""One run for each unittest test, under any runner.
+
+A run lasts while its test's `run` does. So a result that is replayed elsewhere makes none.
+"""
 
 from __future__ import annotations
 
 import functools
-from typing import TYPE_CHECKING, Callable
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from types import FunctionType
+from typing import Any
+from unittest.case import TestCase
+from unittest.result import TestResult
 
-from _runsayer import describing
+from _runsayer import describing, unittest_fixtures
 from _runsayer.session import FAILED, PASSED, SKIPPED, TESTS
 
-if TYPE_CHECKING:
-    from unittest import TestCase, TestResult
+# unittest and pytest leave the frames of a module that has these out of tracebacks.
+__unittest = __tracebackhide__ = True
+
+# Where the standard library's test cases have what they run.
+DATA_ATTRIBUTES = ("_testFunc", "_dt_test")
 
 
 class Report:
     """What has been said of the running test. Until something is, it has no verdict."""
 
-    def __init__(self, earlier_errors: int = 0, earlier_failures: int = 0) -> None:
+    def __init__(self) -> None:
         self.outcome = SKIPPED
-        self.earlier_errors = earlier_errors
-        self.earlier_failures = earlier_failures
-
-    def tracebacks(self, result: TestResult) -> str:
-        new = result.errors[self.earlier_errors :] + result.failures[self.earlier_failures :]
-        return "".join(str(text) for _, text in new)
+        self.has_started = self.has_stopped = False
+        self.stdout = self.stderr = ""
+        # As the result has kept them, and as they are written here for a result that keeps none.
+        self.kept_errors: dict[str, None] = {}
+        self.own_errors: dict[str, None] = {}
 
 
 report = Report()
+# The id of the test that began last, and its identity among tests of its name.
+latest = 0, 0
 
 
-def start(result: TestResult, test: TestCase) -> None:
-    global report
-    if TESTS.running is None:
-        describing.pause_describers()
-        report = Report(len(result.errors), len(result.failures))
-        TESTS.begin(test, test.id())
+def begin(test: Any) -> None:
+    global report, latest
+    describing.pause_describers()
+    report = Report()
+    # A test that was loaded twice is one test. Instances with data of their own are not.
+    attributes = getattr(test, "__dict__", ())
+    has_data = any(name[0] != "_" or name in DATA_ATTRIBUTES for name in attributes)
+    if id(test) != latest[0]:  # An attempt leaves attributes behind.
+        latest = id(test), id(test if has_data else type(test))
+    TESTS.begin(test, TESTS.distinct(str(test.id()), latest[1]))
+    unittest_fixtures.rest_on_those_of(type(test))
 
 
-def stop(result: TestResult, test: TestCase) -> None:
+def end(test: object) -> None:
+    if TESTS.is_running(test):
+        errors = "".join(report.kept_errors or report.own_errors)
+        TESTS.end(test, report.outcome, report.stdout, report.stderr + errors)
+
+
+def as_a_run(method: Callable[..., object]) -> Callable[..., object]:
+    """For `run` and `__call__`. A subclass may do more around its base's, as Django's does."""
+
+    @functools.wraps(method)
+    def run(test: TestCase, *arguments: object, **named: object) -> object:
+        result = arguments[0] if arguments else named.get("result")
+        outer = TESTS.running
+        if isinstance(outer, TestCase) and TESTS.is_running(outer):
+            listen_to(type(result))
+            if outer is test and report.has_stopped:  # It tries itself again.
+                end(test)
+                begin(test)
+            elif outer is not test and not report.has_started:  # It runs copies of itself.
+                TESTS.drop(outer)
+        # What cannot fail is a placeholder that reports what happened elsewhere.
+        if not TESTS.is_idle() or getattr(test, "failureException", None) is None:
+            return method(test, *arguments, **named)
+        listen_to(type(result))
+        begin(test)
+        try:
+            with unittest_fixtures.dropped_at_termination(result):
+                return method(test, *arguments, **named)
+        finally:
+            end(test)
+
+    return run
+
+
+def start(_: object, test: Any, *__: object) -> None:
+    """A test that is no `TestCase` has no `run` that is known here."""
+    may_be_replayed = isinstance(test, TestCase) or type(test).__name__ == "PlaceHolder"
+    if TESTS.is_idle() and not may_be_replayed and hasattr(test, "id"):
+        begin(test)
+    report.has_started |= test is TESTS.running
+
+
+def stop(result: object, test: object, *_: object) -> None:
     if test is not TESTS.running:
         return
+    report.has_stopped = True
     # With --buffer, the runner has what the test printed.
     buffers = (getattr(result, name, None) for name in ("_stdout_buffer", "_stderr_buffer"))
     stdout, stderr = (buffer.getvalue() if buffer else "" for buffer in buffers)
-    TESTS.end(test, report.outcome, stdout, stderr + report.tracebacks(result))
+    report.stdout, report.stderr = report.stdout or stdout, report.stderr or stderr
+    if not isinstance(test, TestCase):
+        end(test)
 
 
-def succeed(_: TestResult, test: TestCase) -> None:
+def succeed(_: object, test: object, *__: object) -> None:
     if test is TESTS.running and report.outcome != FAILED:
         report.outcome = PASSED
 
 
-def fail(_: TestResult, test: TestCase, __: object = None) -> None:
-    if test is TESTS.running:
-        report.outcome = FAILED
-
-
-def err(result: TestResult, test: TestCase, error: tuple[type, object, object]) -> None:
-    """The fixture of a class or module fails outside any test, and counts as one."""
-    if TESTS.running is None and type(test).__name__ == "_ErrorHolder":
-        TESTS.begin(test, test.id())
-        TESTS.end(test, FAILED, "", error[0].__name__)
-    fail(result, test)
-
-
-def end_subtest(result: TestResult, test: TestCase, _: TestCase, error: object) -> None:
-    (fail if error else succeed)(result, test)
-
-
-def skip(_: TestResult, test: TestCase, __: object) -> None:
+def skip(_: object, test: object, *__: object) -> None:
     if test is TESTS.running and report.outcome != FAILED:
         report.outcome = SKIPPED
 
 
-def preceded_by(listener: Callable[..., None], method: Callable[..., None]) -> Callable[..., None]:
+def fail(result: object, test: object, *errors: object) -> None:
+    if test is not TESTS.running:
+        return
+    report.outcome = FAILED
+    for entries in (getattr(result, name, None) for name in ("errors", "failures")):
+        if isinstance(entries, list) and entries and isinstance(entries[-1], tuple):
+            failed, text, *_ = *entries[-1], None, None
+            if getattr(failed, "test_case", failed) is test and text and isinstance(text, str):
+                report.kept_errors[text] = None
+    if not report.kept_errors:
+        report.own_errors.update(dict.fromkeys(map(text_of, errors)))
+
+
+def text_of(error: Any) -> str:
+    """unittest passes `exc_info`, Twisted a `Failure`, and testtools its details."""
+    if isinstance(error, dict):
+        texts = (part for part in error.values() if part.content_type.type == "text")
+        return "".join(part.as_text() for part in texts)
+    value = error[1] if isinstance(error, tuple) else getattr(error, "value", None)
+    return describing.traceback_text(value) if isinstance(value, BaseException) else ""
+
+
+def end_subtest(result: object, test: object, _: object = None, *errors: object) -> None:
+    (fail if any(errors) else succeed)(result, test, *errors)
+
+
+LISTENERS: dict[str, Callable[..., None]] = {
+    "startTest": start,
+    "stopTest": stop,
+    "addSuccess": succeed,
+    "addError": fail,
+    "addFailure": fail,
+    "addUnexpectedSuccess": fail,
+    "addSubTest": end_subtest,
+    "addSkip": skip,
+    "addExpectedFailure": skip,
+}
+# The classes whose methods have been wrapped.
+results: set[type] = set()
+
+
+def heard_by(listener: Callable[..., None], method: Callable[..., object]) -> Callable[..., object]:
+    """A failure is heard once the result has its text, and the end before the buffers are gone."""
+
     @functools.wraps(method)
-    def both(*arguments: object, **named: object) -> None:
-        listener(*arguments, *named.values())
-        method(*arguments, **named)
+    def both(*arguments: object, **named: object) -> object:
+        told = (*arguments, *named.values())
+        if listener in (start, stop):
+            listener(*told)
+            return method(*arguments, **named)
+        try:
+            return method(*arguments, **named)
+        finally:
+            listener(*told)
 
     return both
 
 
-def install(result: type[TestResult]) -> None:
-    listeners: dict[str, Callable[..., None]] = {
-        "startTest": start,
-        "stopTest": stop,
-        "addSuccess": succeed,
-        "addError": err,
-        "addFailure": fail,
-        "addUnexpectedSuccess": fail,
-        "addSubTest": end_subtest,
-        "addSkip": skip,
-        "addExpectedFailure": skip,
-    }
-    for name, listener in listeners.items():
-        setattr(result, name, preceded_by(listener, getattr(result, name)))
+def listen_to(result: type) -> None:
+    """The class is changed, not the result, which may be pickled or compared."""
+    for owner in () if result in results else set(result.__mro__) - results:
+        results.add(owner)
+        for name, listener in LISTENERS.items():
+            if isinstance(method := vars(owner).get(name), FunctionType):
+                setattr(owner, name, heard_by(listener, method))
+
+
+def wrap_runs(case: type) -> None:
+    for name in ("run", "__call__"):
+        method = getattr(case, name)
+        if isinstance(method, FunctionType) and method.__code__ is not WRAPPER_CODE:
+            setattr(case, name, as_a_run(method))
+
+
+WRAPPER_CODE = as_a_run(len).__code__
+
+
+def install() -> None:
+    plain_init_subclass = vars(TestCase).get("__init_subclass__")
+
+    def init_subclass(case: type[TestCase], /, **named: object) -> None:
+        if plain_init_subclass:
+            plain_init_subclass.__func__(case, **named)
+        else:
+            super(TestCase, case).__init_subclass__(**named)
+        wrap_runs(case)
+        # No import shows that doctest is complete if it is the main module. This class does.
+        module = sys.modules.get(case.__module__)
+        if case.__name__ == "DocTestCase" and hasattr(module, "DocTestRunner"):
+            from _runsayer import doctest_runs
+
+            doctest_runs.install(vars(module)["DocTestRunner"])
+
+    with suppress(OSError):  # The folder is gone.
+        TESTS.folder = os.path.basename(os.getcwd())
+    listen_to(TestResult)
+    wrap_runs(TestCase)
+    TestCase.__init_subclass__ = classmethod(init_subclass)  # type: ignore[method-assign, assignment]
+    unittest_fixtures.install()

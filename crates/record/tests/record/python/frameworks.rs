@@ -9,11 +9,11 @@ use runsayer_trace::TestOutcome::{self, Crashed, Failed, Passed, Skipped};
 use crate::support::{Project, Recording, on_oldest_and_newest_python, pythons};
 
 /// Loading only the plugins that a test needs halves pytest's time to start.
-const PYTEST: &str = "env PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m pytest";
+pub const PYTEST: &str = "env PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m pytest";
 
 /// `expected` has every run, by its name after `prefix`.
 #[track_caller]
-fn assert_outcomes(recording: &Recording, prefix: &str, expected: &[(&str, TestOutcome)]) {
+pub fn assert_outcomes(recording: &Recording, prefix: &str, expected: &[(&str, TestOutcome)]) {
     for (name, outcome) in expected {
         let run = recording.run(&format!("{prefix}{name}"));
         assert_eq!(run.behaviour.exit, Exit::Test(*outcome), "{name}: {}", run.stderr.text());
@@ -81,10 +81,11 @@ fn each_unittest_test_is_a_run_under_either_runner() {
 }
 
 #[test]
-fn a_runner_that_keeps_its_verdicts_to_itself_gives_no_outcomes() {
+fn a_result_that_overrides_how_failures_are_kept_still_gives_their_outcome() {
     on_oldest_and_newest_python("test_suites", |project| {
         let recording = project.record("python test_with_own_result.py").clean();
-        assert_outcomes(&recording, "test_unittest.Stack.test_", &[("fails", Skipped)]);
+        assert_outcomes(&recording, "test_unittest.Stack.test_", &[("fails", Failed)]);
+        assert!(recording.run("test_unittest.Stack.test_fails").stderr.text().contains("4 != 5"));
     });
 }
 

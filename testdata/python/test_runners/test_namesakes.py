@@ -1,0 +1,43 @@
+import copy
+import unittest
+
+import testtools
+from shop import total
+
+
+class Priced(unittest.TestCase):
+    def __init__(self, name="runTest", quantity=1):
+        super().__init__(name)
+        self.quantity = quantity
+
+    def runTest(self):
+        self.assertEqual(total(self.quantity), 10 * self.quantity)
+
+
+class Scenarios(unittest.TestCase):
+    scenario = None
+
+    def id(self):
+        return f"scenario {self.scenario}"
+
+    def run(self, result):
+        if self.scenario:
+            return super().run(result)
+        for scenario in (1, 11):
+            clone = copy.copy(self)
+            clone.scenario = scenario
+            clone.run(result)
+
+    def runTest(self):
+        self.assertEqual(total(self.scenario), 10 * self.scenario)
+
+
+class WithDetails(testtools.TestCase):
+    def runTest(self):
+        self.assertEqual(total(11), 110)
+
+
+def load_tests(*_):
+    replayed = testtools.PlaceHolder("ran elsewhere")
+    priced = [Priced(quantity=1), Priced(quantity=11)]
+    return unittest.TestSuite([*priced, Scenarios(), WithDetails(), replayed])
