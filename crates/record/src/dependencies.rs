@@ -15,6 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::input_copies;
 use crate::monitor::{self, Access, Address, Interest};
+use crate::python::{UnprobedInterpreters, restore_python_path};
 use crate::scratch;
 use crate::sources::is_installed;
 use crate::{Confinement, Setup, cache};
@@ -57,6 +58,7 @@ struct Log {
 pub struct Watch {
     dependencies: Arc<Dependencies>,
     run: Arc<Mutex<WatchedRun>>,
+    unprobed: Option<Arc<UnprobedInterpreters>>,
 }
 
 #[derive(Default)]
@@ -68,7 +70,12 @@ struct WatchedRun {
 
 impl Watch {
     pub fn new(dependencies: &Arc<Dependencies>) -> Self {
-        Self { dependencies: Arc::clone(dependencies), run: Arc::default() }
+        Self { dependencies: Arc::clone(dependencies), run: Arc::default(), unprobed: None }
+    }
+
+    /// For a program that is to be traced.
+    pub fn with_probes(self, unprobed: &Arc<UnprobedInterpreters>) -> Self {
+        Self { unprobed: Some(Arc::clone(unprobed)), ..self }
     }
 
     pub fn begin(&self, input: PathBuf) {
@@ -83,7 +90,14 @@ impl Watch {
 
     pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
         let (dependencies, run) = (Arc::clone(&self.dependencies), Arc::clone(&self.run));
-        let handler = move |_, access: Access| {
+        let unprobed = self.unprobed.clone();
+        let handler = move |thread, access: Access| {
+            if let Some(unprobed) = &unprobed {
+                if matches!(access, Access::Start) {
+                    restore_python_path(thread);
+                }
+                unprobed.hear(thread, &access);
+            }
             let mut run = lock(&run);
             if let Access::Execute(path) = &access
                 && monitor::drops_privileges()
@@ -197,7 +211,7 @@ impl Dependencies {
             Access::Connect(_) | Access::Bypass | Access::Unknown => {
                 self.log().note(Path::new(""), Aspect::Unknown)
             }
-            Access::Alter(_) | Access::Bind(_) | Access::Signal(_) => {}
+            Access::Alter(_) | Access::Bind(_) | Access::Signal(_) | Access::Start => {}
         }
     }
 

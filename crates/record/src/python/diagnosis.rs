@@ -32,7 +32,7 @@ fn shebang(program: &Path) -> Option<Vec<String>> {
     Some(line.strip_prefix("#!")?.split_whitespace().map(str::to_owned).collect())
 }
 
-fn defeating_flag(command: &[String]) -> Option<char> {
+pub(super) fn defeating_flag(command: &[String]) -> Option<char> {
     let is_python =
         |word: &&String| word.rsplit('/').next().is_some_and(|it| it.starts_with("python"));
     let mut words = command.iter().skip_while(|word| !is_python(word)).skip(1);
@@ -65,7 +65,7 @@ pub fn why_nothing_was_traced(
             .to_owned()
     } else if loaded.is_empty() {
         "the command loaded no Python file or JVM class that the recorder could see; it must start \
-         CPython 3.9 to 3.14 (without -I, -E or -S, keeping PYTHONPATH), a JVM (keeping \
+         CPython 3.9 to 3.14 (without -I, -E or -S, keeping RUNSAYER_*), a JVM (keeping \
          JAVA_TOOL_OPTIONS) or a program from `runsayer build`; record any other program with --black-box"
             .to_owned()
     } else if let Some(file) = traced {

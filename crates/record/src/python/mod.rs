@@ -4,8 +4,11 @@ mod call;
 mod code_service;
 mod diagnosis;
 mod files;
+mod installed;
 mod packages;
+mod python_path;
 mod rewriter;
+mod unprobed;
 
 use std::env;
 use std::ffi::OsString;
@@ -17,6 +20,8 @@ pub use call::{
 pub use diagnosis::why_nothing_was_traced;
 pub use files::{startup_folder, version};
 pub use packages::imported_libraries;
+pub use python_path::restore_python_path;
+pub use unprobed::UnprobedInterpreters;
 
 use crate::error::{During, Result};
 use crate::listener::Listener;
@@ -24,7 +29,7 @@ use crate::probes::Brief;
 
 pub struct Probe {
     _code: Listener,
-    environment: [(&'static str, OsString); 2],
+    environment: [(&'static str, OsString); 3],
 }
 
 impl Probe {
@@ -34,7 +39,9 @@ impl Probe {
         let socket = brief.scratch.join("code");
         let code = code_service::start(&socket, brief, &files).during("listen for the program")?;
 
-        let mut path = files.join("startup").into_os_string();
+        let startup = files.join("startup");
+        let spare = python_path::spare_variable(&startup);
+        let mut path = startup.into_os_string();
         let given = brief.setup.environment.iter().find(|(name, _)| name == "PYTHONPATH");
         let users = given.map(|(_, path)| path.clone()).or_else(|| env::var_os("PYTHONPATH"));
         if let Some(users) = users.filter(|path| !path.is_empty()) {
@@ -42,7 +49,7 @@ impl Probe {
         }
         Ok(Self {
             _code: code,
-            environment: [("PYTHONPATH", path), ("RUNSAYER_CODE", socket.into())],
+            environment: [("PYTHONPATH", path), spare, ("RUNSAYER_CODE", socket.into())],
         })
     }
 
