@@ -16,6 +16,7 @@ use crate::input_copies::InputCopies;
 use crate::invocation::Template;
 use crate::probes::{Brief, Probes};
 use crate::process::{Limits, Oversight, Streams, Watchdog, shared_memory_folder};
+use crate::python::UnprobedInterpreters;
 use crate::scratch::Scratch;
 use crate::selection::Selection;
 use crate::setup::Setup;
@@ -30,6 +31,7 @@ pub struct Session<'a> {
     pub catalogue: Arc<Catalogue>,
     pub probes: Probes,
     pub dependencies: Arc<Dependencies>,
+    unprobed: Arc<UnprobedInterpreters>,
     pub copies: InputCopies,
     /// The most milliseconds that a case has taken.
     pub slowest: AtomicU64,
@@ -60,6 +62,7 @@ impl<'a> Session<'a> {
             template,
             selection,
             redaction: crate::delivery::redaction(setup)?,
+            unprobed: UnprobedInterpreters::new(&catalogue),
             catalogue,
             probes,
             dependencies: Dependencies::of(setup),
@@ -79,7 +82,7 @@ impl<'a> Session<'a> {
             return Sandbox::new(&[&self.setup.folder], &writable).map(Oversight::Confined);
         }
         Ok(if is_asked {
-            Oversight::Watched(Watch::new(&self.dependencies))
+            Oversight::Watched(Watch::new(&self.dependencies).with_probes(&self.unprobed))
         } else {
             Oversight::None
         })

@@ -105,6 +105,10 @@ impl Policy {
                 self.refuse("signal another process".into())
             }
             // Programs then make do with plain calls.
+            Access::Start => {
+                crate::python::restore_python_path(thread);
+                Ok(())
+            }
             Access::Bypass => Err(Errno::NOSYS),
             Access::Unknown => self.refuse("make a system call that cannot be checked".into()),
             _ => Ok(()),

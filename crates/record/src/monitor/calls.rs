@@ -51,6 +51,7 @@ enum Call {
     /// With its flags, if it has any.
     Inspect(File, Option<usize>),
     Execute(File),
+    Start,
     Alter(File),
     Create(File),
     Unlink(File),
@@ -81,6 +82,8 @@ const CALLS: &[(c_long, Call)] = {
         (SYS_chdir, Inspect(Path(0), None)),
         (SYS_execve, Execute(Path(0))),
         (SYS_execveat, Execute(At(0))),
+        // The C library makes this call once, as it sets up the main thread.
+        (SYS_set_tid_address, Start),
         (SYS_truncate, Alter(Path(0))),
         (SYS_fchmod, Alter(Descriptor(0))),
         (SYS_fchmodat, Alter(At(0))),
@@ -223,6 +226,7 @@ impl Request {
             Call::Creat => vec![opening(path(File::Path(0))?, libc::O_WRONLY | libc::O_CREAT)],
             Call::Inspect(file, _) => vec![Access::Inspect(path(file)?)],
             Call::Execute(file) => vec![Access::Execute(path(file)?)],
+            Call::Start => vec![Access::Start],
             Call::Alter(file) => vec![Access::Alter(path(file)?)],
             Call::Create(file) => vec![Access::Create(path(file)?)],
             Call::Unlink(file) => vec![Access::Unlink(path(file)?)],

@@ -22,6 +22,8 @@ pub enum Access {
     /// Asks whether it exists, and what it is.
     Inspect(PathBuf),
     Execute(PathBuf),
+    /// A new program has been loaded, and has not reached its `main`.
+    Start,
     /// Opens a file to write it.
     Write {
         path: PathBuf,
