@@ -13,6 +13,7 @@ use std::sync::Arc;
 use runsayer_trace::UnitId;
 use rustc_hash::FxHashMap;
 
+use super::installed::InstalledCopies;
 use super::packages::PackageFinder;
 use super::rewriter::{Interpreter, Request, Rewriter, Rewritten};
 use crate::cache::CHECKOUTS;
@@ -31,6 +32,7 @@ pub fn start(socket: &Path, brief: &Brief, probe_files: &Path) -> io::Result<Lis
         rewriter: Rewriter::new(probe_files, Arc::clone(brief.selection)),
         answers: FxHashMap::default(),
         packages: PackageFinder::default(),
+        copies: InstalledCopies::default(),
     };
     Listener::start(socket, move |stream| server.converse(stream))
 }
@@ -41,6 +43,7 @@ struct Server {
     rewriter: Rewriter,
     answers: FxHashMap<UnitId, Vec<u8>>,
     packages: PackageFinder,
+    copies: InstalledCopies,
 }
 
 impl Server {
@@ -54,7 +57,7 @@ impl Server {
     fn answer(&mut self, question: &[u8]) -> Option<&[u8]> {
         let words: Vec<_> = question.split(|&byte| byte == 0).collect();
         let [role, executable, version, &[optimize], path] = words[..] else { return None };
-        let path = Path::new(OsStr::from_bytes(path));
+        let path = &self.copies.original(Path::new(OsStr::from_bytes(path)), &self.catalogue);
         let names = self.note(path);
         match (role, &names) {
             (b"query", Some(_)) => return Some(b"traced"),

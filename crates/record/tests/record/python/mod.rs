@@ -8,5 +8,8 @@ mod frameworks;
 mod inputs;
 mod limits;
 mod processes;
+mod shared_fixtures;
 mod starting;
+mod task_runners;
+mod test_runners;
 mod unnoticed;
