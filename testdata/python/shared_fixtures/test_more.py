@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import example, given, settings, strategies
+from hypothesis import Phase, example, given, settings, strategies
 from shop import total
 
 
@@ -23,7 +23,7 @@ def test_pool(pool):
     pool.apply(total, [3])
 
 
-@settings(phases=["explicit"])
+@settings(phases=[Phase.explicit])
 @example(quantity=4)
 @example(quantity=5)
 @given(quantity=strategies.integers())

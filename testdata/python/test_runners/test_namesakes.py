@@ -32,6 +32,19 @@ class Scenarios(unittest.TestCase):
         self.assertEqual(total(self.scenario), 10 * self.scenario)
 
 
+class Retrying:
+    def run(self, result):
+        super().run(unittest.TestResult())
+        super().run(result)
+
+
+class Retried(Retrying, unittest.TestCase):
+    quantities = iter([11, 1])
+
+    def runTest(self):
+        self.assertLess(total(next(self.quantities)), 50)
+
+
 class WithDetails(testtools.TestCase):
     def runTest(self):
         self.assertEqual(total(11), 110)
@@ -40,4 +53,4 @@ class WithDetails(testtools.TestCase):
 def load_tests(*_):
     replayed = testtools.PlaceHolder("ran elsewhere")
     priced = [Priced(quantity=1), Priced(quantity=11)]
-    return unittest.TestSuite([*priced, Scenarios(), WithDetails(), replayed])
+    return unittest.TestSuite([*priced, Scenarios(), WithDetails(), Retried(), replayed])

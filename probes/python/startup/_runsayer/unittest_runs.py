@@ -65,18 +65,19 @@ def as_a_run(method: Callable[..., object]) -> Callable[..., object]:
     """For `run` and `__call__`. A subclass may do more around its base's, as Django's does."""
 
     @functools.wraps(method)
-    def run(test: TestCase, *arguments: object, **named: object) -> object:
+    def run(test: object, *arguments: object, **named: object) -> object:
         result = arguments[0] if arguments else named.get("result")
         outer = TESTS.running
-        if isinstance(outer, TestCase) and TESTS.is_running(outer):
+        # What cannot fail is a placeholder that reports what happened elsewhere.
+        is_real = isinstance(test, TestCase) and test.failureException is not None
+        if TESTS.is_running(test):
             listen_to(type(result))
-            if outer is test and report.has_stopped:  # It tries itself again.
+            if report.has_stopped:  # It tries itself again.
                 end(test)
                 begin(test)
-            elif outer is not test and not report.has_started:  # It runs copies of itself.
-                TESTS.drop(outer)
-        # What cannot fail is a placeholder that reports what happened elsewhere.
-        if not TESTS.is_idle() or getattr(test, "failureException", None) is None:
+        elif is_real and isinstance(outer, TestCase) and not report.has_started:
+            TESTS.drop(outer)  # It runs copies of itself.
+        if not (is_real and TESTS.is_idle()):
             return method(test, *arguments, **named)
         listen_to(type(result))
         begin(test)
@@ -188,9 +189,10 @@ def listen_to(result: type) -> None:
 
 def wrap_runs(case: type) -> None:
     for name in ("run", "__call__"):
-        method = getattr(case, name)
+        owner = next(base for base in case.__mro__ if name in vars(base))
+        method = vars(owner)[name]
         if isinstance(method, FunctionType) and method.__code__ is not WRAPPER_CODE:
-            setattr(case, name, as_a_run(method))
+            setattr(owner, name, as_a_run(method))
 
 
 WRAPPER_CODE = as_a_run(len).__code__

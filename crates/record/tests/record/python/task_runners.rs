@@ -28,8 +28,9 @@ fn a_wrapper_may_replace_or_remove_pythonpath() {
             project.setup.confinement = confinement;
             let command = format!("{wrapper} python -B show_path.py");
             let recording = project.record(&command).clean();
-            let calls = ["src.shop.total(1) = 10", "src.shop.total(2) = 20"];
-            assert_eq!(recording.calls("main"), calls, "{command}");
+            let mut calls = recording.calls("main");
+            calls.sort();
+            assert_eq!(calls, ["src.shop.total(1) = 10", "src.shop.total(2) = 20"], "{command}");
             project.assert_unnoticed(&command, recording.run("main"));
         }
     });

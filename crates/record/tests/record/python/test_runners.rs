@@ -47,6 +47,8 @@ fn different_tests_of_one_id_are_no_attempts_and_a_placeholder_is_no_run() {
             ("scenario 1", Passed),
             ("scenario 11", Failed),
             ("test_namesakes.WithDetails.runTest", Failed),
+            ("test_namesakes.Retried.runTest", Failed),
+            ("test_namesakes.Retried.runTest#2", Passed),
         ];
         assert_outcomes(&recording, "", &outcomes);
         assert!(recording.run(outcomes[4].0).stderr.text().contains("99 != 110"));

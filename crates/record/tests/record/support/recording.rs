@@ -56,7 +56,7 @@ impl Recording {
     #[track_caller]
     pub fn assert_traced_nothing_because(&self, wanted: &str) {
         let error = self.error.as_ref().filter(|error| error.is_nothing_traced());
-let cause = error.unwrap_or_else(|| panic!("{:?}", self.error)).to_string();
+        let cause = error.unwrap_or_else(|| panic!("{:?}", self.error)).to_string();
         assert!(cause.contains(wanted), "no {wanted:?} in: {cause}");
         assert!(self.runs.is_empty());
     }
