@@ -1,4 +1,5 @@
 import copy
+import doctest
 import unittest
 
 import testtools
@@ -53,4 +54,5 @@ class WithDetails(testtools.TestCase):
 def load_tests(*_):
     replayed = testtools.PlaceHolder("ran elsewhere")
     priced = [Priced(quantity=1), Priced(quantity=11)]
-    return unittest.TestSuite([*priced, Scenarios(), WithDetails(), Retried(), replayed])
+    twice = [doctest.DocTestSuite("documented") for _ in range(2)]
+    return unittest.TestSuite([*priced, *twice, Scenarios(), WithDetails(), Retried(), replayed])

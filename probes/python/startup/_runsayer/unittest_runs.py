@@ -21,9 +21,6 @@ from _runsayer.session import FAILED, PASSED, SKIPPED, TESTS
 # unittest and pytest leave the frames of a module that has these out of tracebacks.
 __unittest = __tracebackhide__ = True
 
-# Where the standard library's test cases have what they run.
-DATA_ATTRIBUTES = ("_testFunc", "_dt_test")
-
 
 class Report:
     """What has been said of the running test. Until something is, it has no verdict."""
@@ -39,18 +36,24 @@ class Report:
 
 report = Report()
 # The id of the test that began last, and its identity among tests of its name.
-latest = 0, 0
+latest: tuple[int, object] = 0, None
+
+
+def identity_of(test: object) -> object:
+    """A test that was loaded twice is one test. Instances with data of their own are not."""
+    attributes = getattr(test, "__dict__", {})
+    if doctest := attributes.get("_dt_test"):
+        return doctest.filename, doctest.lineno
+    has_data = any(not name.startswith("_") for name in attributes)
+    return id(test if has_data else attributes.get("_testFunc", type(test)))
 
 
 def begin(test: Any) -> None:
     global report, latest
     describing.pause_describers()
     report = Report()
-    # A test that was loaded twice is one test. Instances with data of their own are not.
-    attributes = getattr(test, "__dict__", ())
-    has_data = any(name[0] != "_" or name in DATA_ATTRIBUTES for name in attributes)
     if id(test) != latest[0]:  # An attempt leaves attributes behind.
-        latest = id(test), id(test if has_data else type(test))
+        latest = id(test), identity_of(test)
     TESTS.begin(test, TESTS.distinct(str(test.id()), latest[1]))
     unittest_fixtures.rest_on_those_of(type(test))
 

@@ -49,6 +49,10 @@ fn different_tests_of_one_id_are_no_attempts_and_a_placeholder_is_no_run() {
             ("test_namesakes.WithDetails.runTest", Failed),
             ("test_namesakes.Retried.runTest", Failed),
             ("test_namesakes.Retried.runTest#2", Passed),
+            ("documented.right", Passed),
+            ("documented.right#2", Passed),
+            ("documented.wrong", Failed),
+            ("documented.wrong#2", Failed),
         ];
         assert_outcomes(&recording, "", &outcomes);
         assert!(recording.run(outcomes[4].0).stderr.text().contains("99 != 110"));
