@@ -7,11 +7,13 @@ mod flow;
 mod format;
 mod graph;
 mod junit;
+mod parameters;
 mod probes;
 
 pub use format::{Class, Error};
 pub use graph::{Graphs, MethodGraph, graphs};
 pub use junit::{has_junit_hooks, hook_junit};
+pub use parameters::{DeclaredMethod, DeclaredParameter, declared_methods};
 pub use probes::{Detail, Instrumented, Options, TracedMethod, instrument};
 
 /// Changes whenever this crate does.

@@ -7,7 +7,9 @@ use std::sync::LazyLock;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
-use runsayer_classfile::{Class, Error, Instrumented, Options, graphs, instrument};
+use runsayer_classfile::{
+    Class, Error, Instrumented, Options, declared_methods, graphs, instrument,
+};
 
 static CLASSES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     let folder = tempfile::tempdir().unwrap();
@@ -58,6 +60,17 @@ proptest! {
         if let Ok(rewritten) = rewrite(&class) {
             prop_assert!(Class::read(&rewritten.placed_at(0)).is_ok());
         }
+    }
+
+    #[test]
+    fn names_from_a_changed_class_are_taken_or_left(which: Index, changes: [(Index, u8); 2]) {
+        let (class, mut changed) = (which.get(&CLASSES), which.get(&CLASSES).clone());
+        for (at, byte) in changes {
+            *at.get_mut(&mut changed) = byte;
+        }
+        let plain = declared_methods(&Class::read(class).unwrap(), "<init>").len();
+        let named = Class::read(class).unwrap().with_names_from(&changed);
+        prop_assert_eq!(declared_methods(&named, "<init>").len(), plain);
     }
 
     #[test]

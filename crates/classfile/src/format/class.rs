@@ -4,12 +4,14 @@ use std::ops::Range;
 
 use super::bytes::{Reader, Write};
 use super::inlined_lines::InlinedLines;
-use super::{Additions, Error, Pool, Result};
+use super::{Additions, Error, Pool, Result, classes_in};
 
 const MAGIC: [u8; 4] = [0xca, 0xfe, 0xba, 0xbe];
 /// Where the constant pool's count lies.
 const POOL_START: usize = 8;
 const FIRST_VERSION_WITH_FRAMES: u16 = 50;
+/// A class file's version is that of its Java plus this.
+const VERSION_OFFSET: u16 = 44;
 
 mod access {
     pub const STATIC: u16 = 0x0008;
@@ -31,12 +33,14 @@ pub struct Class<'a> {
     /// By bootstrap method: its arguments.
     bootstraps: Vec<Vec<u16>>,
     pub(super) inlined_lines: InlinedLines,
+    recompiled: Option<Box<Class<'a>>>,
 }
 
 pub struct Method<'a> {
     access: u16,
     pub name: String,
     pub descriptor: String,
+    pub generic_signature: Option<String>,
     pub(super) descriptor_index: u16,
     pub(super) code: Option<Attribute<'a>>,
     pub(super) parameter_names: Option<&'a [u8]>,
@@ -95,7 +99,52 @@ impl<'a> Class<'a> {
             has_lines,
             bootstraps,
             inlined_lines,
+            recompiled: None,
         })
+    }
+
+    /// `recompiled` is the same class from its source with `-g`, or empty. Its names go into the
+    /// sites and not into the class, where the messages of null pointers would show them.
+    pub fn with_names_from(self, recompiled: &'a [u8]) -> Self {
+        Self { recompiled: Class::read(recompiled).ok().map(Box::new), ..self }
+    }
+
+    pub(crate) fn recompiled(&self) -> Option<&Self> {
+        self.recompiled.as_deref()
+    }
+
+    /// Whether it was compiled without `-g`, which names at least `this` and the parameters.
+    pub fn lacks_variable_names(&self) -> bool {
+        let has_variables = |method: &Method| {
+            method.has_code()
+                && !method.is_plumbing()
+                && (!method.is_static() || !method.descriptor.starts_with("()"))
+        };
+        self.methods.iter().any(has_variables)
+            && self.pool.texts().all(|text| text != "LocalVariableTable")
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        self.bytes
+    }
+
+    /// The oldest that runs it, such as 17.
+    pub fn java_version(&self) -> u16 {
+        self.version.saturating_sub(VERSION_OFFSET)
+    }
+
+    pub fn supertypes(&self) -> impl Iterator<Item = &str> {
+        self.superclass().into_iter().chain(self.interfaces())
+    }
+
+    /// Those that its code uses.
+    pub fn referenced_classes(&self) -> impl Iterator<Item = &str> {
+        self.pool.classes()
+    }
+
+    /// The classes in the types of its own fields and methods, and of those that it uses.
+    pub fn mentioned_types(&self) -> impl Iterator<Item = &str> {
+        self.pool.texts().flat_map(classes_in)
     }
 
     /// Such as `shop/Cart$Line`.
@@ -164,11 +213,22 @@ impl<'a> Method<'a> {
     fn read(reader: &mut Reader<'a>, pool: &Pool) -> Result<Self> {
         let (access, name, descriptor_index) = (reader.u16()?, reader.u16()?, reader.u16()?);
         let (name, descriptor) = (pool.text(name)?.into(), pool.text(descriptor_index)?.into());
-        let mut method =
-            Self { access, name, descriptor, descriptor_index, code: None, parameter_names: None };
+        let mut method = Self {
+            access,
+            name,
+            descriptor,
+            generic_signature: None,
+            descriptor_index,
+            code: None,
+            parameter_names: None,
+        };
         for attribute in reader.list(Attribute::read)? {
             match pool.text(attribute.name)? {
                 "Code" => method.code = Some(attribute),
+                "Signature" => {
+                    let text = Reader::new(attribute.body).u16().and_then(|index| pool.text(index));
+                    method.generic_signature = text.ok().map(Into::into);
+                }
                 "MethodParameters" => method.parameter_names = Some(attribute.body),
                 _ => {}
             }

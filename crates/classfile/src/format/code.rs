@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::bytes::Reader;
 use super::class::Attribute;
 use super::instruction::{Instruction, decode};
-use super::{Class, Error, Method, Op, Result, Signature, Type, opcode};
+use super::{Class, Error, Method, Op, Result, Signature, Type, opcode, source_names};
 
 pub struct Code<'c> {
     pub class: &'c Class<'c>,
@@ -20,6 +20,8 @@ pub struct Code<'c> {
     /// By instruction; 0 where the class does not say.
     pub lines: Vec<u32>,
     variables: Vec<Variable<'c>>,
+    /// By instruction, where the names are the source's. `variables` then has only the parameters.
+    accessed: Vec<Option<Variable<'c>>>,
 }
 
 pub struct Handler {
@@ -28,6 +30,7 @@ pub struct Handler {
     pub(super) caught: u16,
 }
 
+#[derive(Clone)]
 pub struct Variable<'c> {
     pub name: &'c str,
     pub kind: Type,
@@ -59,6 +62,7 @@ impl<'c> Code<'c> {
             handlers: Vec::new(),
             attributes: Vec::new(),
             variables: Vec::new(),
+            accessed: Vec::new(),
         };
         code.handlers = reader.list(|reader| code.read_handler(reader))?;
         for attribute in reader.list(Attribute::read)? {
@@ -76,6 +80,9 @@ impl<'c> Code<'c> {
             if code.lines[index] == 0 {
                 code.lines[index] = code.lines[index - 1];
             }
+        }
+        if let Some(names) = class.recompiled().and_then(|twin| source_names::of(&code, twin)) {
+            (code.variables, code.accessed) = (names.parameters, names.accessed);
         }
         Ok(Some(code))
     }
@@ -150,26 +157,40 @@ impl<'c> Code<'c> {
     }
 
     pub fn names_its_variables(&self) -> bool {
-        !self.variables.is_empty()
+        !self.variables.is_empty() || !self.accessed.is_empty()
     }
 
     /// The variable in a local at an instruction. One that the instruction stores may start there.
     pub fn variable(&self, local: u16, index: usize) -> Option<&Variable<'c>> {
+        if let Some(accessed) = self.accessed.get(index) {
+            return accessed.as_ref().filter(|variable| variable.local == local);
+        }
         let Instruction { span, op } = &self.instructions[index];
         let at = |at| self.variables.iter().find(|it| it.local == local && it.scope.contains(&at));
         matches!(op, Op::Store(..)).then(|| at(span.end)).flatten().or_else(|| at(span.start))
     }
 
+    pub(super) fn variables_at_entry(&self) -> impl Iterator<Item = &Variable<'c>> {
+        self.variables.iter().filter(|variable| variable.scope.start == 0)
+    }
+
     /// The local, type and name of each parameter.
     pub fn parameters(&self) -> Vec<(u16, Type, String)> {
+        let numbered = |(nth, (local, kind, name)): (usize, (u16, Type, Option<&str>))| {
+            (local, kind, name.map_or_else(|| format!("arg{nth}"), str::to_owned))
+        };
+        self.named_parameters().into_iter().enumerate().map(numbered).collect()
+    }
+
+    /// The same, with no name where none is known.
+    pub fn named_parameters(&self) -> Vec<(u16, Type, Option<&'c str>)> {
         let mut next = u16::from(!self.method.is_static());
         let parameters = self.signature.parameters.iter().enumerate();
         let describe = |(nth, &kind): (usize, &Type)| {
             let local = next;
             next = next.saturating_add(kind.size());
-            let named = self.variables.iter().find(|it| it.local == local && it.scope.start == 0);
-            let name = named.map(|it| it.name).or_else(|| self.declared_name(nth));
-            (local, kind, name.map_or_else(|| format!("arg{nth}"), str::to_owned))
+            let named = self.variables_at_entry().find(|variable| variable.local == local);
+            (local, kind, named.map(|variable| variable.name).or_else(|| self.declared_name(nth)))
         };
         parameters.map(describe).collect()
     }

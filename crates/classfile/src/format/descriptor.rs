@@ -87,6 +87,15 @@ pub(super) fn split(descriptor: &[u8]) -> Result<(Vec<&[u8]>, &[u8])> {
     }
 }
 
+/// The classes in a descriptor or a generic signature.
+pub fn classes_in(types: &str) -> impl Iterator<Item = &str> {
+    let mut pieces = types.split([';', '<']);
+    pieces.next_back();
+    pieces.filter_map(|piece| {
+        piece.trim_start_matches(|first| "()[]+-*>BCDFIJSZ".contains(first)).strip_prefix('L')
+    })
+}
+
 /// `Map$Entry` for `java/util/Map$Entry`.
 pub fn simple_name(class: &str) -> &str {
     class.rsplit('/').next().unwrap_or(class).trim_end_matches(';')

@@ -11,11 +11,12 @@ mod inlined_lines;
 mod instruction;
 pub mod opcode;
 mod pool;
+mod source_names;
 
 pub use additions::{Additions, Checkpoint};
 pub use class::{Class, Method};
 pub use code::Code;
-pub use descriptor::{Signature, Type, simple_name};
+pub use descriptor::{Signature, Type, classes_in, simple_name};
 pub use edit::{CatchAll, Edits};
 pub use instruction::{Op, Operands, Relation};
 pub use pool::{Member, Pool};

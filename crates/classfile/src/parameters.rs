@@ -1,0 +1,83 @@
+//! What a caller must know of a class's methods that reflection does not tell.
+
+use serde::Serialize;
+
+use crate::format::{Class, Code, Method, Op};
+
+pub struct DeclaredMethod {
+    /// Such as `shop/Cart.add(I)V`.
+    pub key: String,
+    /// None unless all have names.
+    pub parameters: Option<Vec<DeclaredParameter>>,
+    /// The classes that its parameters are or hold.
+    pub classes: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct DeclaredParameter {
+    pub name: String,
+    /// Only in Kotlin.
+    pub has_default: bool,
+}
+
+/// The methods of this name; `<init>` for the constructors.
+pub fn declared_methods(class: &Class, name: &str) -> Vec<DeclaredMethod> {
+    let methods =
+        class.methods.iter().filter(|method| method.name == name && !method.is_plumbing());
+    let declared = |method: &Method| {
+        let types = method.generic_signature.as_deref().unwrap_or(&method.descriptor);
+        DeclaredMethod {
+            key: format!("{}.{name}{}", class.name(), method.descriptor),
+            parameters: parameters(class, method),
+            classes: crate::format::classes_in(types.split(')').next().unwrap_or(types))
+                .map(str::to_owned)
+                .collect(),
+        }
+    };
+    methods.map(declared).collect()
+}
+
+fn parameters(class: &Class, method: &Method) -> Option<Vec<DeclaredParameter>> {
+    let named = |class: &Class| {
+        let is_same =
+            |other: &&Method| other.name == method.name && other.descriptor == method.descriptor;
+        let code = Code::of(class, class.methods.iter().find(is_same)?).ok()??;
+        let names = code.named_parameters().into_iter();
+        names.map(|(local, _, name)| Some((local, name?.to_owned()))).collect::<Option<Vec<_>>>()
+    };
+    // What the source declares holds for a caller even if the method's body has changed since.
+    let names = named(class).or_else(|| named(class.recompiled()?))?;
+    let with_default = locals_with_a_default(class, method);
+    let parameter =
+        |(local, name)| DeclaredParameter { name, has_default: with_default.contains(&local) };
+    Some(names.into_iter().map(parameter).collect())
+}
+
+/// Kotlin adds a twin that stores the defaults into the same locals, and then calls the method.
+fn locals_with_a_default(class: &Class, method: &Method) -> Vec<u16> {
+    let own = method.descriptor.split(')').next().unwrap_or_default().trim_start_matches('(');
+    let (name, start, marker) = match (method.is_constructor(), method.is_static()) {
+        (true, _) => (
+            method.name.clone(),
+            format!("({own}I"),
+            "Lkotlin/jvm/internal/DefaultConstructorMarker;)",
+        ),
+        (_, true) => {
+            (format!("{}$default", method.name), format!("({own}I"), "Ljava/lang/Object;)")
+        }
+        _ => (
+            format!("{}$default", method.name),
+            format!("(L{};{own}I", class.name()),
+            "Ljava/lang/Object;)",
+        ),
+    };
+    let is_twin = |other: &&Method| {
+        let rest = other.descriptor.strip_prefix(&start);
+        other.name == name
+            && rest.is_some_and(|rest| rest.trim_start_matches('I').starts_with(marker))
+    };
+    let twin = class.methods.iter().find(is_twin).and_then(|twin| Code::of(class, twin).ok()?);
+    let stored =
+        |(_, op): (usize, &Op)| if let Op::Store(_, local) = op { Some(*local) } else { None };
+    twin.map(|twin| twin.ops().filter_map(stored).collect()).unwrap_or_default()
+}
