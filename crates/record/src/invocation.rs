@@ -42,7 +42,7 @@ impl Template {
     pub fn new(program: &Program, sources: &[PathBuf]) -> Result<Self> {
         let (words, is_call) = match program {
             Program::Command(words) => (words.clone(), false),
-            Program::Call(call) => (python::call_command(call, sources)?, true),
+            Program::Call(call) => (call.command(sources)?, true),
         };
         if words.is_empty() {
             let cause = "there is no command to run; give one after `--`".to_owned();

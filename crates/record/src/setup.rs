@@ -9,6 +9,7 @@ use runsayer_trace::{Capture, Comparison, Mutation, Provenance, UnitId};
 use serde::{Deserialize, Serialize};
 
 use crate::Confinement;
+use crate::jvm::JvmMethod;
 use crate::python::ColumnType;
 
 #[derive(Clone, Debug)]
@@ -69,10 +70,11 @@ pub enum Program {
     Call(FunctionCall),
 }
 
-/// A Python function whose keyword arguments are the case's input, a JSON object.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// A Python function or a JVM method whose arguments are the case's input, a JSON object.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FunctionCall {
     pub python: OsString,
+    /// On the JVM, the class.
     pub module: String,
     pub function: String,
     /// The field that names the case. It is passed only to a function that takes it.
@@ -82,6 +84,12 @@ pub struct FunctionCall {
     /// What all of the table's cells showed, for the parameters that declare no type.
     #[serde(default)]
     pub column_types: BTreeMap<String, ColumnType>,
+    /// What the user adds to a JVM's class path, from the working folder.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub class_path: Vec<PathBuf>,
+    /// What [`Self::locate`] found. It is not stored, since it differs between machines and builds.
+    #[serde(skip)]
+    pub jvm: Option<Box<JvmMethod>>,
 }
 
 /// A name with its input.

@@ -17,10 +17,11 @@ use crate::{Error, hints, suggest, text};
 
 pub const FILE: &str = "runsayer.toml";
 
-const KEYS: [&str; 24] = [
+const KEYS: [&str; 25] = [
     "command",
     "call",
     "python",
+    "class_path",
     "sources",
     "inputs",
     "id",
@@ -58,6 +59,7 @@ struct Keys {
     command: Option<Spanned<Texts>>,
     call: Option<Spanned<String>>,
     python: Option<String>,
+    class_path: Option<Texts>,
     sources: Option<Texts>,
     inputs: Option<PathBuf>,
     id: Option<String>,
@@ -168,6 +170,7 @@ fn parse(path: &Path, source: &str) -> Result<Config, Error> {
         command: Texts::list(keys.command.map(words).transpose()?.map(Texts::Many)),
         call: keys.call.map(Spanned::into_inner),
         python: keys.python.map(OsString::from),
+        class_path: Texts::list(keys.class_path),
         sources: Texts::list(keys.sources),
         inputs: keys.inputs,
         id: keys.id,

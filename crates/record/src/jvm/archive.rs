@@ -1,14 +1,17 @@
-//! Reads files out of jars.
+//! Reads files out of jars and folders of classes.
 
-use std::fs::File;
-use std::io::{BufReader, Read};
+use std::fs::{self, File};
+use std::io::{BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
+use walkdir::WalkDir;
 use zip::ZipArchive;
 
-/// An entry that unpacks to more is no source file.
+/// An entry that unpacks to more is no source file, class or library.
 const LARGEST_ENTRY: u64 = 64 << 20;
+/// Where a jar may keep its own classes: at the top, as Spring Boot does, or as a war does.
+const CLASS_FOLDERS: [&str; 3] = ["", "BOOT-INF/classes/", "WEB-INF/classes/"];
 
 /// Each jar is opened once.
 #[derive(Default)]
@@ -29,4 +32,75 @@ impl Archives {
         self.open(jar)?.by_name(entry).ok()?.take(LARGEST_ENTRY).read_to_end(&mut content).ok()?;
         Some(content)
     }
+
+    /// `location` is a jar or a folder, and `class` is written like `shop/Cart`.
+    pub fn has_class(&mut self, location: &Path, class: &str) -> bool {
+        match location.is_dir() {
+            true => location.join(format!("{class}.class")).is_file(),
+            false => CLASS_FOLDERS
+                .iter()
+                .any(|folder| self.has(location, &format!("{folder}{class}.class"))),
+        }
+    }
+
+    pub fn read_class(&mut self, location: &Path, class: &str) -> Option<Vec<u8>> {
+        match location.is_dir() {
+            true => fs::read(location.join(format!("{class}.class"))).ok(),
+            false => CLASS_FOLDERS
+                .iter()
+                .find_map(|folder| self.read(location, &format!("{folder}{class}.class"))),
+        }
+    }
+
+    /// The classes in a folder of a jar or folder, and in those below it up to this depth.
+    pub fn classes(&mut self, location: &Path, package: &str, depth: usize) -> Vec<String> {
+        let entries = match location.is_dir() {
+            true => {
+                let files =
+                    WalkDir::new(location.join(package)).max_depth(depth).sort_by_file_name();
+                let below = |file: walkdir::DirEntry| {
+                    Some(file.path().strip_prefix(location).ok()?.to_str()?.to_owned())
+                };
+                files.into_iter().flatten().filter_map(below).collect()
+            }
+            false => self.entries(location),
+        };
+        let is_wanted = |class: &&str| {
+            let below = Path::new(class).strip_prefix(package);
+            below.is_ok_and(|below| below.iter().count() <= depth)
+        };
+        let classes = entries.iter().filter_map(|entry| entry.strip_suffix(".class"));
+        classes.filter(is_wanted).map(str::to_owned).collect()
+    }
+
+    pub fn entries(&mut self, jar: &Path) -> Vec<String> {
+        self.open(jar).map(|archive| entries_of(archive)).unwrap_or_default()
+    }
+
+    /// Those of a jar that is itself an entry of `jar`.
+    pub fn entries_within(&mut self, jar: &Path, entry: &str) -> Vec<String> {
+        let inner =
+            self.read(jar, entry).and_then(|bytes| ZipArchive::new(Cursor::new(bytes)).ok());
+        inner.map(|archive| entries_of(&archive)).unwrap_or_default()
+    }
+}
+
+fn entries_of(archive: &ZipArchive<impl Read + Seek>) -> Vec<String> {
+    archive.file_names().flatten().map(Into::into).collect()
+}
+
+pub fn is_jar(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "jar")
+}
+
+/// The jars with classes in a folder, in a fixed order.
+pub fn jars_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let files = WalkDir::new(folder).max_depth(depth).sort_by_file_name().into_iter().flatten();
+    files.map(walkdir::DirEntry::into_path).filter(|file| has_classes(file)).collect()
+}
+
+/// By its name.
+pub fn has_classes(jar: &Path) -> bool {
+    let name = jar.to_string_lossy();
+    is_jar(jar) && !name.ends_with("-sources.jar") && !name.ends_with("-javadoc.jar")
 }

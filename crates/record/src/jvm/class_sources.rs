@@ -99,11 +99,10 @@ impl ClassSources {
 
     /// The class file or the jar.
     fn file_with(&mut self, location: &Path, class: &str) -> Option<PathBuf> {
-        let entry = format!("{class}.class");
-        match location.is_dir() {
-            true => Some(location.join(entry)).filter(|file| file.is_file()),
-            false => self.archives.has(location, &entry).then(|| location.to_owned()),
-        }
+        self.archives.has_class(location, class).then(|| match location.is_dir() {
+            true => location.join(format!("{class}.class")),
+            false => location.to_owned(),
+        })
     }
 }
 

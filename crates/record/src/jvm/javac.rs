@@ -1,12 +1,19 @@
-//! Compiles embedded Java with the user's own JDK.
+//! Compiles Java with the user's own JDK.
 
+use std::ffi::OsStr;
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use runsayer_trace::Digest;
 use tempfile::TempDir;
 
+use crate::cache;
+use crate::error::{During, Error, Result};
 use crate::fingerprint::on_path;
+
+const OLDEST_RELEASE: u16 = 8;
 
 /// The one beside `program`, or else the usual one.
 pub fn find(program: &Path) -> Option<PathBuf> {
@@ -16,9 +23,39 @@ pub fn find(program: &Path) -> Option<PathBuf> {
     known.into_iter().flatten().find(|path| path.is_file()).or_else(|| on_path("javac".as_ref()))
 }
 
+pub fn of_the_user() -> Result<PathBuf> {
+    find(Path::new("java")).ok_or_else(|| Error::NoCompiler {
+        cause: "there is no javac; install a JDK, and put it on PATH or in JAVA_HOME".into(),
+    })
+}
+
+/// Gives the folder, in the cache, with the classes of these embedded files.
+pub fn compile_once(javac: &Path, name: &str, files: &[(&str, &[u8])]) -> Result<PathBuf> {
+    let version = Digest::of_parts(files.iter().map(|(_, content)| content));
+    let folder = cache::unpack(&format!("{name}-jvm-{version}"), files)?;
+    let classes = folder.join("classes");
+    if !classes.exists() {
+        let sources: Vec<_> = files.iter().map(|(path, _)| *path).collect();
+        let compiled = compile(javac, &folder, &sources).during("compile runsayer's Java")?;
+        // This fails only if another process was quicker.
+        let _ = fs::rename(compiled.path(), &classes);
+    }
+    Ok(classes)
+}
+
 /// Gives a folder of classes for Java 8, so that any JVM can use them. Paths in `arguments` are
 /// relative to `folder`.
 pub fn compile(javac: &Path, folder: &Path, arguments: &[&str]) -> io::Result<TempDir> {
+    compile_for(OLDEST_RELEASE, javac, folder, &Vec::from_iter(arguments.iter().map(OsStr::new)))
+}
+
+/// The same for another release, or for the compiler's own if it does not know that one.
+pub fn compile_for(
+    release: u16,
+    javac: &Path,
+    folder: &Path,
+    arguments: &[&OsStr],
+) -> io::Result<TempDir> {
     let classes = tempfile::tempdir_in(folder)?;
     let run = |release: &[&str]| {
         let mut command = Command::new(javac);
@@ -27,9 +64,12 @@ pub fn compile(javac: &Path, folder: &Path, arguments: &[&str]) -> io::Result<Te
         command.args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC"]).args(arguments);
         command.current_dir(folder).stdin(Stdio::null()).output()
     };
-    let output = run(&["--release", "8"])?;
-    // Java 8 itself has no such option.
-    if !output.status.success() && !run(&[])?.status.success() {
+    let mut output = run(&["--release", &release.max(OLDEST_RELEASE).to_string()])?;
+    // Java 8 itself has no such option. Errors in the files have status 1.
+    if output.status.code() == Some(2) {
+        output = run(&[])?;
+    }
+    if !output.status.success() {
         return Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim().to_owned()));
     }
     Ok(classes)

@@ -1,12 +1,16 @@
 //! What the words of a command say about the JVM that it starts.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
 
+use super::class_path;
 use crate::error::{Error, Result};
 
-const GRADLE: [&str; 2] = ["gradle", "gradlew"];
-const OTHER_LAUNCHERS: [&str; 6] = ["java", "mvn", "mvnw", "kotlin", "scala", "sbt"];
+pub const MAVEN: [&str; 2] = ["mvn", "mvnw"];
+pub const GRADLE: [&str; 2] = ["gradle", "gradlew"];
+const OTHER_LAUNCHERS: [&str; 4] = ["java", "kotlin", "scala", "sbt"];
+const LONGEST_SCRIPT: u64 = 1 << 20;
 /// The options of `java` whose value is the next word.
 const WITH_A_VALUE: [&str; 12] = [
     "-cp",
@@ -23,12 +27,53 @@ const WITH_A_VALUE: [&str; 12] = [
     "--enable-native-access",
 ];
 
-fn is_named(word: &OsString, names: &[&str]) -> bool {
+pub fn is_named(word: &OsString, names: &[&str]) -> bool {
     Path::new(word).file_name().is_some_and(|name| names.iter().any(|own| name == *own))
 }
 
+pub fn starts_a_build(words: &[OsString]) -> bool {
+    is_named(&words[0], &GRADLE) || is_named(&words[0], &MAVEN)
+}
+
 pub fn starts_a_jvm(words: &[OsString]) -> bool {
-    is_named(&words[0], &GRADLE) || is_named(&words[0], &OTHER_LAUNCHERS)
+    starts_a_build(words) || is_named(&words[0], &OTHER_LAUNCHERS)
+}
+
+/// Whether the command, or a shell script or makefile that it runs, names a JVM's launcher.
+pub fn may_start_a_jvm(words: &[OsString], folder: &Path) -> bool {
+    let names_one = |text: &str| {
+        let mut words = text.split(|next: char| next.is_whitespace() || "\"';&|()=".contains(next));
+        words.any(|word| starts_a_jvm(&[word.into()]))
+    };
+    let program = crate::fingerprint::on_path(&words[0]);
+    let makefile = is_named(&words[0], &["make"]).then(|| folder.join("Makefile"));
+    let mut files = words.iter().map(|word| folder.join(word)).chain(program).chain(makefile);
+    words.iter().any(|word| names_one(&word.to_string_lossy()))
+        || files.any(|file| {
+            let is_small =
+                file.metadata().is_ok_and(|about| about.is_file() && about.len() <= LONGEST_SCRIPT);
+            let text =
+                is_small.then(|| fs::read_to_string(&file).ok()).flatten().unwrap_or_default();
+            let is_for_a_shell = text
+                .lines()
+                .next()
+                .is_some_and(|line| line.starts_with("#!") && line.contains("sh"));
+            (is_for_a_shell
+                || file.ends_with("Makefile")
+                || file.extension().is_some_and(|extension| extension == "sh"))
+                && names_one(&text)
+        })
+}
+
+/// As much of the class path as the command and the environment show.
+pub fn class_path(words: &[OsString], folder: &Path) -> Vec<PathBuf> {
+    let given = words.windows(2).filter(|pair| {
+        ["-cp", "-classpath", "--class-path", "-jar", "-p", "--module-path"]
+            .iter()
+            .any(|option| pair[0] == *option)
+    });
+    let texts = given.map(|pair| pair[1].clone()).chain(env::var_os("CLASSPATH"));
+    texts.flat_map(|text| class_path::entries(&text, folder)).collect()
 }
 
 pub fn make_gradle_rerun_tests(words: &mut Vec<OsString>, script: &Path) {

@@ -1,35 +1,46 @@
 //! Which classes are traced, and the source of each.
 //!
 //! A `--source` that holds source files stands for the classes compiled from them, wherever those
-//! lie. One that holds only classes or jars stands for what is loaded from there.
+//! lie. One that holds only classes or jars stands for what is loaded from there. One that names a
+//! dependency stands for its jar.
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use runsayer_classfile::Class;
-use rustc_hash::FxHashMap;
-use walkdir::WalkDir;
+use rustc_hash::{FxHashMap, FxHashSet};
+use walkdir::{DirEntry, WalkDir};
 
-use super::archive::Archives;
+use super::archive::is_jar;
+use super::artifact::Artifact;
 use super::class_sources::{ClassSources, source_name};
+use super::launch;
+use super::packages::Packages;
+use super::recompiler::Recompiler;
+use super::source_finder::SourceFinder;
 use super::source_index::{SourceIndex, is_source};
-use crate::sources::{Place, Sources};
+use crate::catalogue::Catalogue;
+use crate::recorded::Warning;
+use crate::sources::Place;
 
 const TEST_FRAMEWORKS: [&str; 3] = ["org/junit/", "junit/framework/", "org/testng/"];
 /// Where build tools put the classes of tests.
 const TEST_FOLDERS: [&str; 2] = ["test-classes", "test"];
-/// As from `build/classes/java/main` to the project that holds `src`.
-const MOST_FOLDERS_TO_A_PROJECT: usize = 5;
-/// How deep sources are looked for in the working folder, which may be anything.
-const DEPTH_OF_A_GUESS: usize = 3;
+/// Before the path of a jar that Maven or Gradle loaded for itself, as in `BuildTools.java`.
+const TOOL_MARK: &str = "tool:";
 
 pub struct Origins {
-    named: SourceIndex,
+    catalogue: Arc<Catalogue>,
     compiled_roots: Vec<PathBuf>,
-    working_folder: PathBuf,
-    /// By folder of classes: the sources that seem to belong to it.
-    nearby: FxHashMap<PathBuf, SourceIndex>,
-    archives: Archives,
+    finder: SourceFinder,
+    packages: Packages,
+    recompiler: Recompiler,
+    /// By folder of classes: the sources as they were when it was first needed, tests too.
+    all_sources: FxHashMap<PathBuf, SourceIndex>,
+    /// What a warning has been given about.
+    reported: FxHashSet<PathBuf>,
 }
 
 pub struct Origin {
@@ -37,98 +48,229 @@ pub struct Origin {
     pub path: String,
     /// Empty if it was not found.
     pub source: String,
+    /// For a class without names for its variables: the same with them. Else empty.
+    pub recompiled: Vec<u8>,
+}
+
+/// Why a class is traced.
+enum Claim {
+    /// With its source file, and the path of that as the user sees it.
+    Source(PathBuf, String),
+    Location,
+    Dependency(Artifact),
+}
+
+pub fn is_jvm_code(file: &Path) -> bool {
+    is_source(file)
+        || is_jar(file)
+        || file.extension().is_some_and(|extension| extension == "class")
 }
 
 impl Origins {
     /// None if the sources hold nothing for a JVM.
-    pub fn find(sources: &Sources, working_folder: &Path) -> Option<Self> {
-        let is_compiled =
-            |file: &Path| file.extension().is_some_and(|it| it == "class" || it == "jar");
-        let files: Vec<_> = sources.files().filter(|it| is_source(it) || is_compiled(it)).collect();
-        let has_source = |root: &Path| files.iter().any(|it| is_source(it) && it.starts_with(root));
+    pub fn find(
+        catalogue: &Arc<Catalogue>,
+        working_folder: &Path,
+        words: &[OsString],
+    ) -> Option<Self> {
+        let sources = &catalogue.sources;
+        let files: Vec<_> = sources.files().filter(|file| is_jvm_code(file)).collect();
+        // A bare name may as well be that of a Python package or a crate.
+        let is_for_a_jvm = |name: &String| {
+            Artifact::has_group(name) || launch::may_start_a_jvm(words, working_folder)
+        };
+        if files.is_empty() && !sources.packages().iter().any(is_for_a_jvm) {
+            return None;
+        }
+        let has_source =
+            |root: &Path| files.iter().any(|file| is_source(file) && file.starts_with(root));
         let compiled_roots =
             sources.roots().iter().filter(|root| !has_source(root)).cloned().collect();
-        (!files.is_empty()).then(|| Self {
-            named: SourceIndex::of(files.into_iter()),
+        let mut finder =
+            SourceFinder::new(SourceIndex::of(files.into_iter()), working_folder, words);
+        if launch::starts_a_build(words) {
+            // A test with a time limit could fail while its first class waits for a download.
+            for artifact in
+                Artifact::all_named(sources).filter_map(|named| named.with_local_version())
+            {
+                let _ = finder.jar_of(&artifact, Path::new(""));
+            }
+        }
+        Some(Self {
+            catalogue: Arc::clone(catalogue),
             compiled_roots,
-            working_folder: working_folder.to_owned(),
-            nearby: FxHashMap::default(),
-            archives: Archives::default(),
+            finder,
+            packages: Packages::new(catalogue),
+            recompiler: Recompiler::new(
+                Path::new(&words[0]),
+                launch::class_path(words, working_folder),
+            ),
+            all_sources: FxHashMap::default(),
+            reported: FxHashSet::default(),
         })
     }
 
     pub fn class_sources(&self) -> ClassSources {
-        ClassSources::of_index(self.named.clone())
+        ClassSources::of_index(self.finder.named.clone())
     }
 
     /// `location` is the jar or folder that the package's classes come from.
-    pub fn may_trace(&self, location: &Path, package: &str) -> bool {
+    pub fn may_trace(&mut self, location: &Path, package: &str) -> bool {
+        let Some(location) = &self.unless_a_tools(location) else { return false };
         let folder = location.join(package);
         let is_related =
             |root: &PathBuf| folder.starts_with(root) || root.parent() == Some(&folder);
-        self.named.has_package(package) || self.compiled_roots.iter().any(is_related)
+        let is_file = location.is_file();
+        let is_named =
+            is_file && self.packages.may_have(location, package, &mut self.finder.archives);
+        let is_wanted = is_named
+            || self.finder.named.has_package(package)
+            || self.compiled_roots.iter().any(is_related)
+            || self.is_own_folder(location);
+        if is_file && !is_wanted {
+            self.packages.note_untraced(location, package, &mut self.finder.archives);
+        }
+        is_wanted
+    }
+
+    /// A build tool's own copy of a library is traced only if `--source` is that very jar.
+    fn unless_a_tools(&self, location: &Path) -> Option<PathBuf> {
+        let Some(jar) = location.to_str().and_then(|text| text.strip_prefix(TOOL_MARK)) else {
+            return Some(location.to_owned());
+        };
+        Path::new(jar)
+            .canonicalize()
+            .ok()
+            .filter(|jar| self.compiled_roots.iter().any(|root| jar.starts_with(root)))
+    }
+
+    /// Whether it is a folder of classes below `--source`, and not one of tests.
+    fn is_own_folder(&self, location: &Path) -> bool {
+        let mut below = self
+            .catalogue
+            .sources
+            .roots()
+            .iter()
+            .filter_map(|root| location.strip_prefix(root).ok());
+        let is_left_out = |name: &std::ffi::OsStr| {
+            let name = name.to_string_lossy();
+            name.starts_with('.') || name.starts_with("test") || name.ends_with("Test")
+        };
+        below.any(|below| !below.iter().any(is_left_out)) && location.is_dir()
     }
 
     /// None for a class that is not traced.
-    pub fn of(&mut self, location: &Path, class: &Class, sources: &Sources) -> Option<Origin> {
+    pub fn of(&mut self, location: &Path, class: &Class) -> Option<Origin> {
+        let location = &self.unless_a_tools(location)?;
         let (package, name) = source_name(class);
-        let entry = format!("{}.class", class.name());
-        let class_file = location.join(&entry);
-        // Mocks and proxies are made up as the program runs.
-        if class.source_file().is_none()
-            && !class_file.exists()
-            && !self.archives.has(location, &entry)
-        {
-            return None;
-        }
-        let is_test = || {
-            TEST_FRAMEWORKS.iter().any(|it| class.refers_to(it) && !class.name().starts_with(it))
+        let in_package = Path::new(package).join(&name).to_string_lossy().into_owned();
+        let claim = self.claim(location, class)?;
+        self.packages.note_traced(class, &mut self.finder.archives);
+        let mut find =
+            |artifact: Option<&Artifact>| self.finder.read(location, artifact, package, &name);
+        let (path, source, artifact) = match claim {
+            Claim::Source(file, path) => {
+                (path, fs::read(file).ok().map(|text| String::from_utf8_lossy(&text).into()), None)
+            }
+            Claim::Location => (in_package, find(None), None),
+            Claim::Dependency(artifact) => (in_package, find(Some(&artifact)), Some(artifact)),
         };
-
-        if let Some(file) = self.named.find(package, &name, location) {
-            let Place::Traced { name: path, .. } = sources.locate(file) else { return None };
-            let is_named = sources.roots().iter().any(|root| root == file);
-            return (is_named || !is_test())
-                .then(|| Origin { path, source: text(fs::read(file).ok()) });
+        if let (None, Some(artifact)) = (&source, &artifact)
+            && let Err(cause) = self.finder.jar_of(artifact, location)
+            && self.reported.insert(location.join(&artifact.name))
+        {
+            self.catalogue
+                .warn(Warning::SourcesMissing { dependency: artifact.to_string(), cause });
         }
-        let roots = self.compiled_roots.iter().filter(|root| class_file.starts_with(root));
-        let root = roots.max_by_key(|root| root.as_os_str().len())?;
-        let mut folders = location.strip_prefix(root).into_iter().flatten();
-        let is_among_tests = folders.any(|it| TEST_FOLDERS.iter().any(|test| it == *test));
-        if *root != class_file && (is_among_tests || is_test()) {
-            return None;
-        }
-        let path = Path::new(package).join(&name).to_string_lossy().into_owned();
-        Some(Origin { source: text(self.search(location, package, &name, &path)), path })
-    }
-
-    fn search(
-        &mut self,
-        location: &Path,
-        package: &str,
-        name: &str,
-        path: &str,
-    ) -> Option<Vec<u8>> {
-        let beside = location
-            .file_stem()
-            .map(|stem| location.with_file_name(format!("{}-sources.jar", stem.display())));
-        let mut jars = beside.into_iter().chain([location.to_owned()]).filter(|it| it.is_file());
-        jars.find_map(|jar| self.archives.read(&jar, path)).or_else(|| {
-            let index = self.nearby.entry(location.to_owned());
-            let index = index.or_insert_with(|| index_near(location, &self.working_folder));
-            fs::read(index.find(package, name, location)?).ok()
+        let source = source.unwrap_or_default();
+        Some(Origin {
+            path,
+            recompiled: self.recompiler.twin_of(
+                class,
+                &source,
+                location,
+                artifact.as_ref(),
+                &mut self.finder,
+            ),
+            source,
         })
     }
+
+    fn claim(&mut self, location: &Path, class: &Class) -> Option<Claim> {
+        let (package, name) = source_name(class);
+        let is_stored = self.finder.archives.has_class(location, class.name());
+        if let Some(file) = self.finder.named.find(package, &name, location).map(Path::to_owned) {
+            // Mocks and proxies are made up as the program runs.
+            return (is_stored || class.source_file().is_some())
+                .then(|| self.claim_by_source(&file, class))?;
+        } else if let Some(artifact) = self.packages.artifact_of(location, class, &mut self.finder)
+        {
+            return Some(Claim::Dependency(artifact));
+        } else if !is_stored && class.source_file().is_none() {
+            return None;
+        }
+        let class_file = location.join(format!("{}.class", class.name()));
+        let roots = self.compiled_roots.iter().filter(|root| class_file.starts_with(root));
+        if let Some(root) = roots.max_by_key(|root| root.as_os_str().len()) {
+            let mut folders = location.strip_prefix(root).into_iter().flatten();
+            let is_among_tests =
+                folders.any(|folder| TEST_FOLDERS.iter().any(|test| folder == *test));
+            return (*root == class_file || !is_among_tests && !is_test(class))
+                .then_some(Claim::Location);
+        } else if !is_stored || !self.is_own_folder(location) || is_test(class) {
+            return None;
+        }
+        // The command itself may have generated its source.
+        let roots = self.catalogue.sources.roots();
+        let all = self.all_sources.entry(location.to_owned()).or_insert_with(|| {
+            let is_visible = |entry: &DirEntry| {
+                entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
+            };
+            let entries = roots
+                .iter()
+                .flat_map(|root| WalkDir::new(root).into_iter().filter_entry(is_visible));
+            SourceIndex::of(entries.flatten().map(DirEntry::into_path))
+        });
+        if let Some(file) = all.find(package, &name, location).map(Path::to_owned) {
+            return self.claim_by_source(&file, class);
+        }
+        let cause = format!("--source has no {name} for it; add --source {}", location.display());
+        self.report(location, class_file, cause);
+        None
+    }
+
+    fn claim_by_source(&mut self, file: &Path, class: &Class) -> Option<Claim> {
+        let sources = &self.catalogue.sources;
+        let is_named = sources.roots().iter().any(|root| root == file);
+        let cause = match sources.locate(file) {
+            Place::Traced { name, .. } if is_named || !is_test(class) => {
+                return Some(Claim::Source(file.to_owned(), name));
+            }
+            Place::Traced { .. } => "it refers to a test framework, so it is taken for a test",
+            Place::LeftOut => "its folder is taken for one of tests",
+            Place::Outside => return None,
+        };
+        // Anywhere else, it is a test indeed.
+        if file.ancestors().any(|folder| folder.ends_with("src/main")) {
+            self.report(
+                file,
+                file.to_owned(),
+                format!("{cause}; name it with --source to trace it"),
+            );
+        }
+        None
+    }
+
+    /// Once for each `subject`.
+    fn report(&mut self, subject: &Path, path: PathBuf, cause: String) {
+        if self.reported.insert(subject.to_owned()) {
+            self.catalogue.warn(Warning::FileNotTraced { path, cause });
+        }
+    }
 }
 
-fn index_near(location: &Path, working_folder: &Path) -> SourceIndex {
-    let projects = location.ancestors().take(MOST_FOLDERS_TO_A_PROJECT).chain([working_folder]);
-    let src = projects.map(|project| project.join("src")).find(|src| src.is_dir());
-    let walks = src.map(WalkDir::new).into_iter();
-    let walks = walks.chain([WalkDir::new(working_folder).max_depth(DEPTH_OF_A_GUESS)]);
-    SourceIndex::of(walks.flatten().flatten().map(walkdir::DirEntry::into_path))
-}
-
-fn text(source: Option<Vec<u8>>) -> String {
-    String::from_utf8_lossy(&source.unwrap_or_default()).into_owned()
+fn is_test(class: &Class) -> bool {
+    TEST_FRAMEWORKS
+        .iter()
+        .any(|framework| class.refers_to(framework) && !class.name().starts_with(framework))
 }

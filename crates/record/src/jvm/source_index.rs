@@ -50,7 +50,7 @@ impl SourceIndex {
 }
 
 /// Scala may declare a package in several steps.
-fn package_of(lines: impl Iterator<Item = String>) -> String {
+pub fn package_of(lines: impl Iterator<Item = String>) -> String {
     let mut parts = Vec::new();
     let mut is_in_comment = false;
     for line in lines {

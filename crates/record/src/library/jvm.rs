@@ -8,9 +8,9 @@ use std::process::Command;
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
-use super::{Flow, unpack};
+use super::Flow;
 use crate::cache::embedded;
-use crate::error::{During, Error, Result};
+use crate::error::Result;
 use crate::jvm::javac;
 
 /// An entry that unpacks to more is no class.
@@ -38,18 +38,8 @@ pub const SUPPORT: [&str; 2] = [
 ];
 
 pub fn command(library: &Path, dependencies: &[PathBuf]) -> Result<Command> {
-    let javac = javac::find(Path::new("java")).ok_or_else(|| Error::NoCompiler {
-        cause: "there is no javac; install a JDK, and put it on PATH or in JAVA_HOME".into(),
-    })?;
-    let files = unpack("jvm", FILES)?;
-    let classes = files.join("classes");
-    if !classes.exists() {
-        let sources: Vec<_> = FILES.iter().map(|file| file.0).collect();
-        let compiled =
-            javac::compile(&javac, &files, &sources).during("compile runsayer's Java")?;
-        // This fails only if another process was quicker.
-        let _ = fs::rename(compiled.path(), &classes);
-    }
+    let javac = javac::of_the_user()?;
+    let classes = javac::compile_once(&javac, "relations", FILES)?;
     let mut command = Command::new(javac.with_file_name("java"));
     command.args([
         "-XX:TieredStopAtLevel=1",

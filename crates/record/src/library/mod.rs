@@ -8,10 +8,8 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 pub use child::{Answer, Child, Silence};
-use runsayer_trace::Digest;
 use walkdir::WalkDir;
 
-use crate::cache;
 use crate::error::{Error, Result};
 use crate::unbuilt::BuildCheck;
 
@@ -78,9 +76,4 @@ impl Library {
             Runtime::Jvm { .. } => jvm::SUPPORT,
         }
     }
-}
-
-fn unpack(language: &str, files: &[(&str, &[u8])]) -> Result<PathBuf> {
-    let version = Digest::of_parts(files.iter().map(|file| file.1));
-    cache::unpack(&format!("relations-{language}-{version}"), files)
 }

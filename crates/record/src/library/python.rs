@@ -4,8 +4,9 @@ use std::ffi::OsStr;
 use std::path::{self, Path};
 use std::process::Command;
 
-use super::unpack;
-use crate::cache::embedded;
+use runsayer_trace::Digest;
+
+use crate::cache::{self, embedded};
 use crate::error::{During, Result};
 
 const FILES: &[(&str, &[u8])] = &embedded!["relations/python":
@@ -37,7 +38,8 @@ pub const SUPPORT: [&str; 2] = [
 ];
 
 pub fn command(interpreter: &OsStr, library: &Path) -> Result<Command> {
-    let files = unpack("python", FILES)?;
+    let version = Digest::of_parts(FILES.iter().map(|(_, content)| content));
+    let files = cache::unpack(&format!("relations-python-{version}"), FILES)?;
     // The child works in another folder, so nothing that it is given may be relative.
     let absolute = |path: &Path| path::absolute(path).during("find the working folder");
     let mut command = match Path::new(interpreter) {

@@ -1,8 +1,8 @@
-//! Turns `--call` into a command, and asks the function for the types of its parameters.
+//! Turns `--call` of a Python function into a command.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use runsayer_trace::{Digest, Output};
 use serde::{Deserialize, Serialize};
@@ -10,9 +10,7 @@ use serde_json::json;
 
 use crate::cache::{self, embedded};
 use crate::error::{Error, Result};
-use crate::setup::{Case, FunctionCall, Program, Setup};
-use crate::sources::Sources;
-use crate::untraced::Untraced;
+use crate::setup::FunctionCall;
 
 pub(super) const FILES: &[(&str, &[u8])] = &embedded!["python":
     "_runsayer_call/__init__.py",
@@ -42,10 +40,12 @@ pub enum ColumnType {
 pub struct Parameter {
     pub name: String,
     pub kind: ParameterKind,
-    /// As Python calls it.
+    /// As its language calls it.
     pub type_name: String,
     /// The cells that a [`ParameterKind::Choice`] takes.
     pub choices: Vec<String>,
+    /// The size of a [`ParameterKind::Integer`] that has one.
+    pub bits: Option<u32>,
     /// It has a default, or takes `None`.
     pub is_optional: bool,
     /// The function's string constants that are words such as `yes`, in lower case.
@@ -59,6 +59,8 @@ pub enum ParameterKind {
     #[default]
     Undeclared,
     Text,
+    /// One UTF-16 code unit.
+    Character,
     Integer,
     Float,
     /// Any number, as for `Decimal` or `int | float`.
@@ -95,26 +97,31 @@ pub fn types_and_result(written: Option<Output>) -> (Option<Output>, Option<Outp
     lines.map_or((None, written), |(types, result)| (Some(types), Some(result)))
 }
 
-/// The parameter that each column goes to, if any. None if the function cannot be imported, which
-/// a recording then reports.
-pub fn parameters_for_columns(
-    call: &FunctionCall,
-    setup: &Setup,
-    columns: &[String],
-    stop: &AtomicBool,
-) -> Result<Option<Vec<Option<Parameter>>>> {
-    let sources = Sources::new(&setup.sources)?;
-    let program = Program::Command(command(call, sources.roots(), "describe", &[])?);
-    let input = json!(columns).to_string().into_bytes();
-    let case = Case {
-        name: String::new(),
-        input,
-        file: None,
-        fields: Vec::new(),
-        provenance: Default::default(),
-    };
-    let behaviour = Untraced::of(setup)?.run(&program, &case, None, stop)?.behaviour;
-    Ok(behaviour.file.and_then(|answer| serde_json::from_slice(&answer.start).ok()))
+/// The command that says which parameter each of the columns on its stdin goes to.
+pub fn describe_command(call: &FunctionCall, sources: &[PathBuf]) -> Result<Vec<OsString>> {
+    command(call, sources, "describe", &[])
+}
+
+/// Whether the working folder or a source has the module. An installed one is not looked for.
+pub fn has_module(module: &str, folder: &Path, sources: &[PathBuf]) -> bool {
+    let path = module.replace('.', "/");
+    let mut folders = sources.iter().flat_map(|root| root.ancestors().take(2)).chain([folder]);
+    folders.any(|folder| {
+        [".py", "/__init__.py"]
+            .iter()
+            .any(|ending| folder.join(format!("{path}{ending}")).is_file())
+    })
+}
+
+/// Whether the interpreter finds the module.
+pub fn is_installed(call: &FunctionCall, folder: &Path) -> bool {
+    let script =
+        "import importlib.util, sys; sys.exit(not importlib.util.find_spec(sys.argv[1]).origin)";
+    let asked = Command::new(&call.python)
+        .args(["-B", "-c", script, &call.module])
+        .current_dir(folder)
+        .output();
+    asked.is_ok_and(|output| output.status.success())
 }
 
 /// Runs `entry` of `program.py` on the function's name, these arguments, and `{out}`.

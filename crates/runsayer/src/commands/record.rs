@@ -21,6 +21,8 @@ Examples:
   runsayer record --include shop.pricing --exclude 'log_*' --keep arguments,results -- pytest
   runsayer record --repeat 20 -- pytest tests/test_flaky.py
   runsayer record -- mvn test
+  runsayer record --source org.jsoup:jsoup -- mvn test
+  runsayer record --inputs orders.csv --call shop.Price:total
   runsayer record -- cargo test
   runsayer build -- make -B && runsayer record --inputs corpus -- ./shop @@
   runsayer record --source lib/shop.jar --inputs cases --keep-alive -- java -cp lib/shop.jar shop.Main {}
@@ -46,7 +48,7 @@ impl Record {
 // `RecordArgs::default()` is what a command gets when none of these was given.
 #[derive(clap::Args, Clone, Debug, Default, PartialEq)]
 pub struct RecordArgs {
-    /// Files, folders or jars of code to trace [default: the working folder, less tests and
+    /// Files, folders or jars of code to trace, or the names of dependencies [default: the working folder, less tests and
     /// dependencies]
     #[arg(long = "source", value_name = "PATH", num_args = 1..)]
     sources: Vec<PathBuf>,
@@ -59,12 +61,16 @@ pub struct RecordArgs {
     /// The field that names a row's run [default: the row's number]
     #[arg(long, value_name = "FIELD")]
     id: Option<String>,
-    /// Pass each row's fields to a Python function, in place of CMD
+    /// Pass each row's fields to a Python function, or to a JVM method such as shop.Price:total, in
+    /// place of CMD
     #[arg(long, value_name = "MODULE:FUNCTION")]
     call: Option<String>,
     /// The interpreter for --call [default: python3]
     #[arg(long, value_name = "EXE")]
     python: Option<OsString>,
+    /// Jars and folders for --call, where the sources, CLASSPATH and the project lack them
+    #[arg(long, value_name = "PATH", alias = "classpath")]
+    class_path: Vec<PathBuf>,
     /// The limit for each run; 0 is none [default: 60 with --inputs, else none]
     #[arg(long, value_name = "SECONDS")]
     timeout: Option<f64>,
@@ -141,6 +147,7 @@ impl RecordArgs {
             command: self.command,
             call: self.call,
             python: self.python,
+            class_path: self.class_path,
             sources: self.sources,
             inputs: self.inputs,
             no_inputs: self.no_inputs,

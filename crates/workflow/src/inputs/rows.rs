@@ -169,7 +169,9 @@ fn receivers(
             Ok(all(Receiver::Word))
         }
         Program::Call(call) => {
-            let Some(parameters) = parameters_for_columns(call, setup, names, observer.stop())?
+            let id_field = id.map(|at| names[at].as_str());
+            let Some(parameters) =
+                parameters_for_columns(call, id_field, setup, names, observer.stop())?
             else {
                 return Ok(all(Receiver::Word));
             };

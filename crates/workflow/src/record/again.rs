@@ -124,6 +124,9 @@ fn options_of(recording: &Recording, program: &Program) -> Options {
         Program::Command(words) => options.command = words.clone(),
         Program::Call(call) => {
             options.call = Some(format!("{}:{}", call.module, call.function));
+            options.class_path.clone_from(&call.class_path);
+            // A JVM method is kept alive without being asked.
+            options.keep_alive.take_if(|is_kept| *is_kept);
             options.python = Some(call.python.clone());
         }
     }

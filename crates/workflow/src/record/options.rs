@@ -15,9 +15,11 @@ use crate::config::Config;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
     pub command: Vec<OsString>,
-    /// `MODULE:FUNCTION`.
+    /// `MODULE:FUNCTION` or `CLASS:METHOD`.
     pub call: Option<String>,
     pub python: Option<OsString>,
+    /// Each may be a list, as Java takes one.
+    pub class_path: Vec<PathBuf>,
     pub sources: Vec<PathBuf>,
     pub inputs: Option<PathBuf>,
     /// Leave out the inputs that `runsayer.toml` names.
@@ -96,6 +98,11 @@ impl Options {
             command: if flags_lead { flags.command } else { file.command },
             call: if flags_lead { flags.call } else { file.call },
             python: flags.python.or(file.python),
+            class_path: if flags.class_path.is_empty() {
+                file.class_path
+            } else {
+                flags.class_path
+            },
             sources: if names_sources { flags.sources } else { file.sources },
             inputs,
             id: flags.id.or(file.id.filter(|_| has_rows)),
@@ -126,6 +133,8 @@ impl Options {
     fn rebased(mut self, from: &Path, to: &Path) -> Self {
         if from != to {
             self.sources.iter_mut().for_each(|source| *source = source_in(from, source));
+            let entries = self.class_path.iter().flat_map(std::env::split_paths);
+            self.class_path = entries.map(|entry| from.join(entry)).collect();
             self.inputs = self.inputs.map(|inputs| from.join(inputs));
             let is_path = |python: &&mut OsString| Path::new(python).components().count() > 1;
             if let Some(python) = self.python.as_mut().filter(is_path) {
@@ -172,7 +181,8 @@ impl Options {
             (Some(call), true) => {
                 let (module, function) = function_name(call).ok_or_else(|| {
                     Error::usage(format!(
-                        "--call {call:?} is not MODULE:FUNCTION; write it like shop.pricing:total"
+                        "--call {call:?} is not MODULE:FUNCTION; write it like shop.pricing:total, \
+                         or shop.Price:total for a JVM method"
                     ))
                 })?;
                 let python = self.python.clone().unwrap_or_else(|| "python3".into());
@@ -180,9 +190,8 @@ impl Options {
                     python,
                     module,
                     function,
-                    id_field: None,
-                    untyped: false,
-                    column_types: Default::default(),
+                    class_path: self.class_path.clone(),
+                    ..FunctionCall::default()
                 };
                 Ok(Program::Call(call))
             }
@@ -190,12 +199,49 @@ impl Options {
     }
 }
 
-/// The two halves of `MODULE:FUNCTION`.
+/// The two halves of `MODULE:FUNCTION`. A JVM method may be written `shop.Price#total(int,long)`.
 pub(crate) fn function_name(text: &str) -> Option<(String, String)> {
     let is_word = |word: &str| {
-        !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'))
+        !word.is_empty()
+            && word.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | '$'))
     };
-    let (module, function) = text.split_once(':')?;
-    let is_name = module.split('.').chain(function.split('.')).all(is_word);
-    is_name.then(|| (module.to_owned(), function.to_owned()))
+    let (module, function) = text.split_once("::").or_else(|| text.split_once([':', '#']))?;
+    let name = function
+        .split_once('(')
+        .filter(|_| function.ends_with(')'))
+        .map_or(function, |(name, _)| name);
+    let is_name = module.split('.').chain(name.split('.')).all(is_word);
+    is_name.then(|| (module.to_owned(), function.replace(' ', "")))
+}
+
+/// What a word stands for in the place of a call: another function, or for a JVM method a jar or
+/// folder with another version of its class. None if it is neither.
+pub(crate) fn other_call(
+    call: &FunctionCall,
+    word: &str,
+    folder: &Path,
+    sources: &[PathBuf],
+) -> Result<Option<FunctionCall>, Error> {
+    let mut other = call.clone();
+    let has_classes = |entry: PathBuf| {
+        entry.is_dir()
+            || entry.is_file() && entry.extension().is_some_and(|extension| extension == "jar")
+    };
+    if std::env::split_paths(word).all(has_classes) {
+        if other.jvm.is_none() {
+            other.locate(folder, sources, &[])?;
+        }
+        if other.jvm.is_none() {
+            return Ok(None);
+        }
+        let entries =
+            std::env::split_paths(word).filter_map(|entry| std::path::absolute(entry).ok());
+        other.class_path.splice(..0, entries);
+    } else if let Some(name) = function_name(word) {
+        (other.module, other.function) = name;
+    } else {
+        return Ok(None);
+    }
+    other.locate(folder, sources, &[])?;
+    Ok(Some(other))
 }

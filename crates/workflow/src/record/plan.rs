@@ -132,7 +132,7 @@ impl Plan {
         let default_timeout = options.inputs.as_ref().map(|_| TIMEOUT_FOR_AN_INPUT);
         let (timeout, jobs) = (timeout(options.timeout, default_timeout)?, jobs(options.jobs)?);
         let capture = options.capture()?;
-        let program = options.program()?;
+        let mut program = options.program()?;
         let sources = match options.sources.as_slice() {
             [] => vec![folder.to_owned()],
             sources => sources.iter().map(|source| source_in(folder, source)).collect(),
@@ -146,7 +146,12 @@ impl Plan {
         };
         // Forks share their parent's hash seed, which may be just what varies.
         let fork = options.fork.unwrap_or(true) && repeat == 1;
-        let keep_alive = options.keep_alive == Some(true);
+        let mut is_jvm_method = false;
+        if let Program::Call(call) = &mut program {
+            call.locate(folder, &sources, &[])?;
+            is_jvm_method = call.jvm.is_some();
+        }
+        let keep_alive = options.keep_alive.unwrap_or(is_jvm_method && fork);
         Ok(Self {
             setup: Setup {
                 runsayer: crate::build::own_path()?,

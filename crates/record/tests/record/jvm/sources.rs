@@ -52,20 +52,146 @@ fn a_jar_is_traced_with_the_sources_jar_beside_it_or_without_any_source() {
     }
 }
 
+fn site_texts(recording: &Recording) -> Vec<&str> {
+    recording.units.iter().flat_map(|unit| &unit.sites).map(|site| site.text.as_str()).collect()
+}
+
 #[test]
-fn variables_are_numbered_where_the_class_does_not_name_them() {
+fn variables_are_numbered_where_neither_the_class_nor_a_source_names_them() {
     let cases =
         [("-g", "qty", "sum"), ("-parameters", "qty", "local1"), ("-g:none", "arg0", "local1")];
     for (debug, argument, local) in cases {
-        let recording = record(&mut project(debug), "src", "classes").clean();
+        let mut project = project(debug);
+        fs::remove_dir_all(project.path("src")).unwrap();
+        let recording = record(&mut project, "classes/shop", "classes").clean();
         assert_eq!(recording.calls("main"), [TOTAL]);
-        let texts: Vec<_> =
-            recording.units.iter().flat_map(|it| &it.sites).map(|it| it.text.as_str()).collect();
+        let texts = site_texts(&recording);
         assert!(
             texts.contains(&local) && texts.contains(&&*format!("{argument} > 10")),
             "{texts:?}"
         );
     }
+}
+
+#[test]
+fn a_jar_built_without_names_has_those_of_its_source_where_the_code_agrees() {
+    // Another compiler than the one that reads the source.
+    let mut project = Project::new("unnamed_variables", &jdks()[1]);
+    project.compile("src/Stock.java src/Orphan.java lost/Gone.java");
+    project.prepare("jar cf stock.jar -C classes Stock.class -C classes Orphan.class");
+    let source = project.read("src/Stock.java");
+    let swapped = source.replace("low = Math.min", "high = Math.max").replacen(
+        "high = Math.max(b",
+        "low = Math.min(b",
+        1,
+    );
+    project.write("src/Stock.java", swapped);
+    (project.tool, project.setup.sources) = (&jdks()[0], vec![project.path("stock.jar")]);
+
+    let command = "java -cp stock.jar Stock";
+    let recording = project.record(command).clean();
+    project.assert_unnoticed(command, recording.run("main"));
+    let texts = site_texts(&recording);
+    for named in ["count < 0", "left", "missing", "step > 1", "label"] {
+        assert!(texts.contains(&named), "no {named} in {texts:?}");
+    }
+    assert!(texts.contains(&"local2 == local3") && !texts.contains(&"low"), "{texts:?}");
+}
+
+/// With `shop.Cart` in the jar of `shop:cart:1.0`, and not among the classes.
+fn project_with_a_dependency() -> Project<Jdk> {
+    let project = project("-g");
+    let properties = "groupId=shop\nartifactId=cart\nversion=1.0\n";
+    project.write("classes/META-INF/maven/shop/cart/pom.properties", properties);
+    project.write("lib/.keep", "");
+    project.prepare("jar cf lib/cart-1.0.jar -C classes shop -C classes META-INF");
+    project.prepare("jar cf lib/cart-1.0-sources.jar -C src shop");
+    project.prepare("jar cf lib/all.jar -C classes .");
+    ["src", "classes/shop"].iter().for_each(|gone| fs::remove_dir_all(project.path(gone)).unwrap());
+    project
+}
+
+#[test]
+fn a_dependency_is_traced_by_its_name_in_a_folder_a_cache_or_a_merged_jar() {
+    let mut project = project_with_a_dependency();
+    let cached = "cache/files-2.1/shop/cart/1.0";
+    for (folder, jar) in [("a1", "cart-1.0.jar"), ("b2", "cart-1.0-sources.jar")] {
+        let content = fs::read(project.path("lib").join(jar)).unwrap();
+        project.write(format!("{cached}/{folder}/{jar}"), content);
+    }
+    let cases = [
+        ("shop:cart", "java -cp classes:lib/cart-1.0.jar Main"),
+        ("cart", "sh -c 'java -cp classes:lib/cart-1.0.jar Main'"),
+        ("shop:cart:1.0", &format!("java -cp classes:{cached}/a1/cart-1.0.jar Main")),
+        ("shop:cart", "java -cp lib/all.jar Main"),
+    ];
+    for (name, command) in cases {
+        project.setup.sources = vec![name.into()];
+        let recording = project.record(command).clean();
+        assert_eq!(recording.calls("main"), [TOTAL], "{command}");
+        assert_eq!(unit(&recording), ("shop/Cart.java", true), "{command}");
+    }
+
+    project.setup.sources = vec!["shop:cart:2.0".into()];
+    let recording = project.record(cases[0].1);
+    assert!(recording.error.is_some() && recording.units.count() == 0);
+    assert!(recording.warnings[0].to_string().contains("it is shop:cart:1.0"));
+}
+
+#[test]
+fn a_dependency_whose_sources_cannot_be_had_is_traced_without_them() {
+    let mut project = project("-g");
+    project.prepare("jar cf cart.jar -C classes shop");
+    project.setup.sources = vec!["cart".into()];
+    let recording = project.record("java -cp cart.jar:classes Main");
+    assert!(recording.warning().starts_with("sources-missing: cart is traced without"));
+    assert_eq!(unit(&recording), ("shop/Cart.java", false));
+}
+
+#[test]
+fn mavens_own_copy_of_a_library_is_neither_the_project_nor_its_dependency() {
+    let mut project = Project::new("used_by_maven", &jdks()[0]);
+    project.hasten_build_tools();
+    // Maven reads its own command line with a class of this name.
+    project.setup.sources = vec![project.path("namesake")];
+    let recording = project.record("mvn -B -q validate");
+    recording.assert_traced_nothing_because("no class of --source");
+    assert_eq!(recording.warnings, []);
+
+    project.setup.sources = vec!["commons-cli:commons-cli".into()];
+    let recording = project.record("mvn -B -q test").clean();
+    assert_eq!(Vec::from_iter(recording.runs.keys()), ["OptionsTest.knowsAnOption"]);
+    assert!(
+        recording.units.iter().all(|unit| unit.source.contains("package org.apache.commons.cli;"))
+    );
+    let mut paths: Vec<_> = recording.units.iter().map(|unit| &unit.path).collect();
+    paths.retain(|path| path.ends_with("/Options.java") || path.ends_with("Parser.java"));
+    assert_eq!(paths, ["org/apache/commons/cli/Options.java"]);
+}
+
+#[test]
+fn a_source_that_the_command_generates_is_traced() {
+    let project = Project::new("library_and_main", &jdks()[0]);
+    fs::rename(project.path("src/shop/Cart.java"), project.path("Cart.txt")).unwrap();
+    let build = "cp Cart.txt src/shop/Cart.java && javac -g -d . Main.java src/shop/Cart.java";
+    let recording = project.record(&format!("sh -c '{build} && java Main'")).clean();
+    assert!(recording.calls("main").contains(&TOTAL.to_owned()));
+}
+
+#[test]
+fn a_class_below_the_sources_that_runs_untraced_is_named() {
+    let mut project = project("-g");
+    fs::create_dir(project.path("src/main")).unwrap();
+    fs::rename(project.path("src/shop"), project.path("src/main/test")).unwrap();
+    let warning = record(&mut project, "", "classes").warning();
+    assert!(warning.contains("src/main/test/Cart.java runs untraced: its folder"), "{warning}");
+
+    fs::remove_dir_all(project.path("src")).unwrap();
+    let warning = record(&mut project, "", "classes").warning();
+    assert!(
+        warning.contains("shop/Cart.class runs untraced: --source has no Cart.java"),
+        "{warning}"
+    );
 }
 
 #[test]

@@ -291,6 +291,18 @@ impl Column {
         if kind == ParameterKind::Integer && !numbers::is_whole(json) {
             return Err(self.unfit("a whole number"));
         }
+        if let Receiver::Parameter(Parameter { bits: Some(bits @ 1..=64), .. }) = self.receiver {
+            let range = -(1_i128 << (bits - 1))..1 << (bits - 1);
+            let whole =
+                json.parse().ok().or_else(|| json.parse::<f64>().ok().map(|float| float as i128));
+            if whole.is_some_and(|whole| !range.contains(&whole)) {
+                return Err(self.unfit(&format!(
+                    "a number from {} to {}",
+                    range.start,
+                    range.end - 1
+                )));
+            }
+        }
         let reads_text =
             is_word || !matches!(kind, ParameterKind::Undeclared | ParameterKind::Mixed);
         Ok(
@@ -316,6 +328,7 @@ impl Column {
                 return Ok(quoted(&time));
             }
             ParameterKind::Truth => (is_truth(cell), "true or false".into()),
+            ParameterKind::Character => (cell.encode_utf16().count() == 1, "one character".into()),
             ParameterKind::Uuid => {
                 let digits = cell.trim_matches(['{', '}']).replace('-', "");
                 let is_hex = digits.bytes().all(|byte| byte.is_ascii_hexdigit());
@@ -380,6 +393,7 @@ fn empty(parameter: &Parameter, cell: &str) -> Result<(), String> {
     if *is_optional
         || matches!(kind, Undeclared | Text | Mixed)
         || choices.iter().any(|choice| choice == cell)
+        || *kind == ParameterKind::Character && cell.len() == 1
     {
         return Ok(());
     }

@@ -27,6 +27,9 @@ import java.util.jar.JarFile;
 
 /** Keeps one JVM alive for many inputs, and runs each through a class loader of its own. */
 public final class Host extends Thread {
+    /** It keeps nothing from one input to the next, so it is loaded only once. */
+    private static final String PROGRAM_OF_A_CALL = "runsayer.call.Main";
+
     private final String mainClass;
     private final String[] arguments;
     private volatile int status;
@@ -65,6 +68,11 @@ public final class Host extends Thread {
             // The program's shutdown hooks belong to no run.
             Runtime.getRuntime().halt(0);
         }
+    }
+
+    /** For the program of a call, whose conversions may run traced code. */
+    public static void setPaused(boolean isPaused) {
+        Strand.current().pauses += isPaused ? 1 : -1;
     }
 
     private static String mainClassOf(String jar) throws IOException {
@@ -129,7 +137,10 @@ public final class Host extends Thread {
     public void run() {
         status = 1;
         try {
-            Class<?> program = Class.forName(mainClass, false, getContextClassLoader());
+            boolean isOurs = mainClass.equals(PROGRAM_OF_A_CALL);
+            ClassLoader loader =
+                    isOurs ? ClassLoader.getSystemClassLoader() : getContextClassLoader();
+            Class<?> program = Class.forName(mainClass, false, loader);
             Method main = program.getMethod("main", String[].class);
             main.setAccessible(true);
             main.invoke(null, (Object) arguments);

@@ -11,6 +11,7 @@ import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.lang.reflect.InvocationTargetException;
+import java.util.Arrays;
 import java.util.List;
 
 /** Lists a target's functions and calls them on request, with one JSON document on each line. */
@@ -34,12 +35,22 @@ public final class Main {
         send(Json.object("functions", functions.stream().map(Function::describe).toArray()));
         try {
             for (String line; (line = requests.readLine()) != null; ) {
-                send(answer((Object[]) Json.read(line), functions));
+                send(answer((Object[]) plain(Json.read(line)), functions));
             }
         } finally {
             // The target's threads and shutdown hooks are not waited for.
             Runtime.getRuntime().halt(0);
         }
+    }
+
+    /** Requests hold no objects, and null stands for NaN. */
+    private static Object plain(Object json) {
+        if (json instanceof Object[]) {
+            return Arrays.stream((Object[]) json).map(Main::plain).toArray();
+        } else if (json instanceof Json.Numeral) {
+            return ((Json.Numeral) json).value();
+        }
+        return json == null ? Double.NaN : json;
     }
 
     private static Object answer(Object[] request, List<Function> functions) {

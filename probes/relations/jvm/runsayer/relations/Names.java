@@ -1,6 +1,7 @@
 package runsayer.relations;
 
 import java.lang.invoke.MethodType;
+import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.StringJoiner;
@@ -8,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What classes and methods are called, for people, in source code and in class files. */
-final class Names {
+public final class Names {
     private static final Pattern OUTER_NAMES = Pattern.compile("^.*([./]|\\$(?=\\p{L}))");
     private static final Pattern PARAMETER = Pattern.compile("(\\[*)(?:L([^;]+);|(\\w))");
     private static final String PRIMITIVE_CODES = "BCDFIJSZ";
@@ -19,7 +20,7 @@ final class Names {
     private Names() {}
 
     /** Unlike getSimpleName, it loads no enclosing class, and names an anonymous one too. */
-    static String simple(Class<?> type) {
+    public static String simple(Class<?> type) {
         return simple(type.getTypeName());
     }
 
@@ -28,7 +29,7 @@ final class Names {
     }
 
     /** Such as {@code (Matrix, int[])}. */
-    static String signature(String descriptor) {
+    public static String signature(String descriptor) {
         StringJoiner names = new StringJoiner(", ", "(", ")");
         Matcher parameter = PARAMETER.matcher(descriptor).region(1, descriptor.indexOf(')'));
         while (parameter.find()) {
@@ -51,9 +52,9 @@ final class Names {
         return ("AEIOaeio".indexOf(name.charAt(0)) < 0 ? "a " : "an ") + name;
     }
 
-    static String descriptor(Method method) {
-        return MethodType.methodType(method.getReturnType(), method.getParameterTypes())
-                .toMethodDescriptorString();
+    public static String descriptor(Executable method) {
+        Class<?> result = method instanceof Method ? ((Method) method).getReturnType() : void.class;
+        return MethodType.methodType(result, method.getParameterTypes()).toMethodDescriptorString();
     }
 
     /** Whether source code in any package can name it. */

@@ -1,0 +1,265 @@
+//! Finds the class path for `--call`, where no command gives one.
+
+use std::env;
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use runsayer_trace::Digest;
+use walkdir::WalkDir;
+
+use super::archive::{Archives, has_classes, jars_in};
+use super::artifact::{self, Artifact};
+use super::build_tool::{BuildTool, module_of};
+use super::javac;
+use crate::cache;
+use crate::fingerprint::on_path;
+use crate::sources::Sources;
+
+/// Where Maven and Gradle put a module's classes and resources.
+const OUTPUTS: [&str; 6] = [
+    "target/classes",
+    "build/classes/java/main",
+    "build/classes/kotlin/main",
+    "build/classes/scala/main",
+    "build/classes/groovy/main",
+    "build/resources/main",
+];
+const LIBRARY_FOLDERS: [&str; 2] = ["lib", "libs"];
+/// The working folder may be anything.
+const MOST_FILES: usize = 200_000;
+
+pub struct Search<'s> {
+    pub folder: &'s Path,
+    pub sources: &'s Sources,
+    /// The JVM code below the sources.
+    pub files: &'s [PathBuf],
+    /// The entries of `--class-path`.
+    pub given: &'s [PathBuf],
+    /// The value of `CLASSPATH`.
+    pub variable: &'s OsStr,
+    /// Each name that the class may have, written like `shop/Price`.
+    pub classes: &'s [String],
+    pub archives: Archives,
+}
+
+/// The entries of a class path, with each `lib/*` as the jars that it stands for.
+pub fn entries(text: &OsStr, folder: &Path) -> Vec<PathBuf> {
+    let entries = env::split_paths(text).filter(|entry| *entry != Path::new(""));
+    let expanded = |entry: PathBuf| match entry.parent().filter(|_| entry.ends_with("*")) {
+        Some(jars) => jars_in(jars, 1),
+        None => vec![entry.components().collect()],
+    };
+    entries.map(|entry| folder.join(entry)).flat_map(expanded).collect()
+}
+
+impl Search<'_> {
+    /// The error says what to do. A class path that lacks the class is none.
+    pub fn class_path(&mut self, javac: &Path) -> Result<Vec<PathBuf>, String> {
+        let mut path = self.given.to_vec();
+        let is_compiled = |root: &&PathBuf| {
+            !self
+                .files
+                .iter()
+                .any(|file| super::source_index::is_source(file) && file.starts_with(root))
+        };
+        for root in self.sources.roots().iter().filter(is_compiled) {
+            path.extend(self.folders_with_the_class(root));
+            path.extend(jars_in(root, usize::MAX));
+            path.extend(root.is_dir().then(|| root.clone()));
+        }
+        path.extend(entries(self.variable, self.folder));
+        let libraries: Vec<_> =
+            LIBRARY_FOLDERS.iter().flat_map(|name| jars_in(&self.folder.join(name), 2)).collect();
+        let named: Vec<_> = Artifact::all_named(self.sources).collect();
+        if self.home_in(&path).is_none() && !self.is_in_named(&libraries, &named) {
+            path.extend(self.built_nearby()?);
+        }
+
+        let home = self.home_in(&path);
+        let is_built_there = |module: &&Path| {
+            home.as_ref().is_none_or(|home| {
+                ["target", "build"].iter().any(|name| home.starts_with(module.join(name)))
+            })
+        };
+        let module = module_of(home.as_deref().unwrap_or(self.folder)).filter(is_built_there);
+        let is_harness = |_: &&Path| {
+            home.as_ref().is_some_and(|home| home.starts_with(self.folder) && home.is_dir())
+        };
+        let tool = BuildTool::of_folder(module.or(module_of(self.folder)).unwrap_or(self.folder));
+        let asked = |what: &str, answer: Result<Vec<PathBuf>, String>| match answer {
+            Err(cause) if self.given.is_empty() => Err(format!(
+                "cannot find {what}: {cause}\nmend that, or give the jars with --class-path"
+            )),
+            answer => Ok(answer.unwrap_or_default()),
+        };
+        if let Some(module) = module.or(module_of(self.folder).filter(is_harness)) {
+            path.extend(OUTPUTS.map(|output| module.join(output)));
+            path.extend(asked(
+                &format!("what {} depends on", module.display()),
+                tool.class_path(),
+            )?);
+        }
+        for artifact in &named {
+            let is_it = |jar: &&PathBuf| is_artifact(jar, artifact, &mut self.archives);
+            match path.iter().chain(&libraries).find(is_it).cloned() {
+                // Another version of it must not come first.
+                Some(jar) => path.insert(self.given.len(), jar),
+                None => {
+                    let in_full = artifact.with_local_version().ok_or_else(|| {
+                        format!("no project here depends on {artifact}; write it as GROUP:ARTIFACT:VERSION")
+                    })?;
+                    let jars = asked(&artifact.to_string(), tool.class_path_of(&in_full))?;
+                    path.splice(self.given.len()..self.given.len(), jars.first().cloned());
+                    path.extend(jars);
+                }
+            }
+        }
+        // A jar in Maven's repository or Gradle's cache says by its place what it is.
+        if let Some(jar) = home.as_ref().filter(|home| {
+            home.is_file() && module.is_none() && home.with_extension("pom").exists()
+        }) {
+            let own = artifact::contents(jar, &mut self.archives, |_| false).remove(0).artifact;
+            path.extend(tool.class_path_of(&own).unwrap_or_default());
+        }
+        path.extend(libraries);
+        path.extend(kotlins_library());
+        if module.is_none() && self.home_in(&path).is_none() {
+            path.splice(..0, self.compiled(javac, &path)?);
+        }
+        let mut seen = rustc_hash::FxHashSet::default();
+        path.retain(|entry| entry.exists() && seen.insert(entry.clone()));
+        Ok(path)
+    }
+
+    fn home_in(&mut self, path: &[PathBuf]) -> Option<PathBuf> {
+        path.iter()
+            .find(|entry| self.classes.iter().any(|class| self.archives.has_class(entry, class)))
+            .cloned()
+    }
+
+    fn is_in_named(&mut self, jars: &[PathBuf], named: &[Artifact]) -> bool {
+        let is_named = |jar: &&PathBuf| {
+            named.iter().any(|artifact| is_artifact(jar, artifact, &mut self.archives))
+        };
+        let jars: Vec<_> = jars.iter().filter(is_named).cloned().collect();
+        self.home_in(&jars).is_some()
+    }
+
+    /// `root` may lie above the folder of classes or below it.
+    fn folders_with_the_class(&self, root: &Path) -> Vec<PathBuf> {
+        let is_searched = |entry: &walkdir::DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            entry.depth() == 0 || !name.starts_with('.') && name != "node_modules"
+        };
+        let files =
+            WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_searched).flatten();
+        let endings: Vec<_> =
+            self.classes.iter().map(|class| PathBuf::from(format!("{class}.class"))).collect();
+        let folder_of = |file: walkdir::DirEntry| {
+            let ending = endings.iter().find(|ending| file.path().ends_with(ending))?;
+            let built = file.metadata().ok()?.modified().ok()?;
+            Some((built, file.path().ancestors().nth(ending.iter().count())?.to_owned()))
+        };
+        let mut found: Vec<_> = files.take(MOST_FILES).filter_map(folder_of).collect();
+        // A build tool's own output goes before an editor's, and a later build before an earlier.
+        found.sort_by_key(|(built, folder)| {
+            (!OUTPUTS.iter().any(|output| folder.ends_with(output)), std::cmp::Reverse(*built))
+        });
+        found.into_iter().map(|(_, folder)| folder).collect()
+    }
+
+    /// The folder of classes, or else the jar, that has the class in the project.
+    fn built_nearby(&mut self) -> Result<Option<PathBuf>, String> {
+        let roots = self.sources.roots().iter().filter(|root| !root.starts_with(self.folder));
+        // Those of `src` lie beside it.
+        let beside = roots.map(|root| {
+            module_of(root).or(root.parent().filter(|_| root.ends_with("src"))).unwrap_or(root)
+        });
+        let mut places: Vec<_> =
+            beside.chain([self.folder]).chain(module_of(self.folder)).collect();
+        places.dedup();
+        if let Some(folder) =
+            places.iter().find_map(|place| self.folders_with_the_class(place).into_iter().next())
+        {
+            return Ok(Some(folder));
+        }
+        let files = places.iter().flat_map(|place| {
+            WalkDir::new(place).max_depth(4).sort_by_file_name().into_iter().take(MOST_FILES)
+        });
+        let jars =
+            files.flatten().map(walkdir::DirEntry::into_path).filter(|file| has_classes(file));
+        let mut jars: Vec<_> =
+            jars.filter(|jar| self.home_in(std::slice::from_ref(jar)).is_some()).collect();
+        jars.sort();
+        jars.dedup();
+        match jars.as_slice() {
+            [first, second, ..] => Err(format!(
+                "both {} and {} have its class; choose one with --source",
+                first.display(),
+                second.display()
+            )),
+            _ => Ok(jars.pop()),
+        }
+    }
+
+    /// Java that has no build tool and has not been compiled is compiled into the cache.
+    fn compiled(&self, javac: &Path, class_path: &[PathBuf]) -> Result<Option<PathBuf>, String> {
+        let files: Vec<_> = self
+            .files
+            .iter()
+            .filter(|file| file.extension().is_some_and(|extension| extension == "java"))
+            .collect();
+        let is_its_source = |file: &&PathBuf| {
+            let mut names = self.classes.iter().filter_map(|class| class.rsplit('/').next());
+            names.any(|name| file.ends_with(format!("{name}.java")))
+        };
+        if !files.iter().any(is_its_source) {
+            return Ok(None);
+        }
+        let stamp = |file: &PathBuf| {
+            format!(
+                "{file:?} {:?}",
+                fs::metadata(file).and_then(|about| Ok((about.modified()?, about.len()))).ok()
+            )
+        };
+        let stamps = files
+            .iter()
+            .copied()
+            .chain(class_path)
+            .chain([&javac.to_owned()])
+            .map(stamp)
+            .collect::<Vec<_>>();
+        let compile = || -> std::io::Result<PathBuf> {
+            let folder = cache::path().join("compiled");
+            let classes = folder.join(Digest::of_parts(stamps).to_string());
+            if !classes.exists() {
+                fs::create_dir_all(&folder)?;
+                let class_path = env::join_paths(class_path).map_err(std::io::Error::other)?;
+                let options = [OsStr::new("-g"), OsStr::new("-cp"), &class_path].into_iter();
+                let arguments: Vec<_> =
+                    options.chain(files.iter().map(|file| file.as_os_str())).collect();
+                let compiled = javac::compile_for(u16::MAX, javac, &folder, &arguments)?;
+                // This fails only if another process was quicker.
+                let _ = fs::rename(compiled.path(), &classes);
+            }
+            Ok(classes)
+        };
+        let first_lines =
+            |cause: std::io::Error| Vec::from_iter(cause.to_string().lines().take(3)).join("\n");
+        compile().map(Some).map_err(|cause| format!("its class is not compiled, and javac says:\n{}\ncompile it yourself, or add jars with --class-path", first_lines(cause)))
+    }
+}
+
+/// What `kotlinc` compiles against without being told.
+fn kotlins_library() -> Option<PathBuf> {
+    let compiler = on_path("kotlinc".as_ref())?.canonicalize().ok()?;
+    Some(compiler.ancestors().nth(2)?.join("lib/kotlin-stdlib.jar"))
+}
+
+fn is_artifact(jar: &Path, wanted: &Artifact, archives: &mut Archives) -> bool {
+    jar.is_file()
+        && artifact::contents(jar, archives, |_| false)
+            .iter()
+            .any(|content| content.artifact.may_be(wanted))
+}

@@ -1,0 +1,165 @@
+//! Compiles the source of a class that was built without `-g` again, for its variables' names.
+//!
+//! What comes of it is only read, and never run.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use runsayer_classfile::Class;
+use runsayer_trace::Digest;
+
+use super::archive::jars_in;
+use super::artifact::Artifact;
+use super::class_sources::source_name;
+use super::javac;
+use super::source_finder::SourceFinder;
+use crate::cache;
+
+/// Starting javac takes as long as compiling many files, so a jar or folder with at most so many
+/// classes is compiled whole. Of a larger one, a package at a time.
+const MOST_CLASSES_AT_ONCE: usize = 600;
+/// After each, the files with errors are left out.
+const MOST_ATTEMPTS: usize = 4;
+
+pub struct Recompiler {
+    javac: Option<PathBuf>,
+    class_path: Vec<PathBuf>,
+}
+
+/// A source file, with the name and cache file of each of its classes.
+#[derive(Default)]
+struct SourceFile {
+    text: String,
+    classes: Vec<(String, PathBuf)>,
+}
+
+impl Recompiler {
+    /// `class_path` is what is known of the program's.
+    pub fn new(java: &Path, class_path: Vec<PathBuf>) -> Self {
+        Self { javac: javac::find(java), class_path }
+    }
+
+    /// Empty if the class needs none, or none can be had.
+    pub fn twin_of(
+        &self,
+        class: &Class,
+        source: &str,
+        location: &Path,
+        artifact: Option<&Artifact>,
+        finder: &mut SourceFinder,
+    ) -> Vec<u8> {
+        let (package, name) = source_name(class);
+        if source.is_empty() || !needs_names(class) {
+            return Vec::new();
+        }
+        let class_path = self.class_path_at(location);
+        // A jar that was missing may be there the next time.
+        let jars: Vec<_> = class_path
+            .iter()
+            .filter(|entry| entry.is_file())
+            .filter_map(|jar| jar.file_name())
+            .collect();
+        let cache_file = |class: &Class, source: &str| {
+            let jars = jars.iter().map(|name| name.as_encoded_bytes());
+            let key = Digest::of_parts(jars.chain([class.bytes(), source.as_bytes()]));
+            cache::path().join("recompiled").join(key.to_string())
+        };
+        let own = cache_file(class, source);
+        if let Some(twin) = cache::load_code(&own) {
+            return twin;
+        }
+        let file =
+            SourceFile { text: source.into(), classes: vec![(class.name().into(), own.clone())] };
+        let mut files = BTreeMap::from([(Path::new(package).join(name), file)]);
+        let all = Some(finder.archives.classes(location, "", usize::MAX))
+            .filter(|all| all.len() <= MOST_CLASSES_AT_ONCE);
+        for other in all.unwrap_or_else(|| finder.archives.classes(location, package, 1)) {
+            let bytes = finder.archives.read_class(location, &other).unwrap_or_default();
+            let Some(other) = Class::read(&bytes).ok().filter(needs_names) else { continue };
+            let (package, name) = source_name(&other);
+            if let Some(text) = finder.read(location, artifact, package, &name)
+                && let cached = cache_file(&other, &text)
+                && !cached.exists()
+            {
+                let file = files
+                    .entry(Path::new(package).join(name))
+                    .or_insert(SourceFile { text, classes: Vec::new() });
+                file.classes.push((other.name().into(), cached));
+            }
+        }
+        // A class may call itself anything.
+        files.retain(|path, _| {
+            path.components().all(|part| matches!(part, std::path::Component::Normal(_)))
+        });
+        self.compile(&files, &class_path, class.java_version());
+        cache::load_code(&own).unwrap_or_default()
+    }
+
+    fn class_path_at(&self, location: &Path) -> Vec<PathBuf> {
+        let folder = location.parent().unwrap_or(location);
+        let libraries = ["lib", "libs"]
+            .map(|name| if folder.ends_with(name) { folder.into() } else { folder.join(name) });
+        let known = [location.to_owned()].into_iter().chain(self.class_path.iter().cloned());
+        known
+            .chain(libraries.iter().flat_map(|folder| jars_in(folder, 1)))
+            .filter(|entry| entry.extension().is_none_or(|extension| extension != "java"))
+            .collect()
+    }
+
+    /// Fills the cache, with nothing for a class that did not compile.
+    fn compile(
+        &self,
+        files: &BTreeMap<PathBuf, SourceFile>,
+        class_path: &[PathBuf],
+        release: u16,
+    ) -> Option<()> {
+        let (javac, folder) = (self.javac.as_ref()?, tempfile::tempdir().ok()?);
+        let mut wanted: Vec<_> = files.keys().collect();
+        for (path, file) in files {
+            cache::write(
+                &folder.path().join(path),
+                file.text.trim_start_matches('\u{feff}').as_bytes(),
+            )
+            .ok()?;
+        }
+        let mut options = Vec::from(
+            ["-g", "-nowarn", "-implicit:none", "-Xmaxerrs", "10000", "-sourcepath", "", "-cp"]
+                .map(OsString::from),
+        );
+        options.push(std::env::join_paths(class_path).ok()?);
+        let mut classes = None;
+        for _ in 0..MOST_ATTEMPTS {
+            let arguments = options
+                .iter()
+                .map(OsString::as_os_str)
+                .chain(wanted.iter().map(|path| path.as_os_str()));
+            match javac::compile_for(release, javac, folder.path(), &Vec::from_iter(arguments)) {
+                Ok(compiled) => classes = Some(compiled),
+                Err(errors) => {
+                    let (errors, before) = (format!("\n{errors}"), wanted.len());
+                    wanted.retain(|path| !errors.contains(&format!("\n{}:", path.display())));
+                    if (1..before).contains(&wanted.len()) {
+                        continue;
+                    } else if !wanted.is_empty() {
+                        // It was stopped, or cannot run at all, which says nothing of the files.
+                        return None;
+                    }
+                }
+            }
+            break;
+        }
+        for (class, cached) in files.values().flat_map(|file| &file.classes) {
+            let twin = classes
+                .as_ref()
+                .and_then(|classes| fs::read(classes.path().join(format!("{class}.class"))).ok());
+            cache::save_code(cached, &twin.unwrap_or_default());
+        }
+        Some(())
+    }
+}
+
+pub fn needs_names(class: &Class) -> bool {
+    class.lacks_variable_names() && source_name(class).1.ends_with(".java")
+}

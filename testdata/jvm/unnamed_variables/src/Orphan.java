@@ -1,0 +1,4 @@
+/** It cannot be compiled against the jar, which lacks its field's class. */
+public class Orphan {
+    Gone gone;
+}
