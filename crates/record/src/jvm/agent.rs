@@ -19,6 +19,7 @@ const JAR: &str = "agent.jar";
 
 const FILES: &[(&str, &[u8])] = &embedded!["jvm":
     "agent/java/runsayer/Agent.java",
+    "agent/java/runsayer/BuildTools.java",
     "agent/java/runsayer/Bytes.java",
     "agent/java/runsayer/Containers.java",
     "agent/java/runsayer/Field.java",

@@ -136,12 +136,14 @@ impl Classes {
             return Ok(Answer { class, sites: Vec::new() });
         }
         self.check_sources(state, location, &class);
-        let Some(origin) = state.origins.of(location, &class, &self.catalogue.sources) else {
+        let Some(origin) = state.origins.of(location, &class) else {
             return Ok(Answer::default());
         };
         let package = class.name().rfind('/').map_or("", |slash| &class.name()[..=slash]);
         let qualifier = package.replace('/', ".");
-        let (id, probed) = self.instrument(&class, bytes, &origin, &qualifier).map_err(failure)?;
+        let named = Class::read(bytes).map_err(|cause| failure(cause.to_string()))?;
+        let named = named.with_names_from(&origin.recompiled);
+        let (id, probed) = self.instrument(&named, bytes, &origin, &qualifier).map_err(failure)?;
 
         let first_slot = state.next_slot;
         if first_slot + probed.sites.len() > MAX_SLOTS {
@@ -190,7 +192,7 @@ impl Classes {
         let [version, selection] =
             [super::version(), self.selection.digest()].map(Digest::to_bytes);
         let settings = [&version[..], &selection, &[self.traces_initialisers.into()]];
-        let content = [origin.path.as_bytes(), origin.source.as_bytes(), bytes];
+        let content = [origin.path.as_bytes(), origin.source.as_bytes(), bytes, &origin.recompiled];
         let id = UnitId(Digest::of_parts(settings.into_iter().chain(content)));
         let traces = &|name: &str| self.selection.traces(&format!("{qualifier}{name}"));
 

@@ -2,6 +2,10 @@
 
 mod agent;
 mod archive;
+mod artifact;
+mod build_tool;
+mod call;
+mod class_path;
 mod class_service;
 mod class_sources;
 mod classes;
@@ -10,6 +14,9 @@ pub mod javac;
 mod kept_alive;
 mod launch;
 mod origins;
+mod packages;
+mod recompiler;
+mod source_finder;
 mod source_index;
 
 use std::env;
@@ -19,6 +26,7 @@ use std::process::Command;
 use std::sync::Arc;
 
 pub use agent::version;
+pub use call::{JvmMethod, find_method};
 use class_service::ClassService;
 pub(crate) use class_sources::ClassSources;
 use classes::Classes;
@@ -50,7 +58,7 @@ struct Agent {
 impl Probe {
     pub fn start(brief: &Brief, words: &mut Vec<OsString>) -> Result<Option<Self>> {
         let is_jvm_command = launch::starts_a_jvm(words);
-        let Some(origins) = Origins::find(&brief.catalogue.sources, &brief.setup.folder) else {
+        let Some(origins) = Origins::find(brief.catalogue, &brief.setup.folder, words) else {
             return if is_jvm_command {
                 Err(diagnosis::no_jvm_code(&brief.catalogue.sources))
             } else {

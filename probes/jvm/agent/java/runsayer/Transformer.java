@@ -37,20 +37,22 @@ final class Transformer implements ClassFileTransformer {
             return null;
         }
         try {
-            return rewrite(url == null ? "" : url.toString(), name, bytes);
+            return rewrite(url == null ? "" : url.toString(), loader, name, bytes);
         } catch (IOException | StackOverflowError cannotAsk) {
             return null;
         }
     }
 
-    private synchronized byte[] rewrite(String url, String name, byte[] bytes) throws IOException {
+    private synchronized byte[] rewrite(String url, ClassLoader loader, String name, byte[] bytes)
+            throws IOException {
+        String mark = BuildTools.markOf(loader, url);
         String packageName = name.substring(0, Math.max(name.lastIndexOf('/'), 0));
-        String key = packageName + " " + url;
+        String key = packageName + " " + mark + url;
         Boolean isWanted = wantedPackages.get(key);
         if (isWanted == null) {
             descend(SPARE_FRAMES);
             Tests.hasLoadedJUnit |= name.startsWith("org/junit/") || name.startsWith("junit/");
-            isWanted = link.wants(path(url), packageName);
+            isWanted = link.wants(mark + path(url), packageName);
             wantedPackages.put(key, isWanted);
         }
         if (!isWanted) {
@@ -58,7 +60,7 @@ final class Transformer implements ClassFileTransformer {
         }
         descend(SPARE_FRAMES);
         Tests.prepare();
-        return link.rewrite(path(url), name, bytes);
+        return link.rewrite(mark + path(url), name, bytes);
     }
 
     private static int descend(int frames) {
@@ -72,7 +74,7 @@ final class Transformer implements ClassFileTransformer {
     }
 
     /** The file or folder in a URL. For a jar within a jar, that is the outer one. */
-    private static String path(String url) {
+    static String path(String url) {
         int start = url.indexOf('/');
         int end = url.indexOf('!');
         String escaped = start < 0 ? "" : url.substring(start, end > start ? end : url.length());
