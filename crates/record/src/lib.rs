@@ -2,6 +2,7 @@
 
 mod black_box;
 mod cache;
+mod call;
 mod catalogue;
 mod command;
 mod confinement;
@@ -39,6 +40,7 @@ mod unbuilt;
 mod untraced;
 
 pub use cache::{CHECKOUTS, folder as cache_folder};
+pub use call::parameters_for_columns;
 pub use command::record_command;
 pub use confinement::Confinement;
 pub use corpus::record_cases;
@@ -47,11 +49,12 @@ pub use error::Error;
 pub use failure::Failure;
 pub use fingerprint::fingerprint;
 pub use invocation::placeholders;
+pub use jvm::JvmMethod;
 pub use native::build;
 pub use on_demand::{RecordBatch, record_on_demand};
 pub use process::Watchdog;
 pub use python::startup_folder as python_startup_folder;
-pub use python::{ColumnType, Parameter, ParameterKind, parameters_for_columns};
+pub use python::{ColumnType, Parameter, ParameterKind};
 pub use recorded::{CodeFile, Recorded, Warning};
 pub use selection::{BadPattern, Pattern, Selection};
 pub use setup::{Case, FunctionCall, Mutating, Program, Setup};

@@ -57,6 +57,8 @@ pub enum Warning {
     NotForking { reason: String },
     #[error("{} runs untraced: {cause}", path.display())]
     FileNotTraced { path: PathBuf, cause: String },
+    #[error("{dependency} is traced without its source text, since {cause}")]
+    SourcesMissing { dependency: String, cause: String },
     #[error(
         "{function} would be too large for the JVM with all of its probes, so {lost}; split it"
     )]
@@ -98,6 +100,7 @@ impl Warning {
             Self::BehaviourVaries { .. } => "behaviour-varies",
             Self::NotForking { .. } => "not-forking",
             Self::FileNotTraced { .. } => "file-not-traced",
+            Self::SourcesMissing { .. } => "sources-missing",
             Self::FunctionTooLarge { .. } => "function-too-large",
             Self::StaleClasses { .. } => "stale-classes",
             Self::StaleBuild { .. } => "stale-build",

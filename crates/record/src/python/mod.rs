@@ -15,7 +15,8 @@ use std::ffi::OsString;
 use std::process::Command;
 
 pub use call::{
-    ColumnType, Parameter, ParameterKind, call_command, parameters_for_columns, types_and_result,
+    ColumnType, Parameter, ParameterKind, call_command, describe_command, has_module, is_installed,
+    types_and_result,
 };
 pub use diagnosis::why_nothing_was_traced;
 pub use files::{startup_folder, version};

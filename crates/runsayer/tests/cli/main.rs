@@ -23,6 +23,7 @@ mod hints;
 mod import;
 mod judge;
 mod jvm;
+mod jvm_call;
 mod kills;
 mod label_by_program;
 mod label_from_file;

@@ -10,7 +10,7 @@ use super::checkout::Checkout;
 use super::isolation;
 use super::transplant::{self, BaseFiles};
 use crate::record::aside::{self, Version};
-use crate::record::{Plan, function_name};
+use crate::record::{Plan, other_call};
 use crate::{Error, Observer, label};
 
 #[derive(Clone, Debug)]
@@ -58,18 +58,25 @@ impl Base {
 
 fn of_command(own: &Plan, command: &str, sources: &[PathBuf]) -> Result<Plan, Error> {
     let (mut plan, words) = (own.clone(), label::words(command)?);
+    let no_function = || {
+        Error::usage(
+            "beside --call, --base-command is another MODULE:FUNCTION, another interpreter, or \
+             another jar",
+        )
+    };
     plan.setup.program = match (&own.setup.program, words.as_slice()) {
-        (Program::Call(call), [word]) => Program::Call(match function_name(word) {
-            Some((module, function)) => FunctionCall { module, function, ..call.clone() },
-            None => FunctionCall { python: word.into(), ..call.clone() },
-        }),
-        (Program::Call(_), _) => {
-            return Err(Error::usage(
-                "beside --call, --base-command is another MODULE:FUNCTION or another interpreter",
-            ));
+        (Program::Call(call), [word]) => {
+            let sources = if sources.is_empty() { &own.setup.sources } else { sources };
+            let interpreter =
+                || call.jvm.is_none().then(|| FunctionCall { python: word.into(), ..call.clone() });
+            let other = other_call(call, word, &own.setup.folder, sources)?;
+            Program::Call(other.or_else(interpreter).ok_or_else(no_function)?)
         }
+        (Program::Call(_), _) => return Err(no_function()),
         _ => Program::Command(words.into_iter().map(Into::into).collect()),
     };
+    plan.setup.keep_alive &=
+        !matches!(&plan.setup.program, Program::Call(call) if call.jvm.is_none());
     if !sources.is_empty() {
         plan.setup.sources = sources.to_vec();
     } else if own.inputs.is_some() {

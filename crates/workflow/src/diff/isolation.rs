@@ -188,6 +188,7 @@ fn in_working_tree<'f>(file: &'f Path, setup: &Setup, checkout: &Checkout) -> Op
 fn program_name(program: &Program) -> String {
     let words = match program {
         Program::Command(words) => words.as_slice(),
+        Program::Call(call) if call.jvm.is_some() => return "java".to_owned(),
         Program::Call(call) => std::slice::from_ref(&call.python),
     };
     let mut words = words.iter().map(|word| word.to_string_lossy());

@@ -66,6 +66,11 @@ pub(super) fn plan(own: &Plan, checkout: &Checkout) -> Result<(Plan, BaseFiles),
                 };
             }
         }
+        Program::Call(call) if call.jvm.is_some() => {
+            for entry in &mut call.class_path {
+                *entry = transplant.word(entry.as_os_str(), Role::Argument)?.into();
+            }
+        }
         Program::Call(call) => {
             transplant.drivers.modules.push(call.module.clone());
             call.python = transplant.program(&call.python)?;
@@ -79,8 +84,35 @@ pub(super) fn plan(own: &Plan, checkout: &Checkout) -> Result<(Plan, BaseFiles),
     // The working tree's sources stay, so that a run which strays there is recorded and found out.
     let counterparts = own.setup.sources.iter().filter_map(|source| checkout.counterpart(source));
     setup.sources.splice(..0, counterparts.filter(|source| source.exists()));
+    locate_method(&mut plan, own, checkout)?;
 
     Ok((plan, BaseFiles { additions, named }))
+}
+
+/// The base has its own classes, and may have other dependencies.
+fn locate_method(plan: &mut Plan, own: &Plan, checkout: &Checkout) -> Result<(), Error> {
+    let Program::Call(call) = &mut plan.setup.program else { return Ok(()) };
+    let Some(ours) = call.jvm.clone() else { return Ok(()) };
+    let theirs = |source: &PathBuf| {
+        checkout.counterpart(source).filter(|_| source.is_absolute()).unwrap_or(source.clone())
+    };
+    let sources: Vec<_> = own.setup.sources.iter().map(theirs).collect();
+    let is_library = |jar: &&PathBuf| {
+        jar.starts_with(&checkout.root)
+            && is_library_jar(jar, &checkout.revision.files)
+            && checkout.counterpart(jar).is_some_and(|theirs| !theirs.exists())
+    };
+    // Both versions share the jars that git ignores.
+    call.class_path.extend(ours.class_path.iter().filter(is_library).cloned());
+    let located = call.locate(&plan.setup.folder, &sources, &plan.setup.environment);
+    let cause = match located {
+        Ok(()) if call.jvm.is_some() => return Ok(()),
+        Ok(()) => "it has no such class".to_owned(),
+        Err(error) => error.to_string(),
+    };
+    Err(Error::CannotCompare(format!(
+        "the base could not be recorded: {cause}; if it needs building, give --build"
+    )))
 }
 
 impl<'t> Transplant<'t> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use runsayer_record::{Case, FunctionCall, Program};
+use runsayer_record::{Case, Program};
 use runsayer_store::{Entry, Origin, Recording, Store};
 use runsayer_trace::{Behaviour, Comparison, Exit, Likeness, Output, Verdict};
 
@@ -11,7 +11,7 @@ use super::crash::{Crash, CrashKind};
 use super::helper::{Answer, Launcher, Question, command, refuse_if_broken, words};
 use super::survey::Survey;
 use super::{Budget, Helper, Labelled, Unanswered, results};
-use crate::record::{function_name, program_of};
+use crate::record::{function_name, other_call, program_of};
 use crate::{Error, Observer, stderr};
 
 /// What counts as the same behaviour. Whatever is not said is as it was for the recording.
@@ -149,10 +149,14 @@ impl Reference {
         let comparison = Comparison::new(scrub, sameness.tolerance.unwrap_or(recording.tolerance))?;
         let function = if let [word] = words { function_name(word) } else { None };
         let (program, prints_result) = match (program_of(recording)?, function) {
-            (Program::Call(call), Some((module, function))) => {
-                (Program::Call(FunctionCall { module, function, ..call }), false)
+            (Program::Call(call), _) => {
+                let other =
+                    |word: &String| other_call(&call, word, &recording.folder, &recording.sources);
+                match words.first().filter(|_| words.len() == 1).map(other).transpose()?.flatten() {
+                    Some(call) => (Program::Call(call), false),
+                    None => (command(words), true),
+                }
             }
-            (Program::Call(_), None) => (command(words), true),
             (Program::Command(_), Some(_)) => {
                 return Err(Error::usage(
                     "a function is a reference only for runs of --call; give a command, as in \

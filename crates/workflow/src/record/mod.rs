@@ -25,8 +25,8 @@ use runsayer_trace::{Digest, Exit};
 
 pub use failure::CommandFailure;
 pub use generated::record_with_generated;
-pub(crate) use options::function_name;
 pub use options::{Options, Outcomes};
+pub(crate) use options::{function_name, other_call};
 pub use plan::Plan;
 pub(crate) use plan::{TIMEOUT_FOR_AN_INPUT, jobs, timeout};
 

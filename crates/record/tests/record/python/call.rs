@@ -14,6 +14,8 @@ fn call(project: &Project<Python>, target: &str, untyped: bool, rows: &[&str]) -
         function: function.into(),
         id_field: Some("id".into()),
         untyped,
+        class_path: Vec::new(),
+        jvm: None,
         column_types: Default::default(),
     });
     let setup = Setup { program, sources: vec![project.path("src")], ..project.setup.clone() };
