@@ -129,7 +129,7 @@ impl Artifact {
         let is_stamp = |&(at, _): &(usize, &str)| {
             stem[at + 1..].split('.').next().is_some_and(|word| word.len() == 8)
         };
-        let dotted = versions.clone().filter(is_dotted).filter(|dash| !is_stamp(dash)).last();
+        let dotted = versions.clone().filter(is_dotted).rfind(|dash| !is_stamp(dash));
         match dotted.or(versions.clone().next()) {
             Some((at, _)) => {
                 Self { group: None, name: stem[..at].into(), version: Some(stem[at + 1..].into()) }

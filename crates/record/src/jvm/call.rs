@@ -211,14 +211,10 @@ fn class_names(module: &str, index: &SourceIndex) -> Vec<String> {
 }
 
 fn is_named_after(file: &Path, class: &str) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let kotlins = name.strip_suffix(".kt").map(|stem| format!("/{stem}kt"));
     file.ends_with(format!("{class}.class"))
-        || file.extension().is_some_and(|extension| extension == "kt")
-            && class.ends_with("Kt")
-            && file.file_stem().is_some_and(|stem| {
-                class
-                    .to_lowercase()
-                    .ends_with(&format!("/{}kt", stem.to_string_lossy().to_lowercase()))
-            })
+        || kotlins.is_some_and(|ending| class.to_lowercase().ends_with(&ending))
 }
 
 impl Reader<'_> {
@@ -246,8 +242,13 @@ impl Reader<'_> {
             }
         }
         Err(match found {
-            Some(class) => format!("{} has no method {method}; check its name, and that the class is built", class.replace('/', ".")),
-            None => "its class was not found; check its name and build the project, or name its jar or folder with --source or --class-path".to_owned(),
+            Some(class) => format!(
+                "{} has no method {method}; check its name, and build the class",
+                class.replace('/', ".")
+            ),
+            None => "its class was not found; check its name and build the project, or name its \
+                     jar or folder with --source or --class-path"
+                .to_owned(),
         })
     }
 

@@ -6,12 +6,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use runsayer_trace::Digest;
+use rustc_hash::FxHashSet;
 use walkdir::WalkDir;
 
 use super::archive::{Archives, has_classes, jars_in};
 use super::artifact::{self, Artifact};
 use super::build_tool::{BuildTool, module_of};
 use super::javac;
+use super::source_index::is_source;
 use crate::cache;
 use crate::fingerprint::on_path;
 use crate::sources::Sources;
@@ -54,21 +56,10 @@ pub fn entries(text: &OsStr, folder: &Path) -> Vec<PathBuf> {
 }
 
 impl Search<'_> {
-    /// The error says what to do. A class path that lacks the class is none.
+    /// The error says what to do. The class may still be missing from it.
     pub fn class_path(&mut self, javac: &Path) -> Result<Vec<PathBuf>, String> {
-        let mut path = self.given.to_vec();
-        let is_compiled = |root: &&PathBuf| {
-            !self
-                .files
-                .iter()
-                .any(|file| super::source_index::is_source(file) && file.starts_with(root))
-        };
-        for root in self.sources.roots().iter().filter(is_compiled) {
-            path.extend(self.folders_with_the_class(root));
-            path.extend(jars_in(root, usize::MAX));
-            path.extend(root.is_dir().then(|| root.clone()));
-        }
-        path.extend(entries(self.variable, self.folder));
+        let mut path =
+            [self.given, &self.in_compiled_roots()?, &entries(self.variable, self.folder)].concat();
         let libraries: Vec<_> =
             LIBRARY_FOLDERS.iter().flat_map(|name| jars_in(&self.folder.join(name), 2)).collect();
         let named: Vec<_> = Artifact::all_named(self.sources).collect();
@@ -77,59 +68,90 @@ impl Search<'_> {
         }
 
         let home = self.home_in(&path);
-        let is_built_there = |module: &&Path| {
-            home.as_ref().is_none_or(|home| {
-                ["target", "build"].iter().any(|name| home.starts_with(module.join(name)))
-            })
+        let module = self.module_for(home.as_deref());
+        let tool = BuildTool::of_folder(
+            module.as_deref().or(module_of(self.folder)).unwrap_or(self.folder),
+        );
+        if let Some(module) = &module {
+            path.extend(OUTPUTS.map(|output| module.join(output)));
+            let what = format!("what {} depends on", module.display());
+            path.extend(self.unless_given(&what, tool.class_path())?);
+        } else if let Some(jar) = home.filter(|home| home.with_extension("pom").exists()) {
+            // It lies in Maven's repository, which says what it needs. The call may need none of it.
+            let own = artifact::contents(&jar, &mut self.archives, |_| false).remove(0).artifact;
+            path.extend(tool.class_path_of(&own).unwrap_or_default());
+        }
+        for artifact in &named {
+            let jars = self.jars_of(artifact, &[&path[..], &libraries].concat(), &tool)?;
+            // Another version of it must not come first.
+            path.splice(self.given.len()..self.given.len(), jars.first().cloned());
+            path.extend(jars);
+        }
+        path.extend(libraries.into_iter().chain(kotlins_library()));
+        if module.is_none() && self.home_in(&path).is_none() {
+            path.splice(..0, self.compiled(javac, &path)?);
+        }
+        let mut seen = FxHashSet::default();
+        path.retain(|entry| entry.exists() && seen.insert(entry.clone()));
+        Ok(path)
+    }
+
+    /// The entries for each `--source` that has no source files.
+    fn in_compiled_roots(&mut self) -> Result<Vec<PathBuf>, String> {
+        let (files, mut path) = (self.files, Vec::new());
+        for root in self.sources.roots() {
+            if !files.iter().any(|file| is_source(file) && file.starts_with(root)) {
+                let (folders, jars) =
+                    (self.folders_with_the_class(root), jars_in(root, usize::MAX));
+                if folders.is_empty() && self.home_in(self.given).is_none() {
+                    self.only_home_among(jars.clone())?;
+                }
+                path.extend(folders.into_iter().chain(jars).chain([root.clone()]));
+            }
+        }
+        Ok(path)
+    }
+
+    /// The module that built the class, or that it was compiled beside.
+    fn module_for(&self, home: Option<&Path>) -> Option<PathBuf> {
+        let Some(home) = home else { return module_of(self.folder).map(Path::to_owned) };
+        let has_built_it = |module: &&Path| {
+            ["target", "build"].iter().any(|name| home.starts_with(module.join(name)))
         };
-        let module = module_of(home.as_deref().unwrap_or(self.folder)).filter(is_built_there);
-        let is_harness = |_: &&Path| {
-            home.as_ref().is_some_and(|home| home.starts_with(self.folder) && home.is_dir())
-        };
-        let tool = BuildTool::of_folder(module.or(module_of(self.folder)).unwrap_or(self.folder));
-        let asked = |what: &str, answer: Result<Vec<PathBuf>, String>| match answer {
+        let around =
+            module_of(self.folder).filter(|_| home.starts_with(self.folder) && home.is_dir());
+        module_of(home).filter(has_built_it).or(around).map(Path::to_owned)
+    }
+
+    /// A dependency's jar among those at hand, or else fetched, with what it depends on.
+    fn jars_of(
+        &mut self,
+        artifact: &Artifact,
+        at_hand: &[PathBuf],
+        tool: &BuildTool,
+    ) -> Result<Vec<PathBuf>, String> {
+        if let Some(jar) = at_hand.iter().find(|jar| is_artifact(jar, artifact, &mut self.archives))
+        {
+            return Ok(vec![jar.clone()]);
+        }
+        let in_full = artifact.with_local_version().ok_or_else(|| {
+            format!("no project here depends on {artifact}; write it as GROUP:ARTIFACT:VERSION")
+        })?;
+        self.unless_given(&artifact.to_string(), tool.class_path_of(&in_full))
+    }
+
+    /// `--class-path` stands in for a build tool that fails.
+    fn unless_given(
+        &self,
+        what: &str,
+        answer: Result<Vec<PathBuf>, String>,
+    ) -> Result<Vec<PathBuf>, String> {
+        match answer {
             Err(cause) if self.given.is_empty() => Err(format!(
                 "cannot find {what}: {cause}\nmend that, or give the jars with --class-path"
             )),
             answer => Ok(answer.unwrap_or_default()),
-        };
-        if let Some(module) = module.or(module_of(self.folder).filter(is_harness)) {
-            path.extend(OUTPUTS.map(|output| module.join(output)));
-            path.extend(asked(
-                &format!("what {} depends on", module.display()),
-                tool.class_path(),
-            )?);
         }
-        for artifact in &named {
-            let is_it = |jar: &&PathBuf| is_artifact(jar, artifact, &mut self.archives);
-            match path.iter().chain(&libraries).find(is_it).cloned() {
-                // Another version of it must not come first.
-                Some(jar) => path.insert(self.given.len(), jar),
-                None => {
-                    let in_full = artifact.with_local_version().ok_or_else(|| {
-                        format!("no project here depends on {artifact}; write it as GROUP:ARTIFACT:VERSION")
-                    })?;
-                    let jars = asked(&artifact.to_string(), tool.class_path_of(&in_full))?;
-                    path.splice(self.given.len()..self.given.len(), jars.first().cloned());
-                    path.extend(jars);
-                }
-            }
-        }
-        // A jar in Maven's repository or Gradle's cache says by its place what it is.
-        if let Some(jar) = home.as_ref().filter(|home| {
-            home.is_file() && module.is_none() && home.with_extension("pom").exists()
-        }) {
-            let own = artifact::contents(jar, &mut self.archives, |_| false).remove(0).artifact;
-            path.extend(tool.class_path_of(&own).unwrap_or_default());
-        }
-        path.extend(libraries);
-        path.extend(kotlins_library());
-        if module.is_none() && self.home_in(&path).is_none() {
-            path.splice(..0, self.compiled(javac, &path)?);
-        }
-        let mut seen = rustc_hash::FxHashSet::default();
-        path.retain(|entry| entry.exists() && seen.insert(entry.clone()));
-        Ok(path)
     }
 
     fn home_in(&mut self, path: &[PathBuf]) -> Option<PathBuf> {
@@ -189,8 +211,12 @@ impl Search<'_> {
         });
         let jars =
             files.flatten().map(walkdir::DirEntry::into_path).filter(|file| has_classes(file));
-        let mut jars: Vec<_> =
-            jars.filter(|jar| self.home_in(std::slice::from_ref(jar)).is_some()).collect();
+        self.only_home_among(jars.collect())
+    }
+
+    /// Two jars with the class may be two versions of it.
+    fn only_home_among(&mut self, mut jars: Vec<PathBuf>) -> Result<Option<PathBuf>, String> {
+        jars.retain(|jar| self.home_in(std::slice::from_ref(jar)).is_some());
         jars.sort();
         jars.dedup();
         match jars.as_slice() {
@@ -247,7 +273,13 @@ impl Search<'_> {
         };
         let first_lines =
             |cause: std::io::Error| Vec::from_iter(cause.to_string().lines().take(3)).join("\n");
-        compile().map(Some).map_err(|cause| format!("its class is not compiled, and javac says:\n{}\ncompile it yourself, or add jars with --class-path", first_lines(cause)))
+        compile().map(Some).map_err(|cause| {
+            format!(
+                "its class is not compiled, and javac says:\n{}\n\
+                 compile it yourself, or add jars with --class-path",
+                first_lines(cause)
+            )
+        })
     }
 }
 

@@ -114,6 +114,8 @@ fn a_jar_without_names_takes_them_from_its_source_or_else_takes_fields_in_order(
     assert_eq!(project.labels(), "a=fail b=pass");
 
     std::fs::remove_dir_all(project.path("src")).unwrap();
+    std::fs::remove_dir_all(project.path("classes")).unwrap();
+    project.run(&format!("record {ORDERS}")).exited(2).said("old.jar have its class");
     project.ok(&format!("--store other record --source new.jar {ORDERS}"));
     project.ok("--store other show a").printed("total(arg0=5, arg1=10)");
 }
