@@ -131,7 +131,7 @@ impl<'a> Delivery<'a> {
         let units = units.expect("no thread panics while it adds a unit");
         // Values that are not to be kept still show what the secrets are.
         let changed = self.session.redaction.run(&mut run, &units);
-        self.harness.add(&run.trace, &units);
+        self.harness.add(&run, &units);
         run.trace.prune(self.session.setup.capture.keep, &units);
         drop(units);
         changed.into_iter().map(Recorded::Unit).for_each(&mut *self.sink);

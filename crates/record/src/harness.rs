@@ -1,6 +1,6 @@
 //! Tells whether all that was traced is a thin harness, which leaves the work to other code.
 
-use runsayer_trace::{SiteKind, SiteRef, Trace, UnitId, Units};
+use runsayer_trace::{Exit, Run, SiteKind, SiteRef, UnitId, Units};
 use rustc_hash::FxHashSet;
 
 /// Enough to read an input, go through its items, call a library and print the result.
@@ -12,10 +12,13 @@ const MOST_DECISIONS: usize = 3;
 pub struct HarnessCheck {
     lines: FxHashSet<(UnitId, u32)>,
     decisions: FxHashSet<SiteRef>,
+    /// What has tests of its own is no harness.
+    has_tests: bool,
 }
 
 impl HarnessCheck {
-    pub fn add(&mut self, trace: &Trace, units: &Units) {
+    pub fn add(&mut self, Run { trace, behaviour, .. }: &Run, units: &Units) {
+        self.has_tests |= matches!(behaviour.exit, Exit::Test(_));
         if !self.is_thin() {
             return;
         }
@@ -31,6 +34,6 @@ impl HarnessCheck {
     }
 
     fn is_thin(&self) -> bool {
-        self.lines.len() <= MOST_LINES && self.decisions.len() <= MOST_DECISIONS
+        !self.has_tests && self.lines.len() <= MOST_LINES && self.decisions.len() <= MOST_DECISIONS
     }
 }

@@ -74,7 +74,15 @@ impl Store {
         // Any other recording without a run may be about to get its first.
         self.db
             .execute_batch("CREATE TEMP TABLE emptied AS SELECT DISTINCT recording FROM runs")?;
-        let parts = ["contents", "reruns", "provenance", "aliases", "gone", "unreached", "whole_behaviours"];
+        let parts = [
+            "contents",
+            "reruns",
+            "provenance",
+            "aliases",
+            "gone",
+            "unreached",
+            "whole_behaviours",
+        ];
         for rows in parts
             .map(|table| format!("{table} WHERE run"))
             .into_iter()

@@ -305,6 +305,10 @@ impl Watcher for Collector<'_> {
         if self.last_reaping.elapsed() >= TIME_BETWEEN_REAPINGS {
             self.last_reaping = Instant::now();
             self.retire(Writer::has_ended, Some(TestOutcome::Crashed));
+            let writing: FxHashSet<_> = self.writers.iter().map(|writer| writer.process).collect();
+            self.shared_work.retain(|(process, _), _| {
+                writing.contains(process) || process.is_some_and(is_alive)
+            });
         }
         let tests = self.writers.iter().filter_map(|writer| writer.test.as_ref());
         tests.map(|test| test.began).min().unwrap_or(self.last_test_end)
