@@ -9,7 +9,7 @@ use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::{Duration, SystemTime};
 
-use crate::wire::{self, Header, Tally};
+use super::wire::{self, Header, Tally};
 
 unsafe extern "C" {
     fn mmap(_: *mut c_void, _: usize, _: c_int, _: c_int, _: c_int, _: i64) -> *mut c_void;
