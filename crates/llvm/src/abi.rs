@@ -14,6 +14,8 @@ pub mod frameworks;
 pub const RUNTIME_VARIABLE: &str = "RUNSAYER_RUNTIME";
 /// Holds the path of the socket at which the recorder gives briefings.
 pub const SOCKET_VARIABLE: &str = "RUNSAYER_MODULES";
+/// Holds the path of what rustdoc has printed. A doctest adds that file's length to its token.
+pub const DOCTEST_LOG_VARIABLE: &str = "RUNSAYER_DOCTEST_LOG";
 pub const ATTACH: &str = "runsayer_attach";
 /// Begins a description, before its digest. It changes with anything in this file.
 pub const VERSION: [u8; 8] = *b"runsay/5";
@@ -68,6 +70,8 @@ pub enum Probe {
     Resize,
     /// `argc`, `argv` and an address in the module, once every module beside it is attached.
     Ready,
+    /// The name of a test that is the whole program, and its length.
+    BeginTestProgram,
     /// 1 where a test framework begins to describe a failure, and 0 where it has done so.
     Pause,
     /// A framework, the table of its symbols, the size of a `std::string`, and the last and the

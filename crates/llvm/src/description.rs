@@ -35,6 +35,8 @@ pub struct TracedFunction {
     pub assertion_lines: Vec<u32>,
     /// Those that were compiled with switches.
     pub operators: Vec<Operator>,
+    /// The crates of other people that it calls.
+    pub libraries: Vec<String>,
 }
 
 impl Description {

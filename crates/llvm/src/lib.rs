@@ -11,4 +11,4 @@ mod shapes;
 
 pub use description::{Description, SourceFile, TracedFunction};
 pub use library::Library;
-pub use probes::{Options, instrument};
+pub use probes::{Dependency, Namesake, Options, RustCrate, instrument};

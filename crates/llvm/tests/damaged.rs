@@ -22,9 +22,9 @@ fn with_probes(text: &str, has_mutants: bool) -> String {
     instrument(
         text,
         &Options {
-            is_own: &|_| true,
+            own_source: &|file| Some(file.into()),
             inputs: &[],
-            package: None,
+            rust: &Default::default(),
             keeps_debug_info: true,
             has_mutants,
         },

@@ -11,9 +11,9 @@ const RETURN: &str = "  ret void, !dbg !3\n";
 
 fn with_probes(text: &str) -> String {
     let options = Options {
-        is_own: &|_| true,
+        own_source: &|file| Some(file.into()),
         inputs: &[],
-        package: None,
+        rust: &Default::default(),
         keeps_debug_info: false,
         has_mutants: true,
     };

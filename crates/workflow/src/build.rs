@@ -1,14 +1,29 @@
 //! Builds C, C++ and Rust programs so that they can be recorded.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use runsayer_record::build::{
-    Build, Language, MUTANTS_VARIABLE, compile, link_for_rustc, wrap_rustc,
+    Build, Language, MUTANTS_VARIABLE, compile, link_for_rustc, stand_in, wrap_rustc,
 };
 
+use runsayer_record::source_in;
+
 use crate::Error;
+use crate::config::Config;
 
 /// This program, which a build calls as its compiler.
 pub fn own_path() -> Result<PathBuf, Error> {
     std::env::current_exe().map_err(Error::reading("runsayer".as_ref()))
+}
+
+/// The dependencies among the sources that were given, or else among those of `runsayer.toml`.
+/// Files and folders need not be known to a build.
+pub fn dependencies(given: &[PathBuf], working_folder: &Path) -> Result<Vec<String>, Error> {
+    let config = given.is_empty().then(|| Config::find(working_folder)).transpose()?.flatten();
+    let (folder, sources) = match &config {
+        Some(config) => (config.folder.as_path(), config.options.sources.as_slice()),
+        None => (working_folder, given),
+    };
+    let names = sources.iter().map(|source| source_in(folder, source));
+    Ok(names.filter(|name| name.is_relative()).map(|name| name.display().to_string()).collect())
 }

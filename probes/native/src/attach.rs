@@ -1,16 +1,16 @@
 //! Takes in a module as it is loaded: asks the recorder what to trace, and switches those probes on.
 
-use std::env;
 use std::io::{Read, Write};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::{env, fs};
 
 use crate::abi::{self, Briefing, PROBES, Plain, Probe};
 use crate::site::Function;
 use crate::state::{self, State};
-use crate::{forking, garbage, observe, quick, stack, system, tests, wire};
+use crate::{forking, garbage, observe, quick, stack, system, test_program, tests, wire};
 
 static HAS_STARTED: AtomicBool = AtomicBool::new(false);
 static HOLDS_FOR_A_FORK: AtomicBool = AtomicBool::new(false);
@@ -71,6 +71,8 @@ fn start(program: usize) {
             .filter(|_| env::var_os("CARGO_CFG_TARGET_OS").is_none())
             .map(PathBuf::from);
         state.test = env::var(wire::TEST_VARIABLE).ok().and_then(|it| it.parse().ok()).unwrap_or(0);
+        let log = env::var_os(abi::DOCTEST_LOG_VARIABLE).and_then(|path| fs::metadata(path).ok());
+        state.test += log.map_or(0, |log| log.len());
         (state.is_exact, state.splits_tests) = (has("exact"), has("tests") && state.test == 0);
         state.fork_socket = env::var_os("RUNSAYER_FORK")
             .filter(|it| !it.is_empty() && state.socket.is_some())
@@ -111,6 +113,7 @@ fn table() -> [(Probe, *const ()); PROBES] {
         (Probe::Allocate, garbage::allocate as _),
         (Probe::Resize, garbage::resize as _),
         (Probe::Ready, forking::ready as _),
+        (Probe::BeginTestProgram, test_program::begin as _),
         (Probe::Pause, tests::pause as _),
         (Probe::RegisterCppTest, tests::register_cpp_test as _),
         (Probe::BeginRustTest, tests::begin_rust_test as _),

@@ -9,12 +9,16 @@ const HEADER_BYTES: usize = 32;
 /// Where a panic's payload lies, by the size that versions of Rust give the header.
 const PAYLOAD_OFFSETS: [usize; 2] = [40, 72];
 const LONGEST: usize = 1024;
+/// It must fit in one record.
+const LONGEST_WHOLE: usize = 120_000;
 
 /// It lives on the stack, since small blocks of the heap are never freed here.
 #[derive(Clone, Copy)]
 pub struct Thrown {
     name: Text,
-    pub message: Text,
+    message: Text,
+    /// The start and length of all of a panic's message.
+    whole: (usize, usize),
 }
 
 #[derive(Clone, Copy)]
@@ -50,7 +54,7 @@ impl Text {
 
 impl Thrown {
     fn named(name: &[u8]) -> Self {
-        let mut thrown = Self { name: Text::EMPTY, message: Text::EMPTY };
+        let mut thrown = Self { name: Text::EMPTY, message: Text::EMPTY, whole: (0, 0) };
         thrown.name.push(name);
         thrown
     }
@@ -82,10 +86,17 @@ impl Thrown {
         let size =
             memory.word(table.checked_add(8)?).filter(|size| [16, 24].contains(size))? as usize;
         let (start, length) = (memory.word(data + size - 16)?, memory.word(data + size - 8)?);
+        self.whole = (start as usize, LONGEST_WHOLE.min(length as usize));
         let length = LONGEST.min(length as usize);
         memory.read(start as usize, &mut self.message.bytes[..length])?;
         self.message.length = length;
         Some(())
+    }
+
+    /// A test may expect any part of a panic's message.
+    pub fn whole_message(&self, memory: &mut Memory) -> Vec<u8> {
+        let mut message = vec![0; self.whole.1];
+        memory.read(self.whole.0, &mut message).map(|()| message).unwrap_or_default()
     }
 
     pub fn of_type(kind: usize, object: usize, memory: &mut Memory) -> Option<Self> {

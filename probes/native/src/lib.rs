@@ -20,6 +20,7 @@ mod stack;
 mod standalone;
 mod state;
 mod system;
+mod test_program;
 mod tests;
 
 #[allow(dead_code, reason = "the compiler's half is unused here")]

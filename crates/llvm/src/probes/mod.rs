@@ -10,6 +10,7 @@ mod line_parameters;
 mod loops;
 mod mutations;
 mod plan;
+mod rust_crate;
 mod rust_tests;
 mod source;
 mod statements;
@@ -22,7 +23,8 @@ use std::path::{Path, PathBuf};
 use line_parameters::LineParameters;
 use plan::{Plan, Shared};
 use runsayer_trace::Digest;
-use rustc_hash::FxHashMap;
+pub use rust_crate::{Dependency, Namesake, RustCrate};
+use rustc_hash::{FxHashMap, FxHashSet};
 use source::Source;
 use stubs::Stubs;
 
@@ -33,12 +35,11 @@ use crate::shapes::Shapes;
 use crate::{Description, SourceFile, TracedFunction};
 
 pub struct Options<'a> {
-    /// Whether a file is the user's, and not a library's.
-    pub is_own: &'a dyn Fn(&Path) -> bool,
+    /// Where a file that the compiler names really is, if its code is to get probes.
+    pub own_source: &'a dyn Fn(&Path) -> Option<PathBuf>,
     /// What the compiler read. A file without a function, such as a header, is known only by this.
     pub inputs: &'a [PathBuf],
-    /// cargo's package. Two of them may have test programs of one name.
-    pub package: Option<&'a str>,
+    pub rust: &'a RustCrate,
     /// Whether the build asked for debug information. The module must have it either way.
     pub keeps_debug_info: bool,
     /// Whether every fault that can be seeded is compiled in, behind a switch.
@@ -69,7 +70,7 @@ pub fn instrument(text: &str, options: &Options) -> String {
 fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Description {
     let mut description = Description::default();
     let mut sources = FxHashMap::<PathBuf, Option<(usize, Source)>>::default();
-    let rust_tests = rust_tests::add(program, options.package, shared);
+    let rust_tests = rust_tests::add(program, options.rust, shared);
     let cpp_tests = cpp_tests::Tests::of(program, shared);
     hooks::declare_personality(program, shared);
     let definitions = &program.module.definitions;
@@ -87,6 +88,7 @@ fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Descr
             continue;
         }
         hooks::add(program, definition, &body, shared);
+        rust_tests::add_to_main(options.rust, definition, &body, shared);
         cpp_tests.add(&body, shared);
         describing::add(definition, &body, shared);
         let written = definition.subprogram.and_then(|it| program.debug.node(it));
@@ -95,8 +97,8 @@ fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Descr
             continue;
         };
         let source = sources.entry(path).or_insert_with_key(|path| {
-            let bytes = own_content(path, options)?;
-            description.files.push(SourceFile { path: path.clone(), digest: Digest::of(&bytes) });
+            let (file, bytes) = own_file(path, options)?;
+            description.files.push(file);
             Some((description.files.len() - 1, Source::new(&bytes)))
         });
         let Some((file, source)) = source else { continue };
@@ -107,18 +109,19 @@ fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Descr
             description.functions.push(trace(plan, index, *file, name, &line_parameters, options));
         }
     }
-    for path in options.inputs.iter().filter(|path| !sources.contains_key(*path)) {
-        let file = |bytes: Vec<u8>| SourceFile { path: path.clone(), digest: Digest::of(&bytes) };
-        description.files.extend(own_content(path, options).map(file));
+    let known: FxHashSet<_> = description.files.iter().map(|file| file.path.clone()).collect();
+    for path in options.inputs.iter().filter(|path| !known.contains(*path)) {
+        description.files.extend(own_file(path, options).map(|(file, _)| file));
     }
     description.shapes = std::mem::take(&mut shared.shapes.all);
     description
 }
 
-fn own_content(path: &Path, options: &Options) -> Option<Vec<u8>> {
-    let is_own = (options.is_own)(path) && !cpp_tests::is_framework_file(path);
+fn own_file(path: &Path, options: &Options) -> Option<(SourceFile, Vec<u8>)> {
+    let path = (options.own_source)(path).filter(|path| !cpp_tests::is_framework_file(path))?;
     // `#line` may name a pipe or a device, which has no end.
-    (is_own && path.is_file()).then(|| std::fs::read(path).ok())?
+    let bytes = path.is_file().then(|| std::fs::read(&path).ok())??;
+    Some((SourceFile { path, digest: Digest::of(&bytes) }, bytes))
 }
 
 /// The compiler's own functions, and a destructor's twin that frees the object, are not.
@@ -148,6 +151,7 @@ fn trace<'d>(
     TracedFunction {
         file,
         function,
+        libraries: options.rust.called_by(plan.body),
         sites: plan.sites,
         roles: plan.roles,
         assertion_lines,

@@ -1,19 +1,22 @@
 //! Finds the `#[test]`s in the table that rustc makes for its test harness, and puts a function
 //! around each that tells the runtime where it begins and how it ends.
 
-use super::plan::Shared;
+use super::RustCrate;
+use super::plan::{Rank, Shared};
 use super::source::Source;
 use super::stubs::Word;
 use crate::abi::Probe;
 use crate::debug::Language;
 use crate::flow::Program;
-use crate::ir::{Body, Module, Operand, syntax};
+use crate::ir::{Body, Definition, Module, Operand, syntax};
 
 /// The tags of libtest's `ShouldPanic`.
 const SHOULD_PANIC: u64 = 1;
 const SHOULD_PANIC_WITH_MESSAGE: u64 = 2;
 /// In bytes. A whole test takes about 140.
 const LONGEST_GAP: usize = 1024;
+/// How the names in the crates that rustdoc makes begin.
+const DOCTESTS: [&str; 3] = ["rust_out::", "doctest_bundle_20", "doctest_runner_20"];
 
 #[derive(Default)]
 pub struct Tests {
@@ -28,7 +31,7 @@ enum Cell<'t> {
     Pointer(&'t str),
 }
 
-pub fn add(program: Program, package: Option<&str>, shared: &mut Shared) -> Tests {
+pub fn add(program: Program, rust: &RustCrate, shared: &mut Shared) -> Tests {
     let module = program.module;
     let is_harness = module.declarations.iter().any(|name| name.contains("test_main_static"));
     if program.debug.language != Language::Rust || !is_harness {
@@ -37,16 +40,29 @@ pub fn add(program: Program, package: Option<&str>, shared: &mut Shared) -> Test
     let functions = module.definitions.iter().filter_map(|it| program.debug.node(it.subprogram?));
     let names: rustc_hash::FxHashSet<_> = functions.map(|it| it.qualified_name()).collect();
     let Some((program_name, table)) = table(program) else { return Tests::default() };
-    let package = package.filter(|it| it.replace('-', "_") != program_name);
     let wrap = |(number, test)| {
         let cells = cells(module, test)?;
-        let texts = cells.iter().filter_map(|&cell| text(module, cell));
-        let name =
-            texts.map(|name| format!("{program_name}::{name}")).find(|it| names.contains(it))?;
-        let run = package.map_or(name.clone(), |package| format!("{package}::{name}"));
-        wrap(module, number, &run, &cells, shared).map(|()| name)
+        // Debug information has a raw identifier without its `r#`.
+        let function = |test: &str| format!("{program_name}::{}", test.replace("r#", ""));
+        let mut texts = cells.iter().filter_map(|&cell| text(module, cell));
+        let test = texts.find(|test| names.contains(&function(test)))?;
+        let run = rust.run_name(&program_name, &test);
+        wrap(module, number, &run, &cells, shared).map(|()| function(&test))
     };
     Tests { names: pointers(&table).enumerate().filter_map(wrap).collect() }
+}
+
+/// A test program without the harness is one test.
+pub fn add_to_main(rust: &RustCrate, definition: &Definition, body: &Body, shared: &mut Shared) {
+    if rust.is_one_test && definition.symbol() == "main" {
+        let (name, value) = (rust.program_name(&rust.name), "@runsayer.name");
+        shared.stubs.extra +=
+            &format!("{value} = private constant {}\n", syntax::array_of(name.as_bytes()));
+        let words =
+            [shared.stubs.address(Operand { kind: "ptr", value }), Word::constant(name.len())];
+        let start = body.instructions[body.first_work()].span.start;
+        shared.probe(start, Rank::Entry, Probe::BeginTestProgram, &words);
+    }
 }
 
 impl Tests {
@@ -58,7 +74,9 @@ impl Tests {
         let mut modules = name.rsplit("::").skip(1);
         let is_for_tests =
             |module: &str| module == "tests" || source.test_modules.iter().any(|it| it == module);
-        self.names.iter().any(is_inside) || modules.any(is_for_tests)
+        self.names.iter().any(is_inside)
+            || modules.any(is_for_tests)
+            || DOCTESTS.iter().any(|start| name.starts_with(start))
     }
 }
 

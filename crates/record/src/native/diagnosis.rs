@@ -1,5 +1,6 @@
 //! Says why a compiled program was not traced.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::build::CARGO_FOLDER;
@@ -18,6 +19,12 @@ pub fn why_no_function_ran(catalogue: &Catalogue, has_failed: bool) -> String {
             "check that it gets that far"
         };
         format!("the program has code from --source {sources}, but none of that ran; {advice}")
+    } else if let Some(package) = catalogue.missing_package().filter(|_| sources.roots().is_empty())
+    {
+        format!(
+            "no part of the program that has probes is from a crate named {package}; check the name, \
+             and if you build first, use `runsayer build --source {package} -- cargo build`"
+        )
     } else if let Some(file) = first(|place| matches!(place, Place::LeftOut)) {
         format!(
             "the program has no code from --source {sources} but tests and dependencies, such as \
@@ -45,9 +52,16 @@ pub fn why_no_module_loaded(catalogue: &Catalogue, program: &Path) -> Option<Str
         ),
         None => "the command ran no program that was built with runsayer; build it afresh with \
                  `runsayer build -- make` (or cmake, or cargo build) or `runsayer cc`, and keep \
-                 its environment; record any other program with --black-box"
+                 its environment; if the command builds it, first remove an ordinary build \
+                 (`make clean`); record any other program with --black-box"
             .to_owned(),
     })
+}
+
+/// Whether a program in cargo's usual folder is a link to the one with probes.
+pub fn is_lent(program: &Path) -> bool {
+    let identity = |path: &Path| path.metadata().ok().map(|about| (about.dev(), about.ino()));
+    instrumented_twin(program).is_some_and(|twin| identity(&twin) == identity(program))
 }
 
 /// `target/runsayer/debug/shop` for `target/debug/shop`.

@@ -3,6 +3,8 @@
 pub mod build;
 mod diagnosis;
 mod modules;
+mod packages;
+mod plain_objects;
 mod program_sources;
 mod units;
 
@@ -11,6 +13,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, LazyLock, Mutex};
 
+use build::RecordedBuild;
+pub(crate) use diagnosis::is_lent;
 use modules::Modules;
 pub(crate) use program_sources::{NativeProgram, is_native_source};
 use runsayer_llvm::abi::{RUNTIME_VARIABLE, SOCKET_VARIABLE};
@@ -33,37 +37,38 @@ pub fn version() -> Digest {
 pub struct Probe {
     _listener: Listener,
     modules: Arc<Mutex<Modules>>,
-    environment: Vec<(OsString, OsString)>,
+    build: RecordedBuild,
     program: PathBuf,
 }
 
 impl Probe {
-    pub fn start(brief: &Brief, words: &[OsString]) -> Result<Self> {
+    /// A command of cargo's gets more words.
+    pub fn start(brief: &Brief, words: &mut Vec<OsString>) -> Result<Self> {
         let runtime = cache::folder()?.join(format!("runtime-{}.so", version()));
         cache::keep(&runtime, RUNTIME)?;
         let socket = brief.scratch.join("modules");
-        let modules = Arc::new(Mutex::new(Modules::new(brief)));
+        let notes = brief.scratch.join("build-notes");
+        let modules = Arc::new(Mutex::new(Modules::new(brief, notes.clone())));
         let served = Arc::clone(&modules);
         let answer =
             move |stream| served.lock().expect("only this thread could panic").answer(stream);
         let listener = Listener::start(&socket, answer).during("listen for the program")?;
 
-        let mut environment = build::prepare_recording(words, brief.setup)?;
-        environment.extend([
+        let mut build = RecordedBuild::prepare(brief, words, &notes)?;
+        build.environment.extend([
             (RUNTIME_VARIABLE.into(), runtime.into()),
             (SOCKET_VARIABLE.into(), socket.into()),
         ]);
         let program = brief.setup.folder.join(&words[0]);
-        Ok(Self { _listener: listener, modules, environment, program })
+        Ok(Self { _listener: listener, modules, build, program })
     }
 
     pub fn attach(&self, command: &mut Command) {
-        command.envs(self.environment.iter().cloned());
+        command.envs(self.build.environment.iter().cloned());
     }
 
     pub fn build_folder(&self) -> Option<&Path> {
-        let variable = self.environment.iter().find(|(name, _)| name == build::TARGET_VARIABLE);
-        variable.map(|(_, folder)| Path::new(folder))
+        self.build.folder.as_deref()
     }
 
     /// None if no compiled program is to blame.
@@ -72,10 +77,11 @@ impl Probe {
         catalogue: &Catalogue,
         has_failed: bool,
     ) -> Option<String> {
-        let has_met_code = self.modules.lock().is_ok_and(|modules| modules.has_met_code());
-        match has_met_code {
-            true => Some(diagnosis::why_no_function_ran(catalogue, has_failed)),
-            false => diagnosis::why_no_module_loaded(catalogue, Path::new(&self.program)),
+        let modules = self.modules.lock().ok()?;
+        if modules.has_met_code() {
+            return Some(diagnosis::why_no_function_ran(catalogue, has_failed));
         }
+        let of_the_build = modules.build_warnings().first().map(ToString::to_string);
+        of_the_build.or_else(|| diagnosis::why_no_module_loaded(catalogue, &self.program))
     }
 }

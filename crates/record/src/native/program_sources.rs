@@ -32,6 +32,11 @@ pub fn is_native_source(file: &Path) -> bool {
     has_extension(file, &UNITS) || has_extension(file, &OTHERS)
 }
 
+/// Of a program, a library or an archive.
+pub fn has_probes(content: &[u8]) -> bool {
+    pattern(RUNTIME_VARIABLE).is_match(content)
+}
+
 pub struct NativeProgram<'p> {
     path: &'p Path,
     content: Vec<u8>,
@@ -49,7 +54,7 @@ impl<'p> NativeProgram<'p> {
     }
 
     pub fn has_probes(&self) -> bool {
-        pattern(RUNTIME_VARIABLE).is_match(&self.content)
+        has_probes(&self.content)
     }
 
     pub fn sources_among<'f>(&self, files: &'f [PathBuf]) -> BTreeSet<&'f Path> {

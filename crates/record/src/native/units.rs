@@ -4,7 +4,7 @@
 //! the sites of the first.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use runsayer_llvm::abi::{Assignment, role};
@@ -12,6 +12,7 @@ use runsayer_llvm::{SourceFile, TracedFunction};
 use runsayer_trace::{Digest, Keep, Operator, Site, SiteKind, Unit, UnitId};
 use rustc_hash::FxHashMap;
 
+use super::packages::{Package, PackageRequest};
 use crate::catalogue::Catalogue;
 use crate::probes::Brief;
 use crate::recorded::{CodeFile, Warning};
@@ -60,6 +61,7 @@ impl Homes {
             functions.sort_by_key(|(_, traced)| traced.function.line);
             let (mut new, mut digests) = (FxHashMap::default(), Vec::new());
             for (slot, mut traced) in functions {
+                self.note_libraries(&traced);
                 let assignment = &mut assignments[slot];
                 assignment.roles = self.roles(&mut traced);
                 assignment.has_details =
@@ -86,11 +88,17 @@ impl Homes {
 
     fn load(&self, file: &SourceFile) -> Place {
         let catalogue = &self.catalogue;
-        let mut is_new = false;
+        let (mut is_new, mut requests) = (false, Vec::new());
         let place = catalogue.load_compiled(&file.path, file.digest, || {
             is_new = true;
-            catalogue.sources.locate(&file.path)
+            let package = self.requested_package(&file.path);
+            requests.extend(package.iter().flat_map(|package| self.requests_for(package)));
+            match (catalogue.sources.locate(&file.path), package) {
+                (Place::Outside | Place::LeftOut, Some(package)) => package.locate(&file.path),
+                (place, _) => place,
+            }
         });
+        requests.into_iter().for_each(|request| catalogue.note_package(request));
         if is_new
             && !(CodeFile { path: file.path.clone(), digest: file.digest }).is_unchanged()
             && let Some(path) = self.name_if_own(file, &place)
@@ -98,6 +106,30 @@ impl Homes {
             catalogue.warn(Warning::StaleBuild { path });
         }
         place
+    }
+
+    fn requested_package(&self, file: &Path) -> Option<Package> {
+        let may_be = !self.catalogue.sources.packages().is_empty()
+            && file.extension().is_some_and(|extension| extension == "rs");
+        Package::of(may_be.then_some(file)?)
+            .filter(|package| !self.requests_for(package).is_empty())
+    }
+
+    fn requests_for(&self, package: &Package) -> Vec<&String> {
+        let matches = |text: &&String| {
+            PackageRequest::parse(text).is_some_and(|request| request.matches(package))
+        };
+        self.catalogue.sources.packages().iter().filter(matches).collect()
+    }
+
+    fn note_libraries(&self, traced: &TracedFunction) {
+        for library in &traced.libraries {
+            let texts = self.catalogue.sources.packages().iter();
+            let mut requests = texts.filter_map(|text| PackageRequest::parse(text));
+            if !requests.any(|request| request.has_name(library)) {
+                self.catalogue.note_library(library.clone());
+            }
+        }
     }
 
     /// A test or a header of the project need not be traced for its edit to matter.

@@ -1,11 +1,12 @@
 //! `runsayer build`: runs a build with compilers that add probes.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use runsayer_report::escape;
-use runsayer_workflow::Error;
 use runsayer_workflow::build::{self, Build as Job};
+use runsayer_workflow::{Error, Observer, Warning};
 use serde_json::json;
 
 use crate::{Context, Status, terminal};
@@ -18,10 +19,14 @@ Examples:
   runsayer build -- sh -c './configure && make'
   runsayer build -- cmake -G Ninja -B traced && runsayer build -- ninja -C traced
   runsayer build -- cargo build        # into target/runsayer/
+  runsayer build --source textwrap -- cargo build
 
 C and C++ need clang 14 or later; RUNSAYER_CLANG chooses one. The programs run as usual when they
 are not recorded. It exits as the build does.")]
 pub struct Build {
+    /// A crate that the program depends on, to get probes too: NAME or NAME@VERSION
+    #[arg(long = "source", value_name = "CRATE")]
+    sources: Vec<PathBuf>,
     /// Also build in the faults that `mutate` can seed, each behind a switch that is off
     #[arg(long)]
     mutants: bool,
@@ -33,15 +38,20 @@ pub struct Build {
 impl Build {
     pub fn run(self, context: &Context) -> Result<Status> {
         let runsayer = build::own_path()?;
-        let mut job =
-            Job::new(&self.command, &context.working_folder, &runsayer).map_err(Error::from)?;
+        let crates = build::dependencies(&self.sources, &context.working_folder)?;
+        let mut job = Job::new(&self.command, &context.working_folder, &runsayer, &crates)
+            .map_err(Error::from)?;
         if self.mutants {
             job.command.env(build::MUTANTS_VARIABLE, "1");
         }
         if context.json {
             job.command.stdout(std::io::stderr());
         }
-        let ending = job.run().map_err(Error::from)?;
+        let outcome = job.run().map_err(Error::from)?;
+        for warning in outcome.warnings {
+            context.terminal.warn(&Warning::Recorder(warning));
+        }
+        let ending = outcome.ending;
         let (status, folder) = (Status::of(ending), job.cargo_folder.as_deref());
         if let Some(folder) = folder.filter(|_| ending.success()) {
             let shown = folder.strip_prefix(&context.working_folder).unwrap_or(folder);
@@ -50,10 +60,10 @@ impl Build {
                 escape::line(&shown.to_string_lossy())
             ));
         }
-        if job.was_idle() && ending.success() {
+        if outcome.was_idle && ending.success() {
             terminal::say(
                 "Nothing was compiled through runsayer. If an ordinary build was up to date, build \
-                 afresh (`make -B`); if it names another compiler, set that to `cc` or `c++`.",
+                 afresh (`make -B`); if it names a compiler by its path, add `CC=cc` or `CXX=c++`.",
             );
         }
         let folder = folder.map(|folder| folder.to_string_lossy());

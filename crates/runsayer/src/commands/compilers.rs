@@ -1,4 +1,4 @@
-//! `runsayer cc` and `runsayer c++`, and what cargo and rustc call in a build.
+//! `runsayer cc` and `runsayer c++`, and what a build calls in the place of its tools.
 
 use std::ffi::OsString;
 
@@ -40,6 +40,8 @@ It needs clang 14 or later; RUNSAYER_CLANG chooses one."
     Rustc(Words),
     #[command(hide = true)]
     RustcLink(Words),
+    #[command(hide = true)]
+    StandIn(Words),
 }
 
 impl Compiler {
@@ -49,6 +51,7 @@ impl Compiler {
             Self::Cc(it) => build::compile(Language::C, &it.words, warn),
             Self::Cpp(it) => build::compile(Language::Cpp, &it.words, warn),
             Self::Rustc(it) => build::wrap_rustc(&it.words, warn),
+            Self::StandIn(given) => build::stand_in(&given.words, warn),
             Self::RustcLink(it) => build::link_for_rustc(&it.words, warn),
         };
         Ok(Status::of(ending.map_err(Error::from)?))

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::support::Project;
 use crate::toolchains::{Clang, NEWEST, OLDEST};
 
-fn assert_prices(project: &Project<Clang>, program: &str) {
+pub fn assert_prices(project: &Project<Clang>, program: &str) {
     let recording = project.record_inputs(program, &["11"]).clean();
     assert!(
         recording.calls("11").contains(&"price(11) = 99".into()),
@@ -14,7 +14,7 @@ fn assert_prices(project: &Project<Clang>, program: &str) {
     );
 }
 
-fn stderr(output: &std::process::Output) -> String {
+pub fn stderr(output: &std::process::Output) -> String {
     String::from_utf8_lossy(&output.stderr).into()
 }
 

@@ -2,8 +2,11 @@
 //! calls the command-line tool as its compiler.
 
 mod builds;
+mod cargo_builds;
+mod cargo_tests;
 mod expected_events;
 mod frameworks;
+mod gcc_builds;
 mod inputs;
 mod processes;
 #[allow(dead_code, unused_imports, reason = "the other languages' part is unused here")]

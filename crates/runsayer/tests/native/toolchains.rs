@@ -1,11 +1,17 @@
 //! The compilers that are tested, each through runsayer.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Output;
 
 use crate::support::{Project, Tool};
 
 pub const RUNSAYER: &str = env!("CARGO_BIN_EXE_runsayer");
+
+pub fn has_probes(file: &Path) -> bool {
+    let mut grep = std::process::Command::new("grep");
+    assert!(file.is_file(), "{}", file.display());
+    grep.args(["-q", "RUNSAYER_RUNTIME"]).arg(file).status().unwrap().success()
+}
 
 pub struct Clang(u32);
 pub struct Cargo;

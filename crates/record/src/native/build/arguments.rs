@@ -1,4 +1,4 @@
-//! What a command line of clang asks for.
+//! What a command line of clang or gcc asks for.
 
 use std::ffi::{OsStr, OsString};
 use std::fs;
@@ -9,17 +9,19 @@ const WITH_A_VALUE: &str = "-o -x -I -D -U -L -l -F -B -T -e -u -z -MF -MT -MQ -
     -include-pch -idirafter -iquote -isystem -isystem-after -isysroot -iprefix -iwithprefix \
     -iwithprefixbefore -cxx-isystem -ivfsoverlay -Xclang -Xlinker -Xassembler -Xpreprocessor -Xanalyzer \
     -mllvm -target -arch -rpath -resource-dir -working-directory --param --sysroot --config --output \
-    --language --include --serialize-diagnostics -dependency-file -dumpdir";
-/// With these no code is compiled, or it cannot load a library.
-const PASSED_THROUGH: &str = "-E -M -MM -fsyntax-only -### --precompile --analyze -emit-ast -nostdlib \
-    -ffreestanding -m32 -m16 -mx32";
+    --language --include --serialize-diagnostics -dependency-file -dumpdir -dumpbase \
+    -dumpbase-ext -aux-info -specs -wrapper -imultilib";
+const WITHOUT_CODE: &str = "-E -M -MM -fsyntax-only -### --precompile --analyze -emit-ast --version \
+    --help";
+/// With these the code cannot load a library.
+const WITHOUT_PROBES: &str = "-nostdlib -ffreestanding -m32 -m16 -mx32";
 const DEPENDENCY_OPTIONS: [&str; 10] =
     ["-MD", "-MMD", "-MF", "-MT", "-MQ", "-MP", "-MJ", "-MV", "-Wp,-MD", "-Wp,-MMD"];
 const EXTENSIONS: [&str; 9] = ["c", "i", "cc", "cpp", "cxx", "c++", "cp", "C", "ii"];
 const LANGUAGES: [&str; 4] = ["c", "c++", "cpp-output", "c++-cpp-output"];
 const DEEPEST_RESPONSE_FILE: usize = 8;
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Argument {
     /// An option, with its value if that is a word of its own.
     Option(String, Vec<OsString>),
@@ -69,14 +71,14 @@ impl Arguments {
         Self(arguments)
     }
 
-    fn options(&self) -> impl DoubleEndedIterator<Item = (&str, &[OsString])> {
+    pub fn options(&self) -> impl DoubleEndedIterator<Item = (&str, &[OsString])> {
         self.0.iter().filter_map(|argument| match argument {
             Argument::Option(name, words) => Some((name.as_str(), words.as_slice())),
             _ => None,
         })
     }
 
-    fn has(&self, start: &str) -> bool {
+    pub fn has(&self, start: &str) -> bool {
         self.options().any(|(name, _)| name.starts_with(start))
     }
 
@@ -88,15 +90,78 @@ impl Arguments {
         })
     }
 
+    pub fn words(&self) -> Vec<OsString> {
+        let words = |argument: &Argument| match argument {
+            Argument::Option(_, words) => words.clone(),
+            Argument::Source(path, _) => vec![path.into()],
+            Argument::OtherInput(word) => vec![word.clone()],
+        };
+        self.0.iter().flat_map(words).collect()
+    }
+
+    /// Less the options with these names.
+    pub fn without(&self, is_unwanted: impl Fn(&str) -> bool) -> Self {
+        let stays = |argument: &&Argument| !matches!(argument, Argument::Option(name, _) if is_unwanted(name));
+        Self(self.0.iter().filter(stays).cloned().collect())
+    }
+
+    pub fn is_for_dependencies(option: &str) -> bool {
+        DEPENDENCY_OPTIONS.iter().any(|start| option.starts_with(start))
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &Path> {
+        self.0.iter().filter_map(|argument| match argument {
+            Argument::Source(path, _) => Some(path.as_path()),
+            _ => None,
+        })
+    }
+
+    fn first_among(&self, list: &str) -> Option<&str> {
+        self.options().map(|(name, _)| name).find(|name| is_among(list, name))
+    }
+
+    /// Whether it turns C or C++ into machine code.
+    pub fn makes_code(&self) -> bool {
+        self.sources().next().is_some() && self.first_among(WITHOUT_CODE).is_none()
+    }
+
+    /// An option that rules out probes.
+    pub fn obstacle(&self) -> Option<&str> {
+        self.first_among(WITHOUT_PROBES)
+    }
+
+    /// Whether it makes code that can have probes.
     pub fn compiles_code(&self) -> bool {
-        self.0.iter().any(|it| matches!(it, Argument::Source(..)))
-            && !self.options().any(|(name, _)| is_among(PASSED_THROUGH, name))
+        self.makes_code() && self.obstacle().is_none()
+    }
+
+    /// Before glibc 2.34, `dlopen` has a library of its own.
+    pub fn libraries_for_probes(&self) -> Option<&'static str> {
+        self.links().then_some("-Wl,--push-state,--as-needed,-ldl,--pop-state")
+    }
+
+    fn output(&self) -> Option<PathBuf> {
+        self.values("--output").chain(self.values("-o")).last().map(|name| {
+            name.to_str().and_then(|name| name.strip_prefix('=')).map_or(name.into(), PathBuf::from)
+        })
+    }
+
+    /// The program or the objects that it makes.
+    pub fn outputs(&self) -> Vec<PathBuf> {
+        match self.links() {
+            true => vec![self.output().unwrap_or("a.out".into())],
+            false => self.sources().map(|source| self.object_of(source)).collect(),
+        }
+    }
+
+    /// Where `-c` puts it.
+    pub fn object_of(&self, source: &Path) -> PathBuf {
+        let by_default = || Path::new(source.file_name().unwrap_or_default()).with_extension("o");
+        self.output().unwrap_or_else(by_default)
     }
 
     pub fn links(&self) -> bool {
-        !self
-            .options()
-            .any(|(name, _)| is_among("-c -S -r -E -M -MM -fsyntax-only -nostdlib", name))
+        self.first_among("-c -S -r -E -M -MM -fsyntax-only -nostdlib").is_none()
             && !self.values("-x").any(|language| language.to_string_lossy().ends_with("header"))
             && self.0.iter().any(|argument| match argument {
                 Argument::Option(..) => false,
@@ -132,6 +197,7 @@ impl Arguments {
                     "-fdebug-compilation-dir",
                     "-ffile-compilation-dir",
                     "-save-temps",
+                    "-gsplit-dwarf",
                 ]
                 .iter()
                 .any(|it| name.starts_with(it)) => {}
@@ -139,8 +205,7 @@ impl Arguments {
             }
         }
         if self.has("-MD") || self.has("-MMD") {
-            let by_default = Path::new(source.file_name().unwrap_or_default()).with_extension("o");
-            let object = self.values("-o").last().map_or(by_default, PathBuf::from);
+            let object = self.object_of(source);
             if !self.has("-MF") {
                 words.extend(["-MF".into(), object.with_extension("d").into()]);
             }
@@ -148,7 +213,28 @@ impl Arguments {
                 words.extend(["-MQ".into(), object.into()]);
             }
         }
+        words.extend(self.coverage_files(source));
         words
+    }
+
+    /// The IR names the files of `--coverage`, and would name them after its own.
+    fn coverage_files(&self, source: &Path) -> Vec<OsString> {
+        let mut object = self.object_of(source);
+        if self.links() {
+            let mut name = self.output().map_or("a".into(), PathBuf::into_os_string);
+            name.extend(["-".as_ref(), source.file_name().unwrap_or_default()]);
+            object = name.into();
+        }
+        let object = std::path::absolute(&object).unwrap_or(object);
+        let files = [("-ftest-coverage", "notes", "gcno"), ("-fprofile-arcs", "data", "gcda")];
+        let is_wanted =
+            |option| self.has(option) || self.has("--coverage") || self.has("-coverage");
+        let words = |(_, kind, extension)| {
+            let mut option = OsString::from(format!("-coverage-{kind}-file="));
+            option.push(object.with_extension(extension));
+            ["-Xclang".into(), option]
+        };
+        files.into_iter().filter(|&(option, ..)| is_wanted(option)).flat_map(words).collect()
     }
 
     /// The whole command, with IR in place of each source file.
@@ -156,8 +242,7 @@ impl Arguments {
         let mut words = Vec::new();
         for argument in &self.0 {
             match argument {
-                Argument::Option(name, _)
-                    if DEPENDENCY_OPTIONS.iter().any(|it| name.starts_with(it)) => {}
+                Argument::Option(name, _) if Self::is_for_dependencies(name) => {}
                 Argument::Option(_, all) => words.extend_from_slice(all),
                 Argument::OtherInput(word) => words.push(word.clone()),
                 Argument::Source(_, language) => {

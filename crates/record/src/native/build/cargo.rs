@@ -1,129 +1,117 @@
-//! Sets cargo up to build with probes, apart from the user's ordinary build.
+//! The environment in which cargo builds with probes, whoever starts it.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus};
 
-use super::{cannot_start, rustc, shims};
-use crate::error::{Error, Result};
-use crate::setup::{Mutating, Setup};
+use walkdir::WalkDir;
 
-/// In cargo's own target folder.
-pub const CARGO_FOLDER: &str = "runsayer";
-pub const TARGET_VARIABLE: &str = "CARGO_TARGET_DIR";
-const PROFILES: [&str; 4] = ["DEV", "TEST", "RELEASE", "BENCH"];
+use super::cargo_config::CargoConfig;
+use super::shims::{self, Shims};
+use super::{Environment, cannot_start, programs, rust_back_end, rustc};
+use crate::error::{During, Result};
+use crate::native::packages::{MANIFEST, Package, PackageRequest, normal_name};
 
-type Environment = Vec<(OsString, OsString)>;
+/// Followed by a crate's name, it holds the requests for that crate. So cargo can tell when the
+/// choice of one crate has changed, and builds only that again, and what uses it.
+const CRATE_PREFIX: &str = "RUNSAYER_CRATE_";
+const STAND_IN_FOLDER: &str = "cargo";
 
-pub struct Cargo {
-    pub target: PathBuf,
+/// A program that cargo runs, and whose place runsayer takes.
+pub struct CargoTool {
+    variable: &'static str,
+    setting: &'static str,
+    /// Holds the user's own choice, which runsayer calls in turn.
+    users_variable: &'static str,
 }
 
-impl Cargo {
-    /// None unless the command mentions cargo, as `sh -c 'cargo test'` does too.
-    pub fn of(words: &[OsString], folder: &Path) -> Option<Self> {
-        let texts: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
-        let mut pieces = texts.iter().flat_map(|text| text.split([' ', ';', '&', '(']));
-        let program = pieces.find(|piece| Path::new(piece).ends_with("cargo"))?;
-        let value = |option: &str| {
-            let mut own =
-                texts.iter().take_while(|it| *it != "--").skip_while(|it| !it.starts_with(option));
-            let joined = own.next()?.split_once('=').map(|it| it.1);
-            joined.or_else(|| own.next().map(AsRef::as_ref))
+pub const WRAPPER: CargoTool = CargoTool {
+    variable: "RUSTC_WRAPPER",
+    setting: "rustc-wrapper",
+    users_variable: "RUNSAYER_RUSTC_WRAPPER",
+};
+pub const RUSTDOC: CargoTool =
+    CargoTool { variable: "RUSTDOC", setting: "rustdoc", users_variable: "RUNSAYER_RUSTDOC" };
+
+impl CargoTool {
+    pub fn users(&self) -> Option<OsString> {
+        env::var_os(self.users_variable).filter(|program| !program.is_empty())
+    }
+
+    fn replace(&self, script: PathBuf, config: &CargoConfig) -> Environment {
+        let users = match config.variable(self.variable) {
+            Some(given) if shims::contain(given.as_ref()) => config.variable(self.users_variable),
+            given => given,
         };
-        if let Some(chosen) = value("--target-dir") {
-            return Some(Self { target: folder.join(chosen) });
-        }
-        let mut ask = Command::new(program);
-        ask.args(["metadata", "--no-deps", "--format-version=1"]).current_dir(folder);
-        ask.args(value("--manifest-path").map(|path| format!("--manifest-path={path}")));
-        let answer = ask
-            .output()
-            .ok()
-            .and_then(|it| serde_json::from_slice::<serde_json::Value>(&it.stdout).ok());
-        let usual = answer.and_then(|it| it["target_directory"].as_str().map(PathBuf::from));
-        let usual = usual.unwrap_or_else(|| folder.join("target"));
-        Some(Self {
-            target: if usual.ends_with(CARGO_FOLDER) { usual } else { usual.join(CARGO_FOLDER) },
-        })
-    }
-
-    pub fn environment(&self, runsayer: &Path) -> Result<Environment> {
-        let shims = shims::compilers(runsayer)?;
-        let mut environment = vec![
-            (TARGET_VARIABLE.into(), self.target.clone().into()),
-            ("CARGO_BUILD_BUILD_DIR".into(), self.target.clone().into()),
-            ("CARGO_INCREMENTAL".into(), "0".into()),
-            ("RUSTC_WRAPPER".into(), shims.join(shims::RUSTC).into()),
-            (rustc::LINKER_VARIABLE.into(), shims.join(shims::RUST_LINKER).into()),
-            (rustc::VERSION_VARIABLE.into(), rustc::version().into()),
-        ];
-        // Optimising at link time would take the code of a library from before it had probes.
-        environment
-            .extend(PROFILES.map(|it| (format!("CARGO_PROFILE_{it}_LTO").into(), "off".into())));
-        Ok(environment)
+        let users = config.program(users, self.setting);
+        let users = users.map(|program| (self.users_variable.into(), program));
+        users.into_iter().chain([(self.variable.into(), script.into())]).collect()
     }
 }
 
-/// What a recorded command needs in its environment to build with probes. `cargo test` and
-/// `cargo run` are built first, so that this shows, and counts towards no run's timeout or output.
-pub fn prepare_recording(words: &[OsString], setup: &Setup) -> Result<Environment> {
-    let Some(cargo) = Cargo::of(words, &setup.folder) else { return Ok(Vec::new()) };
-    let mut environment = cargo.environment(&setup.runsayer)?;
-    if setup.mutating != Mutating::No {
-        environment.push((super::MUTANTS_VARIABLE.into(), "1".into()));
-    }
-    if let Some(mut build) = build_step(words) {
-        build.current_dir(&setup.folder).envs(environment.clone());
-        if let Mutating::Seed(_) = setup.mutating {
-            // The survey has built it.
-            build.stderr(Stdio::null());
+/// `crates` names the dependencies that get probes too.
+pub fn environment(shims: &Shims, config: &CargoConfig, crates: &[String]) -> Result<Environment> {
+    // rustc tells a linker's options from its name.
+    let linker = shims.write("rust/cc", &["rustc-link".as_ref()])?;
+    let mut environment = vec![
+        (rust_back_end::LINKER_VARIABLE.into(), linker.into()),
+        (rustc::VERSION_VARIABLE.into(), rustc::version().into()),
+    ];
+    environment.extend(WRAPPER.replace(shims.write("rust/rustc", &["rustc".as_ref()])?, config));
+    environment
+        .extend(RUSTDOC.replace(shims.stand_in("rust/rustdoc", "rustdoc".as_ref())?, config));
+    let mut requests = BTreeMap::<_, Vec<_>>::new();
+    for text in crates {
+        if let Some(request) = PackageRequest::parse(text) {
+            requests.entry(variable_for(request.name)).or_default().push(text.as_str());
         }
-        let ending = build.stdin(Stdio::null()).stdout(std::io::stderr()).status();
-        if !ending.map_err(cannot_start(&build))?.success() {
-            let cause = "cargo could not build it; its own message is above".to_owned();
-            return Err(Error::NothingTraced { cause });
-        }
-        // Its word on how long it took would make each run's stderr differ.
-        environment.extend(
-            words.iter().any(|it| it == "run").then(|| ("CARGO_TERM_QUIET".into(), "true".into())),
-        );
     }
-    if env::var_os("RUST_TEST_THREADS").is_none() {
-        environment.push(("RUST_TEST_THREADS".into(), "1".into()));
-    }
+    environment.extend(requests.iter().map(|(name, texts)| (name.into(), texts.join(",").into())));
     Ok(environment)
 }
 
-fn build_step(words: &[OsString]) -> Option<Command> {
-    let (program, rest) = words.split_first().filter(|it| Path::new(it.0).ends_with("cargo"))?;
-    let own: Vec<_> = rest
-        .iter()
-        .map(|it| it.to_str())
-        .take_while(|it| *it != Some("--"))
-        .collect::<Option<_>>()?;
-    let at = own.iter().position(|word| !word.starts_with(['-', '+']))?;
-    let (before, after) = (&own[..at], &own[at + 1..]);
-    let mut command = Command::new(program);
-    command.args(before);
-    match own[at] {
-        "test" | "t" if !after.iter().any(|it| ["--doc", "--no-run"].contains(it)) => {
-            command.args(["test", "--no-run"]).args(after)
-        }
-        "run" | "r" => command.arg("build").args(own_options(after)),
-        _ => return None,
-    };
-    Some(command)
+pub fn variable_for(package: &str) -> String {
+    format!("{CRATE_PREFIX}{}", normal_name(package))
 }
 
-/// `cargo run` hands on every word from the first that is not its own.
-fn own_options<'w>(words: &'w [&'w str]) -> &'w [&'w str] {
-    let with_a_value = "-p --package --bin --example -F --features -j --jobs --profile --target \
-                        --target-dir --manifest-path --color --config --message-format -Z";
-    let is_own = |at: usize| {
-        words[at].starts_with('-')
-            || at > 0 && with_a_value.split(' ').any(|it| it == words[at - 1])
-    };
-    &words[..(0..words.len()).find(|&at| !is_own(at)).unwrap_or(words.len())]
+/// In a process that cargo has started: whether the user has asked for this dependency.
+pub fn is_requested(package: &Package) -> bool {
+    let requests = env::var(variable_for(&package.name)).unwrap_or_default();
+    requests.split(',').filter_map(PackageRequest::parse).any(|request| request.matches(package))
+}
+
+pub fn has_requests() -> bool {
+    env::vars_os().any(|(name, _)| name.as_encoded_bytes().starts_with(CRATE_PREFIX.as_bytes()))
+}
+
+/// For the start of `PATH`, since a script may set `RUSTC_WRAPPER` itself. None without cargo.
+pub fn stand_in_folder(shims: &Shims) -> Result<Option<PathBuf>> {
+    let folder = Path::new("rust").join(STAND_IN_FOLDER);
+    let write = |_| shims.stand_in(folder.join("cargo"), "cargo".as_ref());
+    let script = programs::find("cargo".as_ref()).map(write).transpose()?;
+    Ok(script.map(|_| shims.folder.join(folder)))
+}
+
+/// Runs the next cargo on `PATH`, and puts runsayer back before the tools that it would call.
+pub fn stand_in(arguments: &[OsString]) -> Result<ExitStatus> {
+    let shims = Shims::of(&env::current_exe().during("find runsayer")?)?;
+    let folder = env::current_dir().during("find the working folder")?;
+    let path = env::var_os("PATH").unwrap_or_default();
+    let others = env::split_paths(&path)
+        .filter(|folder| !(shims::contain(folder) && folder.ends_with(STAND_IN_FOLDER)));
+    let mut cargo = Command::new("cargo");
+    cargo.args(arguments).env("PATH", programs::joined(others));
+    cargo.envs(environment(&shims, &CargoConfig::read(&folder, arguments, &[]), &[])?);
+    let cause = cargo.exec();
+    Err(cannot_start(&cargo)(cause))
+}
+
+/// Whether there is a package above this folder, or not far below.
+pub fn is_near(folder: &Path) -> bool {
+    let mut below = WalkDir::new(folder).max_depth(3).into_iter().flatten().take(20_000);
+    folder.ancestors().any(|above| above.join(MANIFEST).is_file())
+        || below.any(|entry| entry.file_name() == MANIFEST)
 }

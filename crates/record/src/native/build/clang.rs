@@ -1,22 +1,22 @@
 //! A C or C++ compiler: clang makes IR of each source file, that gets probes, and clang does the rest.
 
 use std::collections::BTreeSet;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::{env, fs};
 
-use runsayer_llvm::{Options, instrument};
+use runsayer_llvm::{Options, RustCrate, instrument};
 
 use super::arguments::{Argument, Arguments};
-use super::{cannot_start, shims, status};
+use super::{notes, output, programs, status};
 use crate::error::{During, Error, Result};
 use crate::recorded::Warning;
 
 const VARIABLE: &str = "RUNSAYER_CLANG";
-/// Names a file that shows a build that something was compiled.
-pub const WITNESS_VARIABLE: &str = "RUNSAYER_COMPILED";
+/// In a source file's temporary folder: the list of what it included.
+const HEADERS: &str = "headers";
 const VERSIONS: std::ops::RangeInclusive<u32> = 14..=30;
 const SYSTEM_FOLDERS: [&str; 4] =
     ["/usr/include/", "/usr/lib/", "/usr/lib64/", "/usr/local/include/"];
@@ -38,25 +38,31 @@ pub enum Language {
     Cpp,
 }
 
-/// The one that the user chose, the one named `clang`, or the newest with a version in its name.
-pub fn find() -> Result<PathBuf> {
-    let folders = shims::path_without_them();
-    let look_up = |name: &OsStr| {
-        let outright = name.as_encoded_bytes().contains(&b'/').then(|| PathBuf::from(name));
-        outright.into_iter().chain(folders.iter().map(|it| it.join(name))).find(|it| it.is_file())
-    };
-    if let Some(chosen) = env::var_os(VARIABLE).filter(|it| !it.is_empty()) {
+pub struct Clang {
+    pub program: PathBuf,
+    pub language: Language,
+}
+
+/// The one that the user chose for runsayer, if any.
+pub fn chosen() -> Result<Option<PathBuf>> {
+    let find = |chosen: OsString| {
         let cause =
             format!("{VARIABLE} is {chosen:?}, which is no program; correct it, or unset it");
-        return look_up(&chosen).ok_or(Error::NoCompiler { cause });
-    }
-    let names =
-        ["clang".to_owned()].into_iter().chain(VERSIONS.rev().map(|it| format!("clang-{it}")));
+        programs::find(&chosen).ok_or(Error::NoCompiler { cause })
+    };
+    env::var_os(VARIABLE).filter(|chosen| !chosen.is_empty()).map(find).transpose()
+}
+
+/// The one that the user chose, the one named `clang`, or the newest with a version in its name.
+pub fn find() -> Result<PathBuf> {
+    let versioned = VERSIONS.rev().map(|version| format!("clang-{version}"));
+    let mut names = ["clang".to_owned()].into_iter().chain(versioned);
     let cause = format!(
         "C and C++ are built with clang 14 or later, which is not on PATH; install it \
          (`apt install clang`, or `dnf install clang`), or name it in {VARIABLE}"
     );
-    names.into_iter().find_map(|name| look_up(name.as_ref())).ok_or(Error::NoCompiler { cause })
+    let found = chosen()?.or_else(|| names.find_map(|name| programs::find(name.as_ref())));
+    found.ok_or(Error::NoCompiler { cause })
 }
 
 /// Does what clang would with these words. If probes cannot be added, that is only a warning.
@@ -65,76 +71,94 @@ pub fn compile(
     words: &[OsString],
     warn: &mut dyn FnMut(Warning),
 ) -> Result<ExitStatus> {
-    let (program, arguments) = (find()?, Arguments::parse(words));
-    let clang = |words: &[OsString]| {
-        let mut command = Command::new(&program);
-        command.args((language == Language::Cpp).then_some("--driver-mode=g++")).args(words);
-        command
-    };
-    // Before glibc 2.34, `dlopen` has a library of its own.
-    let libraries = if arguments.links() {
-        &["-Wl,--push-state,--as-needed,-ldl,--pop-state"][..]
-    } else {
-        &[]
-    };
-    if !arguments.compiles_code() {
-        return status(clang(words).args(libraries));
+    Clang { program: find()?, language }.compile(words, warn)
+}
+
+impl Clang {
+    pub fn command(&self, words: &[OsString]) -> Result<Command> {
+        let mut command = programs::compiler(&self.program)?;
+        command.args((self.language == Language::Cpp).then_some("--driver-mode=g++")).args(words);
+        Ok(command)
     }
 
-    let witness = env::var_os(WITNESS_VARIABLE)
-        .and_then(|path| fs::File::options().write(true).open(path).ok());
-    witness.inspect(|file| _ = file.set_len(1));
-    let folder = tempfile::tempdir().during("create a temporary folder")?;
-    let (mut modules, mut sources) = (Vec::new(), Vec::new());
-    for argument in &arguments.0 {
-        let Argument::Source(source, language) = argument else { continue };
-        let mut front_end = clang(&arguments.for_the_front_end(source));
-        front_end
-            .args(TO_IR)
-            .args(["-o", "-", "-x", language])
-            .arg(source)
-            .stderr(Stdio::inherit());
-        front_end.args((!arguments.wants_debug_info()).then_some("-gno-column-info"));
-        let headers = folder.path().join(format!("headers-{}", modules.len()));
-        front_end.args(["-Xclang", "-header-include-file", "-Xclang"]).arg(&headers);
-        let output = front_end.output().map_err(cannot_start(&front_end))?;
-        if !output.status.success() {
-            return Ok(output.status);
+    /// See [`compile`].
+    pub fn compile(&self, words: &[OsString], warn: &mut dyn FnMut(Warning)) -> Result<ExitStatus> {
+        let arguments = Arguments::parse(words);
+        let libraries = arguments.libraries_for_probes();
+        if !arguments.compiles_code() {
+            let ending = status(self.command(words)?.args(libraries))?;
+            let is_built = ending.success() && arguments.makes_code();
+            if let Some(option) = arguments.obstacle().filter(|_| is_built) {
+                for source in arguments.sources() {
+                    notes::not_traced(source, format!("it is compiled with {option}"), warn);
+                }
+            }
+            return Ok(ending);
         }
-        // An object is named after its input.
-        let own_folder = folder.path().join(modules.len().to_string());
-        let module = own_folder.join(source.file_name().unwrap_or_default()).with_extension("ll");
-        let inputs = inputs_of(source, &headers);
-        let text = with_probes(&String::from_utf8_lossy(&output.stdout), &inputs, &arguments);
-        fs::create_dir(own_folder)
-            .and_then(|()| fs::write(&module, text))
-            .during("write a temporary file")?;
-        modules.push(module);
-        sources.push(source);
+
+        let folder = tempfile::tempdir().during("create a temporary folder")?;
+        let mut modules = Vec::new();
+        for argument in &arguments.0 {
+            let Argument::Source(source, language) = argument else { continue };
+            let own_folder = folder.path().join(modules.len().to_string());
+            fs::create_dir(&own_folder).during("create a temporary folder")?;
+            let mut front_end = self.front_end(&arguments, source, language, &own_folder)?;
+            let front_end = output(front_end.stderr(Stdio::inherit()))?;
+            if !front_end.status.success() {
+                return Ok(front_end.status);
+            }
+            let code = String::from_utf8_lossy(&front_end.stdout);
+            modules.push(Self::add_probes(&code, &arguments, source, &own_folder)?);
+        }
+
+        let mut back_end = self.command(&arguments.for_the_back_end(modules.into_iter()))?;
+        back_end.args(["-w", "-Qunused-arguments"]).args(libraries);
+        let back_end = output(back_end.stdout(Stdio::inherit()).stdin(Stdio::inherit()))?;
+        if back_end.status.success() {
+            let _ = io::stderr().write_all(&back_end.stderr);
+            arguments.sources().for_each(notes::compiled);
+            return Ok(back_end.status);
+        }
+        // The plain compiler tells whose fault it is, and has the right names in its errors.
+        let plain = status(self.command(words)?.arg("-w").args(libraries))?;
+        if plain.success() {
+            let said = String::from_utf8_lossy(&back_end.stderr);
+            let first = said.lines().next().unwrap_or_default();
+            for source in arguments.sources() {
+                notes::not_traced(source, format!("clang refused it with probes ({first})"), warn);
+            }
+        }
+        Ok(plain)
     }
 
-    let mut back_end = clang(&arguments.for_the_back_end(modules.into_iter()));
-    back_end
-        .args(["-w", "-Qunused-arguments"])
-        .args(libraries)
-        .stdout(Stdio::inherit())
-        .stdin(Stdio::inherit());
-    let output = back_end.output().map_err(cannot_start(&back_end))?;
-    if output.status.success() {
-        let _ = io::stderr().write_all(&output.stderr);
-        return Ok(output.status);
+    /// Prints the IR of one source file. `folder` is a temporary one for that file alone.
+    pub fn front_end(
+        &self,
+        arguments: &Arguments,
+        source: &Path,
+        language: &str,
+        folder: &Path,
+    ) -> Result<Command> {
+        let mut command = self.command(&arguments.for_the_front_end(source))?;
+        command.args(TO_IR).args(["-o", "-", "-x", language]).arg(source);
+        command.args((!arguments.wants_debug_info()).then_some("-gno-column-info"));
+        command.args(["-Xclang", "-header-include-file", "-Xclang"]).arg(folder.join(HEADERS));
+        Ok(command)
     }
-    // The plain compiler tells whose fault it is, and has the right names in its errors.
-    let plain = status(clang(words).arg("-w").args(libraries))?;
-    if plain.success() {
-        let said = String::from_utf8_lossy(&output.stderr);
-        let cause =
-            format!("clang refused it with probes ({})", said.lines().next().unwrap_or_default());
-        sources.into_iter().for_each(|path| {
-            warn(Warning::FileNotTraced { path: path.clone(), cause: cause.clone() })
-        });
+
+    /// Writes what the front end has printed to a file in the same `folder`, with probes.
+    pub fn add_probes(
+        code: &str,
+        arguments: &Arguments,
+        source: &Path,
+        folder: &Path,
+    ) -> Result<PathBuf> {
+        // An object is named after its input.
+        let module = folder.join(source.file_name().unwrap_or_default()).with_extension("ll");
+        let text = with_probes(code, &inputs_of(source, &folder.join(HEADERS)), arguments);
+        fs::write(&module, text).during("write a temporary file")?;
+        Ok(module)
     }
-    Ok(plain)
 }
 
 /// The source file and its headers, which clang has listed in `headers`.
@@ -155,9 +179,12 @@ fn with_probes(module: &str, inputs: &[PathBuf], arguments: &Arguments) -> Strin
             && !COMPILER_FOLDERS.iter().any(|folder| text.contains(folder))
             && !libraries.iter().any(|folder| file.starts_with(folder))
     };
-    let (keeps_debug_info, has_mutants) = (arguments.wants_debug_info(), super::wants_mutants());
-    instrument(
-        module,
-        &Options { is_own: &is_own, inputs, package: None, keeps_debug_info, has_mutants },
-    )
+    let options = Options {
+        own_source: &|file| is_own(file).then(|| file.to_owned()),
+        inputs,
+        rust: &RustCrate::default(),
+        keeps_debug_info: arguments.wants_debug_info(),
+        has_mutants: super::wants_mutants(),
+    };
+    instrument(module, &options)
 }

@@ -1,5 +1,5 @@
-//! A wrapper of rustc, and its linker. rustc leaves bitcode where objects would be, and its own LLVM
-//! makes objects of that once it has probes: in a library afterwards, and for a program as it is linked.
+//! The wrapper of rustc, which decides whether a crate gets probes, and tells cargo what that
+//! rested on.
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -8,222 +8,124 @@ use std::process::{Command, ExitStatus};
 use std::{env, fs};
 
 use runsayer_llvm::abi::{self, RUNTIME_VARIABLE};
-use runsayer_llvm::{Library, Options, instrument};
-use serde::{Deserialize, Serialize};
 
-use super::arguments::expanded;
-use super::{MUTANTS_VARIABLE, cannot_start, status};
+use super::rust_back_end::BackEnd;
+use super::rustc_arguments::RustcArguments;
+use super::{MUTANTS_VARIABLE, cargo, notes, status};
 use crate::error::{During, Error, Result};
+use crate::native::packages::{Package, is_downloaded, is_vendored};
 use crate::recorded::Warning;
 
-pub const LINKER_VARIABLE: &str = "RUNSAYER_LINKER";
 /// What is built depends on it, so that cargo builds again for another runsayer, or for none.
 pub const VERSION_VARIABLE: &str = "RUNSAYER_BUILD";
-const BACK_END_VARIABLE: &str = "RUNSAYER_BACK_END";
-const TO_BITCODE: [&str; 7] = [
-    "-Clinker-plugin-lto",
-    "-Cdebuginfo=2",
-    "-Csplit-debuginfo=off",
-    "-Copt-level=0",
-    "-Ccodegen-units=1",
-    "-Cno-prepopulate-passes",
-    "-Cpasses=name-anon-globals",
+/// Optimising at link time would take the code of a library from before it had probes.
+pub const LINK_TIME_SETTINGS: [&str; 2] = ["lto", "linker-plugin-lto"];
+/// pip, maturin or setuptools-rust sets one of these. What they build gets installed.
+const PYTHON_BUILD_VARIABLES: [&str; 4] = [
+    "PIP_BUILD_TRACKER",
+    "_PYPROJECT_HOOKS_BUILD_BACKEND",
+    "PYO3_ENVIRONMENT_SIGNATURE",
+    "PYTHON_SYS_EXECUTABLE",
 ];
-const OTHER_PEOPLES: [&str; 5] =
-    ["/rustc/", "/rust/deps/", "/rustlib/src/", "/registry/src/", "/git/checkouts/"];
 
 pub fn version() -> String {
     format!("{}-{}", env!("CARGO_PKG_VERSION"), abi::VERSION.escape_ascii())
 }
 
-/// What the crate's own options asked for.
-#[derive(Serialize, Deserialize)]
-struct BackEnd {
-    llvm: PathBuf,
-    level: u8,
-    keeps_debug_info: bool,
-    linker: String,
-    /// Where rustc lists the files that it read, before it generates code.
-    dependency_file: Option<PathBuf>,
+pub fn is_for_python() -> bool {
+    PYTHON_BUILD_VARIABLES.iter().any(|name| env::var_os(name).is_some())
 }
 
-struct Words(Vec<String>);
-
-impl Words {
-    /// The values of an option, joined to it or not.
-    fn values<'w>(&'w self, option: &'w str) -> impl Iterator<Item = &'w str> {
-        self.0.iter().enumerate().filter_map(move |(at, word)| match word.strip_prefix(option)? {
-            "" => self.0.get(at + 1).map(String::as_str),
-            joined => Some(joined.trim_start_matches('=')),
-        })
-    }
-
-    fn setting(&self, name: &str) -> Option<&str> {
-        self.values("-C").filter_map(|it| it.strip_prefix(name)?.strip_prefix('=')).last()
-    }
-
-    /// cargo silences the warnings of crates that are not the user's.
-    fn builds_users_code(&self) -> bool {
-        self.values("--emit").any(|it| it.contains("link"))
-            && self.values("--cap-lints").next().is_none()
-            && !self.values("--crate-type").any(|it| it == "proc-macro")
-            && self.values("--crate-name").any(|it| !it.starts_with("build_script_"))
-            && self.values("--target").all(|it| it.contains("linux-gnu"))
-    }
-
-    fn output(&self, prefix: &str, extension: &str) -> Option<PathBuf> {
-        self.output_path(prefix, extension).filter(|path| path.is_file())
-    }
-
-    fn output_path(&self, prefix: &str, extension: &str) -> Option<PathBuf> {
-        let (name, suffix) =
-            (self.values("--crate-name").next()?, self.setting("extra-filename").unwrap_or(""));
-        let folder = Path::new(self.values("--out-dir").next()?);
-        Some(folder.join(format!("{prefix}{name}{suffix}.{extension}")))
-    }
-}
-
-/// `words` are rustc and its arguments.
+/// `words` are any wrapper for the workspace's crates, rustc, and its arguments.
 pub fn wrap_rustc(words: &[OsString], warn: &mut dyn FnMut(Warning)) -> Result<ExitStatus> {
+    let is_option = |word: &OsString| matches!(word.as_encoded_bytes(), [b'-' | b'@', ..]);
+    let (programs, given) = words.split_at(words.iter().position(is_option).unwrap_or(words.len()));
     let cause = "this command is for cargo to call; use `runsayer build -- cargo build`".to_owned();
-    let given = words.split_first().zip(env::var(LINKER_VARIABLE).ok());
-    let ((rustc, arguments), linker) = given.ok_or(Error::BadCommand { cause })?;
-    let mut command = Command::new(rustc);
-    command.args(arguments).env_remove(RUNTIME_VARIABLE);
-    let words = Words(arguments.iter().map(|it| it.to_string_lossy().into_owned()).collect());
-    if !words.builds_users_code() {
-        return status(&mut command);
+    let rustc = programs.last().ok_or(Error::BadCommand { cause })?;
+    let chain: Vec<_> = cargo::WRAPPER.users().into_iter().chain(programs.to_vec()).collect();
+    let mut command = Command::new(&chain[0]);
+    command.args(&chain[1..]).env_remove(RUNTIME_VARIABLE);
+    if given == ["-vV"] {
+        let ending = status(command.args(given))?;
+        // cargo names its files after a hash of this text. So those with probes lie beside the
+        // ordinary ones in any target folder, and neither is taken for the other.
+        let _ = writeln!(std::io::stdout(), "wrapper: runsayer");
+        return Ok(ending);
     }
-    let back_end = BackEnd {
-        llvm: llvm_of(rustc)?,
-        level: words.setting("opt-level").map_or(0, |level| level.parse().unwrap_or(2)),
-        keeps_debug_info: words.setting("debuginfo").is_some_and(|it| !["0", "none"].contains(&it)),
-        linker: words.setting("linker").unwrap_or("cc").to_owned(),
-        dependency_file: words.output_path("", "d"),
+    let arguments = RustcArguments::parse(given);
+    let Some(package) = package_of(&arguments) else { return status(command.args(given)) };
+
+    let is_own = is_own(&package, &arguments);
+    let is_wanted = is_own || cargo::is_requested(&package);
+    // A generic function is compiled in the crate that uses it.
+    let has_wanted_code = is_wanted
+        || arguments.dependencies().any(|(name, _)| env::var(cargo::variable_for(name)).is_ok());
+    let is_macro = arguments.values("--crate-type").any(|kind| kind == "proc-macro");
+    let ending = if is_for_python() || is_macro {
+        status(command.args(given))?
+    } else if let Some(target) = arguments.foreign_target() {
+        if is_wanted && target.contains("linux") {
+            notes::not_traced(&arguments.root(), format!("it is compiled for {target}"), warn);
+        }
+        status(command.args(given))?
+    } else if has_wanted_code
+        && let Ok(back_end) =
+            BackEnd::of_crate(rustc, &arguments, is_own.then_some(&package.folder))
+                .map_err(|cause| notes::not_traced(&arguments.root(), cause.to_string(), warn))
+    {
+        let unwanted = [&LINK_TIME_SETTINGS[..], &["incremental"]].concat();
+        command.args(arguments.without_settings(&unwanted));
+        let ending = status(back_end.take_over(&mut command, &arguments)?)?;
+        if ending.success() {
+            notes::compiled(&arguments.root());
+            let archives = ["rlib", "a"].map(|extension| arguments.output("lib", extension));
+            for archive in archives.iter().flatten().filter(|archive| archive.is_file()) {
+                back_end.finish_archive(archive, warn)?;
+            }
+        }
+        ending
+    } else {
+        status(command.args(arguments.without_settings(&LINK_TIME_SETTINGS)))?
     };
-    // Their default follows the level of optimisation.
-    let has_assertions =
-        back_end.level == 0 || words.0.iter().any(|it| it.contains("debug-assertions"));
-    command.args((!has_assertions).then_some("-Cdebug-assertions=off")).args(TO_BITCODE);
-    command.arg(format!("-Clinker={linker}"));
-    command.env(BACK_END_VARIABLE, serde_json::to_string(&back_end).during("describe the build")?);
-    let ending = status(&mut command)?;
-    if ending.success() {
-        for archive in
-            ["rlib", "a"].into_iter().filter_map(|extension| words.output("lib", extension))
-        {
-            back_end.finish_archive(&archive, warn)?;
-        }
-        if let Some(list) = words.output("", "d") {
-            let file = fs::File::options().append(true).open(list);
-            let mutants = env::var(MUTANTS_VARIABLE).map(|it| format!("={it}")).unwrap_or_default();
-            let line = format!(
-                "\n# env-dep:{VERSION_VARIABLE}={}\n# env-dep:{MUTANTS_VARIABLE}{mutants}\n",
-                version()
-            );
-            file.and_then(|mut file| file.write_all(line.as_bytes()))
-                .during("note a dependency")?;
-        }
+
+    let mut variables = Vec::from_iter((!is_own).then(|| cargo::variable_for(&package.name)));
+    if has_wanted_code {
+        variables.extend([VERSION_VARIABLE, MUTANTS_VARIABLE].map(String::from));
+        variables.extend(PYTHON_BUILD_VARIABLES.map(String::from));
+    }
+    if let Some(file) = arguments.output("", "d").filter(|file| ending.success() && file.is_file())
+    {
+        depend_on(&variables, &file)?;
     }
     Ok(ending)
 }
 
-pub fn link_for_rustc(words: &[OsString], warn: &mut dyn FnMut(Warning)) -> Result<ExitStatus> {
-    let cause = "this command is for rustc to call; use `runsayer build -- cargo build`".to_owned();
-    let back_end =
-        env::var(BACK_END_VARIABLE).ok().and_then(|it| serde_json::from_str::<BackEnd>(&it).ok());
-    let back_end = back_end.ok_or(Error::BadCommand { cause })?;
-    let mut words = expanded(words, 1);
-    words.retain(|word| !word.as_encoded_bytes().starts_with(b"-Wl,-plugin-opt"));
-    for object in
-        words.iter().map(Path::new).filter(|it| it.extension().is_some_and(|it| it == "o"))
-    {
-        back_end.finish_object(object, warn)?;
-    }
-    status(Command::new(&back_end.linker).args(words))
+/// None unless cargo is compiling code that may end up in a program. A build script runs rustc too.
+fn package_of(arguments: &RustcArguments) -> Option<Package> {
+    let is_for_a_program = env::var("CARGO_CRATE_NAME").ok()? == arguments.crate_name()
+        && env::var_os("CARGO_CFG_TARGET_OS").is_none()
+        && !arguments.crate_name().starts_with("build_script_")
+        && arguments.values("--emit").any(|kinds| kinds.contains("link"));
+    is_for_a_program.then_some(Package {
+        name: env::var("CARGO_PKG_NAME").ok()?,
+        version: env::var("CARGO_PKG_VERSION").ok()?,
+        folder: PathBuf::from(env::var_os("CARGO_MANIFEST_DIR")?),
+    })
 }
 
-impl BackEnd {
-    fn finish_archive(&self, archive: &Path, warn: &mut dyn FnMut(Warning)) -> Result<()> {
-        let folder = tempfile::tempdir().during("create a temporary folder")?;
-        let archive = std::path::absolute(archive).during("find the library")?;
-        let ar = |action: &str, members: &[&str]| {
-            output_of(
-                Command::new("ar")
-                    .arg(action)
-                    .arg(&archive)
-                    .args(members)
-                    .current_dir(folder.path()),
-            )
-        };
-        let stem = archive.file_stem().unwrap_or_default().to_string_lossy();
-        let members = ar("t", &[])?;
-        let is_own = |name: &&str| {
-            name.ends_with(".rcgu.o")
-                && stem.strip_prefix("lib").is_some_and(|it| name.starts_with(it))
-        };
-        for member in members.lines().filter(is_own) {
-            ar("x", &[member])?;
-            self.finish_object(&folder.path().join(member), warn)?;
-            ar("rs", &[member])?;
-        }
-        Ok(())
-    }
-
-    /// Each has a rule without prerequisites in the dependency file.
-    fn inputs(&self) -> Vec<PathBuf> {
-        let rules = self.dependency_file.as_ref().and_then(|file| fs::read_to_string(file).ok());
-        let targets = rules.iter().flat_map(|rules| rules.lines());
-        let targets = targets.filter_map(|rule| rule.strip_suffix(':'));
-        targets.filter_map(|path| std::path::absolute(path.replace("\\ ", " ")).ok()).collect()
-    }
-
-    /// Replaces the file with an object, if it is bitcode.
-    fn finish_object(&self, path: &Path, warn: &mut dyn FnMut(Warning)) -> Result<()> {
-        let bitcode = fs::read(path).during(&format!("read {}", path.display()))?;
-        if !bitcode.starts_with(b"BC\xc0\xde") {
-            return Ok(());
-        }
-        let failure = |cause| Error::NoCompiler {
-            cause: format!("rustc's LLVM failed on {}: {cause}", path.display()),
-        };
-        let llvm = Library::open(&self.llvm).map_err(failure)?;
-        let is_own =
-            |file: &Path| !OTHER_PEOPLES.iter().any(|part| file.to_string_lossy().contains(part));
-        let package = env::var("CARGO_PKG_NAME").ok();
-        let options = Options {
-            is_own: &is_own,
-            inputs: &self.inputs(),
-            package: package.as_deref(),
-            keeps_debug_info: self.keeps_debug_info,
-            has_mutants: super::wants_mutants(),
-        };
-        let text = instrument(&llvm.text_of(&bitcode).map_err(failure)?, &options);
-        llvm.compile(text.as_bytes(), self.level, path).or_else(|said| {
-            let cause = format!(
-                "LLVM refused it with probes ({})",
-                said.lines().next().unwrap_or_default()
-            );
-            warn(Warning::FileNotTraced { path: path.into(), cause });
-            llvm.compile(&bitcode, self.level, path).map_err(failure)
-        })
-    }
+/// cargo silences the warnings of a crate that is not the user's, but so may the user.
+fn is_own(package: &Package, arguments: &RustcArguments) -> bool {
+    let is_copy = is_vendored(&package.folder) && env::var_os("CARGO_PRIMARY_PACKAGE").is_none();
+    arguments.values("--cap-lints").next().is_none() || !is_downloaded(&package.folder) && !is_copy
 }
 
-pub fn llvm_of(rustc: &OsString) -> Result<PathBuf> {
-    let root = output_of(Command::new(rustc).arg("--print=sysroot"))?;
-    let libraries =
-        output_of(Command::new("ldd").arg(Path::new(root.trim_end()).join("bin/rustc")))?;
-    let line = libraries.lines().find(|line| line.trim_start().starts_with("libLLVM"));
-    let path = line.and_then(|line| Some(line.split_once(" => ")?.1.rsplit_once(" (")?.0));
-    let cause = "this rustc has no LLVM library of its own; use one from rustup".to_owned();
-    path.map(PathBuf::from).ok_or(Error::NoCompiler { cause })
-}
-
-fn output_of(command: &mut Command) -> Result<String> {
-    let output = command.output().map_err(cannot_start(command))?;
-    let said = || std::io::Error::other(String::from_utf8_lossy(&output.stderr).trim().to_owned());
-    let text =
-        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned());
-    text.ok_or_else(said).during(&format!("use {}", command.get_program().display()))
+/// Has cargo build the crate again when one of these changes.
+fn depend_on(variables: &[String], dependency_file: &Path) -> Result<()> {
+    let line = |name: &String| {
+        let value = env::var(name).map(|value| format!("={value}")).unwrap_or_default();
+        format!("\n# env-dep:{name}{}\n", value.replace('\\', "\\\\").replace('\n', "\\n"))
+    };
+    let lines: String = variables.iter().map(line).collect();
+    let file = fs::File::options().append(true).open(dependency_file);
+    file.and_then(|mut file| file.write_all(lines.as_bytes())).during("note a dependency")
 }

@@ -1,0 +1,102 @@
+//! Has the C and C++ that a recorded command compiles get probes, and a later ordinary build compile
+//! it again.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
+use std::time::{Duration, SystemTime};
+
+use super::arguments::Arguments;
+use super::recording::{MOST_FILES, may_build};
+use super::shims::Shims;
+use super::{Environment, c_compilers, clang, programs, rustc, status};
+use crate::error::{During, Result};
+use crate::probes::Brief;
+use crate::recorded::Warning;
+use crate::setup::Mutating;
+use crate::sources::is_compiled;
+
+/// Begins the command of a stand-in that adds probes only during a recording. CMake may remember it.
+pub const MODE: &str = "recorded";
+/// Holds the folders whose files get probes, as `PATH` would.
+const FOLDERS_VARIABLE: &str = "RUNSAYER_C_FOLDERS";
+/// Holds the path of the list of what was built, in which a NUL ends each path.
+const OUTPUTS_VARIABLE: &str = "RUNSAYER_C_OUTPUTS";
+/// In such a project, C is part of something that gets installed or packed.
+const OTHER_MANIFESTS: [&str; 6] =
+    ["pyproject.toml", "setup.py", "pom.xml", "build.gradle", "build.gradle.kts", "Cargo.toml"];
+
+/// When it is dropped, what was built gets a time that any build tool takes for out of date.
+pub struct RecordedC {
+    outputs: PathBuf,
+    pub environment: Environment,
+    /// Of the stand-ins, for the start of `PATH`.
+    pub folder: PathBuf,
+}
+
+impl RecordedC {
+    /// None unless the command is a build tool or a shell script, in a project of C or C++.
+    pub fn prepare(brief: &Brief, words: &[OsString]) -> Result<Option<Self>> {
+        let (setup, sources) = (brief.setup, &brief.catalogue.sources);
+        let is_c = |file: PathBuf| is_compiled(&file) && file.extension() != Some("rs".as_ref());
+        let is_wanted = brief.splits_tests
+            && setup.mutating == Mutating::No
+            && may_build(words[0].as_ref(), &setup.folder)
+            && !OTHER_MANIFESTS.iter().any(|name| setup.folder.join(name).exists())
+            && sources.files().take(MOST_FILES).any(is_c)
+            && clang::find().is_ok();
+        if !is_wanted {
+            return Ok(None);
+        }
+        let shims = Shims::of(&setup.runsayer)?.in_mode(MODE);
+        let mut environment = c_compilers::stand_ins_on_path(&shims, &[])?;
+        let outputs = brief.scratch.join("built");
+        File::create(&outputs).during("create a temporary file")?;
+        let folders = sources.roots().iter().cloned().chain(setup.folder.canonicalize());
+        environment.push((FOLDERS_VARIABLE.into(), programs::joined(folders)));
+        environment.push((OUTPUTS_VARIABLE.into(), outputs.clone().into()));
+        Ok(Some(Self { outputs, environment, folder: shims.folder }))
+    }
+}
+
+impl Drop for RecordedC {
+    fn drop(&mut self) {
+        let list = fs::read(&self.outputs).unwrap_or_default();
+        let outputs = list.split(|&byte| byte == 0).map(|path| Path::new(OsStr::from_bytes(path)));
+        for output in outputs.filter(|output| output.is_file()) {
+            // To some tools, the very first second means that there is no file.
+            let long_ago = SystemTime::UNIX_EPOCH + Duration::from_secs(1);
+            let _ = File::open(output).and_then(|file| file.set_modified(long_ago));
+        }
+    }
+}
+
+/// `words` are the compiler's name and its arguments.
+pub fn stand_in(words: &[OsString], warn: &mut dyn FnMut(Warning)) -> Result<ExitStatus> {
+    let (name, words) =
+        words.split_first().map_or(("cc".as_ref(), words), |(name, rest)| (&**name, rest));
+    let (arguments, folders) = (Arguments::parse(words), env::var_os(FOLDERS_VARIABLE));
+    let is_in_project = |source: &Path| {
+        let mut folders = folders.iter().flat_map(env::split_paths);
+        source.canonicalize().is_ok_and(|source| folders.any(|folder| source.starts_with(folder)))
+    };
+    // A link has no sources, but its objects may have probes.
+    let is_wanted = arguments.sources().all(is_in_project) && !rustc::is_for_python();
+    let list = env::var_os(OUTPUTS_VARIABLE).filter(|_| is_wanted);
+    let Some(mut list) = list.and_then(|list| File::options().append(true).open(list).ok()) else {
+        let program = programs::find(name).unwrap_or(name.into());
+        return status(programs::compiler(&program)?.args(words));
+    };
+    let ending = c_compilers::stand_in(name, words, warn)?;
+    if ending.success() && arguments.compiles_code() {
+        for output in arguments.outputs().into_iter().flat_map(std::path::absolute) {
+            let entry = [output.as_os_str().as_bytes(), b"\0"].concat();
+            list.write_all(&entry).during("note what was built")?;
+        }
+    }
+    Ok(ending)
+}

@@ -1,0 +1,105 @@
+//! The cargo package that a source file belongs to, and the names by which `--source` asks for one.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::sources::{Place, Sources};
+
+pub const MANIFEST: &str = "Cargo.toml";
+/// In cargo's home.
+const DOWNLOADS: [&str; 2] = ["/registry/src/", "/git/checkouts/"];
+
+pub fn is_downloaded(path: &Path) -> bool {
+    DOWNLOADS.iter().any(|part| path.to_string_lossy().contains(part))
+}
+
+/// Whether `cargo vendor` has copied the package in this folder.
+pub fn is_vendored(folder: &Path) -> bool {
+    folder.join(".cargo-checksum.json").exists()
+}
+
+/// A registry tells neither `-` from `_`, nor capitals from small letters.
+pub fn normal_name(name: &str) -> String {
+    name.replace('-', "_").to_lowercase()
+}
+
+/// `NAME` or `NAME@VERSION`, where the version may lack its last parts.
+pub struct PackageRequest<'t> {
+    pub name: &'t str,
+    /// Empty for any.
+    pub version: &'t str,
+}
+
+impl<'t> PackageRequest<'t> {
+    /// None for what cannot be a crate, such as `org.jsoup:jsoup`.
+    pub fn parse(text: &'t str) -> Option<Self> {
+        let (name, version) = text.split_once('@').unwrap_or((text, ""));
+        let is_name = name.chars().all(|letter| letter.is_alphanumeric() || "-_".contains(letter));
+        (is_name && !name.is_empty()).then_some(Self { name, version })
+    }
+
+    pub fn has_name(&self, name: &str) -> bool {
+        normal_name(self.name) == normal_name(name)
+    }
+
+    pub fn matches(&self, package: &Package) -> bool {
+        let rest = package.version.strip_prefix(self.version);
+        let is_whole = |rest: &str| rest.is_empty() || rest.starts_with(['.', '-', '+']);
+        self.has_name(&package.name) && (self.version.is_empty() || rest.is_some_and(is_whole))
+    }
+}
+
+pub struct Package {
+    pub name: String,
+    pub version: String,
+    pub folder: PathBuf,
+}
+
+impl Package {
+    pub fn of(file: &Path) -> Option<Self> {
+        let mut manifests = file.ancestors().filter_map(|folder| {
+            let text = fs::read_to_string(folder.join(MANIFEST)).ok()?;
+            Some((folder, toml::from_str::<toml::Table>(&text).ok()?))
+        });
+        let (folder, manifest) = manifests.next()?;
+        let field = |package: &toml::Value, name| Some(package.get(name)?.as_str()?.to_owned());
+        let inherited =
+            |manifest: &toml::Table| field(manifest.get("workspace")?.get("package")?, "version");
+        let package = manifest.get("package")?;
+        let version = field(package, "version")
+            .or_else(|| inherited(&manifest))
+            .or_else(|| manifests.find_map(|(_, manifest)| inherited(&manifest)));
+        let (name, version) = (field(package, "name")?, version.unwrap_or_default());
+        Some(Self { name, version, folder: folder.to_owned() })
+    }
+
+    /// A file's name starts with the package's, so it is the same on every machine.
+    pub fn locate(&self, file: &Path) -> Place {
+        let sources = Sources::new(std::slice::from_ref(&self.folder));
+        match sources.map_or(Place::Outside, |sources| sources.locate(file)) {
+            Place::Traced { name, folder } => {
+                Place::Traced { name: format!("{}/{name}", self.name), folder }
+            }
+            other => other,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_request_names_a_package_in_either_spelling_and_by_whole_parts_of_its_version() {
+        let package =
+            Package { name: "text-wrap".into(), version: "0.16.2".into(), folder: "/".into() };
+        let matches =
+            |text| PackageRequest::parse(text).is_some_and(|request| request.matches(&package));
+        for text in ["text-wrap", "text_wrap", "text_wrap@0.16", "text-wrap@0.16.2"] {
+            assert!(matches(text), "{text}");
+        }
+        for text in ["textwrap", "text-wrap@0.1", "text-wrap@0.16.20", "a.b:text-wrap", "@0.16"] {
+            assert!(!matches(text), "{text}");
+        }
+    }
+}
