@@ -164,10 +164,11 @@ pub extern "C" fn end_rust_test(
     let ended = state::with(|state| {
         (state.splits_tests && state.test != 0).then_some(())?;
         state.memory.forget(0..0, true);
-        let mut has_passed = should_panic == 0 && state.memory.word(result) == Some(OK);
+        // No string has such a capacity. Which one stands for `Ok` depends on the version of rustc.
+        let mut has_passed = should_panic == 0 && state.memory.word(result) >= Some(OK);
         if exception != 0 {
             let thrown = Thrown::at(exception, &mut state.memory);
-            let message = thrown.message.bytes();
+            let message = &thrown.whole_message(&mut state.memory);
             state.text.resize(length, 0);
             state.memory.read(expected, &mut state.text);
             has_passed = should_panic != 0

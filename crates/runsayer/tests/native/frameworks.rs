@@ -53,6 +53,7 @@ fn each_rust_test_is_a_run_and_the_ordinary_build_is_left_alone() {
         format!("shop::checks::panics_with_another Failed {}", panic(-3)),
         format!("shop::checks::panics_with_its_message Passed {}", panic(-2)),
         "shop::outside::in_a_thread Passed shop::total(5) = 50".to_owned(),
+        "src/lib.rs - total (line 1) Passed shop::total(2) = 20".into(),
     ];
     assert_eq!(overview(&recording), expected);
     assert!(recording.run("shop::checks::fails").stderr.text().contains("left: 99"));
