@@ -6,15 +6,15 @@ use std::ops::Range;
 use std::path::Path;
 
 use fastrand::Rng;
-use runsayer_llvm::{Options, instrument};
+use runsayer_llvm::{Options, RustCrate, instrument};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // Taking the options from the length keeps every seed a plain module.
     let is_set = |bit: usize| bytes.len() >> bit & 1 == 1;
     let options = Options {
-        is_own: &is_fixture,
+        own_source: &|file| is_fixture(file).then(|| file.into()),
         inputs: &[],
-        package: is_set(0).then_some("shop"),
+        rust: &RustCrate { is_one_test: is_set(0), ..RustCrate::default() },
         keeps_debug_info: is_set(1),
         has_mutants: is_set(2),
     };

@@ -187,6 +187,8 @@ impl Dependencies {
     fn hear(&self, access: Access) {
         match access {
             Access::Read(path) => self.read(&path, true),
+            // It is there only for this recording, and its probes know what it was built from.
+            Access::Execute(path) if crate::native::is_lent(&path) => {}
             Access::Inspect(path) | Access::Execute(path) => self.read(&path, false),
             Access::Write { path, may_read, .. } => {
                 if may_read {
