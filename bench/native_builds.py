@@ -119,7 +119,8 @@ def compare_crate(name: str, tool: Path, clang: str, work: Path) -> Result:
     stores = [Store(tool, folder / store) for store in ("first-store", "store")]
     record = ["record", "--", "cargo", "test"]
     after = [measure_recording(store, record, probed.env(), crate) for store in stores]
-    labels = {row["run"]: row["label"] for row in stores[1].ask("runs")}
+    runs = [row for row in stores[1].ask("runs") if "(line " not in row["run"]]
+    labels = {row["run"]: row["label"] for row in runs}
     traced = sum(bool(stores[1].ask("show", test)["calls_made"]) for test in labels)
     cli.progress(f"{name}: instrumented")
     unrecorded = probed.build(crate, "cargo", "test")
@@ -156,7 +157,7 @@ def print_crates(results: list[Result]) -> None:
         [*header, "Warnings", "Build and test", "Recorded", "Test again", "Recorded"],
         (result.row for result in results),
         "Each crate's own suite under `cargo test`. Times are the CPU time of all processes. "
-        "Doctests are no runs, so they are not counted, but their time is.",
+        "Doctests are not counted, but their time is.",
     )
 
 
