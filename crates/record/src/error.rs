@@ -38,6 +38,8 @@ pub enum Error {
     /// And nothing was traced, for this cause.
     #[error("the command failed: {failure}\nnothing was traced: {cause}")]
     CommandFailed { failure: Failure, cause: String },
+    #[error("cargo could not build it, so nothing was traced; its own message is above")]
+    BuildFailed,
     #[error("the recording was interrupted")]
     Interrupted,
     #[error("cannot {action}: {cause}")]
@@ -49,7 +51,10 @@ impl Error {
     pub fn is_nothing_traced(&self) -> bool {
         matches!(
             self,
-            Self::NothingTraced { .. } | Self::CommandFailed { .. } | Self::UnknownSource { .. }
+            Self::NothingTraced { .. }
+                | Self::BuildFailed
+                | Self::CommandFailed { .. }
+                | Self::UnknownSource { .. }
         )
     }
 

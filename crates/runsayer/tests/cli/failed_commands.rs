@@ -79,15 +79,19 @@ fn tests_after_the_first_failure_are_not_shown_as_passing() {
 }
 
 #[test]
-fn a_compile_error_is_said_first() {
+fn a_compile_error_is_said_first_and_the_earlier_passes_no_longer_count() {
     let project = Project::empty();
     project.write(
         "Cargo.toml",
         "[package]\nname = \"shop\"\nversion = \"1.0.0\"\nedition = \"2021\"\n[workspace]\n",
     );
-    project.write("src/lib.rs", "pub fn total() -> u8 { \"ten\" }\n");
-    let ran = project.run("record -- cargo test --offline").exited(3).said("src/lib.rs:1");
-    assert!(first_line(&ran.stderr).contains("error[E0308]: mismatched types"), "{}", ran.stderr);
+    project.write("src/lib.rs", "pub fn total() -> u8 { 10 }\n#[test] fn ten() { total(); }\n");
+    let record = "record -- cargo test --offline --quiet --lib";
+    project.ok(record);
+    project.edit("src/lib.rs", "10", "\"ten\"");
+    let ran = project.run(record).exited(3).said("src/lib.rs:1");
+    assert_eq!(first_line(&ran.stderr), "error[E0308]: mismatched types");
+    assert_eq!(project.json("runs")[0]["ended"], "not reached");
 }
 
 #[test]

@@ -18,7 +18,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use runsayer_record::Error::CommandFailed;
+use runsayer_record::Error::{BuildFailed, CommandFailed};
 use runsayer_record::{Program, Recorded};
 use runsayer_store::{Entry, Recording, Store};
 use runsayer_trace::{Digest, Exit};
@@ -95,7 +95,7 @@ pub fn record(plan: &Plan, store: &Path, observer: &dyn Observer) -> Result<Cove
     if let Err(Error::Record(runsayer_record::Error::Interrupted)) = result {
         return Err(Error::Interrupted { kept: format!("new runs kept: {}", ids.len()) });
     }
-    if let (Err(Error::Record(CommandFailed { .. })), Some(store), None) =
+    if let (Err(Error::Record(CommandFailed { .. } | BuildFailed)), Some(store), None) =
         (&result, &store, &plan.inputs)
     {
         placement.note_unreached(store, &[])?;

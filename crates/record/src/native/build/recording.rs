@@ -118,8 +118,7 @@ impl RecordedBuild {
                 step.stderr(Stdio::null());
             }
             if !status(&mut step)?.success() {
-                let cause = "cargo could not build it; its own message is above".to_owned();
-                return Err(Error::NothingTraced { cause });
+                return Err(Error::BuildFailed);
             }
         }
         if cargo.is("run") {
