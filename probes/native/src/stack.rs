@@ -15,6 +15,8 @@ use crate::wire::{Encode, record};
 /// Calls that are nested deeper are counted, and have no frame in the sample.
 const DEEPEST_CALL: usize = 1 << 16;
 const LEFT: usize = 1;
+/// For the value of a later key, the C library would call `calloc`.
+const LAST_KEY_WITHOUT_ALLOCATION: u32 = 31;
 
 static KEY: AtomicU32 = AtomicU32::new(0);
 static THREADS: AtomicU32 = AtomicU32::new(0);
@@ -83,8 +85,12 @@ pub fn prepare() {
         // SAFETY: its thread has ended, and makes a new one if it still calls something.
         unsafe { system::munmap(stack as *mut _, size_of::<Stack>()) };
     }
-    let mut key = 0;
-    system::pthread_key_create(&mut key, free);
+    // A static program has a C library of its own, which hands out the same keys from 0 upwards.
+    let (mut lower, mut key) = (Vec::new(), 0);
+    while system::pthread_key_create(&mut key, free) == 0 && key < LAST_KEY_WITHOUT_ALLOCATION {
+        lower.push(key);
+    }
+    lower.into_iter().for_each(|unused| _ = system::pthread_key_delete(unused));
     KEY.store(key, Relaxed);
 }
 

@@ -23,6 +23,7 @@ unsafe extern "C" {
     pub safe fn pthread_setcancelstate(state: c_int, old: &mut c_int) -> c_int;
     pub safe fn pthread_atfork(before: Handler, parent: Handler, child: Handler) -> c_int;
     pub safe fn pthread_key_create(key: &mut c_uint, at_exit: extern "C" fn(usize)) -> c_int;
+    pub safe fn pthread_key_delete(key: c_uint) -> c_int;
     pub safe fn pthread_getspecific(key: c_uint) -> usize;
     pub safe fn pthread_setspecific(key: c_uint, value: usize) -> c_int;
     pub fn fork() -> c_int;

@@ -37,6 +37,14 @@ fn each_google_test_is_a_run_with_the_frameworks_outcome() {
 }
 
 #[test]
+fn a_static_program_keeps_its_own_thread_specific_data() {
+    let project = Project::new("google_tests", &NEWEST);
+    project.runsayer("c++ -static checks.cc -lgtest_main -lgtest -o checks");
+    let recording = project.record("./checks --gtest_filter=Cart.Fails").clean();
+    assert_eq!(overview(&recording), ["Cart.Fails Failed total(11) = 99"]);
+}
+
+#[test]
 fn each_rust_test_is_a_run_and_the_ordinary_build_is_left_alone() {
     let project = Project::new("test_suite", &Cargo);
     let recording = project.record("cargo test -q --no-fail-fast").clean();
