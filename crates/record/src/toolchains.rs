@@ -76,8 +76,8 @@ impl Program {
 }
 
 fn python() -> State {
-    let advice = "install CPython 3.9 to 3.14";
-    Program::named("python3", "--version", advice)?.within([3, 9]..=[3, 14], advice)
+    let advice = "install CPython 3.9 or later";
+    Program::named("python3", "--version", advice)?.within([3, 9].., advice)
 }
 
 const JDK: &str = "install a JDK, 8 to 25 (`apt install default-jdk-headless`)";

@@ -65,7 +65,7 @@ pub fn why_nothing_was_traced(
             .to_owned()
     } else if loaded.is_empty() {
         "the command loaded no Python file or JVM class that the recorder could see; it must start \
-         CPython 3.9 to 3.14 (without -I, -E or -S, keeping RUNSAYER_*), a JVM (keeping \
+         CPython 3.9 to 3.15 (without -I, -E or -S, keeping RUNSAYER_*), a JVM (keeping \
          JAVA_TOOL_OPTIONS) or a program from `runsayer build`; record any other program with --black-box"
             .to_owned()
     } else if let Some(file) = traced {
