@@ -1,9 +1,10 @@
 """Serves the recorder: reads sources from stdin, and writes their sites and code to stdout.
 
-A request is a line "TRACED ALL_FUNCTIONS IGNORES_ASSERTIONS LENGTH OPERATOR REPLACEMENT" and the
-source; the last two seed a fault. Unless all functions are traced, a line "?NAME" then asks about
-each, and a byte of 0 or 1 comes back. An answer is a line of two lengths, a JSON description, and
-the marshalled pair of the rewritten code and the leading imports.
+A request is a line "TRACED ALL_FUNCTIONS IGNORES_ASSERTIONS LENGTH LENGTH OPERATOR REPLACEMENT",
+the source, and perhaps a variant of it (see `variants`). The line's last two words seed a fault.
+Unless all functions are traced, a line "?NAME" then asks about each, and a byte of 0 or 1 comes
+back. An answer is a line of two lengths, a JSON description, and a marshalled pair: the rewritten
+code, and the leading imports or else the variant's plain code.
 """
 
 from __future__ import annotations
@@ -19,13 +20,13 @@ from importlib.util import decode_source
 from itertools import takewhile
 from types import CodeType
 
+from rewriter import variants
 from rewriter.mutation import Mutator
 from rewriter.selection import Selection
 from rewriter.sites import SiteTable
 from rewriter.statements import Statements
-from rewriter.syntax import is_docstring
+from rewriter.syntax import FILE_NAME, is_docstring
 
-FILE_NAME = "<runsayer>"  # Replaced when the code is loaded, so that the cache ignores paths.
 DEEPEST_RECURSION = 50_000
 STACK_BYTES = 512 << 20
 
@@ -65,12 +66,17 @@ def ask_if_traced(function: str) -> bool:
 def serve() -> None:
     requests, answers = sys.stdin.buffer, sys.stdout.buffer
     while header := requests.readline():
-        *numbers, replacement = header.decode().rstrip("\n").split(" ", 5)
-        traced, traces_all, ignores, length, operator = map(int, numbers)
+        *numbers, replacement = header.decode().rstrip("\n").split(" ", 6)
+        traced, traces_all, ignores, length, variant_length, operator = map(int, numbers)
         mutator = Mutator(operator, replacement)
         selection = Selection((lambda _: True) if traces_all else ask_if_traced, bool(ignores))
+        source, variant = requests.read(length), requests.read(variant_length)
+        description: dict[str, object] = {}
         try:
-            description, code = rewrite(requests.read(length), bool(traced), selection, mutator)
+            if variant:
+                code = marshal.dumps(variants.rewrite(source, variant, selection, mutator))
+            else:
+                description, code = rewrite(source, bool(traced), selection, mutator)
         except Exception as error:  # Whatever went wrong, the program can still run untraced.
             description, code = {"error": f"{type(error).__name__}: {error}"}, b""
         text = json.dumps(description, ensure_ascii=False).encode(errors="replace")

@@ -259,7 +259,9 @@ class Expressions:
                 filters = [self.as_filter(name, node) for name in names]
                 clause.ifs = filters + [self.branch(test, node)[0] for test in clause.ifs]
             if isinstance(node, ast.DictComp):
-                node.key, node.value = self.value(node.key), self.value(node.value)
+                node.key = self.value(node.key)
+                # `{**each for each in …}` has a key alone.
+                node.value = node.value and self.value(node.value)
             else:
                 node.elt = self.value(node.elt)
 

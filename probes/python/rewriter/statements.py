@@ -20,7 +20,6 @@ from rewriter.sites import FALSE, RAN, TRUE, Edge, SiteTable
 from rewriter.syntax import (
     FunctionNode,
     captures,
-    dotted_name,
     header_shape,
     inner_statements,
     is_docstring,
@@ -29,9 +28,6 @@ from rewriter.syntax import (
     parameters,
     shape,
 )
-
-# These read a function's bytecode, and would not understand a probe.
-COMPILING_DECORATORS = frozenset({"jit", "njit", "vectorize", "guvectorize", "cfunc", "stencil"})
 
 
 def joined(*flows: Flow) -> Flow:
@@ -270,8 +266,6 @@ class Statements(Assignments):
         return replace(scope, is_class_body=True, nested=True)
 
     def function(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
-        if any(map(compiles_the_function, node.decorator_list)):
-            return
         name = self.scope.qualifier + node.name
         code = imprint.of_function(node, self.scope.locals)
         index = self.table.add_function(code.function(name, node.lineno))
@@ -338,11 +332,6 @@ def has_no_effect(node: ast.stmt) -> bool:
         or (isinstance(node, ast.AnnAssign) and node.value is None)
         or (isinstance(node, ast.ImportFrom) and node.module == "__future__")
     )
-
-
-def compiles_the_function(decorator: ast.expr) -> bool:
-    names = dotted_name(decorator.func if isinstance(decorator, ast.Call) else decorator)
-    return names is not None and names[-1] in COMPILING_DECORATORS
 
 
 def last_comparison(test: ast.expr) -> ast.expr | None:

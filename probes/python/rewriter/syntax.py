@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from typing import TypeVar
 
+FILE_NAME = "<runsayer>"  # Replaced when the code is loaded, so that the cache ignores paths.
 Node = TypeVar("Node", bound=ast.AST)
 FunctionNode = (ast.FunctionDef, ast.AsyncFunctionDef)
 LAYOUT_FIELDS = frozenset({"ctx", "kind", "type_comment", "type_ignores", "str"})

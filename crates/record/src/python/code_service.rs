@@ -3,15 +3,16 @@
 //! So the recorder also learns every file that the program loads.
 
 use std::ffi::OsStr;
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use runsayer_trace::UnitId;
-use rustc_hash::FxHashMap;
+use runsayer_trace::Digest;
+use rustc_hash::{FxHashMap, FxHashSet};
+use zip::ZipArchive;
 
 use super::installed::InstalledCopies;
 use super::packages::PackageFinder;
@@ -23,11 +24,15 @@ use crate::probes::Brief;
 use crate::recorded::Warning;
 use crate::sources::Place;
 
-const LONGEST_QUESTION: u64 = 1 << 16;
+/// A question may hold a syntax tree.
+const LONGEST_QUESTION: u64 = 1 << 28;
+const LARGEST_SOURCE: u64 = 1 << 26;
 
 pub fn start(socket: &Path, brief: &Brief, probe_files: &Path) -> io::Result<Listener> {
     let mut server = Server {
         catalogue: Arc::clone(brief.catalogue),
+        checked: FxHashMap::default(),
+        named_as_untraced: FxHashSet::default(),
         own_files: probe_files.parent().unwrap_or(probe_files).to_owned(),
         rewriter: Rewriter::new(probe_files, Arc::clone(brief.selection)),
         answers: FxHashMap::default(),
@@ -39,9 +44,12 @@ pub fn start(socket: &Path, brief: &Brief, probe_files: &Path) -> io::Result<Lis
 
 struct Server {
     catalogue: Arc<Catalogue>,
+    /// Whether the probe works on an interpreter that is newer than it.
+    checked: FxHashMap<Interpreter, bool>,
+    named_as_untraced: FxHashSet<PathBuf>,
     own_files: PathBuf,
     rewriter: Rewriter,
-    answers: FxHashMap<UnitId, Vec<u8>>,
+    answers: FxHashMap<Digest, Vec<u8>>,
     packages: PackageFinder,
     copies: InstalledCopies,
 }
@@ -55,27 +63,58 @@ impl Server {
 
     /// None tells the process to run the file as it is.
     fn answer(&mut self, question: &[u8]) -> Option<&[u8]> {
-        let words: Vec<_> = question.split(|&byte| byte == 0).collect();
-        let [role, executable, version, &[optimize], path] = words[..] else { return None };
+        let words: Vec<_> = question.splitn(6, |&byte| byte == 0).collect();
+        let [role, executable, version, &[optimize], path, rest] = words[..] else { return None };
         let path = &self.copies.original(Path::new(OsStr::from_bytes(path)), &self.catalogue);
-        let names = self.note(path);
-        match (role, &names) {
-            (b"query", Some(_)) => return Some(b"traced"),
-            (b"main", _) | (_, Some(_)) => {}
-            _ => return None,
-        }
         let interpreter = &Interpreter {
             executable: OsStr::from_bytes(executable).to_owned(),
             version: version.to_vec(),
             optimize: optimize.checked_sub(b'0')?,
         };
-        let request = Request { interpreter, source: &fs::read(path).ok()?, names };
-        let id = self.rewriter.id(&request);
-        if !self.answers.contains_key(&id) {
-            let answer = Arc::clone(&self.catalogue).rewriting(|| self.rewrite(path, request));
-            self.answers.insert(id, answer);
+        match role {
+            b"check" => self.has_passed_check(interpreter).then_some(b"passed"),
+            b"query" => self.names(path).map(|_| b"traced".as_slice()),
+            b"untraced" => {
+                let source = source_of(path)?;
+                self.names(&source)?;
+                self.warn(&source, String::from_utf8_lossy(rest).into());
+                None
+            }
+            _ => {
+                let names = self.names(path);
+                let source = &(names.is_some() || role == b"main").then(|| read(path))??;
+                let request = Request { interpreter, source, names, variant: &[] };
+                // A variant has no unit but its source's.
+                self.code(path, request.clone()).first()?;
+                Some(self.code(path, Request { variant: rest, ..request }))
+            }
         }
-        self.answers.get(&id).map(Vec::as_slice)
+    }
+
+    fn has_passed_check(&mut self, interpreter: &Interpreter) -> bool {
+        let check = || {
+            let result = self.catalogue.rewriting(|| self.rewriter.check(interpreter));
+            let warn = |failure: &String| {
+                let version = String::from_utf8_lossy(&interpreter.version);
+                let cause = format!(
+                    "Python {} is newer than this runsayer, and failed its self-check ({failure}); \
+                     use Python 3.9 to 3.15, or a later runsayer",
+                    version.split(' ').next().unwrap_or_default()
+                );
+                let path = interpreter.executable.clone().into();
+                self.catalogue.warn(Warning::FileNotTraced { path, cause });
+            };
+            result.inspect_err(warn).is_ok()
+        };
+        *self.checked.entry(interpreter.clone()).or_insert_with(check)
+    }
+
+    /// Like `note`, but the file may be in a zip archive.
+    fn names(&mut self, path: &Path) -> Option<(String, String)> {
+        let Some((archive, member)) = in_archive(path) else { return self.note(path) };
+        let (archive, _) = self.note(archive)?;
+        let modules = member.trim_end_matches(".py").split('/').filter(|&part| part != "__init__");
+        Some((format!("{archive}/{member}"), modules.flat_map(|part| [part, "."]).collect()))
     }
 
     /// Logs a file, and gives its unit's path and qualifier if it is traced.
@@ -92,8 +131,20 @@ impl Server {
         Some((name.clone(), qualifier(&name, &folder)))
     }
 
+    /// Empty if the file cannot take probes.
+    fn code(&mut self, path: &Path, request: Request) -> &[u8] {
+        let id = self.rewriter.code_id(&request);
+        if !self.answers.contains_key(&id) {
+            let answer = Arc::clone(&self.catalogue).rewriting(|| self.rewrite(path, request));
+            self.answers.insert(id, answer);
+        }
+        &self.answers[&id]
+    }
+
     fn rewrite(&mut self, path: &Path, request: Request) -> Vec<u8> {
-        let (id, is_traced) = (self.rewriter.id(&request), request.names.is_some());
+        let id = self.rewriter.id(&request);
+        // Whether a variant was the file's code at all, only the process can tell.
+        let is_missed = request.names.is_some() && request.variant.is_empty();
         match self.rewriter.rewrite(request, self.catalogue.mutating.fault_in(id)) {
             Ok(Rewritten { unit, operators, code }) => {
                 if let Some(unit) = unit {
@@ -102,14 +153,45 @@ impl Server {
                 [&id.0.to_bytes(), &code[..]].concat()
             }
             Err(cause) => {
-                if is_traced {
-                    let cause = cause.to_string();
-                    self.catalogue.warn(Warning::FileNotTraced { path: path.into(), cause });
+                if is_missed {
+                    self.warn(path, cause.to_string());
                 }
                 Vec::new()
             }
         }
     }
+
+    fn warn(&mut self, path: &Path, cause: String) {
+        if self.named_as_untraced.insert(path.to_owned()) {
+            self.catalogue.warn(Warning::FileNotTraced { path: path.into(), cause });
+        }
+    }
+}
+
+/// The archive that zipimport's path for a module leads into, and the module's name there.
+fn in_archive(path: &Path) -> Option<(&Path, &str)> {
+    let is_below_a_file = fs::metadata(path).err()?.kind() == io::ErrorKind::NotADirectory;
+    let archive = path.ancestors().find(|outer| is_below_a_file && outer.is_file())?;
+    Some((archive, path.strip_prefix(archive).ok()?.to_str()?))
+}
+
+fn read(path: &Path) -> Option<Vec<u8>> {
+    let Some((archive, member)) = in_archive(path) else { return fs::read(path).ok() };
+    let mut archive = ZipArchive::new(File::open(archive).ok()?).ok()?;
+    let mut source = Vec::new();
+    archive.by_name(member).ok()?.take(LARGEST_SOURCE).read_to_end(&mut source).ok()?;
+    Some(source)
+}
+
+/// The file that a warning about this one names. An extension module matters only if Cython or
+/// mypyc compiled it from a file beside it.
+fn source_of(path: &Path) -> Option<PathBuf> {
+    if path.extension().is_none_or(|extension| extension != "so") {
+        return (path.is_file() || in_archive(path).is_some()).then(|| path.to_owned());
+    }
+    let module = path.file_name()?.to_str()?.split('.').next()?;
+    let sources = ["py", "pyx"].map(|ending| path.with_file_name(format!("{module}.{ending}")));
+    sources.into_iter().find(|source| source.is_file())
 }
 
 /// The module's dotted name and a dot, including any packages that `folder` is in.

@@ -12,6 +12,7 @@ const NATIVE: (&str, &[u8]) =
     ("startup/_runsayer/native.so", include_bytes!(concat!(env!("OUT_DIR"), "/native.so")));
 
 const PYTHON: &[(&str, &[u8])] = &embedded!["python":
+    "check_interpreter.py",
     "rewriter/__init__.py",
     "rewriter/__main__.py",
     "rewriter/assignments.py",
@@ -23,6 +24,7 @@ const PYTHON: &[(&str, &[u8])] = &embedded!["python":
     "rewriter/sites.py",
     "rewriter/statements.py",
     "rewriter/syntax.py",
+    "rewriter/variants.py",
     "startup/sitecustomize.py",
     "startup/_runsayer/__init__.py",
     "startup/_runsayer/arguments.py",
@@ -37,10 +39,13 @@ const PYTHON: &[(&str, &[u8])] = &embedded!["python":
     "startup/_runsayer/linking.py",
     "startup/_runsayer/loading.py",
     "startup/_runsayer/main_script.py",
+    "startup/_runsayer/plain_view.py",
     "startup/_runsayer/pytest_fixtures.py",
     "startup/_runsayer/pytest_runs.py",
     "startup/_runsayer/python_path.py",
     "startup/_runsayer/quick_exit.py",
+    "startup/_runsayer/running.py",
+    "startup/_runsayer/self_check.py",
     "startup/_runsayer/session.py",
     "startup/_runsayer/unittest_fixtures.py",
     "startup/_runsayer/unittest_runs.py",

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Read, Write};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -22,11 +23,26 @@ pub struct Interpreter {
     pub optimize: u8,
 }
 
+impl Interpreter {
+    /// Runs one of the probe's modules.
+    fn command(&self, module: &str, files: &Path) -> Command {
+        let mut command = Command::new(&self.executable);
+        command.args((0..self.optimize).map(|_| "-O")).args(["-S", "-m", module]);
+        // Ctrl-C is for the recorder, which ends the helper in its turn.
+        command.env("PYTHONPATH", files).current_dir(files).process_group(0);
+        command.env_remove("PYTHONOPTIMIZE").env_remove("PYTHONDONTWRITEBYTECODE");
+        command
+    }
+}
+
+#[derive(Clone)]
 pub struct Request<'a> {
     pub interpreter: &'a Interpreter,
     pub source: &'a [u8],
     /// The unit's path and qualifier; None when only the leading imports are wanted.
     pub names: Option<(String, String)>,
+    /// What a loader of the program's compiled in the source's place, or nothing.
+    pub variant: &'a [u8],
 }
 
 pub struct Rewritten {
@@ -72,10 +88,33 @@ impl Rewriter {
         UnitId(Digest::of_parts(parts.into_iter().chain([&selection, request.source])))
     }
 
+    /// A variant has the sites of its source, and code of its own.
+    pub fn code_id(&self, request: &Request) -> Digest {
+        Digest::of_parts([&self.id(request).0.to_bytes()[..], request.variant])
+    }
+
+    /// Says what is wrong, if the probe does not work on this interpreter. A success is cached.
+    pub fn check(&self, interpreter: &Interpreter) -> Result<(), String> {
+        let key = Digest::of_parts([interpreter.executable.as_bytes(), &interpreter.version]);
+        let passed = self.files.join("checked").join(key.to_string());
+        if passed.exists() {
+            return Ok(());
+        }
+        let output = interpreter.command("check_interpreter", &self.files).output();
+        let output = output.map_err(|cause| format!("it does not start again: {cause}"))?;
+        if output.status.success() {
+            // Without the cache, the next recording is only slower.
+            let _ = cache::write(&passed, b"");
+            return Ok(());
+        }
+        let said = String::from_utf8_lossy(&output.stderr);
+        Err(said.lines().last().map_or_else(|| output.status.to_string(), str::to_owned))
+    }
+
     /// Code with a `fault` is never cached.
     pub fn rewrite(&mut self, request: Request, fault: Option<&Mutation>) -> io::Result<Rewritten> {
         let id = self.id(&request);
-        let cached = self.files.join("code").join(id.0.to_string());
+        let cached = self.files.join("code").join(self.code_id(&request).to_string());
         if let Some(rewritten) = read_cached(&cached).filter(|_| fault.is_none()) {
             // The selection must hear of every function, to know which patterns matched.
             for unit in rewritten.unit.iter().filter(|_| !self.selection.traces_all()) {
@@ -118,11 +157,7 @@ struct Helper(Child);
 
 impl Helper {
     fn start(interpreter: &Interpreter, files: &Path) -> io::Result<Self> {
-        let mut command = Command::new(&interpreter.executable);
-        command.args((0..interpreter.optimize).map(|_| "-O")).args(["-S", "-m", "rewriter"]);
-        // Ctrl-C is for the recorder, which ends the helper in its turn.
-        command.env("PYTHONPATH", files).current_dir(files).process_group(0);
-        command.env_remove("PYTHONOPTIMIZE").env_remove("PYTHONDONTWRITEBYTECODE");
+        let mut command = interpreter.command("rewriter", files);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         command.spawn().map(Self)
     }
@@ -141,8 +176,10 @@ impl Helper {
             [request.names.is_some(), selection.traces_all(), selection.ignores_assertions()];
         let [traced, all, ignores] = switches.map(u8::from);
         let fault = fault.map_or("-1 ".into(), |it| format!("{} {}", it.operator, it.replacement));
-        writeln!(stdin, "{traced} {all} {ignores} {} {fault}", request.source.len())?;
+        let (length, variant_length) = (request.source.len(), request.variant.len());
+        writeln!(stdin, "{traced} {all} {ignores} {length} {variant_length} {fault}")?;
         stdin.write_all(request.source)?;
+        stdin.write_all(request.variant)?;
         let qualifier = request.names.as_ref().map_or("", |names| &names.1);
         let (mut stdout, mut line) = (BufReader::new(stdout), String::new());
         while stdout.read_line(&mut line)? > 0

@@ -6,12 +6,16 @@
 
 use std::ffi::{c_char, c_int, c_long, c_uint, c_ulong, c_void};
 
-use crate::object::Object;
+use crate::object::{Object, Type};
 
 /// What a call returns: null means that an exception is set.
 pub type Fallible = Option<Object>;
 pub type Unary = unsafe extern "C" fn(Object) -> Fallible;
 pub type Binary = unsafe extern "C" fn(Object, Fallible) -> Fallible;
+pub type Compare = unsafe extern "C" fn(Object, Object, c_int) -> Fallible;
+pub type GetAttribute = unsafe extern "C" fn(Object, Object) -> Fallible;
+pub type Hash = unsafe extern "C" fn(Object) -> isize;
+pub type New = unsafe extern "C" fn(Object, Object, Option<Object>) -> Fallible;
 type Unused = *const c_void;
 
 /// `PyTypeObject`, from `tp_name` on.
@@ -22,12 +26,14 @@ pub struct TypeBody {
     pub as_number: Option<&'static NumberMethods>,
     pub as_sequence: Option<&'static SizedMethods>,
     pub as_mapping: Option<&'static SizedMethods>,
-    _hash_to_call: [Unused; 2],
+    pub hash: Option<Hash>,
+    _call: Unused,
     pub str: Option<Unary>,
-    _getattro_to_as_buffer: [Unused; 3],
+    pub getattro: Option<GetAttribute>,
+    _setattro_to_as_buffer: [Unused; 2],
     pub flags: c_ulong,
     _doc_to_clear: [Unused; 3],
-    pub richcompare: Option<unsafe extern "C" fn(Object, Object, c_int) -> Fallible>,
+    pub richcompare: Option<Compare>,
     _weaklistoffset: Unused,
     pub iter: Option<Unary>,
     _iternext_to_methods: [Unused; 2],
@@ -38,7 +44,9 @@ pub struct TypeBody {
     pub descr_get: Unused,
     _descr_set: Unused,
     pub dictoffset: isize,
-    _init_to_version_tag: [Unused; 12],
+    _init_to_alloc: [Unused; 2],
+    pub new: Option<New>,
+    _free_to_version_tag: [Unused; 9],
     pub finalize: Unused,
 }
 
@@ -105,6 +113,12 @@ pub struct Method {
 #[repr(C)]
 pub struct Static([u8; 0]);
 
+impl Static {
+    pub fn as_type(&'static self) -> Type {
+        Type(Object::of(self))
+    }
+}
+
 // The functions marked safe check their arguments' types themselves. An `Object` is alive, and
 // exists only on a thread that is attached to the interpreter.
 unsafe extern "C" {
@@ -113,6 +127,8 @@ unsafe extern "C" {
     pub safe static _Py_FalseStruct: Static;
     pub safe static PyBaseObject_Type: Static;
     pub safe static PyByteArray_Type: Static;
+    pub safe static PyCFunction_Type: Static;
+    pub safe static PyCode_Type: Static;
     pub safe static PyFloat_Type: Static;
     pub safe static PyFrozenSet_Type: Static;
     pub safe static PyFunction_Type: Static;
@@ -122,6 +138,7 @@ unsafe extern "C" {
     pub safe static PySlice_Type: Static;
     pub safe static PyUnicode_Type: Static;
     pub safe static PyExc_AssertionError: Object;
+    pub safe static PyExc_Exception: Object;
     pub safe static PyExc_GeneratorExit: Object;
     pub safe static PyExc_KeyboardInterrupt: Object;
     pub safe static PyExc_ValueError: Object;
@@ -152,6 +169,8 @@ unsafe extern "C" {
     pub fn PyOS_AfterFork_Child();
     pub fn PyFrame_GetBack(frame: Object) -> Option<Object>;
     pub fn PyFrame_GetCode(frame: Object) -> Option<Object>;
+    pub safe fn PyInterpreterState_Get() -> *mut c_void;
+    pub safe fn PyThreadState_Get() -> *mut c_void;
     pub safe fn PyThread_get_thread_ident() -> c_ulong;
 
     pub fn PyImport_ImportModule(name: *const c_char) -> Fallible;
@@ -207,6 +226,9 @@ unsafe extern "C" {
     pub safe fn PyList_Append(list: Object, item: Object) -> c_int;
     pub safe fn PyList_GetItem(list: Object, index: isize) -> Option<Object>;
     pub safe fn PyTuple_GetItem(tuple: Object, index: isize) -> Option<Object>;
+    pub safe fn PyTuple_New(length: isize) -> Fallible;
+    pub fn PyTuple_SetItem(tuple: Object, index: isize, item: Object) -> c_int;
+    pub fn PyDict_GetItemString(dict: Object, key: *const c_char) -> Option<Object>;
     pub safe fn PySet_Size(set: Object) -> isize;
     pub safe fn PyDict_Size(dict: Object) -> isize;
     pub safe fn PyDict_Next(

@@ -35,7 +35,7 @@ pub struct Numbered {
     pub is_sampled_call: bool,
 }
 
-type ByAddress<T> = HashMap<Object, T, BuildHasherDefault<AddressHasher>>;
+pub type ByAddress<T> = HashMap<Object, T, BuildHasherDefault<AddressHasher>>;
 
 pub struct Frames {
     functions_by_code: ByAddress<&'static Function>,
@@ -151,7 +151,7 @@ fn outwards(frame: Object) -> impl Iterator<Item = Owned> {
 }
 
 #[derive(Default)]
-struct AddressHasher(u64);
+pub struct AddressHasher(u64);
 
 impl Hasher for AddressHasher {
     fn write(&mut self, _: &[u8]) {

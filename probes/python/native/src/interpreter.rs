@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 
-use crate::api::{self, Binary};
+use crate::api::{self, Binary, type_flag};
 use crate::object::{Object, Owned};
 
 /// In a string's state, after how it is interned. It cannot be measured, since the bits around it
@@ -43,6 +43,15 @@ static mut INTERPRETER: Interpreter = Interpreter {
 pub fn get() -> &'static Interpreter {
     // SAFETY: only `measure` writes it, before any other code of the probe runs.
     unsafe { (&raw const INTERPRETER).as_ref().unwrap_unchecked() }
+}
+
+#[inline(always)]
+pub fn tuple_items<'a>(tuple: Object) -> &'a [Object] {
+    let length = if tuple.kind().has(type_flag::TUPLE) { tuple.length().unwrap_or(0) } else { 0 };
+    // From 3.14 on, a tuple keeps its hash before its items.
+    let offset = if get().minor >= 14 { 16 } else { 8 };
+    // SAFETY: that many references follow.
+    unsafe { std::slice::from_raw_parts(tuple.body(offset), length) }
 }
 
 /// Call once, first.

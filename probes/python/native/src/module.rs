@@ -14,17 +14,22 @@ use crate::api::{self, Fallible, Method, Slot};
 use crate::frames::Function;
 use crate::object::{Object, Owned};
 use crate::site::{self, Description, Site};
-use crate::{fork_server, interpreter, main_script, state};
+use crate::state::{self, State};
+use crate::{fork_server, intercept, interpreter, main_script, plain_view};
 
 type Handler = extern "C" fn(Object, Object) -> Fallible;
 
-const FUNCTIONS: [(&CStr, Handler); 17] = [
+const FUNCTIONS: [(&CStr, Handler); 21] = [
     (c"record_into", record_into),
     (c"site_type", site_type),
     (c"new_function", new_function),
     (c"new_site", new_site),
-    (c"placeholder_of", placeholder_of),
     (c"add_code", add_code),
+    (c"set_plain_code", set_plain_code),
+    (c"plain_code", plain_code),
+    (c"set_handlers", set_handlers),
+    (c"expect_tests", expect_tests),
+    (c"follow_tests", follow_tests),
     (c"begin_test", begin_test),
     (c"send_stream", send_stream),
     (c"end_test", end_test),
@@ -122,28 +127,47 @@ extern "C" fn new_function(_: Object, arguments: Object) -> Fallible {
 }
 
 extern "C" fn new_site(_: Object, arguments: Object) -> Fallible {
-    parse!(arguments, c"OK(bbpIIOO)", kind: Object = none(), function: u64 = 0,
+    parse!(arguments, c"OK(bbpIIO)", kind: Object = none(), function: u64 = 0,
         action: u8 = 0, operator: u8 = 0, nested: c_int = 0, site: u32 = 0, count: u32 = 0,
-        path: Object = none(), placeholder: Object = none());
+        path: Object = none());
     let nested = nested != 0;
-    let description = Description { action, operator, nested, site, count, path, placeholder };
+    let description = Description { action, operator, nested, site, count, path };
     // SAFETY: our Python half passes what `site_type` and `new_function` returned.
     unsafe { site::create(kind, &*ptr::with_exposed_provenance(function as usize), description) }
-}
-
-extern "C" fn placeholder_of(_: Object, arguments: Object) -> Fallible {
-    parse!(arguments, c"O", site: Object = none());
-    // SAFETY: our Python half passes a site object, and the format matches.
-    unsafe {
-        let site = &*site.body::<Site>(0);
-        api::Py_BuildValue(c"KO".as_ptr(), site.function().unit, site.placeholder)
-    }
 }
 
 extern "C" fn add_code(_: Object, arguments: Object) -> Fallible {
     parse!(arguments, c"OO", code: Object = none(), site: Object = none());
     // SAFETY: our Python half passes a site object.
     state::with(|state| state.frames.add_code(code, unsafe { (*site.body::<Site>(0)).function() }));
+    none().returned()
+}
+
+extern "C" fn set_plain_code(_: Object, arguments: Object) -> Fallible {
+    parse!(arguments, c"OO", traced: Object = none(), plain: Object = none());
+    // Kept for good, so that no other code can take their addresses.
+    let (traced, plain) = (traced.returned()?, plain.returned()?);
+    state::with(|state| state.plain_code.insert(traced, plain));
+    none().returned()
+}
+
+extern "C" fn plain_code(_: Object, arguments: Object) -> Fallible {
+    parse!(arguments, c"O", code: Object = none());
+    plain_view::plain_code(code).unwrap_or(none()).returned()
+}
+
+extern "C" fn set_handlers(_: Object, handlers: Object) -> Fallible {
+    intercept::install(handlers)?;
+    none().returned()
+}
+
+extern "C" fn expect_tests(_: Object, _: Object) -> Fallible {
+    state::with(State::expect_tests);
+    none().returned()
+}
+
+extern "C" fn follow_tests(_: Object, _: Object) -> Fallible {
+    state::with(State::follow_tests);
     none().returned()
 }
 
@@ -173,7 +197,7 @@ extern "C" fn call_paused(_: Object, arguments: Object) -> Fallible {
     })
 }
 
-fn while_paused(call: impl FnOnce() -> Fallible) -> Fallible {
+pub fn while_paused(call: impl FnOnce() -> Fallible) -> Fallible {
     state::with(|state| state.count_pause(1));
     let result = call();
     state::with(|state| state.count_pause(-1));

@@ -12,6 +12,9 @@ use crate::interpreter;
 #[repr(transparent)]
 pub struct Object(NonNull<c_void>);
 
+// SAFETY: as for `Sync`.
+unsafe impl Send for Object {}
+
 // SAFETY: only so that statics can hold one; the interpreter's rules say who may use it.
 unsafe impl Sync for Object {}
 
@@ -185,7 +188,12 @@ impl Type {
     #[inline(always)]
     pub fn body<'a>(self) -> &'a TypeBody {
         // SAFETY: in a type, these fields follow the header and a size.
-        unsafe { &*self.0.body(size_of::<usize>()) }
+        unsafe { &*self.body_pointer() }
+    }
+
+    #[inline(always)]
+    pub fn body_pointer(self) -> *mut TypeBody {
+        self.0.body(size_of::<usize>())
     }
 
     #[inline(always)]

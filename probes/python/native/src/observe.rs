@@ -147,6 +147,7 @@ impl Probe {
 
     #[inline(always)]
     pub fn enter(&mut self, state: &mut State, arguments: &[Object]) -> Option<()> {
+        state.join_running_test();
         let (function, parameters) = self.tallies(state)?.split_first_mut()?;
         state.calls += 1;
         let mut is_due = count(state, function, RAN, VALUE_BUDGET) | (state.calls <= FIRST_CALLS);

@@ -72,6 +72,11 @@ fn extension_of(out: &mut Vec<u8>, value: Object, base: Type, depth: &Depth) -> 
         float(out, api::PyFloat_AsDouble(value));
     } else if base.is(&api::PySet_Type) || base.is(&api::PyFrozenSet_Type) {
         set(out, value, base, depth);
+    } else if base.builtin_name() == Some(b"frozendict")
+        && !base.has(type_flag::HEAP)
+        && interpreter::get().minor >= 15
+    {
+        map(out, value, depth);
     } else if base.is(&api::PyByteArray_Type) && !interpreter::get().free_threaded {
         // SAFETY: the value is a bytearray.
         bytes(out, value, unsafe { api::PyByteArray_AsString(value) }, depth);
@@ -168,7 +173,7 @@ fn set(out: &mut Vec<u8>, value: Object, base: Type, depth: &Depth) {
 }
 
 fn map(out: &mut Vec<u8>, value: Object, depth: &Depth) {
-    begin_container(out, tag::MAP, value, value.length().unwrap_or(0));
+    begin_container(out, tag::MAP, value, api::PyDict_Size(value) as usize);
     for (key, item) in value.dict_entries().take(depth.items) {
         nested(out, key, depth.inner());
         nested(out, item, depth.inner());

@@ -7,8 +7,9 @@
 use std::ffi::{c_int, c_void};
 use std::ptr;
 
-use crate::api::{self, Fallible, Slot, TypeSpec, type_flag};
+use crate::api::{self, Fallible, Slot, TypeSpec};
 use crate::frames::Function;
+use crate::interpreter::tuple_items;
 use crate::object::{Object, Owned};
 use crate::observe::{FALSE, Probe, TRUE, UNDECIDED};
 use crate::state::{self, Tallies};
@@ -43,8 +44,6 @@ pub struct Site {
     operator: u8,
     /// For a field: the names that lead to it, as a tuple.
     path: Object,
-    /// What it was made from, so that it can be pickled.
-    pub placeholder: Object,
 }
 
 pub struct Description {
@@ -54,7 +53,6 @@ pub struct Description {
     pub site: u32,
     pub count: u32,
     pub path: Object,
-    pub placeholder: Object,
 }
 
 pub fn create_type() -> Fallible {
@@ -78,14 +76,14 @@ pub fn create_type() -> Fallible {
 /// # Safety
 /// `kind` is what `create_type` made.
 pub unsafe fn create(kind: Object, function: &'static Function, from: Description) -> Fallible {
-    let Description { action, operator, nested, site, count, path, placeholder } = from;
+    let Description { action, operator, nested, site, count, path } = from;
     let probe =
         Probe { tallies: Tallies::NONE, site, count, function, nested, young_loops: Vec::new() };
-    [path, placeholder].into_iter().for_each(|kept| api::Py_IncRef(kept));
+    api::Py_IncRef(path);
     // SAFETY: the type has room for a Site.
     unsafe {
         let object = api::PyType_GenericAlloc(kind, 0)?;
-        object.body::<Site>(0).write(Site { probe, action, operator, path, placeholder });
+        object.body::<Site>(0).write(Site { probe, action, operator, path });
         if action == action::FUNCTION {
             function.entry.set(object.returned());
         }
@@ -112,16 +110,6 @@ fn action_of(site: Object) -> (u8, u8) {
     unsafe { ((*site.body::<Site>(0)).action, (*site.body::<Site>(0)).operator) }
 }
 
-/// The items of a tuple.
-#[inline(always)]
-fn items<'a>(tuple: Object) -> &'a [Object] {
-    let length = if tuple.kind().has(type_flag::TUPLE) { tuple.length().unwrap_or(0) } else { 0 };
-    // From 3.14 on, a tuple keeps its hash before its items.
-    let offset = if interpreter::get().minor >= 14 { 16 } else { 8 };
-    // SAFETY: that many references follow.
-    unsafe { std::slice::from_raw_parts(tuple.body(offset), length) }
-}
-
 #[inline(always)]
 fn test(site: Object, value: Object) -> Fallible {
     let truth = value == Object::bool(true)
@@ -140,7 +128,7 @@ extern "C" fn subscript(site: Object, value: Object) -> Fallible {
         action::COMPARE | action::COMPARE_AS_TEST | action::DIVIDE => return operate(site, value),
         action::VALUE => fire(site, |probe, state| probe.value(state, value)),
         action::TEST => return test(site, value),
-        action::FUNCTION => fire(site, |probe, state| probe.enter(state, items(value))),
+        action::FUNCTION => fire(site, |probe, state| probe.enter(state, tuple_items(value))),
         action::RESULT => {
             fire(site, |probe, state| probe.result(state, value));
             leave_if_final(site);
@@ -172,7 +160,7 @@ fn leave_if_final(site: Object) {
 #[inline(never)]
 fn field(site: Object, owner: Object) {
     // SAFETY: it is a site object, and the path never changes.
-    let path = items(unsafe { (*site.body::<Site>(0)).path });
+    let path = tuple_items(unsafe { (*site.body::<Site>(0)).path });
     match path.iter().try_fold(Owned::of(owner), |owner, &name| owner.plain_field(name)) {
         Some(value) => fire(site, |probe, state| probe.value(state, *value)),
         None => fire(site, Probe::unreadable),

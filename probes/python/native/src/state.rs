@@ -1,17 +1,22 @@
 //! The probe's state for the whole process: where events go, and whether they are wanted.
 
 use std::cell::{Cell, UnsafeCell};
+use std::hash::BuildHasherDefault;
 use std::path::PathBuf;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::frames::Frames;
+use crate::frames::{ByAddress, Frames};
 use crate::interpreter;
+use crate::object::Object;
+use crate::running_test::RunningTest;
 use crate::segment::Segment;
 use crate::wire::{self, Encode, Tally, record};
 
 /// No site is ever in this epoch.
 const CHECK_EVERY_SITE: u32 = u32::MAX;
+/// The site of a probe in code that an import hook added. It counts nothing.
+const NO_SITE: u32 = u32::MAX;
 
 pub struct State {
     /// Moves on when the tallies start afresh, which makes every site take new ones.
@@ -19,14 +24,21 @@ pub struct State {
     /// The epoch, or CHECK_EVERY_SITE while a thread is paused; so the quick path is one comparison.
     quick_epoch: u32,
     pauses: u32,
-    /// Where the segment goes; None once recording has stopped.
+    /// Where the segment goes.
     folder: Option<PathBuf>,
+    has_stopped: bool,
     segment: Option<Segment>,
     /// The token of the running test, or 0.
     test: u64,
+    /// Where this process tells its descendants which test it runs.
+    own_tests: Option<RunningTest>,
+    /// Where an ancestor tells it, until it runs tests itself.
+    followed_tests: Option<RunningTest>,
     pub exact: bool,
     pub calls: u64,
     pub frames: Frames,
+    /// By traced code.
+    pub plain_code: ByAddress<Object>,
     pub record: Vec<u8>,
 }
 
@@ -50,11 +62,15 @@ static STATE: Shared = Shared(UnsafeCell::new(State {
     quick_epoch: 1,
     pauses: 0,
     folder: None,
+    has_stopped: false,
     segment: None,
     test: 0,
+    own_tests: None,
+    followed_tests: None,
     exact: false,
     calls: 0,
     frames: Frames::new(),
+    plain_code: ByAddress::with_hasher(BuildHasherDefault::new()),
     record: Vec::new(),
 }));
 
@@ -84,15 +100,54 @@ pub extern "C" fn after_fork_in_child() {
     LOCKED.store(false, Ordering::Release);
     with(|state| {
         state.segment = None;
-        state.pauses = PAUSES_ON_THIS_THREAD.get();
+        state.followed_tests = state.own_tests.take().or(state.followed_tests);
+        // A worker that an import starts never gets to the end of that import.
+        PAUSES_ON_THIS_THREAD.set(0);
+        state.pauses = 0;
         state.start_afresh();
     });
 }
 
 impl State {
     pub fn record_into(&mut self, folder: PathBuf, test: u64, exact: bool) {
-        (self.folder, self.segment, self.test, self.exact) = (Some(folder), None, test, exact);
+        (self.folder, self.exact) = (Some(folder), exact);
+        self.start_segment_for(test);
+    }
+
+    /// The recorder reads a test's processes for the last time when it ends.
+    #[cold]
+    fn start_segment_for(&mut self, test: u64) {
+        (self.segment, self.test, self.has_stopped) = (None, test, false);
         self.start_afresh();
+    }
+
+    /// Processes that are started from now on will follow this one's tests.
+    pub fn expect_tests(&mut self) {
+        if self.own_tests.is_none() {
+            self.own_tests = self.folder.as_deref().and_then(RunningTest::create);
+        }
+    }
+
+    pub fn follow_tests(&mut self) {
+        // A test may also be run by a program in another language, between that ancestor and us.
+        let is_ours = |tests: &RunningTest| self.test == 0 || tests.has_begun();
+        let nearest = self.folder.as_deref().and_then(RunningTest::of_an_ancestor);
+        self.followed_tests = nearest.filter(is_ours);
+    }
+
+    #[inline(always)]
+    pub fn join_running_test(&mut self) {
+        if let Some(test) = self.followed_tests.map(RunningTest::get)
+            && test != self.test
+        {
+            self.start_segment_for(test);
+        }
+    }
+
+    fn announce_test(&mut self, token: u64) {
+        (self.test, self.followed_tests) = (token, None);
+        self.expect_tests();
+        self.own_tests.iter().for_each(|tests| tests.set(token));
     }
 
     fn start_afresh(&mut self) {
@@ -109,7 +164,7 @@ impl State {
 
     /// The segment stays mapped, since a probe further up the stack may still hold a tally.
     fn stop(&mut self) {
-        self.folder = None;
+        self.has_stopped = true;
         self.epoch += 1;
         self.update_quick_epoch();
     }
@@ -124,7 +179,7 @@ impl State {
     }
 
     fn segment(&mut self) -> Option<&mut Segment> {
-        let folder = self.folder.as_ref()?;
+        let folder = self.folder.as_ref().filter(|_| !self.has_stopped)?;
         if self.segment.is_none() {
             self.segment = Segment::create(folder, self.test);
             if self.segment.is_none() {
@@ -150,7 +205,7 @@ impl State {
 
     #[cold]
     fn renew(&mut self, held: &mut Tallies, unit: u64, site: u32, count: u32) -> Option<()> {
-        if self.pauses > 0 && PAUSES_ON_THIS_THREAD.get() > 0 {
+        if site == NO_SITE || self.pauses > 0 && PAUSES_ON_THIS_THREAD.get() > 0 {
             return None;
         }
         if held.epoch != self.epoch {
@@ -191,7 +246,7 @@ impl State {
         self.record.sized(&name[..name.len().min(wire::MAX_RECORD_BYTES / 2)]);
         self.send();
         self.send_stream(0, arguments);
-        self.test = token;
+        self.announce_test(token);
         self.start_afresh();
     }
 
@@ -213,7 +268,7 @@ impl State {
         }
         self.record.extend([record::TEST_END, outcome]);
         self.send();
-        self.test = 0;
+        self.announce_test(0);
         self.start_afresh();
     }
 }

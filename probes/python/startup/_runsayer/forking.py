@@ -86,6 +86,7 @@ def open_files() -> dict[str, int]:
 
 def serve_module(imports: CodeType, name: str) -> None:
     WATCH.begin()
+    native.set_plain_code(imports, imports.replace())  # It is to run as it is.
     try:
         exec(imports, {"__name__": "__main__", "__package__": name.rpartition(".")[0]})
     except BaseException:  # The module will raise it again, and the recorder starts afresh.

@@ -1,35 +1,67 @@
 """Hooks the loading of modules.
 
-Patching the loader, unlike adding a finder, also covers `-m` and `spec_from_file_location`.
+Patching the loader, unlike adding a finder, also covers `-m` and `spec_from_file_location`. Code
+that another loader makes gets its probes when it is run: see `running`.
 """
 
 from __future__ import annotations
 
 import _frozen_importlib_external as machinery
+import os
 import sys
 
-from _runsayer import code_service, forking, frameworks, native, session
+from _runsayer import code_service, forking, frameworks, native, plain_view, running, session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import CodeType, MethodType
+    from importlib.machinery import ModuleSpec
+    from types import CodeType, MethodType, ModuleType
 
 Loader = machinery.SourceFileLoader
+ExtensionLoader = machinery.ExtensionFileLoader
 Method: type[MethodType] = type(session.TESTS.begin)  # type: ignore[assignment]
 plain_get_code = Loader.get_code
+plain_create_module = ExtensionLoader.create_module
+PLAIN_STEPS = (Loader.get_data, Loader.source_to_code)
 
 
 def get_code(self: Loader, fullname: str) -> CodeType | None:
     # Loading it plainly first gives the usual errors, warnings and .pyc file.
     plain = plain_get_code(self, fullname)
-    if type(self).source_to_code is not Loader.source_to_code:
-        return plain
     frameworks.before_import(fullname)
+    if fullname in ("pytest", "unittest") and may_run_tests():
+        native.expect_tests()
+    steps = (self.get_data, self.source_to_code)
+    if not plain or tuple(getattr(step, "__func__", None) for step in steps) != PLAIN_STEPS:
+        return plain
     may_fork = forking.CONTROL is not None and is_run_as_main()
-    traced, imports = code_service.fetch(self.path, wants_imports=may_fork)
+    rewritten, imports = code_service.fetch(self.path, wants_imports=may_fork)
+    traced = rewritten and rewritten.link(plain)
     if may_fork and imports:
         forking.serve_module(imports, fullname)
     return traced or plain
+
+
+def may_run_tests() -> bool:
+    return "tests" in session.OPTIONS and session.TEST_VARIABLE not in os.environ
+
+
+def create_module(self: ExtensionLoader, spec: ModuleSpec) -> ModuleType:
+    """Cython and mypyc leave a compiled module beside its source."""
+    code_service.report_untraced(self.path, "its compiled extension module was loaded instead")
+    return plain_create_module(self, spec)
+
+
+def report_early_imports() -> None:
+    installed = (
+        sys.prefix + "/",
+        sys.base_prefix + "/",
+        os.path.dirname(os.path.dirname(__file__)),
+    )
+    for module in list(sys.modules.values()):
+        path = vars(module).get("__file__") if type(module) is type(sys) else None
+        if isinstance(path, str) and not path.startswith(installed):
+            code_service.report_untraced(path, "a .pth file imported it before recording began")
 
 
 def is_run_as_main() -> bool:
@@ -53,9 +85,19 @@ def mark_listings() -> None:
 
 def install() -> None:
     mark_listings()
+    report_early_imports()
     # Tracebacks and warnings skip the frames of the import system, and know them by this name.
-    get_code.__code__ = get_code.__code__.replace(co_filename=plain_get_code.__code__.co_filename)
+    for method in (get_code, create_module):
+        method.__code__ = method.__code__.replace(co_filename=plain_get_code.__code__.co_filename)
     Loader.get_code = get_code  # type: ignore[method-assign, assignment]
+    ExtensionLoader.create_module = create_module  # type: ignore[method-assign]
+    native.set_handlers(
+        running.code_to_run,
+        running.function_code,
+        running.note_compiled,
+        plain_view.without_probes,
+        plain_view.attribute,
+    )
     if "imports" not in session.OPTIONS:
         # A module's body runs through this name. The stand-in pauses recording, and has no frame.
         machinery.exec = Method(native.call_paused, exec)  # type: ignore[attr-defined]

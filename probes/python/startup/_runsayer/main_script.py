@@ -20,7 +20,11 @@ if TYPE_CHECKING:
 
 def install() -> None:
     script = getattr(sys, "argv", [""])[0]
-    if script not in ("", "-", "-c", "-m") and not sys.flags.inspect:
+    if script in ("", "-", "-c", "-m"):
+        return
+    if sys.flags.inspect:
+        code_service.report_untraced(script, "it is the script of `python -i`")
+    else:
         sys.path_hooks.append(HOOK)
 
 
@@ -28,8 +32,8 @@ def prepare(path: str) -> object:
     if sys._getframe().f_back or not os.path.isfile(path):
         raise ImportError
     sys.path_hooks.remove(HOOK)
-    traced, imports = code_service.fetch(path, wants_imports=forking.CONTROL is not None)
-    if not (traced or imports):
+    rewritten, imports = code_service.fetch(path, wants_imports=forking.CONTROL is not None)
+    if not (rewritten or imports):
         raise ImportError
     with open(path, "rb") as script:
         # This also gives the warnings that Python gives each time it compiles a script.
@@ -38,9 +42,11 @@ def prepare(path: str) -> object:
     if not getattr(sys.flags, "safe_path", False):
         sys.path.insert(0, os.path.dirname(os.path.realpath(path)))
     names = vars(sys.modules["__main__"])
-    names.update(__file__=path, __cached__=None)
+    names["__file__"] = path
+    if sys.version_info < (3, 15):
+        names["__cached__"] = None
     names["__loader__"] = machinery.SourceFileLoader("__main__", path)
-    return steps(imports, traced or plain), names, ended
+    return steps(imports, rewritten.link(plain) if rewritten else plain), names, ended
 
 
 def steps(imports: CodeType | None, script: CodeType) -> Iterator[CodeType]:

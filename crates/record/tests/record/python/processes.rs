@@ -28,6 +28,31 @@ fn calls_in_other_processes_belong_to_the_run_that_started_them() {
 }
 
 #[test]
+fn workers_that_import_the_main_script_again_are_traced_in_it() {
+    on_oldest_and_newest_python("child_processes", |project| {
+        for way in ["own_workers.py spawn", "own_workers.py forkserver", "-m own_workers spawn"] {
+            let mut calls = project.record(&format!("python {way}")).clean().calls("main");
+            calls.sort();
+            let cubes = [1, 2, 3].map(|x: u32| format!("own_workers.cube({x}) = {}", x.pow(3)));
+            assert_eq!(calls, cubes, "{way}");
+        }
+    });
+}
+
+#[test]
+fn a_worker_that_outlives_a_test_gives_its_calls_to_the_running_one() {
+    on_oldest_and_newest_python("outliving_workers", |project| {
+        let recording = project.record("python -m unittest").clean();
+        for (test, first) in [("test_a", 1), ("test_b", 4)] {
+            let mut calls = recording.calls(&format!("test_workers.Workers.{test}"));
+            calls.sort();
+            let squares = [first, first + 1, first + 2];
+            assert_eq!(calls, squares.map(|x| format!("work.square({x}) = {}", x * x)));
+        }
+    });
+}
+
+#[test]
 fn what_a_killed_program_did_is_kept_and_marked_incomplete() {
     on_oldest_and_newest_python("child_processes", |mut project| {
         for fork in [true, false] {

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use runsayer_trace::{Exit, SiteKind};
 
-use crate::support::{Project, Python, on_oldest_and_newest_python};
+use crate::support::{Project, Python, Recording, on_oldest_and_newest_python, pythons};
 
 const TOTAL: &str = "shop.prices.total(3) = 12";
 
@@ -110,6 +110,35 @@ fn a_distributions_sitecustomize_does_not_hide_that_the_script_is_missing() {
         let recording = project.record(&format!("sh -c '{with_site}' python"));
         recording.assert_traced_nothing_because("the program ended with an error");
     });
+}
+
+/// Runs `till.py` on an interpreter that claims to be 3.99, and to be started by `executable`.
+fn record_on_a_later_python(project: &Project<Python>, executable: &str) -> Recording {
+    let pretence = format!(
+        "import sys\nsys.version_info, sys.executable = (3, 99), {executable}\n\
+         del sys.path[0], sys.modules[__name__]\nimport sitecustomize\n"
+    );
+    project.write("later/sitecustomize.py", pretence);
+    project.record(r#"sh -c 'PYTHONPATH=later:$PYTHONPATH "$0" till.py 3' python"#)
+}
+
+#[test]
+fn a_later_python_is_recorded_if_it_passes_the_self_check() {
+    on_oldest_and_newest_python("ways_to_start", |project| {
+        let recording = record_on_a_later_python(&project, "sys.executable").clean();
+        assert_eq!(recording.calls("main"), [TOTAL]);
+    });
+}
+
+#[test]
+fn a_later_python_that_crashes_in_the_self_check_is_named() {
+    let project = Project::new("ways_to_start", &pythons()[0]);
+    project.write("crash", "#!/bin/sh\nkill -SEGV $$\n");
+    fs::set_permissions(project.path("crash"), Permissions::from_mode(0o755)).unwrap();
+    let recording = record_on_a_later_python(&project, &format!("{:?}", project.path("crash")));
+    recording.assert_traced_nothing_because("CPython 3.9 to 3.15");
+    let warning = recording.warnings[0].to_string();
+    assert!(warning.contains("failed its self-check (signal: 11"), "{warning}");
 }
 
 #[test]

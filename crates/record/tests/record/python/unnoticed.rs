@@ -1,6 +1,6 @@
 //! Each script in `unnoticed` prints something that a careless tracer would change.
 
-use crate::support::on_every_python;
+use crate::support::{Project, on_every_python, pythons};
 
 #[test]
 fn stdout_stderr_and_exit_are_those_of_an_unrecorded_run() {
@@ -28,5 +28,42 @@ fn the_interpreters_own_modes_work_as_ever() {
             let command = format!("python {flags} introspection.py");
             project.assert_unnoticed(&command, project.record(&command).clean().run("main"));
         }
+    });
+}
+
+#[test]
+fn code_that_a_recorded_program_saves_loads_without_the_recorder() {
+    // dill cannot save code on the newest Python.
+    pythons()[..2].iter().for_each(|python| {
+        let project = Project::new("saved_code", python);
+        let recording = project.record("python save.py").clean();
+        let mut calls = recording.calls("main");
+        calls.sort();
+        // The first is called in joblib's worker, and the second is a copy.
+        let sent_by_value = ["save.scaled(2) = list[3]", "save.scaled(4) = list[3, 6, 9]"];
+        assert_eq!(calls[1..], sent_by_value);
+        let loaded = project.run_unrecorded("python load.py");
+        assert_eq!(String::from_utf8_lossy(&loaded.stderr), "");
+        assert_eq!(String::from_utf8_lossy(&loaded.stdout), "[3] [3, 6]\n[3] [3, 6]\n[3]\n[3]\n");
+    });
+}
+
+#[test]
+fn numba_compiles_traced_functions_and_its_cache_serves_a_plain_run() {
+    // It is installed for the oldest Python alone, since it is slow to support a new one.
+    let project = Project::new("compiled_by_numba", &pythons()[1]);
+    let recording = project.record("python main.py").clean();
+    assert_eq!(recording.stdout("main"), "5 2 3 0\n");
+    assert_eq!(recording.calls("main"), ["main.successor(2) = 3"]);
+    assert_eq!(project.run_unrecorded("python main.py").stdout, b"5 2 3 1\n");
+}
+
+#[test]
+fn a_coverage_report_is_that_of_an_unrecorded_run() {
+    on_every_python("loaders", |project| {
+        let both =
+            r#""$0" -m coverage run --branch tests/hooks.py plain && "$0" -m coverage report -m"#;
+        let command = format!("sh -c '{both}' python");
+        project.assert_unnoticed(&command, project.record(&command).clean().run("main"));
     });
 }
