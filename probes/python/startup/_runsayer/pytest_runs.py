@@ -5,30 +5,18 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
-from importlib.machinery import ModuleSpec
 from pathlib import Path
 from typing import Any
 
 import pytest
-from _pytest.assertion.rewrite import AssertionRewritingHook
 
-from _runsayer import code_service, describing, hypothesis_runs, native, pytest_fixtures
+from _runsayer import describing, hypothesis_runs, native, pytest_fixtures
 from _runsayer.session import FAILED, PASSED, SKIPPED, TESTS
 
 FAILURES = (Exception, pytest.fail.Exception)
 
 pytest_fixture_setup = pytest_fixtures.pytest_fixture_setup
 pytest_make_collect_report = pytest_fixtures.pytest_make_collect_report
-plain_find_spec = AssertionRewritingHook.find_spec
-
-
-def find_spec(hook: AssertionRewritingHook, *arguments: object) -> ModuleSpec | None:
-    """pytest would load a package that is itself a plugin with its own loader, untraced."""
-    spec = plain_find_spec(hook, *arguments)  # type: ignore[arg-type]
-    return None if spec and spec.origin and code_service.is_traced(spec.origin) else spec
-
-
-AssertionRewritingHook.find_spec = find_spec  # type: ignore[method-assign, assignment]
 
 
 class Attempt:

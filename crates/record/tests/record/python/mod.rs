@@ -7,6 +7,7 @@ mod forking;
 mod frameworks;
 mod inputs;
 mod limits;
+mod loaders;
 mod processes;
 mod shared_fixtures;
 mod starting;
