@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from types import CodeType
 
 PREFIX = b"\0runsayer\0"
+Code: type[CodeType] = type(sys._getframe().f_code)
 Site = native.site_type()
 functions: dict[tuple[int, bytes], int] = {}
 
@@ -26,23 +27,22 @@ def new_site(unit: int, placeholder: bytes) -> object:
 
 def linked(code: CodeType, plain: CodeType | None, unit: int) -> CodeType:
     """The code with its sites, which reads as `plain`."""
-    constants = list(code.co_consts)
-    counterparts = pair_inner_code(code, plain) if plain else {}
+    constants, site, counterparts = list(code.co_consts), None, None
     for index, constant in enumerate(constants):
         if type(constant) is frozenset and len(constant) == 1:
             (placeholder,) = constant
             if type(placeholder) is bytes and placeholder.startswith(PREFIX):
-                constants[index] = new_site(unit, placeholder)
-        elif type(constant) is type(code):
+                constants[index] = site = new_site(unit, placeholder)
+        elif type(constant) is Code:
+            if counterparts is None:
+                counterparts = pair_inner_code(code, plain) if plain else {}
             constants[index] = linked(constant, counterparts.get(id(constant)), unit)
-    return registered(code.replace(co_consts=tuple(constants)), plain)
+    return registered(code.replace(co_consts=tuple(constants)), plain, site)
 
 
-def registered(traced: CodeType, plain: CodeType | None) -> CodeType:
-    for constant in traced.co_consts:
-        if type(constant) is Site:
-            native.add_code(traced, constant)
-            break
+def registered(traced: CodeType, plain: CodeType | None, any_site: object) -> CodeType:
+    if any_site is not None:
+        native.add_code(traced, any_site)
     if plain:
         native.set_plain_code(traced, plain)
     return traced
@@ -51,7 +51,7 @@ def registered(traced: CodeType, plain: CodeType | None) -> CodeType:
 def inner_code(code: CodeType) -> dict[tuple[str, int], list[CodeType]]:
     found: dict[tuple[str, int], list[CodeType]] = {}
     for constant in code.co_consts:
-        if type(constant) is type(code):
+        if type(constant) is Code:
             found.setdefault((constant.co_name, constant.co_firstlineno), []).append(constant)
     return found
 
@@ -59,9 +59,8 @@ def inner_code(code: CodeType) -> dict[tuple[str, int], list[CodeType]]:
 def pair_inner_code(rewritten: CodeType, plain: CodeType) -> dict[int, CodeType]:
     """The plain code for each function, class and comprehension in `rewritten`, by its id."""
     pairs: dict[int, CodeType] = {}
-    groups = inner_code(rewritten)
-    plain_groups = inner_code(plain) if groups else {}
-    for place, group in groups.items():
+    plain_groups = inner_code(plain)
+    for place, group in inner_code(rewritten).items():
         plain_group = plain_groups.get(place, [])
         if len(plain_group) == 1:  # Before 3.11, equal lambdas on one line are compiled into one.
             plain_group = plain_group * len(group)

@@ -48,7 +48,8 @@ def may_run_tests() -> bool:
 
 def create_module(self: ExtensionLoader, spec: ModuleSpec) -> ModuleType:
     """Cython and mypyc leave a compiled module beside its source."""
-    code_service.report_untraced(self.path, "its compiled extension module was loaded instead")
+    if "/lib-dynload/" not in self.path:
+        code_service.report_untraced(self.path, "its compiled extension module was loaded instead")
     return plain_create_module(self, spec)
 
 

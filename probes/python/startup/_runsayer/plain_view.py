@@ -9,13 +9,13 @@ from __future__ import annotations
 import sys
 
 from _runsayer import linking, native
+from _runsayer.linking import Code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType, FrameType
     from typing import Any
 
-Code: type[CodeType] = type(sys._getframe().f_code)
 real = object.__getattribute__
 # These are asked about an offset that came from a frame, unless `dis` is asking.
 POSITION_TABLES = frozenset({"co_lines", "co_positions", "co_branches"})
@@ -73,7 +73,8 @@ def constants(code: CodeType) -> tuple[object, ...]:
 def replaced(code: CodeType, changes: dict[str, Any]) -> CodeType:
     plain = native.plain_code(code) or code
     if changes.keys() <= DESCRIPTIONS:
-        return linking.registered(Code.replace(code, **changes), plain.replace(**changes))
+        site = next((each for each in real(code, "co_consts") if type(each) is linking.Site), None)
+        return linking.registered(Code.replace(code, **changes), plain.replace(**changes), site)
     return plain.replace(**{"co_consts": constants(code), **changes})
 
 

@@ -12,6 +12,7 @@ import os
 import sys
 
 from _runsayer import code_service, native, session
+from _runsayer.linking import Code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 
     Namespace = dict[str, Any]
 
-Code: type[CodeType] = type(sys._getframe().f_code)
 FUTURE_FLAGS = 0x1FE0000
 # First the interpreter's own.
 OPTIMIZATION_LEVELS = (-1, 0, 1, 2)
@@ -42,6 +42,8 @@ def note_compiled(code: CodeType, source: object) -> None:
 
 def code_to_run(given: object, namespace: Namespace | None) -> tuple[object, bool] | None:
     """What to run in the place of `given`, and whether recording pauses meanwhile."""
+    if type(given) is Code and given.co_filename in code_service.untraced_files:
+        return None
     namespace = namespace or {}
     if native.plain_code(given):
         return given, is_import(namespace)
