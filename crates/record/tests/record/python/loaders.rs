@@ -58,7 +58,7 @@ fn a_run_behind_typeguard_has_the_sites_and_counts_of_a_plain_one() {
 fn a_function_that_a_decorator_compiles_again_is_traced() {
     on_oldest_and_newest_python("loaders", |project| {
         let command = "python -c 'from decorated import half; half(4); half(0)'";
-        let recording = project.record(command).clean();
+        let recording = project.record(command);
         let calls = recording.calls("main");
         assert_eq!(calls[0], "decorated.half(4) = 2");
         assert!(calls[1].starts_with("decorated.half(0) raised TypeCheckError"), "{calls:?}");

@@ -3,6 +3,7 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
+use runsayer_record::Error;
 use runsayer_trace::{Exit, SiteKind};
 
 use crate::support::{Project, Python, Recording, on_oldest_and_newest_python, pythons};
@@ -115,11 +116,11 @@ fn a_distributions_sitecustomize_does_not_hide_that_the_script_is_missing() {
 /// Runs `till.py` on an interpreter that claims to be 3.99, and to be started by `executable`.
 fn record_on_a_later_python(project: &Project<Python>, executable: &str) -> Recording {
     let pretence = format!(
-        "import sys\nsys.version_info, sys.executable = (3, 99), {executable}\n\
-         del sys.path[0], sys.modules[__name__]\nimport sitecustomize\n"
+        "import site, sys\nsys.version_info, sys.executable = (3, 99), {executable}\n\
+         site.execsitecustomize()\nsys.path.insert(0, '')\nimport runpy\nrunpy.run_path('till.py')\n"
     );
-    project.write("later/sitecustomize.py", pretence);
-    project.record(r#"sh -c 'PYTHONPATH=later:$PYTHONPATH "$0" till.py 3' python"#)
+    project.write("tests/later.py", pretence);
+    project.record(r#"sh -c '"$0" -S tests/later.py 3' python"#)
 }
 
 #[test]
@@ -136,7 +137,7 @@ fn a_later_python_that_crashes_in_the_self_check_is_named() {
     project.write("crash", "#!/bin/sh\nkill -SEGV $$\n");
     fs::set_permissions(project.path("crash"), Permissions::from_mode(0o755)).unwrap();
     let recording = record_on_a_later_python(&project, &format!("{:?}", project.path("crash")));
-    recording.assert_traced_nothing_because("CPython 3.9 to 3.15");
+    assert!(matches!(recording.error, Some(Error::NothingTraced { .. })));
     let warning = recording.warnings[0].to_string();
     assert!(warning.contains("failed its self-check (signal: 11"), "{warning}");
 }

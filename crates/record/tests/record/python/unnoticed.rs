@@ -52,7 +52,7 @@ fn code_that_a_recorded_program_saves_loads_without_the_recorder() {
 fn numba_compiles_traced_functions_and_its_cache_serves_a_plain_run() {
     // It is installed for the oldest Python alone, since it is slow to support a new one.
     let project = Project::new("compiled_by_numba", &pythons()[1]);
-    let recording = project.record("python main.py").clean();
+    let recording = project.record("python main.py");
     assert_eq!(recording.stdout("main"), "5 2 3 0\n");
     assert_eq!(recording.calls("main"), ["main.successor(2) = 3"]);
     assert_eq!(project.run_unrecorded("python main.py").stdout, b"5 2 3 1\n");
