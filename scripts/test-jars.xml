@@ -15,6 +15,36 @@
       </dependencies>
     </profile>
     <profile>
+      <id>junit6</id>
+      <dependencies>
+        <dependency><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId><version>6.0.0</version></dependency>
+        <dependency><groupId>org.junit.platform</groupId><artifactId>junit-platform-console</artifactId><version>6.0.0</version></dependency>
+        <dependency><groupId>org.junit.platform</groupId><artifactId>junit-platform-suite</artifactId><version>6.0.0</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>testng6</id>
+      <dependencies>
+        <dependency><groupId>org.testng</groupId><artifactId>testng</artifactId><version>6.14.3</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>testng7</id>
+      <dependencies>
+        <dependency><groupId>org.testng</groupId><artifactId>testng</artifactId><version>7.11.0</version></dependency>
+        <dependency><groupId>org.junit.support</groupId><artifactId>testng-engine</artifactId><version>1.0.6</version></dependency>
+        <dependency><groupId>org.junit.platform</groupId><artifactId>junit-platform-engine</artifactId><version>1.11.4</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>agents</id>
+      <dependencies>
+        <dependency><groupId>org.jacoco</groupId><artifactId>org.jacoco.agent</artifactId><version>0.8.14</version><classifier>runtime</classifier></dependency>
+        <dependency><groupId>org.mockito</groupId><artifactId>mockito-core</artifactId><version>5.20.0</version></dependency>
+        <dependency><groupId>org.aspectj</groupId><artifactId>aspectjweaver</artifactId><version>1.9.24</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <id>kotlin</id>
       <dependencies>
         <dependency><groupId>org.jetbrains.kotlin</groupId><artifactId>kotlin-compiler</artifactId><version>2.1.21</version></dependency>
