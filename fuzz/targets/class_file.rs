@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use runsayer_classfile::{Class, Instrumented, Options, graphs, hook_junit, instrument};
+use runsayer_classfile::{Class, Instrumented, Options, add_hooks, graphs, instrument};
 use runsayer_trace::{Digest, Mutation, Operator, Unit, UnitId};
 
 const SOURCE: &str = include_str!("../../testdata/jvm/expected_events/Decisions.java");
@@ -12,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         assert!(graph.edges.iter().all(|&(from, to)| from.max(to) < graph.labels.len()));
     }
     let Ok(class) = Class::read(bytes) else { return };
-    let _ = (class.source_file(), class.refers_to("org/junit"), hook_junit(&class));
+    let _ = (class.source_file(), class.refers_to("org/junit"), add_hooks(&class));
 
     // Taking the options from the length keeps every seed a plain class file.
     let is_set = |bit: usize| bytes.len() >> bit & 1 == 1;

@@ -6,15 +6,16 @@
 mod flow;
 mod format;
 mod graph;
-mod junit;
+mod hooks;
 mod parameters;
 mod probes;
 
 pub use format::{Class, Error};
 pub use graph::{Graphs, MethodGraph, graphs};
-pub use junit::{has_junit_hooks, hook_junit};
+pub use hooks::{add_hooks, has_hooks, hook_test_initialiser};
 pub use parameters::{DeclaredMethod, DeclaredParameter, declared_methods};
 pub use probes::{Detail, Instrumented, Options, TracedMethod, instrument};
+pub use probes::{has_coverage, instrument_into, is_covered_copy};
 
 /// Changes whenever this crate does.
 pub const VERSION: &str = env!("SOURCE_HASH");

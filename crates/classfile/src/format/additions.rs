@@ -76,6 +76,11 @@ impl Additions {
         self.compound(tag::CLASS, &[name])
     }
 
+    pub fn string(&mut self, text: &str) -> u16 {
+        let text = self.text(text.as_bytes());
+        self.compound(tag::STRING, &[text])
+    }
+
     pub fn method(&mut self, class: &str, name: &str, descriptor: &str) -> u16 {
         let parts = [name, descriptor].map(|text| self.text(text.as_bytes()));
         let parts = [self.class(class.as_bytes()), self.compound(tag::NAME_AND_TYPE, &parts)];

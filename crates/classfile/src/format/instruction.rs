@@ -124,7 +124,7 @@ impl Op {
     }
 }
 
-pub(super) fn decode(code: &[u8]) -> Result<Vec<Instruction>> {
+pub fn decode(code: &[u8]) -> Result<Vec<Instruction>> {
     let (reader, mut instructions) = (&mut Reader::new(code), Vec::new());
     while !reader.is_done() {
         let start = reader.at;

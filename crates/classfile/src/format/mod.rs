@@ -18,7 +18,7 @@ pub use class::{Class, Method};
 pub use code::Code;
 pub use descriptor::{Signature, Type, classes_in, simple_name};
 pub use edit::{CatchAll, Edits};
-pub use instruction::{Op, Operands, Relation};
+pub use instruction::{Op, Operands, Relation, decode};
 pub use pool::{Member, Pool};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

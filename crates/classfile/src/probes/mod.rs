@@ -5,6 +5,7 @@ mod calls;
 mod decisions;
 mod fingerprint;
 mod imprint;
+mod jacoco;
 mod loops;
 mod mutations;
 mod plan;
@@ -14,6 +15,8 @@ mod switches;
 mod values;
 
 pub(crate) use calls::pausing;
+use jacoco::CoveredCode;
+pub use jacoco::{has_coverage, is_covered_copy};
 use plan::{Plan, Table};
 use runsayer_trace::{Function, Mutation, Operator, Site, number_namesakes};
 use serde::{Deserialize, Serialize};
@@ -85,11 +88,23 @@ impl Instrumented {
 }
 
 pub fn instrument(class: &Class, options: &Options) -> Result<Instrumented> {
-    let mut table = Table::new(Additions::to(&class.pool), options.source, options.fault);
+    instrument_into(None, class, options)
+}
+
+/// With JaCoCo's copy of the class, the same probes go into that. See [`is_covered_copy`].
+pub fn instrument_into(
+    covered: Option<&Class>,
+    class: &Class,
+    options: &Options,
+) -> Result<Instrumented> {
+    let written = covered.unwrap_or(class);
+    let mut table = Table::new(Additions::to(&written.pool), options.source, options.fault);
     let (mut functions, mut methods, mut reduced) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut codes, mut constants) = (vec![None; class.methods.len()], Vec::new());
-    for (method, new_code) in class.methods.iter().zip(&mut codes) {
+    let (mut codes, mut constants) = (vec![None; written.methods.len()], Vec::new());
+    for (position, method) in class.methods.iter().enumerate() {
         let Some(code) = Code::of(class, method)?.filter(is_worth_probes) else { continue };
+        let copy = covered.map(|covered| CoveredCode::find(covered, &code)).transpose()?;
+        let new_code = &mut codes[copy.as_ref().map_or(position, |copy| copy.position)];
         let (name, function) = (function_name(class, method), functions.len() as u32);
         let lines = || code.lines.iter().copied().filter(|&line| line > 0);
         let (first_line, last_line) = (lines().min().unwrap_or(0), lines().max().unwrap_or(0));
@@ -97,12 +112,14 @@ pub fn instrument(class: &Class, options: &Options) -> Result<Instrumented> {
             constants = imprint::of_constants(&code);
         }
         if method.is_initialiser() && !options.traces_initialisers {
-            *new_code = calls::pause_throughout(&code, &mut table.additions);
+            let code = copy.as_ref().map_or(&code, |copy| &copy.code);
+            *new_code = calls::pause_throughout(code, &mut table.additions);
             continue;
         }
         let (flow, entry_site) = (Flow::of(&code)?, table.sites.len() as u32);
         if (options.traces)(&name) {
-            let (detail, probed) = add_probes(&code, &flow, function, options, &mut table)?;
+            let (detail, probed) =
+                add_probes(&code, copy.as_ref(), &flow, function, options, &mut table)?;
             reduced.extend((detail < Detail::Values).then(|| (name.clone(), detail)));
             if probed.is_some() {
                 let name = method.name.clone();
@@ -115,7 +132,7 @@ pub fn instrument(class: &Class, options: &Options) -> Result<Instrumented> {
     }
     let Table { additions, mut sites, traits, operators, .. } = table;
     number_namesakes(&mut sites, &functions);
-    let (bytes, slots) = class.write(&additions, &codes);
+    let (bytes, slots) = written.write(&additions, &codes);
     Ok(Instrumented {
         bytes,
         slots,
@@ -131,6 +148,7 @@ pub fn instrument(class: &Class, options: &Options) -> Result<Instrumented> {
 
 fn add_probes(
     code: &Code,
+    copy: Option<&CoveredCode>,
     flow: &Flow,
     function: u32,
     options: &Options,
@@ -152,7 +170,11 @@ fn add_probes(
             statements::add(&mut plan, entry);
         }
         calls::leave(&mut plan, entry);
-        match plan.edits.apply(code, &mut plan.table.additions) {
+        let probed = match copy {
+            Some(copy) => copy.apply(code, &plan.edits, &mut plan.table.additions),
+            None => plan.edits.apply(code, &mut plan.table.additions),
+        };
+        match probed {
             Err(Error::TooLarge) => table.restore(constants, sites, function),
             probed => return Ok((detail, Some(probed?))),
         }
