@@ -21,22 +21,31 @@ const FILES: &[(&str, &[u8])] = &embedded!["jvm":
     "agent/java/runsayer/Agent.java",
     "agent/java/runsayer/BuildTools.java",
     "agent/java/runsayer/Bytes.java",
+    "agent/java/runsayer/ChildProcess.java",
     "agent/java/runsayer/Containers.java",
     "agent/java/runsayer/Field.java",
+    "agent/java/runsayer/Fixture.java",
     "agent/java/runsayer/Form.java",
+    "agent/java/runsayer/Hooks.java",
     "agent/java/runsayer/Host.java",
     "agent/java/runsayer/HotSites.java",
-    "agent/java/runsayer/JUnit.java",
+    "agent/java/runsayer/JUnit4.java",
+    "agent/java/runsayer/JUnitPlatform.java",
     "agent/java/runsayer/Link.java",
     "agent/java/runsayer/Memory.java",
     "agent/java/runsayer/Observer.java",
     "agent/java/runsayer/Probes.java",
     "agent/java/runsayer/Recording.java",
+    "agent/java/runsayer/Reflection.java",
     "agent/java/runsayer/Rehearsal.java",
     "agent/java/runsayer/Sample.java",
+    "agent/java/runsayer/Scope.java",
     "agent/java/runsayer/Segment.java",
+    "agent/java/runsayer/SharedWork.java",
     "agent/java/runsayer/Strand.java",
     "agent/java/runsayer/Tally.java",
+    "agent/java/runsayer/TestNames.java",
+    "agent/java/runsayer/TestNg.java",
     "agent/java/runsayer/Tests.java",
     "agent/java/runsayer/Times.java",
     "agent/java/runsayer/Transformer.java",
@@ -87,6 +96,7 @@ fn compile(javac: &Path, files: &Path) -> io::Result<Vec<u8>> {
     let stored = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
     jar.start_file("META-INF/MANIFEST.MF", stored)?;
     writeln!(jar, "Premain-Class: java.runsayer.Agent\nBoot-Class-Path: {JAR}")?;
+    writeln!(jar, "Can-Retransform-Classes: true")?;
     for entry in fs::read_dir(classes.path().join(PACKAGE))? {
         let entry = entry?;
         jar.start_file(format!("{PACKAGE}/{}", entry.file_name().display()), stored)?;

@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use runsayer_classfile::{
-    Class, Detail, Instrumented, Options, has_junit_hooks, hook_junit, instrument,
+    Class, Detail, Instrumented, Options, add_hooks, has_coverage, has_hooks,
+    hook_test_initialiser, instrument_into, is_covered_copy,
 };
 use runsayer_trace::{Digest, Unit, UnitId};
 use rustc_hash::FxHashMap;
 
+use super::archive::Archives;
 use super::class_service::sized;
 use super::class_sources::ClassSources;
 use super::diagnosis;
@@ -27,6 +29,8 @@ use crate::unbuilt::CompiledSource;
 const PAGE_SLOTS: usize = 16;
 /// As in `HotSites.java`.
 const MAX_SLOTS: usize = 1 << 22;
+/// Where JaCoCo's Maven plugin keeps the classes that it rewrites on disk, from their own folder.
+const JACOCO_BACKUPS: &str = "../generated-classes/jacoco";
 
 pub struct Classes {
     catalogue: Arc<Catalogue>,
@@ -40,6 +44,7 @@ pub struct Classes {
 struct State {
     origins: Origins,
     class_sources: ClassSources,
+    archives: Archives,
     /// By location and content.
     answers: FxHashMap<Digest, Arc<Answer>>,
     next_slot: usize,
@@ -69,6 +74,7 @@ impl Classes {
             state: Mutex::new(State {
                 class_sources: origins.class_sources(),
                 origins,
+                archives: Archives::default(),
                 answers,
                 next_slot: 0,
                 has_seen_a_jvm: false,
@@ -100,7 +106,9 @@ impl Classes {
         if location.is_dir() {
             state.example.get_or_insert_with(|| location.to_owned());
         }
-        state.origins.may_trace(location, package) || self.splits_tests && has_junit_hooks(package)
+        // Classes of tests lie in folders, and may be in any package.
+        state.origins.may_trace(location, package)
+            || self.splits_tests && (has_hooks(package) || location.is_dir())
     }
 
     pub fn answer(&self, location: &Path, bytes: &[u8]) -> Arc<Answer> {
@@ -130,20 +138,34 @@ impl Classes {
         // The JVM will refuse it too, in its own words.
         let Ok(class) = Class::read(bytes) else { return Ok(Answer::default()) };
         let failure = |cause: String| (location.join(format!("{}.class", class.name())), cause);
-        if self.splits_tests
-            && let Some(class) = hook_junit(&class).map_err(|cause| failure(cause.to_string()))?
+        // An agent may redefine a class with bytes that it was given earlier.
+        if class.refers_to("java/runsayer/") {
+            return Ok(Answer::default());
+        }
+        let without_sites = |hooked: Result<Option<Vec<u8>>, runsayer_classfile::Error>| {
+            let class = hooked.map_err(|cause| failure(cause.to_string()))?.unwrap_or_default();
+            Ok(Answer { class, sites: Vec::new() })
+        };
+        // The JDK's classes have no location.
+        if (self.splits_tests || location.as_os_str().is_empty())
+            && let Some(hooked) = add_hooks(&class).transpose()
         {
-            return Ok(Answer { class, sites: Vec::new() });
+            return without_sites(hooked.map(Some));
         }
         self.check_sources(state, location, &class);
         let Some(origin) = state.origins.of(location, &class) else {
-            return Ok(Answer::default());
+            let hooked = if self.splits_tests { hook_test_initialiser(&class) } else { Ok(None) };
+            return without_sites(hooked);
         };
         let package = class.name().rfind('/').map_or("", |slash| &class.name()[..=slash]);
         let qualifier = package.replace('/', ".");
-        let named = Class::read(bytes).map_err(|cause| failure(cause.to_string()))?;
+        let before_jacoco = before_jacoco(&class, location, &mut state.archives);
+        let covered = before_jacoco.is_some().then_some(&class);
+        let compiled = before_jacoco.as_deref().unwrap_or(bytes);
+        let named = Class::read(compiled).map_err(|cause| failure(cause.to_string()))?;
         let named = named.with_names_from(&origin.recompiled);
-        let (id, probed) = self.instrument(&named, bytes, &origin, &qualifier).map_err(failure)?;
+        let (id, probed) =
+            self.instrument(&named, compiled, covered, &origin, &qualifier).map_err(failure)?;
 
         let first_slot = state.next_slot;
         if first_slot + probed.sites.len() > MAX_SLOTS {
@@ -182,10 +204,12 @@ impl Classes {
         }
     }
 
+    /// `covered` is JaCoCo's copy of the class. The unit is the same without it.
     fn instrument(
         &self,
         class: &Class,
         bytes: &[u8],
+        covered: Option<&Class>,
         origin: &Origin,
         qualifier: &str,
     ) -> Result<(UnitId, Instrumented), String> {
@@ -196,7 +220,9 @@ impl Classes {
         let id = UnitId(Digest::of_parts(settings.into_iter().chain(content)));
         let traces = &|name: &str| self.selection.traces(&format!("{qualifier}{name}"));
 
-        let file = self.cache.join(id.0.to_string());
+        let copy =
+            covered.map(|covered| format!("-{}", Digest::of(covered.bytes()))).unwrap_or_default();
+        let file = self.cache.join(format!("{}{copy}", id.0));
         let cached =
             cache::load_code(&file).and_then(|it| postcard::from_bytes::<Instrumented>(&it).ok());
         let fault = self.catalogue.mutating.fault_in(id);
@@ -212,7 +238,8 @@ impl Classes {
             traces_initialisers: self.traces_initialisers,
             fault,
         };
-        let probed = instrument(class, &options).map_err(|cause| cause.to_string())?;
+        let probed =
+            instrument_into(covered, class, &options).map_err(|cause| cause.to_string())?;
         if fault.is_none() {
             cache::save_code(&file, &postcard::to_stdvec(&probed).expect("plain data"));
         }
@@ -230,6 +257,18 @@ impl Classes {
             .has_seen_a_jvm
             .then(|| diagnosis::why_nothing_was_traced(&self.catalogue, example, has_failed))
     }
+}
+
+/// The class as it was compiled, if JaCoCo has rewritten it since and it is still to be found.
+fn before_jacoco(loaded: &Class, location: &Path, archives: &mut Archives) -> Option<Vec<u8>> {
+    if !has_coverage(loaded) {
+        return None;
+    }
+    let entry = format!("{}.class", loaded.name());
+    let folders = [location.to_owned(), location.join(JACOCO_BACKUPS)];
+    let in_folders = folders.iter().filter_map(|folder| fs::read(folder.join(&entry)).ok());
+    (archives.read(location, &entry).into_iter().chain(in_folders))
+        .find(|bytes| Class::read(bytes).is_ok_and(|compiled| is_covered_copy(loaded, &compiled)))
 }
 
 fn lost(detail: Detail) -> &'static str {

@@ -50,6 +50,8 @@ pub struct Probe {
 }
 
 struct Agent {
+    /// Those that load the agent, and those with the user's after them.
+    own_options: String,
     options: String,
     pipes: PathBuf,
     _service: ClassService,
@@ -76,7 +78,7 @@ impl Probe {
                 let service = service.during("listen for the program")?;
                 let own = format!("\"-javaagent:{}\" {COMPILER_OPTIONS}", jar.display());
                 let options = users_options().map_or(own.clone(), |users| format!("{own} {users}"));
-                Ok(Agent { options, pipes, _service: service })
+                Ok(Agent { own_options: own, options, pipes, _service: service })
             }
         };
         launch::make_gradle_rerun_tests(words, &files.join(agent::GRADLE_SCRIPT));
@@ -86,6 +88,8 @@ impl Probe {
     pub fn attach(&self, command: &mut Command) {
         if let Ok(agent) = &self.agent {
             command.env(OPTIONS_VARIABLE, &agent.options).env("RUNSAYER_CLASSES", &agent.pipes);
+            // For `ChildProcess.java`.
+            command.env("RUNSAYER_JVM_OPTIONS", &agent.own_options);
         }
     }
 

@@ -6,6 +6,8 @@ mod filters;
 mod inputs;
 mod junit;
 mod limits;
+mod other_agents;
 mod processes;
 mod sources;
+mod testng;
 mod unnoticed;

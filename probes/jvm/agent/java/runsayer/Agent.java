@@ -16,20 +16,39 @@ public final class Agent {
             Arrays.asList(String.valueOf(System.getenv("RUNSAYER_OPTIONS")).split(" "));
 
     static final boolean IS_EXACT = OPTIONS.contains("exact");
-    static final boolean SPLITS_TESTS = OPTIONS.contains("tests");
+
+    /** Names the test that started this process, if one did. All that it does is part of that. */
+    static final String TEST_VARIABLE = "RUNSAYER_TEST";
+
+    static final boolean SPLITS_TESTS =
+            OPTIONS.contains("tests") && System.getenv(TEST_VARIABLE) == null;
     static final boolean IGNORES_ASSERTIONS = OPTIONS.contains("ignore-assertions");
     static final boolean HAS_MODULES =
             !System.getProperty("java.specification.version").startsWith("1.");
 
+    /** As they were before the program could change them. */
+    static final String FOLDER = System.getProperty("user.dir");
+
+    static final String CLASS_PATH = System.getProperty("java.class.path");
+
+    private static boolean hasStarted;
+
     private Agent() {}
 
     public static void premain(String arguments, Instrumentation instrumentation) {
+        // A program may pass its own options on to a child, which gets the agent anyway.
+        if (hasStarted) {
+            return;
+        }
+        hasStarted = true;
         try {
             Link link = Link.open(System.getenv("RUNSAYER_CLASSES"));
             if (HAS_MODULES) {
                 exportUnsafe(instrumentation);
             }
-            instrumentation.addTransformer(new Transformer(link));
+            // Transformers that can retransform come after the others. So JaCoCo and weavers see
+            // the classes that were compiled, and mocking libraries wrap the probes.
+            instrumentation.addTransformer(new Transformer(link), true);
         } catch (Exception recorderHasGone) {
             // A JVM that outlives the recording, such as a build tool's daemon, runs as it is.
         }

@@ -53,6 +53,11 @@ final class Recording {
 
     volatile boolean isClosed;
 
+    /** Where in the segment the last shared work ended, and the last work of any kind. */
+    private volatile long sharedEnd;
+
+    private volatile long lastEnd;
+
     Recording(Segment segment, boolean mayBeHot) {
         this.segment = segment;
         this.mayBeHot = mayBeHot && !Agent.IS_EXACT;
@@ -176,6 +181,18 @@ final class Recording {
 
     void send() {
         isClosed = isClosed || !segment.write(record);
+    }
+
+    void noteEnd(boolean isShared) {
+        lastEnd = segment.written();
+        sharedEnd = isShared ? lastEnd : sharedEnd;
+    }
+
+    /**
+     * Waits until the recorder knows the shared work that has ended here, and perhaps the tests.
+     */
+    void awaitEnds(boolean ofTestsToo) {
+        segment.awaitRead(ofTestsToo ? lastEnd : sharedEnd);
     }
 
     private void cool() {

@@ -51,7 +51,7 @@ final class Segment {
             }
         }
         start = (Long) Field.named(Buffer.class, "address").of(mapped);
-        String test = System.getenv("RUNSAYER_TEST");
+        String test = System.getenv(Agent.TEST_VARIABLE);
         Memory.putLong(start + TEST, test == null ? 0 : Long.parseUnsignedLong(test));
         Memory.putLong(start, MAGIC);
         file = new File(folder, name + ".segment");
@@ -84,11 +84,8 @@ final class Segment {
     /** Waits while the ring is full. False once nobody reads it any more. */
     boolean write(Bytes record) {
         long end = written + lengthBytes.length + record.length;
-        while (end - Memory.getLong(start + READ) > RING_BYTES) {
-            if (Memory.getInt(start + CLOSED) != 0 || !link.isAnswered()) {
-                return false;
-            }
-            pause();
+        if (!awaitRead(end - RING_BYTES)) {
+            return false;
         }
         for (int i = 0; i < lengthBytes.length; i++) {
             lengthBytes[i] = (byte) (record.length >>> 8 * i);
@@ -98,6 +95,21 @@ final class Segment {
         Memory.orderWrites();
         Memory.putLong(start + WRITTEN, end);
         written = end;
+        return true;
+    }
+
+    long written() {
+        return written;
+    }
+
+    /** False if the recorder will never have read so far. */
+    boolean awaitRead(long position) {
+        while (Memory.getLong(start + READ) < position) {
+            if (Memory.getInt(start + CLOSED) != 0 || !link.isAnswered()) {
+                return false;
+            }
+            pause();
+        }
         return true;
     }
 

@@ -1,6 +1,8 @@
 package java.runsayer;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /** One thread's part in a recording: its test, and the calls that it is in. */
 final class Strand {
@@ -12,12 +14,15 @@ final class Strand {
     /** While above zero, nothing that this thread does is recorded. */
     int pauses;
 
-    /** The test that it runs. */
-    Tests.Test test;
+    /** What it does for a test that is yet to be announced, or null. */
+    Scope leadIn;
 
-    boolean runsTests;
+    /** One for each hooked method that it is in; null where nothing is to be done. */
+    final List<Hooks.Ending> endings = new ArrayList<>();
 
-    private final Tests.Test startedIn = Tests.INHERITED.get();
+    private Scope scope;
+    private boolean runsTests;
+    private final Scope startedIn = Tests.INHERITED.get();
     private Call[] calls = new Call[16];
     private int depth;
     private int number;
@@ -58,10 +63,45 @@ final class Strand {
             return null;
         }
         sample.size = 0;
-        Tests.Test own = test != null || runsTests ? test : startedIn;
-        Recording recording =
-                own != null && own.isRunning ? own.recording : Tests.outside(runsTests);
+        Scope served = served();
+        Recording recording = served == null ? Tests.outside() : served.recording(served == scope);
         return recording == null || recording.isClosed ? null : recording;
+    }
+
+    /** The scope that it works for, or null. Only a sole one can have asked it from afar. */
+    Scope served() {
+        if (scope() != null || runsTests) {
+            return scope;
+        }
+        return startedIn != null && startedIn.isRunning ? startedIn : Tests.sole();
+    }
+
+    /** The innermost that it has entered, or null. Another thread may have ended some. */
+    Scope scope() {
+        while (scope != null && scope.isOver) {
+            scope = scope.below;
+        }
+        return scope;
+    }
+
+    /** Where a test that starts here belongs, or null. */
+    Scope container() {
+        Scope container = scope();
+        while (container != null && (container == leadIn || container.isOver)) {
+            container = container.below;
+        }
+        return container;
+    }
+
+    boolean isInATest() {
+        Scope own = scope() != null || runsTests ? scope : startedIn;
+        return own != null && own.isTest && !own.isOver;
+    }
+
+    void enter(Scope entered) {
+        scope = entered;
+        runsTests |= entered.isTest;
+        Tests.INHERITED.set(entered);
     }
 
     /** Returns the call's token. */

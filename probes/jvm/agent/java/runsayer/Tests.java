@@ -3,12 +3,12 @@ package java.runsayer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Gives each running test a recording of its own, and says which one other code records into. */
 final class Tests {
@@ -16,54 +16,76 @@ final class Tests {
     static final int FAILED = 1;
     static final int SKIPPED = 2;
 
+    /** It was no test, but work that tests may rest on. */
+    static final int SHARED = 3;
+
+    static final int STDERR = 2;
+    static final int ALIASES = 3;
+
     /** A thread that a test starts works for that test. */
-    static final ThreadLocal<Test> INHERITED = new InheritableThreadLocal<>();
+    static final ThreadLocal<Scope> INHERITED = new InheritableThreadLocal<>();
 
     private static final int BEGIN_RECORD = 3;
     private static final int OUTPUT_RECORD = 4;
     private static final int END_RECORD = 6;
-    private static final int STDERR = 2;
-    private static final int LONGEST_FAILURE = 1 << 15;
-    private static final int LONGEST_NAME = 1000;
+    private static final int SHARED_WORK = 4;
+    private static final int LONGEST_STREAM = 1 << 15;
 
+    private static final List<Recording> ALL = new CopyOnWriteArrayList<>();
     private static final Deque<Recording> IDLE = new ArrayDeque<>();
-    private static final List<Test> RUNNING = new ArrayList<>();
+    private static final List<Scope> RUNNING = new ArrayList<>();
 
     static Link link;
-    static volatile boolean hasLoadedJUnit;
+    static volatile boolean hasLoadedAFramework;
     static long firstSegment;
 
     /** The only recording until tests run at once. */
     static Recording first;
 
-    private static volatile Recording forRunners;
-    private static volatile Recording forOthers;
+    private static volatile Scope sole;
+    private static volatile boolean isIdle = true;
+    private static int openWorks;
     private static long count;
 
-    static final class Test {
-        /** What the framework knows it by. */
-        final Object key;
-
+    /** A test or a piece of shared work, while it is being recorded. */
+    static final class Work {
+        final String name;
+        final long token;
         final Recording recording;
-        int outcome = PASSED;
-        volatile boolean isRunning = true;
+        private final boolean restsOnOthers;
 
-        Test(Object key, Recording recording) {
-            this.key = key;
+        private Work(String name, long token, Recording recording, boolean restsOnOthers) {
+            this.name = name;
+            this.token = token;
             this.recording = recording;
+            this.restsOnOthers = restsOnOthers;
+        }
+
+        void send(int stream, String text) {
+            byte[] bytes = text.getBytes(UTF_8);
+            if (bytes.length > 0) {
+                synchronized (recording) {
+                    Bytes record = recording.begin(OUTPUT_RECORD).tag(stream);
+                    record.raw(bytes, 0, Math.min(bytes.length, LONGEST_STREAM));
+                    recording.send();
+                }
+            }
         }
     }
 
     private Tests() {}
 
-    /** Whether JUnit has been loaded or could be, while tests are to be told apart. */
+    /** Whether a test framework has been loaded or could be, while tests are to be told apart. */
     static boolean mayRun() {
-        String inAllButFive = "junit/framework/Test.class";
-        String inFive = "org/junit/platform/launcher/Launcher.class";
         return Agent.SPLITS_TESTS
-                && (hasLoadedJUnit
-                        || ClassLoader.getSystemResource(inAllButFive) != null
-                        || ClassLoader.getSystemResource(inFive) != null);
+                && (hasLoadedAFramework
+                        || isOnClassPath("junit/framework/Test")
+                        || isOnClassPath("org/junit/platform/launcher/Launcher")
+                        || isOnClassPath("org/testng/TestNG"));
+    }
+
+    private static boolean isOnClassPath(String type) {
+        return ClassLoader.getSystemResource(type + ".class") != null;
     }
 
     /** Call it before any class with probes is loaded. */
@@ -72,76 +94,82 @@ final class Tests {
             Segment segment = new Segment(link);
             firstSegment = segment.start;
             Rehearsal.run();
-            forRunners = forOthers = first = new Recording(segment, true);
+            first = new Recording(segment, true);
             if (!HotSites.IS_FOR_GOOD) {
+                ALL.add(first);
                 IDLE.push(first);
             }
         }
     }
 
-    /** For a thread that is in no test. While tests run, only a sole test can have asked for it. */
-    static Recording outside(boolean runsTests) {
-        return runsTests ? forRunners : forOthers;
+    /** For a thread that works for no test. Null while any runs. */
+    static Recording outside() {
+        return isIdle ? first : null;
     }
 
-    static void begin(Object key, String name) throws IOException {
-        Test test;
-        long token;
+    /** Null unless exactly one test or fixture is running. */
+    static Scope sole() {
+        return sole;
+    }
+
+    static synchronized void setRunning(Scope scope, boolean isRunning) {
+        if (isRunning) {
+            RUNNING.add(scope);
+        } else {
+            RUNNING.remove(scope);
+        }
+        reroute();
+    }
+
+    static Work begin(String name, Collection<String> restsOn) throws IOException {
+        Work work;
         synchronized (Tests.class) {
             if (IDLE.isEmpty()) {
                 first.coolForGood();
                 IDLE.push(new Recording(new Segment(link), false));
+                ALL.add(IDLE.peek());
             }
-            test = new Test(key, IDLE.pop());
-            token = Long.parseLong(link.process) << 32 | ++count;
-            RUNNING.add(test);
+            long token = Long.parseLong(link.process) << 32 | ++count;
+            work = new Work(name, token, IDLE.pop(), !restsOn.isEmpty());
+            openWorks++;
             reroute();
         }
-        synchronized (test.recording) {
-            String kept = name.substring(0, Math.min(name.length(), LONGEST_NAME));
-            test.recording.isTest = true;
-            test.recording.begin(BEGIN_RECORD).varint(token).sized(kept);
-            test.recording.send();
-            test.recording.startAfresh();
+        synchronized (work.recording) {
+            work.recording.isTest = true;
+            work.recording.begin(BEGIN_RECORD).varint(work.token).sized(name);
+            work.recording.send();
+            work.recording.startAfresh();
         }
-        Strand strand = Strand.current();
-        strand.test = test;
-        strand.runsTests = true;
-        INHERITED.set(test);
+        work.send(SHARED_WORK, String.join("\n", restsOn));
+        return work;
     }
 
-    /** The failure's stack trace becomes the run's stderr. */
-    static void fail(Test test, Throwable failure) {
-        test.outcome = FAILED;
-        StringWriter text = new StringWriter();
-        failure.printStackTrace(new PrintWriter(text));
-        byte[] bytes = text.toString().getBytes(UTF_8);
-        synchronized (test.recording) {
-            Bytes record = test.recording.begin(OUTPUT_RECORD).tag(STDERR);
-            record.raw(bytes, 0, Math.min(bytes.length, LONGEST_FAILURE));
-            test.recording.send();
+    static void end(Work work, int outcome) {
+        // The recorder reads segments in any order. It must know shared work before a test that
+        // rests on it ends, and must have ended that test before the work is replaced.
+        if (outcome == SHARED || work.restsOnOthers) {
+            for (Recording other : ALL) {
+                if (other != work.recording) {
+                    other.awaitEnds(outcome == SHARED);
+                }
+            }
         }
-    }
-
-    static void end(Test test) {
-        Strand.current().test = null;
-        INHERITED.remove();
-        test.isRunning = false;
-        synchronized (test.recording) {
-            test.recording.sendTallies();
-            test.recording.begin(END_RECORD).tag(test.outcome);
-            test.recording.send();
-            test.recording.startAfresh();
+        synchronized (work.recording) {
+            work.recording.sendTallies();
+            work.recording.begin(END_RECORD).tag(outcome);
+            work.recording.send();
+            work.recording.noteEnd(outcome == SHARED);
+            work.recording.startAfresh();
         }
         synchronized (Tests.class) {
-            RUNNING.remove(test);
-            IDLE.push(test.recording);
+            IDLE.push(work.recording);
+            openWorks--;
             reroute();
         }
     }
 
     private static void reroute() {
-        forRunners = RUNNING.isEmpty() ? first : null;
-        forOthers = RUNNING.size() == 1 ? RUNNING.get(0).recording : forRunners;
+        sole = RUNNING.size() == 1 ? RUNNING.get(0) : null;
+        isIdle = RUNNING.isEmpty() && openWorks == 0;
     }
 }

@@ -16,6 +16,8 @@ final class Transformer implements ClassFileTransformer {
     /** Enough stack that a question is never cut off halfway by an overflow. */
     private static final int SPARE_FRAMES = 200;
 
+    private static final String STARTS_PROCESSES = "java/lang/ProcessBuilder";
+
     private final Link link;
     private final Map<String, Boolean> wantedPackages = new HashMap<>();
 
@@ -33,10 +35,12 @@ final class Transformer implements ClassFileTransformer {
             byte[] bytes) {
         CodeSource source = domain == null ? null : domain.getCodeSource();
         URL url = source == null ? null : source.getLocation();
-        if (loader == null || name == null || redefined != null || isTheJdks(name, url)) {
-            return null;
-        }
         try {
+            if (loader == null && STARTS_PROCESSES.equals(name)) {
+                return link.rewrite("", name, bytes);
+            } else if (loader == null || name == null || isTheJdks(name, url)) {
+                return null;
+            }
             return rewrite(url == null ? "" : url.toString(), loader, name, bytes);
         } catch (IOException | StackOverflowError cannotAsk) {
             return null;
@@ -51,7 +55,10 @@ final class Transformer implements ClassFileTransformer {
         Boolean isWanted = wantedPackages.get(key);
         if (isWanted == null) {
             descend(SPARE_FRAMES);
-            Tests.hasLoadedJUnit |= name.startsWith("org/junit/") || name.startsWith("junit/");
+            Tests.hasLoadedAFramework |=
+                    name.startsWith("org/junit/")
+                            || name.startsWith("junit/")
+                            || name.startsWith("org/testng/");
             isWanted = link.wants(mark + path(url), packageName);
             wantedPackages.put(key, isWanted);
         }

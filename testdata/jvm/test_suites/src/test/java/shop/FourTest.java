@@ -7,7 +7,7 @@ import org.junit.*;
 @FixMethodOrder(org.junit.runners.MethodSorters.NAME_ASCENDING)
 public class FourTest {
     @BeforeClass
-    public static void belongsToNoTest() {
+    public static void belongsToEachTest() {
         Cart.total(99);
     }
 

@@ -1,0 +1,257 @@
+//! Makes test frameworks tell the probe of their tests and fixtures, whichever tool runs them, and
+//! pause it while they describe a failure. Makes the JDK ask it before it starts a process.
+
+use crate::format::opcode::{DUP, SWAP};
+use crate::format::{Additions, CatchAll, Class, Code, Edits, Op, Result, Type};
+use crate::probes::{Snippet, pausing};
+
+const HOOKS: &str = "java/runsayer/Hooks";
+const CHILD_PROCESS: &str = "java/runsayer/ChildProcess";
+const OBJECT: &str = "Ljava/lang/Object;";
+/// How many of a method's arguments `Hooks.java` takes.
+const PASSED_ARGUMENTS: usize = 4;
+const FRAMEWORKS: [&str; 3] = ["org/junit/", "junit/framework/", "org/testng/"];
+
+/// A text is the name of an event, as `Hooks.java` knows it.
+#[derive(Clone, Copy)]
+enum Hook<'e> {
+    /// It passes news on to listeners. They print failures, so nothing is recorded meanwhile.
+    Notifier(&'e str),
+    Start(&'e str),
+    StartAndEnd(&'e str),
+    /// It calls the program's `toString` or `getMessage` in failing tests alone, which would make
+    /// those the rule.
+    Describer,
+    ProcessStart,
+}
+
+use Hook::{Describer, Notifier, ProcessStart, Start, StartAndEnd};
+
+type HookedClasses = (&'static [&'static str], &'static [(&'static str, Hook<'static>)]);
+
+/// No version of a framework has all of its classes and methods here.
+const HOOKED: &[HookedClasses] = &[
+    (&["java/lang/ProcessBuilder"], &[("start", ProcessStart)]),
+    // JUnit 3
+    (
+        &["junit/framework/TestResult"],
+        &[
+            ("startTest", Notifier("junit.started")),
+            ("addError", Notifier("junit.failed3")),
+            ("addFailure", Notifier("junit.failed3")),
+            ("endTest", Notifier("junit.finished")),
+        ],
+    ),
+    (&["junit/framework/TestSuite"], &[("createTest", StartAndEnd("junit.makeCase"))]),
+    (&["junit/extensions/TestSetup"], &[("run", StartAndEnd("junit.decorator"))]),
+    // JUnit 4
+    (
+        &["org/junit/runner/notification/RunNotifier"],
+        &[
+            ("fireTestStarted", Notifier("junit.started")),
+            ("fireTestFailure", Notifier("junit.failed")),
+            ("fireTestAssumptionFailed", Notifier("junit.aborted")),
+            ("fireTestIgnored", Notifier("junit.ignored")),
+            ("fireTestFinished", Notifier("junit.finished")),
+        ],
+    ),
+    (&["org/junit/runners/ParentRunner"], &[("run", StartAndEnd("junit.runner"))]),
+    (
+        &["org/junit/runners/model/RunnerBuilder"],
+        &[("safeRunnerForClass", StartAndEnd("junit.makeRunner"))],
+    ),
+    (
+        &["org/junit/runners/BlockJUnit4ClassRunner"],
+        &[("methodBlock", Start("leadIn")), ("createTest", Start("leadIn"))],
+    ),
+    // The JUnit Platform
+    (
+        &["org/junit/platform/launcher/core/ExecutionListenerAdapter"],
+        &[
+            ("dynamicTestRegistered", Notifier("platform.registered")),
+            ("executionStarted", Notifier("platform.started")),
+            ("executionSkipped", Notifier("platform.skipped")),
+            ("executionFinished", Notifier("platform.finished")),
+        ],
+    ),
+    (
+        &["org/junit/platform/engine/support/hierarchical/NodeTestTask"],
+        &[("execute", Start("platform.task"))],
+    ),
+    (
+        &["io/kotest/runner/junit/platform/JUnitTestEngineListener"],
+        &[("testStarted", Start("leadIn"))],
+    ),
+    // TestNG
+    (
+        &[
+            "org/testng/internal/Invoker",
+            "org/testng/internal/ConfigInvoker",
+            "org/testng/internal/TestInvoker",
+            "org/testng/internal/TestListenerHelper",
+            "org/testng/internal/invokers/ConfigInvoker",
+            "org/testng/internal/invokers/TestInvoker",
+        ],
+        &[
+            ("invokeConfigurationMethod", StartAndEnd("testng.configure")),
+            ("invokeTestMethods", StartAndEnd("testng.method")),
+            ("invokeMethod", StartAndEnd("testng.invocation")),
+            ("runTestListeners", Notifier("testng.result")),
+        ],
+    ),
+    (
+        &["org/testng/internal/ClassImpl"],
+        &[("getDefaultInstance", StartAndEnd("testng.makeInstance"))],
+    ),
+    (&["org/testng/internal/FactoryMethod"], &[("invoke", StartAndEnd("testng.factory"))]),
+    // Assertions
+    (
+        &["junit/framework/Assert", "org/junit/Assert", "org/testng/Assert"],
+        &[
+            ("format", Describer),
+            ("failEquals", Describer),
+            ("failNotNull", Describer),
+            ("failSame", Describer),
+            ("failNotSame", Describer),
+        ],
+    ),
+    (&["org/junit/jupiter/api/AssertionFailureBuilder"], &[("build", Describer)]),
+    (
+        &["org/junit/jupiter/api/AssertionUtils"],
+        &[("formatValues", Describer), ("toString", Describer)],
+    ),
+    (&["org/junit/jupiter/api/AssertDoesNotThrow"], &[("createAssertionFailedError", Describer)]),
+    (&["org/junit/jupiter/api/AssertNotEquals"], &[("failEqual", Describer)]),
+    (&["org/junit/jupiter/api/AssertNotSame"], &[("failSame", Describer)]),
+    (&["org/junit/jupiter/api/AssertNull"], &[("failNotNull", Describer)]),
+    (&["org/opentest4j/ValueWrapper"], &[("create", Describer)]),
+    (&["org/hamcrest/BaseDescription"], &[("appendValue", Describer)]),
+];
+
+/// Whether a package, such as `org/junit/runner`, has a class for [`add_hooks`].
+pub fn has_hooks(package: &str) -> bool {
+    let mut classes = HOOKED.iter().flat_map(|(classes, _)| *classes);
+    classes.any(|class| class.rsplit_once('/').is_some_and(|(own, _)| own == package))
+}
+
+/// None for a class that has none.
+pub fn add_hooks(class: &Class) -> Result<Option<Vec<u8>>> {
+    let hooked = HOOKED.iter().find(|(classes, _)| classes.contains(&class.name()));
+    hooked.map(|(_, methods)| rewrite(class, methods)).transpose()
+}
+
+/// Makes the static initialiser of a class of tests a fixture of them all. None for other classes.
+pub fn hook_test_initialiser(class: &Class) -> Result<Option<Vec<u8>>> {
+    let is_needed = class.methods.iter().any(|method| method.is_initialiser())
+        && FRAMEWORKS.iter().any(|framework| class.refers_to(framework))
+        && !FRAMEWORKS.iter().any(|framework| class.name().starts_with(framework));
+    let event = format!("{}.<clinit>", class.name().replace('/', "."));
+    is_needed.then(|| rewrite(class, &[("<clinit>", StartAndEnd(&event))])).transpose()
+}
+
+fn rewrite(class: &Class, hooks: &[(&str, Hook)]) -> Result<Vec<u8>> {
+    let mut additions = Additions::to(&class.pool);
+    let mut codes = vec![None; class.methods.len()];
+    for (method, new_code) in class.methods.iter().zip(&mut codes) {
+        if let Some(&(_, hook)) = hooks.iter().find(|(name, _)| *name == method.name)
+            && let Some(code) = Code::of(class, method)?
+        {
+            *new_code = Some(edits(&code, hook, &mut additions).apply(&code, &mut additions)?);
+        }
+    }
+    Ok(class.write(&additions, &codes).0)
+}
+
+fn edits(code: &Code, hook: Hook, additions: &mut Additions) -> Edits {
+    match hook {
+        Describer => pausing(code, additions),
+        Notifier(event) => {
+            let mut edits = pausing(code, additions);
+            edits.prologue.splice(..0, announce(code, "notify", event, additions));
+            edits
+        }
+        Start(event) => {
+            Edits { prologue: announce(code, "notify", event, additions), ..Edits::none(code) }
+        }
+        StartAndEnd(event) => {
+            Edits { prologue: announce(code, "enter", event, additions), ..ending(code, additions) }
+        }
+        ProcessStart => adjust_process(code, additions),
+    }
+}
+
+/// Calls a method of `Hooks.java` with the event, the receiver and the first arguments.
+fn announce(code: &Code, callee: &str, event: &str, additions: &mut Additions) -> Vec<u8> {
+    let start = Snippet::default().constant(additions.string(event));
+    let mut pushed =
+        if code.method.is_static() { start.null() } else { start.load(Type::Object, 0) };
+    let parameters = code.parameters();
+    for nth in 0..PASSED_ARGUMENTS {
+        pushed = match parameters.get(nth) {
+            Some(&(local, Type::Object, _)) => pushed.load(Type::Object, local),
+            Some(&(local, Type::Int, _)) => {
+                let boxing =
+                    additions.method("java/lang/Integer", "valueOf", "(I)Ljava/lang/Integer;");
+                pushed.load(Type::Int, local).invoke(boxing)
+            }
+            _ => pushed.null(),
+        };
+    }
+    let descriptor = format!("(Ljava/lang/String;{})V", OBJECT.repeat(1 + PASSED_ARGUMENTS));
+    pushed.invoke(additions.method(HOOKS, callee, &descriptor)).0
+}
+
+/// Passes on the object that the method returns or throws, or else null.
+fn ending(code: &Code, additions: &mut Additions) -> Edits {
+    let leave = additions.method(HOOKS, "leave", &format!("({OBJECT})V"));
+    let passing_it = || Snippet::default().copy(Type::Object).invoke(leave);
+    let mut edits = Edits::none(code);
+    for (index, op) in code.ops() {
+        edits.at[index].before = match op {
+            Op::Return(Some(Type::Object)) => passing_it().0,
+            Op::Return(_) => Snippet::default().null().invoke(leave).0,
+            _ => continue,
+        };
+    }
+    let covers = std::iter::once(0..code.len()).collect();
+    edits.catch_alls.push(CatchAll {
+        covers,
+        is_before_super: false,
+        code: passing_it().throw().0,
+    });
+    edits
+}
+
+/// Passes the command, environment and folder of a process through `ChildProcess.java`.
+fn adjust_process(code: &Code, additions: &mut Additions) -> Edits {
+    const PARTS: [&str; 3] = ["[Ljava/lang/String;", "Ljava/util/Map;", "Ljava/lang/String;"];
+    let parts = PARTS.concat();
+    let descriptor = format!("({parts}[Ljava/lang/ProcessBuilder$Redirect;Z)Ljava/lang/Process;");
+    let of = additions.method(CHILD_PROCESS, "of", &format!("({parts})L{CHILD_PROCESS};"));
+    let [words, variables, folder] =
+        [("words", 0), ("variables", 1), ("folder", 2)].map(|(name, nth)| {
+            additions.method(CHILD_PROCESS, name, &format!("(L{CHILD_PROCESS};){}", PARTS[nth]))
+        });
+    // The last two arguments wait in scratch locals.
+    let (redirects, merges_stderr) = (code.max_locals, code.max_locals.saturating_add(1));
+    let adjusting = Snippet::default()
+        .store(Type::Int, merges_stderr)
+        .store(Type::Object, redirects)
+        .invoke(of);
+    let adjusting = [words, variables]
+        .into_iter()
+        .fold(adjusting, |snippet, part| snippet.op(DUP).invoke(part).op(SWAP));
+    let adjusting =
+        adjusting.invoke(folder).load(Type::Object, redirects).load(Type::Int, merges_stderr);
+
+    let mut edits = Edits::none(code);
+    for (index, op) in code.ops() {
+        if let Op::Invoke { member, .. } = op
+            && let Ok(callee) = code.class.pool.member(*member)
+            && (callee.class, callee.descriptor) == ("java/lang/ProcessImpl", &descriptor)
+        {
+            edits.at[index].before.clone_from(&adjusting.0);
+        }
+    }
+    edits
+}

@@ -1,0 +1,24 @@
+package java.runsayer;
+
+import java.io.IOException;
+
+/** Work that a framework does in advance, such as making the instance of a test class. */
+class Fixture extends Scope {
+    private final String[] keys;
+
+    /** The tests that need any of the keys will rest on it. */
+    Fixture(String name, String... keys) {
+        super(null, name, false);
+        this.keys = keys;
+    }
+
+    final Fixture begin() throws IOException {
+        enter();
+        return this;
+    }
+
+    @Override
+    public void end(Object result) throws IOException {
+        finishFor(keys);
+    }
+}

@@ -1,0 +1,78 @@
+package java.runsayer;
+
+import java.lang.annotation.Annotation;
+import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads the objects of test frameworks, whose classes the agent cannot be compiled against. */
+final class Reflection {
+    private Reflection() {}
+
+    /** Calls a getter of a public type. Null if the object is no such thing, or has no answer. */
+    static Object get(Object owner, String type, String getter) {
+        try {
+            Class<?> declaring = Class.forName(type, false, owner.getClass().getClassLoader());
+            Object value =
+                    declaring.isInstance(owner) ? declaring.getMethod(getter).invoke(owner) : null;
+            return value instanceof Optional ? ((Optional<?>) value).orElse(null) : value;
+        } catch (ReflectiveOperationException | RuntimeException | LinkageError noSuchThing) {
+            return null;
+        }
+    }
+
+    static String text(Object owner, String type, String getter) {
+        Object value = get(owner, type, getter);
+        return value == null ? null : value.toString();
+    }
+
+    static boolean is(Object owner, String type, String getter) {
+        return Boolean.TRUE.equals(get(owner, type, getter));
+    }
+
+    /** Null if there is no such field. */
+    static Object field(Object owner, String name) {
+        Field field = Field.named(owner.getClass(), name);
+        return field == null ? null : field.of(owner);
+    }
+
+    /** Also through an annotation of the user's that bears one of them. */
+    static boolean isAnnotated(AnnotatedElement element, String... annotations) {
+        return isAnnotated(element, Arrays.asList(annotations), new HashSet<>());
+    }
+
+    private static boolean isAnnotated(
+            AnnotatedElement element, List<String> wanted, Set<Class<?>> seen) {
+        for (Annotation annotation : element.getDeclaredAnnotations()) {
+            Class<?> type = annotation.annotationType();
+            if (wanted.contains(type.getName())
+                    || seen.add(type) && isAnnotated(type, wanted, seen)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The parameter types of each method of this name and annotation, inherited ones too. */
+    static Set<List<Class<?>>> overloads(Class<?> type, String name, String... annotations) {
+        Set<List<Class<?>>> found = new HashSet<>();
+        if (type != null && type != Object.class) {
+            for (Method method : type.getDeclaredMethods()) {
+                if (method.getName().equals(name)
+                        && !method.isBridge()
+                        && isAnnotated(method, annotations)) {
+                    found.add(Arrays.asList(method.getParameterTypes()));
+                }
+            }
+            found.addAll(overloads(type.getSuperclass(), name, annotations));
+            for (Class<?> implemented : type.getInterfaces()) {
+                found.addAll(overloads(implemented, name, annotations));
+            }
+        }
+        return found;
+    }
+}

@@ -1,0 +1,4 @@
+<aspectj>
+  <aspects><aspect name="Weaving$EveryCall"/></aspects>
+  <weaver options="-Xlint:ignore"/>
+</aspectj>
