@@ -81,6 +81,16 @@ fn the_jvm_has_every_kind_of_fault() {
 }
 
 #[test]
+fn the_jvm_has_every_kind_of_fault_in_classes_that_jacoco_has_rewritten() {
+    let project = Project::jvm("one_operator_each");
+    project.javac("Main.java");
+    let tools = std::env::var("RUNSAYER_TEST_JVM").unwrap();
+    let jacoco = format!("-javaagent:{tools}/jars/agents/org.jacoco.agent-runtime.jar=output=none");
+    let command = format!("java -XX:TieredStopAtLevel=1 {jacoco} -cp classes Main");
+    every_kind_of_fault_does_what_it_says(&project, "Main.java", &command);
+}
+
+#[test]
 fn c_has_every_kind_of_fault_once_it_is_built_for_that() {
     let project = Project::copy_of("native/one_operator_each");
     project.ok("cc main.c -o main");
