@@ -56,12 +56,18 @@ const HOOKED: &[HookedClasses] = &[
         ],
     ),
     (&["org/junit/runners/ParentRunner"], &[("run", StartAndEnd("junit.runner"))]),
+    (&["org/junit/runners/Suite"], &[("runChild", StartAndEnd("junit.anyRunner"))]),
+    (&["org/junit/runner/JUnitCore"], &[("run", StartAndEnd("junit.anyRunner"))]),
     (
         &["org/junit/runners/model/RunnerBuilder"],
         &[("safeRunnerForClass", StartAndEnd("junit.makeRunner"))],
     ),
     (
-        &["org/junit/runners/BlockJUnit4ClassRunner"],
+        &[
+            "org/junit/runners/BlockJUnit4ClassRunner",
+            "org/junit/internal/runners/JUnit4ClassRunner",
+            "org/powermock/modules/junit4/internal/impl/PowerMockJUnit44RunnerDelegateImpl",
+        ],
         &[("methodBlock", Start("leadIn")), ("createTest", Start("leadIn"))],
     ),
     // The JUnit Platform
@@ -154,6 +160,7 @@ fn rewrite(class: &Class, hooks: &[(&str, Hook)]) -> Result<Vec<u8>> {
     let mut codes = vec![None; class.methods.len()];
     for (method, new_code) in class.methods.iter().zip(&mut codes) {
         if let Some(&(_, hook)) = hooks.iter().find(|(name, _)| *name == method.name)
+            && !method.is_plumbing()
             && let Some(code) = Code::of(class, method)?
         {
             *new_code = Some(edits(&code, hook, &mut additions).apply(&code, &mut additions)?);

@@ -240,6 +240,8 @@ fn junit_4_has_its_fixtures_rows_and_failures_in_set_up_under_either_launcher() 
             "Fixtures.a Passed total(1) = 2; total(2) = 4; total(3) = 6; total(4) = 8",
             "Fixtures.b Passed total(1) = 2; total(2) = 4; total(3) = 6",
             "Ignored.a Skipped",
+            "OwnRunner.a Passed total(7) = 14; total(8) = 16",
+            "OwnRunner.b Passed total(7) = 14; total(8) = 16",
             "Rows.a[same] Passed total(5) = 10",
             "Rows.a[same] (2) Passed total(6) = 12",
         ];

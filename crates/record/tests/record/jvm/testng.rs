@@ -74,6 +74,14 @@ fn each_invocation_is_a_run_with_its_outcome_and_its_fixtures() {
 
         let parallel = "-parallel methods -threadcount 2 -testclass shop.ParallelTest";
         assert_parallel_tests_are_apart(&record(parallel));
+
+        let recording = record("testng.xml");
+        let expected = ["a Passed", "a (second) Passed", "b Passed", "b (second) Passed"];
+        let found = summary(&recording, "shop.FixturesTest.");
+        assert_eq!(found.len(), expected.len());
+        for (run, start) in found.iter().zip(expected) {
+            assert!(run.starts_with(&format!("{start} {before}")), "{run}");
+        }
     });
 }
 

@@ -17,6 +17,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Follows the tests of JUnit 4, and of JUnit 3, which it includes. */
 final class JUnit4 {
     private static final String DESCRIPTION = "org.junit.runner.Description";
+    private static final String RUNNER = "org.junit.runner.Runner";
     private static final String FAILURE = "org.junit.runner.notification.Failure";
 
     /** By description: the running container that declares it, for a child on another thread. */
@@ -68,7 +69,13 @@ final class JUnit4 {
                 ignored.finish();
                 return null;
             case "junit.runner":
-                return node(get(self, "org.junit.runner.Runner", "getDescription"), true).open();
+                return node(get(self, RUNNER, "getDescription"), true).open();
+            case "junit.anyRunner":
+                // One that is no ParentRunner has no hook of its own.
+                boolean hasHook =
+                        get(subject, "org.junit.runners.ParentRunner", "getTestClass") != null;
+                Object description = hasHook ? null : get(subject, RUNNER, "getDescription");
+                return description == null ? null : node(description, true).open();
             case "junit.decorator":
                 return node(self, true).open();
             case "junit.makeRunner":

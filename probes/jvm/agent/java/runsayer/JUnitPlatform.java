@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** Follows the tests of the JUnit Platform's engines: Jupiter (JUnit 5 and 6), Spock and others. */
 final class JUnitPlatform {
@@ -20,6 +21,7 @@ final class JUnitPlatform {
     private static final String CLASS_SOURCE = ENGINE + "support.descriptor.ClassSource";
     private static final String METHOD_SOURCE = ENGINE + "support.descriptor.MethodSource";
     private static final String JUPITER = "org.junit.jupiter.api.";
+    private static final Pattern NUMBER = Pattern.compile("\\d{1,9}");
     private static final String[] SINGLE_TESTS = {JUPITER + "Test"};
     private static final String[] TESTS_WITH_CASES = {
         JUPITER + "TestTemplate", JUPITER + "TestFactory"
@@ -190,9 +192,9 @@ final class JUnitPlatform {
             String value = segment.substring(segment.indexOf(':') + 1);
             String ownClass = text(source, CLASS_SOURCE, "getClassName");
             boolean isClass = false;
-            if (value.matches("#\\d+")) {
+            if (value.startsWith("#") && NUMBER.matcher(value.substring(1)).matches()) {
                 cases += "[" + value.substring(1) + "]";
-            } else if (isWithinMethod && value.matches("\\d{1,9}")) {
+            } else if (isWithinMethod && NUMBER.matcher(value).matches()) {
                 // Spock counts from 0.
                 cases += "[" + (Integer.parseInt(value) + 1) + "]";
             } else if (method != null && !isWithinMethod) {

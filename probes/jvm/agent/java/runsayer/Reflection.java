@@ -6,23 +6,55 @@ import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Reads the objects of test frameworks, whose classes the agent cannot be compiled against. */
 final class Reflection {
+    /** By the owner's class, the type and the name. Each test needs dozens. */
+    private static final ClassValue<Map<String, Map<String, Optional<Method>>>> GETTERS =
+            new ClassValue<Map<String, Map<String, Optional<Method>>>>() {
+                @Override
+                protected Map<String, Map<String, Optional<Method>>> computeValue(Class<?> owner) {
+                    return new ConcurrentHashMap<>();
+                }
+            };
+
     private Reflection() {}
 
     /** Calls a getter of a public type. Null if the object is no such thing, or has no answer. */
     static Object get(Object owner, String type, String getter) {
         try {
-            Class<?> declaring = Class.forName(type, false, owner.getClass().getClassLoader());
-            Object value =
-                    declaring.isInstance(owner) ? declaring.getMethod(getter).invoke(owner) : null;
+            Method method = owner == null ? null : getter(owner.getClass(), type, getter);
+            Object value = method == null ? null : method.invoke(owner);
             return value instanceof Optional ? ((Optional<?>) value).orElse(null) : value;
-        } catch (ReflectiveOperationException | RuntimeException | LinkageError noSuchThing) {
+        } catch (ReflectiveOperationException | RuntimeException noAnswer) {
             return null;
         }
+    }
+
+    private static Method getter(Class<?> owner, String type, String name) {
+        Map<String, Optional<Method>> ofType = GETTERS.get(owner).get(type);
+        if (ofType == null) {
+            GETTERS.get(owner).put(type, ofType = new ConcurrentHashMap<>());
+        }
+        Optional<Method> known = ofType.get(name);
+        if (known == null) {
+            try {
+                Class<?> declaring = Class.forName(type, false, owner.getClassLoader());
+                known =
+                        Optional.ofNullable(
+                                declaring.isAssignableFrom(owner)
+                                        ? declaring.getMethod(name)
+                                        : null);
+            } catch (ReflectiveOperationException | LinkageError noSuchThing) {
+                known = Optional.empty();
+            }
+            ofType.put(name, known);
+        }
+        return known.orElse(null);
     }
 
     static String text(Object owner, String type, String getter) {

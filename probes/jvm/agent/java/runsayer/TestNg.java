@@ -24,7 +24,7 @@ import java.util.concurrent.ConcurrentHashMap;
 final class TestNg {
     private static final String METHOD = "org.testng.ITestNGMethod";
     private static final String RESULT = "org.testng.ITestResult";
-    private static final String CONTEXT = "org.testng.ITestContext";
+    private static final String XML = "org.testng.xml.Xml";
     private static final String TEST = "org.testng.annotations.Test";
     private static final String SKIP = "org.testng.SkipException";
 
@@ -149,6 +149,7 @@ final class TestNg {
         final Method declared;
         final Class<?> type;
         final Product product;
+        final String testName;
 
         /** The keys of the shared work at each level, and of the method itself. */
         final String suiteKey;
@@ -168,9 +169,12 @@ final class TestNg {
             Object real = get(testClass, "org.testng.IClass", "getRealClass");
             type = real == null ? declared.getDeclaringClass() : (Class<?>) real;
             product = PRODUCTS.get(instance);
-            suiteKey =
-                    text(get(context, CONTEXT, "getSuite"), "org.testng.ISuite", "getName") + "\n";
-            testKey = suiteKey + text(context, CONTEXT, "getName") + "\n";
+            // The context's getters cannot be looked up without Guice, which is optional.
+            Object xmlTest = get(testClass, "org.testng.IClass", "getXmlTest");
+            Object xmlSuite = get(xmlTest, XML + "Test", "getSuite");
+            testName = text(xmlTest, XML + "Test", "getName");
+            suiteKey = text(xmlSuite, XML + "Suite", "getName") + "\n";
+            testKey = suiteKey + testName + "\n";
             String made = product == null ? "" : product.factory + product.number;
             instanceKey = testKey + type.getName() + "\n" + made;
             key = instanceKey + "\n" + declared;
@@ -208,7 +212,7 @@ final class TestNg {
 
         /** Each {@code <test>} has its own parameters, so a class in two of them is two tests. */
         void describe(Scope scope) {
-            scope.suite = text(context, CONTEXT, "getName");
+            scope.suite = testName;
             scope.identity = declared + (product == null ? "" : product.factory);
             scope.needs.addAll(Arrays.asList(suiteKey, testKey));
             scope.needsClass(type);

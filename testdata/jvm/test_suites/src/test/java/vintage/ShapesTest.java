@@ -8,6 +8,7 @@ import shop.Cart;
 
 @RunWith(Suite.class)
 @Suite.SuiteClasses({
+    ShapesTest.OwnRunner.class,
     ShapesTest.Fixtures.class,
     ShapesTest.Rows.class,
     ShapesTest.BadBeforeClass.class,
@@ -43,6 +44,23 @@ public class ShapesTest {
         public void a() {
             Cart.total(4);
         }
+
+        @Test
+        public void b() {}
+    }
+
+    @SuppressWarnings("deprecation")
+    @RunWith(org.junit.internal.runners.JUnit4ClassRunner.class)
+    public static class OwnRunner {
+        private final int field = Cart.total(8);
+
+        @BeforeClass
+        public static void first() {
+            Cart.total(7);
+        }
+
+        @Test
+        public void a() {}
 
         @Test
         public void b() {}
