@@ -39,7 +39,9 @@ fn each_google_test_is_a_run_with_the_frameworks_outcome() {
 #[test]
 fn a_static_program_keeps_its_own_thread_specific_data() {
     let project = Project::new("google_tests", &NEWEST);
-    project.runsayer("c++ -static checks.cc -lgtest_main -lgtest -o checks");
+    // The linker warns of what a static program may load.
+    let built = project.try_runsayer("c++ -static checks.cc -lgtest_main -lgtest -o checks");
+    assert!(built.status.success(), "{built:?}");
     let recording = project.record("./checks --gtest_filter=Cart.Fails").clean();
     assert_eq!(overview(&recording), ["Cart.Fails Failed total(11) = 99"]);
 }
