@@ -48,8 +48,8 @@ impl Record {
 // `RecordArgs::default()` is what a command gets when none of these was given.
 #[derive(clap::Args, Clone, Debug, Default, PartialEq)]
 pub struct RecordArgs {
-    /// Files, folders or jars of code to trace, or the names of dependencies [default: the working folder, less tests and
-    /// dependencies]
+    /// Files, folders or jars of code to trace, or the names of dependencies [default: the working
+    /// folder, less tests and dependencies]
     #[arg(long = "source", value_name = "PATH", num_args = 1..)]
     sources: Vec<PathBuf>,
     /// Make one run for each file of a folder, or each row of a JSON Lines or CSV file
