@@ -14,7 +14,7 @@ use crate::events::{Collector, FinishedTest, Room, hide_paths};
 use crate::failure::is_build_failure;
 use crate::naming::Naming;
 use crate::process::{Started, supervise};
-use crate::recorded::Recorded;
+use crate::recorded::{Recorded, Warning};
 use crate::session::Session;
 use crate::setup::{Case, Setup};
 
@@ -99,6 +99,13 @@ impl Attempts<'_> {
             .with_limits(|limits| supervise(&mut process, &mut streams, &mut collector, limits))?;
         let exit = exit.expect("only a corpus is served by forking");
         let assembly = collector.finish();
+        for path in &assembly.unrecorded_files {
+            let cause = "a process ran it after the test or fixture that had started that process; \
+                         start one for each test";
+            session
+                .catalogue
+                .warn(Warning::FileNotTraced { path: path.into(), cause: cause.into() });
+        }
         let input = input.get_or_insert_with(|| passed.map(passed_so_far).unwrap_or_default());
 
         let was_stopped = matches!(exit, Exit::TimedOut | Exit::Interrupted);

@@ -1,5 +1,7 @@
 //! Joins what the processes of one run recorded into its trace.
 
+use std::collections::BTreeSet;
+
 use runsayer_trace::wire::Malformed;
 use runsayer_trace::{
     Digest, Event, Frame, FrameId, Range, SiteKind, SiteRef, Summary, SummaryId, Trace, Units,
@@ -44,6 +46,8 @@ pub struct Assembly {
     threads: u32,
     /// Why the trace lacks something that it should have.
     pub damage: Option<String>,
+    /// Their code ran in a process that had outlived its test or fixture.
+    pub unrecorded_files: BTreeSet<String>,
 }
 
 impl Assembly {
@@ -55,6 +59,7 @@ impl Assembly {
             value_ids: FxHashMap::default(),
             threads: 0,
             damage: None,
+            unrecorded_files: BTreeSet::new(),
         }
     }
 

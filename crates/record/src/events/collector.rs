@@ -14,6 +14,7 @@ use rustix::fs::{FlockOperation, flock};
 use rustix::process::Pid;
 
 use super::fold::Fold;
+use super::outliving::OutlivingProcesses;
 use super::segment::Segment;
 use super::{Assembly, Room};
 use crate::process::{Capturing, Watcher, is_alive};
@@ -38,6 +39,7 @@ pub struct Collector<'a> {
     /// By the token of shared work: that of the test that it interrupted. That test gets the
     /// processes that the work left running.
     heirs: FxHashMap<u64, u64>,
+    outliving: OutlivingProcesses,
     on_test: &'a mut dyn FnMut(FinishedTest),
     clock: Duration,
     last_reaping: Instant,
@@ -98,6 +100,7 @@ impl<'a> Collector<'a> {
             assemblies: FxHashMap::default(),
             shared_work: FxHashMap::default(),
             heirs: FxHashMap::default(),
+            outliving: OutlivingProcesses::default(),
             on_test,
             clock: Duration::ZERO,
             last_reaping: Instant::now(),
@@ -110,11 +113,19 @@ impl<'a> Collector<'a> {
         &self.folder
     }
 
+    fn settle_outliving(&mut self, is_done: impl Fn(Pid) -> bool) {
+        let units = self.units.read().expect("no thread panics while it adds a unit");
+        self.outliving.settle(is_done, &units);
+    }
+
     /// Returns what happened outside any test.
     pub fn finish(mut self) -> Assembly {
         self.adopt_new_segments();
         self.retire(|_| true, None);
-        self.take_assembly(NO_TEST)
+        self.settle_outliving(|_| true);
+        let mut assembly = self.take_assembly(NO_TEST);
+        assembly.unrecorded_files = std::mem::take(&mut self.outliving.files);
+        assembly
     }
 
     fn adopt_new_segments(&mut self) {
@@ -270,11 +281,16 @@ impl<'a> Collector<'a> {
             self.read(&mut writer);
             let token = writer.test.as_ref().map_or(writer.segment.test(), |test| test.token);
             writer.fold.tallies = writer.segment.tallies();
+            let outliving = writer.process.filter(|&process| token != NO_TEST && is_alive(process));
+            let outliving = outliving.map(|process| (process, writer.fold.tallies.clone()));
             self.add(token, writer.fold);
             if writer.is_damaged {
                 self.assembly(token).damage = Some(Malformed.to_string());
             } else if writer.segment.has_overflowed() {
                 self.assembly(token).damage = Some(format!("more than {MAX_TALLIES} sites ran"));
+            }
+            if let Some((process, read)) = outliving {
+                self.outliving.add(process, writer.segment, read);
             }
             let mut unfinished = writer.suspended.into_iter().chain(writer.test);
             if let Some(mut test) = unfinished.next() {
@@ -305,6 +321,7 @@ impl Watcher for Collector<'_> {
         if self.last_reaping.elapsed() >= TIME_BETWEEN_REAPINGS {
             self.last_reaping = Instant::now();
             self.retire(Writer::has_ended, Some(TestOutcome::Crashed));
+            self.settle_outliving(|process| !is_alive(process));
             let writing: FxHashSet<_> = self.writers.iter().map(|writer| writer.process).collect();
             self.shared_work.retain(|(process, _), _| {
                 writing.contains(process) || process.is_some_and(is_alive)

@@ -3,6 +3,7 @@
 mod assembly;
 mod collector;
 mod fold;
+mod outliving;
 mod own_paths;
 mod segment;
 

@@ -83,3 +83,11 @@ fn the_programs_that_a_command_starts_belong_to_its_run() {
     let steps = recording.calls("main").into_iter().filter(|call| call.starts_with("step"));
     assert_eq!(steps.collect::<Vec<_>>(), ["step(0) = 0", "step(0) = 0", "step(1) = 1"]);
 }
+
+#[test]
+fn code_that_a_process_runs_after_its_test_has_ended_is_named() {
+    let project = Project::built("outliving_server", &NEWEST);
+    let warning = project.record("python3 -m unittest test_server").warning();
+    assert!(warning.starts_with("file-not-traced: main.c runs untraced: a process"), "{warning}");
+    project.record("python3 -m unittest test_server -k starts").clean();
+}

@@ -151,9 +151,11 @@ extern "C" fn with_keywords<const N: usize>(
     keywords: Option<Object>,
 ) -> Fallible {
     let count = positional as usize + keywords.and_then(Object::length).unwrap_or(0);
-    // SAFETY: the interpreter passes that many.
-    let arguments =
-        if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(first, count) } };
+    let arguments = match count {
+        0 => &[],
+        // SAFETY: the interpreter passes that many.
+        _ => unsafe { std::slice::from_raw_parts(first, count) },
+    };
     let call = Call { original: *ORIGINALS[N].get()?, module, arguments, positional, keywords };
     if count == 0 { call.with(arguments) } else { BUILT_INS[N].2(&call) }
 }
