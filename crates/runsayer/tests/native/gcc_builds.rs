@@ -176,3 +176,18 @@ fn a_recorded_make_builds_with_probes_and_the_next_ordinary_one_without() {
     assert!(!has_probes(&project.path("shop")));
     project.record("make test").assert_traced_nothing_because("`make clean`");
 }
+
+#[test]
+fn the_next_ordinary_build_has_no_probes_though_it_looks_only_at_what_was_made_of_the_objects() {
+    let project = shop(&NEWEST);
+    project.write("eleven", "11");
+    // The rule for `price.lo` does what libtool does.
+    let rules = "shop: main.o price.lo\n\t$(CC) -o $@ main.o .libs/price.o\n\
+        main.o: main.c\n\t$(CC) -c -o draft.o main.c && mv draft.o $@\n\
+        price.lo: price.c\n\tmkdir -p .libs && $(CC) -c -o .libs/price.o price.c && touch $@\n\
+        test: shop\n\t./shop eleven <eleven\n";
+    project.write("Makefile", rules);
+    assert!(project.record("make test").clean().calls("main").contains(&"price(11) = 99".into()));
+    assert!(project.run_unrecorded("make").status.success());
+    assert!(!has_probes(&project.path("shop")));
+}

@@ -4,11 +4,15 @@
 use std::env;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{Read, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::time::{Duration, SystemTime};
+
+use regex::bytes::Regex;
+use runsayer_llvm::abi::RUNTIME_VARIABLE;
+use walkdir::WalkDir;
 
 use super::arguments::Arguments;
 use super::recording::{MOST_FILES, may_build};
@@ -33,6 +37,10 @@ const OTHER_MANIFESTS: [&str; 6] =
 /// When it is dropped, what was built gets a time that any build tool takes for out of date.
 pub struct RecordedC {
     outputs: PathBuf,
+    /// Those of the project.
+    folders: Vec<PathBuf>,
+    /// By the clock of the file system.
+    began: SystemTime,
     pub environment: Environment,
     /// Of the stand-ins, for the start of `PATH`.
     pub folder: PathBuf,
@@ -55,24 +63,55 @@ impl RecordedC {
         let shims = Shims::of(&setup.runsayer)?.in_mode(MODE);
         let mut environment = c_compilers::stand_ins_on_path(&shims, &[])?;
         let outputs = brief.scratch.join("built");
-        File::create(&outputs).during("create a temporary file")?;
+        let began = File::create(&outputs).and_then(|list| list.metadata()?.modified());
+        let began = began.during("create a temporary file")?;
         let folders = sources.roots().iter().cloned().chain(setup.folder.canonicalize());
-        environment.push((FOLDERS_VARIABLE.into(), programs::joined(folders)));
+        let folders: Vec<_> = folders.collect();
+        environment.push((FOLDERS_VARIABLE.into(), programs::joined(folders.clone())));
         environment.push((OUTPUTS_VARIABLE.into(), outputs.clone().into()));
-        Ok(Some(Self { outputs, environment, folder: shims.folder }))
+        Ok(Some(Self { outputs, folders, began, environment, folder: shims.folder }))
+    }
+
+    /// A build may move, copy or archive what the compiler wrote, and look only at the result.
+    fn new_files_with_probes(&self) -> impl Iterator<Item = PathBuf> {
+        let probes = Regex::new(&format!("{RUNTIME_VARIABLE}\\x00")).expect("a valid pattern");
+        let entries = self.folders.iter().flat_map(WalkDir::new).flatten();
+        let is_new = |entry: &walkdir::DirEntry| {
+            let changed = entry.metadata().ok().and_then(|about| about.modified().ok());
+            entry.file_type().is_file() && changed >= Some(self.began)
+        };
+        let has_probes = move |file: &PathBuf| {
+            let mut start = [0; 4];
+            File::open(file).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+                && [b"\x7fELF", b"!<ar"].contains(&&start)
+                && fs::read(file).is_ok_and(|content| probes.is_match(&content))
+        };
+        entries.filter(is_new).map(walkdir::DirEntry::into_path).filter(has_probes)
     }
 }
 
 impl Drop for RecordedC {
     fn drop(&mut self) {
         let list = fs::read(&self.outputs).unwrap_or_default();
-        let outputs = list.split(|&byte| byte == 0).map(|path| Path::new(OsStr::from_bytes(path)));
-        for output in outputs.filter(|output| output.is_file()) {
+        if list.is_empty() {
+            return;
+        }
+        let outputs = list.split(|&byte| byte == 0).map(|path| OsStr::from_bytes(path).into());
+        let mut outputs: Vec<PathBuf> = outputs.chain(self.new_files_with_probes()).collect();
+        outputs.extend(Vec::from_iter(outputs.iter().filter_map(|output| libtool_object(output))));
+        for output in outputs.iter().filter(|output| output.is_file()) {
             // To some tools, the very first second means that there is no file.
             let long_ago = SystemTime::UNIX_EPOCH + Duration::from_secs(1);
             let _ = File::open(output).and_then(|file| file.set_modified(long_ago));
         }
     }
+}
+
+/// The file by which make knows an object of libtool's: `a.lo` for `a.o` and for `.libs/a.o`.
+fn libtool_object(object: &Path) -> Option<PathBuf> {
+    let folder = object.parent().filter(|_| object.extension() == Some("o".as_ref()))?;
+    let folder = if folder.ends_with(".libs") { folder.parent()? } else { folder };
+    Some(folder.join(object.file_name()?).with_extension("lo"))
 }
 
 /// `words` are the compiler's name and its arguments.
