@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,18 @@ from support.junit import Outcomes
 from support.meter import Usage
 from support.projects.project import Project
 
-DOCTEST_PLACE = re.compile(r"([\w./-]+\.(?:rs|md))(?:.*\bline |:)(\d+)")
+DOCTEST = re.compile(r"(.+) \(line (\d+)\)")
+
+
+def named_as_runs(doctests: Outcomes) -> Outcomes:
+    """Number the doctests of an item in place of their lines."""
+    places = {test: place for test in doctests if (place := DOCTEST.fullmatch(test))}
+    counts, named = Counter[str](), Outcomes()
+    for test in sorted(places, key=lambda test: int(places[test][2])):
+        item = re.sub(r" -$", " - crate", places[test][1])
+        counts[item] += 1
+        named[item if counts[item] == 1 else f"{item} ({counts[item]})"] = doctests[test]
+    return named
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,11 +40,10 @@ class CargoProject(Project):
         subprocess.run(["cargo", "fetch", "--quiet"], cwd=self.folder, check=True)
 
     def outcomes(self, output: Path, usage: Usage) -> Outcomes:
-        return cargo_tests.outcomes(self.name, usage) | cargo_tests.doctests(usage)
+        return cargo_tests.outcomes(self.name, usage) | named_as_runs(cargo_tests.doctests(usage))
 
     def keys_of_test(self, test: str) -> list[Hashable]:
-        place = DOCTEST_PLACE.search(test)
-        return [place.groups() if place else test]
+        return [test]
 
     def keys_of_run(self, run: str) -> list[Hashable]:
-        return self.keys_of_test(run)
+        return [run]

@@ -7,6 +7,8 @@
 //! the recorder for a [`Briefing`], and fills the slots. A slot that stays 0 switches its probes
 //! off.
 
+#[path = "abi/ctest.rs"]
+pub mod ctest;
 #[path = "abi/frameworks.rs"]
 pub mod frameworks;
 
@@ -18,7 +20,7 @@ pub const SOCKET_VARIABLE: &str = "RUNSAYER_MODULES";
 pub const DOCTEST_LOG_VARIABLE: &str = "RUNSAYER_DOCTEST_LOG";
 pub const ATTACH: &str = "runsayer_attach";
 /// Begins a description, before its digest. It changes with anything in this file.
-pub const VERSION: [u8; 8] = *b"runsay/5";
+pub const VERSION: [u8; 8] = *b"runsay/6";
 pub const DESCRIPTION_HEAD_BYTES: usize = 16;
 /// The recorder's first answer to a description's head, if it needs the rest.
 pub const SEND_THE_REST: u8 = 1;
@@ -77,6 +79,8 @@ pub enum Probe {
     /// A framework, the table of its symbols, the size of a `std::string`, and the last and the
     /// third argument of the call that is about to register a test.
     RegisterCppTest,
+    /// The name of a run, its length, and the length of the test's name at its end.
+    IgnoreRustTest,
     /// A name and its length.
     BeginRustTest,
     /// The result or else the exception, whether a panic is expected, and its message and length.

@@ -74,6 +74,7 @@ fn start(program: usize) {
         let log = env::var_os(abi::DOCTEST_LOG_VARIABLE).and_then(|path| fs::metadata(path).ok());
         state.test += log.map_or(0, |log| log.len());
         (state.is_exact, state.splits_tests) = (has("exact"), has("tests") && state.test == 0);
+        tests::ctest::join(state);
         state.fork_socket = env::var_os("RUNSAYER_FORK")
             .filter(|it| !it.is_empty() && state.socket.is_some())
             .map(PathBuf::from);
@@ -116,6 +117,7 @@ fn table() -> [(Probe, *const ()); PROBES] {
         (Probe::BeginTestProgram, test_program::begin as _),
         (Probe::Pause, tests::pause as _),
         (Probe::RegisterCppTest, tests::register_cpp_test as _),
+        (Probe::IgnoreRustTest, tests::ignore_rust_test as _),
         (Probe::BeginRustTest, tests::begin_rust_test as _),
         (Probe::EndRustTest, tests::end_rust_test as _),
     ]

@@ -10,6 +10,7 @@ use crate::memory::Memory;
 use crate::segment::Segment;
 use crate::site::{self, Function, Site, Tally};
 use crate::system::{__errno_location, pthread_self, pthread_setcancelstate};
+use crate::tests::ctest::{self, Ctest};
 use crate::wire::{self, Encode, record};
 
 /// After this many events, a run's sample takes little more than the first ones of each site.
@@ -33,6 +34,7 @@ pub struct State {
     /// The token of the test that is running, or 0.
     pub test: u64,
     pub tests: u64,
+    pub ctest: Option<Ctest>,
     pub is_exact: bool,
     pub splits_tests: bool,
     segment: Option<Segment>,
@@ -96,7 +98,8 @@ pub fn with<T>(work: impl FnOnce(&mut State) -> Option<T>) -> Option<T> {
 impl State {
     fn segment(&mut self) -> Option<&mut Segment> {
         if self.segment.is_none() && !IS_OVER.load(Relaxed) {
-            self.segment = Segment::create(&self.folder, self.test);
+            let test = ctest::token(self).unwrap_or(self.test);
+            self.segment = Segment::create(&self.folder, test);
             IS_OVER.store(self.segment.is_none(), Relaxed);
         }
         self.segment.as_mut().filter(|_| !IS_OVER.load(Relaxed))

@@ -2,8 +2,10 @@
 
 mod cases;
 mod catch2;
+pub mod ctest;
 mod doctest;
 mod google_test;
+mod ignored;
 mod listener;
 
 use std::io::Write;
@@ -11,6 +13,8 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
+
+pub use ignored::ignore_rust_test;
 
 use crate::abi::frameworks::Framework;
 use crate::exception::Thrown;
@@ -37,6 +41,7 @@ fn begin(name: impl FnOnce(&mut State) -> Option<()>) {
     CALLS_AROUND.store(Stack::own().map_or(0, Stack::depth), Release);
     let token = state::with(|state| {
         state.splits_tests.then_some(())?;
+        ctest::note_a_test(state);
         // A test that ran others has had no end.
         end(state, FAILED);
         state.text.clear();

@@ -88,7 +88,7 @@ fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Descr
             continue;
         }
         hooks::add(program, definition, &body, shared);
-        rust_tests::add_to_main(options.rust, definition, &body, shared);
+        rust_tests.add_to_main(options.rust, definition, &body, shared);
         cpp_tests.add(&body, shared);
         describing::add(definition, &body, shared);
         let written = definition.subprogram.and_then(|it| program.debug.node(it));

@@ -21,6 +21,8 @@ const DOCTESTS: [&str; 3] = ["rust_out::", "doctest_bundle_20", "doctest_runner_
 #[derive(Default)]
 pub struct Tests {
     names: Vec<String>,
+    /// The arguments of the probe for each that is `#[ignore]`d.
+    ignored: Vec<[Word; 3]>,
 }
 
 /// Eight bytes of a constant. rustc chooses the order of a test's fields, so they are told by these.
@@ -28,6 +30,8 @@ pub struct Tests {
 enum Cell<'t> {
     Number(u64),
     Unset,
+    /// Four bytes and padding. The first says whether the test is ignored.
+    Flags(u8),
     Pointer(&'t str),
 }
 
@@ -40,6 +44,7 @@ pub fn add(program: Program, rust: &RustCrate, shared: &mut Shared) -> Tests {
     let functions = module.definitions.iter().filter_map(|it| program.debug.node(it.subprogram?));
     let names: rustc_hash::FxHashSet<_> = functions.map(|it| it.qualified_name()).collect();
     let Some((program_name, table)) = table(program) else { return Tests::default() };
+    let mut ignored = Vec::new();
     let wrap = |(number, test)| {
         let cells = cells(module, test)?;
         // Debug information has a raw identifier without its `r#`.
@@ -47,25 +52,47 @@ pub fn add(program: Program, rust: &RustCrate, shared: &mut Shared) -> Tests {
         let mut texts = cells.iter().filter_map(|&cell| text(module, cell));
         let test = texts.find(|test| names.contains(&function(test)))?;
         let run = rust.run_name(&program_name, &test);
-        wrap(module, number, &run, &cells, shared).map(|()| function(&test))
+        wrap(module, number, &run, &cells, shared)?;
+        if cells.contains(&Cell::Flags(1)) {
+            let name = shared.stubs.address(Operand { kind: "ptr", value: &name_global(number) });
+            ignored.push([name, Word::constant(run.len()), Word::constant(test.len())]);
+        }
+        Some(function(&test))
     };
-    Tests { names: pointers(&table).enumerate().filter_map(wrap).collect() }
+    let names = pointers(&table).enumerate().filter_map(wrap).collect();
+    Tests { names, ignored }
 }
 
-/// A test program without the harness is one test.
-pub fn add_to_main(rust: &RustCrate, definition: &Definition, body: &Body, shared: &mut Shared) {
-    if rust.is_one_test && definition.symbol() == "main" {
-        let (name, value) = (rust.program_name(&rust.name), "@runsayer.name");
-        shared.stubs.extra +=
-            &format!("{value} = private constant {}\n", syntax::array_of(name.as_bytes()));
-        let words =
-            [shared.stubs.address(Operand { kind: "ptr", value }), Word::constant(name.len())];
-        let start = body.instructions[body.first_work()].span.start;
-        shared.probe(start, Rank::Entry, Probe::BeginTestProgram, &words);
-    }
+fn name_global(number: usize) -> String {
+    format!("@runsayer.name.{number}")
 }
 
 impl Tests {
+    /// The harness never calls an ignored test. A test program without the harness is one test.
+    pub fn add_to_main(
+        &self,
+        rust: &RustCrate,
+        definition: &Definition,
+        body: &Body,
+        shared: &mut Shared,
+    ) {
+        if definition.symbol() != "main" {
+            return;
+        }
+        let start = || body.instructions[body.first_work()].span.start;
+        for words in &self.ignored {
+            shared.probe(start(), Rank::Entry, Probe::IgnoreRustTest, words);
+        }
+        if rust.is_one_test {
+            let (name, value) = (rust.program_name(&rust.name), "@runsayer.name");
+            shared.stubs.extra +=
+                &format!("{value} = private constant {}\n", syntax::array_of(name.as_bytes()));
+            let words =
+                [shared.stubs.address(Operand { kind: "ptr", value }), Word::constant(name.len())];
+            shared.probe(start(), Rank::Entry, Probe::BeginTestProgram, &words);
+        }
+    }
+
     /// Whether a function is a test, is in one, or is in a module that only tests have.
     pub fn hold(&self, name: &str, source: &Source) -> bool {
         let is_inside = |test: &String| {
@@ -113,9 +140,10 @@ fn cells<'t>(module: &Module<'t>, global: &str) -> Option<Vec<Cell<'t>>> {
         let word = |eight: &[Option<u8>]| {
             eight.iter().rev().try_fold(0, |word, byte| Some(word << 8 | u64::from((*byte)?)))
         };
-        cells.extend(
-            bytes.chunks_exact(8).map(|eight| word(eight).map_or(Cell::Unset, Cell::Number)),
-        );
+        cells.extend(bytes.chunks_exact(8).map(|eight| match *eight {
+            [Some(first), _, _, Some(_), None, ..] => Cell::Flags(first),
+            _ => word(eight).map_or(Cell::Unset, Cell::Number),
+        }));
         bytes.drain(..bytes.len() / 8 * 8);
     }
     Some(cells)
@@ -152,7 +180,7 @@ fn wrap(
 
     let stubs = &mut shared.stubs;
     let (message, length) = expected.unwrap_or(("null", 0));
-    let global = format!("@runsayer.name.{number}");
+    let global = name_global(number);
     let [name_at, result, exception, message] = [&global, "%result", "%exception", message]
         .map(|value| stubs.address(Operand { kind: "ptr", value }));
     let expectation =

@@ -4,6 +4,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::build::CARGO_FOLDER;
+use super::packages::is_in_a_macro;
 use crate::catalogue::Catalogue;
 use crate::sources::{Place, is_compiled};
 
@@ -12,7 +13,17 @@ pub fn why_no_function_ran(catalogue: &Catalogue, has_failed: bool) -> String {
     let first = |wanted: fn(&Place) -> bool| {
         catalogue.with_loaded(|loaded| loaded.iter().find(|it| wanted(it.1)).map(|it| it.0.clone()))
     };
-    if catalogue.has_traced_a_file() {
+    let is_macro = catalogue.with_loaded(|loaded| {
+        let traced = loaded.iter().filter(|(_, place)| matches!(place, Place::Traced { .. }));
+        let mut traced = traced.peekable();
+        traced.peek().is_some() && traced.all(|(file, _)| is_in_a_macro(file))
+    });
+    if is_macro {
+        format!(
+            "--source {sources} is a procedural macro, which runs in the compiler and is not traced \
+             there; record tests or a program that call its functions"
+        )
+    } else if catalogue.has_traced_a_file() {
         let advice = if has_failed {
             "it ended with an error; correct the command"
         } else {

@@ -18,6 +18,16 @@ pub fn is_vendored(folder: &Path) -> bool {
     folder.join(".cargo-checksum.json").exists()
 }
 
+/// Whether a file is of a crate that runs in the compiler.
+pub fn is_in_a_macro(file: &Path) -> bool {
+    let text = file.ancestors().find_map(|folder| fs::read_to_string(folder.join(MANIFEST)).ok());
+    let manifest = text.and_then(|text| toml::from_str::<toml::Table>(&text).ok());
+    manifest.as_ref().and_then(|manifest| manifest.get("lib")).is_some_and(|library| {
+        let is_set = |key: &&str| library.get(*key).and_then(toml::Value::as_bool) == Some(true);
+        ["proc-macro", "proc_macro"].iter().any(is_set)
+    })
+}
+
 /// A registry tells neither `-` from `_`, nor capitals from small letters.
 pub fn normal_name(name: &str) -> String {
     name.replace('-', "_").to_lowercase()

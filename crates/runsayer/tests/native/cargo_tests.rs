@@ -22,17 +22,69 @@ fn each_doctest_is_a_run_with_its_outcome_and_its_calls() {
         project.write("Cargo.toml", project.read("Cargo.toml").replace("2021", edition));
         let recording = project.record(&format!("cargo test {options}")).clean();
         let expected = [
-            "src/lib.rs - first (line 30) Passed shop::first(array[7, 8]) = 7",
-            "src/lib.rs - total (line 1) Passed shop::total(2) = 20",
-            "src/lib.rs - total (line 10) Passed shop::total(3) = 30",
-            "src/lib.rs - total (line 14) Passed",
-            "src/lib.rs - total (line 18) Skipped",
-            "src/lib.rs - total (line 22) Failed",
-            "src/lib.rs - total (line 6) Failed shop::total(11) = 99",
+            "src/lib.rs - first Passed shop::first(array[7, 8]) = 7",
+            "src/lib.rs - total Passed shop::total(2) = 20",
+            "src/lib.rs - total (2) Failed shop::total(11) = 99",
+            "src/lib.rs - total (3) Passed shop::total(3) = 30",
+            "src/lib.rs - total (4) Passed",
+            "src/lib.rs - total (5) Skipped",
+            "src/lib.rs - total (6) Failed",
         ];
         assert_eq!(outcomes(&recording), expected);
-        assert!(recording.run("src/lib.rs - total (line 6)").stderr.text().contains("left: 99"));
+        assert!(recording.run("src/lib.rs - total (2)").stderr.text().contains("left: 99"));
     }
+}
+
+#[test]
+fn a_doctest_keeps_its_name_when_it_moves_and_when_others_are_left_out() {
+    let project = Project::new("doctests", &Cargo);
+    let above = "//! ```\n//! shop::total(9);\n//! ```\n\n";
+    project.write("src/lib.rs", above.to_owned() + &project.read("src/lib.rs"));
+    let recording =
+        project.record("cargo test --doc -- --skip 5) --skip 10) --skip 2 --skip first");
+    let expected = [
+        "src/lib.rs - crate Passed shop::total(9) = 90",
+        "src/lib.rs - total (3) Passed shop::total(3) = 30",
+        "src/lib.rs - total (4) Passed",
+    ];
+    assert_eq!(outcomes(&recording.clean()), expected);
+}
+
+#[test]
+fn an_ignored_test_is_a_skipped_run_if_the_harness_says_so() {
+    let project = Project::new("program_and_library", &Cargo);
+    project.write(
+        "tests/some.rs",
+        r#"#[test] fn quick() { shop::total(1); }
+           #[test] #[ignore] fn slow() { shop::total(2); }
+           #[test] #[ignore = "why"] #[should_panic] fn slower() { panic!("{}", shop::total(3)) }"#,
+    );
+    let outcomes_with = |options| {
+        outcomes(&project.record(&format!("cargo test --test some -- {options}")).clean())
+    };
+    let [quick, slow, slower] =
+        ["quick Passed shop::total(1) = 10", "slow Skipped", "slower Skipped"]
+            .map(|line| format!("shop::some::{line}"));
+    assert_eq!(outcomes_with("--test-threads 2"), [&*quick, &slow, &slower]);
+    assert_eq!(outcomes_with("--exact quick slow"), [&*quick, &slow]);
+    assert_eq!(outcomes_with("--skip slo"), [&*quick]);
+    assert_eq!(
+        outcomes_with("--ignored slower"),
+        ["shop::some::slower Passed shop::total(3) = 30"]
+    );
+}
+
+#[test]
+fn a_macro_that_only_the_compiler_runs_is_named_as_the_reason_for_an_empty_recording() {
+    let project = Project::new("doctests", &Cargo);
+    project.write("Cargo.toml", project.read("Cargo.toml") + "[lib]\nproc-macro = true\n");
+    project.write(
+        "src/lib.rs",
+        "use proc_macro::TokenStream;
+         #[proc_macro] pub fn same(code: TokenStream) -> TokenStream { code }",
+    );
+    project.write("tests/uses.rs", "#[test] fn one() { assert_eq!(shop::same!(1), 1); }");
+    project.record("cargo test").assert_traced_nothing_because("is a procedural macro");
 }
 
 #[test]

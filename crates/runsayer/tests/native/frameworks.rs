@@ -58,12 +58,13 @@ fn each_rust_test_is_a_run_and_the_ordinary_build_is_left_alone() {
         "shop::checks::empty Passed".into(),
         "shop::checks::fails Failed shop::total(11) = 99".into(),
         "shop::checks::gives_an_error Failed shop::total(3) = 30".into(),
+        "shop::checks::ignored Skipped".into(),
         format!("shop::checks::panics Passed {}", panic(-1)),
         "shop::checks::panics_not Failed shop::total(4) = 40".into(),
         format!("shop::checks::panics_with_another Failed {}", panic(-3)),
         format!("shop::checks::panics_with_its_message Passed {}", panic(-2)),
         "shop::outside::in_a_thread Passed shop::total(5) = 50".to_owned(),
-        "src/lib.rs - total (line 1) Passed shop::total(2) = 20".into(),
+        "src/lib.rs - total Passed shop::total(2) = 20".into(),
     ];
     assert_eq!(overview(&recording), expected);
     assert!(recording.run("shop::checks::fails").stderr.text().contains("left: 99"));
@@ -159,6 +160,41 @@ fn google_tests_have_the_work_that_they_share_and_its_failures_and_reports_label
         let (labels, said) = labels_from(&project, &ctest, "b/r.xml");
         assert_eq!((labels, said), (labels_of(&expected[2..4], &[]), String::new()));
     }
+}
+
+#[test]
+fn each_test_of_ctest_is_a_run_with_its_outcome_unless_a_framework_splits_it() {
+    let project = Project::new("ctest_programs", &NEWEST);
+    for build in ["cmake -G Ninja -B b", "ninja -C b"] {
+        assert!(project.try_runsayer(&format!("build -- {build}")).status.success());
+    }
+    let expected = [
+        "Cart.Passes Passed total(7) = 70",
+        "aborts Failed total(0) = 0",
+        "by_its_output Failed total(3) = 30",
+        "disabled Skipped",
+        "fails Failed total(11) = 99",
+        "in_a_script Passed total(4) = 40 total(5) = 50",
+        "passes Passed total(1) = 10",
+        "should_fail Passed total(12) = 108",
+        "skips Skipped total(13) = 117",
+    ]
+    .map(str::to_owned);
+    for options in ["-j 4", "-V", "-Q --output-on-failure"] {
+        let recording = project.record(&format!("ctest --test-dir b {options}")).clean();
+        assert_eq!(overview(&recording), expected, "{options}");
+    }
+    let labels = labels_from(&project, "ctest --test-dir b --output-junit r.xml", "b/r.xml");
+    assert_eq!(labels, (labels_of(&expected, &[]), String::new()));
+    let again = overview(&project.record("ctest --test-dir b --rerun-failed").clean());
+    assert_eq!(again, [1, 2, 4].map(|at| expected[at].clone()));
+
+    let tests = project.read("b/CTestTestfile.cmake");
+    project
+        .write("b/CTestTestfile.cmake", tests + r#"add_test(hangs sh -c "./check 6; sleep 60")"#);
+    project.try_runsayer("--store late record --timeout 2 -- ctest --test-dir b");
+    let hung = project.runsayer("--store late show hangs");
+    assert!(hung.contains("timed out") && hung.contains("total(count=6)"), "{hung}");
 }
 
 /// The overview of the tests that the examples of Catch2 and of doctest both have, with `more`.

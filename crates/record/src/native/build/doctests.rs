@@ -3,26 +3,20 @@
 //! Only rustdoc knows a doctest's name and outcome. It runs them one at a time and prints each name
 //! first, here to a file. So that file's length tells a doctest's process which test it is.
 
-#[allow(dead_code, unsafe_code, reason = "it is the probes' writer, and no site runs here")]
-#[path = "../../../../../probes/shared/segment.rs"]
-mod segment;
-
+use std::collections::{BTreeMap, BTreeSet};
 use std::env;
 use std::ffi::OsString;
-use std::io::{self, Read, Write};
-use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
-use std::time::Duration;
 
-use runsayer_llvm::abi::{DOCTEST_LOG_VARIABLE, RUNTIME_VARIABLE};
-use runsayer_trace::wire::format::{self as wire, Encode, record, stream};
-use segment::Segment;
+use runsayer_llvm::abi::DOCTEST_LOG_VARIABLE;
+use runsayer_trace::wire::format::TEST_VARIABLE;
 use tempfile::NamedTempFile;
 
 use super::rust_back_end::BackEnd;
 use super::rustc::LINK_TIME_SETTINGS;
 use super::rustc_arguments::RustcArguments;
-use super::{cannot_start, cargo, status};
+use super::test_runner::{FAILED, PASSED, SKIPPED, TestWriter, follow, listing, without_options};
+use super::{cargo, status};
 use crate::error::{During, Result};
 
 const TEST_ARGUMENT: &str = "--test-args";
@@ -30,10 +24,10 @@ const TEST_ARGUMENT: &str = "--test-args";
 const NOT_SPLIT: [&str; 7] =
     ["--list", "--help", "-h", "json", "junit", "--format=json", "--format=junit"];
 const MODES: [&str; 3] = [" - should panic", " - compile fail", " - compile"];
-const LONGEST_MESSAGE: usize = 32 << 10;
 
 pub fn stand_in(given: &[OsString]) -> Result<ExitStatus> {
-    let mut rustdoc = Command::new(cargo::RUSTDOC.users().unwrap_or("rustdoc".into()));
+    let program = cargo::RUSTDOC.users().unwrap_or("rustdoc".into());
+    let mut rustdoc = Command::new(&program);
     let arguments = RustcArguments::parse(given);
     if !arguments.has("--test") || arguments.foreign_target().is_some() {
         return status(rustdoc.args(given));
@@ -42,9 +36,14 @@ pub fn stand_in(given: &[OsString]) -> Result<ExitStatus> {
     let for_harness: Vec<_> =
         arguments.values(TEST_ARGUMENT).flat_map(str::split_whitespace).collect();
     let is_split = !for_harness.iter().any(|word| NOT_SPLIT.contains(word));
-    let segment = segments_folder().filter(|_| is_split).and_then(|at| Segment::create(&at, 0));
-    let Some(mut segment) = segment else { return status(rustdoc.args(words)) };
+    let writer = is_split.then(TestWriter::open).flatten();
+    let Some(mut writer) = writer else { return status(rustdoc.args(words)) };
 
+    // A filter must not change the name of a test that it lets through.
+    let unfiltered = without_options(words.clone(), &[TEST_ARGUMENT]);
+    let names = RunNames::of(&listing(
+        Command::new(&program).args(unfiltered).args([TEST_ARGUMENT, "--list"]),
+    ));
     rustdoc.args(in_turn(&words, &for_harness)).env_remove("RUST_TEST_NOCAPTURE");
     // The crate's generic functions are compiled with each doctest.
     let (rustc, folder) = (env::var_os("RUSTC"), env::var_os("CARGO_MANIFEST_DIR").map(Into::into));
@@ -53,60 +52,59 @@ pub fn stand_in(given: &[OsString]) -> Result<ExitStatus> {
     if let Ok(back_end) = BackEnd::of_crate(&rustc, &arguments, folder.as_ref()) {
         back_end.take_over(&mut rustdoc, &arguments)?;
     }
-    let first_token = u64::from(std::process::id()) << 32;
+    let log = NamedTempFile::new().during("create a temporary file")?;
+    rustdoc
+        .env(TEST_VARIABLE, writer.first_token.to_string())
+        .env(DOCTEST_LOG_VARIABLE, log.path());
     let mut report = Report::default();
-    follow(rustdoc.env(wire::TEST_VARIABLE, first_token.to_string()), |printed| {
-        report.read(printed).into_iter().for_each(|news| news.send(first_token, &mut segment));
+    follow(&mut rustdoc, log.path(), |printed| {
+        report.read(printed).into_iter().for_each(|news| news.send(&names, &mut writer));
     })
-}
-
-/// None unless a recorder wants a run for each test, and this is no part of one.
-fn segments_folder() -> Option<PathBuf> {
-    let is_wanted = env::var("RUNSAYER_OPTIONS").ok()?.split(' ').any(|option| option == "tests")
-        && env::var_os(RUNTIME_VARIABLE).is_some()
-        && env::var(wire::TEST_VARIABLE).ok().is_none_or(|token| token == "0");
-    env::var_os(wire::FOLDER_VARIABLE).filter(|_| is_wanted).map(PathBuf::from)
 }
 
 /// rustdoc's arguments, with those that make its harness run one test at a time, and print only
 /// names and outcomes until the end.
 fn in_turn(words: &[OsString], for_harness: &[&str]) -> Vec<OsString> {
-    let without_pairs = |words: Vec<OsString>, options: &[&str]| {
-        let (mut words, mut kept) = (words.into_iter(), Vec::new());
-        while let Some(word) = words.next() {
-            let text = word.to_string_lossy();
-            match options.iter().find_map(|option| text.strip_prefix(option)) {
-                Some("") => _ = words.next(),
-                Some(joined) if joined.starts_with('=') => {}
-                _ => kept.push(word),
-            }
-        }
-        kept
-    };
     let given = for_harness.iter().filter(|word| !["--nocapture", "--no-capture"].contains(word));
-    let given = without_pairs(given.map(OsString::from).collect(), &["--test-threads", "--format"]);
+    let given =
+        without_options(given.map(OsString::from).collect(), &["--test-threads", "--format"]);
     let for_harness =
         ["--test-threads=1".into(), "--format=pretty".into()].into_iter().chain(given);
     let for_harness = for_harness.flat_map(|word| [TEST_ARGUMENT.into(), word]);
-    without_pairs(words.to_vec(), &[TEST_ARGUMENT]).into_iter().chain(for_harness).collect()
+    without_options(words.to_vec(), &[TEST_ARGUMENT]).into_iter().chain(for_harness).collect()
 }
 
-/// Runs the command, and shows each piece of its output to `watch` before it passes that on.
-fn follow(command: &mut Command, mut watch: impl FnMut(&[u8])) -> Result<ExitStatus> {
-    let action = "follow rustdoc's output";
-    let mut log = NamedTempFile::new().during(action)?;
-    command.env(DOCTEST_LOG_VARIABLE, log.path()).stdout(log.reopen().during(action)?);
-    let mut child = command.spawn().map_err(cannot_start(command))?;
-    loop {
-        let (ending, mut printed) = (child.try_wait().during(action)?, Vec::new());
-        log.read_to_end(&mut printed).during(action)?;
-        watch(&printed);
-        let _ = io::stdout().write_all(&printed).and_then(|()| io::stdout().flush());
-        match ending {
-            Some(ending) => return Ok(ending),
-            None => std::thread::sleep(Duration::from_millis(10)),
+/// Names that last when lines are added above a doctest: its file and item, and which of that
+/// item's doctests it is.
+struct RunNames(BTreeMap<String, BTreeSet<u32>>);
+
+impl RunNames {
+    fn of(listed: &str) -> Self {
+        let mut lines_by_item = BTreeMap::<_, BTreeSet<_>>::new();
+        let tests = listed.lines().filter_map(|line| line.strip_suffix(": test"));
+        for (item, line) in tests.filter_map(item_and_line) {
+            lines_by_item.entry(item).or_default().insert(line);
         }
+        Self(lines_by_item)
     }
+
+    fn name(&self, test: &str) -> String {
+        let named = item_and_line(test).and_then(|(item, line)| {
+            let lines = self.0.get(&item).filter(|lines| lines.contains(&line))?;
+            Some(match lines.range(..line).count() {
+                0 => item,
+                earlier => format!("{item} ({})", earlier + 1),
+            })
+        });
+        named.unwrap_or_else(|| test.to_owned())
+    }
+}
+
+/// rustdoc's name is `FILE - ITEM (line N)`, and has no item for the crate's own documentation.
+fn item_and_line(test: &str) -> Option<(String, u32)> {
+    let (item, line) = test.strip_suffix(')')?.rsplit_once(" (line ")?;
+    let item = if item.ends_with(" -") { format!("{item} crate") } else { item.to_owned() };
+    Some((item, line.parse().ok()?))
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -126,24 +124,16 @@ enum News {
 }
 
 impl News {
-    /// A test that begins takes the place of the one before, which keeps its calls for later.
-    fn send(&self, first_token: u64, segment: &mut Segment) {
-        let (test, outcome) = match self {
+    fn send(&self, names: &RunNames, writer: &mut TestWriter) {
+        let (test, ending) = match self {
             Self::Started(test) => (test, None),
-            Self::Passed(test) => (test, Some(0)),
-            Self::Failed(test, _) => (test, Some(1)),
-            Self::Ignored(test) => (test, Some(2)),
+            Self::Passed(test) => (test, Some((PASSED, ""))),
+            Self::Failed(test, message) => (test, Some((FAILED, message.as_str()))),
+            Self::Ignored(test) => (test, Some((SKIPPED, ""))),
         };
-        let mut begin = vec![record::TEST_BEGIN];
-        begin.varint(first_token + test.position);
-        begin.sized(test.name.as_bytes());
-        segment.write(&begin);
-        if let Self::Failed(_, message) = self {
-            let start = &message.as_bytes()[..message.len().min(LONGEST_MESSAGE)];
-            segment.write(&[&[record::TEST_OUTPUT, stream::STDERR], start].concat());
-        }
-        if let Some(outcome) = outcome {
-            segment.write(&[record::TEST_END, outcome]);
+        writer.begin(test.position, &names.name(&test.name));
+        if let Some((outcome, message)) = ending {
+            writer.end(outcome, message);
         }
     }
 }

@@ -6,6 +6,7 @@ mod cargo;
 mod cargo_command;
 mod cargo_config;
 mod clang;
+mod ctest;
 mod doctests;
 mod gcc;
 mod notes;
@@ -18,6 +19,7 @@ mod rust_crate;
 mod rustc;
 mod rustc_arguments;
 mod shims;
+mod test_runner;
 
 use std::env;
 use std::ffi::OsString;
@@ -126,6 +128,7 @@ pub fn stand_in(words: &[OsString], warn: &mut dyn FnMut(Warning)) -> Result<Exi
     match program.to_str() {
         Some("cargo") => cargo::stand_in(arguments),
         Some(recorded_c::MODE) => recorded_c::stand_in(arguments, warn),
+        Some(ctest::NAME) => ctest::stand_in(arguments),
         Some("rustdoc") => doctests::stand_in(arguments),
         _ => c_compilers::stand_in(program, arguments, warn),
     }

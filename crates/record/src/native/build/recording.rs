@@ -13,11 +13,12 @@ use super::cargo_config::CargoConfig;
 use super::ordinary_programs::OrdinaryPrograms;
 use super::recorded_c::RecordedC;
 use super::shims::Shims;
-use super::{Environment, MUTANTS_VARIABLE, cargo, notes, programs, status};
+use super::{Environment, MUTANTS_VARIABLE, cargo, ctest, notes, programs, status};
 use crate::error::{During, Error, Result};
 use crate::native::packages::MANIFEST;
 use crate::probes::Brief;
 use crate::setup::Mutating;
+use crate::sources::is_compiled;
 
 /// The sources may be anything.
 pub const MOST_FILES: usize = 20_000;
@@ -41,13 +42,22 @@ impl RecordedBuild {
     /// The compilers write their notes to the file `notes`.
     pub fn prepare(brief: &Brief, words: &mut Vec<OsString>, notes: &Path) -> Result<Self> {
         let (setup, mut build) = (brief.setup, Self::default());
-        let names_cargo = words.iter().any(|word| {
-            let text = word.to_string_lossy();
-            text.split([' ', ';', '&', '(']).any(|piece| Path::new(piece).ends_with("cargo"))
-        });
+        let names = |program: &str| {
+            words.iter().any(|word| {
+                let text = word.to_string_lossy();
+                text.split([' ', ';', '&', '(']).any(|piece| Path::new(piece).ends_with(program))
+            })
+        };
+        let (names_cargo, names_ctest) = (names("cargo"), names(ctest::NAME));
         let is_for_cargo = names_cargo || may_run_cargo(brief, words[0].as_ref());
         build.c = RecordedC::prepare(brief, words)?;
-        if !is_for_cargo && build.c.is_none() {
+        // Only compiled code looks up which test of ctest's it is in.
+        let has_compiled_code =
+            || brief.catalogue.sources.files().take(MOST_FILES).any(|file| is_compiled(&file));
+        if build.c.is_some() || names_ctest && brief.splits_tests && has_compiled_code() {
+            build.path.extend(ctest::stand_in_folder(&Shims::of(&setup.runsayer)?)?);
+        }
+        if !is_for_cargo && build.c.is_none() && build.path.is_empty() {
             return Ok(build);
         }
         File::create(notes).during("create a temporary file")?;

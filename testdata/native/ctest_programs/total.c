@@ -1,0 +1,1 @@
+int total(int count) { return count * (count > 10 ? 9 : 10); }
