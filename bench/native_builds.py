@@ -119,7 +119,7 @@ def compare_crate(name: str, tool: Path, clang: str, work: Path) -> Result:
     stores = [Store(tool, folder / store) for store in ("first-store", "store")]
     record = ["record", "--", "cargo", "test"]
     after = [measure_recording(store, record, probed.env(), crate) for store in stores]
-    runs = [row for row in stores[1].ask("runs") if "(line " not in row["run"]]
+    runs = [row for row in stores[1].ask("runs") if " - " not in row["run"]]
     labels = {row["run"]: row["label"] for row in runs}
     traced = sum(bool(stores[1].ask("show", test)["calls_made"]) for test in labels)
     cli.progress(f"{name}: instrumented")
