@@ -120,7 +120,11 @@ impl Attempts<'_> {
         // A failure that no test accounts for, as of a fixture or a build, must show in some run.
         let is_unaccounted =
             || !has_failures || is_build_failure(&stderr) || is_build_failure(&stdout);
-        if !has_tests || exit.is_crash() && exit != Exit::Interrupted && is_unaccounted() {
+        let units = units.read().expect("no thread panics while it adds a unit");
+        let has_own_work =
+            !has_tests || session.probes.native.may_be_of_ctest(&assembly.trace, &units);
+        drop(units);
+        if has_own_work || exit.is_crash() && exit != Exit::Interrupted && is_unaccounted() {
             let run = Run {
                 name: "main".to_owned(),
                 input: input.clone(),

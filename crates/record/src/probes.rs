@@ -28,7 +28,7 @@ pub struct Probes {
     python: python::Probe,
     /// None unless the sources hold JVM code.
     pub jvm: Option<jvm::Probe>,
-    native: native::Probe,
+    pub native: native::Probe,
     options: String,
     environment: Vec<(OsString, OsString)>,
 }

@@ -148,15 +148,14 @@ impl Report<'_> {
         if runs == 0 {
             return "no runs".into();
         }
-        let new = || self.lines().filter(|line| !matches!(line.check.outcome, Outcome::Known(_)));
+        let stale = self.lines().filter(|line| line.change.is_some()).count();
+        let current = || self.lines().filter(|line| line.change.is_none());
+        let new = || current().filter(|line| !matches!(line.check.outcome, Outcome::Known(_)));
         let counts = [Some(Verdict::Fail), None, Some(Verdict::Pass)].map(|verdict| {
             (new().filter(|line| line.run.verdict() == verdict).count(), word(verdict))
         });
-        format!(
-            "{}: {}",
-            words::count(runs, "run"),
-            words::tally(counts.into_iter().chain([(runs - new().count(), "known to fail")]))
-        )
+        let others = [(runs - stale - new().count(), "known to fail"), (stale, "out of date")];
+        format!("{}: {}", words::count(runs, "run"), words::tally(counts.into_iter().chain(others)))
     }
 
     fn excess(&self) -> Option<String> {

@@ -18,13 +18,14 @@ pub(crate) use diagnosis::is_lent;
 use modules::Modules;
 pub(crate) use program_sources::{NativeProgram, is_native_source};
 use runsayer_llvm::abi::{RUNTIME_VARIABLE, SOCKET_VARIABLE};
-use runsayer_trace::Digest;
+use runsayer_trace::{Digest, Trace, UnitId, Units};
 
 use crate::cache;
 use crate::catalogue::Catalogue;
 use crate::error::{During, Result};
 use crate::listener::Listener;
 use crate::probes::Brief;
+use crate::sources::is_compiled;
 
 const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.so"));
 
@@ -65,6 +66,13 @@ impl Probe {
 
     pub fn attach(&self, command: &mut Command) {
         command.envs(self.build.environment.iter().cloned());
+    }
+
+    /// Whether work that is outside every test may have been done for one of ctest's. Only compiled
+    /// code looks up which of those is running.
+    pub fn may_be_of_ctest(&self, outside: &Trace, units: &Units) -> bool {
+        let is_other_code = |unit: UnitId| !is_compiled(units.unit(unit).path.as_ref());
+        self.build.may_split_ctest && outside.units().into_iter().any(is_other_code)
     }
 
     pub fn build_folder(&self) -> Option<&Path> {

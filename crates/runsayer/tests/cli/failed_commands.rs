@@ -33,7 +33,11 @@ fn a_collection_error_is_said_first_and_the_earlier_passes_no_longer_count() {
 
     // Now nothing is left of the cause, and still no test has run since.
     std::fs::remove_file(project.path("test_other.py")).unwrap();
-    project.run("judge").exited(1);
+    project
+        .run("judge")
+        .exited(1)
+        .said("warning[runs-unreached]")
+        .printed("30 runs: 30 out of date.");
     project.ok(&format!("record -- {PYTEST}"));
     project.ok("judge");
     assert_eq!(project.ok("runs").stderr, "");

@@ -190,6 +190,11 @@ fn each_test_of_ctest_is_a_run_with_its_outcome_unless_a_framework_splits_it() {
     assert_eq!(again, [1, 2, 4].map(|at| expected[at].clone()));
 
     let tests = project.read("b/CTestTestfile.cmake");
+    project.write("report.py", "def double(n):\n    return 2 * n\ndouble(4)\n");
+    project.write("b/CTestTestfile.cmake", tests.clone() + "add_test(script python3 ../report.py)");
+    let recording = project.record("ctest --test-dir b -R script").clean();
+    assert_eq!(recording.calls("main"), ["report.double(4) = 8"]);
+
     project
         .write("b/CTestTestfile.cmake", tests + r#"add_test(hangs sh -c "./check 6; sleep 60")"#);
     project.try_runsayer("--store late record --timeout 2 -- ctest --test-dir b");

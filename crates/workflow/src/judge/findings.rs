@@ -8,7 +8,7 @@ use runsayer_trace::{Provenance, Verdict};
 
 use super::{Baseline, Judged, Selection, judge};
 use crate::gate::{Finding, Gate, Outcome};
-use crate::{Error, Hints, Observer, share};
+use crate::{Error, Hints, Observer, runs, share};
 
 /// What the user lets pass.
 #[derive(Default)]
@@ -59,6 +59,7 @@ impl Verdicts {
         hints: &Hints,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
+        runs::warn_of_unreached(&selection.runs, observer);
         Self::new(
             oracle,
             judge(oracle, store, &selection.runs, hints, observer)?,

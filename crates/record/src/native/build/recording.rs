@@ -32,6 +32,7 @@ pub struct RecordedBuild {
     pub environment: Environment,
     /// Where cargo must be able to write.
     pub folder: Option<PathBuf>,
+    pub may_split_ctest: bool,
     ordinary_programs: Vec<OrdinaryPrograms>,
     c: Option<RecordedC>,
     /// The folders of stand-ins, for the start of `PATH`.
@@ -56,6 +57,7 @@ impl RecordedBuild {
             || brief.catalogue.sources.files().take(MOST_FILES).any(|file| is_compiled(&file));
         if build.c.is_some() || names_ctest && brief.splits_tests && has_compiled_code() {
             build.path.extend(ctest::stand_in_folder(&Shims::of(&setup.runsayer)?)?);
+            build.may_split_ctest = true;
         }
         if !is_for_cargo && build.c.is_none() && build.path.is_empty() {
             return Ok(build);
