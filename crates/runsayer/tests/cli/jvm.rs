@@ -57,3 +57,38 @@ fn the_outcomes_of_junit_tests_become_labels() {
     ));
     assert_eq!(project.labels(), "shop.ThreeTest.testFails=fail shop.ThreeTest.testPasses=pass");
 }
+
+/// Records the command with no labels, and takes them from the reports that it wrote.
+#[track_caller]
+fn assert_reports_label_every_run(command: &str, reports: &str) {
+    let project = Project::jvm("display_names");
+    let brief = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+    project.write(".mvn/jvm.config", brief);
+    project.write("gradle.properties", format!("org.gradle.jvmargs={brief}"));
+    project.ok(&format!("record --outcomes none -- {command}"));
+    assert_eq!(project.ok(&format!("label --from {reports}")).stderr, "", "{command}");
+    let wanted = "CartTest$Full$Heavy.ships=fail CartTest.bulk=fail \
+        CartTest.falling[1]=fail CartTest.falling[2]=pass \
+        CartTest.letters[1]=pass CartTest.letters[2]=fail \
+        CartTest.made[1][1]=pass CartTest.made[2]=fail CartTest.one=pass \
+        CartTest.rising[1]=pass CartTest.rising[2]=fail \
+        CartTest.twice[1]=pass CartTest.twice[2]=pass \
+        RowsTest.row[total(1)]=pass RowsTest.row[total(3)]=fail";
+    assert_eq!(project.labels().replace("shop.", ""), wanted, "{command}");
+}
+
+#[test]
+fn the_reports_of_surefire_label_every_run_in_each_style_of_names() {
+    for style in ["-Pphrased", "-Dsurefire=3.2.5", "-Dsurefire=2.22.2"] {
+        let command = format!("mvn -B -q test {style}");
+        assert_reports_label_every_run(&command, "target/surefire-reports");
+    }
+}
+
+#[test]
+fn the_reports_of_gradle_label_every_run_by_its_display_name() {
+    let tools = std::env::var("RUNSAYER_TEST_JVM").unwrap();
+    let options = format!("--no-daemon --offline -q -g .home -Pjars={tools}/jars/junit");
+    let command = format!("{tools}/newest/bin/gradle {options} test");
+    assert_reports_label_every_run(&command, "build/test-results");
+}

@@ -1,7 +1,9 @@
 //! Finds the tests that each test case of a report may be.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::LazyLock;
 
+use regex::Regex;
 use runsayer_store::Entry;
 use runsayer_trace::{Exit, Repetition, mask};
 
@@ -74,14 +76,17 @@ impl<'e> RunIndex<'e> {
                 let (class, name) = (alias.class.clone(), alias.name.clone());
                 self.masked.push((TestCase { class, name, ..TestCase::default() }.dotted(), test));
             }
-            self.aliases.entry((&alias.class, spaced(&alias.name))).or_default().push(test);
+            self.aliases.entry((&alias.class, comparable(&alias.name))).or_default().push(test);
         }
     }
 
     /// For each case the tests that fit it, sorted.
     pub fn tests_of(&self, cases: &[TestCase]) -> Vec<Vec<&'e str>> {
         let suites = cases.chunk_by(|one, next| one.suite == next.suite);
-        let by_name = suites.flat_map(|suite| self.by_name(suite));
+        suites.flat_map(|suite| self.tests_of_suite(suite)).collect()
+    }
+
+    fn tests_of_suite(&self, suite: &[TestCase]) -> Vec<Vec<&'e str>> {
         let tests = |(case, by_name): (&TestCase, Vec<&'e str>)| {
             let mut tests = match case.is_from_ctest {
                 true => self.of_ctest(&case.name),
@@ -97,11 +102,23 @@ impl<'e> RunIndex<'e> {
             tests.dedup();
             tests
         };
-        cases.iter().zip(by_name).map(tests).collect()
+        let mut fitting = Vec::from_iter(suite.iter().zip(self.by_name(suite)).map(tests));
+        // One test's display name may be another's method name, but a suite uses only one of them.
+        let sole = fitting.iter().filter(|tests| tests.len() == 1);
+        let taken: HashSet<_> = sole.flatten().copied().collect();
+        for (case, tests) in suite.iter().zip(&mut fitting) {
+            if self.with_alias(&case.class, &case.name).is_some()
+                && !case.is_failure_of_class()
+                && !tests.iter().all(|test| taken.contains(test))
+            {
+                tests.retain(|test| !taken.contains(test));
+            }
+        }
+        fitting
     }
 
     fn with_alias(&self, class: &str, name: &str) -> Option<Vec<&'e str>> {
-        self.aliases.get(&(class, spaced(name))).cloned()
+        self.aliases.get(&(class, comparable(name))).cloned()
     }
 
     /// Catch2 and doctest have a case for each section: `test/section/inner section`.
@@ -192,8 +209,13 @@ fn crate_name(program: &str) -> String {
     if package.replace('-', "_") == name { name } else { format!("{package}.{name}") }
 }
 
-/// Reports trim names, and an alias has no tab or line break.
-fn spaced(name: &str) -> String {
+/// What a report and an alias both keep of a name. Reports trim it, and an alias has no tab or line
+/// break. For a character that XML forbids, Gradle writes `?` and Surefire the likes of `&#1;`.
+fn comparable(name: &str) -> String {
+    static FORBIDDEN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"[\x00-\x08\x0b\x0c\x0e-\x1f\u{fffe}\u{ffff}]|&#[0-9]{1,2};").expect("valid")
+    });
+    let name = FORBIDDEN.replace_all(name, "?");
     name.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 

@@ -169,6 +169,21 @@ fn aliases_come_before_names_and_those_that_tests_share_need_counts_that_agree()
 }
 
 #[test]
+fn a_name_that_two_tests_have_goes_to_the_one_that_the_suite_has_under_no_other() {
+    let runs = stored(&[
+        "C.small | passed | C | small | C | is cheap",
+        "C.bulk | failed | C | bulk | C | small",
+    ]);
+    let by_method = [passing("C", "small"), failing("C", "bulk")];
+    let by_display_name = [passing("C", "is cheap"), failing("C", "small")];
+    let next_suite = ["</testsuite><testsuite>".to_owned()];
+    let both = [&by_method[..], &next_suite, &by_display_name].concat();
+    for cases in [&by_method[..], &by_display_name, &both] {
+        assert_eq!(labels(&runs, cases), ["C.bulk fail", "C.small pass"]);
+    }
+}
+
+#[test]
 fn one_failure_in_the_set_up_of_a_class_labels_all_the_tests_that_it_failed() {
     let runs = stored(&["C.a | failed | C |", "C.b | failed | C |"]);
     assert_eq!(labels(&runs, &[case("C", "", "<error/>")]), ["C.a fail", "C.b fail"]);

@@ -254,7 +254,7 @@ final class JUnit4 {
             if (method == null) {
                 aliasAsClass(className);
             } else {
-                alias(className, method);
+                aliasAsMethod(className, method);
             }
         }
     }

@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.regex.Pattern;
 
 /** Follows the tests of the JUnit Platform's engines: Jupiter (JUnit 5 and 6), Spock and others. */
@@ -124,16 +125,19 @@ final class JUnitPlatform {
         void addAliases() {
             String display = naming.display;
             String legacy = text(naming.descriptor, DESCRIPTOR, "getLegacyReportingName");
-            String ofSurefire2 = legacy.replace("()", "").replace('(', '{').replace(')', '}');
             Naming above = naming.parent;
             for (String className : naming.reportedClasses) {
                 if (!isTest && (outcome != Tests.PASSED || hasChildren())) {
                     aliasAsClass(className);
                 }
                 if (isTest || naming.isWithinClass) {
-                    alias(className, legacy);
-                    alias(className, ofSurefire2);
+                    aliasAsMethod(className, legacy);
                     alias(className, display);
+                    alias(className, naming.phrasedMethod());
+                    // Surefire 3.2 does not number the cases of a method without parameters.
+                    if (naming.method != null && legacy.startsWith(naming.method + "()")) {
+                        alias(className, naming.method);
+                    }
                 }
             }
             // Surefire 3 does not look for the class of a test that has no method.
@@ -167,6 +171,9 @@ final class JUnitPlatform {
         /** Its class as reports have it: the one that is declared, and any display name. */
         List<String> reportedClasses = Collections.emptyList();
 
+        /** The display names of its class and of those around that. */
+        private String phrasedClass;
+
         /** Its name, less the numbers of its cases, and those numbers. */
         private String stem;
 
@@ -185,6 +192,7 @@ final class JUnitPlatform {
                 type = parent.type;
                 className = parent.className;
                 reportedClasses = parent.reportedClasses;
+                phrasedClass = parent.phrasedClass;
                 stem = parent.stem;
                 cases = parent.cases;
                 isWithinMethod = parent.isWithinMethod;
@@ -218,6 +226,19 @@ final class JUnitPlatform {
             name = stem + cases;
         }
 
+        /** Surefire puts the display names of the methods above it first, from the nearest. */
+        String phrasedMethod() {
+            StringJoiner methods = new StringJoiner(" ");
+            for (Naming above = parent; above != null; above = above.parent) {
+                if (above.method != null) {
+                    methods.add(above.display);
+                }
+            }
+            return methods
+                    + (methods.length() == 0 || display.startsWith("[") ? "" : " ")
+                    + display;
+        }
+
         /** Some engines give a test its class for a source. */
         private boolean isAnotherClass(String declared) {
             return className == null || !reportedClasses.contains(declared);
@@ -226,8 +247,14 @@ final class JUnitPlatform {
         private void setClass(String name, String declared) {
             className = stem = name;
             reportedClasses = new ArrayList<>(Collections.singleton(declared));
-            if (method == null && !declared.endsWith(display)) {
-                reportedClasses.add(display);
+            if (method != null) {
+                return;
+            }
+            phrasedClass = phrasedClass == null ? display : phrasedClass + " " + display;
+            for (String shown : new String[] {display, phrasedClass}) {
+                if (!declared.endsWith(shown.replace(' ', '$'))) {
+                    reportedClasses.add(shown);
+                }
             }
         }
 

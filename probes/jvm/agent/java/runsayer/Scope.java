@@ -93,6 +93,12 @@ class Scope implements Hooks.Ending {
         aliases.add(TestNames.asLine(className) + "\t" + TestNames.asLine(caseName));
     }
 
+    /** Surefire 2 lets no parentheses through from the JUnit Platform. */
+    final void aliasAsMethod(String className, String caseName) {
+        alias(className, caseName);
+        alias(className, caseName.replace("()", "").replace('(', '{').replace(')', '}'));
+    }
+
     /**
      * How Surefire 3, Surefire 2 and Gradle report what goes wrong in a class, outside its tests.
      */
