@@ -158,9 +158,15 @@ fn is_left_out(path: &Path) -> bool {
             || endings.iter().any(|it| stem.ends_with(it));
     }
     name.starts_with('.')
-        || ["test", "tests"].contains(&&*name)
+        || ["test", "tests"].contains(&&*name) && !is_main_package(path)
         || OTHER_PEOPLES_FOLDERS.contains(&&*name)
         || ENVIRONMENT_MARKERS.iter().any(|marker| path.join(marker).exists())
+}
+
+/// Maven and Gradle keep tests apart, so here `test` is part of a name, as in `com.test.shop`.
+fn is_main_package(folder: &Path) -> bool {
+    let roots = ["src/main/java", "src/main/kotlin", "src/main/scala", "src/main/groovy"];
+    folder.ancestors().any(|above| roots.iter().any(|root| above.ends_with(root)))
 }
 
 #[cfg(test)]

@@ -179,6 +179,20 @@ fn a_source_that_the_command_generates_is_traced() {
 }
 
 #[test]
+fn a_package_named_test_among_the_main_sources_is_traced() {
+    let mut project = project("-g");
+    let package = "src/main/java/com/test";
+    project.write(
+        &format!("{package}/Till.java"),
+        "package com.test; public class Till { public static void main(String[] words) {} }",
+    );
+    project.prepare(&format!("javac -g -d classes {package}/Till.java"));
+    project.setup.sources = vec![project.path("src")];
+    let recording = project.record("java -cp classes com.test.Till").clean();
+    assert_eq!(unit(&recording).0, "main/java/com/test/Till.java");
+}
+
+#[test]
 fn a_class_below_the_sources_that_runs_untraced_is_named() {
     let mut project = project("-g");
     fs::create_dir(project.path("src/main")).unwrap();
