@@ -265,6 +265,8 @@ fn junit_6_has_parameterised_classes_and_a_class_in_two_suites_is_two_tests() {
         "RowsTest.a[2] Passed Cart.total(20) = 40; Cart.total(2) = 4",
     ];
     assert_eq!(summary(&recording, ""), expected);
+    let second = &recording.run("RowsTest.a[2]").aliases;
+    assert!(second.iter().any(|alias| alias.class == "RowsTest[2]" && alias.name == "a"));
 }
 
 #[test]

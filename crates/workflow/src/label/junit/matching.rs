@@ -9,6 +9,9 @@ use runsayer_trace::{Exit, Repetition, mask};
 
 use super::TestCase;
 
+/// The JVM's probes cut an alias after 1,000 units of UTF-16.
+const MOST_COMPARED_CHARACTERS: usize = 480;
+
 /// A test goes by the name of its first attempt.
 #[derive(Default)]
 pub(super) struct RunIndex<'e> {
@@ -216,7 +219,8 @@ fn comparable(name: &str) -> String {
         Regex::new(r"[\x00-\x08\x0b\x0c\x0e-\x1f\u{fffe}\u{ffff}]|&#[0-9]{1,2};").expect("valid")
     });
     let name = FORBIDDEN.replace_all(name, "?");
-    name.split_whitespace().collect::<Vec<_>>().join(" ")
+    let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
+    name.chars().take(MOST_COMPARED_CHARACTERS).collect()
 }
 
 /// `tests/test_a.py::TestX::test_y[a/b]` is `tests.test_a.TestX.test_y[a/b]` in a report.

@@ -184,6 +184,13 @@ fn a_name_that_two_tests_have_goes_to_the_one_that_the_suite_has_under_no_other(
 }
 
 #[test]
+fn a_long_display_name_fits_the_alias_that_was_cut_from_it() {
+    let name = "[1] ".to_owned() + &"long ".repeat(400);
+    let runs = stored(&[&format!("C.each[1] | passed | C | {}", &name[..1000])]);
+    assert_eq!(labels(&runs, &[passing("C", &name)]), ["C.each[1] pass"]);
+}
+
+#[test]
 fn one_failure_in_the_set_up_of_a_class_labels_all_the_tests_that_it_failed() {
     let runs = stored(&["C.a | failed | C |", "C.b | failed | C |"]);
     assert_eq!(labels(&runs, &[case("C", "", "<error/>")]), ["C.a fail", "C.b fail"]);

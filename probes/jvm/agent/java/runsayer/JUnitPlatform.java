@@ -202,6 +202,11 @@ final class JUnitPlatform {
             boolean isClass = false;
             if (value.startsWith("#") && NUMBER.matcher(value.substring(1)).matches()) {
                 cases += "[" + value.substring(1) + "]";
+                if (!isWithinMethod) {
+                    // Surefire 3.5.4 numbers the cases of a parameterised class in its name.
+                    reportedClasses = new ArrayList<>(reportedClasses);
+                    reportedClasses.add(text(descriptor, DESCRIPTOR, "getLegacyReportingName"));
+                }
             } else if (isWithinMethod && NUMBER.matcher(value).matches()) {
                 // Spock counts from 0.
                 cases += "[" + (Integer.parseInt(value) + 1) + "]";
