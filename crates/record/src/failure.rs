@@ -10,7 +10,11 @@ const MOST_LINES: usize = 6;
 const MOST_CHARACTERS: usize = 200;
 
 /// How a build tool says that a step of the build failed. No failing test makes it say so.
-const BUILD_FAILURE: &str = r"(?m)^(error: could not compile |error: failed to run custom build |\[ERROR\] COMPILATION ERROR|> Compilation (failed|error)|ninja: build stopped)";
+const BUILD_FAILURE: &str = concat!(
+    r"(?m)^(error: (could not compile|failed to run custom build) |ninja: build stopped",
+    r"|\[ERROR\] COMPILATION ERROR|.*Fatal error compiling|> Compilation (failed|error)",
+    r"|.*Could not resolve (dependencies|all files|all dependencies) for)",
+);
 
 /// How the line starts that says what went wrong, the most telling first.
 const ERROR_LINES: [&str; 6] = [
@@ -23,6 +27,8 @@ const ERROR_LINES: [&str; 6] = [
     r"^E   |^FAIL |^ERROR: ",
     r"^\[ERROR\] \S",
 ];
+
+const END_OF_MESSAGE: &str = r"^\s*$|^\[ERROR\]\s*$|^\[INFO\]";
 
 /// What make, tox and the like add to the message of the step that failed.
 const AFTERWORD: &str = r"^g?make(\[\d+\])?: |^\t|^\s*$";
@@ -39,12 +45,13 @@ impl Failure {
     /// Of a command that ended in this way.
     pub fn find(stderr: &Output, stdout: &Output, exit: Exit) -> Self {
         static PATTERNS: LazyLock<[Regex; 6]> = LazyLock::new(|| ERROR_LINES.map(compiled));
+        static END: LazyLock<Regex> = LazyLock::new(|| compiled(END_OF_MESSAGE));
         let texts = [stderr, stdout].map(plain_text);
         let streams = texts.each_ref().map(|text| text.lines().collect::<Vec<_>>());
         let from_match = |pattern: &Regex| {
             streams.iter().find_map(|lines| {
                 let at = lines.iter().position(|line| pattern.is_match(line))?;
-                let details = lines[at + 1..].iter().take_while(|line| !line.trim().is_empty());
+                let details = lines[at + 1..].iter().take_while(|line| !END.is_match(line));
                 Some(Self::new(lines[at], details.copied()))
             })
         };
@@ -106,6 +113,9 @@ fn compiled(pattern: &str) -> Regex {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
 
     fn said(stderr: &str, stdout: &str) -> String {
@@ -116,11 +126,25 @@ mod tests {
     #[test]
     fn a_compilers_first_error_comes_before_what_the_build_tool_adds() {
         let maven = "[INFO] Building\n[\x1b[1;31mERROR\x1b[m] COMPILATION ERROR :\n\
-                     [ERROR] /p/A.java:[3,9] cannot find symbol\n  symbol: x\n\n\
+                     [ERROR] /p/A.java:[3,9] cannot find symbol\n  symbol: x\n[INFO] 1 error\n\
                      [ERROR] Failed to execute goal compile";
         assert_eq!(said("", maven), "[ERROR] /p/A.java:[3,9] cannot find symbol\n    symbol: x");
         assert!(is_build_failure(&Output::of(maven.as_bytes())));
         assert!(!is_build_failure(&Output::of(b"error: test failed, to rerun pass `--lib`")));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(0), ..Default::default() })]
+
+        #[test]
+        fn any_output_gives_a_headline_and_a_few_short_lines(
+            outputs in proptest::array::uniform2("((error: |E   |\t|make: )?\\PC{0,250}\n){0,12}"),
+        ) {
+            let text = said(&outputs[0], &outputs[1]);
+            prop_assert!(!text.lines().next().unwrap().is_empty());
+            prop_assert!(text.lines().count() <= 1 + MOST_LINES);
+            prop_assert!(text.lines().all(|line| line.chars().count() <= 2 + MOST_CHARACTERS));
+        }
     }
 
     #[test]

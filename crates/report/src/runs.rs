@@ -53,7 +53,11 @@ pub fn text(entries: &[Entry]) -> String {
         text +=
             &format!("{:names$}  {:endings$}  {label}\n", escape::line(&entry.name), ended(entry));
     }
-    format!("{text}\n{}: {}\n", words::count(entries.len(), "run"), label_tally(entries))
+    let unreached = match entries.iter().filter(|entry| entry.is_unreached).count() {
+        0 => String::new(),
+        runs => format!("; the latest recording failed before {} of them", words::grouped(runs)),
+    };
+    format!("{text}\n{}: {}{unreached}\n", words::count(entries.len(), "run"), label_tally(entries))
 }
 
 /// As in `3 pass, 1 fail, 20 unlabelled`.
