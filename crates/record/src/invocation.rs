@@ -7,6 +7,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use bstr::ByteSlice;
 use runsayer_trace::{Behaviour, Digest, Exit, Output};
 
 use crate::error::{During, Error, Result};
@@ -29,6 +30,8 @@ pub struct Invocation<'c> {
     pub paths: Vec<(String, &'static str)>,
     /// Texts of ours that the program may print, and what each stands for.
     private_texts: Vec<[PathBuf; 2]>,
+    /// The path of the input's copy, and that of the input as the user wrote it.
+    copy_and_original: Option<[PathBuf; 2]>,
     /// The file from which the program reads its input.
     pub input: PathBuf,
     /// With the digest of the input.
@@ -95,6 +98,10 @@ impl Template {
                 .map_or("/dev/null".into(), Into::into),
             paths: paths.collect(),
             private_texts: spellings.chain(others).collect(),
+            copy_and_original: copy
+                .as_ref()
+                .zip(original)
+                .map(|(copy, (file, _))| [copy.path.clone(), file.into()]),
             input: file.cloned().unwrap_or_default(),
             copy: copy.zip(case.map(|case| Digest::of(&case.input))),
             private_input,
@@ -166,11 +173,22 @@ impl Invocation<'_> {
 
     /// A program that prints a path of ours would otherwise never behave the same twice.
     pub fn without_private_paths(&self, output: Output) -> Output {
+        let output = self.copy_and_original.iter().fold(output, without_shortened_path);
         self.private_texts.iter().fold(output, |output, texts| {
             let [ours, shown] = texts.each_ref().map(|text| text.as_os_str().as_bytes());
             output.replacing(ours, shown)
         })
     }
+}
+
+/// A program may print only the end of a long path, after dots. It had room for the user's own path
+/// if that is no longer than what it printed.
+fn without_shortened_path(output: Output, paths: &[PathBuf; 2]) -> Output {
+    let [copy, own] = paths.each_ref().map(|path| path.as_os_str().as_bytes());
+    let is_printed = |end: &[u8]| output.start.contains_str(end);
+    let ends = (own.len() + 1..copy.len()).map(|length| &copy[copy.len() - length..]);
+    let printed: Vec<_> = ends.take_while(|end| is_printed(end)).collect();
+    printed.iter().fold(output, |output, end| output.replacing(&[b"...", *end].concat(), own))
 }
 
 impl Drop for Invocation<'_> {
@@ -214,6 +232,14 @@ mod tests {
         let (words, stdin) = invoke(&["p", "--in={}", "@@", "{out}.png", "{qty}", "{x{qty}}", "{"]);
         let filled = ["p", "--in=in/a", "in/a", "{out}.png", "{out} 3", "{x{out} 3}", "{"];
         assert_eq!((words, stdin.as_str()), (filled.map(String::from).to_vec(), "/dev/null"));
+    }
+
+    #[test]
+    fn the_end_of_the_copys_path_reads_as_the_users_path() {
+        let paths = ["/shm/xyz/home/in/a", "in/a"].map(PathBuf::from);
+        let shown = |text: &str| without_shortened_path(Output::of(text.as_bytes()), &paths);
+        assert_eq!(shown("...yz/home/in/a:1 and ...me/in/a:2").text(), "in/a:1 and in/a:2");
+        assert_eq!(shown("...n/a:1, ...in/a, /home/in/a").text(), "...n/a:1, ...in/a, /home/in/a");
     }
 
     #[test]

@@ -4,14 +4,17 @@
 //! a process passes it on whatever it does with its group, its session or its environment.
 
 use std::io;
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::{self, Child, Command, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::UNIX_EPOCH;
 
-use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::io::Errno;
+use rustix::process::{Pid, Resource, Rlimit, getppid, getrlimit, setrlimit};
 
-use super::linux::{Family, Marker};
+use super::linux::{Family, Marker, exit_notice};
 use super::supervisor::kill;
 
 /// It does not mention runsayer, so that `pkill -f runsayer` leaves it to do its job.
@@ -80,11 +83,15 @@ fn set_lock_limit(current: Option<u64>) {
     let _ = setrlimit(Resource::Locks, Rlimit { current, ..getrlimit(Resource::Locks) });
 }
 
-/// Stdin ends when the owner does.
+/// The owner closes stdin as it ends. If it is killed while it starts a program, that child still
+/// has the pipe, and may wait for good for the owner's answer to a system call.
 fn watch(owner: Pid, limit: u64) -> ! {
     // If the owner is a program of another runsayer, that one's watchdog must spare this one.
     set_lock_limit(None);
-    let _ = io::copy(&mut io::stdin(), &mut io::sink());
+    let (stdin, owners_end) = (io::stdin(), exit_notice(owner));
+    let ends = owners_end.iter().map(OwnedFd::as_fd).chain([stdin.as_fd()]);
+    let mut ends: Vec<_> = ends.map(|end| PollFd::from_borrowed_fd(end, PollFlags::IN)).collect();
+    while getppid() == Some(owner) && poll(&mut ends, None) == Err(Errno::INTR) {}
     kill(&Family { leader: None, marker: Some(Marker::LockLimit(limit)), spared: vec![owner] });
     process::exit(0)
 }

@@ -53,6 +53,23 @@ fn no_process_outlives_a_recorder_that_is_killed_or_loses_its_terminal() {
     }
 }
 
+/// A child that the recorder has forked holds that pipe until it becomes the program.
+#[test]
+fn no_process_outlives_a_killed_recorder_while_another_holds_the_watchdogs_pipe() {
+    let project = Project::python("child_processes");
+    let mut recorder = start(&project, "hang", "-- python3 stubborn.py");
+    let command_line = format!("watchdog\0{}\0", recorder.id());
+    let mut processes = fs::read_dir("/proc").unwrap().map(|entry| entry.unwrap().path());
+    let watchdog = processes.find(|process| {
+        fs::read_to_string(process.join("cmdline"))
+            .is_ok_and(|line| line.starts_with(&command_line))
+    });
+    let _pipe = fs::File::options().write(true).open(watchdog.unwrap().join("fd/0")).unwrap();
+    recorder.kill().unwrap();
+    recorder.wait().unwrap();
+    wait_until("every process ends", || has_no_process_left(&project));
+}
+
 #[test]
 fn a_jvm_ends_when_its_recorder_is_killed() {
     let project = Project::jvm("ways_to_end");
