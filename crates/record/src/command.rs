@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-use runsayer_trace::{Behaviour, Exit, Provenance, Run, TestAlias, TestOutcome, Trace};
+use runsayer_trace::{Behaviour, Exit, Provenance, Run, TestAlias, TestOutcome, Trace, Units};
 
 use crate::delivery::{Delivery, Ending, Finished};
 use crate::error::{During, Error, Result};
@@ -60,7 +60,7 @@ impl Attempts<'_> {
         let oversight = session.oversight(true)?;
 
         let (mut has_tests, mut has_failures, mut unfinished) = (false, false, Vec::new());
-        let mut refusals = Vec::new();
+        let (mut has_runner, mut refusals) = (false, Vec::new());
         let mut deliver = |test, exit: Exit| {
             // Tests are heard of a little late, so each refusal is put down to the next that fails.
             refusals.extend(
@@ -76,6 +76,7 @@ impl Attempts<'_> {
         };
         let mut on_test = |test: FinishedTest| {
             has_tests = true;
+            has_runner |= test.has_runner;
             match test.outcome {
                 Some(outcome) => deliver(test, Exit::Test(outcome)),
                 None => unfinished.push(test),
@@ -121,8 +122,9 @@ impl Attempts<'_> {
         let is_unaccounted =
             || !has_failures || is_build_failure(&stderr) || is_build_failure(&stdout);
         let units = units.read().expect("no thread panics while it adds a unit");
-        let has_own_work =
-            !has_tests || session.probes.native.may_be_of_ctest(&assembly.trace, &units);
+        let has_own_work = !has_tests
+            || !has_runner && calls_a_function(&assembly.trace, &units)
+            || session.probes.native.may_be_of_ctest(&assembly.trace, &units);
         drop(units);
         if has_own_work || exit.is_crash() && exit != Exit::Interrupted && is_unaccounted() {
             let run = Run {
@@ -144,6 +146,11 @@ impl Attempts<'_> {
         }
         Ok(Some(ending))
     }
+}
+
+/// A script's top level does not count, since it may do no more than start the tests.
+fn calls_a_function(trace: &Trace, units: &Units) -> bool {
+    trace.functions(units).any(|function| units.function(function).name != "<module>")
 }
 
 fn run_of_test(test: FinishedTest, exit: Exit) -> Finished {

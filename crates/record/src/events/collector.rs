@@ -53,6 +53,8 @@ pub struct FinishedTest {
     pub outcome: Option<TestOutcome>,
     /// Its arguments, stdout, stderr and aliases.
     pub streams: [Output; 4],
+    /// False if the program ran it itself, as with `doctest.testmod()`.
+    pub has_runner: bool,
     pub assembly: Assembly,
 }
 
@@ -263,7 +265,7 @@ impl<'a> Collector<'a> {
 
     fn end_test(&mut self, test: Test, outcome: Option<TestOutcome>) {
         let own = self.gather(test.token);
-        let [streams @ .., shared_work] = test.streams.map(Capturing::output);
+        let [streams @ .., shared_work, without_runner] = test.streams.map(Capturing::output);
         let names = shared_work.text();
         let mut named = FxHashSet::default();
         let earlier = names.lines().filter(|&name| named.insert(name));
@@ -271,7 +273,8 @@ impl<'a> Collector<'a> {
             earlier.filter_map(|name| self.shared_work.get(&(test.process, name.to_owned())));
         let assembly = own.after(earlier);
         self.last_test_end = self.clock;
-        (self.on_test)(FinishedTest { name: test.name, outcome, streams, assembly });
+        let has_runner = without_runner.length == 0;
+        (self.on_test)(FinishedTest { name: test.name, outcome, streams, has_runner, assembly });
     }
 
     /// Reads these writers for the last time. A test that one is still in gets `outcome`.

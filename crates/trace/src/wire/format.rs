@@ -108,7 +108,9 @@ pub mod stream {
     pub const ALIASES: u8 = 3;
     /// The names of the shared work that it rests on, a line each, the earliest first.
     pub const SHARED_WORK: u8 = 4;
-    pub const COUNT: usize = 5;
+    /// Any byte: the program ran this test itself, and may do other work too.
+    pub const WITHOUT_RUNNER: u8 = 5;
+    pub const COUNT: usize = 6;
 }
 
 /// What follows each tag in a value.
