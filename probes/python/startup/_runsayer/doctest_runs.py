@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from _runsayer import describing
-from _runsayer.session import FAILED, PASSED, SKIPPED, TESTS
+from _runsayer.session import FAILED, PASSED, SKIPPED, TESTS, send_without_runner
 
 # unittest and pytest leave the frames of a module that has these out of tracebacks.
 __unittest = __tracebackhide__ = True
@@ -24,6 +24,7 @@ def as_a_run(method: Callable[..., Any]) -> Callable[..., object]:
         complaints.clear()
         outcome = FAILED
         TESTS.begin(test, TESTS.distinct(test.name, (test.filename, test.lineno)))
+        send_without_runner()
         try:
             counts = method(runner, test, *arguments, **named)
             has_run = counts.attempted > getattr(counts, "skipped", 0)

@@ -14,7 +14,7 @@ ENVIRONMENT_VARIABLES = ("TOX_ENV_NAME", "NOX_CURRENT_SESSION", "HATCH_ENV_ACTIV
 OUTPUT_LIMIT = 1 << 20
 # The wire format has these numbers.
 PASSED, FAILED, SKIPPED, SHARED, SUSPENDED = range(5)
-SHARED_WORK_STREAM = 4
+SHARED_WORK_STREAM, WITHOUT_RUNNER_STREAM = 4, 5
 
 
 def record_into(folder: str) -> None:
@@ -128,6 +128,11 @@ class Tests:
             while len(self.stack) > 1:
                 self.end_shared_work()
             self.end(test, SHARED, "", "")
+
+
+def send_without_runner() -> None:
+    """The program runs this test itself, so what it does outside tests is worth a run too."""
+    native.send_stream(WITHOUT_RUNNER_STREAM, b"1")
 
 
 def send_shared_work(names: list[str]) -> None:

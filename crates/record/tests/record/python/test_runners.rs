@@ -82,6 +82,27 @@ fn each_doctest_is_a_run_however_it_is_started() {
 }
 
 #[test]
+fn a_program_that_runs_its_doctests_keeps_its_other_work() {
+    on_oldest_and_newest_python("test_runners", |project| {
+        let checks = "import doctest\nclass Doubler:\n    factor = 2\n\
+                      def double(n):\n    '>>> double(2)\\n4'\n    return Doubler.factor * n\n\
+                      doctest.testmod()\n";
+        project.write("checks.py", checks);
+        assert_outcomes(
+            &project.record("python checks.py").clean(),
+            "__main__.",
+            &[("double", Passed)],
+        );
+
+        project.write("works.py", format!("{checks}print(double(21))\n"));
+        let recording = project.record("python works.py").clean();
+        assert_eq!(recording.run("__main__.double").behaviour.exit, Exit::Test(Passed));
+        assert_eq!(recording.stdout("main"), "42\n");
+        assert!(!recording.run("main").trace.is_empty());
+    });
+}
+
+#[test]
 fn subtests_and_inner_sessions_are_part_of_their_test() {
     on_oldest_and_newest_python("test_runners", |project| {
         let command = format!("{PYTEST} -p pytester -p subtests test_sessions.py");
