@@ -81,8 +81,9 @@ pub fn why_nothing_was_traced(
             copy.display()
         )
     } else {
+        let remedy = if has_failed { "mend the failure, or name" } else { "name" };
         let mut cause =
-            format!("no file in --source {sources} ran; name the code that the program runs");
+            format!("no file in --source {sources} ran; {remedy} the code that the program runs");
         if let Some(file) = first(|place| matches!(place, Place::LeftOut)) {
             cause += &format!(
                 " (tests and dependencies, such as {}, are traced only when named themselves)",

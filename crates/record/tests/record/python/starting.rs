@@ -161,6 +161,8 @@ fn a_source_that_did_not_run_is_an_error_that_says_why() {
     on_oldest_and_newest_python("ways_to_start", |mut project| {
         project.setup.sources = vec![project.path("builder.py")];
         project.record("python till.py 3").assert_traced_nothing_because("no file in --source");
+        project.write("broken.py", "import not_installed");
+        project.record("python broken.py").assert_traced_nothing_because("mend the failure");
         let imported = project.record("python -c 'import builder'");
         imported.assert_traced_nothing_because("add --imports");
 
