@@ -53,23 +53,25 @@ pub fn text(entries: &[Entry]) -> String {
         text +=
             &format!("{:names$}  {:endings$}  {label}\n", escape::line(&entry.name), ended(entry));
     }
-    let unreached = match entries.iter().filter(|entry| entry.is_unreached).count() {
-        0 => String::new(),
-        runs => format!("; the latest recording failed before {} of them", words::grouped(runs)),
-    };
-    format!("{text}\n{}: {}{unreached}\n", words::count(entries.len(), "run"), label_tally(entries))
+    format!("{text}\n{}: {}\n", words::count(entries.len(), "run"), label_tally(entries))
 }
 
 /// As in `3 pass, 1 fail, 20 unlabelled`.
 pub fn label_tally(entries: &[Entry]) -> String {
     let marked = |mark| entries.iter().filter(|entry| has_mark(entry, mark)).count();
-    words::tally([
+    let tally = words::tally([
         (marked(Mark::Pass), "pass"),
         (marked(Mark::Fail), "fail"),
         (marked(Mark::Skip), "skipped"),
         (entries.iter().filter(|entry| entry.label.stale().is_some()).count(), "stale"),
         (entries.iter().filter(|entry| entry.label.any().is_none()).count(), "unlabelled"),
-    ])
+    ]);
+    match entries.iter().filter(|entry| entry.is_unreached && !entry.is_gone).count() {
+        0 => tally,
+        runs => {
+            format!("{tally}; the latest recording failed before {} of them", words::grouped(runs))
+        }
+    }
 }
 
 pub(crate) fn has_mark(entry: &Entry, wanted: Mark) -> bool {

@@ -29,7 +29,7 @@ fn a_collection_error_is_said_first_and_the_earlier_passes_no_longer_count() {
     assert!(first_line(&ran.stderr).contains("No module named 'no_such_module'"), "{}", ran.stderr);
     let runs = project.ok("runs").said("warning[runs-unreached]").printed("not reached");
     assert!(!runs.stdout.contains("test passed"), "{}", runs.stdout);
-    project.ok("status").said("warning[runs-unreached]");
+    project.ok("status").said("warning[runs-unreached]").printed("failed before 30 of them");
 
     // Now nothing is left of the cause, and still no test has run since.
     std::fs::remove_file(project.path("test_other.py")).unwrap();
