@@ -67,7 +67,8 @@ fn an_exact_recording_keeps_every_call() {
 #[test]
 fn endless_output_is_cut_and_the_timeout_still_comes() {
     let mut project = Project::compiled("high_volume", &jdks()[0]);
-    project.setup.timeout = Some(Duration::from_secs(5));
+    // Output is cut only past 64 MiB, which takes a busy machine some seconds to write.
+    project.setup.timeout = Some(Duration::from_secs(10));
     let recording = project.record("java -cp classes Volume output").clean();
     let run = recording.run("main");
     assert_eq!(run.behaviour.exit, Exit::TimedOut);

@@ -183,7 +183,7 @@ fn a_package_named_test_among_the_main_sources_is_traced() {
     let mut project = project("-g");
     let package = "src/main/java/com/test";
     project.write(
-        &format!("{package}/Till.java"),
+        format!("{package}/Till.java"),
         "package com.test; public class Till { public static void main(String[] words) {} }",
     );
     project.prepare(&format!("javac -g -d classes {package}/Till.java"));

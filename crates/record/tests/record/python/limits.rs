@@ -50,7 +50,8 @@ fn an_exact_recording_keeps_every_call() {
 #[test]
 fn endless_output_is_cut_and_the_timeout_still_comes() {
     let mut project = Project::new("high_volume", &pythons()[0]);
-    project.setup.timeout = Some(Duration::from_secs(2));
+    // Output is cut only past 64 MiB, which takes a busy machine some seconds to write.
+    project.setup.timeout = Some(Duration::from_secs(6));
     let recording = project.record("python endless_output.py").clean();
     let run = recording.run("main");
     assert_eq!(run.behaviour.exit, Exit::TimedOut);
