@@ -14,7 +14,7 @@ use crate::catalogue::Catalogue;
 use crate::recorded::Warning;
 
 /// Nobody looks for a program's faults in a language's runtime, its logging or its test framework.
-const INFRASTRUCTURE: [&str; 24] = [
+const INFRASTRUCTURE: [&str; 25] = [
     "kotlin",
     "kotlinx",
     "scala",
@@ -36,6 +36,7 @@ const INFRASTRUCTURE: [&str; 24] = [
     "org/mockito",
     "org/opentest4j",
     "org/scalatest",
+    "org/aspectj",
     "org/jacoco",
     "org/apache/maven/surefire",
     "org/gradle",
