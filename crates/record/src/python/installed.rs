@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 use walkdir::{DirEntry, WalkDir};
 
+use super::packages::site_folder;
 use crate::catalogue::Catalogue;
 use crate::recorded::Warning;
 use crate::sources::{Place, Sources, is_installed};
@@ -43,10 +44,7 @@ impl InstalledCopies {
         file: &Path,
         sources: &Sources,
     ) -> Result<Option<PathBuf>, Outdated> {
-        let is_site =
-            |folder: &&Path| folder.ends_with("site-packages") || folder.ends_with("dist-packages");
-        let site = file.ancestors().find(is_site);
-        let Some(below) = site.and_then(|site| file.strip_prefix(site).ok()) else {
+        let Some(below) = site_folder(file).and_then(|site| file.strip_prefix(site).ok()) else {
             return Ok(None);
         };
         let known = self.folders.get_or_insert_with(|| import_folders(sources));

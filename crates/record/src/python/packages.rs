@@ -74,7 +74,7 @@ fn import_folder(file: &Path) -> Option<&Path> {
     site_folder(file).or_else(outermost_package)
 }
 
-fn site_folder(file: &Path) -> Option<&Path> {
+pub(super) fn site_folder(file: &Path) -> Option<&Path> {
     file.ancestors().find(|folder| SITE_FOLDERS.iter().any(|name| folder.ends_with(name)))
 }
 
