@@ -11,7 +11,9 @@ const TEST: &str = "test_shop.Shop.test_total";
 #[test]
 fn each_environment_of_tox_has_runs_of_its_own() {
     let project = Project::new("task_runners", &pythons()[0]);
-    let recording = project.record("env VIRTUALENV_NO_SEED=1 python -m tox").clean();
+    // Where `CI` is set, tox would list the packages with pip, which these environments lack.
+    let command = "env VIRTUALENV_NO_SEED=1 python -m tox --no-list-dependencies";
+    let recording = project.record(command).clean();
     assert_outcomes(&recording, TEST, &[("", Passed), (" (large)", Failed)]);
     assert_eq!(recording.calls(&format!("{TEST} (large)")), ["src.shop.total(11) = 99"]);
 }
