@@ -4,6 +4,7 @@ mod commands;
 mod context;
 mod help;
 mod keyboard;
+mod logging;
 mod terminal;
 mod web;
 
@@ -44,6 +45,9 @@ struct Cli {
     /// Print the result, or the error, as one JSON document
     #[arg(long, global = true, help_heading = "Global options")]
     json: bool,
+    /// Log each step to stderr; twice for more. RUNSAYER_LOG=debug does the same
+    #[arg(long, short, global = true, action = clap::ArgAction::Count, help_heading = "Global options")]
+    verbose: u8,
     #[command(subcommand)]
     command: Command,
 }
@@ -96,7 +100,8 @@ fn main() -> ExitCode {
         }
     };
     let tool = terminal::tool(cli.store.as_deref());
-    match Context::new(cli.store, cli.json).and_then(|context| cli.command.run(&context)) {
+    let context = logging::start(cli.verbose).and_then(|()| Context::new(cli.store, cli.json));
+    match context.and_then(|context| cli.command.run(&context)) {
         Ok(status) => ExitCode::from(status.code()),
         Err(error) => {
             let (message, code) =

@@ -13,6 +13,9 @@ pub struct Words {
     /// As for clang
     #[arg(trailing_var_arg = true, allow_hyphen_values = true, value_name = "ARGS")]
     words: Vec<OsString>,
+    /// It takes the place of the global option, so that `-v` and `--verbose` reach the compiler.
+    #[arg(long = "runsayer-verbose", hide = true, action = clap::ArgAction::Count)]
+    verbose: u8,
 }
 
 #[derive(clap::Subcommand)]
