@@ -1,7 +1,7 @@
 //! A run's behaviour before and after a change.
 
+use runsayer_execute::change::BehaviourChange;
 use runsayer_trace::{Behaviour, Output};
-use runsayer_workflow::change::Change;
 use serde_json::{Value as Json, json};
 
 use crate::show::{Bounds, SCREENFUL, glimpse};
@@ -12,7 +12,7 @@ const WIDTH: usize = 40;
 /// So many characters are shown before the first one that differs.
 const LEAD: usize = 14;
 
-pub(crate) fn json(change: &Change) -> Json {
+pub(crate) fn json(change: &BehaviourChange) -> Json {
     let side = |it: &Behaviour| {
         let (output, ended) = (String::from_utf8_lossy(&it.output().start), words::exit(it.exit));
         json!({"output": output, "length": it.output().length, "ended": ended})
@@ -27,8 +27,10 @@ pub(crate) fn json(change: &Change) -> Json {
 }
 
 /// Both sides where they first differ, as in `91.80 → 82.62`.
-pub(crate) fn brief(change: &Change) -> String {
-    let Change { before, after: Some(after), .. } = change else { return "not run".to_owned() };
+pub(crate) fn brief(change: &BehaviourChange) -> String {
+    let BehaviourChange { before, after: Some(after), .. } = change else {
+        return "not run".to_owned();
+    };
     if before == after {
         return format!("still {}", piece(&texts([before, after])[0], 0));
     }
@@ -44,7 +46,7 @@ pub(crate) fn brief(change: &Change) -> String {
 }
 
 /// The input and both outputs, indented.
-pub(crate) fn exhibit(change: &Change) -> String {
+pub(crate) fn exhibit(change: &BehaviourChange) -> String {
     let first_line = first_different_line(change);
     let side = |title: &str, it: &Behaviour| {
         let lines = it.output().start.split_inclusive(|&byte| byte == b'\n');
@@ -71,7 +73,7 @@ pub(crate) fn exhibit(change: &Change) -> String {
 }
 
 /// 0 if it would be in view anyway.
-fn first_different_line(change: &Change) -> usize {
+fn first_different_line(change: &BehaviourChange) -> usize {
     let Some(after) = change.after.as_ref().filter(|it| it.output() != change.before.output())
     else {
         return 0;

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use rayon::prelude::*;
+use runsayer_job::NameList;
+use runsayer_job::gate::{CheckOutcome, Finding, GateCheck};
 use runsayer_trace::{Exit, Verdict};
-use runsayer_workflow::Names;
-use runsayer_workflow::gate::{Check, Finding, Outcome};
 use runsayer_workflow::judge::{Judged, Verdicts};
 use runsayer_workflow::oracle::{Doubt, Model, Oracle, Ruling};
 use serde_json::{Value as Json, json};
@@ -27,7 +27,7 @@ pub struct Report<'r> {
 #[derive(Clone, Copy)]
 struct Line<'r> {
     run: &'r Judged,
-    check: &'r Check,
+    check: &'r GateCheck,
     change: &'r Option<String>,
 }
 
@@ -46,9 +46,11 @@ impl Report<'_> {
             let mut row = row(run, self.oracle);
             (row["run"], row["stored_as"]) =
                 (check.name.as_str().into(), run.entry.name.as_str().into());
-            row["known"] = matches!(check.outcome, Outcome::Known(_)).into();
+            row["known"] = matches!(check.outcome, CheckOutcome::Known(_)).into();
             row["finding"] = match check.outcome {
-                Outcome::Found(finding) | Outcome::Known(finding) => finding.words().0.into(),
+                CheckOutcome::Found(finding) | CheckOutcome::Known(finding) => {
+                    finding.words().0.into()
+                }
                 _ => Json::Null,
             };
             row["input_hash"] = run.entry.input.to_string().into();
@@ -97,7 +99,7 @@ impl Report<'_> {
                 .gate
                 .checks
                 .iter()
-                .filter(|check| check.outcome == Outcome::Found(finding))
+                .filter(|check| check.outcome == CheckOutcome::Found(finding))
                 .count()
         };
         let remark = |finding: Finding, advice: &str| match count(finding) {
@@ -110,7 +112,7 @@ impl Report<'_> {
         };
         let changed = self
             .lines()
-            .find(|line| line.check.outcome == Outcome::Found(Finding::OutOfDate))
+            .find(|line| line.check.outcome == CheckOutcome::Found(Finding::OutOfDate))
             .and_then(|line| line.change.as_deref());
         let unrecorded = &self.verdicts.unrecorded;
         let remarks = [
@@ -123,7 +125,7 @@ impl Report<'_> {
             (!unrecorded.is_empty()).then(|| {
                 format!(
                     "No run was recorded for {}; record again, or give --shard.",
-                    Names(unrecorded.clone())
+                    NameList(unrecorded.clone())
                 )
             }),
             self.excess().map(|excess| excess + "."),
@@ -134,7 +136,7 @@ impl Report<'_> {
     fn why(&self, Line { run, check, change }: Line) -> String {
         match (change, check.outcome) {
             (Some(changed), _) => format!("{changed} has changed since it was recorded"),
-            (_, Outcome::Found(Finding::Crashed))
+            (_, CheckOutcome::Found(Finding::Crashed))
                 if !matches!(run.judgement.ruling, Ruling::Unsure(Doubt::NewCrash { .. })) =>
             {
                 format!("{}, and {}", words::exit(run.entry.exit), why(run, self.oracle))
@@ -150,7 +152,7 @@ impl Report<'_> {
         }
         let stale = self.lines().filter(|line| line.change.is_some()).count();
         let current = || self.lines().filter(|line| line.change.is_none());
-        let new = || current().filter(|line| !matches!(line.check.outcome, Outcome::Known(_)));
+        let new = || current().filter(|line| !matches!(line.check.outcome, CheckOutcome::Known(_)));
         let counts = [Some(Verdict::Fail), None, Some(Verdict::Pass)].map(|verdict| {
             (new().filter(|line| line.run.verdict() == verdict).count(), word(verdict))
         });
@@ -173,7 +175,7 @@ impl Line<'_> {
     /// One remark speaks for all the runs that are out of date.
     fn needs_a_look(&self) -> bool {
         match self.check.outcome {
-            Outcome::Passed | Outcome::Known(_) => false,
+            CheckOutcome::Passed | CheckOutcome::Known(_) => false,
             _ => self.change.is_none() || self.run.verdict() != Some(Verdict::Pass),
         }
     }
@@ -181,13 +183,14 @@ impl Line<'_> {
 
 impl Details for Report<'_> {
     fn of_checks(&self) -> HashMap<&str, [String; 2]> {
-        let lines = self.lines().filter(|line| line.check.outcome != Outcome::Passed).map(|line| {
-            let grounds =
-                line.run.grounds(self.oracle).into_iter().map(|ground| ground.sentence + "\n");
-            let grounds =
-                grounds.filter(|_| line.run.judgement.ruling.verdict() == Some(Verdict::Fail));
-            (line.check.name.as_str(), [self.why(line), grounds.collect()])
-        });
+        let lines =
+            self.lines().filter(|line| line.check.outcome != CheckOutcome::Passed).map(|line| {
+                let grounds =
+                    line.run.grounds(self.oracle).into_iter().map(|ground| ground.sentence + "\n");
+                let grounds =
+                    grounds.filter(|_| line.run.judgement.ruling.verdict() == Some(Verdict::Fail));
+                (line.check.name.as_str(), [self.why(line), grounds.collect()])
+            });
         lines
             .chain(self.excess().map(|excess| (Verdicts::UNSURE_CHECK, [excess, String::new()])))
             .collect()

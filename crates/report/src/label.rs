@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use runsayer_job::labels::LabelCounts;
 use runsayer_store::Entry;
-use runsayer_workflow::label::Labelled;
 use serde_json::{Value as Json, json};
 
 use crate::{escape, words};
@@ -13,8 +13,8 @@ pub fn one_text(entry: &Entry) -> String {
 }
 
 /// `tool` is how the user calls runsayer on this store.
-pub fn many_text(labelled: &Labelled, tool: &str) -> String {
-    let Labelled { pass, fail, skip, stale, overruled, left_out } = *labelled;
+pub fn many_text(labelled: &LabelCounts, tool: &str) -> String {
+    let LabelCounts { pass, fail, skip, stale, overruled, left_out } = *labelled;
     let mut text = format!("Labelled {}", words::count(pass + fail + skip, "run"));
     let marks = words::tally([(pass, "pass"), (fail, "fail"), (skip, "skipped")]);
     if !marks.is_empty() {
@@ -32,8 +32,8 @@ pub fn many_text(labelled: &Labelled, tool: &str) -> String {
     text
 }
 
-pub fn many_json(labelled: &Labelled) -> Json {
-    let Labelled { pass, fail, skip, stale, overruled, left_out } = *labelled;
+pub fn many_json(labelled: &LabelCounts) -> Json {
+    let LabelCounts { pass, fail, skip, stale, overruled, left_out } = *labelled;
     json!({
         "labelled": pass + fail + skip,
         "pass": pass,

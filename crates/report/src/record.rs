@@ -3,16 +3,17 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use runsayer_execute::RecordedRuns;
+use runsayer_job::CommandFailure;
 use runsayer_store::{Entry, Mark};
 use runsayer_trace::Exit;
 use runsayer_workflow::explain::mixed_tests;
-use runsayer_workflow::record::{CommandFailure, Covered};
 use runsayer_workflow::status::FEWEST_FOR_NOVELTY;
 use serde::Serialize;
 
 use crate::{escape, runs, words};
 
-pub fn json(covered: &Covered) -> impl Serialize {
+pub fn json(covered: &RecordedRuns) -> impl Serialize {
     #[derive(Serialize)]
     struct Document<R> {
         recorded: usize,
@@ -34,7 +35,7 @@ pub fn json(covered: &Covered) -> impl Serialize {
 }
 
 /// `tool` is how the user calls runsayer on this store.
-pub fn text(covered: &Covered, tool: &str) -> String {
+pub fn text(covered: &RecordedRuns, tool: &str) -> String {
     if covered.runs.is_empty() {
         return "No input is in this shard.\n".into();
     }
@@ -60,7 +61,7 @@ pub fn text(covered: &Covered, tool: &str) -> String {
 }
 
 /// How many runs were made and reused, and how they ended.
-pub fn summary(covered: &Covered) -> String {
+pub fn summary(covered: &RecordedRuns) -> String {
     let new = words::count(covered.runs.len().saturating_sub(covered.reused), "run");
     let reused = match covered.reused {
         0 => String::new(),

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use runsayer_files::labels::text_cell;
 use runsayer_workflow::judge::Judged;
-use runsayer_workflow::label::text_cell;
 use runsayer_workflow::oracle::{Oracle, Ruling};
 use runsayer_workflow::sheets::Facts;
 use serde_json::{Value as Json, json};

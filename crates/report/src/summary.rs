@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use runsayer_workflow::gate::{Check, Conclusion, Gate, Outcome};
+use runsayer_job::gate::{CheckOutcome, Gate, GateCheck, GateConclusion};
 
 use crate::junit::{self, Case};
 use crate::markdown::code;
@@ -29,8 +29,8 @@ impl Details for () {
 }
 
 /// A line for each kind of finding, as in "3 judged failing".
-pub(crate) fn findings(conclusion: &Conclusion) -> Vec<String> {
-    let Conclusion::Findings(findings) = conclusion else { return Vec::new() };
+pub(crate) fn findings(conclusion: &GateConclusion) -> Vec<String> {
+    let GateConclusion::Findings(findings) = conclusion else { return Vec::new() };
     findings
         .iter()
         .map(|(finding, &count)| format!("{} {}", words::grouped(count), finding.words().1))
@@ -40,24 +40,26 @@ pub(crate) fn findings(conclusion: &Conclusion) -> Vec<String> {
 pub fn junit(command: &str, gate: &Gate, details: &dyn Details) -> String {
     let mut details = details.of_checks();
     let case = |check| {
-        let Check { name, outcome }: &Check = check;
+        let GateCheck { name, outcome }: &GateCheck = check;
         let mut told = |what: &str| match details.remove(name.as_str()) {
             Some([line, text]) => (format!("{what}: {line}"), text),
             None => (what.to_owned(), String::new()),
         };
         let outcome = match *outcome {
-            Outcome::Passed => junit::Outcome::Passed,
-            Outcome::Found(finding) => {
+            CheckOutcome::Passed => junit::Outcome::Passed,
+            CheckOutcome::Found(finding) => {
                 let (message, details) = told(finding.words().1);
                 junit::Outcome::Failed { message, details }
             }
-            Outcome::Known(_) => junit::Outcome::Skipped { message: told("a known failure").0 },
-            Outcome::Skipped(reason) => junit::Outcome::Skipped { message: told(reason).0 },
+            CheckOutcome::Known(_) => {
+                junit::Outcome::Skipped { message: told("a known failure").0 }
+            }
+            CheckOutcome::Skipped(reason) => junit::Outcome::Skipped { message: told(reason).0 },
         };
         Case { run: name, outcome }
     };
     let mut cases: Vec<_> = gate.checks.iter().map(case).collect();
-    if let Conclusion::Unchecked(details) = gate.conclusion() {
+    if let GateConclusion::Unchecked(details) = gate.conclusion() {
         let outcome = junit::Outcome::Failed { message: "nothing was checked".into(), details };
         cases.push(Case { run: command, outcome });
     }
@@ -67,11 +69,11 @@ pub fn junit(command: &str, gate: &Gate, details: &dyn Details) -> String {
 pub fn markdown(command: &str, gate: &Gate, details: &dyn Details) -> String {
     let ([headline, rest], conclusion) = (details.markdown(), gate.conclusion());
     let verdict = match &conclusion {
-        Conclusion::Clear => "**Passed.** Nothing was found.".to_owned(),
-        Conclusion::Findings(_) => {
+        GateConclusion::Clear => "**Passed.** Nothing was found.".to_owned(),
+        GateConclusion::Findings(_) => {
             format!("**Failed.** Found: {}.", findings(&conclusion).join("; "))
         }
-        Conclusion::Unchecked(cause) => format!("**Error.** {}", code(cause)),
+        GateConclusion::Unchecked(cause) => format!("**Error.** {}", code(cause)),
     };
     format!("### runsayer {command}: {headline}\n\n{verdict}\n{rest}")
 }

@@ -1,8 +1,9 @@
 //! Groups of runs, in the order in which to look at them.
 
+use runsayer_job::crash::Crash;
 use runsayer_store::Entry;
 use runsayer_trace::Verdict;
-use runsayer_workflow::triage::{Apart, Crash, Group, Neighbour, TokenMark, Triage};
+use runsayer_workflow::triage::{Apart, Group, Neighbour, TokenMark, Triage};
 use serde_json::{Value as Json, json};
 
 use crate::{escape, explain, words};

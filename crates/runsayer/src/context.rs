@@ -4,9 +4,11 @@ use std::env;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
+use runsayer_execute::config;
+use runsayer_job::Error;
 use runsayer_report::escape;
 use runsayer_store::Store;
-use runsayer_workflow::{Error, config, mutate};
+use runsayer_workflow::mutate;
 
 use crate::Status;
 use crate::terminal::{self, Terminal};

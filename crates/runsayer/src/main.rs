@@ -14,8 +14,8 @@ use std::path::PathBuf;
 use std::process::{ExitCode, ExitStatus};
 
 use clap::{CommandFactory, FromArgMatches, Parser};
+use runsayer_job::ErrorKind;
 use runsayer_report::escape;
-use runsayer_workflow::Fault;
 use serde_json::json;
 
 use commands::Command;
@@ -84,7 +84,7 @@ impl Status {
 const BAD_REQUEST: u8 = 2;
 
 fn main() -> ExitCode {
-    let _watchdog = runsayer_workflow::Watchdog::install();
+    let _watchdog = runsayer_execute::Watchdog::install();
     let matches = help::grouped(Cli::command()).try_get_matches();
     let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
@@ -116,10 +116,10 @@ fn main() -> ExitCode {
 }
 
 fn exit_code(error: &anyhow::Error) -> u8 {
-    match error.downcast_ref().map(runsayer_workflow::Error::fault) {
-        Some(Fault::Request) | None => BAD_REQUEST,
-        Some(Fault::Recording) => 3,
-        Some(Fault::Interrupted) => 130,
+    match error.downcast_ref().map(runsayer_job::Error::kind) {
+        Some(ErrorKind::Request) | None => BAD_REQUEST,
+        Some(ErrorKind::Recording) => 3,
+        Some(ErrorKind::Interrupted) => 130,
     }
 }
 

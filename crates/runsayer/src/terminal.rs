@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use runsayer_job::{Observer, Warning};
 use runsayer_report::escape;
-use runsayer_workflow::{Observer, Warning};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 /// A log gets a line of progress this often, in place of a bar.

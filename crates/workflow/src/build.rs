@@ -2,24 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
+use runsayer_execute::config::ProjectConfig;
+use runsayer_job::Error;
+use runsayer_record::source_in;
+
 pub use runsayer_record::build::{
     Build, Language, MUTANTS_VARIABLE, compile, link_for_rustc, stand_in, wrap_rustc,
 };
 
-use runsayer_record::source_in;
-
-use crate::Error;
-use crate::config::Config;
-
-/// This program, which a build calls as its compiler.
-pub fn own_path() -> Result<PathBuf, Error> {
-    std::env::current_exe().map_err(Error::reading("runsayer".as_ref()))
-}
-
 /// The dependencies among the sources that were given, or else among those of `runsayer.toml`.
 /// Files and folders need not be known to a build.
 pub fn dependencies(given: &[PathBuf], working_folder: &Path) -> Result<Vec<String>, Error> {
-    let config = given.is_empty().then(|| Config::find(working_folder)).transpose()?.flatten();
+    let config =
+        given.is_empty().then(|| ProjectConfig::find(working_folder)).transpose()?.flatten();
     let (folder, sources) = match &config {
         Some(config) => (config.folder.as_path(), config.options.sources.as_slice()),
         None => (working_folder, given),

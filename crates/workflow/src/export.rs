@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use runsayer_job::each_run::each_run;
+use runsayer_job::{Error, NameList, Observer, Warning, runs};
 use runsayer_store::{Entry, Mark, Store};
-pub use runsayer_trace::text::Style;
 use runsayer_trace::{Digest, Run, SiteKind, Units, text};
 
-use crate::each_run::each_run;
-use crate::{Error, Names, Observer, Warning, runs};
+pub use runsayer_trace::text::Style;
 
 const LONGEST_FILE_NAME: usize = 200;
 
@@ -19,9 +19,9 @@ pub fn lines(
     style: Style,
     observer: &dyn Observer,
 ) -> Result<Vec<String>, Error> {
-    let runs::Details { run, units, .. } = runs::details(store, name)?;
+    let runs::RunDetails { run, units, .. } = runs::details(store, name)?;
     if is_sampled(&run, &units) {
-        observer.warn(&Warning::CallsSampled { runs: Names(vec![run.name.clone()]) });
+        observer.warn(&Warning::CallsSampled { runs: NameList(vec![run.name.clone()]) });
     }
     Ok(text::write(&run.trace, &units, style))
 }
@@ -60,7 +60,7 @@ pub fn to_folder(
         }
     })?;
     if !sampled.is_empty() {
-        observer.warn(&Warning::CallsSampled { runs: Names(sampled) });
+        observer.warn(&Warning::CallsSampled { runs: NameList(sampled) });
     }
     Ok(written)
 }

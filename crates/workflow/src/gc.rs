@@ -4,9 +4,8 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
+use runsayer_job::{Error, Observer};
 use runsayer_store::{Store, Swept};
-
-use crate::{Error, Observer};
 
 #[derive(Debug, Default)]
 pub struct Collected {

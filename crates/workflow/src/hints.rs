@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use regex::{Regex, RegexSet};
+use regex::RegexSet;
+use runsayer_execute::config::{self, ProjectConfig};
+use runsayer_execute::labeller::Checker;
+use runsayer_execute::secrets;
+use runsayer_job::each_run::recordings;
+use runsayer_job::{Error, Observer, Warning};
 use runsayer_learn::{Code, Description, FactId, Facts, Family, Selection, UserFact, Veto};
 use runsayer_oracle::Oracle;
 use runsayer_store::{Entry, Recording, RecordingId, Store};
 use runsayer_trace::{Digest, Run};
-
-use crate::config::Config;
-use crate::each_run::recordings;
-use crate::label::Checker;
-use crate::{Error, Observer, Warning, secrets};
 
 #[derive(Debug, Default)]
 pub struct Hints {
@@ -25,7 +25,7 @@ pub struct Hints {
 impl Hints {
     /// Those of the nearest `runsayer.toml`, and these as well.
     pub fn new(ignore: &[String], facts: &[String], working_folder: &Path) -> Result<Self, Error> {
-        let config = Config::find(working_folder)?.unwrap_or_default();
+        let config = ProjectConfig::find(working_folder)?.unwrap_or_default();
         let ignore = Vec::from_iter(config.ignore.iter().chain(ignore));
         if ignore.len() > Oracle::MOST_PATTERNS {
             let most = Oracle::MOST_PATTERNS;
@@ -33,7 +33,10 @@ impl Hints {
                 "there are more than {most} patterns to ignore; give fewer"
             )));
         }
-        ignore.iter().try_for_each(|text| pattern(text).map(drop)).map_err(Error::Usage)?;
+        ignore
+            .iter()
+            .try_for_each(|text| config::ignore_pattern(text).map(drop))
+            .map_err(Error::Usage)?;
         let ignore = RegexSet::new(ignore).map_err(|_| {
             Error::usage("together, the patterns to ignore are too large; give simpler ones")
         })?;
@@ -41,7 +44,7 @@ impl Hints {
         let from_flags = facts.iter().map(|text| (text, working_folder));
         let from_file = config.facts.iter().map(|text| (text, config.folder.as_path()));
         for (text, folder) in from_flags.chain(from_file) {
-            hints.add(fact(text).map_err(Error::Usage)?, folder.into())?;
+            hints.add(config::user_fact(text).map_err(Error::Usage)?, folder.into())?;
         }
         Ok(hints)
     }
@@ -105,14 +108,6 @@ fn without_secrets(fact: UserFact) -> UserFact {
         UserFact::Command(command) => UserFact::Command(secrets::shown_command(&command)),
         other => other,
     }
-}
-
-pub(crate) fn pattern(text: &str) -> Result<Regex, String> {
-    Regex::new(text).map_err(|cause| format!("cannot ignore {text:?}: {cause}"))
-}
-
-pub(crate) fn fact(text: &str) -> Result<UserFact, String> {
-    text.parse().map_err(|cause| format!("cannot use the fact {text:?}: {cause}"))
 }
 
 pub(crate) fn warn_of_idle_patterns(patterns: &[String], observer: &dyn Observer) {

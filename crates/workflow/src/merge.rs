@@ -5,14 +5,10 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
-use runsayer_store::{Merged, RecordingId, Store};
-use runsayer_trace::Digest;
-
-use crate::each_run::recordings;
-use crate::record::is_labelled;
-use crate::{Error, Names, Observer, Warning, runs};
-
-const LATEST_RECORDING: &str = "merged";
+use runsayer_execute::is_labelled;
+use runsayer_job::each_run::recordings;
+use runsayer_job::{Error, NameList, Observer, Warning, runs};
+use runsayer_store::{Merged, Store};
 
 #[derive(Debug)]
 pub struct Outcome {
@@ -50,10 +46,10 @@ pub fn merge(others: &[PathBuf], into: &Path, observer: &dyn Observer) -> Result
             observer.warn(&Warning::DamagedRun { cause: format!("{}: {damage}", path.display()) });
         }
         if !merged.clashes.is_empty() {
-            observer.warn(&Warning::RunsReplaced { runs: Names(merged.clashes.clone()) });
+            observer.warn(&Warning::RunsReplaced { runs: NameList(merged.clashes.clone()) });
         }
         if !merged.conflicts.is_empty() {
-            let runs = Names(merged.conflicts.iter().map(|it| it.run.clone()).collect());
+            let runs = NameList(merged.conflicts.iter().map(|it| it.run.clone()).collect());
             observer.warn(&Warning::LabelsConflict { store: path.clone(), runs });
         }
         if is_stopped() {
@@ -62,18 +58,9 @@ pub fn merge(others: &[PathBuf], into: &Path, observer: &dyn Observer) -> Result
         stores.push((path.clone(), merged));
     }
     let entries = store.entries()?;
-    store.cache(
-        LATEST_RECORDING,
-        Digest::default(),
-        &entries.iter().map(|entry| entry.recording).max(),
-    );
+    store.note_merged(entries.iter().map(|entry| entry.recording).max());
     runs::warn_of_stale_labels(&entries, observer);
     Ok(Outcome { stores, runs: entries.len() })
-}
-
-/// This recording and the earlier ones may be of other machines.
-pub(crate) fn latest_recording(store: &Store) -> Option<RecordingId> {
-    store.cached(LATEST_RECORDING, Digest::default())?
 }
 
 /// Two stores may give one name to inputs from different places. Only one could keep it, so a

@@ -1,12 +1,13 @@
 //! The unlabelled runs whose labels would teach most.
 
+use runsayer_job::{Error, Observer, crash};
 use runsayer_learn::Question;
-pub use runsayer_learn::Reason;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Behaviour, Exit};
 
+use crate::Hints;
 use crate::pool::Pool;
-use crate::{Error, Hints, Observer, stderr};
+pub use runsayer_learn::Reason;
 
 #[derive(Debug)]
 pub struct Suggestion {
@@ -42,7 +43,7 @@ impl Suggestion {
         let (input, behaviour) = (store.input(&entry)?, store.behaviour(&entry)?);
         let has_crashed = matches!(entry.exit, Exit::Code(1..) | Exit::Signal(_) | Exit::TimedOut);
         let stderr = has_crashed.then(|| store.stderr(&entry)).transpose()?;
-        let complaint = stderr.as_ref().and_then(stderr::complaint);
+        let complaint = stderr.as_ref().and_then(crash::complaint);
         Ok(Self { entry, reason, p_fail, input, behaviour, complaint })
     }
 }

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use runsayer_files::{FileKind, OutputFile, text};
+use runsayer_job::Error;
 use runsayer_oracle::BadOracle;
-pub use runsayer_oracle::{Doubt, Judgement, Model, Oracle, Ruling};
 use runsayer_store::Store;
 
-use crate::{Error, FileKind, OutputFile, text};
+pub use runsayer_oracle::{Doubt, Judgement, Model, Oracle, Ruling};
 
 /// The oracle in `file`, or else the store's own.
 pub fn load(file: Option<&Path>, store: &Path) -> Result<Oracle, Error> {

@@ -1,16 +1,17 @@
 //! A sitting in which a person labels one run after another. Every answer is saved at once.
 
+use runsayer_job::runs::{self, RunDetails};
+use runsayer_job::{Error, Observer, Warning};
 use runsayer_learn::{Label as Answer, State};
 use runsayer_store::{Entry, Label, Mark, Origin, Store};
 use runsayer_trace::Verdict;
 
+use crate::Hints;
 use crate::explain::Condition;
 use crate::learn::kept_oracle;
 use crate::next::Suggestion;
 use crate::pool::{Pool, Replays};
-use crate::runs::Details;
 use crate::status::{Assessment, Course};
-use crate::{Error, Hints, Observer, Warning, runs};
 
 pub struct Review<'r> {
     pub(crate) store: &'r Store,
@@ -142,8 +143,8 @@ impl<'r> Review<'r> {
     }
 
     /// All of a run as the sitting shows it, even if it has been recorded again since.
-    pub fn details(&self, entry: &Entry) -> Result<Details, Error> {
-        Details::of(entry.clone(), self.store, self.store.units([entry])?)
+    pub fn details(&self, entry: &Entry) -> Result<RunDetails, Error> {
+        RunDetails::of(entry.clone(), self.store, self.store.units([entry])?)
     }
 
     /// The label is for the behaviour that was shown, even if the run has been recorded again

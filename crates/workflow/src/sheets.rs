@@ -1,12 +1,13 @@
 //! A store's verdicts and facts, for tables.
 
+use runsayer_job::{Error, Observer};
 use runsayer_oracle::Oracle;
 use runsayer_store::Store;
 
+use crate::Hints;
 use crate::explain::{Condition, explain};
 use crate::judge::{self, Judged};
 use crate::pool::Pool;
-use crate::{Error, Hints, Observer};
 
 pub struct Facts {
     pub runs: Vec<String>,

@@ -1,12 +1,13 @@
 //! How far a store's labels have got.
 
-pub use runsayer_learn::State;
+use runsayer_job::{Error, Observer};
 use runsayer_learn::{Confusion, Label, Progress};
 use runsayer_store::{Entry, Origin, Store};
 use runsayer_trace::Verdict;
 
+use crate::Hints;
 use crate::pool::{Pool, Replays};
-use crate::{Error, Hints, Observer};
+pub use runsayer_learn::State;
 
 /// This many of the last answers are reported apart, as the ones that say most about the oracle.
 const RECENT: usize = 5;

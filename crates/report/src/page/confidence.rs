@@ -1,12 +1,11 @@
 //! What qualifies a page's verdicts: the conclusion, the warnings, and how sure the oracle is.
 
-use runsayer_workflow::gate::{Conclusion, Gate};
+use runsayer_job::gate::{Gate, GateConclusion};
+use runsayer_job::{NameList, Warning};
 use runsayer_workflow::page::Confidence;
-use runsayer_workflow::{Names, Warning};
 use serde_json::{Value as Json, json};
 
-use crate::summary;
-use crate::{escape, words};
+use crate::{escape, summary, words};
 
 const LONGEST_TEXT: usize = 1000;
 const MOST_TEXTS: usize = 100;
@@ -19,9 +18,9 @@ fn text(text: &str) -> String {
 pub(super) fn conclusion(command: &str, gate: &Gate) -> Json {
     let conclusion = gate.conclusion();
     let (status, says, reasons) = match &conclusion {
-        Conclusion::Clear => ("clear", "passes: nothing was found", Vec::new()),
-        Conclusion::Findings(_) => ("findings", "fails", summary::findings(&conclusion)),
-        Conclusion::Unchecked(cause) => {
+        GateConclusion::Clear => ("clear", "passes: nothing was found", Vec::new()),
+        GateConclusion::Findings(_) => ("findings", "fails", summary::findings(&conclusion)),
+        GateConclusion::Unchecked(cause) => {
             ("unchecked", "fails: nothing was checked", vec![cause.clone()])
         }
     };
@@ -92,7 +91,7 @@ pub(super) fn sureness(confidence: &Confidence, runs: usize) -> Json {
     }
     if !contradicted.is_empty() {
         let count = words::count(contradicted.len(), "label");
-        notes.push(text(&format!("It goes against {count}: {}.", Names(contradicted.clone()))));
+        notes.push(text(&format!("It goes against {count}: {}.", NameList(contradicted.clone()))));
     }
     json!({"tone": tone, "word": word, "decided": decided, "notes": notes})
 }

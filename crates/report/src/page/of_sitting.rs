@@ -1,12 +1,12 @@
 //! The page of a sitting, and the answers to what it asks of its server.
 
+use runsayer_job::{Error, Warning};
 use runsayer_store::Store;
 use runsayer_trace::Verdict;
 use runsayer_workflow::eval::Curves;
 use runsayer_workflow::explain::Explanation;
 use runsayer_workflow::page::{Atlas, Evidence, Outlook};
 use runsayer_workflow::review::Turn;
-use runsayer_workflow::{Error, Warning};
 use serde_json::{Value as Json, json};
 
 use super::run::{Lens, comparison};

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use runsayer_job::runs::RunDetails;
 use runsayer_trace::{Call, Ending, FrameId, Output, SiteKind};
 use runsayer_workflow::page::Evidence;
-use runsayer_workflow::runs::Details;
 use serde_json::{Value as Json, json};
 
 use crate::{escape, show, value, words};
@@ -38,8 +38,8 @@ impl Lens {
     }
 
     /// So many bytes before the output were `skipped`.
-    pub fn details(&self, details: &Details, skipped: usize) -> Json {
-        let Details { entry, run, units, .. } = details;
+    pub fn details(&self, details: &RunDetails, skipped: usize) -> Json {
+        let RunDetails { entry, run, units, .. } = details;
         let behaviour = &run.behaviour;
         let text = |start: &[u8], length: u64, skipped: usize| {
             let shown = &start[..start.len().min(self.bytes)];
@@ -91,7 +91,7 @@ impl Lens {
     /// The last values of each call's variables, and the calls that came by a line of the rule.
     fn frames(
         &self,
-        Details { run, units, .. }: &Details,
+        RunDetails { run, units, .. }: &RunDetails,
     ) -> (BTreeMap<FrameId, Vec<[String; 2]>>, BTreeSet<FrameId>) {
         let trace = &run.trace;
         let on_marked_line = |it: &runsayer_trace::Summary| {
@@ -140,8 +140,8 @@ impl Lens {
 }
 
 /// `other` is the run of that number. Gives the first lines that only one of them reached.
-pub(super) fn comparison(own: &Details, (id, other): (usize, &Details)) -> Json {
-    let only = |ours: &Details, theirs: &Details| {
+pub(super) fn comparison(own: &RunDetails, (id, other): (usize, &RunDetails)) -> Json {
+    let only = |ours: &RunDetails, theirs: &RunDetails| {
         let reached = theirs.run.trace.lines(&theirs.units);
         let statements = ours.run.trace.statements(&ours.units).into_keys();
         let lines = statements.map(|it| (ours.units.unit(it.unit), ours.units.site(it).line));

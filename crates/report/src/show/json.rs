@@ -1,14 +1,14 @@
 //! One run as JSON.
 
+use runsayer_job::runs::RunDetails;
 use runsayer_trace::{Call, Ending, Exit, Keep, Output, TestOutcome, Units};
-use runsayer_workflow::runs::Details;
 use serde_json::{Value as Json, json};
 
 use super::calls_made;
 use crate::{runs, value};
 
-pub fn json(details: &Details) -> Json {
-    let Details { entry, run, units, history } = details;
+pub fn json(details: &RunDetails) -> Json {
+    let RunDetails { entry, run, units, history } = details;
     let behaviour = &run.behaviour;
     let calls = run.trace.calls(units);
     let outputs = [
@@ -52,7 +52,7 @@ pub fn json(details: &Details) -> Json {
 }
 
 /// Events of a kind that was not kept are missing too, but not by sampling.
-fn is_sampled(Details { run, units, .. }: &Details) -> bool {
+fn is_sampled(RunDetails { run, units, .. }: &RunDetails) -> bool {
     let mut with_gaps = run.trace.summaries.iter().filter(|it| it.sampled_from.is_some());
     with_gaps.any(|it| run.trace.kept.has(Keep::of(units.site(it.site).kind)))
 }

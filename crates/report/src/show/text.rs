@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use runsayer_job::runs::RunDetails;
 use runsayer_trace::{Keep, Output};
-use runsayer_workflow::runs::Details;
 
 use super::tree;
 use crate::{escape, words};
@@ -33,8 +33,8 @@ pub(crate) fn glimpse(title: &str, start: &[u8], length: u64, bounds: &Bounds) -
 }
 
 /// With `all`, nothing that the store holds is left out.
-pub fn text(details: &Details, all: bool) -> String {
-    let Details { entry, run, units, history } = details;
+pub fn text(details: &RunDetails, all: bool) -> String {
+    let RunDetails { entry, run, units, history } = details;
     let bounds = match all {
         true => Bounds { lines: usize::MAX, width: usize::MAX / 2, calls: usize::MAX, ..SCREENFUL },
         false => SCREENFUL,

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use runsayer_job::runs::RunDetails;
 use runsayer_trace::{Call, Ending, FrameId, Trace, Units};
-use runsayer_workflow::runs::Details;
 
 use super::calls_made;
 use super::text::Bounds;
@@ -47,7 +47,7 @@ pub(crate) fn outline<'c>(
     kept.into_iter().map(|at| tree[at]).collect()
 }
 
-pub(super) fn lines(details: &Details, bounds: &Bounds) -> Vec<String> {
+pub(super) fn lines(details: &RunDetails, bounds: &Bounds) -> Vec<String> {
     let (trace, units) = (&details.run.trace, &details.units);
     let calls = trace.calls(units);
     let tree = outline(&calls, trace, bounds.calls, |_| false);

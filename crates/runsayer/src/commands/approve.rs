@@ -1,10 +1,10 @@
 //! `runsayer approve`.
 
 use anyhow::Result;
+use runsayer_job::labels::LabelRemarks;
 use runsayer_report::label as report;
 use runsayer_trace::Verdict;
 use runsayer_workflow::diff::{Choice, settle};
-use runsayer_workflow::label::Remarks;
 
 use crate::{Context, Status};
 
@@ -40,7 +40,7 @@ impl Approve {
         let choices =
             Vec::from_iter(self.groups.into_iter().chain(self.run.into_iter().map(Choice::Run)));
         let verdict = if self.reject { Verdict::Fail } else { Verdict::Pass };
-        let remarks = Remarks { by: self.by, note: self.note };
+        let remarks = LabelRemarks { by: self.by, note: self.note };
         let labelled =
             settle(&context.store, None, &choices, verdict, &remarks, &context.terminal)?;
         context

@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use runsayer_job::{Error, Observer, Warning};
 use runsayer_report::escape;
 use runsayer_workflow::build::{self, Build as Job};
-use runsayer_workflow::{Error, Observer, Warning};
 use serde_json::json;
 
 use crate::{Context, Status, terminal};
@@ -37,7 +37,7 @@ pub struct Build {
 
 impl Build {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let runsayer = build::own_path()?;
+        let runsayer = runsayer_execute::own_path()?;
         let crates = build::dependencies(&self.sources, &context.working_folder)?;
         let mut job = Job::new(&self.command, &context.working_folder, &runsayer, &crates)
             .map_err(Error::from)?;

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use runsayer_execute::labeller::{LabellerCommand, LabellerKind};
+use runsayer_job::labels::LabelRemarks;
 use runsayer_report::check_fix as report;
 use runsayer_workflow::check_fix::{Request, check_fix};
-use runsayer_workflow::label::{Helper, Remarks};
 use runsayer_workflow::oracle;
 
 use super::learning::LearningArgs;
@@ -45,12 +46,13 @@ impl CheckFix {
 
     fn check(self, summaries: &Summaries, context: &Context) -> Result<Status> {
         let flags = self.recording.options();
-        let reference = |command| Helper {
+        let reference = |command| LabellerCommand {
             command,
+            kind: LabellerKind::Reference(Default::default()),
             folder: context.working_folder.clone(),
             timeout: flags.timeout,
             jobs: flags.jobs,
-            remarks: Remarks::default(),
+            remarks: LabelRemarks::default(),
             unconfined: flags.unconfined,
         };
         let request = Request {

@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 
 use anyhow::Result;
+use runsayer_job::{Error, Observer, Warning};
 use runsayer_workflow::build::{self, Language};
-use runsayer_workflow::{Error, Observer, Warning};
 
 use crate::{Context, Status};
 

@@ -6,10 +6,10 @@ use std::process::{Command, Stdio};
 use std::sync::atomic::Ordering;
 
 use anyhow::{Result, anyhow, bail};
+use runsayer_job::{Error, Observer};
 use runsayer_report::{demo as report, escape};
 use runsayer_store::Mark;
 use runsayer_workflow::demo::{Example, Truth};
-use runsayer_workflow::{Error, Observer};
 
 use crate::{Context, Status, terminal};
 

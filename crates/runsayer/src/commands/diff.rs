@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ArgGroup;
+use runsayer_execute::{BaseVersion, source_in};
+use runsayer_job::labels::LabelRemarks;
 use runsayer_report::diff as report;
 use runsayer_trace::Verdict;
-use runsayer_workflow::diff::{self, Base, Request};
-use runsayer_workflow::label::Remarks;
-use runsayer_workflow::record::source_in;
+use runsayer_workflow::diff::{self, Request};
 
 use super::learning::LearningArgs;
 use super::record::RecordArgs;
@@ -67,8 +67,8 @@ impl Diff {
     fn check(self, summaries: &Summaries, context: &Context) -> Result<Status> {
         diff::forget_latest(&context.store)?;
         let base = match self.base {
-            Some(name) => Base::Revision { name, build: self.build },
-            None => Base::Command {
+            Some(name) => BaseVersion::Revision { name, build: self.build },
+            None => BaseVersion::Command {
                 command: self.base_command.unwrap_or_default(),
                 sources: self
                     .base_source
@@ -128,7 +128,7 @@ fn review(
                 Some(diff),
                 &choice,
                 verdict,
-                &Remarks::default(),
+                &LabelRemarks::default(),
                 &context.terminal,
             )?;
             given.extend(part.runs.iter().map(|run| (run.clone(), verdict)));

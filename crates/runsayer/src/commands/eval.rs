@@ -96,7 +96,7 @@ impl Eval {
         let division = match self.test_on {
             Some(other) if is_own(&other) && !of_mutants => {
                 let problem = "--test-on names the store to learn from; give another, or drop it";
-                return Err(runsayer_workflow::Error::Usage(problem.into()).into());
+                return Err(runsayer_job::Error::Usage(problem.into()).into());
             }
             Some(other) => Division::Store(other),
             None if self.by_mutant => Division::Mutants,

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use runsayer_job::Error;
 use runsayer_report::explain as report;
 use runsayer_store::Store;
 use runsayer_workflow::explain::{explain, explain_run, mixed_tests};
-use runsayer_workflow::{Error, Hints, oracle};
+use runsayer_workflow::{Hints, oracle};
 use serde_json::json;
 
 use crate::{Context, Status};
@@ -52,7 +53,7 @@ impl Explain {
             && let Some(store) = Store::open_if_any(&context.store).map_err(Error::from)?
         {
             let entries = store.entries().map_err(Error::from)?;
-            runsayer_workflow::runs::warn_of_unreached(&entries, terminal);
+            runsayer_job::runs::warn_of_unreached(&entries, terminal);
             let mut mixed = mixed_tests(&entries);
             mixed.retain(|test| self.run.as_ref().is_none_or(|run| test.has_run(run)));
             let shown = if self.all || context.json { mixed.len() } else { MOST_TESTS };

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use runsayer_files::{FileKind, OutputFile};
 use runsayer_report::{export as report, sheets as tables};
 use runsayer_workflow::export::{self, Style};
-use runsayer_workflow::{FileKind, OutputFile, label, oracle, sheets};
+use runsayer_workflow::{label, oracle, sheets};
 
 use super::learning::LearningArgs;
 use crate::{Context, Status};

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use runsayer_execute::Shard;
+use runsayer_job::Error;
 use runsayer_report::judge::Report;
 use runsayer_workflow::judge::{Allowance, Baseline, Limit, Selection, Verdicts};
-use runsayer_workflow::record::Shard;
-use runsayer_workflow::{Error, Hints, oracle};
+use runsayer_workflow::{Hints, oracle};
 
 use super::record::RecordArgs;
 use super::summaries::{Summaries, SummaryArgs};

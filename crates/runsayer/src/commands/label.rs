@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::ArgGroup;
+use runsayer_execute::labeller::{ComparisonOptions, LabellerCommand, LabellerKind};
+use runsayer_job::labels::LabelRemarks;
 use runsayer_report::{label as report, runs};
 use runsayer_store::{Mark, Store};
-use runsayer_workflow::label::{self, Budget, Helper, Remarks, Sameness};
+use runsayer_workflow::label::{self, Budget};
 use serde_json::json;
 
 use super::learning::LearningArgs;
@@ -91,8 +93,9 @@ enum Answer {
 impl Label {
     pub fn run(self, context: &Context) -> Result<Status> {
         let (mut store, terminal) = (context.open_store()?, &context.terminal);
-        let remarks = Remarks { by: self.by.clone(), note: self.note.clone() };
-        let helper = |command| Helper {
+        let remarks = LabelRemarks { by: self.by.clone(), note: self.note.clone() };
+        let helper = |command, kind| LabellerCommand {
+            kind,
             unconfined: self.unconfined,
             command,
             folder: context.working_folder.clone(),
@@ -106,15 +109,20 @@ impl Label {
             let paths: Vec<PathBuf> = self.from.into_iter().map(readable).collect();
             label::from_files(&store, &paths, remarks, terminal)?
         } else if let Some(command) = self.reference {
-            let sameness = Sameness { scrub: self.scrub, tolerance: self.tolerance };
+            let sameness = ComparisonOptions { scrub: self.scrub, tolerance: self.tolerance };
             let (learning, seed) = (&self.learning, self.learning.seed);
             let budget = self.budget.map(|runs| {
                 learning.hints(context).map(|hints| Budget { runs: runs.get(), hints, seed })
             });
             let budget = budget.transpose()?;
-            label::by_reference(&mut store, &helper(command), &sameness, budget.as_ref(), terminal)?
+            label::by_program(
+                &mut store,
+                &helper(command, LabellerKind::Reference(sameness)),
+                budget.as_ref(),
+                terminal,
+            )?
         } else if let Some(command) = self.check {
-            label::by_checker(&mut store, &helper(command), terminal)?
+            label::by_program(&mut store, &helper(command, LabellerKind::Checker), None, terminal)?
         } else if let Some(path) = self.export {
             return export(&store, &path, context);
         } else {
@@ -124,7 +132,7 @@ impl Label {
             .print(|| report::many_text(&labelled, &context.tool), || report::many_json(&labelled))
     }
 
-    fn one(&self, store: &Store, remarks: Remarks, context: &Context) -> Result<Status> {
+    fn one(&self, store: &Store, remarks: LabelRemarks, context: &Context) -> Result<Status> {
         let name = self.run.as_deref().unwrap_or_default();
         let has_remarks = remarks.note.is_some() || remarks.by.is_some();
         let entry = match self.verdict {

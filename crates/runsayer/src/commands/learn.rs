@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use runsayer_job::Error;
 use runsayer_report::learn as report;
-use runsayer_workflow::Error;
 use runsayer_workflow::learn::{Learner, learn};
 
 use super::learning::{LearnerArgs, LearningArgs};

@@ -1,6 +1,7 @@
 //! The options that every command which learns has.
 
-use runsayer_workflow::{Error, Hints, learn};
+use runsayer_job::Error;
+use runsayer_workflow::{Hints, learn};
 
 use super::network::NetworkArgs;
 use super::shares::share;

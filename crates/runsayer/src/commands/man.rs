@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::CommandFactory;
+use runsayer_files::{FileKind, OutputFile};
 use runsayer_report::escape;
-use runsayer_workflow::{FileKind, OutputFile};
 use serde_json::json;
 
 use crate::{Cli, Context, Status};

@@ -4,10 +4,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use runsayer_execute::{OutcomeLabels, RecordOptions, RecordingPlan, Shard, record_with_generated};
+use runsayer_job::Error;
 use runsayer_report::record as report;
 use runsayer_trace::Keep;
-use runsayer_workflow::Error;
-use runsayer_workflow::record::{Options, Outcomes, Plan, Shard, record_with_generated};
 
 use crate::{Context, Status};
 
@@ -123,7 +123,7 @@ pub struct RecordArgs {
     repeat: Option<usize>,
     /// Which outcomes of tests become labels [default: all]
     #[arg(long, value_name = "all|failures|none")]
-    outcomes: Option<Outcomes>,
+    outcomes: Option<OutcomeLabels>,
     /// Ignore matching output when comparing behaviours; may be repeated
     #[arg(long, value_name = "REGEX")]
     scrub: Vec<String>,
@@ -138,12 +138,17 @@ pub struct RecordArgs {
 
 impl RecordArgs {
     /// Joins these with `runsayer.toml`, and checks them and every input.
-    pub fn plan(self, context: &Context) -> Result<Plan, Error> {
-        Plan::new(self.options(), &context.working_folder, &context.store, &context.terminal)
+    pub fn plan(self, context: &Context) -> Result<RecordingPlan, Error> {
+        RecordingPlan::new(
+            self.options(),
+            &context.working_folder,
+            &context.store,
+            &context.terminal,
+        )
     }
 
-    pub fn options(self) -> Options {
-        Options {
+    pub fn options(self) -> RecordOptions {
+        RecordOptions {
             command: self.command,
             call: self.call,
             python: self.python,

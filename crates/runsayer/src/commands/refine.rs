@@ -4,12 +4,15 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use runsayer_report::{self as reports, refine as report};
+use runsayer_execute::labeller::{ComparisonOptions, LabellerCommand, LabellerKind};
+use runsayer_job::labels::LabelRemarks;
+use runsayer_job::runs;
+use runsayer_report as reports;
+use runsayer_report::refine as report;
 use runsayer_store::{Mark, Store};
-use runsayer_workflow::label::{Authority, Helper, Remarks, Sameness};
 use runsayer_workflow::next::Suggestion;
+use runsayer_workflow::oracle;
 use runsayer_workflow::refine::{Labeller, Request, refine};
-use runsayer_workflow::{oracle, runs};
 
 use super::learning::LearningArgs;
 use super::shares::share;
@@ -104,15 +107,16 @@ impl Refine {
             hints: self.learning.hints(context)?,
             seed: self.learning.seed,
         };
-        let helper = |command| Helper {
+        let helper = |command, kind| LabellerCommand {
             command,
+            kind,
             folder: context.working_folder.clone(),
             timeout: self.timeout,
             jobs: None,
             unconfined: self.unconfined,
-            remarks: Remarks { by: self.by.clone(), note: None },
+            remarks: LabelRemarks { by: self.by.clone(), note: None },
         };
-        let sameness = Sameness { scrub: self.scrub, tolerance: self.tolerance };
+        let sameness = ComparisonOptions { scrub: self.scrub, tolerance: self.tolerance };
         let mut keyboard = Keyboard::open(&context.terminal);
         let is_attended = keyboard.is_some();
         let mut answer = |question: &Suggestion| {
@@ -121,9 +125,9 @@ impl Refine {
         };
         let labeller = match (self.reference, self.check) {
             (Some(command), _) => {
-                Labeller::Program(helper(command), Authority::Reference(sameness))
+                Labeller::Program(helper(command, LabellerKind::Reference(sameness)))
             }
-            (_, Some(command)) => Labeller::Program(helper(command), Authority::Checker),
+            (_, Some(command)) => Labeller::Program(helper(command, LabellerKind::Checker)),
             _ if is_attended => Labeller::Person(self.by.clone(), &mut answer),
             _ => Labeller::Nobody,
         };

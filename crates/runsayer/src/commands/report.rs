@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use runsayer_files::{FileKind, OutputFile};
+use runsayer_job::Error;
 use runsayer_report::page;
 use runsayer_workflow::judge::Selection;
+use runsayer_workflow::oracle;
 use runsayer_workflow::page::{DiffView, StoreView};
-use runsayer_workflow::{Error, FileKind, OutputFile, oracle};
 
 use super::judge::AllowanceArgs;
 use super::learning::LearningArgs;

@@ -4,13 +4,15 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use runsayer_report::{self as reports, review as report};
+use runsayer_job::Error;
+use runsayer_report as reports;
+use runsayer_report::review as report;
 use runsayer_store::Mark;
 use runsayer_trace::Verdict;
 use runsayer_workflow::learn::update_rules;
+use runsayer_workflow::oracle;
 use runsayer_workflow::page::WarningLog;
 use runsayer_workflow::review::Review as Sitting;
-use runsayer_workflow::{Error, oracle};
 
 use super::learning::LearningArgs;
 use crate::keyboard::Keyboard;

@@ -1,8 +1,8 @@
 //! `runsayer runs`.
 
 use anyhow::Result;
+use runsayer_job::runs::warn_of_unreached;
 use runsayer_report::runs as report;
-use runsayer_workflow::runs::warn_of_unreached;
 
 use crate::{Context, Status};
 

@@ -7,6 +7,6 @@ pub fn share(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn share_or_all(text: &str) -> Result<f64, &'static str> {
-    let share = runsayer_workflow::share::parse(text);
+    let share = runsayer_files::text::parse_share(text);
     share.filter(|&it| it > 0.0 && it <= 1.0).ok_or("give a share of up to 100%, as in 5% or 0.05")
 }

@@ -1,8 +1,8 @@
 //! `runsayer show`.
 
 use anyhow::Result;
+use runsayer_job::runs;
 use runsayer_report::show as report;
-use runsayer_workflow::runs;
 
 use crate::{Context, Status};
 

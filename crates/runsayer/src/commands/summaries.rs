@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use runsayer_files::{FileKind, OutputFile};
+use runsayer_job::Error;
+use runsayer_job::gate::Gate;
 use runsayer_report::summary::{self, Details};
-use runsayer_workflow::gate::Gate;
-use runsayer_workflow::{Error, FileKind, OutputFile};
 
 use crate::Status;
 

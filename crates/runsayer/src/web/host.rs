@@ -4,13 +4,13 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use runsayer_job::{Observer, Warning};
 use runsayer_report::page::of_sitting::Scene;
 use runsayer_report::{escape, review as report};
 use runsayer_store::{Mark, Store};
 use runsayer_trace::Verdict;
 use runsayer_workflow::page::{Atlas, Outlook, WarningLog};
 use runsayer_workflow::review::{Review, Turn};
-use runsayer_workflow::{Observer, Warning};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 

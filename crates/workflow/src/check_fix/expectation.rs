@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use runsayer_job::{Error, Observer};
 use runsayer_oracle::{Doubt, Oracle, Ruling};
 use runsayer_store::{Entry, Mark, Store};
 use runsayer_trace::Verdict;
 
 use super::Request;
 use crate::pool::Pool;
-use crate::{Error, Observer, judge, oracle};
+use crate::{judge, oracle};
 
 /// What speaks for the runs that have no label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

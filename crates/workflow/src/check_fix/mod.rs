@@ -7,15 +7,16 @@ mod rerun;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use runsayer_execute::change::{self, BehaviourChange};
+use runsayer_execute::labeller::{LabellerCommand, StoreLabeller};
+use runsayer_execute::{RecordOptions, RecordingPlan, side_store};
+use runsayer_job::gate::{self, CheckOutcome, Gate};
+use runsayer_job::{Error, Observer, runs};
 use runsayer_oracle::Oracle;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Exit, Provenance, Repetition, Verdict};
 
-use crate::change::{self, Change};
-use crate::gate::{self, Gate, Outcome};
-use crate::label::{Helper, verdicts_by_reference};
-use crate::record::{Options, Plan, aside};
-use crate::{Error, Hints, Observer, runs};
+use crate::Hints;
 pub use expectation::Basis;
 use expectation::Expectation;
 use reason::Observed;
@@ -26,11 +27,11 @@ pub(crate) const FOLDER: &str = "fixed";
 
 pub struct Request {
     /// They take the place of those that the store's runs were recorded with.
-    pub flags: Options,
+    pub flags: RecordOptions,
     pub working_folder: PathBuf,
     /// Without one, rules are learned from the labels as they are now.
     pub oracle: Option<Oracle>,
-    pub reference: Option<Helper>,
+    pub reference: Option<LabellerCommand>,
     pub hints: Hints,
     pub seed: u64,
 }
@@ -48,7 +49,7 @@ pub struct Finding {
     pub reason: Reason,
     /// The oracle's view of the run as it was.
     pub p_fail: Option<f64>,
-    pub change: Change,
+    pub change: BehaviourChange,
 }
 
 #[derive(Debug)]
@@ -69,14 +70,19 @@ pub struct Check {
 /// The runs and labels of the store at `path` stay as they are.
 pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Result<Check, Error> {
     let store = Store::open(path)?;
-    let _turn = aside::take_turn(path, observer)?;
+    let _turn = side_store::take_turn(path, observer)?;
     let mut entries = store.entries()?;
     // A property's examples are drawn anew each time, so the test's own run speaks for them.
     entries
         .retain(|entry| !matches!(entry.provenance, Provenance::Repeated(Repetition::Example, _)));
     // The store has a deleted input's bytes, and nothing of a deleted test.
     entries.retain(|entry| !(entry.is_gone && matches!(entry.exit, Exit::Test(_))));
-    let plans = Plan::all_again(&request.flags, &store, &entries, [&request.working_folder, path])?;
+    let plans = RecordingPlan::all_again(
+        &request.flags,
+        &store,
+        &entries,
+        [&request.working_folder, path],
+    )?;
     let Expectation { basis, p_fail } = Expectation::of(request, &store, &entries, path, observer)?;
     let mut reruns = rerun::all(&plans, path, observer)?;
     reruns.iter().flat_map(|version| &version.failure).for_each(|failure| failure.warn(observer));
@@ -95,12 +101,8 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
         let mut verdicts = BTreeMap::new();
         for version in &mut reruns {
             let is_open = |name: &str| open.contains(name);
-            verdicts.extend(verdicts_by_reference(
-                &mut version.store,
-                reference,
-                is_open,
-                observer,
-            )?);
+            let labeller = StoreLabeller::new(&version.store, reference, observer)?;
+            verdicts.extend(labeller.verdicts(&mut version.store, is_open)?);
         }
         for (run, reason) in observed.iter().zip(&mut reasons) {
             *reason = match verdicts.get(&run.before.name) {
@@ -113,16 +115,16 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
 
     let (mut findings, mut kept) = (Vec::new(), Vec::<&Entry>::new());
     let mut checks = Vec::from_iter(
-        stopped.into_iter().map(|run| (run, Outcome::Skipped("confinement stopped it"))),
+        stopped.into_iter().map(|run| (run, CheckOutcome::Skipped("confinement stopped it"))),
     );
     for (run, reason) in observed.iter().zip(reasons) {
         let outcome = match reason.map(Reason::ruling) {
-            Some(Ruling::Rejected) => Outcome::Found(gate::Finding::FixRejected),
-            Some(Ruling::Unsure) => Outcome::Found(gate::Finding::FixUnsure),
+            Some(Ruling::Rejected) => CheckOutcome::Found(gate::Finding::FixRejected),
+            Some(Ruling::Unsure) => CheckOutcome::Found(gate::Finding::FixUnsure),
             _ if run.is_dead_on_both_sides && reason.is_none_or(Reason::needs_a_look) => {
-                Outcome::Skipped("it crashed, failed or was skipped before and after")
+                CheckOutcome::Skipped("it crashed, failed or was skipped before and after")
             }
-            _ => Outcome::Passed,
+            _ => CheckOutcome::Passed,
         };
         checks.push((run.before.name.clone(), outcome));
         let Some(reason) = reason else {
@@ -130,8 +132,11 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
             continue;
         };
         let after = rerun::of(&reruns, run.before).map(|(store, it)| store.behaviour(it));
-        let change =
-            Change::new((&store, run.before), store.behaviour(run.before)?, after.transpose()?)?;
+        let change = BehaviourChange::new(
+            (&store, run.before),
+            store.behaviour(run.before)?,
+            after.transpose()?,
+        )?;
         findings.push(Finding { reason, p_fail: run.p_fail, change });
     }
     findings.sort_by(|a, b| {
@@ -151,9 +156,10 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
         };
         for entry in version.runs.iter().filter(is_new) {
             let behaviour = version.store.behaviour(entry)?;
-            let change = Change::new((&version.store, entry), behaviour.clone(), Some(behaviour))?;
+            let change =
+                BehaviourChange::new((&version.store, entry), behaviour.clone(), Some(behaviour))?;
             findings.insert(0, Finding { reason: Reason::NewCrash, p_fail: None, change });
-            checks.push((entry.name.clone(), Outcome::Found(gate::Finding::FixRejected)));
+            checks.push((entry.name.clone(), CheckOutcome::Found(gate::Finding::FixRejected)));
         }
     }
     let unbuilt = reruns.iter().find_map(|version| version.unbuilt.as_deref());

@@ -1,10 +1,11 @@
 //! What one run says about a fix.
 
+use runsayer_execute::change;
+use runsayer_job::Error;
 use runsayer_store::{Entry, Mark, Standing, Store};
 use runsayer_trace::{Exit, Likeness, TestOutcome};
 
 use super::Ruling;
-use crate::{Error, change};
 
 /// Above this chance of failing, a run is expected to change.
 const EXPECTED: f64 = 0.5;

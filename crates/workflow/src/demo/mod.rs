@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use runsayer_job::{Error, Observer};
 use runsayer_learn::Confusion;
 use runsayer_store::Store;
 use runsayer_trace::Verdict;
 use tempfile::TempDir;
 
-use crate::{Error, Hints, Observer, judge, oracle};
+use crate::{Hints, judge, oracle};
 
 const FILES: [(&str, &str); 4] = [
     // It also keeps the settings and store of a project around the folder out of the demo.

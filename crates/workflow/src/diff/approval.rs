@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use runsayer_execute::Placement;
+use runsayer_execute::side_store::take_turn;
+use runsayer_job::labels::{LabelCounts, LabelRemarks, save};
+use runsayer_job::{Error, NameList, Observer, Warning, runs};
 use runsayer_store::{Entry, Label, Mark, Origin, Standing, Store, Subject};
 use runsayer_trace::{Provenance, Verdict};
 
 use super::{Diff, Latest};
-use crate::label::{Labelled, Remarks, save};
-use crate::record::Placement;
-use crate::record::aside::take_turn;
-use crate::{Error, Names, Observer, Warning, runs};
 
 /// Some of a diff's changed runs.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,9 +63,9 @@ pub fn settle(
     shown: Option<&Diff>,
     choices: &[Choice],
     verdict: Verdict,
-    remarks: &Remarks,
+    remarks: &LabelRemarks,
     observer: &dyn Observer,
-) -> Result<Labelled, Error> {
+) -> Result<LabelCounts, Error> {
     let none = || Error::usage("there is no diff to approve; run `runsayer diff --base REV` first");
     let store = Store::open_if_any(path)?.ok_or_else(none)?;
     let _turn = take_turn(path, observer)?;
@@ -106,7 +106,7 @@ pub fn settle(
     let stored = |run| runs::find(&store, latest.new_names.get(run).unwrap_or(run));
     let entries = chosen.iter().map(stored).collect::<Result<Vec<_>, _>>()?;
     let used_to_fail = entries.iter().filter(|it| used_to_fail(it, &it.label));
-    let runs = Names(used_to_fail.map(|entry| entry.name.clone()).collect());
+    let runs = NameList(used_to_fail.map(|entry| entry.name.clone()).collect());
     if verdict == Verdict::Pass && !runs.0.is_empty() {
         observer.warn(&Warning::FailuresApproved { runs });
     }

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use runsayer_execute::side_store::VersionRuns;
+use runsayer_job::{Error, Observer};
 use runsayer_learn::{Contrast, Location};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Units;
@@ -9,11 +11,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Request;
 use super::pools::{self, is_held_out};
+use crate::Hints;
 use crate::explain::Condition;
 use crate::hints::warn_of_idle_patterns;
 use crate::pool::Pool;
-use crate::record::aside::Version;
-use crate::{Error, Hints, Observer};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Group {
@@ -39,7 +40,7 @@ pub struct Place {
 /// `shared` are the runs of the `new` store that the base made too. The largest group comes first.
 pub(super) fn find(
     (new, shared): (&Store, Vec<Entry>),
-    base: &Version,
+    base: &VersionRuns,
     changed: &BTreeSet<&str>,
     request: &Request,
     observer: &dyn Observer,

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
+use runsayer_execute::side_store::VersionRuns;
+use runsayer_job::Error;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Digest;
 use serde::{Deserialize, Serialize};
 
 use super::{BASE, CHANGED, Diff};
-use crate::Error;
-use crate::record::aside::Version;
 
 const CACHE: &str = "diff";
 const LAYOUT: Digest = Digest(3);
@@ -26,7 +26,7 @@ pub(crate) struct Latest<D = Diff> {
 }
 
 impl Latest {
-    pub(super) fn keep(store: &Store, diff: &Diff, new: &Version, is_adopted: bool) {
+    pub(super) fn keep(store: &Store, diff: &Diff, new: &VersionRuns, is_adopted: bool) {
         let shown = new.runs.iter().map(|it| (it.name.clone(), [it.input, it.behaviour])).collect();
         store.cache(CACHE, LAYOUT, &Latest { diff, shown, is_adopted, new_names: HashMap::new() });
     }

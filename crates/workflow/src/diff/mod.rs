@@ -1,44 +1,38 @@
 //! What a change to the program did to its results.
 
-mod additions;
 mod approval;
-mod base;
-mod checkout;
-mod drivers;
-mod file_kinds;
-mod git;
+
 mod groups;
-mod isolation;
+
 mod latest;
-mod mirror;
+
 mod pools;
-mod revision;
-mod transplant;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use runsayer_execute::change::{self, BehaviourChange};
+use runsayer_execute::{RecordingPlan, side_store};
+use runsayer_job::gate::{CheckOutcome, Finding, Gate};
+use runsayer_job::{Error, Observer, runs};
 use runsayer_record::Watchdog;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Exit, Likeness, Provenance, Verdict};
 use serde::{Deserialize, Serialize};
 
-use crate::change::{self, Change};
-use crate::gate::{Finding, Gate, Outcome};
-use crate::record::{Plan, aside};
-use crate::{Error, Hints, Observer, runs};
+use crate::Hints;
 pub(crate) use approval::verdicts;
 pub use approval::{Choice, settle};
-pub use base::Base;
 pub use groups::{Group, Place};
 pub(crate) use latest::Latest;
+use runsayer_execute::BaseVersion;
 
 /// The folders, in the store's, for the runs of the two versions.
 pub(crate) const BASE: &str = "base";
 pub(crate) const CHANGED: &str = "changed";
 
 pub struct Request {
-    pub base: Base,
+    pub base: BaseVersion,
     /// The share of the runs that rules are not learned from.
     pub hold_out: Option<f64>,
     pub hints: Hints,
@@ -50,7 +44,7 @@ pub struct Diff {
     pub commit: Option<String>,
     /// Whether the base did not have to run.
     pub is_base_cached: bool,
-    pub changed: BTreeMap<String, Change>,
+    pub changed: BTreeMap<String, BehaviourChange>,
     pub unchanged: Vec<String>,
     /// Those of them that crashed, failed or were skipped.
     pub dead: BTreeSet<String>,
@@ -93,13 +87,20 @@ impl Diff {
     pub fn gate(&self) -> Gate {
         let open = self.changed.keys().map(|run| (run, Finding::Changed)).chain(self.others());
         let open = open.map(|(run, finding)| {
-            (run, if self.is_approved(run) { Outcome::Passed } else { Outcome::Found(finding) })
+            (
+                run,
+                if self.is_approved(run) {
+                    CheckOutcome::Passed
+                } else {
+                    CheckOutcome::Found(finding)
+                },
+            )
         });
         let same = self.unchanged.iter().map(|run| match self.dead.contains(run) {
-            true => (run, Outcome::Skipped("it crashed, failed or was skipped on both sides")),
-            false => (run, Outcome::Passed),
+            true => (run, CheckOutcome::Skipped("it crashed, failed or was skipped on both sides")),
+            false => (run, CheckOutcome::Passed),
         });
-        let skipped = |reason| move |run| (run, Outcome::Skipped(reason));
+        let skipped = |reason| move |run| (run, CheckOutcome::Skipped(reason));
         let added = self
             .added
             .iter()
@@ -125,7 +126,7 @@ pub fn forget_latest(path: &Path) -> Result<(), Error> {
 
 /// The runs and labels of the store at `path` stay as they are.
 pub fn diff(
-    plan: &Plan,
+    plan: &RecordingPlan,
     request: &Request,
     path: &Path,
     observer: &dyn Observer,
@@ -133,11 +134,11 @@ pub fn diff(
     Watchdog::start();
     let base = request.base.prepare(plan, observer)?;
     let store = Store::open_or_create(path)?;
-    let _turn = aside::take_turn(path, observer)?;
+    let _turn = side_store::take_turn(path, observer)?;
     Latest::forget(&store);
-    let new = match aside::as_stored(plan, path)? {
+    let new = match side_store::as_stored(plan, path)? {
         Some(stored) => stored,
-        None => aside::aside(plan, path.join(CHANGED), observer)?,
+        None => side_store::aside(plan, path.join(CHANGED), observer)?,
     };
     new.failure.iter().for_each(|failure| failure.warn(observer));
     let old = base.record(path.join(BASE), observer)?;
@@ -166,7 +167,8 @@ pub fn diff(
             Likeness::Different => {
                 let standing = store.standing_of(entry, &new.store)?;
                 used_to_fail.extend(approval::used_to_fail(entry, &standing).then(|| name.clone()));
-                changed.insert(name, Change::new((&new.store, entry), before, Some(after))?);
+                changed
+                    .insert(name, BehaviourChange::new((&new.store, entry), before, Some(after))?);
             }
             Likeness::Unknown(reason) => {
                 timed_out.extend((entry.exit == Exit::TimedOut).then(|| name.clone()));

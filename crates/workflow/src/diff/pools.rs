@@ -5,14 +5,14 @@
 
 use std::collections::BTreeSet;
 
+use runsayer_execute::side_store::VersionRuns;
+use runsayer_job::{Error, Observer};
 use runsayer_learn::Taste;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Capture, Digest};
 
 use super::Request;
 use crate::pool::{Pool, SAMPLE, shuffle_by_name};
-use crate::record::aside::Version;
-use crate::{Error, Observer};
 
 pub(super) fn is_held_out(name: &str, request: &Request) -> bool {
     let draw = Digest::of_parts([name.as_bytes(), &request.seed.to_le_bytes()]);
@@ -21,7 +21,7 @@ pub(super) fn is_held_out(name: &str, request: &Request) -> bool {
 
 /// None if the base has no traces. It does not depend on which runs changed.
 pub(super) fn before(
-    base: &Version,
+    base: &VersionRuns,
     request: &Request,
     observer: &dyn Observer,
 ) -> Result<Option<Pool>, Error> {

@@ -2,19 +2,20 @@
 
 use std::collections::BTreeMap;
 
+use runsayer_job::crash::Crash;
+use runsayer_job::each_run::each_run;
+use runsayer_job::{Error, Observer};
 use runsayer_learn::{Facts, Family, Matrix};
 use runsayer_neural::Calls;
 use runsayer_oracle::Landmark;
 use runsayer_store::{Entry, Store};
-use runsayer_trace::Provenance;
-use runsayer_trace::{Exit, Outcome, Run, SiteKind, Units, Verdict};
+use runsayer_trace::{Exit, Outcome, Provenance, Run, SiteKind, Units, Verdict};
 
 use super::{Division, Protocol};
-use crate::each_run::each_run;
+use crate::Hints;
 use crate::hints::FactReader;
 use crate::learn::{Learner, neural};
-use crate::pool::{Crash, comparable, shuffle_by_name};
-use crate::{Error, Hints, Observer};
+use crate::pool::{comparable, shuffle_by_name};
 
 /// Labels that were asked for are no fair sample, so at most this share may be missing.
 const MOST_UNLABELLED: f64 = 0.1;

@@ -1,11 +1,11 @@
 //! The curves of the latest evaluation, which the store keeps for a report.
 
+use runsayer_job::Error;
 use runsayer_store::Store;
 use runsayer_trace::Digest;
 use serde::{Deserialize, Serialize};
 
 use super::Evaluation;
-use crate::Error;
 
 const CACHE: &str = "eval";
 

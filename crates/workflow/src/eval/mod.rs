@@ -9,16 +9,17 @@ mod student;
 mod trial;
 
 use rayon::prelude::*;
+use runsayer_job::{Error, Observer};
 use runsayer_learn::Prediction;
-pub use runsayer_learn::{Linkage, Metrics};
 use runsayer_store::Store;
 use runsayer_trace::Verdict;
 
-use crate::{Error, Hints, Observer};
+use crate::Hints;
 pub use baselines::Clustered;
 use corpus::Corpus;
 pub use curves::{Curves, Stage};
 pub use protocol::{Division, Protocol};
+pub use runsayer_learn::{Linkage, Metrics};
 use split::Split;
 pub use trial::{Point, Scores, Trial};
 

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::Error;
+use runsayer_job::Error;
+
 use crate::learn::Learner;
 
 #[derive(Clone, Debug)]

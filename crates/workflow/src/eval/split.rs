@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use runsayer_job::Error;
 use runsayer_learn::{Label, Prediction, Random, Space};
 use runsayer_trace::Verdict;
 
 use super::corpus::{Corpus, Example};
 use super::{Division, Protocol};
-use crate::Error;
 
 const VERDICTS: [Verdict; 2] = [Verdict::Fail, Verdict::Pass];
 

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering;
 
+use runsayer_job::{Error, Observer};
 use runsayer_learn::{Label, Metrics, Norms, Prediction, State};
 use runsayer_oracle::NoveltyModel;
 use runsayer_trace::Verdict;
@@ -10,7 +11,6 @@ use super::split::Split;
 use super::student::Student;
 use super::{Protocol, baselines};
 use crate::learn::{Learner, Part, Schedule, Settings, neural};
-use crate::{Error, Observer};
 
 #[derive(Debug, Default)]
 pub struct Trial {

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use runsayer_job::each_run::each_run;
+use runsayer_job::{Error, Observer};
 use runsayer_learn::{Description, Facts, Family, Literal, Matrix, describe};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Exit, Repetition, Run, Verdict};
 
 use super::{Condition, Flakiness, Property};
-use crate::each_run::each_run;
+use crate::Hints;
 use crate::hints::FactReader;
-use crate::{Error, Hints, Observer};
 
 /// No more runs of each verdict are read.
 const MOST_RUNS: usize = 100;

@@ -1,13 +1,14 @@
 //! Why one run got its verdict.
 
+use runsayer_job::{Error, Observer, runs};
 use runsayer_learn::{Literal, describe_each};
 use runsayer_oracle::{Mapping, Model, NeuralModel, Oracle};
 use runsayer_store::Store;
 use runsayer_trace::{Run, Units};
 
 use super::Condition;
+use crate::Hints;
 use crate::judge::{Judged, judge_one, with_labels};
-use crate::{Error, Hints, Observer, runs};
 
 #[derive(Debug)]
 pub struct RunExplanation {
@@ -39,7 +40,7 @@ pub fn explain_run(
     hints: &Hints,
     observer: &dyn Observer,
 ) -> Result<RunExplanation, Error> {
-    let runs::Details { entry, run, units, .. } = runs::details(store, name)?;
+    let runs::RunDetails { entry, run, units, .. } = runs::details(store, name)?;
     let (mapping, recording) = (Mapping::new(oracle, &units), store.recording(entry.recording)?);
     let judgement = judge_one(oracle, &run, &recording, &mapping, hints, observer)?;
     let facts: Vec<_> = judgement.because.iter().map(|literal| literal.fact).collect();

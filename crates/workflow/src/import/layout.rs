@@ -3,12 +3,11 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use runsayer_execute::inputs::{Receiver, Rows, field_named};
+use runsayer_job::Error;
 use runsayer_record::Case;
 use runsayer_trace::{Behaviour, Exit, Output, Redaction, Run, Trace};
 use serde_json::{Map, Value as Json};
-
-use crate::Error;
-use crate::inputs::{Receiver, Rows, field_named};
 
 /// Names of fields. Whatever is empty or None was not said, or is not there.
 #[derive(Clone, Debug, Default, PartialEq)]

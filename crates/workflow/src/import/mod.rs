@@ -7,13 +7,13 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use runsayer_execute::inputs::Rows;
+use runsayer_execute::{Placement, secrets};
+use runsayer_job::{Error, NameList, Observer, Warning, runs};
 use runsayer_record::Program;
 use runsayer_store::{Entry, InputSource, Recording, Store};
 use runsayer_trace::{Capture, Comparison, Digest, Provenance};
 
-use crate::inputs::Rows;
-use crate::record::Placement;
-use crate::{Error, Names, Observer, Warning, runs, secrets};
 use layout::RowRun;
 pub use layout::{Fields, Layout};
 pub use traces::import_traces;
@@ -84,7 +84,7 @@ pub fn import(
     let replaced: Vec<_> = runs.iter().filter(had_other_input).map(|it| it.name.clone()).collect();
     match replaced.is_empty() {
         true => runs::warn_of_stale_labels(&runs, observer),
-        false => observer.warn(&Warning::RunsReplaced { runs: Names(replaced) }),
+        false => observer.warn(&Warning::RunsReplaced { runs: NameList(replaced) }),
     }
     Ok(Imported { runs, layout })
 }

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
+use runsayer_execute::inputs::Inputs;
+use runsayer_execute::secrets;
+use runsayer_job::{Error, Observer, runs};
 use runsayer_store::{Entry, Label, Mark, Origin, Recording, Store};
 use runsayer_trace::{Behaviour, Exit, Output, Run, Trace, Units, text};
 
 use super::no_program;
-use crate::inputs::Inputs;
-use crate::{Error, Observer, runs, secrets};
 
 const MOST_MEGABYTES: u64 = 64;
 
@@ -83,7 +84,7 @@ fn files(
 }
 
 fn read(file: &Path, units: &mut Units) -> Result<Trace, Error> {
-    text::read(&crate::text::read(file, MOST_MEGABYTES)?, units)
+    text::read(&runsayer_files::text::read(file, MOST_MEGABYTES)?, units)
         .map_err(|bad| Error::at_line(file, bad.line, bad.problem))
 }
 

@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
+use runsayer_files::{labels, text};
+use runsayer_job::Error;
+use runsayer_job::gate::Finding;
 use runsayer_trace::Verdict;
 use serde::Deserialize;
 
 use super::Judged;
-use crate::gate::Finding;
-use crate::{Error, label, text};
 
 const MOST_MEGABYTES: u64 = 512;
 
@@ -63,7 +64,7 @@ impl Baseline {
         let in_file = match self {
             Self::File(path, text) => {
                 let entries: Vec<_> = judged.iter().map(|(_, run)| run.entry.clone()).collect();
-                label::failing_in(path, text, &entries)?
+                labels::failing_in(path, text, &entries)?
             }
             _ => HashMap::new(),
         };

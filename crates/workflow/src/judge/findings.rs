@@ -2,13 +2,15 @@
 
 use std::str::FromStr;
 
+use runsayer_files::text;
+use runsayer_job::gate::{CheckOutcome, Finding, Gate};
+use runsayer_job::{Error, Observer, runs};
 use runsayer_oracle::{Oracle, Ruling};
 use runsayer_store::Store;
 use runsayer_trace::{Provenance, Verdict};
 
 use super::{Baseline, Judged, Selection, judge};
-use crate::gate::{Finding, Gate, Outcome};
-use crate::{Error, Hints, Observer, runs, share};
+use crate::Hints;
 
 /// What the user lets pass.
 #[derive(Default)]
@@ -31,7 +33,7 @@ impl FromStr for Limit {
         if let Ok(runs) = text.parse() {
             return Ok(Self::Runs(runs));
         }
-        (share::parse(text).filter(|it| (0.0..=1.0).contains(it)).map(Self::Share))
+        (text::parse_share(text).filter(|it| (0.0..=1.0).contains(it)).map(Self::Share))
             .ok_or("give a share, as in 20% or 0.2, or a whole number of runs")
     }
 }
@@ -86,13 +88,13 @@ impl Verdicts {
         let changes: Vec<_> = runs.iter().map(|run| out_of_date.remove(&run.entry.id)).collect();
         let check = |(at, &(name, run)): (usize, &(&String, &Judged))| {
             let outcome = match finding(run) {
-                _ if changes[at].is_some() => Outcome::Found(Finding::OutOfDate),
+                _ if changes[at].is_some() => CheckOutcome::Found(Finding::OutOfDate),
                 Some(finding) if known.as_ref().is_some_and(|known| known[at]) => {
-                    Outcome::Known(finding)
+                    CheckOutcome::Known(finding)
                 }
-                Some(finding) => Outcome::Found(finding),
-                None if run.verdict().is_none() => Outcome::Skipped("unsure"),
-                None => Outcome::Passed,
+                Some(finding) => CheckOutcome::Found(finding),
+                None if run.verdict().is_none() => CheckOutcome::Skipped("unsure"),
+                None => CheckOutcome::Passed,
             };
             (name.clone(), outcome)
         };
@@ -106,8 +108,9 @@ impl Verdicts {
                 .map(|(pair, _)| pair)
         };
         // A run with a finding, known or not, does not count again.
-        let unsure =
-            current().filter(|(_, (_, outcome))| matches!(outcome, Outcome::Skipped(_))).count();
+        let unsure = current()
+            .filter(|(_, (_, outcome))| matches!(outcome, CheckOutcome::Skipped(_)))
+            .count();
         let most = match allowance.most_unsure {
             Some(Limit::Runs(most)) => most,
             Some(Limit::Share(most)) => (most * current().count() as f64 + 1e-9) as usize,
@@ -119,10 +122,12 @@ impl Verdicts {
         let most = most.min(current().count().saturating_sub(1));
         let excess = (unsure > most).then_some([unsure, most]);
         checks.extend(
-            excess.map(|_| (Self::UNSURE_CHECK.to_owned(), Outcome::Found(Finding::TooManyUnsure))),
+            excess.map(|_| {
+                (Self::UNSURE_CHECK.to_owned(), CheckOutcome::Found(Finding::TooManyUnsure))
+            }),
         );
         checks.extend(
-            unrecorded.iter().map(|name| (name.clone(), Outcome::Found(Finding::NotRecorded))),
+            unrecorded.iter().map(|name| (name.clone(), CheckOutcome::Found(Finding::NotRecorded))),
         );
 
         let gate = Gate::new(

@@ -6,15 +6,17 @@ mod selection;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use runsayer_job::crash::Crash;
+use runsayer_job::each_run::{each_run, recordings};
+use runsayer_job::{Error, NameList, Observer, Warning, runs};
 use runsayer_learn::Literal;
 use runsayer_oracle::{Calibration, Doubt, Judgement, Mapping, Oracle, Ruling};
 use runsayer_store::{Entry, Recording, Store};
 use runsayer_trace::{Run, Verdict};
 
-use crate::each_run::{each_run, recordings};
+use crate::Hints;
 use crate::explain::Condition;
-use crate::pool::{Crash, shuffle_by_name};
-use crate::{Error, Hints, Observer, Warning, runs};
+use crate::pool::shuffle_by_name;
 pub use baseline::Baseline;
 pub use findings::{Allowance, Limit, Verdicts};
 pub use selection::Selection;
@@ -161,7 +163,8 @@ pub(crate) fn calibrate(
 fn warn(judged: &[Judged], observer: &dyn Observer) {
     let changes = || judged.iter().filter_map(|run| run.judgement.change.as_ref());
     if let runs @ 1.. = changes().count() {
-        let changes = BTreeSet::from_iter(changes()).into_iter().cloned().collect();
+        let changes =
+            NameList(BTreeSet::from_iter(changes()).iter().map(ToString::to_string).collect());
         observer.warn(&Warning::CodeChanged { runs, changes });
     }
     let unsure = judged.iter().filter(|run| run.verdict().is_none()).count();

@@ -4,16 +4,14 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
+use runsayer_execute::config::{self, ProjectConfig};
+use runsayer_execute::{
+    Freshness, RecordOptions, RecordedRuns, RecordingPlan, Relocation, Shard, record,
+    record_with_generated, source_of,
+};
+use runsayer_job::{Error, Observer};
 use runsayer_oracle::Oracle;
 use runsayer_store::{Entry, RunId, Store};
-
-use crate::config::{self, Config};
-
-use crate::record::{
-    Covered, Freshness, Options, Plan, Relocation, Shard, describe, record, record_with_generated,
-    source_of,
-};
-use crate::{Error, Observer, merge};
 
 #[derive(Debug, Default)]
 pub struct Selection {
@@ -33,7 +31,7 @@ impl Selection {
     /// Records with the oracle's capture, whatever the plan's.
     pub fn recorded(
         oracle: &Oracle,
-        plan: Plan,
+        plan: RecordingPlan,
         store: &Path,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
@@ -90,9 +88,10 @@ impl Selection {
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
         let stored = Self::stored(path, working_folder, shard, observer)?;
-        let names_a_program =
-            |config: &Config| !config.options.command.is_empty() || config.options.call.is_some();
-        let Some(config) = Config::find(working_folder)?.filter(names_a_program) else {
+        let names_a_program = |config: &ProjectConfig| {
+            !config.options.command.is_empty() || config.options.call.is_some()
+        };
+        let Some(config) = ProjectConfig::find(working_folder)?.filter(names_a_program) else {
             return Ok(stored);
         };
         let store = Store::open(path)?;
@@ -107,7 +106,7 @@ impl Selection {
         let is_stale = |entry: &Entry| stored.out_of_date.contains_key(&entry.id);
         let is_in_doubt =
             is_edited || !stored.unrecorded.is_empty() || stored.runs.iter().any(is_stale);
-        let plan = Plan::new(Options::default(), working_folder, path, observer)
+        let plan = RecordingPlan::new(RecordOptions::default(), working_folder, path, observer)
             .and_then(|plan| for_oracle(oracle, plan.with_examples(), path));
         // The machine that only judges what others recorded may lack the program.
         let plan = match plan {
@@ -115,13 +114,13 @@ impl Selection {
             plan => plan?,
         };
         let (wanted, earlier) =
-            (describe(&plan)?, Relocation { working_folder }.recordings(&store, &stored.runs)?);
+            (plan.recording()?, Relocation { working_folder }.recordings(&store, &stored.runs)?);
         let is_the_projects = |entry: &Entry| {
             let recording = &earlier[&entry.recording];
             recording.program == wanted.program
                 && (entry.is_generated() || source_of(recording) == source_of(&wanted))
         };
-        let merged = merge::latest_recording(&store);
+        let merged = store.latest_merged();
         // The options or the environment are not as they were on this machine.
         let is_unlike = |entry: &Entry| {
             !entry.is_generated()
@@ -141,14 +140,18 @@ impl Selection {
             return Ok(stored);
         }
         let shard_of_inputs = shard.filter(|_| plan.inputs.is_some());
-        let Covered { unbuilt, failure, .. } =
+        let RecordedRuns { unbuilt, failure, .. } =
             record_with_generated(&plan.within(shard_of_inputs)?, path, observer)?;
         failure.iter().for_each(|failure| failure.warn(observer));
         Ok(Self { unbuilt, ..Self::stored(path, working_folder, shard, observer)? })
     }
 }
 
-fn for_oracle(oracle: &Oracle, mut plan: Plan, store: &Path) -> Result<Plan, Error> {
+fn for_oracle(
+    oracle: &Oracle,
+    mut plan: RecordingPlan,
+    store: &Path,
+) -> Result<RecordingPlan, Error> {
     let mut redacted = plan.setup.capture.redact.iter();
     if let Some(name) = redacted.find(|name| !oracle.capture().redact.contains(name)) {
         return Err(Error::usage(format!(

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use runsayer_job::each_run::each_run;
+use runsayer_job::{Error, Observer};
 use runsayer_learn::{Description, FactId, Facts, Family, describe};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{FunctionRef, Run};
 
-use crate::each_run::each_run;
 use crate::hints::{FactReader, warn_of_idle_patterns};
-use crate::{Error, Observer};
 
 pub(super) struct Examples<'e> {
     /// Those that could be read, in order.

@@ -11,14 +11,15 @@ mod update;
 
 use std::path::Path;
 
-pub use runsayer_learn::Confusion;
-pub use runsayer_neural::{Design, Fit, Part, Schedule, Settings};
+use runsayer_job::{Error, Observer, Warning};
 use runsayer_oracle::{BadOracle, Oracle};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
 
 use crate::status::{Assessment, FEWEST_FOR_NOVELTY};
-use crate::{Error, Hints, Observer, Warning, judge, oracle};
+use crate::{Hints, judge, oracle};
+pub use runsayer_learn::Confusion;
+pub use runsayer_neural::{Design, Fit, Part, Schedule, Settings};
 pub(crate) use update::kept_oracle;
 pub use update::{Update, update_rules};
 

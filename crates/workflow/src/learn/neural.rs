@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::Ordering;
 
 use rayon::prelude::*;
+use runsayer_job::each_run::each_run;
+use runsayer_job::{Error, Observer, Warning};
 use runsayer_neural::{Calls, Fit, Network, Schedule, Settings, Vocabulary};
 use runsayer_oracle::{Model, NeuralModel, Oracle, TellingCall};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Exit, FunctionRef, Run, Units, Verdict};
 
 use super::{Check, Learned, require_both, unusable};
-use crate::each_run::each_run;
 use crate::pool::{comparable, shuffle_by_name};
-use crate::{Error, Observer, Warning};
 
 /// Past this many runs with one verdict, a sample stands for them.
 const MOST_RUNS: usize = 2500;

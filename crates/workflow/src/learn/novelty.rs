@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use runsayer_job::{Error, Observer, Warning};
 use runsayer_learn::{Facts, Family, Matrix, Norms};
 use runsayer_oracle::{Model, NoveltyModel, Oracle};
 use runsayer_store::{Entry, Store};
@@ -9,10 +10,10 @@ use runsayer_trace::{Exit, Verdict};
 
 use super::examples::Examples;
 use super::{Check, Learned, unusable};
+use crate::Hints;
 use crate::hints::FactReader;
 use crate::pool::{comparable, shuffle_by_name};
 use crate::status::FEWEST_FOR_NOVELTY;
-use crate::{Error, Hints, Observer, Warning};
 
 /// Past this many, a sample stands for the passing runs.
 const MOST_RUNS: usize = 2000;

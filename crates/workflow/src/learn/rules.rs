@@ -1,5 +1,6 @@
 //! Learning an oracle of weighted rules.
 
+use runsayer_job::{Error, Observer, Warning};
 use runsayer_learn::State;
 use runsayer_oracle::{Census, Familiar, Model, Oracle, RuleModel};
 use runsayer_store::{Entry, Store};
@@ -7,9 +8,9 @@ use runsayer_trace::Verdict;
 
 use super::suspects::suspects;
 use super::{Check, Learned, require_both, unusable};
+use crate::Hints;
 use crate::pool::{Pool, Replays};
 use crate::status::Assessment;
-use crate::{Error, Hints, Observer, Warning};
 
 /// Below this expected F1, an oracle is called poor.
 const POOR: f64 = 0.7;

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use runsayer_job::Error;
 use runsayer_learn::{Description, Rules};
 use runsayer_oracle::Suspect;
 use runsayer_store::Store;
 use runsayer_trace::{UnitId, Verdict};
 
-use crate::Error;
 use crate::pool::Pool;
 
 const MOST_SUSPECTS: usize = 10;

@@ -1,12 +1,13 @@
 //! The record that an oracle keeps of its learning, and how that compares with a store today.
 
+use runsayer_job::Warning;
 use runsayer_learn::{State, UserFact};
 use runsayer_oracle::{Model, Oracle, Training};
 use runsayer_store::{Entry, Origin};
 use runsayer_trace::Digest;
 
 use super::{Check, Learned};
-use crate::{Hints, Warning};
+use crate::Hints;
 
 /// `entries` are all the store's.
 pub(super) fn record(

@@ -1,5 +1,6 @@
 //! Learning a decision tree.
 
+use runsayer_job::{Error, Observer, Warning};
 use runsayer_learn::{Confusion, Family, Table, Tree, cross_validate};
 use runsayer_oracle::{Model, Oracle};
 use runsayer_store::{Entry, Store};
@@ -7,9 +8,9 @@ use runsayer_trace::Verdict;
 
 use super::examples::Examples;
 use super::{Check, Learned, require_both, unusable};
+use crate::Hints;
 use crate::hints::FactReader;
 use crate::pool::comparable;
-use crate::{Error, Hints, Observer, Warning};
 
 /// Below this Matthews correlation on held-out runs, an oracle is called poor.
 const POOR: f64 = 0.5;

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use runsayer_job::{Error, Observer, Warning};
 use runsayer_oracle::{Model, Oracle};
 use runsayer_store::Store;
 
 use super::{Learned, Learner, train, training};
-use crate::{Error, Hints, Observer, Warning};
+use crate::Hints;
 
 #[derive(Debug)]
 pub struct Update {

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use runsayer_job::each_run::each_run;
+use runsayer_job::{Error, Observer};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{
     Digest, Keep, Mutation, Operator, Run, SiteKind, SiteRef, Unit, UnitId, Units,
@@ -9,8 +11,6 @@ use runsayer_trace::{
 
 use super::survey::Survey;
 use super::{Mutant, Request, Tally};
-use crate::each_run::each_run;
-use crate::{Error, Observer};
 
 /// The names of a mutant's runs; None for all.
 pub(super) type Runs = Option<BTreeSet<String>>;

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use runsayer_execute::RecordingPlan;
+use runsayer_job::{Error, runs};
 use runsayer_store::{Entry, Label, Origin, RecordingId, Store};
 use runsayer_trace::{Provenance, Run, Unit, UnitId, Verdict};
 
 use super::Mutant;
-use crate::record::{Plan, describe};
-use crate::{Error, runs};
 
 /// All are runs of one recording, since a fault changes no unit.
 pub(super) struct Keeper {
@@ -18,9 +18,13 @@ pub(super) struct Keeper {
 }
 
 impl Keeper {
-    pub fn new(path: &Path, plan: &Plan) -> Result<Self, Error> {
+    pub fn new(path: &Path, plan: &RecordingPlan) -> Result<Self, Error> {
         let store = Store::open_or_create(path)?;
-        Ok(Self { recording: store.add_recording(&describe(plan)?)?, store, units: HashSet::new() })
+        Ok(Self {
+            recording: store.add_recording(&plan.recording()?)?,
+            store,
+            units: HashSet::new(),
+        })
     }
 
     /// The store is closed while `shift` takes it to `path`.

@@ -9,13 +9,13 @@ mod trial;
 
 use std::path::{Path, PathBuf};
 
-pub use runsayer_record::Pattern;
+use runsayer_execute::{RecordOptions, RecordingPlan, StoppedRuns, side_store};
+use runsayer_job::{Error, Observer};
 use runsayer_store::Store;
 use runsayer_trace::{Mutation, OperatorKind};
 
-use crate::record::{Options, Plan, Stopped, aside};
-use crate::{Error, Observer};
 use keeper::Keeper;
+pub use runsayer_record::Pattern;
 
 pub(crate) const FOLDER: &str = "mutants";
 /// Until there is something to mutate, the earlier mutants stay.
@@ -24,7 +24,7 @@ const DRAFT: &str = "mutants-draft";
 pub(crate) const ORIGINAL: &str = "original";
 
 pub struct Request {
-    pub flags: Options,
+    pub flags: RecordOptions,
     pub working_folder: PathBuf,
     pub count: usize,
     /// The most runs for each mutant, of those that reach it; None for every run, reaching or not.
@@ -97,7 +97,7 @@ pub fn mutate(request: &Request, path: &Path, observer: &dyn Observer) -> Result
     let mut plan = plan(request, path, observer)?;
     let (own, [draft, folder]) =
         (Store::open_or_create(path)?, [DRAFT, FOLDER].map(|it| path.join(it)));
-    let (_turn, clear) = (aside::take_turn(path, observer)?, aside::discard);
+    let (_turn, clear) = (side_store::take_turn(path, observer)?, side_store::discard);
     plan.confine();
     clear(&draft)?;
     let mut keeper = Keeper::new(&draft, &plan)?;
@@ -107,7 +107,7 @@ pub fn mutate(request: &Request, path: &Path, observer: &dyn Observer) -> Result
     let ((chosen, operators), survey) = found.inspect_err(|_| _ = clear(&draft))?;
     let mut keeper = keeper
         .moved(&folder, || Store::replace(&folder, &draft).map_err(Error::writing(&folder)))?;
-    let mut stopped = Stopped::default();
+    let mut stopped = StoppedRuns::default();
 
     observer.start("running mutants", Some(chosen.len()));
     let mut mutants = Vec::new();
@@ -132,18 +132,18 @@ pub fn mutate(request: &Request, path: &Path, observer: &dyn Observer) -> Result
 }
 
 /// What the flags name, or else the store's latest recording.
-fn plan(request: &Request, path: &Path, observer: &dyn Observer) -> Result<Plan, Error> {
+fn plan(request: &Request, path: &Path, observer: &dyn Observer) -> Result<RecordingPlan, Error> {
     let Request { flags, working_folder, .. } = request;
     let is_named = !flags.command.is_empty() || flags.call.is_some() || flags.inputs.is_some();
     let stored = Store::open_if_any(path)?.filter(|_| !is_named && !flags.no_inputs);
     let again = |store: Store| {
         let mut entries = store.entries()?;
         entries.retain(|entry| !entry.is_gone && !entry.is_generated());
-        Plan::all_again(flags, &store, &entries, [working_folder, path])
+        RecordingPlan::all_again(flags, &store, &entries, [working_folder, path])
     };
     let plan = match stored.map(again).transpose()?.and_then(|it| it.into_iter().next()) {
         Some(plan) => plan,
-        None => Plan::new(flags.clone(), working_folder, path, observer)?,
+        None => RecordingPlan::new(flags.clone(), working_folder, path, observer)?,
     };
     if plan.setup.capture.black_box {
         return Err(Error::usage("a black box has no code to mutate; name the code with --source"));

@@ -4,14 +4,14 @@
 use std::collections::{BTreeMap, HashSet};
 use std::time::{Duration, Instant};
 
+use runsayer_execute::{RecordingPlan, StoppedRuns, run};
+use runsayer_job::{Error, NameList, Observer, Warning};
 use runsayer_record::{Mutating, Recorded};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Exit, Operator, Run, TestOutcome, UnitId, Verdict};
 
 use super::ORIGINAL;
 use super::keeper::Keeper;
-use crate::record::{Plan, Stopped, run};
-use crate::{Error, Names, Observer, Warning};
 
 /// A mutant's run may take this many times as long as the slowest original, and the grace on top.
 const SLOWER: u32 = 5;
@@ -27,7 +27,7 @@ pub(super) struct Survey {
 /// It also gives the plan the mutants' timeout. Runs that are labelled failing in `own` are left
 /// out.
 pub(super) fn survey(
-    plan: &mut Plan,
+    plan: &mut RecordingPlan,
     own: &Store,
     keeper: &mut Keeper,
     observer: &dyn Observer,
@@ -37,7 +37,7 @@ pub(super) fn survey(
     let failing: HashSet<_> = failing.map(|entry| entry.name).collect();
     let (mut survey, count) = (Survey::default(), plan.inputs.as_ref().map(|it| it.count()));
     let (is_wanted, mut has_kept) = (|name: &str| !failing.contains(name), false);
-    let mut stopped = Stopped::default();
+    let mut stopped = StoppedRuns::default();
     observer.start("running the original", count);
     run(plan, &is_wanted, observer.stop(), &mut |recorded| {
         match recorded {
@@ -77,7 +77,7 @@ fn may_be_right(run: &Run) -> bool {
 /// Keeps the runs that come out the same again. This time nothing is rewritten or built, so the
 /// pace is true.
 fn confirm(
-    plan: &mut Plan,
+    plan: &mut RecordingPlan,
     survey: &mut Survey,
     store: &Store,
     observer: &dyn Observer,
@@ -116,7 +116,7 @@ fn confirm(
              --inputs",
         ));
     } else if !unsteady.is_empty() {
-        observer.warn(&Warning::RunsUnsteady { runs: Names(unsteady) });
+        observer.warn(&Warning::RunsUnsteady { runs: NameList(unsteady) });
     }
     Ok(())
 }

@@ -1,7 +1,10 @@
 //! Runs one mutant, and labels each run by whether it behaves as the original did.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
+use runsayer_execute::{RecordingPlan, StoppedRuns};
+use runsayer_job::{Error, Observer};
 use runsayer_record::{Mutating, Recorded};
 use runsayer_trace::{Exit, Likeness, Verdict};
 
@@ -9,18 +12,16 @@ use super::choice::Runs;
 use super::keeper::Keeper;
 use super::survey::Survey;
 use super::{Mutant, Tally};
-use crate::record::{self, Plan, Stopped};
-use crate::{Error, Observer};
 
 /// A mutant that has hung this often gets no further input.
 const MOST_TIMEOUTS: usize = 2;
 
 pub(super) fn run(
-    plan: &mut Plan,
+    plan: &mut RecordingPlan,
     mutant: &Mutant,
     (survey, runs): (&Survey, Runs),
     keeper: &mut Keeper,
-    stopped: &mut Stopped,
+    stopped: &mut StoppedRuns,
     observer: &dyn Observer,
 ) -> Result<Tally, Error> {
     plan.setup.mutating = Mutating::Seed(mutant.mutation.clone());
@@ -29,7 +30,7 @@ pub(super) fn run(
         survey.originals.get(name).filter(|_| runs.as_ref().is_none_or(|it| it.contains(name)))
     };
     let is_wanted = |name: &str| timeouts.load(Relaxed) < MOST_TIMEOUTS && original(name).is_some();
-    let result = record::run(plan, &is_wanted, observer.stop(), &mut |recorded| {
+    let result = runsayer_execute::run(plan, &is_wanted, observer.stop(), &mut |recorded| {
         match recorded {
             Recorded::Unit(unit) => keeper.add_unit(&unit)?,
             Recorded::Run(run) if run.behaviour.exit != Exit::Interrupted => {

@@ -1,14 +1,15 @@
 //! Every run of a store, in its group, with the start of its input and output.
 
 use runsayer_edits::distance;
+use runsayer_job::runs::RunDetails;
+use runsayer_job::{Error, Observer};
 use runsayer_learn::Sketch;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Units;
 
+use crate::Hints;
 use crate::pool::Pool;
-use crate::runs::Details;
 use crate::triage::{Triage, of_pool};
-use crate::{Error, Hints, Observer};
 
 const GLIMPSE_BYTES: usize = 240;
 /// Of so many runs that did most nearly the same, the nearest is the one whose input is most alike.
@@ -75,8 +76,8 @@ impl Atlas {
         &self.triage.runs[run].0
     }
 
-    pub fn details(&self, run: usize, store: &Store) -> Result<Details, Error> {
-        Details::of(self.entry(run).clone(), store, self.units.clone())
+    pub fn details(&self, run: usize, store: &Store) -> Result<RunDetails, Error> {
+        RunDetails::of(self.entry(run).clone(), store, self.units.clone())
     }
 
     /// The one of `others` that is most like the run.

@@ -1,9 +1,9 @@
 //! How far a report's oracle can be trusted, by its own record and by the store's labels today.
 
+use runsayer_job::Warning;
 use runsayer_oracle::{Model, Oracle, Training};
 use runsayer_store::Entry;
 
-use crate::Warning;
 use crate::judge::Judged;
 use crate::learn::training::digest_of_labels;
 

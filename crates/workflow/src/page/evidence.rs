@@ -1,15 +1,15 @@
 //! What a sample of failing and passing runs shows of a rule: where it is, and the values around it.
 
+use runsayer_job::each_run::each_run;
+use runsayer_job::{Error, Observer};
 use runsayer_learn::{Code, Facts, Selection};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Run, SiteRef, Summary};
 
 use super::plots::{self, Plot};
 use super::sources::{self, SourceFile};
-use crate::each_run::each_run;
 use crate::explain::{Condition, Explanation};
 use crate::pool::shuffle_by_name;
-use crate::{Error, Observer};
 
 /// Of each side.
 const MOST_RUNS: usize = 150;

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
+use runsayer_job::runs::{self, RunDetails};
+use runsayer_job::{Error, Observer, Warning};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Units;
 
 use super::evidence::Spot;
 use super::{Evidence, Glimpse, WarningLog};
 use crate::diff::{Diff, Latest, Place, verdicts};
-use crate::runs::Details;
-use crate::{Error, Observer, Warning, runs};
 
 pub struct DiffView {
     /// Its verdicts are as they stand now.
@@ -62,12 +62,12 @@ impl DiffView {
 
     /// The run as it is now, and as it was if it changed. Their outputs start near the first
     /// difference.
-    pub fn details(&self, run: usize) -> Result<(Details, Option<Details>), Error> {
+    pub fn details(&self, run: usize) -> Result<(RunDetails, Option<RunDetails>), Error> {
         let entry = &self.entries[run];
-        let mut after = Details::of(entry.clone(), &self.new.0, self.new.1.clone())?;
+        let mut after = RunDetails::of(entry.clone(), &self.new.0, self.new.1.clone())?;
         let Some(change) = self.diff.changed.get(&entry.name) else { return Ok((after, None)) };
         let stored = self.base.as_ref().and_then(|(store, entries, units)| {
-            Details::of(runs::named(entries, &entry.name)?.clone(), store, units.clone()).ok()
+            RunDetails::of(runs::named(entries, &entry.name)?.clone(), store, units.clone()).ok()
         });
         // The base's folder may be deleted at any time, which loses only its calls.
         let mut before = stored.unwrap_or_else(|| {
@@ -76,7 +76,7 @@ impl DiffView {
                 stderr: Default::default(),
                 ..after.run.clone()
             };
-            Details { entry: entry.clone(), run, units: Units::default(), history: Vec::new() }
+            RunDetails { entry: entry.clone(), run, units: Units::default(), history: Vec::new() }
         });
         before.run.behaviour = change.before.clone();
         after.run.behaviour = change.after.clone().unwrap_or(after.run.behaviour);

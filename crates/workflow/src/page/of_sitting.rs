@@ -1,5 +1,6 @@
 //! A sitting that is under way, with what its labels say so far.
 
+use runsayer_job::{Error, NameList, Observer, Warning};
 use runsayer_learn::State;
 use runsayer_oracle::verdict_at;
 use runsayer_store::Standing;
@@ -10,7 +11,6 @@ use crate::eval::Curves;
 use crate::explain::{Explanation, explain};
 use crate::learn::rules::{from_pool, weakness};
 use crate::review::{Review, Turn};
-use crate::{Error, Names, Observer, Warning};
 
 /// By run of the atlas.
 pub struct Outlook(pub Vec<Prospect>);
@@ -85,7 +85,7 @@ impl Review<'_> {
             !matches!(warning, Warning::StaleLabels { .. } | Warning::OracleKept { .. })
         });
         let stale = self.pool.entries.iter().filter(|entry| entry.label.stale().is_some());
-        let runs = Names(stale.map(|entry| entry.name.clone()).collect());
+        let runs = NameList(stale.map(|entry| entry.name.clone()).collect());
         warnings.extend((!runs.0.is_empty()).then_some(Warning::StaleLabels { runs }));
         if turn.failing.min(turn.passing) > 0 {
             let weakness = weakness(&turn.assessment);

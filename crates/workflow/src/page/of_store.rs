@@ -2,18 +2,19 @@
 
 use std::collections::HashMap;
 
+use runsayer_job::gate::Gate;
+use runsayer_job::{Error, Observer, Warning};
 use runsayer_oracle::Oracle;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
 
 use super::{Atlas, Confidence, Evidence, WarningLog};
+use crate::Hints;
 use crate::eval::Curves;
 use crate::explain::{Explanation, MixedTest, explain, mixed_tests};
-use crate::gate::Gate;
 use crate::judge::{Allowance, Judged, Selection, Verdicts, judge};
 use crate::pool::{Pool, Replays};
 use crate::status::Course;
-use crate::{Error, Hints, Observer, Warning};
 
 const MOST_MIXED_TESTS: usize = 8;
 

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::{Observer, Warning};
+use runsayer_job::{Observer, Warning};
 
 /// Passes everything on to another observer, and keeps the warnings. It gives each only once.
 pub struct WarningLog<'o> {

@@ -2,16 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use runsayer_job::crash::Crash;
+use runsayer_job::each_run::each_run;
+use runsayer_job::{Error, Observer};
 use runsayer_learn::{Facts, Matrix, Placer, Space, Taste, VOCABULARY_VERSION};
 use runsayer_oracle::Landmark;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Digest, FunctionRef, Run, UnitId};
 use serde::{Deserialize, Serialize};
 
-use super::{Crash, Incidence};
-use crate::each_run::each_run;
+use super::Incidence;
 use crate::hints::{FactReader, Hints};
-use crate::{Error, Observer};
 
 /// Raise it when [`Gist`] changes.
 const LAYOUT: &str = concat!(env!("CARGO_PKG_VERSION"), " 5");

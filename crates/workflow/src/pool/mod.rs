@@ -1,6 +1,5 @@
 //! The runs that rules are learned from and questions are picked from, labelled or not.
 
-mod crash;
 mod gist;
 mod incidence;
 mod replays;
@@ -8,14 +7,13 @@ mod words;
 
 use std::collections::{HashMap, HashSet};
 
+use runsayer_job::each_run::recordings;
+use runsayer_job::{Error, NameList, Observer, Warning, runs};
 use runsayer_learn::{Label, Posterior, Progress, Taste};
 use runsayer_store::{Entry, Mark, Store};
 use runsayer_trace::{Capture, Digest, Verdict};
 
-use crate::each_run::recordings;
 use crate::hints::{Hints, warn_of_idle_patterns};
-use crate::{Error, Names, Observer, Warning, runs};
-pub use crash::Crash;
 pub(crate) use gist::Gist;
 use incidence::Incidence;
 pub(crate) use replays::Replays;
@@ -148,7 +146,7 @@ pub(crate) fn comparable(
     let (entries, others): (Vec<_>, Vec<_>) =
         entries.into_iter().partition(|it| *of(it) == capture);
     if !others.is_empty() {
-        let runs = Names(others.into_iter().map(|entry| entry.name).collect());
+        let runs = NameList(others.into_iter().map(|entry| entry.name).collect());
         observer.warn(&Warning::MixedCaptures { runs });
     }
     Ok((entries, capture))

@@ -1,13 +1,14 @@
 //! Puts facts of a pool's candidates in words.
 
 use rayon::prelude::*;
+use runsayer_job::Error;
 use runsayer_learn::{Code, Description, FactId, Literal, describe};
 use runsayer_store::Store;
 use runsayer_trace::Verdict;
 
 use super::Pool;
+use crate::Hints;
 use crate::explain::Condition;
-use crate::{Error, Hints};
 
 impl Pool {
     /// Reads again only as many runs as it takes to meet every fact. The examples for those in

@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use runsayer_execute::{RecordOptions, RecordingPlan, Relocation, changed_file};
+use runsayer_job::{Error, runs};
 use runsayer_record::Program;
 use runsayer_store::{Entry, InputSource, Recording, RecordingId, Store};
 use runsayer_trace::{Exit, Verdict};
 
 use super::Request;
-use crate::record::{Options, Plan, Relocation, changed_file, describe};
-use crate::{Error, runs};
 
 pub(super) struct Lineage {
-    pub plan: Plan,
+    pub plan: RecordingPlan,
     /// All the runs of that program on an input, in the order of their names.
     pub entries: Vec<Entry>,
     /// The one whose recording is followed.
@@ -61,13 +61,17 @@ impl Lineage {
                  would differ from them for that reason alone; record it again first"
             )));
         }
-        let flags =
-            Options { jobs: request.jobs, unconfined: request.unconfined, ..Options::default() };
+        let flags = RecordOptions {
+            jobs: request.jobs,
+            unconfined: request.unconfined,
+            ..RecordOptions::default()
+        };
         let folders = [request.working_folder.as_path(), path];
         let mut plan =
-            Plan::all_again(&flags, store, std::slice::from_ref(&model), folders)?.swap_remove(0);
+            RecordingPlan::all_again(&flags, store, std::slice::from_ref(&model), folders)?
+                .swap_remove(0);
         plan.confine();
-        let (mut recording, store) = (describe(&plan)?, request.working_folder.join(path));
+        let (mut recording, store) = (plan.recording()?, request.working_folder.join(path));
         if let Some(InputSource::Folder(folder)) = &mut recording.inputs {
             folder.clone_from(&store);
         }

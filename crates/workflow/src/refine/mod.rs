@@ -16,12 +16,13 @@ mod teacher;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use runsayer_job::{Error, Observer};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
 
+use crate::Hints;
 use crate::learn::{Learned, update_rules};
 use crate::pool::Pool;
-use crate::{Error, Hints, Observer};
 use lineage::Lineage;
 pub use nursery::Trials;
 pub use pair::Pair;

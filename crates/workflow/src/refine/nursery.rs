@@ -6,6 +6,10 @@ use std::path::Path;
 use std::time::Instant;
 
 use rayon::prelude::*;
+use runsayer_execute::inputs::stored_case;
+use runsayer_execute::{RunWriter, StoppedRuns};
+use runsayer_job::crash::{self, Crash};
+use runsayer_job::{Error, Observer, Warning};
 use runsayer_learn::{Code, Facts, Family, Selection};
 use runsayer_record::{Case, RecordBatch, Recorded};
 use runsayer_store::{Entry, Store};
@@ -14,10 +18,6 @@ use runsayer_trace::{Behaviour, Digest, Exit, Provenance, Run};
 use super::MADE;
 use super::lineage::Lineage;
 use crate::hints::FactReader;
-use crate::inputs::stored_case;
-use crate::pool::Crash;
-use crate::record::{Sink, Stopped};
-use crate::{Error, Observer, Warning, stderr};
 
 /// What became of the inputs that were made.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,12 +40,12 @@ pub(super) struct Nursery<'n, 'r> {
     record: &'n mut RecordBatch<'r>,
     pub reader: FactReader<'n>,
     observer: &'n dyn Observer,
-    sink: Sink<'n>,
+    sink: RunWriter<'n>,
     /// The causes of crashes that are no sign of a bad input.
     pub failures: HashSet<u64>,
     /// Kept, and not yet in the store.
     unsaved: Vec<Run>,
-    stopped: Stopped,
+    stopped: StoppedRuns,
     pub trials: Trials,
 }
 
@@ -61,10 +61,15 @@ impl<'n, 'r> Nursery<'n, 'r> {
             record,
             reader,
             observer,
-            sink: Sink::new(&lineage.store, None, lineage.recording.clone(), Default::default()),
+            sink: RunWriter::new(
+                &lineage.store,
+                None,
+                lineage.recording.clone(),
+                Default::default(),
+            ),
             failures: HashSet::new(),
             unsaved: Vec::new(),
-            stopped: Stopped::default(),
+            stopped: StoppedRuns::default(),
             trials: Trials::default(),
         }
     }
@@ -92,7 +97,7 @@ impl<'n, 'r> Nursery<'n, 'r> {
                 "{} no longer ends as it did when it was recorded{}; run this in the same \
                  environment as `record`",
                 run.name,
-                stderr::complaint(&run.stderr).map(|it| format!(" ({it})")).unwrap_or_default(),
+                crash::complaint(&run.stderr).map(|it| format!(" ({it})")).unwrap_or_default(),
             ))),
             _ => Ok(()),
         }

@@ -1,6 +1,7 @@
 //! A small failing input, beside the nearest one that passes.
 
 use runsayer_edits::distance;
+use runsayer_job::{Error, runs};
 use runsayer_learn::{Question, Reason};
 use runsayer_store::Store;
 use runsayer_trace::Verdict;
@@ -8,7 +9,6 @@ use runsayer_trace::Verdict;
 use super::Request;
 use crate::next::Suggestion;
 use crate::pool::Pool;
-use crate::{Error, runs};
 
 /// An unlabelled neighbour counts as passing below this chance of failure.
 const UNLIKELY: f64 = 0.2;

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::time::Instant;
 
+use runsayer_job::{Error, Observer};
 use runsayer_learn::{Posterior, Question, Reason, Rules};
 use runsayer_record::RecordBatch;
 use runsayer_store::Store;
@@ -18,7 +19,6 @@ use super::shrink::Shrinker;
 use super::supply::Supply;
 use super::teacher::Teacher;
 use crate::hints::FactReader;
-use crate::{Error, Observer};
 
 const LABELS_PER_ROUND: usize = 4;
 const ROUNDS: [usize; 2] = [2, 12];
@@ -173,7 +173,7 @@ impl<'r, 'b> Rounds<'r, 'b> {
             half_way,
             self.observer,
         )?;
-        let redaction = crate::secrets::of_names(&self.lineage.plan.setup.capture.redact)?;
+        let redaction = runsayer_job::runs::redaction(&self.lineage.plan.setup.capture.redact)?;
         given.iter_mut().for_each(|input| *input = redaction.input(input).into_owned());
         given.retain(|input| self.tried.insert(Digest::of(input)));
         given.iter().for_each(|input| self.breeder.editor.add_input(input));

@@ -3,15 +3,16 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use runsayer_job::crash::Crash;
+use runsayer_job::each_run::each_run;
+use runsayer_job::{Error, Observer};
 use runsayer_learn::{Facts, Family, Label, Matrix, Space};
 use runsayer_store::{Entry, Mark, Store};
 use runsayer_trace::{Digest, Run, SiteRef, Units, Value, Verdict};
 
 use super::lineage::Lineage;
 use super::nursery::{Nursery, Trial};
-use crate::each_run::each_run;
-use crate::pool::{Crash, shuffle_by_name, taste_for};
-use crate::{Error, Observer};
+use crate::pool::{shuffle_by_name, taste_for};
 
 /// Of the user's runs that have no label, of the labelled ones, and of those that were made
 /// earlier.

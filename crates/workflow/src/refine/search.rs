@@ -1,11 +1,11 @@
 //! Spends the last labels on the user's own runs, to find the failures among them.
 
+use runsayer_job::{Error, Observer, runs};
 use runsayer_learn::{Label, Posterior, Question, Reason};
 
 use super::lineage::Lineage;
 use super::teacher::Teacher;
 use crate::pool::Pool;
-use crate::{Error, Observer, runs};
 
 pub(super) fn among_own_runs(
     pool: &mut Pool,

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::time::Instant;
 
 use runsayer_edits::{distance, smaller};
+use runsayer_job::Error;
 use runsayer_learn::{Rules, Selection};
 use runsayer_trace::Digest;
 
 use super::nursery::{Nursery, Trial};
-use crate::Error;
 
 /// So many cuts are tried at once, and the deepest that still fails is taken.
 const BATCH: usize = 4;

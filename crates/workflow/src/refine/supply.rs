@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use rayon::prelude::*;
+use runsayer_execute::inputs::{Inputs, fields_of};
+use runsayer_execute::{TIMEOUT_FOR_AN_INPUT, labeller, secrets};
+use runsayer_job::{Error, Observer, crash};
 use runsayer_record::{Case, Confinement, Program, Untraced, UntracedRun};
 use runsayer_trace::{Digest, Exit, Output};
 
 use super::Request;
 use super::lineage::Lineage;
-use crate::inputs::{Inputs, fields_of};
-use crate::record::TIMEOUT_FOR_AN_INPUT;
-use crate::{Error, Observer, label, secrets, stderr};
 
 pub(super) struct Supply {
     generator: Option<Generator>,
@@ -51,7 +51,7 @@ impl Supply {
             let next_seed =
                 request.seed.wrapping_mul(1_000_000).wrapping_add(lineage.entries.len() as u64);
             Ok::<_, Error>(Generator {
-                words: label::words(command)?,
+                words: labeller::words(command)?,
                 folder: request.working_folder.clone(),
                 next_seed,
                 spare: Vec::new(),
@@ -149,7 +149,7 @@ impl Generator {
         let generator =
             Untraced::new(self.folder.clone(), Some(TIMEOUT_FOR_AN_INPUT), Confinement::Off)?;
         let ran = generator.run(&program, &case, None, observer.stop());
-        let UntracedRun { behaviour, stderr, .. } = ran.map_err(label::misstarted)?;
+        let UntracedRun { behaviour, stderr, .. } = ran.map_err(labeller::misstarted)?;
         if behaviour.exit != Exit::Code(0) || behaviour.output().length > Output::LIMIT as u64 {
             let cause = match behaviour.exit {
                 Exit::Code(0) => "printed more than 1 MB".to_owned(),
@@ -159,7 +159,7 @@ impl Generator {
                         secrets::of_command(&self.words, &self.folder, [])?.quotable(&stderr, b"");
                     format!(
                         "failed: {}",
-                        stderr::complaint(&said).unwrap_or("it said nothing".into())
+                        crash::complaint(&said).unwrap_or("it said nothing".into())
                     )
                 }
             };

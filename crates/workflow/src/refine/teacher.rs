@@ -2,6 +2,11 @@
 
 use std::sync::atomic::Ordering;
 
+use runsayer_execute::inputs::stored_case;
+use runsayer_execute::labeller::{
+    LabellerAnswer, LabellerCommand, ProgramLabeller, Unanswered, refuse_if_broken,
+};
+use runsayer_job::{Error, Observer, runs};
 use runsayer_learn::Question;
 use runsayer_record::Case;
 use runsayer_store::{Entry, Label, Mark, Origin, Store};
@@ -11,23 +16,20 @@ use super::Request;
 use super::clock::Clock;
 use super::lineage::Lineage;
 use super::nursery::Nursery;
-use crate::inputs::stored_case;
-use crate::label::{Answer, Authority, Examiner, Helper, Unanswered, refuse_if_broken};
 use crate::next::Suggestion;
-use crate::{Error, Observer, runs};
 
 /// A helper that complains of this many inputs before it accepts any is taken to be broken.
 const MOST_COMPLAINTS: usize = 6;
 
 pub enum Labeller<'l> {
-    Program(Helper, Authority),
+    Program(LabellerCommand),
     /// With their name. An answer of None means that they have had enough.
     Person(Option<String>, &'l mut dyn FnMut(&Suggestion) -> Option<Mark>),
     Nobody,
 }
 
 enum Source<'s> {
-    Program(Examiner),
+    Program(ProgramLabeller, Box<LabellerCommand>),
     Person(&'s mut dyn FnMut(&Suggestion) -> Option<Mark>),
     Nobody,
 }
@@ -45,7 +47,7 @@ pub(super) struct Teacher<'t, 'l> {
     complains_of_model: Option<bool>,
     /// Whether the helper has given a verdict without a complaint. Until then its answers wait.
     has_answered: bool,
-    doubtful: Vec<(String, Answer)>,
+    doubtful: Vec<(String, LabellerAnswer)>,
     unanswered: Unanswered,
     has_given_verdict: bool,
 }
@@ -59,16 +61,19 @@ impl<'t, 'l> Teacher<'t, 'l> {
         observer: &'t dyn Observer,
     ) -> Result<Self, Error> {
         let (source, by) = match labeller {
-            Labeller::Program(helper, authority) => {
-                let examiner = Examiner::new(&helper, &authority, &lineage.recording)?;
-                (Source::Program(examiner), helper.remarks.by.or(Some(helper.command)))
-            }
+            Labeller::Program(command) => (
+                Source::Program(
+                    ProgramLabeller::new(&command, &lineage.recording)?,
+                    command.into(),
+                ),
+                None,
+            ),
             Labeller::Person(by, answer) => (Source::Person(answer), by),
             Labeller::Nobody => (Source::Nobody, None),
         };
         let left = if matches!(source, Source::Nobody) { 0 } else { request.budget };
-        let origin = if let Source::Program(examiner) = &source {
-            examiner.origin()
+        let origin = if let Source::Program(_, command) = &source {
+            command.origin()
         } else {
             Origin::Person
         };
@@ -155,9 +160,13 @@ impl<'t, 'l> Teacher<'t, 'l> {
     }
 
     /// Every call of the helper counts against the budget.
-    fn examine(&mut self, name: &str, unsaved: Option<(Case, Behaviour)>) -> Result<Answer, Error> {
-        let Source::Program(examiner) = &self.source else {
-            return Ok(Answer::none("nobody was asked"));
+    fn examine(
+        &mut self,
+        name: &str,
+        unsaved: Option<(Case, Behaviour)>,
+    ) -> Result<LabellerAnswer, Error> {
+        let Source::Program(examiner, _) = &self.source else {
+            return Ok(LabellerAnswer::none("nobody was asked"));
         };
         let stored = || {
             let entry = runs::find(self.store, name)?;
@@ -176,7 +185,7 @@ impl<'t, 'l> Teacher<'t, 'l> {
         };
         let (case, behaviour, stderr) =
             unsaved.map_or_else(stored, |(case, behaviour)| Ok((case, behaviour, None)))?;
-        let answer = examiner.examine(&case, &behaviour, stderr.as_ref(), self.observer.stop())?;
+        let answer = examiner.ask(&case, &behaviour, stderr.as_ref(), self.observer.stop())?;
         // The signal that stopped us may have reached the helper too.
         if self.observer.stop().load(Ordering::Relaxed) {
             return Err(runsayer_record::Error::Interrupted.into());
@@ -207,8 +216,12 @@ impl<'t, 'l> Teacher<'t, 'l> {
     }
 
     fn save(&mut self, name: &str, mark: Mark, note: Option<String>) -> Result<(), Error> {
-        let label = Label::new(runs::find(self.store, name)?.subject(), mark, self.origin);
-        self.store.add_labels([(name, &Label { by: self.by.clone(), note, ..label })])?;
+        let subject = runs::find(self.store, name)?.subject();
+        let label = match &self.source {
+            Source::Program(_, command) => command.label(subject, mark),
+            _ => Label { by: self.by.clone(), ..Label::new(subject, mark, Origin::Person) },
+        };
+        self.store.add_labels([(name, &Label { note, ..label })])?;
         self.labelled.push(name.to_owned());
         self.has_given_verdict |= mark.verdict().is_some();
         Ok(())
@@ -216,8 +229,8 @@ impl<'t, 'l> Teacher<'t, 'l> {
 
     /// After Ctrl-C, says what is kept.
     pub fn explain_stop(&self, error: Error) -> Error {
-        match error.fault() {
-            crate::Fault::Interrupted => {
+        match error.kind() {
+            runsayer_job::ErrorKind::Interrupted => {
                 Error::Interrupted { kept: format!("labels kept: {}", self.labelled.len()) }
             }
             _ => error,

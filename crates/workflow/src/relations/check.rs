@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use runsayer_job::gate::{self, CheckOutcome, Gate};
+use runsayer_job::{Error, Observer, Warning};
 use runsayer_relations::{Finding, Function, Halt};
 
 use super::emit::{self, TestFile};
@@ -10,8 +12,6 @@ use super::predict;
 use super::running::{self, Effort};
 use super::target::{Access, Target};
 use super::wishes::{Own, Wishes};
-use crate::gate::{self, Gate, Outcome};
-use crate::{Error, Observer, Warning};
 
 /// Of the functions that could not be checked, when none could.
 const MOST_REASONS: usize = 10;
@@ -141,9 +141,9 @@ impl Checked {
     pub fn gate(&self) -> Gate {
         let check = |row: &Row| {
             let outcome = if row.breaks_a_declaration() {
-                Outcome::Found(gate::Finding::RelationViolated)
+                CheckOutcome::Found(gate::Finding::RelationViolated)
             } else {
-                Outcome::Passed
+                CheckOutcome::Passed
             };
             (format!("{}: {}", self.functions[row.function].name, row.relation), outcome)
         };

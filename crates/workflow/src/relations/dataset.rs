@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use runsayer_files::text;
 use runsayer_graphs::{Dataset, Example, Function, Graph};
+use runsayer_job::{Error, Observer};
 use runsayer_relations::{Family, Finding, Relation};
 use walkdir::WalkDir;
 
 use super::labels::{self, Labels};
 use super::running::{self, Effort};
 use super::target::{Access, Target};
-use crate::{Error, Observer, text};
 
 /// The kernel keeps a number for each pair.
 const MOST_FUNCTIONS: usize = 5000;

@@ -2,13 +2,14 @@
 
 use std::path::{self, Component, Path, PathBuf};
 
+use runsayer_files::{FileKind, OutputFile};
+use runsayer_job::Error;
 use runsayer_record::library::Runtime;
 use runsayer_relations::emit::{self, Framework, JUnit, Pytest, Test};
 use serde_json::json;
 
 use super::Row;
 use super::target::Target;
-use crate::{Error, FileKind, OutputFile};
 
 pub struct TestFile {
     pub path: PathBuf,

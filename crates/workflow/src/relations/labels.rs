@@ -3,10 +3,9 @@
 use std::io::Read;
 use std::path::Path;
 
+use runsayer_files::table::{Row, Table};
+use runsayer_job::{Error, suggest};
 use runsayer_relations::Relation;
-
-use crate::table::{Row, Table};
-use crate::{Error, suggest};
 
 /// The names that a column may have; where a table has several, the earliest counts.
 const FUNCTION: &[&str] = &["dot", "file", "graph", "function", "method", "name"];

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
+use runsayer_files::write_whole;
 use runsayer_graphs::{BadModel, Comparison, Example, Learner, Model, Score, Settings, Split};
+use runsayer_job::{Error, Observer};
 
 use super::Progress;
 use super::dataset::{Data, gather};
-use crate::{Error, Observer, write_whole};
 
 pub struct Trained {
     pub functions: usize,
@@ -27,7 +28,8 @@ pub fn train(
         return Err(Error::in_file(out, "this is no model, and would be lost; name another file"));
     }
     let dataset = gather(data, settings.learner == Learner::S3vm, observer)?;
-    let model = Model::train(&dataset, settings, &Progress(observer))?;
+    let model =
+        Model::train(&dataset, settings, &Progress(observer)).map_err(|_| super::interrupted())?;
     write_whole(out, &model.to_bytes())?;
     let count =
         |is_one: &dyn Fn(&Example) -> bool| dataset.examples.iter().filter(|it| is_one(it)).count();
@@ -54,7 +56,8 @@ pub fn evaluate(
             "there is one library only; name several, or add a `library` column",
         ));
     }
-    let mut scores = runsayer_graphs::evaluate(&dataset, settings, split, &Progress(observer))?;
+    let mut scores = runsayer_graphs::evaluate(&dataset, settings, split, &Progress(observer))
+        .map_err(|_| super::interrupted())?;
     scores.retain(|it| it.positives + it.negatives > 0);
     Ok(scores)
 }
@@ -67,12 +70,6 @@ pub fn compare_learners(
     observer: &dyn Observer,
 ) -> Result<Vec<Comparison>, Error> {
     let dataset = gather(data, false, observer)?;
-    Ok(runsayer_graphs::compare_learners(
-        &dataset,
-        kernel,
-        shares,
-        repeats,
-        seed,
-        &Progress(observer),
-    )?)
+    runsayer_graphs::compare_learners(&dataset, kernel, shares, repeats, seed, &Progress(observer))
+        .map_err(|_| super::interrupted())
 }

@@ -13,6 +13,8 @@ mod wishes;
 
 use std::sync::atomic::Ordering;
 
+use runsayer_job::{Error, Observer};
+
 pub use check::{Checked, Expected, Request, Row, check};
 pub use dataset::Data;
 pub use emit::TestFile;
@@ -25,8 +27,6 @@ pub use runsayer_relations::{
     Call, Claim, Family, Finding, Function, Outcome, Relation, Search, Value,
 };
 pub use target::Access;
-
-use crate::{Error, Observer};
 
 fn interrupted() -> Error {
     Error::Interrupted { kept: "nothing was written".into() }
@@ -45,11 +45,5 @@ impl runsayer_graphs::Progress for Progress<'_> {
 
     fn is_stopped(&self) -> bool {
         self.0.stop().load(Ordering::Relaxed)
-    }
-}
-
-impl From<runsayer_graphs::Stopped> for Error {
-    fn from(_: runsayer_graphs::Stopped) -> Self {
-        interrupted()
     }
 }

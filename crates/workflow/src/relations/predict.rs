@@ -3,12 +3,13 @@
 use std::fs;
 use std::path::Path;
 
+use runsayer_files::{FileKind, OutputFile};
 use runsayer_graphs::{Model, Program};
+use runsayer_job::{Error, Observer};
 use runsayer_relations::{Family, Function, Relation};
 
 use super::Progress;
 use super::target::{Access, Target};
-use crate::{Error, FileKind, Observer, OutputFile};
 
 /// `bench/relations_model.py` trains it.
 const EMBEDDED: &[u8] = include_bytes!("embedded.model");
@@ -63,7 +64,9 @@ pub(super) fn predictions(
         // A user's model may have relations of its own, which fit any function.
         let fits = |name: &&str| Relation::named(name).is_none_or(|it| it.family == family);
         let relations: Vec<_> = model.relations().filter(fits).collect();
-        let rows = model.predict(&graphs, &relations, &Progress(observer))?;
+        let rows = model
+            .predict(&graphs, &relations, &Progress(observer))
+            .map_err(|_| super::interrupted())?;
         predictions.extend(members.into_iter().zip(rows).map(|(function, row)| {
             let known =
                 relations.iter().zip(row).filter_map(|(name, it)| Some((name.to_string(), it?)));

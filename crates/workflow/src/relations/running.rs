@@ -4,12 +4,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use rayon::prelude::*;
+use runsayer_job::{Error, Observer};
 use runsayer_relations::{Finding, Halt, Relation, Search, check_known};
 
 use super::interrupted;
 use super::session::Session;
 use super::target::Target;
-use crate::{Error, Observer};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Effort {

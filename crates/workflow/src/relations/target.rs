@@ -4,9 +4,11 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use runsayer_execute::config;
 use runsayer_graphs::{Definition, Edge, Graph, Program};
-use runsayer_record::Pattern;
+use runsayer_job::{Error, Observer, suggest};
 use runsayer_record::library::{Answer, Child, Flow, Library, Runtime, Silence};
+use runsayer_record::{Confinement, Pattern};
 use runsayer_relations::Function;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -14,7 +16,6 @@ use serde_json::json;
 use walkdir::WalkDir;
 
 use super::interrupted;
-use crate::{Confinement, Error, Observer, config, suggest};
 
 /// For all that a child does but a call.
 pub(super) const PATIENCE: Duration = Duration::from_secs(120);

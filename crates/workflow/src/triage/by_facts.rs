@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use runsayer_job::crash::Crash;
+use runsayer_job::{Error, Observer, runs};
 use runsayer_learn::{Cluster, Lookout};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
 
-use super::{Apart, Crash, Group, Triage};
+use super::{Apart, Group, Triage};
+use crate::Hints;
 use crate::pool::Pool;
-use crate::{Error, Hints, Observer, runs};
 
 /// Labels change the order, and never the groups. Runs that have a label come last.
 pub fn by_facts(
@@ -77,7 +79,7 @@ pub(super) fn portray(
     let mut groups = Vec::new();
     for rows in &crashed {
         let typical = typical(rows);
-        let runs::Details { run, units, .. } = runs::details(store, &typical)?;
+        let runs::RunDetails { run, units, .. } = runs::details(store, &typical)?;
         let apart = Crash::of(&run, &units).map_or(Apart::Nothing, Apart::Crash);
         groups.push(Group { size: rows.len(), typical, apart, related: Vec::new() });
     }

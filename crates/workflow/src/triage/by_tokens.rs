@@ -1,10 +1,10 @@
 //! Triage by clustering the tokens of inputs and outputs, which needs no trace and uses no label.
 
+use runsayer_job::{Error, Observer, Warning};
 use runsayer_learn::{Linkage, TokenBags};
 use runsayer_store::Store;
 
 use super::{Apart, Group, Triage};
-use crate::{Error, Observer, Warning};
 
 /// There are `share` times as many clusters as runs, and the smallest come first.
 pub fn by_tokens(

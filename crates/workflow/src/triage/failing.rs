@@ -1,5 +1,6 @@
 //! The failing runs, split into what are likely to be distinct bugs.
 
+use runsayer_job::{Error, Observer};
 use runsayer_oracle::Oracle;
 use runsayer_store::Store;
 use runsayer_trace::Verdict;
@@ -7,7 +8,7 @@ use runsayer_trace::Verdict;
 use super::Triage;
 use super::by_facts::{by_crash, portray};
 use crate::pool::Pool;
-use crate::{Error, Hints, Observer, judge};
+use crate::{Hints, judge};
 
 /// A run fails by its label, or without one by the oracle's verdict.
 pub fn failing(

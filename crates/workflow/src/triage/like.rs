@@ -1,9 +1,10 @@
 //! The runs that are most like one.
 
+use runsayer_job::{Error, Observer, runs};
 use runsayer_store::{Entry, Store};
 
+use crate::Hints;
 use crate::pool::Pool;
-use crate::{Error, Hints, Observer, runs};
 
 #[derive(Debug)]
 pub struct Neighbour {

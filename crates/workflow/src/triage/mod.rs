@@ -7,16 +7,16 @@ mod like;
 
 use std::collections::HashSet;
 
-pub use runsayer_learn::{Linkage, TokenMark};
 use runsayer_store::Entry;
 
 use crate::explain::Condition;
-pub use crate::pool::Crash;
 pub use by_facts::by_facts;
 pub(crate) use by_facts::of_pool;
 pub use by_tokens::by_tokens;
 pub use failing::failing;
 pub use like::{Neighbour, like};
+pub use runsayer_job::crash::Crash;
+pub use runsayer_learn::{Linkage, TokenMark};
 
 #[derive(Debug)]
 pub struct Triage {

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
+use runsayer_files::text::{self, Texts};
+use runsayer_job::{Error, suggest};
 use runsayer_relations::{Domain, Formula, OwnRelation, Relation, Shape};
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Expectation, Own, Wishes};
-use crate::config::Texts;
-use crate::{Error, suggest, text};
 
 const LONGEST: usize = 1000;
 const LONGEST_SIDE: usize = 100;

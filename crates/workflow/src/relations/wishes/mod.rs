@@ -4,11 +4,11 @@ mod file;
 
 use std::path::PathBuf;
 
+use runsayer_job::Error;
 use runsayer_relations::OwnRelation;
 
 use super::Checked;
 use super::target::{Access, Target};
-use crate::Error;
 
 #[derive(Default)]
 pub(super) struct Wishes {

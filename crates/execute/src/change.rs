@@ -1,0 +1,91 @@
+//! One input, with what two versions of a program did with it.
+
+use runsayer_job::Error;
+use runsayer_job::crash::{self, Crash};
+use runsayer_store::{Entry, Store};
+use runsayer_trace::{Behaviour, Exit, Output, TestOutcome};
+use serde::{Deserialize, Serialize};
+
+/// So many bytes of an input or an output are kept, to be shown.
+const SHOWN: usize = 4096;
+/// An output is shown from a line this near to its first difference.
+const LEAD: usize = 1024;
+
+/// Long texts are cut, so that any number of these fits in memory.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BehaviourChange {
+    pub run: String,
+    pub input: Output,
+    pub before: Behaviour,
+    /// None if the run was not made again.
+    pub after: Option<Behaviour>,
+    /// Both outputs start with so many equal bytes, which are left out.
+    pub skipped: usize,
+}
+
+impl BehaviourChange {
+    pub fn new(
+        (store, entry): (&Store, &Entry),
+        mut before: Behaviour,
+        mut after: Option<Behaviour>,
+    ) -> Result<Self, Error> {
+        let mut input = Output::of(&store.input(entry)?);
+        keep(&mut input, 0);
+        let skipped =
+            after.as_ref().map_or(0, |after| equal_start(before.output(), after.output()));
+        for behaviour in [&mut before].into_iter().chain(&mut after) {
+            let mut outputs = behaviour.outputs_mut();
+            outputs.next().into_iter().for_each(|main| keep(main, skipped));
+            outputs.for_each(|other| keep(other, 0));
+        }
+        Ok(Self { run: entry.name.clone(), input, before, after, skipped })
+    }
+}
+
+/// Whether a run broke down, so that its being the same on both sides shows little. A program that
+/// prints its findings and exits with an error, as a linter does, has not.
+pub fn is_dead(store: &Store, entry: &Entry) -> Result<bool, Error> {
+    Ok(match entry.exit {
+        Exit::Code(0) | Exit::Test(TestOutcome::Passed) => false,
+        Exit::Code(_) => {
+            store.stderr(entry)?.length > 0 || store.behaviour(entry)?.output().length == 0
+        }
+        _ => true,
+    })
+}
+
+/// Stderr is no part of a behaviour, but an uncaught error of another type is another ending.
+pub fn other_error(before: (&Store, &Entry), after: (&Store, &Entry)) -> Option<String> {
+    let (now, then) = (Crash::kind_of(after.0, after.1)?, Crash::kind_of(before.0, before.1)?);
+    let has_a_type = ["Error", "Exception"].iter().any(|ending| now.ends_with(ending));
+    (has_a_type && now != then).then(|| format!("it ends with {now}, and did with {then}"))
+}
+
+/// Why nothing was compared, when no run lived on both sides.
+pub fn all_dead(store: &Store, runs: &[Entry]) -> String {
+    let complaint = |entry: &Entry| {
+        Some(format!(
+            ", and {} said: {}",
+            entry.name,
+            crash::complaint(&store.stderr(entry).ok()?)?
+        ))
+    };
+    let said = runs.iter().take(10).find_map(complaint).unwrap_or_default();
+    format!(
+        "nothing was compared, since every run crashed, timed out or was skipped on both \
+         sides{said}; check the command and its files"
+    )
+}
+
+fn equal_start(before: &Output, after: &Output) -> usize {
+    let equal = before.start.iter().zip(&after.start).take_while(|(a, b)| a == b).count();
+    if equal < SHOWN - LEAD || before == after {
+        return 0;
+    }
+    let lead = &before.start[equal - LEAD..equal];
+    equal - LEAD + lead.iter().position(|&byte| byte == b'\n').map_or(0, |at| at + 1)
+}
+
+fn keep(output: &mut Output, from: usize) {
+    output.start = output.start.iter().skip(from).take(SHOWN).copied().collect();
+}

@@ -1,0 +1,211 @@
+//! What shows that a store's runs are no longer those of the project at hand.
+//!
+//! Reuse asks for proof that nothing has changed. This looks only for proof that something has. For
+//! merged or moved runs, it leaves out what differs between two machines.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use runsayer_job::{Error, Observer};
+use runsayer_record::{CodeFile, Program, is_installed, is_system_file, is_unchanged};
+use runsayer_store::{Entry, Recording, RecordingId, RunId, Store};
+use runsayer_trace::{Aspect, Dependency, Digest};
+
+use crate::inputs::{Inputs, digest_of_file, is_input_of};
+use crate::relocation::{Move, program_of};
+use crate::{Relocation, source_of};
+
+#[derive(Debug, Default)]
+pub struct Freshness {
+    /// For each run that is out of date, what has changed.
+    pub changed: HashMap<RunId, String>,
+    /// Their inputs have been deleted.
+    pub gone: HashSet<RunId>,
+    /// The inputs that have no run.
+    pub unrecorded: Vec<String>,
+    /// The files of which some rows have none.
+    pub partial_files: Vec<String>,
+}
+
+impl Freshness {
+    /// `entries` are all of the store's, whose folder is `path`.
+    pub fn of(
+        store: &Store,
+        path: &Path,
+        entries: &[Entry],
+        here: &Relocation,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let (mut freshness, mut checked) = (Self::default(), HashMap::new());
+        let (recordings, mut changes) = (here.recordings(store, entries)?, BTreeMap::new());
+        for &id in recordings.keys() {
+            changes.extend(changed_file(store, id, here, &mut checked)?.map(|file| (id, file)));
+        }
+        let change = |entry: &Entry| Some((entry.id, changes.get(&entry.recording)?.clone()));
+        let unreached = entries.iter().filter(|entry| entry.is_unreached);
+        freshness.changed.extend(unreached.map(|entry| (entry.id, "the command's outcome".into())));
+        freshness.changed.extend(entries.iter().filter_map(change));
+
+        let mut sources = BTreeMap::<PathBuf, (&Recording, BTreeSet<RecordingId>)>::new();
+        let given: BTreeSet<_> = entries
+            .iter()
+            .filter(|entry| !entry.is_generated())
+            .map(|entry| entry.recording)
+            .collect();
+        for (&id, recording) in recordings
+            .iter()
+            .rev()
+            .filter(|(id, recording)| given.contains(id) && !is_imported(recording))
+        {
+            let Some(source) = source_of(recording) else { continue };
+            if source.exists() {
+                sources.entry(source).or_insert((recording, BTreeSet::new())).1.insert(id);
+            } else if source.starts_with(&recording.folder)
+                && let stored = store.recording(id)?
+                && is_local(store, id, &stored, &here.find(store, id, &stored)?)
+            {
+                let runs = entries.iter().filter(|entry| entry.recording == id);
+                freshness.changed.extend(runs.map(|entry| (entry.id, shown(&source, here))));
+            }
+        }
+        for (source, (recording, ids)) in sources {
+            let runs: Vec<_> = entries
+                .iter()
+                .filter(|entry| ids.contains(&entry.recording) && !entry.is_generated())
+                .collect();
+            let is_changed = |entry: &&Entry| (entry.id, shown(&source, here));
+            if source.is_dir() {
+                let inputs = Inputs::open(&recording.folder, &source, None, None, path, observer);
+                match inputs {
+                    Ok(inputs) => freshness.compare(store, &inputs, &runs, entries)?,
+                    Err(_) => freshness.changed.extend(runs.iter().map(is_changed)),
+                }
+                continue;
+            }
+            // What a row's input is can depend on the program, so the file is compared as a whole.
+            let (now, file_of) = (digest_of_file(&source).ok(), |entry: &Entry| {
+                recordings[&entry.recording].row_file
+            });
+            let stale = runs
+                .iter()
+                .filter(|entry| file_of(entry).is_some_and(|file| Some(file.digest) != now));
+            freshness.changed.extend(stale.map(is_changed));
+            let rows = recording.row_file.map_or(0, |file| file.rows);
+            if entries.iter().map(Entry::case).collect::<HashSet<_>>().len() < rows {
+                freshness.partial_files.push(shown(&source, here));
+            }
+        }
+        Ok(freshness)
+    }
+
+    fn compare(
+        &mut self,
+        store: &Store,
+        inputs: &Inputs,
+        runs: &[&Entry],
+        all: &[Entry],
+    ) -> Result<(), Error> {
+        let mut by_case = HashMap::<_, Vec<_>>::new();
+        for &entry in runs {
+            by_case
+                .entry(entry.repeats(all).map_or(entry, |(_, original)| original).case())
+                .or_default()
+                .push(entry);
+        }
+        let recorded: HashSet<_> = all.iter().map(Entry::case).collect();
+        for case in inputs.cases(&|_| true)? {
+            let case = case?;
+            let edited = by_case
+                .remove(case.name.as_str())
+                .into_iter()
+                .flatten()
+                .filter(|entry| !is_input_of(store, entry, &case.input));
+            self.changed.extend(edited.map(|entry| (entry.id, "its input".into())));
+            self.unrecorded.extend((!recorded.contains(case.name.as_str())).then_some(case.name));
+        }
+        self.gone.extend(by_case.into_values().flatten().map(|entry| entry.id));
+        Ok(())
+    }
+}
+
+fn is_imported(recording: &Recording) -> bool {
+    !program_of(recording).is_ok_and(|program| program != Program::Command(Vec::new()))
+}
+
+/// Whether it was made where the project is now, and not merged from another store.
+fn is_local(store: &Store, id: RecordingId, recording: &Recording, shift: &Move) -> bool {
+    shift.is_found
+        && shift.path(&recording.folder) == recording.folder
+        && Some(id) > store.latest_merged()
+}
+
+fn shown(path: &Path, here: &Relocation) -> String {
+    path.strip_prefix(here.working_folder).unwrap_or(path).display().to_string()
+}
+
+/// A file of code or data that is not as the recording's program found it. `checked` saves reading
+/// one again for the next recording.
+pub fn changed_file(
+    store: &Store,
+    id: RecordingId,
+    here: &Relocation,
+    checked: &mut HashMap<(PathBuf, Digest), bool>,
+) -> Result<Option<String>, Error> {
+    let recording = store.recording(id)?;
+    let shift = here.find(store, id, &recording)?;
+    if !shift.is_found {
+        return Ok(None);
+    }
+    let (project, inputs) =
+        (shift.path(&recording.folder), source_of(&recording).map(|source| shift.path(&source)));
+    // What was built or installed may simply not be on this machine.
+    let is_local = is_local(store, id, &recording, &shift);
+    let is_telling = |path: &Path| match path.starts_with(&project) {
+        true if is_local => true,
+        true => {
+            path.exists()
+                || path.parent().is_some_and(Path::exists) && !is_installed(path, &project)
+        }
+        false => path.exists() && !is_system_file(path),
+    };
+    let mut has_changed = |path: &Path, digest, is_same: &dyn Fn(PathBuf) -> bool| {
+        *checked
+            .entry((path.into(), digest))
+            .or_insert_with(|| is_telling(path) && !is_same(path.into()))
+    };
+    let mut code_folders = HashSet::from([project.clone()]);
+    for (path, digest) in store.code_files(id)? {
+        let path = shift.path(&path);
+        code_folders.extend(path.ancestors().map(Path::to_owned));
+        if has_changed(&path, digest, &|path| CodeFile { path, digest }.is_unchanged()) {
+            return Ok(Some(shown(&path, here)));
+        }
+    }
+    let dependencies = store.dependencies(id)?;
+    let unknown: HashSet<_> = dependencies
+        .iter()
+        .filter(|read| read.aspect == Aspect::Unknown)
+        .map(|read| &read.path)
+        .collect();
+    for &Dependency { ref path, aspect, digest } in
+        dependencies.iter().filter(|read| !unknown.contains(&read.path))
+    {
+        let path = shift.path(path);
+        // A folder of code is listed to find modules, and gets new files all the time.
+        let counts = matches!(aspect, Aspect::Content | Aspect::Tests)
+            || aspect == Aspect::Installed && is_local
+            || aspect == Aspect::Entries
+                && path.starts_with(&project)
+                && !code_folders.contains(&path)
+                && Some(&path) != inputs.as_ref()
+                && !is_installed(&path, &project);
+        if counts
+            && has_changed(&path, digest, &|path| {
+                is_unchanged(&Dependency { path, aspect, digest })
+            })
+        {
+            return Ok(Some(shown(&path, here)));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,179 @@
+//! The cases to record: the files of a folder, or the rows of one file.
+//!
+//! Every case is checked before any is run, and then read again as it is needed, so that a corpus
+//! never has to fit in memory.
+
+mod cells;
+mod folder;
+mod json_lines;
+mod rows;
+mod stored;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use runsayer_job::{Error, Observer};
+use runsayer_record::{Case, Setup};
+use runsayer_store::{InputSource, RowFile};
+use runsayer_trace::Provenance;
+
+pub use cells::Receiver;
+use folder::Folder;
+pub use json_lines::fields_of;
+pub use rows::{Rows, digest_of_file, field_named};
+pub use stored::{Stored, case_of, is_input_of, stored_case};
+
+type Cases<'i> = Box<dyn Iterator<Item = Result<Case, Error>> + Send + 'i>;
+
+#[derive(Clone, Debug)]
+pub struct Inputs {
+    /// As the program sees it, from its own working folder.
+    path: PathBuf,
+    kind: Arc<Kind>,
+    /// The names under which some of them are stored, in the place of their own.
+    new_names: Arc<HashMap<String, String>>,
+}
+
+#[derive(Debug)]
+enum Kind {
+    Folder(Folder),
+    Rows(Rows),
+    Stored(Box<Stored>),
+}
+
+impl Inputs {
+    /// A relative `path` starts at `base`. A table's cells must fit the program of `setup`.
+    pub fn open(
+        base: &Path,
+        path: &Path,
+        id: Option<&str>,
+        setup: Option<&Setup>,
+        store: &Path,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        if path.as_os_str().is_empty() {
+            return Err(Error::usage(
+                "`inputs` is empty; name a folder or a file of rows, or leave it out",
+            ));
+        }
+        let full = base.join(path);
+        let metadata = full.metadata().map_err(Error::reading(&full))?;
+        let kind = if metadata.is_dir() {
+            Kind::Folder(Folder::open(&full, store)?)
+        } else if metadata.is_file() {
+            Kind::Rows(Rows::open(&full, id, setup, observer)?)
+        } else {
+            return Err(Error::in_file(path, "inputs are read twice; save these to a file first"));
+        };
+        // A path that starts with a dash would be taken for an option.
+        let is_like_option = path.as_os_str().as_encoded_bytes().starts_with(b"-");
+        let path = if is_like_option { Path::new(".").join(path) } else { path.to_owned() };
+        let inputs = Self { path, kind: Arc::new(kind), new_names: Arc::default() };
+        if inputs.count() == 0 {
+            return Err(Error::in_file(
+                &full,
+                "it holds no inputs; add some, or name other --inputs",
+            ));
+        }
+        Ok(inputs)
+    }
+
+    pub fn row_file(&self) -> Option<RowFile> {
+        match &*self.kind {
+            Kind::Stored(stored) => stored.recording.row_file,
+            Kind::Folder(_) => None,
+            Kind::Rows(rows) => Some(RowFile { digest: rows.digest, rows: rows.count() }),
+        }
+    }
+
+    /// None if they are not the runs of inputs.
+    pub fn stored(stored: Stored) -> Option<Self> {
+        let path = stored.recording.inputs.as_ref()?.path().to_owned();
+        Some(Self {
+            path,
+            kind: Arc::new(Kind::Stored(Box::new(stored))),
+            new_names: Arc::default(),
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The same inputs, for a program that finds them at another path.
+    pub fn seen_at(&self, path: PathBuf) -> Self {
+        Self { path, ..self.clone() }
+    }
+
+    pub fn with_new_names(&self, new_names: HashMap<String, String>) -> Self {
+        Self { new_names: Arc::new(new_names), ..self.clone() }
+    }
+
+    /// The name under which the input of this name is stored.
+    pub fn stored_name<'n>(&'n self, name: &'n str) -> &'n str {
+        self.new_names.get(name).map_or(name, String::as_str)
+    }
+
+    /// Their own names, sorted. No file of a folder is read.
+    pub fn names(&self) -> Result<Vec<String>, Error> {
+        let names = Mutex::new(Vec::new());
+        let note = |name: &str| names.lock().map(|mut names| names.push(name.to_owned())).is_err();
+        self.cases(&note)?.try_for_each(|case| case.map(drop))?;
+        let mut names = names.into_inner().expect("no other thread had them");
+        names.sort_unstable();
+        Ok(names)
+    }
+
+    pub fn is_stored(&self) -> bool {
+        matches!(*self.kind, Kind::Stored(_))
+    }
+
+    pub fn count(&self) -> usize {
+        match &*self.kind {
+            Kind::Stored(stored) => stored.entries.len(),
+            Kind::Folder(folder) => folder.count(),
+            Kind::Rows(rows) => rows.count(),
+        }
+    }
+
+    pub fn rows(&self) -> Option<&Rows> {
+        if let Kind::Rows(rows) = &*self.kind { Some(rows) } else { None }
+    }
+
+    pub fn source(&self) -> InputSource {
+        match &*self.kind {
+            Kind::Stored(stored) => stored.recording.inputs.clone().expect("they had a source"),
+            Kind::Folder(_) => InputSource::Folder(self.path.clone()),
+            Kind::Rows(_) => InputSource::Rows(self.path.clone()),
+        }
+    }
+
+    /// The cases whose own names are wanted, under the names that they are stored by.
+    pub fn cases<'i>(
+        &'i self,
+        wanted: &'i (dyn Fn(&str) -> bool + Sync),
+    ) -> Result<Cases<'i>, Error> {
+        let cases: Cases = match &*self.kind {
+            Kind::Stored(stored) => Box::new(stored.cases(wanted)?),
+            Kind::Folder(folder) => Box::new(folder.cases(&self.path, wanted)),
+            Kind::Rows(rows) => Box::new(
+                (rows.cases()?.map(|case| case.map(|(_, case)| case)))
+                    .filter(|case| case.as_ref().map_or(true, |case| wanted(&case.name))),
+            ),
+        };
+        let renamed = |case: Case| match self.new_names.get(&case.name) {
+            Some(name) => {
+                Case { name: name.clone(), provenance: Provenance::Renamed(case.name), ..case }
+            }
+            None => case,
+        };
+        Ok(Box::new(cases.map(move |case| case.map(renamed))))
+    }
+}
+
+fn too_large() -> String {
+    format!("an input may have at most {} MB; leave this one out", Case::LIMIT >> 20)
+}

@@ -1,0 +1,182 @@
+//! A program that labels runs: what it is asked, and what it answers.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use runsayer_job::Error;
+use runsayer_job::labels::LabelRemarks;
+use runsayer_record::{Case, Confinement, Program, Untraced, UntracedRun};
+use runsayer_store::{Label, Mark, Origin, Recording, Subject};
+use runsayer_trace::{Behaviour, Exit, Output, Redaction, Verdict};
+
+use crate::{TIMEOUT_FOR_AN_INPUT, config, plan, secrets};
+
+/// A reference or a checker, and how to run it.
+#[derive(Clone, Debug)]
+pub struct LabellerCommand {
+    /// Split into words as a shell would, but never given to one.
+    pub command: String,
+    pub kind: LabellerKind,
+    pub folder: PathBuf,
+    /// In seconds, for each run; 0 is no limit.
+    pub timeout: Option<f64>,
+    pub jobs: Option<usize>,
+    pub remarks: LabelRemarks,
+    /// Whether it may do as it likes with a generated input.
+    pub unconfined: bool,
+}
+
+/// How a labeller tells whether a run is right.
+#[derive(Clone, Debug)]
+pub enum LabellerKind {
+    Reference(ComparisonOptions),
+    Checker,
+}
+
+/// What counts as the same behaviour. Whatever is not said is as it was for the recording.
+#[derive(Clone, Debug, Default)]
+pub struct ComparisonOptions {
+    pub scrub: Vec<String>,
+    pub tolerance: Option<f64>,
+}
+
+impl LabellerCommand {
+    /// A label that it gave. The command is stored without its secrets.
+    pub fn label(&self, subject: Subject, mark: Mark) -> Label {
+        let LabelRemarks { by, note } = self.remarks.clone();
+        let by = by.or_else(|| Some(secrets::shown_command(&self.command)));
+        Label { by, note, ..Label::new(subject, mark, self.origin()) }
+    }
+
+    pub fn origin(&self) -> Origin {
+        match self.kind {
+            LabellerKind::Reference(_) => Origin::Reference,
+            LabellerKind::Checker => Origin::Checker,
+        }
+    }
+}
+
+/// Splits a command as a shell would, and refuses what would need one.
+pub fn words(command: &str) -> Result<Vec<String>, Error> {
+    let words = shell_words::split(command)
+        .map_err(|cause| Error::usage(format!("{cause} in {command:?}; add it")))?;
+    let is_operator = |word: &&String| matches!(word.as_str(), "|" | "<" | ">" | "&&" | "||");
+    // Quotes are gone by now, so an operator counts only if it also stands bare.
+    let is_bare = |word: &&String| command.split_whitespace().any(|it| it == *word);
+    match words.iter().filter(is_operator).find(is_bare) {
+        _ if words.is_empty() => Err(Error::usage("the command is empty; give one")),
+        Some(operator) => Err(Error::usage(format!(
+            "`{operator}` needs a shell, and the command runs without one; put it in a script"
+        ))),
+        None => Ok(words),
+    }
+}
+
+/// Where a helper runs, and for how long.
+#[derive(Clone, Debug)]
+pub(super) struct Launcher {
+    untraced: Arc<Untraced>,
+    redaction: Arc<Redaction>,
+}
+
+/// A helper's behaviour and masked stderr, or why it did not come to its own end.
+pub(super) type Reply = Result<(Behaviour, Output), String>;
+
+impl Launcher {
+    pub fn new(
+        folder: PathBuf,
+        timeout: Option<Duration>,
+        confinement: Confinement,
+        redaction: Redaction,
+    ) -> Result<Self, Error> {
+        let untraced = Arc::new(Untraced::new(folder, timeout, confinement)?);
+        Ok(Self { untraced, redaction: Arc::new(redaction) })
+    }
+
+    pub fn of<'r>(
+        helper: &LabellerCommand,
+        recordings: impl IntoIterator<Item = &'r Recording>,
+    ) -> Result<Self, Error> {
+        let timeout = plan::timeout(helper.timeout, Some(TIMEOUT_FOR_AN_INPUT))?;
+        Self::new(
+            helper.folder.clone(),
+            timeout,
+            config::confinement(helper.unconfined, &helper.folder)?,
+            secrets::of_command(&words(&helper.command)?, &helper.folder, recordings)?,
+        )
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.untraced.folder()
+    }
+
+    /// With `stdin`, the helper reads that file in the place of the input.
+    pub fn run(
+        &self,
+        program: &Program,
+        case: &Case,
+        stdin: Option<&Path>,
+        stop: &AtomicBool,
+    ) -> Result<Reply, Error> {
+        let UntracedRun { behaviour, stderr, refusal } =
+            self.untraced.run(program, case, stdin, stop).map_err(misstarted)?;
+        Ok(match (refusal, behaviour.exit) {
+            (Some(refusal), _) => Err(format!(
+                "the command is confined on a generated input, and tried to {refusal}; \
+                 --unconfined allows that"
+            )),
+            (_, Exit::TimedOut) => Err("the command timed out; allow more with --timeout".into()),
+            _ => Ok((behaviour, self.redaction.quotable(&stderr, &case.input))),
+        })
+    }
+}
+
+/// A helper that cannot be started is a slip of the user's, and no failed recording.
+pub fn misstarted(error: runsayer_record::Error) -> Error {
+    match error {
+        runsayer_record::Error::CannotStart { .. } => Error::usage(error.to_string()),
+        other => other.into(),
+    }
+}
+
+pub(super) fn command(words: impl IntoIterator<Item = impl Into<OsString>>) -> Program {
+    Program::Command(words.into_iter().map(Into::into).collect())
+}
+
+pub struct LabellerAnswer {
+    /// The verdict, or why there is none.
+    pub verdict: Result<Verdict, String>,
+    /// What the helper said, if it crashed; or, from a reference, if it failed and wrote only to
+    /// stderr.
+    pub complaint: Option<String>,
+}
+
+impl LabellerAnswer {
+    pub fn none(cause: impl Into<String>) -> Self {
+        Self { verdict: Err(cause.into()), complaint: None }
+    }
+
+    pub(super) fn crashed(error: String) -> Self {
+        Self { verdict: Err(format!("the command crashed: {error}")), complaint: Some(error) }
+    }
+
+    /// Whether it shows that the helper works.
+    pub fn is_sound(&self) -> bool {
+        self.verdict.is_ok() && self.complaint.is_none()
+    }
+}
+
+/// A mistyped script fails on every input, and is no evidence that every run is wrong.
+pub fn refuse_if_broken<R>(role: &str, answers: &[(R, LabellerAnswer)]) -> Result<(), Error> {
+    match answers.iter().find_map(|(_, answer)| answer.complaint.as_ref()) {
+        Some(complaint) if !answers.iter().any(|(_, answer)| answer.is_sound()) => {
+            Err(Error::usage(format!(
+                "the {role} failed on every input, so nothing was labelled: {complaint}"
+            )))
+        }
+        _ => Ok(()),
+    }
+}

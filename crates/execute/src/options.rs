@@ -1,0 +1,250 @@
+//! What a user asked `record` for, by flags or in a file.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use runsayer_job::Error;
+use runsayer_record::{FunctionCall, Program, Selection, source_in};
+use runsayer_trace::{Capture, Exit, Keep, Redaction, TestOutcome, Verdict};
+
+/// Whatever is empty or None was not said.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RecordOptions {
+    pub command: Vec<OsString>,
+    /// `MODULE:FUNCTION` or `CLASS:METHOD`.
+    pub call: Option<String>,
+    pub python: Option<OsString>,
+    /// Each may be a list, as Java takes one.
+    pub class_path: Vec<PathBuf>,
+    pub sources: Vec<PathBuf>,
+    pub inputs: Option<PathBuf>,
+    /// Leave out the inputs that `runsayer.toml` names.
+    pub no_inputs: bool,
+    pub id: Option<String>,
+    /// In seconds; 0 is no limit.
+    pub timeout: Option<f64>,
+    pub jobs: Option<usize>,
+    pub fork: Option<bool>,
+    pub keep_alive: Option<bool>,
+    pub exact: Option<bool>,
+    pub imports: Option<bool>,
+    pub black_box: Option<bool>,
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+    pub keep: Option<Keep>,
+    pub ignore_assertions: Option<bool>,
+    pub redact: Vec<String>,
+    pub outcomes: Option<OutcomeLabels>,
+    pub scrub: Vec<String>,
+    pub tolerance: Option<f64>,
+    /// How many attempts are made at each input or test.
+    pub repeat: Option<usize>,
+    /// Run every input, even one whose stored run is up to date.
+    pub force: bool,
+    /// Confine no run, even one that the user did not ask for.
+    pub unconfined: bool,
+}
+
+/// Which of a test framework's outcomes become labels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum OutcomeLabels {
+    #[default]
+    All,
+    Failures,
+    None,
+}
+
+impl OutcomeLabels {
+    pub(super) fn verdict(self, exit: Exit) -> Option<Verdict> {
+        match (self, exit) {
+            (Self::None, _) => None,
+            (Self::All, Exit::Test(TestOutcome::Passed)) => Some(Verdict::Pass),
+            (_, Exit::Test(TestOutcome::Failed | TestOutcome::Crashed)) => Some(Verdict::Fail),
+            _ => None,
+        }
+    }
+}
+
+impl FromStr for OutcomeLabels {
+    type Err = String;
+
+    fn from_str(word: &str) -> Result<Self, String> {
+        match word.to_ascii_lowercase().as_str() {
+            "all" => Ok(Self::All),
+            "failures" => Ok(Self::Failures),
+            "none" => Ok(Self::None),
+            _ => Err(format!("outcomes cannot be {word:?}; choose all, failures or none")),
+        }
+    }
+}
+
+impl RecordOptions {
+    /// Lays these flags over the options of a file or an earlier recording. The program runs in the folder of whichever of the
+    /// two names it; that folder is returned, and every relative path starts there.
+    pub(super) fn over(
+        self,
+        file: Self,
+        file_folder: &Path,
+        working_folder: &Path,
+    ) -> (PathBuf, Self) {
+        let names_program = |options: &Self| !options.command.is_empty() || options.call.is_some();
+        let flags_lead = names_program(&self) || !names_program(&file);
+        let folder = if flags_lead { working_folder } else { file_folder };
+        let flags = self.rebased(working_folder, folder);
+        let file = file.rebased(file_folder, folder);
+        let inputs = flags.inputs.or(file.inputs).filter(|_| !flags.no_inputs);
+        let has_rows = inputs.as_ref().is_some_and(|path| !folder.join(path).is_dir());
+        let names_sources = !flags.sources.is_empty();
+        let options = Self {
+            command: if flags_lead { flags.command } else { file.command },
+            call: if flags_lead { flags.call } else { file.call },
+            python: flags.python.or(file.python),
+            class_path: if flags.class_path.is_empty() {
+                file.class_path
+            } else {
+                flags.class_path
+            },
+            sources: if names_sources { flags.sources } else { file.sources },
+            inputs,
+            id: flags.id.or(file.id.filter(|_| has_rows)),
+            timeout: flags.timeout.or(file.timeout),
+            jobs: flags.jobs.or(file.jobs),
+            fork: flags.fork.or(file.fork),
+            keep_alive: flags.keep_alive.or(file.keep_alive),
+            exact: flags.exact.or(file.exact),
+            imports: flags.imports.or(file.imports),
+            // Naming the code to trace asks for a trace.
+            black_box: flags.black_box.or(file.black_box.filter(|_| !names_sources)),
+            include: if flags.include.is_empty() { file.include } else { flags.include },
+            exclude: if flags.exclude.is_empty() { file.exclude } else { flags.exclude },
+            keep: flags.keep.or(file.keep),
+            ignore_assertions: flags.ignore_assertions.or(file.ignore_assertions),
+            // A flag must not let out what the project keeps in.
+            redact: [flags.redact, file.redact].concat(),
+            outcomes: flags.outcomes.or(file.outcomes),
+            scrub: if flags.scrub.is_empty() { file.scrub } else { flags.scrub },
+            tolerance: flags.tolerance.or(file.tolerance),
+            unconfined: flags.unconfined || file.unconfined,
+            ..flags
+        };
+        (folder.to_owned(), options)
+    }
+
+    /// Paths stay as they were written where they can, since a program may print its input's.
+    fn rebased(mut self, from: &Path, to: &Path) -> Self {
+        if from != to {
+            self.sources.iter_mut().for_each(|source| *source = source_in(from, source));
+            let entries = self.class_path.iter().flat_map(std::env::split_paths);
+            self.class_path = entries.map(|entry| from.join(entry)).collect();
+            self.inputs = self.inputs.map(|inputs| from.join(inputs));
+            let is_path = |python: &&mut OsString| Path::new(python).components().count() > 1;
+            if let Some(python) = self.python.as_mut().filter(is_path) {
+                *python = from.join(&python).into();
+            }
+        }
+        self
+    }
+
+    pub(super) fn capture(&self) -> Result<Capture, Error> {
+        let sorted =
+            |patterns: &[String]| BTreeSet::from_iter(patterns).into_iter().cloned().collect();
+        if self.black_box == Some(true) {
+            return Ok(Capture {
+                black_box: true,
+                redact: sorted(&self.redact),
+                ..Capture::default()
+            });
+        }
+        let capture = Capture {
+            exact: self.exact.unwrap_or(false),
+            imports: self.imports.unwrap_or(false),
+            black_box: false,
+            include: sorted(&self.include),
+            exclude: sorted(&self.exclude),
+            keep: self.keep.unwrap_or_default(),
+            ignore_assertions: self.ignore_assertions.unwrap_or(false),
+            redact: sorted(&self.redact),
+        };
+        // A slip in a pattern is reported before any input is read.
+        Selection::new(&capture).map_err(runsayer_record::Error::BadPattern)?;
+        Redaction::new(&capture.redact).map_err(runsayer_record::Error::BadName)?;
+        Ok(capture)
+    }
+
+    pub(super) fn program(&self) -> Result<Program, Error> {
+        match (&self.call, self.command.is_empty()) {
+            (None, false) => Ok(Program::Command(self.command.clone())),
+            (None, true) => Err(Error::usage(
+                "there is nothing to record; give a command after `--`, as in \
+                 `runsayer record -- pytest`, or set `command` in runsayer.toml",
+            )),
+            (Some(_), false) => Err(Error::usage("--call stands in place of a command; drop one")),
+            (Some(call), true) => {
+                let (module, function) = function_name(call).ok_or_else(|| {
+                    Error::usage(format!(
+                        "--call {call:?} is not MODULE:FUNCTION; write it like shop.pricing:total, \
+                         or shop.Price:total for a JVM method"
+                    ))
+                })?;
+                let python = self.python.clone().unwrap_or_else(|| "python3".into());
+                let call = FunctionCall {
+                    python,
+                    module,
+                    function,
+                    class_path: self.class_path.clone(),
+                    ..FunctionCall::default()
+                };
+                Ok(Program::Call(call))
+            }
+        }
+    }
+}
+
+/// The two halves of `MODULE:FUNCTION`. A JVM method may be written `shop.Price#total(int,long)`.
+pub(crate) fn function_name(text: &str) -> Option<(String, String)> {
+    let is_word = |word: &str| {
+        !word.is_empty()
+            && word.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | '$'))
+    };
+    let (module, function) = text.split_once("::").or_else(|| text.split_once([':', '#']))?;
+    let name = function
+        .split_once('(')
+        .filter(|_| function.ends_with(')'))
+        .map_or(function, |(name, _)| name);
+    let is_name = module.split('.').chain(name.split('.')).all(is_word);
+    is_name.then(|| (module.to_owned(), function.replace(' ', "")))
+}
+
+/// What a word stands for in the place of a call: another function, or for a JVM method a jar or
+/// folder with another version of its class. None if it is neither.
+pub(crate) fn other_call(
+    call: &FunctionCall,
+    word: &str,
+    folder: &Path,
+    sources: &[PathBuf],
+) -> Result<Option<FunctionCall>, Error> {
+    let mut other = call.clone();
+    let has_classes = |entry: PathBuf| {
+        entry.is_dir()
+            || entry.is_file() && entry.extension().is_some_and(|extension| extension == "jar")
+    };
+    if std::env::split_paths(word).all(has_classes) {
+        if other.jvm.is_none() {
+            other.locate(folder, sources, &[])?;
+        }
+        if other.jvm.is_none() {
+            return Ok(None);
+        }
+        let entries =
+            std::env::split_paths(word).filter_map(|entry| std::path::absolute(entry).ok());
+        other.class_path.splice(..0, entries);
+    } else if let Some(name) = function_name(word) {
+        (other.module, other.function) = name;
+    } else {
+        return Ok(None);
+    }
+    other.locate(folder, sources, &[])?;
+    Ok(Some(other))
+}

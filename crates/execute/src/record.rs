@@ -1,0 +1,219 @@
+//! Recording a program into a store.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use runsayer_job::{CommandFailure, Error, NameList, Observer, Warning, crash, runs};
+use runsayer_record::Error::{BuildFailed, CommandFailed};
+use runsayer_record::{Failure, Recorded};
+use runsayer_store::{Entry, Store};
+use runsayer_trace::{Digest, Exit, TestOutcome};
+
+use crate::inputs::{Inputs, Stored};
+use crate::relocation::program_text;
+use crate::run::run;
+use crate::{Placement, RecordingPlan, Relocation, RunWriter, reuse, secrets};
+
+/// The runs that a recording covered.
+#[derive(Debug, Default)]
+pub struct RecordedRuns {
+    /// Both the new and the reused, in the order of their names.
+    pub runs: Vec<Entry>,
+    /// How many of them were up to date in the store, and so were not run.
+    pub reused: usize,
+    /// A source file that is newer than the compiled code that ran.
+    pub unbuilt: Option<String>,
+    /// The cases that confinement stopped, which have no run.
+    pub stopped: Vec<String>,
+    /// What a command said that failed, other than in a test of the traced code.
+    pub failure: Option<CommandFailure>,
+}
+
+/// Each run is in the store as soon as it ends. A store is made only when there is a run for it.
+pub fn record(
+    plan: &RecordingPlan,
+    store: &Path,
+    observer: &dyn Observer,
+) -> Result<RecordedRuns, Error> {
+    if plan.setup.capture.black_box && plan.inputs.is_none() {
+        return Err(Error::usage(
+            "a black box is known only by its inputs and outputs; name the inputs with --inputs",
+        ));
+    }
+    let all = plan.count_inputs()?.map(|inputs| inputs * plan.setup.repeat);
+    if all == Some(0) {
+        // Whoever merges the shards expects a store from each.
+        Store::open_or_create(store)?;
+        return Ok(RecordedRuns::default());
+    }
+    let (existing, recording) = (Store::open_if_any(store)?, plan.recording()?);
+    let placement = Placement::new(existing.as_ref(), &recording)?;
+    let plan = &with_new_names(plan, &placement)?;
+    let reusable =
+        existing.as_ref().map(|store| reuse::of_plan(store, &placement.entries, plan, &recording));
+    let reused = reusable.transpose()?.unwrap_or_default();
+    let mut sink = RunWriter::new(store, existing, recording, plan.outcomes);
+    let new = all.map(|all| all.saturating_sub(reused.len()));
+    let is_reused =
+        |inputs: &Inputs, name: &str| runs::named(&reused, inputs.stored_name(name)).is_some();
+    let is_new = |name: &str| {
+        plan.covers(name) && !plan.inputs.as_ref().is_some_and(|inputs| is_reused(inputs, name))
+    };
+    let mut result = Ok(());
+    if new != Some(0) {
+        observer.start("recording", new);
+        result = run(plan, &is_new, observer.stop(), &mut |recorded| {
+            if matches!(recorded, Recorded::Run(_) | Recorded::Stopped { .. }) {
+                observer.advance();
+            }
+            sink.receive(recorded, observer)
+        });
+    }
+    let (unbuilt, stopped) = (sink.unbuilt.take(), sink.stopped.warn(observer));
+    let (store, mut ids) = sink.finish()?;
+    if let Err(Error::Record(runsayer_record::Error::Interrupted)) = result {
+        return Err(Error::Interrupted { kept: format!("new runs kept: {}", ids.len()) });
+    }
+    if let (Err(Error::Record(CommandFailed { .. } | BuildFailed)), Some(store), None) =
+        (&result, &store, &plan.inputs)
+    {
+        placement.note_unreached(store, &[])?;
+    }
+    result?;
+    let Some(store) = store else {
+        if !stopped.is_empty() {
+            return Ok(RecordedRuns { stopped, ..RecordedRuns::default() });
+        }
+        let cause = "the command made no run; check it, and --source".to_owned();
+        return Err(runsayer_record::Error::NothingTraced { cause }.into());
+    };
+    // By id, since another command may have given these names to runs of its own by now.
+    ids.extend(reused.iter().map(|entry| entry.id));
+    let mut runs = store.entries_of(&ids)?;
+    if settle_earlier_runs(plan, &placement, &store, &runs)? {
+        runs = store.entries_of(&ids)?;
+    }
+    if let Some(file) = plan.inputs.as_ref().and_then(Inputs::row_file) {
+        placement.note_row_file(&store, &runs, file, |name| plan.covers(name))?;
+    }
+    review(plan, &store, &runs, observer);
+    let failure = plan.inputs.is_none().then(|| find_failure(&store, &runs)).transpose()?.flatten();
+    Ok(RecordedRuns { runs, reused: reused.len(), unbuilt, stopped, failure })
+}
+
+fn with_new_names(plan: &RecordingPlan, placement: &Placement) -> Result<RecordingPlan, Error> {
+    let mut plan = plan.clone();
+    if let Some(inputs) =
+        plan.inputs.as_mut().filter(|inputs| !inputs.is_stored() && !placement.entries.is_empty())
+    {
+        let is_taken = |name: &str| placement.is_taken(name);
+        let digests = inputs
+            .cases(&is_taken)?
+            .map(|case| case.map(|case| (case.name, Digest::of(&case.input))));
+        let new_names = placement.new_names(digests.collect::<Result<Vec<_>, _>>()?);
+        *inputs = inputs.with_new_names(new_names);
+    }
+    Ok(plan)
+}
+
+/// Deals with the runs whose inputs or tests have gone or moved. Says whether a label has moved.
+fn settle_earlier_runs(
+    plan: &RecordingPlan,
+    placement: &Placement,
+    store: &Store,
+    runs: &[Entry],
+) -> Result<bool, Error> {
+    match &plan.inputs {
+        _ if placement.entries.is_empty() => Ok(false),
+        Some(inputs) if inputs.is_stored() => Ok(false),
+        Some(inputs) => {
+            let names = inputs.names()?;
+            let stored: HashSet<_> = names.iter().map(|name| inputs.stored_name(name)).collect();
+            placement.note_gone(store, |name| stored.contains(name))?;
+            placement.move_labels(store, runs, |name| stored.contains(name))
+        }
+        None if runs.iter().any(|entry| entry.exit.is_crash()) => {
+            placement.note_unreached(store, runs).map(|()| false)
+        }
+        None => {
+            placement.note_gone(store, |name| runs::named(runs, name).is_some()).map(|()| false)
+        }
+    }
+}
+
+/// Warns of what a user would otherwise find out much later.
+fn review(plan: &RecordingPlan, store: &Store, runs: &[Entry], observer: &dyn Observer) {
+    let names = |wanted: fn(&Entry) -> bool| {
+        let names: Vec<_> = runs.iter().filter(|it| wanted(it)).map(|it| it.name.clone()).collect();
+        (!names.is_empty()).then_some(NameList(names))
+    };
+    if let (Some(runs), Some(limit)) = (names(|it| it.exit == Exit::TimedOut), plan.setup.timeout) {
+        observer.warn(&Warning::RunsTimedOut { runs, seconds: limit.as_secs_f64() });
+    }
+    runs::warn_of_stale_labels(runs, observer);
+    let crashed = |entry: &Entry| matches!(entry.exit, Exit::Code(1..) | Exit::Signal(_));
+    if let [first, _, ..] = runs
+        && runs.iter().all(crashed)
+        && let Ok(said) = store.stderr(first)
+        && let Some(complaint) = crash::complaint(&said)
+    {
+        observer.warn(&Warning::EveryRunCrashed { run: first.name.clone(), complaint });
+    }
+}
+
+/// Records the plan, and then the same program's generated inputs if their runs are now the older.
+pub fn record_with_generated(
+    plan: &RecordingPlan,
+    path: &Path,
+    observer: &dyn Observer,
+) -> Result<RecordedRuns, Error> {
+    let covered = record(plan, path, observer)?;
+    let latest = covered.runs.iter().map(|entry| entry.recording).max();
+    let Some(latest) = latest.filter(|_| plan.inputs.is_some()) else { return Ok(covered) };
+    let store = Store::open(path)?;
+    let mut entries = store.entries()?;
+    entries.retain(|entry| entry.is_generated() && !entry.is_gone && entry.recording < latest);
+    let (program, folder) =
+        (program_text(&secrets::stored_program(&plan.setup)?), &plan.setup.folder);
+    let mut recordings = Relocation { working_folder: folder }.recordings(&store, &entries)?;
+    recordings.retain(|_, recording| recording.program == program);
+    entries.retain(|entry| recordings.contains_key(&entry.recording));
+    let Some((_, recording)) = recordings.pop_last() else { return Ok(covered) };
+
+    let stored =
+        Stored { store: path.into(), entries: entries.clone(), recording, folder: folder.clone() };
+    let mut again = plan.clone();
+    (again.inputs, again.setup.repeat) = (Inputs::stored(stored), 1);
+    again.confine();
+    let stopped = match record(&again, path, observer) {
+        // They stay out of date, which `judge` reports.
+        Err(Error::Record(runsayer_record::Error::CannotConfine { .. })) => Vec::new(),
+        result => result?.stopped,
+    };
+    let is_stopped = |entry: &&Entry| stopped.contains(&entry.name);
+    store.set_gone(&Vec::from_iter(
+        entries.iter().filter(is_stopped).map(|entry| (entry.id, true)),
+    ))?;
+    Ok(covered)
+}
+
+/// So many failed tests are looked at for one that ran no traced code.
+const MOST_TESTS: usize = 200;
+
+/// The command's own failure, or else that of a test which never came to the traced code, as when
+/// its file cannot be imported. `runs` are those of one recording without inputs.
+fn find_failure(store: &Store, runs: &[Entry]) -> Result<Option<CommandFailure>, Error> {
+    let own = runs.iter().find(|entry| matches!(entry.exit, Exit::Code(1..) | Exit::Signal(_)));
+    let mut failed =
+        runs.iter().filter(|entry| entry.exit == Exit::Test(TestOutcome::Failed)).peekable();
+    let units = store.units(failed.peek().copied())?;
+    let is_untraced = |entry: &&Entry| {
+        let run = store.packed(entry).and_then(|packed| packed.unpack(&units));
+        run.is_ok_and(|run| run.trace.is_empty())
+    };
+    let Some(entry) = own.or_else(|| failed.take(MOST_TESTS).find(is_untraced)) else {
+        return Ok(None);
+    };
+    let said = Failure::find(&store.stderr(entry)?, &store.behaviour(entry)?.stdout, entry.exit);
+    Ok(Some(CommandFailure { run: entry.name.clone(), said }))
+}

@@ -1,0 +1,133 @@
+//! A plan to run a store's inputs again, on the program as it is now.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use runsayer_job::Error;
+use runsayer_record::{Confinement, Program};
+use runsayer_store::{Entry, InputSource, Recording, Store};
+use runsayer_trace::{Provenance, Repetition};
+
+use crate::inputs::{Inputs, Stored};
+use crate::relocation::program_of;
+use crate::{RecordOptions, RecordingPlan, Relocation, config, secrets};
+
+impl RecordingPlan {
+    /// One for each way in which runs were recorded, the latest first. `folders` are the working
+    /// one and the store's.
+    pub fn all_again(
+        flags: &RecordOptions,
+        store: &Store,
+        entries: &[Entry],
+        folders: [&Path; 2],
+    ) -> Result<Vec<Self>, Error> {
+        let unconfined = config::confinement(flags.unconfined, folders[0])? == Confinement::Off;
+        let flags = &RecordOptions { unconfined, ..flags.clone() };
+        let mut ways = Vec::<(Recording, Vec<Entry>)>::new();
+        let here = Relocation { working_folder: folders[0] };
+        for (id, recording) in here.recordings(store, entries)?.into_iter().rev() {
+            let own: Vec<_> =
+                entries.iter().filter(|entry| entry.recording == id).cloned().collect();
+            let way = |recording: &Recording, entries: &[Entry]| {
+                let Recording { program, folder, inputs, .. } = recording.clone();
+                (program, folder, inputs, entries.iter().any(Entry::is_generated))
+            };
+            match ways
+                .iter_mut()
+                .find(|(known, theirs)| way(known, theirs) == way(&recording, &own))
+            {
+                Some((_, entries)) => entries.extend(own),
+                None => ways.push((recording, own)),
+            }
+        }
+        let plan = |(recording, entries)| Self::again(flags.clone(), recording, entries, folders);
+        ways.into_iter().map(plan).collect()
+    }
+
+    /// Takes what `flags` leave unsaid from the recording, which `entries` are runs of.
+    fn again(
+        flags: RecordOptions,
+        mut recording: Recording,
+        entries: Vec<Entry>,
+        [working_folder, store]: [&Path; 2],
+    ) -> Result<Self, Error> {
+        let program = program_of(&recording)?;
+        let mut options = options_of(&recording, &program);
+        if flags.command.is_empty() && flags.call.is_none() {
+            options.command = secrets::real_command(&recording, &options.command, working_folder)?;
+        }
+        let earlier_folder = recording.folder.clone();
+        // The inputs are the store's, so --inputs can only say where their files are now.
+        if let (Some(moved), Some(InputSource::Folder(path))) =
+            (&flags.inputs, &mut recording.inputs)
+        {
+            (*path, recording.folder) = (moved.clone(), working_folder.to_owned());
+        }
+        let (folder, options) = flags.over(options, &earlier_folder, working_folder);
+        if options.command.is_empty() && options.call.is_none() {
+            return Err(Error::usage(
+                "the store's runs were imported, so it knows no command; give one after `--`",
+            ));
+        }
+        let mut plan = Self::without_inputs(&options, &folder)?;
+        if let (Program::Call(now), Program::Call(then)) = (&mut plan.setup.program, program) {
+            (now.id_field, now.untyped) = (then.id_field, then.untyped);
+            now.column_types = then.column_types;
+        }
+        // Each attempt at an input is among the entries. A command has to be run as often again.
+        plan.setup.repeat = match recording.inputs {
+            Some(_) => 1,
+            None => options.repeat.unwrap_or_else(|| fewest_attempts(&entries)),
+        };
+        if entries.iter().any(Entry::is_generated) {
+            plan.confine();
+        }
+        plan.setup.is_reusable = recording.inputs.is_some();
+        plan.inputs = Inputs::stored(Stored { store: store.into(), entries, recording, folder });
+        Ok(plan)
+    }
+}
+
+/// A framework's reruns add to the attempts of the tests that fail.
+fn fewest_attempts(entries: &[Entry]) -> usize {
+    let mut attempts = HashMap::<&str, usize>::new();
+    for entry in entries {
+        if !matches!(entry.provenance, Provenance::Repeated(Repetition::Example, _)) {
+            *attempts.entry(entry.case()).or_default() += 1;
+        }
+    }
+    attempts.into_values().min().unwrap_or(1)
+}
+
+fn options_of(recording: &Recording, program: &Program) -> RecordOptions {
+    let Recording { capture, sources, folder, .. } = recording;
+    let mut options = RecordOptions {
+        // The default follows the folder that the program runs in.
+        sources: sources.iter().filter(|it| sources.len() > 1 || *it != folder).cloned().collect(),
+        timeout: Some(recording.timeout.map_or(0.0, |limit| limit.as_secs_f64())),
+        fork: Some(!recording.no_fork),
+        keep_alive: Some(recording.keep_alive),
+        exact: Some(capture.exact),
+        imports: Some(capture.imports),
+        black_box: Some(capture.black_box),
+        include: capture.include.clone(),
+        exclude: capture.exclude.clone(),
+        keep: Some(capture.keep),
+        ignore_assertions: Some(capture.ignore_assertions),
+        redact: capture.redact.clone(),
+        scrub: recording.scrub.clone(),
+        tolerance: Some(recording.tolerance),
+        ..RecordOptions::default()
+    };
+    match program {
+        Program::Command(words) => options.command = words.clone(),
+        Program::Call(call) => {
+            options.call = Some(format!("{}:{}", call.module, call.function));
+            options.class_path.clone_from(&call.class_path);
+            // A JVM method is kept alive without being asked.
+            options.keep_alive.take_if(|is_kept| *is_kept);
+            options.python = Some(call.python.clone());
+        }
+    }
+    options
+}

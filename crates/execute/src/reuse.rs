@@ -1,0 +1,75 @@
+//! Which stored runs would come out the same if they were recorded again.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use runsayer_job::{Error, runs};
+use runsayer_record::{CodeFile, is_unchanged};
+use runsayer_store::{Entry, Recording, RecordingId, Store};
+use runsayer_trace::Exit;
+
+use crate::RecordingPlan;
+use crate::inputs::is_input_of;
+
+/// Those of `entries` that stand for a case of the plan, in the order of their names.
+pub(super) fn of_plan(
+    store: &Store,
+    entries: &[Entry],
+    plan: &RecordingPlan,
+    wanted: &Recording,
+) -> Result<Vec<Entry>, Error> {
+    let Some(inputs) = plan.inputs.as_ref().filter(|_| !plan.force) else { return Ok(Vec::new()) };
+    let mut timeouts = BTreeMap::new();
+    for id in entries.iter().map(|entry| entry.recording).collect::<BTreeSet<_>>() {
+        let earlier = store.recording(id)?;
+        if is_current(store, id, &earlier, wanted)? {
+            timeouts.insert(id, earlier.timeout);
+        }
+    }
+    let limit = |timeout: Option<Duration>| timeout.unwrap_or(Duration::MAX);
+    let would_end_alike = |entry: &&Entry| match (timeouts.get(&entry.recording), entry.exit) {
+        (None, _) | (_, Exit::Interrupted) => false,
+        (Some(&earlier), Exit::TimedOut) => limit(earlier) >= limit(wanted.timeout),
+        (Some(&earlier), _) => limit(earlier) <= limit(wanted.timeout),
+    };
+    let candidate = |stored_name: &str| runs::named(entries, stored_name).filter(would_end_alike);
+    let mut reused = Vec::new();
+    if !timeouts.is_empty() {
+        for case in inputs
+            .cases(&|name| plan.covers(name) && candidate(inputs.stored_name(name)).is_some())?
+        {
+            let case = case?;
+            reused.extend(
+                candidate(&case.name)
+                    .filter(|entry| is_input_of(store, entry, &case.input))
+                    .cloned(),
+            );
+        }
+    }
+    reused.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    Ok(reused)
+}
+
+/// Whether nothing has changed that the recording's runs depend on, apart from their inputs.
+/// A run's labels are read with its recording's comparison, so a new one needs new runs too.
+pub(super) fn is_current(
+    store: &Store,
+    id: RecordingId,
+    earlier: &Recording,
+    wanted: &Recording,
+) -> Result<bool, Error> {
+    let settings = |recording: &Recording| {
+        (
+            recording.fingerprint,
+            recording.scrub.clone(),
+            recording.tolerance,
+            recording.inputs.clone(),
+        )
+    };
+    Ok(settings(earlier) == settings(wanted)
+        && store.dependencies(id)?.iter().all(is_unchanged)
+        && store
+            .code_files(id)?
+            .into_iter()
+            .all(|(path, digest)| CodeFile { path, digest }.is_unchanged()))
+}

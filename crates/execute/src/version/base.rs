@@ -1,0 +1,142 @@
+//! The runs of the old version.
+
+use std::path::PathBuf;
+
+use runsayer_job::{Error, Observer};
+use runsayer_record::{FunctionCall, Program};
+use runsayer_store::Entry;
+use runsayer_trace::{Behaviour, Capture};
+
+use super::checkout::Checkout;
+use super::isolation;
+use super::transplant::{self, BaseFiles};
+use crate::options::other_call;
+use crate::side_store::{self, VersionRuns};
+use crate::{RecordingPlan, labeller};
+
+#[derive(Clone, Debug)]
+pub enum BaseVersion {
+    Revision {
+        name: String,
+        /// For a shell.
+        build: Option<String>,
+    },
+    Command {
+        command: String,
+        /// With these it is traced, and so known to be unchanged the next time.
+        sources: Vec<PathBuf>,
+    },
+}
+
+/// A base that is ready to run.
+pub struct PreparedBase {
+    plan: RecordingPlan,
+    checkout: Option<(Checkout, BaseFiles)>,
+    /// Paths that the base may print, each with the one that the new version would.
+    paths: Vec<[PathBuf; 2]>,
+}
+
+impl BaseVersion {
+    pub fn prepare(
+        &self,
+        own: &RecordingPlan,
+        observer: &dyn Observer,
+    ) -> Result<PreparedBase, Error> {
+        let (mut paths, folder) = (Vec::new(), &own.setup.folder);
+        let (mut plan, checkout) = match self {
+            Self::Command { command, sources } => (of_command(own, command, sources)?, None),
+            Self::Revision { name, build } => {
+                let checkout = Checkout::of(name, build.as_deref(), folder, observer)?;
+                let (mut plan, files) = transplant::plan(own, &checkout)?;
+                if let Some(inputs) = &own.inputs {
+                    paths.push([folder.join(inputs.path()), inputs.path().to_owned()]);
+                    plan.inputs = Some(inputs.seen_at(folder.join(inputs.path())));
+                }
+                paths.push([checkout.tree.clone(), checkout.root.clone()]);
+                (plan, Some((checkout, files)))
+            }
+        };
+        plan.force = false;
+        Ok(PreparedBase { plan, checkout, paths })
+    }
+}
+
+fn of_command(
+    own: &RecordingPlan,
+    command: &str,
+    sources: &[PathBuf],
+) -> Result<RecordingPlan, Error> {
+    let (mut plan, words) = (own.clone(), labeller::words(command)?);
+    let no_function = || {
+        Error::usage(
+            "beside --call, --base-command is another MODULE:FUNCTION, another interpreter, or \
+             another jar",
+        )
+    };
+    plan.setup.program = match (&own.setup.program, words.as_slice()) {
+        (Program::Call(call), [word]) => {
+            let sources = if sources.is_empty() { &own.setup.sources } else { sources };
+            let interpreter =
+                || call.jvm.is_none().then(|| FunctionCall { python: word.into(), ..call.clone() });
+            let other = other_call(call, word, &own.setup.folder, sources)?;
+            Program::Call(other.or_else(interpreter).ok_or_else(no_function)?)
+        }
+        (Program::Call(_), _) => return Err(no_function()),
+        _ => Program::Command(words.into_iter().map(Into::into).collect()),
+    };
+    plan.setup.keep_alive &=
+        !matches!(&plan.setup.program, Program::Call(call) if call.jvm.is_none());
+    if !sources.is_empty() {
+        plan.setup.sources = sources.to_vec();
+    } else if own.inputs.is_some() {
+        plan.setup.capture = Capture { black_box: true, ..Capture::default() };
+    }
+    Ok(plan)
+}
+
+impl PreparedBase {
+    pub fn commit(&self) -> Option<String> {
+        self.checkout.as_ref().map(|(checkout, _)| checkout.commit.clone())
+    }
+
+    pub fn record(&self, path: PathBuf, observer: &dyn Observer) -> Result<VersionRuns, Error> {
+        let recorded = match &self.checkout {
+            Some(_) => side_store::once(&self.plan, path, observer),
+            None => side_store::aside(&self.plan, path, observer),
+        };
+        let version = recorded.map_err(|error| match error {
+            Error::Record(cause) if !matches!(cause, runsayer_record::Error::Interrupted) => {
+                let hint =
+                    match self.checkout.as_ref().is_some_and(|(checkout, _)| !checkout.is_built) {
+                        true => "; if it needs building, give --build",
+                        false => "",
+                    };
+                Error::CannotCompare(format!("the base could not be recorded: {cause}{hint}"))
+            }
+            other => other,
+        })?;
+        let inputs = self.plan.inputs.as_ref().and_then(|inputs| inputs.path().canonicalize().ok());
+        if let Some((checkout, files)) = &self.checkout
+            && let Some(problem) =
+                isolation::problem(&self.plan.setup, inputs.as_deref(), files, checkout, &version)?
+        {
+            // Mending the installation changes no file that the runs loaded.
+            drop(version.store);
+            side_store::discard(&version.path)?;
+            return Err(Error::CannotCompare(problem));
+        }
+        Ok(version)
+    }
+
+    /// As the new version would show the same behaviour.
+    pub fn behaviour(&self, version: &VersionRuns, entry: &Entry) -> Result<Behaviour, Error> {
+        let mut behaviour = version.store.behaviour(entry)?;
+        for output in behaviour.outputs_mut() {
+            for paths in &self.paths {
+                let [theirs, ours] = paths.each_ref().map(|it| it.as_os_str().as_encoded_bytes());
+                *output = output.clone().replacing(theirs, ours);
+            }
+        }
+        Ok(behaviour)
+    }
+}

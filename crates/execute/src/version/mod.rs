@@ -1,0 +1,14 @@
+//! Another version of the program: a git revision in a checkout of its own, or another command.
+
+mod additions;
+mod base;
+mod checkout;
+mod drivers;
+mod file_kinds;
+mod git;
+mod isolation;
+mod mirror;
+mod revision;
+mod transplant;
+
+pub use base::BaseVersion;

@@ -1,0 +1,330 @@
+//! Turns a plan for the working tree into the same plan for a checkout.
+
+use std::collections::BTreeSet;
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+
+use runsayer_job::Error;
+use runsayer_record::{Program, is_installed};
+use walkdir::WalkDir;
+
+use super::additions::Additions;
+use super::checkout::{Checkout, normalised, with_python_startup};
+use super::drivers::Drivers;
+use super::file_kinds::{
+    has_extension, is_build_folder, is_compiled, is_library_jar, is_script, needs_compiling,
+};
+use super::mirror::Wanted;
+use crate::RecordingPlan;
+
+/// The lists of folders in which programs look for code.
+const SEARCH_PATHS: [&str; 3] = ["PYTHONPATH", "LD_LIBRARY_PATH", "PATH"];
+/// These are about the user and the shell, even when they lead into the working tree.
+const UNMOVED_VARIABLES: [&str; 5] = ["_", "OLDPWD", "HOME", "TMPDIR", "XDG_CACHE_HOME"];
+
+/// What a plan needed of its checkout.
+pub(super) struct BaseFiles {
+    pub additions: Additions,
+    /// What the command names in the checkout, from its top.
+    pub named: BTreeSet<PathBuf>,
+}
+
+/// Where a path is written.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Program,
+    Argument,
+    SearchPath,
+    OtherVariable,
+}
+
+struct Transplant<'t> {
+    checkout: &'t Checkout,
+    /// Where relative paths start.
+    folder: &'t Path,
+    is_black_box: bool,
+    additions: Additions,
+    drivers: Drivers<'t>,
+    named: BTreeSet<PathBuf>,
+}
+
+/// Also makes the checkout ready for it.
+pub(super) fn plan(
+    own: &RecordingPlan,
+    checkout: &Checkout,
+) -> Result<(RecordingPlan, BaseFiles), Error> {
+    let (mut plan, folder) = (own.clone(), own.setup.folder.as_path());
+    let (setup, mut transplant) = (&mut plan.setup, Transplant::new(own, checkout)?);
+    setup.folder = checkout.counterpart(folder).unwrap_or(checkout.tree.clone());
+    match &mut setup.program {
+        Program::Command(words) => {
+            let modules = words.windows(2).filter(|pair| pair[0] == "-m");
+            transplant.drivers.modules.extend(modules.map(|pair| pair[1].display().to_string()));
+            for (index, word) in words.iter_mut().enumerate() {
+                *word = match index {
+                    0 => transplant.program(word)?,
+                    _ => transplant.word(word, Role::Argument)?,
+                };
+            }
+        }
+        Program::Call(call) if call.jvm.is_some() => {
+            for entry in &mut call.class_path {
+                *entry = transplant.word(entry.as_os_str(), Role::Argument)?.into();
+            }
+        }
+        Program::Call(call) => {
+            transplant.drivers.modules.push(call.module.clone());
+            call.python = transplant.program(&call.python)?;
+        }
+    }
+    setup.environment.extend(transplant.environment()?);
+
+    let Transplant { mut additions, drivers, named, .. } = transplant;
+    drivers.add_to(&mut additions)?;
+    checkout.restore(&additions.listing)?;
+    // The working tree's sources stay, so that a run which strays there is recorded and found out.
+    let counterparts = own.setup.sources.iter().filter_map(|source| checkout.counterpart(source));
+    setup.sources.splice(..0, counterparts.filter(|source| source.exists()));
+    locate_method(&mut plan, own, checkout)?;
+
+    Ok((plan, BaseFiles { additions, named }))
+}
+
+/// The base has its own classes, and may have other dependencies.
+fn locate_method(
+    plan: &mut RecordingPlan,
+    own: &RecordingPlan,
+    checkout: &Checkout,
+) -> Result<(), Error> {
+    let Program::Call(call) = &mut plan.setup.program else { return Ok(()) };
+    let Some(ours) = call.jvm.clone() else { return Ok(()) };
+    let theirs = |source: &PathBuf| {
+        checkout.counterpart(source).filter(|_| source.is_absolute()).unwrap_or(source.clone())
+    };
+    let sources: Vec<_> = own.setup.sources.iter().map(theirs).collect();
+    let is_library = |jar: &&PathBuf| {
+        jar.starts_with(&checkout.root)
+            && is_library_jar(jar, &checkout.revision.files)
+            && checkout.counterpart(jar).is_some_and(|theirs| !theirs.exists())
+    };
+    // Both versions share the jars that git ignores.
+    call.class_path.extend(ours.class_path.iter().filter(is_library).cloned());
+    let located = call.locate(&plan.setup.folder, &sources, &plan.setup.environment);
+    let cause = match located {
+        Ok(()) if call.jvm.is_some() => return Ok(()),
+        Ok(()) => "it has no such class".to_owned(),
+        Err(error) => error.to_string(),
+    };
+    Err(Error::CannotCompare(format!(
+        "the base could not be recorded: {cause}; if it needs building, give --build"
+    )))
+}
+
+impl<'t> Transplant<'t> {
+    fn new(own: &'t RecordingPlan, checkout: &'t Checkout) -> Result<Self, Error> {
+        let folder = own.setup.folder.as_path();
+        let below = |path: &Path| checkout.below_root(&folder.join(path));
+        let inputs = own.inputs.as_ref().and_then(|inputs| below(inputs.path()));
+        let inputs = inputs.filter(|path| *path != Path::new(""));
+        let mut additions = Additions::of_ignored_files(checkout, inputs.as_deref())?;
+        let working_folder = below(folder).unwrap_or_default();
+        additions.insert(checkout, &working_folder, Wanted::Folder);
+
+        let mut folders = vec![folder.to_owned()];
+        folders.extend(env::split_paths(&env::var_os("PYTHONPATH").unwrap_or_default()));
+        for source in &own.setup.sources {
+            let is_module = source.is_file() || source.join("__init__.py").exists();
+            folders.extend(source.ancestors().nth(usize::from(is_module)).map(Path::to_owned));
+        }
+        // Where an editable install usually points.
+        folders.extend([folder.join("src"), checkout.root.join("src"), checkout.root.clone()]);
+        let drivers = Drivers {
+            checkout,
+            folder: working_folder,
+            search_folders: folders.iter().filter_map(|folder| below(folder)).collect(),
+            scripts: Vec::new(),
+            modules: Vec::new(),
+        };
+        let is_black_box = own.setup.capture.black_box;
+        Ok(Self { checkout, folder, is_black_box, additions, drivers, named: BTreeSet::new() })
+    }
+
+    /// The variables that differ for the base.
+    fn environment(&mut self) -> Result<Vec<(OsString, OsString)>, Error> {
+        let mut moved = Vec::from(self.checkout.python_variables());
+        for (name, ours) in env::vars_os() {
+            let role = match name.to_str().unwrap_or_default() {
+                "CLASSPATH" => Role::Argument,
+                name if SEARCH_PATHS.contains(&name) => Role::SearchPath,
+                name if UNMOVED_VARIABLES.contains(&name) || name.starts_with("RUNSAYER") => {
+                    continue;
+                }
+                _ => Role::OtherVariable,
+            };
+            let theirs = self.word(&ours, role)?;
+            moved.extend((theirs != ours).then_some((name, theirs)));
+        }
+        if self.is_black_box {
+            let given = moved.iter().position(|(name, _)| name == "PYTHONPATH");
+            let users = given.map(|index| moved.remove(index).1).or(env::var_os("PYTHONPATH"));
+            moved.push(("PYTHONPATH".into(), with_python_startup(users)?));
+            moved.push(("RUNSAYER_LOAD_LOG".into(), self.checkout.load_log().into()));
+        }
+        moved.sort();
+        Ok(moved)
+    }
+
+    /// One on `PATH` may be the project's own, or a link to it.
+    fn program(&mut self, word: &OsStr) -> Result<OsString, Error> {
+        if word.as_bytes().contains(&b'/') {
+            return self.path(Path::new(word), Role::Program);
+        }
+        let candidates = env::var_os("PATH").unwrap_or_default();
+        let mut files =
+            env::split_paths(&candidates).map(|folder| self.folder.join(folder).join(word));
+        let file = files.find(|file| file.is_file()).and_then(|file| file.canonicalize().ok());
+        match file.filter(|file| self.own_path(file).is_some()) {
+            Some(file) => self.path(&file, Role::Program),
+            None => Ok(word.to_owned()),
+        }
+    }
+
+    /// It may be a path, a list of paths, an option with either after its `=`, or a shell's
+    /// command.
+    fn word(&mut self, word: &OsStr, role: Role) -> Result<OsString, Error> {
+        self.pieces(word, b":=", &mut |this, piece| {
+            if !piece.as_bytes().contains(&b' ') || this.folder.join(piece).exists() {
+                return this.path(Path::new(piece), role);
+            }
+            this.pieces(piece, b" \n'\";<>", &mut |this, piece| match piece
+                .as_bytes()
+                .iter()
+                .any(|byte| b"./".contains(byte))
+            {
+                true => this.path(Path::new(piece), role),
+                false => Ok(piece.to_owned()),
+            })
+        })
+    }
+
+    fn pieces(
+        &mut self,
+        text: &OsStr,
+        separators: &[u8],
+        moved: &mut dyn FnMut(&mut Self, &OsStr) -> Result<OsString, Error>,
+    ) -> Result<OsString, Error> {
+        let mut joined = Vec::new();
+        for piece in text.as_bytes().split_inclusive(|byte| separators.contains(byte)) {
+            let is_separated = piece.last().is_some_and(|last| separators.contains(last));
+            let (piece, separator) = piece.split_at(piece.len() - usize::from(is_separated));
+            joined.extend(moved(self, OsStr::from_bytes(piece))?.as_bytes());
+            joined.extend(separator);
+        }
+        Ok(OsString::from_vec(joined))
+    }
+
+    /// From the top of the working tree. None outside it, and for installed packages.
+    fn own_path(&self, ours: &Path) -> Option<PathBuf> {
+        let Checkout { root, revision, .. } = self.checkout;
+        let below = self.checkout.below_root(ours)?;
+        (revision.files.contains(&below) || !is_installed(&root.join(&below), root))
+            .then_some(below)
+    }
+
+    fn path(&mut self, written: &Path, role: Role) -> Result<OsString, Error> {
+        let (checkout, ours) = (self.checkout, self.folder.join(written));
+        if written.as_os_str().is_empty() || role == Role::OtherVariable && written.is_relative() {
+            return Ok(written.into());
+        }
+        // The JVM reads `lib/*` as every jar in `lib`.
+        if let Some(folder) = written.parent().filter(|_| written.ends_with("*")) {
+            return Ok(Path::new(&self.path(folder, role)?).join("*").into());
+        }
+        let shared = || if ours.exists() { ours.as_path() } else { written }.into();
+        let real = ours.canonicalize().unwrap_or(ours.clone());
+        let (as_written, resolved) = (self.own_path(&ours), self.own_path(&real));
+        let in_base = as_written.filter(|path| checkout.pristine.join(path).exists());
+        let Some(path) = in_base.or(resolved) else { return Ok(shared()) };
+        if !checkout.has(&path) && real.exists() && !self.provide(&path, role)? {
+            return Ok(shared());
+        }
+        if matches!(role, Role::Program | Role::Argument) {
+            self.named.insert(path.clone());
+        }
+        let is_same_place = checkout
+            .below_root(self.folder)
+            .is_some_and(|folder| normalised(&folder.join(written)).as_ref() == Some(&path));
+        Ok(match is_same_place {
+            true => written.into(),
+            false => {
+                let mut theirs = checkout.tree.join(path).components().collect::<PathBuf>();
+                theirs.extend(written.as_os_str().as_bytes().ends_with(b"/").then_some(""));
+                theirs.into()
+            }
+        })
+    }
+
+    /// Decides on a path that the base lacks. False if both versions share the working tree's.
+    fn provide(&mut self, path: &Path, role: Role) -> Result<bool, Error> {
+        let (checkout, ours) = (self.checkout, self.checkout.root.join(path));
+        let files = || {
+            let entries =
+                WalkDir::new(&ours).into_iter().flatten().map(walkdir::DirEntry::into_path);
+            entries.filter(|file| file.is_file() && !has_extension(file, &["pyc"]))
+        };
+        let sources = &checkout.revision.files;
+        match role {
+            Role::OtherVariable => return Ok(self.additions.listing.contains_key(path)),
+            Role::SearchPath => {
+                let compiled: Vec<_> = files().filter(|file| is_compiled(file)).collect();
+                if !compiled.is_empty() && !sources.iter().any(|file| needs_compiling(file)) {
+                    return Ok(false);
+                }
+                let compiled = compiled.iter().filter_map(|file| checkout.below_root(file));
+                self.additions.withheld.extend(compiled);
+                return Ok(true);
+            }
+            Role::Program | Role::Argument => {}
+        }
+        let is_build_output =
+            |folder: &Path| is_build_folder(folder) && checkout.is_ignored(folder);
+        let is_ignored = checkout.is_ignored(path);
+        let is_in_build = path.ancestors().any(is_build_output);
+        let is_built = |file: &PathBuf| {
+            is_compiled(file) && !(is_ignored && is_library_jar(file, sources))
+                || is_in_build && is_script(file)
+        };
+        if let Some(built) = files().find(is_built) {
+            if ours.is_dir() && !files().any(|file| has_extension(&file, &["class", "jar"])) {
+                // It may be only a folder for output, or a word such as `build`.
+                self.additions.withheld.insert(path.to_owned());
+                self.additions.insert(checkout, path, Wanted::Folder);
+                return Ok(true);
+            }
+            // A traced run shows whether an interpreter or a class is the project's own.
+            let is_checked_later = !self.is_black_box
+                && (role == Role::Program && is_compiled(&built)
+                    || has_extension(&built, &["class"]));
+            return match is_checked_later {
+                true => Ok(false),
+                false => Err(Error::CannotCompare(format!(
+                    "the base has no {}, so it would run the working tree's; make it with --build",
+                    path.display()
+                ))),
+            };
+        }
+        if files().any(|file| has_extension(&file, &["jar"])) {
+            return Ok(false);
+        }
+        let Some(added) = self.additions.add_all(checkout, path) else { return Ok(false) };
+        // Named by the command, it is no cache for having that word in its name.
+        if !is_ignored || ours.is_dir() {
+            self.additions.add(checkout, path);
+        }
+        let scripts = added.into_iter().filter(|file| is_script(&checkout.root.join(file)));
+        self.drivers.scripts.extend(scripts);
+        Ok(true)
+    }
+}

@@ -1,0 +1,140 @@
+//! Puts what the recorder hands over into the store.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use runsayer_job::{Error, Observer, Warning};
+use runsayer_record::{BuildCheck, CodeFile, Recorded};
+use runsayer_store::{Recording, RecordingId, RunId, Store};
+use runsayer_trace::{Aspect, Dependency, Digest};
+
+use crate::{OutcomeLabels, StoppedRuns};
+
+pub struct RunWriter<'p> {
+    folder: &'p Path,
+    store: Option<Store>,
+    recording: Recording,
+    id: Option<RecordingId>,
+    outcomes: OutcomeLabels,
+    /// What has come since the last run. Nothing is written until a run needs it.
+    waiting: Vec<Recorded>,
+    runs: Vec<RunId>,
+    build_check: BuildCheck,
+    /// What was read since the last run. A command may build it before it runs it.
+    files_read: Vec<PathBuf>,
+    pub stopped: StoppedRuns,
+    /// A source file that is newer than the compiled code that ran.
+    pub unbuilt: Option<String>,
+}
+
+impl<'p> RunWriter<'p> {
+    pub fn new(
+        folder: &'p Path,
+        store: Option<Store>,
+        recording: Recording,
+        outcomes: OutcomeLabels,
+    ) -> Self {
+        Self {
+            folder,
+            store,
+            build_check: BuildCheck::new(&recording.folder, !recording.capture.black_box),
+            files_read: Vec::new(),
+            recording,
+            id: None,
+            outcomes,
+            waiting: vec![],
+            runs: Vec::new(),
+            stopped: StoppedRuns::default(),
+            unbuilt: None,
+        }
+    }
+
+    pub fn receive(&mut self, recorded: Recorded, observer: &dyn Observer) -> Result<(), Error> {
+        if let Recorded::Dependencies(news) = &recorded {
+            let files = news.iter().filter(|dependency| dependency.aspect == Aspect::Content);
+            self.files_read.extend(files.map(|dependency| dependency.path.clone()));
+        } else if let Recorded::Run(_) = recorded {
+            self.check_build(observer)?;
+        }
+        let run = match recorded {
+            Recorded::Run(run) => run,
+            Recorded::Rerun(rerun) => {
+                let (Some(store), Some(id)) = (&self.store, self.id) else { return Ok(()) };
+                return Ok(store.add_rerun(id, &rerun)?);
+            }
+            Recorded::Warning(warning) => {
+                use runsayer_record::Warning::{StaleBuild, StaleClasses};
+                if let StaleBuild { path } | StaleClasses { path } = &warning {
+                    self.unbuilt = Some(path.clone());
+                    // Only running it again finds out whether it has been built since.
+                    let unknown = Dependency {
+                        path: Default::default(),
+                        aspect: Aspect::Unknown,
+                        digest: Default::default(),
+                    };
+                    self.waiting.push(Recorded::Dependencies(vec![unknown]));
+                }
+                observer.warn(&Warning::Recorder(warning));
+                return Ok(());
+            }
+            Recorded::Stopped { run, refusal } => {
+                self.stopped.add(run, refusal);
+                return Ok(());
+            }
+            Recorded::Dependencies(ref news) if news.is_empty() => return Ok(()),
+            Recorded::Operators(..) | Recorded::Pace { .. } => return Ok(()),
+            Recorded::Unit(_) | Recorded::CodeFile(_) | Recorded::Dependencies(_) => {
+                self.waiting.push(recorded);
+                return Ok(());
+            }
+        };
+        let store = match &mut self.store {
+            Some(store) => store,
+            none => none.insert(Store::open_or_create(self.folder)?),
+        };
+        let id = match self.id {
+            Some(id) => id,
+            None => *self.id.insert(store.add_recording(&self.recording)?),
+        };
+        add_waiting(store, id, &mut self.waiting)?;
+        self.runs.push(store.add_run(id, &run, self.outcomes.verdict(run.behaviour.exit))?);
+        Ok(())
+    }
+
+    /// An edit to the source of a compiled file makes the runs out of date, even before it is built.
+    fn check_build(&mut self, observer: &dyn Observer) -> Result<(), Error> {
+        for file in std::mem::take(&mut self.files_read) {
+            for source in self.build_check.sources_of(&file) {
+                if source.is_unbuilt && self.unbuilt.is_none() {
+                    let path = self.build_check.name_of(&source);
+                    let warning = runsayer_record::Warning::StaleBuild { path };
+                    self.receive(Recorded::Warning(warning), observer)?;
+                }
+                let Ok(content) = fs::read(&source.path) else { continue };
+                let file = CodeFile { path: source.path, digest: Digest::of(&content) };
+                self.waiting.push(Recorded::CodeFile(file));
+            }
+        }
+        Ok(())
+    }
+
+    /// The store, if there is one by now, and the runs that were added.
+    pub fn finish(mut self) -> Result<(Option<Store>, Vec<RunId>), Error> {
+        if let (Some(store), Some(id)) = (&self.store, self.id) {
+            add_waiting(store, id, &mut self.waiting)?;
+        }
+        Ok((self.store, self.runs))
+    }
+}
+
+fn add_waiting(store: &Store, id: RecordingId, waiting: &mut Vec<Recorded>) -> Result<(), Error> {
+    for earlier in waiting.drain(..) {
+        match earlier {
+            Recorded::Unit(unit) => store.add_unit(id, &unit)?,
+            Recorded::CodeFile(file) => store.add_code_file(id, &file.path, file.digest)?,
+            Recorded::Dependencies(news) => store.add_dependencies(id, &news)?,
+            _ => {}
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,163 @@
+//! Labels from a file: every row is checked before any label is saved.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use runsayer_job::labels::{self, LabelCounts, LabelRemarks};
+use runsayer_job::{Error, NameList, Observer, Warning, runs};
+use runsayer_store::{Entry, Label, Mark, Origin, Store, Subject};
+use runsayer_trace::{Digest, Exit};
+
+use super::{junit, verdicts};
+use crate::text;
+
+pub(super) const MOST_MEGABYTES: u64 = 512;
+
+/// What one row of a file says.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Claim {
+    pub line: u64,
+    pub run: String,
+    /// None where no verdict is given.
+    pub mark: Option<Mark>,
+    pub origin: Origin,
+    pub by: Option<String>,
+    pub note: Option<String>,
+    /// The digests of the input and behaviour that were judged, where the file has them.
+    pub judged: Option<(Digest, Digest)>,
+}
+
+impl Claim {
+    pub fn new(line: u64, run: String, mark: Option<Mark>, origin: Origin) -> Self {
+        Self { line, run, mark, origin, by: None, note: None, judged: None }
+    }
+}
+
+/// Reads CSV or an export, or any number of JUnit XML reports and folders of them. `remarks` go to
+/// the labels that have none of their own.
+pub fn from_files(
+    store: &Store,
+    paths: &[PathBuf],
+    remarks: LabelRemarks,
+    observer: &dyn Observer,
+) -> Result<LabelCounts, Error> {
+    let cases = match paths {
+        [] => return Err(Error::usage("give a file of labels")),
+        [path] if !path.is_dir() => {
+            let text = text::read(path, MOST_MEGABYTES)?;
+            if !junit::is_xml(&text) {
+                return from_table(store, path, &text, remarks, observer);
+            }
+            junit::parse(path, &text)?
+        }
+        _ => junit::read_all(paths)?,
+    };
+    junit::label(store, &paths[0], &cases, &remarks, observer)
+}
+
+fn from_table(
+    store: &Store,
+    path: &Path,
+    text: &str,
+    remarks: LabelRemarks,
+    observer: &dyn Observer,
+) -> Result<LabelCounts, Error> {
+    let entries = store.entries()?;
+    if verdicts::are_guesses(path, text) {
+        let problem = "these verdicts are an oracle's, and no labels; give labels.csv, \
+                       or delete the column `verdict` to use `label`";
+        return Err(Error::in_file(path, problem));
+    }
+    let claims = verdicts::claims(path, text, &entries)?;
+    let left_out = claims.iter().filter(|claim| claim.mark.is_none()).count();
+    let mut labels = BTreeMap::<&str, (u64, Vec<(&Entry, Label)>)>::new();
+    let (mut absences, mut missing) = (Vec::new(), Vec::new());
+    let named: HashSet<_> = claims.iter().map(|claim| claim.run.as_str()).collect();
+    let knows_a_run = entries.iter().any(|entry| named.contains(entry.name.as_str()));
+    let unnamed = entries.iter().filter(|entry| {
+        !named.contains(entry.name.as_str()) && !matches!(entry.exit, Exit::Test(_))
+    });
+    let renamed: HashMap<_, _> = unnamed.map(|entry| (entry.input, entry)).collect();
+    for claim in claims {
+        let Some(mark) = claim.mark else { continue };
+        let judged = claim.judged.map(|(input, behaviour)| Subject { run: None, input, behaviour });
+        let entry =
+            runs::named(&entries, &claim.run).or_else(|| renamed.get(&judged?.input).copied());
+        // An export may have runs that this store lacks: deleted inputs, and generated ones.
+        if let Some(judged) = judged
+            && (judged == Subject::ABSENCE || entry.is_none() && knows_a_run)
+        {
+            missing.extend((judged != Subject::ABSENCE).then(|| claim.run.clone()));
+            let label =
+                Label { by: claim.by, note: claim.note, ..Label::new(judged, mark, claim.origin) };
+            absences.push((claim.run, label));
+            continue;
+        }
+        let name = claim.run.trim();
+        let Some(entry) = entry else {
+            return Err(Error::at_line(
+                path,
+                claim.line,
+                runs::unknown(name, &entries).to_string(),
+            ));
+        };
+        let (line, earlier) = labels.entry(&entry.name).or_insert((claim.line, Vec::new()));
+        if let Some((_, first)) = earlier.first().filter(|(_, first)| first.mark != mark) {
+            let (here, there) = (mark.name(), first.mark.name());
+            let problem = format!("{name:?} is {here} here and {there} on line {line}; keep one");
+            return Err(Error::at_line(path, claim.line, problem));
+        }
+        let label = Label {
+            by: claim.by.or_else(|| remarks.by.clone()),
+            note: claim.note.or_else(|| remarks.note.clone()),
+            ..Label::new(subject(store, entry, claim.judged)?, mark, claim.origin)
+        };
+        // A second row may have another note, or be about another behaviour.
+        if !earlier.iter().any(|(_, known)| *known == Label { given: known.given, ..label.clone() })
+        {
+            earlier.push((entry, label));
+        }
+    }
+    let labels: Vec<_> = labels.into_values().flat_map(|(_, labels)| labels).collect();
+    store.add_labels(absences.iter().map(|(name, label)| (name.as_str(), label)))?;
+    let left_out = left_out + missing.len();
+    if !missing.is_empty() {
+        let cause = "the store has no such run, so the label waits for one".to_owned();
+        observer.warn(&Warning::NotLabelled { runs: NameList(missing), cause });
+    }
+    labels::save(store, &labels, left_out, observer)
+}
+
+/// Those of `entries` that a file's text calls failing. A run whose input has changed is another.
+/// Each comes with whether the file is of another behaviour than it has now.
+pub fn failing_in(
+    path: &Path,
+    text: &str,
+    entries: &[Entry],
+) -> Result<HashMap<String, bool>, Error> {
+    if junit::is_xml(text) {
+        let failing = junit::failing(&junit::parse(path, text)?, entries).into_iter();
+        return Ok(failing.map(|entry| (entry.name.clone(), false)).collect());
+    }
+    let failing = |claim: Claim| {
+        let entry = runs::named(entries, &claim.run)?;
+        let is_same = claim.judged.is_none_or(|(input, _)| input == entry.input);
+        let has_changed = claim.judged.is_some_and(|(_, behaviour)| behaviour != entry.behaviour);
+        (claim.mark == Some(Mark::Fail) && is_same).then(|| (entry.name.clone(), has_changed))
+    };
+    Ok(verdicts::claims(path, text, entries)?.into_iter().filter_map(failing).collect())
+}
+
+fn subject(
+    store: &Store,
+    entry: &Entry,
+    judged: Option<(Digest, Digest)>,
+) -> Result<Subject, Error> {
+    let Some((input, behaviour)) = judged else { return Ok(entry.subject()) };
+    let judged = Subject { run: None, input, behaviour };
+    Ok(if store.applies(&Label::new(judged, Mark::Skip, Origin::Person), entry)? {
+        entry.subject()
+    } else {
+        judged
+    })
+}

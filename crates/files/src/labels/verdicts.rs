@@ -1,0 +1,337 @@
+//! Reads a table of verdicts: one that a person wrote, or an export.
+
+use std::path::Path;
+
+use runsayer_job::Error;
+use runsayer_store::{Entry, Mark, Origin};
+use runsayer_trace::Digest;
+
+use super::export::{DIGEST_PREFIX, HEADER};
+use super::from_file::Claim;
+use super::{cell, row_names};
+use crate::table::{Row, Start, Table};
+
+/// The names that a column may have; where a table has several, the earliest counts.
+const RUN: &[&str] = &["run", "run_name", "run_id", "name", "test", "case", "file", "id", "input"];
+const VERDICT: &[&str] = &["verdict", "label", "outcome", "status", "result"];
+const NOTE: &[&str] = &["note", "notes", "comment"];
+/// These names leave no doubt. A column with any of the others may hold something else.
+const PLAIN_NAMES: &[&str] = &["run", "run_name", "run_id", "verdict", "label"];
+
+/// Where each column is.
+struct Columns {
+    run: usize,
+    verdict: usize,
+    note: Option<usize>,
+    by: Option<usize>,
+    origin: Option<usize>,
+    /// Those of the input and the behaviour, which only an export has.
+    digests: Option<(usize, usize)>,
+    width: usize,
+}
+
+impl Columns {
+    /// Those of a table that has no header.
+    const BARE: Self =
+        Self { run: 0, verdict: 1, note: None, by: None, origin: None, digests: None, width: 2 };
+
+    fn named_by(header: &Row) -> Option<Self> {
+        let names: Vec<_> = header.cells.iter().map(|name| plain_name(name)).collect();
+        let find =
+            |wanted: &[&str]| wanted.iter().find_map(|it| names.iter().position(|name| name == it));
+        let digests = find(&["input_hash"]).zip(find(&["behaviour_hash"]));
+        Some(Self {
+            run: find(RUN)?,
+            verdict: find(VERDICT)?,
+            note: find(NOTE),
+            by: find(&["by"]),
+            origin: digests.and(find(&["origin"])),
+            digests,
+            width: names.len(),
+        })
+    }
+
+    fn claim(&self, row: &Row) -> Result<Claim, String> {
+        if row.cells.iter().skip(self.width).any(|cell| !cell.trim().is_empty()) {
+            return Err(format!(
+                "this row has more than {} cells; put a cell that holds the separator in double \
+                 quotes",
+                self.width
+            ));
+        }
+        if row.cells.len() <= self.run.max(self.verdict) {
+            return Err("this row is too short; give a run and its verdict".into());
+        }
+        let cell = |at: usize| row.cells.get(at).map_or("", String::as_str);
+        let text =
+            |at| if self.digests.is_some() { cell::decoded(cell(at)) } else { cell(at).to_owned() };
+        let remark = |at: Option<usize>| at.map(text).filter(|text| !text.is_empty());
+        let verdict = cell(self.verdict).trim();
+        let mark = mark(verdict);
+        if mark.is_none() && !verdict.is_empty() {
+            return Err(format!("the verdict is {verdict:?}; write pass, fail or skip"));
+        }
+        let digests =
+            self.digests.map(|(input, behaviour)| (cell(input).trim(), cell(behaviour).trim()));
+        let judged = match digests {
+            None | Some(("", "")) => None,
+            Some((input, behaviour)) => Some((digest(input)?, digest(behaviour)?)),
+        };
+        let origin = match self.origin.map_or("", cell).trim() {
+            // A row without hashes names no behaviour, so it can be no approval of one.
+            name if name.is_empty() || judged.is_none() => Origin::File,
+            name => Origin::named(&name.to_lowercase()).ok_or_else(|| {
+                format!("the origin is {name:?}; write person, or leave it empty")
+            })?,
+        };
+        let claim = Claim::new(row.line, text(self.run), mark, origin);
+        Ok(Claim { by: remark(self.by), note: remark(self.note), judged, ..claim })
+    }
+}
+
+/// A table of verdicts, read whole.
+struct VerdictTable {
+    /// Empty if there is none.
+    header: Row,
+    has_title: bool,
+    columns: Columns,
+    rows: Vec<Row>,
+}
+
+/// A line, and what is wrong there.
+type Problem = (u64, String);
+
+impl VerdictTable {
+    fn read(path: &Path, text: &str) -> Result<Self, Error> {
+        let table = Table::open(path, text.as_bytes(), start)?;
+        let (header, has_title) = (table.header().clone(), table.header_below_title().is_some());
+        let columns = match Columns::named_by(&header) {
+            Some(columns) => columns,
+            None if table.is_headless() => Columns::BARE,
+            None => {
+                let problem = "there is no header with the columns run and verdict; \
+                               give CSV that starts with `run,verdict`, or JUnit XML";
+                return Err(Error::at_line(path, header.line.max(1), problem));
+            }
+        };
+        for name in [columns.run, columns.verdict].into_iter().filter_map(|at| header.cells.get(at))
+        {
+            if header.cells.iter().filter(|other| plain_name(other) == plain_name(name)).count() > 1
+            {
+                let problem = format!("two columns are named {name:?}; rename one");
+                return Err(Error::at_line(path, header.line, problem));
+            }
+        }
+        // Files that were joined end to end repeat their header.
+        let rows = table.filter(|row| !row.as_ref().is_ok_and(|row| row.cells == header.cells));
+        let rows = rows.collect::<Result<_, _>>()?;
+        Ok(Self { header, has_title, columns, rows })
+    }
+
+    fn claims(&self, entries: &[Entry]) -> Result<Vec<Claim>, Problem> {
+        let run = |cell: &str| row_names::named(entries, cell).map(|entry| entry.id);
+        self.refuse_rival(self.columns.run, RUN, run)?;
+        self.refuse_rival(self.columns.verdict, VERDICT, |cell| mark(cell.trim()))?;
+        let claim = |row: &Row| self.columns.claim(row).map_err(|problem| (row.line, problem));
+        let mut claims = self.rows.iter().map(claim).collect::<Result<Vec<_>, _>>()?;
+        row_names::resolve(&mut claims, entries)?;
+        Ok(claims)
+    }
+
+    /// Refuses a second column with one of these names, if `read` understands most of its cells
+    /// and they differ from those of the `chosen` one: `id` may number the rows, or `input` may.
+    fn refuse_rival<T: PartialEq>(
+        &self,
+        chosen: usize,
+        names: &[&str],
+        read: impl Fn(&str) -> Option<T>,
+    ) -> Result<(), Problem> {
+        let is_among = |names: &[&str], name: &str| names.contains(&plain_name(name).as_str());
+        let Some(own) = self.header.cells.get(chosen).filter(|own| !is_among(PLAIN_NAMES, own))
+        else {
+            return Ok(());
+        };
+        let value = |row: &Row, at: usize| read(row.cells.get(at)?);
+        for (at, rival) in
+            self.header.cells.iter().enumerate().filter(|(_, name)| is_among(names, name))
+        {
+            let is_filled =
+                |row: &&Row| row.cells.get(at).is_some_and(|cell| !cell.trim().is_empty());
+            let understood = || self.rows.iter().filter(|row| value(row, at).is_some());
+            if 2 * understood().count() >= self.rows.iter().filter(is_filled).count()
+                && understood().any(|row| value(row, at) != value(row, chosen))
+            {
+                let wanted = names[0];
+                let problem = format!(
+                    "both {own:?} and {rival:?} may hold the {wanted}; rename the right one to \
+                     `{wanted}`"
+                );
+                return Err((self.header.line, problem));
+            }
+        }
+        Ok(())
+    }
+
+    /// The first thing that an export of its labels would not have.
+    fn surplus(&self) -> Option<Problem> {
+        if self.has_title {
+            return Some((1, "there is text above the header".into()));
+        }
+        let names: Vec<_> = self.header.cells.iter().map(|name| plain_name(name)).collect();
+        for (at, name) in names.iter().enumerate() {
+            let mut cells =
+                self.rows.iter().filter_map(|row| row.cells.get(at)).map(|cell| cell.trim());
+            let is_exported = match name.as_str() {
+                "" => cells.all(str::is_empty),
+                _ if names[..at].contains(name) => false,
+                "origin" => cells
+                    .all(|cell| cell.is_empty() || Origin::named(&cell.to_lowercase()).is_some()),
+                "input_hash" | "behaviour_hash" => self.columns.digests.is_some(),
+                name => HEADER.contains(&name),
+            };
+            if !is_exported {
+                let problem = format!(
+                    "column {}, {:?}, is not as in an export",
+                    at + 1,
+                    self.header.cells[at]
+                );
+                return Some((self.header.line, problem));
+            }
+        }
+        let is_blank = |row: &&Row| {
+            row.cells.get(self.columns.verdict).is_none_or(|cell| cell.trim().is_empty())
+        };
+        self.rows.iter().find(is_blank).map(|row| (row.line, "this row has no verdict".into()))
+    }
+}
+
+/// A claim that has a verdict has its run's exact name, if `entries` has that run.
+pub(super) fn claims(path: &Path, text: &str, entries: &[Entry]) -> Result<Vec<Claim>, Error> {
+    let claims = VerdictTable::read(path, text)?.claims(entries);
+    claims.map_err(|(line, problem)| Error::at_line(path, line, problem))
+}
+
+/// Like [`claims`], but it is an error if the text says anything that they leave out.
+pub(super) fn claims_and_nothing_else(
+    path: &Path,
+    text: &str,
+    entries: &[Entry],
+) -> Result<Vec<Claim>, Error> {
+    let table = VerdictTable::read(path, text)?;
+    let claims = table.surplus().map_or_else(|| table.claims(entries), Err);
+    claims.map_err(|(line, problem)| Error::at_line(path, line, problem))
+}
+
+/// Whether it is a table of `export`'s whose verdicts are an oracle's.
+pub(super) fn are_guesses(path: &Path, text: &str) -> bool {
+    Table::open(path, text.as_bytes(), start).is_ok_and(|table| {
+        let has = |wanted: &&str| table.header().cells.iter().any(|it| plain_name(it) == *wanted);
+        ["verdict", "p_fail", "doubt", "label"].iter().all(has)
+    })
+}
+
+fn start(rows: &[Row]) -> Option<Start> {
+    if let Some(title_rows) = rows.iter().position(|row| Columns::named_by(row).is_some()) {
+        let holds_verdict = |row: &Row| row.cells.iter().any(|cell| mark(cell.trim()).is_some());
+        let is_data = |row: &Row| row.cells.len() > 1 && holds_verdict(row);
+        if !rows[..title_rows].iter().any(is_data) {
+            return Some(Start { title_rows, headless: false, fit: (1, 0) });
+        }
+    }
+    mark(rows.first()?.cells.get(1)?.trim())?;
+    Some(Start { title_rows: 0, headless: true, fit: (0, 0) })
+}
+
+fn plain_name(name: &str) -> String {
+    name.trim().to_lowercase().replace([' ', '-'], "_")
+}
+
+/// Not `true` or `1`: either may mean "right" or "has a bug".
+fn mark(word: &str) -> Option<Mark> {
+    match word.to_ascii_lowercase().as_str() {
+        "pass" | "passed" | "passing" | "ok" => Some(Mark::Pass),
+        "fail" | "failed" | "failing" => Some(Mark::Fail),
+        "skip" | "skipped" => Some(Mark::Skip),
+        _ => None,
+    }
+}
+
+fn digest(cell: &str) -> Result<Digest, String> {
+    let cell = cell.to_ascii_lowercase();
+    let digest = cell.strip_prefix(DIGEST_PREFIX).and_then(|hex| hex.parse().ok());
+    digest.ok_or_else(|| {
+        format!(
+            "{cell:?} is not a hash from an export; empty both hashes to label the run as it is \
+             now"
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn read(text: &str) -> Result<Vec<(String, Option<Mark>)>, String> {
+        let claims = claims(Path::new("l.csv"), text, &[]).map_err(|error| error.to_string())?;
+        Ok(claims.into_iter().map(|claim| (claim.run, claim.mark)).collect())
+    }
+
+    #[test]
+    fn a_table_reads_the_same_however_it_was_saved() {
+        let wanted =
+            vec![("a b".to_owned(), Some(Mark::Pass)), ("007".to_owned(), Some(Mark::Fail))];
+        for text in [
+            "run,verdict\na b,pass\n007,fail",
+            "a b,pass\n007,fail\n",
+            "My labels, May\r\n\r\nRun;Verdict;\r\n\"a b\";PASS;\r\n;;\r\n007; Failed ;\r\n",
+            "sep=\t\nlabel\tinput\trun name\npassed\t1\ta b\nfail\t2\t007\n",
+            "run, verdict\ra b, pass\r007, fail\r",
+            "run,verdict\na b,pass\nrun,verdict\n007,fail\n",
+        ] {
+            assert_eq!(read(text).as_ref(), Ok(&wanted), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn a_malformed_row_names_its_line() {
+        for (text, wanted) in [
+            ("run,verdict\r\n\r\n\r\na,true\r\n", "line 4: the verdict is \"true\""),
+            ("run,verdict\n\"a\nb\",pass\nc\n", "line 4: this row is too short"),
+            ("run,verdict\na,b,pass\n", "line 2: this row has more than 2 cells"),
+            ("run,verdict\n\"a,pass\nb,fail\n", "line 2: a quote opens here"),
+            ("run,verdict,Verdict\na,pass,fail\n", "line 1: two columns are named"),
+            ("a,pass\nrun,verdict\nb,fail\n", "line 2: the verdict is \"verdict\""),
+            ("run,status,result\na,ok,fail\n", "line 1: both \"status\" and \"result\""),
+            ("x,y\n1,2\n", "line 1: there is no header"),
+            ("", "line 1: there is no header"),
+        ] {
+            let error = read(text).unwrap_err();
+            assert!(error.contains(wanted), "{text:?} gave {error}");
+        }
+    }
+
+    #[test]
+    fn only_a_row_with_hashes_has_the_origin_that_it_says() {
+        let rows = "a,pass,person,,,h1,h2\nb,pass,person,,,,\nc,pass,boss,,,,\nd,pass,file,,,h1,\
+                    h2\ne,pass,,,,h1,h2";
+        let claims =
+            claims(Path::new("l.csv"), &format!("{}\n{rows}", HEADER.join(",")), &[]).unwrap();
+        let origins: Vec<_> = claims.iter().map(|claim| claim.origin.name()).collect();
+        assert_eq!(origins, ["person", "file", "file", "file", "file"]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn any_text_gives_claims_on_its_own_lines_or_an_error(body in "(a|pass|[,;\"\n\r ]){0,30}") {
+            let text = format!("run,verdict\n{body}");
+            for claim in claims(Path::new("l.csv"), &text, &[]).unwrap_or_default() {
+                prop_assert!((2..=text.lines().count() as u64).contains(&claim.line));
+            }
+        }
+    }
+}

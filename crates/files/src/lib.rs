@@ -1,0 +1,8 @@
+//! Reads and writes the files that users keep: text, tables, labels and reports.
+
+pub mod labels;
+mod output;
+pub mod table;
+pub mod text;
+
+pub use output::{FileKind, OutputFile, write_whole};

@@ -1,0 +1,100 @@
+//! Giving runs their labels: one at a time, from a file, or by running another program.
+
+use std::collections::HashSet;
+use std::sync::atomic::Ordering;
+
+use runsayer_execute::labeller::{LabellerAnswer, LabellerCommand, StoreLabeller};
+pub use runsayer_files::labels::{export, export_to, from_files};
+use runsayer_job::labels::{LabelCounts, LabelRemarks};
+use runsayer_job::{Error, Observer, runs};
+use runsayer_store::{Entry, Label, Mark, Origin, Store};
+
+use crate::Hints;
+use crate::pool::Pool;
+
+/// How often a labeller may run, and how its questions are picked.
+#[derive(Debug)]
+pub struct Budget {
+    pub runs: usize,
+    pub hints: Hints,
+    pub seed: u64,
+}
+
+/// A person's label for one run. This and the next two return the run as it stands afterwards.
+pub fn give(store: &Store, name: &str, mark: Mark, remarks: LabelRemarks) -> Result<Entry, Error> {
+    let label = Label::new(runs::find(store, name)?.subject(), mark, Origin::Person);
+    add(store, name, &Label { by: remarks.by, note: remarks.note, ..label })
+}
+
+/// Changes the remarks on the run's label, and nothing else.
+pub fn annotate(store: &Store, name: &str, remarks: LabelRemarks) -> Result<Entry, Error> {
+    let Some(label) = runs::find(store, name)?.label.any().cloned() else {
+        let problem = format!("{name:?} has no label to annotate; add pass, fail or skip");
+        return Err(Error::Usage(problem));
+    };
+    add(
+        store,
+        name,
+        &Label { by: remarks.by.or(label.by), note: remarks.note.or(label.note), ..label },
+    )
+}
+
+/// The run's labels stop counting, and stay in its history.
+pub fn remove(store: &Store, name: &str, remarks: LabelRemarks) -> Result<Entry, Error> {
+    let entry = runs::find(store, name)?;
+    if entry.label.any().is_none() { Ok(entry) } else { give(store, name, Mark::Removed, remarks) }
+}
+
+fn add(store: &Store, name: &str, label: &Label) -> Result<Entry, Error> {
+    store.add_labels([(name, label)])?;
+    runs::find(store, name)
+}
+
+/// Labels by a reference or a checker. With a `budget`, only the runs whose labels teach most.
+pub fn by_program(
+    store: &mut Store,
+    command: &LabellerCommand,
+    budget: Option<&Budget>,
+    observer: &dyn Observer,
+) -> Result<LabelCounts, Error> {
+    let labeller = StoreLabeller::new(store, command, observer)?;
+    let answers = match budget {
+        Some(budget) => ask_within(&labeller, budget, store, observer)?,
+        None => labeller.ask_all(store)?,
+    };
+    labeller.save(store, &answers)
+}
+
+/// The answers are in the order of asking. After Ctrl-C, those so far are returned.
+fn ask_within<'l>(
+    labeller: &'l StoreLabeller,
+    budget: &Budget,
+    store: &Store,
+    observer: &dyn Observer,
+) -> Result<Vec<(&'l Entry, LabellerAnswer)>, Error> {
+    let mut pool = Pool::new(store, store.entries()?, &budget.hints, observer)?;
+    let askable: HashSet<_> = labeller.entries.iter().map(|entry| entry.id).collect();
+    let mut open = pool.open();
+    open.retain(|&row| askable.contains(&pool.entries[row].id));
+    observer.start("labelling", Some(budget.runs.min(open.len())));
+    let mut answers = Vec::new();
+    while answers.len() < budget.runs
+        && let Some(next) =
+            pool.posterior(budget.seed).questions(&open, 1, &pool.gist.reach.crashes).pop()
+        && let Some(entry) = runs::named(&labeller.entries, &pool.entries[next.row].name)
+    {
+        open.retain(|&row| row != next.row);
+        let answer = labeller.ask(store, entry);
+        // The signal that stopped us may have reached the labeller too.
+        if observer.stop().load(Ordering::Relaxed) {
+            break;
+        }
+        let answer = answer?;
+        pool.labels.extend(
+            answer.verdict.iter().map(|&verdict| runsayer_learn::Label { row: next.row, verdict }),
+        );
+        answers.push((entry, answer));
+        observer.advance();
+    }
+    Ok(answers)
+}
