@@ -62,7 +62,7 @@ impl Freshness {
                 sources.entry(source).or_insert((recording, BTreeSet::new())).1.insert(id);
             } else if source.starts_with(&recording.folder)
                 && let stored = store.recording(id)?
-                && is_local(store, id, &stored, &here.find(store, id, &stored)?)
+                && is_local(store, id, &stored, &here.find(store, id, &stored)?)?
             {
                 let runs = entries.iter().filter(|entry| entry.recording == id);
                 freshness.changed.extend(runs.map(|entry| (entry.id, shown(&source, here))));
@@ -133,10 +133,15 @@ fn is_imported(recording: &Recording) -> bool {
 }
 
 /// Whether it was made where the project is now, and not merged from another store.
-fn is_local(store: &Store, id: RecordingId, recording: &Recording, shift: &Move) -> bool {
-    shift.is_found
+fn is_local(
+    store: &Store,
+    id: RecordingId,
+    recording: &Recording,
+    shift: &Move,
+) -> Result<bool, Error> {
+    Ok(shift.is_found
         && shift.path(&recording.folder) == recording.folder
-        && Some(id) > store.latest_merged()
+        && Some(id) > store.latest_merged()?)
 }
 
 fn shown(path: &Path, here: &Relocation) -> String {
@@ -159,7 +164,7 @@ pub fn changed_file(
     let (project, inputs) =
         (shift.path(&recording.folder), source_of(&recording).map(|source| shift.path(&source)));
     // What was built or installed may simply not be on this machine.
-    let is_local = is_local(store, id, &recording, &shift);
+    let is_local = is_local(store, id, &recording, &shift)?;
     let is_telling = |path: &Path| match path.starts_with(&project) {
         true if is_local => true,
         true => {

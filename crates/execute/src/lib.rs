@@ -6,7 +6,9 @@
 
 pub mod change;
 pub mod config;
+pub mod diff;
 mod freshness;
+pub mod generated;
 pub mod inputs;
 pub mod labeller;
 mod options;

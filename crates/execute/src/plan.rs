@@ -9,10 +9,10 @@ use std::time::Duration;
 use runsayer_job::{Error, Observer};
 use runsayer_record::{Confinement, Mutating, Program, Setup, source_in};
 use runsayer_store::Recording;
-use runsayer_trace::{Comparison, Digest};
+use runsayer_trace::{Comparison, Digest, Mutation};
 
 use crate::config::ProjectConfig;
-use crate::inputs::Inputs;
+use crate::inputs::{Inputs, Stored};
 use crate::relocation::program_text;
 use crate::{OutcomeLabels, RecordOptions, placeholders, secrets};
 
@@ -114,11 +114,32 @@ impl RecordingPlan {
         })
     }
 
-    /// None of its runs is one that the user asked for.
-    pub fn confine(&mut self) {
+    /// For runs that the user did not ask for.
+    pub fn confined(mut self) -> Self {
         if self.setup.confinement == Confinement::Unasked {
             self.setup.confinement = Confinement::All;
         }
+        self
+    }
+
+    /// The same, and the recorder also lists the operators that can be mutated.
+    pub fn listing_operators(mut self) -> Self {
+        self.setup.mutating = Mutating::Survey;
+        self
+    }
+
+    /// The same, with a fault seeded in the program.
+    pub fn with_fault(&self, fault: Mutation) -> Self {
+        let mut plan = self.clone();
+        plan.setup.mutating = Mutating::Seed(fault);
+        plan
+    }
+
+    /// The same program, run once on each of the inputs that a store keeps.
+    pub(crate) fn with_stored_inputs(&self, inputs: Stored) -> Self {
+        let mut plan = self.clone();
+        (plan.inputs, plan.setup.repeat) = (Inputs::stored(inputs), 1);
+        plan
     }
 
     /// Each example of a property-based test becomes a run. They differ from one recording to the

@@ -182,10 +182,7 @@ pub fn record_with_generated(
 
     let stored =
         Stored { store: path.into(), entries: entries.clone(), recording, folder: folder.clone() };
-    let mut again = plan.clone();
-    (again.inputs, again.setup.repeat) = (Inputs::stored(stored), 1);
-    again.confine();
-    let stopped = match record(&again, path, observer) {
+    let stopped = match record(&plan.with_stored_inputs(stored).confined(), path, observer) {
         // They stay out of date, which `judge` reports.
         Err(Error::Record(runsayer_record::Error::CannotConfine { .. })) => Vec::new(),
         result => result?.stopped,

@@ -13,18 +13,19 @@ use crate::relocation::program_of;
 use crate::{RecordOptions, RecordingPlan, Relocation, config, secrets};
 
 impl RecordingPlan {
-    /// One for each way in which runs were recorded, the latest first. `folders` are the working
-    /// one and the store's.
-    pub fn all_again(
+    /// Plans to run these runs of the store at `path` again: one for each way in which they were
+    /// recorded, the latest first. `flags` take the place of what they were recorded with.
+    pub fn for_reruns(
         flags: &RecordOptions,
         store: &Store,
         entries: &[Entry],
-        folders: [&Path; 2],
+        path: &Path,
+        working_folder: &Path,
     ) -> Result<Vec<Self>, Error> {
-        let unconfined = config::confinement(flags.unconfined, folders[0])? == Confinement::Off;
+        let unconfined = config::confinement(flags.unconfined, working_folder)? == Confinement::Off;
         let flags = &RecordOptions { unconfined, ..flags.clone() };
         let mut ways = Vec::<(Recording, Vec<Entry>)>::new();
-        let here = Relocation { working_folder: folders[0] };
+        let here = Relocation { working_folder };
         for (id, recording) in here.recordings(store, entries)?.into_iter().rev() {
             let own: Vec<_> =
                 entries.iter().filter(|entry| entry.recording == id).cloned().collect();
@@ -40,16 +41,19 @@ impl RecordingPlan {
                 None => ways.push((recording, own)),
             }
         }
-        let plan = |(recording, entries)| Self::again(flags.clone(), recording, entries, folders);
+        let plan = |(recording, entries)| {
+            Self::for_rerun(flags.clone(), recording, entries, path, working_folder)
+        };
         ways.into_iter().map(plan).collect()
     }
 
     /// Takes what `flags` leave unsaid from the recording, which `entries` are runs of.
-    fn again(
+    fn for_rerun(
         flags: RecordOptions,
         mut recording: Recording,
         entries: Vec<Entry>,
-        [working_folder, store]: [&Path; 2],
+        store: &Path,
+        working_folder: &Path,
     ) -> Result<Self, Error> {
         let program = program_of(&recording)?;
         let mut options = options_of(&recording, &program);
@@ -80,7 +84,7 @@ impl RecordingPlan {
             None => options.repeat.unwrap_or_else(|| fewest_attempts(&entries)),
         };
         if entries.iter().any(Entry::is_generated) {
-            plan.confine();
+            plan = plan.confined();
         }
         plan.setup.is_reusable = recording.inputs.is_some();
         plan.inputs = Inputs::stored(Stored { store: store.into(), entries, recording, folder });
@@ -103,7 +107,11 @@ fn options_of(recording: &Recording, program: &Program) -> RecordOptions {
     let Recording { capture, sources, folder, .. } = recording;
     let mut options = RecordOptions {
         // The default follows the folder that the program runs in.
-        sources: sources.iter().filter(|it| sources.len() > 1 || *it != folder).cloned().collect(),
+        sources: sources
+            .iter()
+            .filter(|source| sources.len() > 1 || *source != folder)
+            .cloned()
+            .collect(),
         timeout: Some(recording.timeout.map_or(0.0, |limit| limit.as_secs_f64())),
         fork: Some(!recording.no_fork),
         keep_alive: Some(recording.keep_alive),

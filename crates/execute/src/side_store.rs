@@ -7,9 +7,46 @@ use runsayer_job::{CommandFailure, Error, Observer};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Digest;
 
-use crate::{RecordedRuns, RecordingPlan, record, reuse};
+use crate::{RecordedRuns, RecordingPlan, reuse};
 
+/// In the cache of a side store: that its command ran to the end.
 const WHOLE: &str = "whole";
+
+/// The stores that commands keep inside the user's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SideStore {
+    /// The two versions of a diff.
+    Base,
+    Changed,
+    /// The runs of `check-fix`, for each of the ways in which the store's were recorded.
+    Fixed(usize),
+    Mutants,
+    /// Until there is something to mutate, the earlier mutants stay.
+    MutantsDraft,
+}
+
+impl SideStore {
+    /// Its folder, inside that of the user's store.
+    pub fn within(self, store: &Path) -> PathBuf {
+        store.join(match self {
+            Self::Base => "base".into(),
+            Self::Changed => "changed".into(),
+            Self::Fixed(0) => "fixed".into(),
+            Self::Fixed(number) => format!("fixed-{number}"),
+            Self::Mutants => "mutants".into(),
+            Self::MutantsDraft => "mutants-draft".into(),
+        })
+    }
+
+    /// A user may keep stores of their own there too, as for shards.
+    pub fn is_at(folder: &Path) -> bool {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        let kind = name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '-');
+        [Self::Base, Self::Changed, Self::Fixed(0), Self::Mutants]
+            .iter()
+            .any(|known| known.within(Path::new("")) == Path::new(kind))
+    }
+}
 
 /// What one version of the program did.
 pub struct VersionRuns {
@@ -39,7 +76,7 @@ impl VersionRuns {
 }
 
 /// The stores inside the one at `path` are this command's alone until the file is closed.
-pub fn take_turn(path: &Path, observer: &dyn Observer) -> Result<File, Error> {
+pub fn lock(path: &Path, observer: &dyn Observer) -> Result<File, Error> {
     let file = File::open(path).map_err(Error::reading(path))?;
     let warn = || observer.warn(&runsayer_job::Warning::StoreBusy);
     match runsayer_job::wait_for_lock(&file, observer.stop(), warn).map_err(Error::writing(path))? {
@@ -57,7 +94,7 @@ pub fn as_stored(plan: &RecordingPlan, path: &Path) -> Result<Option<VersionRuns
 }
 
 /// Reuses what the store at `path` has of the plan, and empties it if that is nothing.
-pub fn aside(
+pub fn record(
     plan: &RecordingPlan,
     path: PathBuf,
     observer: &dyn Observer,
@@ -68,7 +105,8 @@ pub fn aside(
         drop(store);
         discard(&path)?;
     }
-    let RecordedRuns { runs, reused, unbuilt, stopped, failure } = record(plan, &path, observer)?;
+    let RecordedRuns { runs, reused, unbuilt, stopped, failure } =
+        crate::record::record(plan, &path, observer)?;
     Ok(VersionRuns {
         store: Store::open_or_create(&path)?,
         path,
@@ -80,14 +118,14 @@ pub fn aside(
     })
 }
 
-/// Like [`aside`], for files that nobody edits: even a command without inputs runs only once.
-pub fn once(
+/// Like [`record`], for files that nobody edits: even a command without inputs runs only once.
+pub fn record_once(
     plan: &RecordingPlan,
     path: PathBuf,
     observer: &dyn Observer,
 ) -> Result<VersionRuns, Error> {
     if plan.inputs.is_some() {
-        return aside(plan, path, observer);
+        return record(plan, path, observer);
     }
     let mut plan = plan.clone();
     plan.setup.is_reusable = plan.setup.repeat == 1;
@@ -102,7 +140,7 @@ pub fn once(
     {
         return Ok(VersionRuns::reused(path, store, runs));
     }
-    let version = aside(&plan, path, observer)?;
+    let version = record(&plan, path, observer)?;
     version.store.cache(WHOLE, Digest::default(), &());
     Ok(version)
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use runsayer_trace::{Behaviour, Exit, Output, Provenance};
+use runsayer_trace::{Behaviour, Exit, Output};
 
 use crate::confinement::{Confinement, Sandbox};
 use crate::dependencies::{Dependencies, Watch};
@@ -65,7 +65,7 @@ impl Untraced {
         stdin: Option<&Path>,
         stop: &AtomicBool,
     ) -> Result<UntracedRun> {
-        let is_asked = case.provenance != Provenance::Generated;
+        let is_asked = !case.provenance.is_generated();
         self.run_as(program, case, &self.oversight(is_asked, None)?, stdin, stop)
     }
 

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
+use runsayer_execute::diff::{Diff, Group, Place};
 use runsayer_job::gate::Finding;
 use runsayer_trace::Verdict;
-use runsayer_workflow::diff::{Choice, Diff, Group, Place};
+use runsayer_workflow::approve::Choice;
 use serde_json::{Value as Json, json};
 
 use crate::markdown::{code, table};

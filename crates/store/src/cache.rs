@@ -31,14 +31,3 @@ impl Store {
         });
     }
 }
-
-impl Store {
-    /// This recording and the earlier ones may be of other machines.
-    pub fn latest_merged(&self) -> Option<crate::RecordingId> {
-        self.cached("merged", Digest::default())?
-    }
-
-    pub fn note_merged(&self, latest: Option<crate::RecordingId>) {
-        self.cache("merged", Digest::default(), &latest);
-    }
-}

@@ -10,11 +10,12 @@ use std::{io, thread};
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use runsayer_trace::{Comparison, Digest, Units};
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
-use rusqlite::{Transaction, TransactionBehavior};
+use rusqlite::{
+    Connection, ErrorCode, OpenFlags, OptionalExtension, Transaction, TransactionBehavior,
+};
 use rustix::fs::{Access, FallocateFlags};
 
-use crate::{Error, RecordingId, RunId};
+use crate::{Error, RecordingId, RunId, blob};
 
 const FORMAT: u32 = 2;
 const FILE: &str = "store.sqlite";
@@ -22,7 +23,7 @@ const LOG_HEADER_BYTES: u64 = 32;
 const GITIGNORE: &str = ".gitignore";
 const IGNORE_ALL: &str = "*\n";
 /// How long to wait for another process's write.
-const PATIENCE: Duration = Duration::from_secs(30);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Several processes may use one store at once.
 #[derive(Debug)]
@@ -143,6 +144,25 @@ impl Store {
         })
     }
 
+    /// What was saved of the latest diff.
+    pub fn latest_diff(&self) -> Result<Option<String>, Error> {
+        let query = self.db.query_row("SELECT diff FROM latest_diff", [], |row| row.get(0));
+        let unpack = |packed: Vec<u8>| {
+            blob::unpack(&packed).map_err(|cause| Error::damaged("the latest diff", cause))
+        };
+        query.optional()?.map(unpack).transpose()
+    }
+
+    pub fn set_latest_diff(&self, diff: Option<&str>) -> Result<(), Error> {
+        match diff.map(blob::pack).transpose()? {
+            Some(packed) => {
+                self.db.execute("INSERT OR REPLACE INTO latest_diff VALUES (1, ?)", [packed])?
+            }
+            None => self.db.execute("DELETE FROM latest_diff", [])?,
+        };
+        Ok(())
+    }
+
     /// All of `work` or none. It survives the death of this process, but maybe not a power cut.
     pub(crate) fn write<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
         let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
@@ -168,7 +188,7 @@ impl Store {
             | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connect = || {
             let db = Connection::open_with_flags(uri(folder), flags)?;
-            db.busy_timeout(PATIENCE)?;
+            db.busy_timeout(BUSY_TIMEOUT)?;
             // A checkpoint syncs the disk, so a recording should rarely need one.
             db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 8192")?;
             let format = format_of(&db)?;
@@ -205,7 +225,7 @@ impl Store {
         let started = Instant::now();
         while let Err(error) = self.db.pragma_update(None, "journal_mode", "WAL") {
             let is_busy = error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy);
-            if !is_busy || started.elapsed() > PATIENCE {
+            if !is_busy || started.elapsed() > BUSY_TIMEOUT {
                 return Err(error);
             }
             thread::sleep(Duration::from_millis(5));

@@ -61,7 +61,7 @@ fn explained(cause: &rusqlite::Error) -> String {
 }
 
 impl Error {
-    pub(crate) fn damaged(what: impl Into<String>, cause: impl ToString) -> Self {
+    pub fn damaged(what: impl Into<String>, cause: impl ToString) -> Self {
         Self::Damaged { what: what.into(), cause: cause.to_string() }
     }
 }

@@ -5,7 +5,10 @@
 CREATE TABLE provenance (
     run    INTEGER PRIMARY KEY,
     kind   TEXT NOT NULL,
-    parent TEXT NOT NULL
+    -- The name of the run that it was made from.
+    parent TEXT,
+    -- A renamed input's own name, or a mutant's.
+    detail TEXT
 );
 
 CREATE TABLE dependencies (
@@ -43,4 +46,15 @@ CREATE TABLE whole_behaviours (
 CREATE TABLE aliases (
     run     INTEGER PRIMARY KEY,
     aliases BLOB NOT NULL
+);
+
+-- Recordings that were here when another store was merged in, and so may be of another machine.
+CREATE TABLE merged (
+    recording INTEGER PRIMARY KEY
+);
+
+-- What `approve` needs of the latest diff, as compressed JSON.
+CREATE TABLE latest_diff (
+    id   INTEGER PRIMARY KEY CHECK (id = 1),
+    diff BLOB NOT NULL
 );

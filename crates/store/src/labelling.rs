@@ -95,10 +95,10 @@ fn without_secrets(label: Label) -> Label {
 }
 
 fn repeats(label: &Label, last: &Label) -> bool {
-    let gist = |it: &Label| {
+    let key = |it: &Label| {
         (it.subject.input, it.subject.behaviour, it.subject.run.is_some(), it.mark, it.origin)
     };
-    gist(label) == gist(last)
+    key(label) == key(last)
         && label.by == last.by
         && (label.note.is_none() || label.note == last.note)
 }

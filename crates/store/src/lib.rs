@@ -3,11 +3,10 @@
 //! Labels are only ever appended, and runs too until they are swept. A name means its latest run,
 //! and the label that counts is worked out from the history whenever it is read.
 
-mod adoption;
-mod aliases;
 mod blob;
 mod cache;
 mod database;
+mod effective_label;
 mod error;
 mod label;
 mod labelling;
@@ -16,8 +15,6 @@ mod migration;
 mod provenance;
 mod reading;
 mod recording;
-mod reruns;
-mod standing;
 mod sweeping;
 mod writing;
 

@@ -48,10 +48,12 @@ fn provenance_by_name(
     has_mutants: bool,
 ) -> Provenance {
     if has_mutants {
-        return Provenance::Mutant(run.name.split('/').next().unwrap_or_default().to_owned());
+        let (fault, case) = run.name.split_once('/').unwrap_or((&run.name, ""));
+        let parent = (fault != "original").then(|| format!("original/{case}"));
+        return Provenance::Mutant { fault: fault.to_owned(), parent };
     }
     if run.name.starts_with(&format!("refined/{}", run.input)) {
-        return Provenance::Generated;
+        return Provenance::Generated(None);
     }
     let stem = run.name.trim_end_matches(|last: char| last.is_ascii_digit());
     let repeats = |(kind, mark)| {

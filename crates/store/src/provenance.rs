@@ -1,22 +1,31 @@
-//! Where each run came from, and whether its input is still there.
+//! Where each run came from, what reports call it, and whether its input is still there.
 
-use runsayer_trace::{Provenance, Repetition};
+use runsayer_trace::{Provenance, Repetition, TestAlias};
 use rusqlite::params;
 
-use crate::{Error, RunId, Store};
+use crate::{Error, RunId, Store, blob};
 
 impl Store {
     pub(crate) fn set_provenance(&self, run: RunId, provenance: &Provenance) -> Result<(), Error> {
-        let (kind, parent) = match provenance {
+        let (kind, detail) = match provenance {
             Provenance::Given => return Ok(()),
-            Provenance::Generated => ("generated", ""),
-            Provenance::Renamed(name) => ("renamed", name.as_str()),
-            Provenance::Repeated(Repetition::Attempt, name) => ("attempt", name.as_str()),
-            Provenance::Repeated(Repetition::Example, name) => ("example", name.as_str()),
-            Provenance::Mutant(name) => ("mutant", name.as_str()),
+            Provenance::Generated(_) => ("generated", None),
+            Provenance::Renamed(name) => ("renamed", Some(name)),
+            Provenance::Repeated(Repetition::Attempt, _) => ("attempt", None),
+            Provenance::Repeated(Repetition::Example, _) => ("example", None),
+            Provenance::Mutant { fault, .. } => ("mutant", Some(fault)),
         };
-        let mut insert = self.db.prepare_cached("INSERT INTO provenance VALUES (?, ?, ?)")?;
-        Ok(insert.execute(params![run.0, kind, parent]).map(drop)?)
+        let mut insert = self.db.prepare_cached("INSERT INTO provenance VALUES (?, ?, ?, ?)")?;
+        Ok(insert.execute(params![run.0, kind, provenance.parent(), detail]).map(drop)?)
+    }
+
+    pub(crate) fn set_aliases(&self, run: RunId, aliases: &[TestAlias]) -> Result<(), Error> {
+        if aliases.is_empty() {
+            return Ok(());
+        }
+        let pairs = Vec::from_iter(aliases.iter().map(|alias| (&alias.class, &alias.name)));
+        let mut insert = self.db.prepare_cached("INSERT INTO aliases VALUES (?, ?)")?;
+        Ok(insert.execute(params![run.0, blob::encode(&pairs)?]).map(drop)?)
     }
 
     /// Notes that a later recording of their command failed before it came to these runs.
@@ -45,14 +54,23 @@ impl Store {
     }
 }
 
-pub(crate) fn read(kind: Option<&str>, parent: Option<String>) -> Provenance {
-    let parent = parent.unwrap_or_default();
-    match kind {
-        Some("generated") => Provenance::Generated,
-        Some("renamed") => Provenance::Renamed(parent),
-        Some("attempt") => Provenance::Repeated(Repetition::Attempt, parent),
-        Some("example") => Provenance::Repeated(Repetition::Example, parent),
-        Some("mutant") => Provenance::Mutant(parent),
+pub(crate) fn read(
+    kind: Option<&str>,
+    parent: Option<String>,
+    detail: Option<String>,
+) -> Provenance {
+    match (kind, parent, detail) {
+        (Some("generated"), parent, _) => Provenance::Generated(parent),
+        (Some("renamed"), _, Some(name)) => Provenance::Renamed(name),
+        (Some("attempt"), Some(parent), _) => Provenance::Repeated(Repetition::Attempt, parent),
+        (Some("example"), Some(parent), _) => Provenance::Repeated(Repetition::Example, parent),
+        (Some("mutant"), parent, Some(fault)) => Provenance::Mutant { fault, parent },
         _ => Provenance::Given,
     }
+}
+
+/// Damaged ones are left out, since the run is still known by its name.
+pub(crate) fn read_aliases(stored: Option<&[u8]>) -> Vec<TestAlias> {
+    let pairs: Option<Vec<(String, String)>> = stored.and_then(|bytes| blob::decode(bytes).ok());
+    pairs.into_iter().flatten().map(|(class, name)| TestAlias { class, name }).collect()
 }

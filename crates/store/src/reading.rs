@@ -10,12 +10,12 @@ use runsayer_trace::{
 use rusqlite::{OptionalExtension, Row};
 use serde::de::DeserializeOwned;
 
-use crate::{Error, RecordingId, Standing, Store, Subject, aliases, blob, provenance};
+use crate::{Error, RecordingId, Standing, Store, Subject, blob, provenance};
 
 /// What follows the id in a query for entries.
 const COLUMNS: &str = "name, recording, input_digest, behaviour_digest, exit, complete, kind, \
-                       parent, id IN gone, id IN unreached, aliases FROM runs LEFT JOIN provenance ON \
-                       provenance.run = id LEFT JOIN aliases ON aliases.run = id";
+                       parent, id IN gone, id IN unreached, aliases, detail FROM runs LEFT JOIN provenance \
+                       ON provenance.run = id LEFT JOIN aliases ON aliases.run = id";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RunId(pub(crate) i64);
@@ -59,7 +59,7 @@ impl Entry {
     }
 
     pub fn is_generated(&self) -> bool {
-        self.provenance == Provenance::Generated
+        self.provenance.is_generated()
     }
 
     /// The name of the user's input or test that it is a run of.
@@ -249,8 +249,8 @@ impl Store {
             behaviour: blob::to_digest(row.get(4)?),
             exit: exit.unwrap_or(Exit::Interrupted),
             complete: exit.is_some() && row.get(6)?,
-            provenance: provenance::read(row.get_ref(7)?.as_str().ok(), row.get(8)?),
-            aliases: aliases::read(row.get_ref(11)?.as_blob().ok()),
+            provenance: provenance::read(row.get_ref(7)?.as_str().ok(), row.get(8)?, row.get(12)?),
+            aliases: provenance::read_aliases(row.get_ref(11)?.as_blob().ok()),
             is_gone: row.get(9)?,
             is_unreached: row.get(10)?,
             label: Standing::Unlabelled,

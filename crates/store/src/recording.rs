@@ -8,9 +8,7 @@ use rusqlite::{Row, params};
 
 use crate::{Error, Store, blob};
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RecordingId(pub(crate) i64);
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -93,6 +91,19 @@ impl Store {
             "SELECT * FROM recordings LEFT JOIN row_files ON recording = id WHERE id = ?",
         )?;
         query.query_row([id.0], |row| Ok(read_recording(row)))?
+    }
+
+    /// Notes that `latest` and the recordings before it may be of other machines.
+    pub fn note_merged(&self, latest: Option<RecordingId>) -> Result<(), Error> {
+        let insert = "INSERT OR IGNORE INTO merged SELECT id FROM recordings WHERE id <= ?";
+        Ok(self.db.execute(insert, [latest.map(|id| id.0)]).map(drop)?)
+    }
+
+    /// See [`Self::note_merged`].
+    pub fn latest_merged(&self) -> Result<Option<RecordingId>, Error> {
+        let latest: Option<i64> =
+            self.db.query_row("SELECT max(recording) FROM merged", [], |row| row.get(0))?;
+        Ok(latest.map(RecordingId))
     }
 
     /// In seconds since 1970 began.

@@ -16,15 +16,16 @@ pub struct Swept {
 const LEFTOVERS: &str = "
     DELETE FROM code_files WHERE recording IN emptied;
     DELETE FROM dependencies WHERE recording IN emptied;
-DELETE FROM row_files WHERE recording IN emptied;
-DELETE FROM recording_units WHERE recording IN emptied;
+    DELETE FROM merged WHERE recording IN emptied;
+    DELETE FROM row_files WHERE recording IN emptied;
+    DELETE FROM recording_units WHERE recording IN emptied;
     DELETE FROM recordings WHERE id IN emptied;
     DELETE FROM units WHERE id NOT IN (SELECT unit FROM recording_units);";
 
 impl Store {
     /// What [`Self::sweep`] would drop.
     pub fn sweepable(&self, most_age: Option<Duration>) -> Result<Swept, Error> {
-        Ok(self.doomed(most_age)?.1)
+        Ok(self.runs_to_drop(most_age)?.1)
     }
 
     /// Drops the runs that were replaced, and those past `most_age`. A run that was judged stays,
@@ -33,7 +34,7 @@ impl Store {
         // For each run, SQLite would search all the labels again.
         self.db.pragma_update(None, "foreign_keys", false)?;
         let swept = self.write_durably(|| {
-            let (runs, swept) = self.doomed(most_age)?;
+            let (runs, swept) = self.runs_to_drop(most_age)?;
             self.drop_runs(&runs).map(|()| swept)
         });
         self.db.pragma_update(None, "foreign_keys", true)?;
@@ -43,7 +44,7 @@ impl Store {
         Ok(swept)
     }
 
-    fn doomed(&self, most_age: Option<Duration>) -> Result<(Vec<i64>, Swept), Error> {
+    fn runs_to_drop(&self, most_age: Option<Duration>) -> Result<(Vec<i64>, Swept), Error> {
         let latest: HashSet<_> = self.entries()?.iter().map(|entry| entry.id.0).collect();
         let oldest = most_age.map_or(f64::MIN, |age| blob::now() - age.as_secs_f64());
         let mut query = self.db.prepare(

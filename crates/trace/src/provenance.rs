@@ -7,15 +7,28 @@ pub enum Provenance {
     Given,
     /// One of the user's inputs, whose own name, this one, belonged to a labelled run of another.
     Renamed(String),
-    /// runsayer made the input.
-    Generated,
+    /// runsayer made the input, from that of the run of this name if from any.
+    Generated(Option<String>),
     /// It repeats the run of this name.
     Repeated(Repetition, String),
-    /// It ran under the seeded fault of this name.
-    Mutant(String),
+    /// It ran under a seeded fault. The parent is the run of the same case without one.
+    Mutant { fault: String, parent: Option<String> },
 }
 
 impl Provenance {
+    /// The name of the run that it repeats, or whose input or program was changed to make it.
+    pub fn parent(&self) -> Option<&str> {
+        match self {
+            Self::Given | Self::Renamed(_) => None,
+            Self::Repeated(_, parent) => Some(parent),
+            Self::Generated(parent) | Self::Mutant { parent, .. } => parent.as_deref(),
+        }
+    }
+
+    pub fn is_generated(&self) -> bool {
+        matches!(self, Self::Generated(_))
+    }
+
     /// The name of the user's input or test, if the run has another.
     pub fn case(&self) -> Option<&str> {
         if let Self::Renamed(name) | Self::Repeated(_, name) = self { Some(name) } else { None }

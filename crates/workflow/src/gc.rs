@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
+use runsayer_execute::side_store::SideStore;
 use runsayer_job::{Error, Observer};
 use runsayer_store::{Store, Swept};
 
@@ -31,8 +32,8 @@ pub fn gc(
     let mut folders = vec![folder.to_owned()];
     drop(Store::open(folder)?);
     let below = fs::read_dir(folder).map_err(Error::reading(folder))?;
-    folders.extend(below.flatten().map(|it| it.path()).filter(|it| is_inner_store(it)));
-    let bytes = || folders.iter().map(|it| Store::bytes(it)).sum();
+    folders.extend(below.flatten().map(|entry| entry.path()).filter(|path| SideStore::is_at(path)));
+    let bytes = || folders.iter().map(|folder| Store::bytes(folder)).sum();
     let mut collected = Collected { bytes_before: bytes(), ..Collected::default() };
     observer.start("dropping old runs", Some(folders.len()));
     for folder in &folders {
@@ -44,12 +45,4 @@ pub fn gc(
         observer.advance();
     }
     Ok(Collected { bytes_after: (!is_dry).then(bytes), ..collected })
-}
-
-/// A user may keep stores of their own there too, as for shards.
-fn is_inner_store(folder: &Path) -> bool {
-    let name = folder.file_name().unwrap_or_default().to_string_lossy();
-    let kind = name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '-');
-    [crate::diff::BASE, crate::diff::CHANGED, crate::check_fix::FOLDER, crate::mutate::FOLDER]
-        .contains(&kind)
 }

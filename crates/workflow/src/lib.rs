@@ -1,5 +1,6 @@
 //! The jobs that runsayer does, as a library. Each returns its result as data and prints nothing.
 
+pub mod approve;
 pub mod build;
 pub mod check_fix;
 pub mod demo;

@@ -58,7 +58,7 @@ pub fn merge(others: &[PathBuf], into: &Path, observer: &dyn Observer) -> Result
         stores.push((path.clone(), merged));
     }
     let entries = store.entries()?;
-    store.note_merged(entries.iter().map(|entry| entry.recording).max());
+    store.note_merged(entries.iter().map(|entry| entry.recording).max())?;
     runs::warn_of_stale_labels(&entries, observer);
     Ok(Outcome { stores, runs: entries.len() })
 }

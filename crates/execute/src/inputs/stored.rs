@@ -43,17 +43,18 @@ pub fn case_of(
     recording: &Recording,
     folder: &Path,
 ) -> Result<Case, Error> {
-    stored_case((&entry.name, &entry.provenance), store.input(entry)?, recording, folder)
+    stored_case(&entry.name, &entry.provenance, store.input(entry)?, recording, folder)
 }
 
 /// A run's input, for a program that runs in `folder`. That may print its path or go by its ending.
 pub fn stored_case(
-    (name, provenance): (&str, &Provenance),
+    name: &str,
+    provenance: &Provenance,
     input: Vec<u8>,
     recording: &Recording,
     folder: &Path,
 ) -> Result<Case, Error> {
-    let input = real_input((name, provenance), input, recording)?;
+    let input = real_input(name, provenance, input, recording)?;
     let (file, fields) = match &recording.inputs {
         Some(InputSource::Folder(inputs)) => {
             let file = inputs.join(provenance.case().unwrap_or(name));
@@ -77,12 +78,13 @@ pub fn is_input_of(store: &Store, entry: &Entry, input: &[u8]) -> bool {
 
 /// The input as the program was given it. It is never one with a mask in place of a secret.
 fn real_input(
-    (name, provenance): (&str, &Provenance),
+    name: &str,
+    provenance: &Provenance,
     stored: Vec<u8>,
     recording: &Recording,
 ) -> Result<Vec<u8>, Error> {
     // A made input was given to the program with its masks.
-    if !mask::stands_for_a_secret_in(&stored) || *provenance == Provenance::Generated {
+    if !mask::stands_for_a_secret_in(&stored) || provenance.is_generated() {
         return Ok(stored);
     }
     let with_secrets_of = |source: &[u8]| {

@@ -51,7 +51,8 @@ impl Checker {
         stop: &AtomicBool,
     ) -> Result<Option<bool>, Error> {
         let case = stored_case(
-            (&run.name, &run.provenance),
+            &run.name,
+            &run.provenance,
             run.input.clone(),
             recording,
             self.launcher.folder(),

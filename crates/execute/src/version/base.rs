@@ -101,8 +101,8 @@ impl PreparedBase {
 
     pub fn record(&self, path: PathBuf, observer: &dyn Observer) -> Result<VersionRuns, Error> {
         let recorded = match &self.checkout {
-            Some(_) => side_store::once(&self.plan, path, observer),
-            None => side_store::aside(&self.plan, path, observer),
+            Some(_) => side_store::record_once(&self.plan, path, observer),
+            None => side_store::record(&self.plan, path, observer),
         };
         let version = recorded.map_err(|error| match error {
             Error::Record(cause) if !matches!(cause, runsayer_record::Error::Interrupted) => {

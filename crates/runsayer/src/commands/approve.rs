@@ -4,7 +4,7 @@ use anyhow::Result;
 use runsayer_job::labels::LabelRemarks;
 use runsayer_report::label as report;
 use runsayer_trace::Verdict;
-use runsayer_workflow::diff::{Choice, settle};
+use runsayer_workflow::approve::{Choice, settle};
 
 use crate::{Context, Status};
 

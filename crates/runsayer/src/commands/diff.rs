@@ -101,7 +101,7 @@ impl Diff {
 
 /// One key for each open group. Each answer is saved at once.
 fn review(
-    diff: &diff::Diff,
+    diff: &runsayer_execute::diff::Diff,
     mut keyboard: Keyboard,
     context: &Context,
 ) -> Result<Vec<(String, Verdict)>> {
@@ -123,7 +123,7 @@ fn review(
         };
         if let Some(verdict) = verdict {
             let choice = [part.choice.clone()];
-            diff::settle(
+            runsayer_workflow::approve::settle(
                 &context.store,
                 Some(diff),
                 &choice,

@@ -8,13 +8,13 @@ use rusqlite::{OptionalExtension, params, params_from_iter};
 
 use crate::{Entry, Error, RecordingId, RunId, Store, Subject, blob};
 
-pub(super) struct Copier<'s> {
+pub(super) struct RunCopier<'s> {
     pub from: &'s Store,
     pub to: &'s Store,
     recordings: HashMap<RecordingId, RecordingId>,
 }
 
-impl<'s> Copier<'s> {
+impl<'s> RunCopier<'s> {
     pub fn new(from: &'s Store, to: &'s Store) -> Self {
         Self { from, to, recordings: HashMap::new() }
     }

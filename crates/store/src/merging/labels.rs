@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use runsayer_trace::Digest;
 
-use super::Copier;
+use super::RunCopier;
 use crate::{Error, Label, Mark};
 
 /// Of the labels in one slot, only the last can ever count.
@@ -12,7 +12,7 @@ type Slot = (Digest, Digest, u8);
 
 /// What of a history still matters.
 #[derive(Clone, Default)]
-struct Upshot {
+struct LiveLabels {
     /// It withdrew whatever was given before it.
     removal: Option<Label>,
     labels: BTreeMap<Slot, Label>,
@@ -37,18 +37,18 @@ fn is_same(one: &Label, other: &Label) -> bool {
     order(one) == order(other)
 }
 
-impl Upshot {
+impl LiveLabels {
     fn of(history: &[Label]) -> Self {
-        let mut upshot = Self::default();
+        let mut live = Self::default();
         for label in history {
             if label.mark == Mark::Removed {
-                upshot = Self { removal: Some(label.clone()), labels: BTreeMap::new() };
+                live = Self { removal: Some(label.clone()), labels: BTreeMap::new() };
             } else {
                 let slot = (label.subject.input, label.subject.behaviour, label.origin.rank());
-                upshot.labels.insert(slot, label.clone());
+                live.labels.insert(slot, label.clone());
             }
         }
-        upshot
+        live
     }
 
     fn joined(mut self, mut other: Self) -> Self {
@@ -77,12 +77,13 @@ impl Upshot {
 }
 
 /// Says whether anything was new.
-pub(super) fn merge(copier: &mut Copier, name: &str) -> Result<bool, Error> {
-    let (known, mut theirs) = (copier.to.history(name)?, Upshot::of(&copier.from.history(name)?));
+pub(super) fn merge(copier: &mut RunCopier, name: &str) -> Result<bool, Error> {
+    let (known, mut theirs) =
+        (copier.to.history(name)?, LiveLabels::of(&copier.from.history(name)?));
     let is_known = |label: &Label| known.iter().any(|it| is_same(it, label));
     // What was replaced or withdrawn here does not come back.
     theirs.labels.retain(|_, label| !is_known(label));
-    let ours = Upshot::of(&known);
+    let ours = LiveLabels::of(&known);
     let joined = ours.clone().joined(theirs);
     let (before, after) = (ours.history(), joined.history());
     let shared = before.iter().zip(&after).take_while(|it| is_same(it.0, it.1)).count();

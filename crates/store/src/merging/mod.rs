@@ -3,12 +3,13 @@
 mod copying;
 mod labels;
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use runsayer_trace::Units;
 
-use crate::{Entry, Error, Label, Store};
-use copying::Copier;
+use crate::{Entry, Error, Label, Origin, Store};
+use copying::RunCopier;
 
 /// So many names, each with its runs and labels, go in together or not at all.
 const BATCH: usize = 500;
@@ -44,7 +45,7 @@ impl Store {
         mut progress: impl FnMut(usize) -> ControlFlow<()>,
     ) -> Result<Merged, Error> {
         let (mut merged, units) = (Merged::default(), other.units(entries)?);
-        let mut copier = Copier::new(other, self);
+        let mut copier = RunCopier::new(other, self);
         for batch in entries.chunks(BATCH) {
             self.write_durably(|| {
                 for theirs in batch {
@@ -62,7 +63,7 @@ impl Store {
 
     fn merge_name(
         &self,
-        copier: &mut Copier,
+        copier: &mut RunCopier,
         theirs: &Entry,
         original: Option<&Entry>,
         units: &Units,
@@ -97,6 +98,34 @@ impl Store {
         {
             let (kept, overruled) = (kept.clone(), overruled.clone());
             merged.conflicts.push(Conflict { run: latest.name, kept, overruled });
+        }
+        Ok(())
+    }
+}
+
+impl Store {
+    /// Makes these runs of `other` the latest of the names that `entries` give them, as if they had
+    /// been recorded here.
+    pub fn adopt(&self, other: &Store, entries: &[Entry]) -> Result<(), Error> {
+        for theirs in BTreeSet::from_iter(entries.iter().map(|entry| entry.recording)) {
+            let mut entries = entries.to_vec();
+            entries.retain(|entry| entry.recording == theirs);
+            let (ours, units) =
+                (self.add_recording(&other.recording(theirs)?)?, other.units(&entries)?);
+            units.iter().try_for_each(|unit| self.add_unit(ours, unit))?;
+            for (path, digest) in other.code_files(theirs)? {
+                self.add_code_file(ours, &path, digest)?;
+            }
+            self.add_dependencies(ours, &other.dependencies(theirs)?)?;
+            for entry in &entries {
+                let outcome = entry.label.current().filter(|it| it.origin == Origin::Framework);
+                let mut run = other.packed(entry)?.unpack(&units)?;
+                run.behaviour = other.behaviour(entry)?;
+                self.add_run(ours, &run, outcome.and_then(|label| label.mark.verdict()))?;
+            }
+            for [_, rerun] in other.twins(&entries, &units) {
+                self.add_rerun(ours, &rerun)?;
+            }
         }
         Ok(())
     }

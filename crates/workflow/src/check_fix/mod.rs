@@ -1,29 +1,25 @@
 //! Whether a change to the program mends the failing runs, and nothing else.
 
-mod expectation;
 mod reason;
-mod rerun;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use runsayer_execute::change::{self, BehaviourChange};
 use runsayer_execute::labeller::{LabellerCommand, StoreLabeller};
-use runsayer_execute::{RecordOptions, RecordingPlan, side_store};
+use runsayer_execute::side_store::{self, SideStore, VersionRuns};
+use runsayer_execute::{RecordOptions, RecordingPlan};
 use runsayer_job::gate::{self, CheckOutcome, Gate};
 use runsayer_job::{Error, Observer, runs};
-use runsayer_oracle::Oracle;
-use runsayer_store::{Entry, Store};
+use runsayer_oracle::{Doubt, Oracle};
+use runsayer_store::{Entry, Mark, Store};
 use runsayer_trace::{Exit, Provenance, Repetition, Verdict};
 
-use crate::Hints;
-pub use expectation::Basis;
-use expectation::Expectation;
-use reason::Observed;
-pub use reason::Reason;
-
-/// In the store: the runs of the changed program.
-pub(crate) const FOLDER: &str = "fixed";
+use crate::pool::Pool;
+use crate::{Hints, judge, oracle};
+use Doubt::*;
+use reason::RunPair;
+pub use reason::{Reason, Ruling};
 
 pub struct Request {
     /// They take the place of those that the store's runs were recorded with.
@@ -34,13 +30,6 @@ pub struct Request {
     pub reference: Option<LabellerCommand>,
     pub hints: Hints,
     pub seed: u64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Ruling {
-    Rejected,
-    Unsure,
-    Accepted,
 }
 
 /// A run that bears on the ruling.
@@ -70,28 +59,26 @@ pub struct Check {
 /// The runs and labels of the store at `path` stay as they are.
 pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Result<Check, Error> {
     let store = Store::open(path)?;
-    let _turn = side_store::take_turn(path, observer)?;
+    let _lock = side_store::lock(path, observer)?;
     let mut entries = store.entries()?;
     // A property's examples are drawn anew each time, so the test's own run speaks for them.
     entries
         .retain(|entry| !matches!(entry.provenance, Provenance::Repeated(Repetition::Example, _)));
     // The store has a deleted input's bytes, and nothing of a deleted test.
     entries.retain(|entry| !(entry.is_gone && matches!(entry.exit, Exit::Test(_))));
-    let plans = RecordingPlan::all_again(
-        &request.flags,
-        &store,
-        &entries,
-        [&request.working_folder, path],
-    )?;
+    let plans =
+        RecordingPlan::for_reruns(&request.flags, &store, &entries, path, &request.working_folder)?;
     let Expectation { basis, p_fail } = Expectation::of(request, &store, &entries, path, observer)?;
-    let mut reruns = rerun::all(&plans, path, observer)?;
+    let rerun =
+        |(plan, number)| side_store::record(plan, SideStore::Fixed(number).within(path), observer);
+    let mut reruns = plans.iter().zip(0..).map(rerun).collect::<Result<Vec<_>, _>>()?;
     reruns.iter().flat_map(|version| &version.failure).for_each(|failure| failure.warn(observer));
 
     let stopped: BTreeSet<_> = reruns.iter().flat_map(|version| version.stopped.clone()).collect();
     let mut observed = Vec::with_capacity(entries.len());
     for before in entries.iter().filter(|entry| !stopped.contains(&entry.name)) {
         let p_fail = p_fail.get(&before.name).copied();
-        observed.push(Observed::new((&store, before), rerun::of(&reruns, before), p_fail)?);
+        observed.push(RunPair::new((&store, before), rerun_of(&reruns, before), p_fail)?);
     }
     let mut reasons = reason::for_all(&observed);
     if let Some(reference) = &request.reference {
@@ -131,7 +118,7 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
             kept.push(run.before);
             continue;
         };
-        let after = rerun::of(&reruns, run.before).map(|(store, it)| store.behaviour(it));
+        let after = rerun_of(&reruns, run.before).map(|(store, it)| store.behaviour(it));
         let change = BehaviourChange::new(
             (&store, run.before),
             store.behaviour(run.before)?,
@@ -191,5 +178,94 @@ impl Finding {
             (Reason::LooksBroken, Some(p_fail)) => 1.0 - p_fail,
             _ => 0.0,
         }
+    }
+}
+
+/// A test that passes is not run again, so its first attempt may have to stand for a later one.
+fn rerun_of<'v>(versions: &'v [VersionRuns], entry: &Entry) -> Option<(&'v Store, &'v Entry)> {
+    let named = |name: &str| {
+        versions
+            .iter()
+            .find_map(|version| Some((&version.store, runs::named(&version.runs, name)?)))
+    };
+    match &entry.provenance {
+        Provenance::Repeated(_, original) => named(&entry.name).or_else(|| named(original)),
+        _ => named(&entry.name),
+    }
+}
+
+/// What speaks for the runs that have no label.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Basis {
+    /// Rules, learned from so many labels.
+    Labels(usize),
+    Oracle,
+    /// The failing runs that were labelled are no longer the store's, and there is no oracle.
+    Nothing,
+}
+
+pub(super) struct Expectation {
+    pub basis: Basis,
+    pub p_fail: HashMap<String, f64>,
+}
+
+impl Expectation {
+    pub fn of(
+        request: &Request,
+        store: &Store,
+        entries: &[Entry],
+        path: &Path,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let by_oracle = |oracle: &Oracle| {
+            let judged = judge::judge(oracle, store, entries, &request.hints, observer)?;
+            let has_a_view = |ruling: &runsayer_oracle::Ruling| {
+                !matches!(
+                    ruling,
+                    runsayer_oracle::Ruling::Unsure(
+                        Damaged
+                            | OtherCode
+                            | NotTraced
+                            | OtherCapture { .. }
+                            | CommandNotRun { .. }
+                    )
+                )
+            };
+            let viewed = judged.into_iter().filter(|it| has_a_view(&it.judgement.ruling));
+            let p_fail: HashMap<_, _> =
+                viewed.map(|it| (it.entry.name, it.judgement.p_fail)).collect();
+            if p_fail.is_empty() {
+                return Err(Error::usage(
+                    "the oracle can judge none of the store's runs; `runsayer judge` says why",
+                ));
+            }
+            Ok(Self { basis: Basis::Oracle, p_fail })
+        };
+        if let Some(oracle) = &request.oracle {
+            return by_oracle(oracle);
+        }
+        if entries.iter().any(|entry| entry.verdict() == Some(Verdict::Fail)) {
+            let basis = Basis::Labels(entries.iter().filter_map(Entry::verdict).count());
+            if entries.iter().all(|entry| entry.verdict().is_some()) {
+                return Ok(Self { basis, p_fail: HashMap::new() });
+            }
+            let pool = Pool::new(store, entries.to_vec(), &request.hints, observer)?;
+            let (posterior, names) =
+                (pool.posterior(request.seed), pool.gist.reach.names.iter().cloned());
+            return Ok(Self {
+                basis,
+                p_fail: names.zip(posterior.p_fail().iter().copied()).collect(),
+            });
+        }
+        if let Some(oracle) = oracle::load_if_any(None, path)? {
+            return by_oracle(&oracle);
+        }
+        if entries.iter().any(|entry| entry.label.any().is_some_and(|it| it.mark == Mark::Fail)) {
+            return Ok(Self { basis: Basis::Nothing, p_fail: HashMap::new() });
+        }
+        Err(Error::usage(
+            "no run is labelled as failing, so nothing says what a fix must change; label one with \
+`runsayer label RUN fail`, or see what the change did with `runsayer diff --base REV`",
+        ))
     }
 }

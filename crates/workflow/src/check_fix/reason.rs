@@ -5,13 +5,20 @@ use runsayer_job::Error;
 use runsayer_store::{Entry, Mark, Standing, Store};
 use runsayer_trace::{Exit, Likeness, TestOutcome};
 
-use super::Ruling;
-
 /// Above this chance of failing, a run is expected to change.
 const EXPECTED: f64 = 0.5;
 /// A fix that changes only labelled runs may know them by heart, so then far less is enough.
 const SUSPECTED: f64 = 0.08;
 
+/// The verdict on a fix, the worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Ruling {
+    Rejected,
+    Unsure,
+    Accepted,
+}
+
+/// Why a run speaks for or against a fix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reason {
     /// It behaves as it did when it was labelled as failing.
@@ -38,7 +45,7 @@ pub enum Reason {
 }
 
 /// A run before and after the fix.
-pub(super) struct Observed<'e> {
+pub(super) struct RunPair<'e> {
     pub before: &'e Entry,
     pub has_changed: bool,
     pub p_fail: Option<f64>,
@@ -72,7 +79,7 @@ impl Reason {
     }
 }
 
-impl<'e> Observed<'e> {
+impl<'e> RunPair<'e> {
     pub fn new(
         (store, before): (&Store, &'e Entry),
         after: Option<(&Store, &Entry)>,
@@ -169,7 +176,7 @@ fn results(store: &Store, entry: &Entry) -> Result<Vec<String>, Error> {
 }
 
 /// None for a run that behaves as it did, and should.
-pub(super) fn for_all(runs: &[Observed]) -> Vec<Option<Reason>> {
+pub(super) fn for_all(runs: &[RunPair]) -> Vec<Option<Reason>> {
     let generalises = runs.iter().any(|run| run.has_changed && run.mark().is_none());
     runs.iter().map(|run| run.reason(if generalises { EXPECTED } else { SUSPECTED })).collect()
 }

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use runsayer_execute::diff::{Group, Place};
 use runsayer_execute::side_store::VersionRuns;
 use runsayer_job::{Error, Observer};
 use runsayer_learn::{Contrast, Location};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Units;
-use serde::{Deserialize, Serialize};
 
 use super::Request;
 use super::pools::{self, is_held_out};
@@ -15,27 +15,6 @@ use crate::Hints;
 use crate::explain::Condition;
 use crate::hints::warn_of_idle_patterns;
 use crate::pool::Pool;
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Group {
-    /// The sentences that all hold. With none, the rule holds in every run.
-    pub when: Vec<String>,
-    pub places: Vec<Place>,
-    /// The changed runs that no earlier group has.
-    pub runs: Vec<String>,
-    /// The rule holds in these too.
-    pub unchanged: Vec<String>,
-}
-
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub struct Place {
-    pub path: String,
-    pub line: u32,
-    /// The text of that line.
-    pub source: String,
-    /// The new version has no such code, so the line is the base's.
-    pub is_gone: bool,
-}
 
 /// `shared` are the runs of the `new` store that the base made too. The largest group comes first.
 pub(super) fn find(
@@ -73,7 +52,7 @@ pub(super) fn find(
         let mut group = Group { when: Vec::new(), places: Vec::new(), runs, unchanged };
         let former = former.by_ref().take(when[1].len()).map(in_the_base);
         for Condition { sentence, sites, .. } in own.by_ref().take(when[0].len()).chain(former) {
-            let place = sites.last().map(|site| Place::of(site, &units));
+            let place = sites.last().map(|site| place_of(site, &units));
             group.places.extend(place.filter(|it| !group.places.contains(it)));
             group.when.push(sentence);
         }
@@ -106,16 +85,13 @@ fn contrasts(
     after.gist.space.contrasts(before.map(|it| (&it.gist.space, &rows[..])), &yes, &no)
 }
 
-impl Place {
-    /// Where the site is in `today`'s code.
-    fn of(site: &Location, today: &Units) -> Self {
-        let mut units = today.iter().filter(|unit| unit.path == site.path);
-        let now = units.find_map(|unit| {
-            let mut alike = unit.sites.iter().filter(|it| it.tokens == site.tokens);
-            alike.find(|it| unit.key(it) == site.key()).map(|it| (it.line, unit.line(it.line)))
-        });
-        let (line, source) =
-            now.filter(|it| it.0 != site.line).unwrap_or((site.line, &site.source));
-        Self { path: site.path.clone(), line, source: source.to_owned(), is_gone: now.is_none() }
-    }
+/// Where the site is in `today`'s code.
+fn place_of(site: &Location, today: &Units) -> Place {
+    let mut units = today.iter().filter(|unit| unit.path == site.path);
+    let now = units.find_map(|unit| {
+        let mut alike = unit.sites.iter().filter(|it| it.tokens == site.tokens);
+        alike.find(|it| unit.key(it) == site.key()).map(|it| (it.line, unit.line(it.line)))
+    });
+    let (line, source) = now.filter(|it| it.0 != site.line).unwrap_or((site.line, &site.source));
+    Place { path: site.path.clone(), line, source: source.to_owned(), is_gone: now.is_none() }
 }

@@ -1,10 +1,6 @@
 //! What a change to the program did to its results.
 
-mod approval;
-
 mod groups;
-
-mod latest;
 
 mod pools;
 
@@ -12,24 +8,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use runsayer_execute::change::{self, BehaviourChange};
-use runsayer_execute::{RecordingPlan, side_store};
-use runsayer_job::gate::{CheckOutcome, Finding, Gate};
+use runsayer_execute::diff::{self, Diff, LatestDiff};
+use runsayer_execute::side_store::{self, SideStore};
+use runsayer_execute::{BaseVersion, RecordingPlan};
 use runsayer_job::{Error, Observer, runs};
 use runsayer_record::Watchdog;
 use runsayer_store::{Entry, Store};
-use runsayer_trace::{Exit, Likeness, Provenance, Verdict};
-use serde::{Deserialize, Serialize};
+use runsayer_trace::{Exit, Likeness, Provenance};
 
 use crate::Hints;
-pub(crate) use approval::verdicts;
-pub use approval::{Choice, settle};
-pub use groups::{Group, Place};
-pub(crate) use latest::Latest;
-use runsayer_execute::BaseVersion;
-
-/// The folders, in the store's, for the runs of the two versions.
-pub(crate) const BASE: &str = "base";
-pub(crate) const CHANGED: &str = "changed";
 
 pub struct Request {
     pub base: BaseVersion,
@@ -39,89 +26,9 @@ pub struct Request {
     pub seed: u64,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Diff {
-    pub commit: Option<String>,
-    /// Whether the base did not have to run.
-    pub is_base_cached: bool,
-    pub changed: BTreeMap<String, BehaviourChange>,
-    pub unchanged: Vec<String>,
-    /// Those of them that crashed, failed or were skipped.
-    pub dead: BTreeSet<String>,
-    /// The runs that are neither changed nor unchanged, each with the reason.
-    pub not_compared: BTreeMap<String, String>,
-    /// Those of them that timed out on both sides.
-    pub timed_out: BTreeSet<String>,
-    pub groups: Vec<Group>,
-    pub unexplained: Vec<String>,
-    /// For the runs that need approval, and have it or were rejected.
-    pub verdicts: BTreeMap<String, Verdict>,
-    /// The changed runs whose old behaviour is labelled as failing, and whose new one is not
-    /// labelled.
-    pub used_to_fail: BTreeSet<String>,
-    /// The runs, such as tests, that only the new version made, and only the base.
-    pub added: Vec<String>,
-    pub removed: Vec<String>,
-    /// Those of the first that fail, and those of the second that are no mere repetition.
-    pub new_failures: BTreeSet<String>,
-    pub vanished: BTreeSet<String>,
-    pub held_out: BTreeSet<String>,
-    /// A source file that is newer than the working tree's program.
-    unbuilt: Option<String>,
-    if_unchecked: String,
-}
-
-impl Diff {
-    pub fn is_approved(&self, run: &str) -> bool {
-        self.verdicts.get(run) == Some(&Verdict::Pass)
-    }
-
-    /// The runs that need approval, and are in no group.
-    pub fn others(&self) -> impl Iterator<Item = (&String, Finding)> {
-        let not_compared = self.not_compared.keys().filter(|run| !self.timed_out.contains(*run));
-        (self.new_failures.iter().map(|run| (run, Finding::NewAndFailing)))
-            .chain(self.vanished.iter().map(|run| (run, Finding::Vanished)))
-            .chain(not_compared.map(|run| (run, Finding::NotCompared)))
-    }
-
-    pub fn gate(&self) -> Gate {
-        let open = self.changed.keys().map(|run| (run, Finding::Changed)).chain(self.others());
-        let open = open.map(|(run, finding)| {
-            (
-                run,
-                if self.is_approved(run) {
-                    CheckOutcome::Passed
-                } else {
-                    CheckOutcome::Found(finding)
-                },
-            )
-        });
-        let same = self.unchanged.iter().map(|run| match self.dead.contains(run) {
-            true => (run, CheckOutcome::Skipped("it crashed, failed or was skipped on both sides")),
-            false => (run, CheckOutcome::Passed),
-        });
-        let skipped = |reason| move |run| (run, CheckOutcome::Skipped(reason));
-        let added = self
-            .added
-            .iter()
-            .filter(|run| !self.new_failures.contains(*run))
-            .map(skipped("the base has no such run"));
-        let removed = self
-            .removed
-            .iter()
-            .filter(|run| !self.vanished.contains(*run))
-            .map(skipped("only the base has it"));
-        let timed_out = self.timed_out.iter().map(skipped("it timed out on both sides"));
-        let checks = open.chain(same).chain(added).chain(removed).chain(timed_out);
-        Gate::new(checks.map(|(run, outcome)| (run.clone(), outcome)), &self.if_unchecked)
-            .unless_unbuilt(self.unbuilt.as_deref())
-    }
-}
-
 /// Before a new diff, so that one which ends in an error leaves none to report or approve.
 pub fn forget_latest(path: &Path) -> Result<(), Error> {
-    Store::open_if_any(path)?.iter().for_each(Latest::forget);
-    Ok(())
+    Ok(Store::open_if_any(path)?.iter().try_for_each(|store| store.set_latest_diff(None))?)
 }
 
 /// The runs and labels of the store at `path` stay as they are.
@@ -134,14 +41,14 @@ pub fn diff(
     Watchdog::start();
     let base = request.base.prepare(plan, observer)?;
     let store = Store::open_or_create(path)?;
-    let _turn = side_store::take_turn(path, observer)?;
-    Latest::forget(&store);
+    let _lock = side_store::lock(path, observer)?;
+    store.set_latest_diff(None)?;
     let new = match side_store::as_stored(plan, path)? {
         Some(stored) => stored,
-        None => side_store::aside(plan, path.join(CHANGED), observer)?,
+        None => side_store::record(plan, SideStore::Changed.within(path), observer)?,
     };
     new.failure.iter().for_each(|failure| failure.warn(observer));
-    let old = base.record(path.join(BASE), observer)?;
+    let old = base.record(SideStore::Base.within(path), observer)?;
 
     let (mut changed, mut not_compared) = (BTreeMap::new(), BTreeMap::new());
     let (mut dead, mut timed_out, mut used_to_fail) =
@@ -166,7 +73,7 @@ pub fn diff(
             }
             Likeness::Different => {
                 let standing = store.standing_of(entry, &new.store)?;
-                used_to_fail.extend(approval::used_to_fail(entry, &standing).then(|| name.clone()));
+                used_to_fail.extend(diff::used_to_fail(entry, &standing).then(|| name.clone()));
                 changed
                     .insert(name, BehaviourChange::new((&new.store, entry), before, Some(after))?);
             }
@@ -244,7 +151,7 @@ pub fn diff(
         held_out,
         if_unchecked,
     };
-    diff.verdicts = verdicts(&diff, &store, (&new.store, &new.runs))?;
-    Latest::keep(&store, &diff, &new, new.path == path);
+    diff.read_verdicts(&store, &new.store, &new.runs)?;
+    LatestDiff::keep(&store, &diff, &new, new.path == path)?;
     Ok(diff)
 }

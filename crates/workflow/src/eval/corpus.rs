@@ -55,7 +55,7 @@ impl Corpus {
     ) -> Result<Self, Error> {
         let (mut corpus, mut entries) = (Self::default(), store.entries()?);
         if let Some(mutant) = &protocol.mutant {
-            entries.retain(|entry| entry.provenance == Provenance::Mutant(mutant.clone()));
+            entries.retain(|entry| matches!(&entry.provenance, Provenance::Mutant { fault, .. } if fault == mutant));
             if entries.is_empty() {
                 return Err(Error::usage(format!(
                     "no mutant {mutant:?} has runs; `runsayer runs --mutants` lists them, as \

@@ -120,7 +120,7 @@ impl Selection {
             recording.program == wanted.program
                 && (entry.is_generated() || source_of(recording) == source_of(&wanted))
         };
-        let merged = store.latest_merged();
+        let merged = store.latest_merged()?;
         // The options or the environment are not as they were on this machine.
         let is_unlike = |entry: &Entry| {
             !entry.is_generated()

@@ -2,26 +2,26 @@
 //!
 //! Their runs go to a store of their own, inside the user's, as `m7/NAME` beside `original/NAME`.
 
-mod choice;
-mod keeper;
-mod survey;
-mod trial;
+mod choosing;
+mod mutants;
+mod original;
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
-use runsayer_execute::{RecordOptions, RecordingPlan, StoppedRuns, side_store};
+use runsayer_execute::side_store::{self, SideStore};
+use runsayer_execute::{RecordOptions, RecordingPlan, StoppedRuns};
 use runsayer_job::{Error, Observer};
+use runsayer_record::Recorded;
 use runsayer_store::Store;
-use runsayer_trace::{Mutation, OperatorKind};
+use runsayer_trace::{Exit, Likeness, OperatorKind, Verdict};
 
-use keeper::Keeper;
+use choosing::RunNames;
+use mutants::MutantStore;
+pub use mutants::{Mutant, Tally};
+use original::OriginalRuns;
 pub use runsayer_record::Pattern;
-
-pub(crate) const FOLDER: &str = "mutants";
-/// Until there is something to mutate, the earlier mutants stay.
-const DRAFT: &str = "mutants-draft";
-/// Takes the place of a mutant's name for the runs of the program as it is.
-pub(crate) const ORIGINAL: &str = "original";
 
 pub struct Request {
     pub flags: RecordOptions,
@@ -44,46 +44,9 @@ pub struct Seeded {
     pub mutants: Vec<Mutant>,
 }
 
-#[derive(Debug)]
-pub struct Mutant {
-    pub name: String,
-    pub path: String,
-    pub line: u32,
-    pub function: String,
-    pub code: String,
-    pub kind: OperatorKind,
-    /// None where a whole condition is negated.
-    pub operator: Option<String>,
-    pub mutation: Mutation,
-    pub tally: Tally,
-}
-
-/// With no runs, the program did not get as far as one.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Tally {
-    pub runs: usize,
-    pub failing: usize,
-    /// Of the failing ones.
-    pub timed_out: usize,
-}
-
-impl Mutant {
-    pub fn place(&self) -> String {
-        format!("{}:{}", self.path, self.line)
-    }
-
-    /// As in "`>` to `>=` in `qty > 10`".
-    pub fn change(&self) -> String {
-        match &self.operator {
-            Some(old) => format!("`{old}` to `{}` in `{}`", self.mutation.replacement, self.code),
-            None => format!("negated `{}`", self.code),
-        }
-    }
-}
-
 /// The mutants' runs of the store at `path`.
 pub fn open(path: &Path) -> Result<Store, Error> {
-    Store::open_if_any(&path.join(FOLDER))?.ok_or_else(|| {
+    Store::open_if_any(&SideStore::Mutants.within(path))?.ok_or_else(|| {
         Error::usage(format!(
             "there are no mutants in {}; make them with `runsayer mutate`",
             path.display()
@@ -94,18 +57,22 @@ pub fn open(path: &Path) -> Result<Store, Error> {
 /// These mutants replace the earlier ones. The runs and labels of the store at `path` stay as they
 /// are.
 pub fn mutate(request: &Request, path: &Path, observer: &dyn Observer) -> Result<Seeded, Error> {
-    let mut plan = plan(request, path, observer)?;
-    let (own, [draft, folder]) =
-        (Store::open_or_create(path)?, [DRAFT, FOLDER].map(|it| path.join(it)));
-    let (_turn, clear) = (side_store::take_turn(path, observer)?, side_store::discard);
-    plan.confine();
+    let mut plan = plan(request, path, observer)?.confined().listing_operators();
+    let (own, [draft, folder]) = (
+        Store::open_or_create(path)?,
+        [SideStore::MutantsDraft, SideStore::Mutants].map(|side| side.within(path)),
+    );
+    let (_lock, clear) = (side_store::lock(path, observer)?, side_store::discard);
+
     clear(&draft)?;
-    let mut keeper = Keeper::new(&draft, &plan)?;
-    let found = survey::survey(&mut plan, &own, &mut keeper, observer).and_then(|survey| {
-        Ok((choice::choose(&survey, &keeper.store, request, observer)?, survey))
-    });
-    let ((chosen, operators), survey) = found.inspect_err(|_| _ = clear(&draft))?;
-    let mut keeper = keeper
+    let mut mutant_store = MutantStore::new(&draft, &plan)?;
+    let found = original::run_original(&mut plan, &own, &mut mutant_store, observer).and_then(
+        |originals| {
+            Ok((choosing::choose(&originals, &mutant_store.store, request, observer)?, originals))
+        },
+    );
+    let ((chosen, operators), originals) = found.inspect_err(|_| _ = clear(&draft))?;
+    let mut mutant_store = mutant_store
         .moved(&folder, || Store::replace(&folder, &draft).map_err(Error::writing(&folder)))?;
     let mut stopped = StoppedRuns::default();
 
@@ -113,7 +80,7 @@ pub fn mutate(request: &Request, path: &Path, observer: &dyn Observer) -> Result
     let mut mutants = Vec::new();
     for (mut mutant, runs) in chosen {
         let tally =
-            trial::run(&mut plan, &mutant, (&survey, runs), &mut keeper, &mut stopped, observer);
+            run_mutant(&plan, &mutant, &originals, runs, &mut mutant_store, &mut stopped, observer);
         if let Err(Error::Record(runsayer_record::Error::Interrupted)) = tally {
             return Err(Error::Interrupted {
                 kept: format!(
@@ -128,7 +95,7 @@ pub fn mutate(request: &Request, path: &Path, observer: &dyn Observer) -> Result
         observer.advance();
     }
     stopped.warn(observer);
-    Ok(Seeded { originals: survey.originals.len(), operators, mutants })
+    Ok(Seeded { originals: originals.by_name.len(), operators, mutants })
 }
 
 /// What the flags name, or else the store's latest recording.
@@ -139,9 +106,9 @@ fn plan(request: &Request, path: &Path, observer: &dyn Observer) -> Result<Recor
     let again = |store: Store| {
         let mut entries = store.entries()?;
         entries.retain(|entry| !entry.is_gone && !entry.is_generated());
-        RecordingPlan::all_again(flags, &store, &entries, [working_folder, path])
+        RecordingPlan::for_reruns(flags, &store, &entries, path, working_folder)
     };
-    let plan = match stored.map(again).transpose()?.and_then(|it| it.into_iter().next()) {
+    let plan = match stored.map(again).transpose()?.and_then(|plans| plans.into_iter().next()) {
         Some(plan) => plan,
         None => RecordingPlan::new(flags.clone(), working_folder, path, observer)?,
     };
@@ -149,4 +116,59 @@ fn plan(request: &Request, path: &Path, observer: &dyn Observer) -> Result<Recor
         return Err(Error::usage("a black box has no code to mutate; name the code with --source"));
     }
     Ok(plan)
+}
+
+/// A mutant that has hung this often gets no further input.
+const MOST_TIMEOUTS: usize = 2;
+
+/// Labels each run by whether it behaves as the original did.
+fn run_mutant(
+    plan: &RecordingPlan,
+    mutant: &Mutant,
+    originals: &OriginalRuns,
+    runs: RunNames,
+    mutant_store: &mut MutantStore,
+    stopped: &mut StoppedRuns,
+    observer: &dyn Observer,
+) -> Result<Tally, Error> {
+    let plan = &plan.with_fault(mutant.mutation.clone());
+    let (timeouts, mut verdicts) = (AtomicUsize::new(0), Vec::new());
+    let original = |name: &str| {
+        originals.by_name.get(name).filter(|_| runs.as_ref().is_none_or(|it| it.contains(name)))
+    };
+    let is_wanted = |name: &str| timeouts.load(Relaxed) < MOST_TIMEOUTS && original(name).is_some();
+    let result = runsayer_execute::run(plan, &is_wanted, observer.stop(), &mut |recorded| {
+        match recorded {
+            Recorded::Unit(unit) => mutant_store.add_unit(&unit)?,
+            Recorded::Run(run) if run.behaviour.exit != Exit::Interrupted => {
+                let Some(original) = original(&run.name) else { return Ok(()) };
+                let verdict = match plan
+                    .setup
+                    .comparison
+                    .compare(&mutant_store.store.behaviour(original)?, &run.behaviour)
+                {
+                    Likeness::Same => Verdict::Pass,
+                    Likeness::Different => Verdict::Fail,
+                    Likeness::Unknown(_) => return Ok(()),
+                };
+                timeouts.fetch_add((run.behaviour.exit == Exit::TimedOut).into(), Relaxed);
+
+                verdicts.push((mutant_store.add_run(&mutant.name, *run)?, verdict));
+            }
+            Recorded::Stopped { run, refusal } => {
+                stopped.add(format!("{}/{run}", mutant.name), refusal)
+            }
+            _ => {}
+        }
+        Ok(())
+    });
+    mutant_store.label(&verdicts, Some(mutant))?;
+    match result {
+        // The fault may end the program while it starts.
+        Ok(()) => {}
+        Err(Error::Record(error)) if error.is_nothing_traced() => {}
+        Err(error) => return Err(error),
+    }
+    let failing = verdicts.iter().filter(|it| it.1 == Verdict::Fail).count();
+    Ok(Tally { runs: verdicts.len(), failing, timed_out: timeouts.into_inner() })
 }

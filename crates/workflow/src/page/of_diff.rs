@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use runsayer_execute::diff::{Diff, LatestDiff, Place};
+use runsayer_execute::side_store::SideStore;
 use runsayer_job::runs::{self, RunDetails};
 use runsayer_job::{Error, Observer, Warning};
 use runsayer_store::{Entry, Store};
@@ -9,7 +11,6 @@ use runsayer_trace::Units;
 
 use super::evidence::Spot;
 use super::{Evidence, Glimpse, WarningLog};
-use crate::diff::{Diff, Latest, Place, verdicts};
 
 pub struct DiffView {
     /// Its verdicts are as they stand now.
@@ -27,16 +28,19 @@ pub struct DiffView {
 
 impl DiffView {
     pub fn is_there(store: &Store) -> bool {
-        Latest::of(store).is_some()
+        LatestDiff::load(store)
+            .is_ok_and(|latest| latest.and_then(|latest| latest.whole(store)).is_some())
     }
 
     pub fn latest(store: &Store, path: &Path, observer: &dyn Observer) -> Result<Self, Error> {
         let observer = &WarningLog::new(observer);
-        let latest = Latest::of(store).ok_or_else(|| {
+        let latest =
+            LatestDiff::load(store)?.and_then(|latest| Some((latest.whole(store)?, latest)));
+        let (mut diff, latest) = latest.ok_or_else(|| {
             Error::usage("there is no diff to report; run `runsayer diff --base REV` first")
         })?;
-        let ((new, mut entries), mut diff) = (latest.new_runs(path)?, latest.diff);
-        diff.verdicts = verdicts(&diff, store, (&new, &entries))?;
+        let (new, mut entries) = latest.new_runs(path)?;
+        diff.read_verdicts(store, &new, &entries)?;
         entries.retain(|entry| !diff.not_compared.contains_key(&entry.name));
         entries.retain(|entry| diff.added.binary_search(&entry.name).is_err());
         if entries.len() < diff.changed.len() + diff.unchanged.len() {
@@ -52,7 +56,7 @@ impl DiffView {
             let units = base.units(&entries)?;
             Ok::<_, Error>((base, entries, units))
         };
-        let base = Latest::base(path)?.map(with_runs).transpose()?;
+        let base = Store::open_if_any(&SideStore::Base.within(path))?.map(with_runs).transpose()?;
         let evidence = evidence(&diff, [changed, unchanged], &new, base.as_ref(), observer)?;
         let (glimpses, units) =
             (Glimpse::all(entries.iter(), &new, observer), new.units(&entries)?);

@@ -1,60 +1,29 @@
 //! Making new inputs that teach, labelling a few of them, and learning again.
 
-mod breeder;
-mod clock;
-mod lineage;
-mod nursery;
-mod pair;
+mod editing;
+mod labelling;
 mod rounds;
+mod runner;
 mod sample;
-mod search;
-mod selection;
+mod seeds;
 mod shrink;
-mod supply;
-mod teacher;
 
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::Path;
 
-use runsayer_job::{Error, Observer};
+use runsayer_job::{Error, Observer, runs};
+use runsayer_learn::{Label, Posterior, Question, Reason};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
 
-use crate::Hints;
 use crate::learn::{Learned, update_rules};
 use crate::pool::Pool;
-use lineage::Lineage;
-pub use nursery::Trials;
-pub use pair::Pair;
-use rounds::Rounds;
-use supply::Supply;
-pub use teacher::Labeller;
-use teacher::Teacher;
-
-/// The folder of the store that has the inputs which were made, and the start of their runs' names.
-const MADE: &str = "refined";
-
-pub struct Request {
-    /// The most labels to ask for.
-    pub budget: usize,
-    /// The most time to spend before learning, apart from a person's.
-    pub time: Duration,
-    pub generator: Option<String>,
-    /// A folder or a file of rows with further inputs.
-    pub from: Option<PathBuf>,
-    /// Whether inputs are also made by editing others.
-    pub edits: bool,
-    /// Keep the inputs whose facts are more than this similar to a failing run's, as BASHIRI does.
-    pub jaccard: Option<f64>,
-    /// Only shrink the input of this run.
-    pub shrink: Option<String>,
-    pub jobs: Option<usize>,
-    pub unconfined: bool,
-    pub working_folder: PathBuf,
-    pub out: Option<PathBuf>,
-    pub hints: Hints,
-    pub seed: u64,
-}
+use labelling::BudgetedLabeller;
+pub use labelling::Labeller;
+use rounds::RefinementLoop;
+pub use runner::Trials;
+pub use seeds::Request;
+use seeds::{ExternalInputs, SeedRuns};
+pub use shrink::Pair;
 
 #[derive(Debug)]
 pub struct Refined {
@@ -77,27 +46,27 @@ impl Refined {
 /// Each label is saved at once, with the runs that were made until then.
 pub fn refine(
     request: &Request,
-    labeller: Labeller,
+    source: Labeller,
     path: &Path,
     observer: &dyn Observer,
 ) -> Result<Refined, Error> {
     let store = Store::open(path)?;
-    let lineage = Lineage::find(&store, path, request)?;
-    let supply = Supply::open(request, &lineage, path, observer)?;
-    let mut teacher = Teacher::new(labeller, &lineage, request, &store, observer)?;
-    let work = |record: &mut runsayer_record::RecordBatch| {
-        Rounds::begin(request, &lineage, &store, record, supply, observer)?.play(&mut teacher)
-    };
-    let played = runsayer_record::record_on_demand(&lineage.plan.setup, observer.stop(), work)?;
-    let (trials, shrunk) = played.map_err(|error| teacher.explain_stop(error))?;
+    let seeds = SeedRuns::find(&store, path, request)?;
+    let external = ExternalInputs::open(request, &seeds, path, observer)?;
+    let mut labeller = BudgetedLabeller::new(source, &seeds, request, &store, observer)?;
+    let played = seeds.plan.in_batches(&seeds.recording, &seeds.store, observer, |batches| {
+        RefinementLoop::new(request, &seeds, &store, batches, external, observer)?
+            .run(&mut labeller)
+    })?;
+    let (trials, shrunk) = played.map_err(|error| labeller.explain_stop(error))?;
 
     let mut pool = Pool::new(&store, store.entries()?, &request.hints, observer)?;
     if request.shrink.is_none() {
-        search::among_own_runs(&mut pool, &mut teacher, &lineage, request.seed, observer)
-            .map_err(|it| teacher.explain_stop(it))?;
+        ask_about_own_runs(&mut pool, &mut labeller, &seeds, request.seed, observer)
+            .map_err(|it| labeller.explain_stop(it))?;
     }
-    let ran_out_of_time = teacher.clock.ran_out;
-    let labelled = teacher.finish()?;
+    let ran_out_of_time = labeller.time.ran_out;
+    let labelled = labeller.finish()?;
 
     let has_both = [Verdict::Fail, Verdict::Pass].iter().all(|&it| !pool.labelled(it).is_empty());
     let is_wanted = !labelled.is_empty() || request.out.is_some() || store.oracle()?.is_none();
@@ -107,4 +76,49 @@ pub fn refine(
     let learned = learned.transpose()?.and_then(|update| update.learned);
     let pair = Pair::among(&pool, &shrunk, request, &store)?;
     Ok(Refined { trials, labelled, ran_out_of_time, learned, pair })
+}
+
+/// Spends the last labels on the user's own runs, to find the failures among them.
+fn ask_about_own_runs(
+    pool: &mut Pool,
+    labeller: &mut BudgetedLabeller,
+    seeds: &SeedRuns,
+    seed: u64,
+    observer: &dyn Observer,
+) -> Result<(), Error> {
+    let mut open = pool.open();
+    open.retain(|&row| {
+        !pool.entries[row].is_generated()
+            && runs::named(&seeds.entries, &pool.entries[row].name).is_some()
+    });
+    observer.start("labelling", Some(labeller.left().min(open.len())));
+    while let (left @ 1.., [_, ..]) = (labeller.left(), &open[..]) {
+        let question = next_question(pool, &open, left, seed);
+        open.retain(|&row| row != question.row);
+        let verdict = labeller.ask(&pool.entries[question.row].name, question, None)?;
+        pool.labels.extend(verdict.map(|verdict| Label { row: question.row, verdict }));
+        observer.advance();
+    }
+    Ok(())
+}
+
+/// While few runs look like failures, each is worth confirming. When many do, the disputed ones
+/// teach more.
+fn next_question(pool: &Pool, open: &[usize], labels_left: usize, seed: u64) -> Question {
+    let suspects =
+        |posterior: &Posterior| open.iter().filter(|&&row| posterior.p_fail()[row] >= 0.5).count();
+    let mut posterior = pool.posterior(seed);
+    if suspects(&posterior) == 0 && !labels_left.is_multiple_of(3) {
+        // Inputs generated from one failure bear out too narrow a rule. Without them, wider
+        // ones have a chance.
+        let own = pool.labels.iter().filter(|it| !pool.entries[it.row].is_generated());
+        posterior = Posterior::new(&pool.gist.space, &Vec::from_iter(own.copied()), seed);
+    }
+    let p_fail = posterior.p_fail();
+    match open.iter().copied().max_by(|&a, &b| p_fail[a].total_cmp(&p_fail[b])) {
+        Some(row) if (1..=labels_left).contains(&suspects(&posterior)) => {
+            Question { row, p_fail: p_fail[row], reason: Reason::Unfamiliar }
+        }
+        _ => posterior.questions(open, 1, &pool.gist.reach.crashes).swap_remove(0),
+    }
 }

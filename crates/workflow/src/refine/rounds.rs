@@ -3,21 +3,18 @@
 use std::collections::HashSet;
 use std::time::Instant;
 
+use runsayer_execute::generated::Batches;
 use runsayer_job::{Error, Observer};
 use runsayer_learn::{Posterior, Question, Reason, Rules};
-use runsayer_record::RecordBatch;
 use runsayer_store::Store;
 use runsayer_trace::{Digest, Verdict};
 
-use super::Request;
-use super::breeder::{Breeder, Child};
-use super::lineage::Lineage;
-use super::nursery::{Nursery, Trials};
-use super::sample::Sample;
-use super::selection::{self, Candidate};
-use super::shrink::Shrinker;
-use super::supply::Supply;
-use super::teacher::Teacher;
+use super::editing::{self, EditedSeed, InputMutator, ValidInput};
+use super::labelling::BudgetedLabeller;
+use super::runner::{InputRunner, Trials, TriedInput};
+use super::sample::TrainingSample;
+use super::seeds::{ExternalInputs, Request, SeedRuns};
+use super::shrink::InputShrinker;
 use crate::hints::FactReader;
 
 const LABELS_PER_ROUND: usize = 4;
@@ -37,48 +34,48 @@ const LABELS_FOR_OWN_RUNS: f64 = 0.6;
 const TIME_TO_MAKE: f64 = 0.6;
 const TIME_TO_SHRINK: f64 = 0.1;
 
-pub(super) struct Rounds<'r, 'b> {
+pub(super) struct RefinementLoop<'r, 'b, 'p> {
     request: &'r Request,
-    lineage: &'r Lineage,
-    nursery: Nursery<'r, 'b>,
-    sample: Sample,
-    breeder: Breeder,
-    supply: Supply,
+    seeds: &'r SeedRuns,
+    runner: InputRunner<'r, 'b, 'p>,
+    sample: TrainingSample,
+    mutator: InputMutator,
+    external: ExternalInputs,
     tried: HashSet<Digest>,
     /// The names of the inputs that shrinking gave.
     shrunk: Vec<String>,
     observer: &'r dyn Observer,
 }
 
-impl<'r, 'b> Rounds<'r, 'b> {
-    pub fn begin(
+impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
+    pub fn new(
         request: &'r Request,
-        lineage: &'r Lineage,
+        seeds: &'r SeedRuns,
         store: &Store,
-        record: &'r mut RecordBatch<'b>,
-        supply: Supply,
+        batches: &'r mut Batches<'b, 'p>,
+        external: ExternalInputs,
         observer: &'r dyn Observer,
     ) -> Result<Self, Error> {
-        let reader = FactReader::new(store, &lineage.entries, &request.hints, observer)?;
-        let mut nursery = Nursery::new(lineage, record, reader, observer);
-        let others = lineage.entries.iter().filter(|it| it.id != lineage.model.id).take(1);
-        nursery.rehearse(&Vec::from_iter([&lineage.model].into_iter().chain(others)), store)?;
-        let sample = Sample::read(lineage, &nursery, store, observer)?;
+        let reader = FactReader::new(store, &seeds.entries, &request.hints, observer)?;
+        let mut runner = InputRunner::new(seeds, batches, reader);
+        let others = seeds.entries.iter().filter(|it| it.id != seeds.example.id).take(1);
+        runner.check_seeds(&Vec::from_iter([&seeds.example].into_iter().chain(others)), store)?;
+        let sample = TrainingSample::read(seeds, &runner, store, observer)?;
         // Until some run is known to fail, any crash among the stored runs may be the failure.
         let knows_failure = sample.labelled(Verdict::Fail).next().is_some();
         let failing = (0..sample.members.len())
             .filter(|&row| !knows_failure || sample.verdict(row) == Some(Verdict::Fail));
-        nursery.failures = failing.filter_map(|row| sample.members[row].crash).collect();
-        let breeder =
-            Breeder::new(&sample, nursery.reader.code.units(), lineage.id_field(), request.seed);
-        let tried = lineage.entries.iter().map(|entry| entry.input).collect();
+        runner.failures = failing.filter_map(|row| sample.members[row].crash).collect();
+        let mutator =
+            InputMutator::new(&sample, runner.reader.code.units(), seeds.id_field(), request.seed);
+        let tried = seeds.entries.iter().map(|entry| entry.input).collect();
         Ok(Self {
             request,
-            lineage,
-            nursery,
+            seeds,
+            runner,
             sample,
-            breeder,
-            supply,
+            mutator,
+            external,
             tried,
             shrunk: Vec::new(),
             observer,
@@ -86,63 +83,71 @@ impl<'r, 'b> Rounds<'r, 'b> {
     }
 
     /// Leaves some of the labels for the user's own runs. Gives the names of what was shrunk.
-    pub fn play(mut self, teacher: &mut Teacher) -> Result<(Trials, Vec<String>), Error> {
+    pub fn run(mut self, labeller: &mut BudgetedLabeller) -> Result<(Trials, Vec<String>), Error> {
         if self.request.shrink.is_none() {
             let own = self
-                .lineage
+                .seeds
                 .entries
                 .iter()
                 .filter(|it| it.label.any().is_none() && !it.is_generated())
                 .count();
-            let budget = teacher.left();
+            let budget = labeller.left();
             let for_own = if own > budget / 4 {
                 own.min((budget as f64 * LABELS_FOR_OWN_RUNS) as usize)
             } else {
                 0
             };
-            self.ask_about_the_few(if for_own == 0 { own } else { 0 }, teacher)?;
+            self.ask_about_the_few(if for_own == 0 { own } else { 0 }, labeller)?;
             let to_confirm = if budget >= BUDGET_TO_CONFIRM { LABELS_TO_CONFIRM } else { 0 };
-            self.teach(teacher.left().saturating_sub(for_own + to_confirm), teacher)?;
-            self.shrink_and_confirm(to_confirm, 3 * self.quota(), teacher)?;
+            self.generate_and_ask(labeller.left().saturating_sub(for_own + to_confirm), labeller)?;
+            self.shrink_and_confirm(to_confirm, 3 * self.quota(), labeller)?;
             // Labels that were not needed there teach here.
-            let spare = teacher.left().saturating_sub(for_own);
-            self.ask(spare, teacher)?;
+            let spare = labeller.left().saturating_sub(for_own);
+            self.ask(spare, labeller)?;
         } else {
-            self.shrink_and_confirm(usize::MAX, MOST_TRIALS_ON_REQUEST, teacher)?;
+            self.shrink_and_confirm(usize::MAX, MOST_TRIALS_ON_REQUEST, labeller)?;
         }
-        self.nursery.save()?;
-        Ok((self.nursery.trials, std::mem::take(&mut self.shrunk)))
+        self.runner.save()?;
+        Ok((self.runner.trials, std::mem::take(&mut self.shrunk)))
     }
 
     /// A handful of examples are labelled first, since all else descends from them.
-    fn ask_about_the_few(&mut self, count: usize, teacher: &mut Teacher) -> Result<(), Error> {
+    fn ask_about_the_few(
+        &mut self,
+        count: usize,
+        labeller: &mut BudgetedLabeller,
+    ) -> Result<(), Error> {
         let mut own = self.sample.open();
         own.retain(|&row| !self.sample.members[row].is_generated);
         for row in own.into_iter().take(count) {
-            self.ask_about(Question { row, p_fail: 0.5, reason: Reason::Exploring }, teacher)?;
+            self.ask_about(Question { row, p_fail: 0.5, reason: Reason::Exploring }, labeller)?;
         }
         Ok(())
     }
 
-    fn teach(&mut self, labels: usize, teacher: &mut Teacher) -> Result<(), Error> {
+    fn generate_and_ask(
+        &mut self,
+        labels: usize,
+        labeller: &mut BudgetedLabeller,
+    ) -> Result<(), Error> {
         let rounds = labels.div_ceil(LABELS_PER_ROUND).clamp(ROUNDS[0], ROUNDS[1]);
         let share = TIME_TO_MAKE / (rounds + 1) as f64;
         // The first questions need some inputs that are more than a few edits from the start.
-        self.make(teacher.clock.deadline(share))?;
+        self.generate(labeller.time.deadline(share))?;
         for round in 0..rounds {
-            if teacher.clock.is_over() || labels > 0 && teacher.left() == 0 {
+            if labeller.time.is_over() || labels > 0 && labeller.left() == 0 {
                 break;
             }
-            let deadline = teacher.clock.deadline(share);
-            self.make(deadline)?;
-            teacher.clock.ran_out |= Instant::now() >= deadline;
+            let deadline = labeller.time.deadline(share);
+            self.generate(deadline)?;
+            labeller.time.ran_out |= Instant::now() >= deadline;
             let mut count = labels * (round + 1) / rounds - labels * round / rounds;
             // Edits of a small input go to the part that matters.
             let shrinks = ROUNDS_THAT_SHRINK.contains(&round) && count > 1;
             count -= usize::from(shrinks);
-            self.ask(count, teacher)?;
+            self.ask(count, labeller)?;
             if shrinks {
-                self.shrink_and_confirm(1, self.quota() * 3 / 2, teacher)?;
+                self.shrink_and_confirm(1, self.quota() * 3 / 2, labeller)?;
             }
         }
         Ok(())
@@ -161,67 +166,73 @@ impl<'r, 'b> Rounds<'r, 'b> {
             .clamp(KEPT_PER_ROUND[0], KEPT_PER_ROUND[1])
     }
 
-    fn make(&mut self, deadline: Instant) -> Result<(), Error> {
-        let (most, Trials { tried, invalid, .. }) = (self.quota(), self.nursery.trials);
+    fn generate(&mut self, deadline: Instant) -> Result<(), Error> {
+        let (most, Trials { tried, invalid, .. }) = (self.quota(), self.runner.trials);
         let valid = (tried - invalid + 8) as f64 / (tried + 10) as f64;
         let batch = (most as f64 * TRIED_PER_KEPT / valid.max(0.4)) as usize;
         let (rules, p_fail) = self.rules();
         self.observer.start("making inputs", Some(batch));
         let half_way = Instant::now() + deadline.saturating_duration_since(Instant::now()) / 2;
-        let mut given = self.supply.take(
+        let mut given = self.external.take(
             if self.request.edits { batch / 2 } else { batch },
             half_way,
             self.observer,
         )?;
-        let redaction = runsayer_job::runs::redaction(&self.lineage.plan.setup.capture.redact)?;
+        let redaction = runsayer_job::runs::redaction(&self.seeds.plan.setup.capture.redact)?;
         given.iter_mut().for_each(|input| *input = redaction.input(input).into_owned());
         given.retain(|input| self.tried.insert(Digest::of(input)));
-        given.iter().for_each(|input| self.breeder.editor.add_input(input));
-        let children = self.breeder.children(&self.sample, &p_fail).take(if self.request.edits {
+        given.iter().for_each(|input| self.mutator.editor.add_input(input));
+        let children = self.mutator.children(&self.sample, &p_fail).take(if self.request.edits {
             10 * batch
         } else {
             0
         });
-        let is_new = |it: &Child| self.tried.insert(Digest::of(&it.edited.input));
+        let is_new = |it: &EditedSeed| self.tried.insert(Digest::of(&it.edited.input));
         let children: Vec<_> = children.filter(is_new).take(batch - given.len()).collect();
 
         let inputs = given.iter().chain(children.iter().map(|it| &it.edited.input));
         let trials =
-            self.nursery.try_all(&Vec::from_iter(inputs.map(Vec::as_slice)), None, deadline)?;
+            self.runner.try_all(&Vec::from_iter(inputs.map(Vec::as_slice)), None, deadline)?;
         let origins = given.iter().map(|_| None).chain(children.iter().map(Some));
         let mut candidates = Vec::new();
         for (trial, child) in trials.into_iter().zip(origins).filter_map(|it| Some((it.0?, it.1))) {
-            child.iter().for_each(|it| self.breeder.editor.note(&it.edited, trial.is_valid));
-            candidates.extend(
-                trial
-                    .is_valid
-                    .then(|| Candidate { trial, is_near: child.is_some_and(|it| it.is_near) }),
-            );
+            child.iter().for_each(|it| self.mutator.editor.note(&it.edited, trial.is_valid));
+            if trial.is_valid {
+                let trial = trial
+                    .made_from(child.map(|child| self.sample.members[child.parent].name.as_str()));
+                candidates
+                    .push(ValidInput { trial, is_near: child.is_some_and(|child| child.is_near) });
+            }
         }
-        self.breeder.adapt(candidates.len(), self.nursery.trials.tried - tried);
+        self.mutator.adapt(candidates.len(), self.runner.trials.tried - tried);
         let kept = match self.request.jaccard {
-            Some(threshold) => selection::similar(candidates, threshold, &self.sample, most),
-            None => selection::telling(candidates, &rules, &self.sample, most),
+            Some(threshold) => editing::most_similar(candidates, threshold, &self.sample, most),
+            None => editing::most_informative(candidates, &rules, &self.sample, most),
         };
-        kept.into_iter().try_for_each(|trial| self.sample.keep(trial, &mut self.nursery).map(drop))
+        kept.into_iter().for_each(|trial| _ = self.sample.keep(trial, &mut self.runner));
+        Ok(())
     }
 
-    fn ask(&mut self, count: usize, teacher: &mut Teacher) -> Result<(), Error> {
-        for _ in 0..count.min(teacher.left()) {
+    fn ask(&mut self, count: usize, labeller: &mut BudgetedLabeller) -> Result<(), Error> {
+        for _ in 0..count.min(labeller.left()) {
             let crashes: Vec<_> = self.sample.members.iter().map(|it| it.crash).collect();
             let (open, (space, labels)) = (self.sample.open(), self.sample.space());
             let next = Posterior::new(space, labels, self.request.seed)
                 .questions(&open, 1, &crashes)
                 .pop();
-            next.into_iter().try_for_each(|question| self.ask_about(question, teacher))?;
+            next.into_iter().try_for_each(|question| self.ask_about(question, labeller))?;
         }
         Ok(())
     }
 
-    fn ask_about(&mut self, question: Question, teacher: &mut Teacher) -> Result<(), Error> {
+    fn ask_about(
+        &mut self,
+        question: Question,
+        labeller: &mut BudgetedLabeller,
+    ) -> Result<(), Error> {
         let member = &self.sample.members[question.row];
-        if member.is_open && teacher.left() > 0 {
-            let verdict = teacher.ask(&member.name, question, Some(&mut self.nursery))?;
+        if member.is_open && labeller.left() > 0 {
+            let verdict = labeller.ask(&member.name, question, Some(&mut self.runner))?;
             self.sample.close(question.row, verdict);
         }
         Ok(())
@@ -233,43 +244,44 @@ impl<'r, 'b> Rounds<'r, 'b> {
         &mut self,
         labels: usize,
         most_trials: usize,
-        teacher: &mut Teacher,
+        labeller: &mut BudgetedLabeller,
     ) -> Result<(), Error> {
-        let until = teacher.left().saturating_sub(labels);
+        let until = labeller.left().saturating_sub(labels);
         while self.request.edits {
             let (rules, p_fail) = self.rules();
             let Some((start, input)) = self.start(&p_fail) else { break };
-            let is_bold = teacher.left() > until + LABELS_TO_CONFIRM;
+            let is_bold = labeller.left() > until + LABELS_TO_CONFIRM;
             let (id_field, deadline) =
-                (self.lineage.id_field(), teacher.clock.deadline(TIME_TO_SHRINK));
-            let shrinker = Shrinker { rules: &rules, id_field, most_trials, deadline };
+                (self.seeds.id_field(), labeller.time.deadline(TIME_TO_SHRINK));
+            let shrinker = InputShrinker { rules: &rules, id_field, most_trials, deadline };
             self.observer.start("shrinking", None);
             let shrunk = shrinker.shrink(
                 &input,
                 if is_bold { 0.0 } else { p_fail[start] },
-                &mut self.nursery,
+                &mut self.runner,
             )?;
-            let mut keep = |trial: Option<_>| {
-                trial.map(|it| self.sample.keep(it, &mut self.nursery)).transpose()
+            let parent = self.sample.members[start].name.clone();
+            let mut keep = |trial: TriedInput| {
+                self.sample.keep(trial.made_from(Some(&parent)), &mut self.runner)
             };
             let (failing, passing) =
-                (keep(shrunk.failing)?.unwrap_or(start), keep(shrunk.passing)?);
+                (shrunk.failing.map_or(start, &mut keep), shrunk.passing.map(keep));
             self.shrunk.push(self.sample.members[failing].name.clone());
             let mut has_learned = false;
             for row in [failing].into_iter().chain(passing) {
                 let is_needed =
                     row == failing || self.sample.verdict(failing) != Some(Verdict::Pass);
-                if is_needed && teacher.left() > until && self.sample.members[row].is_open {
+                if is_needed && labeller.left() > until && self.sample.members[row].is_open {
                     self.ask_about(
                         Question { row, p_fail: 0.5, reason: Reason::Unfamiliar },
-                        teacher,
+                        labeller,
                     )?;
                     has_learned |= is_bold
                         || self.sample.verdict(row)
                             != Some(if row == failing { Verdict::Fail } else { Verdict::Pass });
                 }
             }
-            if !has_learned || teacher.left() <= until {
+            if !has_learned || labeller.left() <= until {
                 break;
             }
         }

@@ -10,8 +10,8 @@ use runsayer_learn::{Facts, Family, Label, Matrix, Space};
 use runsayer_store::{Entry, Mark, Store};
 use runsayer_trace::{Digest, Run, SiteRef, Units, Value, Verdict};
 
-use super::lineage::Lineage;
-use super::nursery::{Nursery, Trial};
+use super::runner::{InputRunner, TriedInput};
+use super::seeds::SeedRuns;
 use crate::pool::{shuffle_by_name, taste_for};
 
 /// Of the user's runs that have no label, of the labelled ones, and of those that were made
@@ -21,9 +21,9 @@ const MOST_OF_A_KIND: usize = 400;
 const LARGEST_PARENT: usize = 256 << 10;
 
 #[derive(Default)]
-pub(super) struct Sample {
+pub(super) struct TrainingSample {
     /// By row.
-    pub members: Vec<Member>,
+    pub members: Vec<SampleRow>,
     pub matrix: Matrix,
     pub labels: Vec<Label>,
     /// Those that the stored runs reached.
@@ -35,7 +35,7 @@ pub(super) struct Sample {
     space: Option<Space>,
 }
 
-pub(super) struct Member {
+pub(super) struct SampleRow {
     pub name: String,
     pub is_generated: bool,
     /// None if it is too large.
@@ -54,31 +54,31 @@ fn switches(run: &Run, units: &Units) -> Vec<(String, bool)> {
     outermost.flat_map(|call| call.arguments).filter_map(flipped).collect()
 }
 
-impl Sample {
+impl TrainingSample {
     pub fn read(
-        lineage: &Lineage,
-        nursery: &Nursery,
+        seeds: &SeedRuns,
+        runner: &InputRunner,
         store: &Store,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
-        let mut entries = lineage.entries.clone();
+        let mut entries = seeds.entries.clone();
         shuffle_by_name(&mut entries);
         // Failing runs are scarce, so they come first among the labelled ones.
         let kind = |it: &Entry| {
-            if it.verdict().is_some() || it.id == lineage.model.id {
+            if it.verdict().is_some() || it.id == seeds.example.id {
                 1
             } else {
                 2 * usize::from(it.is_generated())
             }
         };
         entries.sort_by_key(|it| {
-            (kind(it), it.id != lineage.model.id, it.verdict() != Some(Verdict::Fail))
+            (kind(it), it.id != seeds.example.id, it.verdict() != Some(Verdict::Fail))
         });
         let kinds = entries.chunk_by(|a, b| kind(a) == kind(b));
         let entries: Vec<_> =
             kinds.flat_map(|it| it.iter().take(MOST_OF_A_KIND)).cloned().collect();
 
-        let (reader, mut sample) = (&nursery.reader, Self::default());
+        let (reader, mut sample) = (&runner.reader, Self::default());
         let read = |entry: &Entry, run: &Run| {
             let crash = Crash::of(run, reader.code.units()).map(|it| it.cause());
             let sites: Vec<_> = run.trace.summaries.iter().map(|it| it.site).collect();
@@ -93,7 +93,7 @@ impl Sample {
         observer.start("reading runs", Some(entries.len()));
         each_run(store, &entries, reader.code.units(), observer, read, |entry, read| {
             let Some((facts, input, crash, sites, switches)) = read else { return };
-            let row = sample.push((entry.name.clone(), entry.is_generated()), input, crash, &facts);
+            let row = sample.push(entry.name.clone(), entry.is_generated(), input, crash, &facts);
             sample.sites.extend(sites);
             sample.switches.extend(switches);
             if entry.label.any().is_some_and(|it| it.mark == Mark::Skip)
@@ -107,32 +107,34 @@ impl Sample {
 
     fn push(
         &mut self,
-        (name, is_generated): (String, bool),
+        name: String,
+        is_generated: bool,
         input: Vec<u8>,
         crash: Option<u64>,
         facts: &Facts,
     ) -> usize {
         self.rows.entry(Digest::of(&input)).or_insert(self.members.len());
         let input = Some(input).filter(|it| it.len() <= LARGEST_PARENT);
-        self.members.push(Member { name, is_generated, input, crash, is_open: true });
+        self.members.push(SampleRow { name, is_generated, input, crash, is_open: true });
         self.matrix.push(facts);
         self.space = None;
         self.members.len() - 1
     }
 
     /// Gives its row. An input that is here already stays as it is.
-    pub fn keep(&mut self, trial: Trial, nursery: &mut Nursery) -> Result<usize, Error> {
+    pub fn keep(&mut self, trial: TriedInput, runner: &mut InputRunner) -> usize {
         if let Some(&row) = self.rows.get(&Digest::of(&trial.run.input)) {
-            return Ok(row);
+            return row;
         }
         let row = self.push(
-            (trial.run.name.clone(), true),
+            trial.run.name.clone(),
+            true,
             trial.run.input.clone(),
             trial.crash,
             &trial.facts,
         );
-        nursery.keep(trial.run)?;
-        Ok(row)
+        runner.keep(trial.run);
+        row
     }
 
     /// The row has been asked about.

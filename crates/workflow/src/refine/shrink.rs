@@ -1,14 +1,18 @@
-//! Makes a failing input as small as the rules allow.
+//! Makes a failing input as small as the rules allow, and finds the nearest one that passes.
 
 use std::collections::HashSet;
 use std::time::Instant;
 
 use runsayer_edits::{distance, smaller};
-use runsayer_job::Error;
-use runsayer_learn::{Rules, Selection};
-use runsayer_trace::Digest;
+use runsayer_job::{Error, runs};
+use runsayer_learn::{Question, Reason, Rules, Selection};
+use runsayer_store::Store;
+use runsayer_trace::{Digest, Verdict};
 
-use super::nursery::{Nursery, Trial};
+use super::runner::{InputRunner, TriedInput};
+use super::seeds::Request;
+use crate::next::Suggestion;
+use crate::pool::Pool;
 
 /// So many cuts are tried at once, and the deepest that still fails is taken.
 const BATCH: usize = 4;
@@ -17,27 +21,27 @@ const SURE: f64 = 0.9;
 const SLACK: f64 = 0.03;
 
 /// Each is None if none was found.
-pub(super) struct Shrunk {
-    pub failing: Option<Trial>,
+pub(super) struct ShrunkInputs {
+    pub failing: Option<TriedInput>,
     /// The nearest to it that the rules expect to pass.
-    pub passing: Option<Trial>,
+    pub passing: Option<TriedInput>,
 }
 
-pub(super) struct Shrinker<'s> {
+pub(super) struct InputShrinker<'s> {
     pub rules: &'s Rules,
     pub id_field: Option<&'s str>,
     pub most_trials: usize,
     pub deadline: Instant,
 }
 
-impl Shrinker<'_> {
+impl InputShrinker<'_> {
     /// `p_fail` is the input's own. The lower it is, the less sure the rules need to be of a cut.
     pub fn shrink(
         &self,
         input: &[u8],
         p_fail: f64,
-        nursery: &mut Nursery,
-    ) -> Result<Shrunk, Error> {
+        runner: &mut InputRunner,
+    ) -> Result<ShrunkInputs, Error> {
         let (mut failing, mut best, bound) =
             (None, input.to_vec(), (p_fail - SLACK).clamp(0.5, SURE));
         let (mut tried, mut passing, mut at, mut has_gained) =
@@ -59,7 +63,7 @@ impl Shrinker<'_> {
             };
             let inputs: Vec<_> = batch.iter().map(|it| it.1.as_slice()).collect();
             let trials =
-                nursery.try_all(&inputs, Some(&selection), self.deadline)?.into_iter().zip(&batch);
+                runner.try_all(&inputs, Some(&selection), self.deadline)?.into_iter().zip(&batch);
             at = last + 1;
             for (trial, &(position, _)) in
                 trials.filter_map(|it| Some((it.0.filter(|it| it.is_valid)?, it.1)))
@@ -73,14 +77,71 @@ impl Shrinker<'_> {
                     _ => {}
                 }
             }
-            let remoteness = |it: &(f64, Trial)| (distance(&it.1.run.input, &best), it.0.to_bits());
+            let remoteness =
+                |it: &(f64, TriedInput)| (distance(&it.1.run.input, &best), it.0.to_bits());
             passing.sort_by_cached_key(remoteness);
             passing.truncate(BATCH);
         }
-        let whole = |trial: Option<Trial>| trial.map(|it| nursery.with_all_facts(it)).transpose();
-        Ok(Shrunk {
+        let whole =
+            |trial: Option<TriedInput>| trial.map(|it| runner.with_all_facts(it)).transpose();
+        Ok(ShrunkInputs {
             failing: whole(failing)?,
             passing: whole(passing.into_iter().next().map(|it| it.1))?,
         })
+    }
+}
+
+/// An unlabelled neighbour counts as passing below this chance of failure.
+const UNLIKELY: f64 = 0.2;
+
+/// A small failing input, beside the nearest one that passes.
+#[derive(Debug)]
+pub struct Pair {
+    pub failing: Suggestion,
+    pub passing: Option<Suggestion>,
+}
+
+impl Pair {
+    /// `shrunk` names what shrinking gave. None if the rules call neither those nor a labelled
+    /// failure failing.
+    pub(super) fn among(
+        pool: &Pool,
+        shrunk: &[String],
+        request: &Request,
+        store: &Store,
+    ) -> Result<Option<Self>, Error> {
+        let posterior = pool.posterior(request.seed);
+        let verdict = |row| pool.labels.iter().find(|it| it.row == row).map(|it| it.verdict);
+        let with_inputs = |is_wanted: &dyn Fn(usize, &str, f64) -> bool| {
+            let rows = pool.entries.iter().zip(posterior.p_fail()).enumerate();
+            let wanted =
+                rows.filter(|(row, (entry, p_fail))| is_wanted(*row, &entry.name, **p_fail));
+            Vec::from_iter(
+                wanted.filter_map(|(row, (entry, _))| Some((row, store.input(entry).ok()?))),
+            )
+        };
+        let failing = with_inputs(&|row, name, p_fail| {
+            let is_known = request.shrink.as_ref().map_or(verdict(row).is_some(), |it| it == name);
+            p_fail >= 0.5
+                && verdict(row) != Some(Verdict::Pass)
+                && (is_known || shrunk.iter().any(|it| it == name))
+        });
+        let Some(failing) = failing.into_iter().min_by_key(|it| it.1.len()) else {
+            return Ok(None);
+        };
+        let knows_passing = !pool.labelled(Verdict::Pass).is_empty();
+        let passing = with_inputs(&|row, _, p_fail| match verdict(row) {
+            Some(verdict) => verdict == Verdict::Pass,
+            None => knows_passing && p_fail < UNLIKELY && pool.entries[row].is_generated(),
+        });
+        let nearest = passing
+            .into_iter()
+            .min_by_key(|(row, input)| (distance(input, &failing.1), verdict(*row).is_none()));
+        let specimen = |(row, _): (usize, Vec<u8>)| {
+            let question =
+                Question { row, p_fail: posterior.p_fail()[row], reason: Reason::Unfamiliar };
+            Suggestion::about(runs::find(store, &pool.entries[row].name)?, question, store)
+        };
+        Ok(Some(Self { failing: specimen(failing)?, passing: nearest.map(specimen).transpose()? }))
     }
 }

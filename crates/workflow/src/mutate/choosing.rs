@@ -9,16 +9,17 @@ use runsayer_trace::{
     Digest, Keep, Mutation, Operator, Run, SiteKind, SiteRef, Unit, UnitId, Units,
 };
 
-use super::survey::Survey;
-use super::{Mutant, Request, Tally};
+use super::Request;
+use super::mutants::{Mutant, Tally};
+use super::original::OriginalRuns;
 
 /// The names of a mutant's runs; None for all.
-pub(super) type Runs = Option<BTreeSet<String>>;
+pub(super) type RunNames = Option<BTreeSet<String>>;
 /// For some sites: a sample of the runs that reach each, as a draw and a position among the originals.
-type Reach = HashMap<SiteRef, BTreeSet<(Digest, usize)>>;
+type ReachingRuns = HashMap<SiteRef, BTreeSet<(Digest, usize)>>;
 
 /// One operator of the source. A generic or inline function may have been compiled many times.
-struct Candidate<'c> {
+struct MutableOperator<'c> {
     unit: &'c Unit,
     operator: &'c Operator,
     sites: Vec<SiteRef>,
@@ -26,21 +27,21 @@ struct Candidate<'c> {
 
 /// Also gives the number of operators that it chose from.
 pub(super) fn choose(
-    survey: &Survey,
+    originals: &OriginalRuns,
     store: &Store,
     request: &Request,
     observer: &dyn Observer,
-) -> Result<(Vec<(Mutant, Runs)>, usize), Error> {
-    if survey.operators.values().all(Vec::is_empty) {
+) -> Result<(Vec<(Mutant, RunNames)>, usize), Error> {
+    if originals.operators.values().all(Vec::is_empty) {
         return Err(Error::usage(
             "the traced code has no operator to mutate; check --source, and build compiled code \
              afresh with `runsayer build --mutants -- make -B` or the like",
         ));
     }
-    let (names, entries): (Vec<_>, Vec<_>) = survey.originals.clone().into_iter().unzip();
+    let (names, entries): (Vec<_>, Vec<_>) = originals.by_name.clone().into_iter().unzip();
     let units = store.units(&entries)?;
     let has_lines = store.recording(entries[0].recording)?.capture.keep.has(Keep::BRANCHES);
-    let mut candidates = candidates(&survey.operators, &units, has_lines, request);
+    let mut candidates = candidates(&originals.operators, &units, has_lines, request);
     if candidates.is_empty() {
         return Err(Error::usage(
             "no operator of the traced code matches --in and --operators; check their spelling, or widen --in",
@@ -53,12 +54,12 @@ pub(super) fn choose(
             "no passing run reaches an operator that may be mutated; widen --in, --operators or --source",
         ));
     }
-    let draw = |Candidate { unit, operator, .. }: &Candidate| {
+    let draw = |MutableOperator { unit, operator, .. }: &MutableOperator| {
         let Operator { line, symbol, text, .. } = operator;
         Digest::of(format!("{} {} {line} {symbol} {text}", request.seed, unit.path).as_bytes())
     };
     candidates.sort_by_cached_key(draw);
-    let mutant = |(candidate, number): (&Candidate, usize)| {
+    let mutant = |(candidate, number): (&MutableOperator, usize)| {
         let reaching = BTreeSet::from_iter(candidate.sites.iter().flat_map(|site| &reach[site]));
         let runs = |most| reaching.iter().take(most).map(|it| names[it.1].clone()).collect();
         (candidate.mutant(number, draw(candidate)), request.runs.map(runs))
@@ -71,7 +72,7 @@ fn candidates<'c>(
     units: &'c Units,
     has_lines: bool,
     request: &Request,
-) -> Vec<Candidate<'c>> {
+) -> Vec<MutableOperator<'c>> {
     let mut found = BTreeMap::new();
     for (&id, operators) in operators {
         let (unit, starts) = (units.unit(id), starts(units.unit(id), has_lines));
@@ -84,7 +85,7 @@ fn candidates<'c>(
                 && let Some((_, &index)) =
                     starts.range((*function, 0)..=(*function, *line)).next_back()
             {
-                let new = Candidate { unit, operator, sites: Vec::new() };
+                let new = MutableOperator { unit, operator, sites: Vec::new() };
                 let candidate =
                     found.entry((&unit.path, line, symbol, text, number)).or_insert(new);
                 candidate.sites.push(SiteRef { unit: id, index });
@@ -110,13 +111,13 @@ fn starts(unit: &Unit, has_lines: bool) -> BTreeMap<(u32, u32), u32> {
 }
 
 fn reach(
-    candidates: &[Candidate],
+    candidates: &[MutableOperator],
     (store, entries, units): (&Store, &[Entry], &Units),
     request: &Request,
     observer: &dyn Observer,
-) -> Result<Reach, Error> {
+) -> Result<ReachingRuns, Error> {
     let sites = candidates.iter().flat_map(|it| &it.sites);
-    let (mut reach, mut position): (Reach, _) =
+    let (mut reach, mut position): (ReachingRuns, _) =
         (sites.map(|&it| (it, BTreeSet::new())).collect(), 0);
     let reached = |_: &Entry, run: &Run| {
         let probed = run.trace.summaries.iter().map(|it| it.site);
@@ -138,7 +139,7 @@ fn reach(
     Ok(reach)
 }
 
-impl Candidate<'_> {
+impl MutableOperator<'_> {
     fn mutant(&self, number: usize, draw: Digest) -> Mutant {
         let Self { unit, operator, .. } = self;
         let (kind, mut others) = Operator::faults(&operator.symbol).expect("it is a candidate");

@@ -6,58 +6,59 @@ use std::time::{Duration, Instant};
 
 use runsayer_execute::{RecordingPlan, StoppedRuns, run};
 use runsayer_job::{Error, NameList, Observer, Warning};
-use runsayer_record::{Mutating, Recorded};
+use runsayer_record::Recorded;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Exit, Operator, Run, TestOutcome, UnitId, Verdict};
 
-use super::ORIGINAL;
-use super::keeper::Keeper;
+use super::mutants::{MutantStore, ORIGINAL};
 
 /// A mutant's run may take this many times as long as the slowest original, and the grace on top.
 const SLOWER: u32 = 5;
 const GRACE: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
-pub(super) struct Survey {
+pub(super) struct OriginalRuns {
     /// By the name of the case or the test.
-    pub originals: BTreeMap<String, Entry>,
+    pub by_name: BTreeMap<String, Entry>,
     pub operators: BTreeMap<UnitId, Vec<Operator>>,
 }
 
 /// It also gives the plan the mutants' timeout. Runs that are labelled failing in `own` are left
 /// out.
-pub(super) fn survey(
+pub(super) fn run_original(
     plan: &mut RecordingPlan,
     own: &Store,
-    keeper: &mut Keeper,
+    mutant_store: &mut MutantStore,
     observer: &dyn Observer,
-) -> Result<Survey, Error> {
-    plan.setup.mutating = Mutating::Survey;
+) -> Result<OriginalRuns, Error> {
     let failing = own.entries()?.into_iter().filter(|it| it.verdict() == Some(Verdict::Fail));
     let failing: HashSet<_> = failing.map(|entry| entry.name).collect();
-    let (mut survey, count) = (Survey::default(), plan.inputs.as_ref().map(|it| it.count()));
+    let (mut originals, count) =
+        (OriginalRuns::default(), plan.inputs.as_ref().map(|it| it.count()));
     let (is_wanted, mut has_kept) = (|name: &str| !failing.contains(name), false);
     let mut stopped = StoppedRuns::default();
     observer.start("running the original", count);
     run(plan, &is_wanted, observer.stop(), &mut |recorded| {
         match recorded {
-            Recorded::Unit(unit) => keeper.add_unit(&unit)?,
-            Recorded::Operators(unit, operators) => _ = survey.operators.insert(unit, operators),
+            Recorded::Unit(unit) => mutant_store.add_unit(&unit)?,
+            Recorded::Operators(unit, operators) => _ = originals.operators.insert(unit, operators),
             Recorded::Run(run) => {
                 has_kept = is_wanted(&run.name) && may_be_right(&run);
                 if has_kept {
-                    survey.originals.insert(run.name.clone(), keeper.add_run(ORIGINAL, *run)?);
+                    originals
+                        .by_name
+                        .insert(run.name.clone(), mutant_store.add_run(ORIGINAL, *run)?);
                 }
                 observer.advance();
             }
-            Recorded::Rerun(rerun) if has_kept => keeper.add_rerun(ORIGINAL, *rerun)?,
+            Recorded::Rerun(rerun) if has_kept => mutant_store.add_rerun(ORIGINAL, *rerun)?,
             Recorded::Stopped { run, refusal } => stopped.add(run, refusal),
             Recorded::Warning(warning) => observer.warn(&Warning::Recorder(warning)),
             _ => {}
         }
         Ok(())
     })?;
-    if survey.originals.is_empty() {
+    if originals.by_name.is_empty() {
         return Err(stopped.error().unwrap_or_else(|| {
             Error::usage(
                 "every run fails or times out without a seeded fault; mutants need one that passes",
@@ -65,9 +66,10 @@ pub(super) fn survey(
         }));
     }
     stopped.warn(observer);
-    confirm(plan, &mut survey, &keeper.store, observer)?;
-    let passing: Vec<_> = survey.originals.values().map(|it| (it.clone(), Verdict::Pass)).collect();
-    keeper.label(&passing, None).map(|()| survey)
+    confirm(plan, &mut originals, &mutant_store.store, observer)?;
+    let passing: Vec<_> =
+        originals.by_name.values().map(|it| (it.clone(), Verdict::Pass)).collect();
+    mutant_store.label(&passing, None).map(|()| originals)
 }
 
 fn may_be_right(run: &Run) -> bool {
@@ -78,17 +80,17 @@ fn may_be_right(run: &Run) -> bool {
 /// pace is true.
 fn confirm(
     plan: &mut RecordingPlan,
-    survey: &mut Survey,
+    originals: &mut OriginalRuns,
     store: &Store,
     observer: &dyn Observer,
 ) -> Result<(), Error> {
     let (began, mut pace, mut steady) = (Instant::now(), None, HashSet::new());
-    observer.start("running it again", Some(survey.originals.len()));
-    run(plan, &|name| survey.originals.contains_key(name), observer.stop(), &mut |recorded| {
+    observer.start("running it again", Some(originals.by_name.len()));
+    run(plan, &|name| originals.by_name.contains_key(name), observer.stop(), &mut |recorded| {
         match recorded {
             Recorded::Pace { slowest, may_fork } => pace = Some((slowest, may_fork)),
             Recorded::Run(run) => {
-                let before = survey.originals.get(&run.name).map(|it| store.behaviour(it));
+                let before = originals.by_name.get(&run.name).map(|it| store.behaviour(it));
                 if before
                     .transpose()?
                     .is_some_and(|it| plan.setup.comparison.same(&it, &run.behaviour))
@@ -107,8 +109,8 @@ fn confirm(
     (setup.fork, setup.keep_alive) = (setup.fork && may_fork, setup.keep_alive && may_fork);
 
     let unsteady: Vec<_> =
-        survey.originals.keys().filter(|it| !steady.contains(*it)).cloned().collect();
-    survey.originals.retain(|name, _| steady.contains(name));
+        originals.by_name.keys().filter(|it| !steady.contains(*it)).cloned().collect();
+    originals.by_name.retain(|name, _| steady.contains(name));
     if steady.is_empty() {
         return Err(Error::usage(
             "no run behaved the same twice, so a fault could not be told from chance; if only a \

@@ -1,4 +1,4 @@
-//! Puts runs into the mutants' store.
+//! Mutants, and the store of their runs.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -6,18 +6,57 @@ use std::path::Path;
 use runsayer_execute::RecordingPlan;
 use runsayer_job::{Error, runs};
 use runsayer_store::{Entry, Label, Origin, RecordingId, Store};
-use runsayer_trace::{Provenance, Run, Unit, UnitId, Verdict};
+use runsayer_trace::{Mutation, OperatorKind, Provenance, Run, Unit, UnitId, Verdict};
 
-use super::Mutant;
+/// Takes the place of a mutant's name for the runs of the program as it is.
+pub(super) const ORIGINAL: &str = "original";
 
-/// All are runs of one recording, since a fault changes no unit.
-pub(super) struct Keeper {
+/// The program with one seeded fault.
+#[derive(Debug)]
+pub struct Mutant {
+    pub name: String,
+    pub path: String,
+    pub line: u32,
+    pub function: String,
+    pub code: String,
+    pub kind: OperatorKind,
+    /// None where a whole condition is negated.
+    pub operator: Option<String>,
+    pub mutation: Mutation,
+    pub tally: Tally,
+}
+
+/// With no runs, the program did not get as far as one.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    pub runs: usize,
+    pub failing: usize,
+    /// Of the failing ones.
+    pub timed_out: usize,
+}
+
+impl Mutant {
+    pub fn place(&self) -> String {
+        format!("{}:{}", self.path, self.line)
+    }
+
+    /// As in "`>` to `>=` in `qty > 10`".
+    pub fn change(&self) -> String {
+        match &self.operator {
+            Some(old) => format!("`{old}` to `{}` in `{}`", self.mutation.replacement, self.code),
+            None => format!("negated `{}`", self.code),
+        }
+    }
+}
+
+/// Writes to the mutants' store. All are runs of one recording, since a fault changes no unit.
+pub(super) struct MutantStore {
     pub store: Store,
     recording: RecordingId,
     units: HashSet<UnitId>,
 }
 
-impl Keeper {
+impl MutantStore {
     pub fn new(path: &Path, plan: &RecordingPlan) -> Result<Self, Error> {
         let store = Store::open_or_create(path)?;
         Ok(Self {
@@ -46,8 +85,9 @@ impl Keeper {
     }
 
     pub fn add_run(&self, owner: &str, mut run: Run) -> Result<Entry, Error> {
+        let parent = (owner != ORIGINAL).then(|| format!("{ORIGINAL}/{}", run.name));
+        run.provenance = Provenance::Mutant { fault: owner.to_owned(), parent };
         run.name = format!("{owner}/{}", run.name);
-        run.provenance = Provenance::Mutant(owner.to_owned());
         self.store.add_run(self.recording, &run, None)?;
         runs::find(&self.store, &run.name)
     }

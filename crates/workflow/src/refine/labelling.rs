@@ -1,8 +1,9 @@
 //! Whoever gives the labels, and how many are left to ask for.
 
 use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
 
-use runsayer_execute::inputs::stored_case;
+use runsayer_execute::inputs::case_of;
 use runsayer_execute::labeller::{
     LabellerAnswer, LabellerCommand, ProgramLabeller, Unanswered, refuse_if_broken,
 };
@@ -12,13 +13,11 @@ use runsayer_record::Case;
 use runsayer_store::{Entry, Label, Mark, Origin, Store};
 use runsayer_trace::{Behaviour, Verdict};
 
-use super::Request;
-use super::clock::Clock;
-use super::lineage::Lineage;
-use super::nursery::Nursery;
+use super::runner::InputRunner;
+use super::seeds::{Request, SeedRuns};
 use crate::next::Suggestion;
 
-/// A helper that complains of this many inputs before it accepts any is taken to be broken.
+/// A labeller that complains of this many inputs before it accepts any is taken to be broken.
 const MOST_COMPLAINTS: usize = 6;
 
 pub enum Labeller<'l> {
@@ -28,51 +27,52 @@ pub enum Labeller<'l> {
     Nobody,
 }
 
-enum Source<'s> {
+enum AnswerSource<'s> {
     Program(ProgramLabeller, Box<LabellerCommand>),
     Person(&'s mut dyn FnMut(&Suggestion) -> Option<Mark>),
     Nobody,
 }
 
-pub(super) struct Teacher<'t, 'l> {
-    source: Source<'l>,
+/// Asks for labels while the budget and the time last, and saves them.
+pub(super) struct BudgetedLabeller<'t, 'l> {
+    source: AnswerSource<'l>,
     origin: Origin,
     by: Option<String>,
-    lineage: &'t Lineage,
+    seeds: &'t SeedRuns,
     store: &'t Store,
     observer: &'t dyn Observer,
-    pub clock: Clock,
+    pub time: TimeBudget,
     left: usize,
     labelled: Vec<String>,
-    complains_of_model: Option<bool>,
-    /// Whether the helper has given a verdict without a complaint. Until then its answers wait.
+    complains_of_example: Option<bool>,
+    /// Whether the labeller has given a verdict without a complaint. Until then its answers wait.
     has_answered: bool,
     doubtful: Vec<(String, LabellerAnswer)>,
     unanswered: Unanswered,
     has_given_verdict: bool,
 }
 
-impl<'t, 'l> Teacher<'t, 'l> {
+impl<'t, 'l> BudgetedLabeller<'t, 'l> {
     pub fn new(
         labeller: Labeller<'l>,
-        lineage: &'t Lineage,
+        seeds: &'t SeedRuns,
         request: &Request,
         store: &'t Store,
         observer: &'t dyn Observer,
     ) -> Result<Self, Error> {
         let (source, by) = match labeller {
             Labeller::Program(command) => (
-                Source::Program(
-                    ProgramLabeller::new(&command, &lineage.recording)?,
+                AnswerSource::Program(
+                    ProgramLabeller::new(&command, &seeds.recording)?,
                     command.into(),
                 ),
                 None,
             ),
-            Labeller::Person(by, answer) => (Source::Person(answer), by),
-            Labeller::Nobody => (Source::Nobody, None),
+            Labeller::Person(by, answer) => (AnswerSource::Person(answer), by),
+            Labeller::Nobody => (AnswerSource::Nobody, None),
         };
-        let left = if matches!(source, Source::Nobody) { 0 } else { request.budget };
-        let origin = if let Source::Program(_, command) = &source {
+        let left = if matches!(source, AnswerSource::Nobody) { 0 } else { request.budget };
+        let origin = if let AnswerSource::Program(_, command) = &source {
             command.origin()
         } else {
             Origin::Person
@@ -81,13 +81,13 @@ impl<'t, 'l> Teacher<'t, 'l> {
             source,
             origin,
             by,
-            lineage,
+            seeds,
             store,
             observer,
-            clock: Clock::new(request.time),
+            time: TimeBudget::new(request.time),
             left,
             labelled: Vec::new(),
-            complains_of_model: None,
+            complains_of_example: None,
             has_answered: false,
             doubtful: Vec::new(),
             unanswered: Unanswered::default(),
@@ -97,30 +97,30 @@ impl<'t, 'l> Teacher<'t, 'l> {
 
     /// How many more questions may be asked.
     pub fn left(&mut self) -> usize {
-        if self.left > 0 && self.clock.is_over() { 0 } else { self.left }
+        if self.left > 0 && self.time.is_over() { 0 } else { self.left }
     }
 
-    /// Gives what to learn of the run. What `nursery` has not yet saved is saved with the label.
+    /// Gives what to learn of the run. What `runner` has not yet saved is saved with the label.
     pub fn ask(
         &mut self,
         name: &str,
         question: Question,
-        mut nursery: Option<&mut Nursery>,
+        mut runner: Option<&mut InputRunner>,
     ) -> Result<Option<Verdict>, Error> {
-        let unsaved = nursery.as_ref().and_then(|it| it.unsaved(name));
-        let mut save_runs = || nursery.as_mut().map_or(Ok(()), |it| it.save());
-        if let Source::Person(answer) = &mut self.source {
+        let unsaved = runner.as_ref().and_then(|it| it.unsaved(name));
+        let mut save_runs = || runner.as_mut().map_or(Ok(()), |it| it.save());
+        if let AnswerSource::Person(answer) = &mut self.source {
             save_runs()?;
             let shown = Suggestion::about(runs::find(self.store, name)?, question, self.store)?;
-            let mark = self.clock.paused(|| answer(&shown));
+            let mark = self.time.paused(|| answer(&shown));
             self.left = if mark.is_some() { self.left - 1 } else { 0 };
             mark.into_iter().try_for_each(|mark| self.save(name, mark, None))?;
             return Ok(mark.and_then(Mark::verdict));
         }
-        let answer = self.examine(name, unsaved)?;
+        let answer = self.ask_program(name, unsaved)?;
         if self.origin == Origin::Reference
             && answer.verdict != Ok(Verdict::Pass)
-            && runs::named(&self.lineage.entries, name).is_none_or(Entry::is_generated)
+            && runs::named(&self.seeds.entries, name).is_none_or(Entry::is_generated)
             && answer.complaint.is_some()
             && !self.are_complaints_failures()?
         {
@@ -140,7 +140,7 @@ impl<'t, 'l> Teacher<'t, 'l> {
         self.doubtful.push((name.to_owned(), answer));
         // It may only be that the inputs which were made are not valid.
         if !self.has_answered && self.doubtful.len() == MOST_COMPLAINTS && self.left > 0 {
-            self.examine(&self.lineage.model.name, None)?;
+            self.ask_program(&self.seeds.example.name, None)?;
         }
         if !self.has_answered {
             return if self.doubtful.len() == MOST_COMPLAINTS {
@@ -159,34 +159,28 @@ impl<'t, 'l> Teacher<'t, 'l> {
         Ok(verdict)
     }
 
-    /// Every call of the helper counts against the budget.
-    fn examine(
+    /// Every call of the labeller counts against the budget.
+    fn ask_program(
         &mut self,
         name: &str,
         unsaved: Option<(Case, Behaviour)>,
     ) -> Result<LabellerAnswer, Error> {
-        let Source::Program(examiner, _) = &self.source else {
+        let AnswerSource::Program(program, _) = &self.source else {
             return Ok(LabellerAnswer::none("nobody was asked"));
         };
         let stored = || {
             let entry = runs::find(self.store, name)?;
-            let (input, recording) =
-                (self.store.input(&entry)?, self.store.recording(entry.recording)?);
+            let recording = self.store.recording(entry.recording)?;
             Ok::<_, Error>((
-                stored_case(
-                    (name, &entry.provenance),
-                    input,
-                    &recording,
-                    &self.lineage.plan.setup.folder,
-                )?,
+                case_of(self.store, &entry, &recording, &self.seeds.plan.setup.folder)?,
                 self.store.behaviour(&entry)?,
                 Some(self.store.stderr(&entry)?),
             ))
         };
         let (case, behaviour, stderr) =
             unsaved.map_or_else(stored, |(case, behaviour)| Ok((case, behaviour, None)))?;
-        let answer = examiner.ask(&case, &behaviour, stderr.as_ref(), self.observer.stop())?;
-        // The signal that stopped us may have reached the helper too.
+        let answer = program.ask(&case, &behaviour, stderr.as_ref(), self.observer.stop())?;
+        // The signal that stopped us may have reached the labeller too.
         if self.observer.stop().load(Ordering::Relaxed) {
             return Err(runsayer_record::Error::Interrupted.into());
         }
@@ -195,17 +189,18 @@ impl<'t, 'l> Teacher<'t, 'l> {
         Ok(answer)
     }
 
-    /// A helper that breaks down on a made-up input most likely finds it invalid, unless that is
+    /// A labeller that breaks down on a generated input most likely finds it invalid, unless that is
     /// also what it does with the user's own failing input.
     fn are_complaints_failures(&mut self) -> Result<bool, Error> {
-        let model = &self.lineage.model;
-        if self.complains_of_model.is_none()
+        let example = &self.seeds.example;
+        if self.complains_of_example.is_none()
             && self.left > 0
-            && model.verdict() == Some(Verdict::Fail)
+            && example.verdict() == Some(Verdict::Fail)
         {
-            self.complains_of_model = Some(self.examine(&model.name, None)?.complaint.is_some());
+            self.complains_of_example =
+                Some(self.ask_program(&example.name, None)?.complaint.is_some());
         }
-        Ok(self.complains_of_model.unwrap_or(true))
+        Ok(self.complains_of_example.unwrap_or(true))
     }
 
     fn broken(&self) -> Error {
@@ -218,7 +213,7 @@ impl<'t, 'l> Teacher<'t, 'l> {
     fn save(&mut self, name: &str, mark: Mark, note: Option<String>) -> Result<(), Error> {
         let subject = runs::find(self.store, name)?.subject();
         let label = match &self.source {
-            Source::Program(_, command) => command.label(subject, mark),
+            AnswerSource::Program(_, command) => command.label(subject, mark),
             _ => Label { by: self.by.clone(), ..Label::new(subject, mark, Origin::Person) },
         };
         self.store.add_labels([(name, &Label { note, ..label })])?;
@@ -247,5 +242,38 @@ impl<'t, 'l> Teacher<'t, 'l> {
         }
         self.unanswered.warn(self.observer);
         self.labelled.iter().map(|name| runs::find(self.store, name)).collect()
+    }
+}
+
+/// The time that refining may take.
+pub(super) struct TimeBudget {
+    allowed: Duration,
+    end: Instant,
+    /// Whether something was left undone for lack of time.
+    pub ran_out: bool,
+}
+
+impl TimeBudget {
+    pub fn new(allowed: Duration) -> Self {
+        Self { allowed, end: Instant::now() + allowed, ran_out: false }
+    }
+
+    pub fn is_over(&mut self) -> bool {
+        let is_over = Instant::now() >= self.end;
+        self.ran_out |= is_over;
+        is_over
+    }
+
+    /// For a step that starts now, and may take this share of all the time.
+    pub fn deadline(&self, share: f64) -> Instant {
+        self.end.min(Instant::now() + self.allowed.mul_f64(share))
+    }
+
+    /// A person's time does not count.
+    pub fn paused<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let began = Instant::now();
+        let result = work();
+        self.end += began.elapsed();
+        result
     }
 }

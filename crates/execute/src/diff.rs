@@ -1,0 +1,267 @@
+//! What two versions did with the same cases, and what a store keeps of that.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::Path;
+
+use runsayer_job::gate::{CheckOutcome, Finding, Gate};
+use runsayer_job::{Error, runs};
+use runsayer_store::{Entry, Label, Mark, Origin, Standing, Store};
+use runsayer_trace::{Behaviour, Digest, Verdict};
+use serde::{Deserialize, Serialize};
+
+use crate::change::BehaviourChange;
+use crate::side_store::{SideStore, VersionRuns};
+
+/// Raise it when [`Diff`] changes.
+const CACHE_LAYOUT: u64 = 4;
+
+/// The result of comparing a base with the working tree.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Diff {
+    pub commit: Option<String>,
+    /// Whether the base did not have to run.
+    pub is_base_cached: bool,
+    pub changed: BTreeMap<String, BehaviourChange>,
+    pub unchanged: Vec<String>,
+    /// Those of them that crashed, failed or were skipped.
+    pub dead: BTreeSet<String>,
+    /// The runs that are neither changed nor unchanged, each with the reason.
+    pub not_compared: BTreeMap<String, String>,
+    /// Those of them that timed out on both sides.
+    pub timed_out: BTreeSet<String>,
+    pub groups: Vec<Group>,
+    pub unexplained: Vec<String>,
+    /// For the runs that need approval, and have it or were rejected.
+    pub verdicts: BTreeMap<String, Verdict>,
+    /// The changed runs whose old behaviour is labelled as failing, and whose new one is not
+    /// labelled.
+    pub used_to_fail: BTreeSet<String>,
+    /// The runs, such as tests, that only the new version made, and only the base.
+    pub added: Vec<String>,
+    pub removed: Vec<String>,
+    /// Those of the first that fail, and those of the second that are no mere repetition.
+    pub new_failures: BTreeSet<String>,
+    pub vanished: BTreeSet<String>,
+    pub held_out: BTreeSet<String>,
+    /// A source file that is newer than the working tree's program.
+    pub unbuilt: Option<String>,
+    /// What to say if nothing was compared.
+    pub if_unchecked: String,
+}
+
+impl Diff {
+    pub fn is_approved(&self, run: &str) -> bool {
+        self.verdicts.get(run) == Some(&Verdict::Pass)
+    }
+
+    /// The runs that need approval, and are in no group.
+    pub fn others(&self) -> impl Iterator<Item = (&String, Finding)> {
+        let not_compared = self.not_compared.keys().filter(|run| !self.timed_out.contains(*run));
+        (self.new_failures.iter().map(|run| (run, Finding::NewAndFailing)))
+            .chain(self.vanished.iter().map(|run| (run, Finding::Vanished)))
+            .chain(not_compared.map(|run| (run, Finding::NotCompared)))
+    }
+
+    /// Reads what `store` says of the runs that need approval. `entries` are the new version's, in `home`.
+    pub fn read_verdicts(
+        &mut self,
+        store: &Store,
+        home: &Store,
+        entries: &[Entry],
+    ) -> Result<(), Error> {
+        // A test that passes has not approved of what it printed, and a row without hashes names no
+        // behaviour.
+        let counts = |label: &Label| {
+            label.origin != Origin::Framework
+                && (label.origin != Origin::File || label.mark == Mark::Fail)
+        };
+        let (names, mut verdicts) = (store.names_by_input()?, BTreeMap::new());
+        for run in self.changed.keys().chain(self.others().map(|(run, _)| run)) {
+            let label = match runs::named(entries, run) {
+                Some(entry) => {
+                    // What was said of the old result does not approve of a new type for it.
+                    let behaviour = home.behaviour(entry)?;
+                    let counts = |label: &Label| {
+                        let is_other = |types| store.judged_other_types(label, run, types);
+                        counts(label) && !behaviour.result_types().is_some_and(is_other)
+                    };
+                    match store.standing_among(entry, home, counts)?.current() {
+                        Some(own) => Some(own.clone()),
+                        None => runs::label_of_same(store, &names, (entry, home), counts)?,
+                    }
+                }
+                None => store.label_of_absence(run)?,
+            };
+            verdicts.extend(label.and_then(|label| Some((run.clone(), label.mark.verdict()?))));
+        }
+        self.verdicts = verdicts;
+        Ok(())
+    }
+
+    /// Equal for diffs that show a person the same results.
+    fn digest(&self) -> Digest {
+        let results = self.changed.values().flat_map(|change| {
+            [change.input.digest, change.after.as_ref().map(Behaviour::digest).unwrap_or_default()]
+        });
+        let grouped = self.groups.iter().flat_map(|group| &group.runs).chain(&self.unexplained);
+        let names = grouped.chain(self.others().map(|(run, _)| run));
+        Digest::of_parts(
+            results.chain(names.map(|run| Digest::of(run.as_bytes()))).map(Digest::to_bytes),
+        )
+    }
+
+    pub fn gate(&self) -> Gate {
+        let open = self.changed.keys().map(|run| (run, Finding::Changed)).chain(self.others());
+        let open = open.map(|(run, finding)| {
+            (
+                run,
+                if self.is_approved(run) {
+                    CheckOutcome::Passed
+                } else {
+                    CheckOutcome::Found(finding)
+                },
+            )
+        });
+        let same = self.unchanged.iter().map(|run| match self.dead.contains(run) {
+            true => (run, CheckOutcome::Skipped("it crashed, failed or was skipped on both sides")),
+            false => (run, CheckOutcome::Passed),
+        });
+        let skipped = |reason| move |run| (run, CheckOutcome::Skipped(reason));
+        let added = self
+            .added
+            .iter()
+            .filter(|run| !self.new_failures.contains(*run))
+            .map(skipped("the base has no such run"));
+        let removed = self
+            .removed
+            .iter()
+            .filter(|run| !self.vanished.contains(*run))
+            .map(skipped("only the base has it"));
+        let timed_out = self.timed_out.iter().map(skipped("it timed out on both sides"));
+        let checks = open.chain(same).chain(added).chain(removed).chain(timed_out);
+        Gate::new(checks.map(|(run, outcome)| (run.clone(), outcome)), &self.if_unchecked)
+            .unless_unbuilt(self.unbuilt.as_deref())
+    }
+}
+
+/// Changed runs, with the rule that tells them from the unchanged ones.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Group {
+    /// The sentences that all hold. With none, the rule holds in every run.
+    pub when: Vec<String>,
+    pub places: Vec<Place>,
+    /// The changed runs that no earlier group has.
+    pub runs: Vec<String>,
+    /// The rule holds in these too.
+    pub unchanged: Vec<String>,
+}
+
+/// A line that a rule is about.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    pub path: String,
+    pub line: u32,
+    /// The text of that line.
+    pub source: String,
+    /// The new version has no such code, so the line is the base's.
+    pub is_gone: bool,
+}
+
+/// What `approve` needs of the latest diff. It is part of the store's format.
+#[derive(Serialize, Deserialize)]
+pub struct LatestDiff {
+    digest: Digest,
+    /// The runs that need approval: those of each group, those of none, and those that did not change
+    /// but are new failures, not comparable or no longer run.
+    pub groups: Vec<Vec<String>>,
+    pub unexplained: Vec<String>,
+    pub others: Vec<String>,
+    /// Those of the others that are no longer run.
+    pub vanished: BTreeSet<String>,
+    /// The digests of the input and the new behaviour of every run, changed or not.
+    shown: BTreeMap<String, (Digest, Digest)>,
+    /// Whether those runs are the store's own by now.
+    pub is_adopted: bool,
+    /// The names that some of them got there, since their own belonged to labelled runs.
+    pub new_names: HashMap<String, String>,
+}
+
+impl LatestDiff {
+    /// The whole diff is only cached, for a report.
+    pub fn keep(
+        store: &Store,
+        diff: &Diff,
+        new: &VersionRuns,
+        is_adopted: bool,
+    ) -> Result<(), Error> {
+        let latest = Self {
+            digest: diff.digest(),
+            groups: diff.groups.iter().map(|group| group.runs.clone()).collect(),
+            unexplained: diff.unexplained.clone(),
+            others: diff.others().map(|(run, _)| run.clone()).collect(),
+            vanished: diff.vanished.clone(),
+            shown: new
+                .runs
+                .iter()
+                .map(|run| (run.name.clone(), (run.input, run.behaviour)))
+                .collect(),
+            is_adopted,
+            new_names: HashMap::new(),
+        };
+        store.cache("diff", latest.cache_key(), diff);
+        latest.save(store)
+    }
+
+    pub fn save(&self, store: &Store) -> Result<(), Error> {
+        Ok(store.set_latest_diff(Some(&serde_json::to_string(self).expect("it is plain data")))?)
+    }
+
+    pub fn load(store: &Store) -> Result<Option<Self>, Error> {
+        let damaged = |cause| runsayer_store::Error::damaged("the latest diff", cause);
+        Ok(store
+            .latest_diff()?
+            .map(|text| serde_json::from_str(&text).map_err(damaged))
+            .transpose()?)
+    }
+
+    /// None once the cache has been dropped.
+    pub fn whole(&self, store: &Store) -> Option<Diff> {
+        store.cached("diff", self.cache_key())
+    }
+
+    fn cache_key(&self) -> Digest {
+        Digest(self.digest.0 ^ CACHE_LAYOUT)
+    }
+
+    pub fn is_same_as(&self, diff: &Diff) -> bool {
+        self.digest == diff.digest()
+    }
+
+    /// The store of the new version's runs, and those of them that are still as the diff showed
+    /// them.
+    pub fn new_runs(&self, path: &Path) -> Result<(Store, Vec<Entry>), Error> {
+        let store = Store::open(&if self.is_adopted {
+            path.to_owned()
+        } else {
+            SideStore::Changed.within(path)
+        })?;
+        let mut entries = store.entries()?;
+        let own_names: HashMap<_, _> = self.new_names.iter().map(|(own, new)| (new, own)).collect();
+        if !own_names.is_empty() {
+            entries.retain(|entry| !self.new_names.contains_key(&entry.name));
+            for entry in &mut entries {
+                own_names.get(&entry.name).into_iter().for_each(|own| entry.name.clone_from(own));
+            }
+            entries.sort_by(|a, b| a.name.cmp(&b.name));
+        }
+        entries.retain(|run| self.shown.get(&run.name) == Some(&(run.input, run.behaviour)));
+        Ok((store, entries))
+    }
+}
+
+/// Whether the same input has a failing label for another behaviour, and this one has none.
+pub fn used_to_fail(entry: &Entry, standing: &Standing) -> bool {
+    standing
+        .stale()
+        .is_some_and(|label| label.mark == Mark::Fail && label.subject.input == entry.input)
+}

@@ -1,0 +1,249 @@
+//! Running inputs that the user did not give, batch after batch, and storing those that are kept.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use rayon::prelude::*;
+use runsayer_job::{Error, Observer, Warning, crash};
+use runsayer_record::{Case, Confinement, Program, RecordBatch, Recorded, Untraced, UntracedRun};
+use runsayer_store::{InputSource, Recording};
+use runsayer_trace::{Digest, Exit, Output, Provenance, Run, Units};
+
+use crate::inputs::{fields_of, stored_case};
+use crate::{RecordingPlan, RunWriter, StoppedRuns, TIMEOUT_FOR_AN_INPUT, labeller, secrets};
+
+/// The folder of the store that has generated inputs, and the start of their runs' names.
+const FOLDER: &str = "refined";
+/// A generator is called this often at a time.
+const CALLS: usize = 8;
+/// What is kept of one call's output, which may be far more than is needed.
+const MOST_PER_CALL: usize = 1000;
+
+/// A program that stays started while one batch of cases after another is run.
+pub struct Batches<'b, 'r> {
+    record: &'b mut RecordBatch<'r>,
+    /// That of the runs which are saved.
+    recording: &'b Recording,
+    store: &'b Path,
+    writer: RunWriter<'b>,
+    observer: &'b dyn Observer,
+    pub stopped: StoppedRuns,
+}
+
+impl RecordingPlan {
+    /// What a store at this absolute path keeps of the plan, for generated inputs.
+    pub fn recording_of_generated(&self, store: &Path) -> Result<Recording, Error> {
+        let mut recording = self.recording()?;
+        if let Some(InputSource::Folder(folder)) = &mut recording.inputs {
+            store.clone_into(folder);
+        }
+        Ok(recording)
+    }
+
+    /// The first batch that `work` runs must be of real cases, since it sets the others' time limit.
+    pub fn in_batches<T>(
+        &self,
+        recording: &Recording,
+        store: &Path,
+        observer: &dyn Observer,
+        work: impl FnOnce(&mut Batches) -> T,
+    ) -> Result<T, Error> {
+        Ok(runsayer_record::record_on_demand(&self.setup, observer.stop(), |record| {
+            let writer = RunWriter::new(store, None, recording.clone(), Default::default());
+            let mut batches = Batches {
+                record,
+                recording,
+                store,
+                writer,
+                observer,
+                stopped: StoppedRuns::default(),
+            };
+            let result = work(&mut batches);
+            batches.stopped.warn(observer);
+            result
+        })?)
+    }
+}
+
+impl Batches<'_, '_> {
+    fn has_rows(&self) -> bool {
+        matches!(self.recording.inputs, Some(InputSource::Rows(_)))
+    }
+
+    /// A case with this input. Its file ends as the one named `like` does, since a program may go by that.
+    pub fn case(&self, input: &[u8], like: &str) -> Result<Case, Error> {
+        let ending = Path::new(like).extension().filter(|_| !self.has_rows());
+        let ending = ending
+            .and_then(|ending| ending.to_str())
+            .filter(|ending| ending.chars().all(char::is_alphanumeric));
+        let ending = ending.map(|ending| format!(".{ending}")).unwrap_or_default();
+        let name = format!("{FOLDER}/{}{ending}", Digest::of(input));
+        stored_case(
+            &name,
+            &Provenance::Generated(None),
+            input.to_vec(),
+            self.recording,
+            &self.recording.folder,
+        )
+    }
+
+    /// The runs by name, less those that were stopped. Code that they load is added to `units`.
+    pub fn run(
+        &mut self,
+        cases: &mut (dyn Iterator<Item = Case> + Send),
+        units: &mut Units,
+    ) -> Result<HashMap<String, Run>, Error> {
+        let (mut runs, mut others) = (HashMap::new(), Vec::new());
+        (self.record)(cases, &mut |recorded| match recorded {
+            Recorded::Run(run) => {
+                self.observer.advance();
+                runs.insert(run.name.clone(), *run);
+            }
+            Recorded::Unit(ref unit) => {
+                units.insert(unit.clone());
+                others.push(recorded);
+            }
+            Recorded::CodeFile(_) | Recorded::Dependencies(_) => others.push(recorded),
+            Recorded::Stopped { run, refusal } => self.stopped.add(run, refusal),
+            Recorded::Warning(warning @ runsayer_record::Warning::BehaviourVaries { .. }) => {
+                self.observer.warn(&Warning::Recorder(warning));
+            }
+            // `record` has said the rest, or it is about an input that may not be kept.
+            _ => {}
+        })?;
+        tracing::debug!(runs = runs.len(), "ran a batch");
+        others.into_iter().try_for_each(|other| self.writer.receive(other, self.observer))?;
+        Ok(runs)
+    }
+
+    /// Stores the run of a generated input, and writes the input's file.
+    pub fn save(&mut self, run: Run) -> Result<(), Error> {
+        if !self.has_rows() {
+            let file = self.store.join(&run.name);
+            // A file of that name that holds something else has been edited by someone.
+            let write = || if file.exists() { Ok(()) } else { fs::write(&file, &run.input) };
+            fs::create_dir_all(self.store.join(FOLDER))
+                .and_then(|()| write())
+                .map_err(Error::writing(&file))?;
+        }
+        self.writer.receive(Recorded::Run(Box::new(run)), self.observer)
+    }
+}
+
+/// A command that prints an input, or writes some into `{dir}`.
+pub struct InputGenerator {
+    words: Vec<String>,
+    folder: PathBuf,
+    next_seed: u64,
+    /// What it has made beyond what was needed.
+    spare: Vec<Vec<u8>>,
+}
+
+impl InputGenerator {
+    pub fn new(command: &str, folder: PathBuf, first_seed: u64) -> Result<Self, Error> {
+        Ok(Self {
+            words: labeller::words(command)?,
+            folder,
+            next_seed: first_seed,
+            spare: Vec::new(),
+        })
+    }
+
+    /// Up to `count` inputs. With `has_rows`, each line is one.
+    pub fn take(
+        &mut self,
+        count: usize,
+        has_rows: bool,
+        deadline: Instant,
+        observer: &dyn Observer,
+    ) -> Result<Vec<Vec<u8>>, Error> {
+        while self.spare.len() < count && Instant::now() < deadline {
+            self.call(has_rows, observer)?;
+        }
+        Ok(self.spare.drain(..count.min(self.spare.len())).collect())
+    }
+
+    fn call(&mut self, has_rows: bool, observer: &dyn Observer) -> Result<(), Error> {
+        let calls = if self.words.iter().any(|it| it.contains("{dir}")) { 1 } else { CALLS };
+        let seeds: Vec<_> = (0..calls as u64).map(|it| self.next_seed.wrapping_add(it)).collect();
+        self.next_seed = self.next_seed.wrapping_add(calls as u64);
+        let made = seeds.into_par_iter().map(|seed| self.call_once(seed, has_rows, observer));
+        let made = made.collect::<Result<Vec<_>, _>>()?.concat();
+        if made.iter().all(Vec::is_empty) {
+            return Err(Error::usage(
+                "the generator made no input; it must print one, or write files into {dir}",
+            ));
+        }
+        self.spare.extend(made);
+        Ok(())
+    }
+
+    fn call_once(
+        &self,
+        seed: u64,
+        has_rows: bool,
+        observer: &dyn Observer,
+    ) -> Result<Vec<Vec<u8>>, Error> {
+        let scratch = tempfile::tempdir().map_err(Error::writing(&std::env::temp_dir()))?;
+        let fields = vec![
+            ("seed".into(), seed.to_string()),
+            ("dir".into(), scratch.path().to_string_lossy().into()),
+        ];
+        let case = Case {
+            name: String::new(),
+            input: Vec::new(),
+            file: None,
+            fields,
+            provenance: Default::default(),
+        };
+        let program = Program::Command(self.words.iter().map(Into::into).collect());
+        let generator =
+            Untraced::new(self.folder.clone(), Some(TIMEOUT_FOR_AN_INPUT), Confinement::Off)?;
+        let ran = generator.run(&program, &case, None, observer.stop());
+        let UntracedRun { behaviour, stderr, .. } = ran.map_err(labeller::misstarted)?;
+        if behaviour.exit != Exit::Code(0) || behaviour.output().length > Output::LIMIT as u64 {
+            let cause = match behaviour.exit {
+                Exit::Code(0) => "printed more than 1 MB".to_owned(),
+                Exit::TimedOut => "timed out".to_owned(),
+                _ => {
+                    let said =
+                        secrets::of_command(&self.words, &self.folder, [])?.quotable(&stderr, b"");
+                    format!(
+                        "failed: {}",
+                        crash::complaint(&said).unwrap_or("it said nothing".into())
+                    )
+                }
+            };
+            return Err(Error::usage(format!("the generator {cause}; try it by itself")));
+        }
+        let mut files: Vec<_> = fs::read_dir(scratch.path())
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|it| it.path())
+            .collect();
+        files.retain(|it| {
+            it.metadata().is_ok_and(|it| it.is_file() && it.len() <= Case::LIMIT as u64)
+        });
+        files.sort();
+        let written =
+            files.iter().take(MOST_PER_CALL).map(|it| fs::read(it).map_err(Error::reading(it)));
+        let outputs = if files.is_empty() {
+            vec![behaviour.output().start.clone()]
+        } else {
+            written.collect::<Result<_, _>>()?
+        };
+        if !has_rows {
+            return Ok(outputs);
+        }
+        let lines =
+            outputs.iter().flat_map(|it| it.split(|&byte| byte == b'\n')).map(<[u8]>::trim_ascii);
+        let row = |line: &[u8]| match fields_of(line) {
+            Ok(_) => Ok(line.to_vec()),
+            Err(cause) => Err(Error::usage(format!("the generator made a bad row: {cause}"))),
+        };
+        lines.filter(|line| !line.is_empty()).take(MOST_PER_CALL).map(row).collect()
+    }
+}

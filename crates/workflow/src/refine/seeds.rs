@@ -1,0 +1,198 @@
+//! Where new inputs start from: the store's runs, a generator, and a fuzzer's folder.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use runsayer_execute::generated::InputGenerator;
+use runsayer_execute::inputs::Inputs;
+use runsayer_execute::{RecordOptions, RecordingPlan, Relocation, changed_file};
+use runsayer_job::{Error, Observer, runs};
+use runsayer_record::Program;
+use runsayer_store::{Entry, InputSource, Recording, RecordingId, Store};
+use runsayer_trace::{Digest, Exit, Verdict};
+
+use crate::Hints;
+
+/// What `refine` is asked to do.
+pub struct Request {
+    /// The most labels to ask for.
+    pub budget: usize,
+    /// The most time to spend before learning, apart from a person's.
+    pub time: Duration,
+    pub generator: Option<String>,
+    /// A folder or a file of rows with further inputs.
+    pub from: Option<PathBuf>,
+    /// Whether inputs are also made by editing others.
+    pub edits: bool,
+    /// Keep the inputs whose facts are more than this similar to a failing run's, as BASHIRI does.
+    pub jaccard: Option<f64>,
+    /// Only shrink the input of this run.
+    pub shrink: Option<String>,
+    pub jobs: Option<usize>,
+    pub unconfined: bool,
+    pub working_folder: PathBuf,
+    pub out: Option<PathBuf>,
+    pub hints: Hints,
+    pub seed: u64,
+}
+
+/// The stored runs that new inputs are made from, and how their program is run.
+pub(super) struct SeedRuns {
+    pub plan: RecordingPlan,
+    /// All the runs of that program on an input, in the order of their names.
+    pub entries: Vec<Entry>,
+    /// The one whose recording is followed.
+    pub example: Entry,
+    pub recordings: BTreeMap<RecordingId, Recording>,
+    /// That of the runs to come.
+    pub recording: Recording,
+    /// The store's folder; absolute.
+    pub store: PathBuf,
+}
+
+impl SeedRuns {
+    /// It follows the run to shrink, or else a failing run, a labelled one or the latest.
+    pub fn find(store: &Store, path: &Path, request: &Request) -> Result<Self, Error> {
+        let mut entries = store.entries()?;
+        let here = Relocation { working_folder: &request.working_folder };
+        let recordings = here.recordings(store, &entries)?;
+        let has_input =
+            |it: &Entry| recordings[&it.recording].inputs.is_some() && it.exit != Exit::Interrupted;
+        let merit = |it: &&Entry| {
+            (
+                !it.is_generated(),
+                it.verdict() == Some(Verdict::Fail),
+                it.verdict().is_some(),
+                it.recording,
+            )
+        };
+        let example = match &request.shrink {
+            Some(name) => Some(runs::find(store, name)?).filter(has_input),
+            None => entries.iter().filter(|it| has_input(it)).max_by_key(merit).cloned(),
+        };
+        let example = example.ok_or_else(|| {
+            Error::usage(
+                "there is no input to start from, since tests take none; record the program with \
+                 --inputs",
+            )
+        })?;
+        let way = |it: &Entry| {
+            let Recording { program, folder, capture, .. } = &recordings[&it.recording];
+            (program, folder, capture)
+        };
+        entries.retain(|entry| has_input(entry) && way(entry) == way(&example));
+        if let Some(file) = changed_file(store, example.recording, &here, &mut Default::default())?
+        {
+            return Err(Error::usage(format!(
+                "the program has changed since its runs were recorded, in {file}, so new runs \
+                 would differ from them for that reason alone; record it again first"
+            )));
+        }
+        let flags = RecordOptions {
+            jobs: request.jobs,
+            unconfined: request.unconfined,
+            ..RecordOptions::default()
+        };
+        let plans = RecordingPlan::for_reruns(
+            &flags,
+            store,
+            std::slice::from_ref(&example),
+            path,
+            &request.working_folder,
+        );
+        let (plan, store) = (plans?.swap_remove(0).confined(), request.working_folder.join(path));
+        let recording = plan.recording_of_generated(&store)?;
+        Ok(Self { plan, entries, example, recordings, recording, store })
+    }
+
+    pub fn has_rows(&self) -> bool {
+        matches!(self.recording.inputs, Some(InputSource::Rows(_)))
+    }
+
+    /// The field of a row that is its name, and no argument.
+    pub fn id_field(&self) -> Option<&str> {
+        if let Program::Call(call) = &self.plan.setup.program {
+            call.id_field.as_deref()
+        } else {
+            None
+        }
+    }
+}
+
+/// The inputs of a generator, and those in a fuzzer's folder.
+pub(super) struct ExternalInputs {
+    generator: Option<InputGenerator>,
+    corpus: Option<FuzzerCorpus>,
+    has_rows: bool,
+}
+
+struct FuzzerCorpus {
+    inputs: Inputs,
+    /// The names that are left, in an order that is as good as random.
+    names: Vec<String>,
+}
+
+impl ExternalInputs {
+    pub fn open(
+        request: &Request,
+        seeds: &SeedRuns,
+        store: &Path,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let generator = |command: &String| {
+            let next_seed =
+                request.seed.wrapping_mul(1_000_000).wrapping_add(seeds.entries.len() as u64);
+            InputGenerator::new(command, request.working_folder.clone(), next_seed)
+        };
+        let corpus = |path: &PathBuf| {
+            let setup = Some(&seeds.plan.setup);
+            let inputs = Inputs::open(&request.working_folder, path, None, setup, store, observer)?;
+            if inputs.rows().is_some() != seeds.has_rows() {
+                let wanted = if seeds.has_rows() {
+                    "rows; name a JSON Lines or CSV file"
+                } else {
+                    "files; name a folder"
+                };
+                return Err(Error::in_file(path, format!("the store's inputs are {wanted}")));
+            }
+            let mut names = inputs.names()?;
+            names.sort_by_cached_key(|name| {
+                Digest::of_parts([name.as_bytes(), &request.seed.to_le_bytes()])
+            });
+            Ok(FuzzerCorpus { inputs, names })
+        };
+        Ok(Self {
+            generator: request.generator.as_ref().map(generator).transpose()?,
+            corpus: request.from.as_ref().map(corpus).transpose()?,
+            has_rows: seeds.has_rows(),
+        })
+    }
+
+    /// Up to `count` inputs.
+    pub fn take(
+        &mut self,
+        count: usize,
+        deadline: Instant,
+        observer: &dyn Observer,
+    ) -> Result<Vec<Vec<u8>>, Error> {
+        let mut inputs = Vec::new();
+        if let Some(corpus) = &mut self.corpus {
+            let share = if self.generator.is_some() { count / 2 } else { count };
+            let names: HashSet<_> =
+                corpus.names.drain(corpus.names.len().saturating_sub(share)..).collect();
+            for case in corpus.inputs.cases(&|name| names.contains(name))? {
+                inputs.push(case?.input);
+            }
+        }
+        if let Some(generator) = &mut self.generator {
+            inputs.extend(generator.take(
+                count - inputs.len(),
+                self.has_rows,
+                deadline,
+                observer,
+            )?);
+        }
+        Ok(inputs)
+    }
+}
