@@ -95,6 +95,7 @@ impl ProjectConfig {
     pub fn find(working_folder: &Path) -> Result<Option<Self>, Error> {
         let Some(folder) = project_folder(working_folder) else { return Ok(None) };
         let path = folder.join(FILE);
+        tracing::debug!(path = %path.display(), "reading options");
         let config = parse(&path, &text::read(&path, 1)?)?;
         Ok(Some(Self { folder: folder.into(), ..config }))
     }
@@ -142,10 +143,10 @@ fn parse(path: &Path, source: &str) -> Result<ProjectConfig, Error> {
     let checked = |texts: Option<Spanned<Texts>>, problem: fn(&str) -> Option<String>| {
         let span = texts.as_ref().map(Spanned::span).unwrap_or_default();
         let list: Vec<String> = Texts::list(texts.map(Spanned::into_inner));
-        list.iter().find_map(|text| problem(text)).map_or(Ok(list), |it| Err(at(span, it)))
+        list.iter().find_map(|text| problem(text)).map_or(Ok(list), |cause| Err(at(span, cause)))
     };
-    let bad_pattern = |text: &str| text.parse::<Pattern>().err().map(|it| it.to_string());
-    let bad_name = |text: &str| Redaction::new(&[text.into()]).err().map(|it| it.to_string());
+    let bad_pattern = |text: &str| text.parse::<Pattern>().err().map(|cause| cause.to_string());
+    let bad_name = |text: &str| Redaction::new(&[text.into()]).err().map(|cause| cause.to_string());
     let keep = |kinds: Spanned<Texts>| {
         let (span, names) = (kinds.span(), Texts::list::<String>(Some(kinds.into_inner())));
         names.join(",").parse::<Keep>().map_err(|problem| at(span, problem.to_string()))

@@ -12,7 +12,7 @@ use runsayer_store::{Entry, Recording, RecordingId, RunId, Store};
 use runsayer_trace::{Aspect, Dependency, Digest};
 
 use crate::inputs::{Inputs, digest_of_file, is_input_of};
-use crate::relocation::{Move, program_of};
+use crate::relocation::{PathMapping, program_of};
 use crate::{Relocation, source_of};
 
 #[derive(Debug, Default)]
@@ -137,7 +137,7 @@ fn is_local(
     store: &Store,
     id: RecordingId,
     recording: &Recording,
-    shift: &Move,
+    shift: &PathMapping,
 ) -> Result<bool, Error> {
     Ok(shift.is_found
         && shift.path(&recording.folder) == recording.folder

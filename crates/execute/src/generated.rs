@@ -166,8 +166,9 @@ impl InputGenerator {
     }
 
     fn call(&mut self, has_rows: bool, observer: &dyn Observer) -> Result<(), Error> {
-        let calls = if self.words.iter().any(|it| it.contains("{dir}")) { 1 } else { CALLS };
-        let seeds: Vec<_> = (0..calls as u64).map(|it| self.next_seed.wrapping_add(it)).collect();
+        let calls = if self.words.iter().any(|word| word.contains("{dir}")) { 1 } else { CALLS };
+        let seeds: Vec<_> =
+            (0..calls as u64).map(|call| self.next_seed.wrapping_add(call)).collect();
         self.next_seed = self.next_seed.wrapping_add(calls as u64);
         let made = seeds.into_par_iter().map(|seed| self.call_once(seed, has_rows, observer));
         let made = made.collect::<Result<Vec<_>, _>>()?.concat();
@@ -222,14 +223,16 @@ impl InputGenerator {
             .into_iter()
             .flatten()
             .flatten()
-            .map(|it| it.path())
+            .map(|file| file.path())
             .collect();
-        files.retain(|it| {
-            it.metadata().is_ok_and(|it| it.is_file() && it.len() <= Case::LIMIT as u64)
+        files.retain(|file| {
+            file.metadata().is_ok_and(|about| about.is_file() && about.len() <= Case::LIMIT as u64)
         });
         files.sort();
-        let written =
-            files.iter().take(MOST_PER_CALL).map(|it| fs::read(it).map_err(Error::reading(it)));
+        let written = files
+            .iter()
+            .take(MOST_PER_CALL)
+            .map(|file| fs::read(file).map_err(Error::reading(file)));
         let outputs = if files.is_empty() {
             vec![behaviour.output().start.clone()]
         } else {
@@ -238,8 +241,10 @@ impl InputGenerator {
         if !has_rows {
             return Ok(outputs);
         }
-        let lines =
-            outputs.iter().flat_map(|it| it.split(|&byte| byte == b'\n')).map(<[u8]>::trim_ascii);
+        let lines = outputs
+            .iter()
+            .flat_map(|output| output.split(|&byte| byte == b'\n'))
+            .map(<[u8]>::trim_ascii);
         let row = |line: &[u8]| match fields_of(line) {
             Ok(_) => Ok(line.to_vec()),
             Err(cause) => Err(Error::usage(format!("the generator made a bad row: {cause}"))),

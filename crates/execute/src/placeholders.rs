@@ -8,7 +8,7 @@ use runsayer_record::placeholders;
 
 use crate::inputs::Inputs;
 
-struct Field {
+struct Placeholder {
     name: String,
     /// A script has braces of its own, so there only a near miss of a field is a slip.
     is_in_script: bool,
@@ -24,7 +24,7 @@ pub(super) fn check(words: &[OsString], inputs: &Inputs) -> Result<(), Error> {
             .iter()
             .find(|field| field.is_whole_word && !field.is_in_script && !takes_file)
         {
-            Some(Field { name, .. }) => Err(Error::usage(format!(
+            Some(Placeholder { name, .. }) => Err(Error::usage(format!(
                 "the command has {{{name}}}, and a folder's files have no fields; the input's \
                  file is {{}}"
             ))),
@@ -34,7 +34,7 @@ pub(super) fn check(words: &[OsString], inputs: &Inputs) -> Result<(), Error> {
     for case in inputs.cases(&|_| true)?.take_while(|_| !fields.is_empty()) {
         let case = case?;
         let known = || case.fields.iter().map(|(name, _)| name.as_str());
-        for Field { name, is_in_script, .. } in
+        for Placeholder { name, is_in_script, .. } in
             fields.iter().filter(|field| known().all(|name| name != field.name))
         {
             let advice = match suggest::closest(name, known()) {
@@ -51,7 +51,7 @@ pub(super) fn check(words: &[OsString], inputs: &Inputs) -> Result<(), Error> {
     Ok(())
 }
 
-fn fields_in(words: &[OsString]) -> Vec<Field> {
+fn fields_in(words: &[OsString]) -> Vec<Placeholder> {
     let takes_a_script = |word: &OsString| {
         Path::new(word).file_name().is_some_and(|name| {
             ["awk", "gawk", "mawk", "jq", "sed"].iter().any(|known| name == *known)
@@ -72,13 +72,9 @@ fn fields_in(words: &[OsString]) -> Vec<Field> {
             text.contains(&format!("${{{name}}}")) || text.contains(&format!("{{{{{name}}}}}"))
         };
         let names = placeholders(word).into_iter().filter_map(|name| String::from_utf8(name).ok());
-        fields.extend(
-            names.filter(|name| is_a_name(name) && !is_anothers(name)).map(|name| Field {
-                is_whole_word: text.len() == name.len() + 2,
-                name,
-                is_in_script,
-            }),
-        );
+        fields.extend(names.filter(|name| is_a_name(name) && !is_anothers(name)).map(|name| {
+            Placeholder { is_whole_word: text.len() == name.len() + 2, name, is_in_script }
+        }));
     }
     fields
 }

@@ -12,7 +12,7 @@ use runsayer_store::Recording;
 use runsayer_trace::{Comparison, Digest, Mutation};
 
 use crate::config::ProjectConfig;
-use crate::inputs::{Inputs, Stored};
+use crate::inputs::{Inputs, StoredInputs};
 use crate::relocation::program_text;
 use crate::{OutcomeLabels, RecordOptions, placeholders, secrets};
 
@@ -136,7 +136,7 @@ impl RecordingPlan {
     }
 
     /// The same program, run once on each of the inputs that a store keeps.
-    pub(crate) fn with_stored_inputs(&self, inputs: Stored) -> Self {
+    pub(crate) fn with_stored_inputs(&self, inputs: StoredInputs) -> Self {
         let mut plan = self.clone();
         (plan.inputs, plan.setup.repeat) = (Inputs::stored(inputs), 1);
         plan
@@ -302,7 +302,7 @@ mod tests {
         #[test]
         fn every_name_is_in_just_one_shard(name: String, count in 1..20u64) {
             let shards = (1..=count).map(|number| format!("{number}/{count}").parse::<Shard>());
-            prop_assert_eq!(shards.filter(|it| it.as_ref().unwrap().has(&name)).count(), 1);
+            prop_assert_eq!(shards.filter(|shard| shard.as_ref().unwrap().has(&name)).count(), 1);
         }
     }
 }

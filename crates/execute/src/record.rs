@@ -8,8 +8,9 @@ use runsayer_record::Error::{BuildFailed, CommandFailed};
 use runsayer_record::{Failure, Recorded};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Digest, Exit, TestOutcome};
+use tracing::debug;
 
-use crate::inputs::{Inputs, Stored};
+use crate::inputs::{Inputs, StoredInputs};
 use crate::relocation::program_text;
 use crate::run::run;
 use crate::{Placement, RecordingPlan, Relocation, RunWriter, reuse, secrets};
@@ -59,6 +60,7 @@ pub fn record(
     let is_new = |name: &str| {
         plan.covers(name) && !plan.inputs.as_ref().is_some_and(|inputs| is_reused(inputs, name))
     };
+    debug!(store = %store.display(), inputs = all, reused = reused.len(), "recording");
     let mut result = Ok(());
     if new != Some(0) {
         observer.start("recording", new);
@@ -96,7 +98,7 @@ pub fn record(
     if let Some(file) = plan.inputs.as_ref().and_then(Inputs::row_file) {
         placement.note_row_file(&store, &runs, file, |name| plan.covers(name))?;
     }
-    review(plan, &store, &runs, observer);
+    warn_of_problems(plan, &store, &runs, observer);
     let failure = plan.inputs.is_none().then(|| find_failure(&store, &runs)).transpose()?.flatten();
     Ok(RecordedRuns { runs, reused: reused.len(), unbuilt, stopped, failure })
 }
@@ -142,12 +144,15 @@ fn settle_earlier_runs(
 }
 
 /// Warns of what a user would otherwise find out much later.
-fn review(plan: &RecordingPlan, store: &Store, runs: &[Entry], observer: &dyn Observer) {
+fn warn_of_problems(plan: &RecordingPlan, store: &Store, runs: &[Entry], observer: &dyn Observer) {
     let names = |wanted: fn(&Entry) -> bool| {
-        let names: Vec<_> = runs.iter().filter(|it| wanted(it)).map(|it| it.name.clone()).collect();
+        let names: Vec<_> =
+            runs.iter().filter(|entry| wanted(entry)).map(|entry| entry.name.clone()).collect();
         (!names.is_empty()).then_some(NameList(names))
     };
-    if let (Some(runs), Some(limit)) = (names(|it| it.exit == Exit::TimedOut), plan.setup.timeout) {
+    if let (Some(runs), Some(limit)) =
+        (names(|entry| entry.exit == Exit::TimedOut), plan.setup.timeout)
+    {
         observer.warn(&Warning::RunsTimedOut { runs, seconds: limit.as_secs_f64() });
     }
     runs::warn_of_stale_labels(runs, observer);
@@ -180,8 +185,13 @@ pub fn record_with_generated(
     entries.retain(|entry| recordings.contains_key(&entry.recording));
     let Some((_, recording)) = recordings.pop_last() else { return Ok(covered) };
 
-    let stored =
-        Stored { store: path.into(), entries: entries.clone(), recording, folder: folder.clone() };
+    debug!(runs = entries.len(), "recording generated inputs again");
+    let stored = StoredInputs {
+        store: path.into(),
+        entries: entries.clone(),
+        recording,
+        folder: folder.clone(),
+    };
     let stopped = match record(&plan.with_stored_inputs(stored).confined(), path, observer) {
         // They stay out of date, which `judge` reports.
         Err(Error::Record(runsayer_record::Error::CannotConfine { .. })) => Vec::new(),

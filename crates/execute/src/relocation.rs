@@ -17,7 +17,7 @@ pub struct Relocation<'w> {
 }
 
 /// What was below one folder is now below another.
-pub(crate) struct Move {
+pub(crate) struct PathMapping {
     from: PathBuf,
     to: PathBuf,
     /// Whether any of the recording's files is there.
@@ -43,10 +43,10 @@ impl Relocation<'_> {
         store: &Store,
         id: RecordingId,
         recording: &Recording,
-    ) -> Result<Move, Error> {
+    ) -> Result<PathMapping, Error> {
         let (then, here) = (&recording.folder, top_of(self.working_folder));
         let exists = then.is_dir();
-        let unmoved = Move { from: then.clone(), to: then.clone(), is_found: exists };
+        let unmoved = PathMapping { from: then.clone(), to: then.clone(), is_found: exists };
         if exists && (then == self.working_folder || top_of(then) == here) {
             return Ok(unmoved);
         }
@@ -66,8 +66,8 @@ impl Relocation<'_> {
         let tops = known_top.into_iter().chain(then.ancestors()).map(|from| (from, here));
         let mut moves = tops
             .chain([(then.as_path(), self.working_folder)])
-            .map(|(from, to)| Move { from: from.into(), to: to.into(), is_found: true });
-        let has_files = |shift: &Move| {
+            .map(|(from, to)| PathMapping { from: from.into(), to: to.into(), is_found: true });
+        let has_files = |shift: &PathMapping| {
             let mut own =
                 files.iter().filter(|file| file.starts_with(&shift.from) && *file != then);
             shift.path(then).is_dir() && own.any(|file| shift.path(file).exists())
@@ -75,7 +75,7 @@ impl Relocation<'_> {
         Ok(match moves.find(has_files) {
             Some(found) => found,
             None if exists => unmoved,
-            None => Move {
+            None => PathMapping {
                 to: project_folder(self.working_folder).unwrap_or(self.working_folder).into(),
                 ..unmoved
             },
@@ -89,7 +89,7 @@ fn top_of(folder: &Path) -> &Path {
     folder.ancestors().find(is_top).unwrap_or(folder)
 }
 
-impl Move {
+impl PathMapping {
     pub fn path(&self, path: &Path) -> PathBuf {
         path.strip_prefix(&self.from)
             .map_or(path.into(), |below| self.to.components().chain(below.components()).collect())
@@ -99,6 +99,7 @@ impl Move {
         if self.from == self.to {
             return;
         }
+        tracing::debug!(from = %self.from.display(), to = %self.to.display(), "a recording has moved");
         if let Ok(Program::Command(mut words)) = program_of(recording) {
             for word in words.iter_mut().filter(|word| self.path(Path::new(word)).exists()) {
                 *word = self.path(Path::new(word)).into();

@@ -8,7 +8,7 @@ use runsayer_record::{Confinement, Program};
 use runsayer_store::{Entry, InputSource, Recording, Store};
 use runsayer_trace::{Provenance, Repetition};
 
-use crate::inputs::{Inputs, Stored};
+use crate::inputs::{Inputs, StoredInputs};
 use crate::relocation::program_of;
 use crate::{RecordOptions, RecordingPlan, Relocation, config, secrets};
 
@@ -41,6 +41,7 @@ impl RecordingPlan {
                 None => ways.push((recording, own)),
             }
         }
+        tracing::debug!(runs = entries.len(), ways = ways.len(), "planning reruns");
         let plan = |(recording, entries)| {
             Self::for_rerun(flags.clone(), recording, entries, path, working_folder)
         };
@@ -87,7 +88,8 @@ impl RecordingPlan {
             plan = plan.confined();
         }
         plan.setup.is_reusable = recording.inputs.is_some();
-        plan.inputs = Inputs::stored(Stored { store: store.into(), entries, recording, folder });
+        plan.inputs =
+            Inputs::stored(StoredInputs { store: store.into(), entries, recording, folder });
         Ok(plan)
     }
 }

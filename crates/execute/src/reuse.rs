@@ -7,6 +7,7 @@ use runsayer_job::{Error, runs};
 use runsayer_record::{CodeFile, is_unchanged};
 use runsayer_store::{Entry, Recording, RecordingId, Store};
 use runsayer_trace::Exit;
+use tracing::debug;
 
 use crate::RecordingPlan;
 use crate::inputs::is_input_of;
@@ -66,10 +67,19 @@ pub(super) fn is_current(
             recording.inputs.clone(),
         )
     };
-    Ok(settings(earlier) == settings(wanted)
-        && store.dependencies(id)?.iter().all(is_unchanged)
-        && store
-            .code_files(id)?
-            .into_iter()
-            .all(|(path, digest)| CodeFile { path, digest }.is_unchanged()))
+    if settings(earlier) != settings(wanted) {
+        debug!(recording = ?id, "not reused: its command, options or environment differ");
+        return Ok(false);
+    }
+    let changed_file = || -> Result<_, Error> {
+        if let Some(read) = store.dependencies(id)?.into_iter().find(|read| !is_unchanged(read)) {
+            return Ok(Some(read.path));
+        }
+        let mut code =
+            store.code_files(id)?.into_iter().map(|(path, digest)| CodeFile { path, digest });
+        Ok(code.find(|file| !file.is_unchanged()).map(|file| file.path))
+    };
+    let Some(path) = changed_file()? else { return Ok(true) };
+    debug!(recording = ?id, file = %path.display(), "not reused: a file that it read may have changed");
+    Ok(false)
 }

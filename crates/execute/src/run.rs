@@ -28,7 +28,7 @@ pub fn run(
         Some(inputs) => {
             let cases = inputs.cases(wanted)?;
             let mut cases =
-                cases.map_while(|it| it.map_err(|error| cannot_read = Some(error)).ok());
+                cases.map_while(|case| case.map_err(|error| cannot_read = Some(error)).ok());
             runsayer_record::record_cases(&plan.setup, &mut cases, stop, &mut receive)
         }
     };

@@ -102,6 +102,7 @@ pub fn record(
     if let Some(store) = Store::open_if_any(&path)?
         && reuse::of_plan(&store, &store.entries()?, plan, &plan.recording()?)?.is_empty()
     {
+        tracing::debug!(store = %path.display(), "emptying a side store, since none of it is up to date");
         drop(store);
         discard(&path)?;
     }

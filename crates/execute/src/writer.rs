@@ -97,6 +97,7 @@ impl<'p> RunWriter<'p> {
             None => *self.id.insert(store.add_recording(&self.recording)?),
         };
         add_waiting(store, id, &mut self.waiting)?;
+        tracing::trace!(exit = ?run.behaviour.exit, complete = run.complete, "storing a run");
         self.runs.push(store.add_run(id, &run, self.outcomes.verdict(run.behaviour.exit))?);
         Ok(())
     }

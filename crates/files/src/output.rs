@@ -173,6 +173,7 @@ fn is_a_stream(path: &Path) -> bool {
 /// A reader sees the old file or the new one, and never a part. The caller has checked that the old
 /// one may go.
 pub fn write_whole(path: &Path, content: &[u8]) -> Result<(), Error> {
+    tracing::debug!(path = %path.display(), bytes = content.len(), "writing a file");
     let written = match is_a_stream(path) {
         true => File::options()
             .append(true)

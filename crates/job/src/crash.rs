@@ -27,9 +27,14 @@ impl Crash {
         let (exit, trace) = (run.behaviour.exit, &run.trace);
         let (site, complaint) = match exit {
             Exit::Code(0) | Exit::Test(_) | Exit::Interrupted => return None,
-            Exit::TimedOut => {
-                (trace.summaries.iter().max_by_key(|it| it.total()).map(|it| it.site), None)
-            }
+            Exit::TimedOut => (
+                trace
+                    .summaries
+                    .iter()
+                    .max_by_key(|summary| summary.total())
+                    .map(|summary| summary.site),
+                None,
+            ),
             Exit::Code(_) | Exit::Signal(_) => (last_site(trace, units), complaint(&run.stderr)),
         };
         let place = site.map(|site| {
@@ -88,7 +93,7 @@ impl Crash {
 fn last_site(trace: &Trace, units: &Units) -> Option<SiteRef> {
     let site = |event: &runsayer_trace::Event| trace.summary(event.site).site;
     let raises =
-        trace.events.iter().rev().filter(|it| units.site(site(it)).kind == SiteKind::Raise);
+        trace.events.iter().rev().filter(|event| units.site(site(event)).kind == SiteKind::Raise);
     let thrown = raises.clone().next().map(|event| event.value);
     raises.take_while(|event| Some(event.value) == thrown).last().or(trace.events.last()).map(site)
 }

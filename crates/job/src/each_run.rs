@@ -27,9 +27,10 @@ pub fn each_run<'e, T: Send>(
     mut take: impl FnMut(&'e Entry, Option<T>),
 ) -> Result<(), Error> {
     let window = AHEAD * rayon::current_num_threads();
+    tracing::debug!(runs = entries.len(), "reading stored runs");
     let mut batches = batches(store, entries, (entries.len() / window).clamp(1, BATCH_RUNS));
     let work_on = &|(entry, packed): Fetched<'e>| {
-        (entry, packed.and_then(|it| it.unpack(units)).map(|run| work(entry, &run)))
+        (entry, packed.and_then(|packed| packed.unpack(units)).map(|run| work(entry, &run)))
     };
     rayon::in_place_scope_fifo(|scope| {
         let mut under_way = VecDeque::new();
@@ -43,7 +44,7 @@ pub fn each_run<'e, T: Send>(
                 under_way.push_back(receiver);
             }
             // If a thread has panicked, the scope passes that on.
-            let Some(Ok(results)) = under_way.pop_front().map(|it| it.recv()) else {
+            let Some(Ok(results)) = under_way.pop_front().map(|receiver| receiver.recv()) else {
                 return Ok(());
             };
             for (entry, result) in results {

@@ -20,7 +20,11 @@ pub fn closest<'c>(typed: &str, candidates: impl IntoIterator<Item = &'c str>) -
             .filter(|&edits| edits <= slips)
             .or(is_part.then_some(difference))
     };
-    candidates.into_iter().filter_map(|it| Some((distance(it)?, it))).min().map(|(_, it)| it)
+    candidates
+        .into_iter()
+        .filter_map(|candidate| Some((distance(candidate)?, candidate)))
+        .min()
+        .map(|(_, candidate)| candidate)
 }
 
 #[cfg(test)]

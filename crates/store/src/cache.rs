@@ -18,6 +18,7 @@ impl Store {
         let packed = self.db.query_row(query, params![name, blob::from_digest(key)], |row| {
             row.get::<_, Vec<u8>>(0)
         });
+        tracing::debug!(name, found = packed.is_ok(), "looked in the cache");
         blob::unpack(&packed.ok()?).ok()
     }
 

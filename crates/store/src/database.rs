@@ -196,6 +196,7 @@ impl Store {
         };
         let (db, format) =
             connect().map_err(|cause| Error::CannotOpen { folder: folder.into(), cause })?;
+        tracing::debug!(folder = %folder.display(), format, "opened a store");
         pad_the_log(folder);
         let store = Self {
             db,

@@ -66,7 +66,9 @@ impl Mark {
     }
 
     pub(crate) fn named(name: &str) -> Option<Self> {
-        [Self::Pass, Self::Fail, Self::Skip, Self::Removed].into_iter().find(|it| it.name() == name)
+        [Self::Pass, Self::Fail, Self::Skip, Self::Removed]
+            .into_iter()
+            .find(|mark| mark.name() == name)
     }
 }
 

@@ -95,8 +95,14 @@ fn without_secrets(label: Label) -> Label {
 }
 
 fn repeats(label: &Label, last: &Label) -> bool {
-    let key = |it: &Label| {
-        (it.subject.input, it.subject.behaviour, it.subject.run.is_some(), it.mark, it.origin)
+    let key = |label: &Label| {
+        (
+            label.subject.input,
+            label.subject.behaviour,
+            label.subject.run.is_some(),
+            label.mark,
+            label.origin,
+        )
     };
     key(label) == key(last)
         && label.by == last.by

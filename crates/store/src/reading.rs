@@ -126,7 +126,11 @@ impl Store {
                 && (!entry.is_gone || entry.label.current().is_some())
         };
         let current: Vec<_> = entries.iter().map(is_current).collect();
-        Ok(entries.into_iter().zip(current).filter(|it| it.1).map(|it| it.0).collect())
+        Ok(entries
+            .into_iter()
+            .zip(current)
+            .filter_map(|(entry, keep)| keep.then_some(entry))
+            .collect())
     }
 
     pub fn entry(&self, name: &str) -> Result<Option<Entry>, Error> {

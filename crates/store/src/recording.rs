@@ -53,7 +53,8 @@ impl InputSource {
 
 impl Store {
     pub fn add_recording(&self, recording: &Recording) -> Result<RecordingId, Error> {
-        let sources: Vec<_> = recording.sources.iter().map(|it| blob::from_path(it)).collect();
+        let sources: Vec<_> =
+            recording.sources.iter().map(|source| blob::from_path(source)).collect();
         let inputs = recording.inputs.as_ref().map(|inputs| blob::from_path(inputs.path()));
         self.db.execute(
             "INSERT INTO recordings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",

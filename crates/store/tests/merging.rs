@@ -60,7 +60,7 @@ impl Scratch {
     fn view(&self) -> Vec<(String, String, Option<Mark>)> {
         let row = |entry: Entry| {
             let stdout = self.0.behaviour(&entry).unwrap().stdout.text().into();
-            (entry.name, stdout, entry.label.current().map(|it| it.mark))
+            (entry.name, stdout, entry.label.current().map(|label| label.mark))
         };
         self.0.entries().unwrap().into_iter().map(row).collect()
     }
@@ -85,7 +85,7 @@ fn the_attempts_of_an_earlier_recording_stay_behind() {
     old.record(&["t", "t#2", "t#3"], "old");
     new.record(&["t", "t#2"], "new");
     assert_eq!(
-        [[&old, &new], [&new, &old]].map(|it| Scratch::of(&it).view()),
+        [[&old, &new], [&new, &old]].map(|order| Scratch::of(&order).view()),
         [new.view(), new.view()]
     );
 }

@@ -211,7 +211,7 @@ fn a_removed_label_stays_in_the_history_and_a_repeated_one_is_there_once() {
     bench.record("", "", Some(Verdict::Pass));
     bench.record("", "", Some(Verdict::Pass));
     assert_eq!(bench.label(Mark::Removed, Origin::Person).label, Standing::Unlabelled);
-    let marks: Vec<_> = bench.store.history("a").unwrap().iter().map(|it| it.mark).collect();
+    let marks: Vec<_> = bench.store.history("a").unwrap().iter().map(|label| label.mark).collect();
     assert_eq!(marks, [Mark::Pass, Mark::Removed]);
 }
 
@@ -226,7 +226,7 @@ fn a_damaged_run_fails_alone() {
     tamper(bench.folder.path(), "UPDATE contents SET trace = substr(trace, 1, 9) WHERE run = 1");
     let entries = bench.store.entries().unwrap();
     let units = bench.store.units(&entries).unwrap();
-    let runs = entries.iter().map(|it| bench.store.packed(it).unwrap().unpack(&units));
+    let runs = entries.iter().map(|entry| bench.store.packed(entry).unwrap().unpack(&units));
     let damaged: Vec<_> = runs.map(|run| matches!(run, Err(Error::Damaged { .. }))).collect();
     assert_eq!(damaged, [true, true, false]);
 }

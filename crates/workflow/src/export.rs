@@ -44,10 +44,11 @@ pub fn to_folder(
     }
     let units = store.units(&entries)?;
     let write = |entry: &Entry, run: &Run| {
-        let (shelf, lines) = (folder.join(shelf(entry)), text::write(&run.trace, &units, style));
-        fs::create_dir_all(&shelf).map_err(Error::writing(&shelf))?;
+        let (subfolder, lines) =
+            (folder.join(folder_by_label(entry)), text::write(&run.trace, &units, style));
+        fs::create_dir_all(&subfolder).map_err(Error::writing(&subfolder))?;
         let (file, lines) =
-            (shelf.join(file_name(&entry.name)), lines.into_iter().map(|it| it + "\n"));
+            (subfolder.join(file_name(&entry.name)), lines.into_iter().map(|line| line + "\n"));
         fs::write(&file, lines.collect::<String>()).map_err(Error::writing(&file))?;
         Ok((file, is_sampled(run, &units)))
     };
@@ -66,20 +67,23 @@ pub fn to_folder(
 }
 
 fn is_sampled(run: &Run, units: &Units) -> bool {
-    let mut functions =
-        run.trace.summaries.iter().filter(|it| units.site(it.site).kind == SiteKind::Function);
+    let mut functions = run
+        .trace
+        .summaries
+        .iter()
+        .filter(|summary| units.site(summary.site).kind == SiteKind::Function);
     functions.any(|summary| summary.sampled_from.is_some())
 }
 
-fn shelf(entry: &Entry) -> &'static str {
+fn folder_by_label(entry: &Entry) -> &'static str {
     entry.verdict().map_or("unlabelled", |verdict| Mark::from(verdict).name())
 }
 
 /// It is never hidden and has no `/`. A hash keeps names apart that had to be changed.
 fn file_name(run: &str) -> String {
-    let is_plain = |it: char| it.is_ascii_alphanumeric() || "._-".contains(it);
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "._-".contains(letter);
     let safe = run.trim_start_matches('.').chars().take(LONGEST_FILE_NAME);
-    let safe: String = safe.map(|it| if is_plain(it) { it } else { '_' }).collect();
+    let safe: String = safe.map(|letter| if is_plain(letter) { letter } else { '_' }).collect();
     if safe == run {
         format!("{safe}.trace")
     } else {

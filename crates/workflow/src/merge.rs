@@ -28,7 +28,9 @@ impl Outcome {
 pub fn merge(others: &[PathBuf], into: &Path, observer: &dyn Observer) -> Result<Outcome, Error> {
     // A pattern such as `shard-*` may well match the store itself.
     let is_other = |path: &&PathBuf| {
-        Store::locate(path).canonicalize().map_or(true, |it| into.canonicalize().ok() != Some(it))
+        Store::locate(path)
+            .canonicalize()
+            .map_or(true, |real| into.canonicalize().ok() != Some(real))
     };
     let others: Vec<_> = others.iter().filter(is_other).collect();
     refuse_to_displace(into, &others)?;
@@ -49,7 +51,8 @@ pub fn merge(others: &[PathBuf], into: &Path, observer: &dyn Observer) -> Result
             observer.warn(&Warning::RunsReplaced { runs: NameList(merged.clashes.clone()) });
         }
         if !merged.conflicts.is_empty() {
-            let runs = NameList(merged.conflicts.iter().map(|it| it.run.clone()).collect());
+            let runs =
+                NameList(merged.conflicts.iter().map(|conflict| conflict.run.clone()).collect());
             observer.warn(&Warning::LabelsConflict { store: path.clone(), runs });
         }
         if is_stopped() {

@@ -12,13 +12,13 @@ use walkdir::{DirEntry, WalkDir};
 use super::too_large;
 
 #[derive(Debug)]
-pub(super) struct Folder {
+pub(super) struct InputFolder {
     root: PathBuf,
     /// Each name with its path below the root, in the order of the names.
     files: Vec<(String, PathBuf)>,
 }
 
-impl Folder {
+impl InputFolder {
     pub fn open(root: &Path, store: &Path) -> Result<Self, Error> {
         let store = store.canonicalize().ok();
         let is_wanted = |entry: &DirEntry| {
@@ -89,11 +89,13 @@ fn is_a_fuzzers_own(path: &Path) -> bool {
     let is_state =
         || path.with_file_name("fuzzer_stats").is_file() && path.with_file_name("queue").is_dir();
     let is_in = |folder: &str| {
-        path.parent().and_then(|it| it.canonicalize().ok()).is_some_and(|it| it.ends_with(folder))
+        path.parent()
+            .and_then(|parent| parent.canonicalize().ok())
+            .is_some_and(|parent| parent.ends_with(folder))
     };
     let is_note =
         path.ends_with("README.txt") && ["crashes", "hangs", "queue"].into_iter().any(is_in);
-    is_note || !["queue", "crashes", "hangs"].iter().any(|it| path.ends_with(it)) && is_state()
+    is_note || !["queue", "crashes", "hangs"].iter().any(|name| path.ends_with(name)) && is_state()
 }
 
 fn is_same(path: &Path, canonical: Option<&Path>) -> bool {

@@ -20,11 +20,11 @@ use runsayer_record::{Case, Setup};
 use runsayer_store::{InputSource, RowFile};
 use runsayer_trace::Provenance;
 
-pub use cells::Receiver;
-use folder::Folder;
+pub use cells::CellUse;
+use folder::InputFolder;
 pub use json_lines::fields_of;
-pub use rows::{Rows, digest_of_file, field_named};
-pub use stored::{Stored, case_of, is_input_of, stored_case};
+pub use rows::{InputRows, digest_of_file, field_named};
+pub use stored::{StoredInputs, case_of, is_input_of, stored_case};
 
 type Cases<'i> = Box<dyn Iterator<Item = Result<Case, Error>> + Send + 'i>;
 
@@ -32,16 +32,16 @@ type Cases<'i> = Box<dyn Iterator<Item = Result<Case, Error>> + Send + 'i>;
 pub struct Inputs {
     /// As the program sees it, from its own working folder.
     path: PathBuf,
-    kind: Arc<Kind>,
+    kind: Arc<InputKind>,
     /// The names under which some of them are stored, in the place of their own.
     new_names: Arc<HashMap<String, String>>,
 }
 
 #[derive(Debug)]
-enum Kind {
-    Folder(Folder),
-    Rows(Rows),
-    Stored(Box<Stored>),
+enum InputKind {
+    Folder(InputFolder),
+    Rows(InputRows),
+    Stored(Box<StoredInputs>),
 }
 
 impl Inputs {
@@ -62,9 +62,9 @@ impl Inputs {
         let full = base.join(path);
         let metadata = full.metadata().map_err(Error::reading(&full))?;
         let kind = if metadata.is_dir() {
-            Kind::Folder(Folder::open(&full, store)?)
+            InputKind::Folder(InputFolder::open(&full, store)?)
         } else if metadata.is_file() {
-            Kind::Rows(Rows::open(&full, id, setup, observer)?)
+            InputKind::Rows(InputRows::open(&full, id, setup, observer)?)
         } else {
             return Err(Error::in_file(path, "inputs are read twice; save these to a file first"));
         };
@@ -83,18 +83,18 @@ impl Inputs {
 
     pub fn row_file(&self) -> Option<RowFile> {
         match &*self.kind {
-            Kind::Stored(stored) => stored.recording.row_file,
-            Kind::Folder(_) => None,
-            Kind::Rows(rows) => Some(RowFile { digest: rows.digest, rows: rows.count() }),
+            InputKind::Stored(stored) => stored.recording.row_file,
+            InputKind::Folder(_) => None,
+            InputKind::Rows(rows) => Some(RowFile { digest: rows.digest, rows: rows.count() }),
         }
     }
 
     /// None if they are not the runs of inputs.
-    pub fn stored(stored: Stored) -> Option<Self> {
+    pub fn stored(stored: StoredInputs) -> Option<Self> {
         let path = stored.recording.inputs.as_ref()?.path().to_owned();
         Some(Self {
             path,
-            kind: Arc::new(Kind::Stored(Box::new(stored))),
+            kind: Arc::new(InputKind::Stored(Box::new(stored))),
             new_names: Arc::default(),
         })
     }
@@ -128,26 +128,28 @@ impl Inputs {
     }
 
     pub fn is_stored(&self) -> bool {
-        matches!(*self.kind, Kind::Stored(_))
+        matches!(*self.kind, InputKind::Stored(_))
     }
 
     pub fn count(&self) -> usize {
         match &*self.kind {
-            Kind::Stored(stored) => stored.entries.len(),
-            Kind::Folder(folder) => folder.count(),
-            Kind::Rows(rows) => rows.count(),
+            InputKind::Stored(stored) => stored.entries.len(),
+            InputKind::Folder(folder) => folder.count(),
+            InputKind::Rows(rows) => rows.count(),
         }
     }
 
-    pub fn rows(&self) -> Option<&Rows> {
-        if let Kind::Rows(rows) = &*self.kind { Some(rows) } else { None }
+    pub fn rows(&self) -> Option<&InputRows> {
+        if let InputKind::Rows(rows) = &*self.kind { Some(rows) } else { None }
     }
 
     pub fn source(&self) -> InputSource {
         match &*self.kind {
-            Kind::Stored(stored) => stored.recording.inputs.clone().expect("they had a source"),
-            Kind::Folder(_) => InputSource::Folder(self.path.clone()),
-            Kind::Rows(_) => InputSource::Rows(self.path.clone()),
+            InputKind::Stored(stored) => {
+                stored.recording.inputs.clone().expect("they had a source")
+            }
+            InputKind::Folder(_) => InputSource::Folder(self.path.clone()),
+            InputKind::Rows(_) => InputSource::Rows(self.path.clone()),
         }
     }
 
@@ -157,9 +159,9 @@ impl Inputs {
         wanted: &'i (dyn Fn(&str) -> bool + Sync),
     ) -> Result<Cases<'i>, Error> {
         let cases: Cases = match &*self.kind {
-            Kind::Stored(stored) => Box::new(stored.cases(wanted)?),
-            Kind::Folder(folder) => Box::new(folder.cases(&self.path, wanted)),
-            Kind::Rows(rows) => Box::new(
+            InputKind::Stored(stored) => Box::new(stored.cases(wanted)?),
+            InputKind::Folder(folder) => Box::new(folder.cases(&self.path, wanted)),
+            InputKind::Rows(rows) => Box::new(
                 (rows.cases()?.map(|case| case.map(|(_, case)| case)))
                     .filter(|case| case.as_ref().map_or(true, |case| wanted(&case.name))),
             ),

@@ -10,24 +10,24 @@ use runsayer_job::{Error, Observer, runs, suggest};
 use runsayer_record::{Case, ColumnType, Program, Setup, parameters_for_columns};
 use runsayer_trace::{Digest, Redaction};
 
-use super::cells::{self, Columns, Receiver, Shape};
+use super::cells::{self, CellUse, TableShape, TypedColumns};
 use super::{fields_of, json_lines, too_large};
 
 type Numbered<'r, T> = Box<dyn Iterator<Item = Result<(u64, T), Error>> + Send + 'r>;
-type FindReceivers<'f> = dyn Fn(&[String], Option<usize>) -> Result<Vec<Receiver>, Error> + 'f;
+type FindReceivers<'f> = dyn Fn(&[String], Option<usize>) -> Result<Vec<CellUse>, Error> + 'f;
 
 #[derive(Debug)]
-pub struct Rows {
+pub struct InputRows {
     path: PathBuf,
     /// None for JSON Lines.
-    columns: Option<Columns>,
+    columns: Option<TypedColumns>,
     id: Option<String>,
     count: usize,
     /// Of the file.
     pub digest: Digest,
 }
 
-impl Rows {
+impl InputRows {
     /// The rows as the program of `setup` will get them.
     pub fn open(
         path: &Path,
@@ -52,12 +52,12 @@ impl Rows {
         let mut rows =
             Self { path: path.into(), columns: None, id: id.map(Into::into), count: 0, digest };
         if !is_json(path)? {
-            let shape = Shape::read(path, observer)?;
+            let shape = TableShape::read(path, observer)?;
             let found = id.map(|id| field_named(&shape.names, id)).transpose();
             let id_column = found.map_err(|problem| Error::in_file(path, problem))?.flatten();
             rows.id = id_column.map(|at| shape.names[at].clone()).or(rows.id);
             let receivers = receivers(&shape.names, id_column)?;
-            rows.columns = Some(Columns::decide(path, shape, receivers, redaction, observer)?);
+            rows.columns = Some(TypedColumns::decide(path, shape, receivers, redaction, observer)?);
         }
         let mut lines = HashMap::new();
         for case in rows.cases()? {
@@ -89,7 +89,7 @@ impl Rows {
     }
 
     pub fn column_types(&self) -> BTreeMap<String, ColumnType> {
-        self.columns.as_ref().map(Columns::types).unwrap_or_default()
+        self.columns.as_ref().map(TypedColumns::types).unwrap_or_default()
     }
 
     /// Each case with the line that it starts on.
@@ -153,31 +153,31 @@ fn receivers(
     id: Option<usize>,
     setup: Option<&Setup>,
     observer: &dyn Observer,
-) -> Result<Vec<Receiver>, Error> {
-    let unless_id = |at, receiver| if id == Some(at) { Receiver::Name } else { receiver };
+) -> Result<Vec<CellUse>, Error> {
+    let unless_id = |at, receiver| if id == Some(at) { CellUse::Name } else { receiver };
     let all =
-        |receiver: Receiver| (0..names.len()).map(|at| unless_id(at, receiver.clone())).collect();
-    let Some(setup) = setup else { return Ok(all(Receiver::Json)) };
+        |receiver: CellUse| (0..names.len()).map(|at| unless_id(at, receiver.clone())).collect();
+    let Some(setup) = setup else { return Ok(all(CellUse::Json)) };
     match &setup.program {
         Program::Command(words) => {
             let has = |text: &str| words.iter().any(|word| word.to_string_lossy().contains(text));
             let is_word =
                 |name: &String| !name.is_empty() && name != "out" && has(&format!("{{{name}}}"));
             if has("{}") || has("@@") || !names.iter().any(is_word) {
-                return Ok(all(Receiver::Json));
+                return Ok(all(CellUse::Json));
             }
-            Ok(all(Receiver::Word))
+            Ok(all(CellUse::Word))
         }
         Program::Call(call) => {
             let id_field = id.map(|at| names[at].as_str());
             let Some(parameters) =
                 parameters_for_columns(call, id_field, setup, names, observer.stop())?
             else {
-                return Ok(all(Receiver::Word));
+                return Ok(all(CellUse::Word));
             };
             let receiver = |(at, parameter): (usize, Option<_>)| match parameter {
-                Some(parameter) => Receiver::Parameter(parameter),
-                None => unless_id(at, Receiver::Parameter(Default::default())),
+                Some(parameter) => CellUse::Parameter(parameter),
+                None => unless_id(at, CellUse::Parameter(Default::default())),
             };
             Ok(parameters.into_iter().enumerate().map(receiver).collect())
         }

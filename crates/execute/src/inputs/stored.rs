@@ -10,10 +10,10 @@ use runsayer_record::Case;
 use runsayer_store::{Entry, InputSource, Recording, Store};
 use runsayer_trace::{Digest, Provenance, mask};
 
-use super::{Rows, fields_of};
+use super::{InputRows, fields_of};
 
 #[derive(Clone, Debug)]
-pub struct Stored {
+pub struct StoredInputs {
     pub store: PathBuf,
     pub entries: Vec<Entry>,
     /// It says where their files were.
@@ -22,7 +22,7 @@ pub struct Stored {
     pub folder: PathBuf,
 }
 
-impl Stored {
+impl StoredInputs {
     pub(super) fn cases<'s>(
         &'s self,
         wanted: &'s (dyn Fn(&str) -> bool + Sync),
@@ -129,7 +129,7 @@ fn rows_of(file: &Path) -> Arc<[Vec<u8>]> {
     static FILES: Mutex<BTreeMap<PathBuf, Arc<[Vec<u8>]>>> = Mutex::new(BTreeMap::new());
     let read = || -> Result<Arc<[Vec<u8>]>, Error> {
         // The file's warnings were given when it was recorded.
-        let rows = Rows::open(file, None, None, &SilentObserver::default())?;
+        let rows = InputRows::open(file, None, None, &SilentObserver::default())?;
         rows.cases()?.map(|row| row.map(|(_, case)| case.input)).collect()
     };
     let mut files = FILES.lock().expect("no thread panics while it reads rows");

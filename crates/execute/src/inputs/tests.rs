@@ -29,7 +29,7 @@ fn rows(file: &str, content: impl AsRef<[u8]>, id: Option<&str>) -> Result<Vec<S
     let cases = cases_of(base.path(), file, id).map_err(|error| error.to_string())?;
     Ok(cases
         .iter()
-        .map(|it| format!("{} {}", it.name, str::from_utf8(&it.input).unwrap()))
+        .map(|case| format!("{} {}", case.name, str::from_utf8(&case.input).unwrap()))
         .collect())
 }
 
@@ -145,7 +145,7 @@ proptest! {
         cells.iter().for_each(|cell| writer.write_record([cell, "z"]).unwrap());
         writer.flush().unwrap();
         let cases = cases_of(base.path(), "r.csv", None).unwrap();
-        prop_assert_eq!(cases.iter().map(|it| it.fields[0].1.clone()).collect::<Vec<_>>(), cells);
+        prop_assert_eq!(cases.iter().map(|case| case.fields[0].1.clone()).collect::<Vec<_>>(), cells);
     }
 
     #[test]

@@ -65,7 +65,7 @@ pub fn words(command: &str) -> Result<Vec<String>, Error> {
         .map_err(|cause| Error::usage(format!("{cause} in {command:?}; add it")))?;
     let is_operator = |word: &&String| matches!(word.as_str(), "|" | "<" | ">" | "&&" | "||");
     // Quotes are gone by now, so an operator counts only if it also stands bare.
-    let is_bare = |word: &&String| command.split_whitespace().any(|it| it == *word);
+    let is_bare = |word: &&String| command.split_whitespace().any(|bare| bare == *word);
     match words.iter().filter(is_operator).find(is_bare) {
         _ if words.is_empty() => Err(Error::usage("the command is empty; give one")),
         Some(operator) => Err(Error::usage(format!(

@@ -12,9 +12,9 @@ use super::command::{LabellerAnswer, LabellerCommand, LabellerKind, Launcher, wo
 use super::reference::Reference;
 
 /// Gives verdicts on runs like those of one recording.
-pub struct ProgramLabeller(Method);
+pub struct ProgramLabeller(LabellingMethod);
 
-enum Method {
+enum LabellingMethod {
     Reference(Box<Reference>, Launcher),
     Checker(Checker),
 }
@@ -31,10 +31,11 @@ impl ProgramLabeller {
     ) -> Result<Self, Error> {
         let words = words(&command.command)?;
         Ok(Self(match &command.kind {
-            LabellerKind::Reference(options) => {
-                Method::Reference(Box::new(Reference::new(&words, recording, options)?), launcher)
-            }
-            LabellerKind::Checker => Method::Checker(Checker { words, launcher }),
+            LabellerKind::Reference(options) => LabellingMethod::Reference(
+                Box::new(Reference::new(&words, recording, options)?),
+                launcher,
+            ),
+            LabellerKind::Checker => LabellingMethod::Checker(Checker { words, launcher }),
         }))
     }
 
@@ -47,10 +48,10 @@ impl ProgramLabeller {
         stop: &AtomicBool,
     ) -> Result<LabellerAnswer, Error> {
         match &self.0 {
-            Method::Reference(reference, launcher) => {
+            LabellingMethod::Reference(reference, launcher) => {
                 reference.check(launcher, case, behaviour, stderr, stop)
             }
-            Method::Checker(checker) => checker.check(case, behaviour, stop),
+            LabellingMethod::Checker(checker) => checker.check(case, behaviour, stop),
         }
     }
 }

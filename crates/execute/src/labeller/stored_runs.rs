@@ -95,6 +95,7 @@ impl<'l> StoreLabeller<'l> {
     /// The first error ends the work. After Ctrl-C, the answers so far are returned.
     pub fn ask_all(&self, store: &mut Store) -> Result<Vec<(&Entry, LabellerAnswer)>, Error> {
         let jobs = plan::jobs(self.command.jobs)?.min(self.entries.len());
+        tracing::debug!(runs = self.entries.len(), jobs, "asking the labeller");
         self.observer.start("labelling", Some(self.entries.len()));
         let stop = self.observer.stop();
         let questions = self.entries.iter().map(move |entry| (entry, self.read(store, entry)));

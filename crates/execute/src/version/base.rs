@@ -133,7 +133,8 @@ impl PreparedBase {
         let mut behaviour = version.store.behaviour(entry)?;
         for output in behaviour.outputs_mut() {
             for paths in &self.paths {
-                let [theirs, ours] = paths.each_ref().map(|it| it.as_os_str().as_encoded_bytes());
+                let [theirs, ours] =
+                    paths.each_ref().map(|path| path.as_os_str().as_encoded_bytes());
                 *output = output.clone().replacing(theirs, ours);
             }
         }

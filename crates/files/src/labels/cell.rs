@@ -83,7 +83,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::labels::export::HEADER;
+    use crate::labels::row::HEADER;
     use crate::labels::verdicts;
 
     #[test]
@@ -105,7 +105,7 @@ mod tests {
             let cell = text_cell(&text);
             prop_assert!(!encoded(&text).starts_with(['=', '+', '-', '@']) && !cell.contains(is_active));
             let file = format!("{}\n{cell},fail,person,,{cell},h1,h2\n", HEADER.join(","));
-            let claims = verdicts::claims(Path::new("l.csv"), &file, &[]).unwrap();
+            let claims = verdicts::label_rows(Path::new("l.csv"), &file, &[]).unwrap();
             prop_assert_eq!((&claims[0].run, claims[0].note.as_ref()), (&text, Some(&text)));
         }
     }

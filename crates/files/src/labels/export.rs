@@ -8,16 +8,10 @@ use runsayer_store::{Entry, Label, Origin, Store};
 use runsayer_trace::Digest;
 
 use super::cell::text_cell;
-use super::from_file::{Claim, MOST_MEGABYTES};
+use super::row::{DIGEST_PREFIX, HEADER, LabelRow, MOST_MEGABYTES};
 use super::row_names::may_become;
 use super::verdicts;
 use crate::{text, write_whole};
-
-/// Keeps a spreadsheet from taking a hash such as `12e34…` for a number.
-pub(super) const DIGEST_PREFIX: char = 'h';
-
-pub(super) const HEADER: [&str; 7] =
-    ["run", "verdict", "origin", "by", "note", "input_hash", "behaviour_hash"];
 
 /// The CSV text, and how many labels it holds. A stale label is there with the hashes it judged.
 pub fn export(store: &Store) -> Result<(String, usize), Error> {
@@ -70,7 +64,7 @@ fn refuse_to_lose(path: &Path, store: &Store) -> Result<(), Error> {
     let entries = store.entries()?;
     let claims = text::read(path, MOST_MEGABYTES).and_then(|text| match text.trim() {
         "" => Ok(Vec::new()),
-        _ => verdicts::claims_and_nothing_else(path, &text, &entries),
+        _ => verdicts::rows_and_nothing_else(path, &text, &entries),
     });
     let claims = claims.map_err(|error| {
         let cause = match error {
@@ -101,7 +95,7 @@ fn refuse_to_lose(path: &Path, store: &Store) -> Result<(), Error> {
 }
 
 /// Whether the store has had a label that says all that the row says.
-fn is_in_history(claim: &Claim, entry: Option<&Entry>, store: &Store) -> Result<bool, Error> {
+fn is_in_history(claim: &LabelRow, entry: Option<&Entry>, store: &Store) -> Result<bool, Error> {
     let has_remark = |written: &Option<String>, stored: &Option<String>| match (written, stored) {
         (Some(written), Some(stored)) => may_become(stored, written),
         _ => written.is_none(),

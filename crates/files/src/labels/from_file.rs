@@ -8,30 +8,9 @@ use runsayer_job::{Error, NameList, Observer, Warning, runs};
 use runsayer_store::{Entry, Label, Mark, Origin, Store, Subject};
 use runsayer_trace::{Digest, Exit};
 
+use super::row::{LabelRow, MOST_MEGABYTES};
 use super::{junit, verdicts};
 use crate::text;
-
-pub(super) const MOST_MEGABYTES: u64 = 512;
-
-/// What one row of a file says.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Claim {
-    pub line: u64,
-    pub run: String,
-    /// None where no verdict is given.
-    pub mark: Option<Mark>,
-    pub origin: Origin,
-    pub by: Option<String>,
-    pub note: Option<String>,
-    /// The digests of the input and behaviour that were judged, where the file has them.
-    pub judged: Option<(Digest, Digest)>,
-}
-
-impl Claim {
-    pub fn new(line: u64, run: String, mark: Option<Mark>, origin: Origin) -> Self {
-        Self { line, run, mark, origin, by: None, note: None, judged: None }
-    }
-}
 
 /// Reads CSV or an export, or any number of JUnit XML reports and folders of them. `remarks` go to
 /// the labels that have none of their own.
@@ -68,49 +47,45 @@ fn from_table(
                        or delete the column `verdict` to use `label`";
         return Err(Error::in_file(path, problem));
     }
-    let claims = verdicts::claims(path, text, &entries)?;
-    let left_out = claims.iter().filter(|claim| claim.mark.is_none()).count();
+    let rows = verdicts::label_rows(path, text, &entries)?;
+    let left_out = rows.iter().filter(|row| row.mark.is_none()).count();
     let mut labels = BTreeMap::<&str, (u64, Vec<(&Entry, Label)>)>::new();
     let (mut absences, mut missing) = (Vec::new(), Vec::new());
-    let named: HashSet<_> = claims.iter().map(|claim| claim.run.as_str()).collect();
+    let named: HashSet<_> = rows.iter().map(|row| row.run.as_str()).collect();
     let knows_a_run = entries.iter().any(|entry| named.contains(entry.name.as_str()));
     let unnamed = entries.iter().filter(|entry| {
         !named.contains(entry.name.as_str()) && !matches!(entry.exit, Exit::Test(_))
     });
     let renamed: HashMap<_, _> = unnamed.map(|entry| (entry.input, entry)).collect();
-    for claim in claims {
-        let Some(mark) = claim.mark else { continue };
-        let judged = claim.judged.map(|(input, behaviour)| Subject { run: None, input, behaviour });
+    for row in rows {
+        let Some(mark) = row.mark else { continue };
+        let judged = row.judged.map(|(input, behaviour)| Subject { run: None, input, behaviour });
         let entry =
-            runs::named(&entries, &claim.run).or_else(|| renamed.get(&judged?.input).copied());
+            runs::named(&entries, &row.run).or_else(|| renamed.get(&judged?.input).copied());
         // An export may have runs that this store lacks: deleted inputs, and generated ones.
         if let Some(judged) = judged
             && (judged == Subject::ABSENCE || entry.is_none() && knows_a_run)
         {
-            missing.extend((judged != Subject::ABSENCE).then(|| claim.run.clone()));
+            missing.extend((judged != Subject::ABSENCE).then(|| row.run.clone()));
             let label =
-                Label { by: claim.by, note: claim.note, ..Label::new(judged, mark, claim.origin) };
-            absences.push((claim.run, label));
+                Label { by: row.by, note: row.note, ..Label::new(judged, mark, row.origin) };
+            absences.push((row.run, label));
             continue;
         }
-        let name = claim.run.trim();
+        let name = row.run.trim();
         let Some(entry) = entry else {
-            return Err(Error::at_line(
-                path,
-                claim.line,
-                runs::unknown(name, &entries).to_string(),
-            ));
+            return Err(Error::at_line(path, row.line, runs::unknown(name, &entries).to_string()));
         };
-        let (line, earlier) = labels.entry(&entry.name).or_insert((claim.line, Vec::new()));
+        let (line, earlier) = labels.entry(&entry.name).or_insert((row.line, Vec::new()));
         if let Some((_, first)) = earlier.first().filter(|(_, first)| first.mark != mark) {
             let (here, there) = (mark.name(), first.mark.name());
             let problem = format!("{name:?} is {here} here and {there} on line {line}; keep one");
-            return Err(Error::at_line(path, claim.line, problem));
+            return Err(Error::at_line(path, row.line, problem));
         }
         let label = Label {
-            by: claim.by.or_else(|| remarks.by.clone()),
-            note: claim.note.or_else(|| remarks.note.clone()),
-            ..Label::new(subject(store, entry, claim.judged)?, mark, claim.origin)
+            by: row.by.or_else(|| remarks.by.clone()),
+            note: row.note.or_else(|| remarks.note.clone()),
+            ..Label::new(subject(store, entry, row.judged)?, mark, row.origin)
         };
         // A second row may have another note, or be about another behaviour.
         if !earlier.iter().any(|(_, known)| *known == Label { given: known.given, ..label.clone() })
@@ -139,13 +114,13 @@ pub fn failing_in(
         let failing = junit::failing(&junit::parse(path, text)?, entries).into_iter();
         return Ok(failing.map(|entry| (entry.name.clone(), false)).collect());
     }
-    let failing = |claim: Claim| {
-        let entry = runs::named(entries, &claim.run)?;
-        let is_same = claim.judged.is_none_or(|(input, _)| input == entry.input);
-        let has_changed = claim.judged.is_some_and(|(_, behaviour)| behaviour != entry.behaviour);
-        (claim.mark == Some(Mark::Fail) && is_same).then(|| (entry.name.clone(), has_changed))
+    let failing = |row: LabelRow| {
+        let entry = runs::named(entries, &row.run)?;
+        let is_same = row.judged.is_none_or(|(input, _)| input == entry.input);
+        let has_changed = row.judged.is_some_and(|(_, behaviour)| behaviour != entry.behaviour);
+        (row.mark == Some(Mark::Fail) && is_same).then(|| (entry.name.clone(), has_changed))
     };
-    Ok(verdicts::claims(path, text, entries)?.into_iter().filter_map(failing).collect())
+    Ok(verdicts::label_rows(path, text, entries)?.into_iter().filter_map(failing).collect())
 }
 
 fn subject(

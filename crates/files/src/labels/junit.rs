@@ -13,12 +13,12 @@ use runsayer_store::{Entry, Label, Mark, Origin, Store};
 use runsayer_trace::Redaction;
 use walkdir::WalkDir;
 
-use super::from_file::MOST_MEGABYTES;
+use super::row::MOST_MEGABYTES;
 use crate::text;
-use attempts::Verdicts;
+use attempts::ReportedVerdicts;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct TestCase {
+pub(super) struct ReportedTest {
     /// Cases of one suite have the same number.
     suite: usize,
     class: String,
@@ -31,7 +31,7 @@ pub(super) struct TestCase {
     is_from_ctest: bool,
 }
 
-impl TestCase {
+impl ReportedTest {
     /// Surefire and Gradle have one such case for all the tests that a class's set-up has failed.
     fn is_failure_of_class(&self) -> bool {
         let names = ["", &self.class, "initializationError", "executionError", "classMethod"];
@@ -49,7 +49,7 @@ pub(super) fn is_xml(text: &str) -> bool {
 }
 
 /// The test cases of one report.
-pub(super) fn parse(path: &Path, xml: &str) -> Result<Vec<TestCase>, Error> {
+pub(super) fn parse(path: &Path, xml: &str) -> Result<Vec<ReportedTest>, Error> {
     let mut cases = Vec::new();
     parsing::add_cases(path, xml, &mut cases)?;
     if cases.is_empty() {
@@ -59,7 +59,7 @@ pub(super) fn parse(path: &Path, xml: &str) -> Result<Vec<TestCase>, Error> {
 }
 
 /// The test cases of these reports, and of those below these folders.
-pub(super) fn read_all(paths: &[PathBuf]) -> Result<Vec<TestCase>, Error> {
+pub(super) fn read_all(paths: &[PathBuf]) -> Result<Vec<ReportedTest>, Error> {
     let mut cases = Vec::new();
     for file in paths.iter().flat_map(|path| WalkDir::new(path).sort_by_file_name()) {
         let file = file.map_err(|error| {
@@ -91,16 +91,16 @@ pub(super) fn read_all(paths: &[PathBuf]) -> Result<Vec<TestCase>, Error> {
 pub(super) fn label(
     store: &Store,
     path: &Path,
-    cases: &[TestCase],
+    cases: &[ReportedTest],
     remarks: &LabelRemarks,
     observer: &dyn Observer,
 ) -> Result<LabelCounts, Error> {
     let entries = store.entries()?;
-    let verdicts = Verdicts::of(cases, &entries);
+    let verdicts = ReportedVerdicts::of(cases, &entries);
     if verdicts.unknown.len() == cases.len() {
         return Err(Error::in_file(path, nothing_matches(&cases[0], &entries)));
     }
-    let names = |cases: &[&TestCase]| {
+    let names = |cases: &[&ReportedTest]| {
         let with_a_verdict = cases.iter().filter(|case| case.mark.is_some());
         let mut names = Vec::from_iter(with_a_verdict.map(|case| shown(case)));
         names.dedup();
@@ -127,17 +127,17 @@ pub(super) fn label(
 }
 
 /// The runs that the report calls failing, whatever their outcome is now.
-pub(super) fn failing<'e>(cases: &[TestCase], entries: &'e [Entry]) -> Vec<&'e Entry> {
-    let Verdicts { marks, contradicted, .. } = Verdicts::of(cases, entries);
+pub(super) fn failing<'e>(cases: &[ReportedTest], entries: &'e [Entry]) -> Vec<&'e Entry> {
+    let ReportedVerdicts { marks, contradicted, .. } = ReportedVerdicts::of(cases, entries);
     let marks = marks.into_iter().chain(contradicted);
     marks.filter(|&(_, mark)| mark == Mark::Fail).map(|(entry, _)| entry).collect()
 }
 
-fn shown(case: &TestCase) -> String {
+fn shown(case: &ReportedTest) -> String {
     Redaction::standard().text(&case.dotted()).into_owned()
 }
 
-fn nothing_matches(first: &TestCase, entries: &[Entry]) -> String {
+fn nothing_matches(first: &ReportedTest, entries: &[Entry]) -> String {
     let name = shown(first);
     let next_step = match suggest::closest(&name, entries.iter().map(|entry| entry.name.as_str())) {
         Some(run) => format!("the nearest run is {run:?}"),

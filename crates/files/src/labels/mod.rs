@@ -4,6 +4,7 @@ mod cell;
 mod export;
 mod from_file;
 mod junit;
+mod row;
 mod row_names;
 mod verdicts;
 

@@ -7,7 +7,7 @@ use regex::Regex;
 use runsayer_job::runs;
 use runsayer_store::Entry;
 
-use super::from_file::Claim;
+use super::row::LabelRow;
 
 /// How a spreadsheet writes a number or a truth. It keeps 15 digits.
 static REWRITTEN: LazyLock<Regex> = LazyLock::new(|| {
@@ -44,7 +44,7 @@ pub(super) fn named<'e>(entries: &'e [Entry], cell: &str) -> Option<&'e Entry> {
 }
 
 /// Gives each claim its run's own name, where it has a run. The error has a line and a problem.
-pub(super) fn resolve(claims: &mut [Claim], entries: &[Entry]) -> Result<(), (u64, String)> {
+pub(super) fn resolve(claims: &mut [LabelRow], entries: &[Entry]) -> Result<(), (u64, String)> {
     let mut by_value = HashMap::<_, Vec<_>>::new();
     for entry in entries {
         by_value.entry(value(&entry.name)).or_default().push(entry);

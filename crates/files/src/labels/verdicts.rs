@@ -6,8 +6,7 @@ use runsayer_job::Error;
 use runsayer_store::{Entry, Mark, Origin};
 use runsayer_trace::Digest;
 
-use super::export::{DIGEST_PREFIX, HEADER};
-use super::from_file::Claim;
+use super::row::{DIGEST_PREFIX, HEADER, LabelRow};
 use super::{cell, row_names};
 use crate::table::{Row, Start, Table};
 
@@ -19,7 +18,7 @@ const NOTE: &[&str] = &["note", "notes", "comment"];
 const PLAIN_NAMES: &[&str] = &["run", "run_name", "run_id", "verdict", "label"];
 
 /// Where each column is.
-struct Columns {
+struct LabelColumns {
     run: usize,
     verdict: usize,
     note: Option<usize>,
@@ -30,15 +29,16 @@ struct Columns {
     width: usize,
 }
 
-impl Columns {
+impl LabelColumns {
     /// Those of a table that has no header.
     const BARE: Self =
         Self { run: 0, verdict: 1, note: None, by: None, origin: None, digests: None, width: 2 };
 
     fn named_by(header: &Row) -> Option<Self> {
         let names: Vec<_> = header.cells.iter().map(|name| plain_name(name)).collect();
-        let find =
-            |wanted: &[&str]| wanted.iter().find_map(|it| names.iter().position(|name| name == it));
+        let find = |wanted: &[&str]| {
+            wanted.iter().find_map(|spelling| names.iter().position(|name| name == spelling))
+        };
         let digests = find(&["input_hash"]).zip(find(&["behaviour_hash"]));
         Some(Self {
             run: find(RUN)?,
@@ -51,7 +51,7 @@ impl Columns {
         })
     }
 
-    fn claim(&self, row: &Row) -> Result<Claim, String> {
+    fn claim(&self, row: &Row) -> Result<LabelRow, String> {
         if row.cells.iter().skip(self.width).any(|cell| !cell.trim().is_empty()) {
             return Err(format!(
                 "this row has more than {} cells; put a cell that holds the separator in double \
@@ -84,8 +84,8 @@ impl Columns {
                 format!("the origin is {name:?}; write person, or leave it empty")
             })?,
         };
-        let claim = Claim::new(row.line, text(self.run), mark, origin);
-        Ok(Claim { by: remark(self.by), note: remark(self.note), judged, ..claim })
+        let claim = LabelRow::new(row.line, text(self.run), mark, origin);
+        Ok(LabelRow { by: remark(self.by), note: remark(self.note), judged, ..claim })
     }
 }
 
@@ -94,7 +94,7 @@ struct VerdictTable {
     /// Empty if there is none.
     header: Row,
     has_title: bool,
-    columns: Columns,
+    columns: LabelColumns,
     rows: Vec<Row>,
 }
 
@@ -105,9 +105,9 @@ impl VerdictTable {
     fn read(path: &Path, text: &str) -> Result<Self, Error> {
         let table = Table::open(path, text.as_bytes(), start)?;
         let (header, has_title) = (table.header().clone(), table.header_below_title().is_some());
-        let columns = match Columns::named_by(&header) {
+        let columns = match LabelColumns::named_by(&header) {
             Some(columns) => columns,
-            None if table.is_headless() => Columns::BARE,
+            None if table.is_headless() => LabelColumns::BARE,
             None => {
                 let problem = "there is no header with the columns run and verdict; \
                                give CSV that starts with `run,verdict`, or JUnit XML";
@@ -128,7 +128,7 @@ impl VerdictTable {
         Ok(Self { header, has_title, columns, rows })
     }
 
-    fn claims(&self, entries: &[Entry]) -> Result<Vec<Claim>, Problem> {
+    fn label_rows(&self, entries: &[Entry]) -> Result<Vec<LabelRow>, Problem> {
         let run = |cell: &str| row_names::named(entries, cell).map(|entry| entry.id);
         self.refuse_rival(self.columns.run, RUN, run)?;
         self.refuse_rival(self.columns.verdict, VERDICT, |cell| mark(cell.trim()))?;
@@ -206,32 +206,37 @@ impl VerdictTable {
 }
 
 /// A claim that has a verdict has its run's exact name, if `entries` has that run.
-pub(super) fn claims(path: &Path, text: &str, entries: &[Entry]) -> Result<Vec<Claim>, Error> {
-    let claims = VerdictTable::read(path, text)?.claims(entries);
+pub(super) fn label_rows(
+    path: &Path,
+    text: &str,
+    entries: &[Entry],
+) -> Result<Vec<LabelRow>, Error> {
+    let claims = VerdictTable::read(path, text)?.label_rows(entries);
     claims.map_err(|(line, problem)| Error::at_line(path, line, problem))
 }
 
 /// Like [`claims`], but it is an error if the text says anything that they leave out.
-pub(super) fn claims_and_nothing_else(
+pub(super) fn rows_and_nothing_else(
     path: &Path,
     text: &str,
     entries: &[Entry],
-) -> Result<Vec<Claim>, Error> {
+) -> Result<Vec<LabelRow>, Error> {
     let table = VerdictTable::read(path, text)?;
-    let claims = table.surplus().map_or_else(|| table.claims(entries), Err);
+    let claims = table.surplus().map_or_else(|| table.label_rows(entries), Err);
     claims.map_err(|(line, problem)| Error::at_line(path, line, problem))
 }
 
 /// Whether it is a table of `export`'s whose verdicts are an oracle's.
 pub(super) fn are_guesses(path: &Path, text: &str) -> bool {
     Table::open(path, text.as_bytes(), start).is_ok_and(|table| {
-        let has = |wanted: &&str| table.header().cells.iter().any(|it| plain_name(it) == *wanted);
+        let has =
+            |wanted: &&str| table.header().cells.iter().any(|cell| plain_name(cell) == *wanted);
         ["verdict", "p_fail", "doubt", "label"].iter().all(has)
     })
 }
 
 fn start(rows: &[Row]) -> Option<Start> {
-    if let Some(title_rows) = rows.iter().position(|row| Columns::named_by(row).is_some()) {
+    if let Some(title_rows) = rows.iter().position(|row| LabelColumns::named_by(row).is_some()) {
         let holds_verdict = |row: &Row| row.cells.iter().any(|cell| mark(cell.trim()).is_some());
         let is_data = |row: &Row| row.cells.len() > 1 && holds_verdict(row);
         if !rows[..title_rows].iter().any(is_data) {
@@ -275,7 +280,8 @@ mod tests {
     use super::*;
 
     fn read(text: &str) -> Result<Vec<(String, Option<Mark>)>, String> {
-        let claims = claims(Path::new("l.csv"), text, &[]).map_err(|error| error.to_string())?;
+        let claims =
+            label_rows(Path::new("l.csv"), text, &[]).map_err(|error| error.to_string())?;
         Ok(claims.into_iter().map(|claim| (claim.run, claim.mark)).collect())
     }
 
@@ -318,7 +324,7 @@ mod tests {
         let rows = "a,pass,person,,,h1,h2\nb,pass,person,,,,\nc,pass,boss,,,,\nd,pass,file,,,h1,\
                     h2\ne,pass,,,,h1,h2";
         let claims =
-            claims(Path::new("l.csv"), &format!("{}\n{rows}", HEADER.join(",")), &[]).unwrap();
+            label_rows(Path::new("l.csv"), &format!("{}\n{rows}", HEADER.join(",")), &[]).unwrap();
         let origins: Vec<_> = claims.iter().map(|claim| claim.origin.name()).collect();
         assert_eq!(origins, ["person", "file", "file", "file", "file"]);
     }
@@ -329,7 +335,7 @@ mod tests {
         #[test]
         fn any_text_gives_claims_on_its_own_lines_or_an_error(body in "(a|pass|[,;\"\n\r ]){0,30}") {
             let text = format!("run,verdict\n{body}");
-            for claim in claims(Path::new("l.csv"), &text, &[]).unwrap_or_default() {
+            for claim in label_rows(Path::new("l.csv"), &text, &[]).unwrap_or_default() {
                 prop_assert!((2..=text.lines().count() as u64).contains(&claim.line));
             }
         }

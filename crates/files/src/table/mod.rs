@@ -1,7 +1,6 @@
 //! Reads CSV as people save it: with any usual separator, a title, and empty rows.
 
 mod layout;
-mod quotes;
 mod records;
 
 use std::io::{self, Chain, Cursor, Read};
@@ -10,7 +9,7 @@ use std::path::{Path, PathBuf};
 use runsayer_job::Error;
 
 pub use layout::Start;
-use records::Records;
+use records::CsvRecords;
 pub use records::Row;
 
 /// How much of a file is looked at to find its separator and header.
@@ -24,7 +23,7 @@ pub struct Table<R: Read> {
     start: Start,
     /// Cells are padded with spaces, as in `a, b`.
     padded: bool,
-    records: Records<Chain<Cursor<Vec<u8>>, R>>,
+    records: CsvRecords<Chain<Cursor<Vec<u8>>, R>>,
 }
 
 impl<R: Read> Table<R> {
@@ -48,7 +47,7 @@ impl<R: Read> Table<R> {
         let delimiters = stated.as_ref().map_or(layout::DELIMITERS, std::slice::from_ref);
         // The last of equal maxima wins, so the usual separators go last.
         let starts = delimiters.iter().rev().filter_map(|&delimiter| {
-            let rows = Records::new(head.as_slice(), delimiter, terminator);
+            let rows = CsvRecords::new(head.as_slice(), delimiter, terminator);
             let rows: Vec<_> = rows.map_while(Result::ok).take(200).collect();
             Some((delimiter, find_start(&rows)?))
         });
@@ -60,7 +59,7 @@ impl<R: Read> Table<R> {
             header: Row::default(),
             start,
             padded: false,
-            records: Records::new(Cursor::new(head).chain(text), delimiter, terminator),
+            records: CsvRecords::new(Cursor::new(head).chain(text), delimiter, terminator),
         };
         for _ in 0..start.title_rows + usize::from(!start.headless) {
             table.header = table.next().transpose()?.unwrap_or_default();

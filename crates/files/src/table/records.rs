@@ -7,7 +7,6 @@ use csv::{ByteRecord, Reader, ReaderBuilder, Terminator};
 use runsayer_job::Error;
 use runsayer_record::Case;
 
-use super::quotes::QuoteChecker;
 use crate::text;
 
 /// The parser lets an unclosed quote swallow the rest of a file. This row, put after the last one,
@@ -21,12 +20,12 @@ pub struct Row {
     pub cells: Vec<String>,
 }
 
-pub(super) enum Problem {
+pub(super) enum RecordProblem {
     Unreadable(io::Error),
     OnLine(u64, &'static str),
 }
 
-impl Problem {
+impl RecordProblem {
     pub fn in_file(self, path: &Path) -> Error {
         match self {
             Self::Unreadable(cause) => Error::reading(path)(cause),
@@ -38,7 +37,7 @@ impl Problem {
 /// A source with more bytes after its end.
 type Extended<R> = Chain<R, Cursor<Vec<u8>>>;
 
-pub(super) struct Records<R: Read> {
+pub(super) struct CsvRecords<R: Read> {
     reader: Reader<Take<QuoteChecker<Extended<R>>>>,
     terminator: u8,
     count: u64,
@@ -47,7 +46,7 @@ pub(super) struct Records<R: Read> {
     pub keeps_empty_strings: bool,
 }
 
-impl<R: Read> Records<R> {
+impl<R: Read> CsvRecords<R> {
     pub fn new(text: R, delimiter: u8, terminator: u8) -> Self {
         let end = Cursor::new([&[terminator], END, &[terminator]].concat());
         // With one terminating byte, the parser's count of lines is exact after every row.
@@ -58,15 +57,20 @@ impl<R: Read> Records<R> {
     }
 
     /// The next row, and whether it is more than a blank line.
-    fn read(&mut self) -> Result<Option<(Row, bool)>, Problem> {
+    fn read(&mut self) -> Result<Option<(Row, bool)>, RecordProblem> {
         let mut record = ByteRecord::new();
         let after = self.reader.position().line();
         let start = self.reader.position().byte();
         self.reader.get_mut().set_limit(2 * Case::LIMIT as u64);
-        self.reader.read_byte_record(&mut record).map_err(|it| Problem::Unreadable(it.into()))?;
+        self.reader
+            .read_byte_record(&mut record)
+            .map_err(|cause| RecordProblem::Unreadable(cause.into()))?;
         self.count += 1;
         if self.reader.get_ref().limit() == 0 {
-            return Err(Problem::OnLine(after, "this row is too long; is a quote left open?"));
+            return Err(RecordProblem::OnLine(
+                after,
+                "this row is too long; is a quote left open?",
+            ));
         }
         if record.is_empty() || record.as_slice() == END {
             return Ok(None);
@@ -78,20 +82,23 @@ impl<R: Read> Records<R> {
             _ => self.count,
         };
         if unclosed {
-            return Err(Problem::OnLine(line, "a quote opens here and never closes; close it"));
+            return Err(RecordProblem::OnLine(
+                line,
+                "a quote opens here and never closes; close it",
+            ));
         }
         let end = self.reader.position().byte();
         if self.reader.get_ref().get_ref().stray_quote.is_some_and(|at| at < end) {
             let problem = "a quote in this row closes in the middle of a cell on a later line, \
                            which joins rows; close it, or double it inside a quoted cell";
-            return Err(Problem::OnLine(line, problem));
+            return Err(RecordProblem::OnLine(line, problem));
         }
         // The parser passes over a blank line, unless it ends in CR LF.
         let is_empty_string = record.len() == 1
             && (record[0].is_empty() || &record[0] == b"\r" && end - start > 2 && line == after);
         let cells = record.iter().map(|cell| str::from_utf8(cell).map(str::to_owned));
         let cells: Result<Vec<_>, _> = cells.collect();
-        let mut cells = cells.map_err(|_| Problem::OnLine(line, text::NOT_UTF8))?;
+        let mut cells = cells.map_err(|_| RecordProblem::OnLine(line, text::NOT_UTF8))?;
         if let Some(last) = cells.last_mut().filter(|last| last.ends_with('\r')) {
             last.pop();
         }
@@ -100,8 +107,8 @@ impl<R: Read> Records<R> {
     }
 }
 
-impl<R: Read> Iterator for Records<R> {
-    type Item = Result<Row, Problem>;
+impl<R: Read> Iterator for CsvRecords<R> {
+    type Item = Result<Row, RecordProblem>;
 
     fn next(&mut self) -> Option<Self::Item> {
         while !self.ended {
@@ -114,5 +121,56 @@ impl<R: Read> Iterator for Records<R> {
             }
         }
         None
+    }
+}
+
+#[derive(Clone, Copy)]
+enum QuoteState {
+    CellStart,
+    Unquoted,
+    Quoted { has_break: bool },
+    AfterQuote { has_break: bool },
+}
+
+/// Passes text through unchanged.
+pub(super) struct QuoteChecker<R> {
+    text: R,
+    delimiter: u8,
+    state: QuoteState,
+    offset: u64,
+    /// Where a quoted cell of several lines first went on after its closing quote.
+    pub stray_quote: Option<u64>,
+}
+
+impl<R> QuoteChecker<R> {
+    pub fn new(text: R, delimiter: u8) -> Self {
+        Self { text, delimiter, state: QuoteState::CellStart, offset: 0, stray_quote: None }
+    }
+
+    fn note(&mut self, byte: u8) {
+        let is_break = matches!(byte, b'\n' | b'\r');
+        self.state = match (self.state, byte) {
+            (QuoteState::Quoted { has_break }, b'"') => QuoteState::AfterQuote { has_break },
+            (QuoteState::Quoted { has_break }, _) => {
+                QuoteState::Quoted { has_break: has_break || is_break }
+            }
+            (QuoteState::AfterQuote { has_break }, b'"') => QuoteState::Quoted { has_break },
+            (QuoteState::CellStart, b'"') => QuoteState::Quoted { has_break: false },
+            _ if is_break || byte == self.delimiter => QuoteState::CellStart,
+            (QuoteState::AfterQuote { has_break: true }, _) => {
+                self.stray_quote.get_or_insert(self.offset);
+                QuoteState::Unquoted
+            }
+            _ => QuoteState::Unquoted,
+        };
+        self.offset += 1;
+    }
+}
+
+impl<R: Read> Read for QuoteChecker<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.text.read(buffer)?;
+        buffer[..length].iter().for_each(|&byte| self.note(byte));
+        Ok(length)
     }
 }

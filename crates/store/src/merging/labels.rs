@@ -56,7 +56,7 @@ impl LiveLabels {
             std::mem::swap(&mut self, &mut other);
         }
         if let Some(removal) = &self.removal
-            && !other.removal.is_some_and(|it| is_same(&it, removal))
+            && !other.removal.is_some_and(|own| is_same(&own, removal))
         {
             other.labels.retain(|_, label| label.given >= removal.given);
         }
@@ -80,15 +80,15 @@ impl LiveLabels {
 pub(super) fn merge(copier: &mut RunCopier, name: &str) -> Result<bool, Error> {
     let (known, mut theirs) =
         (copier.to.history(name)?, LiveLabels::of(&copier.from.history(name)?));
-    let is_known = |label: &Label| known.iter().any(|it| is_same(it, label));
+    let is_known = |label: &Label| known.iter().any(|old| is_same(old, label));
     // What was replaced or withdrawn here does not come back.
     theirs.labels.retain(|_, label| !is_known(label));
     let ours = LiveLabels::of(&known);
     let joined = ours.clone().joined(theirs);
     let (before, after) = (ours.history(), joined.history());
-    let shared = before.iter().zip(&after).take_while(|it| is_same(it.0, it.1)).count();
+    let shared = before.iter().zip(&after).take_while(|(old, new)| is_same(old, new)).count();
     for &label in &after[shared..] {
-        let subject = match known.iter().find(|it| is_same(it, label)) {
+        let subject = match known.iter().find(|old| is_same(old, label)) {
             Some(ours) => ours.subject,
             None => copier.subject(name, label.subject)?,
         };

@@ -49,7 +49,7 @@ impl Store {
         for batch in entries.chunks(BATCH) {
             self.write_durably(|| {
                 for theirs in batch {
-                    let original = theirs.repeats(entries).map(|it| it.1);
+                    let original = theirs.repeats(entries).map(|(_, original)| original);
                     self.merge_name(&mut copier, theirs, original, &units, &mut merged)?;
                 }
                 Ok(())
@@ -76,7 +76,7 @@ impl Store {
             return Ok(());
         }
         let ours = self.entry(&theirs.name)?;
-        if original.is_none() && ours.as_ref().is_some_and(|it| it.input != theirs.input) {
+        if original.is_none() && ours.as_ref().is_some_and(|ours| ours.input != theirs.input) {
             merged.clashes.push(theirs.name.clone());
         }
         if copier.compare(theirs, ours.as_ref())?.is_gt() {
@@ -118,7 +118,8 @@ impl Store {
             }
             self.add_dependencies(ours, &other.dependencies(theirs)?)?;
             for entry in &entries {
-                let outcome = entry.label.current().filter(|it| it.origin == Origin::Framework);
+                let outcome =
+                    entry.label.current().filter(|label| label.origin == Origin::Framework);
                 let mut run = other.packed(entry)?.unpack(&units)?;
                 run.behaviour = other.behaviour(entry)?;
                 self.add_run(ours, &run, outcome.and_then(|label| label.mark.verdict()))?;

@@ -82,9 +82,11 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
     }
     let mut reasons = reason::for_all(&observed);
     if let Some(reference) = &request.reference {
-        let open =
-            observed.iter().zip(&reasons).filter(|it| it.1.is_some_and(Reason::needs_a_look));
-        let open: BTreeSet<_> = open.map(|(it, _)| it.before.name.as_str()).collect();
+        let open = observed
+            .iter()
+            .zip(&reasons)
+            .filter(|(_, reason)| reason.is_some_and(Reason::needs_a_look));
+        let open: BTreeSet<_> = open.map(|(run, _)| run.before.name.as_str()).collect();
         let mut verdicts = BTreeMap::new();
         for version in &mut reruns {
             let is_open = |name: &str| open.contains(name);
@@ -118,7 +120,7 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
             kept.push(run.before);
             continue;
         };
-        let after = rerun_of(&reruns, run.before).map(|(store, it)| store.behaviour(it));
+        let after = rerun_of(&reruns, run.before).map(|(store, entry)| store.behaviour(entry));
         let change = BehaviourChange::new(
             (&store, run.before),
             store.behaviour(run.before)?,
@@ -127,7 +129,7 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
         findings.push(Finding { reason, p_fail: run.p_fail, change });
     }
     findings.sort_by(|a, b| {
-        let order = |it: &Finding| (it.reason.ruling(), -it.surprise());
+        let order = |finding: &Finding| (finding.reason.ruling(), -finding.surprise());
         let [(a_ruling, a_surprise), (b_ruling, b_surprise)] = [order(a), order(b)];
         a_ruling
             .cmp(&b_ruling)
@@ -160,13 +162,13 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
     };
     let mut folders = plans.iter().map(|plan| &plan.setup.folder);
     Ok(Check {
-        ruling: findings.first().map_or(Ruling::Accepted, |it| it.reason.ruling()),
+        ruling: findings.first().map_or(Ruling::Accepted, |finding| finding.reason.ruling()),
         basis,
         findings,
         gate: gate.unless_unbuilt(unbuilt),
-        kept_labelled: kept.iter().filter(|it| it.verdict() == Some(Verdict::Pass)).count(),
+        kept_labelled: kept.iter().filter(|entry| entry.verdict() == Some(Verdict::Pass)).count(),
         kept: kept.into_iter().map(|entry| entry.name.clone()).collect(),
-        elsewhere: folders.find(|it| !request.working_folder.starts_with(it)).cloned(),
+        elsewhere: folders.find(|folder| !request.working_folder.starts_with(folder)).cloned(),
     })
 }
 
@@ -231,9 +233,9 @@ impl Expectation {
                     )
                 )
             };
-            let viewed = judged.into_iter().filter(|it| has_a_view(&it.judgement.ruling));
+            let viewed = judged.into_iter().filter(|run| has_a_view(&run.judgement.ruling));
             let p_fail: HashMap<_, _> =
-                viewed.map(|it| (it.entry.name, it.judgement.p_fail)).collect();
+                viewed.map(|run| (run.entry.name, run.judgement.p_fail)).collect();
             if p_fail.is_empty() {
                 return Err(Error::usage(
                     "the oracle can judge none of the store's runs; `runsayer judge` says why",
@@ -260,7 +262,10 @@ impl Expectation {
         if let Some(oracle) = oracle::load_if_any(None, path)? {
             return by_oracle(&oracle);
         }
-        if entries.iter().any(|entry| entry.label.any().is_some_and(|it| it.mark == Mark::Fail)) {
+        if entries
+            .iter()
+            .any(|entry| entry.label.any().is_some_and(|label| label.mark == Mark::Fail))
+        {
             return Ok(Self { basis: Basis::Nothing, p_fail: HashMap::new() });
         }
         Err(Error::usage(

@@ -86,7 +86,7 @@ impl<'e> RunPair<'e> {
         p_fail: Option<f64>,
     ) -> Result<Self, Error> {
         let input_is_labelled =
-            before.label.any().is_some_and(|it| it.subject.input == before.input);
+            before.label.any().is_some_and(|label| label.subject.input == before.input);
         let mut run = Self {
             before,
             has_changed: false,
@@ -160,7 +160,7 @@ impl<'e> RunPair<'e> {
                 (true, Some(..EXPECTED)) => Some(Reason::LooksBroken),
                 (true, _) => Some(Reason::Changed),
                 (false, p_fail) => {
-                    p_fail.filter(|&it| it >= expected).map(|_| Reason::LooksUnfixed)
+                    p_fail.filter(|&chance| chance >= expected).map(|_| Reason::LooksUnfixed)
                 }
             },
         }

@@ -123,7 +123,7 @@ pub fn diff(
     let held_out = names.filter(|name| pools::is_held_out(name, request)).collect();
     let mut rest: BTreeSet<_> = changed.keys().map(String::as_str).collect();
     let groups = groups::find((&new.store, shared), &old, &rest, request, observer)?;
-    groups.iter().flat_map(|it| &it.runs).for_each(|run| _ = rest.remove(run.as_str()));
+    groups.iter().flat_map(|group| &group.runs).for_each(|run| _ = rest.remove(run.as_str()));
     let removed = old.runs.iter().filter(|entry| runs::named(&new.runs, &entry.name).is_none());
     // A framework repeats a test as it sees fit, and a command's own run shows only that it failed.
     let is_missed = |entry: &&Entry| {

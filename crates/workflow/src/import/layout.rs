@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use runsayer_execute::inputs::{Receiver, Rows, field_named};
+use runsayer_execute::inputs::{CellUse, InputRows, field_named};
 use runsayer_job::Error;
 use runsayer_record::Case;
 use runsayer_trace::{Behaviour, Exit, Output, Redaction, Run, Trace};
@@ -45,7 +45,7 @@ fn is_called(name: &str, wanted: &str) -> bool {
 }
 
 impl Layout {
-    pub(super) fn find(rows: &Rows, file: &Path, given: &Fields) -> Result<Self, Error> {
+    pub(super) fn find(rows: &InputRows, file: &Path, given: &Fields) -> Result<Self, Error> {
         Self::among(&field_names(rows, file)?, file, given)
     }
 
@@ -54,7 +54,7 @@ impl Layout {
         header: &[String],
         file: &Path,
         given: &Fields,
-    ) -> Result<Vec<Receiver>, Error> {
+    ) -> Result<Vec<CellUse>, Error> {
         let names: Vec<_> = header.iter().filter(|name| !name.is_empty()).cloned().collect();
         if names.is_empty() {
             return Err(no_rows(file));
@@ -62,9 +62,9 @@ impl Layout {
         let Self { fields, input_is_the_rest, .. } = Self::among(&names, file, given)?;
         let is_object = input_is_the_rest || fields.input.len() > 1;
         let receiver = |name: &String| match () {
-            () if is_object && fields.input.contains(name) => Receiver::Json,
-            () if fields.id.as_ref() == Some(name) || !fields.has(name) => Receiver::Name,
-            () => Receiver::Word,
+            () if is_object && fields.input.contains(name) => CellUse::Json,
+            () if fields.id.as_ref() == Some(name) || !fields.has(name) => CellUse::Name,
+            () => CellUse::Word,
         };
         Ok(header.iter().map(receiver).collect())
     }
@@ -82,13 +82,13 @@ impl Layout {
             })
         };
         let all = |wanted: &[String], flag| -> Result<Vec<_>, Error> {
-            wanted.iter().map(|it| required(it, flag)).collect()
+            wanted.iter().map(|name| required(name, flag)).collect()
         };
         let mut fields = Fields {
-            id: given.id.as_ref().map(|it| required(it, "--id")).transpose()?,
+            id: given.id.as_ref().map(|name| required(name, "--id")).transpose()?,
             input: all(&given.input, "--input")?,
             output: all(&given.output, "--output")?,
-            exit: given.exit.as_ref().map(|it| required(it, "--exit")).transpose()?,
+            exit: given.exit.as_ref().map(|name| required(name, "--exit")).transpose()?,
         };
         let named = fields.clone();
         let usual = |wanted: &[&str]| {
@@ -110,8 +110,9 @@ impl Layout {
         }
         let input_is_the_rest = fields.input.is_empty();
         let spare = names.iter().filter(|name| !fields.has(name)).cloned();
-        let is_input =
-            |name: &String| input_is_the_rest && !ANSWERS.iter().any(|it| is_called(name, it));
+        let is_input = |name: &String| {
+            input_is_the_rest && !ANSWERS.iter().any(|answer| is_called(name, answer))
+        };
         let (rest, left_out): (Vec<_>, _) = spare.partition(is_input);
         fields.input.extend(rest);
         if fields.input.is_empty() {
@@ -124,7 +125,7 @@ impl Layout {
     /// Reads every row, and gives the line of each run's name.
     pub(super) fn check(
         &self,
-        rows: &Rows,
+        rows: &InputRows,
         file: &Path,
         redaction: &Redaction,
     ) -> Result<HashMap<String, u64>, Error> {
@@ -145,7 +146,7 @@ impl Layout {
 
     pub(super) fn runs(
         &self,
-        rows: &Rows,
+        rows: &InputRows,
         file: &Path,
         redaction: &Redaction,
     ) -> Result<impl Iterator<Item = Result<RowRun, Error>>, Error> {
@@ -168,7 +169,7 @@ impl Layout {
         let text = |wanted: &String| {
             let field = case.fields.iter().find(|(name, _)| name == wanted);
             field
-                .map(|it| it.1.clone())
+                .map(|(_, value)| value.clone())
                 .ok_or_else(|| format!("it has no field {wanted:?}; add it"))
         };
         let together = |is_wanted: &dyn Fn(&str) -> bool| {
@@ -185,13 +186,13 @@ impl Layout {
         };
         let input = match input.as_slice() {
             [only] if !self.input_is_the_rest => text(only)?,
-            _ => together(&|name| input.iter().any(|it| it == name))?,
+            _ => together(&|name| input.iter().any(|field| field == name))?,
         };
         let output = match output.as_slice() {
             [only] => text(only)?,
-            _ => together(&|name| output.iter().any(|it| it == name))?,
+            _ => together(&|name| output.iter().any(|field| field == name))?,
         };
-        let exit = match exit.as_ref().and_then(|it| text(it).ok()).as_deref().map(str::trim) {
+        let exit = match exit.as_ref().and_then(|name| text(name).ok()).as_deref().map(str::trim) {
             None | Some("" | "null") => 0,
             Some(status) => status.trim_end_matches(".0").parse().map_err(|_| {
                 let status = redaction.field(exit.as_deref().unwrap_or_default(), status);
@@ -220,7 +221,7 @@ impl Fields {
 }
 
 /// Those of any row, in the order in which they first come.
-fn field_names(rows: &Rows, file: &Path) -> Result<Vec<String>, Error> {
+fn field_names(rows: &InputRows, file: &Path) -> Result<Vec<String>, Error> {
     let mut names = Map::new();
     for case in rows.cases()? {
         let (line, case) = case?;

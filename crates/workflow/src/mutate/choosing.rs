@@ -48,7 +48,7 @@ pub(super) fn choose(
         ));
     }
     let reach = reach(&candidates, (store, &entries, &units), request, observer)?;
-    candidates.retain(|it| it.sites.iter().any(|site| !reach[site].is_empty()));
+    candidates.retain(|candidate| candidate.sites.iter().any(|site| !reach[site].is_empty()));
     if candidates.is_empty() {
         return Err(Error::usage(
             "no passing run reaches an operator that may be mutated; widen --in, --operators or --source",
@@ -61,7 +61,7 @@ pub(super) fn choose(
     candidates.sort_by_cached_key(draw);
     let mutant = |(candidate, number): (&MutableOperator, usize)| {
         let reaching = BTreeSet::from_iter(candidate.sites.iter().flat_map(|site| &reach[site]));
-        let runs = |most| reaching.iter().take(most).map(|it| names[it.1].clone()).collect();
+        let runs = |most| reaching.iter().take(most).map(|(_, at)| names[*at].clone()).collect();
         (candidate.mutant(number, draw(candidate)), request.runs.map(runs))
     };
     Ok((candidates.iter().zip(1..=request.count).map(mutant).collect(), candidates.len()))
@@ -80,8 +80,9 @@ fn candidates<'c>(
             let Operator { number, function, line, symbol, text } = operator;
             let name = format!("{}{}", unit.qualifier, unit.functions[*function as usize].name);
             let is_of_kind = |kind| request.kinds.is_empty() || request.kinds.contains(&kind);
-            if Operator::faults(symbol).is_some_and(|it| is_of_kind(it.0))
-                && (request.within.is_empty() || request.within.iter().any(|it| it.matches(&name)))
+            if Operator::faults(symbol).is_some_and(|(kind, _)| is_of_kind(kind))
+                && (request.within.is_empty()
+                    || request.within.iter().any(|pattern| pattern.matches(&name)))
                 && let Some((_, &index)) =
                     starts.range((*function, 0)..=(*function, *line)).next_back()
             {
@@ -116,11 +117,11 @@ fn reach(
     request: &Request,
     observer: &dyn Observer,
 ) -> Result<ReachingRuns, Error> {
-    let sites = candidates.iter().flat_map(|it| &it.sites);
+    let sites = candidates.iter().flat_map(|candidate| &candidate.sites);
     let (mut reach, mut position): (ReachingRuns, _) =
-        (sites.map(|&it| (it, BTreeSet::new())).collect(), 0);
+        (sites.map(|&site| (site, BTreeSet::new())).collect(), 0);
     let reached = |_: &Entry, run: &Run| {
-        let probed = run.trace.summaries.iter().map(|it| it.site);
+        let probed = run.trace.summaries.iter().map(|summary| summary.site);
         Ok(Vec::from_iter(probed.chain(run.trace.statements(units).into_keys())))
     };
     observer.start("reading runs", Some(entries.len()));
@@ -154,7 +155,7 @@ impl MutableOperator<'_> {
             ),
             code: operator.code(unit.line(operator.line)),
             kind,
-            operator: Some(operator.symbol.clone()).filter(|it| it != Operator::CONDITION),
+            operator: Some(operator.symbol.clone()).filter(|symbol| symbol != Operator::CONDITION),
             mutation: Mutation { unit: unit.id, operator: operator.number, replacement },
             tally: Tally::default(),
         }

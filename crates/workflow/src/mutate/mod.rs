@@ -91,6 +91,7 @@ pub fn mutate(request: &Request, path: &Path, observer: &dyn Observer) -> Result
             });
         }
         mutant.tally = tally?;
+        tracing::debug!(mutant.name, place = mutant.place(), tally = ?mutant.tally, "ran a mutant");
         mutants.push(mutant);
         observer.advance();
     }
@@ -134,7 +135,10 @@ fn run_mutant(
     let plan = &plan.with_fault(mutant.mutation.clone());
     let (timeouts, mut verdicts) = (AtomicUsize::new(0), Vec::new());
     let original = |name: &str| {
-        originals.by_name.get(name).filter(|_| runs.as_ref().is_none_or(|it| it.contains(name)))
+        originals
+            .by_name
+            .get(name)
+            .filter(|_| runs.as_ref().is_none_or(|names| names.contains(name)))
     };
     let is_wanted = |name: &str| timeouts.load(Relaxed) < MOST_TIMEOUTS && original(name).is_some();
     let result = runsayer_execute::run(plan, &is_wanted, observer.stop(), &mut |recorded| {
@@ -169,6 +173,6 @@ fn run_mutant(
         Err(Error::Record(error)) if error.is_nothing_traced() => {}
         Err(error) => return Err(error),
     }
-    let failing = verdicts.iter().filter(|it| it.1 == Verdict::Fail).count();
+    let failing = verdicts.iter().filter(|(_, verdict)| *verdict == Verdict::Fail).count();
     Ok(Tally { runs: verdicts.len(), failing, timed_out: timeouts.into_inner() })
 }

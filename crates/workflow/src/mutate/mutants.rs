@@ -109,6 +109,8 @@ impl MutantStore {
             ..Label::new(entry.subject(), (*verdict).into(), Origin::Mutant)
         };
         let labels: Vec<_> = verdicts.iter().map(label).collect();
-        Ok(self.store.add_labels(verdicts.iter().map(|it| it.0.name.as_str()).zip(&labels))?)
+        Ok(self
+            .store
+            .add_labels(verdicts.iter().map(|(entry, _)| entry.name.as_str()).zip(&labels))?)
     }
 }

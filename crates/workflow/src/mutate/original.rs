@@ -31,10 +31,10 @@ pub(super) fn run_original(
     mutant_store: &mut MutantStore,
     observer: &dyn Observer,
 ) -> Result<OriginalRuns, Error> {
-    let failing = own.entries()?.into_iter().filter(|it| it.verdict() == Some(Verdict::Fail));
+    let failing = own.entries()?.into_iter().filter(|entry| entry.verdict() == Some(Verdict::Fail));
     let failing: HashSet<_> = failing.map(|entry| entry.name).collect();
     let (mut originals, count) =
-        (OriginalRuns::default(), plan.inputs.as_ref().map(|it| it.count()));
+        (OriginalRuns::default(), plan.inputs.as_ref().map(|inputs| inputs.count()));
     let (is_wanted, mut has_kept) = (|name: &str| !failing.contains(name), false);
     let mut stopped = StoppedRuns::default();
     observer.start("running the original", count);
@@ -68,7 +68,7 @@ pub(super) fn run_original(
     stopped.warn(observer);
     confirm(plan, &mut originals, &mutant_store.store, observer)?;
     let passing: Vec<_> =
-        originals.by_name.values().map(|it| (it.clone(), Verdict::Pass)).collect();
+        originals.by_name.values().map(|entry| (entry.clone(), Verdict::Pass)).collect();
     mutant_store.label(&passing, None).map(|()| originals)
 }
 
@@ -90,10 +90,10 @@ fn confirm(
         match recorded {
             Recorded::Pace { slowest, may_fork } => pace = Some((slowest, may_fork)),
             Recorded::Run(run) => {
-                let before = originals.by_name.get(&run.name).map(|it| store.behaviour(it));
+                let before = originals.by_name.get(&run.name).map(|entry| store.behaviour(entry));
                 if before
                     .transpose()?
-                    .is_some_and(|it| plan.setup.comparison.same(&it, &run.behaviour))
+                    .is_some_and(|before| plan.setup.comparison.same(&before, &run.behaviour))
                 {
                     steady.insert(run.name);
                 }
@@ -109,7 +109,7 @@ fn confirm(
     (setup.fork, setup.keep_alive) = (setup.fork && may_fork, setup.keep_alive && may_fork);
 
     let unsteady: Vec<_> =
-        originals.by_name.keys().filter(|it| !steady.contains(*it)).cloned().collect();
+        originals.by_name.keys().filter(|name| !steady.contains(*name)).cloned().collect();
     originals.by_name.retain(|name, _| steady.contains(name));
     if steady.is_empty() {
         return Err(Error::usage(

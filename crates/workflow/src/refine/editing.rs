@@ -39,10 +39,14 @@ impl InputMutator {
         // Refining again should not try the same inputs.
         let mut random = Random::new(seed, sample.members.len() as u64);
         let mut editor = Editor::new(random.share().to_bits(), id_field.map(str::to_owned));
-        sample.members.iter().flat_map(|it| &it.input).for_each(|input| editor.add_input(input));
+        sample
+            .members
+            .iter()
+            .flat_map(|member| &member.input)
+            .for_each(|input| editor.add_input(input));
         let texts = sample.sites.iter().map(|&site| units.site(site).text.as_str());
         let found = texts.flat_map(|text| LITERAL.captures_iter(text));
-        let literals: BTreeSet<_> = found.map(|it| it.extract::<1>().1[0]).collect();
+        let literals: BTreeSet<_> = found.map(|found| found.extract::<1>().1[0]).collect();
         literals.into_iter().for_each(|literal| editor.add_literal(literal));
         sample
             .switches
@@ -120,7 +124,7 @@ pub(super) fn most_informative(
 ) -> Vec<TriedInput> {
     let mut kept = Vec::new();
     let mut keep = |until: usize, merit: &dyn Fn(&ValidInput) -> f64| {
-        let mut ranked: Vec<_> = candidates.drain(..).map(|it| (merit(&it), it)).collect();
+        let mut ranked: Vec<_> = candidates.drain(..).map(|input| (merit(&input), input)).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (merit, candidate) in ranked {
             if merit > 0.0 && kept.len() < until {
@@ -131,18 +135,20 @@ pub(super) fn most_informative(
         }
     };
     if sample.labelled(Verdict::Fail).next().is_some() {
-        keep(most / 3, &|it| {
-            let p_fail = rules.p_fail(|literal| literal.holds(&it.trial.facts));
+        keep(most / 3, &|input| {
+            let p_fail = rules.p_fail(|literal| literal.holds(&input.trial.facts));
             p_fail.min(1.0 - p_fail) - DOUBT
         });
-        keep(most / 2, &|it| f64::from(it.is_near && misses_by_one_fact(rules, &it.trial.facts)));
+        keep(most / 2, &|input| {
+            f64::from(input.is_near && misses_by_one_fact(rules, &input.trial.facts))
+        });
     }
-    keep(most, &|it| sample.matrix.novelty(&it.trial.facts));
+    keep(most, &|input| sample.matrix.novelty(&input.trial.facts));
     kept
 }
 
 fn misses_by_one_fact(rules: &Rules, facts: &Facts) -> bool {
-    let unmet = |term: &Vec<Literal>| term.iter().filter(|it| !it.holds(facts)).count();
+    let unmet = |term: &Vec<Literal>| term.iter().filter(|literal| !literal.holds(facts)).count();
     rules.0[0].terms.iter().map(unmet).min() == Some(1)
 }
 
@@ -158,11 +164,13 @@ pub(super) fn most_similar(
     let mut kept = Vec::<TriedInput>::new();
     for ValidInput { trial, .. } in candidates {
         let likeness = |other: &Facts| trial.facts.similarity(other);
-        let is_new =
-            failing.iter().chain(kept.iter().map(|it| &it.facts)).all(|it| likeness(it) < 1.0);
+        let is_new = failing
+            .iter()
+            .chain(kept.iter().map(|input| &input.facts))
+            .all(|other| likeness(other) < 1.0);
         if kept.len() < most
             && is_new
-            && (failing.is_empty() || failing.iter().any(|it| likeness(it) > threshold))
+            && (failing.is_empty() || failing.iter().any(|other| likeness(other) > threshold))
         {
             kept.push(trial);
         }

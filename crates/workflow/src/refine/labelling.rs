@@ -107,8 +107,8 @@ impl<'t, 'l> BudgetedLabeller<'t, 'l> {
         question: Question,
         mut runner: Option<&mut InputRunner>,
     ) -> Result<Option<Verdict>, Error> {
-        let unsaved = runner.as_ref().and_then(|it| it.unsaved(name));
-        let mut save_runs = || runner.as_mut().map_or(Ok(()), |it| it.save());
+        let unsaved = runner.as_ref().and_then(|runner| runner.unsaved(name));
+        let mut save_runs = || runner.as_mut().map_or(Ok(()), |runner| runner.save());
         if let AnswerSource::Person(answer) = &mut self.source {
             save_runs()?;
             let shown = Suggestion::about(runs::find(self.store, name)?, question, self.store)?;
@@ -131,7 +131,7 @@ impl<'t, 'l> BudgetedLabeller<'t, 'l> {
             self.save(
                 name,
                 Mark::Skip,
-                answer.complaint.map(|it| format!("it refused this input: {it}")),
+                answer.complaint.map(|complaint| format!("it refused this input: {complaint}")),
             )?;
             // It is not the failure that is being learned.
             return Ok(Some(Verdict::Pass));

@@ -39,7 +39,9 @@ pub struct Refined {
 impl Refined {
     /// The user's own runs that were found to fail.
     pub fn found(&self) -> impl Iterator<Item = &Entry> {
-        self.labelled.iter().filter(|it| it.verdict() == Some(Verdict::Fail) && !it.is_generated())
+        self.labelled
+            .iter()
+            .filter(|entry| entry.verdict() == Some(Verdict::Fail) && !entry.is_generated())
     }
 }
 
@@ -63,12 +65,13 @@ pub fn refine(
     let mut pool = Pool::new(&store, store.entries()?, &request.hints, observer)?;
     if request.shrink.is_none() {
         ask_about_own_runs(&mut pool, &mut labeller, &seeds, request.seed, observer)
-            .map_err(|it| labeller.explain_stop(it))?;
+            .map_err(|error| labeller.explain_stop(error))?;
     }
     let ran_out_of_time = labeller.time.ran_out;
     let labelled = labeller.finish()?;
 
-    let has_both = [Verdict::Fail, Verdict::Pass].iter().all(|&it| !pool.labelled(it).is_empty());
+    let has_both =
+        [Verdict::Fail, Verdict::Pass].iter().all(|&verdict| !pool.labelled(verdict).is_empty());
     let is_wanted = !labelled.is_empty() || request.out.is_some() || store.oracle()?.is_none();
     let Request { hints, seed, out, .. } = request;
     let learned = (has_both && is_wanted)
@@ -111,7 +114,7 @@ fn next_question(pool: &Pool, open: &[usize], labels_left: usize, seed: u64) -> 
     if suspects(&posterior) == 0 && !labels_left.is_multiple_of(3) {
         // Inputs generated from one failure bear out too narrow a rule. Without them, wider
         // ones have a chance.
-        let own = pool.labels.iter().filter(|it| !pool.entries[it.row].is_generated());
+        let own = pool.labels.iter().filter(|label| !pool.entries[label.row].is_generated());
         posterior = Posterior::new(&pool.gist.space, &Vec::from_iter(own.copied()), seed);
     }
     let p_fail = posterior.p_fail();

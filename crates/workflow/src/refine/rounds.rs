@@ -58,7 +58,7 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
     ) -> Result<Self, Error> {
         let reader = FactReader::new(store, &seeds.entries, &request.hints, observer)?;
         let mut runner = InputRunner::new(seeds, batches, reader);
-        let others = seeds.entries.iter().filter(|it| it.id != seeds.example.id).take(1);
+        let others = seeds.entries.iter().filter(|entry| entry.id != seeds.example.id).take(1);
         runner.check_seeds(&Vec::from_iter([&seeds.example].into_iter().chain(others)), store)?;
         let sample = TrainingSample::read(seeds, &runner, store, observer)?;
         // Until some run is known to fail, any crash among the stored runs may be the failure.
@@ -89,7 +89,7 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
                 .seeds
                 .entries
                 .iter()
-                .filter(|it| it.label.any().is_none() && !it.is_generated())
+                .filter(|entry| entry.label.any().is_none() && !entry.is_generated())
                 .count();
             let budget = labeller.left();
             let for_own = if own > budget / 4 {
@@ -187,16 +187,18 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
         } else {
             0
         });
-        let is_new = |it: &EditedSeed| self.tried.insert(Digest::of(&it.edited.input));
+        let is_new = |child: &EditedSeed| self.tried.insert(Digest::of(&child.edited.input));
         let children: Vec<_> = children.filter(is_new).take(batch - given.len()).collect();
 
-        let inputs = given.iter().chain(children.iter().map(|it| &it.edited.input));
+        let inputs = given.iter().chain(children.iter().map(|child| &child.edited.input));
         let trials =
             self.runner.try_all(&Vec::from_iter(inputs.map(Vec::as_slice)), None, deadline)?;
         let origins = given.iter().map(|_| None).chain(children.iter().map(Some));
         let mut candidates = Vec::new();
-        for (trial, child) in trials.into_iter().zip(origins).filter_map(|it| Some((it.0?, it.1))) {
-            child.iter().for_each(|it| self.mutator.editor.note(&it.edited, trial.is_valid));
+        for (trial, child) in
+            trials.into_iter().zip(origins).filter_map(|(trial, child)| Some((trial?, child)))
+        {
+            child.iter().for_each(|child| self.mutator.editor.note(&child.edited, trial.is_valid));
             if trial.is_valid {
                 let trial = trial
                     .made_from(child.map(|child| self.sample.members[child.parent].name.as_str()));
@@ -215,7 +217,7 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
 
     fn ask(&mut self, count: usize, labeller: &mut BudgetedLabeller) -> Result<(), Error> {
         for _ in 0..count.min(labeller.left()) {
-            let crashes: Vec<_> = self.sample.members.iter().map(|it| it.crash).collect();
+            let crashes: Vec<_> = self.sample.members.iter().map(|member| member.crash).collect();
             let (open, (space, labels)) = (self.sample.open(), self.sample.space());
             let next = Posterior::new(space, labels, self.request.seed)
                 .questions(&open, 1, &crashes)
@@ -298,9 +300,10 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
             self.request
                 .shrink
                 .as_ref()
-                .map_or(fails, |it| it == name || fails && self.shrunk.contains(name))
+                .map_or(fails, |wanted| wanted == name || fails && self.shrunk.contains(name))
         };
         let rows = (0..members.len()).filter(is_start).filter(|&row| p_fail[row] >= 0.5);
-        rows.filter_map(|row| Some((row, members[row].input.clone()?))).min_by_key(|it| it.1.len())
+        rows.filter_map(|row| Some((row, members[row].input.clone()?)))
+            .min_by_key(|(_, input)| input.len())
     }
 }

@@ -80,14 +80,17 @@ impl<'n, 'b, 'r> InputRunner<'n, 'b, 'r> {
         if let Some(error) = self.batches.stopped.error().filter(|_| runs.is_empty()) {
             return Err(error);
         }
-        let ends_as_before =
-            |it: &&Entry| runs.get(&it.name).is_some_and(|run| run.behaviour.exit == it.exit);
+        let ends_as_before = |entry: &&Entry| {
+            runs.get(&entry.name).is_some_and(|run| run.behaviour.exit == entry.exit)
+        };
         match runs.values().min_by_key(|run| &run.name) {
             Some(run) if !entries.iter().any(ends_as_before) => Err(Error::usage(format!(
                 "{} no longer ends as it did when it was recorded{}; run this in the same \
                  environment as `record`",
                 run.name,
-                crash::complaint(&run.stderr).map(|it| format!(" ({it})")).unwrap_or_default(),
+                crash::complaint(&run.stderr)
+                    .map(|complaint| format!(" ({complaint})"))
+                    .unwrap_or_default(),
             ))),
             _ => Ok(()),
         }
@@ -115,8 +118,8 @@ impl<'n, 'b, 'r> InputRunner<'n, 'b, 'r> {
         let (reader, failures, example) = (&self.reader, &self.failures, &self.seeds.example);
         let trial = |run: Run| {
             let crash = Crash::of(&run, reader.code.units());
-            let is_valid = crash.as_ref().is_none_or(|it| match it.exit {
-                Exit::Code(_) => it.complaint.is_none() || failures.contains(&it.cause()),
+            let is_valid = crash.as_ref().is_none_or(|crash| match crash.exit {
+                Exit::Code(_) => crash.complaint.is_none() || failures.contains(&crash.cause()),
                 exit => exit != Exit::TimedOut,
             });
             let facts = match selection {
@@ -124,12 +127,12 @@ impl<'n, 'b, 'r> InputRunner<'n, 'b, 'r> {
                 Some(selection) => reader.read_selected(example, &run, selection)?,
                 None => reader.read(example, &run, Family::all())?,
             };
-            Ok(TriedInput { run, facts, crash: crash.map(|it| it.cause()), is_valid })
+            Ok(TriedInput { run, facts, crash: crash.map(|crash| crash.cause()), is_valid })
         };
         let trials = runs.into_par_iter().map(|run| run.map(trial).transpose());
         let trials = trials.collect::<Result<Vec<_>, Error>>()?;
         self.trials.tried += trials.iter().flatten().count();
-        self.trials.invalid += trials.iter().flatten().filter(|it| !it.is_valid).count();
+        self.trials.invalid += trials.iter().flatten().filter(|trial| !trial.is_valid).count();
         Ok(trials)
     }
 

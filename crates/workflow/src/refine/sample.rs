@@ -64,24 +64,24 @@ impl TrainingSample {
         let mut entries = seeds.entries.clone();
         shuffle_by_name(&mut entries);
         // Failing runs are scarce, so they come first among the labelled ones.
-        let kind = |it: &Entry| {
-            if it.verdict().is_some() || it.id == seeds.example.id {
+        let kind = |entry: &Entry| {
+            if entry.verdict().is_some() || entry.id == seeds.example.id {
                 1
             } else {
-                2 * usize::from(it.is_generated())
+                2 * usize::from(entry.is_generated())
             }
         };
-        entries.sort_by_key(|it| {
-            (kind(it), it.id != seeds.example.id, it.verdict() != Some(Verdict::Fail))
+        entries.sort_by_key(|entry| {
+            (kind(entry), entry.id != seeds.example.id, entry.verdict() != Some(Verdict::Fail))
         });
         let kinds = entries.chunk_by(|a, b| kind(a) == kind(b));
         let entries: Vec<_> =
-            kinds.flat_map(|it| it.iter().take(MOST_OF_A_KIND)).cloned().collect();
+            kinds.flat_map(|same| same.iter().take(MOST_OF_A_KIND)).cloned().collect();
 
         let (reader, mut sample) = (&runner.reader, Self::default());
         let read = |entry: &Entry, run: &Run| {
-            let crash = Crash::of(run, reader.code.units()).map(|it| it.cause());
-            let sites: Vec<_> = run.trace.summaries.iter().map(|it| it.site).collect();
+            let crash = Crash::of(run, reader.code.units()).map(|crash| crash.cause());
+            let sites: Vec<_> = run.trace.summaries.iter().map(|summary| summary.site).collect();
             Ok((
                 reader.read(entry, run, Family::all())?,
                 run.input.clone(),
@@ -96,7 +96,7 @@ impl TrainingSample {
             let row = sample.push(entry.name.clone(), entry.is_generated(), input, crash, &facts);
             sample.sites.extend(sites);
             sample.switches.extend(switches);
-            if entry.label.any().is_some_and(|it| it.mark == Mark::Skip)
+            if entry.label.any().is_some_and(|label| label.mark == Mark::Skip)
                 || entry.verdict().is_some()
             {
                 sample.close(row, entry.verdict());
@@ -114,7 +114,7 @@ impl TrainingSample {
         facts: &Facts,
     ) -> usize {
         self.rows.entry(Digest::of(&input)).or_insert(self.members.len());
-        let input = Some(input).filter(|it| it.len() <= LARGEST_PARENT);
+        let input = Some(input).filter(|input| input.len() <= LARGEST_PARENT);
         self.members.push(SampleRow { name, is_generated, input, crash, is_open: true });
         self.matrix.push(facts);
         self.space = None;
@@ -148,11 +148,11 @@ impl TrainingSample {
     }
 
     pub fn labelled(&self, verdict: Verdict) -> impl Iterator<Item = usize> {
-        self.labels.iter().filter(move |it| it.verdict == verdict).map(|it| it.row)
+        self.labels.iter().filter(move |label| label.verdict == verdict).map(|label| label.row)
     }
 
     pub fn verdict(&self, row: usize) -> Option<Verdict> {
-        self.labels.iter().find(|it| it.row == row).map(|it| it.verdict)
+        self.labels.iter().find(|label| label.row == row).map(|label| label.verdict)
     }
 
     /// It is made anew when there are new rows.

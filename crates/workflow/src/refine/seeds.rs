@@ -57,19 +57,20 @@ impl SeedRuns {
         let mut entries = store.entries()?;
         let here = Relocation { working_folder: &request.working_folder };
         let recordings = here.recordings(store, &entries)?;
-        let has_input =
-            |it: &Entry| recordings[&it.recording].inputs.is_some() && it.exit != Exit::Interrupted;
-        let merit = |it: &&Entry| {
+        let has_input = |entry: &Entry| {
+            recordings[&entry.recording].inputs.is_some() && entry.exit != Exit::Interrupted
+        };
+        let merit = |entry: &&Entry| {
             (
-                !it.is_generated(),
-                it.verdict() == Some(Verdict::Fail),
-                it.verdict().is_some(),
-                it.recording,
+                !entry.is_generated(),
+                entry.verdict() == Some(Verdict::Fail),
+                entry.verdict().is_some(),
+                entry.recording,
             )
         };
         let example = match &request.shrink {
             Some(name) => Some(runs::find(store, name)?).filter(has_input),
-            None => entries.iter().filter(|it| has_input(it)).max_by_key(merit).cloned(),
+            None => entries.iter().filter(|entry| has_input(entry)).max_by_key(merit).cloned(),
         };
         let example = example.ok_or_else(|| {
             Error::usage(
@@ -77,8 +78,8 @@ impl SeedRuns {
                  --inputs",
             )
         })?;
-        let way = |it: &Entry| {
-            let Recording { program, folder, capture, .. } = &recordings[&it.recording];
+        let way = |entry: &Entry| {
+            let Recording { program, folder, capture, .. } = &recordings[&entry.recording];
             (program, folder, capture)
         };
         entries.retain(|entry| has_input(entry) && way(entry) == way(&example));

@@ -52,7 +52,7 @@ impl InputShrinker<'_> {
         while tried.len() < self.most_trials && Instant::now() < self.deadline {
             let rest = cuts.iter().enumerate().skip(at).map(|(at, cut)| (at, cut.apply(&best)));
             let batch: Vec<_> =
-                rest.filter(|it| tried.insert(Digest::of(&it.1))).take(BATCH).collect();
+                rest.filter(|(_, input)| tried.insert(Digest::of(input))).take(BATCH).collect();
             let Some(&(last, _)) = batch.last() else {
                 // What could not be cut before may have become needless.
                 if std::mem::take(&mut has_gained) {
@@ -61,12 +61,12 @@ impl InputShrinker<'_> {
                 }
                 break;
             };
-            let inputs: Vec<_> = batch.iter().map(|it| it.1.as_slice()).collect();
+            let inputs: Vec<_> = batch.iter().map(|(_, input)| input.as_slice()).collect();
             let trials =
                 runner.try_all(&inputs, Some(&selection), self.deadline)?.into_iter().zip(&batch);
             at = last + 1;
             for (trial, &(position, _)) in
-                trials.filter_map(|it| Some((it.0.filter(|it| it.is_valid)?, it.1)))
+                trials.filter_map(|(trial, cut)| Some((trial.filter(|trial| trial.is_valid)?, cut)))
             {
                 match self.rules.p_fail(|literal| literal.holds(&trial.facts)) {
                     p_fail if p_fail >= bound && at > last => {
@@ -77,16 +77,17 @@ impl InputShrinker<'_> {
                     _ => {}
                 }
             }
-            let remoteness =
-                |it: &(f64, TriedInput)| (distance(&it.1.run.input, &best), it.0.to_bits());
+            let remoteness = |(p_fail, trial): &(f64, TriedInput)| {
+                (distance(&trial.run.input, &best), p_fail.to_bits())
+            };
             passing.sort_by_cached_key(remoteness);
             passing.truncate(BATCH);
         }
         let whole =
-            |trial: Option<TriedInput>| trial.map(|it| runner.with_all_facts(it)).transpose();
+            |trial: Option<TriedInput>| trial.map(|trial| runner.with_all_facts(trial)).transpose();
         Ok(ShrunkInputs {
             failing: whole(failing)?,
-            passing: whole(passing.into_iter().next().map(|it| it.1))?,
+            passing: whole(passing.into_iter().next().map(|(_, trial)| trial))?,
         })
     }
 }
@@ -111,7 +112,8 @@ impl Pair {
         store: &Store,
     ) -> Result<Option<Self>, Error> {
         let posterior = pool.posterior(request.seed);
-        let verdict = |row| pool.labels.iter().find(|it| it.row == row).map(|it| it.verdict);
+        let verdict =
+            |row| pool.labels.iter().find(|label| label.row == row).map(|label| label.verdict);
         let with_inputs = |is_wanted: &dyn Fn(usize, &str, f64) -> bool| {
             let rows = pool.entries.iter().zip(posterior.p_fail()).enumerate();
             let wanted =
@@ -121,12 +123,13 @@ impl Pair {
             )
         };
         let failing = with_inputs(&|row, name, p_fail| {
-            let is_known = request.shrink.as_ref().map_or(verdict(row).is_some(), |it| it == name);
+            let is_known =
+                request.shrink.as_ref().map_or(verdict(row).is_some(), |wanted| wanted == name);
             p_fail >= 0.5
                 && verdict(row) != Some(Verdict::Pass)
-                && (is_known || shrunk.iter().any(|it| it == name))
+                && (is_known || shrunk.iter().any(|other| other == name))
         });
-        let Some(failing) = failing.into_iter().min_by_key(|it| it.1.len()) else {
+        let Some(failing) = failing.into_iter().min_by_key(|(_, input)| input.len()) else {
             return Ok(None);
         };
         let knows_passing = !pool.labelled(Verdict::Pass).is_empty();

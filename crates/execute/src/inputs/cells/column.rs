@@ -8,12 +8,12 @@ use runsayer_trace::Redaction;
 use serde_json::Value;
 
 use super::dates::{self, DateCell, DateOrder};
-use super::numbers::{self, DecimalMark, Number};
-use super::survey::{Evidence, Survey, Tally, is_truth};
+use super::numbers::{self, DecimalMark, WrittenNumber};
+use super::survey::{CellCounts, ColumnProfile, NotationEvidence, is_truth};
 
 /// What gets a column's cells.
 #[derive(Clone, Debug)]
-pub enum Receiver {
+pub enum CellUse {
     /// Whatever reads the row's JSON object.
     Json,
     /// Something that takes text in any case, such as a word of a command.
@@ -23,7 +23,7 @@ pub enum Receiver {
     Parameter(Parameter),
 }
 
-impl Receiver {
+impl CellUse {
     pub(super) fn kind(&self) -> ParameterKind {
         match self {
             Self::Json | Self::Word => ParameterKind::Undeclared,
@@ -44,7 +44,7 @@ impl Receiver {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Content {
+enum ColumnContent {
     Text,
     Numbers,
     Truths,
@@ -55,11 +55,11 @@ enum Content {
 #[derive(Debug)]
 pub(super) struct Column {
     pub name: String,
-    receiver: Receiver,
-    survey: Survey,
-    content: Content,
+    receiver: CellUse,
+    survey: ColumnProfile,
+    content: ColumnContent,
     mark: Option<DecimalMark>,
-    order: Evidence<DateOrder>,
+    order: NotationEvidence<DateOrder>,
     redaction: Arc<Redaction>,
 }
 
@@ -71,16 +71,16 @@ pub(super) struct BadCell {
 
 /// What the columns of a file prove together.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Notation {
-    mark: Evidence<DecimalMark>,
-    order: Evidence<DateOrder>,
+pub(super) struct ColumnNotation {
+    mark: NotationEvidence<DecimalMark>,
+    order: NotationEvidence<DateOrder>,
 }
 
-impl Notation {
+impl ColumnNotation {
     pub fn of(columns: &[Column]) -> Self {
         columns.iter().fold(Self::default(), |file, column| Self {
             mark: match column.content {
-                Content::Numbers => file.mark.and(column.survey.mark),
+                ColumnContent::Numbers => file.mark.and(column.survey.mark),
                 _ => file.mark,
             },
             order: file.order.and(column.survey.order),
@@ -91,34 +91,35 @@ impl Notation {
 impl Column {
     pub fn new(
         name: String,
-        receiver: Receiver,
-        survey: Survey,
+        receiver: CellUse,
+        survey: ColumnProfile,
         redaction: Arc<Redaction>,
     ) -> Result<Self, BadCell> {
-        let (content, order) = (Content::Text, Evidence::None);
+        let (content, order) = (ColumnContent::Text, NotationEvidence::None);
         let mut column = Self { name, receiver, survey, content, mark: None, order, redaction };
         column.content = match column.receiver.kind() {
             ParameterKind::Undeclared => column.content_by_cells()?,
             ParameterKind::Integer | ParameterKind::Float | ParameterKind::Number => {
-                Content::Numbers
+                ColumnContent::Numbers
             }
             ParameterKind::Mixed if column.survey.numbers > column.survey.lists.count => {
-                Content::Numbers
+                ColumnContent::Numbers
             }
-            ParameterKind::Text | ParameterKind::Mixed => Content::Text,
-            _ => Content::Declared,
+            ParameterKind::Text | ParameterKind::Mixed => ColumnContent::Text,
+            _ => ColumnContent::Declared,
         };
-        if column.content == Content::Numbers {
+        if column.content == ColumnContent::Numbers {
             let problem = "has another unit than the cells above it; give the column one unit";
             column.refuse_any(&column.survey.other_unit, problem)?;
         }
         Ok(column)
     }
 
-    fn content_by_cells(&self) -> Result<Content, BadCell> {
-        let Survey { filled, numbers, texts, placeholders, formatted, lists, .. } = &self.survey;
-        let is_parameter = matches!(self.receiver, Receiver::Parameter(_));
-        let is_word = matches!(self.receiver, Receiver::Word);
+    fn content_by_cells(&self) -> Result<ColumnContent, BadCell> {
+        let ColumnProfile { filled, numbers, texts, placeholders, formatted, lists, .. } =
+            &self.survey;
+        let is_parameter = matches!(self.receiver, CellUse::Parameter(_));
+        let is_word = matches!(self.receiver, CellUse::Word);
         if let Some(content) = self.content_of_truths()? {
             return Ok(content);
         }
@@ -126,19 +127,19 @@ impl Column {
         let are_prefixes =
             self.survey.with_plus == *filled && self.survey.has_fractions == [false; 2];
         if *numbers == 0 || has_codes || are_prefixes {
-            return Ok(Content::Text);
+            return Ok(ColumnContent::Text);
         }
         if lists.any() && lists.count == formatted.count {
             if is_parameter && !texts.any() {
                 let problem = "may be one number or a list; annotate its parameter as float or str";
                 self.refuse_any(lists, problem)?;
             }
-            return Ok(Content::Text);
+            return Ok(ColumnContent::Text);
         }
         if texts.any() {
             let is_mostly_text = texts.count - placeholders >= *numbers;
             if is_mostly_text || is_word && !formatted.any() {
-                return Ok(Content::Text);
+                return Ok(ColumnContent::Text);
             }
             let otherwise = match is_parameter {
                 true => "annotate its parameter as str or `float | str`",
@@ -153,23 +154,23 @@ impl Column {
         }
         let is_all_units = self.survey.with_unit == *numbers;
         let is_kept = is_word && self.survey.with_unit > 0
-            || !is_parameter && is_all_units && self.survey.unit == Evidence::For("%")
-            || !is_parameter && self.survey.unit == Evidence::Conflicting;
-        Ok(if is_kept { Content::Text } else { Content::Numbers })
+            || !is_parameter && is_all_units && self.survey.unit == NotationEvidence::For("%")
+            || !is_parameter && self.survey.unit == NotationEvidence::Conflicting;
+        Ok(if is_kept { ColumnContent::Text } else { ColumnContent::Numbers })
     }
 
     /// None unless its cells are words for truths.
-    fn content_of_truths(&self) -> Result<Option<Content>, BadCell> {
-        let Survey { filled, truths, true_or_false, yes_or_no, placeholders, texts, .. } =
+    fn content_of_truths(&self) -> Result<Option<ColumnContent>, BadCell> {
+        let ColumnProfile { filled, truths, true_or_false, yes_or_no, placeholders, texts, .. } =
             &self.survey;
         if !(true_or_false.any() || yes_or_no.any()) {
             return Ok(None);
         }
         let annotate = "annotate its parameter as bool or str";
         if self.survey.is_compared_as_text {
-            Ok(Some(Content::Text))
+            Ok(Some(ColumnContent::Text))
         } else if truths == filled && true_or_false.any() {
-            Ok(Some(Content::Truths))
+            Ok(Some(ColumnContent::Truths))
         } else if truths == filled {
             self.refuse_any(yes_or_no, &format!("may be a truth or a word; {annotate}"))
                 .map(|()| None)
@@ -182,7 +183,7 @@ impl Column {
         }
     }
 
-    fn refuse_any(&self, cells: &Tally, problem: &str) -> Result<(), BadCell> {
+    fn refuse_any(&self, cells: &CellCounts, problem: &str) -> Result<(), BadCell> {
         match &cells.first {
             Some((line, cell)) => Err(BadCell { line: *line, problem: self.about(cell, problem) }),
             None => Ok(()),
@@ -199,16 +200,16 @@ impl Column {
     }
 
     /// Its own cells count first, then the other columns', then what is usual.
-    pub fn settle_notation(&mut self, file: Notation, delimiter: u8) {
-        let Survey { mark, order, formatted, needs_grouping, .. } = &self.survey;
+    pub fn settle_notation(&mut self, file: ColumnNotation, delimiter: u8) {
+        let ColumnProfile { mark, order, formatted, needs_grouping, .. } = &self.survey;
         let is_plain = delimiter != b';' && !formatted.any();
         let usual = match (is_plain, self.receiver.kind()) {
-            (true, _) => Evidence::For(DecimalMark::Point),
+            (true, _) => NotationEvidence::For(DecimalMark::Point),
             (_, ParameterKind::Integer) => *needs_grouping,
             _ if delimiter == b',' && matches!(self.survey.unit.proved(), Some("$" | "£")) => {
-                Evidence::For(DecimalMark::Point)
+                NotationEvidence::For(DecimalMark::Point)
             }
-            _ => Evidence::None,
+            _ => NotationEvidence::None,
         };
         self.mark = mark.or(file.mark).or(usual).proved();
         self.order = order.or(file.order);
@@ -216,10 +217,10 @@ impl Column {
 
     /// The cell that makes text of a column that is mostly numbers.
     pub fn lone_text(&self) -> Option<&(u64, String)> {
-        let Survey { numbers, texts, lists, codes, .. } = &self.survey;
-        let is_surprise = self.content == Content::Text
+        let ColumnProfile { numbers, texts, lists, codes, .. } = &self.survey;
+        let is_surprise = self.content == ColumnContent::Text
             && self.receiver.kind() == ParameterKind::Undeclared
-            && !matches!(self.receiver, Receiver::Word)
+            && !matches!(self.receiver, CellUse::Word)
             && *codes == 0
             && *numbers > texts.count;
         texts.first.as_ref().or(lists.first.as_ref()).filter(|_| is_surprise)
@@ -230,30 +231,34 @@ impl Column {
         let mark = self.mark.unwrap_or(DecimalMark::Point);
         Some(match (self.content, self.receiver.kind()) {
             (_, ParameterKind::Mixed) => return None,
-            (Content::Text, _) if self.survey.filled == 0 => return None,
-            (Content::Text, _) => ColumnType::Text,
-            (Content::Numbers, ParameterKind::Integer) => ColumnType::Integer,
-            (Content::Numbers, ParameterKind::Float) => ColumnType::Float,
-            (Content::Numbers, _) if self.survey.has_fractions[mark as usize] => ColumnType::Float,
-            (Content::Numbers, _) => ColumnType::Integer,
-            (Content::Truths, _) | (_, ParameterKind::Truth) => ColumnType::Truth,
+            (ColumnContent::Text, _) if self.survey.filled == 0 => return None,
+            (ColumnContent::Text, _) => ColumnType::Text,
+            (ColumnContent::Numbers, ParameterKind::Integer) => ColumnType::Integer,
+            (ColumnContent::Numbers, ParameterKind::Float) => ColumnType::Float,
+            (ColumnContent::Numbers, _) if self.survey.has_fractions[mark as usize] => {
+                ColumnType::Float
+            }
+            (ColumnContent::Numbers, _) => ColumnType::Integer,
+            (ColumnContent::Truths, _) | (_, ParameterKind::Truth) => ColumnType::Truth,
             (_, ParameterKind::Date) => ColumnType::Date,
             (_, ParameterKind::DateTime) => ColumnType::DateTime,
             (_, ParameterKind::Time) => ColumnType::Time,
-            (Content::Declared, _) => return None,
+            (ColumnContent::Declared, _) => return None,
         })
     }
 
     /// A cell is rewritten only where its receiver could not read it as it is.
     pub fn json<'c>(&self, cell: &'c str) -> Result<Cow<'c, str>, String> {
         let json = match (&self.receiver, self.content) {
-            (Receiver::Parameter(parameter), _) if cell.trim().is_empty() => {
+            (CellUse::Parameter(parameter), _) if cell.trim().is_empty() => {
                 empty(parameter, cell).map(|()| quoted(cell))
             }
             _ if cell.trim().is_empty() => Ok(quoted(cell)),
-            (_, Content::Numbers) => self.number(cell),
-            (Receiver::Parameter(parameter), Content::Declared) => self.declared(cell, parameter),
-            (Receiver::Parameter(_) | Receiver::Json, Content::Text)
+            (_, ColumnContent::Numbers) => self.number(cell),
+            (CellUse::Parameter(parameter), ColumnContent::Declared) => {
+                self.declared(cell, parameter)
+            }
+            (CellUse::Parameter(_) | CellUse::Json, ColumnContent::Text)
                 if self.receiver.kind() == ParameterKind::Undeclared =>
             {
                 Ok(quoted(cell))
@@ -265,9 +270,9 @@ impl Column {
 
     fn number<'c>(&self, cell: &'c str) -> Result<Cow<'c, str>, String> {
         let kind = self.receiver.kind();
-        let is_word = matches!(self.receiver, Receiver::Word);
+        let is_word = matches!(self.receiver, CellUse::Word);
         let takes_text = is_word || kind == ParameterKind::Mixed;
-        let Some(number) = Number::parse(cell) else {
+        let Some(number) = WrittenNumber::parse(cell) else {
             let is_float = numbers::is_not_finite(cell) && kind != ParameterKind::Integer;
             return if is_float || takes_text {
                 Ok(quoted(cell))
@@ -291,7 +296,7 @@ impl Column {
         if kind == ParameterKind::Integer && !numbers::is_whole(json) {
             return Err(self.unfit("a whole number"));
         }
-        if let Receiver::Parameter(Parameter { bits: Some(bits @ 1..=64), .. }) = self.receiver {
+        if let CellUse::Parameter(Parameter { bits: Some(bits @ 1..=64), .. }) = self.receiver {
             let range = -(1_i128 << (bits - 1))..1 << (bits - 1);
             let whole =
                 json.parse().ok().or_else(|| json.parse::<f64>().ok().map(|float| float as i128));
@@ -358,7 +363,7 @@ impl Column {
         let parsed =
             DateCell::parse(cell).ok_or_else(|| self.unfit("a date such as 2024-01-31"))?;
         let date = match self.order {
-            Evidence::Conflicting => parsed
+            NotationEvidence::Conflicting => parsed
                 .date(Some(DateOrder::DayFirst))
                 .filter(|&date| parsed.date(Some(DateOrder::MonthFirst)) == Some(date)),
             order => parsed.date(order.proved()),
@@ -379,7 +384,7 @@ impl Column {
 
     fn unfit(&self, wanted: &str) -> String {
         match &self.receiver {
-            Receiver::Parameter(Parameter { name, type_name, .. }) if !type_name.is_empty() => {
+            CellUse::Parameter(Parameter { name, type_name, .. }) if !type_name.is_empty() => {
                 format!("does not fit `{name}: {type_name}`; write {wanted}, or change that type")
             }
             _ => format!("does not fit the others; write {wanted}"),

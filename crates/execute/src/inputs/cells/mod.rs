@@ -21,9 +21,9 @@ use runsayer_record::ColumnType;
 use runsayer_trace::Redaction;
 use serde_json::Value;
 
-pub use column::Receiver;
-use column::{BadCell, Column, Notation};
-use survey::Survey;
+pub use column::CellUse;
+use column::{BadCell, Column, ColumnNotation};
+use survey::ColumnProfile;
 use totals::{DoubtfulRow, TotalsFinder};
 
 pub(super) fn open(path: &Path) -> Result<Table<impl Read + Send + use<>>, Error> {
@@ -32,19 +32,19 @@ pub(super) fn open(path: &Path) -> Result<Table<impl Read + Send + use<>>, Error
 
 /// A table's header and which of its rows are inputs.
 #[derive(Debug)]
-pub(super) struct Shape {
+pub(super) struct TableShape {
     pub names: Vec<String>,
     /// The lines of the rows of totals, in order.
     totals: Vec<u64>,
 }
 
 #[derive(Debug)]
-pub(super) struct Columns {
-    pub shape: Shape,
+pub(super) struct TypedColumns {
+    pub shape: TableShape,
     columns: Vec<Column>,
 }
 
-impl Shape {
+impl TableShape {
     /// Checks that each row has one cell for each column.
     pub fn read(path: &Path, observer: &dyn Observer) -> Result<Self, Error> {
         let table = open(path)?;
@@ -122,18 +122,18 @@ impl Shape {
     }
 }
 
-impl Columns {
+impl TypedColumns {
     /// There is a receiver for each of the shape's names.
     pub fn decide(
         path: &Path,
-        shape: Shape,
-        receivers: Vec<Receiver>,
+        shape: TableShape,
+        receivers: Vec<CellUse>,
         redaction: &Arc<Redaction>,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
         let table = open(path)?;
         let delimiter = table.delimiter();
-        let mut surveys: Vec<_> = receivers.iter().map(|_| Survey::default()).collect();
+        let mut surveys: Vec<_> = receivers.iter().map(|_| ColumnProfile::default()).collect();
         for row in table {
             let row = row?;
             if shape.is_input(&row) {
@@ -144,13 +144,13 @@ impl Columns {
             }
         }
         let column = |((name, receiver), survey): ((&String, _), _)| {
-            let receiver = if name.is_empty() { Receiver::Name } else { receiver };
+            let receiver = if name.is_empty() { CellUse::Name } else { receiver };
             Column::new(name.clone(), receiver, survey, Arc::clone(redaction))
                 .map_err(|BadCell { line, problem }| Error::at_line(path, line, problem))
         };
         let columns = shape.names.iter().zip(receivers).zip(surveys).map(column);
         let mut columns = columns.collect::<Result<Vec<_>, _>>()?;
-        let notation = Notation::of(&columns);
+        let notation = ColumnNotation::of(&columns);
         for column in &mut columns {
             column.settle_notation(notation, delimiter);
             if let Some((line, cell)) = column.lone_text() {

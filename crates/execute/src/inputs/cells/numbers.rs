@@ -20,7 +20,7 @@ impl DecimalMark {
 
 /// A cell that is a number with at least one of the decimal marks.
 #[derive(Debug)]
-pub(super) struct Number<'c> {
+pub(super) struct WrittenNumber<'c> {
     /// As JSON, for each of [`DecimalMark::BOTH`].
     readings: [Option<String>; 2],
     /// A currency, or `%`.
@@ -30,7 +30,7 @@ pub(super) struct Number<'c> {
     has_plus: bool,
 }
 
-impl<'c> Number<'c> {
+impl<'c> WrittenNumber<'c> {
     pub fn parse(cell: &'c str) -> Option<Self> {
         let (outer_sign, rest) = sign(cell.trim());
         let (unit, rest) = unit(rest);

@@ -2,9 +2,9 @@
 
 use runsayer_record::ParameterKind;
 
-use super::Receiver;
+use super::CellUse;
 use super::dates::{DateCell, DateOrder};
-use super::numbers::{self, DecimalMark, Number};
+use super::numbers::{self, DecimalMark, WrittenNumber};
 
 /// What people and programs write for a value that is not there.
 const PLACEHOLDERS: [&str; 12] =
@@ -23,13 +23,13 @@ fn is_among(cell: &str, words: &[&str]) -> bool {
 
 /// The cells of one sort.
 #[derive(Debug, Default)]
-pub(super) struct Tally {
+pub(super) struct CellCounts {
     pub count: usize,
     /// With its line.
     pub first: Option<(u64, String)>,
 }
 
-impl Tally {
+impl CellCounts {
     fn note(&mut self, line: u64, cell: &str) {
         self.count += 1;
         self.first.get_or_insert_with(|| (line, cell.to_owned()));
@@ -42,14 +42,14 @@ impl Tally {
 
 /// What cells have proved: nothing, one thing, or things that contradict each other.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) enum Evidence<T> {
+pub(super) enum NotationEvidence<T> {
     #[default]
     None,
     For(T),
     Conflicting,
 }
 
-impl<T: Copy + PartialEq> Evidence<T> {
+impl<T: Copy + PartialEq> NotationEvidence<T> {
     pub fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::None, only) | (only, Self::None) => only,
@@ -72,39 +72,39 @@ impl<T: Copy + PartialEq> Evidence<T> {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Survey {
+pub(super) struct ColumnProfile {
     pub filled: usize,
     pub numbers: usize,
     /// The numbers that a program could not read as they are.
-    pub formatted: Tally,
+    pub formatted: CellCounts,
     /// The numbers that could be lists, as `1,2` could.
-    pub lists: Tally,
+    pub lists: CellCounts,
     pub has_fractions: [bool; 2],
     /// A number such as `1.200` has digits other than zeros after its mark.
-    pub needs_grouping: Evidence<DecimalMark>,
+    pub needs_grouping: NotationEvidence<DecimalMark>,
     pub with_plus: usize,
     pub with_unit: usize,
-    pub unit: Evidence<&'static str>,
+    pub unit: NotationEvidence<&'static str>,
     /// The first number whose unit is not that of those above it.
-    pub other_unit: Tally,
-    pub mark: Evidence<DecimalMark>,
-    pub order: Evidence<DateOrder>,
+    pub other_unit: CellCounts,
+    pub mark: NotationEvidence<DecimalMark>,
+    pub order: NotationEvidence<DateOrder>,
     /// Such as `007`.
     pub codes: usize,
     /// All that are no numbers.
-    pub texts: Tally,
+    pub texts: CellCounts,
     pub placeholders: usize,
     /// The cells that are more than capitals, digits and dashes.
     pub unlike_codes: usize,
-    pub true_or_false: Tally,
-    pub yes_or_no: Tally,
+    pub true_or_false: CellCounts,
+    pub yes_or_no: CellCounts,
     pub truths: usize,
     /// One of its words for a truth is a string in the function's code.
     pub is_compared_as_text: bool,
 }
 
-impl Survey {
-    pub fn note(&mut self, line: u64, cell: &str, receiver: &Receiver, delimiter: u8) {
+impl ColumnProfile {
+    pub fn note(&mut self, line: u64, cell: &str, receiver: &CellUse, delimiter: u8) {
         let cell = cell.trim();
         if cell.is_empty() {
             return;
@@ -119,7 +119,7 @@ impl Survey {
             && cell.contains(|letter: char| letter.is_ascii_digit())
             && !cell.starts_with('-');
         self.unlike_codes += usize::from(!is_like_code);
-        match Number::parse(cell).filter(|number| !number.is_like_address()) {
+        match WrittenNumber::parse(cell).filter(|number| !number.is_like_address()) {
             Some(number) => self.note_number(line, cell, &number, receiver.list_marks(delimiter)),
             None if numbers::is_not_finite(cell) => self.has_fractions = [true; 2],
             None => {
@@ -130,8 +130,8 @@ impl Survey {
         }
     }
 
-    fn note_truth(&mut self, line: u64, cell: &str, receiver: &Receiver) {
-        let Receiver::Parameter(parameter) = receiver else { return };
+    fn note_truth(&mut self, line: u64, cell: &str, receiver: &CellUse) {
+        let CellUse::Parameter(parameter) = receiver else { return };
         self.truths += usize::from(is_truth(cell));
         if is_among(cell, &TRUE_OR_FALSE) {
             self.true_or_false.note(line, cell);
@@ -145,13 +145,13 @@ impl Survey {
             parameter.truth_words_in_code.iter().any(|word| is_among(word, same_sort));
     }
 
-    fn note_number(&mut self, line: u64, cell: &str, number: &Number, list_marks: &[char]) {
+    fn note_number(&mut self, line: u64, cell: &str, number: &WrittenNumber, list_marks: &[char]) {
         self.numbers += 1;
         self.codes += usize::from(number.is_like_code());
         self.with_plus += usize::from(cell.starts_with('+'));
         self.with_unit += usize::from(number.unit.is_some());
         self.unit.note(number.unit);
-        if self.unit == Evidence::Conflicting {
+        if self.unit == NotationEvidence::Conflicting {
             self.other_unit.note(line, cell);
         }
         if !numbers::is_plain(cell) {

@@ -8,25 +8,25 @@ use runsayer_job::SilentObserver;
 use runsayer_record::{Parameter, ParameterKind as Kind};
 use serde_json::Value;
 
-use super::Receiver;
-use crate::inputs::Rows;
+use super::CellUse;
+use crate::inputs::InputRows;
 
-fn parameter(kind: Kind) -> Receiver {
+fn parameter(kind: Kind) -> CellUse {
     let type_name = if kind == Kind::Undeclared { "" } else { "T" }.into();
-    Receiver::Parameter(Parameter { name: "n".into(), kind, type_name, ..Parameter::default() })
+    CellUse::Parameter(Parameter { name: "n".into(), kind, type_name, ..Parameter::default() })
 }
 
 /// Each run's name and input, with the warnings. `receiver` gets the column `n`.
-fn read(table: &str, receiver: &Receiver) -> Result<(Vec<(String, Value)>, String), String> {
+fn read(table: &str, receiver: &CellUse) -> Result<(Vec<(String, Value)>, String), String> {
     let (folder, observer) = (tempfile::tempdir().unwrap(), SilentObserver::default());
     let path = folder.path().join("rows.csv");
     fs::write(&path, table).unwrap();
     let receivers = |names: &[String], _| {
-        let of = |name: &String| if name == "n" { receiver.clone() } else { Receiver::Json };
+        let of = |name: &String| if name == "n" { receiver.clone() } else { CellUse::Json };
         Ok(names.iter().map(of).collect())
     };
     let redaction = runsayer_job::runs::redaction(&[]).unwrap().into();
-    let rows = Rows::open_for(&path, None, &receivers, &redaction, &observer)
+    let rows = InputRows::open_for(&path, None, &receivers, &redaction, &observer)
         .map_err(|error| error.to_string())?;
     let cases = rows.cases().unwrap().map(|case| case.unwrap().1);
     let runs =
@@ -35,7 +35,7 @@ fn read(table: &str, receiver: &Receiver) -> Result<(Vec<(String, Value)>, Strin
 }
 
 /// The JSON of each of these cells, which `|` separates, as a column of a file.
-fn column(delimiter: char, cells: &str, receiver: &Receiver) -> Result<String, String> {
+fn column(delimiter: char, cells: &str, receiver: &CellUse) -> Result<String, String> {
     let rows: String = cells.split('|').map(|cell| format!("x{delimiter}\"{cell}\"\n")).collect();
     let (runs, _) = read(&format!("a{delimiter}n\n{rows}"), receiver)?;
     Ok(runs.iter().map(|(_, input)| input["n"].to_string()).collect::<Vec<_>>().join(" "))
@@ -61,7 +61,7 @@ fn numbers_are_read_in_the_notation_that_their_column_shows() {
         ('\t', "12,50 €|1.200 €|", "12.50 1200 \"\""),
         (',', "1.5|nan|-inf", "1.5 \"nan\" \"-inf\""),
     ] {
-        for receiver in [Receiver::Json, parameter(Kind::Undeclared)] {
+        for receiver in [CellUse::Json, parameter(Kind::Undeclared)] {
             assert_eq!(column(delimiter, cells, &receiver).as_deref(), Ok(wanted), "{cells}");
         }
     }
@@ -69,7 +69,7 @@ fn numbers_are_read_in_the_notation_that_their_column_shows() {
 
 #[test]
 fn another_column_or_a_whole_parameter_settles_a_grouped_number() {
-    let first = |table| read(table, &Receiver::Json).unwrap().0[0].1["n"].to_string();
+    let first = |table| read(table, &CellUse::Json).unwrap().0[0].1["n"].to_string();
     assert_eq!(first("n;price\n1.200;12,50\n"), "1200");
     assert_eq!(first("n,price\n\"1,200\",12.50\n"), "1200");
     assert_eq!(first("n;price\n1,200;12,50\n"), "1.200");
@@ -83,9 +83,9 @@ fn one_code_makes_every_cell_of_its_column_text() {
         ["007|123|1E5|12A", "123|456|12A", "01|11|12", "+4930123456|123", "+1|+44", "a|b|1"]
     {
         let wanted: Vec<_> = cells.split('|').map(|cell| format!("{cell:?}")).collect();
-        assert_eq!(column(',', cells, &Receiver::Json).unwrap(), wanted.join(" "));
+        assert_eq!(column(',', cells, &CellUse::Json).unwrap(), wanted.join(" "));
     }
-    assert_eq!(read("a,n\nx,1\ny,2\nz,3B\n", &Receiver::Json).unwrap().1, "text-among-numbers");
+    assert_eq!(read("a,n\nx,1\ny,2\nz,3B\n", &CellUse::Json).unwrap().1, "text-among-numbers");
 }
 
 #[test]
@@ -97,13 +97,13 @@ fn a_cell_that_its_receiver_can_read_keeps_its_spelling() {
         (parameter(Kind::Mixed), "1|2|auto", r#"1 2 "auto""#),
         (parameter(Kind::Undeclared), "TRUE|false", r#""TRUE" "false""#),
         (parameter(Kind::Undeclared), "01/02/2024|2024-01-31", r#""01/02/2024" "2024-01-31""#),
-        (Receiver::Word, "1|2|oops", r#"1 2 "oops""#),
-        (Receiver::Word, "007|123", r#""007" 123"#),
-        (Receiver::Word, "$5|15%|1,2", r#""$5" "15%" "1,2""#),
+        (CellUse::Word, "1|2|oops", r#"1 2 "oops""#),
+        (CellUse::Word, "007|123", r#""007" 123"#),
+        (CellUse::Word, "$5|15%|1,2", r#""$5" "15%" "1,2""#),
     ] {
         assert_eq!(column(',', cells, &receiver).as_deref(), Ok(wanted));
     }
-    assert_eq!(column(';', "2,5|1.200|n/a", &Receiver::Word).unwrap(), r#"2.5 1200 "n/a""#);
+    assert_eq!(column(';', "2,5|1.200|n/a", &CellUse::Word).unwrap(), r#"2.5 1200 "n/a""#);
 }
 
 #[test]
@@ -166,7 +166,7 @@ fn a_cell_that_is_ambiguous_or_does_not_fit_is_refused_with_its_line() {
 
 /// The numbers of the rows that are inputs, and the warnings.
 fn inputs(table: &str) -> Result<String, String> {
-    let (runs, warnings) = read(&table.replace(" / ", "\n"), &Receiver::Json)?;
+    let (runs, warnings) = read(&table.replace(" / ", "\n"), &CellUse::Json)?;
     let names: Vec<_> = runs.into_iter().map(|(name, _)| name).collect();
     Ok(format!("{} {warnings}", names.join(" ")).trim().to_owned())
 }
@@ -220,7 +220,7 @@ fn no_row_is_lost_joined_or_shifted() {
     assert_eq!(inputs("id,n / a,\"x /  / \"\"y\"\"\" /  / b,z").unwrap(), "1 2");
     for end in ["\n", "\r\n"] {
         let table = ["n", "a", "", "\"\"", "b", ""].join(end);
-        assert_eq!(read(&table, &Receiver::Json).unwrap().0[1].1["n"], "");
+        assert_eq!(read(&table, &CellUse::Json).unwrap().0[1].1["n"], "");
     }
     assert_refused(inputs("id,n / a,\"5 inch / b,\"6 inch / c,x"), "line 2: a quote in this row");
     assert_refused(inputs("id,n,note / a,1,x / b,1,5,"), "line 3: the header has 3 columns");
@@ -241,7 +241,7 @@ proptest! {
         });
         let wanted: Vec<_> = amounts.iter().map(|(whole, cents)| format!("{whole}.{cents:02}")).collect();
         let cells = written.collect::<Vec<_>>().join("|");
-        prop_assert_eq!(column(';', &cells, &Receiver::Json), Ok(wanted.join(" ")));
+        prop_assert_eq!(column(';', &cells, &CellUse::Json), Ok(wanted.join(" ")));
     }
 
     #[test]
@@ -250,7 +250,7 @@ proptest! {
         delimiter in prop::sample::select(&[',', ';', '\t'][..]),
     ) {
         let rows: String = cells.iter().map(|cell| format!("x{delimiter}\"{cell}\"\n")).collect();
-        if let Ok((runs, _)) = read(&format!("a{delimiter}n\n{rows}"), &Receiver::Json) {
+        if let Ok((runs, _)) = read(&format!("a{delimiter}n\n{rows}"), &CellUse::Json) {
             let values = || runs.iter().map(|(_, input)| &input["n"]);
             prop_assert!(values().all(Value::is_number) || values().eq(&cells), "{:?}", runs);
         }

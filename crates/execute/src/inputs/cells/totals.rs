@@ -4,7 +4,7 @@ use std::collections::{HashSet, VecDeque};
 
 use runsayer_files::table::Row;
 
-use super::numbers::{DecimalMark, Number};
+use super::numbers::{DecimalMark, WrittenNumber};
 
 const TOTAL_WORDS: [&str; 15] = [
     "total",
@@ -43,9 +43,9 @@ pub(super) struct TotalsFinder {
     /// The columns that have names.
     columns: Vec<usize>,
     /// Of the rows that are not totals.
-    sums: Sums,
+    sums: RunningSums,
     /// What `sums` was at the latest totals.
-    group_starts: VecDeque<Sums>,
+    group_starts: VecDeque<RunningSums>,
     found: Vec<(u64, Option<String>)>,
     /// Labels that also stand in a row of plain data.
     ordinary_labels: HashSet<String>,
@@ -55,7 +55,7 @@ pub(super) struct TotalsFinder {
 }
 
 #[derive(Clone, Debug, Default)]
-struct Sums {
+struct RunningSums {
     rows: usize,
     columns: Vec<ColumnSum>,
 }
@@ -68,7 +68,7 @@ struct ColumnSum {
     sums: [f64; 2],
 }
 
-struct Label {
+struct TotalLabel {
     text: String,
     is_mean: bool,
     fewest_rows: usize,
@@ -76,7 +76,7 @@ struct Label {
 
 /// How a row's numbers compare with some other rows'.
 #[derive(Clone, Copy, Default)]
-struct Agreement {
+struct SumAgreement {
     rows: usize,
     numbers: usize,
     sums: usize,
@@ -88,7 +88,7 @@ impl TotalsFinder {
     pub fn new(header: &[String]) -> Self {
         let columns: Vec<_> = (0..header.len()).filter(|&at| !header[at].is_empty()).collect();
         Self {
-            sums: Sums { rows: 0, columns: vec![ColumnSum::default(); columns.len()] },
+            sums: RunningSums { rows: 0, columns: vec![ColumnSum::default(); columns.len()] },
             columns,
             group_starts: VecDeque::new(),
             found: Vec::new(),
@@ -101,7 +101,7 @@ impl TotalsFinder {
     pub fn note(&mut self, row: &Row) -> Result<(), DoubtfulRow> {
         let (label, line) = (label(row), row.line);
         let cells: Vec<_> = self.cells(row).collect();
-        let numbers: Vec<_> = cells.iter().map(|cell| Number::parse(cell)).collect();
+        let numbers: Vec<_> = cells.iter().map(|cell| WrittenNumber::parse(cell)).collect();
         let has_gap = (cells.iter().zip(&self.sums.columns))
             .any(|(cell, column)| cell.is_empty() && column.filled == self.sums.rows);
         let is_all_numbers =
@@ -115,7 +115,7 @@ impl TotalsFinder {
             Some(label) => {
                 let agreements = self.agreements(&numbers);
                 let is_total = agreements.iter().any(|agreement| agreement.confirms(label));
-                let is_partly = |agreement: &Agreement| agreement.rows > 2 && agreement.sums > 0;
+                let is_partly = |agreement: &SumAgreement| agreement.rows > 2 && agreement.sums > 0;
                 let is_clear_label = label.fewest_rows == 1;
                 if !is_total && is_clear_label && agreements.iter().any(is_partly) {
                     let problem = "this row is called a total, and only some of its numbers are";
@@ -129,7 +129,7 @@ impl TotalsFinder {
             }
             None if is_all_numbers => {
                 let agreements = self.agreements(&numbers);
-                let is_sum = |agreement: &Agreement| agreement.sums == agreement.numbers;
+                let is_sum = |agreement: &SumAgreement| agreement.sums == agreement.numbers;
                 let all = agreements[0];
                 if !has_gap && is_sum(&all) && all.numbers > 1 && all.rows > 2 {
                     let problem = "each number in this last row is the sum of its column";
@@ -163,8 +163,8 @@ impl TotalsFinder {
         }
         if let Some((row, label)) = self.top.as_ref().and_then(|row| Some((row, label(row)?))) {
             let cells: Vec<_> = self.cells(row).collect();
-            let numbers: Vec<_> = cells.iter().map(|cell| Number::parse(cell)).collect();
-            let mut own = Sums { rows: 0, columns: vec![ColumnSum::default(); cells.len()] };
+            let numbers: Vec<_> = cells.iter().map(|cell| WrittenNumber::parse(cell)).collect();
+            let mut own = RunningSums { rows: 0, columns: vec![ColumnSum::default(); cells.len()] };
             own.add(&cells, &numbers);
             let below = self.sums.agreement(&own, &numbers);
             match below.rows > 1 && below.confirms(&label) {
@@ -182,15 +182,15 @@ impl TotalsFinder {
     }
 
     /// With all rows above, and then with those since each earlier total.
-    fn agreements(&self, numbers: &[Option<Number>]) -> Vec<Agreement> {
-        let nothing = Sums::default();
+    fn agreements(&self, numbers: &[Option<WrittenNumber>]) -> Vec<SumAgreement> {
+        let nothing = RunningSums::default();
         let starts = [&nothing].into_iter().chain(&self.group_starts);
         starts.map(|start| self.sums.agreement(start, numbers)).collect()
     }
 }
 
-impl Sums {
-    fn add(&mut self, cells: &[&str], numbers: &[Option<Number>]) {
+impl RunningSums {
+    fn add(&mut self, cells: &[&str], numbers: &[Option<WrittenNumber>]) {
         self.rows += 1;
         for ((column, cell), number) in self.columns.iter_mut().zip(cells).zip(numbers) {
             column.filled += usize::from(!cell.is_empty());
@@ -204,8 +204,9 @@ impl Sums {
     }
 
     /// With the rows that were added since `start`.
-    fn agreement(&self, start: &Self, numbers: &[Option<Number>]) -> Agreement {
-        let mut agreement = Agreement { rows: self.rows - start.rows, ..Agreement::default() };
+    fn agreement(&self, start: &Self, numbers: &[Option<WrittenNumber>]) -> SumAgreement {
+        let mut agreement =
+            SumAgreement { rows: self.rows - start.rows, ..SumAgreement::default() };
         for (at, number) in numbers.iter().enumerate() {
             let (now, then) =
                 (self.columns[at], start.columns.get(at).copied().unwrap_or_default());
@@ -233,8 +234,8 @@ impl Sums {
     }
 }
 
-impl Agreement {
-    fn confirms(&self, label: &Label) -> bool {
+impl SumAgreement {
+    fn confirms(&self, label: &TotalLabel) -> bool {
         let Self { rows, numbers, sums, means } = *self;
         // With few rows, some number is soon a sum by chance.
         let needed = if rows > 2 && label.fewest_rows == 1 { numbers.div_ceil(2) } else { numbers };
@@ -245,13 +246,13 @@ impl Agreement {
 }
 
 /// Its value, and that of a one in its last digit.
-fn value_and_step(number: &Number, mark: DecimalMark) -> (f64, f64) {
+fn value_and_step(number: &WrittenNumber, mark: DecimalMark) -> (f64, f64) {
     let text = number.read(Some(mark)).unwrap_or_default();
     let decimals = text.split_once('.').map_or(0, |(_, fraction)| fraction.len());
     (text.parse().unwrap_or_default(), 0.1f64.powi(decimals as i32))
 }
 
-fn label(row: &Row) -> Option<Label> {
+fn label(row: &Row) -> Option<TotalLabel> {
     row.cells.iter().filter(|cell| cell.len() < 80 && !cell.is_empty()).find_map(|cell| {
         cell.find(char::is_alphabetic)?;
         let text = cell.trim().to_lowercase();
@@ -261,6 +262,6 @@ fn label(row: &Row) -> Option<Label> {
         let is_among = |known: &[&str]| ends.iter().any(|word| known.contains(word));
         let (is_total, is_mean) = (is_among(&TOTAL_WORDS), is_among(&MEAN_WORDS));
         let is_label = words.len() <= MOST_WORDS && (is_total || is_mean || is_among(&SUM_WORDS));
-        is_label.then_some(Label { text, is_mean, fewest_rows: if is_total { 1 } else { 2 } })
+        is_label.then_some(TotalLabel { text, is_mean, fewest_rows: if is_total { 1 } else { 2 } })
     })
 }

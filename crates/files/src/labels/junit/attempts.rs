@@ -8,26 +8,26 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use runsayer_store::{Entry, Mark};
 use runsayer_trace::{Exit, Repetition, TestOutcome};
 
-use super::TestCase;
+use super::ReportedTest;
 use super::matching::RunIndex;
 
 /// What a report says of a store's runs.
 #[derive(Debug, Default)]
-pub(super) struct Verdicts<'c, 'e> {
+pub(super) struct ReportedVerdicts<'c, 'e> {
     pub marks: Vec<(&'e Entry, Mark)>,
     /// The report has this mark, and the run another outcome.
     pub contradicted: Vec<(&'e Entry, Mark)>,
     /// No run fits these.
-    pub unknown: Vec<&'c TestCase>,
+    pub unknown: Vec<&'c ReportedTest>,
     /// Several tests fit these, or they disagree about one.
-    pub ambiguous: Vec<&'c TestCase>,
+    pub ambiguous: Vec<&'c ReportedTest>,
     /// How many cases gave no label.
     pub left_out: usize,
 }
 
-impl<'c, 'e> Verdicts<'c, 'e> {
-    pub fn of(cases: &'c [TestCase], entries: &'e [Entry]) -> Self {
-        let mut by_tests = BTreeMap::<Vec<&str>, Vec<&TestCase>>::new();
+impl<'c, 'e> ReportedVerdicts<'c, 'e> {
+    pub fn of(cases: &'c [ReportedTest], entries: &'e [Entry]) -> Self {
+        let mut by_tests = BTreeMap::<Vec<&str>, Vec<&ReportedTest>>::new();
         for (case, tests) in cases.iter().zip(RunIndex::new(entries).tests_of(cases)) {
             by_tests.entry(tests).or_default().push(case);
         }
@@ -66,7 +66,7 @@ impl<'c, 'e> Verdicts<'c, 'e> {
     }
 
     /// The cases are one test's attempts, or its sections.
-    fn add_test(&mut self, cases: &[&'c TestCase], attempts: &[&'e Entry]) {
+    fn add_test(&mut self, cases: &[&'c ReportedTest], attempts: &[&'e Entry]) {
         let any = |mark| cases.iter().any(|case| case.mark == Some(mark));
         if outcome(attempts[0]).is_none() && attempts.len() == 1 {
             match (any(Mark::Pass), any(Mark::Fail)) {
@@ -98,7 +98,7 @@ impl<'c, 'e> Verdicts<'c, 'e> {
     }
 
     /// The runs are of several tests, which the report calls the same.
-    fn add_namesakes(&mut self, cases: &[&'c TestCase], runs: &[&'e Entry]) {
+    fn add_namesakes(&mut self, cases: &[&'c ReportedTest], runs: &[&'e Entry]) {
         let marks = Vec::from_iter(runs.iter().filter_map(|&run| Some((run, outcome(run)??))));
         let recorded = |wanted| marks.iter().filter(|&&(_, mark)| mark == wanted).count();
         let reported = |wanted| cases.iter().filter(|case| case.mark == Some(wanted)).count();

@@ -7,7 +7,7 @@ use regex::Regex;
 use runsayer_store::Entry;
 use runsayer_trace::{Exit, Repetition, mask};
 
-use super::TestCase;
+use super::ReportedTest;
 
 /// The JVM's probes cut an alias after 1,000 units of UTF-16.
 const MOST_COMPARED_CHARACTERS: usize = 480;
@@ -32,7 +32,7 @@ pub(super) struct RunIndex<'e> {
 
 /// Where a report was made, seen from the recording's folder.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Folder {
+enum FolderMatch {
     Same,
     /// The runs' names start with this, and the report's do not.
     Below(String),
@@ -77,20 +77,21 @@ impl<'e> RunIndex<'e> {
         for alias in &entry.aliases {
             if mask::is_in(alias.name.as_bytes()) {
                 let (class, name) = (alias.class.clone(), alias.name.clone());
-                self.masked.push((TestCase { class, name, ..TestCase::default() }.dotted(), test));
+                self.masked
+                    .push((ReportedTest { class, name, ..ReportedTest::default() }.dotted(), test));
             }
             self.aliases.entry((&alias.class, comparable(&alias.name))).or_default().push(test);
         }
     }
 
     /// For each case the tests that fit it, sorted.
-    pub fn tests_of(&self, cases: &[TestCase]) -> Vec<Vec<&'e str>> {
+    pub fn tests_of(&self, cases: &[ReportedTest]) -> Vec<Vec<&'e str>> {
         let suites = cases.chunk_by(|one, next| one.suite == next.suite);
         suites.flat_map(|suite| self.tests_of_suite(suite)).collect()
     }
 
-    fn tests_of_suite(&self, suite: &[TestCase]) -> Vec<Vec<&'e str>> {
-        let tests = |(case, by_name): (&TestCase, Vec<&'e str>)| {
+    fn tests_of_suite(&self, suite: &[ReportedTest]) -> Vec<Vec<&'e str>> {
+        let tests = |(case, by_name): (&ReportedTest, Vec<&'e str>)| {
             let mut tests = match case.is_from_ctest {
                 true => self.of_ctest(&case.name),
                 false => (self.with_alias(&case.class, &case.name))
@@ -125,7 +126,7 @@ impl<'e> RunIndex<'e> {
     }
 
     /// Catch2 and doctest have a case for each section: `test/section/inner section`.
-    fn with_section(&self, case: &TestCase) -> Option<Vec<&'e str>> {
+    fn with_section(&self, case: &ReportedTest) -> Option<Vec<&'e str>> {
         let ends = case.name.rmatch_indices('/').map(|(slash, _)| slash);
         [case.name.len()].into_iter().chain(ends).find_map(|end| {
             let in_any_class = self.with_alias("", &case.name[..end])?;
@@ -134,18 +135,18 @@ impl<'e> RunIndex<'e> {
     }
 
     /// nextest calls a package's library by the package's name, whatever its own is.
-    fn in_library(&self, case: &TestCase) -> Option<Vec<&'e str>> {
+    fn in_library(&self, case: &ReportedTest) -> Option<Vec<&'e str>> {
         self.in_package.get(&format!("{}::{}", case.class, case.name)).cloned()
     }
 
     /// unittest has a subtest's message or parameters after a space.
-    fn with_subtest(&self, case: &TestCase) -> Option<Vec<&'e str>> {
+    fn with_subtest(&self, case: &ReportedTest) -> Option<Vec<&'e str>> {
         let (test, subtest) = case.name.split_once(' ')?;
         let tests = self.whole.get(&format!("{}.{test}", case.class))?;
         subtest.starts_with(['(', '[']).then(|| tests.clone())
     }
 
-    fn with_secrets(&self, case: &TestCase) -> Vec<&'e str> {
+    fn with_secrets(&self, case: &ReportedTest) -> Vec<&'e str> {
         let spellings = [case.dotted(), dotted(&case.dotted())];
         let fits = |masked: &str| {
             let fits = mask::template(masked.as_bytes());
@@ -169,12 +170,12 @@ impl<'e> RunIndex<'e> {
     }
 
     /// A suite was run in one folder, so all its names differ from the runs' in the same way.
-    fn by_name(&self, suite: &[TestCase]) -> Vec<Vec<&'e str>> {
+    fn by_name(&self, suite: &[ReportedTest]) -> Vec<Vec<&'e str>> {
         let candidates: Vec<_> = suite.iter().map(|case| self.candidates(case)).collect();
         let mut folders: BTreeSet<_> =
             candidates.iter().flatten().map(|(folder, _)| folder).collect();
-        if folders.contains(&Folder::Same) {
-            folders.retain(|folder| **folder == Folder::Same);
+        if folders.contains(&FolderMatch::Same) {
+            folders.retain(|folder| **folder == FolderMatch::Same);
         } else {
             for (case, own) in suite.iter().zip(&candidates) {
                 if case.mark.is_some() && !own.is_empty() {
@@ -182,13 +183,13 @@ impl<'e> RunIndex<'e> {
                 }
             }
         }
-        let fitting = |own: &Vec<(Folder, &'e str)>| {
+        let fitting = |own: &Vec<(FolderMatch, &'e str)>| {
             own.iter().filter(|(folder, _)| folders.contains(folder)).map(|&(_, run)| run).collect()
         };
         candidates.iter().map(fitting).collect()
     }
 
-    fn candidates(&self, case: &TestCase) -> Vec<(Folder, &'e str)> {
+    fn candidates(&self, case: &ReportedTest) -> Vec<(FolderMatch, &'e str)> {
         let whole = |name: &str| self.whole.get(name).into_iter().flatten().copied();
         let name = dotted(&case.dotted());
         let in_crate = dotted(&format!("{}.{}", crate_name(&case.class), case.name));
@@ -196,11 +197,12 @@ impl<'e> RunIndex<'e> {
         let spelled = spellings.iter().flatten().find_map(|spelling| self.whole.get(spelling));
         // The class of an input's run may be any word.
         let bare = self.runs.get(case.name.as_str()).filter(|_| spelled.is_none());
-        let exact = spelled.into_iter().flatten().chain(bare).map(|&run| (Folder::Same, run));
+        let exact = spelled.into_iter().flatten().chain(bare).map(|&run| (FolderMatch::Same, run));
         let below = (self.ends.get(&name).into_iter().flatten())
-            .map(|(start, run)| (Folder::Below(start.clone()), *run));
-        let above = splits(&name, dotted(&case.class).len())
-            .flat_map(|(start, end)| whole(end).map(|run| (Folder::Above(start.to_owned()), run)));
+            .map(|(start, run)| (FolderMatch::Below(start.clone()), *run));
+        let above = splits(&name, dotted(&case.class).len()).flat_map(|(start, end)| {
+            whole(end).map(|run| (FolderMatch::Above(start.to_owned()), run))
+        });
         exact.chain(below).chain(above).collect()
     }
 }

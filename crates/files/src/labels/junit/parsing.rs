@@ -8,7 +8,7 @@ use quick_xml::events::{BytesStart, Event};
 use runsayer_job::Error;
 use runsayer_store::Mark;
 
-use super::TestCase;
+use super::ReportedTest;
 use crate::text;
 
 const DEEPEST: usize = 100;
@@ -33,7 +33,11 @@ pub(super) fn is_report(path: &Path) -> bool {
     }
 }
 
-pub(super) fn add_cases(path: &Path, xml: &str, cases: &mut Vec<TestCase>) -> Result<(), Error> {
+pub(super) fn add_cases(
+    path: &Path,
+    xml: &str,
+    cases: &mut Vec<ReportedTest>,
+) -> Result<(), Error> {
     let mut reader = Reader::from_str(xml);
     reader.config_mut().expand_empty_elements = true;
     read_elements(&mut reader, cases).map_err(|cause| {
@@ -46,7 +50,7 @@ pub(super) fn add_cases(path: &Path, xml: &str, cases: &mut Vec<TestCase>) -> Re
 
 type Parsed<T> = Result<T, Box<dyn std::error::Error>>;
 
-fn read_elements(reader: &mut Reader<&[u8]>, cases: &mut Vec<TestCase>) -> Parsed<()> {
+fn read_elements(reader: &mut Reader<&[u8]>, cases: &mut Vec<ReportedTest>) -> Parsed<()> {
     let mut suite = cases.last().map_or(0, |case| case.suite + 1);
     let (mut depth, mut suite_name) = (0, String::new());
     loop {
@@ -78,13 +82,13 @@ fn read_elements(reader: &mut Reader<&[u8]>, cases: &mut Vec<TestCase>) -> Parse
 }
 
 /// Reads up to the case's end. Gives what its command printed too, if that was run by ctest.
-fn read_case(reader: &mut Reader<&[u8]>, start: &BytesStart) -> Parsed<(TestCase, String)> {
+fn read_case(reader: &mut Reader<&[u8]>, start: &BytesStart) -> Parsed<(ReportedTest, String)> {
     let [class, name, status, result] =
         ["classname", "name", "status", "result"].map(|name| attribute(start, name));
     let (class, name, status, result) = (class?, name?, status?, result?);
     let is_from_ctest = !status.is_empty() && !name.is_empty() && class == name;
     let class = if is_from_ctest { String::new() } else { class };
-    let mut case = TestCase { class, name, is_from_ctest, ..TestCase::default() };
+    let mut case = ReportedTest { class, name, is_from_ctest, ..ReportedTest::default() };
     let mut is_skipped =
         matches!(&*status, "notrun" | "disabled" | "skipped") || result == "skipped";
     let (mut has_failed, mut may_fail, mut output) = (status == "fail", false, String::new());
@@ -124,13 +128,13 @@ fn attribute(element: &BytesStart, name: &str) -> Parsed<String> {
 }
 
 /// The tests that GoogleTest says it ran for one of ctest's, under their own names.
-fn google_tests_in(output: &str, command: &TestCase) -> Option<Vec<TestCase>> {
-    let mut tests = Vec::<TestCase>::new();
+fn google_tests_in(output: &str, command: &ReportedTest) -> Option<Vec<ReportedTest>> {
+    let mut tests = Vec::<ReportedTest>::new();
     for line in output.lines() {
         if let Some((_, rest)) = line.split_once("[ RUN      ] ") {
             let (class, name) = rest.trim_start_matches("\x1b[m").trim().split_once('.')?;
             let (suite, class, name) = (command.suite, class.to_owned(), name.to_owned());
-            tests.push(TestCase { suite, class, name, ..TestCase::default() });
+            tests.push(ReportedTest { suite, class, name, ..ReportedTest::default() });
         } else if let Some(test) = tests.last_mut().filter(|test| line.contains(&test.name)) {
             let endings = [("[       OK ] ", Mark::Pass), ("[  FAILED  ] ", Mark::Fail)];
             let ending = endings.into_iter().find(|(words, _)| line.contains(words));

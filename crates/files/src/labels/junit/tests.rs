@@ -23,7 +23,7 @@ const REPORT: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
   <error message="of the suite, not of the last case"/>
 </testsuite>"#;
 
-fn read(xml: &str) -> Result<Vec<TestCase>, Error> {
+fn read(xml: &str) -> Result<Vec<ReportedTest>, Error> {
     parse(Path::new("r.xml"), xml)
 }
 
@@ -93,7 +93,8 @@ fn failing(class: &str, name: &str) -> String {
 /// The labels, and then what gave none.
 fn labels(entries: &[Entry], cases: &[String]) -> Vec<String> {
     let cases = read(&format!("<testsuite>{}</testsuite>", cases.concat())).unwrap();
-    let Verdicts { marks, contradicted, unknown, ambiguous, .. } = Verdicts::of(&cases, entries);
+    let ReportedVerdicts { marks, contradicted, unknown, ambiguous, .. } =
+        ReportedVerdicts::of(&cases, entries);
     let marks = marks.iter().map(|(run, mark)| format!("{} {}", run.name, mark.name()));
     let contradicted = contradicted.iter().map(|(run, _)| format!("{} contradicted", run.name));
     let unknown = unknown.iter().map(|case| format!("{} unknown", case.dotted()));
