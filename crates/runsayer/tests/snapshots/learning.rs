@@ -112,7 +112,8 @@ fn the_examples_of_a_property_are_explained() {
     let mut shop = Project::labelled_shop("labels.csv");
     // Only Hypothesis makes examples, so the store is told that the orders are examples of one.
     let store = rusqlite::Connection::open(shop.path(".runsayer/store.sqlite")).unwrap();
-    let insert = "INSERT INTO provenance SELECT id, 'example', 'o02' FROM runs WHERE name != 'o02'";
+    let insert =
+        "INSERT INTO provenance SELECT id, 'example', 'o02', NULL FROM runs WHERE name != 'o02'";
     store.execute(insert, []).unwrap();
     drop(store);
     shop.run_both("runsayer explain");
