@@ -4,7 +4,7 @@ use std::fmt;
 
 use runsayer_trace::Capture;
 
-use crate::Change;
+use crate::FunctionChange;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Doubt {
@@ -17,7 +17,7 @@ pub enum Doubt {
     },
     /// The run is a black box's, and the oracle is not.
     NotTraced,
-    ChangedFunction(Change),
+    ChangedFunction(FunctionChange),
     /// The run was cut short, and `absence` might have ended had it gone on.
     Incomplete {
         absence: String,

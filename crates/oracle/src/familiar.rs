@@ -7,37 +7,37 @@ use runsayer_trace::{Digest, Exit, Outcome, Run, SiteKind, SiteRef};
 use serde::{Deserialize, Serialize};
 
 use crate::thresholds::MOST_UNLABELLED;
-use crate::{Doubt, Mapping};
+use crate::{CodeMapping, Doubt};
 
 /// A short hash of a function, or of one outcome of a branch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Landmark(pub u32);
+pub struct CoveragePoint(pub u32);
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Familiar {
+pub struct KnownCoverage {
     pub(crate) endings: BTreeSet<String>,
-    pub(crate) labelled: BTreeSet<Landmark>,
+    pub(crate) labelled: BTreeSet<CoveragePoint>,
     /// Those that only unlabelled runs reached.
-    pub(crate) unlabelled: BTreeSet<Landmark>,
+    pub(crate) unlabelled: BTreeSet<CoveragePoint>,
 }
 
 /// How a run differs from the familiar ones.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Novelty {
+pub enum Unfamiliarity {
     Ending,
     /// No run of the pool reached it.
-    Unreached(Landmark),
+    Unreached(CoveragePoint),
     /// No labelled run reached it, nor many of the run's others.
-    Unlabelled(Landmark),
+    Unlabelled(CoveragePoint),
 }
 
-impl Landmark {
+impl CoveragePoint {
     pub fn all_of(run: &Run, code: &Code) -> Vec<Self> {
         reached(run, code).map(|it| it.0).collect()
     }
 }
 
-fn reached(run: &Run, code: &Code) -> impl Iterator<Item = (Landmark, SiteRef, Outcome)> {
+fn reached(run: &Run, code: &Code) -> impl Iterator<Item = (CoveragePoint, SiteRef, Outcome)> {
     run.trace.summaries.iter().flat_map(move |summary| {
         let outcomes: &[Outcome] = match code.units().site(summary.site).kind {
             SiteKind::Function => &[Outcome::CALLED],
@@ -47,7 +47,7 @@ fn reached(run: &Run, code: &Code) -> impl Iterator<Item = (Landmark, SiteRef, O
         outcomes.iter().filter(|&&outcome| summary.count(outcome) > 0).map(move |&outcome| {
             let mut bytes = [outcome.0; 9];
             bytes[..8].copy_from_slice(&code.key(summary.site).0.to_bytes());
-            (Landmark(Digest::of(&bytes).0 as u32), summary.site, outcome)
+            (CoveragePoint(Digest::of(&bytes).0 as u32), summary.site, outcome)
         })
     })
 }
@@ -63,38 +63,48 @@ pub(crate) fn ending(exit: Exit) -> String {
     }
 }
 
-impl Familiar {
+impl KnownCoverage {
     /// From how the labelled runs ended, what they reached, and what all the pool's runs reached.
     pub fn new(
         exits: impl IntoIterator<Item = Exit>,
-        labelled: impl IntoIterator<Item = Landmark>,
-        pool: impl IntoIterator<Item = Landmark>,
+        labelled: impl IntoIterator<Item = CoveragePoint>,
+        pool: impl IntoIterator<Item = CoveragePoint>,
     ) -> Self {
         let labelled: BTreeSet<_> = labelled.into_iter().collect();
         let unlabelled = pool.into_iter().filter(|it| !labelled.contains(it)).collect();
         Self { endings: exits.into_iter().map(ending).collect(), labelled, unlabelled }
     }
 
-    pub fn novelty(&self, exit: Exit, landmarks: &[Landmark]) -> Option<Novelty> {
+    pub fn novelty(&self, exit: Exit, landmarks: &[CoveragePoint]) -> Option<Unfamiliarity> {
         self.novelty_beside(0, exit, landmarks)
     }
 
     /// The run has so many more landmarks in `changed` code, which may have led it anywhere.
-    fn novelty_beside(&self, changed: usize, exit: Exit, others: &[Landmark]) -> Option<Novelty> {
+    fn novelty_beside(
+        &self,
+        changed: usize,
+        exit: Exit,
+        others: &[CoveragePoint],
+    ) -> Option<Unfamiliarity> {
         if !self.endings.contains(&ending(exit)) {
-            return Some(Novelty::Ending);
+            return Some(Unfamiliarity::Ending);
         }
         let new: Vec<_> = others.iter().filter(|it| !self.labelled.contains(it)).collect();
         let unreached = new.iter().find(|it| !self.unlabelled.contains(it));
         if let (0, Some(&&unreached)) = (changed, unreached) {
-            return Some(Novelty::Unreached(unreached));
+            return Some(Unfamiliarity::Unreached(unreached));
         }
         let are_many = new.len() as f64 > MOST_UNLABELLED * (others.len() + changed) as f64;
-        new.first().filter(|_| are_many).map(|&&first| Novelty::Unlabelled(first))
+        new.first().filter(|_| are_many).map(|&&first| Unfamiliarity::Unlabelled(first))
     }
 
     /// In a run through changed code, new ways are to be expected: any there, and a few elsewhere.
-    pub(crate) fn doubt(&self, run: &Run, mapping: &Mapping, met_changes: bool) -> Option<Doubt> {
+    pub(crate) fn doubt(
+        &self,
+        run: &Run,
+        mapping: &CodeMapping,
+        met_changes: bool,
+    ) -> Option<Doubt> {
         let (exit, code) = (run.behaviour.exit, &mapping.code);
         let counts = |at| !met_changes || mapping.is_as_it_was(code.units().function_of(at));
         let (others, changed): (Vec<_>, Vec<_>) = reached(run, code).partition(|it| counts(it.1));
@@ -109,11 +119,11 @@ impl Familiar {
             Some(format!("{what} ({}:{})", unit.path, site.line))
         };
         let how = match self.novelty_beside(changed.len(), exit, &landmarks)? {
-            Novelty::Ending => format!("it ended {}, and no labelled run did", ending(exit)),
-            Novelty::Unreached(it) => {
+            Unfamiliarity::Ending => format!("it ended {}, and no labelled run did", ending(exit)),
+            Unfamiliarity::Unreached(it) => {
                 format!("{}, as in no run that the oracle has met", in_words(it)?)
             }
-            Novelty::Unlabelled(it) => {
+            Unfamiliarity::Unlabelled(it) => {
                 format!("much of what it did is in no labelled run, such as that {}", in_words(it)?)
             }
         };

@@ -10,7 +10,7 @@ use crate::neural_entry::NeuralEntry;
 use crate::novelty_entry::NoveltyEntry;
 use crate::outline_entry::OutlineEntry;
 use crate::rules_entry::RulesEntry;
-use crate::{BadOracle, Calibration, Model, Oracle, Training, condition};
+use crate::{BadOracle, Calibration, Model, Oracle, TrainingRecord, condition};
 
 const FORMAT: u32 = 1;
 const HEADING: &str =
@@ -29,7 +29,7 @@ struct Document {
     capture: Capture,
     #[serde(default, skip_serializing_if = "Calibration::is_unknown")]
     calibration: Calibration,
-    training: Option<Training>,
+    training: Option<TrainingRecord>,
     model: ModelEntry,
     facts: BTreeMap<String, FactEntry>,
     #[serde(default, skip_serializing_if = "OutlineEntry::is_empty")]

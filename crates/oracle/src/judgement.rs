@@ -6,7 +6,7 @@ use runsayer_learn::{Description, FactId, Facts, Literal, Tree, UserFact};
 use runsayer_trace::{Capture, Exit, Run, Trace, Unit, Verdict};
 
 use crate::continuity::Passage;
-use crate::{Change, Doubt, Mapping, Model, Oracle, RuleModel, thresholds};
+use crate::{CodeMapping, Doubt, FunctionChange, Model, Oracle, RuleModel, thresholds};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Judgement {
@@ -17,7 +17,7 @@ pub struct Judgement {
     /// The words for those of its facts that the oracle has never met.
     pub novel: Vec<(FactId, Description)>,
     /// The first function on its way that has changed since the oracle was learned.
-    pub change: Option<Change>,
+    pub change: Option<FunctionChange>,
 }
 
 impl Judgement {
@@ -69,7 +69,7 @@ impl Oracle {
         &self,
         run: &Run,
         capture: &Capture,
-        mapping: &Mapping,
+        mapping: &CodeMapping,
         mut succeeds: impl FnMut(&str) -> Option<bool>,
     ) -> Judgement {
         match (self.capture().black_box, capture.black_box) {
@@ -168,7 +168,7 @@ impl Evidence<'_> {
         Judgement::new(ruling, leaf.p_fail().max(least), leaf.when.clone())
     }
 
-    fn by_rules(&self, model: &RuleModel, mapping: &Mapping) -> Judgement {
+    fn by_rules(&self, model: &RuleModel, mapping: &CodeMapping) -> Judgement {
         let holds = |literal: &Literal| literal.holds(&self.facts);
         let mut p_fail = model.rules.p_fail(holds).clamp(0.0, 1.0);
         let mut unknown = model.rests_on(&holds, &|it| self.doubt(it).is_some());

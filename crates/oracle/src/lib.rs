@@ -5,6 +5,7 @@ mod condition;
 mod continuity;
 mod doubt;
 mod error;
+mod explanation;
 mod familiar;
 mod file;
 mod judgement;
@@ -21,14 +22,18 @@ mod thresholds;
 mod training;
 
 pub use calibration::Calibration;
-pub use continuity::{Change, Mapping};
+pub use continuity::{CodeMapping, FunctionChange};
 pub use doubt::Doubt;
 pub use error::BadOracle;
-pub use familiar::{Familiar, Landmark, Novelty};
+pub use explanation::{
+    BestRuleExplanation, CallInfluence, CallsExplanation, Condition, DescribedRule, Explanation,
+    GroundsKind, HabitsExplanation, ListedRule, RuleListExplanation,
+};
+pub use familiar::{CoveragePoint, KnownCoverage, Unfamiliarity};
 pub use judgement::{Judgement, Ruling};
-pub use neural_model::{NeuralModel, TellingCall};
+pub use neural_model::{InfluentialCall, NeuralModel};
 pub use novelty_model::NoveltyModel;
 pub use oracle::{Model, Oracle};
-pub use rule_model::{Census, RuleModel, Suspect};
+pub use rule_model::{PoolCounts, RuleModel, SuspectLine};
 pub use thresholds::verdict as verdict_at;
-pub use training::Training;
+pub use training::TrainingRecord;

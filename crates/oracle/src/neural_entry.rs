@@ -7,7 +7,7 @@ use base64::engine::general_purpose::STANDARD;
 use runsayer_neural::{Network, Settings, Vocabulary};
 use serde::{Deserialize, Serialize};
 
-use crate::{BadOracle, NeuralModel, TellingCall};
+use crate::{BadOracle, InfluentialCall, NeuralModel};
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -17,7 +17,7 @@ pub(crate) struct NeuralEntry {
     endings: BTreeSet<String>,
     names: Vec<String>,
     settings: Settings,
-    telling: Vec<TellingCall>,
+    telling: Vec<InfluentialCall>,
     weights: WeightsEntry,
 }
 

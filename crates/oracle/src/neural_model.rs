@@ -7,7 +7,7 @@ use runsayer_trace::{Exit, Run, Verdict};
 use serde::{Deserialize, Serialize};
 
 use crate::familiar::ending;
-use crate::{Doubt, Judgement, Mapping, Ruling};
+use crate::{CodeMapping, Doubt, Judgement, Ruling};
 
 /// A verdict needs odds of failure that are this many times those at the threshold, or as far below.
 const MARGIN: f64 = 3.0;
@@ -20,13 +20,13 @@ pub struct NeuralModel {
     /// How the labelled runs ended.
     pub endings: BTreeSet<String>,
     /// For people.
-    pub telling: Vec<TellingCall>,
+    pub telling: Vec<InfluentialCall>,
 }
 
 /// Calls of one function by another that moved the labelled failing runs towards their verdict.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct TellingCall {
+pub struct InfluentialCall {
     /// Empty if no traced function made them.
     pub caller: String,
     pub callee: String,
@@ -44,7 +44,7 @@ impl NeuralModel {
     }
 
     /// With the names that its functions had when the oracle was learned.
-    pub fn calls(&self, run: &Run, mapping: &Mapping) -> Calls {
+    pub fn calls(&self, run: &Run, mapping: &CodeMapping) -> Calls {
         let calls = run.trace.calls(mapping.code.units());
         Calls::new(&calls, |at| mapping.former_name(at), self.network.settings())
     }
@@ -71,7 +71,7 @@ impl NeuralModel {
         }
     }
 
-    pub(crate) fn judge(&self, run: &Run, mapping: &Mapping) -> Judgement {
+    pub(crate) fn judge(&self, run: &Run, mapping: &CodeMapping) -> Judgement {
         let calls = self.calls(run, mapping);
         let p_fail = self.network.p_fail(&[&calls])[0];
         Judgement::new(self.ruling(p_fail, run.behaviour.exit, &calls), p_fail, Vec::new())

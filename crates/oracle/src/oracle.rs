@@ -6,7 +6,7 @@ use runsayer_learn::{Description, FactId, Family, Literal, Sentence, Tree, UserF
 use runsayer_trace::{Capture, FunctionRef, SiteKind, Units};
 
 use crate::outline::{Outline, Pin};
-use crate::{BadOracle, Calibration, NeuralModel, NoveltyModel, RuleModel, Training};
+use crate::{BadOracle, Calibration, NeuralModel, NoveltyModel, RuleModel, TrainingRecord};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Oracle {
@@ -17,7 +17,7 @@ pub struct Oracle {
     model: Model,
     outline: Outline,
     pub calibration: Calibration,
-    training: Option<Training>,
+    training: Option<TrainingRecord>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -123,12 +123,12 @@ impl Oracle {
         Self { outline, ..self }
     }
 
-    pub fn with_training(self, training: Option<Training>) -> Self {
+    pub fn with_training(self, training: Option<TrainingRecord>) -> Self {
         Self { training, ..self }
     }
 
     /// None for a file that has no such record.
-    pub fn training(&self) -> Option<&Training> {
+    pub fn training(&self) -> Option<&TrainingRecord> {
         self.training.as_ref()
     }
 
@@ -162,7 +162,7 @@ impl Oracle {
         &self.files
     }
 
-    pub(crate) fn facts(&self) -> &BTreeMap<FactId, Description> {
+    pub fn facts(&self) -> &BTreeMap<FactId, Description> {
         &self.facts
     }
 }

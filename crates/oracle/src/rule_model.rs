@@ -4,23 +4,23 @@ use runsayer_learn::{Literal, Rule, Rules};
 use runsayer_trace::{Exit, Verdict};
 use serde::{Deserialize, Serialize};
 
-use crate::{BadOracle, Familiar, Landmark, thresholds};
+use crate::{BadOracle, CoveragePoint, KnownCoverage, thresholds};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct RuleModel {
     pub rules: Rules,
     /// Each holds in every run that the rules call failing. The best comes first.
     pub preconditions: Vec<Literal>,
-    pub pool: Census,
-    pub familiar: Familiar,
+    pub pool: PoolCounts,
+    pub familiar: KnownCoverage,
     /// The most suspicious first.
-    pub suspects: Vec<Suspect>,
+    pub suspects: Vec<SuspectLine>,
 }
 
 /// The runs that rules were learned from.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Census {
+pub struct PoolCounts {
     pub runs: u32,
     /// The labels.
     pub failing: u32,
@@ -32,7 +32,7 @@ pub struct Census {
 /// A line that may hold the fault.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Suspect {
+pub struct SuspectLine {
     pub path: String,
     pub line: u32,
     pub source: String,
@@ -45,7 +45,7 @@ impl RuleModel {
     const MOST_LITERALS: usize = 256;
 
     /// The verdict on a whole run of the code that the rules were learned from. None is unsure.
-    pub fn verdict(&self, p_fail: f64, exit: Exit, landmarks: &[Landmark]) -> Option<Verdict> {
+    pub fn verdict(&self, p_fail: f64, exit: Exit, landmarks: &[CoveragePoint]) -> Option<Verdict> {
         let is_known = self.pool.explained && self.familiar.novelty(exit, landmarks).is_none();
         thresholds::verdict(p_fail).filter(|_| is_known)
     }

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use runsayer_learn::{FactId, Literal, Rule, Rules};
 use serde::{Deserialize, Serialize};
 
-use crate::{BadOracle, Census, Familiar, Landmark, RuleModel, Suspect, condition};
+use crate::{
+    BadOracle, CoveragePoint, KnownCoverage, PoolCounts, RuleModel, SuspectLine, condition,
+};
 
 const AND: &str = " and ";
 
@@ -14,10 +16,10 @@ const AND: &str = " and ";
 pub(crate) struct RulesEntry {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     preconditions: Vec<String>,
-    pool: Census,
+    pool: PoolCounts,
     rule: Vec<RuleEntry>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    suspect: Vec<Suspect>,
+    suspect: Vec<SuspectLine>,
     familiar: FamiliarEntry,
 }
 
@@ -51,7 +53,7 @@ impl RulesEntry {
             let any = rule.terms.iter().map(term).collect();
             RuleEntry { any, weight, inside, outside, failing, passing, covered }
         };
-        let Familiar { endings, labelled, unlabelled } = &model.familiar;
+        let KnownCoverage { endings, labelled, unlabelled } = &model.familiar;
         Self {
             preconditions: model.preconditions.iter().map(condition).collect(),
             pool: model.pool,
@@ -77,7 +79,7 @@ impl RulesEntry {
             rules: Rules(self.rule.into_iter().map(rule).collect::<Result<_, BadOracle>>()?),
             preconditions: preconditions.collect::<Result<_, _>>()?,
             pool: self.pool,
-            familiar: Familiar {
+            familiar: KnownCoverage {
                 endings,
                 labelled: read_landmarks(&labelled)?,
                 unlabelled: read_landmarks(&unlabelled)?,
@@ -88,7 +90,7 @@ impl RulesEntry {
 }
 
 /// A line ends after each hash that is a multiple of 8, so one more hash changes one line.
-fn write_landmarks(landmarks: &BTreeSet<Landmark>) -> Vec<String> {
+fn write_landmarks(landmarks: &BTreeSet<CoveragePoint>) -> Vec<String> {
     let hashes: Vec<_> = landmarks.iter().map(|landmark| landmark.0).collect();
     let line = |hashes: &[u32]| {
         hashes.iter().map(|hash| format!("{hash:08x}")).collect::<Vec<_>>().join(" ")
@@ -96,9 +98,9 @@ fn write_landmarks(landmarks: &BTreeSet<Landmark>) -> Vec<String> {
     hashes.split_inclusive(|hash| hash % 8 == 0).map(line).collect()
 }
 
-fn read_landmarks(lines: &[String]) -> Result<BTreeSet<Landmark>, BadOracle> {
+fn read_landmarks(lines: &[String]) -> Result<BTreeSet<CoveragePoint>, BadOracle> {
     let landmark = |word: &str| {
-        let hash = u32::from_str_radix(word, 16).map(Landmark);
+        let hash = u32::from_str_radix(word, 16).map(CoveragePoint);
         hash.map_err(|_| BadOracle::Damaged(format!("{word:?} under `familiar` is not a hash")))
     };
     lines.iter().flat_map(|line| line.split_whitespace()).map(landmark).collect()

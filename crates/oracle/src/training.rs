@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Training {
+pub struct TrainingRecord {
     /// The labels that it learned from.
     pub failing: usize,
     pub passing: usize,
@@ -40,7 +40,7 @@ mod tests {
             expected_f1 in prop::option::of(0.0..=1.0),
             held_out in prop::option::of([0..1000_u64, 0..1000]),
         ) {
-            let training = Training { hints, warning, expected_f1, held_out, ..Training::default() };
+            let training = TrainingRecord { hints, warning, expected_f1, held_out, ..TrainingRecord::default() };
             prop_assert_eq!(toml::from_str(&toml::to_string_pretty(&training).unwrap()), Ok(training));
         }
     }

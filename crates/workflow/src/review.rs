@@ -1,25 +1,27 @@
 //! A sitting in which a person labels one run after another. Every answer is saved at once.
 
+use runsayer_analysis::Hints;
+use runsayer_analysis::catalog::RunCatalog;
+use runsayer_analysis::curves::LearningCurves;
+use runsayer_analysis::evidence::RuleEvidence;
+use runsayer_analysis::labelling::{LabelAssessment, LearningHistory, SuggestedRun};
+use runsayer_analysis::learners::rules::{from_pool, weakness};
+use runsayer_analysis::pool::{ReplayCache, RunPool};
+use runsayer_analysis::training::kept_oracle;
 use runsayer_job::runs::{self, RunDetails};
-use runsayer_job::{Error, Observer, Warning};
+use runsayer_job::{Error, NameList, Observer, Warning, WarningLog};
 use runsayer_learn::{Label as Answer, State};
-use runsayer_store::{Entry, Label, Mark, Origin, Store};
+use runsayer_oracle::{Condition, Explanation, verdict_at};
+use runsayer_store::{Entry, Label, Mark, Origin, Standing, Store};
 use runsayer_trace::Verdict;
 
-use crate::Hints;
-use crate::explain::Condition;
-use crate::learn::kept_oracle;
-use crate::next::Suggestion;
-use crate::pool::{Pool, Replays};
-use crate::status::{Assessment, Course};
-
-pub struct Review<'r> {
+pub struct ReviewSession<'r> {
     pub(crate) store: &'r Store,
     pub(crate) hints: &'r Hints,
     pub(crate) seed: u64,
     by: Option<String>,
-    pub(crate) pool: Pool,
-    replays: Replays,
+    pub(crate) pool: RunPool,
+    replays: ReplayCache,
     /// The runs that were answered in this sitting, in order, each with the label that this added.
     /// An answer that repeats the run's last label adds none.
     answered: Vec<(Entry, Option<Label>)>,
@@ -31,23 +33,23 @@ pub struct Review<'r> {
 
 /// Where the labels stand, and what to ask.
 #[derive(Debug)]
-pub struct Turn {
+pub struct ReviewTurn {
     /// None when no run is left.
-    pub question: Option<Suggestion>,
+    pub question: Option<SuggestedRun>,
     pub runs: usize,
     pub failing: usize,
     pub passing: usize,
-    pub assessment: Assessment,
+    pub assessment: LabelAssessment,
     /// The terms of the best rule, and how many runs it calls failing.
     pub rule: Option<(Vec<Vec<Condition>>, usize)>,
-    pub course: Course,
+    pub course: LearningHistory,
     /// By row of the pool.
     pub(crate) p_fail: Vec<f64>,
 }
 
 /// What became of an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Answered {
+pub enum AnswerOutcome {
     Saved,
     /// The run was recorded anew meanwhile, and the answer does not count for what it does now.
     ForEarlierBehaviour,
@@ -57,14 +59,14 @@ pub enum Answered {
 
 /// An answer that was withdrawn.
 #[derive(Debug)]
-pub struct Undone {
+pub struct UndoneAnswer {
     /// With the label that it has now.
     pub entry: Entry,
     /// Whether that label was given after the answer.
     pub is_relabelled: bool,
 }
 
-impl<'r> Review<'r> {
+impl<'r> ReviewSession<'r> {
     /// The labels are given in the name of `by`.
     pub fn open(
         store: &'r Store,
@@ -74,7 +76,7 @@ impl<'r> Review<'r> {
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
         let versions = [store.runs_version()?, store.foreign_writes()?];
-        let pool = Pool::new(store, store.entries()?, hints, observer)?;
+        let pool = RunPool::new(store, store.entries()?, hints, observer)?;
         let oracle_kept = kept_oracle(store, hints)?;
         oracle_kept.iter().for_each(|warning| observer.warn(warning));
         Ok(Self {
@@ -83,7 +85,7 @@ impl<'r> Review<'r> {
             seed,
             by,
             pool,
-            replays: Replays::default(),
+            replays: ReplayCache::default(),
             answered: Vec::new(),
             versions,
             oracle_kept,
@@ -111,17 +113,17 @@ impl<'r> Review<'r> {
         self.oracle_kept = kept_oracle(self.store, self.hints)?;
         let has_news = self.pool.read_labels(self.store)?;
         if has_news {
-            self.replays = Replays::default();
+            self.replays = ReplayCache::default();
         }
         Ok(has_news)
     }
 
     /// It asks what `next` would.
-    pub fn turn(&mut self) -> Result<Turn, Error> {
+    pub fn turn(&mut self) -> Result<ReviewTurn, Error> {
         self.catch_up()?;
         let pool = &self.pool;
         let (posterior, progress) = pool.progress(self.seed, &mut self.replays);
-        let question = posterior.questions(&pool.open(), 1, &pool.gist.reach.crashes).pop();
+        let question = posterior.questions(&pool.open(), 1, &pool.index.coverage.crashes).pop();
         let has_rules = matches!(progress.state, State::Learning | State::Enough);
         let best = has_rules.then(|| posterior.rules().0.swap_remove(0));
         let rule = best.filter(|best| !best.terms.is_empty()).map(|best| {
@@ -130,14 +132,14 @@ impl<'r> Review<'r> {
             let terms = best.terms.iter().map(|term| words.by_ref().take(term.len()).collect());
             Ok::<_, Error>((terms.collect(), best.covered as usize))
         });
-        Ok(Turn {
-            question: question.map(|it| Suggestion::new(it, pool, self.store)).transpose()?,
+        Ok(ReviewTurn {
+            question: question.map(|it| SuggestedRun::new(it, pool, self.store)).transpose()?,
             runs: pool.entries.len(),
             failing: pool.labelled(Verdict::Fail).len(),
             passing: pool.labelled(Verdict::Pass).len(),
-            assessment: Assessment::new(pool, &progress),
+            assessment: LabelAssessment::new(pool, &progress),
             rule: rule.transpose()?,
-            course: Course::new(pool, &progress, &self.replays),
+            course: LearningHistory::new(pool, &progress, &self.replays),
             p_fail: posterior.p_fail().to_vec(),
         })
     }
@@ -149,12 +151,12 @@ impl<'r> Review<'r> {
 
     /// The label is for the behaviour that was shown, even if the run has been recorded again
     /// since.
-    pub fn answer(&mut self, run: &str, mark: Mark) -> Result<Answered, Error> {
+    pub fn answer(&mut self, run: &str, mark: Mark) -> Result<AnswerOutcome, Error> {
         let shown = self.pool.entries[self.row(run)?].clone();
         let standing = self.store.standing_of(&shown, self.store)?;
         let has_verdict = standing.current().is_some_and(|label| label.mark.verdict().is_some());
         if mark == Mark::Skip && has_verdict && standing != shown.label {
-            return Ok(Answered::LabelledMeanwhile);
+            return Ok(AnswerOutcome::LabelledMeanwhile);
         }
         let label =
             Label { by: self.by.clone(), ..Label::new(shown.subject(), mark, Origin::Person) };
@@ -166,11 +168,11 @@ impl<'r> Review<'r> {
         let standing = self.store.standing_of(&shown, self.store)?;
         let counts = self.store.entry(run)?.is_some_and(|latest| latest.label == standing);
         self.answered.push((shown, added));
-        Ok(if counts { Answered::Saved } else { Answered::ForEarlierBehaviour })
+        Ok(if counts { AnswerOutcome::Saved } else { AnswerOutcome::ForEarlierBehaviour })
     }
 
     /// Withdraws the latest answer of this sitting that still stands, and no other label.
-    pub fn undo(&mut self) -> Result<Option<Undone>, Error> {
+    pub fn undo(&mut self) -> Result<Option<UndoneAnswer>, Error> {
         let Some((mut entry, added)) = self.answered.last().cloned() else { return Ok(None) };
         let standing = self.store.standing_of(&entry, self.store)?;
         let is_relabelled = added.is_some() && standing.current() != added.as_ref();
@@ -190,7 +192,7 @@ impl<'r> Review<'r> {
         }
         self.answered.pop();
         entry.label = self.store.standing_of(&entry, self.store)?;
-        Ok(Some(Undone { entry, is_relabelled }))
+        Ok(Some(UndoneAnswer { entry, is_relabelled }))
     }
 
     /// How many answers of this sitting stand.
@@ -208,7 +210,7 @@ impl<'r> Review<'r> {
 
     /// Takes in a label that this sitting has just written.
     fn read_label(&mut self, run: &str) -> Result<(), Error> {
-        let Pool { entries, labels: answers, .. } = &mut self.pool;
+        let RunPool { entries, labels: answers, .. } = &mut self.pool;
         let Some(row) = entries.iter().position(|entry| entry.name == run) else { return Ok(()) };
         let entry = &mut entries[row];
         entry.label = self.store.standing_of(entry, self.store)?;
@@ -218,5 +220,93 @@ impl<'r> Review<'r> {
         }
         answers.extend(entry.verdict().map(|verdict| Answer { row, verdict }));
         Ok(())
+    }
+}
+
+/// By run of the catalog.
+pub struct RunEstimates(pub Vec<RunEstimate>);
+
+pub struct RunEstimate {
+    /// None until the labels give rules.
+    pub p_fail: Option<f64>,
+    pub label: Standing,
+}
+
+impl RunEstimate {
+    /// By the rules' odds alone; `judge` also doubts a run that is unlike any other.
+    pub fn verdict(&self) -> Option<Verdict> {
+        verdict_at(self.p_fail?)
+    }
+}
+
+impl RunEstimates {
+    /// A label outweighs the rules.
+    pub fn with(&self, verdict: Verdict) -> Vec<usize> {
+        let of = |it: &RunEstimate| {
+            it.label.current().and_then(|label| label.mark.verdict()).or(it.verdict())
+        };
+        (0..self.0.len()).filter(|&run| of(&self.0[run]) == Some(verdict)).collect()
+    }
+}
+
+impl ReviewSession<'_> {
+    pub fn catalog(&self, observer: &dyn Observer) -> Result<RunCatalog, Error> {
+        RunCatalog::new(
+            &self.pool,
+            self.pool.entries.clone(),
+            self.store,
+            (self.hints, self.seed),
+            observer,
+        )
+    }
+
+    /// `turn` is the latest.
+    pub fn estimates(&self, catalog: &RunCatalog, turn: &ReviewTurn) -> RunEstimates {
+        let has_rules = matches!(turn.assessment.state, State::Learning | State::Enough);
+        let prospect = |&row: &usize| RunEstimate {
+            p_fail: has_rules.then(|| turn.p_fail[row]),
+            label: self.pool.entries[row].label.clone(),
+        };
+        RunEstimates(catalog.rows.iter().flatten().map(prospect).collect())
+    }
+
+    /// Of the oracle that the labels would give now. None while they are one-sided.
+    pub fn findings(
+        &self,
+        catalog: &RunCatalog,
+        outlook: &RunEstimates,
+        observer: &dyn Observer,
+    ) -> Result<Option<(Explanation, RuleEvidence)>, Error> {
+        if [Verdict::Fail, Verdict::Pass].iter().any(|&it| self.pool.labelled(it).is_empty()) {
+            return Ok(None);
+        }
+        let explanation =
+            from_pool(&self.pool, self.store, self.hints, self.seed)?.0.oracle.explain();
+        let entry = |run: usize| Some(self.pool.entries[catalog.rows[run]?].clone());
+        let sides = [Verdict::Fail, Verdict::Pass]
+            .map(|it| outlook.with(it).into_iter().filter_map(entry).collect());
+        let evidence = RuleEvidence::of_oracle(&explanation, sides, self.store, observer)?;
+        Ok(Some((explanation, evidence)))
+    }
+
+    /// What holds at the latest `turn`: `log`, brought up to date, and what quitting would warn of.
+    pub fn warnings(&self, turn: &ReviewTurn, log: &WarningLog) -> Vec<Warning> {
+        let mut warnings = log.warnings();
+        warnings.retain(|warning| {
+            !matches!(warning, Warning::StaleLabels { .. } | Warning::OracleKept { .. })
+        });
+        let stale = self.pool.entries.iter().filter(|entry| entry.label.stale().is_some());
+        let runs = NameList(stale.map(|entry| entry.name.clone()).collect());
+        warnings.extend((!runs.0.is_empty()).then_some(Warning::StaleLabels { runs }));
+        if turn.failing.min(turn.passing) > 0 {
+            let weakness = weakness(&turn.assessment);
+            warnings.extend(weakness.filter(|weakness| !log.warnings().contains(weakness)));
+        }
+        warnings.extend(self.oracle_kept.clone());
+        warnings
+    }
+
+    pub fn curves(&self) -> Result<Option<LearningCurves>, Error> {
+        LearningCurves::latest(self.store)
     }
 }

@@ -19,7 +19,7 @@ use pairing::Pairing;
 use renames::TypeNames;
 
 /// The code of one recording, as one oracle sees it.
-pub struct Mapping {
+pub struct CodeMapping {
     /// Its sites go by the keys that they had.
     pub code: Code,
     /// The facts that the oracle asks about.
@@ -40,7 +40,7 @@ pub struct Mapping {
 
 /// A function that is not as it was when the oracle was learned.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Change {
+pub struct FunctionChange {
     pub path: String,
     pub function: String,
     /// The function's own code is the same, and this, which it uses, is not.
@@ -50,12 +50,12 @@ pub struct Change {
 /// What the changes mean for one run.
 pub(crate) struct Passage {
     /// The first changed function that it entered.
-    pub change: Option<Change>,
-    pub unknown_facts: BTreeMap<FactId, Change>,
+    pub change: Option<FunctionChange>,
+    pub unknown_facts: BTreeMap<FactId, FunctionChange>,
     pub is_known_code: bool,
 }
 
-impl fmt::Display for Change {
+impl fmt::Display for FunctionChange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { path, function, constant } = self;
         match constant {
@@ -65,7 +65,7 @@ impl fmt::Display for Change {
     }
 }
 
-impl Mapping {
+impl CodeMapping {
     pub fn new(oracle: &Oracle, units: &Units) -> Self {
         let (old, new) = (&oracle.outline().0, Body::all_of(units));
         let pairing = Pairing::new(old, &new);
@@ -129,9 +129,9 @@ impl Mapping {
         }
     }
 
-    fn change(&self, at: FunctionRef) -> Change {
+    fn change(&self, at: FunctionRef) -> FunctionChange {
         let units = self.code.units();
-        Change {
+        FunctionChange {
             path: units.unit(at.unit).path.clone(),
             function: units.function(at).name.clone(),
             constant: match self.states.get(&at) {

@@ -3,7 +3,9 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use runsayer_learn::{Literal, Rule, Rules, UserFact};
-use runsayer_oracle::{Census, Familiar, Landmark, Model, Novelty, Oracle, RuleModel, Ruling};
+use runsayer_oracle::{
+    CoveragePoint, KnownCoverage, Model, Oracle, PoolCounts, RuleModel, Ruling, Unfamiliarity,
+};
 use runsayer_trace::{Capture, Exit, TestOutcome};
 
 use crate::scenario::{FAILING, Scenario, assert_refused_or_working, edited, ruling};
@@ -52,14 +54,15 @@ fn a_command_that_was_not_run_counts_only_in_rules_that_carry_weight() {
 
 #[test]
 fn a_run_is_novel_by_its_ending_by_one_unreached_place_or_by_many_unlabelled_ones() {
-    let familiar = Familiar::new([Exit::Code(0)], (0..20).map(Landmark), (0..40).map(Landmark));
+    let familiar =
+        KnownCoverage::new([Exit::Code(0)], (0..20).map(CoveragePoint), (0..40).map(CoveragePoint));
     let novelty = |exit, places: std::ops::Range<u32>| {
-        familiar.novelty(exit, &places.map(Landmark).collect::<Vec<_>>())
+        familiar.novelty(exit, &places.map(CoveragePoint).collect::<Vec<_>>())
     };
     assert_eq!(novelty(Exit::Test(TestOutcome::Failed), 0..21), None);
-    assert_eq!(novelty(Exit::TimedOut, 0..20), Some(Novelty::Ending));
-    assert_eq!(novelty(Exit::Code(0), 19..40), Some(Novelty::Unlabelled(Landmark(20))));
-    assert_eq!(novelty(Exit::Code(0), 0..41), Some(Novelty::Unreached(Landmark(40))));
+    assert_eq!(novelty(Exit::TimedOut, 0..20), Some(Unfamiliarity::Ending));
+    assert_eq!(novelty(Exit::Code(0), 19..40), Some(Unfamiliarity::Unlabelled(CoveragePoint(20))));
+    assert_eq!(novelty(Exit::Code(0), 0..41), Some(Unfamiliarity::Unreached(CoveragePoint(40))));
 }
 
 #[test]
@@ -111,12 +114,12 @@ proptest! {
             let terms = terms.into_iter().map(term).collect();
             Rule { terms, weight, inside, outside: 0.01, failing: 1, passing: 2, covered: 3 }
         };
-        let landmarks = landmarks.into_iter().map(Landmark);
+        let landmarks = landmarks.into_iter().map(CoveragePoint);
         let model = Model::Rules(RuleModel {
             rules: Rules(shapes.into_iter().map(rule).collect()),
             preconditions: vec![Literal::of(facts[0].id(), true)],
-            pool: Census { runs: 9, failing: 1, passing: 2, explained: true },
-            familiar: Familiar::new([Exit::Signal(9)], landmarks.clone().step_by(2), landmarks),
+            pool: PoolCounts { runs: 9, failing: 1, passing: 2, explained: true },
+            familiar: KnownCoverage::new([Exit::Signal(9)], landmarks.clone().step_by(2), landmarks),
             suspects: Vec::new(),
         });
         let descriptions = facts.iter().map(UserFact::description).collect();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use proptest::prelude::*;
-use runsayer_oracle::{Mapping, Oracle, Ruling};
+use runsayer_oracle::{CodeMapping, Oracle, Ruling};
 use runsayer_trace::*;
 
 /// A run of the file's function `total`.
@@ -79,7 +79,7 @@ pub fn ruling(oracle: &Oracle, scenario: Scenario) -> Ruling {
         provenance: Default::default(),
         aliases: Vec::new(),
     };
-    oracle.judge(&run, scenario.capture, &Mapping::new(oracle, &units), |_| None).ruling
+    oracle.judge(&run, scenario.capture, &CodeMapping::new(oracle, &units), |_| None).ruling
 }
 
 /// The file with a line or two swapped, repeated or cut short.

@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use runsayer_analysis::{Hints, judge, oracle};
 use runsayer_job::{Error, Observer};
 use runsayer_learn::Confusion;
 use runsayer_store::Store;
 use runsayer_trace::Verdict;
 use tempfile::TempDir;
-
-use crate::{Hints, judge, oracle};
 
 const FILES: [(&str, &str); 4] = [
     // It also keeps the settings and store of a project around the folder out of the demo.
@@ -21,22 +20,22 @@ const FILES: [(&str, &str); 4] = [
 ];
 
 /// The example's files, in a folder of their own.
-pub struct Example {
+pub struct DemoProject {
     pub folder: PathBuf,
     _temporary: Option<TempDir>,
 }
 
 /// Each run's true verdict, by name.
-pub type Truth = BTreeMap<String, Verdict>;
+pub type TrueVerdicts = BTreeMap<String, Verdict>;
 
 /// The oracle's verdicts on the runs without a label, against the truth.
 #[derive(Debug, Default)]
-pub struct Outcome {
+pub struct DemoScore {
     pub decided: Confusion,
     pub unsure: u64,
 }
 
-impl Example {
+impl DemoProject {
     /// Without `keep`, the folder is temporary and goes when the example is dropped.
     pub fn unpack(keep: Option<&Path>) -> Result<Self, Error> {
         let example = match keep {
@@ -61,10 +60,10 @@ impl Example {
     }
 
     /// Compares what each recorded run printed with `expected`, the output of `reference.py`.
-    pub fn truth(&self, expected: &str) -> Result<Truth, Error> {
+    pub fn truth(&self, expected: &str) -> Result<TrueVerdicts, Error> {
         let expected: BTreeMap<String, String> = serde_json::from_str(expected)
             .map_err(|cause| Error::in_file(Path::new("reference.py"), cause.to_string()))?;
-        let (store, mut truth) = (Store::open(&self.store())?, Truth::new());
+        let (store, mut truth) = (Store::open(&self.store())?, TrueVerdicts::new());
         for entry in store.entries()? {
             let printed = store.behaviour(&entry)?.stdout;
             let is_right = expected.get(&entry.name).is_some_and(|it| *it == printed.text());
@@ -73,11 +72,15 @@ impl Example {
         Ok(truth)
     }
 
-    pub fn outcome(&self, truth: &Truth, observer: &dyn Observer) -> Result<Outcome, Error> {
+    pub fn outcome(
+        &self,
+        truth: &TrueVerdicts,
+        observer: &dyn Observer,
+    ) -> Result<DemoScore, Error> {
         let oracle = oracle::load(None, &self.store())?;
         let judged =
             judge::stored(&oracle, &Store::open(&self.store())?, &Hints::default(), observer)?;
-        let mut outcome = Outcome::default();
+        let mut outcome = DemoScore::default();
         for run in judged.iter().filter(|run| run.entry.label.any().is_none()) {
             match (truth.get(&run.entry.name), run.verdict()) {
                 (Some(&truth), Some(said)) => outcome.decided.add(truth, said),

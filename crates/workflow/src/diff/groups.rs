@@ -2,19 +2,19 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use runsayer_analysis::Hints;
+use runsayer_analysis::hints::warn_of_idle_patterns;
+use runsayer_analysis::pool::RunPool;
 use runsayer_execute::diff::{Group, Place};
 use runsayer_execute::side_store::VersionRuns;
 use runsayer_job::{Error, Observer};
 use runsayer_learn::{Contrast, Location};
+use runsayer_oracle::Condition;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Units;
 
 use super::Request;
 use super::pools::{self, is_held_out};
-use crate::Hints;
-use crate::explain::Condition;
-use crate::hints::warn_of_idle_patterns;
-use crate::pool::Pool;
 
 /// `shared` are the runs of the `new` store that the base made too. The largest group comes first.
 pub(super) fn find(
@@ -29,19 +29,19 @@ pub(super) fn find(
     }
     let before = pools::before(base, request, observer)?;
     let after = pools::after((new, shared), before.is_some(), changed, request, observer)?;
-    let mut idle = after.gist.idle_patterns.clone();
-    idle.retain(|pattern| before.iter().all(|pool| pool.gist.idle_patterns.contains(pattern)));
+    let mut idle = after.index.idle_patterns.clone();
+    idle.retain(|pattern| before.iter().all(|pool| pool.index.idle_patterns.contains(pattern)));
     warn_of_idle_patterns(&idle, observer);
     let contrasts = contrasts(&after, before.as_ref(), changed, request);
 
-    let conditions = |side: usize, pool: &Pool, hints: &Hints, store| {
+    let conditions = |side: usize, pool: &RunPool, hints: &Hints, store| {
         let literals: Vec<_> = contrasts.iter().flat_map(|it| &it.when[side]).copied().collect();
         pool.conditions(&literals, hints, store).map(Vec::into_iter)
     };
     let mut own = conditions(0, &after, &request.hints, new)?;
     let former = before.map(|pool| conditions(1, &pool, &Hints::default(), &base.store));
     let mut former = former.transpose()?.unwrap_or_default();
-    let units = new.units_by_id(after.gist.reach.units.all().collect())?;
+    let units = new.units_by_id(after.index.coverage.units.all().collect())?;
     let (mut open, mut groups) = (changed.clone(), Vec::new());
     for Contrast { when, rows } in &contrasts {
         let mut names: Vec<_> = rows.iter().map(|&row| after.entries[row].name.clone()).collect();
@@ -71,18 +71,18 @@ fn in_the_base(mut condition: Condition) -> Condition {
 }
 
 fn contrasts(
-    after: &Pool,
-    before: Option<&Pool>,
+    after: &RunPool,
+    before: Option<&RunPool>,
     changed: &BTreeSet<&str>,
     request: &Request,
 ) -> Vec<Contrast> {
-    let names = &after.gist.reach.names;
+    let names = &after.index.coverage.names;
     let former: HashMap<_, _> =
-        before.iter().flat_map(|it| &it.gist.reach.names).zip(0..).collect();
+        before.iter().flat_map(|it| &it.index.coverage.names).zip(0..).collect();
     let rows: Vec<_> = names.iter().map(|name| former.get(name).copied()).collect();
     let studied = (0..names.len()).filter(|&row| !is_held_out(&names[row], request));
     let (yes, no): (Vec<_>, Vec<_>) = studied.partition(|&row| changed.contains(&*names[row]));
-    after.gist.space.contrasts(before.map(|it| (&it.gist.space, &rows[..])), &yes, &no)
+    after.index.space.contrasts(before.map(|it| (&it.index.space, &rows[..])), &yes, &no)
 }
 
 /// Where the site is in `today`'s code.

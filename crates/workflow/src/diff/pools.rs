@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use runsayer_analysis::pool::{RunPool, SAMPLE, shuffle_by_name};
 use runsayer_execute::side_store::VersionRuns;
 use runsayer_job::{Error, Observer};
 use runsayer_learn::Taste;
@@ -12,7 +13,6 @@ use runsayer_store::{Entry, Store};
 use runsayer_trace::{Capture, Digest};
 
 use super::Request;
-use crate::pool::{Pool, SAMPLE, shuffle_by_name};
 
 pub(super) fn is_held_out(name: &str, request: &Request) -> bool {
     let draw = Digest::of_parts([name.as_bytes(), &request.seed.to_le_bytes()]);
@@ -24,14 +24,14 @@ pub(super) fn before(
     base: &VersionRuns,
     request: &Request,
     observer: &dyn Observer,
-) -> Result<Option<Pool>, Error> {
+) -> Result<Option<RunPool>, Error> {
     let capture = capture_of(&base.store, &base.runs)?;
     if capture.black_box {
         return Ok(None);
     }
     let (entries, sample) = sample_first(base.runs.clone(), request, [SAMPLE, 0], |_| false);
     let (choice, hints) = ((sample, Taste::ChangesBefore), request.hints.without_facts());
-    Pool::unlabelled(&base.store, entries, capture, choice, &hints, observer).map(Some)
+    RunPool::unlabelled(&base.store, entries, capture, choice, &hints, observer).map(Some)
 }
 
 pub(super) fn after(
@@ -40,12 +40,12 @@ pub(super) fn after(
     changed: &BTreeSet<&str>,
     request: &Request,
     observer: &dyn Observer,
-) -> Result<Pool, Error> {
+) -> Result<RunPool, Error> {
     let capture = capture_of(store, &entries)?;
     let taste = if is_beside_the_base { Taste::ChangesInBrief } else { Taste::Changes };
     let (entries, sample) =
         sample_first(entries, request, [SAMPLE / 2; 2], |name| changed.contains(name));
-    Pool::unlabelled(store, entries, capture, (sample, taste), &request.hints, observer)
+    RunPool::unlabelled(store, entries, capture, (sample, taste), &request.hints, observer)
 }
 
 fn capture_of(store: &Store, entries: &[Entry]) -> Result<Capture, Error> {

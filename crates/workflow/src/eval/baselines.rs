@@ -10,7 +10,7 @@ use super::split::Split;
 
 /// The setting of the clustering that did best, which only the truth can tell.
 #[derive(Debug)]
-pub struct Clustered {
+pub struct ClusteringScore {
     pub linkage: Linkage,
     /// The number of clusters, as a share of the runs.
     pub share: f64,
@@ -53,7 +53,7 @@ fn flatly(split: &Split, fails: impl Fn(&Example) -> bool) -> Metrics {
 }
 
 /// It takes no label, so it is scored on all of `runs`.
-pub(super) fn clustering(runs: &[Example]) -> Clustered {
+pub(super) fn clustering(runs: &[Example]) -> ClusteringScore {
     let mut numbers = HashMap::new();
     let mut numbered = |(name, &count)| {
         let next = numbers.len();
@@ -68,7 +68,7 @@ pub(super) fn clustering(runs: &[Example]) -> Clustered {
             verdict: Some(verdict(is_odd)),
         };
         let metrics = Metrics::of(&runs.iter().zip(is_odd).map(prediction).collect::<Vec<_>>());
-        Clustered { linkage, share, metrics }
+        ClusteringScore { linkage, share, metrics }
     };
     let all = Clustering::all_of(&counts).into_iter().map(scored);
     all.max_by(|a, b| a.metrics.mcc.total_cmp(&b.metrics.mcc)).expect("there are several settings")

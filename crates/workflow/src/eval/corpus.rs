@@ -2,20 +2,21 @@
 
 use std::collections::BTreeMap;
 
+use runsayer_analysis::Hints;
+use runsayer_analysis::hints::FactReader;
+use runsayer_analysis::learner::Learner;
+use runsayer_analysis::learners::neural;
+use runsayer_analysis::pool::{comparable, shuffle_by_name};
 use runsayer_job::crash::Crash;
 use runsayer_job::each_run::each_run;
 use runsayer_job::{Error, Observer};
 use runsayer_learn::{Facts, Family, Matrix};
 use runsayer_neural::Calls;
-use runsayer_oracle::Landmark;
+use runsayer_oracle::CoveragePoint;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Exit, Outcome, Provenance, Run, SiteKind, Units, Verdict};
 
-use super::{Division, Protocol};
-use crate::Hints;
-use crate::hints::FactReader;
-use crate::learn::{Learner, neural};
-use crate::pool::{comparable, shuffle_by_name};
+use super::{EvaluationProtocol, SplitKind};
 
 /// Labels that were asked for are no fair sample, so at most this share may be missing.
 const MOST_UNLABELLED: f64 = 0.1;
@@ -37,7 +38,7 @@ pub(super) struct Example {
     pub exit: Exit,
     pub crash: Option<u64>,
     pub input_size: usize,
-    pub landmarks: Vec<Landmark>,
+    pub landmarks: Vec<CoveragePoint>,
     pub tree_facts: Facts,
     /// For a mutant's run: where its fault is.
     pub fault: Option<String>,
@@ -49,7 +50,7 @@ pub(super) struct Example {
 impl Corpus {
     pub fn read(
         store: &Store,
-        protocol: &Protocol,
+        protocol: &EvaluationProtocol,
         hints: &Hints,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
@@ -64,7 +65,7 @@ impl Corpus {
             }
         }
         let other = match &protocol.division {
-            Division::Store(path) => Some(Store::open(&Store::locate(path))?),
+            SplitKind::Store(path) => Some(Store::open(&Store::locate(path))?),
             _ => None,
         };
         corpus.add(store, entries, protocol, hints, observer)?;
@@ -99,7 +100,7 @@ impl Corpus {
         &mut self,
         store: &Store,
         entries: Vec<Entry>,
-        protocol: &Protocol,
+        protocol: &EvaluationProtocol,
         hints: &Hints,
         observer: &dyn Observer,
     ) -> Result<(), Error> {
@@ -124,7 +125,7 @@ impl Corpus {
                 exit: entry.exit,
                 crash: Crash::of(run, units).map(|it| it.cause()),
                 input_size: run.input.len(),
-                landmarks: Landmark::all_of(run, &reader.code),
+                landmarks: CoveragePoint::all_of(run, &reader.code),
                 tree_facts: facts.for_tree(&own),
                 fault: entry.label.current().and_then(|label| label.by.clone()),
                 calls: match &protocol.learner {
@@ -143,7 +144,7 @@ impl Corpus {
             }
             None => self.labelled -= 1,
         })?;
-        crate::hints::warn_of_idle_patterns(&reader.idle_patterns(), observer);
+        runsayer_analysis::hints::warn_of_idle_patterns(&reader.idle_patterns(), observer);
         Ok(())
     }
 }

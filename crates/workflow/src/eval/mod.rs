@@ -2,33 +2,31 @@
 
 mod baselines;
 mod corpus;
-mod curves;
 mod protocol;
 mod split;
 mod student;
 mod trial;
 
 use rayon::prelude::*;
+use runsayer_analysis::Hints;
+use runsayer_analysis::curves::{CurvePoint, LearningCurves};
 use runsayer_job::{Error, Observer};
-use runsayer_learn::Prediction;
+use runsayer_learn::{Metrics, Prediction};
 use runsayer_store::Store;
 use runsayer_trace::Verdict;
 
-use crate::Hints;
-pub use baselines::Clustered;
+pub use baselines::ClusteringScore;
 use corpus::Corpus;
-pub use curves::{Curves, Stage};
-pub use protocol::{Division, Protocol};
-pub use runsayer_learn::{Linkage, Metrics};
+pub use protocol::{EvaluationProtocol, SplitKind};
 use split::Split;
-pub use trial::{Point, Scores, Trial};
+pub use trial::{BudgetResult, BudgetScores, SplitResult};
 
 /// Where the curve of precision against recall is read.
 const THRESHOLDS: [f64; 13] = [0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99];
 
 #[derive(Debug)]
 pub struct Evaluation {
-    pub protocol: Protocol,
+    pub protocol: EvaluationProtocol,
     /// The runs that were used.
     pub runs: usize,
     pub failing: usize,
@@ -36,27 +34,49 @@ pub struct Evaluation {
     pub labelled: usize,
     /// Those without a verdict.
     pub left_out: usize,
-    pub trials: Vec<Trial>,
-    pub clustered: Option<Clustered>,
+    pub trials: Vec<SplitResult>,
+    pub clustered: Option<ClusteringScore>,
 }
 
 impl Evaluation {
     /// Each split's result for the budget at this position.
-    pub fn points(&self, budget: usize) -> impl Iterator<Item = &Point> {
+    pub fn points(&self, budget: usize) -> impl Iterator<Item = &BudgetResult> {
         self.trials.iter().map(move |trial| &trial.points[budget])
     }
 
-    pub fn mean(&self, budget: usize) -> Scores {
-        let mean = |of: &dyn Fn(&Scores) -> Metrics| {
+    pub fn mean(&self, budget: usize) -> BudgetScores {
+        let mean = |of: &dyn Fn(&BudgetScores) -> Metrics| {
             Metrics::mean(&self.points(budget).map(|point| of(&point.scores)).collect::<Vec<_>>())
         };
         let parts = self.trials[0].points[budget].scores.without.iter().enumerate();
-        Scores {
+        BudgetScores {
             learner: mean(&|it| it.learner),
             tree: mean(&|it| it.tree),
             crashed: mean(&|it| it.crashed),
             input_size: mean(&|it| it.input_size),
             without: parts.map(|(at, &(part, _))| (part, mean(&|it| it.without[at].1))).collect(),
+        }
+    }
+
+    fn curves(&self) -> LearningCurves {
+        let point = |(budget, &labels): (usize, &usize)| {
+            let (mean, curve) = (self.mean(budget), self.curve(budget).into_iter());
+            let thresholds = curve
+                .filter(|(_, metrics)| metrics.recall > 0.0)
+                .map(|(threshold, metrics)| [threshold, metrics.recall, metrics.precision]);
+            CurvePoint {
+                labels,
+                learner: mean.learner.mcc,
+                tree: mean.tree.mcc,
+                crashed: mean.crashed.mcc,
+                input_size: mean.input_size.mcc,
+                thresholds: thresholds.collect(),
+            }
+        };
+        LearningCurves {
+            learner: self.protocol.learner.name().into(),
+            splits: self.protocol.splits,
+            stages: self.protocol.budgets.iter().enumerate().map(point).collect(),
         }
     }
 
@@ -70,7 +90,7 @@ impl Evaluation {
 
 pub fn evaluate(
     store: &Store,
-    mut protocol: Protocol,
+    mut protocol: EvaluationProtocol,
     hints: &Hints,
     observer: &dyn Observer,
 ) -> Result<Evaluation, Error> {
@@ -86,7 +106,8 @@ pub fn evaluate(
     let mut trials = Vec::new();
     // A thread that waits within one split must not take up many others, and their memory.
     for splits in splits.chunks(rayon::current_num_threads()) {
-        let trial = |split| Trial::of(split, &protocol, observer).inspect(|_| observer.advance());
+        let trial =
+            |split| SplitResult::of(split, &protocol, observer).inspect(|_| observer.advance());
         trials.extend(splits.par_iter().map(trial).collect::<Result<Vec<_>, _>>()?);
     }
     protocol.budgets = splits[0].budgets.clone();
@@ -99,6 +120,9 @@ pub fn evaluate(
         clustered: protocol.clustering.then(|| baselines::clustering(corpus.scored())),
         protocol,
     };
-    Curves::keep(&evaluation, store)?;
+    // An experiment with false labels says nothing of this store's oracle.
+    if evaluation.protocol.wrong_labels == 0 && !evaluation.protocol.shuffle_labels {
+        evaluation.curves().keep(store)?;
+    }
     Ok(evaluation)
 }

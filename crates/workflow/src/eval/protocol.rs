@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
+use runsayer_analysis::learner::Learner;
 use runsayer_job::Error;
 
-use crate::learn::Learner;
-
 #[derive(Clone, Debug)]
-pub struct Protocol {
+pub struct EvaluationProtocol {
     pub learner: Learner,
-    pub division: Division,
+    pub division: SplitKind,
     pub splits: usize,
     /// Numbers of labels, each at least 2. With shares, those of the first split.
     pub budgets: Vec<usize>,
@@ -38,7 +37,7 @@ pub struct Protocol {
 
 /// What keeps the runs that are scored apart from those that are learned from.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Division {
+pub enum SplitKind {
     Runs,
     /// No line has seeded faults on both sides.
     Mutants,
@@ -46,7 +45,7 @@ pub enum Division {
     Store(PathBuf),
 }
 
-impl Protocol {
+impl EvaluationProtocol {
     pub(super) const MOST_RUNS: usize = 10_000;
 
     pub(super) fn check(&self) -> Result<(), Error> {
@@ -63,7 +62,7 @@ impl Protocol {
             _ if has_budgets && self.wrong_labels > self.budgets[self.budgets.len() - 1] - 2 => {
                 "the first two labels are always right, so give fewer --wrong-labels or a larger budget"
             }
-            _ if self.division == Division::Runs && self.shares.iter().any(|&it| it > 0.9) => {
+            _ if self.division == SplitKind::Runs && self.shares.iter().any(|&it| it > 0.9) => {
                 "a share above 90% leaves too few runs to score; lower it, or add --test-on STORE"
             }
             _ if self.stopping && self.learner != Learner::Rules => {

@@ -7,7 +7,7 @@ use runsayer_learn::{Label, Prediction, Random, Space};
 use runsayer_trace::Verdict;
 
 use super::corpus::{Corpus, Example};
-use super::{Division, Protocol};
+use super::{EvaluationProtocol, SplitKind};
 
 const VERDICTS: [Verdict; 2] = [Verdict::Fail, Verdict::Pass];
 
@@ -27,17 +27,21 @@ pub(super) struct Split<'c> {
 }
 
 impl<'c> Split<'c> {
-    pub fn new(corpus: &'c Corpus, protocol: &Protocol, number: u64) -> Result<Self, Error> {
+    pub fn new(
+        corpus: &'c Corpus,
+        protocol: &EvaluationProtocol,
+        number: u64,
+    ) -> Result<Self, Error> {
         let mut random = Random::new(protocol.seed, number);
         let (mut pool, test) = match protocol.division {
-            Division::Runs => by_run(corpus, protocol, &mut random),
-            Division::Mutants => by_mutant(corpus, &mut random)?,
-            Division::Store(_) => (0..corpus.runs.len()).partition(|&run| run < corpus.own),
+            SplitKind::Runs => by_run(corpus, protocol, &mut random),
+            SplitKind::Mutants => by_mutant(corpus, &mut random)?,
+            SplitKind::Store(_) => (0..corpus.runs.len()).partition(|&run| run < corpus.own),
         };
         random.shuffle(&mut pool);
         let mut budgets = protocol.budgets.clone();
         if !protocol.shares.is_empty() {
-            let whole = if protocol.division == Division::Runs { corpus.own } else { pool.len() };
+            let whole = if protocol.division == SplitKind::Runs { corpus.own } else { pool.len() };
             budgets = protocol.shares.iter().map(|&it| part(it, whole).max(2)).collect();
             pool = stratified(corpus, &pool);
         }
@@ -105,7 +109,11 @@ fn part(share: f64, whole: usize) -> usize {
 }
 
 /// Random labels for a share leave all other runs to be tested. Questions need a pool to be picked from.
-fn by_run(corpus: &Corpus, protocol: &Protocol, random: &mut Random) -> (Vec<usize>, Vec<usize>) {
+fn by_run(
+    corpus: &Corpus,
+    protocol: &EvaluationProtocol,
+    random: &mut Random,
+) -> (Vec<usize>, Vec<usize>) {
     let share = protocol.shares.last().map(|&it| if protocol.asks { it.max(0.5) } else { it });
     let (mut pool, mut test) = (Vec::new(), Vec::new());
     for verdict in VERDICTS {

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use runsayer_analysis::pool::ReplayCache;
 use runsayer_learn::{FactId, Label, Literal, Posterior, Prediction, Progress, Space, State};
-use runsayer_oracle::{Census, Familiar, RuleModel};
+use runsayer_oracle::{KnownCoverage, PoolCounts, RuleModel};
 use runsayer_trace::Verdict;
 
 use super::split::Split;
-use crate::pool::Replays;
 
 /// Each call's `labels` must begin with those of the calls before it.
 pub(super) struct Student<'s> {
@@ -15,12 +15,12 @@ pub(super) struct Student<'s> {
     space: &'s Space,
     seed: u64,
     latest: Option<(usize, Posterior<'s>)>,
-    replays: Replays,
+    replays: ReplayCache,
 }
 
 impl<'s> Student<'s> {
     pub fn new(split: &'s Split, space: &'s Space, seed: u64) -> Self {
-        Self { split, space, seed, latest: None, replays: Replays::default() }
+        Self { split, space, seed, latest: None, replays: ReplayCache::default() }
     }
 
     fn posterior(&mut self, labels: &[Label]) -> &Posterior<'s> {
@@ -71,14 +71,14 @@ impl<'s> Student<'s> {
         let pool = (0..split.pool.len()).map(|row| split.example(row));
         let count = |verdict| labels.iter().filter(|it| it.verdict == verdict).count() as u32;
         RuleModel {
-            pool: Census {
+            pool: PoolCounts {
                 runs: split.pool.len() as u32,
                 failing: count(Verdict::Fail),
                 passing: count(Verdict::Pass),
                 explained: self.state(labels) != State::Unexplained,
             },
             rules: self.posterior(labels).rules(),
-            familiar: Familiar::new(
+            familiar: KnownCoverage::new(
                 labelled().map(|run| run.exit),
                 labelled().flat_map(|run| &run.landmarks).copied(),
                 pool.flat_map(|run| &run.landmarks).copied(),

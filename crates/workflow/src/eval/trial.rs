@@ -2,36 +2,38 @@
 
 use std::sync::atomic::Ordering;
 
+use runsayer_analysis::learner::Learner;
+use runsayer_analysis::learners::neural;
 use runsayer_job::{Error, Observer};
 use runsayer_learn::{Label, Metrics, Norms, Prediction, State};
+use runsayer_neural::{Part, Schedule, Settings};
 use runsayer_oracle::NoveltyModel;
 use runsayer_trace::Verdict;
 
 use super::split::Split;
 use super::student::Student;
-use super::{Protocol, baselines};
-use crate::learn::{Learner, Part, Schedule, Settings, neural};
+use super::{EvaluationProtocol, baselines};
 
 #[derive(Debug, Default)]
-pub struct Trial {
+pub struct SplitResult {
     /// One for each budget.
-    pub points: Vec<Point>,
+    pub points: Vec<BudgetResult>,
     /// When the labels were first called enough: how many they were, and the MCC then.
     pub stop: Option<(usize, f64)>,
 }
 
 #[derive(Debug)]
-pub struct Point {
+pub struct BudgetResult {
     /// Fewer than the budget when the pool ran out.
     pub labels: usize,
     /// Only rules have one.
     pub state: Option<State>,
-    pub scores: Scores,
+    pub scores: BudgetScores,
     pub(super) predictions: Vec<Prediction>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Scores {
+pub struct BudgetScores {
     pub learner: Metrics,
     /// The baselines, which get random labels.
     pub tree: Metrics,
@@ -41,10 +43,10 @@ pub struct Scores {
     pub without: Vec<(Part, Metrics)>,
 }
 
-impl Trial {
+impl SplitResult {
     pub(super) fn of(
         split: &Split,
-        protocol: &Protocol,
+        protocol: &EvaluationProtocol,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
         let most = split.most_labels();
@@ -73,14 +75,14 @@ impl Trial {
                     Some(student) => (Some(student.state(&labels)), student.predictions(&labels)),
                     None => (None, predictions(split, &labels, protocol, observer)?),
                 };
-                let scores = Scores {
+                let scores = BudgetScores {
                     learner: Metrics::at(protocol.threshold(), &predictions),
                     tree: Metrics::of(&baselines::tree(split, &random[..count], protocol.seed)),
                     crashed: baselines::crashed(split),
                     input_size: baselines::input_size(split, &random[..count]),
                     without: ablations(split, &labels, protocol, observer)?,
                 };
-                trial.points.push(Point { labels: count, state, scores, predictions });
+                trial.points.push(BudgetResult { labels: count, state, scores, predictions });
             }
         }
         Ok(trial)
@@ -91,7 +93,7 @@ impl Trial {
 fn predictions(
     split: &Split,
     labels: &[Label],
-    protocol: &Protocol,
+    protocol: &EvaluationProtocol,
     observer: &dyn Observer,
 ) -> Result<Vec<Prediction>, Error> {
     match &protocol.learner {
@@ -106,7 +108,7 @@ fn predictions(
 fn ablations(
     split: &Split,
     labels: &[Label],
-    protocol: &Protocol,
+    protocol: &EvaluationProtocol,
     observer: &dyn Observer,
 ) -> Result<Vec<(Part, Metrics)>, Error> {
     let (Learner::Neural(settings, schedule), true) = (&protocol.learner, protocol.ablation) else {

@@ -1,0 +1,98 @@
+//! Every run of a store, in its group, with the start of its input and output.
+
+use runsayer_edits::distance;
+use runsayer_job::runs::RunDetails;
+use runsayer_job::{Error, Observer};
+use runsayer_learn::Sketch;
+use runsayer_store::{Entry, Store};
+use runsayer_trace::Units;
+
+use crate::Hints;
+use crate::pool::RunPool;
+use crate::triage::{Triage, of_pool};
+
+const GLIMPSE_BYTES: usize = 240;
+/// Of so many runs that did most nearly the same, the nearest is the one whose input is most alike.
+const SHORTLIST: usize = 12;
+
+/// A run is known by its position in the triage.
+pub struct RunCatalog {
+    pub triage: Triage,
+    pub previews: Vec<RunPreview>,
+    /// In the pool. A run that could not be read with the others has none.
+    pub rows: Vec<Option<usize>>,
+    /// By row of the pool.
+    sketches: Vec<Sketch>,
+    units: Units,
+}
+
+#[derive(Default)]
+pub struct RunPreview {
+    pub input: Vec<u8>,
+    pub output: Vec<u8>,
+}
+
+impl RunPreview {
+    /// That of a damaged run is empty.
+    pub fn all<'e>(
+        entries: impl ExactSizeIterator<Item = &'e Entry>,
+        store: &Store,
+        observer: &dyn Observer,
+    ) -> Vec<Self> {
+        let start = |bytes: &[u8]| bytes[..bytes.len().min(GLIMPSE_BYTES)].to_vec();
+        let of = |entry| {
+            Some(Self {
+                input: start(&store.input(entry).ok()?),
+                output: start(&store.behaviour(entry).ok()?.output().start),
+            })
+        };
+        observer.start("listing runs", Some(entries.len()));
+        entries.inspect(|_| observer.advance()).map(|entry| of(entry).unwrap_or_default()).collect()
+    }
+}
+
+impl RunCatalog {
+    pub fn new(
+        pool: &RunPool,
+        all: Vec<Entry>,
+        store: &Store,
+        (hints, seed): (&Hints, u64),
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let (units, rows) = (store.units(&all)?, pool.rows());
+        let triage = of_pool(pool, all, store, hints, seed)?;
+        let entries = || triage.runs.iter().map(|(entry, _)| entry);
+        let rows = entries().map(|entry| rows.get(entry.name.as_str()).copied()).collect();
+        Ok(Self {
+            previews: RunPreview::all(entries(), store, observer),
+            rows,
+            sketches: pool.index.space.sketches(),
+            units,
+            triage,
+        })
+    }
+
+    pub fn entry(&self, run: usize) -> &Entry {
+        &self.triage.runs[run].0
+    }
+
+    pub fn details(&self, run: usize, store: &Store) -> Result<RunDetails, Error> {
+        RunDetails::of(self.entry(run).clone(), store, self.units.clone())
+    }
+
+    /// The one of `others` that is most like the run.
+    pub fn nearest(&self, run: usize, others: &[usize]) -> Option<usize> {
+        let own = &self.sketches[self.rows[run]?];
+        let apart = |&other: &usize| Some((own.distance(&self.sketches[self.rows[other]?]), other));
+        let mut near: Vec<_> =
+            others.iter().filter(|&&other| other != run).filter_map(apart).collect();
+        if near.len() > SHORTLIST {
+            near.select_nth_unstable(SHORTLIST);
+            near.truncate(SHORTLIST);
+        }
+        let input = |run: usize| &self.previews[run].input;
+        near.into_iter()
+            .min_by_key(|&(facts, other)| (distance(input(run), input(other)), facts, other))
+            .map(|it| it.1)
+    }
+}

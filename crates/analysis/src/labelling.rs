@@ -1,0 +1,119 @@
+//! How far a store's labels have got, and which run to ask about next.
+
+use runsayer_job::{Error, crash};
+use runsayer_learn::{Confusion, Label, Progress, Question, Reason, State};
+use runsayer_store::{Entry, Origin, Store};
+use runsayer_trace::{Behaviour, Exit, Verdict};
+
+use crate::pool::{ReplayCache, RunPool};
+
+/// This many of the last answers are reported apart, as the ones that say most about the oracle.
+const RECENT: usize = 5;
+
+const MOST_FORECASTS: usize = 200;
+
+#[derive(Debug)]
+pub struct LabelAssessment {
+    pub state: State,
+    /// See [`Progress::is_tested`].
+    pub is_tested: bool,
+    /// How each answer was predicted from the labels before it.
+    pub foreseen: Confusion,
+    pub recently_foreseen: Confusion,
+    /// The F1 that the rules expect of their own verdicts.
+    pub expected_f1: f64,
+    /// The runs whose labels most rules go against, the most doubtful first.
+    pub doubted: Vec<Entry>,
+    /// How many runs could still be labelled.
+    pub open: usize,
+}
+
+impl LabelAssessment {
+    /// Whether more labels are needed, and can be had.
+    pub fn wants_labels(&self) -> bool {
+        self.state != State::Enough && self.open > 0
+    }
+
+    pub fn new(pool: &RunPool, progress: &Progress) -> Self {
+        // Rules that explain nothing are no ground for doubting a label.
+        let has_rules = matches!(progress.state, State::Learning | State::Enough);
+        let doubted = progress.doubted.iter().filter(|_| has_rules).map(|it| &pool.entries[it.row]);
+        // A mutant's label is measured, and nobody's slip.
+        let doubted =
+            doubted.filter(|it| it.label.current().is_none_or(|it| it.origin != Origin::Mutant));
+        Self {
+            state: progress.state,
+            is_tested: progress.is_tested,
+            foreseen: progress.foreseen(usize::MAX),
+            recently_foreseen: progress.foreseen(RECENT),
+            expected_f1: progress.expected_f1,
+            doubted: doubted.cloned().collect(),
+            open: pool.open().len(),
+        }
+    }
+}
+
+/// How the rules came on, label by label.
+#[derive(Debug, Default)]
+pub struct LearningHistory {
+    pub forecasts: Vec<LabelForecast>,
+    /// For some numbers of labels: the share of the runs whose verdict those settled.
+    pub decided: Vec<(usize, f64)>,
+}
+
+/// What earlier labels said of a run that was labelled next.
+#[derive(Debug)]
+pub struct LabelForecast {
+    /// Of its label, counted from 1.
+    pub number: usize,
+    pub run: String,
+    pub verdict: Verdict,
+    pub p_fail: f64,
+}
+
+impl LearningHistory {
+    pub fn new(pool: &RunPool, progress: &Progress, replays: &ReplayCache) -> Self {
+        let first = pool.labels.len() - progress.predictions.len() + 1;
+        let forecast = |(number, (label, p_fail)): (usize, &(Label, f64))| LabelForecast {
+            number,
+            run: pool.entries[label.row].name.clone(),
+            verdict: label.verdict,
+            p_fail: *p_fail,
+        };
+        let every = progress.predictions.len().div_ceil(MOST_FORECASTS).max(1);
+        Self {
+            forecasts: (first..).zip(&progress.predictions).step_by(every).map(forecast).collect(),
+            // One-sided labels settle nothing, however sure the rules sound.
+            decided: replays
+                .decided()
+                .filter(|it| progress.state != State::OneSided && it.0 + 1 >= first)
+                .collect(),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct SuggestedRun {
+    pub entry: Entry,
+    pub reason: Reason,
+    pub p_fail: f64,
+    pub input: Vec<u8>,
+    pub behaviour: Behaviour,
+    /// The last thing on its stderr, if it crashed.
+    pub complaint: Option<String>,
+}
+
+impl SuggestedRun {
+    pub fn new(question: Question, pool: &RunPool, store: &Store) -> Result<Self, Error> {
+        Self::about(pool.entries[question.row].clone(), question, store)
+    }
+
+    pub fn about(entry: Entry, question: Question, store: &Store) -> Result<Self, Error> {
+        let Question { p_fail, reason, .. } = question;
+        let (input, behaviour) = (store.input(&entry)?, store.behaviour(&entry)?);
+        let has_crashed = matches!(entry.exit, Exit::Code(1..) | Exit::Signal(_) | Exit::TimedOut);
+        let stderr = has_crashed.then(|| store.stderr(&entry)).transpose()?;
+        let complaint = stderr.as_ref().and_then(crash::complaint);
+        Ok(Self { entry, reason, p_fail, input, behaviour, complaint })
+    }
+}

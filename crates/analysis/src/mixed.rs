@@ -1,0 +1,271 @@
+//! The tests and cases whose runs do not all end alike: flaky ones, and properties that fail.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use runsayer_job::each_run::each_run;
+use runsayer_job::{Error, Observer};
+use runsayer_learn::{
+    Description, Divergence, Facts, Family, Label, Literal, Location, Matrix, Posterior, Space,
+    describe, separators,
+};
+use runsayer_oracle::{Condition, DescribedRule};
+use runsayer_store::{Entry, Store};
+use runsayer_trace::{Exit, Repetition, Run, Units, Verdict};
+
+use crate::Hints;
+use crate::hints::FactReader;
+
+/// No more runs of each verdict are read.
+const MOST_RUNS: usize = 100;
+/// A rule about an example's arguments must say which.
+const ANY_ARGUMENT: &str = "a value of `input`";
+
+/// A name that has failing and passing runs, or any failing example.
+#[derive(Debug)]
+pub struct MixedRuns {
+    pub name: String,
+    kind: Repetition,
+    runs: Vec<(Entry, Verdict)>,
+}
+
+#[derive(Debug)]
+pub struct MixedTest {
+    pub name: String,
+    /// The names of its runs.
+    pub failing: Vec<String>,
+    pub passing: Vec<String>,
+    /// How many of each were read.
+    pub read: [usize; 2],
+    pub contrast: MixedCause,
+}
+
+#[derive(Debug)]
+pub enum MixedCause {
+    Attempts(Flakiness),
+    Examples(PropertyFailure),
+}
+
+/// `entries` are sorted by name, and so is the result.
+pub fn mixed_tests(entries: &[Entry]) -> Vec<MixedRuns> {
+    let mut families = BTreeMap::<&str, (Repetition, Vec<&Entry>)>::new();
+    for (entry, (kind, original)) in
+        entries.iter().filter_map(|it| Some((it, it.repeats(entries)?)))
+    {
+        let family = families.entry(&original.name).or_insert_with(|| (kind, vec![original]));
+        family.1.push(entry);
+        if kind == Repetition::Example {
+            family.0 = kind;
+        }
+    }
+    // An attempt that has no label still fails if it crashes where another does not.
+    let by_exit = |entry: &Entry| match entry.exit {
+        Exit::Interrupted | Exit::Test(runsayer_trace::TestOutcome::Skipped) => None,
+        _ if entry.label.current().is_some() => None,
+        exit => Some(if exit.is_crash() { Verdict::Fail } else { Verdict::Pass }),
+    };
+    let judged = |entry: &Entry| Some((entry.clone(), entry.verdict().or_else(|| by_exit(entry))?));
+    let mixed = families.into_iter().map(|(name, (kind, runs))| MixedRuns {
+        name: name.to_owned(),
+        kind,
+        runs: runs.into_iter().filter_map(judged).collect(),
+    });
+    let has = |it: &MixedRuns, verdict| it.runs.iter().any(|run| run.1 == verdict);
+    let is_mixed = |it: &MixedRuns| {
+        has(it, Verdict::Fail) && (it.kind == Repetition::Example || has(it, Verdict::Pass))
+    };
+    mixed.filter(is_mixed).collect()
+}
+
+impl MixedRuns {
+    pub fn has_run(&self, name: &str) -> bool {
+        self.runs.iter().any(|(entry, _)| entry.name == name)
+    }
+
+    pub fn is_flaky(&self) -> bool {
+        self.kind == Repetition::Attempt
+    }
+
+    pub fn explain(
+        &self,
+        store: &Store,
+        hints: &Hints,
+        observer: &dyn Observer,
+    ) -> Result<MixedTest, Error> {
+        let with = |verdict| self.runs.iter().filter(move |run| run.1 == verdict).map(|run| &run.0);
+        let [failing, passing] = [Verdict::Fail, Verdict::Pass].map(with);
+        let first = failing.clone().take(MOST_RUNS).chain(passing.clone().take(MOST_RUNS));
+        let entries: Vec<_> = first.cloned().collect();
+        let failures = failing.clone().count().min(MOST_RUNS);
+        let mut reader = FactReader::new(store, &entries, hints, observer)?;
+        if self.kind == Repetition::Example {
+            reader.ignore(ANY_ARGUMENT);
+        }
+        let mut sample =
+            Sample { runs: Vec::new(), verdicts: Vec::new(), facts: Vec::new(), reader: &reader };
+        let read =
+            |entry: &Entry, run: &Run| Ok((run.clone(), reader.read(entry, run, Family::all())?));
+        let mut verdicts =
+            (0..).map(|at| if at < failures { Verdict::Fail } else { Verdict::Pass });
+        observer.start("reading runs", Some(entries.len()));
+        each_run(store, &entries, reader.code.units(), observer, read, |_, read| {
+            if let (Some(verdict), Some((run, facts))) = (verdicts.next(), read) {
+                sample.runs.push(run);
+                sample.verdicts.push(verdict);
+                sample.facts.push(facts);
+            }
+        })?;
+        Ok(MixedTest {
+            name: self.name.clone(),
+            failing: failing.map(|entry| entry.name.clone()).collect(),
+            passing: passing.map(|entry| entry.name.clone()).collect(),
+            read: [Verdict::Fail, Verdict::Pass].map(|it| sample.with(it).count()),
+            contrast: match self.kind {
+                Repetition::Attempt => MixedCause::Attempts(Flakiness::of(&sample)),
+                Repetition::Example => MixedCause::Examples(PropertyFailure::of(&sample)),
+            },
+        })
+    }
+}
+
+/// The runs of one test, the failing ones first.
+pub struct Sample<'s> {
+    pub runs: Vec<Run>,
+    pub verdicts: Vec<Verdict>,
+    facts: Vec<Facts>,
+    pub reader: &'s FactReader<'s>,
+}
+
+impl Sample<'_> {
+    pub fn with(&self, verdict: Verdict) -> impl Iterator<Item = &Run> {
+        self.runs.iter().zip(&self.verdicts).filter(move |it| *it.1 == verdict).map(|it| it.0)
+    }
+
+    pub fn matrix(&self, chosen: fn(Facts) -> Facts) -> Matrix {
+        let mut matrix = Matrix::default();
+        self.facts.iter().for_each(|facts| matrix.push(&chosen(facts.clone())));
+        matrix
+    }
+
+    /// One for each literal, in order. The examples come from a failing run, if one has the fact.
+    pub fn conditions(&self, literals: &[Literal]) -> Vec<Option<Condition>> {
+        let mut described = BTreeMap::<_, Description>::new();
+        for (run, facts) in self.runs.iter().zip(&self.facts) {
+            let has = |fact| facts.holds(fact) || facts.measure(fact).is_some();
+            let wanted = literals.iter().map(|it| it.fact).filter(|it| !described.contains_key(it));
+            let wanted: Vec<_> = wanted.filter(|&fact| has(fact)).collect();
+            let found = describe(run, &self.reader.code, &wanted);
+            described.extend(found.into_iter().map(|it| (it.key.id(), it)));
+        }
+        literals.iter().map(|it| Some(Condition::described(it, described.get(&it.fact)?))).collect()
+    }
+}
+
+const MOST_DIFFERENCES: usize = 3;
+/// The clearest facts are put in words, and the failing attempt is held against a few passing ones.
+const MOST_FACTS: usize = 4000;
+const MOST_COMPARED: usize = 8;
+/// With fewer ways to pick the failing attempts among all, some fact will fit them by chance.
+const FEWEST_WAYS: f64 = 1000.0;
+
+#[derive(Debug)]
+pub struct Flakiness {
+    /// Each on a line of its own, in the order in which they showed. The first is nearest the cause.
+    pub differences: Vec<AttemptDifference>,
+    pub may_be_chance: bool,
+}
+
+#[derive(Debug)]
+pub struct AttemptDifference {
+    pub condition: Condition,
+    /// The attempts that it holds in.
+    pub failing: usize,
+    pub passing: usize,
+    /// How many threads came to its place in a failing attempt.
+    pub threads: usize,
+}
+
+impl Flakiness {
+    pub fn of(sample: &Sample) -> Self {
+        let (units, failures) = (sample.reader.code.units(), sample.with(Verdict::Fail).count());
+        let ways: f64 =
+            (0..failures).map(|it| (sample.runs.len() - it) as f64 / (it + 1) as f64).product();
+        let mut flakiness = Self { differences: Vec::new(), may_be_chance: ways < FEWEST_WAYS };
+        let Some(failing) = sample.with(Verdict::Fail).next() else { return flakiness };
+        let passing: Vec<_> = sample.with(Verdict::Pass).take(MOST_COMPARED).collect();
+        let divergence = Divergence::new(failing, &passing, units);
+
+        let mut found = separators(&sample.matrix(Facts::about_the_code), &sample.verdicts);
+        found.truncate(MOST_FACTS);
+        let conditions = sample.conditions(&Vec::from_iter(found.iter().map(|it| it.literal)));
+        let mut found: Vec<_> =
+            found.into_iter().zip(conditions).filter_map(|it| Some((it.0, it.1?))).collect();
+        found.sort_by_cached_key(|(_, it)| divergence.of(&it.sites).unwrap_or(usize::MAX));
+
+        let line = |it: &Condition| it.sites.last().map(|site| (site.path.clone(), site.line));
+        let mut lines = BTreeSet::new();
+        for wanted in found.iter().map(|it| line(&it.1)).filter(|it| lines.insert(it.clone())) {
+            let there = found.iter().filter(|it| line(&it.1) == wanted).rev();
+            let clearest = there.max_by(|a, b| a.0.clarity.total_cmp(&b.0.clarity));
+            flakiness.differences.extend(clearest.map(|(separator, condition)| {
+                AttemptDifference {
+                    condition: condition.clone(),
+                    failing: separator.failing,
+                    passing: separator.passing,
+                    threads: condition
+                        .sites
+                        .last()
+                        .map_or(0, |site| threads_at(site, failing, units)),
+                }
+            }));
+            if flakiness.differences.len() == MOST_DIFFERENCES {
+                break;
+            }
+        }
+        flakiness
+    }
+}
+
+fn threads_at(site: &Location, run: &Run, units: &Units) -> usize {
+    let (trace, key) = (&run.trace, site.key());
+    let at = trace.summaries.iter().position(|summary| units.key(summary.site) == key);
+    let there = trace.events.iter().filter(|event| Some(event.site.0 as usize) == at);
+    BTreeSet::from_iter(there.filter_map(|event| Some(trace.frame(event.frame?).thread))).len()
+}
+
+#[derive(Debug)]
+pub struct PropertyFailure {
+    /// Each is None when no rule fits better than chance.
+    pub of_the_input: Option<DescribedRule>,
+    pub of_the_code: Option<DescribedRule>,
+    /// The arguments of the smallest example that fails.
+    pub smallest: Option<Vec<u8>>,
+}
+
+impl PropertyFailure {
+    pub fn of(sample: &Sample) -> Self {
+        let inputs = sample.with(Verdict::Fail).map(|run| &run.input);
+        Self {
+            of_the_input: rule(sample, Facts::about_the_input),
+            of_the_code: rule(sample, Facts::about_the_code),
+            smallest: inputs.min_by_key(|input| input.len()).cloned(),
+        }
+    }
+}
+
+fn rule(sample: &Sample, chosen: fn(Facts) -> Facts) -> Option<DescribedRule> {
+    sample.with(Verdict::Pass).next()?;
+    let space = Space::new(&sample.matrix(chosen), &Vec::from_iter(0..sample.runs.len()));
+    let labels = sample.verdicts.iter().enumerate().map(|(row, &verdict)| Label { row, verdict });
+    let best = Posterior::new(&space, &Vec::from_iter(labels), 0).rules().0.swap_remove(0);
+    let [failing, passing] =
+        [Verdict::Fail, Verdict::Pass].map(|it| sample.with(it).count() as f64);
+    let lead = f64::from(best.failing) / failing - f64::from(best.passing) / passing;
+    let terms = best.terms.iter().map(|term| sample.conditions(term).into_iter().collect());
+    let terms = terms.collect::<Option<_>>().filter(|_| lead > 0.5)?;
+    Some(DescribedRule {
+        terms,
+        failing: best.failing,
+        passing: best.passing,
+        covered: best.covered,
+    })
+}

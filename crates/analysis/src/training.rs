@@ -1,0 +1,167 @@
+//! The record that an oracle keeps of its learning, and how that compares with a store today.
+
+use std::path::Path;
+
+use runsayer_job::{Error, Observer, Warning};
+use runsayer_learn::{State, UserFact};
+use runsayer_oracle::{Model, Oracle, TrainingRecord};
+use runsayer_store::{Entry, Origin, Store};
+use runsayer_trace::Digest;
+
+use crate::learner::{LearnedOracle, Learner, Validation, unusable};
+use crate::learners::{neural, novelty, rules, tree};
+use crate::{Hints, judge, oracle};
+
+/// `entries` are all the store's.
+pub fn record(
+    learned: &LearnedOracle,
+    weakness: Option<&Warning>,
+    entries: &[Entry],
+    hints: &Hints,
+) -> TrainingRecord {
+    let mut labels = entries.iter().filter_map(|entry| entry.label.current());
+    let mut training = TrainingRecord {
+        failing: learned.failing,
+        passing: learned.passing,
+        labels: digest_of_labels(entries),
+        of_mutants: labels.any(|label| label.origin == Origin::Mutant),
+        hints: options(hints),
+        warning: weakness.map(|warning| [warning.slug().to_owned(), warning.to_string()]),
+        ..TrainingRecord::default()
+    };
+    match &learned.check {
+        Validation::Replayed(assessment) => {
+            training.enough_labels = Some(assessment.state == State::Enough);
+            training.expected_f1 = Some((assessment.expected_f1 * 100.0).floor() / 100.0);
+            training.held_out = Some([assessment.foreseen.right(), assessment.foreseen.total()]);
+        }
+        Validation::CrossValidated(score) => {
+            training.held_out = score.map(|score| [score.right(), score.total()]);
+        }
+        Validation::Calibrated { flagged } => {
+            let cleared = learned.passing.saturating_sub(*flagged);
+            training.held_out = Some([cleared as u64, learned.passing as u64]);
+        }
+        Validation::Trained(_) => {}
+    }
+    training
+}
+
+/// It is the same in every store that has these labels. `entries` are sorted by name.
+pub fn digest_of_labels(entries: &[Entry]) -> String {
+    let labels =
+        entries.iter().filter_map(|entry| Some(format!("{:?} {}", entry.verdict()?, entry.name)));
+    format!("{:016x}", Digest::of_parts(labels).0)
+}
+
+/// The hints that the oracle was learned with, and that are not among `hints`.
+pub fn missing_hints(oracle: &Oracle, hints: &Hints) -> Vec<String> {
+    // Without a record, only the facts that it asks about are known.
+    let used = |model: &Model| {
+        let keys = model.facts().into_iter().map(|fact| &oracle.description(fact).key);
+        keys.filter_map(|key| Some(fact_option(&UserFact::from_key(key)?.ok()?))).collect()
+    };
+    let mut missing: Vec<String> =
+        oracle.training().map_or_else(|| used(oracle.model()), |training| training.hints.clone());
+    let given = options(hints);
+    missing.retain(|hint| !given.contains(hint));
+    missing
+}
+
+fn options(hints: &Hints) -> Vec<String> {
+    let veto = hints.veto();
+    let ignored =
+        veto.patterns().map(|pattern| format!("--ignore {}", shell_words::quote(pattern)));
+    ignored.chain(hints.facts().map(fact_option)).collect()
+}
+
+fn fact_option(fact: &UserFact) -> String {
+    match fact {
+        // A command line may hold a secret.
+        UserFact::Command(command) => {
+            format!("--fact command:… (digest {:016x})", Digest::of(command.as_bytes()).0)
+        }
+        _ => format!("--fact {}", shell_words::quote(&fact.to_string())),
+    }
+}
+
+#[derive(Debug)]
+pub struct OracleUpdate {
+    /// None if neither the store nor a file was to get rules.
+    pub learned: Option<LearnedOracle>,
+    /// Why the store's oracle is as it was.
+    pub kept: Option<Warning>,
+}
+
+/// Learns rules for `out`, and for the store unless it keeps its oracle.
+pub fn update_rules(
+    store: &Store,
+    hints: &Hints,
+    seed: u64,
+    out: Option<&Path>,
+    observer: &dyn Observer,
+) -> Result<OracleUpdate, Error> {
+    let is_wanted = out.is_some() || kept_oracle(store, hints)?.is_none();
+    let trained = is_wanted.then(|| train(store, Learner::Rules, hints, seed, out, observer));
+    // Another command may have saved an oracle during the learning.
+    let (trained, kept) = (trained.transpose()?, kept_oracle(store, hints)?);
+    match (&kept, &trained) {
+        (Some(warning), _) => observer.warn(warning),
+        (None, Some((_, text))) => store.set_oracle(text.as_bytes())?,
+        (None, None) => return update_rules(store, hints, seed, out, observer),
+    }
+    Ok(OracleUpdate { learned: trained.map(|(learned, _)| learned), kept })
+}
+
+/// Why rules that are learned with `hints` may not replace the store's oracle, if they may not.
+pub fn kept_oracle(store: &Store, hints: &Hints) -> Result<Option<Warning>, Error> {
+    let Some(saved) = store.oracle()? else { return Ok(None) };
+    let cause = match Oracle::from_text(&String::from_utf8_lossy(&saved)) {
+        Ok(oracle) => difference(&oracle, hints),
+        Err(bad) => Some(bad.to_string()),
+    };
+    Ok(cause.map(|cause| Warning::OracleKept { cause }))
+}
+
+fn difference(oracle: &Oracle, hints: &Hints) -> Option<String> {
+    let options = if !matches!(oracle.model(), Model::Rules(_)) {
+        format!("--learner {}", oracle.learner())
+    } else if oracle.training().is_some_and(|training| training.of_mutants) {
+        "--mutants".to_owned()
+    } else {
+        missing_hints(oracle, hints).join(" ")
+    };
+    (!options.is_empty()).then(|| format!("was learned with `{options}`"))
+}
+
+/// Also gives the oracle's text, which it writes only to `out`.
+pub fn train(
+    store: &Store,
+    learner: Learner,
+    hints: &Hints,
+    seed: u64,
+    out: Option<&Path>,
+    observer: &dyn Observer,
+) -> Result<(LearnedOracle, String), Error> {
+    learner.check()?;
+    let out = oracle::out_file(out)?;
+    let entries = store.entries()?;
+    let all = entries.clone();
+    let (mut learned, weakness): (_, Option<Warning>) = match learner {
+        Learner::Rules => rules::learn(store, entries, hints, seed, observer)?,
+        Learner::Tree => tree::learn(store, entries, hints, seed, observer)?,
+        Learner::Novelty(rate) => novelty::learn(store, entries, rate, hints, observer)?,
+        Learner::Neural(settings, schedule) => {
+            neural::learn(store, entries, (&settings, &schedule), seed, observer)?
+        }
+    };
+    let training = record(&learned, weakness.as_ref(), &all, hints);
+    learned.oracle = learned.oracle.with_training(Some(training));
+    learned.oracle.calibration = judge::calibrate(&learned.oracle, store, hints, observer)?;
+    let text = learned.oracle.to_text().map_err(unusable)?;
+    if let Some(out) = out {
+        out.write(&text)?;
+    }
+    weakness.iter().for_each(|warning| observer.warn(warning));
+    Ok((learned, text))
+}

@@ -1,0 +1,179 @@
+//! Which runs `judge` is about: those that it records, or the store's, as far as they are today's.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+use runsayer_execute::config::{self, ProjectConfig};
+use runsayer_execute::{
+    Freshness, RecordOptions, RecordedRuns, RecordingPlan, Relocation, Shard, record,
+    record_with_generated, source_of,
+};
+use runsayer_job::{Error, Observer};
+use runsayer_oracle::Oracle;
+use runsayer_store::{Entry, RunId, Store};
+
+#[derive(Debug, Default)]
+pub struct RunSelection {
+    /// In the order of their names.
+    pub runs: Vec<Entry>,
+    /// For each that is out of date, what has changed.
+    pub out_of_date: HashMap<RunId, String>,
+    /// The inputs that have no run.
+    pub unrecorded: Vec<String>,
+    /// A source file that is newer than the program that ran.
+    pub unbuilt: Option<String>,
+    /// Whether they were recorded for this command, and so go by their inputs' own names.
+    pub is_recorded: bool,
+}
+
+impl RunSelection {
+    /// Records with the oracle's capture, whatever the plan's.
+    pub fn recorded(
+        oracle: &Oracle,
+        plan: RecordingPlan,
+        store: &Path,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let covered = record(&for_oracle(oracle, plan, store)?, store, observer)?;
+        covered.failure.iter().for_each(|failure| failure.warn(observer));
+        Ok(Self {
+            runs: covered.runs,
+            unbuilt: covered.unbuilt,
+            is_recorded: true,
+            ..Self::default()
+        })
+    }
+
+    /// The store's runs, or those of a shard. An attempt or example is in the shard of its
+    /// original.
+    pub fn stored(
+        path: &Path,
+        working_folder: &Path,
+        shard: Option<Shard>,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let store = Store::open(path)?;
+        let mut all = store.entries()?;
+        all.retain(|entry| !entry.is_gone);
+        let Freshness { changed, gone, mut unrecorded, partial_files } =
+            Freshness::of(&store, path, &all, &Relocation { working_folder }, observer)?;
+        let is_within = |name: &str| shard.is_none_or(|shard| shard.has(name));
+        let is_wanted = |entry: &&Entry| {
+            !gone.contains(&entry.id)
+                && is_within(entry.repeats(&all).map_or(*entry, |(_, original)| original).case())
+        };
+        unrecorded.retain(|name| is_within(name));
+        unrecorded.extend(
+            partial_files
+                .iter()
+                .filter(|_| shard.is_none())
+                .map(|file| format!("some rows of {file}")),
+        );
+        Ok(Self {
+            runs: all.iter().filter(is_wanted).cloned().collect(),
+            out_of_date: changed,
+            unrecorded,
+            ..Self::default()
+        })
+    }
+
+    /// The same, after recording what is out of date if the project's own `runsayer.toml` has its
+    /// command. A store may be someone else's, so a command that only the store knows is never run.
+    pub fn brought_up_to_date(
+        oracle: &Oracle,
+        path: &Path,
+        working_folder: &Path,
+        shard: Option<Shard>,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let stored = Self::stored(path, working_folder, shard, observer)?;
+        let names_a_program = |config: &ProjectConfig| {
+            !config.options.command.is_empty() || config.options.call.is_some()
+        };
+        let Some(config) = ProjectConfig::find(working_folder)?.filter(names_a_program) else {
+            return Ok(stored);
+        };
+        let store = Store::open(path)?;
+        let given = || stored.runs.iter().filter(|entry| !entry.is_generated());
+        let Some(latest) = given().map(|entry| entry.recording).max() else {
+            return Ok(stored);
+        };
+        let edited = config.folder.join(config::FILE).metadata().and_then(|about| about.modified());
+        let edited =
+            edited.ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
+        let is_edited = edited.as_secs_f64() > store.started(latest)?;
+        let is_stale = |entry: &Entry| stored.out_of_date.contains_key(&entry.id);
+        let is_in_doubt =
+            is_edited || !stored.unrecorded.is_empty() || stored.runs.iter().any(is_stale);
+        let plan = RecordingPlan::new(RecordOptions::default(), working_folder, path, observer)
+            .and_then(|plan| for_oracle(oracle, plan.with_examples(), path));
+        // The machine that only judges what others recorded may lack the program.
+        let plan = match plan {
+            Err(_) if !is_in_doubt => return Ok(stored),
+            plan => plan?,
+        };
+        let (wanted, earlier) =
+            (plan.recording()?, Relocation { working_folder }.recordings(&store, &stored.runs)?);
+        let is_the_projects = |entry: &Entry| {
+            let recording = &earlier[&entry.recording];
+            recording.program == wanted.program
+                && (entry.is_generated() || source_of(recording) == source_of(&wanted))
+        };
+        let merged = store.latest_merged()?;
+        // The options or the environment are not as they were on this machine.
+        let is_unlike = |entry: &Entry| {
+            !entry.is_generated()
+                && Some(entry.recording) > merged
+                && earlier[&entry.recording].fingerprint != wanted.fingerprint
+        };
+        let is_due = match given().any(is_the_projects) {
+            true => {
+                !stored.unrecorded.is_empty()
+                    || stored.runs.iter().any(|entry| {
+                        is_the_projects(entry) && (is_stale(entry) || is_unlike(entry))
+                    })
+            }
+            false => is_edited,
+        };
+        if !is_due {
+            return Ok(stored);
+        }
+        let shard_of_inputs = shard.filter(|_| plan.inputs.is_some());
+        let RecordedRuns { unbuilt, failure, .. } =
+            record_with_generated(&plan.within(shard_of_inputs)?, path, observer)?;
+        failure.iter().for_each(|failure| failure.warn(observer));
+        Ok(Self { unbuilt, ..Self::stored(path, working_folder, shard, observer)? })
+    }
+}
+
+fn for_oracle(
+    oracle: &Oracle,
+    mut plan: RecordingPlan,
+    store: &Path,
+) -> Result<RecordingPlan, Error> {
+    let mut redacted = plan.setup.capture.redact.iter();
+    if let Some(name) = redacted.find(|name| !oracle.capture().redact.contains(name)) {
+        return Err(Error::usage(format!(
+            "the oracle was learned without `--redact {name}`, so it may need those values; \
+             record with that, and learn again"
+        )));
+    }
+    plan.setup.capture = oracle.capture().clone();
+    if plan.has_default_sources
+        && let Some(sources) = labelled_sources(store, &plan.setup.folder)?
+    {
+        plan.setup.sources = sources;
+    }
+    Ok(plan)
+}
+
+/// The sources of the store's labelled runs. Below any others, the files would have other names.
+fn labelled_sources(store: &Path, folder: &Path) -> Result<Option<Vec<PathBuf>>, Error> {
+    let Some(store) = Store::open_if_any(store)? else { return Ok(None) };
+    let labelled = store.entries()?.into_iter().filter(|entry| entry.label.any().is_some());
+    let latest = Vec::from_iter(labelled.max_by_key(|entry| entry.recording));
+    let recording =
+        Relocation { working_folder: folder }.recordings(&store, &latest)?.into_values().next();
+    Ok(recording.filter(|it| it.folder == folder && !it.capture.black_box).map(|it| it.sources))
+}
