@@ -1,10 +1,10 @@
 //! How the demo's oracle did on the runs that had no label.
 
-use runsayer_workflow::demo::Outcome;
+use runsayer_workflow::demo::DemoScore;
 use serde_json::{Value as Json, json};
 
-pub fn json(outcome: &Outcome, labels: usize) -> Json {
-    let Outcome { decided, unsure } = outcome;
+pub fn json(outcome: &DemoScore, labels: usize) -> Json {
+    let DemoScore { decided, unsure } = outcome;
     json!({
         "labels": labels,
         "unlabelled": decided.total() + unsure,
@@ -15,8 +15,8 @@ pub fn json(outcome: &Outcome, labels: usize) -> Json {
     })
 }
 
-pub fn text(outcome: &Outcome, labels: usize) -> String {
-    let Outcome { decided, unsure } = outcome;
+pub fn text(outcome: &DemoScore, labels: usize) -> String {
+    let DemoScore { decided, unsure } = outcome;
     format!(
         "\nFrom {labels} labels, {} of the {} verdicts on unlabelled runs are right, by the \
          reference.\nFailing runs caught: {}. Missed: {}. False alarms: {}. Unsure: {unsure}.\n",

@@ -1,9 +1,10 @@
 //! How a learner and the baselines fared on runs that they did not learn from.
 
+use runsayer_learn::{Metrics, State};
 use runsayer_workflow::eval::{
-    Clustered, Division, Evaluation, Metrics, Point, Protocol, Scores, Trial,
+    BudgetResult, BudgetScores, ClusteringScore, Evaluation, EvaluationProtocol, SplitKind,
+    SplitResult,
 };
-use runsayer_workflow::status::State;
 use serde_json::{Value as Json, json};
 
 use crate::status::state_name;
@@ -33,8 +34,8 @@ const CHIEF: &[Figure] = &[FIGURES[0], FIGURES[3], FIGURES[4], FIGURES[5]];
 
 pub fn json(evaluation: &Evaluation) -> Json {
     let Evaluation { protocol, runs, failing, labelled, left_out, trials, clustered } = evaluation;
-    let scores = |budget: usize, scores: &Scores| {
-        let Scores { learner, tree, crashed, input_size, without } = scores;
+    let scores = |budget: usize, scores: &BudgetScores| {
+        let BudgetScores { learner, tree, crashed, input_size, without } = scores;
         let mut document = json!({"budget": budget, "learner": learner, "tree": tree, "crashed": crashed, "input_size": input_size});
         without.iter().for_each(|(part, it)| document["without"][part.name()] = json!(it));
         document
@@ -50,13 +51,13 @@ pub fn json(evaluation: &Evaluation) -> Json {
         }
         document
     };
-    let point = |(point, &budget): (&Point, &usize)| {
+    let point = |(point, &budget): (&BudgetResult, &usize)| {
         let mut document = scores(budget, &point.scores);
         document["labels"] = point.labels.into();
         document["state"] = point.state.map(state_name).into();
         document
     };
-    let split = |trial: &Trial| {
+    let split = |trial: &SplitResult| {
         json!({
             "budgets": trial.points.iter().zip(&protocol.budgets).map(point).collect::<Json>(),
             "stop": trial.stop.map(|(labels, mcc)| json!({"labels": labels, "mcc": mcc})),
@@ -66,9 +67,9 @@ pub fn json(evaluation: &Evaluation) -> Json {
         "learner": protocol.learner.name(),
         "ask": asking(protocol),
         "split_by": match protocol.division {
-            Division::Runs => "run",
-            Division::Mutants => "mutant",
-            Division::Store(_) => "store",
+            SplitKind::Runs => "run",
+            SplitKind::Mutants => "mutant",
+            SplitKind::Store(_) => "store",
         },
         "seed": protocol.seed,
         "from_nothing": protocol.from_nothing,
@@ -162,7 +163,7 @@ fn curves(evaluation: &Evaluation) -> String {
     text
 }
 
-fn linkage(clustered: &Clustered) -> String {
+fn linkage(clustered: &ClusteringScore) -> String {
     format!("{:?}", clustered.linkage).to_lowercase()
 }
 
@@ -170,10 +171,10 @@ fn introduction(evaluation: &Evaluation) -> String {
     let Evaluation { protocol, runs, failing, labelled, left_out, trials, .. } = evaluation;
     let splits = words::count(trials.len(), "split");
     let unseen = match protocol.division {
-        Division::Runs if protocol.shares.is_empty() => "the unseen half",
-        Division::Runs => "the unseen runs",
-        Division::Mutants => "the runs of unseen faults",
-        Division::Store(_) => "those of them that the other store has",
+        SplitKind::Runs if protocol.shares.is_empty() => "the unseen half",
+        SplitKind::Runs => "the unseen runs",
+        SplitKind::Mutants => "the runs of unseen faults",
+        SplitKind::Store(_) => "those of them that the other store has",
     };
     let mut text =
         format!("Means over {splits} of {runs} runs ({failing} failing), on {unseen}.\n");
@@ -191,7 +192,7 @@ fn introduction(evaluation: &Evaluation) -> String {
     text
 }
 
-fn asking(protocol: &Protocol) -> &'static str {
+fn asking(protocol: &EvaluationProtocol) -> &'static str {
     if protocol.asks { "asked" } else { "random" }
 }
 

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use rayon::prelude::*;
+use runsayer_analysis::judge::JudgedRun;
+use runsayer_analysis::verdicts::StoreVerdicts;
 use runsayer_job::NameList;
 use runsayer_job::gate::{CheckOutcome, Finding, GateCheck};
+use runsayer_oracle::{Doubt, GroundsKind, Oracle, Ruling};
 use runsayer_trace::{Exit, Verdict};
-use runsayer_workflow::judge::{Judged, Verdicts};
-use runsayer_workflow::oracle::{Doubt, Model, Oracle, Ruling};
 use serde_json::{Value as Json, json};
 
 use crate::markdown::{code, table};
@@ -19,21 +20,21 @@ const MOST_RUNS: usize = 10;
 pub(crate) const LIKE_THE_PASSING: &str = "it is no stranger than the passing runs";
 
 pub struct Report<'r> {
-    pub verdicts: &'r Verdicts,
+    pub verdicts: &'r StoreVerdicts,
     pub oracle: &'r Oracle,
 }
 
 /// One run, with what the gate made of it.
 #[derive(Clone, Copy)]
 struct Line<'r> {
-    run: &'r Judged,
+    run: &'r JudgedRun,
     check: &'r GateCheck,
     change: &'r Option<String>,
 }
 
 impl Report<'_> {
     fn line(&self, index: usize) -> Option<Line<'_>> {
-        let Verdicts { runs, gate, changes, .. } = self.verdicts;
+        let StoreVerdicts { runs, gate, changes, .. } = self.verdicts;
         Some(Line { run: runs.get(index)?, check: &gate.checks[index], change: &changes[index] })
     }
 
@@ -192,7 +193,9 @@ impl Details for Report<'_> {
                 (line.check.name.as_str(), [self.why(line), grounds.collect()])
             });
         lines
-            .chain(self.excess().map(|excess| (Verdicts::UNSURE_CHECK, [excess, String::new()])))
+            .chain(
+                self.excess().map(|excess| (StoreVerdicts::UNSURE_CHECK, [excess, String::new()])),
+            )
             .collect()
     }
 
@@ -226,7 +229,7 @@ impl Details for Report<'_> {
     }
 }
 
-pub(crate) fn row(run: &Judged, oracle: &Oracle) -> Json {
+pub(crate) fn row(run: &JudgedRun, oracle: &Oracle) -> Json {
     let doubt = match &run.judgement.ruling {
         Ruling::Sure(_) => None,
         Ruling::Unsure(doubt) => Some(doubt.slug()),
@@ -251,7 +254,7 @@ pub(crate) fn word(verdict: Option<Verdict>) -> &'static str {
     }
 }
 
-pub(crate) fn why(run: &Judged, oracle: &Oracle) -> String {
+pub(crate) fn why(run: &JudgedRun, oracle: &Oracle) -> String {
     let own = run.judgement.ruling.verdict();
     match run.label {
         Some(label) if own.is_none() => format!("it is labelled {}", word(Some(label))),
@@ -265,11 +268,12 @@ pub(crate) fn why(run: &Judged, oracle: &Oracle) -> String {
 }
 
 /// The doubt, or else the chief ground: the first thing that happened, or failing that, did not.
-fn oracles_reason(run: &Judged, oracle: &Oracle) -> String {
-    let (grounds, is_novelty) = (run.grounds(oracle), matches!(oracle.model(), Model::Novelty(_)));
+fn oracles_reason(run: &JudgedRun, oracle: &Oracle) -> String {
+    let (grounds, is_novelty) =
+        (run.grounds(oracle), oracle.grounds_kind() == GroundsKind::BrokenHabits);
     let chief = match (&run.judgement.ruling, grounds.iter().min_by_key(|it| it.negated)) {
         (Ruling::Unsure(doubt), _) => return doubt.to_string(),
-        (Ruling::Sure(verdict), _) if matches!(oracle.model(), Model::Neural(_)) => {
+        (Ruling::Sure(verdict), _) if oracle.grounds_kind() == GroundsKind::Calls => {
             let (kind, p_fail) = (word(Some(*verdict)), run.judgement.p_fail);
             return format!("its calls are like those of {kind}ing runs (p_fail {p_fail:.2})");
         }

@@ -2,27 +2,27 @@
 
 use std::path::Path;
 
-use runsayer_workflow::learn::{Check, Confusion, Learned};
+use runsayer_analysis::learner::{LearnedOracle, Validation};
+use runsayer_learn::Confusion;
 use serde_json::{Value as Json, json};
 
 use crate::{escape, status, words};
 
-pub fn json(learned: &Learned, out: Option<&Path>) -> Json {
-    let model = learned.oracle.model();
+pub fn json(learned: &LearnedOracle, out: Option<&Path>) -> Json {
     let mut document = json!({
-        "learner": model.learner(),
+        "learner": learned.oracle.learner(),
         "failing": learned.failing,
         "passing": learned.passing,
-        "facts": model.facts().len(),
+        "facts": learned.oracle.facts().len(),
         "out": out.map(Path::to_string_lossy),
     });
     match &learned.check {
-        Check::Replayed(assessment) => status::add_assessment(&mut document, assessment),
-        Check::CrossValidated(score) => {
+        Validation::Replayed(assessment) => status::add_assessment(&mut document, assessment),
+        Validation::CrossValidated(score) => {
             document["cross_validation"] = score.map(confusion_json).into();
         }
-        Check::Calibrated { flagged } => document["flagged_when_left_out"] = (*flagged).into(),
-        Check::Trained(fit) => {
+        Validation::Calibrated { flagged } => document["flagged_when_left_out"] = (*flagged).into(),
+        Validation::Trained(fit) => {
             document["training"] = json!({"epochs": fit.epochs, "loss": fit.loss})
         }
     }
@@ -40,26 +40,26 @@ pub(crate) fn confusion_json(score: Confusion) -> Json {
 }
 
 /// `tool` is how the user calls runsayer on this store.
-pub fn text(learned: &Learned, out: Option<&Path>, tool: &str) -> String {
-    let Learned { oracle, failing, passing, check } = learned;
+pub fn text(learned: &LearnedOracle, out: Option<&Path>, tool: &str) -> String {
+    let LearnedOracle { oracle, failing, passing, check } = learned;
     let labels = format!("{failing} failing and {passing} passing labels");
     let mut steps = vec![("explain", "read it in words"), ("judge", "give every run a verdict")];
     let mut text = match check {
-        Check::Replayed(assessment) => {
+        Validation::Replayed(assessment) => {
             if assessment.wants_labels() {
                 steps.insert(0, ("next", "label the run that teaches most"));
             }
             format!("Weighed rules against {labels}.\n{}", status::assessment_text(assessment))
         }
-        Check::CrossValidated(_) => {
-            let facts = words::count(oracle.model().facts().len(), "fact");
-            format!("Learned a tree of {facts} from {labels}.\n")
+        Validation::CrossValidated(_) => {
+            let facts = words::count(oracle.facts().len(), "fact");
+            format!("Learned a {} of {facts} from {labels}.\n", oracle.learner())
         }
-        Check::Calibrated { flagged } => format!(
+        Validation::Calibrated { flagged } => format!(
             "Learned what always held in {passing} passing runs.\nEach was also judged by habits \
              learned without it, which flagged {flagged} of them.\n"
         ),
-        Check::Trained(fit) => format!(
+        Validation::Trained(fit) => format!(
             "Trained a network on {labels}, to a loss of {:.3} after {}.\nThat is on the runs that \
              it learned from; in a fully labelled store, `eval --learner neural` scores it on \
              others.\n",
@@ -67,7 +67,7 @@ pub fn text(learned: &Learned, out: Option<&Path>, tool: &str) -> String {
             words::count(fit.epochs, "epoch"),
         ),
     };
-    if let Check::CrossValidated(Some(score)) = check {
+    if let Validation::CrossValidated(Some(score)) = check {
         text += &format!(
             "Cross-validated: it caught {} of {failing} failing runs and cleared {} of {passing} \
              passing ones (MCC {:.2}).\n",

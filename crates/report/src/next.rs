@@ -1,13 +1,14 @@
 //! The runs to label next, each with what it takes to decide.
 
-use runsayer_workflow::next::{Reason, Suggestion};
+use runsayer_analysis::labelling::SuggestedRun;
+use runsayer_learn::Reason;
 use serde_json::{Value as Json, json};
 
-use crate::show::{Bounds, SCREENFUL};
-use crate::{escape, show, words};
+use crate::show::{self, Bounds, SCREENFUL};
+use crate::{escape, words};
 
-pub fn json(suggestions: &[Suggestion]) -> Json {
-    let row = |it: &Suggestion| {
+pub fn json(suggestions: &[SuggestedRun]) -> Json {
+    let row = |it: &SuggestedRun| {
         json!({
             "run": it.entry.name,
             "why": why(it),
@@ -21,11 +22,11 @@ pub fn json(suggestions: &[Suggestion]) -> Json {
 }
 
 /// `tool` is how the user calls runsayer on this store.
-pub fn text(suggestions: &[Suggestion], tool: &str) -> String {
+pub fn text(suggestions: &[SuggestedRun], tool: &str) -> String {
     let [first, ..] = suggestions else {
         return format!("No run is left to label.\nNext: {tool} status\n");
     };
-    let one = |it: &Suggestion| {
+    let one = |it: &SuggestedRun| {
         format!("{}: {}\n{}", escape::line(&it.entry.name), why(it), exhibit(it, &SCREENFUL))
     };
     format!(
@@ -36,8 +37,8 @@ pub fn text(suggestions: &[Suggestion], tool: &str) -> String {
 }
 
 /// What a person needs to see, to say whether the run is right.
-pub(crate) fn exhibit(suggestion: &Suggestion, bounds: &Bounds) -> String {
-    let Suggestion { entry, input, behaviour, complaint, .. } = suggestion;
+pub(crate) fn exhibit(suggestion: &SuggestedRun, bounds: &Bounds) -> String {
+    let SuggestedRun { entry, input, behaviour, complaint, .. } = suggestion;
     let (output, title) = (behaviour.output(), format!("Output ({})", words::exit(entry.exit)));
     let complaint =
         complaint.as_ref().map(|it| format!("  Last on stderr\n    {}\n", escape::line(it)));
@@ -46,7 +47,7 @@ pub(crate) fn exhibit(suggestion: &Suggestion, bounds: &Bounds) -> String {
         + &complaint.unwrap_or_default()
 }
 
-fn why(suggestion: &Suggestion) -> String {
+fn why(suggestion: &SuggestedRun) -> String {
     let percent = 100.0 * suggestion.p_fail;
     match suggestion.reason {
         Reason::Exploring => {

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use runsayer_analysis::learner::FEWEST_FOR_NOVELTY;
+use runsayer_analysis::mixed::mixed_tests;
 use runsayer_execute::RecordedRuns;
 use runsayer_job::CommandFailure;
 use runsayer_store::{Entry, Mark};
 use runsayer_trace::Exit;
-use runsayer_workflow::explain::mixed_tests;
-use runsayer_workflow::status::FEWEST_FOR_NOVELTY;
 use serde::Serialize;
 
 use crate::{escape, runs, words};

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use runsayer_analysis::labelling::SuggestedRun;
+use runsayer_oracle::Explanation;
 use runsayer_store::Mark;
-use runsayer_workflow::explain::{Explanation, explain};
-use runsayer_workflow::next::Suggestion;
 use runsayer_workflow::refine::{Pair, Refined, Trials};
 use serde_json::{Value as Json, json};
 
@@ -22,7 +22,7 @@ pub fn json(refined: &Refined, out: Option<&Path>) -> Json {
         learned,
         pair,
     } = refined;
-    let specimen = |it: &Suggestion| {
+    let specimen = |it: &SuggestedRun| {
         json!({
             "run": it.entry.name,
             "input": String::from_utf8_lossy(&it.input),
@@ -79,7 +79,7 @@ pub fn text(refined: &Refined, out: Option<&Path>, tool: &str) -> String {
         };
         return format!("{text}{hint}\nNext: {tool} review\n");
     };
-    if let Explanation::Rules(rules) = explain(&learned.oracle)
+    if let Explanation::BestRule(rules) = learned.oracle.explain()
         && rules.pool.explained
         && !rules.best.terms.is_empty()
     {
@@ -89,7 +89,7 @@ pub fn text(refined: &Refined, out: Option<&Path>, tool: &str) -> String {
 }
 
 fn pair_text(pair: &Pair) -> String {
-    let one = |title: &str, it: &Suggestion| {
+    let one = |title: &str, it: &SuggestedRun| {
         let basis = match it.entry.verdict() {
             Some(_) => "by its label".to_owned(),
             None => format!("by the oracle alone, p_fail {:.2}", it.p_fail),

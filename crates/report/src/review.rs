@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use runsayer_analysis::labelling::SuggestedRun;
+use runsayer_analysis::training::OracleUpdate;
+use runsayer_learn::{Reason, State};
 use runsayer_store::Mark;
 use runsayer_trace::Verdict;
-use runsayer_workflow::learn::Update;
-use runsayer_workflow::next::{Reason, Suggestion};
-use runsayer_workflow::review::{Answered, Turn, Undone};
-use runsayer_workflow::status::State;
+use runsayer_workflow::review::{AnswerOutcome, ReviewTurn, UndoneAnswer};
 use serde_json::{Value as Json, json};
 
 use crate::show::Bounds;
@@ -20,8 +20,8 @@ const LONGEST_RULE: usize = 300;
 const ROWS_AROUND: usize = 14;
 
 /// The status, and then the run. Nothing in it says what the oracle expects of that run.
-pub fn turn(turn: &Turn, screen: (usize, usize)) -> String {
-    let Turn { question, runs, failing, passing, assessment, rule, .. } = turn;
+pub fn turn(turn: &ReviewTurn, screen: (usize, usize)) -> String {
+    let ReviewTurn { question, runs, failing, passing, assessment, rule, .. } = turn;
     let advice = advice(turn);
     let mut text = format!("\nLabels: {failing} fail, {passing} pass; {advice}.\n");
     if let Some((terms, covered)) = rule {
@@ -33,7 +33,7 @@ pub fn turn(turn: &Turn, screen: (usize, usize)) -> String {
     text
 }
 
-pub(crate) fn advice(turn: &Turn) -> &'static str {
+pub(crate) fn advice(turn: &ReviewTurn) -> &'static str {
     match turn.assessment.state {
         State::OneSided if turn.failing == 0 => "looking for a first failure",
         State::OneSided => "looking for a passing run",
@@ -44,25 +44,25 @@ pub(crate) fn advice(turn: &Turn) -> &'static str {
 }
 
 /// A run, for a screen of so many rows and columns.
-pub fn question(question: &Suggestion, (rows, columns): (usize, usize)) -> String {
+pub fn question(question: &SuggestedRun, (rows, columns): (usize, usize)) -> String {
     let lines = (rows.saturating_sub(ROWS_AROUND) / 2).clamp(4, 40);
     let bounds = Bounds { lines, width: columns.max(24) - 4, calls: 0, elsewhere: "the key d" };
     format!("\n{}\n{}", escape::line(&question.entry.name), next::exhibit(question, &bounds))
 }
 
 /// The answer, and only now the oracle's guess, if it was the answer to a `question`.
-pub fn answer(question: Option<&Suggestion>, mark: Mark, answered: Answered) -> String {
+pub fn answer(question: Option<&SuggestedRun>, mark: Mark, answered: AnswerOutcome) -> String {
     let question = match (answered, question) {
-        (Answered::Saved, Some(question)) => question,
-        (Answered::Saved, None) => return mark.name().to_owned(),
-        (Answered::ForEarlierBehaviour, _) => {
+        (AnswerOutcome::Saved, Some(question)) => question,
+        (AnswerOutcome::Saved, None) => return mark.name().to_owned(),
+        (AnswerOutcome::ForEarlierBehaviour, _) => {
             return format!(
                 "{}, for what you saw; the run was recorded anew meanwhile, and now behaves \
                  differently",
                 mark.name()
             );
         }
-        (Answered::LabelledMeanwhile, _) => {
+        (AnswerOutcome::LabelledMeanwhile, _) => {
             return "not skipped, since someone else has labelled it meanwhile".to_owned();
         }
     };
@@ -80,8 +80,8 @@ pub fn answer(question: Option<&Suggestion>, mark: Mark, answered: Answered) -> 
     }
 }
 
-pub fn undone(undone: Option<Undone>) -> String {
-    let Some(Undone { entry, is_relabelled }) = undone else {
+pub fn undone(undone: Option<UndoneAnswer>) -> String {
+    let Some(UndoneAnswer { entry, is_relabelled }) = undone else {
         return "there is nothing to undo".to_owned();
     };
     let (name, label) = (escape::line(&entry.name), entry.label.current());
@@ -94,7 +94,7 @@ pub fn undone(undone: Option<Undone>) -> String {
 }
 
 /// What became of the store's oracle, and of `out`.
-pub fn saved(answers: usize, update: &Update, out: Option<&Path>, tool: &str) -> String {
+pub fn saved(answers: usize, update: &OracleUpdate, out: Option<&Path>, tool: &str) -> String {
     let answers = words::count(answers, "answer");
     match (&update.kept, &update.learned) {
         (None, Some(learned)) => format!("Saved the oracle. {}", learn::text(learned, out, tool)),

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use runsayer_analysis::judge::JudgedRun;
 use runsayer_files::labels::text_cell;
-use runsayer_workflow::judge::Judged;
-use runsayer_workflow::oracle::{Oracle, Ruling};
-use runsayer_workflow::sheets::Facts;
+use runsayer_oracle::{Oracle, Ruling};
+use runsayer_workflow::export::table_data::FactColumns;
 use serde_json::{Value as Json, json};
 
 use crate::{escape, explain, judge, words};
@@ -18,8 +18,8 @@ fn cell(text: &str) -> String {
     text_cell(&escape::line(text))
 }
 
-pub fn verdicts(runs: impl Iterator<Item = (Judged, [Vec<u8>; 2])>, oracle: &Oracle) -> String {
-    let row = |(run, texts): (Judged, [Vec<u8>; 2])| {
+pub fn verdicts(runs: impl Iterator<Item = (JudgedRun, [Vec<u8>; 2])>, oracle: &Oracle) -> String {
+    let row = |(run, texts): (JudgedRun, [Vec<u8>; 2])| {
         let start = |text: &[u8]| {
             escape::decoded(text[..text.len().min(4 * LONGEST_TEXT)].trim_ascii_end())
         };
@@ -40,7 +40,7 @@ pub fn verdicts(runs: impl Iterator<Item = (Judged, [Vec<u8>; 2])>, oracle: &Ora
         + &runs.map(row).collect::<String>()
 }
 
-pub fn facts(facts: &Facts) -> String {
+pub fn facts(facts: &FactColumns) -> String {
     let (mut text, mut namesakes) = ("run".to_owned(), HashMap::<_, usize>::new());
     for (condition, _) in &facts.columns {
         let name = explain::condition_line(condition);

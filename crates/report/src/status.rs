@@ -1,16 +1,18 @@
 //! How far the labels have got, and what to do next.
 
+use runsayer_analysis::labelling::LabelAssessment;
+use runsayer_learn::State;
 use runsayer_store::Entry;
 use runsayer_trace::Verdict;
-use runsayer_workflow::status::{Assessment, NextStep, State, Status};
+use runsayer_workflow::status::{NextStep, StoreStatus};
 use serde_json::{Value as Json, json};
 
 use crate::{escape, learn, runs, words};
 
 const MOST_DOUBTED: usize = 5;
 
-pub fn json(status: &Status) -> Json {
-    let Status { entries, assessment, .. } = status;
+pub fn json(status: &StoreStatus) -> Json {
+    let StoreStatus { entries, assessment, .. } = status;
     let count = |verdict| entries.iter().filter(|it| it.verdict() == Some(verdict)).count();
     let (failing, passing) = (count(Verdict::Fail), count(Verdict::Pass));
     let mut document = json!({
@@ -23,7 +25,7 @@ pub fn json(status: &Status) -> Json {
     document
 }
 
-pub(crate) fn add_assessment(document: &mut Json, assessment: &Assessment) {
+pub(crate) fn add_assessment(document: &mut Json, assessment: &LabelAssessment) {
     document["enough_labels"] = (assessment.state == State::Enough).into();
     document["state"] = state_name(assessment.state).into();
     document["predicted"] = learn::confusion_json(assessment.foreseen);
@@ -41,8 +43,8 @@ pub(crate) fn state_name(state: State) -> &'static str {
 }
 
 /// `tool` is how the user calls runsayer on this store.
-pub fn text(status: &Status, tool: &str) -> String {
-    let Status { entries, assessment, next_step } = status;
+pub fn text(status: &StoreStatus, tool: &str) -> String {
+    let StoreStatus { entries, assessment, next_step } = status;
     if entries.is_empty() {
         return "The store has no run, so record some tests or inputs.\n".to_owned();
     }
@@ -58,8 +60,8 @@ pub fn text(status: &Status, tool: &str) -> String {
     format!("{runs}: {labels}.\n{}\n{advice}\n", assessment_text(assessment))
 }
 
-pub(crate) fn assessment_text(assessment: &Assessment) -> String {
-    let Assessment {
+pub(crate) fn assessment_text(assessment: &LabelAssessment) -> String {
+    let LabelAssessment {
         state,
         foreseen,
         recently_foreseen: recent,

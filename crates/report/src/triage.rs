@@ -1,9 +1,11 @@
 //! Groups of runs, in the order in which to look at them.
 
+use runsayer_analysis::triage::{GroupFeature, Triage, TriageGroup};
 use runsayer_job::crash::Crash;
+use runsayer_learn::TokenMark;
 use runsayer_store::Entry;
 use runsayer_trace::Verdict;
-use runsayer_workflow::triage::{Apart, Group, Neighbour, TokenMark, Triage};
+use runsayer_workflow::triage::SimilarRun;
 use serde_json::{Value as Json, json};
 
 use crate::{escape, explain, words};
@@ -13,7 +15,7 @@ const MOST_RELATED: usize = 4;
 
 /// A group is known by its number, from 1.
 pub fn json(triage: &Triage) -> Json {
-    let about = |(index, group): (usize, &Group)| {
+    let about = |(index, group): (usize, &TriageGroup)| {
         json!({
             "cluster": index + 1,
             "size": group.size,
@@ -109,34 +111,34 @@ fn group_text(triage: &Triage, index: usize, members: &[&Entry], aim: Aim) -> St
     )
 }
 
-pub(crate) fn apart(apart: &Apart) -> String {
+pub(crate) fn apart(apart: &GroupFeature) -> String {
     match apart {
-        Apart::Crash(Crash { exit, place, complaint }) => {
+        GroupFeature::Crash(Crash { exit, place, complaint }) => {
             let place = place.as_ref().map(|(function, file)| format!(" in `{function}` ({file})"));
             // The runs of a group share only the start of it.
             let complaint = complaint.as_ref().map(|line| format!(", such as: {line}"));
             words::exit(*exit) + &place.unwrap_or_default() + &complaint.unwrap_or_default()
         }
-        Apart::Fact(condition) => explain::condition_line(condition),
-        Apart::Token(TokenMark { side, token, present }) => {
+        GroupFeature::Fact(condition) => explain::condition_line(condition),
+        GroupFeature::Token(TokenMark { side, token, present }) => {
             let does = if *present { "has" } else { "lacks" };
             format!("more than elsewhere, the {side} {does} \"{}\"", escape::clipped(token, 60))
         }
-        Apart::Nothing => "no one fact sets these apart".to_owned(),
-        Apart::Unread => "damaged, or recorded with other options than the rest".to_owned(),
+        GroupFeature::Nothing => "no one fact sets these apart".to_owned(),
+        GroupFeature::Unread => "damaged, or recorded with other options than the rest".to_owned(),
     }
 }
 
-pub fn like_json(neighbours: &[Neighbour]) -> Json {
-    let row = |Neighbour { entry, likeness }: &Neighbour| json!({"run": entry.name, "likeness": likeness, "label": entry.verdict()});
+pub fn like_json(neighbours: &[SimilarRun]) -> Json {
+    let row = |SimilarRun { entry, likeness }: &SimilarRun| json!({"run": entry.name, "likeness": likeness, "label": entry.verdict()});
     neighbours.iter().map(row).collect()
 }
 
-pub fn like_text(neighbours: &[Neighbour], name: &str) -> String {
+pub fn like_text(neighbours: &[SimilarRun], name: &str) -> String {
     if neighbours.is_empty() {
         return "There is no other run.\n".to_owned();
     }
-    let line = |Neighbour { entry, likeness }: &Neighbour| {
+    let line = |SimilarRun { entry, likeness }: &SimilarRun| {
         format!(
             "  {likeness:.2}  {}  {}\n",
             escape::line(&entry.name),

@@ -1,5 +1,7 @@
 //! Writing runs' calls as text traces, for other tools.
 
+pub mod table_data;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 

@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 use std::sync::atomic::Ordering;
 
+use runsayer_analysis::Hints;
+use runsayer_analysis::pool::RunPool;
 use runsayer_execute::labeller::{LabellerAnswer, LabellerCommand, StoreLabeller};
-pub use runsayer_files::labels::{export, export_to, from_files};
 use runsayer_job::labels::{LabelCounts, LabelRemarks};
 use runsayer_job::{Error, Observer, runs};
 use runsayer_store::{Entry, Label, Mark, Origin, Store};
 
-use crate::Hints;
-use crate::pool::Pool;
+pub use runsayer_files::labels::{export, export_to, from_files};
 
 /// How often a labeller may run, and how its questions are picked.
 #[derive(Debug)]
@@ -72,7 +72,7 @@ fn ask_within<'l>(
     store: &Store,
     observer: &dyn Observer,
 ) -> Result<Vec<(&'l Entry, LabellerAnswer)>, Error> {
-    let mut pool = Pool::new(store, store.entries()?, &budget.hints, observer)?;
+    let mut pool = RunPool::new(store, store.entries()?, &budget.hints, observer)?;
     let askable: HashSet<_> = labeller.entries.iter().map(|entry| entry.id).collect();
     let mut open = pool.open();
     open.retain(|&row| askable.contains(&pool.entries[row].id));
@@ -80,7 +80,7 @@ fn ask_within<'l>(
     let mut answers = Vec::new();
     while answers.len() < budget.runs
         && let Some(next) =
-            pool.posterior(budget.seed).questions(&open, 1, &pool.gist.reach.crashes).pop()
+            pool.posterior(budget.seed).questions(&open, 1, &pool.index.coverage.crashes).pop()
         && let Some(entry) = runs::named(&labeller.entries, &pool.entries[next.row].name)
     {
         open.retain(|&row| row != next.row);

@@ -1,6 +1,9 @@
 //! Why a test fails in some attempts, or for some examples.
 
-use runsayer_workflow::explain::{Contrast, Difference, Flakiness, MixedTest, Property, Reading};
+use runsayer_analysis::mixed::{
+    AttemptDifference, Flakiness, MixedCause, MixedTest, PropertyFailure,
+};
+use runsayer_oracle::DescribedRule;
 use serde_json::{Value as Json, json};
 
 use super::{conditions_json, conditions_text};
@@ -12,12 +15,12 @@ pub fn add_json(document: &mut Json, tests: &[MixedTest]) {
     for test in tests {
         let mut row = json!({"test": test.name, "failing": test.failing, "passing": test.passing});
         match &test.contrast {
-            Contrast::Attempts(flakiness) => {
+            MixedCause::Attempts(flakiness) => {
                 row["differences"] = flakiness.differences.iter().map(difference_json).collect();
                 row["may_be_chance"] = flakiness.may_be_chance.into();
                 flaky.push(row);
             }
-            Contrast::Examples(property) => {
+            MixedCause::Examples(property) => {
                 row["input"] = property.of_the_input.as_ref().map(reading_json).into();
                 row["code"] = property.of_the_code.as_ref().map(reading_json).into();
                 row["smallest"] = property.smallest.as_deref().map(String::from_utf8_lossy).into();
@@ -29,13 +32,13 @@ pub fn add_json(document: &mut Json, tests: &[MixedTest]) {
     document["properties"] = properties.into();
 }
 
-fn difference_json(difference: &Difference) -> Json {
-    let Difference { condition, failing, passing, threads } = difference;
+fn difference_json(difference: &AttemptDifference) -> Json {
+    let AttemptDifference { condition, failing, passing, threads } = difference;
     let when = conditions_json(std::slice::from_ref(condition));
     json!({"when": when, "failing": failing, "passing": passing, "threads": threads})
 }
 
-fn reading_json(reading: &Reading) -> Json {
+fn reading_json(reading: &DescribedRule) -> Json {
     let terms = reading.terms.iter().map(|term| json!({"when": conditions_json(term)}));
     json!({"rules": terms.collect::<Json>(), "failing": reading.failing, "passing": reading.passing})
 }
@@ -46,11 +49,11 @@ pub fn text(tests: &[MixedTest], more: usize) -> String {
         let (name, failing) = (escape::line(&test.name), test.failing.len());
         let all = failing + test.passing.len();
         match &test.contrast {
-            Contrast::Attempts(flakiness) => format!(
+            MixedCause::Attempts(flakiness) => format!(
                 "{name} is flaky: it failed in {failing} of {all} attempts.\n{}",
                 flakiness_text(flakiness, test.read)
             ),
-            Contrast::Examples(property) => format!(
+            MixedCause::Examples(property) => format!(
                 "{name} fails for {failing} of the {} that were kept.\n{}",
                 words::count(all, "example"),
                 property_text(property, test.read)
@@ -67,7 +70,7 @@ fn flakiness_text(flakiness: &Flakiness, read: [usize; 2]) -> String {
                 test itself, or in code that --source does not cover.\n"
             .to_owned();
     };
-    let lines = |it: &Difference| {
+    let lines = |it: &AttemptDifference| {
         let threads =
             (it.threads > 1).then(|| format!("      {} threads ran that line\n", it.threads));
         conditions_text(std::slice::from_ref(&it.condition), "for example")
@@ -84,8 +87,8 @@ fn flakiness_text(flakiness: &Flakiness, read: [usize; 2]) -> String {
     text
 }
 
-fn property_text(property: &Property, read: [usize; 2]) -> String {
-    let rule = |title: &str, reading: &Reading| {
+fn property_text(property: &PropertyFailure, read: [usize; 2]) -> String {
+    let rule = |title: &str, reading: &DescribedRule| {
         let terms: Vec<_> =
             reading.terms.iter().map(|it| conditions_text(it, "for example")).collect();
         let covered = [reading.failing, reading.passing].map(|it| it as usize);

@@ -7,27 +7,28 @@ mod rules;
 pub mod run;
 mod tree;
 
-use runsayer_workflow::explain::{Condition, Explanation, Location};
+use runsayer_learn::Location;
+use runsayer_oracle::{Condition, Explanation};
 use serde_json::{Value as Json, json};
 
 use crate::escape;
 
 pub fn json(explanation: &Explanation) -> Json {
     match explanation {
-        Explanation::Rules(explanation) => rules::json(explanation),
-        Explanation::Tree(explanation) => tree::json(explanation),
-        Explanation::Novelty(explanation) => novelty::json(explanation),
-        Explanation::Neural(explanation) => neural::json(explanation),
+        Explanation::BestRule(explanation) => rules::json(explanation),
+        Explanation::RuleList(explanation) => tree::json(explanation),
+        Explanation::Habits(explanation) => novelty::json(explanation),
+        Explanation::Calls(explanation) => neural::json(explanation),
     }
 }
 
 /// With `all`, nothing is left out for brevity.
 pub fn text(explanation: &Explanation, all: bool) -> String {
     match explanation {
-        Explanation::Rules(explanation) => rules::text(explanation, all),
-        Explanation::Tree(explanation) => tree::text(explanation, all),
-        Explanation::Novelty(explanation) => novelty::text(explanation),
-        Explanation::Neural(explanation) => neural::text(explanation, all),
+        Explanation::BestRule(explanation) => rules::text(explanation, all),
+        Explanation::RuleList(explanation) => tree::text(explanation, all),
+        Explanation::Habits(explanation) => novelty::text(explanation),
+        Explanation::Calls(explanation) => neural::text(explanation, all),
     }
 }
 

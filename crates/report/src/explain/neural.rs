@@ -1,15 +1,16 @@
 //! The calls that a network goes by.
 
-use runsayer_workflow::explain::{Influence, NeuralExplanation, RunExplanation, TellingCall};
+use runsayer_oracle::{CallInfluence, CallsExplanation, InfluentialCall};
+use runsayer_workflow::explain::RunExplanation;
 use serde_json::{Value as Json, json};
 
 use crate::{escape, show};
 
 const FIRST_FEW: usize = 5;
 
-pub(super) fn json(explanation: &NeuralExplanation) -> Json {
-    let NeuralExplanation { failing, passing, settings, telling } = explanation;
-    let call = |it: &TellingCall| {
+pub(super) fn json(explanation: &CallsExplanation) -> Json {
+    let CallsExplanation { failing, passing, settings, telling } = explanation;
+    let call = |it: &InfluentialCall| {
         let caller = Some(&it.caller).filter(|it| !it.is_empty());
         json!({"caller": caller, "callee": it.callee, "file": it.path, "line": it.line, "source": it.source, "share": it.share})
     };
@@ -21,8 +22,8 @@ pub(super) fn json(explanation: &NeuralExplanation) -> Json {
     })
 }
 
-pub(super) fn text(explanation: &NeuralExplanation, all: bool) -> String {
-    let NeuralExplanation { failing, passing, telling, .. } = explanation;
+pub(super) fn text(explanation: &CallsExplanation, all: bool) -> String {
+    let CallsExplanation { failing, passing, telling, .. } = explanation;
     let mut text = format!(
         "A network reads each run's calls, as it learned from {failing} failing and {passing} \
          passing runs.\nIt has no rule. These calls did most to move the failing runs:\n"
@@ -44,7 +45,7 @@ pub(super) fn influences_json(
     RunExplanation { influences, run, units, .. }: &RunExplanation,
 ) -> Json {
     let calls = run.trace.calls(units);
-    let row = |&Influence { call, repeats, push }: &Influence| {
+    let row = |&CallInfluence { call, repeats, push }: &CallInfluence| {
         let mut row = show::call_json(&calls[call], units);
         (row["position"], row["repeats"], row["push"]) = (call.into(), repeats.into(), push.into());
         row
@@ -59,7 +60,7 @@ pub(super) fn influences_text(
     let way = if first.push > 0.0 { "fail" } else { "pass" };
     let mut text = format!("These calls most move it towards {way} (in log-odds):\n");
     let calls = run.trace.calls(units);
-    for Influence { call, repeats, push } in influences {
+    for CallInfluence { call, repeats, push } in influences {
         let (call, callee) = (&calls[*call], calls[*call].callee);
         let more = if *repeats > 1 {
             format!(", the first of {repeats} in a loop")

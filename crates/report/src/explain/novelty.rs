@@ -1,13 +1,13 @@
 //! Some of what always held in the passing runs.
 
-use runsayer_workflow::explain::NoveltyExplanation;
+use runsayer_oracle::HabitsExplanation;
 use serde_json::{Value as Json, json};
 
 use super::{conditions_json, conditions_text};
 use crate::words;
 
-pub(super) fn json(explanation: &NoveltyExplanation) -> Json {
-    let NoveltyExplanation { runs, habits, false_alarms, examples } = explanation;
+pub(super) fn json(explanation: &HabitsExplanation) -> Json {
+    let HabitsExplanation { runs, habits, false_alarms, examples } = explanation;
     json!({
         "runs": runs,
         "habits": habits,
@@ -16,8 +16,8 @@ pub(super) fn json(explanation: &NoveltyExplanation) -> Json {
     })
 }
 
-pub(super) fn text(explanation: &NoveltyExplanation) -> String {
-    let NoveltyExplanation { runs, habits, false_alarms, examples } = explanation;
+pub(super) fn text(explanation: &HabitsExplanation) -> String {
+    let HabitsExplanation { runs, habits, false_alarms, examples } = explanation;
     let mut text = format!(
         "A run fails when it breaks more of {} than all but {} of passing runs do.\n",
         words::count(*habits, "habit"),

@@ -1,6 +1,6 @@
 //! An oracle's best rule, its rivals, and the lines to suspect.
 
-use runsayer_workflow::explain::{Census, Reading, RulesExplanation, Suspect};
+use runsayer_oracle::{BestRuleExplanation, DescribedRule, PoolCounts, SuspectLine};
 use serde_json::{Value as Json, json};
 
 use super::{conditions_json, conditions_text, rule_line};
@@ -9,14 +9,14 @@ use crate::{escape, words};
 const MOST_SUSPECTS: usize = 3;
 
 /// `rules` has the terms of the best rule, as a tree's has its ways to fail.
-pub(super) fn json(explanation: &RulesExplanation) -> Json {
-    let RulesExplanation { pool, best, rivals, suspects } = explanation;
-    let reading = |reading: &Reading| {
+pub(super) fn json(explanation: &BestRuleExplanation) -> Json {
+    let BestRuleExplanation { pool, best, rivals, suspects } = explanation;
+    let reading = |reading: &DescribedRule| {
         let terms = reading.terms.iter().map(|term| json!({"when": conditions_json(term)}));
-        let Reading { failing, passing, covered, .. } = reading;
+        let DescribedRule { failing, passing, covered, .. } = reading;
         json!({"rules": terms.collect::<Json>(), "failing": failing, "passing": passing, "covered": covered})
     };
-    let suspect = |it: &Suspect| json!({"file": it.path, "line": it.line, "source": it.source, "score": it.score});
+    let suspect = |it: &SuspectLine| json!({"file": it.path, "line": it.line, "source": it.source, "score": it.score});
     let mut document = reading(best);
     document["runs"] = pool.runs.into();
     document["explained"] = pool.explained.into();
@@ -25,9 +25,9 @@ pub(super) fn json(explanation: &RulesExplanation) -> Json {
     document
 }
 
-pub(super) fn text(explanation: &RulesExplanation, all: bool) -> String {
-    let RulesExplanation { pool, best, rivals, suspects } = explanation;
-    let Census { runs, failing, passing, explained } = *pool;
+pub(super) fn text(explanation: &BestRuleExplanation, all: bool) -> String {
+    let BestRuleExplanation { pool, best, rivals, suspects } = explanation;
+    let PoolCounts { runs, failing, passing, explained } = *pool;
     if !explained || best.terms.is_empty() {
         return format!(
             "Nothing was learned: no rule explains the {failing} failing and {passing} passing \
@@ -52,13 +52,13 @@ pub(super) fn text(explanation: &RulesExplanation, all: bool) -> String {
     if !shown.is_empty() {
         text += "\nSuspicious lines:\n";
     }
-    for Suspect { path, line, source, score } in shown {
+    for SuspectLine { path, line, source, score } in shown {
         let (path, source) = (escape::line(path), escape::clipped(source, 120));
         text += &format!("  {score:.2}  {path}:{line}  {source}\n");
     }
     text
 }
 
-fn rival_text(rival: &Reading) -> String {
+fn rival_text(rival: &DescribedRule) -> String {
     format!("  {}: {}\n", words::count(rival.covered as usize, "run"), rule_line(&rival.terms))
 }

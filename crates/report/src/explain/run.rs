@@ -1,7 +1,7 @@
 //! Why one run got its verdict.
 
+use runsayer_oracle::{GroundsKind, Oracle, Ruling};
 use runsayer_workflow::explain::RunExplanation;
-use runsayer_workflow::oracle::{Model, Oracle, Ruling};
 use serde_json::Value as Json;
 
 use super::{conditions_json, conditions_text, neural};
@@ -10,7 +10,7 @@ use crate::{escape, judge, words};
 pub fn json(explanation: &RunExplanation, oracle: &Oracle) -> Json {
     let mut document = judge::row(&explanation.judged, oracle);
     document["because"] = conditions_json(&explanation.grounds);
-    if let Model::Neural(_) = oracle.model() {
+    if oracle.grounds_kind() == GroundsKind::Calls {
         document["calls"] = neural::influences_json(explanation);
     }
     document
@@ -27,7 +27,7 @@ pub fn text(explanation: &RunExplanation, oracle: &Oracle) -> String {
         words::standing(&judged.entry.label),
     );
     let lead = match &judged.judgement.ruling {
-        Ruling::Sure(_) if matches!(oracle.model(), Model::Novelty(_)) => {
+        Ruling::Sure(_) if oracle.grounds_kind() == GroundsKind::BrokenHabits => {
             if grounds.is_empty() {
                 text += &format!("That is because {}.\n", judge::LIKE_THE_PASSING);
             }

@@ -1,6 +1,6 @@
 //! The ways in which a tree calls a run failing.
 
-use runsayer_workflow::explain::{Rule, TreeExplanation};
+use runsayer_oracle::{ListedRule, RuleListExplanation};
 use serde_json::{Value as Json, json};
 
 use super::{conditions_json, conditions_text};
@@ -9,8 +9,8 @@ use crate::words;
 const MOST_RULES: usize = 3;
 const MOST_CONDITIONS: usize = 4;
 
-pub(super) fn json(explanation: &TreeExplanation) -> Json {
-    let rule = |rule: &Rule| {
+pub(super) fn json(explanation: &RuleListExplanation) -> Json {
+    let rule = |rule: &ListedRule| {
         let when = conditions_json(&rule.conditions);
         json!({"when": when, "failing": rule.failing, "passing": rule.passing})
     };
@@ -21,8 +21,8 @@ pub(super) fn json(explanation: &TreeExplanation) -> Json {
 }
 
 /// With `all`, no rule or condition is left out.
-pub(super) fn text(explanation: &TreeExplanation, all: bool) -> String {
-    let TreeExplanation { rules, other_labels } = explanation;
+pub(super) fn text(explanation: &RuleListExplanation, all: bool) -> String {
+    let RuleListExplanation { rules, other_labels } = explanation;
     let (shown, rest) = rules.split_at(if all { rules.len() } else { rules.len().min(MOST_RULES) });
     let mut parts: Vec<_> = shown.iter().map(|rule| rule_text(rule, all)).collect();
     if !rest.is_empty() {
@@ -40,8 +40,8 @@ pub(super) fn text(explanation: &TreeExplanation, all: bool) -> String {
     parts.join("\n")
 }
 
-fn rule_text(rule: &Rule, all: bool) -> String {
-    let Rule { conditions, failing, passing } = rule;
+fn rule_text(rule: &ListedRule, all: bool) -> String {
+    let ListedRule { conditions, failing, passing } = rule;
     let labels = format!("{failing} failing and {passing} passing labels");
     let mut text = match passing {
         _ if conditions.is_empty() => format!("No fact tells the runs apart ({labels}).\n"),

@@ -2,7 +2,7 @@
 
 use runsayer_job::gate::{Gate, GateConclusion};
 use runsayer_job::{NameList, Warning};
-use runsayer_workflow::page::Confidence;
+use runsayer_workflow::report::OracleConfidence;
 use serde_json::{Value as Json, json};
 
 use crate::{escape, summary, words};
@@ -41,8 +41,8 @@ pub(super) fn warnings(of_oracle: Option<&[String; 2]>, warnings: &[Warning]) ->
 }
 
 /// The store has so many `runs`.
-pub(super) fn sureness(confidence: &Confidence, runs: usize) -> Json {
-    let Confidence { training, is_behind, contradicted, decided, in_changed_code, weakness } =
+pub(super) fn sureness(confidence: &OracleConfidence, runs: usize) -> Json {
+    let OracleConfidence { training, is_behind, contradicted, decided, in_changed_code, weakness } =
         confidence;
     let enough_labels = training.as_ref().and_then(|training| training.enough_labels);
     let held_out = training.as_ref().and_then(|training| training.held_out);

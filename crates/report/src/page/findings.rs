@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use runsayer_workflow::explain::{Condition, Explanation};
-use runsayer_workflow::page::{Evidence, Plot, SourceFile};
-use runsayer_workflow::status::Course;
+use runsayer_analysis::evidence::{RuleEvidence, SourceExcerpt, ValuePlot};
+use runsayer_analysis::labelling::LearningHistory;
+use runsayer_oracle::{Condition, Explanation};
 use serde_json::{Value as Json, json};
 
 use crate::{escape, explain};
@@ -30,18 +30,18 @@ pub(super) fn condition(condition: &Condition, holds: Option<[usize; 2]>) -> Jso
 /// `ids` has each run's number.
 pub(super) fn json(
     explanation: Option<&Explanation>,
-    evidence: &Evidence,
+    evidence: &RuleEvidence,
     ids: &HashMap<&str, usize>,
 ) -> Json {
     let term = |term: &Vec<(Condition, _)>| {
         term.iter().map(|(it, holds)| condition(it, *holds)).collect::<Json>()
     };
-    let plot = |plot: &Plot| {
+    let plot = |plot: &ValuePlot| {
         let points =
             plot.points.iter().map(|it| json!([ids.get(it.run.as_str()), it.is_failing, it.value]));
         json!({"title": line(&plot.title), "place": plot.place.as_ref().map(|it| place(&it.0, it.1, "")), "threshold": plot.threshold, "points": points.collect::<Json>()})
     };
-    let source = |file: &SourceFile| {
+    let source = |file: &SourceExcerpt| {
         let lines = file
             .lines
             .iter()
@@ -53,7 +53,7 @@ pub(super) fn json(
         json!({"path": line(&file.path), "lines": lines.collect::<Json>()})
     };
     let rivals = match explanation {
-        Some(Explanation::Rules(it)) if it.pool.explained => &it.rivals[..],
+        Some(Explanation::BestRule(it)) if it.pool.explained => &it.rivals[..],
         _ => &[],
     };
     json!({
@@ -67,7 +67,7 @@ pub(super) fn json(
     })
 }
 
-pub(super) fn learning(course: &Course, ids: &HashMap<&str, usize>) -> Json {
+pub(super) fn learning(course: &LearningHistory, ids: &HashMap<&str, usize>) -> Json {
     let forecasts = course
         .forecasts
         .iter()

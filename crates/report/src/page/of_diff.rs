@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use runsayer_store::Mark;
-use runsayer_workflow::page::DiffView;
+use runsayer_workflow::report::DiffReport;
 use serde_json::{Value as Json, json};
 
 use super::budget::Shelf;
@@ -14,8 +14,8 @@ use crate::diff::{Part, notes, parts};
 use crate::escape;
 
 /// `title` names the project.
-pub fn report(view: &DiffView, title: &str) -> Report {
-    let DiffView { diff, entries, glimpses, evidence, .. } = view;
+pub fn report(view: &DiffReport, title: &str) -> Report {
+    let DiffReport { diff, entries, previews, evidence, .. } = view;
     let (parts, ids): (_, HashMap<_, _>) =
         (parts(diff), entries.iter().map(|it| it.name.as_str()).zip(0..).collect());
     let part = |part: &Part| {
@@ -50,7 +50,7 @@ pub fn report(view: &DiffView, title: &str) -> Report {
             id,
             name: &entries[id].name,
             group,
-            glimpse: &glimpses[id],
+            glimpse: &previews[id],
             standing: [verdict.into(), Json::Null, label.into()],
             why,
         }

@@ -1,12 +1,13 @@
 //! The page of a sitting, and the answers to what it asks of its server.
 
+use runsayer_analysis::catalog::RunCatalog;
+use runsayer_analysis::curves::LearningCurves;
+use runsayer_analysis::evidence::RuleEvidence;
 use runsayer_job::{Error, Warning};
+use runsayer_oracle::Explanation;
 use runsayer_store::Store;
 use runsayer_trace::Verdict;
-use runsayer_workflow::eval::Curves;
-use runsayer_workflow::explain::Explanation;
-use runsayer_workflow::page::{Atlas, Evidence, Outlook};
-use runsayer_workflow::review::Turn;
+use runsayer_workflow::review::{ReviewTurn, RunEstimates};
 use serde_json::{Value as Json, json};
 
 use super::run::{Lens, comparison};
@@ -17,9 +18,9 @@ use crate::{escape, review, status};
 /// A sitting as it stands.
 pub struct Scene<'s> {
     pub store: &'s Store,
-    pub atlas: &'s Atlas,
-    pub turn: &'s Turn,
-    pub outlook: &'s Outlook,
+    pub catalog: &'s RunCatalog,
+    pub turn: &'s ReviewTurn,
+    pub outlook: &'s RunEstimates,
     pub warnings: &'s [Warning],
 }
 
@@ -28,41 +29,41 @@ impl Scene<'_> {
     pub fn page(
         &self,
         title: &str,
-        curves: Option<&Curves>,
+        curves: Option<&LearningCurves>,
         edition: u64,
     ) -> Result<String, Error> {
-        let atlas = self.atlas;
+        let catalog = self.catalog;
         let mut data = json!({
             "kind": "sitting",
             "title": escape::line(title),
             "edition": edition,
-            "total": atlas.glimpses.len(),
-            "groups": runs::groups(atlas),
+            "total": catalog.previews.len(),
+            "groups": runs::groups(catalog),
             "curves": curves,
             "turn": self.turn()?,
         });
         let row = |id: usize| {
             let ((entry, group), standing) =
-                (&atlas.triage.runs[id], [Json::Null, Json::Null, Json::Null]);
+                (&catalog.triage.runs[id], [Json::Null, Json::Null, Json::Null]);
             Row {
                 id,
                 name: &entry.name,
                 group: *group,
-                glimpse: &atlas.glimpses[id],
+                glimpse: &catalog.previews[id],
                 standing,
                 why: String::new(),
             }
         };
-        runs::add_to(&mut data, (0..atlas.glimpses.len()).map(row));
+        runs::add_to(&mut data, (0..catalog.previews.len()).map(row));
         Ok(document(&data, true))
     }
 
     /// All that a label can change.
     pub fn turn(&self) -> Result<Json, Error> {
-        let (Turn { question, failing, passing, assessment, rule, course, .. }, ids) =
-            (self.turn, runs::ids(self.atlas));
+        let (ReviewTurn { question, failing, passing, assessment, rule, course, .. }, ids) =
+            (self.turn, runs::ids(self.catalog));
         let question = question.as_ref().and_then(|it| ids.get(it.entry.name.as_str()).copied());
-        let details = question.map(|id| self.atlas.details(id, self.store)).transpose()?;
+        let details = question.map(|id| self.catalog.details(id, self.store)).transpose()?;
         let term =
             |term: &Vec<_>| term.iter().map(|it| findings::condition(it, None)).collect::<Json>();
         // Which calls the rule is about would give its guess away.
@@ -92,13 +93,14 @@ impl Scene<'_> {
             self.turn.rule.iter().flat_map(|it| it.0.iter().flatten()).flat_map(|it| &it.sites);
         let lens = Lens::for_a_sitting(sites.map(|site| (site.path.clone(), site.line)));
         let details = |id: usize| {
-            let mut details = self.atlas.details(id, self.store)?;
+            let mut details = self.catalog.details(id, self.store)?;
             details.entry.label = self.outlook.0[id].label.clone();
             Ok::<_, Error>(details)
         };
         let (own, passing) = (details(id)?, self.outlook.with(Verdict::Pass));
         let mut reply = json!({"details": lens.details(&own, 0)});
-        if let Some(nearest) = self.atlas.nearest(id, &passing).filter(|_| !passing.contains(&id)) {
+        if let Some(nearest) = self.catalog.nearest(id, &passing).filter(|_| !passing.contains(&id))
+        {
             let other = details(nearest)?;
             (reply["other"], reply["comparison"]) =
                 (lens.details(&other, 0), comparison(&own, (nearest, &other)));
@@ -106,12 +108,12 @@ impl Scene<'_> {
         Ok(reply)
     }
 
-    pub fn findings(&self, found: Option<&(Explanation, Evidence)>) -> Json {
-        let nothing = Evidence::default();
+    pub fn findings(&self, found: Option<&(Explanation, RuleEvidence)>) -> Json {
+        let nothing = RuleEvidence::default();
         findings::json(
             found.map(|it| &it.0),
             found.map_or(&nothing, |it| &it.1),
-            &runs::ids(self.atlas),
+            &runs::ids(self.catalog),
         )
     }
 }

@@ -2,7 +2,7 @@
 
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
-use runsayer_workflow::page::StoreView;
+use runsayer_workflow::report::StoreReport;
 use serde_json::json;
 
 use super::budget::Shelf;
@@ -12,37 +12,37 @@ use super::{Report, confidence, findings};
 use crate::{escape, explain, judge};
 
 /// `title` names the project.
-pub fn report(view: &StoreView, store: &Store, title: &str) -> Report {
-    let StoreView { atlas, oracle, judged, evidence, course, curves, mixed, .. } = view;
-    let (ids, order) = (runs::ids(atlas), view.most_telling());
+pub fn report(view: &StoreReport, store: &Store, title: &str) -> Report {
+    let StoreReport { catalog, oracle, judged, evidence, course, curves, mixed, .. } = view;
+    let (ids, order) = (runs::ids(catalog), view.by_interest());
     let [fail, pass] = [Verdict::Fail, Verdict::Pass].map(|verdict| view.with(verdict).len());
     let labels =
-        |verdict| atlas.triage.runs.iter().filter(|it| it.0.verdict() == Some(verdict)).count();
+        |verdict| catalog.triage.runs.iter().filter(|it| it.0.verdict() == Some(verdict)).count();
     let labels = [Verdict::Fail, Verdict::Pass].map(labels);
     let weakness = view.confidence.as_ref().and_then(|confidence| confidence.weakness.as_ref());
     let mut data = json!({
         "kind": "store",
         "title": escape::line(title),
-        "learner": oracle.as_ref().map(|it| it.0.model().learner()),
+        "learner": oracle.as_ref().map(|it| it.0.learner()),
         "conclusion": view.gate.as_ref().map(|gate| confidence::conclusion("judge", gate)),
         "warnings": confidence::warnings(weakness, &view.warnings),
         "sureness": view.confidence.as_ref().map(|known| confidence::sureness(known, order.len())),
         "tally": {"fail": fail, "unsure": order.len() - fail - pass, "pass": pass},
         "labels": labels,
-        "groups": runs::groups(atlas),
+        "groups": runs::groups(catalog),
         "findings": findings::json(oracle.as_ref().map(|it| &it.1), evidence, &ids),
         "learning": findings::learning(course, &ids),
         "curves": curves,
         "mixed": (!mixed.is_empty()).then(|| explain::mixed::text(mixed, 0)),
     });
     let row = |&id: &usize| {
-        let (Entry { name, label, .. }, group) = &atlas.triage.runs[id];
+        let (Entry { name, label, .. }, group) = &catalog.triage.runs[id];
         let run = judged.get(id);
         let own_verdict = run.and_then(|run| run.judgement.ruling.verdict());
         let standing = runs::standing(own_verdict, run.map(|it| it.judgement.p_fail), label);
         let why =
             run.zip(oracle.as_ref()).map(|(run, it)| judge::why(run, &it.0)).unwrap_or_default();
-        Row { id, name, group: *group, glimpse: &atlas.glimpses[id], standing, why }
+        Row { id, name, group: *group, glimpse: &catalog.previews[id], standing, why }
     };
     runs::add_to(&mut data, order.iter().map(row));
 
@@ -53,11 +53,11 @@ pub fn report(view: &StoreView, store: &Store, title: &str) -> Report {
             break;
         }
         // A damaged run has been warned of.
-        let Ok(own) = atlas.details(id, store) else { continue };
+        let Ok(own) = catalog.details(id, store) else { continue };
         shelf.add(id, lens.details(&own, 0));
         if passing.binary_search(&id).is_err()
-            && let Some(nearest) = atlas.nearest(id, &passing)
-            && let Ok(other) = atlas.details(nearest, store)
+            && let Some(nearest) = catalog.nearest(id, &passing)
+            && let Ok(other) = catalog.details(nearest, store)
         {
             shelf.add(nearest, lens.details(&other, 0));
             shelf.add_comparison(id, comparison(&own, (nearest, &other)));

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use runsayer_analysis::evidence::RuleEvidence;
 use runsayer_job::runs::RunDetails;
 use runsayer_trace::{Call, Ending, FrameId, Output, SiteKind};
-use runsayer_workflow::page::Evidence;
 use serde_json::{Value as Json, json};
 
 use crate::{escape, show, value, words};
@@ -23,7 +23,7 @@ pub(super) struct Lens {
 }
 
 impl Lens {
-    pub fn for_a_report(evidence: &Evidence) -> Self {
+    pub fn for_a_report(evidence: &RuleEvidence) -> Self {
         let lines = evidence
             .sources
             .iter()

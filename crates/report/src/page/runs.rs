@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
+use runsayer_analysis::catalog::{RunCatalog, RunPreview};
 use runsayer_store::Standing;
 use runsayer_trace::Verdict;
-use runsayer_workflow::page::{Atlas, Glimpse};
 use serde_json::{Value as Json, json};
 
 use super::budget::{FOR_THE_LIST, size};
@@ -20,7 +20,7 @@ pub(super) struct Row<'r> {
     pub id: usize,
     pub name: &'r str,
     pub group: usize,
-    pub glimpse: &'r Glimpse,
+    pub glimpse: &'r RunPreview,
     pub standing: [Json; 3],
     pub why: String,
 }
@@ -77,8 +77,8 @@ pub(super) fn add_to<'r>(data: &mut Json, rows: impl ExactSizeIterator<Item = Ro
     (data["runs"], data["whys"]) = (runs.into(), whys.into());
 }
 
-pub(super) fn groups(atlas: &Atlas) -> Json {
-    atlas
+pub(super) fn groups(catalog: &RunCatalog) -> Json {
+    catalog
         .triage
         .groups
         .iter()
@@ -87,6 +87,6 @@ pub(super) fn groups(atlas: &Atlas) -> Json {
 }
 
 /// By name.
-pub(super) fn ids(atlas: &Atlas) -> HashMap<&str, usize> {
-    atlas.triage.runs.iter().map(|(entry, _)| entry.name.as_str()).zip(0..).collect()
+pub(super) fn ids(catalog: &RunCatalog) -> HashMap<&str, usize> {
+    catalog.triage.runs.iter().map(|(entry, _)| entry.name.as_str()).zip(0..).collect()
 }

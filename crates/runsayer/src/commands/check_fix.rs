@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use runsayer_analysis::oracle;
 use runsayer_execute::labeller::{LabellerCommand, LabellerKind};
 use runsayer_job::labels::LabelRemarks;
 use runsayer_report::check_fix as report;
 use runsayer_workflow::check_fix::{Request, check_fix};
-use runsayer_workflow::oracle;
 
 use super::learning::LearningArgs;
 use super::record::RecordArgs;

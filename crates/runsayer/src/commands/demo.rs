@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow, bail};
 use runsayer_job::{Error, Observer};
 use runsayer_report::{demo as report, escape};
 use runsayer_store::Mark;
-use runsayer_workflow::demo::{Example, Truth};
+use runsayer_workflow::demo::{DemoProject, TrueVerdicts};
 
 use crate::{Context, Status, terminal};
 
@@ -32,7 +32,7 @@ pub struct Demo {
 
 impl Demo {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let example = Example::unpack(self.keep.as_deref())?;
+        let example = DemoProject::unpack(self.keep.as_deref())?;
         let tour = Tour { context, folder: &example.folder };
 
         tour.tell("# payroll.py works out a week's pay. It never crashes, but is it right?\n")?;
@@ -92,7 +92,7 @@ impl Tour<'_> {
     }
 
     /// Labels the run that `next` asks about.
-    fn answer(&self, truth: &Truth) -> Result<()> {
+    fn answer(&self, truth: &TrueVerdicts) -> Result<()> {
         let asked: serde_json::Value = serde_json::from_str(&self.output("runsayer next --json")?)?;
         let run = asked[0]["run"].as_str().unwrap_or_default();
         let verdict = truth.get(run).ok_or_else(|| anyhow!("`runsayer next` named no run"))?;

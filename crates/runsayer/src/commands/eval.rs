@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use runsayer_analysis::learner::Learner;
 use runsayer_report::eval as report;
-use runsayer_workflow::eval::{Division, Protocol, evaluate};
-use runsayer_workflow::learn::Learner;
+use runsayer_workflow::eval::{EvaluationProtocol, SplitKind, evaluate};
 
 use super::learning::{LearnerArgs, LearningArgs};
 use super::shares::share_or_all;
@@ -98,18 +98,18 @@ impl Eval {
                 let problem = "--test-on names the store to learn from; give another, or drop it";
                 return Err(runsayer_job::Error::Usage(problem.into()).into());
             }
-            Some(other) => Division::Store(other),
-            None if self.by_mutant => Division::Mutants,
-            None => Division::Runs,
+            Some(other) => SplitKind::Store(other),
+            None if self.by_mutant => SplitKind::Mutants,
+            None => SplitKind::Runs,
         };
         let (budgets, shares) = match (self.budgets, self.shares) {
             (budgets, shares) if budgets.len() + shares.len() > 0 => (budgets, shares),
-            _ if division == Division::Runs => (vec![10, 20, 40], Vec::new()),
+            _ if division == SplitKind::Runs => (vec![10, 20, 40], Vec::new()),
             _ => (Vec::new(), vec![1.0]),
         };
         let learner = self.learner.learner()?;
         let is_asked_by_default = shares.is_empty() && !matches!(learner, Learner::Neural(..));
-        let protocol = Protocol {
+        let protocol = EvaluationProtocol {
             learner,
             division,
             splits: self.splits.unwrap_or(if shares.is_empty() { 10 } else { 15 }),

@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use runsayer_analysis::mixed::mixed_tests;
+use runsayer_analysis::{Hints, oracle};
 use runsayer_job::Error;
+use runsayer_oracle::Oracle;
 use runsayer_report::explain as report;
 use runsayer_store::Store;
-use runsayer_workflow::explain::{explain, explain_run, mixed_tests};
-use runsayer_workflow::{Hints, oracle};
+use runsayer_workflow::explain::explain_run;
 use serde_json::json;
 
 use crate::{Context, Status};
@@ -65,7 +67,7 @@ impl Explain {
         if known.is_none() && tests.is_empty() {
             return Err(oracle::missing(&context.store).into());
         }
-        let explanation = known.as_ref().map(explain);
+        let explanation = known.as_ref().map(Oracle::explain);
         let text = || {
             let of_tests = (!tests.is_empty()).then(|| report::mixed::text(&tests, more));
             let of_oracle = explanation.iter().map(|it| report::text(it, self.all));

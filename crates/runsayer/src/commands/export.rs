@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use runsayer_analysis::oracle;
 use runsayer_files::{FileKind, OutputFile};
 use runsayer_report::{export as report, sheets as tables};
-use runsayer_workflow::export::{self, Style};
-use runsayer_workflow::{label, oracle, sheets};
+use runsayer_workflow::export::{self, Style, table_data};
+use runsayer_workflow::label;
 
 use super::learning::LearningArgs;
 use crate::{Context, Status};
@@ -97,11 +98,11 @@ impl Export {
         let table = |at: usize| OutputFile::new(&files[at], FileKind::Table);
         let (of_facts, of_verdicts) = (table(1)?, oracle.as_ref().map(|_| table(2)).transpose()?);
         label::export_to(&store, &files[0])?;
-        let facts = sheets::facts(&store, oracle.as_ref(), self.most_facts, &hints, terminal)?;
+        let facts = table_data::facts(&store, oracle.as_ref(), self.most_facts, &hints, terminal)?;
         of_facts.write(&tables::facts(&facts))?;
         match oracle.as_ref().zip(of_verdicts) {
             Some((oracle, file)) => {
-                let runs = sheets::verdicts(&store, oracle, &hints, terminal)?;
+                let runs = table_data::verdicts(&store, oracle, &hints, terminal)?;
                 file.write(&tables::verdicts(runs, oracle))?;
             }
             None => files.truncate(2),

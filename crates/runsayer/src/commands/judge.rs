@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use runsayer_analysis::verdicts::{AllowedFindings, FailureBaseline, RunSelection, UnsureLimit};
+use runsayer_analysis::{Hints, oracle};
 use runsayer_execute::Shard;
 use runsayer_job::Error;
 use runsayer_report::judge::Report;
-use runsayer_workflow::judge::{Allowance, Baseline, Limit, Selection, Verdicts};
-use runsayer_workflow::{Hints, oracle};
 
 use super::record::RecordArgs;
 use super::summaries::{Summaries, SummaryArgs};
@@ -52,7 +52,7 @@ pub struct AllowanceArgs {
     /// Let the oracle be unsure of so many runs: 20%, 0.2, or a whole number
     /// [default: not clearly more than when it was learned]
     #[arg(long, value_name = "SHARE")]
-    max_unsure: Option<Limit>,
+    max_unsure: Option<UnsureLimit>,
     /// Let the runs fail that fail in FILE, which is labels or what `judge --json` printed
     /// [without FILE: those labelled as failing]
     #[arg(long, value_name = "FILE")]
@@ -60,9 +60,9 @@ pub struct AllowanceArgs {
 }
 
 impl AllowanceArgs {
-    pub fn read(self) -> Result<Allowance, Error> {
-        Ok(Allowance {
-            baseline: self.baseline.map(Baseline::read).transpose()?,
+    pub fn read(self) -> Result<AllowedFindings, Error> {
+        Ok(AllowedFindings {
+            baseline: self.baseline.map(FailureBaseline::read).transpose()?,
             most_unsure: self.max_unsure,
         })
     }
@@ -79,13 +79,19 @@ impl Judge {
         let (hints, allowance) =
             (Hints::new(&[], &self.fact, working_folder)?, self.allowance.read()?);
         let selection = if self.recording == RecordArgs::default() {
-            Selection::brought_up_to_date(oracle, store, working_folder, self.shard, terminal)?
+            RunSelection::brought_up_to_date(oracle, store, working_folder, self.shard, terminal)?
         } else {
             let plan = self.recording.plan(context)?.with_examples().within(self.shard)?;
-            Selection::recorded(oracle, plan, store, terminal)?
+            RunSelection::recorded(oracle, plan, store, terminal)?
         };
-        let verdicts =
-            &Verdicts::of(oracle, &context.open_store()?, selection, allowance, &hints, terminal)?;
+        let verdicts = &runsayer_workflow::judge::judge(
+            oracle,
+            &context.open_store()?,
+            selection,
+            allowance,
+            &hints,
+            terminal,
+        )?;
         let report = Report { verdicts, oracle };
         let status = summaries.conclude(&verdicts.gate, &report)?;
         context.print(|| report.text(self.all), || report.json())?;

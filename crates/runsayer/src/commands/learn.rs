@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use runsayer_analysis::learner::Learner;
 use runsayer_job::Error;
 use runsayer_report::learn as report;
-use runsayer_workflow::learn::{Learner, learn};
+use runsayer_workflow::learn::learn;
 
 use super::learning::{LearnerArgs, LearningArgs};
 use crate::{Context, Status};

@@ -1,7 +1,7 @@
 //! The options that every command which learns has.
 
+use runsayer_analysis::{Hints, learner};
 use runsayer_job::Error;
-use runsayer_workflow::{Hints, learn};
 
 use super::network::NetworkArgs;
 use super::shares::share;
@@ -58,18 +58,18 @@ enum Learner {
 }
 
 impl LearnerArgs {
-    pub fn learner(&self) -> Result<learn::Learner, Error> {
+    pub fn learner(&self) -> Result<learner::Learner, Error> {
         match (self.learner, self.false_alarms) {
             (Learner::Neural, None) => Ok(self.network.learner()),
             _ if self.network != NetworkArgs::default() && self.false_alarms.is_none() => Err(Error::Usage(
                 "--paper, sizes, a rate and the like are options of a network; add --learner neural, or drop those".into(),
             )),
-            (Learner::Novelty, rate) => Ok(learn::Learner::Novelty(rate.unwrap_or(0.05))),
+            (Learner::Novelty, rate) => Ok(learner::Learner::Novelty(rate.unwrap_or(0.05))),
             (_, Some(_)) => Err(Error::Usage(
                 "only novelty has a rate of false alarms; add --learner novelty, or drop --false-alarms".into(),
             )),
-            (Learner::Rules, None) => Ok(learn::Learner::Rules),
-            (Learner::Tree, None) => Ok(learn::Learner::Tree),
+            (Learner::Rules, None) => Ok(learner::Learner::Rules),
+            (Learner::Tree, None) => Ok(learner::Learner::Tree),
         }
     }
 }

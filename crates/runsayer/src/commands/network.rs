@@ -1,6 +1,7 @@
 //! The options of `--learner neural`.
 
-use runsayer_workflow::learn::{self, Learner, Schedule, Settings};
+use runsayer_analysis::learner::Learner;
+use runsayer_neural::{Design, Schedule, Settings};
 
 use super::shares::share;
 
@@ -54,7 +55,7 @@ enum Part {
 
 impl NetworkArgs {
     pub fn learner(&self) -> Learner {
-        let design = if self.paper { learn::Design::Paper } else { learn::Design::Tuned };
+        let design = if self.paper { Design::Paper } else { Design::Tuned };
         let (settings, schedule) = (Settings::new(design), Schedule::new(design));
         let settings = Settings {
             design,
@@ -63,7 +64,11 @@ impl NetworkArgs {
             layers: self.layers.clone().unwrap_or(settings.layers),
             head: self.head.unwrap_or(settings.head),
             tail: self.tail.unwrap_or(settings.tail),
-            without: self.without.iter().map(|&part| learn::Part::ALL[part as usize]).collect(),
+            without: self
+                .without
+                .iter()
+                .map(|&part| runsayer_neural::Part::ALL[part as usize])
+                .collect(),
             threshold: self.threshold.unwrap_or(settings.threshold),
         };
         let schedule = Schedule {

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
+use runsayer_analysis::labelling::SuggestedRun;
+use runsayer_analysis::oracle;
 use runsayer_execute::labeller::{ComparisonOptions, LabellerCommand, LabellerKind};
 use runsayer_job::labels::LabelRemarks;
 use runsayer_job::runs;
 use runsayer_report as reports;
 use runsayer_report::refine as report;
 use runsayer_store::{Mark, Store};
-use runsayer_workflow::next::Suggestion;
-use runsayer_workflow::oracle;
 use runsayer_workflow::refine::{Labeller, Request, refine};
 
 use super::learning::LearningArgs;
@@ -119,7 +119,7 @@ impl Refine {
         let sameness = ComparisonOptions { scrub: self.scrub, tolerance: self.tolerance };
         let mut keyboard = Keyboard::open(&context.terminal);
         let is_attended = keyboard.is_some();
-        let mut answer = |question: &Suggestion| {
+        let mut answer = |question: &SuggestedRun| {
             context.terminal.clear_progress();
             ask(question, keyboard.as_mut()?, &store)
         };
@@ -137,7 +137,7 @@ impl Refine {
 }
 
 /// None when the person has had enough.
-fn ask(question: &Suggestion, keyboard: &mut Keyboard, store: &Store) -> Option<Mark> {
+fn ask(question: &SuggestedRun, keyboard: &mut Keyboard, store: &Store) -> Option<Mark> {
     terminal::say(&reports::review::question(question, keyboard.size()));
     let mark = loop {
         match keyboard.ask(report::KEYS, &["pass", "fail", "skip", "details", "quit"]) {

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use runsayer_analysis::oracle;
+use runsayer_analysis::verdicts::RunSelection;
 use runsayer_files::{FileKind, OutputFile};
 use runsayer_job::Error;
 use runsayer_report::page;
-use runsayer_workflow::judge::Selection;
-use runsayer_workflow::oracle;
-use runsayer_workflow::page::{DiffView, StoreView};
+use runsayer_workflow::report::{DiffReport, StoreReport};
 
 use super::judge::AllowanceArgs;
 use super::learning::LearningArgs;
@@ -43,7 +43,7 @@ impl Report {
     pub fn run(self, context: &Context) -> Result<Status> {
         let (store, terminal, out) = (context.open_store()?, &context.terminal, &self.out);
         let has_only_a_diff =
-            store.runs_version().map_err(Error::from)? == 0 && DiffView::is_there(&store);
+            store.runs_version().map_err(Error::from)? == 0 && DiffReport::is_there(&store);
         let (hints, oracle) = (
             self.learning.hints(context)?,
             oracle::load_if_any(self.oracle.as_deref(), &context.store)?,
@@ -51,13 +51,13 @@ impl Report {
         let file = OutputFile::new(out, FileKind::Page)?;
         let report = if self.diff || has_only_a_diff {
             page::of_diff::report(
-                &DiffView::latest(&store, &context.store, terminal)?,
+                &DiffReport::latest(&store, &context.store, terminal)?,
                 &context.title(),
             )
         } else {
             let selection =
-                Selection::stored(&context.store, &context.working_folder, None, terminal)?;
-            let view = StoreView::new(
+                RunSelection::stored(&context.store, &context.working_folder, None, terminal)?;
+            let view = StoreReport::new(
                 &store,
                 oracle,
                 (selection, self.allowance.read()?),

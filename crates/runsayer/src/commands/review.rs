@@ -4,15 +4,14 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use runsayer_job::Error;
+use runsayer_analysis::oracle;
+use runsayer_analysis::training::update_rules;
+use runsayer_job::{Error, WarningLog};
 use runsayer_report as reports;
 use runsayer_report::review as report;
 use runsayer_store::Mark;
 use runsayer_trace::Verdict;
-use runsayer_workflow::learn::update_rules;
-use runsayer_workflow::oracle;
-use runsayer_workflow::page::WarningLog;
-use runsayer_workflow::review::Review as Sitting;
+use runsayer_workflow::review::ReviewSession;
 
 use super::learning::LearningArgs;
 use crate::keyboard::Keyboard;
@@ -59,7 +58,7 @@ impl Review {
         }
         let server = self.web.then(|| Server::bind(self.port.unwrap_or(0))).transpose()?;
         let log = WarningLog::new(&context.terminal);
-        let mut sitting = Sitting::open(&store, &hints, seed, self.by, &log)?;
+        let mut sitting = ReviewSession::open(&store, &hints, seed, self.by, &log)?;
         let conclude = |answers: usize| {
             let entries = store.entries().map_err(Error::from)?;
             let has = |verdict| entries.iter().any(|entry| entry.verdict() == Some(verdict));
@@ -85,7 +84,7 @@ impl Review {
 }
 
 /// Stdout is for the result, so all of this goes to stderr.
-fn converse(sitting: &mut Sitting, keyboard: &mut Keyboard, context: &Context) -> Result<()> {
+fn converse(sitting: &mut ReviewSession, keyboard: &mut Keyboard, context: &Context) -> Result<()> {
     loop {
         if sitting.is_outdated()? {
             sitting.reopen(&context.terminal)?;

@@ -4,8 +4,10 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use runsayer_report::triage::{self as report, Aim};
-use runsayer_workflow::{oracle, triage};
+use runsayer_analysis::oracle;
+use runsayer_report::triage as report;
+use runsayer_report::triage::Aim;
+use runsayer_workflow::triage;
 
 use super::learning::LearningArgs;
 use super::shares::share;
@@ -88,9 +90,9 @@ impl Triage {
             }
             (None | Some(Method::Tokens), _) => {
                 let linkage = match self.linkage {
-                    Some(Linkage::Single) => triage::Linkage::Single,
-                    Some(Linkage::Average) | None => triage::Linkage::Average,
-                    Some(Linkage::Complete) => triage::Linkage::Complete,
+                    Some(Linkage::Single) => runsayer_learn::Linkage::Single,
+                    Some(Linkage::Average) | None => runsayer_learn::Linkage::Average,
+                    Some(Linkage::Complete) => runsayer_learn::Linkage::Complete,
                 };
                 let share = self.clusters.unwrap_or(0.15);
                 (Aim::Flagging, triage::by_tokens(&store, linkage, share, terminal)?)

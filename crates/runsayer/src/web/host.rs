@@ -4,13 +4,13 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use runsayer_job::{Observer, Warning};
+use runsayer_analysis::catalog::RunCatalog;
+use runsayer_job::{Observer, Warning, WarningLog};
 use runsayer_report::page::of_sitting::Scene;
 use runsayer_report::{escape, review as report};
 use runsayer_store::{Mark, Store};
 use runsayer_trace::Verdict;
-use runsayer_workflow::page::{Atlas, Outlook, WarningLog};
-use runsayer_workflow::review::{Review, Turn};
+use runsayer_workflow::review::{ReviewSession, ReviewTurn, RunEstimates};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
@@ -44,13 +44,13 @@ enum Action {
 }
 
 struct Host<'h> {
-    sitting: Review<'h>,
+    sitting: ReviewSession<'h>,
     store: &'h Store,
     context: &'h Context,
     log: &'h WarningLog<'h>,
-    atlas: Atlas,
-    turn: Turn,
-    outlook: Outlook,
+    catalog: RunCatalog,
+    turn: ReviewTurn,
+    outlook: RunEstimates,
     warnings: Vec<Warning>,
     edition: u64,
     turns: u64,
@@ -61,16 +61,26 @@ struct Host<'h> {
 /// `conclude`.
 pub fn host<'h>(
     server: Server,
-    mut sitting: Review<'h>,
+    mut sitting: ReviewSession<'h>,
     store: &'h Store,
     context: &'h Context,
     log: &'h WarningLog<'h>,
     conclude: impl Fn(usize) -> Result<(String, Json)>,
 ) -> Result<(String, Json)> {
-    let (atlas, turn) = (sitting.atlas(log)?, sitting.turn()?);
-    let (outlook, warnings) = (sitting.outlook(&atlas, &turn), sitting.warnings(&turn, log));
-    let mut host =
-        Host { sitting, store, context, log, atlas, turn, outlook, warnings, edition: 1, turns: 1 };
+    let (catalog, turn) = (sitting.catalog(log)?, sitting.turn()?);
+    let (outlook, warnings) = (sitting.estimates(&catalog, &turn), sitting.warnings(&turn, log));
+    let mut host = Host {
+        sitting,
+        store,
+        context,
+        log,
+        catalog,
+        turn,
+        outlook,
+        warnings,
+        edition: 1,
+        turns: 1,
+    };
     let stop = context.terminal.stop();
     context.terminal.clear_progress();
     let invitation = format!(
@@ -115,7 +125,7 @@ impl Host<'_> {
     fn scene(&self) -> Scene<'_> {
         Scene {
             store: self.store,
-            atlas: &self.atlas,
+            catalog: &self.catalog,
             turn: &self.turn,
             outlook: &self.outlook,
             warnings: &self.warnings,
@@ -125,7 +135,7 @@ impl Host<'_> {
     fn take_turn(&mut self) -> Result<()> {
         self.turn = self.sitting.turn()?;
         (self.outlook, self.turns) =
-            (self.sitting.outlook(&self.atlas, &self.turn), self.turns + 1);
+            (self.sitting.estimates(&self.catalog, &self.turn), self.turns + 1);
         self.warnings = self.sitting.warnings(&self.turn, self.log);
         Ok(())
     }
@@ -146,7 +156,7 @@ impl Host<'_> {
         if self.sitting.is_outdated()? {
             self.log.clear();
             self.sitting.reopen(self.log)?;
-            (self.atlas, self.edition) = (self.sitting.atlas(self.log)?, self.edition + 1);
+            (self.catalog, self.edition) = (self.sitting.catalog(self.log)?, self.edition + 1);
             self.take_turn()?;
         }
         self.catch_up()?;
@@ -164,13 +174,13 @@ impl Host<'_> {
         let run = || {
             request
                 .run
-                .filter(|&run| run < self.atlas.glimpses.len())
+                .filter(|&run| run < self.catalog.previews.len())
                 .ok_or_else(|| anyhow::anyhow!("there is no such run"))
         };
         let said = match request.action {
             Action::Run => return Ok(self.scene().run(run()?)?),
             Action::Findings => {
-                let found = self.sitting.findings(&self.atlas, &self.outlook, self.log)?;
+                let found = self.sitting.findings(&self.catalog, &self.outlook, self.log)?;
                 return Ok(self.scene().findings(found.as_ref()));
             }
             Action::Pass => Some(self.label(run()?, Verdict::Pass.into())?),
@@ -193,7 +203,7 @@ impl Host<'_> {
     }
 
     fn label(&mut self, run: usize, mark: Mark) -> Result<String> {
-        let name = &self.atlas.entry(run).name;
+        let name = &self.catalog.entry(run).name;
         let answered = self.sitting.answer(name, mark)?;
         let question = self.turn.question.as_ref().filter(|it| it.entry.name == *name);
         Ok(format!("{}: {}", escape::line(name), report::answer(question, mark, answered)))

@@ -5,8 +5,8 @@ use std::process::Stdio;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use runsayer_analysis::oracle;
 use runsayer_store::{Entry, Mark, Store};
-use runsayer_workflow::oracle;
 
 use crate::parcels;
 use crate::support::Project;

@@ -5,6 +5,8 @@ mod reason;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use runsayer_analysis::pool::RunPool;
+use runsayer_analysis::{Hints, judge, oracle};
 use runsayer_execute::change::{self, BehaviourChange};
 use runsayer_execute::labeller::{LabellerCommand, StoreLabeller};
 use runsayer_execute::side_store::{self, SideStore, VersionRuns};
@@ -15,8 +17,6 @@ use runsayer_oracle::{Doubt, Oracle};
 use runsayer_store::{Entry, Mark, Store};
 use runsayer_trace::{Exit, Provenance, Repetition, Verdict};
 
-use crate::pool::Pool;
-use crate::{Hints, judge, oracle};
 use Doubt::*;
 use reason::RunPair;
 pub use reason::{Reason, Ruling};
@@ -251,9 +251,9 @@ impl Expectation {
             if entries.iter().all(|entry| entry.verdict().is_some()) {
                 return Ok(Self { basis, p_fail: HashMap::new() });
             }
-            let pool = Pool::new(store, entries.to_vec(), &request.hints, observer)?;
+            let pool = RunPool::new(store, entries.to_vec(), &request.hints, observer)?;
             let (posterior, names) =
-                (pool.posterior(request.seed), pool.gist.reach.names.iter().cloned());
+                (pool.posterior(request.seed), pool.index.coverage.names.iter().cloned());
             return Ok(Self {
                 basis,
                 p_fail: names.zip(posterior.p_fail().iter().copied()).collect(),

@@ -7,6 +7,7 @@ mod pools;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use runsayer_analysis::Hints;
 use runsayer_execute::change::{self, BehaviourChange};
 use runsayer_execute::diff::{self, Diff, LatestDiff};
 use runsayer_execute::side_store::{self, SideStore};
@@ -15,8 +16,6 @@ use runsayer_job::{Error, Observer, runs};
 use runsayer_record::Watchdog;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Exit, Likeness, Provenance};
-
-use crate::Hints;
 
 pub struct Request {
     pub base: BaseVersion,

@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use runsayer_analysis::labelling::SuggestedRun;
 use runsayer_execute::inputs::case_of;
 use runsayer_execute::labeller::{
     LabellerAnswer, LabellerCommand, ProgramLabeller, Unanswered, refuse_if_broken,
@@ -15,7 +16,6 @@ use runsayer_trace::{Behaviour, Verdict};
 
 use super::runner::InputRunner;
 use super::seeds::{Request, SeedRuns};
-use crate::next::Suggestion;
 
 /// A labeller that complains of this many inputs before it accepts any is taken to be broken.
 const MOST_COMPLAINTS: usize = 6;
@@ -23,13 +23,13 @@ const MOST_COMPLAINTS: usize = 6;
 pub enum Labeller<'l> {
     Program(LabellerCommand),
     /// With their name. An answer of None means that they have had enough.
-    Person(Option<String>, &'l mut dyn FnMut(&Suggestion) -> Option<Mark>),
+    Person(Option<String>, &'l mut dyn FnMut(&SuggestedRun) -> Option<Mark>),
     Nobody,
 }
 
 enum AnswerSource<'s> {
     Program(ProgramLabeller, Box<LabellerCommand>),
-    Person(&'s mut dyn FnMut(&Suggestion) -> Option<Mark>),
+    Person(&'s mut dyn FnMut(&SuggestedRun) -> Option<Mark>),
     Nobody,
 }
 
@@ -111,7 +111,7 @@ impl<'t, 'l> BudgetedLabeller<'t, 'l> {
         let mut save_runs = || runner.as_mut().map_or(Ok(()), |runner| runner.save());
         if let AnswerSource::Person(answer) = &mut self.source {
             save_runs()?;
-            let shown = Suggestion::about(runs::find(self.store, name)?, question, self.store)?;
+            let shown = SuggestedRun::about(runs::find(self.store, name)?, question, self.store)?;
             let mark = self.time.paused(|| answer(&shown));
             self.left = if mark.is_some() { self.left - 1 } else { 0 };
             mark.into_iter().try_for_each(|mark| self.save(name, mark, None))?;

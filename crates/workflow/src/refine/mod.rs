@@ -10,13 +10,14 @@ mod shrink;
 
 use std::path::Path;
 
+use runsayer_analysis::learner::LearnedOracle;
+use runsayer_analysis::pool::RunPool;
+use runsayer_analysis::training::update_rules;
 use runsayer_job::{Error, Observer, runs};
 use runsayer_learn::{Label, Posterior, Question, Reason};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
 
-use crate::learn::{Learned, update_rules};
-use crate::pool::Pool;
 use labelling::BudgetedLabeller;
 pub use labelling::Labeller;
 use rounds::RefinementLoop;
@@ -32,7 +33,7 @@ pub struct Refined {
     pub labelled: Vec<Entry>,
     pub ran_out_of_time: bool,
     /// None if the labels are one-sided, or if there is no new one for the store's oracle.
-    pub learned: Option<Learned>,
+    pub learned: Option<LearnedOracle>,
     pub pair: Option<Pair>,
 }
 
@@ -62,7 +63,7 @@ pub fn refine(
     })?;
     let (trials, shrunk) = played.map_err(|error| labeller.explain_stop(error))?;
 
-    let mut pool = Pool::new(&store, store.entries()?, &request.hints, observer)?;
+    let mut pool = RunPool::new(&store, store.entries()?, &request.hints, observer)?;
     if request.shrink.is_none() {
         ask_about_own_runs(&mut pool, &mut labeller, &seeds, request.seed, observer)
             .map_err(|error| labeller.explain_stop(error))?;
@@ -83,7 +84,7 @@ pub fn refine(
 
 /// Spends the last labels on the user's own runs, to find the failures among them.
 fn ask_about_own_runs(
-    pool: &mut Pool,
+    pool: &mut RunPool,
     labeller: &mut BudgetedLabeller,
     seeds: &SeedRuns,
     seed: u64,
@@ -107,7 +108,7 @@ fn ask_about_own_runs(
 
 /// While few runs look like failures, each is worth confirming. When many do, the disputed ones
 /// teach more.
-fn next_question(pool: &Pool, open: &[usize], labels_left: usize, seed: u64) -> Question {
+fn next_question(pool: &RunPool, open: &[usize], labels_left: usize, seed: u64) -> Question {
     let suspects =
         |posterior: &Posterior| open.iter().filter(|&&row| posterior.p_fail()[row] >= 0.5).count();
     let mut posterior = pool.posterior(seed);
@@ -115,13 +116,13 @@ fn next_question(pool: &Pool, open: &[usize], labels_left: usize, seed: u64) -> 
         // Inputs generated from one failure bear out too narrow a rule. Without them, wider
         // ones have a chance.
         let own = pool.labels.iter().filter(|label| !pool.entries[label.row].is_generated());
-        posterior = Posterior::new(&pool.gist.space, &Vec::from_iter(own.copied()), seed);
+        posterior = Posterior::new(&pool.index.space, &Vec::from_iter(own.copied()), seed);
     }
     let p_fail = posterior.p_fail();
     match open.iter().copied().max_by(|&a, &b| p_fail[a].total_cmp(&p_fail[b])) {
         Some(row) if (1..=labels_left).contains(&suspects(&posterior)) => {
             Question { row, p_fail: p_fail[row], reason: Reason::Unfamiliar }
         }
-        _ => posterior.questions(open, 1, &pool.gist.reach.crashes).swap_remove(0),
+        _ => posterior.questions(open, 1, &pool.index.coverage.crashes).swap_remove(0),
     }
 }

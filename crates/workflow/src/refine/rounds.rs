@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::time::Instant;
 
+use runsayer_analysis::hints::FactReader;
 use runsayer_execute::generated::Batches;
 use runsayer_job::{Error, Observer};
 use runsayer_learn::{Posterior, Question, Reason, Rules};
@@ -15,7 +16,6 @@ use super::runner::{InputRunner, Trials, TriedInput};
 use super::sample::TrainingSample;
 use super::seeds::{ExternalInputs, Request, SeedRuns};
 use super::shrink::InputShrinker;
-use crate::hints::FactReader;
 
 const LABELS_PER_ROUND: usize = 4;
 const ROUNDS: [usize; 2] = [2, 12];

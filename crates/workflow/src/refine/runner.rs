@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::time::Instant;
 
 use rayon::prelude::*;
+use runsayer_analysis::hints::FactReader;
 use runsayer_execute::generated::Batches;
 use runsayer_execute::inputs::case_of;
 use runsayer_job::Error;
@@ -14,7 +15,6 @@ use runsayer_store::{Entry, Store};
 use runsayer_trace::{Behaviour, Exit, Provenance, Run};
 
 use super::seeds::SeedRuns;
-use crate::hints::FactReader;
 
 /// What became of the generated inputs.
 #[derive(Clone, Copy, Debug, Default)]

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use runsayer_analysis::pool::{shuffle_by_name, taste_for};
 use runsayer_job::crash::Crash;
 use runsayer_job::each_run::each_run;
 use runsayer_job::{Error, Observer};
@@ -12,7 +13,6 @@ use runsayer_trace::{Digest, Run, SiteRef, Units, Value, Verdict};
 
 use super::runner::{InputRunner, TriedInput};
 use super::seeds::SeedRuns;
-use crate::pool::{shuffle_by_name, taste_for};
 
 /// Of the user's runs that have no label, of the labelled ones, and of those that were made
 /// earlier.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use runsayer_analysis::Hints;
 use runsayer_execute::generated::InputGenerator;
 use runsayer_execute::inputs::Inputs;
 use runsayer_execute::{RecordOptions, RecordingPlan, Relocation, changed_file};
@@ -11,8 +12,6 @@ use runsayer_job::{Error, Observer, runs};
 use runsayer_record::Program;
 use runsayer_store::{Entry, InputSource, Recording, RecordingId, Store};
 use runsayer_trace::{Digest, Exit, Verdict};
-
-use crate::Hints;
 
 /// What `refine` is asked to do.
 pub struct Request {

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::time::Instant;
 
+use runsayer_analysis::labelling::SuggestedRun;
+use runsayer_analysis::pool::RunPool;
 use runsayer_edits::{distance, smaller};
 use runsayer_job::{Error, runs};
 use runsayer_learn::{Question, Reason, Rules, Selection};
@@ -11,8 +13,6 @@ use runsayer_trace::{Digest, Verdict};
 
 use super::runner::{InputRunner, TriedInput};
 use super::seeds::Request;
-use crate::next::Suggestion;
-use crate::pool::Pool;
 
 /// So many cuts are tried at once, and the deepest that still fails is taken.
 const BATCH: usize = 4;
@@ -98,15 +98,15 @@ const UNLIKELY: f64 = 0.2;
 /// A small failing input, beside the nearest one that passes.
 #[derive(Debug)]
 pub struct Pair {
-    pub failing: Suggestion,
-    pub passing: Option<Suggestion>,
+    pub failing: SuggestedRun,
+    pub passing: Option<SuggestedRun>,
 }
 
 impl Pair {
     /// `shrunk` names what shrinking gave. None if the rules call neither those nor a labelled
     /// failure failing.
     pub(super) fn among(
-        pool: &Pool,
+        pool: &RunPool,
         shrunk: &[String],
         request: &Request,
         store: &Store,
@@ -143,7 +143,7 @@ impl Pair {
         let specimen = |(row, _): (usize, Vec<u8>)| {
             let question =
                 Question { row, p_fail: posterior.p_fail()[row], reason: Reason::Unfamiliar };
-            Suggestion::about(runs::find(store, &pool.entries[row].name)?, question, store)
+            SuggestedRun::about(runs::find(store, &pool.entries[row].name)?, question, store)
         };
         Ok(Some(Self { failing: specimen(failing)?, passing: nearest.map(specimen).transpose()? }))
     }
