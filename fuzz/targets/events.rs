@@ -58,7 +58,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let folder = std::env::temp_dir().join(format!("runsayer-fuzz-{}", std::process::id()));
     let on_test = &mut |test: FinishedTest| check(test.assembly);
     let mut collector = Collector::new(folder, Room::new(false), &UNITS, on_test).unwrap();
-    for (number, process) in bytes.splitn(MOST_PROCESSES, |&it| it == b'|').enumerate() {
+    for (number, process) in bytes.splitn(MOST_PROCESSES, |&byte| byte == b'|').enumerate() {
         let name = format!("{number}-1{}", format::SEGMENT_SUFFIX);
         write_segment(&collector.folder().join(name), process);
     }
@@ -75,7 +75,7 @@ fn write_segment(path: &Path, bytes: &[u8]) -> Option<()> {
         [b'!', raw @ ..] => raw.to_vec(),
         _ => [&(record.len() as u32).to_le_bytes(), record].concat(),
     };
-    let records = records.split(|&it| it == b';').filter(|it| !it.is_empty());
+    let records = records.split(|&byte| byte == b';').filter(|record| !record.is_empty());
     let ring: Vec<_> = records.flat_map(sized).collect();
 
     let mut start = vec![0; format::TALLIES_OFFSET];

@@ -48,25 +48,26 @@ libfuzzer_sys::fuzz_mutator!(|bytes: &mut [u8], size: usize, most: usize, seed: 
 
 /// Puts an extreme for a number, and for a word another that starts alike, such as `!7` for `!12`.
 fn other_word(text: &[u8], random: &mut Rng) -> Option<(Range<usize>, Vec<u8>)> {
-    let mut word = || around(text, random, |it| b" \n,()[]{}".contains(&it));
+    let mut word = || around(text, random, |byte| b" \n,()[]{}".contains(&byte));
     let old = word();
     let first = *text[old.clone()].first()?;
     if first.is_ascii_digit() {
         let power = 1_i128 << random.choice([0, 1, 3, 7, 16, 31, 32, 61, 63, 64])?;
         return Some((old, random.choice([power, power - 1, -power])?.to_string().into()));
     }
-    let is_alike = |it: &u8| *it == first || it.is_ascii_lowercase() && first.is_ascii_lowercase();
-    let new = (0..200).map(|_| &text[word()]).find(|it| it.first().is_some_and(is_alike))?;
+    let is_alike =
+        |byte: &u8| *byte == first || byte.is_ascii_lowercase() && first.is_ascii_lowercase();
+    let new = (0..200).map(|_| &text[word()]).find(|word| word.first().is_some_and(is_alike))?;
     Some((old, new.to_vec()))
 }
 
 fn line(text: &[u8], random: &mut Rng) -> Range<usize> {
-    around(text, random, |it| it == b'\n')
+    around(text, random, |byte| byte == b'\n')
 }
 
 fn around(text: &[u8], random: &mut Rng, is_end: impl Fn(u8) -> bool) -> Range<usize> {
     let (before, after) = text.split_at(random.usize(..text.len()));
     let length =
-        |bytes: &mut dyn Iterator<Item = &u8>| bytes.take_while(|it| !is_end(**it)).count();
+        |bytes: &mut dyn Iterator<Item = &u8>| bytes.take_while(|byte| !is_end(**byte)).count();
     before.len() - length(&mut before.iter().rev())..before.len() + length(&mut after.iter())
 }

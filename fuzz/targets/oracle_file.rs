@@ -8,7 +8,7 @@ use runsayer_oracle::Oracle;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // A network's weights may follow a zero byte as they are, since Base64 hides their structure.
-    let mut parts = bytes.splitn(2, |&it| it == 0);
+    let mut parts = bytes.splitn(2, |&byte| byte == 0);
     let mut text = String::from_utf8_lossy(parts.next().unwrap_or_default()).into_owned();
     text.extend(parts.map(|weights| format!("safetensors = '{}'\n", STANDARD.encode(weights))));
 

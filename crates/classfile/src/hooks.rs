@@ -1,10 +1,12 @@
 //! Makes test frameworks tell the probe of their tests and fixtures, whichever tool runs them, and
 //! pause it while they describe a failure. Makes the JDK ask it before it starts a process.
 
-use crate::format::opcode::{DUP, SWAP};
-use crate::format::{Additions, CatchAll, Class, Code, Edits, Op, Result, Type};
-use crate::probes::{Snippet, pausing};
+use Hook::{Describer, Notifier, ProcessStart, Start, StartAndEnd};
 
+use crate::format::opcode::{DUP, SWAP};
+use crate::format::{Bytecode, Class, CodeEdits, NewConstants, Op, Result, Snippet, Type};
+
+pub const PROBES: &str = "java/runsayer/Probes";
 const HOOKS: &str = "java/runsayer/Hooks";
 const CHILD_PROCESS: &str = "java/runsayer/ChildProcess";
 const OBJECT: &str = "Ljava/lang/Object;";
@@ -15,7 +17,7 @@ const FRAMEWORKS: [&str; 3] = ["org/junit/", "junit/framework/", "org/testng/"];
 /// A text is the name of an event, as `Hooks.java` knows it.
 #[derive(Clone, Copy)]
 enum Hook<'e> {
-    /// It passes news on to listeners. They print failures, so nothing is recorded meanwhile.
+    /// It reports an event to listeners. They print failures, so nothing is recorded meanwhile.
     Notifier(&'e str),
     Start(&'e str),
     StartAndEnd(&'e str),
@@ -24,8 +26,6 @@ enum Hook<'e> {
     Describer,
     ProcessStart,
 }
-
-use Hook::{Describer, Notifier, ProcessStart, Start, StartAndEnd};
 
 type HookedClasses = (&'static [&'static str], &'static [(&'static str, Hook<'static>)]);
 
@@ -140,7 +140,7 @@ pub fn has_hooks(package: &str) -> bool {
     classes.any(|class| class.rsplit_once('/').is_some_and(|(own, _)| own == package))
 }
 
-/// None for a class that has none.
+/// The class with its hooks. None for a class that has none.
 pub fn add_hooks(class: &Class) -> Result<Option<Vec<u8>>> {
     let hooked = HOOKED.iter().find(|(classes, _)| classes.contains(&class.name()));
     hooked.map(|(_, methods)| rewrite(class, methods)).transpose()
@@ -156,12 +156,12 @@ pub fn hook_test_initialiser(class: &Class) -> Result<Option<Vec<u8>>> {
 }
 
 fn rewrite(class: &Class, hooks: &[(&str, Hook)]) -> Result<Vec<u8>> {
-    let mut additions = Additions::to(&class.pool);
+    let mut additions = NewConstants::to(&class.pool);
     let mut codes = vec![None; class.methods.len()];
     for (method, new_code) in class.methods.iter().zip(&mut codes) {
         if let Some(&(_, hook)) = hooks.iter().find(|(name, _)| *name == method.name)
-            && !method.is_plumbing()
-            && let Some(code) = Code::of(class, method)?
+            && !method.is_generated()
+            && let Some(code) = Bytecode::of(class, method)?
         {
             *new_code = Some(edits(&code, hook, &mut additions).apply(&code, &mut additions)?);
         }
@@ -169,7 +169,7 @@ fn rewrite(class: &Class, hooks: &[(&str, Hook)]) -> Result<Vec<u8>> {
     Ok(class.write(&additions, &codes).0)
 }
 
-fn edits(code: &Code, hook: Hook, additions: &mut Additions) -> Edits {
+fn edits(code: &Bytecode, hook: Hook, additions: &mut NewConstants) -> CodeEdits {
     match hook {
         Describer => pausing(code, additions),
         Notifier(event) => {
@@ -177,18 +177,20 @@ fn edits(code: &Code, hook: Hook, additions: &mut Additions) -> Edits {
             edits.prologue.splice(..0, announce(code, "notify", event, additions));
             edits
         }
-        Start(event) => {
-            Edits { prologue: announce(code, "notify", event, additions), ..Edits::none(code) }
-        }
-        StartAndEnd(event) => {
-            Edits { prologue: announce(code, "enter", event, additions), ..ending(code, additions) }
-        }
+        Start(event) => CodeEdits {
+            prologue: announce(code, "notify", event, additions),
+            ..CodeEdits::none(code)
+        },
+        StartAndEnd(event) => CodeEdits {
+            prologue: announce(code, "enter", event, additions),
+            ..ending(code, additions)
+        },
         ProcessStart => adjust_process(code, additions),
     }
 }
 
 /// Calls a method of `Hooks.java` with the event, the receiver and the first arguments.
-fn announce(code: &Code, callee: &str, event: &str, additions: &mut Additions) -> Vec<u8> {
+fn announce(code: &Bytecode, callee: &str, event: &str, additions: &mut NewConstants) -> Vec<u8> {
     let start = Snippet::default().constant(additions.string(event));
     let mut pushed =
         if code.method.is_static() { start.null() } else { start.load(Type::Object, 0) };
@@ -209,28 +211,28 @@ fn announce(code: &Code, callee: &str, event: &str, additions: &mut Additions) -
 }
 
 /// Passes on the object that the method returns or throws, or else null.
-fn ending(code: &Code, additions: &mut Additions) -> Edits {
+fn ending(code: &Bytecode, additions: &mut NewConstants) -> CodeEdits {
     let leave = additions.method(HOOKS, "leave", &format!("({OBJECT})V"));
-    let passing_it = || Snippet::default().copy(Type::Object).invoke(leave);
-    let mut edits = Edits::none(code);
-    for (index, op) in code.ops() {
-        edits.at[index].before = match op {
-            Op::Return(Some(Type::Object)) => passing_it().0,
-            Op::Return(_) => Snippet::default().null().invoke(leave).0,
-            _ => continue,
-        };
+    let passing = || Snippet::default().copy(Type::Object).invoke(leave);
+    let on_return = |op: &Op| match op {
+        Op::Return(Some(Type::Object)) => passing(),
+        _ => Snippet::default().null().invoke(leave),
+    };
+    CodeEdits::on_exit(code, on_return, passing())
+}
+
+/// The edits by which nothing is recorded while a method runs. It must be no constructor.
+pub fn pausing(code: &Bytecode, additions: &mut NewConstants) -> CodeEdits {
+    let [pause, resume] = ["pause", "resume"].map(|name| additions.method(PROBES, name, "()V"));
+    let call = |method| Snippet::default().invoke(method);
+    CodeEdits {
+        prologue: call(pause).0,
+        ..CodeEdits::on_exit(code, |_| call(resume), call(resume))
     }
-    let covers = std::iter::once(0..code.len()).collect();
-    edits.catch_alls.push(CatchAll {
-        covers,
-        is_before_super: false,
-        code: passing_it().throw().0,
-    });
-    edits
 }
 
 /// Passes the command, environment and folder of a process through `ChildProcess.java`.
-fn adjust_process(code: &Code, additions: &mut Additions) -> Edits {
+fn adjust_process(code: &Bytecode, additions: &mut NewConstants) -> CodeEdits {
     const PARTS: [&str; 3] = ["[Ljava/lang/String;", "Ljava/util/Map;", "Ljava/lang/String;"];
     let parts = PARTS.concat();
     let descriptor = format!("({parts}[Ljava/lang/ProcessBuilder$Redirect;Z)Ljava/lang/Process;");
@@ -241,20 +243,15 @@ fn adjust_process(code: &Code, additions: &mut Additions) -> Edits {
         });
     // The last two arguments wait in scratch locals.
     let (redirects, merges_stderr) = (code.max_locals, code.max_locals.saturating_add(1));
-    let adjusting = Snippet::default()
-        .store(Type::Int, merges_stderr)
-        .store(Type::Object, redirects)
-        .invoke(of);
-    let adjusting = [words, variables]
-        .into_iter()
-        .fold(adjusting, |snippet, part| snippet.op(DUP).invoke(part).op(SWAP));
+    let stored = Snippet::default().store(Type::Int, merges_stderr).store(Type::Object, redirects);
+    let unpack = |snippet: Snippet, part| snippet.op(DUP).invoke(part).op(SWAP);
+    let adjusting = [words, variables].into_iter().fold(stored.invoke(of), unpack);
     let adjusting =
         adjusting.invoke(folder).load(Type::Object, redirects).load(Type::Int, merges_stderr);
 
-    let mut edits = Edits::none(code);
+    let mut edits = CodeEdits::none(code);
     for (index, op) in code.ops() {
-        if let Op::Invoke { member, .. } = op
-            && let Ok(callee) = code.class.pool.member(*member)
+        if let (Op::Invoke { .. }, Some(callee)) = (op, code.member(index))
             && (callee.class, callee.descriptor) == ("java/lang/ProcessImpl", &descriptor)
         {
             edits.at[index].before.clone_from(&adjusting.0);

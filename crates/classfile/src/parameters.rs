@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
-use crate::format::{Class, Code, Method, Op};
+use crate::format::{Bytecode, Class, MethodInfo, Op, classes_in};
 
+/// A method as its source declares it.
 pub struct DeclaredMethod {
     /// Such as `shop/Cart.add(I)V`.
     pub key: String,
@@ -23,25 +24,22 @@ pub struct DeclaredParameter {
 /// The methods of this name; `<init>` for the constructors.
 pub fn declared_methods(class: &Class, name: &str) -> Vec<DeclaredMethod> {
     let methods =
-        class.methods.iter().filter(|method| method.name == name && !method.is_plumbing());
-    let declared = |method: &Method| {
+        class.methods.iter().filter(|method| method.name == name && !method.is_generated());
+    let declared = |method: &MethodInfo| {
         let types = method.generic_signature.as_deref().unwrap_or(&method.descriptor);
+        let inside = types.split(')').next().unwrap_or(types);
         DeclaredMethod {
             key: format!("{}.{name}{}", class.name(), method.descriptor),
             parameters: parameters(class, method),
-            classes: crate::format::classes_in(types.split(')').next().unwrap_or(types))
-                .map(str::to_owned)
-                .collect(),
+            classes: classes_in(inside).map(str::to_owned).collect(),
         }
     };
     methods.map(declared).collect()
 }
 
-fn parameters(class: &Class, method: &Method) -> Option<Vec<DeclaredParameter>> {
+fn parameters(class: &Class, method: &MethodInfo) -> Option<Vec<DeclaredParameter>> {
     let named = |class: &Class| {
-        let is_same =
-            |other: &&Method| other.name == method.name && other.descriptor == method.descriptor;
-        let code = Code::of(class, class.methods.iter().find(is_same)?).ok()??;
+        let code = Bytecode::of(class, &class.methods[class.position_of(method)?]).ok()??;
         let names = code.named_parameters().into_iter();
         names.map(|(local, _, name)| Some((local, name?.to_owned()))).collect::<Option<Vec<_>>>()
     };
@@ -53,31 +51,25 @@ fn parameters(class: &Class, method: &Method) -> Option<Vec<DeclaredParameter>> 
     Some(names.into_iter().map(parameter).collect())
 }
 
-/// Kotlin adds a twin that stores the defaults into the same locals, and then calls the method.
-fn locals_with_a_default(class: &Class, method: &Method) -> Vec<u16> {
+/// Kotlin adds an overload that stores the defaults into the same locals, and then calls the method.
+fn locals_with_a_default(class: &Class, method: &MethodInfo) -> Vec<u16> {
     let own = method.descriptor.split(')').next().unwrap_or_default().trim_start_matches('(');
-    let (name, start, marker) = match (method.is_constructor(), method.is_static()) {
-        (true, _) => (
-            method.name.clone(),
-            format!("({own}I"),
-            "Lkotlin/jvm/internal/DefaultConstructorMarker;)",
-        ),
-        (_, true) => {
-            (format!("{}$default", method.name), format!("({own}I"), "Ljava/lang/Object;)")
-        }
-        _ => (
-            format!("{}$default", method.name),
-            format!("(L{};{own}I", class.name()),
-            "Ljava/lang/Object;)",
-        ),
+    let (name, marker) = match method.is_constructor() {
+        true => (method.name.clone(), "Lkotlin/jvm/internal/DefaultConstructorMarker;)"),
+        false => (format!("{}$default", method.name), "Ljava/lang/Object;)"),
     };
-    let is_twin = |other: &&Method| {
+    let start = match method.is_constructor() || method.is_static() {
+        true => format!("({own}I"),
+        false => format!("(L{};{own}I", class.name()),
+    };
+    let is_overload = |other: &&MethodInfo| {
         let rest = other.descriptor.strip_prefix(&start);
         other.name == name
             && rest.is_some_and(|rest| rest.trim_start_matches('I').starts_with(marker))
     };
-    let twin = class.methods.iter().find(is_twin).and_then(|twin| Code::of(class, twin).ok()?);
+    let overload = class.methods.iter().find(is_overload);
+    let overload = overload.and_then(|overload| Bytecode::of(class, overload).ok()?);
     let stored =
         |(_, op): (usize, &Op)| if let Op::Store(_, local) = op { Some(*local) } else { None };
-    twin.map(|twin| twin.ops().filter_map(stored).collect()).unwrap_or_default()
+    overload.map(|overload| overload.ops().filter_map(stored).collect()).unwrap_or_default()
 }

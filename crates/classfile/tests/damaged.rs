@@ -16,7 +16,8 @@ static CLASSES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     let mut javac = Command::new("javac");
     javac.args(["-g", "Calls.java", "Decisions.java", "Loops.java", "-d"]).arg(folder.path());
     assert!(javac.current_dir("../../testdata/jvm/expected_events").status().unwrap().success());
-    let mut files: Vec<_> = fs::read_dir(&folder).unwrap().map(|it| it.unwrap().path()).collect();
+    let mut files: Vec<_> =
+        fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     files.sort();
     files.iter().map(|file| fs::read(file).unwrap()).collect()
 });
@@ -84,7 +85,7 @@ proptest! {
         for graph in &found.methods {
             let nodes = graph.labels.len();
             prop_assert!(graph.edges.iter().all(|&(from, to)| from < nodes && to < nodes));
-            prop_assert!(graph.calls.iter().all(|key| found.methods.iter().any(|it| it.key == *key)));
+            prop_assert!(graph.calls.iter().all(|key| found.methods.iter().any(|method| method.key == *key)));
         }
     }
 

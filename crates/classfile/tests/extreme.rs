@@ -67,7 +67,7 @@ fn more_parameters_than_the_jvm_allows_are_refused() {
 #[test]
 fn a_pool_that_ends_in_half_a_constant_is_refused() {
     let mut class = class("()V", 0, 0, &[RETURN]);
-    let pool_end = class.windows(3).position(|it| it == [7, 0, 1]).unwrap() + 3;
+    let pool_end = class.windows(3).position(|bytes| bytes == [7, 0, 1]).unwrap() + 3;
     class.splice(pool_end..pool_end, [5, 0, 0, 0, 0, 0, 0, 0, 0]);
     for (count, is_whole) in [(8, true), (7, false)] {
         class[9] = count;

@@ -11,20 +11,15 @@ const SOURCE: &str = include_str!("../../../testdata/classfile/Shapes.java");
 static GRAPHS: LazyLock<Graphs> = LazyLock::new(|| {
     let folder = tempfile::tempdir().unwrap();
     let mut javac = Command::new("javac");
-    assert!(
-        javac
-            .args(["-g", "../../testdata/classfile/Shapes.java", "-d"])
-            .arg(folder.path())
-            .status()
-            .unwrap()
-            .success()
-    );
-    let files = fs::read_dir(&folder).unwrap().map(|it| fs::read(it.unwrap().path()).unwrap());
+    javac.args(["-g", "../../testdata/classfile/Shapes.java", "-d"]).arg(folder.path());
+    assert!(javac.status().unwrap().success());
+    let files =
+        fs::read_dir(&folder).unwrap().map(|entry| fs::read(entry.unwrap().path()).unwrap());
     graphs(files.collect::<Vec<_>>().iter().map(Vec::as_slice))
 });
 
 fn graph(name: &str) -> &'static MethodGraph {
-    GRAPHS.methods.iter().find(|it| it.name == name).unwrap()
+    GRAPHS.methods.iter().find(|method| method.name == name).unwrap()
 }
 
 #[test]

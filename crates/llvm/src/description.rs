@@ -1,4 +1,4 @@
-//! What a module carries for the recorder: its functions, their sites, and the shapes of its types.
+//! The description of a module: its functions, their sites, and the shapes of its types.
 
 use std::path::PathBuf;
 
@@ -9,6 +9,7 @@ use crate::abi::{self, Plain, Shape};
 
 const LARGEST: usize = 1 << 30;
 
+/// What a module carries for the recorder.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Description {
     pub files: Vec<SourceFile>,
@@ -17,6 +18,7 @@ pub struct Description {
     pub shapes: Vec<Shape>,
 }
 
+/// A source file that a module was compiled from.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct SourceFile {
     pub path: PathBuf,
@@ -24,6 +26,7 @@ pub struct SourceFile {
     pub digest: Digest,
 }
 
+/// A function that has probes.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct TracedFunction {
     pub file: usize,

@@ -14,7 +14,7 @@ type Result<T> = std::result::Result<T, String>;
 const POSITION_INDEPENDENT: c_int = 2;
 const OBJECT_FILE: c_int = 1;
 
-/// Nothing that it allocates is freed: the process that uses it is short-lived.
+/// A loaded LLVM. Nothing that it allocates is freed: the process that uses it is short-lived.
 pub struct Library(&'static libloading::Library);
 
 /// Calls a function of the C API, given with the types of its arguments and result.
@@ -31,6 +31,7 @@ macro_rules! call {
 
 impl Library {
     pub fn open(path: &Path) -> Result<Self> {
+        tracing::debug!("loading LLVM from {}", path.display());
         // SAFETY: loading it runs only the constructors that its compiler runs too.
         let library = unsafe { libloading::Library::new(path) };
         Ok(Self(Box::leak(Box::new(library.map_err(|cause| cause.to_string())?))))
@@ -51,24 +52,19 @@ impl Library {
         if !error.is_null() {
             return Err(text(call!(self, "LLVMGetErrorMessage", (error => Handle) -> Message)));
         }
-        let path = CString::new(object.as_os_str().as_bytes()).map_err(|it| it.to_string())?;
-        checked(|message| {
-            Ok(
-                call!(self, "LLVMTargetMachineEmitToFile", (machine => Handle, module => Handle, path.as_ptr() => *const c_char, OBJECT_FILE => c_int, message => *mut Message) -> c_int),
-            )
-        })
+        let path =
+            CString::new(object.as_os_str().as_bytes()).map_err(|cause| cause.to_string())?;
+        let mut message = null_mut();
+        let status = call!(self, "LLVMTargetMachineEmitToFile", (machine => Handle, module => Handle, path.as_ptr() => *const c_char, OBJECT_FILE => c_int, &raw mut message => *mut Message) -> c_int);
+        check(status, message)
     }
 
     fn parse(&self, code: &[u8]) -> Result<Handle> {
         let context = call!(self, "LLVMContextCreate", () -> Handle);
         let buffer = call!(self, "LLVMCreateMemoryBufferWithMemoryRangeCopy", (code.as_ptr() => *const u8, code.len() => usize, c"module".as_ptr() => *const c_char) -> Handle);
-        let mut module = null_mut();
-        checked(|message| {
-            Ok(
-                call!(self, "LLVMParseIRInContext", (context => Handle, buffer => Handle, &raw mut module => *mut Handle, message => *mut Message) -> c_int),
-            )
-        })?;
-        Ok(module)
+        let (mut module, mut message) = (null_mut(), null_mut());
+        let status = call!(self, "LLVMParseIRInContext", (context => Handle, buffer => Handle, &raw mut module => *mut Handle, &raw mut message => *mut Message) -> c_int);
+        check(status, message).map(|()| module)
     }
 
     /// The processor and its features are among each function's attributes.
@@ -78,23 +74,18 @@ impl Library {
         for part in ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"] {
             call!(self, format!("LLVMInitialize{family}{part}"), () -> ());
         }
-        let mut target = null_mut();
-        checked(|message| {
-            Ok(
-                call!(self, "LLVMGetTargetFromTriple", (triple => Message, &raw mut target => *mut Handle, message => *mut Message) -> c_int),
-            )
-        })?;
+        let (mut target, mut message) = (null_mut(), null_mut());
+        let status = call!(self, "LLVMGetTargetFromTriple", (triple => Message, &raw mut target => *mut Handle, &raw mut message => *mut Message) -> c_int);
+        check(status, message)?;
         let any = c"".as_ptr();
-        Ok(
-            call!(self, "LLVMCreateTargetMachine", (target => Handle, triple => Message, any => *const c_char, any => *const c_char, level.into() => c_uint, POSITION_INDEPENDENT => c_int, 0 => c_int) -> Handle),
-        )
+        let machine = call!(self, "LLVMCreateTargetMachine", (target => Handle, triple => Message, any => *const c_char, any => *const c_char, level.into() => c_uint, POSITION_INDEPENDENT => c_int, 0 => c_int) -> Handle);
+        Ok(machine)
     }
 }
 
-/// Runs a function that returns 0, or else leaves a message.
-fn checked(function: impl FnOnce(*mut Message) -> Result<c_int>) -> Result<()> {
-    let mut message = null_mut();
-    if function(&raw mut message)? == 0 { Ok(()) } else { Err(text(message)) }
+/// A function of the C API returns 0, or else leaves a message.
+fn check(status: c_int, message: Message) -> Result<()> {
+    if status == 0 { Ok(()) } else { Err(text(message)) }
 }
 
 fn text(message: Message) -> String {

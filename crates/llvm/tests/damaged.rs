@@ -45,7 +45,8 @@ fn description() -> Vec<u8> {
 #[test]
 fn a_module_describes_its_functions() {
     let description = Description::from_bytes(&description()).unwrap();
-    let mut names: Vec<_> = description.functions.iter().map(|it| &it.function.name).collect();
+    let mut names: Vec<_> =
+        description.functions.iter().map(|traced| &traced.function.name).collect();
     names.sort();
     assert_eq!(names, ["inner", "main", "middle"]);
 }
@@ -66,7 +67,7 @@ proptest! {
         let (text, mut rest) = (words.join(" "), with_probes(&words.join(" "), has_mutants));
         for line in text.lines().filter(|line| !line.starts_with("define")) {
             // A fault's switch takes over the name of an instruction's result.
-            let line = line.split_once(" = ").filter(|_| has_mutants).map_or(line, |it| it.1);
+            let line = line.split_once(" = ").filter(|_| has_mutants).map_or(line, |(_,rest)| rest);
             prop_assert!(rest.contains(line), "{line}");
             rest.drain(..rest.find(line).unwrap());
         }

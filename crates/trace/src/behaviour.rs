@@ -40,14 +40,15 @@ impl Behaviour {
     }
 
     pub fn abridged(&self) -> Self {
-        let [file, result] = [&self.file, &self.result].map(|it| it.as_ref().map(Output::abridged));
+        let [file, result] =
+            [&self.file, &self.result].map(|output| output.as_ref().map(Output::abridged));
         Self { stdout: self.stdout.abridged(), file, result, exit: self.exit }
     }
 
     /// Equal for identical behaviours. Use [`crate::Comparison`] to ask whether two count as the
     /// same.
     pub fn digest(&self) -> Digest {
-        let output = |output: Option<&Output>| output.map(|it| it.digest.to_string());
+        let output = |output: Option<&Output>| output.map(|output| output.digest.to_string());
         let exit = match self.exit {
             Exit::Code(code) => format!("code {code}"),
             Exit::Signal(signal) => format!("signal {signal}"),
@@ -56,10 +57,11 @@ impl Behaviour {
             Exit::Test(outcome) => format!("test {}", outcome as u8),
         };
         let outputs = [Some(&self.stdout), self.written_file(), self.result.as_ref()];
-        Digest::of_parts(outputs.map(|it| output(it).unwrap_or_default()).iter().chain([&exit]))
+        Digest::of_parts(outputs.map(|part| output(part).unwrap_or_default()).iter().chain([&exit]))
     }
 }
 
+/// How a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Exit {
     Code(i32),

@@ -1,10 +1,13 @@
 //! The options that change what a trace holds.
 
-use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::str::FromStr;
 
-use crate::Keep;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-/// An oracle needs runs recorded with its own.
+use crate::SiteKind;
+
+/// What a recording observes. An oracle can judge only runs that were recorded with its own.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Capture {
     /// Keep every event, where the default backs off to samples.
@@ -33,8 +36,8 @@ impl Capture {
 
     /// The filters, as a user would type them.
     pub fn filter_flags(&self) -> Vec<String> {
-        let include = self.include.iter().map(|it| format!("--include {}", quoted(it)));
-        let exclude = self.exclude.iter().map(|it| format!("--exclude {}", quoted(it)));
+        let include = self.include.iter().map(|pattern| format!("--include {}", quoted(pattern)));
+        let exclude = self.exclude.iter().map(|pattern| format!("--exclude {}", quoted(pattern)));
         let keep = (self.keep != Keep::ALL).then(|| format!("--keep {}", self.keep));
         let assertions = self.ignore_assertions.then(|| "--ignore-assertions".to_owned());
         include.chain(exclude).chain(keep).chain(assertions).collect()
@@ -44,16 +47,116 @@ impl Capture {
     pub fn flags(&self) -> Vec<String> {
         let switches =
             [("--exact", self.exact), ("--imports", self.imports), ("--black-box", self.black_box)];
-        let switches = switches.into_iter().filter(|it| it.1).map(|it| it.0.to_owned());
-        let redact = self.redact.iter().map(|it| format!("--redact {}", quoted(it)));
+        let switches =
+            switches.into_iter().filter(|&(_, is_on)| is_on).map(|(flag, _)| flag.to_owned());
+        let redact = self.redact.iter().map(|name| format!("--redact {}", quoted(name)));
         switches.chain(self.filter_flags()).chain(redact).collect()
     }
 }
 
 /// As one word for a shell.
 fn quoted(pattern: &str) -> String {
-    match pattern.chars().all(|it| it.is_alphanumeric() || "._:/".contains(it)) {
+    match pattern.chars().all(|c| c.is_alphanumeric() || "._:/".contains(c)) {
         true => pattern.to_owned(),
         false => format!("'{}'", pattern.replace('\'', r"'\''")),
+    }
+}
+
+/// The kinds of observation that a trace holds. Calls are always among them; the default has all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Keep(u8);
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0:?} is no kind to keep; choose from calls, arguments, results, branches and values")]
+pub struct UnknownKind(String);
+
+const NAMES: [(&str, Keep); 5] = [
+    ("calls", Keep::CALLS),
+    ("arguments", Keep::ARGUMENTS),
+    ("results", Keep::RESULTS),
+    ("branches", Keep::BRANCHES),
+    ("values", Keep::VALUES),
+];
+
+impl Keep {
+    pub const CALLS: Self = Self(0);
+    pub const ARGUMENTS: Self = Self(1);
+    /// What functions return, yield and raise.
+    pub const RESULTS: Self = Self(2);
+    /// With conditions, loops and lines.
+    pub const BRANCHES: Self = Self(4);
+    /// Assignments, operands and other expressions.
+    pub const VALUES: Self = Self(8);
+    pub const ALL: Self = Self(15);
+
+    /// The kind that a site's observations are of.
+    pub fn of(site: SiteKind) -> Self {
+        use SiteKind::*;
+        match site {
+            Function => Self::CALLS,
+            Argument => Self::ARGUMENTS,
+            Return | Yield | Raise => Self::RESULTS,
+            Statement | Mark | Branch | Condition | Loop => Self::BRANCHES,
+            Local | Global | Field | Left | Right | Division | Overflow | Expression => {
+                Self::VALUES
+            }
+        }
+    }
+
+    pub fn has(self, kinds: Self) -> bool {
+        self.0 & kinds.0 == kinds.0
+    }
+
+    pub const fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn names(self) -> Vec<&'static str> {
+        NAMES.iter().filter(|&&(_, kind)| self.has(kind)).map(|&(name, _)| name).collect()
+    }
+}
+
+impl Default for Keep {
+    fn default() -> Self {
+        Self::ALL
+    }
+}
+
+/// Names with commas between them.
+impl FromStr for Keep {
+    type Err = UnknownKind;
+
+    fn from_str(names: &str) -> Result<Self, UnknownKind> {
+        names.split(',').map(str::trim).try_fold(Self::CALLS, |keep, name| {
+            let known = NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+            known.map(|&(_, kind)| keep.with(kind)).ok_or_else(|| UnknownKind(name.to_owned()))
+        })
+    }
+}
+
+impl fmt::Display for Keep {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.names().join(","))
+    }
+}
+
+// An oracle file has names, and a stored trace one byte.
+impl Serialize for Keep {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() {
+            self.names().serialize(serializer)
+        } else {
+            self.0.serialize(serializer)
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Keep {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if deserializer.is_human_readable() {
+            Vec::<String>::deserialize(deserializer)?.join(",").parse().map_err(de::Error::custom)
+        } else {
+            u8::deserialize(deserializer).map(|bits| Self(bits & Self::ALL.0))
+        }
     }
 }

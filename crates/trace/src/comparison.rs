@@ -1,7 +1,6 @@
 //! Whether two behaviours count as the same.
 
 use std::borrow::Cow;
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
@@ -24,7 +23,7 @@ pub enum BadComparison {
     Tolerance(f64),
 }
 
-/// A difference anywhere outweighs a part that cannot be compared.
+/// The result of a comparison. A difference anywhere outweighs a part that cannot be compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Likeness {
     Same,
@@ -61,11 +60,8 @@ impl Comparison {
 
     pub fn compare(&self, a: &Behaviour, b: &Behaviour) -> Likeness {
         let unread = Likeness::Unknown("the result holds a value that cannot be read whole");
-        if [a, b]
-            .iter()
-            .flat_map(|side| &side.result)
-            .any(|result| result.start.starts_with_str(UNREAD_PART))
-        {
+        let mut results = a.result.iter().chain(&b.result);
+        if results.any(|result| result.start.starts_with_str(UNREAD_PART)) {
             return unread;
         } else if a.exit != b.exit {
             return Likeness::Different;
@@ -135,12 +131,9 @@ impl Comparison {
         })
     }
 
-    pub(crate) fn ignored_ranges(&self, text: &[u8]) -> Vec<Range<usize>> {
-        self.scrub
-            .iter()
-            .flat_map(|pattern| pattern.find_iter(text))
-            .map(|hit| hit.range())
-            .collect()
+    /// What matches one of these is ignored.
+    pub fn scrub_patterns(&self) -> &[Regex] {
+        &self.scrub
     }
 
     fn same_but_for_rounding(&self, a: &[u8], b: &[u8]) -> bool {

@@ -4,19 +4,12 @@
 //! needs a new store format.
 
 mod behaviour;
-mod call;
 mod capture;
 mod comparison;
-mod dependency;
+pub mod compiled;
 mod digest;
-mod imprint;
-mod keep;
 mod mutation;
-pub mod notation;
-mod provenance;
-mod prune;
 mod redact;
-
 mod run;
 mod site;
 mod summary;
@@ -27,19 +20,14 @@ mod value;
 pub mod wire;
 
 pub use behaviour::{Behaviour, Exit, Output, TestOutcome};
-pub use call::{Call, Ending};
-pub use capture::Capture;
+pub use capture::{Capture, Keep, UnknownKind};
 pub use comparison::{BadComparison, Comparison, Likeness};
-pub use dependency::{Aspect, Dependency};
 pub use digest::Digest;
-pub use imprint::{Imprint, words};
-pub use keep::{Keep, UnknownKind};
 pub use mutation::{Mutation, Operator, OperatorKind};
-pub use provenance::{Provenance, Repetition};
 pub use redact::{BadName, Redaction, mask};
-pub use run::{Run, TestAlias, Verdict};
-pub use site::{Outcome, Site, SiteKey, SiteKind, SiteRef};
+pub use run::{Aspect, Dependency, Provenance, Repetition, Run, TestAlias, Verdict};
+pub use site::{Outcome, Site, SiteKey, SiteKind};
 pub use summary::{Flags, Range, Summary};
-pub use trace::{Event, Frame, FrameId, SummaryId, Trace, ValueId};
-pub use unit::{Function, FunctionRef, Unit, UnitId, Units, number_namesakes};
+pub use trace::{Call, Ending, Event, Frame, FrameId, SummaryId, Trace, ValueId};
+pub use unit::{Function, FunctionRef, SiteRef, Unit, UnitId, Units, number_namesakes, words};
 pub use value::{TimeKind, Value};

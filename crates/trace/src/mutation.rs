@@ -88,18 +88,16 @@ impl Operator {
 
     /// The kind of a symbol, and what may replace it. None if nothing may.
     pub fn faults(symbol: &str) -> Option<(OperatorKind, Vec<String>)> {
-        let row = |symbol| REPLACEMENTS.iter().find(|it| it.0 == symbol);
-        match row(symbol) {
-            Some(&(_, kind, others)) => Some((kind, others.iter().map(|&it| it.into()).collect())),
-            None => {
-                let others = row(symbol.strip_suffix('=')?)?.2;
-                Some((OperatorKind::Assignment, vec![format!("{}=", others[0])]))
-            }
+        let row = |symbol| REPLACEMENTS.iter().find(|&&(known, ..)| known == symbol);
+        if let Some(&(_, kind, others)) = row(symbol) {
+            return Some((kind, others.iter().map(|&other| other.into()).collect()));
         }
+        let (.., others) = row(symbol.strip_suffix('=')?)?;
+        Some((OperatorKind::Assignment, vec![format!("{}=", others[0])]))
     }
 
     /// The text with the symbol in it. Compiled code has `a - b` for `a -= b`, and `a + 1` for `a++`.
-    /// It has no trace of a `!` before a connector's operand, so there the `line` is better.
+    /// It has no trace of a `!` before an operand of `&&`, so there the `line` is better.
     pub fn code(&self, line: &str) -> String {
         let Self { symbol, text, .. } = self;
         let bare = format!(" {} ", Mutation::bare(symbol));
@@ -119,13 +117,14 @@ impl Operator {
     pub fn as_written(symbol: &str, line: &str, is_stored: bool) -> Option<String> {
         let step = ["+", "-"].contains(&symbol).then(|| symbol.repeat(2));
         let assigning = [format!("{symbol}=")].into_iter().chain(step).filter(|_| is_stored);
-        let written = assigning.chain([symbol.to_owned()]).find(|it| line.contains(it.as_str()));
+        let written =
+            assigning.chain([symbol.to_owned()]).find(|form| line.contains(form.as_str()));
         written.or_else(|| line.is_empty().then(|| symbol.to_owned()))
     }
 
     /// For compiled code: which of `&&` and `||` the `lines` have, `likelier` first.
-    pub fn connector(likelier: &'static str, lines: &str) -> Option<&'static str> {
-        [likelier, "&&", "||"].into_iter().find(|it| lines.is_empty() || lines.contains(it))
+    pub fn logical(likelier: &'static str, lines: &str) -> Option<&'static str> {
+        [likelier, "&&", "||"].into_iter().find(|symbol| lines.is_empty() || lines.contains(symbol))
     }
 }
 

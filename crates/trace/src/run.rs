@@ -1,9 +1,12 @@
-//! One recording of one case.
+//! A run, where it came from, and what it depends on.
+
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Behaviour, Output, Provenance, Trace};
+use crate::{Behaviour, Digest, Output, Trace};
 
+/// One recording of one case.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
     /// The case's name: a path below the inputs' folder, a row's id, a test's id, or `main`.
@@ -36,4 +39,87 @@ pub struct TestAlias {
 pub enum Verdict {
     Pass,
     Fail,
+}
+
+/// Where a run came from. It is stored with the run, since a user's input may have any name.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Provenance {
+    /// One of the user's inputs or tests, under its own name.
+    #[default]
+    Given,
+    /// One of the user's inputs, whose own name, this one, belonged to a labelled run of another.
+    Renamed(String),
+    /// runsayer made the input, from that of the run of this name if from any.
+    Generated(Option<String>),
+    /// It repeats the run of this name.
+    Repeated(Repetition, String),
+    /// It ran under a seeded fault. The parent is the run of the same case without one.
+    Mutant { fault: String, parent: Option<String> },
+}
+
+impl Provenance {
+    /// The name of the run that it repeats, or whose input or program was changed to make it.
+    pub fn parent(&self) -> Option<&str> {
+        match self {
+            Self::Given | Self::Renamed(_) => None,
+            Self::Repeated(_, parent) => Some(parent),
+            Self::Generated(parent) | Self::Mutant { parent, .. } => parent.as_deref(),
+        }
+    }
+
+    pub fn is_generated(&self) -> bool {
+        matches!(self, Self::Generated(_))
+    }
+
+    /// The name of the user's input or test, if the run has another.
+    pub fn case(&self) -> Option<&str> {
+        if let Self::Renamed(name) | Self::Repeated(_, name) = self { Some(name) } else { None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repetition {
+    /// The same again: `NAME#2`. The first attempt has the plain name.
+    Attempt,
+    /// One input of a property-based test: `NAME@1`.
+    Example,
+}
+
+impl Repetition {
+    /// The name and provenance of the repetition with this number, counted from 1. None for the
+    /// first attempt, which is the original.
+    pub fn numbered(self, original: &str, number: usize) -> Option<(String, Provenance)> {
+        let mark = match (self, number) {
+            (Self::Attempt, 1) => return None,
+            (Self::Attempt, _) => '#',
+            (Self::Example, _) => '@',
+        };
+        Some((format!("{original}{mark}{number}"), Provenance::Repeated(self, original.to_owned())))
+    }
+}
+
+/// Something that a recording's program read, besides its input. The runs are out of date once
+/// this aspect of the path has another digest.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Dependency {
+    pub path: PathBuf,
+    pub aspect: Aspect,
+    pub digest: Digest,
+}
+
+/// What of a path a recording depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Aspect {
+    /// Whether it exists, and a file's bytes.
+    Content,
+    /// The same for installed software, which is known by its size and time on this machine.
+    Installed,
+    /// The names in a folder.
+    Entries,
+    /// Those of its names that could be code to import.
+    Modules,
+    /// It cannot be checked, as with a server's answer, so the runs are never reused.
+    Unknown,
+    /// Those of a folder's names that could be tests.
+    Tests,
 }

@@ -1,9 +1,10 @@
-//! A place in the program at which something is observed.
+//! Sites, their kinds and outcomes, and the keys that identify them across versions.
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Digest, UnitId};
+use crate::Digest;
 
+/// What a site observes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SiteKind {
@@ -104,6 +105,7 @@ impl Outcome {
     pub const SECOND_TURN: Self = Self(2);
 }
 
+/// A place in the program at which something is observed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Site {
     pub kind: SiteKind,
@@ -130,11 +132,23 @@ pub struct Site {
     pub anchor: u32,
 }
 
-/// A site in one version of one file. It means nothing without that [`crate::Unit`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct SiteRef {
-    pub unit: UnitId,
-    pub index: u32,
+impl Site {
+    /// A site that has no links to other sites yet.
+    pub fn new(kind: SiteKind, function: u32, line: u32, text: String, tokens: Digest) -> Self {
+        Self {
+            kind,
+            function,
+            line,
+            text,
+            tokens,
+            ordinal: 0,
+            parent: None,
+            literal: false,
+            leads_to: Vec::new(),
+            uses: Vec::new(),
+            anchor: 0,
+        }
+    }
 }
 
 /// A site's name in every store, and in every version that leaves its code alone.

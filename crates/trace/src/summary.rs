@@ -1,10 +1,11 @@
-//! What a site did over a whole run, however long.
+//! Exact counts, ranges and flags for each site.
 
 use serde::{Deserialize, Serialize};
 
 use crate::wire::format::flag;
 use crate::{Outcome, SiteRef, Value};
 
+/// What a site did over a whole run, however long.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     pub site: SiteRef,
@@ -40,6 +41,7 @@ impl Summary {
     }
 }
 
+/// The extremes and the ends of a series of numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Range {
     pub min: f64,

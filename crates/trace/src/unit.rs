@@ -1,4 +1,4 @@
-//! One version of one instrumented source file, or of one class in it, and the sites in it.
+//! Units of instrumented code, their functions, and references into them.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -6,12 +6,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Digest, Site, SiteKey, SiteRef};
+use crate::{Digest, Site, SiteKey};
 
 /// Equal ids mean equal units, in any store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct UnitId(pub Digest);
 
+/// One version of one instrumented source file, or of one class in it, with its sites.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Unit {
     pub id: UnitId,
@@ -44,6 +45,13 @@ pub struct FunctionRef {
     pub index: u32,
 }
 
+/// A site in one version of one file. It means nothing without that [`Unit`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct SiteRef {
+    pub unit: UnitId,
+    pub index: u32,
+}
+
 impl Unit {
     pub fn function_of(&self, site: &Site) -> &Function {
         &self.functions[site.function as usize]
@@ -71,7 +79,7 @@ impl Unit {
     }
 }
 
-/// Overloads and lambdas share a name, so their sites are numbered together.
+/// Sets each site's ordinal. Overloads and lambdas share a name, so their sites count together.
 pub fn number_namesakes(sites: &mut [Site], functions: &[Function]) {
     let mut counts = FxHashMap::<_, u32>::default();
     for site in sites {
@@ -79,6 +87,12 @@ pub fn number_namesakes(sites: &mut [Site], functions: &[Function]) {
         let count = counts.entry((name, site.kind, site.tokens)).or_default();
         site.ordinal = std::mem::replace(count, *count + 1);
     }
+}
+
+/// The identifiers in a qualified name or a path. Bare numbers are a compiler's, and are left out.
+pub fn words(name: &str) -> impl DoubleEndedIterator<Item = &str> {
+    let parts = name.split(|c: char| !c.is_alphanumeric() && c != '_');
+    parts.filter(|part| !part.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 /// The units that some traces refer to.

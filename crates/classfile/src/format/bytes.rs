@@ -2,12 +2,12 @@
 
 use super::{Error, Result};
 
-pub struct Reader<'a> {
+pub struct ByteReader<'a> {
     bytes: &'a [u8],
     pub at: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ByteReader<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
         Self { bytes, at: 0 }
     }
@@ -50,14 +50,14 @@ impl<'a> Reader<'a> {
     }
 }
 
-pub trait Write {
+pub trait WriteBytes {
     fn u16(&mut self, number: u16);
     /// A count or position, which must fit in 16 bits.
     fn short(&mut self, number: usize) -> Result<()>;
     fn sized(&mut self, bytes: &[u8]);
 }
 
-impl Write for Vec<u8> {
+impl WriteBytes for Vec<u8> {
     fn u16(&mut self, number: u16) {
         self.extend(number.to_be_bytes());
     }

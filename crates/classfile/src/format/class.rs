@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::bytes::{Reader, Write};
-use super::inlined_lines::InlinedLines;
-use super::{Additions, Error, Pool, Result, classes_in};
+use super::bytes::{ByteReader, WriteBytes};
+use super::{ConstantPool, Error, NewConstants, Result, classes_in};
 
 const MAGIC: [u8; 4] = [0xca, 0xfe, 0xba, 0xbe];
 /// Where the constant pool's count lies.
@@ -19,15 +18,16 @@ mod access {
     pub const SYNTHETIC: u16 = 0x1000;
 }
 
+/// A parsed class file, which borrows its bytes.
 pub struct Class<'a> {
     bytes: &'a [u8],
     version: u16,
-    pub(crate) pool: Pool<'a>,
+    pub(crate) pool: ConstantPool<'a>,
     pool_end: usize,
     pub(super) this: u16,
     superclass: u16,
     interfaces: Vec<u16>,
-    pub(crate) methods: Vec<Method<'a>>,
+    pub(crate) methods: Vec<MethodInfo<'a>>,
     source_file: Option<u16>,
     has_lines: bool,
     /// By bootstrap method: its arguments.
@@ -36,7 +36,7 @@ pub struct Class<'a> {
     recompiled: Option<Box<Class<'a>>>,
 }
 
-pub struct Method<'a> {
+pub struct MethodInfo<'a> {
     access: u16,
     pub name: String,
     pub descriptor: String,
@@ -54,7 +54,7 @@ pub(super) struct Attribute<'a> {
 }
 
 impl<'a> Attribute<'a> {
-    pub fn read(reader: &mut Reader<'a>) -> Result<Self> {
+    pub fn read(reader: &mut ByteReader<'a>) -> Result<Self> {
         let (name, start) = (reader.u16()?, reader.at);
         Ok(Self { name, body: reader.sized()?, span: start..reader.at })
     }
@@ -62,25 +62,27 @@ impl<'a> Attribute<'a> {
 
 impl<'a> Class<'a> {
     pub fn read(bytes: &'a [u8]) -> Result<Self> {
-        let reader = &mut Reader::new(bytes);
+        let reader = &mut ByteReader::new(bytes);
         let (magic, _minor, version) = (reader.array()?, reader.u16()?, reader.u16()?);
         if magic != MAGIC {
             return Err(Error::Malformed);
         }
-        let (pool, pool_end) = (Pool::read(reader)?, reader.at);
+        let (pool, pool_end) = (ConstantPool::read(reader)?, reader.at);
         let (_access, this, superclass) = (reader.u16()?, reader.u16()?, reader.u16()?);
         pool.class(this)?;
-        let interfaces = reader.list(Reader::u16)?;
+        let interfaces = reader.list(ByteReader::u16)?;
         let _fields = reader.list(|field| field.take(6).and(field.list(Attribute::read)))?;
-        let methods = reader.list(|method| Method::read(method, &pool))?;
+        let methods = reader.list(|method| MethodInfo::read(method, &pool))?;
         let (mut source_file, mut inlined_lines) = (None, InlinedLines::default());
         let mut bootstraps = Vec::new();
         for Attribute { name, body, .. } in reader.list(Attribute::read)? {
             match pool.text(name)? {
                 "BootstrapMethods" => {
-                    bootstraps = Reader::new(body).list(|it| it.u16().and(it.list(Reader::u16)))?;
+                    let arguments =
+                        |entry: &mut ByteReader| entry.u16().and(entry.list(ByteReader::u16));
+                    bootstraps = ByteReader::new(body).list(arguments)?;
                 }
-                "SourceFile" => source_file = Some(Reader::new(body).u16()?),
+                "SourceFile" => source_file = Some(ByteReader::new(body).u16()?),
                 "SourceDebugExtension" => inlined_lines = InlinedLines::read(body),
                 _ => {}
             }
@@ -109,15 +111,21 @@ impl<'a> Class<'a> {
         Self { recompiled: Class::read(recompiled).ok().map(Box::new), ..self }
     }
 
+    /// Where it has a method with the name and descriptor of one in another version of it.
+    pub(crate) fn position_of(&self, wanted: &MethodInfo) -> Option<usize> {
+        let mut methods = self.methods.iter();
+        methods.position(|own| own.name == wanted.name && own.descriptor == wanted.descriptor)
+    }
+
     pub(crate) fn recompiled(&self) -> Option<&Self> {
         self.recompiled.as_deref()
     }
 
     /// Whether it was compiled without `-g`, which names at least `this` and the parameters.
     pub fn lacks_variable_names(&self) -> bool {
-        let has_variables = |method: &Method| {
+        let has_variables = |method: &MethodInfo| {
             method.has_code()
-                && !method.is_plumbing()
+                && !method.is_generated()
                 && (!method.is_static() || !method.descriptor.starts_with("()"))
         };
         self.methods.iter().any(has_variables)
@@ -157,7 +165,7 @@ impl<'a> Class<'a> {
     }
 
     pub(crate) fn interfaces(&self) -> impl Iterator<Item = &str> {
-        self.interfaces.iter().filter_map(|&it| self.pool.class(it).ok())
+        self.interfaces.iter().filter_map(|&index| self.pool.class(index).ok())
     }
 
     /// The name of the file that it was compiled from, without any folder.
@@ -189,7 +197,7 @@ impl<'a> Class<'a> {
     /// and where in it the added integers lie.
     pub(crate) fn write(
         &self,
-        additions: &Additions,
+        additions: &NewConstants,
         codes: &[Option<Vec<u8>>],
     ) -> (Vec<u8>, Vec<usize>) {
         let mut out = self.bytes[..POOL_START].to_vec();
@@ -209,8 +217,8 @@ impl<'a> Class<'a> {
     }
 }
 
-impl<'a> Method<'a> {
-    fn read(reader: &mut Reader<'a>, pool: &Pool) -> Result<Self> {
+impl<'a> MethodInfo<'a> {
+    fn read(reader: &mut ByteReader<'a>, pool: &ConstantPool) -> Result<Self> {
         let (access, name, descriptor_index) = (reader.u16()?, reader.u16()?, reader.u16()?);
         let (name, descriptor) = (pool.text(name)?.into(), pool.text(descriptor_index)?.into());
         let mut method = Self {
@@ -226,7 +234,8 @@ impl<'a> Method<'a> {
             match pool.text(attribute.name)? {
                 "Code" => method.code = Some(attribute),
                 "Signature" => {
-                    let text = Reader::new(attribute.body).u16().and_then(|index| pool.text(index));
+                    let text =
+                        ByteReader::new(attribute.body).u16().and_then(|index| pool.text(index));
                     method.generic_signature = text.ok().map(Into::into);
                 }
                 "MethodParameters" => method.parameter_names = Some(attribute.body),
@@ -252,12 +261,56 @@ impl<'a> Method<'a> {
         self.name == "<clinit>"
     }
 
-    /// Whether the compiler made it up, and it holds no code of the user's. Lambdas do hold some.
-    pub fn is_plumbing(&self) -> bool {
-        let is_made_up = self.access & access::SYNTHETIC != 0;
+    /// Whether the compiler generated it, and it holds no code of the user's. Lambdas do hold some.
+    pub fn is_generated(&self) -> bool {
+        let is_synthetic = self.access & access::SYNTHETIC != 0;
         let starts = ["access$", "$values", "$deserializeLambda$", "$SWITCH_TABLE$", "class$"];
         self.access & access::BRIDGE != 0
-            || is_made_up && starts.iter().any(|start| self.name.starts_with(start))
-            || is_made_up && self.is_constructor()
+            || is_synthetic && starts.iter().any(|start| self.name.starts_with(start))
+            || is_synthetic && self.is_constructor()
+    }
+}
+
+/// Kotlin numbers inlined code past the end of its file, and lists where each piece was called.
+#[derive(Default)]
+pub(super) struct InlinedLines(Vec<(Range<u32>, u32)>);
+
+impl InlinedLines {
+    /// Reads the `KotlinDebug` stratum of a source map (JSR 45).
+    pub fn read(source_map: &[u8]) -> Self {
+        let source_map = String::from_utf8_lossy(source_map);
+        let stratum = source_map.lines().skip_while(|&line| line != "*S KotlinDebug");
+        let entries = stratum.skip_while(|&line| line != "*L").skip(1);
+        let entries = entries.take_while(|line| !line.starts_with('*'));
+        Self(entries.filter_map(source_map_entry).collect())
+    }
+
+    /// The line in the class's own file that `line` ran for.
+    pub fn origin(&self, line: u32) -> u32 {
+        self.0.iter().find(|(lines, _)| lines.contains(&line)).map_or(line, |&(_, call)| call)
+    }
+}
+
+/// `CALL[#FILE][,REPEATS]:FIRST[,LINES]`
+fn source_map_entry(text: &str) -> Option<(Range<u32>, u32)> {
+    fn counted(text: &str) -> Option<(u32, u32)> {
+        let (start, count) = text.split_once(',').unwrap_or((text, "1"));
+        Some((start.split('#').next()?.parse().ok()?, count.parse().ok()?))
+    }
+    let (call, inlined) = text.split_once(':')?;
+    let ((call, repeats), (first, lines)) = (counted(call)?, counted(inlined)?);
+    Some((first..first.saturating_add(repeats.saturating_mul(lines)), call))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn inlined_lines_lead_back_to_their_call() {
+        let map = "SMAP\nA.kt\nKotlin\n*S Kotlin\n*L\n1#1,20:1\n1549#2:21\n\
+                   *S KotlinDebug\n*F\n+ 1 A.kt\nAKt\n*L\n7#1:21\n9#1:22,3\n*E\n";
+        let lines = InlinedLines::read(map.as_bytes());
+        assert_eq!([5, 21, 22, 24, 25].map(|line| lines.origin(line)), [5, 7, 9, 9, 25]);
     }
 }

@@ -1,37 +1,38 @@
-//! A method's `Code` attribute, with its positions turned into instruction indices.
+//! A method's `Code` attribute, with its positions turned into instruction indices, and the names
+//! of its variables.
 
 use std::ops::Range;
 
-use super::bytes::Reader;
+use super::bytes::ByteReader;
 use super::class::Attribute;
-use super::instruction::{Instruction, decode};
-use super::{Class, Error, Method, Op, Result, Signature, Type, opcode, source_names};
+use super::instruction::{DecodedOp, decode};
+use super::{Class, Error, MemberRef, MethodInfo, MethodType, Op, Result, Type, opcode};
 
-pub struct Code<'c> {
+pub struct Bytecode<'c> {
     pub class: &'c Class<'c>,
-    pub method: &'c Method<'c>,
-    pub signature: Signature,
+    pub method: &'c MethodInfo<'c>,
+    pub signature: MethodType,
     pub(super) max_stack: u16,
     pub max_locals: u16,
     pub(super) bytes: &'c [u8],
-    pub(super) instructions: Vec<Instruction>,
-    pub handlers: Vec<Handler>,
+    pub(super) instructions: Vec<DecodedOp>,
+    pub handlers: Vec<ExceptionHandler>,
     pub(super) attributes: Vec<Attribute<'c>>,
     /// By instruction; 0 where the class does not say.
     pub lines: Vec<u32>,
-    variables: Vec<Variable<'c>>,
+    variables: Vec<LocalVariable<'c>>,
     /// By instruction, where the names are the source's. `variables` then has only the parameters.
-    accessed: Vec<Option<Variable<'c>>>,
+    accessed: Vec<Option<LocalVariable<'c>>>,
 }
 
-pub struct Handler {
+pub struct ExceptionHandler {
     pub covers: Range<usize>,
     pub start: usize,
     pub(super) caught: u16,
 }
 
 #[derive(Clone)]
-pub struct Variable<'c> {
+pub struct LocalVariable<'c> {
     pub name: &'c str,
     pub kind: Type,
     local: u16,
@@ -39,11 +40,11 @@ pub struct Variable<'c> {
     scope: Range<usize>,
 }
 
-impl<'c> Code<'c> {
+impl<'c> Bytecode<'c> {
     /// None for an abstract or native method.
-    pub fn of(class: &'c Class<'c>, method: &'c Method<'c>) -> Result<Option<Self>> {
+    pub fn of(class: &'c Class<'c>, method: &'c MethodInfo<'c>) -> Result<Option<Self>> {
         let Some(attribute) = &method.code else { return Ok(None) };
-        let reader = &mut Reader::new(attribute.body);
+        let reader = &mut ByteReader::new(attribute.body);
         let (max_stack, max_locals, bytes) = (reader.u16()?, reader.u16()?, reader.sized()?);
         u16::try_from(bytes.len()).map_err(|_| Error::Malformed)?;
         let instructions = decode(bytes)?;
@@ -53,7 +54,7 @@ impl<'c> Code<'c> {
         let mut code = Self {
             class,
             method,
-            signature: Signature::of(&method.descriptor)?,
+            signature: MethodType::of(&method.descriptor)?,
             max_stack,
             max_locals,
             bytes,
@@ -66,7 +67,7 @@ impl<'c> Code<'c> {
         };
         code.handlers = reader.list(|reader| code.read_handler(reader))?;
         for attribute in reader.list(Attribute::read)? {
-            let reader = &mut Reader::new(attribute.body);
+            let reader = &mut ByteReader::new(attribute.body);
             match class.pool.text(attribute.name)? {
                 "LineNumberTable" => reader.list(|reader| code.read_line(reader)).map(drop)?,
                 "LocalVariableTable" => {
@@ -81,22 +82,22 @@ impl<'c> Code<'c> {
                 code.lines[index] = code.lines[index - 1];
             }
         }
-        if let Some(names) = class.recompiled().and_then(|twin| source_names::of(&code, twin)) {
-            (code.variables, code.accessed) = (names.parameters, names.accessed);
+        if let Some(recompiled) = class.recompiled() {
+            take_names(&mut code, recompiled);
         }
         Ok(Some(code))
     }
 
-    fn read_handler(&self, reader: &mut Reader) -> Result<Handler> {
+    fn read_handler(&self, reader: &mut ByteReader) -> Result<ExceptionHandler> {
         let mut index = || self.index_at(reader.u16()?.into());
         let (covers, start) = (index()?..index()?, index()?);
         if covers.is_empty() || start == self.len() {
             return Err(Error::Malformed);
         }
-        Ok(Handler { covers, start, caught: reader.u16()? })
+        Ok(ExceptionHandler { covers, start, caught: reader.u16()? })
     }
 
-    fn read_line(&mut self, reader: &mut Reader) -> Result<()> {
+    fn read_line(&mut self, reader: &mut ByteReader) -> Result<()> {
         let (index, line) = (self.index_from(reader.u16()?.into()), reader.u16()?);
         if let Some(known) = self.lines.get_mut(index) {
             *known = self.class.inlined_lines.origin(line.into());
@@ -104,32 +105,28 @@ impl<'c> Code<'c> {
         Ok(())
     }
 
-    fn read_variable(&mut self, reader: &mut Reader) -> Result<()> {
+    fn read_variable(&mut self, reader: &mut ByteReader) -> Result<()> {
         let pool = &self.class.pool;
         let (start, length) = (usize::from(reader.u16()?), usize::from(reader.u16()?));
         let (name, kind) = (pool.text(reader.u16()?)?, Type::of(pool.text(reader.u16()?)?));
         let (local, scope) = (reader.u16()?, start..start + length);
         // Kotlin marks inlined code with variables of its own, and inlined variables with a suffix.
         if !name.starts_with("$i$") && !name.ends_with('$') {
-            self.variables.push(Variable {
-                name: name.trim_end_matches("$iv"),
-                kind,
-                local,
-                scope,
-            });
+            let name = name.trim_end_matches("$iv");
+            self.variables.push(LocalVariable { name, kind, local, scope });
         }
         Ok(())
     }
 
     /// The first instruction at or after a position; past the last, their number.
     pub(super) fn index_from(&self, position: usize) -> usize {
-        self.instructions.partition_point(|it| it.span.start < position)
+        self.instructions.partition_point(|instruction| instruction.span.start < position)
     }
 
     /// As [`Self::index_from`], for a position that may not be within an instruction.
     pub(super) fn index_at(&self, position: usize) -> Result<usize> {
         let index = self.index_from(position);
-        let start = self.instructions.get(index).map_or(self.bytes.len(), |it| it.span.start);
+        let start = self.instructions.get(index).map_or(self.bytes.len(), |found| found.span.start);
         if start == position { Ok(index) } else { Err(Error::Malformed) }
     }
 
@@ -141,8 +138,13 @@ impl<'c> Code<'c> {
         &self.instructions[index].op
     }
 
+    /// The field or method that an instruction refers to. None also if its constant is damaged.
+    pub fn member(&self, index: usize) -> Option<MemberRef<'c>> {
+        self.class.pool.member(self.op(index).member()?).ok()
+    }
+
     /// An instruction's opcode, less what only says how large an index it has.
-    pub fn family(&self, index: usize) -> u8 {
+    pub fn base_opcode(&self, index: usize) -> u8 {
         match self.op(index) {
             Op::Load(..) => opcode::ILOAD,
             Op::Store(..) => opcode::ISTORE,
@@ -153,7 +155,7 @@ impl<'c> Code<'c> {
     }
 
     pub fn ops(&self) -> impl DoubleEndedIterator<Item = (usize, &Op)> {
-        self.instructions.iter().map(|it| &it.op).enumerate()
+        self.instructions.iter().map(|instruction| &instruction.op).enumerate()
     }
 
     pub fn names_its_variables(&self) -> bool {
@@ -161,16 +163,17 @@ impl<'c> Code<'c> {
     }
 
     /// The variable in a local at an instruction. One that the instruction stores may start there.
-    pub fn variable(&self, local: u16, index: usize) -> Option<&Variable<'c>> {
+    pub fn variable(&self, local: u16, index: usize) -> Option<&LocalVariable<'c>> {
         if let Some(accessed) = self.accessed.get(index) {
             return accessed.as_ref().filter(|variable| variable.local == local);
         }
-        let Instruction { span, op } = &self.instructions[index];
-        let at = |at| self.variables.iter().find(|it| it.local == local && it.scope.contains(&at));
+        let DecodedOp { span, op } = &self.instructions[index];
+        let in_local = || self.variables.iter().filter(|variable| variable.local == local);
+        let at = |at| in_local().find(|variable| variable.scope.contains(&at));
         matches!(op, Op::Store(..)).then(|| at(span.end)).flatten().or_else(|| at(span.start))
     }
 
-    pub(super) fn variables_at_entry(&self) -> impl Iterator<Item = &Variable<'c>> {
+    pub(super) fn variables_at_entry(&self) -> impl Iterator<Item = &LocalVariable<'c>> {
         self.variables.iter().filter(|variable| variable.scope.start == 0)
     }
 
@@ -197,6 +200,101 @@ impl<'c> Code<'c> {
 
     fn declared_name(&self, parameter: usize) -> Option<&'c str> {
         let entry = self.method.parameter_names?.get(1 + 4 * parameter..)?;
-        self.class.pool.text(Reader::new(entry).u16().ok()?).ok()
+        self.class.pool.text(ByteReader::new(entry).u16().ok()?).ok()
     }
+}
+
+/// What must agree of one instruction, or of a constant and the store that takes it.
+#[derive(PartialEq)]
+enum ComparableOp {
+    Other(String),
+    /// The value and the local. Only `-g` compiles it if the variable is `final`.
+    Constant(String, u16),
+}
+
+/// Names the variables of code that has no names, from the same source compiled with `-g`.
+///
+/// The two may come from different compilers or different versions of the source. So a method gets
+/// names only if both do the same steps on the same locals.
+fn take_names<'c>(code: &mut Bytecode<'c>, recompiled: &'c Class<'c>) {
+    let candidates =
+        recompiled.methods.iter().filter(|other| have_one_signature(code.method, other));
+    let codes = candidates.filter_map(|method| Bytecode::of(recompiled, method).ok().flatten());
+    let mut agreeing =
+        Vec::from_iter(codes.filter_map(|named| Some((paired(code, &named)?, named))));
+    if agreeing.len() > 1 {
+        agreeing.retain(|(_, named)| named.lines[0] == code.lines[0]);
+    }
+    let [(pairs, named)] = agreeing.as_slice() else { return };
+    code.accessed = vec![None; code.len()];
+    for &(own, other) in pairs {
+        if let Op::Load(_, local) | Op::Store(_, local) | Op::Increment(local, _) = *named.op(other)
+        {
+            code.accessed[own] = named.variable(local, other).cloned();
+        }
+    }
+    code.variables = named.variables_at_entry().cloned().collect();
+}
+
+/// Compilers number a class's lambdas in different orders.
+fn have_one_signature(own: &MethodInfo, other: &MethodInfo) -> bool {
+    let unnumbered = |method: &MethodInfo| match method.name.starts_with("lambda$") {
+        true => method.name.trim_end_matches(|last: char| last.is_ascii_digit()).to_owned(),
+        false => method.name.clone(),
+    };
+    own.descriptor == other.descriptor
+        && own.is_static() == other.is_static()
+        && unnumbered(own) == unnumbered(other)
+}
+
+/// The instructions of each that do the same step. None unless all steps agree.
+fn paired(own: &Bytecode, named: &Bytecode) -> Option<Vec<(usize, usize)>> {
+    let (mut pairs, mut own) = (Vec::new(), steps(own).into_iter().peekable());
+    for (other, step) in steps(named) {
+        match own.next_if(|(_, own)| *own == step) {
+            Some((own, _)) => pairs.push((own, other)),
+            None if matches!(step, ComparableOp::Constant(..)) => {}
+            None => return None,
+        }
+    }
+    own.peek().is_none().then_some(pairs)
+}
+
+fn steps(code: &Bytecode) -> Vec<(usize, ComparableOp)> {
+    let (pool, mut steps) = (&code.class.pool, Vec::new());
+    for (index, op) in code.ops() {
+        let text = match op {
+            Op::Nothing | Op::Shuffle(_) | Op::Cast | Op::Goto(_) | Op::New(_) => continue,
+            _ if op.member().is_some() => match code.member(index) {
+                Some(member) if is_compilers_choice(member) => continue,
+                member => member.map_or("", |member| member.name).to_owned(),
+            },
+            Op::Constant(constant) => pool.literal_text(*constant),
+            Op::InstanceOf(class) => pool.class(*class).unwrap_or_default().to_owned(),
+            Op::If(operands, relation, _) => format!("{operands:?} {relation:?}"),
+            Op::Switch { cases, .. } => format!("switch {}", cases.len()),
+            _ => format!("{op:?}"),
+        };
+        let follows_constant =
+            index > 0 && matches!(code.op(index - 1), Op::Number(..) | Op::Constant(_));
+        let step = match (op, steps.last()) {
+            (&Op::Store(_, local), Some((_, ComparableOp::Other(value)))) if follows_constant => {
+                let step = ComparableOp::Constant(String::clone(value), local);
+                steps.pop();
+                step
+            }
+            _ => ComparableOp::Other(text),
+        };
+        steps.push((index, step));
+    }
+    steps
+}
+
+/// How strings are joined, null is checked and private members are reached.
+fn is_compilers_choice(MemberRef { class, name, .. }: MemberRef) -> bool {
+    matches!(class, "java/lang/StringBuilder" | "java/lang/StringBuffer")
+        && matches!(name, "<init>" | "append" | "toString")
+        || class == "java/lang/String" && name == "valueOf"
+        || matches!(name, "getClass" | "requireNonNull")
+        || name.starts_with("access$")
 }

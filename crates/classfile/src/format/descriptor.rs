@@ -53,12 +53,12 @@ impl Type {
     }
 }
 
-pub struct Signature {
+pub struct MethodType {
     pub parameters: Vec<Type>,
     pub result: Option<Type>,
 }
 
-impl Signature {
+impl MethodType {
     pub fn of(descriptor: &str) -> Result<Self> {
         let (parameters, result) = split(descriptor.as_bytes())?;
         let kind = |part: &[u8]| str::from_utf8(part).map_or(Type::Object, Type::of);
@@ -72,9 +72,9 @@ pub(super) fn split(descriptor: &[u8]) -> Result<(Vec<&[u8]>, &[u8])> {
     let mut rest = descriptor.strip_prefix(b"(").ok_or(Error::Malformed)?;
     let mut parameters = Vec::new();
     while rest.first() != Some(&b')') {
-        let element = rest.iter().position(|&it| it != b'[').ok_or(Error::Malformed)?;
+        let element = rest.iter().position(|&byte| byte != b'[').ok_or(Error::Malformed)?;
         let last = match rest[element] {
-            b'L' => rest.iter().position(|&it| it == b';').ok_or(Error::Malformed)?,
+            b'L' => rest.iter().position(|&byte| byte == b';').ok_or(Error::Malformed)?,
             _ => element,
         };
         parameters.push(&rest[..=last]);

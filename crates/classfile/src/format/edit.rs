@@ -2,17 +2,17 @@
 
 use std::ops::Range;
 
-use super::bytes::{Reader, Write};
-use super::frames::{self, Frame, Item};
+use super::bytes::{ByteReader, WriteBytes};
+use super::frames::{self, FrameType, Frames, StackMapFrame};
 use super::opcode::{GOTO_W, JSR_W, TABLESWITCH};
-use super::{Additions, Code, Error, Op, Result};
+use super::{Bytecode, Error, NewConstants, Op, Result, Snippet};
 
 /// No inserted piece needs more stack than this.
 const EXTRA_STACK: usize = 6;
 /// Room for one value that a piece sets aside, after the locals that last.
 const SCRATCH_LOCALS: usize = 2;
 
-pub struct Edits {
+pub struct CodeEdits {
     /// Runs first, and must set every one of the new locals.
     pub prologue: Vec<u8>,
     /// By instruction.
@@ -43,28 +43,39 @@ pub struct CatchAll {
 
 /// Where an instruction and what comes before it lie in the new code.
 #[derive(Clone, Copy)]
-struct Place {
+struct Placement {
     from_above: usize,
     from_below: usize,
     itself: usize,
 }
 
-struct Writer<'e> {
-    code: &'e Code<'e>,
-    edits: &'e Edits,
+struct CodeWriter<'e> {
+    code: &'e Bytecode<'e>,
+    edits: &'e CodeEdits,
     /// By instruction, and one more for their end.
-    places: Vec<Place>,
+    places: Vec<Placement>,
 }
 
-impl Edits {
-    pub fn none(code: &Code) -> Self {
+impl CodeEdits {
+    pub fn none(code: &Bytecode) -> Self {
         let at = vec![Insertions::default(); code.len()];
         Self { prologue: Vec::new(), at, catch_alls: Vec::new(), new_locals: 0 }
     }
 
+    /// Adds code for each way out of a method that is no constructor.
+    pub fn on_exit(code: &Bytecode, on_return: impl Fn(&Op) -> Snippet, on_throw: Snippet) -> Self {
+        let mut edits = Self::none(code);
+        for (index, op) in code.ops().filter(|(_, op)| matches!(op, Op::Return(_))) {
+            edits.at[index].before = on_return(op).0;
+        }
+        let (covers, code) = (std::iter::once(0..code.len()).collect(), on_throw.throw().0);
+        edits.catch_alls.push(CatchAll { covers, is_before_super: false, code });
+        edits
+    }
+
     /// The body of the new `Code` attribute.
-    pub fn apply(&self, code: &Code, additions: &mut Additions) -> Result<Vec<u8>> {
-        let writer = Writer { code, edits: self, places: self.lay_out(code) };
+    pub fn apply(&self, code: &Bytecode, additions: &mut NewConstants) -> Result<Vec<u8>> {
+        let writer = CodeWriter { code, edits: self, places: self.lay_out(code) };
         let mut out = Vec::new();
         out.short(usize::from(code.max_stack) + EXTRA_STACK)?;
         out.short(usize::from(code.max_locals) + usize::from(self.new_locals) + SCRATCH_LOCALS)?;
@@ -74,19 +85,19 @@ impl Edits {
         additions.check().map(|()| out)
     }
 
-    fn lay_out(&self, code: &Code) -> Vec<Place> {
+    fn lay_out(&self, code: &Bytecode) -> Vec<Placement> {
         let mut places = Vec::with_capacity(code.len() + 1);
         let mut end = self.prologue.len();
         for (instruction, added) in code.instructions.iter().zip(&self.at) {
             let from_below = end + added.from_above.len();
             let itself = from_below + added.on_arrival.len() + added.before.len();
-            places.push(Place { from_above: end, from_below, itself });
+            places.push(Placement { from_above: end, from_below, itself });
             end = itself + instruction.span.len() + added.after.len();
             if let Op::Switch { .. } = instruction.op {
                 end = end + padding(itself) - padding(instruction.span.start);
             }
         }
-        places.push(Place { from_above: end, from_below: end, itself: end });
+        places.push(Placement { from_above: end, from_below: end, itself: end });
         places
     }
 }
@@ -96,7 +107,7 @@ fn padding(position: usize) -> usize {
     3 - position % 4
 }
 
-impl Writer<'_> {
+impl CodeWriter<'_> {
     fn start_of(&self, index: usize) -> usize {
         self.places[index].from_above
     }
@@ -116,7 +127,7 @@ impl Writer<'_> {
             self.instruction(index, &mut out)?;
             out.extend_from_slice(&added.after);
         }
-        self.edits.catch_alls.iter().for_each(|it| out.extend_from_slice(&it.code));
+        self.edits.catch_alls.iter().for_each(|handler| out.extend_from_slice(&handler.code));
         if out.len() > u16::MAX.into() { Err(Error::TooLarge) } else { Ok(out) }
     }
 
@@ -154,20 +165,21 @@ impl Writer<'_> {
 
     fn handlers(&self, out: &mut Vec<u8>) -> Result<()> {
         let own = self.code.handlers.iter();
-        let own = own.map(|it| (&it.covers, self.start_of(it.start), it.caught));
-        let added =
-            self.catch_alls().flat_map(|(at, it)| it.covers.iter().map(move |c| (c, at, 0)));
-        let all: Vec<_> = own.chain(added).collect();
+        let mut all: Vec<_> =
+            own.map(|own| (&own.covers, self.start_of(own.start), own.caught)).collect();
+        for (start, added) in self.catch_alls() {
+            all.extend(added.covers.iter().map(|covers| (covers, start, 0)));
+        }
         out.short(all.len())?;
         for (covers, start, caught) in all {
-            let ends = [covers.start, covers.end].map(|index| self.start_of(index));
-            ends.into_iter().chain([start, caught.into()]).try_for_each(|it| out.short(it))?;
+            let [from, to] = [covers.start, covers.end].map(|index| self.start_of(index));
+            [from, to, start, caught.into()].into_iter().try_for_each(|field| out.short(field))?;
         }
         Ok(())
     }
 
     /// The JVM reads no other attribute of code, and positions in the others would be wrong.
-    fn attributes(&self, out: &mut Vec<u8>, additions: &mut Additions) -> Result<()> {
+    fn attributes(&self, out: &mut Vec<u8>, additions: &mut NewConstants) -> Result<()> {
         let (mut kept, mut frames) = (Vec::new(), Vec::new());
         for attribute in &self.code.attributes {
             let (name, body) = (attribute.name, attribute.body);
@@ -197,7 +209,7 @@ impl Writer<'_> {
         // The prologue belongs to the first line, and parameters are in scope there.
         let moved =
             |old: usize| if old == 0 { 0 } else { self.start_of(self.code.index_from(old)) };
-        let reader = &mut Reader::new(table);
+        let reader = &mut ByteReader::new(table);
         let mut out = reader.take(2)?.to_vec();
         while !reader.is_done() {
             let start = usize::from(reader.u16()?);
@@ -210,28 +222,25 @@ impl Writer<'_> {
         Ok(out)
     }
 
-    fn moved_frames(
-        &self,
-        frames: Vec<(usize, Frame)>,
-        additions: &mut Additions,
-    ) -> Vec<(usize, Frame)> {
+    fn moved_frames(&self, frames: Frames, additions: &mut NewConstants) -> Frames {
         let mut moved = Vec::new();
-        for (index, frame) in frames {
-            let Place { from_above, from_below, .. } = self.places[index];
-            moved.extend((from_above < from_below).then(|| (from_above, frame.clone())));
-            moved.push((from_below, frame));
+        for frame in frames {
+            let Placement { from_above, from_below, .. } = self.places[frame.at];
+            let above = || StackMapFrame { at: from_above, ..frame.clone() };
+            moved.extend((from_above < from_below).then(above));
+            moved.push(StackMapFrame { at: from_below, ..frame });
         }
-        for (position, catch_all) in self.catch_alls() {
+        for (at, catch_all) in self.catch_alls() {
             let locals =
-                Vec::from_iter(catch_all.is_before_super.then_some(Item::UNINITIALISED_THIS));
-            let stack = vec![Item::Class(additions.class(b"java/lang/Throwable"))];
-            moved.push((position, Frame { locals, stack }));
+                Vec::from_iter(catch_all.is_before_super.then_some(FrameType::UNINITIALISED_THIS));
+            let stack = vec![FrameType::Class(additions.class(b"java/lang/Throwable"))];
+            moved.push(StackMapFrame { at, locals, stack });
         }
-        for (_, Frame { locals, .. }) in &mut moved {
+        for StackMapFrame { locals, .. } in &mut moved {
             let used: usize = locals.iter().map(|item| item.size()).sum();
             let unused = usize::from(self.code.max_locals).saturating_sub(used);
-            locals.extend(std::iter::repeat_n(Item::UNUSED, unused));
-            locals.extend(std::iter::repeat_n(Item::INT, self.edits.new_locals.into()));
+            locals.extend(std::iter::repeat_n(FrameType::UNUSED, unused));
+            locals.extend(std::iter::repeat_n(FrameType::INT, self.edits.new_locals.into()));
         }
         moved
     }

@@ -1,8 +1,8 @@
 //! Stack map frames: the types of the locals and the stack wherever control flow joins.
 
-use super::bytes::{Reader, Write};
+use super::bytes::{ByteReader, WriteBytes};
 use super::descriptor::split;
-use super::{Additions, Code, Error, Result};
+use super::{Bytecode, Error, NewConstants, Result};
 
 const SAME_WITH_ONE_ON_STACK: u8 = 64;
 const FAR_SAME_WITH_ONE_ON_STACK: u8 = 247;
@@ -12,7 +12,7 @@ const FULL: u8 = 255;
 const MOST_LOCALS: usize = 1 << 22;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Item {
+pub enum FrameType {
     /// One of the tags that stand alone.
     Plain(u8),
     Class(u16),
@@ -20,7 +20,7 @@ pub enum Item {
     Uninitialised(usize),
 }
 
-impl Item {
+impl FrameType {
     pub const UNUSED: Self = Self::Plain(0);
     pub const INT: Self = Self::Plain(1);
     const FLOAT: Self = Self::Plain(2);
@@ -32,7 +32,7 @@ impl Item {
         if self == Self::LONG || self == Self::DOUBLE { 2 } else { 1 }
     }
 
-    fn read(reader: &mut Reader, code: &Code) -> Result<Self> {
+    fn read(reader: &mut ByteReader, code: &Bytecode) -> Result<Self> {
         match reader.u8()? {
             tag @ 0..=6 => Ok(Self::Plain(tag)),
             7 => reader.u16().map(Self::Class),
@@ -53,20 +53,24 @@ impl Item {
 }
 
 #[derive(Clone)]
-pub struct Frame {
-    pub locals: Vec<Item>,
-    pub stack: Vec<Item>,
+pub struct StackMapFrame {
+    /// The index of its instruction when it is read, and its position when it is written.
+    pub at: usize,
+    pub locals: Vec<FrameType>,
+    pub stack: Vec<FrameType>,
 }
 
-/// Each frame of a `StackMapTable` in full, with the index of its instruction.
-pub fn read(table: &[u8], code: &Code, additions: &mut Additions) -> Result<Vec<(usize, Frame)>> {
+pub type Frames = Vec<StackMapFrame>;
+
+/// Each frame of a `StackMapTable` in full.
+pub fn read(table: &[u8], code: &Bytecode, additions: &mut NewConstants) -> Result<Frames> {
     let (mut locals, mut next) = (first_locals(code, additions)?, 0);
     let most_locals = usize::from(code.max_locals);
-    if usize::from(Reader::new(table).u16()?) * most_locals > MOST_LOCALS {
+    if usize::from(ByteReader::new(table).u16()?) * most_locals > MOST_LOCALS {
         return Err(Error::TooLarge);
     }
-    Reader::new(table).list(|reader| {
-        let item = |reader: &mut Reader| Item::read(reader, code);
+    ByteReader::new(table).list(|reader| {
+        let item = |reader: &mut ByteReader| FrameType::read(reader, code);
         let tag = reader.u8()?;
         let distance = if tag < 128 { (tag % 64).into() } else { usize::from(reader.u16()?) };
         let mut stack = Vec::new();
@@ -76,40 +80,40 @@ pub fn read(table: &[u8], code: &Code, additions: &mut Additions) -> Result<Vec<
             128..FAR_SAME_WITH_ONE_ON_STACK => return Err(Error::Malformed),
             248..FAR_SAME => locals.truncate(locals.len().saturating_sub((FAR_SAME - tag).into())),
             FULL => (locals, stack) = (reader.list(item)?, reader.list(item)?),
-            _ => (FAR_SAME..tag).try_for_each(|_| item(reader).map(|it| locals.push(it)))?,
+            _ => (FAR_SAME..tag).try_for_each(|_| item(reader).map(|local| locals.push(local)))?,
         }
         if locals.len() > most_locals {
             return Err(Error::Malformed);
         }
         next += distance + 1;
-        Ok((code.index_at(next - 1)?, Frame { locals: locals.clone(), stack }))
+        Ok(StackMapFrame { at: code.index_at(next - 1)?, locals: locals.clone(), stack })
     })
 }
 
-fn first_locals(code: &Code, additions: &mut Additions) -> Result<Vec<Item>> {
+fn first_locals(code: &Bytecode, additions: &mut NewConstants) -> Result<Vec<FrameType>> {
     let this = match code.method {
         method if method.is_static() => None,
-        method if method.is_constructor() => Some(Item::UNINITIALISED_THIS),
-        _ => Some(Item::Class(code.class.this)),
+        method if method.is_constructor() => Some(FrameType::UNINITIALISED_THIS),
+        _ => Some(FrameType::Class(code.class.this)),
     };
     let (parameters, _) = split(code.class.pool.raw_text(code.method.descriptor_index)?)?;
     let parameters = parameters.into_iter().map(|descriptor| match descriptor {
-        b"J" => Item::LONG,
-        b"F" => Item::FLOAT,
-        b"D" => Item::DOUBLE,
-        [b'L', class @ .., b';'] => Item::Class(additions.class(class)),
-        [b'[', ..] => Item::Class(additions.class(descriptor)),
-        _ => Item::INT,
+        b"J" => FrameType::LONG,
+        b"F" => FrameType::FLOAT,
+        b"D" => FrameType::DOUBLE,
+        [b'L', class @ .., b';'] => FrameType::Class(additions.class(class)),
+        [b'[', ..] => FrameType::Class(additions.class(descriptor)),
+        _ => FrameType::INT,
     });
     Ok(this.into_iter().chain(parameters).collect())
 }
 
-/// Takes frames by their position in the new code, in order.
-pub fn write(frames: &[(usize, Frame)], position_of: &impl Fn(usize) -> usize) -> Result<Vec<u8>> {
+/// Takes the frames in order.
+pub fn write(frames: &[StackMapFrame], position_of: &impl Fn(usize) -> usize) -> Result<Vec<u8>> {
     let mut out = Vec::new();
     out.short(frames.len())?;
     let (mut next, mut previous) = (0, None);
-    for (position, Frame { locals, stack }) in frames {
+    for StackMapFrame { at: position, locals, stack } in frames {
         let is_same = previous == Some(locals) && stack.len() <= 1;
         out.push(match stack.len() {
             0 if is_same => FAR_SAME,

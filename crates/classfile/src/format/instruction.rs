@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::bytes::Reader;
+use super::bytes::ByteReader;
 use super::opcode::{GOTO_W, IINC, ILOAD, ILOAD_0, ISTORE, ISTORE_0, JSR_W, POP, SWAP, WIDE};
 use super::opcode::{LOOKUPSWITCH, TABLESWITCH};
 use super::{Error, Result, Type};
@@ -13,7 +13,7 @@ const TYPES: [Type; 8] = {
     [Int, Long, Float, Double, Object, Int, Char, Int]
 };
 
-pub struct Instruction {
+pub struct DecodedOp {
     /// Where its bytes lie in the code.
     pub span: Range<usize>,
     pub op: Op,
@@ -31,42 +31,22 @@ pub enum Op {
     Increment(u16, i16),
     LoadElement(Type),
     StoreElement(Type),
-    /// A `pop`, `dup` or `swap`, by its opcode.
-    Shuffle(u8),
+    Shuffle(u8), // A `pop`, `dup` or `swap`, by its opcode.
     Arithmetic(Type, &'static str),
     Negate(Type),
-    /// To a type; one that may lose something has a name to cast with.
-    Convert(Type, Option<&'static str>),
-    /// Leaves the sign of a difference. NaN counts as greater, or else as less.
-    Compare {
-        kind: Type,
-        is_nan_greater: bool,
-    },
-    If(Operands, Relation, usize),
+    Convert(Type, Option<&'static str>), // To a type. A narrowing one has the name of its cast.
+    Compare { kind: Type, is_nan_greater: bool }, // Leaves the sign of a difference.
+    If(JumpOperands, CompareOp, usize),
     Goto(usize),
     Subroutine(usize),
     EndSubroutine,
-    Switch {
-        default: usize,
-        cases: Vec<(i32, usize)>,
-    },
+    Switch { default: usize, cases: Vec<(i32, usize)> },
     Return(Option<Type>),
-    GetField {
-        member: u16,
-        is_static: bool,
-    },
-    PutField {
-        member: u16,
-        is_static: bool,
-    },
-    Invoke {
-        member: u16,
-        has_receiver: bool,
-    },
+    GetField { member: u16, is_static: bool },
+    PutField { member: u16, is_static: bool },
+    Invoke { member: u16, has_receiver: bool },
     New(u16),
-    NewArray {
-        dimensions: u8,
-    },
+    NewArray { dimensions: u8 },
     ArrayLength,
     Throw,
     Cast,
@@ -77,7 +57,7 @@ pub enum Op {
 
 /// What a conditional jump compares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operands {
+pub enum JumpOperands {
     IntAndZero,
     Ints,
     Objects,
@@ -86,7 +66,7 @@ pub enum Operands {
 
 /// In the order of the opcodes. The probes' Java side knows these numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Relation {
+pub enum CompareOp {
     Equal,
     Unequal,
     Less,
@@ -95,7 +75,7 @@ pub enum Relation {
     AtMost,
 }
 
-impl Relation {
+impl CompareOp {
     pub const ALL: [Self; 6] =
         [Self::Equal, Self::Unequal, Self::Less, Self::AtLeast, Self::Greater, Self::AtMost];
 
@@ -118,20 +98,31 @@ impl Op {
         first.into_iter().chain(cases.iter().map(|case| case.1))
     }
 
+    /// The constant of the field or method that it refers to.
+    pub fn member(&self) -> Option<u16> {
+        use Op::*;
+        match *self {
+            Invoke { member, .. } | GetField { member, .. } | PutField { member, .. } => {
+                Some(member)
+            }
+            _ => None,
+        }
+    }
+
     pub fn falls_through(&self) -> bool {
         use Op::*;
         !matches!(self, Goto(_) | EndSubroutine | Switch { .. } | Return(_) | Throw)
     }
 }
 
-pub fn decode(code: &[u8]) -> Result<Vec<Instruction>> {
-    let (reader, mut instructions) = (&mut Reader::new(code), Vec::new());
+pub fn decode(code: &[u8]) -> Result<Vec<DecodedOp>> {
+    let (reader, mut instructions) = (&mut ByteReader::new(code), Vec::new());
     while !reader.is_done() {
         let start = reader.at;
         let op = read_op(reader)?;
-        instructions.push(Instruction { span: start..reader.at, op });
+        instructions.push(DecodedOp { span: start..reader.at, op });
     }
-    let starts: Vec<_> = instructions.iter().map(|it| it.span.start).collect();
+    let starts: Vec<_> = instructions.iter().map(|instruction| instruction.span.start).collect();
     let resolve = |target: &mut usize| {
         starts.binary_search(target).map(|index| *target = index).map_err(|_| Error::Malformed)
     };
@@ -149,17 +140,19 @@ pub fn decode(code: &[u8]) -> Result<Vec<Instruction>> {
 }
 
 /// Its targets are still positions in the code.
-fn read_op(reader: &mut Reader) -> Result<Op> {
+fn read_op(reader: &mut ByteReader) -> Result<Op> {
     let start = reader.at;
-    let near = |reader: &mut Reader| Ok(start.wrapping_add_signed((reader.u16()? as i16).into()));
+    let near =
+        |reader: &mut ByteReader| Ok(start.wrapping_add_signed((reader.u16()? as i16).into()));
     let opcode = reader.u8()?;
     let nth = |first: u8| usize::from(opcode - first);
-    let mut jump = |operands, first| Ok(Op::If(operands, Relation::ALL[nth(first)], near(reader)?));
+    let mut jump =
+        |operands, first| Ok(Op::If(operands, CompareOp::ALL[nth(first)], near(reader)?));
     Ok(match opcode {
-        153..=158 => jump(Operands::IntAndZero, 153)?,
-        159..=164 => jump(Operands::Ints, 159)?,
-        165..=166 => jump(Operands::Objects, 165)?,
-        198..=199 => jump(Operands::ObjectAndNull, 198)?,
+        153..=158 => jump(JumpOperands::IntAndZero, 153)?,
+        159..=164 => jump(JumpOperands::Ints, 159)?,
+        165..=166 => jump(JumpOperands::Objects, 165)?,
+        198..=199 => jump(JumpOperands::ObjectAndNull, 198)?,
         167 => Op::Goto(near(reader)?),
         168 => Op::Subroutine(near(reader)?),
         GOTO_W => Op::Goto(far(reader, start)?),
@@ -233,11 +226,11 @@ fn on_local(opcode: u8, local: u16) -> Result<Op> {
     }
 }
 
-fn far(reader: &mut Reader, start: usize) -> Result<usize> {
+fn far(reader: &mut ByteReader, start: usize) -> Result<usize> {
     Ok(start.wrapping_add_signed(reader.i32()? as isize))
 }
 
-fn read_switch(reader: &mut Reader, start: usize, is_table: bool) -> Result<Op> {
+fn read_switch(reader: &mut ByteReader, start: usize, is_table: bool) -> Result<Op> {
     reader.take(3 - start % 4)?;
     let default = far(reader, start)?;
     let cases: Result<_> = if is_table {

@@ -1,25 +1,23 @@
 //! Reads and writes class files, as chapter 4 of the JVM specification defines them.
 
-mod additions;
 mod bytes;
 mod class;
 mod code;
 mod descriptor;
 mod edit;
 mod frames;
-mod inlined_lines;
 mod instruction;
 pub mod opcode;
 mod pool;
-mod source_names;
+mod snippet;
 
-pub use additions::{Additions, Checkpoint};
-pub use class::{Class, Method};
-pub use code::Code;
-pub use descriptor::{Signature, Type, classes_in, simple_name};
-pub use edit::{CatchAll, Edits};
-pub use instruction::{Op, Operands, Relation, decode};
-pub use pool::{Member, Pool};
+pub use class::{Class, MethodInfo};
+pub use code::Bytecode;
+pub use descriptor::{MethodType, Type, classes_in, simple_name};
+pub use edit::{CatchAll, CodeEdits};
+pub use instruction::{CompareOp, JumpOperands, Op, decode};
+pub use pool::{ConstantPool, MemberRef, NewConstants, PoolCheckpoint};
+pub use snippet::Snippet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {

@@ -1,7 +1,7 @@
 //! Finds the method that a call runs, among a set of classes.
 
 use super::{called, key};
-use crate::format::{Class, Code, Member, Method};
+use crate::format::{Bytecode, Class, MemberRef, MethodInfo};
 
 /// A class is known by its index.
 pub struct Hierarchy<'c> {
@@ -13,7 +13,7 @@ pub struct Hierarchy<'c> {
     descendants: Vec<Vec<usize>>,
 }
 
-type Found<'c> = (usize, &'c Method<'c>);
+type Found<'c> = (usize, &'c MethodInfo<'c>);
 
 impl<'c> Hierarchy<'c> {
     /// The classes must be in the order of their names.
@@ -27,7 +27,7 @@ impl<'c> Hierarchy<'c> {
     }
 
     /// The key of the method that runs when code in the class `caller` calls `member`.
-    pub fn resolve(&self, member: Member, caller: usize) -> Option<String> {
+    pub fn resolve(&self, member: MemberRef, caller: usize) -> Option<String> {
         let named = position(&self.classes, member.class)?;
         let (class, method) = match self.look_up(named, member).next()? {
             found if found.1.has_code() => found,
@@ -38,16 +38,16 @@ impl<'c> Hierarchy<'c> {
     }
 
     /// Each declaration that a class has or inherits, the nearest first.
-    fn look_up(&self, class: usize, member: Member) -> impl Iterator<Item = Found<'c>> {
+    fn look_up(&self, class: usize, member: MemberRef) -> impl Iterator<Item = Found<'c>> {
         let is_meant =
-            move |it: &&Method| it.name == member.name && it.descriptor == member.descriptor;
+            move |it: &&MethodInfo| it.name == member.name && it.descriptor == member.descriptor;
         let declared =
             move |&it: &usize| Some((it, self.classes[it].methods.iter().find(is_meant)?));
         self.ancestors[class].iter().filter_map(declared)
     }
 
     /// Code mostly works on objects of its own kind, so those come first, and then its package's.
-    fn implementation(&self, named: usize, member: Member, caller: usize) -> Option<Found<'c>> {
+    fn implementation(&self, named: usize, member: MemberRef, caller: usize) -> Option<Found<'c>> {
         let package = |class: usize| self.classes[class].name().rsplit_once('/').map(|it| it.0);
         let distance = |class: usize| {
             let is_own_kind = self.ancestors[class].contains(&caller);
@@ -60,11 +60,11 @@ impl<'c> Hierarchy<'c> {
     }
 
     /// What a method calls, if the compiler wrote it only to pass the call on.
-    fn bridged(&self, class: usize, method: &'c Method<'c>) -> Option<Found<'c>> {
-        if !method.is_plumbing() {
+    fn bridged(&self, class: usize, method: &'c MethodInfo<'c>) -> Option<Found<'c>> {
+        if !method.is_generated() {
             return None;
         }
-        let code = Code::of(self.classes[class], method).ok()??;
+        let code = Bytecode::of(self.classes[class], method).ok()??;
         let member = called(&code).ok()?.into_iter().find(|it| !it.is_boxing())?;
         self.look_up(position(&self.classes, member.class)?, member).find(|it| it.1.has_code())
     }

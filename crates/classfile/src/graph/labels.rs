@@ -1,9 +1,9 @@
 //! Names the operation that each instruction performs, in words that Python's graphs use too.
 
-use crate::format::{Code, Member, Op, Operands, Relation, Result, Signature, Type};
+use crate::format::{Bytecode, CompareOp, JumpOperands, MemberRef, MethodType, Op, Result, Type};
 
 /// By instruction. One that only moves a value about has none.
-pub fn of(code: &Code) -> Result<Vec<Option<&'static str>>> {
+pub fn of(code: &Bytecode) -> Result<Vec<Option<&'static str>>> {
     let mut labels = Vec::with_capacity(code.len());
     let mut unconstructed = 0_usize;
     // Whether the value on top of the stack is the result of an operation, rather than a copy.
@@ -66,7 +66,7 @@ fn simple(op: &Op) -> Option<&'static str> {
 }
 
 /// Whether an instruction is the jump between the `true` and the `false` of a comparison's value.
-fn keeps_comparison(code: &Code, index: usize) -> bool {
+fn keeps_comparison(code: &Bytecode, index: usize) -> bool {
     matches!(*code.op(index), Op::Goto(to) if to == index + 2)
         && index > 0
         && matches!(code.op(index - 1), Op::Number(Type::Int, 1))
@@ -74,14 +74,14 @@ fn keeps_comparison(code: &Code, index: usize) -> bool {
 }
 
 fn branch(
-    code: &Code,
+    code: &Bytecode,
     index: usize,
-    operands: Operands,
-    jumps_if: Relation,
+    operands: JumpOperands,
+    jumps_if: CompareOp,
     to: usize,
 ) -> Result<&'static str> {
-    if operands == Operands::ObjectAndNull
-        || operands == Operands::IntAndZero && index > 0 && gives_boolean(code, index - 1)?
+    if operands == JumpOperands::ObjectAndNull
+        || operands == JumpOperands::IntAndZero && index > 0 && gives_boolean(code, index - 1)?
     {
         return Ok("if");
     }
@@ -92,7 +92,7 @@ fn branch(
     Ok(["if==", "if!=", "if<", "if>=", "if>", "if<="][relation as usize])
 }
 
-fn gives_boolean(code: &Code, index: usize) -> Result<bool> {
+fn gives_boolean(code: &Bytecode, index: usize) -> Result<bool> {
     let descriptor = |member| code.class.pool.member(member).map(|it| it.descriptor);
     Ok(match *code.op(index) {
         Op::InstanceOf(_) => true,
@@ -106,12 +106,12 @@ fn gives_boolean(code: &Code, index: usize) -> Result<bool> {
     })
 }
 
-fn builds_string(Member { class, name, .. }: Member) -> bool {
+fn builds_string(MemberRef { class, name, .. }: MemberRef) -> bool {
     matches!(class, "java/lang/StringBuilder" | "java/lang/StringBuffer")
         || class.is_empty() && name.starts_with("makeConcat")
 }
 
-fn call(member: Member) -> Result<&'static str> {
+fn call(member: MemberRef) -> Result<&'static str> {
     let is_list = member.class.starts_with("java/util/") && member.class.ends_with("List");
     Ok(match member.name {
         // What is linked dynamically is a lambda.
@@ -138,7 +138,7 @@ fn call(member: Member) -> Result<&'static str> {
         "transpose" => "transpose",
         "dot" | "dotProduct" | "innerProduct" => "dot",
         "copy" | "clone" | "copyOf" | "copyOfRange" | "arraycopy" => "copy",
-        _ => match Signature::of(member.descriptor)?.result {
+        _ => match MethodType::of(member.descriptor)?.result {
             None => "call:void",
             Some(Type::Float | Type::Double) => "call:number",
             Some(Type::Int | Type::Long | Type::Char) => "call:integer",

@@ -4,7 +4,7 @@ mod calls;
 mod labels;
 mod nodes;
 
-use crate::format::{Class, Code, Member, Method, Op, Result};
+use crate::format::{Bytecode, Class, MemberRef, MethodInfo, Op, Result};
 use calls::Hierarchy;
 
 #[derive(Debug)]
@@ -60,15 +60,15 @@ pub fn graphs<'a>(class_files: impl IntoIterator<Item = &'a [u8]>) -> Graphs {
 /// A graph whose calls are yet to be resolved.
 struct Draft<'c> {
     graph: MethodGraph,
-    called: Vec<Member<'c>>,
+    called: Vec<MemberRef<'c>>,
 }
 
 fn drafts<'c>(class: &'c Class) -> Result<Vec<Draft<'c>>> {
-    let codes = class.methods.iter().filter_map(|method| Code::of(class, method).transpose());
+    let codes = class.methods.iter().filter_map(|method| Bytecode::of(class, method).transpose());
     codes.map(|code| draft(&code?)).collect()
 }
 
-fn draft<'c>(code: &Code<'c>) -> Result<Draft<'c>> {
+fn draft<'c>(code: &Bytecode<'c>) -> Result<Draft<'c>> {
     let (labels, edges) = nodes::connect(code, &labels::of(code)?);
     let graph = MethodGraph {
         key: key(code.class, code.method),
@@ -81,7 +81,7 @@ fn draft<'c>(code: &Code<'c>) -> Result<Draft<'c>> {
     Ok(Draft { graph, called: called(code)? })
 }
 
-fn called<'c>(code: &Code<'c>) -> Result<Vec<Member<'c>>> {
+fn called<'c>(code: &Bytecode<'c>) -> Result<Vec<MemberRef<'c>>> {
     let member = |(_, op): (usize, &Op)| match op {
         Op::Invoke { member, .. } => Some(code.class.pool.member(*member)),
         _ => None,
@@ -89,6 +89,6 @@ fn called<'c>(code: &Code<'c>) -> Result<Vec<Member<'c>>> {
     code.ops().filter_map(member).collect()
 }
 
-fn key(class: &Class, method: &Method) -> String {
+fn key(class: &Class, method: &MethodInfo) -> String {
     format!("{}.{}{}", class.name(), method.name, method.descriptor)
 }

@@ -1,10 +1,10 @@
 //! Joins the instructions that are operations into a graph, passing over the others.
 
-use crate::format::{Code, Op};
+use crate::format::{Bytecode, Op};
 
 /// Takes the label of each instruction that has one. Returns the nodes' labels, and the edges.
 pub fn connect(
-    code: &Code,
+    code: &Bytecode,
     labels: &[Option<&'static str>],
 ) -> (Vec<&'static str>, Vec<(usize, usize)>) {
     let is_reached = reached(code);
@@ -28,7 +28,7 @@ pub fn connect(
 }
 
 /// By instruction: whether it can run when nothing is thrown.
-fn reached(code: &Code) -> Vec<bool> {
+fn reached(code: &Bytecode) -> Vec<bool> {
     let (mut is_reached, mut pending) = (vec![false; code.len()], vec![0]);
     while let Some(index) = pending.pop() {
         if !std::mem::replace(&mut is_reached[index], true) {
@@ -38,7 +38,7 @@ fn reached(code: &Code) -> Vec<bool> {
     is_reached
 }
 
-fn successors(code: &Code, index: usize) -> impl Iterator<Item = usize> {
+fn successors(code: &Bytecode, index: usize) -> impl Iterator<Item = usize> {
     let op = code.op(index);
     op.targets().chain(op.falls_through().then_some(index + 1))
 }

@@ -6,8 +6,11 @@
 //! array. Where it counts a conditional jump or a switch's arm, it goes by way of an added `goto`,
 //! and a conditional jump is inverted to skip that.
 
-use super::Snippet;
-use crate::format::{Additions, CatchAll, Class, Code, Edits, Error, Op, Result, decode};
+use std::ops::Range;
+
+use crate::format::{
+    Bytecode, CatchAll, Class, CodeEdits, Error, NewConstants, Op, Result, Snippet, decode,
+};
 
 const INITIALISER: &str = "$jacocoInit";
 /// Loading the array, the index and `true`, and storing.
@@ -22,7 +25,7 @@ pub fn has_coverage(class: &Class) -> bool {
 
 /// Whether `covered` is what JaCoCo made of `compiled`, in a form that probes can be moved into.
 pub fn is_covered_copy(covered: &Class, compiled: &Class) -> bool {
-    let is_found = |method| match Code::of(compiled, method) {
+    let is_found = |method| match Bytecode::of(compiled, method) {
         Ok(code) => code.is_none_or(|code| CoveredCode::find(covered, &code).is_ok()),
         Err(_) => false,
     };
@@ -31,7 +34,7 @@ pub fn is_covered_copy(covered: &Class, compiled: &Class) -> bool {
 
 /// A method in JaCoCo's copy, and where the compiled code lies in it.
 pub struct CoveredCode<'c> {
-    pub code: Code<'c>,
+    pub code: Bytecode<'c>,
     /// Among the methods of its class.
     pub position: usize,
     /// By compiled instruction.
@@ -42,12 +45,10 @@ pub struct CoveredCode<'c> {
 }
 
 impl<'c> CoveredCode<'c> {
-    pub fn find(covered: &'c Class, compiled: &Code) -> Result<Self> {
+    pub fn find(covered: &'c Class, compiled: &Bytecode) -> Result<Self> {
         let wanted = compiled.method;
-        let position = (covered.methods.iter())
-            .position(|method| method.name == wanted.name && method.descriptor == wanted.descriptor)
-            .ok_or(Error::Malformed)?;
-        let code = Code::of(covered, &covered.methods[position])?.ok_or(Error::Malformed)?;
+        let position = covered.position_of(wanted).ok_or(Error::Malformed)?;
+        let code = Bytecode::of(covered, &covered.methods[position])?.ok_or(Error::Malformed)?;
         let sizes = compiled.signature.parameters.iter().map(|kind| kind.size());
         let first_moved = u16::from(!wanted.is_static()) + sizes.sum::<u16>();
         let shift = code.max_locals.checked_sub(compiled.max_locals).ok_or(Error::Malformed)?;
@@ -61,9 +62,9 @@ impl<'c> CoveredCode<'c> {
         if local < self.first_moved { local } else { local.saturating_add(self.shift) }
     }
 
-    fn matches(&self, compiled: &Code, index: usize) -> bool {
+    fn matches(&self, compiled: &Bytecode, index: usize) -> bool {
         let place = self.places[index];
-        let (before, now) = (compiled.family(index), self.code.family(place));
+        let (before, now) = (compiled.base_opcode(index), self.code.base_opcode(place));
         match (compiled.op(index), self.code.op(place)) {
             (Op::If(..), Op::If(..)) => now == before || now == inverted(before),
             (Op::Load(_, before), Op::Load(_, now))
@@ -73,17 +74,17 @@ impl<'c> CoveredCode<'c> {
         }
     }
 
-    /// As [`Edits::apply`], for edits to the compiled code.
+    /// As [`CodeEdits::apply`], for edits to the compiled code.
     pub fn apply(
         &self,
-        compiled: &Code,
-        edits: &Edits,
-        additions: &mut Additions,
+        compiled: &Bytecode,
+        edits: &CodeEdits,
+        additions: &mut NewConstants,
     ) -> Result<Vec<u8>> {
-        let mut moved = Edits {
+        let mut moved = CodeEdits {
             prologue: self.renumbered(&edits.prologue)?,
             new_locals: edits.new_locals,
-            ..Edits::none(&self.code)
+            ..CodeEdits::none(&self.code)
         };
         for (index, (added, &place)) in edits.at.iter().zip(&self.places).enumerate() {
             let there = &mut moved.at[place];
@@ -91,18 +92,14 @@ impl<'c> CoveredCode<'c> {
             there.on_arrival = self.renumbered(&added.on_arrival)?;
             there.before = self.renumbered(&added.before)?;
             there.after = self.renumbered(&added.after)?;
-            let is_inverted = compiled.family(index) != self.code.family(place);
+            let is_inverted = compiled.base_opcode(index) != self.code.base_opcode(place);
             there.opcode = if is_inverted { added.opcode.map(inverted) } else { added.opcode };
         }
         for CatchAll { covers, is_before_super, code } in &edits.catch_alls {
-            let covers = covers.iter();
-            moved.catch_alls.push(CatchAll {
-                covers: covers
-                    .map(|range| self.places[range.start]..self.places[range.end - 1] + 1)
-                    .collect(),
-                is_before_super: *is_before_super,
-                code: self.renumbered(code)?,
-            });
+            let place =
+                |range: &Range<usize>| self.places[range.start]..self.places[range.end - 1] + 1;
+            let (covers, code) = (covers.iter().map(place).collect(), self.renumbered(code)?);
+            moved.catch_alls.push(CatchAll { covers, is_before_super: *is_before_super, code });
         }
         moved.apply(&self.code, additions)
     }
@@ -122,7 +119,7 @@ impl<'c> CoveredCode<'c> {
 }
 
 /// By compiled instruction: its place in the covered code. None if their numbers do not add up.
-fn align(compiled: &Code, covered: &Code) -> Option<Vec<usize>> {
+fn align(compiled: &Bytecode, covered: &Bytecode) -> Option<Vec<usize>> {
     let (prologue_end, array) = covered.ops().find_map(|(index, op)| match op {
         Op::Store(_, local) => Some((index, *local)),
         _ => None,
@@ -136,7 +133,7 @@ fn align(compiled: &Code, covered: &Code) -> Option<Vec<usize>> {
             at += 1;
         }
     }
-    let is_goto = |code: &Code, index: usize| matches!(code.op(index), Op::Goto(_));
+    let is_goto = |code: &Bytecode, index: usize| matches!(code.op(index), Op::Goto(_));
     let (mut places, mut rest) = (Vec::new(), kept.as_slice());
     for (index, op) in compiled.ops() {
         places.push(*rest.split_off_first()?);

@@ -1,33 +1,25 @@
 //! Decides what is observed in a class, and adds the calls that observe it.
 
-mod assertions;
 mod calls;
 mod decisions;
 mod fingerprint;
-mod imprint;
 mod jacoco;
 mod loops;
 mod mutations;
 mod plan;
-mod snippet;
 mod statements;
-mod switches;
 mod values;
 
-pub(crate) use calls::pausing;
 use jacoco::CoveredCode;
 pub use jacoco::{has_coverage, is_covered_copy};
-use plan::{Plan, Table};
+use plan::{ClassTables, MethodPlan, SLOT_STEP};
 use runsayer_trace::{Function, Mutation, Operator, Site, number_namesakes};
 use serde::{Deserialize, Serialize};
-pub(crate) use snippet::Snippet;
 
-use crate::flow::Flow;
-use crate::format::{Additions, Class, Code, Error, Method, Result, simple_name};
+use crate::flow::StackFlow;
+use crate::format::{Bytecode, Class, Error, MethodInfo, NewConstants, Result, simple_name};
 
-/// A probe's constant is its site's slot times this, plus what the probe needs to know.
-const SLOT_STEP: u32 = 8;
-
+/// What is to be observed in a class.
 pub struct Options<'a> {
     /// The file that the class was compiled from; empty if it was not found.
     pub source: &'a str,
@@ -49,7 +41,8 @@ pub enum Detail {
     Values,
 }
 
-#[derive(Serialize, Deserialize)]
+/// A class with probes, and what they observe.
+#[derive(Default, Serialize, Deserialize)]
 pub struct Instrumented {
     bytes: Vec<u8>,
     /// Where in `bytes` the probes' constants lie.
@@ -98,71 +91,61 @@ pub fn instrument_into(
     options: &Options,
 ) -> Result<Instrumented> {
     let written = covered.unwrap_or(class);
-    let mut table = Table::new(Additions::to(&written.pool), options.source, options.fault);
-    let (mut functions, mut methods, mut reduced) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut codes, mut constants) = (vec![None; written.methods.len()], Vec::new());
+    let mut table =
+        ClassTables::new(NewConstants::to(&written.pool), options.source, options.fault);
+    let (mut out, mut codes) = (Instrumented::default(), vec![None; written.methods.len()]);
     for (position, method) in class.methods.iter().enumerate() {
-        let Some(code) = Code::of(class, method)?.filter(is_worth_probes) else { continue };
+        let Some(code) = Bytecode::of(class, method)?.filter(is_worth_probes) else { continue };
         let copy = covered.map(|covered| CoveredCode::find(covered, &code)).transpose()?;
         let new_code = &mut codes[copy.as_ref().map_or(position, |copy| copy.position)];
-        let (name, function) = (function_name(class, method), functions.len() as u32);
+        let (name, function) = (function_name(class, method), out.functions.len() as u32);
         let lines = || code.lines.iter().copied().filter(|&line| line > 0);
         let (first_line, last_line) = (lines().min().unwrap_or(0), lines().max().unwrap_or(0));
         if method.is_initialiser() {
-            constants = imprint::of_constants(&code);
+            out.constants = fingerprint::of_constants(&code);
         }
         if method.is_initialiser() && !options.traces_initialisers {
             let code = copy.as_ref().map_or(&code, |copy| &copy.code);
             *new_code = calls::pause_throughout(code, &mut table.additions);
             continue;
         }
-        let (flow, entry_site) = (Flow::of(&code)?, table.sites.len() as u32);
+        let (flow, entry_site) = (StackFlow::of(&code)?, table.sites.len() as u32);
         if (options.traces)(&name) {
             let (detail, probed) =
                 add_probes(&code, copy.as_ref(), &flow, function, options, &mut table)?;
-            reduced.extend((detail < Detail::Values).then(|| (name.clone(), detail)));
+            out.reduced.extend((detail < Detail::Values).then(|| (name.clone(), detail)));
             if probed.is_some() {
                 let name = method.name.clone();
-                methods.push(TracedMethod { name, function, entry_site, first_line, last_line });
+                let traced = TracedMethod { name, function, entry_site, first_line, last_line };
+                out.methods.push(traced);
             }
             *new_code = probed;
         }
-        functions
-            .push(imprint::of_method(&code).finish(name, table.declaration(&code, first_line)));
+        let line = table.declaration(&code, first_line);
+        out.functions.push(fingerprint::of_method(&code).finish(name, line));
     }
-    let Table { additions, mut sites, traits, operators, .. } = table;
-    number_namesakes(&mut sites, &functions);
+    let ClassTables { additions, mut sites, traits, operators, .. } = table;
+    number_namesakes(&mut sites, &out.functions);
     let (bytes, slots) = written.write(&additions, &codes);
-    Ok(Instrumented {
-        bytes,
-        slots,
-        functions,
-        sites,
-        constants,
-        operators,
-        traits,
-        methods,
-        reduced,
-    })
+    Ok(Instrumented { bytes, slots, sites, operators, traits, ..out })
 }
 
 fn add_probes(
-    code: &Code,
+    code: &Bytecode,
     copy: Option<&CoveredCode>,
-    flow: &Flow,
+    flow: &StackFlow,
     function: u32,
     options: &Options,
-    table: &mut Table,
+    table: &mut ClassTables,
 ) -> Result<(Detail, Option<Vec<u8>>)> {
     for detail in [Detail::Values, Detail::Decisions, Detail::Calls] {
         let (constants, sites) = (table.additions.checkpoint(), table.sites.len());
-        let silent = assertions::silent_instructions(code, flow, options.ignores_assertions);
-        let mut plan = Plan::new(code, flow, function, silent, table);
+        let mut plan = MethodPlan::new(code, flow, function, options.ignores_assertions, table);
         let entry = calls::enter(&mut plan);
         if detail >= Detail::Decisions {
             loops::add(&mut plan);
-            decisions::add(&mut plan, detail == Detail::Values);
-            switches::add(&mut plan);
+            decisions::add_jumps(&mut plan, detail == Detail::Values);
+            decisions::add_switches(&mut plan);
             mutations::of_arithmetic(&mut plan);
             if detail == Detail::Values {
                 values::add(&mut plan);
@@ -183,14 +166,14 @@ fn add_probes(
 }
 
 /// Where a class has line numbers, a method without any was made by the compiler.
-fn is_worth_probes(code: &Code) -> bool {
+fn is_worth_probes(code: &Bytecode) -> bool {
     let has_lines = code.lines.last().is_some_and(|&line| line > 0);
-    !code.method.is_plumbing()
+    !code.method.is_generated()
         && (has_lines || !code.class.has_lines() || code.method.is_initialiser())
 }
 
 /// Such as `Cart.total`, and `Cart.total.<lambda>` for a lambda in it.
-fn function_name(class: &Class, method: &Method) -> String {
+fn function_name(class: &Class, method: &MethodInfo) -> String {
     let (class, name) = (simple_name(class.name()), method.name.as_str());
     let java_or_scala = name.strip_prefix("lambda$").or_else(|| name.strip_prefix("$anonfun$"));
     let around = java_or_scala.or_else(|| name.contains("$lambda").then_some(name));

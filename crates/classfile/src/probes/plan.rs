@@ -1,11 +1,12 @@
-//! The sites and edits of one method, while they are being chosen.
+//! What the probes of a class and of each method are collected in, and where probes may go.
 
-use runsayer_trace::{Digest, Mutation, Operator, Outcome, Site, SiteKind};
+use runsayer_trace::compiled::{SiteCounter, shortened};
+use runsayer_trace::{Digest, Mutation, Operator, Site, SiteKind};
 use rustc_hash::FxHashMap;
 
-use super::{SLOT_STEP, Snippet};
-use crate::flow::{Flow, Term};
-use crate::format::{Additions, Checkpoint, Code, Edits, Type};
+use crate::flow::{JvmExpr, StackFlow};
+use crate::format::{Bytecode, CodeEdits, NewConstants, Op, PoolCheckpoint, Snippet, Type};
+use crate::hooks::PROBES;
 
 /// The bits of [`super::Instrumented::traits`], as `Unit.java` knows them.
 pub mod traits {
@@ -16,29 +17,33 @@ pub mod traits {
 }
 
 const MOST_LINES_TO_A_DECLARATION: u32 = 8;
-pub const PROBES: &str = "java/runsayer/Probes";
+/// A probe's constant is its site's slot times this, plus what the probe needs to know.
+pub const SLOT_STEP: u32 = 8;
+
+/// The name and the descriptor of a method of `Probes.java`.
+type ProbeMethod = (&'static str, &'static str);
 
 /// What all of a class's methods add to.
-pub struct Table<'s> {
-    pub additions: Additions,
+pub struct ClassTables<'s> {
+    pub additions: NewConstants,
     pub sites: Vec<Site>,
     pub traits: Vec<u8>,
     pub operators: Vec<Operator>,
     fault: Option<&'s Mutation>,
     source_lines: Vec<&'s str>,
-    /// The constants of the probes' methods, by name and descriptor.
-    probes: FxHashMap<(&'static str, &'static str), u16>,
+    /// The constants of the probes' methods.
+    probes: FxHashMap<ProbeMethod, u16>,
 }
 
-impl<'s> Table<'s> {
-    pub fn new(additions: Additions, source: &'s str, fault: Option<&'s Mutation>) -> Self {
+impl<'s> ClassTables<'s> {
+    pub fn new(additions: NewConstants, source: &'s str, fault: Option<&'s Mutation>) -> Self {
         let (sites, traits, operators, probes) = Default::default();
         let source_lines = source.lines().collect();
         Self { additions, sites, traits, operators, fault, source_lines, probes }
     }
 
-    pub fn restore(&mut self, constants: Checkpoint, sites: usize, function: u32) {
-        self.operators.retain(|it| it.function != function);
+    pub fn restore(&mut self, constants: PoolCheckpoint, sites: usize, function: u32) {
+        self.operators.retain(|operator| operator.function != function);
         self.additions.restore(constants);
         self.sites.truncate(sites);
         self.traits.truncate(sites);
@@ -46,7 +51,7 @@ impl<'s> Table<'s> {
     }
 
     /// Where a method is declared. Its class has only the line of its first statement.
-    pub fn declaration(&self, code: &Code, first_line: u32) -> u32 {
+    pub fn declaration(&self, code: &Bytecode, first_line: u32) -> u32 {
         let own_class = code.class.name().rsplit(['/', '$']).next().unwrap_or_default();
         let name = if code.method.is_constructor() { own_class } else { &code.method.name };
         let declares = |&line: &u32| {
@@ -80,54 +85,43 @@ pub fn pair_descriptor(kind: Type) -> &'static str {
     }
 }
 
-/// Which counter tells how often control passed a point.
-pub type Counter = (u32, Outcome);
-
-pub struct Plan<'p, 's> {
-    pub code: &'p Code<'p>,
-    pub flow: &'p Flow,
-    pub table: &'p mut Table<'s>,
-    pub edits: Edits,
+/// The sites and edits of one method, while they are being chosen.
+pub struct MethodPlan<'p, 's> {
+    pub code: &'p Bytecode<'p>,
+    pub flow: &'p StackFlow,
+    pub table: &'p mut ClassTables<'s>,
+    pub edits: CodeEdits,
     function: u32,
-    silent: Vec<bool>,
+    skipped: Vec<bool>,
     /// By instruction.
     pub is_in_loop: Vec<bool>,
     /// By conditional jump: what counts it being taken, and not.
-    pub jumps: FxHashMap<usize, [Counter; 2]>,
+    pub jumps: FxHashMap<usize, [SiteCounter; 2]>,
     /// By instruction: what counts every arrival at it.
-    pub arrivals: FxHashMap<usize, Counter>,
+    pub arrivals: FxHashMap<usize, SiteCounter>,
 }
 
-impl<'p, 's> Plan<'p, 's> {
+impl<'p, 's> MethodPlan<'p, 's> {
     pub fn new(
-        code: &'p Code<'p>,
-        flow: &'p Flow,
+        code: &'p Bytecode<'p>,
+        flow: &'p StackFlow,
         function: u32,
-        silent: Vec<bool>,
-        table: &'p mut Table<'s>,
+        ignores_assertions: bool,
+        table: &'p mut ClassTables<'s>,
     ) -> Self {
-        let edits = Edits { new_locals: 1, ..Edits::none(code) };
-        let (jumps, arrivals) = Default::default();
-        Self {
-            code,
-            flow,
-            table,
-            edits,
-            function,
-            silent,
-            is_in_loop: vec![false; code.len()],
-            jumps,
-            arrivals,
-        }
+        let edits = CodeEdits { new_locals: 1, ..CodeEdits::none(code) };
+        let skipped = skipped_instructions(code, flow, ignores_assertions);
+        let (is_in_loop, (jumps, arrivals)) = (vec![false; code.len()], Default::default());
+        Self { code, flow, table, edits, function, skipped, is_in_loop, jumps, arrivals }
     }
 
     /// Whether probes may go at this instruction.
-    pub fn is_open(&self, index: usize) -> bool {
-        self.flow.step(index).is_some() && !self.silent[index]
+    pub fn can_probe(&self, index: usize) -> bool {
+        self.flow.step(index).is_some() && !self.skipped[index]
     }
 
-    pub fn open_instructions(&self) -> Vec<usize> {
-        (0..self.code.len()).filter(|&index| self.is_open(index)).collect()
+    pub fn probe_points(&self) -> Vec<usize> {
+        (0..self.code.len()).filter(|&index| self.can_probe(index)).collect()
     }
 
     /// The local that holds what entering the method returned. Loops' locals follow it.
@@ -140,22 +134,26 @@ impl<'p, 's> Plan<'p, 's> {
         self.code.max_locals.saturating_add(self.edits.new_locals)
     }
 
+    /// A further `int` local that lasts through the method, and starts as 0.
+    pub fn new_local(&mut self) -> u16 {
+        let local = self.scratch();
+        self.edits.new_locals = self.edits.new_locals.saturating_add(1);
+        self.edits.prologue.extend(Snippet::default().number(0).store(Type::Int, local).0);
+        local
+    }
+
+    /// The source line of an instruction.
+    pub fn source_at(&self, index: usize) -> &'s str {
+        self.table.source_line(self.code.lines[index])
+    }
+
     /// `tokens` tells it from other sites with the same text, and does not depend on layout.
     pub fn site(&mut self, kind: SiteKind, index: usize, text: &str, tokens: &[u8]) -> u32 {
-        let lines = &self.code.lines[index..];
-        self.table.sites.push(Site {
-            kind,
-            function: self.function,
-            line: lines.iter().copied().find(|&line| line > 0).unwrap_or(0),
-            text: Term::new(Type::Object, text).text,
-            tokens: Digest::of_parts([self.code.method.descriptor.as_bytes(), tokens]),
-            ordinal: 0,
-            parent: None,
-            literal: false,
-            leads_to: Vec::new(),
-            uses: Vec::new(),
-            anchor: if kind.follows_layout() { index as u32 } else { 0 },
-        });
+        let line = self.code.lines[index..].iter().copied().find(|&line| line > 0).unwrap_or(0);
+        let tokens = Digest::of_parts([self.code.method.descriptor.as_bytes(), tokens]);
+        let site = Site::new(kind, self.function, line, shortened(text.into()), tokens);
+        let anchor = if kind.follows_layout() { index as u32 } else { 0 };
+        self.table.sites.push(Site { anchor, ..site });
         self.table.traits.push(0);
         self.table.sites.len() as u32 - 1
     }
@@ -165,15 +163,22 @@ impl<'p, 's> Plan<'p, 's> {
         let (number, line) = (self.table.operators.len() as u64, self.code.lines[index]);
         let (function, symbol, text) = (self.function, symbol.to_owned(), text.to_owned());
         self.table.operators.push(Operator { number, function, line, symbol, text });
-        self.table.fault.filter(|it| it.operator == number).map(|it| it.replacement.as_str())
+        let fault = self.table.fault.filter(|fault| fault.operator == number)?;
+        Some(&fault.replacement)
     }
 
-    /// A site that observes `term`, as part of the code `context`.
-    pub fn value_site(&mut self, kind: SiteKind, index: usize, term: &Term, context: &str) -> u32 {
+    /// A site that observes `expr`, as part of the code `context`.
+    pub fn value_site(
+        &mut self,
+        kind: SiteKind,
+        index: usize,
+        expr: &JvmExpr,
+        context: &str,
+    ) -> u32 {
         let site =
-            self.site(kind, index, &term.text, format!("{} {context}", term.text).as_bytes());
-        self.table.sites[site as usize].literal = term.is_literal();
-        self.table.traits[site as usize] = match term.kind {
+            self.site(kind, index, &expr.text, format!("{} {context}", expr.text).as_bytes());
+        self.table.sites[site as usize].literal = expr.is_literal();
+        self.table.traits[site as usize] = match expr.kind {
             Type::Bool => traits::BOOL,
             Type::Char => traits::CHAR,
             _ => 0,
@@ -182,24 +187,19 @@ impl<'p, 's> Plan<'p, 's> {
     }
 
     /// The sites of both operands. The next site made must be their parent.
-    pub fn operand_sites(&mut self, index: usize, [left, right]: [&Term; 2], whole: &str) {
+    pub fn operand_sites(&mut self, index: usize, [left, right]: [&JvmExpr; 2], whole: &str) {
         let parent = self.table.sites.len() as u32 + 2;
-        for (kind, term) in [(SiteKind::Left, left), (SiteKind::Right, right)] {
-            let site = self.value_site(kind, index, term, whole);
+        for (kind, expr) in [(SiteKind::Left, left), (SiteKind::Right, right)] {
+            let site = self.value_site(kind, index, expr, whole);
             self.table.sites[site as usize].parent = Some(parent);
         }
     }
 
     /// Calls a method of `Probes.java` with what `start` has pushed.
-    pub fn call(
-        &mut self,
-        start: Snippet,
-        name: &'static str,
-        descriptor: &'static str,
-    ) -> Snippet {
-        let Table { probes, additions, .. } = self.table;
-        let method = probes.entry((name, descriptor));
-        start.invoke(*method.or_insert_with(|| additions.method(PROBES, name, descriptor)))
+    pub fn call(&mut self, start: Snippet, method: ProbeMethod) -> Snippet {
+        let ClassTables { probes, additions, .. } = self.table;
+        let add = |&(name, descriptor): &ProbeMethod| additions.method(PROBES, name, descriptor);
+        start.invoke(*probes.entry(method).or_insert_with_key(add))
     }
 
     /// Pushes a site's constant, with `detail` in its low bits.
@@ -211,11 +211,11 @@ impl<'p, 's> Plan<'p, 's> {
     pub fn probe(
         &mut self,
         start: Snippet,
-        (name, descriptor): (&'static str, &'static str),
+        method: ProbeMethod,
         (site, detail): (u32, u8),
     ) -> Vec<u8> {
         let pushed = self.push_site(start, site, detail).load(Type::Int, self.token());
-        self.call(pushed, name, descriptor).0
+        self.call(pushed, method).0
     }
 
     /// Calls a probe that takes one value, which `start` has pushed.
@@ -241,9 +241,58 @@ impl<'p, 's> Plan<'p, 's> {
     }
 
     /// Counts each arrival at an instruction as this outcome of the site.
-    pub fn count_arrivals(&mut self, index: usize, (site, outcome): Counter) {
+    pub fn count_arrivals(&mut self, index: usize, (site, outcome): SiteCounter) {
         let probe = self.probe(Snippet::default(), ("count", "(II)V"), (site, outcome.0));
         self.edits.at[index].on_arrival.extend(probe);
         self.arrivals.insert(index, (site, outcome));
     }
+}
+
+/// The static field through which `assert` is switched off.
+const ASSERTION_SWITCH: &str = "$assertionsDisabled";
+
+/// By instruction: whether it gets no probes, as in assertions and code that only the compiler sees.
+fn skipped_instructions(code: &Bytecode, flow: &StackFlow, ignores_assertions: bool) -> Vec<bool> {
+    let mut skipped = vec![false; code.len()];
+    // A handler that covers itself releases a lock. If a probe threw there, it would never end.
+    for handler in code.handlers.iter().filter(|handler| handler.covers.contains(&handler.start)) {
+        skipped[handler.start..handler.covers.end].fill(true);
+    }
+    for (index, op) in code.ops().filter(|&(index, _)| flow.step(index).is_some()) {
+        match op {
+            Op::If(..) if reads_the_switch(flow, index.saturating_sub(1)) => skipped[index] = true,
+            Op::Throw
+                if ignores_assertions && is_assertion_error(&flow.inputs::<1>(index)[0].text) =>
+            {
+                skipped[start_of_check(code, flow, index)..=index].fill(true);
+            }
+            _ => {}
+        }
+    }
+    skipped
+}
+
+fn reads_the_switch(flow: &StackFlow, index: usize) -> bool {
+    flow.output(index).is_some_and(|expr| expr.text.ends_with(ASSERTION_SWITCH))
+}
+
+fn is_assertion_error(text: &str) -> bool {
+    let class = text.strip_prefix("new ").and_then(|rest| rest.split('(').next());
+    class.is_some_and(|class| class.contains("Assertion") && class.ends_with("Error"))
+}
+
+/// Goes back from a throw, over the conditions that only decide whether it happens.
+fn start_of_check(code: &Bytecode, flow: &StackFlow, throw: usize) -> usize {
+    let mut start = throw;
+    while start > 0 && !reads_the_switch(flow, start) {
+        let is_part = match (code.op(start - 1), flow.step(start - 1)) {
+            (Op::If(.., target), _) => (start..=throw + 1).contains(target),
+            (_, step) => step.is_some_and(|step| !step.leaves_stack_empty),
+        };
+        if !is_part {
+            break;
+        }
+        start -= 1;
+    }
+    start
 }

@@ -2,18 +2,18 @@
 
 use runsayer_trace::SiteKind;
 
-use super::Snippet;
-use super::plan::Plan;
-use crate::flow::{Shape, Term};
-use crate::format::{Op, Type};
+use super::plan::MethodPlan;
+use crate::flow::{ExprOrigin, JvmExpr};
+use crate::format::{Op, Snippet, Type};
 
-pub fn add(plan: &mut Plan) {
-    for index in plan.open_instructions() {
+pub fn add(plan: &mut MethodPlan) {
+    for index in plan.probe_points() {
         match *plan.code.op(index) {
             Op::Store(..) if matches!(plan.code.op(index + 1), Op::Lock) => {}
             Op::Store(..) => assignment(plan, index, SiteKind::Local),
             Op::PutField { is_static: true, .. } => assignment(plan, index, SiteKind::Global),
-            Op::StoreElement(_) if plan.flow.inputs::<3>(index)[0].shape == Shape::FreshArray => {}
+            Op::StoreElement(_)
+                if plan.flow.inputs::<3>(index)[0].origin == ExprOrigin::FreshArray => {}
             Op::PutField { .. } | Op::StoreElement(_) => assignment(plan, index, SiteKind::Field),
             Op::Increment(local, step) => increment(plan, index, local, step),
             Op::Arithmetic(kind, "/" | "%") => division(plan, index, kind),
@@ -26,15 +26,15 @@ pub fn add(plan: &mut Plan) {
     }
 }
 
-fn is_the_users(target: &Term) -> bool {
-    target.shape != Shape::Temporary && !target.text.contains("this$")
+fn is_in_source(target: &JvmExpr) -> bool {
+    target.origin != ExprOrigin::Temporary && !target.text.contains("this$")
 }
 
-fn assignment(plan: &mut Plan, index: usize, kind: SiteKind) {
+fn assignment(plan: &mut MethodPlan, index: usize, kind: SiteKind) {
     let [value] = plan.flow.inputs(index);
-    let target = plan.flow.assigned(index).filter(|target| is_the_users(target));
+    let target = plan.flow.assigned(index).filter(|target| is_in_source(target));
     let Some(target) = target.filter(|_| value.can_be_observed()) else { return };
-    let observed = Term { shape: value.shape, ..target.clone() };
+    let observed = JvmExpr { origin: value.origin, ..target.clone() };
     let site = plan.value_site(kind, index, &observed, &value.text);
     // Keeping a range up to date costs more than the body of a tight loop.
     let name = if value.is_literal() || plan.is_in_loop[index] { "glance" } else { "assign" };
@@ -42,14 +42,16 @@ fn assignment(plan: &mut Plan, index: usize, kind: SiteKind) {
     plan.edits.at[index].before.extend(probe);
 }
 
-fn increment(plan: &mut Plan, index: usize, local: u16, step: i16) {
-    let Some(target) = plan.flow.assigned(index).filter(|it| is_the_users(it)) else { return };
+fn increment(plan: &mut MethodPlan, index: usize, local: u16, step: i16) {
+    let Some(target) = plan.flow.assigned(index).filter(|target| is_in_source(target)) else {
+        return;
+    };
     let site = plan.value_site(SiteKind::Local, index, target, &format!("+= {step}"));
     let probe = plan.observe(Snippet::default().load(Type::Int, local), "glance", Type::Int, site);
     plan.edits.at[index].after.extend(probe);
 }
 
-fn division(plan: &mut Plan, index: usize, kind: Type) {
+fn division(plan: &mut MethodPlan, index: usize, kind: Type) {
     let Some(result) = plan.flow.output(index) else { return };
     plan.operand_sites(index, plan.flow.inputs(index), &result.text);
     let site = plan.value_site(SiteKind::Division, index, result, "");
@@ -59,19 +61,20 @@ fn division(plan: &mut Plan, index: usize, kind: Type) {
 }
 
 /// Adding a constant is left out: it is most of a loop's arithmetic, and seldom what overflows.
-fn overflow(plan: &mut Plan, index: usize) {
+fn overflow(plan: &mut MethodPlan, index: usize) {
     let Some(text) = plan.flow.output(index).map(|result| &result.text) else { return };
-    let site = |plan: &mut Plan| plan.site(SiteKind::Overflow, index, text, text.as_bytes());
+    let site = |plan: &mut MethodPlan| plan.site(SiteKind::Overflow, index, text, text.as_bytes());
     let probe = match *plan.code.op(index) {
         Op::Arithmetic(kind @ (Type::Int | Type::Long), symbol) => {
-            let Some(operator) = ["+", "-", "*"].iter().position(|&it| it == symbol) else {
-                return;
+            let has_literal = plan.flow.inputs::<2>(index).into_iter().any(JvmExpr::is_literal);
+            let operator = match symbol {
+                "+" if !has_literal => 0,
+                "-" if !has_literal => 1,
+                "*" => 2,
+                _ => return,
             };
-            if symbol != "*" && plan.flow.inputs::<2>(index).iter().any(|it| it.is_literal()) {
-                return;
-            }
             let site = site(plan);
-            plan.observe_pair("overflow", kind, (site, operator as u8))
+            plan.observe_pair("overflow", kind, (site, operator))
         }
         Op::Convert(Type::Int, Some("int"))
             if plan.flow.inputs::<1>(index)[0].kind == Type::Long =>
@@ -85,7 +88,7 @@ fn overflow(plan: &mut Plan, index: usize) {
 }
 
 /// Any other consumer observes the value itself.
-fn expression(plan: &mut Plan, index: usize) {
+fn expression(plan: &mut MethodPlan, index: usize) {
     let Some(result) = plan.flow.output(index) else { return };
     let is_unobserved = result.consumer.is_some_and(|consumer| match plan.code.op(consumer) {
         Op::Arithmetic(_, symbol) => !matches!(*symbol, "/" | "%"),
@@ -97,7 +100,7 @@ fn expression(plan: &mut Plan, index: usize) {
     }
 }
 
-fn glance(plan: &mut Plan, index: usize, kind: Type, site: u32) {
+fn glance(plan: &mut MethodPlan, index: usize, kind: Type, site: u32) {
     let probe = plan.observe(Snippet::default().copy(kind), "glance", kind, site);
     plan.edits.at[index].after.extend(probe);
 }

@@ -1,7 +1,6 @@
 //! Reads a module's debug information: where code comes from, and the names and types in it.
 
 mod names;
-mod search;
 mod types;
 
 use std::cell::OnceCell;
@@ -9,70 +8,71 @@ use std::path::PathBuf;
 
 pub use names::{own_name, without_generics};
 use rustc_hash::FxHashMap;
-pub use search::Search;
-pub use types::{Class, Member};
+
+pub use types::{DiMember, SearchBudget, TypeClass};
 
 use crate::ir::Module;
 use crate::ir::syntax::{self, node_number, parts};
 
-/// Chains of scopes or types are followed no further, in case one is a ring.
+/// Chains of scopes or types are followed no further, in case one is a cycle.
 const LONGEST_CHAIN: usize = 200;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Language {
+pub enum SourceLang {
     C,
     Cpp,
     Rust,
 }
 
-pub struct Debug<'t> {
-    nodes: Vec<(&'t str, OnceCell<Parsed<'t>>)>,
-    pub language: Language,
+pub struct DebugInfo<'t> {
+    nodes: Vec<(&'t str, OnceCell<ParsedNode<'t>>)>,
+    pub language: SourceLang,
     /// By symbol.
     subprograms: OnceCell<FxHashMap<&'t str, u32>>,
     /// By name; None where several have it.
     composites: OnceCell<FxHashMap<&'t str, Option<u32>>>,
 }
 
-struct Parsed<'t> {
+struct ParsedNode<'t> {
     kind: &'t str,
     /// The items of a list have no names.
     fields: Vec<(&'t str, &'t str)>,
 }
 
+/// A node of a module's debug information: a scope, a type, a variable or a location.
 #[derive(Clone, Copy)]
-pub struct Node<'d> {
-    debug: &'d Debug<'d>,
+pub struct DiNode<'d> {
+    debug: &'d DebugInfo<'d>,
     pub number: u32,
 }
 
-impl<'t> Debug<'t> {
+impl<'t> DebugInfo<'t> {
     pub fn of(module: &Module<'t>) -> Self {
-        let unit = module.metadata.iter().find(|it| it.starts_with("distinct !DICompileUnit("));
+        let unit = module.metadata.iter().find(|node| node.starts_with("distinct !DICompileUnit("));
         let says = |language: &str| unit.is_some_and(|unit| unit.contains(language));
         let language = match (says("DW_LANG_Rust"), says("_C_plus_plus")) {
-            (true, _) => Language::Rust,
-            (_, true) => Language::Cpp,
-            _ => Language::C,
+            (true, _) => SourceLang::Rust,
+            (_, true) => SourceLang::Cpp,
+            _ => SourceLang::C,
         };
         let nodes = module.metadata.iter().map(|&text| (text, OnceCell::new())).collect();
         Self { nodes, language, subprograms: OnceCell::new(), composites: OnceCell::new() }
     }
 
-    pub fn node(&'t self, number: u32) -> Option<Node<'t>> {
-        self.nodes.get(number as usize).map(|_| Node { debug: self, number })
+    pub fn node(&'t self, number: u32) -> Option<DiNode<'t>> {
+        self.nodes.get(number as usize).map(|_| DiNode { debug: self, number })
     }
 
     /// The function with this name in the object file.
-    pub fn subprogram(&'t self, symbol: &str) -> Option<Node<'t>> {
+    pub fn subprogram(&'t self, symbol: &str) -> Option<DiNode<'t>> {
         let named =
-            |node: Node<'t>| Some((node.raw("linkageName").or(node.raw("name"))?, node.number));
+            |node: DiNode<'t>| Some((node.raw("linkageName").or(node.raw("name"))?, node.number));
         let all = || self.all("!DISubprogram(").filter_map(named).collect();
         self.node(*self.subprograms.get_or_init(all).get(symbol)?)
     }
 
     /// The only struct, class or union with this name.
-    pub fn composite(&'t self, name: &str) -> Option<Node<'t>> {
+    pub fn composite(&'t self, name: &str) -> Option<DiNode<'t>> {
         let all = || {
             let mut named = FxHashMap::default();
             let typedefs = self.all("!DIDerivedType(tag: DW_TAG_typedef");
@@ -86,24 +86,30 @@ impl<'t> Debug<'t> {
         self.node((*self.composites.get_or_init(all).get(name)?)?)
     }
 
-    fn all(&'t self, start: &'static str) -> impl Iterator<Item = Node<'t>> {
+    fn all(&'t self, start: &'static str) -> impl Iterator<Item = DiNode<'t>> {
         let numbered = (0..).zip(&self.nodes);
         numbered
             .filter(move |(_, node)| node.0.trim_start_matches("distinct ").starts_with(start))
-            .map(|(number, _)| Node { debug: self, number })
+            .map(|(number, _)| DiNode { debug: self, number })
     }
 }
 
-impl<'d> Node<'d> {
-    fn parsed(self) -> &'d Parsed<'d> {
+impl<'d> DiNode<'d> {
+    fn parsed(self) -> &'d ParsedNode<'d> {
         let (text, parsed) = &self.debug.nodes[self.number as usize];
         parsed.get_or_init(|| {
             let text = text.trim_start_matches("distinct ");
-            if let Some(items) = text.strip_prefix("!{").and_then(|it| it.strip_suffix('}')) {
-                return Parsed { kind: "", fields: parts(items).map(|it| ("", it)).collect() };
+            if let Some(items) = text.strip_prefix("!{").and_then(|rest| rest.strip_suffix('}')) {
+                return ParsedNode {
+                    kind: "",
+                    fields: parts(items).map(|item| ("", item)).collect(),
+                };
             }
             let (kind, inside) = syntax::split_call(text).unwrap_or_default();
-            Parsed { kind, fields: parts(inside).filter_map(|it| it.split_once(": ")).collect() }
+            ParsedNode {
+                kind,
+                fields: parts(inside).filter_map(|field| field.split_once(": ")).collect(),
+            }
         })
     }
 
@@ -114,7 +120,8 @@ impl<'d> Node<'d> {
 
     /// A field as it is written, less its quotes.
     pub fn raw(self, field: &str) -> Option<&'d str> {
-        self.parsed().fields.iter().find(|it| it.0 == field).map(|it| it.1.trim_matches('"'))
+        let (_, value) = self.parsed().fields.iter().find(|&&(name, _)| name == field)?;
+        Some(value.trim_matches('"'))
     }
 
     pub fn text(self, field: &str) -> String {
@@ -138,7 +145,7 @@ impl<'d> Node<'d> {
     }
 
     pub fn has_flag(self, flag: &str) -> bool {
-        self.raw("flags").is_some_and(|flags| flags.split(" | ").any(|it| it == flag))
+        self.raw("flags").is_some_and(|flags| flags.split(" | ").any(|set| set == flag))
     }
 
     /// This node, and the scopes around it from the innermost on.

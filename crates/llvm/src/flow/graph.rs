@@ -1,13 +1,13 @@
-//! The blocks of a function, the ways between them, and its loops.
+//! The blocks of a function, the edges between them, and its loops.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{Body, Op};
+use crate::ir::{FunctionBody, Instruction, IrOp};
 
-pub struct Graph {
+pub struct BlockGraph {
     /// In the order of the last instruction's targets.
     pub successors: Vec<Vec<usize>>,
-    /// Once for each way in.
+    /// Once for each edge into it.
     pub predecessors: Vec<Vec<usize>>,
     /// The blocks that can be reached, each before those it leads to; handlers come last.
     pub order: Vec<usize>,
@@ -15,7 +15,7 @@ pub struct Graph {
     positions: Vec<usize>,
 }
 
-pub struct Loop {
+pub struct NaturalLoop {
     pub header: usize,
     /// In the graph's order.
     pub blocks: Vec<usize>,
@@ -24,19 +24,18 @@ pub struct Loop {
     pub depth: usize,
 }
 
-impl Graph {
-    pub fn of(body: &Body) -> Self {
+impl BlockGraph {
+    pub fn of(body: &FunctionBody) -> Self {
         let count = body.blocks.len();
-        let numbers: FxHashMap<_, _> = body.blocks.iter().map(|it| it.0).zip(0..).collect();
+        let numbers: FxHashMap<_, _> =
+            body.blocks.iter().map(|block| block.label).zip(0..).collect();
         let number = |label: &str| numbers.get(label.trim_start_matches('%')).copied();
         let targets = |block| body.last_of(block).targets().into_iter().filter_map(number);
         let successors: Vec<Vec<_>> = (0..count).map(|block| targets(block).collect()).collect();
 
-        let is_pad = |block: usize| {
-            let mut instructions = body.instructions[body.blocks[block].1.clone()].iter();
-            instructions.any(|it| matches!(it.op, Op::LandingPad(_)))
-        };
-        let pads: Vec<_> = (0..count).map(is_pad).collect();
+        let is_landing = |instruction: &Instruction| matches!(instruction.op, IrOp::LandingPad(_));
+        let pads =
+            Vec::from_iter((0..count).map(|block| body.code_of(block).iter().any(is_landing)));
         let mut is_seen = pads.clone();
         let mut order = Vec::new();
         for start in (0..count).filter(|&block| block == 0 || pads[block]) {
@@ -51,7 +50,7 @@ impl Graph {
     }
 
     /// The loops that are entered at their header alone.
-    pub fn loops(&self) -> Vec<Loop> {
+    pub fn loops(&self) -> Vec<NaturalLoop> {
         let mut depths = vec![0; self.successors.len()];
         let around = |&header: &usize| {
             let members = self.members_of(header)?;
@@ -59,7 +58,7 @@ impl Graph {
             blocks.sort_by_key(|&block| self.positions[block]);
             let depth = depths[header];
             blocks.iter().for_each(|&block| depths[block] += 1);
-            Some(Loop { header, blocks, members, depth })
+            Some(NaturalLoop { header, blocks, members, depth })
         };
         self.order.iter().filter_map(around).collect()
     }

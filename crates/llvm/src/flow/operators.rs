@@ -1,64 +1,63 @@
-//! The terms for arithmetic, comparisons and casts.
+//! The expressions for arithmetic, comparisons and casts.
 
-use std::rc::Rc;
+use runsayer_trace::compiled::Precedence;
 
-use runsayer_trace::notation::Precedence;
+use super::IrExpr;
+use super::expr::Inputs;
+use crate::debug::TypeClass;
+use crate::ir::{IrOp, binary_operator, relation_symbol};
 
-use super::Term;
-use crate::debug::Class;
-use crate::ir::Op;
-
-pub fn result<'d>(index: usize, op: &Op<'d>, inputs: &[Rc<Term<'d>>]) -> Option<Term<'d>> {
+pub fn result<'d>(index: usize, op: &IrOp<'d>, inputs: &Inputs<'d>) -> Option<IrExpr<'d>> {
     Some(match (op, inputs) {
-        (Op::Cast { name, from, .. }, [term]) => cast(name, from.kind, &term.if_scalar()),
-        (Op::Binary { name, flags, operands }, [left, right]) => {
+        (IrOp::Cast { name, from, .. }, [expr]) => cast(name, from.kind, &expr.if_scalar()),
+        (IrOp::Binary { name, flags, operands }, [left, right]) => {
             let kind = operands[0].kind;
-            bit_field(name, kind, left, right)
-                .unwrap_or_else(|| binary(name, flags, kind, left, right))
+            bit_field(name, kind, inputs)
+                .unwrap_or_else(|| binary(name, flags, kind, [left, right]))
         }
-        (Op::Compare { predicate, operands }, [left, right]) => {
-            comparison(index, predicate, operands[0].kind, &left.if_scalar(), &right.if_scalar())
+        (IrOp::Compare { predicate, operands }, [_, _]) => {
+            comparison(index, predicate, operands[0].kind, inputs)
         }
-        (Op::Negate(_), [term]) => Term { kind: term.kind, ..term.after("-") },
-        (Op::Select(_), [condition, yes, no]) if condition.is_known() => {
-            let text =
-                format!("{} ? {} : {}", condition.within(Precedence::Bitwise), yes.text, no.text);
-            Term { precedence: Precedence::Choice, kind: yes.kind.or(no.kind), ..Term::new(text) }
+        (IrOp::Negate(_), [expr]) => IrExpr { kind: expr.kind, ..expr.prefixed("-") },
+        (IrOp::Select(_), [condition, yes, no]) if condition.is_known() => {
+            let condition = condition.as_operand(Precedence::Bitwise);
+            let text = format!("{condition} ? {} : {}", yes.text, no.text);
+            IrExpr {
+                precedence: Precedence::Conditional,
+                kind: yes.kind.or(no.kind),
+                ..IrExpr::new(text)
+            }
         }
         // The result of checked arithmetic comes first, before whether it overflowed.
-        (Op::Extract { index: "0", .. }, [term]) if term.precedence < Precedence::Primary => {
-            Term::clone(term)
+        (IrOp::Extract { index: "0", .. }, [expr]) if expr.precedence < Precedence::Primary => {
+            IrExpr::clone(expr)
         }
         _ => return None,
     })
 }
 
-fn cast<'d>(name: &str, from: &str, term: &Term<'d>) -> Term<'d> {
-    let term = term.clone();
+fn cast<'d>(name: &str, from: &str, expr: &IrExpr<'d>) -> IrExpr<'d> {
+    let expr = expr.clone();
     match name {
-        "bitcast" if term.place.is_some() => term,
-        "zext" => Term { is_unsigned: from != "i1", ..term },
-        "sext" | "fpext" | "fptrunc" => term,
-        "trunc" if term.truth.is_some() || term.class() == Some(Class::Bool) => term,
-        "ptrtoint" => Term { is_address: true, kind: None, place: None, ..term },
-        _ => Term {
+        "bitcast" if expr.place.is_some() => expr,
+        "zext" => IrExpr { is_unsigned: from != "i1", ..expr },
+        "sext" | "fpext" | "fptrunc" => expr,
+        "trunc" if expr.truth.is_some() || expr.class() == Some(TypeClass::Bool) => expr,
+        "ptrtoint" => IrExpr { is_address: true, kind: None, place: None, ..expr },
+        _ => IrExpr {
             kind: None,
             truth: None,
             place: None,
             is_unsigned: false,
-            is_address: term.is_address && name != "inttoptr",
-            ..term
+            is_address: expr.is_address && name != "inttoptr",
+            ..expr
         },
     }
 }
 
 /// A bit-field is read by shifting and masking its storage.
-fn bit_field<'d>(
-    name: &str,
-    ir_kind: &str,
-    storage: &Term<'d>,
-    right: &Term<'d>,
-) -> Option<Term<'d>> {
+fn bit_field<'d>(name: &str, ir_kind: &str, inputs: &Inputs<'d>) -> Option<IrExpr<'d>> {
+    let [storage, right] = inputs else { return None };
     let (place, first, count) = storage.bits.clone()?;
     let number = right.number()? as u64;
     let (first, count) = match name {
@@ -71,75 +70,55 @@ fn bit_field<'d>(
         }
         _ => return None,
     };
-    let term = place.clone().bit_field(first, count).unwrap_or_else(Term::unknown);
-    Some(Term { bits: (!term.is_known()).then_some((place, first, count)), ..term })
+    let expr = place.clone().bit_field(first, count).unwrap_or_else(IrExpr::unknown);
+    Some(IrExpr { bits: (!expr.is_known()).then_some((place, first, count)), ..expr })
 }
 
-fn binary<'d>(
-    name: &str,
-    flags: &str,
-    ir_kind: &str,
-    left: &Term<'d>,
-    right: &Term<'d>,
-) -> Term<'d> {
+fn binary<'d>(name: &str, flags: &str, kind: &str, operands: [&IrExpr<'d>; 2]) -> IrExpr<'d> {
+    let [left, right] = operands;
     let symbol = match name {
         "xor" if right.text == "true" => {
-            return Term { truth: left.truth.map(|(at, not)| (at, !not)), ..left.after("!") };
+            return IrExpr { truth: left.truth.map(|(at, not)| (at, !not)), ..left.prefixed("!") };
         }
-        "xor" if right.number() == Some(-1) => return left.after("~"),
-        "sub" if left.number() == Some(0) => return Term { kind: right.kind, ..right.after("-") },
-        "add" if right.number().is_some_and(|it| it < 0) => {
-            return binary("sub", flags, ir_kind, left, &Term::literal(&right.text[1..]));
+        "xor" if right.number() == Some(-1) => return left.prefixed("~"),
+        "sub" if left.number() == Some(0) => {
+            return IrExpr { kind: right.kind, ..right.prefixed("-") };
+        }
+        "add" if right.number().is_some_and(|number| number < 0) => {
+            return binary("sub", flags, kind, [left, &IrExpr::literal(&right.text[1..])]);
         }
         // The difference of two pointers is divided by the size of what they point to.
         "sdiv" if flags.contains("exact") => return left.clone(),
-        "add" | "fadd" => "+",
-        "sub" | "fsub" => "-",
-        "mul" | "fmul" => "*",
-        "sdiv" | "udiv" | "fdiv" => "/",
-        "srem" | "urem" | "frem" => "%",
-        "shl" => "<<",
-        "lshr" | "ashr" => ">>",
-        "and" => "&",
-        "or" => "|",
-        _ => "^",
+        _ => binary_operator(name).map_or("^", |&(symbol, _)| symbol),
     };
-    let is_number = |term: &&Term| matches!(term.class(), Some(Class::Signed | Class::Unsigned));
-    let size = ir_kind.trim_start_matches('i').parse().unwrap_or(0) / 8;
-    let kinds = [left, right].into_iter().filter(is_number).filter_map(|term| term.kind);
+    let is_number =
+        |expr: &&IrExpr| matches!(expr.class(), Some(TypeClass::Signed | TypeClass::Unsigned));
+    let size = kind.trim_start_matches('i').parse().unwrap_or(0) / 8;
+    let kinds = [left, right].into_iter().filter(is_number).filter_map(|expr| expr.kind);
     let is_distance = symbol == "-" && left.is_address && right.is_address;
     // The lowest bits of an address are its alignment, which is the same in every run.
     let is_alignment = symbol == "&" && right.number().is_some_and(|mask| (0..16).contains(&mask));
-    Term {
+    IrExpr {
         kind: kinds.filter(|kind| kind.size() == size).min_by_key(|kind| kind.is_signed()),
         is_address: (left.is_address || right.is_address) && !is_distance && !is_alignment,
         ..left.binary(symbol, right)
     }
 }
 
-fn comparison<'d>(
-    index: usize,
-    predicate: &str,
-    ir_kind: &str,
-    left: &Term<'d>,
-    right: &Term<'d>,
-) -> Term<'d> {
-    let symbol = match predicate.trim_start_matches(['s', 'u', 'o']) {
-        "eq" => "==",
-        "ne" => "!=",
-        "lt" => "<",
-        "le" => "<=",
-        "gt" => ">",
-        "ge" => ">=",
-        _ => return Term::unknown(),
+fn comparison<'d>(index: usize, predicate: &str, ir_kind: &str, inputs: &Inputs<'d>) -> IrExpr<'d> {
+    let [left, right] = &[0, 1].map(|side| inputs[side].if_scalar());
+    let Some(symbol) = relation_symbol(predicate.trim_start_matches(['s', 'u', 'o'])) else {
+        return IrExpr::unknown();
     };
     // C widens a truth to an `int`, and compares that with 0 again.
     match (left.truth, right.number(), symbol) {
         (Some(_), Some(0), "!=") => left.clone(),
-        (Some((at, not)), Some(0), "==") => Term { truth: Some((at, !not)), ..left.after("!") },
+        (Some((at, not)), Some(0), "==") => {
+            IrExpr { truth: Some((at, !not)), ..left.prefixed("!") }
+        }
         _ => {
-            let term = left.taken_as(right, ir_kind).binary(symbol, &right.taken_as(left, ir_kind));
-            Term { truth: term.is_known().then_some((index, false)), ..term }
+            let expr = left.typed_as(right, ir_kind).binary(symbol, &right.typed_as(left, ir_kind));
+            IrExpr { truth: expr.is_known().then_some((index, false)), ..expr }
         }
     }
 }

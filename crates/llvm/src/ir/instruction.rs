@@ -8,7 +8,7 @@ pub struct Instruction<'t> {
     /// Its whole lines in the module's text.
     pub span: Range<usize>,
     pub result: Option<&'t str>,
-    pub op: Op<'t>,
+    pub op: IrOp<'t>,
     /// Its `DILocation`.
     pub location: Option<u32>,
     /// A sanitizer added it.
@@ -22,70 +22,31 @@ pub struct Operand<'t> {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Op<'t> {
-    /// None for a size that is not constant.
-    Alloca(Option<&'t str>),
-    Load {
-        kind: &'t str,
-        from: Operand<'t>,
-    },
-    Store {
-        value: Operand<'t>,
-        to: Operand<'t>,
-    },
-    Element {
-        within: &'t str,
-        base: Operand<'t>,
-        indices: Vec<Operand<'t>>,
-    },
-    Cast {
-        name: &'t str,
-        from: Operand<'t>,
-        to: &'t str,
-    },
-    Binary {
-        name: &'t str,
-        flags: &'t str,
-        operands: [Operand<'t>; 2],
-    },
-    Compare {
-        predicate: &'t str,
-        operands: [Operand<'t>; 2],
-    },
+pub enum IrOp<'t> {
+    Alloca(Option<&'t str>), // None for a size that is not constant.
+    Load { kind: &'t str, from: Operand<'t> },
+    Store { value: Operand<'t>, to: Operand<'t> },
+    Element { within: &'t str, base: Operand<'t>, indices: Vec<Operand<'t>> },
+    Cast { name: &'t str, from: Operand<'t>, to: &'t str },
+    Binary { name: &'t str, flags: &'t str, operands: [Operand<'t>; 2] },
+    Compare { predicate: &'t str, operands: [Operand<'t>; 2] },
     Negate(Operand<'t>),
     Select([Operand<'t>; 3]),
-    Extract {
-        from: Operand<'t>,
-        index: &'t str,
-    },
+    Extract { from: Operand<'t>, index: &'t str },
     Phi,
     LandingPad(&'t str),
-    Call(Call<'t>),
-    /// Says where a `DILocalVariable` lies.
-    Declare {
-        address: Operand<'t>,
-        variable: u32,
-        expression: &'t str,
-    },
-    /// Any other note for debuggers or the optimiser.
-    Note,
+    Call(IrCall<'t>),
+    Declare { address: Operand<'t>, variable: u32, expression: &'t str }, // Where a variable lies.
+    Note, // Any other note for debuggers or the optimiser.
     Jump(&'t str),
-    Branch {
-        condition: &'t str,
-        targets: [&'t str; 2],
-    },
-    Switch {
-        key: Operand<'t>,
-        default: &'t str,
-        cases: Vec<(&'t str, &'t str)>,
-    },
+    Branch { condition: &'t str, targets: [&'t str; 2] },
+    Switch { key: Operand<'t>, default: &'t str, cases: Vec<(&'t str, &'t str)> },
     Return(Option<Operand<'t>>),
-    /// With the labels that it may go to.
-    Other(Vec<&'t str>),
+    Other(Vec<&'t str>), // With the labels that it may go to.
 }
 
 #[derive(Debug, PartialEq)]
-pub struct Call<'t> {
+pub struct IrCall<'t> {
     /// Empty for inline assembly, or a function that is cast first.
     pub callee: &'t str,
     pub arguments: Vec<Operand<'t>>,
@@ -113,10 +74,23 @@ const CASTS: [&str; 13] = [
     "bitcast",
     "addrspacecast",
 ];
-const BINARIES: [&str; 18] = [
-    "add", "sub", "mul", "sdiv", "udiv", "srem", "urem", "fadd", "fsub", "fmul", "fdiv", "frem",
-    "shl", "lshr", "ashr", "and", "or", "xor",
+
+/// Each symbol's instruction for signed integers, unsigned ones and floats.
+pub const BINARIES: [(&str, [&str; 3]); 10] = [
+    ("+", ["add", "add", "fadd"]),
+    ("-", ["sub", "sub", "fsub"]),
+    ("*", ["mul", "mul", "fmul"]),
+    ("/", ["sdiv", "udiv", "fdiv"]),
+    ("%", ["srem", "urem", "frem"]),
+    ("<<", ["shl", "shl", ""]),
+    (">>", ["ashr", "lshr", ""]),
+    ("&", ["and", "and", ""]),
+    ("|", ["or", "or", ""]),
+    ("^", ["xor", "xor", ""]),
 ];
+/// Each symbol's predicate, less its sign. Rust's methods for them have the same names.
+pub const RELATIONS: [(&str, &str); 6] =
+    [("==", "eq"), ("!=", "ne"), ("<", "lt"), ("<=", "le"), (">", "gt"), (">=", "ge")];
 const FLAGS: [&str; 19] = [
     "nuw", "nsw", "nusw", "exact", "disjoint", "nneg", "samesign", "inbounds", "volatile",
     "atomic", "fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc", "inalloca",
@@ -149,42 +123,64 @@ impl<'t> Instruction<'t> {
             text = rest;
         }
         let result = words(text).next().filter(|word| word.starts_with('%'));
-        let text = result.and_then(|it| text[it.len()..].strip_prefix(" = ")).unwrap_or(text);
-        Self { span, result, op: Op::parse(text), location, is_check }
+        let text = result.and_then(|name| text[name.len()..].strip_prefix(" = ")).unwrap_or(text);
+        Self { span, result, op: IrOp::parse(text), location, is_check }
     }
 
-    pub fn call(&self) -> Option<&Call<'t>> {
-        if let Op::Call(call) = &self.op { Some(call) } else { None }
+    pub fn call(&self) -> Option<&IrCall<'t>> {
+        if let IrOp::Call(call) = &self.op { Some(call) } else { None }
     }
 
     /// The symbol that it calls, or nothing.
     pub fn callee(&self) -> &'t str {
-        self.call()
-            .filter(|call| call.callee.starts_with('@'))
-            .map_or("", |it| syntax::symbol(it.callee))
+        let direct = self.call().filter(|call| call.callee.starts_with('@'));
+        direct.map_or("", |call| syntax::symbol(call.callee))
+    }
+
+    pub fn may_not_return(&self) -> bool {
+        self.call().is_some() && !self.callee().starts_with("llvm.")
     }
 
     /// Whether it may be the last of a block.
     pub fn may_end_a_block(&self) -> bool {
-        matches!(self.op, Op::Return(_) | Op::Other(_)) || !self.targets().is_empty()
+        matches!(self.op, IrOp::Return(_) | IrOp::Other(_)) || !self.targets().is_empty()
     }
 
     pub fn targets(&self) -> Vec<&'t str> {
         match &self.op {
-            Op::Jump(target) => vec![target],
-            Op::Branch { targets, .. } => targets.to_vec(),
-            Op::Switch { default, cases, .. } => {
-                [*default].into_iter().chain(cases.iter().map(|case| case.1)).collect()
+            IrOp::Jump(target) => vec![target],
+            IrOp::Branch { targets, .. } => targets.to_vec(),
+            IrOp::Switch { default, cases, .. } => {
+                [*default].into_iter().chain(cases.iter().map(|&(_, target)| target)).collect()
             }
-            Op::Call(Call { targets, .. }) | Op::Other(targets) => targets.clone(),
+            IrOp::Call(IrCall { targets, .. }) | IrOp::Other(targets) => targets.clone(),
             _ => Vec::new(),
         }
     }
 }
 
-impl<'t> Op<'t> {
+impl<'t> IrOp<'t> {
     pub fn parse(text: &'t str) -> Self {
         Self::known(text).unwrap_or_else(|| Self::Other(labels(text)))
+    }
+
+    pub fn operands(&self) -> Vec<Operand<'t>> {
+        use IrOp::*;
+        match self {
+            Load { from, .. } | Cast { from, .. } | Extract { from, .. } => {
+                vec![*from]
+            }
+            Negate(only) | Switch { key: only, .. } | Return(Some(only)) => {
+                vec![*only]
+            }
+            Store { value, to } => vec![*value, *to],
+            Element { base, indices, .. } => [base].into_iter().chain(indices).copied().collect(),
+            Binary { operands, .. } | Compare { operands, .. } => operands.to_vec(),
+            Select(operands) => operands.to_vec(),
+            Call(call) => call.arguments.clone(),
+            Branch { condition, .. } => vec![Operand { kind: "i1", value: condition }],
+            _ => Vec::new(),
+        }
     }
 
     /// Reads a constant expression, which has its operands in brackets.
@@ -262,7 +258,7 @@ impl<'t> Op<'t> {
                 let (from, to) = text.split_at(syntax::offset(text, to));
                 Self::Cast { name, from: Operand::parse(from.trim_end())?, to: to[2..].trim() }
             }
-            _ if BINARIES.contains(&name) => {
+            _ if binary_operator(name).is_some() => {
                 Self::Binary { name, flags, operands: pair(list.next()?, list.next()?)? }
             }
             _ => return None,
@@ -276,10 +272,10 @@ impl<'t> Op<'t> {
         if callee.starts_with("@llvm.dbg.") {
             return Self::note(callee == "@llvm.dbg.declare", inside);
         }
-        Self::Call(Call {
+        Self::Call(IrCall {
             callee,
             arguments: parts(inside).filter_map(Operand::parse).collect(),
-            has_result_argument: parts(inside).next().is_some_and(|it| it.contains(" sret(")),
+            has_result_argument: parts(inside).next().is_some_and(|first| first.contains(" sret(")),
             targets: if text.contains('\n') { labels(text) } else { Vec::new() },
             must_be_last,
         })
@@ -287,15 +283,26 @@ impl<'t> Op<'t> {
 
     fn note(is_declaration: bool, inside: &'t str) -> Self {
         let mut list = parts(inside).map(|part| part.trim_start_matches("metadata "));
+        let is_register = |address: &Operand| address.value.starts_with('%');
         let mut declaration = || {
             Some(Self::Declare {
-                address: Operand::parse(list.next()?).filter(|it| it.value.starts_with('%'))?,
+                address: Operand::parse(list.next()?).filter(is_register)?,
                 variable: node_number(list.next()?)?,
                 expression: split_call(list.next()?)?.1,
             })
         };
         declaration().filter(|_| is_declaration).unwrap_or(Self::Note)
     }
+}
+
+/// The row of [`BINARIES`] that has this instruction.
+pub fn binary_operator(name: &str) -> Option<&'static (&'static str, [&'static str; 3])> {
+    BINARIES.iter().find(|(_, names)| !name.is_empty() && names.contains(&name))
+}
+
+/// The symbol for a predicate without its sign, such as `<` for `lt`.
+pub fn relation_symbol(predicate: &str) -> Option<&'static str> {
+    RELATIONS.iter().find(|&&(_, known)| known == predicate).map(|&(symbol, _)| symbol)
 }
 
 /// The targets in `label %a`, also within a list of them.
@@ -305,7 +312,7 @@ fn labels(text: &str) -> Vec<&str> {
         if previous == "label" {
             found.push(word.trim_end_matches(','));
         } else if let Some(list) = word.strip_prefix("[label ") {
-            found.extend(parts(list.trim_end_matches(']')).filter_map(|it| words(it).last()));
+            found.extend(parts(list.trim_end_matches(']')).filter_map(|item| words(item).last()));
         }
         previous = word;
     }

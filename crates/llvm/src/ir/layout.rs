@@ -9,13 +9,13 @@ use super::syntax::parts;
 
 const DEEPEST: usize = 64;
 
-pub struct Layout<'m, 't> {
+pub struct DataLayout<'m, 't> {
     module: &'m Module<'t>,
     /// By type: its size and alignment.
     known: RefCell<FxHashMap<&'t str, Option<(u64, u64)>>>,
 }
 
-impl<'m, 't> Layout<'m, 't> {
+impl<'m, 't> DataLayout<'m, 't> {
     /// In bytes. Larger sizes and offsets count as unknown, so that sums of them fit, also in bits.
     pub const LARGEST: u64 = 1 << 48;
 
@@ -74,7 +74,7 @@ impl<'m, 't> Layout<'m, 't> {
         measured
     }
 
-    fn fields(&self, kind: &'t str, depth: usize) -> Option<Fields<'t>> {
+    fn fields(&self, kind: &'t str, depth: usize) -> Option<StructLayout<'t>> {
         let body = self.module.types.get(kind).copied().unwrap_or(kind);
         let is_packed = body.starts_with("<{");
         let inside = body.trim_start_matches('<').trim_end_matches('>');
@@ -91,7 +91,7 @@ impl<'m, 't> Layout<'m, 't> {
 }
 
 /// Each field's offset and type, and the size and alignment of the whole.
-type Fields<'t> = (Vec<(u64, &'t str)>, (u64, u64));
+type StructLayout<'t> = (Vec<(u64, &'t str)>, (u64, u64));
 
 fn array(kind: &str) -> Option<(u64, &str)> {
     let inside = kind.strip_prefix(['[', '<'])?.strip_suffix([']', '>'])?;

@@ -4,14 +4,14 @@ mod edits;
 mod instruction;
 mod layout;
 mod module;
-mod strip;
 pub mod syntax;
 
-pub use edits::Edits;
-pub use instruction::{Call, Instruction, Op, Operand};
-pub use layout::Layout;
-pub use module::{Body, Definition, Module, stored_at};
-pub use strip::without_debug_info;
+pub use edits::{TextEdits, without_debug_info};
+pub use instruction::{
+    BINARIES, Instruction, IrCall, IrOp, Operand, RELATIONS, binary_operator, relation_symbol,
+};
+pub use layout::DataLayout;
+pub use module::{FunctionBody, FunctionDef, Module, stored_at};
 
 #[cfg(test)]
 mod tests;

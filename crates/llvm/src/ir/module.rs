@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::syntax::{self, node_number, parts, split_call, words};
-use super::{Instruction, Op, Operand};
+use super::{Instruction, IrOp, Operand};
 
 #[derive(Default)]
 pub struct Module<'t> {
@@ -15,7 +15,7 @@ pub struct Module<'t> {
     pub types: FxHashMap<&'t str, &'t str>,
     /// By name: all that follows the `=`.
     pub globals: FxHashMap<&'t str, &'t str>,
-    pub definitions: Vec<Definition<'t>>,
+    pub definitions: Vec<FunctionDef<'t>>,
     pub declarations: Vec<&'t str>,
     /// By number: all that follows the `=`.
     pub metadata: Vec<&'t str>,
@@ -23,7 +23,7 @@ pub struct Module<'t> {
     pub attributes: FxHashMap<&'t str, &'t str>,
 }
 
-pub struct Definition<'t> {
+pub struct FunctionDef<'t> {
     pub name: &'t str,
     pub header: &'t str,
     pub parameters: &'t str,
@@ -33,11 +33,17 @@ pub struct Definition<'t> {
     pub body: Range<usize>,
 }
 
-pub struct Body<'t> {
+pub struct FunctionBody<'t> {
     pub instructions: Vec<Instruction<'t>>,
-    /// Each block's label, without its `%`, and its instructions. None is empty. There are no
-    /// blocks at all if one of them has no proper end.
-    pub blocks: Vec<(&'t str, Range<usize>)>,
+    /// There are none at all if one of them has no proper end.
+    pub blocks: Vec<BasicBlock<'t>>,
+}
+
+pub struct BasicBlock<'t> {
+    /// Without its `%`.
+    pub label: &'t str,
+    /// The indices of its instructions; never empty.
+    pub range: Range<usize>,
 }
 
 impl<'t> Module<'t> {
@@ -51,7 +57,7 @@ impl<'t> Module<'t> {
             if line.starts_with("define ")
                 && let Some(length) = text[end..].find("\n}\n")
             {
-                module.definitions.extend(Definition::parse(line, at..end + length + 1));
+                module.definitions.extend(FunctionDef::parse(line, at..end + length + 1));
                 at = end + length + 3;
             } else {
                 module.add(line);
@@ -62,7 +68,7 @@ impl<'t> Module<'t> {
 
     fn add(&mut self, line: &'t str) -> Option<()> {
         if line.starts_with("declare ") {
-            self.declarations.push(split_call(words(line).find(|it| it.starts_with('@'))?)?.0);
+            self.declarations.push(split_call(words(line).find(|word| word.starts_with('@'))?)?.0);
         } else if let Some(triple) = line.strip_prefix("target triple = ") {
             self.triple = triple.trim_matches('"');
         }
@@ -74,7 +80,8 @@ impl<'t> Module<'t> {
             b'@' => self.globals.insert(name, value),
             b'#' => self.attributes.insert(name, value),
             _ => {
-                let number = node_number(name).filter(|&it| it as usize <= self.text.len())?;
+                let number =
+                    node_number(name).filter(|&number| number as usize <= self.text.len())?;
                 self.metadata.resize(self.metadata.len().max(number as usize + 1), "");
                 Some(std::mem::replace(&mut self.metadata[number as usize], value))
             }
@@ -85,7 +92,7 @@ impl<'t> Module<'t> {
     /// Before version 15, a pointer's type names what it points to.
     pub fn has_typed_pointers(&self) -> bool {
         let is_typed = |word: &str| word.ends_with('*');
-        let functions = self.definitions.iter().map(|it| &self.text[it.body.clone()]);
+        let functions = self.definitions.iter().map(|function| &self.text[function.body.clone()]);
         let mut mentions = functions.flat_map(str::lines).flat_map(words);
         let first = mentions.find(|word| *word == "ptr" || is_typed(word));
         first.map_or_else(|| self.text.contains("clang version 14."), is_typed)
@@ -98,13 +105,17 @@ impl<'t> Module<'t> {
         Operand::parse(&syntax::from(first, keyword)[keyword.len()..])
     }
 
-    pub fn has_attribute(&self, function: &Definition, attribute: &str) -> bool {
+    pub fn initial_value(&self, global: &str) -> Option<&'t str> {
+        Some(self.initialiser(global)?.value)
+    }
+
+    pub fn has_attribute(&self, function: &FunctionDef, attribute: &str) -> bool {
         let group = function.attributes.and_then(|name| self.attributes.get(name));
         group.is_some_and(|group| group.split(' ').any(|word| word == attribute))
     }
 }
 
-impl<'t> Definition<'t> {
+impl<'t> FunctionDef<'t> {
     fn parse(header: &'t str, body: Range<usize>) -> Option<Self> {
         let header = header.strip_suffix(" {")?;
         let (name, parameters) = split_call(words(header).find(|word| word.starts_with('@'))?)?;
@@ -120,12 +131,12 @@ impl<'t> Definition<'t> {
 
     /// The parameter that says where the result goes.
     pub fn result_parameter(&self) -> Option<Operand<'t>> {
-        parts(self.parameters).find(|it| it.contains(" sret(")).and_then(Operand::parse)
+        parts(self.parameters).find(|part| part.contains(" sret(")).and_then(Operand::parse)
     }
 }
 
-impl<'t> Body<'t> {
-    pub fn parse(module: &Module<'t>, function: &Definition) -> Self {
+impl<'t> FunctionBody<'t> {
+    pub fn parse(module: &Module<'t>, function: &FunctionDef) -> Self {
         let mut spans = Vec::<Range<usize>>::new();
         let mut starts = vec![("", 0)];
         for line in module.text[function.body.clone()].split_inclusive('\n') {
@@ -141,13 +152,14 @@ impl<'t> Body<'t> {
                 }
             }
         }
-        let ends = starts.iter().skip(1).map(|next| next.1).chain([spans.len()]);
-        let blocks = starts.iter().zip(ends).map(|(&(label, start), end)| (label, start..end));
-        let mut blocks: Vec<_> = blocks.filter(|block| !block.1.is_empty()).collect();
+        let ends = starts.iter().skip(1).map(|&(_, start)| start).chain([spans.len()]);
+        let block = |(&(label, start), end)| BasicBlock { label, range: start..end };
+        let blocks = starts.iter().zip(ends).map(block);
+        let mut blocks: Vec<_> = blocks.filter(|block| !block.range.is_empty()).collect();
         let mut instructions: Vec<_> =
-            spans.into_iter().map(|it| Instruction::parse(module.text, it)).collect();
+            spans.into_iter().map(|span| Instruction::parse(module.text, span)).collect();
         (0..instructions.len()).for_each(|index| follow_declaration(&mut instructions[..=index]));
-        if !blocks.iter().all(|block| instructions[block.1.end - 1].may_end_a_block()) {
+        if !blocks.iter().all(|block| instructions[block.range.end - 1].may_end_a_block()) {
             blocks.clear();
         }
         Self { instructions, blocks }
@@ -155,25 +167,38 @@ impl<'t> Body<'t> {
 
     /// Where in the text code can go that is to run first in a block.
     pub fn start_of(&self, block: usize) -> usize {
-        let instructions = &self.instructions[self.blocks[block].1.clone()];
-        let leading = instructions.iter().rfind(|it| matches!(it.op, Op::Phi | Op::LandingPad(_)));
-        leading.map_or(instructions[0].span.start, |it| it.span.end)
+        let instructions = self.code_of(block);
+        let leading =
+            instructions.iter().rfind(|first| matches!(first.op, IrOp::Phi | IrOp::LandingPad(_)));
+        leading.map_or(instructions[0].span.start, |last| last.span.end)
     }
 
     /// The first instruction after the leading `alloca`s.
     pub fn first_work(&self) -> usize {
-        self.instructions.iter().position(|it| !matches!(it.op, Op::Alloca(_))).unwrap_or(0)
+        self.instructions.iter().position(|first| !matches!(first.op, IrOp::Alloca(_))).unwrap_or(0)
     }
 
     pub fn last_of(&self, block: usize) -> &Instruction<'t> {
-        &self.instructions[self.blocks[block].1.end - 1]
+        &self.instructions[self.last_index(block)]
+    }
+
+    pub fn last_index(&self, block: usize) -> usize {
+        self.blocks[block].range.end - 1
+    }
+
+    pub fn range_of(&self, block: usize) -> Range<usize> {
+        self.blocks[block].range.clone()
+    }
+
+    pub fn code_of(&self, block: usize) -> &[Instruction<'t>] {
+        &self.instructions[self.range_of(block)]
     }
 }
 
 /// A variable may be declared through a copy of its address, which is stored just before.
 fn follow_declaration(instructions: &mut [Instruction]) {
     let [earlier @ .., last] = instructions else { return };
-    if let Op::Declare { address, expression: expression @ "DW_OP_deref", .. } = &mut last.op
+    if let IrOp::Declare { address, expression: expression @ "DW_OP_deref", .. } = &mut last.op
         && let Some(stored) = stored_at(earlier, address.value).find(Operand::is_pointer)
     {
         (*address, *expression) = (stored, "");
@@ -185,8 +210,8 @@ pub fn stored_at<'t>(
     instructions: &[Instruction<'t>],
     address: &str,
 ) -> impl Iterator<Item = Operand<'t>> {
-    instructions.iter().rev().filter_map(move |it| match it.op {
-        Op::Store { value, to } if to.value == address => Some(value),
+    instructions.iter().rev().filter_map(move |instruction| match instruction.op {
+        IrOp::Store { value, to } if to.value == address => Some(value),
         _ => None,
     })
 }

@@ -71,7 +71,7 @@ pub fn unescaped(text: &str) -> Vec<u8> {
     let (mut rest, mut bytes) = (text.as_bytes(), Vec::with_capacity(text.len()));
     while let [first, after @ ..] = rest {
         let digits = after.get(..2).filter(|_| *first == b'\\');
-        let coded = digits.and_then(|it| u8::from_str_radix(str::from_utf8(it).ok()?, 16).ok());
+        let coded = digits.and_then(|hex| u8::from_str_radix(str::from_utf8(hex).ok()?, 16).ok());
         bytes.push(coded.unwrap_or(*first));
         let is_doubled = *first == b'\\' && after.starts_with(b"\\");
         rest = &after[if coded.is_some() { 2 } else { is_doubled.into() }..];
@@ -96,6 +96,11 @@ pub fn array_of(bytes: &[u8]) -> String {
     text + "\""
 }
 
+/// The line that defines a global with these bytes.
+pub fn bytes_global(name: &str, bytes: &[u8]) -> String {
+    format!("{name} = private constant {}\n", array_of(bytes))
+}
+
 /// The number in `!12`.
 pub fn node_number(text: &str) -> Option<u32> {
     text.strip_prefix('!')?.parse().ok()
@@ -107,4 +112,10 @@ pub fn split_attachment(text: &str) -> Option<(&str, &str, u32)> {
     let node = node_number(node)?;
     let (rest, name) = rest.rsplit_once(' ')?;
     Some((rest.strip_suffix(',')?, name.strip_prefix('!')?, node))
+}
+
+/// The lowest bits of a number that an integer type such as `i8` holds.
+pub fn truncate(number: u64, ir_kind: &str) -> u64 {
+    let bits: u32 = ir_kind.trim_start_matches('i').parse().unwrap_or(64);
+    number & u64::MAX >> 64u32.saturating_sub(bits).min(63)
 }

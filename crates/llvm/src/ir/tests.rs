@@ -44,7 +44,7 @@ fn every_way_out_of_a_block_is_known() {
 fn offsets_follow_alignment_unless_a_struct_is_packed() {
     let module =
         Module::parse("%a = type { i8, [3 x i16], ptr }\n%b = type <{ i8, %a, double }>\n");
-    let layout = Layout::of(&module);
+    let layout = DataLayout::of(&module);
     assert_eq!((layout.size("%a"), layout.field("%a", 2)), (Some(16), Some((8, "ptr"))));
     assert_eq!((layout.size("%b"), layout.field("%b", 2)), (Some(25), Some((17, "double"))));
 }

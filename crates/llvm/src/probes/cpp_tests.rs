@@ -7,13 +7,12 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::Path;
 
-use super::plan::{Rank, Shared};
-use super::stubs::Word;
+use super::stubs::{InsertRank, IrEmitter, ProbeArg};
 use crate::abi::Probe;
 use crate::abi::frameworks::{Framework, string_size};
-use crate::debug::{Language, Node, Search};
-use crate::flow::Program;
-use crate::ir::{Body, Module, Operand};
+use crate::debug::{DiNode, SearchBudget, SourceLang};
+use crate::flow::ModuleContext;
+use crate::ir::{FunctionBody, Module};
 
 const DEEPEST_BASE: usize = 16;
 /// How the symbols of the functions that register a test begin. Catch2 before 2.2, which counts
@@ -47,16 +46,16 @@ const SINGLE_FILES: [&str; 6] = [
 ];
 
 #[derive(Default)]
-pub struct Tests {
+pub struct CppTests {
     /// Those that the module uses, and that can be listened to.
     frameworks: Vec<Framework>,
     string_size: usize,
 }
 
-impl Tests {
-    pub fn of(program: Program, shared: &mut Shared) -> Self {
-        let module = program.module;
-        if program.debug.language != Language::Cpp {
+impl CppTests {
+    pub fn of(emitter: &mut IrEmitter) -> Self {
+        let ModuleContext { module, debug, .. } = emitter.context;
+        if debug.language != SourceLang::Cpp {
             return Self::default();
         }
         let used = REGISTRARS.iter().filter(|(symbol, _)| module.text.contains(symbol));
@@ -66,50 +65,51 @@ impl Tests {
         for symbol in BTreeSet::from_iter(symbols) {
             // A weak declaration would weaken the module's own.
             let linkage = if has_strong(module, symbol) { "external" } else { "extern_weak" };
-            let _ = writeln!(shared.stubs.extra, "@\"\\01{symbol}\" = {linkage} global i8");
+            let _ = writeln!(emitter.stubs.extra, "@\"\\01{symbol}\" = {linkage} global i8");
         }
         for &framework in &frameworks {
-            let pointer = shared.stubs.pointer("i8");
+            let pointer = emitter.stubs.pointer("i8");
             let address = |symbol| format!("i64 ptrtoint ({pointer} @\"\\01{symbol}\" to i64)");
             let addresses = Vec::from_iter(framework.symbols().iter().map(address)).join(", ");
             let (name, kind) = table(framework);
-            let _ = writeln!(shared.stubs.extra, "{name} = private constant {kind} [{addresses}]");
+            let _ = writeln!(emitter.stubs.extra, "{name} = private constant {kind} [{addresses}]");
         }
         let string_size = if frameworks.is_empty() { 0 } else { size_of_string(module) };
         Self { frameworks: Vec::from_iter(frameworks), string_size }
     }
 
-    pub fn add(&self, body: &Body, shared: &mut Shared) {
+    pub fn add(&self, body: &FunctionBody, emitter: &mut IrEmitter) {
         for instruction in body.instructions.iter().filter(|_| !self.frameworks.is_empty()) {
             let framework = registrar(instruction.callee());
             let framework = framework.filter(|framework| self.frameworks.contains(framework));
             let Some((framework, call)) = framework.zip(instruction.call()) else { continue };
-            let (stubs, (name, kind)) = (&mut shared.stubs, table(framework));
-            let table = stubs.address(Operand { kind: &stubs.pointer(&kind), value: &name });
+            let (stubs, (name, kind)) = (&mut emitter.stubs, table(framework));
+            let table = stubs.address_of(&kind, &name);
             let [test, location] = [call.arguments.last(), call.arguments.get(2)].map(|argument| {
                 let pointer = argument.filter(|argument| argument.is_pointer());
-                pointer.map_or(Word::constant(0), |&pointer| stubs.address(pointer))
+                pointer.map_or(ProbeArg::constant(0), |&pointer| stubs.address(pointer))
             });
             let [framework, string_size] =
-                [framework as usize, self.string_size].map(Word::constant);
-            let words = [framework, table, string_size, test, location];
-            shared.probe(instruction.span.start, Rank::Before, Probe::RegisterCppTest, &words);
+                [framework as usize, self.string_size].map(ProbeArg::constant);
+            let (at, words) =
+                (instruction.span.start, [framework, table, string_size, test, location]);
+            emitter.probe(at, InsertRank::Before, Probe::RegisterCppTest, &words);
         }
     }
 }
 
 /// Whether a function is of a test, of a fixture of GoogleTest's or of a framework.
-pub fn is_test_code(function: Node, name: &str, body: &Body) -> bool {
+pub fn is_test_code(function: DiNode, name: &str, body: &FunctionBody) -> bool {
     let is_generated =
         |part: &str| part.starts_with("gtest_") || GENERATED.iter().any(|word| part.contains(word));
     let is_for_tests = |callee: &str| {
         registrar(callee).is_some() || ASSERTIONS.iter().any(|start| callee.starts_with(start))
     };
-    let search = Search::default();
+    let budget = SearchBudget::default();
     name.split_once("::").is_some_and(|(outermost, _)| NAMESPACES.contains(&outermost))
         || name.split("::").any(is_generated)
         || body.instructions.iter().any(|instruction| is_for_tests(instruction.callee()))
-        || function.scopes().any(|scope| is_google_test(scope, &search, DEEPEST_BASE))
+        || function.scopes().any(|scope| is_google_test(scope, &budget, DEEPEST_BASE))
 }
 
 /// Whether a file is a project's copy of Catch2 or doctest.
@@ -152,12 +152,12 @@ fn size_of_string(module: &Module) -> usize {
     }
 }
 
-fn is_google_test(class: Node, search: &Search, depth: usize) -> bool {
+fn is_google_test(class: DiNode, budget: &SearchBudget, depth: usize) -> bool {
     let mut bases =
-        class.members().filter(|member| member.name.is_empty() && depth > 0 && search.goes_on());
+        class.members().filter(|member| member.name.is_empty() && depth > 0 && budget.spend());
     matches!(class.raw("name"), Some("Test" | "Environment" | "TestEventListener"))
         && class.qualified_name().starts_with("testing::")
         || bases.any(|base| {
-            base.kind.plain().is_some_and(|base| is_google_test(base, search, depth - 1))
+            base.kind.plain().is_some_and(|base| is_google_test(base, budget, depth - 1))
         })
 }

@@ -3,10 +3,8 @@
 mod calls;
 mod cpp_tests;
 mod decisions;
-mod describing;
+mod fingerprint;
 mod hooks;
-mod imprint;
-mod line_parameters;
 mod loops;
 mod mutations;
 mod plan;
@@ -15,25 +13,25 @@ mod rust_tests;
 mod source;
 mod statements;
 mod stubs;
-mod switchboard;
 mod values;
 
 use std::path::{Path, PathBuf};
 
-use line_parameters::LineParameters;
-use plan::{Plan, Shared};
+use fingerprint::LineParameters;
+use plan::FunctionPlan;
 use runsayer_trace::Digest;
 pub use rust_crate::{Dependency, Namesake, RustCrate};
 use rustc_hash::{FxHashMap, FxHashSet};
-use source::Source;
-use stubs::Stubs;
+use source::SourceLines;
+use stubs::IrEmitter;
 
-use crate::debug::{Debug, Language, Node};
-use crate::flow::Program;
-use crate::ir::{self, Body, Definition, Edits, Layout, Module};
-use crate::shapes::Shapes;
+use crate::debug::{DebugInfo, DiNode, SourceLang};
+use crate::flow::ModuleContext;
+use crate::ir::{self, DataLayout, FunctionBody, FunctionDef, Module};
+
 use crate::{Description, SourceFile, TracedFunction};
 
+/// What is to be observed in a module.
 pub struct Options<'a> {
     /// Where a file that the compiler names really is, if its code is to get probes.
     pub own_source: &'a dyn Fn(&Path) -> Option<PathBuf>,
@@ -49,17 +47,21 @@ pub struct Options<'a> {
 /// Returns the module with probes. Those of a function stay idle unless a recorder wants it.
 pub fn instrument(text: &str, options: &Options) -> String {
     let module = Module::parse(text);
-    let (debug, layout) = (Debug::of(&module), Layout::of(&module));
-    let program = Program { module: &module, debug: &debug, layout: &layout };
-    let shapes = Shapes::new(module.triple.starts_with("x86_64"), debug.language);
-    let mut shared =
-        Shared { edits: Edits::default(), stubs: Stubs::of(&module, debug.language), shapes };
-    let mut edited = String::new();
+    let (debug, layout) = (DebugInfo::of(&module), DataLayout::of(&module));
+    let mut emitter =
+        IrEmitter::new(ModuleContext { module: &module, debug: &debug, layout: &layout });
+    let mut appended = String::new();
     if ["x86_64", "aarch64"].iter().any(|machine| module.triple.starts_with(machine)) {
-        let description = add_probes(program, options, &mut shared);
-        edited = shared.stubs.finish(&module, &description, &mut shared.edits);
+        let description = add_probes(options, &mut emitter);
+        tracing::debug!("{} functions of the module get probes", description.functions.len());
+        appended = emitter.stubs.finish(&module, &description, &mut emitter.edits);
+    } else {
+        tracing::debug!("a module for {} gets no probes", module.triple);
     }
-    let edited = shared.edits.apply(text).map_or_else(|| text.to_owned(), |it| it + &edited);
+    let edited = emitter.edits.apply(text).map(|edited| edited + &appended).unwrap_or_else(|| {
+        tracing::debug!("the module is left as it is, since its probes would overlap");
+        text.to_owned()
+    });
     if options.keeps_debug_info {
         edited
     } else {
@@ -67,44 +69,45 @@ pub fn instrument(text: &str, options: &Options) -> String {
     }
 }
 
-fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Description {
+fn add_probes(options: &Options, emitter: &mut IrEmitter) -> Description {
+    let context = emitter.context;
     let mut description = Description::default();
-    let mut sources = FxHashMap::<PathBuf, Option<(usize, Source)>>::default();
-    let rust_tests = rust_tests::add(program, options.rust, shared);
-    let cpp_tests = cpp_tests::Tests::of(program, shared);
-    hooks::declare_personality(program, shared);
-    let definitions = &program.module.definitions;
-    let bodies = Vec::from_iter(definitions.iter().map(|it| Body::parse(program.module, it)));
-    let line_parameters = LineParameters::of(&bodies, program.debug);
+    let mut sources = FxHashMap::<PathBuf, Option<(usize, SourceLines)>>::default();
+    let rust_tests = rust_tests::add(options.rust, emitter);
+    let cpp_tests = cpp_tests::CppTests::of(emitter);
+    hooks::declare_personality(emitter);
+    let definitions = &context.module.definitions;
+    let parse = |definition| FunctionBody::parse(context.module, definition);
+    let bodies = Vec::from_iter(definitions.iter().map(parse));
+    let line_parameters = LineParameters::of(&bodies, context.debug);
     for (definition, body) in definitions.iter().zip(bodies) {
-        if program.module.has_attribute(definition, "naked")
-            || definition.header.contains("available_externally")
-        {
-            continue;
-        }
+        let is_foreign = definition.header.contains("available_externally");
+        let is_naked = context.module.has_attribute(definition, "naked");
         // A coroutine's variables move to the heap, and may be freed before it returns.
-        let is_coroutine = body.instructions.iter().any(|it| it.callee() == "llvm.coro.begin");
-        if body.blocks.is_empty() || is_coroutine {
+        let is_coroutine = body.instructions.iter().any(|call| call.callee() == "llvm.coro.begin");
+        if body.blocks.is_empty() || is_foreign || is_naked || is_coroutine {
             continue;
         }
-        hooks::add(program, definition, &body, shared);
-        rust_tests.add_to_main(options.rust, definition, &body, shared);
-        cpp_tests.add(&body, shared);
-        describing::add(definition, &body, shared);
-        let written = definition.subprogram.and_then(|it| program.debug.node(it));
-        let written = written.filter(|&function| is_written_out(program, definition, function));
-        let Some((function, path)) = written.and_then(|it| Some((it, it.path()?))) else {
+        hooks::add(definition, &body, emitter);
+        rust_tests.add_to_main(options.rust, definition, &body, emitter);
+        cpp_tests.add(&body, emitter);
+        hooks::pause_in_messages(definition, &body, emitter);
+        let written = definition.subprogram.and_then(|number| context.debug.node(number));
+        let written = written.filter(|&function| is_written_out(context, definition, function));
+        let Some((function, path)) = written.and_then(|node| Some((node, node.path()?))) else {
             continue;
         };
         let source = sources.entry(path).or_insert_with_key(|path| {
             let (file, bytes) = own_file(path, options)?;
             description.files.push(file);
-            Some((description.files.len() - 1, Source::new(&bytes)))
+            Some((description.files.len() - 1, SourceLines::new(&bytes)))
         });
         let Some((file, source)) = source else { continue };
         let name = function.qualified_name();
-        if !cpp_tests::is_test_code(function, &name, &body) && !rust_tests.hold(&name, source) {
-            let plan = Plan::new(program, (definition, &body), (function, source), shared);
+        if !cpp_tests::is_test_code(function, &name, &body)
+            && !rust_tests.is_test_code(&name, source)
+        {
+            let plan = FunctionPlan::new((definition, &body), (function, source), emitter);
             let index = description.functions.len();
             description.functions.push(trace(plan, index, *file, name, &line_parameters, options));
         }
@@ -113,7 +116,7 @@ fn add_probes(program: Program, options: &Options, shared: &mut Shared) -> Descr
     for path in options.inputs.iter().filter(|path| !known.contains(*path)) {
         description.files.extend(own_file(path, options).map(|(file, _)| file));
     }
-    description.shapes = std::mem::take(&mut shared.shapes.all);
+    description.shapes = std::mem::take(&mut emitter.shapes.all);
     description
 }
 
@@ -124,15 +127,16 @@ fn own_file(path: &Path, options: &Options) -> Option<(SourceFile, Vec<u8>)> {
     Some((SourceFile { path, digest: Digest::of(&bytes) }, bytes))
 }
 
-/// The compiler's own functions, and a destructor's twin that frees the object, are not.
-fn is_written_out(program: Program, definition: &Definition, function: Node) -> bool {
+/// The compiler's own functions, and the deleting variant of a destructor, are not.
+fn is_written_out(context: ModuleContext, definition: &FunctionDef, function: DiNode) -> bool {
     let is_made = ["DIFlagArtificial", "DIFlagThunk"].iter().any(|flag| function.has_flag(flag));
-    let is_twin = program.debug.language == Language::Cpp && definition.symbol().ends_with("D0Ev");
-    !is_made && !is_twin && function.count("line").is_some() && function.raw("name").is_some()
+    let is_deleting =
+        context.debug.language == SourceLang::Cpp && definition.symbol().ends_with("D0Ev");
+    !is_made && !is_deleting && function.count("line").is_some() && function.raw("name").is_some()
 }
 
 fn trace<'d>(
-    mut plan: Plan<'_, 'd>,
+    mut plan: FunctionPlan<'_, 'd>,
     index: usize,
     file: usize,
     name: String,
@@ -146,15 +150,9 @@ fn trace<'d>(
     statements::add(&mut plan);
     calls::leave(&mut plan);
     let operators = if options.has_mutants { mutations::add(&mut plan) } else { Vec::new() };
-    let function = imprint::of(&plan, line_parameters).finish(name, plan.first_line);
-    let assertion_lines = plan.assertion_lines.iter().copied().collect();
-    TracedFunction {
-        file,
-        function,
-        libraries: options.rust.called_by(plan.body),
-        sites: plan.sites,
-        roles: plan.roles,
-        assertion_lines,
-        operators,
-    }
+    let function = fingerprint::of(&plan, line_parameters).finish(name, plan.first_line);
+    let libraries = options.rust.called_by(plan.body);
+    let FunctionPlan { sites, roles, assertion_lines, .. } = plan;
+    let assertion_lines = Vec::from_iter(assertion_lines);
+    TracedFunction { file, function, libraries, sites, roles, assertion_lines, operators }
 }

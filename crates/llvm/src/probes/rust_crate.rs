@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ir::Body;
+use crate::ir::FunctionBody;
 
-/// For C and C++, it is the default.
+/// What cargo knows of a module's crate. For C and C++, it is the default.
 #[derive(Default, Serialize, Deserialize)]
 pub struct RustCrate {
     pub name: String,
@@ -29,7 +29,7 @@ pub struct Dependency {
 /// Another test program of the same package and name.
 #[derive(Serialize, Deserialize)]
 pub struct Namesake {
-    /// What sets a test apart from its twin in that one.
+    /// What sets a test apart from one of the same name in that program.
     pub prefix: String,
     /// The functions of its tests, and whether each is outside any module.
     pub tests: BTreeSet<(String, bool)>,
@@ -45,16 +45,16 @@ impl RustCrate {
     /// `test` is as the harness names it.
     pub(super) fn run_name(&self, program: &str, test: &str) -> String {
         // A macro may make a module of a test's function, with a test for each case.
-        let has_twin = |namesake: &&Namesake| {
+        let has_clash = |namesake: &&Namesake| {
             let mut parts = test.split("::").map(|part| part.trim_start_matches("r#")).enumerate();
             parts.any(|(depth, part)| namesake.tests.contains(&(part.to_owned(), depth == 0)))
         };
-        let prefix = self.namesake.as_ref().filter(has_twin).map(|twin| twin.prefix.clone());
+        let prefix = self.namesake.as_ref().filter(has_clash).map(|clash| clash.prefix.clone());
         format!("{}::{test}", prefix.unwrap_or_else(|| self.program_name(program)))
     }
 
     /// The dependencies that a function calls, by the names that `--source` takes.
-    pub(super) fn called_by(&self, body: &Body) -> Vec<String> {
+    pub(super) fn called_by(&self, body: &FunctionBody) -> Vec<String> {
         if self.dependencies.is_empty() {
             return Vec::new();
         }

@@ -1,19 +1,20 @@
 //! A source file, for the little that debug information does not tell.
 
-pub struct Source {
+pub struct SourceLines {
     lines: Vec<String>,
     /// The Rust modules that are compiled only for tests.
     pub test_modules: Vec<String>,
 }
 
-impl Source {
+impl SourceLines {
     pub fn new(bytes: &[u8]) -> Self {
         let lines: Vec<_> = String::from_utf8_lossy(bytes).lines().map(without_comment).collect();
         let module = |at: usize| {
             let after = lines[at].strip_prefix("#[cfg(test)]")?;
             let following = [after].into_iter().chain(lines[at + 1..].iter().map(String::as_str));
-            let item =
-                following.map(str::trim).find(|it| !it.is_empty() && !it.starts_with("#["))?;
+            let item = following
+                .map(str::trim)
+                .find(|line| !line.is_empty() && !line.starts_with("#["))?;
             Some(item.split_once("mod ")?.1.split([' ', ';', '{']).next()?.to_owned())
         };
         Self { test_modules: (0..lines.len()).filter_map(module).collect(), lines }
@@ -31,8 +32,8 @@ impl Source {
 
     pub fn has_word(&self, number: u32, wanted: &str) -> bool {
         self.line(number)
-            .split(|it: char| !it.is_alphanumeric() && it != '_')
-            .any(|it| it == wanted)
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .any(|word| word == wanted)
     }
 }
 
@@ -41,7 +42,7 @@ fn without_comment(line: &str) -> String {
     let is_final = |&at: &usize| {
         line[at..].find("*/").is_none_or(|end| line[at + end + 2..].trim().is_empty())
     };
-    let block = line.match_indices("/*").map(|it| it.0).filter(is_final);
-    let start = line.match_indices("//").map(|it| it.0).chain(block).filter(is_unquoted).min();
+    let block = line.match_indices("/*").map(|(at, _)| at).filter(is_final);
+    let start = line.match_indices("//").map(|(at, _)| at).chain(block).filter(is_unquoted).min();
     line[..start.unwrap_or(line.len())].trim().to_owned()
 }

@@ -7,8 +7,10 @@ use std::fmt::Write;
 
 use crate::Description;
 use crate::abi::{self, Probe, SLOTS};
-use crate::debug::Language;
-use crate::ir::{Edits, Module, Operand, syntax};
+use crate::debug::SourceLang;
+use crate::flow::ModuleContext;
+use crate::ir::{Module, Operand, TextEdits, syntax};
+use crate::shapes::ShapeTable;
 
 pub const ATTRIBUTES: &str =
     "noinline nounwind noprofile nosanitize_coverage disable_sanitizer_instrumentation";
@@ -17,9 +19,48 @@ const CONSTRUCTORS: &str = "@llvm.global_ctors";
 /// After a sanitizer's constructor, and before any of the program's.
 const PRIORITY: u32 = 2;
 
+/// What all of a module's functions add to.
+pub struct IrEmitter<'d> {
+    pub context: ModuleContext<'d>,
+    pub edits: TextEdits,
+    pub stubs: RuntimeStubs,
+    pub shapes: ShapeTable,
+}
+
+/// The order of code that is put at one place.
+#[derive(Clone, Copy)]
+pub enum InsertRank {
+    Frame,
+    Entry,
+    /// It is about the instruction before.
+    After,
+    Arrival,
+    /// It is about the instruction that follows.
+    Before,
+    Exit,
+}
+
+impl<'d> IrEmitter<'d> {
+    pub fn new(context: ModuleContext<'d>) -> Self {
+        let (module, language) = (context.module, context.debug.language);
+        let shapes = ShapeTable::new(module.triple.starts_with("x86_64"), language);
+        let stubs = RuntimeStubs::of(module, language);
+        Self { context, edits: TextEdits::default(), stubs, shapes }
+    }
+
+    pub fn insert(&mut self, at: usize, rank: InsertRank, text: String) {
+        self.edits.insert(at, rank as u8, text);
+    }
+
+    pub fn probe(&mut self, at: usize, rank: InsertRank, probe: Probe, words: &[ProbeArg]) {
+        let text = self.stubs.call(probe, words);
+        self.insert(at, rank, text);
+    }
+}
+
 /// A value that is handed to the runtime as one word.
 #[derive(Clone)]
-pub struct Word {
+pub struct ProbeArg {
     /// The instruction that makes it, if one is needed.
     preparation: String,
     conversion: Conversion,
@@ -29,9 +70,10 @@ pub struct Word {
 /// An IR type, and the cast that widens it.
 type Conversion = (&'static str, &'static str);
 
-pub struct Stubs {
+/// Writes calls to probes, and in the end the stubs that they need.
+pub struct RuntimeStubs {
     has_typed_pointers: bool,
-    language: Language,
+    language: SourceLang,
     /// By name.
     used: BTreeMap<String, (Probe, Vec<Conversion>)>,
     registers: usize,
@@ -39,7 +81,7 @@ pub struct Stubs {
     pub extra: String,
 }
 
-impl Word {
+impl ProbeArg {
     pub fn constant(number: impl ToString) -> Self {
         Self::new(("i64", ""), number.to_string())
     }
@@ -57,7 +99,7 @@ impl Word {
             ("double", "bitcast"),
             ("x86_fp80", "fptrunc"),
         ];
-        let conversion = conversions.into_iter().find(|it| it.0 == operand.kind)?;
+        let conversion = conversions.into_iter().find(|&(kind, _)| kind == operand.kind)?;
         let is_defined = !["undef", "poison"].contains(&operand.value);
         is_defined.then(|| Self::new(conversion, operand.value.to_owned()))
     }
@@ -71,16 +113,11 @@ impl Word {
     }
 }
 
-impl Stubs {
-    pub fn of(module: &Module, language: Language) -> Self {
+impl RuntimeStubs {
+    fn of(module: &Module, language: SourceLang) -> Self {
         let has_typed_pointers = module.has_typed_pointers();
-        Self {
-            has_typed_pointers,
-            language,
-            used: BTreeMap::new(),
-            registers: 0,
-            extra: String::new(),
-        }
+        let (used, registers, extra) = Default::default();
+        Self { has_typed_pointers, language, used, registers, extra }
     }
 
     /// The type of a pointer to `kind`.
@@ -93,17 +130,22 @@ impl Stubs {
         format!("%runsayer.{}", self.registers)
     }
 
-    pub fn address(&mut self, pointer: Operand) -> Word {
+    pub fn address(&mut self, pointer: Operand) -> ProbeArg {
         if !self.has_typed_pointers {
-            return Word::new(("ptr", "ptrtoint"), pointer.value.into());
+            return ProbeArg::new(("ptr", "ptrtoint"), pointer.value.into());
         }
         let register = self.register();
         let cast = format!("  {register} = ptrtoint {} {} to i64\n", pointer.kind, pointer.value);
-        Word::constant(register).after(cast)
+        ProbeArg::constant(register).after(cast)
+    }
+
+    /// As [`Self::address`], for a value that points to `kind`.
+    pub fn address_of(&mut self, kind: &str, value: &str) -> ProbeArg {
+        self.address(Operand { kind: &self.pointer(kind), value })
     }
 
     /// Where the running function lies on the stack. Functions that one caller calls lie alike.
-    pub fn stack_position(&mut self) -> Word {
+    pub fn stack_position(&mut self) -> ProbeArg {
         let (register, kind) = (self.register(), self.pointer("i8"));
         let call = format!("  {register} = call {kind} {}(i32 0)\n", self.frame_address());
         self.address(Operand { kind: &kind, value: &register }).after(call)
@@ -114,13 +156,13 @@ impl Stubs {
     }
 
     /// The instructions that call a probe. `result` is a register for what it returns, or nothing.
-    pub fn call_for(&mut self, result: &str, probe: Probe, words: &[Word]) -> String {
+    pub fn call_for(&mut self, result: &str, probe: Probe, words: &[ProbeArg]) -> String {
         let mut name = format!("@runsayer.{probe:?}");
         let (mut text, mut arguments) = (String::new(), Vec::new());
         if gate(probe).is_some() {
             arguments.push(format!("{} {FRAME}", self.pointer("i64")));
         }
-        for Word { preparation, conversion: (kind, cast), value } in words {
+        for ProbeArg { preparation, conversion: (kind, cast), value } in words {
             name.extend([".", &cast[..cast.len().min(1)], kind]);
             text += preparation;
             arguments.push(format!("{kind} {value}"));
@@ -133,15 +175,11 @@ impl Stubs {
         text
     }
 
-    pub fn call(&mut self, probe: Probe, words: &[Word]) -> String {
+    pub fn call(&mut self, probe: Probe, words: &[ProbeArg]) -> String {
         self.call_for("", probe, words)
     }
 
-    /// The instruction that loads the address of a probe, or 0 where there is no recorder.
-    pub fn load_probe(&self, register: &str, probe: Probe) -> String {
-        self.load_slot(register, probe as usize)
-    }
-
+    /// The instruction that loads a slot: the address of a probe, or 0 where there is no recorder.
     pub fn load_slot(&self, register: &str, index: usize) -> String {
         let (table, word) = (format!("[{SLOTS} x i64]"), self.pointer("i64"));
         let pointer = self.pointer(&table);
@@ -155,7 +193,7 @@ impl Stubs {
         &mut self,
         module: &Module,
         description: &Description,
-        edits: &mut Edits,
+        edits: &mut TextEdits,
     ) -> String {
         if self.used.is_empty() && description.files.is_empty() {
             return String::new();
@@ -163,8 +201,7 @@ impl Stubs {
         let (bytes, slots) =
             (description.to_bytes(), format!("[{} x i64]", description.functions.len()));
         let mut text = self.constructors(bytes.len(), &slots);
-        let _ =
-            writeln!(text, "@runsayer.description = private constant {}", syntax::array_of(&bytes));
+        text += &syntax::bytes_global("@runsayer.description", &bytes);
         let _ = writeln!(text, "@runsayer.functions = internal global {slots} zeroinitializer");
         let _ =
             writeln!(text, "@runsayer.probes = internal global [{SLOTS} x i64] zeroinitializer");
@@ -181,7 +218,7 @@ impl Stubs {
         let word = self.pointer("i64");
         let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
         let (mut opening, mut body) =
-            (self.load_probe("%on", probe), self.load_probe("%probe", probe));
+            (self.load_slot("%on", probe as usize), self.load_slot("%probe", probe as usize));
         if let Some(gate) = gate(probe) {
             parameters.push(format!("{word} %frame"));
             arguments.push("i64 %at".to_owned());
@@ -224,34 +261,28 @@ impl Stubs {
     }
 
     fn constructors(&mut self, description_bytes: usize, slots: &str) -> String {
-        let name = |name: &str| [name.as_bytes(), b"\0"].concat();
         let mut text = include_str!("constructors.ll").to_owned();
         let mut globals = vec![
             ("description", format!("[{description_bytes} x i8]")),
             ("functions", slots.into()),
             ("probes", format!("[{SLOTS} x i64]")),
         ];
-        for (global, bytes) in
-            [("variable", name(abi::RUNTIME_VARIABLE)), ("attach", name(abi::ATTACH))]
-        {
-            let _ = writeln!(
-                text,
-                "@runsayer.{global} = private constant {}",
-                syntax::array_of(&bytes)
-            );
+        for (global, name) in [("variable", abi::RUNTIME_VARIABLE), ("attach", abi::ATTACH)] {
+            let bytes = [name.as_bytes(), b"\0"].concat();
+            text += &syntax::bytes_global(&format!("@runsayer.{global}"), &bytes);
             globals.push((global, format!("[{} x i8]", bytes.len())));
         }
         for (global, kind) in globals {
             let address = format!("ptrtoint ({} @runsayer.{global} to i64)", self.pointer(&kind));
             text = text.replace(&format!("ADDRESS({global})"), &address);
         }
-        let ready = self.call(Probe::Ready, &["%count", "%words", "%here"].map(Word::constant));
+        let ready = self.call(Probe::Ready, &["%count", "%words", "%here"].map(ProbeArg::constant));
         (text.replace("  READY\n", &ready).replace("ATTRIBUTES", ATTRIBUTES))
             .replace("LENGTH", &description_bytes.to_string())
             .replace("ATTACH*", &self.pointer("void (i64, i64, i64, i64)"))
     }
 
-    fn register_constructors(&self, module: &Module, edits: &mut Edits) -> String {
+    fn register_constructors(&self, module: &Module, edits: &mut TextEdits) -> String {
         let (function, data) = (self.pointer("void ()"), self.pointer("i8"));
         let entry = format!("{{ i32, {function}, {data} }}");
         let ready = match self.has_typed_pointers {
@@ -260,7 +291,7 @@ impl Stubs {
         };
         let ours = [(PRIORITY, "@runsayer.start"), (PRIORITY + 1, ready)];
         // Through its C API, LLVM puts constructors in a section that linkers no longer run.
-        if self.language == Language::Rust {
+        if self.language == SourceLang::Rust {
             let slot = |(priority, name)| {
                 format!(
                     "@runsayer.constructor.{priority} = weak hidden global ptr {name}, section \".init_array.{priority:05}\"\n"
@@ -271,9 +302,8 @@ impl Stubs {
         let mut entries = Vec::from(ours.map(|(priority, name)| {
             format!("{entry} {{ i32 {priority}, {function} {name}, {data} null }}")
         }));
-        let theirs = module
-            .initialiser(CONSTRUCTORS)
-            .and_then(|it| it.value.strip_prefix('[')?.strip_suffix(']'));
+        let theirs = module.initial_value(CONSTRUCTORS);
+        let theirs = theirs.and_then(|list| list.strip_prefix('[')?.strip_suffix(']'));
         entries.extend(theirs.into_iter().flat_map(syntax::parts).map(str::to_owned));
         let list =
             format!("appending global [{} x {entry}] [{}]", entries.len(), entries.join(", "));

@@ -4,8 +4,6 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::shapes::run_length;
-
 /// That of a surrogate pair in JSON.
 const LONGEST_ESCAPE: usize = 12;
 const ENTITIES: [(&str, char); 5] =
@@ -28,12 +26,12 @@ pub(super) enum Escaping {
 
 /// What one escape stands for.
 #[derive(Clone, Copy)]
-enum Meaning {
+enum Decoded {
     Byte(u8),
     Character(char),
 }
 
-impl Meaning {
+impl Decoded {
     fn bytes(self, buffer: &mut [u8; 4]) -> &[u8] {
         match self {
             Self::Byte(byte) => {
@@ -62,17 +60,22 @@ impl Unescaped {
     }
 }
 
+/// How many bytes at the start of the text belong.
+pub(super) fn run_length(text: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
+    text.iter().position(|&byte| !belongs(byte)).unwrap_or(text.len())
+}
+
 /// Whether some way to print a text changes this byte.
 pub(super) fn may_be_escaped(byte: u8) -> bool {
     !byte.is_ascii_alphanumeric() && !b"-._".contains(&byte)
 }
 
-pub(super) fn may_start_one(byte: u8) -> bool {
+pub(super) fn may_start_escape(byte: u8) -> bool {
     matches!(byte, b'\\' | b'%' | b'+' | b'&' | b'"' | b'\'')
 }
 
 /// Whether an escape such as `\n` or `%20` ends here, so that a word starts after it.
-pub(super) fn ends_in_one(text: &[u8]) -> bool {
+pub(super) fn ends_in_escape(text: &[u8]) -> bool {
     matches!(text, [.., b'\\', _] | [.., b'%', _, _])
 }
 
@@ -142,7 +145,7 @@ impl Escaping {
         &text[..last.filter(is_half).unwrap_or(text.len())]
     }
 
-    fn escapes(self, text: &[u8]) -> impl Iterator<Item = (Range<usize>, Meaning)> {
+    fn escapes(self, text: &[u8]) -> impl Iterator<Item = (Range<usize>, Decoded)> {
         let mut at = 0;
         std::iter::from_fn(move || {
             loop {
@@ -157,15 +160,15 @@ impl Escaping {
     }
 
     /// The escape that the text starts with, and its length.
-    fn escape(self, text: &[u8]) -> Option<(usize, Meaning)> {
+    fn escape(self, text: &[u8]) -> Option<(usize, Decoded)> {
         let number = |digits: Range<usize>, radix: u32| {
             text.get(digits)?.iter().try_fold(0u32, |number, &digit| {
                 number.checked_mul(radix)?.checked_add(char::from(digit).to_digit(radix)?)
             })
         };
-        let byte = |length: usize, code: u32| Some((length, Meaning::Byte(code.try_into().ok()?)));
+        let byte = |length: usize, code: u32| Some((length, Decoded::Byte(code.try_into().ok()?)));
         let character =
-            |length: usize, code: u32| Some((length, Meaning::Character(char::from_u32(code)?)));
+            |length: usize, code: u32| Some((length, Decoded::Character(char::from_u32(code)?)));
         let closed = |start: usize, radix: u32, closer: u8| {
             let digits = &text[start..text.len().min(LONGEST_ESCAPE)];
             let end = start + run_length(digits, |digit| digit.is_ascii_hexdigit());
@@ -174,13 +177,13 @@ impl Escaping {
         };
         match *text {
             [b'%', ..] => byte(3, number(1..3, 16)?),
-            [b'+', ..] => Some((1, Meaning::Byte(b' '))),
+            [b'+', ..] => Some((1, Decoded::Byte(b' '))),
             [b'&', b'#', b'x' | b'X', ..] => closed(3, 16, b';'),
             [b'&', b'#', ..] => closed(2, 10, b';'),
             [b'&', ..] => {
                 let (name, meaning) =
                     ENTITIES.iter().find(|(name, _)| text.starts_with_str(name))?;
-                Some((name.len(), Meaning::Character(*meaning)))
+                Some((name.len(), Decoded::Character(*meaning)))
             }
             [b'\\', b'x', ..] if self == Self::BackslashBytes => byte(4, number(2..4, 16)?),
             [b'\\', b'x', ..] => character(4, number(2..4, 16)?),
@@ -195,12 +198,12 @@ impl Escaping {
                 code => character(6, code),
             },
             [b'\\', letter @ (b'b' | b'f' | b'n' | b'r' | b't'), ..] => {
-                Some((2, Meaning::Byte(b"\x08\x0c\n\r\t"[b"bfnrt".find_byte(letter)?])))
+                Some((2, Decoded::Byte(b"\x08\x0c\n\r\t"[b"bfnrt".find_byte(letter)?])))
             }
             [b'\\', mark, ..] if mark.is_ascii_punctuation() || mark == b' ' => {
-                Some((2, Meaning::Byte(mark)))
+                Some((2, Decoded::Byte(mark)))
             }
-            [quote @ (b'"' | b'\''), next, ..] if next == quote => Some((2, Meaning::Byte(quote))),
+            [quote @ (b'"' | b'\''), next, ..] if next == quote => Some((2, Decoded::Byte(quote))),
             _ => None,
         }
     }

@@ -81,7 +81,7 @@ impl KnownSecrets {
     /// A text that `is_cut` may end in the start of a secret.
     pub fn find(&self, text: &[u8], is_cut: bool, found: &mut Vec<Range<usize>>) {
         self.find_as_written(text, is_cut, found);
-        if self.escapable.is_empty() || !text.iter().any(|&byte| escapes::may_start_one(byte)) {
+        if self.escapable.is_empty() || !text.iter().any(|&byte| escapes::may_start_escape(byte)) {
             return;
         }
         let may_have_a_copy = self.plain_stretches.len() > MOST_PLAIN_STRETCHES
@@ -141,7 +141,7 @@ impl KnownSecrets {
             if shared < secret.len() {
                 rest = &rest[..shared];
             } else if shared < SHORTEST_INSIDE_A_WORD
-                && (is_inside_a_word(start) && !escapes::ends_in_one(&text[..start])
+                && (is_inside_a_word(start) && !escapes::ends_in_escape(&text[..start])
                     || is_inside_a_word(start + shared))
             {
                 rest = &rest[..shared - 1];

@@ -9,6 +9,7 @@
 //! | `[secret]` | any secret, in a text that is never compared |
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{LazyLock, Mutex};
 
@@ -17,7 +18,7 @@ use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
 use super::Redaction;
-use super::shapes::run_length;
+use super::escapes::run_length;
 use crate::Output;
 
 pub(super) const PLAIN: &str = "[secret]";
@@ -30,10 +31,10 @@ const UNGUESSABLE: usize = 32;
 /// Each guess at a secret takes a slow hash.
 const MOST_WRONG_GUESSES: usize = 48;
 
-type Tag = [u8; TAG_LENGTH];
+type MaskTag = [u8; TAG_LENGTH];
 
-fn tag(secret: &[u8]) -> Tag {
-    static TAGS: LazyLock<Mutex<FxHashMap<Vec<u8>, Tag>>> = LazyLock::new(Mutex::default);
+fn tag(secret: &[u8]) -> MaskTag {
+    static TAGS: LazyLock<Mutex<FxHashMap<Vec<u8>, MaskTag>>> = LazyLock::new(Mutex::default);
     let tags = || TAGS.lock().expect("no thread panics while it has the tags");
     if let Some(&tag) = tags().get(secret) {
         return tag;
@@ -64,7 +65,7 @@ pub(super) fn of_variable(name: &str) -> String {
 
 #[derive(Clone, Copy)]
 enum Mask<'t> {
-    Tagged(Tag),
+    Tagged(MaskTag),
     Variable(&'t str),
     Anonymous,
 }
@@ -151,7 +152,7 @@ pub(super) fn replaced<R: AsRef<[u8]>>(
 /// only if it has the mask's tag, so a mask becomes its own secret or stays.
 pub fn revealed<'t>(text: &'t [u8], sources: &[&[u8]]) -> Cow<'t, [u8]> {
     let masks: Vec<_> = masks(text).collect();
-    let mut guesser = Guesser { secrets: FxHashMap::default(), wrong_guesses: 0 };
+    let mut guesser = SecretGuesser { secrets: FxHashMap::default(), wrong_guesses: 0 };
     let mut cursors = vec![0; sources.len()];
     let mut secrets = Vec::new();
     for (index, (range, mask)) in masks.iter().enumerate() {
@@ -161,7 +162,7 @@ pub fn revealed<'t>(text: &'t [u8], sources: &[&[u8]]) -> Cow<'t, [u8]> {
             .map(|between| text.get(between).unwrap_or_default());
         let secret = match *mask {
             Mask::Anonymous => None,
-            Mask::Variable(name) => super::environment::value(name).map(<[u8]>::to_vec),
+            Mask::Variable(name) => variable_value(name).map(<[u8]>::to_vec),
             Mask::Tagged(wanted) => sources.iter().zip(&cursors).find_map(|(source, &cursor)| {
                 guesser.find(wanted, [before, after], &source[cursor..], source)
             }),
@@ -183,17 +184,17 @@ pub fn revealed_output<'o>(output: &'o Output, sources: &[&[u8]]) -> Cow<'o, Out
     }
 }
 
-struct Guesser {
-    secrets: FxHashMap<Tag, Vec<u8>>,
+struct SecretGuesser {
+    secrets: FxHashMap<MaskTag, Vec<u8>>,
     wrong_guesses: usize,
 }
 
-impl Guesser {
+impl SecretGuesser {
     /// Tries what has the same text around it, then what looks like a secret, and then what has
     /// the same byte on each side. `unread` is the end of `source` that may start with `before`.
     fn find(
         &mut self,
-        wanted: Tag,
+        wanted: MaskTag,
         [before, after]: [&[u8]; 2],
         unread: &[u8],
         source: &[u8],
@@ -227,4 +228,23 @@ impl Guesser {
         }
         self.secrets.get(&wanted).cloned()
     }
+}
+
+/// The environment, which a recorded program inherits: the variables whose names a mask can hold.
+static VARIABLES: LazyLock<BTreeMap<String, Vec<u8>>> = LazyLock::new(|| {
+    let is_name = |name: &String| name.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_');
+    let variables = std::env::vars_os().filter_map(|(name, value)| {
+        let value = value.as_encoded_bytes().trim_ascii().to_vec();
+        Some((name.into_string().ok().filter(is_name)?, value))
+    });
+    variables.collect()
+});
+
+pub(super) fn variable_value(name: &str) -> Option<&'static [u8]> {
+    VARIABLES.get(name).map(Vec::as_slice)
+}
+
+/// A variable that holds just this.
+pub(super) fn variable_with(secret: &[u8]) -> Option<&'static str> {
+    VARIABLES.iter().find(|(_, value)| *value == secret).map(|(name, _)| name.as_str())
 }

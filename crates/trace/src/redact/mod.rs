@@ -1,14 +1,14 @@
 //! Keeps secrets out of all that is stored: runs, source text, commands and remarks.
 
 mod assignments;
-mod environment;
 mod escapes;
+mod finder;
 mod known;
 pub mod mask;
 mod names;
-mod shapes;
 #[cfg(test)]
 mod tests;
+mod tokens;
 mod values;
 
 use std::borrow::Cow;
@@ -18,27 +18,30 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 
 use bstr::ByteSlice;
+use regex::bytes::Regex;
 use rustc_hash::FxHashMap;
 
-use crate::{Comparison, Digest, Exit, Output, Provenance, Run, Unit, UnitId, Units};
-use assignments::Syntax;
+use crate::{Exit, Output, Provenance, Run, Unit, UnitId, Units};
+use assignments::TextSyntax;
+use finder::{SecretFinder, merged, replace_in};
 use known::KnownSecrets;
 pub use names::BadName;
-use names::{SHORTEST_SECRET, Secrecy, SecretNames};
+use names::{Secrecy, SecretNames};
 use values::SiteSecrecy;
 
 /// What counts as a secret in one recording, and the secrets that all of its runs may hold.
 #[derive(Debug)]
 pub struct Redaction {
     names: SecretNames,
-    comparison: Comparison,
+    /// The patterns for text that comparisons ignore.
+    scrub: Vec<Regex>,
     /// The environment variables that hold secrets, by value.
     variables: FxHashMap<Vec<u8>, String>,
-    state: Mutex<State>,
+    state: Mutex<SeenSecrets>,
 }
 
 #[derive(Debug, Default)]
-struct State {
+struct SeenSecrets {
     /// From the environment, the command and the source.
     secrets: KnownSecrets,
     /// From the runs so far. Since their order varies, these mask only what is never compared.
@@ -53,8 +56,8 @@ impl Redaction {
     /// The `names` are secrets besides the usual ones, and those after a `!` are none. Letter case
     /// is ignored, and `*` stands for any characters.
     pub fn new(names: &[String]) -> Result<Self, BadName> {
-        let (comparison, variables, state) = Default::default();
-        let redaction = Self { names: SecretNames::new(names)?, comparison, variables, state };
+        let (scrub, variables, state) = Default::default();
+        let redaction = Self { names: SecretNames::new(names)?, scrub, variables, state };
         Ok(redaction.with_environment(std::env::vars_os()))
     }
 
@@ -77,13 +80,13 @@ impl Redaction {
             let covers = |secrecy: Secrecy| {
                 secrecy.covers(value) && (!is_count || secrecy == Secrecy::Declared)
             };
-            let evident = Finder::new(&self.names).evident(value, Syntax::Data);
+            let evident = SecretFinder::new(&self.names).evident(value, TextSyntax::Data);
             let is_folder = matches!(&*name, "PWD" | "OLDPWD") && value.starts_with(b"/");
             if !is_folder && self.names.secrecy_of_setting(&name).is_some_and(covers)
                 || evident.first() == Some(&(0..value.len()))
             {
                 secrets.add(value, 0);
-                if environment::value(&name) == Some(value) {
+                if mask::variable_value(&name) == Some(value) {
                     self.variables.entry(value.to_vec()).or_insert(name.into_owned());
                 }
             }
@@ -101,9 +104,9 @@ impl Redaction {
         self
     }
 
-    /// A secret in text that the comparison ignores must make no difference once it is masked.
-    pub fn with_comparison(self, comparison: Comparison) -> Self {
-        Self { comparison, ..self }
+    /// A secret in text that these patterns scrub must make no difference once it is masked.
+    pub fn with_scrub(self, patterns: &[Regex]) -> Self {
+        Self { scrub: patterns.to_vec(), ..self }
     }
 
     /// The user's names that nothing so far had, and that may be misspelt.
@@ -111,14 +114,14 @@ impl Redaction {
         self.names.unmet()
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, SeenSecrets> {
         self.state.lock().expect("no thread panics while it redacts")
     }
 
     fn secrets_in(&self, text: &[u8]) -> Vec<Range<usize>> {
-        let (finder, mut own) = (Finder::new(&self.names), KnownSecrets::default());
+        let (finder, mut own) = (SecretFinder::new(&self.names), KnownSecrets::default());
         finder.collect(text, &mut own);
-        finder.knowing([&self.state().secrets, &own]).all(text, false, Syntax::Data)
+        finder.knowing([&self.state().secrets, &own]).all(text, false, TextSyntax::Data)
     }
 
     /// For a text that is only shown, such as a note.
@@ -143,7 +146,7 @@ impl Redaction {
     /// For a message that quotes what a program wrote when it was given this input. Mask the whole
     /// before taking a part, which may hold half a secret or lack its name.
     pub fn quotable(&self, output: &Output, input: &[u8]) -> Output {
-        let (finder, mut own) = (Finder::new(&self.names), KnownSecrets::default());
+        let (finder, mut own) = (SecretFinder::new(&self.names), KnownSecrets::default());
         finder.collect(input, &mut own);
         let evident = finder.collect_from_stderr(&output.start, &mut own);
         let mut masked = output.clone();
@@ -184,10 +187,8 @@ impl Redaction {
                 _ => None,
             };
             if let Some((start, name)) = joined.filter(|(_, name)| !name.contains(['/', '?']))
-                && self
-                    .names
-                    .secrecy_of_setting(&name)
-                    .is_some_and(|secrecy| secrecy.covers(&word[start..]))
+                && let Some(secrecy) = self.names.secrecy_of_setting(&name)
+                && secrecy.covers(&word[start..])
             {
                 secrets.push(start..word.len());
             }
@@ -202,7 +203,7 @@ impl Redaction {
         let masked = |(word, secrets): (&OsString, Vec<Range<usize>>)| {
             let bytes = word.as_encoded_bytes();
             let masks = secrets.into_iter().map(|secret| {
-                let variable = environment::name_of(&bytes[secret.clone()]);
+                let variable = mask::variable_with(&bytes[secret.clone()]);
                 (secret, variable.map_or(mask::PLAIN.to_owned(), mask::of_variable))
             });
             match mask::replaced(bytes, masks) {
@@ -215,9 +216,9 @@ impl Redaction {
 
     /// Gives the unit as it is to be stored. Call it before [`Self::run`] for a run that needs it.
     pub fn unit(&self, unit: Arc<Unit>) -> Arc<Unit> {
-        let (finder, state) = (Finder::new(&self.names), &mut *self.state());
+        let (finder, state) = (SecretFinder::new(&self.names), &mut *self.state());
         let source = unit.source.as_bytes();
-        for secret in finder.evident(source, Syntax::Code) {
+        for secret in finder.evident(source, TextSyntax::Code) {
             let secret = &source[secret];
             // A constant may also hold a message, or a name as in `AUTHORIZATION =
             // "Authorization"`.
@@ -242,7 +243,7 @@ impl Redaction {
 
     /// For a run that was made of some of a row's fields. Any of them may show a secret.
     pub fn run_of_row(&self, run: &mut Run, fields: &[(String, String)]) {
-        let (finder, mut own) = (Finder::new(&self.names), KnownSecrets::default());
+        let (finder, mut own) = (SecretFinder::new(&self.names), KnownSecrets::default());
         for (name, value) in fields {
             let (secrecy, value) = (self.names.secrecy(name), value.as_bytes());
             if secrecy.is_some_and(|secrecy| secrecy.covers(value)) {
@@ -269,7 +270,7 @@ impl Redaction {
         });
         let sites: Vec<_> = sites.collect();
 
-        let finder = Finder::new(&self.names);
+        let finder = SecretFinder::new(&self.names);
         let Run { name, input, behaviour, stderr, trace, provenance, aliases, .. } = run;
         let is_test = matches!(behaviour.exit, Exit::Test(_));
         let outputs =
@@ -284,7 +285,7 @@ impl Redaction {
         values::hide(trace, &sites, finder, units);
         let hide_from = |text: &mut String, start: usize| {
             if start < text.len() {
-                let mut secrets = finder.all(text.as_bytes(), false, Syntax::Data);
+                let mut secrets = finder.all(text.as_bytes(), false, TextSyntax::Data);
                 secrets.retain(|secret| secret.start >= start);
                 let masked = mask::replaced(text.as_bytes(), self.masks(text.as_bytes(), secrets));
                 *text = masked.to_str_lossy().into_owned();
@@ -303,7 +304,7 @@ impl Redaction {
         }
         let secrets_in = |text: &[u8], is_cut: bool| match own.is_empty() {
             true => finder.copies(text, is_cut),
-            false => finder.all(text, is_cut, Syntax::Data),
+            false => finder.all(text, is_cut, TextSyntax::Data),
         };
         if let Cow::Owned(masked) =
             mask::replaced(input, self.masks(input, secrets_in(input, false)))
@@ -316,7 +317,7 @@ impl Redaction {
         }
 
         let new = state.earlier.extend(own);
-        let finder = Finder::new(&self.names).knowing([&state.secrets, &state.earlier]);
+        let finder = SecretFinder::new(&self.names).knowing([&state.secrets, &state.earlier]);
         finder.mask_stderr(stderr, in_stderr);
         // A literal has escapes for these, and the rest as it is.
         let is_escaped = |byte: &u8| byte.is_ascii_control() || b"\\\"'".contains(byte);
@@ -355,7 +356,8 @@ impl Redaction {
         if secrets.is_empty() {
             return Vec::new();
         }
-        let (ignored, mut masks) = (merged(self.comparison.ignored_ranges(text)), Vec::new());
+        let hits = self.scrub.iter().flat_map(|pattern| pattern.find_iter(text));
+        let (ignored, mut masks) = (merged(hits.map(|hit| hit.range()).collect()), Vec::new());
         secrets.retain(|secret| {
             let around = ignored.get(ignored.partition_point(|range| range.end < secret.end));
             let around = around.filter(|range| range.start <= secret.start);
@@ -365,15 +367,6 @@ impl Redaction {
         masks.extend(self.masks(text, secrets));
         masks.sort_by_key(|(range, _)| range.start);
         masks
-    }
-}
-
-/// An output that was cut keeps its digest, since its end is not known. A whole one stays whole.
-fn replace_in(output: &mut Output, masks: Vec<(Range<usize>, String)>) {
-    if let Cow::Owned(start) = mask::replaced(&output.start, masks) {
-        let digest = if output.is_cut() { output.digest } else { Digest::of(&start) };
-        let length = output.length - output.start.len() as u64 + start.len() as u64;
-        *output = Output { start, length, digest };
     }
 }
 
@@ -395,115 +388,4 @@ fn starred(unit: &Unit, secrets_in: impl Fn(&[u8]) -> Vec<Range<usize>>) -> Opti
     let mut starred = Unit { source, ..unit.clone() };
     starred.sites.iter_mut().for_each(|site| site.text = star(&site.text));
     (starred != *unit).then_some(starred)
-}
-
-fn is_quoted(text: &[u8], range: &Range<usize>) -> bool {
-    matches!(
-        (text[..range.start].last(), text.get(range.end)),
-        (Some(b'"' | b'\''), Some(b'"' | b'\''))
-    )
-}
-
-/// In order, with those that touch as one.
-fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
-    ranges.sort_by_key(|range| range.start);
-    ranges.dedup_by(|next, earlier| {
-        let touches = next.start <= earlier.end;
-        earlier.end = if touches { earlier.end.max(next.end) } else { earlier.end };
-        touches
-    });
-    ranges
-}
-
-/// Finds the secrets in a text.
-#[derive(Clone, Copy)]
-struct Finder<'f> {
-    names: &'f SecretNames,
-    /// Those of the recording, and those of one run.
-    known: Option<[&'f KnownSecrets; 2]>,
-}
-
-impl<'f> Finder<'f> {
-    fn new(names: &'f SecretNames) -> Self {
-        Self { names, known: None }
-    }
-
-    fn knowing(self, known: [&'f KnownSecrets; 2]) -> Self {
-        Self { known: Some(known), ..self }
-    }
-
-    fn has_no_secrets(self) -> bool {
-        self.known.iter().flatten().all(|known| known.is_empty())
-    }
-
-    fn knows_a_number(self) -> bool {
-        self.known.iter().flatten().any(|known| known.has_a_number())
-    }
-
-    /// Those that the text itself shows to be secrets.
-    fn evident(self, text: &[u8], syntax: Syntax) -> Vec<Range<usize>> {
-        let mut found = Vec::new();
-        if text.len() > 2 * SHORTEST_SECRET {
-            assignments::find(text, syntax, self.names, &mut found);
-            if !self.names.keeps_all {
-                shapes::find(text, &mut found);
-            }
-        }
-        outside_masks(text, found)
-    }
-
-    fn collect(self, text: &[u8], secrets: &mut KnownSecrets) {
-        self.evident(text, Syntax::Data)
-            .into_iter()
-            .for_each(|secret| secrets.add(&text[secret], 0));
-    }
-
-    /// Gives those that it shows. A traceback quotes code, where `password=word` gives no value to
-    /// look for elsewhere.
-    fn collect_from_stderr(self, text: &[u8], secrets: &mut KnownSecrets) -> Vec<Range<usize>> {
-        let evident = self.evident(text, Syntax::Data);
-        let values = evident.iter().map(|secret| &text[secret.clone()]);
-        values
-            .filter(|value| Secrecy::IfMixed.covers(value))
-            .for_each(|value| secrets.add(value, 0));
-        evident
-    }
-
-    fn mask_stderr(self, stderr: &mut Output, evident: Vec<Range<usize>>) {
-        let secrets = merged([evident, self.copies(&stderr.start, stderr.is_cut())].concat());
-        replace_in(
-            stderr,
-            secrets.into_iter().map(|secret| (secret, mask::PLAIN.into())).collect(),
-        );
-    }
-
-    fn copies(self, text: &[u8], is_cut: bool) -> Vec<Range<usize>> {
-        let mut found = Vec::new();
-        self.known.iter().flatten().for_each(|known| known.find(text, is_cut, &mut found));
-        outside_masks(text, found)
-    }
-
-    fn all(self, text: &[u8], is_cut: bool, syntax: Syntax) -> Vec<Range<usize>> {
-        merged([self.evident(text, syntax), self.copies(text, is_cut)].concat())
-    }
-
-    /// In code, a secret that is a plain word may also be a name.
-    fn literals(self, code: &[u8]) -> Vec<Range<usize>> {
-        let cut = code.strip_suffix("…".as_bytes());
-        let mut copies = self.copies(cut.unwrap_or(code), cut.is_some());
-        copies.retain(|copy| is_quoted(code, copy) || Secrecy::IfMixed.covers(&code[copy.clone()]));
-        merged([self.evident(code, Syntax::Code), copies].concat())
-    }
-}
-
-/// Merged, less those that lie in a mask: masking a text again changes nothing.
-fn outside_masks(text: &[u8], mut found: Vec<Range<usize>>) -> Vec<Range<usize>> {
-    if !found.is_empty() {
-        let masks: Vec<_> = mask::ranges(text).collect();
-        found.retain(|secret| {
-            let next = masks.get(masks.partition_point(|mask| mask.end <= secret.start));
-            next.is_none_or(|mask| secret.end <= mask.start)
-        });
-    }
-    merged(found)
 }

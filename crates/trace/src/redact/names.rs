@@ -101,7 +101,7 @@ pub(super) fn is_placeholder(value: &[u8]) -> bool {
     match value {
         [b'{', .., b'}'] => true,
         [b'<', inner @ .., b'>'] | [b'[', inner @ .., b']'] => {
-            !is_like_a_password(inner) || has_telling_letters(inner)
+            !is_like_a_password(inner) || may_name_a_secret(inner)
         }
         [b'$', b'{' | b'(', ..] | [b'%', b'(', ..] => true,
         [b'$', name @ ..] if is_name(name) => true,
@@ -257,7 +257,7 @@ impl SecretNames {
     }
 
     pub fn may_be_in(&self, text: &[u8]) -> bool {
-        self.declared.is_some() || has_telling_letters(text)
+        self.declared.is_some() || may_name_a_secret(text)
     }
 
     pub fn is_declared(&self, text: &str) -> bool {
@@ -285,7 +285,7 @@ fn is_password(word: &str) -> bool {
 
 /// A quick test that most names and texts fail: for a part of a usual name, or of `://`, `Bearer`,
 /// `-u` or `--user`.
-fn has_telling_letters(name: &[u8]) -> bool {
+fn may_name_a_secret(name: &[u8]) -> bool {
     let mut recent = 0;
     name.iter().any(|byte| {
         recent = recent << 8 | u32::from(byte.to_ascii_lowercase());
@@ -310,7 +310,7 @@ fn has_telling_letters(name: &[u8]) -> bool {
 
 fn usual_secrecy(name: &str) -> Option<Secrecy> {
     // A longer key of a map is a text, and no name.
-    if name.len() > 64 || !has_telling_letters(name.as_bytes()) {
+    if name.len() > 64 || !may_name_a_secret(name.as_bytes()) {
         return None;
     }
     let parts = lowercase_parts(name);

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::{Behaviour, Trace};
+use crate::{Behaviour, Comparison, Digest, Trace};
 
 /// Put together here, so that no scanner finds a token in this file.
 fn made_up(prefix: &str, length: usize) -> String {
@@ -33,7 +33,7 @@ fn stored_output(input: &str, stdout: Output, comparison: &Comparison) -> Output
         complete: true,
         trace: Trace::default(),
     };
-    redaction(&[]).with_comparison(comparison.clone()).run(&mut run, &Units::default());
+    redaction(&[]).with_scrub(comparison.scrub_patterns()).run(&mut run, &Units::default());
     run.behaviour.stdout
 }
 

@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
+use super::finder::SecretFinder;
 use super::known::KnownSecrets;
+use super::mask;
 use super::names::{Secrecy, SecretNames, is_placeholder, is_value_field};
-use super::{Finder, mask};
 use crate::{Flags, FunctionRef, Range, Site, SiteKind, Trace, Unit, Units, Value, ValueId, words};
 
 /// What a site's code has to do with secrets.
@@ -65,7 +66,7 @@ fn variables(code: &str) -> impl Iterator<Item = &str> {
 pub(super) fn collect(
     trace: &Trace,
     sites: &[SiteSecrecy],
-    finder: Finder,
+    finder: SecretFinder,
     secrets: &mut KnownSecrets,
 ) {
     if sites.iter().any(|site| site.is.is_some()) {
@@ -81,7 +82,7 @@ pub(super) fn collect(
     trace.values.iter().for_each(|value| collect_within(value, finder, secrets));
 }
 
-fn collect_within(value: &Value, finder: Finder, secrets: &mut KnownSecrets) {
+fn collect_within(value: &Value, finder: SecretFinder, secrets: &mut KnownSecrets) {
     let mut visit = |name: Option<&str>, part: &Value| {
         if let Some(secrecy) = name.and_then(|name| finder.names.secrecy(name)) {
             add(part, secrecy, secrets);
@@ -126,7 +127,7 @@ fn collect_within(value: &Value, finder: Finder, secrets: &mut KnownSecrets) {
 /// Adds the `value` of a record whose `name` is that of a secret.
 fn collect_entry<'v>(
     mut fields: impl Iterator<Item = (&'v str, &'v Value)> + Clone,
-    finder: Finder,
+    finder: SecretFinder,
     secrets: &mut KnownSecrets,
 ) {
     let secrecy = |(label, text): (&str, &Value)| {
@@ -140,7 +141,7 @@ fn collect_entry<'v>(
 }
 
 fn add(value: &Value, secrecy: Secrecy, secrets: &mut KnownSecrets) {
-    if let Some(text) = spelled(value).filter(|text| secrecy.covers(text)) {
+    if let Some(text) = bytes_of(value).filter(|text| secrecy.covers(text)) {
         secrets.add(&text, unread(value));
     }
     // An object of credentials also holds a user's name and the like.
@@ -187,7 +188,7 @@ enum Hidden {
 }
 
 /// Makes unreadable the secrets, their copies, and what code that mentions one gave.
-pub(super) fn hide(trace: &mut Trace, sites: &[SiteSecrecy], finder: Finder, units: &Units) {
+pub(super) fn hide(trace: &mut Trace, sites: &[SiteSecrecy], finder: SecretFinder, units: &Units) {
     let Trace { summaries, events, values, .. } = trace;
     let changes: Vec<_> = values.iter_mut().map(|value| hide_within(value, finder)).collect();
     let is_named = |site: &SiteSecrecy| site.is.max(site.mentions) >= Some(Secrecy::Usual);
@@ -235,9 +236,9 @@ pub(super) fn hide(trace: &mut Trace, sites: &[SiteSecrecy], finder: Finder, uni
     for event in events {
         let (site, Some(id)) = (event.site.0 as usize, &mut event.value) else { continue };
         let (value, SiteSecrecy { is, mentions }) = (&values[id.0 as usize], sites[site]);
-        let is_telling = !matches!(value, Value::Null | Value::Bool(_));
+        let is_revealing = !matches!(value, Value::Null | Value::Bool(_));
         if is.is_some_and(|secrecy| is_hidden_as(value, secrecy))
-            || derived[site] && (is_telling || mentions == Some(Secrecy::Declared))
+            || derived[site] && (is_revealing || mentions == Some(Secrecy::Declared))
         {
             *id = unreadable;
         }
@@ -275,18 +276,18 @@ fn lines_that_read(
     reading.map(|(function, site)| (function, site.line)).collect()
 }
 
-fn shows_a_secret(Range { min, max, first, last }: Range, finder: Finder) -> bool {
+fn shows_a_secret(Range { min, max, first, last }: Range, finder: SecretFinder) -> bool {
     // Past 15 digits a float is no exact copy, and still gives most of one away.
-    const TELLING_DIGITS: usize = 12;
+    const REVEALING_DIGITS: usize = 12;
     let is_secret = |number: &f64| {
         let digits = number.to_string();
-        let start = &digits.as_bytes()[..digits.len().min(TELLING_DIGITS)];
-        !finder.copies(start, digits.len() > TELLING_DIGITS).is_empty()
+        let start = &digits.as_bytes()[..digits.len().min(REVEALING_DIGITS)];
+        !finder.copies(start, digits.len() > REVEALING_DIGITS).is_empty()
     };
     finder.knows_a_number() && [min, max, first, last].iter().any(is_secret)
 }
 
-fn hide_within(value: &mut Value, finder: Finder) -> Hidden {
+fn hide_within(value: &mut Value, finder: SecretFinder) -> Hidden {
     let hide_part = |name: Option<&str>, part: &mut Value| {
         let secrecy = name.and_then(|name| finder.names.secrecy(name));
         if secrecy.is_some_and(|secrecy| is_hidden_as(part, secrecy)) {
@@ -315,8 +316,8 @@ fn hide_within(value: &mut Value, finder: Finder) -> Hidden {
 }
 
 /// A longer text keeps what is around the secret.
-fn hide_copies(value: &mut Value, finder: Finder) -> Option<Hidden> {
-    let (text, unread) = (spelled(value)?, unread(value));
+fn hide_copies(value: &mut Value, finder: SecretFinder) -> Option<Hidden> {
+    let (text, unread) = (bytes_of(value)?, unread(value));
     let copies = finder.copies(&text, unread > 0);
     let is_whole = copies.first()?.len() >= text.trim_ascii().len();
     let masked = mask::replaced(&text, copies.into_iter().map(|copy| (copy, mask::PLAIN)));
@@ -343,7 +344,7 @@ fn unread(value: &Value) -> usize {
     }
 }
 
-fn spelled(value: &Value) -> Option<Cow<'_, [u8]>> {
+fn bytes_of(value: &Value) -> Option<Cow<'_, [u8]>> {
     match value {
         Value::Int(number) => Some(number.to_string().into_bytes().into()),
         Value::Float(number) => Some(number.to_string().into_bytes().into()),

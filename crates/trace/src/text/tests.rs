@@ -4,7 +4,6 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::{Flags, FrameId, Outcome, Units};
 
 fn rewritten(text: &str, style: Style) -> Vec<String> {
     let mut units = Units::default();
@@ -49,14 +48,14 @@ fn a_line_of_another_form_is_named() {
 
 #[test]
 fn every_name_that_is_written_can_be_read() {
-    let longest = "é".repeat(super::LONGEST_NAME);
+    let longest = "é".repeat(LONGEST_NAME);
     let line = format!("{longest} {longest}, , ");
     assert_eq!(rewritten(&line, Style::Plain), [line]);
     assert!(read(&format!("{longest}x"), &mut Units::default()).is_err());
 
     let mut units = Units::default();
     let trace = read("a", &mut units).unwrap();
-    let mut unit = crate::Unit::clone(units.iter().next().unwrap());
+    let mut unit = Unit::clone(units.iter().next().unwrap());
     unit.functions[0].name = format!("{longest}<{longest}>");
     let mut renamed = Units::default();
     renamed.insert(unit.into());

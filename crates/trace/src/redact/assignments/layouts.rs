@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::{Search, Secrecy, Syntax, is_quote, run_length};
+use super::{Secrecy, TextSearch, TextSyntax, is_quote, run_length};
 
 const SPACE: &[u8] = b" \t\r\n";
 /// How far from its value a record's name may be.
 const LONGEST_RECORD: usize = 256;
 
-impl Search<'_> {
+impl TextSearch<'_> {
     fn text_before(&self, end: usize) -> &[u8] {
         &self.text[end.saturating_sub(LONGEST_RECORD)..end]
     }
@@ -24,7 +24,7 @@ impl Search<'_> {
     /// A string below the line that ends with the `=` or `:` at `sign`.
     pub(super) fn on_next_line(&self, sign: usize, start: usize) -> Option<Range<usize>> {
         // In code, a block or a docstring follows a colon.
-        if self.syntax == Syntax::Code && self.text[sign] == b':' {
+        if self.syntax == TextSyntax::Code && self.text[sign] == b':' {
             return None;
         }
         let value = self.quoted(self.skip(start, SPACE))?;
@@ -43,7 +43,7 @@ impl Search<'_> {
                     break;
                 }
             }
-        } else if self.syntax == Syntax::Data && self.text[start..at].contains(&b'\n') {
+        } else if self.syntax == TextSyntax::Data && self.text[start..at].contains(&b'\n') {
             while self.rest_at(at).starts_with(b"- ") {
                 let line = self.rest_at(at + 2).lines().next().unwrap_or_default();
                 let word = line.trim_ascii_end();

@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
+use super::escapes::run_length;
 use super::names::{Secrecy, SecretNames, is_value_field};
-use super::shapes::run_length;
 
 /// A longer name or value is not looked for, so that no text takes long to search.
 const LONGEST_NAME: usize = 64;
@@ -16,7 +16,7 @@ const LONGEST_VALUE: usize = 4096;
 const SCHEMES: [&str; 4] = ["Bearer ", "Basic ", "Token ", "token "];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Syntax {
+pub(super) enum TextSyntax {
     Data,
     /// Only what stands in quotes is a value.
     Code,
@@ -24,33 +24,33 @@ pub(super) enum Syntax {
 
 pub(super) fn find(
     text: &[u8],
-    syntax: Syntax,
+    syntax: TextSyntax,
     names: &SecretNames,
     found: &mut Vec<Range<usize>>,
 ) {
     if !names.may_be_in(text) {
         return;
     }
-    let search = Search { text, syntax, names };
+    let search = TextSearch { text, syntax, names };
     for (at, &byte) in text.iter().enumerate() {
         let value = match byte {
             b':' if text[at..].starts_with(b"://") => search.in_url(at + 3),
             b'=' | b':' => search.assigned(at, found),
             b'>' => search.in_element(at),
             b' ' => search.after_word(at),
-            b',' | b'(' if syntax == Syntax::Code => search.argument(at),
+            b',' | b'(' if syntax == TextSyntax::Code => search.argument(at),
             _ => continue,
         };
         found.extend(value);
     }
-    if syntax == Syntax::Data {
+    if syntax == TextSyntax::Data {
         search.in_table(found);
     }
 }
 
-struct Search<'s> {
+struct TextSearch<'s> {
     text: &'s [u8],
-    syntax: Syntax,
+    syntax: TextSyntax,
     names: &'s SecretNames,
 }
 
@@ -62,7 +62,7 @@ fn is_quote(byte: u8) -> bool {
     byte == b'"' || byte == b'\''
 }
 
-impl Search<'_> {
+impl TextSearch<'_> {
     fn rest_at(&self, start: usize) -> &[u8] {
         &self.text[start.min(self.text.len())..self.text.len().min(start + LONGEST_VALUE)]
     }
@@ -93,7 +93,7 @@ impl Search<'_> {
         let is_setting =
             name.starts_with('-') || !name.bytes().any(|byte| byte.is_ascii_lowercase());
         let secrecy = match self.syntax {
-            Syntax::Data if is_setting && self.text[at] == b'=' => {
+            TextSyntax::Data if is_setting && self.text[at] == b'=' => {
                 self.names.secrecy_of_setting(name)
             }
             _ => self.names.secrecy(name),
@@ -118,7 +118,7 @@ impl Search<'_> {
             return self.secret(block, secrecy);
         }
         let is_tight = start == at + 1 && name_start + name.len() == at && self.text[at] == b'=';
-        if self.syntax == Syntax::Code {
+        if self.syntax == TextSyntax::Code {
             let type_name = run_length(self.rest_at(start), |byte| {
                 byte.is_ascii_alphanumeric() || b" &'[]|_".contains(&byte)
             });
@@ -230,10 +230,8 @@ impl Search<'_> {
                 let word = run_length(self.rest_at(start), |byte| {
                     !byte.is_ascii_whitespace() && !is_quote(byte) && byte != b'\\'
                 });
-                self.secret(
-                    self.quoted(start).unwrap_or(start..start + word),
-                    self.names.secrecy(name)?,
-                )
+                let value = self.quoted(start).unwrap_or(start..start + word);
+                self.secret(value, self.names.secrecy(name)?)
             }
             _ if name.starts_with('-') => {
                 let value = value();
@@ -285,10 +283,8 @@ impl Search<'_> {
             if let Some(&Some(secrecy)) = columns.get(column) {
                 let is_margin = |c: char| matches!(c, '"' | ' ' | '\r');
                 let cell = self.text[start..at].trim_start_with(is_margin);
-                let start = at - cell.len();
-                found.extend(
-                    self.secret(start..start + cell.trim_end_with(is_margin).len(), secrecy),
-                );
+                let (start, length) = (at - cell.len(), cell.trim_end_with(is_margin).len());
+                found.extend(self.secret(start..start + length, secrecy));
             }
             (start, column) = (at + 1, if byte == b'\n' { 0 } else { column + 1 });
         }

@@ -1,7 +1,7 @@
 //! Assembles the short pieces of code that are inserted.
 
-use crate::format::Type;
-use crate::format::opcode::*;
+use super::Type;
+use super::opcode::*;
 
 #[derive(Default)]
 pub struct Snippet(pub Vec<u8>);
@@ -19,7 +19,8 @@ impl Snippet {
 
     fn on_local(self, (for_int, for_int_0): (u8, u8), kind: Type, local: u16) -> Self {
         let kinds = [Type::Int, Type::Long, Type::Float, Type::Double];
-        let nth = kinds.iter().position(|&it| it == kind.on_stack()).unwrap_or(kinds.len()) as u8;
+        let nth =
+            kinds.iter().position(|&known| known == kind.on_stack()).unwrap_or(kinds.len()) as u8;
         match u8::try_from(local) {
             Ok(local @ ..4) => self.op(for_int_0 + 4 * nth + local),
             Ok(local) => self.op(for_int + nth).op(local),

@@ -8,6 +8,8 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
+use super::escapes::{ends_in_escape, run_length};
+
 /// The fewest characters in any token.
 const SHORTEST_TOKEN: usize = 18;
 
@@ -77,10 +79,6 @@ fn is_base64(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=')
 }
 
-pub(super) fn run_length(text: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
-    text.iter().position(|&byte| !belongs(byte)).unwrap_or(text.len())
-}
-
 /// A token starts a word, or follows an escape such as `\n` or `%20`.
 fn in_run(text: &[u8], run: Range<usize>) -> Option<Range<usize>> {
     if WEBHOOKS.iter().any(|host| text[run.clone()].ends_with_str(host)) {
@@ -90,9 +88,7 @@ fn in_run(text: &[u8], run: Range<usize>) -> Option<Range<usize>> {
     }
     let end = run.start + text[run.clone()].trim_end_with(|c| c == '.').len();
     let is_start = |&at: &usize| {
-        at == run.start
-            || !text[at - 1].is_ascii_alphanumeric()
-            || super::escapes::ends_in_one(&text[..at])
+        at == run.start || !text[at - 1].is_ascii_alphanumeric() || ends_in_escape(&text[..at])
     };
     let mut starts = (run.start..(end + 1).saturating_sub(SHORTEST_TOKEN)).filter(is_start);
     starts.find(|&start| is_token(&text[start..end])).map(|start| start..end)
