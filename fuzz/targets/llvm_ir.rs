@@ -6,12 +6,12 @@ use std::ops::Range;
 use std::path::Path;
 
 use fastrand::Rng;
-use runsayer_llvm::{Options, RustCrate, instrument};
+use runsayer_llvm::{IrOptions, RustCrate, instrument};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // Taking the options from the length keeps every seed a plain module.
     let is_set = |bit: usize| bytes.len() >> bit & 1 == 1;
-    let options = Options {
+    let options = IrOptions {
         own_source: &|file| is_fixture(file).then(|| file.into()),
         inputs: &[],
         rust: &RustCrate { is_one_test: is_set(0), ..RustCrate::default() },

@@ -4,7 +4,7 @@
 use Hook::{Describer, Notifier, ProcessStart, Start, StartAndEnd};
 
 use crate::format::opcode::{DUP, SWAP};
-use crate::format::{Bytecode, Class, CodeEdits, NewConstants, Op, Result, Snippet, Type};
+use crate::format::{Bytecode, ClassFile, CodeEdits, NewConstants, Op, Result, Snippet, Type};
 
 pub const PROBES: &str = "java/runsayer/Probes";
 const HOOKS: &str = "java/runsayer/Hooks";
@@ -141,13 +141,13 @@ pub fn has_hooks(package: &str) -> bool {
 }
 
 /// The class with its hooks. None for a class that has none.
-pub fn add_hooks(class: &Class) -> Result<Option<Vec<u8>>> {
+pub fn add_hooks(class: &ClassFile) -> Result<Option<Vec<u8>>> {
     let hooked = HOOKED.iter().find(|(classes, _)| classes.contains(&class.name()));
     hooked.map(|(_, methods)| rewrite(class, methods)).transpose()
 }
 
 /// Makes the static initialiser of a class of tests a fixture of them all. None for other classes.
-pub fn hook_test_initialiser(class: &Class) -> Result<Option<Vec<u8>>> {
+pub fn hook_test_initialiser(class: &ClassFile) -> Result<Option<Vec<u8>>> {
     let is_needed = class.methods.iter().any(|method| method.is_initialiser())
         && FRAMEWORKS.iter().any(|framework| class.refers_to(framework))
         && !FRAMEWORKS.iter().any(|framework| class.name().starts_with(framework));
@@ -155,7 +155,7 @@ pub fn hook_test_initialiser(class: &Class) -> Result<Option<Vec<u8>>> {
     is_needed.then(|| rewrite(class, &[("<clinit>", StartAndEnd(&event))])).transpose()
 }
 
-fn rewrite(class: &Class, hooks: &[(&str, Hook)]) -> Result<Vec<u8>> {
+fn rewrite(class: &ClassFile, hooks: &[(&str, Hook)]) -> Result<Vec<u8>> {
     let mut additions = NewConstants::to(&class.pool);
     let mut codes = vec![None; class.methods.len()];
     for (method, new_code) in class.methods.iter().zip(&mut codes) {

@@ -10,11 +10,11 @@ mod hooks;
 mod parameters;
 mod probes;
 
-pub use format::{Class, Error};
+pub use format::{ClassFile, Error};
 pub use graph::{Graphs, MethodGraph, graphs};
 pub use hooks::{add_hooks, has_hooks, hook_test_initialiser};
 pub use parameters::{DeclaredMethod, DeclaredParameter, declared_methods};
-pub use probes::{Detail, Instrumented, Options, TracedMethod, instrument};
+pub use probes::{ClassOptions, ProbeDetail, ProbedClass, TracedMethod, instrument};
 pub use probes::{has_coverage, instrument_into, is_covered_copy};
 
 /// Changes whenever this crate does.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::format::{Bytecode, Class, MethodInfo, Op, classes_in};
+use crate::format::{Bytecode, ClassFile, MethodInfo, Op, classes_in};
 
 /// A method as its source declares it.
 pub struct DeclaredMethod {
@@ -22,7 +22,7 @@ pub struct DeclaredParameter {
 }
 
 /// The methods of this name; `<init>` for the constructors.
-pub fn declared_methods(class: &Class, name: &str) -> Vec<DeclaredMethod> {
+pub fn declared_methods(class: &ClassFile, name: &str) -> Vec<DeclaredMethod> {
     let methods =
         class.methods.iter().filter(|method| method.name == name && !method.is_generated());
     let declared = |method: &MethodInfo| {
@@ -37,8 +37,8 @@ pub fn declared_methods(class: &Class, name: &str) -> Vec<DeclaredMethod> {
     methods.map(declared).collect()
 }
 
-fn parameters(class: &Class, method: &MethodInfo) -> Option<Vec<DeclaredParameter>> {
-    let named = |class: &Class| {
+fn parameters(class: &ClassFile, method: &MethodInfo) -> Option<Vec<DeclaredParameter>> {
+    let named = |class: &ClassFile| {
         let code = Bytecode::of(class, &class.methods[class.position_of(method)?]).ok()??;
         let names = code.named_parameters().into_iter();
         names.map(|(local, _, name)| Some((local, name?.to_owned()))).collect::<Option<Vec<_>>>()
@@ -52,7 +52,7 @@ fn parameters(class: &Class, method: &MethodInfo) -> Option<Vec<DeclaredParamete
 }
 
 /// Kotlin adds an overload that stores the defaults into the same locals, and then calls the method.
-fn locals_with_a_default(class: &Class, method: &MethodInfo) -> Vec<u16> {
+fn locals_with_a_default(class: &ClassFile, method: &MethodInfo) -> Vec<u16> {
     let own = method.descriptor.split(')').next().unwrap_or_default().trim_start_matches('(');
     let (name, marker) = match method.is_constructor() {
         true => (method.name.clone(), "Lkotlin/jvm/internal/DefaultConstructorMarker;)"),

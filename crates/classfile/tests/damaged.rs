@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 use runsayer_classfile::{
-    Class, Error, Instrumented, Options, declared_methods, graphs, instrument,
+    ClassFile, ClassOptions, Error, ProbedClass, declared_methods, graphs, instrument,
 };
 
 static CLASSES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
@@ -22,16 +22,16 @@ static CLASSES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     files.iter().map(|file| fs::read(file).unwrap()).collect()
 });
 
-fn rewrite(bytes: &[u8]) -> Result<Instrumented, Error> {
+fn rewrite(bytes: &[u8]) -> Result<ProbedClass, Error> {
     let traces = &|_: &str| true;
-    let options = Options {
+    let options = ClassOptions {
         source: "",
         traces,
         ignores_assertions: true,
         traces_initialisers: true,
         fault: None,
     };
-    instrument(&Class::read(bytes)?, &options)
+    instrument(&ClassFile::read(bytes)?, &options)
 }
 
 #[test]
@@ -59,7 +59,7 @@ proptest! {
             *at.get_mut(&mut class) = byte;
         }
         if let Ok(rewritten) = rewrite(&class) {
-            prop_assert!(Class::read(&rewritten.placed_at(0)).is_ok());
+            prop_assert!(ClassFile::read(&rewritten.placed_at(0)).is_ok());
         }
     }
 
@@ -69,8 +69,8 @@ proptest! {
         for (at, byte) in changes {
             *at.get_mut(&mut changed) = byte;
         }
-        let plain = declared_methods(&Class::read(class).unwrap(), "<init>").len();
-        let named = Class::read(class).unwrap().with_names_from(&changed);
+        let plain = declared_methods(&ClassFile::read(class).unwrap(), "<init>").len();
+        let named = ClassFile::read(class).unwrap().with_names_from(&changed);
         prop_assert_eq!(declared_methods(&named, "<init>").len(), plain);
     }
 

@@ -1,6 +1,6 @@
 //! Small classes that could take gigabytes to read or to rewrite.
 
-use runsayer_classfile::{Class, Detail, Error, Instrumented, Options, instrument};
+use runsayer_classfile::{ClassFile, ClassOptions, Error, ProbeDetail, ProbedClass, instrument};
 
 const NOP: u8 = 0;
 const ICONST_0: u8 = 3;
@@ -33,22 +33,22 @@ fn repeated(opcode: u8, count: usize) -> Vec<u8> {
     [vec![opcode; count], vec![RETURN]].concat()
 }
 
-fn rewrite(bytes: &[u8]) -> Result<Instrumented, Error> {
-    let options = Options {
+fn rewrite(bytes: &[u8]) -> Result<ProbedClass, Error> {
+    let options = ClassOptions {
         source: "",
         traces: &|_| true,
         ignores_assertions: false,
         traces_initialisers: true,
         fault: None,
     };
-    instrument(&Class::read(bytes)?, &options)
+    instrument(&ClassFile::read(bytes)?, &options)
 }
 
 #[test]
 fn a_method_with_too_many_locals_in_too_many_frames_gets_no_probes() {
     let reduced = |locals| rewrite(&class("()V", locals, 20_000, &repeated(NOP, 20_000)));
     assert_eq!(reduced(10).unwrap().reduced, []);
-    assert_eq!(reduced(60_000).unwrap().reduced, [("A.A".to_owned(), Detail::Nothing)]);
+    assert_eq!(reduced(60_000).unwrap().reduced, [("A.A".to_owned(), ProbeDetail::Nothing)]);
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn a_pool_that_ends_in_half_a_constant_is_refused() {
     class.splice(pool_end..pool_end, [5, 0, 0, 0, 0, 0, 0, 0, 0]);
     for (count, is_whole) in [(8, true), (7, false)] {
         class[9] = count;
-        assert_eq!(Class::read(&class).is_ok(), is_whole);
+        assert_eq!(ClassFile::read(&class).is_ok(), is_whole);
     }
 }
 

@@ -11,8 +11,8 @@ const LARGEST: usize = 1 << 30;
 
 /// What a module carries for the recorder.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Description {
-    pub files: Vec<SourceFile>,
+pub struct ModuleDescription {
+    pub files: Vec<CompiledFile>,
     pub functions: Vec<TracedFunction>,
     #[serde(with = "plain")]
     pub shapes: Vec<Shape>,
@@ -20,7 +20,7 @@ pub struct Description {
 
 /// A source file that a module was compiled from.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub struct SourceFile {
+pub struct CompiledFile {
     pub path: PathBuf,
     /// Of its content when it was compiled.
     pub digest: Digest,
@@ -42,7 +42,7 @@ pub struct TracedFunction {
     pub libraries: Vec<String>,
 }
 
-impl Description {
+impl ModuleDescription {
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
         let plain = postcard::to_stdvec(self).expect("its paths come from text");
         let packed = zstd::bulk::compress(&plain, 1).expect("any bytes can be compressed");

@@ -9,6 +9,6 @@ mod library;
 mod probes;
 mod shapes;
 
-pub use description::{Description, SourceFile, TracedFunction};
-pub use library::Library;
-pub use probes::{Dependency, Namesake, Options, RustCrate, instrument};
+pub use description::{CompiledFile, ModuleDescription, TracedFunction};
+pub use library::LlvmLibrary;
+pub use probes::{CrateDependency, IrOptions, NameClash, RustCrate, instrument};

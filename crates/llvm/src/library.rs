@@ -15,7 +15,7 @@ const POSITION_INDEPENDENT: c_int = 2;
 const OBJECT_FILE: c_int = 1;
 
 /// A loaded LLVM. Nothing that it allocates is freed: the process that uses it is short-lived.
-pub struct Library(&'static libloading::Library);
+pub struct LlvmLibrary(&'static libloading::Library);
 
 /// Calls a function of the C API, given with the types of its arguments and result.
 macro_rules! call {
@@ -29,7 +29,7 @@ macro_rules! call {
     }};
 }
 
-impl Library {
+impl LlvmLibrary {
     pub fn open(path: &Path) -> Result<Self> {
         tracing::debug!("loading LLVM from {}", path.display());
         // SAFETY: loading it runs only the constructors that its compiler runs too.

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 use runsayer_llvm::abi::{Assignment, Briefing, Plain};
-use runsayer_llvm::{Description, Options, instrument};
+use runsayer_llvm::{IrOptions, ModuleDescription, instrument};
 
 static MODULE: LazyLock<String> = LazyLock::new(|| {
     let source =
@@ -21,7 +21,7 @@ static MODULE: LazyLock<String> = LazyLock::new(|| {
 fn with_probes(text: &str, has_mutants: bool) -> String {
     instrument(
         text,
-        &Options {
+        &IrOptions {
             own_source: &|file| Some(file.into()),
             inputs: &[],
             rust: &Default::default(),
@@ -44,7 +44,7 @@ fn description() -> Vec<u8> {
 
 #[test]
 fn a_module_describes_its_functions() {
-    let description = Description::from_bytes(&description()).unwrap();
+    let description = ModuleDescription::from_bytes(&description()).unwrap();
     let mut names: Vec<_> =
         description.functions.iter().map(|traced| &traced.function.name).collect();
     names.sort();
@@ -77,12 +77,12 @@ proptest! {
     fn a_changed_description_is_refused(at: Index, bits in 1..=u8::MAX) {
         let mut bytes = description();
         *at.get_mut(&mut bytes) ^= bits;
-        prop_assert!(Description::from_bytes(&bytes).is_none());
+        prop_assert!(ModuleDescription::from_bytes(&bytes).is_none());
     }
 
     #[test]
     fn a_briefing_comes_back_whole_or_not_at_all(unit: u64, roles: Vec<u32>, cut: Index) {
-        let shapes = Description::from_bytes(&description()).unwrap().shapes;
+        let shapes = ModuleDescription::from_bytes(&description()).unwrap().shapes;
         let briefing = Briefing { switch: 7, functions: vec![Assignment { unit, roles, ..Default::default() }], shapes };
         let mut bytes = Vec::new();
         briefing.write(&mut bytes);

@@ -5,12 +5,12 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use runsayer_llvm::{Options, instrument};
+use runsayer_llvm::{IrOptions, instrument};
 
 const RETURN: &str = "  ret void, !dbg !3\n";
 
 fn with_probes(text: &str) -> String {
-    let options = Options {
+    let options = IrOptions {
         own_source: &|file| Some(file.into()),
         inputs: &[],
         rust: &Default::default(),

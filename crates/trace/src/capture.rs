@@ -21,7 +21,7 @@ pub struct Capture {
     pub include: Vec<String>,
     /// Patterns for functions not to trace, included or not. Sorted too.
     pub exclude: Vec<String>,
-    pub keep: Keep,
+    pub keep: KeptKinds,
     /// Leave out the checks that act as an oracle, and the exceptions that they raise.
     pub ignore_assertions: bool,
     /// Names whose values are secrets besides the usual ones, or with `!` are none. Sorted.
@@ -38,7 +38,7 @@ impl Capture {
     pub fn filter_flags(&self) -> Vec<String> {
         let include = self.include.iter().map(|pattern| format!("--include {}", quoted(pattern)));
         let exclude = self.exclude.iter().map(|pattern| format!("--exclude {}", quoted(pattern)));
-        let keep = (self.keep != Keep::ALL).then(|| format!("--keep {}", self.keep));
+        let keep = (self.keep != KeptKinds::ALL).then(|| format!("--keep {}", self.keep));
         let assertions = self.ignore_assertions.then(|| "--ignore-assertions".to_owned());
         include.chain(exclude).chain(keep).chain(assertions).collect()
     }
@@ -64,21 +64,21 @@ fn quoted(pattern: &str) -> String {
 
 /// The kinds of observation that a trace holds. Calls are always among them; the default has all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Keep(u8);
+pub struct KeptKinds(u8);
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0:?} is no kind to keep; choose from calls, arguments, results, branches and values")]
 pub struct UnknownKind(String);
 
-const NAMES: [(&str, Keep); 5] = [
-    ("calls", Keep::CALLS),
-    ("arguments", Keep::ARGUMENTS),
-    ("results", Keep::RESULTS),
-    ("branches", Keep::BRANCHES),
-    ("values", Keep::VALUES),
+const NAMES: [(&str, KeptKinds); 5] = [
+    ("calls", KeptKinds::CALLS),
+    ("arguments", KeptKinds::ARGUMENTS),
+    ("results", KeptKinds::RESULTS),
+    ("branches", KeptKinds::BRANCHES),
+    ("values", KeptKinds::VALUES),
 ];
 
-impl Keep {
+impl KeptKinds {
     pub const CALLS: Self = Self(0);
     pub const ARGUMENTS: Self = Self(1);
     /// What functions return, yield and raise.
@@ -116,14 +116,14 @@ impl Keep {
     }
 }
 
-impl Default for Keep {
+impl Default for KeptKinds {
     fn default() -> Self {
         Self::ALL
     }
 }
 
 /// Names with commas between them.
-impl FromStr for Keep {
+impl FromStr for KeptKinds {
     type Err = UnknownKind;
 
     fn from_str(names: &str) -> Result<Self, UnknownKind> {
@@ -134,14 +134,14 @@ impl FromStr for Keep {
     }
 }
 
-impl fmt::Display for Keep {
+impl fmt::Display for KeptKinds {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.names().join(","))
     }
 }
 
 // An oracle file has names, and a stored trace one byte.
-impl Serialize for Keep {
+impl Serialize for KeptKinds {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if serializer.is_human_readable() {
             self.names().serialize(serializer)
@@ -151,7 +151,7 @@ impl Serialize for Keep {
     }
 }
 
-impl<'de> Deserialize<'de> for Keep {
+impl<'de> Deserialize<'de> for KeptKinds {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if deserializer.is_human_readable() {
             Vec::<String>::deserialize(deserializer)?.join(",").parse().map_err(de::Error::custom)

@@ -25,7 +25,7 @@ pub enum BadComparison {
 
 /// The result of a comparison. A difference anywhere outweighs a part that cannot be compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Likeness {
+pub enum Equivalence {
     Same,
     /// With the reason.
     Unknown(&'static str),
@@ -58,25 +58,25 @@ impl Comparison {
         })
     }
 
-    pub fn compare(&self, a: &Behaviour, b: &Behaviour) -> Likeness {
-        let unread = Likeness::Unknown("the result holds a value that cannot be read whole");
+    pub fn compare(&self, a: &Behaviour, b: &Behaviour) -> Equivalence {
+        let unread = Equivalence::Unknown("the result holds a value that cannot be read whole");
         let mut results = a.result.iter().chain(&b.result);
         if results.any(|result| result.start.starts_with_str(UNREAD_PART)) {
             return unread;
         } else if a.exit != b.exit {
-            return Likeness::Different;
+            return Equivalence::Different;
         }
         if a.exit == Exit::TimedOut {
-            return Likeness::Unknown("both timed out");
+            return Equivalence::Unknown("both timed out");
         }
         let optional = |a: Option<&Output>, b: Option<&Output>| match (a, b) {
             (Some(a), Some(b)) => self.compare_outputs(a, b),
-            (None, None) => Likeness::Same,
-            _ => Likeness::Different,
+            (None, None) => Equivalence::Same,
+            _ => Equivalence::Different,
         };
         let is_partial =
             a.result.as_ref().is_some_and(|result| result.start.contains_str(UNREAD_PART));
-        let whole = if is_partial { unread } else { Likeness::Same };
+        let whole = if is_partial { unread } else { Equivalence::Same };
         (self.compare_outputs(&a.stdout, &b.stdout))
             .max(optional(a.written_file(), b.written_file()))
             .max(optional(a.result.as_ref(), b.result.as_ref()))
@@ -84,35 +84,37 @@ impl Comparison {
     }
 
     /// For two versions of one program, whose results must also have the same types.
-    pub fn compare_versions(&self, a: &Behaviour, b: &Behaviour) -> Likeness {
+    pub fn compare_versions(&self, a: &Behaviour, b: &Behaviour) -> Equivalence {
         match (self.compare(a, b), a.result_types().zip(b.result_types())) {
-            (Likeness::Same, Some((a, b))) if a.digest != b.digest => Likeness::Different,
+            (Equivalence::Same, Some((a, b))) if a.digest != b.digest => Equivalence::Different,
             (likeness, _) => likeness,
         }
     }
 
     /// Whether they are known to be the same.
     pub fn same(&self, a: &Behaviour, b: &Behaviour) -> bool {
-        self.compare(a, b) == Likeness::Same
+        self.compare(a, b) == Equivalence::Same
     }
 
     /// Whether they are known to differ.
     pub fn differ(&self, a: &Behaviour, b: &Behaviour) -> bool {
-        self.compare(a, b) == Likeness::Different
+        self.compare(a, b) == Equivalence::Different
     }
 
     pub fn same_output(&self, a: &Output, b: &Output) -> bool {
-        self.compare_outputs(a, b) == Likeness::Same
+        self.compare_outputs(a, b) == Equivalence::Same
     }
 
-    fn compare_outputs(&self, a: &Output, b: &Output) -> Likeness {
+    fn compare_outputs(&self, a: &Output, b: &Output) -> Equivalence {
         let is_exact = self.scrub.is_empty() && self.tolerance == 0.0;
         if a.digest == b.digest {
-            return Likeness::Same;
+            return Equivalence::Same;
         } else if a.is_cut() || b.is_cut() {
             return match is_exact {
-                true => Likeness::Different,
-                false => Likeness::Unknown("an output is too long to be scrubbed or rounded whole"),
+                true => Equivalence::Different,
+                false => {
+                    Equivalence::Unknown("an output is too long to be scrubbed or rounded whole")
+                }
             };
         }
         // One of them may still have a secret that the other has masked.
@@ -120,8 +122,8 @@ impl Comparison {
             [(a, b), (b, a)].map(|(own, other)| mask::revealed(&own.start, &[&other.start]));
         let (a, b) = (self.scrubbed(&a), self.scrubbed(&b));
         match a == b || self.tolerance > 0.0 && self.same_but_for_rounding(&a, &b) {
-            true => Likeness::Same,
-            false => Likeness::Different,
+            true => Equivalence::Same,
+            false => Equivalence::Different,
         }
     }
 
@@ -203,10 +205,10 @@ mod tests {
         };
         let cut = |end| of(Output::of(("x".repeat(Output::LIMIT) + end).as_bytes()).abridged());
         let scrubbing = Comparison::new(&["y".into()], 0.0).unwrap();
-        assert!(matches!(scrubbing.compare(&cut("a"), &cut("ya")), Likeness::Unknown(_)));
+        assert!(matches!(scrubbing.compare(&cut("a"), &cut("ya")), Equivalence::Unknown(_)));
         assert!(Comparison::default().differ(&cut("a"), &cut("ya")));
         let opaque = of(Output::of(br#"[1, {"$uncomparable": "lock"}]"#));
-        assert!(matches!(scrubbing.compare(&opaque, &opaque), Likeness::Unknown(_)));
+        assert!(matches!(scrubbing.compare(&opaque, &opaque), Equivalence::Unknown(_)));
         assert!(scrubbing.differ(&opaque, &of(Output::of(br#"[2, {"$uncomparable": "lock"}]"#))));
     }
 }

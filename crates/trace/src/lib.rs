@@ -20,8 +20,8 @@ mod value;
 pub mod wire;
 
 pub use behaviour::{Behaviour, Exit, Output, TestOutcome};
-pub use capture::{Capture, Keep, UnknownKind};
-pub use comparison::{BadComparison, Comparison, Likeness};
+pub use capture::{Capture, KeptKinds, UnknownKind};
+pub use comparison::{BadComparison, Comparison, Equivalence};
 pub use digest::Digest;
 pub use mutation::{Mutation, Operator, OperatorKind};
 pub use redact::{BadName, Redaction, mask};
@@ -29,5 +29,5 @@ pub use run::{Aspect, Dependency, Provenance, Repetition, Run, TestAlias, Verdic
 pub use site::{Outcome, Site, SiteKey, SiteKind};
 pub use summary::{Flags, Range, Summary};
 pub use trace::{Call, Ending, Event, Frame, FrameId, SummaryId, Trace, ValueId};
-pub use unit::{Function, FunctionRef, SiteRef, Unit, UnitId, Units, number_namesakes, words};
+pub use unit::{Function, FunctionRef, SiteRef, Unit, UnitId, Units, assign_ordinals, words};
 pub use value::{TimeKind, Value};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FunctionRef, Keep, Outcome, SiteKind, SiteRef, Summary, UnitId, Units, Value};
+use crate::{FunctionRef, KeptKinds, Outcome, SiteKind, SiteRef, Summary, UnitId, Units, Value};
 
 /// What the program did in one run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -18,7 +18,7 @@ pub struct Trace {
     /// The events' distinct values.
     pub values: Vec<Value>,
     /// Of any other kind, it says nothing: not that it never happened.
-    pub kept: Keep,
+    pub kept: KeptKinds,
 }
 
 /// One observation at a site.
@@ -105,7 +105,7 @@ impl Trace {
     /// of branches, it is empty.
     pub fn statements(&self, units: &Units) -> BTreeMap<SiteRef, u64> {
         let mut counts = BTreeMap::<SiteRef, u64>::new();
-        for summary in self.summaries.iter().filter(|_| self.kept.has(Keep::BRANCHES)) {
+        for summary in self.summaries.iter().filter(|_| self.kept.has(KeptKinds::BRANCHES)) {
             for &(outcome, index) in &units.site(summary.site).leads_to {
                 if summary.count(outcome) > 0 {
                     let count = counts.entry(SiteRef { index, ..summary.site }).or_default();
@@ -176,12 +176,12 @@ impl Trace {
 
     /// Takes out the kinds of observation that are not to be kept.
     /// A site whose values go keeps its counts, since lines follow from those.
-    pub fn prune(&mut self, keep: Keep, units: &Units) {
-        if keep == Keep::ALL {
+    pub fn prune(&mut self, keep: KeptKinds, units: &Units) {
+        if keep == KeptKinds::ALL {
             return;
         }
         self.kept = keep;
-        let kind = |summary: &Summary| Keep::of(units.site(summary.site).kind);
+        let kind = |summary: &Summary| KeptKinds::of(units.site(summary.site).kind);
         let has_events: Vec<_> =
             self.summaries.iter().map(|summary| keep.has(kind(summary))).collect();
         self.retain_events(&has_events);
@@ -189,8 +189,8 @@ impl Trace {
             let Summary { site, counts, sampled_from, .. } = *summary;
             *summary = Summary { counts, sampled_from, ..Summary::new(site) };
         }
-        if !keep.has(Keep::BRANCHES) {
-            self.retain_summaries(|summary| kind(summary) != Keep::BRANCHES);
+        if !keep.has(KeptKinds::BRANCHES) {
+            self.retain_summaries(|summary| kind(summary) != KeptKinds::BRANCHES);
         }
         self.drop_unused_values();
     }

@@ -80,7 +80,7 @@ impl Unit {
 }
 
 /// Sets each site's ordinal. Overloads and lambdas share a name, so their sites count together.
-pub fn number_namesakes(sites: &mut [Site], functions: &[Function]) {
+pub fn assign_ordinals(sites: &mut [Site], functions: &[Function]) {
     let mut counts = FxHashMap::<_, u32>::default();
     for site in sites {
         let name = functions[site.function as usize].name.as_str();

@@ -19,7 +19,7 @@ mod access {
 }
 
 /// A parsed class file, which borrows its bytes.
-pub struct Class<'a> {
+pub struct ClassFile<'a> {
     bytes: &'a [u8],
     version: u16,
     pub(crate) pool: ConstantPool<'a>,
@@ -33,7 +33,7 @@ pub struct Class<'a> {
     /// By bootstrap method: its arguments.
     bootstraps: Vec<Vec<u16>>,
     pub(super) inlined_lines: InlinedLines,
-    recompiled: Option<Box<Class<'a>>>,
+    recompiled: Option<Box<ClassFile<'a>>>,
 }
 
 pub struct MethodInfo<'a> {
@@ -60,7 +60,7 @@ impl<'a> Attribute<'a> {
     }
 }
 
-impl<'a> Class<'a> {
+impl<'a> ClassFile<'a> {
     pub fn read(bytes: &'a [u8]) -> Result<Self> {
         let reader = &mut ByteReader::new(bytes);
         let (magic, _minor, version) = (reader.array()?, reader.u16()?, reader.u16()?);
@@ -108,7 +108,7 @@ impl<'a> Class<'a> {
     /// `recompiled` is the same class from its source with `-g`, or empty. Its names go into the
     /// sites and not into the class, where the messages of null pointers would show them.
     pub fn with_names_from(self, recompiled: &'a [u8]) -> Self {
-        Self { recompiled: Class::read(recompiled).ok().map(Box::new), ..self }
+        Self { recompiled: ClassFile::read(recompiled).ok().map(Box::new), ..self }
     }
 
     /// Where it has a method with the name and descriptor of one in another version of it.

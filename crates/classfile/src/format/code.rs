@@ -6,10 +6,10 @@ use std::ops::Range;
 use super::bytes::ByteReader;
 use super::class::Attribute;
 use super::instruction::{DecodedOp, decode};
-use super::{Class, Error, MemberRef, MethodInfo, MethodType, Op, Result, Type, opcode};
+use super::{ClassFile, Error, MemberRef, MethodInfo, MethodType, Op, Result, Type, opcode};
 
 pub struct Bytecode<'c> {
-    pub class: &'c Class<'c>,
+    pub class: &'c ClassFile<'c>,
     pub method: &'c MethodInfo<'c>,
     pub signature: MethodType,
     pub(super) max_stack: u16,
@@ -42,7 +42,7 @@ pub struct LocalVariable<'c> {
 
 impl<'c> Bytecode<'c> {
     /// None for an abstract or native method.
-    pub fn of(class: &'c Class<'c>, method: &'c MethodInfo<'c>) -> Result<Option<Self>> {
+    pub fn of(class: &'c ClassFile<'c>, method: &'c MethodInfo<'c>) -> Result<Option<Self>> {
         let Some(attribute) = &method.code else { return Ok(None) };
         let reader = &mut ByteReader::new(attribute.body);
         let (max_stack, max_locals, bytes) = (reader.u16()?, reader.u16()?, reader.sized()?);
@@ -216,7 +216,7 @@ enum ComparableOp {
 ///
 /// The two may come from different compilers or different versions of the source. So a method gets
 /// names only if both do the same steps on the same locals.
-fn take_names<'c>(code: &mut Bytecode<'c>, recompiled: &'c Class<'c>) {
+fn take_names<'c>(code: &mut Bytecode<'c>, recompiled: &'c ClassFile<'c>) {
     let candidates =
         recompiled.methods.iter().filter(|other| have_one_signature(code.method, other));
     let codes = candidates.filter_map(|method| Bytecode::of(recompiled, method).ok().flatten());

@@ -11,7 +11,7 @@ pub mod opcode;
 mod pool;
 mod snippet;
 
-pub use class::{Class, MethodInfo};
+pub use class::{ClassFile, MethodInfo};
 pub use code::Bytecode;
 pub use descriptor::{MethodType, Type, classes_in, simple_name};
 pub use edit::{CatchAll, CodeEdits};

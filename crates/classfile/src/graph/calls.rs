@@ -1,12 +1,12 @@
 //! Finds the method that a call runs, among a set of classes.
 
 use super::{called, key};
-use crate::format::{Bytecode, Class, MemberRef, MethodInfo};
+use crate::format::{Bytecode, ClassFile, MemberRef, MethodInfo};
 
 /// A class is known by its index.
 pub struct Hierarchy<'c> {
     /// In the order of their names.
-    classes: Vec<&'c Class<'c>>,
+    classes: Vec<&'c ClassFile<'c>>,
     /// By class: where the JVM looks for its methods. Itself, its superclasses, their interfaces.
     ancestors: Vec<Vec<usize>>,
     /// By class: those that it is an ancestor of.
@@ -17,7 +17,7 @@ type Found<'c> = (usize, &'c MethodInfo<'c>);
 
 impl<'c> Hierarchy<'c> {
     /// The classes must be in the order of their names.
-    pub fn of(classes: Vec<&'c Class<'c>>) -> Self {
+    pub fn of(classes: Vec<&'c ClassFile<'c>>) -> Self {
         let ancestors: Vec<_> = (0..classes.len()).map(|it| ancestors(&classes, it)).collect();
         let mut descendants = vec![Vec::new(); classes.len()];
         for (class, ancestors) in ancestors.iter().enumerate() {
@@ -70,12 +70,12 @@ impl<'c> Hierarchy<'c> {
     }
 }
 
-fn position(classes: &[&Class], name: &str) -> Option<usize> {
+fn position(classes: &[&ClassFile], name: &str) -> Option<usize> {
     classes.binary_search_by(|it| it.name().cmp(name)).ok()
 }
 
 /// None is listed twice, though damaged classes may inherit from one another in a circle.
-fn ancestors(classes: &[&Class], class: usize) -> Vec<usize> {
+fn ancestors(classes: &[&ClassFile], class: usize) -> Vec<usize> {
     let superclass = |class: usize| position(classes, classes[class].superclass()?);
     let mut found = Vec::new();
     let mut next = Some(class);

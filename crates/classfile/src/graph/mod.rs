@@ -4,7 +4,7 @@ mod calls;
 mod labels;
 mod nodes;
 
-use crate::format::{Bytecode, Class, MemberRef, MethodInfo, Op, Result};
+use crate::format::{Bytecode, ClassFile, MemberRef, MethodInfo, Op, Result};
 use calls::Hierarchy;
 
 #[derive(Debug)]
@@ -33,7 +33,7 @@ pub struct MethodGraph {
 /// Of two classes with one name, the first counts.
 pub fn graphs<'a>(class_files: impl IntoIterator<Item = &'a [u8]>) -> Graphs {
     let mut malformed = 0;
-    let read = |bytes| Class::read(bytes).inspect_err(|_| malformed += 1).ok();
+    let read = |bytes| ClassFile::read(bytes).inspect_err(|_| malformed += 1).ok();
     let mut classes: Vec<_> = class_files.into_iter().filter_map(read).collect();
     classes.sort_by(|a, b| a.name().cmp(b.name()));
     classes.dedup_by(|a, b| a.name() == b.name());
@@ -63,7 +63,7 @@ struct Draft<'c> {
     called: Vec<MemberRef<'c>>,
 }
 
-fn drafts<'c>(class: &'c Class) -> Result<Vec<Draft<'c>>> {
+fn drafts<'c>(class: &'c ClassFile) -> Result<Vec<Draft<'c>>> {
     let codes = class.methods.iter().filter_map(|method| Bytecode::of(class, method).transpose());
     codes.map(|code| draft(&code?)).collect()
 }
@@ -89,6 +89,6 @@ fn called<'c>(code: &Bytecode<'c>) -> Result<Vec<MemberRef<'c>>> {
     code.ops().filter_map(member).collect()
 }
 
-fn key(class: &Class, method: &MethodInfo) -> String {
+fn key(class: &ClassFile, method: &MethodInfo) -> String {
     format!("{}.{}{}", class.name(), method.name, method.descriptor)
 }

@@ -9,7 +9,7 @@
 use std::ops::Range;
 
 use crate::format::{
-    Bytecode, CatchAll, Class, CodeEdits, Error, NewConstants, Op, Result, Snippet, decode,
+    Bytecode, CatchAll, ClassFile, CodeEdits, Error, NewConstants, Op, Result, Snippet, decode,
 };
 
 const INITIALISER: &str = "$jacocoInit";
@@ -19,12 +19,12 @@ const IFEQ: u8 = 153;
 const IFNULL: u8 = 198;
 
 /// Whether JaCoCo has rewritten it.
-pub fn has_coverage(class: &Class) -> bool {
+pub fn has_coverage(class: &ClassFile) -> bool {
     class.methods.iter().any(|method| method.name == INITIALISER)
 }
 
 /// Whether `covered` is what JaCoCo made of `compiled`, in a form that probes can be moved into.
-pub fn is_covered_copy(covered: &Class, compiled: &Class) -> bool {
+pub fn is_covered_copy(covered: &ClassFile, compiled: &ClassFile) -> bool {
     let is_found = |method| match Bytecode::of(compiled, method) {
         Ok(code) => code.is_none_or(|code| CoveredCode::find(covered, &code).is_ok()),
         Err(_) => false,
@@ -45,7 +45,7 @@ pub struct CoveredCode<'c> {
 }
 
 impl<'c> CoveredCode<'c> {
-    pub fn find(covered: &'c Class, compiled: &Bytecode) -> Result<Self> {
+    pub fn find(covered: &'c ClassFile, compiled: &Bytecode) -> Result<Self> {
         let wanted = compiled.method;
         let position = covered.position_of(wanted).ok_or(Error::Malformed)?;
         let code = Bytecode::of(covered, &covered.methods[position])?.ok_or(Error::Malformed)?;

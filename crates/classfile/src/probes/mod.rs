@@ -13,28 +13,28 @@ mod values;
 use jacoco::CoveredCode;
 pub use jacoco::{has_coverage, is_covered_copy};
 use plan::{ClassTables, MethodPlan, SLOT_STEP};
-use runsayer_trace::{Function, Mutation, Operator, Site, number_namesakes};
+use runsayer_trace::{Function, Mutation, Operator, Site, assign_ordinals};
 use serde::{Deserialize, Serialize};
 
 use crate::flow::StackFlow;
-use crate::format::{Bytecode, Class, Error, MethodInfo, NewConstants, Result, simple_name};
+use crate::format::{Bytecode, ClassFile, Error, MethodInfo, NewConstants, Result, simple_name};
 
 /// What is to be observed in a class.
-pub struct Options<'a> {
+pub struct ClassOptions<'a> {
     /// The file that the class was compiled from; empty if it was not found.
     pub source: &'a str,
-    /// Whether a function, named as in [`Instrumented::functions`], gets probes.
+    /// Whether a function, named as in [`ProbedClass::functions`], gets probes.
     pub traces: &'a dyn Fn(&str) -> bool,
     pub ignores_assertions: bool,
     /// Whether what static initialisers do is recorded.
     pub traces_initialisers: bool,
-    /// It names one of [`Instrumented::operators`].
+    /// It names one of [`ProbedClass::operators`].
     pub fault: Option<&'a Mutation>,
 }
 
 /// How much of a method is observed. A method that would grow too large gets less.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Detail {
+pub enum ProbeDetail {
     Nothing,
     Calls,
     Decisions,
@@ -43,7 +43,7 @@ pub enum Detail {
 
 /// A class with probes, and what they observe.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Instrumented {
+pub struct ProbedClass {
     bytes: Vec<u8>,
     /// Where in `bytes` the probes' constants lie.
     slots: Vec<usize>,
@@ -55,7 +55,7 @@ pub struct Instrumented {
     pub traits: Vec<u8>,
     pub methods: Vec<TracedMethod>,
     /// The functions that got less than everything.
-    pub reduced: Vec<(String, Detail)>,
+    pub reduced: Vec<(String, ProbeDetail)>,
 }
 
 /// What it takes to know a function in a stack trace.
@@ -68,7 +68,7 @@ pub struct TracedMethod {
     pub last_line: u32,
 }
 
-impl Instrumented {
+impl ProbedClass {
     /// The class file, with its first site in this slot and the others after it.
     pub fn placed_at(&self, first_slot: u32) -> Vec<u8> {
         let mut bytes = self.bytes.clone();
@@ -80,20 +80,20 @@ impl Instrumented {
     }
 }
 
-pub fn instrument(class: &Class, options: &Options) -> Result<Instrumented> {
+pub fn instrument(class: &ClassFile, options: &ClassOptions) -> Result<ProbedClass> {
     instrument_into(None, class, options)
 }
 
 /// With JaCoCo's copy of the class, the same probes go into that. See [`is_covered_copy`].
 pub fn instrument_into(
-    covered: Option<&Class>,
-    class: &Class,
-    options: &Options,
-) -> Result<Instrumented> {
+    covered: Option<&ClassFile>,
+    class: &ClassFile,
+    options: &ClassOptions,
+) -> Result<ProbedClass> {
     let written = covered.unwrap_or(class);
     let mut table =
         ClassTables::new(NewConstants::to(&written.pool), options.source, options.fault);
-    let (mut out, mut codes) = (Instrumented::default(), vec![None; written.methods.len()]);
+    let (mut out, mut codes) = (ProbedClass::default(), vec![None; written.methods.len()]);
     for (position, method) in class.methods.iter().enumerate() {
         let Some(code) = Bytecode::of(class, method)?.filter(is_worth_probes) else { continue };
         let copy = covered.map(|covered| CoveredCode::find(covered, &code)).transpose()?;
@@ -113,7 +113,7 @@ pub fn instrument_into(
         if (options.traces)(&name) {
             let (detail, probed) =
                 add_probes(&code, copy.as_ref(), &flow, function, options, &mut table)?;
-            out.reduced.extend((detail < Detail::Values).then(|| (name.clone(), detail)));
+            out.reduced.extend((detail < ProbeDetail::Values).then(|| (name.clone(), detail)));
             if probed.is_some() {
                 let name = method.name.clone();
                 let traced = TracedMethod { name, function, entry_site, first_line, last_line };
@@ -125,9 +125,9 @@ pub fn instrument_into(
         out.functions.push(fingerprint::of_method(&code).finish(name, line));
     }
     let ClassTables { additions, mut sites, traits, operators, .. } = table;
-    number_namesakes(&mut sites, &out.functions);
+    assign_ordinals(&mut sites, &out.functions);
     let (bytes, slots) = written.write(&additions, &codes);
-    Ok(Instrumented { bytes, slots, sites, operators, traits, ..out })
+    Ok(ProbedClass { bytes, slots, sites, operators, traits, ..out })
 }
 
 fn add_probes(
@@ -135,19 +135,19 @@ fn add_probes(
     copy: Option<&CoveredCode>,
     flow: &StackFlow,
     function: u32,
-    options: &Options,
+    options: &ClassOptions,
     table: &mut ClassTables,
-) -> Result<(Detail, Option<Vec<u8>>)> {
-    for detail in [Detail::Values, Detail::Decisions, Detail::Calls] {
+) -> Result<(ProbeDetail, Option<Vec<u8>>)> {
+    for detail in [ProbeDetail::Values, ProbeDetail::Decisions, ProbeDetail::Calls] {
         let (constants, sites) = (table.additions.checkpoint(), table.sites.len());
         let mut plan = MethodPlan::new(code, flow, function, options.ignores_assertions, table);
         let entry = calls::enter(&mut plan);
-        if detail >= Detail::Decisions {
+        if detail >= ProbeDetail::Decisions {
             loops::add(&mut plan);
-            decisions::add_jumps(&mut plan, detail == Detail::Values);
+            decisions::add_jumps(&mut plan, detail == ProbeDetail::Values);
             decisions::add_switches(&mut plan);
             mutations::of_arithmetic(&mut plan);
-            if detail == Detail::Values {
+            if detail == ProbeDetail::Values {
                 values::add(&mut plan);
             }
             statements::add(&mut plan, entry);
@@ -162,7 +162,7 @@ fn add_probes(
             probed => return Ok((detail, Some(probed?))),
         }
     }
-    Ok((Detail::Nothing, None))
+    Ok((ProbeDetail::Nothing, None))
 }
 
 /// Where a class has line numbers, a method without any was made by the compiler.
@@ -173,7 +173,7 @@ fn is_worth_probes(code: &Bytecode) -> bool {
 }
 
 /// Such as `Cart.total`, and `Cart.total.<lambda>` for a lambda in it.
-fn function_name(class: &Class, method: &MethodInfo) -> String {
+fn function_name(class: &ClassFile, method: &MethodInfo) -> String {
     let (class, name) = (simple_name(class.name()), method.name.as_str());
     let java_or_scala = name.strip_prefix("lambda$").or_else(|| name.strip_prefix("$anonfun$"));
     let around = java_or_scala.or_else(|| name.contains("$lambda").then_some(name));

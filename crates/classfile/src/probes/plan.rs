@@ -8,7 +8,7 @@ use crate::flow::{JvmExpr, StackFlow};
 use crate::format::{Bytecode, CodeEdits, NewConstants, Op, PoolCheckpoint, Snippet, Type};
 use crate::hooks::PROBES;
 
-/// The bits of [`super::Instrumented::traits`], as `Unit.java` knows them.
+/// The bits of [`super::ProbedClass::traits`], as `Unit.java` knows them.
 pub mod traits {
     pub const BOOL: u8 = 1;
     pub const CHAR: u8 = 2;

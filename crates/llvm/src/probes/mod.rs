@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 use fingerprint::LineParameters;
 use plan::FunctionPlan;
 use runsayer_trace::Digest;
-pub use rust_crate::{Dependency, Namesake, RustCrate};
+pub use rust_crate::{CrateDependency, NameClash, RustCrate};
 use rustc_hash::{FxHashMap, FxHashSet};
 use source::SourceLines;
 use stubs::IrEmitter;
@@ -29,10 +29,10 @@ use crate::debug::{DebugInfo, DiNode, SourceLang};
 use crate::flow::ModuleContext;
 use crate::ir::{self, DataLayout, FunctionBody, FunctionDef, Module};
 
-use crate::{Description, SourceFile, TracedFunction};
+use crate::{CompiledFile, ModuleDescription, TracedFunction};
 
 /// What is to be observed in a module.
-pub struct Options<'a> {
+pub struct IrOptions<'a> {
     /// Where a file that the compiler names really is, if its code is to get probes.
     pub own_source: &'a dyn Fn(&Path) -> Option<PathBuf>,
     /// What the compiler read. A file without a function, such as a header, is known only by this.
@@ -45,7 +45,7 @@ pub struct Options<'a> {
 }
 
 /// Returns the module with probes. Those of a function stay idle unless a recorder wants it.
-pub fn instrument(text: &str, options: &Options) -> String {
+pub fn instrument(text: &str, options: &IrOptions) -> String {
     let module = Module::parse(text);
     let (debug, layout) = (DebugInfo::of(&module), DataLayout::of(&module));
     let mut emitter =
@@ -69,9 +69,9 @@ pub fn instrument(text: &str, options: &Options) -> String {
     }
 }
 
-fn add_probes(options: &Options, emitter: &mut IrEmitter) -> Description {
+fn add_probes(options: &IrOptions, emitter: &mut IrEmitter) -> ModuleDescription {
     let context = emitter.context;
-    let mut description = Description::default();
+    let mut description = ModuleDescription::default();
     let mut sources = FxHashMap::<PathBuf, Option<(usize, SourceLines)>>::default();
     let rust_tests = rust_tests::add(options.rust, emitter);
     let cpp_tests = cpp_tests::CppTests::of(emitter);
@@ -120,11 +120,11 @@ fn add_probes(options: &Options, emitter: &mut IrEmitter) -> Description {
     description
 }
 
-fn own_file(path: &Path, options: &Options) -> Option<(SourceFile, Vec<u8>)> {
+fn own_file(path: &Path, options: &IrOptions) -> Option<(CompiledFile, Vec<u8>)> {
     let path = (options.own_source)(path).filter(|path| !cpp_tests::is_framework_file(path))?;
     // `#line` may name a pipe or a device, which has no end.
     let bytes = path.is_file().then(|| std::fs::read(&path).ok())??;
-    Some((SourceFile { path, digest: Digest::of(&bytes) }, bytes))
+    Some((CompiledFile { path, digest: Digest::of(&bytes) }, bytes))
 }
 
 /// The compiler's own functions, and the deleting variant of a destructor, are not.
@@ -141,7 +141,7 @@ fn trace<'d>(
     file: usize,
     name: String,
     line_parameters: &LineParameters<'d>,
-    options: &Options,
+    options: &IrOptions,
 ) -> TracedFunction {
     calls::enter(&mut plan, index, &name);
     decisions::add(&mut plan);

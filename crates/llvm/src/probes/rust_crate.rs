@@ -13,14 +13,14 @@ pub struct RustCrate {
     /// Two packages may have test programs of one name.
     pub package: Option<String>,
     /// Those that it depends on directly, and that are not the user's.
-    pub dependencies: Vec<Dependency>,
+    pub dependencies: Vec<CrateDependency>,
     /// It is a test program with `harness = false`.
     pub is_one_test: bool,
-    pub namesake: Option<Namesake>,
+    pub name_clash: Option<NameClash>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Dependency {
+pub struct CrateDependency {
     /// Of the crate, as symbols have it.
     pub name: String,
     pub package: String,
@@ -28,7 +28,7 @@ pub struct Dependency {
 
 /// Another test program of the same package and name.
 #[derive(Serialize, Deserialize)]
-pub struct Namesake {
+pub struct NameClash {
     /// What sets a test apart from one of the same name in that program.
     pub prefix: String,
     /// The functions of its tests, and whether each is outside any module.
@@ -45,11 +45,11 @@ impl RustCrate {
     /// `test` is as the harness names it.
     pub(super) fn run_name(&self, program: &str, test: &str) -> String {
         // A macro may make a module of a test's function, with a test for each case.
-        let has_clash = |namesake: &&Namesake| {
+        let has_clash = |name_clash: &&NameClash| {
             let mut parts = test.split("::").map(|part| part.trim_start_matches("r#")).enumerate();
-            parts.any(|(depth, part)| namesake.tests.contains(&(part.to_owned(), depth == 0)))
+            parts.any(|(depth, part)| name_clash.tests.contains(&(part.to_owned(), depth == 0)))
         };
-        let prefix = self.namesake.as_ref().filter(has_clash).map(|clash| clash.prefix.clone());
+        let prefix = self.name_clash.as_ref().filter(has_clash).map(|clash| clash.prefix.clone());
         format!("{}::{test}", prefix.unwrap_or_else(|| self.program_name(program)))
     }
 
@@ -69,7 +69,7 @@ impl RustCrate {
         let owner = path.trim_start_matches(['<', '&']).split_once("::")?.0;
         let exact = self.dependencies.iter().find(|dependency| dependency.name == owner);
         // Many a crate only exports another's code, as clap does clap_builder's.
-        let is_part = |dependency: &Dependency| {
+        let is_part = |dependency: &CrateDependency| {
             owner != self.name
                 && owner.strip_prefix(&dependency.name).is_some_and(|rest| rest.starts_with('_'))
         };
@@ -85,7 +85,7 @@ mod tests {
     #[test]
     fn a_call_is_put_down_to_the_package_that_has_its_code() {
         let dependencies = [("md5", "md-5"), ("clap", "clap")]
-            .map(|(name, package)| Dependency { name: name.into(), package: package.into() });
+            .map(|(name, package)| CrateDependency { name: name.into(), package: package.into() });
         let rust = RustCrate { dependencies: dependencies.into(), ..RustCrate::default() };
         let owners = [
             ("_ZN3md56digest17h0123456789abcdefE", Some("md-5")),

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use crate::Description;
+use crate::ModuleDescription;
 use crate::abi::{self, Probe, SLOTS};
 use crate::debug::SourceLang;
 use crate::flow::ModuleContext;
@@ -192,7 +192,7 @@ impl RuntimeStubs {
     pub fn finish(
         &mut self,
         module: &Module,
-        description: &Description,
+        description: &ModuleDescription,
         edits: &mut TextEdits,
     ) -> String {
         if self.used.is_empty() && description.files.is_empty() {
