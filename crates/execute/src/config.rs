@@ -11,7 +11,7 @@ use runsayer_files::text::{self, Texts};
 use runsayer_job::{Error, suggest};
 use runsayer_learn::UserFact;
 use runsayer_record::{Confinement, Pattern};
-use runsayer_trace::{Keep, Redaction};
+use runsayer_trace::{KeptKinds, Redaction};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
@@ -149,7 +149,7 @@ fn parse(path: &Path, source: &str) -> Result<ProjectConfig, Error> {
     let bad_name = |text: &str| Redaction::new(&[text.into()]).err().map(|cause| cause.to_string());
     let keep = |kinds: Spanned<Texts>| {
         let (span, names) = (kinds.span(), Texts::list::<String>(Some(kinds.into_inner())));
-        names.join(",").parse::<Keep>().map_err(|problem| at(span, problem.to_string()))
+        names.join(",").parse::<KeptKinds>().map_err(|problem| at(span, problem.to_string()))
     };
     let ignore = checked(keys.ignore, |text| ignore_pattern(text).err())?;
     let facts = checked(keys.facts, |text| user_fact(text).err())?;

@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use runsayer_job::Error;
 use runsayer_record::{FunctionCall, Program, Selection, source_in};
-use runsayer_trace::{Capture, Exit, Keep, Redaction, TestOutcome, Verdict};
+use runsayer_trace::{Capture, Exit, KeptKinds, Redaction, TestOutcome, Verdict};
 
 /// Whatever is empty or None was not said.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -33,7 +33,7 @@ pub struct RecordOptions {
     pub black_box: Option<bool>,
     pub include: Vec<String>,
     pub exclude: Vec<String>,
-    pub keep: Option<Keep>,
+    pub keep: Option<KeptKinds>,
     pub ignore_assertions: Option<bool>,
     pub redact: Vec<String>,
     pub outcomes: Option<OutcomeLabels>,

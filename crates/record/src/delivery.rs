@@ -19,7 +19,7 @@ const MOST_HELD_BYTES: usize = 64 << 20;
 pub fn redaction(setup: &Setup) -> Result<Redaction> {
     let redaction = Redaction::new(&setup.capture.redact).map_err(Error::BadName)?;
     let redaction = redaction.with_environment(setup.environment.iter().cloned());
-    let redaction = redaction.with_comparison(setup.comparison.clone());
+    let redaction = redaction.with_scrub(setup.comparison.scrub_patterns());
     Ok(match &setup.program {
         Program::Command(words) => redaction.with_command(words),
         Program::Call(_) => redaction,

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use runsayer_job::{Error, crash};
 use runsayer_record::{Case, Program};
 use runsayer_store::Recording;
-use runsayer_trace::{Behaviour, Comparison, Exit, Likeness, Output, Verdict};
+use runsayer_trace::{Behaviour, Comparison, Equivalence, Exit, Output, Verdict};
 
 use super::command::{LabellerAnswer, Launcher, command};
 use super::runtime_errors::{UncaughtError, UncaughtErrorKind};
@@ -40,10 +40,10 @@ impl Reference {
             true => results::compare(behaviour, &right, &self.comparison),
             false => self.comparison.compare(behaviour, &right),
         };
-        if let Likeness::Unknown(reason) = likeness {
+        if let Equivalence::Unknown(reason) = likeness {
             return Ok(LabellerAnswer::none(format!("they cannot be compared, since {reason}")));
         }
-        let same = likeness == Likeness::Same;
+        let same = likeness == Equivalence::Same;
         let crash =
             (right.exit != Exit::Code(0)).then(|| UncaughtError::of(right.exit, &stderr)).flatten();
         let run_crash = || UncaughtError::of(behaviour.exit, run_stderr?);

@@ -1,18 +1,22 @@
 //! Whether a function's result is what a reference command printed.
 
-use runsayer_trace::{Behaviour, Comparison, Exit, Likeness, Output};
+use runsayer_trace::{Behaviour, Comparison, Equivalence, Exit, Output};
 use serde_json::Value;
 
 /// A call that raised matches a command that failed. Else the command prints the result as JSON,
 /// in any layout and order of keys, or prints a string result bare.
-pub(super) fn compare(call: &Behaviour, command: &Behaviour, comparison: &Comparison) -> Likeness {
+pub(super) fn compare(
+    call: &Behaviour,
+    command: &Behaviour,
+    comparison: &Comparison,
+) -> Equivalence {
     match comparison.compare(call, call) {
-        unknown @ Likeness::Unknown(_) if call.exit != Exit::TimedOut => unknown,
-        _ if same(call, command, comparison) => Likeness::Same,
+        unknown @ Equivalence::Unknown(_) if call.exit != Exit::TimedOut => unknown,
+        _ if same(call, command, comparison) => Equivalence::Same,
         _ if call.output().is_cut() || command.output().is_cut() => {
-            Likeness::Unknown("a result is too long to be read whole")
+            Equivalence::Unknown("a result is too long to be read whole")
         }
-        _ => Likeness::Different,
+        _ => Equivalence::Different,
     }
 }
 

@@ -1,6 +1,6 @@
 //! The value from one assignment was read by a statement.
 
-use runsayer_trace::Keep;
+use runsayer_trace::KeptKinds;
 
 use super::Family;
 use crate::facts::{Context, Sink, Variable, Words};
@@ -8,7 +8,7 @@ use crate::facts::{Context, Sink, Variable, Words};
 pub(super) static FAMILY: Family = Family::sampled("def-use", observe).in_tree();
 
 fn observe(context: &Context, sink: &mut Sink) {
-    if !context.run.trace.kept.has(Keep::BRANCHES) {
+    if !context.run.trace.kept.has(KeptKinds::BRANCHES) {
         return;
     }
     context.walk_scopes(|step, scope| {

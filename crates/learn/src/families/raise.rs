@@ -1,6 +1,6 @@
 //! An exception left a function.
 
-use runsayer_trace::{Keep, SiteKind};
+use runsayer_trace::{KeptKinds, SiteKind};
 
 use super::Family;
 use crate::facts::{Context, Sink, Variable, Words, shown};
@@ -8,7 +8,7 @@ use crate::facts::{Context, Sink, Variable, Words, shown};
 pub(super) static FAMILY: Family = Family::exact("raise", observe).in_tree().weighing(1.3);
 
 fn observe(context: &Context, sink: &mut Sink) {
-    if !context.run.trace.kept.has(Keep::RESULTS) {
+    if !context.run.trace.kept.has(KeptKinds::RESULTS) {
         return;
     }
     for (place, _) in context.of_kind(SiteKind::Raise).filter(|(_, summary)| summary.total() > 0) {

@@ -30,7 +30,7 @@ pub const FAILING: Scenario = Scenario {
         black_box: false,
         include: Vec::new(),
         exclude: Vec::new(),
-        keep: Keep::ALL,
+        keep: KeptKinds::ALL,
         ignore_assertions: false,
         redact: Vec::new(),
     },

@@ -5,7 +5,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use runsayer_classfile::{Class, DeclaredMethod, DeclaredParameter, declared_methods};
+use runsayer_classfile::{ClassFile, DeclaredMethod, DeclaredParameter, declared_methods};
 use runsayer_trace::Digest;
 use serde::Serialize;
 
@@ -278,7 +278,7 @@ impl Reader<'_> {
             .class_path
             .iter()
             .find_map(|entry| Some((entry, archives.read_class(entry, name)?)))?;
-        let class = Class::read(&bytes).ok()?;
+        let class = ClassFile::read(&bytes).ok()?;
         let mut twin = Vec::new();
         if needs_names(&class)
             && declared_methods(&class, method).iter().any(|method| method.parameters.is_none())

@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use runsayer_classfile::Class;
+use runsayer_classfile::ClassFile;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::archive::Archives;
@@ -44,13 +44,13 @@ impl ClassSources {
 
     pub fn of_class_file(&mut self, file: &Path) -> Vec<CompiledSource> {
         let bytes = fs::read(file).unwrap_or_default();
-        let Ok(class) = Class::read(&bytes) else { return Vec::new() };
+        let Ok(class) = ClassFile::read(&bytes) else { return Vec::new() };
         let location = file.ancestors().nth(class.name().split('/').count());
         location.map(|location| self.of_class(location, &class)).unwrap_or_default()
     }
 
     /// `location` is the jar or folder that it comes from.
-    pub(super) fn of_class(&mut self, location: &Path, class: &Class) -> Vec<CompiledSource> {
+    pub(super) fn of_class(&mut self, location: &Path, class: &ClassFile) -> Vec<CompiledSource> {
         let (package, name) = source_name(class);
         let Some(path) = self.index.find(package, &name, location).map(Path::to_owned) else {
             return Vec::new();
@@ -107,7 +107,7 @@ impl ClassSources {
 }
 
 /// The package of a class, and the name of its source file.
-pub(super) fn source_name<'c>(class: &'c Class) -> (&'c str, String) {
+pub(super) fn source_name<'c>(class: &'c ClassFile) -> (&'c str, String) {
     let (package, own_name) = class.name().rsplit_once('/').unwrap_or(("", class.name()));
     let guess = || format!("{}.java", own_name.split('$').next().unwrap_or(own_name));
     let last_part = |path: &str| path.rsplit('/').next().unwrap_or(path).to_owned();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use runsayer_classfile::{
-    Class, Detail, Instrumented, Options, add_hooks, has_coverage, has_hooks,
+    ClassFile, ClassOptions, ProbeDetail, ProbedClass, add_hooks, has_coverage, has_hooks,
     hook_test_initialiser, instrument_into, is_covered_copy,
 };
 use runsayer_trace::{Digest, Unit, UnitId};
@@ -136,7 +136,7 @@ impl Classes {
         bytes: &[u8],
     ) -> Result<Answer, (PathBuf, String)> {
         // The JVM will refuse it too, in its own words.
-        let Ok(class) = Class::read(bytes) else { return Ok(Answer::default()) };
+        let Ok(class) = ClassFile::read(bytes) else { return Ok(Answer::default()) };
         let failure = |cause: String| (location.join(format!("{}.class", class.name())), cause);
         // An agent may redefine a class with bytes that it was given earlier.
         if class.refers_to("java/runsayer/") {
@@ -162,7 +162,7 @@ impl Classes {
         let before_jacoco = before_jacoco(&class, location, &mut state.archives);
         let covered = before_jacoco.is_some().then_some(&class);
         let compiled = before_jacoco.as_deref().unwrap_or(bytes);
-        let named = Class::read(compiled).map_err(|cause| failure(cause.to_string()))?;
+        let named = ClassFile::read(compiled).map_err(|cause| failure(cause.to_string()))?;
         let named = named.with_names_from(&origin.recompiled);
         let (id, probed) =
             self.instrument(&named, compiled, covered, &origin, &qualifier).map_err(failure)?;
@@ -184,14 +184,14 @@ impl Classes {
             sites: describe(id, first_slot, &probed),
         };
         let Origin { path, source, .. } = origin;
-        let Instrumented { functions, sites, constants, operators, .. } = probed;
+        let ProbedClass { functions, sites, constants, operators, .. } = probed;
         let unit = Unit { id, path, qualifier, source, functions, sites, constants };
         self.catalogue.add_unit(unit, operators);
         Ok(answer)
     }
 
     /// An edit to any of them makes the runs out of date, even before it is compiled.
-    fn check_sources(&self, state: &mut State, location: &Path, class: &Class) {
+    fn check_sources(&self, state: &mut State, location: &Path, class: &ClassFile) {
         for CompiledSource { path, is_unbuilt } in state.class_sources.of_class(location, class) {
             self.catalogue.load(&path, || Place::Outside);
             if is_unbuilt && !std::mem::replace(&mut state.has_warned_of_age, true) {
@@ -207,12 +207,12 @@ impl Classes {
     /// `covered` is JaCoCo's copy of the class. The unit is the same without it.
     fn instrument(
         &self,
-        class: &Class,
+        class: &ClassFile,
         bytes: &[u8],
-        covered: Option<&Class>,
+        covered: Option<&ClassFile>,
         origin: &Origin,
         qualifier: &str,
-    ) -> Result<(UnitId, Instrumented), String> {
+    ) -> Result<(UnitId, ProbedClass), String> {
         let [version, selection] =
             [super::version(), self.selection.digest()].map(Digest::to_bytes);
         let settings = [&version[..], &selection, &[self.traces_initialisers.into()]];
@@ -224,14 +224,14 @@ impl Classes {
             covered.map(|covered| format!("-{}", Digest::of(covered.bytes()))).unwrap_or_default();
         let file = self.cache.join(format!("{}{copy}", id.0));
         let cached =
-            cache::load_code(&file).and_then(|it| postcard::from_bytes::<Instrumented>(&it).ok());
+            cache::load_code(&file).and_then(|it| postcard::from_bytes::<ProbedClass>(&it).ok());
         let fault = self.catalogue.mutating.fault_in(id);
         if let Some(probed) = cached.filter(|_| fault.is_none()) {
             // The selection must hear of every function, to know which patterns matched.
             probed.functions.iter().for_each(|function| _ = traces(&function.name));
             return Ok((id, probed));
         }
-        let options = Options {
+        let options = ClassOptions {
             source: &origin.source,
             traces,
             ignores_assertions: self.selection.ignores_assertions(),
@@ -260,26 +260,27 @@ impl Classes {
 }
 
 /// The class as it was compiled, if JaCoCo has rewritten it since and it is still to be found.
-fn before_jacoco(loaded: &Class, location: &Path, archives: &mut Archives) -> Option<Vec<u8>> {
+fn before_jacoco(loaded: &ClassFile, location: &Path, archives: &mut Archives) -> Option<Vec<u8>> {
     if !has_coverage(loaded) {
         return None;
     }
     let entry = format!("{}.class", loaded.name());
     let folders = [location.to_owned(), location.join(JACOCO_BACKUPS)];
     let in_folders = folders.iter().filter_map(|folder| fs::read(folder.join(&entry)).ok());
-    (archives.read(location, &entry).into_iter().chain(in_folders))
-        .find(|bytes| Class::read(bytes).is_ok_and(|compiled| is_covered_copy(loaded, &compiled)))
+    (archives.read(location, &entry).into_iter().chain(in_folders)).find(|bytes| {
+        ClassFile::read(bytes).is_ok_and(|compiled| is_covered_copy(loaded, &compiled))
+    })
 }
 
-fn lost(detail: Detail) -> &'static str {
+fn lost(detail: ProbeDetail) -> &'static str {
     match detail {
-        Detail::Nothing => "it runs untraced",
-        Detail::Calls => "only its calls, arguments and results are recorded",
-        Detail::Decisions | Detail::Values => "the values within it are not recorded",
+        ProbeDetail::Nothing => "it runs untraced",
+        ProbeDetail::Calls => "only its calls, arguments and results are recorded",
+        ProbeDetail::Decisions | ProbeDetail::Values => "the values within it are not recorded",
     }
 }
 
-fn describe(id: UnitId, first_slot: u32, probed: &Instrumented) -> Vec<u8> {
+fn describe(id: UnitId, first_slot: u32, probed: &ProbedClass) -> Vec<u8> {
     let mut out =
         [&id.0.0.to_be_bytes()[..], &first_slot.to_be_bytes(), &sized(&probed.traits)].concat();
     out.extend((probed.methods.len() as u32).to_be_bytes());

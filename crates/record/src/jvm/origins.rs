@@ -9,7 +9,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use runsayer_classfile::Class;
+use runsayer_classfile::ClassFile;
 use rustc_hash::{FxHashMap, FxHashSet};
 use walkdir::{DirEntry, WalkDir};
 
@@ -160,7 +160,7 @@ impl Origins {
     }
 
     /// None for a class that is not traced.
-    pub fn of(&mut self, location: &Path, class: &Class) -> Option<Origin> {
+    pub fn of(&mut self, location: &Path, class: &ClassFile) -> Option<Origin> {
         let location = &self.unless_a_tools(location)?;
         let (package, name) = source_name(class);
         let in_package = Path::new(package).join(&name).to_string_lossy().into_owned();
@@ -196,7 +196,7 @@ impl Origins {
         })
     }
 
-    fn claim(&mut self, location: &Path, class: &Class) -> Option<Claim> {
+    fn claim(&mut self, location: &Path, class: &ClassFile) -> Option<Claim> {
         let (package, name) = source_name(class);
         let is_stored = self.finder.archives.has_class(location, class.name());
         if let Some(file) = self.finder.named.find(package, &name, location).map(Path::to_owned) {
@@ -239,7 +239,7 @@ impl Origins {
         None
     }
 
-    fn claim_by_source(&mut self, file: &Path, class: &Class) -> Option<Claim> {
+    fn claim_by_source(&mut self, file: &Path, class: &ClassFile) -> Option<Claim> {
         let sources = &self.catalogue.sources;
         let is_named = sources.roots().iter().any(|root| root == file);
         let cause = match sources.locate(file) {
@@ -269,7 +269,7 @@ impl Origins {
     }
 }
 
-fn is_test(class: &Class) -> bool {
+fn is_test(class: &ClassFile) -> bool {
     TEST_FRAMEWORKS
         .iter()
         .any(|framework| class.refers_to(framework) && !class.name().starts_with(framework))

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use runsayer_classfile::Class;
+use runsayer_classfile::ClassFile;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::archive::Archives;
@@ -113,7 +113,7 @@ impl Packages {
     pub fn artifact_of(
         &mut self,
         jar: &Path,
-        class: &Class,
+        class: &ClassFile,
         finder: &mut SourceFinder,
     ) -> Option<Artifact> {
         let (package, name) = source_name(class);
@@ -130,7 +130,7 @@ impl Packages {
         Some(content.artifact.clone())
     }
 
-    pub fn note_traced(&mut self, class: &Class, archives: &mut Archives) {
+    pub fn note_traced(&mut self, class: &ClassFile, archives: &mut Archives) {
         for (package, _) in class.referenced_classes().filter_map(|name| name.rsplit_once('/')) {
             if !self.used.contains(package) {
                 self.used.insert(package.to_owned());

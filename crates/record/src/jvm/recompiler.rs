@@ -7,7 +7,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use runsayer_classfile::Class;
+use runsayer_classfile::ClassFile;
 use runsayer_trace::Digest;
 
 use super::archive::jars_in;
@@ -44,7 +44,7 @@ impl Recompiler {
     /// Empty if the class needs none, or none can be had.
     pub fn twin_of(
         &self,
-        class: &Class,
+        class: &ClassFile,
         source: &str,
         location: &Path,
         artifact: Option<&Artifact>,
@@ -61,7 +61,7 @@ impl Recompiler {
             .filter(|entry| entry.is_file())
             .filter_map(|jar| jar.file_name())
             .collect();
-        let cache_file = |class: &Class, source: &str| {
+        let cache_file = |class: &ClassFile, source: &str| {
             let jars = jars.iter().map(|name| name.as_encoded_bytes());
             let key = Digest::of_parts(jars.chain([class.bytes(), source.as_bytes()]));
             cache::path().join("recompiled").join(key.to_string())
@@ -77,7 +77,7 @@ impl Recompiler {
             .filter(|all| all.len() <= MOST_CLASSES_AT_ONCE);
         for other in all.unwrap_or_else(|| finder.archives.classes(location, package, 1)) {
             let bytes = finder.archives.read_class(location, &other).unwrap_or_default();
-            let Some(other) = Class::read(&bytes).ok().filter(needs_names) else { continue };
+            let Some(other) = ClassFile::read(&bytes).ok().filter(needs_names) else { continue };
             let (package, name) = source_name(&other);
             if let Some(text) = finder.read(location, artifact, package, &name)
                 && let cached = cache_file(&other, &text)
@@ -160,6 +160,6 @@ impl Recompiler {
     }
 }
 
-pub fn needs_names(class: &Class) -> bool {
+pub fn needs_names(class: &ClassFile) -> bool {
     class.lacks_variable_names() && source_name(class).1.ends_with(".java")
 }

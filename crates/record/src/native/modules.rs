@@ -8,7 +8,7 @@ use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use runsayer_llvm::Description;
+use runsayer_llvm::ModuleDescription;
 use runsayer_llvm::abi::{Briefing, DESCRIPTION_HEAD_BYTES, Plain, SEND_THE_REST};
 use runsayer_trace::Mutation;
 use rustc_hash::FxHashMap;
@@ -121,8 +121,8 @@ impl Modules {
 
     fn brief(&mut self, description: &[u8]) -> Vec<u8> {
         let mut answer = Vec::new();
-        match Description::from_bytes(description) {
-            Some(Description { files, functions, shapes }) => {
+        match ModuleDescription::from_bytes(description) {
+            Some(ModuleDescription { files, functions, shapes }) => {
                 let switch = match &self.catalogue.mutating {
                     Mutating::Seed(it) => Mutation::switch(it.operator, &it.replacement),
                     _ => 0,

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use runsayer_llvm::abi::{Assignment, role};
-use runsayer_llvm::{SourceFile, TracedFunction};
-use runsayer_trace::{Digest, Keep, Operator, Site, SiteKind, Unit, UnitId};
+use runsayer_llvm::{CompiledFile, TracedFunction};
+use runsayer_trace::{Digest, KeptKinds, Operator, Site, SiteKind, Unit, UnitId};
 use rustc_hash::FxHashMap;
 
 use super::packages::{Package, PackageRequest};
@@ -23,7 +23,7 @@ use crate::unbuilt::project_of;
 pub struct Homes {
     catalogue: Arc<Catalogue>,
     selection: Arc<Selection>,
-    keep: Keep,
+    keep: KeptKinds,
     project: PathBuf,
     /// By the digest of a function's file, name and sites: its unit, its index and its first site.
     known: FxHashMap<Digest, (UnitId, u32, u32)>,
@@ -44,7 +44,7 @@ impl Homes {
 
     pub fn assign(
         &mut self,
-        files: &[SourceFile],
+        files: &[CompiledFile],
         functions: Vec<TracedFunction>,
     ) -> Vec<Assignment> {
         let mut assignments = vec![Assignment::default(); functions.len()];
@@ -65,7 +65,7 @@ impl Homes {
                 let assignment = &mut assignments[slot];
                 assignment.roles = self.roles(&mut traced);
                 assignment.has_details =
-                    self.keep.has(Keep::BRANCHES) || self.keep.has(Keep::VALUES);
+                    self.keep.has(KeptKinds::BRANCHES) || self.keep.has(KeptKinds::VALUES);
                 let identity = (&name, file.digest, &traced.function, &traced.sites);
                 let digest = Digest::of(&postcard::to_stdvec(&identity).expect("plain data"));
                 digests.push((slot, digest));
@@ -86,7 +86,7 @@ impl Homes {
         assignments
     }
 
-    fn load(&self, file: &SourceFile) -> Place {
+    fn load(&self, file: &CompiledFile) -> Place {
         let catalogue = &self.catalogue;
         let (mut is_new, mut requests) = (false, Vec::new());
         let place = catalogue.load_compiled(&file.path, file.digest, || {
@@ -133,7 +133,7 @@ impl Homes {
     }
 
     /// A test or a header of the project need not be traced for its edit to matter.
-    fn name_if_own(&self, file: &SourceFile, place: &Place) -> Option<String> {
+    fn name_if_own(&self, file: &CompiledFile, place: &Place) -> Option<String> {
         if let Place::Traced { name, .. } = place {
             return Some(name.clone());
         }
@@ -147,18 +147,18 @@ impl Homes {
             self.selection.ignores_assertions()
                 && traced.assertion_lines.contains(&site.line)
                 && site.kind != SiteKind::Mark
-                && [Keep::BRANCHES, Keep::VALUES].contains(&Keep::of(site.kind))
+                && [KeptKinds::BRANCHES, KeptKinds::VALUES].contains(&KeptKinds::of(site.kind))
         };
         let ignored: Vec<_> = traced.sites.iter().map(is_ignored).collect();
         let sites = traced.sites.iter_mut().zip(&traced.roles).zip(&ignored);
         let role = |((site, &role), &is_ignored): ((&mut Site, _), _)| {
             site.leads_to.retain(|&(_, statement)| !ignored[statement as usize]);
-            if is_ignored || !self.keep.has(Keep::of(site.kind)) { role::OFF } else { role }
+            if is_ignored || !self.keep.has(KeptKinds::of(site.kind)) { role::OFF } else { role }
         };
         sites.map(role).collect()
     }
 
-    fn add_unit(&mut self, path: String, file: &SourceFile, new: Vec<(Digest, TracedFunction)>) {
+    fn add_unit(&mut self, path: String, file: &CompiledFile, new: Vec<(Digest, TracedFunction)>) {
         let source =
             String::from_utf8_lossy(&fs::read(&file.path).unwrap_or_default()).into_owned();
         let digests = new.iter().map(|it| it.0).chain([Digest::of(source.as_bytes())]);
@@ -179,7 +179,7 @@ impl Homes {
                 site
             }));
         }
-        runsayer_trace::number_namesakes(&mut sites, &functions);
+        runsayer_trace::assign_ordinals(&mut sites, &functions);
         let (qualifier, constants) = (String::new(), Vec::new());
         let unit = Unit { id, path, qualifier, source, functions, sites, constants };
         self.catalogue.add_unit(unit, operators);

@@ -1,7 +1,7 @@
 //! One run as JSON.
 
 use runsayer_job::runs::RunDetails;
-use runsayer_trace::{Call, Ending, Exit, Keep, Output, TestOutcome, Units};
+use runsayer_trace::{Call, Ending, Exit, KeptKinds, Output, TestOutcome, Units};
 use serde_json::{Value as Json, json};
 
 use super::calls_made;
@@ -54,7 +54,7 @@ pub fn json(details: &RunDetails) -> Json {
 /// Events of a kind that was not kept are missing too, but not by sampling.
 fn is_sampled(RunDetails { run, units, .. }: &RunDetails) -> bool {
     let mut with_gaps = run.trace.summaries.iter().filter(|it| it.sampled_from.is_some());
-    with_gaps.any(|it| run.trace.kept.has(Keep::of(units.site(it.site).kind)))
+    with_gaps.any(|it| run.trace.kept.has(KeptKinds::of(units.site(it.site).kind)))
 }
 
 /// A result that was cut is no longer JSON, and stays text.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use runsayer_job::runs::RunDetails;
-use runsayer_trace::{Keep, Output};
+use runsayer_trace::{KeptKinds, Output};
 
 use super::tree;
 use crate::{escape, words};
@@ -70,7 +70,7 @@ pub fn text(details: &RunDetails, all: bool) -> String {
             abridged(history.iter().map(words::label).collect(), &bounds),
         );
     }
-    if run.trace.kept != Keep::ALL {
+    if run.trace.kept != KeptKinds::ALL {
         text += &format!("\nRecorded with --keep {}.\n", run.trace.kept);
     }
     text

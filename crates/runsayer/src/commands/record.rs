@@ -7,7 +7,7 @@ use anyhow::Result;
 use runsayer_execute::{OutcomeLabels, RecordOptions, RecordingPlan, Shard, record_with_generated};
 use runsayer_job::Error;
 use runsayer_report::record as report;
-use runsayer_trace::Keep;
+use runsayer_trace::KeptKinds;
 
 use crate::{Context, Status};
 
@@ -100,7 +100,7 @@ pub struct RecordArgs {
     /// Keep only these of calls (always kept), arguments, results, branches and values [default:
     /// all]
     #[arg(long, value_name = "KIND,...")]
-    keep: Vec<Keep>,
+    keep: Vec<KeptKinds>,
     /// Leave assertions, and the exceptions that they raise, out of the trace
     #[arg(long)]
     ignore_assertions: bool,
@@ -166,7 +166,7 @@ impl RecordArgs {
             black_box: self.black_box.then_some(true),
             include: self.include,
             exclude: self.exclude,
-            keep: self.keep.into_iter().reduce(Keep::with),
+            keep: self.keep.into_iter().reduce(KeptKinds::with),
             ignore_assertions: self.ignore_assertions.then_some(true),
             redact: self.redact,
             outcomes: self.outcomes,

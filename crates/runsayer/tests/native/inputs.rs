@@ -1,6 +1,6 @@
 //! Many inputs, and the filters.
 
-use runsayer_trace::{Keep, SiteKind};
+use runsayer_trace::{KeptKinds, SiteKind};
 
 use crate::support::Project;
 use crate::toolchains::{NEWEST, OLDEST};
@@ -46,7 +46,7 @@ fn filters_apply_when_recording_without_a_new_build() {
     project.setup.capture.ignore_assertions = true;
     assert_eq!(lines(&project), (vec![3, 7, 8, 11], calls));
     project.setup.capture.exclude = vec!["middle".into()];
-    project.setup.capture.keep = Keep::ARGUMENTS.with(Keep::RESULTS);
+    project.setup.capture.keep = KeptKinds::ARGUMENTS.with(KeptKinds::RESULTS);
     assert_eq!(lines(&project), (vec![], "inner(1) = 2 main() = 0".into()));
 }
 

@@ -3,7 +3,7 @@
 use runsayer_execute::change;
 use runsayer_job::Error;
 use runsayer_store::{Entry, Mark, Standing, Store};
-use runsayer_trace::{Exit, Likeness, TestOutcome};
+use runsayer_trace::{Equivalence, Exit, TestOutcome};
 
 /// Above this chance of failing, a run is expected to change.
 const EXPECTED: f64 = 0.5;
@@ -103,9 +103,9 @@ impl<'e> RunPair<'e> {
             let likeness = home
                 .comparison(after.recording)?
                 .compare_versions(&store.behaviour(before)?, &home.behaviour(after)?);
-            run.has_changed = likeness == Likeness::Different;
+            run.has_changed = likeness == Equivalence::Different;
             run.is_comparable =
-                !matches!(likeness, Likeness::Unknown(_)) || after.exit == Exit::TimedOut;
+                !matches!(likeness, Equivalence::Unknown(_)) || after.exit == Exit::TimedOut;
             run.is_dead_on_both_sides =
                 change::is_dead(store, before)? && change::is_dead(home, after)?;
             run.is_new_crash = after.exit.is_crash() && !before.exit.is_crash();

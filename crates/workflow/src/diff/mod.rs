@@ -15,7 +15,7 @@ use runsayer_execute::{BaseVersion, RecordingPlan};
 use runsayer_job::{Error, Observer, runs};
 use runsayer_record::Watchdog;
 use runsayer_store::{Entry, Store};
-use runsayer_trace::{Exit, Likeness, Provenance};
+use runsayer_trace::{Equivalence, Exit, Provenance};
 
 pub struct Request {
     pub base: BaseVersion,
@@ -61,7 +61,7 @@ pub fn diff(
         let (name, before, after) =
             (entry.name.clone(), base.behaviour(&old, earlier)?, new.store.behaviour(entry)?);
         match plan.setup.comparison.compare_versions(&before, &after) {
-            Likeness::Same => {
+            Equivalence::Same => {
                 if let Some(error) = change::other_error((&old.store, earlier), (&new.store, entry))
                 {
                     not_compared.insert(name, error);
@@ -70,13 +70,13 @@ pub fn diff(
                 dead.extend(change::is_dead(&new.store, entry)?.then(|| name.clone()));
                 unchanged.push(name);
             }
-            Likeness::Different => {
+            Equivalence::Different => {
                 let standing = store.standing_of(entry, &new.store)?;
                 used_to_fail.extend(diff::used_to_fail(entry, &standing).then(|| name.clone()));
                 changed
                     .insert(name, BehaviourChange::new((&new.store, entry), before, Some(after))?);
             }
-            Likeness::Unknown(reason) => {
+            Equivalence::Unknown(reason) => {
                 timed_out.extend((entry.exit == Exit::TimedOut).then(|| name.clone()));
                 not_compared.insert(name, reason.to_owned());
                 continue;

@@ -43,7 +43,8 @@ pub fn import(
     observer: &dyn Observer,
 ) -> Result<Imported, Error> {
     let comparison = Comparison::new(&request.scrub, request.tolerance)?;
-    let redaction = Arc::new(secrets::of_project(working_folder)?.with_comparison(comparison));
+    let redaction =
+        Arc::new(secrets::of_project(working_folder)?.with_scrub(comparison.scrub_patterns()));
     if !file.metadata().map_err(Error::reading(file))?.is_file() {
         return Err(Error::in_file(
             file,

@@ -6,7 +6,7 @@ use runsayer_job::each_run::each_run;
 use runsayer_job::{Error, Observer};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{
-    Digest, Keep, Mutation, Operator, Run, SiteKind, SiteRef, Unit, UnitId, Units,
+    Digest, KeptKinds, Mutation, Operator, Run, SiteKind, SiteRef, Unit, UnitId, Units,
 };
 
 use super::Request;
@@ -40,7 +40,7 @@ pub(super) fn choose(
     }
     let (names, entries): (Vec<_>, Vec<_>) = originals.by_name.clone().into_iter().unzip();
     let units = store.units(&entries)?;
-    let has_lines = store.recording(entries[0].recording)?.capture.keep.has(Keep::BRANCHES);
+    let has_lines = store.recording(entries[0].recording)?.capture.keep.has(KeptKinds::BRANCHES);
     let mut candidates = candidates(&originals.operators, &units, has_lines, request);
     if candidates.is_empty() {
         return Err(Error::usage(

@@ -15,7 +15,7 @@ use runsayer_execute::{RecordOptions, RecordingPlan, StoppedRuns};
 use runsayer_job::{Error, Observer};
 use runsayer_record::Recorded;
 use runsayer_store::Store;
-use runsayer_trace::{Exit, Likeness, OperatorKind, Verdict};
+use runsayer_trace::{Equivalence, Exit, OperatorKind, Verdict};
 
 use choosing::RunNames;
 use mutants::MutantStore;
@@ -151,9 +151,9 @@ fn run_mutant(
                     .comparison
                     .compare(&mutant_store.store.behaviour(original)?, &run.behaviour)
                 {
-                    Likeness::Same => Verdict::Pass,
-                    Likeness::Different => Verdict::Fail,
-                    Likeness::Unknown(_) => return Ok(()),
+                    Equivalence::Same => Verdict::Pass,
+                    Equivalence::Different => Verdict::Fail,
+                    Equivalence::Unknown(_) => return Ok(()),
                 };
                 timeouts.fetch_add((run.behaviour.exit == Exit::TimedOut).into(), Relaxed);
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::{env, fs};
 
-use runsayer_llvm::{Options, RustCrate, instrument};
+use runsayer_llvm::{IrOptions, RustCrate, instrument};
 
 use super::arguments::{Argument, Arguments};
 use super::{notes, output, programs, status};
@@ -179,7 +179,7 @@ fn with_probes(module: &str, inputs: &[PathBuf], arguments: &Arguments) -> Strin
             && !COMPILER_FOLDERS.iter().any(|folder| text.contains(folder))
             && !libraries.iter().any(|folder| file.starts_with(folder))
     };
-    let options = Options {
+    let options = IrOptions {
         own_source: &|file| is_own(file).then(|| file.to_owned()),
         inputs,
         rust: &RustCrate::default(),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 use std::{env, fs};
 
-use runsayer_llvm::{Library, Options, RustCrate, instrument};
+use runsayer_llvm::{IrOptions, LlvmLibrary, RustCrate, instrument};
 use serde::{Deserialize, Serialize};
 
 use super::arguments::expanded;
@@ -133,8 +133,8 @@ impl BackEnd {
         let failure = |cause| Error::NoCompiler {
             cause: format!("rustc's LLVM failed on {}: {cause}", path.display()),
         };
-        let llvm = Library::open(&self.llvm).map_err(failure)?;
-        let options = Options {
+        let llvm = LlvmLibrary::open(&self.llvm).map_err(failure)?;
+        let options = IrOptions {
             own_source: &|file| self.own_source(file),
             inputs: &self.dependency_file.as_deref().map(inputs_in).unwrap_or_default(),
             rust: &self.rust,

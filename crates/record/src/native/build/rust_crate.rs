@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use std::{env, fs};
 
 use regex::Regex;
-use runsayer_llvm::{Dependency, Namesake, RustCrate};
+use runsayer_llvm::{CrateDependency, NameClash, RustCrate};
 use walkdir::WalkDir;
 
 use super::rustc_arguments::{RustcArguments, inputs_in};
@@ -21,7 +21,7 @@ pub fn describe(arguments: &RustcArguments) -> RustCrate {
     let dependency = |(name, dependency_file): (&str, PathBuf)| {
         let package = Package::of(inputs_in(&dependency_file).first()?)?;
         let is_others = is_downloaded(&package.folder) || is_vendored(&package.folder);
-        is_others.then(|| Dependency { name: name.to_owned(), package: package.name })
+        is_others.then(|| CrateDependency { name: name.to_owned(), package: package.name })
     };
     let has_harness = arguments.has("--test");
     RustCrate {
@@ -29,13 +29,13 @@ pub fn describe(arguments: &RustcArguments) -> RustCrate {
         package: env::var("CARGO_PKG_NAME").ok(),
         dependencies: arguments.dependencies().filter_map(dependency).collect(),
         is_one_test: !has_harness && arguments.values("--cfg").any(|name| name == "test"),
-        namesake: has_harness.then(|| namesake(arguments)).flatten(),
+        name_clash: has_harness.then(|| name_clash(arguments)).flatten(),
     }
 }
 
 /// A program may have the name of its package's library, and an integration test that of either.
 /// Their tests are compiled apart, so only their sources tell which have the same names.
-fn namesake(arguments: &RustcArguments) -> Option<Namesake> {
+fn name_clash(arguments: &RustcArguments) -> Option<NameClash> {
     let (name, package) = (arguments.crate_name(), env::var("CARGO_PKG_NAME").ok()?);
     let library = arguments.dependencies().find(|(library, _)| *library == name);
     let is_program = |(variable, _): (_, _)| {
@@ -58,7 +58,7 @@ fn namesake(arguments: &RustcArguments) -> Option<Namesake> {
         let test = |found: regex::Captures| (found[2].to_owned(), is_root && found[1].is_empty());
         tests.extend(TEST.captures_iter(&text).map(test));
     }
-    Some(Namesake { prefix: format!("{package}::{target}"), tests })
+    Some(NameClash { prefix: format!("{package}::{target}"), tests })
 }
 
 /// A crate's first file, and those of the modules that it declares.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use runsayer_trace::{Capture, Keep, SiteKind};
+use runsayer_trace::{Capture, KeptKinds, SiteKind};
 
 use crate::support::{Project, Python, Recording, on_oldest_and_newest_python, pythons};
 
@@ -75,25 +75,31 @@ fn pruning_changes_nothing_that_is_kept() {
         project.setup.capture.keep = keep;
         project.record_inputs("python main.py", &["30"]).clean()
     };
-    let events = |recording: &Recording, keep: Keep| {
+    let events = |recording: &Recording, keep: KeptKinds| {
         let trace = &recording.run("30").trace;
         let events = trace.events.iter().map(|event| {
             let value = event.value.map(|id| trace.value(id).clone());
             (trace.summary(event.site).site, event.outcome, event.frame, value)
         });
-        Vec::from_iter(events.filter(|it| keep.has(Keep::of(recording.units.site(it.0).kind))))
+        Vec::from_iter(events.filter(|it| keep.has(KeptKinds::of(recording.units.site(it.0).kind))))
     };
-    let whole = record(Keep::ALL);
+    let whole = record(KeptKinds::ALL);
     let all_lines = whole.run("30").trace.lines(&whole.units);
-    for keep in [Keep::CALLS, Keep::ARGUMENTS, Keep::RESULTS, Keep::BRANCHES, Keep::VALUES] {
+    for keep in [
+        KeptKinds::CALLS,
+        KeptKinds::ARGUMENTS,
+        KeptKinds::RESULTS,
+        KeptKinds::BRANCHES,
+        KeptKinds::VALUES,
+    ] {
         let pruned = record(keep);
-        assert_eq!(events(&pruned, Keep::ALL), events(&whole, keep), "{keep}");
+        assert_eq!(events(&pruned, KeptKinds::ALL), events(&whole, keep), "{keep}");
         let trace = &pruned.run("30").trace;
-        let lines = if keep == Keep::BRANCHES { all_lines.clone() } else { [].into() };
+        let lines = if keep == KeptKinds::BRANCHES { all_lines.clone() } else { [].into() };
         assert_eq!(trace.lines(&pruned.units), lines, "{keep}");
 
         let with_numbers = trace.summaries.iter().filter(|summary| summary.numbers.is_some());
-        let kinds = with_numbers.map(|summary| Keep::of(pruned.units.site(summary.site).kind));
+        let kinds = with_numbers.map(|summary| KeptKinds::of(pruned.units.site(summary.site).kind));
         assert!(kinds.into_iter().all(|kind| kind == keep), "{keep}");
         let used = BTreeSet::from_iter(trace.events.iter().filter_map(|event| event.value));
         assert_eq!(used.len(), trace.values.len(), "{keep}");
@@ -135,7 +141,7 @@ fn no_script_notices_filters() {
         // By their letters, so that traced and untraced functions are mixed in every script.
         choose(&mut project, "", "*r");
         project.setup.capture.ignore_assertions = true;
-        project.setup.capture.keep = Keep::RESULTS;
+        project.setup.capture.keep = KeptKinds::RESULTS;
         for script in project.scripts() {
             let command = format!("python {script}");
             let recording = project.record(&command);
