@@ -3,66 +3,76 @@
 use fastrand::Rng;
 use serde_json::value::RawValue;
 
-use crate::outline::{Kind, Node};
-use crate::pieces::with_separator;
+use crate::dictionary::EditDictionary;
+use crate::spans::{JsonKind, JsonNode, with_separator};
 use crate::splice::{Edit, Splice};
-use crate::stock::Stock;
-use crate::{numbers, text};
+use crate::text::{edit_number, edit_text};
 
 /// A long string has more to edit than a number has.
-pub(crate) fn weight(node: &Node) -> usize {
+pub(crate) fn weight(node: &JsonNode) -> usize {
     match node.kind {
-        Kind::Text => 2 + node.span.len().min(120) / 6,
-        Kind::Number | Kind::Array => 3,
-        Kind::Object => 2,
-        Kind::Truth | Kind::Null => 1,
+        JsonKind::Text => 2 + node.span.len().min(120) / 6,
+        JsonKind::Number | JsonKind::Array => 3,
+        JsonKind::Object => 2,
+        JsonKind::Boolean | JsonKind::Null => 1,
     }
 }
 
 /// None when the edit that was drawn does not apply.
-pub(crate) fn edit(document: &str, node: &Node, stock: &Stock, random: &mut Rng) -> Option<Edit> {
-    let (raw, is_root) = (&document[node.span.clone()], node.place == Default::default());
-    let whole = |way, new: &str| Some((way, Splice::new(node.span.clone(), new)));
+pub(crate) fn edit(
+    document: &str,
+    node: &JsonNode,
+    dictionary: &EditDictionary,
+    random: &mut Rng,
+) -> Option<Edit> {
+    let (raw, is_root) = (&document[node.span.clone()], node.path == Default::default());
+    let whole = |operator, new: &str| Some((operator, Splice::new(node.span.clone(), new)));
     match (random.u8(..16), node.kind) {
-        (0 | 1, _) if !is_root => whole("known value", stock.value(node.role(), random)?),
+        (0 | 1, _) if !is_root => whole("known value", dictionary.value(node.role(), random)?),
         (2, _) if !is_root && random.bool() => {
-            whole("any known value", stock.value(node.place, random)?)
+            whole("any known value", dictionary.value(node.path, random)?)
         }
-        (_, Kind::Truth) => whole("truth", if raw == "true" { "false" } else { "true" }),
-        (_, Kind::Null) => whole("fill", random.choice(["0", "1", "-1", "2"])?),
-        (_, Kind::Number) => {
-            let (way, splice) = numbers::edit(raw, &stock.numbers, random)?;
+        (_, JsonKind::Boolean) => whole("truth", if raw == "true" { "false" } else { "true" }),
+        (_, JsonKind::Null) => whole("fill", random.choice(["0", "1", "-1", "2"])?),
+        (_, JsonKind::Number) => {
+            let (operator, splice) = edit_number(raw, &dictionary.numbers, random)?;
             serde_json::from_slice::<&RawValue>(&splice.apply(raw.as_bytes())).ok()?;
-            Some((way, splice.shifted(node.span.start)))
+            Some((operator, splice.shifted(node.span.start)))
         }
-        (_, Kind::Text) => {
-            let said: String = serde_json::from_str(raw).ok()?;
-            let donor = stock.text(node.role(), random).filter(|_| random.u8(..4) > 0);
-            let (way, splice) = text::edit(&said, donor.unwrap_or(&said), stock, random)?;
-            whole(way, &quoted(&splice.apply(said.as_bytes()))?)
+        (_, JsonKind::Text) => {
+            let content: String = serde_json::from_str(raw).ok()?;
+            let donor = dictionary.text(node.role(), random).filter(|_| random.u8(..4) > 0);
+            let (operator, splice) =
+                edit_text(&content, donor.unwrap_or(&content), dictionary, random)?;
+            whole(operator, &quoted(&splice.apply(content.as_bytes()))?)
         }
-        (_, Kind::Array | Kind::Object) => of_items(document, node, stock, random),
+        (_, JsonKind::Array | JsonKind::Object) => edit_items(document, node, dictionary, random),
     }
 }
 
-pub(crate) fn quoted(said: &[u8]) -> Option<String> {
-    serde_json::to_string(str::from_utf8(said).ok()?).ok()
+pub(crate) fn quoted(content: &[u8]) -> Option<String> {
+    serde_json::to_string(str::from_utf8(content).ok()?).ok()
 }
 
-fn of_items(document: &str, node: &Node, stock: &Stock, random: &mut Rng) -> Option<Edit> {
-    let (items, is_array) = (&node.items, node.kind == Kind::Array);
+fn edit_items(
+    document: &str,
+    node: &JsonNode,
+    dictionary: &EditDictionary,
+    random: &mut Rng,
+) -> Option<Edit> {
+    let (items, is_array) = (&node.items, node.kind == JsonKind::Array);
     let separator = match &items[..] {
         [first, second, ..] => &document[first.end..second.start],
         _ if document.contains(", ") => ", ",
         _ => ",",
     };
-    let option = random.choice(&stock.options).filter(|_| !is_array && random.bool());
+    let option = random.choice(&dictionary.options).filter(|_| !is_array && random.bool());
     let (add, known) = match option {
         Some(option) => ("add an option", Some(option.as_str())),
-        None => ("add an item", stock.item(node.role(), random)),
+        None => ("add an item", dictionary.item(node.role(), random)),
     };
     let is_new = |member: &&str| {
-        let key = |member: &str| member.split_once(':').map(|it| it.0.trim().to_owned());
+        let key = |member: &str| member.split_once(':').map(|(name, _)| name.trim().to_owned());
         is_array || items.iter().all(|item| key(&document[item.clone()]) != key(member))
     };
     let Some(at) = random.choice(0..items.len()) else {

@@ -3,23 +3,16 @@
 //! JSON is edited by its structure, other text by its pieces and tokens, and anything else by its
 //! bytes. Whatever an edit does not touch keeps its layout.
 
-mod bytes;
-mod distance;
+mod dictionary;
 mod editor;
-mod form;
 mod json;
-mod numbers;
-mod outline;
-mod pieces;
-mod renaming;
 mod shrinking;
+mod spans;
 mod splice;
-mod stock;
 #[cfg(test)]
 mod tests;
 mod text;
 
-pub use distance::distance;
 pub use editor::{Edited, Editor};
 pub use shrinking::smaller;
-pub use splice::Splice;
+pub use splice::{Splice, distance};

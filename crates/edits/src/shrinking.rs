@@ -1,12 +1,13 @@
-//! The ways to make an input smaller.
+//! The ways to make an input smaller, for delta debugging along its structure.
 
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
 
 use crate::json::quoted;
-use crate::outline::{Kind, Node, outline};
-use crate::pieces::{Span, body, is_number, pieces, separators, tokens, with_separator};
+use crate::spans::{
+    JsonKind, JsonNode, Span, body, is_number, outline, pieces, separators, tokens, with_separator,
+};
 use crate::splice::Splice;
 
 /// A long list is not cut finer than this, until it has become shorter.
@@ -18,14 +19,14 @@ const MOST_COPIED_BYTES: usize = 1 << 16;
 pub fn smaller(input: &[u8], fixed: Option<&str>) -> Vec<Splice> {
     let mut splices = match str::from_utf8(input) {
         Ok(text) => match outline(text, fixed) {
-            Some(nodes) => nodes.iter().flat_map(|node| of_a_value(text, node)).collect(),
-            None => of_a_text(body(text)),
+            Some(nodes) => nodes.iter().flat_map(|node| reduce_value(text, node)).collect(),
+            None => reduce_text(body(text)),
         },
         Err(_) => chunks(input.len()).map(Splice::removal).collect(),
     };
     let mut seen = FxHashSet::default();
-    splices.retain(|it| it.with.len() < it.span.len() && seen.insert(it.clone()));
-    splices.sort_by_key(|it| Reverse(it.span.len() - it.with.len()));
+    splices.retain(|splice| splice.with.len() < splice.span.len() && seen.insert(splice.clone()));
+    splices.sort_by_key(|splice| Reverse(splice.span.len() - splice.with.len()));
     splices
 }
 
@@ -37,15 +38,15 @@ fn chunks(count: usize) -> impl Iterator<Item = Span> {
     sizes.flat_map(move |size| (0..count).step_by(size).map(move |at| at..count.min(at + size)))
 }
 
-fn of_a_list(items: &[Span]) -> Vec<Splice> {
+fn reduce_list(items: &[Span]) -> Vec<Splice> {
     chunks(items.len()).map(|gone| Splice::removal(with_separator(items, gone))).collect()
 }
 
-fn of_a_text(text: &str) -> Vec<Splice> {
+fn reduce_text(text: &str) -> Vec<Splice> {
     let lists = separators(text).into_iter().map(|separator| pieces(text, separator));
-    let mut splices: Vec<_> = lists.flat_map(|items| of_a_list(&items)).collect();
+    let mut splices: Vec<_> = lists.flat_map(|items| reduce_list(&items)).collect();
     let tokens = tokens(text);
-    splices.extend(of_a_list(&tokens));
+    splices.extend(reduce_list(&tokens));
     for (at, span) in tokens.iter().enumerate().take(MOST_CHUNKS) {
         // A token often has to go together with its neighbour, as a sign or a bracket does.
         let ends = tokens[at + 1..].iter().take(3).map(|last| last.end);
@@ -61,21 +62,22 @@ fn of_a_text(text: &str) -> Vec<Splice> {
     splices
 }
 
-fn of_a_value(document: &str, node: &Node) -> Vec<Splice> {
+fn reduce_value(document: &str, node: &JsonNode) -> Vec<Splice> {
     let raw = &document[node.span.clone()];
     let whole = |new: String| Splice::new(node.span.clone(), new);
     match node.kind {
-        Kind::Array | Kind::Object => of_a_list(&node.items),
-        Kind::Number => {
-            let shorter = of_a_text(raw).into_iter().map(|it| it.apply(raw.as_bytes()));
-            let numbers = shorter.filter_map(|it| serde_json::from_slice(&it).ok());
+        JsonKind::Array | JsonKind::Object => reduce_list(&node.items),
+        JsonKind::Number => {
+            let shorter = reduce_text(raw).into_iter().map(|splice| splice.apply(raw.as_bytes()));
+            let numbers = shorter.filter_map(|bytes| serde_json::from_slice(&bytes).ok());
             numbers.map(|number: serde_json::Number| whole(number.to_string())).collect()
         }
-        Kind::Text => {
-            let said: String = serde_json::from_str(raw).unwrap_or_default();
-            let cuts = of_a_text(&said).into_iter().take((MOST_COPIED_BYTES / raw.len()).max(8));
-            cuts.filter_map(|it| quoted(&it.apply(said.as_bytes()))).map(whole).collect()
+        JsonKind::Text => {
+            let content: String = serde_json::from_str(raw).unwrap_or_default();
+            let cuts =
+                reduce_text(&content).into_iter().take((MOST_COPIED_BYTES / raw.len()).max(8));
+            cuts.filter_map(|splice| quoted(&splice.apply(content.as_bytes()))).map(whole).collect()
         }
-        Kind::Truth | Kind::Null => Vec::new(),
+        JsonKind::Boolean | JsonKind::Null => Vec::new(),
     }
 }

@@ -1,14 +1,18 @@
-//! One change to an input.
+//! One change to an input, and the distance between two inputs.
 
 use std::ops::Range;
 
+/// Past this many differing bytes, their number stands for the distance.
+const MOST_COMPARED: usize = 256;
+
+/// The replacement of a range of bytes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Splice {
     pub(crate) span: Range<usize>,
     pub(crate) with: Vec<u8>,
 }
 
-/// A splice, and the name of the way in which it was made.
+/// A splice, and the name of the operator that made it.
 pub(crate) type Edit = (&'static str, Splice);
 
 impl Splice {
@@ -31,5 +35,17 @@ impl Splice {
 
     pub fn apply(&self, input: &[u8]) -> Vec<u8> {
         [&input[..self.span.start], &self.with, &input[self.span.end..]].concat()
+    }
+}
+
+/// The Levenshtein distance: about how many bytes must be changed, added or removed.
+pub fn distance(one: &[u8], other: &[u8]) -> usize {
+    let start = one.iter().zip(other).take_while(|(a, b)| a == b).count();
+    let (one, other) = (&one[start..], &other[start..]);
+    let end = one.iter().rev().zip(other.iter().rev()).take_while(|(a, b)| a == b).count();
+    let [one, other] = [one, other].map(|rest| &rest[..rest.len() - end]);
+    match one.len().max(other.len()) {
+        ..=MOST_COMPARED => strsim::generic_levenshtein(&one.to_vec(), &other.to_vec()),
+        longer => longer,
     }
 }

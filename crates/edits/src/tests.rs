@@ -19,8 +19,10 @@ fn edits(input: &str, other: &str) -> Vec<String> {
 }
 
 fn shrunk(mut input: Vec<u8>, fails: impl Fn(&[u8]) -> bool) -> Vec<u8> {
-    while let Some(next) =
-        smaller(&input, None).iter().map(|it| it.apply(&input)).find(|it| fails(it))
+    while let Some(next) = smaller(&input, None)
+        .iter()
+        .map(|splice| splice.apply(&input))
+        .find(|candidate| fails(candidate))
     {
         input = next;
     }
@@ -37,16 +39,16 @@ fn json_keeps_its_layout_and_borrows_from_other_inputs_and_the_program() {
         r#"{"id": 7, "qty": [3, 4], "by": "express"}"#,
         r#"{"id": 7, "qty": [3, 4], "by": "post", "gift": true}"#,
     ] {
-        assert!(made.iter().any(|it| it == wanted), "{wanted}");
+        assert!(made.iter().any(|edit| edit == wanted), "{wanted}");
     }
-    assert!(made.iter().all(|it| !it.contains("id") || it.contains(r#""id": 7"#)));
+    assert!(made.iter().all(|edit| !edit.contains("id") || edit.contains(r#""id": 7"#)));
 }
 
 #[test]
 fn a_date_keeps_the_width_of_its_fields_and_a_text_its_last_line_break() {
     let made = edits("due 2024-03-10\n", "due 1999-12-31\n");
-    assert!(made.iter().any(|it| it == "due 2024-03-09\n"));
-    assert!(made.iter().all(|it| it.ends_with('\n')));
+    assert!(made.iter().any(|edit| edit == "due 2024-03-09\n"));
+    assert!(made.iter().all(|edit| edit.ends_with('\n')));
 }
 
 #[test]
@@ -56,7 +58,7 @@ fn edits_that_the_program_refuses_become_rare() {
         let order: Value = serde_json::from_slice(input).unwrap();
         let are_numbers = |items: &Vec<Value>| items.iter().all(Value::is_u64);
         order["function"] == "total"
-            && order["date"].as_str().is_some_and(|it| it.len() == 10)
+            && order["date"].as_str().is_some_and(|date| date.len() == 10)
             && order["items"].as_array().is_some_and(are_numbers)
     };
     let mut editor = editor(2, &[input]);
@@ -84,7 +86,7 @@ fn shrinking_leaves_what_the_failure_needs() {
         order["items"].as_array().is_some_and(|items| items.iter().any(is_negative))
     };
     assert_eq!(shrunk(order.to_vec(), has_negative), br#"{"items": [{"qty": -1}]}"#);
-    let has_mark = |input: &[u8]| input.windows(2).any(|it| it == b"[^");
+    let has_mark = |input: &[u8]| input.windows(2).any(|pair| pair == b"[^");
     assert_eq!(shrunk(b"one\nsrc/t[^abc]p.o two\nthree\n".to_vec(), has_mark), b"[^\n");
     assert_eq!(shrunk((0..=255).collect(), |input| input.contains(&200)), [200]);
 }
@@ -120,7 +122,7 @@ proptest! {
         let input = if is_pretty { format!("{document:#}\n") } else { document.to_string() };
         let (input, other) = (input.as_bytes(), other.to_string());
         let edited = editor(seed, &[input, other.as_bytes()]).edit(input, 6).input;
-        let cuts = smaller(input, None).into_iter().map(|it| it.apply(input));
+        let cuts = smaller(input, None).into_iter().map(|splice| splice.apply(input));
         for made in cuts.chain([edited]) {
             prop_assert!(serde_json::from_slice::<Value>(&made).is_ok(), "{}", made.escape_ascii());
         }
@@ -130,7 +132,7 @@ proptest! {
     fn text_stays_text(text in "[-0-9a-cé😀 ,.:\n]{0,24}|[0-9]{30,50}", other: String, seed: u64) {
         let input = text.as_bytes();
         let edited = editor(seed, &[input, other.as_bytes()]).edit(input, 6).input;
-        let cuts = smaller(input, None).into_iter().map(|it| it.apply(input));
+        let cuts = smaller(input, None).into_iter().map(|splice| splice.apply(input));
         prop_assert!(cuts.chain([edited]).all(|made| str::from_utf8(&made).is_ok()));
     }
 
@@ -138,6 +140,6 @@ proptest! {
     fn any_bytes_are_edited_alike_for_one_seed_and_only_shrink(input: Vec<u8>, seed: u64) {
         let edit = || editor(seed, &[&input]).edit(&input, 4).input;
         prop_assert_eq!(edit(), edit());
-        prop_assert!(smaller(&input, None).iter().all(|it| it.apply(&input).len() < input.len()));
+        prop_assert!(smaller(&input, None).iter().all(|splice| splice.apply(&input).len() < input.len()));
     }
 }

@@ -1,29 +1,34 @@
-//! Edits of a text, by its pieces, tokens and characters.
+//! Edits of a text: of its pieces, words, tokens, characters and numbers.
 
 use fastrand::Rng;
+use rustc_hash::FxHashMap;
 
-use crate::numbers;
-use crate::pieces::{is_word, pieces, separators, tokens, with_separator};
+use crate::dictionary::EditDictionary;
+use crate::spans::{Span, is_number, is_word, pieces, separators, tokens, with_separator};
 use crate::splice::{Edit, Splice};
-use crate::stock::Stock;
 
 /// How far apart, in tokens, the two ends of an exchanged passage may be.
 const LONGEST_PASSAGE: usize = 16;
 const ODD_CHARACTERS: [char; 8] = ['é', 'ß', '中', '😀', '\u{301}', '\\', '"', '\t'];
 
 /// `donor` is a text that plays the same part. None when the edit that was drawn does not apply.
-pub(crate) fn edit(text: &str, donor: &str, stock: &Stock, random: &mut Rng) -> Option<Edit> {
+pub(crate) fn edit_text(
+    text: &str,
+    donor: &str,
+    dictionary: &EditDictionary,
+    random: &mut Rng,
+) -> Option<Edit> {
     match random.u8(..24) {
-        0..=7 => numbers::edit(text, &stock.numbers, random),
-        8..=13 => of_a_piece(text, donor, random),
-        14..=16 => of_a_word(text, donor, stock, random),
-        17..=20 => of_tokens(text, donor, stock, random),
-        21 | 22 => of_a_passage(text, donor, random),
-        _ => of_a_character(text, random),
+        0..=7 => edit_number(text, &dictionary.numbers, random),
+        8..=13 => edit_piece(text, donor, random),
+        14..=16 => edit_word(text, donor, dictionary, random),
+        17..=20 => edit_tokens(text, donor, dictionary, random),
+        21 | 22 => cross_over(text, donor, random),
+        _ => edit_character(text, random),
     }
 }
 
-fn of_a_piece(text: &str, donor: &str, random: &mut Rng) -> Option<Edit> {
+fn edit_piece(text: &str, donor: &str, random: &mut Rng) -> Option<Edit> {
     let known = if random.u8(..4) == 0 { donor } else { text };
     let separator = random.choice(separators(known))?;
     let own = pieces(text, separator);
@@ -44,16 +49,21 @@ fn of_a_piece(text: &str, donor: &str, random: &mut Rng) -> Option<Edit> {
     })
 }
 
-fn of_a_word(text: &str, donor: &str, stock: &Stock, random: &mut Rng) -> Option<Edit> {
+fn edit_word(
+    text: &str,
+    donor: &str,
+    dictionary: &EditDictionary,
+    random: &mut Rng,
+) -> Option<Edit> {
     let words = |text: &str| {
-        Vec::from_iter(tokens(text).into_iter().filter(|it| is_word(&text[it.clone()])))
+        Vec::from_iter(tokens(text).into_iter().filter(|span| is_word(&text[span.clone()])))
     };
     let span = random.choice(words(text))?;
     let word = &text[span.clone()];
-    let (way, new) = match random.u8(..8) {
+    let (operator, new) = match random.u8(..8) {
         0..=2 => ("known word", donor[random.choice(words(donor))?].to_owned()),
         3 | 4 => {
-            let known = random.choice(&stock.words).filter(|it| is_word(it))?;
+            let known = random.choice(&dictionary.words).filter(|known| is_word(known))?;
             ("word of the program", known.clone())
         }
         5 | 6 => (
@@ -63,12 +73,17 @@ fn of_a_word(text: &str, donor: &str, stock: &Stock, random: &mut Rng) -> Option
         _ if word == word.to_lowercase() => ("case", word.to_uppercase()),
         _ => ("case", word.to_lowercase()),
     };
-    Some((way, Splice::new(span, new)))
+    Some((operator, Splice::new(span, new)))
 }
 
-fn of_tokens(text: &str, donor: &str, stock: &Stock, random: &mut Rng) -> Option<Edit> {
+fn edit_tokens(
+    text: &str,
+    donor: &str,
+    dictionary: &EditDictionary,
+    random: &mut Rng,
+) -> Option<Edit> {
     let (own, theirs) = (tokens(text), tokens(donor));
-    let mut run = |tokens: &[std::ops::Range<usize>]| {
+    let mut run = |tokens: &[Span]| {
         let first = random.choice(0..tokens.len())?;
         let more = if random.bool() { 0 } else { random.usize(..3) };
         Some(tokens[first].start..tokens[(first + more).min(tokens.len() - 1)].end)
@@ -79,12 +94,14 @@ fn of_tokens(text: &str, donor: &str, stock: &Stock, random: &mut Rng) -> Option
         0..=2 => ("drop tokens", Splice::removal(span)),
         3 | 4 => ("replace tokens", Splice::new(span, known?)),
         5 | 6 => ("insert tokens", Splice::insertion(at, known?)),
-        _ => ("insert a literal", Splice::insertion(at, random.choice(&stock.words)?.as_str())),
+        _ => {
+            ("insert a literal", Splice::insertion(at, random.choice(&dictionary.words)?.as_str()))
+        }
     })
 }
 
 /// What stands between two tokens gives way to what stands between the same two in the donor.
-fn of_a_passage(text: &str, donor: &str, random: &mut Rng) -> Option<Edit> {
+fn cross_over(text: &str, donor: &str, random: &mut Rng) -> Option<Edit> {
     let (own, theirs) = (tokens(text), tokens(donor));
     let first = random.choice(0..own.len())?;
     let last = random.choice(first + 1..own.len().min(first + LONGEST_PASSAGE))?;
@@ -97,14 +114,106 @@ fn of_a_passage(text: &str, donor: &str, random: &mut Rng) -> Option<Edit> {
     Some(("passage", Splice::new(own[first].end..own[last].start, passage)))
 }
 
-fn of_a_character(text: &str, random: &mut Rng) -> Option<Edit> {
+fn edit_character(text: &str, random: &mut Rng) -> Option<Edit> {
     let (at, old) = random.choice(Vec::from_iter(text.char_indices()))?;
     let span = at..at + old.len_utf8();
-    let (way, new) = match random.u8(..4) {
+    let (operator, new) = match random.u8(..4) {
         0 => return Some(("drop a character", Splice::removal(span))),
         1 => ("odd character", *random.choice(&ODD_CHARACTERS)?),
         2 => ("any character", random.char('!'..='~')),
         _ => ("nearby character", char::from_u32(u32::from(old) ^ random.u32(1..16))?),
     };
-    Some((way, Splice::new(span, new.to_string()))).filter(|_| !new.is_control() || new == '\t')
+    Some((operator, Splice::new(span, new.to_string())))
+        .filter(|_| !new.is_control() || new == '\t')
+}
+
+pub(crate) const NUMBER_OPERATORS: [&str; 9] =
+    ["sign", "digit", "same width", "step", "nearby", "scale", "zero or one", "constant", "power"];
+
+/// `constants` are numbers that the program knows. None if the text has no digit.
+pub(crate) fn edit_number(text: &str, constants: &[u128], random: &mut Rng) -> Option<Edit> {
+    let mut numbers = tokens(text);
+    numbers.retain(|span| is_number(&text[span.clone()]));
+    let span = random.choice(numbers)?;
+    let (before, digits) = (&text[..span.start], &text[span.clone()]);
+    let starts_a_number =
+        |prefix: &str| !prefix.ends_with(|last: char| last.is_alphanumeric() || last == '.');
+    let value = digits.parse::<u128>().ok().filter(|&value| value < 1 << 100);
+    let constant = random.choice(constants).copied().filter(|&constant| constant < 1 << 26);
+    let (operator, new) = match random.u8(..20) {
+        0 | 1 => {
+            return match before.strip_suffix('-') {
+                Some(rest) if starts_a_number(rest) => {
+                    Some(("sign", Splice::removal(rest.len()..span.start)))
+                }
+                _ => starts_a_number(before).then(|| ("sign", Splice::insertion(span.start, "-"))),
+            };
+        }
+        2..=4 => {
+            let at = random.usize(span);
+            return Some(("digit", Splice::new(at..at + 1, [random.u8(b'0'..=b'9')])));
+        }
+        5..=7 => {
+            let least = value.and(10_u128.checked_pow(digits.len() as u32 - 1))?;
+            let low = if digits.len() == 1 || digits.starts_with('0') { 0 } else { least };
+            ("same width", random.u128(low..least.checked_mul(10)?))
+        }
+        8..=11 => {
+            let step = if random.bool() { 1 } else { random.u128(1..=12) };
+            ("step", if random.bool() { value? + step } else { value?.checked_sub(step)? })
+        }
+        12 | 13 => ("nearby", random.u128(..=2 * value? + 1)),
+        14..=16 => {
+            let factor = *random.choice(&[2, 10, 10, 1000, constant.unwrap_or(3).max(2)])?;
+            let part = random.u128(..factor) * u128::from(random.bool());
+            ("scale", if random.bool() { value? * factor + part } else { value? / factor })
+        }
+        17 => ("zero or one", random.u128(..2)),
+        18 => ("constant", (constant? + random.u128(..3)).checked_sub(1)?),
+        _ => {
+            let base = if random.bool() { 2 } else { 10_u128 };
+            ("power", base.pow((value? + 1).ilog(base) + random.u32(..2)) + random.u128(..3) - 1)
+        }
+    };
+    // Two digits may well be a field of a date or a time.
+    let is_padded = digits.len() > 1 && digits.starts_with('0')
+        || digits.len() == 2
+            && before.ends_with(['-', ':', 'T'])
+            && !starts_a_number(&before[..before.len() - 1]);
+    let width = if is_padded { digits.len() } else { 1 };
+    Some((operator, Splice::new(span, format!("{new:0width$}"))))
+}
+
+/// Changes a word or a number wherever it occurs in the `parts`, so that what matched still does.
+/// Gives the old token too. None if none occurs twice.
+pub(crate) fn rename_token<'t>(
+    text: &'t str,
+    parts: &[Span],
+    dictionary: &EditDictionary,
+    random: &mut Rng,
+) -> Option<(&'t str, Splice)> {
+    let mut occurrences = FxHashMap::<&str, Vec<Span>>::default();
+    for part in parts {
+        for span in tokens(&text[part.clone()]) {
+            let span = part.start + span.start..part.start + span.end;
+            let token = &text[span.clone()];
+            // After a backslash, its first letter may be an escape.
+            if (is_word(token) || is_number(token)) && !text[..span.start].ends_with('\\') {
+                occurrences.entry(token).or_default().push(span);
+            }
+        }
+    }
+    let mut repeated: Vec<_> =
+        occurrences.into_iter().filter(|(_, spans)| spans.len() > 1).collect();
+    repeated.sort_unstable_by_key(|&(token, _)| token);
+    let (old, spans) = random.choice(repeated)?;
+    let new = match is_number(old) {
+        true => edit_number(old, &dictionary.numbers, random)?.1.apply(old.as_bytes()),
+        false => {
+            (0..random.usize(1..=old.len().min(12) + 2)).map(|_| random.u8(b'a'..=b'z')).collect()
+        }
+    };
+    let gaps = spans.windows(2).map(|pair| &text.as_bytes()[pair[0].end..pair[1].start]);
+    let with: Vec<_> = gaps.flat_map(|gap| [gap, &new].concat()).collect();
+    Some((old, Splice::new(spans[0].start..spans[spans.len() - 1].end, [new, with].concat())))
 }
