@@ -7,13 +7,13 @@ use rustc_hash::FxHashMap;
 
 use crate::Location;
 
-/// By site: a position among the events.
+/// By site: the position among the events at which a failing run first differed there.
 pub struct Divergence(FxHashMap<SiteKey, usize>);
 
 /// What a site saw, in order, each with its position among all the run's events.
-type Sightings<'r> = Vec<(usize, (Outcome, Option<&'r Value>))>;
+type Observations<'r> = Vec<(usize, (Outcome, Option<&'r Value>))>;
 
-fn sightings<'r>(run: &'r Run, units: &Units) -> FxHashMap<SiteKey, Sightings<'r>> {
+fn observations<'r>(run: &'r Run, units: &Units) -> FxHashMap<SiteKey, Observations<'r>> {
     let trace = &run.trace;
     let mut by_summary = vec![Vec::new(); trace.summaries.len()];
     for (position, event) in trace.events.iter().enumerate() {
@@ -25,11 +25,11 @@ fn sightings<'r>(run: &'r Run, units: &Units) -> FxHashMap<SiteKey, Sightings<'r
 
 impl Divergence {
     pub fn new(failing: &Run, passing: &[&Run], units: &Units) -> Self {
-        let (own, mut times) = (sightings(failing, units), FxHashMap::default());
-        for others in passing.iter().map(|run| sightings(run, units)) {
+        let (own, mut times) = (observations(failing, units), FxHashMap::default());
+        for others in passing.iter().map(|run| observations(run, units)) {
             for site in own.keys().chain(others.keys()) {
                 let [ours, theirs] =
-                    [&own, &others].map(|it| it.get(site).map_or(&[][..], |it| it));
+                    [&own, &others].map(|run| run.get(site).map_or(&[][..], Vec::as_slice));
                 let alike = ours.iter().zip(theirs).take_while(|(a, b)| a.1 == b.1).count();
                 if let Some(&(position, _)) = ours.get(alike).or(theirs.get(alike)) {
                     let time = times.entry(*site).or_insert(position);

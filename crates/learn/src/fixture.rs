@@ -8,19 +8,24 @@ use crate::{Code, Description, Facts, Family, Literal, describe};
 
 /// The events of one function `f`. A site is made when its kind, line and text first occur.
 #[derive(Default)]
-pub struct Script {
+pub struct TraceBuilder {
     pub sites: Vec<Site>,
     pub trace: Trace,
     pub frame: u32,
     pub exit: Option<Exit>,
 }
 
+pub fn named(name: &str) -> &'static Family {
+    Family::all().iter().find(|family| family.name == name).unwrap()
+}
+
 const UNIT: UnitId = UnitId(Digest(1));
 
-impl Script {
+impl TraceBuilder {
     fn site(&mut self, kind: SiteKind, line: u32, text: &str) -> usize {
-        let is_it = |site: &Site| (site.kind, site.line, site.text.as_str()) == (kind, line, text);
-        self.sites.iter().position(is_it).unwrap_or_else(|| {
+        let is_same =
+            |site: &Site| (site.kind, site.line, site.text.as_str()) == (kind, line, text);
+        self.sites.iter().position(is_same).unwrap_or_else(|| {
             self.sites.push(Site {
                 kind,
                 function: 0,
@@ -51,7 +56,8 @@ impl Script {
         if trace.summaries.iter().all(|summary| summary.site != site) {
             trace.summaries.push(Summary::new(site));
         }
-        let (id, summary) = (0..).zip(&mut trace.summaries).find(|it| it.1.site == site).unwrap();
+        let (id, summary) =
+            (0..).zip(&mut trace.summaries).find(|(_, summary)| summary.site == site).unwrap();
         summary.counts[usize::from(how.0)] += 1;
         let value = value.map(|value| {
             summary.flags = summary.flags.with(Flags::of(&value));
@@ -108,14 +114,16 @@ impl Script {
 
     pub fn described(&self, family: &str) -> Vec<Description> {
         let (run, code) = self.finish();
-        let family = Family::all().iter().find(|it| it.name == family).unwrap();
-        let facts = Facts::of(&run, &code, &[family]);
+
+        let facts = Facts::of(&run, &code, &[named(family)]);
         let ids: Vec<_> = facts.holding().chain(facts.measures().map(|(id, _)| id)).collect();
         describe(&run, &code, &ids)
     }
 
     pub fn said(&self, family: &str) -> Vec<String> {
-        let said = |it: &Description| Literal::of(it.key.id(), true).sentence(it);
+        let said = |description: &Description| {
+            Literal::of(description.key.id(), true).sentence(description)
+        };
         self.described(family).iter().map(said).collect()
     }
 }

@@ -2,9 +2,23 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Description, FactId, Facts, Sentence, threshold};
+use crate::facts::shown_number;
+use crate::{Description, FactId, Facts, Family, Sentence};
 
-/// A fact, or a measure beyond a threshold; or the denial of either.
+/// Names that oracle files may hold and that claim too much: the family, the words, and true ones.
+const FORMER_NAMES: [(&str, &str, &str); 9] = [
+    ("ends", "the first time, ", "the first numeric value of "),
+    ("ends", "the last time, ", "the last numeric value of "),
+    ("range", "at its least, ", "the lowest value seen for "),
+    ("range", "at its greatest, ", "the highest value seen for "),
+    ("brink", ", the size of ", ", the least size seen for "),
+    ("turns", "the most times in one call", "the most times seen in one call"),
+    ("turns", " under way at once", " seen to be open at once"),
+    ("amount", "\" in the ", "\" tokens seen in the "),
+    ("passage", "the output's lines less", "the output's lines seen less"),
+];
+
+/// A fact, or a measure beyond a threshold; or the negation of either.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Literal {
     pub fact: FactId,
@@ -13,7 +27,7 @@ pub struct Literal {
     pub negated: bool,
 }
 
-/// A run without the measure is neither above nor below.
+/// A threshold on a measure. A run without the measure is neither above nor below.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Cut {
     Above(f64),
@@ -62,7 +76,40 @@ impl Literal {
         match &description.sentence {
             Sentence::Claim { otherwise, .. } if self.negated => otherwise.clone(),
             Sentence::Claim { holds, .. } => holds.clone(),
-            Sentence::Quantity(name) => threshold::sentence(name, self),
+            Sentence::Quantity(name) => threshold_sentence(name, self),
         }
+    }
+}
+
+/// `name` is that of the literal's measure.
+fn threshold_sentence(name: &str, literal: &Literal) -> String {
+    let family = Family::of(literal.fact);
+    let name = (FORMER_NAMES.iter())
+        .filter(|(owner, ..)| family.is_some_and(|family| family.name == *owner))
+        .fold(name.to_owned(), |name, (_, former, present)| name.replacen(former, present, 1));
+    let Some(cut) = literal.cut else { return format!("{name} was measured") };
+    if Family::default_measure(literal.fact).is_some() {
+        return format!("{name} was {}", count_phrase(cut, literal.negated));
+    }
+    // A negation also holds in a run that has no such number, as when it never reached the site.
+    let (side, bound) = match (cut, literal.negated) {
+        (Cut::Above(bound), false) => (" was above", bound),
+        (Cut::Below(bound), false) => (" was below", bound),
+        (Cut::Above(bound), true) => (", if there was one, was at most", bound),
+        (Cut::Below(bound), true) => (", if there was one, was at least", bound),
+    };
+    format!("{name}{side} {}", shown_number(bound))
+}
+
+/// Every run has a count, so a negation is just the other side.
+fn count_phrase(cut: Cut, negated: bool) -> String {
+    let (highest_below, is_above) = match cut {
+        Cut::Above(bound) => (bound.floor(), !negated),
+        Cut::Below(bound) => (bound.ceil() - 1.0, negated),
+    };
+    match highest_below {
+        _ if is_above => format!("{} or more", shown_number(highest_below + 1.0)),
+        0.0 => "0".to_owned(),
+        _ => format!("{} or less", shown_number(highest_below)),
     }
 }

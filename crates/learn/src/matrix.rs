@@ -3,21 +3,21 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use crate::facts::Class;
+use crate::facts::VariableClass;
 use crate::{FactId, Facts, Family, Literal};
 
 /// A row for each run, in the order of [`Matrix::push`].
 #[derive(Debug, Default)]
 pub struct Matrix {
-    pub(crate) facts: IndexMap<FactId, Class, FxBuildHasher>,
+    pub(crate) facts: IndexMap<FactId, VariableClass, FxBuildHasher>,
     /// By row: the positions in `facts` of those that hold, in rising order.
     pub(crate) rows: Vec<Vec<u32>>,
-    pub(crate) measures: IndexMap<FactId, Measure, FxBuildHasher>,
+    pub(crate) measures: IndexMap<FactId, MeasureColumn, FxBuildHasher>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Measure {
-    pub class: Class,
+pub(crate) struct MeasureColumn {
+    pub class: VariableClass,
     /// The rows that have it, in rising order, and its value in each.
     pub values: Vec<(u32, f64)>,
 }
@@ -26,13 +26,14 @@ impl Matrix {
     pub fn push(&mut self, facts: &Facts) {
         let row = self.rows.len() as u32;
         let mut next = 0;
-        let position = |(fact, class)| place(&mut self.facts, &mut next, fact, || class) as u32;
+        let position =
+            |(fact, class)| position_of(&mut self.facts, &mut next, fact, || class) as u32;
         let mut holding: Vec<_> = facts.holding.iter().map(position).collect();
         holding.sort();
         self.rows.push(holding);
         for (fact, (number, class)) in facts.measures.iter() {
-            let blank = || Measure { class, values: Vec::new() };
-            let position = place(&mut self.measures, &mut next, fact, blank);
+            let blank = || MeasureColumn { class, values: Vec::new() };
+            let position = position_of(&mut self.measures, &mut next, fact, blank);
             self.measures[position].values.push((row, number));
         }
     }
@@ -55,22 +56,24 @@ impl Matrix {
     /// What was pushed as this row, in another order.
     pub fn facts_of(&self, row: usize) -> Facts {
         let holding = self.rows[row].iter().filter_map(|&at| self.facts.get_index(at as usize));
-        let measures = self.measures.iter().filter_map(|(&fact, it)| {
-            let at = it.values.binary_search_by_key(&(row as u32), |value| value.0).ok()?;
-            Some((fact, (it.values[at].1, it.class)))
+        let measures = self.measures.iter().filter_map(|(&fact, measure)| {
+            let at = measure.values.binary_search_by_key(&(row as u32), |&(row, _)| row).ok()?;
+            Some((fact, (measure.values[at].1, measure.class)))
         });
-        Facts { holding: holding.map(|it| (*it.0, *it.1)).collect(), measures: measures.collect() }
+        Facts::new(holding.map(|(&fact, &class)| (fact, class)).collect(), measures.collect())
     }
 
     /// Whether the literal holds, for each of `rows`.
     pub fn column(&self, literal: &Literal, rows: &[usize]) -> Vec<bool> {
         let position = self.facts.get_index_of(&literal.fact).map(|position| position as u32);
-        let values = self.measures.get(&literal.fact).map_or(&[][..], |it| &it.values);
-        let unobserved = Family::of(literal.fact).and_then(|family| family.unobserved);
+        let values = self.measures.get(&literal.fact).map_or(&[][..], |measure| &measure.values);
+        let unobserved = Family::default_measure(literal.fact);
         let observed = |row: usize| match literal.cut {
-            None => position.is_some_and(|it| self.rows[row].binary_search(&it).is_ok()),
+            None => {
+                position.is_some_and(|position| self.rows[row].binary_search(&position).is_ok())
+            }
             Some(cut) => {
-                let at = values.binary_search_by_key(&(row as u32), |value| value.0);
+                let at = values.binary_search_by_key(&(row as u32), |&(row, _)| row);
                 cut.admits(at.ok().map(|at| values[at].1).or(unobserved))
             }
         };
@@ -80,13 +83,13 @@ impl Matrix {
 
 /// The fact's position, where it is added if it is new. Runs emit their facts in much the same
 /// order, so trying the `next` position first saves most lookups in a table too large to cache.
-fn place<V>(
+fn position_of<V>(
     table: &mut IndexMap<FactId, V, FxBuildHasher>,
     next: &mut usize,
     fact: FactId,
     value: impl FnOnce() -> V,
 ) -> usize {
-    if table.get_index(*next).is_none_or(|it| *it.0 != fact) {
+    if table.get_index(*next).is_none_or(|(known, _)| *known != fact) {
         let entry = table.entry(fact);
         *next = entry.index();
         entry.or_insert_with(value);

@@ -1,11 +1,86 @@
-//! How good an oracle's verdicts on some runs are, in every usual figure.
+//! Labels, and how well verdicts agree with them: the confusion matrix, and the usual metrics.
 
 use runsayer_trace::Verdict;
 use serde::Serialize;
 
-use crate::Confusion;
-
 const CALIBRATION_BINS: usize = 10;
+
+/// The verdict of one row of a [`crate::Space`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Label {
+    pub row: usize,
+    pub verdict: Verdict,
+}
+
+/// How many runs fail, and how many pass.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct VerdictCounts {
+    pub failing: usize,
+    pub passing: usize,
+}
+
+impl VerdictCounts {
+    pub fn of(verdicts: impl IntoIterator<Item = Verdict>) -> Self {
+        verdicts.into_iter().fold(Self::default(), |counts, verdict| counts.with(verdict, 1))
+    }
+
+    #[inline]
+    pub fn with(self, verdict: Verdict, more: usize) -> Self {
+        match verdict {
+            Verdict::Fail => Self { failing: self.failing + more, ..self },
+            Verdict::Pass => Self { passing: self.passing + more, ..self },
+        }
+    }
+
+    #[inline]
+    pub fn without(self, other: Self) -> Self {
+        Self { failing: self.failing - other.failing, passing: self.passing - other.passing }
+    }
+
+    pub fn total(self) -> usize {
+        self.failing + self.passing
+    }
+}
+
+/// How verdicts compare with the truth.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Confusion {
+    /// Failing, and called so.
+    pub caught: u64,
+    /// Failing, but called passing.
+    pub missed: u64,
+    /// Passing, but called failing.
+    pub false_alarms: u64,
+    /// Passing, and called so.
+    pub cleared: u64,
+}
+
+impl Confusion {
+    pub fn add(&mut self, truth: Verdict, said: Verdict) {
+        *match (truth, said) {
+            (Verdict::Fail, Verdict::Fail) => &mut self.caught,
+            (Verdict::Fail, Verdict::Pass) => &mut self.missed,
+            (Verdict::Pass, Verdict::Fail) => &mut self.false_alarms,
+            (Verdict::Pass, Verdict::Pass) => &mut self.cleared,
+        } += 1;
+    }
+
+    pub fn right(&self) -> u64 {
+        self.caught + self.cleared
+    }
+
+    pub fn total(&self) -> u64 {
+        self.right() + self.missed + self.false_alarms
+    }
+
+    /// The Matthews correlation: 1 is perfect, and 0 is guessing or always saying the same.
+    pub fn mcc(&self) -> f64 {
+        let [tp, fn_, fp, tn] =
+            [self.caught, self.missed, self.false_alarms, self.cleared].map(|count| count as f64);
+        let spread = ((tp + fp) * (tp + fn_) * (tn + fp) * (tn + fn_)).sqrt();
+        if spread == 0.0 { 0.0 } else { (tp * tn - fp * fn_) / spread }
+    }
+}
 
 /// What an oracle said of a run whose verdict is known.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +102,7 @@ macro_rules! metrics {
         impl Metrics {
             pub fn mean(all: &[Self]) -> Self {
                 let count = all.len() as f64;
-                Self { $($name: share(all.iter().map(|it| it.$name).sum(), count)),+ }
+                Self { $($name: share(all.iter().map(|metrics| metrics.$name).sum(), count)),+ }
             }
         }
     };
@@ -71,7 +146,8 @@ impl Metrics {
             bins[((p_fail * CALIBRATION_BINS as f64) as usize).min(CALIBRATION_BINS - 1)] += error;
         }
         let [tp, fn_, fp, tn, runs] =
-            [all.caught, all.missed, all.false_alarms, all.cleared, all.total()].map(|n| n as f64);
+            [all.caught, all.missed, all.false_alarms, all.cleared, all.total()]
+                .map(|count| count as f64);
         let (recall, specificity) = (share(tp, tp + fn_), share(tn, tn + fp));
         let f1 = |right: f64| share(2.0 * right, 2.0 * right + fp + fn_);
         Self {
@@ -98,7 +174,8 @@ fn average_precision(predictions: &[Prediction]) -> f64 {
     ranked.sort_by(|a, b| b.p_fail.total_cmp(&a.p_fail));
     let (mut seen, mut caught, mut area) = (0.0, 0.0, 0.0);
     for tied in ranked.chunk_by(|a, b| a.p_fail == b.p_fail) {
-        let failing = tied.iter().filter(|it| it.truth == Verdict::Fail).count() as f64;
+        let failing =
+            tied.iter().filter(|prediction| prediction.truth == Verdict::Fail).count() as f64;
         (seen, caught) = (seen + tied.len() as f64, caught + failing);
         area += failing * caught / seen;
     }
@@ -116,6 +193,16 @@ mod tests {
     use super::*;
 
     #[test]
+    fn the_correlation_is_one_when_perfect_and_zero_for_a_constant_answer() {
+        let mcc = |caught, missed, false_alarms, cleared| {
+            Confusion { caught, missed, false_alarms, cleared }.mcc()
+        };
+        assert_eq!(mcc(3, 0, 0, 7), 1.0);
+        assert_eq!(mcc(0, 3, 0, 7), 0.0);
+        assert!((mcc(6, 2, 1, 3) - 0.478).abs() < 1e-3);
+    }
+
+    #[test]
     fn each_figure_is_the_one_worked_out_by_hand() {
         let runs = [
             (Fail, 1.0, Some(Fail)),
@@ -124,28 +211,25 @@ mod tests {
             (Pass, 0.0, Some(Pass)),
             (Pass, 0.0, Some(Pass)),
         ];
-        let it = Metrics::of(&runs.map(|(truth, p_fail, verdict)| Prediction {
-            truth,
-            p_fail,
-            verdict,
-        }));
+        let runs = runs.map(|(truth, p_fail, verdict)| Prediction { truth, p_fail, verdict });
+        let metrics = Metrics::of(&runs);
         for (figure, expected) in [
-            (it.mcc, 1.0 / 6.0),
-            (it.accuracy, 0.6),
-            (it.balanced_accuracy, 7.0 / 12.0),
-            (it.precision, 0.5),
-            (it.recall, 0.5),
-            (it.specificity, 2.0 / 3.0),
-            (it.f1, 0.5),
-            (it.macro_f1, 7.0 / 12.0),
-            (it.average_precision, 0.7),
-            (it.brier, 0.25),
-            (it.calibration_error, 0.3),
-            (it.decided, 0.8),
-            (it.decided_wrong, 0.2),
-            (it.failing_called_passing, 0.5),
+            (metrics.mcc, 1.0 / 6.0),
+            (metrics.accuracy, 0.6),
+            (metrics.balanced_accuracy, 7.0 / 12.0),
+            (metrics.precision, 0.5),
+            (metrics.recall, 0.5),
+            (metrics.specificity, 2.0 / 3.0),
+            (metrics.f1, 0.5),
+            (metrics.macro_f1, 7.0 / 12.0),
+            (metrics.average_precision, 0.7),
+            (metrics.brier, 0.25),
+            (metrics.calibration_error, 0.3),
+            (metrics.decided, 0.8),
+            (metrics.decided_wrong, 0.2),
+            (metrics.failing_called_passing, 0.5),
         ] {
-            assert!((figure - expected).abs() < 1e-12, "{it:?}");
+            assert!((figure - expected).abs() < 1e-12, "{metrics:?}");
         }
     }
 }

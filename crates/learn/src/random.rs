@@ -1,7 +1,15 @@
 //! Seeded random numbers that are the same on every machine and in every release.
 
-use crate::facts::mix;
+/// SplitMix64's finaliser, over two numbers whose order matters.
+#[inline]
+pub(crate) fn mix(state: u64, number: u64) -> u64 {
+    let mut bits = state.rotate_left(23).wrapping_add(0x9e37_79b9_7f4a_7c15) ^ number;
+    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ bits >> 31
+}
 
+/// A counter-based generator over SplitMix64.
 pub struct Random {
     seed: u64,
     drawn: u64,

@@ -2,10 +2,12 @@
 
 use runsayer_trace::Verdict;
 
-use crate::facts::Class;
-use crate::space::{NEGATION, between, clarity, edge_factor};
+use crate::facts::VariableClass;
+use crate::metrics::VerdictCounts;
+use crate::space::{NEGATION, between, edge_factor, readability};
 use crate::{Cut, FactId, Family, Literal, Matrix};
 
+/// A literal that holds more often in failing runs than in passing ones.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Separator {
     pub literal: Literal,
@@ -16,35 +18,35 @@ pub struct Separator {
     pub clarity: f64,
 }
 
-/// `verdicts` are by row. The clearest come first.
+/// `verdicts` are by row. The most readable come first.
 pub fn separators(matrix: &Matrix, verdicts: &[Verdict]) -> Vec<Separator> {
-    let is_failing = |row: usize| verdicts[row] == Verdict::Fail;
-    let failing = (0..verdicts.len()).filter(|&row| is_failing(row)).count();
-    let mut best = Best { all: [verdicts.len() - failing, failing], lead: 1, found: Vec::new() };
+    let (all, none) = (VerdictCounts::of(verdicts.iter().copied()), VerdictCounts::default());
+    let mut best = BestSeparators { all, lead: 1, found: Vec::new() };
 
-    let mut counts = vec![[0; 2]; matrix.facts.len()];
-    for (row, facts) in matrix.rows.iter().enumerate() {
-        facts.iter().for_each(|&fact| counts[fact as usize][usize::from(is_failing(row))] += 1);
+    let mut counts = vec![none; matrix.facts.len()];
+    for (facts, &verdict) in matrix.rows.iter().zip(verdicts) {
+        facts
+            .iter()
+            .for_each(|&fact| counts[fact as usize] = counts[fact as usize].with(verdict, 1));
     }
     for ((&fact, &class), counts) in matrix.facts.iter().zip(counts) {
-        best.offer((fact, class), None, counts);
+        best.offer(fact, class, None, counts);
     }
     for (&fact, measure) in &matrix.measures {
-        let unobserved = Family::of(fact).and_then(|family| family.unobserved);
+        let unobserved = Family::default_measure(fact);
         let mut values = vec![unobserved; verdicts.len()];
         measure.values.iter().for_each(|&(row, value)| values[row as usize] = Some(value));
-        let known =
-            values.into_iter().enumerate().filter_map(|(row, it)| Some((it?, is_failing(row))));
-        let mut rising: Vec<_> = known.collect();
+        let known = values.into_iter().zip(verdicts);
+        let mut rising: Vec<_> =
+            known.filter_map(|(value, &verdict)| Some((value?, verdict))).collect();
         rising.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (mut below, mut above) = ([0; 2], [0; 2]);
-        rising.iter().for_each(|it| above[usize::from(it.1)] += 1);
-        for pair in rising.windows(2) {
-            below[usize::from(pair[0].1)] += 1;
-            above[usize::from(pair[0].1)] -= 1;
-            if let Some(bound) = between(pair[0].0, pair[1].0) {
-                best.offer((fact, measure.class), Some(Cut::Below(bound)), below);
-                best.offer((fact, measure.class), Some(Cut::Above(bound)), above);
+        let (measured, mut below) =
+            (VerdictCounts::of(rising.iter().map(|&(_, verdict)| verdict)), none);
+        for (&(low, verdict), &(high, _)) in rising.iter().zip(rising.iter().skip(1)) {
+            below = below.with(verdict, 1);
+            if let Some(bound) = between(low, high) {
+                best.offer(fact, measure.class, Some(Cut::Below(bound)), below);
+                best.offer(fact, measure.class, Some(Cut::Above(bound)), measured.without(below));
             }
         }
     }
@@ -52,31 +54,34 @@ pub fn separators(matrix: &Matrix, verdicts: &[Verdict]) -> Vec<Separator> {
     best.found
 }
 
-struct Best {
-    /// How many runs pass, and how many fail.
-    all: [usize; 2],
-    /// The share of the failing runs that they hold in, less that of the passing, times both counts.
+struct BestSeparators {
+    all: VerdictCounts,
+    /// Their Youden index, times the numbers of failing and of passing runs.
     lead: usize,
     found: Vec<Separator>,
 }
 
-impl Best {
-    fn offer(&mut self, (fact, class): (FactId, Class), cut: Option<Cut>, holding: [usize; 2]) {
-        let [for_passing, for_failing] = [holding[0] * self.all[1], holding[1] * self.all[0]];
+impl BestSeparators {
+    fn offer(
+        &mut self,
+        fact: FactId,
+        class: VariableClass,
+        cut: Option<Cut>,
+        holding: VerdictCounts,
+    ) {
+        let for_passing = holding.passing * self.all.failing;
+        let for_failing = holding.failing * self.all.passing;
         let (negated, lead) = (for_failing < for_passing, for_failing.abs_diff(for_passing));
         if lead > self.lead {
             (self.lead, self.found) = (lead, Vec::new());
         }
         if lead == self.lead {
-            let [passing, failing] =
-                [0, 1].map(|it| if negated { self.all[it] - holding[it] } else { holding[it] });
-            let clarity = clarity(fact, class) * if negated { NEGATION } else { edge_factor(fact) };
-            self.found.push(Separator {
-                literal: Literal { fact, cut, negated },
-                failing,
-                passing,
-                clarity,
-            });
+            let VerdictCounts { failing, passing } =
+                if negated { self.all.without(holding) } else { holding };
+            let factor = if negated { NEGATION } else { edge_factor(fact) };
+            let (literal, clarity) =
+                (Literal { fact, cut, negated }, readability(fact, class) * factor);
+            self.found.push(Separator { literal, failing, passing, clarity });
         }
     }
 }

@@ -20,7 +20,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
     let (folder, runs) = (Path::new(folder), runs.parse::<usize>()?);
     let bytes = fs::read(folder.join("words"))?;
-    let words: Vec<_> = bytes.as_chunks().0.iter().map(|&it| u64::from_le_bytes(it)).collect();
+    let words: Vec<_> =
+        bytes.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes)).collect();
     let name = |word: u64| format!("{:03}", word % NAMES);
     let line = |words: &[u64]| Line {
         caller: name(words[0]).into(),
@@ -30,7 +31,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         ..Line::default()
     };
     let runs =
-        words.chunks(words.len() / runs).map(|it| Calls(it.chunks(WORDS).map(line).collect()));
+        words.chunks(words.len() / runs).map(|run| Calls(run.chunks(WORDS).map(line).collect()));
     let runs: Vec<_> = runs.collect();
     let batch: Vec<_> =
         runs.iter().zip([Verdict::Fail, Verdict::Pass].into_iter().cycle()).collect();

@@ -3,11 +3,14 @@
 #![allow(unsafe_code)]
 
 use gemm_common::Parallelism;
+use pulp::{Arch, Simd, WithSimd};
 
-use crate::row_product;
+const ROWS_AT_ONCE: usize = 8;
+/// The most cells that a vector has.
+const WIDEST: usize = 16;
 
 #[derive(Clone, Copy)]
-pub struct Matrix<'m> {
+pub struct MatrixView<'m> {
     cells: &'m [f32],
     rows: usize,
     columns: usize,
@@ -22,7 +25,7 @@ pub enum Cores {
     All,
 }
 
-impl<'m> Matrix<'m> {
+impl<'m> MatrixView<'m> {
     pub fn new(cells: &'m [f32], columns: usize) -> Self {
         Self { cells, rows: cells.len() / columns, columns, strides: [columns, 1] }
     }
@@ -46,21 +49,24 @@ impl<'m> Matrix<'m> {
     }
 
     /// Adds the product with `right` to `sum`.
-    pub fn multiply_into(self, right: Matrix, sum: &mut [f32], cores: Cores) {
+    pub fn multiply_into(self, right: MatrixView, sum: &mut [f32], cores: Cores) {
         assert!(self.columns == right.rows && sum.len() == self.rows * right.columns);
         if self.rows == 1
             && self.strides[1] == 1
             && right.strides == [right.columns, 1]
-            && row_product::fits(right.rows, right.columns)
+            && right.rows.is_multiple_of(ROWS_AT_ONCE)
+            && right.columns.is_multiple_of(WIDEST)
         {
-            return row_product::add_to(sum, self.cells, right.cells);
+            return Arch::new().dispatch(RowProduct { row: self.cells, matrix: right.cells, sum });
         }
         let parallelism = match cores {
             Cores::One => Parallelism::None,
             Cores::All => Parallelism::Rayon(0),
         };
-        let ([down, across], [right_down, right_across]) =
-            (self.strides.map(|it| it as isize), right.strides.map(|it| it as isize));
+        let ([down, across], [right_down, right_across]) = (
+            self.strides.map(|stride| stride as isize),
+            right.strides.map(|stride| stride as isize),
+        );
         // Its kernels write column by column, so they get the transpose of the whole equation.
         // SAFETY: `new` and `transposed` keep every cell of a matrix within its slice, the shapes
         // were just checked, and `sum` is borrowed mutably, so it overlaps neither factor.
@@ -105,4 +111,53 @@ pub fn add(sum: &mut [f32], more: &[f32]) {
 /// Adds up the rows of `cells`, which are as wide as `sum`.
 pub fn add_rows(sum: &mut [f32], cells: &[f32]) {
     cells.chunks_exact(sum.len()).for_each(|row| add(sum, row));
+}
+
+/// One row times a matrix, which is each step of an LSTM on a single trace. `gemm` loads and stores
+/// the whole sum for every row of the matrix, and here several rows share that.
+struct RowProduct<'p> {
+    row: &'p [f32],
+    matrix: &'p [f32],
+    sum: &'p mut [f32],
+}
+
+impl WithSimd for RowProduct<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let ((sum, _), (matrix, _)) = (S::as_mut_simd_f32s(self.sum), S::as_simd_f32s(self.matrix));
+        let width = sum.len();
+        let factors = self.row.as_chunks::<ROWS_AT_ONCE>().0;
+        for (factors, rows) in factors.iter().zip(matrix.chunks_exact(ROWS_AT_ONCE * width)) {
+            let rows: [_; ROWS_AT_ONCE] = std::array::from_fn(|at| &rows[at * width..][..width]);
+            for (column, sum) in sum.iter_mut().enumerate() {
+                let mut total = *sum;
+                for (row, &factor) in rows.iter().zip(factors) {
+                    total = simd.mul_add_e_f32s(row[column], simd.splat_f32s(factor), total);
+                }
+                *sum = total;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_alone_gets_the_product_that_it_gets_among_others() {
+        for (rows, columns) in [(8, 16), (24, 48), (7, 16), (8, 20)] {
+            let cells = |count| Vec::from_iter((0..count).map(|at| (at * at % 13) as f32 - 6.0));
+            let (left, right) = (cells(2 * rows), cells(rows * columns));
+            let [alone, both] = [1, 2].map(|count| {
+                let (left, mut sum) =
+                    (MatrixView::new(&left[..count * rows], rows), cells(count * columns));
+                left.multiply_into(MatrixView::new(&right, columns), &mut sum, Cores::One);
+                sum
+            });
+            assert_eq!(alone, both[..columns]);
+        }
+    }
 }

@@ -7,7 +7,7 @@ const MOST_LAYERS: usize = 8;
 const MOST_CALLS: usize = 2000;
 const LARGEST_BATCH: usize = 1024;
 
-/// It is saved with the weights.
+/// The shape of a network, which is saved with its weights.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
@@ -44,9 +44,10 @@ pub enum Part {
     Results,
 }
 
+/// The hyperparameters of training.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Schedule {
-    /// Adam's.
+    /// Adam's learning rate.
     pub rate: f32,
     /// The runs of one step.
     pub batch: usize,
@@ -56,6 +57,7 @@ pub struct Schedule {
     pub rare: usize,
 }
 
+/// Settings or weights that cannot be used.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct BadNetwork(pub(crate) String);
@@ -102,6 +104,11 @@ impl Settings {
         } else {
             return Ok(());
         }))
+    }
+
+    /// How many features the perceptron reads.
+    pub(crate) fn readout_width(&self) -> usize {
+        self.trace_size * if self.design == Design::Paper { 1 } else { 2 }
     }
 
     pub(crate) fn sees(&self, part: Part) -> bool {

@@ -4,7 +4,7 @@ use std::f32::consts::{LN_2, LOG2_E};
 
 /// Runs `work` with the widest vectors that this processor has. It must be `#[inline(always)]`.
 #[inline(always)]
-pub fn widely(work: impl FnOnce()) {
+pub fn with_simd(work: impl FnOnce()) {
     pulp::Arch::new().dispatch(work);
 }
 
@@ -20,7 +20,7 @@ pub fn tanh(x: f32) -> f32 {
 
 /// A gradient fades over a long trace, and subnormal numbers would then make every product crawl.
 #[inline(always)]
-pub fn flushed(x: f32) -> f32 {
+pub fn flush_to_zero(x: f32) -> f32 {
     if x.abs() < 1e-17 { 0.0 } else { x }
 }
 

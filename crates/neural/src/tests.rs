@@ -10,19 +10,19 @@ fn small(design: Design) -> Settings {
     Settings { value_size: 5, trace_size: 6, layers: vec![7, 4], ..Settings::new(design) }
 }
 
-/// Few names and words, so that runs share values, lines and beginnings.
+/// Few names and words, so that runs share values, calls and prefixes.
 fn run(seed: u64, length: u64) -> Calls {
     let draw = |at: u64, of: u64| Digest::of_parts([seed, at].map(u64::to_le_bytes)).0 % of;
     let words =
         |at| (0..draw(at, 4)).map(|nth| Word::Bits(draw(at + nth + 1, 3) * 0x135)).collect();
-    let line = |at: u64| Line {
+    let call = |at: u64| Line {
         caller: ["", "f"][draw(20 * at, 2) as usize].into(),
         callee: ["f", "g", "h"][draw(20 * at + 1, 3) as usize].into(),
         arguments: words(20 * at + 2),
         result: words(20 * at + 10),
         ..Line::default()
     };
-    Calls((0..length).map(line).collect())
+    Calls((0..length).map(call).collect())
 }
 
 #[test]
@@ -39,10 +39,10 @@ fn the_gradient_of_every_tensor_is_that_of_finite_differences() {
         let mut trainer = Trainer::new(network.clone(), 0.1);
         trainer.differentiate(&batch);
         for (at, (name, gradient)) in trainer.gradient.tensors_mut().into_iter().enumerate() {
-            let largest = gradient.cells.iter().fold(0.0, |most, it| it.abs().max(most));
+            let largest = gradient.cells.iter().fold(0.0, |most, slope| slope.abs().max(most));
             assert!(largest > 0.0, "{name}");
             let step = (3e-5 / largest).clamp(2e-3, 5e-2);
-            for cell in (0..gradient.cells.len()).filter(|&it| it < 300) {
+            for cell in (0..gradient.cells.len()).filter(|&cell| cell < 300) {
                 let loss = |shift: f32| {
                     let mut network = network.clone();
                     network.weights.tensors_mut()[at].1.cells[cell] += shift;
@@ -72,14 +72,14 @@ fn a_run_gets_the_same_answer_alone_as_among_others() {
 }
 
 #[test]
-fn both_designs_learn_a_rare_class_from_one_call_and_point_at_it() {
+fn both_designs_learn_a_rare_class_from_one_calland_point_at_it() {
     let example = |seed: u64| {
         let (mut calls, fails) = (run(seed, 6), seed.is_multiple_of(8));
         calls.0[4].result = vec![Word::Bits(if fails { u64::MAX } else { 1 })];
         (calls, if fails { Verdict::Fail } else { Verdict::Pass })
     };
     let [seen, unseen] = [0..80, 80..120].map(|seeds| seeds.map(example).collect::<Vec<_>>());
-    let seen: Vec<_> = seen.iter().map(|it| (&it.0, it.1)).collect();
+    let seen: Vec<_> = seen.iter().map(|(calls, verdict)| (calls, *verdict)).collect();
     for design in [Design::Paper, Design::Tuned] {
         let settings = Settings { trace_size: 16, layers: vec![16], ..small(design) };
         let schedule = Schedule { rate: 0.01, ..Schedule::new(design) };
@@ -89,7 +89,7 @@ fn both_designs_learn_a_rare_class_from_one_call_and_point_at_it() {
             assert_eq!(network.p_fail(&[calls])[0] > 0.5, *truth == Verdict::Fail, "{design:?}");
         }
         let influences = network.influences(&unseen[0].0);
-        assert!(influences.iter().all(|&it| it <= influences[4]), "{influences:?}");
+        assert!(influences.iter().all(|&influence| influence <= influences[4]), "{influences:?}");
         assert!(Network::train(&seen, (&settings, &schedule), 0, || false).is_none());
     }
 }
@@ -106,7 +106,7 @@ fn an_exception_is_another_result_than_the_same_value_returned() {
 #[test]
 fn pooling_averages_each_bit() {
     let means = Word::means(&[&[Word::Bits(0b11), Word::Bits(1)], &[Word::Bits(0b01)]]);
-    let halves = |word: &Word| word.levels().map(|it| (2.0 * it).round() as u8)[..3].to_vec();
+    let halves = |word: &Word| word.levels().map(|level| (2.0 * level).round() as u8)[..3].to_vec();
     assert_eq!(means.iter().map(halves).collect::<Vec<_>>(), [[2, 1, 0], [1, 0, 0]]);
 }
 
@@ -126,6 +126,6 @@ proptest! {
         let at = place.index(bytes.len());
         prop_assert!(read(&bytes[..at]).is_err());
         bytes[at] = byte;
-        prop_assert!(read(&bytes).ok().is_none_or(|it| it.p_fail(&[&calls])[0].is_finite()));
+        prop_assert!(read(&bytes).ok().is_none_or(|damaged| damaged.p_fail(&[&calls])[0].is_finite()));
     }
 }

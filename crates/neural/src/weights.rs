@@ -1,30 +1,32 @@
 //! A network's tensors. Its gradient and Adam's moments have the same form.
 
 use runsayer_trace::Digest;
+use safetensors::Dtype;
+use safetensors::tensor::TensorView;
 
-use crate::matrix::{Cores, Matrix, add, add_rows};
-use crate::word::BITS;
-use crate::{Design, Settings, Vocabulary, readout};
+use crate::bit_vector::BITS;
+use crate::matrix::{Cores, MatrixView, add, add_rows};
+use crate::{Design, Settings, Vocabulary};
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Weights {
-    pub value: Lstm,
+pub struct NetworkWeights {
+    pub value: LstmWeights,
     /// Its input is the encoded arguments, and then the encoded result.
-    pub trace: Lstm,
+    pub trace: LstmWeights,
     /// What a one-hot name adds to the trace's gates.
     pub callers: Tensor,
     pub callees: Tensor,
-    pub layers: Vec<Layer>,
+    pub layers: Vec<DenseLayer>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Lstm {
-    pub input: Layer,
+pub struct LstmWeights {
+    pub input: DenseLayer,
     pub recurrent: Tensor,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Layer {
+pub struct DenseLayer {
     pub weight: Tensor,
     pub bias: Tensor,
 }
@@ -36,16 +38,16 @@ pub struct Tensor {
     pub columns: usize,
 }
 
-impl Weights {
+impl NetworkWeights {
     pub fn zeros(settings: &Settings, vocabulary: &Vocabulary) -> Self {
         let names = Tensor::zeros(vocabulary.width(), 4 * settings.trace_size);
-        let widths = [&[readout::width(settings)], &settings.layers[..], &[1]].concat();
+        let widths = [&[settings.readout_width()], &settings.layers[..], &[1]].concat();
         Self {
-            value: Lstm::zeros(BITS, settings.value_size),
-            trace: Lstm::zeros(2 * settings.value_size, settings.trace_size),
+            value: LstmWeights::zeros(BITS, settings.value_size),
+            trace: LstmWeights::zeros(2 * settings.value_size, settings.trace_size),
             callers: names.clone(),
             callees: names,
-            layers: widths.windows(2).map(|it| Layer::zeros(it[0], it[1])).collect(),
+            layers: widths.windows(2).map(|pair| DenseLayer::zeros(pair[0], pair[1])).collect(),
         }
     }
 
@@ -82,6 +84,19 @@ impl Weights {
         }
     }
 
+    pub fn into_safetensors(mut self) -> Vec<u8> {
+        let tensors = self.tensors_mut();
+        let bytes: Vec<Vec<u8>> = tensors
+            .iter()
+            .map(|(_, tensor)| tensor.cells.iter().flat_map(|cell| cell.to_le_bytes()).collect())
+            .collect();
+        let views = tensors.iter().zip(&bytes).map(|((name, tensor), bytes)| {
+            let view = TensorView::new(Dtype::F32, vec![tensor.rows(), tensor.columns], bytes);
+            (name, view.expect("the shape is the tensor's own"))
+        });
+        safetensors::serialize(views, None).expect("the header is small")
+    }
+
     /// Each with its name in a file.
     pub fn tensors_mut(&mut self) -> Vec<(String, &mut Tensor)> {
         let mut all =
@@ -91,17 +106,22 @@ impl Weights {
             all.push((format!("{name}.recurrent"), &mut lstm.recurrent));
             layers.push((name.to_owned(), &mut lstm.input));
         }
-        layers.extend(self.layers.iter_mut().zip(0..).map(|(it, at)| (format!("layer{at}"), it)));
-        for (name, Layer { weight, bias }) in layers {
+        layers.extend(
+            self.layers.iter_mut().zip(0..).map(|(layer, at)| (format!("layer{at}"), layer)),
+        );
+        for (name, DenseLayer { weight, bias }) in layers {
             all.extend([(format!("{name}.weight"), weight), (format!("{name}.bias"), bias)]);
         }
         all
     }
 }
 
-impl Lstm {
+impl LstmWeights {
     pub fn zeros(inputs: usize, size: usize) -> Self {
-        Self { input: Layer::zeros(inputs, 4 * size), recurrent: Tensor::zeros(size, 4 * size) }
+        Self {
+            input: DenseLayer::zeros(inputs, 4 * size),
+            recurrent: Tensor::zeros(size, 4 * size),
+        }
     }
 
     pub fn size(&self) -> usize {
@@ -115,7 +135,7 @@ impl Lstm {
     }
 }
 
-impl Layer {
+impl DenseLayer {
     fn zeros(inputs: usize, outputs: usize) -> Self {
         Self { weight: Tensor::zeros(inputs, outputs), bias: Tensor::zeros(1, outputs) }
     }
@@ -123,7 +143,7 @@ impl Layer {
     /// A row of outputs for each row of inputs.
     pub fn apply(&self, inputs: &[f32], cores: Cores) -> Vec<f32> {
         let mut outputs = self.bias.cells.repeat(inputs.len() / self.weight.rows());
-        Matrix::new(inputs, self.weight.rows()).multiply_into(
+        MatrixView::new(inputs, self.weight.rows()).multiply_into(
             self.weight.matrix(),
             &mut outputs,
             cores,
@@ -133,16 +153,18 @@ impl Layer {
 
     /// For a gradient: adds what follows from those inputs, and the gradient at their outputs.
     pub fn accumulate(&mut self, inputs: &[f32], by_output: &[f32], cores: Cores) {
-        let (inputs, outputs) =
-            (Matrix::new(inputs, self.weight.rows()), Matrix::new(by_output, self.weight.columns));
+        let (inputs, outputs) = (
+            MatrixView::new(inputs, self.weight.rows()),
+            MatrixView::new(by_output, self.weight.columns),
+        );
         inputs.transposed().multiply_into(outputs, &mut self.weight.cells, cores);
         add_rows(&mut self.bias.cells, by_output);
     }
 
     /// The gradient at the inputs.
-    pub fn pull_back(&self, by_output: &[f32], cores: Cores) -> Vec<f32> {
+    pub fn input_gradient(&self, by_output: &[f32], cores: Cores) -> Vec<f32> {
         let mut by_input = vec![0.0; by_output.len() / self.weight.columns * self.weight.rows()];
-        let outputs = Matrix::new(by_output, self.weight.columns);
+        let outputs = MatrixView::new(by_output, self.weight.columns);
         outputs.multiply_into(self.weight.matrix().transposed(), &mut by_input, cores);
         by_input
     }
@@ -157,7 +179,7 @@ impl Tensor {
         self.cells.len() / self.columns
     }
 
-    pub fn matrix(&self) -> Matrix<'_> {
-        Matrix::new(&self.cells, self.columns)
+    pub fn matrix(&self) -> MatrixView<'_> {
+        MatrixView::new(&self.cells, self.columns)
     }
 }

@@ -1,18 +1,19 @@
-//! What families need to know of the program, worked out once for all of its runs.
+//! What families need to know of the program's sites, indexed once for all of its runs.
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use runsayer_trace::{Digest, Outcome, Site, SiteKey, SiteKind, SiteRef, Unit, UnitId, Units};
-use rustc_hash::FxHashMap;
+use runsayer_trace::{
+    Digest, Outcome, Site, SiteKey, SiteKind, SiteRef, Unit, UnitId, Units, Value,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Location;
-use super::words::{quoted, shortened};
+use super::description::{FactKey, Location, quoted, shortened};
 
 /// Units, each indexed when a run first needs it. Threads share one.
 pub struct Code {
     units: Units,
-    files: FxHashMap<UnitId, OnceLock<File>>,
+    files: FxHashMap<UnitId, OnceLock<UnitIndex>>,
     aliases: HashMap<UnitId, Arc<Alias>>,
 }
 
@@ -25,25 +26,25 @@ pub struct Alias {
     pub variables: HashMap<usize, String>,
 }
 
-struct File {
+struct UnitIndex {
     unit: Arc<Unit>,
     alias: Arc<Alias>,
     /// By site: the variable that it assigns.
-    defines: Vec<Option<Name>>,
+    defines: Vec<Option<NameHash>>,
     /// By site: the variables that it reads.
-    uses: Vec<Vec<Name>>,
+    uses: Vec<Vec<NameHash>>,
     /// By function: its [`SiteKind::Function`] site.
     entries: Vec<Option<u32>>,
 }
 
 /// A variable's name, cheap to compare.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Name(Digest);
+pub(crate) struct NameHash(Digest);
 
 /// A site, with the way to everything that is known about it.
 #[derive(Clone, Copy)]
-pub(crate) struct Place<'c> {
-    file: &'c File,
+pub(crate) struct CodePlace<'c> {
+    file: &'c UnitIndex,
     index: u32,
 }
 
@@ -71,18 +72,18 @@ impl Code {
         self.place(at).code()
     }
 
-    pub(crate) fn place(&self, at: SiteRef) -> Place<'_> {
+    pub(crate) fn place(&self, at: SiteRef) -> CodePlace<'_> {
         let index = || {
             let unit = self.units.get(at.unit).expect("each file has a unit");
-            File::new(unit.clone(), self.aliases.get(&at.unit).cloned())
+            UnitIndex::new(unit.clone(), self.aliases.get(&at.unit).cloned())
         };
-        Place { file: self.files[&at.unit].get_or_init(index), index: at.index }
+        CodePlace { file: self.files[&at.unit].get_or_init(index), index: at.index }
     }
 }
 
-impl File {
+impl UnitIndex {
     fn new(unit: Arc<Unit>, alias: Option<Arc<Alias>>) -> Self {
-        let name = |text: &String| Name(Digest::of(text.as_bytes()));
+        let name = |text: &String| NameHash(Digest::of(text.as_bytes()));
         let mut entries = vec![None; unit.functions.len()];
         for (index, site) in (0..).zip(&unit.sites) {
             if site.kind == SiteKind::Function {
@@ -90,7 +91,8 @@ impl File {
             }
         }
         let sites = || unit.sites.iter();
-        let own = || Alias { keys: sites().map(|it| unit.key(it)).collect(), variables: [].into() };
+        let own =
+            || Alias { keys: sites().map(|site| unit.key(site)).collect(), variables: [].into() };
         Self {
             alias: alias.unwrap_or_else(|| Arc::new(own())),
             defines: sites().map(|site| site.kind.assigns().then(|| name(&site.text))).collect(),
@@ -101,7 +103,7 @@ impl File {
     }
 }
 
-impl<'c> Place<'c> {
+impl<'c> CodePlace<'c> {
     pub fn unit(self) -> &'c Unit {
         &self.file.unit
     }
@@ -125,11 +127,11 @@ impl<'c> Place<'c> {
         self.file.alias.variables.get(&(self.index as usize)).unwrap_or(&self.site().text)
     }
 
-    pub fn defines(self) -> Option<Name> {
+    pub fn defines(self) -> Option<NameHash> {
         self.file.defines[self.index as usize]
     }
 
-    pub fn uses(self) -> &'c [Name] {
+    pub fn uses(self) -> &'c [NameHash] {
         &self.file.uses[self.index as usize]
     }
 
@@ -159,6 +161,42 @@ impl<'c> Place<'c> {
         quoted(&self.unit().function_of(self.site()).name)
     }
 
+    /// The place that this site's values count for. A literal's say nothing, unless returned.
+    pub fn value_source(self) -> Option<Self> {
+        use SiteKind::*;
+        match self.kind() {
+            Return => self.entry().or(Some(self)),
+            Argument | Yield | Local | Global | Field | Left | Right | Division | Expression => {
+                (!self.site().literal).then_some(self)
+            }
+            Statement | Mark | Function | Raise | Branch | Condition | Loop | Overflow => None,
+        }
+    }
+
+    /// A [`Self::value_source`] as the subject of a sentence.
+    pub fn subject(self) -> String {
+        match self.kind() {
+            SiteKind::Function => format!("the result of {}", self.function()),
+            SiteKind::Return => format!("the result of {} at this return", self.function()),
+            SiteKind::Yield => format!("a value that {} yielded", self.function()),
+            SiteKind::Argument => format!("the argument {} of {}", self.code(), self.function()),
+            _ => self.code(),
+        }
+    }
+
+    /// Like [`Self::subject`], for a fact that follows each of a function's returns by itself.
+    pub fn subject_at_one_site(self) -> String {
+        let is_return =
+            |site: &&Site| site.kind == SiteKind::Return && site.function == self.site().function;
+        let mut returns = self.unit().sites.iter().filter(is_return);
+        match self.kind() {
+            SiteKind::Function if returns.nth(1).is_some() => {
+                format!("{} at one of its returns", self.subject())
+            }
+            _ => self.subject(),
+        }
+    }
+
     pub(super) fn location(self) -> Location {
         let (unit, site) = (self.unit(), self.site());
         let function = unit.function_of(site);
@@ -171,5 +209,37 @@ impl<'c> Place<'c> {
             tokens: site.tokens,
             ordinal: site.ordinal,
         }
+    }
+}
+
+/// An event of the sample, with its references followed.
+#[derive(Clone, Copy)]
+pub(crate) struct TraceStep<'r> {
+    /// Its position in the sample.
+    pub at: u32,
+    pub place: CodePlace<'r>,
+    pub outcome: Outcome,
+    pub value: Option<&'r Value>,
+}
+
+impl TraceStep<'_> {
+    /// Of the steps of one call, which start with the call itself.
+    pub fn arguments(call: &[Self]) -> impl Iterator<Item = &Self> {
+        call.iter().skip(1).take_while(|step| step.place.kind() == SiteKind::Argument)
+    }
+}
+
+/// The first sites of some facts.
+pub(crate) struct SiteFilter(Option<FxHashSet<SiteKey>>);
+
+impl SiteFilter {
+    pub const ANY: Self = Self(None);
+
+    pub fn of<'k>(keys: impl Iterator<Item = &'k FactKey>) -> Self {
+        Self(Some(keys.filter_map(|key| key.sites.first()).map(Location::key).collect()))
+    }
+
+    pub fn may_have(&self, place: CodePlace) -> bool {
+        self.0.as_ref().is_none_or(|sites| sites.contains(&place.key()))
     }
 }

@@ -6,22 +6,23 @@ use std::cell::OnceCell;
 use runsayer_trace::{Run, Value, mask};
 use serde_json::Value as Json;
 
-use super::Role;
+use super::id::TextHash;
+use super::variable::{FactVariable, VariableClass, VariableRole};
 
 /// Only this much of each is looked at, apart from its size.
 const MOST_BYTES: usize = 1 << 15;
 const MOST_ITEMS: usize = 64;
 
-pub(crate) struct Document<'r> {
+pub(crate) struct RunDocument<'r> {
     pub name: &'static str,
-    pub role: Role,
+    pub role: VariableRole,
     pub size: u64,
     bytes: &'r [u8],
     text: OnceCell<Cow<'r, str>>,
     value: OnceCell<Value>,
 }
 
-impl<'r> Document<'r> {
+impl<'r> RunDocument<'r> {
     /// The input, then the output: a function's result, else the `{out}` file, else stdout.
     pub fn both(run: &'r Run) -> [Self; 2] {
         let behaviour = &run.behaviour;
@@ -32,9 +33,14 @@ impl<'r> Document<'r> {
             Self { name, role, size, bytes, text: OnceCell::new(), value: OnceCell::new() }
         };
         [
-            document("input", Role::Input, &run.input, run.input.len() as u64),
-            document("output", Role::Output, &output.start, output.length),
+            document("input", VariableRole::Input, &run.input, run.input.len() as u64),
+            document("output", VariableRole::Output, &output.start, output.length),
         ]
+    }
+
+    pub fn variable(&self) -> FactVariable<'_> {
+        let class = VariableClass::of_run(self.role);
+        FactVariable::along(None, &self.name, TextHash::EMPTY.then(&self.name), class)
     }
 
     /// Without the line break at its end.
@@ -69,7 +75,7 @@ fn text_value(text: &str) -> Value {
 
 fn list<T>(all: impl Iterator<Item = T> + Clone, value: impl Fn(T) -> Value) -> Value {
     let length = all.clone().count();
-    let last = all.clone().last().filter(|_| length > MOST_ITEMS).map(|it| Box::new(value(it)));
+    let last = all.clone().last().filter(|_| length > MOST_ITEMS).map(|item| Box::new(value(item)));
     let items = all.take(MOST_ITEMS).map(value).collect();
     Value::Sequence { type_name: "list".to_owned(), length: length as u64, items, last }
 }

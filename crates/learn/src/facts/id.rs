@@ -3,9 +3,9 @@
 use runsayer_trace::SiteKey;
 use serde::{Deserialize, Serialize};
 
-use super::phrase::Phrase;
+use crate::random::mix;
 
-/// Stands for a [`super::FactKey`]. It names a truth, or a number that a learner cuts.
+/// Stands for a [`crate::FactKey`]. It names a truth, or a number that a learner cuts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct FactId {
     pub family: FamilyId,
@@ -14,14 +14,14 @@ pub struct FactId {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct FamilyId(u64);
+pub struct FamilyId(pub(crate) u64);
 
 /// The same for one place in every family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct VariableId(u64);
+pub struct VariableId(pub(crate) u64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct PredicateId(u64);
+pub struct PredicateId(pub(crate) u64);
 
 impl FactId {
     /// One well-mixed number: each seed puts all facts in another order.
@@ -31,26 +31,18 @@ impl FactId {
 
     /// A quick hash that tells it from the other facts of its family.
     #[inline]
-    pub(super) fn within_family(self) -> u64 {
+    pub(crate) fn within_family(self) -> u64 {
         self.variable.0 ^ self.predicate.0
     }
 }
 
 impl FamilyId {
-    pub(crate) fn bits(self) -> u64 {
-        self.0
-    }
-
     pub(crate) const fn of(name: &str) -> Self {
-        Self(TextHash::EMPTY.then(name.as_bytes()).0)
+        Self(TextHash::EMPTY.then_bytes(name.as_bytes()).0)
     }
 }
 
 impl VariableId {
-    pub(crate) fn bits(self) -> u64 {
-        self.0
-    }
-
     #[inline]
     pub(super) fn of(sites: SitesHash, path: TextHash) -> Self {
         Self(mix(sites.0, path.0))
@@ -58,29 +50,27 @@ impl VariableId {
 }
 
 impl PredicateId {
-    pub(crate) fn bits(self) -> u64 {
-        self.0
-    }
-
     #[inline]
     pub(crate) fn of(predicate: &impl Phrase) -> Self {
-        Self(predicate.hash_after(TextHash::EMPTY).0)
+        Self(TextHash::EMPTY.then(predicate).0)
     }
 }
 
 /// FNV-1a. A text hashed piece by piece equals the whole, so no text has to be put together.
 #[derive(Clone, Copy)]
-pub(crate) struct TextHash(u64);
+pub(crate) struct TextHash(pub u64);
 
 impl TextHash {
     pub const EMPTY: Self = Self(0xcbf2_9ce4_8422_2325);
 
-    pub fn bits(self) -> u64 {
-        self.0
+    #[inline]
+    pub fn then(mut self, phrase: &impl Phrase) -> Self {
+        phrase.visit(&mut |piece| self = self.then_bytes(piece.as_bytes()));
+        self
     }
 
     #[inline]
-    pub const fn then(mut self, mut bytes: &[u8]) -> Self {
+    const fn then_bytes(mut self, mut bytes: &[u8]) -> Self {
         while let [byte, rest @ ..] = bytes {
             self.0 = (self.0 ^ *byte as u64).wrapping_mul(0x0100_0000_01b3);
             bytes = rest;
@@ -100,11 +90,77 @@ impl SitesHash {
     }
 }
 
-/// SplitMix64's finaliser, over two numbers whose order matters.
-#[inline]
-pub(crate) fn mix(state: u64, number: u64) -> u64 {
-    let mut bits = state.rotate_left(23).wrapping_add(0x9e37_79b9_7f4a_7c15) ^ number;
-    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    bits ^ bits >> 31
+/// Text in pieces, such as `("equals ", 42)`, that can be hashed without being written out: a
+/// predicate, a statistic or a step of a path. Only its text counts, not how it is divided.
+pub(crate) trait Phrase {
+    fn visit(&self, piece: &mut impl FnMut(&str));
+}
+
+/// The part of a [`Phrase`] that needs no knowledge of its type.
+pub(crate) trait PhraseText {
+    fn text(&self) -> String;
+}
+
+impl<P: Phrase> PhraseText for P {
+    fn text(&self) -> String {
+        let mut text = String::new();
+        self.visit(&mut |piece| text.push_str(piece));
+        text
+    }
+}
+
+impl Phrase for &str {
+    #[inline]
+    fn visit(&self, piece: &mut impl FnMut(&str)) {
+        piece(self);
+    }
+}
+
+impl Phrase for char {
+    #[inline]
+    fn visit(&self, piece: &mut impl FnMut(&str)) {
+        piece(self.encode_utf8(&mut [0; 4]));
+    }
+}
+
+impl Phrase for i64 {
+    #[inline]
+    fn visit(&self, piece: &mut impl FnMut(&str)) {
+        piece(itoa::Buffer::new().format(*self));
+    }
+}
+
+macro_rules! phrase_of_pieces {
+    ($($piece:ident $index:tt),+) => {
+        impl<$($piece: Phrase),+> Phrase for ($($piece,)+) {
+            #[inline]
+            fn visit(&self, piece: &mut impl FnMut(&str)) {
+                $(self.$index.visit(piece);)+
+            }
+        }
+    };
+}
+
+phrase_of_pieces!(A 0, B 1);
+phrase_of_pieces!(A 0, B 1, C 2);
+phrase_of_pieces!(A 0, B 1, C 2, D 3);
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn pieces_have_the_id_of_their_whole_text(word: String, number: i64, letter: char) {
+            let pieces = (word.as_str(), (number, letter), "!");
+            let whole = pieces.text();
+            prop_assert_eq!(&whole, &format!("{word}{number}{letter}!"));
+            prop_assert_eq!(PredicateId::of(&pieces), PredicateId::of(&whole.as_str()));
+        }
+    }
 }

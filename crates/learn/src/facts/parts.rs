@@ -7,16 +7,19 @@ use std::ops::Range;
 use runsayer_trace::{SiteKind, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::id::{TextHash, mix};
-use super::phrase::Phrase;
-use super::relations::{CHANGE, GROWTH};
-use super::selection::Sites;
-use super::words::quoted;
-use super::{Class, Context, Place, Role, Variable, VariableId};
+use super::code::{CodePlace, SiteFilter};
+use super::description::quoted;
+use super::id::{Phrase, PhraseText, TextHash, VariableId};
+use super::variable::{FactVariable, VariableClass, VariableRole};
+use crate::random::mix;
 
 /// A part keeps this many distinct atoms.
 const MOST_ATOMS: u32 = 96;
+pub(super) const LENGTH: &str = "the length";
+pub(super) const CHANGE: &str = "the change";
+pub(super) const GROWTH: &str = "the growth";
 
+/// A value with no parts, or what is known of a larger value as a whole.
 #[derive(Clone, Copy)]
 pub(crate) enum Atom<'r> {
     Null,
@@ -35,7 +38,7 @@ pub(crate) enum Atom<'r> {
 
 /// From a value to a part of it.
 #[derive(Clone, Copy)]
-pub(crate) enum Step<'r> {
+pub(crate) enum PathStep<'r> {
     /// The input or the output; it comes first, in place of a site.
     Document(&'static str),
     Field(&'r str),
@@ -50,17 +53,17 @@ pub(crate) enum Step<'r> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct PartId(u32);
 
-struct Node<'r> {
-    place: Option<Place<'r>>,
-    way: Option<(Option<PartId>, Step<'r>)>,
+struct PartNode<'r> {
+    place: Option<CodePlace<'r>>,
+    parent: Option<(Option<PartId>, PathStep<'r>)>,
     path: TextHash,
-    class: Class,
+    class: VariableClass,
     atoms: u32,
 }
 
-pub(crate) struct Parts<'r> {
-    wanted: &'r Sites,
-    nodes: Vec<Node<'r>>,
+pub(crate) struct ValueParts<'r> {
+    wanted: &'r SiteFilter,
+    nodes: Vec<PartNode<'r>>,
     /// By a hash of the site, or of the parent and the step.
     ids: FxHashMap<u64, PartId>,
     atoms: Vec<(PartId, Atom<'r>)>,
@@ -71,8 +74,8 @@ pub(crate) struct Parts<'r> {
 
 /// One variable, with what it held.
 #[derive(Clone, Copy)]
-pub(crate) struct Part<'p, 'r> {
-    parts: &'p Parts<'r>,
+pub(crate) struct ValuePart<'p, 'r> {
+    parts: &'p ValueParts<'r>,
     id: PartId,
     atoms: &'p [(PartId, Atom<'r>)],
 }
@@ -100,8 +103,8 @@ impl Atom<'_> {
     }
 }
 
-impl<'r> Parts<'r> {
-    pub(super) fn new(wanted: &'r Sites) -> Self {
+impl<'r> ValueParts<'r> {
+    pub(super) fn new(wanted: &'r SiteFilter) -> Self {
         /// Enough for a short run, which would otherwise spend its time growing these.
         const ROOM: usize = 448;
         Self {
@@ -114,7 +117,7 @@ impl<'r> Parts<'r> {
         }
     }
 
-    fn add_node(&mut self, key: u64, node: impl FnOnce(&Self) -> Node<'r>) -> PartId {
+    fn add_node(&mut self, key: u64, node: impl FnOnce(&Self) -> PartNode<'r>) -> PartId {
         if let Some(&id) = self.ids.get(&key) {
             return id;
         }
@@ -125,34 +128,30 @@ impl<'r> Parts<'r> {
     }
 
     /// None if no fact is wanted of the place.
-    pub(super) fn at(&mut self, place: Place<'r>) -> Option<PartId> {
+    pub(super) fn at(&mut self, place: CodePlace<'r>) -> Option<PartId> {
         if !self.wanted.may_have(place) {
             return None;
         }
-        let class = Class::at(place);
-        let node = Node { place: Some(place), way: None, path: TextHash::EMPTY, class, atoms: 0 };
+        let class = VariableClass::at(place);
+        let node =
+            PartNode { place: Some(place), parent: None, path: TextHash::EMPTY, class, atoms: 0 };
         Some(self.add_node(place.key().0.0, |_| node))
     }
 
-    pub(super) fn document(&mut self, name: &'static str, role: Role) -> PartId {
-        let (step, class) = (Step::Document(name), Class::of_run(role));
-        let path = step.hash_after(TextHash::EMPTY);
-        self.add_node(role as u64, |_| Node {
-            place: None,
-            way: Some((None, step)),
-            path,
-            class,
-            atoms: 0,
-        })
+    pub(super) fn document(&mut self, name: &'static str, role: VariableRole) -> PartId {
+        let (step, class) = (PathStep::Document(name), VariableClass::of_run(role));
+        let path = TextHash::EMPTY.then(&step);
+        let node = PartNode { place: None, parent: Some((None, step)), path, class, atoms: 0 };
+        self.add_node(role as u64, |_| node)
     }
 
-    pub(super) fn then(&mut self, from: PartId, step: Step<'r>) -> PartId {
-        let path = step.hash_after(self.node(from).path);
-        self.add_node(mix(from.0.into(), path.bits()), |parts| {
-            let Node { place, class, .. } = *parts.node(from);
-            let is_deeper = !matches!(step, Step::Aspect(_));
-            let class = Class { depth: class.depth + u8::from(is_deeper), ..class };
-            Node { place, way: Some((Some(from), step)), path, class, atoms: 0 }
+    pub(super) fn then(&mut self, from: PartId, step: PathStep<'r>) -> PartId {
+        let path = self.node(from).path.then(&step);
+        self.add_node(mix(from.0.into(), path.0), |parts| {
+            let PartNode { place, class, .. } = *parts.node(from);
+            let is_deeper = !matches!(step, PathStep::Aspect(_));
+            let class = VariableClass { depth: class.depth + u8::from(is_deeper), ..class };
+            PartNode { place, parent: Some((Some(from), step)), path, class, atoms: 0 }
         })
     }
 
@@ -165,7 +164,7 @@ impl<'r> Parts<'r> {
     }
 
     pub(super) fn add_aspect(&mut self, of: PartId, aspect: &'static str, atom: Atom<'r>) {
-        let part = self.then(of, Step::Aspect(aspect));
+        let part = self.then(of, PathStep::Aspect(aspect));
         self.add(part, atom);
     }
 
@@ -173,35 +172,37 @@ impl<'r> Parts<'r> {
         self.atoms.sort_by_key(|(part, _)| part.0);
         let mut start = 0;
         for atoms in self.atoms.chunk_by(|a, b| a.0 == b.0) {
-            let Node { place, path, class, .. } = *self.node(atoms[0].0);
-            let id = Variable::along(place, &"", path, class).id();
+            let PartNode { place, path, class, .. } = *self.node(atoms[0].0);
+            let id = FactVariable::along(place, &"", path, class).id();
             self.held.push((id, start..start + atoms.len()));
             start += atoms.len();
         }
         self
     }
 
-    fn node(&self, id: PartId) -> &Node<'r> {
+    pub(super) fn each(
+        &self,
+        is_wanted: impl Fn(&VariableId) -> bool,
+        mut visit: impl FnMut(ValuePart<'_, 'r>, &FactVariable),
+    ) {
+        for (_, range) in self.held.iter().filter(|(id, _)| is_wanted(id)) {
+            let atoms = &self.atoms[range.clone()];
+            let part = ValuePart { parts: self, id: atoms[0].0, atoms };
+            let node = self.node(part.id);
+            visit(part, &FactVariable::along(node.place, &part, node.path, node.class));
+        }
+    }
+
+    fn node(&self, id: PartId) -> &PartNode<'r> {
         &self.nodes[id.0 as usize]
     }
 }
 
-impl<'r> Context<'r> {
-    /// Visits each part that held anything. Its facts must be about the variable that comes with
-    /// it.
-    pub fn each_part(&self, mut visit: impl FnMut(Part<'_, 'r>, &Variable)) {
-        let parts = self.parts.get_or_init(|| super::dissection::dissect(self));
-        let is_wanted = |id| self.wanted.is_none_or(|wanted| wanted.variables.contains(id));
-        for (_, range) in parts.held.iter().filter(|it| is_wanted(&it.0)) {
-            let atoms = &parts.atoms[range.clone()];
-            let part = Part { parts, id: atoms[0].0, atoms };
-            let node = parts.node(part.id);
-            visit(part, &Variable::along(node.place, &part, node.path, node.class));
-        }
+impl<'p, 'r> ValuePart<'p, 'r> {
+    fn node(self) -> &'p PartNode<'r> {
+        self.parts.node(self.id)
     }
-}
 
-impl<'r> Part<'_, 'r> {
     /// Each distinct one, in the order in which they first came.
     pub fn atoms(self) -> impl Iterator<Item = Atom<'r>> {
         self.atoms.iter().map(|&(_, atom)| atom)
@@ -213,27 +214,27 @@ impl<'r> Part<'_, 'r> {
 
     /// Whether it is all that a site observes, so that the site's summary covers it exactly.
     pub fn is_summarised(self) -> bool {
-        self.parts.node(self.id).way.is_none()
+        self.node().parent.is_none()
     }
 
     /// Whether it is the length of all that a site observes.
     pub fn is_summarised_length(self) -> bool {
-        matches!(self.parts.node(self.id).way,
-            Some((Some(whole), Step::Aspect(super::dissection::LENGTH))) if self.parts.node(whole).way.is_none())
+        matches!(self.node().parent, Some((Some(id), PathStep::Aspect(LENGTH)))
+            if Self { id, ..self }.is_summarised())
     }
 
     /// Whether the program had it in hand, or was given it. Deeper parts get only the plainer
     /// facts.
     pub fn is_shallow(self) -> bool {
-        self.is_in_document() || self.parts.node(self.id).class.depth == 0
+        self.is_in_document() || self.node().class.depth == 0
     }
 
     pub fn is_field(self) -> bool {
-        matches!(self.parts.node(self.id).way, Some((_, Step::Field(_))))
+        matches!(self.node().parent, Some((_, PathStep::Field(_))))
     }
 
     pub fn is_in_document(self) -> bool {
-        self.parts.node(self.id).place.is_none()
+        self.node().place.is_none()
     }
 
     /// The part as the subject of a sentence.
@@ -245,65 +246,47 @@ impl<'r> Part<'_, 'r> {
     /// The part as code if it can be written so, and otherwise in words.
     fn phrase(self, id: PartId) -> (Option<String>, String) {
         let node = self.parts.node(id);
-        match (node.way, node.place) {
+        match (node.parent, node.place) {
             (Some((Some(from), step)), _) => {
-                let mut text = String::new();
-                step.write(&mut text);
+                let text = step.text();
                 match (step, self.phrase(from), Self { id: from, ..self }) {
                     // The sample may lack the assignments in between.
-                    (Step::Aspect(aspect @ (CHANGE | GROWTH)), _, whole) => {
+                    (PathStep::Aspect(aspect @ (CHANGE | GROWTH)), _, whole) => {
                         (None, format!("{aspect} seen in {}", whole.subject()))
                     }
-                    (Step::Aspect(aspect) | Step::Any(aspect), _, whole) => {
+                    (PathStep::Aspect(aspect) | PathStep::Any(aspect), _, whole) => {
                         (None, format!("{aspect} of {}", whole.subject()))
                     }
                     (_, (Some(code), _), _) => (Some(code + &text), String::new()),
                     (_, (None, words), _) => (None, format!("{} of {words}", quoted(&text))),
                 }
             }
-            (Some((None, Step::Document(name))), _) => (Some(name.to_owned()), String::new()),
+            (Some((None, PathStep::Document(name))), _) => (Some(name.to_owned()), String::new()),
             (_, Some(place)) if !matches!(place.kind(), SiteKind::Function | SiteKind::Yield) => {
                 (Some(place.site().text.clone()), String::new())
             }
-            (_, place) => (None, place.map(Place::subject).unwrap_or_default()),
+            (_, place) => (None, place.map(CodePlace::subject).unwrap_or_default()),
         }
     }
 }
 
-impl Phrase for Step<'_> {
+impl Phrase for PathStep<'_> {
     #[inline]
-    fn hash_after(&self, hash: TextHash) -> TextHash {
+    fn visit(&self, piece: &mut impl FnMut(&str)) {
         match *self {
-            Self::Document(name) => name.hash_after(hash),
-            Self::Field(name) => (".", name).hash_after(hash),
-            Self::Key(key) => ("[\"", key, "\"]").hash_after(hash),
-            Self::Index(index) => ("[", index, "]").hash_after(hash),
-            Self::Aspect(aspect) | Self::Any(aspect) => ("/", aspect).hash_after(hash),
-        }
-    }
-
-    fn write(&self, text: &mut String) {
-        match *self {
-            Self::Document(name) => name.write(text),
-            Self::Field(name) => (".", name).write(text),
-            Self::Key(key) => ("[\"", key, "\"]").write(text),
-            Self::Index(index) => ("[", index, "]").write(text),
-            Self::Aspect(aspect) | Self::Any(aspect) => ("/", aspect).write(text),
+            Self::Document(name) => piece(name),
+            Self::Field(name) => (".", name).visit(piece),
+            Self::Key(key) => ("[\"", key, "\"]").visit(piece),
+            Self::Index(index) => ("[", index, "]").visit(piece),
+            Self::Aspect(aspect) | Self::Any(aspect) => ("/", aspect).visit(piece),
         }
     }
 }
 
-impl Phrase for Part<'_, '_> {
-    fn hash_after(&self, hash: TextHash) -> TextHash {
-        let mut path = String::new();
-        self.write(&mut path);
-        hash.then(path.as_bytes())
-    }
-
-    fn write(&self, text: &mut String) {
-        if let Some((from, step)) = self.parts.node(self.id).way {
-            from.into_iter().for_each(|id| Self { id, ..*self }.write(text));
-            step.write(text);
-        }
+/// Its whole path.
+impl PhraseText for ValuePart<'_, '_> {
+    fn text(&self) -> String {
+        let Some((from, step)) = self.node().parent else { return String::new() };
+        from.map(|id| Self { id, ..*self }.text()).unwrap_or_default() + &step.text()
     }
 }

@@ -1,17 +1,17 @@
 //! Text as words, numbers and single other characters.
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Sort {
+enum CharacterClass {
     Letter,
     Digit,
     Other,
 }
 
-fn sort(character: char) -> Sort {
+fn sort(character: char) -> CharacterClass {
     match character {
-        '0'..='9' => Sort::Digit,
-        _ if character.is_alphabetic() => Sort::Letter,
-        _ => Sort::Other,
+        '0'..='9' => CharacterClass::Digit,
+        _ if character.is_alphabetic() => CharacterClass::Letter,
+        _ => CharacterClass::Other,
     }
 }
 
@@ -20,7 +20,7 @@ pub(crate) fn tokens(mut text: &str) -> impl Iterator<Item = &str> + Clone {
     std::iter::from_fn(move || {
         let first = text.chars().next()?;
         let end = match sort(first) {
-            Sort::Other => first.len_utf8(),
+            CharacterClass::Other => first.len_utf8(),
             same => text.find(|next| sort(next) != same).unwrap_or(text.len()),
         };
         let token;
@@ -32,8 +32,8 @@ pub(crate) fn tokens(mut text: &str) -> impl Iterator<Item = &str> + Clone {
 /// `a` for a word, `9` for a number, or else the token itself.
 pub(crate) fn form(token: &str) -> &str {
     match token.chars().next().map(sort) {
-        Some(Sort::Letter) => "a",
-        Some(Sort::Digit) => "9",
+        Some(CharacterClass::Letter) => "a",
+        Some(CharacterClass::Digit) => "9",
         _ => token,
     }
 }
@@ -51,20 +51,20 @@ pub(crate) fn form_in_words(form: &str) -> String {
 pub(crate) fn numbers(text: &str) -> impl Iterator<Item = &str> {
     let bytes = text.as_bytes();
     let digits_from =
-        move |at: usize| bytes[at..].iter().take_while(|it| it.is_ascii_digit()).count();
+        move |at: usize| bytes[at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
     let mut at = 0;
     std::iter::from_fn(move || {
         let first = at + bytes[at..].iter().position(u8::is_ascii_digit)?;
         let before = |back: usize| first.checked_sub(back).map(|index| bytes[index]);
         // A dash after a digit or letter joins two parts, as in a date.
         let is_negative =
-            before(1) == Some(b'-') && !before(2).is_some_and(|it| it.is_ascii_alphanumeric());
+            before(1) == Some(b'-') && !before(2).is_some_and(|byte| byte.is_ascii_alphanumeric());
         at = first + digits_from(first);
         let dotted = |at: usize| (bytes.get(at) == Some(&b'.')).then(|| digits_from(at + 1));
         // Several dots make a version or an address, whose parts are numbers of their own.
         if let Some(fraction @ 1..) = dotted(at)
             && dotted(at + 1 + fraction).unwrap_or(0) == 0
-            && !(before(1) == Some(b'.') && before(2).is_some_and(|it| it.is_ascii_digit()))
+            && !(before(1) == Some(b'.') && before(2).is_some_and(|byte| byte.is_ascii_digit()))
         {
             at += 1 + fraction;
         }

@@ -1,21 +1,24 @@
 //! What a fact is about: some sites, and a path from them.
 
-use super::id::{SitesHash, TextHash};
-use super::phrase::Phrase;
-use super::{Class, Document, Location, Place, Role, VariableId};
+use runsayer_trace::SiteKind;
+
+use super::code::CodePlace;
+
+use super::description::FactKey;
+use super::id::{Phrase, PhraseText, SitesHash, TextHash, VariableId};
 
 /// It lives on the stack and carries its hash along, so making one costs a few instructions.
 #[derive(Clone, Copy)]
-pub(crate) struct Variable<'a> {
-    sites: [Option<Place<'a>>; Variable::MAX_SITES],
+pub(crate) struct FactVariable<'a> {
+    sites: [Option<CodePlace<'a>>; FactVariable::MAX_SITES],
     sites_hash: SitesHash,
     /// The end of the path, and the variable that has the rest of it.
-    step: Option<(Option<&'a Variable<'a>>, &'a dyn Phrase)>,
+    step: Option<(Option<&'a FactVariable<'a>>, &'a dyn PhraseText)>,
     path_hash: TextHash,
-    pub(super) class: Class,
+    pub(super) class: VariableClass,
 }
 
-impl<'a> Variable<'a> {
+impl<'a> FactVariable<'a> {
     const MAX_SITES: usize = 3;
 
     /// The run as a whole. Its input, output and exit are paths from here.
@@ -26,27 +29,22 @@ impl<'a> Variable<'a> {
             sites_hash: SitesHash::default(),
             step: None,
             path_hash: TextHash::EMPTY,
-            class: Class::of_run(Role::Course),
+            class: VariableClass::of_run(VariableRole::ControlFlow),
         }
     }
 
     #[inline]
-    pub fn at(place: Place<'a>) -> Self {
-        Self { class: Class::at(place), ..Self::run().and(place) }
-    }
-
-    pub fn document(document: &'a Document) -> Self {
-        let class = Class::of_run(document.role);
-        Self::along(None, &document.name, document.name.hash_after(TextHash::EMPTY), class)
+    pub fn at(place: CodePlace<'a>) -> Self {
+        Self { class: VariableClass::at(place), ..Self::run().and(place) }
     }
 
     /// With a whole path, whose hash is known.
     #[inline]
     pub(super) fn along(
-        place: Option<Place<'a>>,
-        path: &'a dyn Phrase,
+        place: Option<CodePlace<'a>>,
+        path: &'a dyn PhraseText,
         path_hash: TextHash,
-        class: Class,
+        class: VariableClass,
     ) -> Self {
         Self {
             step: Some((None, path)),
@@ -58,7 +56,7 @@ impl<'a> Variable<'a> {
 
     /// Adds a site, for a fact that relates several.
     #[inline]
-    pub fn and(mut self, place: Place<'a>) -> Self {
+    pub fn and(mut self, place: CodePlace<'a>) -> Self {
         let free = self.sites.iter_mut().find(|site| site.is_none());
         *free.expect("no family relates more than MAX_SITES sites") = Some(place);
         self.sites_hash = self.sites_hash.then(place.key());
@@ -68,7 +66,7 @@ impl<'a> Variable<'a> {
     /// Extends the path, as in `.then(&(".", field))` or `.then(&("[", index, "]"))`.
     #[inline]
     pub fn then(&'a self, step: &'a impl Phrase) -> Self {
-        Self { step: Some((Some(self), step)), path_hash: step.hash_after(self.path_hash), ..*self }
+        Self { step: Some((Some(self), step)), path_hash: self.path_hash.then(step), ..*self }
     }
 
     #[inline]
@@ -76,18 +74,69 @@ impl<'a> Variable<'a> {
         VariableId::of(self.sites_hash, self.path_hash)
     }
 
-    pub(super) fn places(&self) -> impl Iterator<Item = Place<'a>> {
+    pub(super) fn places(&self) -> impl Iterator<Item = CodePlace<'a>> {
         self.sites.into_iter().flatten()
     }
 
-    pub(super) fn locations(&self) -> Vec<Location> {
-        self.places().map(|place| place.location()).collect()
+    #[cold]
+    pub(super) fn key(&self, family: &str, predicate: &dyn PhraseText) -> FactKey {
+        let sites = self.places().map(CodePlace::location).collect();
+        FactKey { family: family.to_owned(), sites, path: self.path(), predicate: predicate.text() }
     }
 
-    pub fn path(&self) -> String {
+    fn path(&self) -> String {
         let Some((before, step)) = self.step else { return String::new() };
-        let mut path = before.map(Self::path).unwrap_or_default();
-        step.write(&mut path);
-        path
+        before.map(Self::path).unwrap_or_default() + &step.text()
+    }
+}
+
+/// What sort of variable a fact is about, since the prior finds some sorts more plausible.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct VariableClass {
+    pub role: VariableRole,
+    /// How many fields or elements lie between the observed value and this one.
+    pub depth: u8,
+    /// A short hash of the site that observed it.
+    pub site: u32,
+}
+
+impl VariableClass {
+    /// For what no site observes.
+    pub const fn of_run(role: VariableRole) -> Self {
+        Self { role, depth: 0, site: role as u32 }
+    }
+
+    #[inline]
+    pub(super) fn at(place: CodePlace) -> Self {
+        Self { role: VariableRole::of(place.kind()), depth: 0, site: place.key().0.0 as u32 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VariableRole {
+    /// The run as a whole, or the path that it took.
+    ControlFlow,
+    Input,
+    Output,
+    Argument,
+    Local,
+    Shared,
+    Result,
+    Operand,
+    Expression,
+}
+
+impl VariableRole {
+    fn of(kind: SiteKind) -> Self {
+        use SiteKind::*;
+        match kind {
+            Statement | Mark | Raise | Branch | Condition | Loop | Overflow => Self::ControlFlow,
+            Argument => Self::Argument,
+            Local => Self::Local,
+            Global | Field => Self::Shared,
+            Function | Return | Yield => Self::Result,
+            Left | Right => Self::Operand,
+            Division | Expression => Self::Expression,
+        }
     }
 }

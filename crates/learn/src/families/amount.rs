@@ -3,16 +3,15 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::Family;
 use super::wording::{any_number, in_words};
 use crate::facts::tokens::tokens;
-use crate::facts::{Context, Sink, Variable};
+use crate::facts::{FactSink, Family, RunView};
 
 pub(super) static FAMILY: Family = Family::sampled("amount", observe).counting();
 
-fn observe(context: &Context, sink: &mut Sink) {
-    for document in context.documents {
-        let (name, whole) = (document.name, Variable::document(document));
+fn observe(view: &RunView, sink: &mut FactSink) {
+    for document in view.documents {
+        let (name, whole) = (document.name, document.variable());
         sink.measure(&whole, "bytes", document.size as f64, || {
             format!("the {name}'s size in bytes")
         });

@@ -1,14 +1,13 @@
 //! Some number lay in a band: a third of an octave wide, or a whole one.
 
-use super::Family;
-use crate::facts::{Atom, Context, Sink, Words, shown_number};
+use crate::facts::{Atom, FactSink, FactWords, Family, RunView, shown_number};
 
-pub(super) static FAMILY: Family = Family::sampled("band", observe).weighing(0.6);
+pub(super) static FAMILY: Family = Family::sampled("band", observe).with_weight(0.6);
 
 const STEPS_IN_AN_OCTAVE: i64 = 3;
 
-fn observe(context: &Context, sink: &mut Sink) {
-    context.each_part(|part, variable| {
+fn observe(view: &RunView, sink: &mut FactSink) {
+    view.each_part(|part, variable| {
         if !part.is_shallow() {
             return;
         }
@@ -33,7 +32,7 @@ fn observe(context: &Context, sink: &mut Sink) {
 }
 
 /// The edges are rounded outwards for the claim and inwards for its denial, so both stay true.
-fn words(subject: String, sign: &str, low: i64, width: i64) -> Words {
+fn words(subject: String, sign: &str, low: i64, width: i64) -> FactWords {
     let outer = |sign, low| {
         let (from, to) = (edge(low, f64::floor), edge(low + width, f64::ceil));
         format!("between {sign}{from} and {sign}{to}")
@@ -49,8 +48,8 @@ fn words(subject: String, sign: &str, low: i64, width: i64) -> Words {
     let has_small_integers = low < 2 * STEPS_IN_AN_OCTAVE && low + width > 0;
     let what = if has_small_integers { "a real number " } else { "" };
     let (from, to) = (edge(low, f64::ceil), edge(low + width, f64::floor));
-    Words::was(subject, claim)
-        .denying(format!("{what}strictly between {sign}{from} and {sign}{to}"))
+    FactWords::was(subject, claim)
+        .negated_as(format!("{what}strictly between {sign}{from} and {sign}{to}"))
 }
 
 /// To three digits.

@@ -2,17 +2,16 @@
 
 use runsayer_trace::{SiteKind, Value};
 
-use super::Family;
-use crate::facts::{Context, Sink, Variable, Words, shown};
+use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView, shown};
 
 pub(super) static FAMILY: Family =
-    Family::sampled("boundary", observe).weighing(1.7).with_edges(&["equal to the right"]);
+    Family::sampled("boundary", observe).with_weight(1.7).with_edge_cases(&["equal to the right"]);
 
 /// Two real numbers are close when they differ by less than this share of the larger.
 const CLOSE: f64 = 1e-3;
 
-fn observe(context: &Context, sink: &mut Sink) {
-    for frame in context.frames() {
+fn observe(view: &RunView, sink: &mut FactSink) {
+    for frame in view.frames() {
         for (left, right) in frame.iter().zip(&frame[1..]) {
             let whole = right.place.parent().filter(|_| right.place.kind() == SiteKind::Right);
             let (Some(whole), Some(a), Some(b)) = (whole, left.value, right.value) else {
@@ -22,10 +21,10 @@ fn observe(context: &Context, sink: &mut Sink) {
                 continue;
             }
             for words in nearness(a, b) {
-                sink.holds(&Variable::at(whole), *words, || {
+                sink.holds(&FactVariable::at(whole), *words, || {
                     let side = format!("in {}, the left side was", whole.code());
-                    Words::seen(format!("{side} {words}"))
-                        .denying(format!("{side} a number or time {words}"))
+                    FactWords::seen(format!("{side} {words}"))
+                        .negated_as(format!("{side} a number or time {words}"))
                         .example(format!("{} and {}", shown(a), shown(b)))
                 });
             }
@@ -58,5 +57,5 @@ fn side(a: &Value, b: &Value) -> Option<i128> {
     }
     let (a, b) = (a.number()?, b.number()?);
     ((a - b).is_finite() && (a - b).abs() <= CLOSE * a.abs().max(b.abs()))
-        .then(|| a.partial_cmp(&b).map(|it| it as i128))?
+        .then(|| a.partial_cmp(&b).map(|order| order as i128))?
 }

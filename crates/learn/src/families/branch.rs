@@ -2,24 +2,23 @@
 
 use runsayer_trace::{Outcome, SiteKind};
 
-use super::Family;
-use crate::facts::{Context, Place, Sink, Variable, Words};
+use crate::facts::{CodePlace, FactSink, FactVariable, FactWords, Family, RunView};
 
-pub(super) static FAMILY: Family = Family::exact("branch", observe).in_tree().weighing(1.3);
+pub(super) static FAMILY: Family = Family::exact("branch", observe).in_tree().with_weight(1.3);
 
 pub(super) const WAYS: [(Outcome, &str); 2] = [(Outcome::TRUE, "true"), (Outcome::FALSE, "false")];
 
-fn observe(context: &Context, sink: &mut Sink) {
-    for (place, summary) in context.of_kind(SiteKind::Branch) {
+fn observe(view: &RunView, sink: &mut FactSink) {
+    for (place, summary) in view.of_kind(SiteKind::Branch) {
         for (outcome, way) in WAYS.into_iter().filter(|way| summary.count(way.0) > 0) {
-            sink.holds(&Variable::at(place), way, || {
+            sink.holds(&FactVariable::at(place), way, || {
                 let code = place.code();
-                let did = match outcome {
-                    _ if !steers_a_loop_over_items(place) => return Words::was(code, way),
+                let clause = match outcome {
+                    _ if !steers_a_loop_over_items(place) => return FactWords::was(code, way),
                     Outcome::TRUE => "took a turn",
                     _ => "ran out of items",
                 };
-                Words::new(format!("{code} {did}"), format!("{code} never {did}"))
+                FactWords::new(format!("{code} {clause}"), format!("{code} never {clause}"))
             });
         }
     }
@@ -30,7 +29,7 @@ pub(super) fn way(outcome: Outcome) -> &'static str {
 }
 
 /// That a decision went this way, as a clause.
-pub(super) fn did(place: Place, outcome: Outcome) -> String {
+pub(super) fn clause(place: CodePlace, outcome: Outcome) -> String {
     match outcome {
         _ if !steers_a_loop_over_items(place) => format!("{} was {}", place.code(), way(outcome)),
         Outcome::TRUE => format!("{} took a turn", place.code()),
@@ -39,7 +38,7 @@ pub(super) fn did(place: Place, outcome: Outcome) -> String {
 }
 
 /// Such a branch has no condition to quote, so it has the text of its loop.
-fn steers_a_loop_over_items(branch: Place) -> bool {
+fn steers_a_loop_over_items(branch: CodePlace) -> bool {
     let branch_site = branch.site();
     branch.unit().sites.iter().any(|site| {
         site.kind == SiteKind::Loop

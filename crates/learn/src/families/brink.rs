@@ -5,20 +5,19 @@
 use runsayer_trace::SiteKind;
 use rustc_hash::FxHashMap;
 
-use super::Family;
-use crate::facts::{Context, Sink, Step, Variable};
+use crate::facts::{FactSink, FactVariable, Family, RunView, TraceStep};
 
-pub(super) static FAMILY: Family = Family::sampled("brink", observe).claiming(0.1);
+pub(super) static FAMILY: Family = Family::sampled("brink", observe).with_share(0.1);
 
-fn observe(context: &Context, sink: &mut Sink) {
-    let size = |step: &Step| step.value?.number().map(f64::abs);
+fn observe(view: &RunView, sink: &mut FactSink) {
+    let size = |step: &TraceStep| step.value?.number().map(f64::abs);
     let mut least = FxHashMap::default();
-    for call in context.frames() {
+    for call in view.frames() {
         let result = call.iter().rfind(|step| step.place.kind() == SiteKind::Return);
         if result.and_then(size).is_none_or(f64::is_finite) {
             continue;
         }
-        for argument in Step::arguments(call) {
+        for argument in TraceStep::arguments(call) {
             if let Some(size) = size(argument).filter(|size| size.is_finite()) {
                 let known = least.entry(argument.place.key()).or_insert((argument.place, size));
                 known.1 = size.min(known.1);
@@ -26,7 +25,7 @@ fn observe(context: &Context, sink: &mut Sink) {
         }
     }
     for (place, size) in least.into_values() {
-        sink.measure(&Variable::at(place), "least", size, || {
+        sink.measure(&FactVariable::at(place), "least", size, || {
             let (function, argument) = (place.function(), place.code());
             format!("where {function} gave NaN or infinity, the least size seen for {argument}")
         });

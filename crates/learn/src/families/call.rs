@@ -2,15 +2,16 @@
 
 use runsayer_trace::{Outcome, SiteKind};
 
-use super::Family;
-use crate::facts::{Context, Sink, Variable, Words};
+use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView};
 
 pub(super) static FAMILY: Family = Family::exact("call", observe).in_tree();
 
-fn observe(context: &Context, sink: &mut Sink) {
-    for (place, summary) in context.of_kind(SiteKind::Function) {
+fn observe(view: &RunView, sink: &mut FactSink) {
+    for (place, summary) in view.of_kind(SiteKind::Function) {
         if summary.count(Outcome::CALLED) > 0 {
-            sink.holds(&Variable::at(place), "called", || Words::was(place.function(), "called"));
+            sink.holds(&FactVariable::at(place), "called", || {
+                FactWords::was(place.function(), "called")
+            });
         }
     }
 }

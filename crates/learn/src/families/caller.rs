@@ -3,21 +3,20 @@
 
 use runsayer_trace::{Outcome, SiteKind};
 
-use super::Family;
-use super::branch::{did, way};
-use crate::facts::{Context, Place, Sink, Variable, Words};
+use super::branch::{clause, way};
+use crate::facts::{CodePlace, FactSink, FactVariable, FactWords, Family, RunView};
 
 pub(super) static FAMILY: Family = Family::sampled("caller", observe);
 
-fn observe(context: &Context, sink: &mut Sink) {
-    let trace = &context.run.trace;
+fn observe(view: &RunView, sink: &mut FactSink) {
+    let trace = &view.run.trace;
     // By frame: its latest decision, or else its start.
-    let mut latest = vec![None::<(Place, Outcome)>; trace.frames.len()];
-    let clause = |(place, outcome): (Place, Outcome)| match place.kind() {
+    let mut latest = vec![None::<(CodePlace, Outcome)>; trace.frames.len()];
+    let event_clause = |(place, outcome): (CodePlace, Outcome)| match place.kind() {
         SiteKind::Function => format!("{} was called", place.function()),
-        _ => did(place, outcome),
+        _ => clause(place, outcome),
     };
-    for (step, event) in context.steps().zip(&trace.events) {
+    for (step, event) in view.steps().zip(&trace.events) {
         let is_start = step.place.kind() == SiteKind::Function && step.outcome == Outcome::CALLED;
         let Some(frame) = event.frame.filter(|_| is_start || step.place.kind() == SiteKind::Branch)
         else {
@@ -25,11 +24,16 @@ fn observe(context: &Context, sink: &mut Sink) {
         };
         let now = (step.place, step.outcome);
         if let Some(then) = trace.frame(frame).parent.and_then(|parent| latest[parent.0 as usize]) {
-            sink.holds(&Variable::at(now.0).and(then.0), (way(now.1), " ", way(then.1)), || {
-                let (now, then) = (clause(now), clause(then));
-                Words::seen(format!("{now} when, in the caller, {then}"))
-                    .denying(format!("{now} when, in the caller, {then} with no decision since"))
-            });
+            sink.holds(
+                &FactVariable::at(now.0).and(then.0),
+                (way(now.1), " ", way(then.1)),
+                || {
+                    let (now, then) = (event_clause(now), event_clause(then));
+                    FactWords::seen(format!("{now} when, in the caller, {then}")).negated_as(
+                        format!("{now} when, in the caller, {then} with no decision since"),
+                    )
+                },
+            );
         }
         latest[frame.0 as usize] = Some(now);
     }

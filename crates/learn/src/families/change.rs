@@ -6,33 +6,36 @@ use std::mem::discriminant;
 use runsayer_trace::Value;
 use rustc_hash::FxHashMap;
 
-use super::Family;
-use super::moment::{State, state};
-use crate::facts::{Context, Sink, Variable, Words, shown};
+use super::moment::{AbstractValue, abstracted};
+use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView, shown};
 
 pub(super) static FAMILY: Family = Family::sampled("change", observe);
 
-fn observe(context: &Context, sink: &mut Sink) {
+fn observe(view: &RunView, sink: &mut FactSink) {
     let mut latest = FxHashMap::default();
-    for step in context.steps() {
-        let Some((place, now)) = step.place.holder().zip(step.value) else { continue };
-        let Some(before) = latest.insert(place.key(), now).filter(|&it| it != now) else {
+    for step in view.steps() {
+        let Some((place, now)) = step.place.value_source().zip(step.value) else { continue };
+        let Some(before) = latest.insert(place.key(), now).filter(|&before| before != now) else {
             continue;
         };
-        let variable = Variable::at(place);
-        if let Some(did) = movement(before, now) {
-            sink.holds(&variable, did, || {
-                Words::seen(format!("{} {did} from one time to the next", place.subject()))
+        let variable = FactVariable::at(place);
+        if let Some(clause) = movement(before, now) {
+            sink.holds(&variable, clause, || {
+                FactWords::seen(format!("{} {clause} from one time to the next", place.subject()))
                     .hedged()
                     .example(format!("{}, then {}", shown(before), shown(now)))
             });
         }
-        if let Some((before, now)) = state(before).zip(state(now)).filter(|it| it.0 != it.1) {
+        if let Some((before, now)) =
+            abstracted(before).zip(abstracted(now)).filter(|(before, now)| before != now)
+        {
             sink.holds(&variable, (before, " then ", now), || {
                 let subject = place.subject();
-                let [exact_before, exact_now] = [before, now].map(State::exactly);
-                Words::seen(format!("{subject} was {before}, and the next time {now}"))
-                    .denying(format!("{subject} was {exact_before}, and the next time {exact_now}"))
+                let [exact_before, exact_now] = [before, now].map(AbstractValue::exactly);
+                FactWords::seen(format!("{subject} was {before}, and the next time {now}"))
+                    .negated_as(format!(
+                        "{subject} was {exact_before}, and the next time {exact_now}"
+                    ))
                     .hedged()
             });
         }

@@ -2,12 +2,11 @@
 
 use unicode_general_category::get_general_category;
 
-use super::Family;
 use crate::facts::tokens::tokens;
-use crate::facts::{Context, Sink, Words, shown_text};
+use crate::facts::{FactSink, FactWords, Family, RunView, shown_text};
 
 pub(super) static FAMILY: Family =
-    Family::sampled("characters", observe).weighing(1.9).with_edges(&[
+    Family::sampled("characters", observe).with_weight(1.9).with_edge_cases(&[
         "a capital after a small letter",
         "a character beyond ASCII",
         "a character beyond U+FFFF",
@@ -19,20 +18,20 @@ pub(super) static FAMILY: Family =
 
 const MOST_TOKENS: usize = 200;
 
-fn observe(context: &Context, sink: &mut Sink) {
-    context.each_part(|part, variable| {
+fn observe(view: &RunView, sink: &mut FactSink) {
+    view.each_part(|part, variable| {
         for text in part.texts().filter(|text| !text.is_empty()) {
             let has = |words: &str| {
-                Words::was(part.subject(), format!("text with {words}")).example(shown_text(text))
+                FactWords::was(part.subject(), format!("text with {words}"))
+                    .example(shown_text(text))
             };
-            for words in oddities(text) {
+            for words in properties(text) {
                 sink.holds(variable, words, || match words {
-                    "a control character" => {
-                        has(words).denying("text with a control character other than a line break")
-                    }
+                    "a control character" => has(words)
+                        .negated_as("text with a control character other than a line break"),
                     "a leading zero" | "a trailing zero" => {
                         has(&format!("digits that have {words}"))
-                            .denying(format!("text with several digits that have {words}"))
+                            .negated_as(format!("text with several digits that have {words}"))
                             .hedged_if(words == "a trailing zero")
                     }
                     "capitals only" => has("capitals and no small letter").hedged(),
@@ -66,7 +65,7 @@ fn observe(context: &Context, sink: &mut Sink) {
     });
 }
 
-fn oddities(text: &str) -> impl Iterator<Item = &'static str> {
+fn properties(text: &str) -> impl Iterator<Item = &'static str> {
     let any_token = |test: fn(&str) -> bool| tokens(text).take(MOST_TOKENS).any(test);
     let (upper, lower) = (text.contains(char::is_uppercase), text.contains(char::is_lowercase));
     let has_zero = text.contains('0');
@@ -76,12 +75,18 @@ fn oddities(text: &str) -> impl Iterator<Item = &'static str> {
         (upper && !lower, "capitals only"),
         (upper && lower && any_token(has_inner_capital), "a capital after a small letter"),
         (!text.is_ascii(), "a character beyond ASCII"),
-        (text.contains(|it| it > '\u{ffff}'), "a character beyond U+FFFF"),
-        (text.contains(|it: char| it.is_control() && it != '\n'), "a control character"),
+        (text.contains(|character| character > '\u{ffff}'), "a character beyond U+FFFF"),
+        (
+            text.contains(|character: char| character.is_control() && character != '\n'),
+            "a control character",
+        ),
         (text.trim().is_empty(), "only white space"),
         (text.trim() != text, "white space at an end"),
-        (has_zero && any_token(|it| it.len() > 1 && it.starts_with('0')), "a leading zero"),
-        (has_zero && any_token(|it| it.len() > 1 && it.ends_with('0')), "a trailing zero"),
+        (
+            has_zero && any_token(|token| token.len() > 1 && token.starts_with('0')),
+            "a leading zero",
+        ),
+        (has_zero && any_token(|token| token.len() > 1 && token.ends_with('0')), "a trailing zero"),
     ]
     .into_iter()
     .filter_map(|(holds, words)| holds.then_some(words))

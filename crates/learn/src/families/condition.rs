@@ -2,16 +2,15 @@
 
 use runsayer_trace::SiteKind;
 
-use super::Family;
 use super::branch::WAYS;
-use crate::facts::{Context, Sink, Variable, Words};
+use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView};
 
 pub(super) static FAMILY: Family = Family::exact("condition", observe).in_tree();
 
-fn observe(context: &Context, sink: &mut Sink) {
-    for (place, summary) in context.of_kind(SiteKind::Condition) {
+fn observe(view: &RunView, sink: &mut FactSink) {
+    for (place, summary) in view.of_kind(SiteKind::Condition) {
         for (_, way) in WAYS.into_iter().filter(|way| summary.count(way.0) > 0) {
-            sink.holds(&Variable::at(place), way, || Words::was(place.code(), way));
+            sink.holds(&FactVariable::at(place), way, || FactWords::was(place.code(), way));
         }
     }
 }

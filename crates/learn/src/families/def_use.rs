@@ -2,22 +2,21 @@
 
 use runsayer_trace::KeptKinds;
 
-use super::Family;
-use crate::facts::{Context, Sink, Variable, Words};
+use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView};
 
 pub(super) static FAMILY: Family = Family::sampled("def-use", observe).in_tree();
 
-fn observe(context: &Context, sink: &mut Sink) {
-    if !context.run.trace.kept.has(KeptKinds::BRANCHES) {
+fn observe(view: &RunView, sink: &mut FactSink) {
+    if !view.run.trace.kept.has(KeptKinds::BRANCHES) {
         return;
     }
-    context.walk_scopes(|step, scope| {
+    view.walk_scopes(|step, scope| {
         for statement in step.place.leads_to(step.outcome) {
             for assignment in statement.uses().iter().filter_map(|&name| scope.assignment_of(name))
             {
                 let definition = assignment.place;
-                sink.holds(&Variable::at(definition).and(statement), "read", || {
-                    Words::was(
+                sink.holds(&FactVariable::at(definition).and(statement), "read", || {
+                    FactWords::was(
                         format!("the {} of line {}", definition.code(), definition.site().line),
                         format!("used on line {}", statement.site().line),
                     )

@@ -5,10 +5,9 @@ use std::mem::discriminant;
 
 use runsayer_trace::Value;
 
-use super::Family;
-use crate::facts::{Atom, Context, Sink, Words};
+use crate::facts::{Atom, FactSink, FactWords, Family, RunView};
 
-pub(super) static FAMILY: Family = Family::sampled("elements", observe).with_edges(&[
+pub(super) static FAMILY: Family = Family::sampled("elements", observe).with_edge_cases(&[
     "with a repeat",
     "with two equal neighbours",
     "of mixed types",
@@ -33,27 +32,28 @@ const OF_THE_WHOLE: [&str; 9] = [
     "with a text that contains another",
 ];
 
-fn observe(context: &Context, sink: &mut Sink) {
-    context.each_part(|part, variable| {
+fn observe(view: &RunView, sink: &mut FactSink) {
+    view.each_part(|part, variable| {
         let sequences = part.atoms().filter_map(|atom| match atom {
             Atom::Items(items) => Some(&items[..items.len().min(MOST_ELEMENTS)]),
             _ => None,
         });
-        for words in sequences.take(MOST_SEQUENCES).flat_map(traits) {
+        for words in sequences.take(MOST_SEQUENCES).flat_map(properties) {
             sink.holds(variable, words, || {
                 let said = if words == UNSORTED { "that is not in rising order" } else { words };
-                Words::was(part.subject(), format!("a sequence {said}"))
-                    .denying(format!("a sequence, longer than 1, {said}"))
+                FactWords::was(part.subject(), format!("a sequence {said}"))
+                    .negated_as(format!("a sequence, longer than 1, {said}"))
                     .hedged_if(OF_THE_WHOLE.contains(&words))
             });
         }
     });
 }
 
-fn traits(items: &[Value]) -> impl Iterator<Item = &'static str> {
+fn properties(items: &[Value]) -> impl Iterator<Item = &'static str> {
     let neighbours = || items.iter().zip(&items[1..]);
-    let pairs =
-        || (1..items.len()).flat_map(|at| items[..at].iter().map(move |it| (it, &items[at])));
+    let pairs = || {
+        (1..items.len()).flat_map(|at| items[..at].iter().map(move |earlier| (earlier, &items[at])))
+    };
     let orders = || neighbours().map(|(a, b)| order(a, b));
     let share = |index: fn(&[Value]) -> Option<&Value>| {
         pairs()
@@ -64,9 +64,9 @@ fn traits(items: &[Value]) -> impl Iterator<Item = &'static str> {
         (neighbours().any(same), "with two equal neighbours"),
         (neighbours().all(same), "of equal elements"),
         (items.len() > 2 && same((&items[0], &items[items.len() - 1])), "that ends as it starts"),
-        (orders().all(|it| it.is_some_and(Ordering::is_le)), "in rising order"),
-        (orders().all(|it| it.is_some_and(Ordering::is_ge)), "in falling order"),
-        (orders().any(|it| it == Some(Ordering::Greater)), UNSORTED),
+        (orders().all(|order| order.is_some_and(Ordering::is_le)), "in rising order"),
+        (orders().all(|order| order.is_some_and(Ordering::is_ge)), "in falling order"),
+        (orders().any(|order| order == Some(Ordering::Greater)), UNSORTED),
         (neighbours().any(|(a, b)| discriminant(a) != discriminant(b)), "of mixed types"),
         (neighbours().any(|(a, b)| a.length() != b.length()), "of elements of unequal lengths"),
         (share(<[Value]>::first), "in which two elements start alike"),

@@ -2,18 +2,17 @@
 
 use runsayer_trace::Value;
 
-use super::Family;
-use crate::facts::{Context, Sink, Variable, Words, shown};
+use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView, shown};
 
-pub(super) static FAMILY: Family = Family::sampled("encoding", observe).claiming(0.1);
+pub(super) static FAMILY: Family = Family::sampled("encoding", observe).with_share(0.1);
 
-fn observe(context: &Context, sink: &mut Sink) {
-    for step in context.steps() {
+fn observe(view: &RunView, sink: &mut FactSink) {
+    for step in view.steps() {
         let Some(value @ Value::Bytes { start, length }) = step.value else { continue };
-        let Some(place) = step.place.holder() else { continue };
+        let Some(place) = step.place.value_source() else { continue };
         for flaw in flaws(start, *length == start.len() as u64) {
-            sink.holds(&Variable::at(place), flaw, || {
-                Words::was(place.subject(), format!("UTF-8 with {flaw}")).example(shown(value))
+            sink.holds(&FactVariable::at(place), flaw, || {
+                FactWords::was(place.subject(), format!("UTF-8 with {flaw}")).example(shown(value))
             });
         }
     }

@@ -2,23 +2,22 @@
 
 use runsayer_trace::Range;
 
-use super::Family;
-use crate::facts::{Context, Sink, Variable};
+use crate::facts::{FactSink, FactVariable, Family, RunView};
 
-pub(super) static FAMILY: Family = Family::exact("ends", observe).weighing(0.9);
+pub(super) static FAMILY: Family = Family::exact("ends", observe).with_weight(0.9);
 
-fn observe(context: &Context, sink: &mut Sink) {
-    for holder in context.holders() {
-        let mut emit = |variable: &Variable, range: Range, what: &str| {
+fn observe(view: &RunView, sink: &mut FactSink) {
+    for values in view.value_summaries() {
+        let mut emit = |variable: &FactVariable, range: Range, what: &str| {
             for (end, number) in [("first", range.first), ("last", range.last)] {
                 sink.measure(variable, end, number, || {
-                    format!("the {end} {what} of {}", holder.place.subject_at_one_site())
+                    format!("the {end} {what} of {}", values.place.subject_at_one_site())
                 });
             }
         };
-        let variable = Variable::at(holder.place);
-        holder.numbers.into_iter().for_each(|numbers| emit(&variable, numbers, "numeric value"));
-        if let Some(lengths) = holder.lengths {
+        let variable = FactVariable::at(values.place);
+        values.numbers.into_iter().for_each(|numbers| emit(&variable, numbers, "numeric value"));
+        if let Some(lengths) = values.lengths {
             emit(&variable.then(&"/the length"), lengths, "length");
         }
     }

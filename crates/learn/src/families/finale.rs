@@ -3,32 +3,30 @@
 use runsayer_trace::{Outcome, SiteKind};
 use rustc_hash::FxBuildHasher;
 
-use super::Family;
-use super::branch::{did, way};
-use crate::facts::{Context, Place, Sink, Step, Variable, Words};
+use super::branch::{clause, way};
+use crate::facts::{CodePlace, FactSink, FactVariable, FactWords, Family, RunView, TraceStep};
 
 pub(super) static FAMILY: Family = Family::sampled("finale", observe);
 
-fn observe(context: &Context, sink: &mut Sink) {
-    emit(context.steps(), "the run", sink);
-    context.frames().for_each(|frame| emit(frame.iter().copied(), "a call", sink));
+fn observe(view: &RunView, sink: &mut FactSink) {
+    emit(view.steps(), "the run", sink);
+    view.frames().for_each(|frame| emit(frame.iter().copied(), "a call", sink));
 }
 
-fn emit<'r>(steps: impl Iterator<Item = Step<'r>>, within: &str, sink: &mut Sink) {
-    let mut ends = indexmap::IndexMap::<_, (Place, [Outcome; 2]), FxBuildHasher>::default();
-    for Step { place, outcome, .. } in steps.filter(|it| it.place.kind() == SiteKind::Branch) {
+fn emit<'r>(steps: impl Iterator<Item = TraceStep<'r>>, within: &str, sink: &mut FactSink) {
+    let mut ends = indexmap::IndexMap::<_, (CodePlace, [Outcome; 2]), FxBuildHasher>::default();
+    for TraceStep { place, outcome, .. } in
+        steps.filter(|step| step.place.kind() == SiteKind::Branch)
+    {
         ends.entry(place.key()).or_insert((place, [outcome; 2])).1[1] = outcome;
     }
     for (place, outcomes) in ends.into_values() {
         for (end, outcome) in ["first", "last"].into_iter().zip(outcomes) {
-            sink.holds(
-                &Variable::at(place),
-                (way(outcome), (" the ", end), " time in ", within),
-                || {
-                    Words::seen(format!("{} the {end} time in {within}", did(place, outcome)))
-                        .hedged()
-                },
-            );
+            let predicate = (way(outcome), (" the ", end), " time in ", within);
+            sink.holds(&FactVariable::at(place), predicate, || {
+                let clause = clause(place, outcome);
+                FactWords::seen(format!("{clause} the {end} time in {within}")).hedged()
+            });
         }
     }
 }

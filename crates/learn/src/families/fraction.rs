@@ -1,10 +1,9 @@
 //! A real number was whole, just off whole, a half, or some other fraction.
 
-use super::Family;
-use crate::facts::{Atom, Context, Sink, Words};
+use crate::facts::{Atom, FactSink, FactWords, Family, RunView};
 
 pub(super) static FAMILY: Family =
-    Family::sampled("fraction", observe).weighing(3.1).with_edges(&[
+    Family::sampled("fraction", observe).with_weight(3.1).with_edge_cases(&[
         "just short of a whole number",
         "just past a whole number",
         "halfway between two whole numbers",
@@ -15,13 +14,13 @@ pub(super) static FAMILY: Family =
 /// Closer than this, relative to its size, a number is off only by rounding.
 const ROUNDING: f64 = 1e-9;
 
-fn observe(context: &Context, sink: &mut Sink) {
-    context.each_part(|part, variable| {
+fn observe(view: &RunView, sink: &mut FactSink) {
+    view.each_part(|part, variable| {
         for atom in part.atoms() {
             let Atom::Real(real) = atom else { continue };
             let (size, gap) = (real.abs(), real.abs() - real.abs().round());
             let is_near = gap.abs() <= ROUNDING * size;
-            let traits = [
+            let properties = [
                 (gap == 0.0, "a whole number"),
                 (gap != 0.0, "not a whole number"),
                 (is_near && gap < 0.0, "just short of a whole number"),
@@ -32,13 +31,16 @@ fn observe(context: &Context, sink: &mut Sink) {
                 (size >= 2f64.powi(53), "too large for a float to count by ones"),
                 (size == 0.0 && real.is_sign_negative(), "negative zero"),
             ];
-            for (_, words) in traits.into_iter().filter(|it| it.0 && real.is_finite()) {
+            for (_, words) in properties.into_iter().filter(|&(holds, _)| holds && real.is_finite())
+            {
                 sink.holds(variable, words, || {
                     let exact = match words {
                         "smaller than 1 in size" => format!("{words}, other than 0"),
                         _ => format!("a real number that is {words}"),
                     };
-                    Words::was(part.subject(), words).denying(exact).example(format!("{real:?}"))
+                    FactWords::was(part.subject(), words)
+                        .negated_as(exact)
+                        .example(format!("{real:?}"))
                 });
             }
         }

@@ -5,54 +5,51 @@
 use runsayer_trace::{SiteKind, Value};
 use rustc_hash::FxHashMap;
 
-use super::Family;
-use super::branch::{did, way};
-use crate::facts::{Context, Place, Sink, Step, Variable, Words};
+use super::branch::{clause, way};
+use crate::facts::{CodePlace, FactSink, FactVariable, FactWords, Family, RunView, TraceStep};
 
-pub(super) static FAMILY: Family = Family::sampled("history", observe).weighing(1.3);
+pub(super) static FAMILY: Family = Family::sampled("history", observe).with_weight(1.3);
 
 /// How many of the nearest other calls with the same argument count, one for each function.
 const MEMORY: usize = 4;
 const MOST_DECISIONS: usize = 16;
 
-fn observe(context: &Context, sink: &mut Sink) {
-    let calls: Vec<_> = context.frames().filter_map(|steps| Some((key(steps)?, steps))).collect();
-    follow(context, calls.iter(), "an earlier", sink);
-    follow(context, calls.iter().rev(), "a later", sink);
+fn observe(view: &RunView, sink: &mut FactSink) {
+    let calls: Vec<_> = view.frames().filter_map(|steps| Some((key(steps)?, steps))).collect();
+    follow(view, calls.iter(), "an earlier", sink);
+    follow(view, calls.iter().rev(), "a later", sink);
 }
 
 /// The first argument that could name something.
-fn key<'s, 'r>(call: &'s [Step<'r>]) -> Option<&'s Step<'r>> {
-    Step::arguments(call).find(|it| matches!(it.value, Some(Value::Text { .. } | Value::Int(_))))
+fn key<'s, 'r>(call: &'s [TraceStep<'r>]) -> Option<&'s TraceStep<'r>> {
+    TraceStep::arguments(call)
+        .find(|step| matches!(step.value, Some(Value::Text { .. } | Value::Int(_))))
 }
 
 fn follow<'s, 'r: 's>(
-    context: &Context,
-    calls: impl Iterator<Item = &'s (&'s Step<'r>, &'s [Step<'r>])>,
+    view: &RunView,
+    calls: impl Iterator<Item = &'s (&'s TraceStep<'r>, &'s [TraceStep<'r>])>,
     when: &str,
-    sink: &mut Sink,
+    sink: &mut FactSink,
 ) {
-    let mut met = FxHashMap::<_, Vec<(Place, [u32; 2])>>::default();
+    let mut met = FxHashMap::<_, Vec<(CodePlace, [u32; 2])>>::default();
     for &(key, steps) in calls {
         let span = [steps[0].at, steps[steps.len() - 1].at];
-        let others = met.entry(context.run.trace.events[key.at as usize].value).or_default();
+        let others = met.entry(view.run.trace.events[key.at as usize].value).or_default();
         // A call that only hands its argument on to another has no history with it.
         let apart =
             others.iter().rev().filter(|(_, other)| other[1] < span[0] || span[1] < other[0]);
         for &(other, _) in apart.take(MEMORY) {
-            let decisions = steps.iter().filter(|it| it.place.kind() == SiteKind::Branch);
+            let decisions = steps.iter().filter(|step| step.place.kind() == SiteKind::Branch);
             for step in decisions.take(MOST_DECISIONS) {
-                sink.holds(
-                    &Variable::at(step.place).and(other),
-                    (way(step.outcome), " as in ", when, " call"),
-                    || {
-                        let (did, name) = (did(step.place, step.outcome), other.code());
-                        let function = other.function();
-                        let had = format!("that {when} call of {function} had as {name}");
-                        Words::seen(format!("{did} for an argument {had}"))
-                            .denying(format!("{did} for a first text or integer argument {had}"))
-                    },
-                );
+                let predicate = (way(step.outcome), " as in ", when, " call");
+                sink.holds(&FactVariable::at(step.place).and(other), predicate, || {
+                    let (clause, name) = (clause(step.place, step.outcome), other.code());
+                    let function = other.function();
+                    let had = format!("that {when} call of {function} had as {name}");
+                    FactWords::seen(format!("{clause} for an argument {had}"))
+                        .negated_as(format!("{clause} for a first text or integer argument {had}"))
+                });
             }
         }
         others.retain(|(other, _)| other.key() != key.place.key());

@@ -2,15 +2,14 @@
 
 use runsayer_trace::{Outcome, SiteKind};
 
-use super::Family;
-use super::branch::{WAYS, did};
-use crate::facts::{Context, Sink, Variable};
+use super::branch::{WAYS, clause};
+use crate::facts::{FactSink, FactVariable, Family, RunView};
 
-pub(super) static FAMILY: Family = Family::exact("hits", observe).counting().weighing(0.9);
+pub(super) static FAMILY: Family = Family::exact("hits", observe).counting().with_weight(0.9);
 
-fn observe(context: &Context, sink: &mut Sink) {
-    for (place, summary) in context.summaries() {
-        let variable = Variable::at(place);
+fn observe(view: &RunView, sink: &mut FactSink) {
+    for (place, summary) in view.summaries() {
+        let variable = FactVariable::at(place);
         match place.kind() {
             SiteKind::Function => {
                 let calls = summary.count(Outcome::CALLED) as f64;
@@ -21,7 +20,7 @@ fn observe(context: &Context, sink: &mut Sink) {
             SiteKind::Branch | SiteKind::Condition => {
                 for (outcome, way) in WAYS.into_iter().filter(|way| summary.count(way.0) > 0) {
                     sink.measure(&variable, ("times ", way), summary.count(outcome) as f64, || {
-                        format!("the number of times that {}", did(place, outcome))
+                        format!("the number of times that {}", clause(place, outcome))
                     });
                 }
             }

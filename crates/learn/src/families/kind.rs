@@ -1,12 +1,11 @@
 //! A value was of some type.
 
-use super::Family;
-use crate::facts::{Atom, Context, Sink, Words};
+use crate::facts::{Atom, FactSink, FactWords, Family, RunView};
 
 pub(super) static FAMILY: Family = Family::sampled("type", observe);
 
-fn observe(context: &Context, sink: &mut Sink) {
-    context.each_part(|part, variable| {
+fn observe(view: &RunView, sink: &mut FactSink) {
+    view.each_part(|part, variable| {
         for atom in part.atoms() {
             let name = match atom {
                 Atom::Type(name) => name,
@@ -21,15 +20,17 @@ fn observe(context: &Context, sink: &mut Sink) {
     });
 }
 
-/// An atom's sort is coarser than a value's type.
-fn words(subject: String, name: &str) -> Words {
+/// An atom's class is coarser than a value's type.
+fn words(subject: String, name: &str) -> FactWords {
     match name {
-        "integer" => Words::was(subject, "of type integer").denying("an integer within 64 bits"),
-        "real number" => {
-            Words::was(subject, "a real number, a duration or an integer beyond 64 bits")
+        "integer" => {
+            FactWords::was(subject, "of type integer").negated_as("an integer within 64 bits")
         }
-        "text" => Words::was(subject, "text, or bytes that spell text"),
-        "bytes" => Words::was(subject, "of type bytes").denying("bytes that spell no text"),
-        _ => Words::was(subject, format!("of type {name}")),
+        "real number" => {
+            FactWords::was(subject, "a real number, a duration or an integer beyond 64 bits")
+        }
+        "text" => FactWords::was(subject, "text, or bytes that spell text"),
+        "bytes" => FactWords::was(subject, "of type bytes").negated_as("bytes that spell no text"),
+        _ => FactWords::was(subject, format!("of type {name}")),
     }
 }

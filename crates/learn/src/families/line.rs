@@ -1,12 +1,11 @@
 //! A statement ran.
 
-use super::Family;
-use crate::facts::{Context, Sink, Variable, Words};
+use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView};
 
-pub(super) static FAMILY: Family = Family::exact("line", observe).in_tree().weighing(1.6);
+pub(super) static FAMILY: Family = Family::exact("line", observe).in_tree().with_weight(1.6);
 
-fn observe(context: &Context, sink: &mut Sink) {
-    for &(place, _) in context.statements() {
-        sink.holds(&Variable::at(place), "ran", || Words::was(place.code(), "reached"));
+fn observe(view: &RunView, sink: &mut FactSink) {
+    for &(place, _) in view.statements() {
+        sink.holds(&FactVariable::at(place), "ran", || FactWords::was(place.code(), "reached"));
     }
 }

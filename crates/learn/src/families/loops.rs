@@ -2,14 +2,13 @@
 
 use runsayer_trace::{Outcome, SiteKind};
 
-use super::Family;
-use crate::facts::{Context, Sink, Variable, Words};
+use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView};
 
 pub(super) static FAMILY: Family =
-    Family::exact("loop", observe).in_tree().with_edges(&["no turn"]);
+    Family::exact("loop", observe).in_tree().with_edge_cases(&["no turn"]);
 
-fn observe(context: &Context, sink: &mut Sink) {
-    for (place, summary) in context.of_kind(SiteKind::Loop) {
+fn observe(view: &RunView, sink: &mut FactSink) {
+    for (place, summary) in view.of_kind(SiteKind::Loop) {
         let [started, once, twice] = [Outcome::STARTED, Outcome::FIRST_TURN, Outcome::SECOND_TURN]
             .map(|outcome| summary.count(outcome));
         let cases = [
@@ -17,10 +16,13 @@ fn observe(context: &Context, sink: &mut Sink) {
             (once > twice, "one turn", "ended after one turn"),
             (twice > 0, "many turns", "took more than one turn"),
         ];
-        for (_, predicate, did) in cases.into_iter().filter(|case| case.0) {
-            sink.holds(&Variable::at(place), predicate, || {
+        for (_, predicate, clause) in cases.into_iter().filter(|case| case.0) {
+            sink.holds(&FactVariable::at(place), predicate, || {
                 let code = place.code();
-                Words::new(format!("the loop {code} {did}"), format!("the loop {code} never {did}"))
+                FactWords::new(
+                    format!("the loop {code} {clause}"),
+                    format!("the loop {code} never {clause}"),
+                )
             });
         }
     }

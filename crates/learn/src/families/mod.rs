@@ -1,7 +1,7 @@
-//! The vocabulary: every family of facts.
+//! Every family of facts. To add one, write its file and list it here.
 //!
 //! Oracle files hold families' names, paths and predicates. Once released, none changes its
-//! meaning, and new predicates go in a new family: an oracle of habits takes any that it lacks for
+//! meaning, and new predicates go in a new family: an oracle of invariants takes any that it lacks for
 //! novel.
 
 mod amount;
@@ -55,8 +55,9 @@ mod user;
 mod within;
 mod wording;
 
-use crate::facts::{Context, Sink};
-use crate::{FactId, FamilyId};
+pub use user::UserFact;
+
+use crate::facts::{FactId, Family};
 
 /// The most telling first: of facts that fit the labels equally well, a person is shown the
 /// earliest.
@@ -109,84 +110,24 @@ static FAMILIES: &[&Family] = &[
     &passage::FAMILY,
 ];
 
-/// One kind of fact, and the code that finds it in a run.
-pub struct Family {
-    pub name: &'static str,
-    pub id: FamilyId,
-    /// It sees only part of what happened, so a fact that it lacks was "never seen", not "never".
-    pub sampled: bool,
-    /// The decision tree uses it. That learner is BASHIRI's, and keeps to its vocabulary.
-    pub in_tree: bool,
-    pub(crate) weight: Weight,
-    /// Its predicates for the cases that programmers tend to forget.
-    pub(crate) edges: &'static [&'static str],
-    /// The value of its measures in a run that emits none.
-    pub(crate) unobserved: Option<f64>,
-    observe: fn(&Context, &mut Sink),
-}
-
-/// How plausible a family's facts are as causes.
-#[derive(Clone, Copy)]
-pub(crate) enum Weight {
-    /// Against 1 for the usual family.
-    Relative(f64),
-    /// Against all the relative ones together, however large the program is.
-    Share(f64),
-}
-
 impl Family {
-    /// A family that reads the summaries.
-    const fn exact(name: &'static str, observe: fn(&Context, &mut Sink)) -> Self {
-        Self {
-            name,
-            id: FamilyId::of(name),
-            sampled: false,
-            in_tree: false,
-            weight: Weight::Relative(1.0),
-            edges: &[],
-            unobserved: None,
-            observe,
-        }
-    }
-
-    /// A family that reads the sample, or only the start of a long value.
-    const fn sampled(name: &'static str, observe: fn(&Context, &mut Sink)) -> Self {
-        Self { sampled: true, ..Self::exact(name, observe) }
-    }
-
-    const fn in_tree(self) -> Self {
-        Self { in_tree: true, ..self }
-    }
-
-    const fn weighing(self, weight: f64) -> Self {
-        Self { weight: Weight::Relative(weight), ..self }
-    }
-
-    const fn claiming(self, share: f64) -> Self {
-        Self { weight: Weight::Share(share), ..self }
-    }
-
-    const fn with_edges(self, edges: &'static [&'static str]) -> Self {
-        Self { edges, ..self }
-    }
-
-    /// Its measures count something, so none means 0.
-    const fn counting(self) -> Self {
-        Self { unobserved: Some(0.0), ..self }
-    }
-
     pub fn all() -> &'static [&'static Self] {
         FAMILIES
     }
 
     /// Those whose every fact is something that went wrong.
-    pub(crate) fn troubles() -> impl Iterator<Item = &'static Self> {
+    pub(crate) fn of_errors() -> impl Iterator<Item = &'static Self> {
         [&crash::FAMILY, &raise::FAMILY, &non_finite::FAMILY, &overflow::FAMILY].into_iter()
     }
 
     /// None for a fact of a later release.
     pub fn of(fact: FactId) -> Option<&'static Self> {
         FAMILIES.get(Self::rank(fact)).copied()
+    }
+
+    /// The value of a measure in a run that emits none.
+    pub(crate) fn default_measure(fact: FactId) -> Option<f64> {
+        Self::of(fact)?.unobserved
     }
 
     /// The families that it takes to decide these facts.
@@ -196,16 +137,12 @@ impl Family {
     }
 
     /// 1 for the most telling family, and ever less for the later ones.
-    pub(crate) fn clarity(fact: FactId) -> f64 {
+    pub(crate) fn readability(fact: FactId) -> f64 {
         0.93f64.powi(Self::rank(fact) as i32)
     }
 
     /// 0 for the most telling family.
     pub(crate) fn rank(fact: FactId) -> usize {
         FAMILIES.iter().position(|family| family.id == fact.family).unwrap_or(FAMILIES.len())
-    }
-
-    pub(crate) fn observe(&self, context: &Context, sink: &mut Sink) {
-        (self.observe)(context, sink);
     }
 }

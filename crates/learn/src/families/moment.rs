@@ -4,56 +4,55 @@ use std::fmt;
 
 use runsayer_trace::{SiteKind, Value};
 
-use super::Family;
-use super::branch::{did, way};
-use crate::facts::{Context, Phrase, Sink, TextHash, Variable, Words};
+use super::branch::{clause, way};
+use crate::facts::{FactSink, FactVariable, FactWords, Family, Phrase, PhraseText, RunView};
 
-pub(super) static FAMILY: Family = Family::sampled("moment", observe).weighing(0.9);
+pub(super) static FAMILY: Family = Family::sampled("moment", observe).with_weight(0.9);
 
 /// How many of the most recently assigned variables count.
 const NEIGHBOURS: usize = 5;
 
-fn observe(context: &Context, sink: &mut Sink) {
-    context.walk_scopes(|step, scope| {
+fn observe(view: &RunView, sink: &mut FactSink) {
+    view.walk_scopes(|step, scope| {
         let place = step.place;
         let now = match place.kind() {
-            SiteKind::Branch => Some(State::Word(way(step.outcome))),
-            SiteKind::Return | SiteKind::Yield => step.value.and_then(state),
-            _ => place.defines().and(step.value).and_then(state),
+            SiteKind::Branch => Some(AbstractValue::Word(way(step.outcome))),
+            SiteKind::Return | SiteKind::Yield => step.value.and_then(abstracted),
+            _ => place.defines().and(step.value).and_then(abstracted),
         };
         let Some(now) = now else { return };
-        let here = Variable::at(place);
-        for other in scope.assignments().filter(|other| other.at != step.at).take(NEIGHBOURS) {
-            let Some(then) = other.value.and_then(state) else { continue };
+        let here = FactVariable::at(place);
+        for other in scope.earlier().take(NEIGHBOURS) {
+            let Some(then) = other.value.and_then(abstracted) else { continue };
             let beside = (" while ", other.place.variable());
             sink.holds(&here.then(&beside), (now, " while ", then), || {
-                let event = |state: String| match place.kind() {
-                    SiteKind::Branch => did(place, step.outcome),
+                let event = |value: String| match place.kind() {
+                    SiteKind::Branch => clause(place, step.outcome),
                     SiteKind::Return | SiteKind::Yield => {
-                        format!("{} was {state}", place.subject())
+                        format!("{} was {value}", place.subject())
                     }
-                    _ => format!("{} was {state}", place.code()),
+                    _ => format!("{} was {value}", place.code()),
                 };
                 // A container may have changed in place since it was assigned.
                 let beside = format!("while {} was last set to", other.place.code());
-                Words::seen(format!("{} {beside} {}", event(now.to_string()), then.as_noun()))
-                    .denying(format!("{} {beside} {}", event(now.exactly()), then.exactly()))
+                FactWords::seen(format!("{} {beside} {}", event(now.to_string()), then.as_noun()))
+                    .negated_as(format!("{} {beside} {}", event(now.exactly()), then.exactly()))
             });
         }
     });
 }
 
-/// A value in so few terms that many runs share it.
-pub(super) fn state(value: &Value) -> Option<State<'_>> {
+/// Abstracts a value so far that many runs share it.
+pub(super) fn abstracted(value: &Value) -> Option<AbstractValue<'_>> {
     const LONGEST_TEXT: usize = 12;
     Some(match value {
-        Value::Null => State::Word("null"),
-        Value::Bool(truth) => State::Word(if *truth { "true" } else { "false" }),
-        Value::Int(small @ -2..=31) => State::Int(*small),
-        Value::Text { start, .. } if start.len() <= LONGEST_TEXT => State::Text(start),
-        Value::Enum { name, .. } => State::Word(name),
-        Value::Object { type_name, .. } => State::Word(type_name),
-        _ => State::Word(match (value.length(), value.number()) {
+        Value::Null => AbstractValue::Word("null"),
+        Value::Bool(truth) => AbstractValue::Word(if *truth { "true" } else { "false" }),
+        Value::Int(small @ -2..=31) => AbstractValue::Int(*small),
+        Value::Text { start, .. } if start.len() <= LONGEST_TEXT => AbstractValue::Text(start),
+        Value::Enum { name, .. } => AbstractValue::Word(name),
+        Value::Object { type_name, .. } => AbstractValue::Word(type_name),
+        _ => AbstractValue::Word(match (value.length(), value.number()) {
             (Some(0), _) => "empty",
             (Some(1), _) => "of length 1",
             (Some(_), _) => "longer than 1",
@@ -66,14 +65,14 @@ pub(super) fn state(value: &Value) -> Option<State<'_>> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum State<'r> {
+pub(super) enum AbstractValue<'r> {
     Word(&'r str),
     Text(&'r str),
     Int(i64),
 }
 
-impl State<'_> {
-    /// Without the small integers and short texts, which are states of their own.
+impl AbstractValue<'_> {
+    /// Without the small integers and short texts, which stand for themselves.
     pub fn exactly(self) -> String {
         match self {
             Self::Word("positive") => "a positive real number or an integer above 31".to_owned(),
@@ -96,26 +95,18 @@ impl State<'_> {
     }
 }
 
-impl Phrase for State<'_> {
-    fn hash_after(&self, hash: TextHash) -> TextHash {
+impl Phrase for AbstractValue<'_> {
+    fn visit(&self, piece: &mut impl FnMut(&str)) {
         match *self {
-            Self::Word(word) => word.hash_after(hash),
-            Self::Text(text) => ('"', text, '"').hash_after(hash),
-            Self::Int(int) => int.hash_after(hash),
+            Self::Word(word) => piece(word),
+            Self::Text(text) => ('"', text, '"').visit(piece),
+            Self::Int(int) => int.visit(piece),
         }
-    }
-
-    fn write(&self, text: &mut String) {
-        text.push_str(&self.to_string());
     }
 }
 
-impl fmt::Display for State<'_> {
+impl fmt::Display for AbstractValue<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Word(word) => word.fmt(f),
-            Self::Text(text) => write!(f, "\"{text}\""),
-            Self::Int(int) => int.fmt(f),
-        }
+        f.write_str(&self.text())
     }
 }

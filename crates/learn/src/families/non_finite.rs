@@ -2,15 +2,14 @@
 
 use runsayer_trace::Flags;
 
-use super::Family;
-use crate::facts::{Context, Sink, Trait};
+use crate::facts::{Family, FlagPredicate};
 
 pub(super) static FAMILY: Family =
-    Family::exact("non-finite", observe).in_tree().with_edges(&["nan", "infinite"]);
+    Family::exact("non-finite", |view, sink| sink.flags(view, PREDICATES))
+        .in_tree()
+        .with_edge_cases(&["nan", "infinite"]);
 
-const TRAITS: &[Trait] =
-    &[Trait::new(Flags::NAN, "nan", "NaN"), Trait::new(Flags::INFINITE, "infinite", "infinite")];
-
-fn observe(context: &Context, sink: &mut Sink) {
-    context.emit_traits(TRAITS, sink);
-}
+const PREDICATES: &[FlagPredicate] = &[
+    FlagPredicate::new(Flags::NAN, "nan", "NaN"),
+    FlagPredicate::new(Flags::INFINITE, "infinite", "infinite"),
+];

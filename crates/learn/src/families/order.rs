@@ -2,9 +2,8 @@
 //!
 //! Marks divide a text into fields, so this says which field held what.
 
-use super::Family;
 use crate::facts::tokens::form_in_words;
-use crate::facts::{Context, Sink, Words, shown_text};
+use crate::facts::{FactSink, FactWords, Family, RunView, shown_text};
 
 pub(super) static FAMILY: Family = Family::sampled("order", observe);
 
@@ -12,12 +11,11 @@ const MOST_TEXTS: usize = 8;
 const LONGEST_TEXT: usize = 80;
 const MOST_SORTS: usize = 8;
 
-fn observe(context: &Context, sink: &mut Sink) {
+fn observe(view: &RunView, sink: &mut FactSink) {
     let mut sorts = Vec::new();
-    context.each_part(|part, variable| {
-        for text in
-            part.texts().filter(|it| (2..=LONGEST_TEXT).contains(&it.len())).take(MOST_TEXTS)
-        {
+    view.each_part(|part, variable| {
+        let texts = part.texts().filter(|text| (2..=LONGEST_TEXT).contains(&text.len()));
+        for text in texts.take(MOST_TEXTS) {
             sorts.clear();
             for sort in text.chars().filter_map(sort) {
                 if sorts.contains(&sort) || sorts.len() == MOST_SORTS {
@@ -26,11 +24,8 @@ fn observe(context: &Context, sink: &mut Sink) {
                 for &earlier in sorts.iter().filter(|_| !sort.is_alphanumeric()) {
                     sink.holds(variable, (earlier, " before ", sort), || {
                         let (earlier, mark) = (in_words(earlier), in_words(sort));
-                        Words::was(
-                            part.subject(),
-                            format!("text with {earlier} before its first {mark}"),
-                        )
-                        .example(shown_text(text))
+                        let what = format!("text with {earlier} before its first {mark}");
+                        FactWords::was(part.subject(), what).example(shown_text(text))
                     });
                 }
                 sorts.push(sort);

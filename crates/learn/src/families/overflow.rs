@@ -2,16 +2,15 @@
 
 use runsayer_trace::SiteKind;
 
-use super::Family;
-use crate::facts::{Context, Sink, Variable, Words};
+use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView};
 
-pub(super) static FAMILY: Family = Family::exact("overflow", observe).in_tree().claiming(0.1);
+pub(super) static FAMILY: Family = Family::exact("overflow", observe).in_tree().with_share(0.1);
 
-fn observe(context: &Context, sink: &mut Sink) {
-    for (place, _) in context.of_kind(SiteKind::Overflow) {
-        sink.holds(&Variable::at(place), "overflowed", || {
+fn observe(view: &RunView, sink: &mut FactSink) {
+    for (place, _) in view.of_kind(SiteKind::Overflow) {
+        sink.holds(&FactVariable::at(place), "overflowed", || {
             let code = place.code();
-            Words::new(format!("{code} overflowed"), format!("{code} never overflowed"))
+            FactWords::new(format!("{code} overflowed"), format!("{code} never overflowed"))
         });
     }
 }

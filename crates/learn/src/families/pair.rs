@@ -4,20 +4,19 @@ use std::cmp::Ordering;
 
 use runsayer_trace::Value;
 
-use super::Family;
-use crate::facts::{Context, Sink, Variable, Words, shown};
+use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView, shown};
 
 pub(super) static FAMILY: Family =
-    Family::sampled("pair", observe).in_tree().with_edges(&["equal to"]);
+    Family::sampled("pair", observe).in_tree().with_edge_cases(&["equal to"]);
 
 /// How many of the most recently assigned variables a value is compared with.
 const NEIGHBOURS: usize = 16;
 
-fn observe(context: &Context, sink: &mut Sink) {
-    context.walk_scopes(|step, scope| {
+fn observe(view: &RunView, sink: &mut FactSink) {
+    view.walk_scopes(|step, scope| {
         let (Some(_), Some(value)) = (step.place.defines(), step.value) else { return };
-        let assigned = Variable::at(step.place);
-        for other in scope.assignments().filter(|other| other.at != step.at).take(NEIGHBOURS) {
+        let assigned = FactVariable::at(step.place);
+        for other in scope.earlier().take(NEIGHBOURS) {
             let Some(other_value) = other.value else { continue };
             let Some(relation) = relation(value, other_value) else { continue };
             let versus = (" vs ", other.place.variable());
@@ -28,8 +27,8 @@ fn observe(context: &Context, sink: &mut Sink) {
                     _ => "a number",
                 };
                 let complement = format!("{relation} {}", other.place.code());
-                Words::was(step.place.subject(), &complement)
-                    .denying(format!("{sort} {complement}"))
+                FactWords::was(step.place.subject(), &complement)
+                    .negated_as(format!("{sort} {complement}"))
                     .example(format!("{} and {}", shown(value), shown(other_value)))
             });
         }

@@ -3,14 +3,13 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::Family;
 use crate::facts::tokens::{form, form_in_words, tokens};
-use crate::facts::{Context, Sink, Variable, Words};
+use crate::facts::{FactSink, FactWords, Family, RunDocument, RunView};
 
 pub(super) static FAMILY: Family = Family::sampled("passage", observe);
 
-fn observe(context: &Context, sink: &mut Sink) {
-    let [input, output] = context.documents;
+fn observe(view: &RunView, sink: &mut FactSink) {
+    let [input, output] = view.documents;
     if input.size == 0 {
         return;
     }
@@ -18,9 +17,9 @@ fn observe(context: &Context, sink: &mut Sink) {
     for (side, document) in [input, output].into_iter().enumerate() {
         tokens(document.text()).for_each(|token| counts.entry(token).or_default()[side] += 1);
     }
-    let whole = Variable::document(output);
+    let whole = output.variable();
     let [by_token, by_form] =
-        [&"/token against input", &"/form against input"].map(|it| whole.then(it));
+        [&"/token against input", &"/form against input"].map(|path| whole.then(path));
     for (token, [went_in, came_out]) in counts {
         let fate = match (went_in, came_out) {
             (0, _) => "was in the output but not in the input",
@@ -39,10 +38,10 @@ fn observe(context: &Context, sink: &mut Sink) {
     }
     if input.text() == output.text() {
         sink.holds(&whole, "unchanged", || {
-            Words::was("the output", "the same as the input").hedged()
+            FactWords::was("the output", "the same as the input").hedged()
         });
     }
-    let lines = |document: &crate::facts::Document| document.text().lines().count() as f64;
+    let lines = |document: &RunDocument| document.text().lines().count() as f64;
     let gains = [
         ("bytes", "", output.size as f64 - input.size as f64),
         ("lines", " seen", lines(output) - lines(input)),
@@ -52,9 +51,9 @@ fn observe(context: &Context, sink: &mut Sink) {
     }
 }
 
-fn words(subject: String, fate: &str) -> Words {
+fn words(subject: String, fate: &str) -> FactWords {
     // A token that the input lacks has a fate of its own.
     let exact =
         fate.replace("more often than in the input", "more often than in the input, which had it");
-    Words::seen(format!("{subject} {fate}")).denying(format!("{subject} {exact}")).hedged()
+    FactWords::seen(format!("{subject} {fate}")).negated_as(format!("{subject} {exact}")).hedged()
 }

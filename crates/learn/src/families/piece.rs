@@ -1,20 +1,20 @@
 //! A text had some word or number in it, or two marks side by side.
 
-use super::Family;
 use crate::facts::tokens::{form, tokens};
-use crate::facts::{Context, Sink, Words, shown_text};
+use crate::facts::{FactSink, FactWords, Family, RunView, shown_text};
 
 pub(super) static FAMILY: Family = Family::sampled("piece", observe);
 
 /// Of the program's texts only the start counts: the long ones are mostly the input again.
 const MOST_TOKENS: usize = 24;
 
-fn observe(context: &Context, sink: &mut Sink) {
-    context.each_part(|part, variable| {
+fn observe(view: &RunView, sink: &mut FactSink) {
+    view.each_part(|part, variable| {
         let most = if part.is_in_document() { usize::MAX } else { MOST_TOKENS };
         for text in part.texts() {
             let has = |piece: String| {
-                Words::was(part.subject(), format!("text with {piece}")).example(shown_text(text))
+                FactWords::was(part.subject(), format!("text with {piece}"))
+                    .example(shown_text(text))
             };
             let mut before = None;
             for token in tokens(text).take(most).filter(|token| token.len() < text.len()) {
@@ -22,7 +22,7 @@ fn observe(context: &Context, sink: &mut Sink) {
                 if now != token {
                     sink.holds(variable, ('"', token), || {
                         has(format!("{token:?}"))
-                            .denying(format!("text with the token {token:?} among others"))
+                            .negated_as(format!("text with the token {token:?} among others"))
                     });
                 }
                 if let Some(before) = before.replace(now) {

@@ -3,16 +3,15 @@
 use runsayer_trace::{SiteKind, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Family;
-use crate::facts::{Context, Sink, Variable, Words, shown};
+use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView, shown};
 
-pub(super) static FAMILY: Family = Family::sampled("repeat", observe).weighing(1.7);
+pub(super) static FAMILY: Family = Family::sampled("repeat", observe).with_weight(1.7);
 
-fn observe(context: &Context, sink: &mut Sink) {
+fn observe(view: &RunView, sink: &mut FactSink) {
     let (mut in_run, mut in_call) = (FxHashSet::default(), FxHashSet::default());
     let mut latest = FxHashMap::default();
-    for (step, event) in context.steps().zip(&context.run.trace.events) {
-        let (Some(place), Some(value)) = (step.place.holder(), step.value) else { continue };
+    for (step, event) in view.steps().zip(&view.run.trace.events) {
+        let (Some(place), Some(value)) = (step.place.value_source(), step.value) else { continue };
         if matches!(value, Value::Null | Value::Bool(_)) || place.kind() == SiteKind::Right {
             continue;
         }
@@ -27,9 +26,9 @@ fn observe(context: &Context, sink: &mut Sink) {
             (is_again_in_call && !is_at_once, "twice in one call, with another in between"),
         ];
         for (_, when) in cases.into_iter().filter(|case| case.0) {
-            sink.holds(&Variable::at(place), when, || {
-                Words::was(place.subject_at_one_site(), format!("the same {when}"))
-                    .denying(format!("the same {when}, null and booleans aside"))
+            sink.holds(&FactVariable::at(place), when, || {
+                FactWords::was(place.subject_at_one_site(), format!("the same {when}"))
+                    .negated_as(format!("the same {when}, null and booleans aside"))
                     .hedged()
                     .example(shown(value))
             });

@@ -3,30 +3,25 @@
 use runsayer_trace::{Outcome, SiteKind};
 use rustc_hash::FxHashMap;
 
-use super::Family;
-use super::branch::{did, way};
-use crate::facts::{Context, Place, Sink, Variable, Words};
+use super::branch::{clause, way};
+use crate::facts::{CodePlace, FactSink, FactVariable, FactWords, Family, RunView};
 
 pub(super) static FAMILY: Family = Family::sampled("sequel", observe);
 
-fn observe(context: &Context, sink: &mut Sink) {
+fn observe(view: &RunView, sink: &mut FactSink) {
     let mut last_time = FxHashMap::default();
-    for frame in context.frames() {
+    for frame in view.frames() {
         last_time.clear();
-        let mut before: Option<(Place, Outcome)> = None;
+        let mut before: Option<(CodePlace, Outcome)> = None;
         let is_decision =
-            |place: Place| matches!(place.kind(), SiteKind::Branch | SiteKind::Condition);
+            |place: CodePlace| matches!(place.kind(), SiteKind::Branch | SiteKind::Condition);
         for step in frame.iter().filter(|step| is_decision(step.place)) {
             let (place, outcome) = (step.place, step.outcome);
-            let mut emit = |(earlier, its_outcome): (Place, Outcome), when: &str| {
-                let variable = Variable::at(place).and(earlier);
+            let mut emit = |(earlier, its_outcome): (CodePlace, Outcome), when: &str| {
+                let variable = FactVariable::at(place).and(earlier);
                 sink.holds(&variable, (way(outcome), when, way(its_outcome)), || {
-                    Words::seen(format!(
-                        "{}{when}{}",
-                        did(place, outcome),
-                        did(earlier, its_outcome)
-                    ))
-                    .hedged()
+                    let (now, then) = (clause(place, outcome), clause(earlier, its_outcome));
+                    FactWords::seen(format!("{now}{when}{then}")).hedged()
                 });
             };
             if let Some(earlier) = before.replace((place, outcome)) {

@@ -1,18 +1,18 @@
 //! A text's shape: how it starts and ends, and the marks between its words and numbers.
 
-use super::Family;
 use crate::facts::tokens::{form, form_in_words, tokens};
-use crate::facts::{Context, Sink, Words, shown_text};
+use crate::facts::{FactSink, FactWords, Family, RunView, shown_text};
 
 pub(super) static FAMILY: Family = Family::sampled("shape", observe);
 
 const LONGEST_SHAPE: usize = 10;
 
-fn observe(context: &Context, sink: &mut Sink) {
+fn observe(view: &RunView, sink: &mut FactSink) {
     let mut shape = String::new();
-    context.each_part(|part, variable| {
+    view.each_part(|part, variable| {
         for text in part.texts().filter(|text| !text.is_empty()) {
-            let was = |words: String| Words::was(part.subject(), words).example(shown_text(text));
+            let was =
+                |words: String| FactWords::was(part.subject(), words).example(shown_text(text));
             let forms = tokens(text).map(form);
             let ends = [("starting", forms.clone().next()), ("ending", forms.clone().last())];
             for (end, form) in ends.into_iter().filter_map(|(end, form)| Some((end, form?))) {

@@ -2,22 +2,23 @@
 
 use runsayer_trace::Flags;
 
-use super::Family;
-use crate::facts::{Context, Sink, Trait};
+use crate::facts::{Family, FlagPredicate};
 
-pub(super) static FAMILY: Family =
-    Family::exact("sign", observe).in_tree().weighing(0.9).with_edges(&["zero", "negative"]);
+pub(super) static FAMILY: Family = Family::exact("sign", |view, sink| sink.flags(view, PREDICATES))
+    .in_tree()
+    .with_weight(0.9)
+    .with_edge_cases(&["zero", "negative"]);
 
-const TRAITS: &[Trait] = &[
-    Trait::new(Flags::ZERO, "zero", "0").denying("the number 0"),
-    Trait::new(Flags::NEGATIVE, "negative", "negative").denying("a negative number").with_example(),
-    Trait::new(Flags::POSITIVE, "positive", "positive").denying("a positive number").with_example(),
-    Trait::new(Flags::NEGATIVE.with(Flags::POSITIVE), "not zero", "a number other than 0")
+const PREDICATES: &[FlagPredicate] = &[
+    FlagPredicate::new(Flags::ZERO, "zero", "0").negated_as("the number 0"),
+    FlagPredicate::new(Flags::NEGATIVE, "negative", "negative")
+        .negated_as("a negative number")
         .with_example(),
-    Trait::new(Flags::TRUE, "true", "true"),
-    Trait::new(Flags::FALSE, "false", "false"),
+    FlagPredicate::new(Flags::POSITIVE, "positive", "positive")
+        .negated_as("a positive number")
+        .with_example(),
+    FlagPredicate::new(Flags::NEGATIVE.with(Flags::POSITIVE), "not zero", "a number other than 0")
+        .with_example(),
+    FlagPredicate::new(Flags::TRUE, "true", "true"),
+    FlagPredicate::new(Flags::FALSE, "false", "false"),
 ];
-
-fn observe(context: &Context, sink: &mut Sink) {
-    context.emit_traits(TRAITS, sink);
-}

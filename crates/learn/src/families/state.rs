@@ -1,23 +1,24 @@
 //! A field, an element or a worked-out number was null, true, zero, negative and so on.
 
-use super::Family;
-use crate::facts::{Atom, Context, Sink, Words};
+use crate::facts::{Atom, FactSink, FactWords, Family, RunView};
 
-pub(super) static FAMILY: Family =
-    Family::sampled("state", observe).weighing(2.1).with_edges(&["null", "0", "negative", "NaN"]);
+pub(super) static FAMILY: Family = Family::sampled("state", observe)
+    .with_weight(2.1)
+    .with_edge_cases(&["null", "0", "negative", "NaN"]);
 
-fn observe(context: &Context, sink: &mut Sink) {
-    context.each_part(|part, variable| {
+fn observe(view: &RunView, sink: &mut FactSink) {
+    view.each_part(|part, variable| {
         if part.is_summarised() || part.is_summarised_length() {
             return;
         }
         if part.is_field() && part.atoms().any(|atom| !matches!(atom, Atom::Null)) {
-            sink.holds(variable, "not null", || Words::was(part.subject(), "other than null"));
+            sink.holds(variable, "not null", || FactWords::was(part.subject(), "other than null"));
         }
         for (atom, state) in part.atoms().filter_map(|atom| Some((atom, of(atom)?))) {
             sink.holds(variable, state, || {
                 let example = atom.number().filter(|&number| number != 0.0);
-                Words::was(part.subject(), state).example(example.map(|it| it.to_string()))
+                FactWords::was(part.subject(), state)
+                    .example(example.map(|number| number.to_string()))
             });
         }
     });

@@ -4,17 +4,17 @@ use std::collections::BTreeSet;
 
 use runsayer_trace::{Exit, Outcome, SiteKind, TestOutcome, Value};
 
-use crate::fixture::Script;
+use crate::fixture::TraceBuilder;
 use crate::{Cut, Description, FactKey, Facts, Family, Literal, Selection, Sentence, describe};
 
 /// `x = 1; y = 2; x = 3; use(x)`, with the statement's leader last.
-fn assignments() -> Script {
-    let mut script = Script::default();
-    script.value(SiteKind::Local, 1, "x", Value::Int(1));
-    script.value(SiteKind::Local, 2, "y", Value::Int(2));
-    script.value(SiteKind::Local, 3, "x", Value::Int(3));
-    script.statement(4, &["x"]);
-    script
+fn assignments() -> TraceBuilder {
+    let mut builder = TraceBuilder::default();
+    builder.value(SiteKind::Local, 1, "x", Value::Int(1));
+    builder.value(SiteKind::Local, 2, "y", Value::Int(2));
+    builder.value(SiteKind::Local, 3, "x", Value::Int(3));
+    builder.statement(4, &["x"]);
+    builder
 }
 
 #[test]
@@ -25,25 +25,26 @@ fn families_have_distinct_names() {
 
 #[test]
 fn every_fact_is_described_under_a_key_that_gives_its_id_back() {
-    let mut script = assignments();
-    script.event(SiteKind::Branch, 5, "x > y", Outcome::TRUE, None);
-    script.exit = Some(Exit::Signal(11));
-    let (run, code) = script.finish();
+    let mut builder = assignments();
+    builder.event(SiteKind::Branch, 5, "x > y", Outcome::TRUE, None);
+    builder.exit = Some(Exit::Signal(11));
+    let (run, code) = builder.finish();
     let facts = Facts::of(&run, &code, Family::all());
     let ids: Vec<_> = facts.holding().chain(facts.measures().map(|(id, _)| id)).collect();
-    let described: Vec<_> = describe(&run, &code, &ids).iter().map(|it| it.key.id()).collect();
+    let described: Vec<_> =
+        describe(&run, &code, &ids).iter().map(|described| described.key.id()).collect();
     assert!(Family::behind(ids.clone()).len() >= 8);
     assert_eq!(BTreeSet::from_iter(described), BTreeSet::from_iter(ids));
 }
 
 #[test]
 fn each_fact_is_found_when_it_alone_is_asked_for() {
-    let mut script = assignments();
+    let mut builder = assignments();
     let text = |text: &str| Value::Text { start: text.to_owned(), length: text.len() as u64 };
     let items = vec![text("Ab@1"), text("Ab@1"), Value::Float(0.5), Value::Null];
     let list = Value::Sequence { type_name: "list".to_owned(), length: 4, items, last: None };
-    script.value(SiteKind::Local, 5, "items", list);
-    let (run, code) = script.finish();
+    builder.value(SiteKind::Local, 5, "items", list);
+    let (run, code) = builder.finish();
     let all = Facts::of(&run, &code, Family::all());
     let alone = |fact| {
         let key = &describe(&run, &code, &[fact])[0].key;
@@ -66,44 +67,44 @@ fn a_use_is_paired_with_the_last_definition_only() {
 
 #[test]
 fn a_name_is_not_trusted_once_one_of_its_definitions_is_sampled() {
-    let mut script = assignments();
-    script.trace.summaries[0].sampled_from = Some(1);
-    assert_eq!(script.said("def-use"), [""; 0]);
-    assert_eq!(script.said("pair"), ["`x` was greater than `y`"]);
+    let mut builder = assignments();
+    builder.trace.summaries[0].sampled_from = Some(1);
+    assert_eq!(builder.said("def-use"), [""; 0]);
+    assert_eq!(builder.said("pair"), ["`x` was greater than `y`"]);
 }
 
 #[test]
 fn a_field_that_another_call_assigned_is_not_paired() {
-    let mut script = Script::default();
-    script.value(SiteKind::Field, 1, "self.n", Value::Int(1));
-    script.statement(2, &["self.n"]);
-    script.frame = 1;
-    script.value(SiteKind::Field, 9, "self.n", Value::Int(2));
-    script.frame = 0;
-    script.statement(3, &["self.n"]);
-    assert_eq!(script.said("def-use"), ["the `self.n` of line 1 was used on line 2"]);
+    let mut builder = TraceBuilder::default();
+    builder.value(SiteKind::Field, 1, "self.n", Value::Int(1));
+    builder.statement(2, &["self.n"]);
+    builder.frame = 1;
+    builder.value(SiteKind::Field, 9, "self.n", Value::Int(2));
+    builder.frame = 0;
+    builder.statement(3, &["self.n"]);
+    assert_eq!(builder.said("def-use"), ["the `self.n` of line 1 was used on line 2"]);
 }
 
 #[test]
 fn integers_are_compared_exactly_and_cut_texts_are_not_called_equal() {
-    let mut script = Script::default();
+    let mut builder = TraceBuilder::default();
     let cut = Value::Text { start: "ab".to_owned(), length: 900 };
-    script.value(SiteKind::Local, 1, "a", Value::Int(i64::MAX));
-    script.value(SiteKind::Local, 2, "b", Value::Int(i64::MAX - 1));
-    script.value(SiteKind::Local, 3, "s", cut.clone());
-    script.value(SiteKind::Local, 4, "t", cut);
-    assert_eq!(script.said("pair"), ["`b` was less than `a`"]);
+    builder.value(SiteKind::Local, 1, "a", Value::Int(i64::MAX));
+    builder.value(SiteKind::Local, 2, "b", Value::Int(i64::MAX - 1));
+    builder.value(SiteKind::Local, 3, "s", cut.clone());
+    builder.value(SiteKind::Local, 4, "t", cut);
+    assert_eq!(builder.said("pair"), ["`b` was less than `a`"]);
 }
 
 #[test]
 fn a_result_is_the_union_of_the_returns_and_an_unreadable_value_says_nothing() {
-    let mut script = Script::default();
-    script.event(SiteKind::Function, 1, "f", Outcome::CALLED, None);
-    script.value(SiteKind::Argument, 1, "p", Value::Unreadable);
-    script.value(SiteKind::Return, 2, "None", Value::Null);
-    script.value(SiteKind::Return, 3, "n", Value::Int(0));
+    let mut builder = TraceBuilder::default();
+    builder.event(SiteKind::Function, 1, "f", Outcome::CALLED, None);
+    builder.value(SiteKind::Argument, 1, "p", Value::Unreadable);
+    builder.value(SiteKind::Return, 2, "None", Value::Null);
+    builder.value(SiteKind::Return, 3, "n", Value::Int(0));
     assert_eq!(
-        script.said("null"),
+        builder.said("null"),
         ["the result of `f` was null", "the result of `f` was other than null"]
     );
 }
@@ -111,7 +112,8 @@ fn a_result_is_the_union_of_the_returns_and_an_unreadable_value_says_nothing() {
 #[test]
 fn the_outcome_of_a_test_is_never_a_fact() {
     let facts = |outcome| {
-        let (run, code) = Script { exit: Some(Exit::Test(outcome)), ..Script::default() }.finish();
+        let (run, code) =
+            TraceBuilder { exit: Some(Exit::Test(outcome)), ..TraceBuilder::default() }.finish();
         let facts = Facts::of(&run, &code, Family::all());
         (facts.holding().collect::<Vec<_>>(), facts.measures().collect::<Vec<_>>())
     };
@@ -132,12 +134,12 @@ fn a_denial_that_rests_on_the_sample_says_never_seen() {
 
 #[test]
 fn a_count_is_cut_at_a_threshold_and_is_zero_where_the_site_never_ran() {
-    let mut script = Script::default();
+    let mut builder = TraceBuilder::default();
     for _ in 0..3 {
-        script.event(SiteKind::Branch, 1, "a < b", Outcome::TRUE, None);
+        builder.event(SiteKind::Branch, 1, "a < b", Outcome::TRUE, None);
     }
-    let description = &script.described("hits")[0];
-    let (run, code) = script.finish();
+    let description = &builder.described("hits")[0];
+    let (run, code) = builder.finish();
     let facts = Facts::of(&run, &code, Family::all());
     let literal = |cut| Literal { cut: Some(cut), ..Literal::of(description.key.id(), true) };
     assert!(literal(Cut::Above(2.5)).holds(&facts));
@@ -169,9 +171,9 @@ fn a_measure_from_an_older_oracle_file_is_said_in_true_words() {
 #[test]
 fn broken_text_is_told_from_text_that_was_only_cut() {
     let flaws = |start: &[u8], length| {
-        let mut script = Script::default();
-        script.value(SiteKind::Local, 1, "s", Value::Bytes { start: start.to_vec(), length });
-        script.said("encoding").join("; ")
+        let mut builder = TraceBuilder::default();
+        builder.value(SiteKind::Local, 1, "s", Value::Bytes { start: start.to_vec(), length });
+        builder.said("encoding").join("; ")
     };
     assert_eq!(flaws(b"a\xe2\x82", 9), "");
     assert!(flaws(b"a\xe2\x82", 3).contains("an unfinished character"));

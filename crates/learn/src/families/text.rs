@@ -2,21 +2,18 @@
 
 use runsayer_trace::Flags;
 
-use super::Family;
-use crate::facts::{Context, Sink, Trait};
+use crate::facts::{Family, FlagPredicate};
 
 pub(super) static FAMILY: Family =
-    Family::sampled("text", observe).in_tree().with_edges(&["not ascii"]);
+    Family::sampled("text", |view, sink| sink.flags(view, PREDICATES))
+        .in_tree()
+        .with_edge_cases(&["not ascii"]);
 
-const TRAITS: &[Trait] = &[
-    Trait::new(Flags::NON_ASCII, "not ascii", "text beyond ASCII").with_example(),
-    Trait::new(Flags::DIGIT, "digit", "text with a digit").with_example(),
-    Trait::new(Flags::SPECIAL, "special", "text with a special character").with_example(),
-    Trait::new(Flags::NO_DIGIT, "no digit", "text without a digit").with_example(),
-    Trait::new(Flags::NO_SPECIAL, "no special", "only letters and digits").with_example(),
-    Trait::new(Flags::ASCII, "ascii", "ASCII text").with_example(),
+const PREDICATES: &[FlagPredicate] = &[
+    FlagPredicate::new(Flags::NON_ASCII, "not ascii", "text beyond ASCII").with_example(),
+    FlagPredicate::new(Flags::DIGIT, "digit", "text with a digit").with_example(),
+    FlagPredicate::new(Flags::SPECIAL, "special", "text with a special character").with_example(),
+    FlagPredicate::new(Flags::NO_DIGIT, "no digit", "text without a digit").with_example(),
+    FlagPredicate::new(Flags::NO_SPECIAL, "no special", "only letters and digits").with_example(),
+    FlagPredicate::new(Flags::ASCII, "ascii", "ASCII text").with_example(),
 ];
-
-fn observe(context: &Context, sink: &mut Sink) {
-    context.emit_traits(TRAITS, sink);
-}

@@ -3,17 +3,16 @@
 use runsayer_trace::{Outcome, SiteKind};
 use rustc_hash::FxHashMap;
 
-use super::Family;
-use super::branch::{did, way};
-use crate::facts::{Context, Sink, Variable};
+use super::branch::{clause, way};
+use crate::facts::{FactSink, FactVariable, Family, RunView};
 
 pub(super) static FAMILY: Family = Family::sampled("turns", observe).counting();
 
-fn observe(context: &Context, sink: &mut Sink) {
+fn observe(view: &RunView, sink: &mut FactSink) {
     let mut counts = FxHashMap::<_, u32>::default();
     let mut most = FxHashMap::<_, u32>::default();
     let mut open_calls = FxHashMap::<_, u32>::default();
-    for (step, event) in context.steps().zip(&context.run.trace.events) {
+    for (step, event) in view.steps().zip(&view.run.trace.events) {
         let count = match step.place.kind() {
             SiteKind::Branch => counts.entry((event.site, step.outcome, event.frame)).or_default(),
             SiteKind::Function => open_calls.entry(event.site).or_default(),
@@ -27,14 +26,14 @@ fn observe(context: &Context, sink: &mut Sink) {
             *most = (*most).max(*count);
         }
     }
-    for (index, (place, _)) in context.summaries().enumerate() {
+    for (index, (place, _)) in view.summaries().enumerate() {
         for outcome in [Outcome::FALSE, Outcome::TRUE] {
             let Some(&count) = most.get(&(index, outcome)) else { continue };
             let is_call = place.kind() == SiteKind::Function;
             let statistic = if is_call { "depth" } else { way(outcome) };
-            sink.measure(&Variable::at(place), statistic, count.into(), || match is_call {
+            sink.measure(&FactVariable::at(place), statistic, count.into(), || match is_call {
                 true => format!("the most calls of {} seen to be open at once", place.function()),
-                false => format!("the most times seen in one call that {}", did(place, outcome)),
+                false => format!("the most times seen in one call that {}", clause(place, outcome)),
             });
         }
     }

@@ -4,10 +4,9 @@ use std::cmp::Ordering;
 
 use runsayer_trace::{SiteKind, Value};
 
-use super::Family;
-use crate::facts::{Context, Sink, Variable, Words, shown};
+use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView, shown};
 
-pub(super) static FAMILY: Family = Family::sampled("within", observe).with_edges(&[
+pub(super) static FAMILY: Family = Family::sampled("within", observe).with_edge_cases(&[
     "past the length of",
     "the length of",
     "the same as",
@@ -16,49 +15,46 @@ pub(super) static FAMILY: Family = Family::sampled("within", observe).with_edges
 /// How many of the most recently assigned variables count.
 const NEIGHBOURS: usize = 8;
 
-fn observe(context: &Context, sink: &mut Sink) {
-    context.walk_scopes(|step, scope| {
+fn observe(view: &RunView, sink: &mut FactSink) {
+    view.walk_scopes(|step, scope| {
         let is_kept = step.place.defines().is_some() || step.place.kind() == SiteKind::Return;
         let Some(value) = step.value.filter(|_| is_kept) else { return };
-        let here = Variable::at(step.place);
-        for other in scope.assignments().filter(|other| other.at != step.at).take(NEIGHBOURS) {
+        let here = FactVariable::at(step.place);
+        for other in scope.earlier().take(NEIGHBOURS) {
             let Some(other_value) = other.value else { continue };
             let Some(relation) = relation(value, other_value) else { continue };
             let versus = (" vs ", other.place.variable());
             sink.holds(&here.then(&versus), relation, || {
-                words(step.place.subject(), relation, &other.place.code()).example(format!(
-                    "{} and {}",
-                    shown(value),
-                    shown(other_value)
-                ))
+                let example = format!("{} and {}", shown(value), shown(other_value));
+                words(step.place.subject(), relation, &other.place.code()).example(example)
             });
         }
     });
 }
 
-fn words(subject: String, relation: &str, whole: &str) -> Words {
+fn words(subject: String, relation: &str, whole: &str) -> FactWords {
     // A container may have changed in place since it was assigned.
     let whole = format!("{whole} as last set");
     let plain = format!("{relation} {whole}");
-    let was = |complement: &str| Words::was(&subject, complement);
+    let was = |complement: &str| FactWords::was(&subject, complement);
     // Only the first relation that fits is a fact, so a denial leaves out the earlier ones.
     match relation {
         "past the length of" | "the length of" | "one less than the length of" => {
             was(&format!("{plain}, sign aside"))
-                .denying(format!("an integer that is {plain}, sign aside"))
+                .negated_as(format!("an integer that is {plain}, sign aside"))
         }
         "within the length of" => was(&plain)
-            .denying(format!("an integer 2 or more below the length of {whole}, sign aside")),
+            .negated_as(format!("an integer 2 or more below the length of {whole}, sign aside")),
         "the same as" | "no part of" => {
-            was(&plain).denying(format!("text that is {plain}")).hedged()
+            was(&plain).negated_as(format!("text that is {plain}")).hedged()
         }
-        "the start of" => was(&plain).denying(format!("a shorter start of {whole}")).hedged(),
-        "the end of" => was(&plain).denying(format!("{plain}, and not its start")).hedged(),
-        "a part of" => was(&plain).denying(format!("{plain}, and at neither end")).hedged(),
+        "the start of" => was(&plain).negated_as(format!("a shorter start of {whole}")).hedged(),
+        "the end of" => was(&plain).negated_as(format!("{plain}, and not its start")).hedged(),
+        "a part of" => was(&plain).negated_as(format!("{plain}, and at neither end")).hedged(),
         "an element of" | "a key of" => {
-            was(&plain).denying(format!("text that is {plain}")).hedged()
+            was(&plain).negated_as(format!("text that is {plain}")).hedged()
         }
-        _ => was(&plain).denying(format!("a container {plain}")),
+        _ => was(&plain).negated_as(format!("a container {plain}")),
     }
 }
 

@@ -1,8 +1,7 @@
 //! The input or the output had some token, or two or three of them in a row.
 
-use super::Family;
 use crate::facts::tokens::tokens;
-use crate::facts::{Context, Sink, Variable, Words};
+use crate::facts::{FactSink, FactWords, Family, RunView};
 
 pub(super) static FAMILY: Family = Family::sampled("wording", observe);
 
@@ -10,10 +9,10 @@ const START: &str = "<start>";
 const END: &str = "<end>";
 const NUMBER: &str = "<number>";
 
-fn observe(context: &Context, sink: &mut Sink) {
-    for document in context.documents {
-        let whole = Variable::document(document);
-        let [one, two, three] = [&"/tokens", &"/pairs", &"/triples"].map(|it| whole.then(it));
+fn observe(view: &RunView, sink: &mut FactSink) {
+    for document in view.documents {
+        let whole = document.variable();
+        let [one, two, three] = [&"/tokens", &"/pairs", &"/triples"].map(|path| whole.then(path));
         let had = |pieces: &[&str]| {
             let name = document.name;
             let listed = pieces.iter().copied().map(in_words).collect::<Vec<_>>().join(" ");
@@ -21,7 +20,7 @@ fn observe(context: &Context, sink: &mut Sink) {
                 [_] => format!("the token {listed}"),
                 _ => format!("the tokens {listed} in a row"),
             };
-            Words::new(
+            FactWords::new(
                 format!("the {name} was seen to have {what}"),
                 format!("the {name} was never seen to have {what}"),
             )
@@ -42,7 +41,7 @@ fn observe(context: &Context, sink: &mut Sink) {
 }
 
 pub(super) fn any_number(token: &str) -> &str {
-    if token.starts_with(|it: char| it.is_ascii_digit()) { NUMBER } else { token }
+    if token.starts_with(|first: char| first.is_ascii_digit()) { NUMBER } else { token }
 }
 
 pub(super) fn in_words(token: &str) -> String {

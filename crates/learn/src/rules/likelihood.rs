@@ -1,22 +1,23 @@
-//! How probable some labels are, given which of their runs a rule covers.
+//! The beta-binomial likelihood: how probable some labels are, given which of their runs a rule covers.
 //!
 //! The rate of failure is unknown but probably near 1 inside a rule and near 0 outside, so a wrong
 //! label costs a rule dearly without ruling it out.
 
-/// The prior chance that even the right rule covers a good share of passing runs.
-const ONLY_A_TRIGGER: f64 = 0.25;
+use runsayer_trace::Verdict;
 
-/// How many labels are failing, and how many passing.
-pub(super) type Counts = (usize, usize);
+use crate::metrics::VerdictCounts;
+
+/// The prior chance that even the right rule covers a good share of passing runs.
+const IMPRECISE_RULE_PRIOR: f64 = 0.25;
 
 /// A Beta prior on a rate of failure, with the logarithms of its rising factorials.
-struct Rate {
+struct BetaBinomial {
     failing: Vec<f64>,
     passing: Vec<f64>,
     either: Vec<f64>,
 }
 
-impl Rate {
+impl BetaBinomial {
     fn new(failing: f64, passing: f64, labels: usize) -> Self {
         let rising = |from: f64| {
             let logs = (0..=labels).scan(0.0, |sum, step| {
@@ -32,55 +33,54 @@ impl Rate {
         }
     }
 
-    fn log(&self, (failing, passing): Counts) -> f64 {
+    fn log(&self, VerdictCounts { failing, passing }: VerdictCounts) -> f64 {
         self.failing[failing] + self.passing[passing] - self.either[failing + passing]
     }
 }
 
 pub(super) struct Likelihood {
-    pub all: Counts,
-    cause: Rate,
-    trigger: Rate,
-    outside: Rate,
-    chance: Rate,
+    pub all: VerdictCounts,
+    precise: BetaBinomial,
+    imprecise: BetaBinomial,
+    outside: BetaBinomial,
+    chance: BetaBinomial,
     /// `log` of every count, row by row, when they are few.
     table: Vec<f64>,
 }
 
 impl Likelihood {
-    pub fn new(all: Counts) -> Self {
-        let labels = all.0 + all.1;
+    pub fn new(all: VerdictCounts) -> Self {
+        let labels = all.total();
         let mut likelihood = Self {
             all,
             table: Vec::new(),
-            cause: Rate::new(4.0, 0.2, labels),
-            trigger: Rate::new(4.0, 2.0, labels),
-            outside: Rate::new(0.1, 10.0, labels),
-            chance: Rate::new(1.0, 1.0, labels),
+            precise: BetaBinomial::new(4.0, 0.2, labels),
+            imprecise: BetaBinomial::new(4.0, 2.0, labels),
+            outside: BetaBinomial::new(0.1, 10.0, labels),
+            chance: BetaBinomial::new(1.0, 1.0, labels),
         };
-        if all.0 * all.1 <= 1 << 16 {
-            let counts = (0..=all.0).flat_map(|failing| (0..=all.1).map(move |it| (failing, it)));
+        if all.failing * all.passing <= 1 << 16 {
+            let row =
+                |failing| (0..=all.passing).map(move |passing| VerdictCounts { failing, passing });
+            let counts = (0..=all.failing).flat_map(row);
             likelihood.table = counts.map(|covered| likelihood.log(covered)).collect();
         }
         likelihood
     }
 
-    fn log_inside(&self, covered: Counts) -> f64 {
+    fn log_inside(&self, covered: VerdictCounts) -> f64 {
         let [a, b] = [
-            self.cause.log(covered) + (1.0 - ONLY_A_TRIGGER).ln(),
-            self.trigger.log(covered) + ONLY_A_TRIGGER.ln(),
+            self.precise.log(covered) + (1.0 - IMPRECISE_RULE_PRIOR).ln(),
+            self.imprecise.log(covered) + IMPRECISE_RULE_PRIOR.ln(),
         ];
         a.max(b) + (-(a - b).abs()).exp().ln_1p()
     }
 
-    fn uncovered(&self, covered: Counts) -> Counts {
-        (self.all.0 - covered.0, self.all.1 - covered.1)
-    }
-
-    pub fn log(&self, covered: Counts) -> f64 {
-        let known = self.table.get(covered.0 * (self.all.1 + 1) + covered.1).copied();
-        known
-            .unwrap_or_else(|| self.log_inside(covered) + self.outside.log(self.uncovered(covered)))
+    pub fn log(&self, covered: VerdictCounts) -> f64 {
+        let known =
+            self.table.get(covered.failing * (self.all.passing + 1) + covered.passing).copied();
+        let outside = || self.outside.log(self.all.without(covered));
+        known.unwrap_or_else(|| self.log_inside(covered) + outside())
     }
 
     /// If failures have nothing to do with any fact.
@@ -88,13 +88,14 @@ impl Likelihood {
         self.chance.log(self.all)
     }
 
-    /// The chance that one more run fails: where the rule holds, and where it does not.
-    pub fn rates(&self, covered: Counts) -> [f64; 2] {
-        let (rest, one_more) = (self.uncovered(covered), |it: Counts| (it.0 + 1, it.1));
-        [
-            self.log_inside(one_more(covered)) - self.log_inside(covered),
-            self.outside.log(one_more(rest)) - self.outside.log(rest),
-        ]
-        .map(f64::exp)
+    /// The posterior predictive probability that one more run fails, where the rule holds.
+    pub fn rate_inside(&self, covered: VerdictCounts) -> f64 {
+        (self.log_inside(covered.with(Verdict::Fail, 1)) - self.log_inside(covered)).exp()
+    }
+
+    /// The same, where it does not.
+    pub fn rate_outside(&self, covered: VerdictCounts) -> f64 {
+        let rest = self.all.without(covered);
+        (self.outside.log(rest.with(Verdict::Fail, 1)) - self.outside.log(rest)).exp()
     }
 }

@@ -1,21 +1,21 @@
-//! What the labels say of every run of a pool: a weighted sample of the rules that could be right.
+//! The posterior over rules, as a weighted sample, and what it predicts of every run of a pool.
 
+use fixedbitset::FixedBitSet;
 use indexmap::IndexMap;
 use runsayer_trace::Verdict;
 use rustc_hash::FxBuildHasher;
 
-use super::Label;
-use super::annealing::{Drawn, draw};
-use super::formula::Formula;
-use super::labelled::Labelled;
-use super::likelihood::{Counts, Likelihood};
-use crate::space::rows_in;
-use crate::{Random, Space};
+use super::annealing::{RuleSample, draw};
+use super::formula::{DnfFormula, LabelledCandidates};
+use super::likelihood::Likelihood;
+use crate::metrics::VerdictCounts;
+use crate::{Label, Random, Space};
 
+/// The rules that could be right, given some labels.
 pub struct Posterior<'s> {
     pub(super) space: &'s Space,
     pub(super) labels: Vec<Label>,
-    pub(super) labelled: Labelled,
+    pub(super) labelled: LabelledCandidates,
     pub(super) likelihood: Likelihood,
     pub(super) hypotheses: Vec<Hypothesis>,
     pub(super) seed: u64,
@@ -24,24 +24,15 @@ pub struct Posterior<'s> {
 }
 
 pub(super) struct Hypothesis {
-    pub formula: Formula,
+    pub formula: DnfFormula,
     /// They add up to 1.
     pub weight: f64,
-    pub covered: Counts,
+    pub covered: VerdictCounts,
     /// The chance of failure where it holds, and where it does not.
-    pub rates: [f64; 2],
+    pub inside: f64,
+    pub outside: f64,
     /// Where it holds in the pool.
-    pub bits: Vec<u64>,
-}
-
-impl Hypothesis {
-    pub fn holds(&self, row: usize) -> bool {
-        self.bits[row / 64] >> (row % 64) & 1 == 1
-    }
-
-    pub fn rows(&self) -> impl Iterator<Item = usize> {
-        rows_in(&self.bits)
-    }
+    pub rows: FixedBitSet,
 }
 
 impl<'s> Posterior<'s> {
@@ -49,15 +40,16 @@ impl<'s> Posterior<'s> {
     pub fn new(space: &'s Space, labels: &[Label], seed: u64) -> Self {
         let mut labels = labels.to_vec();
         labels.sort_by_key(|label| label.row);
-        let failing = labels.iter().filter(|label| label.verdict == Verdict::Fail).count();
-        let likelihood = Likelihood::new((failing, labels.len() - failing));
-        let labelled = Labelled::new(space, &labels);
-        let Drawn { formulas, log_evidence } = if space.is_empty() {
-            Drawn { formulas: vec![Formula::default()], log_evidence: likelihood.log((0, 0)) }
+        let likelihood =
+            Likelihood::new(VerdictCounts::of(labels.iter().map(|label| label.verdict)));
+        let labelled = LabelledCandidates::new(space, &labels);
+        let RuleSample { formulas, log_evidence } = if space.is_empty() {
+            let log_evidence = likelihood.log(VerdictCounts::default());
+            RuleSample { formulas: vec![DnfFormula::default()], log_evidence }
         } else {
             draw(space, &labelled, &likelihood, Random::new(seed, labels.len() as u64))
         };
-        let mut weights = IndexMap::<Formula, f64, FxBuildHasher>::default();
+        let mut weights = IndexMap::<DnfFormula, f64, FxBuildHasher>::default();
         for &formula in &formulas {
             *weights.entry(formula).or_default() += 1.0 / formulas.len() as f64;
         }
@@ -67,21 +59,25 @@ impl<'s> Posterior<'s> {
         for (formula, weight) in weights {
             posterior.add(posterior.hypothesis(formula, weight));
         }
-        let everywhere: f64 = posterior.hypotheses.iter().map(|it| it.weight * it.rates[1]).sum();
+        let everywhere: f64 =
+            posterior.hypotheses.iter().map(|rule| rule.weight * rule.outside).sum();
         posterior.p_fail.iter_mut().for_each(|p_fail| *p_fail += everywhere);
         posterior
     }
 
-    pub(super) fn hypothesis(&self, formula: Formula, weight: f64) -> Hypothesis {
+    pub(super) fn hypothesis(&self, formula: DnfFormula, weight: f64) -> Hypothesis {
         let covered = self.labelled.covered_by(&formula);
         let word = |index| formula.word(self.space.block(index)) & self.space.mask(index);
-        let bits = (0..self.space.words()).map(word).collect();
-        Hypothesis { formula, weight, covered, rates: self.likelihood.rates(covered), bits }
+        let words = (0..self.space.words()).map(|index| word(index) as usize);
+        let rows = FixedBitSet::with_capacity_and_blocks(self.space.rows(), words);
+        let (inside, outside) =
+            (self.likelihood.rate_inside(covered), self.likelihood.rate_outside(covered));
+        Hypothesis { formula, weight, covered, inside, outside, rows }
     }
 
     fn add(&mut self, hypothesis: Hypothesis) {
-        let excess = hypothesis.weight * (hypothesis.rates[0] - hypothesis.rates[1]);
-        hypothesis.rows().for_each(|row| self.p_fail[row] += excess);
+        let excess = hypothesis.weight * (hypothesis.inside - hypothesis.outside);
+        hypothesis.rows.ones().for_each(|row| self.p_fail[row] += excess);
         self.hypotheses.push(hypothesis);
     }
 
@@ -90,7 +86,7 @@ impl<'s> Posterior<'s> {
         &self.p_fail
     }
 
-    /// The logarithm of how much better rules explain the labels than chance does.
+    /// The log Bayes factor: how much better rules explain the labels than chance does.
     pub fn evidence(&self) -> f64 {
         self.log_evidence - self.likelihood.log_by_chance()
     }
@@ -99,27 +95,33 @@ impl<'s> Posterior<'s> {
     pub fn doubted(&self) -> Vec<Label> {
         let against = |label: &Label| {
             let is_failing = label.verdict == Verdict::Fail;
-            let contrary = self.hypotheses.iter().filter(|it| it.holds(label.row) != is_failing);
-            contrary.map(|it| it.weight).sum::<f64>()
+            let contrary =
+                self.hypotheses.iter().filter(|rule| rule.rows.contains(label.row) != is_failing);
+            contrary.map(|rule| rule.weight).sum::<f64>()
         };
         let mut doubted: Vec<_> =
             self.labels.iter().map(|label| (against(label), *label)).collect();
-        doubted.retain(|it| it.0 > 0.5);
+        doubted.retain(|&(against, _)| against > 0.5);
         doubted.sort_by(|a, b| b.0.total_cmp(&a.0));
-        doubted.into_iter().map(|it| it.1).collect()
+        doubted.into_iter().map(|(_, label)| label).collect()
     }
 
     /// The F1 that the rules expect of their own verdicts on the pool.
     pub fn expected_f1(&self) -> f64 {
+        expected_f1(&self.p_fail_with_labels())
+    }
+
+    /// Like [`Self::p_fail`], with 0 or 1 for each labelled run.
+    pub(super) fn p_fail_with_labels(&self) -> Vec<f64> {
         let mut chances = self.p_fail.clone();
         for label in &self.labels {
             chances[label.row] = f64::from(label.verdict == Verdict::Fail);
         }
-        expected_f1(&chances)
+        chances
     }
 
-    /// The same with no help from the labels' own runs: near 0 when the rules single nothing out.
-    pub(super) fn sharpness(&self) -> f64 {
+    /// The expected F1 with no help from the labels' own runs: near 0 when the rules single nothing out.
+    pub(super) fn unaided_f1(&self) -> f64 {
         expected_f1(&self.p_fail)
     }
 }

@@ -1,15 +1,17 @@
-//! How far the labels have got: whether the rules foresaw the answers, and whether they are enough.
+//! Prequential evaluation and the stopping rule: whether the rules predicted each answer from the
+//! earlier ones, and whether the labels are enough.
 
 use runsayer_trace::Verdict;
 
-use super::{Label, Posterior};
-use crate::Confusion;
+use super::posterior::Posterior;
+use crate::metrics::VerdictCounts;
+use crate::{Confusion, Label};
 
 /// This many of the last answers are each predicted from all the labels before it.
 const LAST_ANSWERS: usize = 5;
 /// The earlier ones are predicted in this many batches, each from the labels before the batch.
 const BATCHES: usize = 5;
-/// The labels are enough when the rules expect this F1, and foresaw so many answers in a row.
+/// The labels are enough when the rules expect this F1, and predicted so many answers in a row.
 const GOOD_F1: f64 = 0.94;
 const STREAK: usize = 4;
 /// With fewer labels than this, a streak may well be luck.
@@ -18,15 +20,14 @@ const FEWEST_TO_STOP: usize = 10;
 const FEWEST_OF_EACH: usize = 2;
 /// Fewer labels than this could not tell even the right rule from chance.
 const FEWEST_TO_GIVE_UP: usize = 16;
-/// So many labels that the rules go against may be slips. More show failures that they do not
-/// cover.
-const MOST_SLIPS: usize = 4;
-/// Bounds on [`Posterior::evidence`], and on how sharp rules must be to count despite weak
-/// evidence.
+/// So many labels that the rules go against may be mistakes. More show uncovered failures.
+const MOST_MISLABELLED: usize = 4;
+/// Bounds on [`Posterior::evidence`], and the F1 that makes up for weak evidence.
 const HOPELESS_EVIDENCE: f64 = -4.0;
 const WEAK_EVIDENCE: f64 = 1.0;
-const BLURRED: f64 = 0.55;
+const WEAK_F1: f64 = 0.55;
 
+/// How far the labels have got.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Progress {
     pub state: State,
@@ -35,11 +36,12 @@ pub struct Progress {
     /// In the order of the labels, from the first that had a failing and a passing one before it:
     /// each with the chance of failure that earlier labels gave its run.
     pub predictions: Vec<(Label, f64)>,
-    /// See [`Posterior::expected_f1`]. Past a few slips, at most their F1 on the labels.
+    /// See [`Posterior::expected_f1`]. Past a few doubted labels, at most their F1 on the labels.
     pub expected_f1: f64,
     pub doubted: Vec<Label>,
 }
 
+/// Whether more labels are needed, and would help.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
     /// A failing or a passing label is missing.
@@ -61,7 +63,7 @@ impl Progress {
         let singly = labels.len().saturating_sub(LAST_ANSWERS).max(start);
         let batches = (0..BATCHES).map(|batch| start + batch * (singly - start) / BATCHES);
         let mut counts: Vec<_> =
-            batches.chain(singly..labels.len()).filter(|&it| it < labels.len()).collect();
+            batches.chain(singly..labels.len()).filter(|&count| count < labels.len()).collect();
         counts.dedup();
         counts
     }
@@ -72,31 +74,34 @@ impl Progress {
         let ends = counts.iter().skip(1).copied().chain([labels.len()]);
         let predictions = (counts.iter().zip(ends).zip(replayed))
             .flat_map(|((&start, end), p_fail)| {
-                labels[start..end].iter().map(|&it| (it, p_fail[it.row]))
+                labels[start..end].iter().map(|&label| (label, p_fail[label.row]))
             })
             .collect();
         let (mut expected_f1, doubted) = (posterior.expected_f1(), posterior.doubted());
-        if doubted.len() > MOST_SLIPS {
-            let failing =
-                |labels: &[Label]| labels.iter().filter(|it| it.verdict == Verdict::Fail).count();
+        if doubted.len() > MOST_MISLABELLED {
+            let failing = |labels: &[Label]| {
+                labels.iter().filter(|label| label.verdict == Verdict::Fail).count()
+            };
             let caught = (failing(labels) - failing(&doubted)) as f64;
             expected_f1 = expected_f1.min(2.0 * caught / (2.0 * caught + doubted.len() as f64));
         }
-        let (failing, passing) = posterior.likelihood.all;
+        let VerdictCounts { failing, passing } = posterior.likelihood.all;
         let is_tested = failing.min(passing) >= FEWEST_OF_EACH;
         let mut progress =
             Self { state: State::Learning, is_tested, predictions, expected_f1, doubted };
         progress.state = progress.assess(posterior);
+        let evidence = posterior.evidence();
+        tracing::trace!(failing, passing, expected_f1, evidence, "assessed the labels");
         progress
     }
 
     fn assess(&self, posterior: &Posterior) -> State {
-        let (failing, passing) = posterior.likelihood.all;
+        let VerdictCounts { failing, passing } = posterior.likelihood.all;
         let is_chance = failing + passing >= FEWEST_TO_GIVE_UP
             && match posterior.evidence() {
                 ..HOPELESS_EVIDENCE => true,
                 // Asking about the most disputed runs keeps the evidence low even for a good rule.
-                ..WEAK_EVIDENCE => posterior.sharpness() < BLURRED,
+                ..WEAK_EVIDENCE => posterior.unaided_f1() < WEAK_F1,
                 _ => false,
             };
         let was_foreseen = self.foreseen(STREAK).right() == STREAK as u64;

@@ -1,9 +1,9 @@
-//! Which runs to ask about.
+//! Active learning by query by committee: which runs to ask about.
 
 use runsayer_trace::Verdict;
 
 use super::posterior::Posterior;
-use crate::space::Suspicion;
+use crate::triage::Suspiciousness;
 use crate::{Lookout, Random};
 
 /// The first labels go to the known bug. By this many, a look for a further one counts in full.
@@ -13,6 +13,7 @@ const SHORTLIST: usize = 32;
 /// How many of the pool's first runs stand for those others.
 const AFFECTED_ROWS: usize = 1024;
 
+/// A run to ask the user about.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Question {
     pub row: usize,
@@ -20,6 +21,7 @@ pub struct Question {
     pub reason: Reason,
 }
 
+/// Why a run is asked about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
     /// Plausible rules disagree about it.
@@ -33,7 +35,7 @@ pub enum Reason {
 }
 
 impl Posterior<'_> {
-    /// Up to `count` of the `open` rows. Each teaches most, supposing that the earlier are
+    /// Up to `count` of the `open` rows. Each is the most informative, supposing that the earlier are
     /// answered. `crashes` is that of a [`Lookout`], whose order it follows until some run is known
     /// to fail.
     pub fn questions(
@@ -45,35 +47,46 @@ impl Posterior<'_> {
         let passing = self.labels.iter().filter(|label| label.verdict == Verdict::Pass);
         let passing: Vec<_> = passing.map(|label| label.row).collect();
         if passing.len() < self.labels.len() {
-            return self.lessons(open, count, Suspicion::of_a_further_bug(self.space, &passing));
+            return self.most_informative(
+                open,
+                count,
+                Suspiciousness::of_a_further_bug(self.space, &passing),
+            );
         }
         let question = |row: usize| {
             let reason = if crashes[row].is_some() { Reason::Crashed } else { Reason::Exploring };
             Question { row, p_fail: self.p_fail()[row], reason }
         };
-        let lookout = Lookout { space: self.space, crashes, passing, p_fail: None };
-        lookout.order(open, count).into_iter().map(question).collect()
+        let triage = Lookout { space: self.space, crashes, passing, p_fail: None };
+        triage.order(open, count).into_iter().map(question).collect()
     }
 
-    fn lessons(&self, open: &[usize], count: usize, mut suspicion: Suspicion) -> Vec<Question> {
+    fn most_informative(
+        &self,
+        open: &[usize],
+        count: usize,
+        mut suspiciousness: Suspiciousness,
+    ) -> Vec<Question> {
         let exploration = (self.labels.len() as f64 / LABELS_TO_EXPLORE).min(1.0).powi(2);
         let mut random = Random::new(self.seed, !(self.labels.len() as u64));
         let mut open: Vec<_> = open.iter().map(|&row| (row, 1e-9 * random.share())).collect();
-        // Rules that would give the same answers to the questions so far share a camp.
-        let mut camps = vec![(0..self.hypotheses.len()).collect::<Vec<_>>()];
+        // Rules that would give the same answers to the questions so far form a class.
+        let mut classes = vec![(0..self.hypotheses.len()).collect::<Vec<_>>()];
         let (mut questions, mut influences) = (Vec::new(), vec![None; self.space.rows()]);
         while questions.len() < count && !open.is_empty() {
-            let dispute = self.dispute(&camps);
+            let disagreement = self.disagreement(&classes);
             let mut shortlist: Vec<_> =
-                open.iter().map(|it| it.0).filter(|&row| dispute[row] > 0.0).collect();
-            shortlist.sort_by(|&a, &b| dispute[b].total_cmp(&dispute[a]));
-            let mut lessons = vec![0.0; self.space.rows()];
+                open.iter().map(|&(row, _)| row).filter(|&row| disagreement[row] > 0.0).collect();
+            shortlist.sort_by(|&a, &b| disagreement[b].total_cmp(&disagreement[a]));
+            let mut information = vec![0.0; self.space.rows()];
             for row in shortlist.into_iter().take(SHORTLIST) {
                 let influence = influences[row].get_or_insert_with(|| self.influence(row));
-                lessons[row] = dispute[row].powi(2) * *influence;
+                information[row] = disagreement[row].powi(2) * *influence;
             }
             let gain = |&(row, tie): &(usize, f64)| {
-                lessons[row] + exploration * suspicion.of(row) * (1.0 - self.p_fail()[row]) + tie
+                information[row]
+                    + exploration * suspiciousness.of(row) * (1.0 - self.p_fail()[row])
+                    + tie
             };
             let top = (0..open.len()).max_by(|&a, &b| gain(&open[a]).total_cmp(&gain(&open[b])));
             let (row, _) = open.swap_remove(top.unwrap_or(0));
@@ -83,13 +96,14 @@ impl Posterior<'_> {
                 _ => Reason::Unfamiliar,
             };
             questions.push(Question { row, p_fail, reason });
-            suspicion.clear(row);
-            let sides = |camp: Vec<usize>| {
-                <[Vec<_>; 2]>::from(
-                    camp.into_iter().partition::<Vec<_>, _>(|&it| self.hypotheses[it].holds(row)),
-                )
+            suspiciousness.assume_passing(row);
+            let sides = |class: Vec<usize>| -> [Vec<_>; 2] {
+                class
+                    .into_iter()
+                    .partition(|&index| self.hypotheses[index].rows.contains(row))
+                    .into()
             };
-            camps = camps.into_iter().flat_map(sides).filter(|camp| camp.len() > 1).collect();
+            classes = classes.into_iter().flat_map(sides).filter(|class| class.len() > 1).collect();
         }
         questions
     }
@@ -98,32 +112,35 @@ impl Posterior<'_> {
     fn influence(&self, row: usize) -> f64 {
         let p_fail = self.p_fail()[row];
         let (mut excess, mut base) = (vec![0.0; self.space.rows().min(AFFECTED_ROWS)], 0.0);
-        for it in &self.hypotheses {
-            let lean = it.weight * (it.rates[usize::from(!it.holds(row))] - p_fail);
-            for other in it.rows().take_while(|&other| other < AFFECTED_ROWS) {
-                excess[other] += lean * (it.rates[0] - it.rates[1]);
+        for rule in &self.hypotheses {
+            let rate = if rule.rows.contains(row) { rule.inside } else { rule.outside };
+            let covariance = rule.weight * (rate - p_fail);
+            for other in rule.rows.ones().take_while(|&other| other < AFFECTED_ROWS) {
+                excess[other] += covariance * (rule.inside - rule.outside);
             }
-            base += lean * it.rates[1];
+            base += covariance * rule.outside;
         }
         let others = excess.iter().enumerate().filter(|&(other, _)| other != row);
         let covariances: f64 = others.map(|(_, excess)| (base + excess).powi(2)).sum();
         (covariances / (p_fail * (1.0 - p_fail))).sqrt()
     }
 
-    /// By row, from 0 to 1: how evenly the rules of a camp are divided about it, over all camps.
-    fn dispute(&self, camps: &[Vec<usize>]) -> Vec<f64> {
-        let mut dispute = vec![0.0; self.space.rows()];
-        for camp in camps {
+    /// By row, from 0 to 1: how evenly the rules of a class are divided about it, over all classes.
+    fn disagreement(&self, classes: &[Vec<usize>]) -> Vec<f64> {
+        let mut disagreement = vec![0.0; self.space.rows()];
+        for class in classes {
             let (mut excess, mut base, mut weight) = (vec![0.0; self.space.rows()], 0.0, 0.0);
-            for it in camp.iter().map(|&index| &self.hypotheses[index]) {
-                it.rows().for_each(|row| excess[row] += it.weight * (it.rates[0] - it.rates[1]));
-                (base, weight) = (base + it.weight * it.rates[1], weight + it.weight);
+            for rule in class.iter().map(|&index| &self.hypotheses[index]) {
+                rule.rows
+                    .ones()
+                    .for_each(|row| excess[row] += rule.weight * (rule.inside - rule.outside));
+                (base, weight) = (base + rule.weight * rule.outside, weight + rule.weight);
             }
-            for (dispute, excess) in dispute.iter_mut().zip(excess) {
+            for (disagreement, excess) in disagreement.iter_mut().zip(excess) {
                 let p_fail = (base + excess) / weight;
-                *dispute += weight * 4.0 * p_fail * (1.0 - p_fail);
+                *disagreement += weight * 4.0 * p_fail * (1.0 - p_fail);
             }
         }
-        dispute
+        disagreement
     }
 }

@@ -4,7 +4,7 @@ use std::mem::discriminant;
 
 use runsayer_trace::{Exit, Outcome, SiteKind, Value};
 
-use super::runs::{Example, History, SITES, Step, site, text};
+use super::runs::{GeneratedRun, GeneratedStep, RunHistory, SITES, site, text};
 use super::values::{amount, is, is_token, parse, relates, same, tokens};
 
 /// Each way to deny, and the words that are left without it.
@@ -17,19 +17,19 @@ const DENIALS: [(&str, &str); 6] = [
     ("did not time out", "timed out"),
 ];
 
-pub struct Reader<'h> {
-    history: &'h History,
+pub struct SentenceChecker<'h> {
+    history: &'h RunHistory,
     /// The one that is shown beside the sentence.
     site: Option<usize>,
 }
 
 /// A step, by its position.
-type At = usize;
+type StepIndex = usize;
 
-impl<'h> Reader<'h> {
+impl<'h> SentenceChecker<'h> {
     /// None where "never seen" is said of a partial run, since that claims nothing of what
     /// happened.
-    pub fn verify(sentence: &str, site: Option<usize>, example: &'h Example) -> Option<bool> {
+    pub fn verify(sentence: &str, site: Option<usize>, example: &'h GeneratedRun) -> Option<bool> {
         let [happened, seen] =
             [&example.happened, &example.seen].map(|history| Self { history, site });
         if let Some((denial, rest)) = DENIALS.iter().find(|(denial, _)| sentence.contains(denial)) {
@@ -40,31 +40,36 @@ impl<'h> Reader<'h> {
         Some(happened.holds(claim) || sentence.contains(" seen") && seen.holds(claim))
     }
 
-    fn step(&self, at: At) -> &'h Step {
+    fn step(&self, at: StepIndex) -> &'h GeneratedStep {
         &self.history.steps[at]
     }
 
-    fn steps(&self, test: impl Fn(&Step) -> bool) -> Vec<At> {
+    fn steps(&self, test: impl Fn(&GeneratedStep) -> bool) -> Vec<StepIndex> {
         (0..self.history.steps.len()).filter(|&at| test(self.step(at))).collect()
     }
 
-    fn went(&self, text: &str, outcome: Outcome) -> Vec<At> {
+    fn went(&self, text: &str, outcome: Outcome) -> Vec<StepIndex> {
         let site = site(text);
         self.steps(|step| step.site == site && step.outcome == outcome)
     }
 
     /// The latest step before `at` that belongs to `call` and passes the test.
-    fn latest(&self, at: At, call: usize, test: impl Fn(usize) -> bool) -> Option<At> {
+    fn latest(
+        &self,
+        at: StepIndex,
+        call: usize,
+        test: impl Fn(usize) -> bool,
+    ) -> Option<StepIndex> {
         (0..at).rfind(|&at| self.step(at).call == call && test(self.step(at).site))
     }
 
-    fn assigned(&self, name: &str, at: At) -> Option<&'h Value> {
+    fn assigned(&self, name: &str, at: StepIndex) -> Option<&'h Value> {
         let assignment = self.latest(at, self.step(at).call, |other| other == site(name))?;
         self.step(assignment).value.as_ref()
     }
 
     /// The steps that gave the subject a value: one list for each thing that it may mean.
-    fn meanings(&self, subject: &str) -> Vec<Vec<At>> {
+    fn meanings(&self, subject: &str) -> Vec<Vec<StepIndex>> {
         let at = |site: usize| self.steps(|step| step.site == site);
         match subject {
             "the result of `f`" => vec![self.steps(|step| SITES[step.site].0 == SiteKind::Return)],
@@ -75,7 +80,7 @@ impl<'h> Reader<'h> {
         }
     }
 
-    fn value(&self, at: At) -> &'h Value {
+    fn value(&self, at: StepIndex) -> &'h Value {
         self.step(at).value.as_ref().unwrap()
     }
 
@@ -110,7 +115,7 @@ impl<'h> Reader<'h> {
     }
 
     /// The steps at which a simple clause was true.
-    fn when(&self, clause: &str) -> Vec<At> {
+    fn when(&self, clause: &str) -> Vec<StepIndex> {
         let [subject, words] =
             parse("{} was {}", clause).unwrap_or_else(|| panic!("cannot read {clause:?}"));
         match (subject.trim_matches('`'), words) {
@@ -184,11 +189,11 @@ impl<'h> Reader<'h> {
             .find_map(|end| Some((*end, name.strip_prefix(&format!("the {end} "))?)))
         {
             let (what, subject) = rest.split_once(" of ")?;
-            let number = |&at: &At| match what {
+            let number = |&at: &StepIndex| match what {
                 "length" => self.value(at).length().map(|length| length as f64),
                 _ => self.value(at).number().filter(is_number),
             };
-            let of = |steps: Vec<At>| {
+            let of = |steps: Vec<StepIndex>| {
                 let mut numbers = steps.iter().filter_map(number);
                 if end == "first" { numbers.next() } else { numbers.next_back() }
             };
@@ -271,17 +276,19 @@ impl<'h> Reader<'h> {
     }
 
     fn of_the_course(&self, claim: &str) -> Option<bool> {
-        let call = |at: At| self.step(at).call;
+        let call = |at: StepIndex| self.step(at).call;
         let is_branch = |site: usize| SITES[site].0 == SiteKind::Branch;
         // Whether `then` was true at the step that `find` gives for some step at which `now` was.
-        let follows = |[now, then]: [&str; 2], find: &dyn Fn(At, At) -> Option<At>| {
-            let earlier = self.when(then);
-            self.when(now)
-                .iter()
-                .any(|&at| earlier.iter().any(|&other| find(at, other) == Some(other)))
+        let follows =
+            |[now, then]: [&str; 2], find: &dyn Fn(StepIndex, StepIndex) -> Option<StepIndex>| {
+                let earlier = self.when(then);
+                self.when(now)
+                    .iter()
+                    .any(|&at| earlier.iter().any(|&other| find(at, other) == Some(other)))
+            };
+        let at_the_site_of = |at: StepIndex, other: StepIndex| {
+            self.latest(at, call(at), |site| site == self.step(other).site)
         };
-        let at_the_site_of =
-            |at: At, other: At| self.latest(at, call(at), |site| site == self.step(other).site);
         Some(if let Some(clauses) = parse("{} right after {}", claim) {
             follows(clauses, &|at, _| {
                 self.latest(at, call(at), |site| {
@@ -317,11 +324,12 @@ impl<'h> Reader<'h> {
         } else if let Some([clause, _, side]) =
             parse("{} for {} argument that {} call of `f` had as `a`", claim)
         {
-            let is_key = |at: At| matches!(self.value(at), Value::Int(_) | Value::Text { .. });
+            let is_key =
+                |at: StepIndex| matches!(self.value(at), Value::Int(_) | Value::Text { .. });
             let arguments: Vec<_> =
                 self.went("a", Outcome::RAN).into_iter().filter(|&at| is_key(at)).collect();
-            let end = |at: At| self.steps(|step| step.call == call(at)).pop().unwrap();
-            let is_beside = |own: At, other: At| {
+            let end = |at: StepIndex| self.steps(|step| step.call == call(at)).pop().unwrap();
+            let is_beside = |own: StepIndex, other: StepIndex| {
                 if side == "an earlier" { end(other) < own } else { end(own) < other }
             };
             self.when(clause).into_iter().any(|at| {
@@ -332,10 +340,10 @@ impl<'h> Reader<'h> {
                         .any(|&other| self.value(own) == self.value(other) && is_beside(own, other))
                 })
             })
-        } else if let Some([did]) = parse("the loop `for i in s` {}", claim) {
+        } else if let Some([clause]) = parse("the loop `for i in s` {}", claim) {
             let [started, once, twice] =
                 [0, 1, 2].map(|turn| self.went("for i in s", Outcome(turn)).len());
-            match did {
+            match clause {
                 "ended without a turn" => started > once,
                 "ended after one turn" => once > twice,
                 "took more than one turn" => twice > 0,
@@ -358,7 +366,7 @@ impl<'h> Reader<'h> {
 
     fn of_two_values(&self, claim: &str) -> Option<bool> {
         let in_turn = |subject, test: &dyn Fn(&Value, &Value) -> bool| {
-            let has_pair = |steps: &Vec<At>| {
+            let has_pair = |steps: &Vec<StepIndex>| {
                 steps.windows(2).any(|pair| test(self.value(pair[0]), self.value(pair[1])))
             };
             self.meanings(subject).iter().any(has_pair)
@@ -366,18 +374,18 @@ impl<'h> Reader<'h> {
         Some(
             if let Some([clause, name, words]) = parse("{} while `{}` was last set to {}", claim) {
                 let is_beside =
-                    |&at: &At| self.assigned(name, at).is_some_and(|value| is(value, words));
+                    |&at: &StepIndex| self.assigned(name, at).is_some_and(|value| is(value, words));
                 self.when(clause).iter().any(is_beside)
             } else if let Some([subject, before, now]) =
                 parse("{} was {}, and the next time {}", claim)
             {
                 in_turn(subject, &|a, b| is(a, before) && is(b, now))
             } else if let Some([rest]) = parse("{} from one time to the next", claim) {
-                let (subject, did) = rest
+                let (subject, clause) = rest
                     .strip_suffix(" changed its type")
                     .map(|subject| (subject, ""))
                     .or(rest.rsplit_once(' '))?;
-                in_turn(subject, &|a, b| match did {
+                in_turn(subject, &|a, b| match clause {
                     "" => discriminant(a) != discriminant(b),
                     _ if discriminant(a) != discriminant(b) => false,
                     "rose" => relates(b, "greater than _", a),
@@ -386,7 +394,7 @@ impl<'h> Reader<'h> {
                     _ => relates(b, "shorter than _", a),
                 })
             } else if let Some([subject, how]) = parse("{} was the same twice {}", claim) {
-                let is_repeat = |steps: &[At], first: usize, second: usize| {
+                let is_repeat = |steps: &[StepIndex], first: usize, second: usize| {
                     let (a, b) = (self.step(steps[first]), self.step(steps[second]));
                     let value = self.value(steps[first]);
                     same(value, self.value(steps[second]))
@@ -397,7 +405,7 @@ impl<'h> Reader<'h> {
                         && (!how.contains("another in between")
                             || !same(value, self.value(steps[second - 1])))
                 };
-                let has_repeat = |steps: &Vec<At>| {
+                let has_repeat = |steps: &Vec<StepIndex>| {
                     (0..steps.len())
                         .any(|second| (0..second).any(|first| is_repeat(steps, first, second)))
                 };
@@ -424,7 +432,7 @@ impl<'h> Reader<'h> {
             } else {
                 let [subject, before, name, after] = parse("{} was {}`{}`{}", claim)?;
                 let words = format!("{before}_{}", after.trim_start_matches(" as last set"));
-                let stands = |&at: &At| {
+                let stands = |&at: &StepIndex| {
                     self.assigned(name, at)
                         .is_some_and(|other| relates(self.value(at), &words, other))
                 };

@@ -10,8 +10,8 @@ mod values;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{Cut, Description, Facts, Family, Literal, Matrix, Placer, Sentence, Space, describe};
-use claims::Reader;
-use runs::Example;
+use claims::SentenceChecker;
+use runs::GeneratedRun;
 
 const THRESHOLDS: [f64; 6] = [-0.5, 0.5, 1.0, 2.5, 6.5, 50.0];
 
@@ -39,8 +39,8 @@ fn literals(description: &Description) -> Vec<Literal> {
 
 #[test]
 fn each_sentence_is_true_of_every_run_that_it_is_said_of() {
-    let examples: Vec<_> = (0..48).map(Example::random).collect();
-    let facts: Vec<_> = examples.iter().map(Example::facts).collect();
+    let examples: Vec<_> = (0..48).map(GeneratedRun::random).collect();
+    let facts: Vec<_> = examples.iter().map(GeneratedRun::facts).collect();
     // Words may come from any run that has the fact.
     let mut descriptions = BTreeMap::new();
     for (example, facts) in examples.iter().zip(&facts) {
@@ -61,7 +61,9 @@ fn each_sentence_is_true_of_every_run_that_it_is_said_of() {
             for (seed, example) in
                 examples.iter().enumerate().filter(|(seed, _)| literal.holds(&facts[*seed]))
             {
-                let Some(is_true) = Reader::verify(&sentence, site, example) else { continue };
+                let Some(is_true) = SentenceChecker::verify(&sentence, site, example) else {
+                    continue;
+                };
                 checked.insert((family, literal.negated));
                 if !is_true {
                     untrue
@@ -80,8 +82,8 @@ fn each_sentence_is_true_of_every_run_that_it_is_said_of() {
 
 #[test]
 fn a_fact_that_is_shown_for_others_agrees_with_them_beyond_the_sample_too() {
-    let examples: Vec<_> = (0..40).map(Example::random).collect();
-    let facts: Vec<Facts> = examples.iter().map(Example::facts).collect();
+    let examples: Vec<_> = (0..40).map(GeneratedRun::random).collect();
+    let facts: Vec<Facts> = examples.iter().map(GeneratedRun::facts).collect();
     let (mut matrix, sample) = (Matrix::default(), 12);
     facts[..sample].iter().for_each(|facts| matrix.push(facts));
     let mut space = Space::new(&matrix, &Vec::from_iter(0..sample));
@@ -89,10 +91,12 @@ fn a_fact_that_is_shown_for_others_agrees_with_them_beyond_the_sample_too() {
     for example in &examples[sample..] {
         space.push(&placer.row_of(&placer.selection.facts(&example.run, &example.code)));
     }
-    assert!(space.candidates.iter().any(|candidate| candidate.clearest != candidate.likeliest));
+    assert!(
+        space.candidates.iter().any(|candidate| candidate.most_readable != candidate.likeliest)
+    );
     for (index, candidate) in space.candidates.iter().enumerate() {
         for (row, facts) in facts.iter().enumerate() {
-            assert_eq!(candidate.clearest.holds(facts), space.holds(index, row), "row {row}");
+            assert_eq!(candidate.most_readable.holds(facts), space.holds(index, row), "row {row}");
         }
     }
 }

@@ -5,7 +5,7 @@ use runsayer_trace::{
     SiteRef, Summary, SummaryId, TimeKind, Trace, UnitId, Value, ValueId,
 };
 
-use crate::fixture::Script;
+use crate::fixture::TraceBuilder;
 use crate::{Code, Facts, Family, Random};
 
 /// A site's line is its position here.
@@ -32,7 +32,7 @@ const ITEMS_READ: usize = 3;
 const DOCUMENT_READ: usize = 1 << 15;
 
 #[derive(Clone)]
-pub struct Step {
+pub struct GeneratedStep {
     pub site: usize,
     pub outcome: Outcome,
     pub call: usize,
@@ -40,8 +40,8 @@ pub struct Step {
 }
 
 #[derive(Clone)]
-pub struct History {
-    pub steps: Vec<Step>,
+pub struct RunHistory {
+    pub steps: Vec<GeneratedStep>,
     /// By call.
     pub callers: Vec<Option<usize>>,
     /// The input and the output, and their sizes.
@@ -49,9 +49,9 @@ pub struct History {
     pub exit: Exit,
 }
 
-pub struct Example {
-    pub happened: History,
-    pub seen: History,
+pub struct GeneratedRun {
+    pub happened: RunHistory,
+    pub seen: RunHistory,
     /// Whether anything that happened was not seen.
     pub is_partial: bool,
     pub run: Run,
@@ -66,14 +66,14 @@ pub fn text(text: &str) -> Value {
     Value::Text { start: text.to_owned(), length: text.chars().count() as u64 }
 }
 
-struct Generator {
+struct RunGenerator {
     random: Random,
     is_partial: bool,
-    steps: Vec<Step>,
+    steps: Vec<GeneratedStep>,
     callers: Vec<Option<usize>>,
 }
 
-impl Generator {
+impl RunGenerator {
     fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
         choices[self.random.below(choices.len())].clone()
     }
@@ -132,11 +132,11 @@ impl Generator {
         let call = self.callers.len();
         self.callers.push(caller);
         let went = |this: &mut Self, text, outcome| {
-            this.steps.push(Step { site: site(text), outcome, call, value: None });
+            this.steps.push(GeneratedStep { site: site(text), outcome, call, value: None });
         };
         let held = |this: &mut Self, text| {
             let value = Some(this.value());
-            this.steps.push(Step { site: site(text), outcome: Outcome::RAN, call, value });
+            this.steps.push(GeneratedStep { site: site(text), outcome: Outcome::RAN, call, value });
         };
         went(self, "f", Outcome::CALLED);
         held(self, "a");
@@ -200,24 +200,24 @@ fn as_read(value: &Value) -> Value {
     value
 }
 
-impl Example {
+impl GeneratedRun {
     pub fn random(seed: u64) -> Self {
         let (random, is_partial) = (Random::new(seed, 0), seed % 2 == 1);
         let mut generator =
-            Generator { random, is_partial, steps: Vec::new(), callers: Vec::new() };
+            RunGenerator { random, is_partial, steps: Vec::new(), callers: Vec::new() };
         (0..generator.random.below(5)).for_each(|_| generator.call(None));
         let input = generator.document();
         let output =
             if generator.random.below(6) == 0 { input.clone() } else { generator.document() };
         let exit = generator.pick(&[Exit::Code(0), Exit::Code(1), Exit::Signal(9), Exit::TimedOut]);
         let (steps, callers) = (generator.steps.clone(), generator.callers.clone());
-        let happened = History { steps, callers, documents: [input, output], exit };
+        let happened = RunHistory { steps, callers, documents: [input, output], exit };
 
-        let mut seen = History { steps: Vec::new(), ..happened.clone() };
+        let mut seen = RunHistory { steps: Vec::new(), ..happened.clone() };
         seen.documents.iter_mut().for_each(|(text, _)| text.truncate(DOCUMENT_READ));
         let (mut trace, mut is_kept) = (Trace::default(), true);
         for step in &happened.steps {
-            let step = Step { value: step.value.as_ref().map(as_read), ..step.clone() };
+            let step = GeneratedStep { value: step.value.as_ref().map(as_read), ..step.clone() };
             let summary = summarise(&mut trace, &step);
             is_kept = match SITES[step.site].0 {
                 SiteKind::Right => is_kept,
@@ -241,7 +241,8 @@ impl Example {
             parent: caller.map(|call| FrameId(call as u32)),
         };
         trace.frames = happened.callers.iter().map(frame).collect();
-        let (mut run, code) = Script { sites: sites(), trace, frame: 0, exit: Some(exit) }.finish();
+        let (mut run, code) =
+            TraceBuilder { sites: sites(), trace, frame: 0, exit: Some(exit) }.finish();
         run.input = happened.documents[0].0.clone().into_bytes();
         run.behaviour.stdout = Output::of(happened.documents[1].0.as_bytes());
         Self { happened, seen, is_partial, run, code }
@@ -272,7 +273,7 @@ fn sites() -> Vec<Site> {
 }
 
 /// Gives the position of the step's summary.
-fn summarise(trace: &mut Trace, step: &Step) -> usize {
+fn summarise(trace: &mut Trace, step: &GeneratedStep) -> usize {
     let site = SiteRef { unit: UnitId(Digest(1)), index: step.site as u32 };
     let position =
         trace.summaries.iter().position(|summary| summary.site == site).unwrap_or_else(|| {
@@ -291,7 +292,7 @@ fn summarise(trace: &mut Trace, step: &Step) -> usize {
     position
 }
 
-fn sample(trace: &mut Trace, summary: usize, step: &Step) {
+fn sample(trace: &mut Trace, summary: usize, step: &GeneratedStep) {
     let value = step.value.as_ref().map(|value| {
         let known = trace.values.iter().position(|other| super::values::same(other, value));
         ValueId(known.unwrap_or_else(|| {

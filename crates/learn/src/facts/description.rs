@@ -1,12 +1,66 @@
-//! How a fact is said.
+//! A fact in full, as people and oracle files have it: its key, and how it is said.
 
-use runsayer_trace::Value;
+use runsayer_trace::{Digest, SiteKey, SiteKind, Value};
+use serde::{Deserialize, Serialize};
 
-use crate::Family;
+use super::id::{FactId, FamilyId, PredicateId, SitesHash, TextHash, VariableId};
 
 /// How many characters an example shows.
-const MOST: usize = 40;
+const EXAMPLE_LENGTH: usize = 40;
 
+/// A fact's key, with its words.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Description {
+    pub key: FactKey,
+    pub sentence: Sentence,
+    /// What one run had, such as `-3`.
+    pub example: Option<String>,
+}
+
+/// A fact's identity, readable. It needs no store.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FactKey {
+    pub family: String,
+    pub sites: Vec<Location>,
+    /// From the sites to the value, such as `.price` or `[0]`.
+    pub path: String,
+    /// For a measure, its statistic.
+    pub predicate: String,
+}
+
+/// A site, with what it takes to show it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Location {
+    pub path: String,
+    pub line: u32,
+    /// The text of that line.
+    pub source: String,
+    pub function: String,
+    pub kind: SiteKind,
+    pub tokens: Digest,
+    pub ordinal: u32,
+}
+
+impl FactKey {
+    pub fn id(&self) -> FactId {
+        let sites =
+            self.sites.iter().map(Location::key).fold(SitesHash::default(), SitesHash::then);
+        FactId {
+            family: FamilyId::of(&self.family),
+            variable: VariableId::of(sites, TextHash::EMPTY.then(&self.path.as_str())),
+            predicate: PredicateId::of(&self.predicate.as_str()),
+        }
+    }
+}
+
+impl Location {
+    pub fn key(&self) -> SiteKey {
+        SiteKey::new(&self.path, &self.function, self.kind, self.tokens, self.ordinal)
+    }
+}
+
+/// How a fact is said.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Sentence {
     /// What to say when the fact holds, and when it does not.
@@ -17,45 +71,45 @@ pub enum Sentence {
 
 /// What a family says of a fact that holds. The words are taken from one run and said of others, so
 /// they may depend on nothing but the fact's identity.
-pub(crate) struct Words {
+pub(crate) struct FactWords {
     holds: String,
-    denial: Denial,
+    negation: Negation,
     pub(super) example: Option<String>,
 }
 
-enum Denial {
+enum Negation {
     Was { subject: String, complement: String },
     Given(String),
 }
 
-impl Words {
-    /// "`subject` was `complement`". Its denial claims no more than the family can know.
+impl FactWords {
+    /// "`subject` was `complement`". Its negation claims no more than the family can know.
     pub fn was(subject: impl Into<String>, complement: impl Into<String>) -> Self {
         let (subject, complement) = (subject.into(), complement.into());
         let holds = format!("{subject} was {complement}");
-        Self { holds, denial: Denial::Was { subject, complement }, example: None }
+        Self { holds, negation: Negation::Was { subject, complement }, example: None }
     }
 
     /// Any other sentence. In a sampled family, `otherwise` must say "never seen".
     pub fn new(holds: impl Into<String>, otherwise: impl Into<String>) -> Self {
-        Self { holds: holds.into(), denial: Denial::Given(otherwise.into()), example: None }
+        Self { holds: holds.into(), negation: Negation::Given(otherwise.into()), example: None }
     }
 
-    /// A sentence of a sampled family that has no short denial.
+    /// A sentence of a sampled family that has no short negation.
     pub fn seen(holds: String) -> Self {
         let otherwise = format!("it was never seen that {holds}");
         Self::new(holds, otherwise)
     }
 
-    /// Where the fact covers fewer cases than its plain words, the denial must name just those.
+    /// Where the fact covers fewer cases than its plain words, the negation must name just those.
     /// `exact` takes the place of the complement of [`Self::was`], or of the sentence of
     /// [`Self::seen`].
-    pub fn denying(self, exact: impl Into<String>) -> Self {
-        let denial = match self.denial {
-            Denial::Was { subject, .. } => Denial::Was { subject, complement: exact.into() },
-            Denial::Given(_) => Self::seen(exact.into()).denial,
+    pub fn negated_as(self, exact: impl Into<String>) -> Self {
+        let negation = match self.negation {
+            Negation::Was { subject, .. } => Negation::Was { subject, complement: exact.into() },
+            Negation::Given(_) => Self::seen(exact.into()).negation,
         };
-        Self { denial, ..self }
+        Self { negation, ..self }
     }
 
     /// For a claim that events beyond the sample, or the unread end of a value, could make false.
@@ -71,11 +125,11 @@ impl Words {
         Self { example: example.into(), ..self }
     }
 
-    pub(super) fn sentence(self, family: &Family) -> Sentence {
-        let never = if family.sampled { "never seen to be" } else { "never" };
-        let otherwise = match self.denial {
-            Denial::Was { subject, complement } => format!("{subject} was {never} {complement}"),
-            Denial::Given(otherwise) => otherwise,
+    pub(super) fn sentence(self, is_sampled: bool) -> Sentence {
+        let never = if is_sampled { "never seen to be" } else { "never" };
+        let otherwise = match self.negation {
+            Negation::Was { subject, complement } => format!("{subject} was {never} {complement}"),
+            Negation::Given(otherwise) => otherwise,
         };
         Sentence::Claim { holds: self.holds, otherwise }
     }
@@ -94,7 +148,7 @@ pub(super) fn shortened(text: &str, most: usize) -> String {
 }
 
 pub(crate) fn shown_text(text: &str) -> String {
-    format!("{:?}", shortened(text, MOST))
+    format!("{:?}", shortened(text, EXAMPLE_LENGTH))
 }
 
 /// Without the hundreds of zeros that a very large or small number would have.
@@ -111,7 +165,7 @@ pub(crate) fn shown(value: &Value) -> String {
         Value::Bool(truth) => truth.to_string(),
         Value::Int(int) => int.to_string(),
         Value::Float(float) => format!("{float:?}"),
-        Value::BigInt(digits) | Value::Decimal(digits) => shortened(digits, MOST),
+        Value::BigInt(digits) | Value::Decimal(digits) => shortened(digits, EXAMPLE_LENGTH),
         Value::Text { start, .. } => shown_text(start),
         Value::Bytes { length, .. } => format!("{length} bytes"),
         Value::Time { .. } => "a time".to_owned(),

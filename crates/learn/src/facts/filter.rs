@@ -1,4 +1,4 @@
-//! The facts that no learner may see: those that the user ignores, and those that chance decides.
+//! The facts that no learner may see: those that the user ignores, and nondeterministic ones.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -7,15 +7,17 @@ use std::sync::{PoisonError, RwLock};
 use regex::RegexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{FactId, Facts, Sentence, Variable, VariableId};
-use crate::Family;
+use super::description::Sentence;
+use super::id::{FactId, VariableId};
+use super::variable::FactVariable;
 
+/// Leaves out the facts that match a pattern, and those about unstable variables.
 #[derive(Debug, Default)]
 pub struct Veto {
     patterns: RegexSet,
     /// By pattern: whether it has matched a fact.
     used: Vec<AtomicBool>,
-    unstable: FxHashSet<VariableId>,
+    pub(crate) unstable: FxHashSet<VariableId>,
     /// Matching needs a fact's words, which are slow to make.
     matched: RwLock<FxHashMap<FactId, bool>>,
 }
@@ -51,28 +53,20 @@ impl Veto {
         all.filter(|(_, is_used)| !is_used.load(Relaxed)).map(|(pattern, _)| pattern)
     }
 
-    /// Adds every variable in which two recordings of one input differ.
-    pub fn add_differences(&mut self, first: &Facts, second: &Facts) {
-        for (one, other) in [(first, second), (second, first)] {
-            let facts = one.holding().filter(|&fact| !other.holds(fact));
-            let measures = one.measures().filter(|&(fact, it)| other.measure(fact) != Some(it));
-            self.unstable.extend(facts.chain(measures.map(|it| it.0)).map(|fact| fact.variable));
-        }
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.patterns.is_empty() && self.unstable.is_empty()
     }
 
-    pub(super) fn forbids(
+    pub(super) fn excludes(
         &self,
-        (fact, family): (FactId, &Family),
-        variable: &Variable,
+        fact: FactId,
+        family: &str,
+        variable: &FactVariable,
         sentence: impl FnOnce() -> Sentence,
     ) -> bool {
         let is_ignored = !self.patterns.is_empty()
-            && self.remembered(fact, || {
-                let is_named = self.matches(family.name) | self.names_a_site_of(variable);
+            && self.cached(fact, || {
+                let is_named = self.matches(family) | self.names_a_site_of(variable);
                 if is_named && self.idle_patterns().next().is_none() {
                     return true;
                 }
@@ -87,7 +81,7 @@ impl Veto {
         is_ignored || self.unstable.contains(&fact.variable)
     }
 
-    fn remembered(&self, fact: FactId, decide: impl FnOnce() -> bool) -> bool {
+    fn cached(&self, fact: FactId, decide: impl FnOnce() -> bool) -> bool {
         let known = self.matched.read().unwrap_or_else(PoisonError::into_inner).get(&fact).copied();
         known.unwrap_or_else(|| {
             let is_matched = decide();
@@ -96,7 +90,7 @@ impl Veto {
         })
     }
 
-    fn names_a_site_of(&self, variable: &Variable) -> bool {
+    fn names_a_site_of(&self, variable: &FactVariable) -> bool {
         variable.places().fold(false, |is_named, place| {
             let (unit, site) = (place.unit(), place.site());
             is_named

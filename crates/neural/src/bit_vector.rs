@@ -5,11 +5,13 @@ use runsayer_trace::{Digest, Ending, Value};
 use crate::Design;
 
 pub(crate) const BITS: usize = 64;
-/// Of one value, and of all of a call's arguments.
-const MOST_WORDS: [usize; 2] = [16, 48];
+/// How many vectors stand for one value, and for all of a call's arguments.
+const MOST_OF_A_VALUE: usize = 16;
+const MOST_OF_ARGUMENTS: usize = 48;
 /// The bits of a small number's word that a hash of it may fill.
 const SPARE_BITS: u64 = !0 << 40;
 
+/// One input of the LSTM that reads values.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Word {
     Bits(u64),
@@ -39,7 +41,9 @@ impl Word {
     pub(crate) fn means(sequences: &[&[Self]]) -> Vec<Self> {
         let mean = |at: usize| {
             let words = || sequences.iter().map(|words| words.get(at));
-            if let Some(first) = sequences[0].get(at).filter(|&it| words().all(|w| w == Some(it))) {
+            if let Some(first) =
+                sequences[0].get(at).filter(|&first| words().all(|word| word == Some(first)))
+            {
                 return first.clone();
             }
             let mut sums = [0.0; BITS];
@@ -55,41 +59,45 @@ impl Word {
         values: impl Iterator<Item = &'v Value>,
         design: Design,
     ) -> Vec<Self> {
-        values.flat_map(primitives).take(MOST_WORDS[1]).map(|it| Self::new(it, design)).collect()
+        values
+            .flat_map(primitives)
+            .take(MOST_OF_ARGUMENTS)
+            .map(|bits| Self::new(bits, design))
+            .collect()
     }
 
     pub(crate) fn of_ending(ending: Ending, design: Design) -> Vec<Self> {
         let bits = match ending {
             Ending::Returned(value) => primitives(value),
-            Ending::Raised(exception) => [vec![mark("raised")], primitives(exception)].concat(),
-            Ending::Abandoned => vec![mark("abandoned")],
-            Ending::Unfinished => vec![mark("unfinished")],
+            Ending::Raised(exception) => [vec![hashed("raised")], primitives(exception)].concat(),
+            Ending::Abandoned => vec![hashed("abandoned")],
+            Ending::Unfinished => vec![hashed("unfinished")],
         };
-        bits.into_iter().map(|it| Self::new(it, design)).collect()
+        bits.into_iter().map(|bits| Self::new(bits, design)).collect()
     }
 }
 
 /// For what has no bits of its own.
-fn mark(name: &str) -> u64 {
+fn hashed(name: &str) -> u64 {
     Digest::of(name.as_bytes()).0
 }
 
 fn primitives(value: &Value) -> Vec<u64> {
     let mut bits = Vec::new();
     decompose(value, &mut bits);
-    bits.truncate(MOST_WORDS[0]);
+    bits.truncate(MOST_OF_A_VALUE);
     bits
 }
 
 /// Depth first. A container starts with its length, and an object with its type.
 fn decompose(value: &Value, bits: &mut Vec<u64>) {
-    if bits.len() >= MOST_WORDS[0] {
+    if bits.len() >= MOST_OF_A_VALUE {
         return;
     }
     bits.extend(value.length());
     match value {
-        Value::Unreadable => bits.push(mark("unreadable")),
-        Value::Null => bits.push(mark("null")),
+        Value::Unreadable => bits.push(hashed("unreadable")),
+        Value::Null => bits.push(hashed("null")),
         Value::Bool(truth) => bits.push((*truth).into()),
         Value::Int(int) | Value::Time { seconds: int, .. } => bits.push(*int as u64),
         Value::BigInt(digits) if digits.parse::<u64>().is_ok() => {
@@ -98,19 +106,24 @@ fn decompose(value: &Value, bits: &mut Vec<u64>) {
         Value::Float(_) | Value::BigInt(_) | Value::Decimal(_) => {
             bits.extend(value.number().map(f64::to_bits));
         }
-        Value::Text { start, .. } => bits.extend(start.chars().take(MOST_WORDS[0]).map(u64::from)),
-        Value::Bytes { start, .. } => {
-            bits.extend(start.iter().take(MOST_WORDS[0]).map(|&byte| u64::from(byte)));
+        Value::Text { start, .. } => {
+            bits.extend(start.chars().take(MOST_OF_A_VALUE).map(u64::from))
         }
-        Value::Enum { name, .. } => bits.push(mark(name)),
+        Value::Bytes { start, .. } => {
+            bits.extend(start.iter().take(MOST_OF_A_VALUE).map(|&byte| u64::from(byte)));
+        }
+        Value::Enum { name, .. } => bits.push(hashed(name)),
         Value::Sequence { items, .. } | Value::Set { items, .. } => {
             items.iter().for_each(|item| decompose(item, bits));
         }
         Value::Map { entries, .. } => {
-            entries.iter().flat_map(|(key, it)| [key, it]).for_each(|part| decompose(part, bits));
+            entries
+                .iter()
+                .flat_map(|(key, entry)| [key, entry])
+                .for_each(|part| decompose(part, bits));
         }
         Value::Object { type_name, fields } => {
-            bits.push(mark(type_name));
+            bits.push(hashed(type_name));
             fields.iter().for_each(|(_, field)| decompose(field, bits));
         }
     }
