@@ -11,17 +11,19 @@ const LONGEST_PART: usize = 1 << 16;
 #[derive(Default)]
 pub(crate) struct EditDictionary {
     /// JSON values as they were written, by path and by role.
-    values: FxHashMap<PathHash, Reservoir<String>>,
+    values: Reservoirs,
     /// The items of arrays and objects, by the container's role.
-    items: FxHashMap<PathHash, Reservoir<String>>,
+    items: Reservoirs,
     /// The contents of JSON strings, by role. Inputs of plain text are at the default path.
-    texts: FxHashMap<PathHash, Reservoir<String>>,
+    texts: Reservoirs,
     binaries: Reservoir<Vec<u8>>,
     /// Members for any JSON object.
     pub options: Vec<String>,
     pub words: Vec<String>,
     pub numbers: Vec<u128>,
 }
+
+type Reservoirs = FxHashMap<PathHash, Reservoir<String>>;
 
 /// A uniform sample of what it was offered, by reservoir sampling.
 #[derive(Default)]
@@ -49,7 +51,7 @@ impl EditDictionary {
         let Ok(text) = str::from_utf8(input) else {
             return self.binaries.offer(input[..input.len().min(LONGEST_PART)].to_vec(), random);
         };
-        let mut offer = |reservoirs: &mut FxHashMap<_, Reservoir<String>>, path, part: &str| {
+        let mut offer = |reservoirs: &mut Reservoirs, path, part: &str| {
             reservoirs.entry(path).or_default().offer(part.to_owned(), random);
         };
         let Some(nodes) = outline(text, None) else {
@@ -93,10 +95,6 @@ impl EditDictionary {
     }
 }
 
-fn pick<'s>(
-    reservoirs: &'s FxHashMap<PathHash, Reservoir<String>>,
-    path: PathHash,
-    random: &mut Rng,
-) -> Option<&'s str> {
-    random.choice(&reservoirs.get(&path)?.kept).map(String::as_str)
+fn pick<'s>(all: &'s Reservoirs, path: PathHash, random: &mut Rng) -> Option<&'s str> {
+    random.choice(&all.get(&path)?.kept).map(String::as_str)
 }

@@ -20,8 +20,8 @@ const BOUNDARY_BYTES: [u8; 6] = [0, 1, 0x10, 0x7f, 0x80, 0xff];
 const LONGEST_BLOCK: usize = 32;
 
 /// Makes random edits of inputs, and learns which categories of them the program accepts.
-pub struct Editor {
-    dictionary: EditDictionary,
+pub struct InputEditor {
+    dict: EditDictionary,
     random: Rng,
     fixed: Option<String>,
     /// By category of edit.
@@ -38,38 +38,38 @@ struct AcceptanceTally {
     refused: f64,
 }
 
-/// An edited input, which remembers its edits for [`Editor::note`].
+/// An edited input, which remembers its edits for [`InputEditor::feedback`].
 #[derive(Clone, Debug)]
-pub struct Edited {
+pub struct EditedInput {
     pub input: Vec<u8>,
     categories: Vec<EditCategories>,
 }
 
-impl Editor {
+impl InputEditor {
     /// The field `fixed` of a JSON object is never changed.
     pub fn new(seed: u64, fixed: Option<String>) -> Self {
-        let (dictionary, random) = (EditDictionary::default(), Rng::with_seed(seed));
-        Self { dictionary, random, fixed, tallies: FxHashMap::default() }
+        let (dict, random) = (EditDictionary::default(), Rng::with_seed(seed));
+        Self { dict, random, fixed, tallies: FxHashMap::default() }
     }
 
     /// Later edits may borrow its parts.
     pub fn add_input(&mut self, input: &[u8]) {
-        self.dictionary.add_input(input, &mut self.random);
+        self.dict.add_input(input, &mut self.random);
     }
 
     /// A number or a text that the program knows.
     pub fn add_literal(&mut self, literal: &str) {
-        self.dictionary.add_literal(literal);
+        self.dict.add_literal(literal);
     }
 
     /// A parameter that the program has, with a value in JSON. An object may well pass it on by name.
     pub fn add_option(&mut self, name: &str, value: &str) {
-        self.dictionary.options.push(format!("{}: {value}", serde_json::Value::from(name)));
+        self.dict.options.push(format!("{}: {value}", serde_json::Value::from(name)));
     }
 
     /// The input after up to `count` edits.
-    pub fn edit(&mut self, input: &[u8], count: usize) -> Edited {
-        let mut edited = Edited { input: input.to_vec(), categories: Vec::new() };
+    pub fn edit(&mut self, input: &[u8], count: usize) -> EditedInput {
+        let mut edited = EditedInput { input: input.to_vec(), categories: Vec::new() };
         for _ in 0..count {
             if let Some((input, categories)) = self.edit_once(&edited.input) {
                 edited.input = input;
@@ -80,7 +80,7 @@ impl Editor {
     }
 
     /// Edits like those that made an input which the program refused become rarer.
-    pub fn note(&mut self, edited: &Edited, was_accepted: bool) {
+    pub fn feedback(&mut self, edited: &EditedInput, was_accepted: bool) {
         // Of several edits, the blame goes mostly to those with a bad record.
         let risks: Vec<_> =
             edited.categories.iter().map(|categories| 1.1 - self.chance(categories)).collect();
@@ -107,8 +107,7 @@ impl Editor {
     fn edit_once(&mut self, input: &[u8]) -> Option<(Vec<u8>, EditCategories)> {
         let format = InputFormat::of(input, self.fixed.as_deref());
         for _ in 0..DRAWS {
-            let Some((path, (operator, splice))) = format.draw(&self.dictionary, &mut self.random)
-            else {
+            let Some((path, (operator, splice))) = format.draw(&self.dict, &mut self.random) else {
                 continue;
             };
             let new = splice.apply(input);
@@ -152,46 +151,44 @@ impl<'i> InputFormat<'i> {
     }
 
     /// An edit, and where it is. None when the one that was drawn does not apply.
-    fn draw(&self, dictionary: &EditDictionary, random: &mut Rng) -> Option<(PathHash, Edit)> {
+    fn draw(&self, dict: &EditDictionary, random: &mut Rng) -> Option<(PathHash, Edit)> {
         let (anywhere, renames) = (PathHash::default(), random.f64() < RENAMINGS);
         Some(match self {
             Self::Json(document, nodes, _) if renames => {
-                let values = nodes
-                    .iter()
-                    .filter(|node| matches!(node.kind, JsonKind::Text | JsonKind::Number));
-                let parts: Vec<_> = values.map(|node| node.span.clone()).collect();
-                let (old, splice) = rename_token(document, &parts, dictionary, random)?;
+                let is_scalar =
+                    |node: &&JsonNode| matches!(node.kind, JsonKind::Text | JsonKind::Number);
+                let parts: Vec<_> =
+                    nodes.iter().filter(is_scalar).map(|node| node.span.clone()).collect();
+                let (old, splice) = rename_token(document, &parts, dict, random)?;
                 serde_json::from_slice::<&RawValue>(&splice.apply(document.as_bytes())).ok()?;
                 (anywhere.then(old), ("rename", splice))
             }
             Self::Text(text) if renames => {
                 let (old, splice) =
-                    rename_token(text, std::slice::from_ref(&(0..text.len())), dictionary, random)?;
+                    rename_token(text, std::slice::from_ref(&(0..text.len())), dict, random)?;
                 (anywhere.then(old), ("rename", splice))
             }
             Self::Json(document, nodes, weights) => {
                 let point = random.f64() * weights.last()?;
                 let node = nodes.get(weights.partition_point(|&sum| sum <= point))?;
-                (node.role(), json::edit(document, node, dictionary, random)?)
+                (node.role(), json::edit(document, node, dict, random)?)
             }
             Self::Text(text) => {
-                let donor = dictionary.text(anywhere, random).filter(|_| random.u8(..4) > 0);
-                (anywhere, edit_text(text, donor.unwrap_or(text), dictionary, random)?)
+                let donor = dict.text(anywhere, random).filter(|_| random.u8(..4) > 0);
+                (anywhere, edit_text(text, donor.unwrap_or(text), dict, random)?)
             }
             Self::Bytes(input) => {
-                (anywhere, edit_bytes(input, dictionary.binary(random).unwrap_or(input), random)?)
+                (anywhere, edit_bytes(input, dict.binary(random).unwrap_or(input), random)?)
             }
         })
     }
 
     /// What comes `before` an edit: in a text the last mark, and in other inputs roughly how much.
     fn left_context(&self, before: &[u8]) -> usize {
+        let mark = || before.iter().rfind(|byte| !byte.is_ascii_alphanumeric());
         match self {
             Self::Bytes(_) => before.len().min(256) / 4,
-            _ => before
-                .iter()
-                .rfind(|byte| !byte.is_ascii_alphanumeric())
-                .map_or(0, |&byte| byte.into()),
+            _ => mark().map_or(0, |&byte| byte.into()),
         }
     }
 }
@@ -207,10 +204,10 @@ fn edit_bytes(input: &[u8], donor: &[u8], random: &mut Rng) -> Option<Edit> {
         2 | 3 => byte("step", input[at].wrapping_add_signed(random.i8(-4..=4))),
         4 => byte("edge", *random.choice(&BOUNDARY_BYTES)?),
         5 => byte("any byte", random.u8(..)),
-        6 => (
-            "fill a block",
-            Splice::new(block.clone(), vec![*random.choice(&BOUNDARY_BYTES)?; block.len()]),
-        ),
+        6 => {
+            let filling = vec![*random.choice(&BOUNDARY_BYTES)?; block.len()];
+            ("fill a block", Splice::new(block, filling))
+        }
         7 => ("drop a block", Splice::removal(block)),
         8 => ("repeat a block", Splice::insertion(at, &input[block])),
         // Binary formats keep a field at one offset.

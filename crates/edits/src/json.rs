@@ -22,31 +22,30 @@ pub(crate) fn weight(node: &JsonNode) -> usize {
 pub(crate) fn edit(
     document: &str,
     node: &JsonNode,
-    dictionary: &EditDictionary,
+    dict: &EditDictionary,
     random: &mut Rng,
 ) -> Option<Edit> {
     let (raw, is_root) = (&document[node.span.clone()], node.path == Default::default());
     let whole = |operator, new: &str| Some((operator, Splice::new(node.span.clone(), new)));
     match (random.u8(..16), node.kind) {
-        (0 | 1, _) if !is_root => whole("known value", dictionary.value(node.role(), random)?),
+        (0 | 1, _) if !is_root => whole("known value", dict.value(node.role(), random)?),
         (2, _) if !is_root && random.bool() => {
-            whole("any known value", dictionary.value(node.path, random)?)
+            whole("any known value", dict.value(node.path, random)?)
         }
         (_, JsonKind::Boolean) => whole("truth", if raw == "true" { "false" } else { "true" }),
         (_, JsonKind::Null) => whole("fill", random.choice(["0", "1", "-1", "2"])?),
         (_, JsonKind::Number) => {
-            let (operator, splice) = edit_number(raw, &dictionary.numbers, random)?;
+            let (operator, splice) = edit_number(raw, &dict.numbers, random)?;
             serde_json::from_slice::<&RawValue>(&splice.apply(raw.as_bytes())).ok()?;
             Some((operator, splice.shifted(node.span.start)))
         }
         (_, JsonKind::Text) => {
             let content: String = serde_json::from_str(raw).ok()?;
-            let donor = dictionary.text(node.role(), random).filter(|_| random.u8(..4) > 0);
-            let (operator, splice) =
-                edit_text(&content, donor.unwrap_or(&content), dictionary, random)?;
+            let donor = dict.text(node.role(), random).filter(|_| random.u8(..4) > 0);
+            let (operator, splice) = edit_text(&content, donor.unwrap_or(&content), dict, random)?;
             whole(operator, &quoted(&splice.apply(content.as_bytes()))?)
         }
-        (_, JsonKind::Array | JsonKind::Object) => edit_items(document, node, dictionary, random),
+        (_, JsonKind::Array | JsonKind::Object) => edit_items(document, node, dict, random),
     }
 }
 
@@ -57,7 +56,7 @@ pub(crate) fn quoted(content: &[u8]) -> Option<String> {
 fn edit_items(
     document: &str,
     node: &JsonNode,
-    dictionary: &EditDictionary,
+    dict: &EditDictionary,
     random: &mut Rng,
 ) -> Option<Edit> {
     let (items, is_array) = (&node.items, node.kind == JsonKind::Array);
@@ -66,10 +65,10 @@ fn edit_items(
         _ if document.contains(", ") => ", ",
         _ => ",",
     };
-    let option = random.choice(&dictionary.options).filter(|_| !is_array && random.bool());
+    let option = random.choice(&dict.options).filter(|_| !is_array && random.bool());
     let (add, known) = match option {
         Some(option) => ("add an option", Some(option.as_str())),
-        None => ("add an item", dictionary.item(node.role(), random)),
+        None => ("add an item", dict.item(node.role(), random)),
     };
     let is_new = |member: &&str| {
         let key = |member: &str| member.split_once(':').map(|(name, _)| name.trim().to_owned());

@@ -13,6 +13,6 @@ mod splice;
 mod tests;
 mod text;
 
-pub use editor::{Edited, Editor};
-pub use shrinking::smaller;
-pub use splice::{Splice, distance};
+pub use editor::{EditedInput, InputEditor};
+pub use shrinking::reductions;
+pub use splice::{Splice, edit_distance};

@@ -16,7 +16,7 @@ const MOST_CHUNKS: usize = 64;
 const MOST_COPIED_BYTES: usize = 1 << 16;
 
 /// Each makes it shorter, those that cut most first. The field `fixed` of a JSON object stays.
-pub fn smaller(input: &[u8], fixed: Option<&str>) -> Vec<Splice> {
+pub fn reductions(input: &[u8], fixed: Option<&str>) -> Vec<Splice> {
     let mut splices = match str::from_utf8(input) {
         Ok(text) => match outline(text, fixed) {
             Some(nodes) => nodes.iter().flat_map(|node| reduce_value(text, node)).collect(),

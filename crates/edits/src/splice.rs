@@ -39,7 +39,7 @@ impl Splice {
 }
 
 /// The Levenshtein distance: about how many bytes must be changed, added or removed.
-pub fn distance(one: &[u8], other: &[u8]) -> usize {
+pub fn edit_distance(one: &[u8], other: &[u8]) -> usize {
     let start = one.iter().zip(other).take_while(|(a, b)| a == b).count();
     let (one, other) = (&one[start..], &other[start..]);
     let end = one.iter().rev().zip(other.iter().rev()).take_while(|(a, b)| a == b).count();

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::*;
 
-fn editor(seed: u64, known: &[&[u8]]) -> Editor {
-    let mut editor = Editor::new(seed, Some("id".into()));
+fn editor(seed: u64, known: &[&[u8]]) -> InputEditor {
+    let mut editor = InputEditor::new(seed, Some("id".into()));
     known.iter().for_each(|input| editor.add_input(input));
     ["express", "1024"].into_iter().for_each(|literal| editor.add_literal(literal));
     editor
@@ -19,11 +19,9 @@ fn edits(input: &str, other: &str) -> Vec<String> {
 }
 
 fn shrunk(mut input: Vec<u8>, fails: impl Fn(&[u8]) -> bool) -> Vec<u8> {
-    while let Some(next) = smaller(&input, None)
-        .iter()
-        .map(|splice| splice.apply(&input))
-        .find(|candidate| fails(candidate))
-    {
+    let all =
+        |input: &[u8]| Vec::from_iter(reductions(input, None).iter().map(|cut| cut.apply(input)));
+    while let Some(next) = all(&input).into_iter().find(|next| fails(next)) {
         input = next;
     }
     input
@@ -66,7 +64,7 @@ fn edits_that_the_program_refuses_become_rare() {
         let tried = (0..count).map(|_| {
             let edited = editor.edit(input, 2);
             if learns {
-                editor.note(&edited, is_valid(&edited.input));
+                editor.feedback(&edited, is_valid(&edited.input));
             }
             is_valid(&edited.input)
         });
@@ -93,8 +91,8 @@ fn shrinking_leaves_what_the_failure_needs() {
 
 #[test]
 fn distance_counts_the_bytes_that_differ() {
-    assert_eq!(distance(b"qty 10, post", b"qty 9, post!"), 3);
-    assert_eq!(distance(b"aa", b"aaa"), 1);
+    assert_eq!(edit_distance(b"qty 10, post", b"qty 9, post!"), 3);
+    assert_eq!(edit_distance(b"aa", b"aaa"), 1);
 }
 
 fn documents() -> impl Strategy<Value = Value> {
@@ -122,7 +120,7 @@ proptest! {
         let input = if is_pretty { format!("{document:#}\n") } else { document.to_string() };
         let (input, other) = (input.as_bytes(), other.to_string());
         let edited = editor(seed, &[input, other.as_bytes()]).edit(input, 6).input;
-        let cuts = smaller(input, None).into_iter().map(|splice| splice.apply(input));
+        let cuts = reductions(input, None).into_iter().map(|splice| splice.apply(input));
         for made in cuts.chain([edited]) {
             prop_assert!(serde_json::from_slice::<Value>(&made).is_ok(), "{}", made.escape_ascii());
         }
@@ -132,7 +130,7 @@ proptest! {
     fn text_stays_text(text in "[-0-9a-cé😀 ,.:\n]{0,24}|[0-9]{30,50}", other: String, seed: u64) {
         let input = text.as_bytes();
         let edited = editor(seed, &[input, other.as_bytes()]).edit(input, 6).input;
-        let cuts = smaller(input, None).into_iter().map(|splice| splice.apply(input));
+        let cuts = reductions(input, None).into_iter().map(|splice| splice.apply(input));
         prop_assert!(cuts.chain([edited]).all(|made| str::from_utf8(&made).is_ok()));
     }
 
@@ -140,6 +138,6 @@ proptest! {
     fn any_bytes_are_edited_alike_for_one_seed_and_only_shrink(input: Vec<u8>, seed: u64) {
         let edit = || editor(seed, &[&input]).edit(&input, 4).input;
         prop_assert_eq!(edit(), edit());
-        prop_assert!(smaller(&input, None).iter().all(|splice| splice.apply(&input).len() < input.len()));
+        prop_assert!(reductions(&input, None).iter().all(|splice| splice.apply(&input).len() < input.len()));
     }
 }

@@ -15,14 +15,14 @@ const ODD_CHARACTERS: [char; 8] = ['é', 'ß', '中', '😀', '\u{301}', '\\', '
 pub(crate) fn edit_text(
     text: &str,
     donor: &str,
-    dictionary: &EditDictionary,
+    dict: &EditDictionary,
     random: &mut Rng,
 ) -> Option<Edit> {
     match random.u8(..24) {
-        0..=7 => edit_number(text, &dictionary.numbers, random),
+        0..=7 => edit_number(text, &dict.numbers, random),
         8..=13 => edit_piece(text, donor, random),
-        14..=16 => edit_word(text, donor, dictionary, random),
-        17..=20 => edit_tokens(text, donor, dictionary, random),
+        14..=16 => edit_word(text, donor, dict, random),
+        17..=20 => edit_tokens(text, donor, dict, random),
         21 | 22 => cross_over(text, donor, random),
         _ => edit_character(text, random),
     }
@@ -49,12 +49,7 @@ fn edit_piece(text: &str, donor: &str, random: &mut Rng) -> Option<Edit> {
     })
 }
 
-fn edit_word(
-    text: &str,
-    donor: &str,
-    dictionary: &EditDictionary,
-    random: &mut Rng,
-) -> Option<Edit> {
+fn edit_word(text: &str, donor: &str, dict: &EditDictionary, random: &mut Rng) -> Option<Edit> {
     let words = |text: &str| {
         Vec::from_iter(tokens(text).into_iter().filter(|span| is_word(&text[span.clone()])))
     };
@@ -63,7 +58,7 @@ fn edit_word(
     let (operator, new) = match random.u8(..8) {
         0..=2 => ("known word", donor[random.choice(words(donor))?].to_owned()),
         3 | 4 => {
-            let known = random.choice(&dictionary.words).filter(|known| is_word(known))?;
+            let known = random.choice(&dict.words).filter(|known| is_word(known))?;
             ("word of the program", known.clone())
         }
         5 | 6 => (
@@ -76,12 +71,7 @@ fn edit_word(
     Some((operator, Splice::new(span, new)))
 }
 
-fn edit_tokens(
-    text: &str,
-    donor: &str,
-    dictionary: &EditDictionary,
-    random: &mut Rng,
-) -> Option<Edit> {
+fn edit_tokens(text: &str, donor: &str, dict: &EditDictionary, random: &mut Rng) -> Option<Edit> {
     let (own, theirs) = (tokens(text), tokens(donor));
     let mut run = |tokens: &[Span]| {
         let first = random.choice(0..tokens.len())?;
@@ -94,9 +84,7 @@ fn edit_tokens(
         0..=2 => ("drop tokens", Splice::removal(span)),
         3 | 4 => ("replace tokens", Splice::new(span, known?)),
         5 | 6 => ("insert tokens", Splice::insertion(at, known?)),
-        _ => {
-            ("insert a literal", Splice::insertion(at, random.choice(&dictionary.words)?.as_str()))
-        }
+        _ => ("insert a literal", Splice::insertion(at, random.choice(&dict.words)?.as_str())),
     })
 }
 
@@ -189,7 +177,7 @@ pub(crate) fn edit_number(text: &str, constants: &[u128], random: &mut Rng) -> O
 pub(crate) fn rename_token<'t>(
     text: &'t str,
     parts: &[Span],
-    dictionary: &EditDictionary,
+    dict: &EditDictionary,
     random: &mut Rng,
 ) -> Option<(&'t str, Splice)> {
     let mut occurrences = FxHashMap::<&str, Vec<Span>>::default();
@@ -208,7 +196,7 @@ pub(crate) fn rename_token<'t>(
     repeated.sort_unstable_by_key(|&(token, _)| token);
     let (old, spans) = random.choice(repeated)?;
     let new = match is_number(old) {
-        true => edit_number(old, &dictionary.numbers, random)?.1.apply(old.as_bytes()),
+        true => edit_number(old, &dict.numbers, random)?.1.apply(old.as_bytes()),
         false => {
             (0..random.usize(1..=old.len().min(12) + 2)).map(|_| random.u8(b'a'..=b'z')).collect()
         }

@@ -7,7 +7,7 @@
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
-use crate::{Literal, Space};
+use crate::{CandidateSpace, Literal};
 
 /// Each round looks for new terms, beside the best cover of those that are known.
 const MOST_ROUNDS: usize = 6;
@@ -28,7 +28,7 @@ const COVER_BEAM: usize = 64;
 
 /// A conjunction that holds in changed runs, and in few others.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Contrast {
+pub struct ChangeRule {
     /// All of them hold, those about the new version's runs and those about the old one's. With
     /// none, the rule holds in every run.
     pub when: [Vec<Literal>; 2],
@@ -38,21 +38,21 @@ pub struct Contrast {
 
 /// What the terms and the covers are searched for.
 struct ChangeSearch<'s> {
-    space: &'s Space,
+    space: &'s CandidateSpace,
     lengths: CodeLengths,
     /// The term without a condition.
     whole: Conjunction,
 }
 
-impl Space {
+impl CandidateSpace {
     /// The rule that explains most comes first. `before` has the old version's runs, and its row for
     /// each of these.
-    pub fn contrasts(
+    pub fn change_rules(
         &self,
         before: Option<(&Self, &[Option<usize>])>,
         changed: &[usize],
         unchanged: &[usize],
-    ) -> Vec<Contrast> {
+    ) -> Vec<ChangeRule> {
         let both = before.map(|(other, rows)| self.concatenated(other, rows, OLD_VERSION_SHARE));
         let space = both.as_ref().unwrap_or(self);
         let [changed, unchanged] =
@@ -73,13 +73,10 @@ impl Space {
                     .push(space.candidates[candidate].most_readable);
             }
             let rows = space.matching(&everything, &term.candidates).ones().collect();
-            rules.push(Contrast { when, rows });
+            rules.push(ChangeRule { when, rows });
         }
-        tracing::debug!(
-            rules = rules.len(),
-            unexplained = open.count_ones(..),
-            "searched for rules that describe the changed runs"
-        );
+        let unexplained = open.count_ones(..);
+        tracing::debug!(rules = rules.len(), unexplained, "searched for rules of changed runs");
         rules
     }
 }
@@ -116,14 +113,10 @@ struct CodeLengths {
 }
 
 impl CodeLengths {
-    fn new(space: &Space) -> Self {
+    fn new(space: &CandidateSpace) -> Self {
         let logarithms = |n: f64| [n * n.max(1.0).ln(), 0.5 * n.ln_1p()];
         Self {
-            names: space
-                .candidates
-                .iter()
-                .map(|candidate| -NAMING * candidate.prior.ln())
-                .collect(),
+            names: space.priors().map(|prior| -NAMING * prior.ln()).collect(),
             logarithms: (0..=space.rows()).map(|count| logarithms(count as f64)).collect(),
         }
     }
@@ -180,13 +173,10 @@ fn promising_terms(search: &ChangeSearch, open: &FixedBitSet) -> Vec<Conjunction
     for _ in 0..MOST_CONDITIONS {
         let (as_rules, as_starts): (Vec<_>, Vec<_>) =
             (beam.par_iter().enumerate()).map(|term| refine(search, open, term)).unzip();
-        let best = |refinements: Vec<Vec<Refinement>>, most| {
-            let (mut refinements, mut terms) = (refinements.concat(), Vec::<Conjunction>::new());
-            refinements.sort_by(|a, b| a.length.total_cmp(&b.length));
-            for term in refinements
-                .iter()
-                .map(|refinement| beam[refinement.term].and(search, refinement.candidate))
-            {
+        let best = |steps: Vec<Vec<Refinement>>, most| {
+            let (mut steps, mut terms) = (steps.concat(), Vec::<Conjunction>::new());
+            steps.sort_by(|a, b| a.length.total_cmp(&b.length));
+            for term in steps.iter().map(|step| beam[step.term].and(search, step.candidate)) {
                 if terms.len() == most {
                     break;
                 } else if !terms.iter().any(|kept| kept.holds_like(&term)) {
@@ -219,9 +209,9 @@ fn refine(
         let (changed, unchanged) = (changed as usize, unchanged as usize);
         let outside = lengths.mixed(all_changed - changed, all_unchanged - unchanged);
         let length = term.cost + lengths.names[candidate] + outside;
-        let refinement = |more: f64| Refinement { term: at, candidate, length: length + more };
+        let step = |more: f64| Refinement { term: at, candidate, length: length + more };
         let [as_rule, as_start] =
-            [exceptions(unchanged), lengths.mixed(changed, unchanged)].map(refinement);
+            [exceptions(unchanged), lengths.mixed(changed, unchanged)].map(step);
         let narrows = || changed * unchanged_before > unchanged * changed_before;
         if as_rule.length < as_rules.bound && narrows() {
             as_rules.push(as_rule);
@@ -230,12 +220,12 @@ fn refine(
             as_starts.push(as_start);
         }
     }
-    (as_rules.refinements, as_starts.refinements)
+    (as_rules.steps, as_starts.steps)
 }
 
 /// The shortest refinements so far, in order.
 struct BestRefinements {
-    refinements: Vec<Refinement>,
+    steps: Vec<Refinement>,
     most: usize,
     /// A refinement must be shorter than this to be kept.
     bound: f64,
@@ -243,16 +233,13 @@ struct BestRefinements {
 
 impl BestRefinements {
     fn new(most: usize) -> Self {
-        Self { refinements: Vec::new(), most, bound: f64::INFINITY }
+        Self { steps: Vec::new(), most, bound: f64::INFINITY }
     }
 
-    fn push(&mut self, refinement: Refinement) {
-        self.refinements.insert(
-            self.refinements.partition_point(|kept| kept.length <= refinement.length),
-            refinement,
-        );
-        self.refinements.truncate(self.most);
-        self.bound = self.refinements.get(self.most - 1).map_or(self.bound, |last| last.length);
+    fn push(&mut self, step: Refinement) {
+        self.steps.insert(self.steps.partition_point(|kept| kept.length <= step.length), step);
+        self.steps.truncate(self.most);
+        self.bound = self.steps.get(self.most - 1).map_or(self.bound, |last| last.length);
     }
 }
 
@@ -313,16 +300,17 @@ fn shortest_cover(search: &ChangeSearch, known: &[Conjunction]) -> TermCover {
 mod tests {
     use runsayer_trace::{Outcome, SiteKind};
 
+    use super::ChangeRule;
     use crate::fixture::{TraceBuilder, named};
-    use crate::{Facts, Matrix, Random, Space, Taste};
+    use crate::{CandidateSpace, FactMatrix, PriorKind, RunFacts, SeededRng};
 
     const RUNS: usize = 300;
     const DECISIONS: usize = 40;
 
-    /// Every run takes each decision with a chance of one in four. For each rule: how many conditions it
-    /// has, and the shares of the changed runs and of the others that it holds in.
+    /// Every run takes each decision with a chance of one in four. For each rule: how many
+    /// conditions it has, and the shares of the changed runs and of the others that it holds in.
     fn rules(mut has_changed: impl FnMut(&[bool]) -> bool) -> Vec<(usize, [u32; 2])> {
-        let (mut random, mut matrix) = (Random::new(7, 0), Matrix::default());
+        let (mut random, mut matrix) = (SeededRng::new(7, 0), FactMatrix::default());
 
         let mut sides = [Vec::new(), Vec::new()];
         for row in 0..RUNS {
@@ -333,20 +321,17 @@ mod tests {
                 builder.event(SiteKind::Branch, line, &format!("x > {line}"), how, None);
             }
             let (run, code) = builder.finish();
-            matrix.push(&Facts::of(&run, &code, &[named("branch")]));
+            matrix.push(&RunFacts::of(&run, &code, &[named("branch")]));
             sides[usize::from(!has_changed(&taken))].push(row);
         }
-        let space = Space::with_taste(&matrix, &Vec::from_iter(0..RUNS), Taste::Changes);
+        let space =
+            CandidateSpace::with_prior(&matrix, &Vec::from_iter(0..RUNS), PriorKind::Changes);
         let percent = |side: &Vec<usize>, rows: &[usize]| {
             (100 * side.iter().filter(|row| rows.contains(row)).count() / side.len().max(1)) as u32
         };
-        let rules = space.contrasts(None, &sides[0], &sides[1]);
-        rules
-            .iter()
-            .map(|rule| {
-                (rule.when[0].len(), sides.each_ref().map(|side| percent(side, &rule.rows)))
-            })
-            .collect()
+        let rules = space.change_rules(None, &sides[0], &sides[1]);
+        let shares = |rule: &ChangeRule| sides.each_ref().map(|side| percent(side, &rule.rows));
+        rules.iter().map(|rule| (rule.when[0].len(), shares(rule))).collect()
     }
 
     #[test]
@@ -368,7 +353,7 @@ mod tests {
     #[test]
     fn changes_at_random_get_no_rule() {
         for seed in 0..5 {
-            let mut random = Random::new(seed, 1);
+            let mut random = SeededRng::new(seed, 1);
             assert_eq!(rules(|_| random.below(6) == 0), []);
         }
     }

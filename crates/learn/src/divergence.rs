@@ -5,10 +5,10 @@
 use runsayer_trace::{Outcome, Run, SiteKey, Units, Value};
 use rustc_hash::FxHashMap;
 
-use crate::Location;
+use crate::SiteLocation;
 
 /// By site: the position among the events at which a failing run first differed there.
-pub struct Divergence(FxHashMap<SiteKey, usize>);
+pub struct DivergenceTimes(FxHashMap<SiteKey, usize>);
 
 /// What a site saw, in order, each with its position among all the run's events.
 type Observations<'r> = Vec<(usize, (Outcome, Option<&'r Value>))>;
@@ -23,7 +23,7 @@ fn observations<'r>(run: &'r Run, units: &Units) -> FxHashMap<SiteKey, Observati
     trace.summaries.iter().map(|summary| units.key(summary.site)).zip(by_summary).collect()
 }
 
-impl Divergence {
+impl DivergenceTimes {
     pub fn new(failing: &Run, passing: &[&Run], units: &Units) -> Self {
         let (own, mut times) = (observations(failing, units), FxHashMap::default());
         for others in passing.iter().map(|run| observations(run, units)) {
@@ -41,7 +41,7 @@ impl Divergence {
     }
 
     /// When the last of these sites had differed. None if the sample does not show that any did.
-    pub fn of(&self, sites: &[Location]) -> Option<usize> {
+    pub fn of(&self, sites: &[SiteLocation]) -> Option<usize> {
         sites.iter().filter_map(|site| self.0.get(&site.key()).copied()).max()
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use runsayer_trace::*;
 
-use crate::{Code, Description, Facts, Family, Literal, describe};
+use crate::{CodeIndex, FactDescription, FactFamily, Literal, RunFacts, describe};
 
 /// The events of one function `f`. A site is made when its kind, line and text first occur.
 #[derive(Default)]
@@ -15,8 +15,8 @@ pub struct TraceBuilder {
     pub exit: Option<Exit>,
 }
 
-pub fn named(name: &str) -> &'static Family {
-    Family::all().iter().find(|family| family.name == name).unwrap()
+pub fn named(name: &str) -> &'static FactFamily {
+    FactFamily::all().iter().find(|family| family.name == name).unwrap()
 }
 
 const UNIT: UnitId = UnitId(Digest(1));
@@ -82,7 +82,7 @@ impl TraceBuilder {
         self.event(SiteKind::Mark, line, "", Outcome::RAN, None);
     }
 
-    pub fn finish(&self) -> (Run, Code) {
+    pub fn finish(&self) -> (Run, CodeIndex) {
         let mut units = Units::default();
         units.insert(Arc::new(Unit {
             id: UNIT,
@@ -109,19 +109,19 @@ impl TraceBuilder {
             provenance: Default::default(),
             aliases: Vec::new(),
         };
-        (run, Code::new(&units))
+        (run, CodeIndex::new(&units))
     }
 
-    pub fn described(&self, family: &str) -> Vec<Description> {
+    pub fn described(&self, family: &str) -> Vec<FactDescription> {
         let (run, code) = self.finish();
 
-        let facts = Facts::of(&run, &code, &[named(family)]);
+        let facts = RunFacts::of(&run, &code, &[named(family)]);
         let ids: Vec<_> = facts.holding().chain(facts.measures().map(|(id, _)| id)).collect();
         describe(&run, &code, &ids)
     }
 
     pub fn said(&self, family: &str) -> Vec<String> {
-        let said = |description: &Description| {
+        let said = |description: &FactDescription| {
             Literal::of(description.key.id(), true).sentence(description)
         };
         self.described(family).iter().map(said).collect()

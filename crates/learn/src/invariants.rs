@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use crate::facts::{FamilyWeight, VariableClass, VariableRole};
 use crate::random::mix;
 use crate::space::{edge_factor, plausibility, readability};
-use crate::{Cut, FactId, Facts, Family, FamilyId, Literal, Matrix, PredicateId};
+use crate::{Cut, FactFamily, FactId, FactMatrix, FamilyId, Literal, PredicateId, RunFacts};
 
 /// A measure may pass its range by this share of the range, on a scale like the logarithm's.
 const MARGIN: f64 = 0.5;
@@ -27,23 +27,23 @@ const SHOWN_OF_EACH: usize = 2;
 
 /// What always held in passing runs.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Norms {
+pub struct InvariantSet {
     /// By [`key`].
-    pub habits: BTreeMap<u64, Habit>,
+    pub by_key: BTreeMap<u64, Invariant>,
     /// A run is flagged when the invariants that it violates weigh more than this.
     pub threshold: f64,
 }
 
 /// What one variable did in every passing run that had it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Habit {
+pub struct Invariant {
     pub weight: f64,
-    pub allowed: Allowed,
+    pub allowed: AllowedValues,
 }
 
 /// The facts, or the range of a measure, that passing runs had.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Allowed {
+pub enum AllowedValues {
     /// Their [`tag`]s, in rising order.
     Facts(Vec<u16>),
     Between(f64, f64),
@@ -51,11 +51,11 @@ pub enum Allowed {
 
 /// The invariants that one run violates.
 #[derive(Debug)]
-pub struct Breaches {
+pub struct InvariantViolations {
     /// It is 0.5 or more just for a flagged run, and is no probability.
-    pub alarm: f64,
+    pub score: f64,
     /// What is true of the run and was of no passing one, the most telling first.
-    pub broken: Vec<Literal>,
+    pub literals: Vec<Literal>,
 }
 
 #[derive(Clone, Copy)]
@@ -70,7 +70,7 @@ struct WeightedViolation {
 fn key(fact: FactId, is_measure: bool) -> u64 {
     let FactId { family, variable, predicate } = fact;
     // No passing run has the variable of an error, so the whole family is one invariant.
-    if Family::of_errors().any(|error| error.id == family) {
+    if FactFamily::of_errors().any(|error| error.id == family) {
         return error_key(family);
     }
     mix(mix(family.0, variable.0), if is_measure { predicate.0 } else { 0 }) >> 16
@@ -85,20 +85,20 @@ fn tag(fact: FactId) -> u16 {
     fact.shuffled(0) as u16
 }
 
-impl Norms {
-    pub fn breaches(&self, facts: &Facts) -> Breaches {
-        let (score, mut violations) = self.violated_by(facts);
+impl InvariantSet {
+    pub fn violations(&self, facts: &RunFacts) -> InvariantViolations {
+        let (weight, mut violations) = self.violated_by(facts);
         violations.sort_by(|a, b| b.interest.total_cmp(&a.interest));
-        let alarm = match score > self.threshold {
-            true => score / (score + self.threshold),
-            false => 0.49 * score / self.threshold.max(f64::MIN_POSITIVE),
+        let score = match weight > self.threshold {
+            true => weight / (weight + self.threshold),
+            false => 0.49 * weight / self.threshold.max(f64::MIN_POSITIVE),
         };
         let literals = violations.into_iter().map(|violation| violation.literal);
-        Breaches { alarm, broken: literals.collect() }
+        InvariantViolations { score, literals: literals.collect() }
     }
 
     /// The weight of the violated invariants, and the heaviest violation of each.
-    fn violated_by(&self, facts: &Facts) -> (f64, Vec<WeightedViolation>) {
+    fn violated_by(&self, facts: &RunFacts) -> (f64, Vec<WeightedViolation>) {
         let mut violations = BTreeMap::new();
         let mut note = |key: u64, weight: f64, class, literal: Literal| {
             let interest = weight * readability(literal.fact, class).powi(3);
@@ -110,7 +110,8 @@ impl Norms {
         };
         for (fact, class) in facts.holding.iter() {
             let key = key(fact, false);
-            if let Some(Habit { weight, allowed: Allowed::Facts(tags) }) = self.habits.get(&key)
+            if let Some(Invariant { weight, allowed: AllowedValues::Facts(tags) }) =
+                self.by_key.get(&key)
                 && !tags.contains(&tag(fact))
             {
                 note(key, weight * edge_factor(fact), class, Literal::of(fact, true));
@@ -118,8 +119,8 @@ impl Norms {
         }
         for (fact, (number, class)) in facts.measures.iter() {
             let key = key(fact, true);
-            if let Some(&Habit { weight, allowed: Allowed::Between(low, high) }) =
-                self.habits.get(&key)
+            if let Some(&Invariant { weight, allowed: AllowedValues::Between(low, high) }) =
+                self.by_key.get(&key)
                 && let Some(cut) = beyond(number, low, high)
             {
                 note(key, weight, class, Literal { fact, cut: Some(cut), negated: false });
@@ -152,13 +153,13 @@ struct InvariantTally {
     singletons: u32,
     /// Each of its facts held in every run that had the variable.
     is_constant: bool,
-    allowed: Allowed,
+    allowed: AllowedValues,
 }
 
-impl Norms {
-    /// `rows` pass. The threshold flags the share `false_alarms` of them, each scored by the invariants
-    /// of a part of the others that it is not in. Also returns how many it does flag.
-    pub fn learn(matrix: &Matrix, rows: &[usize], false_alarms: f64) -> (Self, usize) {
+impl InvariantSet {
+    /// `rows` pass. The threshold flags the share `false_alarms` of them, each scored by the
+    /// invariants of a part of the others that it is not in. Also returns how many it does flag.
+    pub fn learn(matrix: &FactMatrix, rows: &[usize], false_alarms: f64) -> (Self, usize) {
         let miner = InvariantMiner::new(matrix);
         let mut scores = Vec::new();
         for fold in 0..FOLDS {
@@ -182,11 +183,11 @@ impl Norms {
     }
 
     /// A few of the invariants of `rows` that read well, each with a row to take its words from.
-    pub fn examples(matrix: &Matrix, rows: &[usize]) -> Vec<(Literal, usize)> {
+    pub fn examples(matrix: &FactMatrix, rows: &[usize]) -> Vec<(Literal, usize)> {
         let mut tallies = InvariantMiner::new(matrix).tallies(rows);
         tallies.retain(|_, tally| tally.is_constant && tally.runs >= FEWEST_RUNS);
         // A variable that has no range is a constant, and says nothing.
-        let has_range = |tally: &&InvariantTally| matches!(tally.allowed, Allowed::Between(low, high) if low < high);
+        let has_range = |tally: &&InvariantTally| matches!(tally.allowed, AllowedValues::Between(low, high) if low < high);
         let varying: FxHashSet<_> =
             tallies.values().filter(has_range).map(|tally| tally.class.site).collect();
         tallies.retain(|_, tally| varying.contains(&tally.class.site));
@@ -194,8 +195,8 @@ impl Norms {
         let mut tallies: Vec<_> = tallies.into_values().collect();
         tallies.sort_by(|a, b| merit(b).total_cmp(&merit(a)).then(a.fact.cmp(&b.fact)));
         let example = |&InvariantTally { fact, last_row: row, ref allowed, .. }| match *allowed {
-            Allowed::Facts(_) => Some((Literal::of(fact, true), row)),
-            Allowed::Between(low, high) => {
+            AllowedValues::Facts(_) => Some((Literal::of(fact, true), row)),
+            AllowedValues::Between(low, high) => {
                 (low < high && high.is_finite() && fact.predicate == PredicateId::of(&"max"))
                     .then_some((Literal { fact, cut: Some(Cut::Above(high)), negated: true }, row))
             }
@@ -211,14 +212,14 @@ impl Norms {
 
 /// A matrix, with the invariant that each of its facts belongs to.
 struct InvariantMiner<'m> {
-    matrix: &'m Matrix,
+    matrix: &'m FactMatrix,
     keys: Vec<u64>,
     /// By fact: a position in `keys`.
     key_of: Vec<u32>,
 }
 
 impl<'m> InvariantMiner<'m> {
-    fn new(matrix: &'m Matrix) -> Self {
+    fn new(matrix: &'m FactMatrix) -> Self {
         let mut keys = IndexSet::<_, FxBuildHasher>::default();
         let invariant = |&fact: &FactId| keys.insert_full(key(fact, false)).0 as u32;
         let key_of = matrix.facts.keys().map(invariant).collect();
@@ -250,11 +251,11 @@ impl<'m> InvariantMiner<'m> {
         let facts = self.matrix.facts.iter().zip(&self.key_of).zip(counts);
         for (((&fact, &class), &invariant), count) in facts.filter(|&(_, count)| count > 0) {
             let tally = (tallies.entry(self.keys[invariant as usize])).or_insert_with(|| {
-                new(fact, class, runs[invariant as usize], Allowed::Facts(Vec::new()))
+                new(fact, class, runs[invariant as usize], AllowedValues::Facts(Vec::new()))
             });
             tally.singletons += u32::from(count == 1);
             tally.is_constant &= count == tally.runs;
-            if let Allowed::Facts(tags) = &mut tally.allowed {
+            if let AllowedValues::Facts(tags) = &mut tally.allowed {
                 tags.push(tag(fact));
             }
         }
@@ -264,7 +265,7 @@ impl<'m> InvariantMiner<'m> {
             let (low, high) = values()
                 .fold((some, some), |(low, high), &(_, value)| (value.min(low), value.max(high)));
             let runs = (values().count() as u32, last as usize);
-            let tally = new(fact, measure.class, runs, Allowed::Between(low, high));
+            let tally = new(fact, measure.class, runs, AllowedValues::Between(low, high));
             tallies.insert(key(fact, true), tally);
         }
         // New inputs are meant to be new, and their ids and dates drift.
@@ -272,17 +273,17 @@ impl<'m> InvariantMiner<'m> {
         tallies
     }
 
-    fn invariants(&self, rows: &[usize]) -> Norms {
+    fn invariants(&self, rows: &[usize]) -> InvariantSet {
         let mut tallies = self.tallies(rows);
-        let errors = Family::of_errors().map(|family| {
+        let errors = FactFamily::of_errors().map(|family| {
             let key = error_key(family.id);
             let seen = tallies.remove(&key).map(|tally| (tally.singletons, tally.allowed));
-            let (singletons, allowed) = seen.unwrap_or((0, Allowed::Facts(Vec::new())));
+            let (singletons, allowed) = seen.unwrap_or((0, AllowedValues::Facts(Vec::new())));
             let weight = match family.weight {
                 FamilyWeight::Share(_) => DECISIVE,
                 FamilyWeight::Relative(weight) => weight / f64::from(1 + singletons),
             };
-            (key, Habit { weight, allowed })
+            (key, Invariant { weight, allowed })
         });
         let errors: Vec<_> = errors.collect();
 
@@ -295,19 +296,19 @@ impl<'m> InvariantMiner<'m> {
             let share = f64::from(runs) / rows.len() as f64;
             let weight =
                 plausibility(class) * share / family_sizes[&fact.family].powf(FAMILY_DISCOUNT);
-            (key, Habit { weight, allowed })
+            (key, Invariant { weight, allowed })
         };
-        let mut found: Vec<(u64, Habit)> = tallies.into_iter().map(invariant).collect();
+        let mut found: Vec<(u64, Invariant)> = tallies.into_iter().map(invariant).collect();
         found.sort_unstable_by(|a, b| b.1.weight.total_cmp(&a.1.weight).then(a.0.cmp(&b.0)));
         found.truncate(MOST_INVARIANTS);
         let mut found: BTreeMap<_, _> = found.into_iter().chain(errors).collect();
         for invariant in found.values_mut() {
             // As few digits as an oracle file has to show.
             invariant.weight = (invariant.weight * 1e5).ceil() / 1e5;
-            if let Allowed::Facts(tags) = &mut invariant.allowed {
+            if let AllowedValues::Facts(tags) = &mut invariant.allowed {
                 tags.sort_unstable();
             }
         }
-        Norms { habits: found, threshold: 0.0 }
+        InvariantSet { by_key: found, threshold: 0.0 }
     }
 }

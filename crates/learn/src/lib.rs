@@ -1,8 +1,8 @@
 //! Facts about runs, and the learners that tell failing runs from passing ones by them. No I/O.
 //!
-//! The `families` turn a run into [`Facts`], and a [`Matrix`] holds those of many runs. `tree` and
-//! `invariants` learn from facts directly. `rules`, `change_rules` and `triage` work on the
-//! [`Space`] of the most plausible literals.
+//! The `families` turn a run into [`RunFacts`], and a [`FactMatrix`] holds those of many runs.
+//! `tree` and `invariants` learn from facts directly. `rules`, `change_rules` and `triage` work on
+//! the [`CandidateSpace`] of the most plausible literals.
 
 mod change_rules;
 mod divergence;
@@ -22,24 +22,29 @@ mod space;
 mod tree;
 mod triage;
 
-pub use change_rules::Contrast;
-pub use divergence::Divergence;
+pub use change_rules::ChangeRule;
+pub use divergence::DivergenceTimes;
 pub use facts::{
-    Alias, Code, Description, FactId, FactKey, Family, FamilyId, Location, PredicateId, Sentence,
-    VariableId, Veto,
+    CodeIndex, FactDescription, FactFamily, FactFilter, FactId, FactKey, FactSentence, FamilyId,
+    PredicateId, SiteAliases, SiteLocation, VariableId,
 };
 pub use families::UserFact;
-pub use invariants::{Allowed, Breaches, Habit, Norms};
+pub use invariants::{AllowedValues, Invariant, InvariantSet, InvariantViolations};
 pub use literal::{Cut, Literal};
-pub use matrix::Matrix;
-pub use metrics::{Confusion, Label, Metrics, Prediction};
-pub use random::Random;
-pub use rules::{Posterior, Progress, Question, Reason, Rule, Rules, State};
-pub use run_facts::{Facts, Selection, describe, describe_each};
-pub use separators::{Separator, separators};
-pub use space::{Placer, Row, Space, Taste};
-pub use tree::{Leaf, Table, Tree, cross_validate};
-pub use triage::{Cluster, Clustering, Linkage, Lookout, Sketch, TokenBags, TokenMark};
+pub use matrix::FactMatrix;
+pub use metrics::{ClassifierMetrics, ConfusionMatrix, RowLabel, RunPrediction};
+pub use random::SeededRng;
+pub use rules::{
+    LabelQuestion, LabellingProgress, LabellingState, QuestionReason, RuleEnsemble, RulePosterior,
+    WeightedRule,
+};
+pub use run_facts::{FactSelection, RunFacts, describe, describe_each};
+pub use separators::{SeparatingLiteral, separators};
+pub use space::{CandidateSpace, EncodedRow, PriorKind, RowEncoder};
+pub use tree::{DecisionTree, TrainingTable, TreeLeaf, cross_validate};
+pub use triage::{
+    CallClustering, CandidateBits, DistinctiveToken, Linkage, RunCluster, TokenBags, TriageContext,
+};
 
 /// It changes whenever the facts of a run, or their weights, may have.
-pub const VOCABULARY_VERSION: &str = env!("SOURCE_DIGEST");
+pub const FACTS_VERSION: &str = env!("SOURCE_DIGEST");

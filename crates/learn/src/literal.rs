@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::facts::shown_number;
-use crate::{Description, FactId, Facts, Family, Sentence};
+use crate::{FactDescription, FactFamily, FactId, FactSentence, RunFacts};
 
 /// Names that oracle files may hold and that claim too much: the family, the words, and true ones.
 const FORMER_NAMES: [(&str, &str, &str); 9] = [
@@ -52,7 +52,7 @@ impl Literal {
         Self { negated: !self.negated, ..self }
     }
 
-    pub fn holds(&self, facts: &Facts) -> bool {
+    pub fn holds(&self, facts: &RunFacts) -> bool {
         let observed = match self.cut {
             None => facts.holds(self.fact),
             Some(cut) => cut.admits(facts.measure(self.fact)),
@@ -61,7 +61,7 @@ impl Literal {
     }
 
     /// The fact's example, if this holds of it: a measure has one for all of its cuts.
-    pub fn example(&self, description: &Description) -> Option<String> {
+    pub fn example(&self, description: &FactDescription) -> Option<String> {
         let fits = |example: &String| self.cut.is_none_or(|cut| cut.admits(example.parse().ok()));
         description.example.clone().filter(|example| !self.negated && fits(example))
     }
@@ -72,23 +72,23 @@ impl Literal {
     }
 
     /// `description` is that of its fact.
-    pub fn sentence(&self, description: &Description) -> String {
+    pub fn sentence(&self, description: &FactDescription) -> String {
         match &description.sentence {
-            Sentence::Claim { otherwise, .. } if self.negated => otherwise.clone(),
-            Sentence::Claim { holds, .. } => holds.clone(),
-            Sentence::Quantity(name) => threshold_sentence(name, self),
+            FactSentence::Claim { otherwise, .. } if self.negated => otherwise.clone(),
+            FactSentence::Claim { holds, .. } => holds.clone(),
+            FactSentence::Quantity(name) => threshold_sentence(name, self),
         }
     }
 }
 
 /// `name` is that of the literal's measure.
 fn threshold_sentence(name: &str, literal: &Literal) -> String {
-    let family = Family::of(literal.fact);
+    let family = FactFamily::of(literal.fact);
     let name = (FORMER_NAMES.iter())
         .filter(|(owner, ..)| family.is_some_and(|family| family.name == *owner))
         .fold(name.to_owned(), |name, (_, former, present)| name.replacen(former, present, 1));
     let Some(cut) = literal.cut else { return format!("{name} was measured") };
-    if Family::default_measure(literal.fact).is_some() {
+    if FactFamily::default_measure(literal.fact).is_some() {
         return format!("{name} was {}", count_phrase(cut, literal.negated));
     }
     // A negation also holds in a run that has no such number, as when it never reached the site.

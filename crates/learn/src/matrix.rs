@@ -4,11 +4,11 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::facts::VariableClass;
-use crate::{FactId, Facts, Family, Literal};
+use crate::{FactFamily, FactId, Literal, RunFacts};
 
-/// A row for each run, in the order of [`Matrix::push`].
+/// A row for each run, in the order of [`FactMatrix::push`].
 #[derive(Debug, Default)]
-pub struct Matrix {
+pub struct FactMatrix {
     pub(crate) facts: IndexMap<FactId, VariableClass, FxBuildHasher>,
     /// By row: the positions in `facts` of those that hold, in rising order.
     pub(crate) rows: Vec<Vec<u32>>,
@@ -22,8 +22,8 @@ pub(crate) struct MeasureColumn {
     pub values: Vec<(u32, f64)>,
 }
 
-impl Matrix {
-    pub fn push(&mut self, facts: &Facts) {
+impl FactMatrix {
+    pub fn push(&mut self, facts: &RunFacts) {
         let row = self.rows.len() as u32;
         let mut next = 0;
         let position =
@@ -48,26 +48,26 @@ impl Matrix {
     }
 
     /// The share of these facts that no row has.
-    pub fn novelty(&self, facts: &Facts) -> f64 {
+    pub fn novelty(&self, facts: &RunFacts) -> f64 {
         let new = facts.holding().filter(|fact| !self.facts.contains_key(fact)).count();
         new as f64 / facts.holding.len().max(1) as f64
     }
 
     /// What was pushed as this row, in another order.
-    pub fn facts_of(&self, row: usize) -> Facts {
+    pub fn facts_of(&self, row: usize) -> RunFacts {
         let holding = self.rows[row].iter().filter_map(|&at| self.facts.get_index(at as usize));
         let measures = self.measures.iter().filter_map(|(&fact, measure)| {
             let at = measure.values.binary_search_by_key(&(row as u32), |&(row, _)| row).ok()?;
             Some((fact, (measure.values[at].1, measure.class)))
         });
-        Facts::new(holding.map(|(&fact, &class)| (fact, class)).collect(), measures.collect())
+        RunFacts::new(holding.map(|(&fact, &class)| (fact, class)).collect(), measures.collect())
     }
 
     /// Whether the literal holds, for each of `rows`.
     pub fn column(&self, literal: &Literal, rows: &[usize]) -> Vec<bool> {
         let position = self.facts.get_index_of(&literal.fact).map(|position| position as u32);
         let values = self.measures.get(&literal.fact).map_or(&[][..], |measure| &measure.values);
-        let unobserved = Family::default_measure(literal.fact);
+        let unobserved = FactFamily::default_measure(literal.fact);
         let observed = |row: usize| match literal.cut {
             None => {
                 position.is_some_and(|position| self.rows[row].binary_search(&position).is_ok())

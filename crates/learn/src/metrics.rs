@@ -5,9 +5,9 @@ use serde::Serialize;
 
 const CALIBRATION_BINS: usize = 10;
 
-/// The verdict of one row of a [`crate::Space`].
+/// The verdict of one row of a [`crate::CandidateSpace`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Label {
+pub struct RowLabel {
     pub row: usize,
     pub verdict: Verdict,
 }
@@ -44,7 +44,7 @@ impl VerdictCounts {
 
 /// How verdicts compare with the truth.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Confusion {
+pub struct ConfusionMatrix {
     /// Failing, and called so.
     pub caught: u64,
     /// Failing, but called passing.
@@ -55,7 +55,7 @@ pub struct Confusion {
     pub cleared: u64,
 }
 
-impl Confusion {
+impl ConfusionMatrix {
     pub fn add(&mut self, truth: Verdict, said: Verdict) {
         *match (truth, said) {
             (Verdict::Fail, Verdict::Fail) => &mut self.caught,
@@ -84,7 +84,7 @@ impl Confusion {
 
 /// What an oracle said of a run whose verdict is known.
 #[derive(Clone, Copy, Debug)]
-pub struct Prediction {
+pub struct RunPrediction {
     pub truth: Verdict,
     pub p_fail: f64,
     /// None when it was unsure.
@@ -95,11 +95,11 @@ macro_rules! metrics {
     ($($(#[$note:meta])* $name:ident),+) => {
         /// Up to `macro_f1`, a `p_fail` at the threshold or above is failing. A share of none is 0.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-        pub struct Metrics {
+        pub struct ClassifierMetrics {
             $($(#[$note])* pub $name: f64),+
         }
 
-        impl Metrics {
+        impl ClassifierMetrics {
             pub fn mean(all: &[Self]) -> Self {
                 let count = all.len() as f64;
                 Self { $($name: share(all.iter().map(|metrics| metrics.$name).sum(), count)),+ }
@@ -130,15 +130,15 @@ metrics!(
     failing_called_passing
 );
 
-impl Metrics {
-    pub fn of(predictions: &[Prediction]) -> Self {
+impl ClassifierMetrics {
+    pub fn of(predictions: &[RunPrediction]) -> Self {
         Self::at(0.5, predictions)
     }
 
-    pub fn at(threshold: f64, predictions: &[Prediction]) -> Self {
-        let (mut all, mut decided) = (Confusion::default(), Confusion::default());
+    pub fn at(threshold: f64, predictions: &[RunPrediction]) -> Self {
+        let (mut all, mut decided) = (ConfusionMatrix::default(), ConfusionMatrix::default());
         let (mut squared, mut bins) = (0.0, [0.0; CALIBRATION_BINS]);
-        for &Prediction { truth, p_fail, verdict } in predictions {
+        for &RunPrediction { truth, p_fail, verdict } in predictions {
             all.add(truth, if p_fail >= threshold { Verdict::Fail } else { Verdict::Pass });
             verdict.into_iter().for_each(|verdict| decided.add(truth, verdict));
             let error = p_fail - f64::from(truth == Verdict::Fail);
@@ -169,7 +169,7 @@ impl Metrics {
     }
 }
 
-fn average_precision(predictions: &[Prediction]) -> f64 {
+fn average_precision(predictions: &[RunPrediction]) -> f64 {
     let mut ranked = predictions.to_vec();
     ranked.sort_by(|a, b| b.p_fail.total_cmp(&a.p_fail));
     let (mut seen, mut caught, mut area) = (0.0, 0.0, 0.0);
@@ -195,7 +195,7 @@ mod tests {
     #[test]
     fn the_correlation_is_one_when_perfect_and_zero_for_a_constant_answer() {
         let mcc = |caught, missed, false_alarms, cleared| {
-            Confusion { caught, missed, false_alarms, cleared }.mcc()
+            ConfusionMatrix { caught, missed, false_alarms, cleared }.mcc()
         };
         assert_eq!(mcc(3, 0, 0, 7), 1.0);
         assert_eq!(mcc(0, 3, 0, 7), 0.0);
@@ -211,8 +211,8 @@ mod tests {
             (Pass, 0.0, Some(Pass)),
             (Pass, 0.0, Some(Pass)),
         ];
-        let runs = runs.map(|(truth, p_fail, verdict)| Prediction { truth, p_fail, verdict });
-        let metrics = Metrics::of(&runs);
+        let runs = runs.map(|(truth, p_fail, verdict)| RunPrediction { truth, p_fail, verdict });
+        let metrics = ClassifierMetrics::of(&runs);
         for (figure, expected) in [
             (metrics.mcc, 1.0 / 6.0),
             (metrics.accuracy, 0.6),

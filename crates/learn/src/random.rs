@@ -10,12 +10,12 @@ pub(crate) fn mix(state: u64, number: u64) -> u64 {
 }
 
 /// A counter-based generator over SplitMix64.
-pub struct Random {
+pub struct SeededRng {
     seed: u64,
     drawn: u64,
 }
 
-impl Random {
+impl SeededRng {
     /// Each `stream` of one seed is independent of the others.
     pub fn new(seed: u64, stream: u64) -> Self {
         Self { seed: mix(seed, stream), drawn: 0 }
@@ -23,13 +23,13 @@ impl Random {
 
     /// From 0 up to, but not including, 1.
     #[inline]
-    pub fn share(&mut self) -> f64 {
+    pub fn fraction(&mut self) -> f64 {
         self.drawn += 1;
         (mix(self.seed, self.drawn) >> 11) as f64 / (1u64 << 53) as f64
     }
 
     pub fn below(&mut self, count: usize) -> usize {
-        (self.share() * count as f64) as usize
+        (self.fraction() * count as f64) as usize
     }
 
     pub fn shuffle<T>(&mut self, items: &mut [T]) {

@@ -1,6 +1,6 @@
 //! The facts of one run: all of them, a selection of them, or their descriptions.
 //!
-//! The same code of a family serves each: [`Facts::of`] keeps only compact ids, and [`describe`]
+//! The same code of a family serves each: [`RunFacts::of`] keeps only compact ids, and [`describe`]
 //! builds the words of a few wanted facts.
 
 use std::sync::OnceLock;
@@ -9,24 +9,25 @@ use runsayer_trace::Run;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::facts::{
-    EmittedFacts, RunDocument, RunView, SiteFilter, VariableClass, VariableRole, WantedVariables,
+    EmittedFacts, RunDocument, RunView, SinkMode, SiteFilter, VariableClass, VariableRole,
+    WantedVariables,
 };
-use crate::{Code, Description, FactId, FactKey, Family, UserFact, Veto};
+use crate::{CodeIndex, FactDescription, FactFamily, FactFilter, FactId, FactKey, UserFact};
 
 /// The facts of one run, in the order of their families and then as they were emitted.
 #[derive(Clone, Debug)]
-pub struct Facts {
+pub struct RunFacts {
     pub(crate) holding: FactList<VariableClass>,
     pub(crate) measures: FactList<(f64, VariableClass)>,
 }
 
-impl Default for Facts {
+impl Default for RunFacts {
     fn default() -> Self {
         Self::new(Vec::new(), Vec::new())
     }
 }
 
-impl Facts {
+impl RunFacts {
     /// The facts must be distinct.
     pub(crate) fn new(
         holding: Vec<(FactId, VariableClass)>,
@@ -36,18 +37,23 @@ impl Facts {
     }
 
     /// `code` must have every unit of the run's trace.
-    pub fn of(run: &Run, code: &Code, families: &[&'static Family]) -> Self {
-        Self::without(&Veto::default(), run, code, families)
+    pub fn of(run: &Run, code: &CodeIndex, families: &[&'static FactFamily]) -> Self {
+        Self::without(&FactFilter::default(), run, code, families)
     }
 
     /// Like [`Self::of`], less the facts that the filter excludes.
-    pub fn without(filter: &Veto, run: &Run, code: &Code, families: &[&'static Family]) -> Self {
+    pub fn without(
+        filter: &FactFilter,
+        run: &Run,
+        code: &CodeIndex,
+        families: &[&'static FactFamily],
+    ) -> Self {
         let filter = Some(filter).filter(|filter| !filter.is_empty());
         let documents = RunDocument::both(run);
         let view = RunView::new(run, code, &documents);
         let mut found = EmittedFacts::default();
         for family in families {
-            family.collect(&view, &mut found, filter, None);
+            family.observe(&view, SinkMode::Collect { found: &mut found, filter, wanted: None });
         }
         Self::new(found.holding, found.measures)
     }
@@ -69,7 +75,7 @@ impl Facts {
     }
 
     pub fn about_the_code(self) -> Self {
-        self.in_roles(|role| !matches!(role, VariableRole::Input | VariableRole::Output))
+        self.in_roles(|role| !role.is_document())
     }
 
     fn in_roles(mut self, is_kept: impl Fn(VariableRole) -> bool) -> Self {
@@ -86,7 +92,7 @@ impl Facts {
 
     /// Those that the tree may ask about: its own families, and the user's facts.
     pub fn for_tree(&self, user_facts: &[FactId]) -> Self {
-        let families = Family::all().iter().filter(|family| family.in_tree);
+        let families = FactFamily::all().iter().filter(|family| family.in_tree);
         let families: Vec<_> = families.map(|family| family.id).collect();
         let is_kept = |fact: &FactId| families.contains(&fact.family) || user_facts.contains(fact);
         let holding = self.holding.iter().filter(|(fact, _)| is_kept(&fact));
@@ -99,7 +105,8 @@ impl Facts {
 
     /// None when the run has no such number, as for the minimum of a variable that was never set.
     pub fn measure(&self, fact: FactId) -> Option<f64> {
-        self.measures.get(fact).map(|(number, _)| number).or_else(|| Family::default_measure(fact))
+        let measured = self.measures.get(fact).map(|(number, _)| number);
+        measured.or_else(|| FactFamily::default_measure(fact))
     }
 
     pub fn holding(&self) -> impl Iterator<Item = FactId> {
@@ -112,7 +119,7 @@ impl Facts {
 }
 
 #[cfg(test)]
-impl FromIterator<FactId> for Facts {
+impl FromIterator<FactId> for RunFacts {
     fn from_iter<I: IntoIterator<Item = FactId>>(facts: I) -> Self {
         let class = VariableClass::of_run(VariableRole::ControlFlow);
         Self::new(facts.into_iter().map(|fact| (fact, class)).collect(), Vec::new())
@@ -120,25 +127,29 @@ impl FromIterator<FactId> for Facts {
 }
 
 /// The keys and words of those `wanted` facts that the run has.
-pub fn describe(run: &Run, code: &Code, wanted: &[FactId]) -> Vec<Description> {
+pub fn describe(run: &Run, code: &CodeIndex, wanted: &[FactId]) -> Vec<FactDescription> {
     describe_each(run, code, wanted).into_iter().map(|(_, description)| description).collect()
 }
 
 /// Like [`describe`], with the ids. Where sites have aliases, the keys do not give them.
-pub fn describe_each(run: &Run, code: &Code, wanted: &[FactId]) -> Vec<(FactId, Description)> {
+pub fn describe_each(
+    run: &Run,
+    code: &CodeIndex,
+    wanted: &[FactId],
+) -> Vec<(FactId, FactDescription)> {
     let documents = RunDocument::both(run);
     let view = RunView::new(run, code, &documents);
     let mut missing = wanted.iter().copied().collect();
     let mut found = Vec::new();
-    for family in Family::behind(wanted.iter().copied()) {
-        family.describe(&view, &mut missing, &mut found);
+    for family in FactFamily::needed_for(wanted.iter().copied()) {
+        family.observe(&view, SinkMode::Describe { missing: &mut missing, found: &mut found });
     }
     found
 }
 
-impl Veto {
+impl FactFilter {
     /// Adds every variable in which two recordings of one input differ.
-    pub fn add_differences(&mut self, first: &Facts, second: &Facts) {
+    pub fn add_differences(&mut self, first: &RunFacts, second: &RunFacts) {
         for (one, other) in [(first, second), (second, first)] {
             let facts = one.holding().filter(|&fact| !other.holds(fact));
             let measures =
@@ -150,27 +161,27 @@ impl Veto {
 }
 
 /// Finds only some given facts of a run, which is quicker than finding all.
-pub struct Selection {
+pub struct FactSelection {
     families: Vec<SelectedFamily>,
     sites: SiteFilter,
 }
 
 struct SelectedFamily {
-    family: &'static Family,
+    family: &'static FactFamily,
     /// Each as its [`FactId::within_family`].
     facts: FxHashSet<u64>,
     variables: WantedVariables,
 }
 
-impl Selection {
+impl FactSelection {
     pub fn new(facts: impl Iterator<Item = FactId> + Clone) -> Self {
-        let selected = |family: &'static Family| {
+        let selected = |family: &'static FactFamily| {
             let own = facts.clone().filter(|fact| fact.family == family.id);
             let ids = own.clone().map(|fact| fact.variable).collect();
             let variables = WantedVariables { ids, sites: SiteFilter::ANY };
             SelectedFamily { family, facts: own.map(FactId::within_family).collect(), variables }
         };
-        let families = Family::behind(facts.clone()).into_iter().map(selected).collect();
+        let families = FactFamily::needed_for(facts.clone()).into_iter().map(selected).collect();
         Self { families, sites: SiteFilter::ANY }
     }
 
@@ -184,16 +195,17 @@ impl Selection {
     }
 
     /// `code` must have every unit of the run's trace.
-    pub fn facts(&self, run: &Run, code: &Code) -> Facts {
+    pub fn facts(&self, run: &Run, code: &CodeIndex) -> RunFacts {
         let documents = RunDocument::both(run);
         let mut view = RunView::new(run, code, &documents);
         view.decomposed = &self.sites;
         let mut found = EmittedFacts::default();
         for SelectedFamily { family, facts, variables } in &self.families {
             view.wanted = Some(variables);
-            family.collect(&view, &mut found, None, Some(facts));
+            let wanted = Some(facts);
+            family.observe(&view, SinkMode::Collect { found: &mut found, filter: None, wanted });
         }
-        Facts::new(found.holding, found.measures)
+        RunFacts::new(found.holding, found.measures)
     }
 }
 

@@ -5,35 +5,35 @@ use runsayer_trace::Verdict;
 use crate::facts::VariableClass;
 use crate::metrics::VerdictCounts;
 use crate::space::{NEGATION, between, edge_factor, readability};
-use crate::{Cut, FactId, Family, Literal, Matrix};
+use crate::{Cut, FactFamily, FactId, FactMatrix, Literal};
 
 /// A literal that holds more often in failing runs than in passing ones.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Separator {
+pub struct SeparatingLiteral {
     pub literal: Literal,
     /// The runs that it holds in.
     pub failing: usize,
     pub passing: usize,
     /// How well it reads, beside the others.
-    pub clarity: f64,
+    pub readability: f64,
 }
 
 /// `verdicts` are by row. The most readable come first.
-pub fn separators(matrix: &Matrix, verdicts: &[Verdict]) -> Vec<Separator> {
+pub fn separators(matrix: &FactMatrix, verdicts: &[Verdict]) -> Vec<SeparatingLiteral> {
     let (all, none) = (VerdictCounts::of(verdicts.iter().copied()), VerdictCounts::default());
     let mut best = BestSeparators { all, lead: 1, found: Vec::new() };
 
     let mut counts = vec![none; matrix.facts.len()];
     for (facts, &verdict) in matrix.rows.iter().zip(verdicts) {
-        facts
-            .iter()
-            .for_each(|&fact| counts[fact as usize] = counts[fact as usize].with(verdict, 1));
+        for &fact in facts {
+            counts[fact as usize] = counts[fact as usize].with(verdict, 1);
+        }
     }
     for ((&fact, &class), counts) in matrix.facts.iter().zip(counts) {
         best.offer(fact, class, None, counts);
     }
     for (&fact, measure) in &matrix.measures {
-        let unobserved = Family::default_measure(fact);
+        let unobserved = FactFamily::default_measure(fact);
         let mut values = vec![unobserved; verdicts.len()];
         measure.values.iter().for_each(|&(row, value)| values[row as usize] = Some(value));
         let known = values.into_iter().zip(verdicts);
@@ -50,7 +50,7 @@ pub fn separators(matrix: &Matrix, verdicts: &[Verdict]) -> Vec<Separator> {
             }
         }
     }
-    best.found.sort_by(|a, b| b.clarity.total_cmp(&a.clarity));
+    best.found.sort_by(|a, b| b.readability.total_cmp(&a.readability));
     best.found
 }
 
@@ -58,7 +58,7 @@ struct BestSeparators {
     all: VerdictCounts,
     /// Their Youden index, times the numbers of failing and of passing runs.
     lead: usize,
-    found: Vec<Separator>,
+    found: Vec<SeparatingLiteral>,
 }
 
 impl BestSeparators {
@@ -79,9 +79,9 @@ impl BestSeparators {
             let VerdictCounts { failing, passing } =
                 if negated { self.all.without(holding) } else { holding };
             let factor = if negated { NEGATION } else { edge_factor(fact) };
-            let (literal, clarity) =
+            let (literal, readability) =
                 (Literal { fact, cut, negated }, readability(fact, class) * factor);
-            self.found.push(Separator { literal, failing, passing, clarity });
+            self.found.push(SeparatingLiteral { literal, failing, passing, readability });
         }
     }
 }

@@ -9,20 +9,21 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::metrics::VerdictCounts;
 use crate::random::mix;
-use crate::{Confusion, FactId, Facts, Family, Literal};
+use crate::{ConfusionMatrix, FactFamily, FactId, Literal, RunFacts};
 
 const FOLDS: usize = 5;
 
-/// A row for each labelled run, in the order of [`Table::push`], and a column of bits for each fact.
+/// A row for each labelled run, in the order of [`TrainingTable::push`], and a column of bits for
+/// each fact.
 #[derive(Debug, Default)]
-pub struct Table {
+pub struct TrainingTable {
     labels: Vec<Verdict>,
     /// Each ends with its last set bit, so equal columns compare and hash alike.
     columns: IndexMap<FactId, FixedBitSet, FxBuildHasher>,
 }
 
-impl Table {
-    pub fn push(&mut self, facts: &Facts, label: Verdict) {
+impl TrainingTable {
+    pub fn push(&mut self, facts: &RunFacts, label: Verdict) {
         for fact in facts.holding() {
             self.columns.entry(fact).or_default().grow_and_insert(self.labels.len());
         }
@@ -38,7 +39,7 @@ impl Table {
     }
 
     /// A row to take a fact's words from: a failing one, if any has the fact.
-    pub fn witness(&self, fact: FactId) -> Option<usize> {
+    pub fn example_row(&self, fact: FactId) -> Option<usize> {
         self.columns.get(&fact)?.ones().min_by_key(|&row| self.labels[row] != Verdict::Fail)
     }
 
@@ -53,13 +54,13 @@ impl Table {
 
 /// A tree, kept as the paths to its leaves. Every run takes exactly one.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Tree {
-    leaves: Vec<Leaf>,
+pub struct DecisionTree {
+    leaves: Vec<TreeLeaf>,
 }
 
 /// A leaf, with the path to it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Leaf {
+pub struct TreeLeaf {
     /// From the root down.
     pub when: Vec<Literal>,
     /// The labels of the runs that got here.
@@ -67,28 +68,28 @@ pub struct Leaf {
     pub passing: u32,
 }
 
-impl Tree {
+impl DecisionTree {
     pub const MAX_DEPTH: usize = 64;
 
     /// CART with Gini impurity, grown until no fact splits a mixed leaf.
-    pub fn grow(table: &Table, seed: u64) -> Self {
+    pub fn grow(table: &TrainingTable, seed: u64) -> Self {
         grow(table, &table.distinct(), 0..table.labels().len(), seed)
     }
 
     /// None unless the leaves are those of one tree, from left to right.
-    pub fn from_leaves(leaves: Vec<Leaf>) -> Option<Self> {
+    pub fn from_leaves(leaves: Vec<TreeLeaf>) -> Option<Self> {
         is_subtree(&leaves, 0).then_some(Self { leaves })
     }
 
-    pub fn leaves(&self) -> &[Leaf] {
+    pub fn leaves(&self) -> &[TreeLeaf] {
         &self.leaves
     }
 
-    pub fn leaf_of(&self, facts: &Facts) -> &Leaf {
+    pub fn leaf_of(&self, facts: &RunFacts) -> &TreeLeaf {
         self.descend(|literal| literal.holds(facts))
     }
 
-    fn descend(&self, holds: impl Fn(&Literal) -> bool) -> &Leaf {
+    fn descend(&self, holds: impl Fn(&Literal) -> bool) -> &TreeLeaf {
         let (mut leaves, mut depth) = (self.leaves.as_slice(), 0);
         while let Some(question) = leaves[0].when.get(depth) {
             let (yes, no) =
@@ -99,18 +100,18 @@ impl Tree {
     }
 }
 
-fn is_subtree(leaves: &[Leaf], depth: usize) -> bool {
+fn is_subtree(leaves: &[TreeLeaf], depth: usize) -> bool {
     let Some(first) = leaves.first() else { return false };
     let Some(&question) = first.when.get(depth) else { return leaves.len() == 1 };
-    let asks = |leaf: &Leaf, literal: Literal| leaf.when.get(depth) == Some(&literal);
+    let asks = |leaf: &TreeLeaf, literal: Literal| leaf.when.get(depth) == Some(&literal);
     let (yes, no) = leaves.split_at(leaves.iter().take_while(|leaf| asks(leaf, question)).count());
-    depth < Tree::MAX_DEPTH
+    depth < DecisionTree::MAX_DEPTH
         && no.iter().all(|leaf| asks(leaf, question.opposite()))
         && is_subtree(yes, depth + 1)
         && is_subtree(no, depth + 1)
 }
 
-impl Leaf {
+impl TreeLeaf {
     /// None when its labels disagree.
     pub fn verdict(&self) -> Option<Verdict> {
         match (self.failing, self.passing) {
@@ -148,11 +149,11 @@ struct SplitCandidate<'t> {
 
 /// Learns from the given `rows` only.
 fn grow(
-    table: &Table,
+    table: &TrainingTable,
     columns: &[(FactId, &FixedBitSet)],
     rows: impl Iterator<Item = usize>,
     seed: u64,
-) -> Tree {
+) -> DecisionTree {
     let root = NodeRows::of(table, rows);
     let all = root.count(|_| u64::MAX);
     let candidates: Vec<_> = (columns.iter())
@@ -160,23 +161,23 @@ fn grow(
             fact,
             rows,
             impurity_at_root: impurity_after(all, root.count(|index| word_of(rows, index))),
-            rank: Family::rank(fact),
+            rank: FactFamily::rank(fact),
             tie_breaker: fact.shuffled(seed),
         })
         .collect();
     let mut leaves = Vec::new();
     split(&root, &candidates.iter().collect::<Vec<_>>(), Vec::new(), &mut leaves);
-    Tree { leaves }
+    DecisionTree { leaves }
 }
 
 fn split(
     node: &NodeRows,
     candidates: &[&SplitCandidate],
     when: Vec<Literal>,
-    leaves: &mut Vec<Leaf>,
+    leaves: &mut Vec<TreeLeaf>,
 ) {
     let all = node.count(|_| u64::MAX);
-    let may_split = all.failing > 0 && all.passing > 0 && when.len() < Tree::MAX_DEPTH;
+    let may_split = all.failing > 0 && all.passing > 0 && when.len() < DecisionTree::MAX_DEPTH;
     let splits: Vec<_> = (candidates.iter().take_while(|_| may_split))
         .map(|&candidate| (candidate, node.count(|index| word_of(candidate.rows, index))))
         .filter(|&(_, with)| with != all && with != VerdictCounts::default())
@@ -194,7 +195,7 @@ fn split(
     });
     let Some(&(best, _)) = best else {
         let [failing, passing] = [all.failing, all.passing].map(|count| count as u32);
-        return leaves.push(Leaf { when, failing, passing });
+        return leaves.push(TreeLeaf { when, failing, passing });
     };
     let candidates: Vec<_> = splits.into_iter().map(|(candidate, _)| candidate).collect();
     for holds in [true, false] {
@@ -209,7 +210,7 @@ fn word_of(rows: &FixedBitSet, index: usize) -> u64 {
 }
 
 impl NodeRows {
-    fn of(table: &Table, rows: impl Iterator<Item = usize>) -> Self {
+    fn of(table: &TrainingTable, rows: impl Iterator<Item = usize>) -> Self {
         let indices = 0..table.labels().len().div_ceil(64);
         let mut words: Vec<_> =
             indices.map(|index| NodeWord { index, failing: 0, passing: 0 }).collect();
@@ -251,7 +252,7 @@ fn impurity_after(all: VerdictCounts, with: VerdictCounts) -> f64 {
 /// Stratified cross-validation: each run is judged once, by a tree grown without it.
 ///
 /// None with fewer than two labels of either kind, since some tree would then have none.
-pub fn cross_validate(table: &Table, seed: u64) -> Option<Confusion> {
+pub fn cross_validate(table: &TrainingTable, seed: u64) -> Option<ConfusionMatrix> {
     let labels = table.labels();
     let failing = labels.iter().filter(|&&label| label == Verdict::Fail).count();
     if failing.min(labels.len() - failing) < 2 {
@@ -260,7 +261,7 @@ pub fn cross_validate(table: &Table, seed: u64) -> Option<Confusion> {
     let mut order: Vec<_> = (0..labels.len()).collect();
     order.sort_by_key(|&row| (labels[row], mix(seed, row as u64)));
     let columns = table.distinct();
-    let mut confusion = Confusion::default();
+    let mut confusion = ConfusionMatrix::default();
     for fold in 0..FOLDS {
         let rows = |held_out: bool| {
             let turns = order.iter().enumerate();
@@ -290,12 +291,12 @@ mod tests {
     }
 
     /// A run that has fact `n` when bit `n` is set.
-    fn facts(bits: u64) -> Facts {
+    fn facts(bits: u64) -> RunFacts {
         (0..64).filter(|bit| bits >> bit & 1 == 1).map(|bit| fact("branch", bit)).collect()
     }
 
-    fn table(rows: impl IntoIterator<Item = (Facts, bool)>) -> Table {
-        let mut table = Table::default();
+    fn table(rows: impl IntoIterator<Item = (RunFacts, bool)>) -> TrainingTable {
+        let mut table = TrainingTable::default();
         for (facts, fails) in rows {
             table.push(&facts, if fails { Verdict::Fail } else { Verdict::Pass });
         }
@@ -310,7 +311,7 @@ mod tests {
     fn two_bugs_among_noise_are_found_and_judge_unseen_runs() {
         let fails = |bits: u64| bits & 0b11 == 0b11 || bits & 0b11100 == 0b01100;
         let table = table(random_runs(1, 400).map(|bits| (facts(bits), fails(bits))));
-        let tree = Tree::grow(&table, 0);
+        let tree = DecisionTree::grow(&table, 0);
         for bits in random_runs(2, 200) {
             assert_eq!(tree.leaf_of(&facts(bits)).p_fail() > 0.5, fails(bits));
         }
@@ -320,9 +321,8 @@ mod tests {
     #[test]
     fn labels_that_nothing_explains_fit_perfectly_but_validate_badly() {
         let table = table(random_runs(1, 300).map(|bits| (facts(bits), mix(7, bits) & 3 == 0)));
-        assert!(
-            Tree::grow(&table, 0).leaves().iter().all(|leaf| leaf.failing.min(leaf.passing) == 0)
-        );
+        let tree = DecisionTree::grow(&table, 0);
+        assert!(tree.leaves().iter().all(|leaf| leaf.failing.min(leaf.passing) == 0));
         let score = cross_validate(&table, 0).unwrap();
         assert_eq!(score.total(), 300);
         assert!(score.mcc().abs() < 0.2, "{score:?}");
@@ -331,7 +331,7 @@ mod tests {
     #[test]
     fn a_split_that_gains_nothing_is_made_when_the_next_one_needs_it() {
         let table = table((0..4).map(|bits| (facts(bits), bits == 1 || bits == 2)));
-        assert_eq!(Tree::grow(&table, 0).leaves().len(), 4);
+        assert_eq!(DecisionTree::grow(&table, 0).leaves().len(), 4);
     }
 
     #[test]
@@ -339,10 +339,11 @@ mod tests {
         let (in_failing, in_passing) = (fact("line", 0), fact("branch", 0));
         let table = table(
             [([in_passing], false), ([in_failing], true)]
-                .map(|(facts, fails)| (Facts::from_iter(facts), fails)),
+                .map(|(facts, fails)| (RunFacts::from_iter(facts), fails)),
         );
         for seed in 0..8 {
-            assert_eq!(Tree::grow(&table, seed).leaves()[0].when, [Literal::of(in_failing, true)]);
+            let tree = DecisionTree::grow(&table, seed);
+            assert_eq!(tree.leaves()[0].when, [Literal::of(in_failing, true)]);
         }
     }
 
@@ -351,8 +352,8 @@ mod tests {
         let first_question = |family: &str, seed| {
             let rows =
                 [(vec![fact(family, 0)], true), (vec![fact("branch", 1)], true), (vec![], false)];
-            let table = table(rows.map(|(facts, fails)| (Facts::from_iter(facts), fails)));
-            Tree::grow(&table, seed).leaves()[0].when[0].fact
+            let table = table(rows.map(|(facts, fails)| (RunFacts::from_iter(facts), fails)));
+            DecisionTree::grow(&table, seed).leaves()[0].when[0].fact
         };
         assert!((0..16).all(|seed| first_question("def-use", seed) == fact("branch", 1)));
         assert!((0..16).any(|seed| first_question("branch", seed) == fact("branch", 0)));
@@ -371,9 +372,9 @@ mod tests {
         fn a_grown_tree_is_whole_and_its_leaves_count_their_runs(
             rows in prop::collection::vec((0..32_u64, any::<bool>()), 1..150),
         ) {
-            let tree = Tree::grow(&table(rows.iter().map(|&(bits, fails)| (facts(bits), fails))), 0);
-            prop_assert_eq!(Tree::from_leaves(tree.leaves().to_vec()), Some(tree.clone()));
-            prop_assert_eq!(Tree::from_leaves(tree.leaves()[1..].to_vec()), None);
+            let tree = DecisionTree::grow(&table(rows.iter().map(|&(bits, fails)| (facts(bits), fails))), 0);
+            prop_assert_eq!(DecisionTree::from_leaves(tree.leaves().to_vec()), Some(tree.clone()));
+            prop_assert_eq!(DecisionTree::from_leaves(tree.leaves()[1..].to_vec()), None);
             for leaf in tree.leaves() {
                 let here = rows.iter().filter(|row| tree.leaf_of(&facts(row.0)) == leaf);
                 let (failing, passing): (Vec<&(u64, bool)>, Vec<_>) = here.partition(|row| row.1);

@@ -7,7 +7,10 @@ use std::path::Path;
 use std::time::Instant;
 use std::{env, fs};
 
-use runsayer_neural::{Calls, Design, Line, Network, Settings, Trainer, Vocabulary, Word};
+use runsayer_neural::{
+    BitVector, CallSequence, EncodedCall, NameVocabulary, Network, NetworkDesign, NetworkSettings,
+    NetworkTrainer,
+};
 use runsayer_trace::Verdict;
 
 const NAMES: u64 = 100;
@@ -23,21 +26,22 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let words: Vec<_> =
         bytes.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes)).collect();
     let name = |word: u64| format!("{:03}", word % NAMES);
-    let line = |words: &[u64]| Line {
+    let line = |words: &[u64]| EncodedCall {
         caller: name(words[0]).into(),
         callee: name(words[1]).into(),
-        arguments: words[2..10].iter().copied().map(Word::Bits).collect(),
-        result: words[10..].iter().copied().map(Word::Bits).collect(),
-        ..Line::default()
+        arguments: words[2..10].iter().copied().map(BitVector::Bits).collect(),
+        result: words[10..].iter().copied().map(BitVector::Bits).collect(),
+        ..EncodedCall::default()
     };
-    let runs =
-        words.chunks(words.len() / runs).map(|run| Calls(run.chunks(WORDS).map(line).collect()));
-    let runs: Vec<_> = runs.collect();
+    let run = |words: &[u64]| CallSequence(words.chunks(WORDS).map(line).collect());
+    let runs: Vec<_> = words.chunks(words.len() / runs).map(run).collect();
     let batch: Vec<_> =
         runs.iter().zip([Verdict::Fail, Verdict::Pass].into_iter().cycle()).collect();
 
-    let vocabulary = Vocabulary::from_names((0..NAMES).map(name).collect()).ok_or("bad names")?;
-    let mut trainer = Trainer::new(Network::new(Settings::new(Design::Tuned), vocabulary, 0), 1e-4);
+    let vocabulary =
+        NameVocabulary::from_names((0..NAMES).map(name).collect()).ok_or("bad names")?;
+    let network = Network::new(NetworkSettings::new(NetworkDesign::Tuned), vocabulary, 0);
+    let mut trainer = NetworkTrainer::new(network, 1e-4);
     fs::write(folder.join("weights.safetensors"), trainer.network.to_safetensors())?;
     trainer.differentiate(&batch);
     fs::write(folder.join("gradient.safetensors"), trainer.gradient_as_safetensors())?;

@@ -8,7 +8,7 @@ use crate::bit_vector::BITS;
 use crate::lstm::{LstmPass, PrefixTree};
 use crate::matrix::{Cores, MatrixView, add, row, row_mut};
 use crate::weights::LstmWeights;
-use crate::{Calls, Line, Part, Settings, Vocabulary, Word};
+use crate::{BitVector, CallPart, CallSequence, EncodedCall, NameVocabulary, NetworkSettings};
 
 /// A batch with more steps is taken in parts. A step needs about 6 KB at the default sizes.
 const MOST_STEPS: usize = 60_000;
@@ -17,7 +17,7 @@ const CHUNK: usize = 128;
 
 pub struct CallBatch<'c> {
     /// Sorted, so that those which begin alike lie together.
-    pub values: Vec<&'c [Word]>,
+    pub values: Vec<&'c [BitVector]>,
     pub calls: Vec<BatchCall>,
     /// Each as positions in `calls`.
     pub runs: Vec<Vec<usize>>,
@@ -32,25 +32,28 @@ pub struct BatchCall {
 }
 
 impl<'c> CallBatch<'c> {
-    pub fn new(runs: &[&'c Calls], settings: &Settings, vocabulary: &Vocabulary) -> Self {
-        let seen = |part, words: &'c [Word]| if settings.sees(part) { words } else { &[] };
-        let values_of = |call: &'c Line| {
-            [seen(Part::Arguments, &call.arguments), seen(Part::Results, &call.result)]
+    pub fn new(
+        runs: &[&'c CallSequence],
+        settings: &NetworkSettings,
+        vocabulary: &NameVocabulary,
+    ) -> Self {
+        let seen = |part, words: &'c [BitVector]| if settings.sees(part) { words } else { &[] };
+        let values_of = |call: &'c EncodedCall| {
+            [seen(CallPart::Arguments, &call.arguments), seen(CallPart::Results, &call.result)]
         };
         let all = runs.iter().flat_map(|run| &run.0).flat_map(values_of);
         let mut values: IndexSet<_, FxBuildHasher> = all.collect();
         values.sort_unstable();
-        let name = |name: &str| match settings.sees(Part::Names) {
+        let name = |name: &str| match settings.sees(CallPart::Names) {
             true => vocabulary.position(name),
-            false => Vocabulary::UNKNOWN,
+            false => NameVocabulary::UNKNOWN,
         };
         let mut calls = IndexSet::<_, FxBuildHasher>::default();
-        let mut position = |call: &'c Line| {
+        let mut position = |call: &'c EncodedCall| {
             let values =
                 values_of(call).map(|value| values.get_index_of(value).expect("all are there"));
-            calls
-                .insert_full(BatchCall { names: [name(&call.caller), name(&call.callee)], values })
-                .0
+            let names = [name(&call.caller), name(&call.callee)];
+            calls.insert_full(BatchCall { names, values }).0
         };
         let runs = runs.iter().map(|run| run.0.iter().map(&mut position).collect()).collect();
         Self { values: values.into_iter().collect(), calls: calls.into_iter().collect(), runs }
@@ -58,7 +61,10 @@ impl<'c> CallBatch<'c> {
 }
 
 /// Divides runs so that each part fits in memory.
-pub fn split_for_memory<T>(runs: &[T], calls: impl Fn(&T) -> &Calls) -> impl Iterator<Item = &[T]> {
+pub fn split_for_memory<T>(
+    runs: &[T],
+    calls: impl Fn(&T) -> &CallSequence,
+) -> impl Iterator<Item = &[T]> {
     let steps: usize = runs.iter().map(|run| calls(run).steps()).sum();
     runs.chunks(runs.len().div_ceil(steps.div_ceil(MOST_STEPS).max(1)).max(1))
 }
@@ -77,8 +83,8 @@ struct EncodedChunk {
 }
 
 impl ValueEncodings {
-    pub fn forward(values: &[&[Word]], lstm: &LstmWeights) -> Self {
-        let chunk = |values: &[&[Word]]| {
+    pub fn forward(values: &[&[BitVector]], lstm: &LstmWeights) -> Self {
+        let chunk = |values: &[&[BitVector]]| {
             let mut words = IndexSet::<_, FxBuildHasher>::default();
             let sequences: Vec<Vec<_>> = (values.iter())
                 .map(|value| value.iter().map(|word| words.insert_full(word).0).collect())

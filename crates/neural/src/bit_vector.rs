@@ -2,7 +2,7 @@
 
 use runsayer_trace::{Digest, Ending, Value};
 
-use crate::Design;
+use crate::NetworkDesign;
 
 pub(crate) const BITS: usize = 64;
 /// How many vectors stand for one value, and for all of a call's arguments.
@@ -13,17 +13,17 @@ const SPARE_BITS: u64 = !0 << 40;
 
 /// One input of the LSTM that reads values.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Word {
+pub enum BitVector {
     Bits(u64),
     /// For each bit, in how many 255ths of some words it was set.
     Mean(Box<[u8; BITS]>),
 }
 
-impl Word {
+impl BitVector {
     /// Small numbers tend to be states, codes or characters, where 6 is no more like 7 than like 0.
-    fn new(bits: u64, design: Design) -> Self {
+    fn new(bits: u64, design: NetworkDesign) -> Self {
         match design {
-            Design::Tuned if bits < 256 => {
+            NetworkDesign::Tuned if bits < 256 => {
                 Self::Bits(bits | Digest::of(&bits.to_le_bytes()).0 & SPARE_BITS)
             }
             _ => Self::Bits(bits),
@@ -57,16 +57,13 @@ impl Word {
 
     pub(crate) fn of_arguments<'v>(
         values: impl Iterator<Item = &'v Value>,
-        design: Design,
+        design: NetworkDesign,
     ) -> Vec<Self> {
-        values
-            .flat_map(primitives)
-            .take(MOST_OF_ARGUMENTS)
-            .map(|bits| Self::new(bits, design))
-            .collect()
+        let bits = values.flat_map(primitives).take(MOST_OF_ARGUMENTS);
+        bits.map(|bits| Self::new(bits, design)).collect()
     }
 
-    pub(crate) fn of_ending(ending: Ending, design: Design) -> Vec<Self> {
+    pub(crate) fn of_ending(ending: Ending, design: NetworkDesign) -> Vec<Self> {
         let bits = match ending {
             Ending::Returned(value) => primitives(value),
             Ending::Raised(exception) => [vec![hashed("raised")], primitives(exception)].concat(),
@@ -117,10 +114,8 @@ fn decompose(value: &Value, bits: &mut Vec<u64>) {
             items.iter().for_each(|item| decompose(item, bits));
         }
         Value::Map { entries, .. } => {
-            entries
-                .iter()
-                .flat_map(|(key, entry)| [key, entry])
-                .for_each(|part| decompose(part, bits));
+            let parts = entries.iter().flat_map(|(key, entry)| [key, entry]);
+            parts.for_each(|part| decompose(part, bits));
         }
         Value::Object { type_name, fields } => {
             bits.push(hashed(type_name));

@@ -6,36 +6,36 @@ use std::sync::Arc;
 use runsayer_trace::{Call, FunctionRef};
 use rustc_hash::FxHashMap;
 
-use crate::{Design, Settings, Word};
+use crate::{BitVector, NetworkDesign, NetworkSettings};
 
 /// A loop's body may have this many calls.
 const LONGEST_TURN: usize = 32;
 
 /// A run as the network reads it.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Calls(pub Vec<Line>);
+pub struct CallSequence(pub Vec<EncodedCall>);
 
 /// One call, or the mean of those that a loop repeats.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Line {
+pub struct EncodedCall {
     /// Empty if no traced function made the call.
     pub caller: Arc<str>,
     pub callee: Arc<str>,
-    pub arguments: Vec<Word>,
-    pub result: Vec<Word>,
+    pub arguments: Vec<BitVector>,
+    pub result: Vec<BitVector>,
     /// The position of the first among the run's calls.
     pub first: usize,
     pub repeats: usize,
 }
 
-impl Calls {
+impl CallSequence {
     pub fn new<'n>(
         calls: &[Call],
         name: impl Fn(FunctionRef) -> &'n str,
-        settings: &Settings,
+        settings: &NetworkSettings,
     ) -> Self {
         let (design, room) = (settings.design, settings.head + settings.tail);
-        let mut groups = match design == Design::Paper || calls.len() > room {
+        let mut groups = match design == NetworkDesign::Paper || calls.len() > room {
             true => repeats(&Vec::from_iter(calls.iter().map(|call| (call.caller, call.callee)))),
             false => (0..calls.len()).map(|at| vec![at]).collect(),
         };
@@ -47,17 +47,17 @@ impl Calls {
             Arc::clone(names.entry(at).or_insert_with(|| at.map_or("", &name).into()))
         };
         let encode = |group: &Vec<usize>| {
-            let mean = |words: &dyn Fn(&Call) -> Vec<Word>| {
+            let mean = |words: &dyn Fn(&Call) -> Vec<BitVector>| {
                 let each: Vec<_> = group.iter().map(|&at| words(&calls[at])).collect();
-                Word::means(&Vec::from_iter(each.iter().map(Vec::as_slice)))
+                BitVector::means(&Vec::from_iter(each.iter().map(Vec::as_slice)))
             };
-            Line {
+            EncodedCall {
                 caller: name(calls[group[0]].caller),
                 callee: name(Some(calls[group[0]].callee)),
                 arguments: mean(&|call| {
-                    Word::of_arguments(call.arguments.iter().map(|&(_, value)| value), design)
+                    BitVector::of_arguments(call.arguments.iter().map(|&(_, value)| value), design)
                 }),
-                result: mean(&|call| Word::of_ending(call.ending, design)),
+                result: mean(&|call| BitVector::of_ending(call.ending, design)),
                 first: group[0],
                 repeats: group.len(),
             }
@@ -73,20 +73,19 @@ impl Calls {
 
 /// The names of functions that a network tells apart. All others are Unknown.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Vocabulary(Vec<String>);
+pub struct NameVocabulary(Vec<String>);
 
-impl Vocabulary {
+impl NameVocabulary {
     /// Each costs two rows of weights.
     pub const MOST_NAMES: usize = 1000;
     pub(crate) const UNKNOWN: usize = 0;
 
     /// The commonest of those that are met at least `rare` times.
-    pub fn of<'c>(runs: impl IntoIterator<Item = &'c Calls>, rare: usize) -> Self {
+    pub fn of<'c>(runs: impl IntoIterator<Item = &'c CallSequence>, rare: usize) -> Self {
         let mut counts = FxHashMap::<&str, usize>::default();
-        for call in runs.into_iter().flat_map(|calls| &calls.0) {
-            [&call.caller, &call.callee]
-                .iter()
-                .for_each(|name| *counts.entry(name).or_default() += 1);
+        let calls = runs.into_iter().flat_map(|run| &run.0);
+        for name in calls.flat_map(|call| [&call.caller, &call.callee]) {
+            *counts.entry(name).or_default() += 1;
         }
         let mut common: Vec<_> = counts.into_iter().filter(|&(_, count)| count >= rare).collect();
         common.sort_unstable_by_key(|&(name, count)| (Reverse(count), name));

@@ -14,8 +14,8 @@ mod tests;
 mod training;
 mod weights;
 
-pub use bit_vector::Word;
-pub use calls::{Calls, Line, Vocabulary};
+pub use bit_vector::BitVector;
+pub use calls::{CallSequence, EncodedCall, NameVocabulary};
 pub use network::Network;
-pub use settings::{BadNetwork, Design, Part, Schedule, Settings};
-pub use training::{Fit, Trainer};
+pub use settings::{BadNetwork, CallPart, NetworkDesign, NetworkSettings, TrainingSchedule};
+pub use training::{NetworkTrainer, TrainingResult};

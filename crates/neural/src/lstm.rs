@@ -4,13 +4,13 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 use crate::matrix::{Cores, MatrixView, add, row, row_mut};
 use crate::simd::{flush_to_zero, sigmoid, tanh, with_simd};
 
 /// Sequences with their common prefixes merged, so that an LSTM reads each of those once.
-#[derive(Default)]
 pub struct PrefixTree {
     /// The nodes of each depth.
     pub levels: Vec<Range<usize>>,
@@ -27,23 +27,17 @@ pub struct PrefixNode {
 
 impl PrefixTree {
     pub fn of(sequences: &[Vec<usize>]) -> Self {
-        let mut tree = Self { ends: vec![None; sequences.len()], ..Self::default() };
-        let mut known = FxHashMap::default();
+        let (mut nodes, mut levels) = (IndexSet::<_, FxBuildHasher>::default(), Vec::new());
+        let mut ends = vec![None; sequences.len()];
         for depth in 0..sequences.iter().map(Vec::len).max().unwrap_or(0) {
-            let start = tree.nodes.len();
-            for (sequence, end) in sequences.iter().zip(&mut tree.ends) {
+            let start = nodes.len();
+            for (sequence, end) in sequences.iter().zip(&mut ends) {
                 let Some(&input) = sequence.get(depth) else { continue };
-                *end = Some(*known.entry(PrefixNode { parent: *end, input }).or_insert_with_key(
-                    |&node| {
-                        tree.nodes.push(node);
-                        tree.nodes.len() - 1
-                    },
-                ));
+                *end = Some(nodes.insert_full(PrefixNode { parent: *end, input }).0);
             }
-            tree.levels.push(start..tree.nodes.len());
-            known.clear();
+            levels.push(start..nodes.len());
         }
-        tree
+        Self { levels, nodes: nodes.into_iter().collect(), ends }
     }
 
     /// A sequence's nodes, from its last to its first.
@@ -80,9 +74,8 @@ impl LstmPass {
             let nodes = &tree.nodes[level.clone()];
             for node in nodes {
                 gates.extend_from_slice(row(inputs, 4 * size, node.input));
-                earlier.extend_from_slice(
-                    node.parent.map_or(&nothing, |parent| row(&outputs, size, parent)),
-                );
+                let former = node.parent.map_or(&nothing[..], |parent| row(&outputs, size, parent));
+                earlier.extend_from_slice(former);
             }
             let (start, gates) = (level.start * size, &mut gates[level.start * 4 * size..]);
             if level.start > 0 {
@@ -122,11 +115,8 @@ impl LstmPass {
                 by_earlier.clear();
                 by_earlier.resize(level.len() * size, 0.0);
                 let gates = &self.gates[level.start * 4 * size..level.end * 4 * size];
-                MatrixView::new(gates, 4 * size).multiply_into(
-                    transpose,
-                    &mut by_earlier,
-                    self.cores,
-                );
+                let gates = MatrixView::new(gates, 4 * size);
+                gates.multiply_into(transpose, &mut by_earlier, self.cores);
                 let parents = self.tree.nodes[level.clone()].iter().filter_map(|node| node.parent);
                 for (parent, more) in parents.zip(by_earlier.chunks_exact(size)) {
                     add(row_mut(&mut by_output, size, parent), more);

@@ -63,10 +63,8 @@ impl<'m> MatrixView<'m> {
             Cores::One => Parallelism::None,
             Cores::All => Parallelism::Rayon(0),
         };
-        let ([down, across], [right_down, right_across]) = (
-            self.strides.map(|stride| stride as isize),
-            right.strides.map(|stride| stride as isize),
-        );
+        let [down, across] = self.strides.map(|stride| stride as isize);
+        let [right_down, right_across] = right.strides.map(|stride| stride as isize);
         // Its kernels write column by column, so they get the transpose of the whole equation.
         // SAFETY: `new` and `transposed` keep every cell of a matrix within its slice, the shapes
         // were just checked, and `sum` is borrowed mutably, so it overlaps neither factor.

@@ -7,7 +7,7 @@ use crate::lstm::{LstmPass, PrefixTree};
 use crate::matrix::{Cores, MatrixView, add, add_rows, row, row_mut};
 use crate::simd::sigmoid;
 use crate::weights::{DenseLayer, NetworkWeights};
-use crate::{BadNetwork, Calls, Design, Settings, Vocabulary};
+use crate::{BadNetwork, CallSequence, NameVocabulary, NetworkDesign, NetworkSettings};
 
 /// So many runs are judged at once.
 const BATCH: usize = 16;
@@ -15,8 +15,8 @@ const BATCH: usize = 16;
 /// A classifier of runs, with all that it takes to use it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Network {
-    pub(crate) settings: Settings,
-    pub(crate) vocabulary: Vocabulary,
+    pub(crate) settings: NetworkSettings,
+    pub(crate) vocabulary: NameVocabulary,
     pub(crate) weights: NetworkWeights,
 }
 
@@ -35,21 +35,21 @@ pub(crate) struct ForwardPass<'p> {
 
 impl Network {
     /// With random weights. The settings must have passed their check.
-    pub fn new(settings: Settings, vocabulary: Vocabulary, seed: u64) -> Self {
+    pub fn new(settings: NetworkSettings, vocabulary: NameVocabulary, seed: u64) -> Self {
         let mut weights = NetworkWeights::zeros(&settings, &vocabulary);
         weights.randomise(settings.design, seed);
         Self { settings, vocabulary, weights }
     }
 
-    pub fn settings(&self) -> &Settings {
+    pub fn settings(&self) -> &NetworkSettings {
         &self.settings
     }
 
-    pub fn vocabulary(&self) -> &Vocabulary {
+    pub fn vocabulary(&self) -> &NameVocabulary {
         &self.vocabulary
     }
 
-    pub fn p_fail(&self, runs: &[&Calls]) -> Vec<f64> {
+    pub fn p_fail(&self, runs: &[&CallSequence]) -> Vec<f64> {
         let parts = runs.chunks(BATCH).flat_map(|runs| split_for_memory(runs, |calls| calls));
         let logits = parts.flat_map(|runs| ForwardPass::new(self, runs).logits().to_vec());
         logits.map(|logit| 1.0 / (1.0 + (-f64::from(logit)).exp())).collect()
@@ -57,7 +57,7 @@ impl Network {
 
     /// By call: how much it adds to the log-odds of failure, beside the run's average call. This is
     /// an estimate from the gradient.
-    pub fn influences(&self, calls: &Calls) -> Vec<f64> {
+    pub fn influences(&self, calls: &CallSequence) -> Vec<f64> {
         let mut pass = ForwardPass::new(self, &[calls]);
         pass.backward_to_calls(vec![1.0], &mut self.zeros());
         let width = 4 * self.settings.trace_size;
@@ -77,15 +77,13 @@ impl Network {
 
     pub fn from_safetensors(
         bytes: &[u8],
-        settings: Settings,
-        vocabulary: Vocabulary,
+        settings: NetworkSettings,
+        vocabulary: NameVocabulary,
     ) -> Result<Self, BadNetwork> {
         settings.check()?;
         let bad = |cause| BadNetwork(format!("the weights cannot be read: {cause}"));
-        let (file, mut weights) = (
-            SafeTensors::deserialize(bytes).map_err(bad)?,
-            NetworkWeights::zeros(&settings, &vocabulary),
-        );
+        let file = SafeTensors::deserialize(bytes).map_err(bad)?;
+        let mut weights = NetworkWeights::zeros(&settings, &vocabulary);
         for (name, tensor) in weights.tensors_mut() {
             let view = file.tensor(&name).map_err(bad)?;
             if view.dtype() != Dtype::F32 || view.shape() != [tensor.rows(), tensor.columns] {
@@ -102,7 +100,7 @@ impl Network {
     }
 
     /// About how many bytes the weights of such a network take.
-    pub fn bytes(settings: &Settings, vocabulary: &Vocabulary) -> usize {
+    pub fn bytes(settings: &NetworkSettings, vocabulary: &NameVocabulary) -> usize {
         let mut weights = NetworkWeights::zeros(settings, vocabulary);
         weights.tensors_mut().iter().map(|(_, tensor)| size_of_val(&tensor.cells[..])).sum()
     }
@@ -113,7 +111,7 @@ impl Network {
 }
 
 impl<'p> ForwardPass<'p> {
-    pub fn new(network: &'p Network, runs: &[&'p Calls]) -> Self {
+    pub fn new(network: &'p Network, runs: &[&'p CallSequence]) -> Self {
         let Network { settings, vocabulary, weights } = network;
         let batch = CallBatch::new(runs, settings, vocabulary);
         let values = ValueEncodings::forward(&batch.values, &weights.value);
@@ -179,7 +177,7 @@ impl<'p> ForwardPass<'p> {
 
 /// The perceptron reads the trace LSTM's last output, and in the tuned design also each unit's
 /// maximum. By run and feature: that cell of the LSTM's outputs, or None for a run without calls.
-fn readout_sources(pass: &LstmPass, settings: &Settings) -> Vec<Option<usize>> {
+fn readout_sources(pass: &LstmPass, settings: &NetworkSettings) -> Vec<Option<usize>> {
     let (size, mut sources) = (settings.trace_size, Vec::new());
     for (run, &end) in pass.tree.ends.iter().enumerate() {
         let Some(end) = end else {
@@ -187,7 +185,7 @@ fn readout_sources(pass: &LstmPass, settings: &Settings) -> Vec<Option<usize>> {
             continue;
         };
         sources.extend((0..size).map(|unit| Some(end * size + unit)));
-        if settings.design == Design::Tuned {
+        if settings.design == NetworkDesign::Tuned {
             let mut highest = vec![(f32::NEG_INFINITY, end); size];
             for node in pass.tree.path(run) {
                 for (best, &output) in highest.iter_mut().zip(row(&pass.outputs, size, node)) {
@@ -204,11 +202,11 @@ fn readout_sources(pass: &LstmPass, settings: &Settings) -> Vec<Option<usize>> {
 struct PerceptronPass {
     /// The input of each layer, and then the last one's output.
     all: Vec<Vec<f32>>,
-    design: Design,
+    design: NetworkDesign,
 }
 
 impl PerceptronPass {
-    fn forward(features: Vec<f32>, layers: &[DenseLayer], design: Design) -> Self {
+    fn forward(features: Vec<f32>, layers: &[DenseLayer], design: NetworkDesign) -> Self {
         let mut all = vec![features];
         for (at, layer) in layers.iter().enumerate() {
             let mut outputs = layer.apply(&all[at], Cores::One);
@@ -243,17 +241,17 @@ impl PerceptronPass {
     }
 }
 
-fn activation(sum: f32, design: Design) -> f32 {
+fn activation(sum: f32, design: NetworkDesign) -> f32 {
     match design {
-        Design::Paper => sigmoid(sum),
-        Design::Tuned => sum.max(0.0),
+        NetworkDesign::Paper => sigmoid(sum),
+        NetworkDesign::Tuned => sum.max(0.0),
     }
 }
 
 /// The slope of [`activation`] where it gives `level`.
-fn derivative(level: f32, design: Design) -> f32 {
+fn derivative(level: f32, design: NetworkDesign) -> f32 {
     match design {
-        Design::Paper => level * (1.0 - level),
-        Design::Tuned => f32::from(level > 0.0),
+        NetworkDesign::Paper => level * (1.0 - level),
+        NetworkDesign::Tuned => f32::from(level > 0.0),
     }
 }

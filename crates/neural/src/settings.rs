@@ -10,8 +10,8 @@ const LARGEST_BATCH: usize = 1024;
 /// The shape of a network, which is saved with its weights.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Settings {
-    pub design: Design,
+pub struct NetworkSettings {
+    pub design: NetworkDesign,
     /// Of the LSTM that reads values.
     pub value_size: usize,
     /// Of the LSTM that reads calls.
@@ -22,14 +22,14 @@ pub struct Settings {
     pub head: usize,
     pub tail: usize,
     /// What the network does not get to see.
-    pub without: Vec<Part>,
+    pub without: Vec<CallPart>,
     /// From this `p_fail` on, a run counts as failing.
     pub threshold: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Design {
+pub enum NetworkDesign {
     /// As Tsimpourlas et al. describe it.
     Paper,
     /// With the changes that paid; `docs/neural.md` lists them.
@@ -38,7 +38,7 @@ pub enum Design {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Part {
+pub enum CallPart {
     Names,
     Arguments,
     Results,
@@ -46,7 +46,7 @@ pub enum Part {
 
 /// The hyperparameters of training.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Schedule {
+pub struct TrainingSchedule {
     /// Adam's learning rate.
     pub rate: f32,
     /// The runs of one step.
@@ -62,7 +62,7 @@ pub struct Schedule {
 #[error("{0}")]
 pub struct BadNetwork(pub(crate) String);
 
-impl Part {
+impl CallPart {
     pub const ALL: [Self; 3] = [Self::Names, Self::Arguments, Self::Results];
 
     pub fn name(self) -> &'static str {
@@ -74,9 +74,9 @@ impl Part {
     }
 }
 
-impl Settings {
+impl NetworkSettings {
     /// With the paper's sizes.
-    pub fn new(design: Design) -> Self {
+    pub fn new(design: NetworkDesign) -> Self {
         Self {
             design,
             value_size: 128,
@@ -108,19 +108,19 @@ impl Settings {
 
     /// How many features the perceptron reads.
     pub(crate) fn readout_width(&self) -> usize {
-        self.trace_size * if self.design == Design::Paper { 1 } else { 2 }
+        self.trace_size * if self.design == NetworkDesign::Paper { 1 } else { 2 }
     }
 
-    pub(crate) fn sees(&self, part: Part) -> bool {
+    pub(crate) fn sees(&self, part: CallPart) -> bool {
         !self.without.contains(&part)
     }
 }
 
-impl Schedule {
-    pub fn new(design: Design) -> Self {
+impl TrainingSchedule {
+    pub fn new(design: NetworkDesign) -> Self {
         match design {
-            Design::Paper => Self { rate: 1e-4, batch: 2, epochs: 100, rare: 2 },
-            Design::Tuned => Self { rate: 3e-3, batch: 16, epochs: 100, rare: 2 },
+            NetworkDesign::Paper => Self { rate: 1e-4, batch: 2, epochs: 100, rare: 2 },
+            NetworkDesign::Tuned => Self { rate: 3e-3, batch: 16, epochs: 100, rare: 2 },
         }
     }
 

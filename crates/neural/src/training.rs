@@ -7,7 +7,7 @@ use crate::batch::split_for_memory;
 use crate::network::ForwardPass;
 use crate::simd::{flush_to_zero, with_simd};
 use crate::weights::NetworkWeights;
-use crate::{Calls, Network, Schedule, Settings, Vocabulary};
+use crate::{CallSequence, NameVocabulary, Network, NetworkSettings, TrainingSchedule};
 
 /// Training ends with an epoch whose mean loss is lower.
 const FITTED: f64 = 0.005;
@@ -19,18 +19,18 @@ const EPSILON: f32 = 1e-8;
 /// So many weights are one core's piece of work.
 const PIECE: usize = 1 << 15;
 
-pub type TrainingExample<'c> = (&'c Calls, Verdict);
+pub type TrainingExample<'c> = (&'c CallSequence, Verdict);
 
 /// How training went.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Fit {
+pub struct TrainingResult {
     pub epochs: usize,
     /// The mean over the epoch that the network is from. Guessing gives 0.69.
     pub loss: f64,
 }
 
 /// A network with its gradient and its optimiser.
-pub struct Trainer {
+pub struct NetworkTrainer {
     pub network: Network,
     pub(crate) gradient: NetworkWeights,
     adam: Adam,
@@ -47,17 +47,18 @@ impl Network {
     /// `go_on` is asked after each step. None if it said no.
     pub fn train(
         examples: &[TrainingExample],
-        (settings, schedule): (&Settings, &Schedule),
+        (settings, schedule): (&NetworkSettings, &TrainingSchedule),
         seed: u64,
         mut go_on: impl FnMut() -> bool,
-    ) -> Option<(Self, Fit)> {
-        let vocabulary = Vocabulary::of(examples.iter().map(|&(calls, _)| calls), schedule.rare);
+    ) -> Option<(Self, TrainingResult)> {
+        let vocabulary =
+            NameVocabulary::of(examples.iter().map(|&(calls, _)| calls), schedule.rare);
         let mut trainer =
-            Trainer::new(Self::new(settings.clone(), vocabulary, seed), schedule.rate);
+            NetworkTrainer::new(Self::new(settings.clone(), vocabulary, seed), schedule.rate);
         let mut samplers =
             [Verdict::Fail, Verdict::Pass].map(|class| ClassSampler::new(examples, class, seed));
         let steps = examples.len().div_ceil(schedule.batch);
-        let mut best = None::<(Self, Fit)>;
+        let mut best = None::<(Self, TrainingResult)>;
         let (mut improved_at, mut improved_to) = (0, f64::INFINITY);
         for epoch in 1..=schedule.epochs {
             let mut loss = 0.0;
@@ -70,7 +71,7 @@ impl Network {
                 go_on().then_some(())?;
             }
             if best.as_ref().is_none_or(|(_, fit)| loss < fit.loss) {
-                best = Some((trainer.network.clone(), Fit { epochs: epoch, loss }));
+                best = Some((trainer.network.clone(), TrainingResult { epochs: epoch, loss }));
             }
             if loss < 0.95 * improved_to {
                 (improved_at, improved_to) = (epoch, loss);
@@ -85,7 +86,7 @@ impl Network {
     }
 }
 
-impl Trainer {
+impl NetworkTrainer {
     pub fn new(network: Network, rate: f32) -> Self {
         let gradient = network.zeros();
         Self { adam: Adam::new(rate, &gradient), network, gradient }
@@ -109,10 +110,8 @@ impl Trainer {
         let classes = if count(batch[0].1) == batch.len() { 1 } else { 2 };
         let mut loss = 0.0;
         for part in split_for_memory(batch, |&(calls, _)| calls) {
-            let pass = ForwardPass::new(
-                &self.network,
-                &Vec::from_iter(part.iter().map(|&(calls, _)| calls)),
-            );
+            let runs: Vec<_> = part.iter().map(|&(calls, _)| calls).collect();
+            let pass = ForwardPass::new(&self.network, &runs);
             let slope = |(&logit, &(_, truth)): (&f32, &TrainingExample)| {
                 let sign = if truth == Verdict::Fail { -1.0 } else { 1.0 };
                 let (error, weight) =
@@ -172,9 +171,8 @@ impl Adam {
             let tensors = all.tensors_mut().into_iter();
             tensors.flat_map(|(_, tensor)| tensor.cells.chunks_mut(PIECE)).collect::<Vec<_>>()
         });
-        (weights, gradient, first, second)
-            .into_par_iter()
-            .for_each(|piece| update(piece.into(), scales));
+        let pieces = (weights, gradient, first, second).into_par_iter();
+        pieces.for_each(|piece| update(piece.into(), scales));
     }
 }
 

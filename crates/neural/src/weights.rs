@@ -6,7 +6,7 @@ use safetensors::tensor::TensorView;
 
 use crate::bit_vector::BITS;
 use crate::matrix::{Cores, MatrixView, add, add_rows};
-use crate::{Design, Settings, Vocabulary};
+use crate::{NameVocabulary, NetworkDesign, NetworkSettings};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct NetworkWeights {
@@ -39,7 +39,7 @@ pub struct Tensor {
 }
 
 impl NetworkWeights {
-    pub fn zeros(settings: &Settings, vocabulary: &Vocabulary) -> Self {
+    pub fn zeros(settings: &NetworkSettings, vocabulary: &NameVocabulary) -> Self {
         let names = Tensor::zeros(vocabulary.width(), 4 * settings.trace_size);
         let widths = [&[settings.readout_width()], &settings.layers[..], &[1]].concat();
         Self {
@@ -52,12 +52,12 @@ impl NetworkWeights {
     }
 
     /// Uniform noise. Few of a value's bits are set, so those weigh more.
-    pub fn randomise(&mut self, design: Design, seed: u64) {
+    pub fn randomise(&mut self, design: NetworkDesign, seed: u64) {
         // The paper's sigmoids need a strong start. From a weak one, a network finds what failing
         // runs share before it learns each by heart.
         let (names, trace, layers) = match design {
-            Design::Paper => (0.5, 3.0, 2.45),
-            Design::Tuned => (0.1, 1.0, 0.7),
+            NetworkDesign::Paper => (0.5, 3.0, 2.45),
+            NetworkDesign::Tuned => (0.1, 1.0, 0.7),
         };
         for (name, tensor) in self.tensors_mut() {
             let spread = (tensor.rows() as f32).sqrt().recip();
@@ -77,7 +77,7 @@ impl NetworkWeights {
         }
         // A forget gate that starts open lets the gradient reach a sequence's first steps. With
         // each unit's highest output read as well, it pays to start from single calls instead.
-        let trace_gate = if design == Design::Paper { 1.0 } else { -2.0 };
+        let trace_gate = if design == NetworkDesign::Paper { 1.0 } else { -2.0 };
         for (lstm, open) in [(&mut self.value, 2.0), (&mut self.trace, trace_gate)] {
             let size = lstm.size();
             lstm.input.bias.cells[size..2 * size].fill(open);
@@ -86,10 +86,9 @@ impl NetworkWeights {
 
     pub fn into_safetensors(mut self) -> Vec<u8> {
         let tensors = self.tensors_mut();
-        let bytes: Vec<Vec<u8>> = tensors
-            .iter()
-            .map(|(_, tensor)| tensor.cells.iter().flat_map(|cell| cell.to_le_bytes()).collect())
-            .collect();
+        let bytes =
+            |tensor: &Tensor| tensor.cells.iter().flat_map(|cell| cell.to_le_bytes()).collect();
+        let bytes: Vec<Vec<u8>> = tensors.iter().map(|(_, tensor)| bytes(tensor)).collect();
         let views = tensors.iter().zip(&bytes).map(|((name, tensor), bytes)| {
             let view = TensorView::new(Dtype::F32, vec![tensor.rows(), tensor.columns], bytes);
             (name, view.expect("the shape is the tensor's own"))
@@ -106,9 +105,8 @@ impl NetworkWeights {
             all.push((format!("{name}.recurrent"), &mut lstm.recurrent));
             layers.push((name.to_owned(), &mut lstm.input));
         }
-        layers.extend(
-            self.layers.iter_mut().zip(0..).map(|(layer, at)| (format!("layer{at}"), layer)),
-        );
+        let names = (0..).map(|at| format!("layer{at}"));
+        layers.extend(names.zip(&mut self.layers));
         for (name, DenseLayer { weight, bias }) in layers {
             all.extend([(format!("{name}.weight"), weight), (format!("{name}.bias"), bias)]);
         }
@@ -143,20 +141,15 @@ impl DenseLayer {
     /// A row of outputs for each row of inputs.
     pub fn apply(&self, inputs: &[f32], cores: Cores) -> Vec<f32> {
         let mut outputs = self.bias.cells.repeat(inputs.len() / self.weight.rows());
-        MatrixView::new(inputs, self.weight.rows()).multiply_into(
-            self.weight.matrix(),
-            &mut outputs,
-            cores,
-        );
+        let inputs = MatrixView::new(inputs, self.weight.rows());
+        inputs.multiply_into(self.weight.matrix(), &mut outputs, cores);
         outputs
     }
 
     /// For a gradient: adds what follows from those inputs, and the gradient at their outputs.
     pub fn accumulate(&mut self, inputs: &[f32], by_output: &[f32], cores: Cores) {
-        let (inputs, outputs) = (
-            MatrixView::new(inputs, self.weight.rows()),
-            MatrixView::new(by_output, self.weight.columns),
-        );
+        let inputs = MatrixView::new(inputs, self.weight.rows());
+        let outputs = MatrixView::new(by_output, self.weight.columns);
         inputs.transposed().multiply_into(outputs, &mut self.weight.cells, cores);
         add_rows(&mut self.bias.cells, by_output);
     }

@@ -8,18 +8,18 @@ use runsayer_trace::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::description::{FactKey, Location, quoted, shortened};
+use super::description::{FactKey, SiteLocation, quoted, shortened};
 
 /// Units, each indexed when a run first needs it. Threads share one.
-pub struct Code {
+pub struct CodeIndex {
     units: Units,
     files: FxHashMap<UnitId, OnceLock<UnitIndex>>,
-    aliases: HashMap<UnitId, Arc<Alias>>,
+    aliases: HashMap<UnitId, Arc<SiteAliases>>,
 }
 
 /// What a unit's sites went by in another version of the code. Facts get their ids from it, and
 /// their words from the unit.
-pub struct Alias {
+pub struct SiteAliases {
     /// By site.
     pub keys: Vec<SiteKey>,
     /// By site, for those that assign a variable which had another name.
@@ -28,7 +28,7 @@ pub struct Alias {
 
 struct UnitIndex {
     unit: Arc<Unit>,
-    alias: Arc<Alias>,
+    alias: Arc<SiteAliases>,
     /// By site: the variable that it assigns.
     defines: Vec<Option<NameHash>>,
     /// By site: the variables that it reads.
@@ -48,12 +48,12 @@ pub(crate) struct CodePlace<'c> {
     index: u32,
 }
 
-impl Code {
+impl CodeIndex {
     pub fn new(units: &Units) -> Self {
         Self::with_aliases(units, HashMap::new())
     }
 
-    pub fn with_aliases(units: &Units, aliases: HashMap<UnitId, Alias>) -> Self {
+    pub fn with_aliases(units: &Units, aliases: HashMap<UnitId, SiteAliases>) -> Self {
         let aliases = aliases.into_iter().map(|(unit, alias)| (unit, Arc::new(alias))).collect();
         let files = units.iter().map(|unit| (unit.id, OnceLock::new())).collect();
         Self { units: units.clone(), files, aliases }
@@ -82,7 +82,7 @@ impl Code {
 }
 
 impl UnitIndex {
-    fn new(unit: Arc<Unit>, alias: Option<Arc<Alias>>) -> Self {
+    fn new(unit: Arc<Unit>, alias: Option<Arc<SiteAliases>>) -> Self {
         let name = |text: &String| NameHash(Digest::of(text.as_bytes()));
         let mut entries = vec![None; unit.functions.len()];
         for (index, site) in (0..).zip(&unit.sites) {
@@ -91,8 +91,10 @@ impl UnitIndex {
             }
         }
         let sites = || unit.sites.iter();
-        let own =
-            || Alias { keys: sites().map(|site| unit.key(site)).collect(), variables: [].into() };
+        let own = || SiteAliases {
+            keys: sites().map(|site| unit.key(site)).collect(),
+            variables: [].into(),
+        };
         Self {
             alias: alias.unwrap_or_else(|| Arc::new(own())),
             defines: sites().map(|site| site.kind.assigns().then(|| name(&site.text))).collect(),
@@ -197,10 +199,10 @@ impl<'c> CodePlace<'c> {
         }
     }
 
-    pub(super) fn location(self) -> Location {
+    pub(super) fn location(self) -> SiteLocation {
         let (unit, site) = (self.unit(), self.site());
         let function = unit.function_of(site);
-        Location {
+        SiteLocation {
             path: unit.path.clone(),
             line: site.line,
             source: shortened(unit.line(site.line), 160),
@@ -236,7 +238,7 @@ impl SiteFilter {
     pub const ANY: Self = Self(None);
 
     pub fn of<'k>(keys: impl Iterator<Item = &'k FactKey>) -> Self {
-        Self(Some(keys.filter_map(|key| key.sites.first()).map(Location::key).collect()))
+        Self(Some(keys.filter_map(|key| key.sites.first()).map(SiteLocation::key).collect()))
     }
 
     pub fn may_have(&self, place: CodePlace) -> bool {

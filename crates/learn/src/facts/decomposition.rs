@@ -253,9 +253,9 @@ fn operands<'r>(parts: &mut ValueParts<'r>, left: Option<&TraceStep<'r>>, right:
             }
             _ => a.number().zip(b.number()).map(|(a, b)| Atom::Real(a % b * b.signum())),
         };
-        remainder
-            .into_iter()
-            .for_each(|remainder| parts.add_aspect(part, "the remainder", remainder));
+        if let Some(remainder) = remainder {
+            parts.add_aspect(part, "the remainder", remainder);
+        }
     } else if a.length().is_none() {
         let gap = difference(a, b).filter(|_| ![a, b].contains(&&Value::Int(0)));
         gap.into_iter().for_each(|gap| parts.add_aspect(part, "the gap between the sides", gap));
@@ -275,16 +275,13 @@ fn first_difference<'r>(parts: &mut ValueParts<'r>, part: PartId, a: &'r Value, 
                 }
                 let sides = [("the deciding left element", a), ("the deciding right element", b)];
                 for (aspect, side) in sides {
-                    atom(side)
-                        .into_iter()
-                        .for_each(|element| parts.add_aspect(part, aspect, element));
+                    if let Some(element) = atom(side) {
+                        parts.add_aspect(part, aspect, element);
+                    }
                 }
                 let is_alike = std::mem::discriminant(a) == std::mem::discriminant(b);
-                parts.add_aspect(
-                    part,
-                    "the likeness in type of the deciding elements",
-                    Atom::Bool(is_alike),
-                );
+                let aspect = "the likeness in type of the deciding elements";
+                parts.add_aspect(part, aspect, Atom::Bool(is_alike));
             }
             position
         }

@@ -10,9 +10,9 @@ const EXAMPLE_LENGTH: usize = 40;
 
 /// A fact's key, with its words.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Description {
+pub struct FactDescription {
     pub key: FactKey,
-    pub sentence: Sentence,
+    pub sentence: FactSentence,
     /// What one run had, such as `-3`.
     pub example: Option<String>,
 }
@@ -21,7 +21,7 @@ pub struct Description {
 #[derive(Clone, Debug, PartialEq)]
 pub struct FactKey {
     pub family: String,
-    pub sites: Vec<Location>,
+    pub sites: Vec<SiteLocation>,
     /// From the sites to the value, such as `.price` or `[0]`.
     pub path: String,
     /// For a measure, its statistic.
@@ -31,7 +31,7 @@ pub struct FactKey {
 /// A site, with what it takes to show it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Location {
+pub struct SiteLocation {
     pub path: String,
     pub line: u32,
     /// The text of that line.
@@ -45,7 +45,7 @@ pub struct Location {
 impl FactKey {
     pub fn id(&self) -> FactId {
         let sites =
-            self.sites.iter().map(Location::key).fold(SitesHash::default(), SitesHash::then);
+            self.sites.iter().map(SiteLocation::key).fold(SitesHash::default(), SitesHash::then);
         FactId {
             family: FamilyId::of(&self.family),
             variable: VariableId::of(sites, TextHash::EMPTY.then(&self.path.as_str())),
@@ -54,7 +54,7 @@ impl FactKey {
     }
 }
 
-impl Location {
+impl SiteLocation {
     pub fn key(&self) -> SiteKey {
         SiteKey::new(&self.path, &self.function, self.kind, self.tokens, self.ordinal)
     }
@@ -62,7 +62,7 @@ impl Location {
 
 /// How a fact is said.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Sentence {
+pub enum FactSentence {
     /// What to say when the fact holds, and when it does not.
     Claim { holds: String, otherwise: String },
     /// The name of a number, such as "the number of calls of `parse`".
@@ -88,6 +88,11 @@ impl FactWords {
         let (subject, complement) = (subject.into(), complement.into());
         let holds = format!("{subject} was {complement}");
         Self { holds, negation: Negation::Was { subject, complement }, example: None }
+    }
+
+    /// "`subject` `did`", in a family that is not sampled.
+    pub fn did(subject: String, did: &str) -> Self {
+        Self::new(format!("{subject} {did}"), format!("{subject} never {did}"))
     }
 
     /// Any other sentence. In a sampled family, `otherwise` must say "never seen".
@@ -125,13 +130,13 @@ impl FactWords {
         Self { example: example.into(), ..self }
     }
 
-    pub(super) fn sentence(self, is_sampled: bool) -> Sentence {
+    pub(super) fn sentence(self, is_sampled: bool) -> FactSentence {
         let never = if is_sampled { "never seen to be" } else { "never" };
         let otherwise = match self.negation {
             Negation::Was { subject, complement } => format!("{subject} was {never} {complement}"),
             Negation::Given(otherwise) => otherwise,
         };
-        Sentence::Claim { holds: self.holds, otherwise }
+        FactSentence::Claim { holds: self.holds, otherwise }
     }
 }
 

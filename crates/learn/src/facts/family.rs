@@ -3,14 +3,14 @@
 use runsayer_trace::Flags;
 use rustc_hash::FxHashSet;
 
-use super::description::{Description, FactWords, Sentence, shown_number};
-use super::filter::Veto;
+use super::description::{FactDescription, FactSentence, FactWords, shown_number};
+use super::filter::FactFilter;
 use super::id::{FactId, FamilyId, Phrase, PredicateId};
 use super::variable::{FactVariable, VariableClass};
 use super::view::{RunView, ValueSummary};
 
 /// One kind of fact, and the code that finds it in a run.
-pub struct Family {
+pub struct FactFamily {
     pub name: &'static str,
     pub id: FamilyId,
     /// It sees only part of what happened, so a fact that it lacks was "never seen", not "never".
@@ -34,7 +34,7 @@ pub(crate) enum FamilyWeight {
     Share(f64),
 }
 
-impl Family {
+impl FactFamily {
     /// A family that reads the summaries.
     pub(crate) const fn exact(name: &'static str, observe: fn(&RunView, &mut FactSink)) -> Self {
         Self {
@@ -75,31 +75,11 @@ impl Family {
         Self { unobserved: Some(0.0), ..self }
     }
 
-    /// Adds a run's facts to `found`: those that pass the `filter`, and whose
-    /// [`FactId::within_family`] is `wanted`.
-    pub(crate) fn collect(
-        &self,
-        view: &RunView,
-        found: &mut EmittedFacts,
-        filter: Option<&Veto>,
-        wanted: Option<&FxHashSet<u64>>,
-    ) {
-        found.seen.clear();
-        let mode = SinkMode::Collect { found, filter, wanted };
+    pub(crate) fn observe<'s>(&'s self, view: &RunView, mut mode: SinkMode<'s>) {
+        if let SinkMode::Collect { found, .. } = &mut mode {
+            found.seen.clear();
+        }
         (self.observe)(view, &mut FactSink { family: self, mode });
-    }
-
-    /// Describes those `missing` facts that the run has, and removes them from there.
-    pub(crate) fn describe(
-        &self,
-        view: &RunView,
-        missing: &mut FxHashSet<FactId>,
-        found: &mut Vec<(FactId, Description)>,
-    ) {
-        (self.observe)(
-            view,
-            &mut FactSink { family: self, mode: SinkMode::Describe { missing, found } },
-        );
     }
 }
 
@@ -108,27 +88,27 @@ impl Family {
 pub(crate) struct EmittedFacts {
     pub holding: Vec<(FactId, VariableClass)>,
     pub measures: Vec<(FactId, (f64, VariableClass))>,
-    /// What the present family has emitted. Unlike all of a run's facts, it fits the processor's cache.
+    /// What the present family has emitted. Unlike all of a run's facts, it fits the processor's
+    /// cache.
     seen: FxHashSet<u64>,
 }
 
 /// A family emits a fact as often as it likes. The closures run only for a fact that is wanted in
 /// words, so all formatting belongs inside them.
 pub(crate) struct FactSink<'s> {
-    family: &'s Family,
+    family: &'s FactFamily,
     mode: SinkMode<'s>,
 }
 
-enum SinkMode<'s> {
+pub(crate) enum SinkMode<'s> {
+    /// Keeps the facts that pass the `filter`, and whose [`FactId::within_family`] is `wanted`.
     Collect {
         found: &'s mut EmittedFacts,
-        filter: Option<&'s Veto>,
+        filter: Option<&'s FactFilter>,
         wanted: Option<&'s FxHashSet<u64>>,
     },
-    Describe {
-        missing: &'s mut FxHashSet<FactId>,
-        found: &'s mut Vec<(FactId, Description)>,
-    },
+    /// Describes those `missing` facts that the run has, and removes them from there.
+    Describe { missing: &'s mut FxHashSet<FactId>, found: &'s mut Vec<(FactId, FactDescription)> },
 }
 
 impl FactSink<'_> {
@@ -157,7 +137,7 @@ impl FactSink<'_> {
         quantity: impl FnOnce() -> String,
     ) {
         if !number.is_nan() {
-            let words = || (Some(shown_number(number)), Sentence::Quantity(quantity()));
+            let words = || (Some(shown_number(number)), FactSentence::Quantity(quantity()));
             self.emit(variable, statistic, Some(number), words);
         }
     }
@@ -184,7 +164,7 @@ impl FactSink<'_> {
         variable: &FactVariable,
         phrase: impl Phrase,
         number: Option<f64>,
-        words: impl FnOnce() -> (Option<String>, Sentence),
+        words: impl FnOnce() -> (Option<String>, FactSentence),
     ) {
         let (family, predicate) = (self.family, PredicateId::of(&phrase));
         let id = FactId { family: family.id, variable: variable.id(), predicate };
@@ -192,7 +172,7 @@ impl FactSink<'_> {
             SinkMode::Collect { found, filter, wanted } => {
                 let hash = id.within_family();
                 let is_excluded =
-                    |filter: &Veto| filter.excludes(id, family.name, variable, || words().1);
+                    |filter: &FactFilter| filter.excludes(id, family.name, variable, || words().1);
                 if wanted.is_none_or(|wanted| wanted.contains(&hash))
                     && found.seen.insert(if number.is_some() { !hash } else { hash })
                     && !filter.is_some_and(is_excluded)
@@ -206,7 +186,7 @@ impl FactSink<'_> {
             SinkMode::Describe { missing, found } => {
                 if missing.remove(&id) {
                     let ((example, sentence), key) = (words(), variable.key(family.name, &phrase));
-                    found.push((id, Description { key, sentence, example }));
+                    found.push((id, FactDescription { key, sentence, example }));
                 }
             }
         }

@@ -7,13 +7,13 @@ use std::sync::{PoisonError, RwLock};
 use regex::RegexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::description::Sentence;
+use super::description::FactSentence;
 use super::id::{FactId, VariableId};
 use super::variable::FactVariable;
 
 /// Leaves out the facts that match a pattern, and those about unstable variables.
 #[derive(Debug, Default)]
-pub struct Veto {
+pub struct FactFilter {
     patterns: RegexSet,
     /// By pattern: whether it has matched a fact.
     used: Vec<AtomicBool>,
@@ -22,13 +22,13 @@ pub struct Veto {
     matched: RwLock<FxHashMap<FactId, bool>>,
 }
 
-impl PartialEq for Veto {
+impl PartialEq for FactFilter {
     fn eq(&self, other: &Self) -> bool {
         self.patterns().eq(other.patterns()) && self.unstable == other.unstable
     }
 }
 
-impl Veto {
+impl FactFilter {
     /// Of the facts with a pattern in their sentence, family, `file:line` or function.
     pub fn new(patterns: RegexSet) -> Self {
         let used = (0..patterns.len()).map(|_| AtomicBool::default()).collect();
@@ -62,7 +62,7 @@ impl Veto {
         fact: FactId,
         family: &str,
         variable: &FactVariable,
-        sentence: impl FnOnce() -> Sentence,
+        sentence: impl FnOnce() -> FactSentence,
     ) -> bool {
         let is_ignored = !self.patterns.is_empty()
             && self.cached(fact, || {
@@ -72,8 +72,8 @@ impl Veto {
                 }
                 is_named
                     | match sentence() {
-                        Sentence::Quantity(quantity) => self.matches(&quantity),
-                        Sentence::Claim { holds, otherwise } => {
+                        FactSentence::Quantity(quantity) => self.matches(&quantity),
+                        FactSentence::Claim { holds, otherwise } => {
                             self.matches(&holds) | self.matches(&otherwise)
                         }
                     }

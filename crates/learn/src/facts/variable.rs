@@ -127,6 +127,10 @@ pub enum VariableRole {
 }
 
 impl VariableRole {
+    pub fn is_document(self) -> bool {
+        matches!(self, Self::Input | Self::Output)
+    }
+
     fn of(kind: SiteKind) -> Self {
         use SiteKind::*;
         match kind {

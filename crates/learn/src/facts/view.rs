@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use runsayer_trace::{Flags, Range, Run, SiteKey, SiteKind, Summary};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{Code, CodePlace, SiteFilter, TraceStep};
+use super::code::{CodeIndex, CodePlace, SiteFilter, TraceStep};
 use super::decomposition::decompose;
 use super::definitions::{DefinitionLimits, ReachingDefinitions};
 use super::description::shown;
@@ -18,7 +18,7 @@ pub(crate) struct RunView<'r> {
     pub run: &'r Run,
     /// The input and the output.
     pub documents: &'r [RunDocument<'r>; 2],
-    code: &'r Code,
+    code: &'r CodeIndex,
     /// By summary.
     places: Vec<CodePlace<'r>>,
     statements: OnceCell<Vec<(CodePlace<'r>, u64)>>,
@@ -49,7 +49,7 @@ pub(crate) struct WantedVariables {
 }
 
 impl<'r> RunView<'r> {
-    pub fn new(run: &'r Run, code: &'r Code, documents: &'r [RunDocument<'r>; 2]) -> Self {
+    pub fn new(run: &'r Run, code: &'r CodeIndex, documents: &'r [RunDocument<'r>; 2]) -> Self {
         Self {
             run,
             documents,
@@ -129,16 +129,12 @@ impl<'r> RunView<'r> {
 
     /// A value of the sample that had any of the flags.
     pub(super) fn example(&self, source: CodePlace, flags: Flags) -> Option<String> {
-        self.steps()
-            .filter(|step| {
-                step.place.value_source().is_some_and(|place| place.key() == source.key())
-            })
-            .filter_map(|step| step.value)
-            .find(|value| Flags::of(value).has_any(flags))
-            .map(shown)
+        let is_source = |place: CodePlace| place.key() == source.key();
+        let steps = self.steps().filter(|step| step.place.value_source().is_some_and(is_source));
+        steps.filter_map(|step| step.value).find(|value| Flags::of(value).has_any(flags)).map(shown)
     }
 
-    /// Visits each part that held anything. Its facts must be about the variable that comes with it.
+    /// Visits each part that held anything. Its facts must be about the variable given with it.
     pub fn each_part(&self, visit: impl FnMut(ValuePart<'_, 'r>, &FactVariable)) {
         let parts = self.parts.get_or_init(|| {
             let steps = self.steps().zip(&self.run.trace.events);

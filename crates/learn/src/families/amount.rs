@@ -5,9 +5,9 @@ use rustc_hash::FxBuildHasher;
 
 use super::wording::{any_number, in_words};
 use crate::facts::tokens::tokens;
-use crate::facts::{FactSink, Family, RunView};
+use crate::facts::{FactFamily, FactSink, RunView};
 
-pub(super) static FAMILY: Family = Family::sampled("amount", observe).counting();
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("amount", observe).counting();
 
 fn observe(view: &RunView, sink: &mut FactSink) {
     for document in view.documents {

@@ -1,8 +1,8 @@
 //! Some number lay in a band: a third of an octave wide, or a whole one.
 
-use crate::facts::{Atom, FactSink, FactWords, Family, RunView, shown_number};
+use crate::facts::{Atom, FactFamily, FactSink, FactWords, RunView, shown_number};
 
-pub(super) static FAMILY: Family = Family::sampled("band", observe).with_weight(0.6);
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("band", observe).with_weight(0.6);
 
 const STEPS_IN_AN_OCTAVE: i64 = 3;
 
@@ -31,7 +31,7 @@ fn observe(view: &RunView, sink: &mut FactSink) {
     });
 }
 
-/// The edges are rounded outwards for the claim and inwards for its denial, so both stay true.
+/// The edges are rounded outwards for the claim and inwards for its negation, so both stay true.
 fn words(subject: String, sign: &str, low: i64, width: i64) -> FactWords {
     let outer = |sign, low| {
         let (from, to) = (edge(low, f64::floor), edge(low + width, f64::ceil));

@@ -2,10 +2,11 @@
 
 use runsayer_trace::{SiteKind, Value};
 
-use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView, shown};
+use crate::facts::{FactFamily, FactSink, FactVariable, FactWords, RunView, shown};
 
-pub(super) static FAMILY: Family =
-    Family::sampled("boundary", observe).with_weight(1.7).with_edge_cases(&["equal to the right"]);
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("boundary", observe)
+    .with_weight(1.7)
+    .with_edge_cases(&["equal to the right"]);
 
 /// Two real numbers are close when they differ by less than this share of the larger.
 const CLOSE: f64 = 1e-3;

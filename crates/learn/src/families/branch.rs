@@ -1,24 +1,20 @@
 //! A decision went one way.
 
-use runsayer_trace::{Outcome, SiteKind};
+use runsayer_trace::{Outcome, Site, SiteKind};
 
-use crate::facts::{CodePlace, FactSink, FactVariable, FactWords, Family, RunView};
+use crate::facts::{CodePlace, FactFamily, FactSink, FactVariable, FactWords, RunView};
 
-pub(super) static FAMILY: Family = Family::exact("branch", observe).in_tree().with_weight(1.3);
+pub(super) static FAMILY: FactFamily =
+    FactFamily::exact("branch", observe).in_tree().with_weight(1.3);
 
 pub(super) const WAYS: [(Outcome, &str); 2] = [(Outcome::TRUE, "true"), (Outcome::FALSE, "false")];
 
 fn observe(view: &RunView, sink: &mut FactSink) {
     for (place, summary) in view.of_kind(SiteKind::Branch) {
         for (outcome, way) in WAYS.into_iter().filter(|way| summary.count(way.0) > 0) {
-            sink.holds(&FactVariable::at(place), way, || {
-                let code = place.code();
-                let clause = match outcome {
-                    _ if !steers_a_loop_over_items(place) => return FactWords::was(code, way),
-                    Outcome::TRUE => "took a turn",
-                    _ => "ran out of items",
-                };
-                FactWords::new(format!("{code} {clause}"), format!("{code} never {clause}"))
+            sink.holds(&FactVariable::at(place), way, || match loop_step(place, outcome) {
+                Some(did) => FactWords::did(place.code(), did),
+                None => FactWords::was(place.code(), way),
             });
         }
     }
@@ -30,19 +26,17 @@ pub(super) fn way(outcome: Outcome) -> &'static str {
 
 /// That a decision went this way, as a clause.
 pub(super) fn clause(place: CodePlace, outcome: Outcome) -> String {
-    match outcome {
-        _ if !steers_a_loop_over_items(place) => format!("{} was {}", place.code(), way(outcome)),
-        Outcome::TRUE => format!("{} took a turn", place.code()),
-        _ => format!("{} ran out of items", place.code()),
+    match loop_step(place, outcome) {
+        Some(did) => format!("{} {did}", place.code()),
+        None => format!("{} was {}", place.code(), way(outcome)),
     }
 }
 
-/// Such a branch has no condition to quote, so it has the text of its loop.
-fn steers_a_loop_over_items(branch: CodePlace) -> bool {
-    let branch_site = branch.site();
-    branch.unit().sites.iter().any(|site| {
-        site.kind == SiteKind::Loop
-            && site.line == branch_site.line
-            && site.text == branch_site.text
-    })
+/// What a loop over items did. Its branch has no condition to quote, so it has the loop's text.
+fn loop_step(branch: CodePlace, outcome: Outcome) -> Option<&'static str> {
+    let Site { line, text, .. } = branch.site();
+    let is_its_loop =
+        |site: &Site| site.kind == SiteKind::Loop && site.line == *line && site.text == *text;
+    let did = if outcome == Outcome::TRUE { "took a turn" } else { "ran out of items" };
+    branch.unit().sites.iter().any(is_its_loop).then_some(did)
 }

@@ -5,9 +5,9 @@
 use runsayer_trace::SiteKind;
 use rustc_hash::FxHashMap;
 
-use crate::facts::{FactSink, FactVariable, Family, RunView, TraceStep};
+use crate::facts::{FactFamily, FactSink, FactVariable, RunView, TraceStep};
 
-pub(super) static FAMILY: Family = Family::sampled("brink", observe).with_share(0.1);
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("brink", observe).with_share(0.1);
 
 fn observe(view: &RunView, sink: &mut FactSink) {
     let size = |step: &TraceStep| step.value?.number().map(f64::abs);

@@ -2,9 +2,9 @@
 
 use runsayer_trace::{Outcome, SiteKind};
 
-use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView};
+use crate::facts::{FactFamily, FactSink, FactVariable, FactWords, RunView};
 
-pub(super) static FAMILY: Family = Family::exact("call", observe).in_tree();
+pub(super) static FAMILY: FactFamily = FactFamily::exact("call", observe).in_tree();
 
 fn observe(view: &RunView, sink: &mut FactSink) {
     for (place, summary) in view.of_kind(SiteKind::Function) {

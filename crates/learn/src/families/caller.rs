@@ -4,9 +4,9 @@
 use runsayer_trace::{Outcome, SiteKind};
 
 use super::branch::{clause, way};
-use crate::facts::{CodePlace, FactSink, FactVariable, FactWords, Family, RunView};
+use crate::facts::{CodePlace, FactFamily, FactSink, FactVariable, FactWords, RunView};
 
-pub(super) static FAMILY: Family = Family::sampled("caller", observe);
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("caller", observe);
 
 fn observe(view: &RunView, sink: &mut FactSink) {
     let trace = &view.run.trace;
@@ -24,16 +24,12 @@ fn observe(view: &RunView, sink: &mut FactSink) {
         };
         let now = (step.place, step.outcome);
         if let Some(then) = trace.frame(frame).parent.and_then(|parent| latest[parent.0 as usize]) {
-            sink.holds(
-                &FactVariable::at(now.0).and(then.0),
-                (way(now.1), " ", way(then.1)),
-                || {
-                    let (now, then) = (event_clause(now), event_clause(then));
-                    FactWords::seen(format!("{now} when, in the caller, {then}")).negated_as(
-                        format!("{now} when, in the caller, {then} with no decision since"),
-                    )
-                },
-            );
+            let variable = FactVariable::at(now.0).and(then.0);
+            sink.holds(&variable, (way(now.1), " ", way(then.1)), || {
+                let both =
+                    format!("{} when, in the caller, {}", event_clause(now), event_clause(then));
+                FactWords::seen(both.clone()).negated_as(both + " with no decision since")
+            });
         }
         latest[frame.0 as usize] = Some(now);
     }

@@ -6,10 +6,10 @@ use std::mem::discriminant;
 use runsayer_trace::Value;
 use rustc_hash::FxHashMap;
 
-use super::moment::{AbstractValue, abstracted};
-use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView, shown};
+use super::moment::abstracted;
+use crate::facts::{FactFamily, FactSink, FactVariable, FactWords, RunView, shown};
 
-pub(super) static FAMILY: Family = Family::sampled("change", observe);
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("change", observe);
 
 fn observe(view: &RunView, sink: &mut FactSink) {
     let mut latest = FxHashMap::default();
@@ -31,11 +31,9 @@ fn observe(view: &RunView, sink: &mut FactSink) {
         {
             sink.holds(&variable, (before, " then ", now), || {
                 let subject = place.subject();
-                let [exact_before, exact_now] = [before, now].map(AbstractValue::exactly);
-                FactWords::seen(format!("{subject} was {before}, and the next time {now}"))
-                    .negated_as(format!(
-                        "{subject} was {exact_before}, and the next time {exact_now}"
-                    ))
+                let both = |before, now| format!("{subject} was {before}, and the next time {now}");
+                FactWords::seen(both(before.to_string(), now.to_string()))
+                    .negated_as(both(before.exactly(), now.exactly()))
                     .hedged()
             });
         }

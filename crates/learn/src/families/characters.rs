@@ -3,10 +3,10 @@
 use unicode_general_category::get_general_category;
 
 use crate::facts::tokens::tokens;
-use crate::facts::{FactSink, FactWords, Family, RunView, shown_text};
+use crate::facts::{FactFamily, FactSink, FactWords, RunView, shown_text};
 
-pub(super) static FAMILY: Family =
-    Family::sampled("characters", observe).with_weight(1.9).with_edge_cases(&[
+pub(super) static FAMILY: FactFamily =
+    FactFamily::sampled("characters", observe).with_weight(1.9).with_edge_cases(&[
         "a capital after a small letter",
         "a character beyond ASCII",
         "a character beyond U+FFFF",
@@ -68,6 +68,7 @@ fn observe(view: &RunView, sink: &mut FactSink) {
 fn properties(text: &str) -> impl Iterator<Item = &'static str> {
     let any_token = |test: fn(&str) -> bool| tokens(text).take(MOST_TOKENS).any(test);
     let (upper, lower) = (text.contains(char::is_uppercase), text.contains(char::is_lowercase));
+    let is_control = |character: char| character.is_control() && character != '\n';
     let has_zero = text.contains('0');
     [
         (upper, "a capital"),
@@ -76,17 +77,11 @@ fn properties(text: &str) -> impl Iterator<Item = &'static str> {
         (upper && lower && any_token(has_inner_capital), "a capital after a small letter"),
         (!text.is_ascii(), "a character beyond ASCII"),
         (text.contains(|character| character > '\u{ffff}'), "a character beyond U+FFFF"),
-        (
-            text.contains(|character: char| character.is_control() && character != '\n'),
-            "a control character",
-        ),
+        (text.contains(is_control), "a control character"),
         (text.trim().is_empty(), "only white space"),
         (text.trim() != text, "white space at an end"),
-        (
-            has_zero && any_token(|token| token.len() > 1 && token.starts_with('0')),
-            "a leading zero",
-        ),
-        (has_zero && any_token(|token| token.len() > 1 && token.ends_with('0')), "a trailing zero"),
+        (has_zero && any_token(|run| run.len() > 1 && run.starts_with('0')), "a leading zero"),
+        (has_zero && any_token(|run| run.len() > 1 && run.ends_with('0')), "a trailing zero"),
     ]
     .into_iter()
     .filter_map(|(holds, words)| holds.then_some(words))

@@ -3,9 +3,9 @@
 use runsayer_trace::SiteKind;
 
 use super::branch::WAYS;
-use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView};
+use crate::facts::{FactFamily, FactSink, FactVariable, FactWords, RunView};
 
-pub(super) static FAMILY: Family = Family::exact("condition", observe).in_tree();
+pub(super) static FAMILY: FactFamily = FactFamily::exact("condition", observe).in_tree();
 
 fn observe(view: &RunView, sink: &mut FactSink) {
     for (place, summary) in view.of_kind(SiteKind::Condition) {

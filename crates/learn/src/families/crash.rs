@@ -2,9 +2,10 @@
 
 use runsayer_trace::Exit;
 
-use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView};
+use crate::facts::{FactFamily, FactSink, FactVariable, FactWords, RunView};
 
-pub(super) static FAMILY: Family = Family::exact("crash", observe).in_tree().with_share(0.1);
+pub(super) static FAMILY: FactFamily =
+    FactFamily::exact("crash", observe).in_tree().with_share(0.1);
 
 fn observe(view: &RunView, sink: &mut FactSink) {
     let run = FactVariable::run();

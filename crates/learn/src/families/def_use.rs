@@ -2,9 +2,9 @@
 
 use runsayer_trace::KeptKinds;
 
-use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView};
+use crate::facts::{FactFamily, FactSink, FactVariable, FactWords, RunView};
 
-pub(super) static FAMILY: Family = Family::sampled("def-use", observe).in_tree();
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("def-use", observe).in_tree();
 
 fn observe(view: &RunView, sink: &mut FactSink) {
     if !view.run.trace.kept.has(KeptKinds::BRANCHES) {

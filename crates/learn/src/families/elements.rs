@@ -5,9 +5,9 @@ use std::mem::discriminant;
 
 use runsayer_trace::Value;
 
-use crate::facts::{Atom, FactSink, FactWords, Family, RunView};
+use crate::facts::{Atom, FactFamily, FactSink, FactWords, RunView};
 
-pub(super) static FAMILY: Family = Family::sampled("elements", observe).with_edge_cases(&[
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("elements", observe).with_edge_cases(&[
     "with a repeat",
     "with two equal neighbours",
     "of mixed types",

@@ -2,9 +2,9 @@
 
 use runsayer_trace::Value;
 
-use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView, shown};
+use crate::facts::{FactFamily, FactSink, FactVariable, FactWords, RunView, shown};
 
-pub(super) static FAMILY: Family = Family::sampled("encoding", observe).with_share(0.1);
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("encoding", observe).with_share(0.1);
 
 fn observe(view: &RunView, sink: &mut FactSink) {
     for step in view.steps() {

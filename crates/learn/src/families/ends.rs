@@ -2,9 +2,9 @@
 
 use runsayer_trace::Range;
 
-use crate::facts::{FactSink, FactVariable, Family, RunView};
+use crate::facts::{FactFamily, FactSink, FactVariable, RunView};
 
-pub(super) static FAMILY: Family = Family::exact("ends", observe).with_weight(0.9);
+pub(super) static FAMILY: FactFamily = FactFamily::exact("ends", observe).with_weight(0.9);
 
 fn observe(view: &RunView, sink: &mut FactSink) {
     for values in view.value_summaries() {

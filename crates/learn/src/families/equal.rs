@@ -1,8 +1,8 @@
 //! A value was one particular number, short text or member of an enum.
 
-use crate::facts::{Atom, FactSink, FactWords, Family, RunView};
+use crate::facts::{Atom, FactFamily, FactSink, FactWords, RunView};
 
-pub(super) static FAMILY: Family = Family::sampled("equal", observe).with_weight(0.7);
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("equal", observe).with_weight(0.7);
 
 const LONGEST_TEXT: usize = 32;
 

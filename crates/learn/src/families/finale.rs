@@ -4,9 +4,9 @@ use runsayer_trace::{Outcome, SiteKind};
 use rustc_hash::FxBuildHasher;
 
 use super::branch::{clause, way};
-use crate::facts::{CodePlace, FactSink, FactVariable, FactWords, Family, RunView, TraceStep};
+use crate::facts::{CodePlace, FactFamily, FactSink, FactVariable, FactWords, RunView, TraceStep};
 
-pub(super) static FAMILY: Family = Family::sampled("finale", observe);
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("finale", observe);
 
 fn observe(view: &RunView, sink: &mut FactSink) {
     emit(view.steps(), "the run", sink);

@@ -1,9 +1,9 @@
 //! A real number was whole, just off whole, a half, or some other fraction.
 
-use crate::facts::{Atom, FactSink, FactWords, Family, RunView};
+use crate::facts::{Atom, FactFamily, FactSink, FactWords, RunView};
 
-pub(super) static FAMILY: Family =
-    Family::sampled("fraction", observe).with_weight(3.1).with_edge_cases(&[
+pub(super) static FAMILY: FactFamily =
+    FactFamily::sampled("fraction", observe).with_weight(3.1).with_edge_cases(&[
         "just short of a whole number",
         "just past a whole number",
         "halfway between two whole numbers",

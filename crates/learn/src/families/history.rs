@@ -6,9 +6,9 @@ use runsayer_trace::{SiteKind, Value};
 use rustc_hash::FxHashMap;
 
 use super::branch::{clause, way};
-use crate::facts::{CodePlace, FactSink, FactVariable, FactWords, Family, RunView, TraceStep};
+use crate::facts::{CodePlace, FactFamily, FactSink, FactVariable, FactWords, RunView, TraceStep};
 
-pub(super) static FAMILY: Family = Family::sampled("history", observe).with_weight(1.3);
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("history", observe).with_weight(1.3);
 
 /// How many of the nearest other calls with the same argument count, one for each function.
 const MEMORY: usize = 4;

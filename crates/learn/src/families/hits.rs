@@ -3,9 +3,10 @@
 use runsayer_trace::{Outcome, SiteKind};
 
 use super::branch::{WAYS, clause};
-use crate::facts::{FactSink, FactVariable, Family, RunView};
+use crate::facts::{FactFamily, FactSink, FactVariable, RunView};
 
-pub(super) static FAMILY: Family = Family::exact("hits", observe).counting().with_weight(0.9);
+pub(super) static FAMILY: FactFamily =
+    FactFamily::exact("hits", observe).counting().with_weight(0.9);
 
 fn observe(view: &RunView, sink: &mut FactSink) {
     for (place, summary) in view.summaries() {

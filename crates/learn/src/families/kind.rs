@@ -1,8 +1,8 @@
 //! A value was of some type.
 
-use crate::facts::{Atom, FactSink, FactWords, Family, RunView};
+use crate::facts::{Atom, FactFamily, FactSink, FactWords, RunView};
 
-pub(super) static FAMILY: Family = Family::sampled("type", observe);
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("type", observe);
 
 fn observe(view: &RunView, sink: &mut FactSink) {
     view.each_part(|part, variable| {

@@ -1,8 +1,9 @@
 //! A statement ran.
 
-use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView};
+use crate::facts::{FactFamily, FactSink, FactVariable, FactWords, RunView};
 
-pub(super) static FAMILY: Family = Family::exact("line", observe).in_tree().with_weight(1.6);
+pub(super) static FAMILY: FactFamily =
+    FactFamily::exact("line", observe).in_tree().with_weight(1.6);
 
 fn observe(view: &RunView, sink: &mut FactSink) {
     for &(place, _) in view.statements() {

@@ -2,10 +2,10 @@
 
 use runsayer_trace::{Outcome, SiteKind};
 
-use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView};
+use crate::facts::{FactFamily, FactSink, FactVariable, FactWords, RunView};
 
-pub(super) static FAMILY: Family =
-    Family::exact("loop", observe).in_tree().with_edge_cases(&["no turn"]);
+pub(super) static FAMILY: FactFamily =
+    FactFamily::exact("loop", observe).in_tree().with_edge_cases(&["no turn"]);
 
 fn observe(view: &RunView, sink: &mut FactSink) {
     for (place, summary) in view.of_kind(SiteKind::Loop) {
@@ -16,13 +16,9 @@ fn observe(view: &RunView, sink: &mut FactSink) {
             (once > twice, "one turn", "ended after one turn"),
             (twice > 0, "many turns", "took more than one turn"),
         ];
-        for (_, predicate, clause) in cases.into_iter().filter(|case| case.0) {
+        for (_, predicate, did) in cases.into_iter().filter(|case| case.0) {
             sink.holds(&FactVariable::at(place), predicate, || {
-                let code = place.code();
-                FactWords::new(
-                    format!("the loop {code} {clause}"),
-                    format!("the loop {code} never {clause}"),
-                )
+                FactWords::did(format!("the loop {}", place.code()), did)
             });
         }
     }

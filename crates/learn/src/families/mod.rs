@@ -1,8 +1,7 @@
 //! Every family of facts. To add one, write its file and list it here.
 //!
 //! Oracle files hold families' names, paths and predicates. Once released, none changes its
-//! meaning, and new predicates go in a new family: an oracle of invariants takes any that it lacks for
-//! novel.
+//! meaning, and new predicates go in a new family: a novelty oracle takes any that it lacks for new.
 
 mod amount;
 mod band;
@@ -57,11 +56,11 @@ mod wording;
 
 pub use user::UserFact;
 
-use crate::facts::{FactId, Family};
+use crate::facts::{FactFamily, FactId};
 
 /// The most telling first: of facts that fit the labels equally well, a person is shown the
 /// earliest.
-static FAMILIES: &[&Family] = &[
+static FAMILIES: &[&FactFamily] = &[
     &user::FAMILY,
     &crash::FAMILY,
     &raise::FAMILY,
@@ -110,7 +109,7 @@ static FAMILIES: &[&Family] = &[
     &passage::FAMILY,
 ];
 
-impl Family {
+impl FactFamily {
     pub fn all() -> &'static [&'static Self] {
         FAMILIES
     }
@@ -131,7 +130,7 @@ impl Family {
     }
 
     /// The families that it takes to decide these facts.
-    pub fn behind(facts: impl IntoIterator<Item = FactId>) -> Vec<&'static Self> {
+    pub fn needed_for(facts: impl IntoIterator<Item = FactId>) -> Vec<&'static Self> {
         let ids: rustc_hash::FxHashSet<_> = facts.into_iter().map(|fact| fact.family).collect();
         FAMILIES.iter().copied().filter(|family| ids.contains(&family.id)).collect()
     }

@@ -5,9 +5,9 @@ use std::fmt;
 use runsayer_trace::{SiteKind, Value};
 
 use super::branch::{clause, way};
-use crate::facts::{FactSink, FactVariable, FactWords, Family, Phrase, PhraseText, RunView};
+use crate::facts::{FactFamily, FactSink, FactVariable, FactWords, Phrase, PhraseText, RunView};
 
-pub(super) static FAMILY: Family = Family::sampled("moment", observe).with_weight(0.9);
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("moment", observe).with_weight(0.9);
 
 /// How many of the most recently assigned variables count.
 const NEIGHBOURS: usize = 5;

@@ -1,8 +1,8 @@
 //! An integer was odd, or a multiple of a number that formats and calendars count in.
 
-use crate::facts::{Atom, FactSink, FactWords, Family, RunView};
+use crate::facts::{Atom, FactFamily, FactSink, FactWords, RunView};
 
-pub(super) static FAMILY: Family = Family::sampled("multiple", observe).with_weight(0.8);
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("multiple", observe).with_weight(0.8);
 
 const DIVISORS: [i64; 7] = [2, 3, 4, 8, 10, 100, 1000];
 

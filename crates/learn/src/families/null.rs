@@ -2,11 +2,12 @@
 
 use runsayer_trace::Flags;
 
-use crate::facts::{Family, FlagPredicate};
+use crate::facts::{FactFamily, FlagPredicate};
 
-pub(super) static FAMILY: Family = Family::exact("null", |view, sink| sink.flags(view, PREDICATES))
-    .in_tree()
-    .with_edge_cases(&["null"]);
+pub(super) static FAMILY: FactFamily =
+    FactFamily::exact("null", |view, sink| sink.flags(view, PREDICATES))
+        .in_tree()
+        .with_edge_cases(&["null"]);
 
 /// An unreadable value may have been null.
 const NOT_NULL: Flags = Flags(!Flags::NULL.with(Flags::UNREADABLE).0);

@@ -3,9 +3,9 @@
 //! Marks divide a text into fields, so this says which field held what.
 
 use crate::facts::tokens::form_in_words;
-use crate::facts::{FactSink, FactWords, Family, RunView, shown_text};
+use crate::facts::{FactFamily, FactSink, FactWords, RunView, shown_text};
 
-pub(super) static FAMILY: Family = Family::sampled("order", observe);
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("order", observe);
 
 const MOST_TEXTS: usize = 8;
 const LONGEST_TEXT: usize = 80;

@@ -4,10 +4,10 @@ use std::cmp::Ordering;
 
 use runsayer_trace::Value;
 
-use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView, shown};
+use crate::facts::{FactFamily, FactSink, FactVariable, FactWords, RunView, shown};
 
-pub(super) static FAMILY: Family =
-    Family::sampled("pair", observe).in_tree().with_edge_cases(&["equal to"]);
+pub(super) static FAMILY: FactFamily =
+    FactFamily::sampled("pair", observe).in_tree().with_edge_cases(&["equal to"]);
 
 /// How many of the most recently assigned variables a value is compared with.
 const NEIGHBOURS: usize = 16;

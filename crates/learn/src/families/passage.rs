@@ -4,9 +4,9 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::facts::tokens::{form, form_in_words, tokens};
-use crate::facts::{FactSink, FactWords, Family, RunDocument, RunView};
+use crate::facts::{FactFamily, FactSink, FactWords, RunDocument, RunView};
 
-pub(super) static FAMILY: Family = Family::sampled("passage", observe);
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("passage", observe);
 
 fn observe(view: &RunView, sink: &mut FactSink) {
     let [input, output] = view.documents;

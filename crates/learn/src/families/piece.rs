@@ -1,9 +1,9 @@
 //! A text had some word or number in it, or two marks side by side.
 
 use crate::facts::tokens::{form, tokens};
-use crate::facts::{FactSink, FactWords, Family, RunView, shown_text};
+use crate::facts::{FactFamily, FactSink, FactWords, RunView, shown_text};
 
-pub(super) static FAMILY: Family = Family::sampled("piece", observe);
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("piece", observe);
 
 /// Of the program's texts only the start counts: the long ones are mostly the input again.
 const MOST_TOKENS: usize = 24;

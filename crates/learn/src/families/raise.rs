@@ -2,9 +2,10 @@
 
 use runsayer_trace::{KeptKinds, SiteKind};
 
-use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView, shown};
+use crate::facts::{FactFamily, FactSink, FactVariable, FactWords, RunView, shown};
 
-pub(super) static FAMILY: Family = Family::exact("raise", observe).in_tree().with_weight(1.3);
+pub(super) static FAMILY: FactFamily =
+    FactFamily::exact("raise", observe).in_tree().with_weight(1.3);
 
 fn observe(view: &RunView, sink: &mut FactSink) {
     if !view.run.trace.kept.has(KeptKinds::RESULTS) {
@@ -12,11 +13,9 @@ fn observe(view: &RunView, sink: &mut FactSink) {
     }
     for (place, _) in view.of_kind(SiteKind::Raise).filter(|(_, summary)| summary.total() > 0) {
         sink.holds(&FactVariable::at(place), "raised", || {
-            let function = place.function();
             let first = view.steps().find(|step| step.place.key() == place.key());
-            let raised = format!("{function} raised an exception");
-            FactWords::new(raised, format!("{function} never raised an exception"))
-                .example(first.and_then(|step| step.value).map(shown))
+            let example = first.and_then(|step| step.value).map(shown);
+            FactWords::did(place.function(), "raised an exception").example(example)
         });
     }
 }

@@ -1,8 +1,8 @@
 //! The least and the greatest that a number or a length was.
 
-use crate::facts::{Atom, FactSink, FactVariable, Family, RunView};
+use crate::facts::{Atom, FactFamily, FactSink, FactVariable, RunView};
 
-pub(super) static FAMILY: Family = Family::sampled("range", observe).with_weight(0.9);
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("range", observe).with_weight(0.9);
 
 fn observe(view: &RunView, sink: &mut FactSink) {
     let mut emit = |variable: &FactVariable, [min, max]: [f64; 2], subject: &dyn Fn() -> String| {

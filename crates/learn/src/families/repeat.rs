@@ -3,9 +3,9 @@
 use runsayer_trace::{SiteKind, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView, shown};
+use crate::facts::{FactFamily, FactSink, FactVariable, FactWords, RunView, shown};
 
-pub(super) static FAMILY: Family = Family::sampled("repeat", observe).with_weight(1.7);
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("repeat", observe).with_weight(1.7);
 
 fn observe(view: &RunView, sink: &mut FactSink) {
     let (mut in_run, mut in_call) = (FxHashSet::default(), FxHashSet::default());

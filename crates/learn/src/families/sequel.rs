@@ -4,9 +4,9 @@ use runsayer_trace::{Outcome, SiteKind};
 use rustc_hash::FxHashMap;
 
 use super::branch::{clause, way};
-use crate::facts::{CodePlace, FactSink, FactVariable, FactWords, Family, RunView};
+use crate::facts::{CodePlace, FactFamily, FactSink, FactVariable, FactWords, RunView};
 
-pub(super) static FAMILY: Family = Family::sampled("sequel", observe);
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("sequel", observe);
 
 fn observe(view: &RunView, sink: &mut FactSink) {
     let mut last_time = FxHashMap::default();

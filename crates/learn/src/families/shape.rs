@@ -1,9 +1,9 @@
 //! A text's shape: how it starts and ends, and the marks between its words and numbers.
 
 use crate::facts::tokens::{form, form_in_words, tokens};
-use crate::facts::{FactSink, FactWords, Family, RunView, shown_text};
+use crate::facts::{FactFamily, FactSink, FactWords, RunView, shown_text};
 
-pub(super) static FAMILY: Family = Family::sampled("shape", observe);
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("shape", observe);
 
 const LONGEST_SHAPE: usize = 10;
 

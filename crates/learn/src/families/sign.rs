@@ -2,12 +2,13 @@
 
 use runsayer_trace::Flags;
 
-use crate::facts::{Family, FlagPredicate};
+use crate::facts::{FactFamily, FlagPredicate};
 
-pub(super) static FAMILY: Family = Family::exact("sign", |view, sink| sink.flags(view, PREDICATES))
-    .in_tree()
-    .with_weight(0.9)
-    .with_edge_cases(&["zero", "negative"]);
+pub(super) static FAMILY: FactFamily =
+    FactFamily::exact("sign", |view, sink| sink.flags(view, PREDICATES))
+        .in_tree()
+        .with_weight(0.9)
+        .with_edge_cases(&["zero", "negative"]);
 
 const PREDICATES: &[FlagPredicate] = &[
     FlagPredicate::new(Flags::ZERO, "zero", "0").negated_as("the number 0"),

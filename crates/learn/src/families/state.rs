@@ -1,8 +1,8 @@
 //! A field, an element or a worked-out number was null, true, zero, negative and so on.
 
-use crate::facts::{Atom, FactSink, FactWords, Family, RunView};
+use crate::facts::{Atom, FactFamily, FactSink, FactWords, RunView};
 
-pub(super) static FAMILY: Family = Family::sampled("state", observe)
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("state", observe)
     .with_weight(2.1)
     .with_edge_cases(&["null", "0", "negative", "NaN"]);
 

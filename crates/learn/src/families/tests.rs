@@ -5,7 +5,10 @@ use std::collections::BTreeSet;
 use runsayer_trace::{Exit, Outcome, SiteKind, TestOutcome, Value};
 
 use crate::fixture::TraceBuilder;
-use crate::{Cut, Description, FactKey, Facts, Family, Literal, Selection, Sentence, describe};
+use crate::{
+    Cut, FactDescription, FactFamily, FactKey, FactSelection, FactSentence, Literal, RunFacts,
+    describe,
+};
 
 /// `x = 1; y = 2; x = 3; use(x)`, with the statement's leader last.
 fn assignments() -> TraceBuilder {
@@ -19,8 +22,8 @@ fn assignments() -> TraceBuilder {
 
 #[test]
 fn families_have_distinct_names() {
-    let ids: BTreeSet<_> = Family::all().iter().map(|family| family.id).collect();
-    assert_eq!(ids.len(), Family::all().len());
+    let ids: BTreeSet<_> = FactFamily::all().iter().map(|family| family.id).collect();
+    assert_eq!(ids.len(), FactFamily::all().len());
 }
 
 #[test]
@@ -29,11 +32,11 @@ fn every_fact_is_described_under_a_key_that_gives_its_id_back() {
     builder.event(SiteKind::Branch, 5, "x > y", Outcome::TRUE, None);
     builder.exit = Some(Exit::Signal(11));
     let (run, code) = builder.finish();
-    let facts = Facts::of(&run, &code, Family::all());
+    let facts = RunFacts::of(&run, &code, FactFamily::all());
     let ids: Vec<_> = facts.holding().chain(facts.measures().map(|(id, _)| id)).collect();
     let described: Vec<_> =
         describe(&run, &code, &ids).iter().map(|described| described.key.id()).collect();
-    assert!(Family::behind(ids.clone()).len() >= 8);
+    assert!(FactFamily::needed_for(ids.clone()).len() >= 8);
     assert_eq!(BTreeSet::from_iter(described), BTreeSet::from_iter(ids));
 }
 
@@ -45,13 +48,13 @@ fn each_fact_is_found_when_it_alone_is_asked_for() {
     let list = Value::Sequence { type_name: "list".to_owned(), length: 4, items, last: None };
     builder.value(SiteKind::Local, 5, "items", list);
     let (run, code) = builder.finish();
-    let all = Facts::of(&run, &code, Family::all());
+    let all = RunFacts::of(&run, &code, FactFamily::all());
     let alone = |fact| {
         let key = &describe(&run, &code, &[fact])[0].key;
-        [Selection::new([fact].into_iter()), Selection::of_keys([key].into_iter())]
+        [FactSelection::new([fact].into_iter()), FactSelection::of_keys([key].into_iter())]
             .map(|selection| selection.facts(&run, &code))
     };
-    assert!(Family::behind(all.holding()).len() >= 15);
+    assert!(FactFamily::needed_for(all.holding()).len() >= 15);
     for fact in all.holding() {
         assert!(alone(fact).iter().all(|found| found.holding().eq([fact])));
     }
@@ -114,7 +117,7 @@ fn the_outcome_of_a_test_is_never_a_fact() {
     let facts = |outcome| {
         let (run, code) =
             TraceBuilder { exit: Some(Exit::Test(outcome)), ..TraceBuilder::default() }.finish();
-        let facts = Facts::of(&run, &code, Family::all());
+        let facts = RunFacts::of(&run, &code, FactFamily::all());
         (facts.holding().collect::<Vec<_>>(), facts.measures().collect::<Vec<_>>())
     };
     for outcome in [TestOutcome::Failed, TestOutcome::Crashed] {
@@ -123,13 +126,13 @@ fn the_outcome_of_a_test_is_never_a_fact() {
 }
 
 #[test]
-fn a_denial_that_rests_on_the_sample_says_never_seen() {
-    let denial = |family| {
+fn a_negation_that_rests_on_the_sample_says_never_seen() {
+    let negation = |family| {
         let description = &assignments().described(family)[0];
         Literal::of(description.key.id(), false).sentence(description)
     };
-    assert_eq!(denial("sign"), "`x` was never a positive number");
-    assert_eq!(denial("pair"), "`y` was never seen to be a number greater than `x`");
+    assert_eq!(negation("sign"), "`x` was never a positive number");
+    assert_eq!(negation("pair"), "`y` was never seen to be a number greater than `x`");
 }
 
 #[test]
@@ -140,11 +143,11 @@ fn a_count_is_cut_at_a_threshold_and_is_zero_where_the_site_never_ran() {
     }
     let description = &builder.described("hits")[0];
     let (run, code) = builder.finish();
-    let facts = Facts::of(&run, &code, Family::all());
+    let facts = RunFacts::of(&run, &code, FactFamily::all());
     let literal = |cut| Literal { cut: Some(cut), ..Literal::of(description.key.id(), true) };
     assert!(literal(Cut::Above(2.5)).holds(&facts));
     assert!(!literal(Cut::Above(3.0)).holds(&facts));
-    assert!(literal(Cut::Below(0.5)).holds(&Facts::default()));
+    assert!(literal(Cut::Below(0.5)).holds(&RunFacts::default()));
     let cuts = [Cut::Above(2.5), Cut::Above(3.0), Cut::Below(0.5), Cut::Below(3.0)];
     for (cut, end) in cuts.into_iter().zip(["3 or more", "4 or more", "0", "2 or less"]) {
         let wanted = format!("the number of times that `a < b` was true was {end}");
@@ -161,9 +164,9 @@ fn a_measure_from_an_older_oracle_file_is_said_in_true_words() {
     let key =
         FactKey { family: "ends".to_owned(), ..assignments().described("sign").remove(0).key };
     let literal = Literal { fact: key.id(), cut: Some(Cut::Below(1600.0)), negated: true };
-    let sentence = Sentence::Quantity("the first time, `x`".to_owned());
+    let sentence = FactSentence::Quantity("the first time, `x`".to_owned());
     assert_eq!(
-        literal.sentence(&Description { key, sentence, example: None }),
+        literal.sentence(&FactDescription { key, sentence, example: None }),
         "the first numeric value of `x`, if there was one, was at least 1600"
     );
 }

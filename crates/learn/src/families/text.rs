@@ -2,10 +2,10 @@
 
 use runsayer_trace::Flags;
 
-use crate::facts::{Family, FlagPredicate};
+use crate::facts::{FactFamily, FlagPredicate};
 
-pub(super) static FAMILY: Family =
-    Family::sampled("text", |view, sink| sink.flags(view, PREDICATES))
+pub(super) static FAMILY: FactFamily =
+    FactFamily::sampled("text", |view, sink| sink.flags(view, PREDICATES))
         .in_tree()
         .with_edge_cases(&["not ascii"]);
 

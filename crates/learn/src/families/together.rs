@@ -3,9 +3,9 @@
 use runsayer_trace::{Outcome, SiteKind};
 
 use super::branch::{clause, way};
-use crate::facts::{CodePlace, FactSink, FactVariable, FactWords, Family, RunView};
+use crate::facts::{CodePlace, FactFamily, FactSink, FactVariable, FactWords, RunView};
 
-pub(super) static FAMILY: Family = Family::sampled("together", observe).with_weight(1.3);
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("together", observe).with_weight(1.3);
 
 /// How many of the latest other decisions each one is paired with.
 const MEMORY: usize = 8;

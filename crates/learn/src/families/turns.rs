@@ -4,9 +4,9 @@ use runsayer_trace::{Outcome, SiteKind};
 use rustc_hash::FxHashMap;
 
 use super::branch::{clause, way};
-use crate::facts::{FactSink, FactVariable, Family, RunView};
+use crate::facts::{FactFamily, FactSink, FactVariable, RunView};
 
-pub(super) static FAMILY: Family = Family::sampled("turns", observe).counting();
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("turns", observe).counting();
 
 fn observe(view: &RunView, sink: &mut FactSink) {
     let mut counts = FxHashMap::<_, u32>::default();

@@ -6,10 +6,10 @@ use std::str::FromStr;
 use regex::bytes::{Regex, RegexBuilder};
 use runsayer_trace::Run;
 
-use crate::facts::{Description, FactId, FactKey, Family, Sentence};
+use crate::facts::{FactDescription, FactFamily, FactId, FactKey, FactSentence};
 
-/// A run alone does not decide these facts, so they come from [`crate::Facts::add`].
-pub(super) static FAMILY: Family = Family::exact("user", |_, _| {}).with_share(0.3);
+/// A run alone does not decide these facts, so they come from [`crate::RunFacts::add`].
+pub(super) static FAMILY: FactFamily = FactFamily::exact("user", |_, _| {}).with_share(0.3);
 
 /// It is written `input:REGEX`, `output:REGEX` or `command:CMD`.
 #[derive(Clone, Debug)]
@@ -52,7 +52,7 @@ impl UserFact {
         self.key().id()
     }
 
-    pub fn description(&self) -> Description {
+    pub fn description(&self) -> FactDescription {
         let (holds, otherwise) = match (self, self.parts()) {
             (Self::Command(_), (_, command)) => {
                 (format!("`{command}` exited 0"), format!("`{command}` did not exit 0"))
@@ -62,9 +62,9 @@ impl UserFact {
                 format!("the {kind} did not match `{regex}`"),
             ),
         };
-        Description {
+        FactDescription {
             key: self.key(),
-            sentence: Sentence::Claim { holds, otherwise },
+            sentence: FactSentence::Claim { holds, otherwise },
             example: None,
         }
     }
@@ -123,7 +123,7 @@ mod tests {
             if let Ok(fact) = text.parse::<UserFact>() {
                 prop_assert_eq!(fact.to_string().parse(), Ok(fact.clone()));
                 prop_assert_eq!(UserFact::from_key(&fact.key()), Some(Ok(fact.clone())));
-                prop_assert!(Family::of(fact.id()).is_some());
+                prop_assert!(FactFamily::of(fact.id()).is_some());
             }
         }
     }

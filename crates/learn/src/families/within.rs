@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 
 use runsayer_trace::{SiteKind, Value};
 
-use crate::facts::{FactSink, FactVariable, FactWords, Family, RunView, shown};
+use crate::facts::{FactFamily, FactSink, FactVariable, FactWords, RunView, shown};
 
-pub(super) static FAMILY: Family = Family::sampled("within", observe).with_edge_cases(&[
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("within", observe).with_edge_cases(&[
     "past the length of",
     "the length of",
     "the same as",
@@ -37,7 +37,7 @@ fn words(subject: String, relation: &str, whole: &str) -> FactWords {
     let whole = format!("{whole} as last set");
     let plain = format!("{relation} {whole}");
     let was = |complement: &str| FactWords::was(&subject, complement);
-    // Only the first relation that fits is a fact, so a denial leaves out the earlier ones.
+    // Only the first relation that fits is a fact, so a negation leaves out the earlier ones.
     match relation {
         "past the length of" | "the length of" | "one less than the length of" => {
             was(&format!("{plain}, sign aside"))

@@ -1,9 +1,9 @@
 //! The input or the output had some token, or two or three of them in a row.
 
 use crate::facts::tokens::tokens;
-use crate::facts::{FactSink, FactWords, Family, RunView};
+use crate::facts::{FactFamily, FactSink, FactWords, RunView};
 
-pub(super) static FAMILY: Family = Family::sampled("wording", observe);
+pub(super) static FAMILY: FactFamily = FactFamily::sampled("wording", observe);
 
 const START: &str = "<start>";
 const END: &str = "<end>";

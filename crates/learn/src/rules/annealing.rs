@@ -5,9 +5,9 @@
 
 use runsayer_trace::Verdict;
 
-use super::formula::{DnfFormula, LabelledCandidates, LiteralSlot};
+use super::formula::{DnfFormula, LabelledCandidates, LiteralSlot, WIDTH};
 use super::likelihood::Likelihood;
-use crate::{Random, Space};
+use crate::{CandidateSpace, SeededRng};
 
 const POPULATION: usize = 96;
 const STAGES: usize = 8;
@@ -30,10 +30,10 @@ pub(super) struct RuleSample {
 }
 
 struct Annealer<'a> {
-    space: &'a Space,
+    space: &'a CandidateSpace,
     labelled: &'a LabelledCandidates,
     likelihood: &'a Likelihood,
-    random: Random,
+    random: SeededRng,
     /// The inverse temperature: the power of the likelihood, from 0 to 1.
     beta: f64,
     /// By the number of rows covered.
@@ -44,10 +44,10 @@ struct Annealer<'a> {
 }
 
 pub(super) fn draw(
-    space: &Space,
+    space: &CandidateSpace,
     labelled: &LabelledCandidates,
     likelihood: &Likelihood,
-    random: Random,
+    random: SeededRng,
 ) -> RuleSample {
     let rows = space.rows().min(64 * COVERAGE_WORDS);
     // A rule that covers none of some rows may be a rare one, and need not be an empty one.
@@ -91,7 +91,7 @@ impl Annealer<'_> {
             Some(*sum)
         }))
         .collect();
-        let (mean, offset) = (sums[sums.len() - 1] / sums.len() as f64, self.random.share());
+        let (mean, offset) = (sums[sums.len() - 1] / sums.len() as f64, self.random.fraction());
         let offspring = |index: usize| {
             let point = (index as f64 + offset) * mean;
             population[sums.partition_point(|&sum| sum <= point).min(sums.len() - 1)]
@@ -106,9 +106,8 @@ impl Annealer<'_> {
             let slots = formula.open_slots();
             let at = slots[self.random.below(slots.len())];
             let around = labelled.candidates.iter().map(|words| formula.around(at, words));
-            let used = around
-                .zip(&labelled.blocks)
-                .map(|((covered, open), (_, used))| (covered & used, open & used));
+            let mask = |((covered, open), &(_, used))| (covered & used, open & used);
+            let used = around.zip(&labelled.blocks).map(mask);
             (used.collect::<Vec<_>>(), index, at)
         };
         let mut moves: Vec<_> = population.iter().enumerate().map(plan).collect();
@@ -124,10 +123,7 @@ impl Annealer<'_> {
 
     fn redraw(&mut self, formula: &mut DnfFormula, at: (usize, usize), if_empty: [f64; 2]) {
         let (term, slot) = at;
-        let has_others = formula.0[term]
-            .iter()
-            .enumerate()
-            .any(|(other, choice)| other != slot && choice.is_some());
+        let has_others = (0..WIDTH).any(|other| other != slot && formula.0[term][other].is_some());
         let odds = if has_others {
             LITERAL_ODDS * self.space.prior_kind.extra_literal_factor()
         } else {
@@ -152,11 +148,11 @@ impl Annealer<'_> {
         let choice = &mut formula.0[term][slot];
         let mut current = prior(*choice);
         for _ in 0..DRAWS_PER_MOVE {
-            let point = self.random.share() * (total + if_empty);
+            let point = self.random.fraction() * (total + if_empty);
             let group = (point < total).then(|| self.sums.partition_point(|&sum| sum <= point));
             let proposal = group.map(|group| self.labelled.draw_from(group, &mut self.random));
             let proposed = prior(proposal);
-            if self.random.share() * current < proposed {
+            if self.random.fraction() * current < proposed {
                 (*choice, current) = (proposal, proposed);
             }
         }
@@ -177,10 +173,9 @@ impl Annealer<'_> {
         {
             let counts = &mut self.admitted[usize::from(verdict == Verdict::Pass)];
             if open != 0 {
-                counts
-                    .iter_mut()
-                    .zip(groups)
-                    .for_each(|(count, word)| *count += (word & open as u32).count_ones());
+                for (count, word) in counts.iter_mut().zip(groups) {
+                    *count += (word & open as u32).count_ones();
+                }
             }
         }
         let [failing, passing] = &self.admitted;

@@ -2,7 +2,7 @@
 //! chosen from a posterior.
 
 use super::formula::{DnfFormula, TERMS, WIDTH};
-use super::posterior::{Hypothesis, Posterior};
+use super::posterior::{Hypothesis, RulePosterior};
 use crate::Literal;
 
 /// An oracle keeps this many, besides the one to read.
@@ -17,11 +17,11 @@ const MOST_RISK: f64 = 0.04;
 
 /// The first is the one to read. The probability of failure is the weighted mean over all.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Rules(pub Vec<Rule>);
+pub struct RuleEnsemble(pub Vec<WeightedRule>);
 
 /// A rule in disjunctive normal form, with its share of the posterior.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Rule {
+pub struct WeightedRule {
     /// It holds when all the literals of any one term do.
     pub terms: Vec<Vec<Literal>>,
     pub weight: f64,
@@ -35,17 +35,18 @@ pub struct Rule {
     pub covered: u32,
 }
 
-impl Rule {
+impl WeightedRule {
     /// The first term that holds.
     pub fn cause(&self, holds: &impl Fn(&Literal) -> bool) -> Option<&[Literal]> {
         self.terms.iter().find(|term| term.iter().all(holds)).map(Vec::as_slice)
     }
 }
 
-impl Rules {
+impl RuleEnsemble {
     pub fn p_fail(&self, holds: impl Fn(&Literal) -> bool) -> f64 {
-        let chance =
-            |rule: &Rule| if rule.cause(&holds).is_some() { rule.inside } else { rule.outside };
+        let chance = |rule: &WeightedRule| {
+            if rule.cause(&holds).is_some() { rule.inside } else { rule.outside }
+        };
         let total: f64 = self.0.iter().map(|rule| rule.weight).sum();
         self.0.iter().map(|rule| rule.weight * chance(rule)).sum::<f64>() / total
     }
@@ -55,13 +56,13 @@ impl Rules {
     }
 }
 
-impl Posterior<'_> {
+impl RulePosterior<'_> {
     /// The rules for an oracle to keep.
-    pub fn rules(&self) -> Rules {
+    pub fn rules(&self) -> RuleEnsemble {
         let best = self.best();
         let mut others: Vec<_> = self.hypotheses.iter().collect();
         others.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        // Systematic resampling thins out light rules; those that stay carry the weight of their neighbours.
+        // Systematic resampling: the light rules that stay carry the weight of their neighbours.
         let mut carry = 0.5;
         let thinned = others.into_iter().filter_map(|hypothesis| {
             carry += hypothesis.weight * MOST_RULES;
@@ -74,10 +75,10 @@ impl Posterior<'_> {
         let first = self.rule(&best, same.first().map_or(0.0, |&(_, shares)| shares), true);
         let others =
             others.into_iter().map(|(hypothesis, shares)| self.rule(hypothesis, shares, false));
-        Rules([first].into_iter().chain(others).collect())
+        RuleEnsemble([first].into_iter().chain(others).collect())
     }
 
-    fn rule(&self, hypothesis: &Hypothesis, weight: f64, is_for_reading: bool) -> Rule {
+    fn rule(&self, hypothesis: &Hypothesis, weight: f64, is_for_reading: bool) -> WeightedRule {
         let literal = |&index: &u16| {
             let candidate = &self.space.candidates[usize::from(index)];
             if is_for_reading { candidate.most_readable } else { candidate.likeliest }
@@ -86,7 +87,7 @@ impl Posterior<'_> {
             hypothesis.formula.terms().map(|term| term.iter().flatten().map(literal).collect());
         let [inside, outside] =
             [hypothesis.inside, hypothesis.outside].map(|rate| (rate * 1e4).round() / 1e4);
-        Rule {
+        WeightedRule {
             terms: terms.collect(),
             weight,
             inside,
@@ -105,12 +106,9 @@ impl Posterior<'_> {
             COST_OF_A_LITERAL - COST_OF_A_BIT * prior.log2()
         };
         let merit = |rule: &Hypothesis| {
-            let (caught, called) = rule
-                .rows
-                .ones()
-                .fold((0.0, 0.0), |sum, row| (sum.0 + self.p_fail()[row], sum.1 + 1.0));
-            let mistakes =
-                rule.covered.passing + self.likelihood.all.failing - rule.covered.failing;
+            let caught = rule.rows.ones().fold(0.0, |sum, row| sum + self.p_fail()[row]);
+            let called = rule.rows.count_ones(..) as f64;
+            let mistakes = rule.covered.passing + self.likelihood.all.without(rule.covered).failing;
             2.0 * caught / (called + expected_failures)
                 - rule.formula.0.iter().flatten().flatten().map(cost).sum::<f64>()
                 - mistakes as f64 / self.labels.len().max(1) as f64
@@ -145,7 +143,7 @@ fn shortened(formula: DnfFormula) -> impl Iterator<Item = DnfFormula> {
     without.filter(move |shorter| (1..formula.size()).contains(&shorter.size()))
 }
 
-impl Posterior<'_> {
+impl RulePosterior<'_> {
     /// What every failing run has, at many sites. These outlive an edit that takes away the rules'
     /// own. The one that clears most runs, and is least likely a coincidence, comes first.
     pub fn preconditions(&self) -> Vec<Literal> {

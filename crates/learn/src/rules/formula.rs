@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::metrics::VerdictCounts;
 use crate::random::mix;
-use crate::{Label, Random, Space};
+use crate::{CandidateSpace, RowLabel, SeededRng};
 
 pub(super) const TERMS: usize = 3;
 pub(super) const WIDTH: usize = 3;
@@ -57,10 +57,9 @@ impl DnfFormula {
 
     /// The same for formulas that differ only in the order of their parts.
     pub fn sorted(mut self) -> Self {
-        self.0
-            .iter_mut()
-            .for_each(|term| term.sort_unstable_by_key(|slot| slot.unwrap_or(u16::MAX)));
-        self.0.sort_unstable_by_key(|term| term.map(|slot| slot.unwrap_or(u16::MAX)));
+        let empty_last = |slot: LiteralSlot| slot.unwrap_or(u16::MAX);
+        self.0.iter_mut().for_each(|term| term.sort_unstable_by_key(|&slot| empty_last(slot)));
+        self.0.sort_unstable_by_key(|term| term.map(empty_last));
         self
     }
 }
@@ -70,7 +69,7 @@ fn all_of(term: &[LiteralSlot; WIDTH], candidates: &[u64]) -> u64 {
     term.iter().flatten().fold(u64::MAX, |all, &candidate| all & candidates[usize::from(candidate)])
 }
 
-/// A space's candidates as the labels see them: those that agree on every labelled run form a group.
+/// The candidates on the labelled runs. Those that agree on all of these form a group.
 ///
 /// The labels are in blocks of up to 32 that have one verdict, so that one popcount serves a block.
 pub(super) struct LabelledCandidates {
@@ -86,7 +85,7 @@ pub(super) struct LabelledCandidates {
 }
 
 impl LabelledCandidates {
-    pub fn new(space: &Space, labels: &[Label]) -> Self {
+    pub fn new(space: &CandidateSpace, labels: &[RowLabel]) -> Self {
         let count = space.candidates.len();
         let (mut candidates, mut blocks) = (Vec::new(), Vec::new());
         for verdict in [Verdict::Fail, Verdict::Pass] {
@@ -130,8 +129,8 @@ impl LabelledCandidates {
     }
 
     /// One of a group's candidates, by its prior.
-    pub fn draw_from(&self, group: usize, random: &mut Random) -> u16 {
-        let (members, point) = (&self.members[group], random.share() * self.weights[group]);
+    pub fn draw_from(&self, group: usize, random: &mut SeededRng) -> u16 {
+        let (members, point) = (&self.members[group], random.fraction() * self.weights[group]);
         members[members.partition_point(|&(_, sum)| sum <= point).min(members.len() - 1)].0
     }
 }

@@ -1,4 +1,4 @@
-//! The beta-binomial likelihood: how probable some labels are, given which of their runs a rule covers.
+//! The beta-binomial likelihood: how probable the labels are, given the runs that a rule covers.
 //!
 //! The rate of failure is unknown but probably near 1 inside a rule and near 0 outside, so a wrong
 //! label costs a rule dearly without ruling it out.

@@ -9,7 +9,7 @@ mod posterior;
 mod progress;
 mod questions;
 
-pub use ensemble::{Rule, Rules};
-pub use posterior::Posterior;
-pub use progress::{Progress, State};
-pub use questions::{Question, Reason};
+pub use ensemble::{RuleEnsemble, WeightedRule};
+pub use posterior::RulePosterior;
+pub use progress::{LabellingProgress, LabellingState};
+pub use questions::{LabelQuestion, QuestionReason};

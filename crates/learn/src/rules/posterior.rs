@@ -9,12 +9,12 @@ use super::annealing::{RuleSample, draw};
 use super::formula::{DnfFormula, LabelledCandidates};
 use super::likelihood::Likelihood;
 use crate::metrics::VerdictCounts;
-use crate::{Label, Random, Space};
+use crate::{CandidateSpace, RowLabel, SeededRng};
 
 /// The rules that could be right, given some labels.
-pub struct Posterior<'s> {
-    pub(super) space: &'s Space,
-    pub(super) labels: Vec<Label>,
+pub struct RulePosterior<'s> {
+    pub(super) space: &'s CandidateSpace,
+    pub(super) labels: Vec<RowLabel>,
     pub(super) labelled: LabelledCandidates,
     pub(super) likelihood: Likelihood,
     pub(super) hypotheses: Vec<Hypothesis>,
@@ -35,9 +35,9 @@ pub(super) struct Hypothesis {
     pub rows: FixedBitSet,
 }
 
-impl<'s> Posterior<'s> {
+impl<'s> RulePosterior<'s> {
     /// The order of the labels makes no difference.
-    pub fn new(space: &'s Space, labels: &[Label], seed: u64) -> Self {
+    pub fn new(space: &'s CandidateSpace, labels: &[RowLabel], seed: u64) -> Self {
         let mut labels = labels.to_vec();
         labels.sort_by_key(|label| label.row);
         let likelihood =
@@ -47,7 +47,7 @@ impl<'s> Posterior<'s> {
             let log_evidence = likelihood.log(VerdictCounts::default());
             RuleSample { formulas: vec![DnfFormula::default()], log_evidence }
         } else {
-            draw(space, &labelled, &likelihood, Random::new(seed, labels.len() as u64))
+            draw(space, &labelled, &likelihood, SeededRng::new(seed, labels.len() as u64))
         };
         let mut weights = IndexMap::<DnfFormula, f64, FxBuildHasher>::default();
         for &formula in &formulas {
@@ -92,8 +92,8 @@ impl<'s> Posterior<'s> {
     }
 
     /// The labels that most of the rules go against, the most doubtful first.
-    pub fn doubted(&self) -> Vec<Label> {
-        let against = |label: &Label| {
+    pub fn doubted(&self) -> Vec<RowLabel> {
+        let against = |label: &RowLabel| {
             let is_failing = label.verdict == Verdict::Fail;
             let contrary =
                 self.hypotheses.iter().filter(|rule| rule.rows.contains(label.row) != is_failing);
@@ -120,7 +120,7 @@ impl<'s> Posterior<'s> {
         chances
     }
 
-    /// The expected F1 with no help from the labels' own runs: near 0 when the rules single nothing out.
+    /// The expected F1 with no help from the labels: near 0 when the rules single nothing out.
     pub(super) fn unaided_f1(&self) -> f64 {
         expected_f1(&self.p_fail)
     }

@@ -3,9 +3,9 @@
 
 use runsayer_trace::Verdict;
 
-use super::posterior::Posterior;
+use super::posterior::RulePosterior;
 use crate::metrics::VerdictCounts;
-use crate::{Confusion, Label};
+use crate::{ConfusionMatrix, RowLabel};
 
 /// This many of the last answers are each predicted from all the labels before it.
 const LAST_ANSWERS: usize = 5;
@@ -22,28 +22,28 @@ const FEWEST_OF_EACH: usize = 2;
 const FEWEST_TO_GIVE_UP: usize = 16;
 /// So many labels that the rules go against may be mistakes. More show uncovered failures.
 const MOST_MISLABELLED: usize = 4;
-/// Bounds on [`Posterior::evidence`], and the F1 that makes up for weak evidence.
+/// Bounds on [`RulePosterior::evidence`], and the F1 that makes up for weak evidence.
 const HOPELESS_EVIDENCE: f64 = -4.0;
 const WEAK_EVIDENCE: f64 = 1.0;
 const WEAK_F1: f64 = 0.55;
 
 /// How far the labels have got.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Progress {
-    pub state: State,
+pub struct LabellingProgress {
+    pub state: LabellingState,
     /// Whether there are labels of both kinds to test the rules on. Without them, none are enough.
     pub is_tested: bool,
     /// In the order of the labels, from the first that had a failing and a passing one before it:
     /// each with the chance of failure that earlier labels gave its run.
-    pub predictions: Vec<(Label, f64)>,
-    /// See [`Posterior::expected_f1`]. Past a few doubted labels, at most their F1 on the labels.
+    pub predictions: Vec<(RowLabel, f64)>,
+    /// See [`RulePosterior::expected_f1`]. Past a few doubted labels, at most their F1 on the labels.
     pub expected_f1: f64,
-    pub doubted: Vec<Label>,
+    pub doubted: Vec<RowLabel>,
 }
 
 /// Whether more labels are needed, and would help.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum State {
+pub enum LabellingState {
     /// A failing or a passing label is missing.
     OneSided,
     /// No rule explains the labels better than chance does, though there are enough for one to.
@@ -52,9 +52,9 @@ pub enum State {
     Enough,
 }
 
-impl Progress {
+impl LabellingProgress {
     /// How many of the labels, in the order that they were given, each replay learns from.
-    pub fn replays(labels: &[Label]) -> Vec<usize> {
+    pub fn replays(labels: &[RowLabel]) -> Vec<usize> {
         let first = |verdict| labels.iter().position(|label| label.verdict == verdict);
         let Some(start) = first(Verdict::Fail).zip(first(Verdict::Pass)).map(|(a, b)| a.max(b) + 1)
         else {
@@ -69,7 +69,7 @@ impl Progress {
     }
 
     /// `replayed` has, for each count of [`Self::replays`], the `p_fail` that those labels gave.
-    pub fn new(posterior: &Posterior, labels: &[Label], replayed: &[Vec<f64>]) -> Self {
+    pub fn new(posterior: &RulePosterior, labels: &[RowLabel], replayed: &[Vec<f64>]) -> Self {
         let counts = Self::replays(labels);
         let ends = counts.iter().skip(1).copied().chain([labels.len()]);
         let predictions = (counts.iter().zip(ends).zip(replayed))
@@ -79,7 +79,7 @@ impl Progress {
             .collect();
         let (mut expected_f1, doubted) = (posterior.expected_f1(), posterior.doubted());
         if doubted.len() > MOST_MISLABELLED {
-            let failing = |labels: &[Label]| {
+            let failing = |labels: &[RowLabel]| {
                 labels.iter().filter(|label| label.verdict == Verdict::Fail).count()
             };
             let caught = (failing(labels) - failing(&doubted)) as f64;
@@ -88,14 +88,14 @@ impl Progress {
         let VerdictCounts { failing, passing } = posterior.likelihood.all;
         let is_tested = failing.min(passing) >= FEWEST_OF_EACH;
         let mut progress =
-            Self { state: State::Learning, is_tested, predictions, expected_f1, doubted };
+            Self { state: LabellingState::Learning, is_tested, predictions, expected_f1, doubted };
         progress.state = progress.assess(posterior);
         let evidence = posterior.evidence();
         tracing::trace!(failing, passing, expected_f1, evidence, "assessed the labels");
         progress
     }
 
-    fn assess(&self, posterior: &Posterior) -> State {
+    fn assess(&self, posterior: &RulePosterior) -> LabellingState {
         let VerdictCounts { failing, passing } = posterior.likelihood.all;
         let is_chance = failing + passing >= FEWEST_TO_GIVE_UP
             && match posterior.evidence() {
@@ -106,23 +106,23 @@ impl Progress {
             };
         let was_foreseen = self.foreseen(STREAK).right() == STREAK as u64;
         if failing == 0 || passing == 0 {
-            State::OneSided
+            LabellingState::OneSided
         } else if posterior.space.is_empty() || is_chance {
-            State::Unexplained
+            LabellingState::Unexplained
         } else if self.is_tested
             && self.expected_f1 >= GOOD_F1
             && was_foreseen
             && failing + passing >= FEWEST_TO_STOP
         {
-            State::Enough
+            LabellingState::Enough
         } else {
-            State::Learning
+            LabellingState::Learning
         }
     }
 
     /// How the predictions of up to so many of the last answers turned out.
-    pub fn foreseen(&self, last: usize) -> Confusion {
-        let mut confusion = Confusion::default();
+    pub fn foreseen(&self, last: usize) -> ConfusionMatrix {
+        let mut confusion = ConfusionMatrix::default();
         for (label, p_fail) in self.predictions.iter().rev().take(last) {
             confusion
                 .add(label.verdict, if *p_fail >= 0.5 { Verdict::Fail } else { Verdict::Pass });

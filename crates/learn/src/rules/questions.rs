@@ -2,9 +2,9 @@
 
 use runsayer_trace::Verdict;
 
-use super::posterior::Posterior;
+use super::posterior::RulePosterior;
 use crate::triage::Suspiciousness;
-use crate::{Lookout, Random};
+use crate::{SeededRng, TriageContext};
 
 /// The first labels go to the known bug. By this many, a look for a further one counts in full.
 const LABELS_TO_EXPLORE: f64 = 30.0;
@@ -15,15 +15,15 @@ const AFFECTED_ROWS: usize = 1024;
 
 /// A run to ask the user about.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Question {
+pub struct LabelQuestion {
     pub row: usize,
     pub p_fail: f64,
-    pub reason: Reason,
+    pub reason: QuestionReason,
 }
 
 /// Why a run is asked about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reason {
+pub enum QuestionReason {
     /// Plausible rules disagree about it.
     Disputed,
     /// The rules agree. It does something that no passing run did, if any run that is left does.
@@ -34,30 +34,30 @@ pub enum Reason {
     Crashed,
 }
 
-impl Posterior<'_> {
-    /// Up to `count` of the `open` rows. Each is the most informative, supposing that the earlier are
-    /// answered. `crashes` is that of a [`Lookout`], whose order it follows until some run is known
-    /// to fail.
+impl RulePosterior<'_> {
+    /// Up to `count` of the `open` rows. Each is the most informative, supposing that the earlier
+    /// are answered. `crashes` is that of a [`TriageContext`], whose order it follows until some
+    /// run is known to fail.
     pub fn questions(
         &self,
         open: &[usize],
         count: usize,
         crashes: &[Option<u64>],
-    ) -> Vec<Question> {
+    ) -> Vec<LabelQuestion> {
         let passing = self.labels.iter().filter(|label| label.verdict == Verdict::Pass);
         let passing: Vec<_> = passing.map(|label| label.row).collect();
         if passing.len() < self.labels.len() {
-            return self.most_informative(
-                open,
-                count,
-                Suspiciousness::of_a_further_bug(self.space, &passing),
-            );
+            return self.most_informative(open, count, &passing);
         }
         let question = |row: usize| {
-            let reason = if crashes[row].is_some() { Reason::Crashed } else { Reason::Exploring };
-            Question { row, p_fail: self.p_fail()[row], reason }
+            let reason = if crashes[row].is_some() {
+                QuestionReason::Crashed
+            } else {
+                QuestionReason::Exploring
+            };
+            LabelQuestion { row, p_fail: self.p_fail()[row], reason }
         };
-        let triage = Lookout { space: self.space, crashes, passing, p_fail: None };
+        let triage = TriageContext { space: self.space, crashes, passing, p_fail: None };
         triage.order(open, count).into_iter().map(question).collect()
     }
 
@@ -65,11 +65,12 @@ impl Posterior<'_> {
         &self,
         open: &[usize],
         count: usize,
-        mut suspiciousness: Suspiciousness,
-    ) -> Vec<Question> {
+        passing: &[usize],
+    ) -> Vec<LabelQuestion> {
+        let mut suspiciousness = Suspiciousness::of_a_further_bug(self.space, passing);
         let exploration = (self.labels.len() as f64 / LABELS_TO_EXPLORE).min(1.0).powi(2);
-        let mut random = Random::new(self.seed, !(self.labels.len() as u64));
-        let mut open: Vec<_> = open.iter().map(|&row| (row, 1e-9 * random.share())).collect();
+        let mut random = SeededRng::new(self.seed, !(self.labels.len() as u64));
+        let mut open: Vec<_> = open.iter().map(|&row| (row, 1e-9 * random.fraction())).collect();
         // Rules that would give the same answers to the questions so far form a class.
         let mut classes = vec![(0..self.hypotheses.len()).collect::<Vec<_>>()];
         let (mut questions, mut influences) = (Vec::new(), vec![None; self.space.rows()]);
@@ -92,16 +93,14 @@ impl Posterior<'_> {
             let (row, _) = open.swap_remove(top.unwrap_or(0));
             let p_fail = self.p_fail()[row];
             let reason = match p_fail {
-                0.1..=0.9 => Reason::Disputed,
-                _ => Reason::Unfamiliar,
+                0.1..=0.9 => QuestionReason::Disputed,
+                _ => QuestionReason::Unfamiliar,
             };
-            questions.push(Question { row, p_fail, reason });
+            questions.push(LabelQuestion { row, p_fail, reason });
             suspiciousness.assume_passing(row);
-            let sides = |class: Vec<usize>| -> [Vec<_>; 2] {
-                class
-                    .into_iter()
-                    .partition(|&index| self.hypotheses[index].rows.contains(row))
-                    .into()
+            let holds = |&index: &usize| self.hypotheses[index].rows.contains(row);
+            let sides = |class: Vec<usize>| {
+                <[Vec<_>; 2]>::from(class.into_iter().partition::<Vec<_>, _>(holds))
             };
             classes = classes.into_iter().flat_map(sides).filter(|class| class.len() > 1).collect();
         }
@@ -131,9 +130,8 @@ impl Posterior<'_> {
         for class in classes {
             let (mut excess, mut base, mut weight) = (vec![0.0; self.space.rows()], 0.0, 0.0);
             for rule in class.iter().map(|&index| &self.hypotheses[index]) {
-                rule.rows
-                    .ones()
-                    .for_each(|row| excess[row] += rule.weight * (rule.inside - rule.outside));
+                let more = rule.weight * (rule.inside - rule.outside);
+                rule.rows.ones().for_each(|row| excess[row] += more);
                 (base, weight) = (base + rule.weight * rule.outside, weight + rule.weight);
             }
             for (disagreement, excess) in disagreement.iter_mut().zip(excess) {

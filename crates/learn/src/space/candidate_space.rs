@@ -7,37 +7,32 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::candidates::{CandidateLiteral, choose};
-use super::prior::Taste;
-use crate::{FactId, Facts, Family, Literal, Matrix, Selection};
+use super::prior::PriorKind;
+use crate::{FactFamily, FactId, FactMatrix, FactSelection, Literal, RunFacts};
 
 // The blocks of a `FixedBitSet` of rows must line up with the candidates' words.
 const _: () = assert!(usize::BITS == u64::BITS);
 
 /// The literals that rules are made of, and where each holds in one pool of runs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Space {
+pub struct CandidateSpace {
     rows: usize,
-    pub(crate) prior_kind: Taste,
+    pub(crate) prior_kind: PriorKind,
     pub(crate) candidates: Vec<CandidateLiteral>,
     /// For each 64 rows, a word of each candidate: one mask of rows then serves all candidates.
     bits: Vec<Vec<u64>>,
 }
 
-impl Space {
+impl CandidateSpace {
     /// Its rows are those of `pool`, in that order.
-    pub fn new(matrix: &Matrix, pool: &[usize]) -> Self {
-        Self::with_taste(matrix, pool, Taste::Bugs)
+    pub fn new(matrix: &FactMatrix, pool: &[usize]) -> Self {
+        Self::with_prior(matrix, pool, PriorKind::Failures)
     }
 
-    pub fn with_taste(matrix: &Matrix, pool: &[usize], prior_kind: Taste) -> Self {
+    pub fn with_prior(matrix: &FactMatrix, pool: &[usize], prior_kind: PriorKind) -> Self {
         let (candidates, bits) = choose(matrix, pool, prior_kind);
-        tracing::trace!(
-            runs = pool.len(),
-            facts = matrix.facts.len(),
-            candidates = candidates.len(),
-            ?prior_kind,
-            "chose the candidate literals"
-        );
+        let (runs, facts) = (pool.len(), matrix.facts.len());
+        tracing::trace!(runs, facts, kept = candidates.len(), ?prior_kind, "chose the candidates");
         Self { rows: pool.len(), prior_kind, candidates, bits }
     }
 
@@ -69,6 +64,10 @@ impl Space {
     pub fn is_consistent(&self) -> bool {
         self.bits.len() == self.words()
             && self.bits.iter().all(|block| block.len() == self.candidates.len())
+    }
+
+    pub(crate) fn priors(&self) -> impl Iterator<Item = f64> {
+        self.candidates.iter().map(|candidate| candidate.prior)
     }
 
     pub(crate) fn words(&self) -> usize {
@@ -168,7 +167,7 @@ impl Space {
     }
 
     /// Adds a run that is not in the sample.
-    pub fn push(&mut self, row: &Row) {
+    pub fn push(&mut self, row: &EncodedRow) {
         let (index, bit) = (self.rows / 64, self.rows % 64);
         self.bits.resize_with(index + 1, || vec![0; self.candidates.len()]);
         for position in row.0.ones() {
@@ -186,7 +185,7 @@ impl Space {
     ///
     /// Rows below `sample`, each with the facts of `literals` to describe from it. The facts of
     /// `foremost` are taken from a `preferred` row where one has them, and so are ties.
-    pub fn witnesses<'l>(
+    pub fn covering_rows<'l>(
         &self,
         literals: impl Iterator<Item = &'l Literal>,
         foremost: &[FactId],
@@ -227,7 +226,7 @@ impl Space {
 
     fn rows_with_fact(&self, candidate: usize, literal: &Literal, sample: usize) -> Vec<usize> {
         // A cut that admits the runs without the measure is false only in runs that have it.
-        let unobserved = Family::default_measure(literal.fact);
+        let unobserved = FactFamily::default_measure(literal.fact);
         let bit = literal.negated == literal.cut.is_some_and(|cut| cut.admits(unobserved));
         (0..sample).filter(|&row| self.holds(candidate, row) == bit).collect()
     }
@@ -241,9 +240,9 @@ pub(crate) fn ones(word: u64) -> impl Iterator<Item = usize> {
 }
 
 /// A large pool has its candidates chosen from a sample. This evaluates them on the other runs.
-pub struct Placer {
+pub struct RowEncoder {
     /// The facts that [`Self::row_of`] needs.
-    pub selection: Selection,
+    pub selection: FactSelection,
     /// The literals about each fact, with their bits in a row.
     by_fact: FxHashMap<FactId, Vec<(usize, Literal)>>,
     /// That of a run without any fact.
@@ -252,24 +251,22 @@ pub struct Placer {
 
 /// Two bits for each candidate: that of its likeliest literal, and then of its most readable.
 #[derive(Clone)]
-pub struct Row(FixedBitSet);
+pub struct EncodedRow(FixedBitSet);
 
-impl Placer {
-    pub fn new(space: &Space) -> Self {
-        let literals = space
-            .candidates
-            .iter()
-            .flat_map(|candidate| [candidate.likeliest, candidate.most_readable]);
-        let (mut by_fact, nothing) = (FxHashMap::<_, Vec<_>>::default(), Facts::default());
+impl RowEncoder {
+    pub fn new(space: &CandidateSpace) -> Self {
+        let both = |candidate: &CandidateLiteral| [candidate.likeliest, candidate.most_readable];
+        let literals = space.candidates.iter().flat_map(both);
+        let (mut by_fact, nothing) = (FxHashMap::<_, Vec<_>>::default(), RunFacts::default());
         let mut blank = FixedBitSet::with_capacity(2 * space.candidates.len());
         for (position, literal) in literals.clone().enumerate() {
             by_fact.entry(literal.fact).or_default().push((position, literal));
             blank.set(position, literal.holds(&nothing));
         }
-        Self { selection: Selection::new(literals.map(|literal| literal.fact)), by_fact, blank }
+        Self { selection: FactSelection::new(literals.map(|literal| literal.fact)), by_fact, blank }
     }
 
-    pub fn row_of(&self, facts: &Facts) -> Row {
+    pub fn row_of(&self, facts: &RunFacts) -> EncodedRow {
         let mut row = self.blank.clone();
         let claims = facts.holding().map(|fact| (fact, None));
         for (fact, measure) in
@@ -280,6 +277,6 @@ impl Placer {
                 row.set(*position, observed != literal.negated);
             }
         }
-        Row(row)
+        EncodedRow(row)
     }
 }

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::prior::{FactPrior, NEGATION, RedundancyDiscount, Taste, readability};
+use super::prior::{FactPrior, NEGATION, PriorKind, RedundancyDiscount, readability};
 use crate::facts::VariableClass;
 use crate::matrix::MeasureColumn;
 use crate::random::mix;
-use crate::{Cut, FactId, Family, Literal, Matrix};
+use crate::{Cut, FactFamily, FactId, FactMatrix, Literal};
 
 const MOST_CANDIDATES: usize = 16_000;
 /// Their weights are added, then raised to this: they are not independent.
@@ -41,7 +41,7 @@ struct RowSplit {
 }
 
 struct PoolRows<'m> {
-    matrix: &'m Matrix,
+    matrix: &'m FactMatrix,
     rows: &'m [usize],
     /// By row of the matrix: its position in the pool.
     positions: Vec<Option<u32>>,
@@ -53,9 +53,9 @@ fn row_hash(position: u32) -> RowSetHash {
 
 /// The most plausible candidates first, and for each 64 rows a word of each.
 pub(super) fn choose(
-    matrix: &Matrix,
+    matrix: &FactMatrix,
     rows: &[usize],
-    prior_kind: Taste,
+    prior_kind: PriorKind,
 ) -> (Vec<CandidateLiteral>, Vec<Vec<u64>>) {
     let mut positions = vec![None; matrix.rows()];
     (0..).zip(rows).for_each(|(position, &row)| positions[row] = Some(position));
@@ -68,11 +68,8 @@ pub(super) fn choose(
         (*fact, *class, splits[range.clone()].iter().map(|split| split.share).sum())
     }));
 
-    let redundancy = RedundancyDiscount::new(
-        matrix,
-        rows,
-        by_fact.iter().map(|&(fact, class, _)| (fact, class)),
-    );
+    let informative = by_fact.iter().map(|&(fact, class, _)| (fact, class));
+    let redundancy = RedundancyDiscount::new(matrix, rows, informative);
     let everything = (0..rows.len() as u32).map(row_hash).fold(0, u64::wrapping_add);
     let mut merged = FxHashMap::<RowSetHash, MergedLiterals>::default();
     for (fact, class, range) in by_fact {
@@ -97,7 +94,7 @@ pub(super) fn choose(
         candidates.into_iter().take(MOST_CANDIDATES).map(|(_, candidate)| candidate).collect();
     let total: f64 = candidates.iter().map(|candidate| candidate.prior).sum();
     candidates.iter_mut().for_each(|candidate| candidate.prior /= total);
-    if !prior_kind.is_for_bugs() {
+    if !prior_kind.is_for_failures() {
         // The rule that is shown must be the one that sorts the runs beyond these rows.
         candidates.iter_mut().for_each(|candidate| candidate.likeliest = candidate.most_readable);
     }
@@ -154,7 +151,7 @@ impl PoolRows<'_> {
     fn values(&self, fact: FactId, measure: &MeasureColumn) -> Vec<(u32, f64)> {
         let in_pool = |&(row, value): &(u32, f64)| Some((self.positions[row as usize]?, value));
         let observed = measure.values.iter().filter_map(in_pool);
-        let Some(default) = Family::default_measure(fact) else {
+        let Some(default) = FactFamily::default_measure(fact) else {
             return observed.collect();
         };
         let mut values: Vec<_> = (0..self.rows.len() as u32).map(|at| (at, default)).collect();

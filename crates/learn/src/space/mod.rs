@@ -7,7 +7,7 @@ mod candidates;
 mod prior;
 
 pub(crate) use candidate_space::ones;
-pub use candidate_space::{Placer, Row, Space};
+pub use candidate_space::{CandidateSpace, EncodedRow, RowEncoder};
 pub(crate) use candidates::between;
-pub use prior::Taste;
+pub use prior::PriorKind;
 pub(crate) use prior::{NEGATION, edge_factor, plausibility, rarity, readability};

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::facts::{FamilyWeight, VariableClass, VariableRole};
 use crate::random::mix;
-use crate::{FactId, Family, FamilyId, Matrix, PredicateId, VariableId};
+use crate::{FactFamily, FactId, FactMatrix, FamilyId, PredicateId, VariableId};
 
 /// A failure follows from something that happened far more often than from something that did not.
 pub(crate) const NEGATION: f64 = 0.07;
@@ -29,7 +29,7 @@ const VALUE_FAMILIES: [FamilyId; 9] = [
     FamilyId::of("multiple"),
     FamilyId::of("moment"),
 ];
-/// Among generated inputs: the weight of those families, of facts about the input or output, and of one more condition.
+/// Among generated inputs: the weights of those families, of input and output, and of a condition.
 const INHERITED_VALUE: f64 = 0.1;
 const INHERITED_TEXT: f64 = 0.3;
 const INHERITED_DETAIL: f64 = 0.15;
@@ -38,7 +38,8 @@ const ONE_LEVEL_DOWN: f64 = 0.68;
 const ONE_LEVEL_DOWN_IN_A_DOCUMENT: f64 = 0.48;
 /// For a case that programmers tend to forget, such as negative or empty.
 const EDGE: f64 = 2.7;
-/// A program counts as large, little by little, from so many sites that tell runs apart to twice that.
+/// A program counts as large, little by little, from so many sites that tell runs apart to twice
+/// that.
 const MANY_SITES: f64 = 1000.0;
 /// Past these, the variables of one site, and the sites that the same runs reach, are discounted.
 const FEW_VARIABLES: f64 = 20.0;
@@ -46,12 +47,12 @@ const FEW_SITES: f64 = 30.0;
 
 /// The question that rules are to answer, which decides the facts that the prior favours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Taste {
+pub enum PriorKind {
     /// Which runs fail?
-    Bugs,
+    Failures,
     /// The same, where most inputs were generated from a few others. Their words and numbers are
     /// inherited, so failing runs share those without that meaning anything.
-    BugsInKin,
+    GeneratedInputs,
     /// Which runs did an edit change? Its author knows what code ran, and sees the new output.
     Changes,
     /// The same, of the runs from before the edit. How those ended is shown beside the rule.
@@ -64,14 +65,14 @@ pub enum Taste {
 const COVERAGE_FAMILIES: [FamilyId; 4] =
     [FamilyId::of("line"), FamilyId::of("call"), FamilyId::of("def-use"), FamilyId::of("hits")];
 
-impl Taste {
-    pub fn is_for_bugs(self) -> bool {
-        matches!(self, Self::Bugs | Self::BugsInKin)
+impl PriorKind {
+    pub fn is_for_failures(self) -> bool {
+        matches!(self, Self::Failures | Self::GeneratedInputs)
     }
 
     /// What the odds of one more condition in a term are multiplied by.
     pub(crate) fn extra_literal_factor(self) -> f64 {
-        if self == Self::BugsInKin { INHERITED_DETAIL } else { 1.0 }
+        if self == Self::GeneratedInputs { INHERITED_DETAIL } else { 1.0 }
     }
 
     /// How plausible a cause is that holds in so many runs.
@@ -79,29 +80,24 @@ impl Taste {
         let share = (covered as f64 + 0.5) / (runs as f64 + 1.0);
         match self {
             // Many of them were generated to fail.
-            Self::BugsInKin if covered > 0 => share.sqrt() * (1.0 - share),
+            Self::GeneratedInputs if covered > 0 => share.sqrt() * (1.0 - share),
             _ => rarity(covered, runs),
         }
     }
 
-    pub fn families(self) -> Vec<&'static Family> {
-        let all = Family::all().iter().copied();
+    pub fn families(self) -> Vec<&'static FactFamily> {
+        let all = FactFamily::all().iter().copied();
         all.filter(|family| self != Self::ChangesInBrief || !family.sampled).collect()
     }
 
     /// What a fact's plausibility and readability are multiplied by.
     pub(super) fn factor(self, fact: FactId, class: VariableClass) -> f64 {
         match (self, class.role) {
-            (Self::Bugs, _) => 1.0,
-            (Self::BugsInKin, role) => {
+            (Self::Failures, _) => 1.0,
+            (Self::GeneratedInputs, role) => {
                 let of_family =
                     if VALUE_FAMILIES.contains(&fact.family) { INHERITED_VALUE } else { 1.0 };
-                of_family
-                    * if matches!(role, VariableRole::Input | VariableRole::Output) {
-                        INHERITED_TEXT
-                    } else {
-                        1.0
-                    }
+                of_family * if role.is_document() { INHERITED_TEXT } else { 1.0 }
             }
             (Self::ChangesBefore, VariableRole::Output) => 0.0,
             (Self::ChangesBefore, _) if fact.family == CRASH => 0.0,
@@ -114,7 +110,7 @@ impl Taste {
 
 /// A fact of an early family, about a variable itself and not a part of it, reads best.
 pub(crate) fn readability(fact: FactId, class: VariableClass) -> f64 {
-    Family::readability(fact) * 0.7f64.powi(class.depth.into())
+    FactFamily::readability(fact) * 0.7f64.powi(class.depth.into())
 }
 
 pub(super) struct FactPrior {
@@ -141,11 +137,11 @@ pub(crate) fn plausibility(VariableClass { role, depth, .. }: VariableClass) -> 
 
 pub(crate) fn edge_factor(fact: FactId) -> f64 {
     static EDGE_CASES: LazyLock<FxHashSet<(FamilyId, PredicateId)>> = LazyLock::new(|| {
-        let edge_cases = |family: &&'static Family| {
+        let edge_cases = |family: &&'static FactFamily| {
             let id = family.id;
             family.edge_cases.iter().map(move |case| (id, PredicateId::of(case)))
         };
-        Family::all().iter().flat_map(edge_cases).collect()
+        FactFamily::all().iter().flat_map(edge_cases).collect()
     });
     if EDGE_CASES.contains(&(fact.family, fact.predicate)) { EDGE } else { 1.0 }
 }
@@ -168,9 +164,10 @@ impl FactPrior {
                 0.0
             }) += share;
         }
-        let present =
-            || Family::all().iter().filter_map(|family| Some((family, *families.get(&family.id)?)));
-        let mass = |(family, (count, plausible)): (&&Family, (f64, f64))| match family.weight {
+        let present = || {
+            FactFamily::all().iter().filter_map(|family| Some((family, *families.get(&family.id)?)))
+        };
+        let mass = |(family, (count, plausible)): (&&FactFamily, (f64, f64))| match family.weight {
             FamilyWeight::Relative(weight) => weight * plausible / count.sqrt(),
             FamilyWeight::Share(_) => 0.0,
         };
@@ -198,14 +195,12 @@ pub(super) struct RedundancyDiscount(FxHashMap<u32, f64>);
 
 impl RedundancyDiscount {
     pub fn new(
-        matrix: &Matrix,
+        matrix: &FactMatrix,
         rows: &[usize],
         informative: impl Iterator<Item = (FactId, VariableClass)>,
     ) -> Self {
         let (mut seen, mut variables) = (FxHashSet::default(), FxHashMap::<u32, f64>::default());
-        for (fact, class) in informative
-            .filter(|(_, class)| !matches!(class.role, VariableRole::Input | VariableRole::Output))
-        {
+        for (fact, class) in informative.filter(|(_, class)| !class.role.is_document()) {
             if seen.insert((fact.family, fact.variable)) {
                 *variables.entry(class.site).or_default() += 1.0;
             }
@@ -230,7 +225,7 @@ impl RedundancyDiscount {
 }
 
 /// By site: a hash of the rows that have any fact about it.
-fn reach(matrix: &Matrix, rows: &[usize]) -> FxHashMap<u32, u64> {
+fn reach(matrix: &FactMatrix, rows: &[usize]) -> FxHashMap<u32, u64> {
     let mut sites = IndexSet::<u32, FxBuildHasher>::default();
     let site_of: Vec<_> =
         matrix.facts.values().map(|class| sites.insert_full(class.site).0).collect();
@@ -251,12 +246,12 @@ mod tests {
     use runsayer_trace::{Outcome, SiteKind};
 
     use super::*;
-    use crate::Facts;
+    use crate::RunFacts;
     use crate::fixture::{TraceBuilder, named};
 
     /// The factors of a site that both runs reach with so many others, and of one that only one does.
     fn factors(common: u32) -> [f64; 2] {
-        let mut matrix = Matrix::default();
+        let mut matrix = FactMatrix::default();
         for count in [common, common + 1] {
             let mut builder = TraceBuilder::default();
             for line in 0..count {
@@ -264,13 +259,10 @@ mod tests {
             }
             let (run, code) = builder.finish();
 
-            matrix.push(&Facts::of(&run, &code, &[named("branch")]));
+            matrix.push(&RunFacts::of(&run, &code, &[named("branch")]));
         }
-        let discount = RedundancyDiscount::new(
-            &matrix,
-            &[0, 1],
-            matrix.facts.iter().map(|(&fact, &class)| (fact, class)),
-        );
+        let facts = matrix.facts.iter().map(|(&fact, &class)| (fact, class));
+        let discount = RedundancyDiscount::new(&matrix, &[0, 1], facts);
         [matrix.facts.first(), matrix.facts.last()].map(|entry| discount.factor(*entry.unwrap().1))
     }
 

@@ -62,14 +62,14 @@ impl Dendrogram {
 
 /// The baseline of Tsimpourlas et al., with one setting: runs are clustered by the functions that
 /// they called, and those in small clusters count as failing.
-pub struct Clustering {
+pub struct CallClustering {
     pub linkage: Linkage,
     pub share: f64,
     /// By run: whether its cluster is smaller than the mean.
     pub is_odd: Vec<bool>,
 }
 
-impl Clustering {
+impl CallClustering {
     /// Each run has how often it called each function, whose numbers start at 0.
     pub fn all_of(runs: &[Vec<(usize, f64)>]) -> Vec<Self> {
         let distances = call_distances(runs);
@@ -96,11 +96,8 @@ fn call_distances(runs: &[Vec<(usize, f64)>]) -> Vec<f32> {
         own.iter().for_each(|&(function, count)| counts[function] = count);
         let square: f64 = own.iter().map(|&(_, count)| count * count).sum();
         runs[at + 1..].iter().map(move |other| {
-            let rest: f64 = other
-                .iter()
-                .map(|&(function, count)| count * (count - 2.0 * counts[function]))
-                .sum();
-            (square + rest).max(0.0).sqrt() as f32
+            let term = |&(function, count): &(usize, f64)| count * (count - 2.0 * counts[function]);
+            (square + other.iter().map(term).sum::<f64>()).max(0.0).sqrt() as f32
         })
     };
     runs.par_iter().enumerate().flat_map_iter(from).collect()
@@ -108,7 +105,7 @@ fn call_distances(runs: &[Vec<(usize, f64)>]) -> Vec<f32> {
 
 /// What most sets a cluster apart.
 #[derive(Clone, Debug, PartialEq)]
-pub struct TokenMark {
+pub struct DistinctiveToken {
     /// `input` or `output`.
     pub side: &'static str,
     pub token: String,
@@ -173,10 +170,9 @@ impl TokenBags {
             let mut shared = vec![0; runs - run - 1];
             for words in &words {
                 let (own, later) = (words[run], &words[run + 1..]);
-                shared
-                    .iter_mut()
-                    .zip(later)
-                    .for_each(|(count, word)| *count += (own & word).count_ones());
+                for (count, word) in shared.iter_mut().zip(later) {
+                    *count += (own & word).count_ones();
+                }
             }
             let postings = bag.iter().map(|&token| &self.postings[token as usize]);
             for postings in postings.filter(|runs| !is_common(runs)) {
@@ -191,7 +187,7 @@ impl TokenBags {
     }
 
     /// For each cluster: its run that agrees most with the others, and what sets it apart.
-    pub fn portraits(&self, clusters: &[Vec<usize>]) -> Vec<(usize, Option<TokenMark>)> {
+    pub fn summaries(&self, clusters: &[Vec<usize>]) -> Vec<(usize, Option<DistinctiveToken>)> {
         let runs = self.bags.len();
         let common =
             (0..self.postings.len()).filter(|&token| 2 * self.postings[token].len() > runs);
@@ -213,7 +209,7 @@ impl TokenBags {
             let best = leads.min_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
             let mark = best.filter(|_| cluster.len() < runs).map(|(lead, token)| {
                 let (side, token) = self.tokens[token as usize].clone();
-                TokenMark { side, token, present: lead > 0.0 }
+                DistinctiveToken { side, token, present: lead > 0.0 }
             });
             own().for_each(|&token| counts[token as usize] = 0);
             (typical, mark)
@@ -236,7 +232,7 @@ mod tests {
         let mut runs = vec![vec![(0, 3.0)]; 7];
         runs.push(vec![(1, 4.0)]);
         assert_eq!(call_distances(&runs[6..]), [5.0]);
-        for clustering in Clustering::all_of(&runs) {
+        for clustering in CallClustering::all_of(&runs) {
             assert_eq!(clustering.is_odd.iter().position(|&is_odd| is_odd), Some(7));
         }
     }

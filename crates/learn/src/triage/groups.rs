@@ -3,8 +3,8 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::order::Lookout;
-use crate::{Family, Literal, Space};
+use super::order::TriageContext;
+use crate::{CandidateSpace, FactFamily, Literal};
 
 const MOST_GROUPS: usize = 100;
 /// Only the most plausible candidates may mark a group.
@@ -17,7 +17,7 @@ const COST_OF_A_CAUSE: f64 = 1.2;
 
 /// Some runs of a space that belong together.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Cluster {
+pub struct RunCluster {
     pub rows: Vec<usize>,
     /// It holds in every one of them. None for those that were left over.
     pub mark: Option<Literal>,
@@ -25,13 +25,13 @@ pub struct Cluster {
     pub related: Vec<usize>,
 }
 
-impl Space {
+impl CandidateSpace {
     /// Divides `rows` with no labels. The run that would be looked at first starts a group, by a fact
     /// that is plausible, reads well and is not too common.
-    pub fn groups(&self, rows: &[usize]) -> Vec<Cluster> {
+    pub fn groups(&self, rows: &[usize]) -> Vec<RunCluster> {
         let no_crashes = vec![None; self.rows()];
         let triage =
-            Lookout { space: self, crashes: &no_crashes, passing: Vec::new(), p_fail: None };
+            TriageContext { space: self, crashes: &no_crashes, passing: Vec::new(), p_fail: None };
         let (mut rest, counts) = (self.row_set(rows.iter().copied()), self.counts());
         let mut marked = Vec::new();
         for row in triage.order(rows, rows.len()) {
@@ -45,15 +45,13 @@ impl Space {
                 let (chosen, share) =
                     (&self.candidates[candidate], f64::from(all) / self.rows() as f64);
                 chosen.prior
-                    * Family::readability(chosen.most_readable.fact)
+                    * FactFamily::readability(chosen.most_readable.fact)
                     * share.powf(0.25)
                     * (1.0 - share).powi(10)
                     * (within / f64::from(all)).powi(2)
             };
-            let marks = self
-                .holding_in(row)
-                .take_while(|&candidate| candidate < MOST_MARKS)
-                .filter(|&candidate| within[candidate] > 1);
+            let marks = self.holding_in(row).take_while(|&mark| mark < MOST_MARKS);
+            let marks = marks.filter(|&mark| within[mark] > 1);
             if let Some(mark) = marks.max_by(|a, b| merit(a).total_cmp(&merit(b))) {
                 marked.push((mark, self.take_rows(&mut rest, mark)));
             }
@@ -62,21 +60,18 @@ impl Space {
     }
 
     /// From candidates with the rows that they took, and the rows that none did.
-    fn clusters(&self, marked: Vec<(usize, Vec<usize>)>, rest: Vec<usize>) -> Vec<Cluster> {
+    fn clusters(&self, marked: Vec<(usize, Vec<usize>)>, rest: Vec<usize>) -> Vec<RunCluster> {
         let mostly_has = |group: usize, other: usize| {
             let (rows, mark) = (&marked[group].1, marked[other].0);
             2 * rows.iter().filter(|&&row| self.holds(mark, row)).count() > rows.len()
         };
-        let cluster = |(index, (mark, rows)): (usize, &(usize, Vec<usize>))| Cluster {
+        let are_related = |a: usize, b: usize| a != b && (mostly_has(a, b) || mostly_has(b, a));
+        let cluster = |(index, (mark, rows)): (usize, &(usize, Vec<usize>))| RunCluster {
             rows: rows.clone(),
             mark: Some(self.candidates[*mark].most_readable),
-            related: (0..marked.len())
-                .filter(|&other| {
-                    other != index && (mostly_has(index, other) || mostly_has(other, index))
-                })
-                .collect(),
+            related: (0..marked.len()).filter(|&other| are_related(index, other)).collect(),
         };
-        let rest = Cluster { rows: rest, mark: None, related: Vec::new() };
+        let rest = RunCluster { rows: rest, mark: None, related: Vec::new() };
         let clusters = marked.iter().enumerate().map(cluster).chain([rest]);
         clusters.filter(|cluster| !cluster.rows.is_empty()).collect()
     }
@@ -91,7 +86,7 @@ struct CauseCover {
     saving: f64,
 }
 
-impl Space {
+impl CandidateSpace {
     /// Splits the `failing` runs by their likely bugs: the facts that tell them from the `others`.
     /// The clusters have only the listed rows.
     pub fn causes(
@@ -99,7 +94,7 @@ impl Space {
         failing: &[usize],
         others: &[usize],
         is_listed: impl Fn(&usize) -> bool,
-    ) -> Vec<Cluster> {
+    ) -> Vec<RunCluster> {
         let in_others = self.counts_within(&self.row_set(others.iter().copied()), usize::MAX);
         let base = failing.len() as f64 / (failing.len() + others.len()) as f64;
         let covers = STRICTNESS.map(|strictness| self.cover(failing, &in_others, base, strictness));

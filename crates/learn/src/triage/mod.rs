@@ -5,8 +5,8 @@ mod groups;
 mod order;
 mod similarity;
 
-pub use agglomerative::{Clustering, Linkage, TokenBags, TokenMark};
-pub use groups::Cluster;
-pub use order::Lookout;
+pub use agglomerative::{CallClustering, DistinctiveToken, Linkage, TokenBags};
+pub use groups::RunCluster;
 pub(crate) use order::Suspiciousness;
-pub use similarity::Sketch;
+pub use order::TriageContext;
+pub use similarity::CandidateBits;

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::space::{Space, ones, rarity};
+use crate::space::{CandidateSpace, ones, rarity};
 
-/// After this many runs, diversity has done what it can, and the most suspicious of the rest come first.
+/// After this many runs picked for diversity, the rest go by their first suspiciousness.
 const MOST_VARIED: usize = 256;
 /// Below this `p_fail`, a run is more likely to show another bug than the known one.
 const UNLIKELY: f64 = 0.1;
@@ -12,8 +12,8 @@ const UNLIKELY: f64 = 0.1;
 const REMAINING: [f64; 5] = [1.0, 2e-2, 4e-4, 8e-6, 1.6e-7];
 
 /// What is known of a space's runs, apart from their facts.
-pub struct Lookout<'l> {
-    pub space: &'l Space,
+pub struct TriageContext<'l> {
+    pub space: &'l CandidateSpace,
     /// By row: what tells the cause of its crash from other causes.
     pub crashes: &'l [Option<u64>],
     pub passing: Vec<usize>,
@@ -21,7 +21,7 @@ pub struct Lookout<'l> {
     pub p_fail: Option<&'l [f64]>,
 }
 
-impl Lookout<'_> {
+impl TriageContext<'_> {
     /// The first `count` of the `open` rows. Each is picked supposing that the earlier ones pass.
     pub fn order(&self, open: &[usize], count: usize) -> Vec<usize> {
         let mut suspiciousness = Suspiciousness::of_a_first_bug(self.space, &self.passing);
@@ -62,7 +62,7 @@ impl Lookout<'_> {
 /// Any one candidate might be that bug's cause. A run is suspicious by the weight of those that hold
 /// in it, and a candidate loses most of its weight with every passing run that it holds in.
 pub(crate) struct Suspiciousness<'s> {
-    space: &'s Space,
+    space: &'s CandidateSpace,
     /// By candidate: its weight before any label, and how many passing runs it holds in.
     causes: Vec<(f64, usize)>,
     /// By row.
@@ -77,12 +77,12 @@ fn remaining(passing: usize) -> f64 {
 }
 
 impl<'s> Suspiciousness<'s> {
-    pub fn of_a_further_bug(space: &'s Space, passing: &[usize]) -> Self {
+    pub fn of_a_further_bug(space: &'s CandidateSpace, passing: &[usize]) -> Self {
         Self::new(space, passing, |covered| rarity(covered, space.rows()))
     }
 
     /// A bug that nobody has met yet is rarer, and a run is not suspicious just for doing a lot.
-    pub fn of_a_first_bug(space: &'s Space, passing: &[usize]) -> Self {
+    pub fn of_a_first_bug(space: &'s CandidateSpace, passing: &[usize]) -> Self {
         let rarity = |covered: usize| {
             rarity(covered, space.rows())
                 * (covered as f64 / space.rows() as f64 + 0.001).powf(-0.8)
@@ -95,18 +95,14 @@ impl<'s> Suspiciousness<'s> {
         }
     }
 
-    fn new(space: &'s Space, passing: &[usize], rarity: impl Fn(usize) -> f64) -> Self {
-        let priors = space.candidates.iter().map(|candidate| candidate.prior);
+    fn new(space: &'s CandidateSpace, passing: &[usize], rarity: impl Fn(usize) -> f64) -> Self {
         let cause = |(prior, covered): (f64, u32)| (prior * rarity(covered as usize), 0);
-        let mut causes: Vec<_> = priors.zip(space.counts()).map(cause).collect();
+        let mut causes: Vec<_> = space.priors().zip(space.counts()).map(cause).collect();
         for &row in passing {
             space.holding_in(row).for_each(|candidate| causes[candidate].1 += 1);
         }
-        let weights: Vec<_> = causes
-            .iter()
-            .map(|&(weight, passing)| weight * remaining(passing))
-            .enumerate()
-            .collect();
+        let weights = causes.iter().map(|&(weight, passing)| weight * remaining(passing));
+        let weights = weights.enumerate().collect();
         let (scores, scales) = (vec![0.0; space.rows()], vec![1.0; space.rows()]);
         let mut suspiciousness = Self { space, causes, scores, total: 0.0, scales };
         suspiciousness.add(weights);

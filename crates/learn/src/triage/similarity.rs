@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use crate::space::{Space, ones};
+use crate::space::{CandidateSpace, ones};
 
 /// How many of the most plausible candidates decide what is typical.
 const COMPARED: usize = 512;
@@ -12,23 +12,21 @@ const QUICKLY_COMPARED: usize = 1024;
 
 /// Which of the most plausible candidates hold in one run.
 #[derive(Clone)]
-pub struct Sketch(FixedBitSet);
+pub struct CandidateBits(FixedBitSet);
 
-impl Sketch {
+impl CandidateBits {
     /// The Hamming distance: how many of the facts only one of them has.
     pub fn distance(&self, other: &Self) -> u32 {
         self.0.symmetric_difference_count(&other.0) as u32
     }
 }
 
-impl Space {
+impl CandidateSpace {
     /// By row, from 0 to 1: the weighted Jaccard index, with rare and plausible facts weighing most.
-    pub fn likeness_to(&self, row: usize) -> Vec<f64> {
-        let weights: Vec<_> = (self.candidates.iter().zip(self.counts()))
-            .map(|(candidate, count)| {
-                candidate.prior * (self.rows() as f64 / f64::from(count.max(1))).ln()
-            })
-            .collect();
+    pub fn similarity_to(&self, row: usize) -> Vec<f64> {
+        let rarity = |count: u32| (self.rows() as f64 / f64::from(count.max(1))).ln();
+        let weights = self.priors().zip(self.counts()).map(|(prior, count)| prior * rarity(count));
+        let weights: Vec<_> = weights.collect();
         let own: f64 = self.holding_in(row).map(|candidate| weights[candidate]).sum();
         // By row: the weight of its facts that the given one lacks, and that it has too.
         let mut sums = vec![[0.0; 2]; self.rows()];
@@ -45,8 +43,9 @@ impl Space {
     }
 
     /// By row: a bit for each of the most plausible candidates, for quick comparisons.
-    pub fn sketches(&self) -> Vec<Sketch> {
-        let mut all = vec![Sketch(FixedBitSet::with_capacity(QUICKLY_COMPARED)); self.rows()];
+    pub fn candidate_bits(&self) -> Vec<CandidateBits> {
+        let mut all =
+            vec![CandidateBits(FixedBitSet::with_capacity(QUICKLY_COMPARED)); self.rows()];
         for (index, rows) in all.chunks_mut(64).enumerate() {
             for (candidate, &word) in self.block(index).iter().take(QUICKLY_COMPARED).enumerate() {
                 ones(word).for_each(|bit| rows[bit].0.insert(candidate));

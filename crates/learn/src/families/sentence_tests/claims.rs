@@ -8,7 +8,7 @@ use super::runs::{GeneratedRun, GeneratedStep, RunHistory, SITES, site, text};
 use super::values::{amount, is, is_token, parse, relates, same, tokens};
 
 /// Each way to deny, and the words that are left without it.
-const DENIALS: [(&str, &str); 6] = [
+const NEGATIONS: [(&str, &str); 6] = [
     ("it was never seen that ", ""),
     ("was never seen to be ", "was "),
     ("was never seen to have ", "was seen to have "),
@@ -32,9 +32,11 @@ impl<'h> SentenceChecker<'h> {
     pub fn verify(sentence: &str, site: Option<usize>, example: &'h GeneratedRun) -> Option<bool> {
         let [happened, seen] =
             [&example.happened, &example.seen].map(|history| Self { history, site });
-        if let Some((denial, rest)) = DENIALS.iter().find(|(denial, _)| sentence.contains(denial)) {
-            let is_known = !(example.is_partial && denial.contains("seen"));
-            return is_known.then(|| !happened.holds(&sentence.replacen(denial, rest, 1)));
+        if let Some((negation, rest)) =
+            NEGATIONS.iter().find(|(negation, _)| sentence.contains(negation))
+        {
+            let is_known = !(example.is_partial && negation.contains("seen"));
+            return is_known.then(|| !happened.holds(&sentence.replacen(negation, rest, 1)));
         }
         let claim = sentence.trim_end_matches(", as far as seen");
         Some(happened.holds(claim) || sentence.contains(" seen") && seen.holds(claim))

@@ -9,23 +9,26 @@ mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::{Cut, Description, Facts, Family, Literal, Matrix, Placer, Sentence, Space, describe};
+use crate::{
+    CandidateSpace, Cut, FactDescription, FactFamily, FactMatrix, FactSentence, Literal,
+    RowEncoder, RunFacts, describe,
+};
 use claims::SentenceChecker;
 use runs::GeneratedRun;
 
 const THRESHOLDS: [f64; 6] = [-0.5, 0.5, 1.0, 2.5, 6.5, 50.0];
 
 /// The reader knows values, their lengths and elements, and no parts that are worked out from them.
-fn is_readable(description: &Description) -> bool {
+fn is_readable(description: &FactDescription) -> bool {
     let (family, path) = (description.key.family.as_str(), description.key.path.as_str());
     ["crash", "pair", "within", "moment", "wording", "amount", "passage"].contains(&family)
         || ["", "/the length", "/an element", "input.text", "output.text"].contains(&path)
 }
 
-fn literals(description: &Description) -> Vec<Literal> {
+fn literals(description: &FactDescription) -> Vec<Literal> {
     let cuts = match description.sentence {
-        Sentence::Claim { .. } => vec![None],
-        Sentence::Quantity(_) => THRESHOLDS
+        FactSentence::Claim { .. } => vec![None],
+        FactSentence::Quantity(_) => THRESHOLDS
             .iter()
             .flat_map(|&bound| [Cut::Above(bound), Cut::Below(bound)])
             .map(Some)
@@ -74,7 +77,7 @@ fn each_sentence_is_true_of_every_run_that_it_is_said_of() {
         }
     }
     assert!(untrue.is_empty(), "{untrue:#?}");
-    for family in Family::all().iter().filter(|family| family.name != "user") {
+    for family in FactFamily::all().iter().filter(|family| family.name != "user") {
         let is_checked = |negated| checked.contains(&(family.name, negated));
         assert!(is_checked(false) && is_checked(true), "{} was not checked", family.name);
     }
@@ -83,13 +86,13 @@ fn each_sentence_is_true_of_every_run_that_it_is_said_of() {
 #[test]
 fn a_fact_that_is_shown_for_others_agrees_with_them_beyond_the_sample_too() {
     let examples: Vec<_> = (0..40).map(GeneratedRun::random).collect();
-    let facts: Vec<Facts> = examples.iter().map(GeneratedRun::facts).collect();
-    let (mut matrix, sample) = (Matrix::default(), 12);
+    let facts: Vec<RunFacts> = examples.iter().map(GeneratedRun::facts).collect();
+    let (mut matrix, sample) = (FactMatrix::default(), 12);
     facts[..sample].iter().for_each(|facts| matrix.push(facts));
-    let mut space = Space::new(&matrix, &Vec::from_iter(0..sample));
-    let placer = Placer::new(&space);
+    let mut space = CandidateSpace::new(&matrix, &Vec::from_iter(0..sample));
+    let encoder = RowEncoder::new(&space);
     for example in &examples[sample..] {
-        space.push(&placer.row_of(&placer.selection.facts(&example.run, &example.code)));
+        space.push(&encoder.row_of(&encoder.selection.facts(&example.run, &example.code)));
     }
     assert!(
         space.candidates.iter().any(|candidate| candidate.most_readable != candidate.likeliest)

@@ -6,7 +6,7 @@ use runsayer_trace::{
 };
 
 use crate::fixture::TraceBuilder;
-use crate::{Code, Facts, Family, Random};
+use crate::{CodeIndex, FactFamily, RunFacts, SeededRng};
 
 /// A site's line is its position here.
 pub const SITES: [(SiteKind, &str); 16] = [
@@ -55,7 +55,7 @@ pub struct GeneratedRun {
     /// Whether anything that happened was not seen.
     pub is_partial: bool,
     pub run: Run,
-    pub code: Code,
+    pub code: CodeIndex,
 }
 
 pub fn site(text: &str) -> usize {
@@ -67,7 +67,7 @@ pub fn text(text: &str) -> Value {
 }
 
 struct RunGenerator {
-    random: Random,
+    random: SeededRng,
     is_partial: bool,
     steps: Vec<GeneratedStep>,
     callers: Vec<Option<usize>>,
@@ -202,7 +202,7 @@ fn as_read(value: &Value) -> Value {
 
 impl GeneratedRun {
     pub fn random(seed: u64) -> Self {
-        let (random, is_partial) = (Random::new(seed, 0), seed % 2 == 1);
+        let (random, is_partial) = (SeededRng::new(seed, 0), seed % 2 == 1);
         let mut generator =
             RunGenerator { random, is_partial, steps: Vec::new(), callers: Vec::new() };
         (0..generator.random.below(5)).for_each(|_| generator.call(None));
@@ -248,8 +248,8 @@ impl GeneratedRun {
         Self { happened, seen, is_partial, run, code }
     }
 
-    pub fn facts(&self) -> Facts {
-        Facts::of(&self.run, &self.code, Family::all())
+    pub fn facts(&self) -> RunFacts {
+        RunFacts::of(&self.run, &self.code, FactFamily::all())
     }
 }
 
