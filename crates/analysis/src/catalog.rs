@@ -1,9 +1,9 @@
 //! Every run of a store, in its group, with the start of its input and output.
 
-use runsayer_edits::distance;
+use runsayer_edits::edit_distance;
 use runsayer_job::runs::RunDetails;
 use runsayer_job::{Error, Observer};
-use runsayer_learn::Sketch;
+use runsayer_learn::CandidateBits;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Units;
 
@@ -22,7 +22,7 @@ pub struct RunCatalog {
     /// In the pool. A run that could not be read with the others has none.
     pub rows: Vec<Option<usize>>,
     /// By row of the pool.
-    sketches: Vec<Sketch>,
+    sketches: Vec<CandidateBits>,
     units: Units,
 }
 
@@ -66,7 +66,7 @@ impl RunCatalog {
         Ok(Self {
             previews: RunPreview::all(entries(), store, observer),
             rows,
-            sketches: pool.index.space.sketches(),
+            sketches: pool.index.space.candidate_bits(),
             units,
             triage,
         })
@@ -92,7 +92,7 @@ impl RunCatalog {
         }
         let input = |run: usize| &self.previews[run].input;
         near.into_iter()
-            .min_by_key(|&(facts, other)| (distance(input(run), input(other)), facts, other))
+            .min_by_key(|&(facts, other)| (edit_distance(input(run), input(other)), facts, other))
             .map(|it| it.1)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use runsayer_job::each_run::each_run;
 use runsayer_job::{Error, Observer};
-use runsayer_learn::{Code, Cut, Facts, Selection};
+use runsayer_learn::{CodeIndex, Cut, FactSelection, RunFacts};
 use runsayer_oracle::{Condition, Explanation};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Run, SiteRef, Summary, Units};
@@ -41,7 +41,7 @@ pub struct SampledRun {
     pub name: String,
     /// 0 if it fails, and 1 if it passes.
     pub side: usize,
-    pub facts: Facts,
+    pub facts: RunFacts,
     pub summaries: Vec<Summary>,
     pub statements: Vec<SiteRef>,
 }
@@ -86,8 +86,8 @@ impl RuleEvidence {
         }
         let (failures, entries) = (sides[0].len(), sides.concat());
         let conditions: Vec<_> = terms.iter().copied().flatten().collect();
-        let selection = Selection::new(conditions.iter().map(|it| it.literal.fact));
-        let (code, mut witnesses) = (Code::new(&store.units(&entries)?), Vec::new());
+        let selection = FactSelection::new(conditions.iter().map(|it| it.literal.fact));
+        let (code, mut witnesses) = (CodeIndex::new(&store.units(&entries)?), Vec::new());
         let read = |entry: &Entry, run: &Run| {
             let statements = run.trace.statements(code.units()).into_keys().collect();
             let (name, facts) = (entry.name.clone(), selection.facts(run, &code));

@@ -10,7 +10,9 @@ use runsayer_execute::labeller::Checker;
 use runsayer_execute::secrets;
 use runsayer_job::each_run::recordings;
 use runsayer_job::{Error, Observer, Warning};
-use runsayer_learn::{Code, Description, FactId, Facts, Family, Selection, UserFact, Veto};
+use runsayer_learn::{
+    CodeIndex, FactDescription, FactFamily, FactFilter, FactId, FactSelection, RunFacts, UserFact,
+};
 use runsayer_oracle::Oracle;
 use runsayer_store::{Entry, Recording, RecordingId, Store};
 use runsayer_trace::{Digest, Run};
@@ -74,15 +76,15 @@ impl Hints {
         self.facts.iter().map(|(fact, _)| fact)
     }
 
-    pub fn veto(&self) -> Veto {
-        Veto::new(self.ignore.clone())
+    pub fn veto(&self) -> FactFilter {
+        FactFilter::new(self.ignore.clone())
     }
 
     pub fn ids(&self) -> Vec<FactId> {
         self.facts().map(UserFact::id).collect()
     }
 
-    pub fn descriptions(&self) -> impl Iterator<Item = Description> {
+    pub fn descriptions(&self) -> impl Iterator<Item = FactDescription> {
         self.facts().map(UserFact::description)
     }
 
@@ -118,9 +120,9 @@ pub fn warn_of_idle_patterns(patterns: &[String], observer: &dyn Observer) {
 
 /// Gives runs the facts that a learner may see.
 pub struct FactReader<'r> {
-    pub code: Code,
+    pub code: CodeIndex,
     hints: &'r Hints,
-    veto: Veto,
+    veto: FactFilter,
     recordings: BTreeMap<RecordingId, Recording>,
     observer: &'r dyn Observer,
 }
@@ -133,7 +135,7 @@ impl<'r> FactReader<'r> {
         hints: &'r Hints,
         observer: &'r dyn Observer,
     ) -> Result<Self, Error> {
-        Self::for_families(Family::all(), store, entries, hints, observer)
+        Self::for_families(FactFamily::all(), store, entries, hints, observer)
     }
 
     pub fn ignore(&mut self, pattern: &str) {
@@ -147,17 +149,17 @@ impl<'r> FactReader<'r> {
 
     /// It must be asked for no others.
     pub fn for_families(
-        families: &[&'static Family],
+        families: &[&'static FactFamily],
         store: &Store,
         entries: &[Entry],
         hints: &'r Hints,
         observer: &'r dyn Observer,
     ) -> Result<Self, Error> {
-        let code = Code::new(&store.units(entries)?);
+        let code = CodeIndex::new(&store.units(entries)?);
         let mut veto = hints.veto();
         for [run, rerun] in store.twins(entries, code.units()) {
             if run.complete && rerun.complete {
-                let facts = |run| Facts::of(run, &code, families);
+                let facts = |run| RunFacts::of(run, &code, families);
                 let (first, second) = rayon::join(|| facts(&run), || facts(&rerun));
                 veto.add_differences(&first, &second);
             }
@@ -169,9 +171,9 @@ impl<'r> FactReader<'r> {
         &self,
         entry: &Entry,
         run: &Run,
-        families: &[&'static Family],
-    ) -> Result<Facts, Error> {
-        self.with_own(Facts::without(&self.veto, run, &self.code, families), entry, run)
+        families: &[&'static FactFamily],
+    ) -> Result<RunFacts, Error> {
+        self.with_own(RunFacts::without(&self.veto, run, &self.code, families), entry, run)
     }
 
     /// Quicker, for a run that is only asked about facts that have passed the veto.
@@ -179,12 +181,12 @@ impl<'r> FactReader<'r> {
         &self,
         entry: &Entry,
         run: &Run,
-        selection: &Selection,
-    ) -> Result<Facts, Error> {
+        selection: &FactSelection,
+    ) -> Result<RunFacts, Error> {
         self.with_own(selection.facts(run, &self.code), entry, run)
     }
 
-    fn with_own(&self, mut facts: Facts, entry: &Entry, run: &Run) -> Result<Facts, Error> {
+    fn with_own(&self, mut facts: RunFacts, entry: &Entry, run: &Run) -> Result<RunFacts, Error> {
         for (fact, checker) in &self.hints.facts {
             let recording = &self.recordings[&entry.recording];
             let holds = match checker {

@@ -1,7 +1,9 @@
 //! How far a store's labels have got, and which run to ask about next.
 
 use runsayer_job::{Error, crash};
-use runsayer_learn::{Confusion, Label, Progress, Question, Reason, State};
+use runsayer_learn::{
+    ConfusionMatrix, LabelQuestion, LabellingProgress, LabellingState, QuestionReason, RowLabel,
+};
 use runsayer_store::{Entry, Origin, Store};
 use runsayer_trace::{Behaviour, Exit, Verdict};
 
@@ -14,12 +16,12 @@ const MOST_FORECASTS: usize = 200;
 
 #[derive(Debug)]
 pub struct LabelAssessment {
-    pub state: State,
-    /// See [`Progress::is_tested`].
+    pub state: LabellingState,
+    /// See [`LabellingProgress::is_tested`].
     pub is_tested: bool,
     /// How each answer was predicted from the labels before it.
-    pub foreseen: Confusion,
-    pub recently_foreseen: Confusion,
+    pub foreseen: ConfusionMatrix,
+    pub recently_foreseen: ConfusionMatrix,
     /// The F1 that the rules expect of their own verdicts.
     pub expected_f1: f64,
     /// The runs whose labels most rules go against, the most doubtful first.
@@ -31,12 +33,12 @@ pub struct LabelAssessment {
 impl LabelAssessment {
     /// Whether more labels are needed, and can be had.
     pub fn wants_labels(&self) -> bool {
-        self.state != State::Enough && self.open > 0
+        self.state != LabellingState::Enough && self.open > 0
     }
 
-    pub fn new(pool: &RunPool, progress: &Progress) -> Self {
+    pub fn new(pool: &RunPool, progress: &LabellingProgress) -> Self {
         // Rules that explain nothing are no ground for doubting a label.
-        let has_rules = matches!(progress.state, State::Learning | State::Enough);
+        let has_rules = matches!(progress.state, LabellingState::Learning | LabellingState::Enough);
         let doubted = progress.doubted.iter().filter(|_| has_rules).map(|it| &pool.entries[it.row]);
         // A mutant's label is measured, and nobody's slip.
         let doubted =
@@ -72,9 +74,9 @@ pub struct LabelForecast {
 }
 
 impl LearningHistory {
-    pub fn new(pool: &RunPool, progress: &Progress, replays: &ReplayCache) -> Self {
+    pub fn new(pool: &RunPool, progress: &LabellingProgress, replays: &ReplayCache) -> Self {
         let first = pool.labels.len() - progress.predictions.len() + 1;
-        let forecast = |(number, (label, p_fail)): (usize, &(Label, f64))| LabelForecast {
+        let forecast = |(number, (label, p_fail)): (usize, &(RowLabel, f64))| LabelForecast {
             number,
             run: pool.entries[label.row].name.clone(),
             verdict: label.verdict,
@@ -86,7 +88,7 @@ impl LearningHistory {
             // One-sided labels settle nothing, however sure the rules sound.
             decided: replays
                 .decided()
-                .filter(|it| progress.state != State::OneSided && it.0 + 1 >= first)
+                .filter(|it| progress.state != LabellingState::OneSided && it.0 + 1 >= first)
                 .collect(),
         }
     }
@@ -95,7 +97,7 @@ impl LearningHistory {
 #[derive(Debug)]
 pub struct SuggestedRun {
     pub entry: Entry,
-    pub reason: Reason,
+    pub reason: QuestionReason,
     pub p_fail: f64,
     pub input: Vec<u8>,
     pub behaviour: Behaviour,
@@ -104,12 +106,12 @@ pub struct SuggestedRun {
 }
 
 impl SuggestedRun {
-    pub fn new(question: Question, pool: &RunPool, store: &Store) -> Result<Self, Error> {
+    pub fn new(question: LabelQuestion, pool: &RunPool, store: &Store) -> Result<Self, Error> {
         Self::about(pool.entries[question.row].clone(), question, store)
     }
 
-    pub fn about(entry: Entry, question: Question, store: &Store) -> Result<Self, Error> {
-        let Question { p_fail, reason, .. } = question;
+    pub fn about(entry: Entry, question: LabelQuestion, store: &Store) -> Result<Self, Error> {
+        let LabelQuestion { p_fail, reason, .. } = question;
         let (input, behaviour) = (store.input(&entry)?, store.behaviour(&entry)?);
         let has_crashed = matches!(entry.exit, Exit::Code(1..) | Exit::Signal(_) | Exit::TimedOut);
         let stderr = has_crashed.then(|| store.stderr(&entry)).transpose()?;

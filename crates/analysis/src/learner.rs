@@ -1,8 +1,8 @@
 //! Learning an oracle from a store's labelled runs.
 
 use runsayer_job::Error;
-use runsayer_learn::Confusion;
-use runsayer_neural::{Fit, Schedule, Settings};
+use runsayer_learn::ConfusionMatrix;
+use runsayer_neural::{NetworkSettings, TrainingResult, TrainingSchedule};
 use runsayer_oracle::{BadOracle, Oracle};
 use runsayer_store::Entry;
 use runsayer_trace::Verdict;
@@ -15,7 +15,7 @@ pub enum Learner {
     Tree,
     /// With the share of passing runs that it may flag.
     Novelty(f64),
-    Neural(Settings, Schedule),
+    Neural(NetworkSettings, TrainingSchedule),
 }
 
 impl Learner {
@@ -48,13 +48,13 @@ pub struct LearnedOracle {
 pub enum Validation {
     Replayed(LabelAssessment),
     /// None with too few labels.
-    CrossValidated(Option<Confusion>),
+    CrossValidated(Option<ConfusionMatrix>),
     /// So many of the passing runs were flagged when they were left out.
     Calibrated {
         flagged: usize,
     },
     /// It was not tested, since that would take as long again.
-    Trained(Fit),
+    Trained(TrainingResult),
 }
 
 pub fn require_both<'e>(entries: impl IntoIterator<Item = &'e Entry>) -> Result<(), Error> {

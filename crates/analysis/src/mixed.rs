@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use runsayer_job::each_run::each_run;
 use runsayer_job::{Error, Observer};
 use runsayer_learn::{
-    Description, Divergence, Facts, Family, Label, Literal, Location, Matrix, Posterior, Space,
-    describe, separators,
+    CandidateSpace, DivergenceTimes, FactDescription, FactFamily, FactMatrix, Literal, RowLabel,
+    RulePosterior, RunFacts, SiteLocation, describe, separators,
 };
 use runsayer_oracle::{Condition, DescribedRule};
 use runsayer_store::{Entry, Store};
@@ -102,8 +102,9 @@ impl MixedRuns {
         }
         let mut sample =
             Sample { runs: Vec::new(), verdicts: Vec::new(), facts: Vec::new(), reader: &reader };
-        let read =
-            |entry: &Entry, run: &Run| Ok((run.clone(), reader.read(entry, run, Family::all())?));
+        let read = |entry: &Entry, run: &Run| {
+            Ok((run.clone(), reader.read(entry, run, FactFamily::all())?))
+        };
         let mut verdicts =
             (0..).map(|at| if at < failures { Verdict::Fail } else { Verdict::Pass });
         observer.start("reading runs", Some(entries.len()));
@@ -131,7 +132,7 @@ impl MixedRuns {
 pub struct Sample<'s> {
     pub runs: Vec<Run>,
     pub verdicts: Vec<Verdict>,
-    facts: Vec<Facts>,
+    facts: Vec<RunFacts>,
     pub reader: &'s FactReader<'s>,
 }
 
@@ -140,15 +141,15 @@ impl Sample<'_> {
         self.runs.iter().zip(&self.verdicts).filter(move |it| *it.1 == verdict).map(|it| it.0)
     }
 
-    pub fn matrix(&self, chosen: fn(Facts) -> Facts) -> Matrix {
-        let mut matrix = Matrix::default();
+    pub fn matrix(&self, chosen: fn(RunFacts) -> RunFacts) -> FactMatrix {
+        let mut matrix = FactMatrix::default();
         self.facts.iter().for_each(|facts| matrix.push(&chosen(facts.clone())));
         matrix
     }
 
     /// One for each literal, in order. The examples come from a failing run, if one has the fact.
     pub fn conditions(&self, literals: &[Literal]) -> Vec<Option<Condition>> {
-        let mut described = BTreeMap::<_, Description>::new();
+        let mut described = BTreeMap::<_, FactDescription>::new();
         for (run, facts) in self.runs.iter().zip(&self.facts) {
             let has = |fact| facts.holds(fact) || facts.measure(fact).is_some();
             let wanted = literals.iter().map(|it| it.fact).filter(|it| !described.contains_key(it));
@@ -192,9 +193,9 @@ impl Flakiness {
         let mut flakiness = Self { differences: Vec::new(), may_be_chance: ways < FEWEST_WAYS };
         let Some(failing) = sample.with(Verdict::Fail).next() else { return flakiness };
         let passing: Vec<_> = sample.with(Verdict::Pass).take(MOST_COMPARED).collect();
-        let divergence = Divergence::new(failing, &passing, units);
+        let divergence = DivergenceTimes::new(failing, &passing, units);
 
-        let mut found = separators(&sample.matrix(Facts::about_the_code), &sample.verdicts);
+        let mut found = separators(&sample.matrix(RunFacts::about_the_code), &sample.verdicts);
         found.truncate(MOST_FACTS);
         let conditions = sample.conditions(&Vec::from_iter(found.iter().map(|it| it.literal)));
         let mut found: Vec<_> =
@@ -205,7 +206,7 @@ impl Flakiness {
         let mut lines = BTreeSet::new();
         for wanted in found.iter().map(|it| line(&it.1)).filter(|it| lines.insert(it.clone())) {
             let there = found.iter().filter(|it| line(&it.1) == wanted).rev();
-            let clearest = there.max_by(|a, b| a.0.clarity.total_cmp(&b.0.clarity));
+            let clearest = there.max_by(|a, b| a.0.readability.total_cmp(&b.0.readability));
             flakiness.differences.extend(clearest.map(|(separator, condition)| {
                 AttemptDifference {
                     condition: condition.clone(),
@@ -225,7 +226,7 @@ impl Flakiness {
     }
 }
 
-fn threads_at(site: &Location, run: &Run, units: &Units) -> usize {
+fn threads_at(site: &SiteLocation, run: &Run, units: &Units) -> usize {
     let (trace, key) = (&run.trace, site.key());
     let at = trace.summaries.iter().position(|summary| units.key(summary.site) == key);
     let there = trace.events.iter().filter(|event| Some(event.site.0 as usize) == at);
@@ -245,18 +246,19 @@ impl PropertyFailure {
     pub fn of(sample: &Sample) -> Self {
         let inputs = sample.with(Verdict::Fail).map(|run| &run.input);
         Self {
-            of_the_input: rule(sample, Facts::about_the_input),
-            of_the_code: rule(sample, Facts::about_the_code),
+            of_the_input: rule(sample, RunFacts::about_the_input),
+            of_the_code: rule(sample, RunFacts::about_the_code),
             smallest: inputs.min_by_key(|input| input.len()).cloned(),
         }
     }
 }
 
-fn rule(sample: &Sample, chosen: fn(Facts) -> Facts) -> Option<DescribedRule> {
+fn rule(sample: &Sample, chosen: fn(RunFacts) -> RunFacts) -> Option<DescribedRule> {
     sample.with(Verdict::Pass).next()?;
-    let space = Space::new(&sample.matrix(chosen), &Vec::from_iter(0..sample.runs.len()));
-    let labels = sample.verdicts.iter().enumerate().map(|(row, &verdict)| Label { row, verdict });
-    let best = Posterior::new(&space, &Vec::from_iter(labels), 0).rules().0.swap_remove(0);
+    let space = CandidateSpace::new(&sample.matrix(chosen), &Vec::from_iter(0..sample.runs.len()));
+    let labels =
+        sample.verdicts.iter().enumerate().map(|(row, &verdict)| RowLabel { row, verdict });
+    let best = RulePosterior::new(&space, &Vec::from_iter(labels), 0).rules().0.swap_remove(0);
     let [failing, passing] =
         [Verdict::Fail, Verdict::Pass].map(|it| sample.with(it).count() as f64);
     let lead = f64::from(best.failing) / failing - f64::from(best.passing) / passing;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use runsayer_job::{Error, Observer, Warning};
-use runsayer_learn::{State, UserFact};
+use runsayer_learn::{LabellingState, UserFact};
 use runsayer_oracle::{Model, Oracle, TrainingRecord};
 use runsayer_store::{Entry, Origin, Store};
 use runsayer_trace::Digest;
@@ -31,7 +31,7 @@ pub fn record(
     };
     match &learned.check {
         Validation::Replayed(assessment) => {
-            training.enough_labels = Some(assessment.state == State::Enough);
+            training.enough_labels = Some(assessment.state == LabellingState::Enough);
             training.expected_f1 = Some((assessment.expected_f1 * 100.0).floor() / 100.0);
             training.held_out = Some([assessment.foreseen.right(), assessment.foreseen.total()]);
         }

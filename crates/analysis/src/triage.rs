@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use runsayer_job::crash::Crash;
 use runsayer_job::{Error, runs};
-use runsayer_learn::{Cluster, Lookout, TokenMark};
+use runsayer_learn::{DistinctiveToken, RunCluster, TriageContext};
 use runsayer_oracle::Condition;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
@@ -34,7 +34,7 @@ pub struct TriageGroup {
 pub enum GroupFeature {
     Crash(Crash),
     Fact(Condition),
-    Token(TokenMark),
+    Token(DistinctiveToken),
     Nothing,
     /// Its runs are damaged, or were recorded with other options than the rest.
     Unread,
@@ -97,7 +97,7 @@ pub fn of_pool(
 
 fn order(pool: &RunPool, seed: u64) -> Vec<usize> {
     let posterior = (!pool.labelled(Verdict::Fail).is_empty()).then(|| pool.posterior(seed));
-    let lookout = Lookout {
+    let lookout = TriageContext {
         space: &pool.index.space,
         crashes: &pool.index.coverage.crashes,
         passing: pool.labelled(Verdict::Pass),
@@ -125,7 +125,7 @@ pub fn by_crash(pool: &RunPool, rows: &[usize]) -> (Vec<Vec<usize>>, Vec<usize>)
 pub fn portray(
     pool: &RunPool,
     crashed: Vec<Vec<usize>>,
-    clusters: Vec<Cluster>,
+    clusters: Vec<RunCluster>,
     order: &[usize],
     hints: &Hints,
     store: &Store,
@@ -142,7 +142,7 @@ pub fn portray(
     }
     let marks: Vec<_> = clusters.iter().filter_map(|cluster| cluster.mark).collect();
     let mut conditions = pool.conditions(&marks, hints, store)?.into_iter();
-    groups.extend(clusters.iter().map(|Cluster { rows, mark, related }| TriageGroup {
+    groups.extend(clusters.iter().map(|RunCluster { rows, mark, related }| TriageGroup {
         size: rows.len(),
         typical: typical(rows),
         apart:

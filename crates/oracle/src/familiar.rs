@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use runsayer_learn::Code;
+use runsayer_learn::CodeIndex;
 use runsayer_trace::{Digest, Exit, Outcome, Run, SiteKind, SiteRef};
 use serde::{Deserialize, Serialize};
 
@@ -32,12 +32,12 @@ pub enum Unfamiliarity {
 }
 
 impl CoveragePoint {
-    pub fn all_of(run: &Run, code: &Code) -> Vec<Self> {
+    pub fn all_of(run: &Run, code: &CodeIndex) -> Vec<Self> {
         reached(run, code).map(|it| it.0).collect()
     }
 }
 
-fn reached(run: &Run, code: &Code) -> impl Iterator<Item = (CoveragePoint, SiteRef, Outcome)> {
+fn reached(run: &Run, code: &CodeIndex) -> impl Iterator<Item = (CoveragePoint, SiteRef, Outcome)> {
     run.trace.summaries.iter().flat_map(move |summary| {
         let outcomes: &[Outcome] = match code.units().site(summary.site).kind {
             SiteKind::Function => &[Outcome::CALLED],

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use runsayer_learn::{Description, FactId, FactKey, Leaf, Location, Sentence, Tree};
+use runsayer_learn::{
+    DecisionTree, FactDescription, FactId, FactKey, FactSentence, SiteLocation, TreeLeaf,
+};
 use runsayer_trace::Capture;
 use serde::{Deserialize, Serialize};
 
@@ -70,7 +72,7 @@ struct FactEntry {
     path: String,
     predicate: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    sites: Vec<Location>,
+    sites: Vec<SiteLocation>,
 }
 
 impl Oracle {
@@ -79,7 +81,7 @@ impl Oracle {
     /// Fails when the text would be too large to read back.
     pub fn to_text(&self) -> Result<String, BadOracle> {
         let name = |fact: FactId| condition::name(&self.description(fact).key);
-        let leaf = |leaf: &Leaf| LeafEntry {
+        let leaf = |leaf: &TreeLeaf| LeafEntry {
             when: leaf.when.iter().map(|it| condition::write(it, &name(it.fact))).collect(),
             failing: leaf.failing,
             passing: leaf.passing,
@@ -127,7 +129,7 @@ impl Oracle {
         }
         let (mut ids, mut descriptions) = (BTreeMap::new(), Vec::new());
         for (name, entry) in document.facts {
-            let description = Description::from(entry);
+            let description = FactDescription::from(entry);
             ids.insert(name, description.key.id());
             descriptions.push(description);
         }
@@ -156,34 +158,41 @@ fn check_size(text: &str) -> Result<(), BadOracle> {
     if text.len() as u64 > Oracle::MAX_MEGABYTES << 20 { Err(BadOracle::TooLarge) } else { Ok(()) }
 }
 
-fn read_tree(leaves: Vec<LeafEntry>, ids: &BTreeMap<String, FactId>) -> Result<Tree, BadOracle> {
+fn read_tree(
+    leaves: Vec<LeafEntry>,
+    ids: &BTreeMap<String, FactId>,
+) -> Result<DecisionTree, BadOracle> {
     let leaf = |LeafEntry { when, failing, passing }| {
         let when = when.iter().map(|text| condition::read(text, ids)).collect::<Result<_, _>>()?;
-        Ok(Leaf { when, failing, passing })
+        Ok(TreeLeaf { when, failing, passing })
     };
-    Tree::from_leaves(leaves.into_iter().map(leaf).collect::<Result<_, _>>()?).ok_or_else(|| {
-        let most = Tree::MAX_DEPTH;
-        BadOracle::Damaged(format!("its leaves do not make one whole tree, at most {most} deep"))
-    })
+    DecisionTree::from_leaves(leaves.into_iter().map(leaf).collect::<Result<_, _>>()?).ok_or_else(
+        || {
+            let most = DecisionTree::MAX_DEPTH;
+            BadOracle::Damaged(format!(
+                "its leaves do not make one whole tree, at most {most} deep"
+            ))
+        },
+    )
 }
 
-impl From<Description> for FactEntry {
-    fn from(Description { key, sentence, example }: Description) -> Self {
+impl From<FactDescription> for FactEntry {
+    fn from(FactDescription { key, sentence, example }: FactDescription) -> Self {
         let (says, otherwise) = match sentence {
-            Sentence::Claim { holds, otherwise } => (holds, Some(otherwise)),
-            Sentence::Quantity(quantity) => (quantity, None),
+            FactSentence::Claim { holds, otherwise } => (holds, Some(otherwise)),
+            FactSentence::Quantity(quantity) => (quantity, None),
         };
         let FactKey { family, sites, path, predicate } = key;
         Self { says, otherwise, example, family, path, predicate, sites }
     }
 }
 
-impl From<FactEntry> for Description {
+impl From<FactEntry> for FactDescription {
     fn from(entry: FactEntry) -> Self {
         let FactEntry { says, otherwise, example, family, path, predicate, sites } = entry;
         let sentence = match otherwise {
-            Some(otherwise) => Sentence::Claim { holds: says, otherwise },
-            None => Sentence::Quantity(says),
+            Some(otherwise) => FactSentence::Claim { holds: says, otherwise },
+            None => FactSentence::Quantity(says),
         };
         Self { key: FactKey { family, sites, path, predicate }, sentence, example }
     }

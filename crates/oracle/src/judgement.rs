@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use runsayer_learn::{Description, FactId, Facts, Literal, Tree, UserFact};
+use runsayer_learn::{DecisionTree, FactDescription, FactId, Literal, RunFacts, UserFact};
 use runsayer_trace::{Capture, Exit, Run, Trace, Unit, Verdict};
 
 use crate::continuity::Passage;
@@ -15,7 +15,7 @@ pub struct Judgement {
     /// What is true of the run and led to `p_fail`.
     pub because: Vec<Literal>,
     /// The words for those of its facts that the oracle has never met.
-    pub novel: Vec<(FactId, Description)>,
+    pub novel: Vec<(FactId, FactDescription)>,
     /// The first function on its way that has changed since the oracle was learned.
     pub change: Option<FunctionChange>,
 }
@@ -57,7 +57,7 @@ impl Ruling {
 struct Evidence<'e> {
     oracle: &'e Oracle,
     run: &'e Run,
-    facts: Facts,
+    facts: RunFacts,
     unanswered: BTreeMap<FactId, &'e str>,
     passage: Passage,
 }
@@ -154,7 +154,7 @@ impl Oracle {
 }
 
 impl Evidence<'_> {
-    fn by_tree(&self, tree: &Tree) -> Judgement {
+    fn by_tree(&self, tree: &DecisionTree) -> Judgement {
         let leaf = tree.leaf_of(&self.facts);
         let doubt = leaf.when.iter().find_map(|literal| self.doubt(literal));
         let mixed = Doubt::Mixed { failing: leaf.failing, passing: leaf.passing };

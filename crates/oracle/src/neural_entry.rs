@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use runsayer_neural::{Network, Settings, Vocabulary};
+use runsayer_neural::{NameVocabulary, Network, NetworkSettings};
 use serde::{Deserialize, Serialize};
 
 use crate::{BadOracle, InfluentialCall, NeuralModel};
@@ -16,7 +16,7 @@ pub(crate) struct NeuralEntry {
     passing: u32,
     endings: BTreeSet<String>,
     names: Vec<String>,
-    settings: Settings,
+    settings: NetworkSettings,
     telling: Vec<InfluentialCall>,
     weights: WeightsEntry,
 }
@@ -49,7 +49,7 @@ impl NeuralEntry {
         }
         let bytes = (STANDARD.decode(weights.safetensors))
             .map_err(|cause| BadOracle::Damaged(format!("the weights are not Base64: {cause}")))?;
-        let vocabulary = Vocabulary::from_names(names)
+        let vocabulary = NameVocabulary::from_names(names)
             .ok_or_else(|| BadOracle::Damaged("its names are too many, or out of order".into()))?;
         let network = Network::from_safetensors(&bytes, settings, vocabulary)
             .map_err(|cause| BadOracle::Damaged(cause.to_string()))?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use runsayer_neural::{Calls, Network};
+use runsayer_neural::{CallSequence, Network};
 use runsayer_trace::{Exit, Run, Verdict};
 use serde::{Deserialize, Serialize};
 
@@ -44,17 +44,17 @@ impl NeuralModel {
     }
 
     /// With the names that its functions had when the oracle was learned.
-    pub fn calls(&self, run: &Run, mapping: &CodeMapping) -> Calls {
+    pub fn calls(&self, run: &Run, mapping: &CodeMapping) -> CallSequence {
         let calls = run.trace.calls(mapping.code.units());
-        Calls::new(&calls, |at| mapping.former_name(at), self.network.settings())
+        CallSequence::new(&calls, |at| mapping.former_name(at), self.network.settings())
     }
 
-    pub fn is_mostly_unknown(&self, calls: &Calls) -> bool {
+    pub fn is_mostly_unknown(&self, calls: &CallSequence) -> bool {
         let known = calls.0.iter().filter(|it| self.network.vocabulary().knows(&it.callee)).count();
         2 * known < calls.0.len()
     }
 
-    pub fn ruling(&self, p_fail: f64, exit: Exit, calls: &Calls) -> Ruling {
+    pub fn ruling(&self, p_fail: f64, exit: Exit, calls: &CallSequence) -> Ruling {
         let unfamiliar = |how: String| Ruling::Unsure(Doubt::Unfamiliar { how });
         let odds = |p: f64| p / (1.0 - p);
         match odds(p_fail) / odds(self.network.settings().threshold) {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use regex::RegexSet;
-use runsayer_learn::{Allowed, FactId, Habit, Norms, Veto};
+use runsayer_learn::{AllowedValues, FactFilter, FactId, Invariant, InvariantSet};
 use serde::{Deserialize, Serialize};
 
 use crate::{BadOracle, NoveltyModel, Oracle, condition};
@@ -36,7 +36,7 @@ impl NoveltyEntry {
                 .collect(),
             habits: model
                 .norms
-                .habits
+                .by_key
                 .iter()
                 .map(|(&key, habit)| write_habit(key, habit))
                 .collect(),
@@ -60,14 +60,17 @@ impl NoveltyEntry {
             read_habit(line).ok_or_else(|| BadOracle::Damaged(format!("{line:?} is not a habit")))
         };
         Ok(NoveltyModel {
-            norms: Norms { habits: habits.iter().map(habit).collect::<Result<_, _>>()?, threshold },
+            norms: InvariantSet {
+                by_key: habits.iter().map(habit).collect::<Result<_, _>>()?,
+                threshold,
+            },
             runs,
             false_alarms,
             examples: examples
                 .iter()
                 .map(|it| condition::read(it, ids))
                 .collect::<Result<_, _>>()?,
-            ignored: Arc::new(Veto::new(ignored)),
+            ignored: Arc::new(FactFilter::new(ignored)),
         })
     }
 }
@@ -77,31 +80,31 @@ fn is_weight(number: f64) -> bool {
     (0.0..=1e12).contains(&number)
 }
 
-fn write_habit(key: u64, Habit { weight, allowed }: &Habit) -> String {
+fn write_habit(key: u64, Invariant { weight, allowed }: &Invariant) -> String {
     let allowed = match allowed {
-        Allowed::Facts(tags) => {
+        AllowedValues::Facts(tags) => {
             tags.iter().fold("only".to_owned(), |all, it| format!("{all} {it:04x}"))
         }
-        Allowed::Between(low, high) => format!("between {low:?} {high:?}"),
+        AllowedValues::Between(low, high) => format!("between {low:?} {high:?}"),
     };
     format!("{key:012x} {weight} {allowed}")
 }
 
-fn read_habit(line: &str) -> Option<(u64, Habit)> {
+fn read_habit(line: &str) -> Option<(u64, Invariant)> {
     let words: Vec<_> = line.split_whitespace().collect();
     let [key, weight, rest @ ..] = words.as_slice() else { return None };
     let allowed = match rest {
-        ["only", tags @ ..] => Allowed::Facts(
+        ["only", tags @ ..] => AllowedValues::Facts(
             tags.iter().map(|it| u16::from_str_radix(it, 16).ok()).collect::<Option<_>>()?,
         ),
         ["between", low, high] => {
             let (low, high) = (low.parse().ok()?, high.parse().ok()?);
-            (low <= high).then_some(Allowed::Between(low, high))?
+            (low <= high).then_some(AllowedValues::Between(low, high))?
         }
         _ => return None,
     };
     let weight = weight.parse().ok().filter(|&it| is_weight(it))?;
-    Some((u64::from_str_radix(key, 16).ok()?, Habit { weight, allowed }))
+    Some((u64::from_str_radix(key, 16).ok()?, Invariant { weight, allowed }))
 }
 
 #[cfg(test)]
@@ -111,11 +114,11 @@ mod tests {
 
     use super::*;
 
-    fn allowed() -> impl Strategy<Value = Allowed> {
+    fn allowed() -> impl Strategy<Value = AllowedValues> {
         let number = || prop::num::f64::ANY.prop_filter("a number", |it| !it.is_nan());
         prop_oneof![
-            prop::collection::vec(any::<u16>(), 0..5).prop_map(Allowed::Facts),
-            (number(), number()).prop_map(|(a, b)| Allowed::Between(a.min(b), a.max(b))),
+            prop::collection::vec(any::<u16>(), 0..5).prop_map(AllowedValues::Facts),
+            (number(), number()).prop_map(|(a, b)| AllowedValues::Between(a.min(b), a.max(b))),
         ]
     }
 
@@ -124,7 +127,7 @@ mod tests {
 
         #[test]
         fn a_habit_reads_back(key in 0..1_u64 << 48, weight in 0.0..1e6, allowed in allowed()) {
-            let habit = Habit { weight, allowed };
+            let habit = Invariant { weight, allowed };
             prop_assert_eq!(read_habit(&write_habit(key, &habit)), Some((key, habit)));
         }
 

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use runsayer_learn::{Description, FactId, Family, Literal, Sentence, Tree, UserFact};
+use runsayer_learn::{
+    DecisionTree, FactDescription, FactFamily, FactId, FactSentence, Literal, UserFact,
+};
 use runsayer_trace::{Capture, FunctionRef, SiteKind, Units};
 
 use crate::outline::{Outline, Pin};
@@ -12,7 +14,7 @@ use crate::{BadOracle, Calibration, NeuralModel, NoveltyModel, RuleModel, Traini
 pub struct Oracle {
     capture: Capture,
     files: BTreeSet<String>,
-    facts: BTreeMap<FactId, Description>,
+    facts: BTreeMap<FactId, FactDescription>,
     user_facts: Vec<UserFact>,
     model: Model,
     outline: Outline,
@@ -23,7 +25,7 @@ pub struct Oracle {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Model {
     Rules(RuleModel),
-    Tree(Tree),
+    Tree(DecisionTree),
     Novelty(NoveltyModel),
     Neural(Box<NeuralModel>),
 }
@@ -63,7 +65,7 @@ impl Oracle {
     /// the model's facts.
     pub fn new(
         model: Model,
-        descriptions: Vec<Description>,
+        descriptions: Vec<FactDescription>,
         capture: Capture,
         files: BTreeSet<String>,
     ) -> Result<Self, BadOracle> {
@@ -77,10 +79,10 @@ impl Oracle {
         for literal in model.literals() {
             let damaged = |how: &str| BadOracle::Damaged(how.to_owned());
             let fact = facts.get(&literal.fact).ok_or_else(|| damaged("a fact has no words"))?;
-            if Family::of(literal.fact).is_none() {
+            if FactFamily::of(literal.fact).is_none() {
                 return Err(BadOracle::UnknownFamily(fact.key.family.clone()));
             }
-            if literal.cut.is_some() != matches!(fact.sentence, Sentence::Quantity(_)) {
+            if literal.cut.is_some() != matches!(fact.sentence, FactSentence::Quantity(_)) {
                 return Err(damaged("a quantity needs a threshold, and no other fact has one"));
             }
         }
@@ -146,7 +148,7 @@ impl Oracle {
     }
 
     /// Panics on a fact that the model does not ask about.
-    pub fn description(&self, fact: FactId) -> &Description {
+    pub fn description(&self, fact: FactId) -> &FactDescription {
         &self.facts[&fact]
     }
 
@@ -162,7 +164,7 @@ impl Oracle {
         &self.files
     }
 
-    pub fn facts(&self) -> &BTreeMap<FactId, Description> {
+    pub fn facts(&self) -> &BTreeMap<FactId, FactDescription> {
         &self.facts
     }
 }

@@ -1,6 +1,6 @@
 //! An oracle of many weighted rules, with what it knows of the runs that they came from.
 
-use runsayer_learn::{Literal, Rule, Rules};
+use runsayer_learn::{Literal, RuleEnsemble, WeightedRule};
 use runsayer_trace::{Exit, Verdict};
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +8,7 @@ use crate::{BadOracle, CoveragePoint, KnownCoverage, thresholds};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct RuleModel {
-    pub rules: Rules,
+    pub rules: RuleEnsemble,
     /// Each holds in every run that the rules call failing. The best comes first.
     pub preconditions: Vec<Literal>,
     pub pool: PoolCounts,
@@ -55,13 +55,13 @@ impl RuleModel {
     }
 
     /// The one to read.
-    pub fn best(&self) -> &Rule {
+    pub fn best(&self) -> &WeightedRule {
         &self.rules.0[0]
     }
 
     /// True literals that say why: those of a rule that holds, or what keeps one from holding.
     pub(crate) fn grounds(&self, p_fail: f64, holds: &impl Fn(&Literal) -> bool) -> Vec<Literal> {
-        let agrees = |rule: &&Rule| rule.cause(holds).is_some() == (p_fail >= 0.5);
+        let agrees = |rule: &&WeightedRule| rule.cause(holds).is_some() == (p_fail >= 0.5);
         let rule = self.rules.0.iter().find(agrees).unwrap_or(self.best());
         let unmet = |term: &Vec<Literal>| term.iter().find(|it| !holds(it)).map(|it| it.opposite());
         let mut grounds = match rule.cause(holds) {
@@ -95,7 +95,7 @@ impl RuleModel {
         let rules = &self.rules.0;
         let is_share = |number: f64| (0.0..=1.0).contains(&number);
         let total: f64 = rules.iter().map(|rule| rule.weight).sum();
-        let size = |rule: &Rule| rule.terms.iter().map(Vec::len).sum::<usize>();
+        let size = |rule: &WeightedRule| rule.terms.iter().map(Vec::len).sum::<usize>();
         let problem = if !(1..=Self::MOST_RULES).contains(&rules.len()) {
             format!("it must have from 1 to {} rules", Self::MOST_RULES)
         } else if rules.iter().map(size).chain([self.preconditions.len()]).max()

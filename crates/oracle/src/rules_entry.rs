@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use runsayer_learn::{FactId, Literal, Rule, Rules};
+use runsayer_learn::{FactId, Literal, RuleEnsemble, WeightedRule};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -48,8 +48,8 @@ impl RulesEntry {
     pub fn new(model: &RuleModel, name: &impl Fn(FactId) -> String) -> Self {
         let condition = |it: &Literal| condition::write(it, &name(it.fact));
         let term = |term: &Vec<Literal>| term.iter().map(condition).collect::<Vec<_>>().join(AND);
-        let rule = |rule: &Rule| {
-            let Rule { weight, inside, outside, failing, passing, covered, .. } = *rule;
+        let rule = |rule: &WeightedRule| {
+            let WeightedRule { weight, inside, outside, failing, passing, covered, .. } = *rule;
             let any = rule.terms.iter().map(term).collect();
             RuleEntry { any, weight, inside, outside, failing, passing, covered }
         };
@@ -71,12 +71,12 @@ impl RulesEntry {
         let term = |text: &String| text.split(AND).map(|it| condition::read(it, ids)).collect();
         let rule = |RuleEntry { any, weight, inside, outside, failing, passing, covered }| {
             let terms = any.iter().map(term).collect::<Result<_, BadOracle>>()?;
-            Ok(Rule { terms, weight, inside, outside, failing, passing, covered })
+            Ok(WeightedRule { terms, weight, inside, outside, failing, passing, covered })
         };
         let FamiliarEntry { endings, labelled, unlabelled } = self.familiar;
         let preconditions = self.preconditions.iter().map(|it| condition::read(it, ids));
         Ok(RuleModel {
-            rules: Rules(self.rule.into_iter().map(rule).collect::<Result<_, BadOracle>>()?),
+            rules: RuleEnsemble(self.rule.into_iter().map(rule).collect::<Result<_, BadOracle>>()?),
             preconditions: preconditions.collect::<Result<_, _>>()?,
             pool: self.pool,
             familiar: KnownCoverage {

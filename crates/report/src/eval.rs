@@ -1,6 +1,6 @@
 //! How a learner and the baselines fared on runs that they did not learn from.
 
-use runsayer_learn::{Metrics, State};
+use runsayer_learn::{ClassifierMetrics, LabellingState};
 use runsayer_workflow::eval::{
     BudgetResult, BudgetScores, ClusteringScore, Evaluation, EvaluationProtocol, SplitKind,
     SplitResult,
@@ -10,7 +10,7 @@ use serde_json::{Value as Json, json};
 use crate::status::state_name;
 use crate::words;
 
-type Figure = (&'static str, fn(&Metrics) -> f64);
+type Figure = (&'static str, fn(&ClassifierMetrics) -> f64);
 
 const FIGURES: [Figure; 14] = [
     ("MCC", |it| it.mcc),
@@ -43,9 +43,9 @@ pub fn json(evaluation: &Evaluation) -> Json {
     let mean = |(at, &budget): (usize, &usize)| {
         let mut document = scores(budget, &evaluation.mean(at));
         document["share"] = protocol.shares.get(at).copied().into();
-        let point = |(threshold, it): (f64, Metrics)| json!({"threshold": threshold, "precision": it.precision, "recall": it.recall, "specificity": it.specificity});
+        let point = |(threshold, it): (f64, ClassifierMetrics)| json!({"threshold": threshold, "precision": it.precision, "recall": it.recall, "specificity": it.specificity});
         document["curve"] = evaluation.curve(at).into_iter().map(point).collect();
-        for state in [State::Enough, State::Unexplained] {
+        for state in [LabellingState::Enough, LabellingState::Unexplained] {
             let share = splits_in(state, evaluation, at) as f64 / trials.len() as f64;
             document[state_name(state)] = share.into();
         }
@@ -106,9 +106,10 @@ pub fn text(evaluation: &Evaluation, curve: bool) -> String {
         text += &row(&format!("  {name}"), &|at| format!("{:.3}", figure(&means[at].learner)));
     }
     if evaluation.points(0).any(|point| point.state.is_some()) {
-        for (name, state) in
-            [("enough labels", State::Enough), ("nothing learned", State::Unexplained)]
-        {
+        for (name, state) in [
+            ("enough labels", LabellingState::Enough),
+            ("nothing learned", LabellingState::Unexplained),
+        ] {
             let splits = |at| splits_in(state, evaluation, at).to_string();
             text += &row(&format!("  splits with {name}"), &splits);
         }
@@ -155,7 +156,7 @@ fn curves(evaluation: &Evaluation) -> String {
     text.extend((0..curves.len()).map(|at| format!("{:>14}", labels(at))));
     text += "\n";
     for (nth, (threshold, _)) in curves[0].iter().enumerate() {
-        let cell = |curve: &Vec<(f64, Metrics)>| {
+        let cell = |curve: &Vec<(f64, ClassifierMetrics)>| {
             format!("   {:.2} / {:.2}", curve[nth].1.precision, curve[nth].1.recall)
         };
         text += &format!("  {threshold:.2}{}\n", curves.iter().map(cell).collect::<String>());
@@ -196,6 +197,6 @@ fn asking(protocol: &EvaluationProtocol) -> &'static str {
     if protocol.asks { "asked" } else { "random" }
 }
 
-fn splits_in(state: State, evaluation: &Evaluation, budget: usize) -> usize {
+fn splits_in(state: LabellingState, evaluation: &Evaluation, budget: usize) -> usize {
     evaluation.points(budget).filter(|point| point.state == Some(state)).count()
 }

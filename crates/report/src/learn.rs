@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use runsayer_analysis::learner::{LearnedOracle, Validation};
-use runsayer_learn::Confusion;
+use runsayer_learn::ConfusionMatrix;
 use serde_json::{Value as Json, json};
 
 use crate::{escape, status, words};
@@ -29,7 +29,7 @@ pub fn json(learned: &LearnedOracle, out: Option<&Path>) -> Json {
     document
 }
 
-pub(crate) fn confusion_json(score: Confusion) -> Json {
+pub(crate) fn confusion_json(score: ConfusionMatrix) -> Json {
     json!({
         "caught": score.caught,
         "missed": score.missed,

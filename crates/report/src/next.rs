@@ -1,7 +1,7 @@
 //! The runs to label next, each with what it takes to decide.
 
 use runsayer_analysis::labelling::SuggestedRun;
-use runsayer_learn::Reason;
+use runsayer_learn::QuestionReason;
 use serde_json::{Value as Json, json};
 
 use crate::show::{self, Bounds, SCREENFUL};
@@ -50,14 +50,16 @@ pub(crate) fn exhibit(suggestion: &SuggestedRun, bounds: &Bounds) -> String {
 fn why(suggestion: &SuggestedRun) -> String {
     let percent = 100.0 * suggestion.p_fail;
     match suggestion.reason {
-        Reason::Exploring => {
+        QuestionReason::Exploring => {
             "no failing run is known yet, and this one does most that no passing run did".into()
         }
-        Reason::Crashed => "no failing run is known yet, and this one did not end normally".into(),
-        Reason::Disputed => {
+        QuestionReason::Crashed => {
+            "no failing run is known yet, and this one did not end normally".into()
+        }
+        QuestionReason::Disputed => {
             format!("plausible rules disagree about it: its chance of failing is {percent:.0}%")
         }
-        Reason::Unfamiliar => format!(
+        QuestionReason::Unfamiliar => format!(
             "the rules expect it to {}, and its label would put them to the test",
             if percent >= 50.0 { "fail" } else { "pass" },
         ),

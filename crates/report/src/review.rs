@@ -4,7 +4,7 @@ use std::path::Path;
 
 use runsayer_analysis::labelling::SuggestedRun;
 use runsayer_analysis::training::OracleUpdate;
-use runsayer_learn::{Reason, State};
+use runsayer_learn::{LabellingState, QuestionReason};
 use runsayer_store::Mark;
 use runsayer_trace::Verdict;
 use runsayer_workflow::review::{AnswerOutcome, ReviewTurn, UndoneAnswer};
@@ -35,11 +35,11 @@ pub fn turn(turn: &ReviewTurn, screen: (usize, usize)) -> String {
 
 pub(crate) fn advice(turn: &ReviewTurn) -> &'static str {
     match turn.assessment.state {
-        State::OneSided if turn.failing == 0 => "looking for a first failure",
-        State::OneSided => "looking for a passing run",
-        State::Unexplained => "no rule explains the labels",
-        State::Learning => "not enough yet",
-        State::Enough => "that is enough, you can stop",
+        LabellingState::OneSided if turn.failing == 0 => "looking for a first failure",
+        LabellingState::OneSided => "looking for a passing run",
+        LabellingState::Unexplained => "no rule explains the labels",
+        LabellingState::Learning => "not enough yet",
+        LabellingState::Enough => "that is enough, you can stop",
     }
 }
 
@@ -66,7 +66,8 @@ pub fn answer(question: Option<&SuggestedRun>, mark: Mark, answered: AnswerOutco
             return "not skipped, since someone else has labelled it meanwhile".to_owned();
         }
     };
-    let has_guess = matches!(question.reason, Reason::Disputed | Reason::Unfamiliar);
+    let has_guess =
+        matches!(question.reason, QuestionReason::Disputed | QuestionReason::Unfamiliar);
     let guess = if question.p_fail >= 0.5 { Verdict::Fail } else { Verdict::Pass };
     match mark.verdict().filter(|_| has_guess) {
         None => mark.name().to_owned(),

@@ -1,7 +1,7 @@
 //! How far the labels have got, and what to do next.
 
 use runsayer_analysis::labelling::LabelAssessment;
-use runsayer_learn::State;
+use runsayer_learn::LabellingState;
 use runsayer_store::Entry;
 use runsayer_trace::Verdict;
 use runsayer_workflow::status::{NextStep, StoreStatus};
@@ -26,19 +26,19 @@ pub fn json(status: &StoreStatus) -> Json {
 }
 
 pub(crate) fn add_assessment(document: &mut Json, assessment: &LabelAssessment) {
-    document["enough_labels"] = (assessment.state == State::Enough).into();
+    document["enough_labels"] = (assessment.state == LabellingState::Enough).into();
     document["state"] = state_name(assessment.state).into();
     document["predicted"] = learn::confusion_json(assessment.foreseen);
     document["expected_f1"] = assessment.expected_f1.into();
     document["doubted"] = assessment.doubted.iter().map(|entry| entry.name.as_str()).collect();
 }
 
-pub(crate) fn state_name(state: State) -> &'static str {
+pub(crate) fn state_name(state: LabellingState) -> &'static str {
     match state {
-        State::OneSided => "one-sided",
-        State::Unexplained => "unexplained",
-        State::Learning => "learning",
-        State::Enough => "enough",
+        LabellingState::OneSided => "one-sided",
+        LabellingState::Unexplained => "unexplained",
+        LabellingState::Learning => "learning",
+        LabellingState::Enough => "enough",
     }
 }
 
@@ -83,18 +83,26 @@ pub(crate) fn assessment_text(assessment: &LabelAssessment) -> String {
     let expectation =
         format!("the rules expect an F1 of {:.2}", (expected_f1 * 100.0).floor() / 100.0);
     text += &match state {
-        State::OneSided => "Learning needs a failing label and a passing one.\n".to_owned(),
-        State::Unexplained => "Nothing was learned: no rule explains the labels better than \
+        LabellingState::OneSided => {
+            "Learning needs a failing label and a passing one.\n".to_owned()
+        }
+        LabellingState::Unexplained => {
+            "Nothing was learned: no rule explains the labels better than \
                                chance does, so every verdict is unsure.\n"
-            .to_owned(),
-        State::Learning if !is_tested => "There are not enough labels: testing the rules takes \
+                .to_owned()
+        }
+        LabellingState::Learning if !is_tested => {
+            "There are not enough labels: testing the rules takes \
                                           two failing and two passing ones.\n"
-            .to_owned(),
-        State::Learning if *open == 0 => format!("No run is left to label, and {expectation}.\n"),
-        State::Learning => {
+                .to_owned()
+        }
+        LabellingState::Learning if *open == 0 => {
+            format!("No run is left to label, and {expectation}.\n")
+        }
+        LabellingState::Learning => {
             format!("There are not enough labels yet to be sure; so far {expectation}.\n")
         }
-        State::Enough => format!("There are enough labels: {expectation}.\n"),
+        LabellingState::Enough => format!("There are enough labels: {expectation}.\n"),
     };
     text.extend(doubted.iter().take(MOST_DOUBTED).map(doubt_text));
     if doubted.len() > MOST_DOUBTED {

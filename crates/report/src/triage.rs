@@ -2,7 +2,7 @@
 
 use runsayer_analysis::triage::{GroupFeature, Triage, TriageGroup};
 use runsayer_job::crash::Crash;
-use runsayer_learn::TokenMark;
+use runsayer_learn::DistinctiveToken;
 use runsayer_store::Entry;
 use runsayer_trace::Verdict;
 use runsayer_workflow::triage::SimilarRun;
@@ -120,7 +120,7 @@ pub(crate) fn apart(apart: &GroupFeature) -> String {
             words::exit(*exit) + &place.unwrap_or_default() + &complaint.unwrap_or_default()
         }
         GroupFeature::Fact(condition) => explain::condition_line(condition),
-        GroupFeature::Token(TokenMark { side, token, present }) => {
+        GroupFeature::Token(DistinctiveToken { side, token, present }) => {
             let does = if *present { "has" } else { "lacks" };
             format!("more than elsewhere, the {side} {does} \"{}\"", escape::clipped(token, 60))
         }

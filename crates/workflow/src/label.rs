@@ -91,7 +91,10 @@ fn ask_within<'l>(
         }
         let answer = answer?;
         pool.labels.extend(
-            answer.verdict.iter().map(|&verdict| runsayer_learn::Label { row: next.row, verdict }),
+            answer
+                .verdict
+                .iter()
+                .map(|&verdict| runsayer_learn::RowLabel { row: next.row, verdict }),
         );
         answers.push((entry, answer));
         observer.advance();

@@ -10,7 +10,7 @@ use runsayer_analysis::pool::{ReplayCache, RunPool};
 use runsayer_analysis::training::kept_oracle;
 use runsayer_job::runs::{self, RunDetails};
 use runsayer_job::{Error, NameList, Observer, Warning, WarningLog};
-use runsayer_learn::{Label as Answer, State};
+use runsayer_learn::{LabellingState, RowLabel as Answer};
 use runsayer_oracle::{Condition, Explanation, verdict_at};
 use runsayer_store::{Entry, Label, Mark, Origin, Standing, Store};
 use runsayer_trace::Verdict;
@@ -124,7 +124,7 @@ impl<'r> ReviewSession<'r> {
         let pool = &self.pool;
         let (posterior, progress) = pool.progress(self.seed, &mut self.replays);
         let question = posterior.questions(&pool.open(), 1, &pool.index.coverage.crashes).pop();
-        let has_rules = matches!(progress.state, State::Learning | State::Enough);
+        let has_rules = matches!(progress.state, LabellingState::Learning | LabellingState::Enough);
         let best = has_rules.then(|| posterior.rules().0.swap_remove(0));
         let rule = best.filter(|best| !best.terms.is_empty()).map(|best| {
             let mut words =
@@ -262,7 +262,8 @@ impl ReviewSession<'_> {
 
     /// `turn` is the latest.
     pub fn estimates(&self, catalog: &RunCatalog, turn: &ReviewTurn) -> RunEstimates {
-        let has_rules = matches!(turn.assessment.state, State::Learning | State::Enough);
+        let has_rules =
+            matches!(turn.assessment.state, LabellingState::Learning | LabellingState::Enough);
         let prospect = |&row: &usize| RunEstimate {
             p_fail: has_rules.then(|| turn.p_fail[row]),
             label: self.pool.entries[row].label.clone(),

@@ -5,7 +5,7 @@ use runsayer_analysis::labelling::LabelAssessment;
 use runsayer_analysis::learner::FEWEST_FOR_NOVELTY;
 use runsayer_analysis::pool::{ReplayCache, RunPool};
 use runsayer_job::{Error, Observer};
-use runsayer_learn::State;
+use runsayer_learn::LabellingState;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
 
@@ -31,10 +31,12 @@ impl NextStep {
     fn new(pool: &RunPool, assessment: &LabelAssessment) -> Self {
         match assessment.state {
             _ if assessment.wants_labels() => Self::Label,
-            State::OneSided if pool.labelled(Verdict::Pass).len() >= FEWEST_FOR_NOVELTY => {
+            LabellingState::OneSided
+                if pool.labelled(Verdict::Pass).len() >= FEWEST_FOR_NOVELTY =>
+            {
                 Self::LearnNovelty
             }
-            State::OneSided => Self::Record,
+            LabellingState::OneSided => Self::Record,
             _ => Self::Learn,
         }
     }

@@ -43,7 +43,7 @@ pub fn by_tokens(
         apart: mark.map_or(GroupFeature::Nothing, GroupFeature::Token),
         related: Vec::new(),
     };
-    let groups = clusters.iter().zip(bags.portraits(&clusters)).map(group).collect();
+    let groups = clusters.iter().zip(bags.summaries(&clusters)).map(group).collect();
     Ok(Triage::new(&entries, groups, &clusters, &clusters.concat()).completed(all))
 }
 
@@ -111,7 +111,7 @@ pub fn like(
             "{name:?} cannot be compared with the others; record it again"
         )));
     };
-    let all = pool.entries.into_iter().zip(pool.index.space.likeness_to(row));
+    let all = pool.entries.into_iter().zip(pool.index.space.similarity_to(row));
     let others = all.filter(|(entry, _)| entry.id != wanted.id);
     let mut others: Vec<_> =
         others.map(|(entry, likeness)| SimilarRun { entry, likeness }).collect();

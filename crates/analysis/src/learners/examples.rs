@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use runsayer_job::each_run::each_run;
 use runsayer_job::{Error, Observer};
-use runsayer_learn::{Description, FactId, Facts, Family, describe};
+use runsayer_learn::{FactDescription, FactFamily, FactId, RunFacts, describe};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{FunctionRef, Run};
 
@@ -24,9 +24,9 @@ impl<'e> Examples<'e> {
         store: &Store,
         entries: &'e [Entry],
         reader: &FactReader,
-        families: &[&'static Family],
+        families: &[&'static FactFamily],
         observer: &dyn Observer,
-        mut take: impl FnMut(&Entry, Facts),
+        mut take: impl FnMut(&Entry, RunFacts),
     ) -> Result<Self, Error> {
         let (units, mut rows, mut entered) =
             (reader.code.units(), Vec::new(), BTreeSet::<FunctionRef>::new());
@@ -57,7 +57,7 @@ impl<'e> Examples<'e> {
         facts: impl Iterator<Item = (FactId, usize)>,
         store: &Store,
         reader: &FactReader,
-    ) -> Result<Vec<Description>, Error> {
+    ) -> Result<Vec<FactDescription>, Error> {
         let mut by_row = BTreeMap::<_, Vec<_>>::new();
         facts.for_each(|(fact, row)| by_row.entry(row).or_default().push(fact));
         let mut descriptions = Vec::new();

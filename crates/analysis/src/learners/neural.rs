@@ -6,7 +6,9 @@ use std::sync::atomic::Ordering;
 use rayon::prelude::*;
 use runsayer_job::each_run::each_run;
 use runsayer_job::{Error, Observer, Warning};
-use runsayer_neural::{Calls, Fit, Network, Schedule, Settings, Vocabulary};
+use runsayer_neural::{
+    CallSequence, NameVocabulary, Network, NetworkSettings, TrainingResult, TrainingSchedule,
+};
 use runsayer_oracle::{InfluentialCall, Model, NeuralModel, Oracle};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Exit, FunctionRef, Run, Units, Verdict};
@@ -23,20 +25,20 @@ const POOR: f64 = 0.35;
 /// With fewer labels of a verdict, a network mostly learns them by heart.
 const FEW: usize = 10;
 
-pub type Example<'e> = (&'e Calls, Verdict, Exit);
+pub type Example<'e> = (&'e CallSequence, Verdict, Exit);
 
-pub fn calls_of(run: &Run, units: &Units, settings: &Settings) -> Calls {
-    Calls::new(&run.trace.calls(units), |at| &units.function(at).name, settings)
+pub fn calls_of(run: &Run, units: &Units, settings: &NetworkSettings) -> CallSequence {
+    CallSequence::new(&run.trace.calls(units), |at| &units.function(at).name, settings)
 }
 
 /// `on_step` is called after each step of training.
 pub fn train(
     examples: &[Example],
-    options: (&Settings, &Schedule),
+    options: (&NetworkSettings, &TrainingSchedule),
     seed: u64,
     observer: &dyn Observer,
     on_step: impl Fn(),
-) -> Result<(NeuralModel, Fit), Error> {
+) -> Result<(NeuralModel, TrainingResult), Error> {
     if examples.iter().all(|it| it.0.0.is_empty()) {
         return Err(Error::usage(
             "a network reads calls, and the labelled runs have none; record them with a --source \
@@ -59,7 +61,7 @@ pub fn train(
 pub fn learn(
     store: &Store,
     entries: Vec<Entry>,
-    options @ (settings, schedule): (&Settings, &Schedule),
+    options @ (settings, schedule): (&NetworkSettings, &TrainingSchedule),
     seed: u64,
     observer: &dyn Observer,
 ) -> Result<(LearnedOracle, Option<Warning>), Error> {
@@ -80,7 +82,7 @@ pub fn learn(
         }
     })?;
     require_both(rows.iter().map(|it| it.0))?;
-    check_size(settings, &Vocabulary::of(rows.iter().map(|it| &it.1), schedule.rare))?;
+    check_size(settings, &NameVocabulary::of(rows.iter().map(|it| &it.1), schedule.rare))?;
 
     let examples: Vec<_> = rows
         .iter()
@@ -99,7 +101,7 @@ pub fn learn(
 }
 
 /// Base64 makes weights a third larger, and the rest of the file needs room too.
-fn check_size(settings: &Settings, vocabulary: &Vocabulary) -> Result<(), Error> {
+fn check_size(settings: &NetworkSettings, vocabulary: &NameVocabulary) -> Result<(), Error> {
     let (megabytes, most) =
         (Network::bytes(settings, vocabulary) >> 20, Oracle::MAX_MEGABYTES * 2 / 3);
     if megabytes as u64 >= most {
@@ -144,7 +146,7 @@ fn telling(
     pushes.iter().filter_map(call).take(TELLING[1]).collect()
 }
 
-fn weakness(fit: Fit, rarer_labels: usize, lacks_names: bool) -> Option<Warning> {
+fn weakness(fit: TrainingResult, rarer_labels: usize, lacks_names: bool) -> Option<Warning> {
     let cause = if lacks_names {
         "most calls are of functions too rare to be known, so most verdicts are unsure; lower --rare"
             .to_owned()

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use runsayer_job::{Error, Observer, Warning};
-use runsayer_learn::{Facts, Family, Matrix, Norms};
+use runsayer_learn::{FactFamily, FactMatrix, InvariantSet, RunFacts};
 use runsayer_oracle::{Model, NoveltyModel, Oracle};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Exit, Verdict};
@@ -33,13 +33,13 @@ pub fn learn(
     entries.retain(|entry| entry.verdict() == Some(Verdict::Pass));
     shuffle_by_name(&mut entries);
     entries.truncate(MOST_RUNS);
-    let mut matrix = Matrix::default();
-    let take = |entry: &Entry, facts: Facts| match entry.exit {
+    let mut matrix = FactMatrix::default();
+    let take = |entry: &Entry, facts: RunFacts| match entry.exit {
         // What a test prints says nothing of what the program should.
         Exit::Test(_) => matrix.push(&facts.without_output()),
         _ => matrix.push(&facts),
     };
-    let read = Examples::read(store, &entries, &reader, Family::all(), observer, take)?;
+    let read = Examples::read(store, &entries, &reader, FactFamily::all(), observer, take)?;
     let passing = read.rows.len();
     if passing < FEWEST_FOR_NOVELTY {
         let remedy = match passing + unlabelled >= FEWEST_FOR_NOVELTY {
@@ -54,8 +54,8 @@ pub fn learn(
 
     let all = Vec::from_iter(0..passing);
     let ((norms, flagged), examples) = rayon::join(
-        || Norms::learn(&matrix, &all, false_alarms),
-        || Norms::examples(&matrix, &all),
+        || InvariantSet::learn(&matrix, &all, false_alarms),
+        || InvariantSet::examples(&matrix, &all),
     );
     let facts = examples.iter().map(|&(literal, row)| (literal.fact, row));
     let descriptions = read.put_in_words(facts, store, &reader)?;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use runsayer_job::{Error, Observer, Warning};
-use runsayer_learn::{Description, Rules, State};
+use runsayer_learn::{FactDescription, LabellingState, RuleEnsemble};
 use runsayer_oracle::{KnownCoverage, Model, Oracle, PoolCounts, RuleModel, SuspectLine};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{UnitId, Verdict};
@@ -50,7 +50,7 @@ pub fn from_pool(
             runs: pool.entries.len() as u32,
             failing: failing as u32,
             passing: passing as u32,
-            explained: progress.state != State::Unexplained,
+            explained: progress.state != LabellingState::Unexplained,
         },
         familiar: KnownCoverage::new(
             labelled().map(|row| pool.entries[row].exit),
@@ -69,7 +69,7 @@ pub fn from_pool(
 
 pub fn weakness(assessment: &LabelAssessment) -> Option<Warning> {
     let cause = match assessment.expected_f1 {
-        _ if assessment.state == State::Unexplained => {
+        _ if assessment.state == LabellingState::Unexplained => {
             "no rule explains the labels; check them, that --source covers the faulty code, \
              and that --ignore does not hide it"
                 .to_owned()
@@ -101,8 +101,8 @@ struct Line<'d> {
 }
 
 pub fn suspects(
-    rules: &Rules,
-    descriptions: &[Description],
+    rules: &RuleEnsemble,
+    descriptions: &[FactDescription],
     pool: &RunPool,
     store: &Store,
 ) -> Result<Vec<SuspectLine>, Error> {

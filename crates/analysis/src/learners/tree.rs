@@ -1,7 +1,7 @@
 //! Learning a decision tree.
 
 use runsayer_job::{Error, Observer, Warning};
-use runsayer_learn::{Confusion, Family, Table, Tree, cross_validate};
+use runsayer_learn::{ConfusionMatrix, DecisionTree, FactFamily, TrainingTable, cross_validate};
 use runsayer_oracle::{Model, Oracle};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
@@ -26,8 +26,8 @@ pub fn learn(
     require_both(&entries)?;
     let reader = FactReader::new(store, &entries, hints, observer)?;
     entries.retain(|entry| entry.verdict().is_some());
-    let families: Vec<_> = Family::all().iter().copied().filter(|it| it.in_tree).collect();
-    let mut table = Table::default();
+    let families: Vec<_> = FactFamily::all().iter().copied().filter(|it| it.in_tree).collect();
+    let mut table = TrainingTable::default();
     let examples =
         Examples::read(store, &entries, &reader, &families, observer, |entry, facts| {
             table.push(&facts, entry.verdict().expect("the others are left out"));
@@ -36,11 +36,11 @@ pub fn learn(
     require_both(examples.rows.iter().copied())?;
 
     let (tree, held_out) =
-        rayon::join(|| Tree::grow(&table, seed), || cross_validate(&table, seed));
+        rayon::join(|| DecisionTree::grow(&table, seed), || cross_validate(&table, seed));
     let weakness = weakness(&tree, held_out);
     let model = Model::Tree(tree);
     let witnessed =
-        |fact| (fact, table.witness(fact).expect("a tree asks about the table's facts"));
+        |fact| (fact, table.example_row(fact).expect("a tree asks about the table's facts"));
     let mut descriptions =
         examples.put_in_words(model.facts().into_iter().map(witnessed), store, &reader)?;
     descriptions.extend(hints.descriptions());
@@ -51,7 +51,7 @@ pub fn learn(
     Ok((LearnedOracle { oracle, failing, passing, check }, weakness))
 }
 
-fn weakness(tree: &Tree, held_out: Option<Confusion>) -> Option<Warning> {
+fn weakness(tree: &DecisionTree, held_out: Option<ConfusionMatrix>) -> Option<Warning> {
     let cause = match held_out.map(|score| score.mcc()) {
         _ if tree.leaves().len() == 1 => {
             "no fact differs between the labelled runs; check the labels, and that --source covers \

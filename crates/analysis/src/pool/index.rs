@@ -6,7 +6,7 @@ use std::hash::Hash;
 use runsayer_job::crash::Crash;
 use runsayer_job::each_run::each_run;
 use runsayer_job::{Error, Observer};
-use runsayer_learn::{Facts, Matrix, Placer, Space, Taste, VOCABULARY_VERSION};
+use runsayer_learn::{CandidateSpace, FACTS_VERSION, FactMatrix, PriorKind, RowEncoder, RunFacts};
 use runsayer_oracle::CoveragePoint;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Digest, FunctionRef, Run, UnitId};
@@ -19,7 +19,7 @@ const LAYOUT: &str = concat!(env!("CARGO_PKG_VERSION"), " 5");
 
 #[derive(Serialize, Deserialize)]
 pub struct PoolIndex {
-    pub space: Space,
+    pub space: CandidateSpace,
     /// This many of the first rows chose the space's candidates.
     pub sample: usize,
     pub coverage: PoolCoverage,
@@ -59,12 +59,12 @@ impl PoolIndex {
     pub fn of(
         store: &Store,
         entries: &[Entry],
-        (sample, taste): (usize, Taste),
+        (sample, taste): (usize, PriorKind),
         hints: &Hints,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
-        let cache = &if taste.is_for_bugs() { "pool".to_owned() } else { format!("{taste:?}") };
-        let versions = Digest::of_parts([LAYOUT, VOCABULARY_VERSION, &sample.to_string()]);
+        let cache = &if taste.is_for_failures() { "pool".to_owned() } else { format!("{taste:?}") };
+        let versions = Digest::of_parts([LAYOUT, FACTS_VERSION, &sample.to_string()]);
         let runs = entries.iter().map(|entry| entry.id.to_bytes());
         let key = Digest::of_parts(
             [versions, hints.digest()].map(Digest::to_bytes).into_iter().chain(runs),
@@ -85,17 +85,17 @@ impl PoolIndex {
     fn read(
         store: &Store,
         entries: &[Entry],
-        (sample, taste): (usize, Taste),
+        (sample, taste): (usize, PriorKind),
         hints: &Hints,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
         let families = taste.families();
         let reader = FactReader::for_families(&families, store, entries, hints, observer)?;
         let (code, units, own) = (&reader.code, reader.code.units(), hints.ids());
-        let route = |run: &Run, facts: &Facts| {
+        let route = |run: &Run, facts: &RunFacts| {
             let user_facts = own.iter().map(|&fact| facts.holds(fact)).collect();
             let route = Route { units: run.trace.units(), user_facts, ..Route::default() };
-            if !taste.is_for_bugs() {
+            if !taste.is_for_failures() {
                 return route;
             }
             Route {
@@ -114,7 +114,7 @@ impl PoolIndex {
         let (first, rest) = entries.split_at(sample);
         observer.start("reading runs", Some(entries.len()));
 
-        let mut matrix = Matrix::default();
+        let mut matrix = FactMatrix::default();
         let read = |entry: &Entry, run: &Run| {
             reader.read(entry, run, &families).map(|facts| (route(run, &facts), facts))
         };
@@ -125,10 +125,10 @@ impl PoolIndex {
             }
         })?;
         let sample = matrix.rows();
-        let mut space = Space::with_taste(&matrix, &Vec::from_iter(0..sample), taste);
+        let mut space = CandidateSpace::with_prior(&matrix, &Vec::from_iter(0..sample), taste);
         drop(matrix);
 
-        let placer = Placer::new(&space);
+        let placer = RowEncoder::new(&space);
         let place = |entry: &Entry, run: &Run| {
             let facts = reader.read_selected(entry, run, &placer.selection)?;
             Ok((route(run, &facts), placer.row_of(&facts)))

@@ -8,7 +8,8 @@ use rayon::prelude::*;
 use runsayer_job::each_run::recordings;
 use runsayer_job::{Error, NameList, Observer, Warning, runs};
 use runsayer_learn::{
-    Code, Description, FactId, Label, Literal, Posterior, Progress, Space, Taste, describe,
+    CandidateSpace, CodeIndex, FactDescription, FactId, LabellingProgress, Literal, PriorKind,
+    RowLabel, RulePosterior, describe,
 };
 use runsayer_oracle::Condition;
 use runsayer_store::{Entry, Mark, Store};
@@ -25,7 +26,7 @@ pub struct RunPool {
     pub entries: Vec<Entry>,
     pub capture: Capture,
     /// In the order in which they were given.
-    pub labels: Vec<Label>,
+    pub labels: Vec<RowLabel>,
     pub index: PoolIndex,
 }
 
@@ -53,9 +54,9 @@ impl RunPool {
         self.index.coverage.names.iter().map(String::as_str).zip(0..).collect()
     }
 
-    fn labels_in_order(&self, names: &[String]) -> Vec<Label> {
+    fn labels_in_order(&self, names: &[String]) -> Vec<RowLabel> {
         let (rows, label) = (self.rows(), |&row: &usize| {
-            Some(Label { row, verdict: self.entries[row].verdict()? })
+            Some(RowLabel { row, verdict: self.entries[row].verdict()? })
         });
         names.iter().filter_map(|name| label(rows.get(name.as_str())?)).collect()
     }
@@ -79,7 +80,7 @@ impl RunPool {
         store: &Store,
         mut entries: Vec<Entry>,
         capture: Capture,
-        sample: (usize, Taste),
+        sample: (usize, PriorKind),
         hints: &Hints,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
@@ -106,16 +107,20 @@ impl RunPool {
         self.labels.iter().filter(|it| it.verdict == verdict).map(|it| it.row).collect()
     }
 
-    pub fn posterior(&self, seed: u64) -> Posterior<'_> {
-        Posterior::new(&self.index.space, &self.labels, seed)
+    pub fn posterior(&self, seed: u64) -> RulePosterior<'_> {
+        RulePosterior::new(&self.index.space, &self.labels, seed)
     }
 
     /// Learns from all the labels, and again from each of several shorter beginnings of them.
-    pub fn progress(&self, seed: u64, replays: &mut ReplayCache) -> (Posterior<'_>, Progress) {
+    pub fn progress(
+        &self,
+        seed: u64,
+        replays: &mut ReplayCache,
+    ) -> (RulePosterior<'_>, LabellingProgress) {
         let replay = || replays.of(&self.index.space, &self.labels, seed);
         let (posterior, replayed) = rayon::join(|| self.posterior(seed), replay);
         replays.keep(&self.labels, &posterior);
-        let progress = Progress::new(&posterior, &self.labels, &replayed);
+        let progress = LabellingProgress::new(&posterior, &self.labels, &replayed);
         (posterior, progress)
     }
 }
@@ -152,9 +157,9 @@ pub fn comparable(
 }
 
 /// For a sample, given whether each of its runs was generated.
-pub fn taste_for(runs: impl Iterator<Item = bool>) -> Taste {
+pub fn taste_for(runs: impl Iterator<Item = bool>) -> PriorKind {
     let (made, own): (Vec<_>, Vec<_>) = runs.partition(|&is_generated| is_generated);
-    if made.len() > 2 * own.len() { Taste::BugsInKin } else { Taste::Bugs }
+    if made.len() > 2 * own.len() { PriorKind::GeneratedInputs } else { PriorKind::Failures }
 }
 
 /// An order that is as good as random, and the same in every store.
@@ -202,14 +207,14 @@ impl RunPool {
         foremost: &[FactId],
         hints: &Hints,
         store: &Store,
-    ) -> Result<Vec<Description>, Error> {
+    ) -> Result<Vec<FactDescription>, Error> {
         let (own, index) = (hints.ids(), &self.index);
         let literals = literals.filter(|literal| !own.contains(&literal.fact));
         let failing = self.labelled(Verdict::Fail);
-        let witnesses = index.space.witnesses(literals, foremost, index.sample, &failing);
+        let witnesses = index.space.covering_rows(literals, foremost, index.sample, &failing);
         let units =
             store.units_by_id(index.coverage.units.in_any(witnesses.keys().copied()).collect())?;
-        let code = Code::new(&units);
+        let code = CodeIndex::new(&units);
         let packed: Vec<_> = witnesses
             .iter()
             .map(|(&row, facts)| (store.packed(&self.entries[row]), facts))
@@ -244,7 +249,7 @@ impl RunPool {
 pub struct ReplayCache(BTreeMap<usize, Vec<f64>>);
 
 impl ReplayCache {
-    pub fn keep(&mut self, labels: &[Label], posterior: &Posterior) {
+    pub fn keep(&mut self, labels: &[RowLabel], posterior: &RulePosterior) {
         self.0.insert(labels.len(), posterior.p_fail().to_vec());
     }
 
@@ -263,12 +268,12 @@ impl ReplayCache {
         self.0.split_off(&(count + 1));
     }
 
-    /// The `p_fail` that [`Progress::new`] needs.
-    pub fn of(&mut self, space: &Space, labels: &[Label], seed: u64) -> Vec<Vec<f64>> {
-        let counts = Progress::replays(labels);
+    /// The `p_fail` that [`LabellingProgress::new`] needs.
+    pub fn of(&mut self, space: &CandidateSpace, labels: &[RowLabel], seed: u64) -> Vec<Vec<f64>> {
+        let counts = LabellingProgress::replays(labels);
         let missing = counts.par_iter().filter(|count| !self.0.contains_key(count));
         let learn = |&count: &usize| {
-            (count, Posterior::new(space, &labels[..count], seed).p_fail().to_vec())
+            (count, RulePosterior::new(space, &labels[..count], seed).p_fail().to_vec())
         };
         let learned: Vec<_> = missing.map(learn).collect();
         self.0.extend(learned);

@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fmt;
 
-use runsayer_learn::{Code, FactId, FactKey, Selection};
+use runsayer_learn::{CodeIndex, FactId, FactKey, FactSelection};
 use runsayer_trace::{FunctionRef, Run, SiteKey, Units, words};
 
 use crate::Oracle;
@@ -21,9 +21,9 @@ use renames::TypeNames;
 /// The code of one recording, as one oracle sees it.
 pub struct CodeMapping {
     /// Its sites go by the keys that they had.
-    pub code: Code,
+    pub code: CodeIndex,
     /// The facts that the oracle asks about.
-    pub(crate) selection: Selection,
+    pub(crate) selection: FactSelection,
     /// Those that are not as they were.
     states: HashMap<FunctionRef, State>,
     /// Those from the files that the oracle's labelled runs went through.
@@ -79,8 +79,8 @@ impl CodeMapping {
             former_names: renamed
                 .filter_map(|(old, new)| Some((new.at?, old.name.clone())))
                 .collect(),
-            code: Code::with_aliases(units, aliases),
-            selection: Selection::of_keys(oracle.facts().values().map(|it| &it.key)),
+            code: CodeIndex::with_aliases(units, aliases),
+            selection: FactSelection::of_keys(oracle.facts().values().map(|it| &it.key)),
             states: states.collect(),
             known: known.filter_map(|(_, new)| new.at).collect(),
             lost: lost_facts(oracle, &new, &pairing, &found),

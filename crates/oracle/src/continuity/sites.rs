@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use runsayer_learn::Alias;
+use runsayer_learn::SiteAliases;
 use runsayer_trace::{Digest, SiteKey, UnitId, Units};
 
 use super::pairing::Pairing;
@@ -12,13 +12,13 @@ use crate::outline::{Body, Definition, Detail};
 pub(super) fn aliases(
     units: &Units,
     pairing: &Pairing,
-) -> (HashMap<UnitId, Alias>, HashSet<SiteKey>) {
+) -> (HashMap<UnitId, SiteAliases>, HashSet<SiteKey>) {
     let (mut aliases, mut found) = (HashMap::new(), HashSet::new());
     for unit in units.iter() {
         // A site that is not found must not pass for another that had its name.
         let strange = |site| SiteKey(Digest::of(&unit.key(site).0.to_bytes()));
         let keys = unit.sites.iter().map(strange).collect();
-        aliases.insert(unit.id, Alias { keys, variables: HashMap::new() });
+        aliases.insert(unit.id, SiteAliases { keys, variables: HashMap::new() });
     }
     for (old, new) in pairing.pairs() {
         let (Some(detail), Some(alias)) = (&old.detail, aliases.get_mut(&new.unit.id)) else {

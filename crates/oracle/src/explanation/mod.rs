@@ -3,7 +3,7 @@
 mod rules;
 mod tree;
 
-use runsayer_learn::{Description, Literal, Location};
+use runsayer_learn::{FactDescription, Literal, SiteLocation};
 
 use crate::{InfluentialCall, Model, Oracle};
 pub use rules::{BestRuleExplanation, DescribedRule};
@@ -21,7 +21,7 @@ pub enum Explanation {
 pub struct CallsExplanation {
     pub failing: u32,
     pub passing: u32,
-    pub settings: runsayer_neural::Settings,
+    pub settings: runsayer_neural::NetworkSettings,
     pub telling: Vec<InfluentialCall>,
 }
 
@@ -77,7 +77,7 @@ impl Oracle {
             Model::Tree(tree) => Explanation::RuleList(tree::explain(tree, oracle)),
             Model::Novelty(model) => Explanation::Habits(HabitsExplanation {
                 runs: model.runs,
-                habits: model.norms.habits.len(),
+                habits: model.norms.by_key.len(),
                 false_alarms: model.false_alarms,
                 examples: model.examples.iter().map(|it| Condition::new(it, oracle)).collect(),
             }),
@@ -98,7 +98,7 @@ pub struct Condition {
     pub family: String,
     pub negated: bool,
     pub example: Option<String>,
-    pub sites: Vec<Location>,
+    pub sites: Vec<SiteLocation>,
 }
 
 impl Condition {
@@ -106,7 +106,7 @@ impl Condition {
         Self::described(literal, oracle.description(literal.fact))
     }
 
-    pub fn described(literal: &Literal, description: &Description) -> Self {
+    pub fn described(literal: &Literal, description: &FactDescription) -> Self {
         Self {
             literal: *literal,
             sentence: literal.sentence(description),

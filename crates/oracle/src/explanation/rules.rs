@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use runsayer_learn::{Literal, Rule};
+use runsayer_learn::{Literal, WeightedRule};
 
 use crate::{Condition, Oracle, PoolCounts, RuleModel, SuspectLine};
 
@@ -34,16 +34,16 @@ pub(super) fn explain(model: &RuleModel, oracle: &Oracle) -> BestRuleExplanation
         conditions.sort_by_key(|condition| condition.negated);
         conditions
     };
-    let reading = |rule: &Rule| DescribedRule {
+    let reading = |rule: &WeightedRule| DescribedRule {
         terms: rule.terms.iter().map(term).collect(),
         failing: rule.failing,
         passing: rule.passing,
         covered: rule.covered,
     };
     let best = model.best();
-    let fit = |rule: &Rule| (rule.failing, rule.passing);
+    let fit = |rule: &WeightedRule| (rule.failing, rule.passing);
     // A rule that is the best one with something added is a variation, and no rival.
-    let extends_best = |rule: &Rule| {
+    let extends_best = |rule: &WeightedRule| {
         let has = |wanted| rule.terms.iter().flatten().any(|literal| literal == wanted);
         best.terms.iter().flatten().all(has)
     };

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use runsayer_learn::{Leaf, Tree};
+use runsayer_learn::{DecisionTree, TreeLeaf};
 
 use crate::{Condition, Oracle};
 
@@ -24,10 +24,10 @@ pub struct ListedRule {
     pub passing: u32,
 }
 
-pub(super) fn explain(tree: &Tree, oracle: &Oracle) -> RuleListExplanation {
+pub(super) fn explain(tree: &DecisionTree, oracle: &Oracle) -> RuleListExplanation {
     let leaves = tree.leaves();
     let rule = |index: usize| {
-        let Leaf { when, failing, passing } = &leaves[index];
+        let TreeLeaf { when, failing, passing } = &leaves[index];
         let matters = |depth: &usize| *passing > 0 || !fails_either_way(leaves, index, *depth);
         let mut conditions: Vec<_> = (0..when.len())
             .filter(matters)
@@ -45,7 +45,7 @@ pub(super) fn explain(tree: &Tree, oracle: &Oracle) -> RuleListExplanation {
 
 /// Whether the other answer to a question on a leaf's path leads straight to a failing leaf. Then
 /// the question can go: "A, or B and not A" is "A or B".
-fn fails_either_way(leaves: &[Leaf], index: usize, depth: usize) -> bool {
+fn fails_either_way(leaves: &[TreeLeaf], index: usize, depth: usize) -> bool {
     let path = &leaves[index].when[..=depth];
     // The leaves below a node are neighbours, so a sibling that is a leaf is next to them.
     let start = leaves[..index].partition_point(|leaf| !leaf.when.starts_with(path));

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use runsayer_learn::{Literal, Rule, Rules, UserFact};
+use runsayer_learn::{Literal, RuleEnsemble, UserFact, WeightedRule};
 use runsayer_oracle::{
     CoveragePoint, KnownCoverage, Model, Oracle, PoolCounts, RuleModel, Ruling, Unfamiliarity,
 };
@@ -112,11 +112,11 @@ proptest! {
         };
         let rule = |terms: Vec<_>| {
             let terms = terms.into_iter().map(term).collect();
-            Rule { terms, weight, inside, outside: 0.01, failing: 1, passing: 2, covered: 3 }
+            WeightedRule { terms, weight, inside, outside: 0.01, failing: 1, passing: 2, covered: 3 }
         };
         let landmarks = landmarks.into_iter().map(CoveragePoint);
         let model = Model::Rules(RuleModel {
-            rules: Rules(shapes.into_iter().map(rule).collect()),
+            rules: RuleEnsemble(shapes.into_iter().map(rule).collect()),
             preconditions: vec![Literal::of(facts[0].id(), true)],
             pool: PoolCounts { runs: 9, failing: 1, passing: 2, explained: true },
             familiar: KnownCoverage::new([Exit::Signal(9)], landmarks.clone().step_by(2), landmarks),

@@ -2,7 +2,9 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use runsayer_learn::{Cut, Description, FactKey, Leaf, Literal, Sentence, Tree};
+use runsayer_learn::{
+    Cut, DecisionTree, FactDescription, FactKey, FactSentence, Literal, TreeLeaf,
+};
 use runsayer_oracle::{BadOracle, Doubt, Model, Oracle, Ruling};
 use runsayer_trace::*;
 
@@ -86,9 +88,9 @@ proptest! {
     ) {
         let key = FactKey { family: "hits".to_owned(), sites: Vec::new(), path, predicate };
         let literal = Literal { fact: key.id(), cut: Some(Cut::Below(bound)), negated: false };
-        let leaves = [literal, literal.opposite()].map(|it| Leaf { when: vec![it], failing, passing: 1 });
-        let model = Model::Tree(Tree::from_leaves(leaves.into()).unwrap());
-        let fact = Description { key, sentence: Sentence::Quantity(says), example };
+        let leaves = [literal, literal.opposite()].map(|it| TreeLeaf { when: vec![it], failing, passing: 1 });
+        let model = Model::Tree(DecisionTree::from_leaves(leaves.into()).unwrap());
+        let fact = FactDescription { key, sentence: FactSentence::Quantity(says), example };
         let oracle = Oracle::new(model, vec![fact], Capture::default(), [file].into()).unwrap();
         prop_assert_eq!(Oracle::from_text(&oracle.to_text().unwrap()).unwrap(), oracle);
     }

@@ -7,7 +7,7 @@ mod rules;
 pub mod run;
 mod tree;
 
-use runsayer_learn::Location;
+use runsayer_learn::SiteLocation;
 use runsayer_oracle::{Condition, Explanation};
 use serde_json::{Value as Json, json};
 
@@ -33,7 +33,7 @@ pub fn text(explanation: &Explanation, all: bool) -> String {
 }
 
 pub(crate) fn conditions_json(conditions: &[Condition]) -> Json {
-    let site = |site: &Location| json!({"file": site.path, "line": site.line, "function": site.function, "source": site.source});
+    let site = |site: &SiteLocation| json!({"file": site.path, "line": site.line, "function": site.function, "source": site.source});
     let condition = |condition: &Condition| {
         json!({
             "says": condition.sentence,
@@ -75,6 +75,6 @@ pub(crate) fn condition_line(condition: &Condition) -> String {
 }
 
 /// As in `shop/pricing.py:12`.
-pub(crate) fn place(site: &Location) -> String {
+pub(crate) fn place(site: &SiteLocation) -> String {
     format!("{}:{}", escape::line(&site.path), site.line)
 }

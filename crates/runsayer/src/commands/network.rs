@@ -1,7 +1,7 @@
 //! The options of `--learner neural`.
 
 use runsayer_analysis::learner::Learner;
-use runsayer_neural::{Design, Schedule, Settings};
+use runsayer_neural::{NetworkDesign, NetworkSettings, TrainingSchedule};
 
 use super::shares::share;
 
@@ -55,9 +55,9 @@ enum Part {
 
 impl NetworkArgs {
     pub fn learner(&self) -> Learner {
-        let design = if self.paper { Design::Paper } else { Design::Tuned };
-        let (settings, schedule) = (Settings::new(design), Schedule::new(design));
-        let settings = Settings {
+        let design = if self.paper { NetworkDesign::Paper } else { NetworkDesign::Tuned };
+        let (settings, schedule) = (NetworkSettings::new(design), TrainingSchedule::new(design));
+        let settings = NetworkSettings {
             design,
             value_size: self.value_size.unwrap_or(settings.value_size),
             trace_size: self.trace_size.unwrap_or(settings.trace_size),
@@ -67,11 +67,11 @@ impl NetworkArgs {
             without: self
                 .without
                 .iter()
-                .map(|&part| runsayer_neural::Part::ALL[part as usize])
+                .map(|&part| runsayer_neural::CallPart::ALL[part as usize])
                 .collect(),
             threshold: self.threshold.unwrap_or(settings.threshold),
         };
-        let schedule = Schedule {
+        let schedule = TrainingSchedule {
             rate: self.rate.unwrap_or(schedule.rate),
             batch: self.batch.unwrap_or(schedule.batch),
             epochs: self.epochs.unwrap_or(schedule.epochs),

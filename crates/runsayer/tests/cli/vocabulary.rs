@@ -7,7 +7,7 @@ use crate::facts::labelled;
 fn learns(family: &str, source: &str, failing: &[&str], passing: &[&str]) -> String {
     // Each run is there twice, since one label alone hardly moves the rules.
     let project = labelled(source, &failing.repeat(2), &passing.repeat(2));
-    let names = runsayer_learn::Family::all().iter().map(|it| it.name);
+    let names = runsayer_learn::FactFamily::all().iter().map(|it| it.name);
     let others: Vec<_> = names.filter(|&name| name != family).collect();
     project.ok(&format!("learn --ignore '^({})$'", others.join("|")));
     for run in project.run("judge --json").json().as_array().unwrap() {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use runsayer_analysis::{Hints, judge, oracle};
 use runsayer_job::{Error, Observer};
-use runsayer_learn::Confusion;
+use runsayer_learn::ConfusionMatrix;
 use runsayer_store::Store;
 use runsayer_trace::Verdict;
 use tempfile::TempDir;
@@ -31,7 +31,7 @@ pub type TrueVerdicts = BTreeMap<String, Verdict>;
 /// The oracle's verdicts on the runs without a label, against the truth.
 #[derive(Debug, Default)]
 pub struct DemoScore {
-    pub decided: Confusion,
+    pub decided: ConfusionMatrix,
     pub unsure: u64,
 }
 

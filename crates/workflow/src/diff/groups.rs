@@ -8,7 +8,7 @@ use runsayer_analysis::pool::RunPool;
 use runsayer_execute::diff::{Group, Place};
 use runsayer_execute::side_store::VersionRuns;
 use runsayer_job::{Error, Observer};
-use runsayer_learn::{Contrast, Location};
+use runsayer_learn::{ChangeRule, SiteLocation};
 use runsayer_oracle::Condition;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Units;
@@ -43,7 +43,7 @@ pub(super) fn find(
     let mut former = former.transpose()?.unwrap_or_default();
     let units = new.units_by_id(after.index.coverage.units.all().collect())?;
     let (mut open, mut groups) = (changed.clone(), Vec::new());
-    for Contrast { when, rows } in &contrasts {
+    for ChangeRule { when, rows } in &contrasts {
         let mut names: Vec<_> = rows.iter().map(|&row| after.entries[row].name.clone()).collect();
         names.sort();
         let (mut runs, unchanged): (Vec<_>, _) =
@@ -75,18 +75,18 @@ fn contrasts(
     before: Option<&RunPool>,
     changed: &BTreeSet<&str>,
     request: &Request,
-) -> Vec<Contrast> {
+) -> Vec<ChangeRule> {
     let names = &after.index.coverage.names;
     let former: HashMap<_, _> =
         before.iter().flat_map(|it| &it.index.coverage.names).zip(0..).collect();
     let rows: Vec<_> = names.iter().map(|name| former.get(name).copied()).collect();
     let studied = (0..names.len()).filter(|&row| !is_held_out(&names[row], request));
     let (yes, no): (Vec<_>, Vec<_>) = studied.partition(|&row| changed.contains(&*names[row]));
-    after.index.space.contrasts(before.map(|it| (&it.index.space, &rows[..])), &yes, &no)
+    after.index.space.change_rules(before.map(|it| (&it.index.space, &rows[..])), &yes, &no)
 }
 
 /// Where the site is in `today`'s code.
-fn place_of(site: &Location, today: &Units) -> Place {
+fn place_of(site: &SiteLocation, today: &Units) -> Place {
     let mut units = today.iter().filter(|unit| unit.path == site.path);
     let now = units.find_map(|unit| {
         let mut alike = unit.sites.iter().filter(|it| it.tokens == site.tokens);

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use runsayer_analysis::pool::{RunPool, SAMPLE, shuffle_by_name};
 use runsayer_execute::side_store::VersionRuns;
 use runsayer_job::{Error, Observer};
-use runsayer_learn::Taste;
+use runsayer_learn::PriorKind;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Capture, Digest};
 
@@ -30,7 +30,7 @@ pub(super) fn before(
         return Ok(None);
     }
     let (entries, sample) = sample_first(base.runs.clone(), request, [SAMPLE, 0], |_| false);
-    let (choice, hints) = ((sample, Taste::ChangesBefore), request.hints.without_facts());
+    let (choice, hints) = ((sample, PriorKind::ChangesBefore), request.hints.without_facts());
     RunPool::unlabelled(&base.store, entries, capture, choice, &hints, observer).map(Some)
 }
 
@@ -42,7 +42,7 @@ pub(super) fn after(
     observer: &dyn Observer,
 ) -> Result<RunPool, Error> {
     let capture = capture_of(store, &entries)?;
-    let taste = if is_beside_the_base { Taste::ChangesInBrief } else { Taste::Changes };
+    let taste = if is_beside_the_base { PriorKind::ChangesInBrief } else { PriorKind::Changes };
     let (entries, sample) =
         sample_first(entries, request, [SAMPLE / 2; 2], |name| changed.contains(name));
     RunPool::unlabelled(store, entries, capture, (sample, taste), &request.hints, observer)

@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 
-use runsayer_learn::{Clustering, Confusion, Label, Linkage, Metrics, Prediction, Table, Tree};
+use runsayer_learn::{
+    CallClustering, ClassifierMetrics, ConfusionMatrix, DecisionTree, Linkage, RowLabel,
+    RunPrediction, TrainingTable,
+};
 use runsayer_trace::{Exit, Verdict};
 
 use super::corpus::Example;
@@ -14,13 +17,13 @@ pub struct ClusteringScore {
     pub linkage: Linkage,
     /// The number of clusters, as a share of the runs.
     pub share: f64,
-    pub metrics: Metrics,
+    pub metrics: ClassifierMetrics,
 }
 
-pub(super) fn tree(split: &Split, labels: &[Label], seed: u64) -> Vec<Prediction> {
-    let mut table = Table::default();
+pub(super) fn tree(split: &Split, labels: &[RowLabel], seed: u64) -> Vec<RunPrediction> {
+    let mut table = TrainingTable::default();
     labels.iter().for_each(|it| table.push(&split.example(it.row).tree_facts, it.verdict));
-    let tree = Tree::grow(&table, seed);
+    let tree = DecisionTree::grow(&table, seed);
     split.predict(|_, run| {
         let leaf = tree.leaf_of(&run.tree_facts);
         (leaf.p_fail(), leaf.verdict())
@@ -28,15 +31,15 @@ pub(super) fn tree(split: &Split, labels: &[Label], seed: u64) -> Vec<Prediction
 }
 
 /// A test's outcome is its label, so no test counts as crashed.
-pub(super) fn crashed(split: &Split) -> Metrics {
+pub(super) fn crashed(split: &Split) -> ClassifierMetrics {
     flatly(split, |run| !matches!(run.exit, Exit::Code(0) | Exit::Test(_)))
 }
 
 /// Blames the inputs above one size, or the others: whichever has the best MCC on the labels.
-pub(super) fn input_size(split: &Split, labels: &[Label]) -> Metrics {
-    let size = |label: &Label| split.example(label.row).input_size;
+pub(super) fn input_size(split: &Split, labels: &[RowLabel]) -> ClassifierMetrics {
+    let size = |label: &RowLabel| split.example(label.row).input_size;
     let mcc = |(bound, larger): (usize, bool)| {
-        let mut confusion = Confusion::default();
+        let mut confusion = ConfusionMatrix::default();
         labels
             .iter()
             .for_each(|it| confusion.add(it.verdict, verdict((size(it) > bound) == larger)));
@@ -48,8 +51,10 @@ pub(super) fn input_size(split: &Split, labels: &[Label]) -> Metrics {
     flatly(split, |run| (run.input_size > bound) == larger)
 }
 
-fn flatly(split: &Split, fails: impl Fn(&Example) -> bool) -> Metrics {
-    Metrics::of(&split.predict(|_, run| (f64::from(fails(run)), Some(verdict(fails(run))))))
+fn flatly(split: &Split, fails: impl Fn(&Example) -> bool) -> ClassifierMetrics {
+    ClassifierMetrics::of(
+        &split.predict(|_, run| (f64::from(fails(run)), Some(verdict(fails(run))))),
+    )
 }
 
 /// It takes no label, so it is scored on all of `runs`.
@@ -61,16 +66,17 @@ pub(super) fn clustering(runs: &[Example]) -> ClusteringScore {
     };
     let counts: Vec<_> =
         runs.iter().map(|it| it.callees.iter().map(&mut numbered).collect()).collect();
-    let scored = |Clustering { linkage, share, is_odd }| {
-        let prediction = |(run, is_odd): (&Example, bool)| Prediction {
+    let scored = |CallClustering { linkage, share, is_odd }| {
+        let prediction = |(run, is_odd): (&Example, bool)| RunPrediction {
             truth: run.truth,
             p_fail: is_odd.into(),
             verdict: Some(verdict(is_odd)),
         };
-        let metrics = Metrics::of(&runs.iter().zip(is_odd).map(prediction).collect::<Vec<_>>());
+        let metrics =
+            ClassifierMetrics::of(&runs.iter().zip(is_odd).map(prediction).collect::<Vec<_>>());
         ClusteringScore { linkage, share, metrics }
     };
-    let all = Clustering::all_of(&counts).into_iter().map(scored);
+    let all = CallClustering::all_of(&counts).into_iter().map(scored);
     all.max_by(|a, b| a.metrics.mcc.total_cmp(&b.metrics.mcc)).expect("there are several settings")
 }
 

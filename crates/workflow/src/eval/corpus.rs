@@ -10,8 +10,8 @@ use runsayer_analysis::pool::{comparable, shuffle_by_name};
 use runsayer_job::crash::Crash;
 use runsayer_job::each_run::each_run;
 use runsayer_job::{Error, Observer};
-use runsayer_learn::{Facts, Family, Matrix};
-use runsayer_neural::Calls;
+use runsayer_learn::{FactFamily, FactMatrix, RunFacts};
+use runsayer_neural::CallSequence;
 use runsayer_oracle::CoveragePoint;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Exit, Outcome, Provenance, Run, SiteKind, Units, Verdict};
@@ -24,7 +24,7 @@ const MOST_UNLABELLED: f64 = 0.1;
 #[derive(Default)]
 pub(super) struct Corpus {
     /// It has rows only if the learner needs all facts.
-    pub matrix: Matrix,
+    pub matrix: FactMatrix,
     /// By row of the matrix.
     pub runs: Vec<Example>,
     /// So many are of the first store, and the rest of the one to test on.
@@ -39,11 +39,11 @@ pub(super) struct Example {
     pub crash: Option<u64>,
     pub input_size: usize,
     pub landmarks: Vec<CoveragePoint>,
-    pub tree_facts: Facts,
+    pub tree_facts: RunFacts,
     /// For a mutant's run: where its fault is.
     pub fault: Option<String>,
     /// These two are empty unless the protocol needs them.
-    pub calls: Calls,
+    pub calls: CallSequence,
     pub callees: BTreeMap<String, u64>,
 }
 
@@ -108,7 +108,7 @@ impl Corpus {
         require_labels(&entries)?;
         let needs_facts = protocol.needs_rules() || matches!(protocol.learner, Learner::Novelty(_));
         let families: Vec<_> =
-            Family::all().iter().copied().filter(|it| needs_facts || it.in_tree).collect();
+            FactFamily::all().iter().copied().filter(|it| needs_facts || it.in_tree).collect();
         let reader = FactReader::for_families(&families, store, &entries, hints, observer)?;
         self.left_out += entries.extract_if(.., |entry| entry.verdict().is_none()).count();
         self.labelled += entries.len();
@@ -130,7 +130,7 @@ impl Corpus {
                 fault: entry.label.current().and_then(|label| label.by.clone()),
                 calls: match &protocol.learner {
                     Learner::Neural(settings, _) => neural::calls_of(run, units, settings),
-                    _ => Calls::default(),
+                    _ => CallSequence::default(),
                 },
                 callees: if protocol.clustering { callees(run, units) } else { BTreeMap::new() },
             };

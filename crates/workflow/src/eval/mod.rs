@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use runsayer_analysis::Hints;
 use runsayer_analysis::curves::{CurvePoint, LearningCurves};
 use runsayer_job::{Error, Observer};
-use runsayer_learn::{Metrics, Prediction};
+use runsayer_learn::{ClassifierMetrics, RunPrediction};
 use runsayer_store::Store;
 use runsayer_trace::Verdict;
 
@@ -45,8 +45,10 @@ impl Evaluation {
     }
 
     pub fn mean(&self, budget: usize) -> BudgetScores {
-        let mean = |of: &dyn Fn(&BudgetScores) -> Metrics| {
-            Metrics::mean(&self.points(budget).map(|point| of(&point.scores)).collect::<Vec<_>>())
+        let mean = |of: &dyn Fn(&BudgetScores) -> ClassifierMetrics| {
+            ClassifierMetrics::mean(
+                &self.points(budget).map(|point| of(&point.scores)).collect::<Vec<_>>(),
+            )
         };
         let parts = self.trials[0].points[budget].scores.without.iter().enumerate();
         BudgetScores {
@@ -81,10 +83,13 @@ impl Evaluation {
     }
 
     /// The learner at each of several thresholds, over all splits together.
-    pub fn curve(&self, budget: usize) -> Vec<(f64, Metrics)> {
-        let all: Vec<Prediction> =
+    pub fn curve(&self, budget: usize) -> Vec<(f64, ClassifierMetrics)> {
+        let all: Vec<RunPrediction> =
             self.points(budget).flat_map(|it| &it.predictions).copied().collect();
-        THRESHOLDS.iter().map(|&threshold| (threshold, Metrics::at(threshold, &all))).collect()
+        THRESHOLDS
+            .iter()
+            .map(|&threshold| (threshold, ClassifierMetrics::at(threshold, &all)))
+            .collect()
     }
 }
 

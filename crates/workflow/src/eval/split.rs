@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use runsayer_job::Error;
-use runsayer_learn::{Label, Prediction, Random, Space};
+use runsayer_learn::{CandidateSpace, RowLabel, RunPrediction, SeededRng};
 use runsayer_trace::Verdict;
 
 use super::corpus::{Corpus, Example};
@@ -32,7 +32,7 @@ impl<'c> Split<'c> {
         protocol: &EvaluationProtocol,
         number: u64,
     ) -> Result<Self, Error> {
-        let mut random = Random::new(protocol.seed, number);
+        let mut random = SeededRng::new(protocol.seed, number);
         let (mut pool, test) = match protocol.division {
             SplitKind::Runs => by_run(corpus, protocol, &mut random),
             SplitKind::Mutants => by_mutant(corpus, &mut random)?,
@@ -72,20 +72,20 @@ impl<'c> Split<'c> {
         self.budgets.last().map_or(0, |&most| most.min(self.pool.len()))
     }
 
-    pub fn space(&self) -> Space {
-        Space::new(&self.corpus.matrix, &self.pool)
+    pub fn space(&self) -> CandidateSpace {
+        CandidateSpace::new(&self.corpus.matrix, &self.pool)
     }
 
     pub fn example(&self, row: usize) -> &'c Example {
         &self.corpus.runs[self.pool[row]]
     }
 
-    pub fn answer(&self, row: usize, turn: usize) -> Label {
+    pub fn answer(&self, row: usize, turn: usize) -> RowLabel {
         let is_failing = (self.answers[row] == Verdict::Fail) != self.slips.contains(&turn);
-        Label { row, verdict: if is_failing { Verdict::Fail } else { Verdict::Pass } }
+        RowLabel { row, verdict: if is_failing { Verdict::Fail } else { Verdict::Pass } }
     }
 
-    pub fn random_labels(&self, count: usize) -> Vec<Label> {
+    pub fn random_labels(&self, count: usize) -> Vec<RowLabel> {
         (0..count).map(|turn| self.answer(turn, turn)).collect()
     }
 
@@ -94,11 +94,11 @@ impl<'c> Split<'c> {
     pub fn predict(
         &self,
         judge: impl Fn(usize, &Example) -> (f64, Option<Verdict>),
-    ) -> Vec<Prediction> {
+    ) -> Vec<RunPrediction> {
         let prediction = |(position, &run): (usize, &usize)| {
             let example = &self.corpus.runs[run];
             let (p_fail, verdict) = judge(position, example);
-            Prediction { truth: example.truth, p_fail, verdict }
+            RunPrediction { truth: example.truth, p_fail, verdict }
         };
         self.test.iter().enumerate().map(prediction).collect()
     }
@@ -112,7 +112,7 @@ fn part(share: f64, whole: usize) -> usize {
 fn by_run(
     corpus: &Corpus,
     protocol: &EvaluationProtocol,
-    random: &mut Random,
+    random: &mut SeededRng,
 ) -> (Vec<usize>, Vec<usize>) {
     let share = protocol.shares.last().map(|&it| if protocol.asks { it.max(0.5) } else { it });
     let (mut pool, mut test) = (Vec::new(), Vec::new());
@@ -128,7 +128,7 @@ fn by_run(
 }
 
 /// Half of the lines whose faults failed a run are tested on, and half of the original's runs.
-fn by_mutant(corpus: &Corpus, random: &mut Random) -> Result<(Vec<usize>, Vec<usize>), Error> {
+fn by_mutant(corpus: &Corpus, random: &mut SeededRng) -> Result<(Vec<usize>, Vec<usize>), Error> {
     let failing = corpus.runs.iter().filter(|it| it.truth == Verdict::Fail);
     let mut lines = Vec::from_iter(BTreeSet::from_iter(failing.map(|it| &it.fault)));
     random.shuffle(&mut lines);

@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 
 use runsayer_analysis::pool::ReplayCache;
-use runsayer_learn::{FactId, Label, Literal, Posterior, Prediction, Progress, Space, State};
+use runsayer_learn::{
+    CandidateSpace, FactId, LabellingProgress, LabellingState, Literal, RowLabel, RulePosterior,
+    RunPrediction,
+};
 use runsayer_oracle::{KnownCoverage, PoolCounts, RuleModel};
 use runsayer_trace::Verdict;
 
@@ -12,21 +15,21 @@ use super::split::Split;
 /// Each call's `labels` must begin with those of the calls before it.
 pub(super) struct Student<'s> {
     split: &'s Split<'s>,
-    space: &'s Space,
+    space: &'s CandidateSpace,
     seed: u64,
-    latest: Option<(usize, Posterior<'s>)>,
+    latest: Option<(usize, RulePosterior<'s>)>,
     replays: ReplayCache,
 }
 
 impl<'s> Student<'s> {
-    pub fn new(split: &'s Split, space: &'s Space, seed: u64) -> Self {
+    pub fn new(split: &'s Split, space: &'s CandidateSpace, seed: u64) -> Self {
         Self { split, space, seed, latest: None, replays: ReplayCache::default() }
     }
 
-    fn posterior(&mut self, labels: &[Label]) -> &Posterior<'s> {
+    fn posterior(&mut self, labels: &[RowLabel]) -> &RulePosterior<'s> {
         self.latest.take_if(|(count, _)| *count != labels.len());
         let (_, posterior) = self.latest.get_or_insert_with(|| {
-            let posterior = Posterior::new(self.space, labels, self.seed);
+            let posterior = RulePosterior::new(self.space, labels, self.seed);
             self.replays.keep(labels, &posterior);
             (labels.len(), posterior)
         });
@@ -34,7 +37,7 @@ impl<'s> Student<'s> {
     }
 
     /// Some row must be unlabelled.
-    pub fn question(&mut self, labels: &[Label]) -> usize {
+    pub fn question(&mut self, labels: &[RowLabel]) -> usize {
         let mut is_open = vec![true; self.space.rows()];
         labels.iter().for_each(|label| is_open[label.row] = false);
         let open: Vec<_> = (0..is_open.len()).filter(|&row| is_open[row]).collect();
@@ -42,13 +45,13 @@ impl<'s> Student<'s> {
         self.posterior(labels).questions(&open, 1, &crashes)[0].row
     }
 
-    pub fn state(&mut self, labels: &[Label]) -> State {
+    pub fn state(&mut self, labels: &[RowLabel]) -> LabellingState {
         let replayed = self.replays.of(self.space, labels, self.seed);
-        Progress::new(self.posterior(labels), labels, &replayed).state
+        LabellingProgress::new(self.posterior(labels), labels, &replayed).state
     }
 
     /// Of the oracle that `learn` would write.
-    pub fn predictions(&mut self, labels: &[Label]) -> Vec<Prediction> {
+    pub fn predictions(&mut self, labels: &[RowLabel]) -> Vec<RunPrediction> {
         let (model, split) = (self.model(labels), self.split);
         let mut columns = BTreeMap::<FactId, Vec<(Literal, Vec<bool>)>>::new();
         for literal in model.rules.literals() {
@@ -65,7 +68,7 @@ impl<'s> Student<'s> {
         })
     }
 
-    fn model(&mut self, labels: &[Label]) -> RuleModel {
+    fn model(&mut self, labels: &[RowLabel]) -> RuleModel {
         let split = self.split;
         let labelled = || labels.iter().map(|label| split.example(label.row));
         let pool = (0..split.pool.len()).map(|row| split.example(row));
@@ -75,7 +78,7 @@ impl<'s> Student<'s> {
                 runs: split.pool.len() as u32,
                 failing: count(Verdict::Fail),
                 passing: count(Verdict::Pass),
-                explained: self.state(labels) != State::Unexplained,
+                explained: self.state(labels) != LabellingState::Unexplained,
             },
             rules: self.posterior(labels).rules(),
             familiar: KnownCoverage::new(

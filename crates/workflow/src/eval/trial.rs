@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering;
 use runsayer_analysis::learner::Learner;
 use runsayer_analysis::learners::neural;
 use runsayer_job::{Error, Observer};
-use runsayer_learn::{Label, Metrics, Norms, Prediction, State};
-use runsayer_neural::{Part, Schedule, Settings};
+use runsayer_learn::{ClassifierMetrics, InvariantSet, LabellingState, RowLabel, RunPrediction};
+use runsayer_neural::{CallPart, NetworkSettings, TrainingSchedule};
 use runsayer_oracle::NoveltyModel;
 use runsayer_trace::Verdict;
 
@@ -27,20 +27,20 @@ pub struct BudgetResult {
     /// Fewer than the budget when the pool ran out.
     pub labels: usize,
     /// Only rules have one.
-    pub state: Option<State>,
+    pub state: Option<LabellingState>,
     pub scores: BudgetScores,
-    pub(super) predictions: Vec<Prediction>,
+    pub(super) predictions: Vec<RunPrediction>,
 }
 
 #[derive(Clone, Debug)]
 pub struct BudgetScores {
-    pub learner: Metrics,
+    pub learner: ClassifierMetrics,
     /// The baselines, which get random labels.
-    pub tree: Metrics,
-    pub crashed: Metrics,
-    pub input_size: Metrics,
+    pub tree: ClassifierMetrics,
+    pub crashed: ClassifierMetrics,
+    pub input_size: ClassifierMetrics,
     /// The learner's ablations, if they were asked for.
-    pub without: Vec<(Part, Metrics)>,
+    pub without: Vec<(CallPart, ClassifierMetrics)>,
 }
 
 impl SplitResult {
@@ -66,9 +66,10 @@ impl SplitResult {
             let mut judge = student.as_mut().filter(|_| protocol.learner == Learner::Rules);
             if let Some(student) =
                 judge.as_mut().filter(|_| protocol.stopping && trial.stop.is_none())
-                && student.state(&labels) == State::Enough
+                && student.state(&labels) == LabellingState::Enough
             {
-                trial.stop = Some((count, Metrics::of(&student.predictions(&labels)).mcc));
+                trial.stop =
+                    Some((count, ClassifierMetrics::of(&student.predictions(&labels)).mcc));
             }
             for _ in split.budgets.iter().filter(|&&budget| budget.min(most) == count) {
                 let (state, predictions) = match &mut judge {
@@ -76,8 +77,12 @@ impl SplitResult {
                     None => (None, predictions(split, &labels, protocol, observer)?),
                 };
                 let scores = BudgetScores {
-                    learner: Metrics::at(protocol.threshold(), &predictions),
-                    tree: Metrics::of(&baselines::tree(split, &random[..count], protocol.seed)),
+                    learner: ClassifierMetrics::at(protocol.threshold(), &predictions),
+                    tree: ClassifierMetrics::of(&baselines::tree(
+                        split,
+                        &random[..count],
+                        protocol.seed,
+                    )),
                     crashed: baselines::crashed(split),
                     input_size: baselines::input_size(split, &random[..count]),
                     without: ablations(split, &labels, protocol, observer)?,
@@ -92,10 +97,10 @@ impl SplitResult {
 /// Of any learner but rules.
 fn predictions(
     split: &Split,
-    labels: &[Label],
+    labels: &[RowLabel],
     protocol: &EvaluationProtocol,
     observer: &dyn Observer,
-) -> Result<Vec<Prediction>, Error> {
+) -> Result<Vec<RunPrediction>, Error> {
     match &protocol.learner {
         Learner::Novelty(rate) => Ok(novelty(split, labels, *rate)),
         Learner::Neural(settings, schedule) => {
@@ -107,41 +112,43 @@ fn predictions(
 
 fn ablations(
     split: &Split,
-    labels: &[Label],
+    labels: &[RowLabel],
     protocol: &EvaluationProtocol,
     observer: &dyn Observer,
-) -> Result<Vec<(Part, Metrics)>, Error> {
+) -> Result<Vec<(CallPart, ClassifierMetrics)>, Error> {
     let (Learner::Neural(settings, schedule), true) = (&protocol.learner, protocol.ablation) else {
         return Ok(Vec::new());
     };
     let without = |part| {
-        let settings =
-            Settings { without: [&settings.without[..], &[part]].concat(), ..settings.clone() };
+        let settings = NetworkSettings {
+            without: [&settings.without[..], &[part]].concat(),
+            ..settings.clone()
+        };
         let predictions = network(split, labels, (&settings, schedule), observer)?;
-        Ok((part, Metrics::at(settings.threshold, &predictions)))
+        Ok((part, ClassifierMetrics::at(settings.threshold, &predictions)))
     };
-    Part::ALL.into_iter().map(without).collect()
+    CallPart::ALL.into_iter().map(without).collect()
 }
 
-fn novelty(split: &Split, labels: &[Label], false_alarms: f64) -> Vec<Prediction> {
+fn novelty(split: &Split, labels: &[RowLabel], false_alarms: f64) -> Vec<RunPrediction> {
     let passing = labels.iter().filter(|label| label.verdict == Verdict::Pass);
     let passing: Vec<_> = passing.map(|label| split.pool[label.row]).collect();
     let matrix = &split.corpus.matrix;
-    let (norms, _) = Norms::learn(matrix, &passing, false_alarms);
+    let (norms, _) = InvariantSet::learn(matrix, &passing, false_alarms);
     split.predict(|position, _| {
-        let alarm = norms.breaches(&matrix.facts_of(split.test[position])).alarm;
+        let alarm = norms.violations(&matrix.facts_of(split.test[position])).score;
         (alarm, Some(NoveltyModel::verdict(alarm)))
     })
 }
 
 fn network(
     split: &Split,
-    labels: &[Label],
-    options: (&Settings, &Schedule),
+    labels: &[RowLabel],
+    options: (&NetworkSettings, &TrainingSchedule),
     observer: &dyn Observer,
-) -> Result<Vec<Prediction>, Error> {
+) -> Result<Vec<RunPrediction>, Error> {
     let example =
-        |it: &Label| (&split.example(it.row).calls, it.verdict, split.example(it.row).exit);
+        |it: &RowLabel| (&split.example(it.row).calls, it.verdict, split.example(it.row).exit);
     let examples: Vec<_> = labels.iter().map(example).collect();
     let (model, _) = neural::train(&examples, options, split.seed, observer, || ())?;
     let tested = split.test.iter().map(|&run| &split.corpus.runs[run].calls);

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use runsayer_edits::{Edited, Editor};
-use runsayer_learn::{Facts, Literal, Random, Rules};
+use runsayer_edits::{EditedInput, InputEditor};
+use runsayer_learn::{Literal, RuleEnsemble, RunFacts, SeededRng};
 use runsayer_trace::{Units, Verdict};
 
 use super::runner::TriedInput;
@@ -20,14 +20,14 @@ const EDITS_PER_INPUT: [usize; 2] = [3, 8];
 
 /// Edits inputs, as a mutation fuzzer does.
 pub(super) struct InputMutator {
-    pub editor: Editor,
-    random: Random,
+    pub editor: InputEditor,
+    random: SeededRng,
     /// The most edits between a parent and its child.
     reach: usize,
 }
 
 pub(super) struct EditedSeed {
-    pub edited: Edited,
+    pub edited: EditedInput,
     /// The row of the input that was edited.
     pub parent: usize,
     /// It is one edit away from a failing input.
@@ -37,8 +37,8 @@ pub(super) struct EditedSeed {
 impl InputMutator {
     pub fn new(sample: &TrainingSample, units: &Units, id_field: Option<&str>, seed: u64) -> Self {
         // Refining again should not try the same inputs.
-        let mut random = Random::new(seed, sample.members.len() as u64);
-        let mut editor = Editor::new(random.share().to_bits(), id_field.map(str::to_owned));
+        let mut random = SeededRng::new(seed, sample.members.len() as u64);
+        let mut editor = InputEditor::new(random.fraction().to_bits(), id_field.map(str::to_owned));
         sample
             .members
             .iter()
@@ -84,7 +84,7 @@ impl InputMutator {
         let (labelled, all) = (parents(&|row| sample.verdict(row).is_some()), parents(&|_| true));
         let most = self.reach;
         std::iter::from_fn(move || {
-            let (parents, fewest, most) = match self.random.share() {
+            let (parents, fewest, most) = match self.random.fraction() {
                 ..0.25 if !failing.is_empty() => (&failing, 1, 1),
                 ..0.5 if !suspect.is_empty() => (&suspect, 2, most),
                 ..0.65 if !labelled.is_empty() => (&labelled, 1, 3),
@@ -118,7 +118,7 @@ pub(super) struct ValidInput {
 /// Up to `most`: those on which the rules disagree, near misses, and those with the most new facts.
 pub(super) fn most_informative(
     mut candidates: Vec<ValidInput>,
-    rules: &Rules,
+    rules: &RuleEnsemble,
     sample: &TrainingSample,
     most: usize,
 ) -> Vec<TriedInput> {
@@ -147,7 +147,7 @@ pub(super) fn most_informative(
     kept
 }
 
-fn misses_by_one_fact(rules: &Rules, facts: &Facts) -> bool {
+fn misses_by_one_fact(rules: &RuleEnsemble, facts: &RunFacts) -> bool {
     let unmet = |term: &Vec<Literal>| term.iter().filter(|literal| !literal.holds(facts)).count();
     rules.0[0].terms.iter().map(unmet).min() == Some(1)
 }
@@ -163,7 +163,7 @@ pub(super) fn most_similar(
     let failing: Vec<_> = rows.map(|row| sample.matrix.facts_of(row)).collect();
     let mut kept = Vec::<TriedInput>::new();
     for ValidInput { trial, .. } in candidates {
-        let likeness = |other: &Facts| trial.facts.similarity(other);
+        let likeness = |other: &RunFacts| trial.facts.similarity(other);
         let is_new = failing
             .iter()
             .chain(kept.iter().map(|input| &input.facts))

@@ -9,7 +9,7 @@ use runsayer_execute::labeller::{
     LabellerAnswer, LabellerCommand, ProgramLabeller, Unanswered, refuse_if_broken,
 };
 use runsayer_job::{Error, Observer, runs};
-use runsayer_learn::Question;
+use runsayer_learn::LabelQuestion;
 use runsayer_record::Case;
 use runsayer_store::{Entry, Label, Mark, Origin, Store};
 use runsayer_trace::{Behaviour, Verdict};
@@ -104,7 +104,7 @@ impl<'t, 'l> BudgetedLabeller<'t, 'l> {
     pub fn ask(
         &mut self,
         name: &str,
-        question: Question,
+        question: LabelQuestion,
         mut runner: Option<&mut InputRunner>,
     ) -> Result<Option<Verdict>, Error> {
         let unsaved = runner.as_ref().and_then(|runner| runner.unsaved(name));

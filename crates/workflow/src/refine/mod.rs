@@ -14,7 +14,7 @@ use runsayer_analysis::learner::LearnedOracle;
 use runsayer_analysis::pool::RunPool;
 use runsayer_analysis::training::update_rules;
 use runsayer_job::{Error, Observer, runs};
-use runsayer_learn::{Label, Posterior, Question, Reason};
+use runsayer_learn::{LabelQuestion, QuestionReason, RowLabel, RulePosterior};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
 
@@ -100,7 +100,7 @@ fn ask_about_own_runs(
         let question = next_question(pool, &open, left, seed);
         open.retain(|&row| row != question.row);
         let verdict = labeller.ask(&pool.entries[question.row].name, question, None)?;
-        pool.labels.extend(verdict.map(|verdict| Label { row: question.row, verdict }));
+        pool.labels.extend(verdict.map(|verdict| RowLabel { row: question.row, verdict }));
         observer.advance();
     }
     Ok(())
@@ -108,20 +108,21 @@ fn ask_about_own_runs(
 
 /// While few runs look like failures, each is worth confirming. When many do, the disputed ones
 /// teach more.
-fn next_question(pool: &RunPool, open: &[usize], labels_left: usize, seed: u64) -> Question {
-    let suspects =
-        |posterior: &Posterior| open.iter().filter(|&&row| posterior.p_fail()[row] >= 0.5).count();
+fn next_question(pool: &RunPool, open: &[usize], labels_left: usize, seed: u64) -> LabelQuestion {
+    let suspects = |posterior: &RulePosterior| {
+        open.iter().filter(|&&row| posterior.p_fail()[row] >= 0.5).count()
+    };
     let mut posterior = pool.posterior(seed);
     if suspects(&posterior) == 0 && !labels_left.is_multiple_of(3) {
         // Inputs generated from one failure bear out too narrow a rule. Without them, wider
         // ones have a chance.
         let own = pool.labels.iter().filter(|label| !pool.entries[label.row].is_generated());
-        posterior = Posterior::new(&pool.index.space, &Vec::from_iter(own.copied()), seed);
+        posterior = RulePosterior::new(&pool.index.space, &Vec::from_iter(own.copied()), seed);
     }
     let p_fail = posterior.p_fail();
     match open.iter().copied().max_by(|&a, &b| p_fail[a].total_cmp(&p_fail[b])) {
         Some(row) if (1..=labels_left).contains(&suspects(&posterior)) => {
-            Question { row, p_fail: p_fail[row], reason: Reason::Unfamiliar }
+            LabelQuestion { row, p_fail: p_fail[row], reason: QuestionReason::Unfamiliar }
         }
         _ => posterior.questions(open, 1, &pool.index.coverage.crashes).swap_remove(0),
     }

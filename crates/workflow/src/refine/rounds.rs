@@ -6,7 +6,7 @@ use std::time::Instant;
 use runsayer_analysis::hints::FactReader;
 use runsayer_execute::generated::Batches;
 use runsayer_job::{Error, Observer};
-use runsayer_learn::{Posterior, Question, Reason, Rules};
+use runsayer_learn::{LabelQuestion, QuestionReason, RuleEnsemble, RulePosterior};
 use runsayer_store::Store;
 use runsayer_trace::{Digest, Verdict};
 
@@ -120,7 +120,10 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
         let mut own = self.sample.open();
         own.retain(|&row| !self.sample.members[row].is_generated);
         for row in own.into_iter().take(count) {
-            self.ask_about(Question { row, p_fail: 0.5, reason: Reason::Exploring }, labeller)?;
+            self.ask_about(
+                LabelQuestion { row, p_fail: 0.5, reason: QuestionReason::Exploring },
+                labeller,
+            )?;
         }
         Ok(())
     }
@@ -154,9 +157,9 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
     }
 
     /// The rules as they stand, and what they say of each row.
-    fn rules(&mut self) -> (Rules, Vec<f64>) {
+    fn rules(&mut self) -> (RuleEnsemble, Vec<f64>) {
         let (space, labels) = self.sample.space();
-        let posterior = Posterior::new(space, labels, self.request.seed);
+        let posterior = RulePosterior::new(space, labels, self.request.seed);
         (posterior.rules(), posterior.p_fail().to_vec())
     }
 
@@ -198,7 +201,9 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
         for (trial, child) in
             trials.into_iter().zip(origins).filter_map(|(trial, child)| Some((trial?, child)))
         {
-            child.iter().for_each(|child| self.mutator.editor.note(&child.edited, trial.is_valid));
+            child
+                .iter()
+                .for_each(|child| self.mutator.editor.feedback(&child.edited, trial.is_valid));
             if trial.is_valid {
                 let trial = trial
                     .made_from(child.map(|child| self.sample.members[child.parent].name.as_str()));
@@ -219,7 +224,7 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
         for _ in 0..count.min(labeller.left()) {
             let crashes: Vec<_> = self.sample.members.iter().map(|member| member.crash).collect();
             let (open, (space, labels)) = (self.sample.open(), self.sample.space());
-            let next = Posterior::new(space, labels, self.request.seed)
+            let next = RulePosterior::new(space, labels, self.request.seed)
                 .questions(&open, 1, &crashes)
                 .pop();
             next.into_iter().try_for_each(|question| self.ask_about(question, labeller))?;
@@ -229,7 +234,7 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
 
     fn ask_about(
         &mut self,
-        question: Question,
+        question: LabelQuestion,
         labeller: &mut BudgetedLabeller,
     ) -> Result<(), Error> {
         let member = &self.sample.members[question.row];
@@ -275,7 +280,7 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
                     row == failing || self.sample.verdict(failing) != Some(Verdict::Pass);
                 if is_needed && labeller.left() > until && self.sample.members[row].is_open {
                     self.ask_about(
-                        Question { row, p_fail: 0.5, reason: Reason::Unfamiliar },
+                        LabelQuestion { row, p_fail: 0.5, reason: QuestionReason::Unfamiliar },
                         labeller,
                     )?;
                     has_learned |= is_bold

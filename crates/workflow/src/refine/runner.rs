@@ -9,7 +9,7 @@ use runsayer_execute::generated::Batches;
 use runsayer_execute::inputs::case_of;
 use runsayer_job::Error;
 use runsayer_job::crash::{self, Crash};
-use runsayer_learn::{Code, Facts, Family, Selection};
+use runsayer_learn::{CodeIndex, FactFamily, FactSelection, RunFacts};
 use runsayer_record::Case;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Behaviour, Exit, Provenance, Run};
@@ -27,7 +27,7 @@ pub struct Trials {
 
 pub(super) struct TriedInput {
     pub run: Run,
-    pub facts: Facts,
+    pub facts: RunFacts,
     pub crash: Option<u64>,
     pub is_valid: bool,
 }
@@ -101,7 +101,7 @@ impl<'n, 'b, 'r> InputRunner<'n, 'b, 'r> {
     pub fn try_all(
         &mut self,
         inputs: &[&[u8]],
-        selection: Option<&Selection>,
+        selection: Option<&FactSelection>,
         deadline: Instant,
     ) -> Result<Vec<Option<TriedInput>>, Error> {
         let cases = inputs
@@ -123,9 +123,9 @@ impl<'n, 'b, 'r> InputRunner<'n, 'b, 'r> {
                 exit => exit != Exit::TimedOut,
             });
             let facts = match selection {
-                _ if !is_valid => Facts::default(),
+                _ if !is_valid => RunFacts::default(),
                 Some(selection) => reader.read_selected(example, &run, selection)?,
-                None => reader.read(example, &run, Family::all())?,
+                None => reader.read(example, &run, FactFamily::all())?,
             };
             Ok(TriedInput { run, facts, crash: crash.map(|crash| crash.cause()), is_valid })
         };
@@ -138,7 +138,7 @@ impl<'n, 'b, 'r> InputRunner<'n, 'b, 'r> {
 
     pub fn with_all_facts(&self, trial: TriedInput) -> Result<TriedInput, Error> {
         Ok(TriedInput {
-            facts: self.reader.read(&self.seeds.example, &trial.run, Family::all())?,
+            facts: self.reader.read(&self.seeds.example, &trial.run, FactFamily::all())?,
             ..trial
         })
     }
@@ -150,7 +150,7 @@ impl<'n, 'b, 'r> InputRunner<'n, 'b, 'r> {
         let mut units = self.reader.code.units().clone();
         let runs = self.batches.run(cases, &mut units)?;
         if units.count() > self.reader.code.units().count() {
-            self.reader.code = Code::new(&units);
+            self.reader.code = CodeIndex::new(&units);
         }
         Ok(runs)
     }

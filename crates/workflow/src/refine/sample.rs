@@ -7,7 +7,7 @@ use runsayer_analysis::pool::{shuffle_by_name, taste_for};
 use runsayer_job::crash::Crash;
 use runsayer_job::each_run::each_run;
 use runsayer_job::{Error, Observer};
-use runsayer_learn::{Facts, Family, Label, Matrix, Space};
+use runsayer_learn::{CandidateSpace, FactFamily, FactMatrix, RowLabel, RunFacts};
 use runsayer_store::{Entry, Mark, Store};
 use runsayer_trace::{Digest, Run, SiteRef, Units, Value, Verdict};
 
@@ -24,15 +24,15 @@ const LARGEST_PARENT: usize = 256 << 10;
 pub(super) struct TrainingSample {
     /// By row.
     pub members: Vec<SampleRow>,
-    pub matrix: Matrix,
-    pub labels: Vec<Label>,
+    pub matrix: FactMatrix,
+    pub labels: Vec<RowLabel>,
     /// Those that the stored runs reached.
     pub sites: BTreeSet<SiteRef>,
     /// The switches of the functions that those runs entered the program by, each set the other
     /// way.
     pub switches: BTreeSet<(String, bool)>,
     rows: HashMap<Digest, usize>,
-    space: Option<Space>,
+    space: Option<CandidateSpace>,
 }
 
 pub(super) struct SampleRow {
@@ -83,7 +83,7 @@ impl TrainingSample {
             let crash = Crash::of(run, reader.code.units()).map(|crash| crash.cause());
             let sites: Vec<_> = run.trace.summaries.iter().map(|summary| summary.site).collect();
             Ok((
-                reader.read(entry, run, Family::all())?,
+                reader.read(entry, run, FactFamily::all())?,
                 run.input.clone(),
                 crash,
                 sites,
@@ -111,7 +111,7 @@ impl TrainingSample {
         is_generated: bool,
         input: Vec<u8>,
         crash: Option<u64>,
-        facts: &Facts,
+        facts: &RunFacts,
     ) -> usize {
         self.rows.entry(Digest::of(&input)).or_insert(self.members.len());
         let input = Some(input).filter(|input| input.len() <= LARGEST_PARENT);
@@ -140,7 +140,7 @@ impl TrainingSample {
     /// The row has been asked about.
     pub fn close(&mut self, row: usize, verdict: Option<Verdict>) {
         self.members[row].is_open = false;
-        self.labels.extend(verdict.map(|verdict| Label { row, verdict }));
+        self.labels.extend(verdict.map(|verdict| RowLabel { row, verdict }));
     }
 
     pub fn open(&self) -> Vec<usize> {
@@ -156,11 +156,12 @@ impl TrainingSample {
     }
 
     /// It is made anew when there are new rows.
-    pub fn space(&mut self) -> (&Space, &[Label]) {
+    pub fn space(&mut self) -> (&CandidateSpace, &[RowLabel]) {
         let rows = Vec::from_iter(0..self.members.len());
         let taste = taste_for(self.members.iter().map(|member| member.is_generated));
         (
-            self.space.get_or_insert_with(|| Space::with_taste(&self.matrix, &rows, taste)),
+            self.space
+                .get_or_insert_with(|| CandidateSpace::with_prior(&self.matrix, &rows, taste)),
             &self.labels,
         )
     }

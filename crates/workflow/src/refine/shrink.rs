@@ -5,9 +5,9 @@ use std::time::Instant;
 
 use runsayer_analysis::labelling::SuggestedRun;
 use runsayer_analysis::pool::RunPool;
-use runsayer_edits::{distance, smaller};
+use runsayer_edits::{edit_distance, reductions};
 use runsayer_job::{Error, runs};
-use runsayer_learn::{Question, Reason, Rules, Selection};
+use runsayer_learn::{FactSelection, LabelQuestion, QuestionReason, RuleEnsemble};
 use runsayer_store::Store;
 use runsayer_trace::{Digest, Verdict};
 
@@ -28,7 +28,7 @@ pub(super) struct ShrunkInputs {
 }
 
 pub(super) struct InputShrinker<'s> {
-    pub rules: &'s Rules,
+    pub rules: &'s RuleEnsemble,
     pub id_field: Option<&'s str>,
     pub most_trials: usize,
     pub deadline: Instant,
@@ -47,8 +47,8 @@ impl InputShrinker<'_> {
         let (mut tried, mut passing, mut at, mut has_gained) =
             (HashSet::new(), Vec::new(), 0, false);
         let facts: Vec<_> = self.rules.literals().map(|literal| literal.fact).collect();
-        let selection = Selection::new(facts.iter().copied());
-        let mut cuts = smaller(&best, self.id_field);
+        let selection = FactSelection::new(facts.iter().copied());
+        let mut cuts = reductions(&best, self.id_field);
         while tried.len() < self.most_trials && Instant::now() < self.deadline {
             let rest = cuts.iter().enumerate().skip(at).map(|(at, cut)| (at, cut.apply(&best)));
             let batch: Vec<_> =
@@ -71,14 +71,14 @@ impl InputShrinker<'_> {
                 match self.rules.p_fail(|literal| literal.holds(&trial.facts)) {
                     p_fail if p_fail >= bound && at > last => {
                         (best, at, has_gained) = (trial.run.input.clone(), position, true);
-                        (cuts, failing) = (smaller(&best, self.id_field), Some(trial));
+                        (cuts, failing) = (reductions(&best, self.id_field), Some(trial));
                     }
                     p_fail if p_fail < 0.5 => passing.push((p_fail, trial)),
                     _ => {}
                 }
             }
             let remoteness = |(p_fail, trial): &(f64, TriedInput)| {
-                (distance(&trial.run.input, &best), p_fail.to_bits())
+                (edit_distance(&trial.run.input, &best), p_fail.to_bits())
             };
             passing.sort_by_cached_key(remoteness);
             passing.truncate(BATCH);
@@ -139,10 +139,13 @@ impl Pair {
         });
         let nearest = passing
             .into_iter()
-            .min_by_key(|(row, input)| (distance(input, &failing.1), verdict(*row).is_none()));
+            .min_by_key(|(row, input)| (edit_distance(input, &failing.1), verdict(*row).is_none()));
         let specimen = |(row, _): (usize, Vec<u8>)| {
-            let question =
-                Question { row, p_fail: posterior.p_fail()[row], reason: Reason::Unfamiliar };
+            let question = LabelQuestion {
+                row,
+                p_fail: posterior.p_fail()[row],
+                reason: QuestionReason::Unfamiliar,
+            };
             SuggestedRun::about(runs::find(store, &pool.entries[row].name)?, question, store)
         };
         Ok(Some(Self { failing: specimen(failing)?, passing: nearest.map(specimen).transpose()? }))
