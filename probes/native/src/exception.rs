@@ -1,7 +1,8 @@
 //! Reads an exception of C++, or a panic of Rust, from what the unwinder hands to a handler.
 
-use crate::memory::Memory;
-use crate::wire::{Encode, value as tag};
+use runsayer_wire::{Encode, tag};
+
+use crate::memory::MemoryReader;
 
 /// The ABI of C++ puts the exception's type so far before the unwinder's header, and its object after.
 const TYPE_BEFORE: usize = 80;
@@ -9,28 +10,27 @@ const HEADER_BYTES: usize = 32;
 /// Where a panic's payload lies, by the size that versions of Rust give the header.
 const PAYLOAD_OFFSETS: [usize; 2] = [40, 72];
 const LONGEST: usize = 1024;
-/// It must fit in one record.
 const LONGEST_WHOLE: usize = 120_000;
 
-/// It lives on the stack, since small blocks of the heap are never freed here.
+/// An exception's type and message, kept inline since small blocks of the heap are never freed.
 #[derive(Clone, Copy)]
-pub struct Thrown {
-    name: Text,
-    message: Text,
+pub struct Exception {
+    name: InlineText,
+    message: InlineText,
     /// The start and length of all of a panic's message.
     whole: (usize, usize),
 }
 
 #[derive(Clone, Copy)]
-pub struct Text {
+struct InlineText {
     bytes: [u8; LONGEST],
     length: usize,
 }
 
-impl Text {
+impl InlineText {
     const EMPTY: Self = Self { bytes: [0; LONGEST], length: 0 };
 
-    pub fn bytes(&self) -> &[u8] {
+    fn bytes(&self) -> &[u8] {
         &self.bytes[..self.length]
     }
 
@@ -40,7 +40,7 @@ impl Text {
         self.length = end;
     }
 
-    fn of_c_string(address: u64, memory: &mut Memory) -> Self {
+    fn of_c_string(address: u64, memory: &mut MemoryReader) -> Self {
         let (mut text, mut byte) = (Self::EMPTY, [0]);
         while text.length < LONGEST
             && memory.read(address as usize + text.length, &mut byte).is_some()
@@ -52,14 +52,15 @@ impl Text {
     }
 }
 
-impl Thrown {
+impl Exception {
     fn named(name: &[u8]) -> Self {
-        let mut thrown = Self { name: Text::EMPTY, message: Text::EMPTY, whole: (0, 0) };
+        let mut thrown =
+            Self { name: InlineText::EMPTY, message: InlineText::EMPTY, whole: (0, 0) };
         thrown.name.push(name);
         thrown
     }
 
-    pub fn at(header: usize, memory: &mut Memory) -> Self {
+    pub fn at(header: usize, memory: &mut MemoryReader) -> Self {
         memory.forget(0..0, true);
         let class = memory.word(header).unwrap_or(0).to_be_bytes();
         if [b"MOZ\0RUST", b"TSUR\0ZOM"].contains(&&class) {
@@ -81,7 +82,7 @@ impl Thrown {
     }
 
     /// The payload is a `&str` or a `String`, which its size tells apart.
-    fn read_panic(&mut self, payload: usize, memory: &mut Memory) -> Option<()> {
+    fn read_panic(&mut self, payload: usize, memory: &mut MemoryReader) -> Option<()> {
         let (data, table) = (memory.word(payload)? as usize, memory.word(payload + 8)? as usize);
         let size =
             memory.word(table.checked_add(8)?).filter(|size| [16, 24].contains(size))? as usize;
@@ -94,40 +95,37 @@ impl Thrown {
     }
 
     /// A test may expect any part of a panic's message.
-    pub fn whole_message(&self, memory: &mut Memory) -> Vec<u8> {
+    pub fn whole_message(&self, memory: &mut MemoryReader) -> Vec<u8> {
         let mut message = vec![0; self.whole.1];
         memory.read(self.whole.0, &mut message).map(|()| message).unwrap_or_default()
     }
 
-    pub fn of_type(kind: usize, object: usize, memory: &mut Memory) -> Option<Self> {
+    pub fn of_type(kind: usize, object: usize, memory: &mut MemoryReader) -> Option<Self> {
         memory.forget(0..0, true);
         let (mut thrown, code) = (Self::named(b""), memory.word(kind.checked_add(8)?)?);
-        demangle(Text::of_c_string(code, memory).bytes(), &mut thrown.name);
+        demangle(InlineText::of_c_string(code, memory).bytes(), &mut thrown.name);
         let name = thrown.name.bytes();
         let has_message =
             [&b"_error"[..], b"_argument", b"_range"].iter().any(|end| name.ends_with(end));
         if name.starts_with(b"std::") && has_message {
-            thrown.message = Text::of_c_string(memory.word(object + 8).unwrap_or(0), memory);
+            thrown.message = InlineText::of_c_string(memory.word(object + 8).unwrap_or(0), memory);
         }
         Some(thrown)
     }
 
     pub fn write(&self, out: &mut Vec<u8>) {
-        out.push(tag::OBJECT);
-        out.sized(self.name.bytes());
-        if let Some(message) = self.message.bytes().utf8_chunks().next().map(|it| it.valid()) {
-            out.push(tag::FIELD);
-            out.sized(b"message");
-            out.push(tag::TEXT);
-            out.varint(message.chars().count() as u64);
-            out.sized(message.as_bytes());
+        out.tagged(tag::OBJECT, self.name.bytes());
+        if let Some(message) = self.message.bytes().utf8_chunks().next().map(|chunk| chunk.valid())
+        {
+            out.tagged(tag::FIELD, b"message");
+            out.string(tag::TEXT, message.chars().count() as u64, message.as_bytes());
         }
         out.push(tag::END);
     }
 }
 
 /// A class's qualified name, without template arguments. Any other type keeps its code.
-fn demangle(code: &[u8], name: &mut Text) {
+fn demangle(code: &[u8], name: &mut InlineText) {
     let mut rest = code.strip_prefix(b"*").unwrap_or(code);
     rest = rest.strip_prefix(b"N").unwrap_or(rest);
     if let Some(after) = rest.strip_prefix(b"St") {
@@ -136,7 +134,7 @@ fn demangle(code: &[u8], name: &mut Text) {
     }
     loop {
         let (digits, after) =
-            rest.split_at(rest.iter().take_while(|it| it.is_ascii_digit()).count());
+            rest.split_at(rest.iter().take_while(|byte| byte.is_ascii_digit()).count());
         let length = str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok());
         let Some((part, after)) = length.and_then(|length| after.split_at_checked(length)) else {
             break;

@@ -1,18 +1,20 @@
 //! Starts the program once, and forks it for each input before its own constructors run.
 
-use std::ffi::{CStr, CString, OsStr, c_char, c_int};
+use std::ffi::{CStr, OsStr, c_char, c_int};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 
-use crate::system::{self, home_of};
-use crate::{fork_server, garbage, state};
+use runsayer_wire::{FOLDER_VARIABLE, fork_server};
+
+use crate::system::{self, module_of};
+use crate::{garbage, state};
 
 const PROGRAM_HEADERS: u64 = 3;
 
 /// Returns in each child; or at once, for a plain run, if this process cannot serve.
 pub extern "C" fn ready(count: c_int, words: *mut *const c_char, module: usize) {
     // A library may be loaded at any time, so only the program's own modules are early enough.
-    let is_the_program = home_of(module) == home_of(system::getauxval(PROGRAM_HEADERS));
+    let is_the_program = module_of(module) == module_of(system::getauxval(PROGRAM_HEADERS));
     let socket = state::with(|state| state.fork_socket.take_if(|_| is_the_program));
     let Some(socket) = socket.filter(|_| cfg!(target_env = "gnu")) else { return };
     // SAFETY: these are the arguments of `main`, which nothing has looked at yet.
@@ -32,9 +34,7 @@ pub extern "C" fn ready(count: c_int, words: *mut *const c_char, module: usize) 
         state.folder = OsStr::from_bytes(folder).into();
         Some(())
     });
-    if let Ok(folder) = CString::new(folder) {
-        system::set_variable(c"RUNSAYER_SEGMENTS", &folder);
-    }
+    system::set_variable(FOLDER_VARIABLE, folder);
 }
 
 fn greeting(arguments: &[*const c_char]) -> Vec<u8> {

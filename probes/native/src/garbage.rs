@@ -7,18 +7,18 @@ use std::ffi::c_void;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::system::{self, find, home_of};
+use crate::system::{self, find, module_of};
 
 /// It is in no UTF-8 text, and as a pointer it leads nowhere.
 pub const UNSET: u8 = 0xf7;
 const UNSET_WORD: u64 = u64::from_ne_bytes([UNSET; 8]);
 const MOST_BYTES_FILLED: usize = 1 << 16;
-/// How far from a landmark an integer counts as an address, and a piece of one as such a piece.
+/// How far from a known address an integer counts as an address, and a piece of one as such a piece.
 const NEAR: usize = 1 << 36;
 const VERY_NEAR: usize = 1 << 26;
 
 /// Addresses in the stack, the heap, the libraries and the program.
-static LANDMARKS: [AtomicUsize; 4] = [const { AtomicUsize::new(0) }; 4];
+static KNOWN_ADDRESSES: [AtomicUsize; 4] = [const { AtomicUsize::new(0) }; 4];
 /// What glibc writes into the second word of a small block that is freed.
 static FREED_MARK: AtomicUsize = AtomicUsize::new(0);
 /// Functions that the process may have, or 0.
@@ -33,19 +33,23 @@ unsafe extern "C" {
 }
 
 pub fn prepare(program: usize) {
-    let landmarks =
-        [(&raw const program).addr(), system::sbrk(0), (&raw const LANDMARKS).addr(), program];
-    LANDMARKS.iter().zip(landmarks).for_each(|(slot, address)| slot.store(address, Relaxed));
+    let addresses = [
+        (&raw const program).addr(),
+        system::sbrk(0),
+        (&raw const KNOWN_ADDRESSES).addr(),
+        program,
+    ];
+    KNOWN_ADDRESSES.iter().zip(addresses).for_each(|(slot, address)| slot.store(address, Relaxed));
     IS_POISONED.store(find(c"__asan_address_is_poisoned"), Relaxed);
     TEST_SHADOW.store(find(c"__msan_test_shadow"), Relaxed);
     SWITCH_CHECKS[0].store(find(c"__msan_scoped_disable_interceptor_checks"), Relaxed);
     SWITCH_CHECKS[1].store(find(c"__msan_scoped_enable_interceptor_checks"), Relaxed);
     let [allocator, usable_size, library] =
         [c"malloc", c"malloc_usable_size", c"gnu_get_libc_version"].map(find);
-    if home_of(allocator) == home_of(usable_size) {
+    if module_of(allocator) == module_of(usable_size) {
         USABLE_SIZE.store(usable_size, Relaxed);
     }
-    if home_of(allocator) == home_of(library) {
+    if module_of(allocator) == module_of(library) {
         // SAFETY: glibc keeps a block this small mapped when it is freed.
         unsafe {
             let block = std::hint::black_box(malloc(16));
@@ -74,20 +78,18 @@ pub fn unchecked<T>(work: impl FnOnce() -> T) -> T {
 }
 
 fn is_within(distance: usize, word: u64) -> bool {
-    word >> 32 != 0
-        && LANDMARKS.iter().any(|it| {
-            it.load(Relaxed).abs_diff(word as usize) < distance && it.load(Relaxed) > NEAR * 2
-        })
+    let is_near = |known: usize| known.abs_diff(word as usize) < distance && known > NEAR * 2;
+    word >> 32 != 0 && KNOWN_ADDRESSES.iter().any(|known| is_near(known.load(Relaxed)))
 }
 
 /// Whether a number is an address, or was never set.
 #[inline(always)]
-pub fn is_word(word: u64) -> bool {
+pub fn is_garbage(word: u64) -> bool {
     word as u32 == UNSET_WORD as u32 || (1..1 << 8).contains(&(word >> 40)) && is_within(NEAR, word)
 }
 
 /// Whether these bits of a bit-field's storage were never set. A few have the pattern by chance.
-pub fn is_bit_field(storage: u128, first: u64, count: u64) -> bool {
+pub fn is_unset_bit_field(storage: u128, first: u64, count: u64) -> bool {
     let differences = (storage ^ u128::from_ne_bytes([UNSET; 16])) >> first;
     count > 4 && u64::from(differences.trailing_zeros()) >= count
 }
@@ -99,8 +101,8 @@ pub fn holds_an_address(word: u64) -> bool {
 
 /// Whether a sanitizer knows these bytes to be freed, out of bounds or unset.
 pub fn is_known_bad(address: usize, size: usize) -> bool {
-    call(&IS_POISONED, address, 0).is_some_and(|it| it as i32 != 0)
-        || call(&TEST_SHADOW, address, size).is_some_and(|it| it >= 0)
+    call(&IS_POISONED, address, 0).is_some_and(|answer| answer as i32 != 0)
+        || call(&TEST_SHADOW, address, size).is_some_and(|offset| offset >= 0)
 }
 
 /// Whether glibc has the block in one of its lists of free ones.
@@ -125,17 +127,16 @@ pub extern "C" fn declare(start: *mut u8, size: usize) {
 }
 
 pub extern "C" fn resize(block: usize) -> usize {
-    if block == 0 {
-        0
-    } else {
-        call(&USABLE_SIZE, block, 0).map_or(usize::MAX, |size| size as usize)
+    match block {
+        0 => 0,
+        _ => call(&USABLE_SIZE, block, 0).map_or(usize::MAX, |size| size as usize),
     }
 }
 
 pub extern "C" fn allocate(block: *mut u8, size: usize, in_use: usize, is_mallocs: usize) {
     // A later `realloc` keeps the spare room at the end too.
     let size = if is_mallocs != 0 && !block.is_null() {
-        call(&USABLE_SIZE, block.addr(), 0).map_or(size, |it| it as usize)
+        call(&USABLE_SIZE, block.addr(), 0).map_or(size, |usable| usable as usize)
     } else {
         size
     };

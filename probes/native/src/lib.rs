@@ -3,29 +3,24 @@
 //! A probe may fire in a signal handler, or in the program's own `malloc`. So this has its own
 //! memory, never waits for a lock that its thread holds, and leaves `errno` as it was.
 
+mod allocator;
 mod attach;
+mod cpp_tests;
+mod ctest;
 mod exception;
-#[path = "../../shared/fork_server.rs"]
-mod fork_server;
+mod fast_path;
 mod forking;
 mod garbage;
 mod memory;
-mod observe;
-mod quick;
-mod read;
-#[path = "../../shared/segment.rs"]
-mod segment;
+mod rust_tests;
 mod site;
+mod slow_path;
 mod stack;
-mod standalone;
 mod state;
 mod system;
-mod test_program;
-mod tests;
+mod test_runs;
+mod values;
 
 #[allow(dead_code, reason = "the compiler's half is unused here")]
 #[path = "../../../crates/llvm/src/abi.rs"]
 mod abi;
-#[allow(dead_code, reason = "the recorder's half of the format is unused here")]
-#[path = "../../../crates/trace/src/wire/format.rs"]
-mod wire;

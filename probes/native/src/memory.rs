@@ -4,16 +4,16 @@ use std::ops::Range;
 
 use crate::{garbage, system};
 
-/// Memory is copied in aligned lines, none of which crosses a page.
+/// MemoryReader is copied in aligned lines, none of which crosses a page.
 const LINE: usize = 512;
 const LINES: usize = 16;
 /// A C string's length is counted no further.
 pub const LONGEST_TEXT: usize = 4096;
 
-/// It remembers what it has copied until `forget`, which must come before the program runs again.
-pub struct Memory {
+/// Caches what it has copied until `forget`, which must come before the program runs again.
+pub struct MemoryReader {
     process: u32,
-    /// Memory that is known to be there.
+    /// MemoryReader that is known to be there.
     trusted: Range<usize>,
     /// False if that memory is a copy of a register, of which no sanitizer knows.
     is_the_programs: bool,
@@ -23,21 +23,14 @@ pub struct Memory {
     next: usize,
 }
 
-impl Default for Memory {
+impl Default for MemoryReader {
     fn default() -> Self {
-        let (process, lines) = (std::process::id(), vec![[0; LINE]; LINES]);
-        Self {
-            process,
-            trusted: 0..0,
-            is_the_programs: true,
-            addresses: [0; LINES],
-            lines,
-            next: 0,
-        }
+        let (process, addresses, lines) = (std::process::id(), [0; LINES], vec![[0; LINE]; LINES]);
+        Self { process, trusted: 0..0, is_the_programs: true, addresses, lines, next: 0 }
     }
 }
 
-impl Memory {
+impl MemoryReader {
     pub fn forget(&mut self, trusted: Range<usize>, is_the_programs: bool) {
         (self.trusted, self.is_the_programs, self.addresses) =
             (trusted, is_the_programs, [0; LINES]);
@@ -52,7 +45,7 @@ impl Memory {
             });
         }
         let start = Some(address / LINE * LINE).filter(|&start| start >= 4096)?;
-        let line = self.addresses.iter().position(|&it| it == start).or_else(|| {
+        let line = self.addresses.iter().position(|&known| known == start).or_else(|| {
             self.next = (self.next + 1) % LINES;
             let is_there = system::copy_from(self.process, start, &mut self.lines[self.next]);
             self.addresses[self.next] = if is_there { start } else { 0 };
@@ -92,13 +85,13 @@ impl Memory {
     pub fn scalar(&mut self, address: usize, size: usize, a_neighbour: bool) -> Option<u128> {
         let number = self.number(address, size)?;
         let mut is_unset =
-            |address: usize| self.piece(address).is_some_and(|it| it[0] == garbage::UNSET);
+            |address: usize| self.piece(address).is_some_and(|piece| piece[0] == garbage::UNSET);
         // One byte has the pattern by chance too often.
         let is_unset = number.to_le_bytes()[..size].iter().all(|&byte| byte == garbage::UNSET)
             && (size > 1 || is_unset(address - 1) || is_unset(address + 1));
         let is_garbage = is_unset
             || match size {
-                8.. => garbage::is_word(number as u64),
+                8.. => garbage::is_garbage(number as u64),
                 _ => {
                     (a_neighbour || address % 8 + size > 4)
                         && address % 8 < 6
@@ -113,8 +106,9 @@ impl Memory {
     pub fn text(&mut self, start: usize, most: usize, into: &mut Vec<u8>) -> Option<()> {
         for address in start..start.saturating_add(most.min(LONGEST_TEXT)) {
             // A short text may have been written over the start of an address.
-            let runs_into =
-                |word: u64| !word.to_le_bytes()[..5].iter().skip(address % 8).any(|&it| it == 0);
+            let runs_into = |word: u64| {
+                !word.to_le_bytes()[..5].iter().skip(address % 8).any(|&byte| byte == 0)
+            };
             let is_cut = (address == start || address.is_multiple_of(8))
                 && (self.address_around(address).is_some_and(runs_into)
                     || garbage::is_known_bad(address, 1));

@@ -4,30 +4,67 @@ use std::cell::Cell;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU32, compiler_fence};
 
-use crate::abi::{DEEPEST_LOOP, ENTRY_SITE, FRAME_WORDS, RAISE_SITE};
-use crate::exception::Thrown;
-use crate::memory::Memory;
-use crate::site::{Function, HAS_THREADS, Site, VALUE_BUDGET};
-use crate::state::{self, EPOCH, State};
+use runsayer_wire::outcome::{LEFT, RAN};
+use runsayer_wire::{AtomicTally, Encode, HAS_THREADS, SendRecords};
+
+use crate::abi::{Assignment, DEEPEST_LOOP, ENTRY_SITE, FRAME_WORDS, RAISE_SITE, Shape, role};
+use crate::exception::Exception;
+use crate::memory::MemoryReader;
+use crate::site::{NativeSite, VALUE_BUDGET};
+use crate::state::{self, EPOCH, HAS_STOPPED, ProcessState};
 use crate::system;
-use crate::wire::{Encode, record};
 
 /// Calls that are nested deeper are counted, and have no frame in the sample.
 const DEEPEST_CALL: usize = 1 << 16;
-const LEFT: usize = 1;
 /// For the value of a later key, the C library would call `calloc`.
 const LAST_KEY_WITHOUT_ALLOCATION: u32 = 31;
 
 static KEY: AtomicU32 = AtomicU32::new(0);
 static THREADS: AtomicU32 = AtomicU32::new(0);
 
+/// A traced function of a loaded module.
+pub struct NativeFunction {
+    pub unit: u64,
+    pub index: u32,
+    pub first_site: u32,
+    pub has_details: bool,
+    pub sites: Vec<NativeSite>,
+    pub shapes: &'static [Shape],
+}
+
+impl NativeFunction {
+    pub fn new(assignment: Assignment, shapes: &'static [Shape]) -> Self {
+        let Assignment { unit, function: index, first_site, has_details, roles } = assignment;
+        let sites = roles.into_iter().map(NativeSite::new).collect();
+        Self { unit, index, first_site, has_details, sites, shapes }
+    }
+
+    /// None if the site is off, or nothing more can be recorded.
+    #[inline(always)]
+    pub fn site(
+        &'static self,
+        index: usize,
+    ) -> Option<(&'static NativeSite, &'static AtomicTally)> {
+        let site = self.sites.get(index)?;
+        Some((site, site.tally().or_else(|| self.first_tally(index))?))
+    }
+
+    #[cold]
+    fn first_tally(&'static self, index: usize) -> Option<&'static AtomicTally> {
+        let (site, number) = (&self.sites[index], self.first_site + index as u32);
+        let is_wanted =
+            (site.role(), site.detail()) != (role::OFF, 0) && !HAS_STOPPED.load(Relaxed);
+        is_wanted.then(|| state::with(|state| state.tally(site, self.unit, number)))?
+    }
+}
+
 /// It lies in the call's own stack frame, so it is right even if the program switches stacks.
 #[repr(C)]
-pub struct Frame {
-    pub function: &'static Function,
+pub struct CallFrame {
+    pub function: &'static NativeFunction,
     has_details: Cell<usize>,
-    /// The function's, one step nearer.
-    sites: Cell<*const Site>,
+    /// The function's, to save a load.
+    sites: Cell<*const NativeSite>,
     depth: Cell<u32>,
     /// Whether the sample has the call itself, and so needs its arguments and its result.
     pub is_sampled: Cell<bool>,
@@ -35,9 +72,9 @@ pub struct Frame {
     pub turns: [Cell<u8>; DEEPEST_LOOP],
 }
 
-const _: () = assert!(size_of::<Frame>() == FRAME_WORDS * 8);
+const _: () = assert!(size_of::<CallFrame>() == FRAME_WORDS * 8);
 
-impl Frame {
+impl CallFrame {
     /// Until it is pushed, it is on no stack.
     #[inline(always)]
     pub fn open(&self) {
@@ -48,7 +85,7 @@ impl Frame {
     }
 
     #[inline(always)]
-    pub fn site(&self, index: usize) -> &'static Site {
+    pub fn site(&self, index: usize) -> &'static NativeSite {
         // SAFETY: the function's probes and its sites were numbered together.
         unsafe { &*self.sites.get().add(index) }
     }
@@ -59,8 +96,8 @@ impl Frame {
 }
 
 #[derive(Clone, Copy)]
-struct Call {
-    function: Option<&'static Function>,
+struct ActiveCall {
+    function: Option<&'static NativeFunction>,
     frame: usize,
     position: usize,
     /// Its number in the sample, and the epoch of that.
@@ -68,22 +105,22 @@ struct Call {
     is_sampled: bool,
 }
 
-/// All zeros is an empty one.
-pub struct Stack {
+/// One thread's calls. All zeros is an empty one.
+pub struct CallStack {
     depth: Cell<usize>,
     /// While above zero, calls that begin are not recorded.
     pub pauses: Cell<u32>,
     number: Cell<(u32, u32)>,
     /// The last exception, and how many of the calls were under way when it came.
-    thrown: Cell<Thrown>,
+    thrown: Cell<Exception>,
     thrown_at: Cell<usize>,
-    calls: [Cell<Call>; DEEPEST_CALL],
+    calls: [Cell<ActiveCall>; DEEPEST_CALL],
 }
 
 pub fn prepare() {
     extern "C" fn free(stack: usize) {
         // SAFETY: its thread has ended, and makes a new one if it still calls something.
-        unsafe { system::munmap(stack as *mut _, size_of::<Stack>()) };
+        unsafe { system::munmap(stack as *mut _, size_of::<CallStack>()) };
     }
     // A static program has a C library of its own, which hands out the same keys from 0 upwards.
     let (mut lower, mut key) = (Vec::new(), 0);
@@ -98,7 +135,7 @@ fn current((number, epoch): (u32, u32)) -> Option<u32> {
     (epoch == EPOCH.load(Relaxed)).then_some(number)
 }
 
-impl Stack {
+impl CallStack {
     #[inline(always)]
     pub fn own() -> Option<&'static Self> {
         let known = system::pthread_getspecific(KEY.load(Relaxed));
@@ -108,7 +145,7 @@ impl Stack {
 
     #[cold]
     fn create() -> usize {
-        let create = |_: &mut State| {
+        let create = |_: &mut ProcessState| {
             let stack = system::pages(size_of::<Self>()).expose_provenance();
             system::pthread_setspecific(KEY.load(Relaxed), stack);
             HAS_THREADS.store(THREADS.fetch_add(1, Relaxed) > 0, Relaxed);
@@ -118,13 +155,13 @@ impl Stack {
     }
 
     #[inline(always)]
-    pub fn push(&self, frame: &Frame, position: usize, is_sampled: bool) {
+    pub fn push(&self, frame: &CallFrame, position: usize, is_sampled: bool) {
         let depth = self.depth.get();
         frame.depth.set(depth as u32);
         frame.is_sampled.set(is_sampled);
         let Some(slot) = self.calls.get(depth) else { return };
         let (function, frame) = (Some(frame.function), std::ptr::from_ref(frame).addr());
-        let call = Call { function, frame, position, number: (0, 0), is_sampled };
+        let call = ActiveCall { function, frame, position, number: (0, 0), is_sampled };
         // A signal handler may use the slot until it is taken, and looks at it from then on.
         slot.set(call);
         compiler_fence(SeqCst);
@@ -134,7 +171,7 @@ impl Stack {
     }
 
     #[inline(always)]
-    fn call_of(&self, frame: &Frame) -> Option<&Cell<Call>> {
+    fn call_of(&self, frame: &CallFrame) -> Option<&Cell<ActiveCall>> {
         let call = self.calls[..self.depth.get()].get(frame.depth())?;
         (call.get().frame == std::ptr::from_ref(frame).addr()).then_some(call)
     }
@@ -142,18 +179,17 @@ impl Stack {
     /// Whether the newest call lies further up the stack, as a caller does.
     #[inline(always)]
     pub fn is_above(&self, position: usize) -> bool {
-        self.calls
-            .get(self.depth.get().wrapping_sub(1))
-            .is_none_or(|it| it.get().position > position)
+        let newest = self.calls.get(self.depth.get().wrapping_sub(1));
+        newest.is_none_or(|call| call.get().position > position)
     }
 
     /// Ends the call if it is the newest, and not in the sample.
     #[inline(always)]
-    pub fn pop_quietly(&self, frame: &Frame) -> bool {
+    pub fn pop_unsampled(&self, frame: &CallFrame) -> bool {
         let depth = self.depth.get().wrapping_sub(1);
-        let is_it =
-            |call: Call| call.frame == std::ptr::from_ref(frame).addr() && call.number.1 == 0;
-        let is_plain = self.calls.get(depth).is_some_and(|it| is_it(it.get()))
+        let is_this_call =
+            |call: ActiveCall| call.frame == std::ptr::from_ref(frame).addr() && call.number.1 == 0;
+        let is_plain = self.calls.get(depth).is_some_and(|call| is_this_call(call.get()))
             && self.thrown_at.get() <= depth;
         let Some(tally) = frame.site(ENTRY_SITE as usize).tally().filter(|_| is_plain) else {
             return false;
@@ -164,7 +200,7 @@ impl Stack {
     }
 
     #[inline(never)]
-    pub extern "C" fn leave(&self, frame: &Frame) {
+    pub extern "C" fn leave(&self, frame: &CallFrame) {
         if self.call_of(frame).is_some() {
             self.unwind_to(frame.depth() + 1);
             self.pop();
@@ -176,7 +212,10 @@ impl Stack {
     /// Ends the calls that lie below this position.
     #[inline(always)]
     pub fn unwind(&self, position: usize) {
-        while self.calls[..self.depth.get()].last().is_some_and(|it| it.get().position < position) {
+        while self.calls[..self.depth.get()]
+            .last()
+            .is_some_and(|call| call.get().position < position)
+        {
             self.unwind_to(self.depth.get() - 1);
         }
     }
@@ -197,7 +236,7 @@ impl Stack {
     }
 
     /// It is read now, since untraced code may catch and free it.
-    pub fn note_exception(&self, read: impl FnOnce(&mut Memory) -> Option<Thrown>) {
+    pub fn note_exception(&self, read: impl FnOnce(&mut MemoryReader) -> Option<Exception>) {
         let thrown =
             (self.depth.get() > 0).then(|| state::with(|state| read(&mut state.memory))).flatten();
         self.thrown_at.set(if thrown.is_some() { self.depth.get() } else { 0 });
@@ -210,7 +249,9 @@ impl Stack {
         self.thrown_at.set(self.thrown_at.get().min(depth));
         let call = self.calls[depth].get();
         self.depth.set(depth);
-        let Some((_, tally)) = call.function.and_then(|it| it.site(ENTRY_SITE as usize)) else {
+        let Some((_, tally)) =
+            call.function.and_then(|function| function.site(ENTRY_SITE as usize))
+        else {
             return;
         };
         tally.add(LEFT);
@@ -227,10 +268,10 @@ impl Stack {
     fn raise(&self, depth: usize) -> Option<()> {
         let call = self.calls[depth].get();
         let (site, tally) = call.function?.site(RAISE_SITE as usize)?;
-        (site.count(tally, 0, &VALUE_BUDGET) || call.is_sampled).then_some(())?;
+        (site.count(tally, RAN, &VALUE_BUDGET) || call.is_sampled).then_some(())?;
         state::with(|state| {
             let frame = self.number_at(depth, state);
-            state.begin_event(tally, 0, frame);
+            state.begin_event(tally, RAN, frame);
             self.thrown.get().write(&mut state.record);
             state.send();
             Some(())
@@ -238,11 +279,11 @@ impl Stack {
     }
 
     /// The frame's number in the sample, which it gets now if it has none; or else 0.
-    pub fn number(&self, frame: &Frame, state: &mut State) -> u32 {
+    pub fn number(&self, frame: &CallFrame, state: &mut ProcessState) -> u32 {
         self.call_of(frame).map_or(0, |_| self.number_at(frame.depth(), state))
     }
 
-    fn number_at(&self, depth: usize, state: &mut State) -> u32 {
+    fn number_at(&self, depth: usize, state: &mut ProcessState) -> u32 {
         let (call, epoch) = (self.calls[depth].get(), EPOCH.load(Relaxed));
         if let Some(number) = current(call.number) {
             return number;
@@ -252,16 +293,13 @@ impl Stack {
             state.threads += 1;
         }
         let caller = self.calls[..depth].last().map(Cell::get);
-        state.record.push(record::FRAME);
-        state.record.varint(self.number.get().0.into());
-        state.record.varint(caller.and_then(|it| current(it.number)).unwrap_or(0).into());
-        if let Some(function) = caller.and_then(|it| it.function) {
-            state.record.varint(function.unit);
-            state.record.varint(function.index.into());
-        }
+        let parent = caller.and_then(|call| current(call.number)).unwrap_or(0);
+        let caller =
+            caller.and_then(|call| call.function).map(|caller| (caller.unit, caller.index));
+        state.record.frame(self.number.get().0.into(), parent, caller);
         state.send();
         state.frames += 1;
-        self.calls[depth].set(Call { number: (state.frames, epoch), ..call });
+        self.calls[depth].set(ActiveCall { number: (state.frames, epoch), ..call });
         state.frames
     }
 }

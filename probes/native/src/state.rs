@@ -5,16 +5,15 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 
-use crate::garbage;
-use crate::memory::Memory;
-use crate::segment::Segment;
-use crate::site::{self, Function, Site, Tally};
-use crate::system::{__errno_location, pthread_self, pthread_setcancelstate};
-use crate::tests::ctest::{self, Ctest};
-use crate::wire::{self, Encode, record};
+use runsayer_wire::limits::{EXACT_SAMPLE, FULL_SAMPLE, NATIVE_LEAN_AFTER, NATIVE_LEAN_SAMPLE};
+use runsayer_wire::{AtomicTally, SegmentWriter, SendRecords};
 
-/// After this many events, a run's sample takes little more than the first ones of each site.
-const EVENTS_IN_FULL: u32 = 20_000;
+use crate::ctest::CtestTest;
+use crate::garbage;
+use crate::memory::MemoryReader;
+use crate::site::{self, NativeSite};
+use crate::system::{__errno_location, pthread_self, pthread_setcancelstate};
+
 const NO_CANCELLING: i32 = 1;
 
 /// The thread that holds the state, or 0, and where on its stack it took it.
@@ -23,10 +22,10 @@ static HELD_AT: AtomicUsize = AtomicUsize::new(0);
 /// Frames and threads that were numbered in an earlier epoch have no number.
 pub static EPOCH: AtomicU32 = AtomicU32::new(1);
 /// Set once nothing more can be recorded.
-pub static IS_OVER: AtomicBool = AtomicBool::new(false);
+pub static HAS_STOPPED: AtomicBool = AtomicBool::new(false);
 
 #[derive(Default)]
-pub struct State {
+pub struct ProcessState {
     pub folder: PathBuf,
     pub socket: Option<PathBuf>,
     /// Where to offer to serve by forking, until that is done.
@@ -34,25 +33,26 @@ pub struct State {
     /// The token of the test that is running, or 0.
     pub test: u64,
     pub tests: u64,
-    pub ctest: Option<Ctest>,
+    /// It has what this process does, until a framework has tests of its own.
+    pub ctest: Option<CtestTest>,
     pub is_exact: bool,
     pub splits_tests: bool,
-    segment: Option<Segment>,
+    segment: Option<SegmentWriter>,
     /// The sites that have a tally.
-    tallied: Vec<&'static Site>,
+    tallied: Vec<&'static NativeSite>,
     pub frames: u32,
     pub threads: u32,
     events: u32,
     pub record: Vec<u8>,
     /// Room for a text while it is read.
     pub text: Vec<u8>,
-    pub memory: Memory,
+    pub memory: MemoryReader,
 }
 
-struct Shared(UnsafeCell<Option<State>>);
+struct StateCell(UnsafeCell<Option<ProcessState>>);
 // SAFETY: only the holder touches it.
-unsafe impl Sync for Shared {}
-static STATE: Shared = Shared(UnsafeCell::new(None));
+unsafe impl Sync for StateCell {}
+static STATE: StateCell = StateCell(UnsafeCell::new(None));
 
 /// False if this thread holds it already, as when a signal has interrupted a probe.
 pub fn lock() -> bool {
@@ -79,7 +79,7 @@ pub fn unlock_if_left(stack_position: usize) {
 }
 
 #[inline(never)]
-pub fn with<T>(work: impl FnOnce(&mut State) -> Option<T>) -> Option<T> {
+pub fn with<T>(work: impl FnOnce(&mut ProcessState) -> Option<T>) -> Option<T> {
     lock().then_some(())?;
     let mut cancelling = 0;
     pthread_setcancelstate(NO_CANCELLING, &mut cancelling);
@@ -95,73 +95,68 @@ pub fn with<T>(work: impl FnOnce(&mut State) -> Option<T>) -> Option<T> {
     result
 }
 
-impl State {
-    fn segment(&mut self) -> Option<&mut Segment> {
-        if self.segment.is_none() && !IS_OVER.load(Relaxed) {
-            let test = ctest::token(self).unwrap_or(self.test);
-            self.segment = Segment::create(&self.folder, test);
-            IS_OVER.store(self.segment.is_none(), Relaxed);
-        }
-        self.segment.as_mut().filter(|_| !IS_OVER.load(Relaxed))
+impl SendRecords for ProcessState {
+    fn record(&mut self) -> &mut Vec<u8> {
+        &mut self.record
     }
 
-    pub fn tally(&mut self, function: &'static Function, index: usize) -> Option<&'static Tally> {
-        let site = &function.sites[index];
+    fn segment(&mut self) -> Option<&mut SegmentWriter> {
+        if self.segment.is_none() && !HAS_STOPPED.load(Relaxed) {
+            let test = self.ctest.as_ref().map_or(self.test, |ctest| ctest.token);
+            self.segment = SegmentWriter::create(&self.folder, test);
+            HAS_STOPPED.store(self.segment.is_none(), Relaxed);
+        }
+        self.segment.as_mut().filter(|_| !HAS_STOPPED.load(Relaxed))
+    }
+
+    fn stop(&mut self) {
+        HAS_STOPPED.store(true, Relaxed);
+    }
+}
+
+impl ProcessState {
+    pub fn tally(
+        &mut self,
+        site: &'static NativeSite,
+        unit: u64,
+        number: u32,
+    ) -> Option<&'static AtomicTally> {
         if site.tally().is_none() {
-            let first = function.first_site + index as u32;
-            site.set_tally(self.segment()?.take_tallies(function.unit, first, 1));
+            site.set_tally(self.segment()?.take_tallies(unit, number, 1));
             self.tallied.push(site);
-            IS_OVER.store(site.tally().is_none(), Relaxed);
+            HAS_STOPPED.store(site.tally().is_none(), Relaxed);
         }
         site.tally()
     }
 
     pub fn is_lean(&self) -> bool {
-        self.events >= EVENTS_IN_FULL && !self.is_exact
+        self.events >= NATIVE_LEAN_AFTER && !self.is_exact
     }
 
-    pub fn begin_event(&mut self, tally: &Tally, outcome: usize, frame: u32) {
+    pub fn begin_event(&mut self, tally: &AtomicTally, outcome: usize, frame: u32) {
         self.events = self.events.saturating_add(1);
-        if self.events == EVENTS_IN_FULL {
-            site::set_budgets(self.is_exact, true);
+        if self.events == NATIVE_LEAN_AFTER && !self.is_exact {
+            site::set_budget(&NATIVE_LEAN_SAMPLE);
         }
-        let number = self.segment.as_ref().map_or(0, |segment| segment.number_at(tally.address()));
-        self.record.push(record::EVENT);
-        self.record.varint(number as u64);
-        self.record.push(outcome as u8);
-        self.record.varint(tally.total(outcome));
-        self.record.varint(frame.into());
+        self.start_event(tally, outcome, frame);
     }
 
-    pub fn send(&mut self) {
-        let mut record = std::mem::take(&mut self.record);
-        let fits = record.len() <= wire::MAX_RECORD_BYTES;
-        if fits && self.segment().is_some_and(|segment| !segment.write(&record)) {
-            IS_OVER.store(true, Relaxed);
-        }
-        record.clear();
-        self.record = record;
-    }
-
-    pub fn send_tallies(&mut self) {
-        for number in 0..self.segment.as_ref().map_or(0, Segment::tally_count) {
-            self.record.push(record::TALLY);
-            self.record.extend(self.segment.iter().flat_map(|segment| segment.tally_bytes(number)));
-            self.send();
-        }
+    /// Whether this process makes a run of each test, and is in one.
+    pub fn is_in_own_test(&self) -> bool {
+        self.splits_tests && self.test != 0
     }
 
     pub fn start_afresh(&mut self) {
         self.tallied.drain(..).for_each(|site| site.set_tally(None));
-        self.segment.iter_mut().for_each(Segment::forget_tallies);
+        self.segment.iter_mut().for_each(SegmentWriter::forget_tallies);
         (self.frames, self.threads, self.events) = (0, 0, 0);
         EPOCH.fetch_add(1, Relaxed);
-        site::set_budgets(self.is_exact, false);
+        site::set_budget(if self.is_exact { &EXACT_SAMPLE } else { &FULL_SAMPLE });
     }
 
     /// A forked child must not write where its parent does.
-    pub fn leave_the_parent(&mut self) {
-        (self.segment, self.memory) = (None, Memory::default());
+    pub fn detach_from_parent(&mut self) {
+        (self.segment, self.memory) = (None, MemoryReader::default());
         self.start_afresh();
     }
 }

@@ -1,13 +1,9 @@
 //! What is needed of the C library.
 
-use std::ffi::{CStr, c_char, c_int, c_long, c_uint, c_void};
-use std::io::{Read, Write};
-use std::net::Shutdown;
-use std::os::unix::net::UnixStream;
-
+use std::ffi::{CStr, CString, c_char, c_int, c_long, c_uint, c_void};
 use std::ptr;
 
-type Handler = extern "C" fn();
+type ForkHandler = extern "C" fn();
 
 unsafe extern "C" {
     fn mmap(_: *mut c_void, _: usize, _: c_int, _: c_int, _: c_int, _: i64) -> *mut c_void;
@@ -21,13 +17,16 @@ unsafe extern "C" {
     pub safe fn sbrk(increment: isize) -> usize;
     pub safe fn pthread_self() -> usize;
     pub safe fn pthread_setcancelstate(state: c_int, old: &mut c_int) -> c_int;
-    pub safe fn pthread_atfork(before: Handler, parent: Handler, child: Handler) -> c_int;
+    pub safe fn pthread_atfork(
+        before: ForkHandler,
+        parent: ForkHandler,
+        child: ForkHandler,
+    ) -> c_int;
     pub safe fn pthread_key_create(key: &mut c_uint, at_exit: extern "C" fn(usize)) -> c_int;
     pub safe fn pthread_key_delete(key: c_uint) -> c_int;
     pub safe fn pthread_getspecific(key: c_uint) -> usize;
     pub safe fn pthread_setspecific(key: c_uint, value: usize) -> c_int;
     pub fn fork() -> c_int;
-
 }
 
 const READ_AND_WRITE: c_int = 1 | 2;
@@ -58,20 +57,15 @@ pub fn find(name: &CStr) -> usize {
 }
 
 /// Where the program or library that holds an address starts.
-pub fn home_of(address: usize) -> Option<usize> {
+pub fn module_of(address: usize) -> Option<usize> {
     let mut about = [0; 4];
     (dladdr(address, &mut about) != 0).then_some(about[1])
 }
 
 /// The program's children inherit it. This may call `malloc`, so the state must not be held.
-pub fn set_variable(name: &CStr, value: &CStr) {
-    // SAFETY: both end in a NUL.
-    unsafe { setenv(name.as_ptr(), value.as_ptr(), 1) };
-}
-
-/// Sends a whole message, and waits for the whole answer.
-pub fn finish_asking(mut stream: UnixStream, message: &[u8]) -> Option<Vec<u8>> {
-    let mut answer = Vec::new();
-    stream.write_all(message).and_then(|()| stream.shutdown(Shutdown::Write)).ok()?;
-    stream.read_to_end(&mut answer).ok().map(|_| answer)
+pub fn set_variable(name: &str, value: impl Into<Vec<u8>>) {
+    if let (Ok(name), Ok(value)) = (CString::new(name), CString::new(value)) {
+        // SAFETY: both end in a NUL.
+        unsafe { setenv(name.as_ptr(), value.as_ptr(), 1) };
+    }
 }

@@ -1,17 +1,115 @@
-//! The part of CPython's C API that the probe uses, declared by hand so that it needs no headers.
+//! References to Python objects, and the part of CPython's C API that the probe uses, declared by
+//! hand so that it needs no headers.
 //!
 //! Every symbol here exists in all supported versions, since the loader resolves them all at once.
 
 #![allow(non_upper_case_globals)]
 
-use std::ffi::{c_char, c_int, c_long, c_uint, c_ulong, c_void};
+use std::ffi::{CStr, c_char, c_int, c_long, c_uint, c_ulong, c_void};
+use std::ops::Deref;
+use std::ptr::NonNull;
 
-use crate::object::{Object, Type};
+/// A borrowed reference. Whoever passes one keeps the object alive.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Object(NonNull<c_void>);
+
+// SAFETY: as for `Sync`.
+unsafe impl Send for Object {}
+
+// SAFETY: only so that statics can hold one; the interpreter's rules say who may use it.
+unsafe impl Sync for Object {}
+
+/// A reference that is given back when dropped.
+pub struct Owned(Object);
+
+impl Object {
+    #[inline(always)]
+    pub fn of(object: &'static Static) -> Self {
+        Self(NonNull::from(object).cast())
+    }
+
+    #[inline(always)]
+    pub fn none() -> Self {
+        Self::of(&_Py_NoneStruct)
+    }
+
+    #[inline(always)]
+    pub fn bool(truth: bool) -> Self {
+        Self::of(if truth { &_Py_TrueStruct } else { &_Py_FalseStruct })
+    }
+
+    pub fn address(self) -> usize {
+        self.0.addr().get()
+    }
+
+    /// A new reference, to hand to the interpreter.
+    #[inline(always)]
+    pub fn returned(self) -> Fallible {
+        Py_IncRef(self);
+        Some(self)
+    }
+
+    #[inline(always)]
+    pub fn at<T>(self, offset: usize) -> *mut T {
+        self.0.as_ptr().wrapping_byte_add(offset).cast()
+    }
+
+    /// May run the object's code: use it on the interpreter's own types only.
+    pub fn attribute(self, name: &CStr) -> Option<Owned> {
+        // SAFETY: the name ends in NUL.
+        Owned::new(unsafe { PyObject_GetAttrString(self, name.as_ptr()) })
+    }
+}
+
+impl Default for Object {
+    fn default() -> Self {
+        Self::none()
+    }
+}
+
+impl Owned {
+    pub fn new(result: Fallible) -> Option<Self> {
+        result.map(Self)
+    }
+
+    /// Like `new`, but a failure must not reach the program.
+    pub fn quiet(result: Fallible) -> Option<Self> {
+        if result.is_none() {
+            PyErr_Clear();
+        }
+        Self::new(result)
+    }
+
+    pub fn of(object: Object) -> Self {
+        Py_IncRef(object);
+        Self(object)
+    }
+
+    pub fn into_returned(self) -> Fallible {
+        Some(std::mem::ManuallyDrop::new(self).0)
+    }
+}
+
+impl Deref for Owned {
+    type Target = Object;
+
+    fn deref(&self) -> &Object {
+        &self.0
+    }
+}
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        // SAFETY: this owns one reference.
+        unsafe { Py_DecRef(self.0) }
+    }
+}
 
 /// What a call returns: null means that an exception is set.
 pub type Fallible = Option<Object>;
-pub type Unary = unsafe extern "C" fn(Object) -> Fallible;
-pub type Binary = unsafe extern "C" fn(Object, Fallible) -> Fallible;
+pub type UnaryFunc = unsafe extern "C" fn(Object) -> Fallible;
+pub type BinaryFunc = unsafe extern "C" fn(Object, Fallible) -> Fallible;
 pub type Compare = unsafe extern "C" fn(Object, Object, c_int) -> Fallible;
 pub type GetAttribute = unsafe extern "C" fn(Object, Object) -> Fallible;
 pub type Hash = unsafe extern "C" fn(Object) -> isize;
@@ -28,16 +126,16 @@ pub struct TypeBody {
     pub as_mapping: Option<&'static SizedMethods>,
     pub hash: Option<Hash>,
     _call: Unused,
-    pub str: Option<Unary>,
+    pub str: Option<UnaryFunc>,
     pub getattro: Option<GetAttribute>,
     _setattro_to_as_buffer: [Unused; 2],
     pub flags: c_ulong,
     _doc_to_clear: [Unused; 3],
     pub richcompare: Option<Compare>,
     _weaklistoffset: Unused,
-    pub iter: Option<Unary>,
+    pub iter: Option<UnaryFunc>,
     _iternext_to_methods: [Unused; 2],
-    pub members: *const Member,
+    pub members: *const MemberDef,
     _getset: Unused,
     pub base: Option<Object>,
     _dict: Unused,
@@ -63,7 +161,7 @@ pub struct SizedMethods {
 }
 
 #[repr(C)]
-pub struct Member {
+pub struct MemberDef {
     pub name: *const c_char,
     pub kind: c_int,
     pub offset: isize,
@@ -90,7 +188,7 @@ pub mod type_flag {
 }
 
 #[repr(C)]
-pub struct Slot(pub c_int, pub *const c_void);
+pub struct PySlot(pub c_int, pub *const c_void);
 
 #[repr(C)]
 pub struct TypeSpec {
@@ -98,11 +196,11 @@ pub struct TypeSpec {
     pub basicsize: c_int,
     pub itemsize: c_int,
     pub flags: c_uint,
-    pub slots: *const Slot,
+    pub slots: *const PySlot,
 }
 
 #[repr(C)]
-pub struct Method {
+pub struct MethodDef {
     pub name: *const c_char,
     pub function: *const c_void,
     pub flags: c_int,
@@ -112,12 +210,6 @@ pub struct Method {
 /// Stands for a static object, of which only the address is used.
 #[repr(C)]
 pub struct Static([u8; 0]);
-
-impl Static {
-    pub fn as_type(&'static self) -> Type {
-        Type(Object::of(self))
-    }
-}
 
 // The functions marked safe check their arguments' types themselves. An `Object` is alive, and
 // exists only on a thread that is attached to the interpreter.
@@ -174,18 +266,19 @@ unsafe extern "C" {
     pub safe fn PyThread_get_thread_ident() -> c_ulong;
 
     pub fn PyImport_ImportModule(name: *const c_char) -> Fallible;
+    pub fn PyModule_AddIntConstant(module: Object, name: *const c_char, value: c_long) -> c_int;
     pub fn PyModuleDef_Init(definition: *mut c_void) -> Fallible;
     pub fn PySys_GetObject(name: *const c_char) -> Option<Object>;
     pub fn PyArg_ParseTuple(arguments: Object, format: *const c_char, ...) -> c_int;
     pub fn Py_BuildValue(format: *const c_char, ...) -> Fallible;
-    pub safe fn PyCFunction_GetFunction(function: Object) -> Option<Binary>;
+    pub safe fn PyCFunction_GetFunction(function: Object) -> Option<BinaryFunc>;
 
     pub fn PyType_FromSpec(spec: &TypeSpec) -> Fallible;
     pub fn PyType_GenericAlloc(kind: Object, items: isize) -> Fallible;
     pub fn _PyType_Lookup(kind: Object, name: Object) -> Option<Object>;
 
     pub fn PyCFunction_NewEx(
-        method: *const Method,
+        method: *const MethodDef,
         own: Object,
         module: Option<Object>,
     ) -> Fallible;

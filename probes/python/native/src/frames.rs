@@ -8,17 +8,17 @@ use std::collections::HashMap;
 use std::ffi::c_ulong;
 use std::hash::{BuildHasherDefault, Hasher};
 
-use crate::api;
-use crate::object::{Object, Owned};
-use crate::wire::{Encode, record};
+use runsayer_wire::Encode;
+
+use crate::api::{self, Object, Owned};
 
 /// How far to look past untraced code for a caller.
 const MOST_FRAMES_TO_A_CALLER: usize = 64;
 /// How far a comprehension or lambda may run from the call that it is written in.
 const MOST_FRAMES_TO_AN_OWNER: usize = 4;
 
-/// A traced function; its sites share one for good.
-pub struct Function {
+/// A traced function; its sites share one, which is never freed.
+pub struct PyFunction {
     pub unit: u64,
     pub index: u32,
     /// How many of its frames have a number. While none has, leaving it needs no look-up.
@@ -27,9 +27,10 @@ pub struct Function {
     pub entry: Cell<Option<Object>>,
 }
 
+/// A running call that the sample has announced.
 #[derive(Clone, Copy)]
-pub struct Numbered {
-    function: &'static Function,
+pub struct NumberedFrame {
+    function: &'static PyFunction,
     pub number: u32,
     /// The call's start is in the sample, so its end must be too.
     pub is_sampled_call: bool,
@@ -37,14 +38,15 @@ pub struct Numbered {
 
 pub type ByAddress<T> = HashMap<Object, T, BuildHasherDefault<AddressHasher>>;
 
-pub struct Frames {
-    functions_by_code: ByAddress<&'static Function>,
-    numbered: ByAddress<Numbered>,
+/// The frames and threads that have a number in the sample.
+pub struct FrameNumbers {
+    functions_by_code: ByAddress<&'static PyFunction>,
+    numbered: ByAddress<NumberedFrame>,
     count: u32,
     threads: Vec<c_ulong>,
 }
 
-impl Frames {
+impl FrameNumbers {
     pub const fn new() -> Self {
         Self {
             functions_by_code: HashMap::with_hasher(BuildHasherDefault::new()),
@@ -54,8 +56,8 @@ impl Frames {
         }
     }
 
-    pub fn add_code(&mut self, code: Object, function: &'static Function) {
-        // Kept for good, so that no other code can take its address.
+    pub fn add_code(&mut self, code: Object, function: &'static PyFunction) {
+        // Never freed, so that no other code can take its address.
         api::Py_IncRef(code);
         self.functions_by_code.insert(code, function);
     }
@@ -66,17 +68,17 @@ impl Frames {
         self.threads.clear();
     }
 
-    fn find(&self, frame: Object, function: &Function) -> Option<Numbered> {
-        self.numbered.get(&frame).copied().filter(|it| std::ptr::eq(it.function, function))
+    fn find(&self, frame: Object, function: &PyFunction) -> Option<NumberedFrame> {
+        self.numbered.get(&frame).copied().filter(|known| std::ptr::eq(known.function, function))
     }
 
     /// The running frame, if it has a number.
-    pub fn current(&self, function: &Function) -> Option<Numbered> {
+    pub fn current(&self, function: &PyFunction) -> Option<NumberedFrame> {
         self.find(api::PyEval_GetFrame()?, function)
     }
 
     /// The frame of `function` that the running comprehension, lambda or class body is in.
-    pub fn owner(&self, function: &Function) -> Option<Numbered> {
+    pub fn owner(&self, function: &PyFunction) -> Option<NumberedFrame> {
         let frames = outwards(api::PyEval_GetFrame()?);
         frames.take(MOST_FRAMES_TO_AN_OWNER).find_map(|frame| self.find(*frame, function))
     }
@@ -84,21 +86,20 @@ impl Frames {
     /// Numbers the running frame, and writes the record that announces it.
     pub fn number_current(
         &mut self,
-        function: &'static Function,
+        function: &'static PyFunction,
         is_sampled_call: bool,
         out: &mut Vec<u8>,
-    ) -> Option<Numbered> {
+    ) -> Option<NumberedFrame> {
         let frame = api::PyEval_GetFrame()?;
         let caller = self.caller_of(frame);
-        out.push(record::FRAME);
-        out.varint(self.thread() as u64);
-        out.varint(caller.map_or(0, |(_, parent)| parent.into()));
-        if let Some((caller, _)) = caller {
-            out.varint(caller.unit);
-            out.varint(caller.index.into());
-        }
+        let parent = caller.map_or(0, |(_, parent)| parent);
+        out.frame(
+            self.thread() as u64,
+            parent,
+            caller.map(|(caller, _)| (caller.unit, caller.index)),
+        );
         self.count += 1;
-        let numbered = Numbered { function, number: self.count, is_sampled_call };
+        let numbered = NumberedFrame { function, number: self.count, is_sampled_call };
         function.numbered.set(function.numbered.get() + 1);
         if let Some(stale) = self.numbered.insert(frame, numbered) {
             stale.function.numbered.set(stale.function.numbered.get() - 1);
@@ -106,7 +107,7 @@ impl Frames {
         Some(numbered)
     }
 
-    pub fn forget_current(&mut self, function: &Function) -> Option<Numbered> {
+    pub fn forget_current(&mut self, function: &PyFunction) -> Option<NumberedFrame> {
         let frame = api::PyEval_GetFrame()?;
         let numbered = self.find(frame, function)?;
         self.numbered.remove(&frame);
@@ -115,7 +116,7 @@ impl Frames {
     }
 
     /// The nearest traced function outside `frame`, and its frame's number or 0.
-    fn caller_of(&self, frame: Object) -> Option<(&'static Function, u32)> {
+    fn caller_of(&self, frame: Object) -> Option<(&'static PyFunction, u32)> {
         let mut frames = outwards(frame).skip(1).take(MOST_FRAMES_TO_A_CALLER);
         let (frame, caller) = frames.find_map(|frame| {
             // SAFETY: it is a frame.

@@ -3,13 +3,13 @@
 //! Each built-in stays the same object and gains no frame, so the program cannot tell.
 
 use std::ffi::{CStr, c_char, c_int, c_void};
+use std::mem::transmute;
 use std::ptr;
 use std::sync::OnceLock;
 
-use crate::api::{self, Fallible, Method, type_flag};
-use crate::object::{Object, Owned};
-use crate::plain_view::plain_code;
-use crate::{interpreter, module};
+use crate::api::{self, Fallible, MethodDef, Object, Owned, type_flag};
+use crate::object::PyType;
+use crate::state::{plain_code, while_paused};
 
 const TAKES_AN_ARRAY: c_int = 0x80;
 const TAKES_KEYWORDS: c_int = 2;
@@ -24,7 +24,7 @@ unsafe extern "C" {
 
 /// The functions that `_runsayer/loading.py` passes.
 #[derive(Clone, Copy)]
-pub enum Handler {
+pub enum CodeHandler {
     CodeToRun,
     FunctionCode,
     Compiled,
@@ -32,8 +32,8 @@ pub enum Handler {
     CodeAttribute,
 }
 
-struct Handlers {
-    /// In the order of [`Handler`].
+struct CodeHandlers {
+    /// In the order of [`CodeHandler`].
     functions: Object,
     /// They must not run in a subinterpreter.
     interpreter: usize,
@@ -50,7 +50,7 @@ enum Original {
 }
 
 /// One call of a built-in.
-struct Call<'a> {
+struct BuiltInCall<'a> {
     original: Original,
     module: Object,
     /// The values of the keywords come last.
@@ -59,7 +59,7 @@ struct Call<'a> {
     keywords: Option<Object>,
 }
 
-type Wrapper = fn(&Call) -> Fallible;
+type Wrapper = fn(&BuiltInCall) -> Fallible;
 
 const BUILT_INS: [(&CStr, &CStr, Wrapper); 5] = [
     (c"builtins", c"exec", exec),
@@ -69,7 +69,7 @@ const BUILT_INS: [(&CStr, &CStr, Wrapper); 5] = [
     (c"marshal", c"dumps", marshal),
 ];
 
-static HANDLERS: OnceLock<Handlers> = OnceLock::new();
+static HANDLERS: OnceLock<CodeHandlers> = OnceLock::new();
 static ORIGINALS: [OnceLock<Original>; 5] = [const { OnceLock::new() }; 5];
 
 /// Only the first interpreter of a process installs its handlers.
@@ -77,11 +77,11 @@ pub fn install(functions: Object) -> Option<()> {
     if HANDLERS.get().is_some() {
         return Some(());
     }
-    let function_type = api::PyFunction_Type.as_type();
+    let function_type = PyType::of(&api::PyFunction_Type);
     // SAFETY: the names end in NUL, and both functions take a thread's state.
     let [enter, leave] = [c"PyThreadState_EnterTracing", c"PyThreadState_LeaveTracing"]
         .map(|name| unsafe { dlsym(ptr::null_mut(), name.as_ptr()) });
-    let handlers = Handlers {
+    let handlers = CodeHandlers {
         functions: functions.returned()?,
         interpreter: api::PyInterpreterState_Get().addr(),
         suspend_tracing: enter.unwrap_or(count_tracing::<1>),
@@ -91,8 +91,7 @@ pub fn install(functions: Object) -> Option<()> {
     HANDLERS.get_or_init(|| handlers);
     // SAFETY: a built-in type is writable, and the program has no other thread yet.
     unsafe { (*function_type.body_pointer()).new = Some(new_function) };
-    [wrap::<0>, wrap::<1>, wrap::<2>, wrap::<3>, wrap::<4>].iter().try_for_each(|wrap| wrap())?;
-    crate::plain_view::install()
+    [wrap::<0>, wrap::<1>, wrap::<2>, wrap::<3>, wrap::<4>].iter().try_for_each(|wrap| wrap())
 }
 
 /// 3.9 and 3.10 have no function for this.
@@ -113,25 +112,21 @@ fn wrap<const N: usize>() -> Option<()> {
     }
     // SAFETY: a built-in function begins with its definition, whose flags give the signature.
     unsafe {
-        let definition = built_in.body::<*const Method>(0);
+        let definition = built_in.body::<*const MethodDef>(0);
         let method = definition.read().read();
         let (original, function) = match method.flags ^ TAKES_AN_ARRAY {
-            0 => (
-                Original::Positional(std::mem::transmute::<*const c_void, Positional>(
-                    method.function,
-                )),
-                positional::<N> as *const c_void,
-            ),
-            TAKES_KEYWORDS => (
-                Original::WithKeywords(std::mem::transmute::<*const c_void, WithKeywords>(
-                    method.function,
-                )),
-                with_keywords::<N> as *const c_void,
-            ),
+            0 => {
+                let original = transmute::<*const c_void, Positional>(method.function);
+                (Original::Positional(original), positional::<N> as *const c_void)
+            }
+            TAKES_KEYWORDS => {
+                let original = transmute::<*const c_void, WithKeywords>(method.function);
+                (Original::WithKeywords(original), with_keywords::<N> as *const c_void)
+            }
             _ => return Some(()),
         };
         ORIGINALS[N].get_or_init(|| original);
-        definition.write(Box::leak(Box::new(Method { function, ..method })));
+        definition.write(Box::leak(Box::new(MethodDef { function, ..method })));
     }
     Some(())
 }
@@ -156,11 +151,12 @@ extern "C" fn with_keywords<const N: usize>(
         // SAFETY: the interpreter passes that many.
         _ => unsafe { std::slice::from_raw_parts(first, count) },
     };
-    let call = Call { original: *ORIGINALS[N].get()?, module, arguments, positional, keywords };
+    let call =
+        BuiltInCall { original: *ORIGINALS[N].get()?, module, arguments, positional, keywords };
     if count == 0 { call.with(arguments) } else { BUILT_INS[N].2(&call) }
 }
 
-impl Call<'_> {
+impl BuiltInCall<'_> {
     fn with(&self, arguments: &[Object]) -> Fallible {
         let (module, first, count) = (self.module, arguments.as_ptr(), self.positional);
         // SAFETY: these are as many arguments as the interpreter passed.
@@ -178,7 +174,7 @@ impl Call<'_> {
 }
 
 /// Gives None if the handler has no answer or fails, but lets a KeyboardInterrupt through.
-pub fn ask(handler: Handler, first: Object, second: Object) -> Option<Option<Owned>> {
+pub fn ask(handler: CodeHandler, first: Object, second: Object) -> Option<Option<Owned>> {
     let here = api::PyInterpreterState_Get().addr();
     let Some(handlers) = HANDLERS.get().filter(|handlers| handlers.interpreter == here) else {
         return Some(None);
@@ -188,7 +184,7 @@ pub fn ask(handler: Handler, first: Object, second: Object) -> Option<Option<Own
     let answer = unsafe {
         let thread = api::PyThreadState_Get();
         (handlers.suspend_tracing)(thread);
-        let answer = module::while_paused(|| {
+        let answer = while_paused(|| {
             api::PyObject_CallFunctionObjArgs(function, first, second, ptr::null::<Object>())
         });
         (handlers.resume_tracing)(thread);
@@ -209,13 +205,13 @@ fn is_plain_code_of_a_file(code: Object) -> bool {
 }
 
 /// The handler answers with the code to run, and whether recording pauses meanwhile.
-fn run(call: &Call, namespace: Object) -> Fallible {
-    let Some(answer) = ask(Handler::CodeToRun, call.arguments[0], namespace)? else {
+fn run(call: &BuiltInCall, namespace: Object) -> Fallible {
+    let Some(answer) = ask(CodeHandler::CodeToRun, call.arguments[0], namespace)? else {
         return call.with(call.arguments);
     };
     let (code, pauses) = (api::PyTuple_GetItem(*answer, 0)?, api::PyTuple_GetItem(*answer, 1)?);
     match pauses == Object::bool(true) {
-        true => module::while_paused(|| call.with_first(code)),
+        true => while_paused(|| call.with_first(code)),
         false => call.with_first(code),
     }
 }
@@ -226,30 +222,30 @@ fn has_file(namespace: Object) -> bool {
         && unsafe { api::PyDict_GetItemString(namespace, c"__file__".as_ptr()) }.is_some()
 }
 
-fn exec(call: &Call) -> Fallible {
+fn exec(call: &BuiltInCall) -> Fallible {
     match call.arguments.get(1) {
         Some(&namespace) if has_file(namespace) => run(call, namespace),
         _ => eval(call),
     }
 }
 
-fn eval(call: &Call) -> Fallible {
+fn eval(call: &BuiltInCall) -> Fallible {
     match is_plain_code_of_a_file(call.arguments[0]) {
         true => run(call, Object::none()),
         false => call.with(call.arguments),
     }
 }
 
-fn compile(call: &Call) -> Fallible {
+fn compile(call: &BuiltInCall) -> Fallible {
     let code = Owned::new(call.with(call.arguments))?;
     if is_plain_code_of_a_file(*code) {
-        ask(Handler::Compiled, *code, call.arguments[0])?;
+        ask(CodeHandler::Compiled, *code, call.arguments[0])?;
     }
     code.into_returned()
 }
 
 /// Probes cannot be marshalled, so only a value that fails is searched for traced code.
-fn marshal(call: &Call) -> Fallible {
+fn marshal(call: &BuiltInCall) -> Fallible {
     let result = call.with(call.arguments);
     if result.is_some() || api::PyErr_ExceptionMatches(api::PyExc_ValueError) == 0 {
         return result;
@@ -257,7 +253,7 @@ fn marshal(call: &Call) -> Fallible {
     let (mut kind, mut error, mut trace) = (None, None, None);
     api::PyErr_Fetch(&mut kind, &mut error, &mut trace);
     let failure = [kind, error, trace].map(Owned::new);
-    if let Some(plain) = ask(Handler::ValueToMarshal, call.arguments[0], Object::none())? {
+    if let Some(plain) = ask(CodeHandler::ValueToMarshal, call.arguments[0], Object::none())? {
         return call.with_first(*plain);
     }
     let [kind, error, trace] = failure.map(|part| part?.into_returned());
@@ -269,13 +265,13 @@ fn marshal(call: &Call) -> Fallible {
 /// `types.FunctionType(code, …)`, as when a function has been sent by value.
 extern "C" fn new_function(kind: Object, arguments: Object, named: Option<Object>) -> Fallible {
     let new = HANDLERS.get()?.new_function;
-    let given = interpreter::tuple_items(arguments);
+    let given = arguments.tuple_items();
     let is_plain = |code: Object| code.kind().is(&api::PyCode_Type) && plain_code(code).is_none();
     let answer = match *given {
         [code, globals, ..]
             if is_plain_code_of_a_file(code) || is_plain(code) && has_file(globals) =>
         {
-            ask(Handler::FunctionCode, code, globals)?
+            ask(CodeHandler::FunctionCode, code, globals)?
         }
         _ => None,
     };

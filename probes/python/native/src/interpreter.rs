@@ -2,14 +2,13 @@
 
 use std::ffi::CStr;
 
-use crate::api::{self, Binary, type_flag};
-use crate::object::{Object, Owned};
+use crate::api::{self, BinaryFunc, Object, Owned};
 
 /// In a string's state, after how it is interned. It cannot be measured, since the bits around it
 /// are never initialized.
 const COMPACT_ASCII: u32 = 0b11001;
 
-pub struct Interpreter {
+pub struct InterpreterLayout {
     /// The 11 of 3.11.
     pub minor: u32,
     /// The size of `PyObject`.
@@ -20,17 +19,17 @@ pub struct Interpreter {
     /// Where those characters start.
     pub ascii_offset: usize,
     /// Before 3.12, any allocation may collect garbage, which runs the program's finalizers.
-    collector: Option<Collector>,
+    collector: Option<GcModule>,
 }
 
-struct Collector {
+struct GcModule {
     module: Object,
-    is_enabled: Binary,
-    enable: Binary,
-    disable: Binary,
+    is_enabled: BinaryFunc,
+    enable: BinaryFunc,
+    disable: BinaryFunc,
 }
 
-static mut INTERPRETER: Interpreter = Interpreter {
+static mut INTERPRETER: InterpreterLayout = InterpreterLayout {
     minor: 0,
     header: 0,
     free_threaded: false,
@@ -40,18 +39,9 @@ static mut INTERPRETER: Interpreter = Interpreter {
 };
 
 #[inline(always)]
-pub fn get() -> &'static Interpreter {
+pub fn get() -> &'static InterpreterLayout {
     // SAFETY: only `measure` writes it, before any other code of the probe runs.
     unsafe { (&raw const INTERPRETER).as_ref().unwrap_unchecked() }
-}
-
-#[inline(always)]
-pub fn tuple_items<'a>(tuple: Object) -> &'a [Object] {
-    let length = if tuple.kind().has(type_flag::TUPLE) { tuple.length().unwrap_or(0) } else { 0 };
-    // From 3.14 on, a tuple keeps its hash before its items.
-    let offset = if get().minor >= 14 { 16 } else { 8 };
-    // SAFETY: that many references follow.
-    unsafe { std::slice::from_raw_parts(tuple.body(offset), length) }
 }
 
 /// Call once, first.
@@ -63,21 +53,21 @@ pub fn measure() -> Option<()> {
     unsafe {
         let minor = (api::PyLong_AsLong(api::PySys_GetObject(c"hexversion".as_ptr())?) >> 16) & 255;
         let ascii = Owned::new(api::PyUnicode_FromString(c"ab".as_ptr()))?;
-        INTERPRETER = Interpreter {
+        INTERPRETER = InterpreterLayout {
             minor: minor as u32,
             header,
             free_threaded,
             ascii_state: COMPACT_ASCII << if free_threaded && minor >= 14 { 8 } else { 2 },
             ascii_offset: api::PyUnicode_AsUTF8(*ascii).addr() - ascii.address(),
-            collector: if minor < 12 { Some(Collector::find()?) } else { None },
+            collector: if minor < 12 { Some(GcModule::find()?) } else { None },
         };
     }
     Some(())
 }
 
-impl Collector {
+impl GcModule {
     fn find() -> Option<Self> {
-        // SAFETY: the name ends in NUL. The reference is kept for good.
+        // SAFETY: the name ends in NUL. The reference is never given back.
         let module = unsafe { api::PyImport_ImportModule(c"gc".as_ptr()) }?;
         let function = |name: &CStr| api::PyCFunction_GetFunction(*module.attribute(name)?);
         Some(Self {
@@ -88,17 +78,17 @@ impl Collector {
         })
     }
 
-    fn call(&self, function: Binary) -> bool {
+    fn call(&self, function: BinaryFunc) -> bool {
         // SAFETY: all three functions take their module and no arguments.
         Owned::new(unsafe { function(self.module, None) })
-            .is_some_and(|it| *it == Object::bool(true))
+            .is_some_and(|result| *result == Object::bool(true))
     }
 }
 
 /// Runs `work` so that its allocations cannot start the garbage collector.
 #[inline]
 pub fn without_collection<T>(work: impl FnOnce() -> T) -> T {
-    let Some(collector) = get().collector.as_ref().filter(|it| it.call(it.is_enabled)) else {
+    let Some(collector) = get().collector.as_ref().filter(|gc| gc.call(gc.is_enabled)) else {
         return work();
     };
     collector.call(collector.disable);

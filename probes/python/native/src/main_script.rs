@@ -3,9 +3,8 @@
 use std::ffi::c_int;
 use std::ptr;
 
-use crate::api::{self, Fallible};
+use crate::api::{self, Fallible, Object, Owned};
 use crate::interpreter;
-use crate::object::{Object, Owned};
 
 const SIGINT: c_int = 2;
 
@@ -40,7 +39,7 @@ pub fn run(prepare: Object, path: Object) -> Fallible {
         if kind.is_some() {
             api::PyErr_NormalizeException(&mut kind, &mut error, &mut trace);
         }
-        let argument = error.unwrap_or(Object::none());
+        let argument = error.unwrap_or_default();
         Owned::quiet(api::PyObject_CallFunctionObjArgs(ended, argument, end));
         drop(plan);
         api::PyErr_Restore(kind, error, trace);

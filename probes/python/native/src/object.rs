@@ -1,62 +1,15 @@
-//! References to Python objects, and ways to look inside them that run none of the program's code.
+//! Ways to look inside Python objects that run none of the program's code.
 
-use std::ffi::{CStr, c_ulong, c_void};
-use std::ops::Deref;
-use std::ptr::NonNull;
+use std::ffi::{CStr, c_ulong};
 
-use crate::api::{self, Fallible, Static, TypeBody, type_flag};
-use crate::interpreter;
-
-/// A borrowed reference. Whoever passes one keeps the object alive.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-#[repr(transparent)]
-pub struct Object(NonNull<c_void>);
-
-// SAFETY: as for `Sync`.
-unsafe impl Send for Object {}
-
-// SAFETY: only so that statics can hold one; the interpreter's rules say who may use it.
-unsafe impl Sync for Object {}
-
-/// A reference that is given back when dropped.
-pub struct Owned(Object);
+use crate::api::{self, Object, Owned, Static, TypeBody, type_flag};
+use crate::interpreter::{self, InterpreterLayout};
 
 /// An object that is known to be a type.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Type(pub Object);
+pub struct PyType(pub Object);
 
 impl Object {
-    #[inline(always)]
-    pub fn of(object: &'static Static) -> Self {
-        Self(NonNull::from(object).cast())
-    }
-
-    #[inline(always)]
-    pub fn none() -> Self {
-        Self::of(&api::_Py_NoneStruct)
-    }
-
-    #[inline(always)]
-    pub fn bool(truth: bool) -> Self {
-        Self::of(if truth { &api::_Py_TrueStruct } else { &api::_Py_FalseStruct })
-    }
-
-    pub fn address(self) -> usize {
-        self.0.addr().get()
-    }
-
-    /// A new reference, to hand to the interpreter.
-    #[inline(always)]
-    pub fn returned(self) -> Fallible {
-        api::Py_IncRef(self);
-        Some(self)
-    }
-
-    #[inline(always)]
-    pub fn at<T>(self, offset: usize) -> *mut T {
-        self.0.as_ptr().wrapping_byte_add(offset).cast()
-    }
-
     /// Points `offset` bytes into what follows the object's header.
     #[inline(always)]
     pub fn body<T>(self, offset: usize) -> *mut T {
@@ -64,15 +17,9 @@ impl Object {
     }
 
     #[inline(always)]
-    pub fn kind(self) -> Type {
+    pub fn kind(self) -> PyType {
         // SAFETY: the header of every object ends with its type.
-        Type(unsafe { self.body::<Object>(0).sub(1).read() })
-    }
-
-    /// May run the object's code: use it on the interpreter's own types only.
-    pub fn attribute(self, name: &CStr) -> Option<Owned> {
-        // SAFETY: the name ends in NUL.
-        Owned::new(unsafe { api::PyObject_GetAttrString(self, name.as_ptr()) })
+        PyType(unsafe { self.body::<Object>(0).sub(1).read() })
     }
 
     /// The length of a string or of one of the basic containers, whatever `__len__` a subclass has.
@@ -94,18 +41,14 @@ impl Object {
     /// The characters of a string, when they lie in memory as ASCII.
     #[inline(always)]
     pub fn ascii<'a>(self) -> Option<&'a [u8]> {
-        let interpreter = interpreter::get();
+        let &InterpreterLayout { ascii_state, ascii_offset, .. } = interpreter::get();
         // SAFETY: a string has its length, hash and state in that order, and these state bits
         // mean that as many bytes follow.
-        (self.kind().is(&api::PyUnicode_Type)
-            && unsafe {
-                self.body::<u32>(16).read() & interpreter.ascii_state == interpreter.ascii_state
-            })
-        // SAFETY: as above.
-        .then(|| unsafe {
-            let start = self.at(interpreter.ascii_offset);
-            std::slice::from_raw_parts(start, self.body::<usize>(0).read())
-        })
+        unsafe {
+            let is_ascii = self.kind().is(&api::PyUnicode_Type)
+                && self.body::<u32>(16).read() & ascii_state == ascii_state;
+            is_ascii.then(|| std::slice::from_raw_parts(self.at(ascii_offset), *self.body(0)))
+        }
     }
 
     /// The characters of a string. Asking for UTF-8 instead would make the string keep a copy.
@@ -113,6 +56,15 @@ impl Object {
         (0..api::PyUnicode_GetLength(self)).map(move |index| {
             char::from_u32(api::PyUnicode_ReadChar(self, index)).unwrap_or('\u{fffd}')
         })
+    }
+
+    #[inline(always)]
+    pub fn tuple_items<'a>(self) -> &'a [Object] {
+        let length = if self.kind().has(type_flag::TUPLE) { self.length().unwrap_or(0) } else { 0 };
+        // From 3.14 on, a tuple keeps its hash before its items.
+        let offset = if interpreter::get().minor >= 14 { 16 } else { 8 };
+        // SAFETY: that many references follow.
+        unsafe { std::slice::from_raw_parts(self.body(offset), length) }
     }
 
     pub fn dict_entries(self) -> impl Iterator<Item = (Object, Object)> {
@@ -139,52 +91,18 @@ impl Object {
         // SAFETY: the first argument is a type.
         let on_type = unsafe { api::_PyType_Lookup(self.kind().0, name) }.map(Object::kind);
         let is_plain =
-            |kind: Type| kind.body().descr_get.is_null() || kind.is(&api::PyMemberDescr_Type);
+            |kind: PyType| kind.body().descr_get.is_null() || kind.is(&api::PyMemberDescr_Type);
         on_type
             .is_none_or(is_plain)
             .then(|| Owned::quiet(api::PyObject_GenericGetAttr(self, name)))?
     }
 }
 
-impl Owned {
-    pub fn new(result: Fallible) -> Option<Self> {
-        result.map(Self)
+impl PyType {
+    pub fn of(kind: &'static Static) -> Self {
+        Self(Object::of(kind))
     }
 
-    /// Like `new`, but a failure must not reach the program.
-    pub fn quiet(result: Fallible) -> Option<Self> {
-        if result.is_none() {
-            api::PyErr_Clear();
-        }
-        Self::new(result)
-    }
-
-    pub fn of(object: Object) -> Self {
-        api::Py_IncRef(object);
-        Self(object)
-    }
-
-    pub fn into_returned(self) -> Fallible {
-        Some(std::mem::ManuallyDrop::new(self).0)
-    }
-}
-
-impl Deref for Owned {
-    type Target = Object;
-
-    fn deref(&self) -> &Object {
-        &self.0
-    }
-}
-
-impl Drop for Owned {
-    fn drop(&mut self) {
-        // SAFETY: this owns one reference.
-        unsafe { api::Py_DecRef(self.0) }
-    }
-}
-
-impl Type {
     #[inline(always)]
     pub fn body<'a>(self) -> &'a TypeBody {
         // SAFETY: in a type, these fields follow the header and a size.
@@ -210,7 +128,10 @@ impl Type {
     pub fn is_always_true(self) -> bool {
         let body = self.body();
         body.as_number.is_none_or(|methods| methods.bool.is_null())
-            && [body.as_sequence, body.as_mapping].iter().flatten().all(|it| it.length.is_none())
+            && [body.as_sequence, body.as_mapping]
+                .iter()
+                .flatten()
+                .all(|table| table.length.is_none())
     }
 
     /// A type written in C has its module in front.
@@ -229,7 +150,7 @@ impl Type {
     }
 
     /// This type and those whose memory layout it extends.
-    pub fn lineage(self) -> impl Iterator<Item = Type> {
-        std::iter::successors(Some(self), |kind| kind.body().base.map(Type))
+    pub fn lineage(self) -> impl Iterator<Item = PyType> {
+        std::iter::successors(Some(self), |kind| kind.body().base.map(PyType))
     }
 }

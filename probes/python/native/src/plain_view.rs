@@ -6,10 +6,10 @@
 use std::ffi::c_int;
 use std::sync::OnceLock;
 
-use crate::api::{self, Fallible};
-use crate::intercept::{self, Handler};
-use crate::object::Object;
-use crate::state;
+use crate::api::{self, Fallible, Object};
+use crate::intercept::{self, CodeHandler};
+use crate::object::PyType;
+use crate::state::plain_code;
 
 /// What the probes change. The handler decides which code these are read from.
 const BYTECODE_ATTRIBUTES: [&[u8]; 12] = [
@@ -27,29 +27,26 @@ const BYTECODE_ATTRIBUTES: [&[u8]; 12] = [
     b"replace",
 ];
 
-struct Slots {
+struct CodeSlots {
     getattro: api::GetAttribute,
     hash: api::Hash,
     richcompare: api::Compare,
 }
 
-static ORIGINAL: OnceLock<Slots> = OnceLock::new();
+static ORIGINAL: OnceLock<CodeSlots> = OnceLock::new();
 
-/// Call once.
 pub fn install() -> Option<()> {
+    if ORIGINAL.get().is_some() {
+        return Some(());
+    }
     // SAFETY: a built-in type is writable, and the program has no other thread yet.
-    let body = unsafe { &mut *api::PyCode_Type.as_type().body_pointer() };
-    let slots = Slots {
+    let body = unsafe { &mut *PyType::of(&api::PyCode_Type).body_pointer() };
+    let slots = CodeSlots {
         getattro: body.getattro.replace(attribute)?,
         hash: body.hash.replace(hash)?,
         richcompare: body.richcompare.replace(compare)?,
     };
     ORIGINAL.set(slots).ok()
-}
-
-/// None unless the code is traced.
-pub fn plain_code(code: Object) -> Option<Object> {
-    state::with(|state| state.plain_code.get(&code).copied())
 }
 
 extern "C" fn attribute(code: Object, name: Object) -> Fallible {
@@ -58,7 +55,7 @@ extern "C" fn attribute(code: Object, name: Object) -> Fallible {
     if let Some(plain) = plain_code(code) {
         if !BYTECODE_ATTRIBUTES.contains(&word) {
             source = if word.starts_with(b"__") { code } else { plain };
-        } else if let Some(value) = intercept::ask(Handler::CodeAttribute, code, name)? {
+        } else if let Some(value) = intercept::ask(CodeHandler::CodeAttribute, code, name)? {
             return value.into_returned();
         }
     }

@@ -2,23 +2,14 @@
 //!
 //! Its descendants read it, so a worker that outlives one test gives its calls to the next.
 
-use std::ffi::{c_int, c_void};
 use std::fs::File;
 use std::io::Read;
-use std::os::fd::AsRawFd;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
-use std::ptr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::wire;
+use runsayer_wire::{OWN_FILE, map_shared};
 
-unsafe extern "C" {
-    fn mmap(_: *mut c_void, _: usize, _: c_int, _: c_int, _: c_int, _: i64) -> *mut c_void;
-}
-
-const READ_AND_WRITE: c_int = 1 | 2;
-const SHARED: c_int = 1;
 /// The word is 0 only until the first test.
 const BETWEEN_TESTS: u64 = u64::MAX;
 
@@ -39,16 +30,10 @@ impl RunningTest {
     }
 
     fn open(folder: &Path, process: u32, creates: bool) -> Option<Self> {
-        let mut options = File::options();
-        options.read(true).write(true).create(creates).custom_flags(wire::OWN_FILE);
-        let file = options.open(folder.join(format!("tests-of-{process}"))).ok()?;
-        file.set_len(size_of::<u64>() as u64).ok()?;
-        // SAFETY: a new mapping of a file of that size, which is kept for good.
-        unsafe {
-            let (length, file) = (size_of::<u64>(), file.as_raw_fd());
-            let start = mmap(ptr::null_mut(), length, READ_AND_WRITE, SHARED, file, 0);
-            (start.addr() != usize::MAX).then(|| Self(&*start.cast()))
-        }
+        let path = folder.join(format!("tests-of-{process}"));
+        let start = map_shared(&path, File::options().create(creates), size_of::<u64>())?;
+        // SAFETY: the mapping has that size, and is never removed.
+        Some(Self(unsafe { start.cast().as_ref() }))
     }
 
     pub fn has_begun(self) -> bool {
@@ -67,11 +52,14 @@ impl RunningTest {
 }
 
 fn parent_of(process: u32) -> Option<u32> {
-    let mut options = File::options();
-    let file =
-        options.read(true).custom_flags(wire::OWN_FILE).open(format!("/proc/{process}/stat"));
-    let mut status = Vec::new();
-    file.ok()?.read_to_end(&mut status).ok()?;
+    let (path, mut status) = (format!("/proc/{process}/stat"), Vec::new());
+    File::options()
+        .read(true)
+        .custom_flags(OWN_FILE)
+        .open(path)
+        .ok()?
+        .read_to_end(&mut status)
+        .ok()?;
     // The program's name, in parentheses, is followed by its state and its parent.
     let after_name = status.rsplit(|&byte| byte == b')').next()?;
     str::from_utf8(after_name).ok()?.split_whitespace().nth(1)?.parse().ok()

@@ -7,13 +7,12 @@
 use std::ffi::{c_int, c_void};
 use std::ptr;
 
-use crate::api::{self, Fallible, Slot, TypeSpec};
-use crate::frames::Function;
-use crate::interpreter::tuple_items;
-use crate::object::{Object, Owned};
-use crate::observe::{FALSE, Probe, TRUE, UNDECIDED};
-use crate::state::{self, Tallies};
-use crate::{glance, interpreter};
+use runsayer_wire::outcome::{FALSE, RAN, TRUE, UNDECIDED};
+
+use crate::api::{self, Fallible, Object, Owned, PySlot, TypeSpec};
+use crate::probe::SiteProbe;
+use crate::state;
+use crate::{interpreter, summary};
 
 mod action {
     pub const MARK: u8 = 0;
@@ -38,76 +37,59 @@ const NOT_IN: u8 = 7;
 const ALSO_LEAVES: u8 = 1;
 const SKIPS_ASSERTION_ERRORS: u8 = 2;
 
-pub struct Site {
-    probe: Probe,
-    action: u8,
-    operator: u8,
-    /// For a field: the names that lead to it, as a tuple.
-    path: Object,
-}
-
-pub struct Description {
+/// What follows the header of a site object.
+pub struct SiteObject {
+    pub probe: SiteProbe,
     pub action: u8,
     pub operator: u8,
-    pub nested: bool,
-    pub site: u32,
-    pub count: u32,
+    /// For a field: the names that lead to it, as a tuple.
     pub path: Object,
 }
 
 pub fn create_type() -> Fallible {
     let slots = [
-        Slot(5, subscript as *const c_void),
-        Slot(30, negative as *const c_void),
-        Slot(32, positive as *const c_void),
-        Slot(0, ptr::null()),
+        PySlot(5, subscript as *const c_void),
+        PySlot(30, negative as *const c_void),
+        PySlot(32, positive as *const c_void),
+        PySlot(0, ptr::null()),
     ];
     let spec = TypeSpec {
         name: c"_runsayer.Site".as_ptr(),
-        basicsize: (interpreter::get().header + size_of::<Site>()) as c_int,
+        basicsize: (interpreter::get().header + size_of::<SiteObject>()) as c_int,
         itemsize: 0,
         flags: 1 << 18,
         slots: slots.as_ptr(),
     };
-    // SAFETY: each slot's function has that slot's signature, and the name lives for good.
+    // SAFETY: each slot's function has that slot's signature, and the name is never freed.
     unsafe { api::PyType_FromSpec(&spec) }
 }
 
 /// # Safety
 /// `kind` is what `create_type` made.
-pub unsafe fn create(kind: Object, function: &'static Function, from: Description) -> Fallible {
-    let Description { action, operator, nested, site, count, path } = from;
-    let probe =
-        Probe { tallies: Tallies::NONE, site, count, function, nested, young_loops: Vec::new() };
-    api::Py_IncRef(path);
-    // SAFETY: the type has room for a Site.
+pub unsafe fn create(kind: Object, site: SiteObject) -> Fallible {
+    api::Py_IncRef(site.path);
+    // SAFETY: the type has room for it.
     unsafe {
         let object = api::PyType_GenericAlloc(kind, 0)?;
-        object.body::<Site>(0).write(Site { probe, action, operator, path });
-        if action == action::FUNCTION {
-            function.entry.set(object.returned());
+        if site.action == action::FUNCTION {
+            site.probe.function.entry.set(object.returned());
         }
+        object.body::<SiteObject>(0).write(site);
         Some(object)
-    }
-}
-
-impl Site {
-    pub fn function(&self) -> &'static Function {
-        self.probe.function
     }
 }
 
 /// Runs `work` on the probe of a site object, alone.
 #[inline(always)]
-fn fire(site: Object, work: impl FnOnce(&mut Probe, &mut state::State) -> Option<()>) {
+fn fire(site: Object, work: impl FnOnce(&mut SiteProbe, &mut state::ProbeState) -> Option<()>) {
     // SAFETY: it is a site object, and whoever has the state has every probe.
-    state::with(|state| work(unsafe { &mut (*site.body::<Site>(0)).probe }, state));
+    state::with(|state| work(unsafe { &mut (*site.body::<SiteObject>(0)).probe }, state));
 }
 
 #[inline(always)]
 fn action_of(site: Object) -> (u8, u8) {
     // SAFETY: it is a site object, and these two never change.
-    unsafe { ((*site.body::<Site>(0)).action, (*site.body::<Site>(0)).operator) }
+    unsafe { ((*site.body::<SiteObject>(0)).action, (*site.body::<SiteObject>(0)).operator) }
 }
 
 #[inline(always)]
@@ -119,7 +101,7 @@ fn test(site: Object, value: Object) -> Fallible {
 }
 
 fn note_truth(site: Object, value: Object) {
-    let outcome = glance::truth(value).map_or(UNDECIDED, usize::from);
+    let outcome = summary::truth(value).map_or(UNDECIDED, usize::from);
     fire(site, |probe, state| probe.outcome(state, outcome));
 }
 
@@ -128,7 +110,7 @@ extern "C" fn subscript(site: Object, value: Object) -> Fallible {
         action::COMPARE | action::COMPARE_AS_TEST | action::DIVIDE => return operate(site, value),
         action::VALUE => fire(site, |probe, state| probe.value(state, value)),
         action::TEST => return test(site, value),
-        action::FUNCTION => fire(site, |probe, state| probe.enter(state, tuple_items(value))),
+        action::FUNCTION => fire(site, |probe, state| probe.enter(state, value.tuple_items())),
         action::RESULT => {
             fire(site, |probe, state| probe.result(state, value));
             leave_if_final(site);
@@ -143,7 +125,7 @@ extern "C" fn subscript(site: Object, value: Object) -> Fallible {
             let frame = api::PyEval_GetFrame();
             fire(site, |probe, state| probe.start_loop(state, frame?));
         }
-        _ => fire(site, |probe, state| probe.outcome(state, 0)),
+        _ => fire(site, |probe, state| probe.outcome(state, RAN)),
     }
     value.returned()
 }
@@ -151,26 +133,26 @@ extern "C" fn subscript(site: Object, value: Object) -> Fallible {
 #[inline(always)]
 fn leave_if_final(site: Object) {
     // SAFETY: it is a site object, and its function never changes.
-    let entry = unsafe { (*site.body::<Site>(0)).probe.function }.entry.get();
+    let entry = unsafe { (*site.body::<SiteObject>(0)).probe.function }.entry.get();
     if let Some(entry) = entry.filter(|_| action_of(site).1 & ALSO_LEAVES != 0) {
-        fire(entry, Probe::leave);
+        fire(entry, SiteProbe::leave);
     }
 }
 
 #[inline(never)]
 fn field(site: Object, owner: Object) {
     // SAFETY: it is a site object, and the path never changes.
-    let path = tuple_items(unsafe { (*site.body::<Site>(0)).path });
+    let path = unsafe { (*site.body::<SiteObject>(0)).path }.tuple_items();
     match path.iter().try_fold(Owned::of(owner), |owner, &name| owner.plain_field(name)) {
         Some(value) => fire(site, |probe, state| probe.value(state, *value)),
-        None => fire(site, Probe::unreadable),
+        None => fire(site, SiteProbe::unreadable),
     }
 }
 
 extern "C" fn positive(site: Object) -> Fallible {
     match action_of(site).0 {
-        action::MARK => fire(site, |probe, state| probe.outcome(state, 0)),
-        action::LOOP => fire(site, Probe::turn_loop),
+        action::MARK => fire(site, |probe, state| probe.outcome(state, RAN)),
+        action::LOOP => fire(site, SiteProbe::turn_loop),
         action::RAISE => {
             raised(site);
             leave_if_final(site);
@@ -182,8 +164,8 @@ extern "C" fn positive(site: Object) -> Fallible {
 
 extern "C" fn negative(site: Object) -> Fallible {
     match action_of(site).0 {
-        action::FUNCTION => fire(site, Probe::leave),
-        action::LOOP => fire(site, Probe::exhaust_loop),
+        action::FUNCTION => fire(site, SiteProbe::leave),
+        action::LOOP => fire(site, SiteProbe::exhaust_loop),
         _ => fire(site, |probe, state| probe.outcome(state, FALSE)),
     }
     Object::bool(false).returned()
@@ -237,15 +219,13 @@ fn operate(site: Object, slice: Object) -> Fallible {
 fn compare(left: Object, right: Object, operator: c_int) -> Fallible {
     let kind = left.kind();
     let is_basic =
-        [&api::PyLong_Type, &api::PyUnicode_Type, &api::PyFloat_Type].map(|it| kind.is(it));
+        [&api::PyLong_Type, &api::PyUnicode_Type, &api::PyFloat_Type].map(|basic| kind.is(basic));
     // From 3.11 on the interpreter compares these without checking the recursion limit, too.
+    let is_direct =
+        kind == right.kind() && is_basic.contains(&true) && interpreter::get().minor >= 11;
     match kind.body().richcompare {
-        Some(direct)
-            if kind == right.kind()
-                && is_basic.contains(&true)
-                && interpreter::get().minor >= 11 =>
         // SAFETY: both operands are of the function's type.
-        unsafe { direct(left, right, operator) },
+        Some(direct) if is_direct => unsafe { direct(left, right, operator) },
         _ => api::PyObject_RichCompare(left, right, operator),
     }
 }

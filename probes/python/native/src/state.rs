@@ -6,28 +6,28 @@ use std::path::PathBuf;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::frames::{ByAddress, Frames};
+use runsayer_wire::{AtomicTally, SegmentWriter, SendRecords, stream};
+
+use crate::api::{Fallible, Object};
+use crate::frames::{ByAddress, FrameNumbers};
 use crate::interpreter;
-use crate::object::Object;
 use crate::running_test::RunningTest;
-use crate::segment::Segment;
-use crate::wire::{self, Encode, Tally, record};
 
 /// No site is ever in this epoch.
 const CHECK_EVERY_SITE: u32 = u32::MAX;
 /// The site of a probe in code that an import hook added. It counts nothing.
 const NO_SITE: u32 = u32::MAX;
 
-pub struct State {
+pub struct ProbeState {
     /// Moves on when the tallies start afresh, which makes every site take new ones.
     epoch: u32,
-    /// The epoch, or CHECK_EVERY_SITE while a thread is paused; so the quick path is one comparison.
-    quick_epoch: u32,
+    /// The epoch, or CHECK_EVERY_SITE while a thread is paused; so the fast path is one comparison.
+    fast_epoch: u32,
     pauses: u32,
     /// Where the segment goes.
     folder: Option<PathBuf>,
     has_stopped: bool,
-    segment: Option<Segment>,
+    segment: Option<SegmentWriter>,
     /// The token of the running test, or 0.
     test: u64,
     /// Where this process tells its descendants which test it runs.
@@ -36,30 +36,30 @@ pub struct State {
     followed_tests: Option<RunningTest>,
     pub exact: bool,
     pub calls: u64,
-    pub frames: Frames,
+    pub frames: FrameNumbers,
     /// By traced code.
     pub plain_code: ByAddress<Object>,
     pub record: Vec<u8>,
 }
 
 /// The tallies of one site object, good for one epoch.
-pub struct Tallies {
+pub struct HeldTallies {
     epoch: u32,
-    first: NonNull<Tally>,
+    first: NonNull<AtomicTally>,
 }
 
-impl Tallies {
+impl HeldTallies {
     pub const NONE: Self = Self { epoch: 0, first: NonNull::dangling() };
 }
 
-struct Shared(UnsafeCell<State>);
+struct ProbeStateCell(UnsafeCell<ProbeState>);
 
 // SAFETY: `with` is the only way in.
-unsafe impl Sync for Shared {}
+unsafe impl Sync for ProbeStateCell {}
 
-static STATE: Shared = Shared(UnsafeCell::new(State {
+static STATE: ProbeStateCell = ProbeStateCell(UnsafeCell::new(ProbeState {
     epoch: 1,
-    quick_epoch: 1,
+    fast_epoch: 1,
     pauses: 0,
     folder: None,
     has_stopped: false,
@@ -69,7 +69,7 @@ static STATE: Shared = Shared(UnsafeCell::new(State {
     followed_tests: None,
     exact: false,
     calls: 0,
-    frames: Frames::new(),
+    frames: FrameNumbers::new(),
     plain_code: ByAddress::with_hasher(BuildHasherDefault::new()),
     record: Vec::new(),
 }));
@@ -82,7 +82,7 @@ thread_local! {
 
 /// `work` must run no Python code, so that it is neither entered again nor loses the GIL.
 #[inline(always)]
-pub fn with<T>(work: impl FnOnce(&mut State) -> T) -> T {
+pub fn with<T>(work: impl FnOnce(&mut ProbeState) -> T) -> T {
     let needs_lock = interpreter::get().free_threaded;
     while needs_lock && LOCKED.swap(true, Ordering::Acquire) {
         std::thread::yield_now();
@@ -92,6 +92,18 @@ pub fn with<T>(work: impl FnOnce(&mut State) -> T) -> T {
     if needs_lock {
         LOCKED.store(false, Ordering::Release);
     }
+    result
+}
+
+/// None unless the code is traced.
+pub fn plain_code(code: Object) -> Option<Object> {
+    with(|state| state.plain_code.get(&code).copied())
+}
+
+pub fn while_paused(call: impl FnOnce() -> Fallible) -> Fallible {
+    with(|state| state.count_pause(1));
+    let result = call();
+    with(|state| state.count_pause(-1));
     result
 }
 
@@ -108,7 +120,31 @@ pub extern "C" fn after_fork_in_child() {
     });
 }
 
-impl State {
+impl SendRecords for ProbeState {
+    fn record(&mut self) -> &mut Vec<u8> {
+        &mut self.record
+    }
+
+    fn segment(&mut self) -> Option<&mut SegmentWriter> {
+        let folder = self.folder.as_ref().filter(|_| !self.has_stopped)?;
+        if self.segment.is_none() {
+            self.segment = SegmentWriter::create(folder, self.test);
+            if self.segment.is_none() {
+                self.stop();
+            }
+        }
+        self.segment.as_mut()
+    }
+
+    /// The segment stays mapped, since a probe further up the stack may still hold a tally.
+    fn stop(&mut self) {
+        self.has_stopped = true;
+        self.epoch += 1;
+        self.update_fast_epoch();
+    }
+}
+
+impl ProbeState {
     pub fn record_into(&mut self, folder: PathBuf, test: u64, exact: bool) {
         (self.folder, self.exact) = (Some(folder), exact);
         self.start_segment_for(test);
@@ -154,19 +190,12 @@ impl State {
         self.epoch += 1;
         self.calls = 0;
         self.frames.start_afresh();
-        self.segment.iter_mut().for_each(Segment::forget_tallies);
-        self.update_quick_epoch();
+        self.segment.iter_mut().for_each(SegmentWriter::forget_tallies);
+        self.update_fast_epoch();
     }
 
-    fn update_quick_epoch(&mut self) {
-        self.quick_epoch = if self.pauses > 0 { CHECK_EVERY_SITE } else { self.epoch };
-    }
-
-    /// The segment stays mapped, since a probe further up the stack may still hold a tally.
-    fn stop(&mut self) {
-        self.has_stopped = true;
-        self.epoch += 1;
-        self.update_quick_epoch();
+    fn update_fast_epoch(&mut self) {
+        self.fast_epoch = if self.pauses > 0 { CHECK_EVERY_SITE } else { self.epoch };
     }
 
     /// Counts a pause, as for an import, in (1) or out (-1). Its thread records nothing meanwhile.
@@ -174,100 +203,47 @@ impl State {
     pub fn count_pause(&mut self, step: i32) -> u32 {
         PAUSES_ON_THIS_THREAD.set(PAUSES_ON_THIS_THREAD.get().saturating_add_signed(step));
         self.pauses = self.pauses.saturating_add_signed(step);
-        self.update_quick_epoch();
+        self.update_fast_epoch();
         PAUSES_ON_THIS_THREAD.get()
-    }
-
-    fn segment(&mut self) -> Option<&mut Segment> {
-        let folder = self.folder.as_ref().filter(|_| !self.has_stopped)?;
-        if self.segment.is_none() {
-            self.segment = Segment::create(folder, self.test);
-            if self.segment.is_none() {
-                self.stop();
-            }
-        }
-        self.segment.as_mut()
     }
 
     /// The tallies for `count` sites from `site` on, or None when nothing is to be recorded.
     #[inline(always)]
     pub fn tallies<'a>(
         &mut self,
-        held: &mut Tallies,
+        held: &mut HeldTallies,
         (unit, site, count): (u64, u32, u32),
-    ) -> Option<&'a mut [Tally]> {
-        if held.epoch != self.quick_epoch {
+    ) -> Option<&'a [AtomicTally]> {
+        if held.epoch != self.fast_epoch {
             self.renew(held, unit, site, count)?;
         }
         // SAFETY: they were taken in this epoch, for this site object alone.
-        Some(unsafe { std::slice::from_raw_parts_mut(held.first.as_ptr(), count as usize) })
+        Some(unsafe { std::slice::from_raw_parts(held.first.as_ptr(), count as usize) })
     }
 
     #[cold]
-    fn renew(&mut self, held: &mut Tallies, unit: u64, site: u32, count: u32) -> Option<()> {
+    fn renew(&mut self, held: &mut HeldTallies, unit: u64, site: u32, count: u32) -> Option<()> {
         if site == NO_SITE || self.pauses > 0 && PAUSES_ON_THIS_THREAD.get() > 0 {
             return None;
         }
         if held.epoch != self.epoch {
             let first = self.segment()?.take_tallies(unit, site, count)?;
-            *held = Tallies { epoch: self.epoch, first };
+            *held = HeldTallies { epoch: self.epoch, first };
         }
         Some(())
     }
 
-    /// Starts an event's record, to which a value may be added before `send`.
-    pub fn begin_event(&mut self, tally: &Tally, outcome: usize, frame: u32) {
-        let number = self
-            .segment
-            .as_ref()
-            .map_or(0, |segment| segment.number_at(std::ptr::from_ref(tally).addr()));
-        self.record.push(record::EVENT);
-        self.record.varint(number as u64);
-        self.record.push(outcome as u8);
-        self.record.varint(tally.counts[outcome]);
-        self.record.varint(frame.into());
-    }
-
-    /// Sends the record that has been built.
-    pub fn send(&mut self) {
-        let mut record = std::mem::take(&mut self.record);
-        if (1..=wire::MAX_RECORD_BYTES).contains(&record.len())
-            && self.segment().is_some_and(|segment| !segment.write(&record))
-        {
-            self.stop();
-        }
-        record.clear();
-        self.record = record;
-    }
-
     pub fn begin_test(&mut self, token: u64, name: &[u8], arguments: &[u8]) {
-        self.record.push(record::TEST_BEGIN);
-        self.record.varint(token);
-        self.record.sized(&name[..name.len().min(wire::MAX_RECORD_BYTES / 2)]);
-        self.send();
-        self.send_stream(0, arguments);
+        self.send_test_begin(token, name);
+        self.send_stream(stream::ARGUMENTS, arguments);
         self.announce_test(token);
         self.start_afresh();
     }
 
-    pub fn send_stream(&mut self, stream: u8, text: &[u8]) {
-        for piece in text.chunks(wire::MAX_RECORD_BYTES / 2) {
-            self.record.extend([record::TEST_OUTPUT, stream]);
-            self.record.extend_from_slice(piece);
-            self.send();
-        }
-    }
-
     pub fn end_test(&mut self, outcome: u8, stdout: &[u8], stderr: &[u8]) {
-        self.send_stream(1, stdout);
-        self.send_stream(2, stderr);
-        for number in 0..self.segment.as_ref().map_or(0, Segment::tally_count) {
-            self.record.push(record::TALLY);
-            self.record.extend(self.segment.iter().flat_map(|it| it.tally_bytes(number)));
-            self.send();
-        }
-        self.record.extend([record::TEST_END, outcome]);
-        self.send();
+        self.send_stream(stream::STDOUT, stdout);
+        self.send_stream(stream::STDERR, stderr);
+        self.send_test_end(outcome);
         self.announce_test(0);
         self.start_afresh();
     }

@@ -4,6 +4,15 @@ from collections.abc import Callable
 from types import CodeType
 from typing import NoReturn
 
+# How a test ends, and two of its streams. `crates/wire` says what they mean.
+PASSED: int
+FAILED: int
+SKIPPED: int
+SHARED: int
+SUSPENDED: int
+SHARED_WORK_STREAM: int
+WITHOUT_RUNNER_STREAM: int
+
 def record_into(folder: bytes, test: int, exact: bool, /) -> None: ...
 def site_type() -> type: ...
 def new_function(unit: int, index: int, /) -> int: ...
@@ -14,7 +23,7 @@ def plain_code(code: object, /) -> CodeType | None:
     """None unless the code is traced."""
 
 def set_handlers(*handlers: Callable[..., object]) -> None:
-    """In the order of `Handler` in `native/src/intercept.rs`."""
+    """In the order of `CodeHandler` in `native/src/intercept.rs`."""
 
 def expect_tests() -> None:
     """Processes that are started from now on give their calls to this one's running test."""

@@ -2,26 +2,23 @@
 
 use std::io::Write;
 
+use runsayer_wire::limits::{NATIVE_LEAN_PARTS, NATIVE_PARTS, NATIVE_VALUES, ValueLimits};
+use runsayer_wire::{Encode, tag};
+
 use crate::abi::{Field, Form, Shape};
 use crate::garbage;
-use crate::memory::{LONGEST_TEXT, Memory};
-use crate::state::State;
-use crate::wire::{Encode, value as tag};
+use crate::memory::{LONGEST_TEXT, MemoryReader};
+use crate::state::ProcessState;
 
-/// By depth: how much of a text, a sequence and a struct is read.
-const CHARACTERS: [usize; 4] = [512, 64, 32, 32];
-const ITEMS: [usize; 4] = [8, 4, 4, 0];
-const FIELDS: [usize; 4] = [16, 8, 4, 0];
-/// How many values there are in one at most, and in one of a lean sample.
-const PARTS: [usize; 2] = [64, 8];
-/// Wrappers and references add no depth, and could form a ring.
+/// Wrappers and references add no depth, and could form a cycle.
 const MOST_NESTED: usize = 14;
 /// No real length is greater, so one that is must be garbage.
 const LONGEST: u64 = 1 << 40;
 
-pub struct Reader<'r> {
+/// Appends one value to the record that is being built.
+pub struct ValueWriter<'r> {
     out: &'r mut Vec<u8>,
-    memory: &'r mut Memory,
+    memory: &'r mut MemoryReader,
     text: &'r mut Vec<u8>,
     shapes: &'r [Shape],
     parts_left: usize,
@@ -29,32 +26,29 @@ pub struct Reader<'r> {
 
 /// Where in the whole value a part is.
 #[derive(Clone, Copy)]
-struct Level {
+struct Nesting {
+    limits: &'static ValueLimits,
+    /// Wrappers and references count too.
     depth: usize,
-    nesting: usize,
     is_behind_a_pointer: bool,
     /// Another field or item has the upper half of the word that this one starts in.
     has_neighbour: bool,
 }
 
-const TOP: Level = Level { depth: 0, nesting: 0, is_behind_a_pointer: false, has_neighbour: false };
+const TOP: Nesting =
+    Nesting { limits: &NATIVE_VALUES, depth: 0, is_behind_a_pointer: false, has_neighbour: false };
 
-impl Level {
+impl Nesting {
     fn inner(self, has_neighbour: bool) -> Self {
-        Self { depth: (self.depth + 1).min(FIELDS.len() - 1), has_neighbour, ..self }
+        Self { limits: self.limits.deeper(), has_neighbour, ..self }
     }
 }
 
-impl<'r> Reader<'r> {
-    pub fn new(state: &'r mut State, shapes: &'r [Shape]) -> Self {
-        let parts_left = PARTS[usize::from(state.is_lean())];
-        Self {
-            out: &mut state.record,
-            memory: &mut state.memory,
-            text: &mut state.text,
-            shapes,
-            parts_left,
-        }
+impl<'r> ValueWriter<'r> {
+    pub fn new(state: &'r mut ProcessState, shapes: &'r [Shape]) -> Self {
+        let parts_left = if state.is_lean() { NATIVE_LEAN_PARTS } else { NATIVE_PARTS };
+        let ProcessState { record: out, memory, text, .. } = state;
+        Self { out, memory, text, shapes, parts_left }
     }
 
     pub fn word(&mut self, shape: u32, word: u64) {
@@ -64,31 +58,31 @@ impl<'r> Reader<'r> {
             Some(Shape { form: Form::Signed | Form::Unsigned, size: 1 | 2, .. }) => {
                 self.integer((word as i64).into())
             }
-            _ => self.trusting(shape, address, false),
+            _ => self.outermost(shape, address, false),
         }
     }
 
     pub fn variable(&mut self, shape: u32, address: usize) {
-        self.trusting(shape, address, true);
+        self.outermost(shape, address, true);
     }
 
-    fn trusting(&mut self, shape: u32, address: usize, is_the_programs: bool) {
+    fn outermost(&mut self, shape: u32, address: usize, is_the_programs: bool) {
         let size = self.shapes.get(shape as usize).map_or(0, |shape| shape.size as usize);
         self.memory.forget(address..address + size, is_the_programs);
         self.value(shape, address, TOP);
     }
 
-    fn value(&mut self, shape: u32, address: usize, level: Level) {
-        let (start, level) = (self.out.len(), Level { nesting: level.nesting + 1, ..level });
+    fn value(&mut self, shape: u32, address: usize, level: Nesting) {
+        let (start, level) = (self.out.len(), Nesting { depth: level.depth + 1, ..level });
         self.parts_left = self.parts_left.saturating_sub(1);
-        let shape = self.shapes.get(shape as usize).filter(|_| level.nesting <= MOST_NESTED);
+        let shape = self.shapes.get(shape as usize).filter(|_| level.depth <= MOST_NESTED);
         if shape.and_then(|shape| self.try_value(shape, address, level)).is_none() {
             self.out.truncate(start);
             self.out.push(tag::UNREADABLE);
         }
     }
 
-    fn try_value(&mut self, shape: &'r Shape, address: usize, level: Level) -> Option<()> {
+    fn try_value(&mut self, shape: &'r Shape, address: usize, level: Nesting) -> Option<()> {
         let size = shape.size as usize;
         let part = |index: usize| Some(at(address, shape.fields.get(index)?));
         match shape.form {
@@ -104,8 +98,7 @@ impl<'r> Reader<'r> {
             }
             Form::Float | Form::Extended => {
                 let bits = self.memory.scalar(address, size.min(10), level.has_neighbour)?;
-                self.out.push(tag::FLOAT);
-                self.out.extend(float(bits, size).to_le_bytes());
+                self.out.float(float(bits, size));
             }
             Form::Pointer => self.pointer(shape, address, level)?,
             Form::Struct => self.object(&shape.name, &shape.fields, address, level),
@@ -141,9 +134,9 @@ impl<'r> Reader<'r> {
                 }
             },
             Form::Map | Form::Set => {
-                let length = self.memory.word(part(0)?).filter(|&it| it < LONGEST)?;
-                self.begin(if shape.form == Form::Map { tag::MAP } else { tag::SET }, &shape.name);
-                self.out.varint(length);
+                let length = self.memory.word(part(0)?).filter(|&length| length < LONGEST)?;
+                let tag = if shape.form == Form::Map { tag::MAP } else { tag::SET };
+                self.out.container(tag, shape.name.as_bytes(), length);
                 self.out.push(tag::END);
             }
             Form::Choice | Form::Option => self.variant(shape, address, level)?,
@@ -155,17 +148,9 @@ impl<'r> Reader<'r> {
         self.shapes.get(shape.item as usize)
     }
 
-    fn begin(&mut self, tag: u8, name: &str) {
-        self.out.push(tag);
-        self.out.sized(name.as_bytes());
-    }
-
     fn integer(&mut self, number: i128) {
         match i64::try_from(number) {
-            Ok(small) => {
-                self.out.push(tag::INT);
-                self.out.zigzag(small);
-            }
+            Ok(small) => self.out.int(small),
             Err(_) => self.digits(number),
         }
     }
@@ -173,13 +158,12 @@ impl<'r> Reader<'r> {
     fn digits(&mut self, number: impl std::fmt::Display) {
         self.text.clear();
         let _ = write!(self.text, "{number}");
-        self.out.push(tag::BIG_INT);
-        self.out.sized(self.text);
+        self.out.tagged(tag::BIG_INT, self.text);
     }
 
     /// The lowest `count` bits are the value's.
     fn scalar(&mut self, shape: &Shape, bits: u128, count: u32) -> Option<()> {
-        let spare = 128u32.checked_sub(count).filter(|&it| it < 128)?;
+        let spare = 128u32.checked_sub(count).filter(|&spare| spare < 128)?;
         let (signed, unsigned) = ((bits << spare) as i128 >> spare, bits << spare >> spare);
         match shape.form {
             Form::Bool => {
@@ -191,25 +175,24 @@ impl<'r> Reader<'r> {
             Form::Char => {
                 let character =
                     char::from_u32(unsigned as u32).unwrap_or(char::REPLACEMENT_CHARACTER);
-                self.out.extend([tag::TEXT, 1]);
-                self.out.sized(character.encode_utf8(&mut [0; 4]).as_bytes());
+                self.out.string(tag::TEXT, 1, character.encode_utf8(&mut [0; 4]).as_bytes());
             }
             _ => {
-                let is_it = |constant: &&Field| {
-                    constant.tag.is_some_and(|it| (u128::from(it) ^ bits) << spare.max(64) == 0)
+                let has_tag = |constant: &&Field| {
+                    constant.tag.is_some_and(|tag| (u128::from(tag) ^ bits) << spare.max(64) == 0)
                 };
-                if let Some(constant) = shape.fields.iter().find(is_it) {
-                    self.begin(tag::ENUM, &shape.name);
+                if let Some(constant) = shape.fields.iter().find(has_tag) {
+                    self.out.tagged(tag::ENUM, shape.name.as_bytes());
                     self.out.sized(constant.name.as_bytes());
                 }
-                self.scalar(self.item(shape).filter(|it| it.form != Form::Enum)?, bits, count)?;
+                self.scalar(self.item(shape).filter(|item| item.form != Form::Enum)?, bits, count)?;
             }
         }
         Some(())
     }
 
     /// One pointer is followed, and any number of references.
-    fn pointer(&mut self, shape: &Shape, address: usize, level: Level) -> Option<()> {
+    fn pointer(&mut self, shape: &Shape, address: usize, level: Nesting) -> Option<()> {
         let (target, item) = (self.memory.word(address)? as usize, self.item(shape)?);
         let is_reference = shape.name == "&";
         let is_text = matches!(item, Shape { form: Form::Char, size: 1, .. }) && !is_reference;
@@ -229,20 +212,17 @@ impl<'r> Reader<'r> {
         } else if is_text {
             self.c_string(target, usize::MAX, level)?;
         } else {
-            self.value(
-                shape.item,
-                target,
-                Level { is_behind_a_pointer: true, has_neighbour: false, ..level },
-            );
+            let level = Nesting { is_behind_a_pointer: true, has_neighbour: false, ..level };
+            self.value(shape.item, target, level);
         }
         Some(())
     }
 
-    fn object(&mut self, name: &str, fields: &[Field], address: usize, level: Level) {
-        self.begin(tag::OBJECT, name);
-        for field in fields.iter().take(FIELDS[level.depth]) {
+    fn object(&mut self, name: &str, fields: &[Field], address: usize, level: Nesting) {
+        self.out.tagged(tag::OBJECT, name.as_bytes());
+        for field in fields.iter().take(level.limits.fields) {
             if self.parts_left > 0 {
-                self.begin(tag::FIELD, &field.name);
+                self.out.tagged(tag::FIELD, field.name.as_bytes());
                 let upper_half = at(address, field) / 8 * 8 + 4;
                 let has_neighbour = fields.iter().any(|other| at(address, other) == upper_half);
                 self.field(field, address, level.inner(has_neighbour));
@@ -251,34 +231,32 @@ impl<'r> Reader<'r> {
         self.out.push(tag::END);
     }
 
-    fn field(&mut self, field: &Field, owner: usize, level: Level) {
+    fn field(&mut self, field: &Field, owner: usize, level: Nesting) {
         if field.bits == 0 {
             return self.value(field.shape, at(owner, field), level);
         }
         let (start, shift) = (self.out.len(), field.offset % 8);
         let storage =
             self.memory.scalar(at(owner, field), (shift + field.bits).div_ceil(8) as usize, false);
-        let storage = storage.filter(|&bits| !garbage::is_bit_field(bits, shift, field.bits));
+        let storage = storage.filter(|&bits| !garbage::is_unset_bit_field(bits, shift, field.bits));
         let known = storage.zip(self.shapes.get(field.shape as usize));
-        if known
-            .and_then(|(bits, shape)| self.scalar(shape, bits >> shift, field.bits as u32))
-            .is_none()
-        {
+        let write = |(bits, shape)| self.scalar(shape, bits >> shift, field.bits as u32);
+        if known.and_then(write).is_none() {
             self.out.truncate(start);
             self.out.push(tag::UNREADABLE);
         }
     }
 
-    fn variant(&mut self, shape: &Shape, address: usize, level: Level) -> Option<()> {
+    fn variant(&mut self, shape: &Shape, address: usize, level: Nesting) -> Option<()> {
         let (selector, variants) = shape.fields.split_first()?;
         let size = self.shapes.get(selector.shape as usize)?.size.min(8) as usize;
         // A tag may share its place with a pointer, which is no garbage here.
         let found = self.memory.number(at(address, selector), size)?;
-        let is_it = |tag: u64| tag.to_le_bytes()[..size] == found.to_le_bytes()[..size];
-        let chosen = variants.iter().find(|it| it.tag.is_some_and(is_it));
-        let chosen = chosen.or_else(|| variants.iter().find(|it| it.tag.is_none()))?;
+        let has_tag = |tag: u64| tag.to_le_bytes()[..size] == found.to_le_bytes()[..size];
+        let chosen = variants.iter().find(|variant| variant.tag.is_some_and(has_tag));
+        let chosen = chosen.or_else(|| variants.iter().find(|variant| variant.tag.is_none()))?;
         if shape.form == Form::Choice {
-            self.begin(tag::ENUM, &shape.name);
+            self.out.tagged(tag::ENUM, shape.name.as_bytes());
             self.out.sized(chosen.name.as_bytes());
         }
         let address = at(address, chosen);
@@ -286,8 +264,7 @@ impl<'r> Reader<'r> {
             [] => self.out.push(tag::NULL),
             [only] if shape.form == Form::Option => self.field(only, address, level),
             fields @ [first, ..] if first.name == "0" => {
-                self.begin(tag::SEQUENCE, "tuple");
-                self.out.varint(fields.len() as u64);
+                self.out.container(tag::SEQUENCE, b"tuple", fields.len() as u64);
                 let inner = if fields.len() == 1 { level } else { level.inner(false) };
                 fields.iter().for_each(|field| self.field(field, address, inner));
                 self.out.push(tag::END);
@@ -297,27 +274,23 @@ impl<'r> Reader<'r> {
         Some(())
     }
 
-    fn items(&mut self, shape: &Shape, start: usize, length: u64, level: Level) -> Option<()> {
+    fn items(&mut self, shape: &Shape, start: usize, length: u64, level: Nesting) -> Option<()> {
         let item = self.item(shape).filter(|_| length < LONGEST)?;
         let is_filled = shape.form != Form::Array;
         if item.size == 1 && (item.form == Form::Char || item.form == Form::Unsigned && is_filled) {
-            let most = if item.form == Form::Char { LONGEST_TEXT } else { CHARACTERS[level.depth] };
+            let most = if item.form == Form::Char { LONGEST_TEXT } else { level.limits.characters };
             self.text.clear();
             self.text.resize(most.min(length as usize), 0);
             self.memory.read(start, self.text)?;
             self.characters(length, item.form == Form::Char, level);
             return Some(());
         }
-        self.begin(tag::SEQUENCE, &shape.name);
-        self.out.varint(length);
+        self.out.container(tag::SEQUENCE, shape.name.as_bytes(), length);
         let place = |index: u64| start.wrapping_add(index.wrapping_mul(item.size) as usize);
         let mut count = 0;
-        while count < length.min(ITEMS[level.depth] as u64) && self.parts_left > 0 {
-            self.value(
-                shape.item,
-                place(count),
-                level.inner(count + 4 / item.size.max(1) < length),
-            );
+        while count < length.min(level.limits.items as u64) && self.parts_left > 0 {
+            let has_neighbour = count + 4 / item.size.max(1) < length;
+            self.value(shape.item, place(count), level.inner(has_neighbour));
             count += 1;
         }
         if (1..length).contains(&count) {
@@ -328,7 +301,7 @@ impl<'r> Reader<'r> {
         Some(())
     }
 
-    fn c_string(&mut self, start: usize, most: usize, level: Level) -> Option<()> {
+    fn c_string(&mut self, start: usize, most: usize, level: Nesting) -> Option<()> {
         self.text.clear();
         self.memory.text(start, most, self.text)?;
         self.characters(self.text.len() as u64, true, level);
@@ -336,8 +309,8 @@ impl<'r> Reader<'r> {
     }
 
     /// Writes what has been read of so many bytes: as a text if it may be one, and is UTF-8.
-    fn characters(&mut self, length: u64, may_be_text: bool, level: Level) {
-        let most = CHARACTERS[level.depth];
+    fn characters(&mut self, length: u64, may_be_text: bool, level: Nesting) {
+        let most = level.limits.characters;
         let text = match str::from_utf8(self.text) {
             Err(error) if error.error_len().is_none() && length > self.text.len() as u64 => {
                 str::from_utf8(&self.text[..error.valid_up_to()]).ok()
@@ -345,14 +318,11 @@ impl<'r> Reader<'r> {
             whole => whole.ok(),
         };
         if let Some(text) = text.filter(|_| may_be_text) {
-            self.out.push(tag::TEXT);
-            self.out.varint(length - text.len() as u64 + text.chars().count() as u64);
-            self.out
-                .sized(&self.text[..text.char_indices().nth(most).map_or(text.len(), |it| it.0)]);
+            let length = length - text.len() as u64 + text.chars().count() as u64;
+            let end = text.char_indices().nth(most).map_or(text.len(), |(at, _)| at);
+            self.out.string(tag::TEXT, length, &self.text[..end]);
         } else {
-            self.out.push(tag::BYTES);
-            self.out.varint(length);
-            self.out.sized(&self.text[..most.min(self.text.len())]);
+            self.out.string(tag::BYTES, length, &self.text[..most.min(self.text.len())]);
         }
     }
 }

@@ -3,10 +3,11 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use super::cases::Case;
-use super::listener::{Listener, Object, Reader, call, read};
-use super::{FAILED, PASSED, SKIPPED, finish};
+use runsayer_wire::test_end::{FAILED, PASSED, SKIPPED};
+
+use super::listener::{CppListener, CppObject, CppReader, CppTestCase, call, read};
 use crate::abi::frameworks::string_size;
+use crate::test_runs::finish;
 
 /// The slot of `IMutableRegistryHub`.
 const REGISTER_LISTENER: usize = 3;
@@ -27,14 +28,14 @@ macro_rules! returning_in_memory {
     }};
 }
 
-struct Factory {
+struct ListenerFactory {
     listener: usize,
     string_size: usize,
 }
 
 /// What both versions' listeners do.
 #[derive(Default)]
-struct Tests {
+struct Catch2Tests {
     string_size: usize,
     /// `TestCaseInfo::expectedToFail`.
     expected_to_fail: usize,
@@ -44,15 +45,15 @@ struct Tests {
 /// The slots of `IStreamingReporter` differ between releases and configurations, so they are told
 /// by the calls that come.
 #[derive(Default)]
-struct Version2 {
-    tests: Tests,
+struct Catch2Listener {
+    tests: Catch2Tests,
     /// What a `TestCaseStats` starts with.
     stats_vtable: usize,
     run_starting: AtomicUsize,
     case_ended: AtomicUsize,
 }
 
-struct Version3(Tests);
+struct Catch3Listener(Catch2Tests);
 
 pub fn listen(symbols: &[usize], string_size: usize) -> Option<()> {
     let &[hub @ (1..), listener_type, factory_type, expected_to_fail @ (1..), ref rest @ ..] =
@@ -60,19 +61,20 @@ pub fn listen(symbols: &[usize], string_size: usize) -> Option<()> {
     else {
         return None;
     };
-    let tests = Tests { string_size, expected_to_fail, ..Tests::default() };
+    let tests = Catch2Tests { string_size, expected_to_fail, ..Catch2Tests::default() };
     let (create, describe) = (returning_in_memory!(create), returning_in_memory!(describe));
     let mut methods = vec![destroy as *const (), destroy as *const (), create, describe];
     let listener = if let &[vtable] = rest {
         let stats_vtable = (vtable != 0).then_some(vtable + 16)?;
-        Version2 { tests, stats_vtable, ..Version2::default() }.into_object(listener_type)
+        Catch2Listener { tests, stats_vtable, ..Catch2Listener::default() }
+            .into_object(listener_type)
     } else {
         methods.insert(3, name as *const ());
-        Version3(tests).into_object(listener_type)
+        Catch3Listener(tests).into_object(listener_type)
     };
     // This is both a `unique_ptr` and a `shared_ptr` that owns nothing.
     let mut factory =
-        [Object::create(factory_type, &methods, Factory { listener, string_size }), 0];
+        [CppObject::create(factory_type, &methods, ListenerFactory { listener, string_size }), 0];
     // SAFETY: it takes nothing.
     let hub = unsafe { call(hub, &[]) };
     let register = read(|reader| {
@@ -86,7 +88,10 @@ pub fn listen(symbols: &[usize], string_size: usize) -> Option<()> {
 
 extern "C" fn destroy() {}
 
-extern "C" fn create<'r>(result: &'r mut usize, factory: &Object<Factory>) -> &'r mut usize {
+extern "C" fn create<'r>(
+    result: &'r mut usize,
+    factory: &CppObject<ListenerFactory>,
+) -> &'r mut usize {
     *result = factory.own.listener;
     result
 }
@@ -100,7 +105,7 @@ extern "C" fn name() -> StringRef {
 }
 
 /// Gives an empty `std::string`, for `--list-listeners`.
-extern "C" fn describe(result: *mut usize, factory: &Object<Factory>) -> *mut usize {
+extern "C" fn describe(result: *mut usize, factory: &CppObject<ListenerFactory>) -> *mut usize {
     let words: &[usize] = match factory.own.string_size {
         string_size::LIBSTDCXX => &[result.expose_provenance() + 16, 0, 0],
         string_size::LIBCXX => &[0; 3],
@@ -113,7 +118,7 @@ extern "C" fn describe(result: *mut usize, factory: &Object<Factory>) -> *mut us
 }
 
 /// From the `NameAndTags` and the `SourceLineInfo` with which it is registered.
-pub fn registered_case(name: usize, location: usize) -> Option<Case> {
+pub fn registered_case(name: usize, location: usize) -> Option<CppTestCase> {
     read(|reader| {
         let (start, length) = (reader.word(name)?, reader.word(name + 8)?);
         let name = reader.characters(start, length)?;
@@ -121,9 +126,9 @@ pub fn registered_case(name: usize, location: usize) -> Option<Case> {
     })
 }
 
-fn case_at(reader: &mut Reader, name: String, location: usize) -> Option<Case> {
+fn case_at(reader: &mut CppReader, name: String, location: usize) -> Option<CppTestCase> {
     let (file, line) = (reader.c_string(location)?, reader.int(location + 8)?);
-    Some(Case { file, line, suite: String::new(), name })
+    Some(CppTestCase { file, line, suite: String::new(), name })
 }
 
 /// Catch2 reports a crash from its signal handler, and version 2 does not tell its listeners so.
@@ -136,7 +141,7 @@ fn is_on_signal_stack() -> bool {
     sigaltstack(None, &mut stack) == 0 && stack[1] & SS_ONSTACK != 0
 }
 
-impl Tests {
+impl Catch2Tests {
     /// A `TestCaseInfo` starts with the name, and has a `SourceLineInfo` at `location`.
     fn begin(&self, info: usize, location: usize) {
         // SAFETY: it is a method of `info` that returns a `bool`.
@@ -146,7 +151,7 @@ impl Tests {
             let name = reader.string(info, self.string_size)?;
             case_at(reader, name, info + location)
         });
-        case.into_iter().for_each(Case::begin);
+        case.into_iter().for_each(CppTestCase::begin);
     }
 
     /// `assertions` is where the test's `Counts` are: passed, failed, and failed as allowed.
@@ -166,7 +171,7 @@ impl Tests {
     }
 }
 
-impl Listener for Version2 {
+impl CppListener for Catch2Listener {
     fn event(&self, slot: usize, argument: usize) {
         // The destructors and `getPreferences` come first.
         if slot <= 2 {
@@ -189,7 +194,7 @@ impl Listener for Version2 {
     }
 }
 
-impl Listener for Version3 {
+impl CppListener for Catch3Listener {
     fn event(&self, slot: usize, argument: usize) {
         const TEST_CASE_STARTING: usize = 5;
         const TEST_CASE_ENDED: usize = 16;

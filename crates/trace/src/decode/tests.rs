@@ -3,10 +3,9 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use runsayer_wire::{Encode, flag};
 
-use super::format::{Encode, flag, record, value as tag};
 use super::*;
-use crate::{Outcome, TimeKind, Value};
 
 fn values() -> impl Strategy<Value = Value> {
     let leaf = prop_oneof![
@@ -37,31 +36,15 @@ fn values() -> impl Strategy<Value = Value> {
 }
 
 fn encode(out: &mut Vec<u8>, value: &Value) {
-    let begin = |out: &mut Vec<u8>, tag: u8, name: &str| {
-        out.push(tag);
-        out.sized(name.as_bytes());
-    };
     match value {
         Value::Null => out.push(tag::NULL),
         Value::Bool(truth) => out.push(if *truth { tag::TRUE } else { tag::FALSE }),
-        Value::Int(int) => {
-            out.push(tag::INT);
-            out.zigzag(*int);
-        }
-        Value::Float(float) => out.extend([&[tag::FLOAT][..], &float.to_le_bytes()].concat()),
-        Value::Text { start, length } => {
-            out.push(tag::TEXT);
-            out.varint(*length);
-            out.sized(start.as_bytes());
-        }
-        Value::Time { seconds, nanos, .. } => {
-            out.push(tag::DURATION);
-            out.zigzag(*seconds);
-            out.varint((*nanos).into());
-        }
+        Value::Int(int) => out.int(*int),
+        Value::Float(float) => out.float(*float),
+        Value::Text { start, length } => out.string(tag::TEXT, *length, start.as_bytes()),
+        Value::Time { seconds, nanos, .. } => out.time(tag::DURATION, *seconds, (*nanos).into()),
         Value::Sequence { type_name, length, items, last } => {
-            begin(out, tag::SEQUENCE, type_name);
-            out.varint(*length);
+            out.container(tag::SEQUENCE, type_name.as_bytes(), *length);
             items.iter().for_each(|item| encode(out, item));
             if let Some(last) = last {
                 out.push(tag::LAST);
@@ -70,15 +53,14 @@ fn encode(out: &mut Vec<u8>, value: &Value) {
             out.push(tag::END);
         }
         Value::Map { type_name, length, entries } => {
-            begin(out, tag::MAP, type_name);
-            out.varint(*length);
-            entries.iter().flat_map(|(key, item)| [key, item]).for_each(|it| encode(out, it));
+            out.container(tag::MAP, type_name.as_bytes(), *length);
+            entries.iter().flat_map(|(key, item)| [key, item]).for_each(|part| encode(out, part));
             out.push(tag::END);
         }
         Value::Object { type_name, fields } => {
-            begin(out, tag::OBJECT, type_name);
+            out.tagged(tag::OBJECT, type_name.as_bytes());
             for (name, item) in fields {
-                begin(out, tag::FIELD, name);
+                out.tagged(tag::FIELD, name.as_bytes());
                 encode(out, item);
             }
             out.push(tag::END);
@@ -100,7 +82,7 @@ proptest! {
         let start = bytes.len();
         encode(&mut bytes, &value);
         let expected =
-            Record::Event { tally, outcome: Outcome(1), count, frame: 7, value: &bytes[start..] };
+            WireRecord::Event { tally, outcome: Outcome(1), count, frame: 7, value: &bytes[start..] };
         prop_assert_eq!(decode_record(&bytes), Ok(expected));
         prop_assert_eq!(decode_value(&bytes[start..]), Ok(value));
     }
@@ -118,7 +100,7 @@ proptest! {
         while let Ok(record) = split_record(&mut rest) {
             prop_assert!(record.len() + rest.len() < bytes.len());
         }
-        if let Ok(Record::Event { outcome, value, .. }) = decode_record(&bytes) {
+        if let Ok(WireRecord::Event { outcome, value, .. }) = decode_record(&bytes) {
             prop_assert!(usize::from(outcome.0) < Outcome::COUNT && bytes.ends_with(value));
         }
         prop_assert!(decode_value(&bytes).is_err() || bytes[0] <= tag::OBJECT);

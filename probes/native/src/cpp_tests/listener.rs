@@ -1,19 +1,24 @@
-//! C++ objects made by hand, through which a test framework tells of its tests.
+//! C++ objects made by hand, through which a test framework tells of its tests, and the
+//! reading of its own objects.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, PoisonError};
 
 use crate::abi::frameworks::string_size;
-use crate::memory::Memory;
+use crate::memory::MemoryReader;
 use crate::state;
+use crate::test_runs::{self, add_alias};
 
 /// An object of a class that derives from one of the framework's interfaces.
 #[repr(C)]
-pub struct Object<T> {
+pub struct CppObject<T> {
     vtable: usize,
     /// The interface's own members, such as Catch2's preferences. Zero asks for nothing.
     inherited: [usize; 7],
     pub own: T,
 }
 
-impl<T> Object<T> {
+impl<T> CppObject<T> {
     /// Returns its address. It lives for ever, so its destructors must do nothing. The sanitizer
     /// for undefined behaviour looks for `type_info`.
     pub fn create(type_info: usize, methods: &[*const ()], own: T) -> usize {
@@ -24,7 +29,7 @@ impl<T> Object<T> {
     }
 }
 
-pub trait Listener: Sized {
+pub trait CppListener: Sized {
     /// The virtual method in this slot was called. `argument` is its first, if it has any.
     fn event(&self, slot: usize, argument: usize);
 
@@ -36,11 +41,14 @@ pub trait Listener: Sized {
         let methods = methods!(
             0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31
         );
-        Object::create(type_info, &methods, self)
+        CppObject::create(type_info, &methods, self)
     }
 }
 
-extern "C" fn method<T: Listener, const SLOT: usize>(this: &Object<T>, argument: usize) -> usize {
+extern "C" fn method<T: CppListener, const SLOT: usize>(
+    this: &CppObject<T>,
+    argument: usize,
+) -> usize {
     this.own.event(SLOT, argument);
     0
 }
@@ -50,24 +58,24 @@ extern "C" fn method<T: Listener, const SLOT: usize>(this: &Object<T>, argument:
 /// # Safety
 /// It must be such a function, and these its arguments. What it does not return is garbage.
 pub unsafe fn call(function: usize, arguments: &[usize]) -> usize {
-    type Function = extern "C" fn(usize, usize, usize, usize) -> usize;
+    type CppFunction = extern "C" fn(usize, usize, usize, usize) -> usize;
     let argument = |at: usize| arguments.get(at).copied().unwrap_or(0);
     // SAFETY: the caller vouches for it, and a function ignores registers that it has no use for.
-    let function = unsafe { std::mem::transmute::<usize, Function>(function) };
+    let function = unsafe { std::mem::transmute::<usize, CppFunction>(function) };
     function(argument(0), argument(1), argument(2), argument(3))
 }
 
 /// Reads the framework's objects. Their layout may be another than is expected.
-pub fn read<T>(work: impl FnOnce(&mut Reader) -> Option<T>) -> Option<T> {
+pub fn read<T>(work: impl FnOnce(&mut CppReader) -> Option<T>) -> Option<T> {
     state::with(|state| {
         state.memory.forget(0..0, true);
-        work(&mut Reader(&mut state.memory))
+        work(&mut CppReader(&mut state.memory))
     })
 }
 
-pub struct Reader<'m>(&'m mut Memory);
+pub struct CppReader<'m>(&'m mut MemoryReader);
 
-impl Reader<'_> {
+impl CppReader<'_> {
     pub fn word(&mut self, address: usize) -> Option<usize> {
         self.0.word(address).map(|word| word as usize)
     }
@@ -98,5 +106,46 @@ impl Reader<'_> {
             string_size::LIBCXX => self.c_string(address + 16),
             _ => self.c_string(address),
         }
+    }
+}
+
+/// By the name of a run: the files and lines of the cases that would have it.
+static LOCATIONS: Mutex<BTreeMap<String, BTreeSet<(String, u32)>>> = Mutex::new(BTreeMap::new());
+
+/// A test case of Catch2 or doctest, whose own name need not be unique.
+pub struct CppTestCase {
+    pub file: String,
+    pub line: u32,
+    /// Empty if it is in none.
+    pub suite: String,
+    pub name: String,
+}
+
+impl CppTestCase {
+    /// The path of a file depends on where it was built.
+    fn run_name(&self) -> String {
+        let file = self.file.rsplit('/').next().unwrap_or_default();
+        let separator = if self.suite.is_empty() { "" } else { "::" };
+        format!("{file}::{}{separator}{}", self.suite, self.name)
+    }
+
+    pub fn register(self) {
+        let mut locations = LOCATIONS.lock().unwrap_or_else(PoisonError::into_inner);
+        locations.entry(self.run_name()).or_default().insert((self.file, self.line));
+    }
+
+    /// Cases of one name are numbered as they are written, since they may run in any order.
+    pub fn begin(self) {
+        let (mut name, own) = (self.run_name(), (self.file, self.line));
+        let locations = LOCATIONS.lock().unwrap_or_else(PoisonError::into_inner);
+        let places = locations.get(&name).filter(|places| places.contains(&own));
+        let earlier = places.map_or(0, |places| places.range(..&own).count());
+        drop(locations);
+        if earlier > 0 {
+            name += &format!(" ({})", earlier + 1);
+        }
+        test_runs::begin(name.as_bytes());
+        add_alias(&own.0, &self.name);
+        add_alias("", &self.name);
     }
 }

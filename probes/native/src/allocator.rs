@@ -93,7 +93,7 @@ unsafe extern "C" fn memset(to: *mut u8, byte: c_int, count: usize) -> *mut u8 {
 unsafe extern "C" fn memcmp(left: *const u8, right: *const u8, count: usize) -> c_int {
     // SAFETY: the caller gives that many bytes on both sides.
     let byte = |side: *const u8, at| c_int::from(unsafe { side.add(at).read_volatile() });
-    (0..count).map(|at| byte(left, at) - byte(right, at)).find(|&it| it != 0).unwrap_or(0)
+    (0..count).map(|at| byte(left, at) - byte(right, at)).find(|&order| order != 0).unwrap_or(0)
 }
 
 #[unsafe(no_mangle)]

@@ -2,9 +2,11 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::listener::{Listener, call, read};
-use super::{FAILED, PASSED, SKIPPED, add_alias, begin_named, finish, send_line};
-use crate::wire::{record, stream};
+use runsayer_wire::stream;
+use runsayer_wire::test_end::{FAILED, PASSED, SHARED, SKIPPED};
+
+use super::listener::{CppListener, call, read};
+use crate::test_runs::{self, add_alias, finish, send_line};
 
 /// The slots of `TestEventListener` that every release has in one place. The others are told by
 /// their arguments.
@@ -22,10 +24,10 @@ const ENVIRONMENTS_TEAR_DOWN: &str = "Environment.TearDown";
 /// What GoogleTest's report calls a failure of either.
 const NO_SUITE: &str = "NonTestSuiteFailure";
 
-struct GoogleTest(Mutex<Progress>);
+struct GoogleTest(Mutex<GoogleTestState>);
 
 #[derive(Default)]
-struct Progress {
+struct GoogleTestState {
     string_size: usize,
     /// `TestSuite::test_to_run_count`, or 0.
     count_tests: usize,
@@ -35,16 +37,16 @@ struct Progress {
     suite_name: String,
     tests_left: u32,
     test_start_slot: usize,
-    step: Step,
+    step: GoogleTestStep,
     /// What has been reported in this step.
-    results: Results,
-    environments: SetUp,
-    suite_set_up: SetUp,
+    results: StepResults,
+    environments: SetUpFailure,
+    suite_set_up: SetUpFailure,
     will_tear_down: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Step {
+enum GoogleTestStep {
     #[default]
     Between,
     EnvironmentsSetUp,
@@ -55,14 +57,14 @@ enum Step {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Results {
+struct StepResults {
     has_failed: bool,
     is_fatal: bool,
     is_skipped: bool,
 }
 
 #[derive(Default)]
-struct SetUp {
+struct SetUpFailure {
     /// It failed in a way that makes GoogleTest skip the tests.
     stops_tests: bool,
     /// It failed, and no run shows that yet.
@@ -76,14 +78,15 @@ pub fn listen(symbols: &[usize], string_size: usize) -> Option<()> {
     };
     // SAFETY: this is `UnitTest::GetInstance()`.
     let program = unsafe { call(instance, &[]) };
-    let progress = Progress { string_size, count_tests, program, ..Progress::default() };
+    let progress =
+        GoogleTestState { string_size, count_tests, program, ..GoogleTestState::default() };
     let listener = GoogleTest(Mutex::new(progress)).into_object(type_info);
     // SAFETY: this is `listeners().Append(listener)` on that instance.
     unsafe { call(append, &[call(listeners, &[program]), listener]) };
     Some(())
 }
 
-impl Listener for GoogleTest {
+impl CppListener for GoogleTest {
     fn event(&self, slot: usize, argument: usize) {
         if slot >= PROGRAM_START {
             self.0.lock().unwrap_or_else(PoisonError::into_inner).event(slot, argument);
@@ -91,7 +94,7 @@ impl Listener for GoogleTest {
     }
 }
 
-impl Progress {
+impl GoogleTestState {
     fn event(&mut self, slot: usize, argument: usize) {
         if argument == self.program {
             self.end_step();
@@ -103,12 +106,12 @@ impl Progress {
             self.test_start_slot += 1;
         } else if argument == self.suite {
             self.end_suite();
-        } else if self.step == Step::Test(argument) {
+        } else if self.step == GoogleTestStep::Test(argument) {
             self.end_step();
             self.tests_left = self.tests_left.wrapping_sub(1);
             if self.tests_left == 0 {
                 let name = format!("{}.TearDownTestSuite", self.suite_name);
-                self.begin(Step::TearDown, &name);
+                self.begin(GoogleTestStep::TearDown, &name);
                 add_alias(&self.suite_name, "");
             }
         } else if slot == self.test_start_slot {
@@ -126,12 +129,12 @@ impl Progress {
         if slot == ITERATION_START {
             self.will_tear_down = true;
         } else if slot == ENVIRONMENTS_SET_UP_START {
-            self.begin(Step::EnvironmentsSetUp, ENVIRONMENTS_SET_UP);
+            self.begin(GoogleTestStep::EnvironmentsSetUp, ENVIRONMENTS_SET_UP);
         } else if slot > SUITE_START && std::mem::take(&mut self.will_tear_down) {
             if std::mem::take(&mut self.environments.needs_a_run) {
                 self.add_failure(ENVIRONMENTS_SET_UP, NO_SUITE);
             }
-            self.begin(Step::TearDown, ENVIRONMENTS_TEAR_DOWN);
+            self.begin(GoogleTestStep::TearDown, ENVIRONMENTS_TEAR_DOWN);
             add_alias(NO_SUITE, "");
         }
     }
@@ -150,7 +153,7 @@ impl Progress {
             // SAFETY: it is a method of the suite that returns an `int`.
             count_tests => (unsafe { call(count_tests, &[suite]) }) as u32,
         };
-        self.begin(Step::SuiteSetUp, &self.suite_set_up_name());
+        self.begin(GoogleTestStep::SuiteSetUp, &self.suite_set_up_name());
     }
 
     fn end_suite(&mut self) {
@@ -174,7 +177,7 @@ impl Progress {
         });
         let Some((test, kind, value)) = texts else { return };
         let suite = self.suite_name.clone();
-        self.begin(Step::Test(info), &format!("{suite}.{test}"));
+        self.begin(GoogleTestStep::Test(info), &format!("{suite}.{test}"));
         // What ctest calls it.
         if let Some(kind) = kind {
             let stem = suite.split('/').next().unwrap_or_default();
@@ -186,10 +189,10 @@ impl Progress {
         }
     }
 
-    fn begin(&mut self, step: Step, name: &str) {
+    fn begin(&mut self, step: GoogleTestStep, name: &str) {
         self.end_step();
-        (self.step, self.results) = (step, Results::default());
-        begin_named(name);
+        (self.step, self.results) = (step, StepResults::default());
+        test_runs::begin(name.as_bytes());
         send_line(stream::SHARED_WORK, ENVIRONMENTS_SET_UP);
         if self.suite != 0 {
             send_line(stream::SHARED_WORK, &self.suite_set_up_name());
@@ -197,34 +200,35 @@ impl Progress {
     }
 
     fn end_step(&mut self) {
-        let Results { has_failed, is_fatal, is_skipped } = self.results;
+        let StepResults { has_failed, is_fatal, is_skipped } = self.results;
         let outcome = match std::mem::take(&mut self.step) {
-            Step::Between => return,
-            Step::EnvironmentsSetUp => {
-                self.environments = SetUp { stops_tests: is_fatal, needs_a_run: has_failed };
-                record::SHARED
+            GoogleTestStep::Between => return,
+            GoogleTestStep::EnvironmentsSetUp => {
+                self.environments = SetUpFailure { stops_tests: is_fatal, needs_a_run: has_failed };
+                SHARED
             }
-            Step::SuiteSetUp => {
-                self.suite_set_up = SetUp { stops_tests: has_failed, needs_a_run: has_failed };
-                record::SHARED
+            GoogleTestStep::SuiteSetUp => {
+                self.suite_set_up =
+                    SetUpFailure { stops_tests: has_failed, needs_a_run: has_failed };
+                SHARED
             }
-            Step::Test(_) | Step::TearDown if has_failed => FAILED,
-            Step::TearDown => record::SHARED,
-            Step::Test(_) if is_skipped => {
+            GoogleTestStep::Test(_) | GoogleTestStep::TearDown if has_failed => FAILED,
+            GoogleTestStep::TearDown => SHARED,
+            GoogleTestStep::Test(_) if is_skipped => {
                 let mut set_ups = [&mut self.environments, &mut self.suite_set_up].into_iter();
                 set_ups.find(|set_up| set_up.stops_tests).map_or(SKIPPED, |cause| {
                     cause.needs_a_run = false;
                     FAILED
                 })
             }
-            Step::Test(_) => PASSED,
+            GoogleTestStep::Test(_) => PASSED,
         };
         finish(outcome);
     }
 
     /// A run with nothing but the work of setting up.
     fn add_failure(&mut self, name: &str, class: &str) {
-        self.begin(Step::Test(0), name);
+        self.begin(GoogleTestStep::Test(0), name);
         add_alias(class, "");
         self.results.has_failed = true;
         self.end_step();

@@ -1,19 +1,24 @@
-//! Reads records. They come from a process that may be corrupting its own memory, so nothing is trusted.
+//! Reads the probes' records. Their process may be corrupting its own memory, so nothing is trusted.
 
-use super::format::{OUTCOMES, Tally, record, stream, value};
+#[cfg(test)]
+mod tests;
+
+use runsayer_wire::{OUTCOMES, SiteTally, record, stream, tag, test_end};
+
 use crate::{Digest, FunctionRef, Outcome, TestOutcome, TimeKind, UnitId, Value};
 
 const DEEPEST_VALUE: usize = 16;
 
+/// Bytes that no probe would have written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("its events are malformed, as if the program had overwritten them")]
 pub struct Malformed;
 
 type Result<T> = std::result::Result<T, Malformed>;
 
-/// See [`record`] for what the fields mean.
+/// One record of a segment's ring. See [`record`] for what the fields mean.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Record<'b> {
+pub enum WireRecord<'b> {
     /// `value` is empty or for [`decode_value`]; most values repeat, and need decoding only once.
     Event {
         tally: u32,
@@ -36,7 +41,7 @@ pub enum Record<'b> {
         stream: usize,
         bytes: &'b [u8],
     },
-    Tally(Tally),
+    Tally(SiteTally),
     TestEnd(TestOutcome),
     SharedWorkEnd,
     TestSuspension,
@@ -45,7 +50,7 @@ pub enum Record<'b> {
 /// Takes the next record's bytes off the front of what was in the ring.
 #[inline]
 pub fn split_record<'b>(ring: &mut &'b [u8]) -> Result<&'b [u8]> {
-    let mut reader = Reader(ring);
+    let mut reader = WireReader(ring);
     let length = u32::from_le_bytes(reader.array()?);
     let record = reader.take(length.into())?;
     *ring = reader.0;
@@ -53,57 +58,59 @@ pub fn split_record<'b>(ring: &mut &'b [u8]) -> Result<&'b [u8]> {
 }
 
 #[inline]
-pub fn decode_record(bytes: &[u8]) -> Result<Record<'_>> {
-    let mut reader = Reader(bytes);
+pub fn decode_record(bytes: &[u8]) -> Result<WireRecord<'_>> {
+    let mut reader = WireReader(bytes);
     Ok(match reader.byte()? {
-        record::EVENT => Record::Event {
-            tally: reader.small()?,
+        record::EVENT => WireRecord::Event {
+            tally: reader.varint_u32()?,
             outcome: Some(reader.byte()?)
                 .filter(|&outcome| usize::from(outcome) < OUTCOMES)
                 .map(Outcome)
                 .ok_or(Malformed)?,
             count: reader.varint()?,
-            frame: reader.small()?,
+            frame: reader.varint_u32()?,
             value: reader.0,
         },
-        record::FRAME => Record::Frame {
-            thread: reader.small()?,
-            parent: reader.small()?,
+        record::FRAME => WireRecord::Frame {
+            thread: reader.varint_u32()?,
+            parent: reader.varint_u32()?,
             caller: match reader.0 {
                 [] => None,
                 _ => {
                     let unit = UnitId(Digest(reader.varint()?));
-                    Some(FunctionRef { unit, index: reader.small()? })
+                    Some(FunctionRef { unit, index: reader.varint_u32()? })
                 }
             },
         },
-        record::TEST_BEGIN => Record::TestBegin { token: reader.varint()?, name: reader.text()? },
+        record::TEST_BEGIN => {
+            WireRecord::TestBegin { token: reader.varint()?, name: reader.text()? }
+        }
         record::TEST_OUTPUT => match reader.byte()? {
             number if usize::from(number) < stream::COUNT => {
-                Record::TestOutput { stream: number.into(), bytes: reader.0 }
+                WireRecord::TestOutput { stream: number.into(), bytes: reader.0 }
             }
             _ => return Err(Malformed),
         },
-        record::TALLY => Record::Tally(decode_tally(reader.0)?),
+        record::TALLY => WireRecord::Tally(decode_tally(reader.0)?),
         record::TEST_END => match reader.byte()? {
-            0 => Record::TestEnd(TestOutcome::Passed),
-            1 => Record::TestEnd(TestOutcome::Failed),
-            2 => Record::TestEnd(TestOutcome::Skipped),
-            record::SHARED => Record::SharedWorkEnd,
-            record::SUSPENDED => Record::TestSuspension,
+            test_end::PASSED => WireRecord::TestEnd(TestOutcome::Passed),
+            test_end::FAILED => WireRecord::TestEnd(TestOutcome::Failed),
+            test_end::SKIPPED => WireRecord::TestEnd(TestOutcome::Skipped),
+            test_end::SHARED => WireRecord::SharedWorkEnd,
+            test_end::SUSPENDED => WireRecord::TestSuspension,
             _ => return Err(Malformed),
         },
         _ => return Err(Malformed),
     })
 }
 
-pub fn decode_tally(bytes: &[u8]) -> Result<Tally> {
-    let mut reader = Reader(bytes);
+pub fn decode_tally(bytes: &[u8]) -> Result<SiteTally> {
+    let mut reader = WireReader(bytes);
     let unit = u64::from_ne_bytes(reader.array()?);
     let site = u32::from_ne_bytes(reader.array()?);
     let flags = u32::from_ne_bytes(reader.array()?);
     let mut word = || reader.array().map(u64::from_ne_bytes);
-    Ok(Tally {
+    Ok(SiteTally {
         unit,
         site,
         flags,
@@ -118,14 +125,14 @@ pub fn decode_tally(bytes: &[u8]) -> Result<Tally> {
 }
 
 pub fn decode_value(bytes: &[u8]) -> Result<Value> {
-    let mut reader = Reader(bytes);
+    let mut reader = WireReader(bytes);
     let value = reader.value(0)?;
     if reader.0.is_empty() { Ok(value) } else { Err(Malformed) }
 }
 
-struct Reader<'b>(&'b [u8]);
+struct WireReader<'b>(&'b [u8]);
 
-impl<'b> Reader<'b> {
+impl<'b> WireReader<'b> {
     #[inline]
     fn take(&mut self, length: u64) -> Result<&'b [u8]> {
         let length = usize::try_from(length).map_err(|_| Malformed)?;
@@ -160,7 +167,7 @@ impl<'b> Reader<'b> {
     }
 
     #[inline]
-    fn small(&mut self) -> Result<u32> {
+    fn varint_u32(&mut self) -> Result<u32> {
         self.varint()?.try_into().map_err(|_| Malformed)
     }
 
@@ -180,13 +187,13 @@ impl<'b> Reader<'b> {
     }
 
     fn time(&mut self, kind: TimeKind) -> Result<Value> {
-        Ok(Value::Time { kind, seconds: self.zigzag()?, nanos: self.small()? })
+        Ok(Value::Time { kind, seconds: self.zigzag()?, nanos: self.varint_u32()? })
     }
 
     /// Reads items up to the next `END` or `LAST`, which it leaves.
     fn items<T>(&mut self, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let mut items = Vec::new();
-        while !matches!(self.0.first(), Some(&(value::END | value::LAST))) {
+        while !matches!(self.0.first(), Some(&(tag::END | tag::LAST))) {
             items.push(item(self)?);
         }
         Ok(items)
@@ -199,51 +206,51 @@ impl<'b> Reader<'b> {
         let inner = |reader: &mut Self| reader.value(depth + 1);
         let tag = self.byte()?;
         let read = match tag {
-            value::UNREADABLE => Value::Unreadable,
-            value::NULL => Value::Null,
-            value::FALSE => Value::Bool(false),
-            value::TRUE => Value::Bool(true),
-            value::INT => Value::Int(self.zigzag()?),
-            value::BIG_INT => Value::BigInt(self.text()?),
-            value::FLOAT => Value::Float(f64::from_le_bytes(self.array()?)),
-            value::DECIMAL => Value::Decimal(self.text()?),
-            value::TEXT => Value::Text { length: self.varint()?, start: self.text()? },
-            value::BYTES => Value::Bytes { length: self.varint()?, start: self.sized()?.to_vec() },
-            value::DATE => self.time(TimeKind::Date)?,
-            value::TIME_OF_DAY => self.time(TimeKind::TimeOfDay)?,
-            value::DATE_TIME => self.time(TimeKind::DateTime)?,
-            value::DURATION => self.time(TimeKind::Duration)?,
-            value::ENUM => Value::Enum {
+            tag::UNREADABLE => Value::Unreadable,
+            tag::NULL => Value::Null,
+            tag::FALSE => Value::Bool(false),
+            tag::TRUE => Value::Bool(true),
+            tag::INT => Value::Int(self.zigzag()?),
+            tag::BIG_INT => Value::BigInt(self.text()?),
+            tag::FLOAT => Value::Float(f64::from_le_bytes(self.array()?)),
+            tag::DECIMAL => Value::Decimal(self.text()?),
+            tag::TEXT => Value::Text { length: self.varint()?, start: self.text()? },
+            tag::BYTES => Value::Bytes { length: self.varint()?, start: self.sized()?.to_vec() },
+            tag::DATE => self.time(TimeKind::Date)?,
+            tag::TIME_OF_DAY => self.time(TimeKind::TimeOfDay)?,
+            tag::DATE_TIME => self.time(TimeKind::DateTime)?,
+            tag::DURATION => self.time(TimeKind::Duration)?,
+            tag::ENUM => Value::Enum {
                 type_name: self.text()?,
                 name: self.text()?,
                 value: Box::new(inner(self)?),
             },
-            value::SEQUENCE => Value::Sequence {
+            tag::SEQUENCE => Value::Sequence {
                 type_name: self.text()?,
                 length: self.varint()?,
                 items: self.items(inner)?,
-                last: self.skip(value::LAST).then(|| inner(self).map(Box::new)).transpose()?,
+                last: self.skip(tag::LAST).then(|| inner(self).map(Box::new)).transpose()?,
             },
-            value::SET => Value::Set {
+            tag::SET => Value::Set {
                 type_name: self.text()?,
                 length: self.varint()?,
                 items: self.items(inner)?,
             },
-            value::MAP => Value::Map {
+            tag::MAP => Value::Map {
                 type_name: self.text()?,
                 length: self.varint()?,
                 entries: self.items(|reader| Ok((inner(reader)?, inner(reader)?)))?,
             },
-            value::OBJECT => Value::Object {
+            tag::OBJECT => Value::Object {
                 type_name: self.text()?,
                 fields: self.items(|reader| match reader.byte()? {
-                    value::FIELD => Ok((reader.text()?, inner(reader)?)),
+                    tag::FIELD => Ok((reader.text()?, inner(reader)?)),
                     _ => Err(Malformed),
                 })?,
             },
             _ => return Err(Malformed),
         };
-        let has_items = matches!(tag, value::SEQUENCE | value::SET | value::MAP | value::OBJECT);
-        if has_items && !self.skip(value::END) { Err(Malformed) } else { Ok(read) }
+        let has_items = matches!(tag, tag::SEQUENCE | tag::SET | tag::MAP | tag::OBJECT);
+        if has_items && !self.skip(tag::END) { Err(Malformed) } else { Ok(read) }
     }
 }

@@ -1,68 +1,46 @@
-//! The quick look that every value gets: its flags, and its number or length.
+//! What every value adds to its site's tally: its flags, and its number or length.
 
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::api::{self, type_flag};
-use crate::object::Object;
-use crate::wire::{Tally, flag};
+use runsayer_wire::limits::SCANNED_CHARACTERS;
+use runsayer_wire::{AtomicTally, flag};
 
-/// Longer strings are looked into only when they are sampled.
-const SCANNED_CHARACTERS: usize = 64;
+use crate::api::{self, Object, type_flag};
 
 /// The address of `decimal.Decimal`, once a sample has met it.
 pub static DECIMAL_TYPE: AtomicUsize = AtomicUsize::new(0);
 
 /// Adds a value to a tally, and says whether it set a new flag.
 #[inline(always)]
-pub fn tally(tally: &mut Tally, value: Object) -> bool {
+pub fn add_value(tally: &AtomicTally, value: Object) -> bool {
     let kind = value.kind();
     let flags = if kind.is(&api::PyLong_Type) {
-        number(tally, integer(value))
+        tally.add_number(integer(value))
     } else if value == Object::none() {
         flag::NULL
     } else {
         other(tally, value)
     };
-    let is_new = flags & !tally.flags != 0;
-    tally.flags |= flags;
-    is_new
+    tally.add_flags(flags)
 }
 
-fn other(tally: &mut Tally, value: Object) -> u32 {
+fn other(tally: &AtomicTally, value: Object) -> u32 {
     let kind = value.kind();
     if let Some(length) = value.length() {
-        let length = length as u64;
-        tally.shortest = tally.shortest.min(length);
-        tally.longest = tally.longest.max(length);
-        tally.last_length = length;
-        let is_short_text = kind.has(type_flag::STR) && length <= SCANNED_CHARACTERS as u64;
-        flag::of_length(length) | if is_short_text { text(value) } else { 0 }
+        let is_short_text = kind.has(type_flag::STR) && length <= SCANNED_CHARACTERS;
+        tally.add_length(length as u64) | if is_short_text { text(value) } else { 0 }
     } else if value == Object::bool(true) || value == Object::bool(false) {
         flag::of_bool(value == Object::bool(true))
     } else if kind.has(type_flag::INT) {
-        number(tally, integer(value))
+        tally.add_number(integer(value))
     } else if kind.lineage().any(|base| base.is(&api::PyFloat_Type)) {
-        number(tally, api::PyFloat_AsDouble(value))
+        tally.add_number(api::PyFloat_AsDouble(value))
     } else if kind.0.address() == DECIMAL_TYPE.load(Ordering::Relaxed) {
         decimal(value)
     } else {
         flag::OBJECT
     }
-}
-
-#[inline(always)]
-fn number(tally: &mut Tally, number: f64) -> u32 {
-    if number < tally.min {
-        tally.min = number;
-    }
-    if number > tally.max {
-        tally.max = number;
-    }
-    if !number.is_nan() {
-        tally.last = number;
-    }
-    flag::of_number(number)
 }
 
 #[inline(always)]

@@ -1,0 +1,18 @@
+//! What the probes and the recorder agree on, and the writing side that the Rust probes share.
+//!
+//! The JVM agent gets these constants through [`java`], and the Python files from their native half.
+//! The reading side is `runsayer_trace::decode`.
+
+mod encode;
+pub mod flag;
+pub mod fork_server;
+pub mod java;
+pub mod limits;
+mod segment;
+mod tally;
+mod writer;
+
+pub use encode::{Encode, record, stream, tag, test_end};
+pub use segment::*;
+pub use tally::{AtomicTally, HAS_THREADS, OUTCOMES, SiteTally, outcome};
+pub use writer::{SegmentWriter, SendRecords, ask, map_shared};
