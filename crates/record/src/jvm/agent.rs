@@ -17,40 +17,44 @@ pub const GRADLE_SCRIPT: &str = "rerun-tests.gradle";
 const PACKAGE: &str = "java/runsayer";
 const JAR: &str = "agent.jar";
 
+const WIRE: (&str, &[u8]) =
+    ("agent/java/runsayer/Wire.java", include_bytes!(concat!(env!("OUT_DIR"), "/Wire.java")));
+
 const FILES: &[(&str, &[u8])] = &embedded!["jvm":
     "agent/java/runsayer/Agent.java",
     "agent/java/runsayer/BuildTools.java",
-    "agent/java/runsayer/Bytes.java",
     "agent/java/runsayer/ChildProcess.java",
-    "agent/java/runsayer/Containers.java",
-    "agent/java/runsayer/Field.java",
+    "agent/java/runsayer/Encoder.java",
+    "agent/java/runsayer/FieldReader.java",
     "agent/java/runsayer/Fixture.java",
-    "agent/java/runsayer/Form.java",
     "agent/java/runsayer/Hooks.java",
-    "agent/java/runsayer/Host.java",
     "agent/java/runsayer/HotSites.java",
     "agent/java/runsayer/JUnit4.java",
     "agent/java/runsayer/JUnitPlatform.java",
-    "agent/java/runsayer/Link.java",
+    "agent/java/runsayer/JobThread.java",
     "agent/java/runsayer/Memory.java",
-    "agent/java/runsayer/Observer.java",
+    "agent/java/runsayer/MethodEnd.java",
+    "agent/java/runsayer/ObjectReader.java",
+    "agent/java/runsayer/PendingEvents.java",
     "agent/java/runsayer/Probes.java",
+    "agent/java/runsayer/RecorderPipe.java",
     "agent/java/runsayer/Recording.java",
+    "agent/java/runsayer/RecordingPool.java",
     "agent/java/runsayer/Reflection.java",
-    "agent/java/runsayer/Rehearsal.java",
-    "agent/java/runsayer/Sample.java",
-    "agent/java/runsayer/Scope.java",
     "agent/java/runsayer/Segment.java",
+    "agent/java/runsayer/Settings.java",
     "agent/java/runsayer/SharedWork.java",
-    "agent/java/runsayer/Strand.java",
+    "agent/java/runsayer/SlowPath.java",
+    "agent/java/runsayer/Startup.java",
     "agent/java/runsayer/Tally.java",
     "agent/java/runsayer/TestNames.java",
     "agent/java/runsayer/TestNg.java",
-    "agent/java/runsayer/Tests.java",
-    "agent/java/runsayer/Times.java",
+    "agent/java/runsayer/TestScope.java",
+    "agent/java/runsayer/ThreadState.java",
+    "agent/java/runsayer/TracedClass.java",
     "agent/java/runsayer/Transformer.java",
-    "agent/java/runsayer/Unit.java",
-    "agent/java/runsayer/Values.java",
+    "agent/java/runsayer/ValueLimits.java",
+    "agent/java/runsayer/ValueWriter.java",
     "rerun-tests.gradle",
     "stubs/jdk/internal/misc/Unsafe.java",
     "stubs/jdk/internal/vm/annotation/DontInline.java",
@@ -59,17 +63,22 @@ const FILES: &[(&str, &[u8])] = &embedded!["jvm":
     "stubs/sun/misc/Unsafe.java",
 ];
 
+fn all_files() -> impl Iterator<Item = &'static (&'static str, &'static [u8])> {
+    FILES.iter().chain([&WIRE])
+}
+
 /// Changes whenever the agent or the rewriter does.
 pub fn version() -> Digest {
     static VERSION: LazyLock<Digest> = LazyLock::new(|| {
         let rewriter = runsayer_classfile::VERSION.as_bytes();
-        Digest::of_parts(FILES.iter().map(|file| file.1).chain([rewriter]))
+        Digest::of_parts(all_files().map(|&(_, content)| content).chain([rewriter]))
     });
     *VERSION
 }
 
+/// Gives the folder in the cache that holds the agent's files.
 pub fn unpack() -> Result<PathBuf> {
-    cache::unpack(&format!("jvm-{}", version()), FILES)
+    cache::unpack(&format!("jvm-{}", version()), all_files())
 }
 
 /// Gives the agent's jar, or says why there is none. It is for Java 8, so any JVM can use it.
@@ -80,6 +89,7 @@ pub fn build(files: &Path, words: &[OsString]) -> std::result::Result<PathBuf, S
             "recording a JVM needs javac, once, to compile the recorder's agent; install a JDK, \
              and put it on PATH or in JAVA_HOME",
         )?;
+        tracing::debug!(javac = %javac.display(), jar = %jar.display(), "compiling the JVM agent");
         compile(&javac, files).and_then(|bytes| cache::write(&jar, &bytes)).map_err(|cause| {
             format!("{} cannot compile the recorder's agent: {cause}", javac.display())
         })?;
@@ -88,7 +98,7 @@ pub fn build(files: &Path, words: &[OsString]) -> std::result::Result<PathBuf, S
 }
 
 fn compile(javac: &Path, files: &Path) -> io::Result<Vec<u8>> {
-    let sources = FILES.iter().map(|file| file.0).filter(|path| path.starts_with("agent/"));
+    let sources = all_files().map(|&(path, _)| path).filter(|path| path.starts_with("agent/"));
     let options = ["-implicit:none", "-sourcepath", "stubs", "-cp", "stubs"];
     let classes =
         javac::compile(javac, files, &options.into_iter().chain(sources).collect::<Vec<_>>())?;

@@ -1,9 +1,7 @@
 package java.runsayer;
 
 import java.lang.instrument.Instrumentation;
-import java.util.Arrays;
 import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -12,25 +10,6 @@ import java.util.Set;
  * those names on to the boot loader, even one that hides all others.
  */
 public final class Agent {
-    private static final List<String> OPTIONS =
-            Arrays.asList(String.valueOf(System.getenv("RUNSAYER_OPTIONS")).split(" "));
-
-    static final boolean IS_EXACT = OPTIONS.contains("exact");
-
-    /** Names the test that started this process, if one did. All that it does is part of that. */
-    static final String TEST_VARIABLE = "RUNSAYER_TEST";
-
-    static final boolean SPLITS_TESTS =
-            OPTIONS.contains("tests") && System.getenv(TEST_VARIABLE) == null;
-    static final boolean IGNORES_ASSERTIONS = OPTIONS.contains("ignore-assertions");
-    static final boolean HAS_MODULES =
-            !System.getProperty("java.specification.version").startsWith("1.");
-
-    /** As they were before the program could change them. */
-    static final String FOLDER = System.getProperty("user.dir");
-
-    static final String CLASS_PATH = System.getProperty("java.class.path");
-
     private static boolean hasStarted;
 
     private Agent() {}
@@ -42,13 +21,13 @@ public final class Agent {
         }
         hasStarted = true;
         try {
-            Link link = Link.open(System.getenv("RUNSAYER_CLASSES"));
-            if (HAS_MODULES) {
+            RecorderPipe.open(System.getenv("RUNSAYER_CLASSES"));
+            if (Settings.HAS_MODULES) {
                 exportUnsafe(instrumentation);
             }
             // Transformers that can retransform come after the others. So JaCoCo and weavers see
             // the classes that were compiled, and mocking libraries wrap the probes.
-            instrumentation.addTransformer(new Transformer(link), true);
+            instrumentation.addTransformer(new Transformer(), true);
         } catch (Exception recorderHasGone) {
             // A JVM that outlives the recording, such as a build tool's daemon, runs as it is.
         }

@@ -1,6 +1,8 @@
 package java.runsayer;
 
 import java.io.File;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.HashMap;
@@ -33,8 +35,6 @@ final class BuildTools {
                     || isForkedByAPlugin();
     private static final boolean IS_A_GRADLE_WORKER = COMMAND.startsWith("worker.org.gradle.");
     private static final Map<String, Boolean> IS_GRADLES_BY_URL = new HashMap<>();
-
-    private BuildTools() {}
 
     /** What goes before the location of a class, when the recorder is asked about it. */
     static String markOf(ClassLoader loader, String url) {
@@ -88,7 +88,7 @@ final class BuildTools {
     private static boolean isInGradle(String url) {
         Boolean isGradles = IS_GRADLES_BY_URL.get(url);
         if (isGradles == null) {
-            File folder = new File(Transformer.path(url)).getAbsoluteFile().getParentFile();
+            File folder = new File(path(url)).getAbsoluteFile().getParentFile();
             String[] names =
                     (folder.getName().equals("plugins") ? new File(folder, "..") : folder).list();
             isGradles = false;
@@ -107,5 +107,17 @@ final class BuildTools {
             }
         }
         return false;
+    }
+
+    /** The file or folder in a URL. For a jar within a jar, that is the outer one. */
+    static String path(String url) {
+        int start = url.indexOf('/');
+        int end = url.indexOf('!');
+        String escaped = start < 0 ? "" : url.substring(start, end > start ? end : url.length());
+        try {
+            return new File(new URI("file:" + escaped)).getPath();
+        } catch (URISyntaxException | IllegalArgumentException neverEscaped) {
+            return escaped;
+        }
     }
 }

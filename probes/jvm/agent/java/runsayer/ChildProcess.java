@@ -86,11 +86,12 @@ public final class ChildProcess {
     }
 
     private void giveTest() {
-        Strand strand = Strand.current();
-        Scope served = strand.pauses > 0 ? null : strand.served();
-        Long token = served == null ? null : served.tokenForAProcess(served == strand.scope());
+        ThreadState thread = ThreadState.current();
+        TestScope served = thread.pauses > 0 ? null : thread.scopes.served();
+        boolean isOwnThread = served == thread.scopes.scope();
+        Long token = served == null ? null : served.tokenForAProcess(isOwnThread);
         if (token != null) {
-            variables.put(Agent.TEST_VARIABLE, token.toString());
+            variables.put(Wire.TEST_VARIABLE, token.toString());
         }
     }
 

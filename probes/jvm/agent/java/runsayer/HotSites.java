@@ -1,5 +1,6 @@
 package java.runsayer;
 
+import java.runsayer.Wire.Flag;
 import jdk.internal.vm.annotation.ForceInline;
 import jdk.internal.vm.annotation.Stable;
 
@@ -13,25 +14,30 @@ import jdk.internal.vm.annotation.Stable;
  */
 final class HotSites {
     /** In an entry's low bits: what the site had seen when it became hot. */
-    static final int SAW_NOTHING = 1;
+    static final int SAW_ZERO_OR_NULL = 1;
 
-    static final int SAW_SOMETHING = 2;
+    static final int SAW_NON_NULL = 2;
 
-    static final boolean IS_FOR_GOOD = !Tests.mayRun();
+    /** A site is its slot, and this many bits for an outcome, an operator or a type. */
+    static final int DETAIL_BITS = 3;
 
+    /** From one site to the next. */
+    static final int STEP = 1 << DETAIL_BITS;
+
+    static final boolean IS_PERMANENT = !Settings.mayRunTests();
+
+    private static final long SEGMENT = Segment.firstStart;
     private static final int MAX_SLOTS = 1 << 22;
     private static final int PAGE_BITS = 10;
     private static final int PAGE_SLOTS = 1 << PAGE_BITS;
     @Stable private static final int[][] PAGES = new int[MAX_SLOTS / PAGE_SLOTS][];
 
     /** Where entries must be taken back. Raw memory needs no checks, which makes for less code. */
-    private static final long TABLE = IS_FOR_GOOD ? 0 : Memory.allocate(MAX_SLOTS * Integer.BYTES);
-
-    private HotSites() {}
+    private static final long TABLE = IS_PERMANENT ? 0 : Memory.allocate(MAX_SLOTS * Integer.BYTES);
 
     static synchronized void makeRoom(int firstSlot, int count) {
         for (int slot = firstSlot; slot < firstSlot + count; slot++) {
-            if (!IS_FOR_GOOD) {
+            if (!IS_PERMANENT) {
                 set(slot, 0);
             } else if (PAGES[slot / PAGE_SLOTS] == null) {
                 PAGES[slot / PAGE_SLOTS] = new int[PAGE_SLOTS];
@@ -42,8 +48,8 @@ final class HotSites {
     /** 0 for a site that is not hot. */
     @ForceInline
     static int entry(int site) {
-        int slot = site >>> Probes.DETAIL_BITS;
-        if (IS_FOR_GOOD) {
+        int slot = site >>> DETAIL_BITS;
+        if (IS_PERMANENT) {
             return PAGES[slot >>> PAGE_BITS][slot & PAGE_SLOTS - 1];
         }
         return Memory.getInt(TABLE + (long) slot * Integer.BYTES);
@@ -51,21 +57,26 @@ final class HotSites {
 
     @ForceInline
     static long tally(int entry) {
-        return Probes.SEGMENT + (entry & -Long.BYTES);
+        return SEGMENT + (entry & -Long.BYTES);
     }
 
-    /** Zero and null are nothing. */
+    @ForceInline
+    static boolean sawZeroOrNull(int entry) {
+        return (entry & SAW_ZERO_OR_NULL) != 0;
+    }
+
+    /** Makes the site hot. */
     static void add(int slot, long tally) {
         int flags = Tally.flags(tally);
-        int nothing = (flags & (Tally.ZERO | Tally.NULL)) == 0 ? 0 : SAW_NOTHING;
-        int something = flags == Tally.NULL ? 0 : SAW_SOMETHING;
-        if (entry(slot * Probes.STEP) == 0) {
-            set(slot, (int) (tally - Probes.SEGMENT) | nothing | something);
+        int zero = (flags & (Flag.ZERO | Flag.NULL)) == 0 ? 0 : SAW_ZERO_OR_NULL;
+        int nonNull = flags == Flag.NULL ? 0 : SAW_NON_NULL;
+        if (entry(slot * STEP) == 0) {
+            set(slot, (int) (tally - SEGMENT) | zero | nonNull);
         }
     }
 
     static void set(int slot, int entry) {
-        if (IS_FOR_GOOD) {
+        if (IS_PERMANENT) {
             PAGES[slot / PAGE_SLOTS][slot % PAGE_SLOTS] = entry;
         } else {
             Memory.putInt(TABLE + (long) slot * Integer.BYTES, entry);

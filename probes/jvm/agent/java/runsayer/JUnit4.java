@@ -6,6 +6,8 @@ import static java.runsayer.Reflection.text;
 import java.io.IOException;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
+import java.runsayer.TestScope.ThreadScopes;
+import java.runsayer.Wire.TestEnd;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -23,9 +25,7 @@ final class JUnit4 {
     /** By description: the running container that declares it, for a child on another thread. */
     private static final Map<Object, Node> CONTAINERS = new ConcurrentHashMap<>();
 
-    private JUnit4() {}
-
-    static Hooks.Ending hear(String event, Object self, Object[] arguments) throws IOException {
+    static MethodEnd onEvent(String event, Object self, Object[] arguments) throws IOException {
         Object subject = arguments[0];
         switch (event) {
             case "junit.failed3":
@@ -49,11 +49,11 @@ final class JUnit4 {
                 }
                 return null;
             default:
-                return Strand.current().isInATest() ? null : begin(event, self, arguments);
+                return ThreadScopes.current().isInATest() ? null : begin(event, self, arguments);
         }
     }
 
-    private static Hooks.Ending begin(String event, Object self, Object[] arguments)
+    private static MethodEnd begin(String event, Object self, Object[] arguments)
             throws IOException {
         Object subject = arguments[0];
         switch (event) {
@@ -96,7 +96,7 @@ final class JUnit4 {
         Node running = running(key);
         if (running != null) {
             running.fail(failure);
-        } else if (!Strand.current().isInATest()) {
+        } else if (!ThreadScopes.current().isInATest()) {
             Node unannounced = node(key, false);
             unannounced.declared.clear();
             unannounced.fail(failure);
@@ -106,7 +106,7 @@ final class JUnit4 {
 
     /** Null unless this thread is in it. */
     private static Node running(Object key) {
-        for (Scope scope = Strand.current().scope(); scope != null; scope = scope.below) {
+        for (TestScope scope = ThreadScopes.current().scope(); scope != null; scope = scope.below) {
             if (scope instanceof Node && !scope.isOver && ((Node) scope).is(key)) {
                 return (Node) scope;
             } else if (scope.isTest) {
@@ -121,21 +121,16 @@ final class JUnit4 {
     }
 
     private static Node node(Object key, boolean isContainer) {
-        Scope parent = Strand.current().container();
+        TestScope parent = ThreadScopes.current().container();
         if (!isDescription(key)) {
             Object inner = get(key, "junit.extensions.TestDecorator", "getTest");
             String method = text(key, "junit.framework.TestCase", "getName");
-            return inner != null
-                    ? new Node(parent, key, null, inner.toString(), null, false)
-                    : method == null
-                            ? new Node(parent, key, null, key.toString(), null, true)
-                            : new Node(
-                                    parent,
-                                    key,
-                                    key.getClass(),
-                                    key.getClass().getName(),
-                                    method,
-                                    true);
+            if (inner != null) {
+                return new Node(parent, key, null, inner.toString(), null, false);
+            } else if (method == null) {
+                return new Node(parent, key, null, key.toString(), null, true);
+            }
+            return new Node(parent, key, key.getClass(), key.getClass().getName(), method, true);
         }
         if (!(parent instanceof Node && ((Node) parent).declared.contains(key))) {
             Node elsewhere = CONTAINERS.get(key);
@@ -144,7 +139,7 @@ final class JUnit4 {
         return described(parent, key, isContainer);
     }
 
-    private static Node described(Scope parent, Object description, boolean isContainer) {
+    private static Node described(TestScope parent, Object description, boolean isContainer) {
         String method = isContainer ? null : text(description, DESCRIPTION, "getMethodName");
         String className = text(description, DESCRIPTION, "getClassName");
         Class<?> type = classOf(description, className);
@@ -166,7 +161,7 @@ final class JUnit4 {
         }
     }
 
-    private static final class Node extends Scope {
+    private static final class Node extends TestScope {
         /** A description, or a test of JUnit 3. Null for a method of an ignored class. */
         private final Object key;
 
@@ -176,7 +171,7 @@ final class JUnit4 {
         private final Children declared = new Children();
 
         Node(
-                Scope parent,
+                TestScope parent,
                 Object key,
                 Class<?> type,
                 String className,
@@ -221,13 +216,13 @@ final class JUnit4 {
         }
 
         @Override
-        List<Scope> declaredChildren() {
-            List<Scope> children = new ArrayList<>();
+        List<TestScope> declaredChildren() {
+            List<TestScope> children = new ArrayList<>();
             for (Object child : declared.inOrder) {
                 children.add(described(this, child, false));
             }
             // An ignored class does not describe its methods.
-            if (children.isEmpty() && outcome == Tests.SKIPPED && type != null) {
+            if (children.isEmpty() && outcome == TestEnd.SKIPPED && type != null) {
                 for (Method test : type.getMethods()) {
                     if (Reflection.isAnnotated(test, "org.junit.Test")) {
                         children.add(new Node(this, null, type, className, test.getName(), true));

@@ -1,10 +1,13 @@
 package java.runsayer;
 
 import static java.runsayer.Reflection.get;
+import static java.runsayer.Reflection.is;
 import static java.runsayer.Reflection.text;
 
 import java.io.IOException;
 import java.lang.reflect.Method;
+import java.runsayer.TestScope.ThreadScopes;
+import java.runsayer.Wire.TestEnd;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -32,12 +35,10 @@ final class JUnitPlatform {
     private static final Map<Object, Node> NODES =
             Collections.synchronizedMap(new IdentityHashMap<>());
 
-    /** A suite has listeners of its own, so the news of its tests comes twice in a row. */
+    /** A suite has listeners of its own, so the events of its tests come twice in a row. */
     private static final ThreadLocal<Object> LAST_FINISHED = new ThreadLocal<>();
 
-    private JUnitPlatform() {}
-
-    static void hear(String event, Object self, Object[] arguments) throws IOException {
+    static void onEvent(String event, Object self, Object[] arguments) throws IOException {
         boolean isTask = event.equals("platform.task");
         Object descriptor = isTask ? Reflection.field(self, "testDescriptor") : arguments[0];
         if (descriptor == LAST_FINISHED.get()) {
@@ -72,7 +73,7 @@ final class JUnitPlatform {
         Object above = get(descriptor, DESCRIPTOR, "getParent");
         Node parent = NODES.get(above);
         if (parent == null
-                ? above != null || isTask || Strand.current().isInATest()
+                ? above != null || isTask || ThreadScopes.current().isInATest()
                 : parent.isForAnotherFramework) {
             return null;
         }
@@ -81,15 +82,12 @@ final class JUnitPlatform {
         return node;
     }
 
-    private static final class Node extends Scope {
+    private static final class Node extends TestScope {
         private final Naming naming;
         private final boolean isForAnotherFramework;
 
         Node(Node parent, Naming naming) {
-            super(
-                    parent,
-                    naming.name,
-                    !Reflection.is(naming.descriptor, DESCRIPTOR, "isContainer"));
+            super(parent, naming.name, !is(naming.descriptor, DESCRIPTOR, "isContainer"));
             this.naming = naming;
             isForAnotherFramework =
                     naming.segment.equals("engine:junit-vintage")
@@ -102,8 +100,8 @@ final class JUnitPlatform {
         }
 
         @Override
-        List<Scope> declaredChildren() {
-            List<Scope> children = new ArrayList<>();
+        List<TestScope> declaredChildren() {
+            List<TestScope> children = new ArrayList<>();
             for (Object child : (Collection<?>) get(naming.descriptor, DESCRIPTOR, "getChildren")) {
                 children.add(new Node(this, new Naming(naming, child)));
             }
@@ -112,7 +110,7 @@ final class JUnitPlatform {
 
         @Override
         boolean mayBeATest() {
-            return Reflection.is(naming.descriptor, DESCRIPTOR, "isTest");
+            return is(naming.descriptor, DESCRIPTOR, "isTest");
         }
 
         @Override
@@ -127,7 +125,7 @@ final class JUnitPlatform {
             String legacy = text(naming.descriptor, DESCRIPTOR, "getLegacyReportingName");
             Naming above = naming.parent;
             for (String className : naming.reportedClasses) {
-                if (!isTest && (outcome != Tests.PASSED || hasChildren())) {
+                if (!isTest && (outcome != TestEnd.PASSED || hasChildren())) {
                     aliasAsClass(className);
                 }
                 if (isTest || naming.isWithinClass) {
@@ -220,10 +218,8 @@ final class JUnitPlatform {
             } else if (className != null) {
                 stem += "." + display;
             } else {
-                String above =
-                        parent == null
-                                ? null
-                                : text(parent.descriptor, DESCRIPTOR, "getLegacyReportingName");
+                Object container = parent == null ? null : parent.descriptor;
+                String above = text(container, DESCRIPTOR, "getLegacyReportingName");
                 stem = above == null ? display : above + "." + display;
                 reportedClasses = Collections.singletonList(above == null ? display : above);
             }
@@ -274,7 +270,7 @@ final class JUnitPlatform {
             String parameters = text(source, METHOD_SOURCE, "getMethodParameterTypes");
             if (parameters != null && !parameters.isEmpty()) {
                 // A test with cases cannot be mistaken for one without.
-                boolean hasCases = Reflection.is(descriptor, DESCRIPTOR, "isContainer");
+                boolean hasCases = is(descriptor, DESCRIPTOR, "isContainer");
                 String[] rivals = hasCases ? TESTS_WITH_CASES : SINGLE_TESTS;
                 if (Reflection.overloads(type, method, rivals).size() > 1) {
                     String legacy = text(descriptor, DESCRIPTOR, "getLegacyReportingName");

@@ -5,7 +5,7 @@ import jdk.internal.vm.annotation.ForceInline;
 
 /** Raw memory and other classes' fields, through whichever {@code Unsafe} this JVM has. */
 final class Memory {
-    private static final boolean IS_MODERN = Agent.HAS_MODULES;
+    private static final boolean IS_MODERN = Settings.HAS_MODULES;
     private static final sun.misc.Unsafe OLD = IS_MODERN ? null : sun.misc.Unsafe.getUnsafe();
     private static final jdk.internal.misc.Unsafe NEW =
             IS_MODERN ? jdk.internal.misc.Unsafe.getUnsafe() : null;
@@ -15,8 +15,6 @@ final class Memory {
             IS_MODERN && Integer.parseInt(System.getProperty("java.specification.version")) >= 12;
 
     private static final long FIRST_BYTE = firstByte();
-
-    private Memory() {}
 
     /** By reflection, since Java 25 changed the type of this constant. */
     private static long firstByte() {

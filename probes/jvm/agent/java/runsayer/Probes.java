@@ -1,22 +1,19 @@
 package java.runsayer;
 
+import static java.runsayer.HotSites.STEP;
+
+import java.runsayer.Wire.Flag;
+import java.runsayer.Wire.Outcome;
 import jdk.internal.vm.annotation.ForceInline;
 
 /**
  * What rewritten code calls. Each method is inlined there, where its site is a constant. A hot site
- * updates its tally and no more; any other goes to the {@link Observer}.
+ * updates its tally and no more; any other goes to the {@link SlowPath}.
  *
  * <p>A site is its slot, and below that an outcome, an operator or a type. A token is what {@link
- * #enter} returned: the call's depth among those that the observer saw start, or else 0.
+ * #enter} returned: the call's depth among those that the slow path saw start, or else 0.
  */
 public final class Probes {
-    static final int DETAIL_BITS = 3;
-
-    /** From one site to the next. */
-    static final int STEP = 1 << DETAIL_BITS;
-
-    static final long SEGMENT = Tests.firstSegment;
-
     private static final int DETAIL = STEP - 1;
 
     private static final int EQUAL = 0;
@@ -36,8 +33,8 @@ public final class Probes {
 
     /** Where probes cannot be compiled away, a hot call's values are not worth their cost. */
     @ForceInline
-    private static boolean watches(int token) {
-        return HotSites.IS_FOR_GOOD || token != 0;
+    private static boolean recordsValues(int token) {
+        return HotSites.IS_PERMANENT || token != 0;
     }
 
     /** Counts an outcome if the site is hot. */
@@ -55,44 +52,44 @@ public final class Probes {
         // A hot call's end is counted at its start, so that leaving it costs nothing.
         int entry = HotSites.entry(site);
         if (entry == 0) {
-            return Observer.enter(site);
+            return SlowPath.enter(site);
         }
-        Tally.add(HotSites.tally(entry), Observer.CALLED);
-        Tally.add(HotSites.tally(entry), Observer.LEFT);
+        Tally.add(HotSites.tally(entry), Outcome.CALLED);
+        Tally.add(HotSites.tally(entry), Outcome.LEFT);
         return 0;
     }
 
     @ForceInline
     public static void leave(int site, int token) {
         if (token != 0) {
-            Observer.leave(site, token);
+            SlowPath.leave(site, token);
         }
     }
 
     public static void raise(Throwable exception, int site, int token) {
-        Observer.raise(exception, site, token);
+        SlowPath.raise(exception, site, token);
     }
 
     /** Around a constructor's call of {@code super(…)} or {@code this(…)}. */
     @ForceInline
     public static void delegate(boolean hasBegun, int token) {
         if (token != 0) {
-            Observer.delegate(hasBegun, token);
+            SlowPath.delegate(hasBegun, token);
         }
     }
 
     public static void pause() {
-        Strand.current().pauses++;
+        ThreadState.current().pauses++;
     }
 
     public static void resume() {
-        Strand.current().pauses--;
+        ThreadState.current().pauses--;
     }
 
     @ForceInline
     public static void count(int site, int token) {
         if (!counted(site, site & DETAIL)) {
-            Observer.decide(site, site & DETAIL, token, null, null);
+            SlowPath.decide(site, site & DETAIL, token, null, null);
         }
     }
 
@@ -109,7 +106,7 @@ public final class Probes {
             return turns;
         }
         if (!counted(site, turns + 1)) {
-            Observer.turn(site, turns + 1);
+            SlowPath.turn(site, turns + 1);
         }
         return turns + 1;
     }
@@ -117,42 +114,42 @@ public final class Probes {
     /** A value that counts towards its site's flags and range, however hot that is. */
     @ForceInline
     public static void assign(long value, int site, int token) {
-        if (!watches(token)) {
+        if (!recordsValues(token)) {
             return;
         }
         int entry = HotSites.entry(site);
         if (entry == 0) {
-            Observer.value(value, site, token, false);
-        } else if ((site & DETAIL) == Unit.BOOL) {
-            Tally.flag(HotSites.tally(entry), value == 0 ? Tally.FALSE : Tally.TRUE);
-        } else if ((site & DETAIL) != Unit.CHAR) {
-            Tally.stretch(HotSites.tally(entry), value, (entry & HotSites.SAW_NOTHING) != 0);
+            SlowPath.value(value, site, token, false);
+        } else if ((site & DETAIL) == TracedClass.BOOL) {
+            Tally.flag(HotSites.tally(entry), value == 0 ? Flag.FALSE : Flag.TRUE);
+        } else if ((site & DETAIL) != TracedClass.CHAR) {
+            Tally.addNumber(HotSites.tally(entry), value, HotSites.sawZeroOrNull(entry));
         }
     }
 
     @ForceInline
     public static void assign(double value, int site, int token) {
-        if (!watches(token)) {
+        if (!recordsValues(token)) {
             return;
         }
         int entry = HotSites.entry(site);
         if (entry == 0) {
-            Observer.value(value, site, token, false);
+            SlowPath.value(value, site, token, false);
         } else {
-            Tally.stretch(HotSites.tally(entry), value, (entry & HotSites.SAW_NOTHING) != 0);
+            Tally.addNumber(HotSites.tally(entry), value, HotSites.sawZeroOrNull(entry));
         }
     }
 
     @ForceInline
     public static void assign(Object value, int site, int token) {
-        if (!watches(token)) {
+        if (!recordsValues(token)) {
             return;
         }
         int entry = HotSites.entry(site);
-        if (entry == 0 || (entry & HotSites.SAW_SOMETHING) == 0 && value != null) {
-            Observer.value(value, site, token, false);
-        } else if ((entry & HotSites.SAW_NOTHING) == 0 && value == null) {
-            Tally.flag(HotSites.tally(entry), Tally.NULL);
+        if (entry == 0 || (entry & HotSites.SAW_NON_NULL) == 0 && value != null) {
+            SlowPath.value(value, site, token, false);
+        } else if (!HotSites.sawZeroOrNull(entry) && value == null) {
+            Tally.flag(HotSites.tally(entry), Flag.NULL);
         }
     }
 
@@ -160,8 +157,8 @@ public final class Probes {
     @ForceInline
     public static void pass(long value, int site, int token) {
         if (token != 0) {
-            Observer.value(value, site, token, true);
-        } else if (HotSites.IS_FOR_GOOD) {
+            SlowPath.value(value, site, token, true);
+        } else if (HotSites.IS_PERMANENT) {
             assign(value, site, token);
         }
     }
@@ -169,8 +166,8 @@ public final class Probes {
     @ForceInline
     public static void pass(double value, int site, int token) {
         if (token != 0) {
-            Observer.value(value, site, token, true);
-        } else if (HotSites.IS_FOR_GOOD) {
+            SlowPath.value(value, site, token, true);
+        } else if (HotSites.IS_PERMANENT) {
             assign(value, site, token);
         }
     }
@@ -178,67 +175,67 @@ public final class Probes {
     @ForceInline
     public static void pass(Object value, int site, int token) {
         if (token != 0) {
-            Observer.value(value, site, token, true);
-        } else if (HotSites.IS_FOR_GOOD) {
+            SlowPath.value(value, site, token, true);
+        } else if (HotSites.IS_PERMANENT) {
             assign(value, site, token);
         }
     }
 
     /** A value that is no longer looked at once its site is hot. */
     @ForceInline
-    public static void glance(long value, int site, int token) {
-        if (watches(token) && HotSites.entry(site) == 0) {
-            Observer.value(value, site, token, false);
+    public static void valueIfCold(long value, int site, int token) {
+        if (recordsValues(token) && HotSites.entry(site) == 0) {
+            SlowPath.value(value, site, token, false);
         }
     }
 
     @ForceInline
-    public static void glance(double value, int site, int token) {
-        if (watches(token) && HotSites.entry(site) == 0) {
-            Observer.value(value, site, token, false);
+    public static void valueIfCold(double value, int site, int token) {
+        if (recordsValues(token) && HotSites.entry(site) == 0) {
+            SlowPath.value(value, site, token, false);
         }
     }
 
     @ForceInline
-    public static void glance(Object value, int site, int token) {
-        if (watches(token) && HotSites.entry(site) == 0) {
-            Observer.value(value, site, token, false);
+    public static void valueIfCold(Object value, int site, int token) {
+        if (recordsValues(token) && HotSites.entry(site) == 0) {
+            SlowPath.value(value, site, token, false);
         }
     }
 
     /** The operands of a division or of {@code equals}, whose sites come before this one. */
     @ForceInline
     public static void operands(int left, int right, int site, int token) {
-        if (watches(token) && HotSites.entry(site - STEP) == 0) {
-            Observer.operands(left, right, site, token);
+        if (recordsValues(token) && HotSites.entry(site - STEP) == 0) {
+            SlowPath.operands(left, right, site, token);
         }
     }
 
     @ForceInline
     public static void operands(long left, long right, int site, int token) {
-        if (watches(token) && HotSites.entry(site - STEP) == 0) {
-            Observer.operands(left, right, site, token);
+        if (recordsValues(token) && HotSites.entry(site - STEP) == 0) {
+            SlowPath.operands(left, right, site, token);
         }
     }
 
     @ForceInline
     public static void operands(float left, float right, int site, int token) {
-        if (watches(token) && HotSites.entry(site - STEP) == 0) {
-            Observer.operands(left, right, site, token);
+        if (recordsValues(token) && HotSites.entry(site - STEP) == 0) {
+            SlowPath.operands(left, right, site, token);
         }
     }
 
     @ForceInline
     public static void operands(double left, double right, int site, int token) {
-        if (watches(token) && HotSites.entry(site - STEP) == 0) {
-            Observer.operands(left, right, site, token);
+        if (recordsValues(token) && HotSites.entry(site - STEP) == 0) {
+            SlowPath.operands(left, right, site, token);
         }
     }
 
     @ForceInline
     public static void operands(Object left, Object right, int site, int token) {
-        if (watches(token) && HotSites.entry(site - STEP) == 0) {
-            Observer.operands(left, right, site, token);
+        if (recordsValues(token) && HotSites.entry(site - STEP) == 0) {
+            SlowPath.operands(left, right, site, token);
         }
     }
 
@@ -247,7 +244,7 @@ public final class Probes {
     public static void test(int left, int right, int site, int token) {
         int outcome = holds(left, right, site) ? 1 : 0;
         if (!counted(site, outcome)) {
-            Observer.decide(site, outcome, token, left, right);
+            SlowPath.decide(site, outcome, token, left, right);
         }
     }
 
@@ -255,7 +252,7 @@ public final class Probes {
     public static void test(long left, long right, int site, int token) {
         int outcome = holds(left, right, site) ? 1 : 0;
         if (!counted(site, outcome)) {
-            Observer.decide(site, outcome, token, left, right);
+            SlowPath.decide(site, outcome, token, left, right);
         }
     }
 
@@ -263,7 +260,7 @@ public final class Probes {
     public static void test(float left, float right, int site, int token) {
         int outcome = holds(left, right, site) ? 1 : 0;
         if (!counted(site, outcome)) {
-            Observer.decide(site, outcome, token, left, right);
+            SlowPath.decide(site, outcome, token, left, right);
         }
     }
 
@@ -271,7 +268,7 @@ public final class Probes {
     public static void test(double left, double right, int site, int token) {
         int outcome = holds(left, right, site) ? 1 : 0;
         if (!counted(site, outcome)) {
-            Observer.decide(site, outcome, token, left, right);
+            SlowPath.decide(site, outcome, token, left, right);
         }
     }
 
@@ -279,7 +276,7 @@ public final class Probes {
     public static void test(Object left, Object right, int site, int token) {
         int outcome = holds(left, right, site) ? 1 : 0;
         if (!counted(site, outcome)) {
-            Observer.decide(site, outcome, token, left, right);
+            SlowPath.decide(site, outcome, token, left, right);
         }
     }
 
@@ -354,10 +351,9 @@ public final class Probes {
     public static void overflow(int left, int right, int site, int token) {
         long wide = left;
         int operator = site & DETAIL;
-        narrow(
-                operator == ADD ? wide + right : operator == SUBTRACT ? wide - right : wide * right,
-                site,
-                token);
+        long exact =
+                operator == ADD ? wide + right : operator == SUBTRACT ? wide - right : wide * right;
+        narrow(exact, site, token);
     }
 
     @ForceInline

@@ -2,33 +2,19 @@ package java.runsayer;
 
 import java.io.File;
 import java.io.IOException;
+import java.runsayer.Wire.Limits;
+import java.runsayer.Wire.Outcome;
+import java.runsayer.Wire.RecordTag;
+import java.runsayer.Wire.TallyLayout;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** One run's tallies, and the choice of what its sample takes. Threads share it under its lock. */
 final class Recording {
-    /** How many events of a site are kept before the sample thins out. */
-    private static final int VALUE_BUDGET = 64;
-
-    private static final int BRANCH_BUDGET = 512;
-
-    /** This many calls at the start of a run are all kept, so small programs have every call. */
-    private static final int FIRST_CALLS = 2000;
-
-    /** From this many hits on, a site adds nothing to the sample. */
-    private static final int HOT = 2048;
-
-    /** A suite has thousands of tests, so each has a whole sample only for this many events. */
-    private static final int EVENTS_OF_A_TEST = 2000;
-
-    private static final int LEAN_BUDGET = 2;
-    private static final int LEAN_HOT = 16;
-
-    private static final int TALLY_RECORD = 5;
     private static final AtomicLong EPOCHS = new AtomicLong();
 
     private final Segment segment;
-    private final Bytes record = new Bytes();
+    private final Encoder record = new Encoder();
 
     /** By slot: its tally's number plus one. */
     private int[] tallyNumbers = new int[1024];
@@ -48,7 +34,7 @@ final class Recording {
     int frames;
     int threads;
 
-    /** Whether some calls have gone unseen, so that a strand's own list of calls has gaps. */
+    /** Whether some calls have gone unseen, so that a thread's own list of calls has gaps. */
     volatile boolean hasHotCalls;
 
     volatile boolean isClosed;
@@ -58,60 +44,83 @@ final class Recording {
 
     private volatile long lastEnd;
 
-    Recording(Segment segment, boolean mayBeHot) {
-        this.segment = segment;
-        this.mayBeHot = mayBeHot && !Agent.IS_EXACT;
+    /** A call that the slow path saw start. */
+    static final class Call {
+        int entrySlot;
+
+        /** Its start is in the sample, so its arguments and result must be too. */
+        boolean isSampled;
+
+        /** Of its function, in this run. */
+        boolean isFirst;
+
+        /** It is a constructor, within its call of {@code super(…)} or {@code this(…)}. */
+        boolean isDelegating;
+
+        boolean wasDelegatedTo;
+
+        /** Its frame's number, and the run that the number is for. */
+        int number;
+
+        long epoch;
     }
 
-    synchronized void enter(Sample sample, int slot, Strand.Call call) {
-        long count = count(slot, Observer.CALLED);
+    Recording(Segment segment, boolean mayBeHot) {
+        this.segment = segment;
+        this.mayBeHot = mayBeHot && !Settings.IS_EXACT;
+    }
+
+    synchronized void enter(PendingEvents pending, int slot, Call call) {
+        long count = count(slot, Outcome.CALLED);
         hasHotCalls |= mayBeHot && count >= hot();
         call.isFirst = count == 1;
-        call.isSampled = ++calls <= FIRST_CALLS && !isLean() || isDue(count, VALUE_BUDGET);
+        boolean isEarly = ++calls <= Limits.FIRST_CALLS && !isLean();
+        call.isSampled = isEarly || isDue(count, Limits.VALUE_BUDGET);
         if (call.isSampled) {
-            sample.add(epoch, tallyNumber(slot), Observer.CALLED, count, Sample.NO_VALUE);
+            pending.add(epoch, tallyNumber(slot), Outcome.CALLED, count, PendingEvents.NO_VALUE);
         }
     }
 
     /** Every call that has a number is seen to end. */
-    synchronized void leave(Sample sample, int slot, Strand.Call call) {
-        long count = count(slot, Observer.LEFT);
+    synchronized void leave(PendingEvents pending, int slot, Call call) {
+        long count = count(slot, Outcome.LEFT);
         if (call != null && call.epoch == epoch) {
-            sample.add(epoch, tallyNumber(slot), Observer.LEFT, count, Sample.NO_VALUE);
+            pending.add(epoch, tallyNumber(slot), Outcome.LEFT, count, PendingEvents.NO_VALUE);
         }
     }
 
-    synchronized void decide(Sample sample, int slot, int outcome, Object left, Object right) {
-        if ((Unit.traits(slot) & Unit.HAS_OPERANDS) != 0) {
-            operands(sample, slot, left, right);
+    synchronized void decide(
+            PendingEvents pending, int slot, int outcome, Object left, Object right) {
+        if ((TracedClass.traits(slot) & TracedClass.HAS_OPERANDS) != 0) {
+            operands(pending, slot, left, right);
         }
         long count = count(slot, outcome);
-        if (isDue(count, BRANCH_BUDGET)) {
-            sample.add(epoch, tallyNumber(slot), outcome, count, Sample.NO_VALUE);
+        if (isDue(count, Limits.BRANCH_BUDGET)) {
+            pending.add(epoch, tallyNumber(slot), outcome, count, PendingEvents.NO_VALUE);
         }
     }
 
     /** The sample has both or neither. */
-    synchronized void operands(Sample sample, int parent, Object left, Object right) {
+    synchronized void operands(PendingEvents pending, int parent, Object left, Object right) {
         int first = tallyNumber(parent - 2);
         int second = tallyNumber(parent - 1);
         count(parent - 2, 0);
         long count = count(parent - 1, 0);
         boolean isNew =
-                Tally.glance(segment.tally(first), left)
-                        | Tally.glance(segment.tally(second), right);
-        if (isNew || isDue(count, VALUE_BUDGET)) {
-            sample.add(epoch, first, 0, count, left);
-            sample.add(epoch, second, 0, count, right);
+                Tally.addValue(segment.tally(first), left)
+                        | Tally.addValue(segment.tally(second), right);
+        if (isNew || isDue(count, Limits.VALUE_BUDGET)) {
+            pending.add(epoch, first, 0, count, left);
+            pending.add(epoch, second, 0, count, right);
         }
     }
 
-    synchronized void value(Sample sample, int slot, Object value, boolean isWanted) {
+    synchronized void value(PendingEvents pending, int slot, Object value, boolean isWanted) {
         int number = tallyNumber(slot);
-        boolean isNew = Tally.glance(segment.tally(number), value);
+        boolean isNew = Tally.addValue(segment.tally(number), value);
         long count = count(slot, 0);
-        if (isNew || isWanted || isDue(count, VALUE_BUDGET)) {
-            sample.add(epoch, number, 0, count, value);
+        if (isNew || isWanted || isDue(count, Limits.VALUE_BUDGET)) {
+            pending.add(epoch, number, 0, count, value);
         }
     }
 
@@ -133,20 +142,20 @@ final class Recording {
         return count;
     }
 
-    /** Past the budget, four in each doubling of the count. */
     private boolean isDue(long count, int budget) {
         if (isLean()) {
-            return count <= LEAN_BUDGET;
+            return count <= Limits.JVM_LEAN_BUDGET;
         }
-        return count <= budget || count >>> Long.numberOfTrailingZeros(count) < 8 || Agent.IS_EXACT;
+        boolean survivesThinning = count >>> Long.numberOfTrailingZeros(count) < Limits.THINNING;
+        return count <= budget || survivesThinning || Settings.IS_EXACT;
     }
 
     boolean isLean() {
-        return isTest && events > EVENTS_OF_A_TEST && !Agent.IS_EXACT;
+        return isTest && events > Limits.JVM_TEST_LEAN_AFTER && !Settings.IS_EXACT;
     }
 
     private int hot() {
-        return isLean() ? LEAN_HOT : HOT;
+        return isLean() ? Limits.JVM_LEAN_HOT_AFTER : Limits.JVM_HOT_AFTER;
     }
 
     private int tallyNumber(int slot) {
@@ -155,7 +164,7 @@ final class Recording {
     }
 
     private int newTally(int slot) {
-        if (tallyCount == Segment.MAX_TALLIES) {
+        if (tallyCount == Wire.MAX_TALLIES) {
             segment.noteOverflow();
             isClosed = true;
             throw new IllegalStateException("no tally is left");
@@ -166,7 +175,7 @@ final class Recording {
         if (tallyCount == slots.length) {
             slots = Arrays.copyOf(slots, 2 * tallyCount);
         }
-        Unit unit = Unit.of(slot);
+        TracedClass unit = TracedClass.of(slot);
         Tally.begin(segment.tally(tallyCount), unit.id, slot - unit.firstSlot);
         segment.setTallyCount(tallyCount + 1);
         slots[tallyCount] = slot;
@@ -175,12 +184,20 @@ final class Recording {
     }
 
     /** The caller holds the lock from here until {@link #send}. */
-    Bytes begin(int tag) {
+    Encoder begin(int tag) {
         return record.clear().tag(tag);
     }
 
     void send() {
         isClosed = isClosed || !segment.write(record);
+    }
+
+    void send(PendingEvents pending, int frame) {
+        events += pending.size;
+        for (int event = 0; event < pending.size; event++) {
+            pending.write(event, frame, begin(RecordTag.EVENT));
+            send();
+        }
     }
 
     void noteEnd(boolean isShared) {
@@ -195,22 +212,22 @@ final class Recording {
         segment.awaitRead(ofTestsToo ? lastEnd : sharedEnd);
     }
 
-    private void cool() {
+    private void resetHotSites() {
         for (int number = 0; number < tallyCount && mayBeHot; number++) {
             HotSites.set(slots[number], 0);
         }
     }
 
     /** A hot site has one tally for all threads, so it cannot serve two runs at once. */
-    synchronized void coolForGood() {
-        cool();
+    synchronized void disableHotSites() {
+        resetHotSites();
         mayBeHot = false;
     }
 
     synchronized void sendTallies() {
         for (int number = 0; number < tallyCount; number++) {
-            begin(TALLY_RECORD);
-            for (int offset = 0; offset < Tally.BYTES; offset += Long.BYTES) {
+            begin(RecordTag.TALLY);
+            for (int offset = 0; offset < TallyLayout.BYTES; offset += Long.BYTES) {
                 record.fixed(Memory.getLong(segment.tally(number) + offset));
             }
             send();
@@ -218,7 +235,7 @@ final class Recording {
     }
 
     synchronized void startAfresh() {
-        cool();
+        resetHotSites();
         for (int number = 0; number < tallyCount; number++) {
             tallyNumbers[slots[number]] = 0;
         }

@@ -22,8 +22,6 @@ final class Reflection {
                 }
             };
 
-    private Reflection() {}
-
     /** Calls a getter of a public type. Null if the object is no such thing, or has no answer. */
     static Object get(Object owner, String type, String getter) {
         try {
@@ -44,11 +42,8 @@ final class Reflection {
         if (known == null) {
             try {
                 Class<?> declaring = Class.forName(type, false, owner.getClassLoader());
-                known =
-                        Optional.ofNullable(
-                                declaring.isAssignableFrom(owner)
-                                        ? declaring.getMethod(name)
-                                        : null);
+                boolean fits = declaring.isAssignableFrom(owner);
+                known = Optional.ofNullable(fits ? declaring.getMethod(name) : null);
             } catch (ReflectiveOperationException | LinkageError noSuchThing) {
                 known = Optional.empty();
             }
@@ -68,7 +63,7 @@ final class Reflection {
 
     /** Null if there is no such field. */
     static Object field(Object owner, String name) {
-        Field field = Field.named(owner.getClass(), name);
+        FieldReader field = FieldReader.named(owner.getClass(), name);
         return field == null ? null : field.of(owner);
     }
 

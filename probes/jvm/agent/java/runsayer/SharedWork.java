@@ -1,6 +1,7 @@
 package java.runsayer;
 
 import java.io.IOException;
+import java.runsayer.Wire.TestEnd;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -23,20 +24,18 @@ final class SharedWork {
     /** By key, and then by the fixture that did it. */
     private static final Map<String, Map<String, List<String>>> FILED = new HashMap<>();
 
-    private static long namesakes;
-
-    private SharedWork() {}
+    private static long duplicates;
 
     /** If the JVM dies in the work, its run gets this name. */
     static synchronized String newName(String wanted) {
         String name = TestNames.asLine(wanted);
-        return NAMES.add(name) ? name : newName(++namesakes + " " + wanted);
+        return NAMES.add(name) ? name : newName(++duplicates + " " + wanted);
     }
 
     /** Frees the recorder's memory, by putting empty work in the place of each piece. */
     static void forget(Collection<String> pieces) throws IOException {
         for (String name : pieces) {
-            Tests.end(Tests.begin(name, Collections.emptyList()), Tests.SHARED);
+            RecordingPool.end(RecordingPool.begin(name, Collections.emptyList()), TestEnd.SHARED);
             synchronized (SharedWork.class) {
                 NAMES.remove(name);
             }
@@ -47,9 +46,7 @@ final class SharedWork {
     static void file(String key, String fixture, List<String> pieces) throws IOException {
         List<String> replaced;
         synchronized (SharedWork.class) {
-            if (!FILED.containsKey(key)) {
-                FILED.put(key, new LinkedHashMap<>());
-            }
+            FILED.putIfAbsent(key, new LinkedHashMap<>());
             replaced = FILED.get(key).put(fixture, pieces);
         }
         if (replaced != null) {

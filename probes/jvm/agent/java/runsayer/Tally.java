@@ -1,46 +1,18 @@
 package java.runsayer;
 
+import static java.runsayer.Wire.Flag.*;
+import static java.runsayer.Wire.TallyLayout.*;
+
+import java.runsayer.Wire.Limits;
 import jdk.internal.vm.annotation.ForceInline;
 
-/** One site's counters in a segment, at an address: the quick look that every value gets. */
+/** One site's counters in a segment, at an address, and what every value adds to them. */
 final class Tally {
-    static final int BYTES = 88;
-
-    static final int NULL = 1;
-    static final int FALSE = 1 << 1;
-    static final int TRUE = 1 << 2;
-    static final int NEGATIVE = 1 << 3;
-    static final int ZERO = 1 << 4;
-    static final int POSITIVE = 1 << 5;
-    static final int NAN = 1 << 6;
-    static final int INFINITE = 1 << 7;
-    private static final int EMPTY = 1 << 8;
-    // Each of these three is followed by its opposite.
-    private static final int ASCII = 1 << 11;
-    private static final int DIGIT = 1 << 13;
-    private static final int SPECIAL = 1 << 15;
-    private static final int OBJECT = 1 << 17;
-
-    private static final int SITE = 8;
-    private static final int FLAGS = 12;
-    private static final int COUNTS = 16;
-    private static final int MIN = 40;
-    private static final int MAX = 48;
-    private static final int LAST = 56;
-    private static final int SHORTEST = 64;
-    private static final int LONGEST = 72;
-    private static final int LAST_LENGTH = 80;
-
-    /** Longer strings are looked into only when they are sampled. */
-    private static final int SCANNED_CHARACTERS = 64;
-
-    private Tally() {}
-
     static void begin(long tally, long unit, int site) {
         for (int offset = 0; offset < BYTES; offset += Long.BYTES) {
             Memory.putLong(tally + offset, 0);
         }
-        Memory.putLong(tally, unit);
+        Memory.putLong(tally + UNIT, unit);
         Memory.putInt(tally + SITE, site);
         Memory.putDouble(tally + MIN, Double.POSITIVE_INFINITY);
         Memory.putDouble(tally + MAX, Double.NEGATIVE_INFINITY);
@@ -68,7 +40,7 @@ final class Tally {
 
     /** Adds a number. Only zero can bring a new flag without being outside the range. */
     @ForceInline
-    static void stretch(long tally, double number, boolean hasZero) {
+    static void addNumber(long tally, double number, boolean hasZero) {
         if (!(number >= Memory.getDouble(tally + MIN))) {
             if (number != number) {
                 flag(tally, NAN);
@@ -88,7 +60,7 @@ final class Tally {
     }
 
     /** Says whether the value set a new flag. */
-    static boolean glance(long tally, Object value) {
+    static boolean addValue(long tally, Object value) {
         int known = flags(tally);
         int flags = known | flagsOf(tally, value);
         Memory.putInt(tally + FLAGS, flags);
@@ -105,19 +77,19 @@ final class Tally {
         } else if (value instanceof Boolean) {
             return (Boolean) value ? TRUE : FALSE;
         }
-        Form form = Form.of(value.getClass());
-        Object plain = form.plain(value);
+        ObjectReader reader = ObjectReader.of(value.getClass());
+        Object plain = reader.plain(value);
         if (plain != value) {
             return flagsOf(tally, plain);
-        } else if (form.isNumber()) {
+        } else if (reader.isNumber()) {
             return number(tally, ((Number) value).doubleValue());
         }
-        int length = form.length(value);
+        int length = reader.length(value);
         return length < 0 ? OBJECT : length(tally, length);
     }
 
     private static int number(long tally, double number) {
-        stretch(tally, number, false);
+        addNumber(tally, number, false);
         return flags(tally);
     }
 
@@ -130,8 +102,8 @@ final class Tally {
     }
 
     private static int text(long tally, String text) {
-        int flags = length(tally, Values.lengthOf(text));
-        if (text.length() > SCANNED_CHARACTERS) {
+        int flags = length(tally, ValueWriter.lengthOf(text));
+        if (text.length() > Limits.SCANNED_CHARACTERS) {
             return flags;
         }
         boolean isAscii = true;
@@ -144,7 +116,8 @@ final class Tally {
             hasSpecial |= !Character.isLetterOrDigit(character);
             at += Character.charCount(character);
         }
-        flags |= isAscii ? ASCII : ASCII << 1;
-        return flags | (hasDigit ? DIGIT : DIGIT << 1) | (hasSpecial ? SPECIAL : SPECIAL << 1);
+        flags |= isAscii ? ASCII : NON_ASCII;
+        flags |= hasDigit ? DIGIT : NO_DIGIT;
+        return flags | (hasSpecial ? SPECIAL : NO_SPECIAL);
     }
 }

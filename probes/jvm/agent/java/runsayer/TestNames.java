@@ -30,8 +30,6 @@ final class TestNames {
 
     private static String mavenProcess;
 
-    private TestNames() {}
-
     static boolean isUnderGradle() {
         return GRADLE_FOLDER != null;
     }
@@ -63,7 +61,8 @@ final class TestNames {
      */
     private static String amongJvms(String method) {
         boolean isSurefire = isUnderSurefire();
-        String folder = isSurefire ? System.getProperty("basedir", Agent.FOLDER) : Agent.FOLDER;
+        String folder =
+                isSurefire ? System.getProperty("basedir", Settings.FOLDER) : Settings.FOLDER;
         long key = hash(folder + method);
         String qualifier = QUALIFIERS.get(key);
         if (qualifier == null) {
@@ -73,12 +72,12 @@ final class TestNames {
                 label += ":" + new File(GRADLE_FOLDER).getAbsoluteFile().getParentFile().getName();
                 module += GRADLE_FOLDER;
             } else if (!isSurefire) {
-                module += Agent.CLASS_PATH;
+                module += Settings.CLASS_PATH;
             }
             qualifier = qualifier(method, module, asLine(label), true);
             if (isSurefire) {
-                qualifier +=
-                        qualifier(mavenProcess() + module + method, Tests.link.process, null, true);
+                String execution = mavenProcess() + module + method;
+                qualifier += qualifier(execution, RecorderPipe.own.process, null, true);
             }
             QUALIFIERS.put(key, qualifier);
         }
@@ -105,7 +104,7 @@ final class TestNames {
     /** A link is made at once with its target, so JVMs need no lock. */
     private static boolean claimOnDisk(long name, long owner) {
         try {
-            File folder = new File(System.getenv("RUNSAYER_SEGMENTS"), "test-names");
+            File folder = new File(System.getenv(Wire.FOLDER_VARIABLE), "test-names");
             folder.mkdir();
             Path link = new File(folder, Long.toHexString(name)).toPath();
             Path target = Paths.get(Long.toHexString(owner));
@@ -123,16 +122,16 @@ final class TestNames {
     /** The nearest JVM above this one. Surefire starts its own through a shell. */
     private static String mavenProcess() {
         try {
-            for (String id = Tests.link.process; mavenProcess == null; ) {
+            for (String id = RecorderPipe.own.process; mavenProcess == null; ) {
                 String status =
                         new String(Files.readAllBytes(Paths.get("/proc", id, "stat")), UTF_8);
-                if (status.contains(" (java) ") && !id.equals(Tests.link.process)) {
+                if (status.contains(" (java) ") && !id.equals(RecorderPipe.own.process)) {
                     mavenProcess = id;
                 }
                 id = status.substring(status.lastIndexOf(')')).split(" ")[2];
             }
         } catch (IOException | SecurityException noneAbove) {
-            mavenProcess = Tests.link.process;
+            mavenProcess = RecorderPipe.own.process;
         }
         return mavenProcess;
     }

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.runsayer.TestScope.ThreadScopes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -34,30 +35,28 @@ final class TestNg {
     private static final Integer STARTED = 16;
 
     /** By instance: the factory that made it, and its place among that factory's. */
-    private static final Map<Object, Product> PRODUCTS =
+    private static final Map<Object, FactoryProduct> PRODUCTS =
             Collections.synchronizedMap(new IdentityHashMap<>());
 
     /** The test methods that are running, since their cases may run on other threads. */
     private static final Map<String, TestMethod> RUNNING = new ConcurrentHashMap<>();
 
-    private TestNg() {}
-
-    static Hooks.Ending hear(String event, Object self, Object[] arguments) throws IOException {
-        Strand strand = Strand.current();
-        Scope current = strand.scope();
+    static MethodEnd onEvent(String event, Object self, Object[] arguments) throws IOException {
+        ThreadScopes thread = ThreadScopes.current();
+        TestScope current = thread.scope();
         // This is how the JUnit Platform discovers them.
         if (Boolean.getBoolean("testng.mode.dryrun")) {
             return null;
         } else if (event.equals("testng.configure")) {
-            return configure(new Subject(self, arguments[1]));
+            return configure(new MethodInfo(self, arguments[1]));
         } else if (event.equals("testng.result")) {
             if (current instanceof Invocation) {
-                ((Invocation) current).hear(arguments[0]);
+                ((Invocation) current).onResult(arguments[0]);
             } else if (current instanceof TestMethod) {
-                ((TestMethod) current).hearOfNoInvocation(arguments[0]);
+                ((TestMethod) current).onResultWithoutInvocation(arguments[0]);
             }
             return null;
-        } else if (strand.isInATest()) {
+        } else if (thread.isInATest()) {
             return null;
         }
         switch (event) {
@@ -69,8 +68,8 @@ final class TestNg {
                 String factory = maker.getName() + "." + text(self, METHOD, "getMethodName");
                 return new Construction(factory).begin();
             case "testng.method":
-                Subject subject = new Subject(self, arguments[0]);
-                return RUNNING.containsKey(subject.key) ? null : new TestMethod(subject).open();
+                MethodInfo info = new MethodInfo(self, arguments[0]);
+                return RUNNING.containsKey(info.key) ? null : new TestMethod(info).open();
             default:
                 return invoke(self, arguments);
         }
@@ -81,35 +80,36 @@ final class TestNg {
         boolean isPacked = arguments[3] == null;
         Object method = isPacked ? field(arguments[0], "tm") : arguments[1];
         Number row = (Number) (isPacked ? field(arguments[0], "parametersIndex") : arguments[3]);
-        Invocation invocation = RUNNING.get(new Subject(invoker, method).key).next(row.intValue());
+        Invocation invocation =
+                RUNNING.get(new MethodInfo(invoker, method).key).next(row.intValue());
         invocation.enter();
         return invocation;
     }
 
-    private static Hooks.Ending configure(Subject subject) throws IOException {
-        Strand strand = Strand.current();
-        Scope current = strand.scope();
-        Object method = subject.method;
+    private static MethodEnd configure(MethodInfo info) throws IOException {
+        ThreadScopes thread = ThreadScopes.current();
+        TestScope current = thread.scope();
+        Object method = info.method;
         boolean isForGroups = is(method, METHOD, "isBeforeGroupsConfiguration");
-        if (strand.isInATest()) {
+        if (thread.isInATest()) {
             Invocation test = current instanceof Invocation ? (Invocation) current : null;
-            if (test == null || test.method.subject.context != subject.context) {
+            if (test == null || test.method.info.context != info.context) {
                 return null;
             } else if (!isForGroups || test.isUnderWay()) {
-                return test.new OwnConfiguration(subject);
+                return test.new OwnConfiguration(info);
             }
         }
         List<String> keys = new ArrayList<>();
         if (is(method, METHOD, "isBeforeSuiteConfiguration")) {
-            keys.add(subject.suiteKey);
+            keys.add(info.suiteKey);
         } else if (is(method, METHOD, "isBeforeTestConfiguration")) {
-            keys.add(subject.testKey);
+            keys.add(info.testKey);
         } else if (is(method, METHOD, "isBeforeClassConfiguration")) {
-            keys.add(subject.instanceKey);
+            keys.add(info.instanceKey);
         } else if (isForGroups) {
-            keys.addAll(subject.groupKeys("getBeforeGroups"));
+            keys.addAll(info.groupKeys("getBeforeGroups"));
         }
-        return new Configuration(subject, keys.toArray(new String[0])).begin();
+        return new Configuration(info, keys.toArray(new String[0])).begin();
     }
 
     private static Object status(Object result) {
@@ -132,23 +132,23 @@ final class TestNg {
         return is(failure, SKIP, "isSkip") ? null : failure;
     }
 
-    private static final class Product {
+    private static final class FactoryProduct {
         final String factory;
         final int number;
 
-        Product(String factory, int number) {
+        FactoryProduct(String factory, int number) {
             this.factory = factory;
             this.number = number;
         }
     }
 
     /** A test or configuration method, on one instance and in one {@code <test>} of a suite. */
-    private static final class Subject {
+    private static final class MethodInfo {
         final Object context;
         final Object method;
         final Method declared;
         final Class<?> type;
-        final Product product;
+        final FactoryProduct product;
         final String testName;
 
         /** The keys of the shared work at each level, and of the method itself. */
@@ -158,7 +158,7 @@ final class TestNg {
         final String instanceKey;
         final String key;
 
-        Subject(Object invoker, Object method) {
+        MethodInfo(Object invoker, Object method) {
             this.method = method;
             context = field(invoker, "m_testContext");
             Object wrapped = get(method, METHOD, "getConstructorOrMethod");
@@ -211,7 +211,7 @@ final class TestNg {
         }
 
         /** Each {@code <test>} has its own parameters, so a class in two of them is two tests. */
-        void describe(Scope scope) {
+        void describe(TestScope scope) {
             scope.suite = testName;
             scope.identity = declared + (product == null ? "" : product.factory);
             scope.needs.addAll(Arrays.asList(suiteKey, testKey));
@@ -242,7 +242,7 @@ final class TestNg {
                         Object inner = get(made, "org.testng." + wrapper, "getInstance");
                         made = inner == null ? made : inner;
                     }
-                    PRODUCTS.put(made, new Product(name, ++number));
+                    PRODUCTS.put(made, new FactoryProduct(name, ++number));
                 }
             }
             super.end(result);
@@ -251,9 +251,9 @@ final class TestNg {
 
     /** A configuration method that is not part of one test. */
     private static final class Configuration extends Fixture {
-        Configuration(Subject subject, String[] keys) {
-            super(subject.name(), keys);
-            subject.describe(this);
+        Configuration(MethodInfo info, String[] keys) {
+            super(info.name(), keys);
+            info.describe(this);
         }
 
         @Override
@@ -266,8 +266,8 @@ final class TestNg {
     }
 
     /** All invocations of a test method. What its data provider does is their set-up. */
-    private static final class TestMethod extends Scope {
-        private final Subject subject;
+    private static final class TestMethod extends TestScope {
+        private final MethodInfo info;
         private final boolean hasRows;
         private final boolean isRepeated;
 
@@ -277,20 +277,20 @@ final class TestNg {
         /** By thread: the name of the invocation that it is about to try again. */
         private final Map<Thread, String> retries = new ConcurrentHashMap<>();
 
-        TestMethod(Subject subject) {
-            super(Strand.current().container(), subject.name(), false);
-            this.subject = subject;
-            subject.describe(this);
-            needs.addAll(subject.groupKeys("getGroups"));
-            Object provider = subject.annotated("dataProvider");
+        TestMethod(MethodInfo info) {
+            super(ThreadScopes.current().container(), info.name(), false);
+            this.info = info;
+            info.describe(this);
+            needs.addAll(info.groupKeys("getGroups"));
+            Object provider = info.annotated("dataProvider");
             hasRows =
-                    is(subject.method, METHOD, "isDataDriven")
+                    is(info.method, METHOD, "isDataDriven")
                             || provider != null && !provider.equals("");
-            isRepeated = (Integer) get(subject.method, METHOD, "getInvocationCount") > 1;
+            isRepeated = (Integer) get(info.method, METHOD, "getInvocationCount") > 1;
         }
 
         TestMethod open() throws IOException {
-            RUNNING.put(subject.key, this);
+            RUNNING.put(info.key, this);
             enter();
             return this;
         }
@@ -306,7 +306,7 @@ final class TestNg {
         }
 
         /** A test that it depends on has failed, or its data provider has. */
-        void hearOfNoInvocation(Object result) {
+        void onResultWithoutInvocation(Object result) {
             if (FAILURE.equals(status(result))) {
                 fail(throwable(result));
             } else if (SKIPPED.equals(status(result))) {
@@ -316,16 +316,16 @@ final class TestNg {
 
         @Override
         public void end(Object result) throws IOException {
-            RUNNING.remove(subject.key);
+            RUNNING.remove(info.key);
             finish();
         }
     }
 
     /** One call of a test method, with its {@code @BeforeMethod} and {@code @AfterMethod}. */
-    private static final class Invocation extends Scope {
+    private static final class Invocation extends TestScope {
         private final TestMethod method;
         private final int row;
-        private final Map<Subject, Throwable> failedConfigurations = new LinkedHashMap<>();
+        private final Map<MethodInfo, Throwable> failedConfigurations = new LinkedHashMap<>();
         private boolean hasStarted;
         private boolean hasEnded;
 
@@ -336,8 +336,8 @@ final class TestNg {
             aliases.addAll(method.aliases);
         }
 
-        /** Listeners hear this next, so a count in an alias is the one that they will see. */
-        void hear(Object result) {
+        /** Listeners get this next, so a count in an alias is the one that they will see. */
+        void onResult(Object result) {
             if (STARTED.equals(status(result))) {
                 hasStarted = true;
             } else if (!hasEnded) {
@@ -346,17 +346,17 @@ final class TestNg {
             }
         }
 
-        final class OwnConfiguration implements Hooks.Ending {
-            private final Subject subject;
+        final class OwnConfiguration implements MethodEnd {
+            private final MethodInfo info;
 
-            OwnConfiguration(Subject subject) {
-                this.subject = subject;
+            OwnConfiguration(MethodInfo info) {
+                this.info = info;
             }
 
             @Override
             public void end(Object result) {
                 if (failureIn(result) != null) {
-                    failedConfigurations.put(subject, failureIn(result));
+                    failedConfigurations.put(info, failureIn(result));
                 }
             }
         }
@@ -378,8 +378,8 @@ final class TestNg {
             if (!failedConfigurations.isEmpty()) {
                 share();
             }
-            for (Map.Entry<Subject, Throwable> failed : failedConfigurations.entrySet()) {
-                Scope run = new Scope(this, failed.getKey().name(), true);
+            for (Map.Entry<MethodInfo, Throwable> failed : failedConfigurations.entrySet()) {
+                TestScope run = new TestScope(this, failed.getKey().name(), true);
                 failed.getKey().describe(run);
                 run.fail(failed.getValue());
                 run.finish();
@@ -400,7 +400,7 @@ final class TestNg {
          * Only the build tool's own form is made, since it calls each argument's {@code toString}.
          */
         private void addAliases(Object result) {
-            String className = method.subject.type.getName();
+            String className = method.info.type.getName();
             String caseName = text(result, RESULT, "getName");
             Object[] arguments = (Object[]) get(result, RESULT, "getParameters");
             if (caseName == null) {

@@ -1,10 +1,7 @@
 package java.runsayer;
 
-import java.io.File;
 import java.io.IOException;
 import java.lang.instrument.ClassFileTransformer;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.net.URL;
 import java.security.CodeSource;
 import java.security.ProtectionDomain;
@@ -18,13 +15,7 @@ final class Transformer implements ClassFileTransformer {
 
     private static final String STARTS_PROCESSES = "java/lang/ProcessBuilder";
 
-    private final Link link;
     private final Map<String, Boolean> wantedPackages = new HashMap<>();
-
-    Transformer(Link link) {
-        this.link = link;
-        Tests.link = link;
-    }
 
     @Override
     public byte[] transform(
@@ -37,7 +28,7 @@ final class Transformer implements ClassFileTransformer {
         URL url = source == null ? null : source.getLocation();
         try {
             if (loader == null && STARTS_PROCESSES.equals(name)) {
-                return link.rewrite("", name, bytes);
+                return withProbes("", name, bytes);
             } else if (loader == null || name == null || isTheJdks(name, url)) {
                 return null;
             }
@@ -55,19 +46,29 @@ final class Transformer implements ClassFileTransformer {
         Boolean isWanted = wantedPackages.get(key);
         if (isWanted == null) {
             descend(SPARE_FRAMES);
-            Tests.hasLoadedAFramework |=
+            Settings.hasLoadedAFramework |=
                     name.startsWith("org/junit/")
                             || name.startsWith("junit/")
                             || name.startsWith("org/testng/");
-            isWanted = link.wants(mark + path(url), packageName);
+            isWanted = RecorderPipe.own.wants(mark + BuildTools.path(url), packageName);
             wantedPackages.put(key, isWanted);
         }
         if (!isWanted) {
             return null;
         }
         descend(SPARE_FRAMES);
-        Tests.prepare();
-        return link.rewrite(mark + path(url), name, bytes);
+        Startup.prepare();
+        return withProbes(mark + BuildTools.path(url), name, bytes);
+    }
+
+    /** Null if the class stays as it is. */
+    private static byte[] withProbes(String location, String name, byte[] bytes)
+            throws IOException {
+        byte[][] answer = RecorderPipe.own.rewrite(location, bytes);
+        if (answer[1].length > 0) {
+            TracedClass.register(name.replace('/', '.'), answer[1]);
+        }
+        return answer[0].length > 0 ? answer[0] : null;
     }
 
     private static int descend(int frames) {
@@ -78,17 +79,5 @@ final class Transformer implements ClassFileTransformer {
         return name.startsWith("jdk/internal/")
                 || name.startsWith("sun/reflect/")
                 || url != null && url.getProtocol().equals("jrt");
-    }
-
-    /** The file or folder in a URL. For a jar within a jar, that is the outer one. */
-    static String path(String url) {
-        int start = url.indexOf('/');
-        int end = url.indexOf('!');
-        String escaped = start < 0 ? "" : url.substring(start, end > start ? end : url.length());
-        try {
-            return new File(new URI("file:" + escaped)).getPath();
-        } catch (URISyntaxException | IllegalArgumentException neverEscaped) {
-            return escaped;
-        }
     }
 }

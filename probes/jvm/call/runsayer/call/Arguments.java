@@ -56,30 +56,24 @@ final class Arguments {
             try {
                 if (overload.hasDefault(i) && (fields[i] == null || isEmpty)) {
                     values[i] = Overload.OMITTED;
+                } else if (isCell) {
+                    values[i] = ofCell(type, value, columnTypes.get(fields[i]));
                 } else {
-                    values[i] =
-                            isCell
-                                    ? ofCell(type, value, columnTypes.get(fields[i]))
-                                    : ofJson(type, value);
+                    values[i] = ofJson(type, value);
                 }
             } catch (ReflectiveOperationException | RuntimeException | Unfit cause) {
-                Throwable thrown =
-                        cause instanceof InvocationTargetException ? cause.getCause() : cause;
-                String detail =
-                        cause instanceof Unfit
-                                ? cause.getMessage()
-                                : thrown == cause
-                                        ? null
-                                        : "making it raised " + Names.simple(thrown.getClass());
-                throw new Unfit(
-                        String.format(
-                                "the value of `%s` does not fit its type, %s%s",
-                                overload.name(i),
-                                Names.simple(Kind.raw(type)),
-                                detail == null ? "" : ": " + detail));
+                String subject = "the value of `" + overload.name(i) + "` does not fit its type, ";
+                throw new Unfit(subject + Names.simple(Kind.raw(type)) + detailOf(cause));
             }
         }
         return values;
+    }
+
+    private static String detailOf(Exception cause) {
+        if (cause instanceof InvocationTargetException) {
+            return ": making it raised " + Names.simple(cause.getCause().getClass());
+        }
+        return cause instanceof Unfit ? ": " + cause.getMessage() : "";
     }
 
     private Object ofCell(Type type, Object cell, Object columnType)

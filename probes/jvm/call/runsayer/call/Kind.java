@@ -1,8 +1,12 @@
 package runsayer.call;
 
+import java.io.File;
+import java.io.InputStream;
+import java.io.Reader;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.lang.reflect.GenericArrayType;
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
@@ -10,6 +14,7 @@ import java.lang.reflect.TypeVariable;
 import java.lang.reflect.WildcardType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -55,6 +60,23 @@ enum Kind {
     private static final Class<?>[] FOR_A_TRUTH = {Boolean.class};
     private static final Class<?>[] FOR_A_TEXT = {String.class, CharSequence.class};
     private static final int FAR = 10;
+
+    static final List<Class<?>> TEXTS =
+            Arrays.<Class<?>>asList(
+                    String.class,
+                    CharSequence.class,
+                    StringBuilder.class,
+                    char[].class,
+                    byte[].class,
+                    Reader.class,
+                    InputStream.class,
+                    File.class,
+                    Path.class);
+
+    /** The static methods by which the JDK's classes read their text. */
+    private static final List<String> PARSERS =
+            Arrays.asList(
+                    "parse", "of", "create", "compile", "forName", "forLanguageTag", "getInstance");
 
     static Kind of(Type generic) {
         Class<?> type = boxed(raw(content(generic)));
@@ -102,7 +124,7 @@ enum Kind {
     private static Kind ofOther(Class<?> type) {
         if (type.isEnum()) {
             return CHOICE;
-        } else if (Scalars.isMadeOfText(type)) {
+        } else if (TEXTS.contains(type) || parser(type) != null) {
             return TEXT;
         } else if (type.isArray()
                 || type == Iterable.class
@@ -111,6 +133,22 @@ enum Kind {
         }
         boolean isData = !Results.isTheJdks(type) && !Modifier.isAbstract(type.getModifiers());
         return isData || Map.class.isAssignableFrom(type) ? OBJECT : UNSUPPORTED;
+    }
+
+    static Method parser(Class<?> type) {
+        Method best = null;
+        for (Method method : Results.isTheJdks(type) ? type.getMethods() : new Method[0]) {
+            Class<?>[] takes = method.getParameterTypes();
+            int rank = PARSERS.indexOf(method.getName());
+            if (Modifier.isStatic(method.getModifiers())
+                    && method.getReturnType() == type
+                    && takes.length == 1
+                    && (takes[0] == String.class || takes[0] == CharSequence.class)
+                    && rank > (best == null ? -1 : PARSERS.indexOf(best.getName()))) {
+                best = method;
+            }
+        }
+        return best;
     }
 
     boolean isJson() {

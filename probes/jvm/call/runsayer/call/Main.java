@@ -126,7 +126,7 @@ public final class Main {
 
     private static Method pauseOfTheAgent() {
         try {
-            return Class.forName("java.runsayer.Host").getMethod("setPaused", boolean.class);
+            return Class.forName("java.runsayer.JobThread").getMethod("setPaused", boolean.class);
         } catch (ReflectiveOperationException noAgent) {
             return null;
         }

@@ -193,10 +193,8 @@ final class Results {
         if (exponent < -4 || exponent >= 16) {
             String sign = exponent < 0 ? "e-" : "e+";
             String power = (Math.abs(exponent) < 10 ? "0" : "") + Math.abs(exponent);
-            return new Json.Numeral(
-                    digits.movePointLeft(exponent).stripTrailingZeros().toPlainString()
-                            + sign
-                            + power);
+            BigDecimal mantissa = digits.movePointLeft(exponent).stripTrailingZeros();
+            return new Json.Numeral(mantissa.toPlainString() + sign + power);
         }
         return new Json.Numeral(digits.setScale(Math.max(digits.scale(), 1)).toPlainString());
     }
@@ -218,19 +216,17 @@ final class Results {
         } else if (value instanceof Optional) {
             types.add(name);
             return encode(((Optional<?>) value).orElse(null));
-        } else if (value instanceof AtomicReference || value instanceof AtomicBoolean) {
-            return encode(
-                    value instanceof AtomicBoolean
-                            ? (Object) ((AtomicBoolean) value).get()
-                            : ((AtomicReference<?>) value).get());
-        } else if (value instanceof Date || value instanceof Calendar) {
+        } else if (value instanceof AtomicBoolean) {
+            return ((AtomicBoolean) value).get();
+        } else if (value instanceof AtomicReference) {
+            return encode(((AtomicReference<?>) value).get());
+        } else if (value instanceof Date) {
             types.add(name);
-            return value instanceof Date
-                    ? ((Date) value).toInstant().toString()
-                    : ((Calendar) value)
-                            .toInstant()
-                            .atZone(((Calendar) value).getTimeZone().toZoneId())
-                            .toString();
+            return ((Date) value).toInstant().toString();
+        } else if (value instanceof Calendar) {
+            types.add(name);
+            Calendar calendar = (Calendar) value;
+            return calendar.toInstant().atZone(calendar.getTimeZone().toZoneId()).toString();
         } else if (value instanceof Map.Entry) {
             Map.Entry<?, ?> entry = (Map.Entry<?, ?>) value;
             return each(Arrays.asList(entry.getKey(), entry.getValue()));

@@ -8,7 +8,6 @@ import java.io.InputStream;
 import java.io.Reader;
 import java.io.StringReader;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.file.Path;
@@ -34,35 +33,14 @@ final class Scalars {
             Arrays.asList("true", "yes", "t", "y", "1", "1.0", "wahr", "ja", "vrai", "oui");
     private static final List<String> FALSE =
             Arrays.asList("false", "no", "f", "n", "0", "0.0", "falsch", "nein", "faux", "non");
-    private static final List<Class<?>> TEXTS =
-            Arrays.<Class<?>>asList(
-                    String.class,
-                    CharSequence.class,
-                    StringBuilder.class,
-                    char[].class,
-                    byte[].class,
-                    Reader.class,
-                    InputStream.class,
-                    File.class,
-                    Path.class);
-
-    /** The static methods by which the JDK's classes read their text. */
-    private static final List<String> PARSERS =
-            Arrays.asList(
-                    "parse", "of", "create", "compile", "forName", "forLanguageTag", "getInstance");
-
-    private Scalars() {}
-
-    static boolean isMadeOfText(Class<?> type) {
-        return TEXTS.contains(type) || parser(type) != null;
-    }
 
     /** The type is no primitive. */
     static Object of(Class<?> type, String text) throws ReflectiveOperationException {
         String trimmed = text.trim();
         switch (Kind.of(type)) {
             case TEXT:
-                return TEXTS.contains(type) ? ofText(type, text) : parser(type).invoke(null, text);
+                Method parser = Kind.TEXTS.contains(type) ? null : Kind.parser(type);
+                return parser == null ? ofText(type, text) : parser.invoke(null, text);
             case CHARACTER:
                 return text.length() == 1 ? text.charAt(0) : refuse();
             case INTEGER:
@@ -118,22 +96,6 @@ final class Scalars {
             return type.isArray() ? text.toCharArray() : new StringReader(text);
         }
         return type == StringBuilder.class ? new StringBuilder(text) : text;
-    }
-
-    private static Method parser(Class<?> type) {
-        Method best = null;
-        for (Method method : Results.isTheJdks(type) ? type.getMethods() : new Method[0]) {
-            Class<?>[] takes = method.getParameterTypes();
-            int rank = PARSERS.indexOf(method.getName());
-            if (Modifier.isStatic(method.getModifiers())
-                    && method.getReturnType() == type
-                    && takes.length == 1
-                    && (takes[0] == String.class || takes[0] == CharSequence.class)
-                    && rank > (best == null ? -1 : PARSERS.indexOf(best.getName()))) {
-                best = method;
-            }
-        }
-        return best;
     }
 
     private static Object integer(Class<?> type, BigDecimal number) {

@@ -2,28 +2,29 @@ package java.runsayer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
 
 /** An instance field, which is read whatever its access and module. */
-final class Field {
+final class FieldReader {
     final byte[] name;
     private final Class<?> primitive;
     private final long offset;
 
-    private Field(java.lang.reflect.Field field) {
+    private FieldReader(Field field) {
         name = field.getName().getBytes(UTF_8);
         primitive = field.getType().isPrimitive() ? field.getType() : null;
         offset = Memory.offsetOf(field);
     }
 
     /** Null if neither the class nor one above it has such a field. */
-    static Field named(Class<?> type, String name) {
+    static FieldReader named(Class<?> type, String name) {
         for (; type != null; type = type.getSuperclass()) {
-            for (java.lang.reflect.Field field : type.getDeclaredFields()) {
+            for (Field field : type.getDeclaredFields()) {
                 if (field.getName().equals(name) && !Modifier.isStatic(field.getModifiers())) {
-                    return new Field(field);
+                    return new FieldReader(field);
                 }
             }
         }
@@ -31,13 +32,13 @@ final class Field {
     }
 
     /** The fields that the program declared, a subclass's first. What the JDK keeps is its own. */
-    static List<Field> declaredBy(Class<?> type) {
-        List<Field> fields = new ArrayList<>();
+    static List<FieldReader> declaredBy(Class<?> type) {
+        List<FieldReader> fields = new ArrayList<>();
         try {
-            for (; !Form.isTheJdks(type); type = type.getSuperclass()) {
-                for (java.lang.reflect.Field field : type.getDeclaredFields()) {
+            for (; !isTheJdks(type); type = type.getSuperclass()) {
+                for (Field field : type.getDeclaredFields()) {
                     if (!Modifier.isStatic(field.getModifiers()) && !field.isSynthetic()) {
-                        fields.add(new Field(field));
+                        fields.add(new FieldReader(field));
                     }
                 }
             }
@@ -45,6 +46,10 @@ final class Field {
             // The program runs well as long as it never touches that field.
         }
         return fields;
+    }
+
+    static boolean isTheJdks(Class<?> type) {
+        return type.getClassLoader() == null || type.getName().startsWith("java.");
     }
 
     Object of(Object owner) {
@@ -58,11 +63,9 @@ final class Field {
             return Float.intBitsToFloat((int) Memory.bitsAt(owner, offset, 4));
         } else if (primitive == double.class) {
             return Double.longBitsToDouble(Memory.bitsAt(owner, offset, 8));
+        } else if (primitive == long.class || primitive == int.class) {
+            return Memory.bitsAt(owner, offset, primitive == long.class ? 8 : 4);
         }
-        int bytes =
-                primitive == int.class
-                        ? 4
-                        : primitive == long.class ? 8 : primitive == short.class ? 2 : 1;
-        return Memory.bitsAt(owner, offset, bytes);
+        return Memory.bitsAt(owner, offset, primitive == short.class ? 2 : 1);
     }
 }

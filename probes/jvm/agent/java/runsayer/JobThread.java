@@ -26,7 +26,7 @@ import java.util.TimeZone;
 import java.util.jar.JarFile;
 
 /** Keeps one JVM alive for many inputs, and runs each through a class loader of its own. */
-public final class Host extends Thread {
+public final class JobThread extends Thread {
     /** It keeps nothing from one input to the next, so it is loaded only once. */
     private static final String PROGRAM_OF_A_CALL = "runsayer.call.Main";
 
@@ -34,7 +34,7 @@ public final class Host extends Thread {
     private final String[] arguments;
     private volatile int status;
 
-    private Host(ThreadGroup group, String mainClass, String[] arguments) {
+    private JobThread(ThreadGroup group, String mainClass, String[] arguments) {
         super(group, "main");
         this.mainClass = mainClass;
         this.arguments = arguments;
@@ -50,7 +50,7 @@ public final class Host extends Thread {
             urls[i] = new File(classPath[i]).getCanonicalFile().toURI().toURL();
         }
         String mainClass = words.length > 2 ? words[2] : mainClassOf(classPath[0]);
-        Tests.prepare();
+        Startup.prepare();
         try (DataInputStream jobs =
                         new DataInputStream(
                                 new BufferedInputStream(new FileInputStream(words[0])));
@@ -58,9 +58,9 @@ public final class Host extends Thread {
             while (true) {
                 String[] job = new String[jobs.readInt()];
                 for (int i = 0; i < job.length; i++) {
-                    job[i] = new String(Link.readSized(jobs), UTF_8);
+                    job[i] = new String(RecorderPipe.readSized(jobs), UTF_8);
                 }
-                Tests.first.restartIn(new File(job[0]));
+                RecordingPool.first.restartIn(new File(job[0]));
                 statuses.write(
                         run(urls, mainClass, job[1], Arrays.copyOfRange(job, 2, job.length)));
             }
@@ -72,7 +72,7 @@ public final class Host extends Thread {
 
     /** For the program of a call, whose conversions may run traced code. */
     public static void setPaused(boolean isPaused) {
-        Strand.current().pauses += isPaused ? 1 : -1;
+        ThreadState.current().pauses += isPaused ? 1 : -1;
     }
 
     private static String mainClassOf(String jar) throws IOException {
@@ -93,17 +93,17 @@ public final class Host extends Thread {
                 URLClassLoader loader = new URLClassLoader(classPath, jdk)) {
             System.setIn(in);
             ThreadGroup threads = new ThreadGroup("main");
-            Host host = new Host(threads, mainClass, arguments);
-            host.setContextClassLoader(loader);
-            host.start();
+            JobThread job = new JobThread(threads, mainClass, arguments);
+            job.setContextClassLoader(loader);
+            job.start();
             boolean hasDaemons = awaitEnd(threads);
             out.flush();
             err.flush();
             if (hasDaemons) {
                 // They would run on into the next input.
-                System.exit(host.status);
+                System.exit(job.status);
             }
-            return host.status;
+            return job.status;
         } finally {
             System.setOut(out);
             System.setErr(err);
@@ -169,6 +169,6 @@ public final class Host extends Thread {
     }
 
     private static boolean isOwn(String className) {
-        return className.equals(Host.class.getName()) || className.contains(".reflect.");
+        return className.equals(JobThread.class.getName()) || className.contains(".reflect.");
     }
 }

@@ -1,10 +1,8 @@
 package java.runsayer;
 
 /** The events that one probe adds to the sample, between being chosen and being sent. */
-final class Sample {
+final class PendingEvents {
     static final Object NO_VALUE = new Object();
-
-    private static final int EVENT_RECORD = 1;
 
     /** Two operands and their comparison. */
     private static final int MOST_EVENTS = 3;
@@ -14,7 +12,7 @@ final class Sample {
     private final long[] counts = new long[MOST_EVENTS];
     private final Object[] values = new Object[MOST_EVENTS];
     private final int[] ends = new int[MOST_EVENTS];
-    private final Bytes encoded = new Bytes();
+    private final Encoder encoded = new Encoder();
 
     int size;
     long epoch;
@@ -28,25 +26,21 @@ final class Sample {
     }
 
     /** Not under a lock, since finding an object's fields may load classes. */
-    void encodeValues(boolean isBrief) {
+    void encodeValues(boolean isLean) {
         encoded.clear();
         for (int i = 0; i < size; i++) {
             Object value = values[i];
             values[i] = null;
             if (value != NO_VALUE) {
-                Values.write(encoded, value, isBrief);
+                ValueWriter.write(encoded, value, isLean);
             }
             ends[i] = encoded.length;
         }
     }
 
-    void send(Recording recording, int frame) {
-        recording.events += size;
-        for (int i = 0; i < size; i++) {
-            Bytes record = recording.begin(EVENT_RECORD).varint(tallies[i]).tag(outcomes[i]);
-            record.varint(counts[i]).varint(frame);
-            record.raw(encoded.array, i == 0 ? 0 : ends[i - 1], ends[i]);
-            recording.send();
-        }
+    /** Adds what follows the tag in an event's record. */
+    void write(int event, int frame, Encoder record) {
+        record.varint(tallies[event]).tag(outcomes[event]).varint(counts[event]).varint(frame);
+        record.raw(encoded.array, event == 0 ? 0 : ends[event - 1], ends[event]);
     }
 }

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** What the recorder has said about one rewritten class. Each of its sites has a slot. */
-final class Unit {
+final class TracedClass {
     static final int BOOL = 1;
     static final int CHAR = 2;
     static final int CONSTRUCTOR = 4;
@@ -19,8 +19,8 @@ final class Unit {
     /** No two units share a page of slots. */
     private static final int PAGE_SLOTS = 16;
 
-    private static final Map<String, Unit> BY_CLASS = new ConcurrentHashMap<>();
-    private static volatile Unit[] byPage = new Unit[1024];
+    private static final Map<String, TracedClass> BY_CLASS = new ConcurrentHashMap<>();
+    private static volatile TracedClass[] byPage = new TracedClass[1024];
 
     final long id;
     final int firstSlot;
@@ -36,7 +36,7 @@ final class Unit {
         final int lastLine;
 
         Function(DataInputStream in) throws IOException {
-            name = new String(Link.readSized(in), UTF_8);
+            name = new String(RecorderPipe.readSized(in), UTF_8);
             index = in.readInt();
             entrySlot = firstSlot + in.readInt();
             firstLine = in.readInt();
@@ -48,10 +48,10 @@ final class Unit {
         }
     }
 
-    private Unit(DataInputStream in) throws IOException {
+    private TracedClass(DataInputStream in) throws IOException {
         id = in.readLong();
         firstSlot = in.readInt();
-        traits = Link.readSized(in);
+        traits = RecorderPipe.readSized(in);
         functions = new Function[in.readInt()];
         for (int i = 0; i < functions.length; i++) {
             functions[i] = new Function(in);
@@ -59,21 +59,22 @@ final class Unit {
     }
 
     static synchronized void register(String className, byte[] description) throws IOException {
-        Unit unit = new Unit(new DataInputStream(new ByteArrayInputStream(description)));
+        TracedClass unit =
+                new TracedClass(new DataInputStream(new ByteArrayInputStream(description)));
         int end = (unit.firstSlot + unit.traits.length + PAGE_SLOTS - 1) / PAGE_SLOTS;
-        Unit[] pages = end > byPage.length ? Arrays.copyOf(byPage, 2 * end) : byPage;
+        TracedClass[] pages = end > byPage.length ? Arrays.copyOf(byPage, 2 * end) : byPage;
         Arrays.fill(pages, unit.firstSlot / PAGE_SLOTS, end, unit);
         HotSites.makeRoom(unit.firstSlot, unit.traits.length);
         byPage = pages;
         BY_CLASS.put(className, unit);
     }
 
-    static Unit of(int slot) {
+    static TracedClass of(int slot) {
         return byPage[slot / PAGE_SLOTS];
     }
 
     static int traits(int slot) {
-        Unit unit = of(slot);
+        TracedClass unit = of(slot);
         return unit.traits[slot - unit.firstSlot];
     }
 
@@ -93,7 +94,7 @@ final class Unit {
 
     /** Null for a method without probes. */
     static Function runningIn(StackTraceElement frame) {
-        Unit unit = BY_CLASS.get(frame.getClassName());
+        TracedClass unit = BY_CLASS.get(frame.getClassName());
         if (unit != null) {
             int line = Math.max(frame.getLineNumber(), 0);
             for (Function function : unit.functions) {

@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -19,9 +20,9 @@ import java.util.concurrent.atomic.AtomicReference;
  * How the objects of one class are read without running any of the program's code or taking any of
  * its locks. So the JDK's classes are known by their exact names: a subclass may override anything.
  */
-final class Form {
+final class ObjectReader {
     enum Kind {
-        WHOLE,
+        INTEGER,
         REAL,
         BIG_NUMBER,
         /** Its {@code toString} says all. */
@@ -34,12 +35,15 @@ final class Form {
         SET,
         MAP,
         /** It stands for what one of its fields holds. */
-        HOLDER,
+        WRAPPER,
         VECTOR,
         TIME,
         ENUM,
         OBJECT
     }
+
+    /** Stands for what is not looked into. */
+    private static final Object OPAQUE = new Object();
 
     private static final String COLLECTIONS =
             " ArrayList LinkedList ArrayDeque PriorityQueue Arrays$ArrayList HashSet LinkedHashSet"
@@ -58,49 +62,48 @@ final class Form {
             " java.lang.Character java.util.Locale java.util.UUID java.io.File java.net.URI"
                     + " java.util.regex.Pattern java.time.Period java.time.ZoneOffset"
                     + " java.time.ZoneRegion ";
+    private static final String TIMES =
+            " java.util.Date java.time.Instant java.time.Duration java.time.LocalDate"
+                    + " java.time.LocalTime java.time.LocalDateTime java.time.OffsetDateTime"
+                    + " java.time.ZonedDateTime ";
 
     /** Text past this is never in a sample. */
     private static final int MOST_CHARACTERS = 1024;
 
-    private static final ClassValue<Form> FORMS =
-            new ClassValue<Form>() {
+    private static final ClassValue<ObjectReader> READERS =
+            new ClassValue<ObjectReader>() {
                 @Override
-                protected Form computeValue(Class<?> type) {
-                    return new Form(type);
+                protected ObjectReader computeValue(Class<?> type) {
+                    return new ObjectReader(type);
                 }
             };
 
     final Kind kind;
     final byte[] name;
 
-    /** For a holder, or for what keeps its items in an array of its own. */
-    private Field content;
+    /** For a wrapper, or for what keeps its items in an array of its own. */
+    private FieldReader content;
 
-    private Field count;
-    private Field coder;
-    private volatile List<Field> fields;
+    private FieldReader count;
+    private FieldReader coder;
+    private volatile List<FieldReader> fields;
 
-    static Form of(Class<?> type) {
-        return FORMS.get(type);
+    static ObjectReader of(Class<?> type) {
+        return READERS.get(type);
     }
 
-    static boolean isTheJdks(Class<?> type) {
-        return type.getClassLoader() == null || type.getName().startsWith("java.");
-    }
-
-    private Form(Class<?> type) {
+    private ObjectReader(Class<?> type) {
         // A constant with a body has a class of its own.
         boolean hasBody = type.getSuperclass() != null && type.getSuperclass().isEnum();
         name = nameOf(hasBody ? type.getSuperclass() : type).getBytes(UTF_8);
-        if (type.isArray()) {
-            kind =
-                    type == char[].class
-                            ? Kind.CHARACTERS
-                            : type == byte[].class ? Kind.BYTES : Kind.ARRAY;
+        if (type == char[].class) {
+            kind = Kind.CHARACTERS;
+        } else if (type.isArray()) {
+            kind = type == byte[].class ? Kind.BYTES : Kind.ARRAY;
         } else if (Enum.class.isAssignableFrom(type)) {
             kind = Kind.ENUM;
         } else {
-            kind = isTheJdks(type) ? kindInTheJdk(type) : Kind.OBJECT;
+            kind = FieldReader.isTheJdks(type) ? kindInTheJdk(type) : Kind.OBJECT;
         }
     }
 
@@ -116,11 +119,8 @@ final class Form {
     private Kind kindInTheJdk(Class<?> type) {
         String name = type.getName();
         String inUtil = name.startsWith("java.util.") ? name.substring("java.util.".length()) : "";
-        if (type == Long.class
-                || type == Integer.class
-                || type == Short.class
-                || type == Byte.class) {
-            return Kind.WHOLE;
+        if (Arrays.asList(Long.class, Integer.class, Short.class, Byte.class).contains(type)) {
+            return Kind.INTEGER;
         } else if (type == Double.class || type == Float.class) {
             return Kind.REAL;
         } else if (type == BigInteger.class || type == BigDecimal.class) {
@@ -128,27 +128,27 @@ final class Form {
         } else if (PRINTED.contains(" " + name + " ")) {
             return Kind.PRINTED;
         } else if (type == StringBuilder.class || type == StringBuffer.class) {
-            content = Field.named(type, "value");
-            count = Field.named(type, "count");
-            coder = Field.named(type, "coder");
+            content = FieldReader.named(type, "value");
+            count = FieldReader.named(type, "count");
+            coder = FieldReader.named(type, "coder");
             return Kind.BUILDER;
         } else if (inUtil.equals("Vector") || inUtil.equals("Stack")) {
-            content = Field.named(type, "elementData");
-            count = Field.named(type, "elementCount");
+            content = FieldReader.named(type, "elementData");
+            count = FieldReader.named(type, "elementCount");
             return Kind.VECTOR;
-        } else if (Times.reads(type)) {
+        } else if (TIMES.contains(" " + name + " ")) {
             return Kind.TIME;
         } else if (COLLECTIONS.contains(" " + inUtil + " ") || startsWithAny(inUtil, FIXED)) {
             return collectionKind(type);
         } else if (inUtil.equals("TreeSet")) {
-            content = Field.named(type, "m");
+            content = FieldReader.named(type, "m");
             return Kind.SET;
         } else if (startsWithAny(inUtil, "Collections$Unmodifiable", "Collections$Synchronized")) {
-            content = Field.named(type, Map.class.isAssignableFrom(type) ? "m" : "c");
+            content = FieldReader.named(type, Map.class.isAssignableFrom(type) ? "m" : "c");
         } else if (inUtil.startsWith("concurrent.atomic.Atomic")) {
-            content = Field.named(type, name.endsWith("Array") ? "array" : "value");
+            content = FieldReader.named(type, name.endsWith("Array") ? "array" : "value");
         }
-        return content == null ? Kind.OBJECT : Kind.HOLDER;
+        return content == null ? Kind.OBJECT : Kind.WRAPPER;
     }
 
     private static boolean startsWithAny(String name, String... starts) {
@@ -170,14 +170,14 @@ final class Form {
     }
 
     boolean isNumber() {
-        return kind == Kind.WHOLE || kind == Kind.REAL || kind == Kind.BIG_NUMBER;
+        return kind == Kind.INTEGER || kind == Kind.REAL || kind == Kind.BIG_NUMBER;
     }
 
     /** What the value stands for, if that is simpler; otherwise the value itself. */
     Object plain(Object value) {
         if (kind == Kind.PRINTED) {
             return value.toString();
-        } else if (kind != Kind.HOLDER) {
+        } else if (kind != Kind.WRAPPER) {
             return value;
         }
         if (value instanceof AtomicBoolean) {
@@ -185,9 +185,7 @@ final class Form {
         }
         Object held = content.of(value);
         // References may hold each other.
-        return value instanceof AtomicReference && held instanceof AtomicReference
-                ? Values.OPAQUE
-                : held;
+        return value instanceof AtomicReference && held instanceof AtomicReference ? OPAQUE : held;
     }
 
     /** Of a text or container; otherwise negative. */
@@ -225,16 +223,13 @@ final class Form {
             return new String((char[]) array, 0, length);
         }
         boolean isLatin1 = (Long) coder.of(value) == 0;
-        return new String(
-                (byte[]) array,
-                0,
-                isLatin1 ? length : 2 * length,
-                isLatin1 ? ISO_8859_1 : UTF_16LE);
+        int bytes = isLatin1 ? length : 2 * length;
+        return new String((byte[]) array, 0, bytes, isLatin1 ? ISO_8859_1 : UTF_16LE);
     }
 
     /** Never call it under a lock: the first call may load classes. */
-    List<Field> fields(Class<?> type) {
-        List<Field> known = fields;
-        return known != null ? known : (fields = Field.declaredBy(type));
+    List<FieldReader> fields(Class<?> type) {
+        List<FieldReader> known = fields;
+        return known != null ? known : (fields = FieldReader.declaredBy(type));
     }
 }

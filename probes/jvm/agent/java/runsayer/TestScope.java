@@ -4,6 +4,9 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.runsayer.RecordingPool.OpenRun;
+import java.runsayer.Wire.Stream;
+import java.runsayer.Wire.TestEnd;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -14,12 +17,20 @@ import java.util.Set;
  * A test, a container of tests such as a class, or a fixture, in any framework. What a thread does
  * belongs to the innermost scope that it has entered.
  *
- * <p>What a container does before its first child is set-up, and every test in it rests on that.
+ * <p>What a container does before its first child is set-up, and every test in it depends on that.
  * What it does between two children prepares the next one. What it does after the last is kept only
  * if it fails.
  */
-class Scope implements Hooks.Ending {
-    final Scope parent;
+class TestScope implements MethodEnd {
+    /** A thread that a test starts works for that test. */
+    private static final ThreadLocal<TestScope> INHERITED = new InheritableThreadLocal<>();
+
+    private static final List<TestScope> RUNNING = new ArrayList<>();
+
+    /** Null unless exactly one test or fixture is running. */
+    private static volatile TestScope sole;
+
+    final TestScope parent;
     final String name;
     final boolean isTest;
 
@@ -35,18 +46,18 @@ class Scope implements Hooks.Ending {
     /** Differs between tests that have the same name but are not the same. */
     String identity = "";
 
-    int outcome = Tests.PASSED;
+    int outcome = TestEnd.PASSED;
 
     /** What its thread was in when it entered this. */
-    Scope below;
+    TestScope below;
 
     /** Whether threads without a scope of their own may work for it. */
     volatile boolean isRunning;
 
     volatile boolean isOver;
 
-    /** Pieces of shared work: all that it rests on, and those that end with it. */
-    private final List<String> restsOn = new ArrayList<>();
+    /** Pieces of shared work: all that it depends on, and those that end with it. */
+    private final List<String> dependsOn = new ArrayList<>();
 
     private final List<String> owned = new ArrayList<>();
 
@@ -61,19 +72,19 @@ class Scope implements Hooks.Ending {
     private boolean hasStartedAProcess;
 
     /** Only a test is recorded from its start. Most containers never run traced code. */
-    private volatile Tests.Work work;
+    private volatile OpenRun work;
 
-    Scope(Scope parent, String name, boolean isTest) {
+    TestScope(TestScope parent, String name, boolean isTest) {
         this.parent = parent;
         this.name = name;
         this.isTest = isTest;
         if (parent != null) {
-            parent.handOverTo(this);
+            parent.passOnTo(this);
         }
     }
 
     /** The children that were to run, had it not failed or been skipped. */
-    List<Scope> declaredChildren() {
+    List<TestScope> declaredChildren() {
         return Collections.emptyList();
     }
 
@@ -118,17 +129,17 @@ class Scope implements Hooks.Ending {
         }
     }
 
-    private synchronized void handOverTo(Scope child) {
-        makeRoom();
+    private synchronized void passOnTo(TestScope child) {
+        releaseRecording();
         child.suite = suite;
         child.identity = identity;
         child.needs.addAll(needs);
-        child.restsOn.addAll(restsOn);
-        child.restsOn.addAll(latest);
+        child.dependsOn.addAll(dependsOn);
+        child.dependsOn.addAll(latest);
         if (hasChildren) {
             child.owned.addAll(latest);
         } else {
-            restsOn.addAll(latest);
+            dependsOn.addAll(latest);
             owned.addAll(latest);
         }
         latest.clear();
@@ -141,18 +152,18 @@ class Scope implements Hooks.Ending {
             return;
         }
         wasEntered = true;
-        Strand strand = Strand.current();
-        if (isTest && strand.leadIn != null) {
-            List<String> pieces = strand.leadIn.stop();
-            restsOn.addAll(pieces);
+        ThreadScopes thread = ThreadScopes.current();
+        if (isTest && thread.beforeTest != null) {
+            List<String> pieces = thread.beforeTest.stop();
+            dependsOn.addAll(pieces);
             owned.addAll(pieces);
-            strand.leadIn = null;
+            thread.beforeTest = null;
         }
-        below = strand.scope();
+        below = thread.scope();
         if (below != null) {
-            below.makeRoom();
+            below.releaseRecording();
         }
-        strand.enter(this);
+        thread.enter(this);
         setRunning(true);
         if (isTest) {
             recording(true);
@@ -161,7 +172,7 @@ class Scope implements Hooks.Ending {
 
     /** Null if it records nothing for this thread. */
     final Recording recording(boolean isOwnThread) {
-        Tests.Work open = work;
+        OpenRun open = work;
         if (open == null) {
             open = open(isOwnThread);
         }
@@ -174,15 +185,15 @@ class Scope implements Hooks.Ending {
         return open(isOwnThread) == null ? null : work.token;
     }
 
-    private synchronized Tests.Work open(boolean isOwnThread) {
+    private synchronized OpenRun open(boolean isOwnThread) {
         if (work == null && !isOver && (isOwnThread || isRunning)) {
             try {
                 Set<String> earlier = new LinkedHashSet<>(SharedWork.filedUnder(needs));
-                earlier.addAll(restsOn);
+                earlier.addAll(dependsOn);
                 if (isTest && runName == null) {
                     runName = TestNames.distinct(name, identity, suite);
                 }
-                work = Tests.begin(isTest ? runName : SharedWork.newName(name), earlier);
+                work = RecordingPool.begin(isTest ? runName : SharedWork.newName(name), earlier);
             } catch (IOException cause) {
                 throw new UncheckedIOException(cause);
             }
@@ -196,7 +207,7 @@ class Scope implements Hooks.Ending {
     }
 
     /** Gives up its recording, so that tests that run in turn need only the one with hot sites. */
-    private synchronized void makeRoom() {
+    private synchronized void releaseRecording() {
         if (!isTest) {
             setRunning(false);
             endPiece(latest);
@@ -205,16 +216,16 @@ class Scope implements Hooks.Ending {
         }
     }
 
-    /** Makes shared work of what this test has done, so that another run can rest on it too. */
+    /** Makes shared work of what this test has done, so that another run can depend on it too. */
     final synchronized void share() {
         endPiece(latest);
     }
 
     private void endPiece(List<String> pieces) {
-        Tests.Work open = work;
+        OpenRun open = work;
         if (open != null) {
             work = null;
-            Tests.end(open, Tests.SHARED);
+            RecordingPool.end(open, TestEnd.SHARED);
             pieces.add(open.name);
         }
     }
@@ -222,13 +233,21 @@ class Scope implements Hooks.Ending {
     private synchronized void setRunning(boolean isNow) {
         if (isRunning != isNow) {
             isRunning = isNow;
-            Tests.setRunning(this, isNow);
+            synchronized (RUNNING) {
+                if (isNow) {
+                    RUNNING.add(this);
+                } else {
+                    RUNNING.remove(this);
+                }
+                sole = RUNNING.size() == 1 ? RUNNING.get(0) : null;
+                RecordingPool.countUser(isNow ? 1 : -1);
+            }
         }
     }
 
     /** The failure's stack trace becomes the run's stderr. */
     final void fail(Throwable failure) {
-        outcome = Tests.FAILED;
+        outcome = TestEnd.FAILED;
         boolean isNew = failure != null;
         for (Throwable known : failures) {
             isNew &= known != failure;
@@ -246,7 +265,7 @@ class Scope implements Hooks.Ending {
     }
 
     final void skip() {
-        outcome = outcome == Tests.FAILED ? outcome : Tests.SKIPPED;
+        outcome = outcome == TestEnd.FAILED ? outcome : TestEnd.SKIPPED;
     }
 
     /** Whether it is skipped whatever becomes of its container. */
@@ -268,23 +287,23 @@ class Scope implements Hooks.Ending {
             report();
         } else {
             close();
-            for (Scope heir : heirs()) {
-                heir.outcome = heir.isDisabled() ? Tests.SKIPPED : outcome;
-                if (heir.outcome == outcome) {
-                    heir.failureText = failureText;
-                    heir.aliases.addAll(aliases);
+            for (TestScope test : affectedTests()) {
+                test.outcome = test.isDisabled() ? TestEnd.SKIPPED : outcome;
+                if (test.outcome == outcome) {
+                    test.failureText = failureText;
+                    test.aliases.addAll(aliases);
                 }
-                heir.finish();
+                test.finish();
             }
         }
         owned.addAll(latest);
         SharedWork.forget(owned);
-        Tests.INHERITED.set(Strand.current().scope());
+        INHERITED.set(ThreadScopes.current().scope());
     }
 
     /** Ends a fixture that was run in advance. Tests find its work by any one of the keys. */
     final void finishFor(String... keys) throws IOException {
-        if (outcome == Tests.FAILED) {
+        if (outcome == TestEnd.FAILED) {
             finish();
             return;
         }
@@ -292,46 +311,45 @@ class Scope implements Hooks.Ending {
         for (int at = 0; at < keys.length && !pieces.isEmpty(); at++) {
             SharedWork.file(keys[at], name, pieces);
         }
-        // A test that made room for it must be known to run, in case the JVM dies in it.
-        Scope current = Strand.current().scope();
-        Tests.INHERITED.set(current);
+        // A test that gave up its recording must be known to run, in case the JVM dies in it.
+        TestScope current = ThreadScopes.current().scope();
+        INHERITED.set(current);
         if (current != null && current.isTest) {
             current.recording(true);
         }
     }
 
-    /**
-     * The tests that get a container's outcome: those that it kept from running, or else itself.
-     */
-    private List<Scope> heirs() {
+    /** Those that get a container's outcome: the tests that it kept from running, or itself. */
+    private List<TestScope> affectedTests() {
         boolean isEmpty = !hasChildren;
-        List<Scope> kept =
-                isEmpty && outcome != Tests.PASSED ? declaredChildren() : Collections.emptyList();
+        List<TestScope> kept =
+                isEmpty && outcome != TestEnd.PASSED ? declaredChildren() : Collections.emptyList();
         boolean isARun =
-                outcome == Tests.FAILED || isEmpty && (outcome == Tests.SKIPPED || mayBeATest());
+                outcome == TestEnd.FAILED
+                        || isEmpty && (outcome == TestEnd.SKIPPED || mayBeATest());
         return kept.isEmpty() && isARun
-                ? Collections.singletonList(new Scope(this, name, true))
+                ? Collections.singletonList(new TestScope(this, name, true))
                 : kept;
     }
 
     private void report() throws IOException {
         enter();
-        Tests.Work last;
+        OpenRun last;
         synchronized (this) {
-            restsOn.addAll(latest);
+            dependsOn.addAll(latest);
             last = open(true);
             isOver = true;
             work = null;
             setRunning(false);
         }
-        last.send(Tests.STDERR, failureText);
-        last.send(Tests.ALIASES, String.join("\n", aliases));
-        Tests.end(last, outcome);
+        last.send(Stream.STDERR, failureText);
+        last.send(Stream.ALIASES, String.join("\n", aliases));
+        RecordingPool.end(last, outcome);
     }
 
     private synchronized void close() {
         isOver = true;
-        makeRoom();
+        releaseRecording();
     }
 
     /** Ends one that is no test, and gives its pieces. */
@@ -340,5 +358,68 @@ class Scope implements Hooks.Ending {
         List<String> pieces = new ArrayList<>(owned);
         pieces.addAll(latest);
         return pieces;
+    }
+
+    /** The scopes that one thread has entered. */
+    static final class ThreadScopes {
+        private static final ThreadLocal<ThreadScopes> CURRENT = new ThreadLocal<>();
+
+        /** What it does for a test that is yet to be announced, or null. */
+        TestScope beforeTest;
+
+        private TestScope scope;
+        private boolean runsTests;
+        private final TestScope startedIn = INHERITED.get();
+
+        static ThreadScopes current() {
+            if (CURRENT.get() == null) {
+                CURRENT.set(new ThreadScopes());
+            }
+            return CURRENT.get();
+        }
+
+        /** Null if nothing is recorded here now. */
+        Recording recording() {
+            TestScope served = served();
+            return served == null ? RecordingPool.outside() : served.recording(served == scope);
+        }
+
+        /**
+         * The scope that it works for, or null. With none of its own, that is the only one running.
+         */
+        TestScope served() {
+            if (scope() != null || runsTests) {
+                return scope;
+            }
+            return startedIn != null && startedIn.isRunning ? startedIn : sole;
+        }
+
+        /** The innermost that it has entered, or null. Another thread may have ended some. */
+        TestScope scope() {
+            while (scope != null && scope.isOver) {
+                scope = scope.below;
+            }
+            return scope;
+        }
+
+        /** Where a test that starts here belongs, or null. */
+        TestScope container() {
+            TestScope container = scope();
+            while (container != null && (container == beforeTest || container.isOver)) {
+                container = container.below;
+            }
+            return container;
+        }
+
+        boolean isInATest() {
+            TestScope own = scope() != null || runsTests ? scope : startedIn;
+            return own != null && own.isTest && !own.isOver;
+        }
+
+        void enter(TestScope entered) {
+            scope = entered;
+            runsTests |= entered.isTest;
+            INHERITED.set(entered);
+        }
     }
 }

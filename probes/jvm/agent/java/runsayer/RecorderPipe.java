@@ -13,18 +13,21 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 
 /** Asks the recorder about classes, over a pair of named pipes: Java 8 has no local sockets. */
-final class Link {
+final class RecorderPipe {
     private static final int PING = 0;
     private static final int PACKAGE = 1;
     private static final int CLASS = 2;
-    private static final long PATIENCE_NANOS = 10_000_000_000L;
+    private static final long TIMEOUT_NANOS = 10_000_000_000L;
+
+    /** This JVM's, once it is open. */
+    static RecorderPipe own;
 
     final String process;
     private final DataOutputStream questions;
     private final DataInputStream answers;
 
     @SuppressWarnings("try")
-    private Link(String process, File questions, File answers)
+    private RecorderPipe(String process, File questions, File answers)
             throws IOException, InterruptedException {
         this.process = process;
         // Opening one end of a pipe waits for the other, unless both are held meanwhile.
@@ -43,13 +46,13 @@ final class Link {
     }
 
     private static void waitSince(long start) throws IOException, InterruptedException {
-        if (System.nanoTime() - start > PATIENCE_NANOS) {
+        if (System.nanoTime() - start > TIMEOUT_NANOS) {
             throw new IOException("nobody answers");
         }
         Thread.sleep(1);
     }
 
-    static Link open(String folder) throws IOException, InterruptedException {
+    static void open(String folder) throws IOException, InterruptedException {
         String process = new File("/proc/self").getCanonicalFile().getName();
         String name = process + "-" + System.nanoTime();
         File doorbell = new File(folder, "doorbell");
@@ -60,7 +63,7 @@ final class Link {
         for (long start = System.nanoTime(); !answers.exists(); ) {
             waitSince(start);
         }
-        return new Link(process, new File(folder, name + ".questions"), answers);
+        own = new RecorderPipe(process, new File(folder, name + ".questions"), answers);
     }
 
     synchronized boolean isAnswered() {
@@ -79,15 +82,10 @@ final class Link {
         return answers.readBoolean();
     }
 
-    /** The class with probes, or null. Its sites are known to {@link Unit} on return. */
-    synchronized byte[] rewrite(String location, String name, byte[] bytes) throws IOException {
+    /** The class with probes, and then its sites. Either may be empty. */
+    synchronized byte[][] rewrite(String location, byte[] bytes) throws IOException {
         ask(CLASS, location, bytes);
-        byte[] rewritten = readSized(answers);
-        byte[] sites = readSized(answers);
-        if (sites.length > 0) {
-            Unit.register(name.replace('/', '.'), sites);
-        }
-        return rewritten.length > 0 ? rewritten : null;
+        return new byte[][] {readSized(answers), readSized(answers)};
     }
 
     private void ask(int kind, String location, byte[] subject) throws IOException {

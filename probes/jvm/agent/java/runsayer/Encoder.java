@@ -5,11 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.Arrays;
 
 /** A growing buffer that writes the primitives of the recorder's wire format. */
-final class Bytes {
+final class Encoder {
     byte[] array = new byte[256];
     int length;
 
-    Bytes clear() {
+    Encoder clear() {
         length = 0;
         return this;
     }
@@ -20,13 +20,13 @@ final class Bytes {
         }
     }
 
-    Bytes tag(int tag) {
+    Encoder tag(int tag) {
         reserve(1);
         array[length++] = (byte) tag;
         return this;
     }
 
-    Bytes varint(long number) {
+    Encoder varint(long number) {
         reserve(10);
         for (; number >>> 7 != 0; number >>>= 7) {
             array[length++] = (byte) (number | 0x80);
@@ -35,30 +35,30 @@ final class Bytes {
         return this;
     }
 
-    Bytes zigzag(long number) {
+    Encoder zigzag(long number) {
         return varint(number << 1 ^ number >> 63);
     }
 
     /** Eight bytes, the lowest first. */
-    Bytes fixed(long bits) {
+    Encoder fixed(long bits) {
         for (int shift = 0; shift < Long.SIZE; shift += Byte.SIZE) {
             tag((int) (bits >>> shift));
         }
         return this;
     }
 
-    Bytes raw(byte[] bytes, int start, int end) {
+    Encoder raw(byte[] bytes, int start, int end) {
         reserve(end - start);
         System.arraycopy(bytes, start, array, length, end - start);
         length += end - start;
         return this;
     }
 
-    Bytes sized(byte[] bytes) {
+    Encoder sized(byte[] bytes) {
         return varint(bytes.length).raw(bytes, 0, bytes.length);
     }
 
-    Bytes sized(String text) {
+    Encoder sized(String text) {
         return sized(text.getBytes(UTF_8));
     }
 }

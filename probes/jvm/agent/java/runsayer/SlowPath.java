@@ -1,5 +1,8 @@
 package java.runsayer;
 
+import static java.runsayer.HotSites.STEP;
+
+import java.runsayer.Recording.Call;
 import jdk.internal.vm.annotation.DontInline;
 
 /**
@@ -8,26 +11,21 @@ import jdk.internal.vm.annotation.DontInline;
  *
  * <p>Numbers are boxed here and not by the probes, so that hot code holds no allocation.
  */
-final class Observer {
-    static final int CALLED = 0;
-    static final int LEFT = 1;
-
-    private Observer() {}
-
+final class SlowPath {
     private static int slot(int site) {
-        return site / Probes.STEP;
+        return site / STEP;
     }
 
     @DontInline
     static int enter(int site) {
         int token = 0;
         try {
-            Strand strand = Strand.current();
-            Recording recording = strand.recording();
+            ThreadState thread = ThreadState.current();
+            Recording recording = thread.recording();
             if (recording != null) {
-                token = strand.enter(slot(site));
-                recording.enter(strand.sample, slot(site), strand.call(token));
-                strand.send(recording, token);
+                token = thread.enter(slot(site));
+                recording.enter(thread.pending, slot(site), thread.call(token));
+                thread.send(recording, token);
             }
         } catch (Throwable ignored) {
         }
@@ -37,13 +35,13 @@ final class Observer {
     @DontInline
     static void leave(int site, int token) {
         try {
-            Strand strand = Strand.current();
-            Recording recording = strand.recording();
+            ThreadState thread = ThreadState.current();
+            Recording recording = thread.recording();
             if (recording != null) {
-                recording.leave(strand.sample, slot(site), strand.call(token));
-                strand.send(recording, token);
+                recording.leave(thread.pending, slot(site), thread.call(token));
+                thread.send(recording, token);
             }
-            strand.leave(token);
+            thread.leave(token);
         } catch (Throwable ignored) {
         }
     }
@@ -51,19 +49,16 @@ final class Observer {
     /** The site of what a function raises follows the function's own. */
     static void raise(Throwable exception, int site, int token) {
         try {
-            Strand.Call call = Strand.current().call(token);
+            Call call = ThreadState.current().call(token);
             boolean wasDelegatedTo = call != null && call.wasDelegatedTo;
-            if (!(Agent.IGNORES_ASSERTIONS && exception instanceof AssertionError)) {
-                value(exception, site + Probes.STEP, token, true);
+            if (!(Settings.IGNORES_ASSERTIONS && exception instanceof AssertionError)) {
+                value(exception, site + STEP, token, true);
             }
             if (token != 0) {
                 leave(site, token);
             }
             if (wasDelegatedTo) {
-                raise(
-                        exception,
-                        Strand.current().call(token - 1).entrySlot * Probes.STEP,
-                        token - 1);
+                raise(exception, ThreadState.current().call(token - 1).entrySlot * STEP, token - 1);
             }
         } catch (Throwable ignored) {
         }
@@ -71,7 +66,7 @@ final class Observer {
 
     @DontInline
     static void delegate(boolean hasBegun, int token) {
-        Strand.Call call = Strand.current().call(token);
+        Call call = ThreadState.current().call(token);
         if (call != null) {
             call.isDelegating = hasBegun;
         }
@@ -80,7 +75,7 @@ final class Observer {
     @DontInline
     static void turn(int site, int outcome) {
         try {
-            Recording recording = Strand.current().recording();
+            Recording recording = ThreadState.current().recording();
             if (recording != null) {
                 recording.turn(slot(site), outcome);
             }
@@ -90,15 +85,10 @@ final class Observer {
 
     @DontInline
     static void decide(int site, int outcome, int token, long left, long right) {
-        if ((Unit.traits(slot(site)) & Unit.HAS_OPERANDS) == 0) {
+        if ((TracedClass.traits(slot(site)) & TracedClass.HAS_OPERANDS) == 0) {
             decide(site, outcome, token, null, null);
         } else {
-            decide(
-                    site,
-                    outcome,
-                    token,
-                    box(left, site - 2 * Probes.STEP),
-                    box(right, site - Probes.STEP));
+            decide(site, outcome, token, box(left, site - 2 * STEP), box(right, site - STEP));
         }
     }
 
@@ -110,11 +100,11 @@ final class Observer {
     @DontInline
     static void decide(int site, int outcome, int token, Object left, Object right) {
         try {
-            Strand strand = Strand.current();
-            Recording recording = strand.recording();
+            ThreadState thread = ThreadState.current();
+            Recording recording = thread.recording();
             if (recording != null) {
-                recording.decide(strand.sample, slot(site), outcome, left, right);
-                strand.send(recording, token);
+                recording.decide(thread.pending, slot(site), outcome, left, right);
+                thread.send(recording, token);
             }
         } catch (Throwable ignored) {
         }
@@ -122,7 +112,7 @@ final class Observer {
 
     @DontInline
     static void operands(long left, long right, int site, int token) {
-        operands(box(left, site - 2 * Probes.STEP), box(right, site - Probes.STEP), site, token);
+        operands(box(left, site - 2 * STEP), box(right, site - STEP), site, token);
     }
 
     @DontInline
@@ -133,11 +123,11 @@ final class Observer {
     @DontInline
     static void operands(Object left, Object right, int site, int token) {
         try {
-            Strand strand = Strand.current();
-            Recording recording = strand.recording();
+            ThreadState thread = ThreadState.current();
+            Recording recording = thread.recording();
             if (recording != null) {
-                recording.operands(strand.sample, slot(site), left, right);
-                strand.send(recording, token);
+                recording.operands(thread.pending, slot(site), left, right);
+                thread.send(recording, token);
             }
         } catch (Throwable ignored) {
         }
@@ -156,12 +146,12 @@ final class Observer {
     @DontInline
     static void value(Object value, int site, int token, boolean isPassed) {
         try {
-            Strand strand = Strand.current();
-            Recording recording = strand.recording();
+            ThreadState thread = ThreadState.current();
+            Recording recording = thread.recording();
             if (recording != null) {
-                Strand.Call call = isPassed ? strand.call(token) : null;
-                recording.value(strand.sample, slot(site), value, call != null && call.isSampled);
-                strand.send(recording, token);
+                Call call = isPassed ? thread.call(token) : null;
+                recording.value(thread.pending, slot(site), value, call != null && call.isSampled);
+                thread.send(recording, token);
             }
         } catch (Throwable ignored) {
         }
@@ -169,10 +159,10 @@ final class Observer {
 
     /** Booleans and characters reach a probe as numbers. */
     private static Object box(long value, int site) {
-        switch (Unit.traits(slot(site))) {
-            case Unit.BOOL:
+        switch (TracedClass.traits(slot(site))) {
+            case TracedClass.BOOL:
                 return value != 0;
-            case Unit.CHAR:
+            case TracedClass.CHAR:
                 return String.valueOf((char) value);
             default:
                 return value;
