@@ -1,7 +1,7 @@
 """Tries the probe on an interpreter that is newer than it. Its last line on stderr is what failed.
 
 The native half reads objects by their layout, so a sample of each kind is recorded and looked for
-in the segment, in the form that `crates/trace/src/wire/format.rs` gives.
+in the segment, in the form that `crates/wire` gives.
 """
 
 from __future__ import annotations
@@ -21,7 +21,7 @@ from typing import Any
 from rewriter.mutation import Mutator
 from rewriter.selection import Selection
 from rewriter.sites import SiteTable
-from rewriter.statements import Statements
+from rewriter.statements import StatementRewriter
 
 SOURCE = """
 def observe(first, value):
@@ -76,7 +76,8 @@ def check(folder: str) -> None:
     sys.path.insert(0, os.path.join(os.path.dirname(__file__), "startup"))
     from _runsayer import linking, native, plain_view
 
-    statements = Statements(SiteTable(SOURCE), Selection(lambda _: True, False), Mutator(-1, ""))
+    everything = Selection(lambda _: True, False)
+    statements = StatementRewriter(SiteTable(SOURCE), everything, Mutator(-1, ""))
     rewritten = compile(ast.Module(statements.module(ast.parse(SOURCE)), []), "sample", "exec")
     plain = compile(SOURCE, "sample", "exec")
     traced = linking.linked(rewritten, plain, 1)

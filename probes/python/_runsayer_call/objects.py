@@ -81,7 +81,7 @@ def fields_of(value: object) -> dict[str, object]:
 
 
 @cache
-def has_lookalike(kind: type) -> bool:
+def shares_fields_with_another(kind: type) -> bool:
     """Whether its fields alone could be those of another class, as with `Ok` and `Err`."""
 
     def parameters(other: Any) -> object:

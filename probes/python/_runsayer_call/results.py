@@ -17,10 +17,10 @@ from typing import Any
 from _runsayer_call import arrays, type_names
 from _runsayer_call.objects import (
     fields_of,
-    has_lookalike,
     has_native_state,
     has_whole_repr,
     package_of,
+    shares_fields_with_another,
     shows_all,
     textual_base,
 )
@@ -187,7 +187,7 @@ class Encoder:
         has_text = has_repr or kind.__str__ is not object.__str__
         text = own_text(value) if has_text else None
         is_whole = text is not None and shows_all(text, kind, fields)
-        if is_whole and (kind.__name__ in str(text) or not has_lookalike(kind)):
+        if is_whole and (kind.__name__ in str(text) or not shares_fields_with_another(kind)):
             return text
         if has_text and kind.__reduce__ is not object.__reduce__:  # As a logger, which is its name.
             return self.pickled(value, {})
@@ -196,7 +196,7 @@ class Encoder:
         # The text may show more than the fields, but a set in it has the order of its hashes.
         if text is not None and self.sets == sets_before and not re.search(ADDRESS, text):
             encoded = {"$text": text, **encoded}
-        is_named = has_text or not fields or has_lookalike(kind)
+        is_named = has_text or not fields or shares_fields_with_another(kind)
         return {"$type": kind.__name__, **encoded} if is_named else encoded
 
     def native(self, value: Any) -> object:

@@ -24,7 +24,7 @@ from rewriter import variants
 from rewriter.mutation import Mutator
 from rewriter.selection import Selection
 from rewriter.sites import SiteTable
-from rewriter.statements import Statements
+from rewriter.statements import StatementRewriter
 from rewriter.syntax import FILE_NAME, is_docstring
 
 DEEPEST_RECURSION = 50_000
@@ -51,7 +51,7 @@ def rewrite(
         return {}, marshal.dumps((None, imports))
     text = decode_source(source)
     table = SiteTable(text)
-    code = compiled(Statements(table, selection, mutator).module(tree))
+    code = compiled(StatementRewriter(table, selection, mutator).module(tree))
     unit = {"source": text, "functions": table.functions, "sites": table.rows()}
     description = {"unit": {**unit, "constants": table.constants}, "operators": mutator.operators}
     return {**description}, marshal.dumps((code, imports))

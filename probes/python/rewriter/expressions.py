@@ -36,7 +36,7 @@ class Scope:
     locals: frozenset[str] = frozenset()
 
 
-class Expressions:
+class ExpressionRewriter:
     def __init__(self, table: SiteTable, mutator: Mutator) -> None:
         self.table = table
         self.mutator = mutator
@@ -255,7 +255,7 @@ class Expressions:
             for clause in node.generators:
                 if clause is not first:
                     clause.iter = self.observed_if_new(clause.iter)
-                names = [it for it in leaf_targets(clause.target) if isinstance(it, ast.Name)]
+                names = [leaf for leaf in leaf_targets(clause.target) if isinstance(leaf, ast.Name)]
                 filters = [self.as_filter(name, node) for name in names]
                 clause.ifs = filters + [self.branch(test, node)[0] for test in clause.ifs]
             if isinstance(node, ast.DictComp):

@@ -24,7 +24,7 @@ def is_assertion(node: ast.stmt) -> bool:
     if isinstance(node, ast.If):
         # The message is often put together first.
         *before, last = node.body
-        is_straight = all(isinstance(it, (ast.Assign, ast.Expr)) for it in before)
+        is_straight = all(isinstance(inner, (ast.Assign, ast.Expr)) for inner in before)
         return is_straight and raises_assertion_error(last)
     return isinstance(node, ast.Assert) or raises_assertion_error(node)
 

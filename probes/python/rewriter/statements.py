@@ -9,10 +9,10 @@ from __future__ import annotations
 import ast
 import sys
 from dataclasses import replace
+from typing import Optional
 
-from rewriter import imprint
-from rewriter.assignments import Assignments, Flow, Rewritten
-from rewriter.expressions import Scope
+from rewriter import fingerprint
+from rewriter.expressions import ExpressionRewriter, Scope
 from rewriter.mutation import Mutator
 from rewriter.placeholders import SKIPS_ASSERTION_ERRORS, Action, Probe, load, none, statement
 from rewriter.selection import Selection
@@ -20,14 +20,20 @@ from rewriter.sites import FALSE, RAN, TRUE, Edge, SiteTable
 from rewriter.syntax import (
     FunctionNode,
     captures,
+    dotted_name,
     header_shape,
     inner_statements,
     is_docstring,
+    leaf_targets,
     located,
     nowhere,
     parameters,
     shape,
 )
+
+# The outcomes after which control is here; None when no probe tells.
+Flow = Optional[list[Edge]]
+Rewritten = tuple[list[ast.stmt], Flow]
 
 
 def joined(*flows: Flow) -> Flow:
@@ -36,7 +42,7 @@ def joined(*flows: Flow) -> Flow:
     return [edge for flow in flows for edge in flow or ()]
 
 
-class Statements(Assignments):
+class StatementRewriter(ExpressionRewriter):
     def __init__(self, table: SiteTable, selection: Selection, mutator: Mutator) -> None:
         super().__init__(table, mutator)
         self.selection = selection
@@ -46,8 +52,8 @@ class Statements(Assignments):
 
     def module(self, tree: ast.Module) -> list[ast.stmt]:
         shape(tree)
-        self.table.constants = imprint.constants(tree)
-        self.table.add_function(imprint.of_module(tree).function("<module>", 1))
+        self.table.constants = fingerprint.constants(tree)
+        self.table.add_function(fingerprint.of_module(tree).function("<module>", 1))
         if self.selection.traces("<module>"):
             return self.block(tree.body, None)[0]
         self.untraced(tree)
@@ -82,7 +88,7 @@ class Statements(Assignments):
                 rewritten.append(statement(mark.plus(first_part(node))))
                 flow = [(mark.site, RAN)]
             site = self.line(node.lineno, node.col_offset, code, flow)
-            self.table.sites[site].anchor |= imprint.is_definition(node)
+            self.table.sites[site].anchor |= fingerprint.is_definition(node)
             statements, flow = self.statement(node, site, flow)
             rewritten += statements
             uses = self.table.sites[site].uses
@@ -139,6 +145,54 @@ class Statements(Assignments):
         elif sys.version_info >= (3, 10) and isinstance(node, ast.Match):
             return self.match(node)
         return [node], [] if isinstance(node, ast.Raise) else None
+
+    def assignment(self, node: ast.Assign | ast.AugAssign | ast.AnnAssign) -> Rewritten:
+        """Reading a variable back shows that the statement completed, and keeps `+=` cheap."""
+        assert node.value is not None
+        targets: list[ast.expr] = node.targets if isinstance(node, ast.Assign) else [node.target]
+        stored = [each for each in targets if isinstance(each, (ast.Attribute, ast.Subscript))]
+        if isinstance(node, ast.AugAssign):
+            self.uses.append(".".join(dotted_name(node.target) or ()))
+            node.op = self.mutated(node.op, node)
+            node.value = self.observed_if_new(node.value)
+        elif stored:
+            # A property or a container would have to run code to give the value back.
+            site = self.site("field", node.lineno, self.text(stored[0]), shape(node))
+            node.value = self.observed(site, node.value)
+            targets = [target for target in targets if target not in stored]
+            for target in stored:
+                self.value(target)
+        else:
+            is_one_name = isinstance(targets[0], ast.Name) and not self.scope.is_class_body
+            node.value = self.value(node.value, is_observed=is_one_name)
+        probes, flow = self.read_back(targets, shape(node), None)
+        return [node, *probes], flow
+
+    def read_back(self, targets: list[ast.expr], code: str, flow: Flow) -> Rewritten:
+        """Statements that observe what was just assigned. `code` identifies the assignment."""
+        probes: list[ast.stmt] = []
+        for target in (leaf for whole in targets for leaf in leaf_targets(whole)):
+            names = dotted_name(target)
+            if not names or self.scope.is_class_body:
+                self.value(target)
+                continue
+            probe = self.reader(names, target.lineno, code)
+            probes.append(statement(probe.on(load(names[0], target))))
+            flow = [(probe.site, RAN)]
+        return probes, flow
+
+    def reader(self, names: list[str], line: int, code: str) -> Probe:
+        text = ".".join(names)
+        if len(names) == 1:
+            site = self.site(self.variable_kind(text), line, text, text + code)
+            return self.probe(Action.VALUE, site)
+        path = ".".join(self.mangled(name) for name in names[1:])
+        return self.probe(Action.FIELD, self.site("field", line, text, text + code), path=path)
+
+    def mangled(self, name: str) -> str:
+        owner = self.scope.class_name.lstrip("_")
+        is_private = name.startswith("__") and not name.endswith("__")
+        return f"_{owner}{name}" if owner and is_private else name
 
     def return_(self, node: ast.Return) -> list[ast.stmt]:
         if node.value:
@@ -267,7 +321,7 @@ class Statements(Assignments):
 
     def function(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
         name = self.scope.qualifier + node.name
-        code = imprint.of_function(node, self.scope.locals)
+        code = fingerprint.of_function(node, self.scope.locals)
         index = self.table.add_function(code.function(name, node.lineno))
         scope = Scope(index, name + ".", self.scope.class_name, locals=code.locals)
         scope.returns_early = returns_early(node)
@@ -283,7 +337,7 @@ class Statements(Assignments):
             raised = self.ending(Action.RAISE, self.site("raise", node.lineno, node.name, ""))
 
             docstring = node.body[:1] if is_docstring(node.body[0]) else []
-            start = next((it for it in node.body if not has_no_effect(it)), node)
+            start = next((inner for inner in node.body if not has_no_effect(inner)), node)
             start = located(ast.Pass(), first_part(start))
             body, flow = self.block(node.body[len(docstring) :], [(site + len(names), RAN)])
             if flow != []:
@@ -293,7 +347,7 @@ class Statements(Assignments):
                 guarded.finalbody = [statement(probe.minus(nowhere(node)))]
                 # Or a frame that an exception has left would be at no line.
                 guarded = reraising([guarded], [], node, start)
-            arguments = located(ast.Tuple([load(it, start) for it in names], ast.Load()), start)
+            arguments = located(ast.Tuple([load(each, start) for each in names], ast.Load()), start)
             node.body = [*docstring, statement(probe.on(arguments)), guarded]
 
     def ending(self, action: Action, site: int) -> Probe:
@@ -321,8 +375,8 @@ def returns_early(node: ast.AST, is_guarded: bool = False) -> bool:
     fields = node.__dict__
     is_guarded = is_guarded or "items" in fields or bool(fields.get("finalbody"))
     blocks = (fields.get(name, ()) for name in ("body", "orelse", "handlers", "finalbody", "cases"))
-    inner = (it for block in blocks for it in block if not isinstance(it, FunctionNode))
-    return any(returns_early(it, is_guarded) for it in inner)
+    inner = (child for block in blocks for child in block if not isinstance(child, FunctionNode))
+    return any(returns_early(child, is_guarded) for child in inner)
 
 
 def has_no_effect(node: ast.stmt) -> bool:

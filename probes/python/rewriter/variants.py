@@ -15,19 +15,18 @@ from importlib.util import decode_source
 from types import CodeType
 from typing import Any
 
-from rewriter.assignments import Flow, Rewritten
 from rewriter.mutation import Mutator
 from rewriter.placeholders import PREFIX, Action
 from rewriter.selection import Selection
 from rewriter.sites import Edge, Site, SiteTable
-from rewriter.statements import Statements
+from rewriter.statements import Flow, Rewritten, StatementRewriter
 from rewriter.syntax import FILE_NAME, located, shape
 
 # `native/src/state.rs` has the same number.
 NO_SITE = 2**32 - 1
 
 
-class UnwrittenTable(SiteTable):
+class TextlessSiteTable(SiteTable):
     """For code whose positions need not lie in any text."""
 
     def text(self, node: ast.expr | ast.stmt, has_true_position: bool = True) -> str:
@@ -37,7 +36,7 @@ class UnwrittenTable(SiteTable):
         return ""
 
 
-class MarkedStatements(Statements):
+class MarkingRewriter(StatementRewriter):
     """Marks every statement, so each mark of the file has a counterpart whatever came before it."""
 
     def block(self, body: list[ast.stmt], flow: Flow) -> Rewritten:
@@ -75,15 +74,15 @@ def rewrite(
     asserts = {place(node): node for node in ast.walk(written) if isinstance(node, ast.Assert)}
     tests = {at: shape(node.test) for at, node in asserts.items()}
     table = SiteTable(text)
-    body = Statements(table, selection, mutator).module(written)
+    body = StatementRewriter(table, selection, mutator).module(written)
     if form in (None, source, text):
         return compiled(ast.Module(body, [])), compiled(source)
 
     tree = unflattened(form) if isinstance(form, list) else ast.parse(form)
     plain = compiled(tree if isinstance(form, list) else form)
     restore_asserts(tree, tests)
-    own_table = UnwrittenTable("")
-    body = MarkedStatements(own_table, selection, SameMutator(mutator)).module(tree)
+    own_table = TextlessSiteTable("")
+    body = MarkingRewriter(own_table, selection, SameMutator(mutator)).module(tree)
     functions = matching_functions(own_table, table)
     sites = matching_sites(own_table, table, functions)
     if table.sites and not sites:

@@ -73,7 +73,7 @@ def find_spec(
 
 
 def move_module(name: str, names: dict[str, Any]) -> None:
-    """Mends a module that a `.pth` file has imported or made."""
+    """Redirects a module that a `.pth` file has imported or made."""
     if name.startswith("__editable__") and "MAPPING" in names:  # The finder of setuptools.
         names["MAPPING"].update({key: moved(path) for key, path in names["MAPPING"].items()})
         for paths in names.get("NAMESPACES", {}).values():

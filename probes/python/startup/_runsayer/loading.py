@@ -1,7 +1,7 @@
 """Hooks the loading of modules.
 
 Patching the loader, unlike adding a finder, also covers `-m` and `spec_from_file_location`. Code
-that another loader makes gets its probes when it is run: see `running`.
+that another loader makes gets its probes when it is run: see `substitution`.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ import _frozen_importlib_external as machinery
 import os
 import sys
 
-from _runsayer import code_service, forking, frameworks, native, plain_view, running, session
+from _runsayer import code_service, forking, native, plain_view, session, substitution
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,12 +23,13 @@ Method: type[MethodType] = type(session.TESTS.begin)  # type: ignore[assignment]
 plain_get_code = Loader.get_code
 plain_create_module = ExtensionLoader.create_module
 PLAIN_STEPS = (Loader.get_data, Loader.source_to_code)
+awaited_frameworks = {"pytest", "unittest"} if "tests" in session.OPTIONS else set()
 
 
 def get_code(self: Loader, fullname: str) -> CodeType | None:
     # Loading it plainly first gives the usual errors, warnings and .pyc file.
     plain = plain_get_code(self, fullname)
-    frameworks.before_import(fullname)
+    attach_to_frameworks(fullname)
     if fullname in ("pytest", "unittest") and may_run_tests():
         native.expect_tests()
     steps = (self.get_data, self.source_to_code)
@@ -40,6 +41,22 @@ def get_code(self: Loader, fullname: str) -> CodeType | None:
     if may_fork and imports:
         forking.serve_module(imports, fullname)
     return traced or plain
+
+
+def attach_to_frameworks(name: str) -> None:
+    """Both go on importing after the module that is needed here is complete.
+
+    Nothing goes through the environment, so an interpreter that lacks the probe is not disturbed.
+    """
+    if "unittest" in awaited_frameworks and name == "unittest.loader":
+        awaited_frameworks.discard("unittest")
+        from _runsayer import unittest_runs
+
+        unittest_runs.install()
+    config = sys.modules.get("_pytest.config")
+    if "pytest" in awaited_frameworks and hasattr(config, "_prepareconfig"):
+        awaited_frameworks.discard("pytest")
+        vars(config)["default_plugins"] += ("_runsayer.pytest_runs",)
 
 
 def may_run_tests() -> bool:
@@ -93,9 +110,9 @@ def install() -> None:
     Loader.get_code = get_code  # type: ignore[method-assign, assignment]
     ExtensionLoader.create_module = create_module  # type: ignore[method-assign]
     native.set_handlers(
-        running.code_to_run,
-        running.function_code,
-        running.note_compiled,
+        substitution.code_to_run,
+        substitution.function_code,
+        substitution.note_compiled,
         plain_view.without_probes,
         plain_view.attribute,
     )

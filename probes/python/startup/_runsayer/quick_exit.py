@@ -52,7 +52,7 @@ def has_finalizers() -> bool:
         return False
     streams = (sys.stdin, sys.stdout, sys.stderr)
     standard = {id(layer) for stream in streams for layer in layers(stream)}
-    return not all(is_spent(candidate) for candidate in objects if id(candidate) not in standard)
+    return not all(is_finished(candidate) for candidate in objects if id(candidate) not in standard)
 
 
 def layers(stream: object) -> tuple[object, ...]:
@@ -62,7 +62,7 @@ def layers(stream: object) -> tuple[object, ...]:
     return stream, buffer, getattr(buffer, "raw", None)
 
 
-def is_spent(candidate: object) -> bool:
+def is_finished(candidate: object) -> bool:
     """Whether it is a closed file or a finished generator, whose finalizer does nothing."""
     kind = type(candidate)
     if kind.__module__ == "_io":

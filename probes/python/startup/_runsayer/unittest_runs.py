@@ -1,25 +1,129 @@
 """One run for each unittest test, under any runner.
 
-A run lasts while its test's `run` does. So a result that is replayed elsewhere makes none.
+A run lasts while its test's `run` does. So a result that is replayed elsewhere makes none. The
+work of `setUpModule` and `setUpClass` goes into the run of each test that it was for.
 """
 
 from __future__ import annotations
 
+import _signal  # type: ignore[import-not-found]
 import functools
 import os
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from types import FunctionType
 from typing import Any
-from unittest.case import TestCase
+from unittest.case import SkipTest, TestCase
 from unittest.result import TestResult
+from unittest.suite import TestSuite
 
-from _runsayer import describing, unittest_fixtures
-from _runsayer.session import FAILED, PASSED, SKIPPED, TESTS
+from _runsayer import failure_messages
+from _runsayer.native import FAILED, PASSED, SKIPPED
+from _runsayer.session import TESTS
 
 # unittest and pytest leave the frames of a module that has these out of tracebacks.
 __unittest = __tracebackhide__ = True
+
+# By kind of fixture: the class, or the name of the module, for which it ran last.
+owners: dict[str, object] = {}
+# What the fixtures of a class or module have raised, by the name that unittest gives that.
+fixture_errors: dict[str, list[BaseException]] = {}
+
+
+def depend_on_fixtures(case: type) -> None:
+    wanted = {"setUpModule": case.__module__, "setUpClass": case}
+    TESTS.depend_on([kind for kind, owner in wanted.items() if owners.get(kind) == owner])
+
+
+def as_shared_work(kind: str, method: Callable[..., None]) -> Callable[..., None]:
+    """For the methods of a suite that see, before each test, whether a fixture is due."""
+
+    @functools.wraps(method)
+    def handle(suite: TestSuite, *arguments: Any) -> None:
+        result, is_outermost = arguments[-1], TESTS.is_idle()
+        owner = due_owner(kind, arguments[0].__class__, result)
+        if owner is None or not (is_outermost or TESTS.is_running(result)):
+            return method(suite, *arguments)
+        name = owner if isinstance(owner, str) else f"{owner.__module__}.{owner.__qualname__}"
+        failure_messages.pause_formatters()
+        TESTS.begin(result, f"{kind} ({name})")
+        TESTS.begin_shared_work(kind)
+        try:
+            with dropped_at_termination(result):
+                method(suite, *arguments)
+        finally:
+            owners[kind] = owner
+            TESTS.end_shared_work()
+            if is_outermost:
+                TESTS.drop(result)
+                report_fixture_errors()
+
+    return handle
+
+
+def due_owner(kind: str, current: type, result: object) -> type | str | None:
+    """The class, or the name of the module, whose fixture of this kind may run now."""
+    previous: type | None = getattr(result, "_previousTestClass", None)
+    if kind == "tearDownModule":
+        return previous and previous.__module__
+    if kind == "setUpModule":
+        return (
+            None if previous and previous.__module__ == current.__module__ else current.__module__
+        )
+    return None if previous is current else current if kind == "setUpClass" else previous
+
+
+def report_fixture_errors() -> None:
+    """A fixture that fails or skips counts as one test, as it does for unittest."""
+    for name in list(fixture_errors):
+        errors, kind = fixture_errors.pop(name), name.partition(" ")[0]
+        is_skip = all(isinstance(error, SkipTest) for error in errors)
+        TESTS.begin(errors, name)
+        TESTS.depend_on(["setUpModule", kind] if kind == "setUpClass" else [kind])
+        text = "" if is_skip else "".join(map(failure_messages.traceback_text, errors))
+        TESTS.end(errors, SKIPPED if is_skip else FAILED, "", text)
+
+
+@contextmanager
+def dropped_at_termination(result: object) -> Iterator[None]:
+    """With --failfast, a runner terminates its workers at the first failure. That is no crash."""
+
+    def terminate(number: int, _: object) -> None:
+        TESTS.drop(TESTS.running)
+        _signal.signal(number, _signal.SIG_DFL)
+        os.kill(os.getpid(), number)
+
+    processes = sys.modules.get("multiprocessing.process")
+    is_worker = processes and processes.parent_process() and getattr(result, "failfast", False)
+    if is_worker and _signal.getsignal(_signal.SIGTERM) == _signal.SIG_DFL:
+        with suppress(ValueError):  # This is not the main thread.
+            _signal.signal(_signal.SIGTERM, terminate)
+    try:
+        yield
+    finally:
+        if _signal.getsignal(_signal.SIGTERM) is terminate:
+            _signal.signal(_signal.SIGTERM, _signal.SIG_DFL)
+
+
+def wrap_fixtures() -> None:
+    plain_add_error = TestSuite._addClassOrModuleLevelException  # type: ignore[attr-defined]
+
+    def add_error(
+        suite: TestSuite, result: object, error: BaseException, name: str, *more: object
+    ) -> None:
+        if TESTS.is_running(result):
+            fixture_errors.setdefault(name, []).append(error)
+        plain_add_error(suite, result, error, name, *more)
+
+    TestSuite._addClassOrModuleLevelException = add_error  # type: ignore[attr-defined]
+    for kind, name in (
+        ("setUpModule", "_handleModuleFixture"),
+        ("setUpClass", "_handleClassSetUp"),
+        ("tearDownClass", "_tearDownPreviousClass"),
+        ("tearDownModule", "_handleModuleTearDown"),
+    ):
+        setattr(TestSuite, name, as_shared_work(kind, getattr(TestSuite, name)))
 
 
 class Report:
@@ -50,12 +154,12 @@ def identity_of(test: object) -> object:
 
 def begin(test: Any) -> None:
     global report, latest
-    describing.pause_describers()
+    failure_messages.pause_formatters()
     report = Report()
     if id(test) != latest[0]:  # An attempt leaves attributes behind.
         latest = id(test), identity_of(test)
     TESTS.begin(test, TESTS.distinct(str(test.id()), latest[1]))
-    unittest_fixtures.rest_on_those_of(type(test))
+    depend_on_fixtures(type(test))
 
 
 def end(test: object) -> None:
@@ -85,7 +189,7 @@ def as_a_run(method: Callable[..., object]) -> Callable[..., object]:
         listen_to(type(result))
         begin(test)
         try:
-            with unittest_fixtures.dropped_at_termination(result):
+            with dropped_at_termination(result):
                 return method(test, *arguments, **named)
         finally:
             end(test)
@@ -142,7 +246,7 @@ def text_of(error: Any) -> str:
         texts = (part for part in error.values() if part.content_type.type == "text")
         return "".join(part.as_text() for part in texts)
     value = error[1] if isinstance(error, tuple) else getattr(error, "value", None)
-    return describing.traceback_text(value) if isinstance(value, BaseException) else ""
+    return failure_messages.traceback_text(value) if isinstance(value, BaseException) else ""
 
 
 def end_subtest(result: object, test: object, _: object = None, *errors: object) -> None:
@@ -164,8 +268,10 @@ LISTENERS: dict[str, Callable[..., None]] = {
 results: set[type] = set()
 
 
-def heard_by(listener: Callable[..., None], method: Callable[..., object]) -> Callable[..., object]:
-    """A failure is heard once the result has its text, and the end before the buffers are gone."""
+def notifying(
+    listener: Callable[..., None], method: Callable[..., object]
+) -> Callable[..., object]:
+    """A failure is noted once the result has its text, and the end before the buffers are gone."""
 
     @functools.wraps(method)
     def both(*arguments: object, **named: object) -> object:
@@ -187,7 +293,7 @@ def listen_to(result: type) -> None:
         results.add(owner)
         for name, listener in LISTENERS.items():
             if isinstance(method := vars(owner).get(name), FunctionType):
-                setattr(owner, name, heard_by(listener, method))
+                setattr(owner, name, notifying(listener, method))
 
 
 def wrap_runs(case: type) -> None:
@@ -222,4 +328,4 @@ def install() -> None:
     listen_to(TestResult)
     wrap_runs(TestCase)
     TestCase.__init_subclass__ = classmethod(init_subclass)  # type: ignore[method-assign, assignment]
-    unittest_fixtures.install()
+    wrap_fixtures()

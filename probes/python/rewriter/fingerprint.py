@@ -22,7 +22,7 @@ FOREIGN_NAMES = frozenset(
 )
 
 
-class Imprint:
+class Fingerprint:
     """Take it before any probe has gone into the nodes."""
 
     def __init__(self, nodes: Sequence[object], outer_locals: frozenset[str] = frozenset()) -> None:
@@ -84,12 +84,14 @@ class Imprint:
 
 def of_function(
     node: ast.FunctionDef | ast.AsyncFunctionDef, outer_locals: frozenset[str]
-) -> Imprint:
-    return Imprint([type(node).__name__, node.decorator_list, node.args, node.body], outer_locals)
+) -> Fingerprint:
+    return Fingerprint(
+        [type(node).__name__, node.decorator_list, node.args, node.body], outer_locals
+    )
 
 
-def of_module(tree: ast.Module) -> Imprint:
-    return Imprint([node for node in tree.body if not is_definition(node)])
+def of_module(tree: ast.Module) -> Fingerprint:
+    return Fingerprint([node for node in tree.body if not is_definition(node)])
 
 
 def is_definition(node: ast.stmt) -> bool:
@@ -100,14 +102,14 @@ def is_definition(node: ast.stmt) -> bool:
 def constants(tree: ast.Module) -> list[Function]:
     """For each variable of the module or of a class in it, the statements that build its value."""
     builders: dict[str, list[tuple[int, object]]] = {}
-    for name, line, code in building(tree.body, ""):
+    for name, line, code in assignments_in(tree.body, ""):
         builders.setdefault(name, []).append((line, code))
     functions = {node.name for node in tree.body if isinstance(node, FunctionNode)}
     found = []
     for name, parts in builders.items():
         # A renamed module or function often keeps its old name too, which is used as before.
         codes = [code for _, code in parts if not is_alias(code, functions)]
-        found.append(Imprint(codes or [code for _, code in parts]).function(name, parts[0][0]))
+        found.append(Fingerprint(codes or [code for _, code in parts]).function(name, parts[0][0]))
     return found
 
 
@@ -117,24 +119,24 @@ def is_alias(code: object, functions: set[str]) -> bool:
     return isinstance(code, ast.alias)
 
 
-def building(body: list[ast.stmt], qualifier: str) -> Iterator[tuple[str, int, object]]:
+def assignments_in(body: list[ast.stmt], qualifier: str) -> Iterator[tuple[str, int, object]]:
     for node in body:
         if isinstance(node, ast.ClassDef):
             yield qualifier + node.name, node.lineno, [node.decorator_list, node.bases]
-            yield from building(node.body, f"{qualifier}{node.name}.")
+            yield from assignments_in(node.body, f"{qualifier}{node.name}.")
         elif isinstance(node, (ast.Import, ast.ImportFrom)):
             for alias in node.names:
                 if alias.asname:
                     yield qualifier + alias.asname, node.lineno, alias
         elif any(map(is_definition, inner := list(inner_statements(node)))):
             if not isinstance(node, FunctionNode):
-                yield from building(inner, qualifier)
+                yield from assignments_in(inner, qualifier)
         elif not isinstance(node, FunctionNode):
-            for name in dict.fromkeys(built_by(node)):
+            for name in dict.fromkeys(assigned_by(node)):
                 yield qualifier + name, node.lineno, node
 
 
-def built_by(node: ast.stmt) -> Iterator[str]:
+def assigned_by(node: ast.stmt) -> Iterator[str]:
     """The variables that a statement assigns, stores into, or calls a method of."""
     fields = node.__dict__
     targets: list[ast.expr] = fields.get("targets", [])
@@ -149,4 +151,4 @@ def built_by(node: ast.stmt) -> Iterator[str]:
             if isinstance(leaf, ast.Name):
                 yield leaf.id
     for inner in inner_statements(node):
-        yield from built_by(inner)
+        yield from assigned_by(inner)

@@ -19,7 +19,7 @@ from _runsayer import native
 __unittest = __tracebackhide__ = True
 
 # By module. A module leaves this table once its functions are paused.
-DESCRIBERS = {
+FORMATTERS = {
     "_pytest.assertion.rewrite": [
         "_saferepr",
         "_call_reprcompare",
@@ -71,11 +71,11 @@ def traceback_text(error: BaseException) -> str:
         return "".join(traceback.format_exception(type(error), error, start))
 
 
-def pause_describers() -> None:
+def pause_formatters() -> None:
     """Call it as a test begins, when the frameworks that it uses have been imported."""
-    for module_name in [name for name in DESCRIBERS if name in sys.modules]:
+    for module_name in [name for name in FORMATTERS if name in sys.modules]:
         module = sys.modules[module_name]
-        for path in DESCRIBERS.pop(module_name):
+        for path in FORMATTERS.pop(module_name):
             class_name, _, name = path.rpartition(".")
             owner = getattr(module, class_name, None) if class_name else module
             if owner and hasattr(owner, name):
