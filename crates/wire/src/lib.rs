@@ -1,6 +1,6 @@
 //! What the probes and the recorder agree on, and the writing side that the Rust probes share.
 //!
-//! The JVM agent gets these constants through [`java`], and the Python files from their native half.
+//! The JVM agent gets these constants through [`java`], and Python files from their native half.
 //! The reading side is `runsayer_trace::decode`.
 
 mod encode;

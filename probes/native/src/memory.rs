@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::{garbage, system};
 
-/// MemoryReader is copied in aligned lines, none of which crosses a page.
+/// Memory is copied in aligned lines, none of which crosses a page.
 const LINE: usize = 512;
 const LINES: usize = 16;
 /// A C string's length is counted no further.
@@ -13,7 +13,7 @@ pub const LONGEST_TEXT: usize = 4096;
 /// Caches what it has copied until `forget`, which must come before the program runs again.
 pub struct MemoryReader {
     process: u32,
-    /// MemoryReader that is known to be there.
+    /// Memory that is known to be there.
     trusted: Range<usize>,
     /// False if that memory is a copy of a register, of which no sanitizer knows.
     is_the_programs: bool,

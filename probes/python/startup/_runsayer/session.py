@@ -53,7 +53,7 @@ class TestSplitter:
         return test is not None and self.running is test and self.process == os.getpid()
 
     def distinct(self, name: str, identity: object) -> str:
-        """TestSplitter of one name are attempts at one test, so a different test needs another."""
+        """Tests of one name are attempts at one test, so a different test needs another."""
         numbers = self.numbers_by_name.setdefault(name, {})
         number = numbers.setdefault(identity, len(numbers) + 1)
         return name if number == 1 else f"{name} ({number})"
