@@ -19,8 +19,8 @@ use std::time::Duration;
 use events::{Assembly, Collector, FinishedTest, Room, hide_paths};
 use process::Watcher;
 use runsayer_trace::text::{self, Style};
-use runsayer_trace::wire::format::{self, Header, Tally};
 use runsayer_trace::{Digest, SiteKind, Unit, UnitId, Units};
+use runsayer_wire::{self as wire, SegmentHeader, SiteTally};
 
 /// What `events` needs of the recorder's module of this name.
 mod process {
@@ -59,7 +59,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let on_test = &mut |test: FinishedTest| check(test.assembly);
     let mut collector = Collector::new(folder, Room::new(false), &UNITS, on_test).unwrap();
     for (number, process) in bytes.splitn(MOST_PROCESSES, |&byte| byte == b'|').enumerate() {
-        let name = format!("{number}-1{}", format::SEGMENT_SUFFIX);
+        let name = format!("{number}-1{}", wire::SEGMENT_SUFFIX);
         write_segment(&collector.folder().join(name), process);
     }
     collector.tick(Duration::ZERO);
@@ -70,7 +70,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 /// them. With lengths in their place, few edits would leave a record whole.
 fn write_segment(path: &Path, bytes: &[u8]) -> Option<()> {
     let (&[test, count], rest) = bytes.split_first_chunk()?;
-    let (tallies, records) = rest.split_at(rest.len().min(usize::from(count) * size_of::<Tally>()));
+    let (tallies, records) =
+        rest.split_at(rest.len().min(usize::from(count) * size_of::<SiteTally>()));
     let sized = |record: &[u8]| match record {
         [b'!', raw @ ..] => raw.to_vec(),
         _ => [&(record.len() as u32).to_le_bytes(), record].concat(),
@@ -78,17 +79,17 @@ fn write_segment(path: &Path, bytes: &[u8]) -> Option<()> {
     let records = records.split(|&byte| byte == b';').filter(|record| !record.is_empty());
     let ring: Vec<_> = records.flat_map(sized).collect();
 
-    let mut start = vec![0; format::TALLIES_OFFSET];
+    let mut start = vec![0; wire::TALLIES_OFFSET];
     let mut set = |at: usize, field: &[u8]| start[at..][..field.len()].copy_from_slice(field);
-    set(offset_of!(Header, magic), &format::MAGIC.to_ne_bytes());
-    set(offset_of!(Header, test), &u64::from(test).to_ne_bytes());
-    set(offset_of!(Header, written), &(ring.len() as u64).to_ne_bytes());
-    set(offset_of!(Header, tallies), &u32::from(count).to_ne_bytes());
+    set(offset_of!(SegmentHeader, magic), &wire::MAGIC.to_ne_bytes());
+    set(offset_of!(SegmentHeader, test), &u64::from(test).to_ne_bytes());
+    set(offset_of!(SegmentHeader, written), &(ring.len() as u64).to_ne_bytes());
+    set(offset_of!(SegmentHeader, tallies), &u32::from(count).to_ne_bytes());
     start.extend(tallies);
     let file = File::create(path).unwrap();
-    file.set_len(format::SEGMENT_BYTES as u64).unwrap();
+    file.set_len(wire::SEGMENT_BYTES as u64).unwrap();
     file.write_all_at(&start, 0).unwrap();
-    file.write_all_at(&ring, format::RING_OFFSET as u64).unwrap();
+    file.write_all_at(&ring, wire::RING_OFFSET as u64).unwrap();
     Some(())
 }
 

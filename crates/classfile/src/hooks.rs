@@ -68,7 +68,7 @@ const HOOKED: &[HookedClasses] = &[
             "org/junit/internal/runners/JUnit4ClassRunner",
             "org/powermock/modules/junit4/internal/impl/PowerMockJUnit44RunnerDelegateImpl",
         ],
-        &[("methodBlock", Start("leadIn")), ("createTest", Start("leadIn"))],
+        &[("methodBlock", Start("beforeTest")), ("createTest", Start("beforeTest"))],
     ),
     // The JUnit Platform
     (
@@ -86,7 +86,7 @@ const HOOKED: &[HookedClasses] = &[
     ),
     (
         &["io/kotest/runner/junit/platform/JUnitTestEngineListener"],
-        &[("testStarted", Start("leadIn"))],
+        &[("testStarted", Start("beforeTest"))],
     ),
     // TestNG
     (

@@ -1,5 +1,5 @@
 //! One process that has started the program, and forks for each input. The other side is
-//! `probes/shared/fork_server.rs`.
+//! `runsayer_wire::fork_server`.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
@@ -125,8 +125,11 @@ impl Offer {
         let _ = fs::remove_file(&socket);
         let listener = UnixListener::bind(&socket).during("listen for the program")?;
         listener.set_nonblocking(true).during("listen for the program")?;
-        let (started, streams) =
-            Started::spawn(command.env("RUNSAYER_FORK", socket), Some(marker), oversight)?;
+        let (started, streams) = Started::spawn(
+            command.env(runsayer_wire::FORK_VARIABLE, socket),
+            Some(marker),
+            oversight,
+        )?;
         let words = [command.get_program()].into_iter().chain(command.get_args());
         let offer = Self {
             link: Link {

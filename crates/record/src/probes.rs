@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
 
-use runsayer_trace::wire::format::{FOLDER_VARIABLE, TEST_VARIABLE};
+use runsayer_wire::{FOLDER_VARIABLE, OPTIONS_VARIABLE, TEST_VARIABLE, option};
 
 use crate::catalogue::Catalogue;
 use crate::error::Result;
@@ -38,11 +38,11 @@ impl Probes {
     pub fn start(brief: &Brief, words: &mut Vec<OsString>) -> Result<Self> {
         let capture = &brief.setup.capture;
         let options = [
-            ("exact", capture.exact),
-            ("imports", capture.imports),
-            ("ignore-assertions", capture.ignore_assertions),
-            ("tests", brief.splits_tests),
-            ("examples", brief.setup.examples),
+            (option::EXACT, capture.exact),
+            (option::IMPORTS, capture.imports),
+            (option::IGNORE_ASSERTIONS, capture.ignore_assertions),
+            (option::TESTS, brief.splits_tests),
+            (option::EXAMPLES, brief.setup.examples),
         ];
         let options: Vec<_> = options.iter().filter(|it| it.1).map(|it| it.0).collect();
         let python = python::Probe::start(brief, words)?;
@@ -58,7 +58,7 @@ impl Probes {
         self.python.attach(command);
         self.jvm.iter().for_each(|jvm| jvm.attach(command));
         self.native.attach(command);
-        command.env("RUNSAYER_OPTIONS", &self.options);
+        command.env(OPTIONS_VARIABLE, &self.options);
         command.env(FOLDER_VARIABLE, folder).env_remove(TEST_VARIABLE);
         let beside = folder.parent().unwrap_or(folder).as_os_str().as_bytes();
         [FOLDER_VARIABLE.as_bytes(), b"=", beside, b"/"].concat()

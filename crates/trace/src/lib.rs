@@ -7,6 +7,7 @@ mod behaviour;
 mod capture;
 mod comparison;
 pub mod compiled;
+pub mod decode;
 mod digest;
 mod mutation;
 mod redact;
@@ -17,7 +18,6 @@ pub mod text;
 mod trace;
 mod unit;
 mod value;
-pub mod wire;
 
 pub use behaviour::{Behaviour, Exit, Output, TestOutcome};
 pub use capture::{Capture, KeptKinds, UnknownKind};

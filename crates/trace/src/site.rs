@@ -87,18 +87,18 @@ impl SiteKind {
 pub struct Outcome(pub u8);
 
 impl Outcome {
-    pub const COUNT: usize = crate::wire::format::OUTCOMES;
+    pub const COUNT: usize = runsayer_wire::OUTCOMES;
 
     /// The only outcome of marks and of sites that observe a value.
-    pub const RAN: Self = Self(0);
+    pub const RAN: Self = Self(runsayer_wire::outcome::RAN as u8);
 
-    pub const FALSE: Self = Self(0);
-    pub const TRUE: Self = Self(1);
+    pub const FALSE: Self = Self(runsayer_wire::outcome::FALSE as u8);
+    pub const TRUE: Self = Self(runsayer_wire::outcome::TRUE as u8);
     /// Only the program's own code could have told the truth of this operand.
-    pub const UNDECIDED: Self = Self(2);
+    pub const UNDECIDED: Self = Self(runsayer_wire::outcome::UNDECIDED as u8);
 
-    pub const CALLED: Self = Self(0);
-    pub const LEFT: Self = Self(1);
+    pub const CALLED: Self = Self(runsayer_wire::outcome::CALLED as u8);
+    pub const LEFT: Self = Self(runsayer_wire::outcome::LEFT as u8);
 
     pub const STARTED: Self = Self(0);
     pub const FIRST_TURN: Self = Self(1);

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::wire::format::flag;
 use crate::{Outcome, SiteRef, Value};
+use runsayer_wire::flag;
 
 /// What a site did over a whole run, however long.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -33,7 +33,7 @@ pub fn enter(plan: &mut MethodPlan) -> u32 {
     if !method.is_static() && !method.is_constructor() {
         let site = plan.value_site(SiteKind::Local, 0, &JvmExpr::new(Type::Object, "this"), "");
         let this = Snippet::default().load(Type::Object, 0);
-        let probe = plan.observe(this, "glance", Type::Object, site);
+        let probe = plan.observe(this, "valueIfCold", Type::Object, site);
         plan.edits.prologue.extend(probe);
     }
     let line = plan.table.declaration(plan.code, plan.table.sites[entry as usize].line);

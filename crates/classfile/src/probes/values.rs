@@ -37,7 +37,7 @@ fn assignment(plan: &mut MethodPlan, index: usize, kind: SiteKind) {
     let observed = JvmExpr { origin: value.origin, ..target.clone() };
     let site = plan.value_site(kind, index, &observed, &value.text);
     // Keeping a range up to date costs more than the body of a tight loop.
-    let name = if value.is_literal() || plan.is_in_loop[index] { "glance" } else { "assign" };
+    let name = if value.is_literal() || plan.is_in_loop[index] { "valueIfCold" } else { "assign" };
     let probe = plan.observe(Snippet::default().copy(target.kind), name, target.kind, site);
     plan.edits.at[index].before.extend(probe);
 }
@@ -47,7 +47,8 @@ fn increment(plan: &mut MethodPlan, index: usize, local: u16, step: i16) {
         return;
     };
     let site = plan.value_site(SiteKind::Local, index, target, &format!("+= {step}"));
-    let probe = plan.observe(Snippet::default().load(Type::Int, local), "glance", Type::Int, site);
+    let probe =
+        plan.observe(Snippet::default().load(Type::Int, local), "valueIfCold", Type::Int, site);
     plan.edits.at[index].after.extend(probe);
 }
 
@@ -101,6 +102,6 @@ fn expression(plan: &mut MethodPlan, index: usize) {
 }
 
 fn glance(plan: &mut MethodPlan, index: usize, kind: Type, site: u32) {
-    let probe = plan.observe(Snippet::default().copy(kind), "glance", kind, site);
+    let probe = plan.observe(Snippet::default().copy(kind), "valueIfCold", kind, site);
     plan.edits.at[index].after.extend(probe);
 }

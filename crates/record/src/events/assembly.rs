@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use runsayer_trace::wire::Malformed;
+use runsayer_trace::decode::Malformed;
 use runsayer_trace::{
     Digest, Event, Frame, FrameId, Range, SiteKind, SiteRef, Summary, SummaryId, Trace, Units,
     ValueId,

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::RwLock;
 use std::time::{Duration, Instant};
 
-use runsayer_trace::wire::format::{LOCK_FILE, MAX_TALLIES, SEGMENT_SUFFIX, stream};
-use runsayer_trace::wire::{Malformed, Record, decode_record, split_record};
+use runsayer_trace::decode::{Malformed, WireRecord, decode_record, split_record};
 use runsayer_trace::{Output, TestOutcome, Units};
+use runsayer_wire::{LOCK_FILE, MAX_TALLIES, SEGMENT_SUFFIX, stream};
 use rustc_hash::{FxHashMap, FxHashSet};
 use rustix::fs::{FlockOperation, flock};
 use rustix::process::Pid;
@@ -186,41 +186,41 @@ impl<'a> Collector<'a> {
         }
     }
 
-    fn apply(&mut self, writer: &mut Writer, record: Record) -> Result<(), Malformed> {
+    fn apply(&mut self, writer: &mut Writer, record: WireRecord) -> Result<(), Malformed> {
         match record {
-            Record::Event { tally, outcome, count, frame, value } => {
+            WireRecord::Event { tally, outcome, count, frame, value } => {
                 writer.fold.add_event(tally, (outcome, count), frame, value)?;
             }
-            Record::Frame { thread, parent, caller } => {
+            WireRecord::Frame { thread, parent, caller } => {
                 writer.fold.add_frame(thread, parent, caller)?;
             }
-            Record::TestBegin { token, name } => {
+            WireRecord::TestBegin { token, name } => {
                 let (process, began) = (writer.process, self.clock);
                 let new = || Test { token, name, process, began, streams: Default::default() };
                 let resumed = writer.suspended.pop_if(|test| test.token == token);
                 writer.test = Some(resumed.unwrap_or_else(new));
                 writer.fold = Fold::new(self.room);
             }
-            Record::TestOutput { stream, bytes } => {
+            WireRecord::TestOutput { stream, bytes } => {
                 writer.test.as_mut().ok_or(Malformed)?.streams[stream].add(bytes);
             }
-            Record::Tally(tally) if writer.fold.tallies.len() < MAX_TALLIES => {
+            WireRecord::Tally(tally) if writer.fold.tallies.len() < MAX_TALLIES => {
                 writer.fold.tallies.push(tally);
             }
-            Record::Tally(_) => return Err(Malformed),
-            Record::TestEnd(outcome) => {
+            WireRecord::Tally(_) => return Err(Malformed),
+            WireRecord::TestEnd(outcome) => {
                 let test = self.leave_test(writer)?;
                 self.end_test(test, Some(outcome));
             }
-            Record::SharedWorkEnd => {
+            WireRecord::SharedWorkEnd => {
                 let work = self.leave_test(writer)?;
                 self.end_shared_work(work, writer.suspended.first().map(|test| test.token));
             }
-            Record::TestSuspension if writer.suspended.len() < MOST_SUSPENDED => {
+            WireRecord::TestSuspension if writer.suspended.len() < MOST_SUSPENDED => {
                 let test = self.leave_test(writer)?;
                 writer.suspended.push(test);
             }
-            Record::TestSuspension => return Err(Malformed),
+            WireRecord::TestSuspension => return Err(Malformed),
         }
         Ok(())
     }

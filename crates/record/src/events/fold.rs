@@ -1,11 +1,11 @@
 //! What one process has recorded since its tallies last started afresh.
 
-use runsayer_trace::wire::format::{MAX_TALLIES, Tally};
-use runsayer_trace::wire::{Malformed, decode_value};
+use runsayer_trace::decode::{Malformed, decode_value};
 use runsayer_trace::{
     Digest, Event, Flags, Frame, FrameId, FunctionRef, Outcome, Range, SiteRef, Summary, SummaryId,
     UnitId, Value, ValueId,
 };
+use runsayer_wire::{MAX_TALLIES, SiteTally};
 use rustc_hash::FxHashMap;
 
 use super::Room;
@@ -18,7 +18,7 @@ pub struct Fold {
     pub values: Vec<Known>,
     value_ids: FxHashMap<Digest, ValueId>,
     sampled: Vec<Sampled>,
-    pub tallies: Vec<Tally>,
+    pub tallies: Vec<SiteTally>,
 }
 
 pub struct Known {

@@ -8,8 +8,8 @@ use std::path::Path;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use memmap2::{MmapOptions, MmapRaw};
-use runsayer_trace::wire::format::{self, Header, RING_BYTES, Tally};
-use runsayer_trace::wire::{Malformed, decode_tally};
+use runsayer_trace::decode::{Malformed, decode_tally};
+use runsayer_wire::{self as wire, RING_BYTES, SegmentHeader, SiteTally};
 
 pub struct Segment {
     memory: MmapRaw,
@@ -20,13 +20,13 @@ impl Segment {
     pub fn open(path: &Path) -> io::Result<Self> {
         let file = File::options().read(true).write(true).open(path)?;
         let memory = MmapOptions::new().map_raw(&file)?;
-        if memory.len() != format::SEGMENT_BYTES {
+        if memory.len() != wire::SEGMENT_BYTES {
             return Err(io::ErrorKind::InvalidData.into());
         }
         Ok(Self { memory, read: 0 })
     }
 
-    fn header(&self) -> &Header {
+    fn header(&self) -> &SegmentHeader {
         // SAFETY: the mapping is aligned and long enough, and any bits are a valid header.
         unsafe { &*self.memory.as_ptr().cast() }
     }
@@ -56,23 +56,23 @@ impl Segment {
     pub fn drain(&mut self, records: &mut Vec<u8>) -> Result<(), Malformed> {
         records.clear();
         let length = self.header().written.load(Acquire).wrapping_sub(self.read);
-        if length > RING_BYTES as u64 || self.header().magic.load(Acquire) != format::MAGIC {
+        if length > RING_BYTES as u64 || self.header().magic.load(Acquire) != wire::MAGIC {
             return Err(Malformed);
         }
         let at = self.read as usize % RING_BYTES;
         let before_wrap = (length as usize).min(RING_BYTES - at);
-        self.copy(format::RING_OFFSET + at, before_wrap, records);
-        self.copy(format::RING_OFFSET, length as usize - before_wrap, records);
+        self.copy(wire::RING_OFFSET + at, before_wrap, records);
+        self.copy(wire::RING_OFFSET, length as usize - before_wrap, records);
         self.read += length;
         self.header().read.store(self.read, Release);
         Ok(())
     }
 
-    pub fn tallies(&self) -> Vec<Tally> {
-        let count = (self.header().tallies.load(Acquire) as usize).min(format::MAX_TALLIES);
+    pub fn tallies(&self) -> Vec<SiteTally> {
+        let count = (self.header().tallies.load(Acquire) as usize).min(wire::MAX_TALLIES);
         let mut bytes = Vec::new();
-        self.copy(format::TALLIES_OFFSET, count * size_of::<Tally>(), &mut bytes);
-        bytes.chunks_exact(size_of::<Tally>()).flat_map(decode_tally).collect()
+        self.copy(wire::TALLIES_OFFSET, count * size_of::<SiteTally>(), &mut bytes);
+        bytes.chunks_exact(size_of::<SiteTally>()).flat_map(decode_tally).collect()
     }
 
     /// Tells a writer that would wait for room to stop recording instead.

@@ -1,4 +1,4 @@
-//! The recorder's side of `Host.java`: one JVM that runs case after case.
+//! The recorder's side of `JobThread.java`: one JVM that runs case after case.
 
 use std::ffi::OsString;
 use std::fs::{self, File};

@@ -117,7 +117,7 @@ impl Launch {
         &words[self.fixed.len()..]
     }
 
-    /// The command that starts `Host.java`.
+    /// The command that starts `JobThread.java`.
     pub fn hosted(&self, pipes: [&Path; 2]) -> Vec<OsString> {
         let mut words = self.fixed.clone();
         let main_class = match words.as_mut_slice() {
@@ -127,7 +127,7 @@ impl Launch {
             }
             _ => words.pop(),
         };
-        words.push("java.runsayer.Host".into());
+        words.push("java.runsayer.JobThread".into());
         words.into_iter().chain(pipes.map(Into::into)).chain(main_class).collect()
     }
 }
@@ -144,9 +144,12 @@ mod tests {
 
     #[test]
     fn the_host_takes_the_place_of_a_main_class_or_a_jar() {
-        let expected = "/jdk/java -ea -cp a:b java.runsayer.Host J S shop.Main";
+        let expected = "/jdk/java -ea -cp a:b java.runsayer.JobThread J S shop.Main";
         assert_eq!(hosted("/jdk/java -ea -cp a:b shop.Main -x {}").unwrap(), expected);
-        assert_eq!(hosted("java -jar a.jar {}").unwrap(), "java -cp a.jar java.runsayer.Host J S");
+        assert_eq!(
+            hosted("java -jar a.jar {}").unwrap(),
+            "java -cp a.jar java.runsayer.JobThread J S"
+        );
         for other in ["java -cp a", "java Main.java", "java -p a -m a/b.C", "mvn exec:java"] {
             assert_eq!(hosted(other), None, "{other}");
         }

@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use libc::{c_int, c_long, sock_filter};
-use runsayer_trace::wire::format::OWN_FILE;
+use runsayer_wire::OWN_FILE;
 
 use super::seccomp::Request;
 use super::{Access, Address};

@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
 use runsayer_llvm::abi::ctest::{LOG, VARIABLE, started_by};
-use runsayer_trace::wire::format::record;
+use runsayer_wire::test_end::{FAILED, PASSED, SHARED, SKIPPED};
 use tempfile::TempDir;
 
 use super::shims::Shims;
-use super::test_runner::{FAILED, PASSED, SKIPPED, TestWriter, follow, listing};
+use super::test_runner::{TestWriter, follow, listing};
 use super::{programs, status};
 use crate::error::{During, Result};
 
@@ -67,7 +67,7 @@ pub fn stand_in(given: &[OsString]) -> Result<ExitStatus> {
     // Shared work that no test rests on is dropped.
     follow(&mut ctest, &folder.path().join(LOG), |printed| {
         for test in report.read(printed) {
-            let outcome = if is_split(test.position) { record::SHARED } else { test.outcome };
+            let outcome = if is_split(test.position) { SHARED } else { test.outcome };
             writer.begin(test.position, &test.name);
             writer.end(outcome, &test.message);
             begun = None;
@@ -81,7 +81,7 @@ pub fn stand_in(given: &[OsString]) -> Result<ExitStatus> {
             // To end the test itself would cut off the process that has split it.
             None if begun.take().is_some() => {
                 writer.begin(0, NAME);
-                writer.end(record::SHARED, "");
+                writer.end(SHARED, "");
             }
             _ => {}
         }

@@ -9,13 +9,14 @@ use std::ffi::OsString;
 use std::process::{Command, ExitStatus};
 
 use runsayer_llvm::abi::DOCTEST_LOG_VARIABLE;
-use runsayer_trace::wire::format::TEST_VARIABLE;
+use runsayer_wire::TEST_VARIABLE;
+use runsayer_wire::test_end::{FAILED, PASSED, SKIPPED};
 use tempfile::NamedTempFile;
 
 use super::rust_back_end::BackEnd;
 use super::rustc::LINK_TIME_SETTINGS;
 use super::rustc_arguments::RustcArguments;
-use super::test_runner::{FAILED, PASSED, SKIPPED, TestWriter, follow, listing, without_options};
+use super::test_runner::{TestWriter, follow, listing, without_options};
 use super::{cargo, status};
 use crate::error::{During, Result};
 

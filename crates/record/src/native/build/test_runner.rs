@@ -1,9 +1,5 @@
 //! What the stand-ins share that make runs of tests by what a test runner prints.
 
-#[allow(dead_code, unsafe_code, reason = "it is the probes' writer, and no site runs here")]
-#[path = "../../../../../probes/shared/segment.rs"]
-mod segment;
-
 use std::env;
 use std::ffi::OsString;
 use std::fs::File;
@@ -13,32 +9,28 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use runsayer_llvm::abi::RUNTIME_VARIABLE;
-use runsayer_trace::wire::format::{self as wire, Encode, record, stream};
-use segment::Segment;
+use runsayer_wire::{self as wire, Encode, SegmentWriter, record, stream};
 
 use super::cannot_start;
 use crate::error::{During, Result};
 
-pub const PASSED: u8 = 0;
-pub const FAILED: u8 = 1;
-pub const SKIPPED: u8 = 2;
 const LONGEST_MESSAGE: usize = 32 << 10;
 
 /// Tells the recorder of tests, whose processes it knows by their tokens.
 pub struct TestWriter {
-    segment: Segment,
+    segment: SegmentWriter,
     pub first_token: u64,
 }
 
 impl TestWriter {
     /// None unless a recorder wants a run for each test, and this is no part of one.
     pub fn open() -> Option<Self> {
-        let options = env::var("RUNSAYER_OPTIONS").ok()?;
-        let is_wanted = options.split(' ').any(|option| option == "tests")
+        let options = env::var(wire::OPTIONS_VARIABLE).ok()?;
+        let is_wanted = options.split(' ').any(|option| option == wire::option::TESTS)
             && env::var_os(RUNTIME_VARIABLE).is_some()
             && env::var(wire::TEST_VARIABLE).ok().is_none_or(|token| token == "0");
         let folder = env::var_os(wire::FOLDER_VARIABLE).filter(|_| is_wanted)?;
-        let segment = Segment::create(folder.as_ref(), 0)?;
+        let segment = SegmentWriter::create(folder.as_ref(), 0)?;
         Some(Self { segment, first_token: u64::from(std::process::id()) << 32 })
     }
 
