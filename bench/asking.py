@@ -1,6 +1,7 @@
 """Time the commands that a person waits for, on small and on large stores.
 
-Example: python bench/asking.py target/release/runsayer target/bench bench/subjects/python/sem*/
+Example: python bench/asking.py target/release/runsayer target/bench \\
+    bench/subjects/python/semver_compare
 
 Past 400 runs, the subject's generator makes more inputs.
 """
@@ -15,10 +16,11 @@ import time
 from pathlib import Path
 from statistics import median
 
-from support import cli, peers, sitting
+from support import cli, peers, review_session
 from support.cli import Store
+from support.generator import write_inputs
 from support.markdown import print_table
-from support.subject import Subject, generate_more, load, split
+from support.subject import Subject, load, split
 
 LABELS = 20
 ANSWERS = 40
@@ -66,7 +68,7 @@ def row(tool: Path, folder: Path, subject: Subject, runs: int, work: Path) -> li
         for run in known:
             (inputs / run).write_bytes((subject.inputs / run).read_bytes())
         if runs > len(known):
-            generate_more(folder, inputs / "more", runs - len(known))
+            write_inputs(folder, inputs / "more", runs - len(known))
         recording = subject.program.recording("{}", "--inputs", inputs)
         recorded, _ = measure(store.command(*recording), subject.program.env())
         cells = [
@@ -80,7 +82,7 @@ def row(tool: Path, folder: Path, subject: Subject, runs: int, work: Path) -> li
         ]
 
         reviewed = Store(tool, shutil.copytree(store.folder, Path(scratch, "reviewed")))
-        pauses = sitting.pauses(reviewed, Judge(subject, inputs), ANSWERS)
+        pauses = review_session.pauses(reviewed, Judge(subject, inputs), ANSWERS)
         cells.append(f"{median(pauses):.2f} s, at most {max(pauses):.2f} s")
         subject.label(store, [*start, *(run for run in pool if run not in start)][:LABELS])
         cells += [cost(store.command(command), 3) for command in ("next", "learn")]
@@ -89,7 +91,7 @@ def row(tool: Path, folder: Path, subject: Subject, runs: int, work: Path) -> li
 
 def main() -> None:
     parser = cli.parser(__doc__)
-    parser.add_argument("subjects", type=cli.absolute, nargs="+", help="subject folders")
+    cli.add_subjects(parser)
     parser.add_argument("--runs", type=int, nargs="+", default=[200, 1000, 10_000])
     args = parser.parse_args()
     subjects = {folder: load(folder, args.work, args.runsayer) for folder in args.subjects}
@@ -97,7 +99,11 @@ def main() -> None:
     header += ["SciPy's `linkage`", "A key in `review`", "`next`", "`learn`"]
     print_table(
         header,
-        [row(args.runsayer, *it, runs, args.work) for it in subjects.items() for runs in args.runs],
+        [
+            row(args.runsayer, *item, runs, args.work)
+            for item in subjects.items()
+            for runs in args.runs
+        ],
         "Elapsed time and peak memory. The first command after a recording derives the facts, "
         "whichever it is, and later ones read them from the store. SciPy's time is that of "
         "`pdist` and average `linkage` alone, on the 256 commonest tokens. A key is the median of "

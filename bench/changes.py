@@ -1,6 +1,6 @@
 """Measure what runsayer says when a program changes: `diff`, old oracles and `check-fix`.
 
-Example: python bench/changes.py target/release/runsayer target/bench bench/subjects/python/*/
+Example: python bench/changes.py target/release/runsayer target/bench development
 
 Details go to WORK/changes/PART.txt. Exits 1 if `diff` misreports which runs changed, a harmless
 edit changes a verdict, the real fix is rejected, a wrong one is accepted, or a part cannot be run.
@@ -41,7 +41,7 @@ def print_part(part: Part, findings: Findings, listing: Path) -> None:
 
 def main() -> None:
     parser = cli.parser(__doc__)
-    parser.add_argument("subjects", type=cli.absolute, nargs="+", help="subject folders")
+    cli.add_subjects(parser)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--repeats", type=int, default=3, help="of each timed command")

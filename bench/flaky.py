@@ -16,7 +16,7 @@ from support import cli, maven, peers
 from support.cli import Store
 from support.markdown import print_table
 
-SUBJECTS = Path(__file__).parent / "subjects/flaky"
+IN_PYTHON, IN_JAVA = cli.SUBJECTS / "python/flaky_shop", cli.SUBJECTS / "jvm/flaky_shop"
 CAUSES = ("hash order", "a random seed", "the clock", "shared state", "a thread race")
 JUNIT = "org.junit.platform:junit-platform-console-standalone:1.11.4"
 
@@ -41,12 +41,12 @@ def main() -> None:
     python, junit = peers.environment("flaky", args.work), maven.jar(JUNIT, args.work / "jars")
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
-        classes, source = Path(scratch, "classes"), SUBJECTS / "java/src"
+        classes, source = Path(scratch, "classes"), IN_JAVA / "src"
         javac = ["javac", "-g", "-Xlint:all", "-Werror", "-cp", junit, "-d", classes]
-        subprocess.run([*map(str, [*javac, *SUBJECTS.rglob("*.java")])], check=True)
+        subprocess.run([*map(str, [*javac, *IN_JAVA.rglob("*.java")])], check=True)
         pytest = [python, "-B", "-m", "pytest", "-p", "no:cacheprovider", "--random-order"]
         launcher = ["java", "-jar", junit, "execute", "-cp", classes, "-c", "ShopTest"]
-        suites = {"Python": (SUBJECTS / "python", pytest), "Java": (source, launcher)}
+        suites = {"Python": (IN_PYTHON, pytest), "Java": (source, launcher)}
         for language, (folder, command) in suites.items():
             store = Store(args.runsayer, Path(scratch, language))
             store.call("record", "--repeat", args.repeat, "--", *command, cwd=folder)

@@ -1,6 +1,6 @@
 """Learn from the labels of half a subject's runs, and judge the other half.
 
-Example: python bench/halves.py target/release/runsayer target/bench bench/subjects/python/*/
+Example: python bench/halves.py target/release/runsayer target/bench development
 
 All runs are recorded once, in a store that never gets a label, and compared with unrecorded runs.
 Each seed then records its pool alone in a new store and learns there. That oracle judges the first
@@ -79,7 +79,7 @@ def row(name: str, results: list[Result]) -> list[str]:
 
 def main() -> None:
     parser = cli.parser(__doc__)
-    parser.add_argument("subjects", type=cli.absolute, nargs="+", help="subject folders")
+    cli.add_subjects(parser)
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--learner", default="tree")
     args = parser.parse_args()

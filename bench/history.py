@@ -14,8 +14,8 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from support import asked, cli, releases
-from support.asked import Verdicts
+from support import active_learning, cli, releases
+from support.active_learning import LABELS, Verdicts
 from support.markdown import print_table
 from support.subject import Subject, Truth, compare, load
 
@@ -40,7 +40,7 @@ def cells(verdicts: Verdicts, truth: Truth) -> list[object]:
         counts["fail", "fail"] + counts["fail", "pass"],
         counts["fail", "pass"],
         counts["pass", "fail"],
-        f"{asked.share(verdicts.values(), 'unsure'):.1%}",
+        f"{active_learning.share(verdicts.values(), 'unsure'):.1%}",
         ", ".join(f"{doubt} {count}" for doubt, count in doubts.most_common()),
     ]
 
@@ -51,7 +51,7 @@ def carry(tool: Path, subjects: dict[str, Subject], seed: int) -> None:
         sys.exit(f"{first.name} needs failing and passing runs at {version}: start at another")
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
-        oracle = asked.learn(tool, first, seed, Path(scratch, "oracle"))
+        oracle = active_learning.learn(tool, first, seed, Path(scratch, "oracle"))
         for later, subject in subjects.items():
             cli.progress(f"{subject.name} {later}")
             verdicts = oracle.judge(subject.program)
@@ -59,14 +59,14 @@ def carry(tool: Path, subjects: dict[str, Subject], seed: int) -> None:
     print_table(
         ["Release", "Failing", "Judged failing", "False alarms", "Missed", "Unsure", "Doubts"],
         rows,
-        f"{first.name}: an oracle from {asked.LABELS} labels at {version}, on {len(verdicts)} "
+        f"{first.name}: an oracle from {LABELS} labels at {version}, on {len(verdicts)} "
         "inputs that it never saw. A run is missed if it fails and is judged passing.",
     )
 
 
 def main() -> None:
     parser = cli.parser(__doc__)
-    parser.add_argument("subjects", type=cli.absolute, nargs="+", help="folders of Python subjects")
+    cli.add_subjects(parser, "Python subjects")
     parser.add_argument("--releases", nargs="+", metavar="VERSION", help="the oldest first")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()

@@ -61,8 +61,8 @@ def compare(loop: str, jobs: dict[str, Callable[[], Usage]], repeats: int) -> li
                 sys.exit(
                     f"{loop}, {name}: exit {usage.exit}, {usage.stdout!r} {usage.stderr[-600:]}"
                 )
-    wall = {name: median(it.wall for it in usages[name]) for name in jobs}
-    cpu = {name: median(it.cpu for it in usages[name]) for name in jobs}
+    wall = {name: median(usage.wall for usage in usages[name]) for name in jobs}
+    cpu = {name: median(usage.cpu for usage in usages[name]) for name in jobs}
     ratios = {
         name: f"{times(wall[name] / wall['plain'])} / {times(cpu[name] / cpu['plain'])}"
         for name in jobs

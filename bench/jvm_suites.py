@@ -77,8 +77,8 @@ def compare(
         len(junit.changed(expected, by_jacoco)),
         f"{plain.wall:.1f} s / {plain.cpu:.1f} s",
         *(
-            f"{times(it.wall / plain.wall)} / {times(it.cpu / plain.cpu)}"
-            for it in (covered, recorded)
+            f"{times(usage.wall / plain.wall)} / {times(usage.cpu / plain.cpu)}"
+            for usage in (covered, recorded)
         ),
         f"{stored / 1e6:.1f} MB",
     ]
@@ -92,7 +92,9 @@ def main() -> None:
     parser.add_argument("--tests", help="only these, as a pattern for Surefire's -Dtest")
     args = parser.parse_args()
     options = [f"-Dtest={args.tests}"] if args.tests else []
-    results = [compare(args.runsayer, PROJECTS[it], args.work, options) for it in args.libraries]
+    results = [
+        compare(args.runsayer, PROJECTS[name], args.work, options) for name in args.libraries
+    ]
     print_machine(java.runtime())
     print_table(
         HEADER,

@@ -48,7 +48,11 @@ class Linking(NamedTuple):
         return sum(self.checksums[name] != plain.checksums[name] for name in loaded)
 
     def changes(self, plain: "Linking") -> dict[str, str]:
-        return {name: it for name, it in self.outcomes.items() if it != plain.outcomes[name]}
+        return {
+            name: outcome
+            for name, outcome in self.outcomes.items()
+            if outcome != plain.outcomes[name]
+        }
 
     def warnings(self) -> list[str]:
         return [str(warning) for warning in json.loads(self.usage.stdout).get("warnings", [])]
@@ -82,14 +86,20 @@ def link_four_ways(tool: Path, work: Path, jars: list[Path], jvm: str) -> list[L
 
         def start(*agent: str) -> Linking:
             launcher = [jvm, *agent]
-            return link(scratch, lambda it: measure(program.command(it, launcher), program.env()))
+            return link(
+                scratch,
+                lambda argument: measure(program.command(argument, launcher), program.env()),
+            )
 
         def record(name: str) -> Linking:
             store, env = Store(tool, scratch / name), program.env()
             # A recording in which no traced method ran is an error, so the linker is traced too.
             options = ("--json", "--source", str(scratch / "classes"))
             return link(
-                scratch, lambda it: measure_recording(store, program.recording(it, *options), env)
+                scratch,
+                lambda argument: measure_recording(
+                    store, program.recording(argument, *options), env
+                ),
             )
 
         jacoco = maven.jacoco_option(work, "*", scratch / "jacoco.exec")
@@ -101,15 +111,18 @@ def compare(tool: Path, work: Path, library: str, jvm: str) -> tuple[list[object
     cli.progress(library)
     release, *needed = LIBRARIES[library]
     jar = maven.jar_with_sources(release, work / "jars")
-    jars = [jar, *(maven.jar(it, work / "jars") for it in needed)]
+    jars = [jar, *(maven.jar(release, work / "jars") for release in needed)]
     plain, covered, cold, warm = link_four_ways(tool, work, jars, jvm)
 
     def per_class(elapsed: float, cpu: float) -> str:
-        return " / ".join(f"{1000 * it / len(plain.outcomes):z.2f}" for it in (elapsed, cpu))
+        return " / ".join(
+            f"{1000 * seconds / len(plain.outcomes):z.2f}" for seconds in (elapsed, cpu)
+        )
 
     changes = warm.changes(plain) | cold.changes(plain)
     faults = [
-        f"{name}: plain {plain.outcomes[name]}, recorded {it}" for name, it in changes.items()
+        f"{name}: plain {plain.outcomes[name]}, recorded {outcome}"
+        for name, outcome in changes.items()
     ]
     counts = cold.rewritten(plain), warm.rewritten(plain)
     if not counts[0] or counts[0] != counts[1]:
@@ -125,8 +138,8 @@ def compare(tool: Path, work: Path, library: str, jvm: str) -> tuple[list[object
         len(cold.warnings()),
         per_class(plain.elapsed, plain.usage.cpu),
         *(
-            per_class(it.elapsed - plain.elapsed, it.usage.cpu - plain.usage.cpu)
-            for it in (covered, cold, warm)
+            per_class(linking.elapsed - plain.elapsed, linking.usage.cpu - plain.usage.cpu)
+            for linking in (covered, cold, warm)
         ),
     ]
     return row, cli.abridged(faults, work / f"{library}-faults.txt")
@@ -137,7 +150,7 @@ def main() -> None:
     parser.add_argument("--libraries", nargs="+", choices=list(LIBRARIES), default=list(LIBRARIES))
     parser.add_argument("--java", default="java", help="the JVM to start: 17 or later")
     args = parser.parse_args()
-    results = [compare(args.runsayer, args.work, it, args.java) for it in args.libraries]
+    results = [compare(args.runsayer, args.work, name, args.java) for name in args.libraries]
     print_machine(java.runtime(args.java))
     print_table(
         HEADER,

@@ -1,6 +1,6 @@
 """Score the default learner with 10, 20 and 40 labels that it asked for, through `runsayer eval`.
 
-Example: python bench/learning.py target/release/runsayer target/bench bench/subjects/python/*/
+Example: python bench/learning.py target/release/runsayer target/bench development
 
 The protocol is that of score.py, but each subject is recorded and read once for all of its splits.
 """
@@ -39,12 +39,12 @@ def evaluate(tool: Path, subject: Subject, options: list[object]) -> Evaluation:
 
 def row(name: str, evaluations: list[Evaluation]) -> list[str]:
     def figure(budget: int, judge: str, key: str) -> float:
-        return mean(float(it["budgets"][budget][judge][key]) for it in evaluations)
+        return mean(float(evaluation["budgets"][budget][judge][key]) for evaluation in evaluations)
 
     mccs = [figure(budget, "learner", "mcc") for budget in range(len(BUDGETS))]
     mccs += [figure(AT_TWENTY, baseline, "mcc") for baseline in BASELINES]
     doubt = [figure(AT_TWENTY, "learner", key) for key in DOUBT]
-    stops = [split["stop"] for it in evaluations for split in it["splits"]]
+    stops = [split["stop"] for evaluation in evaluations for split in evaluation["splits"]]
     stopped = [stop for stop in stops if stop]
     poor = sum(stop["mcc"] < POOR_MCC for stop in stopped)
     return [
@@ -78,7 +78,10 @@ def beside_sflkit(
         means = (f"{mcc:z.2f}" for mcc in column_means(both))
         rows.append([f"**Mean of the {len(both)} with both**", *means])
     print_table(
-        ["Subject", *(f"{tool}: {it}" for tool in ("runsayer", "SFLKit") for it in BUDGETS)],
+        [
+            "Subject",
+            *(f"{tool}: {budget}" for tool in ("runsayer", "SFLKit") for budget in BUDGETS),
+        ],
         rows,
         "MCC by the number of labels. SFLKit's feature vectors go to scikit-learn's tree, as in "
         "BASHIRI, which asks no questions: after the first two, its labels are random.",
@@ -87,7 +90,7 @@ def beside_sflkit(
 
 def main() -> None:
     parser = cli.parser(__doc__)
-    parser.add_argument("subjects", type=cli.absolute, nargs="+", help="subject folders")
+    cli.add_subjects(parser)
     parser.add_argument("--splits", type=int, default=10)
     parser.add_argument("--wrong-labels", type=int, default=0, help="among the 40")
     parser.add_argument("--shuffle-labels", action="store_true", help="leave nothing to learn")
@@ -108,7 +111,10 @@ def main() -> None:
     header += ["Enough", "Of those, poor", "Nothing learned"]
     print_table(
         header,
-        [*(row(name, [it]) for name, it in results.items()), row("**Mean**", [*results.values()])],
+        [
+            *(row(name, [evaluation]) for name, evaluation in results.items()),
+            row("**Mean**", [*results.values()]),
+        ],
         f"MCC on the unseen half, as means of {args.splits} stratified splits. The three baselines "
         "have 20 random labels, and the shares of verdicts are with 20 labels too. "
         '"Enough" counts the splits in which `status` said so by 40 labels; a poor oracle had an '
@@ -117,7 +123,9 @@ def main() -> None:
     )
     if args.sflkit_limit is not None:
         beside_sflkit(subjects, results, peers.environment("sflkit", args.work), args.sflkit_limit)
-    score = mean(it["budgets"][AT_TWENTY]["learner"]["mcc"] for it in results.values())
+    score = mean(
+        evaluation["budgets"][AT_TWENTY]["learner"]["mcc"] for evaluation in results.values()
+    )
     if score < args.least_mcc:
         sys.exit(f"the mean MCC with 20 labels is {score:.3f}, under {args.least_mcc}")
 

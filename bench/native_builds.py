@@ -85,11 +85,13 @@ def compare_program(name: str, tool: Path, clang: str, work: Path, flags: list[s
     record = ["record", "--source", project.source, "--inputs", folder / "inputs", "--"]
     recording = measure_recording(store, [*record, *project.command], env, probed)
     shown = {case: store.ask("show", case) for case in expected}
-    recorded = {case: Output(it["exit"], it["stdout"], it["stderr"]) for case, it in shown.items()}
+    recorded = {
+        case: Output(run["exit"], run["stdout"], run["stderr"]) for case, run in shown.items()
+    }
 
     changed = differences("unrecorded", expected, unrecorded)
     changed_by_recording = differences("recorded", expected, recorded)
-    untraced = [case for case, it in shown.items() if not (it["complete"] and it["calls_made"])]
+    untraced = [case for case, run in shown.items() if not (run["complete"] and run["calls_made"])]
     lines = [*changed, *changed_by_recording]
     lines += [f"{case}: the recording is incomplete or holds no call" for case in untraced]
     lines += [
@@ -97,7 +99,7 @@ def compare_program(name: str, tool: Path, clang: str, work: Path, flags: list[s
         for file in project.configured
         if (plain / file).read_bytes() != (probed / file).read_bytes()
     ]
-    before, after = (sum(it.cpu for it in steps) for steps in (plain_steps, probed_steps))
+    before, after = (sum(usage.cpu for usage in steps) for steps in (plain_steps, probed_steps))
     warnings = native.warnings([*probed_steps, recording])
     counts = [len(inputs), *map(len, (changed, changed_by_recording, untraced, warnings))]
     row = [project.title, *counts, f"{before:.1f} s", times(after / before)]
@@ -183,7 +185,9 @@ def main() -> None:
     for name, result in results.items():
         for warning in result.warnings:
             print(f"- {name}: {warning}")
-    if lines := [f"{name}: {line}" for name, it in results.items() for line in it.disagreements]:
+    if lines := [
+        f"{name}: {line}" for name, result in results.items() for line in result.disagreements
+    ]:
         sys.exit("\n".join(lines))
 
 

@@ -49,7 +49,7 @@ class Time(NamedTuple):
 
 
 def best(usages: list[Usage]) -> Time:
-    return Time(min(it.cpu for it in usages), min(it.wall for it in usages))
+    return Time(min(usage.cpu for usage in usages), min(usage.wall for usage in usages))
 
 
 def against(target: float, ratio: float) -> str:
@@ -150,7 +150,8 @@ def build_row(lua: CLibrary, tool: Path, clang: str, flags: list[str], repeats: 
 
         def both(action: Callable[..., Usage], file: Path) -> tuple[float, float]:
             turns = [
-                [action(it, file, into, *flags).cpu for it, into in sides] for _ in range(repeats)
+                [action(toolchain, file, into, *flags).cpu for toolchain, into in sides]
+                for _ in range(repeats)
             ]
             plain, probed = map(min, zip(*turns, strict=True))
             return plain, probed

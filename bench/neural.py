@@ -1,8 +1,9 @@
 """Repeat the experiments of Tsimpourlas et al., and try the network on real bugs.
 
-Example: python bench/neural.py target/release/runsayer target/bench bench/subjects/python/*/
+Example: python bench/neural.py target/release/runsayer target/bench development
 
-The folders are real bugs. The paper's subjects need clang, GoogleTest, npm and Debian's sources.
+The subjects that you name are real bugs. The paper's subjects need clang, GoogleTest, npm and
+Debian's sources.
 """
 
 from collections.abc import Callable, Iterable
@@ -47,12 +48,16 @@ class Bench:
 
     @cached_property
     def subjects(self) -> list[Subject]:
-        seeded = [it for name, own in self.programs.items() for it in MUTATED[name].subjects(own)]
+        seeded = [
+            made for name, own in self.programs.items() for made in MUTATED[name].subjects(own)
+        ]
         return seeded + self.machines
 
-    def evaluate(self, it: Subject, *options: object, share: str | None = None) -> Any:
-        cli.progress(f"{it.row.title}: {' '.join(map(str, options))}")
-        return it.evaluate("--splits", self.splits, "--shares", share or it.row.share, *options)
+    def evaluate(self, stand_in: Subject, *options: object, share: str | None = None) -> Any:
+        cli.progress(f"{stand_in.row.title}: {' '.join(map(str, options))}")
+        return stand_in.evaluate(
+            "--splits", self.splits, "--shares", share or stand_in.row.share, *options
+        )
 
 
 def cell(scores: Scores | Iterable[float]) -> str:
@@ -69,7 +74,9 @@ def print_scores(header: list[str], rows: dict[str, list[Scores]], caption: str)
     def means(column: Iterable[Scores]) -> list[float]:
         return [
             mean(values)
-            for values in zip(*([it[name] for name in FIGURES] for it in column), strict=True)
+            for values in zip(
+                *([scores[name] for name in FIGURES] for scores in column), strict=True
+            )
         ]
 
     lines = [[title, *map(cell, row)] for title, row in rows.items()]
@@ -85,17 +92,21 @@ def faults(bench: Bench) -> None:
         forms = ("{failing} of {runs}", "{file}:{line}", change + " `{code}`")
         return [form.format(**mutant) for form in forms]
 
-    rows = [[it.row.title, *cells(it.mutant)] for it in bench.subjects if it.mutant]
+    rows = [
+        [stand_in.row.title, *cells(stand_in.mutant)]
+        for stand_in in bench.subjects
+        if stand_in.mutant
+    ]
     print_table(["Subject", "Failing", "Place", "Fault"], rows, "The seeded faults.")
 
 
 def table(bench: Bench) -> None:
     rows = {}
-    for it in bench.subjects:
-        neural, rules = bench.evaluate(it, *NEURAL), bench.evaluate(it, "--clustering")
-        novelty, baselines = bench.evaluate(it, "--learner", "novelty"), rules["budgets"][0]
-        rows[f"{it.row.title}, {it.row.share}"] = [
-            dict(zip(FIGURES, it.row.figures, strict=True)),
+    for stand_in in bench.subjects:
+        neural, rules = bench.evaluate(stand_in, *NEURAL), bench.evaluate(stand_in, "--clustering")
+        novelty, baselines = bench.evaluate(stand_in, "--learner", "novelty"), rules["budgets"][0]
+        rows[f"{stand_in.row.title}, {stand_in.row.share}"] = [
+            dict(zip(FIGURES, stand_in.row.figures, strict=True)),
             *(learner(neural), learner(rules), baselines["tree"], learner(novelty)),
             *(rules["clustering"]["scores"], baselines["crashed"]),
         ]
@@ -105,24 +116,25 @@ def table(bench: Bench) -> None:
 
 def as_published(bench: Bench) -> None:
     rows = {
-        it.row.title: [learner(bench.evaluate(it, *NEURAL, "--paper"))] for it in bench.subjects
+        stand_in.row.title: [learner(bench.evaluate(stand_in, *NEURAL, "--paper"))]
+        for stand_in in bench.subjects
     }
     print_scores(["`neural --paper`"], rows, f"The paper's share, in {bench.splits} splits.")
 
 
 def few_labels(bench: Bench) -> None:
     rows = {
-        it.row.title: [learner(bench.evaluate(it, "--ask", "asked", share="5%"))]
-        for it in bench.subjects
+        stand_in.row.title: [learner(bench.evaluate(stand_in, "--ask", "asked", share="5%"))]
+        for stand_in in bench.subjects
     }
     print_scores(["`rules`"], rows, f"Asked labels for 5% of the runs, in {bench.splits} splits.")
 
 
 def ablation(bench: Bench) -> None:
     rows = {}
-    for it in bench.subjects:
-        scores = bench.evaluate(it, *NEURAL, "--ablation")["budgets"][0]
-        rows[it.row.title] = [scores["learner"], *scores["without"].values()]
+    for stand_in in bench.subjects:
+        scores = bench.evaluate(stand_in, *NEURAL, "--ablation")["budgets"][0]
+        rows[stand_in.row.title] = [scores["learner"], *scores["without"].values()]
     header = ["Everything", "No names", "No arguments", "No results"]
     print_scores(header, rows, f"The network, in {bench.splits} splits.")
 
@@ -155,15 +167,15 @@ def real_bugs(bench: Bench) -> None:
     rows = {}
     for folder in bench.bugs:
         cli.progress(folder.name)
-        it = subject.load(folder, bench.work, bench.tool)
+        bug = subject.load(folder, bench.work, bench.tool)
         with TemporaryDirectory() as scratch:
             store = cli.Store(bench.tool, Path(scratch, "store"))
-            it.record(store, list(it.truth))
-            it.label(store, list(it.truth))
+            bug.record(store, list(bug.truth))
+            bug.label(store, list(bug.truth))
             options = ("--splits", bench.splits, "--budgets", REAL_BUG_LABELS)
             scores = store.ask("eval", *NEURAL, *options)["budgets"][0]
         judges = ("learner", "tree", "crashed", "input_size")
-        rows[it.name] = [
+        rows[bug.name] = [
             scores["learner"]["mcc"],
             *(scores[j]["balanced_accuracy"] for j in judges),
         ]
@@ -192,7 +204,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
 
 def main() -> None:
     parser, names = cli.parser(__doc__), [*MUTATED, *protocols.ROWS]
-    parser.add_argument("bugs", type=cli.absolute, nargs="*", help="subject folders")
+    cli.add_subjects(parser, name="bugs", nargs="*")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--subjects", nargs="+", choices=names, default=names)
     parser.add_argument("--splits", type=int, default=15)

@@ -1,6 +1,7 @@
-"""Time the page in Chromium, as a report and as a sitting, on 10,000 runs.
+"""Time the page in Chromium, as a report and as a review session, on 10,000 runs.
 
-Example: python bench/page.py target/release/runsayer target/bench bench/subjects/python/sem*/
+Example: python bench/page.py target/release/runsayer target/bench \\
+    bench/subjects/python/semver_compare
 
 It needs what `eval "$(scripts/test --env)"` installs and sets.
 """
@@ -14,7 +15,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from support import asked, cli, sitting
+from support import active_learning, cli, review_session
 from support.cli import Store
 from support.markdown import print_table
 from support.subject import Subject, enlarged, load
@@ -36,7 +37,7 @@ def row(tool: Path, subject: Subject) -> list[str]:
         in_terminal, labelled = (
             Store(tool, shutil.copytree(store.folder, Path(scratch, name))) for name in "ab"
         )
-        asked.answer(subject, labelled, [])
+        active_learning.answer(subject, labelled, [])
         labelled.call("learn")
         start = time.perf_counter()
         written = labelled.ask("report", "--out", Path(scratch, "report.html"))
@@ -44,22 +45,22 @@ def row(tool: Path, subject: Subject) -> list[str]:
         Path(scratch, "truth.json").write_text(json.dumps(subject.truth))
         env = {**os.environ, "RUNSAYER": str(tool)}
         seconds = json.loads(subprocess.check_output(["node", TIMING], cwd=scratch, env=env))
-        pauses = sitting.pauses(in_terminal, subject.truth, ANSWERS)
+        pauses = review_session.pauses(in_terminal, subject.truth, ANSWERS)
     return [
         subject.name,
         f"{writing:.0f} s",
         f"{written['bytes'] / 1e6:.1f} MB, {written['detailed']:,} runs in full",
-        *(f"{seconds[page][0]:.2f} s" for page in ("report", "sitting")),
+        *(f"{seconds[page][0]:.2f} s" for page in ("report", "review")),
         *map(spread, (seconds["browsing"], seconds["answers"], pauses)),
     ]
 
 
 def main() -> None:
     parser = cli.parser(__doc__)
-    parser.add_argument("subjects", type=cli.absolute, nargs="+", help="folders of Python subjects")
+    cli.add_subjects(parser, "Python subjects")
     args = parser.parse_args()
-    subjects = (enlarged(load(it, args.work), it, RUNS) for it in args.subjects)
-    header = ["Subject", "`report`", "Its file", "Opening it", "Opening a sitting"]
+    subjects = (enlarged(load(folder, args.work), folder, RUNS) for folder in args.subjects)
+    header = ["Subject", "`report`", "Its file", "Opening it", "Opening a review"]
     print_table(
         [*header, "A key in the report", "An answer", "An answer in the terminal"],
         [row(args.runsayer, subject) for subject in subjects],

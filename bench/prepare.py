@@ -1,6 +1,6 @@
 """Install both releases of each subject, generate its inputs and label them.
 
-Example: python bench/prepare.py target/bench bench/subjects/jvm/*/
+Example: python bench/prepare.py target/bench jvm
 
 A run fails when the buggy release's stdout or exit status differs from the fixed one's.
 Each step records what it was built from in WORK/NAME/.stamps and is skipped while that holds.
@@ -12,7 +12,7 @@ from support.subject import load
 
 def main() -> None:
     parser = cli.parser(__doc__, with_runsayer=False)
-    parser.add_argument("subjects", type=cli.absolute, nargs="+", help="subject folders")
+    cli.add_subjects(parser)
     args = parser.parse_args()
     for folder in args.subjects:
         subject = load(folder, args.work)

@@ -1,6 +1,6 @@
 """Measure what `refine` gains from two labelled inputs, or how many rare failures it finds.
 
-Example: python bench/refine.py target/release/runsayer target/bench bench/subjects/python/*/
+Example: python bench/refine.py target/release/runsayer target/bench development
 
 The fixed release gives the labels. With --rare, the store has 5,000 inputs, of which five fail and
 one of those is labelled. Otherwise it has one failing and one passing input, and the oracle judges
@@ -79,10 +79,10 @@ def gain(subject: Subject, unseen: Store, seed: int, options: list[str]) -> Gain
 
 
 def print_gains(tool: Path, subjects: list[Subject], seeds: range, options: list[str]) -> None:
-    def cells(it: Gain) -> list[str]:
-        points = f"{100 * (it.after - it.before):+.1f}"
-        shares = (f"{share:.0%}" for share in (it.wrong, it.valid, it.shrunk))
-        return [f"{it.before:.2f}", f"{it.after:.2f}", points, *shares, f"{it.seconds:.0f} s"]
+    def cells(gain: Gain) -> list[str]:
+        points = f"{100 * (gain.after - gain.before):+.1f}"
+        shares = (f"{share:.0%}" for share in (gain.wrong, gain.valid, gain.shrunk))
+        return [f"{gain.before:.2f}", f"{gain.after:.2f}", points, *shares, f"{gain.seconds:.0f} s"]
 
     gains = {}
     for subject in subjects:
@@ -95,7 +95,7 @@ def print_gains(tool: Path, subjects: list[Subject], seeds: range, options: list
     gains["Mean"] = Gain(*column_means(gains.values()))
     print_table(
         ["Subject", "Before", "After", "Gain", "Wrong", "Valid", "Shrunk to", "Time"],
-        [[name, *cells(it)] for name, it in gains.items()],
+        [[name, *cells(gain)] for name, gain in gains.items()],
         f"Balanced accuracy before and after {LABELS} labels, over {len(seeds)} starting pairs.",
     )
 
@@ -123,7 +123,7 @@ def rare_row(tool: Path, subject: Subject, seed: int, options: list[str]) -> lis
 
 def main() -> None:
     parser = cli.parser(__doc__)
-    parser.add_argument("subjects", type=cli.absolute, nargs="+", help="folders of Python subjects")
+    cli.add_subjects(parser, "Python subjects")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--rare", action="store_true")
@@ -137,7 +137,11 @@ def main() -> None:
     large = (enlarged(subject, folder, INPUTS) for folder, subject in subjects.items())
     print_table(
         ["Subject", "Found", "By label", "Time", "Found by `next`"],
-        [rare_row(args.runsayer, it, seed, args.options) for it in large for seed in seeds],
+        [
+            rare_row(args.runsayer, subject, seed, args.options)
+            for subject in large
+            for seed in seeds
+        ],
         f"Of the {FAILURES - 1} unknown failures among {INPUTS:,} inputs, those that were labelled "
         f"within {LABELS} labels.",
     )

@@ -19,7 +19,7 @@ def main() -> None:
     trained = tool.ask("train", *Packages(tool, args.work).lesson(), "--out", EMBEDDED)
     print_table(
         ["Relation", "Holds", "Does not"],
-        [[it["relation"], it["positives"], it["negatives"]] for it in trained["relations"]],
+        [[row["relation"], row["positives"], row["negatives"]] for row in trained["relations"]],
         f"{trained['functions']} functions, in {EMBEDDED.stat().st_size // 1000} KB.",
     )
 

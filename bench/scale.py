@@ -1,6 +1,7 @@
 """Measure how time, memory and disk grow with the number of distinct runs.
 
-Example: python bench/scale.py target/release/runsayer target/bench bench/subjects/python/sem*/
+Example: python bench/scale.py target/release/runsayer target/bench \\
+    bench/subjects/python/semver_compare
 """
 
 import shutil
@@ -10,8 +11,9 @@ from pathlib import Path
 
 from support import cli, meter
 from support.cli import Store
+from support.generator import write_inputs
 from support.markdown import print_table
-from support.subject import Subject, generate_more, load
+from support.subject import Subject, load
 
 LABELS_OF_A_KIND = 20
 
@@ -20,7 +22,7 @@ def distinct_inputs(subject: Subject, folder: Path, count: int) -> list[Path]:
     """The subject's own inputs, whose verdicts are known, and more from its generator."""
     more = subject.inputs.with_name(f"inputs-distinct-{count}")
     if not more.exists():
-        generate_more(folder, more, 2 * count)
+        write_inputs(folder, more, 2 * count)
     by_content: dict[bytes, Path] = {}
     for path in [*sorted(subject.inputs.iterdir()), *sorted(more.iterdir())]:
         by_content.setdefault(path.read_bytes(), path)
@@ -58,14 +60,14 @@ def row(tool: Path, subject: Subject, paths: list[Path]) -> list[str]:
         f"{record.wall:.1f} s",
         f"{disk / 1e6:,.0f} MB",
         f"{merge.wall:.1f} s",
-        *(f"{it.wall:.1f} s, {it.peak / 1e6:,.0f} MB" for it in (triage, learn)),
+        *(f"{usage.wall:.1f} s, {usage.peak / 1e6:,.0f} MB" for usage in (triage, learn)),
         f"{len(paths) / judge.wall:,.0f}",
     ]
 
 
 def main() -> None:
     parser = cli.parser(__doc__)
-    parser.add_argument("subjects", type=cli.absolute, nargs="+", help="folders of Python subjects")
+    cli.add_subjects(parser, "Python subjects")
     parser.add_argument("--sizes", type=int, nargs="+", default=[1_000, 10_000, 100_000])
     args = parser.parse_args()
     rows = []

@@ -1,6 +1,6 @@
 """Score oracles through the command line, as a person with few labels would get them.
 
-Example: python bench/score.py target/release/runsayer target/bench bench/subjects/python/*/
+Example: python bench/score.py target/release/runsayer target/bench development
 
 Each seed splits a subject's runs, stratified, into a pool and a test half. The learner starts
 with one failing and one passing run of the pool and asks for the rest of its labels. Its oracle
@@ -71,7 +71,7 @@ def score_all(tool: Path, work: Path, folders: list[Path], seeds: int) -> dict[i
 
 def main() -> None:
     parser = cli.parser(__doc__)
-    parser.add_argument("subjects", type=cli.absolute, nargs="+", help="subject folders")
+    cli.add_subjects(parser)
     parser.add_argument("--seeds", type=int, default=10)
     args = parser.parse_args()
     for budget, score in score_all(args.runsayer, args.work, args.subjects, args.seeds).items():

@@ -1,6 +1,6 @@
 """Measure what recording costs, beside plain runs, coverage.py in branch mode and SFLKit.
 
-Example: python bench/speed.py target/release/runsayer target/bench bench/subjects/python/*/
+Example: python bench/speed.py target/release/runsayer target/bench development
 
 Times are the user and system time of all processes. "Cold" is a first recording, with an empty
 cache of rewritten modules; "warm" records into a new store with that cache filled.
@@ -17,7 +17,7 @@ PEERS = ("coverage", "sflkit")
 
 def main() -> None:
     parser = cli.parser(__doc__)
-    parser.add_argument("subjects", type=cli.absolute, nargs="*", help="subject folders")
+    cli.add_subjects(parser, nargs="*")
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=ROWS)
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS, help="may be empty")
     parser.add_argument("--repeats", type=int, default=3, help="of each CPU-bound workload")
@@ -29,7 +29,7 @@ def main() -> None:
     )
     args = parser.parse_args()
     if "subjects" in args.rows and not args.subjects:
-        parser.error("name some subject folders, or leave their row out with --rows cpu calls")
+        parser.error("name some subjects, or leave their row out with --rows cpu calls")
 
     pythons = {peer: peers.environment(peer, args.work) for peer in args.peers}
     setup = Setup(

@@ -1,6 +1,6 @@
 """Measure what runsayer does for a user who has no failing run yet.
 
-Example: python bench/triage.py target/release/runsayer target/bench bench/subjects/python/*/
+Example: python bench/triage.py target/release/runsayer target/bench development
 
 Each subject is taken with all of its runs, and several times with its failures thinned to 2%.
 """
@@ -91,7 +91,7 @@ def measure(
 
 def figures(trials: list[Trial], labelled: list[float]) -> list[float]:
     natural, *thinned = trials
-    thinned_looks = column_means(it.looks for it in thinned)
+    thinned_looks = column_means(trial.looks for trial in thinned)
     return [*thinned_looks, *natural.looks, *natural.whole_job, *thinned[0].whole_job, *labelled]
 
 
@@ -103,12 +103,15 @@ def row(name: str, values: list[float]) -> list[str]:
 
 def main() -> None:
     parser = cli.parser(__doc__)
-    parser.add_argument("subjects", type=cli.absolute, nargs="+", help="subject folders")
+    cli.add_subjects(parser)
     parser.add_argument("--draws", type=int, default=8, help="of the failures that are kept")
     parser.add_argument("--splits", type=int, default=5)
     args = parser.parse_args()
     subjects = [load(folder, args.work, args.runsayer) for folder in args.subjects]
-    results = {it.name: measure(args.runsayer, it, args.draws, args.splits) for it in subjects}
+    results = {
+        subject.name: measure(args.runsayer, subject, args.draws, args.splits)
+        for subject in subjects
+    }
 
     table = {name: figures(*result) for name, result in results.items()}
     table["**Mean**"] = [mean(column) for column in zip(*table.values(), strict=True)]
@@ -127,8 +130,8 @@ def main() -> None:
         "labelled, and the share of the failures in the largest.",
     )
     trials = [trials for trials, _ in results.values()]
-    natural = [it[0].clusterings for it in trials]
-    paper_tables.print_all(natural, [draw.clusterings for it in trials for draw in it[1:]])
+    natural = [draws[0].clusterings for draws in trials]
+    paper_tables.print_all(natural, [draw.clusterings for draws in trials for draw in draws[1:]])
 
 
 if __name__ == "__main__":

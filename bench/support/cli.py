@@ -4,12 +4,14 @@ import argparse
 import json
 import subprocess
 import sys
+import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 MOST_LINES = 40
+SUBJECTS = Path(__file__).resolve().parent.parent / "subjects"
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,36 @@ def parser(description: str | None, with_runsayer: bool = True) -> argparse.Argu
         result.add_argument("runsayer", type=absolute, help="the binary, built with --release")
     result.add_argument("work", type=absolute, help="a folder for downloads and inputs; reused")
     return result
+
+
+def subject_sets() -> dict[str, list[Path]]:
+    """The folders of the subjects that have a generator, by the `set` in their `subject.toml`."""
+    sets: dict[str, list[Path]] = {}
+    for generator in sorted(SUBJECTS.glob("*/*/generate.py")):
+        spec = tomllib.loads(generator.with_name("subject.toml").read_text(encoding="utf-8"))
+        sets.setdefault(spec["set"], []).append(generator.parent)
+    return dict(sorted(sets.items()))
+
+
+def add_subjects(
+    parser: argparse.ArgumentParser,
+    kind: str = "subjects",
+    name: str = "subjects",
+    nargs: str = "+",
+) -> None:
+    """Add an argument that takes folders and names of sets, and gives a list of folders."""
+    sets = subject_sets()
+    wanted = f"folders of {kind} with a generate.py, or sets of them: {', '.join(sets)}"
+
+    class Select(argparse.Action):
+        def __call__(self, _parser: Any, args: Any, words: Any, _option: Any = None) -> None:
+            folders = [folder for word in words for folder in sets.get(word, [absolute(word)])]
+            for folder in folders:
+                if not (folder / "generate.py").is_file():
+                    parser.error(f"cannot measure {folder}; name {wanted}")
+            setattr(args, name, folders)
+
+    parser.add_argument(name, nargs=nargs, action=Select, help=wanted)
 
 
 def abridged(lines: list[str], listing: Path) -> list[str]:

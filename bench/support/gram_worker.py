@@ -24,7 +24,10 @@ THESIS_GROUPS = {
 def likeness(similarity: str, a: str, b: str) -> float:
     if a == b or similarity == "equal":
         return float(a == b)
-    return next((it for group, it in THESIS_GROUPS.items() if a in group and b in group), 0.1)
+    return next(
+        (similarity for group, similarity in THESIS_GROUPS.items() if a in group and b in group),
+        0.1,
+    )
 
 
 def gram(graphs: list[Any], similarity: str, decay: float) -> Any:
@@ -35,7 +38,7 @@ def gram(graphs: list[Any], similarity: str, decay: float) -> Any:
     order = sizes.argsort()
     labels = numpy.full((len(graphs), sizes.max()), len(names))
     edges = numpy.zeros((len(graphs), sizes.max(), sizes.max()))
-    for at, graph in enumerate(graphs[it] for it in order):
+    for at, graph in enumerate(graphs[index] for index in order):
         labels[at, : len(graph["labels"])] = [names.index(label) for label in graph["labels"]]
         edges[(at, *numpy.transpose(graph["edges"]))] = 1
 

@@ -37,7 +37,9 @@ class Project:
             group=self.group,
             name=self.name,
             jvm_options=" ".join(self.jvm_options),
-            dependencies="\n".join(DEPENDENCY.format(*it.split(":")) for it in self.dependencies),
+            dependencies="\n".join(
+                DEPENDENCY.format(*release.split(":")) for release in self.dependencies
+            ),
             tests=self.tests,
         )
 
@@ -101,8 +103,8 @@ COMMONS_LANG = Project(
         *REPEATABLE,
         "-Xmx512m",
         *(
-            f"--add-opens java.base/java.{it}=ALL-UNNAMED"
-            for it in ("lang", "lang.reflect", "util")
+            f"--add-opens java.base/java.{package}=ALL-UNNAMED"
+            for package in ("lang", "lang.reflect", "util")
         ),
     ),
     tests="**/*Test.java",

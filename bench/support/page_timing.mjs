@@ -18,7 +18,7 @@ function timeKey(key) {
     document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
     await new Promise((resolve) => setTimeout(resolve));
     while (document.querySelector("main[aria-busy=true]"))
-      await new Promise((it) => setTimeout(it, 1));
+      await new Promise((resolve) => setTimeout(resolve, 1));
     await drawn();
     return (performance.now() - start) / 1000;
   })();
@@ -34,7 +34,7 @@ await withPage(async (page) => {
   seconds.report = [await opening(pathToFileURL("report.html").href, ".beside")];
   seconds.browsing = [];
   for (const key of "23jjjjjjjjckk451") seconds.browsing.push(await page.evaluate(timeKey, key));
-  seconds.sitting = [await opening(address, "h2.question")];
+  seconds.review = [await opening(address, "h2.question")];
   seconds.answers = [];
   while (seconds.answers.length < ANSWERS) {
     const run = await page.locator("h2.question").textContent();

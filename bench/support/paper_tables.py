@@ -27,14 +27,18 @@ Clusterings = dict[tuple[str, int], Counter[Placed]]
 def collect(store: Store, truth: Truth) -> Clusterings:
     def placed(linkage: str, percentage: int) -> Counter[Placed]:
         rows = store.ask("triage", "--linkage", linkage, "--clusters", f"{percentage}%")
-        return Counter(Placed(truth[it["run"]] == "fail", it["size"], it["small"]) for it in rows)
+        return Counter(
+            Placed(truth[row["run"]] == "fail", row["size"], row["small"]) for row in rows
+        )
 
-    return {(it, share): placed(it, share) for it in LINKAGES for share in PERCENTAGES}
+    return {
+        (linkage, share): placed(linkage, share) for linkage in LINKAGES for share in PERCENTAGES
+    }
 
 
 def small_clusters(stores: list[Clusterings], linkage: str, percentage: int) -> str:
     figures = []
-    for runs in (list(it[linkage, percentage].elements()) for it in stores):
+    for runs in (list(store[linkage, percentage].elements()) for store in stores):
         caught = sum(run.fails and run.small for run in runs)
         flagged, failing = sum(run.small for run in runs), sum(run.fails for run in runs)
         figures.append((caught / max(flagged, 1), caught / failing, flagged / len(runs)))
@@ -42,7 +46,9 @@ def small_clusters(stores: list[Clusterings], linkage: str, percentage: int) -> 
 
 
 def up_to(stores: list[Clusterings], size: int) -> list[str]:
-    inside = [[run for run in it["average", 15].elements() if run.size <= size] for it in stores]
+    inside = [
+        [run for run in store["average", 15].elements() if run.size <= size] for store in stores
+    ]
     found = mean(any(run.fails for run in runs) for runs in inside)
     failing = sum(run.fails for runs in inside for run in runs)
     total = sum(map(len, inside))
@@ -54,7 +60,10 @@ def print_all(natural: list[Clusterings], thinned: list[Clusterings]) -> None:
     print_table(
         ["Failure rate, linkage", *(f"{share}% clusters" for share in PERCENTAGES)],
         [
-            [f"{rate}, {linkage}", *(small_clusters(stores, linkage, it) for it in PERCENTAGES)]
+            [
+                f"{rate}, {linkage}",
+                *(small_clusters(stores, linkage, percentage) for percentage in PERCENTAGES),
+            ]
             for rate, stores in rates.items()
             for linkage in LINKAGES
         ],
@@ -63,7 +72,7 @@ def print_all(natural: list[Clusterings], thinned: list[Clusterings]) -> None:
     )
     columns = ("runs", "failing", "faults")
     print_table(
-        ["Clusters of up to", *(f"{rate} rate: {it}" for rate in rates for it in columns)],
+        ["Clusters of up to", *(f"{rate} rate: {column}" for rate in rates for column in columns)],
         [[size, *up_to(natural, size), *up_to(thinned, size)] for size in SIZES],
         "With average linkage and 15% clusters: a subject's runs in clusters of up to this size, "
         "the share of those that fail, and the share of the subjects whose fault shows in one of "

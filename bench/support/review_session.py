@@ -13,9 +13,11 @@ PROMPT = b"[q]uit > "
 
 def pauses(store: Store, truth: Truth, answers: int) -> list[float]:
     """Return the seconds from each key to the next question."""
-    ours, its = pty.openpty()
-    with subprocess.Popen(store.command("review"), stdin=its, stdout=its, stderr=its) as review:
-        os.close(its)
+    ours, theirs = pty.openpty()
+    with subprocess.Popen(
+        store.command("review"), stdin=theirs, stdout=theirs, stderr=theirs
+    ) as review:
+        os.close(theirs)
 
         def question() -> str:
             shown = b""

@@ -4,13 +4,12 @@ import csv
 import json
 import random
 import shutil
-import subprocess
 import sys
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from support import releases
+from support import generator, releases
 from support.cli import Store
 from support.program import Behaviour, Program, PythonProgram, on_all_cores
 from support.steps import step
@@ -64,9 +63,9 @@ def load(folder: Path, work_root: Path, tool: Path | None = None) -> Subject:
     folder, work = folder.resolve(), work_root.resolve() / folder.name
     buggy = releases.install(folder, work, "buggy", tool)
     fixed = releases.install(folder, work, "fixed")
-    generator, inputs, labels = folder / "generate.py", work / "inputs", work / "labels.csv"
-    generate = partial(subprocess.check_call, [sys.executable, generator, inputs])
-    digests = [buggy.digest, fixed.digest, step(inputs, generator.read_bytes(), generate)]
+    inputs, labels = work / "inputs", work / "labels.csv"
+    generate = partial(generator.write_inputs, folder, inputs)
+    digests = [buggy.digest, fixed.digest, step(inputs, generator.source(folder), generate)]
 
     def label() -> None:
         verdicts = compare(buggy.run_all(inputs), fixed.run_all(inputs))
@@ -79,12 +78,6 @@ def load(folder: Path, work_root: Path, tool: Path | None = None) -> Subject:
     return Subject(folder.name, buggy.program, fixed.program, inputs, truth)
 
 
-def generate_more(folder: Path, inputs: Path, count: int) -> None:
-    """Run the generator of the subject in `folder` for another number of inputs."""
-    program = "import generate, sys; generate.COUNT = int(sys.argv.pop()); generate.main()"
-    subprocess.check_call([sys.executable, "-B", "-c", program, inputs, str(count)], cwd=folder)
-
-
 def enlarged(subject: Subject, folder: Path, passing: int) -> Subject:
     """The subject in `folder`, with enough inputs for so many to pass."""
     work = subject.inputs.parent
@@ -93,11 +86,11 @@ def enlarged(subject: Subject, folder: Path, passing: int) -> Subject:
 
     def build() -> None:
         shutil.rmtree(inputs, ignore_errors=True)
-        generate_more(folder, inputs, count)
+        generator.write_inputs(folder, inputs, count)
         sides = (releases.install(folder, work, side) for side in ("buggy", "fixed"))
         labels.write_text(json.dumps(compare(*(side.run_all(inputs) for side in sides))))
 
-    step(labels, (count, (folder / "generate.py").read_bytes()), build)
+    step(labels, (count, generator.source(folder)), build)
     return replace(subject, inputs=inputs, truth=json.loads(labels.read_text()))
 
 

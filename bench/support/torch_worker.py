@@ -56,7 +56,7 @@ def main() -> None:
     classifier = torch.nn.Sequential(*layers[:-1])
 
     def differentiate() -> None:
-        encoded = [values(it)[1][0].view(*names.shape[1:3], -1) for it in (arguments, results)]
+        encoded = [values(part)[1][0].view(*names.shape[1:3], -1) for part in (arguments, results)]
         outputs = trace(torch.cat([*encoded, *names], 2))[0]
         logits = classifier(torch.cat([outputs[-1], outputs.max(0).values], 1))[:, 0]
         torch.nn.functional.binary_cross_entropy_with_logits(logits, fails).backward()
@@ -64,7 +64,7 @@ def main() -> None:
     differentiate()
     ours = load_file(folder / "gradient.safetensors")
     ours["trace.weight"] = with_names(ours)
-    pairs = ((ours[name].T.flatten(), it.grad.flatten()) for name, it in own.items())
+    pairs = ((ours[name].T.flatten(), weight.grad.flatten()) for name, weight in own.items())
     print(max(float((a - b).abs().max() / b.abs().max()) for a, b in pairs))
 
     adam = torch.optim.Adam(own.values(), 1e-4, fused=True)

@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from support import asked
+from support import active_learning
+from support.active_learning import LABELS
 from support.changes import columns
 from support.changes.trial import Finding, Part, Trial
 
@@ -11,7 +12,7 @@ def measure(trial: Trial) -> Finding:
     sides = {"buggy": trial.buggy_verdicts, "fixed": trial.oracle.judge(trial.fixed.program)}
     truth = trial.subject.truth
     figures = {
-        f"{side} {kind}": asked.share(verdicts.values(), kind)
+        f"{side} {kind}": active_learning.share(verdicts.values(), kind)
         for side, verdicts in sides.items()
         for kind in ("fail", "pass", "unsure")
     }
@@ -36,6 +37,6 @@ PART = Part(
         columns.percent("unsure", "buggy unsure"),
         columns.percent("truly failing", "failing"),
     ],
-    f"Verdicts on the test half, by an oracle from {asked.LABELS} labels on the buggy release's "
+    f"Verdicts on the test half, by an oracle from {LABELS} labels on the buggy release's "
     "pool half. On the fixed release, every `fail` is a false alarm.",
 )

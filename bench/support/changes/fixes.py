@@ -7,7 +7,7 @@ import sys
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from support import asked
+from support.active_learning import LABELS
 from support.changes import canned, columns
 from support.changes.columns import Column
 from support.changes.trial import Finding, Part, Trial
@@ -129,7 +129,7 @@ PART = Part(
         verdicts("Special cases", "special cases"),
         verdicts("Breaks passing runs", "breakage"),
     ],
-    f"`check-fix` with all runs in the store and {asked.LABELS} labels. While it is unsure, the "
+    f"`check-fix` with all runs in the store and {LABELS} labels. While it is unsure, the "
     f"first run that it lists gets a label, up to {MORE_LABELS} times. Special cases are not tried "
     "where every failing input has a label.",
 )

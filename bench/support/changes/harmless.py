@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from support import releases
-from support.asked import Oracle, Verdicts
+from support.active_learning import Oracle, Verdicts
 from support.changes import columns, edited, sources
 from support.changes.edited import Edited
 from support.changes.trial import Finding, Part, Trial

@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from support import asked, releases
-from support.asked import Oracle, Verdicts
+from support import active_learning, releases
+from support.active_learning import Oracle, Verdicts
 from support.changes import upgrade
 from support.changes.columns import Column, Figures
 from support.changes.upgrade import Upgrade
@@ -71,7 +71,7 @@ class Trial:
         subject, store = self.subject, self.new_store()
         subject.record(store, list(subject.truth))
         _, _, start = split(subject.truth, self.settings.seed)
-        return Labelled(store, asked.answer(subject, store, start))
+        return Labelled(store, active_learning.answer(subject, store, start))
 
     @cached_property
     def upgrade(self) -> tuple[Upgrade, Store]:
@@ -80,7 +80,9 @@ class Trial:
         return upgrade.prepare(buggy, fixed, inputs, self.new_path("project")), self.new_store()
 
     def learn(self, subject: Subject) -> Oracle:
-        return asked.learn(self.settings.tool, subject, self.settings.seed, self.new_path("oracle"))
+        return active_learning.learn(
+            self.settings.tool, subject, self.settings.seed, self.new_path("oracle")
+        )
 
     def new_path(self, name: str) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch), name)

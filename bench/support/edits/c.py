@@ -80,7 +80,9 @@ def rename_locals(project: Project) -> int:
             if is_nested(function) or list(braces.find(body(function), "function_definition")):
                 continue
             # A struct may be declared in a function, with a field that is named like a variable.
-            fields = words(b" ".join(it.text for it in braces.find(function, "field_declaration")))
+            fields = words(
+                b" ".join(node.text for node in braces.find(function, "field_declaration"))
+            )
             free = (each for each in declared(function) if each.name not in kept)
             variables = [each for each in free if each.name not in fields]
             yield from braces.rename_variables(text, function, variables, is_variable)

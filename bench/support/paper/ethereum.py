@@ -6,8 +6,9 @@ import sys
 import tarfile
 from pathlib import Path
 
+from support.cli import SUBJECTS
 from support.native import Toolchain
-from support.paper.subject import SOURCES, Mutable, Row, Subject, write_rows
+from support.paper.subject import Mutable, Row, Subject, write_rows
 from support.steps import step
 
 PACKAGE, VECTORS = "ethereumjs-block@2.0.1", "package/tests/difficultyByzantium.json"
@@ -23,7 +24,7 @@ MUTANTS = 20
 
 
 def program(tool: Path, toolchain: Toolchain, work: Path) -> Mutable:
-    folder, source = work / "ethereum", SOURCES / "difficulty.c"
+    folder, source = work / "ethereum", SUBJECTS / "native/ethereum_difficulty/difficulty.c"
 
     def build() -> None:
         folder.mkdir(parents=True)
@@ -35,7 +36,9 @@ def program(tool: Path, toolchain: Toolchain, work: Path) -> Mutable:
             result = subprocess.check_output([folder / "difficulty", *map(vector.get, FIELDS)])
             if int(result, 16) != int(vector["currentDifficulty"], 16):
                 sys.exit(f"{source} is wrong on {name}")
-        rows = ({"id": name, **{it: row[it] for it in FIELDS}} for name, row in vectors.items())
+        rows = (
+            {"id": name, **{field: row[field] for field in FIELDS}} for name, row in vectors.items()
+        )
         write_rows(folder / "blocks.jsonl", rows)
 
     digest = step(folder, (source.read_bytes(), toolchain.clang), build)
@@ -49,6 +52,6 @@ def subjects(mutable: Mutable) -> list[Subject]:
     helper = Row("Ethereum, fault in a helper", "15%", (0.80, 0.82, 0.79))
     core = Row("Ethereum, fault in the formula", "15%", (0.99, 0.82, 0.86))
     return [
-        mutable.like(helper, 0.5, MUTANTS, lambda it: it["function"] not in (CORE, "main")),
-        mutable.like(core, 0.37, MUTANTS, lambda it: it["function"] == CORE),
+        mutable.like(helper, 0.5, MUTANTS, lambda mutant: mutant["function"] not in (CORE, "main")),
+        mutable.like(core, 0.37, MUTANTS, lambda mutant: mutant["function"] == CORE),
     ]

@@ -31,7 +31,10 @@ def program(tool: Path, toolchain: Toolchain, work: Path) -> Mutable:
         subprocess.run(unpack, cwd=folder, check=True)
         helpers = [f"c10/util/{name}.cpp" for name in HELPERS]
         Toolchain(toolchain.clang).cc(folder, *FLAGS, "-c", *helpers)
-        test, objects = "c10/test/util/intrusive_ptr_test.cpp", [f"{it}.o" for it in HELPERS]
+        test, objects = (
+            "c10/test/util/intrusive_ptr_test.cpp",
+            [f"{helper}.o" for helper in HELPERS],
+        )
         libraries = ["-lgtest_main", "-lgtest", "-pthread"]
         toolchain.build_mutants(folder, "c++", *FLAGS, test, *objects, *libraries, "-o", "tests")
 

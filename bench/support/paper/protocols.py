@@ -5,12 +5,12 @@ import runpy
 import sys
 from pathlib import Path
 
-from support.cli import Store
-from support.paper.subject import SOURCES, Row, Subject, write_rows
+from support.cli import SUBJECTS, Store
+from support.paper.subject import Row, Subject, write_rows
 from support.program import repeatable_env
 from support.steps import step
 
-SOURCE = SOURCES / "protocols.py"
+SOURCE = SUBJECTS / "python/protocols/protocols.py"
 SESSIONS = 1000
 SLIP = 0.03  # how often a message is any of the protocol's, and not one that fits
 ROWS = {
@@ -44,7 +44,9 @@ def subject(tool: Path, work: Path, protocol: str) -> Subject:
 
     def record() -> None:
         folder.mkdir(parents=True)
-        write_rows(inputs, ({"id": f"s{at}", "session": it} for at, it in enumerate(verdicts)))
+        write_rows(
+            inputs, ({"id": f"s{at}", "session": session} for at, session in enumerate(verdicts))
+        )
         rows = (f"s{at},{verdict}\n" for at, verdict in enumerate(verdicts.values()))
         labels.write_text("run,verdict\n" + "".join(rows))
         options = ["--source", SOURCE, "--inputs", inputs, "--id", "id"]

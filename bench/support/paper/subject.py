@@ -7,12 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from support import peers
 from support.cli import Store
 from support.program import repeatable_env
 from support.steps import step
 
-SOURCES = peers.BENCH / "subjects/paper"
 MOST_RUNS = 5000
 Mutant = dict[str, Any]
 

@@ -17,12 +17,14 @@ def unseen_libraries(packages: Packages) -> None:
     for library in dict.fromkeys(source.library for source in packages.sources):
         cli.progress(f"training without {library}")
         tool.ask("train", *packages.lesson(without=library), "--out", model)
-        for source in (it for it in packages.sources if it.library == library):
+        for source in (candidate for candidate in packages.sources if candidate.library == library):
             count = counts.setdefault(
                 "JVM" if source.path.suffix == ".jar" else "Python", Counter()
             )
             predictions = tool.ask("predict", source.path, *source.options, "--model", model)
-            predicted = {(it["function"], it["signature"]): it["relations"] for it in predictions}
+            predicted = {
+                (row["function"], row["signature"]): row["relations"] for row in predictions
+            }
             for row in packages.rows(source):
                 p = predicted.get((row["function"], row["signature"]), {}).get(row["relation"], 0)
                 count.update(
@@ -34,10 +36,10 @@ def unseen_libraries(packages: Packages) -> None:
         return f"{violated} of {expected}" + (f", {violated / expected:.1%}" if expected else "")
 
     print_table(
-        ["Expected, and violated", "Every relation", *(f"p > {it}" for it in CONFIDENCES)],
+        ["Expected, and violated", "Every relation", *(f"p > {least}" for least in CONFIDENCES)],
         [
-            [name, *(cell(it, least) for least in (None, *CONFIDENCES))]
-            for name, it in counts.items()
+            [name, *(cell(tally, least) for least in (None, *CONFIDENCES))]
+            for name, tally in counts.items()
         ],
         "Each library is judged by a model of all the others.",
     )

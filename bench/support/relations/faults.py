@@ -47,7 +47,7 @@ def measure(matrices: Matrices, source: Source, count: int, folder: Path) -> lis
 
 def seeded_faults(matrices: Matrices, count: int) -> None:
     def cells(tests: int, alarms: int, faults: int, *caught: int) -> Sequence[object]:
-        return [tests, alarms, faults, *(f"{it / faults:.0%}" for it in caught)]
+        return [tests, alarms, faults, *(f"{count / faults:.0%}" for count in caught)]
 
     rows = {}
     for source in matrices.sources:

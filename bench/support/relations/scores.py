@@ -24,7 +24,10 @@ def held_out(scores: list[Row], group: str) -> Figures:
 def print_aucs(relations: Iterable[str], rows: Mapping[str, Figures], caption: str) -> None:
     def cells(row: Figures) -> list[str]:
         known = [figure for figure in row if figure is not None]
-        return ["" if it is None else f"{it:.2f}" for it in (*row, mean(known) if known else None)]
+        return [
+            "" if score is None else f"{score:.2f}"
+            for score in (*row, mean(known) if known else None)
+        ]
 
     lines = [[title, *cells(row)] for title, row in rows.items()]
     print_table(["AUC", *relations, "Mean"], lines, caption)

@@ -45,7 +45,9 @@ class Matrices:
 
     @cached_property
     def rows(self) -> list[Row]:
-        rows = (row for it in self.sources for row in self.tool.check(it, "--confidence", 1))
+        rows = (
+            row for source in self.sources for row in self.tool.check(source, "--confidence", 1)
+        )
         return [row for row in rows if row["relation"] not in FOR_SEQUENCES]
 
     @cached_property
@@ -61,7 +63,7 @@ class Matrices:
 
 def kernels(matrices: Matrices) -> None:
     scores = {kernel: matrices.evaluate(kernel) for kernel in KERNELS}
-    rows: dict[str, Figures] = {f"`{kernel}`": figures(it) for kernel, it in scores.items()}
+    rows: dict[str, Figures] = {f"`{kernel}`": figures(result) for kernel, result in scores.items()}
     rows |= baselines(scores["paths"]) | {"The thesis, call graphs": CALL_GRAPHS_IN_THESIS}
     methods = len({title(row) for row in matrices.rows})
     holding = ", ".join(str(score["positives"]) for score in scores["paths"])
@@ -73,7 +75,10 @@ def libraries(matrices: Matrices) -> None:
     for kernel in KERNELS:
         scores = matrices.evaluate(kernel, "--hold-out")
         rows[f"`{kernel}`"] = figures(scores)
-    rows |= {f"`{kernel}`, {it.library}": held_out(scores, it.library) for it in matrices.sources}
+    rows |= {
+        f"`{kernel}`, {source.library}": held_out(scores, source.library)
+        for source in matrices.sources
+    }
     print_aucs(RELATIONS, rows | baselines(scores), "Each library is judged by the other two.")
 
 

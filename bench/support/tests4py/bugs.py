@@ -9,11 +9,12 @@ from random import Random
 from typing import NamedTuple
 
 from support import releases
-from support.peers import BENCH, bare_python
+from support.cli import SUBJECTS
+from support.peers import bare_python
 from support.program import Behaviour, PythonProgram
 from support.tests4py import inputs
 
-FOLDER = BENCH / "subjects/tests4py"
+COMPAT = Path(__file__).with_name("compat")  # what the harnesses import for old releases
 
 
 class Figures(NamedTuple):
@@ -36,7 +37,7 @@ class PackageProgram(PythonProgram):
     home: Path  # cookiecutter reads its settings from the home folder, and saves its answers there
 
     def env(self) -> dict[str, str]:
-        return {**super().env(), "PYTHONPATH": f"{self.library}:{FOLDER}", "HOME": str(self.home)}
+        return {**super().env(), "PYTHONPATH": f"{self.library}:{COMPAT}", "HOME": str(self.home)}
 
     def recording(self, argument: object, *options: object) -> list[object]:
         return ["record", "--source", self.traced, *options, "--", *self.command(argument)]
@@ -53,10 +54,11 @@ class Bug(NamedTuple):
     def install(self, work: Path) -> list[PackageProgram]:
         """Return the program with the buggy release, and then with the fixed one if any."""
         name, imports, requirements = self.package
-        harness, python = FOLDER / f"{name}_harness.py", bare_python(work)
+        harness, python = SUBJECTS / "python" / name / "harness.py", bare_python(work)
         home = work / "home"
         if not self.versions:
-            return [PackageProgram(harness, FOLDER / self.name, python, FOLDER / self.name, home)]
+            own = harness.with_name(self.name)
+            return [PackageProgram(harness, own, python, own, home)]
         spec = {"package": name, "imports": imports, "requirements": requirements}
         folders = [work / f"{name}-{version}" for version in self.versions]
         for folder, version in zip(folders, self.versions, strict=True):

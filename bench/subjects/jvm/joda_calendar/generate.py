@@ -1,11 +1,7 @@
-"""Write dates from all of history, and a type for each, into the folder named by argv[1]."""
+"""Draw dates from all of history, and a type for each,."""
 
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 # YearMonth is left out, because the fixed release still loses its era.
 TYPES = "date date date datetime datetime time monthday instant".split()
 YEARS = {
@@ -29,20 +25,3 @@ def request(rng: random.Random) -> str:
 
 def make(rng: random.Random) -> str:
     return "\n".join(request(rng) for _ in range(rng.randint(1, 3)))
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

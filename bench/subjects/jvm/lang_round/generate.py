@@ -1,12 +1,8 @@
-"""Write times to round or truncate to some unit into the folder named by argv[1]."""
+"""Draw times to round or truncate to some unit."""
 
 import random
-import sys
 from datetime import datetime, timedelta
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 UNITS = "second second minute minute minute hour hour day month year".split()
 ZONES = "UTC UTC UTC GMT+01:00 GMT-08:00 GMT+05:30 America/Denver Europe/Amsterdam".split()
 
@@ -26,20 +22,3 @@ def request(rng: random.Random) -> str:
 
 def make(rng: random.Random) -> str:
     return "\n".join(request(rng) for _ in range(rng.randint(1, 3)))
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

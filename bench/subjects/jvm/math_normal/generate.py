@@ -1,12 +1,8 @@
-"""Write a multivariate normal distribution and queries into the folder named by argv[1]."""
+"""Draw a multivariate normal distribution and queries."""
 
 import random
-import sys
 from collections.abc import Iterable
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 DIMENSIONS = {1: 2, 2: 8, 3: 3, 4: 7, 5: 2, 6: 5, 7: 1, 8: 2}
 
 
@@ -43,20 +39,3 @@ def make(rng: random.Random) -> str:
     rows = [line("covariance", row) for row in covariance(rng, size, scale)]
     queries = [query(rng, means, scale) for _ in range(rng.randint(1, 3))]
     return "\n".join([line("mean", means), *rows, *queries])
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,11 +1,8 @@
-"""Write Lua scripts that take apart sound and damaged UTF-8 into the folder named by argv[1]."""
+"""Draw Lua scripts that take apart sound and damaged UTF-8."""
 
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
+SUFFIX = ".lua"
 # ASCII, Latin, Greek, Cyrillic, kana, Han and emoji.
 BLOCKS = [(0x61, 0x7A), (0xC0, 0x17F), (0x391, 0x3C9), (0x410, 0x44F), (0x3041, 0x3096)]
 BLOCKS += [(0x4E00, 0x9FFF), (0x1F600, 0x1F64F)]
@@ -71,20 +68,3 @@ def make(rng: random.Random) -> str:
     statements += [statement(rng, OTHERS) for _ in range(rng.randint(0, 3))]
     rng.shuffle(statements)
     return "\n".join([f'local s = "{literal(rng)}"', *statements])
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.lua").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,11 +1,8 @@
-"""Write SQL that fills, indexes and queries a table into the folder named by argv[1]."""
+"""Draw SQL that fills, indexes and queries a table."""
 
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
+SUFFIX = ".sql"
 COLUMNS = "a b c".split()
 TYPES = ["", " INTEGER", " INTEGER", " TEXT", " REAL"]
 VALUES = "0 1 1 2 3 -1 7 2.5 'x' 'y'".split()
@@ -67,20 +64,3 @@ def make(rng: random.Random) -> str:
         rng.choice(QUERIES).format(condition(rng, favourite)) for _ in range(rng.randint(1, 2))
     ]
     return "\n".join([f"CREATE TABLE t(id INTEGER PRIMARY KEY, {columns});", *setup, *queries])
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.sql").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

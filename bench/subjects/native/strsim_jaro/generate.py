@@ -1,11 +1,7 @@
-"""Write pairs of names, and a way to compare each, into the folder named by argv[1]."""
+"""Draw pairs of names, and a way to compare each,."""
 
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 FIRST = "jane martha dwayne li omar sofía björn anna peter yusuf chloé ivan mei kofi".split()
 LAST = "dixon ng smith müller garcía okafor tanaka novak lee johansson rossi khan".split()
 LETTERS = "abcdefghijklmnopqrstuvwxyzé "
@@ -64,20 +60,3 @@ def make(rng: random.Random) -> str:
     measures += rng.choices(OTHER_MEASURES, k=rng.randint(0, 3))
     rng.shuffle(measures)
     return "\n".join(comparison(rng, measure) for measure in measures)
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

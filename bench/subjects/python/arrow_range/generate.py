@@ -1,14 +1,10 @@
-"""Write calendar ranges into the folder named by argv[1]."""
+"""Draw calendar ranges."""
 
 import calendar
 import json
 import random
-import sys
 from datetime import datetime, timedelta, timezone
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 FRAME_DAYS = {"day": 1, "week": 7, "month": 30, "quarter": 91, "year": 365}
 
 
@@ -27,20 +23,3 @@ def make(rng: random.Random) -> str:
         days = round(FRAME_DAYS[frame] * (steps - rng.random()))
         request["end"] = (start + timedelta(days=days)).isoformat()
     return json.dumps(request)
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,12 +1,8 @@
-"""Write times of day with locales into the folder named by argv[1]."""
+"""Draw times of day with locales."""
 
 import json
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 LOCALES = "en_US en_GB de fr es it pt_BR nl sv fi pl cs ru tr el hi th ja ko zh id sw".split()
 
 
@@ -20,20 +16,3 @@ def make(rng: random.Random) -> str:
             "type": rng.choice([None, None, "selection"]),
         }
     )
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,12 +1,7 @@
-"""Write bit arrays with edits by slice into the folder named by argv[1]."""
+"""Draw bit arrays with edits by slice."""
 
 import json
 import random
-import sys
-from pathlib import Path
-
-SEED = 1
-COUNT = 400
 
 
 def edit(rng: random.Random, bits: list[str]) -> list[object]:
@@ -31,20 +26,3 @@ def make(rng: random.Random) -> str:
     bits = list(text)
     edits = [edit(rng, bits) for _ in range(rng.choice([1, 1, 2, 3])) if len(bits) > 2]
     return json.dumps({"bits": text, "edits": edits})
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

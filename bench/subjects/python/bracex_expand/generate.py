@@ -1,11 +1,7 @@
-"""Write shell words with brace groups into the folder named by argv[1]."""
+"""Draw shell words with brace groups."""
 
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 WORDS = "src lib test docs bin main util log tmp dev prod v1 c++ a.out".split()
 VARIABLES = ["${HOME}", "${USER}", "${ARCH}", "${ENV:-dev}", "$PWD", "$1", "$OUT"]
 ENDINGS = ["", "", ".txt", ".py", ".tar.gz", "/", ".{c,h}", "{,.bak}"]
@@ -48,20 +44,3 @@ def make(rng: random.Random) -> str:
         parts.append(group(rng, nested=True))
     rng.shuffle(parts)
     return rng.choice("//-_").join(parts) + rng.choice(ENDINGS)
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

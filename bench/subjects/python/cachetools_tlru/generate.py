@@ -1,12 +1,8 @@
-"""Write timed cache operations into the folder named by argv[1]."""
+"""Draw timed cache operations."""
 
 import json
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 KEYS = "home login cart search user feed".split()
 
 
@@ -21,20 +17,3 @@ def make(rng: random.Random) -> str:
     keys = rng.sample(KEYS, rng.randint(2, 4))
     steps = [step(rng, keys) for _ in range(rng.randint(6, 11))]
     return json.dumps({"size": rng.randint(2, 5), "steps": steps})
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,11 +1,7 @@
-"""Write groups of CSS selectors into the folder named by argv[1]."""
+"""Draw groups of CSS selectors."""
 
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 TAGS = "a div p li ul h1 input button section".split()
 QUALIFIERS = (
     ".nav .open .card .active .btn #main #footer [href] [type=text] :hover :first-child "
@@ -36,20 +32,3 @@ def make(rng: random.Random) -> str:
             text += rng.choice([" ", " ", " > ", " + ", " ~ ", ", "])
         text += compound(rng, position == functional)
     return text + ("::before" if rng.random() < 0.08 else "")
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

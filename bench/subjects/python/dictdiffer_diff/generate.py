@@ -1,11 +1,7 @@
-"""Write two versions of a service's settings into the folder named by argv[1]."""
+"""Draw two versions of a service's settings."""
 
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 KEYS = "name owner tags roles ports limits cache regions retries debug hosts log.level".split()
 WORDS = "web db admin staff eu us beta stable read write".split()
 
@@ -54,20 +50,3 @@ def literal(value: object) -> str:
 def make(rng: random.Random) -> str:
     before = settings(rng, 0)
     return f"{literal(before)}\n{literal(edit(rng, before))}"
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

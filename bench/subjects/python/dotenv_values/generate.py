@@ -1,11 +1,7 @@
-"""Write .env files into the folder named by argv[1]."""
+"""Draw .env files."""
 
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 PREFIXES = ["SHOP", "BLOG", "MAILER", "BILLING"]
 NAMES = "HOST PORT NAME ROOT FLAGS TITLE REGION LEVEL BUCKET QUEUE OWNER THEME".split()
 WORDS = "db cache 8080 5432 /srv/app eu-west debug true main -v --fast Acme Store v2 a#1".split()
@@ -37,20 +33,3 @@ def make(rng: random.Random) -> str:
         lines.append(export + key + rng.choice(["=", "=", "=", " = "]) + value(rng, defined))
         defined.append(key)
     return "\n".join(lines)
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

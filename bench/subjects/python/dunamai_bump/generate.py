@@ -1,12 +1,7 @@
-"""Write versions with ways to bump them into the folder named by argv[1]."""
+"""Draw versions with ways to bump them."""
 
 import json
 import random
-import sys
-from pathlib import Path
-
-SEED = 1
-COUNT = 400
 
 
 def make(rng: random.Random) -> str:
@@ -25,20 +20,3 @@ def make(rng: random.Random) -> str:
     if rng.random() < 0.2:
         bump["smart"] = True
     return json.dumps({"version": version, "bump": bump, "style": rng.choice(["pep440", "semver"])})
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,11 +1,7 @@
-"""Write headlines, some of them garbled, into the folder named by argv[1]."""
+"""Draw headlines, some of them garbled,."""
 
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 PLAIN = (
     "menu|opening hours|new season|tickets|chapter 2|live in Berlin|summer sale|interview|"
     "photo gallery|2019 report|contact us"
@@ -31,20 +27,3 @@ def make(rng: random.Random) -> str:
     if whole:
         return garble(rng.choice(SEPARATORS).join(fields), encoding)
     return rng.choice(SEPARATORS).join(garble(field, encoding) for field in fields)
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,11 +1,7 @@
-"""Write URLs into the folder named by argv[1]."""
+"""Draw URLs."""
 
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 HOSTS = ["example.com", "api.example.org", "shop.example.net:8443", "maps.example.com"]
 SEGMENTS = "v1 search items users 42 index.html a%20b cars;color=red cart;jsessionid=9F2".split()
 KEYS = "q page sort ids lang filter type at".split()
@@ -31,20 +27,3 @@ def make(rng: random.Random) -> str:
     if rng.random() < 0.25:
         url += "#" + rng.choice(["top", "section-2", "/view?" + query(rng, 1)])
     return url
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

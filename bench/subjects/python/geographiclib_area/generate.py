@@ -1,12 +1,8 @@
-"""Write polygons on the Earth into the folder named by argv[1]."""
+"""Draw polygons on the Earth."""
 
 import math
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 METRES_PER_DEGREE = 111_000
 
 
@@ -38,20 +34,3 @@ def make(rng: random.Random) -> str:
         if corner:
             bearing += turn
     return "\n".join(lines)
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

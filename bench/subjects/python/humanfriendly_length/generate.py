@@ -1,11 +1,7 @@
-"""Write lengths as people type them into the folder named by argv[1]."""
+"""Draw lengths as people type them."""
 
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 UNITS = ["nm", "mm", "cm", "m", "km", "KM", "metres", "meter"]
 
 
@@ -19,20 +15,3 @@ def length(rng: random.Random) -> str:
 
 def make(rng: random.Random) -> str:
     return "\n".join(length(rng) for _ in range(rng.choice([1, 1, 2, 2, 3])))
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

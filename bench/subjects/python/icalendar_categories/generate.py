@@ -1,11 +1,7 @@
-"""Write iCalendar events into the folder named by argv[1]."""
+"""Draw iCalendar events."""
 
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 SUMMARIES = [
     "Stand-up",
     "Dentist",
@@ -44,20 +40,3 @@ def make(rng: random.Random) -> str:
         lines.append(f"CATEGORIES{language}:{','.join(map(escape, names))}")
     rng.shuffle(lines)
     return "\n".join(["BEGIN:VEVENT", *lines, "END:VEVENT"])
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

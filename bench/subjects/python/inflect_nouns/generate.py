@@ -1,12 +1,8 @@
-"""Write English nouns to inflect into the folder named by argv[1]."""
+"""Draw English nouns to inflect."""
 
 import json
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 SINGULARS = (
     "cat box city day knife leaf roof child person mouse sheep fish quiz church analysis index "
     "hero potato tomato echo photo piano memo zero studio tempo repo repo repo "
@@ -35,20 +31,3 @@ def make(rng: random.Random) -> str:
     form = rng.choice(["plural", "singular"])
     nouns = [noun(rng, form) for _ in range(rng.randint(1, 3))]
     return json.dumps({"form": form, "classical": rng.random() < 0.25, "nouns": nouns})
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,11 +1,7 @@
-"""Write IPv4 and IPv6 networks into the folder named by argv[1]."""
+"""Draw IPv4 and IPv6 networks."""
 
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 SITES = ["2001:db8::", "2001:db8:ac10::", "fe80::", "fd12:3456:789a::", "ff02::"]
 EMBEDDINGS = ["::", "::", "::", "::ffff:", "64:ff9b::", "::1:"]
 
@@ -28,20 +24,3 @@ def make(rng: random.Random) -> str:
         return f"{rng.choice(SITES)}{groups(rng, rng.randint(1, 4))}/{length}"
     tail = dotted(rng) if rng.random() < 0.6 else groups(rng, rng.randint(1, 3))
     return f"{rng.choice(EMBEDDINGS)}{tail}/{rng.randint(84, 128)}"
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,12 +1,8 @@
-"""Write dates and times, some of them mistyped, into the folder named by argv[1]."""
+"""Draw dates and times, some of them mistyped,."""
 
 import random
-import sys
 from datetime import datetime, timedelta
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 DATES = "%Y-%m-%d %Y-%m-%d %Y-%m-%d %Y%m%d %G-W%V-%u %GW%V%u %Y-%j".split()
 PERIODS = ["%Y-%m", "%G-W%V", "%Y"]
 TIMES = "%H:%M:%S %H:%M:%S %H:%M %H%M%S %H%M %H".split()
@@ -54,20 +50,3 @@ def make(rng: random.Random) -> str:
             text = date(rng, moment, DATES) + rng.choices("T ", [15, 1])[0] + time(rng, moment)
         lines.append(f"{kind} {text}")
     return "\n".join(lines)
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

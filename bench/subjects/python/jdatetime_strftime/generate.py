@@ -1,12 +1,8 @@
-"""Write Jalali moments with formats into the folder named by argv[1]."""
+"""Draw Jalali moments with formats."""
 
 import json
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 DATES = ["%Y-%m-%d", "%Y/%-m/%-d", "%d %B %Y", "%a, %d %b %y", "%A %-d %B", "day %j of %Y"]
 TIMES = ["%H:%M", "%H:%M:%S", "%-H:%M", "%I:%M %p", "%I:%M %p", "%I:%M:%S %p", "%I %p", "%X"]
 
@@ -19,20 +15,3 @@ def make(rng: random.Random) -> str:
     moment = [rng.randint(1350, 1420), month, day, hour, minute, rng.randrange(60)]
     parts = rng.sample([rng.choice(DATES), rng.choice(TIMES)], rng.choice([1, 2, 2, 2, 2]))
     return json.dumps({"moment": moment, "format": rng.choice([" ", ", ", " - "]).join(parts)})
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

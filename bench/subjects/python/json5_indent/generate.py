@@ -1,12 +1,8 @@
-"""Write documents with typed values and layout options into the folder named by argv[1]."""
+"""Draw documents with typed values and layout options."""
 
 import json
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 KEYS = "id name tags created price gain owner items limits max-age notes".split()
 WORDS = "red green admin draft eu beta north".split()
 
@@ -42,20 +38,3 @@ def make(rng: random.Random) -> str:
         if rng.random() < 0.3:
             options[flag] = rng.random() < 0.5
     return json.dumps({"document": record(rng, rng.randint(3, 4), 0), "options": options})
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

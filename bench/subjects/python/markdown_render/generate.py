@@ -1,11 +1,7 @@
-"""Write Markdown documents into the folder named by argv[1]."""
+"""Draw Markdown documents."""
 
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 TITLES = "Install Usage Options Changes Licence Notes Examples Support Roadmap Credits".split()
 WORDS = "the server reads each file and writes a short report when it starts or stops".split()
 SPANS = ["*{}*", "**{}**", "`{}`", "[{}](guide.html)", "--{}", "{}=1", "{} &", "re-{}"]
@@ -51,20 +47,3 @@ def block(rng: random.Random) -> str:
 
 def make(rng: random.Random) -> str:
     return "\n\n".join(block(rng) for _ in range(rng.randint(2, 5)))
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

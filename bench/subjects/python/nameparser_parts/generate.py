@@ -1,11 +1,7 @@
-"""Write lists of personal names into the folder named by argv[1]."""
+"""Draw lists of personal names."""
 
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 # Given names, surname prefixes and surnames, by language.
 LANGUAGES = [
     ("Maria João Ana Pedro Luísa", "de,de,da,dos", "Souza Lima Silva Costa Santos Almeida"),
@@ -40,20 +36,3 @@ def name(rng: random.Random) -> str:
 
 def make(rng: random.Random) -> str:
     return "\n".join(name(rng) for _ in range(rng.randint(1, 5)))
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

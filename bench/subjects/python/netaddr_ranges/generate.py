@@ -1,12 +1,7 @@
-"""Write an address range followed by addresses and networks into the folder named by argv[1]."""
+"""Draw an address range followed by addresses and networks."""
 
 import random
-import sys
 from ipaddress import IPv4Address, IPv6Address
-from pathlib import Path
-
-SEED = 1
-COUNT = 400
 
 
 def make(rng: random.Random) -> str:
@@ -33,20 +28,3 @@ def make(rng: random.Random) -> str:
             host_bits = bits + rng.randint(-2, 1)
             lines.append(f"{address(value >> host_bits << host_bits)}/{width - host_bits}")
     return "\n".join(lines)
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

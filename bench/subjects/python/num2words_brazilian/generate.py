@@ -1,11 +1,6 @@
-"""Write whole amounts of money into the folder named by argv[1]."""
+"""Draw whole amounts of money."""
 
 import random
-import sys
-from pathlib import Path
-
-SEED = 1
-COUNT = 400
 
 
 def group(rng: random.Random) -> int:
@@ -32,20 +27,3 @@ def amount(rng: random.Random) -> int:
 
 def make(rng: random.Random) -> str:
     return "\n".join(str(amount(rng)) for _ in range(rng.randint(1, 3)))
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,12 +1,8 @@
-"""Write lists of Gregorian dates into the folder named by argv[1]."""
+"""Draw lists of Gregorian dates."""
 
 import random
-import sys
 from datetime import date, timedelta
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 # Both releases reject a leap day that falls in March of 2025 and of 2058.
 YEARS = [year for year in range(1930, 2061) if year not in (2025, 2058)]
 
@@ -21,20 +17,3 @@ def day(rng: random.Random) -> date:
 
 def make(rng: random.Random) -> str:
     return "\n".join(str(day(rng)) for _ in range(rng.randint(3, 5)))
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

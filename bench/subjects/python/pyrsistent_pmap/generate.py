@@ -1,12 +1,7 @@
-"""Write sequences of changes to a table of stock levels into the folder named by argv[1]."""
+"""Draw sequences of changes to a table of stock levels."""
 
 import json
 import random
-import sys
-from pathlib import Path
-
-SEED = 1
-COUNT = 400
 
 
 def make(rng: random.Random) -> str:
@@ -26,20 +21,3 @@ def make(rng: random.Random) -> str:
         else:
             steps.append([rng.choice(["set", "add"]), rng.choice(known), rng.randrange(100)])
     return json.dumps({"start": start, "steps": steps})
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

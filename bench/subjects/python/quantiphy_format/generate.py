@@ -1,12 +1,8 @@
-"""Write preferences followed by format codes and quantities into the folder named by argv[1]."""
+"""Draw preferences followed by format codes and quantities."""
 
 import json
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 UNITS = ["Hz", "V", "A", "F", "s", "W", "m", "g", "B"]
 SCALES = ["", "", "k", "M", "G", "m", "u", "n"]
 ROUND_VALUES = ["1", "2.2", "4.7", "10", "33", "100", "1.5", "250"]
@@ -31,20 +27,3 @@ def make(rng: random.Random) -> str:
     preferences: dict[str, object] = {"prec": rng.randint(2, 5), "spacer": rng.choice(["", " "])}
     preferences["strip_zeros"] = rng.random() < 0.7
     return "\n".join([json.dumps(preferences), *(line(rng) for _ in range(rng.randint(2, 4)))])
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

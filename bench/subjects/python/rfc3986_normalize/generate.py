@@ -1,11 +1,7 @@
-"""Write lists of URIs into the folder named by argv[1]."""
+"""Draw lists of URIs."""
 
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 SCHEMES = ["https", "https", "http", "HTTP", "ftp", "git+ssh"]
 HOSTS = ["example.org", "WWW.Example.COM", "docs.example.net", "192.0.2.7", "[2001:DB8::1]"]
 USERS = ["anna", "ci-bot", "team~ops", "guest%40corp"]
@@ -35,20 +31,3 @@ def uri(rng: random.Random) -> str:
 
 def make(rng: random.Random) -> str:
     return "\n".join(uri(rng) for _ in range(rng.randint(1, 4)))
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

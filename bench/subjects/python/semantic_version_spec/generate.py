@@ -1,11 +1,7 @@
-"""Write a version requirement followed by available versions into the folder named by argv[1]."""
+"""Draw a version requirement followed by available versions."""
 
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 OPERATORS = ["==", "==", "==", "==", "", "!=", ">=", ">", "<", "<=", "^", "~", "~="]
 
 
@@ -36,20 +32,3 @@ def make(rng: random.Random) -> str:
     clauses = [clause(rng, major, minor) for _ in range(rng.choice([1, 1, 1, 2]))]
     versions = dict.fromkeys(version(rng, major, minor) for _ in range(rng.randint(4, 9)))
     return "\n".join([",".join(clauses), *versions])
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,11 +1,7 @@
-"""Write measurements with their uncertainties into the folder named by argv[1]."""
+"""Draw measurements with their uncertainties."""
 
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 CUTOFFS = [9, 19, 19, 29, 29, 35, 99]
 
 
@@ -20,20 +16,3 @@ def measurement(rng: random.Random) -> str:
 def make(rng: random.Random) -> str:
     options = f"{rng.choice(CUTOFFS)} {rng.choice(['brackets', 'plusminus'])}"
     return "\n".join([options, *(measurement(rng) for _ in range(rng.randint(3, 7)))])
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

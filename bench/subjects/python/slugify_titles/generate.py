@@ -1,11 +1,7 @@
-"""Write titles in several languages into the folder named by argv[1]."""
+"""Draw titles in several languages."""
 
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 WORDS = {
     "de": "über Ärzte Öl Bücher schöne Straße Käse neue Stadt und für Reise Wetter heute Garten "
     "Änderung Markt Kinder Schule Woche",
@@ -30,20 +26,3 @@ def title(rng: random.Random) -> str:
 
 def make(rng: random.Random) -> str:
     return "\n".join(title(rng) for _ in range(rng.randint(1, 3)))
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,11 +1,7 @@
-"""Write CSS selectors followed by a page into the folder named by argv[1]."""
+"""Draw CSS selectors followed by a page."""
 
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 VALUES = {
     "href": ["/docs/intro.html", "https://example.org/", "#top", "report.pdf", ""],
     "class": ["nav", "nav active", "btn btn-primary", "note", ""],
@@ -64,20 +60,3 @@ def make(rng: random.Random) -> str:
             tags.append(tag)
         lines.append(f"</{container}>")
     return "\n".join([*(selector(rng, tags) for _ in range(rng.randint(1, 4))), "", *lines])
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

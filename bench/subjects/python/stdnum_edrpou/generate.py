@@ -1,11 +1,6 @@
-"""Write lists of Ukrainian company numbers, some mistyped, into the folder named by argv[1]."""
+"""Draw lists of Ukrainian company numbers, some mistyped,."""
 
 import random
-import sys
-from pathlib import Path
-
-SEED = 1
-COUNT = 400
 
 
 def remainders(body: str) -> list[int]:
@@ -45,20 +40,3 @@ def entry(rng: random.Random) -> str:
 
 def make(rng: random.Random) -> str:
     return "\n".join(entry(rng) for _ in range(rng.randint(4, 7)))
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

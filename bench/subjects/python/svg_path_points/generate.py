@@ -1,15 +1,11 @@
-"""Write SVG paths with edits and queries into the folder named by argv[1]."""
+"""Draw SVG paths with edits and queries."""
 
 import json
 import math
 import random
-import sys
 from bisect import bisect
 from itertools import accumulate, pairwise
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 Corner = tuple[int, int]
 
 
@@ -71,20 +67,3 @@ def make(rng: random.Random) -> str:
         if kind == "point" and bisect(table, position) >= len(corners):
             return make(rng)
     return json.dumps({"path": path, "steps": steps})
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,11 +1,7 @@
-"""Write git diffs into the folder named by argv[1]."""
+"""Draw git diffs."""
 
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 PREFIXES = [("a/", "b/"), ("src://", "dst://"), ("i/", "w/"), ("", "")]
 PATHS = "README.md setup.cfg src/app.py src/util/io.py docs/index.md tests/test_app.py".split()
 PATHS += "Makefile web/main.css docs/user-guide.md data/list_2.csv".split()
@@ -52,20 +48,3 @@ def make(rng: random.Random) -> str:
     paths = PATHS + SPACED_PATHS if prefixes in PREFIXES[:2] else PATHS
     chosen = sorted(rng.sample(paths, rng.randint(1, 3)))
     return "\n".join(line for path in chosen for line in change(rng, path, prefixes))
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

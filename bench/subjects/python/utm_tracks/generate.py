@@ -1,12 +1,7 @@
-"""Write tracks of latitudes and longitudes into the folder named by argv[1]."""
+"""Draw tracks of latitudes and longitudes."""
 
 import math
 import random
-import sys
-from pathlib import Path
-
-SEED = 1
-COUNT = 400
 
 
 def make(rng: random.Random) -> str:
@@ -21,20 +16,3 @@ def make(rng: random.Random) -> str:
         latitude += stride * math.cos(heading)
         longitude += stride * math.sin(heading)
     return "\n".join(lines)
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,11 +1,7 @@
-"""Write lists of URLs into the folder named by argv[1]."""
+"""Draw lists of URLs."""
 
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 HOSTS = (
     "example.com www.example.org Shop.Example.com EXAMPLE.NET api.test Files.Example.org".split()
 )
@@ -29,20 +25,3 @@ def url(rng: random.Random) -> str:
 
 def make(rng: random.Random) -> str:
     return "\n".join(url(rng) for _ in range(rng.randint(2, 3)))
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

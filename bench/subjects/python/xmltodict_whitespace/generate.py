@@ -1,11 +1,7 @@
-"""Write small XML documents into the folder named by argv[1]."""
+"""Draw small XML documents."""
 
 import random
-import sys
-from pathlib import Path
 
-SEED = 1
-COUNT = 400
 KINDS = {
     "catalog": ("book", ["title", "author", "price", "note"]),
     "orders": ("order", ["customer", "item", "quantity", "comment"]),
@@ -46,20 +42,3 @@ def make(rng: random.Random) -> str:
         lines += [f"  <{record}{identity}>", *fields, f"  </{record}>"]
     lines.append(f"</{root}>")
     return "\n".join(lines) if rng.random() < 0.75 else "".join(map(str.strip, lines))
-
-
-def main() -> None:
-    rng = random.Random(SEED)
-    distinct: dict[str, None] = {}
-    while len(distinct) < COUNT:
-        distinct[make(rng)] = None
-    texts = list(distinct)
-    rng.shuffle(texts)
-    folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
-        (folder / f"{number:04d}.txt").write_text(text + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()
