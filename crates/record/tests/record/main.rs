@@ -1,4 +1,4 @@
-//! Records the programs in `testdata` with the real toolchains that `scripts/test` installs.
+//! Records the programs in `testdata` with real toolchains.
 //!
 //! One target, since each one is linked separately.
 

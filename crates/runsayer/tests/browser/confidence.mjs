@@ -1,4 +1,4 @@
-// A report's headline, rule, sureness and warnings agree with its labels and its one oracle.
+// A report's headline, rule, confidence and warnings agree with its labels and its one oracle.
 
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";

@@ -49,7 +49,7 @@ await withPage(
       await page
         .locator(".text mark")
         .allTextContents()
-        .then((it) => it.slice(0, 2)),
+        .then((marks) => marks.slice(0, 2)),
       ["71", "70"],
     );
     await see(page, ".beside .site", "name = name[:-1]");

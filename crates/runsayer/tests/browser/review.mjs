@@ -75,6 +75,6 @@ await withPage(async (page) => {
 assert.deepEqual(await exited, [0, null]);
 assert.ok(
   ask("judge", "--oracle", "oracle.toml").every(
-    (it) => it.p_fail > 0.5 === (truth(it.run) === "fail"),
+    (row) => row.p_fail > 0.5 === (truth(row.run) === "fail"),
   ),
 );

@@ -45,10 +45,11 @@ export async function withPage(work, options = {}) {
     const troubles = [];
     page.on("pageerror", (error) => troubles.push(error.stack));
     page.on("dialog", (dialog) => troubles.push(`a dialog: ${dialog.message()}`));
-    page.on("console", (it) => it.type() === "error" && troubles.push(it.text()));
+    page.on("console", (message) => message.type() === "error" && troubles.push(message.text()));
     page.on(
       "request",
-      (it) => /^(file:|http:\/\/127.0.0.1:)/.test(it.url()) || troubles.push(it.url()),
+      (request) =>
+        /^(file:|http:\/\/127.0.0.1:)/.test(request.url()) || troubles.push(request.url()),
     );
     try {
       await work(page);

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use crate::parcels::{self, COUNT, rows, truth};
-use crate::support::Project;
+use crate::support::two_bugs::{self, COUNT, truth};
+use crate::support::{Project, rows};
 
 #[test]
 fn next_needs_no_label_and_goes_on_until_every_run_is_labelled_or_skipped() {
     let project = Project::recorded_shop();
     let asked = project.json("next --count 9");
-    assert_eq!(rows(&asked).map(|it| it.0).collect::<BTreeSet<_>>(), ["10", "12", "3"].into());
+    assert_eq!(rows(&asked).map(|(run, _)| run).collect::<BTreeSet<_>>(), ["10", "12", "3"].into());
     for (run, row) in rows(&asked) {
         assert_eq!(row["input"], run);
         assert_eq!(row["output"], project.json(&format!("show {run}"))["stdout"]);
@@ -17,7 +17,10 @@ fn next_needs_no_label_and_goes_on_until_every_run_is_labelled_or_skipped() {
     }
     project.ok("label 3 skip");
     project.ok("label 10 fail");
-    assert_eq!(rows(&project.json("next --count 9")).map(|it| it.0).collect::<Vec<_>>(), ["12"]);
+    assert_eq!(
+        rows(&project.json("next --count 9")).map(|(run, _)| run).collect::<Vec<_>>(),
+        ["12"]
+    );
     project.ok("next").printed("runsayer label 12 pass|fail|skip");
     project.ok("label 12 pass");
     assert_eq!(project.json("next"), serde_json::json!([]));
@@ -54,7 +57,7 @@ fn a_run_recorded_later_joins_the_pool() {
 
 #[test]
 fn a_budget_bounds_the_references_runs_and_is_enough_for_two_bugs() {
-    let project = parcels::recorded();
+    let project = two_bugs::recorded();
     assert_eq!(project.json("status")["state"], "one-sided");
     let first = project.json("next")[0]["run"].as_str().unwrap().to_owned();
     project.ok("label --reference 'python3 trusted.py {}' --budget 35").printed("Labelled 35 runs");
@@ -139,8 +142,8 @@ fn the_next_step_can_be_taken_whatever_the_labels() {
     project.ok("label 10 fail");
     assert_eq!(advice(&project)[2].as_deref(), Some("learn"));
 
-    let project = parcels::recorded();
-    parcels::label(&project, COUNT, |_| "pass");
+    let project = two_bugs::recorded();
+    two_bugs::label(&project, COUNT, |_| "pass");
     assert_eq!(advice(&project)[2].as_deref(), Some("learn --learner novelty"));
 }
 

@@ -2,8 +2,7 @@
 
 use serde_json::json;
 
-use crate::parcels::rows;
-use crate::support::Project;
+use crate::support::{Project, rows};
 
 /// Wrong for a negative number.
 const ROOT: &str = "awk '{ print ($1 < 0 ? 0 : int(sqrt($1))) }'";

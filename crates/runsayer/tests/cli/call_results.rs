@@ -2,8 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::parcels::names;
-use crate::support::Project;
+use crate::support::{Project, names};
 
 const DIFF: &str = "diff --base HEAD --inputs rows.csv --id case --call m:f";
 

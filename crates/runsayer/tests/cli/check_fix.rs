@@ -5,8 +5,8 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::parcels::{self, RECORD, names, rows, truth};
-use crate::support::Project;
+use crate::support::two_bugs::{self, RECORD, truth};
+use crate::support::{Project, names, rows};
 
 const LABELLED: usize = 60;
 
@@ -32,11 +32,11 @@ fn special_case(project: &Project, runs: impl Iterator<Item = String>, action: &
 
 #[test]
 fn only_the_whole_fix_is_accepted_and_the_store_stays_as_it_was() {
-    let project = parcels::labelled(LABELLED);
+    let project = two_bugs::labelled(LABELLED);
     let state = || [project.ok("runs --json").stdout, project.ok("show p03 --json").stdout];
     let before = state();
     assert_eq!(outcome(&project, "").0, "rejected: still-fails");
-    parcels::mend_weight(&project);
+    two_bugs::mend_weight(&project);
     assert_eq!(outcome(&project, "").0, "rejected: still-fails");
     project.edit("postage.py", "-= 1", "+= 3");
     fs::remove_dir_all(project.path("cases")).unwrap();
@@ -49,8 +49,8 @@ fn only_the_whole_fix_is_accepted_and_the_store_stays_as_it_was() {
 
 #[test]
 fn a_fix_that_knows_the_labels_by_heart_is_doubted_and_one_more_label_rejects_it() {
-    let project = parcels::labelled(LABELLED);
-    let failing = (0..LABELLED).map(parcels::name).filter(|run| truth(run) == "fail");
+    let project = two_bugs::labelled(LABELLED);
+    let failing = (0..LABELLED).map(two_bugs::name).filter(|run| truth(run) == "fail");
     special_case(&project, failing, "print('mended'), sys.exit()");
     let (unsure, check) = outcome(&project, "");
     assert_eq!(unsure, "unsure: looks-unfixed");
@@ -62,10 +62,10 @@ fn a_fix_that_knows_the_labels_by_heart_is_doubted_and_one_more_label_rejects_it
 
 #[test]
 fn a_fix_that_changes_or_crashes_a_passing_run_is_not_accepted() {
-    let project = parcels::labelled(LABELLED);
-    parcels::mend_both(&project);
+    let project = two_bugs::labelled(LABELLED);
+    two_bugs::mend_both(&project);
     let main = project.read("main.py");
-    let passing = |from| (from..).map(parcels::name).filter(|run| truth(run) == "pass").take(1);
+    let passing = |from| (from..).map(two_bugs::name).filter(|run| truth(run) == "pass").take(1);
     for (from, action, wanted) in [
         (0, "print(0)", "rejected: broken"),
         (LABELLED, "sys.exit(1)", "rejected: new-crash"),
@@ -81,8 +81,9 @@ fn a_fix_that_changes_or_crashes_a_passing_run_is_not_accepted() {
 
 #[test]
 fn a_reference_tells_a_changed_result_from_a_right_one() {
-    let (project, reference) = (parcels::labelled(LABELLED), "--reference 'python3 trusted.py {}'");
-    parcels::mend_both(&project);
+    let (project, reference) =
+        (two_bugs::labelled(LABELLED), "--reference 'python3 trusted.py {}'");
+    two_bugs::mend_both(&project);
     assert_eq!(outcome(&project, reference).0, "accepted: ");
     assert!(project.read("asked.log").lines().count() < 30);
     project.edit("postage.py", "+= 500", "+= 400");
@@ -91,7 +92,7 @@ fn a_reference_tells_a_changed_result_from_a_right_one() {
 
 #[test]
 fn a_fresh_clone_with_the_exported_labels_learns_again_and_checks_a_fix() {
-    let (first, clone) = (parcels::labelled(LABELLED), parcels::unrecorded());
+    let (first, clone) = (two_bugs::labelled(LABELLED), two_bugs::unrecorded());
     clone.write("labels.csv", first.ok("label --export -").stdout);
     clone.write(
         "runsayer.toml",
@@ -100,7 +101,7 @@ fn a_fresh_clone_with_the_exported_labels_learns_again_and_checks_a_fix() {
     for command in ["record", "label --from labels.csv", "learn --out oracle.toml"] {
         clone.ok(command);
     }
-    parcels::mend_both(&clone);
+    two_bugs::mend_both(&clone);
     assert_eq!(outcome(&clone, "--oracle oracle.toml").0, "accepted: changed mended");
 
     // A clone that is made after the fix has only the hashes of the old results.
@@ -118,7 +119,7 @@ fn the_fixed_program_may_be_another_command() {
     project.run("check-fix").exited(2).said("no run is labelled as failing");
     ["3 pass", "10 fail", "12 pass"]
         .into_iter()
-        .for_each(|it| _ = project.ok(&format!("label {it}")));
+        .for_each(|label| _ = project.ok(&format!("label {label}")));
     project.write("other/wrong.py", "print(0)\n");
     let flags = RECORD.replace("postage.py", "other").replace("main.py", "other/wrong.py");
     assert_eq!(outcome(&project, &flags).0, "rejected: broken");

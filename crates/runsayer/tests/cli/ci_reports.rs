@@ -1,10 +1,10 @@
 //! What a build server needs: limits, baselines, JUnit XML and Markdown.
 
-use crate::parcels::{self, RECORD};
 use crate::support::Project;
+use crate::support::two_bugs::{self, RECORD};
 
 fn learned() -> Project {
-    let project = parcels::labelled(70);
+    let project = two_bugs::labelled(70);
     project.ok("learn");
     project
 }
@@ -32,7 +32,7 @@ fn a_baseline_lets_known_failures_pass_and_no_others() {
 #[test]
 fn a_stale_oracle_fails_the_build_until_it_is_renewed() {
     let project = learned();
-    parcels::mend_both(&project);
+    two_bugs::mend_both(&project);
     let judge =
         format!("judge --max-unsure 40% --junit out/judge.xml --markdown judge.md {RECORD}");
     project

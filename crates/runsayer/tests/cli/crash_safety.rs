@@ -8,8 +8,7 @@ use std::time::{Duration, Instant};
 use runsayer_analysis::oracle;
 use runsayer_store::{Entry, Mark, Store};
 
-use crate::parcels;
-use crate::support::Project;
+use crate::support::{Project, two_bugs};
 
 const KILLS: usize = 50;
 const RECORD: &str = "--source postage.py --inputs few -- python3 main.py {}";
@@ -60,14 +59,15 @@ fn whole_runs(project: &Project, store: &str) -> Vec<Entry> {
 }
 
 fn failing(entries: &[Entry]) -> Vec<&str> {
-    let is_failing = |entry: &&Entry| entry.label.current().is_some_and(|it| it.mark == Mark::Fail);
+    let is_failing =
+        |entry: &&Entry| entry.label.current().is_some_and(|label| label.mark == Mark::Fail);
     entries.iter().filter(is_failing).map(|entry| entry.name.as_str()).collect()
 }
 
 #[test]
 fn a_killed_record_leaves_whole_runs_and_the_next_one_goes_on() {
-    let project = parcels::unrecorded();
-    for name in (0..20).map(parcels::name) {
+    let project = two_bugs::unrecorded();
+    for name in (0..20).map(two_bugs::name) {
         project.write(&format!("few/{name}"), project.read(&format!("cases/{name}")));
     }
     project.ok(&format!("record {RECORD}"));
@@ -91,8 +91,8 @@ fn a_killed_record_leaves_whole_runs_and_the_next_one_goes_on() {
 
 #[test]
 fn a_killed_label_gives_all_of_its_labels_or_none_and_loses_no_earlier_one() {
-    let project = parcels::recorded();
-    let names = |round: usize| [round % 50, 50 + round % 50].map(parcels::name);
+    let project = two_bugs::recorded();
+    let names = |round: usize| [round % 50, 50 + round % 50].map(two_bugs::name);
     let command = |round| {
         let rows = names(round).map(|run| format!("{run},fail,round {round}\n")).concat();
         project.write("labels.csv", format!("run,verdict,note\n{rows}"));
@@ -103,18 +103,19 @@ fn a_killed_label_gives_all_of_its_labels_or_none_and_loses_no_earlier_one() {
         let store = Store::open(&project.path(".runsayer")).unwrap();
         let are_there = |round| {
             let note = Some(format!("round {round}"));
-            names(round).map(|run| store.history(&run).unwrap().iter().any(|it| it.note == note))
+            names(round)
+                .map(|run| store.history(&run).unwrap().iter().any(|label| label.note == note))
         };
         acknowledged.extend(has_ended.then_some(round));
         assert!(matches!(are_there(round), [true, true] | [false, false]));
         assert!(acknowledged.iter().all(|&round| are_there(round) == [true, true]));
     });
-    assert_eq!(whole_runs(&project, ".runsayer").len(), parcels::COUNT);
+    assert_eq!(whole_runs(&project, ".runsayer").len(), two_bugs::COUNT);
 }
 
 #[test]
 fn a_killed_learn_leaves_the_old_oracle_or_the_new() {
-    let project = parcels::labelled(20);
+    let project = two_bugs::labelled(20);
     project.ok("learn");
     let command = |round: usize| {
         format!("learn --out oracle.toml --seed {round} --learner {}", ["rules", "tree"][round % 2])
@@ -131,7 +132,7 @@ fn a_killed_learn_leaves_the_old_oracle_or_the_new() {
 /// A kill seldom falls between emptying a file and filling it, so this looks for the emptying.
 #[test]
 fn results_take_the_place_of_older_files_and_are_never_written_into_them() {
-    let project = parcels::labelled(20);
+    let project = two_bugs::labelled(20);
     let files = ["oracle.toml", "junit.xml", "summary.md", "report.html"];
     let write_all = || {
         project.ok("learn --out oracle.toml");
@@ -152,7 +153,7 @@ fn results_take_the_place_of_older_files_and_are_never_written_into_them() {
 
 #[test]
 fn a_killed_merge_leaves_whole_runs_with_their_labels_and_the_next_one_goes_on() {
-    let project = parcels::labelled(parcels::COUNT);
+    let project = two_bugs::labelled(two_bugs::COUNT);
     let (all, store) = (whole_runs(&project, ".runsayer"), |round| format!("merged-{round}"));
     let command = |round| format!("--store {} merge .runsayer", store(round));
     kill_often(&project, command, |round, has_ended| {

@@ -1,6 +1,8 @@
 //! `demo`.
 
-use crate::support::{Project, Ran, files_below};
+use runsayer_test_support::files_below;
+
+use crate::support::{Project, Ran};
 
 #[test]
 fn the_demo_finds_the_bug_from_twenty_labels_and_leaves_nothing_behind() {

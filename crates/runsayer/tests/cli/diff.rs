@@ -4,16 +4,16 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::parcels::{self, COUNT, RECORD, names, truth};
-use crate::pseudo_terminal::Seat;
-use crate::support::{Project, Ran};
+use crate::support::terminal::Terminal;
+use crate::support::two_bugs::{self, COUNT, RECORD, truth};
+use crate::support::{Project, Ran, names};
 
 const SHOP: &str = "--inputs cases -- python3 price.py {}";
 
 fn mended_parcels() -> Project {
-    let project = parcels::unrecorded();
+    let project = two_bugs::unrecorded();
     project.commit();
-    parcels::mend_both(&project);
+    two_bugs::mend_both(&project);
     project
 }
 
@@ -44,10 +44,15 @@ fn each_edit_gets_a_rule_about_the_input_and_the_repository_is_left_alone() {
     };
     let before = state();
     let diff = project.run(&format!("diff --json --base HEAD {RECORD}")).exited(1).json();
-    let failing: Vec<_> = (0..COUNT).map(parcels::name).filter(|it| truth(it) == "fail").collect();
+    let failing: Vec<_> =
+        (0..COUNT).map(two_bugs::name).filter(|run| truth(run) == "fail").collect();
     assert_eq!(diff["changed"], json!(failing));
-    let mut rules: Vec<_> =
-        diff["groups"].as_array().unwrap().iter().map(|it| it["rule"].as_str().unwrap()).collect();
+    let mut rules: Vec<_> = diff["groups"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|group| group["rule"].as_str().unwrap())
+        .collect();
     rules.sort();
     assert_eq!(rules, ["`grams > 900` was true", "`zone == \"islands\"` was true"]);
     assert_eq!((&diff["unexplained"], &diff["base"]["cached"]), (&json!([]), &json!(false)));
@@ -85,9 +90,9 @@ fn an_approval_becomes_labels_and_holds_only_for_the_results_that_were_shown() {
 
 #[test]
 fn approving_runs_that_were_labelled_as_failing_is_pointed_out() {
-    let project = parcels::labelled(10);
+    let project = two_bugs::labelled(10);
     project.commit();
-    parcels::mend_weight(&project);
+    two_bugs::mend_weight(&project);
     project.run(&format!("diff --base HEAD {RECORD}")).exited(1).printed("labelled failing before");
     project.ok("approve all").said("failures-approved").said("p08");
 }
@@ -124,11 +129,11 @@ fn no_change_is_not_believed_of_a_program_that_was_not_built_again() {
 #[test]
 fn one_key_approves_or_rejects_a_group() {
     let project = mended_parcels();
-    let mut seat = Seat::take(project.command(&format!("diff --base HEAD {RECORD}")));
-    assert!(seat.screen.contains("Before (exit 0)"), "{}", seat.screen);
-    seat.press("a");
-    assert!(seat.press("r").contains("rejected"));
-    assert_eq!(seat.leave(), Some(1));
+    let mut terminal = Terminal::start(project.command(&format!("diff --base HEAD {RECORD}")));
+    assert!(terminal.screen.contains("Before (exit 0)"), "{}", terminal.screen);
+    terminal.press("a");
+    assert!(terminal.press("r").contains("rejected"));
+    assert_eq!(terminal.close(), Some(1));
     let labels = project.labels();
     assert!(labels.contains("=pass") && labels.contains("=fail"), "{labels}");
 }

@@ -5,8 +5,9 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::parcels::names;
-use crate::support::{Project, Ran, files_below};
+use runsayer_test_support::files_below;
+
+use crate::support::{Project, Ran, names};
 
 const APP: &str = "import sys, shop\nprint(shop.total(int(open(sys.argv[1]).read())))\n";
 const SHOP: &str = "def total(qty):\n    return qty * 2\n";

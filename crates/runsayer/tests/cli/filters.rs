@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::judge::verdicts;
+use crate::judge_tree::verdicts;
 use crate::support::Project;
 
 const CASES: &str = "--inputs cases -- python3 main.py";
@@ -17,7 +17,8 @@ fn project() -> Project {
 }
 
 fn label_large_orders_failing(project: &Project) {
-    let rows = QUANTITIES.map(|it| format!("{it},{}\n", if it > 10 { "fail" } else { "pass" }));
+    let rows = QUANTITIES
+        .map(|quantity| format!("{quantity},{}\n", if quantity > 10 { "fail" } else { "pass" }));
     project.write("labels.csv", format!("run,verdict\n{}", rows.concat()));
     project.ok("label --from labels.csv");
 }

@@ -33,6 +33,7 @@ fn the_room_comes_back() {
         project.ok("record --force --black-box --inputs cases -- wc -c");
     }
     let collected = project.json("gc");
-    let [before, after] = ["bytes_before", "bytes_after"].map(|it| collected[it].as_u64().unwrap());
+    let [before, after] =
+        ["bytes_before", "bytes_after"].map(|field| collected[field].as_u64().unwrap());
     assert!(before > 3_000_000 && 5 * after < 2 * before, "{collected}");
 }

@@ -1,7 +1,7 @@
 //! `--ignore` and `--fact`.
 
-use crate::parcels::{self, rows, truth};
-use crate::support::Project;
+use crate::support::two_bugs::{self, truth};
+use crate::support::{Project, rows};
 
 /// It exits 0 for the parcels that fail, and leaves a file behind.
 const SUSPECT: &str = "\
@@ -14,7 +14,7 @@ const COMMAND: &str = "command:python3 -S suspect.py {}";
 
 #[test]
 fn ignored_facts_stay_out_of_the_oracle_by_sentence_family_line_or_function() {
-    let project = parcels::labelled(70);
+    let project = two_bugs::labelled(70);
     for (pattern, gone) in [
         ("", "nothing"),
         ("--ignore '> 900` was'", "`grams > 900` was true"),
@@ -35,7 +35,7 @@ fn ignored_facts_stay_out_of_the_oracle_by_sentence_family_line_or_function() {
 
 #[test]
 fn a_users_pattern_wins_from_few_labels_and_travels_in_the_oracle() {
-    let project = parcels::labelled(12);
+    let project = two_bugs::labelled(12);
     project.write("runsayer.toml", r"facts = ['input:^(9\d\d|1\d\d\d) |islands']");
     project.ok("learn");
     project.write("runsayer.toml", "");
@@ -47,7 +47,7 @@ fn a_users_pattern_wins_from_few_labels_and_travels_in_the_oracle() {
 
 #[test]
 fn an_oracles_command_runs_only_when_the_user_gives_it_too() {
-    let project = parcels::labelled(40);
+    let project = two_bugs::labelled(40);
     project.write("suspect.py", SUSPECT);
     project.ok(&format!("learn --fact '{COMMAND}' --out oracle.toml"));
     std::fs::remove_file(project.path("ran")).unwrap();
@@ -92,7 +92,7 @@ fn a_bad_hint_is_refused_with_its_cause() {
 
 #[test]
 fn a_pattern_that_ignores_nothing_is_named_by_every_command_that_reads_facts() {
-    let project = parcels::labelled(parcels::COUNT);
+    let project = two_bugs::labelled(two_bugs::COUNT);
     // The second of these matches only facts that the first does too.
     project.write("runsayer.toml", "ignore = ['^postage$', '> 900` was', 'no_such_key']");
     project.commit();
@@ -104,6 +104,6 @@ fn a_pattern_that_ignores_nothing_is_named_by_every_command_that_reads_facts() {
     };
     commands.into_iter().for_each(says_so);
     project.ok("next --ignore no_such_flag").said("the pattern `no_such_flag`");
-    parcels::mend_weight(&project);
-    says_so(&format!("diff --base HEAD {}", parcels::RECORD));
+    two_bugs::mend_weight(&project);
+    says_so(&format!("diff --base HEAD {}", two_bugs::RECORD));
 }

@@ -1,8 +1,8 @@
 //! `judge`, with the tree.
 
-use crate::facts::labelled;
-use crate::learn::{ORDERS, labelled_orders};
+use crate::learn_tree::{ORDERS, labelled_orders};
 use crate::support::{Project, Ran};
+use crate::tree_facts::labelled;
 
 const NEW: &str = "--source lib.py --inputs new -- python3 main.py {}";
 

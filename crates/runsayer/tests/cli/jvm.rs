@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use runsayer_test_support::{QUICK_START_JVM, jars, jvm_tools};
 use serde_json::json;
 
 use crate::support::{Project, Ran};
@@ -48,7 +49,7 @@ fn a_jvm_waits_for_a_recorder_that_is_slow_to_answer() {
 #[test]
 fn the_outcomes_of_junit_tests_become_labels() {
     let project = Project::jvm("test_suites");
-    let jars = format!("{}/jars/junit/*", std::env::var("RUNSAYER_TEST_JVM").unwrap());
+    let jars = jars("junit");
     project.javac(&format!(
         "-cp {jars} src/main/java/shop/Cart.java src/test/java/shop/ThreeTest.java"
     ));
@@ -62,9 +63,8 @@ fn the_outcomes_of_junit_tests_become_labels() {
 #[track_caller]
 fn assert_reports_label_every_run(command: &str, reports: &str) {
     let project = Project::jvm("display_names");
-    let brief = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
-    project.write(".mvn/jvm.config", brief);
-    project.write("gradle.properties", format!("org.gradle.jvmargs={brief}"));
+    project.write(".mvn/jvm.config", QUICK_START_JVM);
+    project.write("gradle.properties", format!("org.gradle.jvmargs={QUICK_START_JVM}"));
     project.ok(&format!("record --outcomes none -- {command}"));
     assert_eq!(project.ok(&format!("label --from {reports}")).stderr, "", "{command}");
     let wanted = "CartTest$Full$Heavy.ships=fail CartTest.bulk=fail \
@@ -87,7 +87,7 @@ fn the_reports_of_surefire_label_every_run_in_each_style_of_names() {
 
 #[test]
 fn the_reports_of_gradle_label_every_run_by_its_display_name() {
-    let tools = std::env::var("RUNSAYER_TEST_JVM").unwrap();
+    let tools = jvm_tools();
     let options = format!("--no-daemon --offline -q -g .home -Pjars={tools}/jars/junit");
     let command = format!("{tools}/newest/bin/gradle {options} test");
     assert_reports_label_every_run(&command, "build/test-results");

@@ -2,12 +2,12 @@
 
 use std::process::Command;
 
+use runsayer_test_support::{QUICK_START_JVM, jvm_tools};
 use serde_json::{Value, json};
 
 use crate::support::{Project, Ran};
 
 const ORDERS: &str = "--inputs orders.csv --id Order --call shop.Price:total";
-const BRIEF_JVM: [&str; 2] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"];
 
 fn shop() -> Project {
     let project = Project::jvm("called_methods");
@@ -18,7 +18,7 @@ fn shop() -> Project {
 fn run(project: &Project, program: &str, arguments: &str) {
     let mut command = Command::new(program);
     command.args(arguments.split(' ')).current_dir(project.path(""));
-    Ran::of(command.env("MAVEN_OPTS", BRIEF_JVM.join(" "))).exited(0);
+    Ran::of(command.env("MAVEN_OPTS", QUICK_START_JVM)).exited(0);
 }
 
 fn result(project: &Project, run: &str) -> Value {
@@ -133,13 +133,13 @@ fn java_that_is_not_built_is_compiled_aside_for_both_sides_of_a_diff() {
 #[test]
 fn a_kotlin_function_is_found_by_its_package_and_keeps_its_defaults() {
     let project = Project::jvm("called_kotlin");
-    let jars = format!("{}/jars/kotlin", std::env::var("RUNSAYER_TEST_JVM").unwrap());
-    let (brief, library) = (BRIEF_JVM.join(" "), format!("{jars}/kotlin-stdlib.jar"));
+    let jars = format!("{}/jars/kotlin", jvm_tools());
+    let library = format!("{jars}/kotlin-stdlib.jar");
     let compiler = "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler -no-stdlib -no-reflect";
     run(
         &project,
         "java",
-        &format!("{brief} -cp {jars}/* {compiler} -cp {library} -d classes Price.kt"),
+        &format!("{QUICK_START_JVM} -cp {jars}/* {compiler} -cp {library} -d classes Price.kt"),
     );
     project.write("rows.jsonl", r#"{"line": {"qty": 2}}"#);
     project.ok(&format!("record --inputs rows.jsonl --class-path {library} --call shop:total"));
@@ -155,7 +155,7 @@ const TILL: &str = "public class Till {
 #[test]
 fn maven_gives_the_class_path_of_a_project_and_of_a_dependency_by_itself() {
     let project = Project::jvm("used_by_maven");
-    project.write(".mvn/jvm.config", BRIEF_JVM.join(" "));
+    project.write(".mvn/jvm.config", QUICK_START_JVM);
     project.write("src/main/java/Till.java", TILL);
     project.write("rows.csv", "name\nv\n");
     run(&project, "mvn", "-B -q compile");

@@ -16,7 +16,7 @@ fn a_label_can_be_given_annotated_changed_and_removed_and_its_history_stays() {
     project.ok("label 10 --remove");
     let run = project.json("show 10");
     let history: Vec<_> =
-        run["history"].as_array().unwrap().iter().map(|it| &it["label"]).collect();
+        run["history"].as_array().unwrap().iter().map(|entry| &entry["label"]).collect();
     assert_eq!(json!([run["label"], history]), json!([null, ["pass", "fail", "fail", "removed"]]));
 }
 

@@ -2,14 +2,14 @@
 
 use runsayer_trace::Digest;
 
-use crate::judge::verdicts;
-use crate::parcels::{self, COUNT, RECORD, rows, truth};
-use crate::support::Project;
+use crate::judge_tree::verdicts;
+use crate::support::two_bugs::{self, COUNT, RECORD, truth};
+use crate::support::{Project, rows};
 
 const NEW: &str = "--source postage.py --inputs new -- python3 main.py {}";
 
 fn learned() -> Project {
-    let project = parcels::labelled(70);
+    let project = two_bugs::labelled(70);
     project.ok("learn --out oracle.toml");
     project
 }
@@ -26,7 +26,8 @@ fn two_bugs_at_once_get_a_term_each_and_unlabelled_runs_get_right_verdicts() {
     let explanation = elsewhere.json("explain --oracle oracle.toml");
     assert_eq!(explanation["rules"].as_array().unwrap().len(), 2, "{explanation}");
     let suspects = explanation["suspects"].as_array().unwrap();
-    let lines: Vec<_> = suspects.iter().take(4).map(|it| it["line"].as_u64().unwrap()).collect();
+    let lines: Vec<_> =
+        suspects.iter().take(4).map(|suspect| suspect["line"].as_u64().unwrap()).collect();
     assert!(lines.contains(&6) && lines.contains(&13), "{lines:?}");
     (elsewhere.ok("explain --oracle oracle.toml").printed("`grams > 900` was true"))
         .printed("or when")
@@ -45,7 +46,7 @@ fn a_run_is_explained_by_the_term_that_holds_in_it_or_by_what_it_lacks() {
 
 #[test]
 fn a_wrong_label_is_named_and_outvoted() {
-    let project = parcels::labelled(70);
+    let project = two_bugs::labelled(70);
     assert_eq!(project.json("status")["doubted"], serde_json::json!([]));
     project.ok("label p20 fail");
     project.ok("learn").printed("Check the label of p20");
@@ -55,9 +56,13 @@ fn a_wrong_label_is_named_and_outvoted() {
 
 #[test]
 fn rules_that_go_against_many_labels_expect_no_more_than_they_score() {
-    let project = parcels::recorded();
+    let project = two_bugs::recorded();
     let is_stray = |run: &str| Digest::of(run.as_bytes()).0.is_multiple_of(6);
-    parcels::label(&project, COUNT, |run| if is_stray(run) { "fail" } else { parcels::truth(run) });
+    two_bugs::label(
+        &project,
+        COUNT,
+        |run| if is_stray(run) { "fail" } else { two_bugs::truth(run) },
+    );
     let status = project.json("status");
     assert!(status["doubted"].as_array().unwrap().len() > 4, "{status}");
     assert!(
@@ -68,9 +73,9 @@ fn rules_that_go_against_many_labels_expect_no_more_than_they_score() {
 
 #[test]
 fn labels_that_are_noise_teach_nothing_and_every_verdict_is_unsure() {
-    let project = parcels::recorded();
+    let project = two_bugs::recorded();
     let coin = |run: &str| ["fail", "pass", "pass"][(Digest::of(run.as_bytes()).0 % 3) as usize];
-    parcels::label(&project, COUNT, coin);
+    two_bugs::label(&project, COUNT, coin);
     project.ok("learn").said("warning[poor-oracle]").printed("Nothing was learned");
     project.ok("explain").printed("Nothing was learned");
     assert_eq!(project.json("status")["enough_labels"], false);
@@ -81,7 +86,7 @@ fn labels_that_are_noise_teach_nothing_and_every_verdict_is_unsure() {
 
 #[test]
 fn runs_that_do_not_differ_give_an_oracle_that_says_so() {
-    let project = crate::facts::labelled("def f(a):\n    pass\n", &["1"], &["1"]);
+    let project = crate::tree_facts::labelled("def f(a):\n    pass\n", &["1"], &["1"]);
     project.ok("learn").printed("Nothing was learned");
     assert_eq!(
         verdicts(&project.run("judge --json").exited(1)),
@@ -91,7 +96,7 @@ fn runs_that_do_not_differ_give_an_oracle_that_says_so() {
 
 #[test]
 fn few_labels_leave_rivals_and_runs_that_they_disagree_about() {
-    let project = parcels::labelled(5);
+    let project = two_bugs::labelled(5);
     project.ok("learn").printed("not enough labels");
     project.ok("explain").printed("cannot yet tell it from these");
     let judged = project.run("judge --json").json();
@@ -100,14 +105,14 @@ fn few_labels_leave_rivals_and_runs_that_they_disagree_about() {
 
 #[test]
 fn a_run_that_does_something_new_is_unsure_and_the_code_is_named() {
-    let project = parcels::unrecorded();
+    let project = two_bugs::unrecorded();
     project.edit(
         "postage.py",
         "    return days",
         "    if zone == 'moon':\n        days = 0\n    return days",
     );
     project.ok(&format!("record {RECORD}"));
-    parcels::label(&project, 70, truth);
+    two_bugs::label(&project, 70, truth);
     project.ok("learn");
     for (run, parcel) in [("broken", "many city 7"), ("moon", "50 moon 7"), ("plain", "50 city 7")]
     {
@@ -126,7 +131,7 @@ fn after_a_fix_its_trigger_is_in_doubt_and_the_other_runs_still_pass() {
     let project = learned();
     project.write("new/heavy", "950 city 7");
     project.write("new/plain", "50 city 7");
-    parcels::mend_weight(&project);
+    two_bugs::mend_weight(&project);
     let ran = project.run(&format!("judge --json {NEW}")).exited(1).said("`postage` in postage.py");
     assert_eq!(ran.json()[0]["finding"], "leans-failing");
     assert_eq!(verdicts(&ran), "heavy=changed-function plain=pass");
@@ -134,15 +139,15 @@ fn after_a_fix_its_trigger_is_in_doubt_and_the_other_runs_still_pass() {
 
 #[test]
 fn a_clock_stays_out_of_the_rules_even_when_it_fits_the_labels() {
-    let project = parcels::unrecorded();
+    let project = two_bugs::unrecorded();
     project.edit("postage.py", "    price = 1", "    started = time.time()\n    price = 1");
     project.edit("postage.py", "\n\ndef postage", "\nimport time\ndef postage");
     project.ok(&format!("record {RECORD}"));
-    for run in (80..COUNT).map(parcels::name) {
+    for run in (80..COUNT).map(two_bugs::name) {
         project.write(&format!("new/{run}"), project.read(&format!("cases/{run}")));
     }
     project.ok(&format!("record --force {NEW}"));
-    parcels::label(&project, COUNT, |run| if run >= "p80" { "fail" } else { "pass" });
+    two_bugs::label(&project, COUNT, |run| if run >= "p80" { "fail" } else { "pass" });
     project.ok("learn").printed("Nothing was learned");
     assert_eq!(project.json("runs").as_array().unwrap().len(), COUNT);
 }
@@ -153,7 +158,7 @@ fn the_same_labels_give_the_same_results_in_any_store_with_or_without_a_cache() 
         let printed = ["next --count 5", "status", "learn --out oracle.toml"];
         (printed.map(|command| project.ok(command).stdout), project.read("oracle.toml"))
     };
-    let (first, second) = (parcels::labelled(20), parcels::labelled(20));
+    let (first, second) = (two_bugs::labelled(20), two_bugs::labelled(20));
     let cold = results(&first);
     assert_eq!(cold, results(&first));
     assert_eq!(cold, results(&second));

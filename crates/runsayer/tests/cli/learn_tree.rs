@@ -1,7 +1,7 @@
 //! `learn` and `explain`, with the tree.
 
-use crate::facts::labelled;
 use crate::support::Project;
+use crate::tree_facts::labelled;
 
 /// Two bugs: a large order, and a negative one.
 pub const ORDERS: &str = "\

@@ -3,13 +3,17 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use crate::support::{Project, files_below, repository};
+use runsayer_test_support::{files_below, repository};
+
+use crate::support::Project;
 
 /// The string literals of every `Warning::slug` in the workspace.
 fn slugs() -> BTreeSet<String> {
     let mut slugs = BTreeSet::new();
     for path in files_below(&repository().join("crates")) {
-        if path.extension().is_some_and(|it| it == "rs") && !path.ends_with("manual.rs") {
+        if path.extension().is_some_and(|extension| extension == "rs")
+            && !path.ends_with("manual.rs")
+        {
             for methods in fs::read_to_string(path).unwrap().split("impl Warning {").skip(1) {
                 let (_, function) = methods.split_once("fn slug(").unwrap();
                 let body = function.split("\n    }").next().unwrap();
@@ -37,7 +41,8 @@ fn the_manual_has_a_paragraph_for_each_warning_and_no_other() {
 fn every_command_has_help_with_an_example() {
     let project = Project::empty();
     let help = project.ok("--help").stdout;
-    let listed = help.split("Options:").next().unwrap().lines().filter(|it| it.starts_with("  "));
+    let listed =
+        help.split("Options:").next().unwrap().lines().filter(|line| line.starts_with("  "));
     let commands: Vec<_> = listed.filter_map(|line| line.split_whitespace().next()).collect();
     assert!(commands[0] == "record" && commands.contains(&"man"), "{help}");
     for command in commands {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use runsayer_test_support::jvm_tools;
 use serde_json::Value;
 
 use crate::support::{Project, Ran};
@@ -84,7 +85,7 @@ fn the_jvm_has_every_kind_of_fault() {
 fn the_jvm_has_every_kind_of_fault_in_classes_that_jacoco_has_rewritten() {
     let project = Project::jvm("one_operator_each");
     project.javac("Main.java");
-    let tools = std::env::var("RUNSAYER_TEST_JVM").unwrap();
+    let tools = jvm_tools();
     let jacoco = format!("-javaagent:{tools}/jars/agents/org.jacoco.agent-runtime.jar=output=none");
     let command = format!("java -XX:TieredStopAtLevel=1 {jacoco} -cp classes Main");
     every_kind_of_fault_does_what_it_says(&project, "Main.java", &command);
@@ -137,7 +138,7 @@ fn mutants_teach_an_oracle_and_never_mix_with_a_persons_labels() {
     // Had a fault changed a site or a fingerprint, the real program would be code that has changed.
     let judged = project.run("judge --json");
     assert!(
-        judged.json().as_array().unwrap().iter().all(|it| it["changed_code"].is_null()),
+        judged.json().as_array().unwrap().iter().all(|run| run["changed_code"].is_null()),
         "{judged:#?}"
     );
     assert_eq!(project.json("eval --by-mutant --splits 2")["split_by"], "mutant");

@@ -53,7 +53,10 @@ fn a_network_judges_another_stores_runs_names_the_call_and_survives_a_rename() {
     project.edit("post.py", "rate(", "tariff(");
     record(&project, "later", 60);
     let judged = project.run("--store later judge --oracle net.toml --json").exited(1).json();
-    assert!(judged.as_array().unwrap().iter().all(|it| it["verdict"] == it["label"]), "{judged}");
+    assert!(
+        judged.as_array().unwrap().iter().all(|run| run["verdict"] == run["label"]),
+        "{judged}"
+    );
     let scores = project.json(&format!("eval {SMALL} --test-on later --splits 1"));
     assert_eq!(
         (&scores["split_by"], &scores["budgets"][0]["budget"]),
@@ -89,13 +92,17 @@ fn senseless_options_and_damaged_weights_are_refused() {
 fn eval_has_shares_a_curve_ablations_and_the_clustering() {
     let project = post();
     let options = "--shares 30%,50% --splits 2 --ablation --clustering --without results";
-    let it = project.json(&format!("eval {SMALL} {options}"));
-    let (half, mcc) = (&it["budgets"][1], |scores: &Value| scores["mcc"].as_f64().unwrap());
-    assert_eq!((&it["budgets"][0]["budget"], &half["budget"]), (&18.into(), &30.into()));
+    let evaluation = project.json(&format!("eval {SMALL} {options}"));
+    let (half, mcc) = (&evaluation["budgets"][1], |scores: &Value| scores["mcc"].as_f64().unwrap());
+    assert_eq!((&evaluation["budgets"][0]["budget"], &half["budget"]), (&18.into(), &30.into()));
     assert!(mcc(&half["learner"]) > 0.9 && mcc(&half["without"]["names"]) > 0.8, "{half}");
     // Only the zone tells, and every run makes the same calls.
-    assert_eq!([mcc(&half["without"]["arguments"]), mcc(&it["clustering"]["scores"])], [0.0; 2]);
-    let recalls = half["curve"].as_array().unwrap().iter().map(|it| it["recall"].as_f64().unwrap());
+    assert_eq!(
+        [mcc(&half["without"]["arguments"]), mcc(&evaluation["clustering"]["scores"])],
+        [0.0; 2]
+    );
+    let recalls =
+        half["curve"].as_array().unwrap().iter().map(|point| point["recall"].as_f64().unwrap());
     assert!(recalls.is_sorted_by(|a, b| a >= b));
     let text = project.ok("eval --learner tree --shares --curve");
     text.printed("15 splits").printed("5%     10%").printed("Precision / recall");

@@ -1,7 +1,7 @@
 //! `learn --learner novelty`.
 
-use crate::parcels::{self, RECORD, rows, truth};
-use crate::support::Project;
+use crate::support::two_bugs::{self, RECORD, truth};
+use crate::support::{Project, rows};
 
 const SHIFT: &str = "\
 def worked(start, end):
@@ -75,17 +75,19 @@ fn the_rate_of_false_alarms_holds_on_new_passing_runs_whatever_is_ignored() {
 
 #[test]
 fn a_path_that_no_passing_run_took_is_flagged_and_eval_agrees() {
-    let project = parcels::recorded();
-    parcels::label(&project, 70, |run| if truth(run) == "pass" { "pass" } else { "skip" });
+    let project = two_bugs::recorded();
+    two_bugs::label(&project, 70, |run| if truth(run) == "pass" { "pass" } else { "skip" });
     project.ok("learn --learner novelty");
     let judged = project.run(&format!("judge --json {RECORD}")).exited(1).json();
-    for (_, row) in rows(&judged).filter(|(run, _)| truth(run) == "fail") {
+    let failing = Vec::from_iter(rows(&judged).filter(|(run, _)| truth(run) == "fail"));
+    assert!(!failing.is_empty());
+    for (_, row) in failing {
         assert!(
             row["verdict"] == "fail" && row["why"].as_str().unwrap().contains("was true"),
             "{row}"
         );
     }
-    parcels::label(&project, parcels::COUNT, truth);
+    two_bugs::label(&project, two_bugs::COUNT, truth);
     let scores = project.json("eval --learner novelty --ask random --budgets 50");
     assert!(scores["budgets"][0]["learner"]["recall"].as_f64().unwrap() > 0.6, "{scores}");
 }

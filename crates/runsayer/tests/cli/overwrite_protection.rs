@@ -1,6 +1,8 @@
 //! Nothing of the user's is replaced, changed or deleted.
 
-use crate::support::{Project, files_below};
+use runsayer_test_support::files_below;
+
+use crate::support::Project;
 
 fn learned() -> Project {
     let project = Project::recorded_shop();

@@ -27,7 +27,8 @@ fn start(project: &Project, input: &str, options: &str) -> Child {
 
 fn has_no_process_left(project: &Project) -> bool {
     project.read("process-ids").split(' ').all(|id| {
-        fs::read_to_string(format!("/proc/{id}/stat")).map_or(true, |it| it.contains(") Z "))
+        fs::read_to_string(format!("/proc/{id}/stat"))
+            .map_or(true, |status| status.contains(") Z "))
     })
 }
 

@@ -4,8 +4,9 @@ use std::fs;
 
 use runsayer_record::Program;
 use runsayer_store::{Recording, Store};
+use runsayer_test_support::files_below;
 
-use crate::support::{Project, Ran, files_below};
+use crate::support::{Project, Ran};
 
 const SECRETS: [(&str, &str); 3] =
     [("WORD", "hunter-two"), ("TICKET", "tok-9f8e7d"), ("NUMBER", "48151623")];

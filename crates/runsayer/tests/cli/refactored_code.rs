@@ -3,8 +3,10 @@
 
 use std::fs;
 
-use crate::judge::verdicts;
-use crate::support::{Project, files_below};
+use runsayer_test_support::files_below;
+
+use crate::judge_tree::verdicts;
+use crate::support::Project;
 
 const INPUTS: [u32; 14] = [1, 2, 3, 5, 8, 9, 10, 11, 12, 15, 20, 26, 33, 40];
 
@@ -42,8 +44,9 @@ impl Program {
         (self.build)(&self.project);
         self.project
             .ok(&format!("--store later record --source src --inputs new {}", self.command));
-        let judge =
-            |it| self.project.run(&format!("--store later judge --json --oracle {it}.toml"));
+        let judge = |oracle| {
+            self.project.run(&format!("--store later judge --json --oracle {oracle}.toml"))
+        };
         let [rules, tree] = ["rules", "tree"].map(judge);
         let large = |ran| verdicts(ran).split(' ').next().map(str::to_owned);
         assert_eq!(large(&rules), large(&tree), "{rules:#?}");

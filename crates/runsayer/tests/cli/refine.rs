@@ -1,16 +1,16 @@
 //! `refine`.
 
+use runsayer_test_support::files_below;
 use serde_json::{Value, json};
 
-use crate::parcels::{self, rows};
-use crate::pseudo_terminal::Seat;
-use crate::support::{Project, files_below};
+use crate::support::terminal::Terminal;
+use crate::support::{Project, names, rows, two_bugs};
 
 const TRUSTED: &str = "--reference 'python3 trusted.py {}'";
 
 /// `two_bugs`, of which a store knows only one parcel that is too heavy, and one that is fine.
 fn two_parcels() -> Project {
-    let project = parcels::unrecorded();
+    let project = two_bugs::unrecorded();
     project.write("two/heavy.txt", "950 north 120\n");
     project.write("two/light.txt", "40 city 7\n");
     project.ok("record --source postage.py --inputs two -- python3 main.py {}");
@@ -19,8 +19,8 @@ fn two_parcels() -> Project {
     project
 }
 
-fn grams(specimen: &Value) -> i64 {
-    specimen["input"].as_str().unwrap().split_whitespace().next().unwrap().parse().unwrap()
+fn grams(example: &Value) -> i64 {
+    example["input"].as_str().unwrap().split_whitespace().next().unwrap().parse().unwrap()
 }
 
 #[test]
@@ -36,28 +36,28 @@ fn two_inputs_and_a_reference_give_an_oracle_for_unseen_ones_and_a_pair_across_t
     assert_eq!(json!(files.len()), refined["kept"]);
     assert!(files.iter().all(|file| file.extension().unwrap() == "txt"));
 
-    let judge = format!("--store unseen --json judge --oracle oracle.toml {}", parcels::RECORD);
+    let judge = format!("--store unseen --json judge --oracle oracle.toml {}", two_bugs::RECORD);
     let judged = project.run(&judge).json();
     let mainland =
-        rows(&judged).filter(|it| !project.read(&format!("cases/{}", it.0)).contains("islands"));
-    let is_wrong = |it: &(&str, &Value)| {
-        (it.1["p_fail"].as_f64() >= Some(0.5)) != (parcels::truth(it.0) == "fail")
+        rows(&judged).filter(|(run, _)| !project.read(&format!("cases/{run}")).contains("islands"));
+    let is_wrong = |(run, row): &(&str, &Value)| {
+        (row["p_fail"].as_f64() >= Some(0.5)) != (two_bugs::truth(run) == "fail")
     };
     assert!(mainland.filter(is_wrong).count() <= 4, "{judged}");
 }
 
 #[test]
 fn the_other_failures_among_the_users_own_inputs_are_found() {
-    let project = parcels::recorded();
+    let project = two_bugs::recorded();
     let is_heavy = |run: &String| {
-        project.read(&format!("cases/{run}")).starts_with("10") && parcels::truth(run) == "fail"
+        project.read(&format!("cases/{run}")).starts_with("10") && two_bugs::truth(run) == "fail"
     };
-    let known = (0..parcels::COUNT).map(parcels::name).find(is_heavy).unwrap();
+    let known = (0..two_bugs::COUNT).map(two_bugs::name).find(is_heavy).unwrap();
     project.ok(&format!("label {known} fail"));
     let refined = project.json(&format!("refine {TRUSTED} --budget 20"));
-    let found = parcels::names(&refined["found"]);
+    let found = names(&refined["found"]);
     assert!(
-        found.len() >= 2 && found.iter().all(|run| parcels::truth(run) == "fail"),
+        found.len() >= 2 && found.iter().all(|run| two_bugs::truth(run) == "fail"),
         "{refined:#}"
     );
 }
@@ -82,7 +82,7 @@ fn a_generator_and_a_fuzzers_folder_supply_inputs() {
     let inputs = files_below(&project.path(".runsayer/refined")).into_iter();
     let inputs: Vec<_> = inputs.map(|file| std::fs::read_to_string(file).unwrap()).collect();
     assert!(
-        inputs.iter().all(|it| it.ends_with(" south 3\n") || it == "77 west 1\n"),
+        inputs.iter().all(|input| input.ends_with(" south 3\n") || input == "77 west 1\n"),
         "{inputs:?}"
     );
     assert!(inputs.len() > 10 && inputs.contains(&"77 west 1\n".into()), "{inputs:?}");
@@ -105,7 +105,7 @@ fn rows_keep_their_id_and_are_shrunk_on_request() {
     assert!(small["quantity"] == 10 && small["price"] != 1250, "{shrunk:#}");
     project.ok("refine --reference trusted:total --budget 4").printed("A small input that fails");
     let runs = project.json("runs");
-    let (made, _) = rows(&runs).find(|it| it.0.starts_with("refined/")).unwrap();
+    let (made, _) = rows(&runs).find(|(run, _)| run.starts_with("refined/")).unwrap();
     let input: Value =
         project.json(&format!("show {made}"))["input"].as_str().unwrap().parse().unwrap();
     assert!(
@@ -116,10 +116,10 @@ fn rows_keep_their_id_and_are_shrunk_on_request() {
 #[test]
 fn a_person_answers_with_one_key_and_may_stop_early() {
     let project = two_parcels();
-    let mut seat = Seat::take(project.command("refine --by Ada"));
-    let (first, _) = (seat.run(), seat.press("f"));
-    assert!(seat.press("q").contains("Labelled 1 run: 1 fail"), "{}", seat.screen);
-    assert_eq!(seat.leave(), Some(0));
+    let mut terminal = Terminal::start(project.command("refine --by Ada"));
+    let (first, _) = (terminal.run(), terminal.press("f"));
+    assert!(terminal.press("q").contains("Labelled 1 run: 1 fail"), "{}", terminal.screen);
+    assert_eq!(terminal.close(), Some(0));
     project.ok(&format!("show {first}")).printed("fail (Ada)");
 }
 
@@ -132,7 +132,7 @@ fn a_broken_reference_a_changed_program_or_a_store_of_tests_changes_nothing() {
         .exited(2)
         .said("failed on every input");
     project.run("refine --reference 'no-such-program {}'").exited(2);
-    parcels::mend_weight(&project);
+    two_bugs::mend_weight(&project);
     project.run(&format!("refine {TRUSTED}")).exited(2).said("record it again");
     assert_eq!(project.labels(), before);
     assert!(!project.path(".runsayer/refined").exists());

@@ -1,12 +1,13 @@
 //! Metamorphic relations, on real interpreters, JDKs and test frameworks.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::process::Command;
-use std::{env, fs};
 
+use runsayer_test_support::{files_below, jars, pythons};
 use serde_json::Value;
 
-use crate::support::{Project, Ran, files_below};
+use crate::support::{Project, Ran};
 
 const STATS: &str = "\
 def total(xs): return sum(xs)
@@ -46,11 +47,13 @@ fn assert_as_commented(project: &Project, folder: &str, rows: &Value) {
     let rows = rows.as_array().unwrap();
     let files = files_below(&project.path(folder)).into_iter();
     let source: String = files.filter_map(|file| fs::read_to_string(file).ok()).collect();
-    let commented = source.lines().filter(|it| it.contains(" takes: ") || it.ends_with(" skipped"));
+    let commented =
+        source.lines().filter(|line| line.contains(" takes: ") || line.ends_with(" skipped"));
     assert!(commented.clone().count() > 5);
     for line in commented {
         let name = line.split('(').next().unwrap().rsplit(' ').next().unwrap();
-        let takes = |word| line.split_once(" takes: ").is_some_and(|it| it.1.contains(word));
+        let takes =
+            |word| line.split_once(" takes: ").is_some_and(|(_, kinds)| kinds.contains(word));
         let is_its =
             |row: &&Value| row["function"].as_str().unwrap().ends_with(&format!(".{name}"));
         let first = rows.iter().find(is_its).map(|row| row["relation"].as_str().unwrap());
@@ -59,7 +62,11 @@ fn assert_as_commented(project: &Project, folder: &str, rows: &Value) {
             ("matrix", Some("scalar-addition")),
             ("sequence", Some("permutative")),
         ];
-        assert_eq!(first, expected.iter().find(|it| takes(it.0)).and_then(|it| it.1), "{line}");
+        assert_eq!(
+            first,
+            expected.iter().find(|(kind, _)| takes(kind)).and_then(|(_, relation)| *relation),
+            "{line}"
+        );
     }
 }
 
@@ -77,7 +84,8 @@ fn each_relation_holds_or_has_a_small_counterexample_and_the_rest_is_listed_as_s
     assert_eq!(holding["median"], "additive multiplicative invertive");
     assert!(holding["corner"].contains("transpose") && !holding["corner"].contains("permute"));
     let mut rows = rows.as_array().unwrap().iter();
-    let row = rows.find(|it| it["function"] == "stats.median" && it["relation"] == "permutative");
+    let row =
+        rows.find(|row| row["function"] == "stats.median" && row["relation"] == "permutative");
     assert_eq!(row.unwrap()["counterexample"]["calls"][0]["args"][0].as_array().unwrap().len(), 2);
     assert_eq!(files_below(&project.path("")).len(), 1);
 }
@@ -86,8 +94,8 @@ fn each_relation_holds_or_has_a_small_counterexample_and_the_rest_is_listed_as_s
 fn python_functions_are_found_by_annotation_use_and_trial_on_every_interpreter() {
     let project = Project::copy_of("relations/python");
     fs::remove_file(project.path("arrays.py")).unwrap();
-    for python in env::var("RUNSAYER_TEST_PYTHONS").unwrap().split(':') {
-        let options = format!("--python {python} --confidence 1 --trials 5");
+    for python in pythons() {
+        let options = format!("--python {} --confidence 1 --trials 5", python.path.display());
         assert_as_commented(
             &project,
             "",
@@ -170,9 +178,9 @@ fn every_operation(function: &str) -> String {
         "min(abs(f(-m, 1))) <= max(f(shuffle(m), 1))",
         "sum(f(m, 2)) >= f(m, 1)",
     ];
-    let relation = |it| {
+    let relation = |formula| {
         format!(
-            "[[relation]]\nholds = '{it}'\nfunction = '{function}'\ninputs.m.shape = 'matrix'\n"
+            "[[relation]]\nholds = '{formula}'\nfunction = '{function}'\ninputs.m.shape = 'matrix'\n"
         )
     };
     formulas.map(relation).concat()
@@ -218,7 +226,7 @@ fn jvm_methods_are_found_and_their_emitted_tests_pass_and_catch_a_later_fault() 
     assert_as_commented(&project, "algebra", &rows);
     assert_eq!(holding(&rows)["mean"], "permutative additive multiplicative invertive");
 
-    let classpath = format!("classes:{}/jars/junit/*", env::var("RUNSAYER_TEST_JVM").unwrap());
+    let classpath = format!("classes:{}", jars("junit"));
     project.javac(&format!("--release 8 -cp {classpath} {test}"));
     let junit = || {
         let mut java = Command::new("java");
@@ -272,7 +280,7 @@ fn the_embedded_model_ranks_plain_cases_without_calling_anything() {
     let [total, gaps] = [0, 1].map(|at| rows[at]["relations"].as_object().unwrap());
     assert_eq!(total.len(), 6);
     assert!(
-        ["permutative", "additive"].iter().all(|&it| total[it].as_f64() > gaps[it].as_f64()),
+        ["permutative", "additive"].iter().all(|&name| total[name].as_f64() > gaps[name].as_f64()),
         "{rows}"
     );
 }

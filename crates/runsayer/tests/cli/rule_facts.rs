@@ -1,13 +1,13 @@
 //! The families that only rules use, each on a real program with every other family ignored.
 
-use crate::facts::labelled;
+use crate::tree_facts::{IDLE, labelled};
 
 /// The first sentence of the best rule, when `family` is the only one.
 #[track_caller]
 fn learns(family: &str, source: &str, failing: &[&str], passing: &[&str]) -> String {
     // Each run is there twice, since one label alone hardly moves the rules.
     let project = labelled(source, &failing.repeat(2), &passing.repeat(2));
-    let names = runsayer_learn::FactFamily::all().iter().map(|it| it.name);
+    let names = runsayer_learn::FactFamily::all().iter().map(|known| known.name);
     let others: Vec<_> = names.filter(|&name| name != family).collect();
     project.ok(&format!("learn --ignore '^({})$'", others.join("|")));
     for run in project.run("judge --json").json().as_array().unwrap() {
@@ -17,8 +17,6 @@ fn learns(family: &str, source: &str, failing: &[&str], passing: &[&str]) -> Str
     assert_eq!(fact["family"], family);
     fact["says"].as_str().unwrap().to_owned()
 }
-
-const IDLE: &str = "def f(a, b=None):\n    pass\n";
 
 #[test]
 fn a_comparison_at_its_edge_is_a_fact_even_between_huge_integers() {

@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use crate::parcels::{self, COUNT, RECORD};
-use crate::support::Project;
+use crate::support::two_bugs::{self, COUNT, RECORD};
+use crate::support::{Project, rows};
 
 fn sharded() -> Project {
-    let project = parcels::unrecorded();
+    let project = two_bugs::unrecorded();
     for shard in 1..=3 {
         project.ok(&format!("--store s{shard} record --shard {shard}/3 {RECORD}"));
     }
@@ -17,7 +17,8 @@ fn sharded() -> Project {
 fn merged_shards_are_the_whole_recording_in_any_order_and_any_number_of_times() {
     let project = sharded();
     let merged = project.json("merge s1 s2 s3");
-    let counts = merged["stores"].as_array().unwrap().iter().map(|it| it["runs"].as_u64().unwrap());
+    let counts =
+        merged["stores"].as_array().unwrap().iter().map(|store| store["runs"].as_u64().unwrap());
     assert!(
         counts.clone().all(|runs| runs > 15) && counts.sum::<u64>() == COUNT as u64,
         "{merged}"
@@ -27,7 +28,7 @@ fn merged_shards_are_the_whole_recording_in_any_order_and_any_number_of_times() 
     project.ok("--store backwards merge s3 s2 s1 s3");
     project.ok(&format!("--store whole record {RECORD}"));
 
-    parcels::label(&project, 40, parcels::truth);
+    two_bugs::label(&project, 40, two_bugs::truth);
     let result = |store: &str| {
         project.ok(&format!("--store {store} label --from labels.csv"));
         project.ok(&format!("--store {store} learn"));
@@ -39,14 +40,15 @@ fn merged_shards_are_the_whole_recording_in_any_order_and_any_number_of_times() 
 
 #[test]
 fn the_shards_of_judge_have_every_verdict_once() {
-    let project = parcels::labelled(40);
+    let project = two_bugs::labelled(40);
     project.ok("learn --out oracle.toml");
     let verdicts = |arguments: &str| {
         let judged = project.run(&format!("--json {arguments}")).json();
-        Vec::from_iter(parcels::rows(&judged).map(|(run, it)| format!("{run} {}", it["p_fail"])))
+        Vec::from_iter(rows(&judged).map(|(run, row)| format!("{run} {}", row["p_fail"])))
     };
     for rest in ["", &format!("--store fresh --oracle oracle.toml {RECORD}")] {
-        let mut both = [1, 2].map(|it| verdicts(&format!("judge --shard {it}/2 {rest}"))).concat();
+        let mut both =
+            [1, 2].map(|shard| verdicts(&format!("judge --shard {shard}/2 {rest}"))).concat();
         both.sort();
         assert_eq!(both, verdicts("judge"));
     }
@@ -103,15 +105,15 @@ fn a_name_that_two_stores_gave_to_different_inputs_is_reported_in_either_order()
 
 #[test]
 fn shards_from_folders_that_are_gone_run_again_in_this_one() {
-    let project = parcels::unrecorded();
+    let project = two_bugs::unrecorded();
     for shard in 1..=2 {
-        let (machine, store) = (parcels::unrecorded(), project.path(&format!("s{shard}")));
+        let (machine, store) = (two_bugs::unrecorded(), project.path(&format!("s{shard}")));
         machine.ok(&format!("--store {} record --shard {shard}/2 {RECORD}", store.display()));
     }
     project.ok("merge s1 s2");
-    parcels::label(&project, COUNT, parcels::truth);
+    two_bugs::label(&project, COUNT, two_bugs::truth);
     project.run("check-fix").exited(1).printed("rejected");
-    parcels::mend_both(&project);
+    two_bugs::mend_both(&project);
     project.ok("check-fix").printed("accepted");
     project.run("refine --shrink p07").exited(2).said("the program has changed");
     project.write("postage.py", Project::python("two_bugs").read("postage.py"));

@@ -13,7 +13,8 @@ fn json_has_the_lines_and_the_calls_as_they_return() {
     assert_eq!(streams, json!(["12", "19\n", "", 0]));
     assert_eq!(run["lines"]["shop.py"], json!([5, 6, 11, 13]));
     let calls = run["calls"].as_array().unwrap().iter();
-    let calls: Vec<_> = calls.map(|it| json!([it["callee"], it["args"], it["result"]])).collect();
+    let calls: Vec<_> =
+        calls.map(|call| json!([call["callee"], call["args"], call["result"]])).collect();
     assert_eq!(calls[..2], [json!(["shop.discount", [12], 5]), json!(["shop.total", [12, 2], 19])]);
     assert_eq!(run["calls"][0]["caller"], "shop.total");
 }
@@ -45,7 +46,7 @@ fn text_is_bounded_and_cannot_act_on_the_terminal() {
     let shown = project.ok("show '\x1b[31mred'");
     assert!(shown.stdout.lines().count() < 60, "{}", shown.stdout);
     let others = ["runs", "show '\x1b[31mred' --all", "show '\x1b[31mred' --json", "show red"];
-    for ran in others.map(|it| project.run(it)).into_iter().chain([recorded, shown]) {
+    for ran in others.map(|command| project.run(command)).into_iter().chain([recorded, shown]) {
         let text = ran.stdout + &ran.stderr;
         assert!(text.contains("[31mred") && !text.contains(['\x1b', '\x07', '\u{9b}']), "{text}");
     }

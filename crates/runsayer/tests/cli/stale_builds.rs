@@ -4,18 +4,17 @@ use std::process::Command;
 use std::thread::sleep;
 use std::time::Duration;
 
-use crate::support::{Project, Ran};
+use crate::support::{Project, RUNSAYER, Ran};
 
-const RUNSAYER: &str = env!("CARGO_BIN_EXE_runsayer");
 const NOT_BUILT: &str = "was edited after";
 
-struct Built {
+struct BuiltProject {
     project: Project,
     build: String,
     run: &'static str,
 }
 
-impl Built {
+impl BuiltProject {
     fn new(files: &[(&str, &str)], build: &str, run: &'static str) -> Self {
         let project = Project::empty();
         project.write(".gitignore", "app\nout\ntarget\nCargo.lock\n*.jar\n*.so\n");
@@ -77,20 +76,21 @@ const C_UNRELATED: [&str; 3] = ["other.c", "other.h", "README"];
 
 #[test]
 fn a_program_with_probes_depends_on_its_headers_and_on_files_of_data() {
-    Built::new(&C, "runsayer cc -o app app.c fee.c", "-- ./app {}")
+    BuiltProject::new(&C, "runsayer cc -o app app.c fee.c", "-- ./app {}")
         .depends_on(&C_SOURCES, &C_UNRELATED);
 }
 
 #[test]
 fn a_black_box_depends_on_its_own_sources_even_when_it_is_stripped() {
     for build in ["cc -o app app.c fee.c", "cc -s -o app app.c fee.c"] {
-        Built::new(&C, build, "--black-box -- ./app {}").depends_on(&C_SOURCES, &C_UNRELATED);
+        BuiltProject::new(&C, build, "--black-box -- ./app {}")
+            .depends_on(&C_SOURCES, &C_UNRELATED);
     }
 }
 
 #[test]
 fn a_committed_program_is_not_behind_a_source_that_git_wrote_after_it() {
-    let built = Built::new(&C, "cc -o app app.c fee.c", "--black-box -- ./app {}");
+    let built = BuiltProject::new(&C, "cc -o app app.c fee.c", "--black-box -- ./app {}");
     built.project.write(".gitignore", "");
     built.project.commit();
     built.edit("app.c");
@@ -102,7 +102,7 @@ fn a_committed_program_is_not_behind_a_source_that_git_wrote_after_it() {
 #[test]
 fn a_command_that_builds_its_program_first_is_not_behind() {
     let make = ("Makefile", "run: app\n\t@./app\napp: app.c fee.c\n\t@cc -o app app.c fee.c\n");
-    let built = Built::new(&[&C[..], &[make]].concat(), "make", "--black-box -- make -s");
+    let built = BuiltProject::new(&[&C[..], &[make]].concat(), "make", "--black-box -- make -s");
     built.edit("app.c");
     built.diff().exited(0);
 }
@@ -111,7 +111,7 @@ fn a_command_that_builds_its_program_first_is_not_behind() {
 fn a_python_program_depends_on_the_source_of_a_library_that_it_loads() {
     let app = "import ctypes\ndef rate(): return ctypes.CDLL('./rate.so').rate()\nprint(rate())\n";
     let files = [("app.py", app), ("rate.c", "int rate(void) { return 1; }\n"), C[4]];
-    Built::new(&files, "cc -shared -o rate.so rate.c", "-- python3 app.py {}")
+    BuiltProject::new(&files, "cc -shared -o rate.so rate.c", "-- python3 app.py {}")
         .depends_on(&["rate.c"], &["other.c"]);
 }
 
@@ -127,7 +127,7 @@ fn a_rust_program_depends_on_a_module_of_constants() {
         ("runsayer build -- cargo build -q", "-- target/runsayer/debug/shop {}"),
         ("cargo build -q", "--black-box -- target/debug/shop {}"),
     ] {
-        Built::new(&files, build, run).depends_on(&["src/rate.rs"], &["src/unused.rs"]);
+        BuiltProject::new(&files, build, run).depends_on(&["src/rate.rs"], &["src/unused.rs"]);
     }
 }
 
@@ -146,13 +146,13 @@ const JAVAC: &str = "javac -J-XX:TieredStopAtLevel=1 -g -d out src/*.java";
 #[test]
 fn a_class_depends_on_the_constants_that_were_copied_into_it() {
     for run in ["-- java -cp out shop.Stats {}", "--black-box -- java -cp out shop.Stats {}"] {
-        Built::new(&JAVA, JAVAC, run).depends_on(&["src/Rate.java"], &["src/Other.java"]);
+        BuiltProject::new(&JAVA, JAVAC, run).depends_on(&["src/Rate.java"], &["src/Other.java"]);
     }
 }
 
 #[test]
 fn relations_of_classes_that_are_older_than_their_source_do_not_pass() {
-    let built = Built::new(&JAVA, &format!("{JAVAC}; jar cf shop.jar -C out ."), "");
+    let built = BuiltProject::new(&JAVA, &format!("{JAVAC}; jar cf shop.jar -C out ."), "");
     let check = |code: &str| built.project.run(&format!("relations check {code} --trials 5"));
     check("shop.jar").exited(0);
     built.edit("src/Stats.java");

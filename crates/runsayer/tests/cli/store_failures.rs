@@ -2,37 +2,32 @@
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
-use crate::parcels;
-use crate::support::{Project, Ran};
+use crate::support::{Project, RUNSAYER, Ran, two_bugs};
 
 const DATABASE: &str = ".runsayer/store.sqlite";
 
 /// `runsayer ARGUMENTS`, after the words of a shell command that restricts it.
 fn restricted(project: &Project, restriction: &str, arguments: &str) -> Ran {
-    let (binary, mut shell) = (project.command(arguments), Command::new("sh"));
-    shell.args(["-c", &format!("{restriction} \"$@\""), "sh"]);
-    shell.arg(binary.get_program()).args(binary.get_args());
-    shell.envs(binary.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    Ran::of(shell.current_dir(project.path("")))
+    let mut shell = project.program("sh");
+    shell.args(["-c", &format!("{restriction} \"$@\""), "sh", RUNSAYER]);
+    Ran::of(shell.args(shell_words::split(arguments).unwrap()))
 }
 
 fn tamper(project: &Project, sql: &str) {
     rusqlite::Connection::open(project.path(DATABASE)).unwrap().execute_batch(sql).unwrap();
 }
 
-fn labelled_shop() -> Project {
-    let project = Project::recorded_shop();
-    project.ok("label 10 fail");
-    project.ok("label 3 pass");
+fn learned_shop() -> Project {
+    let project = Project::labelled_shop();
     project.ok("learn --out oracle.toml");
     project
 }
 
 #[test]
 fn a_disk_that_fills_up_keeps_what_it_had_and_the_recording_goes_on_later() {
-    let (project, mut random) = (labelled_shop(), fastrand::Rng::with_seed(0));
+    let (project, mut random) = (learned_shop(), fastrand::Rng::with_seed(0));
     for number in 0..20 {
         project
             .write(&format!("large/n{number}"), Vec::from_iter((0..50_000).map(|_| random.u8(..))));
@@ -55,7 +50,7 @@ fn a_disk_that_fills_up_keeps_what_it_had_and_the_recording_goes_on_later() {
 
 #[test]
 fn a_read_only_store_can_be_read_and_merged_but_not_written() {
-    let project = labelled_shop();
+    let project = learned_shop();
     let set_modes = |file, folder| {
         for (path, mode) in [(DATABASE, file), (".runsayer", folder)] {
             fs::set_permissions(project.path(path), Permissions::from_mode(mode)).unwrap();
@@ -82,19 +77,19 @@ fn a_read_only_store_can_be_read_and_merged_but_not_written() {
 #[test]
 fn two_recorders_and_a_labeller_at_once_all_get_their_work_in() {
     let project = Project::python("two_bugs");
-    let unrecorded = parcels::unrecorded();
+    let unrecorded = two_bugs::unrecorded();
     fs::rename(unrecorded.path("cases"), project.path("cases")).unwrap();
     let record = |shard| {
         let mut command =
-            project.command(&format!("record --force --shard {shard}/2 {}", parcels::RECORD));
+            project.command(&format!("record --force --shard {shard}/2 {}", two_bugs::RECORD));
         command.stdout(Stdio::null()).spawn().unwrap()
     };
     for is_labelling in [false, true] {
         let recorders = [1, 2].map(record);
-        for name in (0..10).map(parcels::name).filter(|_| is_labelling) {
+        for name in (0..10).map(two_bugs::name).filter(|_| is_labelling) {
             project.ok(&format!("label {name} pass"));
         }
-        recorders.into_iter().for_each(|mut it| assert!(it.wait().unwrap().success()));
+        recorders.into_iter().for_each(|mut recorder| assert!(recorder.wait().unwrap().success()));
     }
     let labels = project.labels();
     assert_eq!([labels.matches("=pass").count(), labels.matches("=null").count()], [10, 90]);
@@ -106,7 +101,7 @@ fn a_cut_or_corrupt_run_is_named_harms_no_other_and_can_be_recorded_again() {
         "substr(trace, 1, 20)",
         "CAST(substr(trace, 1, 30) || x'00ff00' || substr(trace, 34) AS BLOB)",
     ] {
-        let project = labelled_shop();
+        let project = learned_shop();
         project.ok("--store sound merge .runsayer");
         let record = "record --force --inputs cases -- python3 price.py {}";
         project.ok(record);
@@ -127,7 +122,7 @@ fn a_cut_or_corrupt_run_is_named_harms_no_other_and_can_be_recorded_again() {
 
 #[test]
 fn a_damaged_or_newer_store_or_oracle_is_refused_and_left_as_it_is() {
-    let project = labelled_shop();
+    let project = learned_shop();
     project.edit("oracle.toml", "runsayer_oracle = 1", "runsayer_oracle = 99");
     for command in ["judge --oracle", "learn --out", "review --out", "refine --out"] {
         project.run(&format!("{command} oracle.toml")).exited(2).said("update runsayer");
@@ -151,7 +146,7 @@ fn a_damaged_or_newer_store_or_oracle_is_refused_and_left_as_it_is() {
 
 #[test]
 fn a_store_that_lacks_only_its_last_bytes_is_called_damaged_and_not_full() {
-    let project = labelled_shop();
+    let project = learned_shop();
     // It ends in the file's last page, which SQLite reads without its usual checks.
     tamper(&project, "UPDATE oracle SET oracle = zeroblob(100000)");
     let whole = fs::read(project.path(DATABASE)).unwrap();

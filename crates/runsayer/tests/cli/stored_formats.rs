@@ -2,24 +2,28 @@
 
 use std::fs;
 
+use runsayer_test_support::repository;
 use serde_json::{Value, json};
 
-use crate::parcels;
-use crate::support::{Project, repository};
+use crate::support::{Project, two_bugs};
 
 fn formats() -> impl Iterator<Item = Project> {
     let folders = fs::read_dir(repository().join("testdata/formats")).unwrap().map(Result::unwrap);
-    let names = folders.filter(|it| it.path().is_dir()).map(|it| it.file_name());
-    names.map(|name| Project::copy_of(&format!("formats/{}", name.display())))
+    let names = folders.filter(|entry| entry.path().is_dir()).map(|entry| entry.file_name());
+    let names = Vec::from_iter(names);
+    assert!(!names.is_empty());
+    names.into_iter().map(|name| Project::copy_of(&format!("formats/{}", name.display())))
 }
 
 /// Later releases may add fields.
 fn assert_has(found: &Value, expected: &Value) {
     match expected {
-        Value::Object(fields) => fields.iter().for_each(|(name, it)| assert_has(&found[name], it)),
+        Value::Object(fields) => {
+            fields.iter().for_each(|(name, field)| assert_has(&found[name], field))
+        }
         Value::Array(items) => {
             assert_eq!(found.as_array().map(Vec::len), Some(items.len()));
-            items.iter().enumerate().for_each(|(at, it)| assert_has(&found[at], it));
+            items.iter().enumerate().for_each(|(at, item)| assert_has(&found[at], item));
         }
         _ => assert_eq!(found, expected),
     }
@@ -46,7 +50,7 @@ fn a_kept_store_opens_whole_and_each_learners_oracle_judges_as_it_did() {
 
 #[test]
 fn a_kept_oracle_judges_a_new_recording_of_its_program() {
-    let now = parcels::recorded();
+    let now = two_bugs::recorded();
     for project in formats() {
         let expected: Value = serde_json::from_str(&project.read("expected.json")).unwrap();
         for learner in ["rules", "tree", "novelty", "neural"] {

@@ -1,7 +1,8 @@
 //! `export` and `import` of text traces.
 
-use crate::parcels::rows;
-use crate::support::{Project, files_below};
+use runsayer_test_support::files_below;
+
+use crate::support::{Project, rows};
 
 const SQUARES: &str = "\
 def total(x, y):
@@ -63,7 +64,7 @@ fn exported_traces_and_their_labels_make_an_oracle_in_another_store() {
     for (run, row) in rows(&files) {
         let (x, y) = pairs().nth(run[3..].parse::<usize>().unwrap() - 1).unwrap();
         let name = row["file"].as_str().unwrap().strip_prefix("traces/").unwrap();
-        let (_, judged) = rows(&judged).find(|it| it.0 == name).unwrap();
+        let (_, judged) = rows(&judged).find(|(run, _)| *run == name).unwrap();
         assert_eq!(judged["p_fail"].as_f64().unwrap() >= 0.5, x + y < 0, "{judged}");
     }
 }

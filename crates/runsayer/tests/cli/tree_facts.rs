@@ -1,4 +1,4 @@
-//! Each family of facts, on a program whose failing runs no more telling family sets apart.
+//! Each family of facts that the tree uses, on a program whose failing runs that family tells best.
 
 use serde_json::Value;
 
@@ -35,7 +35,7 @@ fn learns(source: &str, failing: &[&str], passing: &[&str], expected: &str) {
     }
 }
 
-const IDLE: &str = "def f(a, b=None):\n    pass\n";
+pub const IDLE: &str = "def f(a, b=None):\n    pass\n";
 
 #[test]
 fn a_crash_is_a_fact() {

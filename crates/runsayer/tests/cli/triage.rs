@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use crate::parcels::{self, COUNT, rows, truth};
-use crate::support::Project;
+use crate::support::two_bugs::{self, COUNT, truth};
+use crate::support::{Project, rows};
 
 fn names(list: &Value) -> Vec<&str> {
-    rows(list).map(|it| it.0).collect()
+    rows(list).map(|(run, _)| run).collect()
 }
 
 fn clusters(list: &Value) -> BTreeMap<u64, BTreeSet<&str>> {
@@ -25,7 +25,7 @@ fn is_to_the_islands(project: &Project, run: &str) -> bool {
 
 #[test]
 fn every_run_comes_once_and_next_follows_the_order_until_one_fails() {
-    let project = parcels::recorded();
+    let project = two_bugs::recorded();
     let triage = project.json("triage");
     assert_eq!((names(&triage).len(), BTreeSet::from_iter(names(&triage)).len()), (COUNT, COUNT));
     for (run, row) in rows(&triage) {
@@ -57,14 +57,14 @@ fn a_run_in_fifty_that_does_something_odd_is_among_the_first() {
     project.ok("record --inputs rows.csv --call shift:worked");
     let triage = project.json("triage");
     let (_, odd) =
-        rows(&triage).take(3).find(|it| ["31", "81", "131"].contains(&it.0)).expect("early");
+        rows(&triage).take(3).find(|(run, _)| ["31", "81", "131"].contains(run)).expect("early");
     assert_eq!(odd["size"], 3, "{odd}");
     project.ok("triage").printed("3 runs: `").printed("(shift.py:");
 }
 
 #[test]
 fn a_failing_label_brings_its_like_forward() {
-    let project = parcels::labelled(12);
+    let project = two_bugs::labelled(12);
     let triage = project.json("triage");
     assert!(names(&triage)[..8].iter().all(|run| truth(run) == "fail"), "{:?}", names(&triage));
     assert!(rows(&triage).skip(COUNT - 12).all(|(_, row)| !row["label"].is_null()));
@@ -104,7 +104,7 @@ print(wait() if word == 'wait' else share(word) if word.isdigit() else price(wor
 
 #[test]
 fn the_runs_most_like_one_share_what_is_rare_about_it() {
-    let project = parcels::recorded();
+    let project = two_bugs::recorded();
     assert!(is_to_the_islands(&project, "p03"));
     let like = project.json("triage --like p03 --count 3");
     assert!(
@@ -117,13 +117,13 @@ fn the_runs_most_like_one_share_what_is_rare_about_it() {
 
 #[test]
 fn failing_runs_are_split_into_their_two_bugs_by_labels_or_by_the_oracle() {
-    let project = parcels::recorded();
+    let project = two_bugs::recorded();
     project.run("triage --failing").exited(2).said("no run is labelled as failing");
-    parcels::label(&project, 60, truth);
+    two_bugs::label(&project, 60, truth);
     for (command, runs) in [("status", 60), ("learn", COUNT)] {
         project.ok(command);
         let split = project.json("triage --failing");
-        let failing = (0..runs).map(parcels::name).filter(|run| truth(run) == "fail");
+        let failing = (0..runs).map(two_bugs::name).filter(|run| truth(run) == "fail");
         assert_eq!(names(&split).len(), failing.count());
         let whys: BTreeSet<_> = rows(&split).map(|(_, row)| row["why"].as_str().unwrap()).collect();
         let wanted = [

@@ -2,9 +2,8 @@
 //! Chromium.
 
 use std::path::Path;
-use std::process::Command;
 
-use crate::support::{Project, Ran};
+use crate::support::{Project, RUNSAYER, Ran};
 
 const RECORD: &str = "--inputs cases -- python3 card.py";
 
@@ -25,16 +24,15 @@ fn label_all(project: &Project) {
     };
     project.write(
         "all.csv",
-        format!("run,verdict\n{}", (0..100).map(|it| row(it * 37 % 100)).collect::<String>()),
+        format!("run,verdict\n{}", (0..100).map(|index| row(index * 37 % 100)).collect::<String>()),
     );
     project.ok("label --from all.csv");
 }
 
 fn drive(project: &Project, script: &str) {
-    let (binary, mut node) = (project.command(""), Command::new("node"));
+    let mut node = project.program("node");
     node.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/browser").join(script));
-    node.envs(binary.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    let ran = Ran::of(node.env("RUNSAYER", binary.get_program()).current_dir(project.path("")));
+    let ran = Ran::of(node.env("RUNSAYER", RUNSAYER));
     assert_eq!(ran.code, Some(0), "{}", ran.stderr);
 }
 
@@ -45,7 +43,7 @@ fn keys_in_a_browser_lead_from_no_label_to_a_saved_oracle() {
 
 #[test]
 fn no_click_or_key_in_a_browser_labels_an_unseen_run_or_erases_a_label_of_others() {
-    drive(&cards(), "unseen.mjs");
+    drive(&cards(), "concurrent_review.mjs");
 }
 
 #[test]
@@ -67,12 +65,12 @@ fn a_page_says_how_sure_its_own_oracle_is_and_repeats_the_warnings() {
     project.edit("card.py", "times > 70", "times > 80");
     project.ok(&format!("record {RECORD}"));
     project.ok("report --out stale.html").said("stale-labels");
-    drive(&project, "sureness.mjs");
+    drive(&project, "confidence.mjs");
 }
 
 #[test]
 fn the_server_answers_only_its_own_page_and_saves_the_oracle_on_ctrl_c() {
-    drive(&Project::recorded_shop(), "guard.mjs");
+    drive(&Project::recorded_shop(), "server_access.mjs");
 }
 
 #[test]
@@ -118,7 +116,7 @@ fn tables_have_a_row_for_each_run_and_no_formula() {
     project.ok("export --format csv --out tables --most-facts 5");
     let check = r#"
 import csv
-facts, labels, verdicts = (list(csv.DictReader(open(f"tables/{it}.csv"))) for it in ("facts", "labels", "verdicts"))
+facts, labels, verdicts = (list(csv.DictReader(open(f"tables/{name}.csv"))) for name in ("facts", "labels", "verdicts"))
 rule = list(facts[0])[1]
 assert len(facts) == 100 and len(facts[0]) == 6 and "card.py:" in rule, facts[0]
 for fact, label, verdict in zip(facts, labels, verdicts):
@@ -126,7 +124,7 @@ for fact, label, verdict in zip(facts, labels, verdicts):
     assert (fact[rule] == "1") == (label["verdict"] == "fail") == (float(verdict["p_fail"]) > 0.5)
     assert verdict["output"].startswith("'=cmd") and "\\x1b[31m" in verdict["output"], verdict
 "#;
-    Ran::of(Command::new("python3").args(["-c", check]).current_dir(project.path(""))).exited(0);
+    Ran::of(project.program("python3").args(["-c", check])).exited(0);
     project.ok("label --from tables/labels.csv");
     project.run("label --from tables/verdicts.csv").exited(2).said("an oracle's, and no labels");
     project.run("report --out card.py").exited(2).said("would be lost");

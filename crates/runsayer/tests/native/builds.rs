@@ -46,7 +46,7 @@ fn the_compiler_takes_clangs_ways_of_naming_inputs_and_outputs() {
     project.runsayer("cc main.o price.o -oshop");
     assert_prices(&project, "./shop");
     let has_debug_info = |file: &str| {
-        std::fs::read(project.path(file)).unwrap().windows(11).any(|it| it == b".debug_info")
+        std::fs::read(project.path(file)).unwrap().windows(11).any(|bytes| bytes == b".debug_info")
     };
     project.runsayer("cc -g -c price.c -o debug.o");
     assert!(has_debug_info("debug.o") && !has_debug_info("price.o"));
@@ -99,7 +99,7 @@ fn a_fuzzers_output_is_a_corpus_and_an_old_build_is_noticed() {
         let output = project.try_runsayer(&format!("record --inputs {corpus} -- ./shop @@"));
         let runs: Value = serde_json::from_str(&project.runsayer("runs --json")).unwrap();
         std::fs::remove_dir_all(project.path(".runsayer")).unwrap();
-        let names = runs.as_array().unwrap().iter().map(|it| it["run"].as_str().unwrap());
+        let names = runs.as_array().unwrap().iter().map(|run| run["run"].as_str().unwrap());
         (names.collect::<Vec<_>>().join(" "), stderr(&output))
     };
     assert_eq!(record("out").0, "default/crashes/id:000000,sig:06 default/queue/id:000000,orig:a");

@@ -32,9 +32,13 @@ fn faults(project: &Project<Clang>, file: &str, flags: &str) -> Vec<String> {
     );
     let recording = project.record("./traced").clean();
     let run = recording.run("main");
-    let differences = ["./traced", "./plain"].map(|it| project.difference_from_unrecorded(it, run));
+    let differences =
+        ["./traced", "./plain"].map(|program| project.difference_from_unrecorded(program, run));
     let faults = broken_claims(file, &run.trace, &recording.units).into_iter();
-    faults.chain(differences.into_iter().flatten()).map(|it| format!("{flags}: {it}")).collect()
+    faults
+        .chain(differences.into_iter().flatten())
+        .map(|fault| format!("{flags}: {fault}"))
+        .collect()
 }
 
 fn check_all(clang: &'static Clang) {
@@ -103,7 +107,7 @@ fn unset_memory_and_addresses_leave_two_recordings_the_same() {
         assert!(one.trace == other.trace);
         let unset = "fill(record{tag=unreadable, count=unreadable, parts=array[unreadable, ";
         let fills: Vec<_> =
-            first.calls("main").into_iter().filter(|it| it.starts_with("fill")).collect();
+            first.calls("main").into_iter().filter(|call| call.starts_with("fill")).collect();
         assert!(fills.len() == 3 && fills[0].starts_with(unset), "{fills:#?}");
     }
 }

@@ -1,5 +1,6 @@
 //! One run for each test of GoogleTest, Catch2, doctest and cargo.
 
+use runsayer_test_support::catch2;
 use runsayer_trace::Exit;
 use serde_json::Value;
 
@@ -226,7 +227,7 @@ fn sorted(mut lines: Vec<String>) -> Vec<String> {
 
 #[test]
 fn each_test_case_of_catch2_is_a_run_and_its_report_labels_it() {
-    let folder = std::env::var("RUNSAYER_TEST_CATCH2").expect("scripts/test sets it");
+    let folder = catch2();
     let version_3 = format!(
         "-isystem {folder}/include -L{folder}/lib -Wl,-rpath,{folder}/lib -lCatch2Main -lCatch2"
     );

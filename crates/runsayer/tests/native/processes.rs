@@ -12,9 +12,9 @@ use crate::toolchains::{NEWEST, OLDEST, RUNSAYER};
 fn what_a_program_did_is_kept_however_it_ends() {
     let project = Project::built("ways_to_end", &OLDEST);
     let endings = [("term", 15), ("kill", 9), ("segv", 11), ("abort", 6)]
-        .map(|(how, it)| (how, Exit::Signal(it)));
+        .map(|(how, signal)| (how, Exit::Signal(signal)));
     let endings = [&endings[..], &[("exit", Exit::Code(3))]].concat();
-    let inputs: Vec<_> = endings.iter().map(|it| it.0).collect();
+    let inputs: Vec<_> = endings.iter().map(|(how, _)| *how).collect();
     let recording = project.record_inputs("./program", &inputs).clean();
     for (how, exit) in endings {
         let run = recording.run(how);
@@ -43,9 +43,11 @@ fn fifty_million_calls_are_counted_exactly_and_sampled() {
     assert_eq!(calls.counts, [50_000_000, 50_000_000, 0]);
     assert!(calls.sampled_from.is_some() && recording.run("main").trace.events.len() < 20_000);
     let trace = &recording.run("main").trace;
-    let mut results =
-        trace.summaries.iter().filter(|it| recording.units.site(it.site).kind == SiteKind::Return);
-    assert!(results.any(|it| it.flags.has_any(Flags::NEGATIVE)));
+    let mut results = trace
+        .summaries
+        .iter()
+        .filter(|summary| recording.units.site(summary.site).kind == SiteKind::Return);
+    assert!(results.any(|summary| summary.flags.has_any(Flags::NEGATIVE)));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Maven and Gradle, on a build that knows nothing of the recorder.
 
+use runsayer_test_support::jars;
 use runsayer_trace::Exit;
 use runsayer_trace::TestOutcome::{Failed, Passed};
 
@@ -7,11 +8,11 @@ use super::junit::{
     FIVE, FOUR, assert_each_case_is_an_alias, assert_parallel_tests_are_apart, summary,
 };
 use super::testng::PLAIN;
-use crate::support::{Project, jars, jdks};
+use crate::support::{Project, default_jdk};
 
 #[test]
 fn maven_is_recorded_in_two_forks_despite_a_literal_arg_line() {
-    let project = Project::new("test_suites", &jdks()[0]);
+    let project = Project::new("test_suites", default_jdk());
     project.hasten_build_tools();
     assert!(project.read("pom.xml").contains("<argLine>-Xmx256m</argLine>"));
     let recording =
@@ -39,7 +40,7 @@ fn maven_is_recorded_in_two_forks_despite_a_literal_arg_line() {
 
 #[test]
 fn gradle_is_recorded_even_when_it_takes_its_tests_to_be_up_to_date() {
-    let project = Project::new("test_suites", &jdks()[0]);
+    let project = Project::new("test_suites", default_jdk());
     project.hasten_build_tools();
     let jars = jars("junit").replace("/*", "");
     let command = format!(
@@ -54,7 +55,7 @@ fn gradle_is_recorded_even_when_it_takes_its_tests_to_be_up_to_date() {
 
 #[test]
 fn a_test_in_another_module_or_execution_is_no_further_attempt() {
-    let project = Project::new("testng_suites", &jdks()[0]);
+    let project = Project::new("testng_suites", default_jdk());
     project.hasten_build_tools();
     let command = "mvn -B -q test -Dtest=PlainTest -Dmaven.test.failure.ignore";
     let recording = project.record(command).clean();

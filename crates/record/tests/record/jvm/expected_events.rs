@@ -1,7 +1,9 @@
 //! Each program states, line by line, what its trace must hold.
 
+use runsayer_test_support::jars;
+
 use crate::support::claims::broken_claims;
-use crate::support::{Jdk, Project, jars, jdks, on_oldest_and_newest_jdk};
+use crate::support::{Jdk, Project, default_jdk, on_oldest_and_newest_jdk};
 
 fn faults(project: &Project<Jdk>, command: &str, file: &str) -> Vec<String> {
     let recording = project.record(command).clean();
@@ -34,7 +36,7 @@ fn kotlin_and_scala_are_traced_like_java() {
         ("scala", "scala.tools.nsc.Main -usejavacp", "Shop.scala", "shop.Shop"),
     ];
     for (language, compiler, file, main) in compilers {
-        let (project, jars) = (Project::new("other_languages", &jdks()[0]), jars(language));
+        let (project, jars) = (Project::new("other_languages", default_jdk()), jars(language));
         let library = jars.replace('*', "kotlin-stdlib.jar");
         project.write("classes/keep", "");
         project.prepare(&format!(
@@ -47,7 +49,7 @@ fn kotlin_and_scala_are_traced_like_java() {
 
 #[test]
 fn a_class_from_before_stack_maps_with_subroutines_is_traced() {
-    let project = Project::new("old_compiler", &jdks()[0]);
+    let project = Project::new("old_compiler", default_jdk());
     let compiler = format!("java -cp {} org.eclipse.jdt.internal.compiler.batch.Main", jars("ecj"));
     let library = jars("").replace("jars//*", "oldest/jre/lib/rt.jar");
     project.prepare(&format!(

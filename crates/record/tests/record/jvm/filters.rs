@@ -2,7 +2,7 @@
 
 use runsayer_trace::SiteKind;
 
-use crate::support::{Project, Recording, jdks};
+use crate::support::{Project, Recording, default_jdk};
 
 const COMMAND: &str = "java -ea -cp classes Checked";
 
@@ -12,7 +12,7 @@ fn names(recording: &Recording) -> Vec<String> {
 
 #[test]
 fn patterns_choose_classes_and_methods_whether_or_not_the_class_is_cached() {
-    let mut project = Project::compiled("filtered", &jdks()[0]);
+    let mut project = Project::compiled("filtered", default_jdk());
     project.setup.capture.include = vec!["Checked$Price".into(), "half".into()];
     project.setup.capture.exclude = vec!["Price.<init>".into(), "nothing*".into()];
     for _ in 0..2 {
@@ -24,10 +24,14 @@ fn patterns_choose_classes_and_methods_whether_or_not_the_class_is_cached() {
 
 #[test]
 fn ignored_assertions_leave_neither_their_conditions_nor_their_errors() {
-    let mut project = Project::compiled("filtered", &jdks()[0]);
+    let mut project = Project::compiled("filtered", default_jdk());
     let telling = |recording: &Recording| {
-        let sites =
-            recording.run("main").trace.summaries.iter().map(|it| recording.units.site(it.site));
+        let sites = recording
+            .run("main")
+            .trace
+            .summaries
+            .iter()
+            .map(|summary| recording.units.site(summary.site));
         let sites = sites.filter(|site| matches!(site.kind, SiteKind::Branch | SiteKind::Raise));
         sites.map(|site| site.text.clone()).collect::<Vec<_>>()
     };
@@ -40,12 +44,12 @@ fn ignored_assertions_leave_neither_their_conditions_nor_their_errors() {
     let recording = project.record(COMMAND).clean();
     assert_eq!(telling(&recording), ["number > 0"]);
     assert!(!names(&recording).contains(&"Checked.assertFour".into()));
-    project.assert_unnoticed(COMMAND, recording.run("main"));
+    project.assert_as_unrecorded(COMMAND, recording.run("main"));
 }
 
 #[test]
 fn static_initialisers_are_recorded_only_with_imports() {
-    let mut project = Project::compiled("filtered", &jdks()[0]);
+    let mut project = Project::compiled("filtered", default_jdk());
     assert!(!names(&project.record(COMMAND).clean()).contains(&"Checked.start".into()));
     project.setup.capture.imports = true;
     assert_eq!(names(&project.record(COMMAND).clean())[..2], ["Checked.start", "Checked.<clinit>"]);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use runsayer_record::Error;
 
-use crate::support::{Project, jdks, on_oldest_and_newest_jdk};
+use crate::support::{Project, default_jdk, on_oldest_and_newest_jdk};
 
 const INPUTS: [&str; 8] = ["1", "2", "throw", "3", "exit", "4", "daemon", "20000"];
 
@@ -25,7 +25,7 @@ fn a_jvm_that_is_kept_alive_gives_the_runs_of_fresh_ones() {
 
 #[test]
 fn one_jvm_serves_the_inputs_until_one_ends_it_and_a_jar_works_too() {
-    let mut project = Project::compiled("many_inputs", &jdks()[0]);
+    let mut project = Project::compiled("many_inputs", default_jdk());
     project.prepare("jar cfe till.jar Till -C classes .");
     project.setup.keep_alive = true;
     project
@@ -45,7 +45,7 @@ fn one_jvm_serves_the_inputs_until_one_ends_it_and_a_jar_works_too() {
 
 #[test]
 fn a_program_that_notices_being_kept_alive_gets_a_jvm_for_each_input() {
-    let mut project = Project::compiled("many_inputs", &jdks()[0]);
+    let mut project = Project::compiled("many_inputs", default_jdk());
     project.setup.keep_alive = true;
     let recording = project.record_inputs("java -cp classes Till word", &["hook", "1"]);
     assert!(recording.warning().ends_with("hook behaved differently when kept alive"));
@@ -54,7 +54,7 @@ fn a_program_that_notices_being_kept_alive_gets_a_jvm_for_each_input() {
 
 #[test]
 fn keeping_alive_is_refused_for_a_command_that_is_not_java() {
-    let mut project = Project::new("many_inputs", &jdks()[0]);
+    let mut project = Project::new("many_inputs", default_jdk());
     project.setup.keep_alive = true;
     let error = project.record_inputs("sh -c true", &["1"]).error.unwrap();
     assert!(matches!(error, Error::BadCommand { cause } if cause.contains("--keep-alive needs")));

@@ -2,17 +2,18 @@
 
 use std::fs;
 
+use runsayer_test_support::jars;
 use runsayer_trace::{Exit, Outcome, SiteKind, TestOutcome};
 
-use crate::support::{Jdk, Project, Recording, jars, jdks};
+use crate::support::{Jdk, Project, Recording, default_jdk, jdks, newest_jdk, oldest_jdk};
 
 pub const CONSOLE: &str = "org.junit.platform.console.ConsoleLauncher execute --disable-banner";
 
 fn project(jdk: &'static Jdk) -> (Project<Jdk>, String) {
     let project = Project::new("test_suites", jdk);
     let class_path = format!("classes:{}", jars("junit"));
-    let tests =
-        ["Four", "Five", "Three", "Parallel"].map(|it| format!("src/test/java/shop/{it}Test.java"));
+    let tests = ["Four", "Five", "Three", "Parallel"]
+        .map(|class| format!("src/test/java/shop/{class}Test.java"));
     project
         .compile(&format!("-g -cp {class_path} src/main/java/shop/Cart.java {}", tests.join(" ")));
     (project, format!("java -cp {class_path}"))
@@ -86,7 +87,7 @@ pub fn assert_parallel_tests_are_apart(recording: &Recording) {
 
 #[test]
 fn tests_that_run_at_once_keep_their_calls_apart() {
-    let (project, java) = project(&jdks()[0]);
+    let (project, java) = project(default_jdk());
     let parallel = "org.junit.experimental.ParallelComputer";
     project.write("Both.java", format!(
         "class Both {{ public static void main(String[] a) {{ org.junit.runner.JUnitCore.runClasses({parallel}.methods(), shop.ParallelTest.class); }} }}"
@@ -97,7 +98,7 @@ fn tests_that_run_at_once_keep_their_calls_apart() {
 
 #[test]
 fn a_test_that_ends_its_jvm_is_kept_as_crashed() {
-    let (project, java) = project(&jdks()[0]);
+    let (project, java) = project(default_jdk());
     let recording = project
         .record(&format!("{java} -Dhalt=true org.junit.runner.JUnitCore shop.FourTest"))
         .clean();
@@ -158,7 +159,7 @@ pub const NAMES: [&str; 15] = [
 
 #[test]
 fn inherited_overloaded_repeated_and_dynamic_tests_have_names_of_their_own() {
-    let (project, java) = compiled(&jdks()[0], "jupiter/NamesTest");
+    let (project, java) = compiled(default_jdk(), "jupiter/NamesTest");
     let recording =
         project.record(&format!("{java} {CONSOLE} -p jupiter --reports-dir reports")).clean();
     assert_eq!(summary(&recording, "jupiter."), NAMES);
@@ -188,7 +189,7 @@ pub fn assert_each_case_is_an_alias(project: &Project<Jdk>, folder: &str, record
 
 #[test]
 fn a_test_has_the_work_of_its_fixtures_and_fails_with_them() {
-    let (project, java) = compiled(&jdks()[1], "jupiter/FixturesTest");
+    let (project, java) = compiled(oldest_jdk(), "jupiter/FixturesTest");
     let parallel = "--config junit.jupiter.execution.parallel";
     for options in
         [String::new(), format!("{parallel}.enabled=true {parallel}.mode.default=concurrent")]
@@ -228,7 +229,7 @@ fn assert_failures_say_negative(recording: &Recording) {
 
 #[test]
 fn junit_4_has_its_fixtures_rows_and_failures_in_set_up_under_either_launcher() {
-    let (project, java) = compiled(&jdks()[0], "vintage/ShapesTest");
+    let (project, java) = compiled(default_jdk(), "vintage/ShapesTest");
     for launcher in ["org.junit.runner.JUnitCore", &format!("{CONSOLE} -c")] {
         let recording = project.record(&format!("{java} {launcher} vintage.ShapesTest")).clean();
         let expected = [
@@ -253,7 +254,7 @@ fn junit_4_has_its_fixtures_rows_and_failures_in_set_up_under_either_launcher() 
 
 #[test]
 fn junit_6_has_parameterised_classes_and_a_class_in_two_suites_is_two_tests() {
-    let project = Project::new("junit_6", &jdks()[2]);
+    let project = Project::new("junit_6", newest_jdk());
     let class_path = format!("-cp classes:{}", jars("junit6"));
     project.compile(&format!("-g {class_path} Cart.java RowsTest.java"));
     let selected = "-c RowsTest -c FirstSuite -c SecondSuite";
@@ -271,7 +272,7 @@ fn junit_6_has_parameterised_classes_and_a_class_in_two_suites_is_two_tests() {
 
 #[test]
 fn a_jvm_that_a_test_starts_belongs_to_it_and_announces_nothing() {
-    for jdk in &jdks()[1..] {
+    for jdk in [oldest_jdk(), newest_jdk()] {
         let (project, java) = compiled(jdk, "shop/ChildTest");
         let recording =
             project.record(&format!("{java} org.junit.runner.JUnitCore shop.ChildTest")).clean();

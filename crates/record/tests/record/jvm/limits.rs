@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use runsayer_trace::{Exit, Flags, Outcome, Output, SiteKind};
 
-use crate::support::{Project, jdks, on_oldest_and_newest_jdk};
+use crate::support::{Project, default_jdk, on_oldest_and_newest_jdk};
 
 #[test]
 fn fifty_million_calls_are_counted_exactly_and_sampled_thinly() {
@@ -15,7 +15,7 @@ fn fifty_million_calls_are_counted_exactly_and_sampled_thinly() {
         assert!(function.sampled_from.is_some());
         let branch = recording.summary("main", SiteKind::Branch, "number % 1000 == 7");
         assert_eq!(
-            [Outcome::TRUE, Outcome::FALSE].map(|it| branch.count(it)),
+            [Outcome::TRUE, Outcome::FALSE].map(|outcome| branch.count(outcome)),
             [50_000, 49_950_000]
         );
         let most = recording.summary("main", SiteKind::Argument, "number").numbers.unwrap().max;
@@ -48,14 +48,14 @@ fn what_is_odd_only_at_the_millionth_call_is_seen() {
         assert!(!whole.flags.has_any(Flags::ZERO));
         let calls = recording.run("main").trace.calls(&recording.units);
         let rare =
-            calls.iter().find(|it| recording.units.function(it.callee).name == "Volume.rare");
+            calls.iter().find(|call| recording.units.function(call.callee).name == "Volume.rare");
         assert_eq!(recording.units.function(rare.unwrap().caller.unwrap()).name, "Volume.take");
     });
 }
 
 #[test]
 fn an_exact_recording_keeps_every_call() {
-    let mut project = Project::compiled("high_volume", &jdks()[0]);
+    let mut project = Project::compiled("high_volume", default_jdk());
     project.setup.capture.exact = true;
     // Enough to fill the buffer between the processes, so that the program has to wait.
     let recording = project.record("java -cp classes Volume calls 30000").clean();
@@ -66,7 +66,7 @@ fn an_exact_recording_keeps_every_call() {
 
 #[test]
 fn endless_output_is_cut_and_the_timeout_still_comes() {
-    let mut project = Project::compiled("high_volume", &jdks()[0]);
+    let mut project = Project::compiled("high_volume", default_jdk());
     // Output is cut only past 64 MiB, which takes a busy machine some seconds to write.
     project.setup.timeout = Some(Duration::from_secs(10));
     let recording = project.record("java -cp classes Volume output").clean();

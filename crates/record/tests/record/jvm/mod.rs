@@ -10,4 +10,4 @@ mod other_agents;
 mod processes;
 mod sources;
 mod testng;
-mod unnoticed;
+mod transparency;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use runsayer_trace::{Exit, Outcome, SiteKind};
 
-use crate::support::{Project, jdks, on_oldest_and_newest_jdk};
+use crate::support::{Project, default_jdk, on_oldest_and_newest_jdk};
 
 #[test]
 fn what_a_killed_program_did_is_kept_to_the_last_call_and_marked_incomplete() {
@@ -29,19 +29,19 @@ fn what_a_killed_program_did_is_kept_to_the_last_call_and_marked_incomplete() {
 
 #[test]
 fn calls_in_a_child_jvm_belong_to_the_run() {
-    let project = Project::compiled("ways_to_end", &jdks()[0]);
+    let project = Project::compiled("ways_to_end", default_jdk());
     let recording = project.record("java -cp classes End child").clean();
     assert_eq!(
         recording.summary("main", SiteKind::Function, "step").count(Outcome::CALLED),
         200_006
     );
-    project.assert_unnoticed("java -cp classes End child", recording.run("main"));
+    project.assert_as_unrecorded("java -cp classes End child", recording.run("main"));
 }
 
 #[test]
 fn a_timeout_leaves_no_process_even_if_it_ignores_sigterm() {
     for keep_alive in [false, true] {
-        let mut project = Project::compiled("ways_to_end", &jdks()[0]);
+        let mut project = Project::compiled("ways_to_end", default_jdk());
         (project.setup.timeout, project.setup.keep_alive) =
             (Some(Duration::from_secs(6)), keep_alive);
         let recording = project.record_inputs("java -cp classes End", &["hang", "go"]).clean();

@@ -2,12 +2,12 @@
 
 use std::fs;
 
-use crate::support::{Jdk, Project, Recording, jdks};
+use crate::support::{Jdk, Project, Recording, default_jdk, oldest_jdk};
 
 const TOTAL: &str = "shop.Cart.total(3) = 6";
 
 fn project(debug: &str) -> Project<Jdk> {
-    let project = Project::new("library_and_main", &jdks()[0]);
+    let project = Project::new("library_and_main", default_jdk());
     project.compile(&format!("{debug} Main.java src/shop/Cart.java"));
     project
 }
@@ -43,7 +43,9 @@ fn a_jar_is_traced_with_the_sources_jar_beside_it_or_without_any_source() {
     let mut project = project("-g");
     project.prepare("jar cf shop-1.0.jar -C classes shop");
     project.prepare("jar cf shop-1.0-sources.jar -C src shop");
-    ["src", "classes/shop"].iter().for_each(|it| fs::remove_dir_all(project.path(it)).unwrap());
+    ["src", "classes/shop"]
+        .iter()
+        .for_each(|folder| fs::remove_dir_all(project.path(folder)).unwrap());
     for has_source in [true, false] {
         let recording = record(&mut project, "shop-1.0.jar", "classes:shop-1.0.jar").clean();
         assert_eq!(recording.calls("main"), [TOTAL]);
@@ -76,7 +78,7 @@ fn variables_are_numbered_where_neither_the_class_nor_a_source_names_them() {
 #[test]
 fn a_jar_built_without_names_has_those_of_its_source_where_the_code_agrees() {
     // Another compiler than the one that reads the source.
-    let mut project = Project::new("unnamed_variables", &jdks()[1]);
+    let mut project = Project::new("unnamed_variables", oldest_jdk());
     project.compile("src/Stock.java src/Orphan.java lost/Gone.java");
     project.prepare("jar cf stock.jar -C classes Stock.class -C classes Orphan.class");
     let source = project.read("src/Stock.java");
@@ -86,11 +88,11 @@ fn a_jar_built_without_names_has_those_of_its_source_where_the_code_agrees() {
         1,
     );
     project.write("src/Stock.java", swapped);
-    (project.tool, project.setup.sources) = (&jdks()[0], vec![project.path("stock.jar")]);
+    (project.tool, project.setup.sources) = (default_jdk(), vec![project.path("stock.jar")]);
 
     let command = "java -cp stock.jar Stock";
     let recording = project.record(command).clean();
-    project.assert_unnoticed(command, recording.run("main"));
+    project.assert_as_unrecorded(command, recording.run("main"));
     let texts = site_texts(&recording);
     for named in ["count < 0", "left", "missing", "step > 1", "label"] {
         assert!(texts.contains(&named), "no {named} in {texts:?}");
@@ -150,7 +152,7 @@ fn a_dependency_whose_sources_cannot_be_had_is_traced_without_them() {
 
 #[test]
 fn mavens_own_copy_of_a_library_is_neither_the_project_nor_its_dependency() {
-    let mut project = Project::new("used_by_maven", &jdks()[0]);
+    let mut project = Project::new("used_by_maven", default_jdk());
     project.hasten_build_tools();
     // Maven reads its own command line with a class of this name.
     project.setup.sources = vec![project.path("namesake")];
@@ -171,7 +173,7 @@ fn mavens_own_copy_of_a_library_is_neither_the_project_nor_its_dependency() {
 
 #[test]
 fn a_source_that_the_command_generates_is_traced() {
-    let project = Project::new("library_and_main", &jdks()[0]);
+    let project = Project::new("library_and_main", default_jdk());
     fs::rename(project.path("src/shop/Cart.java"), project.path("Cart.txt")).unwrap();
     let build = "cp Cart.txt src/shop/Cart.java && javac -g -d . Main.java src/shop/Cart.java";
     let recording = project.record(&format!("sh -c '{build} && java Main'")).clean();
@@ -215,9 +217,11 @@ fn an_edit_to_one_method_leaves_the_keys_of_the_others_alone() {
         let recording = record(project, "src", "classes").clean();
         let summaries = recording.run("main").trace.summaries.iter();
         let functions = recording.units.iter().flat_map(|unit| &unit.functions);
-        let total = functions.filter(|it| it.name == "Cart.total").map(|it| it.fingerprint);
+        let total = functions
+            .filter(|function| function.name == "Cart.total")
+            .map(|function| function.fingerprint);
         (
-            summaries.map(|it| recording.units.key(it.site)).collect::<Vec<_>>(),
+            summaries.map(|summary| recording.units.key(summary.site)).collect::<Vec<_>>(),
             total.collect::<Vec<_>>(),
         )
     };

@@ -1,7 +1,9 @@
 //! One run for each TestNG test.
 
+use runsayer_test_support::jars;
+
 use super::junit::{CONSOLE, assert_parallel_tests_are_apart, summary};
-use crate::support::{Jdk, Project, Recording, jars, jdks};
+use crate::support::{Jdk, Project, Recording, default_jdk, newest_jdk, oldest_jdk};
 
 pub const PLAIN: [&str; 12] = [
     "depends Skipped",
@@ -32,7 +34,7 @@ fn compiled(jdk: &'static Jdk, set: &str) -> Project<Jdk> {
 }
 
 fn on_each_version(test: impl Fn(&dyn Fn(&str) -> Recording)) {
-    for (jdk, set) in [(&jdks()[1], "testng6"), (&jdks()[2], "testng7")] {
+    for (jdk, set) in [(oldest_jdk(), "testng6"), (newest_jdk(), "testng7")] {
         let project = compiled(jdk, set);
         let java = format!("java -cp classes:{} org.testng.TestNG", jars(set));
         test(&|options| {
@@ -87,7 +89,7 @@ fn each_invocation_is_a_run_with_its_outcome_and_its_fixtures() {
 
 #[test]
 fn on_the_junit_platform_each_test_is_still_one_run() {
-    let project = compiled(&jdks()[0], "testng7");
+    let project = compiled(default_jdk(), "testng7");
     let class_path = format!("classes:{}:{}", jars("junit"), jars("testng7"));
     let recording =
         project.record(&format!("java -cp {class_path} {CONSOLE} -c shop.PlainTest")).clean();

@@ -1,10 +1,11 @@
 //! Rows passed straight to a function.
 
 use runsayer_record::{FunctionCall, Program, Setup};
+use runsayer_test_support::Python;
 use runsayer_trace::Exit;
 use serde_json::{Value, json};
 
-use crate::support::{Project, Python, Recording, case, on_oldest_and_newest_python};
+use crate::support::{Project, Recording, case, on_oldest_and_newest_python};
 
 fn call(project: &Project<Python>, target: &str, untyped: bool, rows: &[&str]) -> Recording {
     let (module, function) = target.split_once(':').unwrap();

@@ -1,7 +1,9 @@
 //! Each script in `expected_events` states, line by line, what its trace must hold.
 
+use runsayer_test_support::default_python;
+
 use crate::support::claims::broken_claims;
-use crate::support::{Project, on_every_python, pythons};
+use crate::support::{Project, on_every_python};
 
 #[test]
 fn traces_hold_what_is_claimed_beside_each_line() {
@@ -26,7 +28,7 @@ fn traces_hold_what_is_claimed_beside_each_line() {
 
 #[test]
 fn a_false_claim_and_a_claim_about_nothing_are_both_reported() {
-    let project = Project::new("expected_events", &pythons()[0]);
+    let project = Project::new("expected_events", default_python());
     project.write("wrong.py", "x = 1  #? global: 2; hits: 1\n#? loop: 1 never, 0 once, 0 more\n");
     let recording = project.record("python wrong.py").clean();
     let broken = broken_claims("wrong.py", &recording.run("main").trace, &recording.units);

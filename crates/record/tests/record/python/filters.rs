@@ -2,19 +2,21 @@
 
 use std::collections::BTreeSet;
 
+use runsayer_test_support::{Python, default_python};
 use runsayer_trace::{Capture, KeptKinds, SiteKind};
 
-use crate::support::{Project, Python, Recording, on_oldest_and_newest_python, pythons};
+use crate::support::{Project, Recording, on_oldest_and_newest_python};
 
 fn choose(project: &mut Project<Python>, include: &str, exclude: &str) {
     let [include, exclude] =
-        [include, exclude].map(|it| it.split_whitespace().map(String::from).collect());
+        [include, exclude].map(|patterns| patterns.split_whitespace().map(String::from).collect());
     project.setup.capture = Capture { include, exclude, ..Capture::default() };
 }
 
 /// The functions that have a site, whether it ran or not.
 fn probed(recording: &Recording) -> String {
-    let sites = recording.units.iter().flat_map(|it| it.sites.iter().map(move |site| (it, site)));
+    let sites =
+        recording.units.iter().flat_map(|unit| unit.sites.iter().map(move |site| (unit, site)));
     let names = sites.map(|(unit, site)| unit.functions[site.function as usize].name.as_str());
     Vec::from_iter(BTreeSet::from_iter(names)).join(" ")
 }
@@ -50,7 +52,7 @@ fn a_caller_is_the_nearest_function_that_is_traced() {
 
 #[test]
 fn only_a_pattern_that_matches_nothing_is_warned_of_also_when_the_code_is_cached() {
-    let mut project = Project::new("filtered", &pythons()[0]);
+    let mut project = Project::new("filtered", default_python());
     choose(&mut project, "Cart", "total pricing.py");
     for _ in 0..2 {
         let warning = project.record_inputs("python main.py", &["30"]).warning();
@@ -60,7 +62,7 @@ fn only_a_pattern_that_matches_nothing_is_warned_of_also_when_the_code_is_cached
 
 #[test]
 fn a_run_may_miss_the_chosen_functions_but_some_must_be_left() {
-    let mut project = Project::new("filtered", &pythons()[0]);
+    let mut project = Project::new("filtered", default_python());
     choose(&mut project, "discount", "");
     assert!(project.record_inputs("python main.py", &["1"]).clean().run("1").trace.is_empty());
     choose(&mut project, "Cart", "shop");
@@ -70,7 +72,7 @@ fn a_run_may_miss_the_chosen_functions_but_some_must_be_left() {
 
 #[test]
 fn pruning_changes_nothing_that_is_kept() {
-    let mut project = Project::new("filtered", &pythons()[0]);
+    let mut project = Project::new("filtered", default_python());
     let mut record = |keep| {
         project.setup.capture.keep = keep;
         project.record_inputs("python main.py", &["30"]).clean()
@@ -81,7 +83,9 @@ fn pruning_changes_nothing_that_is_kept() {
             let value = event.value.map(|id| trace.value(id).clone());
             (trace.summary(event.site).site, event.outcome, event.frame, value)
         });
-        Vec::from_iter(events.filter(|it| keep.has(KeptKinds::of(recording.units.site(it.0).kind))))
+        Vec::from_iter(
+            events.filter(|(site, ..)| keep.has(KeptKinds::of(recording.units.site(*site).kind))),
+        )
     };
     let whole = record(KeptKinds::ALL);
     let all_lines = whole.run("30").trace.lines(&whole.units);
@@ -114,9 +118,12 @@ fn ignored_assertions_still_run_but_have_no_sites_and_raise_nothing_in_the_trace
 
         project.setup.capture.ignore_assertions = true;
         let recording = project.record("python checks.py").clean();
-        project.assert_unnoticed("python checks.py", recording.run("main"));
+        project.assert_as_unrecorded("python checks.py", recording.run("main"));
         let unit = recording.units.iter().next().unwrap();
-        for (text, line) in unit.source.lines().zip(1..).filter(|it| it.0.ends_with("# ignored")) {
+        let lines = unit.source.lines().zip(1..);
+        let ignored = Vec::from_iter(lines.filter(|(text, _)| text.ends_with("# ignored")));
+        assert!(!ignored.is_empty());
+        for (text, line) in ignored {
             assert!(unit.sites.iter().all(|site| site.line != line), "{text}");
         }
         let calls = recording.calls("main");
@@ -145,8 +152,8 @@ fn no_script_notices_filters() {
         for script in project.scripts() {
             let command = format!("python {script}");
             let recording = project.record(&command);
-            assert!(recording.warnings.iter().all(|it| it.slug() == "pattern-unmatched"));
-            project.assert_unnoticed(&command, recording.run("main"));
+            assert!(recording.warnings.iter().all(|warning| warning.slug() == "pattern-unmatched"));
+            project.assert_as_unrecorded(&command, recording.run("main"));
         }
     });
 }

@@ -1,15 +1,16 @@
 //! Importing once and forking for each input gives the runs that fresh starts would.
 
 use runsayer_record::Case;
+use runsayer_test_support::Python;
 
-use crate::support::{Project, Python, Recording, case, on_oldest_and_newest_python};
+use crate::support::{Project, Recording, case, on_oldest_and_newest_python};
 
 /// More than the recorder runs a second time.
 const WORDS: [&str; 6] = ["a", "bb", "ccc", "dddd", "eeeee", "ffffff"];
 
 /// Records `COMMAND WORD` for each word, and holds every run to an unrecorded one.
 #[track_caller]
-fn record_unnoticed(project: &Project<Python>, command: &str, words: &[&str]) -> Recording {
+fn record_and_compare(project: &Project<Python>, command: &str, words: &[&str]) -> Recording {
     let row = |word: &&str| Case { fields: vec![("word".into(), word.to_string())], ..case(word) };
     let recording =
         project.record_cases(&format!("{command} {{word}}"), words.iter().map(row).collect());
@@ -35,10 +36,10 @@ fn forked_and_fresh_runs_are_identical() {
         on_oldest_and_newest_python("import_effects", |mut project| {
             project.write("__main__.py", project.read("main.py"));
             project.setup.jobs = 2;
-            let forked = record_unnoticed(&project, command, &WORDS).clean();
+            let forked = record_and_compare(&project, command, &WORDS).clean();
             assert_eq!(forked_runs(&project), WORDS.len() - FRESH);
             project.setup.fork = false;
-            let fresh = record_unnoticed(&project, command, &WORDS).clean();
+            let fresh = record_and_compare(&project, command, &WORDS).clean();
             assert_eq!(forked_runs(&project), WORDS.len() - FRESH);
             assert_eq!(forked.runs, fresh.runs);
             assert_eq!(forked.calls("ccc"), [r#"work.measure("ccc") = 3"#]);
@@ -50,7 +51,7 @@ fn forked_and_fresh_runs_are_identical() {
 #[track_caller]
 fn record_with(project: &Project<Python>, effect: &str, command: &str) -> Recording {
     project.write("effect.py", project.read(&format!("effects/{effect}.py")));
-    record_unnoticed(project, command, &WORDS[..4])
+    record_and_compare(project, command, &WORDS[..4])
 }
 
 #[test]
@@ -119,7 +120,7 @@ fn a_difference_that_nothing_foretold_stops_the_forking() {
 fn a_wrapper_around_python_runs_for_every_input() {
     on_oldest_and_newest_python("import_effects", |project| {
         let command = r#"sh -c '"$0" main.py "$1"; echo after' python"#;
-        assert!(record_unnoticed(&project, command, &WORDS[..4]).warning().contains("does more"));
+        assert!(record_and_compare(&project, command, &WORDS[..4]).warning().contains("does more"));
     });
 }
 
@@ -127,10 +128,11 @@ fn a_wrapper_around_python_runs_for_every_input() {
 fn a_forked_run_ends_in_every_way_that_a_fresh_one_does() {
     on_oldest_and_newest_python("ways_to_end", |project| {
         let source = project.read("end.py");
-        let endings = source.lines().filter_map(|it| it.strip_prefix("def ")?.strip_suffix("():"));
+        let endings =
+            source.lines().filter_map(|line| line.strip_prefix("def ")?.strip_suffix("():"));
         let endings: Vec<_> = endings.collect();
         assert!(endings.len() > 15);
-        record_unnoticed(&project, "python end.py", &endings).clean();
+        record_and_compare(&project, "python end.py", &endings).clean();
     });
 }
 
@@ -139,7 +141,7 @@ fn an_exit_handler_from_before_the_program_began_runs_in_each_fork() {
     on_oldest_and_newest_python("import_effects", |project| {
         project.write("site/sitecustomize.py", "import atexit; atexit.register(print, 'at exit')");
         let with_site = r#"PYTHONPATH=${PYTHONPATH:+$PYTHONPATH:}site exec "$0" main.py "$1""#;
-        record_unnoticed(&project, &format!("sh -c '{with_site}' python"), &WORDS[..4]).clean();
+        record_and_compare(&project, &format!("sh -c '{with_site}' python"), &WORDS[..4]).clean();
         assert_eq!(forked_runs(&project), 4 - FRESH);
     });
 }

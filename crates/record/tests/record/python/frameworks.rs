@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use runsayer_test_support::default_python;
 use runsayer_trace::Exit;
 use runsayer_trace::TestOutcome::{self, Crashed, Failed, Passed, Skipped};
 
-use crate::support::{Project, Recording, on_oldest_and_newest_python, pythons};
+use crate::support::{Project, Recording, on_oldest_and_newest_python};
 
 /// Loading only the plugins that a test needs halves pytest's time to start.
 pub const PYTEST: &str = "env PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m pytest";
@@ -137,7 +138,7 @@ fn coverage_and_hypothesis_work_beside_the_recorder() {
 
 #[test]
 fn an_example_has_its_generated_arguments_as_input_and_a_discarded_one_is_no_run() {
-    let project = Project::new("test_suites", &pythons()[0]);
+    let project = Project::new("test_suites", default_python());
     let recording = project.record(&format!("{PYTEST} test_arguments.py")).clean();
     let inputs: Vec<_> =
         recording.runs.values().map(|run| String::from_utf8_lossy(&run.input)).collect();
@@ -170,7 +171,7 @@ fn a_package_that_is_a_pytest_plugin_is_traced() {
 
 #[test]
 fn a_test_that_hangs_times_out_and_those_before_it_are_kept() {
-    let mut project = Project::new("test_suites", &pythons()[0]);
+    let mut project = Project::new("test_suites", default_python());
     project.setup.timeout = Some(Duration::from_secs(3));
     let recording = project.record("python -m unittest test_hanging").clean();
     assert_eq!(recording.run("test_hanging.Slow.test_a").behaviour.exit, Exit::Test(Passed));

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use runsayer_test_support::default_python;
 use runsayer_trace::{Exit, Flags, Outcome, Output, SiteKind};
 
-use crate::support::{Project, on_oldest_and_newest_python, pythons};
+use crate::support::{Project, on_oldest_and_newest_python};
 
 #[test]
 fn a_number_that_is_negative_only_at_the_millionth_call_is_seen() {
@@ -23,7 +24,7 @@ fn a_number_that_is_negative_only_at_the_millionth_call_is_seen() {
 
 #[test]
 fn fifty_million_calls_are_counted_exactly_and_sampled_thinly() {
-    let project = Project::new("high_volume", &pythons()[0]);
+    let project = Project::new("high_volume", default_python());
     let recording = project.record("python many_calls.py 50000000").clean();
     let function = recording.summary("main", SiteKind::Function, "step");
     assert_eq!(function.count(Outcome::CALLED), 50_000_000);
@@ -49,7 +50,7 @@ fn an_exact_recording_keeps_every_call() {
 
 #[test]
 fn endless_output_is_cut_and_the_timeout_still_comes() {
-    let mut project = Project::new("high_volume", &pythons()[0]);
+    let mut project = Project::new("high_volume", default_python());
     // Output is cut only past 64 MiB, which takes a busy machine some seconds to write.
     project.setup.timeout = Some(Duration::from_secs(6));
     let recording = project.record("python endless_output.py").clean();

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use runsayer_test_support::default_python;
 use runsayer_trace::SiteKind;
 
-use crate::support::{Project, Recording, on_oldest_and_newest_python, pythons};
+use crate::support::{Project, Recording, on_oldest_and_newest_python};
 
 const CHECK: &str = "shop.price.check(11) = null";
 const CALLS: [&str; 3] = [CHECK, "shop.price.total(11) = 99", "other.twice(99) = 198"];
@@ -24,7 +25,7 @@ fn a_file_is_traced_however_it_is_compiled_and_run() {
             let command = format!("python tests/hooks.py {way}");
             let recording = project.record(&command).clean();
             assert_eq!(recording.calls("main"), CALLS, "{way}");
-            project.assert_unnoticed(&command, recording.run("main"));
+            project.assert_as_unrecorded(&command, recording.run("main"));
         }
     });
 }
@@ -62,7 +63,7 @@ fn a_function_that_a_decorator_compiles_again_is_traced() {
         let calls = recording.calls("main");
         assert_eq!(calls[0], "decorated.half(4) = 2");
         assert!(calls[1].starts_with("decorated.half(0) raised TypeCheckError"), "{calls:?}");
-        project.assert_unnoticed(command, recording.run("main"));
+        project.assert_as_unrecorded(command, recording.run("main"));
     });
 }
 
@@ -89,7 +90,7 @@ fn a_module_whose_asserts_pytest_rewrites_is_traced_and_keeps_their_messages() {
 
 #[test]
 fn a_source_that_ran_untraced_is_named() {
-    let project = Project::new("loaders", &pythons()[0]);
+    let project = Project::new("loaders", default_python());
     let warning = project.record("python tests/hooks.py ChangesTheBytecode").warning();
     assert!(warning.contains("shop/price.py runs untraced: its loader made code"), "{warning}");
 

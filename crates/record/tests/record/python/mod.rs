@@ -1,4 +1,4 @@
-//! Records the programs in `testdata/python` on every interpreter in `RUNSAYER_TEST_PYTHONS`.
+//! Records the programs in `testdata/python` on the oldest, the newest and the machine's own Python.
 
 mod call;
 mod expected_events;
@@ -10,7 +10,7 @@ mod limits;
 mod loaders;
 mod processes;
 mod shared_fixtures;
-mod starting;
+mod startup;
 mod task_runners;
 mod test_runners;
-mod unnoticed;
+mod transparency;

@@ -6,9 +6,10 @@ use std::thread::{scope, sleep};
 use std::time::Duration;
 
 use runsayer_record::Error;
+use runsayer_test_support::{Python, default_python};
 use runsayer_trace::Exit;
 
-use crate::support::{Project, Python, on_oldest_and_newest_python, pythons};
+use crate::support::{Project, on_oldest_and_newest_python};
 
 #[test]
 fn calls_in_other_processes_belong_to_the_run_that_started_them() {
@@ -58,7 +59,8 @@ fn what_a_killed_program_did_is_kept_and_marked_incomplete() {
         for fork in [true, false] {
             project.setup.fork = fork;
             let endings = [("SIGTERM", 15), ("SIGKILL", 9), ("segfault", 11)];
-            let recording = project.record_inputs("python die.py", &endings.map(|it| it.0)).clean();
+            let recording =
+                project.record_inputs("python die.py", &endings.map(|(how, _)| how)).clean();
             for (way, signal) in endings {
                 let run = recording.run(way);
                 assert_eq!((run.behaviour.exit, run.complete), (Exit::Signal(signal), false));
@@ -85,7 +87,7 @@ fn assert_no_process_is_left(project: &Project<Python>) {
 #[test]
 fn a_timeout_leaves_no_process_even_if_it_ignores_sigterm() {
     for fork in [true, false] {
-        let mut project = Project::new("child_processes", &pythons()[0]);
+        let mut project = Project::new("child_processes", default_python());
         (project.setup.timeout, project.setup.fork) = (Some(Duration::from_secs(3)), fork);
         let recording = project.record_inputs("python stubborn.py", &["hang", "go"]).clean();
         assert_eq!(recording.run("hang").behaviour.exit, Exit::TimedOut);

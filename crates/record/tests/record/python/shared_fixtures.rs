@@ -1,10 +1,11 @@
 //! Work that tests share is in the run of each.
 
+use runsayer_test_support::default_python;
 use runsayer_trace::TestOutcome::{Crashed, Failed, Passed, Skipped};
 use runsayer_trace::{Exit, SiteKind};
 
 use super::frameworks::{PYTEST, assert_outcomes};
-use crate::support::{Project, Recording, on_oldest_and_newest_python, pythons};
+use crate::support::{Project, Recording, on_oldest_and_newest_python};
 
 /// The argument of each call of `total`, in order.
 #[track_caller]
@@ -45,7 +46,7 @@ fn a_shared_pytest_fixture_is_in_each_run_that_uses_it_and_its_teardown_in_none(
 
 #[test]
 fn a_test_that_forks_or_dies_in_a_fixture_has_the_shared_work_too() {
-    let project = Project::new("shared_fixtures", &pythons()[0]);
+    let project = Project::new("shared_fixtures", default_python());
     let tests = "-k 'late or forked or fatal' test_pytest.py";
     let recording = project.record(&format!("{PYTEST} -p pytest_forked {tests}")).clean();
     let outcomes =
@@ -57,7 +58,7 @@ fn a_test_that_forks_or_dies_in_a_fixture_has_the_shared_work_too() {
 
 #[test]
 fn large_shared_work_keeps_exact_counts_and_its_result_but_not_all_of_its_sample() {
-    let mut project = Project::new("shared_fixtures", &pythons()[0]);
+    let mut project = Project::new("shared_fixtures", default_python());
     let command = format!("{PYTEST} test_pytest.py -k large");
     let recording = project.record(&command).clean();
     let [first, second] = [1, 2].map(|turn| format!("test_pytest.py::test_large[{turn}]"));
@@ -77,7 +78,7 @@ fn large_shared_work_keeps_exact_counts_and_its_result_but_not_all_of_its_sample
 
 #[test]
 fn what_collecting_a_module_runs_is_in_its_tests_when_imports_are_wanted() {
-    let mut project = Project::new("shared_fixtures", &pythons()[0]);
+    let mut project = Project::new("shared_fixtures", default_python());
     project.setup.capture.imports = true;
     let recording = project.record(&format!("{PYTEST} test_pytest.py -k alone")).clean();
     assert_eq!(quantities(&recording, "test_pytest.py::test_alone"), [99, 0]);
@@ -109,7 +110,7 @@ fn the_set_up_of_a_unittest_class_and_module_is_in_each_of_their_runs() {
 
 #[test]
 fn the_processes_of_fixtures_are_recorded_and_each_example_has_the_work_of_its_fixtures() {
-    let project = Project::new("shared_fixtures", &pythons()[0]);
+    let project = Project::new("shared_fixtures", default_python());
     let recording = project.record(&format!("{PYTEST} test_more.py")).clean();
     let each = recording.runs.keys().map(|name| quantities(&recording, name));
     assert_eq!(each.collect::<Vec<_>>(), [[1, 2, 3], [1, 2, 5], [1, 2, 4]]);

@@ -4,9 +4,10 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
 use runsayer_record::Error;
+use runsayer_test_support::{Python, default_python};
 use runsayer_trace::{Exit, SiteKind};
 
-use crate::support::{Project, Python, Recording, on_oldest_and_newest_python, pythons};
+use crate::support::{Project, Recording, on_oldest_and_newest_python};
 
 const TOTAL: &str = "shop.prices.total(3) = 12";
 
@@ -33,7 +34,7 @@ fn a_package_is_traced_however_python_is_started() {
             let command = command.replace("bin/till", project.path("bin/till").to_str().unwrap());
             let recording = project.record(&command).clean();
             assert_eq!(recording.calls("main"), [TOTAL], "{command}");
-            project.assert_unnoticed(&command, recording.run("main"));
+            project.assert_as_unrecorded(&command, recording.run("main"));
         }
     });
 }
@@ -99,7 +100,7 @@ fn the_users_own_sitecustomize_still_runs() {
         let recording = project.record(&command).clean();
         assert!(recording.stdout("main").starts_with("customized\n"));
         assert_eq!(recording.calls("main"), [TOTAL]);
-        project.assert_unnoticed(&command, recording.run("main"));
+        project.assert_as_unrecorded(&command, recording.run("main"));
     });
 }
 
@@ -133,7 +134,7 @@ fn a_later_python_is_recorded_if_it_passes_the_self_check() {
 
 #[test]
 fn a_later_python_that_crashes_in_the_self_check_is_named() {
-    let project = Project::new("ways_to_start", &pythons()[0]);
+    let project = Project::new("ways_to_start", default_python());
     project.write("crash", "#!/bin/sh\nkill -SEGV $$\n");
     fs::set_permissions(project.path("crash"), Permissions::from_mode(0o755)).unwrap();
     let recording = record_on_a_later_python(&project, &format!("{:?}", project.path("crash")));
@@ -181,7 +182,7 @@ fn a_syntax_error_is_reported_by_python_itself() {
         project.write("importer.py", "print('before')\nimport broken\n");
         let recording = project.record("python importer.py").clean();
         assert_eq!(recording.run("main").behaviour.exit, Exit::Code(1));
-        project.assert_unnoticed("python importer.py", recording.run("main"));
+        project.assert_as_unrecorded("python importer.py", recording.run("main"));
     });
 }
 
@@ -190,7 +191,8 @@ fn a_file_that_cannot_take_probes_runs_as_it_is_with_a_warning() {
     on_oldest_and_newest_python("ways_to_start", |project| {
         project.write("caller.py", "import deep\nprint(deep.f())\n");
         let runs_when_nested = |depth: &usize| {
-            let loops: String = (1..=*depth).map(|it| " ".repeat(it) + "for _ in [1]:\n").collect();
+            let loops: String =
+                (1..=*depth).map(|indent| " ".repeat(indent) + "for _ in [1]:\n").collect();
             project.write("deep.py", format!("def f():\n{loops}{} return 7\n", " ".repeat(*depth)));
             project.run_unrecorded("python -B caller.py").status.success()
         };

@@ -1,16 +1,17 @@
 //! Recording through tox, and through other wrappers that change the environment.
 
 use runsayer_record::Confinement;
+use runsayer_test_support::default_python;
 use runsayer_trace::TestOutcome::{Failed, Passed};
 
 use super::frameworks::assert_outcomes;
-use crate::support::{Project, on_oldest_and_newest_python, pythons};
+use crate::support::{Project, on_oldest_and_newest_python};
 
 const TEST: &str = "test_shop.Shop.test_total";
 
 #[test]
 fn each_environment_of_tox_has_runs_of_its_own() {
-    let project = Project::new("task_runners", &pythons()[0]);
+    let project = Project::new("task_runners", default_python());
     // Where `CI` is set, tox would list the packages with pip, which these environments lack.
     let command = "env VIRTUALENV_NO_SEED=1 python -m tox --no-list-dependencies";
     let recording = project.record(command).clean();
@@ -33,14 +34,14 @@ fn a_wrapper_may_replace_or_remove_pythonpath() {
             let mut calls = recording.calls("main");
             calls.sort();
             assert_eq!(calls, ["src.shop.total(1) = 10", "src.shop.total(2) = 20"], "{command}");
-            project.assert_unnoticed(&command, recording.run("main"));
+            project.assert_as_unrecorded(&command, recording.run("main"));
         }
     });
 }
 
 #[test]
 fn an_installed_copy_is_the_source_while_it_has_the_same_content() {
-    let mut project = Project::new("task_runners", &pythons()[0]);
+    let mut project = Project::new("task_runners", default_python());
     let (copy, source) = (".venv/site-packages/shop/__init__.py", "src/shop/__init__.py");
     project.write(copy, project.read(source));
     let command = "env PYTHONPATH=.venv/site-packages python -m unittest";
@@ -58,7 +59,7 @@ fn an_installed_copy_is_the_source_while_it_has_the_same_content() {
 
 #[test]
 fn code_that_runs_without_the_probe_is_named_and_code_that_is_only_read_is_not() {
-    let project = Project::new("task_runners", &pythons()[0]);
+    let project = Project::new("task_runners", default_python());
     let after_tests = |command: &str| {
         let script = format!(r#"PYTHONPATH=src "$0" -m unittest; {command}"#);
         project.record(&format!("sh -c '{script}' python"))

@@ -1,17 +1,18 @@
 //! Each test is one run with its real outcome, whatever runs it and wherever it is reported.
 
+use runsayer_test_support::default_python;
 use runsayer_trace::Exit;
 use runsayer_trace::TestOutcome::{Failed, Passed, Skipped};
 
 use super::frameworks::{PYTEST, assert_outcomes};
 use super::shared_fixtures::quantities;
-use crate::support::{Project, on_oldest_and_newest_python, pythons};
+use crate::support::{Project, on_oldest_and_newest_python};
 
 const DJANGO: &str = "python -m django test --settings settings --parallel 2";
 
 #[test]
 fn a_test_in_a_django_worker_is_one_run_though_its_result_is_replayed() {
-    let project = Project::new("test_runners", &pythons()[0]);
+    let project = Project::new("test_runners", default_python());
     for method in ["fork", "spawn"] {
         let command = format!("env START_METHOD={method} {DJANGO} --buffer test_django");
         let recording = project.record(&command).clean();
@@ -31,7 +32,7 @@ fn a_test_in_a_django_worker_is_one_run_though_its_result_is_replayed() {
 
 #[test]
 fn a_test_that_failfast_cuts_off_is_no_crash() {
-    let project = Project::new("test_runners", &pythons()[0]);
+    let project = Project::new("test_runners", default_python());
     let command = format!("env START_METHOD=fork {DJANGO} --failfast test_failfast");
     let recording = project.record(&command).clean();
     assert_outcomes(&recording, "test_failfast.", &[("Quick.test_fails", Failed)]);
@@ -117,7 +118,7 @@ fn subtests_and_inner_sessions_are_part_of_their_test() {
 
 #[test]
 fn a_file_that_cannot_be_collected_is_one_run_under_xdist_too() {
-    let project = Project::new("test_runners", &pythons()[0]);
+    let project = Project::new("test_runners", default_python());
     for options in ["", "-p xdist -n 2"] {
         let files = "test_unimportable.py test_optional.py --doctest-modules documented.py";
         let command = format!("{PYTEST} {options} --continue-on-collection-errors {files}");

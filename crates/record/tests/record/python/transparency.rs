@@ -1,11 +1,13 @@
-//! Each script in `unnoticed` prints something that a careless tracer would change.
+//! Each script in `transparency` prints something that a careless tracer would change.
 
-use crate::support::{Project, on_every_python, pythons};
+use runsayer_test_support::{default_python, oldest_python};
+
+use crate::support::{Project, on_every_python};
 
 #[test]
 fn stdout_stderr_and_exit_are_those_of_an_unrecorded_run() {
     let mut differences = Vec::new();
-    on_every_python("unnoticed", |project| {
+    on_every_python("transparency", |project| {
         for script in project.scripts() {
             let command = format!("python {script}");
             let recording = project.record(&command).clean();
@@ -23,10 +25,10 @@ fn stdout_stderr_and_exit_are_those_of_an_unrecorded_run() {
 
 #[test]
 fn the_interpreters_own_modes_work_as_ever() {
-    on_every_python("unnoticed", |project| {
+    on_every_python("transparency", |project| {
         for flags in ["-OO", "-X dev -W error", "-u -B -s"] {
             let command = format!("python {flags} introspection.py");
-            project.assert_unnoticed(&command, project.record(&command).clean().run("main"));
+            project.assert_as_unrecorded(&command, project.record(&command).clean().run("main"));
         }
     });
 }
@@ -34,7 +36,7 @@ fn the_interpreters_own_modes_work_as_ever() {
 #[test]
 fn code_that_a_recorded_program_saves_loads_without_the_recorder() {
     // dill cannot save code on the newest Python.
-    pythons()[..2].iter().for_each(|python| {
+    [default_python(), oldest_python()].into_iter().for_each(|python| {
         let project = Project::new("saved_code", python);
         let recording = project.record("python save.py").clean();
         let mut calls = recording.calls("main");
@@ -51,7 +53,7 @@ fn code_that_a_recorded_program_saves_loads_without_the_recorder() {
 #[test]
 fn numba_compiles_traced_functions_and_its_cache_serves_a_plain_run() {
     // It is installed for the oldest Python alone, since it is slow to support a new one.
-    let project = Project::new("compiled_by_numba", &pythons()[1]);
+    let project = Project::new("compiled_by_numba", oldest_python());
     let recording = project.record("python main.py");
     assert_eq!(recording.stdout("main"), "5 2 3 0\n");
     assert_eq!(recording.calls("main"), ["main.successor(2) = 3"]);
@@ -64,6 +66,6 @@ fn a_coverage_report_is_that_of_an_unrecorded_run() {
         let both =
             r#""$0" -m coverage run --branch tests/hooks.py plain && "$0" -m coverage report -m"#;
         let command = format!("sh -c '{both}' python");
-        project.assert_unnoticed(&command, project.record(&command).clean().run("main"));
+        project.assert_as_unrecorded(&command, project.record(&command).clean().run("main"));
     });
 }

@@ -34,7 +34,8 @@ pub fn broken_claims(path: &str, trace: &Trace, units: &Units) -> Vec<String> {
         number = if code.trim().is_empty() { number } else { at };
         for claim in comment.split_terminator("; ") {
             let (what, expected) = claim.split_once(": ").expect("a claim has a colon");
-            let found = Line { path, number, trace, units }.describe(what).unwrap_or_else(|it| it);
+            let found =
+                Line { path, number, trace, units }.describe(what).unwrap_or_else(|reason| reason);
             if found != expected {
                 broken
                     .push(format!("{path}:{at}: {what}\n  claimed {expected}\n  found   {found}"));
@@ -67,7 +68,7 @@ impl Line<'_> {
             "loop" => turns(&self.summary(self.site(word, text)?)),
             "function" => list(self.calls(text)?.iter().map(call_text)),
             "callers" => list(self.calls(text)?.iter().map(|call| {
-                call.caller.map_or("none".into(), |it| self.units.function(it).name.clone())
+                call.caller.map_or("none".into(), |caller| self.units.function(caller).name.clone())
             })),
             "threads" => {
                 let thread = |call: &Call| self.trace.frame(call.frame).thread;
@@ -90,7 +91,8 @@ impl Line<'_> {
                 Ok(at)
             }
             _ => {
-                let all = on_line.iter().map(|(_, it)| format!("{} `{}`", it.kind.name(), it.text));
+                let all =
+                    on_line.iter().map(|(_, site)| format!("{} `{}`", site.kind.name(), site.text));
                 Err(format!("not exactly one such site among {}", list(all)))
             }
         }
@@ -103,7 +105,12 @@ impl Line<'_> {
 
     fn calls(&self, text: &str) -> Result<Vec<Call<'_>>, String> {
         let function = self.units.function_of(self.site("function", text)?);
-        Ok(self.trace.calls(self.units).into_iter().filter(|it| it.callee == function).collect())
+        Ok(self
+            .trace
+            .calls(self.units)
+            .into_iter()
+            .filter(|call| call.callee == function)
+            .collect())
     }
 
     fn values(&self, site: SiteRef) -> String {
@@ -114,7 +121,7 @@ impl Line<'_> {
 }
 
 fn truths(summary: &Summary) -> String {
-    let [yes, no] = [Outcome::TRUE, Outcome::FALSE].map(|it| summary.count(it));
+    let [yes, no] = [Outcome::TRUE, Outcome::FALSE].map(|outcome| summary.count(outcome));
     match summary.count(Outcome::UNDECIDED) {
         0 => format!("{yes} true, {no} false"),
         undecided => format!("{yes} true, {no} false, {undecided} undecided"),
@@ -122,8 +129,8 @@ fn truths(summary: &Summary) -> String {
 }
 
 fn turns(summary: &Summary) -> String {
-    let [started, first, second] =
-        [Outcome::STARTED, Outcome::FIRST_TURN, Outcome::SECOND_TURN].map(|it| summary.count(it));
+    let [started, first, second] = [Outcome::STARTED, Outcome::FIRST_TURN, Outcome::SECOND_TURN]
+        .map(|outcome| summary.count(outcome));
     format!("{} never, {} once, {second} more", started - first, first - second)
 }
 

@@ -1,14 +1,13 @@
-//! The JDKs that are tested, and the jars and build tools beside them.
+//! The JDKs that are tested, and the build tools beside them.
 
+use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
-use std::{env, fs};
+
+use runsayer_test_support::{QUICK_START_JVM, jvm_tools};
 
 use super::project::{Project, Tool};
-
-/// Compilers and build tools run too briefly to repay the optimising JIT. Traced programs keep it.
-const BRIEF_JVM: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 
 pub struct Jdk {
     /// Empty for the one on `PATH`.
@@ -16,32 +15,43 @@ pub struct Jdk {
     version: u32,
 }
 
-fn tools() -> PathBuf {
-    env::var_os("RUNSAYER_TEST_JVM").expect("scripts/test sets RUNSAYER_TEST_JVM").into()
+fn installed(below: &str) -> PathBuf {
+    PathBuf::from(jvm_tools()).join(below)
 }
 
 /// The machine's own, then the oldest and the newest that are supported.
-pub fn jdks() -> &'static [Jdk] {
+pub fn jdks() -> &'static [Jdk; 3] {
     static JDKS: LazyLock<[Jdk; 3]> = LazyLock::new(|| {
-        [PathBuf::new(), tools().join("oldest/bin"), tools().join("newest/bin")].map(|bin| {
+        let jdks = [PathBuf::new(), installed("oldest/bin"), installed("newest/bin")].map(|bin| {
             let said = Command::new(bin.join("java")).arg("-version").output().unwrap().stderr;
             let version = String::from_utf8(said).unwrap().split('"').nth(1).unwrap().to_owned();
             let major = version.trim_start_matches("1.").split(['.', '-']).next().unwrap();
             Jdk { bin, version: major.parse().unwrap() }
-        })
+        });
+        assert!(jdks[1].version < jdks[2].version, "the oldest JDK is not older than the newest");
+        jdks
     });
-    &*JDKS
+    &JDKS
 }
 
-/// A class path of one of the sets in `scripts/test-jars.xml`.
-pub fn jars(set: &str) -> String {
-    format!("{}/jars/{set}/*", tools().display())
+pub fn default_jdk() -> &'static Jdk {
+    &jdks()[0]
+}
+
+pub fn oldest_jdk() -> &'static Jdk {
+    &jdks()[1]
+}
+
+pub fn newest_jdk() -> &'static Jdk {
+    &jdks()[2]
 }
 
 /// Runs `test` in a fresh, compiled copy of `testdata/jvm/SITUATION` for the oldest and the newest
 /// JDK. The machine's own serves the other tests.
 pub fn on_oldest_and_newest_jdk(situation: &str, mut test: impl FnMut(Project<Jdk>)) {
-    jdks()[1..].iter().for_each(|jdk| test(Project::compiled(situation, jdk)));
+    for jdk in [oldest_jdk(), newest_jdk()] {
+        test(Project::compiled(situation, jdk));
+    }
 }
 
 impl Tool for Jdk {
@@ -50,7 +60,7 @@ impl Tool for Jdk {
     fn program(&self, word: &str) -> Option<PathBuf> {
         match word {
             "java" | "javac" | "jar" => Some(self.bin.join(word)),
-            "gradle" => Some(tools().join("newest/bin/gradle")),
+            "gradle" => Some(installed("newest/bin/gradle")),
             _ => None,
         }
     }
@@ -70,14 +80,14 @@ impl Project<Jdk> {
 
     pub fn compile(&self, arguments: &str) {
         fs::create_dir_all(self.path("classes")).unwrap();
-        let brief = BRIEF_JVM.replace("-XX", "-J-XX");
-        self.prepare(&format!("javac {brief} -proc:none -encoding UTF-8 -d classes {arguments}"));
+        let options = QUICK_START_JVM.replace("-XX", "-J-XX");
+        self.prepare(&format!("javac {options} -proc:none -encoding UTF-8 -d classes {arguments}"));
     }
 
     /// Leaves the JVMs that Maven and Gradle start for the tests as they are.
     pub fn hasten_build_tools(&self) {
-        self.write(".mvn/jvm.config", BRIEF_JVM);
-        self.write("gradle.properties", format!("org.gradle.jvmargs={BRIEF_JVM}"));
+        self.write(".mvn/jvm.config", QUICK_START_JVM);
+        self.write("gradle.properties", format!("org.gradle.jvmargs={QUICK_START_JVM}"));
     }
 
     #[track_caller]
@@ -94,7 +104,9 @@ impl Project<Jdk> {
         let can_run = |name: &String| {
             let source = self.read(&format!("{name}.java"));
             let needed = source.lines().find_map(|line| line.strip_prefix("// Needs Java "));
-            needed.is_none_or(|version| self.tool.version >= version.parse().unwrap())
+            let needed: u32 = needed.map_or(0, |version| version.parse().unwrap());
+            assert!(newest_jdk().version >= needed, "no JDK runs {name}");
+            self.tool.version >= needed
         };
         let mut names: Vec<_> = names.filter(can_run).collect();
         assert!(!names.is_empty());

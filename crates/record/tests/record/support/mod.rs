@@ -7,7 +7,7 @@ mod python;
 mod recording;
 mod value_text;
 
-pub use jdk::{Jdk, jars, jdks, on_oldest_and_newest_jdk};
+pub use jdk::{Jdk, default_jdk, jdks, newest_jdk, oldest_jdk, on_oldest_and_newest_jdk};
 pub use project::{Project, Tool, case};
-pub use python::{Python, on_every_python, on_oldest_and_newest_python, pythons};
+pub use python::{on_every_python, on_oldest_and_newest_python};
 pub use recording::Recording;

@@ -9,9 +9,9 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use runsayer_record::{Case, Program, Setup, record_cases, record_command};
+use runsayer_test_support::{copy_fixture, write_file};
 use runsayer_trace::{Exit, Run};
 use tempfile::TempDir;
-use walkdir::WalkDir;
 
 use super::Recording;
 
@@ -67,14 +67,8 @@ impl<T: Tool> Project<T> {
             comparison: Default::default(),
             runsayer: option_env!("CARGO_BIN_EXE_runsayer").unwrap_or_default().into(),
         };
-        let project = Self { _folder: folder, tool, setup, stop: AtomicBool::new(false) };
-        let testdata = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata");
-        let fixture = testdata.join(T::TESTDATA).join(situation);
-        let files = WalkDir::new(&fixture).into_iter().map(|entry| entry.unwrap().into_path());
-        for file in files.filter(|file| file.is_file()) {
-            project.write(file.strip_prefix(&fixture).unwrap(), fs::read(&file).unwrap());
-        }
-        project
+        copy_fixture(&format!("{}/{situation}", T::TESTDATA), &setup.folder);
+        Self { _folder: folder, tool, setup, stop: AtomicBool::new(false) }
     }
 
     pub fn path(&self, below: impl AsRef<Path>) -> PathBuf {
@@ -82,9 +76,7 @@ impl<T: Tool> Project<T> {
     }
 
     pub fn write(&self, below: impl AsRef<Path>, content: impl AsRef<[u8]>) {
-        let path = self.path(below);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, content).unwrap();
+        write_file(&self.path(below), content);
     }
 
     pub fn read(&self, below: &str) -> String {
@@ -129,7 +121,8 @@ impl<T: Tool> Project<T> {
         let plain = self.run_unrecorded(command);
         let signal = || Exit::Signal(plain.status.signal().unwrap());
         let exit = plain.status.code().map_or_else(signal, Exit::Code);
-        let [stdout, stderr] = [&plain.stdout, &plain.stderr].map(|it| String::from_utf8_lossy(it));
+        let [stdout, stderr] =
+            [&plain.stdout, &plain.stderr].map(|bytes| String::from_utf8_lossy(bytes));
         let expected = format!("{exit:?}\n-- stdout\n{stdout}-- stderr\n{stderr}");
         let (exit, stdout, stderr) =
             (run.behaviour.exit, run.behaviour.stdout.text(), run.stderr.text());
@@ -141,7 +134,7 @@ impl<T: Tool> Project<T> {
     }
 
     #[track_caller]
-    pub fn assert_unnoticed(&self, command: &str, run: &Run) {
+    pub fn assert_as_unrecorded(&self, command: &str, run: &Run) {
         if let Some(difference) = self.difference_from_unrecorded(command, run) {
             panic!("{difference}");
         }

@@ -1,30 +1,11 @@
-//! The interpreters that are tested.
+//! Runs a test on each interpreter.
 
+use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
-use std::sync::LazyLock;
-use std::{env, fs};
+
+use runsayer_test_support::{Python, oldest_and_newest_pythons, pythons};
 
 use super::project::{Project, Tool};
-
-pub struct Python {
-    pub path: PathBuf,
-    minor: u32,
-}
-
-pub fn pythons() -> &'static [Python] {
-    static PYTHONS: LazyLock<Vec<Python>> = LazyLock::new(|| {
-        let paths = env::var_os("RUNSAYER_TEST_PYTHONS")
-            .expect("RUNSAYER_TEST_PYTHONS names the interpreters; scripts/test sets it");
-        let ask = |path: PathBuf| {
-            let question = ["-c", "import sys; print(sys.version_info.minor)"];
-            let answer = Command::new(&path).args(question).output().unwrap().stdout;
-            Python { path, minor: String::from_utf8(answer).unwrap().trim().parse().unwrap() }
-        };
-        env::split_paths(&paths).map(ask).collect()
-    });
-    &PYTHONS
-}
 
 /// Runs `test` in a fresh copy of `testdata/python/SITUATION` for each interpreter.
 pub fn on_every_python(situation: &str, mut test: impl FnMut(Project<Python>)) {
@@ -33,7 +14,7 @@ pub fn on_every_python(situation: &str, mut test: impl FnMut(Project<Python>)) {
 
 /// The same without the machine's own, for what does not depend on the language's syntax.
 pub fn on_oldest_and_newest_python(situation: &str, mut test: impl FnMut(Project<Python>)) {
-    pythons()[1..].iter().for_each(|python| test(Project::new(situation, python)));
+    oldest_and_newest_pythons().iter().for_each(|python| test(Project::new(situation, python)));
 }
 
 impl Tool for Python {
@@ -57,9 +38,14 @@ impl Project<Python> {
             let source = fs::read(self.path(name)).unwrap();
             let source = String::from_utf8_lossy(&source);
             let needed = source.lines().find_map(|line| line.strip_prefix("# Needs Python 3."));
-            needed.is_none_or(|minor| self.tool.minor >= minor.parse().unwrap())
+            let needed: u32 = needed.map_or(0, |minor| minor.parse().unwrap());
+            if let [.., _, newest] = pythons() {
+                assert!(newest.minor >= needed, "no interpreter runs {name}");
+            }
+            self.tool.minor >= needed
         };
-        let mut scripts: Vec<_> = names.filter(|it| it.ends_with(".py")).filter(can_run).collect();
+        let mut scripts: Vec<_> =
+            names.filter(|name| name.ends_with(".py")).filter(can_run).collect();
         assert!(!scripts.is_empty());
         scripts.sort();
         scripts

@@ -17,24 +17,31 @@ pub struct Recording {
 
 impl Recording {
     pub fn of(record: impl FnOnce(&mut dyn FnMut(Recorded)) -> Result<(), Error>) -> Self {
-        let mut it = Self::default();
+        let mut recording = Self::default();
         let result = record(&mut |recorded| match recorded {
             Recorded::Unit(unit) => {
                 assert!(unit.is_consistent());
-                it.units.insert(unit);
+                recording.units.insert(unit);
             }
             Recorded::Run(run) => {
-                assert!(run.trace.is_consistent(&it.units), "{} came before its units", run.name);
-                assert!(it.runs.insert(run.name.clone(), *run).is_none(), "a run came twice");
+                assert!(
+                    run.trace.is_consistent(&recording.units),
+                    "{} came before its units",
+                    run.name
+                );
+                assert!(
+                    recording.runs.insert(run.name.clone(), *run).is_none(),
+                    "a run came twice"
+                );
             }
             Recorded::Dependencies(_) => {}
             Recorded::Stopped { run, refusal } => panic!("{run} was kept from this: {refusal}"),
-            Recorded::Rerun(rerun) => assert!(it.runs.contains_key(&rerun.name)),
-            Recorded::Warning(warning) => it.warnings.push(warning),
+            Recorded::Rerun(rerun) => assert!(recording.runs.contains_key(&rerun.name)),
+            Recorded::Warning(warning) => recording.warnings.push(warning),
             Recorded::Operators(..) | Recorded::Pace { .. } => panic!("no survey was asked for"),
-            Recorded::CodeFile(file) => assert!(file.is_unchanged()),
+            Recorded::CodeFile(file) => assert!(file.is_unchanged(), "{}", file.path.display()),
         });
-        Self { error: result.err(), ..it }
+        Self { error: result.err(), ..recording }
     }
 
     /// Asserts that there was neither an error nor a warning.

@@ -1,12 +1,20 @@
 //! A scratch project in which a test runs the binary.
 
-use std::fs;
+pub mod terminal;
+pub mod two_bugs;
+
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{env, fs};
 
+use runsayer_test_support::{QUICK_START_JVM, copy_fixture, default_python, write_file};
 use serde_json::Value;
 use tempfile::TempDir;
 
+pub const RUNSAYER: &str = env!("CARGO_BIN_EXE_runsayer");
+
+/// A temporary folder that stands for a user's project.
 pub struct Project(TempDir);
 
 /// How a command ended.
@@ -15,10 +23,6 @@ pub struct Ran {
     pub code: Option<i32>,
     pub stdout: String,
     pub stderr: String,
-}
-
-pub fn repository() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
 impl Project {
@@ -39,7 +43,7 @@ impl Project {
     /// Compiles into `classes`.
     pub fn javac(&self, arguments: &str) {
         let mut javac = Command::new("javac");
-        javac.args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC"]); // Quicker to start.
+        javac.args(QUICK_START_JVM.split(' ').map(|option| format!("-J{option}")));
         javac.args(["-g", "-d", "classes"]).args(arguments.split(' ')).current_dir(self.0.path());
         Ran::of(&mut javac).exited(0);
     }
@@ -53,15 +57,12 @@ impl Project {
 
     /// Commits every file, to a new repository if there is none.
     pub fn commit(&self) {
-        ["init -q", "add -A", "commit -qm base"].into_iter().for_each(|it| _ = self.git(it));
+        ["init -q", "add -A", "commit -qm base"].into_iter().for_each(|step| _ = self.git(step));
     }
 
     pub fn copy_of(folder: &str) -> Self {
-        let (project, fixture) = (Self::empty(), repository().join("testdata").join(folder));
-        for path in files_below(&fixture) {
-            let below = path.strip_prefix(&fixture).unwrap();
-            project.write(below.to_str().unwrap(), fs::read(&path).unwrap());
-        }
+        let project = Self::empty();
+        copy_fixture(folder, project.0.path());
         project
     }
 
@@ -75,13 +76,20 @@ impl Project {
         project
     }
 
+    /// [`Self::recorded_shop`], with `10` labelled as failing and `3` as passing.
+    pub fn labelled_shop() -> Self {
+        let project = Self::recorded_shop();
+        project.ok("label 10 fail");
+        project.ok("label 3 pass");
+        project
+    }
+
     pub fn path(&self, below: &str) -> PathBuf {
         self.0.path().join(below)
     }
 
     pub fn write(&self, below: &str, content: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(below).parent().unwrap()).unwrap();
-        fs::write(self.path(below), content).unwrap();
+        write_file(&self.path(below), content);
     }
 
     pub fn read(&self, below: &str) -> String {
@@ -93,14 +101,27 @@ impl Project {
         self.write(below, self.read(below).replace(from, to));
     }
 
-    /// `runsayer ARGUMENTS` in the project, split into words as a shell would.
-    pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_runsayer"));
-        command.args(shell_words::split(arguments).unwrap());
+    /// Any program, in the project and with the environment that runsayer gets.
+    pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
         command.current_dir(self.0.path()).stdin(Stdio::null());
         command.env("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
         // Python trusts bytecode whose source has the same size and second, as an edited one may.
         command.env("PYTHONDONTWRITEBYTECODE", "1");
+        // The `python3` on `PATH` may be a shim that takes longer to start than a run does.
+        let mut path = Vec::from_iter(env::split_paths(&env::var_os("PATH").unwrap()));
+        let python_folder = default_python().path.parent().unwrap().to_owned();
+        if !path.contains(&python_folder) {
+            path.insert(0, python_folder);
+            command.env("PATH", env::join_paths(path).unwrap());
+        }
+        command
+    }
+
+    /// `runsayer ARGUMENTS` in the project, split into words as a shell would.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = self.program(RUNSAYER);
+        command.args(shell_words::split(arguments).unwrap());
         command
     }
 
@@ -134,7 +155,7 @@ impl Ran {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Self { code: output.status.code(), stdout, stderr }
     }
 
@@ -164,7 +185,12 @@ impl Ran {
     }
 }
 
-pub fn files_below(folder: &Path) -> Vec<PathBuf> {
-    let entries = walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap);
-    entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path()).collect()
+/// The texts in a JSON list.
+pub fn names(list: &Value) -> Vec<&str> {
+    list.as_array().unwrap().iter().map(|name| name.as_str().unwrap()).collect()
+}
+
+/// The objects in a JSON list, each with the name of its run.
+pub fn rows(list: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    list.as_array().unwrap().iter().map(|row| (row["run"].as_str().unwrap(), row))
 }

@@ -1,8 +1,6 @@
-//! `two_bugs`, recorded on a hundred parcels whose right verdicts are known.
+//! `testdata/python/two_bugs`, recorded on a hundred parcels whose right verdicts are known.
 
-use serde_json::Value;
-
-use crate::support::Project;
+use super::Project;
 
 pub const RECORD: &str = "--source postage.py --inputs cases -- python3 main.py {}";
 pub const COUNT: usize = 100;
@@ -57,12 +55,4 @@ pub fn mend_weight(project: &Project) {
 pub fn mend_both(project: &Project) {
     mend_weight(project);
     project.edit("postage.py", "-= 1", "+= 3");
-}
-
-pub fn names(list: &Value) -> Vec<&str> {
-    list.as_array().unwrap().iter().map(|name| name.as_str().unwrap()).collect()
-}
-
-pub fn rows(list: &Value) -> impl Iterator<Item = (&str, &Value)> {
-    list.as_array().unwrap().iter().map(|row| (row["run"].as_str().unwrap(), row))
 }
