@@ -1,7 +1,7 @@
 //! What the tests of several crates share: fixtures, and where the toolchains are.
 //!
 //! A plain `cargo test` may use Rust, a bare `python3`, cc and git. A test that needs more, or takes
-//! more than about two seconds, is marked like this, and cargo prints the reason:
+//! more than about a second, is marked like this, and cargo prints the reason:
 //!
 //! ```text
 //! #[test]

@@ -56,6 +56,7 @@ fn a_run_recorded_later_joins_the_pool() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_budget_bounds_the_references_runs_and_is_enough_for_two_bugs() {
     let project = two_bugs::recorded();
     assert_eq!(project.json("status")["state"], "one-sided");
@@ -83,6 +84,7 @@ fn a_budget_is_refused_without_a_reference_and_spends_nothing_on_a_labelled_run(
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_pool_past_the_sample_learns_from_a_failure_and_judges_the_runs_outside_it() {
     let project = Project::empty();
     project.write("lib.py", "def f(n):\n    if n % 10 == 7:\n        return 0\n    return 1\n");
@@ -98,6 +100,7 @@ fn a_pool_past_the_sample_learns_from_a_failure_and_judges_the_runs_outside_it()
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn labels_are_not_enough_while_the_oracle_is_untested() {
     let project = Project::empty();
     project.write("lib.py", "def f(n):\n    return 100 // n\n");
@@ -123,6 +126,7 @@ fn follow_the_advice_of(project: &Project, command: &str) -> Option<String> {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn the_next_step_can_be_taken_whatever_the_labels() {
     let advice = |project: &Project| {
         ["next", "triage", "status"].map(|command| follow_the_advice_of(project, command))

@@ -21,6 +21,7 @@ fn versions(pairs: &[(&str, &str)]) -> Project {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn results_with_the_same_text_have_changed_if_their_types_cannot_be_equal() {
     let project = versions(&[
         ("date", "date(2024, 1, 2), '2024-01-02'"),
@@ -39,6 +40,7 @@ fn results_with_the_same_text_have_changed_if_their_types_cannot_be_equal() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_changed_type_is_shown_and_can_be_approved() {
     let project = versions(&[("a", "Decimal(1), '1'")]);
     project.ok("record --inputs rows.csv --id case --call m:f");
@@ -64,6 +66,7 @@ fn references_and_show_see_only_the_json_of_a_result() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_function_that_returns_nothing_and_changes_nothing_cannot_be_checked() {
     let project = Project::empty();
     project.write("stats.py", "def lost(xs): sorted(xs)\ndef order(xs): xs.sort()\n");

@@ -31,6 +31,7 @@ fn special_case(project: &Project, runs: impl Iterator<Item = String>, action: &
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn only_the_whole_fix_is_accepted_and_the_store_stays_as_it_was() {
     let project = two_bugs::labelled(LABELLED);
     let state = || [project.ok("runs --json").stdout, project.ok("show p03 --json").stdout];
@@ -48,6 +49,7 @@ fn only_the_whole_fix_is_accepted_and_the_store_stays_as_it_was() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_fix_that_knows_the_labels_by_heart_is_doubted_and_one_more_label_rejects_it() {
     let project = two_bugs::labelled(LABELLED);
     let failing = (0..LABELLED).map(two_bugs::name).filter(|run| truth(run) == "fail");
@@ -61,6 +63,7 @@ fn a_fix_that_knows_the_labels_by_heart_is_doubted_and_one_more_label_rejects_it
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_fix_that_changes_or_crashes_a_passing_run_is_not_accepted() {
     let project = two_bugs::labelled(LABELLED);
     two_bugs::mend_both(&project);
@@ -80,6 +83,7 @@ fn a_fix_that_changes_or_crashes_a_passing_run_is_not_accepted() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_reference_tells_a_changed_result_from_a_right_one() {
     let (project, reference) =
         (two_bugs::labelled(LABELLED), "--reference 'python3 trusted.py {}'");
@@ -91,6 +95,7 @@ fn a_reference_tells_a_changed_result_from_a_right_one() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_fresh_clone_with_the_exported_labels_learns_again_and_checks_a_fix() {
     let (first, clone) = (two_bugs::labelled(LABELLED), two_bugs::unrecorded());
     clone.write("labels.csv", first.ok("label --export -").stdout);
@@ -126,6 +131,7 @@ fn the_fixed_program_may_be_another_command() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_failing_test_must_pass_and_deleting_it_is_no_fix() {
     let project = Project::empty();
     project.write("shop.py", "def total(qty):\n    return qty + 3\n");

@@ -30,6 +30,7 @@ fn a_baseline_lets_known_failures_pass_and_no_others() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_stale_oracle_fails_the_build_until_it_is_renewed() {
     let project = learned();
     two_bugs::mend_both(&project);
@@ -48,6 +49,7 @@ fn a_stale_oracle_fails_the_build_until_it_is_renewed() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn junit_files_read_back_as_labels_and_a_programs_text_stays_text() {
     let project = learned();
     project.commit();

@@ -31,6 +31,7 @@ fn command(project: &Project, lacking: Option<&str>, arguments: &str) -> Command
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn functions_on_made_up_numbers_reach_no_file_socket_or_process() {
     for lacking in [None, Some("unshare")] {
         let project = project("");
@@ -80,6 +81,7 @@ fn functions_on_made_up_numbers_reach_no_file_socket_or_process() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_mutant_deletes_nothing_and_one_that_was_stopped_is_no_failure() {
     let project = project(TIDY);
     project.ok(RECORD);
@@ -97,6 +99,7 @@ fn a_mutant_deletes_nothing_and_one_that_was_stopped_is_no_failure() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn generated_inputs_are_confined_in_the_program_in_the_reference_and_when_they_run_again() {
     let saves = "import sys\ndef save(n):\n    open(f'data/{n}', 'w').write('result')\n    return RESULT\nprint(save(int(open(sys.argv[1]).read())))\n";
     let project = project(&saves.replace("RESULT", "n * 2 if n < 5 else n"));
@@ -143,6 +146,7 @@ fn without_landlock_such_runs_need_the_flag() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_confined_jvm_has_a_temporary_folder() {
     let project = project("");
     project.write("Sum.java", "public class Sum { public static void main(String[] words) throws Exception {\n java.io.File.createTempFile(\"sum\", null).delete();\n System.out.println(words.length + 1); } }");
@@ -157,6 +161,7 @@ fn a_confined_jvm_has_a_temporary_folder() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_temporary_file_may_be_moved_into_place_and_a_move_that_cannot_work_stops_the_run() {
     let project = Project::empty();
     project.write("app.py", "import os, sys, tempfile\ndef work(n):\n    return n + 1\ntext = sys.stdin.read()\nprint(work(len(text)))\nif text == 'folder':\n    os.rename('kept', 'moved'); os.rename('moved', 'kept')\nelse:\n    os.replace(tempfile.mkstemp()[1], 'result')\n");
@@ -175,6 +180,7 @@ fn a_temporary_file_may_be_moved_into_place_and_a_move_that_cannot_work_stops_th
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_checker_is_confined_on_generated_inputs() {
     let project = Project::empty();
     project.write("app.py", "import sys\ndef work(n):\n    return n if n < 9 else 0\nprint(work(int(sys.stdin.read())))\n");

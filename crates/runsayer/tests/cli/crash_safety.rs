@@ -65,6 +65,7 @@ fn failing(entries: &[Entry]) -> Vec<&str> {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_killed_record_leaves_whole_runs_and_the_next_one_goes_on() {
     let project = two_bugs::unrecorded();
     for name in (0..20).map(two_bugs::name) {
@@ -90,6 +91,7 @@ fn a_killed_record_leaves_whole_runs_and_the_next_one_goes_on() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_killed_label_gives_all_of_its_labels_or_none_and_loses_no_earlier_one() {
     let project = two_bugs::recorded();
     let names = |round: usize| [round % 50, 50 + round % 50].map(two_bugs::name);
@@ -114,6 +116,7 @@ fn a_killed_label_gives_all_of_its_labels_or_none_and_loses_no_earlier_one() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_killed_learn_leaves_the_old_oracle_or_the_new() {
     let project = two_bugs::labelled(20);
     project.ok("learn");
@@ -152,6 +155,7 @@ fn results_take_the_place_of_older_files_and_are_never_written_into_them() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_killed_merge_leaves_whole_runs_with_their_labels_and_the_next_one_goes_on() {
     let project = two_bugs::labelled(two_bugs::COUNT);
     let (all, store) = (whole_runs(&project, ".runsayer"), |round| format!("merged-{round}"));

@@ -17,6 +17,7 @@ fn the_demo_finds_the_bug_from_twenty_labels_and_leaves_nothing_behind() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_kept_demo_can_be_carried_on_by_hand_whatever_project_is_around_it() {
     let project = Project::empty();
     project.write("runsayer.toml", "command = 'false'\nexact = true\n");

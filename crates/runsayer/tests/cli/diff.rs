@@ -37,6 +37,7 @@ fn changed(ran: Ran) -> Value {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn each_edit_gets_a_rule_about_the_input_and_the_repository_is_left_alone() {
     let project = mended_parcels();
     let state = || {
@@ -70,6 +71,7 @@ fn each_edit_gets_a_rule_about_the_input_and_the_repository_is_left_alone() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn an_approval_becomes_labels_and_holds_only_for_the_results_that_were_shown() {
     let (project, diff) = (mended_parcels(), format!("diff --json --base HEAD {RECORD}"));
     project.run("approve 1").exited(2).said("there is no diff");
@@ -89,6 +91,7 @@ fn an_approval_becomes_labels_and_holds_only_for_the_results_that_were_shown() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn approving_runs_that_were_labelled_as_failing_is_pointed_out() {
     let project = two_bugs::labelled(10);
     project.commit();
@@ -114,6 +117,7 @@ fn three_dots_compare_with_the_commit_where_the_branch_left() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn no_change_is_not_believed_of_a_program_that_was_not_built_again() {
     let project = Project::copy_of("native/tidied_later");
     project.write("cases/20", "20");
@@ -127,6 +131,7 @@ fn no_change_is_not_believed_of_a_program_that_was_not_built_again() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn one_key_approves_or_rejects_a_group() {
     let project = mended_parcels();
     let mut terminal = Terminal::start(project.command(&format!("diff --base HEAD {RECORD}")));
@@ -148,6 +153,7 @@ fn a_new_driver_and_new_inputs_run_on_the_bases_code_and_printed_paths_are_no_ch
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_base_that_loads_the_working_tree_is_refused_and_not_cached() {
     let project = packaged();
     let load =
@@ -160,6 +166,7 @@ fn a_base_that_loads_the_working_tree_is_refused_and_not_cached() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_compiled_base_is_built_once_and_is_refused_without_a_build() {
     let project = Project::jvm("wrong_total");
     project.write(".gitignore", "classes/\n");
@@ -183,6 +190,7 @@ fn a_compiled_base_is_built_once_and_is_refused_without_a_build() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn two_commands_stand_in_for_two_revisions() {
     let project = packaged();
     project.write("src/old.py", "def total(qty):\n    return qty * 3\n");
@@ -198,6 +206,7 @@ fn two_commands_stand_in_for_two_revisions() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_test_suite_is_compared_test_by_test() {
     let project = Project::empty();
     project.write("shop.py", "def total(qty):\n    return qty * 3\n");

@@ -138,6 +138,7 @@ fn a_sparse_linked_worktree_has_a_sparse_base_and_no_file_of_the_repository_chan
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_nested_submodule_is_at_the_bases_commit_even_if_it_was_moved_or_removed() {
     let (inner, outer, project) = (shop_at("shop.py"), Project::empty(), shop_at("shop.py"));
     inner.commit();
@@ -205,6 +206,7 @@ fn a_new_or_deleted_data_file_makes_its_true_difference() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn an_ignored_file_is_copied_as_it_is_today_unless_its_source_has_changed() {
     let project = shop_at("shop.py");
     project.write("shop.py", "from table import RATE\ndef total(qty):\n    return qty * RATE\n");
@@ -237,6 +239,7 @@ fn results_that_the_new_program_keeps_in_an_ignored_file_do_not_reach_the_base()
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn every_kind_of_editable_install_leads_to_the_bases_code() {
     let project = shop_at("src/shop/__init__.py");
     project.write(".gitignore", ".venv\n_version.py\n");
@@ -291,6 +294,7 @@ fn a_namespace_package_is_the_bases_in_an_environment_outside_the_project() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn an_uncommitted_module_and_its_helpers_call_the_bases_code() {
     let project = changed_shop();
     project.write("rows.csv", "qty\n1\n2\n");
@@ -338,6 +342,7 @@ fn an_ignored_compiled_program_never_stands_in_for_the_bases_own() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn diffs_at_once_share_checkouts_and_remove_none_that_is_in_use() {
     let project = changed_shop();
     shell(&project, "for n in 1 2 3 4; do git commit -q --allow-empty -m $n; done");
@@ -366,6 +371,7 @@ fn ignored_data_is_shared_only_while_its_source_is_unchanged() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn an_ignored_jar_is_shared_only_if_it_is_a_library() {
     let project = Project::empty();
     project.write(

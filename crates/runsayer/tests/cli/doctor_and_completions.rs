@@ -6,6 +6,7 @@ use std::process::Command;
 use crate::support::{Project, Ran};
 
 #[test]
+#[ignore = "needs a JDK and clang; run scripts/test"]
 fn doctor_finds_the_toolchains_and_says_what_to_do_about_a_missing_or_old_one() {
     let project = Project::empty();
     project.ok("doctor").printed("Everything is there");

@@ -9,6 +9,7 @@ fn mcc(evaluation: &Value, budget: usize, judge: &str) -> f64 {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn rules_beat_the_trivial_baselines_and_the_same_seed_gives_the_same_figures() {
     let project = two_bugs::labelled(COUNT);
     let command = "eval --splits 3 --budgets 25,2,999 --stopping";
@@ -32,6 +33,7 @@ fn rules_beat_the_trivial_baselines_and_the_same_seed_gives_the_same_figures() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn shuffled_labels_score_nothing_on_the_unseen_half_and_wrong_ones_lower_the_score() {
     let project = two_bugs::labelled(COUNT);
     let shuffled = project.json("eval --splits 6 --budgets 50 --ask random --shuffle-labels");
@@ -54,6 +56,7 @@ fn a_store_with_few_labels_or_a_senseless_protocol_is_refused() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn the_whole_job_can_be_measured_from_no_label() {
     let project = two_bugs::labelled(two_bugs::COUNT);
     let scores = project.json("eval --from-nothing --budgets 2,30 --splits 6");

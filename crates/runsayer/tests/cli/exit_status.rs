@@ -47,6 +47,7 @@ fn check(project: &Project, command: &str, options: &str, code: i32) -> Ran {
 const IN_CI: &str = "--store ci judge --oracle oracle.toml";
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_crash_is_a_finding_until_a_passing_label_covers_its_kind() {
     let project = learned();
     check(&project, IN_CI, NEW, 0);
@@ -79,6 +80,7 @@ fn a_label_on_the_same_input_and_behaviour_outranks_the_oracle_under_any_name() 
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn an_edit_that_mends_nothing_does_not_turn_failures_green() {
     for (from, to) in [("total -= 7", "total = total - 7"), ("qty > 30", "30 < qty")] {
         let project = learned();
@@ -89,6 +91,7 @@ fn an_edit_that_mends_nothing_does_not_turn_failures_green() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_bare_judge_finds_runs_that_are_out_of_date_and_records_them_if_the_project_says_how() {
     let project = learned();
     let record = format!("--store ci record {NEW}");
@@ -160,6 +163,7 @@ fn an_error_takes_the_place_of_an_earlier_green_report() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_program_that_is_older_than_its_source_passes_no_check() {
     let project = Project::empty();
     project.write("Half.java", "public class Half { public static void main(String[] words) {\n int n = new java.util.Scanner(System.in).nextInt();\n System.out.println(n > 5 ? 0 : n / 2); } }");
@@ -210,6 +214,7 @@ fn runs_that_break_down_on_both_sides_compare_nothing() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_lost_test_and_a_new_failure_are_findings_until_they_are_approved() {
     let project = Project::empty();
     project.write("lib.py", "def one():\n    return 1\n");
@@ -256,6 +261,7 @@ fn a_row_without_hashes_approves_no_change() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn long_outputs_are_compared_whole_and_an_opaque_result_is_never_unchanged() {
     let project = Project::empty();
     let long = "import time\ndef text():\n    return 'x' * 2_000_000\nprint(text(), 'took', time.time_ns(), 'END')\n";
@@ -282,6 +288,7 @@ fn long_outputs_are_compared_whole_and_an_opaque_result_is_never_unchanged() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn no_fix_is_accepted_that_changed_nothing_and_no_relation_holds_that_was_not_tried() {
     let project = learned();
     project.ok(&format!("--store ci record {NEW}"));
@@ -323,6 +330,7 @@ fn suite() -> Project {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_bare_judge_of_tests_finds_changed_data_and_new_tests_and_no_other_new_file() {
     let project = suite();
     project.ok("learn --out oracle.toml");
@@ -339,6 +347,7 @@ fn a_bare_judge_of_tests_finds_changed_data_and_new_tests_and_no_other_new_file(
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn skipping_a_failing_test_is_no_fix() {
     let project = suite();
     project.edit("tests/test_shop.py", "    assert", "    if n > 4: pytest.skip()\n    assert");
@@ -346,6 +355,7 @@ fn skipping_a_failing_test_is_no_fix() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_persons_label_on_a_test_goes_stale_with_the_test_itself() {
     let project = suite();
     project.ok("label 'tests/test_shop.py::test_price[1]' fail");
@@ -357,6 +367,7 @@ fn a_persons_label_on_a_test_goes_stale_with_the_test_itself() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn tests_that_cannot_start_are_new_failures_beside_old_ones() {
     let project = suite();
     project.write("test_unit.py", "import shop, unittest\nclass Old(unittest.TestCase):\n    def test_a(self): shop.price(1)\n    def test_b(self): self.fail()\n");
@@ -401,6 +412,7 @@ fn a_bare_judge_follows_the_environment_and_misses_no_deleted_folder() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn generated_inputs_are_recorded_again_with_the_users_own_and_their_labels_import_anywhere() {
     let project = learned();
     project.ok("refine --reference 'python3 right.py {}' --budget 10");

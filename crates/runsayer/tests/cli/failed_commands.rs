@@ -18,6 +18,7 @@ fn first_line(text: &str) -> &str {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_collection_error_is_said_first_and_the_earlier_passes_no_longer_count() {
     let project = tested_shop();
     project.ok(&format!("record -- {PYTEST}"));
@@ -44,6 +45,7 @@ fn a_collection_error_is_said_first_and_the_earlier_passes_no_longer_count() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_collection_error_among_tests_that_ran_is_said_first() {
     let project = tested_shop();
     project.write("test_other.py", "import no_such_module\n");
@@ -53,6 +55,7 @@ fn a_collection_error_among_tests_that_ran_is_said_first() {
 }
 
 #[test]
+#[ignore = "needs make; run scripts/test"]
 fn a_step_that_fails_after_the_tests_is_said_first_until_it_is_mended() {
     let project = tested_shop();
     project.write("Makefile", format!("check:\n\t-{PYTEST}\n\tcc -c broken.c\n"));
@@ -71,6 +74,7 @@ fn a_step_that_fails_after_the_tests_is_said_first_until_it_is_mended() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn tests_after_the_first_failure_are_not_shown_as_passing() {
     let project = tested_shop();
     project.ok(&format!("record -- {PYTEST} -x"));

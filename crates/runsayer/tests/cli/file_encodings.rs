@@ -40,6 +40,7 @@ fn rows_settings_labels_reports_and_oracles_saved_on_windows_read_as_clean_ones(
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn names_with_spaces_quotes_a_dash_or_no_utf8_are_recorded_labelled_merged_and_run_again() {
     let project = Project::python("wrong_discount");
     fs::create_dir(project.path("-cases")).unwrap();

@@ -54,6 +54,7 @@ fn the_file_has_a_key_for_each_filter_and_a_flag_replaces_it() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn runs_are_reused_only_under_the_same_filters_and_keep_their_labels() {
     let project = project();
     let reused = |flags: &str| project.json(&format!("record {flags} {CASES}"))["reused"].clone();
@@ -87,6 +88,7 @@ fn judge_records_with_the_oracles_filters_and_is_unsure_of_other_runs() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn every_learner_and_triage_work_on_pruned_and_on_empty_traces() {
     let project = project();
     for flags in ["--keep calls", "--keep branches", "--keep values", "--include discount"] {

@@ -7,6 +7,7 @@ use crate::support::Project;
 const SUITE: &str = "python3 -m unittest test_rota";
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn the_first_difference_between_attempts_is_the_cause_and_not_what_follows_from_it() {
     let project = Project::python("flaky_turns");
     project.ok(&format!("record --repeat 9 -- {SUITE}")).printed("failing attempts apart");
@@ -58,6 +59,7 @@ fn every_attempt_at_a_command_gets_the_same_stdin() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_property_is_explained_by_its_arguments_and_its_fix_is_checked_on_the_whole_test() {
     let project = Project::python("flaky_turns");
     project.ok("record -- env PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python3 -m pytest test_clamp.py");

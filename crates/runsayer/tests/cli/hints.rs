@@ -13,6 +13,7 @@ sys.exit(0 if int(grams) > 900 or zone == 'islands' else 1)
 const COMMAND: &str = "command:python3 -S suspect.py {}";
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn ignored_facts_stay_out_of_the_oracle_by_sentence_family_line_or_function() {
     let project = two_bugs::labelled(70);
     for (pattern, gone) in [
@@ -46,6 +47,7 @@ fn a_users_pattern_wins_from_few_labels_and_travels_in_the_oracle() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn an_oracles_command_runs_only_when_the_user_gives_it_too() {
     let project = two_bugs::labelled(40);
     project.write("suspect.py", SUSPECT);
@@ -91,6 +93,7 @@ fn a_bad_hint_is_refused_with_its_cause() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_pattern_that_ignores_nothing_is_named_by_every_command_that_reads_facts() {
     let project = two_bugs::labelled(two_bugs::COUNT);
     // The second of these matches only facts that the first does too.

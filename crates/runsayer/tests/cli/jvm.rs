@@ -8,6 +8,7 @@ use serde_json::json;
 use crate::support::{Project, Ran};
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn an_overflow_is_learned_explained_at_its_source_line_and_judged() {
     let project = Project::jvm("wrong_total");
     project.javac("Till.java");
@@ -34,6 +35,7 @@ fn an_overflow_is_learned_explained_at_its_source_line_and_judged() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_jvm_waits_for_a_recorder_that_is_slow_to_answer() {
     let project = Project::jvm("wrong_total");
     project.javac("Till.java");
@@ -47,6 +49,7 @@ fn a_jvm_waits_for_a_recorder_that_is_slow_to_answer() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn the_outcomes_of_junit_tests_become_labels() {
     let project = Project::jvm("test_suites");
     let jars = jars("junit");
@@ -78,6 +81,7 @@ fn assert_reports_label_every_run(command: &str, reports: &str) {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn the_reports_of_surefire_label_every_run_in_each_style_of_names() {
     for style in ["-Pphrased", "-Dsurefire=3.2.5", "-Dsurefire=2.22.2"] {
         let command = format!("mvn -B -q test {style}");
@@ -86,6 +90,7 @@ fn the_reports_of_surefire_label_every_run_in_each_style_of_names() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn the_reports_of_gradle_label_every_run_by_its_display_name() {
     let tools = jvm_tools();
     let options = format!("--no-daemon --offline -q -g .home -Pjars={tools}/jars/junit");

@@ -26,6 +26,7 @@ fn result(project: &Project, run: &str) -> Value {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_method_gets_its_columns_by_name_and_is_labelled_learned_and_checked() {
     let project = shop();
     assert_eq!(project.ok(&format!("record {ORDERS}")).stderr, "");
@@ -45,6 +46,7 @@ fn a_method_gets_its_columns_by_name_and_is_labelled_learned_and_checked() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn cells_become_the_types_of_their_parameters_and_are_checked_first() {
     let project = shop();
     let row = r#"007,A,yes,GOLD,1.10,31.01.2024,,"[1, 2.5e-7]","{""2"": [""b"", ""a""]}","{""lines"": [{""qty"": 2, ""name"": ""é""}]}""#;
@@ -74,6 +76,7 @@ fn cells_become_the_types_of_their_parameters_and_are_checked_first() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn the_fields_choose_an_overload_and_a_result_is_whole_or_uncomparable() {
     let project = shop();
     let rows =
@@ -97,6 +100,7 @@ fn the_fields_choose_an_overload_and_a_result_is_whole_or_uncomparable() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_jar_without_names_takes_them_from_its_source_or_else_takes_fields_in_order() {
     let project = Project::jvm("called_methods");
     project.write("orders.csv", "Order,unit_price,qty\na,5,10\nb,11,2\n");
@@ -121,6 +125,7 @@ fn a_jar_without_names_takes_them_from_its_source_or_else_takes_fields_in_order(
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn java_that_is_not_built_is_compiled_aside_for_both_sides_of_a_diff() {
     let project = Project::jvm("called_methods");
     project.commit();
@@ -131,6 +136,7 @@ fn java_that_is_not_built_is_compiled_aside_for_both_sides_of_a_diff() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_kotlin_function_is_found_by_its_package_and_keeps_its_defaults() {
     let project = Project::jvm("called_kotlin");
     let jars = format!("{}/jars/kotlin", jvm_tools());
@@ -153,6 +159,7 @@ const TILL: &str = "public class Till {
 }";
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn maven_gives_the_class_path_of_a_project_and_of_a_dependency_by_itself() {
     let project = Project::jvm("used_by_maven");
     project.write(".mvn/jvm.config", QUICK_START_JVM);

@@ -31,6 +31,7 @@ fn files_that_are_written_are_compared() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn calls_are_compared_with_a_function_or_with_what_a_command_prints() {
     for reference in ["trusted:total", "python3 trusted.py {}"] {
         let project = Project::python("wrong_discount");
@@ -112,6 +113,7 @@ fn check_ten(project: &Project, checker: &str) -> Ran {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_checker_that_crashes_on_a_run_leaves_its_label_and_its_error_is_shown() {
     let project = Project::recorded_shop();
     project.write(
@@ -144,6 +146,7 @@ fn a_checker_that_crashes_on_a_run_leaves_its_label_and_its_error_is_shown() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_checker_says_fail_in_any_of_the_usual_ways() {
     let project = Project::recorded_shop();
     project.write("C.java", "class C { public static void main(String[] a) { assert false; } }");
@@ -174,6 +177,7 @@ fn a_checker_that_logs_an_error_which_it_handled_still_passes_a_run() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_reference_that_breaks_down_gives_no_label_and_one_that_rejects_an_input_is_compared() {
     for budget in ["", "--budget 9"] {
         let project = Project::recorded_shop();
@@ -193,6 +197,7 @@ fn a_reference_that_breaks_down_gives_no_label_and_one_that_rejects_an_input_is_
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_command_that_crashes_is_no_fact_and_gives_refine_no_label() {
     let project = Project::recorded_shop();
     project.write("broken.py", "import no_such_module");

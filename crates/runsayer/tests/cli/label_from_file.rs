@@ -26,6 +26,7 @@ fn one_bad_row_names_its_line_and_nothing_is_labelled() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn the_report_that_pytest_writes_gives_the_labels_that_its_outcomes_do() {
     let [direct, reported] = ["mixed_outcomes"; 2].map(Project::python);
     direct.ok("record -- python3 -m pytest -q");
@@ -105,6 +106,7 @@ fn two_columns_that_could_both_name_the_runs_are_refused() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn the_verdict_of_a_test_that_was_tried_again_goes_to_the_attempt_that_had_it() {
     let project = Project::python("test_suites");
     project.ok(
@@ -176,6 +178,7 @@ fn control_characters_are_spelled_out_in_an_export_and_come_back() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_report_of_pytest_with_errors_doctests_and_a_prefix_gives_the_same_labels_too() {
     let [direct, reported] = ["reported_errors"; 2].map(Project::python);
     let pytest = "python3 -m pytest --doctest-modules --continue-on-collection-errors --reruns 1";

@@ -33,6 +33,7 @@ fn a_label_goes_stale_when_the_behaviour_changes_and_the_others_stay() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_persons_label_outlasts_the_frameworks() {
     let project = Project::python("mixed_outcomes");
     let test = "'test_halves.py::TestHalf::test_doubles_back[2]'";

@@ -104,6 +104,7 @@ fn few_labels_leave_rivals_and_runs_that_they_disagree_about() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_run_that_does_something_new_is_unsure_and_the_code_is_named() {
     let project = two_bugs::unrecorded();
     project.edit(
@@ -153,6 +154,7 @@ fn a_clock_stays_out_of_the_rules_even_when_it_fits_the_labels() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn the_same_labels_give_the_same_results_in_any_store_with_or_without_a_cache() {
     let results = |project: &Project| {
         let printed = ["next --count 5", "status", "learn --out oracle.toml"];

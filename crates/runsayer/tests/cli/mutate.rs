@@ -74,6 +74,7 @@ fn python_has_every_kind_of_fault() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn the_jvm_has_every_kind_of_fault() {
     let project = Project::jvm("one_operator_each");
     project.javac("Main.java");
@@ -82,6 +83,7 @@ fn the_jvm_has_every_kind_of_fault() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn the_jvm_has_every_kind_of_fault_in_classes_that_jacoco_has_rewritten() {
     let project = Project::jvm("one_operator_each");
     project.javac("Main.java");
@@ -92,6 +94,7 @@ fn the_jvm_has_every_kind_of_fault_in_classes_that_jacoco_has_rewritten() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn c_has_every_kind_of_fault_once_it_is_built_for_that() {
     let project = Project::copy_of("native/one_operator_each");
     project.ok("cc main.c -o main");
@@ -104,6 +107,7 @@ fn c_has_every_kind_of_fault_once_it_is_built_for_that() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn rust_has_every_kind_of_fault_though_it_was_built_without() {
     let project = Project::copy_of("rust/one_operator_each");
     project.ok("build -- cargo build");
@@ -118,6 +122,7 @@ fn shop() -> Project {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn mutants_teach_an_oracle_and_never_mix_with_a_persons_labels() {
     let project = shop();
     project.run("learn --mutants").exited(2).said("runsayer mutate");
@@ -148,6 +153,7 @@ fn mutants_teach_an_oracle_and_never_mix_with_a_persons_labels() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_mutant_that_hangs_times_out_and_an_unsteady_run_is_left_out() {
     let project = Project::empty();
     let program = "import sys, time\n\ndef count(n):\n    while n > 0:\n        n -= 1\n    return n\n\n\

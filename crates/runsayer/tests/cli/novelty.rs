@@ -29,6 +29,7 @@ fn trusted_shifts() -> Project {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_run_that_breaks_what_always_held_is_flagged_with_the_reason() {
     let project = trusted_shifts();
     project.run("learn").exited(2).said("--learner novelty");
@@ -52,6 +53,7 @@ fn a_run_that_breaks_what_always_held_is_flagged_with_the_reason() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn the_rate_of_false_alarms_holds_on_new_passing_runs_whatever_is_ignored() {
     let project = trusted_shifts();
     project.write("new.csv", shifts(1000..1400));

@@ -14,6 +14,7 @@ fn learned() -> Project {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn an_output_replaces_only_its_own_kind_and_only_while_nobody_has_added_to_it() {
     let project = learned();
     for (command, file) in [
@@ -55,6 +56,7 @@ fn a_steps_summary_is_added_to() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_store_in_a_folder_of_the_users_touches_nothing_there() {
     let project = learned();
     let own = [

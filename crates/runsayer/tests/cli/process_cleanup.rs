@@ -72,6 +72,7 @@ fn no_process_outlives_a_killed_recorder_while_another_holds_the_watchdogs_pipe(
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_jvm_ends_when_its_recorder_is_killed() {
     let project = Project::jvm("ways_to_end");
     project.javac("End.java");

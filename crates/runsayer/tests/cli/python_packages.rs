@@ -20,6 +20,7 @@ fn files(project: &Project) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_thin_harness_is_pointed_out_with_the_library_that_it_calls() {
     let project = harness();
     project
@@ -33,6 +34,7 @@ fn a_thin_harness_is_pointed_out_with_the_library_that_it_calls() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_package_is_named_as_it_is_imported_or_as_it_is_installed() {
     let project = harness();
     for name in ["dateutil", "python-dateutil", "dateutil.parser"] {

@@ -60,6 +60,7 @@ fn rows_go_to_a_function_as_keyword_arguments() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn outcomes_of_tests_become_labels_as_far_as_asked() {
     for (outcomes, [even, odd]) in
         [("all", ["pass", "fail"]), ("failures", ["null", "fail"]), ("none", ["null", "null"])]

@@ -65,6 +65,7 @@ fn made_up_token() -> String {
 }
 
 #[test]
+#[ignore = "needs a JDK and clang; run scripts/test"]
 fn named_values_and_their_copies_stay_out_in_every_language() {
     let java = Project::jvm("handles_secrets");
     java.javac("Login.java");
@@ -175,6 +176,7 @@ fn the_length_and_an_encoding_of_a_password_stay_out() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn inputs_are_made_from_masked_ones_and_can_be_labelled_again() {
     let project = Project::empty();
     let rows = (1..=6).map(|row| format!("{},hunter-{row}\n", 9 * row));
@@ -221,6 +223,7 @@ fn a_command_is_run_again_with_its_secret_or_not_at_all() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn tests_with_passwords_in_their_names_stay_apart() {
     let project = Project::empty();
     project.write("door.py", "def opens(password):\n    return password.endswith('two')\n");
@@ -311,6 +314,7 @@ fn a_message_that_quotes_a_program_quotes_no_secret() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_secret_stays_out_of_a_tests_name_and_an_output_that_escape_it() {
     let project = Project::empty();
     project.write("door.py", "def opens(password):\n    return True\n");

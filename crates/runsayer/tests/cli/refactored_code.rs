@@ -76,6 +76,7 @@ impl Program {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn in_python() {
     let edits = [("min(", "max("), ("RATE = 3", "RATE = 4"), ("count, cost)", "cost, count)")];
     Program::learned("python", |_| {}, "-- python3 src/main.py")
@@ -116,6 +117,7 @@ fn functions_of_one_shape_are_told_apart_by_their_callers_when_they_and_their_ca
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn on_the_jvm() {
     let build = |project: &Project| project.javac("-sourcepath src src/Main.java");
     let edits = [("Math.min(", "Math.max("), ("{3}", "{4}"), ("\" each", "\" apiece")];
@@ -124,6 +126,7 @@ fn on_the_jvm() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn in_c() {
     let build = |project: &Project| _ = project.ok("cc src/main.c -o program");
     let edits = [("CAP 50", "CAP 60"), ("{3, 2}", "{4, 2}")];
@@ -132,6 +135,7 @@ fn in_c() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn in_rust() {
     let build = |project: &Project| _ = project.ok("build -- cargo build --quiet --offline");
     Program::learned("rust", build, "-- target/runsayer/debug/shop")

@@ -24,6 +24,7 @@ fn grams(example: &Value) -> i64 {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn two_inputs_and_a_reference_give_an_oracle_for_unseen_ones_and_a_pair_across_the_edge() {
     let project = two_parcels();
     project.write("counted.sh", "echo >> calls; exec python3 trusted.py $1");
@@ -47,6 +48,7 @@ fn two_inputs_and_a_reference_give_an_oracle_for_unseen_ones_and_a_pair_across_t
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn the_other_failures_among_the_users_own_inputs_are_found() {
     let project = two_bugs::recorded();
     let is_heavy = |run: &String| {
@@ -63,6 +65,7 @@ fn the_other_failures_among_the_users_own_inputs_are_found() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn the_same_seed_makes_the_same_inputs_and_nobody_is_asked_without_a_terminal() {
     let [first, second] = [(); 2].map(|()| {
         let project = two_parcels();
@@ -73,6 +76,7 @@ fn the_same_seed_makes_the_same_inputs_and_nobody_is_asked_without_a_terminal() 
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_generator_and_a_fuzzers_folder_supply_inputs() {
     let project = two_parcels();
     project.write("queue/id:000001", "77 west 1\n");
@@ -91,6 +95,7 @@ fn a_generator_and_a_fuzzers_folder_supply_inputs() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn rows_keep_their_id_and_are_shrunk_on_request() {
     let project = Project::python("wrong_discount");
     let row =
@@ -124,6 +129,7 @@ fn a_person_answers_with_one_key_and_may_stop_early() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_broken_reference_a_changed_program_or_a_store_of_tests_changes_nothing() {
     let project = two_parcels();
     let before = project.labels();

@@ -71,6 +71,7 @@ fn assert_as_commented(project: &Project, folder: &str, rows: &Value) {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn each_relation_holds_or_has_a_small_counterexample_and_the_rest_is_listed_as_skipped() {
     let project = stats();
     let ran = project.ok("relations check stats.py --json --confidence 1");
@@ -105,6 +106,7 @@ fn python_functions_are_found_by_annotation_use_and_trial_on_every_interpreter()
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn numpy_functions_get_arrays_and_their_tests_pass() {
     let project = Project::copy_of("relations/python");
     fs::remove_file(project.path("signatures.py")).unwrap();
@@ -115,6 +117,7 @@ fn numpy_functions_get_arrays_and_their_tests_pass() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_function_that_hangs_dies_or_varies_costs_no_other_its_rows() {
     let project = Project::empty();
     project.write(
@@ -133,6 +136,7 @@ fn a_function_that_hangs_dies_or_varies_costs_no_other_its_rows() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn only_a_declared_relation_is_a_finding() {
     let project = stats();
     let check =
@@ -153,6 +157,7 @@ fn only_a_declared_relation_is_a_finding() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_round_trip_of_the_users_own_shrinks_to_where_it_breaks() {
     let project = stats();
     let relation = "[[relation]]\nname = 'round trip'\nholds = 'decode(encode(n)) == n'\n";
@@ -187,6 +192,7 @@ fn every_operation(function: &str) -> String {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn emitted_pytest_tests_pass_without_runsayer_and_catch_a_later_fault() {
     let project = stats();
     project.write(
@@ -206,6 +212,7 @@ fn emitted_pytest_tests_pass_without_runsayer_and_catch_a_later_fault() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn jvm_methods_are_found_and_their_emitted_tests_pass_and_catch_a_later_fault() {
     let project = Project::copy_of("relations/jvm");
     let build =
@@ -248,6 +255,7 @@ fn jvm_methods_are_found_and_their_emitted_tests_pass_and_catch_a_later_fault() 
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn code_that_cannot_be_loaded_is_refused_with_the_cause() {
     let project = stats();
     project.write("needy.py", "import no_such_module");

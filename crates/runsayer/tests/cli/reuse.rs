@@ -17,6 +17,7 @@ fn recorded(project: &Project, arguments: &str) -> u64 {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn whatever_the_program_read_started_listed_or_missed_counts() {
     let elsewhere = tempfile::Builder::new().prefix("elsewhere").tempdir().unwrap();
     let outside = elsewhere.path().join("rate").display().to_string();
@@ -61,6 +62,7 @@ fn a_black_box_is_reused_by_the_same_rule_and_so_is_every_variable() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_run_that_asked_a_server_is_never_reused_and_one_that_only_wrote_is() {
     let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let port = server.local_addr().unwrap().port();
@@ -72,6 +74,7 @@ fn a_run_that_asked_a_server_is_never_reused_and_one_that_only_wrote_is() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_diff_sees_a_data_file_change_after_a_record_and_after_another_diff() {
     let project = printing("open('rate').read()");
     project.write("rate", "1");

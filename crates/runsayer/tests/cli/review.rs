@@ -5,6 +5,7 @@ use crate::support::two_bugs::{self, truth};
 use crate::support::{Project, rows};
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn one_key_a_run_leads_from_no_label_to_a_saved_oracle() {
     let project = two_bugs::recorded();
     let mut terminal = Terminal::start(project.command("review --out oracle.toml"));
@@ -126,6 +127,7 @@ fn quitting_without_an_answer_brings_the_oracle_up_to_date() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn review_and_refine_keep_an_oracle_of_another_learner_or_with_other_hints() {
     let project = Project::labelled_shop();
     for options in ["--learner tree", "--ignore price", "--fact input:10"] {

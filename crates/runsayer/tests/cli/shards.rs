@@ -14,6 +14,7 @@ fn sharded() -> Project {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn merged_shards_are_the_whole_recording_in_any_order_and_any_number_of_times() {
     let project = sharded();
     let merged = project.json("merge s1 s2 s3");
@@ -39,6 +40,7 @@ fn merged_shards_are_the_whole_recording_in_any_order_and_any_number_of_times() 
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn the_shards_of_judge_have_every_verdict_once() {
     let project = two_bugs::labelled(40);
     project.ok("learn --out oracle.toml");
@@ -104,6 +106,7 @@ fn a_name_that_two_stores_gave_to_different_inputs_is_reported_in_either_order()
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn shards_from_folders_that_are_gone_run_again_in_this_one() {
     let project = two_bugs::unrecorded();
     for shard in 1..=2 {

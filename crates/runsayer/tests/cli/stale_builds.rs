@@ -75,12 +75,14 @@ const C_SOURCES: [&str; 3] = ["app.c", "inner/base.h", "fee.c"];
 const C_UNRELATED: [&str; 3] = ["other.c", "other.h", "README"];
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn a_program_with_probes_depends_on_its_headers_and_on_files_of_data() {
     BuiltProject::new(&C, "runsayer cc -o app app.c fee.c", "-- ./app {}")
         .depends_on(&C_SOURCES, &C_UNRELATED);
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_black_box_depends_on_its_own_sources_even_when_it_is_stripped() {
     for build in ["cc -o app app.c fee.c", "cc -s -o app app.c fee.c"] {
         BuiltProject::new(&C, build, "--black-box -- ./app {}")
@@ -100,6 +102,7 @@ fn a_committed_program_is_not_behind_a_source_that_git_wrote_after_it() {
 }
 
 #[test]
+#[ignore = "needs make; run scripts/test"]
 fn a_command_that_builds_its_program_first_is_not_behind() {
     let make = ("Makefile", "run: app\n\t@./app\napp: app.c fee.c\n\t@cc -o app app.c fee.c\n");
     let built = BuiltProject::new(&[&C[..], &[make]].concat(), "make", "--black-box -- make -s");
@@ -116,6 +119,7 @@ fn a_python_program_depends_on_the_source_of_a_library_that_it_loads() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_rust_program_depends_on_a_module_of_constants() {
     let files = [
         ("Cargo.toml", "[package]\nname = \"shop\"\nversion = \"0.1.0\"\n[workspace]\n"),
@@ -144,6 +148,7 @@ const JAVA: [(&str, &str); 3] = [
 const JAVAC: &str = "javac -J-XX:TieredStopAtLevel=1 -g -d out src/*.java";
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_class_depends_on_the_constants_that_were_copied_into_it() {
     for run in ["-- java -cp out shop.Stats {}", "--black-box -- java -cp out shop.Stats {}"] {
         BuiltProject::new(&JAVA, JAVAC, run).depends_on(&["src/Rate.java"], &["src/Other.java"]);
@@ -151,6 +156,7 @@ fn a_class_depends_on_the_constants_that_were_copied_into_it() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn relations_of_classes_that_are_older_than_their_source_do_not_pass() {
     let built = BuiltProject::new(&JAVA, &format!("{JAVAC}; jar cf shop.jar -C out ."), "");
     let check = |code: &str| built.project.run(&format!("relations check {code} --trials 5"));

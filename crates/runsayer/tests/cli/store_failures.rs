@@ -75,6 +75,7 @@ fn a_read_only_store_can_be_read_and_merged_but_not_written() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn two_recorders_and_a_labeller_at_once_all_get_their_work_in() {
     let project = Project::python("two_bugs");
     let unrecorded = two_bugs::unrecorded();
@@ -96,6 +97,7 @@ fn two_recorders_and_a_labeller_at_once_all_get_their_work_in() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_cut_or_corrupt_run_is_named_harms_no_other_and_can_be_recorded_again() {
     for damage in [
         "substr(trace, 1, 20)",

@@ -87,6 +87,7 @@ fn a_run_is_named_by_its_id_as_written() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_change_anywhere_in_a_data_frame_is_a_change() {
     let project = project("", "change\nnone\ncell\nindex\ncolumn\ndtype\ndigit\n");
     let source = "import pandas\n\

@@ -43,6 +43,7 @@ fn every_run_comes_once_and_next_follows_the_order_until_one_fails() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_run_in_fifty_that_does_something_odd_is_among_the_first() {
     let project = Project::empty();
     project.write(

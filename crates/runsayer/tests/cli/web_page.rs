@@ -37,16 +37,19 @@ fn drive(project: &Project, script: &str) {
 }
 
 #[test]
+#[ignore = "needs Chromium; run scripts/test"]
 fn keys_in_a_browser_lead_from_no_label_to_a_saved_oracle() {
     drive(&cards(), "review.mjs");
 }
 
 #[test]
+#[ignore = "needs Chromium; run scripts/test"]
 fn no_click_or_key_in_a_browser_labels_an_unseen_run_or_erases_a_label_of_others() {
     drive(&cards(), "concurrent_review.mjs");
 }
 
 #[test]
+#[ignore = "needs Chromium; run scripts/test"]
 fn a_page_says_how_sure_its_own_oracle_is_and_repeats_the_warnings() {
     let project = cards();
     project.ok("label 'n90 <i id=injected>' fail");
@@ -69,11 +72,13 @@ fn a_page_says_how_sure_its_own_oracle_is_and_repeats_the_warnings() {
 }
 
 #[test]
+#[ignore = "needs Chromium; run scripts/test"]
 fn the_server_answers_only_its_own_page_and_saves_the_oracle_on_ctrl_c() {
     drive(&Project::recorded_shop(), "server_access.mjs");
 }
 
 #[test]
+#[ignore = "needs Chromium; run scripts/test"]
 fn a_report_shows_every_view_of_a_store_and_of_a_diff() {
     let project = cards();
     project.ok("report --out unlabelled.html").printed("every run in full");
@@ -91,6 +96,7 @@ fn a_report_shows_every_view_of_a_store_and_of_a_diff() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_report_of_huge_outputs_stays_small_and_says_what_it_left_out() {
     let project = Project::empty();
     (0..400).for_each(|number| {

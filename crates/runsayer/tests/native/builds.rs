@@ -19,6 +19,7 @@ pub fn stderr(output: &std::process::Output) -> String {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn make_is_traced_though_it_names_gcc_and_its_dependencies_hold() {
     let project = Project::new("many_inputs", &OLDEST);
     project.runsayer("build -- make");
@@ -29,6 +30,7 @@ fn make_is_traced_though_it_names_gcc_and_its_dependencies_hold() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn cmake_and_ninja_build_a_shared_library_that_is_traced() {
     let project = Project::new("many_inputs", &NEWEST);
     project.runsayer("build -- cmake -G Ninja -B out -DCMAKE_BUILD_TYPE=Release");
@@ -37,6 +39,7 @@ fn cmake_and_ninja_build_a_shared_library_that_is_traced() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn the_compiler_takes_clangs_ways_of_naming_inputs_and_outputs() {
     let project = Project::new("many_inputs", &NEWEST);
     project.write("a b/price.txt", project.read("price.c"));
@@ -58,6 +61,7 @@ fn the_compiler_takes_clangs_ways_of_naming_inputs_and_outputs() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn errors_and_warnings_are_clangs_own() {
     let project = Project::new("filtered", &OLDEST);
     project.write("warns.c", "int f(void) { int unused; return 0; }");
@@ -82,6 +86,7 @@ fn without_clang_the_error_says_what_to_install() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn a_fuzzers_output_is_a_corpus_and_an_old_build_is_noticed() {
     let project = Project::new("many_inputs", &NEWEST);
     project.runsayer("cc main.c price.c -o shop");

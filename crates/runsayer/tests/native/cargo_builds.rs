@@ -32,6 +32,7 @@ fn assert_totals(project: &Project<Cargo>, command: &str) {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn the_users_own_wrappers_are_still_called() {
     let ways = [
         ("RUSTC_WRAPPER", "", "cargo run"),
@@ -49,6 +50,7 @@ fn the_users_own_wrappers_are_still_called() {
 }
 
 #[test]
+#[ignore = "needs gcc; run scripts/test"]
 fn flags_profiles_and_aliases_leave_the_program_traced() {
     let project = shop();
     let (folder, target) =
@@ -76,6 +78,7 @@ fn flags_profiles_and_aliases_leave_the_program_traced() {
 }
 
 #[test]
+#[ignore = "needs make; run scripts/test"]
 fn cargo_below_make_or_a_script_runs_todays_code_and_leaves_the_ordinary_build_as_it_was() {
     let project = shop();
     let program = project.path("target/debug/shop");
@@ -98,6 +101,7 @@ fn cargo_below_make_or_a_script_runs_todays_code_and_leaves_the_ordinary_build_a
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_test_finds_the_program_in_its_usual_place_and_its_own_cargo_works_as_usual() {
     let project = shop();
     project.write("other/Cargo.toml", "[workspace]\n[package]\nname = 'other'\nedition = '2021'");
@@ -118,6 +122,7 @@ fn a_test_finds_the_program_in_its_usual_place_and_its_own_cargo_works_as_usual(
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn what_pip_builds_gets_no_probes() {
     let project = shop();
     project.record("sh -c 'PIP_BUILD_TRACKER=/tmp cargo build && cp target/debug/shop installed'");
@@ -155,6 +160,7 @@ fn traced_files(project: &Project<Cargo>, command: &str) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn a_dependency_is_traced_by_its_name_for_as_long_as_it_is_named() {
     let (mut project, _outside) = with_a_dependency();
     let all = [["unit-prices/src/lib.rs"; 2], ["src/lib.rs", "src/main.rs"]].concat();

@@ -16,6 +16,7 @@ fn outcomes(recording: &Recording) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn each_doctest_is_a_run_with_its_outcome_and_its_calls() {
     for (edition, options) in [("2021", "-q"), ("2024", "-- --nocapture --test-threads 4")] {
         let project = Project::new("doctests", &Cargo);
@@ -51,6 +52,7 @@ fn a_doctest_keeps_its_name_when_it_moves_and_when_others_are_left_out() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn an_ignored_test_is_a_skipped_run_if_the_harness_says_so() {
     let project = Project::new("program_and_library", &Cargo);
     project.write(
@@ -88,6 +90,7 @@ fn a_macro_that_only_the_compiler_runs_is_named_as_the_reason_for_an_empty_recor
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn tests_of_the_same_name_are_runs_of_their_own_and_so_is_a_program_without_a_harness() {
     let project = Project::new("program_and_library", &Cargo);
     let targets =

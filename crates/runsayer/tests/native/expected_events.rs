@@ -49,11 +49,13 @@ fn check_all(clang: &'static Clang) {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn traces_hold_what_is_claimed_beside_each_line_on_the_oldest_clang() {
     check_all(&OLDEST);
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn traces_hold_what_is_claimed_beside_each_line_on_the_newest_clang() {
     check_all(&NEWEST);
 }
@@ -71,6 +73,7 @@ fn rust_traces_hold_what_is_claimed_in_debug_and_release_builds() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn sanitizers_stay_silent_and_the_trace_is_the_same() {
     let builds = [
         (&OLDEST, "address,undefined", "unwinding.cc"),
@@ -86,6 +89,7 @@ fn sanitizers_stay_silent_and_the_trace_is_the_same() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn a_sanitizer_still_reports_the_programs_own_fault() {
     let project = Project::new("filtered", &NEWEST);
     let source = "#include <stdlib.h>\nint get(int *p) { return *p; }\n\
@@ -98,6 +102,7 @@ fn a_sanitizer_still_reports_the_programs_own_fault() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn unset_memory_and_addresses_leave_two_recordings_the_same() {
     for clang in [&OLDEST, &NEWEST] {
         let project = Project::built("garbage", clang);

@@ -17,6 +17,7 @@ fn overview(recording: &Recording) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn each_google_test_is_a_run_with_the_frameworks_outcome() {
     for (clang, level) in [(&OLDEST, "-O0"), (&NEWEST, "-O1")] {
         let project = Project::new("google_tests", clang);
@@ -38,6 +39,7 @@ fn each_google_test_is_a_run_with_the_frameworks_outcome() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn a_static_program_keeps_its_own_thread_specific_data() {
     let project = Project::new("google_tests", &NEWEST);
     // The linker warns of what a static program may load.
@@ -48,6 +50,7 @@ fn a_static_program_keeps_its_own_thread_specific_data() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn each_rust_test_is_a_run_and_the_ordinary_build_is_left_alone() {
     let project = Project::new("test_suite", &Cargo);
     let recording = project.record("cargo test -q --no-fail-fast").clean();
@@ -90,6 +93,7 @@ fn sizes(recording: &Recording) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn what_google_test_prints_of_a_failure_is_no_part_of_the_run() {
     for (clang, level) in [(&OLDEST, "-O0"), (&NEWEST, "-O1")] {
         let project = Project::new("described_failures", clang);
@@ -132,6 +136,7 @@ fn labels_of(overview: &[String], left_out: &[&str]) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn google_tests_have_the_work_that_they_share_and_its_failures_and_reports_label_them() {
     let project = Project::new("google_set_up", &NEWEST);
     for build in ["cmake -G Ninja -B b", "ninja -C b"] {
@@ -164,6 +169,7 @@ fn google_tests_have_the_work_that_they_share_and_its_failures_and_reports_label
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn each_test_of_ctest_is_a_run_with_its_outcome_unless_a_framework_splits_it() {
     let project = Project::new("ctest_programs", &NEWEST);
     for build in ["cmake -G Ninja -B b", "ninja -C b"] {
@@ -226,6 +232,7 @@ fn sorted(mut lines: Vec<String>) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn each_test_case_of_catch2_is_a_run_and_its_report_labels_it() {
     let folder = catch2();
     let version_3 = format!(
@@ -254,6 +261,7 @@ fn each_test_case_of_catch2_is_a_run_and_its_report_labels_it() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn each_test_case_of_a_bundled_doctest_is_a_run_and_its_report_labels_it() {
     let project = Project::new("doctest_tests", &NEWEST);
     project.write("doctest.h", std::fs::read("/usr/include/doctest/doctest.h").unwrap());

@@ -20,6 +20,7 @@ fn built_with(project: &Project<Clang>, variables: &str, build: &str) {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn a_compiler_cache_gives_neither_build_the_objects_of_the_other() {
     let project = shop(&NEWEST);
     // With this check, ccache takes any two compilers for the same.
@@ -46,6 +47,7 @@ fn a_compiler_cache_gives_neither_build_the_objects_of_the_other() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn cmake_may_have_a_launcher_and_a_compiler_of_its_own_and_a_build_may_be_inside_another() {
     let project = Project::new("many_inputs", &NEWEST);
     let options = "-DCMAKE_C_COMPILER_LAUNCHER=ccache -DCMAKE_C_COMPILER=/usr/bin/gcc";
@@ -69,6 +71,7 @@ fn a_clang_that_calls_runsayer_ends_in_an_error() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn options_that_only_gcc_takes_leave_the_program_traced() {
     let flags = [
         "-O2 -Werror -Wlogical-op -Wno-maybe-uninitialized -fno-var-tracking-assignments \
@@ -92,6 +95,7 @@ fn options_that_only_gcc_takes_leave_the_program_traced() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn coverage_and_sanitizers_still_work() {
     for clang in [&OLDEST, &NEWEST] {
         let project = shop(clang);
@@ -106,6 +110,7 @@ fn coverage_and_sanitizers_still_work() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn a_compiler_is_traced_under_any_of_its_names_and_keeps_its_options() {
     let project = shop(&OLDEST);
     let triple = String::from_utf8(project.run_unrecorded("gcc -dumpmachine").stdout).unwrap();
@@ -118,6 +123,7 @@ fn a_compiler_is_traced_under_any_of_its_names_and_keeps_its_options() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn the_messages_and_the_exit_status_are_gccs_own() {
     let project = shop(&NEWEST);
     project.write("odd.c", "int f(int a) { return a > 1 && a < 1; }");
@@ -134,6 +140,7 @@ fn the_messages_and_the_exit_status_are_gccs_own() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn a_file_that_only_gcc_compiles_is_built_by_gcc_and_named() {
     let project = shop(&NEWEST);
     project.write("nested.c", "int f(int a) { int g(void) { return a; } return g(); }");
@@ -154,6 +161,7 @@ fn a_file_that_only_gcc_compiles_is_built_by_gcc_and_named() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn a_file_that_an_ordinary_build_has_compiled_again_is_named() {
     let project = shop(&NEWEST);
     project.runsayer("build -- make -s");
@@ -164,6 +172,7 @@ fn a_file_that_an_ordinary_build_has_compiled_again_is_named() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn a_recorded_make_builds_with_probes_and_the_next_ordinary_one_without() {
     let project = shop(&NEWEST);
     project.write("eleven", "11");
@@ -178,6 +187,7 @@ fn a_recorded_make_builds_with_probes_and_the_next_ordinary_one_without() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn the_next_ordinary_build_has_no_probes_though_it_looks_only_at_what_was_made_of_the_objects() {
     let project = shop(&NEWEST);
     project.write("eleven", "11");

@@ -6,6 +6,7 @@ use crate::support::Project;
 use crate::toolchains::{NEWEST, OLDEST};
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn inputs_are_forked_and_each_starts_afresh() {
     let mut project = Project::new("many_inputs", &OLDEST);
     project.runsayer("cc main.c price.c -o program");
@@ -26,6 +27,7 @@ fn inputs_are_forked_and_each_starts_afresh() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn the_copies_of_a_headers_function_count_as_one() {
     let project = Project::new("many_inputs", &NEWEST);
     project.runsayer("cc main.c price.c -o program");
@@ -34,6 +36,7 @@ fn the_copies_of_a_headers_function_count_as_one() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn filters_apply_when_recording_without_a_new_build() {
     let mut project = Project::built("filtered", &NEWEST);
     let lines = |project: &Project<_>| {
@@ -51,6 +54,7 @@ fn filters_apply_when_recording_without_a_new_build() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn a_recording_of_nothing_names_its_cause() {
     let mut project = Project::built("filtered", &OLDEST);
     assert!(project.run_unrecorded("clang main.c -o plain").status.success());

@@ -9,6 +9,7 @@ use crate::support::Project;
 use crate::toolchains::{NEWEST, OLDEST, RUNSAYER};
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn what_a_program_did_is_kept_however_it_ends() {
     let project = Project::built("ways_to_end", &OLDEST);
     let endings = [("term", 15), ("kill", 9), ("segv", 11), ("abort", 6)]
@@ -25,6 +26,7 @@ fn what_a_program_did_is_kept_however_it_ends() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn a_timeout_leaves_no_process_and_cuts_endless_output() {
     let mut project = Project::built("ways_to_end", &NEWEST);
     project.setup.timeout = Some(Duration::from_secs(4));
@@ -37,6 +39,7 @@ fn a_timeout_leaves_no_process_and_cuts_endless_output() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn fifty_million_calls_are_counted_exactly_and_sampled() {
     let recording = Project::built("high_volume", &NEWEST).record("./program 50000000").clean();
     let calls = recording.summary("main", SiteKind::Function, "step");
@@ -51,6 +54,7 @@ fn fifty_million_calls_are_counted_exactly_and_sampled() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn the_program_goes_on_when_its_recorder_and_the_watchdog_are_both_killed() {
     let project = Project::built("high_volume", &OLDEST);
     // Without its limit on locks, the watchdog does not know it. It can open no file afterwards.
@@ -79,6 +83,7 @@ fn the_program_goes_on_when_its_recorder_and_the_watchdog_are_both_killed() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn the_programs_that_a_command_starts_belong_to_its_run() {
     let project = Project::built("high_volume", &OLDEST);
     let recording = project.record("sh -c './program 1; ./program 2'").clean();
@@ -87,6 +92,7 @@ fn the_programs_that_a_command_starts_belong_to_its_run() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn code_that_a_process_runs_after_its_test_has_ended_is_named() {
     let project = Project::built("outliving_server", &NEWEST);
     let warning = project.record("python3 -m unittest test_server").warning();

@@ -11,6 +11,7 @@ use super::testng::PLAIN;
 use crate::support::{Project, default_jdk};
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn maven_is_recorded_in_two_forks_despite_a_literal_arg_line() {
     let project = Project::new("test_suites", default_jdk());
     project.hasten_build_tools();
@@ -39,6 +40,7 @@ fn maven_is_recorded_in_two_forks_despite_a_literal_arg_line() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn gradle_is_recorded_even_when_it_takes_its_tests_to_be_up_to_date() {
     let project = Project::new("test_suites", default_jdk());
     project.hasten_build_tools();
@@ -54,6 +56,7 @@ fn gradle_is_recorded_even_when_it_takes_its_tests_to_be_up_to_date() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_test_in_another_module_or_execution_is_no_further_attempt() {
     let project = Project::new("testng_suites", default_jdk());
     project.hasten_build_tools();

@@ -14,6 +14,7 @@ fn faults(project: &Project<Jdk>, command: &str, file: &str) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn traces_hold_what_is_claimed_beside_each_line() {
     on_oldest_and_newest_jdk("expected_events", |project| {
         let check = |name: &String| {
@@ -25,6 +26,7 @@ fn traces_hold_what_is_claimed_beside_each_line() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn kotlin_and_scala_are_traced_like_java() {
     let compilers = [
         (
@@ -48,6 +50,7 @@ fn kotlin_and_scala_are_traced_like_java() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_class_from_before_stack_maps_with_subroutines_is_traced() {
     let project = Project::new("old_compiler", default_jdk());
     let compiler = format!("java -cp {} org.eclipse.jdt.internal.compiler.batch.Main", jars("ecj"));

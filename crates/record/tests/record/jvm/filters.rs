@@ -11,6 +11,7 @@ fn names(recording: &Recording) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn patterns_choose_classes_and_methods_whether_or_not_the_class_is_cached() {
     let mut project = Project::compiled("filtered", default_jdk());
     project.setup.capture.include = vec!["Checked$Price".into(), "half".into()];
@@ -23,6 +24,7 @@ fn patterns_choose_classes_and_methods_whether_or_not_the_class_is_cached() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn ignored_assertions_leave_neither_their_conditions_nor_their_errors() {
     let mut project = Project::compiled("filtered", default_jdk());
     let telling = |recording: &Recording| {
@@ -48,6 +50,7 @@ fn ignored_assertions_leave_neither_their_conditions_nor_their_errors() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn static_initialisers_are_recorded_only_with_imports() {
     let mut project = Project::compiled("filtered", default_jdk());
     assert!(!names(&project.record(COMMAND).clean()).contains(&"Checked.start".into()));

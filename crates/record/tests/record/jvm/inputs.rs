@@ -9,6 +9,7 @@ use crate::support::{Project, default_jdk, on_oldest_and_newest_jdk};
 const INPUTS: [&str; 8] = ["1", "2", "throw", "3", "exit", "4", "daemon", "20000"];
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_jvm_that_is_kept_alive_gives_the_runs_of_fresh_ones() {
     on_oldest_and_newest_jdk("many_inputs", |mut project| {
         project.setup.fork = false;
@@ -24,6 +25,7 @@ fn a_jvm_that_is_kept_alive_gives_the_runs_of_fresh_ones() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn one_jvm_serves_the_inputs_until_one_ends_it_and_a_jar_works_too() {
     let mut project = Project::compiled("many_inputs", default_jdk());
     project.prepare("jar cfe till.jar Till -C classes .");
@@ -44,6 +46,7 @@ fn one_jvm_serves_the_inputs_until_one_ends_it_and_a_jar_works_too() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_program_that_notices_being_kept_alive_gets_a_jvm_for_each_input() {
     let mut project = Project::compiled("many_inputs", default_jdk());
     project.setup.keep_alive = true;
@@ -53,6 +56,7 @@ fn a_program_that_notices_being_kept_alive_gets_a_jvm_for_each_input() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn keeping_alive_is_refused_for_a_command_that_is_not_java() {
     let mut project = Project::new("many_inputs", default_jdk());
     project.setup.keep_alive = true;

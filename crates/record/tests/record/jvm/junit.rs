@@ -51,6 +51,7 @@ pub const FIVE: [&str; 7] = [
 ];
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn junit_3_4_and_5_give_a_run_for_each_test_with_its_outcome_and_no_other_tests_calls() {
     for jdk in jdks() {
         let (project, java) = project(jdk);
@@ -86,6 +87,7 @@ pub fn assert_parallel_tests_are_apart(recording: &Recording) {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn tests_that_run_at_once_keep_their_calls_apart() {
     let (project, java) = project(default_jdk());
     let parallel = "org.junit.experimental.ParallelComputer";
@@ -97,6 +99,7 @@ fn tests_that_run_at_once_keep_their_calls_apart() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_test_that_ends_its_jvm_is_kept_as_crashed() {
     let (project, java) = project(default_jdk());
     let recording = project
@@ -110,6 +113,7 @@ fn a_test_that_ends_its_jvm_is_kept_as_crashed() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn what_junit_does_to_describe_a_failure_is_no_part_of_the_run() {
     for jdk in jdks() {
         let project = Project::new("described_failures", jdk);
@@ -158,6 +162,7 @@ pub const NAMES: [&str; 15] = [
 ];
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn inherited_overloaded_repeated_and_dynamic_tests_have_names_of_their_own() {
     let (project, java) = compiled(default_jdk(), "jupiter/NamesTest");
     let recording =
@@ -188,6 +193,7 @@ pub fn assert_each_case_is_an_alias(project: &Project<Jdk>, folder: &str, record
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_test_has_the_work_of_its_fixtures_and_fails_with_them() {
     let (project, java) = compiled(oldest_jdk(), "jupiter/FixturesTest");
     let parallel = "--config junit.jupiter.execution.parallel";
@@ -228,6 +234,7 @@ fn assert_failures_say_negative(recording: &Recording) {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn junit_4_has_its_fixtures_rows_and_failures_in_set_up_under_either_launcher() {
     let (project, java) = compiled(default_jdk(), "vintage/ShapesTest");
     for launcher in ["org.junit.runner.JUnitCore", &format!("{CONSOLE} -c")] {
@@ -253,6 +260,7 @@ fn junit_4_has_its_fixtures_rows_and_failures_in_set_up_under_either_launcher() 
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn junit_6_has_parameterised_classes_and_a_class_in_two_suites_is_two_tests() {
     let project = Project::new("junit_6", newest_jdk());
     let class_path = format!("-cp classes:{}", jars("junit6"));
@@ -271,6 +279,7 @@ fn junit_6_has_parameterised_classes_and_a_class_in_two_suites_is_two_tests() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_jvm_that_a_test_starts_belongs_to_it_and_announces_nothing() {
     for jdk in [oldest_jdk(), newest_jdk()] {
         let (project, java) = compiled(jdk, "shop/ChildTest");

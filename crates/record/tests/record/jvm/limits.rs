@@ -7,6 +7,7 @@ use runsayer_trace::{Exit, Flags, Outcome, Output, SiteKind};
 use crate::support::{Project, default_jdk, on_oldest_and_newest_jdk};
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn fifty_million_calls_are_counted_exactly_and_sampled_thinly() {
     on_oldest_and_newest_jdk("high_volume", |project| {
         let recording = project.record("java -cp classes Volume calls 50000000").clean();
@@ -27,6 +28,7 @@ fn fifty_million_calls_are_counted_exactly_and_sampled_thinly() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn what_is_odd_only_at_the_millionth_call_is_seen() {
     on_oldest_and_newest_jdk("high_volume", |project| {
         let recording = project.record("java -cp classes Volume late").clean();
@@ -54,6 +56,7 @@ fn what_is_odd_only_at_the_millionth_call_is_seen() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn an_exact_recording_keeps_every_call() {
     let mut project = Project::compiled("high_volume", default_jdk());
     project.setup.capture.exact = true;
@@ -65,6 +68,7 @@ fn an_exact_recording_keeps_every_call() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn endless_output_is_cut_and_the_timeout_still_comes() {
     let mut project = Project::compiled("high_volume", default_jdk());
     // Output is cut only past 64 MiB, which takes a busy machine some seconds to write.

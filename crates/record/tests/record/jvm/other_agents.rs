@@ -24,6 +24,7 @@ fn coverage(project: &Project<Jdk>) -> Vec<u8> {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn jacoco_measures_what_it_would_alone_and_the_sites_are_those_without_it() {
     let jacoco = format!("-javaagent:{}=append=false,sessionid=s", jar("org.jacoco.agent-runtime"));
     // JaCoCo starts a method in another way from Java 11 on.
@@ -42,6 +43,7 @@ fn jacoco_measures_what_it_would_alone_and_the_sites_are_those_without_it() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_class_that_mockito_retransforms_is_still_traced_and_its_mock_is_not() {
     let project = Project::new("other_agents", default_jdk());
     project.compile(&format!("-g -cp {} Cart.java Mocking.java", jars("agents")));
@@ -58,6 +60,7 @@ fn a_class_that_mockito_retransforms_is_still_traced_and_its_mock_is_not() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_weaver_does_not_see_the_probes() {
     let (project, weaver) = (Project::new("other_agents", oldest_jdk()), jar("aspectjweaver"));
     project.compile(&format!("-g -cp {weaver} Cart.java Weaving.java"));

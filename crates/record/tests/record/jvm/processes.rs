@@ -8,6 +8,7 @@ use runsayer_trace::{Exit, Outcome, SiteKind};
 use crate::support::{Project, default_jdk, on_oldest_and_newest_jdk};
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn what_a_killed_program_did_is_kept_to_the_last_call_and_marked_incomplete() {
     on_oldest_and_newest_jdk("ways_to_end", |mut project| {
         project.setup.fork = false;
@@ -28,6 +29,7 @@ fn what_a_killed_program_did_is_kept_to_the_last_call_and_marked_incomplete() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn calls_in_a_child_jvm_belong_to_the_run() {
     let project = Project::compiled("ways_to_end", default_jdk());
     let recording = project.record("java -cp classes End child").clean();
@@ -39,6 +41,7 @@ fn calls_in_a_child_jvm_belong_to_the_run() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_timeout_leaves_no_process_even_if_it_ignores_sigterm() {
     for keep_alive in [false, true] {
         let mut project = Project::compiled("ways_to_end", default_jdk());

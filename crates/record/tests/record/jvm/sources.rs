@@ -24,6 +24,7 @@ fn unit(recording: &Recording) -> (&str, bool) {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_source_folder_a_source_file_and_a_folder_of_classes_all_work() {
     let mut project = project("-g");
     let cases = [
@@ -39,6 +40,7 @@ fn a_source_folder_a_source_file_and_a_folder_of_classes_all_work() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_jar_is_traced_with_the_sources_jar_beside_it_or_without_any_source() {
     let mut project = project("-g");
     project.prepare("jar cf shop-1.0.jar -C classes shop");
@@ -59,6 +61,7 @@ fn site_texts(recording: &Recording) -> Vec<&str> {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn variables_are_numbered_where_neither_the_class_nor_a_source_names_them() {
     let cases =
         [("-g", "qty", "sum"), ("-parameters", "qty", "local1"), ("-g:none", "arg0", "local1")];
@@ -76,6 +79,7 @@ fn variables_are_numbered_where_neither_the_class_nor_a_source_names_them() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_jar_built_without_names_has_those_of_its_source_where_the_code_agrees() {
     // Another compiler than the one that reads the source.
     let mut project = Project::new("unnamed_variables", oldest_jdk());
@@ -114,6 +118,7 @@ fn project_with_a_dependency() -> Project<Jdk> {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_dependency_is_traced_by_its_name_in_a_folder_a_cache_or_a_merged_jar() {
     let mut project = project_with_a_dependency();
     let cached = "cache/files-2.1/shop/cart/1.0";
@@ -141,6 +146,7 @@ fn a_dependency_is_traced_by_its_name_in_a_folder_a_cache_or_a_merged_jar() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_dependency_whose_sources_cannot_be_had_is_traced_without_them() {
     let mut project = project("-g");
     project.prepare("jar cf cart.jar -C classes shop");
@@ -151,6 +157,7 @@ fn a_dependency_whose_sources_cannot_be_had_is_traced_without_them() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn mavens_own_copy_of_a_library_is_neither_the_project_nor_its_dependency() {
     let mut project = Project::new("used_by_maven", default_jdk());
     project.hasten_build_tools();
@@ -172,6 +179,7 @@ fn mavens_own_copy_of_a_library_is_neither_the_project_nor_its_dependency() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_source_that_the_command_generates_is_traced() {
     let project = Project::new("library_and_main", default_jdk());
     fs::rename(project.path("src/shop/Cart.java"), project.path("Cart.txt")).unwrap();
@@ -181,6 +189,7 @@ fn a_source_that_the_command_generates_is_traced() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_package_named_test_among_the_main_sources_is_traced() {
     let mut project = project("-g");
     let package = "src/main/java/com/test";
@@ -195,6 +204,7 @@ fn a_package_named_test_among_the_main_sources_is_traced() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_class_below_the_sources_that_runs_untraced_is_named() {
     let mut project = project("-g");
     fs::create_dir(project.path("src/main")).unwrap();
@@ -211,6 +221,7 @@ fn a_class_below_the_sources_that_runs_untraced_is_named() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn an_edit_to_one_method_leaves_the_keys_of_the_others_alone() {
     let mut project = project("-g");
     let keys = |project: &mut Project<Jdk>| {
@@ -237,6 +248,7 @@ fn an_edit_to_one_method_leaves_the_keys_of_the_others_alone() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_source_that_matches_nothing_that_ran_is_an_error_that_names_the_cause() {
     let mut project = project("-g");
     project.write("other/Unused.java", "class Unused {}");
@@ -247,6 +259,7 @@ fn a_source_that_matches_nothing_that_ran_is_an_error_that_names_the_cause() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_source_that_was_edited_after_the_build_gives_a_warning() {
     let mut project = project("-g");
     project.write("src/shop/Cart.java", format!("\n{}", project.read("src/shop/Cart.java")));
@@ -256,6 +269,7 @@ fn a_source_that_was_edited_after_the_build_gives_a_warning() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_program_that_cannot_start_is_quoted_by_its_exception_and_not_by_its_frames() {
     let mut project = project("-g");
     fs::remove_file(project.path("classes/shop/Cart.class")).unwrap();

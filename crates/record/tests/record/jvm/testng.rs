@@ -44,6 +44,7 @@ fn on_each_version(test: impl Fn(&dyn Fn(&str) -> Recording)) {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn each_invocation_is_a_run_with_its_outcome_and_its_fixtures() {
     on_each_version(|record| {
         let recording = record("-testclass shop.PlainTest,shop.MadeTest");
@@ -88,6 +89,7 @@ fn each_invocation_is_a_run_with_its_outcome_and_its_fixtures() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn on_the_junit_platform_each_test_is_still_one_run() {
     let project = compiled(default_jdk(), "testng7");
     let class_path = format!("classes:{}:{}", jars("junit"), jars("testng7"));

@@ -3,6 +3,7 @@
 use crate::support::{Project, default_jdk, newest_jdk, on_oldest_and_newest_jdk};
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn stdout_stderr_and_exit_are_those_of_an_unrecorded_run() {
     on_oldest_and_newest_jdk("transparency", |project| {
         for name in project.programs() {
@@ -16,6 +17,7 @@ fn stdout_stderr_and_exit_are_those_of_an_unrecorded_run() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_method_with_no_room_for_probes_runs_and_a_warning_says_what_is_lost() {
     let project = Project::new("transparency", default_jdk());
     // Each of these statements takes six bytes, and the limit is 65,535.
@@ -40,6 +42,7 @@ fn a_method_with_no_room_for_probes_runs_and_a_warning_says_what_is_lost() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn a_named_module_and_a_jvm_that_only_interprets_are_traced() {
     let project = Project::new("named_module", newest_jdk());
     project.compile("-g module-info.java shop/Main.java");

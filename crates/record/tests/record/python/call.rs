@@ -123,6 +123,7 @@ fn json_result(project: &Project<Python>, function: &str, row: &str) -> Value {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn results_differ_wherever_their_state_does() {
     on_oldest_and_newest_python("called_functions", |project| {
         let [first, again, second] =
@@ -141,6 +142,7 @@ fn results_differ_wherever_their_state_does() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_value_whose_text_is_whole_is_that_text_whatever_it_has_cached() {
     on_oldest_and_newest_python("called_functions", |project| {
         let uuid = "00000000-0000-0000-0000-000000000001";
@@ -152,6 +154,7 @@ fn a_value_whose_text_is_whole_is_that_text_whatever_it_has_cached() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_part_that_cannot_be_read_whole_is_marked_even_in_a_result_too_long_to_keep() {
     on_oldest_and_newest_python("called_functions", |project| {
         let parts = json_result(&project, "unreadable", "{}");
@@ -164,6 +167,7 @@ fn a_part_that_cannot_be_read_whole_is_marked_even_in_a_result_too_long_to_keep(
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn an_exception_is_kept_with_what_its_message_hides() {
     on_oldest_and_newest_python("called_functions", |project| {
         let hidden = json!({"raised": "Refused", "message": "refused", "args": [7], "fields": {"code": 404}});

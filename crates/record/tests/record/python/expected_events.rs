@@ -6,6 +6,7 @@ use crate::support::claims::broken_claims;
 use crate::support::{Project, on_every_python};
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn traces_hold_what_is_claimed_beside_each_line() {
     let mut faults = Vec::new();
     on_every_python("expected_events", |project| {

@@ -31,6 +31,7 @@ fn forked_runs(project: &Project<Python>) -> usize {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn forked_and_fresh_runs_are_identical() {
     for command in ["python main.py", "python -m main", "python ."] {
         on_oldest_and_newest_python("import_effects", |mut project| {
@@ -55,6 +56,7 @@ fn record_with(project: &Project<Python>, effect: &str, command: &str) -> Record
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn imports_that_seed_print_or_leave_finalizers_are_forked() {
     for effect in ["seeds_random", "prints", "leaves_finalizers"] {
         for command in ["python main.py", "python -m main"] {
@@ -67,6 +69,7 @@ fn imports_that_seed_print_or_leave_finalizers_are_forked() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn imports_that_copies_could_not_share_stop_the_forking_and_are_named() {
     for (effect, reason) in [
         ("reads_argv", "an import reads sys.argv"),

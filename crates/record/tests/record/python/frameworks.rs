@@ -24,6 +24,7 @@ pub fn assert_outcomes(recording: &Recording, prefix: &str, expected: &[(&str, T
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn each_pytest_test_is_a_run_with_its_own_outcome_calls_and_output() {
     on_oldest_and_newest_python("test_suites", |project| {
         let recording = project.record(&format!("{PYTEST} test_pytest.py")).clean();
@@ -53,6 +54,7 @@ fn each_pytest_test_is_a_run_with_its_own_outcome_calls_and_output() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn each_unittest_test_is_a_run_under_either_runner() {
     let outcomes = [
         ("passes", Passed),
@@ -91,6 +93,7 @@ fn a_result_that_overrides_how_failures_are_kept_still_gives_their_outcome() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_test_that_kills_its_xdist_worker_is_marked_and_the_others_are_whole() {
     on_oldest_and_newest_python("test_suites", |project| {
         let recording = project.record(&format!("{PYTEST} -p xdist -n 2 test_fatal.py")).clean();
@@ -104,6 +107,7 @@ fn a_test_that_kills_its_xdist_worker_is_marked_and_the_others_are_whole() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn coverage_and_hypothesis_work_beside_the_recorder() {
     on_oldest_and_newest_python("test_suites", |project| {
         let plugins = "-p pytest_cov -p hypothesispytest --cov=stack --cov-branch";
@@ -137,6 +141,7 @@ fn coverage_and_hypothesis_work_beside_the_recorder() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn an_example_has_its_generated_arguments_as_input_and_a_discarded_one_is_no_run() {
     let project = Project::new("test_suites", default_python());
     let recording = project.record(&format!("{PYTEST} test_arguments.py")).clean();
@@ -149,6 +154,7 @@ fn an_example_has_its_generated_arguments_as_input_and_a_discarded_one_is_no_run
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn each_rerun_of_a_test_is_an_attempt_with_its_own_outcome_calls_and_output() {
     on_oldest_and_newest_python("test_suites", |project| {
         let command = format!("{PYTEST} -p pytest_rerunfailures --reruns 5 test_rerun.py");
@@ -161,6 +167,7 @@ fn each_rerun_of_a_test_is_an_attempt_with_its_own_outcome_calls_and_output() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_package_that_is_a_pytest_plugin_is_traced() {
     on_oldest_and_newest_python("pytest_plugin", |project| {
         let recording = project.record("python -m pytest -p no:hypothesispytest").clean();
@@ -180,6 +187,7 @@ fn a_test_that_hangs_times_out_and_those_before_it_are_kept() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn what_a_framework_does_to_describe_a_failure_is_no_part_of_the_run() {
     on_oldest_and_newest_python("described_failures", |project| {
         for (command, count) in [

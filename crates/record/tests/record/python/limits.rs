@@ -23,6 +23,7 @@ fn a_number_that_is_negative_only_at_the_millionth_call_is_seen() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn fifty_million_calls_are_counted_exactly_and_sampled_thinly() {
     let project = Project::new("high_volume", default_python());
     let recording = project.record("python many_calls.py 50000000").clean();
@@ -49,6 +50,7 @@ fn an_exact_recording_keeps_every_call() {
 }
 
 #[test]
+#[ignore = "slow; run scripts/test"]
 fn endless_output_is_cut_and_the_timeout_still_comes() {
     let mut project = Project::new("high_volume", default_python());
     // Output is cut only past 64 MiB, which takes a busy machine some seconds to write.

@@ -42,6 +42,7 @@ fn a_hook_keeps_its_effect_also_when_its_code_is_cached() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_run_behind_typeguard_has_the_sites_and_counts_of_a_plain_one() {
     on_oldest_and_newest_python("loaders", |project| {
         let plain = project.record("python tests/hooks.py plain").clean();
@@ -56,6 +57,7 @@ fn a_run_behind_typeguard_has_the_sites_and_counts_of_a_plain_one() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_function_that_a_decorator_compiles_again_is_traced() {
     on_oldest_and_newest_python("loaders", |project| {
         let command = "python -c 'from decorated import half; half(4); half(0)'";
@@ -68,6 +70,7 @@ fn a_function_that_a_decorator_compiles_again_is_traced() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_module_whose_asserts_pytest_rewrites_is_traced_and_keeps_their_messages() {
     on_oldest_and_newest_python("loaders", |project| {
         let plain = project.record("python tests/hooks.py plain").clean();

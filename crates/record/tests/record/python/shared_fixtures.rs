@@ -17,6 +17,7 @@ pub fn quantities(recording: &Recording, name: &str) -> Vec<i32> {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_shared_pytest_fixture_is_in_each_run_that_uses_it_and_its_teardown_in_none() {
     on_oldest_and_newest_python("shared_fixtures", |project| {
         for options in ["", "-p xdist -n 2"] {
@@ -45,6 +46,7 @@ fn a_shared_pytest_fixture_is_in_each_run_that_uses_it_and_its_teardown_in_none(
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_test_that_forks_or_dies_in_a_fixture_has_the_shared_work_too() {
     let project = Project::new("shared_fixtures", default_python());
     let tests = "-k 'late or forked or fatal' test_pytest.py";
@@ -57,6 +59,7 @@ fn a_test_that_forks_or_dies_in_a_fixture_has_the_shared_work_too() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn large_shared_work_keeps_exact_counts_and_its_result_but_not_all_of_its_sample() {
     let mut project = Project::new("shared_fixtures", default_python());
     let command = format!("{PYTEST} test_pytest.py -k large");
@@ -77,6 +80,7 @@ fn large_shared_work_keeps_exact_counts_and_its_result_but_not_all_of_its_sample
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn what_collecting_a_module_runs_is_in_its_tests_when_imports_are_wanted() {
     let mut project = Project::new("shared_fixtures", default_python());
     project.setup.capture.imports = true;
@@ -86,6 +90,7 @@ fn what_collecting_a_module_runs_is_in_its_tests_when_imports_are_wanted() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn the_set_up_of_a_unittest_class_and_module_is_in_each_of_their_runs() {
     on_oldest_and_newest_python("shared_fixtures", |project| {
         for runner in ["unittest", "nose2"] {
@@ -109,6 +114,7 @@ fn the_set_up_of_a_unittest_class_and_module_is_in_each_of_their_runs() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn the_processes_of_fixtures_are_recorded_and_each_example_has_the_work_of_its_fixtures() {
     let project = Project::new("shared_fixtures", default_python());
     let recording = project.record(&format!("{PYTEST} test_more.py")).clean();

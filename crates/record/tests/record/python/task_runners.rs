@@ -10,6 +10,7 @@ use crate::support::{Project, on_oldest_and_newest_python};
 const TEST: &str = "test_shop.Shop.test_total";
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn each_environment_of_tox_has_runs_of_its_own() {
     let project = Project::new("task_runners", default_python());
     // Where `CI` is set, tox would list the packages with pip, which these environments lack.

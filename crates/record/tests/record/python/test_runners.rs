@@ -11,6 +11,7 @@ use crate::support::{Project, on_oldest_and_newest_python};
 const DJANGO: &str = "python -m django test --settings settings --parallel 2";
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_test_in_a_django_worker_is_one_run_though_its_result_is_replayed() {
     let project = Project::new("test_runners", default_python());
     for method in ["fork", "spawn"] {
@@ -31,6 +32,7 @@ fn a_test_in_a_django_worker_is_one_run_though_its_result_is_replayed() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_test_that_failfast_cuts_off_is_no_crash() {
     let project = Project::new("test_runners", default_python());
     let command = format!("env START_METHOD=fork {DJANGO} --failfast test_failfast");
@@ -39,6 +41,7 @@ fn a_test_that_failfast_cuts_off_is_no_crash() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn different_tests_of_one_id_are_no_attempts_and_a_placeholder_is_no_run() {
     on_oldest_and_newest_python("test_runners", |project| {
         let recording = project.record("python -m unittest test_namesakes").clean();
@@ -61,6 +64,7 @@ fn different_tests_of_one_id_are_no_attempts_and_a_placeholder_is_no_run() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn each_doctest_is_a_run_however_it_is_started() {
     on_oldest_and_newest_python("test_runners", |mut project| {
         project.setup.sources = vec![project.path("shop.py")];
@@ -104,6 +108,7 @@ fn a_program_that_runs_its_doctests_keeps_its_other_work() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn subtests_and_inner_sessions_are_part_of_their_test() {
     on_oldest_and_newest_python("test_runners", |project| {
         let command = format!("{PYTEST} -p pytester -p subtests test_sessions.py");
@@ -117,6 +122,7 @@ fn subtests_and_inner_sessions_are_part_of_their_test() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_file_that_cannot_be_collected_is_one_run_under_xdist_too() {
     let project = Project::new("test_runners", default_python());
     for options in ["", "-p xdist -n 2"] {

@@ -34,6 +34,7 @@ fn the_interpreters_own_modes_work_as_ever() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn code_that_a_recorded_program_saves_loads_without_the_recorder() {
     // dill cannot save code on the newest Python.
     [default_python(), oldest_python()].into_iter().for_each(|python| {
@@ -51,6 +52,7 @@ fn code_that_a_recorded_program_saves_loads_without_the_recorder() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn numba_compiles_traced_functions_and_its_cache_serves_a_plain_run() {
     // It is installed for the oldest Python alone, since it is slow to support a new one.
     let project = Project::new("compiled_by_numba", oldest_python());
@@ -61,6 +63,7 @@ fn numba_compiles_traced_functions_and_its_cache_serves_a_plain_run() {
 }
 
 #[test]
+#[ignore = "needs Python packages; run scripts/test"]
 fn a_coverage_report_is_that_of_an_unrecorded_run() {
     on_every_python("loaders", |project| {
         let both =
