@@ -35,6 +35,7 @@ fn rewrite(bytes: &[u8]) -> Result<ProbedClass, Error> {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn what_is_written_can_be_read_and_rewritten_again() {
     for class in CLASSES.iter() {
         let once = rewrite(class).unwrap();
@@ -53,6 +54,7 @@ proptest! {
     })]
 
     #[test]
+    #[ignore = "needs a JDK; run scripts/test"]
     fn changed_bytes_give_an_error_or_a_class(which: Index, changes: [(Index, u8); 2]) {
         let mut class = which.get(&CLASSES).clone();
         for (at, byte) in changes {
@@ -64,6 +66,7 @@ proptest! {
     }
 
     #[test]
+    #[ignore = "needs a JDK; run scripts/test"]
     fn names_from_a_changed_class_are_taken_or_left(which: Index, changes: [(Index, u8); 2]) {
         let (class, mut changed) = (which.get(&CLASSES), which.get(&CLASSES).clone());
         for (at, byte) in changes {
@@ -75,6 +78,7 @@ proptest! {
     }
 
     #[test]
+    #[ignore = "needs a JDK; run scripts/test"]
     fn changed_bytes_give_graphs_or_are_counted(which: Index, changes: [(Index, u8); 2]) {
         let mut class = which.get(&CLASSES).clone();
         for (at, byte) in changes {
@@ -90,6 +94,7 @@ proptest! {
     }
 
     #[test]
+    #[ignore = "needs a JDK; run scripts/test"]
     fn a_class_that_is_cut_short_is_refused(which: Index, length: Index) {
         let class = which.get(&CLASSES);
         let start = &class[..length.index(class.len())];

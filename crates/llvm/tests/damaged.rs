@@ -43,6 +43,7 @@ fn description() -> Vec<u8> {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn a_module_describes_its_functions() {
     let description = ModuleDescription::from_bytes(&description()).unwrap();
     let mut names: Vec<_> =
@@ -59,6 +60,7 @@ proptest! {
     })]
 
     #[test]
+    #[ignore = "needs clang; run scripts/test"]
     fn an_unknown_word_anywhere_is_kept(at: Index, word in "[a-z]{3}9|%9|!9|-1", has_mutants: bool) {
         let mut words: Vec<_> = MODULE.split(' ').collect();
         let position = at.index(words.len());
@@ -74,6 +76,7 @@ proptest! {
     }
 
     #[test]
+    #[ignore = "needs clang; run scripts/test"]
     fn a_changed_description_is_refused(at: Index, bits in 1..=u8::MAX) {
         let mut bytes = description();
         *at.get_mut(&mut bytes) ^= bits;
@@ -81,6 +84,7 @@ proptest! {
     }
 
     #[test]
+    #[ignore = "needs clang; run scripts/test"]
     fn a_briefing_comes_back_whole_or_not_at_all(unit: u64, roles: Vec<u32>, cut: Index) {
         let shapes = ModuleDescription::from_bytes(&description()).unwrap().shapes;
         let briefing = Briefing { switch: 7, functions: vec![Assignment { unit, roles, ..Default::default() }], shapes };

@@ -78,6 +78,7 @@ fn a_source_that_is_a_device_is_not_read() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn unions_of_unions_are_not_searched_for_ever() {
     let mut source = "union u0 { char c; };\n".to_owned();
     for depth in 1..16 {
@@ -102,6 +103,7 @@ fn a_struct_that_holds_itself_is_not_searched_for_ever() {
 }
 
 #[test]
+#[ignore = "needs clang; run scripts/test"]
 fn a_bit_field_may_lie_at_any_distance() {
     let source = "struct s { int low: 3, high: 5; };\n\
                   int f(struct s *p) { return ((struct s *)((char *)p + (1L << 62)))->high; }\n";
