@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use runsayer_trace::Digest;
+use tracing::trace;
 
 use crate::error::{During, Result};
 
@@ -21,12 +22,13 @@ pub const CHECKOUTS: &str = "bases";
 
 /// It need not exist.
 pub fn path() -> PathBuf {
-    let chosen = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
+    let chosen = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
     let base = chosen.or_else(|| Some(env::home_dir()?.join(".cache")));
     let folder = base.unwrap_or_default().join("runsayer");
     folder.canonicalize().unwrap_or(folder)
 }
 
+/// runsayer's cache folder, which is created if need be.
 pub fn folder() -> Result<PathBuf> {
     let folder = path();
     let action = format!("create {} (XDG_CACHE_HOME moves it)", folder.display());
@@ -48,6 +50,7 @@ pub fn keep(path: &Path, content: &[u8]) -> Result<()> {
     if fs::metadata(path).is_ok_and(|file| file.len() == content.len() as u64) {
         return Ok(());
     }
+    trace!(file = %path.display(), "unpacking to the cache");
     write(path, content).during(&format!("write {}", path.display()))
 }
 

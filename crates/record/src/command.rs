@@ -6,89 +6,85 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-use runsayer_trace::{Behaviour, Exit, Provenance, Run, TestAlias, TestOutcome, Trace, Units};
+use runsayer_trace::{Behaviour, Exit, Run, TestAlias, TestOutcome};
+use tracing::debug;
 
-use crate::delivery::{Delivery, Ending, Finished};
-use crate::error::{During, Error, Result};
-use crate::events::{Collector, FinishedTest, Room, hide_paths};
+use crate::emitter::{FailedCommand, FinishedRun, RunEmitter};
+use crate::error::{Error, Result};
+use crate::events::{FinishedTest, hide_paths};
 use crate::failure::is_build_failure;
-use crate::naming::Naming;
-use crate::process::{Started, supervise};
-use crate::recorded::{Recorded, Warning};
-use crate::session::Session;
-use crate::setup::{Case, Setup};
+use crate::language::Probe;
+use crate::process::{command_of, supervise};
+use crate::recorded::RecordedSink;
+use crate::recorder::{Recorder, WorkerFolders};
+use crate::setup::{Case, RecordingSetup};
+use crate::test_runs::RunNamer;
 
 /// Our stdin is passed on, and becomes the input of `main`. Further attempts get the same.
-pub fn record_command(
-    setup: &Setup,
-    stop: &AtomicBool,
-    sink: &mut dyn FnMut(Recorded),
-) -> Result<()> {
-    let session = Session::open(setup, stop, true)?;
-    let delivery = Delivery::new(&session, sink);
-    let mut attempts =
-        Attempts { session: &session, delivery, naming: Naming::default(), input: None };
-    let (mut failed, mut started, mut made) = (None, 0, 0);
+pub fn record_command(setup: &RecordingSetup, stop: &AtomicBool, sink: RecordedSink) -> Result<()> {
+    let recorder = Recorder::open(setup, stop, true)?;
+    let emitter = RunEmitter::new(&recorder, sink);
+    let (namer, input, failure) = Default::default();
+    let mut attempts = CommandAttempts { recorder: &recorder, emitter, namer, input, failure };
+    let (mut started, mut made) = (0, 0);
     while made < setup.repeat && (started == 0 || !stop.load(Ordering::Relaxed)) {
-        match attempts.make(started)? {
-            Some(ending) => {
-                (failed, made) = (Some(ending).filter(|ending| ending.exit.is_crash()), made + 1)
-            }
+        if attempts.make(started)? {
+            made += 1;
+        } else {
+            debug!("watching the command hindered it, so it is run again");
             // The new runs get the same names, and so take the place of these.
-            None => (attempts.naming, made) = (Naming::default(), 0),
+            (attempts.namer, made) = (RunNamer::default(), 0);
         }
         started += 1;
     }
-    let delivered = attempts.delivery.finish(failed);
-    if stop.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { delivered }
+    let emitted = attempts.emitter.finish(attempts.failure);
+    if stop.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { emitted }
 }
 
-struct Attempts<'s> {
-    session: &'s Session<'s>,
-    delivery: Delivery<'s>,
-    naming: Naming,
+struct CommandAttempts<'s> {
+    recorder: &'s Recorder<'s>,
+    emitter: RunEmitter<'s>,
+    namer: RunNamer,
     /// What the first attempt was given.
     input: Option<Vec<u8>>,
+    /// Of the latest attempt.
+    failure: Option<FailedCommand>,
 }
 
-impl Attempts<'_> {
-    /// Gives nothing if being watched hindered the command.
-    fn make(&mut self, number: usize) -> Result<Option<Ending>> {
-        let Self { session, delivery, naming, input } = self;
-        let (setup, [memory, disk]) = (session.setup, session.folders(number)?);
-        let invocation = session.template.invoke(None, &setup.folder, &disk, &session.copies)?;
-        let oversight = session.oversight(true)?;
+impl CommandAttempts<'_> {
+    /// False if being watched hindered the command.
+    fn make(&mut self, number: usize) -> Result<bool> {
+        let Self { recorder, emitter, namer, input, failure } = self;
+        let (folder, WorkerFolders { memory, disk }) =
+            (&recorder.setup.folder, recorder.create_folders(number)?);
+        let invocation = recorder.template.invoke(None, folder, &disk, &recorder.copies)?;
+        let control = recorder.access_control(true)?;
 
         let (mut has_tests, mut has_failures, mut unfinished) = (false, false, Vec::new());
         let (mut has_runner, mut refusals) = (false, Vec::new());
-        let mut deliver = |test, exit: Exit| {
+        let mut emit = |test, exit: Exit| {
             // Tests are heard of a little late, so each refusal is put down to the next that fails.
-            refusals.extend(
-                oversight
-                    .sandbox()
-                    .into_iter()
-                    .flat_map(|sandbox| sandbox.take_refusals(exit.is_crash())),
-            );
+            if let Some(sandbox) = control.sandbox() {
+                refusals.extend(sandbox.take_refusals(exit.is_crash()));
+            }
             let refusal = exit.is_crash().then(|| refusals.pop()).flatten();
             has_failures |= exit.is_crash();
-            let test = Finished { refusal, ..run_of_test(test, exit) };
-            naming.of_test(test).into_iter().for_each(|it| delivery.deliver(it));
+            let ready = namer.of_test(run_of_test(test, exit, refusal));
+            ready.into_iter().for_each(|run| emitter.emit(run));
         };
         let mut on_test = |test: FinishedTest| {
             has_tests = true;
             has_runner |= test.has_runner;
             match test.outcome {
-                Some(outcome) => deliver(test, Exit::Test(outcome)),
+                Some(outcome) => emit(test, Exit::Test(outcome)),
                 None => unfinished.push(test),
             }
         };
-        let (room, units) = (Room::new(setup.capture.exact), session.catalogue.units());
-        let mut collector = Collector::new(memory.join("run"), room, units, &mut on_test)
-            .during("create a temporary folder")?;
+        let mut collector = recorder.collector(memory.join("run"), &mut on_test)?;
 
-        let mut command = invocation.command(&setup.folder)?;
-        let marker = session.probes.attach(command.stdin(Stdio::piped()), collector.folder());
-        let (mut process, mut streams) = Started::spawn(&mut command, Some(marker), &oversight)?;
+        let mut command = command_of(&invocation.words, folder);
+        let (mut process, mut streams) =
+            recorder.spawn(command.stdin(Stdio::piped()), collector.folder(), &control)?;
         let passed = process.take_stdin().and_then(|mut stdin| match input.clone() {
             None => Some(pass_on_stdin(stdin)),
             Some(earlier) => {
@@ -96,80 +92,59 @@ impl Attempts<'_> {
                 None
             }
         });
-        let exit = session
-            .with_limits(|limits| supervise(&mut process, &mut streams, &mut collector, limits))?;
+        let exit = supervise(&mut process, &mut streams, &mut collector, &recorder.limits())?;
         let exit = exit.expect("only a corpus is served by forking");
-        let assembly = collector.finish();
-        for path in &assembly.unrecorded_files {
+        let builder = collector.finish();
+        for path in &builder.unrecorded_files {
             let cause = "a process ran it after the test or fixture that had started that process; \
                          start one for each test";
-            session
-                .catalogue
-                .warn(Warning::FileNotTraced { path: path.into(), cause: cause.into() });
+            recorder.registry.warn_untraced(path, cause);
         }
         let input = input.get_or_insert_with(|| passed.map(passed_so_far).unwrap_or_default());
 
         let was_stopped = matches!(exit, Exit::TimedOut | Exit::Interrupted);
         for test in unfinished {
-            deliver(test, if was_stopped { exit } else { Exit::Test(TestOutcome::Crashed) });
+            emit(test, if was_stopped { exit } else { Exit::Test(TestOutcome::Crashed) });
         }
-        if oversight.sandbox().is_none() && oversight.has_interfered(exit) {
-            return Ok(None);
+        if control.sandbox().is_none() && control.has_interfered(exit) {
+            return Ok(false);
         }
-        let [stdout, stderr] = session.outputs(streams, &oversight);
-        let ending = Ending { exit, stderr: stderr.clone(), stdout: stdout.clone() };
+        let [stdout, stderr] = recorder.outputs(streams, &control);
+        *failure = exit.is_crash().then(|| FailedCommand {
+            exit,
+            stderr: stderr.clone(),
+            stdout: stdout.clone(),
+        });
         // A failure that no test accounts for, as of a fixture or a build, must show in some run.
         let is_unaccounted =
             || !has_failures || is_build_failure(&stderr) || is_build_failure(&stdout);
-        let units = units.read().expect("no thread panics while it adds a unit");
-        let has_own_work = !has_tests
-            || !has_runner && calls_a_function(&assembly.trace, &units)
-            || session.probes.native.may_be_of_ctest(&assembly.trace, &units);
-        drop(units);
+        let is_kept =
+            |probe: &dyn Probe| probe.keeps_work_outside_tests(&builder.trace, has_runner);
+        let has_own_work = !has_tests || recorder.probes.iter().any(is_kept);
+        debug!(?exit, has_tests, has_own_work, "the command has ended");
         if has_own_work || exit.is_crash() && exit != Exit::Interrupted && is_unaccounted() {
-            let run = Run {
-                name: "main".to_owned(),
-                input: input.clone(),
-                behaviour: invocation.behaviour(stdout, exit),
-                stderr,
-                complete: exit.is_its_own(),
-                trace: Trace::default(),
-                provenance: Provenance::Given,
-                aliases: Vec::new(),
-            };
-            let mut finished = Finished {
-                refusal: oversight.take_refusal(exit.is_crash()),
-                ..Finished::new(run, assembly)
-            };
+            let case = Case { name: "main".to_owned(), input: input.clone(), ..Case::default() };
+            let run = case.into_run(invocation.behaviour(stdout, exit), stderr);
+            let mut finished =
+                FinishedRun::new(run, builder, control.take_refusal(exit.is_crash()));
             hide_paths(&mut finished.run.trace, &invocation.paths);
-            delivery.deliver(naming.attempt(finished));
+            emitter.emit(namer.attempt(finished));
         }
-        Ok(Some(ending))
+        Ok(true)
     }
 }
 
-/// A script's top level does not count, since it may do no more than start the tests.
-fn calls_a_function(trace: &Trace, units: &Units) -> bool {
-    trace.functions(units).any(|function| units.function(function).name != "<module>")
-}
-
-fn run_of_test(test: FinishedTest, exit: Exit) -> Finished {
+fn run_of_test(test: FinishedTest, exit: Exit, refusal: Option<String>) -> FinishedRun {
     let [arguments, stdout, stderr, aliases] = test.streams;
     let alias = |line: &str| {
         line.split_once('\t')
             .map(|(class, name)| TestAlias { class: class.into(), name: name.into() })
     };
-    let run = Run {
-        name: test.name,
-        input: arguments.start,
-        behaviour: Behaviour { stdout, file: None, result: None, exit },
-        stderr,
-        complete: matches!(exit, Exit::Test(outcome) if outcome != TestOutcome::Crashed),
-        trace: Trace::default(),
-        provenance: Provenance::Given,
-        aliases: aliases.text().lines().filter_map(alias).collect(),
-    };
-    Finished::new(run, test.assembly)
+    let case = Case { name: test.name, input: arguments.start, ..Case::default() };
+    let run = case.into_run(Behaviour { stdout, file: None, result: None, exit }, stderr);
+    let complete = matches!(exit, Exit::Test(outcome) if outcome != TestOutcome::Crashed);
+    let aliases = aliases.text().lines().filter_map(alias).collect();
+    FinishedRun::new(Run { complete, aliases, ..run }, test.builder, refusal)
 }
 
 /// Our stdin may never end, so it is copied as it comes, by a thread that nobody waits for.

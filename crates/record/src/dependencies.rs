@@ -2,23 +2,27 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::{env, io};
 
 use runsayer_trace::{Aspect, Dependency, Digest};
 use rustc_hash::{FxHashMap, FxHashSet};
+use tracing::{debug, trace};
 
-use crate::input_copies;
-use crate::monitor::{self, Access, Address, Interest};
-use crate::python::{UnprobedInterpreters, restore_python_path};
-use crate::scratch;
-use crate::sources::is_installed;
-use crate::{Confinement, Setup, cache};
+use crate::error::Result;
+use crate::invocation::CommandTemplate;
+use crate::language::{Language, Probe};
+use crate::languages::{self, LANGUAGES, conventions, is_a_cache, is_installed};
+use crate::monitor::{self, AccessObserver, MonitorScope, SocketAddress, SystemAccess};
+use crate::paths::{has_extension, path_digest};
+use crate::probes::Probes;
+use crate::setup::{Confinement, RecordingSetup};
+use crate::{cache, input_copies, scratch};
 
 /// A larger file is known by its size and time.
 const LARGEST_HASHED: u64 = 64 << 20;
@@ -27,38 +31,62 @@ const MOST_PATHS: usize = 200_000;
 const SYSTEM_FOLDERS: [&str; 8] =
     ["/usr", "/lib", "/lib64", "/bin", "/sbin", "/etc", "/opt", "/nix"];
 const TEST_FOLDERS: [&str; 4] = ["test", "tests", "testdata", "testing"];
-const CODE_ENDINGS: [&str; 9] = ["py", "java", "kt", "scala", "groovy", "rs", "c", "cc", "cpp"];
-/// How Python's probe spells a folder that is listed only to find modules.
+/// How a probe spells a folder that is listed only to find modules.
 const MODULES_SUFFIX: &[u8] = b"/./.";
 
-pub struct Dependencies {
+/// A shell sets these for its own sake. Any other variable may matter to the program.
+const SHELL_VARIABLES: [&str; 4] = ["_", "OLDPWD", "PWD", "SHLVL"];
+
+/// A digest of what decides a program's runs, apart from the input and the files that it reads.
+/// Runs are still good while this, and each of their code files and dependencies, is unchanged.
+pub fn fingerprint(setup: &RecordingSetup) -> Result<Digest> {
+    let sources = languages::sources(if setup.capture.black_box { &[] } else { &setup.sources })?;
+    let mut environment: Vec<_> =
+        env::vars_os().filter(|(name, _)| !SHELL_VARIABLES.iter().any(|own| name == own)).collect();
+    environment.sort();
+    environment.extend(setup.environment.iter().cloned());
+    // For a function, the words stand for runsayer's own program too.
+    let words = CommandTemplate::new(&setup.program, sources.roots())?.words;
+    let request = (words, setup.folder.as_os_str(), &setup.capture, environment);
+    let roots = sources.roots().iter().map(|root| root.as_os_str());
+    let roots: Vec<_> = roots.chain(sources.packages().iter().map(OsStr::new)).collect();
+    let bytes = postcard::to_stdvec(&(request, roots));
+    let add_probe =
+        |bytes, language: &&dyn Language| postcard::to_extend(&language.version(), bytes);
+    let bytes =
+        bytes.and_then(|bytes| LANGUAGES.iter().try_fold(bytes, add_probe)).expect("plain data");
+    Ok(Digest::of(&bytes))
+}
+
+/// Notes the paths that the programs of one recording read and write.
+pub struct DependencyTracker {
     project: PathBuf,
     cache: PathBuf,
-    interest: Interest,
-
-    log: Mutex<Log>,
+    scope: MonitorScope,
+    log: Mutex<AccessLog>,
     has_given_up: AtomicBool,
 }
 
 #[derive(Default)]
-struct Log {
+struct AccessLog {
     noted: FxHashMap<(PathBuf, Aspect), Digest>,
     /// The paths as they were written, and whether they were opened. Most are read many times.
-    heard: FxHashSet<(Digest, bool)>,
+    seen: FxHashSet<(Digest, bool)>,
     /// Whether each folder of the project is among installed packages.
     installed: FxHashMap<PathBuf, bool>,
     /// What the program made or overwrote before it had looked at it.
     made: FxHashSet<Digest>,
     /// What it may have changed, and the folders of those.
     written: FxHashSet<Digest>,
-    news: Vec<Dependency>,
+    pending: Vec<Dependency>,
 }
 
-/// One worker's part in it.
-pub struct Watch {
-    dependencies: Arc<Dependencies>,
+/// Tells the tracker what one worker's programs do.
+pub struct DependencyWatcher {
+    dependencies: Arc<DependencyTracker>,
     run: Arc<Mutex<WatchedRun>>,
-    unprobed: Option<Arc<UnprobedInterpreters>>,
+    /// None unless the program is traced.
+    observers: Option<Vec<Arc<dyn AccessObserver>>>,
 }
 
 #[derive(Default)]
@@ -68,14 +96,11 @@ struct WatchedRun {
     lacked_privileges: bool,
 }
 
-impl Watch {
-    pub fn new(dependencies: &Arc<Dependencies>) -> Self {
-        Self { dependencies: Arc::clone(dependencies), run: Arc::default(), unprobed: None }
-    }
-
-    /// For a program that is to be traced.
-    pub fn with_probes(self, unprobed: &Arc<UnprobedInterpreters>) -> Self {
-        Self { unprobed: Some(Arc::clone(unprobed)), ..self }
+impl DependencyWatcher {
+    pub fn new(dependencies: &Arc<DependencyTracker>, probes: Option<&Probes>) -> Self {
+        let observers =
+            probes.map(|probes| probes.iter().filter_map(Probe::access_observer).collect());
+        Self { dependencies: Arc::clone(dependencies), run: Arc::default(), observers }
     }
 
     pub fn begin(&self, input: PathBuf) {
@@ -90,33 +115,33 @@ impl Watch {
 
     pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
         let (dependencies, run) = (Arc::clone(&self.dependencies), Arc::clone(&self.run));
-        let unprobed = self.unprobed.clone();
-        let handler = move |thread, access: Access| {
-            if let Some(unprobed) = &unprobed {
-                if matches!(access, Access::Start) {
-                    restore_python_path(thread);
+        let observers = self.observers.clone();
+        let handler = move |thread, access: SystemAccess| {
+            if let Some(observers) = &observers {
+                if matches!(access, SystemAccess::Start) {
+                    LANGUAGES.iter().for_each(|language| language.on_process_start(thread));
                 }
-                unprobed.hear(thread, &access);
+                observers.iter().for_each(|observer| observer.observe(thread, &access));
             }
             let mut run = lock(&run);
-            if let Access::Execute(path) = &access
+            if let SystemAccess::Execute(path) = &access
                 && monitor::drops_privileges()
                 && gives_privileges(path)
             {
-                dependencies.give_up();
+                dependencies.give_up("the program needs privileges");
                 run.lacked_privileges = true;
             }
             if access.path() != Some(&run.input) {
-                dependencies.hear(access);
+                dependencies.note_access(access);
             }
             Ok(())
         };
         if !self.dependencies.has_given_up.load(Relaxed)
-            && let Ok(started) = monitor::spawn(command, self.dependencies.interest, handler)
+            && let Ok(started) = monitor::spawn(command, self.dependencies.scope, handler)
         {
             return started;
         }
-        self.dependencies.give_up();
+        self.dependencies.give_up("seccomp's notifications cannot be used");
         command.spawn()
     }
 }
@@ -134,25 +159,17 @@ pub fn is_unchanged(dependency: &Dependency) -> bool {
     digest(&dependency.path, dependency.aspect) == Some(dependency.digest)
 }
 
+/// Whether it lies where the operating system keeps its own files.
 pub fn is_system_file(path: &Path) -> bool {
     SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder))
 }
 
-/// What interpreters and test frameworks keep for their own speed.
-pub(crate) fn is_a_cache(path: &Path) -> bool {
-    path.iter().map(OsStrExt::as_bytes).any(|name| {
-        matches!(name, b"__pycache__" | b".pytest_cache")
-            || name.starts_with(b"hsperfdata_")
-            || name.starts_with(b"pytest-cache-files-")
-    })
-}
-
-impl Dependencies {
-    pub fn of(setup: &Setup) -> Arc<Self> {
+impl DependencyTracker {
+    pub fn of(setup: &RecordingSetup) -> Arc<Self> {
         let (log, has_given_up) = Default::default();
         let project = setup.folder.canonicalize().unwrap_or_else(|_| setup.folder.clone());
-        let interest = if setup.is_reusable { Interest::Reads } else { Interest::Opens };
-        let dependencies = Self { project, cache: cache::path(), interest, log, has_given_up };
+        let scope = if setup.is_reusable { MonitorScope::Reads } else { MonitorScope::Opens };
+        let dependencies = Self { project, cache: cache::path(), scope, log, has_given_up };
         if !setup.is_reusable || setup.confinement == Confinement::All {
             dependencies.log().note(Path::new(""), Aspect::Unknown);
         }
@@ -160,60 +177,64 @@ impl Dependencies {
     }
 
     /// From now on programs are not watched, and no run of the recording is reused.
-    fn give_up(&self) {
-        self.has_given_up.store(true, Relaxed);
+    fn give_up(&self, cause: &str) {
+        if !self.has_given_up.swap(true, Relaxed) {
+            debug!(cause, "what programs read is not watched, so no run will be reused");
+        }
         self.log().note(Path::new(""), Aspect::Unknown);
     }
 
-    pub fn take_news(&self) -> Vec<Dependency> {
-        std::mem::take(&mut self.log().news)
+    pub fn take_pending(&self) -> Vec<Dependency> {
+        std::mem::take(&mut self.log().pending)
     }
 
-    /// The last news. What the program has itself changed says nothing of anyone's edits.
+    /// The last dependencies. What the program has itself changed says nothing of anyone's edits.
     pub fn finish(&self) -> Vec<Dependency> {
         let mut log = self.log();
         let changed = log.noted.iter().filter(|((path, aspect), before)| {
-            log.written.contains(&key(path)) && digest(path, *aspect) != Some(**before)
+            log.written.contains(&path_digest(path)) && digest(path, *aspect) != Some(**before)
         });
         let changed: Vec<_> = changed.map(|((path, _), _)| path.clone()).collect();
         changed.iter().for_each(|path| log.note(path, Aspect::Unknown));
-        std::mem::take(&mut log.news)
+        std::mem::take(&mut log.pending)
     }
 
-    fn log(&self) -> MutexGuard<'_, Log> {
+    fn log(&self) -> MutexGuard<'_, AccessLog> {
         lock(&self.log)
     }
 
-    fn hear(&self, access: Access) {
+    fn note_access(&self, access: SystemAccess) {
         match access {
-            Access::Read(path) => self.read(&path, true),
+            SystemAccess::Read(path) => self.read(&path, true),
             // It is there only for this recording, and its probes know what it was built from.
-            Access::Execute(path) if crate::native::is_lent(&path) => {}
-            Access::Inspect(path) | Access::Execute(path) => self.read(&path, false),
-            Access::Write { path, may_read, .. } => {
+            SystemAccess::Execute(path)
+                if LANGUAGES.iter().any(|own| own.is_temporary_program(&path)) => {}
+            SystemAccess::Inspect(path) | SystemAccess::Execute(path) => self.read(&path, false),
+            SystemAccess::Write { path, may_read, .. } => {
                 if may_read {
                     self.read(&path, false);
                 }
                 self.write(&path, !may_read);
             }
-            Access::Create(path) => self.write(&path, !path.exists()),
-            Access::Unlink(path) => self.write(&path, false),
-            Access::Move { from, to } => {
+            SystemAccess::Create(path) => self.write(&path, !path.exists()),
+            SystemAccess::Unlink(path) => self.write(&path, false),
+            SystemAccess::Move { from, to } => {
                 self.write(&from, false);
                 self.write(&to, true);
             }
-            Access::Connect(Address::Path(path)) => {
+            SystemAccess::Connect(SocketAddress::Path(path)) => {
                 if let Some(path) = self.outside(&path) {
-                    self.log().note(
-                        &path,
-                        if path.exists() { Aspect::Unknown } else { Aspect::Installed },
-                    );
+                    let aspect = if path.exists() { Aspect::Unknown } else { Aspect::Installed };
+                    self.log().note(&path, aspect);
                 }
             }
-            Access::Connect(_) | Access::Bypass | Access::Unknown => {
+            SystemAccess::Connect(_) | SystemAccess::Bypass | SystemAccess::Unknown => {
                 self.log().note(Path::new(""), Aspect::Unknown)
             }
-            Access::Alter(_) | Access::Bind(_) | Access::Signal(_) | Access::Start => {}
+            SystemAccess::Alter(_)
+            | SystemAccess::Bind(_)
+            | SystemAccess::Signal(_)
+            | SystemAccess::Start => {}
         }
     }
 
@@ -244,8 +265,10 @@ impl Dependencies {
             Aspect::Content
         };
         let mut log = self.log();
-        if log.made.is_empty() || !path.ancestors().any(|part| log.made.contains(&key(part))) {
-            if aspect != Aspect::Entries || self.interest == Interest::Reads {
+        if log.made.is_empty()
+            || !path.ancestors().any(|part| log.made.contains(&path_digest(part)))
+        {
+            if aspect != Aspect::Entries || self.scope == MonitorScope::Reads {
                 return log.note(&path, aspect);
             }
             // A framework lists the whole project, but only to find tests and their data.
@@ -260,34 +283,28 @@ impl Dependencies {
     fn write(&self, path: &Path, is_replaced: bool) {
         let Some(path) = self.outside(path) else { return };
         let mut log = self.log();
-        log.written.extend(path.ancestors().take(2).map(key));
-        log.made.extend(is_replaced.then(|| key(&path)));
+        log.written.extend(path.ancestors().take(2).map(path_digest));
+        log.made.extend(is_replaced.then(|| path_digest(&path)));
     }
 
     fn is_installed(&self, path: &Path) -> bool {
         let is_hidden = |name: &OsStr| name.as_bytes().starts_with(b".");
-        match path.starts_with(&self.project) {
-            true => {
-                let folder = path.parent().filter(|_| path != self.project).unwrap_or(path);
-                let mut log = self.log();
-                *log.installed
-                    .entry(folder.into())
-                    .or_insert_with(|| is_installed(folder, &self.project))
-            }
-            false => {
-                is_system_file(path)
-                    || path.iter().any(is_hidden) && !path.iter().any(|name| name == "..")
-            }
+        if !path.starts_with(&self.project) {
+            return is_system_file(path)
+                || path.iter().any(is_hidden) && !path.iter().any(|name| name == "..");
         }
+        let folder = path.parent().filter(|_| path != self.project).unwrap_or(path);
+        let installed = &mut self.log().installed;
+        *installed.entry(folder.into()).or_insert_with(|| is_installed(folder, &self.project))
     }
 }
 
-impl Log {
+impl AccessLog {
     fn is_new(&mut self, path: &Path, is_opened: bool) -> bool {
-        if self.heard.len() >= MOST_PATHS {
-            self.heard.clear();
+        if self.seen.len() >= MOST_PATHS {
+            self.seen.clear();
         }
-        self.heard.insert((key(path), is_opened))
+        self.seen.insert((path_digest(path), is_opened))
     }
 
     fn note(&mut self, path: &Path, aspect: Aspect) {
@@ -299,14 +316,11 @@ impl Log {
             let digest = digest(&entry.0, entry.1);
             let aspect = if digest.is_some() { entry.1 } else { Aspect::Unknown };
             let digest = digest.unwrap_or_default();
-            self.news.push(Dependency { path: entry.0.clone(), aspect, digest });
+            trace!(path = %entry.0.display(), ?aspect, "noted a dependency");
+            self.pending.push(Dependency { path: entry.0.clone(), aspect, digest });
             self.noted.insert(entry, digest);
         }
     }
-}
-
-fn key(path: &Path) -> Digest {
-    Digest::of(path.as_os_str().as_bytes())
 }
 
 fn is_a_folder_of_tests(name: &OsStr) -> bool {
@@ -348,12 +362,12 @@ fn digest_of_target(path: &Path, aspect: Aspect) -> Option<Digest> {
 
 fn names_in(folder: &Path, aspect: Aspect) -> Option<Digest> {
     let is_module = |path: &Path| match path.extension() {
-        Some(ending) => ["py", "pyc", "so"].iter().any(|known| ending == *known),
+        Some(_) => conventions().iter().any(|own| has_extension(path, own.module_extensions)),
         None => path.is_dir() && !path.join("store.sqlite").exists(),
     };
     let is_a_test = |path: &Path, name: &OsStr| match path.extension() {
-        Some(ending) => {
-            CODE_ENDINGS.iter().any(|known| ending == *known)
+        Some(_) => {
+            conventions().iter().any(|own| has_extension(path, own.test_extensions))
                 && name.to_string_lossy().to_lowercase().contains("test")
         }
         None => path.is_dir() && path.iter().rev().take(2).any(is_a_folder_of_tests),

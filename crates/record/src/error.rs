@@ -2,12 +2,14 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::process::Command;
 
 use runsayer_trace::BadName;
 
-use crate::Failure;
-use crate::selection::BadPattern;
+use crate::failure::FailureMessage;
+use crate::function_filter::BadPattern;
 
+/// Its message says what to do next.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("--source {} cannot be read: {cause}; name a file or folder of code", path.display())]
@@ -17,7 +19,7 @@ pub enum Error {
          check it{}",
         failure.as_ref().map(|said| format!("\nthe command failed: {said}")).unwrap_or_default()
     )]
-    UnknownSource { name: String, failure: Option<Failure> },
+    UnknownSource { name: String, failure: Option<FailureMessage> },
     #[error("{cause}")]
     BadCommand { cause: String },
     #[error(transparent)]
@@ -37,7 +39,7 @@ pub enum Error {
     NothingTraced { cause: String },
     /// And nothing was traced, for this cause.
     #[error("the command failed: {failure}\nnothing was traced: {cause}")]
-    CommandFailed { failure: Failure, cause: String },
+    CommandFailed { failure: FailureMessage, cause: String },
     #[error("cargo could not build it, so nothing was traced; its own message is above")]
     BuildFailed,
     #[error("the recording was interrupted")]
@@ -49,12 +51,10 @@ pub enum Error {
 impl Error {
     /// Whether the program ran, and none of the sources did.
     pub fn is_nothing_traced(&self) -> bool {
+        use Error::*;
         matches!(
             self,
-            Self::NothingTraced { .. }
-                | Self::BuildFailed
-                | Self::CommandFailed { .. }
-                | Self::UnknownSource { .. }
+            NothingTraced { .. } | BuildFailed | CommandFailed { .. } | UnknownSource { .. }
         )
     }
 
@@ -74,15 +74,20 @@ impl Error {
     }
 }
 
-pub(crate) type Result<T> = std::result::Result<T, Error>;
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Says what the recorder was doing when the system refused.
 pub(crate) trait During<T> {
     fn during(self, action: &str) -> Result<T>;
 }
 
-impl<T, E: Into<io::Error>> During<T> for std::result::Result<T, E> {
+impl<T, E: Into<io::Error>> During<T> for Result<T, E> {
     fn during(self, action: &str) -> Result<T> {
         self.map_err(|cause| Error::System { action: action.to_owned(), cause: cause.into() })
     }
+}
+
+pub(crate) fn cannot_start(command: &Command) -> impl FnOnce(io::Error) -> Error + use<> {
+    let program = command.get_program().display().to_string();
+    |cause| Error::CannotStart { program, cause }
 }

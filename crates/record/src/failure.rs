@@ -35,13 +35,13 @@ const AFTERWORD: &str = r"^g?make(\[\d+\])?: |^\t|^\s*$";
 
 /// A tool's own words.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Failure {
+pub struct FailureMessage {
     headline: String,
     /// The lines around it, less the headline if they would start with it.
     details: Vec<String>,
 }
 
-impl Failure {
+impl FailureMessage {
     /// Of a command that ended in this way.
     pub fn find(stderr: &Output, stdout: &Output, exit: Exit) -> Self {
         static PATTERNS: LazyLock<[Regex; 6]> = LazyLock::new(|| ERROR_LINES.map(compiled));
@@ -70,12 +70,8 @@ impl Failure {
         static PATTERN: LazyLock<Regex> = LazyLock::new(|| compiled(AFTERWORD));
         let ending = |lines: &Vec<&str>, is_telling: &dyn Fn(&str) -> bool| {
             let lines: Vec<_> = lines.iter().copied().filter(|line| is_telling(line)).collect();
-            let shown = if lines.len() > 1 {
-                &lines[lines.len().saturating_sub(MOST_LINES)..]
-            } else {
-                &[]
-            };
-            Some(Self::new(lines.last()?, shown.iter().copied()))
+            let shown = lines.iter().skip(lines.len().saturating_sub(MOST_LINES));
+            Some(Self::new(lines.last()?, shown.copied().filter(|_| lines.len() > 1)))
         };
         let mut telling =
             streams.iter().filter_map(|lines| ending(lines, &|line| !PATTERN.is_match(line)));
@@ -91,7 +87,7 @@ impl Failure {
     }
 }
 
-impl fmt::Display for Failure {
+impl fmt::Display for FailureMessage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.headline)?;
         self.details.iter().try_for_each(|line| write!(f, "\n  {line}"))
@@ -101,6 +97,11 @@ impl fmt::Display for Failure {
 pub fn is_build_failure(output: &Output) -> bool {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| compiled(BUILD_FAILURE));
     PATTERN.is_match(&plain_text(output))
+}
+
+/// Whether a command said that something went wrong. Maven does so on stdout.
+pub fn has_complained(stderr: &Output, stdout: &Output) -> bool {
+    stderr.length > 0 || stdout.text().contains("[ERROR]")
 }
 
 fn plain_text(output: &Output) -> String {
@@ -120,7 +121,7 @@ mod tests {
 
     fn said(stderr: &str, stdout: &str) -> String {
         let [stderr, stdout] = [stderr, stdout].map(|text| Output::of(text.as_bytes()));
-        Failure::find(&stderr, &stdout, Exit::Code(3)).to_string()
+        FailureMessage::find(&stderr, &stdout, Exit::Code(3)).to_string()
     }
 
     #[test]

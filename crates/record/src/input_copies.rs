@@ -14,7 +14,7 @@ use rustix::fs::{StatVfsMountFlags, statvfs};
 
 use crate::error::{During, Result};
 use crate::process::shared_memory_folder;
-use crate::scratch::{self, Scratch};
+use crate::scratch::{self, ScratchFolder};
 
 const MIRROR: &str = "mirror-";
 /// With less than this, the copies go to the disk.
@@ -22,16 +22,16 @@ const ROOM_IN_MEMORY: u64 = 2 << 30;
 
 #[derive(Debug)]
 pub struct InputCopies {
-    scratch: Scratch,
+    scratch: ScratchFolder,
     /// Runs of one input at the same time each need a mirror of their own.
-    mirrors: Mutex<Vec<Mirror>>,
+    mirrors: Mutex<Vec<MirrorTree>>,
 }
 
 /// Its paths are those of the originals.
 #[derive(Debug, Default)]
-struct Mirror {
+struct MirrorTree {
     folders: FxHashSet<PathBuf>,
-    lent: FxHashSet<PathBuf>,
+    in_use: FxHashSet<PathBuf>,
 }
 
 /// When it is dropped, a link to the original takes its place.
@@ -49,7 +49,7 @@ impl InputCopies {
             about.f_bavail * about.f_frsize >= ROOM_IN_MEMORY
                 && !about.f_flag.contains(StatVfsMountFlags::NOEXEC)
         });
-        let scratch = if fits { Scratch::new(&memory) } else { Scratch::on_disk() }?;
+        let scratch = if fits { ScratchFolder::new(&memory) } else { ScratchFolder::on_disk() }?;
         Ok(Self { scratch, mirrors: Mutex::default() })
     }
 
@@ -58,18 +58,18 @@ impl InputCopies {
     }
 
     /// `original` is absolute, and need not exist any more.
-    pub fn lend(&self, original: &Path, input: &[u8]) -> Result<InputCopy<'_>> {
+    pub fn copy(&self, original: &Path, input: &[u8]) -> Result<InputCopy<'_>> {
         let original = plain(original);
-        let lend = || -> io::Result<_> {
+        let make = || -> io::Result<_> {
             let mut mirrors = self.mirrors();
-            let free = mirrors.iter().position(|mirror| !mirror.lent.contains(&original));
+            let free = mirrors.iter().position(|mirror| !mirror.in_use.contains(&original));
             let mirror = free.unwrap_or_else(|| {
-                mirrors.push(Mirror::default());
+                mirrors.push(MirrorTree::default());
                 mirrors.len() - 1
             });
             let root = self.root(mirror);
             mirrors[mirror].add_folder(&root, original.parent().unwrap_or(&original))?;
-            mirrors[mirror].lent.insert(original.clone());
+            mirrors[mirror].in_use.insert(original.clone());
             drop(mirrors);
             let copy = InputCopy { copies: self, mirror, path: within(&root, &original), original };
             copy.put(|draft| {
@@ -83,19 +83,19 @@ impl InputCopies {
             })?;
             Ok(copy)
         };
-        lend().during("copy an input to a temporary folder")
+        make().during("copy an input to a temporary folder")
     }
 
     fn root(&self, mirror: usize) -> PathBuf {
         self.folder().join(format!("{MIRROR}{mirror}"))
     }
 
-    fn mirrors(&self) -> MutexGuard<'_, Vec<Mirror>> {
+    fn mirrors(&self) -> MutexGuard<'_, Vec<MirrorTree>> {
         self.mirrors.lock().expect("no thread panics while it has the mirrors")
     }
 }
 
-impl Mirror {
+impl MirrorTree {
     fn add_folder(&mut self, root: &Path, folder: &Path) -> io::Result<()> {
         let mirrored = within(root, folder);
         // A program may have removed it, or put a link in its place.
@@ -146,7 +146,7 @@ impl Drop for InputCopy<'_> {
             true => self.put(|draft| symlink(&self.original, draft)),
             false => fs::remove_file(&self.path),
         };
-        self.copies.mirrors()[self.mirror].lent.remove(&self.original);
+        self.copies.mirrors()[self.mirror].in_use.remove(&self.original);
     }
 }
 

@@ -1,23 +1,20 @@
 //! A program's command line for one case, with its private files.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, File};
+use std::fs;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use bstr::ByteSlice;
 use runsayer_trace::{Behaviour, Digest, Exit, Output};
 
 use crate::error::{During, Error, Result};
 use crate::input_copies::{InputCopies, InputCopy};
-use crate::process::Capturing;
-use crate::python;
+use crate::process::OutputCapture;
 use crate::setup::{Case, Program};
 
 /// A program as words, in which a case has yet to be put.
-pub struct Template {
+pub struct CommandTemplate {
     pub words: Vec<OsString>,
     /// What the program writes to `{out}` is a function's result.
     is_call: bool,
@@ -41,11 +38,11 @@ pub struct Invocation<'c> {
     is_call: bool,
 }
 
-impl Template {
+impl CommandTemplate {
     pub fn new(program: &Program, sources: &[PathBuf]) -> Result<Self> {
         let (words, is_call) = match program {
             Program::Command(words) => (words.clone(), false),
-            Program::Call(call) => (call.command(sources)?, true),
+            Program::Call(call) => (call.command(sources, false)?, true),
         };
         if words.is_empty() {
             let cause = "there is no command to run; give one after `--`".to_owned();
@@ -70,8 +67,8 @@ impl Template {
         let out = names.iter().any(|name| name == b"out").then(|| private.join("out"));
 
         let original = case.and_then(|case| Some((case.file.as_deref()?, &case.input)));
-        let lend = |(file, input): (&Path, &Vec<u8>)| copies.lend(&folder.join(file), input);
-        let copy = original.filter(|_| takes_file).map(lend).transpose()?;
+        let copy = |(file, input): (&Path, &Vec<u8>)| copies.copy(&folder.join(file), input);
+        let copy = original.filter(|_| takes_file).map(copy).transpose()?;
         let mut private_input = None;
         if let Some(case) = case.filter(|_| copy.is_none()) {
             let path = private_input.insert(private.join("input"));
@@ -141,33 +138,17 @@ fn substitute<'v>(word: &OsStr, fill: &mut impl FnMut(&[u8]) -> Option<&'v [u8]>
     OsString::from_vec(filled)
 }
 
-/// The command, in a process group of its own so that all of it can be stopped.
-pub fn command_of(words: &[OsString], folder: &Path) -> Command {
-    let mut command = Command::new(&words[0]);
-    command.args(&words[1..]).current_dir(folder).process_group(0);
-    command.stdout(Stdio::piped()).stderr(Stdio::piped());
-    command
-}
-
 impl Invocation<'_> {
-    pub fn command(&self, folder: &Path) -> Result<Command> {
-        let stdin = File::open(&self.stdin);
-        let mut command = command_of(&self.words, folder);
-        command.stdin(stdin.during(&format!("open {}", self.stdin.display()))?);
-        Ok(command)
-    }
-
     pub fn behaviour(&self, stdout: Output, exit: Exit) -> Behaviour {
-        let written = self.out.as_ref().and_then(|out| Capturing::of_file(out).ok());
+        let written = self.out.as_ref().and_then(|out| OutputCapture::of_file(out).ok());
         // A formatter's result is what it makes of its input.
         let rewritten = || {
             let (copy, before) =
                 self.copy.as_ref().filter(|_| self.out.is_none() && stdout.length == 0)?;
-            Capturing::of_file(&copy.path).ok().filter(|now| now.digest != *before)
+            OutputCapture::of_file(&copy.path).ok().filter(|now| now.digest != *before)
         };
         let written = written.or_else(rewritten).map(|output| self.without_private_paths(output));
-        let (file, result) =
-            if self.is_call { python::types_and_result(written) } else { (written, None) };
+        let (file, result) = if self.is_call { types_and_result(written) } else { (written, None) };
         Behaviour { stdout: self.without_private_paths(stdout), file, result, exit }
     }
 
@@ -179,6 +160,15 @@ impl Invocation<'_> {
             output.replacing(ours, shown)
         })
     }
+}
+
+/// The types and the JSON of a result, which the program writes as two lines. An error has no types.
+fn types_and_result(written: Option<Output>) -> (Option<Output>, Option<Output>) {
+    let lines = written.as_ref().filter(|written| !written.is_cut()).and_then(|written| {
+        let end = written.start.iter().position(|&byte| byte == b'\n')?;
+        Some((Output::of(&written.start[end + 1..]), Output::of(&written.start[..end])))
+    });
+    lines.map_or((None, written), |(types, result)| (Some(types), Some(result)))
 }
 
 /// A program may print only the end of a long path, after dots. It had room for the user's own path
@@ -207,15 +197,9 @@ mod tests {
     fn invoke(words: &[&str]) -> (Vec<String>, String) {
         let program = Program::Command(words.iter().map(OsString::from).collect());
         let fields = vec![("qty".to_owned(), "{out} 3".to_owned())];
-        let case = Case {
-            name: "a".into(),
-            input: vec![],
-            file: Some("in/a".into()),
-            fields,
-            provenance: Default::default(),
-        };
+        let case = Case { file: Some("in/a".into()), fields, ..Case::default() };
         let (template, copies) =
-            (Template::new(&program, &[]).unwrap(), InputCopies::new().unwrap());
+            (CommandTemplate::new(&program, &[]).unwrap(), InputCopies::new().unwrap());
         let invocation =
             template.invoke(Some(&case), Path::new("/nowhere"), copies.folder(), &copies).unwrap();
         let shown = |word: &OsStr| {

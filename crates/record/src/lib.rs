@@ -1,64 +1,69 @@
 //! Starts and supervises programs, and folds their events into runs.
+//!
+//! `language` says what is needed of a language, and `languages` lists them. Only that list and each
+//! language's own folder know one.
 
-mod black_box;
+mod access_control;
+mod build_check;
 mod cache;
-mod call;
-mod catalogue;
+mod code_registry;
 mod command;
 mod confinement;
 mod corpus;
-mod delivery;
 mod dependencies;
+mod emitter;
 mod error;
 mod events;
-mod examples;
 mod failure;
-mod fingerprint;
 mod fork_server;
-mod harness;
+mod function_filter;
 mod input_copies;
 mod invocation;
 mod jvm;
+mod language;
+mod languages;
 pub mod library;
-mod listener;
 mod monitor;
-mod naming;
 mod native;
-mod on_demand;
+mod parameters;
+mod paths;
 mod probes;
 mod process;
 mod python;
 mod recorded;
-mod runner;
+mod recorder;
 mod scratch;
-mod selection;
-mod session;
 mod setup;
+mod socket_server;
 mod sources;
+mod test_runs;
 mod toolchains;
-mod unbuilt;
 mod untraced;
+mod worker;
+mod worker_pool;
 
+pub use build_check::BuildCheck;
 pub use cache::{CHECKOUTS, folder as cache_folder};
-pub use call::parameters_for_columns;
 pub use command::record_command;
-pub use confinement::Confinement;
-pub use corpus::record_cases;
-pub use dependencies::{is_system_file, is_unchanged};
+pub use corpus::{RecordBatch, record_cases, record_on_demand};
+pub use dependencies::{fingerprint, is_system_file, is_unchanged};
 pub use error::Error;
-pub use failure::Failure;
-pub use fingerprint::fingerprint;
+pub use failure::FailureMessage;
+pub use function_filter::{BadPattern, FunctionFilter, Pattern};
 pub use invocation::placeholders;
-pub use jvm::JvmMethod;
+pub use language::{CheckoutRedirect, CodeVariable, CompiledSource, ModuleSystem};
+pub use languages::{
+    code_variable, is_installed, is_module, module_systems, source_in, toolchains,
+    without_module_extension,
+};
 pub use native::build;
-pub use on_demand::{RecordBatch, record_on_demand};
+pub use parameters::{CallParameter, ParameterKind, parameters_for_columns};
+pub use paths::has_extension;
 pub use process::Watchdog;
-pub use python::startup_folder as python_startup_folder;
-pub use python::{ColumnType, Parameter, ParameterKind};
-pub use recorded::{CodeFile, Recorded, Warning};
-pub use selection::{BadPattern, Pattern, Selection};
-pub use setup::{Case, FunctionCall, Mutating, Program, Setup};
-pub use sources::{is_installed, source_in};
-pub use toolchains::{Finding, toolchains};
-pub use unbuilt::{BuildCheck, CompiledSource};
-pub use untraced::{Untraced, UntracedRun};
+pub use recorded::{CodeFile, Recorded, RecorderWarning};
+pub use setup::{
+    CallRequest, CallTarget, Case, ColumnType, Confinement, Environment, FunctionCall,
+    MutationMode, Program, RecordingSetup,
+};
+pub use toolchains::ToolchainStatus;
+pub use untraced::{UntracedRun, UntracedRunner};

@@ -7,6 +7,9 @@ use std::time::Duration;
 
 use runsayer_trace::{Dependency, Digest, Operator, Run, Unit, UnitId};
 
+pub type RecordedSink<'s> = &'s mut dyn FnMut(Recorded);
+pub type WarningSink<'s> = &'s mut dyn FnMut(RecorderWarning);
+
 /// Units, code files and dependencies arrive before the first run that depends on them. A unit
 /// arrives again if a run shows that a literal in it is a secret.
 #[derive(Debug)]
@@ -22,7 +25,7 @@ pub enum Recorded {
     },
     /// A second recording of the run before it, which shows what chance decides.
     Rerun(Box<Run>),
-    Warning(Warning),
+    Warning(RecorderWarning),
     /// Only in a survey, after their unit.
     Operators(UnitId, Vec<Operator>),
     /// Only at the end of a survey of cases.
@@ -46,8 +49,9 @@ impl CodeFile {
     }
 }
 
+/// What may be amiss with a recording that goes on.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Warning {
+pub enum RecorderWarning {
     #[error(
         "{run} behaved differently when it was run again; if its output holds a time or the like, \
          hide that with --scrub REGEX, and if it is rounding, allow it with --tolerance"
@@ -93,7 +97,7 @@ pub enum Warning {
     ThinHarness { lines: usize, libraries: Vec<String> },
 }
 
-impl Warning {
+impl RecorderWarning {
     /// The stable name under which the manual explains it.
     pub fn slug(&self) -> &'static str {
         match self {

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use rustix::fs::{FlockOperation, flock};
 use tempfile::TempDir;
+use tracing::debug;
 
 use crate::error::{During, Result};
 
@@ -14,12 +15,12 @@ const PREFIX: &str = "runsayer-recording-";
 const OWNER_FILE: &str = "owner";
 
 #[derive(Debug)]
-pub struct Scratch {
+pub struct ScratchFolder {
     folder: TempDir,
     _owner: File,
 }
 
-impl Scratch {
+impl ScratchFolder {
     pub fn new(parent: &Path) -> Result<Self> {
         remove_abandoned(parent);
         let create = || -> std::io::Result<Self> {
@@ -62,6 +63,7 @@ fn remove_abandoned(parent: &Path) {
             && let Ok(owner) = File::open(entry.path().join(OWNER_FILE))
             && flock(&owner, FlockOperation::NonBlockingLockExclusive).is_ok()
         {
+            debug!(folder = %entry.path().display(), "removing what a killed recorder left");
             // It may be another user's.
             let _ = fs::remove_dir_all(entry.path());
         }

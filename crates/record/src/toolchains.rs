@@ -1,63 +1,63 @@
-//! Looks for each toolchain just as a recording would, and says what it finds.
+//! Checks that the programs which recording needs are installed, and recent enough.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::thread;
 
+use crate::cache;
+
 use regex::Regex;
+use which::which;
 
-use crate::fingerprint::on_path;
-use crate::native::build;
-use crate::{cache, jvm};
-
+/// What became of looking for one tool.
 #[derive(Debug)]
-pub struct Finding {
+pub struct ToolchainStatus {
     pub tool: &'static str,
     pub purpose: &'static str,
-    /// What was found; or what is wrong, and the next step.
-    pub state: State,
+    pub state: ToolState,
 }
 
-type State = Result<String, String>;
-type Check = (&'static str, &'static str, fn() -> State);
+/// What was found; or what is wrong, and the next step.
+pub type ToolState = Result<String, String>;
 
-const CHECKS: [Check; 7] = [
-    ("python3", "Python, and `demo`", python),
-    ("java", "JVM programs", java),
-    ("javac", "JVM programs", javac),
-    ("clang", "C and C++", clang),
-    ("rustc", "Rust", rustc),
-    ("git", "`diff`", git),
-    ("cache", "any recording", cache),
+pub struct ToolchainCheck {
+    pub tool: &'static str,
+    pub purpose: &'static str,
+    pub check: fn() -> ToolState,
+}
+
+const COMMON: &[ToolchainCheck] = &[
+    ToolchainCheck { tool: "git", purpose: "`diff`", check: git },
+    ToolchainCheck { tool: "cache", purpose: "any recording", check: cache },
 ];
 
-pub fn toolchains() -> Vec<Finding> {
-    thread::scope(|scope| {
-        let running = CHECKS.map(|(tool, purpose, check)| {
-            scope.spawn(move || Finding { tool, purpose, state: check() })
-        });
-        running.map(|it| it.join().expect("no check panics")).into()
-    })
+/// These, and those that every language needs.
+pub fn check_all(checks: impl Iterator<Item = &'static ToolchainCheck>) -> Vec<ToolchainStatus> {
+    let start = |&ToolchainCheck { tool, purpose, check }| {
+        thread::spawn(move || ToolchainStatus { tool, purpose, state: check() })
+    };
+    let running: Vec<_> = checks.chain(COMMON).map(start).collect();
+    running.into_iter().map(|check| check.join().expect("no check panics")).collect()
 }
 
-struct Program {
-    path: PathBuf,
+/// A program that has said its version.
+pub struct InstalledTool {
+    pub path: PathBuf,
     version: String,
 }
 
-impl Program {
-    fn named(name: &str, option: &str, advice: &str) -> Result<Self, String> {
-        Self::at(on_path(name.as_ref()).ok_or(format!("not on PATH; {advice}"))?, option)
+impl InstalledTool {
+    pub fn named(name: &str, option: &str, advice: &str) -> Result<Self, String> {
+        Self::at(which(name).map_err(|_| format!("not on PATH; {advice}"))?, option)
     }
 
-    fn at(path: PathBuf, option: &str) -> Result<Self, String> {
+    pub fn at(path: PathBuf, option: &str) -> Result<Self, String> {
         let broken =
             |cause: &str| format!("{} does not run ({cause}); install it again", path.display());
         let output = Command::new(&path).arg(option).stdin(Stdio::null()).output();
         let output = output.map_err(|cause| broken(&cause.to_string()))?;
         let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-        let number =
-            Regex::new(r#"(?:version "?|Python |javac |rustc )(\d[\d.]*)"#).expect("it is valid");
+        let number = Regex::new(r#"(?m)(?:version "?|^\w+ )(\d[\d.]*)"#).expect("it is valid");
         match number.captures(&said).filter(|_| output.status.success()) {
             Some(found) => Ok(Self { version: found[1].to_owned(), path }),
             None => Err(broken(said.lines().next().unwrap_or("it gives no version"))),
@@ -65,8 +65,8 @@ impl Program {
     }
 
     /// `range` has the first two numbers of a version.
-    fn within(self, range: impl std::ops::RangeBounds<[u32; 2]>, advice: &str) -> State {
-        let mut numbers = self.version.split('.').map(|it| it.parse().unwrap_or(0));
+    pub fn within(self, range: impl std::ops::RangeBounds<[u32; 2]>, advice: &str) -> ToolState {
+        let mut numbers = self.version.split('.').map(|number| number.parse().unwrap_or(0));
         let found = format!("{} ({})", self.version, self.path.display());
         match range.contains(&[(); 2].map(|()| numbers.next().unwrap_or(0))) {
             true => Ok(found),
@@ -75,41 +75,11 @@ impl Program {
     }
 }
 
-fn python() -> State {
-    let advice = "install CPython 3.9 or later";
-    Program::named("python3", "--version", advice)?.within([3, 9].., advice)
+fn git() -> ToolState {
+    InstalledTool::named("git", "--version", "install git")?.within(.., "")
 }
 
-const JDK: &str = "install a JDK, 8 to 25 (`apt install default-jdk-headless`)";
-
-fn java() -> State {
-    // Java 8 calls itself 1.8.
-    Program::named("java", "-version", JDK)?.within([1, 8].., JDK)
-}
-
-fn javac() -> State {
-    let path =
-        jvm::javac::find(Path::new("java")).ok_or(format!("not on PATH or in JAVA_HOME; {JDK}"))?;
-    Program::at(path, "-version")?.within([1, 8].., JDK)
-}
-
-fn clang() -> State {
-    let path = build::find_clang().map_err(|error| error.to_string())?;
-    Program::at(path, "--version")?.within([14, 0].., "install clang 14 or later")
-}
-
-fn rustc() -> State {
-    let rustc = Program::named("rustc", "--version", "install Rust with rustup")?;
-    build::llvm_of(&rustc.path.clone().into()).map_err(|error| error.to_string())?;
-    on_path("cargo".as_ref()).ok_or("cargo is not on PATH; install Rust with rustup")?;
-    rustc.within(.., "")
-}
-
-fn git() -> State {
-    Program::named("git", "--version", "install git")?.within(.., "")
-}
-
-fn cache() -> State {
+fn cache() -> ToolState {
     let folder = cache::folder().map_err(|error| error.to_string())?;
     match tempfile::tempfile_in(&folder) {
         Ok(_) => Ok(folder.display().to_string()),

@@ -1,33 +1,34 @@
 //! Runs a program without tracing it, as for a reference, a checker or a black box.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::process::Command;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use runsayer_trace::{Behaviour, Exit, Output};
 
-use crate::confinement::{Confinement, Sandbox};
-use crate::dependencies::{Dependencies, Watch};
+use crate::access_control::AccessControl;
+use crate::dependencies::DependencyWatcher;
 use crate::error::{During, Error, Result};
 use crate::input_copies::InputCopies;
-use crate::invocation::Template;
-use crate::process::{Limits, Oversight, Started, Unwatched, supervise};
-use crate::scratch::Scratch;
-use crate::setup::{Case, Program, Setup};
+use crate::invocation::CommandTemplate;
+use crate::process::{ChildProcess, RunLimits, Unwatched};
+use crate::scratch::ScratchFolder;
+use crate::setup::{Case, Confinement, Environment, Program, RecordingSetup};
+use crate::worker::{FreshWorker, Worker, WorkerJob};
 
 /// Where and how such programs run.
 #[derive(Debug)]
-pub struct Untraced {
+pub struct UntracedRunner {
     folder: PathBuf,
-    environment: Vec<(OsString, OsString)>,
+    environment: Environment,
     timeout: Option<Duration>,
     confinement: Confinement,
     copies: InputCopies,
-    scratch: Scratch,
+    scratch: ScratchFolder,
 }
 
+/// What such a program did.
 pub struct UntracedRun {
     pub behaviour: Behaviour,
     pub stderr: Output,
@@ -35,13 +36,13 @@ pub struct UntracedRun {
     pub refusal: Option<String>,
 }
 
-impl Untraced {
+impl UntracedRunner {
     pub fn new(
         folder: PathBuf,
         timeout: Option<Duration>,
         confinement: Confinement,
     ) -> Result<Self> {
-        let (copies, scratch) = (InputCopies::new()?, Scratch::on_disk()?);
+        let (copies, scratch) = (InputCopies::new()?, ScratchFolder::on_disk()?);
         Ok(Self { folder, environment: Vec::new(), timeout, confinement, copies, scratch })
     }
 
@@ -49,12 +50,9 @@ impl Untraced {
         &self.folder
     }
 
-    pub(crate) fn of(setup: &Setup) -> Result<Self> {
-        let environment = setup.environment.clone();
-        Ok(Self {
-            environment,
-            ..Self::new(setup.folder.clone(), setup.timeout, setup.confinement)?
-        })
+    pub(crate) fn of(setup: &RecordingSetup) -> Result<Self> {
+        let plain = Self::new(setup.folder.clone(), setup.timeout, setup.confinement)?;
+        Ok(Self { environment: setup.environment.clone(), ..plain })
     }
 
     /// With `stdin`, the program reads that file in the place of the input.
@@ -66,50 +64,49 @@ impl Untraced {
         stop: &AtomicBool,
     ) -> Result<UntracedRun> {
         let is_asked = !case.provenance.is_generated();
-        self.run_as(program, case, &self.oversight(is_asked, None)?, stdin, stop)
+        self.run_as(program, case, is_asked, None, stdin, stop)
     }
 
     /// `is_asked` for a run that the user asked for.
-    pub(crate) fn oversight(
-        &self,
-        is_asked: bool,
-        dependencies: Option<&Arc<Dependencies>>,
-    ) -> Result<Oversight> {
-        if self.confinement.covers(is_asked) {
-            let writable = [self.scratch.path(), self.copies.folder()];
-            return Sandbox::new(&[&self.folder], &writable).map(Oversight::Confined);
-        }
-        Ok(dependencies.map_or(Oversight::None, |all| Oversight::Watched(Watch::new(all))))
-    }
-
     pub(crate) fn run_as(
         &self,
         program: &Program,
         case: &Case,
-        oversight: &Oversight,
+        is_asked: bool,
+        watch: Option<DependencyWatcher>,
         stdin: Option<&Path>,
         stop: &AtomicBool,
     ) -> Result<UntracedRun> {
+        let writable = [self.scratch.path(), self.copies.folder()];
+        let control =
+            AccessControl::new(self.confinement, is_asked, &self.folder, &writable, watch)?;
         let private =
             tempfile::tempdir_in(self.scratch.path()).during("create a temporary folder")?;
+        let template = CommandTemplate::new(program, &[])?;
+        let spawn = |command: &mut Command, _: &Path| {
+            ChildProcess::new(control.spawn(command.envs(self.environment.clone()))?, None)
+        };
         loop {
-            let template = Template::new(program, &[])?;
-            let mut invocation =
+            let invocation =
                 template.invoke(Some(case), &self.folder, private.path(), &self.copies)?;
-            stdin.into_iter().for_each(|file| invocation.stdin = file.into());
-            oversight.begin(invocation.input.clone());
-            let mut command = invocation.command(&self.folder)?;
-            let (mut process, mut streams) =
-                Started::spawn(command.envs(self.environment.clone()), None, oversight)?;
-            let limits = Limits { timeout: self.timeout, stop, is_clock_stopped: &|| false };
-            let exit = supervise(&mut process, &mut streams, &mut Unwatched, &limits)?;
-            let exit = exit.filter(|&exit| exit != Exit::Interrupted).ok_or(Error::Interrupted)?;
-            if !oversight.has_interfered(exit) {
-                let [stdout, stderr] = streams.outputs().map(|output| oversight.restored(output));
+            control.begin(invocation.input.clone());
+            let (exit, streams) = FreshWorker.run(&mut WorkerJob {
+                words: &invocation.words,
+                stdin: stdin.unwrap_or(&invocation.stdin),
+                working_folder: &self.folder,
+                events: private.path(),
+                spawn: &spawn,
+                watcher: &mut Unwatched,
+                limits: RunLimits { timeout: self.timeout, stop, waiting: None },
+            })?;
+            if exit == Exit::Interrupted {
+                return Err(Error::Interrupted);
+            } else if !control.has_interfered(exit) {
+                let [stdout, stderr] = streams.outputs().map(|output| control.restored(output));
                 return Ok(UntracedRun {
                     behaviour: invocation.behaviour(stdout, exit),
                     stderr: invocation.without_private_paths(stderr),
-                    refusal: oversight.take_refusal(exit.is_crash()),
+                    refusal: control.take_refusal(exit.is_crash()),
                 });
             }
         }

@@ -22,7 +22,10 @@ use rustix::mount::{MountFlags, MountPropagationFlags, mount, mount_bind_recursi
 use rustix::process::{chdir, getegid, geteuid};
 use rustix::thread::{UnshareFlags, unshare_unsafe};
 
-use super::FILE_RIGHTS;
+/// The last version of Landlock that added a way to change a file.
+pub const FILE_RIGHTS: ABI = ABI::V3;
+
+use landlock::ABI;
 
 /// Every text is made beforehand, since a forked process must not allocate.
 pub struct Namespace {
@@ -137,10 +140,8 @@ impl Namespace {
         if !is_privileged {
             unshare(own | UnshareFlags::NEWUSER)?;
             for (file, line) in &self.identity {
-                rustix::io::write(
-                    open(*file, OFlags::WRONLY | OFlags::CLOEXEC, Mode::empty())?,
-                    line.as_bytes(),
-                )?;
+                let file = open(*file, OFlags::WRONLY | OFlags::CLOEXEC, Mode::empty())?;
+                rustix::io::write(file, line.as_bytes())?;
             }
         }
         // Or the mounts below would show outside too.
@@ -151,13 +152,8 @@ impl Namespace {
             mkdir(work, Mode::RWXU)?;
             // The working folder stays the real one, and relative paths start there.
             chdir(folder)?;
-            mount(
-                c"overlay",
-                folder,
-                c"overlay",
-                MountFlags::empty(),
-                &*options[usize::from(!is_privileged)],
-            )?;
+            let options = &*options[usize::from(!is_privileged)];
+            mount(c"overlay", folder, c"overlay", MountFlags::empty(), options)?;
             holes.iter().try_for_each(|[real, covered]| mount_bind_recursive(real, covered))?;
         }
         chdir(&self.working_folder)?;

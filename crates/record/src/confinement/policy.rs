@@ -7,10 +7,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use rustix::io::Errno;
+use tracing::debug;
 
-use crate::dependencies::is_a_cache;
-use crate::monitor::{Access, Address};
-use crate::process::listed;
+use crate::languages::{LANGUAGES, is_a_cache};
+use crate::monitor::{SocketAddress, SystemAccess};
+use crate::paths::read_text;
+use crate::process::process_entry;
 
 /// Writing to these changes nothing.
 pub const DEVICES: [&str; 7] =
@@ -25,7 +27,7 @@ const OPTIONAL_SERVICES: [&str; 3] = ["/run/nscd", "/run/systemd/userdb", "/run/
 const MOST_REFUSALS: usize = 1000;
 
 #[derive(Default)]
-pub struct Outcome {
+pub struct SandboxLog {
     refusals: Mutex<Vec<String>>,
     /// To an overlay.
     pub has_written: AtomicBool,
@@ -44,7 +46,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().expect("no thread panics while it notes an access")
 }
 
-impl Outcome {
+impl SandboxLog {
     pub fn failed_move(&self) -> MutexGuard<'_, Option<FailedMove>> {
         lock(&self.failed_move)
     }
@@ -54,7 +56,7 @@ impl Outcome {
     }
 }
 
-impl Drop for Outcome {
+impl Drop for SandboxLog {
     fn drop(&mut self) {
         for path in lock(&self.shared_memory).iter() {
             // A tidy program has removed it already.
@@ -63,54 +65,54 @@ impl Drop for Outcome {
     }
 }
 
-pub struct Policy {
+pub struct SandboxPolicy {
     writable: Vec<PathBuf>,
     /// None without namespaces.
     layers: Option<Vec<PathBuf>>,
     /// The abstract sockets that the program has made.
     sockets: Vec<Vec<u8>>,
-    outcome: Arc<Outcome>,
+    log: Arc<SandboxLog>,
 }
 
-impl Policy {
-    pub fn new(writable: &[PathBuf], layers: Option<&[PathBuf]>, outcome: Arc<Outcome>) -> Self {
-        Self {
-            writable: writable.to_vec(),
-            layers: layers.map(Vec::from),
-            sockets: Vec::new(),
-            outcome,
-        }
+impl SandboxPolicy {
+    pub fn new(writable: &[PathBuf], layers: Option<&[PathBuf]>, log: Arc<SandboxLog>) -> Self {
+        let (writable, layers) = (writable.to_vec(), layers.map(Vec::from));
+        Self { writable, layers, sockets: Vec::new(), log }
     }
 
-    pub fn decide(&mut self, thread: i32, access: Access) -> Result<(), Errno> {
+    pub fn decide(&mut self, thread: i32, access: SystemAccess) -> Result<(), Errno> {
         match access {
-            Access::Write { path, may_create, .. } => self.change(&path, true, [true, may_create]),
-            Access::Alter(path) => self.change(&path, true, [true, false]),
-            Access::Create(path) | Access::Bind(Address::Path(path)) => {
+            SystemAccess::Write { path, may_create, .. } => {
+                self.change(&path, true, [true, may_create])
+            }
+            SystemAccess::Alter(path) => self.change(&path, true, [true, false]),
+            SystemAccess::Create(path) | SystemAccess::Bind(SocketAddress::Path(path)) => {
                 self.change(&path, false, [false, true])
             }
-            Access::Unlink(path) => self.change(&path, false, [true, false]),
-            Access::Move { from, to } => {
+            SystemAccess::Unlink(path) => self.change(&path, false, [true, false]),
+            SystemAccess::Move { from, to } => {
                 self.change(&from, false, [true, false])?;
                 self.change(&to, false, [true, true])?;
                 self.note_move(&resolved(&from, false), &resolved(&to, false));
                 Ok(())
             }
-            Access::Bind(Address::Abstract(name)) => {
+            SystemAccess::Bind(SocketAddress::Abstract(name)) => {
                 self.sockets.push(name);
                 Ok(())
             }
-            Access::Connect(address) => self.connect(thread, &address),
-            Access::Signal(target) if !may_signal(thread, target) => {
+            SystemAccess::Connect(address) => self.connect(thread, &address),
+            SystemAccess::Signal(target) if !may_signal(thread, target) => {
                 self.refuse("signal another process".into())
             }
-            // Programs then make do with plain calls.
-            Access::Start => {
-                crate::python::restore_python_path(thread);
+            SystemAccess::Start => {
+                LANGUAGES.iter().for_each(|language| language.on_process_start(thread));
                 Ok(())
             }
-            Access::Bypass => Err(Errno::NOSYS),
-            Access::Unknown => self.refuse("make a system call that cannot be checked".into()),
+            // Programs then make do with plain calls.
+            SystemAccess::Bypass => Err(Errno::NOSYS),
+            SystemAccess::Unknown => {
+                self.refuse("make a system call that cannot be checked".into())
+            }
             _ => Ok(()),
         }
     }
@@ -123,13 +125,14 @@ impl Policy {
         };
         if layer(from) != layer(to) || layer(from).is_some() && from.is_dir() {
             let (action, destination) = (format!("move {}", from.display()), layer(to).cloned());
-            *lock(&self.outcome.failed_move) = Some(FailedMove { action, destination });
+            *lock(&self.log.failed_move) = Some(FailedMove { action, destination });
         }
     }
 
     fn refuse(&self, action: String) -> Result<(), Errno> {
-        let mut refusals = lock(&self.outcome.refusals);
+        let mut refusals = lock(&self.log.refusals);
         if refusals.len() < MOST_REFUSALS {
+            debug!(action = action.split(' ').next(), "confinement refused a program");
             refusals.push(action);
         }
         Err(Errno::ACCESS)
@@ -149,11 +152,11 @@ impl Policy {
         let path = resolved(path, follows_a_link);
         if is_in(&path, &self.writable)
             || is_in(&path, &DEVICES)
-            || is_in(&path, &lock(&self.outcome.shared_memory))
+            || is_in(&path, &lock(&self.log.shared_memory))
         {
             return Ok(());
         } else if self.layers.as_ref().is_some_and(|layers| is_in(&path, layers)) {
-            self.outcome.has_written.fetch_or(!is_a_cache(&path), Relaxed);
+            self.log.has_written.fetch_or(!is_a_cache(&path), Relaxed);
             return Ok(());
         }
         let exists = path.symlink_metadata().is_ok();
@@ -161,19 +164,18 @@ impl Policy {
         {
             return Ok(());
         } else if !exists && path.parent() == Some(Path::new(SHARED_MEMORY)) {
-            lock(&self.outcome.shared_memory).push(path);
+            lock(&self.log.shared_memory).push(path);
             return Ok(());
         }
         if is_a_cache(&path) {
-            Err(Errno::ACCESS)
-        } else {
-            self.refuse(format!("change {}", path.display()))
+            return Err(Errno::ACCESS);
         }
+        self.refuse(format!("change {}", path.display()))
     }
 
-    fn connect(&self, thread: i32, address: &Address) -> Result<(), Errno> {
+    fn connect(&self, thread: i32, address: &SocketAddress) -> Result<(), Errno> {
         match address {
-            Address::Path(path) => match path.canonicalize() {
+            SocketAddress::Path(path) => match path.canonicalize() {
                 Ok(path) if is_in(&path, &OPTIONAL_SERVICES) => Err(Errno::ACCESS),
                 Ok(path) if !is_in(&path, &self.writable) => {
                     self.refuse(format!("connect to {}", path.display()))
@@ -181,16 +183,18 @@ impl Policy {
                 // One that is only in an overlay is the program's own.
                 _ => Ok(()),
             },
-            Address::Abstract(name) if self.sockets.contains(name) => Ok(()),
-            Address::Abstract(name) => self.refuse(format!("connect to @{}", name.escape_ascii())),
+            SocketAddress::Abstract(name) if self.sockets.contains(name) => Ok(()),
+            SocketAddress::Abstract(name) => {
+                self.refuse(format!("connect to @{}", name.escape_ascii()))
+            }
             // The C library does this to sort addresses, and sends nothing.
-            Address::Internet(address) if address.port() == 0 => Err(Errno::NETUNREACH),
-            Address::Internet(address)
+            SocketAddress::Internet(address) if address.port() == 0 => Err(Errno::NETUNREACH),
+            SocketAddress::Internet(address)
                 if self.layers.is_some() && is_own_server(thread, address) =>
             {
                 Ok(())
             }
-            Address::Internet(address) => self.refuse(format!("connect to {address}")),
+            SocketAddress::Internet(address) => self.refuse(format!("connect to {address}")),
         }
     }
 }
@@ -211,11 +215,9 @@ fn resolved(path: &Path, follows_a_link: bool) -> PathBuf {
 fn is_own_server(thread: i32, address: &SocketAddr) -> bool {
     let (host, port) = (address.ip().to_canonical(), format!(":{:04X}", address.port()));
     let has_port = |protocol: &&str| {
-        let table =
-            fs::read_to_string(format!("/proc/{thread}/net/{protocol}")).unwrap_or_default();
-        table
-            .lines()
-            .any(|row| row.split_whitespace().nth(1).is_some_and(|local| local.ends_with(&port)))
+        let table = read_text(format!("/proc/{thread}/net/{protocol}"));
+        let mut sockets = table.lines().filter_map(|row| row.split_whitespace().nth(1));
+        sockets.any(|local| local.ends_with(&port))
     };
     (host.is_loopback() || host.is_unspecified())
         && ["tcp", "tcp6", "udp", "udp6"].iter().any(has_port)
@@ -223,14 +225,15 @@ fn is_own_server(thread: i32, address: &SocketAddr) -> bool {
 
 /// A program may signal its own group, and whatever descends from that.
 fn may_signal(sender: i32, target: i32) -> bool {
-    let lineage = |id| std::iter::successors(listed(id), |process| listed(process.parent));
-    let Some(own_group) = listed(sender).map(|process| process.group) else { return false };
+    let lineage =
+        |id| std::iter::successors(process_entry(id), |process| process_entry(process.parent));
+    let Some(own_group) = process_entry(sender).map(|process| process.group) else { return false };
     match target {
         0 => true,
         -1 => false,
         // The kernel says so if there is no such process.
         _ => {
-            listed(target.abs()).is_none()
+            process_entry(target.abs()).is_none()
                 || lineage(target.abs()).any(|process| process.group == own_group)
         }
     }

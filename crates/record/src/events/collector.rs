@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::RwLock;
+use std::sync::{RwLock, RwLockReadGuard};
 use std::time::{Duration, Instant};
 
 use runsayer_trace::decode::{Malformed, WireRecord, decode_record, split_record};
@@ -13,11 +13,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use rustix::fs::{FlockOperation, flock};
 use rustix::process::Pid;
 
-use super::fold::Fold;
-use super::outliving::OutlivingProcesses;
-use super::segment::Segment;
-use super::{Assembly, Room};
-use crate::process::{Capturing, Watcher, is_alive};
+use super::process_trace::{ProcessTrace, SampleCapacity};
+use super::segment::{OutlivingProcesses, Segment};
+use super::trace_builder::TraceBuilder;
+use crate::process::{OutputCapture, RunWatcher, is_alive};
 
 /// The token of whatever happens outside any test.
 const NO_TEST: u64 = 0;
@@ -25,22 +24,24 @@ const NO_TEST: u64 = 0;
 const MOST_SUSPENDED: usize = 1000;
 const TIME_BETWEEN_REAPINGS: Duration = Duration::from_millis(250);
 
+pub type OnTest<'a> = &'a mut dyn FnMut(FinishedTest);
+
 pub struct Collector<'a> {
     folder: PathBuf,
     /// While this is held, writers know that waiting for room is not in vain.
     _lock: File,
-    room: Room,
+    room: SampleCapacity,
     units: &'a RwLock<Units>,
-    writers: Vec<Writer>,
+    writers: Vec<ProbedProcess>,
     /// What has been gathered from processes that are done, by test.
-    assemblies: FxHashMap<u64, Assembly>,
+    builders: FxHashMap<u64, TraceBuilder>,
     /// By process and name.
-    shared_work: FxHashMap<(Option<Pid>, String), Assembly>,
+    shared_work: FxHashMap<(Option<Pid>, String), TraceBuilder>,
     /// By the token of shared work: that of the test that it interrupted. That test gets the
     /// processes that the work left running.
-    heirs: FxHashMap<u64, u64>,
+    interrupted: FxHashMap<u64, u64>,
     outliving: OutlivingProcesses,
-    on_test: &'a mut dyn FnMut(FinishedTest),
+    on_test: OnTest<'a>,
     clock: Duration,
     last_reaping: Instant,
     last_test_end: Duration,
@@ -55,40 +56,40 @@ pub struct FinishedTest {
     pub streams: [Output; 4],
     /// False if the program ran it itself, as with `doctest.testmod()`.
     pub has_runner: bool,
-    pub assembly: Assembly,
+    pub builder: TraceBuilder,
 }
 
-struct Writer {
+struct ProbedProcess {
     process: Option<Pid>,
     segment: Segment,
-    fold: Fold,
-    test: Option<Test>,
+    part: ProcessTrace,
+    test: Option<RunningTest>,
     /// The test that shared work has interrupted, and then any work that was itself interrupted.
-    suspended: Vec<Test>,
+    suspended: Vec<RunningTest>,
     is_damaged: bool,
 }
 
-impl Writer {
+impl ProbedProcess {
     fn has_ended(&self) -> bool {
         !self.process.is_some_and(is_alive)
     }
 }
 
-struct Test {
+struct RunningTest {
     token: u64,
     name: String,
     process: Option<Pid>,
     began: Duration,
-    streams: [Capturing; stream::COUNT],
+    streams: [OutputCapture; stream::COUNT],
 }
 
 impl<'a> Collector<'a> {
     /// Creates `folder`, and removes it when dropped.
     pub fn new(
         folder: PathBuf,
-        room: Room,
+        room: SampleCapacity,
         units: &'a RwLock<Units>,
-        on_test: &'a mut dyn FnMut(FinishedTest),
+        on_test: OnTest<'a>,
     ) -> io::Result<Self> {
         fs::create_dir(&folder)?;
         let lock = File::create(folder.join(LOCK_FILE))?;
@@ -99,9 +100,9 @@ impl<'a> Collector<'a> {
             room,
             units,
             writers: Vec::new(),
-            assemblies: FxHashMap::default(),
+            builders: FxHashMap::default(),
             shared_work: FxHashMap::default(),
-            heirs: FxHashMap::default(),
+            interrupted: FxHashMap::default(),
             outliving: OutlivingProcesses::default(),
             on_test,
             clock: Duration::ZERO,
@@ -115,62 +116,64 @@ impl<'a> Collector<'a> {
         &self.folder
     }
 
-    fn settle_outliving(&mut self, is_done: impl Fn(Pid) -> bool) {
-        let units = self.units.read().expect("no thread panics while it adds a unit");
-        self.outliving.settle(is_done, &units);
+    fn units(&self) -> RwLockReadGuard<'a, Units> {
+        self.units.read().expect("no thread panics while it adds a unit")
     }
 
     /// Returns what happened outside any test.
-    pub fn finish(mut self) -> Assembly {
+    pub fn finish(mut self) -> TraceBuilder {
         self.adopt_new_segments();
         self.retire(|_| true, None);
-        self.settle_outliving(|_| true);
-        let mut assembly = self.take_assembly(NO_TEST);
-        assembly.unrecorded_files = std::mem::take(&mut self.outliving.files);
-        assembly
+        self.outliving.settle(|_| true, &self.units());
+        let mut builder = self.take_builder(NO_TEST);
+        builder.unrecorded_files = std::mem::take(&mut self.outliving.files);
+        builder
     }
 
     fn adopt_new_segments(&mut self) {
         let names = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let mut names: Vec<_> = names.filter_map(|it| it.file_name().into_string().ok()).collect();
+        let mut names: Vec<_> =
+            names.filter_map(|entry| entry.file_name().into_string().ok()).collect();
         // A name is the time of creation, then the process.
         names.sort();
         for name in names {
             let Some(stem) = name.strip_suffix(SEGMENT_SUFFIX) else { continue };
             let process = stem.rsplit('-').next().and_then(|id| Pid::from_raw(id.parse().ok()?));
             let path = self.folder.join(&name);
-            let opened = Segment::open(&path).and_then(|it| fs::remove_file(&path).map(|()| it));
+            let opened =
+                Segment::open(&path).and_then(|open| fs::remove_file(&path).map(|()| open));
             match opened {
                 Ok(segment) => {
-                    let fold = Fold::new(self.room);
-                    self.writers.push(Writer {
+                    let (test, suspended, is_damaged) = Default::default();
+                    let part = ProcessTrace::new(self.room);
+                    self.writers.push(ProbedProcess {
                         process,
                         segment,
-                        fold,
-                        test: None,
-                        suspended: Vec::new(),
-                        is_damaged: false,
+                        part,
+                        test,
+                        suspended,
+                        is_damaged,
                     });
                 }
                 Err(cause) => {
-                    self.assembly(NO_TEST).damage = Some(format!("cannot read a process: {cause}"));
+                    self.builder(NO_TEST).damage = Some(format!("cannot read a process: {cause}"));
                 }
             }
         }
     }
 
-    fn assembly(&mut self, test: u64) -> &mut Assembly {
-        let test = self.heirs.get(&test).copied().unwrap_or(test);
-        self.assemblies.entry(test).or_insert_with(|| Assembly::new(self.room))
+    fn builder(&mut self, test: u64) -> &mut TraceBuilder {
+        let test = self.interrupted.get(&test).copied().unwrap_or(test);
+        self.builders.entry(test).or_insert_with(|| TraceBuilder::new(self.room))
     }
 
-    fn add(&mut self, test: u64, fold: Fold) {
-        let units = self.units.read().expect("no thread panics while it adds a unit");
-        self.assembly(test).add(fold, &units);
+    fn add(&mut self, test: u64, part: ProcessTrace) {
+        let units = self.units();
+        self.builder(test).add(part, &units);
     }
 
     /// The writer is out of the list meanwhile, since the end of a test retires others.
-    fn read(&mut self, writer: &mut Writer) {
+    fn read(&mut self, writer: &mut ProbedProcess) {
         let mut buffer = std::mem::take(&mut self.buffer);
         let read = writer.segment.drain(&mut buffer).and_then(|()| {
             let mut rest = buffer.as_slice();
@@ -186,26 +189,27 @@ impl<'a> Collector<'a> {
         }
     }
 
-    fn apply(&mut self, writer: &mut Writer, record: WireRecord) -> Result<(), Malformed> {
+    fn apply(&mut self, writer: &mut ProbedProcess, record: WireRecord) -> Result<(), Malformed> {
         match record {
             WireRecord::Event { tally, outcome, count, frame, value } => {
-                writer.fold.add_event(tally, (outcome, count), frame, value)?;
+                writer.part.add_event(tally, (outcome, count), frame, value)?;
             }
             WireRecord::Frame { thread, parent, caller } => {
-                writer.fold.add_frame(thread, parent, caller)?;
+                writer.part.add_frame(thread, parent, caller)?;
             }
             WireRecord::TestBegin { token, name } => {
                 let (process, began) = (writer.process, self.clock);
-                let new = || Test { token, name, process, began, streams: Default::default() };
+                let new =
+                    || RunningTest { token, name, process, began, streams: Default::default() };
                 let resumed = writer.suspended.pop_if(|test| test.token == token);
                 writer.test = Some(resumed.unwrap_or_else(new));
-                writer.fold = Fold::new(self.room);
+                writer.part = ProcessTrace::new(self.room);
             }
             WireRecord::TestOutput { stream, bytes } => {
                 writer.test.as_mut().ok_or(Malformed)?.streams[stream].add(bytes);
             }
-            WireRecord::Tally(tally) if writer.fold.tallies.len() < MAX_TALLIES => {
-                writer.fold.tallies.push(tally);
+            WireRecord::Tally(tally) if writer.part.tallies.len() < MAX_TALLIES => {
+                writer.part.tallies.push(tally);
             }
             WireRecord::Tally(_) => return Err(Malformed),
             WireRecord::TestEnd(outcome) => {
@@ -225,72 +229,73 @@ impl<'a> Collector<'a> {
         Ok(())
     }
 
-    fn leave_test(&mut self, writer: &mut Writer) -> Result<Test, Malformed> {
+    fn leave_test(&mut self, writer: &mut ProbedProcess) -> Result<RunningTest, Malformed> {
         let test = writer.test.take().ok_or(Malformed)?;
-        self.add(test.token, std::mem::replace(&mut writer.fold, Fold::new(self.room)));
+        self.add(test.token, std::mem::replace(&mut writer.part, ProcessTrace::new(self.room)));
         Ok(test)
     }
 
     /// The processes that a test started are read for the last time when it ends.
-    fn gather(&mut self, token: u64) -> Assembly {
+    fn gather(&mut self, token: u64) -> TraceBuilder {
         self.adopt_new_segments();
-        let left = self.heirs.iter().filter(|&(_, &heir)| heir == token).map(|(&work, _)| work);
+        let left =
+            self.interrupted.iter().filter(|&(_, &test)| test == token).map(|(&work, _)| work);
         let tokens: Vec<_> = left.chain([token]).collect();
         self.retire(|writer| tokens.contains(&writer.segment.test()), None);
-        self.heirs.retain(|_, heir| *heir != token);
-        self.take_assembly(token)
+        self.interrupted.retain(|_, test| *test != token);
+        self.take_builder(token)
     }
 
-    fn take_assembly(&mut self, token: u64) -> Assembly {
-        self.assemblies.remove(&token).unwrap_or_else(|| Assembly::new(self.room))
+    fn take_builder(&mut self, token: u64) -> TraceBuilder {
+        self.builders.remove(&token).unwrap_or_else(|| TraceBuilder::new(self.room))
     }
 
-    fn end_shared_work(&mut self, work: Test, interrupted: Option<u64>) {
-        let assembly = if let Some(test) = interrupted {
+    fn end_shared_work(&mut self, work: RunningTest, interrupted: Option<u64>) {
+        let builder = if let Some(test) = interrupted {
             self.adopt_new_segments();
             self.retire(|writer| writer.segment.test() == work.token && writer.has_ended(), None);
-            self.heirs.insert(work.token, test);
-            self.take_assembly(work.token)
+            self.interrupted.insert(work.token, test);
+            self.take_builder(work.token)
         } else {
             self.gather(work.token)
         };
-        let assembly = assembly.for_sharing();
+        let builder = builder.for_sharing();
         self.last_test_end = self.clock;
-        if assembly.trace.is_empty() && assembly.damage.is_none() {
+        if builder.trace.is_empty() && builder.damage.is_none() {
             self.shared_work.remove(&(work.process, work.name));
         } else {
-            self.shared_work.insert((work.process, work.name), assembly);
+            self.shared_work.insert((work.process, work.name), builder);
         }
     }
 
-    fn end_test(&mut self, test: Test, outcome: Option<TestOutcome>) {
+    fn end_test(&mut self, test: RunningTest, outcome: Option<TestOutcome>) {
         let own = self.gather(test.token);
-        let [streams @ .., shared_work, without_runner] = test.streams.map(Capturing::output);
+        let [streams @ .., shared_work, without_runner] = test.streams.map(OutputCapture::output);
         let names = shared_work.text();
         let mut named = FxHashSet::default();
         let earlier = names.lines().filter(|&name| named.insert(name));
         let earlier =
             earlier.filter_map(|name| self.shared_work.get(&(test.process, name.to_owned())));
-        let assembly = own.after(earlier);
+        let builder = own.after(earlier);
         self.last_test_end = self.clock;
         let has_runner = without_runner.length == 0;
-        (self.on_test)(FinishedTest { name: test.name, outcome, streams, has_runner, assembly });
+        (self.on_test)(FinishedTest { name: test.name, outcome, streams, has_runner, builder });
     }
 
     /// Reads these writers for the last time. A test that one is still in gets `outcome`.
-    fn retire(&mut self, is_done: impl Fn(&Writer) -> bool, outcome: Option<TestOutcome>) {
+    fn retire(&mut self, is_done: impl Fn(&ProbedProcess) -> bool, outcome: Option<TestOutcome>) {
         while let Some(at) = self.writers.iter().position(&is_done) {
             let mut writer = self.writers.remove(at);
             self.read(&mut writer);
             let token = writer.test.as_ref().map_or(writer.segment.test(), |test| test.token);
-            writer.fold.tallies = writer.segment.tallies();
+            writer.part.tallies = writer.segment.tallies();
             let outliving = writer.process.filter(|&process| token != NO_TEST && is_alive(process));
-            let outliving = outliving.map(|process| (process, writer.fold.tallies.clone()));
-            self.add(token, writer.fold);
+            let outliving = outliving.map(|process| (process, writer.part.tallies.clone()));
+            self.add(token, writer.part);
             if writer.is_damaged {
-                self.assembly(token).damage = Some(Malformed.to_string());
+                self.builder(token).damage = Some(Malformed.to_string());
             } else if writer.segment.has_overflowed() {
-                self.assembly(token).damage = Some(format!("more than {MAX_TALLIES} sites ran"));
+                self.builder(token).damage = Some(format!("more than {MAX_TALLIES} sites ran"));
             }
             if let Some((process, read)) = outliving {
                 self.outliving.add(process, writer.segment, read);
@@ -309,7 +314,7 @@ impl<'a> Collector<'a> {
     }
 }
 
-impl Watcher for Collector<'_> {
+impl RunWatcher for Collector<'_> {
     /// Under a test framework, the timeout is for each test.
     fn tick(&mut self, clock: Duration) -> Duration {
         self.clock = clock;
@@ -323,8 +328,8 @@ impl Watcher for Collector<'_> {
         }
         if self.last_reaping.elapsed() >= TIME_BETWEEN_REAPINGS {
             self.last_reaping = Instant::now();
-            self.retire(Writer::has_ended, Some(TestOutcome::Crashed));
-            self.settle_outliving(|process| !is_alive(process));
+            self.retire(ProbedProcess::has_ended, Some(TestOutcome::Crashed));
+            self.outliving.settle(|process| !is_alive(process), &self.units());
             let writing: FxHashSet<_> = self.writers.iter().map(|writer| writer.process).collect();
             self.shared_work.retain(|(process, _), _| {
                 writing.contains(process) || process.is_some_and(is_alive)
@@ -337,7 +342,7 @@ impl Watcher for Collector<'_> {
 
 impl Drop for Collector<'_> {
     fn drop(&mut self) {
-        // A process that outlives its run may be creating a file; the session's end clears that.
+        // A process that outlives its run may be creating a file; the recording's end clears that.
         let _ = fs::remove_dir_all(&self.folder);
     }
 }

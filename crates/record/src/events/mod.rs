@@ -1,12 +1,12 @@
 //! From the segments that probes write to traces. Nothing here knows a language.
 
-mod assembly;
 mod collector;
-mod fold;
-mod outliving;
-mod own_paths;
+mod input_paths;
+mod process_trace;
 mod segment;
+mod trace_builder;
 
-pub use assembly::{Assembly, Room};
-pub use collector::{Collector, FinishedTest};
-pub use own_paths::hide_paths;
+pub use collector::{Collector, FinishedTest, OnTest};
+pub use input_paths::hide_paths;
+pub use process_trace::SampleCapacity;
+pub use trace_builder::TraceBuilder;

@@ -8,6 +8,8 @@ use rustc_hash::FxHashMap;
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
+use crate::paths::{has_extension, paths_of};
+
 /// An entry that unpacks to more is no source file, class or library.
 const LARGEST_ENTRY: u64 = 64 << 20;
 /// Where a jar may keep its own classes: at the top, as Spring Boot does, or as a war does.
@@ -54,16 +56,13 @@ impl Archives {
 
     /// The classes in a folder of a jar or folder, and in those below it up to this depth.
     pub fn classes(&mut self, location: &Path, package: &str, depth: usize) -> Vec<String> {
-        let entries = match location.is_dir() {
-            true => {
-                let files =
-                    WalkDir::new(location.join(package)).max_depth(depth).sort_by_file_name();
-                let below = |file: walkdir::DirEntry| {
-                    Some(file.path().strip_prefix(location).ok()?.to_str()?.to_owned())
-                };
-                files.into_iter().flatten().filter_map(below).collect()
-            }
-            false => self.entries(location),
+        let entries = if location.is_dir() {
+            let files = WalkDir::new(location.join(package)).max_depth(depth).sort_by_file_name();
+            let below =
+                |file: PathBuf| Some(file.strip_prefix(location).ok()?.to_str()?.to_owned());
+            paths_of(files).filter_map(below).collect()
+        } else {
+            self.entries(location)
         };
         let is_wanted = |class: &&str| {
             let below = Path::new(class).strip_prefix(package);
@@ -90,13 +89,13 @@ fn entries_of(archive: &ZipArchive<impl Read + Seek>) -> Vec<String> {
 }
 
 pub fn is_jar(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "jar")
+    has_extension(path, &["jar"])
 }
 
 /// The jars with classes in a folder, in a fixed order.
 pub fn jars_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
-    let files = WalkDir::new(folder).max_depth(depth).sort_by_file_name().into_iter().flatten();
-    files.map(walkdir::DirEntry::into_path).filter(|file| has_classes(file)).collect()
+    let files = paths_of(WalkDir::new(folder).max_depth(depth).sort_by_file_name());
+    files.filter(|file| has_classes(file)).collect()
 }
 
 /// By its name.

@@ -6,7 +6,8 @@ use std::{env, fmt, fs};
 use rustc_hash::FxHashSet;
 
 use super::archive::{Archives, jars_in};
-use crate::sources::Sources;
+use crate::paths::read_text;
+use crate::sources::SourceRoots;
 
 /// Whatever is None is not known, or was not said.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -17,12 +18,12 @@ pub struct Artifact {
 }
 
 /// An artifact whose classes are in a jar.
-pub struct Content {
+pub struct JarContent {
     pub artifact: Artifact,
-    pub extent: Extent,
+    pub extent: ContentExtent,
 }
 
-pub enum Extent {
+pub enum ContentExtent {
     WholeJar,
     /// A jar within the jar, as Spring Boot packs them, with its entries.
     Nested(FxHashSet<String>),
@@ -34,11 +35,8 @@ impl Artifact {
     /// `GROUP:NAME:VERSION`, `GROUP:NAME`, `NAME:VERSION` or `NAME`.
     pub fn parse(text: &str) -> Option<Self> {
         let artifact = |group: Option<&str>, name: &str, version: Option<&str>| {
-            Some(Self {
-                group: group.map(Into::into),
-                name: name.into(),
-                version: version.map(Into::into),
-            })
+            let (group, version) = (group.map(Into::into), version.map(Into::into));
+            Some(Self { group, name: name.into(), version })
         };
         let parts: Vec<_> = text.split(':').collect();
         match parts[..] {
@@ -51,7 +49,7 @@ impl Artifact {
         }
     }
 
-    pub fn all_named(sources: &Sources) -> impl Iterator<Item = Self> {
+    pub fn all_named(sources: &SourceRoots) -> impl Iterator<Item = Self> {
         sources.packages().iter().filter_map(|name| Self::parse(name))
     }
 
@@ -94,10 +92,8 @@ impl Artifact {
 
     /// With what only `other` knows.
     pub fn completed_by(&self, other: &Self) -> Self {
-        let (group, version) = (
-            self.group.clone().or(other.group.clone()),
-            self.version.clone().or(other.version.clone()),
-        );
+        let group = self.group.clone().or(other.group.clone());
+        let version = self.version.clone().or(other.version.clone());
         Self { group, name: self.name.clone(), version }
     }
 
@@ -149,8 +145,7 @@ impl Artifact {
                 if file
                     .starts_with(&format!("{name}-{}", version.trim_end_matches("SNAPSHOT"))) =>
             {
-                let pom = jar.with_file_name(format!("{name}-{version}.pom"));
-                let pom = String::from_utf8_lossy(&fs::read(pom).unwrap_or_default()).into_owned();
+                let pom = read_text(jar.with_file_name(format!("{name}-{version}.pom")));
                 let groups =
                     pom.split("<groupId>").skip(1).filter_map(|rest| rest.split('<').next());
                 let folder = jar.ancestors().nth(3)?;
@@ -167,11 +162,8 @@ impl Artifact {
         let value = |key: &str| {
             text.lines().find_map(|line| Some(line.strip_prefix(key)?.trim().to_owned()))
         };
-        Some(Self {
-            group: value("groupId="),
-            name: value("artifactId=")?,
-            version: value("version="),
-        })
+        let name = value("artifactId=")?;
+        Some(Self { group: value("groupId="), name, version: value("version=") })
     }
 }
 
@@ -187,21 +179,19 @@ pub fn contents(
     jar: &Path,
     archives: &mut Archives,
     is_wanted: impl Fn(&Artifact) -> bool,
-) -> Vec<Content> {
+) -> Vec<JarContent> {
     let entries = archives.entries(jar);
     let properties = entries
         .iter()
         .filter(|entry| entry.starts_with("META-INF/maven/") && entry.ends_with("/pom.properties"));
-    let mut merged: Vec<_> = properties
-        .filter_map(|entry| {
-            Artifact::of_properties(&String::from_utf8_lossy(&archives.read(jar, entry)?))
-        })
-        .collect();
+    let texts = properties.filter_map(|entry| archives.read(jar, entry));
+    let mut merged: Vec<_> =
+        texts.filter_map(|text| Artifact::of_properties(&String::from_utf8_lossy(&text))).collect();
     let mut own = Artifact::of_path(jar).unwrap_or_else(|| Artifact::of_file_name(jar));
     if let Some(at) = merged.iter().position(|artifact| artifact.is_namesake(&own)) {
         own = merged.remove(at).completed_by(&own);
     }
-    let mut contents = vec![Content { artifact: own, extent: Extent::WholeJar }];
+    let mut contents = vec![JarContent { artifact: own, extent: ContentExtent::WholeJar }];
     for entry in entries.iter().filter(|entry| entry.ends_with(".jar")) {
         let mut artifact = Artifact::of_file_name(Path::new(entry));
         if is_wanted(&artifact) {
@@ -211,12 +201,13 @@ pub fn contents(
                 Some(entry.strip_prefix("META-INF/maven/")?.strip_suffix(&ending)?.to_owned())
             };
             artifact.group = inner.iter().find_map(group);
-            contents
-                .push(Content { artifact, extent: Extent::Nested(inner.into_iter().collect()) });
+            let extent = ContentExtent::Nested(inner.into_iter().collect());
+            contents.push(JarContent { artifact, extent });
         }
     }
-    contents
-        .extend(merged.into_iter().map(|artifact| Content { artifact, extent: Extent::Merged }));
+    contents.extend(
+        merged.into_iter().map(|artifact| JarContent { artifact, extent: ContentExtent::Merged }),
+    );
     contents
 }
 

@@ -1,20 +1,21 @@
 //! Asks the user's own Maven or Gradle for jars, so that their mirrors and credentials apply.
 
-use std::env;
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
+use std::{env, io};
 
 use runsayer_trace::Digest;
+use tracing::debug;
 use walkdir::WalkDir;
+use which::which;
 
 use super::artifact::Artifact;
-use super::launch::{GRADLE, MAVEN, is_named};
+use super::launch::{GRADLE, MAVEN};
 use crate::cache::{self, embedded};
-use crate::fingerprint::on_path;
+use crate::paths::{file_name, is_named, paths_of, read_text};
 
 const GRADLE_SCRIPT: &[(&str, &[u8])] = &embedded!["jvm": "resolve.gradle"];
 /// The version that Maven would choose may be a far older one, with a hundred dependencies.
@@ -22,24 +23,33 @@ const DEPENDENCY_PLUGIN: &str = "org.apache.maven.plugins:maven-dependency-plugi
 const POM: &str = "pom.xml";
 const GRADLE_FILES: [&str; 4] =
     ["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
-/// The options of a user's command that say where jars come from, and whether a value follows.
-const SHARED_OPTIONS: [(&str, bool); 10] = [
-    ("-o", false),
-    ("--offline", false),
-    ("-s", true),
-    ("--settings", true),
-    ("-gs", true),
-    ("--global-settings", true),
-    ("-g", true),
-    ("--gradle-user-home", true),
-    ("-I", true),
-    ("--init-script", true),
+const BUILD_FILE_ENDINGS: [&str; 7] = [
+    POM,
+    ".gradle",
+    ".gradle.kts",
+    "gradle.properties",
+    ".versions.toml",
+    ".lockfile",
+    "maven.config",
 ];
-const PATIENCE: Duration = Duration::from_secs(300);
+/// The options of a user's command that say where jars come from: alone, and with a value.
+const SHARED_FLAGS: [&str; 2] = ["-o", "--offline"];
+const SHARED_OPTIONS: [&str; 8] = [
+    "-s",
+    "--settings",
+    "-gs",
+    "--global-settings",
+    "-g",
+    "--gradle-user-home",
+    "-I",
+    "--init-script",
+];
+const TIMEOUT: Duration = Duration::from_secs(300);
 /// As from `build/classes/java/main` to its project.
 const MOST_FOLDERS_TO_A_BUILD_FILE: usize = 5;
 const DEEPEST_BUILD_FILE: usize = 5;
 
+/// Its errors say what went wrong, in the tool's own words if it had any.
 pub struct BuildTool {
     /// The program and the options that it always gets.
     words: Vec<OsString>,
@@ -47,9 +57,6 @@ pub struct BuildTool {
     /// Where it runs: a project's or a module's folder, if there is one.
     folder: PathBuf,
 }
-
-/// What went wrong, in the tool's own words if it had any.
-type Outcome<T> = Result<T, String>;
 
 /// The folder of the Maven or Gradle project or module that a path lies in.
 pub fn module_of(path: &Path) -> Option<&Path> {
@@ -78,18 +85,16 @@ impl BuildTool {
         for (at, word) in words.iter().enumerate() {
             let text = word.to_string_lossy();
             let name = text.split('=').next().unwrap_or_default();
-            match SHARED_OPTIONS.iter().find(|(known, _)| *known == name) {
+            let count = match name {
                 // For Gradle, it asks for stack traces.
-                Some(("-s", _)) if is_gradle => {}
-                Some((_, true)) if name == text => {
-                    shared.extend(words[at..].iter().take(2).cloned())
-                }
-                Some(_) => shared.push(word.clone()),
-                None if name == "-Dmaven.repo.local" || name.starts_with("-P") && name != "-P" => {
-                    shared.push(word.clone())
-                }
-                None => {}
-            }
+                "-s" if is_gradle => 0,
+                _ if SHARED_OPTIONS.contains(&name) => 1 + usize::from(name == text),
+                "-Dmaven.repo.local" => 1,
+                _ => usize::from(
+                    SHARED_FLAGS.contains(&name) || name.starts_with("-P") && name != "-P",
+                ),
+            };
+            shared.extend(words[at..].iter().take(count).cloned());
         }
         Self { words: shared, is_gradle, folder: folder.to_owned() }
     }
@@ -103,25 +108,19 @@ impl BuildTool {
         let mut wrappers = folder.ancestors().map(|above| above.join(wrapper));
         let wrapper = wrappers.find(|file| file.is_file());
         // Any Maven reads a project, but a Gradle build needs its own version.
-        let wrapper = wrapper.filter(|_| uses_gradle || on_path(plain.as_ref()).is_none());
-        Self {
-            words: vec![wrapper.map_or(plain.into(), Into::into)],
-            is_gradle: uses_gradle,
-            folder: folder.to_owned(),
-        }
+        let wrapper = wrapper.filter(|_| uses_gradle || which(plain).is_err());
+        let words = vec![wrapper.map_or(plain.into(), Into::into)];
+        Self { words, is_gradle: uses_gradle, folder: folder.to_owned() }
     }
 
     /// What the project in its folder depends on.
-    pub fn class_path(&self) -> Outcome<Vec<PathBuf>> {
+    pub fn class_path(&self) -> Result<Vec<PathBuf>, String> {
         if self.is_gradle {
             let top = self.folder.ancestors().filter(|above| has_gradle_files(above)).last();
-            return self.remembered(top.unwrap_or(&self.folder), "", |output| {
-                self.ask_gradle(None, output)
-            });
+            return self
+                .cached(top.unwrap_or(&self.folder), "", |output| self.ask_gradle(None, output));
         }
-        let pom = |folder: &Path| {
-            String::from_utf8_lossy(&fs::read(folder.join(POM)).unwrap_or_default()).into_owned()
-        };
+        let pom = |folder: &Path| read_text(folder.join(POM));
         if !["<dependency>", "<parent>"].iter().any(|element| pom(&self.folder).contains(element)) {
             return Ok(Vec::new());
         }
@@ -131,27 +130,23 @@ impl BuildTool {
             first.is_some_and(|first| pom(top).contains(&format!("<module>{}", first.display())))
         };
         let top = above.filter(lists_it).last();
-        self.remembered(top.unwrap_or(&self.folder), "", |output| {
+        self.cached(top.unwrap_or(&self.folder), "", |output| {
             let mut maven = self.command();
             if let Some(top) = top {
                 // Maven finds another module's classes only in a build that has passed this phase.
                 let module = self.folder.strip_prefix(top).unwrap_or(&self.folder);
                 maven.current_dir(top).args(["--also-make", "--projects"]).arg(module);
-                maven.args([
-                    "test-compile",
-                    "-Dmaven.main.skip",
-                    "-Dmaven.resources.skip",
-                    "-Dmaven.test.skip",
-                ]);
+                maven.args(["test-compile", "-Dmaven.main.skip"]);
+                maven.args(["-Dmaven.resources.skip", "-Dmaven.test.skip"]);
             }
             self.ask_maven(maven, output)
         })
     }
 
     /// An artifact's jar, and then those that it depends on.
-    pub fn class_path_of(&self, artifact: &Artifact) -> Outcome<Vec<PathBuf>> {
+    pub fn class_path_of(&self, artifact: &Artifact) -> Result<Vec<PathBuf>, String> {
         let [group, name, version] = artifact.coordinates().ok_or("its version is not known")?;
-        self.remembered(Path::new(""), &artifact.to_string(), |output| {
+        self.cached(Path::new(""), &artifact.to_string(), |output| {
             if self.is_gradle {
                 return self.ask_gradle(Some(&artifact.to_string()), output);
             }
@@ -168,7 +163,7 @@ impl BuildTool {
     }
 
     /// The content of an artifact's jar of sources.
-    pub fn fetch_sources(&self, artifact: &Artifact) -> Outcome<Vec<u8>> {
+    pub fn fetch_sources(&self, artifact: &Artifact) -> Result<Vec<u8>, String> {
         artifact.coordinates().ok_or("its group or its version is not known")?;
         let scratch = tempfile::tempdir().map_err(|cause| cause.to_string())?;
         let output = scratch.path().join("output");
@@ -177,11 +172,8 @@ impl BuildTool {
             read_class_path(&output)?.into_iter().next()
         } else {
             let mut maven = self.command();
-            maven.args([
-                "--non-recursive",
-                &format!("{DEPENDENCY_PLUGIN}:copy"),
-                &format!("-Dartifact={artifact}:jar:sources"),
-            ]);
+            maven.args(["--non-recursive", &format!("{DEPENDENCY_PLUGIN}:copy")]);
+            maven.arg(format!("-Dartifact={artifact}:jar:sources"));
             maven.arg(format!("-DoutputDirectory={}", output.display()));
             self.run(maven)?;
             fs::read_dir(&output).into_iter().flatten().flatten().map(|file| file.path()).next()
@@ -191,12 +183,12 @@ impl BuildTool {
 
     /// `ask` writes a class path to the file that it is given. It is asked again when a build file
     /// below `top` has changed, or a jar has gone.
-    fn remembered(
+    fn cached(
         &self,
         top: &Path,
         subject: &str,
-        ask: impl FnOnce(&Path) -> Outcome<()>,
-    ) -> Outcome<Vec<PathBuf>> {
+        ask: impl FnOnce(&Path) -> Result<(), String>,
+    ) -> Result<Vec<PathBuf>, String> {
         let is_own = |entry: &walkdir::DirEntry| {
             let name = entry.file_name().to_string_lossy();
             entry.depth() == 0
@@ -204,35 +196,20 @@ impl BuildTool {
                 || !name.starts_with('.')
                     && !["src", "target", "build", "node_modules"].contains(&&*name)
         };
-        let files = WalkDir::new(top)
-            .max_depth(DEEPEST_BUILD_FILE)
-            .sort_by_file_name()
-            .into_iter()
-            .filter_entry(is_own)
-            .flatten();
-        let endings = [
-            POM,
-            ".gradle",
-            ".gradle.kts",
-            "gradle.properties",
-            ".versions.toml",
-            ".lockfile",
-            "maven.config",
-        ];
-        let files = files.filter(|file| {
-            endings.iter().any(|ending| file.file_name().to_string_lossy().ends_with(ending))
-        });
+        let walk = WalkDir::new(top).max_depth(DEEPEST_BUILD_FILE).sort_by_file_name();
+        let files = paths_of(walk.into_iter().filter_entry(is_own))
+            .filter(|file| BUILD_FILE_ENDINGS.iter().any(|end| file_name(file).ends_with(end)));
         let names =
             [self.folder.as_os_str().as_encoded_bytes(), subject.as_bytes(), GRADLE_SCRIPT[0].1]
                 .map(<[u8]>::to_vec);
-        let key =
-            Digest::of_parts(files.filter_map(|file| fs::read(file.path()).ok()).chain(names));
+        let key = Digest::of_parts(files.filter_map(|file| fs::read(file).ok()).chain(names));
         let file = cache::path().join("class-paths").join(key.to_string());
         // The build's own folders need not exist.
         let is_there =
             |entry: &PathBuf| entry.exists() || top.is_absolute() && entry.starts_with(top);
         if let Some(known) = read_class_path(&file).ok().filter(|known| known.iter().all(is_there))
         {
+            debug!(folder = %self.folder.display(), subject, "the class path is in the cache");
             return Ok(known);
         }
         let scratch = tempfile::tempdir().map_err(|cause| cause.to_string())?;
@@ -250,29 +227,26 @@ impl BuildTool {
         command
     }
 
-    fn ask_maven(&self, mut maven: Command, output: &Path) -> Outcome<()> {
+    fn ask_maven(&self, mut maven: Command, output: &Path) -> Result<(), String> {
         maven.args([&format!("{DEPENDENCY_PLUGIN}:build-classpath"), "-DoutputEncoding=UTF-8"]);
         maven.arg(format!("-Dmdep.outputFile={}", output.display()));
         self.run(maven)
     }
 
-    fn ask_gradle(&self, artifact: Option<&str>, output: &Path) -> Outcome<()> {
+    fn ask_gradle(&self, artifact: Option<&str>, output: &Path) -> Result<(), String> {
         let (name, script) = GRADLE_SCRIPT[0];
         let folder = cache::unpack(&format!("gradle-{}", Digest::of(script)), GRADLE_SCRIPT);
         let mut gradle = self.command();
         gradle.arg("--init-script").arg(folder.map_err(|cause| cause.to_string())?.join(name));
-        gradle.args([
-            "-Dorg.gradle.configuration-cache=false",
-            "-Dorg.gradle.parallel=false",
-            "runsayerResolve",
-        ]);
-        gradle.arg(format!("-Prunsayer.output={}", output.display()));
+        gradle.args(["-Dorg.gradle.configuration-cache=false", "-Dorg.gradle.parallel=false"]);
+        gradle.arg("runsayerResolve").arg(format!("-Prunsayer.output={}", output.display()));
         gradle.args(artifact.map(|artifact| format!("-Prunsayer.artifact={artifact}")));
         self.run(gradle)
     }
 
-    fn run(&self, mut command: Command) -> Outcome<()> {
+    fn run(&self, mut command: Command) -> Result<(), String> {
         let name = Path::new(&self.words[0]).file_name().unwrap_or_default().display();
+        debug!(tool = %name, folder = %self.folder.display(), "asking the build tool for jars");
         let mut run = || -> io::Result<Option<String>> {
             let log = tempfile::NamedTempFile::new()?;
             let output = File::options().append(true).open(&log)?;
@@ -280,13 +254,13 @@ impl BuildTool {
                 command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output).spawn()?;
             let began = Instant::now();
             while child.try_wait()?.is_none() {
-                if began.elapsed() > PATIENCE {
+                if began.elapsed() > TIMEOUT {
                     child.kill()?;
                 }
                 std::thread::sleep(Duration::from_millis(20));
             }
             let status = child.wait()?;
-            let said = String::from_utf8_lossy(&fs::read(&log)?).into_owned();
+            let said = read_text(&log);
             Ok((!status.success()).then(|| complaint(&said).unwrap_or(status.to_string())))
         };
         match run() {
@@ -297,7 +271,7 @@ impl BuildTool {
     }
 }
 
-fn read_class_path(file: &Path) -> Outcome<Vec<PathBuf>> {
+fn read_class_path(file: &Path) -> Result<Vec<PathBuf>, String> {
     let text = fs::read_to_string(file).map_err(|_| "no repository has it")?;
     Ok(env::split_paths(text.trim()).filter(|entry| entry.is_absolute()).collect())
 }

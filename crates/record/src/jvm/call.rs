@@ -1,5 +1,6 @@
 //! Finds the JVM method that `--call` names, and turns it into a command.
 
+use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::env;
 use std::ffi::OsString;
@@ -8,22 +9,22 @@ use std::path::{Path, PathBuf};
 use runsayer_classfile::{ClassFile, DeclaredMethod, DeclaredParameter, declared_methods};
 use runsayer_trace::Digest;
 use serde::Serialize;
+use tracing::debug;
 
 use super::archive::Archives;
-use super::artifact::{self, Artifact};
+use super::artifact::{self, Artifact, JarContent};
 use super::build_tool::module_of;
-use super::class_path::{self, Search};
-use super::class_sources::source_name;
+use super::class_path::ClassPathSearch;
 use super::javac;
-use super::origins::is_jvm_code;
+use super::launch::class_path_entries;
 use super::recompiler::{Recompiler, needs_names};
 use super::source_finder::SourceFinder;
-use super::source_index::SourceIndex;
+use super::source_index::{SourceIndex, is_jvm_code, source_name};
 use crate::cache::{self, embedded};
 use crate::error::{Error, Result};
-use crate::python::ColumnType;
-use crate::setup::FunctionCall;
-use crate::sources::Sources;
+use crate::language::FunctionSearch;
+use crate::paths::{file_name, has_extension};
+use crate::setup::{CallRequest, CallTarget, ColumnType, FunctionCall, variable};
 
 const OWN_FILES: &[(&str, &[u8])] = &embedded!["jvm/call/runsayer/call":
     "Arguments.java",
@@ -44,10 +45,10 @@ const JVM_OPTIONS: [&str; 2] = ["-XX:-OmitStackTraceInFastThrow", "-Djava.awt.he
 const MOST_ARGUMENT_CLASSES: usize = 200;
 
 /// A method as it was found on this machine.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug)]
 pub struct JvmMethod {
     /// Absolute.
-    pub class_path: Vec<PathBuf>,
+    class_path: Vec<PathBuf>,
     java: PathBuf,
     /// The classes of `runsayer.call`.
     program: PathBuf,
@@ -59,7 +60,7 @@ pub struct JvmMethod {
 
 /// As `Target.java` reads them.
 #[derive(Serialize)]
-struct Settings<'s> {
+struct CallSettings<'s> {
     class: String,
     method: &'s str,
     signature: Option<&'s str>,
@@ -69,7 +70,7 @@ struct Settings<'s> {
 }
 
 /// Reads classes, with the names from their source where they have none.
-struct Reader<'r> {
+struct DeclarationReader<'r> {
     class_path: &'r [PathBuf],
     named: Vec<Artifact>,
     finder: SourceFinder,
@@ -83,21 +84,15 @@ struct Declarations {
     mentioned: Vec<String>,
 }
 
-/// None if nothing suggests that the call is one of a JVM method. `variable` is `CLASSPATH`.
-pub fn find_method(
-    call: &FunctionCall,
-    folder: &Path,
-    sources: &Sources,
-    variable: OsString,
-) -> Result<Option<JvmMethod>> {
+/// None if nothing suggests that the call is one of a JVM method.
+pub fn find_method(search: &FunctionSearch) -> Result<Option<JvmMethod>> {
+    let FunctionSearch { call, folder, sources, environment, .. } = *search;
+    let variable = variable(environment, "CLASSPATH").unwrap_or_default();
     let files: Vec<_> = sources.files().filter(|file| is_jvm_code(file)).collect();
     let index = SourceIndex::of(files.iter().cloned());
     let classes = class_names(&call.module, &index);
-    let given: Vec<_> = call
-        .class_path
-        .iter()
-        .flat_map(|text| class_path::entries(text.as_os_str(), folder))
-        .collect();
+    let given = call.class_path.iter().flat_map(|text| class_path_entries(text.as_ref(), folder));
+    let given: Vec<_> = given.collect();
     let is_certain =
         !given.is_empty() || sources.packages().iter().any(|name| Artifact::has_group(name));
     let is_likely = !files.is_empty()
@@ -117,38 +112,37 @@ pub fn find_method(
         return Err(refusal(format!("there is no {}; correct --class-path", missing.display())));
     }
     let javac = javac::of_the_user()?;
+    let (files, given, variable, classes) = (&files, &given, &variable, &classes);
     let archives = Archives::default();
-    let mut search = Search {
-        folder,
-        sources,
-        files: &files,
-        given: &given,
-        variable: &variable,
-        classes: &classes,
-        archives,
-    };
+    let mut search = ClassPathSearch { folder, sources, files, given, variable, classes, archives };
     let class_path = search.class_path(&javac).map_err(refusal)?;
+    debug!(?class_path, "found the class path");
     let java = javac.with_file_name("java");
-    let mut reader = Reader {
+    let mut reader = DeclarationReader {
         class_path: &class_path,
         named: Artifact::all_named(sources).collect(),
         finder: SourceFinder::new(index, folder, &[]),
         recompiler: Recompiler::new(&java, class_path.clone()),
     };
-    let (class, methods) = reader.choose(&classes, name_and_signature(call).0).map_err(refusal)?;
+    let (class, methods) = reader.choose(classes, name_and_signature(call).0).map_err(refusal)?;
     // Another version of the class may come without its source.
+    let earlier = call.target.as_deref().and_then(|target| (target as &dyn Any).downcast_ref());
     let mut parameters =
-        call.jvm.as_ref().map(|earlier| earlier.parameters.clone()).unwrap_or_default();
+        earlier.map(|earlier: &JvmMethod| earlier.parameters.clone()).unwrap_or_default();
     parameters.extend(reader.parameters(methods));
     let program = javac::compile_once(&javac, "call", &[OWN_FILES, SHARED_FILES].concat())?;
     Ok(Some(JvmMethod { class_path, java, program, class, parameters }))
 }
 
-impl JvmMethod {
-    /// `entry` is `call` or `describe`.
-    pub(crate) fn command(&self, call: &FunctionCall, entry: &str) -> Result<Vec<OsString>> {
+impl CallTarget for JvmMethod {
+    fn compiled_code(&self) -> Option<&[PathBuf]> {
+        Some(&self.class_path)
+    }
+
+    fn command(&self, request: CallRequest) -> Result<Vec<OsString>> {
+        let CallRequest { call, only_describes, .. } = request;
         let (method, signature) = name_and_signature(call);
-        let settings = Settings {
+        let settings = CallSettings {
             class: self.class.replace('/', "."),
             method,
             signature,
@@ -159,22 +153,14 @@ impl JvmMethod {
         let settings = serde_json::to_vec(&settings).expect("plain data");
         let file = cache::folder()?.join("calls").join(format!("{}.json", Digest::of(&settings)));
         cache::keep(&file, &settings)?;
-        let class_path =
-            env::join_paths(self.class_path.iter().chain([&self.program])).map_err(|_| {
-                Error::BadCommand {
-                    cause: "a class path cannot have a `:` in a folder's name; rename it".into(),
-                }
-            })?;
+        let cause = "a class path cannot have a `:` in a folder's name; rename it".into();
+        let class_path = env::join_paths(self.class_path.iter().chain([&self.program]));
+        let class_path = class_path.map_err(|_| Error::BadCommand { cause })?;
+        let entry = if only_describes { "describe" } else { "call" };
         let mut words = vec![self.java.clone().into()];
         words.extend(JVM_OPTIONS.map(OsString::from));
-        words.extend([
-            "-cp".into(),
-            class_path,
-            "runsayer.call.Main".into(),
-            entry.into(),
-            file.into(),
-            "{out}".into(),
-        ]);
+        words.extend(["-cp".into(), class_path, "runsayer.call.Main".into()]);
+        words.extend([entry.into(), file.into(), "{out}".into()]);
         Ok(words)
     }
 }
@@ -200,9 +186,9 @@ fn class_names(module: &str, index: &SourceIndex) -> Vec<String> {
     let companions = names
         .iter()
         .flat_map(|name| ["Kt", "$Companion", "$"].map(|ending| format!("{name}{ending}")));
-    let of_files = index.files().filter(|(package, file)| {
-        *package == names[0] && file.extension().is_some_and(|extension| extension == "kt")
-    });
+    let of_files = index
+        .files()
+        .filter(|(package, file)| *package == names[0] && has_extension(file, &["kt"]));
     let of_files = of_files.filter_map(|(package, file)| {
         let mut letters = file.file_stem()?.to_str()?.chars();
         Some(format!("{package}/{}{}Kt", letters.next()?.to_uppercase(), letters.as_str()))
@@ -211,19 +197,19 @@ fn class_names(module: &str, index: &SourceIndex) -> Vec<String> {
 }
 
 fn is_named_after(file: &Path, class: &str) -> bool {
-    let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let name = file_name(file).to_lowercase();
     let kotlins = name.strip_suffix(".kt").map(|stem| format!("/{stem}kt"));
     file.ends_with(format!("{class}.class"))
         || kotlins.is_some_and(|ending| class.to_lowercase().ends_with(&ending))
 }
 
-impl Reader<'_> {
+impl DeclarationReader<'_> {
     /// The first of the classes that has the method, and each declaration of that.
     fn choose(
         &mut self,
         classes: &[String],
         method: &str,
-    ) -> std::result::Result<(String, Vec<DeclaredMethod>), String> {
+    ) -> Result<(String, Vec<DeclaredMethod>), String> {
         let mut found = None;
         for class in classes {
             let (mut methods, mut types) = (Vec::new(), VecDeque::from([class.clone()]));
@@ -274,34 +260,25 @@ impl Reader<'_> {
 
     fn read(&mut self, name: &str, method: &str) -> Option<Declarations> {
         let archives = &mut self.finder.archives;
-        let (location, bytes) = self
-            .class_path
-            .iter()
-            .find_map(|entry| Some((entry, archives.read_class(entry, name)?)))?;
+        let mut entries = self.class_path.iter();
+        let (location, bytes) =
+            entries.find_map(|entry| Some((entry, archives.read_class(entry, name)?)))?;
         let class = ClassFile::read(&bytes).ok()?;
-        let mut twin = Vec::new();
+        let mut recompiled = Vec::new();
         if needs_names(&class)
             && declared_methods(&class, method).iter().any(|method| method.parameters.is_none())
         {
             let contents = artifact::contents(location, archives, |_| false);
-            let artifact = contents.iter().find_map(|content| {
-                self.named
-                    .iter()
-                    .find(|named| named.may_be(&content.artifact))
-                    .map(|named| content.artifact.completed_by(named))
+            let artifact = contents.iter().find_map(|JarContent { artifact, .. }| {
+                let named = self.named.iter().find(|named| named.may_be(artifact))?;
+                Some(artifact.completed_by(named))
             });
-            let (package, file) = source_name(&class);
-            let source =
-                self.finder.read(location, artifact.as_ref(), package, &file).unwrap_or_default();
-            twin = self.recompiler.twin_of(
-                &class,
-                &source,
-                location,
-                artifact.as_ref(),
-                &mut self.finder,
-            );
+            let ((package, file), artifact) = (source_name(&class), artifact.as_ref());
+            let source = self.finder.read(location, artifact, package, &file).unwrap_or_default();
+            recompiled =
+                self.recompiler.recompile(&class, &source, location, artifact, &mut self.finder);
         }
-        let class = class.with_names_from(&twin);
+        let class = class.with_names_from(&recompiled);
         Some(Declarations {
             methods: declared_methods(&class, method),
             supertypes: class.supertypes().map(str::to_owned).collect(),

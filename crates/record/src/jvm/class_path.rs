@@ -1,22 +1,23 @@
 //! Finds the class path for `--call`, where no command gives one.
 
-use std::env;
 use std::ffi::OsStr;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use runsayer_trace::Digest;
 use rustc_hash::FxHashSet;
 use walkdir::WalkDir;
+use which::which;
 
 use super::archive::{Archives, has_classes, jars_in};
 use super::artifact::{self, Artifact};
 use super::build_tool::{BuildTool, module_of};
 use super::javac;
+use super::launch::class_path_entries;
 use super::source_index::is_source;
 use crate::cache;
-use crate::fingerprint::on_path;
-use crate::sources::Sources;
+use crate::paths::{has_extension, paths_of};
+use crate::sources::SourceRoots;
 
 /// Where Maven and Gradle put a module's classes and resources.
 const OUTPUTS: [&str; 6] = [
@@ -31,9 +32,9 @@ const LIBRARY_FOLDERS: [&str; 2] = ["lib", "libs"];
 /// The working folder may be anything.
 const MOST_FILES: usize = 200_000;
 
-pub struct Search<'s> {
+pub struct ClassPathSearch<'s> {
     pub folder: &'s Path,
-    pub sources: &'s Sources,
+    pub sources: &'s SourceRoots,
     /// The JVM code below the sources.
     pub files: &'s [PathBuf],
     /// The entries of `--class-path`.
@@ -45,38 +46,29 @@ pub struct Search<'s> {
     pub archives: Archives,
 }
 
-/// The entries of a class path, with each `lib/*` as the jars that it stands for.
-pub fn entries(text: &OsStr, folder: &Path) -> Vec<PathBuf> {
-    let entries = env::split_paths(text).filter(|entry| *entry != Path::new(""));
-    let expanded = |entry: PathBuf| match entry.parent().filter(|_| entry.ends_with("*")) {
-        Some(jars) => jars_in(jars, 1),
-        None => vec![entry.components().collect()],
-    };
-    entries.map(|entry| folder.join(entry)).flat_map(expanded).collect()
-}
-
-impl Search<'_> {
+impl ClassPathSearch<'_> {
     /// The error says what to do. The class may still be missing from it.
     pub fn class_path(&mut self, javac: &Path) -> Result<Vec<PathBuf>, String> {
-        let mut path =
-            [self.given, &self.in_compiled_roots()?, &entries(self.variable, self.folder)].concat();
+        let of_variable = class_path_entries(self.variable, self.folder);
+        let mut path = [self.given, &self.in_compiled_roots()?, &of_variable].concat();
         let libraries: Vec<_> =
             LIBRARY_FOLDERS.iter().flat_map(|name| jars_in(&self.folder.join(name), 2)).collect();
         let named: Vec<_> = Artifact::all_named(self.sources).collect();
-        if self.home_in(&path).is_none() && !self.is_in_named(&libraries, &named) {
+        if self.location_in(&path).is_none() && !self.is_in_named(&libraries, &named) {
             path.extend(self.built_nearby()?);
         }
 
-        let home = self.home_in(&path);
-        let module = self.module_for(home.as_deref());
-        let tool = BuildTool::of_folder(
-            module.as_deref().or(module_of(self.folder)).unwrap_or(self.folder),
-        );
+        let location = self.location_in(&path);
+        let module = self.module_for(location.as_deref());
+        let project = module.as_deref().or(module_of(self.folder));
+        let tool = BuildTool::of_folder(project.unwrap_or(self.folder));
         if let Some(module) = &module {
             path.extend(OUTPUTS.map(|output| module.join(output)));
             let what = format!("what {} depends on", module.display());
             path.extend(self.unless_given(&what, tool.class_path())?);
-        } else if let Some(jar) = home.filter(|home| home.with_extension("pom").exists()) {
+        } else if let Some(jar) =
+            location.filter(|location| location.with_extension("pom").exists())
+        {
             // It lies in Maven's repository, which says what it needs. The call may need none of it.
             let own = artifact::contents(&jar, &mut self.archives, |_| false).remove(0).artifact;
             path.extend(tool.class_path_of(&own).unwrap_or_default());
@@ -88,7 +80,7 @@ impl Search<'_> {
             path.extend(jars);
         }
         path.extend(libraries.into_iter().chain(kotlins_library()));
-        if module.is_none() && self.home_in(&path).is_none() {
+        if module.is_none() && self.location_in(&path).is_none() {
             path.splice(..0, self.compiled(javac, &path)?);
         }
         let mut seen = FxHashSet::default();
@@ -103,8 +95,8 @@ impl Search<'_> {
             if !files.iter().any(|file| is_source(file) && file.starts_with(root)) {
                 let (folders, jars) =
                     (self.folders_with_the_class(root), jars_in(root, usize::MAX));
-                if folders.is_empty() && self.home_in(self.given).is_none() {
-                    self.only_home_among(jars.clone())?;
+                if folders.is_empty() && self.location_in(self.given).is_none() {
+                    self.only_location_among(jars.clone())?;
                 }
                 path.extend(folders.into_iter().chain(jars).chain([root.clone()]));
             }
@@ -113,14 +105,14 @@ impl Search<'_> {
     }
 
     /// The module that built the class, or that it was compiled beside.
-    fn module_for(&self, home: Option<&Path>) -> Option<PathBuf> {
-        let Some(home) = home else { return module_of(self.folder).map(Path::to_owned) };
+    fn module_for(&self, location: Option<&Path>) -> Option<PathBuf> {
+        let Some(location) = location else { return module_of(self.folder).map(Path::to_owned) };
         let has_built_it = |module: &&Path| {
-            ["target", "build"].iter().any(|name| home.starts_with(module.join(name)))
+            ["target", "build"].iter().any(|name| location.starts_with(module.join(name)))
         };
-        let around =
-            module_of(self.folder).filter(|_| home.starts_with(self.folder) && home.is_dir());
-        module_of(home).filter(has_built_it).or(around).map(Path::to_owned)
+        let around = module_of(self.folder)
+            .filter(|_| location.starts_with(self.folder) && location.is_dir());
+        module_of(location).filter(has_built_it).or(around).map(Path::to_owned)
     }
 
     /// A dependency's jar among those at hand, or else fetched, with what it depends on.
@@ -154,7 +146,7 @@ impl Search<'_> {
         }
     }
 
-    fn home_in(&mut self, path: &[PathBuf]) -> Option<PathBuf> {
+    fn location_in(&mut self, path: &[PathBuf]) -> Option<PathBuf> {
         path.iter()
             .find(|entry| self.classes.iter().any(|class| self.archives.has_class(entry, class)))
             .cloned()
@@ -165,7 +157,7 @@ impl Search<'_> {
             named.iter().any(|artifact| is_artifact(jar, artifact, &mut self.archives))
         };
         let jars: Vec<_> = jars.iter().filter(is_named).cloned().collect();
-        self.home_in(&jars).is_some()
+        self.location_in(&jars).is_some()
     }
 
     /// `root` may lie above the folder of classes or below it.
@@ -209,14 +201,12 @@ impl Search<'_> {
         let files = places.iter().flat_map(|place| {
             WalkDir::new(place).max_depth(4).sort_by_file_name().into_iter().take(MOST_FILES)
         });
-        let jars =
-            files.flatten().map(walkdir::DirEntry::into_path).filter(|file| has_classes(file));
-        self.only_home_among(jars.collect())
+        self.only_location_among(paths_of(files).filter(|file| has_classes(file)).collect())
     }
 
     /// Two jars with the class may be two versions of it.
-    fn only_home_among(&mut self, mut jars: Vec<PathBuf>) -> Result<Option<PathBuf>, String> {
-        jars.retain(|jar| self.home_in(std::slice::from_ref(jar)).is_some());
+    fn only_location_among(&mut self, mut jars: Vec<PathBuf>) -> Result<Option<PathBuf>, String> {
+        jars.retain(|jar| self.location_in(std::slice::from_ref(jar)).is_some());
         jars.sort();
         jars.dedup();
         match jars.as_slice() {
@@ -231,11 +221,8 @@ impl Search<'_> {
 
     /// Java that has no build tool and has not been compiled is compiled into the cache.
     fn compiled(&self, javac: &Path, class_path: &[PathBuf]) -> Result<Option<PathBuf>, String> {
-        let files: Vec<_> = self
-            .files
-            .iter()
-            .filter(|file| file.extension().is_some_and(|extension| extension == "java"))
-            .collect();
+        let files: Vec<_> =
+            self.files.iter().filter(|file| has_extension(file, &["java"])).collect();
         let is_its_source = |file: &&PathBuf| {
             let mut names = self.classes.iter().filter_map(|class| class.rsplit('/').next());
             names.any(|name| file.ends_with(format!("{name}.java")))
@@ -244,18 +231,11 @@ impl Search<'_> {
             return Ok(None);
         }
         let stamp = |file: &PathBuf| {
-            format!(
-                "{file:?} {:?}",
-                fs::metadata(file).and_then(|about| Ok((about.modified()?, about.len()))).ok()
-            )
+            let about = fs::metadata(file).and_then(|about| Ok((about.modified()?, about.len())));
+            format!("{file:?} {:?}", about.ok())
         };
-        let stamps = files
-            .iter()
-            .copied()
-            .chain(class_path)
-            .chain([&javac.to_owned()])
-            .map(stamp)
-            .collect::<Vec<_>>();
+        let compiler = javac.to_owned();
+        let stamps = files.iter().copied().chain(class_path).chain([&compiler]).map(stamp);
         let compile = || -> std::io::Result<PathBuf> {
             let folder = cache::path().join("compiled");
             let classes = folder.join(Digest::of_parts(stamps).to_string());
@@ -271,13 +251,11 @@ impl Search<'_> {
             }
             Ok(classes)
         };
-        let first_lines =
-            |cause: std::io::Error| Vec::from_iter(cause.to_string().lines().take(3)).join("\n");
         compile().map(Some).map_err(|cause| {
+            let said = Vec::from_iter(cause.to_string().lines().take(3)).join("\n");
             format!(
-                "its class is not compiled, and javac says:\n{}\n\
-                 compile it yourself, or add jars with --class-path",
-                first_lines(cause)
+                "its class is not compiled, and javac says:\n{said}\n\
+                 compile it yourself, or add jars with --class-path"
             )
         })
     }
@@ -285,7 +263,7 @@ impl Search<'_> {
 
 /// What `kotlinc` compiles against without being told.
 fn kotlins_library() -> Option<PathBuf> {
-    let compiler = on_path("kotlinc".as_ref())?.canonicalize().ok()?;
+    let compiler = which("kotlinc").ok()?.canonicalize().ok()?;
     Some(compiler.ancestors().nth(2)?.join("lib/kotlin-stdlib.jar"))
 }
 

@@ -1,17 +1,17 @@
 //! Compiles Java with the user's own JDK.
 
 use std::ffi::OsStr;
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{fs, io};
 
 use runsayer_trace::Digest;
 use tempfile::TempDir;
+use tracing::debug;
+use which::which;
 
 use crate::cache;
 use crate::error::{During, Error, Result};
-use crate::fingerprint::on_path;
 
 const OLDEST_RELEASE: u16 = 8;
 
@@ -20,7 +20,7 @@ pub fn find(program: &Path) -> Option<PathBuf> {
     let beside = program.with_file_name("javac");
     let at_home = std::env::var_os("JAVA_HOME").map(|home| Path::new(&home).join("bin/javac"));
     let known = [Some(beside).filter(|path| path.is_absolute()), at_home];
-    known.into_iter().flatten().find(|path| path.is_file()).or_else(|| on_path("javac".as_ref()))
+    known.into_iter().flatten().find(|path| path.is_file()).or_else(|| which("javac").ok())
 }
 
 pub fn of_the_user() -> Result<PathBuf> {
@@ -56,6 +56,7 @@ pub fn compile_for(
     folder: &Path,
     arguments: &[&OsStr],
 ) -> io::Result<TempDir> {
+    debug!(javac = %javac.display(), folder = %folder.display(), "compiling Java");
     let classes = tempfile::tempdir_in(folder)?;
     let run = |release: &[&str]| {
         let mut command = Command::new(javac);

@@ -7,11 +7,10 @@ use runsayer_classfile::ClassFile;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::archive::Archives;
-use super::artifact::{self, Artifact, Content, Extent};
-use super::class_sources::source_name;
+use super::artifact::{self, Artifact, ContentExtent, JarContent};
 use super::source_finder::SourceFinder;
-use crate::catalogue::Catalogue;
-use crate::recorded::Warning;
+use super::source_index::source_name;
+use crate::code_registry::CodeRegistry;
 
 /// Nobody looks for a program's faults in a language's runtime, its logging or its test framework.
 const INFRASTRUCTURE: [&str; 25] = [
@@ -42,26 +41,26 @@ const INFRASTRUCTURE: [&str; 25] = [
     "org/gradle",
 ];
 
-pub struct Packages {
-    catalogue: Arc<Catalogue>,
+pub struct JvmDependencies {
+    registry: Arc<CodeRegistry>,
     /// As the user wrote it, and as far as it is known by now.
     named: Vec<(String, Artifact)>,
     /// By jar: what it has of them, each with its place among `named`.
-    found: FxHashMap<PathBuf, Vec<(usize, Content)>>,
+    found: FxHashMap<PathBuf, Vec<(usize, JarContent)>>,
     /// The packages that traced classes refer to.
     used: FxHashSet<String>,
     /// By package: a jar that it was loaded from, untraced.
     untraced: FxHashMap<String, PathBuf>,
     /// By jar: all that it holds.
-    libraries: FxHashMap<PathBuf, Vec<Content>>,
+    libraries: FxHashMap<PathBuf, Vec<JarContent>>,
 }
 
-impl Packages {
-    pub fn new(catalogue: &Arc<Catalogue>) -> Self {
-        let names = catalogue.sources.packages().iter();
+impl JvmDependencies {
+    pub fn new(registry: &Arc<CodeRegistry>) -> Self {
+        let names = registry.sources.packages().iter();
         let named = names.filter_map(|name| Some((name.clone(), Artifact::parse(name)?))).collect();
         let (found, used, untraced, libraries) = Default::default();
-        Self { catalogue: Arc::clone(catalogue), named, found, used, untraced, libraries }
+        Self { registry: Arc::clone(registry), named, found, used, untraced, libraries }
     }
 
     /// Whether a named dependency may have this package in this jar.
@@ -73,16 +72,16 @@ impl Packages {
             self.found.insert(jar.to_owned(), found);
         }
         self.found[jar].iter().any(|(_, content)| match &content.extent {
-            Extent::WholeJar => true,
-            Extent::Nested(entries) => has_package(entries, package),
+            ContentExtent::WholeJar => true,
+            ContentExtent::Nested(entries) => has_package(entries, package),
             // Test frameworks have copies of libraries, moved below their own packages.
-            Extent::Merged => {
+            ContentExtent::Merged => {
                 !is_infrastructure(package) || content.artifact.gives_name_to(package)
             }
         })
     }
 
-    fn look_into(&mut self, jar: &Path, archives: &mut Archives) -> Vec<(usize, Content)> {
+    fn look_into(&mut self, jar: &Path, archives: &mut Archives) -> Vec<(usize, JarContent)> {
         let is_named =
             |artifact: &Artifact| self.named.iter().any(|(_, named)| named.is_namesake(artifact));
         let mut found = Vec::new();
@@ -93,17 +92,17 @@ impl Packages {
                 let artifact = loaded.completed_by(named);
                 // A bare name stands for the first library that has it.
                 named.group.clone_from(&artifact.group);
-                found.push((at, Content { artifact, ..content }));
+                found.push((at, JarContent { artifact, ..content }));
             } else if let Some((name, _)) = self
                 .named
                 .iter()
                 .find(|(name, named)| named.is_namesake(loaded) || *name == loaded.name)
-                && !matches!(content.extent, Extent::Merged)
+                && !matches!(content.extent, ContentExtent::Merged)
             {
                 let cause = format!(
                     "it is {loaded}, and --source {name} stands for another; add --source {loaded}"
                 );
-                self.catalogue.warn(Warning::FileNotTraced { path: jar.into(), cause });
+                self.registry.warn_untraced(jar, cause);
             }
         }
         found
@@ -117,16 +116,19 @@ impl Packages {
         finder: &mut SourceFinder,
     ) -> Option<Artifact> {
         let (package, name) = source_name(class);
-        let (at, content) =
-            self.found.get(jar)?.iter().find(|(_, Content { artifact, extent })| match extent {
-                Extent::WholeJar => finder.archives.has_class(jar, class.name()),
-                Extent::Nested(entries) => entries.contains(&format!("{}.class", class.name())),
-                Extent::Merged => match finder.jar_of(artifact, jar) {
+        let (at, content) = self.found.get(jar)?.iter().find(
+            |(_, JarContent { artifact, extent })| match extent {
+                ContentExtent::WholeJar => finder.archives.has_class(jar, class.name()),
+                ContentExtent::Nested(entries) => {
+                    entries.contains(&format!("{}.class", class.name()))
+                }
+                ContentExtent::Merged => match finder.jar_of(artifact, jar) {
                     Ok(sources) => finder.archives.has(&sources, &format!("{package}/{name}")),
                     Err(_) => artifact.gives_name_to(package),
                 },
-            })?;
-        self.catalogue.note_package(&self.named[*at].0);
+            },
+        )?;
+        self.registry.note_package(&self.named[*at].0);
         Some(content.artifact.clone())
     }
 
@@ -151,23 +153,23 @@ impl Packages {
         let Some(jar) = self.untraced.get(package).filter(|_| self.used.contains(package)) else {
             return;
         };
-        let contents = self
-            .libraries
-            .entry(jar.clone())
-            .or_insert_with(|| artifact::contents(jar, archives, |_| true));
+        let contents = self.libraries.entry(jar.clone());
+        let contents = contents.or_insert_with(|| artifact::contents(jar, archives, |_| true));
         let holder = contents.iter().rfind(|content| match &content.extent {
-            Extent::WholeJar => true,
-            Extent::Nested(entries) => has_package(entries, package),
-            Extent::Merged => {
+            ContentExtent::WholeJar => true,
+            ContentExtent::Nested(entries) => has_package(entries, package),
+            ContentExtent::Merged => {
                 content.artifact.gives_name_to(package)
                     && !contents[0].artifact.gives_name_to(package)
             }
         });
-        self.catalogue.note_library(match holder {
-            Some(Content { artifact: Artifact { group: Some(group), name, .. }, .. }) => {
+        self.registry.note_library(match holder {
+            Some(JarContent { artifact: Artifact { group: Some(group), name, .. }, .. }) => {
                 format!("{group}:{name}")
             }
-            Some(Content { artifact, extent: Extent::Nested(_) }) => artifact.name.clone(),
+            Some(JarContent { artifact, extent: ContentExtent::Nested(_) }) => {
+                artifact.name.clone()
+            }
             _ => jar.display().to_string(),
         });
     }
@@ -187,13 +189,14 @@ fn is_infrastructure(package: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::setup::Mutating;
-    use crate::sources::Sources;
+    use crate::setup::MutationMode;
+    use crate::sources::SourceRoots;
 
     #[test]
     fn a_jar_is_a_library_if_traced_code_uses_it_and_it_is_no_logger() {
-        let catalogue = Arc::new(Catalogue::new(Sources::new(&[]).unwrap(), Mutating::No));
-        let (mut packages, archives) = (Packages::new(&catalogue), &mut Archives::default());
+        let sources = SourceRoots::new(&[], &[]).unwrap();
+        let registry = Arc::new(CodeRegistry::new(sources, Default::default(), MutationMode::No));
+        let (mut packages, archives) = (JvmDependencies::new(&registry), &mut Archives::default());
         packages.used.extend(["org/jsoup", "org/slf4j", "tax"].map(String::from));
         for (jar, package) in [
             ("/files-2.1/org.jsoup/jsoup/1.0/5e1f/jsoup-1.0.jar", "org/jsoup"),
@@ -203,6 +206,6 @@ mod tests {
         ] {
             packages.note_untraced(Path::new(jar), package, archives);
         }
-        assert_eq!(Vec::from_iter(catalogue.libraries()), ["/lib/tax.jar", "org.jsoup:jsoup"]);
+        assert_eq!(Vec::from_iter(registry.libraries()), ["/lib/tax.jar", "org.jsoup:jsoup"]);
     }
 }

@@ -3,19 +3,21 @@
 //! What comes of it is only read, and never run.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use runsayer_classfile::ClassFile;
 use runsayer_trace::Digest;
+use tracing::debug;
 
 use super::archive::jars_in;
 use super::artifact::Artifact;
-use super::class_sources::source_name;
 use super::javac;
 use super::source_finder::SourceFinder;
+use super::source_index::source_name;
 use crate::cache;
+use crate::paths::has_extension;
 
 /// Starting javac takes as long as compiling many files, so a jar or folder with at most so many
 /// classes is compiled whole. Of a larger one, a package at a time.
@@ -29,8 +31,7 @@ pub struct Recompiler {
 }
 
 /// A source file, with the name and cache file of each of its classes.
-#[derive(Default)]
-struct SourceFile {
+struct JavaSource {
     text: String,
     classes: Vec<(String, PathBuf)>,
 }
@@ -42,7 +43,7 @@ impl Recompiler {
     }
 
     /// Empty if the class needs none, or none can be had.
-    pub fn twin_of(
+    pub fn recompile(
         &self,
         class: &ClassFile,
         source: &str,
@@ -56,22 +57,19 @@ impl Recompiler {
         }
         let class_path = self.class_path_at(location);
         // A jar that was missing may be there the next time.
-        let jars: Vec<_> = class_path
-            .iter()
-            .filter(|entry| entry.is_file())
-            .filter_map(|jar| jar.file_name())
-            .collect();
+        let jars = class_path.iter().filter(|entry| entry.is_file());
+        let jars: Vec<_> = jars.filter_map(|jar| jar.file_name()).collect();
         let cache_file = |class: &ClassFile, source: &str| {
             let jars = jars.iter().map(|name| name.as_encoded_bytes());
             let key = Digest::of_parts(jars.chain([class.bytes(), source.as_bytes()]));
             cache::path().join("recompiled").join(key.to_string())
         };
         let own = cache_file(class, source);
-        if let Some(twin) = cache::load_code(&own) {
-            return twin;
+        if let Some(recompiled) = cache::load_code(&own) {
+            return recompiled;
         }
         let file =
-            SourceFile { text: source.into(), classes: vec![(class.name().into(), own.clone())] };
+            JavaSource { text: source.into(), classes: vec![(class.name().into(), own.clone())] };
         let mut files = BTreeMap::from([(Path::new(package).join(name), file)]);
         let all = Some(finder.archives.classes(location, "", usize::MAX))
             .filter(|all| all.len() <= MOST_CLASSES_AT_ONCE);
@@ -83,9 +81,8 @@ impl Recompiler {
                 && let cached = cache_file(&other, &text)
                 && !cached.exists()
             {
-                let file = files
-                    .entry(Path::new(package).join(name))
-                    .or_insert(SourceFile { text, classes: Vec::new() });
+                let file = files.entry(Path::new(package).join(name));
+                let file = file.or_insert(JavaSource { text, classes: Vec::new() });
                 file.classes.push((other.name().into(), cached));
             }
         }
@@ -93,6 +90,7 @@ impl Recompiler {
         files.retain(|path, _| {
             path.components().all(|part| matches!(part, std::path::Component::Normal(_)))
         });
+        debug!(files = files.len(), "compiling sources again, for their variables' names");
         self.compile(&files, &class_path, class.java_version());
         cache::load_code(&own).unwrap_or_default()
     }
@@ -104,37 +102,30 @@ impl Recompiler {
         let known = [location.to_owned()].into_iter().chain(self.class_path.iter().cloned());
         known
             .chain(libraries.iter().flat_map(|folder| jars_in(folder, 1)))
-            .filter(|entry| entry.extension().is_none_or(|extension| extension != "java"))
+            .filter(|entry| !has_extension(entry, &["java"]))
             .collect()
     }
 
     /// Fills the cache, with nothing for a class that did not compile.
     fn compile(
         &self,
-        files: &BTreeMap<PathBuf, SourceFile>,
+        files: &BTreeMap<PathBuf, JavaSource>,
         class_path: &[PathBuf],
         release: u16,
     ) -> Option<()> {
         let (javac, folder) = (self.javac.as_ref()?, tempfile::tempdir().ok()?);
         let mut wanted: Vec<_> = files.keys().collect();
         for (path, file) in files {
-            cache::write(
-                &folder.path().join(path),
-                file.text.trim_start_matches('\u{feff}').as_bytes(),
-            )
-            .ok()?;
+            let text = file.text.trim_start_matches('\u{feff}');
+            cache::write(&folder.path().join(path), text.as_bytes()).ok()?;
         }
-        let mut options = Vec::from(
-            ["-g", "-nowarn", "-implicit:none", "-Xmaxerrs", "10000", "-sourcepath", "", "-cp"]
-                .map(OsString::from),
-        );
-        options.push(std::env::join_paths(class_path).ok()?);
+        let options = ["-g", "-nowarn", "-implicit:none", "-Xmaxerrs", "10000", "-sourcepath", ""];
+        let class_path = std::env::join_paths(class_path).ok()?;
+        let options = [&options.map(OsStr::new)[..], &["-cp".as_ref(), &class_path]].concat();
         let mut classes = None;
         for _ in 0..MOST_ATTEMPTS {
-            let arguments = options
-                .iter()
-                .map(OsString::as_os_str)
-                .chain(wanted.iter().map(|path| path.as_os_str()));
+            let arguments =
+                options.iter().copied().chain(wanted.iter().map(|path| path.as_os_str()));
             match javac::compile_for(release, javac, folder.path(), &Vec::from_iter(arguments)) {
                 Ok(compiled) => classes = Some(compiled),
                 Err(errors) => {
@@ -151,10 +142,10 @@ impl Recompiler {
             break;
         }
         for (class, cached) in files.values().flat_map(|file| &file.classes) {
-            let twin = classes
-                .as_ref()
-                .and_then(|classes| fs::read(classes.path().join(format!("{class}.class"))).ok());
-            cache::save_code(cached, &twin.unwrap_or_default());
+            let file =
+                classes.as_ref().map(|classes| classes.path().join(format!("{class}.class")));
+            let code = file.and_then(|file| fs::read(file).ok());
+            cache::save_code(cached, &code.unwrap_or_default());
         }
         Some(())
     }

@@ -7,6 +7,7 @@ use std::sync::Mutex;
 
 use runsayer_trace::Digest;
 use rustc_hash::FxHashMap;
+use tracing::debug;
 use walkdir::WalkDir;
 
 use super::archive::Archives;
@@ -14,6 +15,7 @@ use super::artifact::Artifact;
 use super::build_tool::BuildTool;
 use super::source_index::{SourceIndex, package_of};
 use crate::cache;
+use crate::paths::paths_of;
 
 /// As from `build/classes/java/main` to the project that holds `src`.
 const MOST_FOLDERS_TO_A_PROJECT: usize = 5;
@@ -35,14 +37,8 @@ pub struct SourceFinder {
 impl SourceFinder {
     pub fn new(named: SourceIndex, working_folder: &Path, command: &[OsString]) -> Self {
         let (archives, nearby, jars) = Default::default();
-        Self {
-            named,
-            archives,
-            working_folder: working_folder.into(),
-            command: command.into(),
-            nearby,
-            jars,
-        }
+        let (working_folder, command) = (working_folder.into(), command.into());
+        Self { named, archives, working_folder, command, nearby, jars }
     }
 
     /// `location` is the jar or folder of the class, and `name` that of its source file.
@@ -84,11 +80,8 @@ impl SourceFinder {
     /// Kotlin's jars have their sources in other folders than their packages'.
     fn read_in(&mut self, jar: &Path, package: &str, name: &str) -> Option<Vec<u8>> {
         self.archives.read(jar, Path::new(package).join(name).to_str()?).or_else(|| {
-            let namesakes = self
-                .archives
-                .entries(jar)
-                .into_iter()
-                .filter(|entry| Path::new(entry).ends_with(name));
+            let entries = self.archives.entries(jar).into_iter();
+            let namesakes = entries.filter(|entry| Path::new(entry).ends_with(name));
             let mut texts = namesakes.filter_map(|entry| self.archives.read(jar, &entry));
             texts.find(|text| {
                 package_of(String::from_utf8_lossy(text).lines().map(str::to_owned)) == package
@@ -98,11 +91,8 @@ impl SourceFinder {
 
     /// The jar of an artifact's sources. It is fetched if this machine has none.
     pub fn jar_of(&mut self, artifact: &Artifact, location: &Path) -> Result<PathBuf, String> {
-        let find = || {
-            find_jar(artifact, location, || {
-                BuildTool::of_command(&self.command, &self.working_folder)
-            })
-        };
+        let tool = || BuildTool::of_command(&self.command, &self.working_folder);
+        let find = || find_jar(artifact, location, tool);
         self.jars.entry(artifact.clone()).or_insert_with(find).clone()
     }
 }
@@ -122,21 +112,20 @@ fn find_jar(
         location.ancestors().take(3).filter(|folder| folder.ends_with(version)).map(Path::to_owned);
     let folders =
         around.chain(artifact.local_folders().into_iter().map(|folder| folder.join(version)));
-    let files = folders.flat_map(|folder| WalkDir::new(folder).max_depth(2)).flatten();
-    let mut files = files.map(walkdir::DirEntry::into_path).chain([location.with_file_name(&name)]);
+    let files = paths_of(folders.flat_map(|folder| WalkDir::new(folder).max_depth(2)));
+    let mut files = files.chain([location.with_file_name(&name)]);
     if let Some(jar) = files.find(|file| file.ends_with(&name) && file.is_file()) {
         return Ok(jar);
     }
-    let built = fs::metadata(location)
-        .and_then(|about| about.modified())
-        .ok()
-        .filter(|_| version.ends_with("SNAPSHOT"));
+    let built = fs::metadata(location).and_then(|about| about.modified()).ok();
+    let built = built.filter(|_| version.ends_with("SNAPSHOT"));
     let key = Digest::of(format!("{artifact} {built:?}").as_bytes());
     let fetched = cache::path().join("sources").join(format!("{key}.jar"));
     let mut failures = FAILURES.lock().map_err(|cause| cause.to_string())?;
     if let Some((_, cause)) = failures.iter().find(|(failed, _)| failed == artifact) {
         return Err(cause.clone());
     } else if !fetched.is_file() {
+        debug!(%artifact, "fetching a dependency's sources");
         let content = tool()
             .fetch_sources(artifact)
             .inspect_err(|cause| failures.push((artifact.clone(), cause.clone())))?;
@@ -150,5 +139,5 @@ fn index_near(location: &Path, working_folder: &Path) -> SourceIndex {
     let src = projects.map(|project| project.join("src")).find(|src| src.is_dir());
     let walks = src.map(WalkDir::new).into_iter();
     let walks = walks.chain([WalkDir::new(working_folder).max_depth(DEPTH_OF_A_GUESS)]);
-    SourceIndex::of(walks.flatten().flatten().map(walkdir::DirEntry::into_path))
+    SourceIndex::of(paths_of(walks.flatten()))
 }

@@ -2,15 +2,15 @@
 
 use std::ffi::OsStr;
 use std::fs;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use libc::{c_int, c_long, sock_filter};
 use runsayer_wire::OWN_FILE;
 
-use super::seccomp::Request;
-use super::{Access, Address};
+use super::seccomp::Notification;
+use crate::paths::read_text;
 
 /// As `linux/audit.h` numbers them.
 const ARCHITECTURE: u32 = if cfg!(target_arch = "x86_64") { 0xc000_003e } else { 0xc000_00b7 };
@@ -20,8 +20,65 @@ const FCHMODAT2: c_long = 452;
 const SETXATTRAT: c_long = 463;
 const REMOVEXATTRAT: c_long = 466;
 
+/// What a program is about to do. Paths are absolute, and their links are not resolved.
+#[derive(Debug)]
+pub enum SystemAccess {
+    /// Opens a file or a folder to read it.
+    Read(PathBuf),
+    /// Asks whether it exists, and what it is.
+    Inspect(PathBuf),
+    Execute(PathBuf),
+    /// A new program has been loaded, and has not reached its `main`.
+    Start,
+    /// Opens a file to write it.
+    Write {
+        path: PathBuf,
+        may_create: bool,
+        may_read: bool,
+    },
+    /// Changes its length, its owner, its mode or its times.
+    Alter(PathBuf),
+    /// Makes a name that must be new.
+    Create(PathBuf),
+    Unlink(PathBuf),
+    Move {
+        from: PathBuf,
+        to: PathBuf,
+    },
+    Bind(SocketAddress),
+    Connect(SocketAddress),
+    /// To a process, or to the group of the opposite number.
+    Signal(i32),
+    /// Sets up `io_uring`, through which files and sockets are used unseen.
+    Bypass,
+    /// The call could not be read.
+    Unknown,
+}
+
+impl SystemAccess {
+    pub fn path(&self) -> Option<&PathBuf> {
+        match self {
+            Self::Read(path)
+            | Self::Inspect(path)
+            | Self::Execute(path)
+            | Self::Alter(path)
+            | Self::Create(path)
+            | Self::Write { path, .. }
+            | Self::Unlink(path) => Some(path),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub enum SocketAddress {
+    Path(PathBuf),
+    Abstract(Vec<u8>),
+    Internet(SocketAddr),
+}
+
 #[derive(Clone, Copy, PartialEq)]
-pub enum Interest {
+pub enum MonitorScope {
     /// What a program's behaviour can depend on, and which files it made itself.
     Reads,
     /// Less of that, for a quarter of the cost: which files it opened or made.
@@ -32,7 +89,7 @@ pub enum Interest {
 
 /// Which arguments name a file.
 #[derive(Clone, Copy)]
-enum File {
+enum FileArgument {
     Path(usize),
     /// A folder's descriptor, and then a path from there.
     At(usize),
@@ -41,22 +98,22 @@ enum File {
 
 /// A number is the place of an argument.
 #[derive(Clone, Copy)]
-enum Call {
+enum Syscall {
     /// With its flags.
-    Open(File, usize),
+    Open(FileArgument, usize),
     /// `openat2`, whose flags are behind a pointer.
     OpenHow,
     #[cfg(target_arch = "x86_64")]
     Creat,
     /// With its flags, if it has any.
-    Inspect(File, Option<usize>),
-    Execute(File),
+    Inspect(FileArgument, Option<usize>),
+    Execute(FileArgument),
     Start,
-    Alter(File),
-    Create(File),
-    Unlink(File),
-    Rename(File, File),
-    Link(File, File),
+    Alter(FileArgument),
+    Create(FileArgument),
+    Unlink(FileArgument),
+    Rename(FileArgument, FileArgument),
+    Link(FileArgument, FileArgument),
     Bind,
     /// With the address, whose length follows it.
     Connect(usize),
@@ -67,9 +124,9 @@ enum Call {
     Bypass,
 }
 
-const CALLS: &[(c_long, Call)] = {
-    use Call::*;
-    use File::*;
+const CALLS: &[(c_long, Syscall)] = {
+    use FileArgument::*;
+    use Syscall::*;
     use libc::*;
     &[
         (SYS_openat, Open(At(0), 2)),
@@ -123,9 +180,9 @@ const CALLS: &[(c_long, Call)] = {
 
 /// Other architectures have only the forms that end in `at`.
 #[cfg(target_arch = "x86_64")]
-const OLDER_CALLS: &[(c_long, Call)] = {
-    use Call::*;
-    use File::*;
+const OLDER_CALLS: &[(c_long, Syscall)] = {
+    use FileArgument::*;
+    use Syscall::*;
     use libc::*;
     &[
         (SYS_open, Open(Path(0), 1)),
@@ -150,40 +207,44 @@ const OLDER_CALLS: &[(c_long, Call)] = {
     ]
 };
 #[cfg(not(target_arch = "x86_64"))]
-const OLDER_CALLS: &[(c_long, Call)] = &[];
+const OLDER_CALLS: &[(c_long, Syscall)] = &[];
 
-fn calls() -> impl Iterator<Item = (c_long, Call)> {
+fn calls() -> impl Iterator<Item = (c_long, Syscall)> {
     CALLS.iter().chain(OLDER_CALLS).copied()
 }
 
 /// When the listener hears of a call.
-enum Condition {
+enum NotifyCondition {
     Never,
     Always,
     AnyBits(usize, c_int),
     NoBits(usize, c_int),
 }
 
-impl Call {
-    fn condition(self, interest: Interest) -> Condition {
-        use Interest::*;
-        match (self, interest) {
-            (Self::Open(_, flags), Changes) => Condition::AnyBits(flags, WRITING),
-            (Self::Inspect(..) | Self::Connect(_) | Self::Bypass, Opens) => Condition::Never,
-            (Self::Open(_, flags), _) => Condition::NoBits(flags, OWN_FILE),
-            (Self::Inspect(..) | Self::Execute(_), Changes) => Condition::Never,
+impl Syscall {
+    fn condition(self, scope: MonitorScope) -> NotifyCondition {
+        use MonitorScope::*;
+        match (self, scope) {
+            (Self::Open(_, flags), Changes) => NotifyCondition::AnyBits(flags, WRITING),
+            (Self::Inspect(..) | Self::Connect(_) | Self::Bypass, Opens) => NotifyCondition::Never,
+            (Self::Open(_, flags), _) => NotifyCondition::NoBits(flags, OWN_FILE),
+            (Self::Inspect(..) | Self::Execute(_), Changes) => NotifyCondition::Never,
             // That is how the C library asks about a file that is open already.
-            (Self::Inspect(_, Some(flags)), Reads) => Condition::NoBits(flags, libc::AT_EMPTY_PATH),
-            (Self::Alter(_) | Self::Bind | Self::SendMessage, Reads | Opens) => Condition::Never,
-            (Self::Signal(_) | Self::SignalByDescriptor, Reads | Opens) => Condition::Never,
-            (Self::Connect(address), _) => Condition::AnyBits(address + 1, !0),
-            (Self::Signal(signal), _) => Condition::AnyBits(signal, !0),
-            _ => Condition::Always,
+            (Self::Inspect(_, Some(flags)), Reads) => {
+                NotifyCondition::NoBits(flags, libc::AT_EMPTY_PATH)
+            }
+            (Self::Alter(_) | Self::Bind | Self::SendMessage, Reads | Opens) => {
+                NotifyCondition::Never
+            }
+            (Self::Signal(_) | Self::SignalByDescriptor, Reads | Opens) => NotifyCondition::Never,
+            (Self::Connect(address), _) => NotifyCondition::AnyBits(address + 1, !0),
+            (Self::Signal(signal), _) => NotifyCondition::AnyBits(signal, !0),
+            _ => NotifyCondition::Always,
         }
     }
 }
 
-pub fn filter(interest: Interest) -> Vec<sock_filter> {
+pub fn filter(scope: MonitorScope) -> Vec<sock_filter> {
     use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_JSET, BPF_LD, BPF_RET, BPF_W};
     let step = |code: u32, k: u32, jt: u8, jf: u8| sock_filter { code: code as u16, jt, jf, k };
     let load = |offset: usize| step(BPF_LD | BPF_W | BPF_ABS, offset as u32, 0, 0);
@@ -196,11 +257,11 @@ pub fn filter(interest: Interest) -> Vec<sock_filter> {
     // arguments.
     let mut filter = vec![load(4), step(BPF_JMP | BPF_JEQ, ARCHITECTURE, 1, 0), notify, load(0)];
     for (number, call) in calls() {
-        let decision = match call.condition(interest) {
-            Condition::Never => continue,
-            Condition::Always => vec![notify],
-            Condition::AnyBits(argument, bits) => test(argument, bits, notify, allow),
-            Condition::NoBits(argument, bits) => test(argument, bits, allow, notify),
+        let decision = match call.condition(scope) {
+            NotifyCondition::Never => continue,
+            NotifyCondition::Always => vec![notify],
+            NotifyCondition::AnyBits(argument, bits) => test(argument, bits, notify, allow),
+            NotifyCondition::NoBits(argument, bits) => test(argument, bits, allow, notify),
         };
         filter.push(step(BPF_JMP | BPF_JEQ, number as u32, 0, decision.len() as u8));
         filter.extend(decision);
@@ -209,59 +270,61 @@ pub fn filter(interest: Interest) -> Vec<sock_filter> {
     filter
 }
 
-pub fn accesses(request: &Request) -> Vec<Access> {
-    let call =
-        calls().find(|call| call.0 == request.number && request.architecture == ARCHITECTURE);
-    call.and_then(|(_, call)| request.decode(call)).unwrap_or_else(|| vec![Access::Unknown])
+pub fn accesses(notification: &Notification) -> Vec<SystemAccess> {
+    let call = calls().find(|(number, _)| {
+        *number == notification.number && notification.architecture == ARCHITECTURE
+    });
+    call.and_then(|(_, call)| notification.decode(call))
+        .unwrap_or_else(|| vec![SystemAccess::Unknown])
 }
 
-impl Request {
-    fn decode(&self, call: Call) -> Option<Vec<Access>> {
+impl Notification {
+    fn decode(&self, call: Syscall) -> Option<Vec<SystemAccess>> {
         let (argument, path) = (|at: usize| self.arguments[at], |file| self.path(file));
 
         Some(match call {
-            Call::Open(file, flags) => vec![opening(path(file)?, argument(flags) as c_int)],
-            Call::OpenHow => vec![opening(path(File::At(0))?, self.word(argument(2))? as c_int)],
+            Syscall::Open(file, flags) => vec![opening(path(file)?, argument(flags) as c_int)],
+            Syscall::OpenHow => {
+                vec![opening(path(FileArgument::At(0))?, self.word(argument(2))? as c_int)]
+            }
             #[cfg(target_arch = "x86_64")]
-            Call::Creat => vec![opening(path(File::Path(0))?, libc::O_WRONLY | libc::O_CREAT)],
-            Call::Inspect(file, _) => vec![Access::Inspect(path(file)?)],
-            Call::Execute(file) => vec![Access::Execute(path(file)?)],
-            Call::Start => vec![Access::Start],
-            Call::Alter(file) => vec![Access::Alter(path(file)?)],
-            Call::Create(file) => vec![Access::Create(path(file)?)],
-            Call::Unlink(file) => vec![Access::Unlink(path(file)?)],
-            Call::Rename(from, to) => vec![Access::Move { from: path(from)?, to: path(to)? }],
-            Call::Link(from, to) => vec![
-                Access::Read(path(from)?),
-                Access::Alter(path(from)?),
-                Access::Create(path(to)?),
+            Syscall::Creat => {
+                vec![opening(path(FileArgument::Path(0))?, libc::O_WRONLY | libc::O_CREAT)]
+            }
+            Syscall::Inspect(file, _) => vec![SystemAccess::Inspect(path(file)?)],
+            Syscall::Execute(file) => vec![SystemAccess::Execute(path(file)?)],
+            Syscall::Start => vec![SystemAccess::Start],
+            Syscall::Alter(file) => vec![SystemAccess::Alter(path(file)?)],
+            Syscall::Create(file) => vec![SystemAccess::Create(path(file)?)],
+            Syscall::Unlink(file) => vec![SystemAccess::Unlink(path(file)?)],
+            Syscall::Rename(from, to) => {
+                vec![SystemAccess::Move { from: path(from)?, to: path(to)? }]
+            }
+            Syscall::Link(from, to) => vec![
+                SystemAccess::Read(path(from)?),
+                SystemAccess::Alter(path(from)?),
+                SystemAccess::Create(path(to)?),
             ],
-            Call::Bind => Vec::from_iter(self.address(argument(1), argument(2)).map(Access::Bind)),
-            Call::Connect(at) => {
-                Vec::from_iter(self.address(argument(at), argument(at + 1)).map(Access::Connect))
+            Syscall::Bind => {
+                Vec::from_iter(self.address(argument(1), argument(2)).map(SystemAccess::Bind))
             }
-            Call::SendMessage => {
+            Syscall::Connect(at) => Vec::from_iter(
+                self.address(argument(at), argument(at + 1)).map(SystemAccess::Connect),
+            ),
+            Syscall::SendMessage => {
                 let (address, length) = (self.word(argument(1))?, self.word(argument(1) + 8)?);
-                Vec::from_iter(self.address(address, length).map(Access::Connect))
+                Vec::from_iter(self.address(address, length).map(SystemAccess::Connect))
             }
-            Call::Signal(_) => vec![Access::Signal(argument(0) as i32)],
-            Call::SignalByDescriptor => {
-                let about = fs::read_to_string(format!(
-                    "/proc/{}/fdinfo/{}",
-                    self.thread,
-                    argument(0) as i32
-                ))
-                .ok()?;
-                let target = about
-                    .lines()
-                    .find_map(|line| line.strip_prefix("Pid:"))?
-                    .trim()
-                    .parse()
-                    .ok()?;
+            Syscall::Signal(_) => vec![SystemAccess::Signal(argument(0) as i32)],
+            Syscall::SignalByDescriptor => {
+                let about =
+                    read_text(format!("/proc/{}/fdinfo/{}", self.thread, argument(0) as i32));
+                let target = about.lines().find_map(|line| line.strip_prefix("Pid:"))?;
+                let target = target.trim().parse().ok()?;
                 // It is -1 for a process that has ended.
-                Vec::from_iter((target > 0).then_some(Access::Signal(target)))
+                Vec::from_iter((target > 0).then_some(SystemAccess::Signal(target)))
             }
-            Call::Bypass => vec![Access::Bypass],
+            Syscall::Bypass => vec![SystemAccess::Bypass],
         })
     }
 
@@ -269,12 +332,12 @@ impl Request {
         Some(u64::from_ne_bytes(self.read(address, &mut [0; 8]).try_into().ok()?))
     }
 
-    fn path(&self, file: File) -> Option<PathBuf> {
+    fn path(&self, file: FileArgument) -> Option<PathBuf> {
         let argument = |at: usize| self.arguments[at];
         let (folder, address) = match file {
-            File::Path(at) => (libc::AT_FDCWD, argument(at)),
-            File::At(at) => (argument(at) as c_int, argument(at + 1)),
-            File::Descriptor(at) => (argument(at) as c_int, 0),
+            FileArgument::Path(at) => (libc::AT_FDCWD, argument(at)),
+            FileArgument::At(at) => (argument(at) as c_int, argument(at + 1)),
+            FileArgument::Descriptor(at) => (argument(at) as c_int, 0),
         };
         if address == 0 {
             return self.absolute(folder, b"");
@@ -303,39 +366,36 @@ impl Request {
     }
 
     /// None for no address, and for the kinds that lead only to the kernel.
-    fn address(&self, address: u64, length: u64) -> Option<Address> {
+    fn address(&self, address: u64, length: u64) -> Option<SocketAddress> {
         let mut buffer = [0; size_of::<libc::sockaddr_storage>()];
         let length = (length as u32 as usize).min(buffer.len());
         let (family, rest) = self.read(address, &mut buffer[..length]).split_first_chunk()?;
         let port = || Some(u16::from_be_bytes(*rest.first_chunk()?));
+        let internet = |host| Some(SocketAddress::Internet(SocketAddr::new(host, port()?)));
         Some(match (u16::from_ne_bytes(*family).into(), rest) {
-            (libc::AF_UNIX, [0, name @ ..]) => Address::Abstract(name.to_vec()),
-            (libc::AF_UNIX, [_, ..]) => {
-                Address::Path(self.absolute(libc::AT_FDCWD, rest.split(|&byte| byte == 0).next()?)?)
-            }
-            (libc::AF_INET, _) => {
-                Address::Internet(SocketAddr::from((*rest.get(2..)?.first_chunk::<4>()?, port()?)))
-            }
-            (libc::AF_INET6, _) => {
-                Address::Internet(SocketAddr::from((*rest.get(6..)?.first_chunk::<16>()?, port()?)))
-            }
+            (libc::AF_UNIX, [0, name @ ..]) => SocketAddress::Abstract(name.to_vec()),
+            (libc::AF_UNIX, [_, ..]) => SocketAddress::Path(
+                self.absolute(libc::AT_FDCWD, rest.split(|&byte| byte == 0).next()?)?,
+            ),
+            (libc::AF_INET, _) => internet(IpAddr::from(*rest.get(2..)?.first_chunk::<4>()?))?,
+            (libc::AF_INET6, _) => internet(IpAddr::from(*rest.get(6..)?.first_chunk::<16>()?))?,
             _ => return None,
         })
     }
 }
 
-fn opening(path: PathBuf, flags: c_int) -> Access {
+fn opening(path: PathBuf, flags: c_int) -> SystemAccess {
     let has = |bits: c_int| flags & bits == bits;
     if has(libc::O_PATH) {
-        Access::Inspect(path)
+        SystemAccess::Inspect(path)
     } else if has(libc::O_TMPFILE) {
-        Access::Create(path.join("a file without a name"))
+        SystemAccess::Create(path.join("a file without a name"))
     } else if has(libc::O_CREAT | libc::O_EXCL) {
-        Access::Create(path)
+        SystemAccess::Create(path)
     } else if flags & WRITING == 0 {
-        Access::Read(path)
+        SystemAccess::Read(path)
     } else {
         let may_read = !has(libc::O_WRONLY) && !has(libc::O_TRUNC);
-        Access::Write { path, may_create: has(libc::O_CREAT), may_read }
+        SystemAccess::Write { path, may_create: has(libc::O_CREAT), may_read }
     }
 }

@@ -4,89 +4,37 @@
 mod calls;
 mod seccomp;
 
-use std::io;
-use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::sync::mpsc::sync_channel;
-use std::thread;
+use std::{io, thread};
 
-pub use calls::Interest;
 use rustix::io::Errno;
-use seccomp::Listener;
 
-/// What a program is about to do. Paths are absolute, and their links are not resolved.
-#[derive(Debug)]
-pub enum Access {
-    /// Opens a file or a folder to read it.
-    Read(PathBuf),
-    /// Asks whether it exists, and what it is.
-    Inspect(PathBuf),
-    Execute(PathBuf),
-    /// A new program has been loaded, and has not reached its `main`.
-    Start,
-    /// Opens a file to write it.
-    Write {
-        path: PathBuf,
-        may_create: bool,
-        may_read: bool,
-    },
-    /// Changes its length, its owner, its mode or its times.
-    Alter(PathBuf),
-    /// Makes a name that must be new.
-    Create(PathBuf),
-    Unlink(PathBuf),
-    Move {
-        from: PathBuf,
-        to: PathBuf,
-    },
-    Bind(Address),
-    Connect(Address),
-    /// To a process, or to the group of the opposite number.
-    Signal(i32),
-    /// Sets up `io_uring`, through which files and sockets are used unseen.
-    Bypass,
-    /// The call could not be read.
-    Unknown,
-}
+use seccomp::SeccompListener;
 
-impl Access {
-    pub fn path(&self) -> Option<&PathBuf> {
-        match self {
-            Self::Read(path)
-            | Self::Inspect(path)
-            | Self::Execute(path)
-            | Self::Alter(path)
-            | Self::Create(path)
-            | Self::Write { path, .. }
-            | Self::Unlink(path) => Some(path),
-            _ => None,
-        }
-    }
-}
+pub use calls::{MonitorScope, SocketAddress, SystemAccess};
 
-#[derive(Debug)]
-pub enum Address {
-    Path(PathBuf),
-    Abstract(Vec<u8>),
-    Internet(std::net::SocketAddr),
+/// Is told of accesses, and cannot refuse them.
+pub trait AccessObserver: Send + Sync {
+    fn observe(&self, thread: i32, access: &SystemAccess);
 }
 
 /// It gets the calling thread's id and the access, and may refuse that.
-pub trait Handler: FnMut(i32, Access) -> Result<(), Errno> + Send + 'static {}
-impl<F: FnMut(i32, Access) -> Result<(), Errno> + Send + 'static> Handler for F {}
+pub trait AccessHandler: FnMut(i32, SystemAccess) -> Result<(), Errno> + Send + 'static {}
+impl<F: FnMut(i32, SystemAccess) -> Result<(), Errno> + Send + 'static> AccessHandler for F {}
 
 /// Starts a command whose accesses, and its descendants', go to `handler`. The outer error says
 /// that this system cannot monitor a program; the command was then not started.
 pub fn spawn(
     command: &mut Command,
-    interest: Interest,
-    handler: impl Handler,
+    scope: MonitorScope,
+    handler: impl AccessHandler,
 ) -> io::Result<io::Result<Child>> {
     // A filter stays with a thread and all that it starts, so it gets a thread of its own.
-    thread::scope(|scope| {
+    thread::scope(|threads| {
         let (sender, receiver) = sync_channel(1);
-        let starter = scope.spawn(move || {
-            let _ = sender.send(Listener::install(&calls::filter(interest))?);
+        let starter = threads.spawn(move || {
+            let _ = sender.send(SeccompListener::install(&calls::filter(scope))?);
             Ok(command.spawn())
         });
         if let Ok(listener) = receiver.recv() {
@@ -97,7 +45,7 @@ pub fn spawn(
 }
 
 pub fn check_support() -> io::Result<()> {
-    let install = || Listener::install(&calls::filter(Interest::Changes)).map(drop);
+    let install = || SeccompListener::install(&calls::filter(MonitorScope::Changes)).map(drop);
     thread::spawn(install).join().expect("installing a filter does not panic")
 }
 
@@ -106,10 +54,10 @@ pub fn drops_privileges() -> bool {
     !rustix::process::geteuid().is_root()
 }
 
-fn serve(listener: &Listener, mut handler: impl Handler) {
-    while let Some(request) = listener.next() {
-        let mut accesses = calls::accesses(&request).into_iter();
-        let answer = accesses.try_for_each(|access| handler(request.thread, access));
-        listener.answer(&request, answer);
+fn serve(listener: &SeccompListener, mut handler: impl AccessHandler) {
+    while let Some(notification) = listener.next() {
+        let mut accesses = calls::accesses(&notification).into_iter();
+        let answer = accesses.try_for_each(|access| handler(notification.thread, access));
+        listener.answer(&notification, answer);
     }
 }

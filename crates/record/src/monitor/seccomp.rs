@@ -5,16 +5,16 @@
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
 
-use libc::{c_ulong, sock_filter};
+use libc::{SECCOMP_IOCTL_NOTIF_SET_FLAGS, c_ulong, sock_filter};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
 
 /// Since Linux 6.6: the caller and the listener hand one core to each other.
 const SYNCHRONOUS_WAKE_UP: c_ulong = 1;
 
-pub struct Listener(OwnedFd);
+pub struct SeccompListener(OwnedFd);
 
-pub struct Request {
+pub struct Notification {
     id: u64,
     pub thread: i32,
     pub architecture: u32,
@@ -22,7 +22,7 @@ pub struct Request {
     pub arguments: [u64; 6],
 }
 
-impl Listener {
+impl SeccompListener {
     /// Filters the calls of this thread, and of whatever it starts.
     pub fn install(filter: &[sock_filter]) -> io::Result<Self> {
         if !is_kernel_recent() {
@@ -52,17 +52,13 @@ impl Listener {
         })?;
         // SAFETY: this request takes a number, and no pointer. Without it, answers are only slower.
         unsafe {
-            libc::ioctl(
-                listener.0.as_raw_fd(),
-                libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS,
-                SYNCHRONOUS_WAKE_UP,
-            )
+            libc::ioctl(listener.0.as_raw_fd(), SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNCHRONOUS_WAKE_UP)
         };
         Ok(listener)
     }
 
     /// None once no process has the filter.
-    pub fn next(&self) -> Option<Request> {
+    pub fn next(&self) -> Option<Notification> {
         loop {
             let mut waiting = [PollFd::new(&self.0, PollFlags::IN)];
             if poll(&mut waiting, None) == Err(Errno::INTR) {
@@ -78,24 +74,20 @@ impl Listener {
             };
             // It fails if the caller has been killed meanwhile.
             if result == 0 {
-                let libc::seccomp_data { nr, arch, args, .. } = notice.data;
-                return Some(Request {
-                    id: notice.id,
-                    thread: notice.pid as i32,
-                    architecture: arch,
-                    number: nr.into(),
-                    arguments: args,
-                });
+                let libc::seccomp_data { nr, arch: architecture, args: arguments, .. } =
+                    notice.data;
+                let (id, thread, number) = (notice.id, notice.pid as i32, nr.into());
+                return Some(Notification { id, thread, architecture, number, arguments });
             }
         }
     }
 
-    pub fn answer(&self, request: &Request, answer: Result<(), Errno>) {
+    pub fn answer(&self, notification: &Notification, answer: Result<(), Errno>) {
         let (error, flags) = match answer {
             Ok(()) => (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
             Err(errno) => (-errno.raw_os_error(), 0),
         };
-        let response = libc::seccomp_notif_resp { id: request.id, val: 0, error, flags };
+        let response = libc::seccomp_notif_resp { id: notification.id, val: 0, error, flags };
         // SAFETY: this request reads one such struct. It fails only if the caller is gone.
         unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &response) };
     }
@@ -108,7 +100,7 @@ fn is_kernel_recent() -> bool {
     release.split('.').take(2).map(|number| number.parse().unwrap_or(0u32)).ge([5, 8])
 }
 
-impl Request {
+impl Notification {
     /// As much of the caller's memory at `address` as can be read into `buffer`.
     pub fn read<'b>(&self, address: u64, buffer: &'b mut [u8]) -> &'b [u8] {
         let local = libc::iovec { iov_base: buffer.as_mut_ptr().cast(), iov_len: buffer.len() };

@@ -1,4 +1,5 @@
-//! Answers a process that loads an instrumented module: which of its functions and sites to trace.
+//! Answers a process that loads an instrumented module: which of its functions and sites to trace,
+//! and in which units.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -8,27 +9,31 @@ use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use runsayer_llvm::ModuleDescription;
-use runsayer_llvm::abi::{Briefing, DESCRIPTION_HEAD_BYTES, Plain, SEND_THE_REST};
-use runsayer_trace::Mutation;
+use runsayer_llvm::abi::{
+    Assignment, Briefing, DESCRIPTION_HEAD_BYTES, Plain, SEND_THE_REST, role,
+};
+use runsayer_llvm::{CompiledFile, ModuleDescription, TracedFunction};
+use runsayer_trace::{Digest, KeptKinds, Mutation, Operator, Site, SiteKind, Unit, UnitId};
 use rustc_hash::FxHashMap;
+use tracing::debug;
 
-use super::build::Notes;
-use super::plain_objects::files_without_probes;
-use super::units::Homes;
-use crate::catalogue::Catalogue;
-use crate::probes::Brief;
-use crate::recorded::Warning;
-use crate::setup::Mutating;
-use crate::sources::Place;
+use super::build::BuildNotes;
+use super::packages::{CargoPackage, PackageRequest};
+use super::program_sources::files_without_probes;
+use crate::code_registry::CodeRegistry;
+use crate::language::ProbeContext;
+use crate::paths::{file_name, has_extension, project_of, read_text};
+use crate::recorded::{CodeFile, RecorderWarning};
+use crate::setup::MutationMode;
+use crate::sources::SourcePlace;
 
 const LONGEST_DESCRIPTION: u64 = 1 << 30;
 /// The sources may be anything.
 const MOST_FILES: usize = 20_000;
 
-pub struct Modules {
-    catalogue: Arc<Catalogue>,
-    homes: Homes,
+pub struct ModuleService {
+    registry: Arc<CodeRegistry>,
+    assigner: UnitAssigner,
     /// By the head of a description. A module that cannot be traced gets an empty answer.
     answers: FxHashMap<[u8; DESCRIPTION_HEAD_BYTES], Vec<u8>>,
     has_refused: bool,
@@ -41,24 +46,17 @@ pub struct Modules {
     named: BTreeSet<OsString>,
 }
 
-impl Modules {
-    pub fn new(brief: &Brief, notes: PathBuf) -> Self {
-        let catalogue = Arc::clone(brief.catalogue);
-        Self {
-            catalogue,
-            homes: Homes::new(brief),
-            answers: FxHashMap::default(),
-            has_refused: false,
-            folder: brief.setup.folder.clone(),
-            notes,
-            programs: BTreeSet::new(),
-            named: BTreeSet::new(),
-        }
+impl ModuleService {
+    pub fn new(context: &ProbeContext, notes: PathBuf) -> Self {
+        let (registry, folder) = (Arc::clone(context.registry), context.setup.folder.clone());
+        let (assigner, (answers, has_refused, programs, named)) =
+            (UnitAssigner::new(context), Default::default());
+        Self { registry, assigner, answers, has_refused, folder, notes, programs, named }
     }
 
     /// For the files that the command compiled without probes.
-    pub fn build_warnings(&self) -> Vec<Warning> {
-        Notes::read(&self.notes).warnings(&self.folder)
+    pub fn build_warnings(&self) -> Vec<RecorderWarning> {
+        BuildNotes::read(&self.notes).warnings(&self.folder)
     }
 
     pub fn has_met_code(&self) -> bool {
@@ -73,7 +71,7 @@ impl Modules {
         if is_new {
             let mut description = head.to_vec();
             (&stream).take(LONGEST_DESCRIPTION).read_to_end(&mut description)?;
-            let answer = Arc::clone(&self.catalogue).rewriting(|| self.brief(&description));
+            let answer = Arc::clone(&self.registry).rewriting(|| self.briefing(&description));
             self.answers.insert(head, answer);
             self.name_files_without_probes(&stream);
         }
@@ -86,8 +84,8 @@ impl Modules {
         let program = format!("/proc/{process}/exe");
         self.programs.insert(fs::read_link(&program).ok()?).then_some(())?;
         let mut warnings = self.build_warnings();
-        let is_rust = |file: &Path| file.extension().is_some_and(|extension| extension == "rs");
-        let has_rust = self.catalogue.with_loaded(|loaded| loaded.keys().any(|file| is_rust(file)));
+        let has_rust =
+            self.registry.loaded(|_| true).iter().any(|file| has_extension(file, &["rs"]));
         // In a Rust program, C is a build script's. An interpreter has none of the user's files.
         let is_own = fs::canonicalize(&program).is_ok_and(|path| path.starts_with(&self.folder));
         let plain = File::open(&program).ok().filter(|_| is_own && !has_rust);
@@ -95,48 +93,213 @@ impl Modules {
             warnings.extend(self.warnings_for(&names));
         }
         for warning in warnings {
-            if let Warning::FileNotTraced { path, .. } = &warning
+            if let RecorderWarning::FileNotTraced { path, .. } = &warning
                 && self.named.insert(path.file_name().unwrap_or_default().to_owned())
             {
-                self.catalogue.warn(warning);
+                self.registry.warn(warning);
             }
         }
         Some(())
     }
 
     /// For the files among the sources that have these names.
-    fn warnings_for(&self, names: &BTreeSet<String>) -> Vec<Warning> {
-        let sources = &self.catalogue.sources;
-        let is_named = |file: &PathBuf| {
-            file.file_name().is_some_and(|name| names.contains(&*name.to_string_lossy()))
-        };
+    fn warnings_for(&self, names: &BTreeSet<String>) -> Vec<RecorderWarning> {
+        let sources = &self.registry.sources;
+        let is_named = |file: &PathBuf| names.contains(&*file_name(file));
         let warning = |file: PathBuf| {
-            let Place::Traced { name, .. } = sources.locate(&file) else { return None };
+            let SourcePlace::Traced { name, .. } = sources.locate(&file) else { return None };
             let cause = "the program has it without probes; build it again through runsayer, which \
                          says why if it cannot add them";
-            Some(Warning::FileNotTraced { path: name.into(), cause: cause.into() })
+            Some(RecorderWarning::FileNotTraced { path: name.into(), cause: cause.into() })
         };
         sources.files().take(MOST_FILES).filter(is_named).filter_map(warning).collect()
     }
 
-    fn brief(&mut self, description: &[u8]) -> Vec<u8> {
+    fn briefing(&mut self, description: &[u8]) -> Vec<u8> {
         let mut answer = Vec::new();
         match ModuleDescription::from_bytes(description) {
             Some(ModuleDescription { files, functions, shapes }) => {
-                let switch = match &self.catalogue.mutating {
-                    Mutating::Seed(it) => Mutation::switch(it.operator, &it.replacement),
+                debug!(file = ?files.first().map(|file| &file.path), functions = functions.len(), "a module with probes was loaded");
+                let switch = match &self.registry.mutating {
+                    MutationMode::Seed(fault) => {
+                        Mutation::switch(fault.operator, &fault.replacement)
+                    }
                     _ => 0,
                 };
-                Briefing { functions: self.homes.assign(&files, functions), shapes, switch }
+                Briefing { functions: self.assigner.assign(&files, functions), shapes, switch }
                     .write(&mut answer);
             }
             None if std::mem::replace(&mut self.has_refused, true) => {}
             None => {
-                let cause = "another version of runsayer built it; build it again".into();
-                self.catalogue
-                    .warn(Warning::FileNotTraced { path: "a part of the program".into(), cause });
+                let cause = "another version of runsayer built it; build it again";
+                self.registry.warn_untraced("a part of the program", cause);
             }
         }
         answer
+    }
+}
+
+/// Makes units of a module's functions: one for each source file that is traced.
+///
+/// A function from a header, or a generic one, is compiled into many modules. All copies count at
+/// the sites of the first.
+struct UnitAssigner {
+    registry: Arc<CodeRegistry>,
+    keep: KeptKinds,
+    project: PathBuf,
+    /// By the digest of a function's file, name and sites: its unit, its index and its first site.
+    known: FxHashMap<Digest, (UnitId, u32, u32)>,
+}
+
+impl UnitAssigner {
+    fn new(context: &ProbeContext) -> Self {
+        let (registry, keep) = (Arc::clone(context.registry), context.setup.capture.keep);
+        let project = project_of(&context.setup.folder);
+        Self { registry, keep, project, known: FxHashMap::default() }
+    }
+
+    fn assign(
+        &mut self,
+        files: &[CompiledFile],
+        functions: Vec<TracedFunction>,
+    ) -> Vec<Assignment> {
+        let mut assignments = vec![Assignment::default(); functions.len()];
+        let mut by_file: Vec<_> = files.iter().map(|_| Vec::new()).collect();
+        for (slot, traced) in functions.into_iter().enumerate() {
+            by_file[traced.file].push((slot, traced));
+        }
+        for (file, mut functions) in files.iter().zip(by_file) {
+            // A build may remove a header that it has generated.
+            if functions.is_empty() && !file.path.exists() {
+                continue;
+            }
+            let SourcePlace::Traced { name, .. } = self.load(file) else { continue };
+            functions.retain(|(_, traced)| self.registry.filter.traces(&traced.function.name));
+            // The order in a module depends on the compiler.
+            functions.sort_by_key(|(_, traced)| traced.function.line);
+            let (mut new, mut digests) = (FxHashMap::default(), Vec::new());
+            for (slot, mut traced) in functions {
+                self.note_libraries(&traced);
+                let assignment = &mut assignments[slot];
+                assignment.roles = self.roles(&mut traced);
+                assignment.has_details =
+                    self.keep.has(KeptKinds::BRANCHES) || self.keep.has(KeptKinds::VALUES);
+                let identity = (&name, file.digest, &traced.function, &traced.sites);
+                let digest = Digest::of(&postcard::to_stdvec(&identity).expect("plain data"));
+                digests.push((slot, digest));
+                if !self.known.contains_key(&digest) {
+                    new.entry(digest).or_insert(traced);
+                }
+            }
+            let new: Vec<_> = digests.iter().filter_map(|(_, key)| new.remove_entry(key)).collect();
+            if !new.is_empty() {
+                self.add_unit(name, file, new);
+            }
+            for (slot, digest) in digests {
+                let (assignment, (unit, function, first)) =
+                    (&mut assignments[slot], self.known[&digest]);
+                (assignment.unit, assignment.function, assignment.first_site) =
+                    (unit.0.0, function, first);
+            }
+        }
+        assignments
+    }
+
+    fn load(&self, file: &CompiledFile) -> SourcePlace {
+        let registry = &self.registry;
+        let locate = || {
+            let package = self.requested_package(&file.path);
+            let requests = package.iter().flat_map(|package| self.requests_for(package));
+            requests.for_each(|request| registry.note_package(request));
+            let place = match (registry.sources.locate(&file.path), package) {
+                (SourcePlace::Outside | SourcePlace::LeftOut, Some(package)) => {
+                    package.locate(&file.path, &registry.sources)
+                }
+                (place, _) => place,
+            };
+            if !(CodeFile { path: file.path.clone(), digest: file.digest }).is_unchanged()
+                && let Some(path) = self.name_if_own(file, &place)
+            {
+                registry.warn(RecorderWarning::StaleBuild { path });
+            }
+            place
+        };
+        registry.load_version(&file.path, || Some(file.digest), locate)
+    }
+
+    fn requested_package(&self, file: &Path) -> Option<CargoPackage> {
+        let may_be = !self.registry.sources.packages().is_empty() && has_extension(file, &["rs"]);
+        CargoPackage::of(may_be.then_some(file)?)
+            .filter(|package| !self.requests_for(package).is_empty())
+    }
+
+    fn requests_for(&self, package: &CargoPackage) -> Vec<&String> {
+        let matches = |text: &&String| {
+            PackageRequest::parse(text).is_some_and(|request| request.matches(package))
+        };
+        self.registry.sources.packages().iter().filter(matches).collect()
+    }
+
+    fn note_libraries(&self, traced: &TracedFunction) {
+        for library in &traced.libraries {
+            let texts = self.registry.sources.packages().iter();
+            let mut requests = texts.filter_map(|text| PackageRequest::parse(text));
+            if !requests.any(|request| request.has_name(library)) {
+                self.registry.note_library(library.clone());
+            }
+        }
+    }
+
+    /// A test or a header of the project need not be traced for its edit to matter.
+    fn name_if_own(&self, file: &CompiledFile, place: &SourcePlace) -> Option<String> {
+        if let SourcePlace::Traced { name, .. } = place {
+            return Some(name.clone());
+        }
+        let path = file.path.canonicalize().ok()?;
+        Some(path.strip_prefix(&self.project).ok()?.display().to_string())
+    }
+
+    /// Switches off what the filters leave out.
+    fn roles(&self, traced: &mut TracedFunction) -> Vec<u32> {
+        let is_ignored = |site: &Site| {
+            self.registry.filter.ignores_assertions()
+                && traced.assertion_lines.contains(&site.line)
+                && site.kind != SiteKind::Mark
+                && [KeptKinds::BRANCHES, KeptKinds::VALUES].contains(&KeptKinds::of(site.kind))
+        };
+        let ignored: Vec<_> = traced.sites.iter().map(is_ignored).collect();
+        let sites = traced.sites.iter_mut().zip(&traced.roles).zip(&ignored);
+        let role = |((site, &role), &is_ignored): ((&mut Site, _), _)| {
+            site.leads_to.retain(|&(_, statement)| !ignored[statement as usize]);
+            if is_ignored || !self.keep.has(KeptKinds::of(site.kind)) { role::OFF } else { role }
+        };
+        sites.map(role).collect()
+    }
+
+    fn add_unit(&mut self, path: String, file: &CompiledFile, new: Vec<(Digest, TracedFunction)>) {
+        let source = read_text(&file.path);
+        let digests = new.iter().map(|(digest, _)| *digest).chain([Digest::of(source.as_bytes())]);
+        let id = UnitId(Digest::of_parts(digests.map(Digest::to_bytes)));
+        let lines: Vec<_> = source.lines().collect();
+        let (mut functions, mut sites, mut operators) = (Vec::new(), Vec::new(), Vec::new());
+        for (digest, traced) in new {
+            let (function, first) = (functions.len() as u32, sites.len() as u32);
+            self.known.insert(digest, (id, function, first));
+            functions.push(traced.function);
+            operators.extend(traced.operators.into_iter().map(|own| Operator { function, ..own }));
+            sites.extend(traced.sites.into_iter().map(|mut site| {
+                (site.function, site.parent) = (function, site.parent.map(|parent| first + parent));
+                site.leads_to.iter_mut().for_each(|(_, statement)| *statement += first);
+                if site.kind == SiteKind::Statement {
+                    site.text =
+                        lines.get(site.line as usize - 1).map_or("", |line| line.trim()).into();
+                }
+                site
+            }));
+        }
+        runsayer_trace::assign_ordinals(&mut sites, &functions);
+        let (qualifier, constants) = (String::new(), Vec::new());
+        let unit = Unit { id, path, qualifier, source, functions, sites, constants };
+        self.registry.add_unit(unit, operators);
     }
 }

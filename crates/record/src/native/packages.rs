@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::sources::{Place, Sources};
+use crate::sources::{SourcePlace, SourceRoots};
 
 pub const MANIFEST: &str = "Cargo.toml";
 /// In cargo's home.
@@ -52,20 +52,20 @@ impl<'t> PackageRequest<'t> {
         normal_name(self.name) == normal_name(name)
     }
 
-    pub fn matches(&self, package: &Package) -> bool {
+    pub fn matches(&self, package: &CargoPackage) -> bool {
         let rest = package.version.strip_prefix(self.version);
         let is_whole = |rest: &str| rest.is_empty() || rest.starts_with(['.', '-', '+']);
         self.has_name(&package.name) && (self.version.is_empty() || rest.is_some_and(is_whole))
     }
 }
 
-pub struct Package {
+pub struct CargoPackage {
     pub name: String,
     pub version: String,
     pub folder: PathBuf,
 }
 
-impl Package {
+impl CargoPackage {
     pub fn of(file: &Path) -> Option<Self> {
         let mut manifests = file.ancestors().filter_map(|folder| {
             let text = fs::read_to_string(folder.join(MANIFEST)).ok()?;
@@ -84,11 +84,10 @@ impl Package {
     }
 
     /// A file's name starts with the package's, so it is the same on every machine.
-    pub fn locate(&self, file: &Path) -> Place {
-        let sources = Sources::new(std::slice::from_ref(&self.folder));
-        match sources.map_or(Place::Outside, |sources| sources.locate(file)) {
-            Place::Traced { name, folder } => {
-                Place::Traced { name: format!("{}/{name}", self.name), folder }
+    pub fn locate(&self, file: &Path, sources: &SourceRoots) -> SourcePlace {
+        match sources.locate_below(self.folder.clone(), file) {
+            SourcePlace::Traced { name, folder } => {
+                SourcePlace::Traced { name: format!("{}/{name}", self.name), folder }
             }
             other => other,
         }
@@ -102,7 +101,7 @@ mod tests {
     #[test]
     fn a_request_names_a_package_in_either_spelling_and_by_whole_parts_of_its_version() {
         let package =
-            Package { name: "text-wrap".into(), version: "0.16.2".into(), folder: "/".into() };
+            CargoPackage { name: "text-wrap".into(), version: "0.16.2".into(), folder: "/".into() };
         let matches =
             |text| PackageRequest::parse(text).is_some_and(|request| request.matches(&package));
         for text in ["text-wrap", "text_wrap", "text_wrap@0.16", "text-wrap@0.16.2"] {

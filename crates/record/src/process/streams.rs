@@ -13,17 +13,17 @@ const MOST_BYTES_AT_ONCE: u64 = 1 << 20;
 
 /// Keeps what is written to it, or the start of too much, and hashes all of it.
 #[derive(Clone, Default)]
-pub struct Capturing {
+pub struct OutputCapture {
     start: Vec<u8>,
     length: u64,
     hasher: Xxh3,
 }
 
-impl Capturing {
+impl OutputCapture {
     pub fn of_file(path: &Path) -> io::Result<Output> {
-        let mut capturing = Self::default();
-        io::copy(&mut File::open(path)?, &mut capturing)?;
-        Ok(capturing.output())
+        let mut capture = Self::default();
+        io::copy(&mut File::open(path)?, &mut capture)?;
+        Ok(capture.output())
     }
 
     pub fn add(&mut self, bytes: &[u8]) {
@@ -42,7 +42,7 @@ impl Capturing {
     }
 }
 
-impl Write for Capturing {
+impl Write for OutputCapture {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.add(bytes);
         Ok(bytes.len())
@@ -54,14 +54,14 @@ impl Write for Capturing {
 }
 
 /// Stdout and stderr, in that order.
-pub struct Streams {
+pub struct OutputStreams {
     /// None once every writer has closed it.
     pipes: [Option<File>; 2],
-    pub captured: [Capturing; 2],
+    pub captured: [OutputCapture; 2],
 }
 
-impl Streams {
-    pub fn new(pipes: [OwnedFd; 2], captured: [Capturing; 2]) -> io::Result<Self> {
+impl OutputStreams {
+    pub fn new(pipes: [OwnedFd; 2], captured: [OutputCapture; 2]) -> io::Result<Self> {
         for pipe in &pipes {
             rustix::io::ioctl_fionbio(pipe, true)?;
         }
@@ -91,7 +91,7 @@ impl Streams {
     }
 
     pub fn outputs(self) -> [Output; 2] {
-        let [stdout, stderr] = self.captured.map(Capturing::output);
+        let [stdout, stderr] = self.captured.map(OutputCapture::output);
         [stdout, stderr.abridged()]
     }
 }

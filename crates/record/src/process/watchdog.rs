@@ -13,23 +13,24 @@ use std::time::UNIX_EPOCH;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
 use rustix::process::{Pid, Resource, Rlimit, getppid, getrlimit, setrlimit};
+use tracing::debug;
 
-use super::linux::{Family, Marker, exit_notice};
+use super::linux::{ProcessFamily, ProcessMarker, exit_notice};
 use super::supervisor::kill;
 
 /// It does not mention runsayer, so that `pkill -f runsayer` leaves it to do its job.
 const NAME: &str = "watchdog";
 
-enum State {
+enum WatchdogState {
     /// This program's `main` would not run a watchdog.
     Unavailable,
     Idle,
     Running(Child),
 }
 
-static STATE: Mutex<State> = Mutex::new(State::Unavailable);
+static STATE: Mutex<WatchdogState> = Mutex::new(WatchdogState::Unavailable);
 
-fn state() -> MutexGuard<'static, State> {
+fn state() -> MutexGuard<'static, WatchdogState> {
     STATE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -47,14 +48,14 @@ impl Watchdog {
         {
             watch(owner, limit);
         }
-        *state() = State::Idle;
+        *state() = WatchdogState::Idle;
         Self(())
     }
 
     /// Call it before starting a program. Commands that start none need no watchdog.
     pub fn start() {
         let mut state = state();
-        if !matches!(*state, State::Idle) {
+        if !matches!(*state, WatchdogState::Idle) {
             return;
         }
         let nanoseconds = UNIX_EPOCH.elapsed().unwrap_or_default().subsec_nanos();
@@ -64,15 +65,16 @@ impl Watchdog {
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
         // If no process can be started, then neither can the program.
         if let Ok(child) = command.current_dir("/").spawn() {
+            debug!(process = child.id(), "started the watchdog");
             set_lock_limit(Some(limit));
-            *state = State::Running(child);
+            *state = WatchdogState::Running(child);
         }
     }
 }
 
 impl Drop for Watchdog {
     fn drop(&mut self) {
-        if let State::Running(child) = &mut *state() {
+        if let WatchdogState::Running(child) = &mut *state() {
             // This closes its stdin.
             let _ = child.wait();
         }
@@ -92,6 +94,7 @@ fn watch(owner: Pid, limit: u64) -> ! {
     let ends = owners_end.iter().map(OwnedFd::as_fd).chain([stdin.as_fd()]);
     let mut ends: Vec<_> = ends.map(|end| PollFd::from_borrowed_fd(end, PollFlags::IN)).collect();
     while getppid() == Some(owner) && poll(&mut ends, None) == Err(Errno::INTR) {}
-    kill(&Family { leader: None, marker: Some(Marker::LockLimit(limit)), spared: vec![owner] });
+    let marker = Some(ProcessMarker::LockLimit(limit));
+    kill(&ProcessFamily { leader: None, marker, spared: vec![owner] });
     process::exit(0)
 }

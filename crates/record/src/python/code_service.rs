@@ -14,36 +14,37 @@ use runsayer_trace::Digest;
 use rustc_hash::{FxHashMap, FxHashSet};
 use zip::ZipArchive;
 
-use super::installed::InstalledCopies;
-use super::packages::PackageFinder;
-use super::rewriter::{Interpreter, Request, Rewriter, Rewritten};
+use super::modules::is_package;
+use super::packages::{InstalledCopies, PackageFinder};
+use super::rewriter::{Interpreter, RewriteRequest, Rewriter, Rewritten};
 use crate::cache::CHECKOUTS;
-use crate::catalogue::Catalogue;
-use crate::listener::Listener;
-use crate::probes::Brief;
-use crate::recorded::Warning;
-use crate::sources::Place;
+use crate::code_registry::CodeRegistry;
+use crate::error::Result;
+use crate::language::ProbeContext;
+use crate::paths::has_extension;
+use crate::socket_server::SocketServer;
+use crate::sources::SourcePlace;
 
 /// A question may hold a syntax tree.
 const LONGEST_QUESTION: u64 = 1 << 28;
 const LARGEST_SOURCE: u64 = 1 << 26;
 
-pub fn start(socket: &Path, brief: &Brief, probe_files: &Path) -> io::Result<Listener> {
-    let mut server = Server {
-        catalogue: Arc::clone(brief.catalogue),
+pub fn start(socket: &Path, context: &ProbeContext, probe_files: &Path) -> Result<SocketServer> {
+    let mut server = CodeServer {
+        registry: Arc::clone(context.registry),
         checked: FxHashMap::default(),
         named_as_untraced: FxHashSet::default(),
         own_files: probe_files.parent().unwrap_or(probe_files).to_owned(),
-        rewriter: Rewriter::new(probe_files, Arc::clone(brief.selection)),
+        rewriter: Rewriter::new(probe_files, Arc::clone(context.registry)),
         answers: FxHashMap::default(),
         packages: PackageFinder::default(),
         copies: InstalledCopies::default(),
     };
-    Listener::start(socket, move |stream| server.converse(stream))
+    SocketServer::start(socket, move |stream| server.serve(stream))
 }
 
-struct Server {
-    catalogue: Arc<Catalogue>,
+struct CodeServer {
+    registry: Arc<CodeRegistry>,
     /// Whether the probe works on an interpreter that is newer than it.
     checked: FxHashMap<Interpreter, bool>,
     named_as_untraced: FxHashSet<PathBuf>,
@@ -54,8 +55,8 @@ struct Server {
     copies: InstalledCopies,
 }
 
-impl Server {
-    fn converse(&mut self, mut stream: UnixStream) -> io::Result<()> {
+impl CodeServer {
+    fn serve(&mut self, mut stream: UnixStream) -> io::Result<()> {
         let mut question = Vec::new();
         (&stream).take(LONGEST_QUESTION).read_to_end(&mut question)?;
         stream.write_all(self.answer(&question).unwrap_or_default())
@@ -65,7 +66,7 @@ impl Server {
     fn answer(&mut self, question: &[u8]) -> Option<&[u8]> {
         let words: Vec<_> = question.splitn(6, |&byte| byte == 0).collect();
         let [role, executable, version, &[optimize], path, rest] = words[..] else { return None };
-        let path = &self.copies.original(Path::new(OsStr::from_bytes(path)), &self.catalogue);
+        let path = &self.copies.original(Path::new(OsStr::from_bytes(path)), &self.registry);
         let interpreter = &Interpreter {
             executable: OsStr::from_bytes(executable).to_owned(),
             version: version.to_vec(),
@@ -83,17 +84,17 @@ impl Server {
             _ => {
                 let names = self.names(path);
                 let source = &(names.is_some() || role == b"main").then(|| read(path))??;
-                let request = Request { interpreter, source, names, variant: &[] };
+                let request = RewriteRequest { interpreter, source, names, variant: &[] };
                 // A variant has no unit but its source's.
                 self.code(path, request.clone()).first()?;
-                Some(self.code(path, Request { variant: rest, ..request }))
+                Some(self.code(path, RewriteRequest { variant: rest, ..request }))
             }
         }
     }
 
     fn has_passed_check(&mut self, interpreter: &Interpreter) -> bool {
         let check = || {
-            let result = self.catalogue.rewriting(|| self.rewriter.check(interpreter));
+            let result = self.registry.rewriting(|| self.rewriter.check(interpreter));
             let warn = |failure: &String| {
                 let version = String::from_utf8_lossy(&interpreter.version);
                 let cause = format!(
@@ -101,8 +102,7 @@ impl Server {
                      use Python 3.9 to 3.15, or a later runsayer",
                     version.split(' ').next().unwrap_or_default()
                 );
-                let path = interpreter.executable.clone().into();
-                self.catalogue.warn(Warning::FileNotTraced { path, cause });
+                self.registry.warn_untraced(&interpreter.executable, cause);
             };
             result.inspect_err(warn).is_ok()
         };
@@ -119,36 +119,36 @@ impl Server {
 
     /// Logs a file, and gives its unit's path and qualifier if it is traced.
     fn note(&mut self, path: &Path) -> Option<(String, String)> {
-        if path.strip_prefix(&self.own_files).is_ok_and(|it| !it.starts_with(CHECKOUTS)) {
+        if path.strip_prefix(&self.own_files).is_ok_and(|below| !below.starts_with(CHECKOUTS)) {
             return None;
         }
-        let in_package = self.packages.locate(path, &self.catalogue);
-        let place = self.catalogue.load(path, || match self.catalogue.sources.locate(path) {
-            traced @ Place::Traced { .. } => traced,
-            other => in_package.unwrap_or(other),
+        let place = self.registry.load(path, || {
+            let in_package = self.packages.locate(path, &self.registry);
+            let place = self.registry.sources.locate(path);
+            in_package.filter(|_| !place.is_traced()).unwrap_or(place)
         });
-        let Place::Traced { name, folder } = place else { return None };
+        let SourcePlace::Traced { name, folder } = place else { return None };
         Some((name.clone(), qualifier(&name, &folder)))
     }
 
     /// Empty if the file cannot take probes.
-    fn code(&mut self, path: &Path, request: Request) -> &[u8] {
+    fn code(&mut self, path: &Path, request: RewriteRequest) -> &[u8] {
         let id = self.rewriter.code_id(&request);
         if !self.answers.contains_key(&id) {
-            let answer = Arc::clone(&self.catalogue).rewriting(|| self.rewrite(path, request));
+            let answer = Arc::clone(&self.registry).rewriting(|| self.rewrite(path, request));
             self.answers.insert(id, answer);
         }
         &self.answers[&id]
     }
 
-    fn rewrite(&mut self, path: &Path, request: Request) -> Vec<u8> {
+    fn rewrite(&mut self, path: &Path, request: RewriteRequest) -> Vec<u8> {
         let id = self.rewriter.id(&request);
         // Whether a variant was the file's code at all, only the process can tell.
         let is_missed = request.names.is_some() && request.variant.is_empty();
-        match self.rewriter.rewrite(request, self.catalogue.mutating.fault_in(id)) {
+        match self.rewriter.rewrite(request) {
             Ok(Rewritten { unit, operators, code }) => {
                 if let Some(unit) = unit {
-                    self.catalogue.add_unit(unit, operators);
+                    self.registry.add_unit(unit, operators);
                 }
                 [&id.0.to_bytes(), &code[..]].concat()
             }
@@ -163,7 +163,7 @@ impl Server {
 
     fn warn(&mut self, path: &Path, cause: String) {
         if self.named_as_untraced.insert(path.to_owned()) {
-            self.catalogue.warn(Warning::FileNotTraced { path: path.into(), cause });
+            self.registry.warn_untraced(path, cause);
         }
     }
 }
@@ -186,7 +186,7 @@ fn read(path: &Path) -> Option<Vec<u8>> {
 /// The file that a warning about this one names. An extension module matters only if Cython or
 /// mypyc compiled it from a file beside it.
 fn source_of(path: &Path) -> Option<PathBuf> {
-    if path.extension().is_none_or(|extension| extension != "so") {
+    if !has_extension(path, &["so"]) {
         return (path.is_file() || in_archive(path).is_some()).then(|| path.to_owned());
     }
     let module = path.file_name()?.to_str()?.split('.').next()?;
@@ -196,8 +196,8 @@ fn source_of(path: &Path) -> Option<PathBuf> {
 
 /// The module's dotted name and a dot, including any packages that `folder` is in.
 fn qualifier(name: &str, folder: &Path) -> String {
-    let packages = folder.ancestors().take_while(|it| it.join("__init__.py").exists());
-    let mut parts: Vec<_> = packages.filter_map(|it| it.file_name()?.to_str()).collect();
+    let packages = folder.ancestors().take_while(|above| is_package(above));
+    let mut parts: Vec<_> = packages.filter_map(|package| package.file_name()?.to_str()).collect();
     parts.reverse();
     parts.extend(name.strip_suffix(".py").unwrap_or(name).split('/'));
     parts.iter().filter(|&&part| part != "__init__").map(|part| format!("{part}.")).collect()

@@ -1,20 +1,26 @@
 //! Says why a Python program cannot be, or was not, traced.
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
+use which::which;
+
+use crate::code_registry::CodeRegistry;
 use crate::error::{Error, Result};
-use crate::fingerprint::on_path;
-use crate::sources::{Place, Sources};
+use crate::paths::is_named;
+use crate::sources::{SourcePlace, SourceRoots};
+
+/// Debian's and Ubuntu's interpreters come with such files.
+const LOADED_AT_EVERY_START: [&str; 3] =
+    ["sitecustomize.py", "usercustomize.py", "apport_python_hook.py"];
 
 /// Refuses the interpreter flags that keep the probe out.
 pub fn check_flags(words: &[OsString], folder: &Path) -> Result<()> {
     let command: Vec<_> = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
-    let program = Some(folder.join(&words[0])).filter(|it| it.is_file());
-    let script = program.or_else(|| on_path(&words[0])).and_then(|path| shebang(&path));
+    let program = Some(folder.join(&words[0])).filter(|file| file.is_file());
+    let script = program.or_else(|| which(&words[0]).ok()).and_then(|path| shebang(&path));
     match defeating_flag(&command).or_else(|| defeating_flag(&script?)) {
         None => Ok(()),
         Some(flag) => Err(Error::NothingTraced {
@@ -34,7 +40,7 @@ fn shebang(program: &Path) -> Option<Vec<String>> {
 
 pub(super) fn defeating_flag(command: &[String]) -> Option<char> {
     let is_python =
-        |word: &&String| word.rsplit('/').next().is_some_and(|it| it.starts_with("python"));
+        |word: &&String| word.rsplit('/').next().is_some_and(|name| name.starts_with("python"));
     let mut words = command.iter().skip_while(|word| !is_python(word)).skip(1);
     while let Some(flags) = words.next()?.strip_prefix('-') {
         for (at, flag) in flags.char_indices() {
@@ -51,14 +57,11 @@ pub(super) fn defeating_flag(command: &[String]) -> Option<char> {
 }
 
 /// `has_failed` when the program ended with an error, which is then the likelier cause.
-pub fn why_nothing_was_traced(
-    sources: &Sources,
-    loaded: &BTreeMap<PathBuf, Place>,
-    has_failed: bool,
-) -> String {
-    let first = |wanted: fn(&Place) -> bool| loaded.iter().find(|it| wanted(it.1)).map(|it| it.0);
-    let traced = first(|place| matches!(place, Place::Traced { .. }));
-    let has_only_started = loaded.keys().all(|file| is_loaded_at_every_start(file));
+pub fn why_nothing_was_traced(registry: &CodeRegistry, has_failed: bool) -> String {
+    let (sources, loaded) = (&registry.sources, registry.loaded(|_| true));
+    let first = |wanted: fn(&SourcePlace) -> bool| registry.loaded(wanted).into_iter().next();
+    let traced = first(SourcePlace::is_traced);
+    let has_only_started = loaded.iter().all(|file| is_named(file, &LOADED_AT_EVERY_START));
     if has_failed && (has_only_started || traced.is_some()) {
         "the program ended with an error before any code in --source ran; correct the command \
          or the inputs"
@@ -74,7 +77,7 @@ pub fn why_nothing_was_traced(
              gets that far, or add --imports to record what runs during imports",
             file.display()
         )
-    } else if let Some(copy) = loaded.keys().find(|file| is_copy_of_a_source(file, sources)) {
+    } else if let Some(copy) = loaded.iter().find(|file| is_copy_of_a_source(file, sources)) {
         format!(
             "the program loaded {}, not the copy in --source {sources}; name that folder with \
              --source, or put yours first on PYTHONPATH",
@@ -84,7 +87,7 @@ pub fn why_nothing_was_traced(
         let remedy = if has_failed { "mend the failure, or name" } else { "name" };
         let mut cause =
             format!("no file in --source {sources} ran; {remedy} the code that the program runs");
-        if let Some(file) = first(|place| matches!(place, Place::LeftOut)) {
+        if let Some(file) = first(|place| matches!(place, SourcePlace::LeftOut)) {
             cause += &format!(
                 " (tests and dependencies, such as {}, are traced only when named themselves)",
                 file.display()
@@ -94,25 +97,16 @@ pub fn why_nothing_was_traced(
     }
 }
 
-/// Debian's and Ubuntu's interpreters come with such files.
-fn is_loaded_at_every_start(file: &Path) -> bool {
-    let names = ["sitecustomize.py", "usercustomize.py", "apport_python_hook.py"];
-    names.iter().any(|name| file.ends_with(name))
-}
-
 /// Whether the file is a top-level module or package that a source also has.
-fn is_copy_of_a_source(file: &Path, sources: &Sources) -> bool {
+fn is_copy_of_a_source(file: &Path, sources: &SourceRoots) -> bool {
     let module = if file.ends_with("__init__.py") { file.parent().unwrap_or(file) } else { file };
     let is_top_level = !module.with_file_name("__init__.py").exists();
-    let is_elsewhere = |root: &&PathBuf| !file.starts_with(root) || is_installed(file);
+    let is_installed = file.iter().any(|part| part == "site-packages");
+    let is_elsewhere = |root: &&PathBuf| !file.starts_with(root) || is_installed;
     module.file_name().filter(|_| is_top_level).is_some_and(|name| {
         let mut roots = sources.roots().iter().filter(is_elsewhere);
         roots.any(|root| root.ends_with(name) || root.join(name).exists())
     })
-}
-
-fn is_installed(file: &Path) -> bool {
-    file.iter().any(|part| part == "site-packages")
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! The probe's files, embedded here and unpacked to the cache under their digest.
 
+use std::env;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
@@ -46,6 +47,16 @@ const PYTHON: &[(&str, &[u8])] = &embedded!["python":
     "startup/_runsayer/unittest_runs.py",
 ];
 
+pub const CALL_FILES: &[(&str, &[u8])] = &embedded!["python":
+    "_runsayer_call/__init__.py",
+    "_runsayer_call/arrays.py",
+    "_runsayer_call/objects.py",
+    "_runsayer_call/parameters.py",
+    "_runsayer_call/program.py",
+    "_runsayer_call/results.py",
+    "_runsayer_call/type_names.py",
+];
+
 fn all() -> impl Iterator<Item = &'static (&'static str, &'static [u8])> {
     PYTHON.iter().chain([&NATIVE])
 }
@@ -53,16 +64,10 @@ fn all() -> impl Iterator<Item = &'static (&'static str, &'static [u8])> {
 /// Changes whenever the probe does.
 pub fn version() -> Digest {
     static VERSION: LazyLock<Digest> =
-        LazyLock::new(|| Digest::of_parts(all().chain(super::call::FILES).map(|it| it.1)));
+        LazyLock::new(|| Digest::of_parts(all().chain(CALL_FILES).map(|(_, content)| content)));
     *VERSION
 }
 
 pub fn unpack() -> Result<PathBuf> {
     cache::unpack(&format!("python-{}", version()), all())
-}
-
-/// First on `PYTHONPATH`, it makes a process import from a diff's checkout, even if it is not
-/// traced.
-pub fn startup_folder() -> Result<PathBuf> {
-    Ok(unpack()?.join("startup"))
 }

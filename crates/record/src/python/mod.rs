@@ -4,57 +4,133 @@ mod call;
 mod code_service;
 mod diagnosis;
 mod files;
-mod installed;
+mod modules;
 mod packages;
 mod python_path;
 mod rewriter;
-mod unprobed;
 
-use std::env;
-use std::ffi::OsString;
-use std::process::Command;
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
 
-pub use call::{
-    ColumnType, Parameter, ParameterKind, call_command, describe_command, has_module, is_installed,
-    types_and_result,
+use runsayer_trace::{Digest, Trace};
+
+use crate::code_registry::CodeRegistry;
+use crate::error::Result;
+use crate::language::{CodeVariable, FunctionSearch, Language, ModuleSystem, Probe, ProbeContext};
+use crate::monitor::AccessObserver;
+use crate::paths::{file_name, is_named};
+use crate::setup::CallTarget;
+use crate::socket_server::SocketServer;
+use crate::sources::FileConventions;
+use crate::toolchains::{InstalledTool, ToolState, ToolchainCheck};
+
+pub use call::PythonFunction;
+
+const FILES: FileConventions = FileConventions {
+    extensions: &["py"],
+    test_extensions: &["py"],
+    module_extensions: &["py", "pyc", "so"],
+    is_test: |path| {
+        let name = file_name(path);
+        let stem = name.strip_suffix(".py")?;
+        let is_marked = stem.starts_with("test_") || stem.ends_with("_test");
+        Some(is_marked || ["conftest", "tests"].contains(&stem))
+    },
+    holds_packages: |folder| {
+        is_named(folder, &packages::SITE_FOLDERS)
+            || ["pyvenv.cfg", "conda-meta"].iter().any(|marker| folder.join(marker).exists())
+    },
+    is_cache: |name| {
+        matches!(name, b"__pycache__" | b".pytest_cache")
+            || name.starts_with(b"pytest-cache-files-")
+    },
+    ..FileConventions::NONE
 };
-pub use diagnosis::why_nothing_was_traced;
-pub use files::{startup_folder, version};
-pub use packages::imported_libraries;
-pub use python_path::restore_python_path;
-pub use unprobed::UnprobedInterpreters;
 
-use crate::error::{During, Result};
-use crate::listener::Listener;
-use crate::probes::Brief;
+pub struct Python;
 
-pub struct Probe {
-    _code: Listener,
-    environment: [(&'static str, OsString); 3],
-}
-
-impl Probe {
-    pub fn start(brief: &Brief, words: &[OsString]) -> Result<Self> {
-        diagnosis::check_flags(words, &brief.setup.folder)?;
-        let files = files::unpack()?;
-        let socket = brief.scratch.join("code");
-        let code = code_service::start(&socket, brief, &files).during("listen for the program")?;
-
-        let startup = files.join("startup");
-        let spare = python_path::spare_variable(&startup);
-        let mut path = startup.into_os_string();
-        let given = brief.setup.environment.iter().find(|(name, _)| name == "PYTHONPATH");
-        let users = given.map(|(_, path)| path.clone()).or_else(|| env::var_os("PYTHONPATH"));
-        if let Some(users) = users.filter(|path| !path.is_empty()) {
-            path.extend([":".into(), users]);
-        }
-        Ok(Self {
-            _code: code,
-            environment: [("PYTHONPATH", path), spare, ("RUNSAYER_CODE", socket.into())],
-        })
+impl Language for Python {
+    fn name(&self) -> &'static str {
+        "Python"
     }
 
-    pub fn attach(&self, command: &mut Command) {
-        command.envs(self.environment.clone());
+    fn version(&self) -> Digest {
+        files::version()
+    }
+
+    fn files(&self) -> &'static FileConventions {
+        &FILES
+    }
+
+    fn toolchains(&self) -> &'static [ToolchainCheck] {
+        &[ToolchainCheck { tool: "python3", purpose: "Python, and `demo`", check: check_python }]
+    }
+
+    fn start_probe(&self, context: &mut ProbeContext) -> Result<Option<Box<dyn Probe>>> {
+        diagnosis::check_flags(context.words, &context.setup.folder)?;
+        let (files, socket) = (files::unpack()?, context.scratch.join("code"));
+        let _server = code_service::start(&socket, context, &files)?;
+        let startup = files.join("startup");
+        let path = modules::path_with(&startup, &context.setup.environment);
+        let (spare, room) = python_path::spare_variable(&startup);
+        context.set(modules::PATH_VARIABLE, path);
+        context.set(spare, room);
+        context.set("RUNSAYER_CODE", socket);
+        let unprobed = Arc::new(python_path::UnprobedInterpreters::new(context.registry));
+        let registry = Arc::clone(context.registry);
+        Ok(Some(Box::new(PythonProbe { _server, registry, unprobed })))
+    }
+
+    fn is_launcher(&self, program: &Path) -> bool {
+        program.ends_with("uv")
+    }
+
+    fn find_function(&self, search: &FunctionSearch) -> Result<Option<Arc<dyn CallTarget>>> {
+        Ok(call::has_module(search).then(|| Arc::new(PythonFunction) as _))
+    }
+
+    fn module_system(&self) -> Option<&dyn ModuleSystem> {
+        Some(&modules::PythonModules)
+    }
+
+    fn code_variable(&self) -> Option<(&'static str, CodeVariable)> {
+        Some((modules::PATH_VARIABLE, CodeVariable::SearchPath))
+    }
+
+    fn on_process_start(&self, process: i32) {
+        python_path::restore_python_path(process);
+    }
+}
+
+fn check_python() -> ToolState {
+    let advice = "install CPython 3.9 or later";
+    InstalledTool::named("python3", "--version", advice)?.within([3, 9].., advice)
+}
+
+struct PythonProbe {
+    _server: SocketServer,
+    registry: Arc<CodeRegistry>,
+    unprobed: Arc<dyn AccessObserver>,
+}
+
+impl Probe for PythonProbe {
+    fn guess_why_nothing_was_traced(&self, has_failed: bool) -> Option<String> {
+        Some(diagnosis::why_nothing_was_traced(&self.registry, has_failed))
+    }
+
+    /// A script's top level does not count, since it may do no more than start the tests.
+    fn keeps_work_outside_tests(&self, outside: &Trace, has_runner: bool) -> bool {
+        let units = self.registry.units();
+        !has_runner
+            && outside.functions(&units).any(|called| units.function(called).name != "<module>")
+    }
+
+    fn libraries(&self) -> BTreeSet<String> {
+        packages::imported_libraries(&self.registry)
+    }
+
+    fn access_observer(&self) -> Option<Arc<dyn AccessObserver>> {
+        Some(Arc::clone(&self.unprobed))
     }
 }

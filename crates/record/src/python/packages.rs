@@ -1,15 +1,22 @@
-//! Python's dependencies: finding the files of one that `--source` names, and naming those in use.
+//! Installed packages: those that `--source` names, those in use, and copies of the sources, as after
+//! `pip install .`.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use walkdir::{DirEntry, WalkDir};
 
-use crate::catalogue::Catalogue;
-use crate::sources::{Place, Sources};
+use super::modules::is_package;
+use crate::code_registry::CodeRegistry;
+use crate::paths::{has_extension, is_named, read_text};
+use crate::sources::{SourcePlace, SourceRoots, is_installed};
 
-const SITE_FOLDERS: [&str; 2] = ["site-packages", "dist-packages"];
+pub const SITE_FOLDERS: [&str; 2] = ["site-packages", "dist-packages"];
+/// How far below a source a package may lie, as in `packages/shop/src/shop`.
+const DEEPEST_PACKAGE: usize = 4;
 
 #[derive(Default)]
 pub struct PackageFinder {
@@ -20,8 +27,8 @@ pub struct PackageFinder {
 impl PackageFinder {
     /// None unless a source is the name of the file's module, of a package above it, or of the
     /// distribution that installed it.
-    pub fn locate(&mut self, file: &Path, catalogue: &Catalogue) -> Option<Place> {
-        let names = Some(catalogue.sources.packages()).filter(|names| !names.is_empty())?;
+    pub fn locate(&mut self, file: &Path, registry: &CodeRegistry) -> Option<SourcePlace> {
+        let names = Some(registry.sources.packages()).filter(|names| !names.is_empty())?;
         let folder = import_folder(file)?;
         let below = file.strip_prefix(folder).ok()?;
         let module = below.with_extension("");
@@ -33,13 +40,13 @@ impl PackageFinder {
                 false if self.files_of(folder, name).contains(below) => 1,
                 false => continue,
             };
-            catalogue.note_package(name);
+            registry.note_package(name);
             root = root.max(Some(folder.join(below.iter().take(depth).collect::<PathBuf>())));
         }
         // A dependency may ship its tests.
-        Some(match Sources::new(&[root?]).ok()?.locate(file) {
-            Place::Traced { .. } => {
-                Place::Traced { name: below.to_string_lossy().into(), folder: folder.into() }
+        Some(match registry.sources.locate_below(root?, file) {
+            SourcePlace::Traced { .. } => {
+                SourcePlace::Traced { name: below.to_string_lossy().into(), folder: folder.into() }
             }
             other => other,
         })
@@ -57,42 +64,32 @@ impl PackageFinder {
             };
             let about = fs::read_dir(folder).into_iter().flatten().flatten().find(is_its_own);
             let record =
-                about.and_then(|about| fs::read_to_string(about.path().join("RECORD")).ok());
-            record
-                .unwrap_or_default()
-                .lines()
-                .filter_map(|row| Some(row.split_once(',')?.0.into()))
-                .collect()
+                about.map(|about| read_text(about.path().join("RECORD"))).unwrap_or_default();
+            record.lines().filter_map(|row| Some(row.split_once(',')?.0.into())).collect()
         })
     }
 }
 
 /// The folder on Python's path that a module is imported from.
 fn import_folder(file: &Path) -> Option<&Path> {
-    let outermost_package =
-        || file.ancestors().skip(1).find(|folder| !folder.join("__init__.py").exists());
-    site_folder(file).or_else(outermost_package)
+    site_folder(file).or_else(|| file.ancestors().skip(1).find(|folder| !is_package(folder)))
 }
 
-pub(super) fn site_folder(file: &Path) -> Option<&Path> {
-    file.ancestors().find(|folder| SITE_FOLDERS.iter().any(|name| folder.ends_with(name)))
+fn site_folder(file: &Path) -> Option<&Path> {
+    file.ancestors().find(|folder| is_named(folder, &SITE_FOLDERS))
 }
 
 /// The installed packages that traced code imports, and that are not traced themselves.
-pub fn imported_libraries(catalogue: &Catalogue) -> BTreeSet<String> {
-    let top_level = |file: &Path| {
-        let top = file.strip_prefix(site_folder(file)?).ok()?.iter().next()?;
+pub fn imported_libraries(registry: &CodeRegistry) -> BTreeSet<String> {
+    let top_level = |file: PathBuf| {
+        let top = file.strip_prefix(site_folder(&file)?).ok()?.iter().next()?;
         Some(top.to_str()?.trim_end_matches(".py").to_owned())
     };
-    let [mut untraced, mut traced] = [BTreeSet::new(), BTreeSet::new()];
-    catalogue.with_loaded(|loaded| {
-        for (file, place) in loaded {
-            let names =
-                if matches!(place, Place::Traced { .. }) { &mut traced } else { &mut untraced };
-            names.extend(top_level(file));
-        }
+    let [untraced, traced] = [false, true].map(|is_traced| {
+        let files = registry.loaded(|place| place.is_traced() == is_traced);
+        BTreeSet::from_iter(files.into_iter().filter_map(top_level))
     });
-    let units = catalogue.units().read().expect("no thread panics while it adds a unit");
+    let units = registry.units();
     let sources = units.iter().filter(|unit| unit.path.ends_with(".py"));
     let imported: FxHashSet<_> = sources.flat_map(|unit| imports(&unit.source)).collect();
     untraced.difference(&traced).filter(|name| imported.contains(name.as_str())).cloned().collect()
@@ -110,4 +107,107 @@ fn imports(source: &str) -> impl Iterator<Item = &str> {
     modules
         .flat_map(|modules| modules.split(','))
         .filter_map(|module| module.trim().split(['.', ' ']).next())
+}
+
+/// Knows a file in `site-packages` for a copy of one of the sources.
+#[derive(Default)]
+pub struct InstalledCopies {
+    /// By the name of a top-level module or package: the folders that have one, the nearest first.
+    folders: Option<FxHashMap<OsString, Vec<PathBuf>>>,
+    outdated: FxHashSet<PathBuf>,
+}
+
+/// The installed file differs from this source.
+pub struct Outdated(PathBuf);
+
+impl InstalledCopies {
+    /// The source that a loaded file is a copy of, or else the file itself.
+    pub fn original(&mut self, file: &Path, registry: &CodeRegistry) -> PathBuf {
+        let source = self.source_of(file, &registry.sources).unwrap_or_else(|Outdated(source)| {
+            if self.outdated.insert(source.clone()) {
+                let cause =
+                    format!("it differs from {}; install the project again", source.display());
+                registry.warn_untraced(file, cause);
+            }
+            None
+        });
+        source.unwrap_or_else(|| file.into())
+    }
+
+    pub fn source_of(
+        &mut self,
+        file: &Path,
+        sources: &SourceRoots,
+    ) -> Result<Option<PathBuf>, Outdated> {
+        let Some(below) = site_folder(file).and_then(|site| file.strip_prefix(site).ok()) else {
+            return Ok(None);
+        };
+        let known = self.folders.get_or_insert_with(|| import_folders(sources));
+        let Some(folders) = below.iter().next().and_then(|top| known.get(top)) else {
+            return Ok(None);
+        };
+        let is_traced = |file: &Path| sources.locate(file).is_traced();
+        let Some(content) = fs::read(file).ok().filter(|_| !is_traced(file)) else {
+            return Ok(None);
+        };
+        let mut outdated = None;
+        for folder in folders {
+            let source = folder.join(below);
+            match fs::read(&source).ok().filter(|_| is_traced(&source)) {
+                Some(own) if own == content => return Ok(Some(source)),
+                // A build may write constants into a file, and an example may have a library's name.
+                Some(own) if has_functions(&own) && is_main_folder(folder, sources) => {
+                    outdated = outdated.or(Some(Outdated(source)));
+                }
+                _ => {}
+            }
+        }
+        outdated.map_or(Ok(None), Err)
+    }
+}
+
+fn has_functions(source: &[u8]) -> bool {
+    source.windows(4).any(|word| word == b"def ")
+}
+
+fn is_main_folder(folder: &Path, sources: &SourceRoots) -> bool {
+    let is_its_own = |root: &PathBuf| root.ancestors().nth(is_package(root).into()) == Some(folder);
+    folder.ends_with("src") || sources.roots().iter().any(is_its_own)
+}
+
+fn import_folders(sources: &SourceRoots) -> FxHashMap<OsString, Vec<PathBuf>> {
+    let mut tops = Vec::new();
+    for root in sources.roots() {
+        let first = tops.len();
+        // A source may be a package, or a part of one.
+        let packages = root.ancestors().skip(1).take_while(|folder| is_package(folder));
+        tops.push(packages.last().unwrap_or(root).to_owned());
+        let may_hold_packages = |entry: &DirEntry| {
+            let folder = entry.path();
+            let is_generated = entry.file_name().as_encoded_bytes().starts_with(b".")
+                || entry.file_name() == "build"
+                || is_installed(folder, root, sources.conventions)
+                || folder.join("CACHEDIR.TAG").exists();
+            entry.depth() == 0 || !is_generated && !is_package(folder)
+        };
+        let mut entries = WalkDir::new(root).max_depth(DEEPEST_PACKAGE).into_iter();
+        while let Some(entry) = entries.next() {
+            let Ok(entry) = entry else { continue };
+            let is_folder = entry.file_type().is_dir();
+            if is_folder && !may_hold_packages(&entry) {
+                entries.skip_current_dir();
+            }
+            if is_folder || has_extension(entry.path(), &["py"]) {
+                tops.push(entry.into_path());
+            }
+        }
+        // The sources keep their order, since a diff's checkout must come before the working tree.
+        tops[first..].sort_by_cached_key(|top| (top.iter().count(), top.clone()));
+    }
+    tops.dedup();
+    let mut folders = FxHashMap::<_, Vec<_>>::default();
+    for (name, folder) in tops.iter().filter_map(|top| top.file_name().zip(top.parent())) {
+        folders.entry(name.to_owned()).or_default().push(folder.to_owned());
+    }
+    folders
 }

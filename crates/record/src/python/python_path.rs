@@ -1,5 +1,5 @@
 //! Puts the probe back on a `PYTHONPATH` that a wrapper has replaced, as `PYTHONPATH=src pytest`
-//! does.
+//! does, and names the code that an interpreter still runs without it.
 //!
 //! The monitor holds each new program before its `main`. Nothing in its environment can be moved or
 //! added then, so every command gets a spare variable that is long enough to be overwritten with
@@ -10,18 +10,30 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::FileExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tracing::debug;
 
 use super::diagnosis::defeating_flag;
+use super::modules::PATH_VARIABLE;
+use super::packages::InstalledCopies;
+use crate::code_registry::CodeRegistry;
+use crate::monitor::{AccessObserver, SystemAccess};
+use crate::paths::{file_name, read_text};
 
 const SPARE: &str = "RUNSAYER_PYTHONPATH";
-const PATH: &str = "PYTHONPATH";
 /// What the wrapper's variable is renamed to. It is as long as the old name.
 const SET_ASIDE: &str = "RUNSAYER_P";
 /// For the wrapper's own value.
 const ROOM: usize = 1024;
 /// Where `/proc/PID/stat` has the environment's address, counted from after the program's name.
 const ENVIRONMENT_FIELD: usize = 47;
+
+const PROBE: &str = "_runsayer/native.so";
+/// All of a project's files have the same cause.
+const MOST_NAMED: usize = 10;
 
 pub fn spare_variable(startup: &Path) -> (&'static str, OsString) {
     let mut value = startup.as_os_str().to_owned();
@@ -33,20 +45,21 @@ pub fn spare_variable(startup: &Path) -> (&'static str, OsString) {
 pub fn restore_python_path(process: i32) {
     if is_python(process) && defeating_flag(&command_line(process)).is_none() {
         // If this fails, the code that runs untraced is named.
-        let _ = edit_environment(process);
+        if let Err(cause) = edit_environment(process) {
+            debug!(process, %cause, "cannot look at a new interpreter's PYTHONPATH");
+        }
     }
 }
 
-pub(super) fn is_python(process: i32) -> bool {
+fn is_python(process: i32) -> bool {
     let program = fs::read_link(format!("/proc/{process}/exe")).unwrap_or_default();
-    let name = program.file_name().unwrap_or_default().to_string_lossy();
+    let name = file_name(&program);
     name.starts_with("python") && !name.starts_with("python2")
 }
 
 /// Of an interpreter, whatever name it was started by.
-pub(super) fn command_line(process: i32) -> Vec<String> {
-    let line = fs::read(format!("/proc/{process}/cmdline")).unwrap_or_default();
-    let line = String::from_utf8_lossy(&line);
+fn command_line(process: i32) -> Vec<String> {
+    let line = read_text(format!("/proc/{process}/cmdline"));
     ["python"].into_iter().chain(line.split_terminator('\0').skip(1)).map(str::to_owned).collect()
 }
 
@@ -54,6 +67,7 @@ fn edit_environment(process: i32) -> io::Result<()> {
     let Some(edited) = edited(&fs::read(format!("/proc/{process}/environ"))?) else {
         return Ok(());
     };
+    debug!(process, "a wrapper replaced PYTHONPATH, so the probe is put back on it");
     let status = fs::read_to_string(format!("/proc/{process}/stat"))?;
     let field = status.rsplit(") ").next().and_then(|rest| rest.split(' ').nth(ENVIRONMENT_FIELD));
     let address = field.and_then(|field| field.parse().ok()).ok_or(io::ErrorKind::InvalidData)?;
@@ -73,20 +87,95 @@ fn edited(block: &[u8]) -> Option<Vec<u8>> {
     };
     let (spare, folders) = find(SPARE)?;
     let folder = folders.split(|&byte| byte == b':').next()?;
-    let given = find(PATH);
+    let given = find(PATH_VARIABLE);
     let users = given.as_ref().map(|given| given.1).filter(|path| !path.is_empty());
     if users.and_then(|path| path.split(|&byte| byte == b':').next()) == Some(folder) {
         return None;
     }
     let entries: Vec<_> = [folder, folder].into_iter().chain(users).collect();
-    let variable = [PATH.as_bytes(), b"=", &entries.join(&b':')].concat();
+    let variable = [PATH_VARIABLE.as_bytes(), b"=", &entries.join(&b':')].concat();
     let mut block = block.to_vec();
     block[spare.clone()].fill(0);
     block[spare].get_mut(..variable.len())?.copy_from_slice(&variable);
     if let Some((place, _)) = given {
-        block[place][..PATH.len()].copy_from_slice(SET_ASIDE.as_bytes());
+        block[place][..PATH_VARIABLE.len()].copy_from_slice(SET_ASIDE.as_bytes());
     }
     Some(block)
+}
+
+pub struct UnprobedInterpreters {
+    registry: Arc<CodeRegistry>,
+    log: Mutex<InterpreterLog>,
+}
+
+#[derive(Default)]
+struct InterpreterLog {
+    /// The command line of each interpreter that has not loaded the probe yet.
+    waiting: FxHashMap<i32, Vec<String>>,
+    copies: InstalledCopies,
+    named: FxHashSet<PathBuf>,
+}
+
+impl AccessObserver for UnprobedInterpreters {
+    fn observe(&self, thread: i32, access: &SystemAccess) {
+        let log = &mut *self.log.lock().expect("no thread panics while it notes an interpreter");
+        match access {
+            SystemAccess::Start if is_python(thread) => {
+                log.waiting.insert(thread, command_line(thread));
+            }
+            SystemAccess::Start => drop(log.waiting.remove(&thread)),
+            SystemAccess::Read(path) if log.waiting.contains_key(&thread) => {
+                if path.ends_with(PROBE) {
+                    log.waiting.remove(&thread);
+                } else if log.named.len() < MOST_NAMED {
+                    self.name_if_run(path, thread, log);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+impl UnprobedInterpreters {
+    pub fn new(registry: &Arc<CodeRegistry>) -> Self {
+        Self { registry: Arc::clone(registry), log: Mutex::default() }
+    }
+
+    fn name_if_run(&self, opened: &Path, thread: i32, log: &mut InterpreterLog) {
+        let (command, sources) = (&log.waiting[&thread], &self.registry.sources);
+        let Some(file) = imported_file(opened).or_else(|| script(opened, command)) else { return };
+        let path = log.copies.source_of(&file, sources).ok().flatten().unwrap_or(file);
+        if path.is_file() && sources.locate(&path).is_traced() && log.named.insert(path.clone()) {
+            let cause = match defeating_flag(command) {
+                Some(flag) => format!("Python's -{flag} flag keeps the recorder out; remove it"),
+                None => "a Python process had no probe; use a supported CPython, and pass on \
+                         PYTHONPATH and the RUNSAYER_* variables to it"
+                    .to_owned(),
+            };
+            self.registry.warn_untraced(path, cause);
+        }
+    }
+}
+
+/// An import tries to open the cached bytecode, even if there is none. A linter does not.
+fn imported_file(opened: &Path) -> Option<PathBuf> {
+    let cache = opened.parent().filter(|folder| folder.ends_with("__pycache__"))?;
+    let (module, _) = opened.file_name()?.to_str()?.strip_suffix(".pyc")?.split_once('.')?;
+    Some(cache.with_file_name(format!("{module}.py")).components().collect())
+}
+
+fn script(opened: &Path, command: &[String]) -> Option<PathBuf> {
+    let mut words = command.iter().skip(1);
+    let script = loop {
+        match words.next()?.as_str() {
+            "-W" | "-X" => drop(words.next()),
+            word if !word.starts_with('-') => break Path::new(word),
+            flags if !flags.starts_with("--") && flags.ends_with(['c', 'm']) => return None,
+            _ => {}
+        }
+    };
+    let script = script.strip_prefix(".").unwrap_or(script);
+    opened.ends_with(script).then(|| opened.components().collect())
 }
 
 #[cfg(test)]

@@ -11,9 +11,12 @@ use std::sync::Arc;
 use runsayer_trace::{Digest, Function, Mutation, Operator, Site, Unit, UnitId};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
+use tracing::debug;
 
+use super::files::version;
 use crate::cache;
-use crate::selection::Selection;
+use crate::code_registry::CodeRegistry;
+use crate::function_filter::FunctionFilter;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Interpreter {
@@ -36,7 +39,7 @@ impl Interpreter {
 }
 
 #[derive(Clone)]
-pub struct Request<'a> {
+pub struct RewriteRequest<'a> {
     pub interpreter: &'a Interpreter,
     pub source: &'a [u8],
     /// The unit's path and qualifier; None when only the leading imports are wanted.
@@ -53,15 +56,15 @@ pub struct Rewritten {
 }
 
 #[derive(Deserialize)]
-struct Answer {
+struct RewriterReply {
     error: Option<String>,
-    unit: Option<Table>,
+    unit: Option<SiteTable>,
     #[serde(default)]
     operators: Vec<Operator>,
 }
 
 #[derive(Deserialize)]
-struct Table {
+struct SiteTable {
     source: String,
     functions: Vec<Function>,
     sites: Vec<Site>,
@@ -71,25 +74,25 @@ struct Table {
 pub struct Rewriter {
     /// The unpacked probe.
     files: PathBuf,
-    selection: Arc<Selection>,
-    helpers: FxHashMap<Interpreter, Helper>,
+    registry: Arc<CodeRegistry>,
+    helpers: FxHashMap<Interpreter, RewriterProcess>,
 }
 
 impl Rewriter {
-    pub fn new(files: &Path, selection: Arc<Selection>) -> Self {
-        Self { files: files.to_owned(), selection, helpers: FxHashMap::default() }
+    pub fn new(files: &Path, registry: Arc<CodeRegistry>) -> Self {
+        Self { files: files.to_owned(), registry, helpers: FxHashMap::default() }
     }
 
-    pub fn id(&self, request: &Request) -> UnitId {
+    pub fn id(&self, request: &RewriteRequest) -> UnitId {
         let (path, qualifier) = request.names.clone().unwrap_or_default();
-        let Interpreter { version, optimize, .. } = request.interpreter;
-        let [probe, selection] = [super::version(), self.selection.digest()].map(Digest::to_bytes);
-        let parts = [&probe, &version[..], &[*optimize], path.as_bytes(), qualifier.as_bytes()];
-        UnitId(Digest::of_parts(parts.into_iter().chain([&selection, request.source])))
+        let Interpreter { version: release, optimize, .. } = request.interpreter;
+        let [probe, filter] = [version(), self.registry.filter.digest()].map(Digest::to_bytes);
+        let parts = [&probe, &release[..], &[*optimize], path.as_bytes(), qualifier.as_bytes()];
+        UnitId(Digest::of_parts(parts.into_iter().chain([&filter, request.source])))
     }
 
     /// A variant has the sites of its source, and code of its own.
-    pub fn code_id(&self, request: &Request) -> Digest {
+    pub fn code_id(&self, request: &RewriteRequest) -> Digest {
         Digest::of_parts([&self.id(request).0.to_bytes()[..], request.variant])
     }
 
@@ -100,6 +103,7 @@ impl Rewriter {
         if passed.exists() {
             return Ok(());
         }
+        debug!(interpreter = ?interpreter.executable, "running the self-check on a newer Python");
         let output = interpreter.command("check_interpreter", &self.files).output();
         let output = output.map_err(|cause| format!("it does not start again: {cause}"))?;
         if output.status.success() {
@@ -111,30 +115,35 @@ impl Rewriter {
         Err(said.lines().last().map_or_else(|| output.status.to_string(), str::to_owned))
     }
 
-    /// Code with a `fault` is never cached.
-    pub fn rewrite(&mut self, request: Request, fault: Option<&Mutation>) -> io::Result<Rewritten> {
-        let id = self.id(&request);
+    /// Code with a seeded fault is never cached.
+    pub fn rewrite(&mut self, request: RewriteRequest) -> io::Result<Rewritten> {
+        let (id, filter) = (self.id(&request), &self.registry.filter);
+        let fault = self.registry.mutating.fault_in(id);
+        let file = request.names.as_ref().map(|(path, _)| path.clone());
         let cached = self.files.join("code").join(self.code_id(&request).to_string());
         if let Some(rewritten) = read_cached(&cached).filter(|_| fault.is_none()) {
-            // The selection must hear of every function, to know which patterns matched.
-            for unit in rewritten.unit.iter().filter(|_| !self.selection.traces_all()) {
+            // The filter must hear of every function, to know which patterns matched.
+            for unit in rewritten.unit.iter().filter(|_| !filter.traces_all()) {
                 for function in &unit.functions {
-                    self.selection.traces(&format!("{}{}", unit.qualifier, function.name));
+                    filter.traces(&format!("{}{}", unit.qualifier, function.name));
                 }
             }
+            debug!(file, "served rewritten code from the cache");
             return Ok(rewritten);
         }
         let mut helper = match self.helpers.remove(request.interpreter) {
             Some(helper) => helper,
-            None => Helper::start(request.interpreter, &self.files)?,
+            None => RewriterProcess::start(request.interpreter, &self.files)?,
         };
-        let (answer, code) = helper.ask(&request, &self.selection, fault)?;
+        let (answer, code) = helper.ask(&request, filter, fault)?;
         self.helpers.insert(request.interpreter.clone(), helper);
         if let Some(error) = answer.error {
+            debug!(file, "the rewriter refused it");
             return Err(io::Error::other(error));
         }
+        debug!(file, has_fault = fault.is_some(), "rewrote code");
         let unit = answer.unit.zip(request.names).map(|(table, (path, qualifier))| {
-            let Table { source, functions, sites, constants } = table;
+            let SiteTable { source, functions, sites, constants } = table;
             Unit { id, path, qualifier, source, functions, sites, constants }
         });
         if fault.is_none() {
@@ -153,10 +162,11 @@ fn read_cached(path: &Path) -> Option<Rewritten> {
 }
 
 /// `probes/python/rewriter/__main__.py` describes what is said to it.
-struct Helper(Child);
+struct RewriterProcess(Child);
 
-impl Helper {
+impl RewriterProcess {
     fn start(interpreter: &Interpreter, files: &Path) -> io::Result<Self> {
+        debug!(interpreter = ?interpreter.executable, "starting the rewriter");
         let mut command = interpreter.command("rewriter", files);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         command.spawn().map(Self)
@@ -164,28 +174,28 @@ impl Helper {
 
     fn ask(
         &mut self,
-        request: &Request,
-        selection: &Selection,
+        request: &RewriteRequest,
+        filter: &FunctionFilter,
         fault: Option<&Mutation>,
-    ) -> io::Result<(Answer, Vec<u8>)> {
+    ) -> io::Result<(RewriterReply, Vec<u8>)> {
         let stopped = || io::Error::other("the rewriter stopped");
         let (Some(stdin), Some(stdout)) = (&mut self.0.stdin, &mut self.0.stdout) else {
             return Err(stopped());
         };
-        let switches =
-            [request.names.is_some(), selection.traces_all(), selection.ignores_assertions()];
+        let switches = [request.names.is_some(), filter.traces_all(), filter.ignores_assertions()];
         let [traced, all, ignores] = switches.map(u8::from);
-        let fault = fault.map_or("-1 ".into(), |it| format!("{} {}", it.operator, it.replacement));
+        let fault =
+            fault.map_or("-1 ".into(), |fault| format!("{} {}", fault.operator, fault.replacement));
         let (length, variant_length) = (request.source.len(), request.variant.len());
         writeln!(stdin, "{traced} {all} {ignores} {length} {variant_length} {fault}")?;
         stdin.write_all(request.source)?;
         stdin.write_all(request.variant)?;
-        let qualifier = request.names.as_ref().map_or("", |names| &names.1);
+        let qualifier = request.names.as_ref().map_or("", |(_, qualifier)| qualifier);
         let (mut stdout, mut line) = (BufReader::new(stdout), String::new());
         while stdout.read_line(&mut line)? > 0
             && let Some(name) = line.trim_end().strip_prefix('?')
         {
-            stdin.write_all(&[selection.traces(&format!("{qualifier}{name}")).into()])?;
+            stdin.write_all(&[filter.traces(&format!("{qualifier}{name}")).into()])?;
             line.clear();
         }
         let mut lengths = line.split_whitespace().map(str::parse::<usize>);
@@ -197,7 +207,7 @@ impl Helper {
     }
 }
 
-impl Drop for Helper {
+impl Drop for RewriterProcess {
     fn drop(&mut self) {
         let _ = self.0.kill().and_then(|()| self.0.wait());
     }

@@ -4,6 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::paths::has_extension;
+
 /// The options whose value may be the next word.
 const WITH_A_VALUE: &str = "-o -x -I -D -U -L -l -F -B -T -e -u -z -MF -MT -MQ -MJ -include -imacros \
     -include-pch -idirafter -iquote -isystem -isystem-after -isysroot -iprefix -iwithprefix \
@@ -17,12 +19,14 @@ const WITHOUT_CODE: &str = "-E -M -MM -fsyntax-only -### --precompile --analyze 
 const WITHOUT_PROBES: &str = "-nostdlib -ffreestanding -m32 -m16 -mx32";
 const DEPENDENCY_OPTIONS: [&str; 10] =
     ["-MD", "-MMD", "-MF", "-MT", "-MQ", "-MP", "-MJ", "-MV", "-Wp,-MD", "-Wp,-MMD"];
+const NOT_FOR_THE_FRONT_END: &str = "-o -x --output -fdebug-prefix-map -fdebug-compilation-dir \
+    -ffile-compilation-dir -save-temps -gsplit-dwarf";
 const EXTENSIONS: [&str; 9] = ["c", "i", "cc", "cpp", "cxx", "c++", "cp", "C", "ii"];
 const LANGUAGES: [&str; 4] = ["c", "c++", "cpp-output", "c++-cpp-output"];
 const DEEPEST_RESPONSE_FILE: usize = 8;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Argument {
+pub enum CcArgument {
     /// An option, with its value if that is a word of its own.
     Option(String, Vec<OsString>),
     /// C or C++, with the language that `-x` gave it.
@@ -30,18 +34,22 @@ pub enum Argument {
     OtherInput(OsString),
 }
 
-pub struct Arguments(pub Vec<Argument>);
+pub struct CcArguments(pub Vec<CcArgument>);
 
 fn is_among(list: &str, option: &str) -> bool {
-    list.split(' ').any(|it| it == option)
+    list.split(' ').any(|known| known == option)
+}
+
+pub fn starts_with_any(list: &str, option: &str) -> bool {
+    list.split(' ').any(|start| option.starts_with(start))
 }
 
 /// On its own, one is precompiled.
 fn is_header(file: &Path) -> bool {
-    file.extension().is_some_and(|it| is_among("h hh hpp hxx", &it.to_string_lossy()))
+    has_extension(file, &["h", "hh", "hpp", "hxx"])
 }
 
-impl Arguments {
+impl CcArguments {
     pub fn parse(words: &[OsString]) -> Self {
         let mut words = expanded(words, DEEPEST_RESPONSE_FILE).into_iter();
         let (mut arguments, mut language) = (Vec::new(), "none".to_owned());
@@ -51,21 +59,19 @@ impl Arguments {
                 let value = is_among(WITH_A_VALUE, &name).then(|| words.next()).flatten();
                 if let Some(joined) = name.strip_prefix("-x") {
                     language =
-                        value.as_ref().map_or(joined.into(), |it| it.to_string_lossy().into());
+                        value.as_ref().map_or(joined.into(), |word| word.to_string_lossy().into());
                 }
-                arguments.push(Argument::Option(name, [word].into_iter().chain(value).collect()));
+                arguments.push(CcArgument::Option(name, [word].into_iter().chain(value).collect()));
                 continue;
             }
             let path = PathBuf::from(&word);
             let is_source = match language.as_str() {
-                "none" => {
-                    path.extension().is_some_and(|it| EXTENSIONS.iter().any(|known| it == *known))
-                }
+                "none" => has_extension(&path, &EXTENSIONS),
                 language => LANGUAGES.contains(&language),
             };
             arguments.push(match is_source && path.is_file() {
-                true => Argument::Source(path, language.clone()),
-                false => Argument::OtherInput(word),
+                true => CcArgument::Source(path, language.clone()),
+                false => CcArgument::OtherInput(word),
             });
         }
         Self(arguments)
@@ -73,7 +79,7 @@ impl Arguments {
 
     pub fn options(&self) -> impl DoubleEndedIterator<Item = (&str, &[OsString])> {
         self.0.iter().filter_map(|argument| match argument {
-            Argument::Option(name, words) => Some((name.as_str(), words.as_slice())),
+            CcArgument::Option(name, words) => Some((name.as_str(), words.as_slice())),
             _ => None,
         })
     }
@@ -91,17 +97,17 @@ impl Arguments {
     }
 
     pub fn words(&self) -> Vec<OsString> {
-        let words = |argument: &Argument| match argument {
-            Argument::Option(_, words) => words.clone(),
-            Argument::Source(path, _) => vec![path.into()],
-            Argument::OtherInput(word) => vec![word.clone()],
+        let words = |argument: &CcArgument| match argument {
+            CcArgument::Option(_, words) => words.clone(),
+            CcArgument::Source(path, _) => vec![path.into()],
+            CcArgument::OtherInput(word) => vec![word.clone()],
         };
         self.0.iter().flat_map(words).collect()
     }
 
     /// Less the options with these names.
     pub fn without(&self, is_unwanted: impl Fn(&str) -> bool) -> Self {
-        let stays = |argument: &&Argument| !matches!(argument, Argument::Option(name, _) if is_unwanted(name));
+        let stays = |argument: &&CcArgument| !matches!(argument, CcArgument::Option(name, _) if is_unwanted(name));
         Self(self.0.iter().filter(stays).cloned().collect())
     }
 
@@ -111,7 +117,7 @@ impl Arguments {
 
     pub fn sources(&self) -> impl Iterator<Item = &Path> {
         self.0.iter().filter_map(|argument| match argument {
-            Argument::Source(path, _) => Some(path.as_path()),
+            CcArgument::Source(path, _) => Some(path.as_path()),
             _ => None,
         })
     }
@@ -164,9 +170,9 @@ impl Arguments {
         self.first_among("-c -S -r -E -M -MM -fsyntax-only -nostdlib").is_none()
             && !self.values("-x").any(|language| language.to_string_lossy().ends_with("header"))
             && self.0.iter().any(|argument| match argument {
-                Argument::Option(..) => false,
-                Argument::Source(..) => true,
-                Argument::OtherInput(file) => !is_header(file.as_ref()),
+                CcArgument::Option(..) => false,
+                CcArgument::Source(..) => true,
+                CcArgument::OtherInput(file) => !is_header(file.as_ref()),
             })
     }
 
@@ -174,8 +180,8 @@ impl Arguments {
         let is_level = |name: &&str| {
             name.starts_with("-g") && !name.starts_with("-gno-") && !name.starts_with("-gcc")
         };
-        let level = self.options().map(|it| it.0).rfind(is_level);
-        level.is_some_and(|it| it != "-g0")
+        let level = self.options().map(|(name, _)| name).rfind(is_level);
+        level.is_some_and(|level| level != "-g0")
             || self.has("--coverage")
             || self.has("-ftest-coverage")
             || self.has("-fprofile-")
@@ -189,18 +195,7 @@ impl Arguments {
             // Paths in debug information say which file a function is from.
             match name.strip_prefix("-ffile-prefix-map=") {
                 Some(map) => words.push(format!("-fmacro-prefix-map={map}").into()),
-                None if [
-                    "-o",
-                    "-x",
-                    "--output",
-                    "-fdebug-prefix-map",
-                    "-fdebug-compilation-dir",
-                    "-ffile-compilation-dir",
-                    "-save-temps",
-                    "-gsplit-dwarf",
-                ]
-                .iter()
-                .any(|it| name.starts_with(it)) => {}
+                None if starts_with_any(NOT_FOR_THE_FRONT_END, name) => {}
                 None => words.extend_from_slice(all),
             }
         }
@@ -242,10 +237,10 @@ impl Arguments {
         let mut words = Vec::new();
         for argument in &self.0 {
             match argument {
-                Argument::Option(name, _) if Self::is_for_dependencies(name) => {}
-                Argument::Option(_, all) => words.extend_from_slice(all),
-                Argument::OtherInput(word) => words.push(word.clone()),
-                Argument::Source(_, language) => {
+                CcArgument::Option(name, _) if Self::is_for_dependencies(name) => {}
+                CcArgument::Option(_, all) => words.extend_from_slice(all),
+                CcArgument::OtherInput(word) => words.push(word.clone()),
+                CcArgument::Source(_, language) => {
                     let module = modules.next().unwrap_or_default().into();
                     words.extend(["-x".into(), "ir".into(), module, "-x".into(), language.into()]);
                 }

@@ -8,15 +8,15 @@ use std::sync::LazyLock;
 use std::{env, fs};
 
 use regex::Regex;
-use runsayer_trace::Digest;
 
-use super::arguments::Arguments;
-use super::clang::{self, Clang, Language};
+use super::arguments::CcArguments;
+use super::clang::{self, CDialect, Clang};
 use super::gcc::Gcc;
-use super::shims::Shims;
-use super::{Environment, programs};
+use super::programs::{self, Shims, is_shim};
 use crate::error::Result;
-use crate::recorded::Warning;
+use crate::paths::{file_name, path_digest};
+use crate::recorded::WarningSink;
+use crate::setup::Environment;
 
 const USUAL: [&str; 6] = ["cc", "gcc", "clang", "c++", "g++", "clang++"];
 /// A cache would hand out objects of ordinary builds, and another machine would add no probes.
@@ -81,10 +81,10 @@ fn in_place_of(chosen: &str, shims: &Shims, folder: &Path) -> Result<Option<Stri
         if NAME.is_match(name) {
             let script = if name == word {
                 shims.stand_in(name, name.as_ref())?
-            } else if super::shims::contain(&path) {
+            } else if is_shim(&path) {
                 path
             } else {
-                let own_folder = Digest::of(path.as_os_str().as_encoded_bytes()).to_string();
+                let own_folder = path_digest(&path).to_string();
                 shims.stand_in(Path::new(&own_folder).join(name), path.as_os_str())?
             };
             return Ok(Some(format!("{} {after}", script.display()).trim_end().to_owned()));
@@ -97,16 +97,10 @@ fn in_place_of(chosen: &str, shims: &Shims, folder: &Path) -> Result<Option<Stri
 }
 
 /// Does what the compiler with this name or path would.
-pub fn stand_in(
-    name: &OsStr,
-    words: &[OsString],
-    warn: &mut dyn FnMut(Warning),
-) -> Result<ExitStatus> {
-    let has_in_name = |program: &Path, part: &str| {
-        program.file_name().is_some_and(|name| name.to_string_lossy().contains(part))
-    };
-    let language = if has_in_name(name.as_ref(), "++") { Language::Cpp } else { Language::C };
-    let arguments = Arguments::parse(words);
+pub fn stand_in(name: &OsStr, words: &[OsString], warn: WarningSink) -> Result<ExitStatus> {
+    let has_in_name = |program: &Path, part: &str| file_name(program).contains(part);
+    let language = if has_in_name(name.as_ref(), "++") { CDialect::Cpp } else { CDialect::C };
+    let arguments = CcArguments::parse(words);
     let is_for_clang = ONLY_CLANGS.iter().any(|option| arguments.has(option));
     let Some(program) = programs::find(name) else { return clang::compile(language, words, warn) };
     if program.canonicalize().is_ok_and(|target| has_in_name(&target, "clang")) {

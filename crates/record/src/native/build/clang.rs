@@ -9,10 +9,11 @@ use std::{env, fs};
 
 use runsayer_llvm::{IrOptions, RustCrate, instrument};
 
-use super::arguments::{Argument, Arguments};
-use super::{notes, output, programs, status};
+use super::arguments::{CcArgument, CcArguments};
+use super::notes;
+use super::programs::{self, output, status, wants_mutants};
 use crate::error::{During, Error, Result};
-use crate::recorded::Warning;
+use crate::recorded::WarningSink;
 
 const VARIABLE: &str = "RUNSAYER_CLANG";
 /// In a source file's temporary folder: the list of what it included.
@@ -21,26 +22,19 @@ const VERSIONS: std::ops::RangeInclusive<u32> = 14..=30;
 const SYSTEM_FOLDERS: [&str; 4] =
     ["/usr/include/", "/usr/lib/", "/usr/lib64/", "/usr/local/include/"];
 const COMPILER_FOLDERS: [&str; 3] = ["/include/c++/", "/lib/clang/", "/sysroot/"];
-const TO_IR: [&str; 8] = [
-    "-g",
-    "-fstandalone-debug",
-    "-fno-lto",
-    "-S",
-    "-emit-llvm",
-    "-Xclang",
-    "-disable-llvm-passes",
-    "-Qunused-arguments",
-];
+const TO_IR: &str = "-g -fstandalone-debug -fno-lto -S -emit-llvm -Xclang -disable-llvm-passes \
+    -Qunused-arguments";
 
+/// What a compiler takes a file for, unless it is told.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Language {
+pub enum CDialect {
     C,
     Cpp,
 }
 
 pub struct Clang {
     pub program: PathBuf,
-    pub language: Language,
+    pub language: CDialect,
 }
 
 /// The one that the user chose for runsayer, if any.
@@ -66,24 +60,20 @@ pub fn find() -> Result<PathBuf> {
 }
 
 /// Does what clang would with these words. If probes cannot be added, that is only a warning.
-pub fn compile(
-    language: Language,
-    words: &[OsString],
-    warn: &mut dyn FnMut(Warning),
-) -> Result<ExitStatus> {
+pub fn compile(language: CDialect, words: &[OsString], warn: WarningSink) -> Result<ExitStatus> {
     Clang { program: find()?, language }.compile(words, warn)
 }
 
 impl Clang {
     pub fn command(&self, words: &[OsString]) -> Result<Command> {
         let mut command = programs::compiler(&self.program)?;
-        command.args((self.language == Language::Cpp).then_some("--driver-mode=g++")).args(words);
+        command.args((self.language == CDialect::Cpp).then_some("--driver-mode=g++")).args(words);
         Ok(command)
     }
 
     /// See [`compile`].
-    pub fn compile(&self, words: &[OsString], warn: &mut dyn FnMut(Warning)) -> Result<ExitStatus> {
-        let arguments = Arguments::parse(words);
+    pub fn compile(&self, words: &[OsString], warn: WarningSink) -> Result<ExitStatus> {
+        let arguments = CcArguments::parse(words);
         let libraries = arguments.libraries_for_probes();
         if !arguments.compiles_code() {
             let ending = status(self.command(words)?.args(libraries))?;
@@ -99,7 +89,7 @@ impl Clang {
         let folder = tempfile::tempdir().during("create a temporary folder")?;
         let mut modules = Vec::new();
         for argument in &arguments.0 {
-            let Argument::Source(source, language) = argument else { continue };
+            let CcArgument::Source(source, language) = argument else { continue };
             let own_folder = folder.path().join(modules.len().to_string());
             fs::create_dir(&own_folder).during("create a temporary folder")?;
             let mut front_end = self.front_end(&arguments, source, language, &own_folder)?;
@@ -134,13 +124,13 @@ impl Clang {
     /// Prints the IR of one source file. `folder` is a temporary one for that file alone.
     pub fn front_end(
         &self,
-        arguments: &Arguments,
+        arguments: &CcArguments,
         source: &Path,
         language: &str,
         folder: &Path,
     ) -> Result<Command> {
         let mut command = self.command(&arguments.for_the_front_end(source))?;
-        command.args(TO_IR).args(["-o", "-", "-x", language]).arg(source);
+        command.args(TO_IR.split(' ')).args(["-o", "-", "-x", language]).arg(source);
         command.args((!arguments.wants_debug_info()).then_some("-gno-column-info"));
         command.args(["-Xclang", "-header-include-file", "-Xclang"]).arg(folder.join(HEADERS));
         Ok(command)
@@ -149,7 +139,7 @@ impl Clang {
     /// Writes what the front end has printed to a file in the same `folder`, with probes.
     pub fn add_probes(
         code: &str,
-        arguments: &Arguments,
+        arguments: &CcArguments,
         source: &Path,
         folder: &Path,
     ) -> Result<PathBuf> {
@@ -169,9 +159,8 @@ fn inputs_of(source: &Path, headers: &Path) -> Vec<PathBuf> {
     paths.into_iter().collect()
 }
 
-fn with_probes(module: &str, inputs: &[PathBuf], arguments: &Arguments) -> String {
-    let libraries: Vec<_> =
-        arguments.values("-isystem").filter_map(|it| Path::new(it).canonicalize().ok()).collect();
+fn with_probes(module: &str, inputs: &[PathBuf], arguments: &CcArguments) -> String {
+    let libraries: Vec<_> = arguments.values("-isystem").flat_map(fs::canonicalize).collect();
     let is_own = |file: &Path| {
         let Ok(file) = file.canonicalize() else { return false };
         let text = file.to_string_lossy();
@@ -184,7 +173,7 @@ fn with_probes(module: &str, inputs: &[PathBuf], arguments: &Arguments) -> Strin
         inputs,
         rust: &RustCrate::default(),
         keeps_debug_info: arguments.wants_debug_info(),
-        has_mutants: super::wants_mutants(),
+        has_mutants: wants_mutants(),
     };
     instrument(module, &options)
 }

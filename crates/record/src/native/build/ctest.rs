@@ -5,46 +5,25 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
 use runsayer_llvm::abi::ctest::{LOG, VARIABLE, started_by};
 use runsayer_wire::test_end::{FAILED, PASSED, SHARED, SKIPPED};
 use tempfile::TempDir;
 
-use super::shims::Shims;
+use super::arguments::starts_with_any;
+use super::programs::{self, status};
 use super::test_runner::{TestWriter, follow, listing};
-use super::{programs, status};
 use crate::error::{During, Result};
 
 pub const NAME: &str = "ctest";
 /// Options that begin so have ctest do other work, which a listing would do too.
-const OTHER_WORK: [&str; 11] = [
-    "-S",
-    "-D",
-    "-M",
-    "-T",
-    "--script",
-    "--dashboard",
-    "--test-model",
-    "--test-action",
-    "--build-and-test",
-    "--launch",
-    "--instrument",
-];
-
-/// For the start of `PATH`. None if there is no ctest.
-pub fn stand_in_folder(shims: &Shims) -> Result<Option<PathBuf>> {
-    let write = |_| shims.stand_in(Path::new("cmake").join(NAME), NAME.as_ref());
-    let script = programs::find(NAME.as_ref()).map(write).transpose()?;
-    Ok(script.and_then(|script| script.parent().map(Path::to_owned)))
-}
+const OTHER_WORK: &str = "-S -D -M -T --script --dashboard --test-model --test-action \
+    --build-and-test --launch --instrument";
 
 pub fn stand_in(given: &[OsString]) -> Result<ExitStatus> {
     let program = programs::find(NAME.as_ref()).unwrap_or(NAME.into());
-    let only_tests = !given.iter().any(|word| {
-        OTHER_WORK.iter().any(|start| word.as_encoded_bytes().starts_with(start.as_bytes()))
-    });
+    let only_tests = !given.iter().any(|word| starts_with_any(OTHER_WORK, &word.to_string_lossy()));
     let has_whole_programs = || {
         let listed = listing(Command::new(&program).args(["-N", "-V"]).args(in_turn(given)));
         listed
@@ -63,7 +42,7 @@ pub fn stand_in(given: &[OsString]) -> Result<ExitStatus> {
     let first_token = writer.first_token;
     let is_split =
         |position: u64| folder.path().join((first_token + position).to_string()).exists();
-    let (mut report, mut begun) = (Report::default(), None);
+    let (mut report, mut begun) = (CtestOutput::default(), None);
     // Shared work that no test rests on is dropped.
     follow(&mut ctest, &folder.path().join(LOG), |printed| {
         for test in report.read(printed) {
@@ -95,10 +74,7 @@ fn in_turn(given: &[OsString]) -> Vec<OsString> {
         let text = word.to_string_lossy();
         if text == "-j" || text == "--parallel" {
             words.next_if(|count| count.to_string_lossy().parse::<u32>().is_ok());
-        } else if !["-j", "--parallel=", "-Q", "--quiet"]
-            .iter()
-            .any(|start| text.starts_with(start))
-        {
+        } else if !starts_with_any("-j --parallel= -Q --quiet", &text) {
             kept.push(word.clone());
         }
     }
@@ -117,14 +93,14 @@ struct EndedTest {
 
 /// Reads what ctest prints, as it comes.
 #[derive(Default)]
-struct Report {
+struct CtestOutput {
     line: Vec<u8>,
     position: u64,
     /// Its number, name and position.
     running: Option<(u32, String, u64)>,
 }
 
-impl Report {
+impl CtestOutput {
     fn read(&mut self, printed: &[u8]) -> Vec<EndedTest> {
         let mut ended = Vec::new();
         for piece in printed.split_inclusive(|&byte| byte == b'\n') {
@@ -183,7 +159,7 @@ mod tests {
 
         #[test]
         fn a_report_is_read_the_same_in_pieces_of_any_size(size in 1..PRINTED.len()) {
-            let mut report = Report::default();
+            let mut report = CtestOutput::default();
             let pieces = PRINTED.as_bytes().chunks(size);
             let ended: Vec<_> = pieces.flat_map(|piece| report.read(piece)).collect();
             let expected = [

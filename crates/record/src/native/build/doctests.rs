@@ -13,11 +13,12 @@ use runsayer_wire::TEST_VARIABLE;
 use runsayer_wire::test_end::{FAILED, PASSED, SKIPPED};
 use tempfile::NamedTempFile;
 
-use super::rust_back_end::BackEnd;
+use super::cargo;
+use super::programs::status;
+use super::rust_crate::RustcArguments;
+use super::rustc::BackEnd;
 use super::rustc::LINK_TIME_SETTINGS;
-use super::rustc_arguments::RustcArguments;
 use super::test_runner::{TestWriter, follow, listing, without_options};
-use super::{cargo, status};
 use crate::error::{During, Result};
 
 const TEST_ARGUMENT: &str = "--test-args";
@@ -42,7 +43,7 @@ pub fn stand_in(given: &[OsString]) -> Result<ExitStatus> {
 
     // A filter must not change the name of a test that it lets through.
     let unfiltered = without_options(words.clone(), &[TEST_ARGUMENT]);
-    let names = RunNames::of(&listing(
+    let names = DoctestNames::of(&listing(
         Command::new(&program).args(unfiltered).args([TEST_ARGUMENT, "--list"]),
     ));
     rustdoc.args(in_turn(&words, &for_harness)).env_remove("RUST_TEST_NOCAPTURE");
@@ -57,9 +58,12 @@ pub fn stand_in(given: &[OsString]) -> Result<ExitStatus> {
     rustdoc
         .env(TEST_VARIABLE, writer.first_token.to_string())
         .env(DOCTEST_LOG_VARIABLE, log.path());
-    let mut report = Report::default();
+    let mut report = HarnessOutput::default();
     follow(&mut rustdoc, log.path(), |printed| {
-        report.read(printed).into_iter().for_each(|news| news.send(&names, &mut writer));
+        for (test, ending) in report.read(printed) {
+            writer.begin(test.position, &names.name(&test.name));
+            ending.into_iter().for_each(|(outcome, message)| writer.end(outcome, &message));
+        }
     })
 }
 
@@ -77,9 +81,9 @@ fn in_turn(words: &[OsString], for_harness: &[&str]) -> Vec<OsString> {
 
 /// Names that last when lines are added above a doctest: its file and item, and which of that
 /// item's doctests it is.
-struct RunNames(BTreeMap<String, BTreeSet<u32>>);
+struct DoctestNames(BTreeMap<String, BTreeSet<u32>>);
 
-impl RunNames {
+impl DoctestNames {
     fn of(listed: &str) -> Self {
         let mut lines_by_item = BTreeMap::<_, BTreeSet<_>>::new();
         let tests = listed.lines().filter_map(|line| line.strip_suffix(": test"));
@@ -115,33 +119,12 @@ struct Doctest {
     position: u64,
 }
 
-#[derive(Debug, PartialEq)]
-enum News {
-    Started(Doctest),
-    Passed(Doctest),
-    Ignored(Doctest),
-    /// With rustdoc's message.
-    Failed(Doctest, String),
-}
-
-impl News {
-    fn send(&self, names: &RunNames, writer: &mut TestWriter) {
-        let (test, ending) = match self {
-            Self::Started(test) => (test, None),
-            Self::Passed(test) => (test, Some((PASSED, ""))),
-            Self::Failed(test, message) => (test, Some((FAILED, message.as_str()))),
-            Self::Ignored(test) => (test, Some((SKIPPED, ""))),
-        };
-        writer.begin(test.position, &names.name(&test.name));
-        if let Some((outcome, message)) = ending {
-            writer.end(outcome, message);
-        }
-    }
-}
+/// A test has started, or with an outcome and rustdoc's message it has ended.
+type DoctestEvent = (Doctest, Option<(u8, String)>);
 
 /// Reads what Rust's harness prints, as it comes.
 #[derive(Default)]
-struct Report {
+struct HarnessOutput {
     line: Vec<u8>,
     position: u64,
     /// How many tests of this batch have yet to end.
@@ -153,17 +136,14 @@ struct Report {
     quoted: Option<usize>,
 }
 
-impl Report {
-    fn read(&mut self, printed: &[u8]) -> Vec<News> {
-        let mut news = Vec::new();
+impl HarnessOutput {
+    fn read(&mut self, printed: &[u8]) -> Vec<DoctestEvent> {
+        let mut events = Vec::new();
         for &byte in printed {
             self.position += 1;
             if byte == b'\n' {
-                let line = std::mem::take(&mut self.line);
-                self.end_line(
-                    &console::strip_ansi_codes(&String::from_utf8_lossy(&line)),
-                    &mut news,
-                );
+                let line = String::from_utf8_lossy(&std::mem::take(&mut self.line)).into_owned();
+                self.end_line(&console::strip_ansi_codes(&line), &mut events);
                 continue;
             }
             self.line.push(byte);
@@ -172,24 +152,24 @@ impl Report {
                 let Some(name) = line.strip_prefix("test ") else { continue };
                 let name = MODES.iter().find_map(|mode| name.strip_suffix(mode)).unwrap_or(name);
                 let test = Doctest { name: name.to_owned(), position: self.position };
-                news.push(News::Started(self.running.insert(test).clone()));
+                events.push((self.running.insert(test).clone(), None));
                 self.line.clear();
             }
         }
-        news
+        events
     }
 
-    fn end_line(&mut self, line: &str, news: &mut Vec<News>) {
+    fn end_line(&mut self, line: &str, events: &mut Vec<DoctestEvent>) {
         let heading = |(test, _): &(Doctest, _)| line == format!("---- {} stdout ----", test.name);
         if let Some(test) = self.running.take() {
             self.left -= 1;
             match line {
-                "ok" => news.push(News::Passed(test)),
-                _ if line.starts_with("ignored") => news.push(News::Ignored(test)),
+                "ok" => events.push((test, Some((PASSED, String::new())))),
+                _ if line.starts_with("ignored") => events.push((test, Some((SKIPPED, "".into())))),
                 _ => self.failed.push((test, String::new())),
             }
         } else if line.starts_with("test result: ") {
-            news.extend(self.failed.drain(..).map(|(test, message)| News::Failed(test, message)));
+            events.extend(self.failed.drain(..).map(|(test, said)| (test, Some((FAILED, said)))));
             (self.left, self.quoted) = (0, None);
         } else if let Some(at) = self.failed.iter().position(heading) {
             self.quoted = Some(at);
@@ -220,18 +200,15 @@ mod tests {
 
         #[test]
         fn a_report_is_read_the_same_in_pieces_of_any_size(size in 1..PRINTED.len()) {
-            let mut report = Report::default();
+            let mut report = HarnessOutput::default();
             let pieces = PRINTED.as_bytes().chunks(size);
-            let news: Vec<_> = pieces.flat_map(|piece| report.read(piece)).collect();
+            let events: Vec<_> = pieces.flat_map(|piece| report.read(piece)).collect();
             let [first, second] = [("a.rs - f (line 1)", 59), ("a.rs - (line 4)", 96)]
                 .map(|(name, position)| Doctest { name: name.into(), position });
             let expected = [
-                News::Started(first.clone()),
-                News::Passed(first),
-                News::Started(second.clone()),
-                News::Failed(second, "running 1 test\ntest quoted ... ok\n".into()),
+                (first.clone(), None), (first, Some((PASSED, String::new()))), (second.clone(), None), (second, Some((FAILED, "running 1 test\ntest quoted ... ok\n".into()))),
             ];
-            prop_assert_eq!(news, expected);
+            prop_assert_eq!(events, expected);
         }
     }
 }

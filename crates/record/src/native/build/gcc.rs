@@ -6,12 +6,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Output};
 
-use super::arguments::{Argument, Arguments};
-use super::clang::{Clang, Language};
-use super::{notes, output, programs, status};
+use super::arguments::{CcArgument, CcArguments, starts_with_any};
+use super::clang::{CDialect, Clang};
+use super::notes;
+use super::programs::{self, output, status};
 use crate::error::{During, Result};
 use crate::native::packages::is_downloaded;
-use crate::recorded::Warning;
+use crate::recorded::WarningSink;
 
 /// How the options begin that gcc has dealt with, or that clang would take in another sense.
 const NOT_FOR_CLANG: &str = "-W -M -pedantic -save-temps -flto -fdump- -fdiagnostics- \
@@ -33,15 +34,11 @@ pub struct Gcc<'w> {
     pub program: PathBuf,
     pub clang: Clang,
     pub words: &'w [OsString],
-    pub arguments: Arguments,
+    pub arguments: CcArguments,
 }
 
-fn starts_with_any(list: &str, option: &str) -> bool {
-    list.split(' ').any(|start| option.starts_with(start))
-}
-
-fn option(word: &str) -> Argument {
-    Argument::Option(word.to_owned(), vec![word.into()])
+fn option(word: &str) -> CcArgument {
+    CcArgument::Option(word.to_owned(), vec![word.into()])
 }
 
 /// Not a dependency's, and not a trial by which a build finds out what compiler it has.
@@ -61,7 +58,7 @@ impl Gcc<'_> {
         Ok(command)
     }
 
-    pub fn compile(&self, warn: &mut dyn FnMut(Warning)) -> Result<ExitStatus> {
+    pub fn compile(&self, warn: WarningSink) -> Result<ExitStatus> {
         let (arguments, links) = (&self.arguments, self.arguments.links());
         if links && arguments.sources().next().is_none() {
             return self.link(arguments, self.command(self.words)?);
@@ -73,7 +70,7 @@ impl Gcc<'_> {
         // Most of gcc's time would go into code that is then replaced.
         let only_checks = arguments.compiles_code()
             && arguments.sources().all(is_the_projects)
-            && !arguments.0.iter().any(|argument| matches!(argument, Argument::OtherInput(_)))
+            && !arguments.0.iter().any(|argument| matches!(argument, CcArgument::OtherInput(_)))
             && !arguments.options().any(|(name, _)| starts_with_any(FOR_THE_BACK_END, name))
             && (links || arguments.sources().count() == 1);
         let ending = status(plain.args(only_checks.then_some("-fsyntax-only")))?;
@@ -85,7 +82,7 @@ impl Gcc<'_> {
         let (mut linked, mut has_probes) = (Vec::new(), false);
         for (number, argument) in arguments.0.iter().enumerate() {
             linked.push(argument.clone());
-            let Argument::Source(source, language) = argument else { continue };
+            let CcArgument::Source(source, language) = argument else { continue };
             if !is_the_projects(source) {
                 notes::compiled(source);
                 continue;
@@ -96,7 +93,7 @@ impl Gcc<'_> {
                 Err(cause) => notes::not_traced(source, cause, warn),
                 Ok(object) if links => {
                     notes::compiled(source);
-                    let object = Argument::OtherInput(object.into());
+                    let object = CcArgument::OtherInput(object.into());
                     let (none, after) = (option("-xnone"), option(&format!("-x{language}")));
                     linked.splice(linked.len() - 1.., [none, object, after]);
                     has_probes = true;
@@ -115,7 +112,7 @@ impl Gcc<'_> {
         } else if !links || !has_probes && !needs_clang {
             return Ok(ending);
         }
-        let linked = Arguments(linked).without(Arguments::is_for_dependencies);
+        let linked = CcArguments(linked).without(CcArguments::is_for_dependencies);
         let mut command = self.command(&linked.words())?;
         command.arg("-w");
         self.link(&linked, command)
@@ -134,7 +131,7 @@ impl Gcc<'_> {
     }
 
     /// `plain` is how gcc would do it.
-    fn link(&self, arguments: &Arguments, mut plain: Command) -> Result<ExitStatus> {
+    fn link(&self, arguments: &CcArguments, mut plain: Command) -> Result<ExitStatus> {
         let runtimes = self.runtimes();
         if !runtimes.is_empty() {
             // An object that gcc made counts its lines with gcc's library.
@@ -157,7 +154,7 @@ impl Gcc<'_> {
         source: &Path,
         language: &str,
         folder: &Path,
-    ) -> Result<std::result::Result<PathBuf, String>> {
+    ) -> Result<Result<PathBuf, String>> {
         let mut options = self.arguments.options().map(|(name, _)| name);
         let obstacle = options.find(|&name| name == "-S" || starts_with_any(ONLY_GCCS, name));
         if let Some(obstacle) = obstacle.or(self.arguments.obstacle()) {
@@ -171,7 +168,7 @@ impl Gcc<'_> {
         let mut arguments = for_clang(&self.arguments);
         let is_cpp = match language {
             "none" => {
-                self.clang.language == Language::Cpp
+                self.clang.language == CDialect::Cpp
                     || source.extension().is_some_and(|ending| ending != "c" && ending != "i")
             }
             language => language.starts_with("c++"),
@@ -198,7 +195,7 @@ impl Gcc<'_> {
         let module = Clang::add_probes(&code, &arguments, source, folder)?;
         let object = folder.join("traced.o");
         let mut options = arguments.without(|name| name.starts_with("-o") || name == "--output");
-        options.0.retain(|argument| matches!(argument, Argument::Option(..)));
+        options.0.retain(|argument| matches!(argument, CcArgument::Option(..)));
         let mut back_end = self.clang.command(&options.words())?;
         let back_end = output(back_end.args(["-c", "-xir"]).arg(module).arg("-o").arg(&object))?;
         if back_end.status.success() { Ok(Ok(object)) } else { refusal(&back_end) }
@@ -213,9 +210,9 @@ impl Gcc<'_> {
 }
 
 /// The command as clang should get it, which has nothing to say about the code.
-fn for_clang(arguments: &Arguments) -> Arguments {
-    let translate = |argument: &Argument| match argument {
-        Argument::Option(name, words) => match name.as_str() {
+fn for_clang(arguments: &CcArguments) -> CcArguments {
+    let translate = |argument: &CcArgument| match argument {
+        CcArgument::Option(name, words) => match name.as_str() {
             name if name.starts_with("-Wl,") => Some(argument.clone()),
             name if name.starts_with("-Wp,") && !name.starts_with("-Wp,-M") => {
                 Some(argument.clone())
@@ -224,7 +221,7 @@ fn for_clang(arguments: &Arguments) -> Arguments {
             // clang's driver would load what gcc has precompiled.
             "-include" => {
                 let words = words.iter().flat_map(|word| ["-Xclang".into(), word.clone()]);
-                Some(Argument::Option("-Xclang".into(), words.collect()))
+                Some(CcArgument::Option("-Xclang".into(), words.collect()))
             }
             name if name.starts_with("-std=") => {
                 let respell = |name: String, (new, old)| name.replace::<&str>(new, old);
@@ -235,13 +232,13 @@ fn for_clang(arguments: &Arguments) -> Arguments {
         _ => Some(argument.clone()),
     };
     let quiet = ["-w", "-Wno-everything", "-Qunused-arguments"].map(option);
-    Arguments(arguments.0.iter().filter_map(translate).chain(quiet).collect())
+    CcArguments(arguments.0.iter().filter_map(translate).chain(quiet).collect())
 }
 
 /// Runs clang again for as long as its errors name options that the program can do without.
 fn without_refused(
-    arguments: &mut Arguments,
-    clang: impl Fn(&Arguments) -> Result<Output>,
+    arguments: &mut CcArguments,
+    clang: impl Fn(&CcArguments) -> Result<Output>,
 ) -> Result<Output> {
     loop {
         let ended = clang(arguments)?;

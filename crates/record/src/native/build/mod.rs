@@ -3,8 +3,6 @@
 mod arguments;
 mod c_compilers;
 mod cargo;
-mod cargo_command;
-mod cargo_config;
 mod clang;
 mod ctest;
 mod doctests;
@@ -14,45 +12,34 @@ mod ordinary_programs;
 mod programs;
 mod recorded_c;
 mod recording;
-mod rust_back_end;
 mod rust_crate;
 mod rustc;
-mod rustc_arguments;
-mod shims;
 mod test_runner;
 
-use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
-pub use cargo_command::CARGO_FOLDER;
-use cargo_command::CargoCommand;
-pub(crate) use clang::find as find_clang;
-pub use clang::{Language, compile};
-pub(super) use notes::Notes;
-pub(super) use recording::RecordedBuild;
-pub use rust_back_end::link_for_rustc;
-pub(crate) use rust_back_end::llvm_of;
-pub use rustc::wrap_rustc;
-use shims::Shims;
 use tempfile::NamedTempFile;
+use tracing::debug;
 
 use crate::error::{During, Error, Result};
-use crate::recorded::Warning;
+use crate::process::Watchdog;
+use crate::recorded::{RecorderWarning, WarningSink};
+use cargo::{CargoCommand, CargoConfig};
+use programs::{Shims, status};
 
-/// While it is 1, the compilers build in a switch for every fault that `mutate` can seed.
-pub const MUTANTS_VARIABLE: &str = "RUNSAYER_MUTANTS";
-
-/// Variables to set. A later one takes the place of an earlier.
-type Environment = Vec<(OsString, OsString)>;
-
-fn wants_mutants() -> bool {
-    env::var_os(MUTANTS_VARIABLE).is_some_and(|value| value == "1")
-}
+pub(crate) use clang::find as find_clang;
+pub use clang::{CDialect, compile};
+pub(super) use notes::BuildNotes;
+pub(super) use ordinary_programs::{instrumented_copy, is_instrumented_link};
+pub use programs::MUTANTS_VARIABLE;
+pub(super) use recording::RecordedBuild;
+pub(crate) use rustc::llvm_of;
+pub use rustc::{link_for_rustc, wrap_rustc};
 
 /// A command that is set up to use those compilers.
-pub struct Build {
+pub struct InstrumentedBuild {
     pub command: Command,
     /// Where cargo puts what it builds, if the command is cargo's.
     pub cargo_folder: Option<PathBuf>,
@@ -66,10 +53,10 @@ pub struct BuildOutcome {
     /// It is not cargo's, and compiled nothing through runsayer.
     pub was_idle: bool,
     /// One for each file that got no probes.
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<RecorderWarning>,
 }
 
-impl Build {
+impl InstrumentedBuild {
     /// `runsayer` is this program, which the build will call as its compiler. `crates` names the
     /// dependencies that get probes too.
     pub fn new(
@@ -83,14 +70,14 @@ impl Build {
             return Err(Error::BadCommand { cause });
         }
         let (shims, mut words) = (Shims::of(runsayer)?, words.to_vec());
-        let config = cargo_config::CargoConfig::read(folder, &words, &[]);
+        let config = CargoConfig::read(folder, &words, &[]);
         let mut environment = cargo::environment(&shims, &config, crates)?;
         let mut cargo_folder = None;
         if let Some(cargo) = CargoCommand::of(&words, folder, &config) {
             environment.extend(cargo.environment);
             (words, cargo_folder) = (cargo.words, Some(cargo.target));
         } else {
-            let mut path = Vec::from_iter(cargo::stand_in_folder(&shims)?);
+            let mut path = Vec::from_iter(shims.folder_for(cargo::STAND_IN_FOLDER, "cargo")?);
             match clang::find() {
                 Ok(_) => {
                     environment.extend(c_compilers::environment(&shims, folder, &mut words)?);
@@ -111,9 +98,10 @@ impl Build {
     }
 
     pub fn run(&mut self) -> Result<BuildOutcome> {
-        crate::Watchdog::start();
+        Watchdog::start();
+        debug!(program = %self.command.get_program().display(), cargo_folder = ?self.cargo_folder, "building with probes");
         let ending = status(&mut self.command)?;
-        let notes = Notes::read(self.notes.path());
+        let notes = BuildNotes::read(self.notes.path());
         notes.pass_on();
         let was_idle = self.cargo_folder.is_none() && notes.is_empty();
         Ok(BuildOutcome { ending, was_idle, warnings: notes.warnings(&self.folder) })
@@ -122,7 +110,7 @@ impl Build {
 
 /// What a build calls in place of a program of the user's. `words` are that program and its
 /// arguments.
-pub fn stand_in(words: &[OsString], warn: &mut dyn FnMut(Warning)) -> Result<ExitStatus> {
+pub fn stand_in(words: &[OsString], warn: WarningSink) -> Result<ExitStatus> {
     let cause = "this command is for a build to call; use `runsayer build -- make`".to_owned();
     let (program, arguments) = words.split_first().ok_or(Error::BadCommand { cause })?;
     match program.to_str() {
@@ -132,17 +120,4 @@ pub fn stand_in(words: &[OsString], warn: &mut dyn FnMut(Warning)) -> Result<Exi
         Some("rustdoc") => doctests::stand_in(arguments),
         _ => c_compilers::stand_in(program, arguments, warn),
     }
-}
-
-fn status(command: &mut Command) -> Result<ExitStatus> {
-    command.status().map_err(cannot_start(command))
-}
-
-fn output(command: &mut Command) -> Result<std::process::Output> {
-    command.output().map_err(cannot_start(command))
-}
-
-fn cannot_start(command: &Command) -> impl FnOnce(std::io::Error) -> Error + use<> {
-    let program = command.get_program().display().to_string();
-    |cause| Error::CannotStart { program, cause }
 }

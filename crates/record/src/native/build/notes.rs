@@ -9,13 +9,13 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::recorded::Warning;
+use crate::recorded::{RecorderWarning, WarningSink};
 
 /// Holds the path of a file with a note on each line.
 pub const VARIABLE: &str = "RUNSAYER_BUILD_NOTES";
 
 #[derive(Serialize, Deserialize)]
-struct Note {
+struct BuildNote {
     source: PathBuf,
     /// Why it has no probes.
     cause: Option<String>,
@@ -24,7 +24,7 @@ struct Note {
 /// False if nobody listens.
 fn send(source: &Path, cause: Option<String>) -> bool {
     let send = || {
-        let note = Note { source: std::path::absolute(source).ok()?, cause };
+        let note = BuildNote { source: std::path::absolute(source).ok()?, cause };
         let line = serde_json::to_string(&note).ok()? + "\n";
         let mut file = File::options().append(true).open(env::var_os(VARIABLE)?).ok()?;
         file.write_all(line.as_bytes()).ok()
@@ -36,19 +36,19 @@ pub fn compiled(source: &Path) {
     send(source, None);
 }
 
-pub fn not_traced(source: &Path, cause: String, warn: &mut dyn FnMut(Warning)) {
+pub fn not_traced(source: &Path, cause: String, warn: WarningSink) {
     if !send(source, Some(cause.clone())) {
-        warn(Warning::FileNotTraced { path: source.to_owned(), cause });
+        warn(RecorderWarning::FileNotTraced { path: source.to_owned(), cause });
     }
 }
 
 /// What became of each source file that was compiled.
-pub struct Notes(BTreeMap<PathBuf, Option<String>>);
+pub struct BuildNotes(BTreeMap<PathBuf, Option<String>>);
 
-impl Notes {
+impl BuildNotes {
     pub fn read(file: &Path) -> Self {
         let (text, mut notes) = (fs::read_to_string(file).unwrap_or_default(), BTreeMap::new());
-        for note in text.lines().filter_map(|line| serde_json::from_str::<Note>(line).ok()) {
+        for note in text.lines().filter_map(|line| serde_json::from_str::<BuildNote>(line).ok()) {
             let cause: &mut Option<String> = notes.entry(note.source).or_default();
             *cause = cause.take().or(note.cause);
         }
@@ -65,10 +65,11 @@ impl Notes {
     }
 
     /// The files with which a build tries its compiler are gone by now, and get none.
-    pub fn warnings(&self, folder: &Path) -> Vec<Warning> {
+    pub fn warnings(&self, folder: &Path) -> Vec<RecorderWarning> {
         let warning = |(source, cause): (&PathBuf, &Option<String>)| {
             let path = source.strip_prefix(folder).unwrap_or(source).to_owned();
-            Some(Warning::FileNotTraced { path, cause: cause.clone().filter(|_| source.exists())? })
+            let cause = cause.clone().filter(|_| source.exists())?;
+            Some(RecorderWarning::FileNotTraced { path, cause })
         };
         self.0.iter().filter_map(warning).collect()
     }

@@ -6,14 +6,15 @@ use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use runsayer_trace::Digest;
 use rustix::fs::{FlockOperation, flock};
+use tracing::debug;
 use walkdir::WalkDir;
 
-use super::CARGO_FOLDER;
+use super::cargo::CARGO_FOLDER;
 use crate::cache;
 use crate::error::{During, Result};
 use crate::native::program_sources::has_probes;
+use crate::paths::{has_extension, is_executable, path_digest};
 
 /// The folders in which cargo keeps what is not meant for the user.
 const INTERMEDIATE: [&str; 5] = ["deps", "build", "incremental", "doc", CARGO_FOLDER];
@@ -22,17 +23,18 @@ const INTERMEDIATE: [&str; 5] = ["deps", "build", "incremental", "doc", CARGO_FO
 pub struct OrdinaryPrograms {
     target: PathBuf,
     lock: File,
-    /// The folders that were made for lent programs, the deepest first.
+    /// The folders that were made for links to programs with probes, the deepest first.
     made: Vec<PathBuf>,
 }
 
 impl OrdinaryPrograms {
     pub fn keep(target: &Path) -> Result<Self> {
-        let digest = Digest::of(target.as_os_str().as_encoded_bytes());
+        let digest = path_digest(target);
         let lock = cache::folder()?.join(format!("target-{digest}.lock"));
         let lock = File::create(lock).during("create a lock")?;
         let programs = Self { target: target.to_owned(), lock, made: Vec::new() };
         if programs.is_alone() {
+            debug!(target = %target.display(), "setting the ordinary build's programs aside");
             let _ = fs::remove_dir_all(programs.kept());
             for file in programs.files() {
                 // A target folder that cannot be written gets no programs with probes either.
@@ -44,11 +46,11 @@ impl OrdinaryPrograms {
     }
 
     /// Puts the programs of a folder below `built` where cargo would have put them.
-    pub fn lend(&mut self, built: &Path, profile: &Path) {
+    pub fn link_instrumented(&mut self, built: &Path, profile: &Path) {
         let folder = self.target.join(profile);
         self.made = folder.ancestors().take_while(|path| !path.exists()).map(Into::into).collect();
         for entry in fs::read_dir(built.join(profile)).into_iter().flatten().flatten() {
-            if entry.metadata().is_ok_and(|about| about.is_file() && about.mode() & 0o111 != 0) {
+            if entry.metadata().is_ok_and(|about| is_executable(&about)) {
                 let _ = link(&entry.path(), &folder.join(entry.file_name()));
             }
         }
@@ -70,10 +72,9 @@ impl OrdinaryPrograms {
             entry.depth() == 0 || !is_intermediate && !name.starts_with('.')
         });
         let is_built = |entry: &walkdir::DirEntry| {
-            let is_archive =
-                entry.path().extension().is_some_and(|end| end == "a" || end == "rlib");
-            let is_program = || entry.metadata().is_ok_and(|about| about.mode() & 0o111 != 0);
-            entry.file_type().is_file() && (is_archive || is_program())
+            let is_program = || entry.metadata().is_ok_and(|about| is_executable(&about));
+            entry.file_type().is_file()
+                && (has_extension(entry.path(), &["a", "rlib"]) || is_program())
         };
         let below = |entry: walkdir::DirEntry| {
             Some(entry.path().strip_prefix(&self.target).ok()?.to_owned())
@@ -122,4 +123,16 @@ fn link(file: &Path, new: &Path) -> io::Result<()> {
     new.parent().map_or(Ok(()), fs::create_dir_all)?;
     let _ = fs::remove_file(new);
     fs::hard_link(file, new)
+}
+
+/// Whether a program in cargo's usual folder is a link to the one with probes.
+pub fn is_instrumented_link(program: &Path) -> bool {
+    instrumented_copy(program).is_some_and(|copy| is_same(&copy, program))
+}
+
+/// `target/runsayer/debug/shop` for `target/debug/shop`.
+pub fn instrumented_copy(program: &Path) -> Option<PathBuf> {
+    let copy =
+        |folder: &Path| Some(folder.join(CARGO_FOLDER).join(program.strip_prefix(folder).ok()?));
+    program.ancestors().skip(2).take(3).filter_map(copy).find(|copy| copy.is_file())
 }

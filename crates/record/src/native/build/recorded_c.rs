@@ -12,17 +12,15 @@ use std::time::{Duration, SystemTime};
 
 use regex::bytes::Regex;
 use runsayer_llvm::abi::RUNTIME_VARIABLE;
+use tracing::debug;
 use walkdir::WalkDir;
 
-use super::arguments::Arguments;
-use super::recording::{MOST_FILES, may_build};
-use super::shims::Shims;
-use super::{Environment, c_compilers, clang, programs, rustc, status};
+use super::arguments::CcArguments;
+use super::programs::{self, Shims, status};
+use super::{c_compilers, rustc};
 use crate::error::{During, Result};
-use crate::probes::Brief;
-use crate::recorded::Warning;
-use crate::setup::Mutating;
-use crate::sources::is_compiled;
+use crate::language::ProbeContext;
+use crate::recorded::WarningSink;
 
 /// Begins the command of a stand-in that adds probes only during a recording. CMake may remember it.
 pub const MODE: &str = "recorded";
@@ -30,9 +28,6 @@ pub const MODE: &str = "recorded";
 const FOLDERS_VARIABLE: &str = "RUNSAYER_C_FOLDERS";
 /// Holds the path of the list of what was built, in which a NUL ends each path.
 const OUTPUTS_VARIABLE: &str = "RUNSAYER_C_OUTPUTS";
-/// In such a project, C is part of something that gets installed or packed.
-const OTHER_MANIFESTS: [&str; 6] =
-    ["pyproject.toml", "setup.py", "pom.xml", "build.gradle", "build.gradle.kts", "Cargo.toml"];
 
 /// When it is dropped, what was built gets a time that any build tool takes for out of date.
 pub struct RecordedC {
@@ -41,35 +36,23 @@ pub struct RecordedC {
     folders: Vec<PathBuf>,
     /// By the clock of the file system.
     began: SystemTime,
-    pub environment: Environment,
     /// Of the stand-ins, for the start of `PATH`.
     pub folder: PathBuf,
 }
 
 impl RecordedC {
-    /// None unless the command is a build tool or a shell script, in a project of C or C++.
-    pub fn prepare(brief: &Brief, words: &[OsString]) -> Result<Option<Self>> {
-        let (setup, sources) = (brief.setup, &brief.catalogue.sources);
-        let is_c = |file: PathBuf| is_compiled(&file) && file.extension() != Some("rs".as_ref());
-        let is_wanted = brief.splits_tests
-            && setup.mutating == Mutating::No
-            && may_build(words[0].as_ref(), &setup.folder)
-            && !OTHER_MANIFESTS.iter().any(|name| setup.folder.join(name).exists())
-            && sources.files().take(MOST_FILES).any(is_c)
-            && clang::find().is_ok();
-        if !is_wanted {
-            return Ok(None);
-        }
+    pub fn prepare(context: &mut ProbeContext) -> Result<Self> {
+        let (setup, sources) = (context.setup, &context.registry.sources);
         let shims = Shims::of(&setup.runsayer)?.in_mode(MODE);
-        let mut environment = c_compilers::stand_ins_on_path(&shims, &[])?;
-        let outputs = brief.scratch.join("built");
+        context.environment.extend(c_compilers::stand_ins_on_path(&shims, &[])?);
+        let outputs = context.scratch.join("built");
         let began = File::create(&outputs).and_then(|list| list.metadata()?.modified());
         let began = began.during("create a temporary file")?;
         let folders = sources.roots().iter().cloned().chain(setup.folder.canonicalize());
         let folders: Vec<_> = folders.collect();
-        environment.push((FOLDERS_VARIABLE.into(), programs::joined(folders.clone())));
-        environment.push((OUTPUTS_VARIABLE.into(), outputs.clone().into()));
-        Ok(Some(Self { outputs, folders, began, environment, folder: shims.folder }))
+        context.set(FOLDERS_VARIABLE, programs::joined(folders.clone()));
+        context.set(OUTPUTS_VARIABLE, &outputs);
+        Ok(Self { outputs, folders, began, folder: shims.folder })
     }
 
     /// A build may move, copy or archive what the compiler wrote, and look only at the result.
@@ -99,6 +82,7 @@ impl Drop for RecordedC {
         let outputs = list.split(|&byte| byte == 0).map(|path| OsStr::from_bytes(path).into());
         let mut outputs: Vec<PathBuf> = outputs.chain(self.new_files_with_probes()).collect();
         outputs.extend(Vec::from_iter(outputs.iter().filter_map(|output| libtool_object(output))));
+        debug!(files = outputs.len(), "marking what was built with probes as out of date");
         for output in outputs.iter().filter(|output| output.is_file()) {
             // To some tools, the very first second means that there is no file.
             let long_ago = SystemTime::UNIX_EPOCH + Duration::from_secs(1);
@@ -115,10 +99,10 @@ fn libtool_object(object: &Path) -> Option<PathBuf> {
 }
 
 /// `words` are the compiler's name and its arguments.
-pub fn stand_in(words: &[OsString], warn: &mut dyn FnMut(Warning)) -> Result<ExitStatus> {
+pub fn stand_in(words: &[OsString], warn: WarningSink) -> Result<ExitStatus> {
     let (name, words) =
         words.split_first().map_or(("cc".as_ref(), words), |(name, rest)| (&**name, rest));
-    let (arguments, folders) = (Arguments::parse(words), env::var_os(FOLDERS_VARIABLE));
+    let (arguments, folders) = (CcArguments::parse(words), env::var_os(FOLDERS_VARIABLE));
     let is_in_project = |source: &Path| {
         let mut folders = folders.iter().flat_map(env::split_paths);
         source.canonicalize().is_ok_and(|source| folders.any(|folder| source.starts_with(folder)))

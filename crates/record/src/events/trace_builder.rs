@@ -9,37 +9,11 @@ use runsayer_trace::{
 };
 use rustc_hash::FxHashMap;
 
-use super::fold::Fold;
+use super::process_trace::{ProcessTrace, SampleCapacity};
 
-/// How much more a sample may grow. The summaries stay exact when it is full.
-#[derive(Clone, Copy)]
-pub struct Room {
-    events: usize,
-    value_bytes: usize,
-    /// Work that tests share is copied into each of their runs, with about this much of its sample.
-    shared_events: usize,
-}
-
-impl Room {
-    pub fn new(exact: bool) -> Self {
-        if exact {
-            Self { events: 20_000_000, value_bytes: 256 << 20, shared_events: usize::MAX }
-        } else {
-            Self { events: 500_000, value_bytes: 12 << 20, shared_events: 2_000 }
-        }
-    }
-
-    /// Once this has said no, it always does.
-    pub(super) fn take(&mut self, value_bytes: usize) -> bool {
-        let has_room = self.events > 0 && self.value_bytes > 0;
-        self.events = self.events.saturating_sub(usize::from(value_bytes == 0));
-        self.value_bytes = self.value_bytes.saturating_sub(value_bytes);
-        has_room
-    }
-}
-
-pub struct Assembly {
-    room: Room,
+/// A trace that the work of further processes can be added to.
+pub struct TraceBuilder {
+    room: SampleCapacity,
     pub trace: Trace,
     summary_ids: FxHashMap<SiteRef, SummaryId>,
     value_ids: FxHashMap<Digest, ValueId>,
@@ -50,24 +24,17 @@ pub struct Assembly {
     pub unrecorded_files: BTreeSet<String>,
 }
 
-impl Assembly {
-    pub fn new(room: Room) -> Self {
-        Self {
-            room,
-            trace: Trace::default(),
-            summary_ids: FxHashMap::default(),
-            value_ids: FxHashMap::default(),
-            threads: 0,
-            damage: None,
-            unrecorded_files: BTreeSet::new(),
-        }
+impl TraceBuilder {
+    pub fn new(room: SampleCapacity) -> Self {
+        let (trace, summary_ids, value_ids, unrecorded_files) = Default::default();
+        Self { room, trace, summary_ids, value_ids, threads: 0, damage: None, unrecorded_files }
     }
 
-    pub(super) fn add(&mut self, fold: Fold, units: &Units) {
+    pub(super) fn add(&mut self, part: ProcessTrace, units: &Units) {
         let start = self.trace.events.len() as u32;
         let has_room = self.room.take(0);
-        let mut summary_ids = Vec::with_capacity(fold.tallies.len());
-        for mut summary in (0..fold.tallies.len()).map(|number| fold.summary(number)) {
+        let mut summary_ids = Vec::with_capacity(part.tallies.len());
+        for mut summary in (0..part.tallies.len()).map(|number| part.summary(number)) {
             if !units.has_site(summary.site) {
                 self.damage = Some(Malformed.to_string());
             }
@@ -80,7 +47,7 @@ impl Assembly {
             }));
         }
         if has_room {
-            self.add_sample(fold, &summary_ids, units);
+            self.add_sample(part, &summary_ids, units);
         }
     }
 
@@ -185,9 +152,9 @@ impl Assembly {
         id
     }
 
-    fn add_sample(&mut self, fold: Fold, summary_ids: &[Option<SummaryId>], units: &Units) {
-        let mut value_ids = Vec::with_capacity(fold.values.len());
-        for known in fold.values {
+    fn add_sample(&mut self, part: ProcessTrace, summary_ids: &[Option<SummaryId>], units: &Units) {
+        let mut value_ids = Vec::with_capacity(part.values.len());
+        for known in part.values {
             value_ids.push(*self.value_ids.entry(known.digest).or_insert_with(|| {
                 self.room.take(known.bytes);
                 self.trace.values.push(known.value);
@@ -197,17 +164,17 @@ impl Assembly {
 
         let (first_frame, first_thread) = (self.trace.frames.len() as u32, self.threads);
         let renumbered = |frame: Option<FrameId>| frame.map(|id| FrameId(first_frame + id.0));
-        self.trace.frames.reserve(fold.frames.len());
-        for frame in fold.frames {
+        self.trace.frames.reserve(part.frames.len());
+        for frame in part.frames {
             let thread = first_thread.saturating_add(frame.thread);
             self.threads = self.threads.max(thread.saturating_add(1));
             let caller = frame.caller.filter(|&caller| units.has_function(caller));
             self.trace.frames.push(Frame { thread, caller, parent: renumbered(frame.parent) });
         }
 
-        self.room.events = self.room.events.saturating_sub(fold.events.len());
-        self.trace.events.reserve(fold.events.len());
-        self.trace.events.extend(fold.events.into_iter().filter_map(|event| {
+        self.room.events = self.room.events.saturating_sub(part.events.len());
+        self.trace.events.reserve(part.events.len());
+        self.trace.events.extend(part.events.into_iter().filter_map(|event| {
             Some(Event {
                 site: (*summary_ids.get(event.site.0 as usize)?)?,
                 outcome: event.outcome,

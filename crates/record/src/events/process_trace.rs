@@ -8,20 +8,45 @@ use runsayer_trace::{
 use runsayer_wire::{MAX_TALLIES, SiteTally};
 use rustc_hash::FxHashMap;
 
-use super::Room;
+/// How much more a sample may grow. The summaries stay exact when it is full.
+#[derive(Clone, Copy)]
+pub struct SampleCapacity {
+    pub(super) events: usize,
+    value_bytes: usize,
+    /// Work that tests share is copied into each of their runs, with about this much of its sample.
+    pub(super) shared_events: usize,
+}
+
+impl SampleCapacity {
+    pub fn new(exact: bool) -> Self {
+        if exact {
+            Self { events: 20_000_000, value_bytes: 256 << 20, shared_events: usize::MAX }
+        } else {
+            Self { events: 500_000, value_bytes: 12 << 20, shared_events: 2_000 }
+        }
+    }
+
+    /// Once this has said no, it always does.
+    pub(super) fn take(&mut self, value_bytes: usize) -> bool {
+        let has_room = self.events > 0 && self.value_bytes > 0;
+        self.events = self.events.saturating_sub(usize::from(value_bytes == 0));
+        self.value_bytes = self.value_bytes.saturating_sub(value_bytes);
+        has_room
+    }
+}
 
 /// Its events name tallies, where a trace's name summaries.
-pub struct Fold {
-    room: Room,
+pub struct ProcessTrace {
+    room: SampleCapacity,
     pub events: Vec<Event>,
     pub frames: Vec<Frame>,
-    pub values: Vec<Known>,
+    pub values: Vec<InternedValue>,
     value_ids: FxHashMap<Digest, ValueId>,
-    sampled: Vec<Sampled>,
+    sampled: Vec<SiteSample>,
     pub tallies: Vec<SiteTally>,
 }
 
-pub struct Known {
+pub struct InternedValue {
     pub digest: Digest,
     pub bytes: usize,
     pub value: Value,
@@ -31,7 +56,7 @@ pub struct Known {
 
 /// What the sample has shown of one tally's site.
 #[derive(Clone, Default)]
-struct Sampled {
+struct SiteSample {
     /// By outcome: how many came with none missing, and the position after the last of those.
     unbroken: [(u64, u32); Outcome::COUNT],
     flags: Flags,
@@ -39,17 +64,10 @@ struct Sampled {
     lengths: Option<Range>,
 }
 
-impl Fold {
-    pub fn new(room: Room) -> Self {
-        Self {
-            room,
-            events: Vec::new(),
-            frames: Vec::new(),
-            values: Vec::new(),
-            value_ids: FxHashMap::default(),
-            sampled: Vec::new(),
-            tallies: Vec::new(),
-        }
+impl ProcessTrace {
+    pub fn new(room: SampleCapacity) -> Self {
+        let (events, frames, values, value_ids, sampled, tallies) = Default::default();
+        Self { room, events, frames, values, value_ids, sampled, tallies }
     }
 
     fn frame_id(&self, number: u32) -> Result<Option<FrameId>, Malformed> {
@@ -87,7 +105,7 @@ impl Fold {
         self.events.push(Event { site: SummaryId(tally), outcome, frame, value });
 
         if self.sampled.len() <= tally as usize {
-            self.sampled.resize(tally as usize + 1, Sampled::default());
+            self.sampled.resize(tally as usize + 1, SiteSample::default());
         }
         let sampled = &mut self.sampled[tally as usize];
         let unbroken = &mut sampled.unbroken[usize::from(outcome.0)];
@@ -110,8 +128,8 @@ impl Fold {
         }
         let (id, value) = (ValueId(self.values.len() as u32), decode_value(bytes)?);
         self.room.take(bytes.len());
-        let (flags, number) = (Flags::of(&value), value.number().filter(|it| !it.is_nan()));
-        self.values.push(Known { digest, bytes: bytes.len(), value, flags, number });
+        let (flags, number) = (Flags::of(&value), value.number().filter(|number| !number.is_nan()));
+        self.values.push(InternedValue { digest, bytes: bytes.len(), value, flags, number });
         self.value_ids.insert(digest, id);
         Ok(id)
     }

@@ -13,17 +13,16 @@ use runsayer_classfile::ClassFile;
 use rustc_hash::{FxHashMap, FxHashSet};
 use walkdir::{DirEntry, WalkDir};
 
-use super::archive::is_jar;
 use super::artifact::Artifact;
-use super::class_sources::{ClassSources, source_name};
 use super::launch;
-use super::packages::Packages;
+use super::packages::JvmDependencies;
 use super::recompiler::Recompiler;
 use super::source_finder::SourceFinder;
-use super::source_index::{SourceIndex, is_source};
-use crate::catalogue::Catalogue;
-use crate::recorded::Warning;
-use crate::sources::Place;
+use super::source_index::{ClassSources, SourceIndex, is_jvm_code, is_source, source_name};
+use crate::code_registry::CodeRegistry;
+use crate::paths::paths_of;
+use crate::recorded::RecorderWarning;
+use crate::sources::SourcePlace;
 
 const TEST_FRAMEWORKS: [&str; 3] = ["org/junit/", "junit/framework/", "org/testng/"];
 /// Where build tools put the classes of tests.
@@ -31,11 +30,12 @@ const TEST_FOLDERS: [&str; 2] = ["test-classes", "test"];
 /// Before the path of a jar that Maven or Gradle loaded for itself, as in `BuildTools.java`.
 const TOOL_MARK: &str = "tool:";
 
-pub struct Origins {
-    catalogue: Arc<Catalogue>,
+/// Decides which classes are traced, and reads their sources.
+pub struct TracedClasses {
+    registry: Arc<CodeRegistry>,
     compiled_roots: Vec<PathBuf>,
     finder: SourceFinder,
-    packages: Packages,
+    packages: JvmDependencies,
     recompiler: Recompiler,
     /// By folder of classes: the sources as they were when it was first needed, tests too.
     all_sources: FxHashMap<PathBuf, SourceIndex>,
@@ -43,7 +43,7 @@ pub struct Origins {
     reported: FxHashSet<PathBuf>,
 }
 
-pub struct Origin {
+pub struct TracedClass {
     /// The source file's path, as the user sees it.
     pub path: String,
     /// Empty if it was not found.
@@ -53,27 +53,21 @@ pub struct Origin {
 }
 
 /// Why a class is traced.
-enum Claim {
+enum TracingReason {
     /// With its source file, and the path of that as the user sees it.
     Source(PathBuf, String),
     Location,
     Dependency(Artifact),
 }
 
-pub fn is_jvm_code(file: &Path) -> bool {
-    is_source(file)
-        || is_jar(file)
-        || file.extension().is_some_and(|extension| extension == "class")
-}
-
-impl Origins {
+impl TracedClasses {
     /// None if the sources hold nothing for a JVM.
     pub fn find(
-        catalogue: &Arc<Catalogue>,
+        registry: &Arc<CodeRegistry>,
         working_folder: &Path,
         words: &[OsString],
     ) -> Option<Self> {
-        let sources = &catalogue.sources;
+        let sources = &registry.sources;
         let files: Vec<_> = sources.files().filter(|file| is_jvm_code(file)).collect();
         // A bare name may as well be that of a Python package or a crate.
         let is_for_a_jvm = |name: &String| {
@@ -96,15 +90,13 @@ impl Origins {
                 let _ = finder.jar_of(&artifact, Path::new(""));
             }
         }
+        let class_path = launch::class_path(words, working_folder);
         Some(Self {
-            catalogue: Arc::clone(catalogue),
+            registry: Arc::clone(registry),
             compiled_roots,
             finder,
-            packages: Packages::new(catalogue),
-            recompiler: Recompiler::new(
-                Path::new(&words[0]),
-                launch::class_path(words, working_folder),
-            ),
+            packages: JvmDependencies::new(registry),
+            recompiler: Recompiler::new(Path::new(&words[0]), class_path),
             all_sources: FxHashMap::default(),
             reported: FxHashSet::default(),
         })
@@ -138,20 +130,14 @@ impl Origins {
         let Some(jar) = location.to_str().and_then(|text| text.strip_prefix(TOOL_MARK)) else {
             return Some(location.to_owned());
         };
-        Path::new(jar)
-            .canonicalize()
-            .ok()
-            .filter(|jar| self.compiled_roots.iter().any(|root| jar.starts_with(root)))
+        let jar = Path::new(jar).canonicalize().ok()?;
+        self.compiled_roots.iter().any(|root| jar.starts_with(root)).then_some(jar)
     }
 
     /// Whether it is a folder of classes below `--source`, and not one of tests.
     fn is_own_folder(&self, location: &Path) -> bool {
-        let mut below = self
-            .catalogue
-            .sources
-            .roots()
-            .iter()
-            .filter_map(|root| location.strip_prefix(root).ok());
+        let roots = self.registry.sources.roots().iter();
+        let mut below = roots.filter_map(|root| location.strip_prefix(root).ok());
         let is_left_out = |name: &std::ffi::OsStr| {
             let name = name.to_string_lossy();
             name.starts_with('.') || name.starts_with("test") || name.ends_with("Test")
@@ -160,52 +146,46 @@ impl Origins {
     }
 
     /// None for a class that is not traced.
-    pub fn of(&mut self, location: &Path, class: &ClassFile) -> Option<Origin> {
+    pub fn of(&mut self, location: &Path, class: &ClassFile) -> Option<TracedClass> {
         let location = &self.unless_a_tools(location)?;
         let (package, name) = source_name(class);
         let in_package = Path::new(package).join(&name).to_string_lossy().into_owned();
-        let claim = self.claim(location, class)?;
+        let reason = self.reason(location, class)?;
         self.packages.note_traced(class, &mut self.finder.archives);
         let mut find =
             |artifact: Option<&Artifact>| self.finder.read(location, artifact, package, &name);
-        let (path, source, artifact) = match claim {
-            Claim::Source(file, path) => {
+        let (path, source, artifact) = match reason {
+            TracingReason::Source(file, path) => {
                 (path, fs::read(file).ok().map(|text| String::from_utf8_lossy(&text).into()), None)
             }
-            Claim::Location => (in_package, find(None), None),
-            Claim::Dependency(artifact) => (in_package, find(Some(&artifact)), Some(artifact)),
+            TracingReason::Location => (in_package, find(None), None),
+            TracingReason::Dependency(artifact) => {
+                (in_package, find(Some(&artifact)), Some(artifact))
+            }
         };
         if let (None, Some(artifact)) = (&source, &artifact)
             && let Err(cause) = self.finder.jar_of(artifact, location)
             && self.reported.insert(location.join(&artifact.name))
         {
-            self.catalogue
-                .warn(Warning::SourcesMissing { dependency: artifact.to_string(), cause });
+            let dependency = artifact.to_string();
+            self.registry.warn(RecorderWarning::SourcesMissing { dependency, cause });
         }
-        let source = source.unwrap_or_default();
-        Some(Origin {
-            path,
-            recompiled: self.recompiler.twin_of(
-                class,
-                &source,
-                location,
-                artifact.as_ref(),
-                &mut self.finder,
-            ),
-            source,
-        })
+        let (source, finder) = (source.unwrap_or_default(), &mut self.finder);
+        let recompiled =
+            self.recompiler.recompile(class, &source, location, artifact.as_ref(), finder);
+        Some(TracedClass { path, recompiled, source })
     }
 
-    fn claim(&mut self, location: &Path, class: &ClassFile) -> Option<Claim> {
+    fn reason(&mut self, location: &Path, class: &ClassFile) -> Option<TracingReason> {
         let (package, name) = source_name(class);
         let is_stored = self.finder.archives.has_class(location, class.name());
         if let Some(file) = self.finder.named.find(package, &name, location).map(Path::to_owned) {
             // Mocks and proxies are made up as the program runs.
             return (is_stored || class.source_file().is_some())
-                .then(|| self.claim_by_source(&file, class))?;
+                .then(|| self.reason_by_source(&file, class))?;
         } else if let Some(artifact) = self.packages.artifact_of(location, class, &mut self.finder)
         {
-            return Some(Claim::Dependency(artifact));
+            return Some(TracingReason::Dependency(artifact));
         } else if !is_stored && class.source_file().is_none() {
             return None;
         }
@@ -216,47 +196,44 @@ impl Origins {
             let is_among_tests =
                 folders.any(|folder| TEST_FOLDERS.iter().any(|test| folder == *test));
             return (*root == class_file || !is_among_tests && !is_test(class))
-                .then_some(Claim::Location);
+                .then_some(TracingReason::Location);
         } else if !is_stored || !self.is_own_folder(location) || is_test(class) {
             return None;
         }
         // The command itself may have generated its source.
-        let roots = self.catalogue.sources.roots();
+        let roots = self.registry.sources.roots();
         let all = self.all_sources.entry(location.to_owned()).or_insert_with(|| {
             let is_visible = |entry: &DirEntry| {
                 entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
             };
-            let entries = roots
-                .iter()
-                .flat_map(|root| WalkDir::new(root).into_iter().filter_entry(is_visible));
-            SourceIndex::of(entries.flatten().map(DirEntry::into_path))
+            let walks = roots.iter().map(|root| WalkDir::new(root).into_iter());
+            SourceIndex::of(paths_of(walks.flat_map(|walk| walk.filter_entry(is_visible))))
         });
         if let Some(file) = all.find(package, &name, location).map(Path::to_owned) {
-            return self.claim_by_source(&file, class);
+            return self.reason_by_source(&file, class);
         }
         let cause = format!("--source has no {name} for it; add --source {}", location.display());
         self.report(location, class_file, cause);
         None
     }
 
-    fn claim_by_source(&mut self, file: &Path, class: &ClassFile) -> Option<Claim> {
-        let sources = &self.catalogue.sources;
+    fn reason_by_source(&mut self, file: &Path, class: &ClassFile) -> Option<TracingReason> {
+        let sources = &self.registry.sources;
         let is_named = sources.roots().iter().any(|root| root == file);
         let cause = match sources.locate(file) {
-            Place::Traced { name, .. } if is_named || !is_test(class) => {
-                return Some(Claim::Source(file.to_owned(), name));
+            SourcePlace::Traced { name, .. } if is_named || !is_test(class) => {
+                return Some(TracingReason::Source(file.to_owned(), name));
             }
-            Place::Traced { .. } => "it refers to a test framework, so it is taken for a test",
-            Place::LeftOut => "its folder is taken for one of tests",
-            Place::Outside => return None,
+            SourcePlace::Traced { .. } => {
+                "it refers to a test framework, so it is taken for a test"
+            }
+            SourcePlace::LeftOut => "its folder is taken for one of tests",
+            SourcePlace::Outside => return None,
         };
         // Anywhere else, it is a test indeed.
         if file.ancestors().any(|folder| folder.ends_with("src/main")) {
-            self.report(
-                file,
-                file.to_owned(),
-                format!("{cause}; name it with --source to trace it"),
-            );
+            let cause = format!("{cause}; name it with --source to trace it");
+            self.report(file, file.to_owned(), cause);
         }
         None
     }
@@ -264,7 +241,7 @@ impl Origins {
     /// Once for each `subject`.
     fn report(&mut self, subject: &Path, path: PathBuf, cause: String) {
         if self.reported.insert(subject.to_owned()) {
-            self.catalogue.warn(Warning::FileNotTraced { path, cause });
+            self.registry.warn_untraced(path, cause);
         }
     }
 }

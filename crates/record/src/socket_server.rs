@@ -8,28 +8,30 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-/// A process that is suspended in mid-question must not hold up the others for good.
-const PATIENCE: Duration = Duration::from_secs(10);
+use crate::error::{During, Result};
 
-pub struct Listener {
+/// A process that is suspended in mid-question must not hold up the others for good.
+const TIMEOUT: Duration = Duration::from_secs(10);
+
+pub struct SocketServer {
     is_closing: Arc<AtomicBool>,
     socket: PathBuf,
     thread: Option<JoinHandle<()>>,
 }
 
-impl Listener {
+impl SocketServer {
     pub fn start(
         socket: &Path,
         mut answer: impl FnMut(UnixStream) -> io::Result<()> + Send + 'static,
-    ) -> io::Result<Self> {
-        let listener = UnixListener::bind(socket)?;
+    ) -> Result<Self> {
+        let listener = UnixListener::bind(socket).during("listen for the program")?;
         let is_closing = Arc::new(AtomicBool::new(false));
         let has_closed = Arc::clone(&is_closing);
         let thread = std::thread::spawn(move || {
             for stream in listener.incoming().take_while(|_| !has_closed.load(Relaxed)).flatten() {
                 // A process that has gone needs no answer.
-                let _ = (stream.set_read_timeout(Some(PATIENCE)))
-                    .and_then(|()| stream.set_write_timeout(Some(PATIENCE)))
+                let _ = (stream.set_read_timeout(Some(TIMEOUT)))
+                    .and_then(|()| stream.set_write_timeout(Some(TIMEOUT)))
                     .and_then(|()| answer(stream));
             }
         });
@@ -37,7 +39,7 @@ impl Listener {
     }
 }
 
-impl Drop for Listener {
+impl Drop for SocketServer {
     fn drop(&mut self) {
         self.is_closing.store(true, Relaxed);
         // Connecting wakes the thread.

@@ -86,7 +86,8 @@ fn is_part_of_path(text: &str, is_cut: bool, path: &str) -> bool {
         return path.starts_with(text);
     }
     // A folder with one name holds every input, so it tells nothing.
-    let folder = path.rsplit_once('/').map(|(folder, _)| folder).filter(|it| it.contains('/'));
+    let folder =
+        path.rsplit_once('/').map(|(folder, _)| folder).filter(|folder| folder.contains('/'));
     let is_telling = text.len() >= SHORTEST_TELLING_NAME && text.contains(['.', '/']);
     folder.is_some_and(|folder| text.ends_with(folder))
         || is_telling && path.ends_with(text) && Path::new(path).ends_with(text)

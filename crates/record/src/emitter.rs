@@ -1,0 +1,232 @@
+//! Hands runs to the sink, each after what it depends on, and none until something was traced.
+
+use runsayer_trace::{Behaviour, Exit, Output, Run, SiteKind, SiteRef, UnitId, Units};
+use rustc_hash::FxHashSet;
+use tracing::trace;
+
+use crate::error::{Error, Result};
+use crate::events::TraceBuilder;
+use crate::failure::{FailureMessage, has_complained, is_build_failure};
+use crate::language::Probe;
+use crate::recorded::{Recorded, RecordedSink, RecorderWarning};
+use crate::recorder::Recorder;
+
+/// After this many runs in which no source was even loaded, the rest would fare no better.
+const MOST_RUNS_WITHOUT_SOURCE: usize = 100;
+
+const MOST_HELD_BYTES: usize = 64 << 20;
+
+/// Enough to read an input, go through its items, call a library and print the result.
+const MOST_HARNESS_LINES: usize = 30;
+const MOST_HARNESS_DECISIONS: usize = 3;
+
+/// How a command ended that failed.
+pub struct FailedCommand {
+    pub exit: Exit,
+    pub stderr: Output,
+    pub stdout: Output,
+}
+
+/// A run as it comes from the supervisor.
+pub struct FinishedRun {
+    pub run: Run,
+    pub damage: Option<String>,
+    /// What confinement kept it from doing.
+    pub refusal: Option<String>,
+    /// It shared a process's start with other runs.
+    pub has_forked: bool,
+}
+
+impl FinishedRun {
+    /// `run` has no trace yet.
+    pub fn new(run: Run, builder: TraceBuilder, refusal: Option<String>) -> Self {
+        let TraceBuilder { trace, damage, .. } = builder;
+        let complete = run.complete && damage.is_none();
+        Self { run: Run { complete, trace, ..run }, damage, refusal, has_forked: false }
+    }
+}
+
+/// Redacts and prunes runs, and says in the end why nothing was traced, if so.
+pub struct RunEmitter<'a> {
+    recorder: &'a Recorder<'a>,
+    sink: RecordedSink<'a>,
+    /// None once something was traced.
+    held: Option<Vec<FinishedRun>>,
+    held_bytes: usize,
+    harness: HarnessCheck,
+}
+
+impl<'a> RunEmitter<'a> {
+    pub fn new(recorder: &'a Recorder<'a>, sink: RecordedSink<'a>) -> Self {
+        Self { recorder, sink, held: Some(Vec::new()), held_bytes: 0, harness: Default::default() }
+    }
+
+    /// For when an earlier batch has shown that the program is traced.
+    pub fn without_holding(self) -> Self {
+        Self { held: None, ..self }
+    }
+
+    pub fn warn(&mut self, warning: RecorderWarning) {
+        (self.sink)(Recorded::Warning(warning));
+    }
+
+    pub fn emit(&mut self, finished: FinishedRun) {
+        let run = &finished.run;
+        if let Some(refusal) = finished.refusal {
+            let run = self.recorder.redaction.text(&run.name).into_owned();
+            return (self.sink)(Recorded::Stopped { run, refusal });
+        }
+        if let Some(held) = &mut self.held
+            && run.trace.is_empty()
+            && !self.recorder.registry.filter.explains_empty_trace(run)
+            && self.held_bytes < MOST_HELD_BYTES
+        {
+            self.held_bytes += run.input.len() + run.behaviour.stdout.start.len();
+            self.held_bytes += run.stderr.start.len();
+            trace!("a run has an empty trace, so it is held back until something is traced");
+            return held.push(finished);
+        }
+        self.pass_on(self.recorder.registry.take_pending());
+        (self.sink)(Recorded::Dependencies(self.recorder.dependencies.take_pending()));
+        for finished in self.held.take().into_iter().flatten().chain([finished]) {
+            let run = self.prepare(finished.run);
+            if let Some(cause) = finished.damage {
+                self.warn(RecorderWarning::TraceDamaged { run: run.name.clone(), cause });
+            }
+            (self.sink)(Recorded::Run(run));
+        }
+    }
+
+    /// Call it right after emitting the run that this one repeats.
+    pub fn emit_rerun(&mut self, rerun: FinishedRun) {
+        if self.held.is_none() {
+            let rerun = self.prepare(rerun.run);
+            (self.sink)(Recorded::Rerun(rerun));
+        }
+    }
+
+    fn pass_on(&mut self, pending: Vec<Recorded>) {
+        for recorded in pending {
+            (self.sink)(match recorded {
+                Recorded::Unit(unit) => Recorded::Unit(self.recorder.redaction.unit(unit)),
+                other => other,
+            });
+        }
+    }
+
+    /// Without its secrets, and the kinds of observation that are not to be kept.
+    fn prepare(&mut self, mut run: Run) -> Box<Run> {
+        let units = self.recorder.registry.units();
+        // Values that are not to be kept still show what the secrets are.
+        let changed = self.recorder.redaction.run(&mut run, &units);
+        self.harness.add(&run, &units);
+        run.trace.prune(self.recorder.setup.capture.keep, &units);
+        drop(units);
+        changed.into_iter().map(Recorded::Unit).for_each(&mut *self.sink);
+        Box::new(run)
+    }
+
+    pub fn should_give_up(&self) -> bool {
+        self.held.as_ref().is_some_and(|held| held.len() >= MOST_RUNS_WITHOUT_SOURCE)
+            && !self.recorder.registry.has_traced_a_file()
+    }
+
+    /// `ending` is the whole command's, if it failed.
+    pub fn finish(mut self, ending: Option<FailedCommand>) -> Result<()> {
+        let mut pending = self.recorder.registry.take_pending();
+        pending.retain(|recorded| self.held.is_none() || matches!(recorded, Recorded::Warning(_)));
+        self.pass_on(pending);
+        (self.sink)(Recorded::Dependencies(self.recorder.dependencies.finish()));
+        self.recorder.registry.filter.warnings().into_iter().for_each(|warning| self.warn(warning));
+        let Some(held) = self.held.take() else {
+            self.final_warnings().into_iter().for_each(|warning| self.warn(warning));
+            return Ok(());
+        };
+        let Some(FinishedRun { run, damage, .. }) = held.into_iter().next() else { return Ok(()) };
+        if let Some(cause) = damage {
+            self.warn(RecorderWarning::TraceDamaged { run: run.name.clone(), cause });
+        }
+        Err(self.why_nothing_was_traced(run, ending))
+    }
+
+    /// What may be amiss with a recording that traced something.
+    fn final_warnings(&self) -> Vec<RecorderWarning> {
+        let Recorder { redaction, registry, probes, setup, .. } = self.recorder;
+        let unmet = redaction
+            .unmet()
+            .map(|name| RecorderWarning::NothingRedacted { name: name.to_owned() });
+        let missing = registry
+            .missing_package()
+            .map(|name| RecorderWarning::SourceUnmatched { name: name.to_owned() });
+        let has_chosen = setup.capture.is_filtered() || !registry.sources.packages().is_empty();
+        let thin = self.harness.lines().filter(|_| !has_chosen).and_then(|lines| {
+            let imported = probes.iter().flat_map(Probe::libraries);
+            let libraries: Vec<_> = registry.libraries().into_iter().chain(imported).collect();
+            (!libraries.is_empty()).then_some(RecorderWarning::ThinHarness { lines, libraries })
+        });
+        unmet.chain(missing).chain(thin).collect()
+    }
+
+    fn why_nothing_was_traced(&self, first: Run, ending: Option<FailedCommand>) -> Error {
+        let Recorder { redaction, registry, probes, .. } = self.recorder;
+        let Behaviour { exit, stdout, .. } = first.behaviour;
+        let has_failed = matches!(exit, Exit::Code(1..)) && has_complained(&first.stderr, &stdout);
+        let ending = ending.or(Some(FailedCommand { exit, stderr: first.stderr, stdout }));
+        let ending =
+            ending.filter(|ending| matches!(ending.exit, Exit::Code(1..) | Exit::Signal(_)));
+        let is_unbuilt =
+            ending.iter().flat_map(|ending| [&ending.stderr, &ending.stdout]).any(is_build_failure);
+        let failure = ending.map(|FailedCommand { exit, stderr, stdout }| {
+            let [stderr, stdout] =
+                [stderr, stdout].map(|output| redaction.quotable(&output, &first.input));
+            FailureMessage::find(&stderr, &stdout, exit)
+        });
+        if let Some(name) = registry.missing_package().filter(|_| !is_unbuilt) {
+            return Error::UnknownSource { name: name.to_owned(), failure };
+        }
+
+        let cause = match registry.filter.why_nothing_was_traced() {
+            _ if is_unbuilt => "the build failed; mend that first".to_owned(),
+            Some(cause) => cause,
+            None => probes.why_nothing_was_traced(has_failed),
+        };
+        let cause = redaction.text(&cause).into_owned();
+        match failure {
+            Some(failure) => Error::CommandFailed { failure, cause },
+            None => Error::NothingTraced { cause },
+        }
+    }
+}
+
+/// Tells whether all that was traced is a thin harness, which leaves the work to other code.
+#[derive(Default)]
+struct HarnessCheck {
+    lines: FxHashSet<(UnitId, u32)>,
+    decisions: FxHashSet<SiteRef>,
+    /// What has tests of its own is no harness.
+    has_tests: bool,
+}
+
+impl HarnessCheck {
+    fn add(&mut self, Run { trace, behaviour, .. }: &Run, units: &Units) {
+        self.has_tests |= matches!(behaviour.exit, Exit::Test(_));
+        if !self.is_thin() {
+            return;
+        }
+        let statements = trace.statements(units).into_keys();
+        self.lines.extend(statements.map(|site| (site.unit, units.site(site).line)));
+        let sites = trace.summaries.iter().map(|summary| summary.site);
+        self.decisions.extend(sites.filter(|&site| units.site(site).kind == SiteKind::Branch));
+    }
+
+    /// How many lines ran, if they are a harness.
+    fn lines(&self) -> Option<usize> {
+        Some(self.lines.len()).filter(|&lines| lines > 0 && self.is_thin())
+    }
+
+    fn is_thin(&self) -> bool {
+        !self.has_tests
+            && self.lines.len() <= MOST_HARNESS_LINES
+            && self.decisions.len() <= MOST_HARNESS_DECISIONS
+    }
+}
