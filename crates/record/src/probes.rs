@@ -1,87 +1,68 @@
 //! Gets each language's probe into a command, which may start programs in any of them.
 
-use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::Command;
-use std::sync::Arc;
 
 use runsayer_wire::{FOLDER_VARIABLE, OPTIONS_VARIABLE, TEST_VARIABLE, option};
+use tracing::debug;
 
-use crate::catalogue::Catalogue;
 use crate::error::Result;
-use crate::selection::Selection;
-use crate::setup::Setup;
-use crate::{jvm, native, python};
-
-/// What every language's probe starts from.
-pub struct Brief<'a> {
-    pub setup: &'a Setup,
-    pub catalogue: &'a Arc<Catalogue>,
-    pub selection: &'a Arc<Selection>,
-    /// A private folder for sockets and pipes.
-    pub scratch: &'a Path,
-    pub splits_tests: bool,
-}
+use crate::language::{Probe, ProbeContext};
+use crate::languages::LANGUAGES;
+use crate::setup::Environment;
 
 pub struct Probes {
-    python: python::Probe,
-    /// None unless the sources hold JVM code.
-    pub jvm: Option<jvm::Probe>,
-    pub native: native::Probe,
-    options: String,
-    environment: Vec<(OsString, OsString)>,
+    probes: Vec<Box<dyn Probe>>,
+    environment: Environment,
 }
 
 impl Probes {
-    /// A probe may add to the command's words.
-    pub fn start(brief: &Brief, words: &mut Vec<OsString>) -> Result<Self> {
-        let capture = &brief.setup.capture;
+    pub fn start(mut context: ProbeContext) -> Result<Self> {
+        let capture = &context.setup.capture;
         let options = [
             (option::EXACT, capture.exact),
             (option::IMPORTS, capture.imports),
             (option::IGNORE_ASSERTIONS, capture.ignore_assertions),
-            (option::TESTS, brief.splits_tests),
-            (option::EXAMPLES, brief.setup.examples),
+            (option::TESTS, context.splits_tests),
+            (option::EXAMPLES, context.setup.examples),
         ];
-        let options: Vec<_> = options.iter().filter(|it| it.1).map(|it| it.0).collect();
-        let python = python::Probe::start(brief, words)?;
-        let (jvm, native) = (jvm::Probe::start(brief, words)?, native::Probe::start(brief, words)?);
-        let environment = brief.setup.environment.clone();
-        Ok(Self { python, jvm, native, options: options.join(" "), environment })
+        let options =
+            Vec::from_iter(options.iter().filter_map(|&(name, is_on)| is_on.then_some(name)));
+        let (mut probes, mut environment) = (Vec::new(), context.setup.environment.clone());
+        for language in LANGUAGES {
+            let probe = language.start_probe(&mut context)?;
+            let sets = Vec::from_iter(context.environment.iter().map(|(name, _)| name));
+            debug!(
+                language = language.name(),
+                is_needed = probe.is_some(),
+                ?sets,
+                "set up a probe"
+            );
+            environment.append(&mut context.environment);
+            probes.extend(probe);
+        }
+        environment.push((OPTIONS_VARIABLE.into(), options.join(" ").into()));
+        Ok(Self { probes, environment })
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &dyn Probe> {
+        self.probes.iter().map(Box::as_ref)
     }
 
     /// Makes the command record into `folder`. Returns the text in its environment that it shares
     /// with the runs of the folders beside that one.
     pub fn attach(&self, command: &mut Command, folder: &Path) -> Vec<u8> {
-        command.envs(self.environment.clone());
-        self.python.attach(command);
-        self.jvm.iter().for_each(|jvm| jvm.attach(command));
-        self.native.attach(command);
-        command.env(OPTIONS_VARIABLE, &self.options);
+        command.envs(self.environment.iter().cloned());
         command.env(FOLDER_VARIABLE, folder).env_remove(TEST_VARIABLE);
         let beside = folder.parent().unwrap_or(folder).as_os_str().as_bytes();
         [FOLDER_VARIABLE.as_bytes(), b"=", beside, b"/"].concat()
     }
 
-    /// Where a build tool that is part of the command keeps what it builds with probes.
-    pub fn build_folder(&self) -> Option<&Path> {
-        self.native.build_folder()
-    }
-
-    /// The dependencies that traced code uses, by the names that `--source` takes.
-    pub fn libraries(&self, catalogue: &Catalogue) -> Vec<String> {
-        catalogue.libraries().into_iter().chain(python::imported_libraries(catalogue)).collect()
-    }
-
     /// `has_failed` when the program ended with an error, which is then the likelier cause.
-    pub fn why_nothing_was_traced(&self, catalogue: &Catalogue, has_failed: bool) -> String {
-        let on_the_jvm = self.jvm.as_ref().and_then(|jvm| jvm.why_nothing_was_traced(has_failed));
-        let compiled = || self.native.why_nothing_was_traced(catalogue, has_failed);
-        on_the_jvm.or_else(compiled).unwrap_or_else(|| {
-            catalogue.with_loaded(|loaded| {
-                python::why_nothing_was_traced(&catalogue.sources, loaded, has_failed)
-            })
-        })
+    pub fn why_nothing_was_traced(&self, has_failed: bool) -> String {
+        let known = self.iter().find_map(|probe| probe.why_nothing_was_traced(has_failed));
+        let guess = || self.iter().find_map(|probe| probe.guess_why_nothing_was_traced(has_failed));
+        known.or_else(guess).unwrap_or_default()
     }
 }

@@ -13,9 +13,10 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
+use crate::access_control::AccessControl;
 use crate::confinement::Sandbox;
 use crate::error::{During, Result};
-use crate::process::{Oversight, wait_for};
+use crate::process::wait_for;
 
 const TICK: Duration = Duration::from_millis(50);
 const STDERR: &str = "stderr";
@@ -24,7 +25,7 @@ pub struct Child {
     process: process::Child,
     answers: BufReader<ChildStdout>,
     scratch: TempDir,
-    oversight: Oversight,
+    oversight: AccessControl,
 }
 
 /// Why there was no answer. The child is of no use after that.
@@ -48,9 +49,9 @@ impl Child {
         command.stderr(stderr.during("create a temporary file")?);
         let confined = |library: &Path| {
             let folders = [library.parent().unwrap_or(library), Path::new(".")];
-            Sandbox::new(&folders, &[scratch.path()]).map(Oversight::Confined)
+            Sandbox::new(&folders, &[scratch.path()]).map(AccessControl::Confined)
         };
-        let oversight = library.map_or(Ok(Oversight::None), confined)?;
+        let oversight = library.map_or(Ok(AccessControl::None), confined)?;
         let mut process = oversight.spawn(&mut command)?;
         let answers = process.stdout.take().expect("it is piped");
         let unblocked = rustix::io::ioctl_fionbio(&answers, true);

@@ -10,8 +10,8 @@ use std::path::PathBuf;
 pub use child::{Answer, Child, Silence};
 use walkdir::WalkDir;
 
+use crate::build_check::BuildCheck;
 use crate::error::{Error, Result};
-use crate::unbuilt::BuildCheck;
 
 #[derive(Clone, Debug)]
 pub struct Library {
