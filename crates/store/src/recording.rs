@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use runsayer_trace::{Capture, Comparison, Dependency, Digest};
+use runsayer_trace::{Capture, Comparison, Dependency, Digest, StartMode};
 use rusqlite::{Row, params};
 
 use crate::{Error, Store, blob};
@@ -26,8 +26,7 @@ pub struct Recording {
     pub timeout: Option<Duration>,
     /// Equal for recordings that would run a case in the same way.
     pub fingerprint: Digest,
-    pub no_fork: bool,
-    pub keep_alive: bool,
+    pub start_mode: StartMode,
 }
 
 /// A file of rows, as it was when a recording's runs were last known to be those of its rows.
@@ -70,8 +69,8 @@ impl Store {
                 recording.tolerance,
                 recording.timeout.map(|limit| limit.as_secs_f64()),
                 blob::from_digest(recording.fingerprint),
-                recording.no_fork,
-                recording.keep_alive,
+                recording.start_mode == StartMode::Fresh,
+                recording.start_mode == StartMode::KeptAlive,
             ],
         )?;
         let id = RecordingId(self.db.last_insert_rowid());
@@ -201,8 +200,11 @@ fn read_recording(row: &Row) -> Result<Recording, Error> {
         tolerance: row.get("tolerance")?,
         timeout: timeout.transpose().map_err(damaged)?,
         fingerprint: blob::to_digest(row.get("fingerprint")?),
-        no_fork: row.get("no_fork")?,
-        keep_alive: row.get("keep_alive")?,
+        start_mode: match (row.get("keep_alive")?, row.get("no_fork")?) {
+            (true, _) => StartMode::KeptAlive,
+            (_, true) => StartMode::Fresh,
+            _ => StartMode::Forked,
+        },
     })
 }
 

@@ -1,4 +1,4 @@
-//! The options that change what a trace holds.
+//! The options that change what a trace holds, and how its process is started.
 
 use std::fmt;
 use std::str::FromStr;
@@ -60,6 +60,17 @@ fn quoted(pattern: &str) -> String {
         true => pattern.to_owned(),
         false => format!("'{}'", pattern.replace('\'', r"'\''")),
     }
+}
+
+/// How each case of a recording gets its process.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum StartMode {
+    Fresh,
+    /// The program starts once and is forked for each case, where that changes nothing.
+    #[default]
+    Forked,
+    /// One process runs case after case.
+    KeptAlive,
 }
 
 /// The kinds of observation that a trace holds. Calls are always among them; the default has all.

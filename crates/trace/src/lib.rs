@@ -20,7 +20,7 @@ mod unit;
 mod value;
 
 pub use behaviour::{Behaviour, Exit, Output, TestOutcome};
-pub use capture::{Capture, KeptKinds, UnknownKind};
+pub use capture::{Capture, KeptKinds, StartMode, UnknownKind};
 pub use comparison::{BadComparison, Comparison, Equivalence};
 pub use digest::Digest;
 pub use mutation::{Mutation, Operator, OperatorKind};
