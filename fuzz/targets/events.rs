@@ -16,8 +16,8 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock, RwLock};
 use std::time::Duration;
 
-use events::{Assembly, Collector, FinishedTest, Room, hide_paths};
-use process::Watcher;
+use events::{Collector, FinishedTest, SampleCapacity, TraceBuilder, hide_paths};
+use process::RunWatcher;
 use runsayer_trace::text::{self, Style};
 use runsayer_trace::{Digest, SiteKind, Unit, UnitId, Units};
 use runsayer_wire::{self as wire, SegmentHeader, SiteTally};
@@ -26,9 +26,9 @@ use runsayer_wire::{self as wire, SegmentHeader, SiteTally};
 mod process {
     use std::time::Duration;
 
-    pub use crate::streams::Capturing;
+    pub use crate::streams::OutputCapture;
 
-    pub trait Watcher {
+    pub trait RunWatcher {
         fn tick(&mut self, clock: Duration) -> Duration;
     }
 
@@ -56,8 +56,9 @@ static UNITS: LazyLock<RwLock<Units>> = LazyLock::new(|| {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let folder = std::env::temp_dir().join(format!("runsayer-fuzz-{}", std::process::id()));
-    let on_test = &mut |test: FinishedTest| check(test.assembly);
-    let mut collector = Collector::new(folder, Room::new(false), &UNITS, on_test).unwrap();
+    let on_test = &mut |test: FinishedTest| check(test.builder);
+    let mut collector =
+        Collector::new(folder, SampleCapacity::new(false), &UNITS, on_test).unwrap();
     for (number, process) in bytes.splitn(MOST_PROCESSES, |&byte| byte == b'|').enumerate() {
         let name = format!("{number}-1{}", wire::SEGMENT_SUFFIX);
         write_segment(&collector.folder().join(name), process);
@@ -93,7 +94,7 @@ fn write_segment(path: &Path, bytes: &[u8]) -> Option<()> {
     Some(())
 }
 
-fn check(Assembly { mut trace, .. }: Assembly) {
+fn check(TraceBuilder { mut trace, .. }: TraceBuilder) {
     let units = UNITS.read().unwrap();
     hide_paths(&mut trace, &[("a/b.c".to_owned(), "{input}")]);
     assert!(trace.is_consistent(&units));

@@ -129,7 +129,9 @@ impl Freshness {
 }
 
 fn is_imported(recording: &Recording) -> bool {
-    !program_of(recording).is_ok_and(|program| program != Program::Command(Vec::new()))
+    program_of(recording)
+        .ok()
+        .is_none_or(|program| matches!(program, Program::Command(words) if words.is_empty()))
 }
 
 /// Whether it was made where the project is now, and not merged from another store.

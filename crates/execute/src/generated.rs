@@ -7,7 +7,9 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 use runsayer_job::{Error, Observer, Warning, crash};
-use runsayer_record::{Case, Confinement, Program, RecordBatch, Recorded, Untraced, UntracedRun};
+use runsayer_record::{
+    Case, Confinement, Program, RecordBatch, Recorded, UntracedRun, UntracedRunner,
+};
 use runsayer_store::{InputSource, Recording};
 use runsayer_trace::{Digest, Exit, Output, Provenance, Run, Units};
 
@@ -107,7 +109,9 @@ impl Batches<'_, '_> {
             }
             Recorded::CodeFile(_) | Recorded::Dependencies(_) => others.push(recorded),
             Recorded::Stopped { run, refusal } => self.stopped.add(run, refusal),
-            Recorded::Warning(warning @ runsayer_record::Warning::BehaviourVaries { .. }) => {
+            Recorded::Warning(
+                warning @ runsayer_record::RecorderWarning::BehaviourVaries { .. },
+            ) => {
                 self.observer.warn(&Warning::Recorder(warning));
             }
             // `record` has said the rest, or it is about an input that may not be kept.
@@ -201,7 +205,7 @@ impl InputGenerator {
         };
         let program = Program::Command(self.words.iter().map(Into::into).collect());
         let generator =
-            Untraced::new(self.folder.clone(), Some(TIMEOUT_FOR_AN_INPUT), Confinement::Off)?;
+            UntracedRunner::new(self.folder.clone(), Some(TIMEOUT_FOR_AN_INPUT), Confinement::Off)?;
         let ran = generator.run(&program, &case, None, observer.stop());
         let UntracedRun { behaviour, stderr, .. } = ran.map_err(labeller::misstarted)?;
         if behaviour.exit != Exit::Code(0) || behaviour.output().length > Output::LIMIT as u64 {

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use runsayer_job::Error;
-use runsayer_record::{FunctionCall, Program, Selection, source_in};
-use runsayer_trace::{Capture, Exit, KeptKinds, Redaction, TestOutcome, Verdict};
+use runsayer_record::{FunctionCall, FunctionFilter, Program, source_in};
+use runsayer_trace::{Capture, Exit, KeptKinds, Redaction, StartMode, TestOutcome, Verdict};
 
 /// Whatever is empty or None was not said.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -168,7 +168,7 @@ impl RecordOptions {
             redact: sorted(&self.redact),
         };
         // A slip in a pattern is reported before any input is read.
-        Selection::new(&capture).map_err(runsayer_record::Error::BadPattern)?;
+        FunctionFilter::new(&capture).map_err(runsayer_record::Error::BadPattern)?;
         Redaction::new(&capture.redact).map_err(runsayer_record::Error::BadName)?;
         Ok(capture)
     }
@@ -188,9 +188,9 @@ impl RecordOptions {
                          or shop.Price:total for a JVM method"
                     ))
                 })?;
-                let python = self.python.clone().unwrap_or_else(|| "python3".into());
+                let interpreter = self.python.clone().unwrap_or_else(|| "python3".into());
                 let call = FunctionCall {
-                    python,
+                    interpreter,
                     module,
                     function,
                     class_path: self.class_path.clone(),
@@ -198,6 +198,18 @@ impl RecordOptions {
                 };
                 Ok(Program::Call(call))
             }
+        }
+    }
+
+    /// A compiled function is kept alive without being asked.
+    pub(crate) fn start_mode(&self, program: &Program) -> StartMode {
+        // Forks share their parent's hash seed, which may be just what varies.
+        let may_fork = self.fork.unwrap_or(true) && self.repeat.unwrap_or(1) == 1;
+        let is_compiled = matches!(program, Program::Call(call) if call.is_compiled());
+        match (self.keep_alive.unwrap_or(is_compiled && may_fork), may_fork) {
+            (true, _) => StartMode::KeptAlive,
+            (_, true) => StartMode::Forked,
+            _ => StartMode::Fresh,
         }
     }
 }
@@ -231,10 +243,10 @@ pub(crate) fn other_call(
             || entry.is_file() && entry.extension().is_some_and(|extension| extension == "jar")
     };
     if std::env::split_paths(word).all(has_classes) {
-        if other.jvm.is_none() {
+        if !other.is_compiled() {
             other.locate(folder, sources, &[])?;
         }
-        if other.jvm.is_none() {
+        if !other.is_compiled() {
             return Ok(None);
         }
         let entries =

@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use runsayer_job::{Error, Observer};
-use runsayer_record::{Confinement, Mutating, Program, Setup, source_in};
+use runsayer_record::{Confinement, MutationMode, Program, RecordingSetup, source_in};
 use runsayer_store::Recording;
 use runsayer_trace::{Comparison, Digest, Mutation};
 
@@ -22,7 +22,7 @@ const MOST_ATTEMPTS: usize = 10_000;
 /// Its options agree, and all of its inputs can be read.
 #[derive(Clone, Debug)]
 pub struct RecordingPlan {
-    pub setup: Setup,
+    pub setup: RecordingSetup,
     /// Nothing named the sources, so they are the whole folder.
     pub has_default_sources: bool,
     pub inputs: Option<Inputs>,
@@ -109,8 +109,7 @@ impl RecordingPlan {
             tolerance: self.tolerance,
             timeout: setup.timeout,
             fingerprint: runsayer_record::fingerprint(setup)?,
-            no_fork: !setup.fork,
-            keep_alive: setup.keep_alive,
+            start_mode: setup.start_mode,
         })
     }
 
@@ -124,14 +123,14 @@ impl RecordingPlan {
 
     /// The same, and the recorder also lists the operators that can be mutated.
     pub fn listing_operators(mut self) -> Self {
-        self.setup.mutating = Mutating::Survey;
+        self.setup.mutating = MutationMode::Survey;
         self
     }
 
     /// The same, with a fault seeded in the program.
     pub fn with_fault(&self, fault: Mutation) -> Self {
         let mut plan = self.clone();
-        plan.setup.mutating = Mutating::Seed(fault);
+        plan.setup.mutating = MutationMode::Seed(fault);
         plan
     }
 
@@ -190,16 +189,12 @@ impl RecordingPlan {
                 return Err(Error::Usage(problem));
             }
         };
-        // Forks share their parent's hash seed, which may be just what varies.
-        let fork = options.fork.unwrap_or(true) && repeat == 1;
-        let mut is_jvm_method = false;
         if let Program::Call(call) = &mut program {
             call.locate(folder, &sources, &[])?;
-            is_jvm_method = call.jvm.is_some();
         }
-        let keep_alive = options.keep_alive.unwrap_or(is_jvm_method && fork);
+        let start_mode = options.start_mode(&program);
         Ok(Self {
-            setup: Setup {
+            setup: RecordingSetup {
                 runsayer: own_path()?,
                 program,
                 folder: folder.to_owned(),
@@ -208,12 +203,11 @@ impl RecordingPlan {
                 capture,
                 timeout,
                 jobs,
-                fork,
-                keep_alive,
+                start_mode,
                 repeat,
                 examples: false,
                 comparison,
-                mutating: Mutating::No,
+                mutating: MutationMode::No,
                 confinement: if options.unconfined {
                     Confinement::Off
                 } else {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use runsayer_job::{CommandFailure, Error, NameList, Observer, Warning, crash, runs};
 use runsayer_record::Error::{BuildFailed, CommandFailed};
-use runsayer_record::{Failure, Recorded};
+use runsayer_record::{FailureMessage, Recorded};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Digest, Exit, TestOutcome};
 use tracing::debug;
@@ -221,6 +221,7 @@ fn find_failure(store: &Store, runs: &[Entry]) -> Result<Option<CommandFailure>,
     let Some(entry) = own.or_else(|| failed.take(MOST_TESTS).find(is_untraced)) else {
         return Ok(None);
     };
-    let said = Failure::find(&store.stderr(entry)?, &store.behaviour(entry)?.stdout, entry.exit);
+    let said =
+        FailureMessage::find(&store.stderr(entry)?, &store.behaviour(entry)?.stdout, entry.exit);
     Ok(Some(CommandFailure { run: entry.name.clone(), said }))
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use runsayer_job::Error;
 use runsayer_record::{Confinement, Program};
 use runsayer_store::{Entry, InputSource, Recording, Store};
-use runsayer_trace::{Provenance, Repetition};
+use runsayer_trace::{Provenance, Repetition, StartMode};
 
 use crate::inputs::{Inputs, StoredInputs};
 use crate::relocation::program_of;
@@ -115,8 +115,8 @@ fn options_of(recording: &Recording, program: &Program) -> RecordOptions {
             .cloned()
             .collect(),
         timeout: Some(recording.timeout.map_or(0.0, |limit| limit.as_secs_f64())),
-        fork: Some(!recording.no_fork),
-        keep_alive: Some(recording.keep_alive),
+        fork: Some(recording.start_mode != StartMode::Fresh),
+        keep_alive: Some(recording.start_mode == StartMode::KeptAlive),
         exact: Some(capture.exact),
         imports: Some(capture.imports),
         black_box: Some(capture.black_box),
@@ -136,7 +136,7 @@ fn options_of(recording: &Recording, program: &Program) -> RecordOptions {
             options.class_path.clone_from(&call.class_path);
             // A JVM method is kept alive without being asked.
             options.keep_alive.take_if(|is_kept| *is_kept);
-            options.python = Some(call.python.clone());
+            options.python = Some(call.interpreter.clone());
         }
     }
     options

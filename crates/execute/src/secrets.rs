@@ -5,7 +5,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 
 use runsayer_job::{Error, runs};
-use runsayer_record::{Program, Setup};
+use runsayer_record::{Program, RecordingSetup};
 use runsayer_store::Recording;
 use runsayer_trace::{Behaviour, Output, Redaction, mask};
 
@@ -28,7 +28,7 @@ pub fn of_command<'r>(
     Ok(runs::redaction(&names)?.with_command(&Vec::from_iter(words.iter().map(OsString::from))))
 }
 
-pub(crate) fn stored_program(setup: &Setup) -> Result<Program, Error> {
+pub(crate) fn stored_program(setup: &RecordingSetup) -> Result<Program, Error> {
     Ok(match &setup.program {
         Program::Command(words) => {
             Program::Command(runs::redaction(&setup.capture.redact)?.command(words))

@@ -63,7 +63,7 @@ impl<'p> RunWriter<'p> {
                 return Ok(store.add_rerun(id, &rerun)?);
             }
             Recorded::Warning(warning) => {
-                use runsayer_record::Warning::{StaleBuild, StaleClasses};
+                use runsayer_record::RecorderWarning::{StaleBuild, StaleClasses};
                 if let StaleBuild { path } | StaleClasses { path } = &warning {
                     self.unbuilt = Some(path.clone());
                     // Only running it again finds out whether it has been built since.
@@ -108,7 +108,7 @@ impl<'p> RunWriter<'p> {
             for source in self.build_check.sources_of(&file) {
                 if source.is_unbuilt && self.unbuilt.is_none() {
                     let path = self.build_check.name_of(&source);
-                    let warning = runsayer_record::Warning::StaleBuild { path };
+                    let warning = runsayer_record::RecorderWarning::StaleBuild { path };
                     self.receive(Recorded::Warning(warning), observer)?;
                 }
                 let Ok(content) = fs::read(&source.path) else { continue };

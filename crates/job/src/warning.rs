@@ -3,12 +3,12 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use runsayer_record::Failure;
+use runsayer_record::FailureMessage;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Warning {
     #[error(transparent)]
-    Recorder(runsayer_record::Warning),
+    Recorder(runsayer_record::RecorderWarning),
     #[error("{}: line {line} is taken as the header, and what is above it as a title", path.display())]
     TitleSkipped { path: PathBuf, line: u64 },
     #[error(
@@ -165,5 +165,5 @@ impl fmt::Display for NameList {
 pub struct CommandFailure {
     /// The run that shows it.
     pub run: String,
-    pub said: Failure,
+    pub said: FailureMessage,
 }

@@ -1,12 +1,12 @@
 //! The toolchains that were found, and what to do about the others.
 
-use runsayer_workflow::doctor::Finding;
+use runsayer_workflow::doctor::ToolchainStatus;
 use serde_json::{Value, json};
 
 use crate::escape;
 
-pub fn json(findings: &[Finding]) -> Value {
-    let row = |it: &Finding| {
+pub fn json(findings: &[ToolchainStatus]) -> Value {
+    let row = |it: &ToolchainStatus| {
         json!({
             "tool": it.tool,
             "needed_for": it.purpose,
@@ -18,8 +18,8 @@ pub fn json(findings: &[Finding]) -> Value {
     findings.iter().map(row).collect()
 }
 
-pub fn text(findings: &[Finding]) -> String {
-    let line = |Finding { tool, purpose, state }: &Finding| {
+pub fn text(findings: &[ToolchainStatus]) -> String {
+    let line = |ToolchainStatus { tool, purpose, state }: &ToolchainStatus| {
         let (mark, words) = state.as_ref().map_or_else(|it| ("missing", it), |it| ("ok", it));
         format!("{mark:7}  {tool:7}  {purpose:21}  {}\n", escape::line(words))
     };

@@ -7,7 +7,7 @@ use runsayer_job::Error;
 use runsayer_record::source_in;
 
 pub use runsayer_record::build::{
-    Build, Language, MUTANTS_VARIABLE, compile, link_for_rustc, stand_in, wrap_rustc,
+    CDialect, InstrumentedBuild, MUTANTS_VARIABLE, compile, link_for_rustc, stand_in, wrap_rustc,
 };
 
 /// The dependencies among the sources that were given, or else among those of `runsayer.toml`.

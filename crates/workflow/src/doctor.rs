@@ -1,3 +1,3 @@
 //! Finding out which programs can be recorded on this machine.
 
-pub use runsayer_record::{Finding, toolchains};
+pub use runsayer_record::{ToolchainStatus, toolchains};

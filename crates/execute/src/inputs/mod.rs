@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use runsayer_job::{Error, Observer};
-use runsayer_record::{Case, Setup};
+use runsayer_record::{Case, RecordingSetup};
 use runsayer_store::{InputSource, RowFile};
 use runsayer_trace::Provenance;
 
@@ -50,7 +50,7 @@ impl Inputs {
         base: &Path,
         path: &Path,
         id: Option<&str>,
-        setup: Option<&Setup>,
+        setup: Option<&RecordingSetup>,
         store: &Path,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use runsayer_job::{Error, Observer, runs, suggest};
-use runsayer_record::{Case, ColumnType, Program, Setup, parameters_for_columns};
+use runsayer_record::{Case, ColumnType, Program, RecordingSetup, parameters_for_columns};
 use runsayer_trace::{Digest, Redaction};
 
 use super::cells::{self, CellUse, TableShape, TypedColumns};
@@ -32,7 +32,7 @@ impl InputRows {
     pub fn open(
         path: &Path,
         id: Option<&str>,
-        setup: Option<&Setup>,
+        setup: Option<&RecordingSetup>,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
         let redaction = runs::redaction(setup.map_or(&[], |setup| &setup.capture.redact))?;
@@ -151,7 +151,7 @@ pub fn digest_of_file(path: &Path) -> io::Result<Digest> {
 fn receivers(
     names: &[String],
     id: Option<usize>,
-    setup: Option<&Setup>,
+    setup: Option<&RecordingSetup>,
     observer: &dyn Observer,
 ) -> Result<Vec<CellUse>, Error> {
     let unless_id = |at, receiver| if id == Some(at) { CellUse::Name } else { receiver };

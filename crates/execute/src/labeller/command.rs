@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use runsayer_job::Error;
 use runsayer_job::labels::LabelRemarks;
-use runsayer_record::{Case, Confinement, Program, Untraced, UntracedRun};
+use runsayer_record::{Case, Confinement, Program, UntracedRun, UntracedRunner};
 use runsayer_store::{Label, Mark, Origin, Recording, Subject};
 use runsayer_trace::{Behaviour, Exit, Output, Redaction, Verdict};
 
@@ -78,7 +78,7 @@ pub fn words(command: &str) -> Result<Vec<String>, Error> {
 /// Where a helper runs, and for how long.
 #[derive(Clone, Debug)]
 pub(super) struct Launcher {
-    untraced: Arc<Untraced>,
+    untraced: Arc<UntracedRunner>,
     redaction: Arc<Redaction>,
 }
 
@@ -92,7 +92,7 @@ impl Launcher {
         confinement: Confinement,
         redaction: Redaction,
     ) -> Result<Self, Error> {
-        let untraced = Arc::new(Untraced::new(folder, timeout, confinement)?);
+        let untraced = Arc::new(UntracedRunner::new(folder, timeout, confinement)?);
         Ok(Self { untraced, redaction: Arc::new(redaction) })
     }
 

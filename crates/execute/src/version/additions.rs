@@ -7,11 +7,12 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use runsayer_job::Error;
+use runsayer_record::{has_extension, is_module};
 use runsayer_store::Store;
 use walkdir::WalkDir;
 
 use super::checkout::Checkout;
-use super::file_kinds::{has_extension, is_build_folder, is_compiled, is_library_jar};
+use super::file_kinds::{is_build_folder, is_compiled, is_library_jar};
 use super::git::{self, git};
 use super::mirror::{Listing, Wanted};
 
@@ -197,7 +198,7 @@ fn is_cache(checkout: &Checkout, path: &Path) -> bool {
     let (ours, name) = (checkout.root.join(path), path.file_name().unwrap_or_default());
     let is_named_so = name.to_string_lossy().to_lowercase().contains("cache")
         && !checkout.has(path)
-        && !has_extension(path, &["py"])
+        && !is_module(path)
         && (!is_package_file(path) || name == ".cache");
     is_named_so
         || name == ".git"

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use runsayer_job::{Error, Observer};
 use runsayer_record::{FunctionCall, Program};
 use runsayer_store::Entry;
-use runsayer_trace::{Behaviour, Capture};
+use runsayer_trace::{Behaviour, Capture, StartMode};
 
 use super::checkout::Checkout;
 use super::isolation;
@@ -76,16 +76,20 @@ fn of_command(
     plan.setup.program = match (&own.setup.program, words.as_slice()) {
         (Program::Call(call), [word]) => {
             let sources = if sources.is_empty() { &own.setup.sources } else { sources };
-            let interpreter =
-                || call.jvm.is_none().then(|| FunctionCall { python: word.into(), ..call.clone() });
+            let interpreter = || {
+                (!call.is_compiled())
+                    .then(|| FunctionCall { interpreter: word.into(), ..call.clone() })
+            };
             let other = other_call(call, word, &own.setup.folder, sources)?;
             Program::Call(other.or_else(interpreter).ok_or_else(no_function)?)
         }
         (Program::Call(_), _) => return Err(no_function()),
         _ => Program::Command(words.into_iter().map(Into::into).collect()),
     };
-    plan.setup.keep_alive &=
-        !matches!(&plan.setup.program, Program::Call(call) if call.jvm.is_none());
+    let is_interpreted = matches!(&plan.setup.program, Program::Call(call) if !call.is_compiled());
+    if is_interpreted && plan.setup.start_mode == StartMode::KeptAlive {
+        plan.setup.start_mode = StartMode::Forked;
+    }
     if !sources.is_empty() {
         plan.setup.sources = sources.to_vec();
     } else if own.inputs.is_some() {

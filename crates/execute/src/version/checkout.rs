@@ -3,18 +3,18 @@
 //! The base runs in `tree`. An untouched copy, made after the build, restores it for each diff.
 
 use std::collections::BTreeSet;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::fs::{self, DirBuilder, File};
+use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, symlink};
 use std::path::{Component, Path, PathBuf};
 use std::process::Stdio;
 use std::sync::atomic::Ordering;
 use std::time::SystemTime;
-use std::{env, io};
 
 use runsayer_job::{Error, Observer};
-use runsayer_record::{CHECKOUTS, cache_folder, python_startup_folder};
+use runsayer_record::{CHECKOUTS, CheckoutRedirect, cache_folder};
 use runsayer_trace::{Digest, Output};
 
 use super::git::{self, git, without_git_variables};
@@ -167,15 +167,19 @@ impl Checkout {
         Ok(outputs)
     }
 
-    /// Where the Python processes of a black box list the files that they run.
+    /// Where the interpreters of a black box list the files that they run.
     pub fn load_log(&self) -> PathBuf {
         self.home.join("loaded")
     }
 
-    /// With these, Python imports from the checkout what is installed from the working tree.
-    pub fn python_variables(&self) -> [(OsString, OsString); 2] {
-        [("RUNSAYER_WORKING_TREE", &self.root), ("RUNSAYER_CHECKOUT", &self.tree)]
-            .map(|(name, path)| (name.into(), path.into()))
+    /// Makes an untraced command use this checkout.
+    pub fn redirect(&self) -> CheckoutRedirect<'_> {
+        CheckoutRedirect {
+            working_tree: &self.root,
+            checkout: &self.tree,
+            is_traced: false,
+            load_log: None,
+        }
     }
 
     /// None for a path outside the working tree.
@@ -211,8 +215,7 @@ impl Checkout {
         let (folder, log) =
             (self.counterpart(folder).unwrap_or(self.tree.clone()), self.home.join("build.log"));
         let mut shell = without_git_variables("sh");
-        shell.envs(self.python_variables());
-        shell.env("PYTHONPATH", with_python_startup(env::var_os("PYTHONPATH"))?);
+        shell.envs(self.redirect().environment(Vec::new())?);
         let mut run = || {
             let output = File::create(&log)?;
             fs::create_dir_all(&folder)?;
@@ -237,15 +240,6 @@ impl Checkout {
             last.into_iter().rev().collect::<Vec<_>>().join("\n"),
         )))
     }
-}
-
-/// The `PYTHONPATH` with which an untraced process obeys [`Checkout::python_variables`].
-pub(super) fn with_python_startup(users: Option<OsString>) -> Result<OsString, Error> {
-    let mut path = python_startup_folder()?.into_os_string();
-    if let Some(users) = users.filter(|users| !users.is_empty()) {
-        path.extend([":".into(), users]);
-    }
-    Ok(path)
 }
 
 /// Without `.` and `..`. None if it leads above its start.

@@ -4,25 +4,24 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex::Regex;
 use runsayer_job::Error;
+use runsayer_record::{is_installed, is_module, module_systems};
 
 use super::additions::Additions;
 use super::checkout::{Checkout, normalised};
-use super::file_kinds::{has_extension, is_script, paths_in, text_of};
+use super::file_kinds::{is_script, paths_in, text_of};
 
 /// Every path is relative to the top of the working tree.
 pub(super) struct Drivers<'c> {
     pub checkout: &'c Checkout,
     /// Where the command runs.
     pub folder: PathBuf,
-    /// Where Python may find a top-level module.
+    /// Where a program may find a top-level module.
     pub search_folders: Vec<PathBuf>,
     /// The scripts that the command names.
     pub scripts: Vec<PathBuf>,
-    /// The modules that it names.
+    /// The modules that it starts from.
     pub modules: Vec<String>,
 }
 
@@ -32,7 +31,7 @@ impl Drivers<'_> {
         self.search_folders.splice(..0, beside.collect::<BTreeSet<_>>());
         let mut waiting = self.scripts.clone();
         for module in &self.modules {
-            waiting.extend(self.new_files_of(&format!("{module}.__main__"), &self.search_folders));
+            waiting.extend(self.new_files_of(module, &self.search_folders));
         }
         let mut found = BTreeSet::new();
         while let Some(file) = waiting.pop() {
@@ -63,8 +62,9 @@ impl Drivers<'_> {
             path.push(part);
             let find = |top: &Path| {
                 let places = folders.iter().map(|folder| folder.join(&path));
-                let mut files = places
-                    .flat_map(|place| [place.join("__init__.py"), place.with_extension("py")]);
+                let mut files = places.flat_map(|place| {
+                    module_systems().flat_map(move |system| system.files_at(&place))
+                });
                 files.find(|file| top.join(file).is_file())
             };
             if find(&self.checkout.pristine).is_none() {
@@ -75,7 +75,7 @@ impl Drivers<'_> {
     }
 
     fn new_imports(&self, file: &Path, text: &str) -> Vec<PathBuf> {
-        let of_import = |import: &String| {
+        let of_import = |import: String| {
             let module = import.trim_start_matches('.');
             match import.len() - module.len() {
                 0 => self.new_files_of(module, &self.search_folders),
@@ -85,7 +85,7 @@ impl Drivers<'_> {
                 }
             }
         };
-        imports(text).iter().flat_map(of_import).collect()
+        module_systems().flat_map(|system| system.imports(text)).flat_map(of_import).collect()
     }
 
     /// The scripts that a text names by their paths, of those that only the working tree has.
@@ -100,7 +100,7 @@ impl Drivers<'_> {
             ours.is_file()
                 && !self.checkout.has(path)
                 && is_script(&ours)
-                && !runsayer_record::is_installed(&ours, &self.checkout.root)
+                && !is_installed(&ours, &self.checkout.root)
         };
         paths.flat_map(|path| [path.with_extension("js"), path]).filter(is_new).collect()
     }
@@ -108,7 +108,8 @@ impl Drivers<'_> {
     /// Why one of these files is no mere driver, if it is not.
     fn part_of_the_program(&self, files: &BTreeSet<PathBuf>) -> Option<String> {
         let Checkout { root, pristine, revision, .. } = self.checkout;
-        let names: Vec<_> = files.iter().filter_map(|file| module_name(file)).collect();
+        let name_of = |file| module_systems().find_map(|system| system.name_of(file));
+        let names: Vec<_> = files.iter().filter_map(|file| name_of(file)).collect();
         for old in revision.files.iter().filter(|_| !files.is_empty()) {
             if !root.join(old).exists() {
                 let before = text_of(&pristine.join(old));
@@ -123,7 +124,7 @@ impl Drivers<'_> {
                         old.display()
                     ));
                 }
-            } else if has_extension(old, &["py"])
+            } else if is_module(old)
                 && let text = text_of(&root.join(old))
                 && names.iter().any(|name| text.contains(name))
                 && let Some(file) =
@@ -140,11 +141,6 @@ impl Drivers<'_> {
     }
 }
 
-fn module_name(file: &Path) -> Option<&str> {
-    let module = if file.ends_with("__init__.py") { file.parent()? } else { file };
-    module.file_stem()?.to_str()
-}
-
 /// Whether `after` has at least half of the lines of `before`, much as git finds a rename.
 fn is_mostly_kept(before: &str, after: &str) -> bool {
     let [before, after] = [before, after].map(|text| {
@@ -156,56 +152,4 @@ fn is_mostly_kept(before: &str, after: &str) -> bool {
         lines.filter(is_telling).collect::<BTreeSet<_>>()
     });
     !before.is_empty() && before.intersection(&after).count() * 2 >= before.len()
-}
-
-/// The dotted names that Python source may import. A relative one starts with its dots.
-fn imports(source: &str) -> Vec<String> {
-    static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
-        let statement =
-            r"(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^)]*\)|[^;\n]*)";
-        let call = r#"(?:import_module|__import__)\(\s*["']([\w.]+)["']"#;
-        Regex::new(&format!("(?m){statement}|{call}")).expect("it is valid")
-    });
-    let (source, mut modules) = (source.replace("\\\n", " "), Vec::new());
-    for found in STATEMENT.captures_iter(&source) {
-        let package = found.get(1).map_or("", |package| package.as_str());
-        let dot = if package.is_empty() || package.ends_with('.') { "" } else { "." };
-        let names = found.get(2).or(found.get(3)).map_or("", |names| names.as_str());
-        let lines = names.lines().filter_map(|line| line.split('#').next());
-        let names = lines.flat_map(|line| line.split([',', '(', ')']));
-        let names = names.filter_map(|name| name.split_whitespace().next());
-        modules.extend(names.map(|name| format!("{package}{dot}{name}")));
-    }
-    modules
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    #[test]
-    fn every_form_of_import_is_found() {
-        let source = "import a, b.c as d  # e, f\nfrom . import g\nfrom ..h import (\n  i,  # j\n  k as \
-             l,\n)\nif a: import m; from n import *\nimportant = import_module('o.p')\nimport q, \
-             \\\n  r\n";
-        assert_eq!(
-            imports(source),
-            ["a", "b.c", ".g", "..h.i", "..h.k", "m", "n.*", "o.p", "q", "r"]
-        );
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: prop::test_runner::RngSeed::Fixed(0),
-            failure_persistence: None,
-            ..ProptestConfig::with_cases(64)
-        })]
-
-        #[test]
-        fn an_import_is_found_before_any_text(name in "[a-z_]{1,6}(\\.[a-z]{1,6})?", rest in "\\PC*") {
-            prop_assert_eq!(&imports(&format!("import {name}\n{rest}"))[0], &name);
-        }
-    }
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
+use runsayer_record::has_extension;
 
 const SCRIPTS: [&str; 13] =
     ["py", "js", "mjs", "cjs", "ts", "sh", "bash", "rb", "pl", "php", "lua", "R", "jl"];
@@ -17,10 +18,6 @@ const COMPILED: [&str; 7] = ["jar", "war", "pyc", "pyz", "whl", "dll", "beam"];
 const COMPILED_STARTS: [&[u8]; 4] = [b"\x7fELF", b"\xca\xfe\xba\xbe", b"!<arch>", b"\0asm"];
 const BUILD_FOLDERS: [&str; 8] =
     ["build", "_build", "dist", "target", "out", "bin", "obj", "classes"];
-
-pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|found| extensions.iter().any(|known| found == *known))
-}
 
 fn start_of(file: &Path) -> Vec<u8> {
     let mut start = Vec::new();

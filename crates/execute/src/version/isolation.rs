@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 
 use runsayer_job::each_run::recordings;
 use runsayer_job::{Error, runs};
-use runsayer_record::{Program, Setup, is_installed};
+use runsayer_record::{
+    Program, RecordingSetup, has_extension, is_installed, is_module, module_systems,
+};
 use runsayer_trace::{Digest, Exit};
 
 use super::additions::Additions;
 use super::checkout::Checkout;
-use super::file_kinds::{has_extension, is_library_jar, is_script, paths_in, text_of};
+use super::file_kinds::{is_library_jar, is_script, paths_in, text_of};
 use super::git;
 use super::mirror::have_same_content;
 use super::transplant::BaseFiles;
@@ -30,7 +32,7 @@ const MOST_SEARCHED: usize = 20;
 
 /// Why the runs do not show what the base does, if they do not.
 pub(super) fn problem(
-    setup: &Setup,
+    setup: &RecordingSetup,
     inputs: Option<&Path>,
     files: &BaseFiles,
     checkout: &Checkout,
@@ -46,9 +48,8 @@ pub(super) fn problem(
     let read = files_read(version)?;
     // The inputs are always the working tree's. An import looks at a module before it is turned to
     // the checkout.
-    let is_meant_to_be_read = |file: &Path| {
-        inputs.is_some_and(|inputs| file.starts_with(inputs)) || has_extension(file, &["py"])
-    };
+    let is_meant_to_be_read =
+        |file: &Path| inputs.is_some_and(|inputs| file.starts_with(inputs)) || is_module(file);
     if let Some(file) = read
         .iter()
         .filter(|file| !is_meant_to_be_read(file))
@@ -86,12 +87,9 @@ pub(super) fn problem(
     let mut is_known_to_run_the_base = used.iter().any(|file| checkout.has(file));
     if is_black_box {
         let program = program_name(&setup.program);
-        if log.is_none() && program.starts_with("python") {
-            return Ok(Some(
-                "Python ignored PYTHONPATH, so the base may have imported the working tree's code; \
-                 run it without -I, -E or -S"
-                    .to_owned(),
-            ));
+        let cause = module_systems().find_map(|system| system.why_not_redirected(&program));
+        if let Some(cause) = cause.filter(|_| log.is_none()) {
+            return Ok(Some(cause.to_owned()));
         }
         let drivers = files.named.iter().filter(|path| !checkout.has(path) && log.is_none());
         let texts: Vec<_> = drivers.map(|path| text_of(&checkout.tree.join(path))).collect();
@@ -106,16 +104,15 @@ pub(super) fn problem(
                 let Ok(path) = path.strip_prefix(&checkout.tree) else { return false };
                 checkout.has(path) || checkout.has(&path.with_extension("js"))
             });
-        // Only Python says what it ran.
+        // The load log has only modules.
         let generated = files.additions.generated.iter();
-        let others = generated.filter(|file| !has_extension(file, &["py"]));
+        let others = generated.filter(|file| !is_module(file));
         used.extend(
             others.filter(|file| is_script(&checkout.tree.join(file))).map(PathBuf::as_path),
         );
     }
     used.extend(files.named.iter().map(PathBuf::as_path));
-    let is_data =
-        |file: &&Path| files.additions.generated.contains(*file) && !has_extension(file, &["py"]);
+    let is_data = |file: &&Path| files.additions.generated.contains(*file) && !is_module(file);
     used.extend(
         read.iter().filter_map(|file| file.strip_prefix(&checkout.tree).ok()).filter(is_data),
     );
@@ -159,7 +156,7 @@ fn changed_in_working_tree<'f>(file: &'f Path, checkout: &Checkout) -> Option<&'
     (!have_same_content(&checkout.pristine.join(below), file).unwrap_or(true)).then_some(below)
 }
 
-/// What a black box's Python processes ran, in reused runs too. None if there was no such process.
+/// What a black box's interpreters ran, in reused runs too. None if there was no such process.
 fn load_log(checkout: &Checkout, version: &VersionRuns) -> Option<Vec<u8>> {
     const CACHE: &str = "loaded";
     let earlier: Option<Vec<u8>> = version.store.cached(CACHE, Digest::default());
@@ -172,7 +169,11 @@ fn load_log(checkout: &Checkout, version: &VersionRuns) -> Option<Vec<u8>> {
 }
 
 /// Its path from the top, if it is the working tree's own code.
-fn in_working_tree<'f>(file: &'f Path, setup: &Setup, checkout: &Checkout) -> Option<&'f Path> {
+fn in_working_tree<'f>(
+    file: &'f Path,
+    setup: &RecordingSetup,
+    checkout: &Checkout,
+) -> Option<&'f Path> {
     let below = file.strip_prefix(&checkout.root).ok()?;
     let is_traced = setup.sources.iter().any(|source| source == file);
     let is_shared = file.starts_with(&checkout.cache)
@@ -188,8 +189,8 @@ fn in_working_tree<'f>(file: &'f Path, setup: &Setup, checkout: &Checkout) -> Op
 fn program_name(program: &Program) -> String {
     let words = match program {
         Program::Command(words) => words.as_slice(),
-        Program::Call(call) if call.jvm.is_some() => return "java".to_owned(),
-        Program::Call(call) => std::slice::from_ref(&call.python),
+        Program::Call(call) if call.is_compiled() => &[],
+        Program::Call(call) => std::slice::from_ref(&call.interpreter),
     };
     let mut words = words.iter().map(|word| word.to_string_lossy());
     let program = words.find(|word| word != "env" && !word.contains('=')).unwrap_or_default();
@@ -233,7 +234,7 @@ fn data_named_in<'a>(
     additions: &'a Additions,
     checkout: &Checkout,
 ) -> Vec<&'a Path> {
-    let data = additions.generated.iter().filter(|file| !has_extension(file, &["py"]));
+    let data = additions.generated.iter().filter(|file| !is_module(file));
     let mut data: Vec<_> = data.map(PathBuf::as_path).collect();
     let code = code.iter().filter(|_| !data.is_empty());
     let texts: Vec<_> = code.map(|file| text_of(&checkout.tree.join(file))).collect();

@@ -7,20 +7,19 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use runsayer_job::Error;
-use runsayer_record::{Program, is_installed};
+use runsayer_record::{
+    CheckoutRedirect, CodeVariable, Environment, Program, code_variable, has_extension,
+    is_installed, module_systems,
+};
 use walkdir::WalkDir;
 
 use super::additions::Additions;
-use super::checkout::{Checkout, normalised, with_python_startup};
+use super::checkout::{Checkout, normalised};
 use super::drivers::Drivers;
-use super::file_kinds::{
-    has_extension, is_build_folder, is_compiled, is_library_jar, is_script, needs_compiling,
-};
+use super::file_kinds::{is_build_folder, is_compiled, is_library_jar, is_script, needs_compiling};
 use super::mirror::Wanted;
 use crate::RecordingPlan;
 
-/// The lists of folders in which programs look for code.
-const SEARCH_PATHS: [&str; 3] = ["PYTHONPATH", "LD_LIBRARY_PATH", "PATH"];
 /// These are about the user and the shell, even when they lead into the working tree.
 const UNMOVED_VARIABLES: [&str; 5] = ["_", "OLDPWD", "HOME", "TMPDIR", "XDG_CACHE_HOME"];
 
@@ -60,8 +59,6 @@ pub(super) fn plan(
     setup.folder = checkout.counterpart(folder).unwrap_or(checkout.tree.clone());
     match &mut setup.program {
         Program::Command(words) => {
-            let modules = words.windows(2).filter(|pair| pair[0] == "-m");
-            transplant.drivers.modules.extend(modules.map(|pair| pair[1].display().to_string()));
             for (index, word) in words.iter_mut().enumerate() {
                 *word = match index {
                     0 => transplant.program(word)?,
@@ -69,15 +66,12 @@ pub(super) fn plan(
                 };
             }
         }
-        Program::Call(call) if call.jvm.is_some() => {
+        Program::Call(call) if call.is_compiled() => {
             for entry in &mut call.class_path {
                 *entry = transplant.word(entry.as_os_str(), Role::Argument)?.into();
             }
         }
-        Program::Call(call) => {
-            transplant.drivers.modules.push(call.module.clone());
-            call.python = transplant.program(&call.python)?;
-        }
+        Program::Call(call) => call.interpreter = transplant.program(&call.interpreter)?,
     }
     setup.environment.extend(transplant.environment()?);
 
@@ -99,7 +93,7 @@ fn locate_method(
     checkout: &Checkout,
 ) -> Result<(), Error> {
     let Program::Call(call) = &mut plan.setup.program else { return Ok(()) };
-    let Some(ours) = call.jvm.clone() else { return Ok(()) };
+    let Some(ours) = call.compiled_code().map(Vec::from) else { return Ok(()) };
     let theirs = |source: &PathBuf| {
         checkout.counterpart(source).filter(|_| source.is_absolute()).unwrap_or(source.clone())
     };
@@ -110,10 +104,10 @@ fn locate_method(
             && checkout.counterpart(jar).is_some_and(|theirs| !theirs.exists())
     };
     // Both versions share the jars that git ignores.
-    call.class_path.extend(ours.class_path.iter().filter(is_library).cloned());
+    call.class_path.extend(ours.iter().filter(is_library).cloned());
     let located = call.locate(&plan.setup.folder, &sources, &plan.setup.environment);
     let cause = match located {
-        Ok(()) if call.jvm.is_some() => return Ok(()),
+        Ok(()) if call.is_compiled() => return Ok(()),
         Ok(()) => "it has no such class".to_owned(),
         Err(error) => error.to_string(),
     };
@@ -133,11 +127,8 @@ impl<'t> Transplant<'t> {
         additions.insert(checkout, &working_folder, Wanted::Folder);
 
         let mut folders = vec![folder.to_owned()];
-        folders.extend(env::split_paths(&env::var_os("PYTHONPATH").unwrap_or_default()));
-        for source in &own.setup.sources {
-            let is_module = source.is_file() || source.join("__init__.py").exists();
-            folders.extend(source.ancestors().nth(usize::from(is_module)).map(Path::to_owned));
-        }
+        folders
+            .extend(module_systems().flat_map(|system| system.search_folders(&own.setup.sources)));
         // Where an editable install usually points.
         folders.extend([folder.join("src"), checkout.root.join("src"), checkout.root.clone()]);
         let drivers = Drivers {
@@ -145,33 +136,34 @@ impl<'t> Transplant<'t> {
             folder: working_folder,
             search_folders: folders.iter().filter_map(|folder| below(folder)).collect(),
             scripts: Vec::new(),
-            modules: Vec::new(),
+            modules: module_systems()
+                .flat_map(|system| system.entry_points(&own.setup.program))
+                .collect(),
         };
         let is_black_box = own.setup.capture.black_box;
         Ok(Self { checkout, folder, is_black_box, additions, drivers, named: BTreeSet::new() })
     }
 
     /// The variables that differ for the base.
-    fn environment(&mut self) -> Result<Vec<(OsString, OsString)>, Error> {
-        let mut moved = Vec::from(self.checkout.python_variables());
+    fn environment(&mut self) -> Result<Environment, Error> {
+        let mut moved = Vec::new();
         for (name, ours) in env::vars_os() {
-            let role = match name.to_str().unwrap_or_default() {
-                "CLASSPATH" => Role::Argument,
-                name if SEARCH_PATHS.contains(&name) => Role::SearchPath,
-                name if UNMOVED_VARIABLES.contains(&name) || name.starts_with("RUNSAYER") => {
+            let text = name.to_str().unwrap_or_default();
+            let role = match code_variable(text) {
+                Some(CodeVariable::ProgramParts) => Role::Argument,
+                Some(CodeVariable::SearchPath) => Role::SearchPath,
+                None if UNMOVED_VARIABLES.contains(&text) || text.starts_with("RUNSAYER") => {
                     continue;
                 }
-                _ => Role::OtherVariable,
+                None => Role::OtherVariable,
             };
             let theirs = self.word(&ours, role)?;
             moved.extend((theirs != ours).then_some((name, theirs)));
         }
-        if self.is_black_box {
-            let given = moved.iter().position(|(name, _)| name == "PYTHONPATH");
-            let users = given.map(|index| moved.remove(index).1).or(env::var_os("PYTHONPATH"));
-            moved.push(("PYTHONPATH".into(), with_python_startup(users)?));
-            moved.push(("RUNSAYER_LOAD_LOG".into(), self.checkout.load_log().into()));
-        }
+        let (is_traced, log) = (!self.is_black_box, self.checkout.load_log());
+        let load_log = self.is_black_box.then_some(log.as_path());
+        let redirect = CheckoutRedirect { is_traced, load_log, ..self.checkout.redirect() };
+        let mut moved = redirect.environment(moved)?;
         moved.sort();
         Ok(moved)
     }

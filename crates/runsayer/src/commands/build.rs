@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use runsayer_job::{Error, Observer, Warning};
 use runsayer_report::escape;
-use runsayer_workflow::build::{self, Build as Job};
+use runsayer_workflow::build::{self, InstrumentedBuild as Job};
 use serde_json::json;
 
 use crate::{Context, Status, terminal};

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use anyhow::Result;
 use runsayer_job::{Error, Observer, Warning};
-use runsayer_workflow::build::{self, Language};
+use runsayer_workflow::build::{self, CDialect};
 
 use crate::{Context, Status};
 
@@ -51,8 +51,8 @@ impl Compiler {
     pub fn run(self, context: &Context) -> Result<Status> {
         let warn = &mut |warning| context.terminal.warn(&Warning::Recorder(warning));
         let ending = match self {
-            Self::Cc(it) => build::compile(Language::C, &it.words, warn),
-            Self::Cpp(it) => build::compile(Language::Cpp, &it.words, warn),
+            Self::Cc(it) => build::compile(CDialect::C, &it.words, warn),
+            Self::Cpp(it) => build::compile(CDialect::Cpp, &it.words, warn),
             Self::Rustc(it) => build::wrap_rustc(&it.words, warn),
             Self::StandIn(given) => build::stand_in(&given.words, warn),
             Self::RustcLink(it) => build::link_for_rustc(&it.words, warn),

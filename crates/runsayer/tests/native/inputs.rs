@@ -1,6 +1,6 @@
 //! Many inputs, and the filters.
 
-use runsayer_trace::{KeptKinds, SiteKind};
+use runsayer_trace::{KeptKinds, SiteKind, StartMode};
 
 use crate::support::Project;
 use crate::toolchains::{NEWEST, OLDEST};
@@ -15,14 +15,14 @@ fn inputs_are_forked_and_each_starts_afresh() {
         let forked = project.record_inputs(command, &inputs).clean();
         assert_eq!(forked.stdout("11"), "hello\n99 1\n");
         assert!(forked.stdout("99").ends_with("/program\n"), "{}", forked.stdout("99"));
-        project.setup.fork = false;
+        project.setup.start_mode = StartMode::Fresh;
         let fresh = project.record_inputs(command, &inputs).clean();
         assert!(!fresh.stdout("99").ends_with("/program\n"));
         for name in &inputs[..4] {
             assert_eq!(forked.run(name).behaviour, fresh.run(name).behaviour);
             assert_eq!(forked.calls(name), fresh.calls(name));
         }
-        project.setup.fork = true;
+        project.setup.start_mode = StartMode::Forked;
     }
 }
 

@@ -8,7 +8,7 @@ use runsayer_execute::{RecordingPlan, StoppedRuns, run};
 use runsayer_job::{Error, NameList, Observer, Warning};
 use runsayer_record::Recorded;
 use runsayer_store::{Entry, Store};
-use runsayer_trace::{Exit, Operator, Run, TestOutcome, UnitId, Verdict};
+use runsayer_trace::{Exit, Operator, Run, StartMode, TestOutcome, UnitId, Verdict};
 
 use super::mutants::{MutantStore, ORIGINAL};
 
@@ -106,7 +106,9 @@ fn confirm(
     let (slowest, may_fork) = pace.unwrap_or((began.elapsed(), false));
     let setup = &mut plan.setup;
     setup.timeout = Some((slowest * SLOWER + GRACE).min(setup.timeout.unwrap_or(Duration::MAX)));
-    (setup.fork, setup.keep_alive) = (setup.fork && may_fork, setup.keep_alive && may_fork);
+    if !may_fork {
+        setup.start_mode = StartMode::Fresh;
+    }
 
     let unsteady: Vec<_> =
         originals.by_name.keys().filter(|name| !steady.contains(*name)).cloned().collect();

@@ -81,7 +81,7 @@ pub fn check(request: &Request, observer: &dyn Observer) -> Result<Checked, Erro
 
     let unbuilt = target.library.unbuilt_source();
     if let Some(path) = unbuilt.clone() {
-        observer.warn(&Warning::Recorder(runsayer_record::Warning::StaleClasses { path }));
+        observer.warn(&Warning::Recorder(runsayer_record::RecorderWarning::StaleClasses { path }));
     }
 
     let mut rows = own_rows(&target, &wishes.own, request, observer)?;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use runsayer_record::{ColumnType, Parameter, ParameterKind};
+use runsayer_record::{CallParameter, ColumnType, ParameterKind};
 use runsayer_trace::Redaction;
 use serde_json::Value;
 
@@ -20,7 +20,7 @@ pub enum CellUse {
     Word,
     /// Nothing computes with it, as with a run's name.
     Name,
-    Parameter(Parameter),
+    Parameter(CallParameter),
 }
 
 impl CellUse {
@@ -296,7 +296,7 @@ impl Column {
         if kind == ParameterKind::Integer && !numbers::is_whole(json) {
             return Err(self.unfit("a whole number"));
         }
-        if let CellUse::Parameter(Parameter { bits: Some(bits @ 1..=64), .. }) = self.receiver {
+        if let CellUse::Parameter(CallParameter { bits: Some(bits @ 1..=64), .. }) = self.receiver {
             let range = -(1_i128 << (bits - 1))..1 << (bits - 1);
             let whole =
                 json.parse().ok().or_else(|| json.parse::<f64>().ok().map(|float| float as i128));
@@ -321,7 +321,11 @@ impl Column {
         )
     }
 
-    fn declared<'c>(&self, cell: &'c str, parameter: &Parameter) -> Result<Cow<'c, str>, String> {
+    fn declared<'c>(
+        &self,
+        cell: &'c str,
+        parameter: &CallParameter,
+    ) -> Result<Cow<'c, str>, String> {
         let json = || serde_json::from_str::<Value>(cell).unwrap_or_default();
         let (fits, wanted): (bool, Cow<str>) = match parameter.kind {
             ParameterKind::Date | ParameterKind::DateTime => {
@@ -384,7 +388,7 @@ impl Column {
 
     fn unfit(&self, wanted: &str) -> String {
         match &self.receiver {
-            CellUse::Parameter(Parameter { name, type_name, .. }) if !type_name.is_empty() => {
+            CellUse::Parameter(CallParameter { name, type_name, .. }) if !type_name.is_empty() => {
                 format!("does not fit `{name}: {type_name}`; write {wanted}, or change that type")
             }
             _ => format!("does not fit the others; write {wanted}"),
@@ -392,9 +396,9 @@ impl Column {
     }
 }
 
-fn empty(parameter: &Parameter, cell: &str) -> Result<(), String> {
+fn empty(parameter: &CallParameter, cell: &str) -> Result<(), String> {
     use ParameterKind::{Mixed, Text, Undeclared};
-    let Parameter { name, type_name, kind, choices, is_optional, .. } = parameter;
+    let CallParameter { name, type_name, kind, choices, is_optional, .. } = parameter;
     if *is_optional
         || matches!(kind, Undeclared | Text | Mixed)
         || choices.iter().any(|choice| choice == cell)

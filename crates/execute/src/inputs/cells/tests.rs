@@ -5,7 +5,7 @@ use std::fs;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use runsayer_job::SilentObserver;
-use runsayer_record::{Parameter, ParameterKind as Kind};
+use runsayer_record::{CallParameter, ParameterKind as Kind};
 use serde_json::Value;
 
 use super::CellUse;
@@ -13,7 +13,12 @@ use crate::inputs::InputRows;
 
 fn parameter(kind: Kind) -> CellUse {
     let type_name = if kind == Kind::Undeclared { "" } else { "T" }.into();
-    CellUse::Parameter(Parameter { name: "n".into(), kind, type_name, ..Parameter::default() })
+    CellUse::Parameter(CallParameter {
+        name: "n".into(),
+        kind,
+        type_name,
+        ..CallParameter::default()
+    })
 }
 
 /// Each run's name and input, with the warnings. `receiver` gets the column `n`.

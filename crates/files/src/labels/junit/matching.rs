@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
+use runsayer_record::{is_module, without_module_extension};
 use runsayer_store::Entry;
 use runsayer_trace::{Exit, Repetition, mask};
 
@@ -50,7 +51,8 @@ impl<'e> RunIndex<'e> {
                 Some((Repetition::Attempt, first)) => index.add_aliases(entry, &first.name),
                 None => {
                     let is_test = matches!(entry.exit, Exit::Test(_));
-                    let module = entry.name.strip_suffix(".py").filter(|_| is_test);
+                    let module = entry.name.rsplit_once('.').map(|(module, _)| module);
+                    let module = module.filter(|_| is_test && is_module(entry.name.as_ref()));
                     index.modules.extend(module.map(|module| (dotted(module), &*entry.name)));
                     index.add_name(&entry.name);
                     index.add_aliases(entry, &entry.name);
@@ -228,7 +230,7 @@ fn comparable(name: &str) -> String {
 /// `tests/test_a.py::TestX::test_y[a/b]` is `tests.test_a.TestX.test_y[a/b]` in a report.
 fn dotted(run: &str) -> String {
     let (test, parameters) = run.split_at(run.find('[').unwrap_or(run.len()));
-    let test = test.replacen(".py::", ".", 1).replace("::", ".").replace(['/', '#'], ".");
+    let test = without_module_extension(test).replace("::", ".").replace(['/', '#'], ".");
     test + parameters
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use runsayer_record::Error;
+use runsayer_trace::StartMode;
 
 use crate::support::{Project, default_jdk, on_oldest_and_newest_jdk};
 
@@ -12,10 +13,10 @@ const INPUTS: [&str; 8] = ["1", "2", "throw", "3", "exit", "4", "daemon", "20000
 #[ignore = "needs a JDK; run scripts/test"]
 fn a_jvm_that_is_kept_alive_gives_the_runs_of_fresh_ones() {
     on_oldest_and_newest_jdk("many_inputs", |mut project| {
-        project.setup.fork = false;
+        project.setup.start_mode = StartMode::Fresh;
         let command = "java -cp classes Till word";
         let fresh = project.record_inputs(command, &INPUTS).clean();
-        project.setup.keep_alive = true;
+        project.setup.start_mode = StartMode::KeptAlive;
         let kept = project.record_inputs(command, &INPUTS).clean();
         for input in INPUTS {
             assert_eq!(kept.run(input), fresh.run(input), "{input}");
@@ -29,7 +30,7 @@ fn a_jvm_that_is_kept_alive_gives_the_runs_of_fresh_ones() {
 fn one_jvm_serves_the_inputs_until_one_ends_it_and_a_jar_works_too() {
     let mut project = Project::compiled("many_inputs", default_jdk());
     project.prepare("jar cfe till.jar Till -C classes .");
-    project.setup.keep_alive = true;
+    project.setup.start_mode = StartMode::KeptAlive;
     project
         .record_inputs("java -jar till.jar word", &["1", "2", "3", "4", "5", "exit", "6", "7"])
         .clean();
@@ -49,7 +50,7 @@ fn one_jvm_serves_the_inputs_until_one_ends_it_and_a_jar_works_too() {
 #[ignore = "needs a JDK; run scripts/test"]
 fn a_program_that_notices_being_kept_alive_gets_a_jvm_for_each_input() {
     let mut project = Project::compiled("many_inputs", default_jdk());
-    project.setup.keep_alive = true;
+    project.setup.start_mode = StartMode::KeptAlive;
     let recording = project.record_inputs("java -cp classes Till word", &["hook", "1"]);
     assert!(recording.warning().ends_with("hook behaved differently when kept alive"));
     assert_eq!(recording.stdout("hook"), "goodbye\n");
@@ -59,7 +60,7 @@ fn a_program_that_notices_being_kept_alive_gets_a_jvm_for_each_input() {
 #[ignore = "needs a JDK; run scripts/test"]
 fn keeping_alive_is_refused_for_a_command_that_is_not_java() {
     let mut project = Project::new("many_inputs", default_jdk());
-    project.setup.keep_alive = true;
+    project.setup.start_mode = StartMode::KeptAlive;
     let error = project.record_inputs("sh -c true", &["1"]).error.unwrap();
     assert!(matches!(error, Error::BadCommand { cause } if cause.contains("--keep-alive needs")));
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
-use runsayer_trace::{Exit, Outcome, SiteKind};
+use runsayer_trace::{Exit, Outcome, SiteKind, StartMode};
 
 use crate::support::{Project, default_jdk, on_oldest_and_newest_jdk};
 
@@ -11,7 +11,7 @@ use crate::support::{Project, default_jdk, on_oldest_and_newest_jdk};
 #[ignore = "needs a JDK; run scripts/test"]
 fn what_a_killed_program_did_is_kept_to_the_last_call_and_marked_incomplete() {
     on_oldest_and_newest_jdk("ways_to_end", |mut project| {
-        project.setup.fork = false;
+        project.setup.start_mode = StartMode::Fresh;
         // The JVM turns SIGTERM into an exit, and a segfault into an abort.
         for (way, exit) in
             [("TERM", Exit::Code(143)), ("KILL", Exit::Signal(9)), ("SEGV", Exit::Signal(6))]
@@ -43,10 +43,10 @@ fn calls_in_a_child_jvm_belong_to_the_run() {
 #[test]
 #[ignore = "needs a JDK; run scripts/test"]
 fn a_timeout_leaves_no_process_even_if_it_ignores_sigterm() {
-    for keep_alive in [false, true] {
+    for start_mode in [StartMode::Fresh, StartMode::KeptAlive] {
         let mut project = Project::compiled("ways_to_end", default_jdk());
-        (project.setup.timeout, project.setup.keep_alive) =
-            (Some(Duration::from_secs(6)), keep_alive);
+        (project.setup.timeout, project.setup.start_mode) =
+            (Some(Duration::from_secs(6)), start_mode);
         let recording = project.record_inputs("java -cp classes End", &["hang", "go"]).clean();
         assert_eq!(recording.run("hang").behaviour.exit, Exit::TimedOut);
         assert!(!recording.run("hang").complete);

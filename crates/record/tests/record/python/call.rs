@@ -1,6 +1,6 @@
 //! Rows passed straight to a function.
 
-use runsayer_record::{FunctionCall, Program, Setup};
+use runsayer_record::{FunctionCall, Program, RecordingSetup};
 use runsayer_test_support::Python;
 use runsayer_trace::Exit;
 use serde_json::{Value, json};
@@ -10,16 +10,15 @@ use crate::support::{Project, Recording, case, on_oldest_and_newest_python};
 fn call(project: &Project<Python>, target: &str, untyped: bool, rows: &[&str]) -> Recording {
     let (module, function) = target.split_once(':').unwrap();
     let program = Program::Call(FunctionCall {
-        python: project.tool.path.clone().into(),
+        interpreter: project.tool.path.clone().into(),
         module: module.into(),
         function: function.into(),
         id_field: Some("id".into()),
         untyped,
-        class_path: Vec::new(),
-        jvm: None,
-        column_types: Default::default(),
+        ..Default::default()
     });
-    let setup = Setup { program, sources: vec![project.path("src")], ..project.setup.clone() };
+    let setup =
+        RecordingSetup { program, sources: vec![project.path("src")], ..project.setup.clone() };
     project.record_setup(&setup, rows.iter().copied().map(case).collect())
 }
 

@@ -2,6 +2,7 @@
 
 use runsayer_record::Case;
 use runsayer_test_support::Python;
+use runsayer_trace::StartMode;
 
 use crate::support::{Project, Recording, case, on_oldest_and_newest_python};
 
@@ -39,7 +40,7 @@ fn forked_and_fresh_runs_are_identical() {
             project.setup.jobs = 2;
             let forked = record_and_compare(&project, command, &WORDS).clean();
             assert_eq!(forked_runs(&project), WORDS.len() - FRESH);
-            project.setup.fork = false;
+            project.setup.start_mode = StartMode::Fresh;
             let fresh = record_and_compare(&project, command, &WORDS).clean();
             assert_eq!(forked_runs(&project), WORDS.len() - FRESH);
             assert_eq!(forked.runs, fresh.runs);

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use runsayer_record::Error;
 use runsayer_test_support::{Python, default_python};
-use runsayer_trace::Exit;
+use runsayer_trace::{Exit, StartMode};
 
 use crate::support::{Project, on_oldest_and_newest_python};
 
@@ -56,8 +56,8 @@ fn a_worker_that_outlives_a_test_gives_its_calls_to_the_running_one() {
 #[test]
 fn what_a_killed_program_did_is_kept_and_marked_incomplete() {
     on_oldest_and_newest_python("child_processes", |mut project| {
-        for fork in [true, false] {
-            project.setup.fork = fork;
+        for start_mode in [StartMode::Forked, StartMode::Fresh] {
+            project.setup.start_mode = start_mode;
             let endings = [("SIGTERM", 15), ("SIGKILL", 9), ("segfault", 11)];
             let recording =
                 project.record_inputs("python die.py", &endings.map(|(how, _)| how)).clean();
@@ -86,9 +86,10 @@ fn assert_no_process_is_left(project: &Project<Python>) {
 
 #[test]
 fn a_timeout_leaves_no_process_even_if_it_ignores_sigterm() {
-    for fork in [true, false] {
+    for start_mode in [StartMode::Forked, StartMode::Fresh] {
         let mut project = Project::new("child_processes", default_python());
-        (project.setup.timeout, project.setup.fork) = (Some(Duration::from_secs(3)), fork);
+        (project.setup.timeout, project.setup.start_mode) =
+            (Some(Duration::from_secs(3)), start_mode);
         let recording = project.record_inputs("python stubborn.py", &["hang", "go"]).clean();
         assert_eq!(recording.run("hang").behaviour.exit, Exit::TimedOut);
         assert!(!recording.run("hang").complete);

@@ -8,9 +8,9 @@ use std::process::{Command, Output, Stdio};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use runsayer_record::{Case, Program, Setup, record_cases, record_command};
+use runsayer_record::{Case, Program, RecordingSetup, record_cases, record_command};
 use runsayer_test_support::{copy_fixture, write_file};
-use runsayer_trace::{Exit, Run};
+use runsayer_trace::{Exit, Run, StartMode};
 use tempfile::TempDir;
 
 use super::Recording;
@@ -40,7 +40,7 @@ pub struct Project<T: Tool> {
     _folder: TempDir,
     pub tool: &'static T,
     /// Its program is replaced by each command that is given.
-    pub setup: Setup,
+    pub setup: RecordingSetup,
     pub stop: AtomicBool,
 }
 
@@ -49,10 +49,10 @@ impl<T: Tool> Project<T> {
         println!("{situation} on {}", tool.name());
         let folder = tempfile::Builder::new().prefix("project").tempdir().unwrap();
         let path = folder.path().canonicalize().unwrap();
-        let setup = Setup {
+        let setup = RecordingSetup {
             confinement: Default::default(),
             is_reusable: true,
-            mutating: runsayer_record::Mutating::No,
+            mutating: runsayer_record::MutationMode::No,
             environment: Vec::new(),
             program: Program::Command(Vec::new()),
             folder: path.clone(),
@@ -60,8 +60,7 @@ impl<T: Tool> Project<T> {
             capture: Default::default(),
             timeout: Some(Duration::from_secs(120)),
             jobs: 1,
-            fork: true,
-            keep_alive: false,
+            start_mode: StartMode::Forked,
             repeat: 1,
             examples: true,
             comparison: Default::default(),
@@ -89,8 +88,8 @@ impl<T: Tool> Project<T> {
         words.iter().map(|word| self.tool.program(word).unwrap_or(word.into()).into()).collect()
     }
 
-    fn setup_for(&self, command: &str) -> Setup {
-        Setup { program: Program::Command(self.words(command)), ..self.setup.clone() }
+    fn setup_for(&self, command: &str) -> RecordingSetup {
+        RecordingSetup { program: Program::Command(self.words(command)), ..self.setup.clone() }
     }
 
     pub fn record(&self, command: &str) -> Recording {
@@ -105,7 +104,7 @@ impl<T: Tool> Project<T> {
         self.record_setup(&self.setup_for(command), cases)
     }
 
-    pub fn record_setup(&self, setup: &Setup, cases: Vec<Case>) -> Recording {
+    pub fn record_setup(&self, setup: &RecordingSetup, cases: Vec<Case>) -> Recording {
         Recording::of(|sink| record_cases(setup, &mut cases.into_iter(), &self.stop, sink))
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use runsayer_record::{Error, Recorded, Warning};
+use runsayer_record::{Error, Recorded, RecorderWarning};
 use runsayer_trace::{Call, Ending, Run, SiteKind, Summary, Units};
 
 use super::value_text::text_of;
@@ -11,7 +11,7 @@ use super::value_text::text_of;
 pub struct Recording {
     pub runs: BTreeMap<String, Run>,
     pub units: Units,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<RecorderWarning>,
     pub error: Option<Error>,
 }
 

@@ -10,7 +10,7 @@ import java.util.Map;
 
 /** Tells the jars that Maven or Gradle loads for itself from those that it runs for the project. */
 final class BuildTools {
-    /** As in {@code origins.rs}. */
+    /** As in {@code traced_classes.rs}. */
     private static final String MARK = "tool:";
 
     private static final String MAVENS_LOADERS = "org.codehaus.plexus.classworlds.";
