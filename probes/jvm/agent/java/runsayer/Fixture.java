@@ -12,11 +12,6 @@ class Fixture extends TestScope {
         this.keys = keys;
     }
 
-    final Fixture begin() throws IOException {
-        enter();
-        return this;
-    }
-
     @Override
     public void end(Object result) throws IOException {
         finishFor(keys);

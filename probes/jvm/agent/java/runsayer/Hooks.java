@@ -83,6 +83,6 @@ public final class Hooks {
                 current.needs.add(name);
             }
         }
-        return new Fixture(name, name).begin();
+        return new Fixture(name, name).enter();
     }
 }

@@ -32,9 +32,8 @@ final class JUnit4 {
                 failed(subject, (Throwable) arguments[1]);
                 return null;
             case "junit.failed":
-                failed(
-                        get(subject, FAILURE, "getDescription"),
-                        (Throwable) get(subject, FAILURE, "getException"));
+                Throwable failure = (Throwable) get(subject, FAILURE, "getException");
+                failed(get(subject, FAILURE, "getDescription"), failure);
                 return null;
             case "junit.aborted":
                 Node aborted = running(get(subject, FAILURE, "getDescription"));
@@ -87,8 +86,8 @@ final class JUnit4 {
         }
     }
 
-    private static Fixture construct(String name) throws IOException {
-        return new Fixture(name + ".<init>", name + ".<init>").begin();
+    private static MethodEnd construct(String name) throws IOException {
+        return new Fixture(name + ".<init>", name + ".<init>").enter();
     }
 
     /** A runner may report a failure of something that it never started. */
@@ -98,7 +97,7 @@ final class JUnit4 {
             running.fail(failure);
         } else if (!ThreadScopes.current().isInATest()) {
             Node unannounced = node(key, false);
-            unannounced.declared.clear();
+            unannounced.declared.inOrder.clear();
             unannounced.fail(failure);
             unannounced.finish();
         }
@@ -132,7 +131,7 @@ final class JUnit4 {
             }
             return new Node(parent, key, key.getClass(), key.getClass().getName(), method, true);
         }
-        if (!(parent instanceof Node && ((Node) parent).declared.contains(key))) {
+        if (!(parent instanceof Node && ((Node) parent).declared.counts.containsKey(key))) {
             Node elsewhere = CONTAINERS.get(key);
             parent = elsewhere == null ? parent : elsewhere;
         }
@@ -199,12 +198,11 @@ final class JUnit4 {
             return other == key || key != null && isDescription(key) && key.equals(other);
         }
 
-        Node open() throws IOException {
+        MethodEnd open() throws IOException {
             for (Object child : declared.inOrder) {
                 CONTAINERS.put(child, this);
             }
-            enter();
-            return this;
+            return enter();
         }
 
         @Override
@@ -234,9 +232,8 @@ final class JUnit4 {
 
         @Override
         boolean isDisabled() {
-            Object annotations = get(key, DESCRIPTION, "getAnnotations");
-            for (Object each :
-                    annotations == null ? Collections.emptyList() : (Collection<?>) annotations) {
+            Collection<?> annotations = (Collection<?>) get(key, DESCRIPTION, "getAnnotations");
+            for (Object each : annotations == null ? Collections.emptyList() : annotations) {
                 if (((Annotation) each).annotationType().getName().equals("org.junit.Ignore")) {
                     return true;
                 }
@@ -256,10 +253,10 @@ final class JUnit4 {
 
     /** The descriptions in a container. Rows of a parameterised class may well be equal. */
     private static final class Children {
-        private final List<Object> inOrder = new ArrayList<>();
+        final List<Object> inOrder = new ArrayList<>();
 
         /** How many there are like it, and how many of those have started. */
-        private final Map<Object, int[]> counts = new HashMap<>();
+        final Map<Object, int[]> counts = new HashMap<>();
 
         void addAll(Collection<?> descriptions) {
             for (Object description : descriptions) {
@@ -267,14 +264,6 @@ final class JUnit4 {
                 counts.putIfAbsent(description, new int[2]);
                 counts.get(description)[0]++;
             }
-        }
-
-        void clear() {
-            inOrder.clear();
-        }
-
-        boolean contains(Object description) {
-            return counts.containsKey(description);
         }
 
         /** Empty for the first of its kind. One that starts once too often is being retried. */

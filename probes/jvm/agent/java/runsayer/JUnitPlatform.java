@@ -125,7 +125,7 @@ final class JUnitPlatform {
             String legacy = text(naming.descriptor, DESCRIPTOR, "getLegacyReportingName");
             Naming above = naming.parent;
             for (String className : naming.reportedClasses) {
-                if (!isTest && (outcome != TestEnd.PASSED || hasChildren())) {
+                if (!isTest && (outcome != TestEnd.PASSED || hasChildren)) {
                     aliasAsClass(className);
                 }
                 if (isTest || naming.isWithinClass) {
@@ -235,9 +235,8 @@ final class JUnitPlatform {
                     methods.add(above.display);
                 }
             }
-            return methods
-                    + (methods.length() == 0 || display.startsWith("[") ? "" : " ")
-                    + display;
+            boolean needsSpace = methods.length() > 0 && !display.startsWith("[");
+            return methods + (needsSpace ? " " : "") + display;
         }
 
         /** Some engines give a test its class for a source. */

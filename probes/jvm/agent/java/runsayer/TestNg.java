@@ -62,11 +62,11 @@ final class TestNg {
         switch (event) {
             case "testng.makeInstance":
                 Object type = get(self, "org.testng.IClass", "getRealClass");
-                return new Construction(((Class<?>) type).getName() + ".<init>").begin();
+                return new Construction(((Class<?>) type).getName() + ".<init>").enter();
             case "testng.factory":
                 Class<?> maker = (Class<?>) get(self, METHOD, "getRealClass");
                 String factory = maker.getName() + "." + text(self, METHOD, "getMethodName");
-                return new Construction(factory).begin();
+                return new Construction(factory).enter();
             case "testng.method":
                 MethodInfo info = new MethodInfo(self, arguments[0]);
                 return RUNNING.containsKey(info.key) ? null : new TestMethod(info).open();
@@ -75,15 +75,12 @@ final class TestNg {
         }
     }
 
-    private static Invocation invoke(Object invoker, Object[] arguments) throws IOException {
+    private static MethodEnd invoke(Object invoker, Object[] arguments) throws IOException {
         // Version 7 has its arguments in one object.
         boolean isPacked = arguments[3] == null;
         Object method = isPacked ? field(arguments[0], "tm") : arguments[1];
         Number row = (Number) (isPacked ? field(arguments[0], "parametersIndex") : arguments[3]);
-        Invocation invocation =
-                RUNNING.get(new MethodInfo(invoker, method).key).next(row.intValue());
-        invocation.enter();
-        return invocation;
+        return RUNNING.get(new MethodInfo(invoker, method).key).next(row.intValue()).enter();
     }
 
     private static MethodEnd configure(MethodInfo info) throws IOException {
@@ -109,7 +106,7 @@ final class TestNg {
         } else if (isForGroups) {
             keys.addAll(info.groupKeys("getBeforeGroups"));
         }
-        return new Configuration(info, keys.toArray(new String[0])).begin();
+        return new Configuration(info, keys.toArray(new String[0])).enter();
     }
 
     private static Object status(Object result) {
@@ -289,10 +286,9 @@ final class TestNg {
             isRepeated = (Integer) get(info.method, METHOD, "getInvocationCount") > 1;
         }
 
-        TestMethod open() throws IOException {
+        MethodEnd open() throws IOException {
             RUNNING.put(info.key, this);
-            enter();
-            return this;
+            return enter();
         }
 
         synchronized Invocation next(int row) {

@@ -47,6 +47,7 @@ class TestScope implements MethodEnd {
     String identity = "";
 
     int outcome = TestEnd.PASSED;
+    boolean hasChildren;
 
     /** What its thread was in when it entered this. */
     TestScope below;
@@ -68,7 +69,6 @@ class TestScope implements MethodEnd {
     private String failureText = "";
     private String runName;
     private boolean wasEntered;
-    private boolean hasChildren;
     private boolean hasStartedAProcess;
 
     /** Only a test is recorded from its start. Most containers never run traced code. */
@@ -95,10 +95,6 @@ class TestScope implements MethodEnd {
 
     /** Called before it is reported. */
     void addAliases() {}
-
-    final boolean hasChildren() {
-        return hasChildren;
-    }
 
     final void alias(String className, String caseName) {
         aliases.add(TestNames.asLine(className) + "\t" + TestNames.asLine(caseName));
@@ -147,9 +143,9 @@ class TestScope implements MethodEnd {
     }
 
     /** Does nothing the second time. */
-    final void enter() throws IOException {
+    final TestScope enter() throws IOException {
         if (wasEntered) {
-            return;
+            return this;
         }
         wasEntered = true;
         ThreadScopes thread = ThreadScopes.current();
@@ -168,14 +164,13 @@ class TestScope implements MethodEnd {
         if (isTest) {
             recording(true);
         }
+        return this;
     }
 
     /** Null if it records nothing for this thread. */
     final Recording recording(boolean isOwnThread) {
-        OpenRun open = work;
-        if (open == null) {
-            open = open(isOwnThread);
-        }
+        OpenRun known = work;
+        OpenRun open = known != null ? known : open(isOwnThread);
         return open == null ? null : open.recording;
     }
 

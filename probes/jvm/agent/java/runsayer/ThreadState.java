@@ -124,7 +124,7 @@ final class ThreadState {
         Encoder record = recording.begin(RecordTag.FRAME).varint(number);
         record.varint(isParent && parent.epoch == recording.epoch ? parent.number : 0);
         if (caller != null) {
-            record.varint(caller.unit()).varint(caller.index);
+            record.varint(caller.unit).varint(caller.index);
         }
         Call call = call(token);
         recording.send();

@@ -29,6 +29,7 @@ final class TracedClass {
 
     /** A method with probes. */
     final class Function {
+        final long unit = id;
         final String name;
         final int index;
         final int entrySlot;
@@ -41,10 +42,6 @@ final class TracedClass {
             entrySlot = firstSlot + in.readInt();
             firstLine = in.readInt();
             lastLine = in.readInt();
-        }
-
-        long unit() {
-            return id;
         }
     }
 

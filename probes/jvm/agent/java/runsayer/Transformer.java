@@ -19,11 +19,7 @@ final class Transformer implements ClassFileTransformer {
 
     @Override
     public byte[] transform(
-            ClassLoader loader,
-            String name,
-            Class<?> redefined,
-            ProtectionDomain domain,
-            byte[] bytes) {
+            ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
         CodeSource source = domain == null ? null : domain.getCodeSource();
         URL url = source == null ? null : source.getLocation();
         try {

@@ -107,9 +107,8 @@ final class ValueWriter {
             text(out, start, reader.length(value) - start.length() + lengthOf(start), limits);
         } else if (kind == Kind.BYTES) {
             byte[] bytes = (byte[]) value;
-            out.tag(BYTES)
-                    .varint(bytes.length)
-                    .sized(Arrays.copyOf(bytes, Math.min(bytes.length, limits.characters)));
+            byte[] start = Arrays.copyOf(bytes, Math.min(bytes.length, limits.characters));
+            out.tag(BYTES).varint(bytes.length).sized(start);
         } else if (kind == Kind.TIME) {
             time(out, value);
         } else if (kind == Kind.ENUM) {
@@ -124,9 +123,8 @@ final class ValueWriter {
     }
 
     static int lengthOf(String text) {
-        return text.length() > LONGEST_COUNTED
-                ? text.length()
-                : text.codePointCount(0, text.length());
+        int units = text.length();
+        return units > LONGEST_COUNTED ? units : text.codePointCount(0, units);
     }
 
     private static void text(Encoder out, String start, int length, ValueLimits limits) {

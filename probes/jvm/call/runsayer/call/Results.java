@@ -71,8 +71,7 @@ final class Results {
                     "java.sql.Timestamp");
 
     private final List<Object> path = new ArrayList<>();
-    private final Set<Object> seen =
-            Collections.newSetFromMap(new IdentityHashMap<Object, Boolean>());
+    private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
 
     /** What the JSON does not show, so that a BigDecimal differs from its text. */
     private final Set<String> types = new TreeSet<>();
@@ -144,21 +143,18 @@ final class Results {
     }
 
     private Object encode(Object value) {
-        if (value == null || value instanceof String || value instanceof Boolean) {
+        boolean isInteger =
+                value instanceof Integer || value instanceof Long || value instanceof BigInteger;
+        if (value == null || value instanceof String || value instanceof Boolean || isInteger) {
             return value;
         } else if (value instanceof Unread) {
             return uncomparable(((Unread) value).reason);
         } else if (value instanceof Double || value instanceof Float) {
             return fraction((Number) value);
-        } else if (value instanceof Integer
-                || value instanceof Long
-                || value instanceof BigInteger) {
-            return value;
         } else if (value instanceof Enum) {
             types.add("enum");
-            return Names.simple(((Enum<?>) value).getDeclaringClass())
-                    + "."
-                    + ((Enum<?>) value).name();
+            Enum<?> constant = (Enum<?>) value;
+            return Names.simple(constant.getDeclaringClass()) + "." + constant.name();
         }
         for (int depth = 0; depth < path.size(); depth++) {
             if (path.get(depth) == value) {
@@ -300,8 +296,7 @@ final class Results {
     /** Unless a map keeps an order, its order may be that of hashes that differ between JVMs. */
     private Object map(Map<?, ?> map) {
         boolean isOrdered = map instanceof LinkedHashMap || map instanceof SortedMap;
-        Map<String, Object> byText =
-                isOrdered ? new LinkedHashMap<String, Object>() : new TreeMap<String, Object>();
+        Map<String, Object> byText = isOrdered ? new LinkedHashMap<>() : new TreeMap<>();
         List<Object> pairs = new ArrayList<>();
         boolean areKeysWhole = true;
         for (Map.Entry<?, ?> entry : map.entrySet()) {
@@ -375,10 +370,9 @@ final class Results {
                 int modifiers = field.getModifiers();
                 if (!Modifier.isStatic(modifiers)
                         && (withTransient || !Modifier.isTransient(modifiers))) {
-                    boolean isHidden = fields.containsKey(field.getName());
-                    fields.put(
-                            (isHidden ? Names.simple(type) + "." : "") + field.getName(),
-                            read(field, value));
+                    String owner =
+                            fields.containsKey(field.getName()) ? Names.simple(type) + "." : "";
+                    fields.put(owner + field.getName(), read(field, value));
                 }
             }
         }

@@ -1,34 +1,9 @@
 package sun.misc;
 
-import java.lang.reflect.Field;
-
-/** Only to compile against: Java 8 has the real one. */
-public final class Unsafe {
+/**
+ * Only to compile against: Java 8 has the real one. It declares these methods itself, except for
+ * {@code getReference}, and compiled calls name this class either way.
+ */
+public final class Unsafe extends jdk.internal.misc.Unsafe {
     public static native Unsafe getUnsafe();
-
-    public native byte getByte(Object base, long offset);
-
-    public native short getShort(Object base, long offset);
-
-    public native int getInt(Object base, long offset);
-
-    public native long getLong(Object base, long offset);
-
-    public native double getDouble(Object base, long offset);
-
-    public native Object getObject(Object base, long offset);
-
-    public native void putInt(Object base, long offset, int value);
-
-    public native void putLong(Object base, long offset, long value);
-
-    public native void putDouble(Object base, long offset, double value);
-
-    public native long objectFieldOffset(Field field);
-
-    public native void copyMemory(Object from, long start, Object to, long address, long length);
-
-    public native long allocateMemory(long bytes);
-
-    public native void storeFence();
 }

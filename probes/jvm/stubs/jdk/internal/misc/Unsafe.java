@@ -3,7 +3,7 @@ package jdk.internal.misc;
 import java.lang.reflect.Field;
 
 /** Only to compile against: Java 9 and later have the real one. */
-public final class Unsafe {
+public class Unsafe {
     public static native Unsafe getUnsafe();
 
     public native Object getReference(Object base, long offset);
