@@ -49,7 +49,7 @@ class ExpressionRewriter:
         yield
         self.scope = outer
 
-    def text(self, node: ast.expr) -> str:
+    def text(self, node: ast.expr | ast.stmt) -> str:
         return self.table.text(node, not self.scope.in_f_string)
 
     def mutated(self, op: Op, node: ast.expr | ast.AugAssign) -> Op:
@@ -63,7 +63,7 @@ class ExpressionRewriter:
     def start(self, node: ast.expr | ast.stmt) -> str:
         """Its first line. Unparsing each part of a long expression would take quadratic time."""
         if node.lineno == node.end_lineno or self.scope.in_f_string:
-            return self.table.text(node, not self.scope.in_f_string)
+            return self.text(node)
         return self.table.rest_of_line(node.lineno, node.col_offset) + " …"
 
     def site(self, kind: str, line: int, text: str, code: str) -> int:
@@ -80,7 +80,8 @@ class ExpressionRewriter:
     def probe(
         self, action: Action, site: int, count: int = 1, operator: int = 0, path: str = ""
     ) -> Probe:
-        return Probe(action, site, self.scope.function, self.scope.nested, count, operator, path)
+        scope = self.scope
+        return Probe(scope.function, action, operator, scope.nested, site, count, path.encode())
 
     def variable_kind(self, name: str) -> str:
         return "global" if self.scope.function == 0 or name in self.scope.outer_names else "local"
@@ -156,7 +157,7 @@ class ExpressionRewriter:
     def operation(self, node: ast.BinOp, is_observed: bool) -> ast.expr:
         is_formatting = isinstance(node.left, ast.Constant) and isinstance(node.left.value, str)
         if isinstance(node.op, DIVISIONS) and not is_formatting:
-            return self.pair(node, node.left, node.right, "division", Action.DIVIDE)[0]
+            return self.pair(node, node.right, "division", Action.DIVIDE)[0]
         if not is_observed:
             return self.observed(self.site_for("expression", node), node)
         if not is_formatting:
@@ -165,15 +166,10 @@ class ExpressionRewriter:
         return node
 
     def pair(
-        self,
-        node: ast.BinOp | ast.Compare,
-        left: ast.expr,
-        right: ast.expr,
-        kind: str,
-        action: Action,
+        self, node: ast.BinOp | ast.Compare, right: ast.expr, kind: str, action: Action
     ) -> tuple[ast.expr, int]:
         """An operation that the probe carries out itself, and the site of its result."""
-        first = self.site_for("left", left, shape(node))
+        first = self.site_for("left", node.left, shape(node))
         second = self.site_for("right", right, shape(node))
         whole = self.site_for(kind, node)
         self.table.sites[first].parent = self.table.sites[second].parent = whole
@@ -182,7 +178,7 @@ class ExpressionRewriter:
         else:
             operator = COMPARISONS.index(type(self.mutated(node.ops[0], node)))
         probe = self.probe(action, first, count=3, operator=operator)
-        left, right = self.value(left, is_observed=True), self.value(right, is_observed=True)
+        left, right = self.value(node.left, is_observed=True), self.value(right, is_observed=True)
         return probe.between(left, right, node), whole
 
     def comparison(
@@ -194,7 +190,7 @@ class ExpressionRewriter:
             if isinstance(operator, (ast.In, ast.NotIn)):
                 right = frozen(right)
             action = Action.COMPARE_AS_TEST if tested_in else Action.COMPARE
-            return self.pair(node, node.left, right, kind, action)
+            return self.pair(node, right, kind, action)
         site = self.site_for(kind, node)
         node.ops = [self.mutated(op, node) for op in node.ops]
         visit = self.observed_if_new if len(node.ops) > 1 else self.value

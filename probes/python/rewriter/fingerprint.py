@@ -82,12 +82,8 @@ class Fingerprint:
         return name, line, digest(f"{' '.join(self.code)}{numbers}"), list(names)
 
 
-def of_function(
-    node: ast.FunctionDef | ast.AsyncFunctionDef, outer_locals: frozenset[str]
-) -> Fingerprint:
-    return Fingerprint(
-        [type(node).__name__, node.decorator_list, node.args, node.body], outer_locals
-    )
+def of_function(node: ast.FunctionDef | ast.AsyncFunctionDef, outer: frozenset[str]) -> Fingerprint:
+    return Fingerprint([type(node).__name__, node.decorator_list, node.args, node.body], outer)
 
 
 def of_module(tree: ast.Module) -> Fingerprint:

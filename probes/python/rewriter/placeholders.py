@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import ast
 from enum import IntEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from rewriter.syntax import located
 
@@ -38,25 +38,22 @@ COMPARISONS = (ast.Lt, ast.LtE, ast.Eq, ast.NotEq, ast.Gt, ast.GtE, ast.In, ast.
 DIVISIONS = (ast.Div, ast.FloorDiv, ast.Mod)
 
 
-class Probe:
-    """Stands for `count` consecutive sites that fire together."""
+class Probe(NamedTuple):
+    """Stands for `sites` consecutive sites that fire together."""
 
-    def __init__(
-        self,
-        action: Action,
-        site: int,
-        function: int,
-        nested: bool,
-        count: int = 1,
-        operator: int = 0,
-        path: str = "",
-    ) -> None:
-        self.site = site
-        numbers = b"%d %d %d %d %d %d " % (function, action, operator, nested, site, count)
-        self.placeholder: Any = frozenset([PREFIX + numbers + path.encode()])
+    function: int
+    action: int
+    operator: int
+    nested: int
+    site: int
+    sites: int
+    path: bytes
+
+    def placeholder(self) -> Any:
+        return frozenset([PREFIX + b"%d %d %d %d %d %d %b" % self])
 
     def constant(self, at: ast.AST) -> ast.expr:
-        return located(ast.Constant(self.placeholder), at)
+        return located(ast.Constant(self.placeholder()), at)
 
     def on(self, value: ast.expr, at: ast.AST | None = None) -> ast.expr:
         # No binary operator would do: it could not hand back NotImplemented.

@@ -71,9 +71,8 @@ class SiteTable:
         return ast.unparse(node)
 
     def rest_of_line(self, line: int, column: int) -> str:
-        return (
-            self.lines[line - 1][column : column + 4 * TEXT_LIMIT].decode(errors="ignore").strip()
-        )
+        rest = self.lines[line - 1][column : column + 4 * TEXT_LIMIT]
+        return rest.decode(errors="ignore").strip()
 
     def rows(self) -> list[list[object]]:
         return [list(site.__dict__.values()) for site in self.sites]

@@ -16,7 +16,7 @@ from types import CodeType
 from typing import Any
 
 from rewriter.mutation import Mutator
-from rewriter.placeholders import PREFIX, Action
+from rewriter.placeholders import PREFIX, Action, Probe
 from rewriter.selection import Selection
 from rewriter.sites import Edge, Site, SiteTable
 from rewriter.statements import Flow, Rewritten, StatementRewriter
@@ -129,18 +129,14 @@ def restore_asserts(node: ast.AST, tests: dict[tuple[int, int], str]) -> None:
         setattr(node, name, restored)
 
 
-def match(
-    pairs: dict[int, int],
-    own: Iterable[tuple[int, Hashable]],
-    written: Iterable[tuple[int, Hashable]],
-) -> None:
-    """Pairs the numbers that have equal keys and no partner yet, in order."""
+def match(pairs: dict[int, int], own: Iterable[Hashable], written: Iterable[Hashable]) -> None:
+    """Pairs the positions that have equal keys and no partner yet, in order."""
     taken = set(pairs.values())
     waiting: dict[Hashable, deque[int]] = defaultdict(deque)
-    for number, key in written:
+    for number, key in enumerate(written):
         if number not in taken:
             waiting[key].append(number)
-    for number, key in own:
+    for number, key in enumerate(own):
         if number not in pairs and waiting[key]:
             pairs[number] = waiting[key].popleft()
 
@@ -148,11 +144,8 @@ def match(
 def matching_functions(own: SiteTable, written: SiteTable) -> dict[int, int]:
     pairs: dict[int, int] = {}
     for length in (2, 1):  # By name and line, and then by name.
-        match(
-            pairs,
-            enumerate(function[:2][:length] for function in own.functions),
-            enumerate(function[:2][:length] for function in written.functions),
-        )
+        own_keys = (function[:2][:length] for function in own.functions)
+        match(pairs, own_keys, (function[:2][:length] for function in written.functions))
     return pairs
 
 
@@ -160,11 +153,8 @@ def matching_sites(own: SiteTable, written: SiteTable, functions: dict[int, int]
     pairs: dict[int, int] = {}
 
     def match_by(key: Callable[[Site], Hashable]) -> None:
-        match(
-            pairs,
-            enumerate((functions.get(site.function), site.kind, key(site)) for site in own.sites),
-            enumerate((site.function, site.kind, key(site)) for site in written.sites),
-        )
+        own_keys = ((functions.get(site.function), site.kind, key(site)) for site in own.sites)
+        match(pairs, own_keys, ((site.function, site.kind, key(site)) for site in written.sites))
 
     match_by(lambda site: (site.line, site.tokens))
     match_by(lambda site: site.tokens)  # The hook has moved it.
@@ -194,5 +184,5 @@ def renumber(tree: ast.AST, functions: dict[int, int], sites: dict[int, int]) ->
             count = in_order
         elif in_order < count:
             first = NO_SITE
-        fields = (functions.get(function, 0), action, operator, nested, first, count, path)
-        vars(node)["value"] = frozenset([PREFIX + b"%d %d %d %d %d %d %b" % fields])
+        probe = Probe(functions.get(function, 0), action, operator, nested, first, count, path)
+        vars(node)["value"] = probe.placeholder()

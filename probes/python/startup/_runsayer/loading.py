@@ -71,11 +71,8 @@ def create_module(self: ExtensionLoader, spec: ModuleSpec) -> ModuleType:
 
 
 def report_early_imports() -> None:
-    installed = (
-        sys.prefix + "/",
-        sys.base_prefix + "/",
-        os.path.dirname(os.path.dirname(__file__)),
-    )
+    own_files = os.path.dirname(os.path.dirname(__file__))
+    installed = (sys.prefix + "/", sys.base_prefix + "/", own_files)
     for module in list(sys.modules.values()):
         path = vars(module).get("__file__") if type(module) is type(sys) else None
         if isinstance(path, str) and not path.startswith(installed):

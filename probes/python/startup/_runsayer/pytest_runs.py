@@ -78,7 +78,7 @@ FixtureDef.finish = finish  # type: ignore[method-assign, assignment]
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, None, None]:
-    """CollectionPlugin a module is importing it, so that too is recorded only on request."""
+    """Collecting a module is importing it, so that too is recorded only on request."""
     is_code = isinstance(collector, (pytest.Module, pytest.Class))
     if "imports" not in OPTIONS or not is_code or not TESTS.is_idle():
         yield

@@ -68,9 +68,8 @@ def due_owner(kind: str, current: type, result: object) -> type | str | None:
     if kind == "tearDownModule":
         return previous and previous.__module__
     if kind == "setUpModule":
-        return (
-            None if previous and previous.__module__ == current.__module__ else current.__module__
-        )
+        is_set_up = previous and previous.__module__ == current.__module__
+        return None if is_set_up else current.__module__
     return None if previous is current else current if kind == "setUpClass" else previous
 
 
@@ -268,9 +267,7 @@ LISTENERS: dict[str, Callable[..., None]] = {
 results: set[type] = set()
 
 
-def notifying(
-    listener: Callable[..., None], method: Callable[..., object]
-) -> Callable[..., object]:
+def notifying(listener: Callable[..., None], method: FunctionType) -> Callable[..., object]:
     """A failure is noted once the result has its text, and the end before the buffers are gone."""
 
     @functools.wraps(method)
