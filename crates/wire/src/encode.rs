@@ -82,16 +82,14 @@ pub mod tag {
 }
 
 /// Appends the parts of records and values to a buffer.
-pub trait Encode {
-    fn buffer(&mut self) -> &mut Vec<u8>;
-
+pub trait Encode: AsMut<Vec<u8>> {
     #[inline]
     fn varint(&mut self, mut number: u64) {
         while number >= 0x80 {
-            self.buffer().push(number as u8 | 0x80);
+            self.as_mut().push(number as u8 | 0x80);
             number >>= 7;
         }
-        self.buffer().push(number as u8);
+        self.as_mut().push(number as u8);
     }
 
     #[inline]
@@ -102,34 +100,34 @@ pub trait Encode {
     #[inline]
     fn sized(&mut self, bytes: &[u8]) {
         self.varint(bytes.len() as u64);
-        self.buffer().extend_from_slice(bytes);
+        self.as_mut().extend_from_slice(bytes);
     }
 
     /// A tag, and then its digits, or the name of its type or field.
     fn tagged(&mut self, tag: u8, text: &[u8]) {
-        self.buffer().push(tag);
+        self.as_mut().push(tag);
         self.sized(text);
     }
 
     fn int(&mut self, number: i64) {
-        self.buffer().push(tag::INT);
+        self.as_mut().push(tag::INT);
         self.zigzag(number);
     }
 
     fn float(&mut self, number: f64) {
-        self.buffer().push(tag::FLOAT);
-        self.buffer().extend_from_slice(&number.to_le_bytes());
+        self.as_mut().push(tag::FLOAT);
+        self.as_mut().extend_from_slice(&number.to_le_bytes());
     }
 
     /// A text or bytes, of which only the start may be kept.
     fn string(&mut self, tag: u8, length: u64, start: &[u8]) {
-        self.buffer().push(tag);
+        self.as_mut().push(tag);
         self.varint(length);
         self.sized(start);
     }
 
     fn time(&mut self, tag: u8, seconds: i64, nanos: u64) {
-        self.buffer().push(tag);
+        self.as_mut().push(tag);
         self.zigzag(seconds);
         self.varint(nanos);
     }
@@ -142,7 +140,7 @@ pub trait Encode {
 
     /// A whole [`record::FRAME`]. `caller` is a unit and the index of a function in it.
     fn frame(&mut self, thread: u64, parent: u32, caller: Option<(u64, u32)>) {
-        self.buffer().push(record::FRAME);
+        self.as_mut().push(record::FRAME);
         self.varint(thread);
         self.varint(parent.into());
         if let Some((unit, function)) = caller {
@@ -152,9 +150,4 @@ pub trait Encode {
     }
 }
 
-impl Encode for Vec<u8> {
-    #[inline(always)]
-    fn buffer(&mut self) -> &mut Self {
-        self
-    }
-}
+impl Encode for Vec<u8> {}

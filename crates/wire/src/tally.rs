@@ -21,7 +21,7 @@ pub mod outcome {
 
 /// One site's exact counters. A range whose minimum is above its maximum is empty.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct SiteTally {
     pub unit: u64,
     pub site: u32,
@@ -36,19 +36,10 @@ pub struct SiteTally {
 }
 
 impl SiteTally {
-    pub const fn new(unit: u64, site: u32) -> Self {
-        Self {
-            unit,
-            site,
-            flags: 0,
-            counts: [0; OUTCOMES],
-            min: f64::INFINITY,
-            max: f64::NEG_INFINITY,
-            last: 0.0,
-            shortest: u64::MAX,
-            longest: 0,
-            last_length: 0,
-        }
+    /// One that has seen nothing.
+    pub fn new(unit: u64, site: u32) -> Self {
+        let (min, max) = (f64::INFINITY, f64::NEG_INFINITY);
+        Self { unit, site, min, max, shortest: u64::MAX, ..Self::default() }
     }
 }
 

@@ -68,26 +68,19 @@ impl SegmentWriter {
         unsafe { self.start.add(TALLIES_OFFSET).cast() }
     }
 
-    /// Takes tallies for `count` consecutive sites.
-    pub fn take_tallies(
-        &mut self,
-        unit: u64,
-        site: u32,
-        count: u32,
-    ) -> Option<NonNull<AtomicTally>> {
+    /// Takes the next tallies, for `count` consecutive sites.
+    pub fn allocate(&mut self, unit: u64, site: u32, count: u32) -> Option<NonNull<AtomicTally>> {
         let used = self.header().tallies.load(Relaxed);
         if (used + count) as usize > MAX_TALLIES {
             self.header().overflowed.store(1, Release);
             return None;
         }
         // SAFETY: they fit, as just checked.
-        let first = unsafe {
-            let first = self.first_tally().add(used as usize);
-            (0..count).for_each(|at| first.add(at as usize).write(SiteTally::new(unit, site + at)));
-            first
-        };
+        let tally = |at: u32| unsafe { self.first_tally().add((used + at) as usize) };
+        // SAFETY: no site has these yet.
+        (0..count).for_each(|at| unsafe { tally(at).write(SiteTally::new(unit, site + at)) });
         self.header().tallies.store(used + count, Release);
-        Some(first.cast())
+        Some(tally(0).cast())
     }
 
     fn number_of(&self, tally: &AtomicTally) -> usize {

@@ -115,10 +115,9 @@ impl Exception {
 
     pub fn write(&self, out: &mut Vec<u8>) {
         out.tagged(tag::OBJECT, self.name.bytes());
-        if let Some(message) = self.message.bytes().utf8_chunks().next().map(|chunk| chunk.valid())
-        {
+        if let Some(chunk) = self.message.bytes().utf8_chunks().next() {
             out.tagged(tag::FIELD, b"message");
-            out.string(tag::TEXT, message.chars().count() as u64, message.as_bytes());
+            out.string(tag::TEXT, chunk.valid().chars().count() as u64, chunk.valid().as_bytes());
         }
         out.push(tag::END);
     }

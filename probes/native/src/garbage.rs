@@ -33,12 +33,8 @@ unsafe extern "C" {
 }
 
 pub fn prepare(program: usize) {
-    let addresses = [
-        (&raw const program).addr(),
-        system::sbrk(0),
-        (&raw const KNOWN_ADDRESSES).addr(),
-        program,
-    ];
+    let (stack, library) = ((&raw const program).addr(), (&raw const KNOWN_ADDRESSES).addr());
+    let addresses = [stack, system::sbrk(0), library, program];
     KNOWN_ADDRESSES.iter().zip(addresses).for_each(|(slot, address)| slot.store(address, Relaxed));
     IS_POISONED.store(find(c"__asan_address_is_poisoned"), Relaxed);
     TEST_SHADOW.store(find(c"__msan_test_shadow"), Relaxed);
@@ -134,13 +130,13 @@ pub extern "C" fn resize(block: usize) -> usize {
 }
 
 pub extern "C" fn allocate(block: *mut u8, size: usize, in_use: usize, is_mallocs: usize) {
+    if block.is_null() {
+        return;
+    }
     // A later `realloc` keeps the spare room at the end too.
-    let size = if is_mallocs != 0 && !block.is_null() {
-        call(&USABLE_SIZE, block.addr(), 0).map_or(size, |usable| usable as usize)
-    } else {
-        size
-    };
-    let end = if block.is_null() { 0 } else { size.min(in_use.saturating_add(MOST_BYTES_FILLED)) };
+    let usable = (is_mallocs != 0).then(|| call(&USABLE_SIZE, block.addr(), 0)).flatten();
+    let size = usable.map_or(size, |usable| usable as usize);
+    let end = size.min(in_use.saturating_add(MOST_BYTES_FILLED));
     for at in (in_use..end).step_by(8) {
         // SAFETY: these bytes of the block are new, and nothing else has seen it yet.
         unsafe {

@@ -89,14 +89,11 @@ impl MemoryReader {
         // One byte has the pattern by chance too often.
         let is_unset = number.to_le_bytes()[..size].iter().all(|&byte| byte == garbage::UNSET)
             && (size > 1 || is_unset(address - 1) || is_unset(address + 1));
+        let may_show_an_address = (a_neighbour || address % 8 + size > 4) && address % 8 < 6;
         let is_garbage = is_unset
             || match size {
                 8.. => garbage::is_garbage(number as u64),
-                _ => {
-                    (a_neighbour || address % 8 + size > 4)
-                        && address % 8 < 6
-                        && self.address_around(address).is_some()
-                }
+                _ => may_show_an_address && self.address_around(address).is_some(),
             };
         let is_a_copy = !self.is_the_programs && self.trusted.contains(&address);
         (!is_garbage && (is_a_copy || !garbage::is_known_bad(address, size))).then_some(number)

@@ -97,16 +97,12 @@ impl NativeSite {
         let had_target = self.known_range[1].load(Relaxed) > 1;
         let (first, last) = match self.role() {
             _ if flags & (flag::UNREADABLE | flag::NAN) != 0 => return false,
-            // Further out lie addresses, and integers that a float would round.
-            role::SIGNED | role::UNSIGNED if least.abs().max(greatest.abs()) > 1e12 => {
-                return false;
-            }
             role::SIGNED | role::UNSIGNED => match (least as i64, greatest as i64) {
-                (least, greatest) if has(flag::ZERO) => (least as u64, greatest as u64),
-                (least, greatest) if flags == flag::POSITIVE => {
-                    (least.max(1) as u64, greatest as u64)
-                }
-                (least, greatest) => (least as u64, greatest.min(-1) as u64),
+                // Further out lie addresses, and integers that a float would round.
+                _ if least.abs().max(greatest.abs()) > 1e12 => return false,
+                (low, high) if has(flag::ZERO) => (low as u64, high as u64),
+                (low, high) if flags == flag::POSITIVE => (low.max(1) as u64, high as u64),
+                (low, high) => (low as u64, high.min(-1) as u64),
             },
             role::FLOAT if flags & flag::NEGATIVE != 0 => {
                 (greatest.min(-f64::MIN_POSITIVE).max(least).to_bits(), least.to_bits())

@@ -212,10 +212,8 @@ impl CallStack {
     /// Ends the calls that lie below this position.
     #[inline(always)]
     pub fn unwind(&self, position: usize) {
-        while self.calls[..self.depth.get()]
-            .last()
-            .is_some_and(|call| call.get().position < position)
-        {
+        let is_below = |call: &Cell<ActiveCall>| call.get().position < position;
+        while self.calls[..self.depth.get()].last().is_some_and(is_below) {
             self.unwind_to(self.depth.get() - 1);
         }
     }
@@ -249,11 +247,8 @@ impl CallStack {
         self.thrown_at.set(self.thrown_at.get().min(depth));
         let call = self.calls[depth].get();
         self.depth.set(depth);
-        let Some((_, tally)) =
-            call.function.and_then(|function| function.site(ENTRY_SITE as usize))
-        else {
-            return;
-        };
+        let entry = call.function.and_then(|function| function.site(ENTRY_SITE as usize));
+        let Some((_, tally)) = entry else { return };
         tally.add(LEFT);
         if let Some(number) = current(call.number) {
             state::with(|state| {

@@ -122,7 +122,7 @@ impl ProcessState {
         number: u32,
     ) -> Option<&'static AtomicTally> {
         if site.tally().is_none() {
-            site.set_tally(self.segment()?.take_tallies(unit, number, 1));
+            site.set_tally(self.segment()?.allocate(unit, number, 1));
             self.tallied.push(site);
             HAS_STOPPED.store(site.tally().is_none(), Relaxed);
         }

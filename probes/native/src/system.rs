@@ -3,7 +3,7 @@
 use std::ffi::{CStr, CString, c_char, c_int, c_long, c_uint, c_void};
 use std::ptr;
 
-type ForkHandler = extern "C" fn();
+type Handler = extern "C" fn();
 
 unsafe extern "C" {
     fn mmap(_: *mut c_void, _: usize, _: c_int, _: c_int, _: c_int, _: i64) -> *mut c_void;
@@ -17,11 +17,7 @@ unsafe extern "C" {
     pub safe fn sbrk(increment: isize) -> usize;
     pub safe fn pthread_self() -> usize;
     pub safe fn pthread_setcancelstate(state: c_int, old: &mut c_int) -> c_int;
-    pub safe fn pthread_atfork(
-        before: ForkHandler,
-        parent: ForkHandler,
-        child: ForkHandler,
-    ) -> c_int;
+    pub safe fn pthread_atfork(before: Handler, parent: Handler, child: Handler) -> c_int;
     pub safe fn pthread_key_create(key: &mut c_uint, at_exit: extern "C" fn(usize)) -> c_int;
     pub safe fn pthread_key_delete(key: c_uint) -> c_int;
     pub safe fn pthread_getspecific(key: c_uint) -> usize;

@@ -104,35 +104,26 @@ impl<'r> ValueWriter<'r> {
             Form::Struct => self.object(&shape.name, &shape.fields, address, level),
             Form::Wrapper => self.value(shape.fields.first()?.shape, part(0)?, level),
             Form::Array => match self.item(shape)? {
-                Shape { form: Form::Char, size: 1, .. } if size > 0 => {
-                    self.c_string(address, size, level)?
-                }
-                item if size > 0 => {
-                    self.items(shape, address, shape.size / item.size.max(1), level)?
-                }
-                _ => self.object(&shape.name, &[], 0, level),
+                _ if size == 0 => self.object(&shape.name, &[], 0, level),
+                Shape { form: Form::Char, size: 1, .. } => self.c_string(address, size, level)?,
+                item => self.items(shape, address, shape.size / item.size.max(1), level)?,
             },
             Form::Span | Form::Range => {
                 let (start, other) = (self.memory.word(part(0)?)?, self.memory.word(part(1)?)?);
                 let stride = self.item(shape)?.size.max(1);
-                let length = if shape.form == Form::Span {
-                    other
-                } else {
-                    other.checked_sub(start)? / stride
-                };
+                let is_span = shape.form == Form::Span;
+                let length = if is_span { other } else { other.checked_sub(start)? / stride };
                 (start != u64::from_ne_bytes([garbage::UNSET; 8])).then_some(())?;
                 self.items(shape, start as usize, length, level)?;
             }
-            Form::ShortString => match self.memory.word(address)? {
-                first if first & 1 == 0 => {
-                    self.items(shape, address + 1, first >> 1 & 0x7f, level)?
-                }
-                _ => {
-                    let (length, start) =
-                        (self.memory.word(address + 8)?, self.memory.word(address + 16)?);
-                    self.items(shape, start as usize, length, level)?;
-                }
-            },
+            Form::ShortString => {
+                let mut word = |offset: usize| self.memory.word(address + offset);
+                let (length, start) = match word(0)? {
+                    first if first & 1 == 0 => (first >> 1 & 0x7f, address + 1),
+                    _ => (word(8)?, word(16)? as usize),
+                };
+                self.items(shape, start, length, level)?;
+            }
             Form::Map | Form::Set => {
                 let length = self.memory.word(part(0)?).filter(|&length| length < LONGEST)?;
                 let tag = if shape.form == Form::Map { tag::MAP } else { tag::SET };

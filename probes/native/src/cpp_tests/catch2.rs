@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use runsayer_wire::test_end::{FAILED, PASSED, SKIPPED};
 
-use super::listener::{CppListener, CppObject, CppReader, CppTestCase, call, read};
+use super::listener::{self, CppListener, CppObject, CppTestCase, call, read_word};
 use crate::abi::frameworks::string_size;
 use crate::test_runs::finish;
 
@@ -77,10 +77,7 @@ pub fn listen(symbols: &[usize], string_size: usize) -> Option<()> {
         [CppObject::create(factory_type, &methods, ListenerFactory { listener, string_size }), 0];
     // SAFETY: it takes nothing.
     let hub = unsafe { call(hub, &[]) };
-    let register = read(|reader| {
-        let vtable = reader.word(hub)?;
-        reader.word(vtable + 8 * REGISTER_LISTENER)
-    })?;
+    let register = read_word(read_word(hub)? + 8 * REGISTER_LISTENER)?;
     // SAFETY: either pointer is passed by its address.
     unsafe { call(register, &[hub, factory.as_mut_ptr().expose_provenance()]) };
     Some(())
@@ -119,15 +116,11 @@ extern "C" fn describe(result: *mut usize, factory: &CppObject<ListenerFactory>)
 
 /// From the `NameAndTags` and the `SourceLineInfo` with which it is registered.
 pub fn registered_case(name: usize, location: usize) -> Option<CppTestCase> {
-    read(|reader| {
-        let (start, length) = (reader.word(name)?, reader.word(name + 8)?);
-        let name = reader.characters(start, length)?;
-        case_at(reader, name, location)
-    })
+    case_at(listener::read_text(read_word(name)?, read_word(name + 8)?)?, location)
 }
 
-fn case_at(reader: &mut CppReader, name: String, location: usize) -> Option<CppTestCase> {
-    let (file, line) = (reader.c_string(location)?, reader.int(location + 8)?);
+fn case_at(name: String, location: usize) -> Option<CppTestCase> {
+    let (file, line) = (listener::read_c_string(location)?, listener::read_int(location + 8)?);
     Some(CppTestCase { file, line, suite: String::new(), name })
 }
 
@@ -147,10 +140,8 @@ impl Catch2Tests {
         // SAFETY: it is a method of `info` that returns a `bool`.
         let should_fail = unsafe { call(self.expected_to_fail, &[info]) } as u8 != 0;
         self.should_fail.store(should_fail, Relaxed);
-        let case = read(|reader| {
-            let name = reader.string(info, self.string_size)?;
-            case_at(reader, name, info + location)
-        });
+        let name = listener::read_string(info, self.string_size);
+        let case = name.and_then(|name| case_at(name, info + location));
         case.into_iter().for_each(CppTestCase::begin);
     }
 
@@ -160,8 +151,7 @@ impl Catch2Tests {
         if is_on_signal_stack() {
             return;
         }
-        let counts = read(|reader| reader.word(assertions + 8).zip(reader.word(assertions + 16)));
-        finish(match counts {
+        finish(match read_word(assertions + 8).zip(read_word(assertions + 16)) {
             Some((0, 0)) if is_skipped => SKIPPED,
             Some((0, 0)) => PASSED,
             Some((0, _)) if self.should_fail.load(Relaxed) => PASSED,
@@ -183,8 +173,7 @@ impl CppListener for Catch2Listener {
         if slot == self.run_starting.load(Relaxed) + 2 {
             return self.tests.begin(argument, location);
         }
-        let has_stats = || read(|reader| reader.word(argument)) == Some(self.stats_vtable);
-        if self.case_ended.load(Relaxed) == 0 && has_stats() {
+        if self.case_ended.load(Relaxed) == 0 && read_word(argument) == Some(self.stats_vtable) {
             self.case_ended.store(slot, Relaxed);
         }
         if slot == self.case_ended.load(Relaxed) {
@@ -206,7 +195,7 @@ impl CppListener for Catch3Listener {
             TEST_CASE_ENDED => {
                 // The counts of assertions and of tests follow a pointer. A skipped test has a
                 // skipped assertion too. Before 3.3, other numbers and a string lie there.
-                let counts = [32, 56, 64].map(|at| read(|reader| reader.word(argument + at)));
+                let counts = [32, 56, 64].map(|at| read_word(argument + at));
                 self.0.end(argument + 8, matches!(counts, [Some(1..), Some(0), Some(1)]));
             }
             _ => {}

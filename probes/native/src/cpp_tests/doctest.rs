@@ -5,7 +5,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use runsayer_wire::test_end::{FAILED, PASSED, SKIPPED};
 
-use super::listener::{CppListener, CppTestCase, call, read};
+use super::listener::{
+    CppListener, CppTestCase, call, read_c_string, read_int, read_text, read_word,
+};
 use crate::test_runs::finish;
 
 /// The slots of `IReporter`.
@@ -36,19 +38,10 @@ pub fn listen(symbols: &[usize]) -> Option<()> {
 /// A `TestCaseData` starts with a `doctest::String` of 24 bytes, whose last bit says that its
 /// characters are elsewhere.
 pub fn case_at(data: usize) -> Option<CppTestCase> {
-    read(|reader| {
-        let file = match reader.word(data + 16)? >> 63 {
-            0 => reader.characters(data, 23)?,
-            _ => reader.c_string(data)?,
-        };
-        let (line, name) = (reader.int(data + 24)?, reader.c_string(data + 32)?);
-        Some(CppTestCase {
-            file,
-            line,
-            name,
-            suite: reader.c_string(data + 40).unwrap_or_default(),
-        })
-    })
+    let is_elsewhere = read_word(data + 16)? >> 63 != 0;
+    let file = if is_elsewhere { read_c_string(data)? } else { read_text(data, 23)? };
+    let (line, name) = (read_int(data + 24)?, read_c_string(data + 32)?);
+    Some(CppTestCase { file, line, name, suite: read_c_string(data + 40).unwrap_or_default() })
 }
 
 impl CppListener for DoctestListener {
@@ -56,13 +49,12 @@ impl CppListener for DoctestListener {
         if slot == TEST_CASE_START {
             case_at(argument).into_iter().for_each(CppTestCase::begin);
         } else if slot == TEST_CASE_END {
-            match read(|reader| reader.int(argument + 16)) {
+            match read_int(argument + 16) {
                 // The process is about to die, and the test with it.
                 Some(reasons) if reasons & CRASH != 0 => {}
                 Some(reasons) if reasons & COULD_HAVE_FAILED_AND_DID != 0 => finish(SKIPPED),
-                Some(reasons) if reasons == 0 || reasons & FAILED_AS_EXPECTED != 0 => {
-                    finish(PASSED)
-                }
+                Some(reasons) if reasons & FAILED_AS_EXPECTED != 0 => finish(PASSED),
+                Some(0) => finish(PASSED),
                 _ => finish(FAILED),
             }
         }

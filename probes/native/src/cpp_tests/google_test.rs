@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use runsayer_wire::stream;
 use runsayer_wire::test_end::{FAILED, PASSED, SHARED, SKIPPED};
 
-use super::listener::{CppListener, call, read};
+use super::listener::{CppListener, call, read_int, read_string, read_word};
 use crate::test_runs::{self, add_alias, finish, send_line};
 
 /// The slots of `TestEventListener` that every release has in one place. The others are told by
@@ -23,8 +23,6 @@ const ENVIRONMENTS_SET_UP: &str = "Environment.SetUp";
 const ENVIRONMENTS_TEAR_DOWN: &str = "Environment.TearDown";
 /// What GoogleTest's report calls a failure of either.
 const NO_SUITE: &str = "NonTestSuiteFailure";
-
-struct GoogleTest(Mutex<GoogleTestState>);
 
 #[derive(Default)]
 struct GoogleTestState {
@@ -78,18 +76,17 @@ pub fn listen(symbols: &[usize], string_size: usize) -> Option<()> {
     };
     // SAFETY: this is `UnitTest::GetInstance()`.
     let program = unsafe { call(instance, &[]) };
-    let progress =
-        GoogleTestState { string_size, count_tests, program, ..GoogleTestState::default() };
-    let listener = GoogleTest(Mutex::new(progress)).into_object(type_info);
+    let state = GoogleTestState { string_size, count_tests, program, ..GoogleTestState::default() };
+    let listener = Mutex::new(state).into_object(type_info);
     // SAFETY: this is `listeners().Append(listener)` on that instance.
     unsafe { call(append, &[call(listeners, &[program]), listener]) };
     Some(())
 }
 
-impl CppListener for GoogleTest {
+impl CppListener for Mutex<GoogleTestState> {
     fn event(&self, slot: usize, argument: usize) {
         if slot >= PROGRAM_START {
-            self.0.lock().unwrap_or_else(PoisonError::into_inner).event(slot, argument);
+            self.lock().unwrap_or_else(PoisonError::into_inner).event(slot, argument);
         }
     }
 }
@@ -118,7 +115,7 @@ impl GoogleTestState {
             self.begin_test(argument);
         } else {
             // The other events' arguments start with a string or a vtable.
-            let kind = read(|reader| reader.int(argument)).unwrap_or(0);
+            let kind = read_int(argument).unwrap_or(0);
             self.results.has_failed |= matches!(kind, NONFATAL_FAILURE | FATAL_FAILURE);
             self.results.is_fatal |= kind == FATAL_FAILURE;
             self.results.is_skipped |= kind == SKIP;
@@ -145,8 +142,8 @@ impl GoogleTestState {
 
     /// A `TestSuite` has its name after its vtable.
     fn begin_suite(&mut self, suite: usize) {
-        let name = read(|reader| reader.string(suite + 8, self.string_size));
-        (self.suite, self.suite_name) = (suite, name.unwrap_or_default());
+        self.suite = suite;
+        self.suite_name = read_string(suite + 8, self.string_size).unwrap_or_default();
         self.test_start_slot = SUITE_START + 1;
         self.tests_left = match self.count_tests {
             0 => 0,
@@ -168,14 +165,8 @@ impl GoogleTestState {
     /// its type and its value.
     fn begin_test(&mut self, info: usize) {
         let size = self.string_size;
-        let texts = read(|reader| {
-            let [kind, value] = [0, 8].map(|offset| {
-                let string = reader.word(info + 2 * size + offset)?;
-                reader.string(string, size)
-            });
-            Some((reader.string(info + size, size)?, kind, value))
-        });
-        let Some((test, kind, value)) = texts else { return };
+        let Some(test) = read_string(info + size, size) else { return };
+        let [kind, value] = [0, 8].map(|at| read_string(read_word(info + 2 * size + at)?, size));
         let suite = self.suite_name.clone();
         self.begin(GoogleTestStep::Test(info), &format!("{suite}.{test}"));
         // What ctest calls it.

@@ -65,47 +65,40 @@ pub unsafe fn call(function: usize, arguments: &[usize]) -> usize {
     function(argument(0), argument(1), argument(2), argument(3))
 }
 
-/// Reads the framework's objects. Their layout may be another than is expected.
-pub fn read<T>(work: impl FnOnce(&mut CppReader) -> Option<T>) -> Option<T> {
+/// Reads from the framework's objects. Their layout may be another than is expected.
+fn read<T>(work: impl FnOnce(&mut MemoryReader) -> Option<T>) -> Option<T> {
     state::with(|state| {
         state.memory.forget(0..0, true);
-        work(&mut CppReader(&mut state.memory))
+        work(&mut state.memory)
     })
 }
 
-pub struct CppReader<'m>(&'m mut MemoryReader);
+pub fn read_word(address: usize) -> Option<usize> {
+    read(|memory| memory.word(address)).map(|word| word as usize)
+}
 
-impl CppReader<'_> {
-    pub fn word(&mut self, address: usize) -> Option<usize> {
-        self.0.word(address).map(|word| word as usize)
-    }
+pub fn read_int(address: usize) -> Option<u32> {
+    read(|memory| memory.number(address, 4)).map(|number| number as u32)
+}
 
-    pub fn int(&mut self, address: usize) -> Option<u32> {
-        self.0.number(address, 4).map(|number| number as u32)
-    }
+/// Up to a NUL, or to `most` bytes.
+pub fn read_text(start: usize, most: usize) -> Option<String> {
+    let mut bytes = Vec::new();
+    read(|memory| memory.text(start, most, &mut bytes))?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}
 
-    /// Up to a NUL, or to `most` bytes.
-    pub fn characters(&mut self, start: usize, most: usize) -> Option<String> {
-        let mut bytes = Vec::new();
-        self.0.text(start, most, &mut bytes)?;
-        Some(String::from_utf8_lossy(&bytes).into_owned())
-    }
+/// The `const char*` at this address.
+pub fn read_c_string(address: usize) -> Option<String> {
+    read_text(read_word(address)?, usize::MAX)
+}
 
-    /// The `const char*` at this address.
-    pub fn c_string(&mut self, address: usize) -> Option<String> {
-        let start = self.word(address)?;
-        self.characters(start, usize::MAX)
-    }
-
-    /// The `std::string` at this address.
-    pub fn string(&mut self, address: usize, size: usize) -> Option<String> {
-        match size {
-            string_size::LIBCXX if self.word(address)? & 1 == 0 => {
-                self.characters(address + 1, usize::MAX)
-            }
-            string_size::LIBCXX => self.c_string(address + 16),
-            _ => self.c_string(address),
-        }
+/// The `std::string` at this address.
+pub fn read_string(address: usize, size: usize) -> Option<String> {
+    match size {
+        string_size::LIBCXX if read_word(address)? & 1 == 0 => read_text(address + 1, usize::MAX),
+        string_size::LIBCXX => read_c_string(address + 16),
+        _ => read_c_string(address),
     }
 }
 

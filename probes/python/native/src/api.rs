@@ -60,6 +60,14 @@ impl Object {
         // SAFETY: the name ends in NUL.
         Owned::new(unsafe { PyObject_GetAttrString(self, name.as_ptr()) })
     }
+
+    /// Calls it with up to two arguments.
+    pub fn call(self, arguments: &[Object]) -> Fallible {
+        let [first, second, end] = [0, 1, 2].map(|at| arguments.get(at).copied());
+        assert!(end.is_none());
+        // SAFETY: the arguments end with null.
+        unsafe { PyObject_CallFunctionObjArgs(self, first, second, end) }
+    }
 }
 
 impl Default for Object {
@@ -277,15 +285,11 @@ unsafe extern "C" {
     pub fn PyType_GenericAlloc(kind: Object, items: isize) -> Fallible;
     pub fn _PyType_Lookup(kind: Object, name: Object) -> Option<Object>;
 
-    pub fn PyCFunction_NewEx(
-        method: *const MethodDef,
-        own: Object,
-        module: Option<Object>,
-    ) -> Fallible;
+    pub fn PyCFunction_NewEx(method: *const MethodDef, own: Object, module: Fallible) -> Fallible;
     pub safe fn PyInstanceMethod_New(function: Object) -> Fallible;
 
     pub fn PyObject_Call(function: Object, arguments: Object, named: Option<Object>) -> Fallible;
-    pub fn PyObject_CallFunctionObjArgs(function: Object, ...) -> Fallible;
+    fn PyObject_CallFunctionObjArgs(function: Object, ...) -> Fallible;
     pub fn PyObject_CallMethod(on: Object, name: *const c_char, _: *const c_char, ...) -> Fallible;
     pub fn PyObject_GetAttrString(object: Object, name: *const c_char) -> Fallible;
     pub fn PyObject_GenericGetDict(object: Object, context: *const c_void) -> Fallible;

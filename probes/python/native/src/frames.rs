@@ -93,11 +93,8 @@ impl FrameNumbers {
         let frame = api::PyEval_GetFrame()?;
         let caller = self.caller_of(frame);
         let parent = caller.map_or(0, |(_, parent)| parent);
-        out.frame(
-            self.thread() as u64,
-            parent,
-            caller.map(|(caller, _)| (caller.unit, caller.index)),
-        );
+        let caller = caller.map(|(caller, _)| (caller.unit, caller.index));
+        out.frame(self.thread() as u64, parent, caller);
         self.count += 1;
         let numbered = NumberedFrame { function, number: self.count, is_sampled_call };
         function.numbered.set(function.numbered.get() + 1);

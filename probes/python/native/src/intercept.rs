@@ -180,13 +180,11 @@ pub fn ask(handler: CodeHandler, first: Object, second: Object) -> Option<Option
         return Some(None);
     };
     let function = api::PyTuple_GetItem(handlers.functions, handler as isize)?;
-    // SAFETY: the arguments end with null, and the state is this thread's.
+    // SAFETY: the state is this thread's.
     let answer = unsafe {
         let thread = api::PyThreadState_Get();
         (handlers.suspend_tracing)(thread);
-        let answer = while_paused(|| {
-            api::PyObject_CallFunctionObjArgs(function, first, second, ptr::null::<Object>())
-        });
+        let answer = while_paused(|| function.call(&[first, second]));
         (handlers.resume_tracing)(thread);
         answer
     };

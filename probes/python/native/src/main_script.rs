@@ -1,7 +1,6 @@
 //! Runs the main script in the interpreter's stead, with no Python frame of ours below it.
 
 use std::ffi::c_int;
-use std::ptr;
 
 use crate::api::{self, Fallible, Object, Owned};
 use crate::interpreter;
@@ -16,9 +15,7 @@ unsafe extern "C" {
 /// A path hook. `prepare(path)` raises ImportError, or returns an iterator of code objects, their
 /// namespace, and a function to call with the exception that ended them, or None.
 pub fn run(prepare: Object, path: Object) -> Fallible {
-    let end = ptr::null::<Object>();
-    // SAFETY: the arguments end with null.
-    let plan = Owned::new(unsafe { api::PyObject_CallFunctionObjArgs(prepare, path, end) })?;
+    let plan = Owned::new(prepare.call(&[path]))?;
     let [steps, namespace, ended] = [0, 1, 2].map(|index| api::PyTuple_GetItem(*plan, index));
     let (steps, namespace, ended) = (steps?, namespace?, ended?);
     if interpreter::get().minor < 12 {
@@ -39,8 +36,7 @@ pub fn run(prepare: Object, path: Object) -> Fallible {
         if kind.is_some() {
             api::PyErr_NormalizeException(&mut kind, &mut error, &mut trace);
         }
-        let argument = error.unwrap_or_default();
-        Owned::quiet(api::PyObject_CallFunctionObjArgs(ended, argument, end));
+        Owned::quiet(ended.call(&[error.unwrap_or_default()]));
         drop(plan);
         api::PyErr_Restore(kind, error, trace);
     }

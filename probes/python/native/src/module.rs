@@ -17,31 +17,15 @@ use crate::site::{self, SiteObject};
 use crate::state::{self, HeldTallies, ProbeState, while_paused};
 use crate::{intercept, interpreter, main_script, plain_view};
 
-type ModuleFunction = extern "C" fn(Object, Object) -> Fallible;
-
-const FUNCTIONS: [(&CStr, ModuleFunction); 21] = [
-    (c"record_into", record_into),
-    (c"site_type", site_type),
-    (c"new_function", new_function),
-    (c"new_site", new_site),
-    (c"add_code", add_code),
-    (c"set_plain_code", set_plain_code),
-    (c"plain_code", plain_code),
-    (c"set_handlers", set_handlers),
-    (c"expect_tests", expect_tests),
-    (c"follow_tests", follow_tests),
-    (c"begin_test", begin_test),
-    (c"send_stream", send_stream),
-    (c"end_test", end_test),
-    (c"call_paused", call_paused),
-    (c"paused", paused),
-    (c"count_pause", count_pause),
-    (c"run_main", run_main),
-    (c"exit", exit),
-    (c"ask", ask),
-    (c"serve", serve),
-    (c"with_finalizers", with_finalizers),
-];
+/// The module's table of these functions, each under its own name.
+macro_rules! methods {
+    ($($name:ident)*) => {{
+        type Function = extern "C" fn(Object, Object) -> Fallible;
+        let end = method(ptr::null(), ptr::null(), 0);
+        let named = |name: &str, code: Function| method(name.as_ptr(), code as _, TAKES_A_TUPLE);
+        vec![$(named(concat!(stringify!($name), "\0"), $name),)* end].leak()
+    }};
+}
 
 const CONSTANTS: [(&CStr, u8); 7] = [
     (c"PASSED", test_end::PASSED),
@@ -68,14 +52,11 @@ unsafe extern "C" {
 extern "C" fn PyInit_native() -> Fallible {
     interpreter::measure()?;
     let interpreter = interpreter::get();
-    let method = |(name, handler): (&CStr, ModuleFunction)| MethodDef {
-        name: name.as_ptr(),
-        function: handler as *const c_void,
-        flags: TAKES_A_TUPLE,
-        doc: ptr::null(),
-    };
-    let end = MethodDef { name: ptr::null(), function: ptr::null(), flags: 0, doc: ptr::null() };
-    let methods = FUNCTIONS.into_iter().map(method).chain([end]).collect::<Vec<_>>().leak();
+    let methods = methods!(
+        record_into site_type new_function new_site add_code set_plain_code plain_code set_handlers
+        expect_tests follow_tests begin_test send_stream end_test call_paused paused count_pause
+        run_main exit ask serve with_finalizers
+    );
     let slots = vec![RUNS_WITHOUT_GIL, EXECUTES, PySlot(0, ptr::null())].leak();
     let slots = &slots[usize::from(interpreter.minor < 13)..];
 
@@ -91,6 +72,11 @@ extern "C" fn PyInit_native() -> Fallible {
         let definition = api::PyModuleDef_Init(definition.as_mut_ptr().cast())?;
         definition.returned()
     }
+}
+
+/// `name` ends in NUL.
+fn method(name: *const u8, function: *const c_void, flags: c_int) -> MethodDef {
+    MethodDef { name: name.cast(), function, flags, doc: ptr::null() }
 }
 
 extern "C" fn add_constants(module: Object) -> c_int {
@@ -118,11 +104,16 @@ fn content<'a>(bytes: Object) -> &'a [u8] {
     unsafe { std::slice::from_raw_parts(api::PyBytes_AsString(bytes), bytes.length().unwrap_or(0)) }
 }
 
+/// The body of a function that changes the state and returns None.
+fn update(work: impl FnOnce(&mut ProbeState)) -> Fallible {
+    state::with(work);
+    Object::none().returned()
+}
+
 extern "C" fn record_into(_: Object, arguments: Object) -> Fallible {
     parse!(arguments, c"SKp", folder: Object, test: u64, exact: c_int);
     let folder = OsStr::from_bytes(content(folder)).into();
-    state::with(|state| state.record_into(folder, test, exact != 0));
-    Object::none().returned()
+    update(|state| state.record_into(folder, test, exact != 0))
 }
 
 extern "C" fn site_type(_: Object, _: Object) -> Fallible {
@@ -153,16 +144,14 @@ extern "C" fn add_code(_: Object, arguments: Object) -> Fallible {
     parse!(arguments, c"OO", code: Object, site: Object);
     // SAFETY: our Python half passes a site object.
     let function = unsafe { (*site.body::<SiteObject>(0)).probe.function };
-    state::with(|state| state.frames.add_code(code, function));
-    Object::none().returned()
+    update(|state| state.frames.add_code(code, function))
 }
 
 extern "C" fn set_plain_code(_: Object, arguments: Object) -> Fallible {
     parse!(arguments, c"OO", traced: Object, plain: Object);
     // Never freed, so that no other code can take their addresses.
     let (traced, plain) = (traced.returned()?, plain.returned()?);
-    state::with(|state| state.plain_code.insert(traced, plain));
-    Object::none().returned()
+    update(|state| _ = state.plain_code.insert(traced, plain))
 }
 
 extern "C" fn plain_code(_: Object, arguments: Object) -> Fallible {
@@ -177,39 +166,31 @@ extern "C" fn set_handlers(_: Object, handlers: Object) -> Fallible {
 }
 
 extern "C" fn expect_tests(_: Object, _: Object) -> Fallible {
-    state::with(ProbeState::expect_tests);
-    Object::none().returned()
+    update(ProbeState::expect_tests)
 }
 
 extern "C" fn follow_tests(_: Object, _: Object) -> Fallible {
-    state::with(ProbeState::follow_tests);
-    Object::none().returned()
+    update(ProbeState::follow_tests)
 }
 
 extern "C" fn begin_test(_: Object, arguments: Object) -> Fallible {
     parse!(arguments, c"KSS", token: u64, name: Object, input: Object);
-    state::with(|state| state.begin_test(token, content(name), content(input)));
-    Object::none().returned()
+    update(|state| state.begin_test(token, content(name), content(input)))
 }
 
 extern "C" fn send_stream(_: Object, arguments: Object) -> Fallible {
     parse!(arguments, c"bS", stream: u8, text: Object);
-    state::with(|state| state.send_stream(stream, content(text)));
-    Object::none().returned()
+    update(|state| state.send_stream(stream, content(text)))
 }
 
 extern "C" fn end_test(_: Object, arguments: Object) -> Fallible {
     parse!(arguments, c"bSS", outcome: u8, stdout: Object, stderr: Object);
-    state::with(|state| state.end_test(outcome, content(stdout), content(stderr)));
-    Object::none().returned()
+    update(|state| state.end_test(outcome, content(stdout), content(stderr)))
 }
 
 extern "C" fn call_paused(_: Object, arguments: Object) -> Fallible {
     parse!(arguments, c"OOO", function: Object, first: Object, second: Object);
-    // SAFETY: the arguments end with null.
-    while_paused(|| unsafe {
-        api::PyObject_CallFunctionObjArgs(function, first, second, ptr::null::<Object>())
-    })
+    while_paused(|| function.call(&[first, second]))
 }
 
 extern "C" fn paused(_: Object, arguments: Object) -> Fallible {
@@ -218,12 +199,8 @@ extern "C" fn paused(_: Object, arguments: Object) -> Fallible {
         while_paused(|| unsafe { api::PyObject_Call(function, arguments, named) })
     }
     parse!(arguments, c"O", function: Object);
-    let method = Box::leak(Box::new(MethodDef {
-        name: c"paused".as_ptr(),
-        function: call as *const c_void,
-        flags: TAKES_A_TUPLE | TAKES_KEYWORDS,
-        doc: ptr::null(),
-    }));
+    let method = method(c"paused".as_ptr().cast(), call as _, TAKES_A_TUPLE | TAKES_KEYWORDS);
+    let method = Box::leak(Box::new(method));
     // SAFETY: the flags describe `call`, and the definition is never freed.
     let bound = Owned::new(unsafe { api::PyCFunction_NewEx(method, function, None) })?;
     api::PyInstanceMethod_New(*bound)
@@ -265,12 +242,9 @@ extern "C" fn ask(_: Object, arguments: Object) -> Fallible {
 extern "C" fn serve(_: Object, arguments: Object) -> Fallible {
     parse!(arguments, c"SSO", socket: Object, greeting: Object, prepare: Object);
     let mut prepare = Some(prepare);
-    // SAFETY: the arguments end with null, and the rest is what `os.fork` does.
+    // SAFETY: this is what `os.fork` does.
     let fork = || unsafe {
-        if let Some(prepare) = prepare.take()
-            && Owned::new(api::PyObject_CallFunctionObjArgs(prepare, ptr::null::<Object>()))
-                .is_none()
-        {
+        if prepare.take().is_some_and(|prepare| Owned::new(prepare.call(&[])).is_none()) {
             return -1;
         }
         api::PyOS_BeforeFork();

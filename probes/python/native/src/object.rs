@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_ulong};
 
-use crate::api::{self, Object, Owned, Static, TypeBody, type_flag};
+use crate::api::{self, Object, Owned, SizedMethods, Static, TypeBody, type_flag};
 use crate::interpreter::{self, InterpreterLayout};
 
 /// An object that is known to be a type.
@@ -92,9 +92,8 @@ impl Object {
         let on_type = unsafe { api::_PyType_Lookup(self.kind().0, name) }.map(Object::kind);
         let is_plain =
             |kind: PyType| kind.body().descr_get.is_null() || kind.is(&api::PyMemberDescr_Type);
-        on_type
-            .is_none_or(is_plain)
-            .then(|| Owned::quiet(api::PyObject_GenericGetAttr(self, name)))?
+        on_type.is_none_or(is_plain).then_some(())?;
+        Owned::quiet(api::PyObject_GenericGetAttr(self, name))
     }
 }
 
@@ -127,11 +126,9 @@ impl PyType {
     /// Whether it has neither `__bool__` nor `__len__`.
     pub fn is_always_true(self) -> bool {
         let body = self.body();
-        body.as_number.is_none_or(|methods| methods.bool.is_null())
-            && [body.as_sequence, body.as_mapping]
-                .iter()
-                .flatten()
-                .all(|table| table.length.is_none())
+        let has_length = |table: Option<&SizedMethods>| table.and_then(|own| own.length).is_some();
+        let has_bool = body.as_number.is_some_and(|methods| !methods.bool.is_null());
+        !(has_bool || has_length(body.as_sequence) || has_length(body.as_mapping))
     }
 
     /// A type written in C has its module in front.

@@ -33,6 +33,9 @@ enum EventValue {
     Unreadable,
 }
 
+/// An event's tally, outcome and value.
+type SampledEvent<'t> = (&'t AtomicTally, usize, EventValue);
+
 /// Counts an outcome, and says whether the sample takes this one.
 #[inline(always)]
 fn count(state: &ProbeState, tally: &AtomicTally, outcome: usize, budget: u64) -> bool {
@@ -45,13 +48,7 @@ fn count_value(state: &ProbeState, tally: &AtomicTally, value: Object) -> bool {
     count(state, tally, RAN, FULL_SAMPLE.values) | summary::add_value(tally, value)
 }
 
-fn send(
-    state: &mut ProbeState,
-    frame: u32,
-    tally: &AtomicTally,
-    outcome: usize,
-    payload: EventValue,
-) {
+fn send(state: &mut ProbeState, frame: u32, (tally, outcome, payload): SampledEvent) {
     state.start_event(tally, outcome, frame);
     match payload {
         EventValue::Nothing => {}
@@ -74,7 +71,7 @@ impl SiteProbe {
     }
 
     #[inline(never)]
-    fn sample(&self, state: &mut ProbeState, events: &[(&AtomicTally, usize, EventValue)]) {
+    fn sample(&self, state: &mut ProbeState, events: &[SampledEvent]) {
         without_collection(|| {
             let frame = if self.nested {
                 state.frames.owner(self.function).map_or(0, |frame| frame.number)
@@ -82,9 +79,7 @@ impl SiteProbe {
                 let known = state.frames.current(self.function);
                 known.map_or_else(|| self.number_frame(state, false), |frame| frame.number)
             };
-            for &(tally, outcome, payload) in events {
-                send(state, frame, tally, outcome, payload);
-            }
+            events.iter().for_each(|&event| send(state, frame, event));
         });
     }
 
@@ -155,9 +150,9 @@ impl SiteProbe {
         if is_due {
             without_collection(|| {
                 let frame = self.number_frame(state, true);
-                send(state, frame, function, CALLED, EventValue::Nothing);
+                send(state, frame, (function, CALLED, EventValue::Nothing));
                 for (tally, &argument) in parameters.iter().zip(arguments) {
-                    send(state, frame, tally, RAN, EventValue::Value(argument));
+                    send(state, frame, (tally, RAN, EventValue::Value(argument)));
                 }
             });
         }
@@ -170,7 +165,7 @@ impl SiteProbe {
         tally.add_alone(LEFT);
         if self.function.numbered.get() > 0 {
             let frame = without_collection(|| state.frames.forget_current(self.function))?;
-            send(state, frame.number, tally, LEFT, EventValue::Nothing);
+            send(state, frame.number, (tally, LEFT, EventValue::Nothing));
         }
         Some(())
     }

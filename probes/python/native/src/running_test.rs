@@ -53,13 +53,8 @@ impl RunningTest {
 
 fn parent_of(process: u32) -> Option<u32> {
     let (path, mut status) = (format!("/proc/{process}/stat"), Vec::new());
-    File::options()
-        .read(true)
-        .custom_flags(OWN_FILE)
-        .open(path)
-        .ok()?
-        .read_to_end(&mut status)
-        .ok()?;
+    let mut file = File::options().read(true).custom_flags(OWN_FILE).open(path).ok()?;
+    file.read_to_end(&mut status).ok()?;
     // The program's name, in parentheses, is followed by its state and its parent.
     let after_name = status.rsplit(|&byte| byte == b')').next()?;
     str::from_utf8(after_name).ok()?.split_whitespace().nth(1)?.parse().ok()

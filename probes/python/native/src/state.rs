@@ -227,7 +227,7 @@ impl ProbeState {
             return None;
         }
         if held.epoch != self.epoch {
-            let first = self.segment()?.take_tallies(unit, site, count)?;
+            let first = self.segment()?.allocate(unit, site, count)?;
             *held = HeldTallies { epoch: self.epoch, first };
         }
         Some(())

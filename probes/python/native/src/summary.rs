@@ -93,12 +93,9 @@ fn decimal(value: Object) -> u32 {
 /// The truth of a value, unless only its own code could tell.
 pub fn truth(value: Object) -> Option<bool> {
     let kind = value.kind();
-    let is_builtin = value == Object::none()
-        || !kind.has(type_flag::HEAP)
-            && (kind.has(type_flag::INT)
-                || kind.is(&api::PyFloat_Type)
-                || value.length().is_some());
-    if is_builtin {
+    let is_number = || kind.has(type_flag::INT) || kind.is(&api::PyFloat_Type);
+    let is_basic = || !kind.has(type_flag::HEAP) && (is_number() || value.length().is_some());
+    if value == Object::none() || is_basic() {
         return Some(api::PyObject_IsTrue(value) > 0);
     }
     kind.is_always_true().then_some(true)

@@ -9,7 +9,7 @@ use runsayer_wire::limits::{FREE_THREADED_VALUES, INTEGER_BITS, OBJECT_VALUES, V
 use runsayer_wire::{Encode, tag};
 
 use crate::api::{self, Object, Owned, type_flag};
-use crate::interpreter;
+use crate::interpreter::{self, InterpreterLayout};
 use crate::object::PyType;
 use crate::summary::DECIMAL_TYPE;
 
@@ -49,29 +49,42 @@ fn nested(out: &mut Vec<u8>, value: Object, limits: &ValueLimits) {
         map(out, value, limits);
     } else if kind.has(type_flag::BYTES) {
         bytes(out, value, api::PyBytes_AsString(value), limits);
-    } else if !kind.lineage().any(|base| extension_of(out, value, base, limits)) {
+    } else if !kind.lineage().any(|base| instance(out, value, base, limits).is_some()) {
         object(out, value, limits);
     }
 }
 
-/// Reads `value` as an instance of `base`, if that is a type with a form of its own.
-fn extension_of(out: &mut Vec<u8>, value: Object, base: PyType, limits: &ValueLimits) -> bool {
-    if base.is(&api::PyFloat_Type) {
-        out.float(api::PyFloat_AsDouble(value));
-    } else if base.is(&api::PySet_Type) || base.is(&api::PyFrozenSet_Type) {
-        set(out, value, base, limits);
-    } else if base.builtin_name() == Some(b"frozendict")
-        && !base.has(type_flag::HEAP)
-        && interpreter::get().minor >= 15
-    {
-        map(out, value, limits);
-    } else if base.is(&api::PyByteArray_Type) && !interpreter::get().free_threaded {
-        // SAFETY: the value is a bytearray.
-        bytes(out, value, unsafe { api::PyByteArray_AsString(value) }, limits);
-    } else {
-        return library_instance(out, value, base, limits).is_some();
+/// Writes `value` as an instance of `base`. None unless that is a type with a form of its own.
+fn instance(out: &mut Vec<u8>, value: Object, base: PyType, limits: &ValueLimits) -> Option<()> {
+    let &InterpreterLayout { minor, free_threaded, .. } = interpreter::get();
+    let is_set = base.is(&api::PySet_Type) || base.is(&api::PyFrozenSet_Type);
+    match base.builtin_name()? {
+        _ if base.is(&api::PyFloat_Type) => out.float(api::PyFloat_AsDouble(value)),
+        _ if is_set => set(out, value, base, limits),
+        _ if base.is(&api::PyByteArray_Type) && !free_threaded => {
+            // SAFETY: the value is a bytearray.
+            bytes(out, value, unsafe { api::PyByteArray_AsString(value) }, limits);
+        }
+        b"frozendict" if !base.has(type_flag::HEAP) && minor >= 15 => map(out, value, limits),
+        b"decimal.Decimal" => decimal(out, value, base)?,
+        b"datetime.date" => time(out, tag::DATE, (day_start(packed(value)), 0)),
+        b"datetime.time" => time(out, tag::TIME_OF_DAY, time_of_day(packed(value))),
+        b"datetime.datetime" => {
+            let [y0, y1, month, day, clock @ ..]: [u8; 10] = packed(value);
+            let (seconds, micros) = time_of_day(clock);
+            time(out, tag::DATE_TIME, (day_start([y0, y1, month, day]) + seconds, micros));
+        }
+        b"datetime.timedelta" => {
+            // SAFETY: a timedelta has these three after its hash.
+            let [days, seconds, micros] = unsafe { value.body::<[i32; 3]>(8).read() };
+            let seconds = i64::from(days) * SECONDS_IN_A_DAY + i64::from(seconds);
+            time(out, tag::DURATION, (seconds, micros as u32));
+        }
+        b"collections.deque" | b"array.array" => iterable(out, value, base, limits)?,
+        name if base == value.kind() => numpy(out, value, name.strip_prefix(b"numpy.")?, limits)?,
+        _ => return None,
     }
-    true
+    Some(())
 }
 
 fn integer(out: &mut Vec<u8>, value: Object) {
@@ -217,35 +230,6 @@ fn dict_fields(out: &mut Vec<u8>, value: Object, most: usize, limits: &ValueLimi
     }
 }
 
-/// Writes `value` and returns Some, if `base` is one of these types.
-fn library_instance(
-    out: &mut Vec<u8>,
-    value: Object,
-    base: PyType,
-    limits: &ValueLimits,
-) -> Option<()> {
-    match base.builtin_name()? {
-        b"decimal.Decimal" => decimal(out, value, base)?,
-        b"datetime.date" => time(out, tag::DATE, (day_start(packed(value)), 0)),
-        b"datetime.time" => time(out, tag::TIME_OF_DAY, time_of_day(packed(value))),
-        b"datetime.datetime" => {
-            let [y0, y1, month, day, clock @ ..]: [u8; 10] = packed(value);
-            let (seconds, micros) = time_of_day(clock);
-            time(out, tag::DATE_TIME, (day_start([y0, y1, month, day]) + seconds, micros));
-        }
-        b"datetime.timedelta" => {
-            // SAFETY: a timedelta has these three after its hash.
-            let [days, seconds, micros] = unsafe { value.body::<[i32; 3]>(8).read() };
-            let seconds = i64::from(days) * SECONDS_IN_A_DAY + i64::from(seconds);
-            time(out, tag::DURATION, (seconds, micros as u32));
-        }
-        b"collections.deque" | b"array.array" => other_sequence(out, value, base, limits)?,
-        name if base == value.kind() => numpy(out, value, name.strip_prefix(b"numpy.")?, limits)?,
-        _ => return None,
-    }
-    Some(())
-}
-
 /// The name and value of an enum's member.
 #[inline]
 fn enum_member(value: Object) -> Option<(Object, Object)> {
@@ -280,10 +264,7 @@ fn hidden_fields(out: &mut Vec<u8>, value: Object, limits: &ValueLimits) {
         (b"imag", value.attribute(c"imag"))
     } else if kind.builtin_name() == Some(b"re.Match") {
         for (name, method) in [(b"text".as_slice(), c"group"), (b"groups", c"groups")] {
-            // SAFETY: both methods can take no arguments. Match has no subclasses.
-            let item =
-                unsafe { api::PyObject_CallMethod(value, method.as_ptr(), std::ptr::null()) };
-            Owned::quiet(item).into_iter().for_each(|item| field(out, name, *item, limits));
+            ask_match(value, method).into_iter().for_each(|item| field(out, name, *item, limits));
         }
         (b"unmatched", characters_after(value))
     } else {
@@ -292,11 +273,15 @@ fn hidden_fields(out: &mut Vec<u8>, value: Object, limits: &ValueLimits) {
     item.into_iter().for_each(|item| field(out, name, *item, limits));
 }
 
+/// Calls a method of an `re.Match`, which has no subclasses, without arguments.
+fn ask_match(found: Object, method: &CStr) -> Option<Owned> {
+    // SAFETY: the name ends in NUL, and without a format there are no arguments.
+    Owned::quiet(unsafe { api::PyObject_CallMethod(found, method.as_ptr(), std::ptr::null()) })
+}
+
 /// How much of its text a match left over, which a pattern without an anchor may not expect.
 fn characters_after(found: Object) -> Option<Owned> {
-    // SAFETY: `end` can take no arguments.
-    let end = unsafe { api::PyObject_CallMethod(found, c"end".as_ptr(), std::ptr::null()) };
-    let end = Owned::quiet(end)?;
+    let end = ask_match(found, c"end")?;
     Owned::quiet(api::PyNumber_Subtract(*found.attribute(c"endpos")?, *end))
 }
 
@@ -316,12 +301,7 @@ fn decimal(out: &mut Vec<u8>, value: Object, base: PyType) -> Option<()> {
     Some(())
 }
 
-fn other_sequence(
-    out: &mut Vec<u8>,
-    value: Object,
-    base: PyType,
-    limits: &ValueLimits,
-) -> Option<()> {
+fn iterable(out: &mut Vec<u8>, value: Object, base: PyType, limits: &ValueLimits) -> Option<()> {
     // SAFETY: the value is an instance of `base`.
     let length = unsafe { base.body().as_sequence?.length?(value) };
     let length = usize::try_from(length).inspect_err(|_| api::PyErr_Clear()).ok()?;
@@ -337,7 +317,7 @@ fn other_sequence(
 
 fn numpy(out: &mut Vec<u8>, value: Object, name: &[u8], limits: &ValueLimits) -> Option<()> {
     match name {
-        b"ndarray" => other_sequence(out, value, value.kind(), limits)?,
+        b"ndarray" => iterable(out, value, value.kind(), limits)?,
         b"bool" | b"bool_" => nested(out, Object::bool(api::PyObject_IsTrue(value) > 0), limits),
         b"float16" | b"float32" | b"float64" => out.float(api::PyFloat_AsDouble(value)),
         _ if name.starts_with(b"int") || name.starts_with(b"uint") => {
