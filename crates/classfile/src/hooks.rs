@@ -225,10 +225,8 @@ fn ending(code: &Bytecode, additions: &mut NewConstants) -> CodeEdits {
 pub fn pausing(code: &Bytecode, additions: &mut NewConstants) -> CodeEdits {
     let [pause, resume] = ["pause", "resume"].map(|name| additions.method(PROBES, name, "()V"));
     let call = |method| Snippet::default().invoke(method);
-    CodeEdits {
-        prologue: call(pause).0,
-        ..CodeEdits::on_exit(code, |_| call(resume), call(resume))
-    }
+    let resuming = CodeEdits::on_exit(code, |_| call(resume), call(resume));
+    CodeEdits { prologue: call(pause).0, ..resuming }
 }
 
 /// Passes the command, environment and folder of a process through `ChildProcess.java`.

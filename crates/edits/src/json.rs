@@ -80,10 +80,9 @@ fn edit_items(
     let (span, item) = (items[at].clone(), &document[items[at].clone()]);
     let other = &document[random.choice(items)?.clone()];
     Some(match random.u8(..if is_array { 10 } else { 4 }) {
-        0 => ("drop an item", Splice::removal(with_separator(items, at..at + 1))),
+        0 | 3 | 4 => ("drop an item", Splice::removal(with_separator(items, at..at + 1))),
         1 => (add, Splice::insertion(span.end, [separator, known.filter(is_new)?].concat())),
         2 => (add, Splice::insertion(span.start, [known.filter(is_new)?, separator].concat())),
-        3 | 4 => ("drop an item", Splice::removal(with_separator(items, at..at + 1))),
         5 => ("drop the rest", Splice::removal(with_separator(items, at..items.len()))),
         6 | 7 => ("repeat an item", Splice::insertion(span.end, [separator, other].concat())),
         8 => ("copy an item", Splice::new(span, other)),

@@ -61,14 +61,16 @@ fn edit_word(text: &str, donor: &str, dict: &EditDictionary, random: &mut Rng) -
             let known = random.choice(&dict.words).filter(|known| is_word(known))?;
             ("word of the program", known.clone())
         }
-        5 | 6 => (
-            "new word",
-            (0..random.usize(1..=word.len().min(12) + 2)).map(|_| random.lowercase()).collect(),
-        ),
+        5 | 6 => ("new word", (0..new_length(word, random)).map(|_| random.lowercase()).collect()),
         _ if word == word.to_lowercase() => ("case", word.to_uppercase()),
         _ => ("case", word.to_lowercase()),
     };
     Some((operator, Splice::new(span, new)))
+}
+
+/// Of a word that takes the place of this one.
+fn new_length(word: &str, random: &mut Rng) -> usize {
+    random.usize(1..=word.len().min(12) + 2)
 }
 
 fn edit_tokens(text: &str, donor: &str, dict: &EditDictionary, random: &mut Rng) -> Option<Edit> {
@@ -197,9 +199,7 @@ pub(crate) fn rename_token<'t>(
     let (old, spans) = random.choice(repeated)?;
     let new = match is_number(old) {
         true => edit_number(old, &dict.numbers, random)?.1.apply(old.as_bytes()),
-        false => {
-            (0..random.usize(1..=old.len().min(12) + 2)).map(|_| random.u8(b'a'..=b'z')).collect()
-        }
+        false => (0..new_length(old, random)).map(|_| random.u8(b'a'..=b'z')).collect(),
     };
     let gaps = spans.windows(2).map(|pair| &text.as_bytes()[pair[0].end..pair[1].start]);
     let with: Vec<_> = gaps.flat_map(|gap| [gap, &new].concat()).collect();

@@ -130,11 +130,6 @@ impl CodeLengths {
     }
 }
 
-#[inline]
-fn exceptions(runs: usize) -> f64 {
-    EXCEPTION * runs as f64
-}
-
 /// Some candidates that all hold, with the rows that they hold in.
 #[derive(Clone)]
 struct Conjunction {
@@ -211,7 +206,7 @@ fn refine(
         let length = term.cost + lengths.names[candidate] + outside;
         let step = |more: f64| Refinement { term: at, candidate, length: length + more };
         let [as_rule, as_start] =
-            [exceptions(unchanged), lengths.mixed(changed, unchanged)].map(step);
+            [EXCEPTION * unchanged as f64, lengths.mixed(changed, unchanged)].map(step);
         let narrows = || changed * unchanged_before > unchanged * changed_before;
         if as_rule.length < as_rules.bound && narrows() {
             as_rules.push(as_rule);
@@ -263,7 +258,7 @@ impl TermCover {
             rest.difference_with(&term.unchanged);
             cost += term.cost;
         }
-        let exceptions = exceptions(whole.unchanged.count_ones(..) - rest.count_ones(..));
+        let exceptions = EXCEPTION * whole.unchanged.difference_count(&rest) as f64;
         let length = cost + exceptions + lengths.mixed(open.count_ones(..), rest.count_ones(..));
         Self { terms, open, length }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use runsayer_trace::*;
 
-use crate::{CodeIndex, FactDescription, FactFamily, Literal, RunFacts, describe};
+use crate::{CodeIndex, FactDescription, FactFamily, FactId, Literal, RunFacts, describe};
 
 /// The events of one function `f`. A site is made when its kind, line and text first occur.
 #[derive(Default)]
@@ -21,24 +21,29 @@ pub fn named(name: &str) -> &'static FactFamily {
 
 const UNIT: UnitId = UnitId(Digest(1));
 
+/// Counts an observation in its site's summary, which is added if it is the first.
+pub fn summarise(trace: &mut Trace, site: usize, how: Outcome, value: Option<&Value>) -> SummaryId {
+    let (site, summaries) = (SiteRef { unit: UNIT, index: site as u32 }, &mut trace.summaries);
+    let position = summaries.iter().position(|summary| summary.site == site).unwrap_or_else(|| {
+        summaries.push(Summary::new(site));
+        summaries.len() - 1
+    });
+    summaries[position].add(how, value);
+    SummaryId(position as u32)
+}
+
+/// Of the facts that hold, and of the measures.
+pub fn ids(facts: &RunFacts) -> Vec<FactId> {
+    facts.holding().chain(facts.measures().map(|(id, _)| id)).collect()
+}
+
 impl TraceBuilder {
     fn site(&mut self, kind: SiteKind, line: u32, text: &str) -> usize {
         let is_same =
             |site: &Site| (site.kind, site.line, site.text.as_str()) == (kind, line, text);
         self.sites.iter().position(is_same).unwrap_or_else(|| {
-            self.sites.push(Site {
-                kind,
-                function: 0,
-                line,
-                text: text.to_owned(),
-                tokens: Digest::of(text.as_bytes()),
-                ordinal: line,
-                parent: None,
-                literal: false,
-                leads_to: Vec::new(),
-                uses: Vec::new(),
-                anchor: 0,
-            });
+            let site = Site::new(kind, 0, line, text.to_owned(), Digest::of(text.as_bytes()));
+            self.sites.push(Site { ordinal: line, ..site });
             self.sites.len() - 1
         })
     }
@@ -51,23 +56,17 @@ impl TraceBuilder {
         how: Outcome,
         value: Option<Value>,
     ) {
-        let site = SiteRef { unit: UNIT, index: self.site(kind, line, text) as u32 };
+        let site = self.site(kind, line, text);
         let trace = &mut self.trace;
-        if trace.summaries.iter().all(|summary| summary.site != site) {
-            trace.summaries.push(Summary::new(site));
-        }
-        let (id, summary) =
-            (0..).zip(&mut trace.summaries).find(|(_, summary)| summary.site == site).unwrap();
-        summary.counts[usize::from(how.0)] += 1;
+        let id = summarise(trace, site, how, value.as_ref());
         let value = value.map(|value| {
-            summary.flags = summary.flags.with(Flags::of(&value));
             trace.values.push(value);
             ValueId(trace.values.len() as u32 - 1)
         });
         let frames = trace.frames.len().max(self.frame as usize + 1);
         trace.frames.resize(frames, Frame { thread: 0, caller: None, parent: None });
         let frame = Some(FrameId(self.frame));
-        trace.events.push(Event { site: SummaryId(id), outcome: how, frame, value });
+        trace.events.push(Event { site: id, outcome: how, frame, value });
     }
 
     pub fn value(&mut self, kind: SiteKind, line: u32, text: &str, value: Value) {
@@ -83,18 +82,15 @@ impl TraceBuilder {
     }
 
     pub fn finish(&self) -> (Run, CodeIndex) {
+        let function =
+            Function { name: "f".into(), line: 1, fingerprint: Digest(2), names: vec![] };
         let mut units = Units::default();
         units.insert(Arc::new(Unit {
             id: UNIT,
             path: "m.py".to_owned(),
             qualifier: "m.".to_owned(),
             source: String::new(),
-            functions: vec![Function {
-                name: "f".to_owned(),
-                line: 1,
-                fingerprint: Digest(2),
-                names: Vec::new(),
-            }],
+            functions: vec![function],
             constants: Vec::new(),
             sites: self.sites.clone(),
         }));
@@ -115,9 +111,7 @@ impl TraceBuilder {
     pub fn described(&self, family: &str) -> Vec<FactDescription> {
         let (run, code) = self.finish();
 
-        let facts = RunFacts::of(&run, &code, &[named(family)]);
-        let ids: Vec<_> = facts.holding().chain(facts.measures().map(|(id, _)| id)).collect();
-        describe(&run, &code, &ids)
+        describe(&run, &code, &ids(&RunFacts::of(&run, &code, &[named(family)])))
     }
 
     pub fn said(&self, family: &str) -> Vec<String> {

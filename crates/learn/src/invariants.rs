@@ -275,7 +275,7 @@ impl<'m> InvariantMiner<'m> {
 
     fn invariants(&self, rows: &[usize]) -> InvariantSet {
         let mut tallies = self.tallies(rows);
-        let errors = FactFamily::of_errors().map(|family| {
+        let errors = Vec::from_iter(FactFamily::of_errors().map(|family| {
             let key = error_key(family.id);
             let seen = tallies.remove(&key).map(|tally| (tally.singletons, tally.allowed));
             let (singletons, allowed) = seen.unwrap_or((0, AllowedValues::Facts(Vec::new())));
@@ -284,8 +284,7 @@ impl<'m> InvariantMiner<'m> {
                 FamilyWeight::Relative(weight) => weight / f64::from(1 + singletons),
             };
             (key, Invariant { weight, allowed })
-        });
-        let errors: Vec<_> = errors.collect();
+        }));
 
         let mut family_sizes = FxHashMap::<_, f64>::default();
         for tally in tallies.values() {

@@ -24,6 +24,10 @@ impl VerdictCounts {
         verdicts.into_iter().fold(Self::default(), |counts, verdict| counts.with(verdict, 1))
     }
 
+    pub fn of_labels(labels: &[RowLabel]) -> Self {
+        Self::of(labels.iter().map(|label| label.verdict))
+    }
+
     #[inline]
     pub fn with(self, verdict: Verdict, more: usize) -> Self {
         match verdict {

@@ -33,7 +33,7 @@ impl RunFacts {
         holding: Vec<(FactId, VariableClass)>,
         measures: Vec<(FactId, (f64, VariableClass))>,
     ) -> Self {
-        Self { holding: holding.into(), measures: measures.into() }
+        Self { holding: FactList::new(holding), measures: FactList::new(measures) }
     }
 
     /// `code` must have every unit of the run's trace.
@@ -220,6 +220,10 @@ pub(crate) struct FactList<V> {
 }
 
 impl<V: Copy> FactList<V> {
+    fn new(entries: Vec<(FactId, V)>) -> Self {
+        Self { entries, positions: OnceLock::new() }
+    }
+
     pub fn len(&self) -> usize {
         self.entries.len()
     }
@@ -238,12 +242,5 @@ impl<V: Copy> FactList<V> {
     fn edit(&mut self) -> &mut Vec<(FactId, V)> {
         self.positions.take();
         &mut self.entries
-    }
-}
-
-/// The facts must be distinct.
-impl<V> From<Vec<(FactId, V)>> for FactList<V> {
-    fn from(entries: Vec<(FactId, V)>) -> Self {
-        Self { entries, positions: OnceLock::new() }
     }
 }

@@ -62,22 +62,16 @@ struct BestSeparators {
 }
 
 impl BestSeparators {
-    fn offer(
-        &mut self,
-        fact: FactId,
-        class: VariableClass,
-        cut: Option<Cut>,
-        holding: VerdictCounts,
-    ) {
-        let for_passing = holding.passing * self.all.failing;
-        let for_failing = holding.failing * self.all.passing;
+    fn offer(&mut self, fact: FactId, class: VariableClass, cut: Option<Cut>, runs: VerdictCounts) {
+        let for_passing = runs.passing * self.all.failing;
+        let for_failing = runs.failing * self.all.passing;
         let (negated, lead) = (for_failing < for_passing, for_failing.abs_diff(for_passing));
         if lead > self.lead {
             (self.lead, self.found) = (lead, Vec::new());
         }
         if lead == self.lead {
             let VerdictCounts { failing, passing } =
-                if negated { self.all.without(holding) } else { holding };
+                if negated { self.all.without(runs) } else { runs };
             let factor = if negated { NEGATION } else { edge_factor(fact) };
             let (literal, readability) =
                 (Literal { fact, cut, negated }, readability(fact, class) * factor);

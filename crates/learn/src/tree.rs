@@ -254,8 +254,8 @@ fn impurity_after(all: VerdictCounts, with: VerdictCounts) -> f64 {
 /// None with fewer than two labels of either kind, since some tree would then have none.
 pub fn cross_validate(table: &TrainingTable, seed: u64) -> Option<ConfusionMatrix> {
     let labels = table.labels();
-    let failing = labels.iter().filter(|&&label| label == Verdict::Fail).count();
-    if failing.min(labels.len() - failing) < 2 {
+    let VerdictCounts { failing, passing } = VerdictCounts::of(labels.iter().copied());
+    if failing.min(passing) < 2 {
         return None;
     }
     let mut order: Vec<_> = (0..labels.len()).collect();

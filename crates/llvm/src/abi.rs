@@ -140,69 +140,61 @@ pub struct Field {
     pub tag: Option<u64>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Form {
-    /// Only its name is told.
-    #[default]
-    Opaque,
-    /// An address, or the like.
-    Hidden,
-    Nothing,
-    Bool,
-    Signed,
-    Unsigned,
-    Float,
-    /// A `long double` of the x87.
-    Extended,
-    Char,
-    /// An `item`, with a field for each constant.
-    Enum,
-    Pointer,
-    Struct,
-    /// It reads as its only field.
-    Wrapper,
-    Array,
-    /// Items; its fields are where they start and how many there are.
-    Span,
-    /// Items; its fields are where they start and end.
-    Range,
-    /// The string of libc++.
-    ShortString,
-    /// Its only field is its length.
-    Map,
-    Set,
-    /// Its first field has the tag of one of the others.
-    Choice,
-    /// A choice that reads as its content, or as null.
-    Option,
+/// Declares an enum that is [`Plain`], as the position of its variant.
+macro_rules! plain_enum {
+    ($(#[$outer:meta])* pub enum $name:ident { $($(#[$inner:meta])* $variant:ident,)* }) => {
+        $(#[$outer])* pub enum $name { $($(#[$inner])* $variant,)* }
+
+        impl Plain for $name {
+            fn write(&self, into: &mut Vec<u8>) {
+                into.push(*self as u8);
+            }
+
+            fn read(from: &mut &[u8]) -> Option<Self> {
+                [$(Self::$variant),*].get(usize::from(u8::read(from)?)).copied()
+            }
+        }
+    };
 }
 
-const FORMS: [Form; Form::Option as usize + 1] = {
-    use Form::*;
-    [
+plain_enum! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub enum Form {
+        /// Only its name is told.
+        #[default]
         Opaque,
+        /// An address, or the like.
         Hidden,
         Nothing,
         Bool,
         Signed,
         Unsigned,
         Float,
+        /// A `long double` of the x87.
         Extended,
         Char,
+        /// An `item`, with a field for each constant.
         Enum,
         Pointer,
         Struct,
+        /// It reads as its only field.
         Wrapper,
         Array,
+        /// Items; its fields are where they start and how many there are.
         Span,
+        /// Items; its fields are where they start and end.
         Range,
+        /// The string of libc++.
         ShortString,
+        /// Its only field is its length.
         Map,
         Set,
+        /// Its first field has the tag of one of the others.
         Choice,
+        /// A choice that reads as its content, or as null.
         Option,
-    ]
-};
+    }
+}
 
 /// What the recorder wants of one module.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -310,15 +302,5 @@ impl Plain for bool {
 
     fn read(from: &mut &[u8]) -> Option<Self> {
         Some(u8::read(from)? != 0)
-    }
-}
-
-impl Plain for Form {
-    fn write(&self, into: &mut Vec<u8>) {
-        into.push(*self as u8);
-    }
-
-    fn read(from: &mut &[u8]) -> Option<Self> {
-        FORMS.get(usize::from(u8::read(from)?)).copied()
     }
 }

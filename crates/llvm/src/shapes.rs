@@ -70,12 +70,9 @@ impl ShapeTable {
 
     fn composite(&mut self, kind: DiNode, depth: usize) -> u32 {
         let number = kind.plain().unwrap_or(kind).number;
+        let is_described = |id: u32| self.all[id as usize].form != Form::Opaque;
         let id = match self.of_types.get(&number) {
-            Some(&(id, made_at))
-                if made_at <= depth || self.all[id as usize].form != Form::Opaque =>
-            {
-                return id;
-            }
+            Some(&(id, made_at)) if made_at <= depth || is_described(id) => return id,
             Some(&(id, _)) => id,
             None => self.opaque(""),
         };
@@ -109,14 +106,11 @@ impl ShapeTable {
             }
             TypeClass::Enum => {
                 let form = if kind.is_signed() { Form::Signed } else { Form::Unsigned };
-                let constant = |(name, tag): (&str, u64)| Field {
-                    name: name.into(),
-                    tag: Some(tag),
-                    ..Field::default()
-                };
-                let (item, fields) =
-                    (self.scalar(form, opaque.size), kind.constants().map(constant));
-                Shape { form: Form::Enum, item, fields: fields.collect(), ..opaque }
+                let mut fields = Vec::new();
+                for (name, tag) in kind.constants() {
+                    fields.push(Field { name: name.into(), tag: Some(tag), ..Field::default() });
+                }
+                Shape { form: Form::Enum, item: self.scalar(form, opaque.size), fields, ..opaque }
             }
             TypeClass::Array => {
                 let Some(item) = kind.target() else { return opaque };

@@ -96,10 +96,8 @@ impl ValueEncodings {
                 LstmPass::forward(tree, &inputs, lstm.recurrent.matrix(), lstm.size(), Cores::One);
             EncodedChunk { levels, pass }
         };
-        Self {
-            chunks: values.par_chunks(CHUNK).map(chunk).collect(),
-            nothing: vec![0.0; lstm.size()],
-        }
+        let chunks = values.par_chunks(CHUNK).map(chunk).collect();
+        Self { chunks, nothing: vec![0.0; lstm.size()] }
     }
 
     pub fn of(&self, value: usize) -> &[f32] {

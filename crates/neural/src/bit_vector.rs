@@ -41,9 +41,8 @@ impl BitVector {
     pub(crate) fn means(sequences: &[&[Self]]) -> Vec<Self> {
         let mean = |at: usize| {
             let words = || sequences.iter().map(|words| words.get(at));
-            if let Some(first) =
-                sequences[0].get(at).filter(|&first| words().all(|word| word == Some(first)))
-            {
+            let is_in_all = |&first: &&Self| words().all(|word| word == Some(first));
+            if let Some(first) = sequences[0].get(at).filter(is_in_all) {
                 return first.clone();
             }
             let mut sums = [0.0; BITS];
@@ -91,18 +90,15 @@ fn decompose(value: &Value, bits: &mut Vec<u64>) {
     if bits.len() >= MOST_OF_A_VALUE {
         return;
     }
+    let as_float = || value.number().map(f64::to_bits);
     bits.extend(value.length());
     match value {
         Value::Unreadable => bits.push(hashed("unreadable")),
         Value::Null => bits.push(hashed("null")),
         Value::Bool(truth) => bits.push((*truth).into()),
         Value::Int(int) | Value::Time { seconds: int, .. } => bits.push(*int as u64),
-        Value::BigInt(digits) if digits.parse::<u64>().is_ok() => {
-            bits.extend(digits.parse::<u64>())
-        }
-        Value::Float(_) | Value::BigInt(_) | Value::Decimal(_) => {
-            bits.extend(value.number().map(f64::to_bits));
-        }
+        Value::BigInt(digits) => bits.extend(digits.parse().ok().or_else(as_float)),
+        Value::Float(_) | Value::Decimal(_) => bits.extend(as_float()),
         Value::Text { start, .. } => {
             bits.extend(start.chars().take(MOST_OF_A_VALUE).map(u64::from))
         }

@@ -136,8 +136,9 @@ impl<'p> ForwardPass<'p> {
         Self { network, batch, values, encodings, inputs, trace, sources, activations }
     }
 
+    /// By run.
     pub fn logits(&self) -> &[f32] {
-        self.activations.logits()
+        self.activations.all.last().expect("there is always the input")
     }
 
     /// Adds to `gradient` what follows from that at each run's logit.
@@ -216,11 +217,6 @@ impl PerceptronPass {
             all.push(outputs);
         }
         Self { all, design }
-    }
-
-    /// By run.
-    fn logits(&self) -> &[f32] {
-        self.all.last().expect("there is always the input")
     }
 
     /// From the gradient at the logits to that at the features.

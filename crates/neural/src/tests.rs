@@ -77,7 +77,7 @@ fn a_run_gets_the_same_answer_alone_as_among_others() {
 }
 
 #[test]
-fn both_designs_learn_a_rare_class_from_one_calland_point_at_it() {
+fn both_designs_learn_a_rare_class_from_one_call_and_point_at_it() {
     let example = |seed: u64| {
         let (mut calls, fails) = (run(seed, 6), seed.is_multiple_of(8));
         calls.0[4].result = vec![BitVector::Bits(if fails { u64::MAX } else { 1 })];

@@ -128,11 +128,8 @@ impl NetworkTrainer {
 
 impl<'c> ClassSampler<'c> {
     fn new(examples: &[TrainingExample<'c>], class: Verdict, seed: u64) -> Self {
-        Self {
-            runs: examples.iter().copied().filter(|&(_, truth)| truth == class).collect(),
-            drawn: 0,
-            seed,
-        }
+        let runs = examples.iter().copied().filter(|&(_, truth)| truth == class).collect();
+        Self { runs, drawn: 0, seed }
     }
 
     /// So many, or all if there are fewer.

@@ -116,10 +116,8 @@ impl NetworkWeights {
 
 impl LstmWeights {
     pub fn zeros(inputs: usize, size: usize) -> Self {
-        Self {
-            input: DenseLayer::zeros(inputs, 4 * size),
-            recurrent: Tensor::zeros(size, 4 * size),
-        }
+        let gates = 4 * size;
+        Self { input: DenseLayer::zeros(inputs, gates), recurrent: Tensor::zeros(size, gates) }
     }
 
     pub fn size(&self) -> usize {

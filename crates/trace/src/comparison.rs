@@ -52,10 +52,8 @@ impl Comparison {
         };
         // A match that held a secret is stored as a mask, which its pattern no longer matches.
         let masked = scrub.first().map(|_| regex::escape(mask::SCRUBBED));
-        Ok(Self {
-            scrub: masked.iter().chain(scrub).map(compile).collect::<Result<_, _>>()?,
-            tolerance,
-        })
+        let scrub = masked.iter().chain(scrub).map(compile).collect::<Result<_, _>>()?;
+        Ok(Self { scrub, tolerance })
     }
 
     pub fn compare(&self, a: &Behaviour, b: &Behaviour) -> Equivalence {
@@ -110,12 +108,9 @@ impl Comparison {
         if a.digest == b.digest {
             return Equivalence::Same;
         } else if a.is_cut() || b.is_cut() {
-            return match is_exact {
-                true => Equivalence::Different,
-                false => {
-                    Equivalence::Unknown("an output is too long to be scrubbed or rounded whole")
-                }
-            };
+            let unknown =
+                Equivalence::Unknown("an output is too long to be scrubbed or rounded whole");
+            return if is_exact { Equivalence::Different } else { unknown };
         }
         // One of them may still have a secret that the other has masked.
         let [a, b] =

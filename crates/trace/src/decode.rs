@@ -63,10 +63,7 @@ pub fn decode_record(bytes: &[u8]) -> Result<WireRecord<'_>> {
     Ok(match reader.byte()? {
         record::EVENT => WireRecord::Event {
             tally: reader.varint_u32()?,
-            outcome: Some(reader.byte()?)
-                .filter(|&outcome| usize::from(outcome) < OUTCOMES)
-                .map(Outcome)
-                .ok_or(Malformed)?,
+            outcome: Outcome(reader.byte_below(OUTCOMES)?),
             count: reader.varint()?,
             frame: reader.varint_u32()?,
             value: reader.0,
@@ -74,23 +71,15 @@ pub fn decode_record(bytes: &[u8]) -> Result<WireRecord<'_>> {
         record::FRAME => WireRecord::Frame {
             thread: reader.varint_u32()?,
             parent: reader.varint_u32()?,
-            caller: match reader.0 {
-                [] => None,
-                _ => {
-                    let unit = UnitId(Digest(reader.varint()?));
-                    Some(FunctionRef { unit, index: reader.varint_u32()? })
-                }
-            },
+            caller: (!reader.0.is_empty()).then(|| reader.function()).transpose()?,
         },
         record::TEST_BEGIN => {
             WireRecord::TestBegin { token: reader.varint()?, name: reader.text()? }
         }
-        record::TEST_OUTPUT => match reader.byte()? {
-            number if usize::from(number) < stream::COUNT => {
-                WireRecord::TestOutput { stream: number.into(), bytes: reader.0 }
-            }
-            _ => return Err(Malformed),
-        },
+        record::TEST_OUTPUT => {
+            let stream = reader.byte_below(stream::COUNT)?.into();
+            WireRecord::TestOutput { stream, bytes: reader.0 }
+        }
         record::TALLY => WireRecord::Tally(decode_tally(reader.0)?),
         record::TEST_END => match reader.byte()? {
             test_end::PASSED => WireRecord::TestEnd(TestOutcome::Passed),
@@ -148,6 +137,11 @@ impl<'b> WireReader<'b> {
         self.0.split_off_first().copied().ok_or(Malformed)
     }
 
+    #[inline]
+    fn byte_below(&mut self, limit: usize) -> Result<u8> {
+        Some(self.byte()?).filter(|&byte| usize::from(byte) < limit).ok_or(Malformed)
+    }
+
     /// Takes `tag` if it comes next.
     fn skip(&mut self, tag: u8) -> bool {
         self.0.first() == Some(&tag) && self.byte().is_ok()
@@ -184,6 +178,10 @@ impl<'b> WireReader<'b> {
 
     fn text(&mut self) -> Result<String> {
         Ok(String::from_utf8_lossy(self.sized()?).into_owned())
+    }
+
+    fn function(&mut self) -> Result<FunctionRef> {
+        Ok(FunctionRef { unit: UnitId(Digest(self.varint()?)), index: self.varint_u32()? })
     }
 
     fn time(&mut self, kind: TimeKind) -> Result<Value> {

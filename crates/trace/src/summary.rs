@@ -32,6 +32,17 @@ impl Summary {
         }
     }
 
+    /// Counts one observation.
+    pub fn add(&mut self, outcome: Outcome, value: Option<&Value>) {
+        self.counts[usize::from(outcome.0)] += 1;
+        let Some(value) = value else { return };
+        let number = value.number().filter(|number| !number.is_nan());
+        let length = value.length().map(|length| length as f64);
+        self.flags = self.flags.with(Flags::of(value));
+        self.numbers = Range::join(self.numbers, number.map(Range::of));
+        self.lengths = Range::join(self.lengths, length.map(Range::of));
+    }
+
     pub fn count(&self, outcome: Outcome) -> u64 {
         self.counts.get(usize::from(outcome.0)).copied().unwrap_or(0)
     }

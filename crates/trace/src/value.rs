@@ -71,6 +71,16 @@ pub enum TimeKind {
 }
 
 impl Value {
+    /// A text that was read whole.
+    pub fn text(text: &str) -> Self {
+        Self::Text { start: text.to_owned(), length: text.chars().count() as u64 }
+    }
+
+    /// As much of a text as was read.
+    pub fn as_text(&self) -> Option<&str> {
+        if let Self::Text { start, .. } = self { Some(start) } else { None }
+    }
+
     /// The nearest float, for any kind of number. Booleans are not numbers.
     pub fn number(&self) -> Option<f64> {
         match self {

@@ -34,14 +34,8 @@ pub enum ExprOrigin {
 
 impl JvmExpr {
     pub fn new(kind: Type, text: impl Into<String>) -> Self {
-        let text = shortened(text.into());
-        Self {
-            kind,
-            text,
-            precedence: Precedence::Primary,
-            origin: ExprOrigin::Other,
-            consumer: None,
-        }
+        let (text, origin) = (shortened(text.into()), ExprOrigin::Other);
+        Self { kind, text, precedence: Precedence::Primary, origin, consumer: None }
     }
 
     pub fn literal(kind: Type, text: impl Into<String>) -> Self {

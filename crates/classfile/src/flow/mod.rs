@@ -156,10 +156,8 @@ impl<'c> StackInterpreter<'c> {
     }
 
     fn catch(&mut self, state: &StackState) -> StackState {
-        StackState {
-            stack: vec![self.add(JvmExpr::new(Type::Object, "exception"))],
-            ..state.clone()
-        }
+        let exception = self.add(JvmExpr::new(Type::Object, "exception"));
+        StackState { stack: vec![exception], ..state.clone() }
     }
 
     fn merge(&mut self, into: &mut StackState, other: &StackState) {
@@ -221,13 +219,8 @@ impl<'c> StackInterpreter<'c> {
             return Err(Error::TooDeep);
         }
         let assigned = assigned.map(|expr| self.add(expr));
-        Ok(StackEffect {
-            inputs,
-            output,
-            assigned,
-            leaves_stack_empty: state.stack.is_empty(),
-            phase,
-        })
+        let leaves_stack_empty = state.stack.is_empty();
+        Ok(StackEffect { inputs, output, assigned, leaves_stack_empty, phase })
     }
 
     fn input_count(&self, op: &Op) -> Result<usize> {
@@ -329,6 +322,7 @@ impl<'c> StackInterpreter<'c> {
     fn result(&self, index: usize, inputs: &[&JvmExpr]) -> Result<Option<JvmExpr>> {
         let pool = &self.code.class.pool;
         let object = |origin, text: &str| JvmExpr::new(Type::Object, text).with_origin(origin);
+        let name = |class| pool.class(class).map(simple_name);
         let prefixed = |kind, prefix: &str| {
             let text = format!("{prefix}{}", inputs[0].as_operand(Precedence::Prefix));
             JvmExpr::new(kind, text).with_precedence(Precedence::Prefix)
@@ -359,16 +353,14 @@ impl<'c> StackInterpreter<'c> {
                 field(self.code, pool.member(member)?, inputs.first().copied())
             }
             Op::Invoke { member, .. } => return call(self.code, pool.member(member)?, inputs),
-            Op::New(class) => object(
-                ExprOrigin::Uninitialised,
-                &format!("new {}", simple_name(pool.class(class)?)),
-            ),
+            Op::New(class) => object(ExprOrigin::Uninitialised, &format!("new {}", name(class)?)),
             Op::NewArray { .. } => object(ExprOrigin::FreshArray, "new […]"),
             Op::ArrayLength => inputs[0].followed_by(Type::Int, ".length"),
-            Op::InstanceOf(class) => {
-                let class = JvmExpr::new(Type::Object, simple_name(pool.class(class)?));
-                inputs[0].binary(Type::Bool, "instanceof", &class)
-            }
+            Op::InstanceOf(class) => inputs[0].binary(
+                Type::Bool,
+                "instanceof",
+                &JvmExpr::new(Type::Object, name(class)?),
+            ),
             _ => return Ok(None),
         }))
     }

@@ -36,6 +36,7 @@ pub struct ClassFile<'a> {
     recompiled: Option<Box<ClassFile<'a>>>,
 }
 
+#[derive(Default)]
 pub struct MethodInfo<'a> {
     access: u16,
     pub name: String,
@@ -221,15 +222,7 @@ impl<'a> MethodInfo<'a> {
     fn read(reader: &mut ByteReader<'a>, pool: &ConstantPool) -> Result<Self> {
         let (access, name, descriptor_index) = (reader.u16()?, reader.u16()?, reader.u16()?);
         let (name, descriptor) = (pool.text(name)?.into(), pool.text(descriptor_index)?.into());
-        let mut method = Self {
-            access,
-            name,
-            descriptor,
-            generic_signature: None,
-            descriptor_index,
-            code: None,
-            parameter_names: None,
-        };
+        let mut method = Self { access, name, descriptor, descriptor_index, ..Self::default() };
         for attribute in reader.list(Attribute::read)? {
             match pool.text(attribute.name)? {
                 "Code" => method.code = Some(attribute),

@@ -69,10 +69,8 @@ impl<'c> Bytecode<'c> {
         for attribute in reader.list(Attribute::read)? {
             let reader = &mut ByteReader::new(attribute.body);
             match class.pool.text(attribute.name)? {
-                "LineNumberTable" => reader.list(|reader| code.read_line(reader)).map(drop)?,
-                "LocalVariableTable" => {
-                    reader.list(|reader| code.read_variable(reader)).map(drop)?
-                }
+                "LineNumberTable" => _ = reader.list(|reader| code.read_line(reader))?,
+                "LocalVariableTable" => _ = reader.list(|reader| code.read_variable(reader))?,
                 _ => {}
             }
             code.attributes.push(attribute);

@@ -55,9 +55,7 @@ impl MemberRef<'_> {
         match class.strip_prefix("java/lang/") {
             Some("String") => false,
             Some(_) if name == "valueOf" => !descriptor.starts_with("(L"),
-            Some(_) => {
-                name.ends_with("Value") && descriptor.starts_with("()") && descriptor.len() == 3
-            }
+            Some(_) => name.ends_with("Value") && matches!(descriptor.as_bytes(), [b'(', b')', _]),
             None => class == "scala/runtime/BoxesRunTime" && name.contains("boxTo"),
         }
     }
@@ -81,11 +79,8 @@ impl<'a> ConstantPool<'a> {
     }
 
     pub fn text(&self, index: u16) -> Result<&str> {
-        if let PoolEntry::Text(text, _) = self.get(index) {
-            Ok(text)
-        } else {
-            Err(Error::Malformed)
-        }
+        let PoolEntry::Text(text, _) = self.get(index) else { return Err(Error::Malformed) };
+        Ok(text)
     }
 
     pub(super) fn raw_text(&self, index: u16) -> Result<&'a [u8]> {

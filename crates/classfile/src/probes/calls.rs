@@ -47,7 +47,7 @@ pub fn leave(plan: &mut MethodPlan, entry: u32) {
         match (op, plan.flow.step(index)) {
             (Op::Return(_), Some(_)) => {
                 let result = result(plan, index);
-                let left = plan.probe(Snippet::default(), ("leave", "(II)V"), (entry, 0));
+                let left = plan.probe(Snippet::default(), ("leave", "(II)V"), entry, 0);
                 plan.edits.at[index].before.extend(result.into_iter().chain(left));
             }
             (_, Some(step))
@@ -64,7 +64,7 @@ pub fn leave(plan: &mut MethodPlan, entry: u32) {
         let covers = ranges(code.len(), is_covered);
         if !covers.is_empty() {
             let exception = Snippet::default().copy(Type::Object);
-            let probe = plan.probe(exception, ("raise", "(Ljava/lang/Throwable;II)V"), (entry, 0));
+            let probe = plan.probe(exception, ("raise", "(Ljava/lang/Throwable;II)V"), entry, 0);
             let (code, is_before_super) =
                 (Snippet(probe).throw().0, phase == InitPhase::BeforeSuper);
             plan.edits.catch_alls.push(CatchAll { covers, is_before_super, code });

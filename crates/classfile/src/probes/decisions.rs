@@ -65,11 +65,8 @@ impl JumpTest {
         let pair = |at, kind| {
             let [left, right] = plan.flow.inputs(at);
             let operands = [left.typed_as(right.kind), right.typed_as(left.kind)];
-            operands.iter().all(JvmExpr::can_be_observed).then_some(TestForm::Pair {
-                at,
-                kind,
-                operands,
-            })
+            let can_be_observed = operands.iter().all(JvmExpr::can_be_observed);
+            can_be_observed.then_some(TestForm::Pair { at, kind, operands })
         };
         let before = plan.flow.follows_directly(index).then(|| plan.code.op(index - 1));
         let (relation, form) = match (operands, before) {
@@ -123,7 +120,7 @@ impl JumpTest {
         }
         let site = plan.site(SiteKind::Branch, index, text, text.as_bytes());
         if operands.is_some() && is_equals {
-            let probe = plan.observe_pair("operands", Type::Object, (site, 0));
+            let probe = plan.observe_pair("operands", Type::Object, site, 0);
             plan.edits.at[index - 1].before.extend(probe);
         } else if operands.is_some() {
             plan.table.traits[site as usize] = traits::HAS_OPERANDS;

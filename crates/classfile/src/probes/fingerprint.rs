@@ -48,13 +48,9 @@ pub fn of_method(code: &Bytecode) -> FingerprintBuilder {
 
 /// Each static field gets the code since the one before it; the last gets what follows it too.
 pub fn of_constants(initialiser: &Bytecode) -> Vec<Function> {
-    let stored = |(index, op): (usize, &Op)| match op {
-        Op::PutField { member, is_static: true } => {
-            Some((index + 1, initialiser.class.pool.member(*member).ok()?.name))
-        }
-        _ => None,
-    };
-    let mut fields: Vec<_> = initialiser.ops().filter_map(stored).collect();
+    let is_store = |&(_, op): &(usize, &Op)| matches!(op, Op::PutField { is_static: true, .. });
+    let stored = |(index, _)| Some((index + 1, initialiser.member(index)?.name));
+    let mut fields: Vec<_> = initialiser.ops().filter(is_store).filter_map(stored).collect();
     if let Some((end, _)) = fields.last_mut() {
         // The final `return` would tell the last field from the others.
         *end = (initialiser.len() - 1).max(*end);

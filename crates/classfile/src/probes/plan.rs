@@ -167,16 +167,9 @@ impl<'p, 's> MethodPlan<'p, 's> {
         Some(&fault.replacement)
     }
 
-    /// A site that observes `expr`, as part of the code `context`.
-    pub fn value_site(
-        &mut self,
-        kind: SiteKind,
-        index: usize,
-        expr: &JvmExpr,
-        context: &str,
-    ) -> u32 {
-        let site =
-            self.site(kind, index, &expr.text, format!("{} {context}", expr.text).as_bytes());
+    /// A site that observes `expr`, as part of the code `whole`.
+    pub fn value_site(&mut self, kind: SiteKind, index: usize, expr: &JvmExpr, whole: &str) -> u32 {
+        let site = self.site(kind, index, &expr.text, format!("{} {whole}", expr.text).as_bytes());
         self.table.sites[site as usize].literal = expr.is_literal();
         self.table.traits[site as usize] = match expr.kind {
             Type::Bool => traits::BOOL,
@@ -195,54 +188,43 @@ impl<'p, 's> MethodPlan<'p, 's> {
         }
     }
 
-    /// Calls a method of `Probes.java` with what `start` has pushed.
-    pub fn call(&mut self, start: Snippet, method: ProbeMethod) -> Snippet {
+    /// Calls a method of `Probes.java` with what `push` leaves on the stack.
+    pub fn call(&mut self, push: Snippet, method: ProbeMethod) -> Snippet {
         let ClassTables { probes, additions, .. } = self.table;
         let add = |&(name, descriptor): &ProbeMethod| additions.method(PROBES, name, descriptor);
-        start.invoke(*probes.entry(method).or_insert_with_key(add))
+        push.invoke(*probes.entry(method).or_insert_with_key(add))
     }
 
     /// Pushes a site's constant, with `detail` in its low bits.
-    pub fn push_site(&mut self, start: Snippet, site: u32, detail: u8) -> Snippet {
-        start.constant(self.table.additions.integer(site * SLOT_STEP + u32::from(detail)))
+    pub fn push_site(&mut self, push: Snippet, site: u32, detail: u8) -> Snippet {
+        push.constant(self.table.additions.integer(site * SLOT_STEP + u32::from(detail)))
     }
 
-    /// Calls a probe with what `start` has pushed, then the site and the token.
-    pub fn probe(
-        &mut self,
-        start: Snippet,
-        method: ProbeMethod,
-        (site, detail): (u32, u8),
-    ) -> Vec<u8> {
-        let pushed = self.push_site(start, site, detail).load(Type::Int, self.token());
+    /// Calls a probe with what `push` leaves on the stack, then the site and the token.
+    pub fn probe(&mut self, push: Snippet, method: ProbeMethod, site: u32, detail: u8) -> Vec<u8> {
+        let pushed = self.push_site(push, site, detail).load(Type::Int, self.token());
         self.call(pushed, method).0
     }
 
-    /// Calls a probe that takes one value, which `start` has pushed.
-    pub fn observe(
-        &mut self,
-        start: Snippet,
-        name: &'static str,
-        kind: Type,
-        site: u32,
-    ) -> Vec<u8> {
+    /// Calls a probe that takes one value, which `push` leaves on the stack.
+    pub fn observe(&mut self, push: Snippet, name: &'static str, kind: Type, site: u32) -> Vec<u8> {
         let descriptor = match kind.on_stack() {
             Type::Int | Type::Long => "(JII)V",
             Type::Float | Type::Double => "(DII)V",
             _ => "(Ljava/lang/Object;II)V",
         };
-        self.probe(start.widen(kind), (name, descriptor), (site, self.table.traits[site as usize]))
+        self.probe(push.widen(kind), (name, descriptor), site, self.table.traits[site as usize])
     }
 
     /// Calls a probe with copies of the two values on top of the stack.
-    pub fn observe_pair(&mut self, name: &'static str, kind: Type, site: (u32, u8)) -> Vec<u8> {
+    pub fn observe_pair(&mut self, name: &'static str, kind: Type, site: u32, bits: u8) -> Vec<u8> {
         let pair = Snippet::default().copy_pair(kind, self.scratch());
-        self.probe(pair, (name, pair_descriptor(kind)), site)
+        self.probe(pair, (name, pair_descriptor(kind)), site, bits)
     }
 
     /// Counts each arrival at an instruction as this outcome of the site.
     pub fn count_arrivals(&mut self, index: usize, (site, outcome): SiteCounter) {
-        let probe = self.probe(Snippet::default(), ("count", "(II)V"), (site, outcome.0));
+        let probe = self.probe(Snippet::default(), ("count", "(II)V"), site, outcome.0);
         self.edits.at[index].on_arrival.extend(probe);
         self.arrivals.insert(index, (site, outcome));
     }
@@ -261,9 +243,7 @@ fn skipped_instructions(code: &Bytecode, flow: &StackFlow, ignores_assertions: b
     for (index, op) in code.ops().filter(|&(index, _)| flow.step(index).is_some()) {
         match op {
             Op::If(..) if reads_the_switch(flow, index.saturating_sub(1)) => skipped[index] = true,
-            Op::Throw
-                if ignores_assertions && is_assertion_error(&flow.inputs::<1>(index)[0].text) =>
-            {
+            Op::Throw if ignores_assertions && throws_assertion_error(flow, index) => {
                 skipped[start_of_check(code, flow, index)..=index].fill(true);
             }
             _ => {}
@@ -276,8 +256,9 @@ fn reads_the_switch(flow: &StackFlow, index: usize) -> bool {
     flow.output(index).is_some_and(|expr| expr.text.ends_with(ASSERTION_SWITCH))
 }
 
-fn is_assertion_error(text: &str) -> bool {
-    let class = text.strip_prefix("new ").and_then(|rest| rest.split('(').next());
+fn throws_assertion_error(flow: &StackFlow, index: usize) -> bool {
+    let [thrown] = flow.inputs(index);
+    let class = thrown.text.strip_prefix("new ").and_then(|rest| rest.split('(').next());
     class.is_some_and(|class| class.contains("Assertion") && class.ends_with("Error"))
 }
 

@@ -56,7 +56,7 @@ fn division(plan: &mut MethodPlan, index: usize, kind: Type) {
     let Some(result) = plan.flow.output(index) else { return };
     plan.operand_sites(index, plan.flow.inputs(index), &result.text);
     let site = plan.value_site(SiteKind::Division, index, result, "");
-    let operands = plan.observe_pair("operands", kind, (site, 0));
+    let operands = plan.observe_pair("operands", kind, site, 0);
     plan.edits.at[index].before.extend(operands);
     glance(plan, index, kind, site);
 }
@@ -65,6 +65,7 @@ fn division(plan: &mut MethodPlan, index: usize, kind: Type) {
 fn overflow(plan: &mut MethodPlan, index: usize) {
     let Some(text) = plan.flow.output(index).map(|result| &result.text) else { return };
     let site = |plan: &mut MethodPlan| plan.site(SiteKind::Overflow, index, text, text.as_bytes());
+    let [last] = plan.flow.inputs(index);
     let probe = match *plan.code.op(index) {
         Op::Arithmetic(kind @ (Type::Int | Type::Long), symbol) => {
             let has_literal = plan.flow.inputs::<2>(index).into_iter().any(JvmExpr::is_literal);
@@ -75,11 +76,9 @@ fn overflow(plan: &mut MethodPlan, index: usize) {
                 _ => return,
             };
             let site = site(plan);
-            plan.observe_pair("overflow", kind, (site, operator))
+            plan.observe_pair("overflow", kind, site, operator)
         }
-        Op::Convert(Type::Int, Some("int"))
-            if plan.flow.inputs::<1>(index)[0].kind == Type::Long =>
-        {
+        Op::Convert(Type::Int, Some("int")) if last.kind == Type::Long => {
             let site = site(plan);
             plan.observe(Snippet::default().copy(Type::Long), "narrow", Type::Long, site)
         }

@@ -91,10 +91,8 @@ impl UnitIndex {
             }
         }
         let sites = || unit.sites.iter();
-        let own = || SiteAliases {
-            keys: sites().map(|site| unit.key(site)).collect(),
-            variables: [].into(),
-        };
+        let keys = || sites().map(|site| unit.key(site)).collect();
+        let own = || SiteAliases { keys: keys(), variables: HashMap::new() };
         Self {
             alias: alias.unwrap_or_else(|| Arc::new(own())),
             defines: sites().map(|site| site.kind.assigns().then(|| name(&site.text))).collect(),

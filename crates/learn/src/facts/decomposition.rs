@@ -105,22 +105,19 @@ impl<'r> Decomposer<'_, 'r> {
                 for (key, item) in entries {
                     self.inner(part, PathStep::Any("a key"), key, 1);
                     self.inner(part, PathStep::Any("a value"), item, levels.min(2));
-                    if let Value::Text { start, .. } = key
-                        && start.len() <= LONGEST_KEY
-                    {
-                        self.inner(part, PathStep::Key(start), item, levels);
+                    if let Some(key) = key.as_text().filter(|key| key.len() <= LONGEST_KEY) {
+                        self.inner(part, PathStep::Key(key), item, levels);
                     }
                 }
             }
-            Value::Enum { name, value, .. } => match &**value {
-                Value::Sequence { items, .. } if items.len() == 1 => {
-                    self.inner(part, PathStep::Field(name), &items[0], levels)
-                }
-                content @ (Value::Sequence { .. } | Value::Object { .. }) => {
-                    self.inner(part, PathStep::Field(name), content, levels)
-                }
-                _ => {}
-            },
+            Value::Enum { name, value, .. } => {
+                let content = match &**value {
+                    Value::Sequence { items, .. } if items.len() == 1 => &items[0],
+                    content @ (Value::Sequence { .. } | Value::Object { .. }) => content,
+                    _ => return,
+                };
+                self.inner(part, PathStep::Field(name), content, levels);
+            }
             Value::Object { fields, .. } => {
                 for (name, field) in fields {
                     self.inner(part, PathStep::Field(name), field, levels);
@@ -210,7 +207,7 @@ fn add_derived<'r: 's, 's>(
             let Some(value) = step.value else { continue };
             match step.place.kind() {
                 SiteKind::Right => operands(parts, index.checked_sub(1).map(|at| &frame[at]), step),
-                SiteKind::Return => result(parts, frame, step, value),
+                SiteKind::Return => result(parts, frame, step),
                 _ => {}
             }
             if let Some(old) = step.place.defines().and_then(|name| previous.insert(name, value))
@@ -227,8 +224,8 @@ fn add_derived<'r: 's, 's>(
 /// Of two numbers, two times or two lengths.
 fn difference<'r>(a: &Value, b: &Value) -> Option<Atom<'r>> {
     match (a, b) {
-        (Value::Int(a), Value::Int(b)) => Some(Atom::Int(a.saturating_sub(*b))),
-        (Value::Time { seconds: a, .. }, Value::Time { seconds: b, .. }) => {
+        (Value::Int(a), Value::Int(b))
+        | (Value::Time { seconds: a, .. }, Value::Time { seconds: b, .. }) => {
             Some(Atom::Int(a.saturating_sub(*b)))
         }
         _ => match a.length().zip(b.length()) {
@@ -298,14 +295,9 @@ fn first_difference<'r>(parts: &mut ValueParts<'r>, part: PartId, a: &'r Value, 
 }
 
 /// What a call did to its first argument of the same sort as its result.
-fn result<'r>(
-    parts: &mut ValueParts<'r>,
-    frame: &[TraceStep<'r>],
-    step: &TraceStep<'r>,
-    value: &Value,
-) {
+fn result<'r>(parts: &mut ValueParts<'r>, frame: &[TraceStep<'r>], step: &TraceStep<'r>) {
     let arguments = TraceStep::arguments(frame);
-    let change = arguments.filter_map(|argument| difference(value, argument.value?)).next();
+    let change = arguments.filter_map(|argument| difference(step.value?, argument.value?)).next();
     if let Some((change, place)) = change.zip(step.place.value_source())
         && let Some(part) = parts.at(place)
     {

@@ -56,11 +56,8 @@ impl<'r> ReachingDefinitions<'r> {
         for step in frame {
             self.now = step.at;
             if let Some(name) = step.place.defines() {
-                self.bind(Binding {
-                    name,
-                    assignment: *step,
-                    until: limits.trusted_until(name, step),
-                });
+                let until = limits.trusted_until(name, step);
+                self.bind(Binding { name, assignment: *step, until });
             }
             visit(step, self);
         }

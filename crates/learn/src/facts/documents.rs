@@ -25,9 +25,7 @@ pub(crate) struct RunDocument<'r> {
 impl<'r> RunDocument<'r> {
     /// The input, then the output: a function's result, else the `{out}` file, else stdout.
     pub fn both(run: &'r Run) -> [Self; 2] {
-        let behaviour = &run.behaviour;
-        let output = behaviour.result.as_ref().or(behaviour.file.as_ref());
-        let output = output.unwrap_or(&behaviour.stdout);
+        let output = run.behaviour.output();
         let document = |name, role, bytes: &'r [u8], size| {
             let bytes = &bytes[..bytes.len().min(MOST_BYTES)];
             Self { name, role, size, bytes, text: OnceCell::new(), value: OnceCell::new() }
@@ -58,19 +56,15 @@ impl<'r> RunDocument<'r> {
             Ok(json) => from_json(&json),
             Err(_) => {
                 let text = self.text();
-                let mut fields = vec![("text".to_owned(), text_value(text))];
+                let mut fields = vec![("text".to_owned(), Value::text(text))];
                 if text.contains('\n') {
-                    fields.push(("lines".to_owned(), list(text.split('\n'), text_value)));
+                    fields.push(("lines".to_owned(), list(text.split('\n'), Value::text)));
                 }
-                fields.push(("words".to_owned(), list(text.split_whitespace(), text_value)));
+                fields.push(("words".to_owned(), list(text.split_whitespace(), Value::text)));
                 Value::Object { type_name: "text".to_owned(), fields }
             }
         })
     }
-}
-
-fn text_value(text: &str) -> Value {
-    Value::Text { start: text.to_owned(), length: text.chars().count() as u64 }
 }
 
 fn list<T>(all: impl Iterator<Item = T> + Clone, value: impl Fn(T) -> Value) -> Value {
@@ -87,13 +81,13 @@ fn from_json(json: &Json) -> Value {
         Json::Number(number) => {
             (number.as_i64().map(Value::Int)).unwrap_or_else(|| Value::Decimal(number.to_string()))
         }
-        Json::String(text) => text_value(text),
+        Json::String(text) => Value::text(text),
         Json::Array(items) => list(items.iter(), from_json),
         Json::Object(fields) => Value::Map {
             type_name: "object".to_owned(),
             length: fields.len() as u64,
             entries: (fields.iter().take(MOST_ITEMS))
-                .map(|(key, value)| (text_value(key), from_json(value)))
+                .map(|(key, value)| (Value::text(key), from_json(value)))
                 .collect(),
         },
     }

@@ -64,20 +64,20 @@ impl FactFilter {
         variable: &FactVariable,
         sentence: impl FnOnce() -> FactSentence,
     ) -> bool {
-        let is_ignored = !self.patterns.is_empty()
-            && self.cached(fact, || {
-                let is_named = self.matches(family) | self.names_a_site_of(variable);
-                if is_named && self.idle_patterns().next().is_none() {
-                    return true;
+        let is_matched = || {
+            let is_named = self.matches(family) | self.names_a_site_of(variable);
+            if is_named && self.idle_patterns().next().is_none() {
+                return true;
+            }
+            let is_said = match sentence() {
+                FactSentence::Quantity(quantity) => self.matches(&quantity),
+                FactSentence::Claim { holds, otherwise } => {
+                    self.matches(&holds) | self.matches(&otherwise)
                 }
-                is_named
-                    | match sentence() {
-                        FactSentence::Quantity(quantity) => self.matches(&quantity),
-                        FactSentence::Claim { holds, otherwise } => {
-                            self.matches(&holds) | self.matches(&otherwise)
-                        }
-                    }
-            });
+            };
+            is_named || is_said
+        };
+        let is_ignored = !self.patterns.is_empty() && self.cached(fact, is_matched);
         is_ignored || self.unstable.contains(&fact.variable)
     }
 

@@ -46,12 +46,8 @@ impl<'a> FactVariable<'a> {
         path_hash: TextHash,
         class: VariableClass,
     ) -> Self {
-        Self {
-            step: Some((None, path)),
-            path_hash,
-            class,
-            ..place.map_or_else(Self::run, Self::at)
-        }
+        let root = place.map_or_else(Self::run, Self::at);
+        Self { step: Some((None, path)), path_hash, class, ..root }
     }
 
     /// Adds a site, for a fact that relates several.

@@ -26,9 +26,8 @@ fn observe(view: &RunView, sink: &mut FactSink) {
                     .example(format!("{}, then {}", shown(before), shown(now)))
             });
         }
-        if let Some((before, now)) =
-            abstracted(before).zip(abstracted(now)).filter(|(before, now)| before != now)
-        {
+        let kinds = abstracted(before).zip(abstracted(now));
+        if let Some((before, now)) = kinds.filter(|(before, now)| before != now) {
             sink.holds(&variable, (before, " then ", now), || {
                 let subject = place.subject();
                 let both = |before, now| format!("{subject} was {before}, and the next time {now}");

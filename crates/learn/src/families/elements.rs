@@ -106,9 +106,9 @@ fn order(a: &Value, b: &Value) -> Option<Ordering> {
 }
 
 fn one_contains_the_other(a: &Value, b: &Value) -> bool {
-    let (Value::Text { start: a, .. }, Value::Text { start: b, .. }) = (a, b) else { return false };
+    let Some((a, b)) = a.as_text().zip(b.as_text()) else { return false };
     let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
-    (1..long.len()).contains(&short.len()) && long.contains(short.as_str())
+    (1..long.len()).contains(&short.len()) && long.contains(short)
 }
 
 /// How the shared stretch of two ranges compares with nothing. A range starts with two rising

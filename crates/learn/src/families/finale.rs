@@ -15,9 +15,8 @@ fn observe(view: &RunView, sink: &mut FactSink) {
 
 fn emit<'r>(steps: impl Iterator<Item = TraceStep<'r>>, within: &str, sink: &mut FactSink) {
     let mut ends = indexmap::IndexMap::<_, (CodePlace, [Outcome; 2]), FxBuildHasher>::default();
-    for TraceStep { place, outcome, .. } in
-        steps.filter(|step| step.place.kind() == SiteKind::Branch)
-    {
+    let decisions = steps.filter(|step| step.place.kind() == SiteKind::Branch);
+    for TraceStep { place, outcome, .. } in decisions {
         ends.entry(place.key()).or_insert((place, [outcome; 2])).1[1] = outcome;
     }
     for (place, outcomes) in ends.into_values() {

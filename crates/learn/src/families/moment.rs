@@ -28,10 +28,8 @@ fn observe(view: &RunView, sink: &mut FactSink) {
             sink.holds(&here.then(&beside), (now, " while ", then), || {
                 let event = |value: String| match place.kind() {
                     SiteKind::Branch => clause(place, step.outcome),
-                    SiteKind::Return | SiteKind::Yield => {
-                        format!("{} was {value}", place.subject())
-                    }
-                    _ => format!("{} was {value}", place.code()),
+                    SiteKind::Return | SiteKind::Yield => place.subject() + " was " + &value,
+                    _ => place.code() + " was " + &value,
                 };
                 // A container may have changed in place since it was assigned.
                 let beside = format!("while {} was last set to", other.place.code());

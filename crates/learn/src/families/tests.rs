@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use runsayer_trace::{Exit, Outcome, SiteKind, TestOutcome, Value};
 
-use crate::fixture::TraceBuilder;
+use crate::fixture::{TraceBuilder, ids};
 use crate::{
     Cut, FactDescription, FactFamily, FactKey, FactSelection, FactSentence, Literal, RunFacts,
     describe,
@@ -33,7 +33,7 @@ fn every_fact_is_described_under_a_key_that_gives_its_id_back() {
     builder.exit = Some(Exit::Signal(11));
     let (run, code) = builder.finish();
     let facts = RunFacts::of(&run, &code, FactFamily::all());
-    let ids: Vec<_> = facts.holding().chain(facts.measures().map(|(id, _)| id)).collect();
+    let ids = ids(&facts);
     let described: Vec<_> =
         describe(&run, &code, &ids).iter().map(|described| described.key.id()).collect();
     assert!(FactFamily::needed_for(ids.clone()).len() >= 8);
@@ -43,8 +43,7 @@ fn every_fact_is_described_under_a_key_that_gives_its_id_back() {
 #[test]
 fn each_fact_is_found_when_it_alone_is_asked_for() {
     let mut builder = assignments();
-    let text = |text: &str| Value::Text { start: text.to_owned(), length: text.len() as u64 };
-    let items = vec![text("Ab@1"), text("Ab@1"), Value::Float(0.5), Value::Null];
+    let items = vec![Value::text("Ab@1"), Value::text("Ab@1"), Value::Float(0.5), Value::Null];
     let list = Value::Sequence { type_name: "list".to_owned(), length: 4, items, last: None };
     builder.value(SiteKind::Local, 5, "items", list);
     let (run, code) = builder.finish();

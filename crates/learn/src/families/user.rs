@@ -53,20 +53,16 @@ impl UserFact {
     }
 
     pub fn description(&self) -> FactDescription {
-        let (holds, otherwise) = match (self, self.parts()) {
-            (Self::Command(_), (_, command)) => {
-                (format!("`{command}` exited 0"), format!("`{command}` did not exit 0"))
-            }
-            (_, (kind, regex)) => (
-                format!("the {kind} matched `{regex}`"),
-                format!("the {kind} did not match `{regex}`"),
+        let (kind, text) = self.parts();
+        let (holds, otherwise) = match self {
+            Self::Command(_) => (format!("`{text}` exited 0"), format!("`{text}` did not exit 0")),
+            _ => (
+                format!("the {kind} matched `{text}`"),
+                format!("the {kind} did not match `{text}`"),
             ),
         };
-        FactDescription {
-            key: self.key(),
-            sentence: FactSentence::Claim { holds, otherwise },
-            example: None,
-        }
+        let sentence = FactSentence::Claim { holds, otherwise };
+        FactDescription { key: self.key(), sentence, example: None }
     }
 
     fn key(&self) -> FactKey {

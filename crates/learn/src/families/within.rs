@@ -45,15 +45,12 @@ fn words(subject: String, relation: &str, whole: &str) -> FactWords {
         }
         "within the length of" => was(&plain)
             .negated_as(format!("an integer 2 or more below the length of {whole}, sign aside")),
-        "the same as" | "no part of" => {
+        "the same as" | "no part of" | "an element of" | "a key of" => {
             was(&plain).negated_as(format!("text that is {plain}")).hedged()
         }
         "the start of" => was(&plain).negated_as(format!("a shorter start of {whole}")).hedged(),
         "the end of" => was(&plain).negated_as(format!("{plain}, and not its start")).hedged(),
         "a part of" => was(&plain).negated_as(format!("{plain}, and at neither end")).hedged(),
-        "an element of" | "a key of" => {
-            was(&plain).negated_as(format!("text that is {plain}")).hedged()
-        }
         _ => was(&plain).negated_as(format!("a container {plain}")),
     }
 }

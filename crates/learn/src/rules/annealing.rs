@@ -6,7 +6,7 @@
 use runsayer_trace::Verdict;
 
 use super::formula::{DnfFormula, LabelledCandidates, LiteralSlot, WIDTH};
-use super::likelihood::Likelihood;
+use super::likelihood::{Likelihood, running_sums};
 use crate::{CandidateSpace, SeededRng};
 
 const POPULATION: usize = 96;
@@ -52,18 +52,11 @@ pub(super) fn draw(
     let rows = space.rows().min(64 * COVERAGE_WORDS);
     // A rule that covers none of some rows may be a rare one, and need not be an empty one.
     let fewest = usize::from(rows < space.rows());
-    let mut annealer = Annealer {
-        space,
-        labelled,
-        likelihood,
-        random,
-        beta: 0.0,
-        coverage_prior: (0..=rows)
-            .map(|covered| space.prior_kind.rarity(covered.max(fewest), rows))
-            .collect(),
-        admitted: Default::default(),
-        sums: Vec::new(),
-    };
+    let prior = |covered: usize| space.prior_kind.rarity(covered.max(fewest), rows);
+    let coverage_prior = (0..=rows).map(prior).collect();
+    let (beta, admitted, sums) = (0.0, Default::default(), Vec::new());
+    let mut annealer =
+        Annealer { space, labelled, likelihood, random, beta, coverage_prior, admitted, sums };
     let mut population = vec![DnfFormula::default(); POPULATION];
     let mut drawn = RuleSample { formulas: Vec::new(), log_evidence: 0.0 };
     for stage in 0..=STAGES + KEPT_STAGES {
@@ -86,11 +79,7 @@ impl Annealer<'_> {
         let log = |formula| step * self.likelihood.log(self.labelled.covered_by(formula));
         let logs: Vec<_> = population.iter().map(log).collect();
         let top = logs.iter().copied().fold(f64::MIN, f64::max);
-        let sums: Vec<_> = (logs.iter().scan(0.0, |sum, log| {
-            *sum += (log - top).exp();
-            Some(*sum)
-        }))
-        .collect();
+        let sums: Vec<_> = running_sums(logs.iter().map(|log| (log - top).exp())).collect();
         let (mean, offset) = (sums[sums.len() - 1] / sums.len() as f64, self.random.fraction());
         let offspring = |index: usize| {
             let point = (index as f64 + offset) * mean;
@@ -124,11 +113,8 @@ impl Annealer<'_> {
     fn redraw(&mut self, formula: &mut DnfFormula, at: (usize, usize), if_empty: [f64; 2]) {
         let (term, slot) = at;
         let has_others = (0..WIDTH).any(|other| other != slot && formula.0[term][other].is_some());
-        let odds = if has_others {
-            LITERAL_ODDS * self.space.prior_kind.extra_literal_factor()
-        } else {
-            TERM_ODDS
-        };
+        let literal_odds = LITERAL_ODDS * self.space.prior_kind.extra_literal_factor();
+        let odds = if has_others { literal_odds } else { TERM_ODDS };
         let if_empty = if_empty[usize::from(has_others)] / odds;
         let total = self.sums[self.sums.len() - 1];
 

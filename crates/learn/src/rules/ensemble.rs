@@ -129,21 +129,7 @@ impl RulePosterior<'_> {
         }
         best.1
     }
-}
 
-/// The formula without one of its literals, or without one of its terms.
-fn shortened(formula: DnfFormula) -> impl Iterator<Item = DnfFormula> {
-    let spans = (0..WIDTH).map(|slot| slot..slot + 1).chain(std::iter::once(0..WIDTH));
-    let cuts = (0..TERMS).flat_map(move |term| spans.clone().map(move |span| (term, span)));
-    let without = cuts.map(move |(term, span)| {
-        let mut shorter = formula;
-        shorter.0[term][span].fill(None);
-        shorter
-    });
-    without.filter(move |shorter| (1..formula.size()).contains(&shorter.size()))
-}
-
-impl RulePosterior<'_> {
     /// What every failing run has, at many sites. These outlive an edit that takes away the rules'
     /// own. The one that clears most runs, and is least likely a coincidence, comes first.
     pub fn preconditions(&self) -> Vec<Literal> {
@@ -171,4 +157,16 @@ impl RulePosterior<'_> {
         let literals = safe.flat_map(|index| space.candidates[index].by_site).flatten();
         literals.filter_map(on_a_new_site).take(MOST_PRECONDITIONS).collect()
     }
+}
+
+/// The formula without one of its literals, or without one of its terms.
+fn shortened(formula: DnfFormula) -> impl Iterator<Item = DnfFormula> {
+    let spans = (0..WIDTH).map(|slot| slot..slot + 1).chain(std::iter::once(0..WIDTH));
+    let cuts = (0..TERMS).flat_map(move |term| spans.clone().map(move |span| (term, span)));
+    let without = cuts.map(move |(term, span)| {
+        let mut shorter = formula;
+        shorter.0[term][span].fill(None);
+        shorter
+    });
+    without.filter(move |shorter| (1..formula.size()).contains(&shorter.size()))
 }

@@ -10,6 +10,13 @@ use crate::metrics::VerdictCounts;
 /// The prior chance that even the right rule covers a good share of passing runs.
 const IMPRECISE_RULE_PRIOR: f64 = 0.25;
 
+pub(super) fn running_sums(terms: impl Iterator<Item = f64>) -> impl Iterator<Item = f64> {
+    terms.scan(0.0, |sum, term| {
+        *sum += term;
+        Some(*sum)
+    })
+}
+
 /// A Beta prior on a rate of failure, with the logarithms of its rising factorials.
 struct BetaBinomial {
     failing: Vec<f64>,
@@ -20,17 +27,11 @@ struct BetaBinomial {
 impl BetaBinomial {
     fn new(failing: f64, passing: f64, labels: usize) -> Self {
         let rising = |from: f64| {
-            let logs = (0..=labels).scan(0.0, |sum, step| {
-                *sum += (from + step as f64).ln();
-                Some(*sum)
-            });
-            [0.0].into_iter().chain(logs).collect()
+            let logs = (0..=labels).map(|step| (from + step as f64).ln());
+            [0.0].into_iter().chain(running_sums(logs)).collect()
         };
-        Self {
-            failing: rising(failing),
-            passing: rising(passing),
-            either: rising(failing + passing),
-        }
+        let either = rising(failing + passing);
+        Self { failing: rising(failing), passing: rising(passing), either }
     }
 
     fn log(&self, VerdictCounts { failing, passing }: VerdictCounts) -> f64 {
@@ -69,10 +70,8 @@ impl Likelihood {
     }
 
     fn log_inside(&self, covered: VerdictCounts) -> f64 {
-        let [a, b] = [
-            self.precise.log(covered) + (1.0 - IMPRECISE_RULE_PRIOR).ln(),
-            self.imprecise.log(covered) + IMPRECISE_RULE_PRIOR.ln(),
-        ];
+        let a = self.precise.log(covered) + (1.0 - IMPRECISE_RULE_PRIOR).ln();
+        let b = self.imprecise.log(covered) + IMPRECISE_RULE_PRIOR.ln();
         a.max(b) + (-(a - b).abs()).exp().ln_1p()
     }
 

@@ -40,8 +40,7 @@ impl<'s> RulePosterior<'s> {
     pub fn new(space: &'s CandidateSpace, labels: &[RowLabel], seed: u64) -> Self {
         let mut labels = labels.to_vec();
         labels.sort_by_key(|label| label.row);
-        let likelihood =
-            Likelihood::new(VerdictCounts::of(labels.iter().map(|label| label.verdict)));
+        let likelihood = Likelihood::new(VerdictCounts::of_labels(&labels));
         let labelled = LabelledCandidates::new(space, &labels);
         let RuleSample { formulas, log_evidence } = if space.is_empty() {
             let log_evidence = likelihood.log(VerdictCounts::default());

@@ -79,9 +79,7 @@ impl LabellingProgress {
             .collect();
         let (mut expected_f1, doubted) = (posterior.expected_f1(), posterior.doubted());
         if doubted.len() > MOST_MISLABELLED {
-            let failing = |labels: &[RowLabel]| {
-                labels.iter().filter(|label| label.verdict == Verdict::Fail).count()
-            };
+            let failing = |labels| VerdictCounts::of_labels(labels).failing;
             let caught = (failing(labels) - failing(&doubted)) as f64;
             expected_f1 = expected_f1.min(2.0 * caught / (2.0 * caught + doubted.len() as f64));
         }

@@ -50,11 +50,8 @@ impl RulePosterior<'_> {
             return self.most_informative(open, count, &passing);
         }
         let question = |row: usize| {
-            let reason = if crashes[row].is_some() {
-                QuestionReason::Crashed
-            } else {
-                QuestionReason::Exploring
-            };
+            let reason =
+                crashes[row].map_or(QuestionReason::Exploring, |_| QuestionReason::Crashed);
             LabelQuestion { row, p_fail: self.p_fail()[row], reason }
         };
         let triage = TriageContext { space: self.space, crashes, passing, p_fail: None };
@@ -99,9 +96,7 @@ impl RulePosterior<'_> {
             questions.push(LabelQuestion { row, p_fail, reason });
             suspiciousness.assume_passing(row);
             let holds = |&index: &usize| self.hypotheses[index].rows.contains(row);
-            let sides = |class: Vec<usize>| {
-                <[Vec<_>; 2]>::from(class.into_iter().partition::<Vec<_>, _>(holds))
-            };
+            let sides = |class: Vec<usize>| <[Vec<_>; 2]>::from(class.into_iter().partition(holds));
             classes = classes.into_iter().flat_map(sides).filter(|class| class.len() > 1).collect();
         }
         questions

@@ -269,9 +269,8 @@ impl RowEncoder {
     pub fn row_of(&self, facts: &RunFacts) -> EncodedRow {
         let mut row = self.blank.clone();
         let claims = facts.holding().map(|fact| (fact, None));
-        for (fact, measure) in
-            claims.chain(facts.measures().map(|(fact, number)| (fact, Some(number))))
-        {
+        let measures = facts.measures().map(|(fact, number)| (fact, Some(number)));
+        for (fact, measure) in claims.chain(measures) {
             for (position, literal) in self.by_fact.get(&fact).into_iter().flatten() {
                 let observed = literal.cut.is_none_or(|cut| cut.admits(measure));
                 row.set(*position, observed != literal.negated);

@@ -25,6 +25,15 @@ pub struct RunCluster {
     pub related: Vec<usize>,
 }
 
+/// Candidates that between them hold in most failing runs.
+struct CauseCover {
+    /// Each with the runs that no earlier one took.
+    marked: Vec<(usize, Vec<usize>)>,
+    rest: FixedBitSet,
+    /// By how much they shorten the description length of the failing runs, in nats.
+    saving: f64,
+}
+
 impl CandidateSpace {
     /// Divides `rows` with no labels. The run that would be looked at first starts a group, by a fact
     /// that is plausible, reads well and is not too common.
@@ -75,18 +84,7 @@ impl CandidateSpace {
         let clusters = marked.iter().enumerate().map(cluster).chain([rest]);
         clusters.filter(|cluster| !cluster.rows.is_empty()).collect()
     }
-}
 
-/// Candidates that between them hold in most failing runs.
-struct CauseCover {
-    /// Each with the runs that no earlier one took.
-    marked: Vec<(usize, Vec<usize>)>,
-    rest: FixedBitSet,
-    /// By how much they shorten the description length of the failing runs, in nats.
-    saving: f64,
-}
-
-impl CandidateSpace {
     /// Splits the `failing` runs by their likely bugs: the facts that tell them from the `others`.
     /// The clusters have only the listed rows.
     pub fn causes(

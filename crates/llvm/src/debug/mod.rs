@@ -100,16 +100,12 @@ impl<'d> DiNode<'d> {
         parsed.get_or_init(|| {
             let text = text.trim_start_matches("distinct ");
             if let Some(items) = text.strip_prefix("!{").and_then(|rest| rest.strip_suffix('}')) {
-                return ParsedNode {
-                    kind: "",
-                    fields: parts(items).map(|item| ("", item)).collect(),
-                };
+                let fields = parts(items).map(|item| ("", item)).collect();
+                return ParsedNode { kind: "", fields };
             }
             let (kind, inside) = syntax::split_call(text).unwrap_or_default();
-            ParsedNode {
-                kind,
-                fields: parts(inside).filter_map(|field| field.split_once(": ")).collect(),
-            }
+            let fields = parts(inside).filter_map(|field| field.split_once(": ")).collect();
+            ParsedNode { kind, fields }
         })
     }
 

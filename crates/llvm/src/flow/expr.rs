@@ -180,16 +180,13 @@ impl<'d> IrPlace<'d> {
         let is_reference =
             known.and_then(DiNode::plain).is_some_and(|kind| kind.tag().contains("reference"));
         let bare = IrExpr { place: None, ..pointer.clone() };
-        Self {
-            name: if is_reference {
-                IrExpr { kind: None, ..bare.clone() }
-            } else {
-                bare.prefixed("*")
-            },
-            pointer: (!is_reference).then_some(bare),
-            is_whole: false,
-            ..Self::variable("", known.and_then(DiNode::target), PlaceRoot::Pointer, language)
-        }
+        let (name, pointer) = match is_reference {
+            true => (IrExpr { kind: None, ..bare }, None),
+            false => (bare.prefixed("*"), Some(bare)),
+        };
+        let target =
+            Self::variable("", known.and_then(DiNode::target), PlaceRoot::Pointer, language);
+        Self { name, pointer, is_whole: false, ..target }
     }
 
     /// A pointer to it.
@@ -284,23 +281,16 @@ impl<'d> IrPlace<'d> {
         let offset = self.offset - (member.offset / 8) as i64;
         let inner = Self { kind: Some(member.kind), indexed: 0, offset, ..self.clone() };
         let (is_rust, field) = (self.language == SourceLang::Rust, member.written_name());
-        let name = match (&self.pointer, field) {
-            (_, "") => return Self { is_whole: false, ..inner },
-            (_, "data_ptr") if is_rust => return Self { is_whole: false, ..inner },
-            (pointer, "length")
-                if is_rust && self.name.is_known() && offset == 0 && self.is_slice() =>
-            {
-                pointer.as_ref().unwrap_or(&self.name).followed_by(".len()")
-            }
-            (Some(pointer), _) => {
-                let joint = if is_rust { "." } else { "->" };
-                IrExpr {
-                    is_path: pointer.is_path,
-                    ..pointer.followed_by(&format!("{joint}{field}"))
-                }
-            }
-            _ => {
-                IrExpr { is_path: self.name.is_path, ..self.name.followed_by(&format!(".{field}")) }
+        if field.is_empty() || is_rust && field == "data_ptr" {
+            return Self { is_whole: false, ..inner };
+        }
+        let owner = self.pointer.as_ref().unwrap_or(&self.name);
+        let joint = if self.pointer.is_some() && !is_rust { "->" } else { "." };
+        let is_length = is_rust && field == "length" && offset == 0;
+        let name = match is_length && self.name.is_known() && self.is_slice() {
+            true => owner.followed_by(".len()"),
+            false => {
+                IrExpr { is_path: owner.is_path, ..owner.followed_by(&format!("{joint}{field}")) }
             }
         };
         Self { name, pointer: None, is_whole: false, ..inner }

@@ -84,15 +84,12 @@ fn postorder(start: usize, successors: &[Vec<usize>], is_seen: &mut [bool]) -> V
     let (mut path, mut order) = (vec![(start, successors[start].iter().rev())], Vec::new());
     is_seen[start] = true;
     while let Some((block, rest)) = path.last_mut() {
-        match rest.find(|&&next| !is_seen[next]) {
-            Some(&next) => {
-                is_seen[next] = true;
-                path.push((next, successors[next].iter().rev()));
-            }
-            None => {
-                order.push(*block);
-                path.pop();
-            }
+        if let Some(&next) = rest.find(|&&next| !is_seen[next]) {
+            is_seen[next] = true;
+            path.push((next, successors[next].iter().rev()));
+        } else {
+            order.push(*block);
+            path.pop();
         }
     }
     order

@@ -22,11 +22,8 @@ pub fn result<'d>(index: usize, op: &IrOp<'d>, inputs: &Inputs<'d>) -> Option<Ir
         (IrOp::Select(_), [condition, yes, no]) if condition.is_known() => {
             let condition = condition.as_operand(Precedence::Bitwise);
             let text = format!("{condition} ? {} : {}", yes.text, no.text);
-            IrExpr {
-                precedence: Precedence::Conditional,
-                kind: yes.kind.or(no.kind),
-                ..IrExpr::new(text)
-            }
+            let kind = yes.kind.or(no.kind);
+            IrExpr { precedence: Precedence::Conditional, kind, ..IrExpr::new(text) }
         }
         // The result of checked arithmetic comes first, before whether it overflowed.
         (IrOp::Extract { index: "0", .. }, [expr]) if expr.precedence < Precedence::Primary => {
@@ -44,14 +41,10 @@ fn cast<'d>(name: &str, from: &str, expr: &IrExpr<'d>) -> IrExpr<'d> {
         "sext" | "fpext" | "fptrunc" => expr,
         "trunc" if expr.truth.is_some() || expr.class() == Some(TypeClass::Bool) => expr,
         "ptrtoint" => IrExpr { is_address: true, kind: None, place: None, ..expr },
-        _ => IrExpr {
-            kind: None,
-            truth: None,
-            place: None,
-            is_unsigned: false,
-            is_address: expr.is_address && name != "inttoptr",
-            ..expr
-        },
+        _ => {
+            let is_address = expr.is_address && name != "inttoptr";
+            IrExpr { kind: None, truth: None, place: None, is_unsigned: false, is_address, ..expr }
+        }
     }
 }
 

@@ -101,10 +101,7 @@ impl<'t> Operand<'t> {
     pub fn parse(text: &'t str) -> Option<Self> {
         let (kind, rest) = split_type(text);
         let is_expression = |word: &&str| *word == "getelementptr" || CASTS.contains(word);
-        let start = match rest.ends_with(')') {
-            true => words(rest).find(is_expression),
-            false => None,
-        };
+        let start = rest.ends_with(')').then(|| words(rest).find(is_expression)).flatten();
         Some(Self { kind, value: syntax::from(rest, start.or_else(|| words(rest).last())?) })
     }
 
@@ -167,12 +164,8 @@ impl<'t> IrOp<'t> {
     pub fn operands(&self) -> Vec<Operand<'t>> {
         use IrOp::*;
         match self {
-            Load { from, .. } | Cast { from, .. } | Extract { from, .. } => {
-                vec![*from]
-            }
-            Negate(only) | Switch { key: only, .. } | Return(Some(only)) => {
-                vec![*only]
-            }
+            Load { from, .. } | Cast { from, .. } | Extract { from, .. } => vec![*from],
+            Negate(only) | Switch { key: only, .. } | Return(Some(only)) => vec![*only],
             Store { value, to } => vec![*value, *to],
             Element { base, indices, .. } => [base].into_iter().chain(indices).copied().collect(),
             Binary { operands, .. } | Compare { operands, .. } => operands.to_vec(),

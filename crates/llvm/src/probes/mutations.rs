@@ -185,7 +185,7 @@ impl<'f> MutantSchemata<'f, '_, '_> {
         Some(())
     }
 
-    /// Swaps `&&` and `||`: the first operand aledges goes on to the second, and the edge that it
+    /// Swaps `&&` and `||`: the first operand always goes on to the second, and the edge that it
     /// could have short-circuited to is taken only if both lead there.
     fn logical(&mut self, block: usize) -> Option<()> {
         let (graph, first) = (&self.plan.graph, self.condition(block)?);

@@ -169,13 +169,10 @@ impl<'p, 'd> FunctionPlan<'p, 'd> {
     ) -> Option<ProbeValue> {
         let size = DataLayout::size_of_scalar(operand.kind)?;
         let is_integer = operand.kind.starts_with('i') && !operand.is_pointer();
+        use TypeClass::{Bool, Char, Enum, Pointer, Signed, Unsigned};
         let fits = |kind: &DiNode| match kind.class() {
-            TypeClass::Pointer => operand.is_pointer(),
-            TypeClass::Bool
-            | TypeClass::Signed
-            | TypeClass::Unsigned
-            | TypeClass::Char
-            | TypeClass::Enum => is_integer && kind.size() == size,
+            Pointer => operand.is_pointer(),
+            Bool | Signed | Unsigned | Char | Enum => is_integer && kind.size() == size,
             _ => false,
         };
         let (shapes, kind) = (&mut self.emitter.shapes, kind.filter(fits));

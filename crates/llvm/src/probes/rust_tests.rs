@@ -88,10 +88,8 @@ impl RustTests {
         if rust.is_one_test {
             let (name, value) = (rust.program_name(&rust.name), "@runsayer.name");
             emitter.stubs.extra += &syntax::bytes_global(value, name.as_bytes());
-            let words = [
-                emitter.stubs.address(Operand { kind: "ptr", value }),
-                ProbeArg::constant(name.len()),
-            ];
+            let start_of_name = emitter.stubs.address(Operand { kind: "ptr", value });
+            let words = [start_of_name, ProbeArg::constant(name.len())];
             emitter.probe(start(), InsertRank::Entry, Probe::BeginTestProgram, &words);
         }
     }
@@ -153,9 +151,7 @@ fn cells<'t>(module: &Module<'t>, global: &str) -> Option<Vec<DataWord<'t>>> {
 }
 
 fn pointers<'t>(cells: &[DataWord<'t>]) -> impl Iterator<Item = &'t str> {
-    cells
-        .iter()
-        .filter_map(|cell| if let DataWord::Pointer(name) = cell { Some(*name) } else { None })
+    cells.iter().filter_map(|&cell| if let DataWord::Pointer(to) = cell { Some(to) } else { None })
 }
 
 fn text(module: &Module, cell: DataWord) -> Option<String> {

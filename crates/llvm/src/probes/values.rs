@@ -8,7 +8,7 @@ use super::stubs::{InsertRank, ProbeArg};
 use crate::abi::{Probe, role};
 use crate::debug::{DiNode, SourceLang, TypeClass};
 use crate::flow::{IrPlace, PlaceRoot};
-use crate::ir::{IrOp, Operand, binary_operator};
+use crate::ir::{Instruction, IrOp, Operand, binary_operator};
 
 pub fn add(plan: &mut FunctionPlan) {
     for (block, index) in plan.probe_points() {
@@ -69,22 +69,18 @@ fn gives_a_value(method: DiNode) -> bool {
 }
 
 /// It is observed once, after the last of the instructions that write it on one line.
-fn aggregate(plan: &mut FunctionPlan, block: usize, index: usize) -> Option<()> {
+fn aggregate<'d>(plan: &mut FunctionPlan<'_, 'd>, block: usize, index: usize) -> Option<()> {
     let (place, line) = (whole_variable(plan, index)?.clone(), plan.lines[index]);
     let following = index + 1..=plan.body.last_index(block);
     let on_line = following.take_while(|&next| [0, line].contains(&plan.lines[next]));
     if on_line.filter_map(|next| whole_variable(plan, next)).any(|next| next.root == place.root) {
         return None;
     }
-    let declared = plan.body.instructions.iter().find_map(|instruction| match instruction.op {
-        IrOp::Declare { address, variable, .. }
-            if PlaceRoot::Local(address.value) == place.root =>
-        {
-            Some((address, variable))
-        }
-        _ => None,
-    });
-    let (address, variable) = declared?;
+    let declared = |instruction: &Instruction<'d>| {
+        let IrOp::Declare { address, variable, .. } = instruction.op else { return None };
+        (PlaceRoot::Local(address.value) == place.root).then_some((address, variable))
+    };
+    let (address, variable) = plan.body.instructions.iter().find_map(declared)?;
     let at = plan.after(block, index)?;
     let observed = plan.observe_at(address, plan.context.debug.node(variable)?.link("type")?);
     let tokens = plan.source.tokens(line);

@@ -127,12 +127,8 @@ impl KnownSecrets {
         if is_cut && longer.next().is_some_and(|(secret, _)| secret.starts_with(whole)) {
             return Some(whole.len());
         }
-        let is_inside_a_word = |at: usize| {
-            at > 0
-                && text
-                    .get(at - 1..=at)
-                    .is_some_and(|pair| pair.iter().all(u8::is_ascii_alphanumeric))
-        };
+        let is_word = |pair: &[u8]| pair.iter().all(u8::is_ascii_alphanumeric);
+        let is_inside_a_word = |at: usize| at > 0 && text.get(at - 1..=at).is_some_and(is_word);
         let mut rest = whole;
         while rest.len() >= SHORTEST_SECRET {
             let (secret, &unread) =

@@ -21,7 +21,7 @@ use bstr::ByteSlice;
 use regex::bytes::Regex;
 use rustc_hash::FxHashMap;
 
-use crate::{Exit, Output, Provenance, Run, Unit, UnitId, Units};
+use crate::{Behaviour, Exit, Output, Provenance, Run, Unit, UnitId, Units};
 use assignments::TextSyntax;
 use finder::{SecretFinder, merged, replace_in};
 use known::KnownSecrets;
@@ -273,9 +273,8 @@ impl Redaction {
         let finder = SecretFinder::new(&self.names);
         let Run { name, input, behaviour, stderr, trace, provenance, aliases, .. } = run;
         let is_test = matches!(behaviour.exit, Exit::Test(_));
-        let outputs =
-            [Some(&mut behaviour.stdout), behaviour.file.as_mut(), behaviour.result.as_mut()];
-        let outputs: Vec<_> = outputs.into_iter().flatten().collect();
+        let Behaviour { stdout, file, result, .. } = behaviour;
+        let outputs = Vec::from_iter([stdout].into_iter().chain(file).chain(result));
         values::collect(trace, &sites, finder, &mut own);
         finder.collect(input, &mut own);
         outputs.iter().for_each(|output| finder.collect(&output.start, &mut own));
@@ -306,9 +305,8 @@ impl Redaction {
             true => finder.copies(text, is_cut),
             false => finder.all(text, is_cut, TextSyntax::Data),
         };
-        if let Cow::Owned(masked) =
-            mask::replaced(input, self.masks(input, secrets_in(input, false)))
-        {
+        let masks = self.masks(input, secrets_in(input, false));
+        if let Cow::Owned(masked) = mask::replaced(input, masks) {
             *input = masked;
         }
         for output in outputs {
@@ -321,10 +319,9 @@ impl Redaction {
         finder.mask_stderr(stderr, in_stderr);
         // A literal has escapes for these, and the rest as it is.
         let is_escaped = |byte: &u8| byte.is_ascii_control() || b"\\\"'".contains(byte);
-        let pieces = new
-            .iter()
-            .filter_map(|secret| secret.split(is_escaped).max_by_key(|piece| piece.len()));
-        let pieces: Vec<_> = pieces.collect();
+        let pieces = new.iter().map(|secret| secret.split(is_escaped));
+        let pieces =
+            Vec::from_iter(pieces.filter_map(|pieces| pieces.max_by_key(|piece| piece.len())));
         let has_new =
             |unit: &Unit| pieces.iter().any(|piece| unit.source.as_bytes().contains_str(piece));
         let changed = state.units.values_mut().filter(|unit| has_new(unit)).filter_map(|unit| {

@@ -22,17 +22,21 @@ fn stored(input: &str, stdout: &str, comparison: &Comparison) -> Output {
     stored_output(input, Output::of(stdout.as_bytes()), comparison)
 }
 
-fn stored_output(input: &str, stdout: Output, comparison: &Comparison) -> Output {
-    let mut run = Run {
+fn run_of(input: &str, stdout: Output, exit: Exit) -> Run {
+    Run {
         provenance: Default::default(),
         aliases: Vec::new(),
         name: "a".into(),
         input: format!("password={input}").into(),
-        behaviour: Behaviour { stdout, file: None, result: None, exit: Exit::Code(0) },
+        behaviour: Behaviour { stdout, file: None, result: None, exit },
         stderr: Output::default(),
         complete: true,
         trace: Trace::default(),
-    };
+    }
+}
+
+fn stored_output(input: &str, stdout: Output, comparison: &Comparison) -> Output {
+    let mut run = run_of(input, stdout, Exit::Code(0));
     redaction(&[]).with_scrub(comparison.scrub_patterns()).run(&mut run, &Units::default());
     run.behaviour.stdout
 }
@@ -359,16 +363,11 @@ proptest! {
 #[test]
 fn a_secret_in_a_test_s_name_is_masked_in_its_aliases_and_in_the_name_of_its_first_attempt() {
     let alias = |name: &str| crate::TestAlias { class: "Door".into(), name: name.into() };
-    let (stdout, exit) = (Output::default(), Exit::Test(crate::TestOutcome::Passed));
     let mut run = Run {
         provenance: Provenance::Repeated(crate::Repetition::Attempt, "opens[hunter2x]".into()),
         aliases: ["opens(String)[1]", "[1] hunter2x", "hunter2x opens it"].map(alias).into(),
         name: "opens[hunter2x]#2".into(),
-        input: "password=hunter2x".into(),
-        behaviour: Behaviour { stdout, file: None, result: None, exit },
-        stderr: Output::default(),
-        complete: true,
-        trace: Trace::default(),
+        ..run_of("hunter2x", Output::default(), Exit::Test(crate::TestOutcome::Passed))
     };
     redaction(&[]).run(&mut run, &Units::default());
     let mask = mask::tagged(b"hunter2x", false);

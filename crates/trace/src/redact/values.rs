@@ -97,9 +97,9 @@ fn collect_within(value: &Value, finder: SecretFinder, secrets: &mut KnownSecret
         Value::Map { entries, .. } => {
             for (key, entry) in entries {
                 visit(None, key);
-                visit(as_text(key), entry);
+                visit(key.as_text(), entry);
             }
-            let fields = entries.iter().filter_map(|(key, entry)| Some((as_text(key)?, entry)));
+            let fields = entries.iter().filter_map(|(key, entry)| Some((key.as_text()?, entry)));
             collect_entry(fields, finder, secrets);
         }
         Value::Enum { value, .. } => visit(None, value),
@@ -107,9 +107,8 @@ fn collect_within(value: &Value, finder: SecretFinder, secrets: &mut KnownSecret
         Value::Sequence { items, last, .. } => {
             // A pair may be a header or an entry, and a list may be a command line.
             let is_pair = value.length() == Some(2);
-            let before = items
-                .iter()
-                .map(|item| as_text(item).filter(|text| is_pair || text.starts_with("--")));
+            let may_be_a_name = |text: &&str| is_pair || text.starts_with("--");
+            let before = items.iter().map(|item| item.as_text().filter(may_be_a_name));
             for (name, item) in [None].into_iter().chain(before).zip(items) {
                 if let Some(secrecy) = name.and_then(|name| finder.names.secrecy(name)) {
                     add(item, secrecy.min(Secrecy::IfMixed), secrets);
@@ -131,7 +130,7 @@ fn collect_entry<'v>(
     secrets: &mut KnownSecrets,
 ) {
     let secrecy = |(label, text): (&str, &Value)| {
-        finder.names.secrecy_of_entry(label, as_text(text)?.as_bytes())
+        finder.names.secrecy_of_entry(label, text.as_text()?.as_bytes())
     };
     if let Some((_, value)) = fields.clone().find(|(name, _)| is_value_field(name))
         && let Some(secrecy) = fields.find_map(secrecy)
@@ -147,19 +146,16 @@ fn add(value: &Value, secrecy: Secrecy, secrets: &mut KnownSecrets) {
     // An object of credentials also holds a user's name and the like.
     let of_fields =
         if secrecy == Secrecy::Declared { secrecy } else { secrecy.min(Secrecy::IfMixed) };
+    let mut add_field = |field| add(field, of_fields, secrets);
     match value {
         Value::Sequence { items, last, .. } => {
             items.iter().chain(last.as_deref()).for_each(|item| add(item, secrecy, secrets));
         }
         Value::Set { items, .. } => items.iter().for_each(|item| add(item, secrecy, secrets)),
         _ if secrecy == Secrecy::IfRandom => {}
-        Value::Enum { value, .. } => add(value, of_fields, secrets),
-        Value::Map { entries, .. } => {
-            entries.iter().for_each(|(_, part)| add(part, of_fields, secrets))
-        }
-        Value::Object { fields, .. } => {
-            fields.iter().for_each(|(_, part)| add(part, of_fields, secrets))
-        }
+        Value::Enum { value, .. } => add_field(value),
+        Value::Map { entries, .. } => entries.iter().for_each(|(_, part)| add_field(part)),
+        Value::Object { fields, .. } => fields.iter().for_each(|(_, part)| add_field(part)),
         _ => {}
     }
 }
@@ -301,7 +297,7 @@ fn hide_within(value: &mut Value, finder: SecretFinder) -> Hidden {
             fields.iter_mut().map(|(name, field)| hide_part(Some(name), field)).max()
         }
         Value::Map { entries, .. } => (entries.iter_mut())
-            .map(|(key, entry)| hide_part(as_text(key), entry).max(hide_part(None, key)))
+            .map(|(key, entry)| hide_part(key.as_text(), entry).max(hide_part(None, key)))
             .max(),
         Value::Enum { value, .. } => Some(hide_part(None, value)),
         Value::Set { items, .. } => items.iter_mut().map(|item| hide_part(None, item)).max(),
@@ -329,10 +325,6 @@ fn hide_copies(value: &mut Value, finder: SecretFinder) -> Option<Hidden> {
         _ => Value::Unreadable,
     };
     Some(if *value == Value::Unreadable { Hidden::Whole } else { Hidden::Part })
-}
-
-fn as_text(value: &Value) -> Option<&str> {
-    if let Value::Text { start, .. } = value { Some(start) } else { None }
 }
 
 /// How much of a text the probe did not read.

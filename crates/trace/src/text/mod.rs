@@ -8,8 +8,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Call, Digest, Ending, Event, Flags, Frame, FrameId, Function, FunctionRef, Outcome, Range,
-    Site, SiteKind, SiteRef, Summary, SummaryId, Trace, Unit, UnitId, Units, Value, ValueId,
+    Call, Digest, Ending, Event, Frame, FrameId, Function, FunctionRef, Outcome, Site, SiteKind,
+    SiteRef, Summary, SummaryId, Trace, Unit, UnitId, Units, Value, ValueId,
 };
 
 /// In place of a caller that was not traced, such as a test.
@@ -186,15 +186,7 @@ impl TraceBuilder {
     ) {
         let (site, trace) = (self.summary(site), &mut self.trace);
         let summary = &mut trace.summaries[site.0 as usize];
-        summary.counts[usize::from(outcome.0)] += 1;
-        if let Some((_, value)) = &value {
-            let (number, length) =
-                (value.number().filter(|number| !number.is_nan()), value.length());
-            summary.flags = summary.flags.with(Flags::of(value));
-            summary.numbers = Range::join(summary.numbers, number.map(Range::of));
-            summary.lengths =
-                Range::join(summary.lengths, length.map(|length| Range::of(length as f64)));
-        }
+        summary.add(outcome, value.as_ref().map(|(_, value)| value));
         if frame.is_none() {
             summary.sampled_from.get_or_insert(trace.events.len() as u32);
             return;
@@ -247,6 +239,7 @@ pub fn write(trace: &Trace, units: &Units, style: Style) -> Vec<String> {
 /// Containers and objects become their parts, and a null nothing.
 fn flatten(value: &Value, style: Style, words: &mut Vec<String>) {
     let is_unsigned = style == Style::Unsigned;
+    let decimal = |byte: u8| byte.to_string();
     let mut add = |part: &Value| flatten(part, style, words);
     match value {
         Value::Unreadable | Value::Null => {}
@@ -260,17 +253,15 @@ fn flatten(value: &Value, style: Style, words: &mut Vec<String>) {
         Value::BigInt(digits) | Value::Decimal(digits) => words.push(digits.clone()),
         // Java's spelling.
         Value::Float(float) => words.push(format!("{float:?}").replace("inf", "Infinity")),
-        Value::Text { start, .. } if is_unsigned => {
-            words.extend(start.bytes().map(|byte| byte.to_string()))
-        }
+        Value::Text { start, .. } if is_unsigned => words.extend(start.bytes().map(decimal)),
         Value::Text { start, .. } => {
             // The format has no quoting, so nothing in a text may end its line or its part.
             let text = start.replace(['\n', '\r'], "").replace(',', ";");
             words.extend(text.split_whitespace().map(str::to_owned));
         }
-        Value::Bytes { start, .. } => words.extend(start.iter().map(u8::to_string)),
+        Value::Bytes { start, .. } => words.extend(start.iter().copied().map(decimal)),
         Value::Time { seconds, .. } => add(&Value::Int(*seconds)),
-        Value::Enum { name, .. } => add(&Value::Text { start: name.clone(), length: 0 }),
+        Value::Enum { name, .. } => add(&Value::text(name)),
         Value::Sequence { items, last, .. } => items.iter().chain(last.as_deref()).for_each(add),
         Value::Set { items, .. } => items.iter().for_each(add),
         Value::Map { entries, .. } => {

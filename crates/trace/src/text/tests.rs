@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::Flags;
 
 fn rewritten(text: &str, style: Style) -> Vec<String> {
     let mut units = Units::default();

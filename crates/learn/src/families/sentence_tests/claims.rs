@@ -4,7 +4,7 @@ use std::mem::discriminant;
 
 use runsayer_trace::{Exit, Outcome, SiteKind, Value};
 
-use super::runs::{GeneratedRun, GeneratedStep, RunHistory, SITES, site, text};
+use super::runs::{GeneratedRun, GeneratedStep, RunHistory, SITES, site};
 use super::values::{amount, is, is_token, parse, relates, same, tokens};
 
 /// Each way to deny, and the words that are left without it.
@@ -82,6 +82,11 @@ impl<'h> SentenceChecker<'h> {
         }
     }
 
+    /// The same, all together.
+    fn steps_of(&self, subject: &str) -> impl Iterator<Item = StepIndex> {
+        self.meanings(subject).concat().into_iter()
+    }
+
     fn value(&self, at: StepIndex) -> &'h Value {
         self.step(at).value.as_ref().unwrap()
     }
@@ -102,9 +107,9 @@ impl<'h> SentenceChecker<'h> {
             // JSON has its own parts.
             let document = self.document(name);
             let is_json = serde_json::from_str::<serde_json::Value>(document).is_ok();
-            Vec::from_iter((!is_json).then(|| text(document)))
+            Vec::from_iter((!is_json).then(|| Value::text(document)))
         } else {
-            self.meanings(subject).concat().into_iter().map(|at| self.value(at).clone()).collect()
+            self.steps_of(subject).map(|at| self.value(at).clone()).collect()
         }
     }
 
@@ -126,12 +131,7 @@ impl<'h> SentenceChecker<'h> {
             (decision @ ("p" | "q" | "l < r"), "true" | "false") => {
                 self.went(decision, if words == "true" { Outcome::TRUE } else { Outcome::FALSE })
             }
-            _ => self
-                .meanings(subject)
-                .concat()
-                .into_iter()
-                .filter(|&at| is(self.value(at), words))
-                .collect(),
+            _ => self.steps_of(subject).filter(|&at| is(self.value(at), words)).collect(),
         }
     }
 
@@ -178,18 +178,12 @@ impl<'h> SentenceChecker<'h> {
         let is_number = |number: &f64| !number.is_nan();
         let number = if let Some([end, subject]) = parse("the {} value seen for {}", name) {
             let values = self.values(subject);
+            let further = if end == "lowest" { f64::min } else { f64::max };
             let extreme = |number: fn(&Value) -> Option<f64>| {
-                values.iter().filter_map(number).filter(is_number).reduce(if end == "lowest" {
-                    f64::min
-                } else {
-                    f64::max
-                })
+                values.iter().filter_map(number).filter(is_number).reduce(further)
             };
             extreme(Value::number).or(extreme(amount))
-        } else if let Some((end, rest)) = ["first", "last"]
-            .iter()
-            .find_map(|end| Some((*end, name.strip_prefix(&format!("the {end} "))?)))
-        {
+        } else if let Some([end @ ("first" | "last"), rest]) = parse("the {} {}", name) {
             let (what, subject) = rest.split_once(" of ")?;
             let number = |&at: &StepIndex| match what {
                 "length" => self.value(at).length().map(|length| length as f64),
@@ -225,10 +219,10 @@ impl<'h> SentenceChecker<'h> {
                     (size(0) > 0.0).then(|| lines("output") - lines("input"))
                 }
                 "where `f` gave NaN or infinity, the least size seen for `a`" => {
-                    let returns = self.meanings("the result of `f`").concat().into_iter();
-                    let broken = returns.filter(|&at| {
-                        self.value(at).number().is_some_and(|number| !number.is_finite())
-                    });
+                    let is_broken =
+                        |value: &Value| value.number().is_some_and(|number| !number.is_finite());
+                    let broken =
+                        self.steps_of("the result of `f`").filter(|&at| is_broken(self.value(at)));
                     let sizes =
                         broken.filter_map(|at| self.assigned("a", at)?.number()).map(f64::abs);
                     sizes.filter(|size| size.is_finite()).reduce(f64::min)
@@ -250,11 +244,9 @@ impl<'h> SentenceChecker<'h> {
             let inner = tokens(self.document(name)).into_iter().filter(|token| *token != " ");
             let all: Vec<_> = ["<start>"].into_iter().chain(inner).chain(["<end>"]).collect();
             let wanted: Vec<_> = listed.split(' ').collect();
-            return Some(
-                all.windows(wanted.len()).any(|row| {
-                    row.iter().zip(&wanted).all(|(token, words)| is_token(token, words))
-                }),
-            );
+            let is_wanted =
+                |row: &[&str]| row.iter().zip(&wanted).all(|(token, words)| is_token(token, words));
+            return Some(all.windows(wanted.len()).any(is_wanted));
         }
         let [subject, fate] = parse("{} was in the {}", claim)?;
         let fits = |token: &&str| {
@@ -279,24 +271,20 @@ impl<'h> SentenceChecker<'h> {
 
     fn of_the_course(&self, claim: &str) -> Option<bool> {
         let call = |at: StepIndex| self.step(at).call;
+        let caller = |at: StepIndex| self.history.callers[call(at)];
         let is_branch = |site: usize| SITES[site].0 == SiteKind::Branch;
         // Whether `then` was true at the step that `find` gives for some step at which `now` was.
-        let follows =
-            |[now, then]: [&str; 2], find: &dyn Fn(StepIndex, StepIndex) -> Option<StepIndex>| {
-                let earlier = self.when(then);
-                self.when(now)
-                    .iter()
-                    .any(|&at| earlier.iter().any(|&other| find(at, other) == Some(other)))
-            };
+        type Find<'f> = &'f dyn Fn(StepIndex, StepIndex) -> Option<StepIndex>;
+        let follows = |clauses: [&str; 2], find: Find| {
+            let [now, then] = clauses.map(|clause| self.when(clause));
+            now.iter().any(|&at| then.iter().any(|&other| find(at, other) == Some(other)))
+        };
         let at_the_site_of = |at: StepIndex, other: StepIndex| {
             self.latest(at, call(at), |site| site == self.step(other).site)
         };
         Some(if let Some(clauses) = parse("{} right after {}", claim) {
-            follows(clauses, &|at, _| {
-                self.latest(at, call(at), |site| {
-                    is_branch(site) || SITES[site].0 == SiteKind::Condition
-                })
-            })
+            let is_decision = |site| is_branch(site) || SITES[site].0 == SiteKind::Condition;
+            follows(clauses, &|at, _| self.latest(at, call(at), is_decision))
         } else if let Some(clauses) = parse("{} the time after {}", claim)
             .or(parse("{} when, at its latest time in that call, {}", claim))
         {
@@ -307,20 +295,16 @@ impl<'h> SentenceChecker<'h> {
             parse("{} when, in the caller, {} with no decision since", claim)
         {
             follows(clauses, &|at, _| {
-                self.latest(at, self.history.callers[call(at)]?, |site| {
-                    is_branch(site) || site == 0
-                })
+                self.latest(at, caller(at)?, |site| is_branch(site) || site == 0)
             })
         } else if let Some(clauses) = parse("{} when, in the caller, {}", claim) {
             follows(clauses, &|at, other| {
-                (self.history.callers[call(at)] == Some(call(other)) && other < at).then_some(other)
+                (caller(at) == Some(call(other)) && other < at).then_some(other)
             })
         } else if let Some([clause, end, within]) = parse("{} the {} time in {}", claim) {
             self.when(clause).into_iter().any(|at| {
-                let times = self.steps(|step| {
-                    step.site == self.step(at).site
-                        && (within == "the run" || step.call == call(at))
-                });
+                let mut times = self.steps(|step| step.site == self.step(at).site);
+                times.retain(|&time| within == "the run" || call(time) == call(at));
                 (if end == "first" { times.first() } else { times.last() }) == Some(&at)
             })
         } else if let Some([clause, _, side]) =
@@ -334,14 +318,12 @@ impl<'h> SentenceChecker<'h> {
             let is_beside = |own: StepIndex, other: StepIndex| {
                 if side == "an earlier" { end(other) < own } else { end(own) < other }
             };
-            self.when(clause).into_iter().any(|at| {
-                let mut own = arguments.iter().filter(|&&own| call(own) == call(at));
-                own.any(|&own| {
-                    arguments
-                        .iter()
-                        .any(|&other| self.value(own) == self.value(other) && is_beside(own, other))
-                })
-            })
+            let has_twin = |own: StepIndex| {
+                let mut others = arguments.iter().filter(|&&other| is_beside(own, other));
+                others.any(|&other| self.value(own) == self.value(other))
+            };
+            let holds = |at| arguments.iter().any(|&own| call(own) == call(at) && has_twin(own));
+            self.when(clause).into_iter().any(holds)
         } else if let Some([clause]) = parse("the loop `for i in s` {}", claim) {
             let [started, once, twice] =
                 [0, 1, 2].map(|turn| self.went("for i in s", Outcome(turn)).len());
@@ -373,73 +355,64 @@ impl<'h> SentenceChecker<'h> {
             };
             self.meanings(subject).iter().any(has_pair)
         };
-        Some(
-            if let Some([clause, name, words]) = parse("{} while `{}` was last set to {}", claim) {
-                let is_beside =
-                    |&at: &StepIndex| self.assigned(name, at).is_some_and(|value| is(value, words));
-                self.when(clause).iter().any(is_beside)
-            } else if let Some([subject, before, now]) =
-                parse("{} was {}, and the next time {}", claim)
-            {
-                in_turn(subject, &|a, b| is(a, before) && is(b, now))
-            } else if let Some([rest]) = parse("{} from one time to the next", claim) {
-                let (subject, clause) = rest
-                    .strip_suffix(" changed its type")
-                    .map(|subject| (subject, ""))
-                    .or(rest.rsplit_once(' '))?;
-                in_turn(subject, &|a, b| match clause {
-                    "" => discriminant(a) != discriminant(b),
-                    _ if discriminant(a) != discriminant(b) => false,
-                    "rose" => relates(b, "greater than _", a),
-                    "fell" => relates(b, "less than _", a),
-                    "grew" => relates(b, "longer than _", a),
-                    _ => relates(b, "shorter than _", a),
-                })
-            } else if let Some([subject, how]) = parse("{} was the same twice {}", claim) {
-                let is_repeat = |steps: &[StepIndex], first: usize, second: usize| {
-                    let (a, b) = (self.step(steps[first]), self.step(steps[second]));
-                    let value = self.value(steps[first]);
-                    same(value, self.value(steps[second]))
-                        && !(how.ends_with("aside")
-                            && matches!(value, Value::Null | Value::Bool(_)))
-                        && (!how.starts_with("in one call") || a.call == b.call)
-                        && (!how.starts_with("in a row") || first + 1 == second)
-                        && (!how.contains("another in between")
-                            || !same(value, self.value(steps[second - 1])))
+        let holds = if let Some([clause, name, words]) =
+            parse("{} while `{}` was last set to {}", claim)
+        {
+            let is_beside =
+                |&at: &StepIndex| self.assigned(name, at).is_some_and(|value| is(value, words));
+            self.when(clause).iter().any(is_beside)
+        } else if let Some([subject, before, now]) = parse("{} was {}, and the next time {}", claim)
+        {
+            in_turn(subject, &|a, b| is(a, before) && is(b, now))
+        } else if let Some([rest]) = parse("{} from one time to the next", claim) {
+            let (subject, clause) = rest
+                .strip_suffix(" changed its type")
+                .map(|subject| (subject, ""))
+                .or(rest.rsplit_once(' '))?;
+            in_turn(subject, &|a, b| match clause {
+                "" => discriminant(a) != discriminant(b),
+                _ if discriminant(a) != discriminant(b) => false,
+                "rose" => relates(b, "greater than _", a),
+                "fell" => relates(b, "less than _", a),
+                "grew" => relates(b, "longer than _", a),
+                _ => relates(b, "shorter than _", a),
+            })
+        } else if let Some([subject, how]) = parse("{} was the same twice {}", claim) {
+            let is_repeat = |steps: &[StepIndex], first: usize, second: usize| {
+                let (a, b) = (self.step(steps[first]), self.step(steps[second]));
+                let value = self.value(steps[first]);
+                same(value, self.value(steps[second]))
+                    && !(how.ends_with("aside") && matches!(value, Value::Null | Value::Bool(_)))
+                    && (!how.starts_with("in one call") || a.call == b.call)
+                    && (!how.starts_with("in a row") || first + 1 == second)
+                    && (!how.contains("another in between")
+                        || !same(value, self.value(steps[second - 1])))
+            };
+            let has_repeat = |steps: &Vec<StepIndex>| {
+                (0..steps.len())
+                    .any(|second| (0..second).any(|first| is_repeat(steps, first, second)))
+            };
+            self.meanings(subject).iter().any(has_repeat)
+        } else if let Some([words]) = parse("in `l < r`, the left side was {}", claim) {
+            self.went("r", Outcome::RAN).into_iter().any(|at| {
+                let sides = [self.value(at - 1), self.value(at)];
+                let [Some(left), Some(right)] = sides.map(amount) else { return false };
+                let are_integers = sides.iter().all(|side| matches!(side, Value::Int(_)));
+                let is_close = match are_integers {
+                    true => (left - right).abs() == 1.0,
+                    false => (left / right - 1.0).abs() < 1e-3,
                 };
-                let has_repeat = |steps: &Vec<StepIndex>| {
-                    (0..steps.len())
-                        .any(|second| (0..second).any(|first| is_repeat(steps, first, second)))
-                };
-                self.meanings(subject).iter().any(has_repeat)
-            } else if let Some([words]) = parse("in `l < r`, the left side was {}", claim) {
-                self.went("r", Outcome::RAN).into_iter().any(|at| {
-                    let sides = [self.value(at - 1), self.value(at)];
-                    let [Some(left), Some(right)] = sides.map(amount) else { return false };
-                    let are_integers = sides.iter().all(|side| matches!(side, Value::Int(_)));
-                    let is_close = if are_integers {
-                        (left - right).abs() == 1.0
-                    } else {
-                        (left / right - 1.0).abs() < 1e-3
-                    };
-                    words.contains("equal to the right") && left == right
-                        || is_close
-                            && words.contains(if left < right {
-                                "just below"
-                            } else {
-                                "just above"
-                            })
-                            && left != right
-                })
-            } else {
-                let [subject, before, name, after] = parse("{} was {}`{}`{}", claim)?;
-                let words = format!("{before}_{}", after.trim_start_matches(" as last set"));
-                let stands = |&at: &StepIndex| {
-                    self.assigned(name, at)
-                        .is_some_and(|other| relates(self.value(at), &words, other))
-                };
-                self.meanings(subject).concat().iter().any(stands)
-            },
-        )
+                let side = if left < right { "just below" } else { "just above" };
+                words.contains("equal to the right") && left == right
+                    || is_close && words.contains(side) && left != right
+            })
+        } else {
+            let [subject, before, name, after] = parse("{} was {}`{}`{}", claim)?;
+            let words = format!("{before}_{}", after.trim_start_matches(" as last set"));
+            let relates = |at, other| relates(self.value(at), &words, other);
+            let stands = |at| self.assigned(name, at).is_some_and(|other| relates(at, other));
+            self.steps_of(subject).any(stands)
+        };
+        Some(holds)
     }
 }

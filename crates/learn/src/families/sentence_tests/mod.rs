@@ -9,6 +9,7 @@ mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::fixture::ids;
 use crate::{
     CandidateSpace, Cut, FactDescription, FactFamily, FactMatrix, FactSentence, Literal,
     RowEncoder, RunFacts, describe,
@@ -26,18 +27,14 @@ fn is_readable(description: &FactDescription) -> bool {
 }
 
 fn literals(description: &FactDescription) -> Vec<Literal> {
+    let sides = |bound| [Some(Cut::Above(bound)), Some(Cut::Below(bound))];
     let cuts = match description.sentence {
         FactSentence::Claim { .. } => vec![None],
-        FactSentence::Quantity(_) => THRESHOLDS
-            .iter()
-            .flat_map(|&bound| [Cut::Above(bound), Cut::Below(bound)])
-            .map(Some)
-            .collect(),
+        FactSentence::Quantity(_) => THRESHOLDS.map(sides).concat(),
     };
     let fact = description.key.id();
-    cuts.into_iter()
-        .flat_map(|cut| [false, true].map(|negated| Literal { fact, cut, negated }))
-        .collect()
+    let both = |cut| [false, true].map(|negated| Literal { fact, cut, negated });
+    cuts.into_iter().flat_map(both).collect()
 }
 
 #[test]
@@ -47,12 +44,10 @@ fn each_sentence_is_true_of_every_run_that_it_is_said_of() {
     // Words may come from any run that has the fact.
     let mut descriptions = BTreeMap::new();
     for (example, facts) in examples.iter().zip(&facts) {
-        let ids: Vec<_> = facts.holding().chain(facts.measures().map(|(id, _)| id)).collect();
-        for description in
-            describe(&example.run, &example.code, &ids).into_iter().filter(is_readable)
-        {
-            descriptions
-                .insert((description.key.id(), format!("{:?}", description.sentence)), description);
+        let described = describe(&example.run, &example.code, &ids(facts));
+        for description in described.into_iter().filter(is_readable) {
+            let key = (description.key.id(), format!("{:?}", description.sentence));
+            descriptions.insert(key, description);
         }
     }
     let (mut checked, mut untrue) = (BTreeSet::new(), BTreeMap::new());
@@ -60,18 +55,12 @@ fn each_sentence_is_true_of_every_run_that_it_is_said_of() {
         let family = description.key.family.as_str();
         let site = description.key.sites.first().map(|site| site.line as usize);
         for literal in literals(description) {
-            let sentence = literal.sentence(description);
-            for (seed, example) in
-                examples.iter().enumerate().filter(|(seed, _)| literal.holds(&facts[*seed]))
-            {
-                let Some(is_true) = SentenceChecker::verify(&sentence, site, example) else {
-                    continue;
-                };
-                checked.insert((family, literal.negated));
-                if !is_true {
-                    untrue
-                        .entry((family, literal.negated))
-                        .or_insert(format!("run {seed}: {sentence}"));
+            let (sentence, form) = (literal.sentence(description), (family, literal.negated));
+            for seed in (0..examples.len()).filter(|&seed| literal.holds(&facts[seed])) {
+                let verified = SentenceChecker::verify(&sentence, site, &examples[seed]);
+                checked.extend(verified.map(|_| form));
+                if verified == Some(false) {
+                    untrue.entry(form).or_insert(format!("run {seed}: {sentence}"));
                 }
             }
         }

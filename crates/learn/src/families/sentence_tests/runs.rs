@@ -1,11 +1,11 @@
 //! Random runs of one recursive function, as they happened and as they were recorded.
 
 use runsayer_trace::{
-    Digest, Event, Exit, Flags, Frame, FrameId, Outcome, Output, Range, Run, Site, SiteKind,
-    SiteRef, Summary, SummaryId, TimeKind, Trace, UnitId, Value, ValueId,
+    Digest, Event, Exit, Frame, FrameId, Outcome, Output, Run, Site, SiteKind, SummaryId, TimeKind,
+    Trace, Value, ValueId,
 };
 
-use crate::fixture::TraceBuilder;
+use crate::fixture::{TraceBuilder, summarise};
 use crate::{CodeIndex, FactFamily, RunFacts, SeededRng};
 
 /// A site's line is its position here.
@@ -27,6 +27,13 @@ pub const SITES: [(SiteKind, &str); 16] = [
     (SiteKind::Mark, "mark"),
     (SiteKind::Statement, "use(x)"),
 ];
+const REALS: [f64; 9] =
+    [-2.5, 0.0, 0.25, 1.2599, 3.0, 40.0, 2.9999999999999, f64::NAN, f64::INFINITY];
+const TEXTS: [&str; 10] =
+    ["", "a", "ab", "b", "abab", "Ab@10", "AB", " 07\n", "é\t", "a rather long text"];
+/// The sites that a call may go through; the commoner ones are here twice.
+const STEPS: [&str; 11] =
+    ["x", "x", "y", "p", "p", "q", "l < r", "for i in s", "mark", "m * n", "f"];
 const TEXT_READ: usize = 40;
 const ITEMS_READ: usize = 3;
 const DOCUMENT_READ: usize = 1 << 15;
@@ -62,10 +69,6 @@ pub fn site(text: &str) -> usize {
     SITES.iter().position(|site| site.1 == text).unwrap_or_else(|| panic!("no site is {text}"))
 }
 
-pub fn text(text: &str) -> Value {
-    Value::Text { start: text.to_owned(), length: text.chars().count() as u64 }
-}
-
 struct RunGenerator {
     random: SeededRng,
     is_partial: bool,
@@ -79,31 +82,11 @@ impl RunGenerator {
     }
 
     fn value(&mut self) -> Value {
+        let text = Value::text;
         match self.random.below(16) {
             0..=4 => Value::Int(self.pick(&[-40, -3, -1, 0, 1, 2, 3, 4, 5, 40, 64, 1627, 1700])),
-            5..=7 => Value::Float(self.pick(&[
-                -2.5,
-                0.0,
-                0.25,
-                1.2599,
-                3.0,
-                40.0,
-                2.9999999999999,
-                f64::NAN,
-                f64::INFINITY,
-            ])),
-            8..=9 => text(self.pick(&[
-                "",
-                "a",
-                "ab",
-                "b",
-                "abab",
-                "Ab@10",
-                "AB",
-                " 07\n",
-                "é\t",
-                "a rather long text",
-            ])),
+            5..=7 => Value::Float(self.pick(&REALS)),
+            8..=9 => text(self.pick(&TEXTS)),
             10 if self.is_partial => text(&("A ".repeat(TEXT_READ / 2) + self.pick(&["b!", "c?"]))),
             10..=12 => {
                 let length = self.random.below(if self.is_partial { 6 } else { ITEMS_READ + 1 });
@@ -111,7 +94,7 @@ impl RunGenerator {
                     [Value::Int(1), Value::Int(2), Value::Int(-4), text("a"), text("ab")];
                 let items = (0..length).map(|_| self.pick(&elements)).collect();
                 Value::Sequence {
-                    type_name: "list".to_owned(),
+                    type_name: "list".into(),
                     length: length as u64,
                     items,
                     last: None,
@@ -142,19 +125,7 @@ impl RunGenerator {
         held(self, "a");
         for _ in 0..self.random.below(9) {
             let way = self.pick(&[Outcome::FALSE, Outcome::TRUE]);
-            match self.pick(&[
-                "x",
-                "x",
-                "y",
-                "p",
-                "p",
-                "q",
-                "l < r",
-                "for i in s",
-                "mark",
-                "m * n",
-                "f",
-            ]) {
+            match self.pick(&STEPS) {
                 name @ ("x" | "y") => held(self, name),
                 name @ ("p" | "q") => went(self, name, way),
                 "l < r" => {
@@ -218,12 +189,12 @@ impl GeneratedRun {
         let (mut trace, mut is_kept) = (Trace::default(), true);
         for step in &happened.steps {
             let step = GeneratedStep { value: step.value.as_ref().map(as_read), ..step.clone() };
-            let summary = summarise(&mut trace, &step);
+            let summary = summarise(&mut trace, step.site, step.outcome, step.value.as_ref());
             is_kept = match SITES[step.site].0 {
                 SiteKind::Right => is_kept,
                 SiteKind::Branch | SiteKind::Condition | SiteKind::Local | SiteKind::Left => {
                     !is_partial
-                        || trace.summaries[summary].total() == 1
+                        || trace.summary(summary).total() == 1
                         || generator.random.below(2) == 0
                 }
                 _ => true,
@@ -232,7 +203,8 @@ impl GeneratedRun {
                 sample(&mut trace, summary, &step);
                 seen.steps.push(step);
             } else {
-                trace.summaries[summary].sampled_from.get_or_insert(trace.events.len() as u32);
+                let gap = &mut trace.summaries[summary.0 as usize].sampled_from;
+                gap.get_or_insert(trace.events.len() as u32);
             }
         }
         let frame = |caller: &Option<usize>| Frame {
@@ -254,45 +226,19 @@ impl GeneratedRun {
 }
 
 fn sites() -> Vec<Site> {
-    let made = |(line, (kind, text)): (u32, (SiteKind, &str))| Site {
-        kind,
-        function: 0,
-        line,
-        text: text.to_owned(),
-        tokens: Digest::of(text.as_bytes()),
-        ordinal: 0,
-        parent: matches!(kind, SiteKind::Left | SiteKind::Right).then(|| site("l < r") as u32),
-        literal: false,
-        leads_to: Vec::from_iter(
-            (kind == SiteKind::Mark).then(|| (Outcome::RAN, site("use(x)") as u32)),
-        ),
-        uses: Vec::from_iter((kind == SiteKind::Statement).then(|| "x".to_owned())),
-        anchor: 0,
+    let made = |(line, (kind, text)): (u32, (SiteKind, &str))| {
+        Site::new(kind, 0, line, text.to_owned(), Digest::of(text.as_bytes()))
     };
-    (0..).zip(SITES).map(made).collect()
-}
-
-/// Gives the position of the step's summary.
-fn summarise(trace: &mut Trace, step: &GeneratedStep) -> usize {
-    let site = SiteRef { unit: UnitId(Digest(1)), index: step.site as u32 };
-    let position =
-        trace.summaries.iter().position(|summary| summary.site == site).unwrap_or_else(|| {
-            trace.summaries.push(Summary::new(site));
-            trace.summaries.len() - 1
-        });
-    let summary = &mut trace.summaries[position];
-    summary.counts[usize::from(step.outcome.0)] += 1;
-    if let Some(value) = &step.value {
-        let (number, length) = (value.number().filter(|number| !number.is_nan()), value.length());
-        summary.flags = summary.flags.with(Flags::of(value));
-        summary.numbers = Range::join(summary.numbers, number.map(Range::of));
-        summary.lengths =
-            Range::join(summary.lengths, length.map(|length| Range::of(length as f64)));
+    let mut sites: Vec<_> = (0..).zip(SITES).map(made).collect();
+    for side in ["l", "r"] {
+        sites[site(side)].parent = Some(site("l < r") as u32);
     }
-    position
+    sites[site("mark")].leads_to = vec![(Outcome::RAN, site("use(x)") as u32)];
+    sites[site("use(x)")].uses = vec!["x".to_owned()];
+    sites
 }
 
-fn sample(trace: &mut Trace, summary: usize, step: &GeneratedStep) {
+fn sample(trace: &mut Trace, site: SummaryId, step: &GeneratedStep) {
     let value = step.value.as_ref().map(|value| {
         let known = trace.values.iter().position(|other| super::values::same(other, value));
         ValueId(known.unwrap_or_else(|| {
@@ -301,10 +247,5 @@ fn sample(trace: &mut Trace, summary: usize, step: &GeneratedStep) {
         }) as u32)
     });
     let frame = Some(FrameId(step.call as u32));
-    trace.events.push(Event {
-        site: SummaryId(summary as u32),
-        outcome: step.outcome,
-        frame,
-        value,
-    });
+    trace.events.push(Event { site, outcome: step.outcome, frame, value });
 }

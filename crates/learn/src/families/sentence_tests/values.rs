@@ -54,16 +54,12 @@ pub fn amount(value: &Value) -> Option<f64> {
     if let Value::Time { seconds, .. } = value { Some(*seconds as f64) } else { value.number() }
 }
 
-fn text_of(value: &Value) -> Option<&str> {
-    if let Value::Text { start, .. } = value { Some(start) } else { None }
-}
-
 pub fn is(value: &Value, words: &str) -> bool {
     let (number, length) = (value.number().unwrap_or(f64::NAN), value.length());
     let amount = amount(value).unwrap_or(f64::NAN);
     let is_integer = matches!(value, Value::Int(_));
     let is_real = matches!(value, Value::Float(_));
-    let is_container = length.is_some() && text_of(value).is_none();
+    let is_container = length.is_some() && value.as_text().is_none();
     let (size, off_whole) = (amount.abs(), amount.abs() - amount.abs().round());
     if let Some([one, other]) = parse("{} or between {}", words) {
         return is(value, one) || is(value, &format!("between {other}"));
@@ -139,7 +135,7 @@ pub fn is(value: &Value, words: &str) -> bool {
         }
         _ => match words.parse::<f64>() {
             Ok(wanted) => amount == wanted,
-            Err(_) => text_of(value).is_some_and(|text| is_text(text, words)),
+            Err(_) => value.as_text().is_some_and(|text| is_text(text, words)),
         },
     }
 }
@@ -163,15 +159,10 @@ fn is_text(text: &str, words: &str) -> bool {
     } else if let Some([wanted]) = parse("text with the token {} among others", words) {
         return tokens.len() > 1 && tokens.iter().any(|token| is_token(token, wanted));
     } else if let Some([earlier, mark]) = parse("text with {} before its first {}", words) {
-        let earlier = if earlier == "a capital" || earlier == "a number" {
-            earlier
-        } else {
-            &unquoted(earlier)
-        };
         return text.split_once(&unquoted(mark)).is_some_and(|(start, _)| match earlier {
             "a capital" => start.contains(char::is_uppercase),
             "a number" => start.contains(char::is_numeric),
-            _ => start.contains(earlier),
+            _ => start.contains(&unquoted(earlier)),
         });
     } else if let Some([wanted]) =
         parse("text with a character beyond ASCII of Unicode category {}", words)
@@ -219,9 +210,11 @@ fn is_sequence(items: &[Value], words: &str) -> bool {
         || items.iter().enumerate().flat_map(|(at, a)| items[..at].iter().map(move |b| (a, b)));
     let is_less = |a: &Value, b: &Value| match (a, b) {
         (Value::Int(a), Value::Int(b)) => a < b,
-        _ => text_of(a).zip(text_of(b)).is_some_and(|(a, b)| a < b),
+        _ => a.as_text().zip(b.as_text()).is_some_and(|(a, b)| a < b),
     };
-    let contains = |a, b| text_of(a).zip(text_of(b)).is_some_and(|(a, b)| a != b && a.contains(b));
+    let contains = |a: &Value, b: &Value| {
+        a.as_text().zip(b.as_text()).is_some_and(|(a, b)| a != b && a.contains(b))
+    };
     match words {
         "with a repeat" => pairs().any(|(a, b)| a == b),
         "with two equal neighbours" => neighbours().any(|(a, b)| a == b),
@@ -230,7 +223,7 @@ fn is_sequence(items: &[Value], words: &str) -> bool {
         "in rising order" => neighbours().all(|(a, b)| a == b || is_less(a, b)),
         "in falling order" => neighbours().all(|(a, b)| a == b || is_less(b, a)),
         "that is not in rising order" => neighbours().any(|(a, b)| is_less(b, a)),
-        "of mixed types" => pairs().any(|(a, b)| text_of(a).is_some() != text_of(b).is_some()),
+        "of mixed types" => pairs().any(|(a, b)| a.as_text().is_some() != b.as_text().is_some()),
         "of elements of unequal lengths" => pairs().any(|(a, b)| a.length() != b.length()),
         "with a text that contains another" => {
             pairs().any(|(a, b)| contains(a, b) || contains(b, a))
@@ -245,18 +238,18 @@ pub fn relates(value: &Value, words: &str, other: &Value) -> bool {
         value.number().zip(other.number()).is_some_and(|(a, b)| test(&a, &b))
     };
     let texts = |test: fn(&str, &str) -> bool| {
-        text_of(value).zip(text_of(other)).is_some_and(|(a, b)| test(a, b))
+        value.as_text().zip(other.as_text()).is_some_and(|(a, b)| test(a, b))
     };
     let lengths = |test: fn(&u64, &u64) -> bool| {
         value.length().zip(other.length()).is_some_and(|(a, b)| test(&a, &b))
     };
     let is_flag = |value: &Value| matches!(value, Value::Bool(_));
-    let is_text = text_of(value).is_some();
+    let is_text = value.as_text().is_some();
     for (sort, fits) in [
         ("a number, text or boolean ", value.number().is_some() || is_text || is_flag(value)),
         (
             "a text or boolean ",
-            is_text && text_of(other).is_some() || is_flag(value) && is_flag(other),
+            is_text && other.as_text().is_some() || is_flag(value) && is_flag(other),
         ),
         ("a number ", value.number().is_some()),
         ("an integer that is ", matches!(value, Value::Int(_))),
