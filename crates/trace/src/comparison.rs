@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::bytes::{NoExpand, Regex};
 
-use crate::{Behaviour, Exit, Output, mask};
+use crate::{Behaviour, Exit, Output, mask, revealed};
 
 /// A function's result has this key in the place of a part that could not be read.
 const UNREAD_PART: &str = r#"{"$uncomparable":"#;
@@ -113,8 +113,7 @@ impl Comparison {
             return if is_exact { Equivalence::Different } else { unknown };
         }
         // One of them may still have a secret that the other has masked.
-        let [a, b] =
-            [(a, b), (b, a)].map(|(own, other)| mask::revealed(&own.start, &[&other.start]));
+        let [a, b] = [(a, b), (b, a)].map(|(own, other)| revealed(&own.start, &[&other.start]));
         let (a, b) = (self.scrubbed(&a), self.scrubbed(&b));
         match a == b || self.tolerance > 0.0 && self.same_but_for_rounding(&a, &b) {
             true => Equivalence::Same,

@@ -1,4 +1,4 @@
-//! What stands in a text for a secret, and the way back to the secret.
+//! What stands in a text for a secret.
 //!
 //! | Mask | Stands for |
 //! |---|---|
@@ -17,9 +17,7 @@ use argon2::{Algorithm, Argon2, Params, Version};
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
-use super::Redaction;
 use super::escapes::run_length;
-use crate::Output;
 
 pub(super) const PLAIN: &str = "[secret]";
 pub(crate) const SCRUBBED: &str = "[secret:scrubbed]";
@@ -28,12 +26,10 @@ const OPENING: &str = "[secret";
 const TAG_LENGTH: usize = 7;
 /// A secret of this length cannot be guessed, so its tag need not be slow to compute.
 const UNGUESSABLE: usize = 32;
-/// Each guess at a secret takes a slow hash.
-const MOST_WRONG_GUESSES: usize = 48;
 
-type MaskTag = [u8; TAG_LENGTH];
+pub(crate) type MaskTag = [u8; TAG_LENGTH];
 
-fn tag(secret: &[u8]) -> MaskTag {
+pub(crate) fn tag(secret: &[u8]) -> MaskTag {
     static TAGS: LazyLock<Mutex<FxHashMap<Vec<u8>, MaskTag>>> = LazyLock::new(Mutex::default);
     let tags = || TAGS.lock().expect("no thread panics while it has the tags");
     if let Some(&tag) = tags().get(secret) {
@@ -64,13 +60,13 @@ pub(super) fn of_variable(name: &str) -> String {
 }
 
 #[derive(Clone, Copy)]
-enum Mask<'t> {
+pub(crate) enum Mask<'t> {
     Tagged(MaskTag),
     Variable(&'t str),
     Anonymous,
 }
 
-fn masks(text: &[u8]) -> impl Iterator<Item = (Range<usize>, Mask<'_>)> {
+pub(crate) fn masks(text: &[u8]) -> impl Iterator<Item = (Range<usize>, Mask<'_>)> {
     text.find_iter(OPENING).filter_map(|start| {
         let rest = &text[start + OPENING.len()..];
         let length =
@@ -129,7 +125,7 @@ pub fn template(text: &[u8]) -> impl Fn(&[u8]) -> bool {
 }
 
 /// The ranges are in order. One that overlaps the one before is left.
-pub(super) fn replaced<R: AsRef<[u8]>>(
+pub(crate) fn replaced<R: AsRef<[u8]>>(
     text: &[u8],
     replacements: impl IntoIterator<Item = (Range<usize>, R)>,
 ) -> Cow<'_, [u8]> {
@@ -148,88 +144,6 @@ pub(super) fn replaced<R: AsRef<[u8]>>(
     Cow::Owned(result)
 }
 
-/// Puts back each secret that is in the environment or in one of the `sources`. A guess counts
-/// only if it has the mask's tag, so a mask becomes its own secret or stays.
-pub fn revealed<'t>(text: &'t [u8], sources: &[&[u8]]) -> Cow<'t, [u8]> {
-    let masks: Vec<_> = masks(text).collect();
-    let mut guesser = SecretGuesser { secrets: FxHashMap::default(), wrong_guesses: 0 };
-    let mut cursors = vec![0; sources.len()];
-    let mut secrets = Vec::new();
-    for (index, (range, mask)) in masks.iter().enumerate() {
-        let previous = index.checked_sub(1).map_or(0, |previous| masks[previous].0.end);
-        let next = masks.get(index + 1).map_or(text.len(), |(next, _)| next.start);
-        let [before, after] = [previous..range.start, range.end..next]
-            .map(|between| text.get(between).unwrap_or_default());
-        let secret = match *mask {
-            Mask::Anonymous => None,
-            Mask::Variable(name) => variable_value(name).map(<[u8]>::to_vec),
-            Mask::Tagged(wanted) => sources.iter().zip(&cursors).find_map(|(source, &cursor)| {
-                guesser.find(wanted, [before, after], &source[cursor..], source)
-            }),
-        };
-        for (source, cursor) in sources.iter().zip(&mut cursors) {
-            let passed = [before, secret.as_deref().unwrap_or(&text[range.clone()])].concat();
-            *cursor += if source[*cursor..].starts_with(&passed) { passed.len() } else { 0 };
-        }
-        secrets.extend(secret.map(|secret| (range.clone(), secret)));
-    }
-    replaced(text, secrets)
-}
-
-/// [`revealed`] for an output. One that was cut has the digest of the real one anyway.
-pub fn revealed_output<'o>(output: &'o Output, sources: &[&[u8]]) -> Cow<'o, Output> {
-    match revealed(&output.start, sources) {
-        Cow::Owned(start) if !output.is_cut() => Cow::Owned(Output::of(&start)),
-        _ => Cow::Borrowed(output),
-    }
-}
-
-struct SecretGuesser {
-    secrets: FxHashMap<MaskTag, Vec<u8>>,
-    wrong_guesses: usize,
-}
-
-impl SecretGuesser {
-    /// Tries what has the same text around it, then what looks like a secret, and then what has
-    /// the same byte on each side. `unread` is the end of `source` that may start with `before`.
-    fn find(
-        &mut self,
-        wanted: MaskTag,
-        [before, after]: [&[u8]; 2],
-        unread: &[u8],
-        source: &[u8],
-    ) -> Option<Vec<u8>> {
-        if self.secrets.contains_key(&wanted) || self.wrong_guesses >= MOST_WRONG_GUESSES {
-            return self.secrets.get(&wanted).cloned();
-        }
-        let between = |before_length: usize, after_length: usize| {
-            let before = &before[before.len().saturating_sub(before_length)..];
-            let after = &after[..after.len().min(after_length)];
-            let starts = unread.find_iter(before).take(if before.is_empty() { 1 } else { 16 });
-            starts.flat_map(move |start| {
-                let rest = &unread[start + before.len()..];
-                let ends = rest.find_iter(after).take(if after.is_empty() { 0 } else { 2 });
-                ends.chain(after.is_empty().then_some(rest.len())).map(move |end| &rest[..end])
-            })
-        };
-        let evident = std::iter::once_with(|| Redaction::standard().secrets_in(source));
-        let guesses = (between(usize::MAX, 32).chain(between(8, 4)))
-            .chain(evident.flatten().map(|range| &source[range]))
-            .chain([source.trim_ascii()])
-            .chain(between(1, 1))
-            .filter(|guess| !guess.is_empty() && !is_in(guess));
-        for guess in guesses {
-            let is_new = self.secrets.insert(tag(guess), guess.to_vec()).is_none();
-            let is_right = self.secrets.contains_key(&wanted);
-            self.wrong_guesses += usize::from(is_new && !is_right);
-            if is_right || self.wrong_guesses >= MOST_WRONG_GUESSES {
-                break;
-            }
-        }
-        self.secrets.get(&wanted).cloned()
-    }
-}
-
 /// The environment, which a recorded program inherits: the variables whose names a mask can hold.
 static VARIABLES: LazyLock<BTreeMap<String, Vec<u8>>> = LazyLock::new(|| {
     let is_name = |name: &String| name.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_');
@@ -240,7 +154,7 @@ static VARIABLES: LazyLock<BTreeMap<String, Vec<u8>>> = LazyLock::new(|| {
     variables.collect()
 });
 
-pub(super) fn variable_value(name: &str) -> Option<&'static [u8]> {
+pub(crate) fn variable_value(name: &str) -> Option<&'static [u8]> {
     VARIABLES.get(name).map(Vec::as_slice)
 }
 

@@ -118,7 +118,7 @@ impl Redaction {
         self.state.lock().expect("no thread panics while it redacts")
     }
 
-    fn secrets_in(&self, text: &[u8]) -> Vec<Range<usize>> {
+    pub(crate) fn secrets_in(&self, text: &[u8]) -> Vec<Range<usize>> {
         let (finder, mut own) = (SecretFinder::new(&self.names), KnownSecrets::default());
         finder.collect(text, &mut own);
         finder.knowing([&self.state().secrets, &own]).all(text, false, TextSyntax::Data)
@@ -198,7 +198,7 @@ impl Redaction {
     }
 
     /// A secret that an environment variable holds is left as that variable's name, so that
-    /// [`mask::revealed`] can put it back.
+    /// [`crate::revealed`] can put it back.
     pub fn command(&self, words: &[OsString]) -> Vec<OsString> {
         let masked = |(word, secrets): (&OsString, Vec<Range<usize>>)| {
             let bytes = word.as_encoded_bytes();

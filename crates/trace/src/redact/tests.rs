@@ -308,7 +308,7 @@ fn a_masked_number_leaves_json_valid_and_a_tag_never_changes() {
     let input = br#"{"password":481516,"n":1}"#;
     let masked = redaction(&[]).input(input);
     assert_eq!(masked.as_bstr(), r#"{"password":"[secret=rbgjmym]","n":1}"#);
-    assert_eq!(*mask::revealed(&masked, &[input]), *input);
+    assert_eq!(*crate::revealed(&masked, &[input]), *input);
 }
 
 fn texts() -> impl Strategy<Value = String> {
@@ -325,7 +325,7 @@ proptest! {
     #[test]
     fn any_text_comes_back_from_its_masks(text in texts()) {
         let masked = Redaction::standard().input(text.as_bytes());
-        let revealed = mask::revealed(&masked, &[text.as_bytes()]);
+        let revealed = crate::revealed(&masked, &[text.as_bytes()]);
         prop_assert_eq!(revealed.as_bstr(), text.as_bytes().as_bstr());
     }
 
