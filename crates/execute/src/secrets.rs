@@ -55,7 +55,8 @@ pub(crate) fn real_command(
     stored: &[OsString],
     working_folder: &Path,
 ) -> Result<Vec<OsString>, Error> {
-    let reveal = |word: &OsString| OsString::from_vec(mask::revealed(word.as_bytes(), &[]).into());
+    let reveal =
+        |word: &OsString| OsString::from_vec(runsayer_trace::revealed(word.as_bytes(), &[]).into());
     let words: Vec<_> = stored.iter().map(reveal).collect();
     let Some(masked) = words.iter().find(|word| mask::is_in(word.as_bytes())) else {
         return Ok(words);
@@ -80,7 +81,7 @@ pub(crate) fn real_command(
 /// A stored behaviour with those of its secrets that another behaviour or the input has.
 pub(crate) fn revealed(stored: &Behaviour, other: &Behaviour, input: &[u8]) -> Behaviour {
     let sources = [&other.output().start, &other.stdout.start, input];
-    let reveal = |output: &Output| mask::revealed_output(output, &sources).into_owned();
+    let reveal = |output: &Output| runsayer_trace::revealed_output(output, &sources).into_owned();
     Behaviour {
         stdout: reveal(&stored.stdout),
         file: stored.file.as_ref().map(reveal),

@@ -71,8 +71,9 @@ pub fn stored_case(
 
 /// Whether the run was given this input, whose secrets the store has masked.
 pub fn is_input_of(store: &Store, entry: &Entry, input: &[u8]) -> bool {
-    let is_with_masks =
-        |stored: Vec<u8>| mask::is_in(&stored) && *mask::revealed(&stored, &[input]) == *input;
+    let is_with_masks = |stored: Vec<u8>| {
+        mask::is_in(&stored) && *runsayer_trace::revealed(&stored, &[input]) == *input
+    };
     entry.input == Digest::of(input) || store.input(entry).is_ok_and(is_with_masks)
 }
 
@@ -88,8 +89,11 @@ fn real_input(
         return Ok(stored);
     }
     let with_secrets_of = |source: &[u8]| {
-        let input =
-            if source == stored { source.into() } else { mask::revealed(&stored, &[source]) };
+        let input = if source == stored {
+            source.into()
+        } else {
+            runsayer_trace::revealed(&stored, &[source])
+        };
         (*input == *source || !mask::stands_for_a_secret_in(&input)).then(|| input.into_owned())
     };
     let original = provenance.case().unwrap_or(name);

@@ -73,7 +73,7 @@ impl Checker {
         behaviour: &Behaviour,
         stop: &AtomicBool,
     ) -> Result<LabellerAnswer, Error> {
-        let output = mask::revealed_output(behaviour.output(), &[&case.input]);
+        let output = runsayer_trace::revealed_output(behaviour.output(), &[&case.input]);
         if mask::stands_for_a_secret_in(&output.start) {
             return Ok(LabellerAnswer::none(
                 "the output had a secret, which was not stored; use --reference, or record with \
