@@ -6,7 +6,6 @@ use std::sync::LazyLock;
 
 use proptest::prelude::*;
 use proptest::sample::Index;
-use proptest::test_runner::RngSeed;
 use runsayer_classfile::{
     ClassFile, ClassOptions, Error, ProbedClass, declared_methods, graphs, instrument,
 };
@@ -46,12 +45,7 @@ fn what_is_written_can_be_read_and_rewritten_again() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 6000,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(ProptestConfig { cases: 6000, failure_persistence: None, ..Default::default() })]
 
     #[test]
     #[ignore = "needs a JDK; run scripts/test"]

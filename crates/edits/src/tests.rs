@@ -1,7 +1,6 @@
 //! Editing and shrinking inputs.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use super::*;
@@ -113,8 +112,6 @@ fn documents() -> impl Strategy<Value = Value> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
     #[test]
     fn json_stays_json(document in documents(), other in documents(), seed: u64, is_pretty: bool) {
         let input = if is_pretty { format!("{document:#}\n") } else { document.to_string() };

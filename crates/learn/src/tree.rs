@@ -280,7 +280,6 @@ pub fn cross_validate(table: &TrainingTable, seed: u64) -> Option<ConfusionMatri
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::FactKey;
@@ -366,7 +365,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..Default::default() })]
+        #![proptest_config(ProptestConfig::with_cases(64))]
 
         #[test]
         fn a_grown_tree_is_whole_and_its_leaves_count_their_runs(

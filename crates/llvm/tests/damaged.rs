@@ -6,7 +6,6 @@ use std::sync::LazyLock;
 
 use proptest::prelude::*;
 use proptest::sample::Index;
-use proptest::test_runner::RngSeed;
 use runsayer_llvm::abi::{Assignment, Briefing, Plain};
 use runsayer_llvm::{IrOptions, ModuleDescription, instrument};
 
@@ -53,11 +52,7 @@ fn a_module_describes_its_functions() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Default::default()
-    })]
+    #![proptest_config(ProptestConfig { failure_persistence: None, ..Default::default() })]
 
     #[test]
     #[ignore = "needs clang; run scripts/test"]

@@ -141,7 +141,6 @@ fn repeats<K: PartialEq>(keys: &[K]) -> Vec<Vec<usize>> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -156,8 +155,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
         #[test]
         fn every_call_is_in_one_group_with_its_like(calls in "[abc]{0,60}") {
             let (keys, groups) = (calls.as_bytes(), repeats(calls.as_bytes()));

@@ -1,7 +1,6 @@
 //! Gradients, learning and saved weights.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use runsayer_trace::{Digest, Ending, Value, Verdict};
 
 use crate::*;
@@ -118,7 +117,7 @@ fn pooling_averages_each_bit() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 200, ..Default::default() })]
+    #![proptest_config(ProptestConfig::with_cases(200))]
 
     #[test]
     fn saved_weights_come_back_and_damaged_ones_still_give_a_number_or_an_error(

@@ -148,13 +148,10 @@ phrase_of_pieces!(A 0, B 1, C 2, D 3);
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
         #[test]
         fn pieces_have_the_id_of_their_whole_text(word: String, number: i64, letter: char) {
             let pieces = (word.as_str(), (number, letter), "!");

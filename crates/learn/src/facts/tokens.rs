@@ -83,7 +83,6 @@ pub(crate) fn numbers(text: &str) -> impl Iterator<Item = &str> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -95,8 +94,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
         #[test]
         fn tokens_add_up_to_their_text(text: String) {
             prop_assert_eq!(tokens(&text).collect::<String>(), text);

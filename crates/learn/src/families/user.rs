@@ -105,13 +105,10 @@ impl PartialEq for UserFact {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
         #[test]
         fn a_fact_is_refused_or_survives_its_text_and_its_key(
             text in "(input|Output|command|in)?:?[ -~]{0,8}",

@@ -300,7 +300,6 @@ pub(crate) fn between(low: f64, high: f64) -> Option<f64> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -312,8 +311,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
         #[test]
         fn every_cut_has_the_stated_values_on_each_side(
             mut values in prop::collection::vec(prop::num::f64::ANY, 0..40)

@@ -223,7 +223,6 @@ mod tests {
     use std::collections::BTreeSet;
 
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -251,8 +250,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
         #[test]
         fn distances_count_the_tokens_that_only_one_run_has(
             inputs in prop::collection::vec("([a-z]{1,2} |[0-3] ){0,12}", 0..40),

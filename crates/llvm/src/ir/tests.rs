@@ -1,7 +1,6 @@
 //! Parsing and editing the text of LLVM IR.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::syntax::{array_of, parts, string_constant, words};
 use super::*;
@@ -59,11 +58,7 @@ fn stripping_keeps_other_metadata_and_strings_that_look_like_it() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Default::default()
-    })]
+    #![proptest_config(ProptestConfig { failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn any_bytes_come_back_from_a_constant(bytes: Vec<u8>) {

@@ -2,7 +2,6 @@
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use runsayer_wire::{Encode, flag};
 
 use super::*;
@@ -70,8 +69,6 @@ fn encode(out: &mut Vec<u8>, value: &Value) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
     #[test]
     fn an_event_reads_back_as_it_was_written(value in values(), tally: u32, count: u64) {
         let mut bytes = vec![record::EVENT];

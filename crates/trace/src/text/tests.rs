@@ -1,7 +1,6 @@
 //! Reading and writing text traces.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::Flags;
@@ -64,8 +63,6 @@ fn every_name_that_is_written_can_be_read() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
     #[test]
     fn any_calls_read_back(
         calls in prop::collection::vec(("[-abc]", "[abc]", "((-?[1-9]{1,3}|[x-z]{1,3}|true|0\\.5|NaN) ){0,3}", "([1-9] ){0,2}"), 0..30)
