@@ -11,21 +11,22 @@ use crate::Hints;
 use crate::pool::RunPool;
 use crate::triage::{Triage, of_pool};
 
-const GLIMPSE_BYTES: usize = 240;
+const PREVIEW_BYTES: usize = 240;
 /// Of so many runs that did most nearly the same, the nearest is the one whose input is most alike.
 const SHORTLIST: usize = 12;
 
-/// A run is known by its position in the triage.
+/// The runs that a page lists. A run is known by its position in the triage.
 pub struct RunCatalog {
     pub triage: Triage,
     pub previews: Vec<RunPreview>,
     /// In the pool. A run that could not be read with the others has none.
     pub rows: Vec<Option<usize>>,
     /// By row of the pool.
-    sketches: Vec<CandidateBits>,
+    candidate_bits: Vec<CandidateBits>,
     units: Units,
 }
 
+/// The start of a run's input and output.
 #[derive(Default)]
 pub struct RunPreview {
     pub input: Vec<u8>,
@@ -39,7 +40,7 @@ impl RunPreview {
         store: &Store,
         observer: &dyn Observer,
     ) -> Vec<Self> {
-        let start = |bytes: &[u8]| bytes[..bytes.len().min(GLIMPSE_BYTES)].to_vec();
+        let start = |bytes: &[u8]| bytes[..bytes.len().min(PREVIEW_BYTES)].to_vec();
         let of = |entry| {
             Some(Self {
                 input: start(&store.input(entry).ok()?),
@@ -56,19 +57,21 @@ impl RunCatalog {
         pool: &RunPool,
         all: Vec<Entry>,
         store: &Store,
-        (hints, seed): (&Hints, u64),
+        hints: &Hints,
+        seed: u64,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
         let (units, rows) = (store.units(&all)?, pool.rows());
         let triage = of_pool(pool, all, store, hints, seed)?;
         let entries = || triage.runs.iter().map(|(entry, _)| entry);
         let rows = entries().map(|entry| rows.get(entry.name.as_str()).copied()).collect();
+        let previews = RunPreview::all(entries(), store, observer);
         Ok(Self {
-            previews: RunPreview::all(entries(), store, observer),
-            rows,
-            sketches: pool.index.space.candidate_bits(),
-            units,
             triage,
+            previews,
+            rows,
+            candidate_bits: pool.index.space.candidate_bits(),
+            units,
         })
     }
 
@@ -82,8 +85,9 @@ impl RunCatalog {
 
     /// The one of `others` that is most like the run.
     pub fn nearest(&self, run: usize, others: &[usize]) -> Option<usize> {
-        let own = &self.sketches[self.rows[run]?];
-        let apart = |&other: &usize| Some((own.distance(&self.sketches[self.rows[other]?]), other));
+        let own = &self.candidate_bits[self.rows[run]?];
+        let apart =
+            |&other: &usize| Some((own.distance(&self.candidate_bits[self.rows[other]?]), other));
         let mut near: Vec<_> =
             others.iter().filter(|&&other| other != run).filter_map(apart).collect();
         if near.len() > SHORTLIST {
@@ -93,6 +97,6 @@ impl RunCatalog {
         let input = |run: usize| &self.previews[run].input;
         near.into_iter()
             .min_by_key(|&(facts, other)| (edit_distance(input(run), input(other)), facts, other))
-            .map(|it| it.1)
+            .map(|(_, other)| other)
     }
 }

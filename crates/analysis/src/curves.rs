@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 const CACHE: &str = "eval";
 
+/// How a learner and the baselines improve with more labels.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct LearningCurves {
     pub learner: String,
@@ -40,5 +41,5 @@ impl LearningCurves {
 
 fn key(store: &Store) -> Result<Digest, Error> {
     let entries = store.entries()?;
-    Ok(Digest::of_parts(entries.iter().map(|it| format!("{:?}", (it.id, it.verdict())))))
+    Ok(Digest::of_parts(entries.iter().map(|entry| format!("{:?}", (entry.id, entry.verdict())))))
 }

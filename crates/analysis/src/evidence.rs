@@ -15,7 +15,14 @@ use crate::pool::shuffle_by_name;
 const MOST_RUNS: usize = 150;
 const MOST_TERMS: usize = 6;
 const MOST_SUSPECTS: usize = 3;
+const MOST_PLOTS: usize = 5;
+/// How far a threshold must set the two sides apart, from 0 to 1: anywhere, and on a rule's line.
+const LEAST_SEPARATION: [f64; 2] = [0.6, 0.25];
+const MOST_FILES: usize = 6;
+/// So many lines are kept on each side of a marked one.
+const CONTEXT: u32 = 80;
 
+/// A rule, with counts, plots and source lines from a sample of runs.
 #[derive(Debug, Default)]
 pub struct RuleEvidence {
     /// How many failing and passing runs were read.
@@ -37,13 +44,13 @@ pub struct MarkedLine {
 }
 
 /// One run of the sample.
-pub struct SampledRun {
-    pub name: String,
+struct SampledRun {
+    name: String,
     /// 0 if it fails, and 1 if it passes.
-    pub side: usize,
-    pub facts: RunFacts,
-    pub summaries: Vec<Summary>,
-    pub statements: Vec<SiteRef>,
+    side: usize,
+    facts: RunFacts,
+    summaries: Vec<Summary>,
+    statements: Vec<SiteRef>,
 }
 
 impl RuleEvidence {
@@ -56,25 +63,27 @@ impl RuleEvidence {
     ) -> Result<Self, Error> {
         let mut terms = explanation.terms();
         terms.truncate(MOST_TERMS);
-        let spot =
+        let mark =
             |path: &String, line, is_in_rule| MarkedLine { path: path.clone(), line, is_in_rule };
         let sites = terms.iter().copied().flatten().flat_map(|condition| &condition.sites);
-        let mut spots: Vec<_> = sites.map(|site| spot(&site.path, site.line, true)).collect();
-        match explanation {
-            Explanation::BestRule(it) => spots.extend(
-                it.suspects.iter().take(MOST_SUSPECTS).map(|it| spot(&it.path, it.line, false)),
-            ),
-            Explanation::Calls(it) => spots.extend(
-                it.telling.iter().take(MOST_SUSPECTS).map(|it| spot(&it.path, it.line, false)),
-            ),
-            _ => {}
-        }
-        Self::gather(&terms, &spots, sides, store, observer)
+        let mut marks: Vec<_> = sites.map(|site| mark(&site.path, site.line, true)).collect();
+        let suspects: Vec<_> = match explanation {
+            Explanation::BestRule(rule) => {
+                rule.suspects.iter().map(|at| mark(&at.path, at.line, false)).collect()
+            }
+            Explanation::Calls(calls) => {
+                calls.influential.iter().map(|at| mark(&at.path, at.line, false)).collect()
+            }
+            _ => Vec::new(),
+        };
+        marks.extend(suspects.into_iter().take(MOST_SUSPECTS));
+        Self::gather(&terms, &marks, sides, store, observer)
     }
 
+    /// The same for any terms and lines.
     pub fn gather(
         terms: &[&[Condition]],
-        spots: &[MarkedLine],
+        marks: &[MarkedLine],
         mut sides: [Vec<Entry>; 2],
         store: &Store,
         observer: &dyn Observer,
@@ -86,46 +95,40 @@ impl RuleEvidence {
         }
         let (failures, entries) = (sides[0].len(), sides.concat());
         let conditions: Vec<_> = terms.iter().copied().flatten().collect();
-        let selection = FactSelection::new(conditions.iter().map(|it| it.literal.fact));
-        let (code, mut witnesses) = (CodeIndex::new(&store.units(&entries)?), Vec::new());
+        let selection =
+            FactSelection::new(conditions.iter().map(|condition| condition.literal.fact));
+        let (code, mut sample) = (CodeIndex::new(&store.units(&entries)?), Vec::new());
         let read = |entry: &Entry, run: &Run| {
             let statements = run.trace.statements(code.units()).into_keys().collect();
             let (name, facts) = (entry.name.clone(), selection.facts(run, &code));
-            Ok(SampledRun {
-                name,
-                side: 0,
-                facts,
-                summaries: run.trace.summaries.clone(),
-                statements,
-            })
+            let summaries = run.trace.summaries.clone();
+            Ok(SampledRun { name, side: 0, facts, summaries, statements })
         };
         let mut sides = (0..).map(|at| usize::from(at >= failures));
         observer.start("reading runs", Some(entries.len()));
-        each_run(store, &entries, code.units(), observer, read, |_, witness| {
-            witnesses.extend(witness.zip(sides.next()).map(|(it, side)| SampledRun { side, ..it }));
+        each_run(store, &entries, code.units(), observer, read, |_, sampled| {
+            sample.extend(sampled.zip(sides.next()).map(|(run, side)| SampledRun { side, ..run }));
         })?;
 
         let count = |holds: &dyn Fn(&SampledRun) -> bool| {
-            [0, 1].map(|side| witnesses.iter().filter(|it| it.side == side && holds(it)).count())
+            [0, 1].map(|side| sample.iter().filter(|run| run.side == side && holds(run)).count())
         };
         // Only running the user's own command would tell where their fact holds.
-        let counted = |it: &Condition| {
-            (it.clone(), (it.family != "user").then(|| count(&|run| it.literal.holds(&run.facts))))
+        let counted = |condition: &Condition| {
+            let holds = |run: &SampledRun| condition.literal.holds(&run.facts);
+            (condition.clone(), (condition.family != "user").then(|| count(&holds)))
         };
         Ok(Self {
             sample: count(&|_| true),
             terms: terms.iter().map(|term| term.iter().map(counted).collect()).collect(),
-            plots: plots(&conditions, spots, &witnesses, code.units()),
-            sources: excerpts(spots, &witnesses, code.units()),
+            plots: plots(&conditions, marks, &sample, code.units()),
+            sources: excerpts(marks, &sample, code.units()),
             is_of_the_base: false,
         })
     }
 }
 
-const MOST_PLOTS: usize = 5;
-/// How far a threshold must set the two sides apart, from 0 to 1: anywhere, and on a rule's line.
-const LEAST_LEAD: [f64; 2] = [0.6, 0.25];
-
+/// A number that tells failing runs from passing ones, in each run of the sample.
 #[derive(Debug)]
 pub struct ValuePlot {
     pub title: String,
@@ -143,94 +146,80 @@ pub struct PlotPoint {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Quantity {
+struct PlottedQuantity {
     site: SiteRef,
     is_length: bool,
     is_greatest: bool,
 }
 
 /// What the rule itself measures comes first, then the best of each line.
-pub fn plots(
+fn plots(
     conditions: &[&Condition],
-    spots: &[MarkedLine],
-    witnesses: &[SampledRun],
+    marks: &[MarkedLine],
+    sample: &[SampledRun],
     units: &Units,
 ) -> Vec<ValuePlot> {
     let point = |run: &SampledRun, value: f64| {
-        value.is_finite().then(|| PlotPoint {
-            run: run.name.clone(),
-            is_failing: run.side == 0,
-            value,
-        })
+        let is_failing = run.side == 0;
+        value.is_finite().then(|| PlotPoint { run: run.name.clone(), is_failing, value })
     };
-    let measured = conditions.iter().filter_map(|it| {
-        let (Cut::Above(bound) | Cut::Below(bound)) = it.literal.cut?;
+    let measured = conditions.iter().filter_map(|condition| {
+        let (Cut::Above(bound) | Cut::Below(bound)) = condition.literal.cut?;
         let points =
-            witnesses.iter().filter_map(|run| point(run, run.facts.measure(it.literal.fact)?));
-        let place = it.sites.last().map(|site| (site.path.clone(), site.line));
-        Some(ValuePlot {
-            title: it.sentence.clone(),
-            place,
-            threshold: Some(bound),
-            points: points.collect(),
-        })
+            sample.iter().filter_map(|run| point(run, run.facts.measure(condition.literal.fact)?));
+        let place = condition.sites.last().map(|site| (site.path.clone(), site.line));
+        let title = condition.sentence.clone();
+        Some(ValuePlot { title, place, threshold: Some(bound), points: points.collect() })
     });
     let mut plots: Vec<_> = measured.filter(|plot| !plot.points.is_empty()).collect();
 
-    let place = |it: &Quantity| (units.unit(it.site.unit).path.clone(), units.site(it.site).line);
-    let (quantities, failures) =
-        (quantities(witnesses, units), witnesses.iter().filter(|it| it.side == 0).count());
+    let quantities = quantities(sample, units);
+    let failures = sample.iter().filter(|run| run.side == 0).count();
     let mut ranked = Vec::new();
     for (quantity, values) in &quantities {
-        let (place, lead) = (place(quantity), lead(values, failures));
+        let (path, line) = (&units.unit(quantity.site.unit).path, units.site(quantity.site).line);
         let is_in_rule =
-            spots.iter().any(|it| it.is_in_rule && (&it.path, it.line) == (&place.0, place.1));
-        ranked.extend((lead >= LEAST_LEAD[usize::from(is_in_rule)]).then_some((
-            lead + f64::from(is_in_rule),
-            quantity,
-            place,
-        )));
+            marks.iter().any(|at| at.is_in_rule && (&at.path, at.line) == (path, line));
+        let separation = separation(values, failures);
+        if separation >= LEAST_SEPARATION[usize::from(is_in_rule)] {
+            ranked.push((separation + f64::from(is_in_rule), quantity, (path.clone(), line)));
+        }
     }
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut places: BTreeSet<_> = plots.iter().filter_map(|plot| plot.place.clone()).collect();
-    let numbers =
-        |it: &Quantity| quantities[it].iter().map(|it| it.1.to_bits()).collect::<Vec<_>>();
+    let numbers = |quantity: &PlottedQuantity| {
+        quantities[quantity].iter().map(|(_, value)| value.to_bits()).collect::<Vec<_>>()
+    };
     // A value is often handed on as it is, from line to line.
     let mut drawn = BTreeSet::new();
     for (_, quantity, place) in ranked {
         if plots.len() < MOST_PLOTS && !places.contains(&place) && drawn.insert(numbers(quantity)) {
             let varies = numbers(quantity)
-                != numbers(&Quantity { is_greatest: !quantity.is_greatest, ..*quantity });
+                != numbers(&PlottedQuantity { is_greatest: !quantity.is_greatest, ..*quantity });
             let points =
                 quantities[quantity].iter().filter_map(|&(run, value)| point(run, value)).collect();
             places.insert(place.clone());
-            plots.push(ValuePlot {
-                title: title(quantity, varies, units),
-                place: Some(place),
-                threshold: None,
-                points,
-            });
+            let title = title(quantity, varies, units);
+            plots.push(ValuePlot { title, place: Some(place), threshold: None, points });
         }
     }
     plots
 }
 
-fn quantities<'w>(
-    witnesses: &'w [SampledRun],
+fn quantities<'s>(
+    sample: &'s [SampledRun],
     units: &Units,
-) -> BTreeMap<Quantity, Vec<(&'w SampledRun, f64)>> {
+) -> BTreeMap<PlottedQuantity, Vec<(&'s SampledRun, f64)>> {
     let mut quantities = BTreeMap::<_, Vec<_>>::new();
     for (run, summary) in
-        witnesses.iter().flat_map(|run| run.summaries.iter().map(move |it| (run, it)))
+        sample.iter().flat_map(|run| run.summaries.iter().map(move |summary| (run, summary)))
     {
         let site = units.site(summary.site);
         for (is_length, range) in [(false, summary.numbers), (true, summary.lengths)] {
             for range in range.iter().filter(|_| !site.literal && !site.text.is_empty()) {
                 for (is_greatest, value) in [(false, range.min), (true, range.max)] {
-                    quantities
-                        .entry(Quantity { site: summary.site, is_length, is_greatest })
-                        .or_default()
-                        .push((run, value));
+                    let quantity = PlottedQuantity { site: summary.site, is_length, is_greatest };
+                    quantities.entry(quantity).or_default().push((run, value));
                 }
             }
         }
@@ -239,8 +228,8 @@ fn quantities<'w>(
 }
 
 /// The widest gap between the shares of failing and of passing runs that lie below some threshold.
-fn lead(values: &[(&SampledRun, f64)], failures: usize) -> f64 {
-    let all = [0, 1].map(|side| values.iter().filter(|it| it.0.side == side).count());
+fn separation(values: &[(&SampledRun, f64)], failures: usize) -> f64 {
+    let all = [0, 1].map(|side| values.iter().filter(|(run, _)| run.side == side).count());
     if 2 * all[0] < failures || all[0] == 0 || all[1] < 3 {
         return 0.0;
     }
@@ -254,7 +243,7 @@ fn lead(values: &[(&SampledRun, f64)], failures: usize) -> f64 {
     rising.chunk_by(|a, b| a.1 == b.1).map(gap).fold(0.0, f64::max)
 }
 
-fn title(quantity: &Quantity, varies: bool, units: &Units) -> String {
+fn title(quantity: &PlottedQuantity, varies: bool, units: &Units) -> String {
     let of = if quantity.is_length { "the length of " } else { "" };
     let end = match (varies, quantity.is_greatest) {
         (false, _) => "",
@@ -264,16 +253,14 @@ fn title(quantity: &Quantity, varies: bool, units: &Units) -> String {
     format!("{of}`{}`{end}", units.site(quantity.site).text)
 }
 
-const MOST_FILES: usize = 6;
-/// So many lines are kept on each side of a marked one.
-const CONTEXT: u32 = 80;
-
+/// The lines around those that a rule points at.
 #[derive(Debug)]
 pub struct SourceExcerpt {
     pub path: String,
     pub lines: Vec<ExcerptLine>,
 }
 
+/// A line, with how many runs reached it.
 #[derive(Debug)]
 pub struct ExcerptLine {
     pub number: u32,
@@ -284,33 +271,26 @@ pub struct ExcerptLine {
     pub reached: [usize; 2],
 }
 
-pub fn excerpts(
-    spots: &[MarkedLine],
-    witnesses: &[SampledRun],
-    units: &Units,
-) -> Vec<SourceExcerpt> {
+fn excerpts(marks: &[MarkedLine], sample: &[SampledRun], units: &Units) -> Vec<SourceExcerpt> {
     let mut reached = BTreeMap::<_, [usize; 2]>::new();
-    for run in witnesses {
-        let lines = run
-            .statements
-            .iter()
-            .map(|&it| (units.unit(it.unit).path.as_str(), units.site(it).line));
-        BTreeSet::from_iter(lines)
-            .into_iter()
-            .for_each(|line| reached.entry(line).or_default()[run.side] += 1);
+    let line_of = |&at: &SiteRef| (units.unit(at.unit).path.as_str(), units.site(at).line);
+    for run in sample {
+        for line in BTreeSet::from_iter(run.statements.iter().map(line_of)) {
+            reached.entry(line).or_default()[run.side] += 1;
+        }
     }
     let file = |path: &str| {
         // Of several versions, the one that these runs went through.
-        let mut own =
-            witnesses.iter().flat_map(|run| &run.summaries).map(|it| units.unit(it.site.unit));
+        let summaries = sample.iter().flat_map(|run| &run.summaries);
+        let mut own = summaries.map(|summary| units.unit(summary.site.unit));
         let unit = own.find(|unit| unit.path == path && !unit.source.is_empty())?;
-        let marks: Vec<_> = spots.iter().filter(|spot| spot.path == path).collect();
+        let own_marks: Vec<_> = marks.iter().filter(|mark| mark.path == path).collect();
         let has = |number, is_in_rule| {
-            marks.iter().any(|it| it.line == number && it.is_in_rule == is_in_rule)
+            own_marks.iter().any(|mark| mark.line == number && mark.is_in_rule == is_in_rule)
         };
-        let near = (1..)
-            .zip(unit.source.lines())
-            .filter(|it| marks.iter().any(|mark| mark.line.abs_diff(it.0) <= CONTEXT));
+        let near = (1..).zip(unit.source.lines()).filter(|&(number, _)| {
+            own_marks.iter().any(|mark| mark.line.abs_diff(number) <= CONTEXT)
+        });
         let line = |(number, text): (u32, &str)| ExcerptLine {
             number,
             text: text.to_owned(),
@@ -321,10 +301,6 @@ pub fn excerpts(
         Some(SourceExcerpt { path: path.to_owned(), lines: near.map(line).collect() })
     };
     let mut seen = BTreeSet::new();
-    spots
-        .iter()
-        .filter(|spot| seen.insert(&spot.path))
-        .filter_map(|spot| file(&spot.path))
-        .take(MOST_FILES)
-        .collect()
+    let paths = marks.iter().map(|mark| mark.path.as_str()).filter(|&path| seen.insert(path));
+    paths.filter_map(file).take(MOST_FILES).collect()
 }

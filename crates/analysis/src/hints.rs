@@ -13,10 +13,14 @@ use runsayer_job::{Error, Observer, Warning};
 use runsayer_learn::{
     CodeIndex, FactDescription, FactFamily, FactFilter, FactId, FactSelection, RunFacts, UserFact,
 };
-use runsayer_oracle::Oracle;
+use runsayer_oracle::OracleFacts;
 use runsayer_store::{Entry, Recording, RecordingId, Store};
 use runsayer_trace::{Digest, Run};
 
+/// Of those to ignore.
+pub(crate) const MOST_PATTERNS: usize = 256;
+
+/// What `--ignore` and `--fact` say.
 #[derive(Debug, Default)]
 pub struct Hints {
     ignore: RegexSet,
@@ -29,10 +33,9 @@ impl Hints {
     pub fn new(ignore: &[String], facts: &[String], working_folder: &Path) -> Result<Self, Error> {
         let config = ProjectConfig::find(working_folder)?.unwrap_or_default();
         let ignore = Vec::from_iter(config.ignore.iter().chain(ignore));
-        if ignore.len() > Oracle::MOST_PATTERNS {
-            let most = Oracle::MOST_PATTERNS;
+        if ignore.len() > MOST_PATTERNS {
             return Err(Error::usage(format!(
-                "there are more than {most} patterns to ignore; give fewer"
+                "there are more than {MOST_PATTERNS} patterns to ignore; give fewer"
             )));
         }
         ignore
@@ -48,6 +51,7 @@ impl Hints {
         for (text, folder) in from_flags.chain(from_file) {
             hints.add(config::user_fact(text).map_err(Error::Usage)?, folder.into())?;
         }
+        tracing::debug!(ignored = hints.ignore.len(), facts = hints.facts.len(), "read the hints");
         Ok(hints)
     }
 
@@ -60,42 +64,43 @@ impl Hints {
         if self.facts.iter().any(|(known, _)| *known == fact) {
             return Ok(());
         }
-        if self.facts.len() == Oracle::MOST_USER_FACTS {
-            let most = Oracle::MOST_USER_FACTS;
+        if self.facts.len() == OracleFacts::MOST_USER_FACTS {
+            let most = OracleFacts::MOST_USER_FACTS;
             return Err(Error::usage(format!("there are more than {most} facts; give fewer")));
         }
         self.facts.push((fact, checker));
         Ok(())
     }
 
-    pub fn without_facts(&self) -> Self {
+    pub(crate) fn without_facts(&self) -> Self {
         Self { ignore: self.ignore.clone(), facts: Vec::new() }
     }
 
-    pub fn facts(&self) -> impl Iterator<Item = &UserFact> {
+    pub(crate) fn facts(&self) -> impl Iterator<Item = &UserFact> {
         self.facts.iter().map(|(fact, _)| fact)
     }
 
-    pub fn veto(&self) -> FactFilter {
+    pub(crate) fn filter(&self) -> FactFilter {
         FactFilter::new(self.ignore.clone())
     }
 
+    /// Those of the user's facts.
     pub fn ids(&self) -> Vec<FactId> {
         self.facts().map(UserFact::id).collect()
     }
 
-    pub fn descriptions(&self) -> impl Iterator<Item = FactDescription> {
+    pub(crate) fn descriptions(&self) -> impl Iterator<Item = FactDescription> {
         self.facts().map(UserFact::description)
     }
 
     /// None unless the user gave this very command.
-    pub fn checker(&self, command: &str) -> Option<&Checker> {
+    pub(crate) fn checker(&self, command: &str) -> Option<&Checker> {
         let wanted = without_secrets(UserFact::Command(command.to_owned()));
         self.facts.iter().find(|(fact, _)| *fact == wanted)?.1.as_ref()
     }
 
     /// It changes with the hints, and with any file that a command names, such as its script.
-    pub fn digest(&self) -> Digest {
+    pub(crate) fn digest(&self) -> Digest {
         let ignore =
             self.ignore.patterns().iter().map(|pattern| format!("ignore:{pattern}").into_bytes());
         let facts = self.facts().map(|fact| fact.to_string().into_bytes());
@@ -112,7 +117,7 @@ fn without_secrets(fact: UserFact) -> UserFact {
     }
 }
 
-pub fn warn_of_idle_patterns(patterns: &[String], observer: &dyn Observer) {
+pub(crate) fn warn_of_idle_patterns(patterns: &[String], observer: &dyn Observer) {
     for pattern in patterns {
         observer.warn(&Warning::IdleIgnore { pattern: pattern.clone() });
     }
@@ -122,7 +127,7 @@ pub fn warn_of_idle_patterns(patterns: &[String], observer: &dyn Observer) {
 pub struct FactReader<'r> {
     pub code: CodeIndex,
     hints: &'r Hints,
-    veto: FactFilter,
+    filter: FactFilter,
     recordings: BTreeMap<RecordingId, Recording>,
     observer: &'r dyn Observer,
 }
@@ -138,13 +143,17 @@ impl<'r> FactReader<'r> {
         Self::for_families(FactFamily::all(), store, entries, hints, observer)
     }
 
-    pub fn ignore(&mut self, pattern: &str) {
-        self.veto.add_pattern(pattern);
+    pub(crate) fn ignore(&mut self, pattern: &str) {
+        self.filter.add_pattern(pattern);
+    }
+
+    pub fn warn_of_idle_patterns(&self) {
+        warn_of_idle_patterns(&self.idle_patterns(), self.observer);
     }
 
     /// The patterns to ignore that matched no fact of the runs read so far.
-    pub fn idle_patterns(&self) -> Vec<String> {
-        self.veto.idle_patterns().map(str::to_owned).collect()
+    pub(crate) fn idle_patterns(&self) -> Vec<String> {
+        self.filter.idle_patterns().map(str::to_owned).collect()
     }
 
     /// It must be asked for no others.
@@ -156,15 +165,15 @@ impl<'r> FactReader<'r> {
         observer: &'r dyn Observer,
     ) -> Result<Self, Error> {
         let code = CodeIndex::new(&store.units(entries)?);
-        let mut veto = hints.veto();
+        let mut filter = hints.filter();
         for [run, rerun] in store.twins(entries, code.units()) {
             if run.complete && rerun.complete {
                 let facts = |run| RunFacts::of(run, &code, families);
                 let (first, second) = rayon::join(|| facts(&run), || facts(&rerun));
-                veto.add_differences(&first, &second);
+                filter.add_differences(&first, &second);
             }
         }
-        Ok(Self { code, hints, veto, recordings: recordings(store, entries)?, observer })
+        Ok(Self { code, hints, filter, recordings: recordings(store, entries)?, observer })
     }
 
     pub fn read(
@@ -173,20 +182,25 @@ impl<'r> FactReader<'r> {
         run: &Run,
         families: &[&'static FactFamily],
     ) -> Result<RunFacts, Error> {
-        self.with_own(RunFacts::without(&self.veto, run, &self.code, families), entry, run)
+        self.with_user_facts(RunFacts::without(&self.filter, run, &self.code, families), entry, run)
     }
 
-    /// Quicker, for a run that is only asked about facts that have passed the veto.
+    /// Quicker, for a run that is only asked about facts that have passed the filter.
     pub fn read_selected(
         &self,
         entry: &Entry,
         run: &Run,
         selection: &FactSelection,
     ) -> Result<RunFacts, Error> {
-        self.with_own(selection.facts(run, &self.code), entry, run)
+        self.with_user_facts(selection.facts(run, &self.code), entry, run)
     }
 
-    fn with_own(&self, mut facts: RunFacts, entry: &Entry, run: &Run) -> Result<RunFacts, Error> {
+    fn with_user_facts(
+        &self,
+        mut facts: RunFacts,
+        entry: &Entry,
+        run: &Run,
+    ) -> Result<RunFacts, Error> {
         for (fact, checker) in &self.hints.facts {
             let recording = &self.recordings[&entry.recording];
             let holds = match checker {
@@ -199,4 +213,9 @@ impl<'r> FactReader<'r> {
         }
         Ok(facts)
     }
+}
+
+/// The families whose facts a tree may ask about.
+pub fn tree_families() -> Vec<&'static FactFamily> {
+    FactFamily::all().iter().copied().filter(|family| family.in_tree).collect()
 }

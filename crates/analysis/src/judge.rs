@@ -15,8 +15,10 @@ use crate::pool::shuffle_by_name;
 
 /// So many runs tell how often a new oracle is unsure. If fewer have no label, labelled ones join
 /// them.
-const CALIBRATION_RUNS: [usize; 2] = [30, 300];
+const FEWEST_CALIBRATION_RUNS: usize = 30;
+const MOST_CALIBRATION_RUNS: usize = 300;
 
+/// A run with the oracle's judgement and its label.
 #[derive(Clone, Debug)]
 pub struct JudgedRun {
     pub entry: Entry,
@@ -37,9 +39,10 @@ impl JudgedRun {
     /// What is true of the run and led to its `p_fail`, in words.
     pub fn grounds(&self, oracle: &Oracle) -> Vec<Condition> {
         let Judgement { because, novel, .. } = &self.judgement;
-        let ground = |literal: &Literal| match novel.iter().find(|it| it.0 == literal.fact) {
-            Some((_, description)) => Condition::described(literal, description),
-            None => Condition::new(literal, oracle),
+        let ground = |literal: &Literal| match novel.iter().find(|(fact, _)| *fact == literal.fact)
+        {
+            Some((_, description)) => Condition::new(literal, description),
+            None => Condition::new(literal, &oracle.facts()[&literal.fact]),
         };
         because.iter().map(ground).collect()
     }
@@ -55,6 +58,7 @@ pub fn stored(
     judge(oracle, store, &store.entries()?, hints, observer)
 }
 
+/// Judges `entries`, and warns of changed code and of many unsure runs.
 pub fn judge(
     oracle: &Oracle,
     store: &Store,
@@ -79,13 +83,19 @@ fn by_oracle(
     // Two recordings may be of two versions of the code.
     let mut mappings = BTreeMap::new();
     for &id in recordings.keys() {
-        mappings.insert(id, CodeMapping::new(oracle, &units.only(&store.unit_ids(id)?)));
+        mappings.insert(id, oracle.map_onto(&units.only(&store.unit_ids(id)?)));
     }
     let work = |entry: &Entry, run: &Run| {
         let id = &entry.recording;
         judge_one(oracle, run, &recordings[id], &mappings[id], hints, observer)
     };
     let mut judged = Vec::with_capacity(entries.len());
+    tracing::debug!(
+        learner = oracle.learner(),
+        runs = entries.len(),
+        recordings = mappings.len(),
+        "judging"
+    );
     observer.start("judging", Some(entries.len()));
     each_run(store, entries, &units, observer, work, |_, judgement| {
         judged.push(judgement.unwrap_or_else(|| oracle.abstain(Doubt::Damaged)));
@@ -93,6 +103,7 @@ fn by_oracle(
     Ok(judged)
 }
 
+/// Joins judgements with labels, and withholds a pass from a run with a new kind of crash.
 pub fn with_labels(
     oracle: &Oracle,
     store: &Store,
@@ -131,7 +142,7 @@ fn passing_crashes(store: &Store, entries: &[Entry]) -> BTreeSet<String> {
 }
 
 /// How a new oracle fares on the store that it was learned from.
-pub fn calibrate(
+pub(crate) fn calibrate(
     oracle: &Oracle,
     store: &Store,
     hints: &Hints,
@@ -146,7 +157,7 @@ pub fn calibrate(
     let is_typical = |entry: &Entry| entry.verdict().is_none() && !entry.is_generated();
     entries.sort_by_key(|entry| (!is_typical(entry), entry.verdict().is_some()));
     let typical = entries.iter().filter(|entry| is_typical(entry)).count();
-    entries.truncate(typical.clamp(CALIBRATION_RUNS[0], CALIBRATION_RUNS[1]));
+    entries.truncate(typical.clamp(FEWEST_CALIBRATION_RUNS, MOST_CALIBRATION_RUNS));
     let judged = by_oracle(oracle, store, &entries, hints, observer)?;
     let unsure = judged.iter().filter(|judgement| judgement.ruling.verdict().is_none()).count();
     Ok(Calibration { judged: judged.len() as u32, unsure: unsure as u32, passing_crashes })

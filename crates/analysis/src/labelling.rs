@@ -1,6 +1,6 @@
 //! How far a store's labels have got, and which run to ask about next.
 
-use runsayer_job::{Error, crash};
+use runsayer_job::{Error, Warning, crash};
 use runsayer_learn::{
     ConfusionMatrix, LabelQuestion, LabellingProgress, LabellingState, QuestionReason, RowLabel,
 };
@@ -12,8 +12,11 @@ use crate::pool::{ReplayCache, RunPool};
 /// This many of the last answers are reported apart, as the ones that say most about the oracle.
 const RECENT: usize = 5;
 
+/// Below this expected F1, an oracle is called poor.
+const POOR_F1: f64 = 0.7;
 const MOST_FORECASTS: usize = 200;
 
+/// How well the labels so far determine the rules.
 #[derive(Debug)]
 pub struct LabelAssessment {
     pub state: LabellingState,
@@ -31,6 +34,34 @@ pub struct LabelAssessment {
 }
 
 impl LabelAssessment {
+    /// Why rules that are learned from these labels should not be trusted.
+    pub fn weakness(&self) -> Option<Warning> {
+        let cause = match self.expected_f1 {
+            _ if self.state == LabellingState::Unexplained => {
+                "no rule explains the labels; check them, that --source covers the faulty code, \
+                 and that --ignore does not hide it"
+                    .to_owned()
+            }
+            _ if !self.is_tested => return Some(Warning::OracleUntested),
+            f1 if f1 < POOR_F1 && self.open == 0 => format!(
+                "its rules expect an F1 of only {f1:.2}; the failures may have more causes than a few \
+                 rules can hold, so learn from one kind at a time, or try --learner neural"
+            ),
+            f1 if f1 < POOR_F1 => {
+                format!(
+                    "its rules expect an F1 of only {f1:.2}; label what `runsayer next` asks about"
+                )
+            }
+            _ => return None,
+        };
+        Some(Warning::PoorOracle { cause })
+    }
+
+    /// Whether the labels give rules that explain them.
+    pub fn has_rules(&self) -> bool {
+        matches!(self.state, LabellingState::Learning | LabellingState::Enough)
+    }
+
     /// Whether more labels are needed, and can be had.
     pub fn wants_labels(&self) -> bool {
         self.state != LabellingState::Enough && self.open > 0
@@ -39,10 +70,12 @@ impl LabelAssessment {
     pub fn new(pool: &RunPool, progress: &LabellingProgress) -> Self {
         // Rules that explain nothing are no ground for doubting a label.
         let has_rules = matches!(progress.state, LabellingState::Learning | LabellingState::Enough);
-        let doubted = progress.doubted.iter().filter(|_| has_rules).map(|it| &pool.entries[it.row]);
-        // A mutant's label is measured, and nobody's slip.
         let doubted =
-            doubted.filter(|it| it.label.current().is_none_or(|it| it.origin != Origin::Mutant));
+            progress.doubted.iter().filter(|_| has_rules).map(|label| &pool.entries[label.row]);
+        // A mutant's label is measured, so it is no mistake.
+        let doubted = doubted.filter(|entry| {
+            entry.label.current().is_none_or(|label| label.origin != Origin::Mutant)
+        });
         Self {
             state: progress.state,
             is_tested: progress.is_tested,
@@ -55,7 +88,7 @@ impl LabelAssessment {
     }
 }
 
-/// How the rules came on, label by label.
+/// How the rules improved, label by label.
 #[derive(Debug, Default)]
 pub struct LearningHistory {
     pub forecasts: Vec<LabelForecast>,
@@ -88,12 +121,15 @@ impl LearningHistory {
             // One-sided labels settle nothing, however sure the rules sound.
             decided: replays
                 .decided()
-                .filter(|it| progress.state != LabellingState::OneSided && it.0 + 1 >= first)
+                .filter(|&(count, _)| {
+                    progress.state != LabellingState::OneSided && count + 1 >= first
+                })
                 .collect(),
         }
     }
 }
 
+/// A run to ask about, with what a person needs to judge it.
 #[derive(Debug)]
 pub struct SuggestedRun {
     pub entry: Entry,

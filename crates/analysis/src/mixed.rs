@@ -19,6 +19,12 @@ use crate::hints::FactReader;
 const MOST_RUNS: usize = 100;
 /// A rule about an example's arguments must say which.
 const ANY_ARGUMENT: &str = "a value of `input`";
+const MOST_DIFFERENCES: usize = 3;
+/// The clearest facts are put in words, and the failing attempt is held against a few passing ones.
+const MOST_FACTS: usize = 4000;
+const MOST_COMPARED: usize = 8;
+/// With fewer ways to pick the failing attempts among all, some fact will fit them by chance.
+const FEWEST_WAYS: f64 = 1000.0;
 
 /// A name that has failing and passing runs, or any failing example.
 #[derive(Debug)]
@@ -28,6 +34,7 @@ pub struct MixedRuns {
     runs: Vec<(Entry, Verdict)>,
 }
 
+/// A test whose runs do not end alike, with what sets the failing ones apart.
 #[derive(Debug)]
 pub struct MixedTest {
     pub name: String,
@@ -39,6 +46,7 @@ pub struct MixedTest {
     pub contrast: MixedCause,
 }
 
+/// By what its runs are: attempts at a test, or examples of a property.
 #[derive(Debug)]
 pub enum MixedCause {
     Attempts(Flakiness),
@@ -47,14 +55,14 @@ pub enum MixedCause {
 
 /// `entries` are sorted by name, and so is the result.
 pub fn mixed_tests(entries: &[Entry]) -> Vec<MixedRuns> {
-    let mut families = BTreeMap::<&str, (Repetition, Vec<&Entry>)>::new();
+    let mut repeated = BTreeMap::<&str, (Repetition, Vec<&Entry>)>::new();
     for (entry, (kind, original)) in
-        entries.iter().filter_map(|it| Some((it, it.repeats(entries)?)))
+        entries.iter().filter_map(|entry| Some((entry, entry.repeats(entries)?)))
     {
-        let family = families.entry(&original.name).or_insert_with(|| (kind, vec![original]));
-        family.1.push(entry);
+        let runs = repeated.entry(&original.name).or_insert_with(|| (kind, vec![original]));
+        runs.1.push(entry);
         if kind == Repetition::Example {
-            family.0 = kind;
+            runs.0 = kind;
         }
     }
     // An attempt that has no label still fails if it crashes where another does not.
@@ -64,14 +72,14 @@ pub fn mixed_tests(entries: &[Entry]) -> Vec<MixedRuns> {
         exit => Some(if exit.is_crash() { Verdict::Fail } else { Verdict::Pass }),
     };
     let judged = |entry: &Entry| Some((entry.clone(), entry.verdict().or_else(|| by_exit(entry))?));
-    let mixed = families.into_iter().map(|(name, (kind, runs))| MixedRuns {
+    let mixed = repeated.into_iter().map(|(name, (kind, runs))| MixedRuns {
         name: name.to_owned(),
         kind,
         runs: runs.into_iter().filter_map(judged).collect(),
     });
-    let has = |it: &MixedRuns, verdict| it.runs.iter().any(|run| run.1 == verdict);
-    let is_mixed = |it: &MixedRuns| {
-        has(it, Verdict::Fail) && (it.kind == Repetition::Example || has(it, Verdict::Pass))
+    let has = |test: &MixedRuns, verdict| test.runs.iter().any(|run| run.1 == verdict);
+    let is_mixed = |test: &MixedRuns| {
+        has(test, Verdict::Fail) && (test.kind == Repetition::Example || has(test, Verdict::Pass))
     };
     mixed.filter(is_mixed).collect()
 }
@@ -100,8 +108,12 @@ impl MixedRuns {
         if self.kind == Repetition::Example {
             reader.ignore(ANY_ARGUMENT);
         }
-        let mut sample =
-            Sample { runs: Vec::new(), verdicts: Vec::new(), facts: Vec::new(), reader: &reader };
+        let mut sample = TestSample {
+            runs: Vec::new(),
+            verdicts: Vec::new(),
+            facts: Vec::new(),
+            reader: &reader,
+        };
         let read = |entry: &Entry, run: &Run| {
             Ok((run.clone(), reader.read(entry, run, FactFamily::all())?))
         };
@@ -119,7 +131,7 @@ impl MixedRuns {
             name: self.name.clone(),
             failing: failing.map(|entry| entry.name.clone()).collect(),
             passing: passing.map(|entry| entry.name.clone()).collect(),
-            read: [Verdict::Fail, Verdict::Pass].map(|it| sample.with(it).count()),
+            read: [Verdict::Fail, Verdict::Pass].map(|verdict| sample.with(verdict).count()),
             contrast: match self.kind {
                 Repetition::Attempt => MixedCause::Attempts(Flakiness::of(&sample)),
                 Repetition::Example => MixedCause::Examples(PropertyFailure::of(&sample)),
@@ -129,45 +141,48 @@ impl MixedRuns {
 }
 
 /// The runs of one test, the failing ones first.
-pub struct Sample<'s> {
-    pub runs: Vec<Run>,
-    pub verdicts: Vec<Verdict>,
+struct TestSample<'s> {
+    runs: Vec<Run>,
+    verdicts: Vec<Verdict>,
     facts: Vec<RunFacts>,
-    pub reader: &'s FactReader<'s>,
+    reader: &'s FactReader<'s>,
 }
 
-impl Sample<'_> {
-    pub fn with(&self, verdict: Verdict) -> impl Iterator<Item = &Run> {
-        self.runs.iter().zip(&self.verdicts).filter(move |it| *it.1 == verdict).map(|it| it.0)
+impl TestSample<'_> {
+    fn with(&self, verdict: Verdict) -> impl Iterator<Item = &Run> {
+        self.runs
+            .iter()
+            .zip(&self.verdicts)
+            .filter_map(move |(run, &own)| (own == verdict).then_some(run))
     }
 
-    pub fn matrix(&self, chosen: fn(RunFacts) -> RunFacts) -> FactMatrix {
+    fn matrix(&self, chosen: fn(RunFacts) -> RunFacts) -> FactMatrix {
         let mut matrix = FactMatrix::default();
         self.facts.iter().for_each(|facts| matrix.push(&chosen(facts.clone())));
         matrix
     }
 
     /// One for each literal, in order. The examples come from a failing run, if one has the fact.
-    pub fn conditions(&self, literals: &[Literal]) -> Vec<Option<Condition>> {
+    fn conditions(&self, literals: &[Literal]) -> Vec<Option<Condition>> {
         let mut described = BTreeMap::<_, FactDescription>::new();
         for (run, facts) in self.runs.iter().zip(&self.facts) {
             let has = |fact| facts.holds(fact) || facts.measure(fact).is_some();
-            let wanted = literals.iter().map(|it| it.fact).filter(|it| !described.contains_key(it));
+            let wanted = literals
+                .iter()
+                .map(|literal| literal.fact)
+                .filter(|fact| !described.contains_key(fact));
             let wanted: Vec<_> = wanted.filter(|&fact| has(fact)).collect();
             let found = describe(run, &self.reader.code, &wanted);
-            described.extend(found.into_iter().map(|it| (it.key.id(), it)));
+            described.extend(found.into_iter().map(|fact| (fact.key.id(), fact)));
         }
-        literals.iter().map(|it| Some(Condition::described(it, described.get(&it.fact)?))).collect()
+        literals
+            .iter()
+            .map(|literal| Some(Condition::new(literal, described.get(&literal.fact)?)))
+            .collect()
     }
 }
 
-const MOST_DIFFERENCES: usize = 3;
-/// The clearest facts are put in words, and the failing attempt is held against a few passing ones.
-const MOST_FACTS: usize = 4000;
-const MOST_COMPARED: usize = 8;
-/// With fewer ways to pick the failing attempts among all, some fact will fit them by chance.
-const FEWEST_WAYS: f64 = 1000.0;
-
+/// What sets the failing attempts at one test apart from the passing ones.
 #[derive(Debug)]
 pub struct Flakiness {
     /// Each on a line of its own, in the order in which they showed. The first is nearest the cause.
@@ -175,6 +190,7 @@ pub struct Flakiness {
     pub may_be_chance: bool,
 }
 
+/// A fact that tells the failing attempts from the passing ones.
 #[derive(Debug)]
 pub struct AttemptDifference {
     pub condition: Condition,
@@ -186,10 +202,11 @@ pub struct AttemptDifference {
 }
 
 impl Flakiness {
-    pub fn of(sample: &Sample) -> Self {
+    fn of(sample: &TestSample) -> Self {
         let (units, failures) = (sample.reader.code.units(), sample.with(Verdict::Fail).count());
-        let ways: f64 =
-            (0..failures).map(|it| (sample.runs.len() - it) as f64 / (it + 1) as f64).product();
+        let ways: f64 = (0..failures)
+            .map(|picked| (sample.runs.len() - picked) as f64 / (picked + 1) as f64)
+            .product();
         let mut flakiness = Self { differences: Vec::new(), may_be_chance: ways < FEWEST_WAYS };
         let Some(failing) = sample.with(Verdict::Fail).next() else { return flakiness };
         let passing: Vec<_> = sample.with(Verdict::Pass).take(MOST_COMPARED).collect();
@@ -197,15 +214,27 @@ impl Flakiness {
 
         let mut found = separators(&sample.matrix(RunFacts::about_the_code), &sample.verdicts);
         found.truncate(MOST_FACTS);
-        let conditions = sample.conditions(&Vec::from_iter(found.iter().map(|it| it.literal)));
-        let mut found: Vec<_> =
-            found.into_iter().zip(conditions).filter_map(|it| Some((it.0, it.1?))).collect();
-        found.sort_by_cached_key(|(_, it)| divergence.of(&it.sites).unwrap_or(usize::MAX));
+        let conditions =
+            sample.conditions(&Vec::from_iter(found.iter().map(|separator| separator.literal)));
+        let mut found: Vec<_> = found
+            .into_iter()
+            .zip(conditions)
+            .filter_map(|(separator, condition)| Some((separator, condition?)))
+            .collect();
+        found.sort_by_cached_key(|(_, condition)| {
+            divergence.of(&condition.sites).unwrap_or(usize::MAX)
+        });
 
-        let line = |it: &Condition| it.sites.last().map(|site| (site.path.clone(), site.line));
+        let line = |condition: &Condition| {
+            condition.sites.last().map(|site| (site.path.clone(), site.line))
+        };
         let mut lines = BTreeSet::new();
-        for wanted in found.iter().map(|it| line(&it.1)).filter(|it| lines.insert(it.clone())) {
-            let there = found.iter().filter(|it| line(&it.1) == wanted).rev();
+        for wanted in found
+            .iter()
+            .map(|(_, condition)| line(&condition))
+            .filter(|place| lines.insert(place.clone()))
+        {
+            let there = found.iter().filter(|(_, condition)| line(&condition) == wanted).rev();
             let clearest = there.max_by(|a, b| a.0.readability.total_cmp(&b.0.readability));
             flakiness.differences.extend(clearest.map(|(separator, condition)| {
                 AttemptDifference {
@@ -233,6 +262,7 @@ fn threads_at(site: &SiteLocation, run: &Run, units: &Units) -> usize {
     BTreeSet::from_iter(there.filter_map(|event| Some(trace.frame(event.frame?).thread))).len()
 }
 
+/// For which inputs a property fails, and what the code does with those.
 #[derive(Debug)]
 pub struct PropertyFailure {
     /// Each is None when no rule fits better than chance.
@@ -243,7 +273,7 @@ pub struct PropertyFailure {
 }
 
 impl PropertyFailure {
-    pub fn of(sample: &Sample) -> Self {
+    fn of(sample: &TestSample) -> Self {
         let inputs = sample.with(Verdict::Fail).map(|run| &run.input);
         Self {
             of_the_input: rule(sample, RunFacts::about_the_input),
@@ -253,14 +283,14 @@ impl PropertyFailure {
     }
 }
 
-fn rule(sample: &Sample, chosen: fn(RunFacts) -> RunFacts) -> Option<DescribedRule> {
+fn rule(sample: &TestSample, chosen: fn(RunFacts) -> RunFacts) -> Option<DescribedRule> {
     sample.with(Verdict::Pass).next()?;
     let space = CandidateSpace::new(&sample.matrix(chosen), &Vec::from_iter(0..sample.runs.len()));
     let labels =
         sample.verdicts.iter().enumerate().map(|(row, &verdict)| RowLabel { row, verdict });
     let best = RulePosterior::new(&space, &Vec::from_iter(labels), 0).rules().0.swap_remove(0);
     let [failing, passing] =
-        [Verdict::Fail, Verdict::Pass].map(|it| sample.with(it).count() as f64);
+        [Verdict::Fail, Verdict::Pass].map(|verdict| sample.with(verdict).count() as f64);
     let lead = f64::from(best.failing) / failing - f64::from(best.passing) / passing;
     let terms = best.terms.iter().map(|term| sample.conditions(term).into_iter().collect());
     let terms = terms.collect::<Option<_>>().filter(|_| lead > 0.5)?;

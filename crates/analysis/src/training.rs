@@ -1,24 +1,43 @@
-//! The record that an oracle keeps of its learning, and how that compares with a store today.
+//! Running a learner on a store, with the record that the oracle keeps of that.
 
 use std::path::Path;
 
 use runsayer_job::{Error, Observer, Warning};
 use runsayer_learn::{LabellingState, UserFact};
-use runsayer_oracle::{Model, Oracle, TrainingRecord};
+use runsayer_oracle::{Oracle, TrainingRecord};
 use runsayer_store::{Entry, Origin, Store};
 use runsayer_trace::Digest;
 
-use crate::learner::{LearnedOracle, Learner, Validation, unusable};
-use crate::learners::{neural, novelty, rules, tree};
+use crate::learner::{LearnedOracle, LearnerChoice, TrainingJob, Validation, unusable};
+use crate::learners::rules;
 use crate::{Hints, judge, oracle};
 
-/// `entries` are all the store's.
-pub fn record(
-    learned: &LearnedOracle,
-    weakness: Option<&Warning>,
-    entries: &[Entry],
+/// Gives the oracle and its text, which it writes only to `out`.
+pub fn train(
+    store: &Store,
+    choice: &LearnerChoice,
     hints: &Hints,
-) -> TrainingRecord {
+    seed: u64,
+    out: Option<&Path>,
+    observer: &dyn Observer,
+) -> Result<(LearnedOracle, String), Error> {
+    choice.check()?;
+    let (out, entries) = (oracle::out_file(out)?, &store.entries()?);
+    let mut learned =
+        (choice.learner.train)(&TrainingJob { store, entries, choice, hints, seed, observer })?;
+    tracing::debug!(learner = choice.name(), learned.failing, learned.passing, "learned an oracle");
+    learned.oracle.training = Some(record(&learned, entries, hints));
+    learned.oracle.calibration = judge::calibrate(&learned.oracle, store, hints, observer)?;
+    let text = learned.oracle.to_text().map_err(unusable)?;
+    if let Some(out) = out {
+        out.write(&text)?;
+    }
+    learned.weakness.iter().for_each(|warning| observer.warn(warning));
+    Ok((learned, text))
+}
+
+/// `entries` are all the store's.
+fn record(learned: &LearnedOracle, entries: &[Entry], hints: &Hints) -> TrainingRecord {
     let mut labels = entries.iter().filter_map(|entry| entry.label.current());
     let mut training = TrainingRecord {
         failing: learned.failing,
@@ -26,7 +45,10 @@ pub fn record(
         labels: digest_of_labels(entries),
         of_mutants: labels.any(|label| label.origin == Origin::Mutant),
         hints: options(hints),
-        warning: weakness.map(|warning| [warning.slug().to_owned(), warning.to_string()]),
+        warning: learned
+            .weakness
+            .as_ref()
+            .map(|warning| [warning.slug().to_owned(), warning.to_string()]),
         ..TrainingRecord::default()
     };
     match &learned.check {
@@ -55,23 +77,22 @@ pub fn digest_of_labels(entries: &[Entry]) -> String {
 }
 
 /// The hints that the oracle was learned with, and that are not among `hints`.
-pub fn missing_hints(oracle: &Oracle, hints: &Hints) -> Vec<String> {
+fn missing_hints(oracle: &Oracle, hints: &Hints) -> Vec<String> {
     // Without a record, only the facts that it asks about are known.
-    let used = |model: &Model| {
-        let keys = model.facts().into_iter().map(|fact| &oracle.description(fact).key);
-        keys.filter_map(|key| Some(fact_option(&UserFact::from_key(key)?.ok()?))).collect()
+    let used = oracle.facts().values().filter_map(|fact| UserFact::from_key(&fact.key)?.ok());
+    let mut missing = match &oracle.training {
+        Some(training) => training.hints.clone(),
+        None => used.map(|fact| fact_option(&fact)).collect(),
     };
-    let mut missing: Vec<String> =
-        oracle.training().map_or_else(|| used(oracle.model()), |training| training.hints.clone());
     let given = options(hints);
     missing.retain(|hint| !given.contains(hint));
     missing
 }
 
 fn options(hints: &Hints) -> Vec<String> {
-    let veto = hints.veto();
+    let filter = hints.filter();
     let ignored =
-        veto.patterns().map(|pattern| format!("--ignore {}", shell_words::quote(pattern)));
+        filter.patterns().map(|pattern| format!("--ignore {}", shell_words::quote(pattern)));
     ignored.chain(hints.facts().map(fact_option)).collect()
 }
 
@@ -85,6 +106,7 @@ fn fact_option(fact: &UserFact) -> String {
     }
 }
 
+/// The rules that a labelling command saves at its end. Only `learn` replaces any oracle.
 #[derive(Debug)]
 pub struct OracleUpdate {
     /// None if neither the store nor a file was to get rules.
@@ -101,8 +123,9 @@ pub fn update_rules(
     out: Option<&Path>,
     observer: &dyn Observer,
 ) -> Result<OracleUpdate, Error> {
+    let choice = LearnerChoice::new(&rules::LEARNER, None, None)?;
     let is_wanted = out.is_some() || kept_oracle(store, hints)?.is_none();
-    let trained = is_wanted.then(|| train(store, Learner::Rules, hints, seed, out, observer));
+    let trained = is_wanted.then(|| train(store, &choice, hints, seed, out, observer));
     // Another command may have saved an oracle during the learning.
     let (trained, kept) = (trained.transpose()?, kept_oracle(store, hints)?);
     match (&kept, &trained) {
@@ -116,7 +139,7 @@ pub fn update_rules(
 /// Why rules that are learned with `hints` may not replace the store's oracle, if they may not.
 pub fn kept_oracle(store: &Store, hints: &Hints) -> Result<Option<Warning>, Error> {
     let Some(saved) = store.oracle()? else { return Ok(None) };
-    let cause = match Oracle::from_text(&String::from_utf8_lossy(&saved)) {
+    let cause = match oracle::from_text(&String::from_utf8_lossy(&saved)) {
         Ok(oracle) => difference(&oracle, hints),
         Err(bad) => Some(bad.to_string()),
     };
@@ -124,44 +147,12 @@ pub fn kept_oracle(store: &Store, hints: &Hints) -> Result<Option<Warning>, Erro
 }
 
 fn difference(oracle: &Oracle, hints: &Hints) -> Option<String> {
-    let options = if !matches!(oracle.model(), Model::Rules(_)) {
+    let options = if oracle.learner() != rules::LEARNER.name {
         format!("--learner {}", oracle.learner())
-    } else if oracle.training().is_some_and(|training| training.of_mutants) {
+    } else if oracle.training.as_ref().is_some_and(|training| training.of_mutants) {
         "--mutants".to_owned()
     } else {
         missing_hints(oracle, hints).join(" ")
     };
     (!options.is_empty()).then(|| format!("was learned with `{options}`"))
-}
-
-/// Also gives the oracle's text, which it writes only to `out`.
-pub fn train(
-    store: &Store,
-    learner: Learner,
-    hints: &Hints,
-    seed: u64,
-    out: Option<&Path>,
-    observer: &dyn Observer,
-) -> Result<(LearnedOracle, String), Error> {
-    learner.check()?;
-    let out = oracle::out_file(out)?;
-    let entries = store.entries()?;
-    let all = entries.clone();
-    let (mut learned, weakness): (_, Option<Warning>) = match learner {
-        Learner::Rules => rules::learn(store, entries, hints, seed, observer)?,
-        Learner::Tree => tree::learn(store, entries, hints, seed, observer)?,
-        Learner::Novelty(rate) => novelty::learn(store, entries, rate, hints, observer)?,
-        Learner::Neural(settings, schedule) => {
-            neural::learn(store, entries, (&settings, &schedule), seed, observer)?
-        }
-    };
-    let training = record(&learned, weakness.as_ref(), &all, hints);
-    learned.oracle = learned.oracle.with_training(Some(training));
-    learned.oracle.calibration = judge::calibrate(&learned.oracle, store, hints, observer)?;
-    let text = learned.oracle.to_text().map_err(unusable)?;
-    if let Some(out) = out {
-        out.write(&text)?;
-    }
-    weakness.iter().for_each(|warning| observer.warn(warning));
-    Ok((learned, text))
 }

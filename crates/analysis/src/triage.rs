@@ -12,6 +12,7 @@ use runsayer_trace::Verdict;
 use crate::Hints;
 use crate::pool::RunPool;
 
+/// Runs in groups.
 #[derive(Debug)]
 pub struct Triage {
     /// In the order in which to look at them, each with a position in `groups`.
@@ -19,6 +20,7 @@ pub struct Triage {
     pub groups: Vec<TriageGroup>,
 }
 
+/// Runs that have something in common.
 #[derive(Debug)]
 pub struct TriageGroup {
     pub size: usize,
@@ -57,10 +59,8 @@ impl Triage {
         for (group, rows) in members.iter().enumerate() {
             rows.iter().for_each(|&row| group_of[row] = group);
         }
-        Self {
-            runs: order.iter().map(|&row| (entries[row].clone(), group_of[row])).collect(),
-            groups,
-        }
+        let runs = order.iter().map(|&row| (entries[row].clone(), group_of[row])).collect();
+        Self { runs, groups }
     }
 
     /// Puts those of `all` that it lacks in a last group.
@@ -70,12 +70,8 @@ impl Triage {
         if let Some(first) = all.first() {
             let (size, typical) = (all.len(), first.name.clone());
             self.runs.extend(all.into_iter().map(|entry| (entry, self.groups.len())));
-            self.groups.push(TriageGroup {
-                size,
-                typical,
-                apart: GroupFeature::Unread,
-                related: Vec::new(),
-            });
+            let apart = GroupFeature::Unread;
+            self.groups.push(TriageGroup { size, typical, apart, related: Vec::new() });
         }
         self
     }
@@ -92,22 +88,22 @@ pub fn of_pool(
     let (space, rows) = (&pool.index.space, Vec::from_iter(0..pool.entries.len()));
     let (crashed, normal) = by_crash(pool, &rows);
     let (clusters, order) = rayon::join(|| space.groups(&normal), || order(pool, seed));
-    Ok(portray(pool, crashed, clusters, &order, hints, store)?.completed(all))
+    Ok(describe_groups(pool, crashed, clusters, &order, hints, store)?.completed(all))
 }
 
 fn order(pool: &RunPool, seed: u64) -> Vec<usize> {
     let posterior = (!pool.labelled(Verdict::Fail).is_empty()).then(|| pool.posterior(seed));
-    let lookout = TriageContext {
+    let context = TriageContext {
         space: &pool.index.space,
         crashes: &pool.index.coverage.crashes,
         passing: pool.labelled(Verdict::Pass),
-        p_fail: posterior.as_ref().map(|it| it.p_fail()),
+        p_fail: posterior.as_ref().map(|posterior| posterior.p_fail()),
     };
     let open = pool.open();
     let mut closed = Vec::from_iter(0..pool.entries.len());
     closed.retain(|row| open.binary_search(row).is_err());
     closed.sort_by_key(|&row| pool.entries[row].verdict() != Some(Verdict::Fail));
-    lookout.order(&open, open.len()).into_iter().chain(closed).collect()
+    context.order(&open, open.len()).into_iter().chain(closed).collect()
 }
 
 /// Those of `rows` that crashed, by cause; and the others.
@@ -122,7 +118,7 @@ pub fn by_crash(pool: &RunPool, rows: &[usize]) -> (Vec<Vec<usize>>, Vec<usize>)
 }
 
 /// Gives each group its words. `order` has all their rows.
-pub fn portray(
+pub fn describe_groups(
     pool: &RunPool,
     crashed: Vec<Vec<usize>>,
     clusters: Vec<RunCluster>,
@@ -150,6 +146,6 @@ pub fn portray(
         related: related.iter().map(|cluster| crashed.len() + cluster).collect(),
     }));
     let members: Vec<_> =
-        crashed.into_iter().chain(clusters.into_iter().map(|it| it.rows)).collect();
+        crashed.into_iter().chain(clusters.into_iter().map(|cluster| cluster.rows)).collect();
     Ok(Triage::new(&pool.entries, groups, &members, order))
 }

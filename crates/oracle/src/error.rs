@@ -1,11 +1,12 @@
 //! Why some text is not an oracle.
 
-use crate::Oracle;
+/// The largest oracle file.
+pub const MAX_MEGABYTES: u64 = 32;
 
-/// Each message follows the name of the file.
+/// Why some text is not an oracle. Each message follows the name of the file.
 #[derive(Debug, thiserror::Error)]
 pub enum BadOracle {
-    #[error("is larger than {} MB, the most that an oracle may be", Oracle::MAX_MEGABYTES)]
+    #[error("is larger than {MAX_MEGABYTES} MB, the most that an oracle may be")]
     TooLarge,
     #[error("is not an oracle; `runsayer learn --out FILE` writes one")]
     NotAnOracle,

@@ -2,149 +2,114 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use runsayer_learn::{
-    DecisionTree, FactDescription, FactId, FactKey, FactSentence, SiteLocation, TreeLeaf,
-};
 use runsayer_trace::Capture;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use toml::Spanned;
+use toml::de::{DeTable, Deserializer};
 
-use crate::neural_entry::NeuralEntry;
-use crate::novelty_entry::NoveltyEntry;
-use crate::outline_entry::OutlineEntry;
-use crate::rules_entry::RulesEntry;
-use crate::{BadOracle, Calibration, Model, Oracle, TrainingRecord, condition};
+use crate::facts::FactEntry;
+use crate::outline::OutlineEntry;
+use crate::{BadOracle, Calibration, MAX_MEGABYTES, TrainingRecord};
 
-const FORMAT: u32 = 1;
+pub(crate) const FORMAT: u32 = 1;
 const HEADING: &str =
     "# Written by `runsayer learn`. `runsayer explain --oracle FILE` puts it in words.\n";
 
 /// The part that every format has.
 #[derive(Deserialize)]
-struct Version {
+struct FormatVersion {
     runsayer_oracle: Option<u32>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Document {
-    runsayer_oracle: u32,
-    files: BTreeSet<String>,
-    capture: Capture,
+pub struct OracleDocument<M> {
+    pub(crate) runsayer_oracle: u32,
+    pub(crate) files: BTreeSet<String>,
+    pub(crate) capture: Capture,
     #[serde(default, skip_serializing_if = "Calibration::is_unknown")]
-    calibration: Calibration,
-    training: Option<TrainingRecord>,
-    model: ModelEntry,
-    facts: BTreeMap<String, FactEntry>,
+    pub(crate) calibration: Calibration,
+    pub(crate) training: Option<TrainingRecord>,
+    pub(crate) model: M,
+    pub(crate) facts: BTreeMap<String, FactEntry>,
     #[serde(default, skip_serializing_if = "OutlineEntry::is_empty")]
-    code: OutlineEntry,
+    pub(crate) code: OutlineEntry,
     /// TOML that is cut off between two lines is still TOML.
-    end: Option<End>,
+    pub(crate) end: Option<EndMarker>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct End {}
+pub(crate) struct EndMarker {}
 
-/// It has one key, which names the kind of model. An enum would be written as one inline table.
-#[derive(Default, Serialize, Deserialize)]
-struct ModelEntry {
-    rules: Option<RulesEntry>,
-    tree: Option<Vec<LeafEntry>>,
-    novelty: Option<NoveltyEntry>,
-    neural: Option<NeuralEntry>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct LeafEntry {
-    when: Vec<String>,
-    failing: u32,
-    passing: u32,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct FactEntry {
-    says: String,
-    /// A quantity has none.
-    otherwise: Option<String>,
-    example: Option<String>,
-    family: String,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    path: String,
-    predicate: String,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    sites: Vec<SiteLocation>,
-}
-
-impl Oracle {
-    pub const MAX_MEGABYTES: u64 = 32;
-
-    /// Fails when the text would be too large to read back.
-    pub fn to_text(&self) -> Result<String, BadOracle> {
-        let name = |fact: FactId| condition::name(&self.description(fact).key);
-        let leaf = |leaf: &TreeLeaf| LeafEntry {
-            when: leaf.when.iter().map(|it| condition::write(it, &name(it.fact))).collect(),
-            failing: leaf.failing,
-            passing: leaf.passing,
-        };
-        let mut model = ModelEntry::default();
-        match self.model() {
-            Model::Rules(it) => model.rules = Some(RulesEntry::new(it, &name)),
-            Model::Tree(it) => model.tree = Some(it.leaves().iter().map(leaf).collect()),
-            Model::Novelty(it) => model.novelty = Some(NoveltyEntry::new(it, &name)),
-            Model::Neural(it) => model.neural = Some(NeuralEntry::new(it)),
-        }
-        let document = Document {
-            runsayer_oracle: FORMAT,
-            files: self.files().clone(),
-            capture: self.capture().clone(),
-            calibration: self.calibration.clone(),
-            training: self.training().cloned(),
+impl OracleDocument<()> {
+    /// The whole file, with `entry` as its model.
+    pub(crate) fn write_with(self, learner: &str, entry: impl Serialize) -> String {
+        let Self {
+            runsayer_oracle, files, capture, calibration, training, facts, code, end, ..
+        } = self;
+        let model = BTreeMap::from([(learner, entry)]);
+        let document = OracleDocument {
+            runsayer_oracle,
+            files,
+            capture,
+            calibration,
+            training,
             model,
-            facts: self.facts().iter().map(|(&id, it)| (name(id), it.clone().into())).collect(),
-            code: OutlineEntry::new(self.outline()),
-            end: Some(End {}),
+            facts,
+            code,
+            end,
         };
-        let body = toml::to_string_pretty(&document).expect("TOML holds these types");
-        let text = HEADING.to_owned() + &body;
-        check_size(&text).map(|()| text)
+        HEADING.to_owned() + &toml::to_string_pretty(&document).expect("TOML holds these types")
     }
+}
 
-    /// Whether this runsayer reads the format of `text`, whatever model it holds.
-    pub fn check_format(text: &str) -> Result<(), BadOracle> {
+/// An oracle file whose syntax and version have been checked.
+pub struct OracleFile<'t> {
+    text: &'t str,
+    table: Spanned<DeTable<'t>>,
+}
+
+impl<'t> OracleFile<'t> {
+    /// The version is read first, since a later format may have any other shape.
+    pub fn parse(text: &'t str) -> Result<Self, BadOracle> {
         check_size(text)?;
-        match toml::from_str::<Version>(text).map(|version| version.runsayer_oracle) {
-            Ok(Some(FORMAT)) => Ok(()),
-            Ok(Some(format)) if format > FORMAT => Err(BadOracle::NewerFormat(format)),
-            Err(error) if text.contains("runsayer_oracle") => Err(damaged(text, &error)),
+        match (
+            toml::from_str::<FormatVersion>(text).map(|version| version.runsayer_oracle),
+            DeTable::parse(text),
+        ) {
+            (Ok(Some(FORMAT)), Ok(table)) => Ok(Self { text, table }),
+            (Ok(Some(format)), _) if format > FORMAT => Err(BadOracle::NewerFormat(format)),
+            (Err(error), _) if text.contains("runsayer_oracle") => Err(damaged(text, &error)),
             _ => Err(BadOracle::NotAnOracle),
         }
     }
 
-    pub fn from_text(text: &str) -> Result<Self, BadOracle> {
-        // The version comes first, since a later format may have any other shape.
-        Self::check_format(text)?;
-        let document: Document = toml::from_str(text).map_err(|error| damaged(text, &error))?;
+    pub fn has_model_of(&self, learner: &str) -> bool {
+        let models = self.table.get_ref().get("model");
+        models.is_some_and(|models| models.get_ref().get(learner).is_some())
+    }
+
+    /// Why a file with no model of exactly one known learner is refused.
+    pub fn refusal(self) -> BadOracle {
+        self.read::<toml::Table>("").err().unwrap_or(BadOracle::UnknownModel)
+    }
+
+    /// The document's `model` is the entry of `learner`, if there is one.
+    pub(crate) fn read<M: DeserializeOwned>(
+        mut self,
+        learner: &str,
+    ) -> Result<OracleDocument<M>, BadOracle> {
+        if let Some(models) = self.table.get_mut().get_mut("model")
+            && let Some(entry) = models.get_ref().get(learner)
+        {
+            *models = entry.clone();
+        }
+        let document = OracleDocument::deserialize(Deserializer::from(self.table))
+            .map_err(|error| damaged(self.text, &error))?;
         if document.end.is_none() {
             return Err(BadOracle::Damaged("it is cut off before its last line, `[end]`".into()));
         }
-        let (mut ids, mut descriptions) = (BTreeMap::new(), Vec::new());
-        for (name, entry) in document.facts {
-            let description = FactDescription::from(entry);
-            ids.insert(name, description.key.id());
-            descriptions.push(description);
-        }
-        let ModelEntry { rules, tree, novelty, neural } = document.model;
-        let model = match (rules, tree, novelty, neural) {
-            (Some(rules), None, None, None) => Model::Rules(rules.read(&ids)?),
-            (None, Some(leaves), None, None) => Model::Tree(read_tree(leaves, &ids)?),
-            (None, None, Some(it), None) => Model::Novelty(it.read(&ids)?),
-            (None, None, None, Some(it)) => Model::Neural(it.read()?.into()),
-            _ => return Err(BadOracle::UnknownModel),
-        };
-        let mut oracle = Self::new(model, descriptions, document.capture, document.files)?;
-        oracle.calibration = document.calibration;
-
-        Ok(oracle.with_outline(document.code.read()?).with_training(document.training))
+        Ok(document)
     }
 }
 
@@ -154,46 +119,6 @@ fn damaged(text: &str, error: &toml::de::Error) -> BadOracle {
     BadOracle::Damaged(format!("line {line}: {}", error.message()))
 }
 
-fn check_size(text: &str) -> Result<(), BadOracle> {
-    if text.len() as u64 > Oracle::MAX_MEGABYTES << 20 { Err(BadOracle::TooLarge) } else { Ok(()) }
-}
-
-fn read_tree(
-    leaves: Vec<LeafEntry>,
-    ids: &BTreeMap<String, FactId>,
-) -> Result<DecisionTree, BadOracle> {
-    let leaf = |LeafEntry { when, failing, passing }| {
-        let when = when.iter().map(|text| condition::read(text, ids)).collect::<Result<_, _>>()?;
-        Ok(TreeLeaf { when, failing, passing })
-    };
-    DecisionTree::from_leaves(leaves.into_iter().map(leaf).collect::<Result<_, _>>()?).ok_or_else(
-        || {
-            let most = DecisionTree::MAX_DEPTH;
-            BadOracle::Damaged(format!(
-                "its leaves do not make one whole tree, at most {most} deep"
-            ))
-        },
-    )
-}
-
-impl From<FactDescription> for FactEntry {
-    fn from(FactDescription { key, sentence, example }: FactDescription) -> Self {
-        let (says, otherwise) = match sentence {
-            FactSentence::Claim { holds, otherwise } => (holds, Some(otherwise)),
-            FactSentence::Quantity(quantity) => (quantity, None),
-        };
-        let FactKey { family, sites, path, predicate } = key;
-        Self { says, otherwise, example, family, path, predicate, sites }
-    }
-}
-
-impl From<FactEntry> for FactDescription {
-    fn from(entry: FactEntry) -> Self {
-        let FactEntry { says, otherwise, example, family, path, predicate, sites } = entry;
-        let sentence = match otherwise {
-            Some(otherwise) => FactSentence::Claim { holds: says, otherwise },
-            None => FactSentence::Quantity(says),
-        };
-        Self { key: FactKey { family, sites, path, predicate }, sentence, example }
-    }
+pub(crate) fn check_size(text: &str) -> Result<(), BadOracle> {
+    if text.len() as u64 > MAX_MEGABYTES << 20 { Err(BadOracle::TooLarge) } else { Ok(()) }
 }

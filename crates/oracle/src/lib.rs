@@ -1,39 +1,27 @@
-//! A learned oracle: its file, and its verdicts on runs.
+//! A learned oracle: its file, its mapping onto later code, and its verdicts on runs. No I/O.
+//!
+//! It knows no learner. Each of those, in `analysis`, brings a [`Model`].
 
-mod calibration;
-mod condition;
-mod continuity;
-mod doubt;
 mod error;
 mod explanation;
-mod familiar;
+mod facts;
 mod file;
 mod judgement;
-mod neural_entry;
-mod neural_model;
-mod novelty_entry;
-mod novelty_model;
+mod mapping;
+mod model;
 mod oracle;
 mod outline;
-mod outline_entry;
-mod rule_model;
-mod rules_entry;
-mod thresholds;
 mod training;
 
-pub use calibration::Calibration;
-pub use continuity::{CodeMapping, FunctionChange};
-pub use doubt::Doubt;
-pub use error::BadOracle;
+pub use error::{BadOracle, MAX_MEGABYTES};
 pub use explanation::{
-    BestRuleExplanation, CallInfluence, CallsExplanation, Condition, DescribedRule, Explanation,
-    GroundsKind, HabitsExplanation, ListedRule, RuleListExplanation,
+    BestRuleExplanation, CallInfluence, CallsExplanation, DescribedRule, Explanation, GroundsKind,
+    HabitsExplanation, InfluentialCall, ListedRule, PoolCounts, RuleListExplanation, SuspectLine,
 };
-pub use familiar::{CoveragePoint, KnownCoverage, Unfamiliarity};
-pub use judgement::{Judgement, Ruling};
-pub use neural_model::{InfluentialCall, NeuralModel};
-pub use novelty_model::NoveltyModel;
-pub use oracle::{Model, Oracle};
-pub use rule_model::{PoolCounts, RuleModel, SuspectLine};
-pub use thresholds::verdict as verdict_at;
-pub use training::TrainingRecord;
+pub use facts::{Condition, FactNames, OracleFacts};
+pub use file::OracleFile;
+pub use judgement::{Doubt, Judgement, Ruling};
+pub use mapping::{CodeMapping, FunctionChange};
+pub use model::{FactModel, Model, ObservedRun, StoredModel};
+pub use oracle::Oracle;
+pub use training::{Calibration, TrainingRecord};

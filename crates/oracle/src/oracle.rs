@@ -1,108 +1,58 @@
-//! What an oracle holds: all that it takes to judge and explain without the store it came from.
+//! An oracle: all that it takes to judge and explain runs without the store that it came from.
 
+use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 
-use runsayer_learn::{
-    DecisionTree, FactDescription, FactFamily, FactId, FactSentence, Literal, UserFact,
+use runsayer_learn::{FactDescription, FactId, UserFact};
+use runsayer_trace::{Capture, Exit, FunctionRef, Run, Trace, Unit, Units, Verdict};
+
+use crate::file::{EndMarker, FORMAT, OracleDocument, check_size};
+use crate::outline::{CodeOutline, OutlineEntry};
+use crate::{
+    BadOracle, Calibration, CodeMapping, Doubt, Explanation, FactNames, GroundsKind, Judgement,
+    Model, ObservedRun, OracleFacts, OracleFile, Ruling, StoredModel, TrainingRecord,
 };
-use runsayer_trace::{Capture, FunctionRef, SiteKind, Units};
 
-use crate::outline::{Outline, Pin};
-use crate::{BadOracle, Calibration, NeuralModel, NoveltyModel, RuleModel, TrainingRecord};
-
-#[derive(Clone, Debug, PartialEq)]
+/// A learner's model, with the facts, the code and the recording options that it was learned on.
+#[derive(Debug, PartialEq)]
 pub struct Oracle {
+    learner: &'static str,
+    model: BoxedModel,
+    facts: OracleFacts,
     capture: Capture,
     files: BTreeSet<String>,
-    facts: BTreeMap<FactId, FactDescription>,
-    user_facts: Vec<UserFact>,
-    model: Model,
-    outline: Outline,
+    outline: CodeOutline,
     pub calibration: Calibration,
-    training: Option<TrainingRecord>,
+    /// None for a file that has no such record.
+    pub training: Option<TrainingRecord>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Model {
-    Rules(RuleModel),
-    Tree(DecisionTree),
-    Novelty(NoveltyModel),
-    Neural(Box<NeuralModel>),
-}
+#[derive(Debug)]
+struct BoxedModel(Box<dyn Model>);
 
-impl Model {
-    /// The name of the learner that makes this kind.
-    pub fn learner(&self) -> &'static str {
-        match self {
-            Self::Rules(_) => "rules",
-            Self::Tree(_) => "tree",
-            Self::Novelty(_) => "novelty",
-            Self::Neural(_) => "neural",
-        }
-    }
-
-    /// The facts that it asks about.
-    pub fn facts(&self) -> BTreeSet<FactId> {
-        self.literals().map(|literal| literal.fact).collect()
-    }
-
-    fn literals(&self) -> Box<dyn Iterator<Item = &Literal> + '_> {
-        match self {
-            Self::Rules(model) => Box::new(model.literals()),
-            Self::Tree(tree) => Box::new(tree.leaves().iter().flat_map(|leaf| &leaf.when)),
-            Self::Novelty(model) => Box::new(model.examples.iter()),
-            Self::Neural(_) => Box::new(std::iter::empty()),
-        }
+impl PartialEq for BoxedModel {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.equals(&*other.0 as &dyn Any)
     }
 }
 
 impl Oracle {
-    pub const MOST_USER_FACTS: usize = 64;
-    /// Of those to ignore.
-    pub const MOST_PATTERNS: usize = 256;
-
     /// `files` are the source files that the labelled runs went through, and `descriptions` cover
     /// the model's facts.
     pub fn new(
-        model: Model,
+        learner: &'static str,
+        model: impl Model,
         descriptions: Vec<FactDescription>,
         capture: Capture,
         files: BTreeSet<String>,
     ) -> Result<Self, BadOracle> {
-        if let Model::Rules(model) = &model {
-            model.check()?;
-        }
-        let used = model.facts();
-        let mut facts: BTreeMap<_, _> =
-            descriptions.into_iter().map(|it| (it.key.id(), it)).collect();
-        facts.retain(|id, _| used.contains(id));
-        for literal in model.literals() {
-            let damaged = |how: &str| BadOracle::Damaged(how.to_owned());
-            let fact = facts.get(&literal.fact).ok_or_else(|| damaged("a fact has no words"))?;
-            if FactFamily::of(literal.fact).is_none() {
-                return Err(BadOracle::UnknownFamily(fact.key.family.clone()));
-            }
-            if literal.cut.is_some() != matches!(fact.sentence, FactSentence::Quantity(_)) {
-                return Err(damaged("a quantity needs a threshold, and no other fact has one"));
-            }
-        }
-        let user_facts = facts.values().filter_map(|fact| UserFact::from_key(&fact.key));
-        let user_facts: Result<Vec<_>, _> = user_facts.take(Self::MOST_USER_FACTS + 1).collect();
-        let user_facts = user_facts.map_err(BadOracle::Damaged)?;
-        if user_facts.len() > Self::MOST_USER_FACTS {
-            let most = Self::MOST_USER_FACTS;
-            return Err(BadOracle::Damaged(format!("it has more than {most} facts of a user's")));
-        }
-        if let Some(fact) = user_facts.iter().find(|fact| !facts.contains_key(&fact.id())) {
-            return Err(BadOracle::Damaged(format!("the fact `{fact}` is not as it was written")));
-        }
         Ok(Self {
+            learner,
+            facts: OracleFacts::new(&model.literals(), descriptions)?,
+            model: BoxedModel(Box::new(model)),
             capture,
             files,
-            facts,
-            user_facts,
-            model,
-            outline: Outline::default(),
+            outline: CodeOutline::default(),
             calibration: Calibration::default(),
             training: None,
         })
@@ -110,32 +60,52 @@ impl Oracle {
 
     /// Notes the code that it was learned on, and which functions of it the runs entered.
     pub fn learned_on(self, units: &Units, entered: &BTreeSet<FunctionRef>) -> Self {
-        let sites = self.facts.values().flat_map(|fact| &fact.key.sites);
-        let asked: BTreeSet<_> = sites.map(|site| site.key()).collect();
-        let is_needed = |pin: &Pin| match self.model {
-            Model::Novelty(_) => true,
-            Model::Rules(_) => matches!(pin.position.kind, SiteKind::Function | SiteKind::Branch),
-            Model::Tree(_) | Model::Neural(_) => false,
-        };
-        let outline = Outline::new(units, entered, &asked, is_needed);
-        self.with_outline(outline)
-    }
-
-    pub(crate) fn with_outline(self, outline: Outline) -> Self {
+        let sites = self.facts.by_id.values().flat_map(|fact| &fact.key.sites);
+        let asked = sites.map(|site| site.key()).collect();
+        let outline =
+            CodeOutline::new(units, entered, &asked, |kind| self.model().needs_sites(kind));
         Self { outline, ..self }
     }
 
-    pub fn with_training(self, training: Option<TrainingRecord>) -> Self {
-        Self { training, ..self }
+    /// Reads a file that has a model of `learner`.
+    pub fn read<M: Model + StoredModel>(
+        learner: &'static str,
+        file: OracleFile,
+    ) -> Result<Self, BadOracle> {
+        let OracleDocument { files, capture, calibration, training, model, facts, code, .. } =
+            file.read(learner)?;
+        let (names, descriptions): (Vec<_>, Vec<FactDescription>) =
+            facts.into_iter().map(|(name, entry)| (name, entry.into())).unzip();
+        let ids = descriptions.iter().map(|fact| fact.key.id());
+        let model = M::from_entry(model, &FactNames(names.into_iter().zip(ids).collect()))?;
+        let oracle = Self::new(learner, model, descriptions, capture, files)?;
+        Ok(Self { outline: code.read()?, calibration, training, ..oracle })
     }
 
-    /// None for a file that has no such record.
-    pub fn training(&self) -> Option<&TrainingRecord> {
-        self.training.as_ref()
+    /// Fails when the text would be too large to read back.
+    pub fn to_text(&self) -> Result<String, BadOracle> {
+        let rest = OracleDocument {
+            runsayer_oracle: FORMAT,
+            files: self.files.clone(),
+            capture: self.capture.clone(),
+            calibration: self.calibration.clone(),
+            training: self.training.clone(),
+            model: (),
+            facts: self.facts.entries(),
+            code: OutlineEntry::new(&self.outline),
+            end: Some(EndMarker {}),
+        };
+        let text = self.model().to_toml(self.learner, &self.facts, rest);
+        check_size(&text).map(|()| text)
     }
 
-    pub(crate) fn outline(&self) -> &Outline {
-        &self.outline
+    /// The name of the learner that made it.
+    pub fn learner(&self) -> &'static str {
+        self.learner
+    }
+
+    pub fn model(&self) -> &dyn Model {
+        &*self.model.0
     }
 
     /// The options that the runs to judge must be recorded with.
@@ -143,28 +113,98 @@ impl Oracle {
         &self.capture
     }
 
-    pub fn model(&self) -> &Model {
-        &self.model
-    }
-
-    /// Panics on a fact that the model does not ask about.
-    pub fn description(&self, fact: FactId) -> &FactDescription {
-        &self.facts[&fact]
-    }
-
-    pub fn sentence(&self, literal: &Literal) -> String {
-        literal.sentence(self.description(literal.fact))
-    }
-
-    pub(crate) fn user_facts(&self) -> &[UserFact] {
-        &self.user_facts
-    }
-
-    pub(crate) fn files(&self) -> &BTreeSet<String> {
-        &self.files
-    }
-
+    /// Those that the model asks about.
     pub fn facts(&self) -> &BTreeMap<FactId, FactDescription> {
-        &self.facts
+        &self.facts.by_id
+    }
+
+    pub fn grounds_kind(&self) -> GroundsKind {
+        self.model().grounds_kind()
+    }
+
+    pub fn explain(&self) -> Explanation {
+        self.model().explain(&self.facts)
+    }
+
+    /// Finds the code that it was learned on in today's `units`.
+    pub fn map_onto(&self, units: &Units) -> CodeMapping {
+        CodeMapping::new(&self.outline, &self.files, &self.facts, units)
+    }
+
+    /// `capture` is what the run was recorded with, and `mapping` has the units of its trace. An
+    /// oracle runs nothing itself: `succeeds` answers for its commands, or declines to.
+    pub fn judge(
+        &self,
+        run: &Run,
+        capture: &Capture,
+        mapping: &CodeMapping,
+        mut succeeds: impl FnMut(&str) -> Option<bool>,
+    ) -> Judgement {
+        match (self.capture().black_box, capture.black_box) {
+            (false, true) => return self.abstain(Doubt::NotTraced),
+            (true, false) => {
+                let untraced = Run { trace: Trace::default(), ..run.clone() };
+                return self.judge(&untraced, self.capture(), mapping, succeeds);
+            }
+            _ => {}
+        }
+        let (run, code, changes) =
+            (&*mapping.translated(run), &mapping.code, mapping.changes_in(run));
+        let units: Vec<_> = run.trace.units().into_iter().map(|id| code.units().unit(id)).collect();
+        // A run may well pass by all that the filters leave.
+        let is_known = |unit: &Unit| self.files.contains(&unit.path);
+        // Or it may crash on entering the code that it has loaded, as a call with a wrong
+        // argument does.
+        let has_crashed = matches!(run.behaviour.exit, Exit::Code(1..) | Exit::Signal(_));
+        let may_be_empty = capture.black_box
+            || capture.is_filtered()
+            || has_crashed && code.units().iter().any(|unit| is_known(unit));
+        let is_known_code = changes.is_known_code || units.iter().copied().any(is_known);
+        if !(is_known_code || may_be_empty && units.is_empty()) {
+            return self.abstain(Doubt::OtherCode);
+        }
+        let mut facts = mapping.selection.facts(run, code);
+        let mut unanswered = BTreeMap::new();
+        for fact in &self.facts.of_the_user {
+            let holds = match fact {
+                UserFact::Command(command) => succeeds(command).or_else(|| {
+                    unanswered.insert(fact.id(), command.as_str());
+                    None
+                }),
+                pattern => pattern.matches(run),
+            };
+            if holds == Some(true) {
+                facts.add(fact);
+            }
+        }
+        let observed =
+            ObservedRun { run, mapping, facts, descriptions: &self.facts, unanswered, changes };
+        let mut judgement = self.model().judge(&observed);
+        // What a command would have said is unknown, and so is which way the oracle leans.
+        if let Ruling::Unsure(doubt @ Doubt::CommandNotRun { .. }) = &judgement.ruling {
+            judgement = self.abstain(doubt.clone());
+        }
+        // A fact that could not be observed is not known to have been false.
+        judgement.because.retain(|literal| {
+            capture == self.capture()
+                && !observed.unanswered.contains_key(&literal.fact)
+                && !observed.changes.unknown_facts.contains_key(&literal.fact)
+        });
+        // What was learned may be only the bug's trigger, and any change on the way may be its fix.
+        judgement.change = observed.changes.first;
+        if let (Ruling::Sure(Verdict::Fail), Some(change)) = (&judgement.ruling, &judgement.change)
+        {
+            judgement.ruling = Ruling::Unsure(Doubt::ChangedFunction(change.clone()));
+        }
+        if capture != self.capture() {
+            judgement.ruling =
+                Ruling::Unsure(Doubt::OtherCapture { needed: self.capture().clone() });
+        }
+        judgement
+    }
+
+    /// The judgement on a run of which nothing is known.
+    pub fn abstain(&self, doubt: Doubt) -> Judgement {
+        Judgement::new(Ruling::Unsure(doubt), self.model().base_rate(), Vec::new())
     }
 }

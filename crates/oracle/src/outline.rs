@@ -1,35 +1,40 @@
 //! What an oracle remembers of the code that it was learned on, to find its way in a later version.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use runsayer_trace::{Digest, Function, FunctionRef, Site, SiteKey, SiteKind, Unit, Units, words};
+use serde::de::IntoDeserializer;
+use serde::de::value::Error;
+use serde::{Deserialize, Serialize};
+
+use crate::BadOracle;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Outline(pub Vec<Definition>);
+pub(crate) struct CodeOutline(pub Vec<FormerDefinition>);
 
 /// A function or a constant.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Definition {
+pub(crate) struct FormerDefinition {
     pub path: String,
     pub is_constant: bool,
     pub name: String,
     pub fingerprint: Digest,
     /// None if no run entered it, nor any code that names it.
-    pub detail: Option<Detail>,
+    pub detail: Option<DefinitionDetail>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Detail {
+pub(crate) struct DefinitionDetail {
     pub names: Vec<String>,
     /// What it assigns, in the order of the first assignments.
     pub variables: Vec<String>,
-    pub pins: Vec<Pin>,
+    pub pins: Vec<PinnedSite>,
 }
 
 /// A site that the oracle has to find again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Pin {
-    pub position: Position,
+pub(crate) struct PinnedSite {
+    pub position: SitePosition,
     pub key: SiteKey,
     /// How many of the function's sites have its kind and tokens.
     pub equals: u32,
@@ -37,14 +42,14 @@ pub(crate) struct Pin {
 
 /// A site's place in its function. No rename, comment or layout moves it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Position {
+pub(crate) struct SitePosition {
     pub kind: SiteKind,
     pub anchor: u32,
     pub nth: u32,
 }
 
 /// A function or a constant of a recording.
-pub(crate) struct Body<'u> {
+pub(crate) struct CurrentDefinition<'u> {
     pub unit: &'u Unit,
     pub function: &'u Function,
     /// None for a constant.
@@ -53,7 +58,7 @@ pub(crate) struct Body<'u> {
     pub sites: Vec<(usize, &'u Site)>,
 }
 
-impl<'u> Body<'u> {
+impl<'u> CurrentDefinition<'u> {
     /// In an order that does not depend on where the units came from.
     pub fn all_of(units: &'u Units) -> Vec<Self> {
         let mut units: Vec<_> = units.iter().collect();
@@ -74,7 +79,7 @@ impl<'u> Body<'u> {
     }
 
     /// One for each site, with the key that it would have under this path and name.
-    pub fn pins(&self, path: &str, name: &str) -> Vec<Pin> {
+    pub fn pins(&self, path: &str, name: &str) -> Vec<PinnedSite> {
         let (mut equals, mut earlier) = (HashMap::<_, u32>::new(), HashMap::<_, u32>::new());
         for (_, site) in &self.sites {
             *equals.entry((site.kind, site.tokens)).or_default() += 1;
@@ -82,8 +87,8 @@ impl<'u> Body<'u> {
         let pin = |&(_, site): &(usize, &Site)| {
             let Site { kind, anchor, tokens, ordinal, .. } = *site;
             let count = earlier.entry((kind, anchor)).or_default();
-            Pin {
-                position: Position { kind, anchor, nth: std::mem::replace(count, *count + 1) },
+            PinnedSite {
+                position: SitePosition { kind, anchor, nth: std::mem::replace(count, *count + 1) },
                 key: SiteKey::new(path, name, kind, tokens, ordinal),
                 equals: equals[&(kind, tokens)],
             }
@@ -103,29 +108,30 @@ pub(crate) fn short_name(name: &str) -> &str {
     words(name).next_back().unwrap_or_default()
 }
 
-impl Outline {
+impl CodeOutline {
     /// A function with a site that is `asked` about keeps all of its pins.
     pub fn new(
         units: &Units,
         entered: &BTreeSet<FunctionRef>,
         asked: &BTreeSet<SiteKey>,
-        is_needed: impl Fn(&Pin) -> bool,
+        is_needed: impl Fn(SiteKind) -> bool,
     ) -> Self {
-        let bodies = Body::all_of(units);
-        let was_entered = |body: &Body| body.at.is_some_and(|at| entered.contains(&at));
+        let bodies = CurrentDefinition::all_of(units);
+        let was_entered =
+            |body: &CurrentDefinition| body.at.is_some_and(|at| entered.contains(&at));
         let named = named_from(&bodies, was_entered);
-        let definition = |body: &Body| {
+        let definition = |body: &CurrentDefinition| {
             let (path, Function { name, fingerprint, names, .. }) =
                 (&body.unit.path, body.function);
             let detail = || {
                 let mut pins = if was_entered(body) { body.pins(path, name) } else { Vec::new() };
                 if !pins.iter().any(|pin| asked.contains(&pin.key)) {
-                    pins.retain(&is_needed);
+                    pins.retain(|pin| is_needed(pin.position.kind));
                 }
                 let variables = body.variables().into_iter().map(str::to_owned).collect();
-                Detail { names: names.clone(), variables, pins }
+                DefinitionDetail { names: names.clone(), variables, pins }
             };
-            Definition {
+            FormerDefinition {
                 path: path.clone(),
                 is_constant: body.at.is_none(),
                 name: name.clone(),
@@ -138,13 +144,16 @@ impl Outline {
 }
 
 /// The names in the bodies to start from, and in the constants that those lead to.
-fn named_from<'u>(bodies: &[Body<'u>], is_start: impl Fn(&Body) -> bool) -> HashSet<&'u str> {
+fn named_from<'u>(
+    bodies: &[CurrentDefinition<'u>],
+    is_start: impl Fn(&CurrentDefinition) -> bool,
+) -> HashSet<&'u str> {
     let mut constants = HashMap::<_, Vec<_>>::new();
     for body in bodies.iter().filter(|body| body.at.is_none()) {
         constants.entry(short_name(&body.function.name)).or_default().push(body.function);
     }
     let mut pending: Vec<_> =
-        bodies.iter().filter(|it| is_start(it)).map(|it| it.function).collect();
+        bodies.iter().filter(|body| is_start(body)).map(|body| body.function).collect();
     let mut named = HashSet::new();
     while let Some(function) = pending.pop() {
         for name in &function.names {
@@ -153,4 +162,127 @@ fn named_from<'u>(bodies: &[Body<'u>], is_start: impl Fn(&Body) -> bool) -> Hash
         }
     }
     named
+}
+
+/// By path.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct OutlineEntry(BTreeMap<String, FileEntry>);
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct FileEntry {
+    /// Each is a fingerprint and a name.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    other_functions: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    other_constants: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    function: Vec<DefinitionEntry>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    constant: Vec<DefinitionEntry>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct DefinitionEntry {
+    name: String,
+    fingerprint: Digest,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    names: String,
+    /// With a tab between them, since one may have spaces in it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    variables: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    sites: String,
+}
+
+impl OutlineEntry {
+    pub fn new(outline: &CodeOutline) -> Self {
+        let mut files = BTreeMap::<_, FileEntry>::new();
+        for FormerDefinition { path, is_constant, name, fingerprint, detail } in &outline.0 {
+            let file = files.entry(path.clone()).or_default();
+            let (others, detailed) = match is_constant {
+                true => (&mut file.other_constants, &mut file.constant),
+                false => (&mut file.other_functions, &mut file.function),
+            };
+            let Some(DefinitionDetail { names, variables, pins }) = detail else {
+                others.push(format!("{fingerprint} {name}"));
+                continue;
+            };
+            detailed.push(DefinitionEntry {
+                name: name.clone(),
+                fingerprint: *fingerprint,
+                names: names.join(" "),
+                variables: variables.join("\t"),
+                sites: pins.iter().map(write_pin).collect::<Vec<_>>().join(" "),
+            });
+        }
+        Self(files)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn read(self) -> Result<CodeOutline, BadOracle> {
+        let damaged = |text: &str, form: &str| {
+            BadOracle::Damaged(format!("{text:?} under `code` is not of the form {form}"))
+        };
+        let mut definitions = Vec::new();
+        for (path, file) in self.0 {
+            let kinds = [
+                (false, file.other_functions, file.function),
+                (true, file.other_constants, file.constant),
+            ];
+            for (is_constant, others, detailed) in kinds {
+                let mut add = |name, fingerprint, detail| {
+                    let path = path.clone();
+                    definitions.push(FormerDefinition {
+                        path,
+                        is_constant,
+                        name,
+                        fingerprint,
+                        detail,
+                    });
+                };
+                for text in others {
+                    let read = text
+                        .split_once(' ')
+                        .and_then(|(hash, name)| Some((hash.parse().ok()?, name)));
+                    let (fingerprint, name) = read.ok_or_else(|| damaged(&text, "HASH NAME"))?;
+                    add(name.to_owned(), fingerprint, None);
+                }
+                for DefinitionEntry { name, fingerprint, names, variables, sites } in detailed {
+                    let pin = |text| read_pin(text).ok_or_else(|| damaged(text, PIN));
+                    let detail = DefinitionDetail {
+                        names: names.split_whitespace().map(str::to_owned).collect(),
+                        variables: variables.split_terminator('\t').map(str::to_owned).collect(),
+                        pins: sites.split_whitespace().map(pin).collect::<Result<_, _>>()?,
+                    };
+                    add(name, fingerprint, Some(detail));
+                }
+            }
+        }
+        definitions.sort();
+        Ok(CodeOutline(definitions))
+    }
+}
+
+const PIN: &str = "KIND[@ANCHOR].N=HASH[/EQUALS]";
+
+fn write_pin(pin: &PinnedSite) -> String {
+    let SitePosition { kind, anchor, nth } = pin.position;
+    let anchor = if anchor == 0 { String::new() } else { format!("@{anchor}") };
+    let equals = if pin.equals == 1 { String::new() } else { format!("/{}", pin.equals) };
+    format!("{}{anchor}.{nth}={}{equals}", kind.name(), pin.key.0)
+}
+
+fn read_pin(text: &str) -> Option<PinnedSite> {
+    let (place, identity) = text.split_once('=')?;
+    let (kind, nth) = place.split_once('.')?;
+    let (kind, anchor) = kind.split_once('@').unwrap_or((kind, "0"));
+    let (key, equals) = identity.split_once('/').unwrap_or((identity, "1"));
+    let kind = SiteKind::deserialize(IntoDeserializer::<Error>::into_deserializer(kind)).ok()?;
+    let position = SitePosition { kind, anchor: anchor.parse().ok()?, nth: nth.parse().ok()? };
+    Some(PinnedSite { position, key: SiteKey(key.parse().ok()?), equals: equals.parse().ok()? })
 }

@@ -1,4 +1,4 @@
-//! The unlabelled runs whose labels would teach most.
+//! `next`: the unlabelled runs whose labels would teach most.
 
 use runsayer_analysis::Hints;
 use runsayer_analysis::labelling::SuggestedRun;
@@ -15,7 +15,6 @@ pub fn next(
     observer: &dyn Observer,
 ) -> Result<Vec<SuggestedRun>, Error> {
     let pool = RunPool::new(store, store.entries()?, hints, observer)?;
-    let questions =
-        pool.posterior(seed).questions(&pool.open(), count, &pool.index.coverage.crashes);
+    let questions = pool.questions(&pool.posterior(seed), count);
     questions.into_iter().map(|question| SuggestedRun::new(question, &pool, store)).collect()
 }

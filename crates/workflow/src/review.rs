@@ -1,34 +1,37 @@
-//! A sitting in which a person labels one run after another. Every answer is saved at once.
+//! `review`: a session in which a person labels one run after another, in the terminal or on a page.
+//! Every answer is saved at once.
 
 use runsayer_analysis::Hints;
 use runsayer_analysis::catalog::RunCatalog;
 use runsayer_analysis::curves::LearningCurves;
 use runsayer_analysis::evidence::RuleEvidence;
 use runsayer_analysis::labelling::{LabelAssessment, LearningHistory, SuggestedRun};
-use runsayer_analysis::learners::rules::{from_pool, weakness};
-use runsayer_analysis::pool::{ReplayCache, RunPool};
+use runsayer_analysis::learners::rules::from_pool;
+use runsayer_analysis::pool::{ReplayCache, RunPool, verdict_at};
 use runsayer_analysis::training::kept_oracle;
 use runsayer_job::runs::{self, RunDetails};
 use runsayer_job::{Error, NameList, Observer, Warning, WarningLog};
-use runsayer_learn::{LabellingState, RowLabel as Answer};
-use runsayer_oracle::{Condition, Explanation, verdict_at};
+use runsayer_learn::RowLabel;
+use runsayer_oracle::{Condition, Explanation};
 use runsayer_store::{Entry, Label, Mark, Origin, Standing, Store};
 use runsayer_trace::Verdict;
 
+/// A review that is under way.
 pub struct ReviewSession<'r> {
-    pub(crate) store: &'r Store,
-    pub(crate) hints: &'r Hints,
-    pub(crate) seed: u64,
+    store: &'r Store,
+    hints: &'r Hints,
+    seed: u64,
     by: Option<String>,
-    pub(crate) pool: RunPool,
+    pool: RunPool,
     replays: ReplayCache,
-    /// The runs that were answered in this sitting, in order, each with the label that this added.
+    /// The runs that were answered in this session, in order, each with the label that this added.
     /// An answer that repeats the run's last label adds none.
     answered: Vec<(Entry, Option<Label>)>,
     /// What [`Store::runs_version`] and [`Store::foreign_writes`] said when the pool was read.
-    versions: [i64; 2],
+    runs_version: i64,
+    foreign_writes: i64,
     /// Why quitting would leave the store's oracle as it is.
-    pub(crate) oracle_kept: Option<Warning>,
+    oracle_kept: Option<Warning>,
 }
 
 /// Where the labels stand, and what to ask.
@@ -42,9 +45,9 @@ pub struct ReviewTurn {
     pub assessment: LabelAssessment,
     /// The terms of the best rule, and how many runs it calls failing.
     pub rule: Option<(Vec<Vec<Condition>>, usize)>,
-    pub course: LearningHistory,
+    pub history: LearningHistory,
     /// By row of the pool.
-    pub(crate) p_fail: Vec<f64>,
+    p_fail: Vec<f64>,
 }
 
 /// What became of an answer.
@@ -75,7 +78,7 @@ impl<'r> ReviewSession<'r> {
         by: Option<String>,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
-        let versions = [store.runs_version()?, store.foreign_writes()?];
+        let (runs_version, foreign_writes) = (store.runs_version()?, store.foreign_writes()?);
         let pool = RunPool::new(store, store.entries()?, hints, observer)?;
         let oracle_kept = kept_oracle(store, hints)?;
         oracle_kept.iter().for_each(|warning| observer.warn(warning));
@@ -87,17 +90,18 @@ impl<'r> ReviewSession<'r> {
             pool,
             replays: ReplayCache::default(),
             answered: Vec::new(),
-            versions,
+            runs_version,
+            foreign_writes,
             oracle_kept,
         })
     }
 
-    /// Whether runs were recorded since the sitting read them.
+    /// Whether runs were recorded since the session read them.
     pub fn is_outdated(&self) -> Result<bool, Error> {
-        Ok(self.store.runs_version()? != self.versions[0])
+        Ok(self.store.runs_version()? != self.runs_version)
     }
 
-    /// Reads the runs anew, and goes on with the same sitting.
+    /// Reads the runs anew, and goes on with the same session.
     pub fn reopen(&mut self, observer: &dyn Observer) -> Result<(), Error> {
         let fresh = Self::open(self.store, self.hints, self.seed, self.by.clone(), observer)?;
         *self = Self { answered: std::mem::take(&mut self.answered), ..fresh };
@@ -107,7 +111,7 @@ impl<'r> ReviewSession<'r> {
     /// Takes in the labels that others have given meanwhile. Says whether there were any.
     pub fn catch_up(&mut self) -> Result<bool, Error> {
         let writes = self.store.foreign_writes()?;
-        if std::mem::replace(&mut self.versions[1], writes) == writes {
+        if std::mem::replace(&mut self.foreign_writes, writes) == writes {
             return Ok(false);
         }
         self.oracle_kept = kept_oracle(self.store, self.hints)?;
@@ -123,9 +127,10 @@ impl<'r> ReviewSession<'r> {
         self.catch_up()?;
         let pool = &self.pool;
         let (posterior, progress) = pool.progress(self.seed, &mut self.replays);
-        let question = posterior.questions(&pool.open(), 1, &pool.index.coverage.crashes).pop();
-        let has_rules = matches!(progress.state, LabellingState::Learning | LabellingState::Enough);
-        let best = has_rules.then(|| posterior.rules().0.swap_remove(0));
+        let question = pool.questions(&posterior, 1).pop();
+        let question = question.map(|question| SuggestedRun::new(question, pool, self.store));
+        let assessment = LabelAssessment::new(pool, &progress);
+        let best = assessment.has_rules().then(|| posterior.rules().0.swap_remove(0));
         let rule = best.filter(|best| !best.terms.is_empty()).map(|best| {
             let mut words =
                 pool.conditions(&best.terms.concat(), self.hints, self.store)?.into_iter();
@@ -133,18 +138,18 @@ impl<'r> ReviewSession<'r> {
             Ok::<_, Error>((terms.collect(), best.covered as usize))
         });
         Ok(ReviewTurn {
-            question: question.map(|it| SuggestedRun::new(it, pool, self.store)).transpose()?,
+            question: question.transpose()?,
             runs: pool.entries.len(),
             failing: pool.labelled(Verdict::Fail).len(),
             passing: pool.labelled(Verdict::Pass).len(),
-            assessment: LabelAssessment::new(pool, &progress),
+            assessment,
             rule: rule.transpose()?,
-            course: LearningHistory::new(pool, &progress, &self.replays),
+            history: LearningHistory::new(pool, &progress, &self.replays),
             p_fail: posterior.p_fail().to_vec(),
         })
     }
 
-    /// All of a run as the sitting shows it, even if it has been recorded again since.
+    /// All of a run as the session shows it, even if it has been recorded again since.
     pub fn details(&self, entry: &Entry) -> Result<RunDetails, Error> {
         RunDetails::of(entry.clone(), self.store, self.store.units([entry])?)
     }
@@ -152,7 +157,8 @@ impl<'r> ReviewSession<'r> {
     /// The label is for the behaviour that was shown, even if the run has been recorded again
     /// since.
     pub fn answer(&mut self, run: &str, mark: Mark) -> Result<AnswerOutcome, Error> {
-        let shown = self.pool.entries[self.row(run)?].clone();
+        let shown = self.pool.entries.iter().find(|entry| entry.name == run);
+        let shown = shown.ok_or_else(|| runs::unknown(run, &self.pool.entries))?.clone();
         let standing = self.store.standing_of(&shown, self.store)?;
         let has_verdict = standing.current().is_some_and(|label| label.mark.verdict().is_some());
         if mark == Mark::Skip && has_verdict && standing != shown.label {
@@ -171,7 +177,7 @@ impl<'r> ReviewSession<'r> {
         Ok(if counts { AnswerOutcome::Saved } else { AnswerOutcome::ForEarlierBehaviour })
     }
 
-    /// Withdraws the latest answer of this sitting that still stands, and no other label.
+    /// Withdraws the latest answer of this session that still stands, and no other label.
     pub fn undo(&mut self) -> Result<Option<UndoneAnswer>, Error> {
         let Some((mut entry, added)) = self.answered.last().cloned() else { return Ok(None) };
         let standing = self.store.standing_of(&entry, self.store)?;
@@ -195,20 +201,12 @@ impl<'r> ReviewSession<'r> {
         Ok(Some(UndoneAnswer { entry, is_relabelled }))
     }
 
-    /// How many answers of this sitting stand.
+    /// How many answers of this session stand.
     pub fn answers(&self) -> usize {
         self.answered.len()
     }
 
-    pub(crate) fn row(&self, run: &str) -> Result<usize, Error> {
-        let entries = &self.pool.entries;
-        entries
-            .iter()
-            .position(|entry| entry.name == run)
-            .ok_or_else(|| runs::unknown(run, entries))
-    }
-
-    /// Takes in a label that this sitting has just written.
+    /// Takes in a label that this session has just written.
     fn read_label(&mut self, run: &str) -> Result<(), Error> {
         let RunPool { entries, labels: answers, .. } = &mut self.pool;
         let Some(row) = entries.iter().position(|entry| entry.name == run) else { return Ok(()) };
@@ -218,14 +216,15 @@ impl<'r> ReviewSession<'r> {
             answers.remove(at);
             self.replays.forget_past(at);
         }
-        answers.extend(entry.verdict().map(|verdict| Answer { row, verdict }));
+        answers.extend(entry.verdict().map(|verdict| RowLabel { row, verdict }));
         Ok(())
     }
 }
 
-/// By run of the catalog.
+/// What the labels so far say, by run of the catalog.
 pub struct RunEstimates(pub Vec<RunEstimate>);
 
+/// A run's label, and its chance of failing.
 pub struct RunEstimate {
     /// None until the labels give rules.
     pub p_fail: Option<f64>,
@@ -242,50 +241,46 @@ impl RunEstimate {
 impl RunEstimates {
     /// A label outweighs the rules.
     pub fn with(&self, verdict: Verdict) -> Vec<usize> {
-        let of = |it: &RunEstimate| {
-            it.label.current().and_then(|label| label.mark.verdict()).or(it.verdict())
+        let of = |run: &RunEstimate| {
+            run.label.current().and_then(|label| label.mark.verdict()).or(run.verdict())
         };
         (0..self.0.len()).filter(|&run| of(&self.0[run]) == Some(verdict)).collect()
     }
 }
 
+/// What only the page needs.
 impl ReviewSession<'_> {
     pub fn catalog(&self, observer: &dyn Observer) -> Result<RunCatalog, Error> {
-        RunCatalog::new(
-            &self.pool,
-            self.pool.entries.clone(),
-            self.store,
-            (self.hints, self.seed),
-            observer,
-        )
+        let Self { store, hints, seed, ref pool, .. } = *self;
+        RunCatalog::new(pool, pool.entries.clone(), store, hints, seed, observer)
     }
 
     /// `turn` is the latest.
     pub fn estimates(&self, catalog: &RunCatalog, turn: &ReviewTurn) -> RunEstimates {
-        let has_rules =
-            matches!(turn.assessment.state, LabellingState::Learning | LabellingState::Enough);
-        let prospect = |&row: &usize| RunEstimate {
-            p_fail: has_rules.then(|| turn.p_fail[row]),
+        let estimate = |&row: &usize| RunEstimate {
+            p_fail: turn.assessment.has_rules().then(|| turn.p_fail[row]),
             label: self.pool.entries[row].label.clone(),
         };
-        RunEstimates(catalog.rows.iter().flatten().map(prospect).collect())
+        RunEstimates(catalog.rows.iter().flatten().map(estimate).collect())
     }
 
     /// Of the oracle that the labels would give now. None while they are one-sided.
     pub fn findings(
         &self,
         catalog: &RunCatalog,
-        outlook: &RunEstimates,
+        estimates: &RunEstimates,
         observer: &dyn Observer,
     ) -> Result<Option<(Explanation, RuleEvidence)>, Error> {
-        if [Verdict::Fail, Verdict::Pass].iter().any(|&it| self.pool.labelled(it).is_empty()) {
+        if self.pool.labelled(Verdict::Fail).is_empty()
+            || self.pool.labelled(Verdict::Pass).is_empty()
+        {
             return Ok(None);
         }
         let explanation =
-            from_pool(&self.pool, self.store, self.hints, self.seed)?.0.oracle.explain();
+            from_pool(&self.pool, self.store, self.hints, self.seed)?.oracle.explain();
         let entry = |run: usize| Some(self.pool.entries[catalog.rows[run]?].clone());
         let sides = [Verdict::Fail, Verdict::Pass]
-            .map(|it| outlook.with(it).into_iter().filter_map(entry).collect());
+            .map(|verdict| estimates.with(verdict).into_iter().filter_map(entry).collect());
         let evidence = RuleEvidence::of_oracle(&explanation, sides, self.store, observer)?;
         Ok(Some((explanation, evidence)))
     }
@@ -300,7 +295,7 @@ impl ReviewSession<'_> {
         let runs = NameList(stale.map(|entry| entry.name.clone()).collect());
         warnings.extend((!runs.0.is_empty()).then_some(Warning::StaleLabels { runs }));
         if turn.failing.min(turn.passing) > 0 {
-            let weakness = weakness(&turn.assessment);
+            let weakness = turn.assessment.weakness();
             warnings.extend(weakness.filter(|weakness| !log.warnings().contains(weakness)));
         }
         warnings.extend(self.oracle_kept.clone());

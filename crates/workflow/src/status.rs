@@ -1,4 +1,4 @@
-//! How far a store's labels have got.
+//! `status`: how far a store's labels have got.
 
 use runsayer_analysis::Hints;
 use runsayer_analysis::labelling::LabelAssessment;
@@ -9,6 +9,7 @@ use runsayer_learn::LabellingState;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
 
+/// A store's runs, how far their labels have got, and what to do next.
 #[derive(Debug)]
 pub struct StoreStatus {
     pub entries: Vec<Entry>,

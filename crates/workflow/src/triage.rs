@@ -1,7 +1,9 @@
 //! `triage`: groups a store's runs, or finds those that are like one.
 
 use runsayer_analysis::pool::RunPool;
-use runsayer_analysis::triage::{GroupFeature, Triage, TriageGroup, by_crash, of_pool, portray};
+use runsayer_analysis::triage::{
+    GroupFeature, Triage, TriageGroup, by_crash, describe_groups, of_pool,
+};
 use runsayer_analysis::{Hints, judge};
 use runsayer_job::{Error, Observer, Warning, runs};
 use runsayer_learn::{Linkage, TokenBags};
@@ -60,7 +62,7 @@ pub fn failing(
     let mut guesses: Vec<_> = match oracle {
         Some(oracle) => {
             let judged = judge::judge(oracle, store, &pool.entries, hints, observer)?;
-            judged.iter().map(|it| (it.verdict(), it.judgement.p_fail)).collect()
+            judged.iter().map(|run| (run.verdict(), run.judgement.p_fail)).collect()
         }
         None => pool.posterior(seed).p_fail().iter().map(|&p_fail| (None, p_fail)).collect(),
     };
@@ -79,7 +81,7 @@ pub fn failing(
 
     // Runs that only lean to fail are not listed, but help to show what the others have in common.
     let (suspects, others): (Vec<_>, Vec<_>) =
-        (0..guesses.len()).partition(|&it| guesses[it].1 >= 0.5);
+        (0..guesses.len()).partition(|&row| guesses[row].1 >= 0.5);
     let fails = |row: &usize| guesses[*row].0 == Some(Verdict::Fail);
     let (mut crashed, silent) = by_crash(&pool, &suspects);
     crashed.iter_mut().for_each(|rows| rows.retain(fails));
@@ -87,9 +89,10 @@ pub fn failing(
     let clusters = pool.index.space.causes(&silent, &others, fails);
     let groups = crashed.iter().chain(clusters.iter().map(|cluster| &cluster.rows));
     let order: Vec<_> = groups.flatten().copied().collect();
-    portray(&pool, crashed, clusters, &order, hints, store)
+    describe_groups(&pool, crashed, clusters, &order, hints, store)
 }
 
+/// A run, with how like another it is.
 #[derive(Debug)]
 pub struct SimilarRun {
     pub entry: Entry,
@@ -97,6 +100,7 @@ pub struct SimilarRun {
     pub likeness: f64,
 }
 
+/// The `count` runs that are most like the one with this name.
 pub fn like(
     store: &Store,
     name: &str,

@@ -3,20 +3,22 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::Hash;
 
+use fixedbitset::FixedBitSet;
 use runsayer_job::crash::Crash;
 use runsayer_job::each_run::each_run;
 use runsayer_job::{Error, Observer};
 use runsayer_learn::{CandidateSpace, FACTS_VERSION, FactMatrix, PriorKind, RowEncoder, RunFacts};
-use runsayer_oracle::CoveragePoint;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Digest, FunctionRef, Run, UnitId};
 use serde::{Deserialize, Serialize};
 
+use crate::coverage::CoveragePoint;
 use crate::hints::{FactReader, Hints};
 
 /// Raise it when [`PoolIndex`] changes.
-const LAYOUT: &str = concat!(env!("CARGO_PKG_VERSION"), " 5");
+const LAYOUT: &str = concat!(env!("CARGO_PKG_VERSION"), " 6");
 
+/// The candidate facts of a pool, and where its runs went.
 #[derive(Serialize, Deserialize)]
 pub struct PoolIndex {
     pub space: CandidateSpace,
@@ -33,9 +35,9 @@ pub struct PoolCoverage {
     pub names: Vec<String>,
     /// See [`Crash::cause`].
     pub crashes: Vec<Option<u64>>,
-    pub landmarks: Incidence<CoveragePoint>,
-    pub lines: Incidence<(UnitId, u32)>,
-    pub units: Incidence<UnitId>,
+    pub points: SetsByRow<CoveragePoint>,
+    pub lines: SetsByRow<(UnitId, u32)>,
+    pub units: SetsByRow<UnitId>,
     /// By any run.
     pub entered: BTreeSet<FunctionRef>,
     pub paths: BTreeMap<UnitId, String>,
@@ -45,9 +47,9 @@ pub struct PoolCoverage {
 
 /// Where one run went. A diff needs only its units and the user's facts.
 #[derive(Default)]
-struct Route {
+struct RunCoverage {
     crash: Option<u64>,
-    landmarks: Vec<CoveragePoint>,
+    points: Vec<CoveragePoint>,
     lines: Vec<(UnitId, u32)>,
     units: BTreeSet<UnitId>,
     functions: BTreeSet<FunctionRef>,
@@ -56,14 +58,15 @@ struct Route {
 
 impl PoolIndex {
     /// The first `sample` of `entries` choose the candidates.
-    pub fn of(
+    pub(super) fn of(
         store: &Store,
         entries: &[Entry],
-        (sample, taste): (usize, PriorKind),
+        sample: usize,
+        prior: PriorKind,
         hints: &Hints,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
-        let cache = &if taste.is_for_failures() { "pool".to_owned() } else { format!("{taste:?}") };
+        let cache = &if prior.is_for_failures() { "pool".to_owned() } else { format!("{prior:?}") };
         let versions = Digest::of_parts([LAYOUT, FACTS_VERSION, &sample.to_string()]);
         let runs = entries.iter().map(|entry| entry.id.to_bytes());
         let key = Digest::of_parts(
@@ -72,7 +75,8 @@ impl PoolIndex {
         if let Some(index) = store.cached::<Self>(cache, key).filter(Self::is_consistent) {
             return Ok(index);
         }
-        let index = Self::read(store, entries, (sample, taste), hints, observer)?;
+        tracing::debug!(runs = entries.len(), sample, ?prior, "indexing the pool");
+        let index = Self::read(store, entries, sample, prior, hints, observer)?;
         store.cache(cache, key, &index);
         Ok(index)
     }
@@ -85,27 +89,29 @@ impl PoolIndex {
     fn read(
         store: &Store,
         entries: &[Entry],
-        (sample, taste): (usize, PriorKind),
+        sample: usize,
+        prior: PriorKind,
         hints: &Hints,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
-        let families = taste.families();
+        let families = prior.families();
         let reader = FactReader::for_families(&families, store, entries, hints, observer)?;
         let (code, units, own) = (&reader.code, reader.code.units(), hints.ids());
-        let route = |run: &Run, facts: &RunFacts| {
+        let covered = |run: &Run, facts: &RunFacts| {
             let user_facts = own.iter().map(|&fact| facts.holds(fact)).collect();
-            let route = Route { units: run.trace.units(), user_facts, ..Route::default() };
-            if !taste.is_for_failures() {
-                return route;
+            let covered =
+                RunCoverage { units: run.trace.units(), user_facts, ..RunCoverage::default() };
+            if !prior.is_for_failures() {
+                return covered;
             }
-            Route {
-                crash: Crash::of(run, units).map(|it| it.cause()),
-                landmarks: CoveragePoint::all_of(run, code),
+            RunCoverage {
+                crash: Crash::of(run, units).map(|crash| crash.cause()),
+                points: CoveragePoint::all_of(run, code),
                 lines: (run.trace.statements(units).into_keys())
                     .map(|at| (at.unit, units.site(at).line))
                     .collect(),
                 functions: run.trace.functions(units).collect(),
-                ..route
+                ..covered
             }
         };
         let paths = units.iter().map(|unit| (unit.id, unit.path.clone())).collect();
@@ -116,27 +122,27 @@ impl PoolIndex {
 
         let mut matrix = FactMatrix::default();
         let read = |entry: &Entry, run: &Run| {
-            reader.read(entry, run, &families).map(|facts| (route(run, &facts), facts))
+            reader.read(entry, run, &families).map(|facts| (covered(run, &facts), facts))
         };
         each_run(store, first, units, observer, read, |entry, read| {
-            if let Some((route, facts)) = read {
+            if let Some((covered, facts)) = read {
                 matrix.push(&facts);
-                coverage.push(entry, route);
+                coverage.push(entry, covered);
             }
         })?;
         let sample = matrix.rows();
-        let mut space = CandidateSpace::with_prior(&matrix, &Vec::from_iter(0..sample), taste);
+        let mut space = CandidateSpace::with_prior(&matrix, &Vec::from_iter(0..sample), prior);
         drop(matrix);
 
-        let placer = RowEncoder::new(&space);
-        let place = |entry: &Entry, run: &Run| {
-            let facts = reader.read_selected(entry, run, &placer.selection)?;
-            Ok((route(run, &facts), placer.row_of(&facts)))
+        let encoder = RowEncoder::new(&space);
+        let encode = |entry: &Entry, run: &Run| {
+            let facts = reader.read_selected(entry, run, &encoder.selection)?;
+            Ok((covered(run, &facts), encoder.row_of(&facts)))
         };
-        each_run(store, rest, units, observer, place, |entry, placed| {
-            if let Some((route, row)) = placed {
+        each_run(store, rest, units, observer, encode, |entry, encoded| {
+            if let Some((covered, row)) = encoded {
                 space.push(&row);
-                coverage.push(entry, route);
+                coverage.push(entry, covered);
             }
         })?;
         Ok(Self { space, sample, coverage, idle_patterns: reader.idle_patterns() })
@@ -144,66 +150,62 @@ impl PoolIndex {
 }
 
 impl PoolCoverage {
-    fn push(&mut self, entry: &Entry, route: Route) {
+    fn push(&mut self, entry: &Entry, covered: RunCoverage) {
         self.names.push(entry.name.clone());
-        self.crashes.push(route.crash);
-        self.landmarks.push(route.landmarks);
-        self.lines.push(route.lines);
-        self.units.push(route.units);
-        self.entered.extend(route.functions);
-        for (count, holds) in self.user_facts.iter_mut().zip(route.user_facts) {
+        self.crashes.push(covered.crash);
+        self.points.push(covered.points);
+        self.lines.push(covered.lines);
+        self.units.push(covered.units);
+        self.entered.extend(covered.functions);
+        for (count, holds) in self.user_facts.iter_mut().zip(covered.user_facts) {
             *count += usize::from(holds);
         }
     }
 }
 
+/// Which items each row has, at one bit an item.
 #[derive(Serialize, Deserialize)]
-pub struct Incidence<T> {
-    things: Vec<T>,
-    rows: Vec<Vec<u8>>,
+pub struct SetsByRow<T> {
+    items: Vec<T>,
+    rows: Vec<FixedBitSet>,
     /// Needed only while rows are added.
     #[serde(skip, default = "HashMap::new")]
     positions: HashMap<T, usize>,
 }
 
-impl<T> Default for Incidence<T> {
+impl<T> Default for SetsByRow<T> {
     fn default() -> Self {
-        Self { things: Vec::new(), rows: Vec::new(), positions: HashMap::new() }
+        Self { items: Vec::new(), rows: Vec::new(), positions: HashMap::new() }
     }
 }
 
-impl<T: Copy + Eq + Hash> Incidence<T> {
-    pub fn push(&mut self, things: impl IntoIterator<Item = T>) {
-        let mut row = Vec::new();
-        for thing in things {
-            let position = *self.positions.entry(thing).or_insert_with(|| {
-                self.things.push(thing);
-                self.things.len() - 1
+impl<T: Copy + Eq + Hash> SetsByRow<T> {
+    pub fn push(&mut self, items: impl IntoIterator<Item = T>) {
+        let mut row = FixedBitSet::new();
+        for item in items {
+            let position = *self.positions.entry(item).or_insert_with(|| {
+                self.items.push(item);
+                self.items.len() - 1
             });
-            row.resize(row.len().max(position / 8 + 1), 0);
-            row[position / 8] |= 1 << (position % 8);
+            row.grow_and_insert(position);
         }
         self.rows.push(row);
     }
 
-    /// Each thing that some of these rows have, with how many of them do.
+    /// Each item that some of these rows have, with how many of them do.
     pub fn counts(&self, rows: impl IntoIterator<Item = usize>) -> impl Iterator<Item = (T, u32)> {
-        let mut counts = vec![0; self.things.len()];
+        let mut counts = vec![0; self.items.len()];
         for row in rows {
-            for (counts, byte) in counts.chunks_mut(8).zip(&self.rows[row]) {
-                for (bit, count) in counts.iter_mut().enumerate() {
-                    *count += u32::from(byte >> bit & 1);
-                }
-            }
+            self.rows[row].ones().for_each(|position| counts[position] += 1);
         }
         self.all().zip(counts).filter(|&(_, count)| count > 0)
     }
 
     pub fn in_any(&self, rows: impl IntoIterator<Item = usize>) -> impl Iterator<Item = T> {
-        self.counts(rows).map(|(thing, _)| thing)
+        self.counts(rows).map(|(item, _)| item)
     }
 
     pub fn all(&self) -> impl Iterator<Item = T> {
-        self.things.iter().copied()
+        self.items.iter().copied()
     }
 }

@@ -8,19 +8,23 @@ use rayon::prelude::*;
 use runsayer_job::each_run::recordings;
 use runsayer_job::{Error, NameList, Observer, Warning, runs};
 use runsayer_learn::{
-    CandidateSpace, CodeIndex, FactDescription, FactId, LabellingProgress, Literal, PriorKind,
-    RowLabel, RulePosterior, describe,
+    CandidateSpace, CodeIndex, FactDescription, FactId, LabelQuestion, LabellingProgress, Literal,
+    PriorKind, RowLabel, RulePosterior, describe,
 };
 use runsayer_oracle::Condition;
 use runsayer_store::{Entry, Mark, Store};
 use runsayer_trace::{Capture, Digest, Verdict};
 
 use crate::hints::{Hints, warn_of_idle_patterns};
-pub use index::PoolIndex;
+use index::PoolIndex;
 
 /// Past this many runs, a sample chooses the facts that rules are made of.
-pub const SAMPLE: usize = 1000;
+pub(crate) const SAMPLE: usize = 1000;
+/// A missed failure costs more than a second look, so passing takes more certainty than failing.
+pub(crate) const PASS_BOUND: f64 = 0.08;
+const FAIL_BOUND: f64 = 0.9;
 
+/// The comparable runs of a store, with their labels and their index.
 pub struct RunPool {
     /// By row.
     pub entries: Vec<Entry>,
@@ -41,8 +45,8 @@ impl RunPool {
         let (mut entries, capture) = comparable(store, entries, observer)?;
         let given = store.names_as_labelled()?;
         let sample = put_sample_first(&mut entries, &given);
-        let taste = taste_for(entries[..sample].iter().map(Entry::is_generated));
-        let pool = Self::unlabelled(store, entries, capture, (sample, taste), hints, observer)?;
+        let prior = prior_for(entries[..sample].iter().map(Entry::is_generated));
+        let pool = Self::unlabelled(store, entries, capture, sample, prior, hints, observer)?;
         if !pool.entries.is_empty() {
             warn_of_idle_patterns(&pool.index.idle_patterns, observer);
         }
@@ -55,9 +59,8 @@ impl RunPool {
     }
 
     fn labels_in_order(&self, names: &[String]) -> Vec<RowLabel> {
-        let (rows, label) = (self.rows(), |&row: &usize| {
-            Some(RowLabel { row, verdict: self.entries[row].verdict()? })
-        });
+        let rows = self.rows();
+        let label = |&row: &usize| Some(RowLabel { row, verdict: self.entries[row].verdict()? });
         names.iter().filter_map(|name| label(rows.get(name.as_str())?)).collect()
     }
 
@@ -66,7 +69,7 @@ impl RunPool {
         let (latest, mut has_changed) = (store.entries()?, false);
         for entry in &mut self.entries {
             if let Some(now) = runs::named(&latest, &entry.name)
-                .filter(|it| it.id == entry.id && it.label != entry.label)
+                .filter(|now| now.id == entry.id && now.label != entry.label)
             {
                 (entry.label, has_changed) = (now.label.clone(), true);
             }
@@ -75,16 +78,17 @@ impl RunPool {
         Ok(has_changed)
     }
 
-    /// The first so many `entries` choose the facts that rules are made of, to that taste.
-    pub fn unlabelled(
+    /// The first `sample` of `entries` choose the facts that rules are made of.
+    pub(crate) fn unlabelled(
         store: &Store,
         mut entries: Vec<Entry>,
         capture: Capture,
-        sample: (usize, PriorKind),
+        sample: usize,
+        prior: PriorKind,
         hints: &Hints,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
-        let index = PoolIndex::of(store, &entries, sample, hints, observer)?;
+        let index = PoolIndex::of(store, &entries, sample, prior, hints, observer)?;
         let readable: HashSet<_> = index.coverage.names.iter().collect();
         entries.retain(|entry| readable.contains(&entry.name));
         for (fact, &runs) in hints.facts().zip(&index.coverage.user_facts) {
@@ -98,13 +102,20 @@ impl RunPool {
     /// The rows that may be asked about.
     pub fn open(&self) -> Vec<usize> {
         let is_open = |entry: &Entry| {
-            entry.verdict().is_none() && entry.label.any().is_none_or(|it| it.mark != Mark::Skip)
+            entry.verdict().is_none()
+                && entry.label.any().is_none_or(|label| label.mark != Mark::Skip)
         };
         (0..self.entries.len()).filter(|&row| is_open(&self.entries[row])).collect()
     }
 
+    /// The rows that have this label.
     pub fn labelled(&self, verdict: Verdict) -> Vec<usize> {
-        self.labels.iter().filter(|it| it.verdict == verdict).map(|it| it.row).collect()
+        self.labels.iter().filter(|label| label.verdict == verdict).map(|label| label.row).collect()
+    }
+
+    /// The rows whose labels would teach most, among those that are `open`.
+    pub fn questions(&self, posterior: &RulePosterior, count: usize) -> Vec<LabelQuestion> {
+        posterior.questions(&self.open(), count, &self.index.coverage.crashes)
     }
 
     pub fn posterior(&self, seed: u64) -> RulePosterior<'_> {
@@ -122,6 +133,50 @@ impl RunPool {
         replays.keep(&self.labels, &posterior);
         let progress = LabellingProgress::new(&posterior, &self.labels, &replayed);
         (posterior, progress)
+    }
+
+    /// Reads again only as many runs as it takes to meet every fact. The examples for those in
+    /// `foremost` come from a failing run, if one has them.
+    pub(crate) fn describe<'l>(
+        &self,
+        literals: impl Iterator<Item = &'l Literal>,
+        foremost: &[FactId],
+        hints: &Hints,
+        store: &Store,
+    ) -> Result<Vec<FactDescription>, Error> {
+        let (own, index) = (hints.ids(), &self.index);
+        let literals = literals.filter(|literal| !own.contains(&literal.fact));
+        let failing = self.labelled(Verdict::Fail);
+        let examples = index.space.covering_rows(literals, foremost, index.sample, &failing);
+        let units =
+            store.units_by_id(index.coverage.units.in_any(examples.keys().copied()).collect())?;
+        let code = CodeIndex::new(&units);
+        let packed: Vec<_> = examples
+            .iter()
+            .map(|(&row, facts)| (store.packed(&self.entries[row]), facts))
+            .collect();
+        let described = (packed.into_par_iter())
+            .map(|(packed, facts)| Ok(describe(&packed?.unpack(&units)?, &code, facts)));
+        let described = described.collect::<Result<Vec<_>, Error>>()?;
+        Ok(described.into_iter().flatten().chain(hints.descriptions()).collect())
+    }
+
+    /// One for each literal, in order.
+    pub fn conditions(
+        &self,
+        literals: &[Literal],
+        hints: &Hints,
+        store: &Store,
+    ) -> Result<Vec<Condition>, Error> {
+        let facts: Vec<_> = literals.iter().map(|literal| literal.fact).collect();
+        let descriptions = self.describe(literals.iter(), &facts, hints, store)?;
+        let condition = |literal: &Literal| {
+            let description = descriptions.iter().find(|fact| fact.key.id() == literal.fact);
+            description.map(|fact| Condition::new(literal, fact)).ok_or_else(|| {
+                Error::usage("a run has changed since it was read; run the command again")
+            })
+        };
+        literals.iter().map(condition).collect()
     }
 }
 
@@ -148,7 +203,7 @@ pub fn comparable(
     };
     let capture = kinds.into_iter().max_by_key(share).unwrap_or_default();
     let (entries, others): (Vec<_>, Vec<_>) =
-        entries.into_iter().partition(|it| *of(it) == capture);
+        entries.into_iter().partition(|entry| *of(entry) == capture);
     if !others.is_empty() {
         let runs = NameList(others.into_iter().map(|entry| entry.name).collect());
         observer.warn(&Warning::MixedCaptures { runs });
@@ -156,10 +211,10 @@ pub fn comparable(
     Ok((entries, capture))
 }
 
-/// For a sample, given whether each of its runs was generated.
-pub fn taste_for(runs: impl Iterator<Item = bool>) -> PriorKind {
-    let (made, own): (Vec<_>, Vec<_>) = runs.partition(|&is_generated| is_generated);
-    if made.len() > 2 * own.len() { PriorKind::GeneratedInputs } else { PriorKind::Failures }
+/// The prior for a sample, given whether each of its runs was generated.
+pub fn prior_for(runs: impl Iterator<Item = bool>) -> PriorKind {
+    let (generated, own): (Vec<_>, Vec<_>) = runs.partition(|&is_generated| is_generated);
+    if generated.len() > 2 * own.len() { PriorKind::GeneratedInputs } else { PriorKind::Failures }
 }
 
 /// An order that is as good as random, and the same in every store.
@@ -171,11 +226,11 @@ pub fn shuffle_by_name(entries: &mut [Entry]) {
 /// fact is. Those that `refine` made join them: only they have a rare failure's facts more than
 /// once.
 fn put_sample_first(entries: &mut Vec<Entry>, as_labelled: &[String]) -> usize {
-    let mut made: Vec<_> = entries.extract_if(.., |entry| entry.is_generated()).collect();
+    let mut generated: Vec<_> = entries.extract_if(.., |entry| entry.is_generated()).collect();
     let own = put_own_sample_first(entries, as_labelled);
-    let beyond = made.split_off(made.len().min(SAMPLE));
-    let sample = own + made.len();
-    entries.splice(own..own, made);
+    let beyond = generated.split_off(generated.len().min(SAMPLE));
+    let sample = own + generated.len();
+    entries.splice(own..own, generated);
     entries.extend(beyond);
     sample
 }
@@ -186,7 +241,8 @@ fn put_own_sample_first(entries: &mut [Entry], as_labelled: &[String]) -> usize 
         return entries.len();
     }
     shuffle_by_name(entries);
-    let failing = entries.iter().zip(0..).filter(|it| it.0.verdict() == Some(Verdict::Fail));
+    let failing =
+        entries.iter().zip(0..).filter(|(entry, _)| entry.verdict() == Some(Verdict::Fail));
     let failing: HashMap<_, usize> = failing.map(|(entry, at)| (&entry.name, at)).collect();
     let first = as_labelled.iter().find_map(|name| failing.get(name).copied());
     match first.filter(|_| failing.values().all(|&at| at >= SAMPLE)) {
@@ -198,68 +254,21 @@ fn put_own_sample_first(entries: &mut [Entry], as_labelled: &[String]) -> usize 
     }
 }
 
-impl RunPool {
-    /// Reads again only as many runs as it takes to meet every fact. The examples for those in
-    /// `foremost` come from a failing run, if one has them.
-    pub fn describe<'l>(
-        &self,
-        literals: impl Iterator<Item = &'l Literal>,
-        foremost: &[FactId],
-        hints: &Hints,
-        store: &Store,
-    ) -> Result<Vec<FactDescription>, Error> {
-        let (own, index) = (hints.ids(), &self.index);
-        let literals = literals.filter(|literal| !own.contains(&literal.fact));
-        let failing = self.labelled(Verdict::Fail);
-        let witnesses = index.space.covering_rows(literals, foremost, index.sample, &failing);
-        let units =
-            store.units_by_id(index.coverage.units.in_any(witnesses.keys().copied()).collect())?;
-        let code = CodeIndex::new(&units);
-        let packed: Vec<_> = witnesses
-            .iter()
-            .map(|(&row, facts)| (store.packed(&self.entries[row]), facts))
-            .collect();
-        let described = (packed.into_par_iter())
-            .map(|(packed, facts)| Ok(describe(&packed?.unpack(&units)?, &code, facts)));
-        let described = described.collect::<Result<Vec<_>, Error>>()?;
-        Ok(described.into_iter().flatten().chain(hints.descriptions()).collect())
-    }
-
-    /// One for each literal, in order.
-    pub fn conditions(
-        &self,
-        literals: &[Literal],
-        hints: &Hints,
-        store: &Store,
-    ) -> Result<Vec<Condition>, Error> {
-        let facts: Vec<_> = literals.iter().map(|literal| literal.fact).collect();
-        let descriptions = self.describe(literals.iter(), &facts, hints, store)?;
-        let condition = |literal: &Literal| {
-            let description = descriptions.iter().find(|it| it.key.id() == literal.fact);
-            description.map(|it| Condition::described(literal, it)).ok_or_else(|| {
-                Error::usage("a run has changed since it was read; run the command again")
-            })
-        };
-        literals.iter().map(condition).collect()
-    }
-}
-
-/// By the number of labels. Each call's labels must begin with those of the calls before it.
+/// Every run's `p_fail` after the first so many labels, kept so that nothing is learned twice. Each
+/// call's labels must begin with those of the calls before it.
 #[derive(Default)]
 pub struct ReplayCache(BTreeMap<usize, Vec<f64>>);
 
 impl ReplayCache {
-    pub fn keep(&mut self, labels: &[RowLabel], posterior: &RulePosterior) {
+    pub(crate) fn keep(&mut self, labels: &[RowLabel], posterior: &RulePosterior) {
         self.0.insert(labels.len(), posterior.p_fail().to_vec());
     }
 
     /// For each number of labels: the share of the runs whose verdict those settled.
-    pub fn decided(&self) -> impl Iterator<Item = (usize, f64)> {
-        let decided = |p_fail: &[f64]| {
-            p_fail.iter().filter_map(|&it| runsayer_oracle::verdict_at(it)).count()
-        };
-        self.0.iter().map(move |(&count, p_fail)| {
-            (count, decided(p_fail) as f64 / p_fail.len().max(1) as f64)
+    pub(crate) fn decided(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.0.iter().map(|(&count, p_fail)| {
+            let decided = p_fail.iter().copied().filter_map(verdict_at).count();
+            (count, decided as f64 / p_fail.len().max(1) as f64)
         })
     }
 
@@ -269,7 +278,12 @@ impl ReplayCache {
     }
 
     /// The `p_fail` that [`LabellingProgress::new`] needs.
-    pub fn of(&mut self, space: &CandidateSpace, labels: &[RowLabel], seed: u64) -> Vec<Vec<f64>> {
+    pub(crate) fn of(
+        &mut self,
+        space: &CandidateSpace,
+        labels: &[RowLabel],
+        seed: u64,
+    ) -> Vec<Vec<f64>> {
         let counts = LabellingProgress::replays(labels);
         let missing = counts.par_iter().filter(|count| !self.0.contains_key(count));
         let learn = |&count: &usize| {
@@ -278,5 +292,14 @@ impl ReplayCache {
         let learned: Vec<_> = missing.map(learn).collect();
         self.0.extend(learned);
         counts.iter().map(|count| self.0[count].clone()).collect()
+    }
+}
+
+/// The verdict that rules give at this chance of failing. None is unsure.
+pub fn verdict_at(p_fail: f64) -> Option<Verdict> {
+    match p_fail {
+        ..=PASS_BOUND => Some(Verdict::Pass),
+        FAIL_BOUND.. => Some(Verdict::Fail),
+        _ => None,
     }
 }

@@ -13,18 +13,19 @@ use runsayer_job::{Error, Observer};
 use runsayer_oracle::Oracle;
 use runsayer_store::{Entry, RunId, Store};
 
+/// The runs that a check is about.
 #[derive(Debug, Default)]
 pub struct RunSelection {
     /// In the order of their names.
     pub runs: Vec<Entry>,
     /// For each that is out of date, what has changed.
-    pub out_of_date: HashMap<RunId, String>,
+    pub(super) out_of_date: HashMap<RunId, String>,
     /// The inputs that have no run.
-    pub unrecorded: Vec<String>,
+    pub(super) unrecorded: Vec<String>,
     /// A source file that is newer than the program that ran.
-    pub unbuilt: Option<String>,
+    pub(super) unbuilt: Option<String>,
     /// Whether they were recorded for this command, and so go by their inputs' own names.
-    pub is_recorded: bool,
+    pub(super) is_recorded: bool,
 }
 
 impl RunSelection {
@@ -35,14 +36,10 @@ impl RunSelection {
         store: &Path,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
-        let covered = record(&for_oracle(oracle, plan, store)?, store, observer)?;
-        covered.failure.iter().for_each(|failure| failure.warn(observer));
-        Ok(Self {
-            runs: covered.runs,
-            unbuilt: covered.unbuilt,
-            is_recorded: true,
-            ..Self::default()
-        })
+        let RecordedRuns { runs, unbuilt, failure, .. } =
+            record(&for_oracle(oracle, plan, store)?, store, observer)?;
+        failure.iter().for_each(|failure| failure.warn(observer));
+        Ok(Self { runs, unbuilt, is_recorded: true, ..Self::default() })
     }
 
     /// The store's runs, or those of a shard. An attempt or example is in the shard of its
@@ -64,18 +61,11 @@ impl RunSelection {
                 && is_within(entry.repeats(&all).map_or(*entry, |(_, original)| original).case())
         };
         unrecorded.retain(|name| is_within(name));
-        unrecorded.extend(
-            partial_files
-                .iter()
-                .filter(|_| shard.is_none())
-                .map(|file| format!("some rows of {file}")),
-        );
-        Ok(Self {
-            runs: all.iter().filter(is_wanted).cloned().collect(),
-            out_of_date: changed,
-            unrecorded,
-            ..Self::default()
-        })
+        if shard.is_none() {
+            unrecorded.extend(partial_files.iter().map(|file| format!("some rows of {file}")));
+        }
+        let runs = all.iter().filter(is_wanted).cloned().collect();
+        Ok(Self { runs, out_of_date: changed, unrecorded, ..Self::default() })
     }
 
     /// The same, after recording what is out of date if the project's own `runsayer.toml` has its
@@ -127,15 +117,13 @@ impl RunSelection {
                 && Some(entry.recording) > merged
                 && earlier[&entry.recording].fingerprint != wanted.fingerprint
         };
+        let needs_recording =
+            |entry: &Entry| is_the_projects(entry) && (is_stale(entry) || is_unlike(entry));
         let is_due = match given().any(is_the_projects) {
-            true => {
-                !stored.unrecorded.is_empty()
-                    || stored.runs.iter().any(|entry| {
-                        is_the_projects(entry) && (is_stale(entry) || is_unlike(entry))
-                    })
-            }
+            true => !stored.unrecorded.is_empty() || stored.runs.iter().any(needs_recording),
             false => is_edited,
         };
+        tracing::debug!(is_due, is_edited, stale = stored.out_of_date.len(), "checked the runs");
         if !is_due {
             return Ok(stored);
         }
@@ -175,5 +163,7 @@ fn labelled_sources(store: &Path, folder: &Path) -> Result<Option<Vec<PathBuf>>,
     let latest = Vec::from_iter(labelled.max_by_key(|entry| entry.recording));
     let recording =
         Relocation { working_folder: folder }.recordings(&store, &latest)?.into_values().next();
-    Ok(recording.filter(|it| it.folder == folder && !it.capture.black_box).map(|it| it.sources))
+    Ok(recording
+        .filter(|latest| latest.folder == folder && !latest.capture.black_box)
+        .map(|latest| latest.sources))
 }

@@ -66,7 +66,7 @@ impl DemoProject {
         let (store, mut truth) = (Store::open(&self.store())?, TrueVerdicts::new());
         for entry in store.entries()? {
             let printed = store.behaviour(&entry)?.stdout;
-            let is_right = expected.get(&entry.name).is_some_and(|it| *it == printed.text());
+            let is_right = expected.get(&entry.name).is_some_and(|text| *text == printed.text());
             truth.insert(entry.name, if is_right { Verdict::Pass } else { Verdict::Fail });
         }
         Ok(truth)

@@ -1,11 +1,8 @@
-//! Measuring a learner on a fully labelled store, always on runs that it did not learn from.
+//! `eval`: measures a learner on a fully labelled store, always on runs that it did not learn from.
 
-mod baselines;
-mod corpus;
 mod protocol;
+mod scores;
 mod split;
-mod student;
-mod trial;
 
 use rayon::prelude::*;
 use runsayer_analysis::Hints;
@@ -15,15 +12,14 @@ use runsayer_learn::{ClassifierMetrics, RunPrediction};
 use runsayer_store::Store;
 use runsayer_trace::Verdict;
 
-pub use baselines::ClusteringScore;
-use corpus::Corpus;
 pub use protocol::{EvaluationProtocol, SplitKind};
-use split::Split;
-pub use trial::{BudgetResult, BudgetScores, SplitResult};
+pub use scores::{BudgetResult, BudgetScores, ClusteringScore, SplitResult};
+use split::{EvaluationCorpus, LabelledSplit};
 
 /// Where the curve of precision against recall is read.
 const THRESHOLDS: [f64; 13] = [0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99];
 
+/// The results of all splits.
 #[derive(Debug)]
 pub struct Evaluation {
     pub protocol: EvaluationProtocol,
@@ -52,11 +48,13 @@ impl Evaluation {
         };
         let parts = self.trials[0].points[budget].scores.without.iter().enumerate();
         BudgetScores {
-            learner: mean(&|it| it.learner),
-            tree: mean(&|it| it.tree),
-            crashed: mean(&|it| it.crashed),
-            input_size: mean(&|it| it.input_size),
-            without: parts.map(|(at, &(part, _))| (part, mean(&|it| it.without[at].1))).collect(),
+            learner: mean(&|scores| scores.learner),
+            tree: mean(&|scores| scores.tree),
+            crashed: mean(&|scores| scores.crashed),
+            input_size: mean(&|scores| scores.input_size),
+            without: parts
+                .map(|(at, &(part, _))| (part, mean(&|scores| scores.without[at].1)))
+                .collect(),
         }
     }
 
@@ -85,7 +83,7 @@ impl Evaluation {
     /// The learner at each of several thresholds, over all splits together.
     pub fn curve(&self, budget: usize) -> Vec<(f64, ClassifierMetrics)> {
         let all: Vec<RunPrediction> =
-            self.points(budget).flat_map(|it| &it.predictions).copied().collect();
+            self.points(budget).flat_map(|point| &point.predictions).copied().collect();
         THRESHOLDS
             .iter()
             .map(|&threshold| (threshold, ClassifierMetrics::at(threshold, &all)))
@@ -104,9 +102,11 @@ pub fn evaluate(
     protocol.shares.sort_by(f64::total_cmp);
     protocol.shares.dedup();
     protocol.check()?;
-    let corpus = Corpus::read(store, &protocol, hints, observer)?;
+    let corpus = EvaluationCorpus::read(store, &protocol, hints, observer)?;
+    tracing::debug!(runs = corpus.runs.len(), splits = protocol.splits, "evaluating");
     observer.start("evaluating", Some(protocol.splits));
-    let splits = (0..protocol.splits).map(|number| Split::new(&corpus, &protocol, number as u64));
+    let splits =
+        (0..protocol.splits).map(|number| LabelledSplit::new(&corpus, &protocol, number as u64));
     let splits: Vec<_> = splits.collect::<Result<_, _>>()?;
     let mut trials = Vec::new();
     // A thread that waits within one split must not take up many others, and their memory.
@@ -119,10 +119,10 @@ pub fn evaluate(
     let evaluation = Evaluation {
         trials,
         runs: corpus.runs.len(),
-        failing: corpus.runs.iter().filter(|it| it.truth == Verdict::Fail).count(),
+        failing: corpus.runs.iter().filter(|run| run.truth == Verdict::Fail).count(),
         labelled: corpus.labelled,
         left_out: corpus.left_out,
-        clustered: protocol.clustering.then(|| baselines::clustering(corpus.scored())),
+        clustered: protocol.clustering.then(|| scores::clustering(corpus.scored())),
         protocol,
     };
     // An experiment with false labels says nothing of this store's oracle.

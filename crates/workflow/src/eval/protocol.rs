@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use runsayer_analysis::learner::Learner;
+use runsayer_analysis::learner::LearnerChoice;
 use runsayer_job::Error;
 
+/// The options of an evaluation.
 #[derive(Clone, Debug)]
 pub struct EvaluationProtocol {
-    pub learner: Learner,
+    pub learner: LearnerChoice,
     pub division: SplitKind,
     pub splits: usize,
     /// Numbers of labels, each at least 2. With shares, those of the first split.
@@ -20,7 +21,7 @@ pub struct EvaluationProtocol {
     pub from_nothing: bool,
     /// This many of the largest budget's answers are wrong; never the first two.
     pub wrong_labels: usize,
-    /// The pool's labels are dealt out anew, so that there is nothing to learn.
+    /// The pool's labels are shuffled, so that there is nothing to learn.
     pub shuffle_labels: bool,
     /// Also find when the labels are first called enough.
     pub stopping: bool,
@@ -62,13 +63,15 @@ impl EvaluationProtocol {
             _ if has_budgets && self.wrong_labels > self.budgets[self.budgets.len() - 1] - 2 => {
                 "the first two labels are always right, so give fewer --wrong-labels or a larger budget"
             }
-            _ if self.division == SplitKind::Runs && self.shares.iter().any(|&it| it > 0.9) => {
+            _ if self.division == SplitKind::Runs
+                && self.shares.iter().any(|&share| share > 0.9) =>
+            {
                 "a share above 90% leaves too few runs to score; lower it, or add --test-on STORE"
             }
-            _ if self.stopping && self.learner != Learner::Rules => {
+            _ if self.stopping && !self.learner.learner.tracks_progress => {
                 "only rules say when the labels are enough; drop --stopping or --learner"
             }
-            _ if self.ablation && !matches!(self.learner, Learner::Neural(..)) => {
+            _ if self.ablation && !self.learner.reads_calls() => {
                 "--ablation is for --learner neural; for another learner, record with --keep"
             }
             _ => return Ok(()),
@@ -76,12 +79,8 @@ impl EvaluationProtocol {
         Err(Error::usage(problem))
     }
 
-    pub(super) fn needs_rules(&self) -> bool {
-        self.asks || self.learner == Learner::Rules
-    }
-
     /// From this `p_fail` on, a run counts as called failing.
     pub fn threshold(&self) -> f64 {
-        if let Learner::Neural(settings, _) = &self.learner { settings.threshold } else { 0.5 }
+        if self.learner.reads_calls() { self.learner.network.threshold } else { 0.5 }
     }
 }

@@ -7,6 +7,7 @@ use runsayer_job::{Error, Observer};
 use runsayer_oracle::{Condition, Oracle};
 use runsayer_store::Store;
 
+/// A table of facts, with a row for each run.
 pub struct FactColumns {
     pub runs: Vec<String>,
     /// Each with whether it holds in each of the runs.
@@ -23,7 +24,11 @@ pub fn facts(
 ) -> Result<FactColumns, Error> {
     let pool = RunPool::new(store, store.entries()?, hints, observer)?;
     let explanation = oracle.map(Oracle::explain);
-    let wanted = explanation.iter().flat_map(|it| it.terms()).flatten().map(|it| it.literal);
+    let wanted = explanation
+        .iter()
+        .flat_map(|explanation| explanation.terms())
+        .flatten()
+        .map(|condition| condition.literal);
     let (literals, columns): (Vec<_>, Vec<_>) =
         pool.index.space.columns(&Vec::from_iter(wanted), most).into_iter().unzip();
     let mut rows = Vec::from_iter(0..pool.entries.len());
@@ -43,7 +48,7 @@ pub fn verdicts<'s>(
     observer: &dyn Observer,
 ) -> Result<impl Iterator<Item = (JudgedRun, [Vec<u8>; 2])> + use<'s>, Error> {
     Ok(judge::stored(oracle, store, hints, observer)?.into_iter().map(|run| {
-        let output = store.behaviour(&run.entry).map(|it| it.output().start.clone());
+        let output = store.behaviour(&run.entry).map(|behaviour| behaviour.output().start.clone());
         let texts = [store.input(&run.entry).unwrap_or_default(), output.unwrap_or_default()];
         (run, texts)
     }))

@@ -11,6 +11,7 @@ use runsayer_job::{Error, Observer, Warning, WarningLog};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Units;
 
+/// All that the page shows of a diff.
 pub struct DiffReport {
     /// Its verdicts are as they stand now.
     pub diff: Diff,
@@ -48,7 +49,7 @@ impl DiffReport {
             ));
         }
         let (changed, unchanged): (Vec<_>, Vec<_>) =
-            entries.iter().cloned().partition(|it| diff.changed.contains_key(&it.name));
+            entries.iter().cloned().partition(|entry| diff.changed.contains_key(&entry.name));
 
         let with_runs = |base: Store| {
             let entries = base.entries()?;
@@ -97,9 +98,12 @@ fn evidence(
 ) -> Result<RuleEvidence, Error> {
     let [kept, gone] = [false, true].map(|is_gone| {
         let places = diff.groups.iter().flat_map(|group| &group.places);
-        let spot =
-            |it: &Place| MarkedLine { path: it.path.clone(), line: it.line, is_in_rule: true };
-        Vec::from_iter(places.filter(|it| it.is_gone == is_gone).map(spot))
+        let mark = |place: &Place| MarkedLine {
+            path: place.path.clone(),
+            line: place.line,
+            is_in_rule: true,
+        };
+        Vec::from_iter(places.filter(|place| place.is_gone == is_gone).map(mark))
     });
     let Some((store, entries, _)) = base.filter(|_| kept.is_empty() && !gone.is_empty()) else {
         return RuleEvidence::gather(&[], &kept, sides, new, observer);

@@ -2,10 +2,11 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use runsayer_analysis::coverage::{CoveragePoint, KnownCoverage, Unfamiliarity};
+use runsayer_analysis::learners::rules::RuleModel;
+use runsayer_analysis::oracle::from_text;
 use runsayer_learn::{Literal, RuleEnsemble, UserFact, WeightedRule};
-use runsayer_oracle::{
-    CoveragePoint, KnownCoverage, Model, Oracle, PoolCounts, RuleModel, Ruling, Unfamiliarity,
-};
+use runsayer_oracle::{Oracle, PoolCounts, Ruling};
 use runsayer_trace::{Capture, Exit, TestOutcome};
 
 use crate::scenario::{FAILING, Scenario, assert_refused_or_working, edited, ruling};
@@ -19,7 +20,7 @@ fn with(old: &str, new: &str) -> String {
 }
 
 fn outcome(file: &str, scenario: Scenario) -> String {
-    match ruling(&Oracle::from_text(file).unwrap(), scenario) {
+    match ruling(&from_text(file).unwrap(), scenario) {
         Ruling::Sure(verdict) => format!("{verdict:?}"),
         Ruling::Unsure(doubt) => doubt.slug().to_owned(),
     }
@@ -27,9 +28,9 @@ fn outcome(file: &str, scenario: Scenario) -> String {
 
 #[test]
 fn a_file_that_is_cut_off_after_any_line_is_refused() {
-    let whole = Oracle::from_text(FILE).unwrap().to_text().unwrap();
+    let whole = from_text(FILE).unwrap().to_text().unwrap();
     for (end, _) in whole.trim_end().match_indices('\n') {
-        assert!(Oracle::from_text(&whole[..end]).is_err(), "{}", &whole[..end]);
+        assert!(from_text(&whole[..end]).is_err(), "{}", &whole[..end]);
     }
 }
 
@@ -53,16 +54,22 @@ fn a_command_that_was_not_run_counts_only_in_rules_that_carry_weight() {
 }
 
 #[test]
-fn a_run_is_novel_by_its_ending_by_one_unreached_place_or_by_many_unlabelled_ones() {
-    let familiar =
+fn a_run_is_unfamiliar_by_its_ending_by_one_unreached_place_or_by_many_unlabelled_ones() {
+    let known =
         KnownCoverage::new([Exit::Code(0)], (0..20).map(CoveragePoint), (0..40).map(CoveragePoint));
-    let novelty = |exit, places: std::ops::Range<u32>| {
-        familiar.novelty(exit, &places.map(CoveragePoint).collect::<Vec<_>>())
+    let unfamiliarity = |exit, places: std::ops::Range<u32>| {
+        known.unfamiliarity(exit, &places.map(CoveragePoint).collect::<Vec<_>>())
     };
-    assert_eq!(novelty(Exit::Test(TestOutcome::Failed), 0..21), None);
-    assert_eq!(novelty(Exit::TimedOut, 0..20), Some(Unfamiliarity::Ending));
-    assert_eq!(novelty(Exit::Code(0), 19..40), Some(Unfamiliarity::Unlabelled(CoveragePoint(20))));
-    assert_eq!(novelty(Exit::Code(0), 0..41), Some(Unfamiliarity::Unreached(CoveragePoint(40))));
+    assert_eq!(unfamiliarity(Exit::Test(TestOutcome::Failed), 0..21), None);
+    assert_eq!(unfamiliarity(Exit::TimedOut, 0..20), Some(Unfamiliarity::Ending));
+    assert_eq!(
+        unfamiliarity(Exit::Code(0), 19..40),
+        Some(Unfamiliarity::Unlabelled(CoveragePoint(20)))
+    );
+    assert_eq!(
+        unfamiliarity(Exit::Code(0), 0..41),
+        Some(Unfamiliarity::Unreached(CoveragePoint(40)))
+    );
 }
 
 #[test]
@@ -85,7 +92,7 @@ fn a_refusal_names_its_cause() {
             "regular expression",
         ),
     ] {
-        let refusal = Oracle::from_text(&with(old, new)).unwrap_err().to_string();
+        let refusal = from_text(&with(old, new)).unwrap_err().to_string();
         assert!(refusal.contains(cause), "{new}: {refusal}");
     }
 }
@@ -98,12 +105,12 @@ proptest! {
     })]
 
     #[test]
-    fn any_rules_and_landmarks_survive_the_file(
+    fn any_rules_and_coverage_points_survive_the_file(
         shapes in prop::collection::vec(prop::collection::vec(prop::collection::vec((0..2_usize, any::<bool>()), 1..4), 0..4), 1..4),
         command in "[a-z][ -~]{0,12}",
         weight in 1e-9..1e9,
         inside in 0.0..=1.0,
-        landmarks in prop::collection::vec(any::<u32>(), 0..30),
+        points in prop::collection::vec(any::<u32>(), 0..30),
     ) {
         let facts = [format!("command:{command}"), "input: and ".to_owned()];
         let facts = facts.map(|text| text.parse::<UserFact>().unwrap());
@@ -114,17 +121,17 @@ proptest! {
             let terms = terms.into_iter().map(term).collect();
             WeightedRule { terms, weight, inside, outside: 0.01, failing: 1, passing: 2, covered: 3 }
         };
-        let landmarks = landmarks.into_iter().map(CoveragePoint);
-        let model = Model::Rules(RuleModel {
+        let points = points.into_iter().map(CoveragePoint);
+        let model = RuleModel {
             rules: RuleEnsemble(shapes.into_iter().map(rule).collect()),
             preconditions: vec![Literal::of(facts[0].id(), true)],
             pool: PoolCounts { runs: 9, failing: 1, passing: 2, explained: true },
-            familiar: KnownCoverage::new([Exit::Signal(9)], landmarks.clone().step_by(2), landmarks),
+            coverage: KnownCoverage::new([Exit::Signal(9)], points.clone().step_by(2), points),
             suspects: Vec::new(),
-        });
+        };
         let descriptions = facts.iter().map(UserFact::description).collect();
-        let oracle = Oracle::new(model, descriptions, Capture::default(), [].into()).unwrap();
-        prop_assert_eq!(Oracle::from_text(&oracle.to_text().unwrap()).unwrap(), oracle);
+        let oracle = Oracle::new("rules", model, descriptions, Capture::default(), [].into()).unwrap();
+        prop_assert_eq!(from_text(&oracle.to_text().unwrap()).unwrap(), oracle);
     }
 
     #[test]

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use proptest::prelude::*;
-use runsayer_oracle::{CodeMapping, Oracle, Ruling};
+use runsayer_analysis::oracle::from_text;
+use runsayer_oracle::{Oracle, Ruling};
 use runsayer_trace::*;
 
 /// A run of the file's function `total`.
@@ -79,7 +80,7 @@ pub fn ruling(oracle: &Oracle, scenario: Scenario) -> Ruling {
         provenance: Default::default(),
         aliases: Vec::new(),
     };
-    oracle.judge(&run, scenario.capture, &CodeMapping::new(oracle, &units), |_| None).ruling
+    oracle.judge(&run, scenario.capture, &oracle.map_onto(&units), |_| None).ruling
 }
 
 /// The file with a line or two swapped, repeated or cut short.
@@ -99,8 +100,8 @@ pub fn edited(file: &'static str) -> impl Strategy<Value = String> {
 }
 
 pub fn assert_refused_or_working(text: &str) {
-    if let Ok(oracle) = Oracle::from_text(text) {
-        let again = Oracle::from_text(&oracle.to_text().unwrap()).unwrap();
+    if let Ok(oracle) = from_text(text) {
+        let again = from_text(&oracle.to_text().unwrap()).unwrap();
         assert_eq!(ruling(&again, FAILING), ruling(&oracle, FAILING));
         assert_eq!(again, oracle);
     }

@@ -2,10 +2,12 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use runsayer_analysis::learners::tree::TreeModel;
+use runsayer_analysis::oracle::from_text;
 use runsayer_learn::{
     Cut, DecisionTree, FactDescription, FactKey, FactSentence, Literal, TreeLeaf,
 };
-use runsayer_oracle::{BadOracle, Doubt, Model, Oracle, Ruling};
+use runsayer_oracle::{BadOracle, Doubt, MAX_MEGABYTES, Oracle, Ruling};
 use runsayer_trace::*;
 
 use crate::scenario::{FAILING, Scenario, assert_refused_or_working, edited, ruling};
@@ -13,12 +15,12 @@ use crate::scenario::{FAILING, Scenario, assert_refused_or_working, edited, ruli
 const FILE: &str = include_str!("format-1.toml");
 
 fn judged(scenario: Scenario) -> Ruling {
-    ruling(&Oracle::from_text(FILE).unwrap(), scenario)
+    ruling(&from_text(FILE).unwrap(), scenario)
 }
 
 fn refusal(old: &str, new: &str) -> String {
     assert!(FILE.contains(old));
-    Oracle::from_text(&FILE.replacen(old, new, 1)).unwrap_err().to_string()
+    from_text(&FILE.replacen(old, new, 1)).unwrap_err().to_string()
 }
 
 #[test]
@@ -45,7 +47,7 @@ fn each_reason_for_doubt_withholds_the_verdict() {
 #[test]
 fn a_file_saved_on_windows_reads_the_same() {
     let saved = format!("\u{feff}{}", FILE.replace('\n', "\r\n"));
-    assert_eq!(Oracle::from_text(&saved).unwrap(), Oracle::from_text(FILE).unwrap());
+    assert_eq!(from_text(&saved).unwrap(), from_text(FILE).unwrap());
 }
 
 #[test]
@@ -53,7 +55,7 @@ fn a_refusal_names_its_cause() {
     assert!(refusal("oracle = 1\nfiles", "oracle = 2\nnew").contains("format 2, which is newer"));
     assert!(refusal("runsayer_oracle", "name").contains("is not an oracle"));
     assert!(refusal("\"hits\"", "\"moon\"").contains("family \"moon\""));
-    let later = Oracle::from_text(&FILE.replace("model.tree", "model.forest"));
+    let later = from_text(&FILE.replace("model.tree", "model.forest"));
     assert!(matches!(later, Err(BadOracle::UnknownModel)));
     assert!(refusal("failing = 4", "failing = -4").contains("line 23"));
     assert!(refusal("[capture]", "<<<<<<< HEAD").contains("line 5"));
@@ -65,8 +67,8 @@ fn a_refusal_names_its_cause() {
 
 #[test]
 fn files_past_the_limits_of_size_and_nesting_are_refused() {
-    let large = " ".repeat((Oracle::MAX_MEGABYTES << 20) as usize + 1);
-    assert!(matches!(Oracle::from_text(&large), Err(BadOracle::TooLarge)));
+    let large = " ".repeat((MAX_MEGABYTES << 20) as usize + 1);
+    assert!(matches!(from_text(&large), Err(BadOracle::TooLarge)));
     assert!(refusal("[\"not bulk\"]", &"[".repeat(100_000)).contains("is damaged"));
     let deep = format!("[{}]", "\"not bulk\",".repeat(100_000));
     assert!(refusal("[\"not bulk\"]", &deep).contains("one whole tree"));
@@ -88,11 +90,11 @@ proptest! {
     ) {
         let key = FactKey { family: "hits".to_owned(), sites: Vec::new(), path, predicate };
         let literal = Literal { fact: key.id(), cut: Some(Cut::Below(bound)), negated: false };
-        let leaves = [literal, literal.opposite()].map(|it| TreeLeaf { when: vec![it], failing, passing: 1 });
-        let model = Model::Tree(DecisionTree::from_leaves(leaves.into()).unwrap());
+        let leaves = [literal, literal.opposite()].map(|side| TreeLeaf { when: vec![side], failing, passing: 1 });
+        let model = TreeModel(DecisionTree::from_leaves(leaves.into()).unwrap());
         let fact = FactDescription { key, sentence: FactSentence::Quantity(says), example };
-        let oracle = Oracle::new(model, vec![fact], Capture::default(), [file].into()).unwrap();
-        prop_assert_eq!(Oracle::from_text(&oracle.to_text().unwrap()).unwrap(), oracle);
+        let oracle = Oracle::new("tree", model, vec![fact], Capture::default(), [file].into()).unwrap();
+        prop_assert_eq!(from_text(&oracle.to_text().unwrap()).unwrap(), oracle);
     }
 
     #[test]

@@ -3,22 +3,24 @@
 use std::collections::BTreeSet;
 
 use runsayer_learn::CodeIndex;
+use runsayer_oracle::{BadOracle, Doubt, ObservedRun};
 use runsayer_trace::{Digest, Exit, Outcome, Run, SiteKind, SiteRef};
 use serde::{Deserialize, Serialize};
 
-use crate::thresholds::MOST_UNLABELLED;
-use crate::{CodeMapping, Doubt};
+/// The share of a run's coverage points that may be ones that no labelled run reached.
+const MOST_UNLABELLED: f64 = 0.33;
 
 /// A short hash of a function, or of one outcome of a branch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct CoveragePoint(pub u32);
 
+/// How the labelled runs ended, and what the runs of the pool reached.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct KnownCoverage {
-    pub(crate) endings: BTreeSet<String>,
-    pub(crate) labelled: BTreeSet<CoveragePoint>,
+    endings: BTreeSet<String>,
+    labelled: BTreeSet<CoveragePoint>,
     /// Those that only unlabelled runs reached.
-    pub(crate) unlabelled: BTreeSet<CoveragePoint>,
+    unlabelled: BTreeSet<CoveragePoint>,
 }
 
 /// How a run differs from the familiar ones.
@@ -32,8 +34,9 @@ pub enum Unfamiliarity {
 }
 
 impl CoveragePoint {
+    /// Those that the run reached.
     pub fn all_of(run: &Run, code: &CodeIndex) -> Vec<Self> {
-        reached(run, code).map(|it| it.0).collect()
+        reached(run, code).map(|(point, ..)| point).collect()
     }
 }
 
@@ -71,16 +74,16 @@ impl KnownCoverage {
         pool: impl IntoIterator<Item = CoveragePoint>,
     ) -> Self {
         let labelled: BTreeSet<_> = labelled.into_iter().collect();
-        let unlabelled = pool.into_iter().filter(|it| !labelled.contains(it)).collect();
+        let unlabelled = pool.into_iter().filter(|point| !labelled.contains(point)).collect();
         Self { endings: exits.into_iter().map(ending).collect(), labelled, unlabelled }
     }
 
-    pub fn novelty(&self, exit: Exit, landmarks: &[CoveragePoint]) -> Option<Unfamiliarity> {
-        self.novelty_beside(0, exit, landmarks)
+    pub fn unfamiliarity(&self, exit: Exit, points: &[CoveragePoint]) -> Option<Unfamiliarity> {
+        self.unfamiliarity_beside(0, exit, points)
     }
 
-    /// The run has so many more landmarks in `changed` code, which may have led it anywhere.
-    fn novelty_beside(
+    /// The run has so many more points in `changed` code, which may have led it anywhere.
+    fn unfamiliarity_beside(
         &self,
         changed: usize,
         exit: Exit,
@@ -89,8 +92,8 @@ impl KnownCoverage {
         if !self.endings.contains(&ending(exit)) {
             return Some(Unfamiliarity::Ending);
         }
-        let new: Vec<_> = others.iter().filter(|it| !self.labelled.contains(it)).collect();
-        let unreached = new.iter().find(|it| !self.unlabelled.contains(it));
+        let new: Vec<_> = others.iter().filter(|point| !self.labelled.contains(point)).collect();
+        let unreached = new.iter().find(|point| !self.unlabelled.contains(point));
         if let (0, Some(&&unreached)) = (changed, unreached) {
             return Some(Unfamiliarity::Unreached(unreached));
         }
@@ -99,18 +102,16 @@ impl KnownCoverage {
     }
 
     /// In a run through changed code, new ways are to be expected: any there, and a few elsewhere.
-    pub(crate) fn doubt(
-        &self,
-        run: &Run,
-        mapping: &CodeMapping,
-        met_changes: bool,
-    ) -> Option<Doubt> {
+    pub(crate) fn doubt(&self, observed: &ObservedRun) -> Option<Doubt> {
+        let ObservedRun { run, mapping, .. } = *observed;
         let (exit, code) = (run.behaviour.exit, &mapping.code);
-        let counts = |at| !met_changes || mapping.is_as_it_was(code.units().function_of(at));
-        let (others, changed): (Vec<_>, Vec<_>) = reached(run, code).partition(|it| counts(it.1));
-        let landmarks: Vec<_> = others.into_iter().map(|it| it.0).collect();
+        let counts =
+            |at| !observed.met_changed_code() || mapping.is_unchanged(code.units().function_of(at));
+        let (others, changed): (Vec<_>, Vec<_>) =
+            reached(run, code).partition(|&(_, site, _)| counts(site));
+        let points: Vec<_> = others.into_iter().map(|(point, ..)| point).collect();
         let in_words = |wanted| {
-            let (_, at, outcome) = reached(run, code).find(|it| it.0 == wanted)?;
+            let (_, at, outcome) = reached(run, code).find(|&(point, ..)| point == wanted)?;
             let (unit, site) = (code.units().unit(at.unit), code.units().site(at));
             let what = match (site.kind, outcome == Outcome::TRUE) {
                 (SiteKind::Function, _) => format!("`{}` was called", unit.function_of(site).name),
@@ -118,15 +119,55 @@ impl KnownCoverage {
             };
             Some(format!("{what} ({}:{})", unit.path, site.line))
         };
-        let how = match self.novelty_beside(changed.len(), exit, &landmarks)? {
+        let how = match self.unfamiliarity_beside(changed.len(), exit, &points)? {
             Unfamiliarity::Ending => format!("it ended {}, and no labelled run did", ending(exit)),
-            Unfamiliarity::Unreached(it) => {
-                format!("{}, as in no run that the oracle has met", in_words(it)?)
+            Unfamiliarity::Unreached(point) => {
+                format!("{}, as in no run that the oracle has met", in_words(point)?)
             }
-            Unfamiliarity::Unlabelled(it) => {
-                format!("much of what it did is in no labelled run, such as that {}", in_words(it)?)
+            Unfamiliarity::Unlabelled(point) => {
+                format!(
+                    "much of what it did is in no labelled run, such as that {}",
+                    in_words(point)?
+                )
             }
         };
         Some(Doubt::Unfamiliar { how })
     }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct CoverageEntry {
+    endings: BTreeSet<String>,
+    labelled: Vec<String>,
+    unlabelled: Vec<String>,
+}
+
+impl CoverageEntry {
+    pub fn new(KnownCoverage { endings, labelled, unlabelled }: &KnownCoverage) -> Self {
+        let (labelled, unlabelled) = (write_points(labelled), write_points(unlabelled));
+        Self { endings: endings.clone(), labelled, unlabelled }
+    }
+
+    pub fn read(self) -> Result<KnownCoverage, BadOracle> {
+        let (labelled, unlabelled) = (read_points(&self.labelled)?, read_points(&self.unlabelled)?);
+        Ok(KnownCoverage { endings: self.endings, labelled, unlabelled })
+    }
+}
+
+/// A line ends after each hash that is a multiple of 8, so one more hash changes one line.
+fn write_points(points: &BTreeSet<CoveragePoint>) -> Vec<String> {
+    let hashes: Vec<_> = points.iter().map(|point| point.0).collect();
+    let line = |hashes: &[u32]| {
+        hashes.iter().map(|hash| format!("{hash:08x}")).collect::<Vec<_>>().join(" ")
+    };
+    hashes.split_inclusive(|hash| hash % 8 == 0).map(line).collect()
+}
+
+fn read_points(lines: &[String]) -> Result<BTreeSet<CoveragePoint>, BadOracle> {
+    let point = |word: &str| {
+        let hash = u32::from_str_radix(word, 16).map(CoveragePoint);
+        hash.map_err(|_| BadOracle::Damaged(format!("{word:?} under `familiar` is not a hash")))
+    };
+    lines.iter().flat_map(|line| line.split_whitespace()).map(point).collect()
 }
