@@ -6,7 +6,6 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use runsayer_job::Error;
-use runsayer_oracle::Oracle;
 use runsayer_trace::Digest;
 
 /// runsayer writes no larger file, so a larger one is not read to find out.
@@ -31,6 +30,7 @@ pub enum FileKind {
 pub struct OutputFile {
     path: PathBuf,
     kind: FileKind,
+    is_ours_unsealed: fn(&str) -> bool,
 }
 
 impl FileKind {
@@ -91,10 +91,6 @@ impl FileKind {
     /// Without a seal, as the first release wrote them.
     fn is_plainly_ours(self, text: &str) -> bool {
         match self {
-            Self::Oracle => {
-                Oracle::from_text(text).is_ok()
-                    && !text.lines().skip(1).any(|line| line.trim_start().starts_with('#'))
-            }
             Self::JUnit => {
                 text.lines()
                     .nth(1)
@@ -116,7 +112,16 @@ fn receipt(text: &str) -> Result<PathBuf, Error> {
 impl OutputFile {
     /// It makes the file's folder too, so that a bad path is known before the long work.
     pub fn new(path: &Path, kind: FileKind) -> Result<Self, Error> {
-        let file = Self { path: path.into(), kind };
+        Self::replacing(path, kind, |_| false)
+    }
+
+    /// The same, and it also replaces a file without a seal that the caller knows to be runsayer's.
+    pub fn replacing(
+        path: &Path,
+        kind: FileKind,
+        is_ours_unsealed: fn(&str) -> bool,
+    ) -> Result<Self, Error> {
+        let file = Self { path: path.into(), kind, is_ours_unsealed };
         file.check()?;
         make_folder_for(path).map(|()| file)
     }
@@ -135,10 +140,11 @@ impl OutputFile {
     }
 
     fn check(&self) -> Result<(), Error> {
-        let Self { path, kind } = self;
+        let Self { path, kind, is_ours_unsealed } = self;
         let is_ours = || {
-            fs::read_to_string(path)
-                .is_ok_and(|text| text.trim().is_empty() || kind.is_as_written(&text))
+            fs::read_to_string(path).is_ok_and(|text| {
+                text.trim().is_empty() || kind.is_as_written(&text) || is_ours_unsealed(&text)
+            })
         };
         match path.metadata() {
             Ok(about) if about.is_dir() => {

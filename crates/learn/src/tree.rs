@@ -45,7 +45,7 @@ impl TrainingTable {
 
     /// One fact for each distinct column. Facts with the same column first occur in the same run,
     /// so the one that is kept is the one emitted first: the most telling.
-    fn distinct(&self) -> Vec<(FactId, &FixedBitSet)> {
+    pub fn distinct(&self) -> Vec<(FactId, &FixedBitSet)> {
         let mut seen = FxHashSet::default();
         let columns = self.columns.iter().filter(|(_, rows)| seen.insert(*rows));
         columns.map(|(&fact, rows)| (fact, rows)).collect()

@@ -41,7 +41,7 @@ pub(crate) fn confusion_json(score: ConfusionMatrix) -> Json {
 
 /// `tool` is how the user calls runsayer on this store.
 pub fn text(learned: &LearnedOracle, out: Option<&Path>, tool: &str) -> String {
-    let LearnedOracle { oracle, failing, passing, check } = learned;
+    let LearnedOracle { oracle, failing, passing, check, .. } = learned;
     let labels = format!("{failing} failing and {passing} passing labels");
     let mut steps = vec![("explain", "read it in words"), ("judge", "give every run a verdict")];
     let mut text = match check {

@@ -9,7 +9,7 @@ use crate::{escape, show};
 const FIRST_FEW: usize = 5;
 
 pub(super) fn json(explanation: &CallsExplanation) -> Json {
-    let CallsExplanation { failing, passing, settings, telling } = explanation;
+    let CallsExplanation { failing, passing, settings, influential } = explanation;
     let call = |it: &InfluentialCall| {
         let caller = Some(&it.caller).filter(|it| !it.is_empty());
         json!({"caller": caller, "callee": it.callee, "file": it.path, "line": it.line, "source": it.source, "share": it.share})
@@ -18,17 +18,17 @@ pub(super) fn json(explanation: &CallsExplanation) -> Json {
         "failing": failing,
         "passing": passing,
         "settings": settings,
-        "calls": telling.iter().map(call).collect::<Json>(),
+        "calls": influential.iter().map(call).collect::<Json>(),
     })
 }
 
 pub(super) fn text(explanation: &CallsExplanation, all: bool) -> String {
-    let CallsExplanation { failing, passing, telling, .. } = explanation;
+    let CallsExplanation { failing, passing, influential, .. } = explanation;
     let mut text = format!(
         "A network reads each run's calls, as it learned from {failing} failing and {passing} \
          passing runs.\nIt has no rule. These calls did most to move the failing runs:\n"
     );
-    for call in telling.iter().take(if all { usize::MAX } else { FIRST_FEW }) {
+    for call in influential.iter().take(if all { usize::MAX } else { FIRST_FEW }) {
         let by = if call.caller.is_empty() {
             String::new()
         } else {

@@ -67,13 +67,13 @@ pub(super) fn json(
     })
 }
 
-pub(super) fn learning(course: &LearningHistory, ids: &HashMap<&str, usize>) -> Json {
-    let forecasts = course
+pub(super) fn learning(history: &LearningHistory, ids: &HashMap<&str, usize>) -> Json {
+    let forecasts = history
         .forecasts
         .iter()
         .map(|it| json!([it.number, ids.get(it.run.as_str()), it.verdict, it.p_fail]));
     json!({
         "forecasts": forecasts.collect::<Json>(),
-        "decided": course.decided,
+        "decided": history.decided,
     })
 }

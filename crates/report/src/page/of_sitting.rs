@@ -60,7 +60,7 @@ impl Scene<'_> {
 
     /// All that a label can change.
     pub fn turn(&self) -> Result<Json, Error> {
-        let (ReviewTurn { question, failing, passing, assessment, rule, course, .. }, ids) =
+        let (ReviewTurn { question, failing, passing, assessment, rule, history, .. }, ids) =
             (self.turn, runs::ids(self.catalog));
         let question = question.as_ref().and_then(|it| ids.get(it.entry.name.as_str()).copied());
         let details = question.map(|id| self.catalog.details(id, self.store)).transpose()?;
@@ -74,7 +74,7 @@ impl Scene<'_> {
             "labels": [failing, passing],
             "advice": review::advice(self.turn),
             "rule": rule.as_ref().map(|(terms, covered)| json!({"terms": terms.iter().map(term).collect::<Json>(), "covered": covered})),
-            "learning": findings::learning(course, &ids),
+            "learning": findings::learning(history, &ids),
             "state": status::state_name(assessment.state),
             "notes": Vec::from_iter(status::assessment_text(assessment).lines()),
             "warnings": self.warnings(),

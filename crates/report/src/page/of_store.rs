@@ -13,7 +13,7 @@ use crate::{escape, explain, judge};
 
 /// `title` names the project.
 pub fn report(view: &StoreReport, store: &Store, title: &str) -> Report {
-    let StoreReport { catalog, oracle, judged, evidence, course, curves, mixed, .. } = view;
+    let StoreReport { catalog, oracle, judged, evidence, history, curves, mixed, .. } = view;
     let (ids, order) = (runs::ids(catalog), view.by_interest());
     let [fail, pass] = [Verdict::Fail, Verdict::Pass].map(|verdict| view.with(verdict).len());
     let labels =
@@ -31,7 +31,7 @@ pub fn report(view: &StoreReport, store: &Store, title: &str) -> Report {
         "labels": labels,
         "groups": runs::groups(catalog),
         "findings": findings::json(oracle.as_ref().map(|it| &it.1), evidence, &ids),
-        "learning": findings::learning(course, &ids),
+        "learning": findings::learning(history, &ids),
         "curves": curves,
         "mixed": (!mixed.is_empty()).then(|| explain::mixed::text(mixed, 0)),
     });

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use runsayer_analysis::learner::Learner;
 use runsayer_report::eval as report;
 use runsayer_workflow::eval::{EvaluationProtocol, SplitKind, evaluate};
 
@@ -108,7 +107,7 @@ impl Eval {
             _ => (Vec::new(), vec![1.0]),
         };
         let learner = self.learner.learner()?;
-        let is_asked_by_default = shares.is_empty() && !matches!(learner, Learner::Neural(..));
+        let is_asked_by_default = shares.is_empty() && !learner.reads_calls();
         let protocol = EvaluationProtocol {
             learner,
             division,

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use runsayer_analysis::learner::Learner;
 use runsayer_job::Error;
 use runsayer_report::learn as report;
 use runsayer_workflow::learn::learn;
@@ -40,13 +39,13 @@ impl Learn {
         let (hints, store) = (self.learning.hints(context)?, context.open_store()?);
         let (learner, seed, out) =
             (self.learner.learner()?, self.learning.seed, self.out.as_deref());
-        if matches!(learner, Learner::Neural(..)) && self.learning.names_facts() {
+        if learner.reads_calls() && self.learning.names_facts() {
             let problem = "a network reads calls, and no facts; drop --ignore and --fact, and leave \
                            functions out with `record --exclude`";
             return Err(Error::Usage(problem.into()).into());
         }
         let runs = context.open_runs(self.mutants)?;
-        let learned = learn([&runs, &store], learner, &hints, seed, out, &context.terminal)?;
+        let learned = learn(&runs, &store, &learner, &hints, seed, out, &context.terminal)?;
         context.print(|| report::text(&learned, out, &context.tool), || report::json(&learned, out))
     }
 }

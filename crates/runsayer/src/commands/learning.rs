@@ -1,6 +1,9 @@
 //! The options that every command which learns has.
 
-use runsayer_analysis::{Hints, learner};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use runsayer_analysis::Hints;
+use runsayer_analysis::learner::{Learner, LearnerChoice};
+use runsayer_analysis::learners::LEARNERS;
 use runsayer_job::Error;
 
 use super::network::NetworkArgs;
@@ -37,7 +40,8 @@ impl LearningArgs {
 pub struct LearnerArgs {
     /// The kind of oracle
     #[arg(long, value_name = "NAME", default_value = "rules", ignore_case = true)]
-    learner: Learner,
+    #[arg(value_parser = learner_parser())]
+    learner: &'static Learner,
     /// For novelty: the share of passing runs that it may flag [default: 5%]
     #[arg(long, value_name = "SHARE", value_parser = share)]
     false_alarms: Option<f64>,
@@ -45,31 +49,17 @@ pub struct LearnerArgs {
     network: NetworkArgs,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Learner {
-    /// Many short rules, weighed by how well each explains the labels
-    Rules,
-    /// A decision tree over what the runs did
-    Tree,
-    /// What always held in passing runs; it needs no failing one
-    Novelty,
-    /// A network that reads the calls and their values; it needs many labels
-    Neural,
+fn learner_parser() -> impl TypedValueParser<Value = &'static Learner> {
+    let names = LEARNERS.iter().map(|learner| PossibleValue::new(learner.name).help(learner.help));
+    PossibleValuesParser::new(names).map(|name| {
+        let named = LEARNERS.iter().find(|learner| learner.name.eq_ignore_ascii_case(&name));
+        *named.expect("clap has checked the name")
+    })
 }
 
 impl LearnerArgs {
-    pub fn learner(&self) -> Result<learner::Learner, Error> {
-        match (self.learner, self.false_alarms) {
-            (Learner::Neural, None) => Ok(self.network.learner()),
-            _ if self.network != NetworkArgs::default() && self.false_alarms.is_none() => Err(Error::Usage(
-                "--paper, sizes, a rate and the like are options of a network; add --learner neural, or drop those".into(),
-            )),
-            (Learner::Novelty, rate) => Ok(learner::Learner::Novelty(rate.unwrap_or(0.05))),
-            (_, Some(_)) => Err(Error::Usage(
-                "only novelty has a rate of false alarms; add --learner novelty, or drop --false-alarms".into(),
-            )),
-            (Learner::Rules, None) => Ok(learner::Learner::Rules),
-            (Learner::Tree, None) => Ok(learner::Learner::Tree),
-        }
+    pub fn learner(&self) -> Result<LearnerChoice, Error> {
+        let network = (self.network != NetworkArgs::default()).then(|| self.network.options());
+        LearnerChoice::new(self.learner, self.false_alarms, network)
     }
 }

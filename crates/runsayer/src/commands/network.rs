@@ -1,6 +1,5 @@
 //! The options of `--learner neural`.
 
-use runsayer_analysis::learner::Learner;
 use runsayer_neural::{NetworkDesign, NetworkSettings, TrainingSchedule};
 
 use super::shares::share;
@@ -54,7 +53,7 @@ enum Part {
 }
 
 impl NetworkArgs {
-    pub fn learner(&self) -> Learner {
+    pub fn options(&self) -> (NetworkSettings, TrainingSchedule) {
         let design = if self.paper { NetworkDesign::Paper } else { NetworkDesign::Tuned };
         let (settings, schedule) = (NetworkSettings::new(design), TrainingSchedule::new(design));
         let settings = NetworkSettings {
@@ -77,6 +76,6 @@ impl NetworkArgs {
             epochs: self.epochs.unwrap_or(schedule.epochs),
             rare: self.rare.unwrap_or(schedule.rare),
         };
-        Learner::Neural(settings, schedule)
+        (settings, schedule)
     }
 }

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use runsayer_analysis::pool::{shuffle_by_name, taste_for};
+use runsayer_analysis::pool::{prior_for, shuffle_by_name};
 use runsayer_job::crash::Crash;
 use runsayer_job::each_run::each_run;
 use runsayer_job::{Error, Observer};
@@ -158,10 +158,10 @@ impl TrainingSample {
     /// It is made anew when there are new rows.
     pub fn space(&mut self) -> (&CandidateSpace, &[RowLabel]) {
         let rows = Vec::from_iter(0..self.members.len());
-        let taste = taste_for(self.members.iter().map(|member| member.is_generated));
+        let prior = prior_for(self.members.iter().map(|member| member.is_generated));
         (
             self.space
-                .get_or_insert_with(|| CandidateSpace::with_prior(&self.matrix, &rows, taste)),
+                .get_or_insert_with(|| CandidateSpace::with_prior(&self.matrix, &rows, prior)),
             &self.labels,
         )
     }

@@ -1,13 +1,10 @@
 //! What a change to the program did to its results.
 
-mod groups;
-
-mod pools;
-
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use runsayer_analysis::Hints;
+use runsayer_analysis::diff_groups::{self, GroupingOptions};
 use runsayer_execute::change::{self, BehaviourChange};
 use runsayer_execute::diff::{self, Diff, LatestDiff};
 use runsayer_execute::side_store::{self, SideStore};
@@ -119,9 +116,11 @@ pub fn diff(
         false => change::all_dead(&new.store, &new.runs),
     };
     let names = shared.iter().map(|entry| entry.name.clone());
-    let held_out = names.filter(|name| pools::is_held_out(name, request)).collect();
+    let options =
+        GroupingOptions { hold_out: request.hold_out, hints: &request.hints, seed: request.seed };
+    let held_out = names.filter(|name| options.is_held_out(name)).collect();
     let mut rest: BTreeSet<_> = changed.keys().map(String::as_str).collect();
-    let groups = groups::find((&new.store, shared), &old, &rest, request, observer)?;
+    let groups = diff_groups::find(&new.store, shared, &old, &rest, &options, observer)?;
     groups.iter().flat_map(|group| &group.runs).for_each(|run| _ = rest.remove(run.as_str()));
     let removed = old.runs.iter().filter(|entry| runs::named(&new.runs, &entry.name).is_none());
     // A framework repeats a test as it sees fit, and a command's own run shows only that it failed.
