@@ -52,7 +52,7 @@ export function marked(left, right) {
   const pairs = align(...sides);
   return sides.map((tokens, side) => {
     const pieces = [];
-    for (const pair of pairs.filter((it) => it[side] >= 0)) {
+    for (const pair of pairs.filter((pair) => pair[side] >= 0)) {
       // A word that an ellipsis cuts short may well be the same.
       const isOwn =
         pair[1 - side] < 0 && !/^\p{L}+…$/u.test(tokens.slice(pair[side], pair[side] + 2).join(""));

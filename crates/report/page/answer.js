@@ -4,7 +4,17 @@ import { card, count, h, note, number, percent, prose, put } from "./dom.js";
 import { legend } from "./map.js";
 import { runBeside, siteLine } from "./run.js";
 import { loadFindings, loadRun } from "./server.js";
-import { data, isDiff, isLive, openRun, runs, standing, tally, VERDICTS, WORDS } from "./state.js";
+import {
+  data,
+  effectiveVerdict,
+  isDiff,
+  isLive,
+  openRun,
+  runs,
+  tally,
+  VERDICTS,
+  WORDS,
+} from "./state.js";
 import { warningList } from "./warnings.js";
 
 const SURENESS = {
@@ -19,7 +29,7 @@ const CONCLUSION_TONES = { clear: "pass", findings: "fail", unchecked: "unsure" 
 // Beside any other conclusion, nothing may read as if all were well.
 const mayBeClear = !data.conclusion || data.conclusion.status === "clear";
 
-// In a sitting, the oracle is always that of today's labels.
+// In a review session, the oracle is always that of today's labels.
 function sureness(counts) {
   if (!isLive) return data.sureness;
   const [tone, word] = SURENESS[data.turn.state];
@@ -36,7 +46,8 @@ function conclusionBanner({ status, text, reasons }) {
 }
 
 export function tallyBar(counts) {
-  const part = (it) => counts[it] > 0 && h(`i.${it}`, { style: { flexGrow: counts[it] } });
+  const part = (verdict) =>
+    counts[verdict] > 0 && h(`i.${verdict}`, { style: { flexGrow: counts[verdict] } });
   return [h("div.bar", VERDICTS.map(part)), legend(counts)];
 }
 
@@ -130,16 +141,16 @@ function changeCards() {
   return card(
     "What changed",
     parts,
-    data.notes.map((it) => note(it)),
+    data.notes.map((line) => note(line)),
   );
 }
 
 async function exampleCard() {
-  const hasPair = (run) => standing(run) === "fail" && (isLive || data.comparisons[run.id]);
+  const hasPair = (run) => effectiveVerdict(run) === "fail" && (isLive || data.comparisons[run.id]);
   const size = (run) => run.input.length + run.output.length;
   const run = runs
     .filter(hasPair)
-    .reduce((best, it) => (best && size(best) <= size(it) ? best : it), null);
+    .reduce((best, other) => (best && size(best) <= size(other) ? best : other), null);
   const loaded = run && (await loadRun(run.id));
   if (!loaded?.other) return null;
   const more = h("button", { type: "button", onclick: () => openRun(run.id) }, "See their calls");

@@ -46,27 +46,27 @@ export function callTree(details) {
 
 export function callTrees(left, right) {
   const keys = ({ calls }) => calls.map(([depth, name]) => `${depth} ${name}`);
-  const stretches = [];
+  const sections = [];
   for (const pair of align(keys(left), keys(right))) {
     const calls = [left.calls[pair[0]], right.calls[pair[1]]];
     const parts = calls.map((call) => call && callParts(call));
-    const isDull = parts[0]?.join() === parts[1]?.join() && !calls[0][5];
+    const isUnchanged = parts[0]?.join() === parts[1]?.join() && !calls[0][5];
     const isPair = calls.every(Boolean);
     const pieces = isPair && parts[0].map((part, at) => marked(part, parts[1][at]));
     const cell = (call, side) => {
       if (!call) return h("div.call.absent");
-      return callCell(call, isPair ? pieces.map((it) => it[side]) : parts[side], !isPair);
+      return callCell(call, isPair ? pieces.map((sides) => sides[side]) : parts[side], !isPair);
     };
-    if (stretches.at(-1)?.isDull !== isDull) stretches.push({ isDull, rows: [] });
-    stretches.at(-1).rows.push(h("div.sides", calls.map(cell)));
+    if (sections.at(-1)?.isUnchanged !== isUnchanged) sections.push({ isUnchanged, rows: [] });
+    sections.at(-1).rows.push(h("div.sides", calls.map(cell)));
   }
-  const drawn = ({ isDull, rows }) => {
-    if (!isDull || rows.length <= LONGEST_UNFOLDED) return rows;
+  const drawn = ({ isUnchanged, rows }) => {
+    if (!isUnchanged || rows.length <= LONGEST_UNFOLDED) return rows;
     return h("details.fold", h("summary", `${count(rows.length, "call")}, the same in both`), rows);
   };
   const notes = h(
     "div.sides",
-    [left, right].map((it) => h("div", leftOutCalls(it))),
+    [left, right].map((details) => h("div", leftOutCalls(details))),
   );
-  return [stretches.length > 0 && h("div.calls", stretches.map(drawn)), notes];
+  return [sections.length > 0 && h("div.calls", sections.map(drawn)), notes];
 }

@@ -16,11 +16,14 @@ export function evenScale(low, high, { whole = false, text = tickText } = {}) {
   if (!(high > low)) return { share: () => 0.5, ticks: [low], text };
   const rough = high / 5 - low / 5;
   const power = 10 ** Math.floor(Math.log10(rough));
-  const step = Math.max(whole ? 1 : 0, power * ([1, 2, 5].find((it) => it * power >= rough) ?? 10));
+  const step = Math.max(
+    whole ? 1 : 0,
+    power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10),
+  );
   const first = Math.ceil(low / step);
   const ticks = Array.from({ length: 7 }, (_, at) => (first + at) * step + 0);
   const share = (value) => (value / 2 - low / 2) / (high / 2 - low / 2);
-  return { share, ticks: ticks.filter((it) => it <= high + step / 1e6), text };
+  return { share, ticks: ticks.filter((tick) => tick <= high + step / 1e6), text };
 }
 
 // Values of very different sizes get a scale like a logarithm's, for either sign.
@@ -34,22 +37,22 @@ export function scaleFor(values) {
     return evenScale(low, high, { whole: values.every(Number.isInteger) });
   }
   const unit = Math.log10(sizes[0]);
-  const bent = (it) =>
-    it === 0 ? 0 : Math.sign(it) * (1 + Math.max(0, Math.log10(Math.abs(it)) - unit));
-  const share = (value) => (bent(value) - bent(low)) / (bent(high) - bent(low));
+  const logarithm = (value) =>
+    value === 0 ? 0 : Math.sign(value) * (1 + Math.max(0, Math.log10(Math.abs(value)) - unit));
+  const share = (value) => (logarithm(value) - logarithm(low)) / (logarithm(high) - logarithm(low));
   const powers = Array.from(
     { length: Math.log10(sizes.at(-1)) - unit + 1 },
     (_, at) => 10 ** Math.ceil(unit + at),
   );
   const ticks = [];
-  for (const value of [0, ...powers.flatMap((it) => [it, -it])]) {
+  for (const value of [0, ...powers.flatMap((power) => [power, -power])]) {
     const isClear = ticks.every((other) => Math.abs(share(other) - share(value)) > 0.1);
     if (value >= low && value <= high && isClear) ticks.push(value);
   }
-  return { share, ticks, text: tickText, isBent: true };
+  return { share, ticks, text: tickText, isLogarithmic: true };
 }
 
-export const SHARES = evenScale(0, 1, { text: (it) => `${Math.round(100 * it)}%` });
+export const SHARES = evenScale(0, 1, { text: (share) => `${Math.round(100 * share)}%` });
 
 // `draw` takes the functions from values to positions, and gives the marks.
 export function chart({ x, y, height = 240, left = 44, title, across }, draw) {
@@ -60,12 +63,12 @@ export function chart({ x, y, height = 240, left = 44, title, across }, draw) {
   return svg(
     "svg",
     { class: "chart", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": title },
-    y.ticks.map((it) => [
-      svg("line", { class: "grid", x1: left, x2: width - right, y1: atY(it), y2: atY(it) }),
-      label(y.text(it), { x: left - 6, y: atY(it) + 4, "text-anchor": "end" }),
+    y.ticks.map((tick) => [
+      svg("line", { class: "grid", x1: left, x2: width - right, y1: atY(tick), y2: atY(tick) }),
+      label(y.text(tick), { x: left - 6, y: atY(tick) + 4, "text-anchor": "end" }),
     ]),
-    x.ticks.map((it) =>
-      label(x.text(it), { x: atX(it), y: height - bottom + 17, "text-anchor": "middle" }),
+    x.ticks.map((tick) =>
+      label(x.text(tick), { x: atX(tick), y: height - bottom + 17, "text-anchor": "middle" }),
     ),
     across &&
       label(across, { x: (width + left - right) / 2, y: height - 4, "text-anchor": "middle" }),

@@ -21,8 +21,8 @@ function learningCards({ forecasts, decided }) {
       note("It starts with the first label after a failing and a passing one."),
     );
   }
-  const x = labelScale([...forecasts, ...decided].map((it) => it[0]));
-  const settled = chart(
+  const x = labelScale([...forecasts, ...decided].map((point) => point[0]));
+  const decidedChart = chart(
     { x, y: SHARES, title: "Runs with a verdict", across: "labels" },
     (atX, atY) =>
       curve(
@@ -34,7 +34,7 @@ function learningCards({ forecasts, decided }) {
         "learner",
       ),
   );
-  const foreseen = chart(
+  const forecastChart = chart(
     { x, y: SHARES, title: "Forecasts of the answers", across: "labels" },
     (atX, atY) =>
       forecasts.map(([at, id, verdict, odds]) =>
@@ -59,14 +59,14 @@ function learningCards({ forecasts, decided }) {
     card(
       "The learning curve",
       note("The share of all runs that the rules were sure of, after so many labels."),
-      settled,
+      decidedChart,
     ),
     card(
       "Each answer, as it was foreseen",
       note(
         "The chance of failure that earlier labels gave it. The questions are the hardest runs.",
       ),
-      foreseen,
+      forecastChart,
       chartKey([
         ["fail", "labelled fail"],
         ["pass", "labelled pass"],
@@ -88,7 +88,7 @@ function evaluationCards(curves) {
   const series = [["learner", learner], ...BASELINES];
   const least = Math.min(0, ...stages.flatMap((stage) => series.map(([key]) => stage[key])));
   const axes = {
-    x: labelScale(stages.map((it) => it.labels)),
+    x: labelScale(stages.map((stage) => stage.labels)),
     y: evenScale(least, 1),
     title: "MCC",
     across: "labels",
@@ -96,7 +96,11 @@ function evaluationCards(curves) {
   const scores = chart(axes, (atX, atY) =>
     series.toReversed().map(([key, name]) =>
       curve(
-        stages.map((it) => [atX(it.labels), atY(it[key]), `${name}: ${it[key].toFixed(2)}`]),
+        stages.map((stage) => [
+          atX(stage.labels),
+          atY(stage[key]),
+          `${name}: ${stage[key].toFixed(2)}`,
+        ]),
         key,
       ),
     ),
@@ -128,7 +132,7 @@ function evaluationCards(curves) {
       "Precision against recall",
       note("At each threshold on the chance of failure."),
       tradeOff,
-      chartKey(last.map((it, at) => [kinds[at], `${it.labels} labels`])),
+      chartKey(last.map((stage, at) => [kinds[at], `${stage.labels} labels`])),
     ),
   ];
 }

@@ -11,7 +11,7 @@ function fill(element, properties, children) {
 
 // Replaces the element's children. Lists are flattened, and what is missing is left out.
 export function put(element, ...children) {
-  const present = children.flat(Infinity).filter((it) => it || it === 0);
+  const present = children.flat(Infinity).filter((child) => child || child === 0);
   element.replaceChildren(...present);
   return element;
 }

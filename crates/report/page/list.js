@@ -7,11 +7,11 @@ import {
   badge,
   chosen,
   data,
+  effectiveVerdict,
   isDiff,
   isLive,
   labelWords,
   runs,
-  standing,
   tally,
   VERDICTS,
   WORDS,
@@ -27,15 +27,15 @@ let isComparing = true;
 function matchingRuns(kept) {
   const words = chosen.search.toLowerCase().split(/\s+/).filter(Boolean);
   const hasWords = (run) => {
-    run.haystack ??= [run.name, run.input, run.output, run.why].join("\n").toLowerCase();
-    return words.every((word) => run.haystack.includes(word));
+    run.searchText ??= [run.name, run.input, run.output, run.why].join("\n").toLowerCase();
+    return words.every((word) => run.searchText.includes(word));
   };
   const isWanted = (run) =>
-    (!chosen.verdict || standing(run) === chosen.verdict) &&
+    (!chosen.verdict || effectiveVerdict(run) === chosen.verdict) &&
     (chosen.group === "" || run.group === Number(chosen.group)) &&
     (!chosen.isLabelled || run.label) &&
     (words.length === 0 || hasWords(run));
-  const rank = (run) => VERDICTS.indexOf(standing(run));
+  const rank = (run) => VERDICTS.indexOf(effectiveVerdict(run));
   return runs.filter((run) => run.id === kept || isWanted(run)).sort((a, b) => rank(a) - rank(b));
 }
 
@@ -80,7 +80,7 @@ function filters(onChange) {
   );
 }
 
-// `label` takes a mark and a run's number; only a sitting has it.
+// `label` takes a mark and a run's number; only a review session has it.
 export function listView(label) {
   const [rows, found, pane] = [
     h("div.rows"),
@@ -94,7 +94,7 @@ export function listView(label) {
   );
   let shown = [];
   // The run that the pane shows, which lags behind the chosen one while that loads.
-  let inSight = null;
+  let shownRun = null;
 
   function drawRows() {
     const first = Math.max(0, Math.floor(list.scrollTop / ROW_HEIGHT) - SPARE_ROWS);
@@ -109,8 +109,8 @@ export function listView(label) {
           style: { top: `${(first + at) * ROW_HEIGHT}px`, height: `${ROW_HEIGHT}px` },
           onclick: () => choose(run),
         },
-        h("div", badge(standing(run)), h("b", run.name), h("span.note", labelWords(run))),
-        h("div.glimpse", h("span", run.input), run.output && h("span", `→ ${run.output}`)),
+        h("div", badge(effectiveVerdict(run)), h("b", run.name), h("span.note", labelWords(run))),
+        h("div.preview", h("span", run.input), run.output && h("span", `→ ${run.output}`)),
       );
     rows.style.height = `${shown.length * ROW_HEIGHT}px`;
     put(rows, shown.slice(first, last).map(row));
@@ -133,10 +133,10 @@ export function listView(label) {
         ".",
       );
     const body = () => (other && isComparing ? runBeside(run, loaded, true) : runAlone(details));
-    const glimpse = () => [h("div.text", h("pre", `${run.input}\n→ ${run.output}`)), missing()];
+    const preview = () => [h("div.text", h("pre", `${run.input}\n→ ${run.output}`)), missing()];
     const hadFocus = pane.contains(document.activeElement);
-    put(pane, h("div.tools", buttons), runHeading(run, details), details ? body() : glimpse());
-    inSight = run.id;
+    put(pane, h("div.tools", buttons), runHeading(run, details), details ? body() : preview());
+    shownRun = run.id;
     if (hadFocus) pane.querySelector("button")?.focus();
   }
 
@@ -147,7 +147,7 @@ export function listView(label) {
     list.scrollTop = Math.min(top, Math.max(list.scrollTop, top + ROW_HEIGHT - list.clientHeight));
     drawRows();
     if (run) return await drawPane(run);
-    inSight = null;
+    shownRun = null;
     put(pane, note("No run matches. Search for less, or change the filters."));
   }
 
@@ -180,7 +180,7 @@ export function listView(label) {
     },
   };
   for (const mark of isLive ? ["pass", "fail", "skip"] : []) {
-    keys[mark[0]] = () => inSight !== null && inSight === chosen.run && label(mark, inSight);
+    keys[mark[0]] = () => shownRun !== null && shownRun === chosen.run && label(mark, shownRun);
   }
   const steps = {
     ArrowDown: 1,

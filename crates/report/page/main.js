@@ -1,4 +1,4 @@
-// The frame around the views: their tabs, the keys, the theme, and a sitting's traffic.
+// The frame around the views: their tabs, the keys, the theme, and a review session's traffic.
 
 import { answerView } from "./answer.js";
 import { curvesView } from "./curves.js";
@@ -59,8 +59,8 @@ let isBusy = false;
 let isOver = false;
 let lastStrayKey = -Infinity;
 
-function tell(text, isTrouble = false) {
-  message.classList.toggle("trouble", isTrouble);
+function tell(text, isError = false) {
+  message.classList.toggle("error", isError);
   put(message, text);
 }
 

@@ -4,12 +4,12 @@ import { card, count, h, note, number, prose, svg } from "./dom.js";
 import {
   chosen,
   data,
+  effectiveVerdict,
   go,
   isDiff,
   labelWords,
   openRun,
   runs,
-  standing,
   tally,
   VERDICTS,
   WORDS,
@@ -24,7 +24,7 @@ function squares(members, side) {
   const gap = side > 8 ? 2 : 1;
   const paths = { fail: "", unsure: "", pass: "", label: "" };
   members.forEach((run, at) => {
-    paths[standing(run)] += square(at, 0, side - gap);
+    paths[effectiveVerdict(run)] += square(at, 0, side - gap);
     if (run.label) paths.label += square(at, (side - gap) / 3, (side - gap) / 3);
   });
   const tip = svg("title", {});
@@ -53,19 +53,20 @@ function squares(members, side) {
 }
 
 export function legend(counts) {
-  const entry = (it) =>
-    h("span", h(`i.swatch.${it}`), counts && `${number(counts[it])} `, WORDS[it]);
-  return h("div.legend", VERDICTS.filter((it) => counts?.[it] !== 0).map(entry));
+  const entry = (verdict) =>
+    h("span", h(`i.swatch.${verdict}`), counts && `${number(counts[verdict])} `, WORDS[verdict]);
+  return h("div.legend", VERDICTS.filter((verdict) => counts?.[verdict] !== 0).map(entry));
 }
 
 export function mapView() {
   const side = runs.length <= 1000 ? 15 : runs.length <= 4000 ? 10 : runs.length <= 30_000 ? 6 : 3;
   const groups = data.groups.map((why, at) => ({ why, at, members: [] }));
   for (const verdict of VERDICTS) {
-    for (const run of runs) if (standing(run) === verdict) groups[run.group].members.push(run);
+    for (const run of runs)
+      if (effectiveVerdict(run) === verdict) groups[run.group].members.push(run);
   }
   for (const group of groups) group.counts = tally(group.members);
-  const trouble = ({ counts, members }) => (counts.fail + counts.unsure / 4) / members.length;
+  const failingShare = ({ counts, members }) => (counts.fail + counts.unsure / 4) / members.length;
   const row = ({ why, at, members, counts }) => {
     const onclick = () => {
       Object.assign(chosen, { group: String(at), search: "", verdict: "", isLabelled: false });
@@ -80,8 +81,8 @@ export function mapView() {
     return h("div.group", h("div", title, legend(counts)), squares(members, side));
   };
   const present = groups
-    .filter((it) => it.members.length > 0)
-    .sort((a, b) => trouble(b) - trouble(a));
+    .filter((group) => group.members.length > 0)
+    .sort((a, b) => failingShare(b) - failingShare(a));
   const how = isDiff
     ? ""
     : " A group shares one fact, and keeps its number from `triage`; the most failing lead.";

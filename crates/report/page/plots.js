@@ -8,7 +8,7 @@ import { openRun, runById, WORDS } from "./state.js";
 const GOLDEN = 0.618034;
 
 export function plot({ title, place, threshold, points }) {
-  const x = scaleFor([...points.map((it) => it[2]), threshold ?? points[0][2]]);
+  const x = scaleFor([...points.map((point) => point[2]), threshold ?? points[0][2]]);
   const y = { share: (row) => 0.76 - 0.52 * row, ticks: [0, 1], text: (row) => WORDS.sides[row] };
   const dot =
     (atX, atY) =>
@@ -32,7 +32,7 @@ export function plot({ title, place, threshold, points }) {
   const remarks = [
     place && `${place[0]}:${place[1]}`,
     threshold !== null && "dashed: the rule's threshold",
-    x.isBent && "logarithmic",
+    x.isLogarithmic && "logarithmic",
   ];
   return h(
     "figure",

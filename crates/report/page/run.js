@@ -3,7 +3,7 @@
 import { marked } from "./alignment.js";
 import { callTree, callTrees } from "./calls.js";
 import { count, h, note, number, prose } from "./dom.js";
-import { badge, isDiff, labelWords, runById, standing } from "./state.js";
+import { badge, effectiveVerdict, isDiff, labelWords, runById } from "./state.js";
 
 const STREAMS = [
   ["input", "Input"],
@@ -31,12 +31,12 @@ export function streamsOf(details) {
 
 function streamsBeside(left, right) {
   return STREAMS.filter(([key]) => left[key] || right[key]).map(([key, name]) => {
-    const texts = [left, right].map((it) => it[key]?.text ?? "");
+    const texts = [left, right].map((details) => details[key]?.text ?? "");
     if (texts[0] === texts[1] && key === "input") {
       return texts[0] && [h("h3", "Input, the same in both"), textBlock(left[key])];
     }
     const pieces = marked(...texts);
-    const blocks = [left, right].map((it, side) => textBlock(it[key], pieces[side]));
+    const blocks = [left, right].map((details, side) => textBlock(details[key], pieces[side]));
     return [h("h3", name), h("div.sides", blocks)];
   });
 }
@@ -52,11 +52,11 @@ function linesOnlyIn({ lines, count: all }) {
 
 export function runHeading(run, details) {
   const odds = run.odds !== null && `${run.odds}% likely to fail`;
-  const isOverruled = run.verdict !== "unsure" && run.verdict !== standing(run);
+  const isOverruled = run.verdict !== "unsure" && run.verdict !== effectiveVerdict(run);
   const overruled = isOverruled && `the oracle alone says ${run.verdict}`;
   const label = isDiff ? labelWords(run) : details?.label && `label: ${details.label}`;
   return [
-    h("div.heading", badge(standing(run)), h("h2", run.name)),
+    h("div.heading", badge(effectiveVerdict(run)), h("h2", run.name)),
     note([details?.ended, odds, label, overruled].filter(Boolean).join(" · ")),
     run.why && h("p.why", prose(run.why)),
   ];
@@ -72,11 +72,13 @@ export function runBeside(run, { details, other, comparison }, withCalls) {
   const titles = isDiff
     ? [h("b", "Before"), h("b", "After")]
     : [
-        [badge(standing(run)), h("b", run.name)],
+        [badge(effectiveVerdict(run)), h("b", run.name)],
         [badge("pass"), h("b", runById.get(comparison.other)?.name ?? other.name)],
       ];
-  const heads = [left, right].map((it, side) => h("div", titles[side], h("span.note", it.ended)));
-  const only = comparison.only?.some((it) => it.count > 0) && [
+  const heads = [left, right].map((details, side) =>
+    h("div", titles[side], h("span.note", details.ended)),
+  );
+  const only = comparison.only?.some((side) => side.count > 0) && [
     h("h3", "Lines that only one of them reached"),
     h("div.sides", comparison.only.map(linesOnlyIn)),
   ];

@@ -1,4 +1,4 @@
-// Where details come from: the page itself in a report, and the server in a sitting.
+// Where details come from: the page itself in a report, and the server in a review session.
 
 import { applyTurn, data, isLive } from "./state.js";
 

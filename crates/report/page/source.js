@@ -28,26 +28,26 @@ function sourceLine([at, text, isInRule, isSuspect, reached], sample) {
 }
 
 function sourceFile(title, lines, sample, basis) {
-  const marks = lines.filter((it) => it[2] || it[3]).map((it) => it[0]);
-  const stretches = [];
+  const marks = lines.filter((line) => line[2] || line[3]).map((line) => line[0]);
+  const sections = [];
   for (const line of lines) {
     const isNear = marks.some((mark) => Math.abs(mark - line[0]) <= OPEN_CONTEXT);
-    const last = stretches.at(-1);
+    const last = sections.at(-1);
     if (last?.isNear !== isNear || last.lines.at(-1)[0] + 1 !== line[0])
-      stretches.push({ isNear, lines: [] });
-    stretches.at(-1).lines.push(line);
+      sections.push({ isNear, lines: [] });
+    sections.at(-1).lines.push(line);
   }
-  const stretch = ({ isNear, lines: own }) => {
+  const section = ({ isNear, lines: own }) => {
     const drawn = own.map((line) => sourceLine(line, sample));
     if (isNear || own.length < 3) return drawn;
     return h("details.fold", h("summary", `lines ${own[0][0]} to ${own.at(-1)[0]}`), drawn);
   };
   const head = h(
     "div.line.head",
-    WORDS.sides.map((it) => h("span.gauge", it)),
+    WORDS.sides.map((word) => h("span.gauge", word)),
   );
   const key = note(`Beside each line: the share of ${basis} that reached it.`);
-  return card(title, key, h("div.source", head, stretches.map(stretch)));
+  return card(title, key, h("div.source", head, sections.map(section)));
 }
 
 export function sourceView() {
@@ -61,7 +61,7 @@ export function sourceView() {
       : "There is no rule that points at a line of source.";
     const version = isOfTheBase ? ", before the change" : "";
     const files = sources.length
-      ? sources.map((it) => sourceFile(it.path + version, it.lines, sample, basis))
+      ? sources.map((file) => sourceFile(file.path + version, file.lines, sample, basis))
       : card("Source", note(noSource));
     const values = plots.length
       ? [note(`A dot is one of ${basis}.`), plots.map(plot)]

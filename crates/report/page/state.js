@@ -22,13 +22,13 @@ const LABELS = isDiff
 export const chosen = { run: null, search: "", verdict: "", group: "", isLabelled: false };
 
 // What a run counts as: a label outweighs the oracle.
-export function standing(run) {
+export function effectiveVerdict(run) {
   return !isDiff && VERDICTS.includes(run.label) ? run.label : run.verdict;
 }
 
 export function tally(some) {
   const counts = { fail: 0, unsure: 0, pass: 0 };
-  for (const run of some) counts[standing(run)] += 1;
+  for (const run of some) counts[effectiveVerdict(run)] += 1;
   return counts;
 }
 
