@@ -1,0 +1,116 @@
+//! What a change to the program did to its results.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+/// Which results differ between two versions, and why.
+#[derive(Serialize, JsonSchema)]
+pub struct DiffDocument {
+    /// The runs whose result changed.
+    pub changed: Vec<String>,
+    /// Those of them that a rule explains, by rule.
+    pub groups: Vec<DiffGroupRow>,
+    /// Those that no rule explains.
+    pub unexplained: Vec<String>,
+    /// The number of runs that were compared.
+    pub compared: usize,
+    /// The runs whose new result is labelled as right.
+    pub approved: Vec<String>,
+    /// The runs whose new result is labelled as wrong.
+    pub rejected: Vec<String>,
+    /// The changed runs whose old result is labelled as failing, and whose new one has no label.
+    pub used_to_fail: BTreeSet<String>,
+    /// The runs that only the new version made.
+    pub added: Vec<String>,
+    /// The runs that only the base made.
+    pub removed: Vec<String>,
+    /// Those of `added` that fail.
+    pub new_failures: BTreeSet<String>,
+    /// Those of `removed` that are no mere repetition of another run.
+    pub vanished: BTreeSet<String>,
+    /// The runs that could not be compared, each with the reason.
+    pub not_compared: BTreeMap<String, String>,
+    /// The runs that `--hold-out` kept from the rules.
+    pub held_out: BTreeSet<String>,
+    /// The old version.
+    pub base: DiffBaseSummary,
+    /// Each changed run's old and new result.
+    pub changes: Vec<ChangeRow>,
+}
+
+/// Changed runs that one rule explains.
+#[derive(Serialize, JsonSchema)]
+pub struct DiffGroupRow {
+    /// The rule, in words.
+    pub rule: String,
+    /// The changed runs in the group.
+    pub runs: Vec<String>,
+    /// The unchanged runs in which the rule holds too.
+    pub unchanged: Vec<String>,
+    /// The lines that it is about, as `FILE:LINE`.
+    pub places: Vec<String>,
+}
+
+/// The old version of a diff.
+#[derive(Serialize, JsonSchema)]
+pub struct DiffBaseSummary {
+    /// Its git commit; null with `--base-command`.
+    pub commit: Option<String>,
+    /// Whether it did not have to run.
+    pub cached: bool,
+}
+
+/// A run's result before and after a change.
+#[derive(Serialize, JsonSchema)]
+pub struct ChangeRow {
+    /// Its name.
+    pub run: String,
+    /// The start of its input.
+    pub input: String,
+    /// The old result.
+    pub before: ResultExcerpt,
+    /// The new result; null if it was not run.
+    pub after: Option<ResultExcerpt>,
+    /// The number of equal bytes that are left out before both outputs.
+    pub output_from: usize,
+}
+
+/// What one version made of an input.
+#[derive(Serialize, JsonSchema)]
+pub struct ResultExcerpt {
+    /// Part of its main output.
+    pub output: String,
+    /// The length of the whole output, in bytes.
+    pub length: u64,
+    /// How it ended, such as `exit 0`.
+    pub ended: String,
+}
+
+/// Whether a fix is accepted, and why.
+#[derive(Serialize, JsonSchema)]
+pub struct CheckFixDocument {
+    /// `accepted`, `rejected` or `unsure`.
+    pub verdict: &'static str,
+    /// The runs behind the verdict; for an accepted fix, those that deserve a look.
+    pub runs: Vec<String>,
+    /// What the verdict rests on, in words.
+    pub basis: String,
+    /// The number of unchanged runs that raise no objection.
+    pub unchanged: usize,
+    /// Every other run.
+    pub findings: Vec<FixFindingRow>,
+}
+
+/// What a fix did to one run.
+#[derive(Serialize, JsonSchema)]
+pub struct FixFindingRow {
+    /// Its old and new result.
+    #[serde(flatten)]
+    pub change: ChangeRow,
+    /// What that means for the fix, such as `mended`, `broken` or `still-fails`.
+    pub reason: &'static str,
+    /// The probability that it failed before the fix, by the oracle.
+    pub p_fail: Option<f64>,
+}
