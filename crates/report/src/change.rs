@@ -1,29 +1,30 @@
 //! A run's behaviour before and after a change.
 
+use runsayer_api as api;
 use runsayer_execute::change::BehaviourChange;
 use runsayer_trace::{Behaviour, Output};
-use serde_json::{Value as Json, json};
 
-use crate::show::{Bounds, SCREENFUL, glimpse};
+use crate::excerpt::{ExcerptLimits, SCREENFUL, titled};
 use crate::{escape, words};
 
-const BRIEF: Bounds = Bounds { lines: 6, elsewhere: "`--json`", ..SCREENFUL };
+const BRIEF: ExcerptLimits = ExcerptLimits { lines: 6, elsewhere: "`--json`", ..SCREENFUL };
 const WIDTH: usize = 40;
 /// So many characters are shown before the first one that differs.
 const LEAD: usize = 14;
 
-pub(crate) fn json(change: &BehaviourChange) -> Json {
-    let side = |it: &Behaviour| {
-        let (output, ended) = (String::from_utf8_lossy(&it.output().start), words::exit(it.exit));
-        json!({"output": output, "length": it.output().length, "ended": ended})
+pub(crate) fn json(change: &BehaviourChange) -> api::ChangeRow {
+    let side = |behaviour: &Behaviour| api::ResultExcerpt {
+        output: words::lossy(&behaviour.output().start),
+        length: behaviour.output().length,
+        ended: words::exit(behaviour.exit),
     };
-    json!({
-        "run": change.run,
-        "input": String::from_utf8_lossy(&change.input.start),
-        "before": side(&change.before),
-        "after": change.after.as_ref().map(side),
-        "output_from": change.skipped,
-    })
+    api::ChangeRow {
+        run: change.run.clone(),
+        input: words::lossy(&change.input.start),
+        before: side(&change.before),
+        after: change.after.as_ref().map(side),
+        output_from: change.skipped,
+    }
 }
 
 /// Both sides where they first differ, as in `91.80 → 82.62`.
@@ -32,30 +33,30 @@ pub(crate) fn brief(change: &BehaviourChange) -> String {
         return "not run".to_owned();
     };
     if before == after {
-        return format!("still {}", piece(&texts([before, after])[0], 0));
+        return format!("still {}", text_around(&texts([before, after])[0], 0));
     }
     let [old, new] = texts([before, after]);
     let equal = old.chars().zip(new.chars()).take_while(|(old, new)| old == new).count();
     let [old, new] =
-        [(old, before), (new, after)].map(|(text, it)| match before.exit == after.exit {
-            true => piece(&text, equal),
-            false if text.trim().is_empty() => words::exit(it.exit),
-            false => format!("{} ({})", piece(&text, equal), words::exit(it.exit)),
+        [(old, before), (new, after)].map(|(text, side)| match before.exit == after.exit {
+            true => text_around(&text, equal),
+            false if text.trim().is_empty() => words::exit(side.exit),
+            false => format!("{} ({})", text_around(&text, equal), words::exit(side.exit)),
         });
     format!("{old} → {new}")
 }
 
 /// The input and both outputs, indented.
-pub(crate) fn exhibit(change: &BehaviourChange) -> String {
+pub(crate) fn in_full(change: &BehaviourChange) -> String {
     let first_line = first_different_line(change);
-    let side = |title: &str, it: &Behaviour| {
-        let lines = it.output().start.split_inclusive(|&byte| byte == b'\n');
+    let side = |title: &str, side: &Behaviour| {
+        let lines = side.output().start.split_inclusive(|&byte| byte == b'\n');
         let from = lines.take(first_line).map(<[u8]>::len).sum::<usize>();
         let part = if from + change.skipped > 0 { ", from where they differ" } else { "" };
-        let length = it.output().length.saturating_sub((from + change.skipped) as u64);
-        glimpse(
-            &format!("{title} ({}{part})", words::exit(it.exit)),
-            &it.output().start[from..],
+        let length = side.output().length.saturating_sub((from + change.skipped) as u64);
+        titled(
+            &format!("{title} ({}{part})", words::exit(side.exit)),
+            &side.output().start[from..],
             length,
             &BRIEF,
         )
@@ -68,24 +69,18 @@ pub(crate) fn exhibit(change: &BehaviourChange) -> String {
     let types = change.after.as_ref().and_then(|after| changed_types([&change.before, after]));
     let types = types.iter().flatten().zip(["Type before", "Type after"]);
     let types: String =
-        types.map(|(types, title)| glimpse(title, &types.start, types.length, &BRIEF)).collect();
-    glimpse("Input", &change.input.start, change.input.length, &BRIEF) + &outputs + &types
+        types.map(|(types, title)| titled(title, &types.start, types.length, &BRIEF)).collect();
+    titled("Input", &change.input.start, change.input.length, &BRIEF) + &outputs + &types
 }
 
 /// 0 if it would be in view anyway.
 fn first_different_line(change: &BehaviourChange) -> usize {
-    let Some(after) = change.after.as_ref().filter(|it| it.output() != change.before.output())
-    else {
-        return 0;
-    };
-    let equal = change
-        .before
-        .output()
-        .start
-        .iter()
-        .zip(&after.output().start)
-        .take_while(|it| it.0 == it.1);
-    Some(equal.filter(|it| *it.0 == b'\n').count()).filter(|&line| line >= BRIEF.lines).unwrap_or(0)
+    let before = change.before.output();
+    let after = change.after.as_ref().map(Behaviour::output);
+    let Some(after) = after.filter(|&after| after != before) else { return 0 };
+    let equal = before.start.iter().zip(&after.start).take_while(|(old, new)| old == new);
+    let line = equal.filter(|&(&byte, _)| byte == b'\n').count();
+    if line >= BRIEF.lines { line } else { 0 }
 }
 
 /// The types of two results that have the same text, if they differ.
@@ -100,19 +95,18 @@ fn texts([before, after]: [&Behaviour; 2]) -> [String; 2] {
         return types.map(|types| types.text().into_owned());
     }
     let is_stdout = before.output() == after.output() && before.stdout != after.stdout;
-    let text = |it: &Behaviour| {
-        String::from_utf8_lossy(&if is_stdout { &it.stdout } else { it.output() }.start)
-            .into_owned()
+    let text = |side: &Behaviour| {
+        words::lossy(&if is_stdout { &side.stdout } else { side.output() }.start)
     };
     [text(before), text(after)]
 }
 
 /// The part of a line around the character at `at`.
-fn piece(text: &str, at: usize) -> String {
+fn text_around(text: &str, at: usize) -> String {
     let characters: Vec<_> = text.chars().collect();
     let at = at.min(characters.len());
-    let start = characters[..at].iter().rposition(|&it| it == '\n').map_or(0, |it| it + 1);
-    let line: Vec<_> = characters[start..].iter().take_while(|&&it| it != '\n').collect();
+    let start = characters[..at].iter().rposition(|&c| c == '\n').map_or(0, |at| at + 1);
+    let line: Vec<_> = characters[start..].iter().take_while(|&&c| c != '\n').collect();
     let skipped = if at - start > WIDTH / 2 { at - start - LEAD } else { 0 };
     let shown = escape::clipped(&String::from_iter(line[skipped..].iter().copied()), WIDTH);
     match (skipped, shown.is_empty()) {

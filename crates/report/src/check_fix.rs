@@ -2,17 +2,15 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use runsayer_api as api;
 use runsayer_workflow::check_fix::{Basis, Check, Finding, Reason, Ruling};
 
-use serde_json::{Value as Json, json};
-
-use crate::markdown::{code, table};
-use crate::summary::Details;
+use crate::summary::{CheckMessage, GateDetails, code, table};
 use crate::{change, escape, words};
 
 /// How many runs are shown in full, and how many more in a line each.
-const EXHIBITS: usize = 3;
-const LINES: usize = 7;
+const SHOWN_IN_FULL: usize = 3;
+const SHOWN_IN_BRIEF: usize = 7;
 
 fn word(ruling: Ruling) -> &'static str {
     match ruling {
@@ -43,18 +41,18 @@ fn reason(reason: Reason) -> (&'static str, &'static str) {
 }
 
 /// Those behind the ruling. For an accepted fix, those that deserve a look.
-fn telling(check: &Check) -> Vec<&Finding> {
-    let is_telling = |it: &&Finding| match check.ruling {
-        Ruling::Accepted => it.reason.needs_a_look(),
-        ruling => it.reason.ruling() == ruling,
+fn relevant(check: &Check) -> Vec<&Finding> {
+    let is_relevant = |finding: &&Finding| match check.ruling {
+        Ruling::Accepted => finding.reason.needs_a_look(),
+        ruling => finding.reason.ruling() == ruling,
     };
-    check.findings.iter().filter(is_telling).collect()
+    check.findings.iter().filter(is_relevant).collect()
 }
 
 /// How many runs have each reason.
 fn tally(check: &Check) -> Vec<(usize, &'static str)> {
     let mut counts = BTreeMap::<Reason, usize>::new();
-    check.findings.iter().for_each(|it| *counts.entry(it.reason).or_default() += 1);
+    check.findings.iter().for_each(|finding| *counts.entry(finding.reason).or_default() += 1);
     let others = match check.basis {
         Basis::Nothing => "without a label, and so not checked",
         _ => "unchanged, with no objection",
@@ -63,8 +61,8 @@ fn tally(check: &Check) -> Vec<(usize, &'static str)> {
         (check.kept_labelled, "labelled passing, and unchanged"),
         (check.kept.len() - check.kept_labelled, others),
     ];
-    let counts = counts.into_iter().map(|(it, count)| (count, reason(it).1));
-    counts.chain(kept).filter(|it| it.0 > 0).collect()
+    let counts = counts.into_iter().map(|(why, count)| (count, reason(why).1));
+    counts.chain(kept).filter(|&(count, _)| count > 0).collect()
 }
 
 fn basis(check: &Check) -> String {
@@ -80,26 +78,31 @@ fn basis(check: &Check) -> String {
     }
 }
 
-/// `tool` is how the user calls runsayer on this store.
 pub fn text(check: &Check, tool: &str) -> String {
-    let (telling, tally) = (telling(check), tally(check));
+    let (relevant, tally) = (relevant(check), tally(check));
     let mut text = String::new();
-    for (at, finding) in telling.iter().enumerate().take(EXHIBITS + LINES) {
-        let (name, it) = (escape::line(&finding.change.run), &finding.change);
+    for (at, finding) in relevant.iter().enumerate().take(SHOWN_IN_FULL + SHOWN_IN_BRIEF) {
+        let (name, change) = (escape::line(&finding.change.run), &finding.change);
         let chance = finding.p_fail.filter(|_| check.ruling == Ruling::Unsure);
-        let chance =
-            chance.map(|it| format!(" (chance of failing {:.0}%)", 100.0 * it)).unwrap_or_default();
-        text += &match (at < EXHIBITS, check.ruling) {
-            (_, Ruling::Accepted) => format!("{name}: {}\n", change::brief(it)),
+        let chance = chance
+            .map(|p_fail| format!(" (chance of failing {:.0}%)", 100.0 * p_fail))
+            .unwrap_or_default();
+        text += &match (at < SHOWN_IN_FULL, check.ruling) {
+            (_, Ruling::Accepted) => format!("{name}: {}\n", change::brief(change)),
             (true, _) => {
-                format!("{name}: {}{chance}\n{}\n", reason(finding.reason).1, change::exhibit(it))
+                format!(
+                    "{name}: {}{chance}\n{}\n",
+                    reason(finding.reason).1,
+                    change::in_full(change)
+                )
             }
-            (false, _) => format!("{name}: {}: {}\n", reason(finding.reason).1, change::brief(it)),
+            (false, _) => {
+                format!("{name}: {}: {}\n", reason(finding.reason).1, change::brief(change))
+            }
         };
     }
-    if let more @ 1.. = telling.len().saturating_sub(EXHIBITS + LINES) {
-        text += &format!("… and {more} more; --json lists every run\n");
-    }
+    let left_out = relevant.len().saturating_sub(SHOWN_IN_FULL + SHOWN_IN_BRIEF);
+    text += &words::and_more("", left_out, "--json lists every run");
     let gap = if text.is_empty() || text.ends_with("\n\n") { "" } else { "\n" };
     let verdict = if check.ruling == Ruling::Unsure {
         "not yet accepted: unsure"
@@ -107,17 +110,15 @@ pub fn text(check: &Check, tool: &str) -> String {
         word(check.ruling)
     };
     text += &format!("{gap}The fix is {verdict}.\n");
-    let width = tally.iter().map(|it| words::grouped(it.0).len()).max().unwrap_or(0);
+    let width = tally.iter().map(|&(count, _)| words::grouped(count).len()).max().unwrap_or(0);
     text.extend(
         tally.iter().map(|(count, what)| format!("  {:>width$}  {what}\n", words::grouped(*count))),
     );
     if let Some(folder) = &check.elsewhere {
-        text += &format!(
-            "The program ran where it was recorded, in {}.\n",
-            escape::line(&folder.to_string_lossy())
-        );
+        let folder = escape::path(folder);
+        text += &format!("The program ran where it was recorded, in {folder}.\n");
     }
-    match (check.ruling, telling.first()) {
+    match (check.ruling, relevant.first()) {
         (Ruling::Unsure, Some(first)) => format!(
             "{text}\nNext, say whether the result from before the fix was right, and check \
              again:\n  {tool} label {} pass|fail\n",
@@ -133,46 +134,47 @@ pub fn text(check: &Check, tool: &str) -> String {
     }
 }
 
-pub fn json(check: &Check) -> Json {
-    let row = |finding: &Finding| {
-        let mut row = change::json(&finding.change);
-        (row["reason"], row["p_fail"]) = (reason(finding.reason).0.into(), finding.p_fail.into());
-        row
+pub fn json(check: &Check) -> api::CheckFixDocument {
+    let row = |finding: &Finding| api::FixFindingRow {
+        change: change::json(&finding.change),
+        reason: reason(finding.reason).0,
+        p_fail: finding.p_fail,
     };
-    json!({
-        "verdict": word(check.ruling),
-        "runs": Vec::from_iter(telling(check).iter().map(|it| &it.change.run)),
-        "basis": basis(check),
-        "unchanged": check.kept.len(),
-        "findings": Vec::from_iter(check.findings.iter().map(row)),
-    })
+    api::CheckFixDocument {
+        verdict: word(check.ruling),
+        runs: relevant(check).iter().map(|finding| finding.change.run.clone()).collect(),
+        basis: basis(check),
+        unchanged: check.kept.len(),
+        findings: check.findings.iter().map(row).collect(),
+    }
 }
 
-impl Details for Check {
-    fn of_checks(&self) -> HashMap<&str, [String; 2]> {
+impl GateDetails for Check {
+    fn messages(&self) -> HashMap<&str, CheckMessage> {
         let objections =
             self.findings.iter().filter(|finding| finding.reason.ruling() != Ruling::Accepted);
-        objections
-            .map(|finding| {
-                (
-                    finding.change.run.as_str(),
-                    [reason(finding.reason).1.to_owned(), change::exhibit(&finding.change)],
-                )
-            })
-            .collect()
+        let messages = objections.map(|Finding { reason: why, change, .. }| {
+            let (line, details) = (reason(*why).1.to_owned(), change::in_full(change));
+            (change.run.as_str(), CheckMessage { line, details })
+        });
+        messages.collect()
     }
 
-    fn markdown(&self) -> [String; 2] {
-        [word(self.ruling).to_owned(), markdown(self)]
+    fn headline(&self) -> String {
+        word(self.ruling).to_owned()
     }
-}
 
-fn markdown(check: &Check) -> String {
-    let tally: String =
-        tally(check).iter().map(|(count, what)| format!("- {count} {what}\n")).collect();
-    let row = |it: &Finding| {
-        [code(&it.change.run), reason(it.reason).1.to_owned(), code(&change::brief(&it.change))]
-    };
-    let table = table(["Run", "Why", "Before → after"], telling(check).into_iter().map(row));
-    format!("\n{tally}\n{}\n{table}", basis(check))
+    fn markdown(&self) -> String {
+        let tally: String =
+            tally(self).iter().map(|(count, what)| format!("- {count} {what}\n")).collect();
+        let row = |finding: &Finding| {
+            [
+                code(&finding.change.run),
+                reason(finding.reason).1.to_owned(),
+                code(&change::brief(&finding.change)),
+            ]
+        };
+        let table = table(["Run", "Why", "Before → after"], relevant(self).into_iter().map(row));
+        format!("\n{tally}\n{}\n{table}", basis(self))
+    }
 }

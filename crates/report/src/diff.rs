@@ -1,15 +1,14 @@
 //! What a change did to the results.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
+use runsayer_api as api;
 use runsayer_execute::diff::{Diff, Group, Place};
 use runsayer_job::gate::Finding;
 use runsayer_trace::Verdict;
 use runsayer_workflow::approve::Choice;
-use serde_json::{Value as Json, json};
 
-use crate::markdown::{code, table};
-use crate::summary::Details;
+use crate::summary::{CheckMessage, GateDetails, code, table};
 use crate::{change, escape, words};
 
 /// How many of a group's runs are shown when someone is asked about it.
@@ -18,18 +17,20 @@ const MOST_OTHERS: usize = 10;
 const SOURCE_WIDTH: usize = 80;
 
 /// A group, or the runs that are in none.
-pub struct Part<'d> {
+pub struct DiffSection<'d> {
     pub choice: Choice,
     pub(crate) group: Option<&'d Group>,
     pub runs: &'d [String],
     diff: &'d Diff,
 }
 
-pub fn parts(diff: &Diff) -> Vec<Part<'_>> {
-    let groups = diff.groups.iter().zip(1..).map(|(it, n)| (Choice::Group(n), Some(it), &it.runs));
+/// The groups, and then the unexplained runs.
+pub fn sections(diff: &Diff) -> Vec<DiffSection<'_>> {
+    let groups =
+        diff.groups.iter().zip(1..).map(|(group, n)| (Choice::Group(n), Some(group), &group.runs));
     let all = groups.chain([(Choice::Unexplained, None, &diff.unexplained)]);
-    let parts = all.map(|(choice, group, runs)| Part { choice, group, runs, diff });
-    parts.filter(|part| !part.runs.is_empty()).collect()
+    let sections = all.map(|(choice, group, runs)| DiffSection { choice, group, runs, diff });
+    sections.filter(|section| !section.runs.is_empty()).collect()
 }
 
 fn rule(group: &Group) -> String {
@@ -44,7 +45,8 @@ fn places(group: &Group) -> Vec<String> {
     group.places.iter().map(place).collect()
 }
 
-impl Part<'_> {
+impl DiffSection<'_> {
+    /// Whether each of its runs is approved or rejected.
     pub fn is_settled(&self) -> bool {
         self.runs.iter().all(|run| self.diff.verdicts.contains_key(run))
     }
@@ -61,7 +63,7 @@ impl Part<'_> {
     pub fn question(&self) -> String {
         let title = format!("{} changed, {}", words::count(self.runs.len(), "run"), self.title());
         let example = |run: &String| {
-            format!("{}\n{}", escape::line(run), change::exhibit(&self.diff.changed[run]))
+            format!("{}\n{}", escape::line(run), change::in_full(&self.diff.changed[run]))
         };
         format!("\n{title}\n{}", self.examples().take(EXAMPLES).map(example).collect::<String>())
     }
@@ -87,19 +89,18 @@ impl Part<'_> {
     }
 
     pub(crate) fn remarks(&self) -> Vec<String> {
-        let labelled = |verdict, word: &str| match self
-            .runs
-            .iter()
-            .filter(|it| self.diff.verdicts.get(*it) == Some(&verdict))
-            .count()
-        {
-            0 => None,
-            all if all == self.runs.len() => Some(word.to_owned()),
-            some => Some(format!("{some} {word}")),
+        let labelled = |verdict, name: &str| {
+            let has_it = |run: &&String| self.diff.verdicts.get(*run) == Some(&verdict);
+            match self.runs.iter().filter(has_it).count() {
+                0 => None,
+                all if all == self.runs.len() => Some(name.to_owned()),
+                some => Some(format!("{some} {name}")),
+            }
         };
         let others = self.group.map(|group| group.unchanged.len()).filter(|&count| count > 0);
-        let others = others.map(|it| format!("also true of {}", words::count(it, "unchanged run")));
-        let failed = self.runs.iter().filter(|it| self.diff.used_to_fail.contains(*it)).count();
+        let others =
+            others.map(|count| format!("also true of {}", words::count(count, "unchanged run")));
+        let failed = self.runs.iter().filter(|run| self.diff.used_to_fail.contains(*run)).count();
         let failed = (failed > 0).then(|| format!("{failed} labelled failing before"));
         [others, failed, labelled(Verdict::Pass, "approved"), labelled(Verdict::Fail, "rejected")]
             .into_iter()
@@ -107,19 +108,13 @@ impl Part<'_> {
             .collect()
     }
 
-    fn word(&self) -> String {
-        if let Choice::Group(number) = self.choice {
-            number.to_string()
-        } else {
-            "unexplained".into()
+    /// What `approve` calls it.
+    fn name(&self) -> String {
+        match self.choice {
+            Choice::Group(number) => number.to_string(),
+            _ => "unexplained".into(),
         }
     }
-}
-
-fn headline(diff: &Diff) -> String {
-    let (changed, runs) = (diff.changed.len(), diff.changed.len() + diff.unchanged.len());
-    let results = if runs == 1 { "result" } else { "results" };
-    format!("{} of {} {results} changed", words::grouped(changed), words::grouped(runs))
 }
 
 pub(crate) fn notes(diff: &Diff) -> String {
@@ -138,44 +133,41 @@ pub(crate) fn notes(diff: &Diff) -> String {
     }
     if !diff.held_out.is_empty() {
         let held = |runs: &mut dyn Iterator<Item = &String>| {
-            runs.filter(|it| diff.held_out.contains(*it))
-                .collect::<std::collections::BTreeSet<_>>()
-                .len()
+            BTreeSet::from_iter(runs.filter(|run| diff.held_out.contains(*run))).len()
         };
         text += &format!(
             "Of {} held out, {} changed; the rules hold in {} of those, and in {} unchanged.\n",
             words::count(diff.held_out.len(), "run"),
             held(&mut diff.changed.keys()),
-            held(&mut diff.groups.iter().flat_map(|it| &it.runs)),
-            held(&mut diff.groups.iter().flat_map(|it| &it.unchanged)),
+            held(&mut diff.groups.iter().flat_map(|group| &group.runs)),
+            held(&mut diff.groups.iter().flat_map(|group| &group.unchanged)),
         );
     }
     text
 }
 
 pub fn text(diff: &Diff) -> String {
-    let (mut text, parts) = (headline(diff) + "\n", parts(diff));
-    let width = parts.iter().map(|part| words::grouped(part.runs.len()).len()).max().unwrap_or(0);
-    for part in &parts {
-        text += &format!("  {:>width$}  {}\n", words::grouped(part.runs.len()), part.title());
-        for it in part.group.iter().flat_map(|group| &group.places) {
-            let source = escape::clipped(&it.source, SOURCE_WIDTH);
-            text += format!("  {:width$}  {}   {source}", "", place(it)).trim_end();
+    let (mut text, sections) = (diff.headline() + "\n", sections(diff));
+    let width =
+        sections.iter().map(|section| words::grouped(section.runs.len()).len()).max().unwrap_or(0);
+    for section in &sections {
+        text += &format!("  {:>width$}  {}\n", words::grouped(section.runs.len()), section.title());
+        for changed in section.group.iter().flat_map(|group| &group.places) {
+            let source = escape::clipped(&changed.source, SOURCE_WIDTH);
+            text += format!("  {:width$}  {}   {source}", "", place(changed)).trim_end();
             text += "\n";
         }
-        let group = part.group.map(|_| format!("group {}", part.word()));
-        let remarks: Vec<_> = group.into_iter().chain(part.remarks()).collect();
+        let group = section.group.map(|_| format!("group {}", section.name()));
+        let remarks: Vec<_> = group.into_iter().chain(section.remarks()).collect();
         let remarks =
             if remarks.is_empty() { String::new() } else { format!("   ({})", remarks.join("; ")) };
-        text += &format!("  {:width$}  e.g. {}{remarks}\n", "", part.first_example());
+        text += &format!("  {:width$}  e.g. {}{remarks}\n", "", section.first_example());
     }
     for (run, what) in others(diff).take(MOST_OTHERS) {
         text += &format!("  {}: {what}\n", escape::line(run));
     }
-    if let more @ 1.. = others(diff).count().saturating_sub(MOST_OTHERS) {
-        text += &format!("  … and {more} more; --json lists every run\n");
-    }
-    text + &notes(diff)
+    let left_out = others(diff).count().saturating_sub(MOST_OTHERS);
+    text + &words::and_more("  ", left_out, "--json lists every run") + &notes(diff)
 }
 
 /// The runs that need approval and are in no group, each with what is the matter.
@@ -190,94 +182,93 @@ fn others(diff: &Diff) -> impl Iterator<Item = (&String, String)> {
     })
 }
 
-/// The commands that settle what is open. `tool` is how the user calls runsayer on this store.
+/// The commands that settle what is open.
 pub fn next_steps(diff: &Diff, tool: &str) -> String {
-    let Some(part) = parts(diff).into_iter().find(|part| !part.is_settled()) else {
+    let Some(section) = sections(diff).into_iter().find(|section| !section.is_settled()) else {
         let open = diff.others().find(|(run, _)| !diff.verdicts.contains_key(*run));
-        let step = |(run, _): (&String, _)| {
-            format!(
-                "\nNext, if that is meant:\n  {tool} approve --run {}\n",
-                escape::shell_word(run)
-            )
-        };
-        return open.map(step).unwrap_or_default();
+        let Some(run) = open.map(|(run, _)| escape::shell_word(run)) else { return String::new() };
+        return format!("\nNext, if that is meant:\n  {tool} approve --run {run}\n");
     };
-    let word = part.word();
-    format!(
-        "\nNext:\n  {tool} approve {word}           # the new results are right\n  \
-         {tool} approve {word} --reject  # they are wrong\n"
-    )
+    let approve = format!("approve {}", section.name());
+    let reject = format!("{approve} --reject");
+    let steps = [(&*approve, "the new results are right"), (&*reject, "they are wrong")];
+    format!("\nNext:\n{}", words::commands(tool, &steps))
 }
 
-pub fn json(diff: &Diff) -> Json {
-    let group = |group: &Group| {
-        json!({
-            "rule": rule(group),
-            "runs": group.runs,
-            "unchanged": group.unchanged,
-            "places": places(group),
-        })
+pub fn json(diff: &Diff) -> api::DiffDocument {
+    let group = |group: &Group| api::DiffGroupRow {
+        rule: rule(group),
+        runs: group.runs.clone(),
+        unchanged: group.unchanged.clone(),
+        places: places(group),
     };
-    let labelled =
-        |verdict| Vec::from_iter(diff.verdicts.iter().filter(|it| *it.1 == verdict).map(|it| it.0));
-    json!({
-        "changed": Vec::from_iter(diff.changed.keys()),
-        "groups": Vec::from_iter(diff.groups.iter().map(group)),
-        "unexplained": diff.unexplained,
-        "compared": diff.changed.len() + diff.unchanged.len(),
-        "approved": labelled(Verdict::Pass),
-        "rejected": labelled(Verdict::Fail),
-        "used_to_fail": diff.used_to_fail,
-        "added": diff.added,
-        "removed": diff.removed,
-    "new_failures": diff.new_failures,
-    "vanished": diff.vanished,
-    "not_compared": diff.not_compared,
-        "held_out": diff.held_out,
-        "base": {"commit": diff.commit, "cached": diff.is_base_cached},
-        "changes": Vec::from_iter(diff.changed.values().map(change::json)),
-    })
+    let labelled = |wanted| {
+        let runs = diff.verdicts.iter().filter(|&(_, &verdict)| verdict == wanted);
+        runs.map(|(run, _)| run.clone()).collect()
+    };
+    api::DiffDocument {
+        changed: diff.changed.keys().cloned().collect(),
+        groups: diff.groups.iter().map(group).collect(),
+        unexplained: diff.unexplained.clone(),
+        compared: diff.changed.len() + diff.unchanged.len(),
+        approved: labelled(Verdict::Pass),
+        rejected: labelled(Verdict::Fail),
+        used_to_fail: diff.used_to_fail.clone(),
+        added: diff.added.clone(),
+        removed: diff.removed.clone(),
+        new_failures: diff.new_failures.clone(),
+        vanished: diff.vanished.clone(),
+        not_compared: diff.not_compared.clone(),
+        held_out: diff.held_out.clone(),
+        base: api::DiffBaseSummary { commit: diff.commit.clone(), cached: diff.is_base_cached },
+        changes: diff.changed.values().map(change::json).collect(),
+    }
 }
 
-impl Details for Diff {
-    fn of_checks(&self) -> HashMap<&str, [String; 2]> {
-        let reasons = self
-            .not_compared
-            .iter()
-            .map(|(run, reason)| (run.as_str(), [reason.clone(), String::new()]));
-        let mut details: HashMap<_, _> = reasons.collect();
-        for part in parts(self) {
-            for changed in part.runs.iter().map(|run| &self.changed[run]) {
-                let line = format!("{}: {}", part.title(), change::brief(changed));
-                details.insert(changed.run.as_str(), [line, change::exhibit(changed)]);
+impl GateDetails for Diff {
+    fn messages(&self) -> HashMap<&str, CheckMessage> {
+        let mut messages = HashMap::new();
+        for (run, reason) in &self.not_compared {
+            let message = CheckMessage { line: reason.clone(), details: String::new() };
+            messages.insert(run.as_str(), message);
+        }
+        for section in sections(self) {
+            for changed in section.runs.iter().map(|run| &self.changed[run]) {
+                let line = format!("{}: {}", section.title(), change::brief(changed));
+                let details = change::in_full(changed);
+                messages.insert(changed.run.as_str(), CheckMessage { line, details });
             }
         }
-        details
+        messages
     }
 
-    fn markdown(&self) -> [String; 2] {
-        [headline(self), markdown(self)]
+    fn headline(&self) -> String {
+        let (changed, runs) = (self.changed.len(), self.changed.len() + self.unchanged.len());
+        let results = if runs == 1 { "result" } else { "results" };
+        format!("{} of {} {results} changed", words::grouped(changed), words::grouped(runs))
     }
-}
 
-fn markdown(diff: &Diff) -> String {
-    let row = |part: &Part| {
-        let places = part.group.map(places).unwrap_or_default();
-        [
-            part.word(),
-            words::grouped(part.runs.len()),
-            part.group.map(|group| code(&rule(group).replace('`', ""))).unwrap_or_default(),
-            places.iter().map(|place| code(place)).collect::<Vec<_>>().join(" "),
-            code(&part.first_example()),
-            part.remarks().join("; "),
-        ]
-    };
-    let others = table(
-        ["Run", "What"],
-        Vec::from_iter(others(diff).map(|(run, what)| [code(run), what])).into_iter(),
-    );
-    let table =
-        table(["Group", "Runs", "Where", "Code", "Example", "Note"], parts(diff).iter().map(row));
-    let notes: String = notes(diff).lines().map(|line| format!("\n{line}\n")).collect();
-    format!("{table}{others}{notes}")
+    fn markdown(&self) -> String {
+        let row = |section: &DiffSection| {
+            let places = section.group.map(places).unwrap_or_default();
+            [
+                section.name(),
+                words::grouped(section.runs.len()),
+                section.group.map(|group| code(&rule(group).replace('`', ""))).unwrap_or_default(),
+                places.iter().map(|place| code(place)).collect::<Vec<_>>().join(" "),
+                code(&section.first_example()),
+                section.remarks().join("; "),
+            ]
+        };
+        let others = table(
+            ["Run", "What"],
+            Vec::from_iter(others(self).map(|(run, what)| [code(run), what])).into_iter(),
+        );
+        let table = table(
+            ["Group", "Runs", "Where", "Code", "Example", "Note"],
+            sections(self).iter().map(row),
+        );
+        let notes: String = notes(self).lines().map(|line| format!("\n{line}\n")).collect();
+        format!("{table}{others}{notes}")
+    }
 }

@@ -1,5 +1,7 @@
 //! Keeps text from a user's program from acting on a terminal or a shell.
 
+use std::path::Path;
+
 /// One line, with every control character spelled out.
 pub fn line(text: &str) -> String {
     spell_out(text, &[])
@@ -10,12 +12,21 @@ pub fn block(text: &str) -> String {
     spell_out(text, &['\n', '\t'])
 }
 
-/// Bytes as text, with those that are not UTF-8 spelled out.
-pub fn decoded(bytes: &[u8]) -> String {
-    bytes.utf8_chunks().map(|it| format!("{}{}", it.valid(), it.invalid().escape_ascii())).collect()
+/// Like [`line`], for a path.
+pub fn path(path: impl AsRef<Path>) -> String {
+    line(&path.as_ref().to_string_lossy())
 }
 
-/// Like [`line`], cut to `width` characters.
+/// Bytes as text, with those that are not UTF-8 spelled out.
+pub fn decoded(bytes: &[u8]) -> String {
+    bytes
+        .utf8_chunks()
+        .map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii()))
+        .collect()
+}
+
+/// Like [`line`], cut to `width` characters. Columns would not bound its size, since some characters
+/// take none.
 pub fn clipped(text: &str, width: usize) -> String {
     let cut = |text: &str, keep| text.chars().take(keep).collect::<String>();
     let safe = line(&cut(text, width + 1));

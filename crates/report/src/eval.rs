@@ -1,90 +1,118 @@
 //! How a learner and the baselines fared on runs that they did not learn from.
 
+use runsayer_api as api;
 use runsayer_learn::{ClassifierMetrics, LabellingState};
 use runsayer_workflow::eval::{
     BudgetResult, BudgetScores, ClusteringScore, Evaluation, EvaluationProtocol, SplitKind,
     SplitResult,
 };
-use serde_json::{Value as Json, json};
 
-use crate::status::state_name;
+use crate::labels::state_name;
 use crate::words;
 
-type Figure = (&'static str, fn(&ClassifierMetrics) -> f64);
+type NamedMetric = (&'static str, fn(&ClassifierMetrics) -> f64);
 
-const FIGURES: [Figure; 14] = [
-    ("MCC", |it| it.mcc),
-    ("accuracy", |it| it.accuracy),
-    ("balanced accuracy", |it| it.balanced_accuracy),
-    ("precision", |it| it.precision),
-    ("recall", |it| it.recall),
-    ("specificity", |it| it.specificity),
-    ("F1", |it| it.f1),
-    ("macro F1", |it| it.macro_f1),
-    ("average precision", |it| it.average_precision),
-    ("Brier score", |it| it.brier),
-    ("calibration error", |it| it.calibration_error),
-    ("decided", |it| it.decided),
-    ("decided and wrong", |it| it.decided_wrong),
-    ("failing called passing", |it| it.failing_called_passing),
+const METRICS: [NamedMetric; 14] = [
+    ("MCC", |metrics| metrics.mcc),
+    ("accuracy", |metrics| metrics.accuracy),
+    ("balanced accuracy", |metrics| metrics.balanced_accuracy),
+    ("precision", |metrics| metrics.precision),
+    ("recall", |metrics| metrics.recall),
+    ("specificity", |metrics| metrics.specificity),
+    ("F1", |metrics| metrics.f1),
+    ("macro F1", |metrics| metrics.macro_f1),
+    ("average precision", |metrics| metrics.average_precision),
+    ("Brier score", |metrics| metrics.brier),
+    ("calibration error", |metrics| metrics.calibration_error),
+    ("decided", |metrics| metrics.decided),
+    ("decided and wrong", |metrics| metrics.decided_wrong),
+    ("failing called passing", |metrics| metrics.failing_called_passing),
 ];
 
 /// MCC, precision, recall and specificity.
-const CHIEF: &[Figure] = &[FIGURES[0], FIGURES[3], FIGURES[4], FIGURES[5]];
+const MAIN_METRICS: &[NamedMetric] = &[METRICS[0], METRICS[3], METRICS[4], METRICS[5]];
 
-pub fn json(evaluation: &Evaluation) -> Json {
+pub fn json(evaluation: &Evaluation) -> api::EvalDocument {
     let Evaluation { protocol, runs, failing, labelled, left_out, trials, clustered } = evaluation;
-    let scores = |budget: usize, scores: &BudgetScores| {
-        let BudgetScores { learner, tree, crashed, input_size, without } = scores;
-        let mut document = json!({"budget": budget, "learner": learner, "tree": tree, "crashed": crashed, "input_size": input_size});
-        without.iter().for_each(|(part, it)| document["without"][part.name()] = json!(it));
-        document
-    };
     let mean = |(at, &budget): (usize, &usize)| {
-        let mut document = scores(budget, &evaluation.mean(at));
-        document["share"] = protocol.shares.get(at).copied().into();
-        let point = |(threshold, it): (f64, ClassifierMetrics)| json!({"threshold": threshold, "precision": it.precision, "recall": it.recall, "specificity": it.specificity});
-        document["curve"] = evaluation.curve(at).into_iter().map(point).collect();
-        for state in [LabellingState::Enough, LabellingState::Unexplained] {
-            let share = splits_in(state, evaluation, at) as f64 / trials.len() as f64;
-            document[state_name(state)] = share.into();
+        let share_in = |state| splits_in(state, evaluation, at) as f64 / trials.len() as f64;
+        let curve = evaluation.curve(at).into_iter().map(|(threshold, metrics)| {
+            let ClassifierMetrics { precision, recall, specificity, .. } = metrics;
+            api::ThresholdRow { threshold, precision, recall, specificity }
+        });
+        api::MeanScoresRow {
+            scores: scores_json(budget, &evaluation.mean(at)),
+            share: protocol.shares.get(at).copied(),
+            curve: curve.collect(),
+            enough: share_in(LabellingState::Enough),
+            unexplained: share_in(LabellingState::Unexplained),
         }
-        document
     };
-    let point = |(point, &budget): (&BudgetResult, &usize)| {
-        let mut document = scores(budget, &point.scores);
-        document["labels"] = point.labels.into();
-        document["state"] = point.state.map(state_name).into();
-        document
+    let point = |(point, &budget): (&BudgetResult, &usize)| api::SplitScoresRow {
+        scores: scores_json(budget, &point.scores),
+        labels: point.labels,
+        state: point.state.map(state_name),
     };
-    let split = |trial: &SplitResult| {
-        json!({
-            "budgets": trial.points.iter().zip(&protocol.budgets).map(point).collect::<Json>(),
-            "stop": trial.stop.map(|(labels, mcc)| json!({"labels": labels, "mcc": mcc})),
-        })
+    let split = |trial: &SplitResult| api::SplitRow {
+        budgets: trial.points.iter().zip(&protocol.budgets).map(point).collect(),
+        stop: trial.stop.map(|(labels, mcc)| api::StoppingPoint { labels, mcc }),
     };
-    json!({
-        "learner": protocol.learner.name(),
-        "ask": asking(protocol),
-        "split_by": match protocol.division {
+    api::EvalDocument {
+        learner: protocol.learner.name(),
+        ask: asking(protocol),
+        split_by: match protocol.division {
             SplitKind::Runs => "run",
             SplitKind::Mutants => "mutant",
             SplitKind::Store(_) => "store",
         },
-        "seed": protocol.seed,
-        "from_nothing": protocol.from_nothing,
-        "wrong_labels": protocol.wrong_labels,
-        "shuffle_labels": protocol.shuffle_labels,
-        "runs": runs,
-        "failing": failing,
-        "sampled": runs < labelled,
-        "left_out": left_out,
-        "budgets": protocol.budgets.iter().enumerate().map(mean).collect::<Json>(),
-        "clustering": clustered.as_ref().map(|it| {
-            json!({"linkage": linkage(it), "clusters": it.share, "scores": it.metrics})
+        seed: protocol.seed,
+        from_nothing: protocol.from_nothing,
+        wrong_labels: protocol.wrong_labels,
+        shuffle_labels: protocol.shuffle_labels,
+        runs: *runs,
+        failing: *failing,
+        sampled: runs < labelled,
+        left_out: *left_out,
+        budgets: protocol.budgets.iter().enumerate().map(mean).collect(),
+        clustering: clustered.as_ref().map(|clustered| api::ClusteringSummary {
+            linkage: linkage(clustered),
+            clusters: clustered.share,
+            scores: metrics_json(&clustered.metrics),
         }),
-        "splits": trials.iter().map(split).collect::<Json>(),
-    })
+        splits: trials.iter().map(split).collect(),
+    }
+}
+
+fn scores_json(budget: usize, scores: &BudgetScores) -> api::ScoresWithBaselines {
+    let without =
+        scores.without.iter().map(|(part, metrics)| (part.name().into(), metrics_json(metrics)));
+    api::ScoresWithBaselines {
+        budget,
+        learner: metrics_json(&scores.learner),
+        tree: metrics_json(&scores.tree),
+        crashed: metrics_json(&scores.crashed),
+        input_size: metrics_json(&scores.input_size),
+        without: (!scores.without.is_empty()).then(|| api::OrderedMap(without.collect())),
+    }
+}
+
+fn metrics_json(metrics: &ClassifierMetrics) -> api::MetricsRow {
+    api::MetricsRow {
+        mcc: metrics.mcc,
+        accuracy: metrics.accuracy,
+        balanced_accuracy: metrics.balanced_accuracy,
+        precision: metrics.precision,
+        recall: metrics.recall,
+        specificity: metrics.specificity,
+        f1: metrics.f1,
+        macro_f1: metrics.macro_f1,
+        average_precision: metrics.average_precision,
+        brier: metrics.brier,
+        calibration_error: metrics.calibration_error,
+        decided: metrics.decided,
+        decided_wrong: metrics.decided_wrong,
+        failing_called_passing: metrics.failing_called_passing,
+    }
 }
 
 /// With `curve`, precision and recall are also given at other thresholds.
@@ -102,8 +130,8 @@ pub fn text(evaluation: &Evaluation, curve: bool) -> String {
         text += &row("  as a share", &|at| words::percent(protocol.shares[at]));
     }
     text += &format!("{}, with {} labels\n", protocol.learner.name(), asking(protocol));
-    for (name, figure) in FIGURES {
-        text += &row(&format!("  {name}"), &|at| format!("{:.3}", figure(&means[at].learner)));
+    for (name, metric) in METRICS {
+        text += &row(&format!("  {name}"), &|at| format!("{:.3}", metric(&means[at].learner)));
     }
     if evaluation.points(0).any(|point| point.state.is_some()) {
         for (name, state) in [
@@ -116,9 +144,9 @@ pub fn text(evaluation: &Evaluation, curve: bool) -> String {
     }
     for (nth, (part, _)) in means[0].without.iter().enumerate() {
         text += &format!("Without {}\n", part.name());
-        for (name, figure) in CHIEF {
+        for (name, metric) in MAIN_METRICS {
             text += &row(&format!("  {name}"), &|at| {
-                format!("{:.3}", figure(&means[at].without[nth].1))
+                format!("{:.3}", metric(&means[at].without[nth].1))
             });
         }
     }
@@ -131,8 +159,8 @@ pub fn text(evaluation: &Evaluation, curve: bool) -> String {
         text += &format!(
             "Clustering at its best: {linkage} linkage, {share} as many clusters as runs\n"
         );
-        for (name, figure) in CHIEF {
-            text += &format!("  {name:32}{:8.3}\n", figure(&clustered.metrics));
+        for (name, metric) in MAIN_METRICS {
+            text += &format!("  {name:32}{:8.3}\n", metric(&clustered.metrics));
         }
     }
     if curve {

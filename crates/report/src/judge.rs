@@ -5,67 +5,64 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 use runsayer_analysis::judge::JudgedRun;
 use runsayer_analysis::verdicts::StoreVerdicts;
+use runsayer_api as api;
 use runsayer_job::NameList;
 use runsayer_job::gate::{CheckOutcome, Finding, GateCheck};
 use runsayer_oracle::{Doubt, GroundsKind, Oracle, Ruling};
 use runsayer_trace::{Exit, Verdict};
-use serde_json::{Value as Json, json};
 
-use crate::markdown::{code, table};
-use crate::summary::Details;
-use crate::{escape, explain, words};
+use crate::summary::{CheckMessage, GateDetails, code, table};
+use crate::{conditions, escape, words};
 
 /// How many failing runs are listed, and how many unsure ones.
 const MOST_RUNS: usize = 10;
 pub(crate) const LIKE_THE_PASSING: &str = "it is no stranger than the passing runs";
 
-pub struct Report<'r> {
+/// The verdicts, with the oracle that can say why.
+pub struct JudgeReport<'r> {
     pub verdicts: &'r StoreVerdicts,
     pub oracle: &'r Oracle,
 }
 
 /// One run, with what the gate made of it.
 #[derive(Clone, Copy)]
-struct Line<'r> {
+struct CheckedRun<'r> {
     run: &'r JudgedRun,
     check: &'r GateCheck,
     change: &'r Option<String>,
 }
 
-impl Report<'_> {
-    fn line(&self, index: usize) -> Option<Line<'_>> {
+impl JudgeReport<'_> {
+    fn line(&self, index: usize) -> Option<CheckedRun<'_>> {
         let StoreVerdicts { runs, gate, changes, .. } = self.verdicts;
-        Some(Line { run: runs.get(index)?, check: &gate.checks[index], change: &changes[index] })
+        Some(CheckedRun {
+            run: runs.get(index)?,
+            check: &gate.checks[index],
+            change: &changes[index],
+        })
     }
 
-    fn lines(&self) -> impl Iterator<Item = Line<'_>> {
+    fn lines(&self) -> impl Iterator<Item = CheckedRun<'_>> {
         (0..).map_while(|index| self.line(index))
     }
 
-    pub fn json(&self) -> Json {
-        let row = |Line { run, check, change }| {
-            let mut row = row(run, self.oracle);
-            (row["run"], row["stored_as"]) =
-                (check.name.as_str().into(), run.entry.name.as_str().into());
-            row["known"] = matches!(check.outcome, CheckOutcome::Known(_)).into();
-            row["finding"] = match check.outcome {
+    pub fn json(&self) -> Vec<api::JudgeRow> {
+        let row = |CheckedRun { run, check, change }| api::JudgeRow {
+            verdict: api::VerdictRow { run: check.name.clone(), ..row(run, self.oracle) },
+            stored_as: run.entry.name.clone(),
+            known: matches!(check.outcome, CheckOutcome::Known(_)),
+            finding: match check.outcome {
                 CheckOutcome::Found(finding) | CheckOutcome::Known(finding) => {
-                    finding.words().0.into()
+                    Some(finding.words().0)
                 }
-                _ => Json::Null,
-            };
-            row["input_hash"] = run.entry.input.to_string().into();
-            row["crash"] = run.new_crash.as_deref().into();
-            row["out_of_date"] = change.as_deref().into();
-            row
+                _ => None,
+            },
+            input_hash: run.entry.input.to_string(),
+            crash: run.new_crash.clone(),
+            out_of_date: change.clone(),
         };
-        Json::Array(
-            (0..self.verdicts.runs.len())
-                .into_par_iter()
-                .filter_map(|index| self.line(index))
-                .map(row)
-                .collect(),
-        )
+        let indices = (0..self.verdicts.runs.len()).into_par_iter();
+        indices.filter_map(|index| self.line(index)).map(row).collect()
     }
 
     /// With `all`, every run is listed, the passing ones too.
@@ -77,39 +74,24 @@ impl Report<'_> {
             lines.retain(|line| all || line.needs_a_look());
             lines.sort_by_key(|line| line.check.outcome.finding().is_none());
             let shown = &lines[..if all { lines.len() } else { lines.len().min(MOST_RUNS) }];
-            let names = shown.iter().map(|line| escape::line(&line.run.entry.name).chars().count());
-            let width = names.max().unwrap_or(0).min(50);
-            for line in shown {
-                let (name, why) =
-                    (escape::line(&line.run.entry.name), escape::line(&self.why(*line)));
-                text += &format!("{:6}  {name:width$}  {why}\n", word(verdict));
+            let names = shown.iter().map(|line| escape::line(&line.run.entry.name));
+            for (name, line) in words::aligned(names, 50).iter().zip(shown) {
+                let why = escape::line(&self.why(*line));
+                text += &format!("{:6}  {name}  {why}\n", word(verdict));
             }
-            if shown.len() < lines.len() {
-                text +=
-                    &format!("… and {} more; --all lists every run\n", lines.len() - shown.len());
-            }
+            text += &words::and_more("", lines.len() - shown.len(), "--all lists every run");
         }
         let gap = if text.is_empty() { "" } else { "\n" };
-        format!("{text}{gap}Judged {}.\n{}", self.tally(), self.remarks())
+        format!("{text}{gap}Judged {}.\n{}", self.headline(), self.remarks())
     }
 
     /// The findings that no verdict shows, and what to do about them.
     pub fn remarks(&self) -> String {
-        let count = |finding| {
-            self.verdicts
-                .gate
-                .checks
-                .iter()
-                .filter(|check| check.outcome == CheckOutcome::Found(finding))
-                .count()
-        };
-        let remark = |finding: Finding, advice: &str| match count(finding) {
-            0 => None,
-            runs => Some(format!(
-                "Found {} {}; {advice}.",
-                words::count(runs, "run"),
-                finding.words().1
-            )),
+        let remark = |finding: Finding, advice: &str| {
+            let found =
+                self.lines().filter(|line| line.check.outcome == CheckOutcome::Found(finding));
+            let (runs, what) = (found.count(), finding.words().1);
+            (runs > 0).then(|| format!("Found {} {what}; {advice}.", words::count(runs, "run")))
         };
         let changed = self
             .lines()
@@ -134,7 +116,7 @@ impl Report<'_> {
         remarks.into_iter().flatten().map(|remark| escape::line(&remark) + "\n").collect()
     }
 
-    fn why(&self, Line { run, check, change }: Line) -> String {
+    fn why(&self, CheckedRun { run, check, change }: CheckedRun) -> String {
         match (change, check.outcome) {
             (Some(changed), _) => format!("{changed} has changed since it was recorded"),
             (_, CheckOutcome::Found(Finding::Crashed))
@@ -146,7 +128,47 @@ impl Report<'_> {
         }
     }
 
-    fn tally(&self) -> String {
+    /// What to say if the oracle is unsure of too many runs.
+    fn excess(&self) -> Option<String> {
+        let [unsure, most] = self.verdicts.excess?;
+        Some(format!(
+            "The oracle is unsure of {}, and at most {} may be; label some of those, and learn \
+             again",
+            words::count(unsure, "run"),
+            words::grouped(most)
+        ))
+    }
+}
+
+impl CheckedRun<'_> {
+    /// One remark speaks for all the runs that are out of date.
+    fn needs_a_look(&self) -> bool {
+        match self.check.outcome {
+            CheckOutcome::Passed | CheckOutcome::Known(_) => false,
+            _ => self.change.is_none() || self.run.verdict() != Some(Verdict::Pass),
+        }
+    }
+}
+
+impl GateDetails for JudgeReport<'_> {
+    fn messages(&self) -> HashMap<&str, CheckMessage> {
+        let mut messages = HashMap::new();
+        for line in self.lines().filter(|line| line.check.outcome != CheckOutcome::Passed) {
+            let grounds = line.run.grounds(self.oracle).into_iter();
+            let is_failing = line.run.judgement.ruling.verdict() == Some(Verdict::Fail);
+            let details =
+                grounds.filter(|_| is_failing).map(|ground| ground.sentence + "\n").collect();
+            messages
+                .insert(line.check.name.as_str(), CheckMessage { line: self.why(line), details });
+        }
+        if let Some(line) = self.excess() {
+            let message = CheckMessage { line, details: String::new() };
+            messages.insert(StoreVerdicts::UNSURE_CHECK, message);
+        }
+        messages
+    }
+
+    fn headline(&self) -> String {
         let runs = self.verdicts.runs.len();
         if runs == 0 {
             return "no runs".into();
@@ -161,59 +183,18 @@ impl Report<'_> {
         format!("{}: {}", words::count(runs, "run"), words::tally(counts.into_iter().chain(others)))
     }
 
-    fn excess(&self) -> Option<String> {
-        let [unsure, most] = self.verdicts.excess?;
-        Some(format!(
-            "The oracle is unsure of {}, and at most {} may be; label some of those, and learn \
-             again",
-            words::count(unsure, "run"),
-            words::grouped(most)
-        ))
-    }
-}
-
-impl Line<'_> {
-    /// One remark speaks for all the runs that are out of date.
-    fn needs_a_look(&self) -> bool {
-        match self.check.outcome {
-            CheckOutcome::Passed | CheckOutcome::Known(_) => false,
-            _ => self.change.is_none() || self.run.verdict() != Some(Verdict::Pass),
-        }
-    }
-}
-
-impl Details for Report<'_> {
-    fn of_checks(&self) -> HashMap<&str, [String; 2]> {
-        let lines =
-            self.lines().filter(|line| line.check.outcome != CheckOutcome::Passed).map(|line| {
-                let grounds =
-                    line.run.grounds(self.oracle).into_iter().map(|ground| ground.sentence + "\n");
-                let grounds =
-                    grounds.filter(|_| line.run.judgement.ruling.verdict() == Some(Verdict::Fail));
-                (line.check.name.as_str(), [self.why(line), grounds.collect()])
-            });
-        lines
-            .chain(
-                self.excess().map(|excess| (StoreVerdicts::UNSURE_CHECK, [excess, String::new()])),
-            )
-            .collect()
-    }
-
-    fn markdown(&self) -> [String; 2] {
-        let mut lines: Vec<_> = self.lines().filter(Line::needs_a_look).collect();
+    fn markdown(&self) -> String {
+        let mut lines: Vec<_> = self.lines().filter(CheckedRun::needs_a_look).collect();
         lines.sort_by_key(|line| {
             (line.check.outcome.finding().is_none(), line.run.verdict().is_none())
         });
-        let row = |line: Line| {
-            [
-                code(&line.run.entry.name),
-                word(line.run.verdict()).to_owned(),
-                code(&self.why(line).replace('`', "")),
-            ]
+        let row = |line: CheckedRun| {
+            let why = self.why(line).replace('`', "");
+            [code(&line.run.entry.name), word(line.run.verdict()).to_owned(), code(&why)]
         };
         let table = table(["Run", "Verdict", "Why"], lines.into_iter().map(row));
         let excess = self.excess().map(|excess| format!("\n{excess}.\n")).unwrap_or_default();
-        let is_outdated = |line: &Line| {
+        let is_outdated = |line: &CheckedRun| {
             line.run.label.is_none()
                 && matches!(line.run.judgement.ruling, Ruling::Unsure(Doubt::ChangedFunction(_)))
         };
@@ -225,25 +206,26 @@ impl Details for Report<'_> {
                 words::count(runs, "run")
             ),
         };
-        [self.tally(), format!("{excess}{outdated}{table}")]
+        format!("{excess}{outdated}{table}")
     }
 }
 
-pub(crate) fn row(run: &JudgedRun, oracle: &Oracle) -> Json {
-    let doubt = match &run.judgement.ruling {
-        Ruling::Sure(_) => None,
-        Ruling::Unsure(doubt) => Some(doubt.slug()),
-    };
-    json!({
-        "run": run.entry.name,
-        "verdict": word(run.verdict()),
-        "p_fail": run.judgement.p_fail,
-        "doubt": doubt,
-        "why": why(run, oracle),
-        "label": run.label,
-    "oracle": word(run.judgement.ruling.verdict()),
-        "changed_code": run.judgement.change.as_ref().map(ToString::to_string),
-    })
+pub(crate) fn row(run: &JudgedRun, oracle: &Oracle) -> api::VerdictRow {
+    let verdict = |verdict: Option<Verdict>| verdict.map_or(api::RunVerdict::Unsure, Into::into);
+    api::VerdictRow {
+        run: run.entry.name.clone(),
+        verdict: verdict(run.verdict()),
+        p_fail: run.judgement.p_fail,
+        doubt: doubt(run),
+        why: why(run, oracle),
+        label: run.label.map(Into::into),
+        oracle: verdict(run.judgement.ruling.verdict()),
+        changed_code: run.judgement.change.as_ref().map(ToString::to_string),
+    }
+}
+
+pub(crate) fn doubt(run: &JudgedRun) -> Option<&'static str> {
+    if let Ruling::Unsure(doubt) = &run.judgement.ruling { Some(doubt.slug()) } else { None }
 }
 
 pub(crate) fn word(verdict: Option<Verdict>) -> &'static str {
@@ -267,11 +249,11 @@ pub(crate) fn why(run: &JudgedRun, oracle: &Oracle) -> String {
     }
 }
 
-/// The doubt, or else the chief ground: the first thing that happened, or failing that, did not.
+/// The doubt, or else the main condition: the first thing that happened, or failing that, did not.
 fn oracles_reason(run: &JudgedRun, oracle: &Oracle) -> String {
     let (grounds, is_novelty) =
         (run.grounds(oracle), oracle.grounds_kind() == GroundsKind::BrokenHabits);
-    let chief = match (&run.judgement.ruling, grounds.iter().min_by_key(|it| it.negated)) {
+    let main = match (&run.judgement.ruling, grounds.iter().min_by_key(|ground| ground.negated)) {
         (Ruling::Unsure(doubt), _) => return doubt.to_string(),
         (Ruling::Sure(verdict), _) if oracle.grounds_kind() == GroundsKind::Calls => {
             let (kind, p_fail) = (word(Some(*verdict)), run.judgement.p_fail);
@@ -279,9 +261,9 @@ fn oracles_reason(run: &JudgedRun, oracle: &Oracle) -> String {
         }
         (Ruling::Sure(_), None) if is_novelty => return LIKE_THE_PASSING.to_owned(),
         (Ruling::Sure(_), None) => return "the oracle says so of every run".to_owned(),
-        (Ruling::Sure(_), Some(chief)) => chief,
+        (Ruling::Sure(_), Some(main)) => main,
     };
-    let place = chief.sites.last().map(|site| format!(" ({})", explain::place(site)));
+    let place = main.sites.last().map(|site| format!(" ({})", conditions::place(site)));
     let more = match grounds.len() - 1 {
         _ if is_novelty => ", as in no passing run that got there".to_owned(),
         0 => String::new(),
@@ -290,6 +272,6 @@ fn oracles_reason(run: &JudgedRun, oracle: &Oracle) -> String {
     // After a crash much else "never" happens, which alone would mislead.
     let has_crashed = matches!(run.entry.exit, Exit::Code(1..) | Exit::Signal(_) | Exit::TimedOut);
     let ending =
-        (has_crashed && chief.negated).then(|| format!("{}, and ", words::exit(run.entry.exit)));
-    format!("{}{}{}{more}", ending.unwrap_or_default(), chief.sentence, place.unwrap_or_default())
+        (has_crashed && main.negated).then(|| format!("{}, and ", words::exit(run.entry.exit)));
+    format!("{}{}{}{more}", ending.unwrap_or_default(), main.sentence, place.unwrap_or_default())
 }

@@ -3,43 +3,34 @@
 use std::path::Path;
 
 use runsayer_analysis::learner::{LearnedOracle, Validation};
-use runsayer_learn::ConfusionMatrix;
-use serde_json::{Value as Json, json};
+use runsayer_api as api;
 
-use crate::{escape, status, words};
+use crate::{escape, labels, words};
 
-pub fn json(learned: &LearnedOracle, out: Option<&Path>) -> Json {
-    let mut document = json!({
-        "learner": learned.oracle.learner(),
-        "failing": learned.failing,
-        "passing": learned.passing,
-        "facts": learned.oracle.facts().len(),
-        "out": out.map(Path::to_string_lossy),
-    });
-    match &learned.check {
-        Validation::Replayed(assessment) => status::add_assessment(&mut document, assessment),
-        Validation::CrossValidated(score) => {
-            document["cross_validation"] = score.map(confusion_json).into();
+pub fn json(learned: &LearnedOracle, out: Option<&Path>) -> api::LearnDocument {
+    let validation = match &learned.check {
+        Validation::Replayed(assessment) => {
+            api::LearnValidation::Replayed(labels::assessment_json(assessment))
         }
-        Validation::Calibrated { flagged } => document["flagged_when_left_out"] = (*flagged).into(),
-        Validation::Trained(fit) => {
-            document["training"] = json!({"epochs": fit.epochs, "loss": fit.loss})
+        Validation::CrossValidated(score) => api::LearnValidation::CrossValidated {
+            cross_validation: score.map(labels::confusion_json),
+        },
+        Validation::Calibrated { flagged } => {
+            api::LearnValidation::Calibrated { flagged_when_left_out: *flagged }
         }
+        Validation::Trained(fit) => api::LearnValidation::Trained {
+            training: api::TrainingSummary { epochs: fit.epochs, loss: fit.loss },
+        },
+    };
+    api::LearnDocument {
+        learner: learned.oracle.learner(),
+        labels: api::FailingAndPassing { failing: learned.failing, passing: learned.passing },
+        facts: learned.oracle.facts().len(),
+        out: out.map(|out| out.display().to_string()),
+        validation,
     }
-    document
 }
 
-pub(crate) fn confusion_json(score: ConfusionMatrix) -> Json {
-    json!({
-        "caught": score.caught,
-        "missed": score.missed,
-        "false_alarms": score.false_alarms,
-        "cleared": score.cleared,
-        "mcc": score.mcc(),
-    })
-}
-
-/// `tool` is how the user calls runsayer on this store.
 pub fn text(learned: &LearnedOracle, out: Option<&Path>, tool: &str) -> String {
     let LearnedOracle { oracle, failing, passing, check, .. } = learned;
     let labels = format!("{failing} failing and {passing} passing labels");
@@ -49,7 +40,7 @@ pub fn text(learned: &LearnedOracle, out: Option<&Path>, tool: &str) -> String {
             if assessment.wants_labels() {
                 steps.insert(0, ("next", "label the run that teaches most"));
             }
-            format!("Weighed rules against {labels}.\n{}", status::assessment_text(assessment))
+            format!("Weighed rules against {labels}.\n{}", labels::assessment_text(assessment))
         }
         Validation::CrossValidated(_) => {
             let facts = words::count(oracle.facts().len(), "fact");
@@ -77,9 +68,7 @@ pub fn text(learned: &LearnedOracle, out: Option<&Path>, tool: &str) -> String {
         );
     }
     if let Some(out) = out {
-        text += &format!("Wrote {}.\n", escape::line(&out.to_string_lossy()));
+        text += &format!("Wrote {}.\n", escape::path(out));
     }
-    text += "\nNext:\n";
-    text.extend(steps.iter().map(|(command, aim)| format!("  {tool} {command:7}  # {aim}\n")));
-    text
+    text + "\nNext:\n" + &words::commands(tool, &steps)
 }

@@ -1,37 +1,31 @@
-//! Presents the results of jobs, as text for a terminal, as JSON and as a page.
+//! Presents the results of jobs: as text for a terminal, as `runsayer_api`'s documents and as a page.
 //!
 //! Every text that these functions return is safe to print: what came from a user's program has
-//! been through [`escape`].
+//! been through [`escape`]. A parameter named `tool` is how the user calls runsayer on this store.
 
+mod calls;
 mod change;
 pub mod check_fix;
-pub mod demo;
+mod conditions;
 pub mod diff;
-pub mod doctor;
 pub mod escape;
 pub mod eval;
+mod excerpt;
 pub mod explain;
 pub mod export;
-pub mod gc;
-pub mod import;
 pub mod judge;
-pub mod junit;
-pub mod label;
+pub mod labels;
 pub mod learn;
-mod markdown;
-pub mod merge;
 pub mod mutate;
-pub mod next;
 pub mod page;
-pub mod record;
 pub mod refine;
 pub mod relations;
 pub mod review;
 pub mod runs;
-pub mod sheets;
+pub mod setup;
 pub mod show;
-pub mod status;
+pub mod store;
 pub mod summary;
 pub mod triage;
-pub mod value;
+mod value;
 pub mod words;

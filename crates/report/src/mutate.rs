@@ -1,53 +1,48 @@
 //! The faults that were seeded, and what became of each.
 
+use runsayer_api as api;
 use runsayer_workflow::mutate::{Mutant, Seeded, Tally};
-use serde_json::{Value as Json, json};
 
 use crate::{escape, words};
 
-pub fn json(seeded: &Seeded) -> Json {
-    let mutant = |it: &Mutant| {
-        json!({
-            "mutant": it.name,
-            "file": it.path,
-            "line": it.line,
-            "function": it.function,
-            "code": it.code,
-            "kind": it.kind.name(),
-            "operator": it.operator,
-            "replacement": it.mutation.replacement,
-            "runs": it.tally.runs,
-            "failing": it.tally.failing,
-            "timed_out": it.tally.timed_out,
-        })
-    };
-    json!({
-        "originals": seeded.originals,
-        "operators": seeded.operators,
-        "mutants": seeded.mutants.iter().map(mutant).collect::<Json>(),
-    })
+pub fn json(seeded: &Seeded) -> api::MutateDocument {
+    let mutants = seeded.mutants.iter().map(|mutant| api::MutantRow {
+        mutant: mutant.name.clone(),
+        file: mutant.path.clone(),
+        line: mutant.line,
+        function: mutant.function.clone(),
+        code: mutant.code.clone(),
+        kind: mutant.kind.name(),
+        operator: mutant.operator.clone(),
+        replacement: mutant.mutation.replacement.clone(),
+        runs: mutant.tally.runs,
+        failing: mutant.tally.failing,
+        timed_out: mutant.tally.timed_out,
+    });
+    let Seeded { originals, operators, .. } = *seeded;
+    api::MutateDocument { originals, operators, mutants: mutants.collect() }
 }
 
-/// `tool` is how the user calls runsayer on this store.
 pub fn text(seeded: &Seeded, tool: &str) -> String {
     let Seeded { originals, operators, mutants } = seeded;
-    let cells = |it: &Mutant| [it.name.clone(), fate(it.tally), escape::line(&it.place())];
-    let rows: Vec<_> = mutants.iter().map(cells).collect();
-    let [names, fates, places] = [0, 1, 2]
-        .map(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0).min(50));
+    let column = |cell: fn(&Mutant) -> String| words::aligned(mutants.iter().map(cell), 50);
+    let names = column(|mutant| mutant.name.clone());
+    let outcomes = column(|mutant| outcome(mutant.tally));
+    let places = column(|mutant| escape::line(&mutant.place()));
     let mut text = String::new();
-    for ([name, fate, place], mutant) in rows.iter().zip(mutants) {
+    for (row, mutant) in mutants.iter().enumerate() {
         let change = escape::clipped(&mutant.change(), 100);
-        text += &format!("{name:names$}  {fate:fates$}  {place:places$}  {change}\n");
+        text += &format!("{}  {}  {}  {change}\n", names[row], outcomes[row], places[row]);
     }
-    let sum = |of: fn(&Tally) -> usize| mutants.iter().map(|it| of(&it.tally)).sum::<usize>();
-    let (failing, caught) = (sum(|it| it.failing), sum(|it| (it.failing > 0).into()));
+    let sum =
+        |of: fn(&Tally) -> usize| mutants.iter().map(|mutant| of(&mutant.tally)).sum::<usize>();
+    let (failing, caught) = (sum(|tally| tally.failing), sum(|tally| (tally.failing > 0).into()));
     text += &format!(
         "\nSeeded {} among the {} that the runs reach, and {caught} changed a result.\n\
          That makes {failing} failing and {} passing runs, apart from your own.\n",
         words::count(mutants.len(), "fault"),
         words::count(*operators, "operator"),
-        originals + sum(|it| it.runs) - failing,
+        originals + sum(|tally| tally.runs) - failing,
     );
     text + &match failing {
         0 => "To get a failing one, give a higher --count or --runs.\n".to_owned(),
@@ -59,7 +54,7 @@ pub fn text(seeded: &Seeded, tool: &str) -> String {
     }
 }
 
-fn fate(tally: Tally) -> String {
+fn outcome(tally: Tally) -> String {
     match tally {
         Tally { runs: 0, .. } => "did not start".to_owned(),
         Tally { runs, failing, timed_out: 0 } => format!("{failing} of {runs} fail"),

@@ -3,48 +3,39 @@
 use std::path::Path;
 
 use runsayer_analysis::labelling::SuggestedRun;
+use runsayer_api as api;
 use runsayer_oracle::Explanation;
 use runsayer_store::Mark;
-use runsayer_workflow::refine::{Pair, Refined, Trials};
-use serde_json::{Value as Json, json};
+use runsayer_workflow::refine::{Pair, Refined};
 
-use crate::show::SCREENFUL;
-use crate::{escape, explain as explanation, learn, next, runs, words};
+use crate::excerpt::SCREENFUL;
+use crate::{conditions, escape, labels, learn, runs, words};
 
 pub const KEYS: &str = "[p]ass [f]ail [s]kip [d]etails [q]uit";
 const MOST_NAMES: usize = 10;
 
-pub fn json(refined: &Refined, out: Option<&Path>) -> Json {
-    let Refined {
-        trials: Trials { tried, invalid, kept },
-        labelled,
-        ran_out_of_time,
-        learned,
-        pair,
-    } = refined;
-    let specimen = |it: &SuggestedRun| {
-        json!({
-            "run": it.entry.name,
-            "input": String::from_utf8_lossy(&it.input),
-            "output": it.behaviour.output().text(),
-            "label": it.entry.verdict(),
-            "p_fail": it.p_fail,
-        })
+pub fn json(refined: &Refined, out: Option<&Path>) -> api::RefineDocument {
+    let Refined { trials, labelled, ran_out_of_time, learned, pair } = refined;
+    let sample = |run: &SuggestedRun| api::RunSample {
+        run: run.entry.name.clone(),
+        input: words::lossy(&run.input),
+        output: run.behaviour.output().text().into(),
+        label: run.entry.verdict().map(Into::into),
+        p_fail: run.p_fail,
     };
-    json!({
-        "tried": tried,
-        "invalid": invalid,
-        "kept": kept,
-        "labelled": runs::json(labelled),
-        "found": Vec::from_iter(refined.found().map(|entry| &entry.name)),
-        "ran_out_of_time": ran_out_of_time,
-        "smallest_failing": pair.as_ref().map(|it| specimen(&it.failing)),
-        "nearest_passing": pair.as_ref().and_then(|it| it.passing.as_ref()).map(specimen),
-        "learned": learned.as_ref().map(|it| learn::json(it, out)),
-    })
+    api::RefineDocument {
+        tried: trials.tried,
+        invalid: trials.invalid,
+        kept: trials.kept,
+        labelled: runs::json(labelled),
+        found: refined.found().map(|entry| entry.name.clone()).collect(),
+        ran_out_of_time: *ran_out_of_time,
+        smallest_failing: pair.as_ref().map(|pair| sample(&pair.failing)),
+        nearest_passing: pair.as_ref().and_then(|pair| pair.passing.as_ref()).map(sample),
+        learned: learned.as_ref().map(|learned| learn::json(learned, out)),
+    }
 }
 
-/// `tool` is how the user calls runsayer on this store.
 pub fn text(refined: &Refined, out: Option<&Path>, tool: &str) -> String {
     let Refined { trials, labelled, ran_out_of_time, learned, pair } = refined;
     let mut text = format!(
@@ -58,7 +49,7 @@ pub fn text(refined: &Refined, out: Option<&Path>, tool: &str) -> String {
     }
     if !labelled.is_empty() {
         let marked = |mark: Mark| {
-            (labelled.iter().filter(|it| runs::has_mark(it, mark)).count(), mark.name())
+            (labelled.iter().filter(|entry| runs::has_mark(entry, mark)).count(), mark.name())
         };
         let tally = words::tally([Mark::Fail, Mark::Pass, Mark::Skip].map(marked));
         text += &format!("Labelled {}: {tally}.\n", words::count(labelled.len(), "run"));
@@ -83,23 +74,20 @@ pub fn text(refined: &Refined, out: Option<&Path>, tool: &str) -> String {
         && rules.pool.explained
         && !rules.best.terms.is_empty()
     {
-        text += &format!("\nA run fails when {}\n", explanation::rule_line(&rules.best.terms));
+        text += &format!("\nA run fails when {}\n", conditions::rule_line(&rules.best.terms));
     }
     format!("{text}\n{}", learn::text(learned, out, tool))
 }
 
 fn pair_text(pair: &Pair) -> String {
-    let one = |title: &str, it: &SuggestedRun| {
-        let basis = match it.entry.verdict() {
+    let one = |title: &str, run: &SuggestedRun| {
+        let basis = match run.entry.verdict() {
             Some(_) => "by its label".to_owned(),
-            None => format!("by the oracle alone, p_fail {:.2}", it.p_fail),
+            None => format!("by the oracle alone, p_fail {:.2}", run.p_fail),
         };
-        format!(
-            "\n{title} ({basis}): {}\n{}",
-            escape::line(&it.entry.name),
-            next::exhibit(it, &SCREENFUL)
-        )
+        let name = escape::line(&run.entry.name);
+        format!("\n{title} ({basis}): {name}\n{}", labels::input_and_output(run, &SCREENFUL))
     };
-    let passing = pair.passing.iter().map(|it| one("The nearest that passes", it));
+    let passing = pair.passing.iter().map(|run| one("The nearest that passes", run));
     one("A small input that fails", &pair.failing) + &passing.collect::<String>()
 }

@@ -4,14 +4,14 @@ use std::path::Path;
 
 use runsayer_analysis::labelling::SuggestedRun;
 use runsayer_analysis::training::OracleUpdate;
+use runsayer_api as api;
 use runsayer_learn::{LabellingState, QuestionReason};
 use runsayer_store::Mark;
 use runsayer_trace::Verdict;
 use runsayer_workflow::review::{AnswerOutcome, ReviewTurn, UndoneAnswer};
-use serde_json::{Value as Json, json};
 
-use crate::show::Bounds;
-use crate::{escape, explain, judge, learn, next, status, words};
+use crate::excerpt::ExcerptLimits;
+use crate::{conditions, escape, judge, labels, learn, words};
 
 pub const KEYS: &str = "[p]ass [f]ail [s]kip [u]ndo [d]etails [q]uit";
 pub const LAST_KEYS: &str = "No run is left to label. [u]ndo [q]uit";
@@ -25,11 +25,11 @@ pub fn turn(turn: &ReviewTurn, screen: (usize, usize)) -> String {
     let advice = advice(turn);
     let mut text = format!("\nLabels: {failing} fail, {passing} pass; {advice}.\n");
     if let Some((terms, covered)) = rule {
-        let rule = escape::clipped(&explain::rule_line(terms), LONGEST_RULE);
+        let rule = escape::clipped(&conditions::rule_line(terms), LONGEST_RULE);
         text += &format!("Rule so far, failing {covered} of {runs} runs: {rule}\n");
     }
-    text.extend(assessment.doubted.first().map(status::doubt_text));
-    text.extend(question.iter().map(|it| self::question(it, screen)));
+    text.extend(assessment.doubted.first().map(labels::doubt_text));
+    text.extend(question.iter().map(|run| self::question(run, screen)));
     text
 }
 
@@ -46,8 +46,12 @@ pub(crate) fn advice(turn: &ReviewTurn) -> &'static str {
 /// A run, for a screen of so many rows and columns.
 pub fn question(question: &SuggestedRun, (rows, columns): (usize, usize)) -> String {
     let lines = (rows.saturating_sub(ROWS_AROUND) / 2).clamp(4, 40);
-    let bounds = Bounds { lines, width: columns.max(24) - 4, calls: 0, elsewhere: "the key d" };
-    format!("\n{}\n{}", escape::line(&question.entry.name), next::exhibit(question, &bounds))
+    let limits = ExcerptLimits { lines, width: columns.max(24) - 4, elsewhere: "the key d" };
+    format!(
+        "\n{}\n{}",
+        escape::line(&question.entry.name),
+        labels::input_and_output(question, &limits)
+    )
 }
 
 /// The answer, and only now the oracle's guess, if it was the answer to a `question`.
@@ -81,6 +85,7 @@ pub fn answer(question: Option<&SuggestedRun>, mark: Mark, answered: AnswerOutco
     }
 }
 
+/// What an undo did.
 pub fn undone(undone: Option<UndoneAnswer>) -> String {
     let Some(UndoneAnswer { entry, is_relabelled }) = undone else {
         return "there is nothing to undo".to_owned();
@@ -100,8 +105,7 @@ pub fn saved(answers: usize, update: &OracleUpdate, out: Option<&Path>, tool: &s
     match (&update.kept, &update.learned) {
         (None, Some(learned)) => format!("Saved the oracle. {}", learn::text(learned, out, tool)),
         _ => {
-            let copy = out
-                .map(|out| format!("Wrote rules to {}.\n", escape::line(&out.to_string_lossy())));
+            let copy = out.map(|out| format!("Wrote rules to {}.\n", escape::path(out)));
             format!(
                 "Saved {answers}. The store's oracle is as it was.\n{}Next: {tool} learn  # \
                  replace it with rules\n",
@@ -130,17 +134,12 @@ const COMMANDS: [(&str, &str); 7] = [
     ("explain", "read its rule"),
 ];
 
-/// `tool` is how the user calls runsayer on this store.
 pub fn without_terminal(tool: &str) -> String {
-    let lines = COMMANDS.iter().map(|(command, aim)| format!("  {tool} {command:24}  # {aim}\n"));
-    format!("`review` needs a terminal. These commands do the same:\n{}", lines.collect::<String>())
+    let commands = words::commands(tool, &COMMANDS);
+    format!("`review` needs a terminal. These commands do the same:\n{commands}")
 }
 
-pub fn without_terminal_json(tool: &str) -> Json {
-    json!({"answers": 0, "commands": COMMANDS.map(|(command, _)| format!("{tool} {command}"))})
-}
-
-/// `learned` is what `learn --json` gives.
-pub fn json(answers: usize, learned: Option<Json>) -> Json {
-    json!({"answers": answers, "learned": learned})
+pub fn without_terminal_json(tool: &str) -> api::ReviewDocument {
+    let commands = COMMANDS.map(|(command, _)| format!("{tool} {command}")).into();
+    api::ReviewDocument::NoTerminal { answers: 0, commands }
 }

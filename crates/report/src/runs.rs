@@ -1,36 +1,40 @@
-//! The list of a store's runs.
+//! A store's runs as a list, and those that `record` has just made.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::iter::once;
+
+use runsayer_analysis::learner::FEWEST_FOR_NOVELTY;
+use runsayer_analysis::mixed::mixed_tests;
+use runsayer_api as api;
+use runsayer_execute::RecordedRuns;
+use runsayer_job::CommandFailure;
 use runsayer_store::{Entry, Label, Mark};
-use serde::{Serialize, Serializer};
-use serde_json::{Value as Json, json};
+use runsayer_trace::Exit;
 
 use crate::{escape, words};
 
-/// Each row is built as it is written, since a store may hold very many.
-pub fn json(entries: &[Entry]) -> impl Serialize {
-    struct Rows<'e>(&'e [Entry]);
-    impl Serialize for Rows<'_> {
-        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-            serializer.collect_seq(self.0.iter().map(entry_json))
-        }
-    }
-    Rows(entries)
+pub fn json(entries: &[Entry]) -> Vec<api::RunRow> {
+    entries.iter().map(row).collect()
 }
 
-/// `label` is a verdict that counts. A stale one is under `stale`.
-pub fn entry_json(entry: &Entry) -> Json {
+pub fn row(entry: &Entry) -> api::RunRow {
     let label = entry.label.any();
-    json!({
-        "run": entry.name,
-        "complete": entry.complete,
-        "label": entry.verdict(),
-        "skipped": has_mark(entry, Mark::Skip),
-        "stale": entry.label.stale().map(|label| label.mark.name()),
-        "origin": label.map(|label| label.origin.name()),
-        "by": label.and_then(|label| label.by.as_ref()),
-        "note": label.and_then(|label| label.note.as_ref()),
-        "ended": ending(entry),
-    })
+    api::RunRow {
+        run: entry.name.clone(),
+        complete: entry.complete,
+        label: entry.verdict().map(Into::into),
+        skipped: has_mark(entry, Mark::Skip),
+        stale: entry.label.stale().map(|label| label.mark.name()),
+        origin: label.map(|label| label.origin.name()),
+        by: label.and_then(|label| label.by.clone()),
+        note: label.and_then(|label| label.note.clone()),
+        ended: ending(entry),
+    }
+}
+
+pub(crate) fn label_source(label: &Label) -> api::LabelSource {
+    api::LabelSource { origin: label.origin.name(), by: label.by.clone(), note: label.note.clone() }
 }
 
 /// An old run's ending must not pass for today's.
@@ -43,21 +47,22 @@ fn ending(entry: &Entry) -> String {
 }
 
 pub fn text(entries: &[Entry]) -> String {
+    let column = |title: &str, cell: fn(&Entry) -> String| {
+        once(title.to_owned()).chain(entries.iter().map(cell))
+    };
+    let names = words::aligned(column("RUN", |entry| escape::line(&entry.name)), 70);
     let ended = |entry: &Entry| ending(entry) + if entry.complete { "" } else { ", incomplete" };
-    let names = entries.iter().map(|entry| escape::line(&entry.name).chars().count());
-    let names = names.max().unwrap_or(0).clamp(3, 70);
-    let endings = entries.iter().map(|entry| ended(entry).len()).max().unwrap_or(0).max(5);
-    let mut text = format!("{:names$}  {:endings$}  LABEL\n", "RUN", "ENDED");
-    for entry in entries {
-        let label = entry.label.any().map_or("-".into(), |_| words::standing(&entry.label));
-        text +=
-            &format!("{:names$}  {:endings$}  {label}\n", escape::line(&entry.name), ended(entry));
-    }
-    format!("{text}\n{}: {}\n", words::count(entries.len(), "run"), label_tally(entries))
+    let labels = column("LABEL", |entry| {
+        entry.label.any().map_or("-".into(), |_| words::effective_label(&entry.label))
+    });
+    let rows = names.iter().zip(words::aligned(column("ENDED", ended), usize::MAX)).zip(labels);
+    let rows: String =
+        rows.map(|((name, ended), label)| format!("{name}  {ended}  {label}\n")).collect();
+    format!("{rows}\n{}: {}\n", words::count(entries.len(), "run"), label_tally(entries))
 }
 
 /// As in `3 pass, 1 fail, 20 unlabelled`.
-pub fn label_tally(entries: &[Entry]) -> String {
+pub(crate) fn label_tally(entries: &[Entry]) -> String {
     let marked = |mark| entries.iter().filter(|entry| has_mark(entry, mark)).count();
     let tally = words::tally([
         (marked(Mark::Pass), "pass"),
@@ -76,4 +81,79 @@ pub fn label_tally(entries: &[Entry]) -> String {
 
 pub(crate) fn has_mark(entry: &Entry, wanted: Mark) -> bool {
     matches!(entry.label.current(), Some(Label { mark, .. }) if *mark == wanted)
+}
+
+pub fn record_json(recorded: &RecordedRuns) -> api::RecordDocument {
+    api::RecordDocument {
+        recorded: recorded.runs.len().saturating_sub(recorded.reused),
+        reused: recorded.reused,
+        failure: recorded.failure.as_ref().map(|failure| api::RecordFailure {
+            run: failure.run.clone(),
+            message: failure.said.to_string(),
+        }),
+        runs: json(&recorded.runs),
+    }
+}
+
+pub fn record_text(recorded: &RecordedRuns, tool: &str) -> String {
+    if recorded.runs.is_empty() {
+        return "No input is in this shard.\n".into();
+    }
+    let mut text = String::new();
+    if let Some(CommandFailure { run, said }) = &recorded.failure {
+        text += &format!(
+            "The command failed, in the run {}: {}\n\n",
+            escape::line(run),
+            escape::block(&said.to_string())
+        );
+    }
+    text += &summary(recorded);
+    if recorded.runs.iter().any(|entry| entry.label.any().is_some()) {
+        text += &format!("Labels: {}.\n", label_tally(&recorded.runs));
+    }
+    text + "\nNext:\n" + &next_steps(&recorded.runs, tool)
+}
+
+/// How many runs were made and reused, and how they ended.
+fn summary(recorded: &RecordedRuns) -> String {
+    let new = words::count(recorded.runs.len().saturating_sub(recorded.reused), "run");
+    let reused = match recorded.reused {
+        0 => String::new(),
+        reused => format!(" and reused {reused} whose input and code are unchanged"),
+    };
+    let mut endings = BTreeMap::<String, usize>::new();
+    for entry in &recorded.runs {
+        *endings.entry(words::exit(entry.exit)).or_default() += 1;
+    }
+    let mut endings: Vec<_> = endings.into_iter().collect();
+    endings.sort_by_key(|&(_, number)| Reverse(number));
+    let endings: Vec<_> = endings.iter().map(|(how, number)| format!("{how} ({number})")).collect();
+    format!("Recorded {new}{reused}.\nEnded: {}.\n", endings.join(", "))
+}
+
+fn next_steps(entries: &[Entry], tool: &str) -> String {
+    let marked = |mark| entries.iter().filter(move |entry| has_mark(entry, mark));
+    let example = marked(Mark::Fail).next().or(entries.first());
+    let name = example.map_or("RUN".into(), |entry| words::run_argument(&entry.name));
+    let show = format!("show {name}");
+    let mut steps = vec![(show.as_str(), "see what a run did")];
+    let review = ("review", "say of a few runs whether they are right");
+    if let Some(mixed) = mixed_tests(entries).first() {
+        steps.push(match mixed.is_flaky() {
+            true => ("explain", "see what sets the failing attempts apart"),
+            false => ("explain", "see for which inputs a property fails"),
+        });
+    } else if marked(Mark::Pass).count() > 0 && marked(Mark::Fail).count() > 0 {
+        steps.push(("learn", "learn what sets the failing runs apart"));
+    } else if entries.iter().any(|entry| matches!(entry.exit, Exit::Test(_))) {
+        if marked(Mark::Pass).count() >= FEWEST_FOR_NOVELTY {
+            steps.push(("learn --learner novelty", "learn what holds in the passing tests"));
+        }
+    } else if entries.len() > 1 {
+        let reference = ("label --reference 'CMD {}'", "or let a program that you trust say so");
+        steps.extend([("triage", "see the odd runs first"), review, reference]);
+    } else {
+        steps.push(review);
+    }
+    words::commands(tool, &steps)
 }

@@ -1,31 +1,33 @@
-//! A gate's conclusion, in words, as JUnit XML and as Markdown.
+//! A gate's conclusion for a build server, as JUnit XML and as Markdown.
 
 use std::collections::HashMap;
 
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use runsayer_job::gate::{CheckOutcome, Gate, GateCheck, GateConclusion};
 
-use crate::junit::{self, Case};
-use crate::markdown::code;
-use crate::words;
+use crate::{escape, words};
 
-/// What a command has to say beyond its gate.
-pub trait Details {
-    /// By the name of a check that did not pass: a line, and a longer text.
-    fn of_checks(&self) -> HashMap<&str, [String; 2]>;
+/// A pull request's comment has a limit, and so has its reader.
+const MOST_ROWS: usize = 20;
+const WIDEST: usize = 200;
+const UNCHECKED: &str = "nothing was checked";
 
-    /// A headline and the rest, in Markdown.
-    fn markdown(&self) -> [String; 2];
+/// Why one check did not pass.
+pub struct CheckMessage {
+    pub line: String,
+    pub details: String,
 }
 
-/// For a command that has no result.
-impl Details for () {
-    fn of_checks(&self) -> HashMap<&str, [String; 2]> {
-        HashMap::new()
-    }
+/// What a command has to say beyond its gate.
+pub trait GateDetails {
+    /// By the name of a check that did not pass.
+    fn messages(&self) -> HashMap<&str, CheckMessage>;
 
-    fn markdown(&self) -> [String; 2] {
-        ["nothing was checked".into(), String::new()]
-    }
+    /// The outcome in a few words.
+    fn headline(&self) -> String;
+
+    /// The rest of the summary.
+    fn markdown(&self) -> String;
 }
 
 /// A line for each kind of finding, as in "3 judged failing".
@@ -37,37 +39,58 @@ pub(crate) fn findings(conclusion: &GateConclusion) -> Vec<String> {
         .collect()
 }
 
-pub fn junit(command: &str, gate: &Gate, details: &dyn Details) -> String {
-    let mut details = details.of_checks();
-    let case = |check| {
-        let GateCheck { name, outcome }: &GateCheck = check;
-        let mut told = |what: &str| match details.remove(name.as_str()) {
-            Some([line, text]) => (format!("{what}: {line}"), text),
-            None => (what.to_owned(), String::new()),
+/// A test case for each check, by name. Without `details`, the command ended in an error.
+pub fn junit(command: &str, gate: &Gate, details: Option<&dyn GateDetails>) -> String {
+    let mut messages = details.map(GateDetails::messages).unwrap_or_default();
+    let mut cases = Vec::new();
+    for GateCheck { name, outcome } in &gate.checks {
+        let (status, what) = match *outcome {
+            CheckOutcome::Passed => (TestCaseStatus::success(), ""),
+            CheckOutcome::Found(finding) => (failure(), finding.words().1),
+            CheckOutcome::Known(_) => (TestCaseStatus::skipped(), "a known failure"),
+            CheckOutcome::Skipped(reason) => (TestCaseStatus::skipped(), reason),
         };
-        let outcome = match *outcome {
-            CheckOutcome::Passed => junit::Outcome::Passed,
-            CheckOutcome::Found(finding) => {
-                let (message, details) = told(finding.words().1);
-                junit::Outcome::Failed { message, details }
+        let message = match messages.remove(name.as_str()) {
+            Some(CheckMessage { line, details }) => {
+                CheckMessage { line: format!("{what}: {line}"), details }
             }
-            CheckOutcome::Known(_) => {
-                junit::Outcome::Skipped { message: told("a known failure").0 }
-            }
-            CheckOutcome::Skipped(reason) => junit::Outcome::Skipped { message: told(reason).0 },
+            None => CheckMessage { line: what.to_owned(), details: String::new() },
         };
-        Case { run: name, outcome }
-    };
-    let mut cases: Vec<_> = gate.checks.iter().map(case).collect();
-    if let GateConclusion::Unchecked(details) = gate.conclusion() {
-        let outcome = junit::Outcome::Failed { message: "nothing was checked".into(), details };
-        cases.push(Case { run: command, outcome });
+        cases.push((name.as_str(), status, message));
     }
-    junit::document(command, cases)
+    if let GateConclusion::Unchecked(details) = gate.conclusion() {
+        cases.push((command, failure(), CheckMessage { line: UNCHECKED.into(), details }));
+    }
+    junit_document(&format!("runsayer.{command}"), cases)
 }
 
-pub fn markdown(command: &str, gate: &Gate, details: &dyn Details) -> String {
-    let ([headline, rest], conclusion) = (details.markdown(), gate.conclusion());
+fn failure() -> TestCaseStatus {
+    TestCaseStatus::non_success(NonSuccessKind::Failure)
+}
+
+fn junit_document(name: &str, mut cases: Vec<(&str, TestCaseStatus, CheckMessage)>) -> String {
+    // XML has no way to write these two, and quick-junit would drop a tab.
+    let writable =
+        |text: String| text.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}").replace('\t', "    ");
+    cases.sort_by_key(|&(run, ..)| run);
+    let mut suite = TestSuite::new(name);
+    for (run, mut status, CheckMessage { line, details }) in cases {
+        let is_failure = matches!(status, TestCaseStatus::NonSuccess { .. });
+        status.set_message(writable(escape::line(&line)));
+        let details = if is_failure { escape::block(&details) } else { String::new() };
+        status.set_description(writable(details));
+        let mut case = TestCase::new(writable(escape::line(run)), status);
+        case.set_classname(name);
+        suite.add_test_case(case);
+    }
+    let mut report = quick_junit::Report::new(name);
+    report.add_test_suite(suite).to_string().expect("it is written to memory")
+}
+
+pub fn markdown(command: &str, gate: &Gate, details: Option<&dyn GateDetails>) -> String {
+    let headline = details.map_or(UNCHECKED.into(), GateDetails::headline);
+    let (rest, conclusion) =
+        (details.map(GateDetails::markdown).unwrap_or_default(), gate.conclusion());
     let verdict = match &conclusion {
         GateConclusion::Clear => "**Passed.** Nothing was found.".to_owned(),
         GateConclusion::Findings(_) => {
@@ -76,4 +99,64 @@ pub fn markdown(command: &str, gate: &Gate, details: &dyn Details) -> String {
         GateConclusion::Unchecked(cause) => format!("**Error.** {}", code(cause)),
     };
     format!("### runsayer {command}: {headline}\n\n{verdict}\n{rest}")
+}
+
+/// A code span that is safe in a table's cell. Whatever came from a program goes in one.
+pub(crate) fn code(text: &str) -> String {
+    let text = escape::clipped(text, WIDEST).replace('|', "¦");
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let (fence, pad) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
+    if text.trim().is_empty() { String::new() } else { format!("{fence}{pad}{text}{pad}{fence}") }
+}
+
+/// A Markdown table, or nothing if there is no row.
+pub(crate) fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl ExactSizeIterator<Item = [String; N]>,
+) -> String {
+    let more = match rows.len() {
+        0 => return String::new(),
+        1..=MOST_ROWS => String::new(),
+        count => format!("\n… and {} more.\n", count - MOST_ROWS),
+    };
+    let rows: String =
+        rows.take(MOST_ROWS).map(|row| format!("| {} |\n", row.join(" | "))).collect();
+    format!("\n| {} |\n|{}\n{rows}{more}", header.join(" | "), "---|".repeat(N))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use quick_xml::Reader;
+    use quick_xml::events::Event;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn no_text_ends_its_span_or_its_cell(text in "a[`|\\\\\n<>*a ]{0,20}") {
+            let span = code(&text);
+            let fence = &span[..span.find(|c| c != '`').unwrap()];
+            let inside = span.strip_prefix(fence).unwrap().strip_suffix(fence).unwrap();
+            prop_assert!(!inside.contains(fence) && !inside.contains(['|', '\n']));
+        }
+
+        #[test]
+        fn any_text_stays_inside_its_element(text in "(<a>|</failure>|]]>|[\"'&\\x00\\x1b\n\u{ffff}é]){0,12}") {
+            let message = CheckMessage { line: text.clone(), details: text.clone() };
+            let xml = junit_document("judge", vec![(&text, failure(), message)]);
+            prop_assert!(!xml.contains(['\0', '\x1b', '\u{ffff}']), "{:?}", xml);
+            let (mut reader, mut tags) = (Reader::from_str(&xml), Vec::new());
+            while let event = reader.read_event().unwrap() && event != Event::Eof {
+                if let Event::Start(tag) = event {
+                    prop_assert!(tag.attributes().all(|attribute| attribute.is_ok()));
+                    tags.push(String::from_utf8(tag.name().0.to_vec()).unwrap());
+                }
+            }
+            prop_assert_eq!(tags, ["testsuites", "testsuite", "testcase", "failure"]);
+        }
+    }
 }

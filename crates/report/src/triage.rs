@@ -1,55 +1,48 @@
 //! Groups of runs, in the order in which to look at them.
 
 use runsayer_analysis::triage::{GroupFeature, Triage, TriageGroup};
+use runsayer_api as api;
 use runsayer_job::crash::Crash;
 use runsayer_learn::DistinctiveToken;
 use runsayer_store::Entry;
 use runsayer_trace::Verdict;
 use runsayer_workflow::triage::SimilarRun;
-use serde_json::{Value as Json, json};
 
-use crate::{escape, explain, words};
+use crate::{conditions, escape, words};
 
 const MOST_GROUPS: usize = 10;
 const MOST_RELATED: usize = 4;
 
-/// A group is known by its number, from 1.
-pub fn json(triage: &Triage) -> Json {
-    let about = |(index, group): (usize, &TriageGroup)| {
-        json!({
-            "cluster": index + 1,
-            "size": group.size,
-            "small": triage.is_small(index),
-            "typical": group.typical,
-            "why": apart(&group.apart),
-            "related": group.related.iter().map(|it| it + 1).collect::<Json>(),
-        })
-    };
-    let groups: Vec<_> = triage.groups.iter().enumerate().map(about).collect();
-    let row = |(entry, group): &(Entry, usize)| {
-        let mut row = json!({"run": entry.name, "label": entry.verdict()});
-        groups[*group]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .for_each(|(key, it)| row[key] = it.clone());
-        row
+pub fn json(triage: &Triage) -> Vec<api::TriageRow> {
+    let reasons: Vec<_> = triage.groups.iter().map(|group| feature_text(&group.apart)).collect();
+    let row = |&(ref entry, index): &(Entry, usize)| {
+        let TriageGroup { size, typical, related, .. } = &triage.groups[index];
+        api::TriageRow {
+            run: entry.name.clone(),
+            label: entry.verdict().map(Into::into),
+            cluster: index + 1,
+            size: *size,
+            small: triage.is_small(index),
+            typical: typical.clone(),
+            why: reasons[index].clone(),
+            related: related.iter().map(|other| other + 1).collect(),
+        }
     };
     triage.runs.iter().map(row).collect()
 }
 
 /// What the groups are for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Aim {
-    Finding,
-    /// Finding, by a method that flags the small groups.
-    Flagging,
+pub enum TriageGoal {
+    FindFailures,
+    /// Finding failures, by a method that flags the small groups.
+    FlagSmallGroups,
     /// Telling the bugs of failing runs apart.
-    Sorting,
+    SeparateBugs,
 }
 
-/// `tool` is how the user calls runsayer on this store. With `all`, every group is listed.
-pub fn text(triage: &Triage, aim: Aim, all: bool, tool: &str) -> String {
+/// With `all`, every group is listed.
+pub fn text(triage: &Triage, goal: TriageGoal, all: bool, tool: &str) -> String {
     let mut members = vec![Vec::new(); triage.groups.len()];
     let mut order = Vec::new();
     for (entry, group) in &triage.runs {
@@ -57,12 +50,14 @@ pub fn text(triage: &Triage, aim: Aim, all: bool, tool: &str) -> String {
         members[*group].push(entry);
     }
     let (runs, groups) = (triage.runs.len(), order.len());
-    let mut text = match aim {
-        Aim::Sorting if runs == 0 => {
+    let mut text = match goal {
+        TriageGoal::SeparateBugs if runs == 0 => {
             return "No run is labelled or judged as failing.\n".to_owned();
         }
         _ if runs == 0 => return "The store has no run.\n".to_owned(),
-        Aim::Sorting => format!("{}, by likely cause:\n", words::count(runs, "failing run")),
+        TriageGoal::SeparateBugs => {
+            format!("{}, by likely cause:\n", words::count(runs, "failing run"))
+        }
         _ => format!(
             "{} in {}, in the order to look at them:\n",
             words::count(runs, "run"),
@@ -70,12 +65,12 @@ pub fn text(triage: &Triage, aim: Aim, all: bool, tool: &str) -> String {
         ),
     };
     let shown = if all { groups } else { groups.min(MOST_GROUPS) };
-    text.extend(order[..shown].iter().map(|&it| group_text(triage, it, &members[it], aim)));
-    if shown < groups {
-        text += &format!("\n… and {} more; --all lists every group\n", groups - shown);
-    }
+    text.extend(
+        order[..shown].iter().map(|&group| group_text(triage, group, &members[group], goal)),
+    );
+    text += &words::and_more("\n", groups - shown, "--all lists every group");
     match triage.runs.first() {
-        Some((first, _)) if aim == Aim::Sorting => {
+        Some((first, _)) if goal == TriageGoal::SeparateBugs => {
             text + &format!("\nNext: {tool} show {}\n", words::run_argument(&first.name))
         }
         _ if triage.runs.iter().all(|(entry, _)| entry.label.current().is_some()) => {
@@ -85,41 +80,43 @@ pub fn text(triage: &Triage, aim: Aim, all: bool, tool: &str) -> String {
     }
 }
 
-fn group_text(triage: &Triage, index: usize, members: &[&Entry], aim: Aim) -> String {
+fn group_text(triage: &Triage, index: usize, members: &[&Entry], goal: TriageGoal) -> String {
     let group = &triage.groups[index];
-    let small = if aim == Aim::Flagging && triage.is_small(index) { ", small" } else { "" };
+    let small =
+        if goal == TriageGoal::FlagSmallGroups && triage.is_small(index) { ", small" } else { "" };
     let mut notes = Vec::new();
-    if aim != Aim::Sorting
+    if goal != TriageGoal::SeparateBugs
         && members[0].name != group.typical
         && members[0].label.current().is_none()
     {
         notes.push(format!("first: {}", escape::line(&members[0].name)));
     }
     notes.push(format!("typical: {}", escape::line(&group.typical)));
-    let count = |verdict| members.iter().filter(|it| it.verdict() == Some(verdict)).count();
+    let count = |verdict| members.iter().filter(|entry| entry.verdict() == Some(verdict)).count();
     let labels = words::tally([(count(Verdict::Fail), "fail"), (count(Verdict::Pass), "pass")]);
     notes.extend((!labels.is_empty()).then(|| format!("labels: {labels}")));
-    let related = group.related.iter().take(MOST_RELATED).map(|it| (it + 1).to_string());
+    let related = group.related.iter().take(MOST_RELATED).map(|other| (other + 1).to_string());
     let related = related.collect::<Vec<_>>().join(", ");
     notes.extend((!related.is_empty()).then(|| format!("overlaps: {related}")));
     format!(
         "\nGroup {}, {}{small}: {}\n  {}\n",
         index + 1,
         words::count(group.size, "run"),
-        escape::line(&apart(&group.apart)),
+        escape::line(&feature_text(&group.apart)),
         notes.join("; "),
     )
 }
 
-pub(crate) fn apart(apart: &GroupFeature) -> String {
-    match apart {
+/// What sets a group apart.
+pub(crate) fn feature_text(feature: &GroupFeature) -> String {
+    match feature {
         GroupFeature::Crash(Crash { exit, place, complaint }) => {
             let place = place.as_ref().map(|(function, file)| format!(" in `{function}` ({file})"));
             // The runs of a group share only the start of it.
             let complaint = complaint.as_ref().map(|line| format!(", such as: {line}"));
             words::exit(*exit) + &place.unwrap_or_default() + &complaint.unwrap_or_default()
         }
-        GroupFeature::Fact(condition) => explain::condition_line(condition),
+        GroupFeature::Fact(condition) => conditions::condition_line(condition),
         GroupFeature::Token(DistinctiveToken { side, token, present }) => {
             let does = if *present { "has" } else { "lacks" };
             format!("more than elsewhere, the {side} {does} \"{}\"", escape::clipped(token, 60))
@@ -129,8 +126,12 @@ pub(crate) fn apart(apart: &GroupFeature) -> String {
     }
 }
 
-pub fn like_json(neighbours: &[SimilarRun]) -> Json {
-    let row = |SimilarRun { entry, likeness }: &SimilarRun| json!({"run": entry.name, "likeness": likeness, "label": entry.verdict()});
+pub fn like_json(neighbours: &[SimilarRun]) -> Vec<api::SimilarRunRow> {
+    let row = |SimilarRun { entry, likeness }: &SimilarRun| api::SimilarRunRow {
+        run: entry.name.clone(),
+        likeness: *likeness,
+        label: entry.verdict().map(Into::into),
+    };
     neighbours.iter().map(row).collect()
 }
 
@@ -139,11 +140,8 @@ pub fn like_text(neighbours: &[SimilarRun], name: &str) -> String {
         return "There is no other run.\n".to_owned();
     }
     let line = |SimilarRun { entry, likeness }: &SimilarRun| {
-        format!(
-            "  {likeness:.2}  {}  {}\n",
-            escape::line(&entry.name),
-            words::standing(&entry.label)
-        )
+        let label = words::effective_label(&entry.label);
+        format!("  {likeness:.2}  {}  {label}\n", escape::line(&entry.name))
     };
     let lines: String = neighbours.iter().map(line).collect();
     format!(

@@ -1,17 +1,12 @@
 //! A recorded value as text or JSON.
 
 use jiff::Timestamp;
+use runsayer_api::{OrderedMap, ValueContents, ValueJson};
 use runsayer_trace::{TimeKind, Value};
-use serde_json::{Number, Value as Json, json};
 
 use crate::escape;
 
-/// One line, safe for a terminal. `…` stands for what was not read.
-pub fn text(value: &Value) -> String {
-    escape::line(&plain(value))
-}
-
-/// Like [`text`], cut to `width` characters.
+/// One line that is safe for a terminal, cut to `width` characters. `…` stands for what was not read.
 pub fn short(value: &Value, width: usize) -> String {
     escape::clipped(&plain(value), width)
 }
@@ -55,36 +50,40 @@ fn plain(value: &Value) -> String {
         }
         Value::Set { length, items, .. } => format!("{{{}}}", listed(each(items), *length, None)),
         Value::Map { length, entries, .. } => {
-            let entries = entries.iter().map(|(key, it)| format!("{}: {}", plain(key), plain(it)));
+            let entries =
+                entries.iter().map(|(key, value)| format!("{}: {}", plain(key), plain(value)));
             format!("{{{}}}", listed(entries.collect(), *length, None))
         }
         Value::Object { type_name, fields } if fields.is_empty() => format!("<{type_name}>"),
         Value::Object { type_name, fields } => {
-            let fields = fields.iter().map(|(name, it)| format!("{name}={}", plain(it)));
+            let fields = fields.iter().map(|(name, value)| format!("{name}={}", plain(value)));
             format!("{type_name}({})", fields.collect::<Vec<_>>().join(", "))
         }
     }
 }
 
-/// Plain JSON where that is exact, and else an object with a `type`. Text that was cut stays a
-/// string; [`is_cut_text`] tells.
-pub fn json(value: &Value) -> Json {
-    let each = |items: &[Value]| items.iter().map(json).collect::<Json>();
-    let number = |digits: &str, type_name| {
-        let number = digits.parse::<Number>();
-        number.map_or_else(|_| json!({"type": type_name, "value": digits}), Json::Number)
+/// Text that was cut stays a string; [`is_cut_text`] tells.
+pub fn json(value: &Value) -> ValueJson {
+    let each = |items: &[Value]| items.iter().map(json).collect();
+    let typed = |type_name: &str, contents| ValueJson::Typed {
+        r#type: type_name.to_owned(),
+        contents: Some(Box::new(contents)),
     };
-    match value {
-        Value::Unreadable => json!({"type": "unreadable"}),
-        Value::Null => Json::Null,
-        Value::Bool(truth) => json!(truth),
-        Value::Int(int) => json!(int),
-        Value::BigInt(digits) => number(digits, "int"),
-        Value::Decimal(digits) => number(digits, "decimal"),
+    let number = |digits: &str, type_name| match digits.parse() {
+        Ok(number) => ValueJson::Number(number),
+        Err(_) => typed(type_name, ValueContents::Written { value: digits.to_owned() }),
+    };
+    match *value {
+        Value::Unreadable => ValueJson::Typed { r#type: "unreadable".into(), contents: None },
+        Value::Null => ValueJson::Null,
+        Value::Bool(truth) => ValueJson::Bool(truth),
+        Value::Int(int) => ValueJson::Number(int.into()),
+        Value::BigInt(ref digits) => number(digits, "int"),
+        Value::Decimal(ref digits) => number(digits, "decimal"),
         Value::Float(float) => number(&format!("{float:?}"), "float"),
-        Value::Text { start, .. } => json!(start),
-        Value::Bytes { start, length } => {
-            json!({"type": "bytes", "length": length, "start": start.escape_ascii().to_string()})
+        Value::Text { ref start, .. } => ValueJson::Text(start.clone()),
+        Value::Bytes { ref start, length } => {
+            typed("bytes", ValueContents::Bytes { length, start: start.escape_ascii().to_string() })
         }
         Value::Time { kind, seconds, nanos } => {
             let type_name = match kind {
@@ -93,27 +92,28 @@ pub fn json(value: &Value) -> Json {
                 TimeKind::DateTime => "datetime",
                 TimeKind::Duration => "duration",
             };
-            json!({"type": type_name, "value": time(*kind, *seconds, *nanos)})
+            typed(type_name, ValueContents::Written { value: time(kind, seconds, nanos) })
         }
-        Value::Enum { type_name, name, value } => {
-            json!({"type": type_name, "name": name, "value": json(value)})
+        Value::Enum { ref type_name, ref name, ref value } => {
+            typed(type_name, ValueContents::Variant { name: name.clone(), value: json(value) })
         }
-        Value::Sequence { length, items, .. } if items.len() as u64 == *length => each(items),
-        Value::Sequence { type_name, length, items, last } => {
-            let last = last.as_deref().map(json);
-            json!({"type": type_name, "length": length, "items": each(items), "last": last})
+        Value::Sequence { length, ref items, .. } if items.len() as u64 == length => {
+            ValueJson::List(each(items))
         }
-        Value::Set { type_name, length, items } => {
-            json!({"type": type_name, "length": length, "items": each(items)})
+        Value::Sequence { ref type_name, length, ref items, ref last } => {
+            let last = Some(last.as_deref().map_or(ValueJson::Null, json));
+            typed(type_name, ValueContents::Items { length, items: each(items), last })
         }
-        Value::Map { type_name, length, entries } => {
-            let entries: Json =
-                entries.iter().map(|(key, it)| json!([json(key), json(it)])).collect();
-            json!({"type": type_name, "length": length, "entries": entries})
+        Value::Set { ref type_name, length, ref items } => {
+            typed(type_name, ValueContents::Items { length, items: each(items), last: None })
         }
-        Value::Object { type_name, fields } => {
-            let fields: Json = fields.iter().map(|(name, it)| (name.clone(), json(it))).collect();
-            json!({"type": type_name, "fields": fields})
+        Value::Map { ref type_name, length, ref entries } => {
+            let entries = entries.iter().map(|(key, value)| [json(key), json(value)]).collect();
+            typed(type_name, ValueContents::Entries { length, entries })
+        }
+        Value::Object { ref type_name, ref fields } => {
+            let fields = fields.iter().map(|(name, value)| (name.clone(), json(value)));
+            typed(type_name, ValueContents::Object { fields: OrderedMap(fields.collect()) })
         }
     }
 }
@@ -141,13 +141,17 @@ fn time(kind: TimeKind, seconds: i64, nanos: u32) -> String {
 mod tests {
     use super::*;
 
+    fn printed(value: &Value) -> String {
+        escape::json(&json(value))
+    }
+
     #[test]
     fn numbers_keep_their_digits_in_json_and_those_that_json_lacks_are_not_null() {
         let big = "123456789012345678901234567890";
-        assert_eq!(json(&Value::BigInt(big.into())).to_string(), big);
-        assert_eq!(json(&Value::Decimal("1.10".into())).to_string(), "1.10");
-        assert_eq!(json(&Value::Float(2.0)).to_string(), "2.0");
-        assert_eq!(json(&Value::Float(f64::NAN)), json!({"type": "float", "value": "NaN"}));
+        assert_eq!(printed(&Value::BigInt(big.into())), big);
+        assert_eq!(printed(&Value::Decimal("1.10".into())), "1.10");
+        assert_eq!(printed(&Value::Float(2.0)), "2.0");
+        assert_eq!(printed(&Value::Float(f64::NAN)), r#"{"type":"float","value":"NaN"}"#);
     }
 
     #[test]
@@ -155,8 +159,8 @@ mod tests {
         let items = vec![Value::Text { start: "\x1b\"".into(), length: 9 }];
         let last = Some(Box::new(Value::Int(7)));
         let list = Value::Sequence { type_name: "list".into(), length: 5, items, last };
-        assert_eq!(text(&list), r#"["\x1b\""…, …3 more, 7]"#);
-        assert_eq!(json(&list)["length"], 5);
+        assert_eq!(short(&list, 80), r#"["\x1b\""…, …3 more, 7]"#);
+        assert!(printed(&list).contains(r#""length":5,"#));
     }
 
     #[test]

@@ -1,5 +1,6 @@
-//! Small phrases that several reports share.
+//! Phrases and layouts that several reports share.
 
+use console::{Alignment, measure_text_width, pad_str};
 use runsayer_store::{Label, Origin, Standing};
 use runsayer_trace::{Exit, TestOutcome};
 
@@ -55,8 +56,9 @@ pub fn label(label: &Label) -> String {
     format!("{} ({origin}){note}", label.mark.name())
 }
 
-pub fn standing(standing: &Standing) -> String {
-    match standing {
+/// A label as it stands now: current, stale or missing.
+pub fn effective_label(effective: &Standing) -> String {
+    match effective {
         Standing::Unlabelled => "unlabelled".into(),
         Standing::Current(current) => label(current),
         Standing::Stale(stale) => format!("stale, was {}", label(stale)),
@@ -67,4 +69,39 @@ pub fn standing(standing: &Standing) -> String {
 pub fn tally<'w>(counts: impl IntoIterator<Item = (usize, &'w str)>) -> String {
     let parts = counts.into_iter().filter(|&(number, _)| number > 0);
     parts.map(|(number, what)| format!("{number} {what}")).collect::<Vec<_>>().join(", ")
+}
+
+/// The line that stands for what was left out of a list, if anything was.
+pub fn and_more(indent: &str, left_out: usize, hint: &str) -> String {
+    if left_out == 0 { String::new() } else { format!("{indent}… and {left_out} more; {hint}\n") }
+}
+
+/// Pads the cells of one column to the same width on a terminal. One over `widest` sticks out.
+pub fn aligned(cells: impl IntoIterator<Item = String>, widest: usize) -> Vec<String> {
+    let cells = Vec::from_iter(cells);
+    let width = cells.iter().map(|cell| measure_text_width(cell)).max().unwrap_or(0).min(widest);
+    cells.iter().map(|cell| pad_str(cell, width, Alignment::Left, None).into_owned()).collect()
+}
+
+/// Commands to suggest, each with its purpose as a shell comment.
+pub fn commands(tool: &str, steps: &[(&str, &str)]) -> String {
+    let commands = aligned(steps.iter().map(|&(command, _)| command.to_owned()), 48);
+    let lines = commands.iter().zip(steps);
+    lines.map(|(command, (_, purpose))| format!("  {tool} {command}  # {purpose}\n")).collect()
+}
+
+/// Bytes as text for JSON, where those that are not UTF-8 become U+FFFD.
+pub(crate) fn lossy(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cells_are_aligned_by_their_width_on_a_terminal() {
+        let cells = ["価格", "e\u{301}", "too wide"].map(String::from);
+        assert_eq!(aligned(cells, 5), ["価格 ", "e\u{301}    ", "too wide"]);
+    }
 }

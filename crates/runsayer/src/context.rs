@@ -1,19 +1,22 @@
-//! What every command is given.
+//! What every command is given, and what it gives back.
 
 use std::env;
+use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
+use std::process::ExitStatus;
 
 use anyhow::{Result, anyhow};
+use runsayer_api::JsonDocument;
 use runsayer_execute::config;
 use runsayer_job::Error;
 use runsayer_report::escape;
 use runsayer_store::Store;
 use runsayer_workflow::mutate;
 
-use crate::Status;
 use crate::terminal::{self, Terminal};
 
-pub struct Context {
+/// The global options, the working folder and the terminal.
+pub struct CommandContext {
     pub working_folder: PathBuf,
     pub store: PathBuf,
     /// How the user calls runsayer on this store, for commands that are suggested.
@@ -22,7 +25,7 @@ pub struct Context {
     pub terminal: Terminal,
 }
 
-impl Context {
+impl CommandContext {
     pub fn new(store: Option<PathBuf>, json: bool) -> Result<Self> {
         let working_folder = env::current_dir()
             .map_err(|cause| anyhow!("cannot find the working folder: {cause}; go to another"))?;
@@ -33,6 +36,7 @@ impl Context {
                 _ => Store::FOLDER.into(),
             }
         });
+        tracing::debug!(store = %store.display(), "chose the store");
         Ok(Self { working_folder, store, terminal: Terminal::new(tool.clone()), tool, json })
     }
 
@@ -41,7 +45,11 @@ impl Context {
         let store = self.working_folder.join(&self.store);
         let folder =
             if store.ends_with(Store::FOLDER) { store.parent() } else { Some(store.as_path()) };
-        folder.and_then(|it| it.file_name()).unwrap_or_default().to_string_lossy().into_owned()
+        folder
+            .and_then(|folder| folder.file_name())
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned()
     }
 
     /// The store, which must exist.
@@ -55,14 +63,52 @@ impl Context {
     }
 
     /// Prints a command's result in the form that the user asked for.
-    pub fn print<J: serde::Serialize>(
+    pub fn print<D: JsonDocument>(
+        &self,
+        text: impl FnOnce() -> String,
+        json: impl FnOnce() -> D,
+    ) -> Result<CommandStatus> {
+        self.print_untyped(text, json)
+    }
+
+    /// Only for `relations`, whose results are not in the schema.
+    pub fn print_untyped<J: serde::Serialize>(
         &self,
         text: impl FnOnce() -> String,
         json: impl FnOnce() -> J,
-    ) -> Result<Status> {
+    ) -> Result<CommandStatus> {
         self.terminal.clear_progress();
         let result = if self.json { escape::json(&json()) + "\n" } else { text() };
         terminal::print(&result).map_err(|cause| anyhow!("cannot write the result: {cause}"))?;
-        Ok(Status::Done)
+        Ok(CommandStatus::Done)
+    }
+}
+
+/// How a command ended, if not in an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CommandStatus {
+    Done,
+    /// It found what the user was looking out for, such as a failing run.
+    Finding,
+    /// That of a compiler or a build.
+    PassedOn(u8),
+}
+
+impl CommandStatus {
+    pub fn unless_finding(is_fine: bool) -> Self {
+        if is_fine { Self::Done } else { Self::Finding }
+    }
+
+    /// As a shell would report it.
+    pub fn of(ending: ExitStatus) -> Self {
+        Self::PassedOn(ending.code().unwrap_or(128 + ending.signal().unwrap_or(0)) as u8)
+    }
+
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Done => 0,
+            Self::Finding => 1,
+            Self::PassedOn(code) => code,
+        }
     }
 }

@@ -21,7 +21,7 @@ const LONGEST_REPEAT_DELAY: Duration = Duration::from_secs(2);
 /// What follows `/` is a search, as in a pager, until Enter or such a pause.
 const END_OF_SEARCH: Duration = Duration::from_secs(2);
 
-enum Input {
+enum KeyEvent {
     Letter(char),
     /// Enter or Escape.
     Break,
@@ -31,9 +31,9 @@ enum Input {
 }
 
 /// While it lives, keys can be read one by one and are not echoed.
-struct SingleKeys(Termios);
+struct UnbufferedInput(Termios);
 
-impl SingleKeys {
+impl UnbufferedInput {
     fn start() -> Option<Self> {
         let original = tcgetattr(io::stdin()).ok()?;
         let mut modes = original.clone();
@@ -43,13 +43,14 @@ impl SingleKeys {
     }
 }
 
-impl Drop for SingleKeys {
+impl Drop for UnbufferedInput {
     fn drop(&mut self) {
         // A terminal that is gone needs no restoring.
         let _ = tcsetattr(io::stdin(), OptionalActions::Now, &self.0);
     }
 }
 
+/// Asks questions that one key answers.
 pub struct Keyboard<'k> {
     term: Term,
     /// Set by a signal that comes between two keys.
@@ -79,7 +80,7 @@ impl<'k> Keyboard<'k> {
     /// Waits for the first letter of one of `words`, in either case, from someone who has seen the
     /// question. None for Ctrl-C, Ctrl-D or a terminal that is gone.
     pub fn ask(&mut self, prompt: &str, words: &[&'static str]) -> Option<char> {
-        let answer = SingleKeys::start().and_then(|_keys| self.answer(prompt, words));
+        let answer = UnbufferedInput::start().and_then(|_keys| self.answer(prompt, words));
         if answer.is_none() {
             self.stop.store(false, Ordering::Relaxed);
         }
@@ -96,9 +97,9 @@ impl<'k> Keyboard<'k> {
         self.term.write_str(&format!("{prompt} > ")).ok()?;
         loop {
             let letter = match self.read(None) {
-                Input::Letter(letter) => letter,
-                Input::Break | Input::Silence => continue,
-                Input::End => return None,
+                KeyEvent::Letter(letter) => letter,
+                KeyEvent::Break | KeyEvent::Silence => continue,
+                KeyEvent::End => return None,
             };
             if letter == '/' {
                 self.skip_search()?;
@@ -131,13 +132,13 @@ impl<'k> Keyboard<'k> {
         let mut letters = String::new();
         loop {
             match self.read(Some(QUIET)) {
-                Input::Letter(letter) => {
+                KeyEvent::Letter(letter) => {
                     self.continues_word(letter);
                     letters.push(letter);
                 }
-                Input::Break => {}
-                Input::Silence => return Some(letters),
-                Input::End => return None,
+                KeyEvent::Break => {}
+                KeyEvent::Silence => return Some(letters),
+                KeyEvent::End => return None,
             }
         }
     }
@@ -145,21 +146,21 @@ impl<'k> Keyboard<'k> {
     fn skip_search(&self) -> Option<()> {
         loop {
             match self.read(Some(END_OF_SEARCH)) {
-                Input::Letter(_) => {}
-                Input::Break | Input::Silence => return Some(()),
-                Input::End => return None,
+                KeyEvent::Letter(_) => {}
+                KeyEvent::Break | KeyEvent::Silence => return Some(()),
+                KeyEvent::End => return None,
             }
         }
     }
 
     /// A letter counts only if it was typed as such: a function key sends letters too.
-    fn read(&self, patience: Option<Duration>) -> Input {
+    fn read(&self, timeout: Option<Duration>) -> KeyEvent {
         let is_final = |last: char| ('@'..='~').contains(&last);
-        let patience = patience.and_then(|patience| Timespec::try_from(patience).ok());
+        let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
         let (stdin, mut is_in_sequence) = (io::stdin(), false);
         while !self.stop.load(Ordering::Relaxed) {
-            match poll(&mut [PollFd::new(&stdin, PollFlags::IN)], patience.as_ref()) {
-                Ok(0) => return Input::Silence,
+            match poll(&mut [PollFd::new(&stdin, PollFlags::IN)], timeout.as_ref()) {
+                Ok(0) => return KeyEvent::Silence,
                 Ok(_) => {}
                 Err(rustix::io::Errno::INTR) => continue,
                 Err(_) => break,
@@ -168,8 +169,8 @@ impl<'k> Keyboard<'k> {
             match key {
                 Key::CtrlC | Key::Char(END_OF_INPUT) => break,
                 Key::Char(key) if is_in_sequence => is_in_sequence = !is_final(key),
-                Key::Char(key) => return Input::Letter(key.to_ascii_lowercase()),
-                Key::Enter | Key::Escape => return Input::Break,
+                Key::Char(key) => return KeyEvent::Letter(key.to_ascii_lowercase()),
+                Key::Enter | Key::Escape => return KeyEvent::Break,
                 Key::UnknownEscSeq(start) => {
                     is_in_sequence = match start[..] {
                         ['O'] | ['['] => true,
@@ -180,13 +181,13 @@ impl<'k> Keyboard<'k> {
                 _ => {}
             }
         }
-        Input::End
+        KeyEvent::End
     }
 
     /// Shows `text` in `$PAGER` or `less`, or else all at once.
     pub fn page(&self, text: &str) {
         terminal::say("details");
-        let pager = env::var("PAGER").ok().filter(|it| !it.trim().is_empty());
+        let pager = env::var("PAGER").ok().filter(|pager| !pager.trim().is_empty());
         let mut command = Command::new("sh");
         command.args(["-c", pager.as_deref().unwrap_or("less")]);
         let status =
@@ -195,9 +196,10 @@ impl<'k> Keyboard<'k> {
                 let _ = child.stdin.take().map(|mut pipe| pipe.write_all(text.as_bytes()));
                 child.wait()
             });
+        tracing::debug!(?status, "the pager has ended");
         // Ctrl-C in a pager is meant for the pager.
         let was_interrupted = self.stop.swap(false, Ordering::Relaxed);
-        if !was_interrupted && !status.is_ok_and(|it| it.success()) {
+        if !was_interrupted && !status.is_ok_and(|status| status.success()) {
             terminal::say(text);
         }
     }

@@ -40,13 +40,14 @@ pub fn with_tool(message: &str, tool: &str) -> String {
     message.replace("`runsayer ", &format!("`{tool} "))
 }
 
+/// Shows a job's warnings and progress, and tells it when to stop.
 pub struct Terminal {
     tool: String,
-    progress: Mutex<Option<Progress>>,
+    progress: Mutex<Option<ProgressDisplay>>,
     stop: Arc<AtomicBool>,
 }
 
-struct Progress {
+struct ProgressDisplay {
     bar: ProgressBar,
     logged: Instant,
 }
@@ -60,7 +61,7 @@ impl Terminal {
         *self.progress() = None;
     }
 
-    fn progress(&self) -> MutexGuard<'_, Option<Progress>> {
+    fn progress(&self) -> MutexGuard<'_, Option<ProgressDisplay>> {
         self.progress.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -91,11 +92,11 @@ impl Observer for Terminal {
         if steps.is_some() {
             bar.tick();
         }
-        *self.progress() = Some(Progress { bar, logged: Instant::now() });
+        *self.progress() = Some(ProgressDisplay { bar, logged: Instant::now() });
     }
 
     fn advance(&self) {
-        let Some(Progress { bar, logged }) = &mut *self.progress() else { return };
+        let Some(ProgressDisplay { bar, logged }) = &mut *self.progress() else { return };
         bar.inc(1);
         if logged.elapsed() >= LOG_INTERVAL && !io::stderr().is_terminal() {
             *logged = Instant::now();

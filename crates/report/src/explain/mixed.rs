@@ -3,48 +3,42 @@
 use runsayer_analysis::mixed::{
     AttemptDifference, Flakiness, MixedCause, MixedTest, PropertyFailure,
 };
+use runsayer_api as api;
 use runsayer_oracle::DescribedRule;
-use serde_json::{Value as Json, json};
 
-use super::{conditions_json, conditions_text};
-use crate::{escape, words};
+use crate::{conditions, escape, words};
 
-/// Adds `flaky` and `properties` to an oracle's document, or to an empty one.
-pub fn add_json(document: &mut Json, tests: &[MixedTest]) {
+pub(super) fn json(tests: &[MixedTest]) -> (Vec<api::FlakyTestRow>, Vec<api::PropertyRow>) {
     let (mut flaky, mut properties) = (Vec::new(), Vec::new());
-    for test in tests {
-        let mut row = json!({"test": test.name, "failing": test.failing, "passing": test.passing});
-        match &test.contrast {
-            MixedCause::Attempts(flakiness) => {
-                row["differences"] = flakiness.differences.iter().map(difference_json).collect();
-                row["may_be_chance"] = flakiness.may_be_chance.into();
-                flaky.push(row);
-            }
-            MixedCause::Examples(property) => {
-                row["input"] = property.of_the_input.as_ref().map(reading_json).into();
-                row["code"] = property.of_the_code.as_ref().map(reading_json).into();
-                row["smallest"] = property.smallest.as_deref().map(String::from_utf8_lossy).into();
-                properties.push(row);
-            }
+    for MixedTest { name, failing, passing, contrast, .. } in tests {
+        let (test, failing, passing) = (name.clone(), failing.clone(), passing.clone());
+        let runs = api::MixedTestRuns { test, failing, passing };
+        match contrast {
+            MixedCause::Attempts(flakiness) => flaky.push(api::FlakyTestRow {
+                runs,
+                differences: flakiness.differences.iter().map(difference_json).collect(),
+                may_be_chance: flakiness.may_be_chance,
+            }),
+            MixedCause::Examples(property) => properties.push(api::PropertyRow {
+                runs,
+                input: property.of_the_input.as_ref().map(conditions::rule_json),
+                code: property.of_the_code.as_ref().map(conditions::rule_json),
+                smallest: property.smallest.as_deref().map(words::lossy),
+            }),
         }
     }
-    document["flaky"] = flaky.into();
-    document["properties"] = properties.into();
+    (flaky, properties)
 }
 
-fn difference_json(difference: &AttemptDifference) -> Json {
-    let AttemptDifference { condition, failing, passing, threads } = difference;
-    let when = conditions_json(std::slice::from_ref(condition));
-    json!({"when": when, "failing": failing, "passing": passing, "threads": threads})
-}
-
-fn reading_json(reading: &DescribedRule) -> Json {
-    let terms = reading.terms.iter().map(|term| json!({"when": conditions_json(term)}));
-    json!({"rules": terms.collect::<Json>(), "failing": reading.failing, "passing": reading.passing})
+fn difference_json(difference: &AttemptDifference) -> api::DifferenceRow {
+    let AttemptDifference { ref condition, failing, passing, threads } = *difference;
+    let when = conditions::json(std::slice::from_ref(condition));
+    let labels = api::FailingAndPassing { failing, passing };
+    api::DifferenceRow { term: api::CountedTerm { when, labels }, threads }
 }
 
 /// So many `more` were left out.
-pub fn text(tests: &[MixedTest], more: usize) -> String {
+pub(crate) fn text(tests: &[MixedTest], more: usize) -> String {
     let one = |test: &MixedTest| {
         let (name, failing) = (escape::line(&test.name), test.failing.len());
         let all = failing + test.passing.len();
@@ -70,10 +64,10 @@ fn flakiness_text(flakiness: &Flakiness, read: [usize; 2]) -> String {
                 test itself, or in code that --source does not cover.\n"
             .to_owned();
     };
-    let lines = |it: &AttemptDifference| {
-        let threads =
-            (it.threads > 1).then(|| format!("      {} threads ran that line\n", it.threads));
-        conditions_text(std::slice::from_ref(&it.condition), "for example")
+    let lines = |difference: &AttemptDifference| {
+        let threads = (difference.threads > 1)
+            .then(|| format!("      {} threads ran that line\n", difference.threads));
+        conditions::text(std::slice::from_ref(&difference.condition), "for example")
             + &threads.unwrap_or_default()
     };
     let mut text = format!("The failing attempts first differ in that\n{}", lines(first));
@@ -88,23 +82,22 @@ fn flakiness_text(flakiness: &Flakiness, read: [usize; 2]) -> String {
 }
 
 fn property_text(property: &PropertyFailure, read: [usize; 2]) -> String {
-    let rule = |title: &str, reading: &DescribedRule| {
-        let terms: Vec<_> =
-            reading.terms.iter().map(|it| conditions_text(it, "for example")).collect();
-        let covered = [reading.failing, reading.passing].map(|it| it as usize);
-        format!("{title}\n{}{}", terms.join("or when\n"), tally(covered, read, "examples"))
+    let rule = |title: &str, described: &DescribedRule| {
+        let covered = [described.failing, described.passing].map(|count| count as usize);
+        format!("{title}\n{}{}", conditions::rule_text(described), tally(covered, read, "examples"))
     };
     let mut text = match &property.of_the_input {
-        Some(reading) => rule("It fails when", reading),
+        Some(described) => rule("It fails when", described),
         None if read[1] == 0 => {
             "No example passed, so there is nothing to set them against.\n".to_owned()
         }
         None => "No short rule about the arguments tells when.\n".to_owned(),
     };
-    text.extend(property.of_the_code.iter().map(|it| rule("In the code, it fails when", it)));
-    let smallest =
-        property.smallest.iter().map(|it| escape::clipped(&String::from_utf8_lossy(it), 300));
-    text.extend(smallest.map(|it| format!("The shortest that fails: {it}\n")));
+    text.extend(
+        property.of_the_code.iter().map(|of_code| rule("In the code, it fails when", of_code)),
+    );
+    let smallest = property.smallest.iter().map(|input| escape::clipped(&words::lossy(input), 300));
+    text.extend(smallest.map(|input| format!("The shortest that fails: {input}\n")));
     text
 }
 

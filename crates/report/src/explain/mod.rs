@@ -1,80 +1,88 @@
-//! An oracle in words, with its source lines.
+//! What `explain` says: of an oracle, of tests that fail only sometimes, and of one run.
 
-pub mod mixed;
-mod neural;
-mod novelty;
-mod rules;
-pub mod run;
-mod tree;
+pub(crate) mod mixed;
+pub(crate) mod oracle;
 
-use runsayer_learn::SiteLocation;
-use runsayer_oracle::{Condition, Explanation};
-use serde_json::{Value as Json, json};
+use runsayer_analysis::mixed::MixedTest;
+use runsayer_api as api;
+use runsayer_oracle::{CallInfluence, Explanation, GroundsKind, Oracle, Ruling};
+use runsayer_workflow::explain::RunExplanation;
 
-use crate::escape;
+use crate::{calls, conditions, escape, judge, words};
 
-pub fn json(explanation: &Explanation) -> Json {
-    match explanation {
-        Explanation::BestRule(explanation) => rules::json(explanation),
-        Explanation::RuleList(explanation) => tree::json(explanation),
-        Explanation::Habits(explanation) => novelty::json(explanation),
-        Explanation::Calls(explanation) => neural::json(explanation),
-    }
+pub fn json(oracle: Option<&Explanation>, tests: &[MixedTest]) -> api::ExplainDocument {
+    let (flaky, properties) = mixed::json(tests);
+    api::ExplainDocument { oracle: oracle.map(oracle::json), flaky, properties }
 }
 
-/// With `all`, nothing is left out for brevity.
-pub fn text(explanation: &Explanation, all: bool) -> String {
-    match explanation {
-        Explanation::BestRule(explanation) => rules::text(explanation, all),
-        Explanation::RuleList(explanation) => tree::text(explanation, all),
-        Explanation::Habits(explanation) => novelty::text(explanation),
-        Explanation::Calls(explanation) => neural::text(explanation, all),
-    }
+/// So many `more` tests were left out. With `all`, nothing of the oracle is.
+pub fn text(oracle: Option<&Explanation>, tests: &[MixedTest], more: usize, all: bool) -> String {
+    let of_tests = (!tests.is_empty()).then(|| mixed::text(tests, more));
+    let of_oracle = oracle.map(|explanation| oracle::text(explanation, all));
+    Vec::from_iter(of_tests.into_iter().chain(of_oracle)).join("\nOver all the runs:\n")
 }
 
-pub(crate) fn conditions_json(conditions: &[Condition]) -> Json {
-    let site = |site: &SiteLocation| json!({"file": site.path, "line": site.line, "function": site.function, "source": site.source});
-    let condition = |condition: &Condition| {
-        json!({
-            "says": condition.sentence,
-            "family": condition.family,
-            "negated": condition.negated,
-            "example": condition.example,
-            "sites": condition.sites.iter().map(site).collect::<Json>(),
-        })
-    };
-    conditions.iter().map(condition).collect()
+pub fn run_json(explanation: &RunExplanation, oracle: &Oracle) -> api::ExplainRunDocument {
+    let RunExplanation { judged, grounds, influences, run, units, .. } = explanation;
+    let calls = (oracle.grounds_kind() == GroundsKind::Calls).then(|| {
+        let calls = run.trace.calls(units);
+        let row = |&CallInfluence { call: position, repeats, push }| {
+            let call = calls::json(&calls[position], units);
+            api::InfluenceRow { call, position, repeats, push }
+        };
+        influences.iter().map(row).collect()
+    });
+    let (verdict, because) = (judge::row(judged, oracle), conditions::json(grounds));
+    api::ExplainRunDocument { verdict, because, calls }
 }
 
-/// A line for each, joined by "and", with its source lines. `instance` introduces an example.
-fn conditions_text(conditions: &[Condition], instance: &str) -> String {
-    let mut text = String::new();
-    for (index, condition) in conditions.iter().enumerate() {
-        let and = if index == 0 { "" } else { "and " };
-        let example = condition.example.as_ref().map(|it| format!(" ({instance} {it})"));
-        let sentence = format!("{}{}", condition.sentence, example.unwrap_or_default());
-        text += &format!("  {and}{}\n", escape::line(&sentence));
-        let mut sites: Vec<_> = condition.sites.iter().collect();
-        sites.dedup_by_key(|site| (&site.path, site.line));
-        for site in sites {
-            text += &format!("      {}  {}\n", place(site), escape::clipped(&site.source, 120));
+pub fn run_text(explanation: &RunExplanation, oracle: &Oracle) -> String {
+    let RunExplanation { judged, grounds, .. } = explanation;
+    let mut text = format!(
+        "{}: {} (p_fail {:.2}); {}{}\n",
+        escape::line(&judged.entry.name),
+        judge::word(judged.verdict()),
+        judged.judgement.p_fail,
+        if judged.entry.label.any().is_some() { "its label is " } else { "" },
+        words::effective_label(&judged.entry.label),
+    );
+    let lead = match &judged.judgement.ruling {
+        Ruling::Sure(_) if oracle.grounds_kind() == GroundsKind::BrokenHabits => {
+            if grounds.is_empty() {
+                text += &format!("That is because {}.\n", judge::LIKE_THE_PASSING);
+            }
+            "That is because, as in no passing run that got there,"
         }
+        Ruling::Sure(_) => "That is because",
+        Ruling::Unsure(doubt) => {
+            text += &format!("The oracle is unsure: {}.\n", escape::line(&doubt.to_string()));
+            match judged.judgement.p_fail >= 0.5 {
+                true => "It leans to fail, because",
+                false => "It leans to pass, because",
+            }
+        }
+    };
+    if !grounds.is_empty() {
+        text += &format!("{lead}\n{}", conditions::text(grounds, "here"));
+    }
+    text + &influences_text(explanation)
+}
+
+fn influences_text(RunExplanation { influences, run, units, .. }: &RunExplanation) -> String {
+    let Some(first) = influences.first() else { return String::new() };
+    let way = if first.push > 0.0 { "fail" } else { "pass" };
+    let mut text = format!("These calls most move it towards {way} (in log-odds):\n");
+    let calls = run.trace.calls(units);
+    for CallInfluence { call, repeats, push } in influences {
+        let (call, callee) = (&calls[*call], calls[*call].callee);
+        let more = (*repeats > 1).then(|| format!(", the first of {repeats} in a loop"));
+        let more = more.unwrap_or_default();
+        let (path, line) =
+            (escape::line(&units.unit(callee.unit).path), units.function(callee).line);
+        text += &format!(
+            "  {push:+6.2}  {}{more}\n          {path}:{line}\n",
+            calls::describe(call, units, 160)
+        );
     }
     text
-}
-
-/// Terms of conditions on one line, each with its place.
-pub(crate) fn rule_line(terms: &[Vec<Condition>]) -> String {
-    let term = |term: &Vec<_>| term.iter().map(condition_line).collect::<Vec<_>>().join(" and ");
-    terms.iter().map(term).collect::<Vec<_>>().join("; or ")
-}
-
-pub(crate) fn condition_line(condition: &Condition) -> String {
-    let place = condition.sites.last().map(|site| format!(" ({})", place(site)));
-    escape::line(&condition.sentence) + &place.unwrap_or_default()
-}
-
-/// As in `shop/pricing.py:12`.
-pub(crate) fn place(site: &SiteLocation) -> String {
-    format!("{}:{}", escape::line(&site.path), site.line)
 }

@@ -3,7 +3,7 @@
 use runsayer_job::gate::{Gate, GateConclusion};
 use runsayer_job::{NameList, Warning};
 use runsayer_workflow::report::OracleConfidence;
-use serde_json::{Value as Json, json};
+use serde::Serialize;
 
 use crate::{escape, summary, words};
 
@@ -14,8 +14,15 @@ fn text(text: &str) -> String {
     escape::clipped(text, LONGEST_TEXT)
 }
 
+#[derive(Serialize)]
+pub(super) struct ConclusionView {
+    status: &'static str,
+    text: String,
+    reasons: Vec<String>,
+}
+
 /// The same as the exit status of `command`.
-pub(super) fn conclusion(command: &str, gate: &Gate) -> Json {
+pub(super) fn conclusion(command: &str, gate: &Gate) -> ConclusionView {
     let conclusion = gate.conclusion();
     let (status, says, reasons) = match &conclusion {
         GateConclusion::Clear => ("clear", "passes: nothing was found", Vec::new()),
@@ -24,12 +31,12 @@ pub(super) fn conclusion(command: &str, gate: &Gate) -> Json {
             ("unchecked", "fails: nothing was checked", vec![cause.clone()])
         }
     };
-    let reasons: Json = reasons.iter().map(|reason| text(reason)).collect();
-    json!({"status": status, "text": format!("runsayer {command} {says}"), "reasons": reasons})
+    let reasons = reasons.iter().map(|reason| text(reason)).collect();
+    ConclusionView { status, text: format!("runsayer {command} {says}"), reasons }
 }
 
 /// Each is a slug and a text. `of_oracle` is what `learn` warned of.
-pub(super) fn warnings(of_oracle: Option<&[String; 2]>, warnings: &[Warning]) -> Json {
+pub(super) fn warnings(of_oracle: Option<&[String; 2]>, warnings: &[Warning]) -> Vec<[String; 2]> {
     let mut all: Vec<_> = of_oracle.cloned().into_iter().collect();
     for warning in warnings {
         // Each damaged run has a warning, and those must not push out the others.
@@ -37,11 +44,19 @@ pub(super) fn warnings(of_oracle: Option<&[String; 2]>, warnings: &[Warning]) ->
             all.push([warning.slug().to_owned(), warning.to_string()]);
         }
     }
-    all.iter().map(|[slug, message]| json!([text(slug), text(message)])).collect()
+    all.iter().map(|[slug, message]| [text(slug), text(message)]).collect()
+}
+
+#[derive(Serialize)]
+pub(super) struct ConfidenceView {
+    tone: &'static str,
+    word: &'static str,
+    decided: usize,
+    notes: Vec<String>,
 }
 
 /// The store has so many `runs`.
-pub(super) fn sureness(confidence: &OracleConfidence, runs: usize) -> Json {
+pub(super) fn of_oracle(confidence: &OracleConfidence, runs: usize) -> ConfidenceView {
     let OracleConfidence { training, is_behind, contradicted, decided, in_changed_code, weakness } =
         confidence;
     let enough_labels = training.as_ref().and_then(|training| training.enough_labels);
@@ -93,5 +108,5 @@ pub(super) fn sureness(confidence: &OracleConfidence, runs: usize) -> Json {
         let count = words::count(contradicted.len(), "label");
         notes.push(text(&format!("It goes against {count}: {}.", NameList(contradicted.clone()))));
     }
-    json!({"tone": tone, "word": word, "decided": decided, "notes": notes})
+    ConfidenceView { tone, word, decided: *decided, notes }
 }

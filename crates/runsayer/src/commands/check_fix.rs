@@ -9,12 +9,12 @@ use runsayer_job::labels::LabelRemarks;
 use runsayer_report::check_fix as report;
 use runsayer_workflow::check_fix::{Request, check_fix};
 
-use super::learning::LearningArgs;
+use super::options::LearningArgs;
 use super::record::RecordArgs;
-use super::summaries::{Summaries, SummaryArgs};
-use crate::{Context, Status};
+use super::summaries::{SummaryArgs, SummaryFiles};
+use crate::context::{CommandContext, CommandStatus};
 
-/// Run the store's inputs on the changed program, and say whether it is mended
+/// Run the store's inputs on the changed program, and say whether the fix is accepted
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -24,11 +24,11 @@ Examples:
 
 What is not given is as it was when the store's runs were recorded. Those runs and their labels stay
 as they are. It exits 1 unless the fix is accepted.")]
-pub struct CheckFix {
+pub struct CheckFixCommand {
     /// The oracle that says which runs failed [default: rules learned from the store's labels]
     #[arg(long, value_name = "FILE")]
     oracle: Option<PathBuf>,
-    /// Compare the changed and the doubtful runs with this trusted command
+    /// Compare the changed runs and the suspected failures with this trusted command
     #[arg(long, value_name = "CMD")]
     reference: Option<String>,
     #[command(flatten)]
@@ -39,12 +39,12 @@ pub struct CheckFix {
     recording: RecordArgs,
 }
 
-impl CheckFix {
-    pub fn run(self, context: &Context) -> Result<Status> {
-        self.summaries.clone().around("check-fix", |summaries| self.check(summaries, context))
+impl CheckFixCommand {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
+        self.summaries.clone().run_check("check-fix", |summaries| self.check(summaries, context))
     }
 
-    fn check(self, summaries: &Summaries, context: &Context) -> Result<Status> {
+    fn check(self, summaries: &SummaryFiles, context: &CommandContext) -> Result<CommandStatus> {
         let flags = self.recording.options();
         let reference = |command| LabellerCommand {
             command,

@@ -7,16 +7,17 @@ use std::sync::atomic::Ordering;
 
 use anyhow::{Result, anyhow, bail};
 use runsayer_job::{Error, Observer};
-use runsayer_report::{demo as report, escape};
+use runsayer_report::{escape, setup as report};
 use runsayer_store::Mark;
 use runsayer_workflow::demo::{DemoProject, TrueVerdicts};
 
-use crate::{Context, Status, terminal};
+use crate::context::{CommandContext, CommandStatus};
+use crate::terminal;
 
 const INPUTS: usize = 300;
 const LABELS: usize = 20;
 
-/// Do the whole job on an example program with a silent bug, and print each command
+/// Run the whole workflow on an example program with a silent bug, and print each command
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -24,64 +25,65 @@ Examples:
   runsayer demo --keep payroll && cd payroll && runsayer runs
 
 It needs python3, version 3.9 or later.")]
-pub struct Demo {
-    /// Work in this new folder and leave it there, to go on by hand
+pub struct DemoCommand {
+    /// Work in this new folder and keep it, so that you can continue by hand
     #[arg(long, value_name = "DIR")]
     keep: Option<PathBuf>,
 }
 
-impl Demo {
-    pub fn run(self, context: &Context) -> Result<Status> {
+impl DemoCommand {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
         let example = DemoProject::unpack(self.keep.as_deref())?;
-        let tour = Tour { context, folder: &example.folder };
+        let demo = DemoRunner { context, folder: &example.folder };
 
-        tour.tell("# payroll.py works out a week's pay. It never crashes, but is it right?\n")?;
-        tour.tell(&format!("# Here are {INPUTS} timesheets, and no expected results.\n"))?;
-        tour.show(&format!("python3 make_timesheets.py timesheets {INPUTS}"))?;
-        tour.tell("\n# 1. Record what the program does with each.\n")?;
-        tour.show(
+        demo.tell("# payroll.py works out a week's pay. It never crashes, but is it right?\n")?;
+        demo.tell(&format!("# Here are {INPUTS} timesheets, and no expected results.\n"))?;
+        demo.show(&format!("python3 make_timesheets.py timesheets {INPUTS}"))?;
+        demo.tell("\n# 1. Record what the program does with each.\n")?;
+        demo.show(
             "runsayer record --source payroll.py --inputs timesheets -- python3 payroll.py {}",
         )?;
 
-        let truth = example.truth(&tour.output("python3 reference.py timesheets")?)?;
-        tour.tell("\n# 2. See which runs are odd. No label is needed.\n")?;
-        tour.show("runsayer triage")?;
-        tour.tell("\n# 3. Say of a few whether they are right. You would use `runsayer review`, with one\n")?;
-        tour.tell(
+        let truth = example.truth(&demo.output("python3 reference.py timesheets")?)?;
+        demo.tell("\n# 2. See which runs are odd. No label is needed.\n")?;
+        demo.show("runsayer triage")?;
+        demo.tell("\n# 3. Say of a few whether they are right. You would use `runsayer review`, with one\n")?;
+        demo.tell(
             "# key for each. These commands do the same, and reference.py does the checking.\n",
         )?;
-        tour.show("runsayer next")?;
-        tour.answer(&truth)?;
-        tour.tell(&format!("\n# And so on for {LABELS} runs, each picked by `runsayer next`.\n"))?;
-        (1..LABELS).try_for_each(|_| tour.answer(&truth))?;
+        demo.show("runsayer next")?;
+        demo.answer(&truth)?;
+        demo.tell(&format!("\n# And so on for {LABELS} runs, each picked by `runsayer next`.\n"))?;
+        (1..LABELS).try_for_each(|_| demo.answer(&truth))?;
 
-        tour.tell("\n# 4. Learn what sets the failing runs apart.\n")?;
-        tour.show("runsayer learn --out oracle.toml")?;
-        tour.tell("\n# 5. Read it. An oracle often points at the bug.\n")?;
-        tour.show("runsayer explain")?;
-        tour.tell("\n# 6. Judge all the runs. It exits 1 when it finds a failing one.\n")?;
-        tour.show("runsayer judge")?;
+        demo.tell("\n# 4. Learn what sets the failing runs apart.\n")?;
+        demo.show("runsayer learn --out oracle.toml")?;
+        demo.tell("\n# 5. Read it. An oracle often points at the bug.\n")?;
+        demo.show("runsayer explain")?;
+        demo.tell("\n# 6. Judge all the runs. It exits 1 when it finds a failing one.\n")?;
+        demo.show("runsayer judge")?;
 
         let outcome = example.outcome(&truth, &context.terminal)?;
-        let sequel = match &self.keep {
+        let ending = match &self.keep {
             Some(folder) => {
-                format!("The files are in {}.", escape::line(&folder.to_string_lossy()))
+                format!("The files are in {}.", escape::path(folder))
             }
             None => "To go on by hand, run `runsayer demo --keep DIR`.".to_owned(),
         };
         context.print(
-            || format!("{}{sequel}\n", report::text(&outcome, LABELS)),
-            || report::json(&outcome, LABELS),
+            || format!("{}{ending}\n", report::demo_text(&outcome, LABELS)),
+            || report::demo_json(&outcome, LABELS),
         )
     }
 }
 
-struct Tour<'t> {
-    context: &'t Context,
+/// Runs the demo's commands in its folder, and prints them.
+struct DemoRunner<'t> {
+    context: &'t CommandContext,
     folder: &'t Path,
 }
 
-impl Tour<'_> {
+impl DemoRunner<'_> {
     /// Under `--json`, stdout is for the one document.
     fn tell(&self, text: &str) -> Result<()> {
         if self.context.json {
@@ -117,6 +119,7 @@ impl Tour<'_> {
         let stop = self.context.terminal.stop();
         let (name, words) = line.split_once(' ').unwrap_or((line, ""));
         let program = if name == "runsayer" { env::current_exe()? } else { name.into() };
+        tracing::debug!(program = name, "starting a step of the demo");
         let output = (Command::new(program).args(words.split_whitespace()))
             .current_dir(self.folder)
             .stderr(Stdio::inherit())

@@ -1,22 +1,24 @@
-//! `runsayer diff`.
+//! `runsayer diff` and `approve`.
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ArgGroup;
+use runsayer_execute::diff::Diff;
 use runsayer_execute::{BaseVersion, source_in};
 use runsayer_job::labels::LabelRemarks;
-use runsayer_report::diff as report;
+use runsayer_report::{diff as report, labels};
 use runsayer_trace::Verdict;
+use runsayer_workflow::approve::{Choice, settle};
 use runsayer_workflow::diff::{self, Request};
 
-use super::learning::LearningArgs;
+use super::options::{LearningArgs, share};
 use super::record::RecordArgs;
-use super::shares::share;
-use super::summaries::{Summaries, SummaryArgs};
+use super::summaries::{SummaryArgs, SummaryFiles};
+use crate::context::{CommandContext, CommandStatus};
 use crate::keyboard::Keyboard;
-use crate::{Context, Status, terminal};
+use crate::terminal;
 
 /// Run the inputs on an older version too, and explain which results changed
 #[derive(clap::Args)]
@@ -32,20 +34,20 @@ It needs no label, and writes nothing to the working tree. In a terminal it asks
 It exits 1 while a changed result, a lost test or a new failure is not approved, and 3 if nothing
 could be compared."
 )]
-pub struct Diff {
+pub struct DiffCommand {
     /// The git revision to compare the working tree with; `main...` is where this branch left main
     #[arg(long, value_name = "REV")]
     base: Option<String>,
     /// A shell command that builds the base in its checkout; the working tree is yours to build
     #[arg(long, value_name = "CMD", conflicts_with = "base_command")]
     build: Option<String>,
-    /// The old version as a command of its own; beside --call, MODULE:FUNCTION or an interpreter
+    /// The command of the old version; with --call, MODULE:FUNCTION or an interpreter
     #[arg(long, value_name = "CMD")]
     base_command: Option<String>,
-    /// The code of --base-command. With it, that command's runs are quicker and are cached
+    /// The source of --base-command, which makes its runs faster and lets them be cached
     #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with = "base")]
     base_source: Vec<PathBuf>,
-    /// Learn the rules without this share of the runs, and say how they fare on those
+    /// Hold this share of the runs out of learning, and test the rules on them
     #[arg(long, value_name = "SHARE", value_parser = share)]
     hold_out: Option<f64>,
     /// Do not ask about the groups, even in a terminal
@@ -59,23 +61,20 @@ pub struct Diff {
     recording: RecordArgs,
 }
 
-impl Diff {
-    pub fn run(self, context: &Context) -> Result<Status> {
-        self.summaries.clone().around("diff", |summaries| self.check(summaries, context))
+impl DiffCommand {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
+        self.summaries.clone().run_check("diff", |summaries| self.check(summaries, context))
     }
 
-    fn check(self, summaries: &Summaries, context: &Context) -> Result<Status> {
+    fn check(self, summaries: &SummaryFiles, context: &CommandContext) -> Result<CommandStatus> {
         diff::forget_latest(&context.store)?;
         let base = match self.base {
             Some(name) => BaseVersion::Revision { name, build: self.build },
-            None => BaseVersion::Command {
-                command: self.base_command.unwrap_or_default(),
-                sources: self
-                    .base_source
-                    .iter()
-                    .map(|source| source_in(&context.working_folder, source))
-                    .collect(),
-            },
+            None => {
+                let in_project = |source: &PathBuf| source_in(&context.working_folder, source);
+                let sources = self.base_source.iter().map(in_project).collect();
+                BaseVersion::Command { command: self.base_command.unwrap_or_default(), sources }
+            }
         };
         let (hints, seed) = (self.learning.hints(context)?, self.learning.seed);
         let request = Request { base, hold_out: self.hold_out, hints, seed };
@@ -85,12 +84,9 @@ impl Diff {
         diff.gate().is_clear()?;
         let may_ask = !self.no_review && !context.json && io::stdout().is_terminal();
         let keyboard = Keyboard::open(&context.terminal).filter(|_| may_ask);
-        let steps = if keyboard.is_some() {
-            String::new()
-        } else {
-            report::next_steps(&diff, &context.tool)
-        };
-        context.print(|| report::text(&diff) + &steps, || report::json(&diff))?;
+        let steps = keyboard.is_none().then(|| report::next_steps(&diff, &context.tool));
+        context
+            .print(|| report::text(&diff) + &steps.unwrap_or_default(), || report::json(&diff))?;
         if let Some(keyboard) = keyboard {
             let given = review(&diff, keyboard, context)?;
             diff.verdicts.extend(given);
@@ -101,20 +97,20 @@ impl Diff {
 
 /// One key for each open group. Each answer is saved at once.
 fn review(
-    diff: &runsayer_execute::diff::Diff,
+    diff: &Diff,
     mut keyboard: Keyboard,
-    context: &Context,
+    context: &CommandContext,
 ) -> Result<Vec<(String, Verdict)>> {
     const PROMPT: &str = "[a]pprove  [r]eject  [s]kip  [l]ist all  [q]uit";
     let mut given = Vec::new();
-    for part in report::parts(diff).into_iter().filter(|part| !part.is_settled()) {
-        terminal::say(&part.question());
+    for section in report::sections(diff).into_iter().filter(|section| !section.is_settled()) {
+        terminal::say(&section.question());
         let (verdict, word) = loop {
             match keyboard.ask(PROMPT, &["approve", "reject", "skip", "list", "quit"]) {
                 Some('a') => break (Some(Verdict::Pass), "approved"),
                 Some('r') => break (Some(Verdict::Fail), "rejected"),
                 Some('s') => break (None, "skipped"),
-                Some('l') => keyboard.page(&part.listing()),
+                Some('l') => keyboard.page(&section.listing()),
                 _ => {
                     terminal::say("quit");
                     return Ok(given);
@@ -122,18 +118,61 @@ fn review(
             }
         };
         if let Some(verdict) = verdict {
-            let choice = [part.choice.clone()];
-            runsayer_workflow::approve::settle(
-                &context.store,
-                Some(diff),
-                &choice,
-                verdict,
-                &LabelRemarks::default(),
-                &context.terminal,
-            )?;
-            given.extend(part.runs.iter().map(|run| (run.clone(), verdict)));
+            let (choice, remarks) = ([section.choice.clone()], LabelRemarks::default());
+            let CommandContext { store, terminal, .. } = context;
+            settle(store, Some(diff), &choice, verdict, &remarks, terminal)?;
+            given.extend(section.runs.iter().map(|run| (run.clone(), verdict)));
         }
         terminal::say(word);
     }
     Ok(given)
+}
+
+/// Label the new results in a group of the latest diff as right, or as wrong
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  runsayer approve 1 --note 'bulk discount'
+  runsayer approve unexplained --reject
+  runsayer approve --run order-0412
+
+The new version's runs become the store's own, as if you had recorded them.")]
+pub struct ApproveCommand {
+    /// A group's number, `unexplained` or `all`
+    #[arg(value_name = "GROUP", value_parser = group, required_unless_present = "run")]
+    groups: Vec<Choice>,
+    /// One run that changed, vanished or is new and fails; may be repeated
+    #[arg(long, value_name = "RUN", allow_hyphen_values = true)]
+    run: Vec<String>,
+    /// Label them as failing
+    #[arg(long)]
+    reject: bool,
+    /// A note to keep with the labels
+    #[arg(long, value_name = "TEXT")]
+    note: Option<String>,
+    /// Who gave the labels
+    #[arg(long, value_name = "NAME")]
+    by: Option<String>,
+}
+
+impl ApproveCommand {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
+        let choices =
+            Vec::from_iter(self.groups.into_iter().chain(self.run.into_iter().map(Choice::Run)));
+        let verdict = if self.reject { Verdict::Fail } else { Verdict::Pass };
+        let remarks = LabelRemarks { by: self.by, note: self.note };
+        let labelled =
+            settle(&context.store, None, &choices, verdict, &remarks, &context.terminal)?;
+        context
+            .print(|| labels::many_text(&labelled, &context.tool), || labels::many_json(&labelled))
+    }
+}
+
+fn group(word: &str) -> Result<Choice, &'static str> {
+    match word.to_ascii_lowercase().as_str() {
+        "all" => Ok(Choice::All),
+        "unexplained" => Ok(Choice::Unexplained),
+        number => (number.parse().map(Choice::Group))
+            .map_err(|_| "give a group's number, `unexplained` or `all`; for one run, use --run"),
+    }
 }

@@ -6,9 +6,8 @@ use anyhow::Result;
 use runsayer_report::eval as report;
 use runsayer_workflow::eval::{EvaluationProtocol, SplitKind, evaluate};
 
-use super::learning::{LearnerArgs, LearningArgs};
-use super::shares::share_or_all;
-use crate::{Context, Status};
+use super::options::{LearnerArgs, LearningArgs, share_or_all};
+use crate::context::{CommandContext, CommandStatus};
 
 /// Measure a learner on a fully labelled store, beside simple baselines
 #[derive(clap::Args)]
@@ -21,28 +20,28 @@ Examples:
   runsayer eval --by-mutant
   runsayer eval --learner neural --test-on ../v2/.runsayer
 
-Each split learns from labels of some runs, and is scored on others.")]
-pub struct Eval {
-    /// How often the runs are divided anew [default: 10, or 15 with shares]
+Each split learns from the labels of its training runs, and is scored on its test runs.")]
+pub struct EvalCommand {
+    /// The number of random splits into training and test runs [default: 10, or 15 with shares]
     #[arg(long, value_name = "N")]
     splits: Option<usize>,
     /// The numbers of labels to score at [default: 10,20,40]
     #[arg(long, value_name = "N,…", value_delimiter = ',')]
     budgets: Vec<usize>,
-    /// In their place, the shares of the runs to label; alone, it means 5% to 30%
+    /// In place of --budgets, the shares of the runs to label; with no value, 5% to 30%
     #[arg(long, value_name = "SHARE,…", value_delimiter = ',', value_parser = share_or_all)]
     #[arg(num_args = 0..=1, default_missing_value = "5%,10%,15%,20%,25%,30%", conflicts_with = "budgets")]
     shares: Vec<f64>,
     /// Which runs get a label [default: asked, or random with shares or a network]
     #[arg(long, value_name = "HOW", ignore_case = true)]
-    ask: Option<Ask>,
-    /// Score on the runs of this other store, as of another program or version
+    ask: Option<AskMode>,
+    /// Test on the runs of this other store, such as those of another program or version
     #[arg(long, value_name = "STORE")]
     test_on: Option<PathBuf>,
     /// Use the runs that `mutate` made
     #[arg(long)]
     mutants: bool,
-    /// Use those, and score only on faults that were not learned from
+    /// Use the runs that `mutate` made, and test only on faults that were not learned from
     #[arg(long, conflicts_with_all = ["test_on", "mutant"])]
     by_mutant: bool,
     /// Use the runs of this one mutant, such as m7
@@ -57,16 +56,16 @@ pub struct Eval {
     /// Also score a clustering of the runs by their calls, which takes no label
     #[arg(long)]
     clustering: bool,
-    /// Use a sample of this size from a larger store
+    /// The maximum number of runs; a larger store is sampled
     #[arg(long, value_name = "N", default_value_t = 2000)]
     most_runs: usize,
     /// Start with no label, and not with a failing and a passing one
     #[arg(long)]
     from_nothing: bool,
-    /// Make this many of the largest budget's labels wrong
+    /// Flip this many labels of the largest budget
     #[arg(long, value_name = "K", default_value_t = 0)]
     wrong_labels: usize,
-    /// Deal the labels out at random, so that there is nothing to learn
+    /// Shuffle the labels, so that there is nothing to learn
     #[arg(long)]
     shuffle_labels: bool,
     /// Also say when `status` first calls the labels enough, and how good the oracle is then
@@ -79,15 +78,15 @@ pub struct Eval {
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Ask {
+enum AskMode {
     /// Those that `next` picks
     Asked,
-    /// Any
+    /// Runs picked at random
     Random,
 }
 
-impl Eval {
-    pub fn run(self, context: &Context) -> Result<Status> {
+impl EvalCommand {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
         let of_mutants = self.mutants || self.by_mutant || self.mutant.is_some();
         let (hints, store) = (self.learning.hints(context)?, context.open_runs(of_mutants)?);
         let is_own =
@@ -114,7 +113,7 @@ impl Eval {
             splits: self.splits.unwrap_or(if shares.is_empty() { 10 } else { 15 }),
             budgets,
             shares,
-            asks: self.ask.map_or(is_asked_by_default, |it| it == Ask::Asked),
+            asks: self.ask.map_or(is_asked_by_default, |ask| ask == AskMode::Asked),
             ablation: self.ablation,
             clustering: self.clustering,
             mutant: self.mutant,

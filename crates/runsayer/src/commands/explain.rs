@@ -10,9 +10,8 @@ use runsayer_oracle::Oracle;
 use runsayer_report::explain as report;
 use runsayer_store::Store;
 use runsayer_workflow::explain::explain_run;
-use serde_json::json;
 
-use crate::{Context, Status};
+use crate::context::{CommandContext, CommandStatus};
 
 /// Say in words, with source lines, when the oracle calls a run failing, or why one run got its verdict
 #[derive(clap::Args)]
@@ -23,7 +22,7 @@ Examples:
   runsayer explain --oracle oracle.toml --all
 
 Flaky tests and failing Hypothesis properties are explained too, and need no oracle.")]
-pub struct Explain {
+pub struct ExplainCommand {
     /// A run of the store, as `runsayer runs` lists it
     run: Option<String>,
     /// An oracle file [default: the store's own oracle]
@@ -40,15 +39,15 @@ pub struct Explain {
 /// Without --all, no more tests are explained.
 const MOST_TESTS: usize = 8;
 
-impl Explain {
-    pub fn run(self, context: &Context) -> Result<Status> {
+impl ExplainCommand {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
         let (file, terminal) = (self.oracle.as_deref(), &context.terminal);
         let hints = || Hints::new(&[], &self.fact, &context.working_folder);
         let known = oracle::load_if_any(file, &context.store)?;
         if let (Some(run), Some(oracle)) = (&self.run, &known) {
             let why = explain_run(oracle, &context.open_store()?, run, &hints()?, terminal)?;
             return context
-                .print(|| report::run::text(&why, oracle), || report::run::json(&why, oracle));
+                .print(|| report::run_text(&why, oracle), || report::run_json(&why, oracle));
         }
         let (mut tests, mut more) = (Vec::new(), 0);
         if file.is_none()
@@ -68,15 +67,9 @@ impl Explain {
             return Err(oracle::missing(&context.store).into());
         }
         let explanation = known.as_ref().map(Oracle::explain);
-        let text = || {
-            let of_tests = (!tests.is_empty()).then(|| report::mixed::text(&tests, more));
-            let of_oracle = explanation.iter().map(|it| report::text(it, self.all));
-            of_tests.into_iter().chain(of_oracle).collect::<Vec<_>>().join("\nOver all the runs:\n")
-        };
-        context.print(text, || {
-            let mut document = explanation.as_ref().map_or(json!({}), report::json);
-            report::mixed::add_json(&mut document, &tests);
-            document
-        })
+        context.print(
+            || report::text(explanation.as_ref(), &tests, more, self.all),
+            || report::json(explanation.as_ref(), &tests),
+        )
     }
 }

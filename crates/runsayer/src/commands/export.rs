@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use runsayer_analysis::oracle;
+use runsayer_api as api;
 use runsayer_files::{FileKind, OutputFile};
-use runsayer_report::{export as report, sheets as tables};
+use runsayer_report::export as report;
 use runsayer_workflow::export::{self, Style, table_data};
 use runsayer_workflow::label;
 
-use super::learning::LearningArgs;
-use crate::{Context, Status};
+use super::options::LearningArgs;
+use crate::context::{CommandContext, CommandStatus};
 
 /// Write facts, labels and verdicts as CSV, or the calls of runs as text traces
 #[derive(clap::Args)]
@@ -21,13 +22,13 @@ Examples:
   runsayer export --format trace-text --unsigned --out traces
 
 `runsayer import --format trace-text` reads text traces, and `runsayer label --from` reads labels.csv.")]
-pub struct Export {
+pub struct ExportCommand {
     /// The runs to write [default: all]
     #[arg(value_name = "RUN")]
     runs: Vec<String>,
-    /// The form to write them in
+    /// The output format
     #[arg(long, value_name = "NAME", default_value = "trace-text", ignore_case = true)]
-    format: Format,
+    format: ExportFormat,
     /// The folder for the tables; or a new one, with a trace for each run below pass/, fail/ or
     /// unlabelled/
     #[arg(long, value_name = "DIR")]
@@ -49,30 +50,34 @@ pub struct Export {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+enum ExportFormat {
     /// Rooijackers's: `caller callee, arguments, results` as each call returns
     TraceText,
     /// facts.csv, labels.csv and verdicts.csv, each with a row for a run
     Csv,
 }
 
-impl Export {
-    pub fn run(self, context: &Context) -> Result<Status> {
+impl ExportCommand {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
         let style = match self.format {
-            Format::Csv => return self.tables(context),
-            Format::TraceText if self.visited => Style::Visited,
-            Format::TraceText if self.unsigned => Style::Unsigned,
-            Format::TraceText => Style::Plain,
+            ExportFormat::Csv => return self.tables(context),
+            ExportFormat::TraceText if self.visited => Style::Visited,
+            ExportFormat::TraceText if self.unsigned => Style::Unsigned,
+            ExportFormat::TraceText => Style::Plain,
         };
         let (store, terminal) = (context.open_store()?, &context.terminal);
         match (&self.out, self.runs.as_slice()) {
             (Some(folder), runs) => {
                 let files = export::to_folder(&store, runs, style, folder, terminal)?;
-                context.print(|| report::files_text(&files, folder), || report::files_json(&files))
+                context
+                    .print(|| report::traces_text(&files, folder), || report::traces_json(&files))
             }
             (None, [run]) => {
                 let lines = export::lines(&store, run, style, terminal)?;
-                context.print(|| report::lines_text(&lines), || &lines)
+                context.print(
+                    || report::lines_text(&lines),
+                    || api::ExportDocument::Lines(lines.clone()),
+                )
             }
             (None, _) => {
                 bail!("each run is a file of its own; name a folder with --out, or one run")
@@ -80,7 +85,7 @@ impl Export {
         }
     }
 
-    fn tables(&self, context: &Context) -> Result<Status> {
+    fn tables(&self, context: &CommandContext) -> Result<CommandStatus> {
         let (Some(folder), [], false) = (&self.out, &self.runs[..], self.unsigned || self.visited)
         else {
             match self.out {
@@ -99,17 +104,15 @@ impl Export {
         let (of_facts, of_verdicts) = (table(1)?, oracle.as_ref().map(|_| table(2)).transpose()?);
         label::export_to(&store, &files[0])?;
         let facts = table_data::facts(&store, oracle.as_ref(), self.most_facts, &hints, terminal)?;
-        of_facts.write(&tables::facts(&facts))?;
+        of_facts.write(&report::facts_csv(&facts))?;
         match oracle.as_ref().zip(of_verdicts) {
             Some((oracle, file)) => {
                 let runs = table_data::verdicts(&store, oracle, &hints, terminal)?;
-                file.write(&tables::verdicts(runs, oracle))?;
+                file.write(&report::verdicts_csv(runs, oracle))?;
             }
             None => files.truncate(2),
         }
-        context.print(
-            || tables::written_text(&files, oracle.is_some()),
-            || tables::written_json(&files),
-        )
+        context
+            .print(|| report::tables_text(&files, oracle.is_some()), || report::tables_json(&files))
     }
 }

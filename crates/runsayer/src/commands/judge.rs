@@ -7,11 +7,12 @@ use runsayer_analysis::verdicts::{AllowedFindings, FailureBaseline, RunSelection
 use runsayer_analysis::{Hints, oracle};
 use runsayer_execute::Shard;
 use runsayer_job::Error;
-use runsayer_report::judge::Report;
+use runsayer_report::judge::JudgeReport;
 
 use super::record::RecordArgs;
-use super::summaries::{Summaries, SummaryArgs};
-use crate::{Context, Status, terminal};
+use super::summaries::{SummaryArgs, SummaryFiles};
+use crate::context::{CommandContext, CommandStatus};
+use crate::terminal;
 
 /// Give the store's runs a verdict each, or record new runs and judge those
 #[derive(clap::Args)]
@@ -26,7 +27,7 @@ With any option for recording, it records first. --exact, --imports, --include, 
 
 It exits 1 when a run fails, crashes as no passing run did, or is out of date, and when the oracle
 is unsure of too many. It exits 3 when there is nothing to judge.")]
-pub struct Judge {
+pub struct JudgeCommand {
     /// An oracle file [default: the store's own oracle]
     #[arg(long, value_name = "FILE")]
     oracle: Option<PathBuf>,
@@ -49,11 +50,11 @@ pub struct Judge {
 
 #[derive(clap::Args)]
 pub struct AllowanceArgs {
-    /// Let the oracle be unsure of so many runs: 20%, 0.2, or a whole number
+    /// The maximum number of unsure runs: 20%, 0.2, or a whole number
     /// [default: not clearly more than when it was learned]
     #[arg(long, value_name = "SHARE")]
     max_unsure: Option<UnsureLimit>,
-    /// Let the runs fail that fail in FILE, which is labels or what `judge --json` printed
+    /// Allow the known failures in FILE, which holds labels or the output of `judge --json`
     /// [without FILE: those labelled as failing]
     #[arg(long, value_name = "FILE")]
     baseline: Option<Option<PathBuf>>,
@@ -68,13 +69,13 @@ impl AllowanceArgs {
     }
 }
 
-impl Judge {
-    pub fn run(self, context: &Context) -> Result<Status> {
-        self.summaries.clone().around("judge", |summaries| self.check(summaries, context))
+impl JudgeCommand {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
+        self.summaries.clone().run_check("judge", |summaries| self.check(summaries, context))
     }
 
-    fn check(self, summaries: &Summaries, context: &Context) -> Result<Status> {
-        let Context { store, working_folder, terminal, .. } = context;
+    fn check(self, summaries: &SummaryFiles, context: &CommandContext) -> Result<CommandStatus> {
+        let CommandContext { store, working_folder, terminal, .. } = context;
         let oracle = &oracle::load(self.oracle.as_deref(), store)?;
         let (hints, allowance) =
             (Hints::new(&[], &self.fact, working_folder)?, self.allowance.read()?);
@@ -92,7 +93,7 @@ impl Judge {
             &hints,
             terminal,
         )?;
-        let report = Report { verdicts, oracle };
+        let report = JudgeReport { verdicts, oracle };
         let status = summaries.conclude(&verdicts.gate, &report)?;
         context.print(|| report.text(self.all), || report.json())?;
         if context.json {

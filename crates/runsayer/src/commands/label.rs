@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::ArgGroup;
+use runsayer_api as api;
 use runsayer_execute::labeller::{ComparisonOptions, LabellerCommand, LabellerKind};
 use runsayer_job::labels::LabelRemarks;
-use runsayer_report::{label as report, runs};
+use runsayer_report::{labels as report, runs};
 use runsayer_store::{Mark, Store};
 use runsayer_workflow::label::{self, Budget};
-use serde_json::json;
 
-use super::learning::LearningArgs;
-use crate::{Context, Status};
+use super::options::LearningArgs;
+use crate::context::{CommandContext, CommandStatus};
 
 /// Say which runs are right and which are wrong
 #[derive(clap::Args)]
@@ -34,16 +34,16 @@ Examples:
   runsayer label --reference './slow_solver {}' --budget 20
   runsayer label --check 'python3 is_sorted.py {} {out}'"
 )]
-pub struct Label {
+pub struct LabelCommand {
     /// The run's name, as `runsayer runs` lists it
     run: Option<String>,
     /// Whether the run's behaviour is right
     #[arg(ignore_case = true)]
-    verdict: Option<Answer>,
-    /// Withdraw the run's label
+    verdict: Option<MarkName>,
+    /// Remove the run's label
     #[arg(long, conflicts_with_all = ["verdict", "from", "reference", "check", "export"])]
     remove: bool,
-    /// Why; without a verdict, it is added to the run's label
+    /// A note to keep with the label; without a verdict, it is added to the run's label
     #[arg(long, value_name = "TEXT", conflicts_with = "export")]
     note: Option<String>,
     /// Who gave the label
@@ -67,7 +67,7 @@ pub struct Label {
     /// With --reference: let floating-point numbers differ by this share [default: as recorded]
     #[arg(long, value_name = "X", conflicts_with_all = ["run", "from", "check", "export"])]
     tolerance: Option<f64>,
-    /// The limit for each run of the reference or checker; 0 is none [default: 60]
+    /// The time limit for each run of the reference or checker; 0 is none [default: 60]
     #[arg(long, value_name = "SECONDS", conflicts_with_all = ["run", "from", "export"])]
     timeout: Option<f64>,
     /// How many of those run at once [default: the number of cores]
@@ -76,7 +76,7 @@ pub struct Label {
     /// Let a reference or checker change files and use the network on inputs that `refine` generated
     #[arg(long, conflicts_with_all = ["run", "from", "check", "export"])]
     unconfined: bool,
-    /// With --reference: run it at most N times, one at a time, on the runs that teach most
+    /// With --reference: run it at most N times, one at a time, on the most informative runs
     #[arg(long, value_name = "N", conflicts_with_all = ["run", "from", "check", "export", "jobs"])]
     budget: Option<NonZeroUsize>,
     #[command(flatten)]
@@ -84,17 +84,17 @@ pub struct Label {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Answer {
+enum MarkName {
     Pass,
     Fail,
     Skip,
 }
 
-impl Label {
-    pub fn run(self, context: &Context) -> Result<Status> {
+impl LabelCommand {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
         let (mut store, terminal) = (context.open_store()?, &context.terminal);
         let remarks = LabelRemarks { by: self.by.clone(), note: self.note.clone() };
-        let helper = |command, kind| LabellerCommand {
+        let labeller = |command, kind| LabellerCommand {
             kind,
             unconfined: self.unconfined,
             command,
@@ -109,20 +109,21 @@ impl Label {
             let paths: Vec<PathBuf> = self.from.into_iter().map(readable).collect();
             label::from_files(&store, &paths, remarks, terminal)?
         } else if let Some(command) = self.reference {
-            let sameness = ComparisonOptions { scrub: self.scrub, tolerance: self.tolerance };
+            let comparison = ComparisonOptions { scrub: self.scrub, tolerance: self.tolerance };
             let (learning, seed) = (&self.learning, self.learning.seed);
             let budget = self.budget.map(|runs| {
                 learning.hints(context).map(|hints| Budget { runs: runs.get(), hints, seed })
             });
             let budget = budget.transpose()?;
+            let reference = labeller(command, LabellerKind::Reference(comparison));
+            label::by_program(&mut store, &reference, budget.as_ref(), terminal)?
+        } else if let Some(command) = self.check {
             label::by_program(
                 &mut store,
-                &helper(command, LabellerKind::Reference(sameness)),
-                budget.as_ref(),
+                &labeller(command, LabellerKind::Checker),
+                None,
                 terminal,
             )?
-        } else if let Some(command) = self.check {
-            label::by_program(&mut store, &helper(command, LabellerKind::Checker), None, terminal)?
         } else if let Some(path) = self.export {
             return export(&store, &path, context);
         } else {
@@ -132,26 +133,33 @@ impl Label {
             .print(|| report::many_text(&labelled, &context.tool), || report::many_json(&labelled))
     }
 
-    fn one(&self, store: &Store, remarks: LabelRemarks, context: &Context) -> Result<Status> {
+    fn one(
+        &self,
+        store: &Store,
+        remarks: LabelRemarks,
+        context: &CommandContext,
+    ) -> Result<CommandStatus> {
         let name = self.run.as_deref().unwrap_or_default();
         let has_remarks = remarks.note.is_some() || remarks.by.is_some();
         let entry = match self.verdict {
-            Some(Answer::Pass) => label::give(store, name, Mark::Pass, remarks)?,
-            Some(Answer::Fail) => label::give(store, name, Mark::Fail, remarks)?,
-            Some(Answer::Skip) => label::give(store, name, Mark::Skip, remarks)?,
+            Some(MarkName::Pass) => label::give(store, name, Mark::Pass, remarks)?,
+            Some(MarkName::Fail) => label::give(store, name, Mark::Fail, remarks)?,
+            Some(MarkName::Skip) => label::give(store, name, Mark::Skip, remarks)?,
             None if self.remove => label::remove(store, name, remarks)?,
             None if has_remarks => label::annotate(store, name, remarks)?,
             None => bail!("the verdict is missing; add pass, fail or skip after the run's name"),
         };
-        context.print(|| report::one_text(&entry), || runs::entry_json(&entry))
+        context.print(|| report::one_text(&entry), || runs::row(&entry))
     }
 }
 
-fn export(store: &Store, path: &Path, context: &Context) -> Result<Status> {
+fn export(store: &Store, path: &Path, context: &CommandContext) -> Result<CommandStatus> {
     if path == Path::new("-") {
-        let (csv, count) = label::export(store)?;
-        return context.print(|| csv.clone(), || json!({"exported": count, "csv": csv}));
+        let (csv, exported) = label::export(store)?;
+        let json = || api::LabelExportDocument { exported, file: None, csv: Some(csv.clone()) };
+        return context.print(|| csv.clone(), json);
     }
-    let count = label::export_to(store, path)?;
-    context.print(|| report::export_text(count, path), || report::export_json(count, path))
+    let (exported, file) = (label::export_to(store, path)?, Some(path.display().to_string()));
+    let json = || api::LabelExportDocument { exported, file, csv: None };
+    context.print(|| report::export_text(exported, path), json)
 }

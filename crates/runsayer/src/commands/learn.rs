@@ -7,8 +7,8 @@ use runsayer_job::Error;
 use runsayer_report::learn as report;
 use runsayer_workflow::learn::learn;
 
-use super::learning::{LearnerArgs, LearningArgs};
-use crate::{Context, Status};
+use super::options::{LearnerArgs, LearningArgs};
+use crate::context::{CommandContext, CommandStatus};
 
 /// Learn an oracle: what sets the failing runs apart from the passing ones
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ Examples:
   runsayer learn --ignore 'log_.*' --fact 'input:[+-]\\d\\d:30'
 
 All but novelty need one failing and one passing label. The oracle becomes the store's own.")]
-pub struct Learn {
+pub struct LearnCommand {
     /// Also write the oracle to a file, which works without the store
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -34,8 +34,8 @@ pub struct Learn {
     learning: LearningArgs,
 }
 
-impl Learn {
-    pub fn run(self, context: &Context) -> Result<Status> {
+impl LearnCommand {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
         let (hints, store) = (self.learning.hints(context)?, context.open_store()?);
         let (learner, seed, out) =
             (self.learner.learner()?, self.learning.seed, self.out.as_deref());

@@ -7,7 +7,7 @@ use runsayer_trace::OperatorKind;
 use runsayer_workflow::mutate::{Pattern, Request, mutate};
 
 use super::record::RecordArgs;
-use crate::{Context, Status};
+use crate::context::{CommandContext, CommandStatus};
 
 /// Seed faults in the program, to get failing runs without labelling any
 #[derive(clap::Args)]
@@ -20,11 +20,11 @@ Examples:
 With no command or inputs, it repeats the store's latest recording. Your files, runs and labels stay
 as they are, and these mutants replace the earlier ones. Mutants are confined: they change no file
 of yours, and reach no network.")]
-pub struct Mutate {
+pub struct MutateCommand {
     /// How many faults to seed, one at a time
     #[arg(long, value_name = "N", default_value_t = 30, value_parser = value_parser!(u32).range(1..))]
     count: u32,
-    /// The most runs for each fault, of those that reach it
+    /// The maximum number of runs for each fault, out of those that reach it
     #[arg(long, value_name = "N", default_value_t = 20, value_parser = value_parser!(u32).range(1..))]
     runs: u32,
     /// Run every input or test for each fault, whether it reaches it or not
@@ -32,11 +32,11 @@ pub struct Mutate {
     every_run: bool,
     /// The kinds of operator to replace [default: all]
     #[arg(long, value_name = "KIND,…", value_delimiter = ',', ignore_case = true)]
-    operators: Vec<Kind>,
+    operators: Vec<OperatorKindName>,
     /// Seed faults only in the modules, classes or functions that match; may be repeated
     #[arg(long = "in", value_name = "PATTERN")]
     within: Vec<Pattern>,
-    /// Decides which faults and runs are picked
+    /// The random seed, which picks the faults and the runs
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     #[command(flatten, next_help_heading = "Recording")]
@@ -44,7 +44,7 @@ pub struct Mutate {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Kind {
+enum OperatorKindName {
     Arithmetic,
     Logical,
     Bitwise,
@@ -52,14 +52,14 @@ enum Kind {
     Relational,
 }
 
-impl Mutate {
-    pub fn run(self, context: &Context) -> Result<Status> {
+impl MutateCommand {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
         let kind = |kind| match kind {
-            Kind::Arithmetic => OperatorKind::Arithmetic,
-            Kind::Logical => OperatorKind::Logical,
-            Kind::Bitwise => OperatorKind::Bitwise,
-            Kind::Assignment => OperatorKind::Assignment,
-            Kind::Relational => OperatorKind::Relational,
+            OperatorKindName::Arithmetic => OperatorKind::Arithmetic,
+            OperatorKindName::Logical => OperatorKind::Logical,
+            OperatorKindName::Bitwise => OperatorKind::Bitwise,
+            OperatorKindName::Assignment => OperatorKind::Assignment,
+            OperatorKindName::Relational => OperatorKind::Relational,
         };
         let request = Request {
             flags: self.recording.options(),

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use runsayer_execute::{OutcomeLabels, RecordOptions, RecordingPlan, Shard, record_with_generated};
 use runsayer_job::Error;
-use runsayer_report::record as report;
+use runsayer_report::runs as report;
 use runsayer_trace::KeptKinds;
 
-use crate::{Context, Status};
+use crate::context::{CommandContext, CommandStatus};
 
 /// Run a program and keep what it did: once, for each test, or for each input
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ Examples:
   runsayer record --black-box --inputs pages -- ./render {}
 
 What is not given here is taken from runsayer.toml, in this folder or above.")]
-pub struct Record {
+pub struct RecordCommand {
     #[command(flatten)]
     options: RecordArgs,
     /// Record only part K of N of the inputs; `merge` joins the parts' stores
@@ -37,11 +37,14 @@ pub struct Record {
     shard: Option<Shard>,
 }
 
-impl Record {
-    pub fn run(self, context: &Context) -> Result<Status> {
+impl RecordCommand {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
         let plan = self.options.plan(context)?.with_examples().within(self.shard)?;
-        let covered = record_with_generated(&plan, &context.store, &context.terminal)?;
-        context.print(|| report::text(&covered, &context.tool), || report::json(&covered))
+        let recorded = record_with_generated(&plan, &context.store, &context.terminal)?;
+        context.print(
+            || report::record_text(&recorded, &context.tool),
+            || report::record_json(&recorded),
+        )
     }
 }
 
@@ -68,23 +71,23 @@ pub struct RecordArgs {
     /// The interpreter for --call [default: python3]
     #[arg(long, value_name = "EXE")]
     python: Option<OsString>,
-    /// Jars and folders for --call, where the sources, CLASSPATH and the project lack them
+    /// More jars and folders for --call, beyond the sources, CLASSPATH and the project
     #[arg(long, value_name = "PATH", alias = "classpath")]
     class_path: Vec<PathBuf>,
-    /// The limit for each run; 0 is none [default: 60 with --inputs, else none]
+    /// The time limit for each run; 0 is none [default: 60 with --inputs, else none]
     #[arg(long, value_name = "SECONDS")]
     timeout: Option<f64>,
     /// How many inputs run at once [default: the number of cores]
     #[arg(long, short, value_name = "N")]
     jobs: Option<usize>,
-    /// Start the program afresh for each input, where the default imports once and forks
+    /// Start a new process for each input; by default, Python imports once and forks
     #[arg(long)]
     no_fork: bool,
-    /// Run many inputs in one JVM, each through a fresh class loader, where the default starts one
-    /// for each
+    /// Run many inputs in one JVM, each with a new class loader; by default, each input has its own
+    /// JVM
     #[arg(long, conflicts_with = "no_fork")]
     keep_alive: bool,
-    /// Keep every event, where the default backs off to samples
+    /// Keep every event; by default, frequent events are sampled
     #[arg(long)]
     exact: bool,
     /// Also record what modules do while they are imported
@@ -105,7 +108,7 @@ pub struct RecordArgs {
     #[arg(long)]
     ignore_assertions: bool,
     /// Treat the values of these names as secrets too, such as pin or 'card_*'; '!password' keeps
-    /// the values of a usual name
+    /// the values of a name that is redacted by default
     #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
     redact: Vec<String>,
     /// Trace nothing, so that any program will do: keep only its input, output and exit status
@@ -115,7 +118,7 @@ pub struct RecordArgs {
     /// Run every input, even one whose stored run is up to date
     #[arg(long)]
     force: bool,
-    /// Do not confine runs that you did not ask for: repeats, mutants and generated inputs
+    /// Do not confine repeats, mutants and generated inputs; let them change files and use the network
     #[arg(long)]
     unconfined: bool,
     /// Make N attempts at each test or input, named NAME, NAME#2 and so on, to catch a flaky one
@@ -138,13 +141,9 @@ pub struct RecordArgs {
 
 impl RecordArgs {
     /// Joins these with `runsayer.toml`, and checks them and every input.
-    pub fn plan(self, context: &Context) -> Result<RecordingPlan, Error> {
-        RecordingPlan::new(
-            self.options(),
-            &context.working_folder,
-            &context.store,
-            &context.terminal,
-        )
+    pub fn plan(self, context: &CommandContext) -> Result<RecordingPlan, Error> {
+        let CommandContext { working_folder, store, terminal, .. } = context;
+        RecordingPlan::new(self.options(), working_folder, store, terminal)
     }
 
     pub fn options(self) -> RecordOptions {

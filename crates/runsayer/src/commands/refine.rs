@@ -9,17 +9,16 @@ use runsayer_analysis::oracle;
 use runsayer_execute::labeller::{ComparisonOptions, LabellerCommand, LabellerKind};
 use runsayer_job::labels::LabelRemarks;
 use runsayer_job::runs;
-use runsayer_report as reports;
-use runsayer_report::refine as report;
+use runsayer_report::{escape, refine as report, review, show};
 use runsayer_store::{Mark, Store};
 use runsayer_workflow::refine::{Labeller, Request, refine};
 
-use super::learning::LearningArgs;
-use super::shares::share;
+use super::options::{LearningArgs, share};
+use crate::context::{CommandContext, CommandStatus};
 use crate::keyboard::Keyboard;
-use crate::{Context, Status, terminal};
+use crate::terminal;
 
-/// Make new inputs near the failing ones, label the few that teach most, and learn again
+/// Generate inputs near the failing ones, label the most informative, and learn again
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -29,23 +28,23 @@ Examples:
   runsayer refine --from fuzz/queue
   runsayer refine --shrink 0007.json
 
-It runs your program, as it was recorded, on hundreds of edited inputs.")]
-pub struct Refine {
+It runs your program, as it was recorded, on hundreds of generated inputs.")]
+pub struct RefineCommand {
     /// Pass the runs that behave as this trusted command does; for --call, MODULE:FUNCTION too
     #[arg(long, value_name = "CMD", group = "helper")]
     reference: Option<String>,
     /// Pass the runs for which this exits 0; {} is the input, and the output is stdin and {out}
     #[arg(long, value_name = "CMD", group = "helper")]
     check: Option<String>,
-    /// The most labels to ask for
+    /// The maximum number of labels to ask for
     #[arg(long, value_name = "N", default_value_t = 30)]
     budget: usize,
-    /// The most time to spend before learning; yours does not count
+    /// The time limit before learning, not counting the time that you take to answer
     #[arg(long, value_name = "SECONDS", default_value_t = 120)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     time: u32,
     /// Also take inputs from this command, which prints one or fills the folder {dir}; {seed} is a
-    /// number
+    /// random seed
     #[arg(long, value_name = "CMD")]
     generator: Option<String>,
     /// Also take inputs from a folder, such as a fuzzer's, or from a file of rows
@@ -54,7 +53,7 @@ pub struct Refine {
     /// Take inputs only from --generator or --from, and edit or shrink none
     #[arg(long)]
     no_edits: bool,
-    /// Keep the inputs whose facts are more than this like a failing run's, as BASHIRI does
+    /// Keep the inputs whose Jaccard similarity to a failing run is above this, as BASHIRI does
     #[arg(long, value_name = "SHARE", value_parser = share)]
     jaccard: Option<f64>,
     /// Only shrink this run's input
@@ -72,7 +71,7 @@ pub struct Refine {
     /// With --reference: let floating-point numbers differ by this share [default: as recorded]
     #[arg(long, value_name = "X", requires = "reference")]
     tolerance: Option<f64>,
-    /// The limit for each run of the reference or checker; 0 is none [default: 60]
+    /// The time limit for each run of the reference or checker; 0 is none [default: 60]
     #[arg(long, value_name = "SECONDS", requires = "helper")]
     timeout: Option<f64>,
     /// How many inputs run at once [default: the number of cores]
@@ -85,8 +84,8 @@ pub struct Refine {
     learning: LearningArgs,
 }
 
-impl Refine {
-    pub fn run(self, context: &Context) -> Result<Status> {
+impl RefineCommand {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
         let (store, out) = (context.open_store()?, self.out.as_deref());
         oracle::out_file(out)?;
         if self.no_edits && self.generator.is_none() && self.from.is_none() {
@@ -107,7 +106,7 @@ impl Refine {
             hints: self.learning.hints(context)?,
             seed: self.learning.seed,
         };
-        let helper = |command, kind| LabellerCommand {
+        let program = |command, kind| LabellerCommand {
             command,
             kind,
             folder: context.working_folder.clone(),
@@ -116,7 +115,7 @@ impl Refine {
             unconfined: self.unconfined,
             remarks: LabelRemarks { by: self.by.clone(), note: None },
         };
-        let sameness = ComparisonOptions { scrub: self.scrub, tolerance: self.tolerance };
+        let comparison = ComparisonOptions { scrub: self.scrub, tolerance: self.tolerance };
         let mut keyboard = Keyboard::open(&context.terminal);
         let is_attended = keyboard.is_some();
         let mut answer = |question: &SuggestedRun| {
@@ -125,9 +124,9 @@ impl Refine {
         };
         let labeller = match (self.reference, self.check) {
             (Some(command), _) => {
-                Labeller::Program(helper(command, LabellerKind::Reference(sameness)))
+                Labeller::Program(program(command, LabellerKind::Reference(comparison)))
             }
-            (_, Some(command)) => Labeller::Program(helper(command, LabellerKind::Checker)),
+            (_, Some(command)) => Labeller::Program(program(command, LabellerKind::Checker)),
             _ if is_attended => Labeller::Person(self.by.clone(), &mut answer),
             _ => Labeller::Nobody,
         };
@@ -138,12 +137,12 @@ impl Refine {
 
 /// None when the person has had enough.
 fn ask(question: &SuggestedRun, keyboard: &mut Keyboard, store: &Store) -> Option<Mark> {
-    terminal::say(&reports::review::question(question, keyboard.size()));
+    terminal::say(&review::question(question, keyboard.size()));
     let mark = loop {
         match keyboard.ask(report::KEYS, &["pass", "fail", "skip", "details", "quit"]) {
             Some('d') => match runs::details(store, &question.entry.name) {
-                Ok(details) => keyboard.page(&reports::show::text(&details, true)),
-                Err(error) => terminal::say(&reports::escape::line(&error.to_string())),
+                Ok(details) => keyboard.page(&show::text(&details, true)),
+                Err(error) => terminal::say(&escape::line(&error.to_string())),
             },
             Some('p') => break Some(Mark::Pass),
             Some('f') => break Some(Mark::Fail),

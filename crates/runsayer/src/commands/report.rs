@@ -7,12 +7,12 @@ use runsayer_analysis::oracle;
 use runsayer_analysis::verdicts::RunSelection;
 use runsayer_files::{FileKind, OutputFile};
 use runsayer_job::Error;
-use runsayer_report::page;
+use runsayer_report::page::report as page;
 use runsayer_workflow::report::{DiffReport, StoreReport};
 
 use super::judge::AllowanceArgs;
-use super::learning::LearningArgs;
-use crate::{Context, Status};
+use super::options::LearningArgs;
+use crate::context::{CommandContext, CommandStatus};
 
 /// Write one HTML file that shows the runs, the rule and the verdicts, or the latest diff
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ Examples:
   runsayer diff --base main; runsayer report --diff --out diff.html
 
 The file needs no network, and stays under 20 MB. It holds inputs, outputs, values and source lines.")]
-pub struct Report {
+pub struct ReportCommand {
     /// The file to write
     #[arg(long, value_name = "FILE", default_value = "runsayer-report.html")]
     out: PathBuf,
@@ -39,21 +39,17 @@ pub struct Report {
     learning: LearningArgs,
 }
 
-impl Report {
-    pub fn run(self, context: &Context) -> Result<Status> {
+impl ReportCommand {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
         let (store, terminal, out) = (context.open_store()?, &context.terminal, &self.out);
         let has_only_a_diff =
             store.runs_version().map_err(Error::from)? == 0 && DiffReport::is_there(&store);
-        let (hints, oracle) = (
-            self.learning.hints(context)?,
-            oracle::load_if_any(self.oracle.as_deref(), &context.store)?,
-        );
+        let hints = self.learning.hints(context)?;
+        let oracle = oracle::load_if_any(self.oracle.as_deref(), &context.store)?;
         let file = OutputFile::new(out, FileKind::Page)?;
         let report = if self.diff || has_only_a_diff {
-            page::of_diff::report(
-                &DiffReport::latest(&store, &context.store, terminal)?,
-                &context.title(),
-            )
+            tracing::debug!(has_only_a_diff, "reporting on the latest diff");
+            page::of_diff(&DiffReport::latest(&store, &context.store, terminal)?, &context.title())
         } else {
             let selection =
                 RunSelection::stored(&context.store, &context.working_folder, None, terminal)?;
@@ -65,7 +61,7 @@ impl Report {
                 self.learning.seed,
                 terminal,
             )?;
-            page::of_store::report(&view, &store, &context.title())
+            page::of_store(&view, &store, &context.title())
         };
         file.write(&report.html)?;
         context.print(|| page::text(&report, out), || page::json(&report, out))

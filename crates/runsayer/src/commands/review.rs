@@ -1,24 +1,28 @@
-//! `runsayer review`.
+//! `runsayer review`, and `next` and `status`, which do the same one step at a time.
 
 use std::io::{self, IsTerminal};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use runsayer_analysis::oracle;
 use runsayer_analysis::training::update_rules;
+use runsayer_api as api;
 use runsayer_job::{Error, WarningLog};
-use runsayer_report as reports;
-use runsayer_report::review as report;
+use runsayer_report::{labels, learn, review as report, show};
 use runsayer_store::Mark;
 use runsayer_trace::Verdict;
+use runsayer_workflow::next::next;
 use runsayer_workflow::review::ReviewSession;
+use runsayer_workflow::status::status;
 
-use super::learning::LearningArgs;
+use super::options::LearningArgs;
+use crate::context::{CommandContext, CommandStatus};
 use crate::keyboard::Keyboard;
-use crate::web::{self, Server};
-use crate::{Context, Status, terminal};
+use crate::terminal;
+use crate::web::{self, PageServer};
 
-/// Label one run after another, with one key each, until there are enough for an oracle
+/// Start a review session: label runs with one key each, until there are enough for an oracle
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -28,7 +32,7 @@ Examples:
 
 Keys: p pass, f fail, s skip, u undo, d details (in $PAGER), q quit.
 Every answer is saved at once, and the oracle when you quit.")]
-pub struct Review {
+pub struct ReviewCommand {
     /// Also write the oracle to a file, which works without the store
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -45,38 +49,40 @@ pub struct Review {
     learning: LearningArgs,
 }
 
-impl Review {
-    pub fn run(self, context: &Context) -> Result<Status> {
+impl ReviewCommand {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
         let (hints, store) = (self.learning.hints(context)?, context.open_store()?);
         let (tool, seed, out) = (&context.tool, self.learning.seed, self.out.as_deref());
         oracle::out_file(out)?;
         let keyboard = Keyboard::open(&context.terminal)
             .filter(|_| context.json || io::stdout().is_terminal());
         if keyboard.is_none() && !self.web {
+            tracing::debug!("not asking, since there is no terminal");
             return context
                 .print(|| report::without_terminal(tool), || report::without_terminal_json(tool));
         }
-        let server = self.web.then(|| Server::bind(self.port.unwrap_or(0))).transpose()?;
+        let server = self.web.then(|| PageServer::bind(self.port.unwrap_or(0))).transpose()?;
         let log = WarningLog::new(&context.terminal);
-        let mut sitting = ReviewSession::open(&store, &hints, seed, self.by, &log)?;
+        let mut session = ReviewSession::open(&store, &hints, seed, self.by, &log)?;
         let conclude = |answers: usize| {
+            let finished = |learned| api::ReviewDocument::Finished { answers, learned };
             let entries = store.entries().map_err(Error::from)?;
             let has = |verdict| entries.iter().any(|entry| entry.verdict() == Some(verdict));
             if !(has(Verdict::Fail) && has(Verdict::Pass)) {
-                return Ok((report::unlearned(answers, tool), report::json(answers, None)));
+                return Ok((report::unlearned(answers, tool), finished(None)));
             }
             // What was said at the start may have left the screen.
             log.clear();
             let update = update_rules(&store, &hints, seed, out, &log)?;
-            let learned = update.learned.as_ref().map(|learned| reports::learn::json(learned, out));
-            anyhow::Ok((report::saved(answers, &update, out, tool), report::json(answers, learned)))
+            let learned = update.learned.as_ref().map(|learned| learn::json(learned, out));
+            anyhow::Ok((report::saved(answers, &update, out, tool), finished(learned)))
         };
         let (text, json) = match (server, keyboard) {
-            (Some(server), _) => web::host(server, sitting, &store, context, &log, conclude)?,
+            (Some(server), _) => web::serve(server, session, &store, context, &log, conclude)?,
             (None, keyboard) => {
                 let mut keyboard = keyboard.expect("there is one without --web");
-                converse(&mut sitting, &mut keyboard, context)?;
-                conclude(sitting.answers())?
+                ask_in_terminal(&mut session, &mut keyboard, context)?;
+                conclude(session.answers())?
             }
         };
         context.print(|| text, || json)
@@ -84,13 +90,17 @@ impl Review {
 }
 
 /// Stdout is for the result, so all of this goes to stderr.
-fn converse(sitting: &mut ReviewSession, keyboard: &mut Keyboard, context: &Context) -> Result<()> {
+fn ask_in_terminal(
+    session: &mut ReviewSession,
+    keyboard: &mut Keyboard,
+    context: &CommandContext,
+) -> Result<()> {
     loop {
-        if sitting.is_outdated()? {
-            sitting.reopen(&context.terminal)?;
+        if session.is_outdated()? {
+            session.reopen(&context.terminal)?;
         }
         context.terminal.clear_progress();
-        let turn = sitting.turn()?;
+        let turn = session.turn()?;
         terminal::say(&report::turn(&turn, keyboard.size()));
         let (prompt, keys) = match turn.question {
             Some(_) => (report::KEYS, &["pass", "fail", "skip", "undo", "details", "quit"][..]),
@@ -98,10 +108,10 @@ fn converse(sitting: &mut ReviewSession, keyboard: &mut Keyboard, context: &Cont
         };
         let reply = loop {
             let mark = match (keyboard.ask(prompt, keys), &turn.question) {
-                (Some('u'), _) => break report::undone(sitting.undo()?),
+                (Some('u'), _) => break report::undone(session.undo()?),
                 (Some('d'), Some(question)) => {
-                    let details = sitting.details(&question.entry)?;
-                    keyboard.page(&reports::show::text(&details, true));
+                    let details = session.details(&question.entry)?;
+                    keyboard.page(&show::text(&details, true));
                     continue;
                 }
                 (Some('p'), _) => Mark::Pass,
@@ -113,9 +123,53 @@ fn converse(sitting: &mut ReviewSession, keyboard: &mut Keyboard, context: &Cont
                 }
             };
             let Some(question) = &turn.question else { continue };
-            let answered = sitting.answer(&question.entry.name, mark)?;
+            let answered = session.answer(&question.entry.name, mark)?;
             break report::answer(Some(question), mark, answered);
         };
         terminal::say(&reply);
+    }
+}
+
+/// Show the unlabelled run whose label would be most informative, and say why
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  runsayer next
+  runsayer next --count 5
+
+It needs no label and no oracle. Answer with `runsayer label RUN pass|fail|skip`.")]
+pub struct NextCommand {
+    /// Show this many runs, which differ from each other
+    #[arg(long, value_name = "N", default_value = "1")]
+    count: NonZeroUsize,
+    #[command(flatten)]
+    learning: LearningArgs,
+}
+
+impl NextCommand {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
+        let (hints, store) = (self.learning.hints(context)?, context.open_store()?);
+        let runs = next(&store, self.count.get(), &hints, self.learning.seed, &context.terminal)?;
+        context.print(|| labels::next_text(&runs, &context.tool), || labels::next_json(&runs))
+    }
+}
+
+/// Say how well the labels so far predicted each answer, and whether they are enough
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  runsayer status
+  runsayer status --json")]
+pub struct StatusCommand {
+    #[command(flatten)]
+    learning: LearningArgs,
+}
+
+impl StatusCommand {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
+        let (hints, store) = (self.learning.hints(context)?, context.open_store()?);
+        let status = status(&store, &hints, self.learning.seed, &context.terminal)?;
+        context
+            .print(|| labels::status_text(&status, &context.tool), || labels::status_json(&status))
     }
 }

@@ -6,9 +6,9 @@ use anyhow::Result;
 use runsayer_files::{FileKind, OutputFile};
 use runsayer_job::Error;
 use runsayer_job::gate::Gate;
-use runsayer_report::summary::{self, Details};
+use runsayer_report::summary::{self, GateDetails};
 
-use crate::Status;
+use crate::context::CommandStatus;
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "For CI")]
@@ -21,7 +21,8 @@ pub struct SummaryArgs {
     markdown: Option<PathBuf>,
 }
 
-pub struct Summaries {
+/// The files of [`SummaryArgs`], which may be written.
+pub struct SummaryFiles {
     command: &'static str,
     junit: Option<OutputFile>,
     markdown: Option<OutputFile>,
@@ -29,41 +30,40 @@ pub struct Summaries {
 
 impl SummaryArgs {
     /// Does the work of a check. If that ends in an error, the files say so.
-    pub fn around(
+    pub fn run_check(
         &self,
         command: &'static str,
-        work: impl FnOnce(&Summaries) -> Result<Status>,
-    ) -> Result<Status> {
+        work: impl FnOnce(&SummaryFiles) -> Result<CommandStatus>,
+    ) -> Result<CommandStatus> {
         let open = |path: &Option<PathBuf>, kind| {
             path.as_deref().map(|path| OutputFile::new(path, kind)).transpose()
         };
         let mut refusal = Ok(());
         let mut kept =
             |file: Result<_, Error>| file.map_err(|error| refusal = Err(error)).ok().flatten();
-        let summaries = Summaries {
+        let summaries = SummaryFiles {
             command,
             junit: kept(open(&self.junit, FileKind::JUnit)),
             markdown: kept(open(&self.markdown, FileKind::Markdown)),
         };
         // The first error is the one to tell.
         let status = refusal.map_err(Into::into).and_then(|()| work(&summaries));
-        status.inspect_err(|error| _ = summaries.write(&Gate::failed(error), &()))
+        status.inspect_err(|error| _ = summaries.write(&Gate::failed(error), None))
     }
 }
 
-impl Summaries {
+impl SummaryFiles {
     /// Writes the files, and gives the exit status that goes with them.
-    pub fn conclude(&self, gate: &Gate, details: &dyn Details) -> Result<Status, Error> {
+    pub fn conclude(&self, gate: &Gate, details: &dyn GateDetails) -> Result<CommandStatus, Error> {
         let is_clear = gate.is_clear()?;
-        self.write(gate, details).map(|()| Status::unless_finding(is_clear))
+        self.write(gate, Some(details)).map(|()| CommandStatus::unless_finding(is_clear))
     }
 
-    fn write(&self, gate: &Gate, details: &dyn Details) -> Result<(), Error> {
-        self.junit
-            .iter()
-            .try_for_each(|file| file.write(&summary::junit(self.command, gate, details)))?;
-        self.markdown
-            .iter()
-            .try_for_each(|file| file.write(&summary::markdown(self.command, gate, details)))
+    fn write(&self, gate: &Gate, details: Option<&dyn GateDetails>) -> Result<(), Error> {
+        if let Some(file) = &self.junit {
+            file.write(&summary::junit(self.command, gate, details))?;
+        }
+        let markdown = || summary::markdown(self.command, gate, details);
+        self.markdown.as_ref().map_or(Ok(()), |file| file.write(&markdown()))
     }
 }

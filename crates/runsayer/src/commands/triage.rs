@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use runsayer_analysis::oracle;
+use runsayer_learn::Linkage;
 use runsayer_report::triage as report;
-use runsayer_report::triage::Aim;
+use runsayer_report::triage::TriageGoal;
 use runsayer_workflow::triage;
 
-use super::learning::LearningArgs;
-use super::shares::share;
-use crate::{Context, Status};
+use super::options::{LearningArgs, share};
+use crate::context::{CommandContext, CommandStatus};
 
 /// Group the runs, and order them so that a failure comes early
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ Examples:
   runsayer triage --method tokens --linkage complete --clusters 20%
 
 It needs no label. With --json it lists every run, in the order to look at them.")]
-pub struct Triage {
+pub struct TriageCommand {
     /// List every group
     #[arg(long)]
     all: bool,
@@ -41,10 +41,10 @@ pub struct Triage {
     oracle: Option<PathBuf>,
     /// How runs are grouped [default: facts; tokens with --linkage or --clusters]
     #[arg(long, value_name = "NAME", ignore_case = true)]
-    method: Option<Method>,
-    /// For tokens: which distance between two clusters counts [default: average]
+    method: Option<TriageMethod>,
+    /// For tokens: the linkage, which measures the distance between two clusters [default: average]
     #[arg(long, value_name = "NAME", ignore_case = true, conflicts_with_all = ["like", "failing"])]
-    linkage: Option<Linkage>,
+    linkage: Option<LinkageName>,
     /// For tokens: the number of clusters, as a share of the runs [default: 15%]
     #[arg(long, value_name = "SHARE", value_parser = share, conflicts_with_all = ["like", "failing"])]
     clusters: Option<f64>,
@@ -53,7 +53,7 @@ pub struct Triage {
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Method {
+enum TriageMethod {
     /// By what the runs did, and by their inputs and outputs
     Facts,
     /// Almaghairbe and Roper's: cluster the tokens of inputs and outputs, and flag small clusters
@@ -61,14 +61,14 @@ enum Method {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Linkage {
+enum LinkageName {
     Single,
     Average,
     Complete,
 }
 
-impl Triage {
-    pub fn run(self, context: &Context) -> Result<Status> {
+impl TriageCommand {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
         let (hints, store) = (self.learning.hints(context)?, context.open_store()?);
         let (seed, terminal) = (self.learning.seed, &context.terminal);
         if let Some(name) = &self.like {
@@ -77,28 +77,34 @@ impl Triage {
             let runs = triage::like(&store, name, count, &hints, terminal)?;
             return context.print(|| report::like_text(&runs, name), || report::like_json(&runs));
         }
-        let (aim, triage) = match (self.method, self.linkage.is_some() || self.clusters.is_some()) {
+        let (goal, triage) = match (self.method, self.linkage.is_some() || self.clusters.is_some())
+        {
             _ if self.failing => {
                 let oracle = oracle::load_if_any(self.oracle.as_deref(), &context.store)?;
-                (Aim::Sorting, triage::failing(&store, oracle.as_ref(), &hints, seed, terminal)?)
+                (
+                    TriageGoal::SeparateBugs,
+                    triage::failing(&store, oracle.as_ref(), &hints, seed, terminal)?,
+                )
             }
-            (None | Some(Method::Facts), false) => {
-                (Aim::Finding, triage::by_facts(&store, &hints, seed, terminal)?)
+            (None | Some(TriageMethod::Facts), false) => {
+                (TriageGoal::FindFailures, triage::by_facts(&store, &hints, seed, terminal)?)
             }
-            (Some(Method::Facts), true) => {
+            (Some(TriageMethod::Facts), true) => {
                 bail!("--linkage and --clusters belong to --method tokens; drop them, or --method")
             }
-            (None | Some(Method::Tokens), _) => {
+            (None | Some(TriageMethod::Tokens), _) => {
                 let linkage = match self.linkage {
-                    Some(Linkage::Single) => runsayer_learn::Linkage::Single,
-                    Some(Linkage::Average) | None => runsayer_learn::Linkage::Average,
-                    Some(Linkage::Complete) => runsayer_learn::Linkage::Complete,
+                    Some(LinkageName::Single) => Linkage::Single,
+                    Some(LinkageName::Average) | None => Linkage::Average,
+                    Some(LinkageName::Complete) => Linkage::Complete,
                 };
                 let share = self.clusters.unwrap_or(0.15);
-                (Aim::Flagging, triage::by_tokens(&store, linkage, share, terminal)?)
+                (TriageGoal::FlagSmallGroups, triage::by_tokens(&store, linkage, share, terminal)?)
             }
         };
-        context
-            .print(|| report::text(&triage, aim, self.all, &context.tool), || report::json(&triage))
+        context.print(
+            || report::text(&triage, goal, self.all, &context.tool),
+            || report::json(&triage),
+        )
     }
 }

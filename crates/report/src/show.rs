@@ -1,0 +1,143 @@
+//! One run in detail.
+
+use std::collections::BTreeSet;
+
+use runsayer_api as api;
+use runsayer_job::runs::RunDetails;
+use runsayer_trace::{Call, Exit, KeptKinds, Output, TestOutcome};
+
+use crate::excerpt::{self, ExcerptLimits, SCREENFUL};
+use crate::{calls, escape, runs, words};
+
+/// Deeper calls are not indented further.
+const DEEPEST: usize = 20;
+const MOST_CALLS: usize = 40;
+
+/// With `all`, nothing that the store holds is left out.
+pub fn text(details: &RunDetails, all: bool) -> String {
+    let RunDetails { entry, run, units, history } = details;
+    let limits = match all {
+        true => ExcerptLimits { lines: usize::MAX, width: usize::MAX / 2, ..SCREENFUL },
+        false => SCREENFUL,
+    };
+    let incomplete = if run.complete { "" } else { ", incomplete" };
+    let mut text = format!(
+        "{}: {}{incomplete}; {}\n",
+        escape::line(&run.name),
+        words::exit(entry.exit),
+        words::effective_label(&entry.label),
+    );
+    let mut section = |title: &str, lines: Vec<String>| {
+        if !lines.is_empty() {
+            text += &format!("\n{title}\n");
+            text.extend(lines.iter().map(|line| format!("  {line}").trim_end().to_owned() + "\n"));
+        }
+    };
+    section("Input", excerpt::lines(&run.input, run.input.len() as u64, &limits));
+    let output = |output: &Output| excerpt::lines(&output.start, output.length, &limits);
+    section("Stdout", output(&run.behaviour.stdout));
+    section("File", run.behaviour.written_file().map(output).unwrap_or_default());
+    section("Result", run.behaviour.result.as_ref().map(output).unwrap_or_default());
+    section("Stderr", output(&run.stderr));
+    section("Calls", call_tree(details, if all { usize::MAX } else { MOST_CALLS }, limits.width));
+    let files =
+        run.trace.lines(units).into_iter().map(|(path, lines)| {
+            escape::clipped(&format!("{path}: {}", ranges(&lines)), limits.width)
+        });
+    section("Lines", excerpt::abridged(files.collect(), &limits));
+    if history.len() > 1 {
+        section(
+            "Labels, oldest first",
+            excerpt::abridged(history.iter().map(words::label).collect(), &limits),
+        );
+    }
+    if run.trace.kept != KeptKinds::ALL {
+        text += &format!("\nRecorded with --keep {}.\n", run.trace.kept);
+    }
+    text
+}
+
+/// As in `1-3, 7`.
+fn ranges(lines: &BTreeSet<u32>) -> String {
+    let lines: Vec<_> = lines.iter().copied().collect();
+    let ranges = lines.chunk_by(|a, b| a + 1 == *b).map(|range| match range {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => range[0].to_string(),
+    });
+    ranges.collect::<Vec<_>>().join(", ")
+}
+
+/// Up to `most` calls, as an indented tree.
+fn call_tree(details: &RunDetails, most: usize, width: usize) -> Vec<String> {
+    let (trace, units) = (&details.run.trace, &details.units);
+    let calls = trace.calls(units);
+    let tree = calls::outline(&calls, trace, most, |_| false);
+    let line = |&(call, depth): &(&Call, usize)| {
+        "  ".repeat(depth.min(DEEPEST)) + &calls::describe(call, units, width)
+    };
+    let mut lines: Vec<_> = tree.iter().map(line).collect();
+    if tree.len() < calls.len() {
+        lines.push(format!("… {} more calls; --all shows them", calls.len() - tree.len()));
+    }
+    let made = calls::count(details);
+    if (calls.len() as u64) < made {
+        lines.push(format!("… {} of the run's {made} calls were kept as a sample", calls.len()));
+    }
+    lines
+}
+
+pub fn json(details: &RunDetails) -> api::ShowDocument {
+    let RunDetails { entry, run, units, history } = details;
+    let behaviour = &run.behaviour;
+    let outputs = [
+        ("stdout", Some(&behaviour.stdout)),
+        ("stderr", Some(&run.stderr)),
+        ("file", behaviour.written_file()),
+        ("result", behaviour.result.as_ref()),
+    ];
+    let cut = outputs.into_iter().filter_map(|(name, output)| {
+        Some((name.into(), output.filter(|output| output.is_cut())?.length))
+    });
+    let history = history.iter().map(|label| api::LabelHistoryRow {
+        label: label.mark.name(),
+        source: runs::label_source(label),
+        given: jiff::Timestamp::from_second(label.given).ok().map(|time| time.to_string()),
+    });
+    // A result that was cut is no longer JSON, and stays text.
+    let result = |output: &Output| {
+        serde_json::from_slice(&output.start).unwrap_or_else(|_| output.text().into())
+    };
+    let lines = run.trace.lines(units).into_iter();
+    api::ShowDocument {
+        run: runs::row(entry),
+        input: words::lossy(&run.input),
+        stdout: behaviour.stdout.text().into(),
+        stderr: run.stderr.text().into(),
+        file: behaviour.written_file().map(|file| file.text().into()),
+        result: behaviour.result.as_ref().map(result),
+        exit: exit_code(behaviour.exit),
+        cut: api::OrderedMap(cut.collect()),
+        lines: lines.map(|(file, lines)| (file.into(), lines)).collect(),
+        calls: run.trace.calls(units).iter().map(|call| calls::json(call, units)).collect(),
+        calls_made: calls::count(details),
+        sampled: is_sampled(details),
+        kept: run.trace.kept.names(),
+        history: history.collect(),
+    }
+}
+
+/// Events of a kind that was not kept are missing too, but not by sampling.
+fn is_sampled(RunDetails { run, units, .. }: &RunDetails) -> bool {
+    let mut with_gaps = run.trace.summaries.iter().filter(|summary| summary.sampled_from.is_some());
+    with_gaps.any(|summary| run.trace.kept.has(KeptKinds::of(units.site(summary.site).kind)))
+}
+
+fn exit_code(exit: Exit) -> Option<i32> {
+    match exit {
+        Exit::Code(code) => Some(code),
+        Exit::Signal(signal) => Some(signal.saturating_neg()),
+        Exit::TimedOut | Exit::Interrupted => None,
+        Exit::Test(TestOutcome::Passed | TestOutcome::Skipped) => Some(0),
+        Exit::Test(TestOutcome::Failed | TestOutcome::Crashed) => Some(1),
+    }
+}
