@@ -7,7 +7,8 @@ use runsayer_report::relations::check as report;
 use runsayer_workflow::relations::{Request, TestFile, check};
 
 use super::options::{AccessArgs, EffortArgs, fraction};
-use crate::{Context, Status, terminal};
+use crate::context::{CommandContext, CommandStatus};
+use crate::terminal;
 
 /// Run each function on pairs of inputs, and say which relations hold
 #[derive(clap::Args)]
@@ -49,7 +50,7 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn run(self, context: &Context) -> Result<Status> {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
         let request = Request {
             path: self.path,
             access: self.access.into(),
@@ -61,13 +62,13 @@ impl Check {
         };
         let checked = check(&request, &context.terminal)?;
         let is_clear = checked.gate().is_clear()?;
-        context.print(
+        context.print_untyped(
             || report::text(&checked, self.emit.as_deref(), self.all),
             || report::json(&checked),
         )?;
         if context.json {
             report::skipped(&checked, self.all).lines().for_each(terminal::say);
         }
-        Ok(Status::unless_finding(is_clear))
+        Ok(CommandStatus::unless_finding(is_clear))
     }
 }

@@ -8,8 +8,8 @@ use runsayer_report::relations::learning as report;
 use runsayer_workflow::relations::{self, Data, Kernel, Learner, Settings, Similarity, Split};
 
 use super::options::{AccessArgs, EffortArgs, Input};
-use crate::commands::shares::share;
-use crate::{Context, Status};
+use crate::commands::options::share;
+use crate::context::{CommandContext, CommandStatus};
 
 /// Learn a model from your own functions or graphs
 #[derive(clap::Args)]
@@ -26,11 +26,13 @@ pub struct Train {
 }
 
 impl Train {
-    pub fn run(self, context: &Context) -> Result<Status> {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
         let (data, settings) = self.lesson.split();
         let trained = relations::train(&data, settings, &self.out, &context.terminal)?;
-        context
-            .print(|| report::trained_text(&trained, &self.out), || report::trained_json(&trained))
+        context.print_untyped(
+            || report::trained_text(&trained, &self.out),
+            || report::trained_json(&trained),
+        )
     }
 }
 
@@ -59,17 +61,17 @@ pub struct Eval {
 }
 
 impl Eval {
-    pub fn run(self, context: &Context) -> Result<Status> {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
         let ((data, settings), terminal) = (self.lesson.split(), &context.terminal);
         let (folds, repeats) = (self.folds as usize, self.repeats as usize);
         if !self.shares.is_empty() {
             let found =
                 relations::compare_learners(&data, settings, (&self.shares, repeats), terminal)?;
-            return context.print(|| report::comparisons_text(&found), || &found);
+            return context.print_untyped(|| report::comparisons_text(&found), || &found);
         }
         let split = if self.hold_out { Split::Groups } else { Split::Folds { folds, repeats } };
         let scores = relations::evaluate(&data, settings, split, terminal)?;
-        context.print(|| report::scores_text(&scores), || &scores)
+        context.print_untyped(|| report::scores_text(&scores), || &scores)
     }
 }
 

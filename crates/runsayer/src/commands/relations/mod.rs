@@ -7,7 +7,7 @@ mod predict;
 
 use anyhow::Result;
 
-use crate::{Context, Status};
+use crate::context::{CommandContext, CommandStatus};
 
 /// Test numeric functions with no labels, by how two results must relate
 #[derive(clap::Subcommand)]
@@ -24,7 +24,7 @@ pub enum Relations {
 }
 
 impl Relations {
-    pub fn run(self, context: &Context) -> Result<Status> {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
         match self {
             Self::Check(command) => command.run(context),
             Self::Predict(command) => command.run(context),

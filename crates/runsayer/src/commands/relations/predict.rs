@@ -7,7 +7,7 @@ use runsayer_report::relations::predict as report;
 use runsayer_workflow::relations::{draw, predict};
 
 use super::options::{AccessArgs, Input};
-use crate::{Context, Status};
+use crate::context::{CommandContext, CommandStatus};
 
 /// Say how likely each relation is to hold, without calling any function
 #[derive(clap::Args)]
@@ -30,11 +30,11 @@ pub struct Predict {
 }
 
 impl Predict {
-    pub fn run(self, context: &Context) -> Result<Status> {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
         let (model, family) = (self.model.as_deref(), self.input.map(Into::into));
         let predictions =
             predict((&self.path, &self.access.into()), model, family, &context.terminal)?;
-        context.print(|| report::text(&predictions), || report::json(&predictions))
+        context.print_untyped(|| report::text(&predictions), || report::json(&predictions))
     }
 }
 
@@ -59,11 +59,13 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub fn run(self, context: &Context) -> Result<Status> {
+    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
         let folder = self.out.as_deref();
         let drawings =
             draw((&self.path, &self.access.into()), self.calls, folder, &context.terminal)?;
-        context
-            .print(|| report::drawings_text(&drawings, folder), || report::drawings_json(&drawings))
+        context.print_untyped(
+            || report::drawings_text(&drawings, folder),
+            || report::drawings_json(&drawings),
+        )
     }
 }
