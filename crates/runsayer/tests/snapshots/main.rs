@@ -13,4 +13,5 @@ mod pages;
 mod project;
 mod recording;
 mod relations;
+mod schema;
 mod setup;

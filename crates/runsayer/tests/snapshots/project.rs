@@ -12,6 +12,7 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use crate::formats::{abridge_oracle, outline_xml, page_data, wrap_json};
+use crate::schema;
 
 /// The interpreter itself, since a version manager's `python3` is slow and needs the user's home.
 static PYTHON: LazyLock<Interpreter> = LazyLock::new(|| {
@@ -164,7 +165,16 @@ impl Project {
         self.run(&line.replacen("runsayer", "runsayer --json", 1));
     }
 
+    /// JSON must also fit the schema.
     pub fn add_output(&mut self, line: &str, output: &Output) {
+        if line.contains(" --json")
+            && let Ok(document) = serde_json::from_slice(&output.stdout)
+        {
+            assert!(
+                schema::allows(line, &document),
+                "`{line}` goes against the schema: {document}"
+            );
+        }
         let mut text = self.shown(str::from_utf8(&output.stdout).unwrap());
         let stderr = self.shown(str::from_utf8(&output.stderr).unwrap());
         if !stderr.is_empty() {
