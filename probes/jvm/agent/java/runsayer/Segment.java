@@ -97,15 +97,15 @@ final class Segment {
             if (Memory.getInt(start + Header.CLOSED) != 0 || !RecorderPipe.own.isAnswered()) {
                 return false;
             }
-            pause();
+            pause(1);
         }
         return true;
     }
 
     /** Parking would use up a permit of the program's, so this sleeps. */
-    private static void pause() {
+    static void pause(int milliseconds) {
         try {
-            Thread.sleep(1);
+            Thread.sleep(milliseconds);
         } catch (InterruptedException meantForTheProgram) {
             Thread.currentThread().interrupt();
         }

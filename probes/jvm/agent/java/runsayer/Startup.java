@@ -40,5 +40,7 @@ final class Startup {
         for (Object value : values) {
             ValueWriter.write(new Encoder(), value, false);
         }
+        // A probe waits when the ring is full, and newer JDKs load classes for their first sleep.
+        Segment.pause(0);
     }
 }
