@@ -37,3 +37,15 @@ fn the_room_comes_back() {
         ["bytes_before", "bytes_after"].map(|field| collected[field].as_u64().unwrap());
     assert!(before > 3_000_000 && 5 * after < 2 * before, "{collected}");
 }
+
+#[test]
+fn the_latest_diff_can_still_be_approved() {
+    let project = Project::recorded_shop();
+    project.commit();
+    project.edit("shop.py", "> 10", "> 9");
+    let diff = "diff --base HEAD --inputs cases -- python3 price.py {}";
+    project.run(diff).exited(1);
+    project.ok("gc");
+    project.ok("approve all");
+    project.ok(diff);
+}

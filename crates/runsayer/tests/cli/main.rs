@@ -30,6 +30,7 @@ mod label_from_file;
 mod label_one;
 mod learn_rules;
 mod learn_tree;
+mod logging;
 mod manual;
 mod mutate;
 mod neural;

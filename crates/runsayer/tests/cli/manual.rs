@@ -14,8 +14,7 @@ fn slugs() -> BTreeSet<String> {
         if path.extension().is_some_and(|extension| extension == "rs")
             && !path.ends_with("manual.rs")
         {
-            for methods in fs::read_to_string(path).unwrap().split("impl Warning {").skip(1) {
-                let (_, function) = methods.split_once("fn slug(").unwrap();
+            for function in fs::read_to_string(path).unwrap().split("fn slug(").skip(1) {
                 let body = function.split("\n    }").next().unwrap();
                 slugs.extend(body.split('"').skip(1).step_by(2).map(String::from));
             }

@@ -339,3 +339,18 @@ fn the_value_of_a_record_that_is_named_for_a_secret_stays_out_of_the_trace() {
     run(&project, "record --inputs cases -- python3 app.py").exited(0);
     assert_eq!(leaked(&project), [""; 0]);
 }
+
+#[test]
+fn neither_a_labellers_command_nor_the_log_gives_a_secret_away() {
+    let project = Project::recorded_shop();
+    project.ok("label 10 fail");
+    project.write("trusted.sh", "exec python3 price.py $3");
+    let refine =
+        "-vv refine --unconfined --reference 'sh trusted.sh --password hunter-two {}' --budget 2";
+    let record = "-vv record --inputs cases -- python3 price.py {} --password hunter-two";
+    for command in [refine, record] {
+        assert_lacks(&project.ok(command).said("DEBUG").stderr, &["hunter-two"]);
+    }
+    assert_lacks(&project.ok("label --export -").printed("trusted.sh").stdout, &["hunter-two"]);
+    assert_lacks(&stored(&project), &["hunter-two"]);
+}

@@ -140,3 +140,20 @@ fn two_commands_at_once_each_judge_their_own_runs() {
         first.join().unwrap().exited(1).printed("1 fail, 1 pass");
     });
 }
+
+#[test]
+fn generated_and_mutant_runs_name_their_parents() {
+    let project = labelled();
+    project.ok("refine --unconfined --reference 'python3 price.py {}' --budget 2");
+    project.ok("mutate --unconfined --count 1");
+    for (folder, first) in [(".runsayer", "refined/"), (".runsayer/mutants", "m1/")] {
+        let store = Store::open(&project.path(folder)).unwrap();
+        let (made, others): (Vec<_>, Vec<_>) =
+            store.entries().unwrap().into_iter().partition(|run| run.name.starts_with(first));
+        assert!(!made.is_empty() && others.iter().all(|run| run.provenance.parent().is_none()));
+        for run in made {
+            let parent = store.entry(run.provenance.parent().unwrap()).unwrap().unwrap();
+            assert_eq!(parent.input != run.input, run.is_generated(), "{}", run.name);
+        }
+    }
+}

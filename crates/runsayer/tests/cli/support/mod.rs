@@ -156,6 +156,13 @@ impl Ran {
         let output = command.output().unwrap();
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        // Whether a line of progress appears depends on how busy the machine is.
+        let is_progress = |line: &&str| {
+            let count =
+                line.trim_end().strip_suffix(" done").and_then(|line| line.rsplit(' ').next());
+            count.is_some_and(|count| count.parse::<usize>().is_ok())
+        };
+        let stderr = stderr.split_inclusive('\n').filter(|line| !is_progress(line)).collect();
         Self { code: output.status.code(), stdout, stderr }
     }
 
