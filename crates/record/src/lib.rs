@@ -19,10 +19,10 @@ mod fork_server;
 mod function_filter;
 mod input_copies;
 mod invocation;
+mod json_child;
 mod jvm;
 mod language;
 mod languages;
-pub mod library;
 mod monitor;
 mod native;
 mod parameters;
@@ -51,6 +51,9 @@ pub use error::Error;
 pub use failure::FailureMessage;
 pub use function_filter::{BadPattern, FunctionFilter, Pattern};
 pub use invocation::placeholders;
+pub use json_child::{JsonChild, NoAnswer};
+pub use jvm::archive::Archives;
+pub use jvm::call::java_command;
 pub use language::{CheckoutRedirect, CodeVariable, CompiledSource, ModuleSystem};
 pub use languages::{
     code_variable, is_installed, is_module, module_systems, source_in, toolchains,
@@ -60,6 +63,7 @@ pub use native::build;
 pub use parameters::{CallParameter, ParameterKind, parameters_for_columns};
 pub use paths::has_extension;
 pub use process::Watchdog;
+pub use python::python_command;
 pub use recorded::{CodeFile, Recorded, RecorderWarning};
 pub use setup::{
     CallRequest, CallTarget, Case, ColumnType, Confinement, Environment, FunctionCall,

@@ -15,7 +15,7 @@ const LARGEST_ENTRY: u64 = 64 << 20;
 /// Where a jar may keep its own classes: at the top, as Spring Boot does, or as a war does.
 const CLASS_FOLDERS: [&str; 3] = ["", "BOOT-INF/classes/", "WEB-INF/classes/"];
 
-/// Each jar is opened once.
+/// Reads from jars and folders of classes. Each jar is opened once.
 #[derive(Default)]
 pub struct Archives(FxHashMap<PathBuf, Option<ZipArchive<BufReader<File>>>>);
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use runsayer_classfile::{ClassFile, DeclaredMethod, DeclaredParameter, declared_methods};
 use runsayer_trace::Digest;
@@ -37,8 +38,9 @@ const OWN_FILES: &[(&str, &[u8])] = &embedded!["jvm/call/runsayer/call":
     "Target.java",
     "Unfit.java",
 ];
+/// Other embedded programs are compiled with these too.
 const SHARED_FILES: &[(&str, &[u8])] =
-    &embedded!["relations/jvm/runsayer/relations": "Json.java", "Names.java"];
+    &embedded!["jvm/call/runsayer/call": "Json.java", "Names.java"];
 /// An exception that is thrown often would lose its message in a JVM that is kept alive.
 const JVM_OPTIONS: [&str; 2] = ["-XX:-OmitStackTraceInFastThrow", "-Djava.awt.headless=true"];
 /// So many of the classes that arguments may be made of are read for their constructors' names.
@@ -285,4 +287,16 @@ impl DeclarationReader<'_> {
             mentioned: class.mentioned_types().map(str::to_owned).collect(),
         })
     }
+}
+
+/// Compiles an embedded program once, and gives the command for `runsayer.NAME.Main`. It may use
+/// `Json` and `Names` of `runsayer.call`.
+pub fn java_command(name: &str, files: &[(&str, &[u8])]) -> Result<Command> {
+    let javac = javac::of_the_user()?;
+    let classes = javac::compile_once(&javac, name, &[files, SHARED_FILES].concat())?;
+    let mut command = Command::new(javac.with_file_name("java"));
+    command.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx1g"]);
+    command.args(["-Djava.awt.headless=true", "-cp"]).arg(classes);
+    command.arg(format!("runsayer.{name}.Main"));
+    Ok(command)
 }

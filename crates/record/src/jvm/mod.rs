@@ -1,10 +1,10 @@
 //! Recording the JVM: getting the agent into each one, and serving it rewritten classes.
 
 mod agent;
-mod archive;
+pub mod archive;
 mod artifact;
 mod build_tool;
-mod call;
+pub mod call;
 mod class_path;
 mod class_service;
 pub mod javac;

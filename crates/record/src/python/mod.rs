@@ -3,6 +3,7 @@
 mod call;
 mod code_service;
 mod diagnosis;
+mod embedded_program;
 mod files;
 mod modules;
 mod packages;
@@ -26,6 +27,7 @@ use crate::sources::FileConventions;
 use crate::toolchains::{InstalledTool, ToolState, ToolchainCheck};
 
 pub use call::PythonFunction;
+pub use embedded_program::python_command;
 
 const FILES: FileConventions = FileConventions {
     extensions: &["py"],

@@ -17,8 +17,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import runsayer.relations.Json;
-import runsayer.relations.Names;
 
 /** Makes arguments of a row's fields. The recorder has put a table's cells in standard notation. */
 final class Arguments {

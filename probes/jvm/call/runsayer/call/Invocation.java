@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.stream.BaseStream;
-import runsayer.relations.Names;
 
 /** A method with its arguments. */
 final class Invocation {

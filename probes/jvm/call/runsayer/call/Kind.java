@@ -22,8 +22,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import runsayer.relations.Json;
-import runsayer.relations.Names;
 
 /** The cells that a parameter takes, as in the recorder's {@code ParameterKind}. */
 enum Kind {

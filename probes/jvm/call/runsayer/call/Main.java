@@ -12,7 +12,6 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Map;
-import runsayer.relations.Json;
 
 /** Passes the fields of the JSON object on stdin to a method, and writes its result to a file. */
 public final class Main {

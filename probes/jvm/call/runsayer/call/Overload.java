@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
-import runsayer.relations.Names;
 
 /** A method or constructor, with what the recorder could read of its parameters. */
 final class Overload {

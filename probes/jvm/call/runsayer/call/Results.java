@@ -30,8 +30,6 @@ import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.BaseStream;
-import runsayer.relations.Json;
-import runsayer.relations.Names;
 
 /** A result as JSON that holds all of it, and is the same for equal results in any JVM. */
 final class Results {

@@ -25,7 +25,6 @@ import java.util.GregorianCalendar;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
-import runsayer.relations.Json;
 
 /** Makes a value that has no parts from its text. What does not fit throws a RuntimeException. */
 final class Scalars {

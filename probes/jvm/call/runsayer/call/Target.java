@@ -9,8 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import runsayer.relations.Json;
-import runsayer.relations.Names;
 
 /** The methods that {@code --call} names, and the choice among them. */
 final class Target {
