@@ -11,7 +11,7 @@ mod parameters;
 mod probes;
 
 pub use format::{ClassFile, Error};
-pub use graph::{Graphs, MethodGraph, graphs};
+pub use graph::{MethodGraph, MethodGraphs, graphs};
 pub use hooks::{add_hooks, has_hooks, hook_test_initialiser};
 pub use parameters::{DeclaredMethod, DeclaredParameter, declared_methods};
 pub use probes::{ClassOptions, ProbeDetail, ProbedClass, TracedMethod, instrument};

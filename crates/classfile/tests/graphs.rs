@@ -4,11 +4,11 @@ use std::fs;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use runsayer_classfile::{Graphs, MethodGraph, graphs};
+use runsayer_classfile::{MethodGraph, MethodGraphs, graphs};
 
 const SOURCE: &str = include_str!("../../../testdata/classfile/Shapes.java");
 
-static GRAPHS: LazyLock<Graphs> = LazyLock::new(|| {
+static GRAPHS: LazyLock<MethodGraphs> = LazyLock::new(|| {
     let folder = tempfile::tempdir().unwrap();
     let mut javac = Command::new("javac");
     javac.args(["-g", "../../testdata/classfile/Shapes.java", "-d"]).arg(folder.path());

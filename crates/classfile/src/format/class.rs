@@ -13,8 +13,10 @@ const FIRST_VERSION_WITH_FRAMES: u16 = 50;
 const VERSION_OFFSET: u16 = 44;
 
 mod access {
+    pub const PUBLIC: u16 = 0x0001;
     pub const STATIC: u16 = 0x0008;
     pub const BRIDGE: u16 = 0x0040;
+    pub const ABSTRACT: u16 = 0x0400;
     pub const SYNTHETIC: u16 = 0x1000;
 }
 
@@ -24,6 +26,7 @@ pub struct ClassFile<'a> {
     version: u16,
     pub(crate) pool: ConstantPool<'a>,
     pool_end: usize,
+    access: u16,
     pub(super) this: u16,
     superclass: u16,
     interfaces: Vec<u16>,
@@ -69,7 +72,7 @@ impl<'a> ClassFile<'a> {
             return Err(Error::Malformed);
         }
         let (pool, pool_end) = (ConstantPool::read(reader)?, reader.at);
-        let (_access, this, superclass) = (reader.u16()?, reader.u16()?, reader.u16()?);
+        let (access, this, superclass) = (reader.u16()?, reader.u16()?, reader.u16()?);
         pool.class(this)?;
         let interfaces = reader.list(ByteReader::u16)?;
         let _fields = reader.list(|field| field.take(6).and(field.list(Attribute::read)))?;
@@ -94,6 +97,7 @@ impl<'a> ClassFile<'a> {
             version,
             pool,
             pool_end,
+            access,
             this,
             superclass,
             interfaces,
@@ -144,6 +148,14 @@ impl<'a> ClassFile<'a> {
 
     pub fn supertypes(&self) -> impl Iterator<Item = &str> {
         self.superclass().into_iter().chain(self.interfaces())
+    }
+
+    /// Those that its source declares with a body, if the class itself is public.
+    pub fn public_methods(&self) -> impl Iterator<Item = &MethodInfo<'a>> {
+        self.methods.iter().filter(|method| {
+            self.access & method.access & access::PUBLIC != 0
+                && method.access & (access::ABSTRACT | access::SYNTHETIC) == 0
+        })
     }
 
     /// Those that its code uses.
