@@ -10,6 +10,7 @@ mod common;
 mod evaluation;
 mod labels;
 mod oracles;
+mod relations;
 mod runs;
 mod setup;
 
@@ -18,6 +19,7 @@ pub use common::*;
 pub use evaluation::*;
 pub use labels::*;
 pub use oracles::*;
+pub use relations::*;
 pub use runs::*;
 pub use setup::*;
 
@@ -67,6 +69,12 @@ documents! {
     "mutate" => MutateDocument,
     "diff" => DiffDocument,
     "check-fix" => CheckFixDocument,
+    "relations check" => Vec<RelationCheckRow>,
+    "relations predict" => Vec<RelationPredictionRow>,
+    "relations graph" => Vec<FunctionGraphRow>,
+    "relations train" => RelationsTrainDocument,
+    "relations eval" => Vec<RelationScore>,
+    "relations eval" => Vec<LearnerComparison>,
     "build" => BuildDocument,
     "demo" => DemoDocument,
     "doctor" => Vec<ToolchainRow>,
