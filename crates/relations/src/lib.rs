@@ -1,29 +1,24 @@
-//! Metamorphic relations: their inputs, checking, shrinking and tests.
+//! All of `runsayer relations`: metamorphic testing of numeric functions, which needs no recording.
 //!
-//! Nothing here does I/O, and only [`emit`] knows a language. Functions are reached through a
-//! [`Caller`].
+//! `check`, `predict` and `train` are the commands with their options, and [`text`] shows their
+//! results. A `subject` is the user's code, loaded by one of the programs in `child`. `search` looks
+//! for counterexamples, and the crate in `../model` predicts relations from graphs.
 
-mod arguments;
-mod catalogue;
-mod claim;
-mod domain;
-pub mod emit;
-mod function;
-mod known;
-mod operation;
-mod own;
-mod shrink;
-mod trial;
-mod value;
+mod calls;
+mod check;
+mod child;
+mod dataset;
+mod emit;
+mod labels_table;
+mod options;
+mod predict;
+mod progress;
+mod relations_file;
+mod search;
+mod subject;
+pub mod text;
+mod train;
 
-pub use catalogue::{Family, Relation};
-pub use claim::{Call, Caller, Claim, Finding, Halt, Outcome, Search};
-pub use domain::{Domain, Shape};
-pub use function::{Element, Form, Function, Parameter, Way};
-pub use known::check_known;
-pub use operation::Comparison;
-pub use own::{BadFormula, Formula, OwnRelation};
-pub use value::Value;
-
-#[cfg(test)]
-mod tests;
+pub use check::{RelationsCheck, RelationsReport};
+pub use predict::{RelationsGraph, RelationsPredict};
+pub use train::{EvaluationResult, RelationsEval, RelationsTrain};
