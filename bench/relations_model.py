@@ -10,7 +10,7 @@ from support.markdown import print_table
 from support.relations.corpus import Tool
 from support.relations.training import Packages
 
-EMBEDDED = peers.BENCH.parent / "crates/workflow/src/relations/embedded.model"
+EMBEDDED = peers.BENCH.parent / "crates/relations/embedded.model"
 
 
 def main() -> None:

@@ -117,7 +117,8 @@ impl RelationsCheck {
 
         let unbuilt = subject.launcher.unbuilt_source();
         if let Some(path) = unbuilt.clone() {
-            observer.warn(&Warning::Recorder(runsayer_record::RecorderWarning::StaleClasses { path }));
+            observer
+                .warn(&Warning::Recorder(runsayer_record::RecorderWarning::StaleClasses { path }));
         }
 
         let mut rows = self.custom_rows(&subject, &file)?;

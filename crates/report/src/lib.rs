@@ -19,7 +19,6 @@ pub mod learn;
 pub mod mutate;
 pub mod page;
 pub mod refine;
-pub mod relations;
 pub mod review;
 pub mod runs;
 pub mod setup;

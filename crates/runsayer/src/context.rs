@@ -68,15 +68,6 @@ impl CommandContext {
         text: impl FnOnce() -> String,
         json: impl FnOnce() -> D,
     ) -> Result<CommandStatus> {
-        self.print_untyped(text, json)
-    }
-
-    /// Only for `relations`, whose results are not in the schema.
-    pub fn print_untyped<J: serde::Serialize>(
-        &self,
-        text: impl FnOnce() -> String,
-        json: impl FnOnce() -> J,
-    ) -> Result<CommandStatus> {
         self.terminal.clear_progress();
         let result = if self.json { escape::json(&json()) + "\n" } else { text() };
         terminal::print(&result).map_err(|cause| anyhow!("cannot write the result: {cause}"))?;

@@ -18,7 +18,6 @@ pub mod merge;
 pub mod mutate;
 pub mod next;
 pub mod refine;
-pub mod relations;
 pub mod report;
 pub mod review;
 pub mod status;

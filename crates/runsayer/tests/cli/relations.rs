@@ -275,6 +275,20 @@ fn code_that_cannot_be_loaded_is_refused_with_the_cause() {
 }
 
 #[test]
+fn the_methods_of_a_class_that_cannot_be_loaded_are_skipped_with_the_cause() {
+    let project = stats();
+    project.write("Base.java", "public class Base {}");
+    let method = "public static double first(double[] xs) { return xs[0]; }";
+    project.write("A.java", format!("public class A extends Base {{ {method} void own() {{}} }}"));
+    project.write("B.java", format!("public class B {{ {method} }}"));
+    project.javac("Base.java A.java B.java");
+    fs::remove_file(project.path("classes/Base.class")).unwrap();
+    project.run("relations check classes").exited(0).printed("✓    B.first(double[])").printed(
+        "Skipped 1 function:\n  it needs Base, which is not on the class path\n      A.first(double[])",
+    );
+}
+
+#[test]
 fn the_embedded_model_ranks_plain_cases_without_calling_anything() {
     let project = Project::empty();
     let function = |name, step| {

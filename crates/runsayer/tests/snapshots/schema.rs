@@ -14,10 +14,11 @@ static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
 /// Whether the schema allows that document for the command in `line`, and knows all of its fields.
 pub fn allows(line: &str, document: &Value) -> bool {
     let commands = &SCHEMA["properties"];
-    match line.split(' ').find(|&word| word == "relations" || commands.get(word).is_some()) {
+    let is_command = |name: &&str| commands.get(name).is_some();
+    let words: Vec<_> = line.split(' ').collect();
+    let pairs: Vec<_> = words.windows(2).map(|pair| pair.join(" ")).collect();
+    match pairs.iter().map(String::as_str).chain(words).find(is_command) {
         _ if document.get("error").is_some() => fits(document, &commands["error"]),
-        // Its results are not in the schema.
-        Some("relations") => true,
         command => command.is_some_and(|command| fits(document, &commands[command])),
     }
 }
@@ -54,6 +55,7 @@ fn known_keys<'v>(value: &'v Value, schema: &Value) -> Option<BTreeSet<&'v Strin
                 !value.is_object() || list(rule).iter().all(has)
             }
             "items" => value.as_array().into_iter().flatten().all(|item| fits(item, rule)),
+            "prefixItems" => list(value).iter().zip(list(rule)).all(|(item, own)| fits(item, &own)),
             "type" => list(rule).iter().any(|name| has_type(value, name.as_str().unwrap())),
             "const" => value == rule,
             // Any JSON at all.
