@@ -12,6 +12,7 @@ static PARTICULARS: LazyLock<Regex> =
 /// The rest of a message is too often a part of the input.
 const WORDS_OF_A_MESSAGE: usize = 3;
 
+/// How and where a run ended badly.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Crash {
     pub exit: Exit,
@@ -27,21 +28,15 @@ impl Crash {
         let (exit, trace) = (run.behaviour.exit, &run.trace);
         let (site, complaint) = match exit {
             Exit::Code(0) | Exit::Test(_) | Exit::Interrupted => return None,
-            Exit::TimedOut => (
-                trace
-                    .summaries
-                    .iter()
-                    .max_by_key(|summary| summary.total())
-                    .map(|summary| summary.site),
-                None,
-            ),
+            Exit::TimedOut => {
+                let busiest = trace.summaries.iter().max_by_key(|summary| summary.total());
+                (busiest.map(|summary| summary.site), None)
+            }
             Exit::Code(_) | Exit::Signal(_) => (last_site(trace, units), complaint(&run.stderr)),
         };
         let place = site.map(|site| {
-            (
-                units.function(units.function_of(site)).name.clone(),
-                units.unit(site.unit).path.clone(),
-            )
+            let function = units.function(units.function_of(site));
+            (function.name.clone(), units.unit(site.unit).path.clone())
         });
         Some(Self { exit, place, complaint })
     }

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::iter;
-use std::sync::atomic::Ordering;
 use std::sync::mpsc;
 
 use runsayer_store::{Entry, PackedRun, Recording, RecordingId, Store};
@@ -54,7 +53,7 @@ pub fn each_run<'e, T: Send>(
                 take(entry, result.ok().transpose()?);
                 observer.advance();
             }
-            if observer.stop().load(Ordering::Relaxed) {
+            if observer.is_stopped() {
                 let kept = "the store's runs and labels are kept".into();
                 return Err(Error::Interrupted { kept });
             }

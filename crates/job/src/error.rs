@@ -34,6 +34,7 @@ pub enum Error {
     Interrupted { kept: String },
 }
 
+/// The class of an error, which decides the exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
     /// Bad usage or bad input.

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use crate::Error;
 
+/// The checks that decide whether a build passes.
 #[derive(Clone, Debug)]
 pub struct Gate {
     pub checks: Vec<GateCheck>,
@@ -21,6 +22,7 @@ pub struct GateCheck {
     pub outcome: CheckOutcome,
 }
 
+/// What one check came to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum CheckOutcome {
     Passed,
@@ -31,6 +33,7 @@ pub enum CheckOutcome {
     Skipped(&'static str),
 }
 
+/// A reason to fail a build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Finding {
     JudgedFailing,
@@ -49,6 +52,7 @@ pub enum Finding {
     RelationViolated,
 }
 
+/// What all of the checks come to.
 #[derive(Clone, Debug, PartialEq)]
 pub enum GateConclusion {
     Clear,
@@ -112,13 +116,11 @@ impl Gate {
         for check in self.checks.iter_mut().filter(|check| check.outcome.finding().is_none()) {
             check.outcome = CheckOutcome::Skipped("the program is older than its source");
         }
-        Self {
-            if_unchecked: format!(
-                "{source} was edited after the working tree's program was built, so today's code \
-                 did not run; build it"
-            ),
-            ..self
-        }
+        self.if_unchecked = format!(
+            "{source} was edited after the working tree's program was built, so today's code did \
+             not run; build it"
+        );
+        self
     }
 
     pub fn conclusion(&self) -> GateConclusion {

@@ -1,6 +1,6 @@
 //! Saves many labels at once, and tells what became of them.
 
-use runsayer_store::{Entry, Label, Mark, Store};
+use runsayer_store::{Entry, Label, Mark, Origin, Store, Subject};
 
 use crate::{Error, NameList, Observer, Warning, runs};
 
@@ -9,6 +9,12 @@ use crate::{Error, NameList, Observer, Warning, runs};
 pub struct LabelRemarks {
     pub by: Option<String>,
     pub note: Option<String>,
+}
+
+impl LabelRemarks {
+    pub fn label(&self, subject: Subject, mark: Mark, origin: Origin) -> Label {
+        Label { by: self.by.clone(), note: self.note.clone(), ..Label::new(subject, mark, origin) }
+    }
 }
 
 /// The labels that one command gave.
@@ -50,11 +56,7 @@ pub fn save(
         overruled: overruled.len(),
         left_out,
     };
-    if !stale.is_empty() {
-        observer.warn(&Warning::StaleLabels { runs: NameList(stale) });
-    }
-    if !overruled.is_empty() {
-        observer.warn(&Warning::LabelsOverruled { runs: NameList(overruled) });
-    }
+    NameList(stale).warn(observer, |runs| Warning::StaleLabels { runs });
+    NameList(overruled).warn(observer, |runs| Warning::LabelsOverruled { runs });
     Ok(labelled)
 }

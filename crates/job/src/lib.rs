@@ -10,9 +10,7 @@ mod observer;
 pub mod runs;
 pub mod suggest;
 mod warning;
-mod warning_log;
 
 pub use error::{Error, ErrorKind};
-pub use observer::{Observer, SilentObserver, wait_for_lock};
+pub use observer::{Observer, SilentObserver, WarningLog, wait_for_lock};
 pub use warning::{CommandFailure, NameList, Warning};
-pub use warning_log::WarningLog;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use runsayer_store::{Entry, Label, Store};
-use runsayer_trace::{Digest, Exit, Redaction, Run, Units};
+use runsayer_trace::{Digest, Redaction, Run, Units};
 
 use crate::{Error, NameList, Observer, Warning, suggest};
 
@@ -19,10 +19,8 @@ pub struct RunDetails {
 
 /// The latest run of a name that a user typed. The error suggests another.
 pub fn find(store: &Store, name: &str) -> Result<Entry, Error> {
-    match store.entry(name)? {
-        Some(entry) => Ok(entry),
-        None => Err(unknown(name, &store.entries()?)),
-    }
+    let Some(entry) = store.entry(name)? else { return Err(unknown(name, &store.entries()?)) };
+    Ok(entry)
 }
 
 pub fn details(store: &Store, name: &str) -> Result<RunDetails, Error> {
@@ -34,7 +32,7 @@ pub fn details(store: &Store, name: &str) -> Result<RunDetails, Error> {
 impl RunDetails {
     /// `units` has those of its trace.
     pub fn of(entry: Entry, store: &Store, units: Units) -> Result<Self, Error> {
-        let mut run = store.packed(&entry)?.unpack(&units)?;
+        let mut run = store.run(&entry, &units)?;
         // An earlier release stored secrets.
         redaction(&store.recording(entry.recording)?.capture.redact)?.run(&mut run, &units);
         Ok(Self { history: store.history(&entry.name)?, entry, run, units })
@@ -46,19 +44,19 @@ pub fn redaction(names: &[String]) -> Result<Redaction, Error> {
     Ok(Redaction::new(names).map_err(runsayer_record::Error::BadName)?)
 }
 
-/// A label of `store`'s, under another name, on the input and behaviour of a run that `home` has.
+/// A label of `store`'s, under another name, on the input and behaviour of a run that `owner` has.
 /// `names` is [`Store::names_by_input`]. Where labels disagree, it is a failing one.
 pub fn label_of_same(
     store: &Store,
     names: &HashMap<Digest, Vec<String>>,
-    (entry, home): (&Entry, &Store),
+    (entry, owner): (&Entry, &Store),
     counts: impl Fn(&Label) -> bool,
 ) -> Result<Option<Label>, Error> {
-    let others = names.get(&entry.input).filter(|_| !matches!(entry.exit, Exit::Test(_)));
+    let others = names.get(&entry.input).filter(|_| !entry.is_test());
     let mut labels = Vec::new();
     for name in others.into_iter().flatten().filter(|name| **name != entry.name) {
         let standing =
-            store.standing_among(&Entry { name: name.clone(), ..entry.clone() }, home, &counts)?;
+            store.standing_among(&Entry { name: name.clone(), ..entry.clone() }, owner, &counts)?;
         labels.extend(standing.current().filter(|label| label.mark.verdict().is_some()).cloned());
     }
     Ok(labels.into_iter().max_by_key(|label| label.mark.verdict()))
@@ -71,18 +69,12 @@ pub fn unknown(name: &str, entries: &[Entry]) -> Error {
 
 pub fn warn_of_unreached(entries: &[Entry], observer: &dyn Observer) {
     let unreached = entries.iter().filter(|entry| entry.is_unreached && !entry.is_gone);
-    let unreached: Vec<_> = unreached.map(|entry| entry.name.clone()).collect();
-    if !unreached.is_empty() {
-        observer.warn(&Warning::RunsUnreached { runs: NameList(unreached) });
-    }
+    NameList::of(unreached).warn(observer, |runs| Warning::RunsUnreached { runs });
 }
 
 pub fn warn_of_stale_labels(entries: &[Entry], observer: &dyn Observer) {
     let stale = entries.iter().filter(|entry| entry.label.stale().is_some());
-    let stale: Vec<_> = stale.map(|entry| entry.name.clone()).collect();
-    if !stale.is_empty() {
-        observer.warn(&Warning::StaleLabels { runs: NameList(stale) });
-    }
+    NameList::of(stale).warn(observer, |runs| Warning::StaleLabels { runs });
 }
 
 /// Looks a name up in a list that the store gave, which is sorted.

@@ -20,11 +20,8 @@ pub fn closest<'c>(typed: &str, candidates: impl IntoIterator<Item = &'c str>) -
             .filter(|&edits| edits <= slips)
             .or(is_part.then_some(difference))
     };
-    candidates
-        .into_iter()
-        .filter_map(|candidate| Some((distance(candidate)?, candidate)))
-        .min()
-        .map(|(_, candidate)| candidate)
+    let near = candidates.into_iter().filter_map(|name| Some((distance(name)?, name)));
+    near.min().map(|(_, name)| name)
 }
 
 #[cfg(test)]
@@ -32,7 +29,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn slips_case_missing_parts_and_extra_folders_are_forgiven_and_strangers_are_not() {
+    fn slips_case_missing_parts_and_extra_folders_are_forgiven_and_other_words_are_not() {
         let names = ["cart-12.json", "refund.json", "tests/test_a.py::test_total"];
         assert_eq!(closest("crat-12.json", names), Some(names[0]));
         assert_eq!(closest("REFUND.JSON", names), Some(names[1]));

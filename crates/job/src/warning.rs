@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use runsayer_record::FailureMessage;
+use runsayer_store::Entry;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Warning {
@@ -151,6 +152,12 @@ impl Warning {
 /// Names of runs, shown as the first few and a count of the rest.
 #[derive(Clone, Debug, PartialEq)]
 pub struct NameList(pub Vec<String>);
+
+impl NameList {
+    pub fn of<'e>(entries: impl IntoIterator<Item = &'e Entry>) -> Self {
+        Self(entries.into_iter().map(|entry| entry.name.clone()).collect())
+    }
+}
 
 impl fmt::Display for NameList {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

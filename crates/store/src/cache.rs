@@ -5,7 +5,7 @@ use rusqlite::params;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Error, Store, blob};
+use crate::{Store, blob};
 
 /// It is no part of the store's format, and may be dropped at any time.
 const TABLE: &str =
@@ -15,20 +15,18 @@ impl Store {
     /// What was last kept under `name`, if that was for the same `key`.
     pub fn cached<T: DeserializeOwned>(&self, name: &str, key: Digest) -> Option<T> {
         let query = "SELECT value FROM cache WHERE name = ? AND key = ?";
-        let packed = self.db.query_row(query, params![name, blob::from_digest(key)], |row| {
-            row.get::<_, Vec<u8>>(0)
-        });
+        let key = params![name, blob::from_digest(key)];
+        let packed: Result<Vec<u8>, _> = self.db.query_row(query, key, |row| row.get(0));
         tracing::debug!(name, found = packed.is_ok(), "looked in the cache");
         blob::unpack(&packed.ok()?).ok()
     }
 
     pub fn cache(&self, name: &str, key: Digest, value: &impl Serialize) {
-        let _: Result<_, Error> = blob::pack(value).and_then(|packed| {
-            self.write(|| {
-                self.db.execute(TABLE, [])?;
-                let insert = "INSERT OR REPLACE INTO cache VALUES (?, ?, ?)";
-                Ok(self.db.execute(insert, params![name, blob::from_digest(key), packed])?)
-            })
+        let Ok(packed) = blob::pack(value) else { return };
+        let _ = self.write(|| {
+            self.db.execute(TABLE, [])?;
+            let row = params![name, blob::from_digest(key), packed];
+            self.execute("INSERT OR REPLACE INTO cache VALUES (?, ?, ?)", row)
         });
     }
 }

@@ -11,7 +11,8 @@ use std::{io, thread};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use runsayer_trace::{Comparison, Digest, Units};
 use rusqlite::{
-    Connection, ErrorCode, OpenFlags, OptionalExtension, Transaction, TransactionBehavior,
+    Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row, Transaction,
+    TransactionBehavior,
 };
 use rustix::fs::{Access, FallocateFlags};
 
@@ -22,6 +23,9 @@ const FILE: &str = "store.sqlite";
 const LOG_HEADER_BYTES: u64 = 32;
 const GITIGNORE: &str = ".gitignore";
 const IGNORE_ALL: &str = "*\n";
+/// The tables that may have a row for a run, beside `contents`. Their first column is `run`.
+pub(crate) const RUN_TABLES: [&str; 6] =
+    ["reruns", "provenance", "aliases", "gone", "unreached", "whole_behaviours"];
 /// How long to wait for another process's write.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -138,10 +142,7 @@ impl Store {
     }
 
     pub fn set_oracle(&self, oracle: &[u8]) -> Result<(), Error> {
-        self.write_durably(|| {
-            self.db.execute("INSERT OR REPLACE INTO oracle VALUES (1, ?)", [oracle])?;
-            Ok(())
-        })
+        self.write_durably(|| self.execute("INSERT OR REPLACE INTO oracle VALUES (1, ?)", [oracle]))
     }
 
     /// What was saved of the latest diff.
@@ -155,12 +156,23 @@ impl Store {
 
     pub fn set_latest_diff(&self, diff: Option<&str>) -> Result<(), Error> {
         match diff.map(blob::pack).transpose()? {
-            Some(packed) => {
-                self.db.execute("INSERT OR REPLACE INTO latest_diff VALUES (1, ?)", [packed])?
-            }
-            None => self.db.execute("DELETE FROM latest_diff", [])?,
-        };
-        Ok(())
+            Some(diff) => self.execute("INSERT OR REPLACE INTO latest_diff VALUES (1, ?)", [diff]),
+            None => self.execute("DELETE FROM latest_diff", []),
+        }
+    }
+
+    pub(crate) fn execute(&self, statement: &str, params: impl Params) -> Result<(), Error> {
+        Ok(self.db.prepare_cached(statement)?.execute(params).map(drop)?)
+    }
+
+    /// What `read` makes of each row that `query` finds.
+    pub(crate) fn select<T, C: FromIterator<T>>(
+        &self,
+        query: &str,
+        params: impl Params,
+        read: impl FnMut(&Row) -> Result<T, Error>,
+    ) -> Result<C, Error> {
+        self.db.prepare_cached(query)?.query_and_then(params, read)?.collect()
     }
 
     /// All of `work` or none. It survives the death of this process, but maybe not a power cut.

@@ -14,16 +14,16 @@ impl Store {
         self.standing_of(entry, self)
     }
 
-    /// Which of this store's labels would count for a run that the store `home` has.
-    pub fn standing_of(&self, entry: &Entry, home: &Store) -> Result<Standing, Error> {
-        self.standing_among(entry, home, |_| true)
+    /// Which of this store's labels would count for a run that the store `owner` has.
+    pub fn standing_of(&self, entry: &Entry, owner: &Store) -> Result<Standing, Error> {
+        self.standing_among(entry, owner, |_| true)
     }
 
     /// The same, if only some labels counted.
     pub fn standing_among(
         &self,
         entry: &Entry,
-        home: &Store,
+        owner: &Store,
         counts: impl Fn(&Label) -> bool,
     ) -> Result<Standing, Error> {
         let mut labels = self.history(&entry.name)?;
@@ -33,7 +33,7 @@ impl Store {
         labels.retain(|label| label.subject != Subject::ABSENCE && counts(label));
         labels.sort_by_key(|label| label.origin.rank());
         for label in labels.iter().rev() {
-            if self.applies_in(label, entry, home)? {
+            if self.applies_in(label, entry, owner)? {
                 return Ok(Standing::Current(label.clone()));
             }
         }
@@ -49,16 +49,14 @@ impl Store {
 
     /// Those labels of all tests, less the tests that have been labelled in another way since.
     pub fn labels_of_absences(&self) -> Result<Vec<(String, Label)>, Error> {
-        let mut query =
-            self.db.prepare("SELECT DISTINCT name FROM labels WHERE input_digest = 0")?;
+        let query = "SELECT DISTINCT name FROM labels WHERE input_digest = 0";
+        let names: Vec<String> = self.select(query, [], |row| Ok(row.get(0)?))?;
         let mut labels = Vec::new();
-        for name in query.query_map([], |row| row.get::<_, String>(0))? {
-            let name = name?;
-            let said =
-                self.history(&name)?.into_iter().rfind(|label| label.origin != Origin::Framework);
-            labels.extend(
-                said.filter(|label| label.subject == Subject::ABSENCE).map(|label| (name, label)),
-            );
+        for name in names {
+            let mut history = self.history(&name)?.into_iter();
+            let said = history.rfind(|label| label.origin != Origin::Framework);
+            let absence = said.filter(|label| label.subject == Subject::ABSENCE);
+            labels.extend(absence.map(|label| (name, label)));
         }
         Ok(labels)
     }
@@ -88,16 +86,16 @@ impl Store {
         judged.as_ref().and_then(Behaviour::result_types).is_some_and(|judged| judged != types)
     }
 
-    fn applies_in(&self, label: &Label, entry: &Entry, home: &Store) -> Result<bool, Error> {
+    fn applies_in(&self, label: &Label, entry: &Entry, owner: &Store) -> Result<bool, Error> {
         let subject = label.subject;
         if subject.input != entry.input {
             return Ok(false);
-        } else if std::ptr::eq(self, home) && subject.run == Some(entry.id) {
+        } else if std::ptr::eq(self, owner) && subject.run == Some(entry.id) {
             return Ok(true);
         }
         let is_of_code = is_of_code(label.origin, entry.exit);
         if is_of_code
-            && subject.run.is_some_and(|run| self.code_run_by(run) != home.code_run_by(entry.id))
+            && subject.run.is_some_and(|run| self.code_run_by(run) != owner.code_run_by(entry.id))
         {
             return Ok(false);
         } else if subject.behaviour == entry.behaviour {
@@ -105,9 +103,9 @@ impl Store {
         }
         let judged = subject.run.map(|run| self.behaviour_of(run, &entry.name)).transpose();
         // A behaviour that cannot be read is not known to be the same.
-        let (Ok(judged), Ok(now)) = (judged, home.behaviour(entry)) else { return Ok(false) };
-        let code = is_of_code.then(|| home.code_run_by(entry.id)).flatten();
-        home.with_comparison(entry.recording, |comparison| match judged {
+        let (Ok(judged), Ok(now)) = (judged, owner.behaviour(entry)) else { return Ok(false) };
+        let code = is_of_code.then(|| owner.code_run_by(entry.id)).flatten();
+        owner.with_comparison(entry.recording, |comparison| match judged {
             Some(judged) => judged.digest() == now.digest() || comparison.same(&judged, &now),
             None => with_code(scrubbed_digest(&now, comparison), code) == subject.behaviour,
         })
@@ -116,10 +114,8 @@ impl Store {
     /// A digest of the judged behaviour that another store will find on its own run of `entry`:
     /// it leaves out what the recording scrubs.
     pub fn portable_digest(&self, label: &Label, entry: &Entry) -> Result<Digest, Error> {
-        let judged = label
-            .subject
-            .run
-            .and_then(|run| Some((run, self.behaviour_of(run, &entry.name).ok()?)));
+        let with_behaviour = |run| Some((run, self.behaviour_of(run, &entry.name).ok()?));
+        let judged = label.subject.run.and_then(with_behaviour);
         let Some((run, judged)) = judged else { return Ok(label.subject.behaviour) };
         let code = is_of_code(label.origin, judged.exit).then(|| self.code_run_by(run)).flatten();
         self.with_comparison(entry.recording, |comparison| {
@@ -157,9 +153,8 @@ impl Store {
                 self.content("SELECT trace FROM contents WHERE run = ?", run, "").ok()?;
             let units = self.units_of(recording).ok()?;
             let traced = trace.is_consistent(&units).then(|| code_digest(&trace, &units))?;
-            Some(Digest::of_parts(BTreeSet::from_iter(
-                own_files.chain([traced]).map(Digest::to_bytes),
-            )))
+            let digests: BTreeSet<_> = own_files.chain([traced]).map(Digest::to_bytes).collect();
+            Some(Digest::of_parts(digests))
         };
         *self.tested_code.borrow_mut().entry(run).or_insert_with(read)
     }

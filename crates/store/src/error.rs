@@ -3,6 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
+use rusqlite::ffi;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(
@@ -34,14 +36,10 @@ pub enum Error {
 /// SQLite's own words, and what to do about them.
 fn explained(cause: &rusqlite::Error) -> String {
     use rusqlite::ErrorCode::*;
-    let code = match cause.sqlite_error() {
-        // The file ends too early.
-        Some(it) if it.extended_code == rusqlite::ffi::SQLITE_IOERR_SHORT_READ => {
-            Some(DatabaseCorrupt)
-        }
-        _ => cause.sqlite_error_code(),
-    };
-    let advice = match code {
+    const DAMAGED: &str = "its file is damaged. Restore a copy, or record into another --store";
+    let is_cut_short = |error: &ffi::Error| error.extended_code == ffi::SQLITE_IOERR_SHORT_READ;
+    let advice = match cause.sqlite_error_code() {
+        _ if cause.sqlite_error().is_some_and(is_cut_short) => DAMAGED,
         Some(DiskFull | SystemIoFailure) => {
             "its disk may be full. What it held is kept, so make room and run this again"
         }
@@ -52,9 +50,7 @@ fn explained(cause: &rusqlite::Error) -> String {
             "another process has been writing to it for too long. Run this again when that has \
              ended"
         }
-        Some(DatabaseCorrupt | NotADatabase) => {
-            "its file is damaged. Restore a copy, or record into another --store"
-        }
+        Some(DatabaseCorrupt | NotADatabase) => DAMAGED,
         _ => "check its folder's permissions and its disk, or name another with --store",
     };
     format!("{cause}; {advice}")

@@ -4,6 +4,7 @@ use runsayer_trace::{Digest, Verdict};
 
 use crate::{RunId, blob};
 
+/// One judgement, with who gave it and when.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Label {
     pub subject: Subject,
@@ -36,6 +37,7 @@ impl Subject {
     pub const ABSENCE: Self = Self { run: None, input: Digest(0), behaviour: Digest(0) };
 }
 
+/// What a label says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
     Pass,
@@ -66,9 +68,8 @@ impl Mark {
     }
 
     pub(crate) fn named(name: &str) -> Option<Self> {
-        [Self::Pass, Self::Fail, Self::Skip, Self::Removed]
-            .into_iter()
-            .find(|mark| mark.name() == name)
+        let all = [Self::Pass, Self::Fail, Self::Skip, Self::Removed];
+        all.into_iter().find(|mark| mark.name() == name)
     }
 }
 
@@ -81,6 +82,7 @@ impl From<Verdict> for Mark {
     }
 }
 
+/// Who or what gave a label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
     Person,
@@ -112,7 +114,7 @@ impl Origin {
         all.into_iter().find(|origin| origin.name() == name)
     }
 
-    pub fn is_a_persons(self) -> bool {
+    pub(crate) fn is_a_persons(self) -> bool {
         matches!(self, Self::Person | Self::File)
     }
 

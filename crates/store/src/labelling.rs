@@ -11,41 +11,30 @@ impl Store {
         &self,
         labels: impl IntoIterator<Item = (&'l str, &'l Label)>,
     ) -> Result<(), Error> {
-        self.write_durably(|| {
-            labels
-                .into_iter()
-                .try_for_each(|(name, label)| self.append(name, &self.bound_to_code(label)?))
-        })
+        let append = |(name, label)| self.append(name, &self.bound_to_code(label)?);
+        self.write_durably(|| labels.into_iter().try_for_each(append))
     }
 
     /// Gives the labels of one input to its new name, for each `(from, to, input)`.
     pub fn move_labels(&self, moves: &[(&str, &str, Digest)]) -> Result<(), Error> {
-        self.write_durably(|| {
+        let rename = |&(from, to, input): &(&str, &str, Digest)| {
             let update = "UPDATE labels SET name = ? WHERE name = ? AND input_digest = ?";
-            for &(from, to, input) in moves {
-                self.db.prepare_cached(update)?.execute(params![
-                    to,
-                    from,
-                    blob::from_digest(input)
-                ])?;
-            }
-            Ok(())
-        })
+            self.execute(update, params![to, from, blob::from_digest(input)])
+        };
+        self.write_durably(|| moves.iter().try_for_each(rename))
     }
 
     /// Every label that the name was ever given, oldest first.
     pub fn history(&self, name: &str) -> Result<Vec<Label>, Error> {
         let query = "SELECT run, input_digest, behaviour_digest, mark, origin, author, note, given \
                      FROM labels WHERE name = ? ORDER BY id";
-        let mut query = self.db.prepare_cached(query)?;
-        query.query_and_then([name], |row| read_label(name, row).map(without_secrets))?.collect()
+        self.select(query, [name], |row| read_label(name, row).map(without_secrets))
     }
 
     /// The names that were ever labelled, in the order of their latest labels.
     pub fn names_as_labelled(&self) -> Result<Vec<String>, Error> {
-        let mut query =
-            self.db.prepare("SELECT name FROM labels GROUP BY name ORDER BY max(id)")?;
-        Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        let query = "SELECT name FROM labels GROUP BY name ORDER BY max(id)";
+        self.select(query, [], |row| Ok(row.get(0)?))
     }
 
     /// Repeating the last label adds nothing, so a suite recorded daily keeps a short history.
@@ -73,18 +62,10 @@ impl Store {
 
     pub(crate) fn insert_label(&self, name: &str, label: &Label) -> Result<(), Error> {
         let insert = "INSERT INTO labels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-        self.db.prepare_cached(insert)?.execute(params![
-            name,
-            label.subject.run.map(|run| run.0),
-            blob::from_digest(label.subject.input),
-            blob::from_digest(label.subject.behaviour),
-            label.mark.name(),
-            label.origin.name(),
-            label.by,
-            label.note,
-            label.given,
-        ])?;
-        Ok(())
+        let Label { subject, mark, origin, by, note, given } = label;
+        let (run, mark, origin) = (subject.run.map(|run| run.0), mark.name(), origin.name());
+        let [input, behaviour] = [subject.input, subject.behaviour].map(blob::from_digest);
+        self.execute(insert, params![name, run, input, behaviour, mark, origin, by, note, given])
     }
 }
 
@@ -95,14 +76,8 @@ fn without_secrets(label: Label) -> Label {
 }
 
 fn repeats(label: &Label, last: &Label) -> bool {
-    let key = |label: &Label| {
-        (
-            label.subject.input,
-            label.subject.behaviour,
-            label.subject.run.is_some(),
-            label.mark,
-            label.origin,
-        )
+    let key = |&Label { subject, mark, origin, .. }: &Label| {
+        (subject.input, subject.behaviour, subject.run.is_some(), mark, origin)
     };
     key(label) == key(last)
         && label.by == last.by

@@ -22,9 +22,8 @@ impl Store {
         self.db.execute_batch(&FORMAT_2.replace("CREATE TABLE", create))?;
         let query = "SELECT EXISTS (SELECT 1 FROM labels WHERE origin = 'mutant')";
         let has_mutants: bool = self.db.query_row(query, [], |row| row.get(0))?;
-        let mut query =
-            self.db.prepare("SELECT id, name, input_digest, exit FROM runs ORDER BY id")?;
-        let runs = query.query_map([], |row| {
+        let query = "SELECT id, name, input_digest, exit FROM runs ORDER BY id";
+        let runs: Vec<_> = self.select(query, [], |row| {
             let exit = row.get::<_, Vec<u8>>(3).ok().and_then(|exit| blob::decode(&exit).ok());
             Ok(OldRun {
                 id: RunId(row.get(0)?),
@@ -33,7 +32,6 @@ impl Store {
                 is_test: matches!(exit, Some(Exit::Test(_))),
             })
         })?;
-        let runs = runs.collect::<Result<Vec<_>, _>>()?;
         let latest: HashMap<_, _> = runs.iter().map(|run| (run.name.as_str(), run)).collect();
         runs.iter().try_for_each(|run| {
             self.set_provenance(run.id, &provenance_by_name(run, &latest, has_mutants))
@@ -62,8 +60,6 @@ fn provenance_by_name(
         (run.is_test || original.is_test || is_same_case)
             .then(|| Provenance::Repeated(kind, original.name.clone()))
     };
-    [(Repetition::Attempt, '#'), (Repetition::Example, '@')]
-        .into_iter()
-        .find_map(repeats)
-        .unwrap_or_default()
+    let marks = [(Repetition::Attempt, '#'), (Repetition::Example, '@')];
+    marks.into_iter().find_map(repeats).unwrap_or_default()
 }

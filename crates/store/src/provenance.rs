@@ -15,8 +15,8 @@ impl Store {
             Provenance::Repeated(Repetition::Example, _) => ("example", None),
             Provenance::Mutant { fault, .. } => ("mutant", Some(fault)),
         };
-        let mut insert = self.db.prepare_cached("INSERT INTO provenance VALUES (?, ?, ?, ?)")?;
-        Ok(insert.execute(params![run.0, kind, provenance.parent(), detail]).map(drop)?)
+        let row = params![run.0, kind, provenance.parent(), detail];
+        self.execute("INSERT INTO provenance VALUES (?, ?, ?, ?)", row)
     }
 
     pub(crate) fn set_aliases(&self, run: RunId, aliases: &[TestAlias]) -> Result<(), Error> {
@@ -24,16 +24,13 @@ impl Store {
             return Ok(());
         }
         let pairs = Vec::from_iter(aliases.iter().map(|alias| (&alias.class, &alias.name)));
-        let mut insert = self.db.prepare_cached("INSERT INTO aliases VALUES (?, ?)")?;
-        Ok(insert.execute(params![run.0, blob::encode(&pairs)?]).map(drop)?)
+        self.execute("INSERT INTO aliases VALUES (?, ?)", params![run.0, blob::encode(&pairs)?])
     }
 
     /// Notes that a later recording of their command failed before it came to these runs.
     pub fn set_unreached(&self, runs: &[RunId]) -> Result<(), Error> {
-        self.write(|| {
-            let mut insert = self.db.prepare("INSERT OR IGNORE INTO unreached VALUES (?)")?;
-            Ok(runs.iter().try_for_each(|run| insert.execute([run.0]).map(drop))?)
-        })
+        let insert = "INSERT OR IGNORE INTO unreached VALUES (?)";
+        self.write(|| runs.iter().try_for_each(|run| self.execute(insert, [run.0])))
     }
 
     /// Notes which runs' inputs or tests are no longer there, and which are back.
@@ -41,16 +38,11 @@ impl Store {
         if runs.is_empty() {
             return Ok(());
         }
-        self.write(|| {
-            for (run, is_gone) in runs {
-                let change = match is_gone {
-                    true => "INSERT OR IGNORE INTO gone VALUES (?)",
-                    false => "DELETE FROM gone WHERE run = ?",
-                };
-                self.db.prepare_cached(change)?.execute([run.0])?;
-            }
-            Ok(())
-        })
+        let note = |(run, is_gone): &(RunId, bool)| match is_gone {
+            true => self.execute("INSERT OR IGNORE INTO gone VALUES (?)", [run.0]),
+            false => self.execute("DELETE FROM gone WHERE run = ?", [run.0]),
+        };
+        self.write(|| runs.iter().try_for_each(note))
     }
 }
 

@@ -17,6 +17,7 @@ const COLUMNS: &str = "name, recording, input_digest, behaviour_digest, exit, co
                        parent, id IN gone, id IN unreached, aliases, detail FROM runs LEFT JOIN provenance \
                        ON provenance.run = id LEFT JOIN aliases ON aliases.run = id";
 
+/// A run within one store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RunId(pub(crate) i64);
 
@@ -56,6 +57,10 @@ impl Entry {
     pub fn repeats<'e>(&self, entries: &'e [Self]) -> Option<(Repetition, &'e Self)> {
         let Provenance::Repeated(kind, name) = &self.provenance else { return None };
         Some((*kind, &entries[entries.binary_search_by(|entry| entry.name.cmp(name)).ok()?]))
+    }
+
+    pub fn is_test(&self) -> bool {
+        matches!(self.exit, Exit::Test(_))
     }
 
     pub fn is_generated(&self) -> bool {
@@ -117,20 +122,15 @@ impl Store {
             self.db.is_autocommit().then(|| self.db.unchecked_transaction()).transpose()?;
         // With `max`, SQLite takes the other columns from the row that has the maximum.
         let query = format!("SELECT max(id), {COLUMNS} GROUP BY name ORDER BY name");
-        let mut query = self.db.prepare(&query)?;
-        let entries: Vec<_> =
-            query.query_and_then([], |row| self.read_entry(row))?.collect::<Result<_, _>>()?;
+        let entries: Vec<_> = self.select(&query, [], |row| self.read_entry(row))?;
         let is_current = |entry: &Entry| {
             let original = entry.repeats(&entries).map(|(_, original)| original);
             original.is_none_or(|original| original.recording <= entry.recording)
                 && (!entry.is_gone || entry.label.current().is_some())
         };
         let current: Vec<_> = entries.iter().map(is_current).collect();
-        Ok(entries
-            .into_iter()
-            .zip(current)
-            .filter_map(|(entry, keep)| keep.then_some(entry))
-            .collect())
+        let entries = entries.into_iter().zip(current);
+        Ok(entries.filter_map(|(entry, is_current)| is_current.then_some(entry)).collect())
     }
 
     pub fn entry(&self, name: &str) -> Result<Option<Entry>, Error> {
@@ -176,10 +176,8 @@ impl Store {
 
     /// The units that the recording's program loaded.
     pub fn unit_ids(&self, recording: RecordingId) -> Result<BTreeSet<UnitId>, Error> {
-        let mut query =
-            self.db.prepare_cached("SELECT unit FROM recording_units WHERE recording = ?")?;
-        let ids = query.query_map([recording.0], |row| Ok(UnitId(blob::to_digest(row.get(0)?))))?;
-        Ok(ids.collect::<Result<_, _>>()?)
+        let query = "SELECT unit FROM recording_units WHERE recording = ?";
+        self.select(query, [recording.0], |row| Ok(UnitId(blob::to_digest(row.get(0)?))))
     }
 
     /// A damaged one is left out.
@@ -202,14 +200,13 @@ impl Store {
         let read = |row: &Row| Ok([row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?]);
         let contents = self.db.prepare_cached(query)?.query_row([entry.id.0], read);
         let contents = contents.map_err(|cause| damaged(&entry.name, cause))?;
-        let Entry { name, complete, provenance, aliases, .. } = entry;
-        Ok(PackedRun {
-            name: name.clone(),
-            complete: *complete,
-            provenance: provenance.clone(),
-            aliases: aliases.clone(),
-            contents,
-        })
+        let Entry { name, complete, provenance, aliases, .. } = entry.clone();
+        Ok(PackedRun { name, complete, provenance, aliases, contents })
+    }
+
+    /// [`Self::packed`], unpacked.
+    pub fn run(&self, entry: &Entry, units: &Units) -> Result<Run, Error> {
+        self.packed(entry)?.unpack(units)
     }
 
     pub fn input(&self, entry: &Entry) -> Result<Vec<u8>, Error> {

@@ -8,9 +8,11 @@ use rusqlite::{Row, params};
 
 use crate::{Error, Store, blob};
 
+/// A recording within one store. A later one has a greater id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RecordingId(pub(crate) i64);
 
+/// How the runs of one `record` were made.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Recording {
     /// The command or function, in the caller's own encoding.
@@ -80,10 +82,7 @@ impl Store {
 
     pub fn set_row_file(&self, id: RecordingId, file: RowFile) -> Result<(), Error> {
         let columns = params![id.0, blob::from_digest(file.digest), file.rows];
-        Ok(self
-            .db
-            .execute("INSERT OR REPLACE INTO row_files VALUES (?, ?, ?)", columns)
-            .map(drop)?)
+        self.execute("INSERT OR REPLACE INTO row_files VALUES (?, ?, ?)", columns)
     }
 
     pub fn recording(&self, id: RecordingId) -> Result<Recording, Error> {
@@ -96,7 +95,7 @@ impl Store {
     /// Notes that `latest` and the recordings before it may be of other machines.
     pub fn note_merged(&self, latest: Option<RecordingId>) -> Result<(), Error> {
         let insert = "INSERT OR IGNORE INTO merged SELECT id FROM recordings WHERE id <= ?";
-        Ok(self.db.execute(insert, [latest.map(|id| id.0)]).map(drop)?)
+        self.execute(insert, [latest.map(|id| id.0)])
     }
 
     /// See [`Self::note_merged`].
@@ -132,52 +131,34 @@ impl Store {
 
     /// Notes a file of code that the recording's program loaded.
     pub fn add_code_file(&self, id: RecordingId, path: &Path, digest: Digest) -> Result<(), Error> {
-        let mut insert =
-            self.db.prepare_cached("INSERT OR IGNORE INTO code_files VALUES (?, ?, ?)")?;
-        insert.execute(params![id.0, blob::from_path(path), blob::from_digest(digest)])?;
-        Ok(())
+        let row = params![id.0, blob::from_path(path), blob::from_digest(digest)];
+        self.execute("INSERT OR IGNORE INTO code_files VALUES (?, ?, ?)", row)
     }
 
-    pub fn add_dependencies(
-        &self,
-        id: RecordingId,
-        dependencies: &[Dependency],
-    ) -> Result<(), Error> {
-        self.write(|| {
-            let mut insert =
-                self.db.prepare_cached("INSERT OR IGNORE INTO dependencies VALUES (?, ?, ?, ?)")?;
-            for Dependency { path, aspect, digest } in dependencies {
-                insert.execute(params![
-                    id.0,
-                    blob::from_path(path),
-                    blob::encode(aspect)?,
-                    blob::from_digest(*digest)
-                ])?;
-            }
-            Ok(())
-        })
+    pub fn add_dependencies(&self, id: RecordingId, read: &[Dependency]) -> Result<(), Error> {
+        let add = |Dependency { path, aspect, digest }: &Dependency| {
+            let (aspect, digest) = (blob::encode(aspect)?, blob::from_digest(*digest));
+            let row = params![id.0, blob::from_path(path), aspect, digest];
+            self.execute("INSERT OR IGNORE INTO dependencies VALUES (?, ?, ?, ?)", row)
+        };
+        self.write(|| read.iter().try_for_each(add))
     }
 
     pub fn dependencies(&self, id: RecordingId) -> Result<Vec<Dependency>, Error> {
-        let mut query =
-            self.db.prepare("SELECT path, aspect, digest FROM dependencies WHERE recording = ?")?;
-        let read = |row: &Row| {
+        let query = "SELECT path, aspect, digest FROM dependencies WHERE recording = ?";
+        self.select(query, [id.0], |row| {
             Ok(Dependency {
                 path: blob::to_path(&row.get::<_, Vec<u8>>(0)?),
                 aspect: blob::decode(&row.get::<_, Vec<u8>>(1)?).map_err(damaged)?,
                 digest: blob::to_digest(row.get(2)?),
             })
-        };
-        query.query_and_then([id.0], read)?.collect()
+        })
     }
 
     pub fn code_files(&self, id: RecordingId) -> Result<Vec<(PathBuf, Digest)>, Error> {
-        let mut query =
-            self.db.prepare("SELECT path, digest FROM code_files WHERE recording = ?")?;
-        let files = query.query_map([id.0], |row| {
+        self.select("SELECT path, digest FROM code_files WHERE recording = ?", [id.0], |row| {
             Ok((blob::to_path(&row.get::<_, Vec<u8>>(0)?), blob::to_digest(row.get(1)?)))
-        })?;
-        Ok(files.collect::<Result<_, _>>()?)
+        })
     }
 }
 
@@ -186,15 +167,13 @@ fn read_recording(row: &Row) -> Result<Recording, Error> {
     let sources: Vec<Vec<u8>> = blob::decode(&bytes("sources")?).map_err(damaged)?;
     let source = if row.get("are_rows")? { InputSource::Rows } else { InputSource::Folder };
     let timeout = row.get::<_, Option<f64>>("timeout")?.map(Duration::try_from_secs_f64);
+    let row_file = row.get::<_, Option<i64>>("digest")?.zip(row.get("rows")?);
     Ok(Recording {
         program: row.get("program")?,
         folder: blob::to_path(&bytes("folder")?),
         sources: sources.iter().map(|path| blob::to_path(path)).collect(),
         inputs: row.get::<_, Option<Vec<u8>>>("inputs")?.map(|path| source(blob::to_path(&path))),
-        row_file: row
-            .get::<_, Option<i64>>("digest")?
-            .zip(row.get("rows")?)
-            .map(|(digest, rows)| RowFile { digest: blob::to_digest(digest), rows }),
+        row_file: row_file.map(|(digest, rows)| RowFile { digest: blob::to_digest(digest), rows }),
         capture: blob::decode(&bytes("capture")?).map_err(damaged)?,
         scrub: blob::decode(&bytes("scrub")?).map_err(damaged)?,
         tolerance: row.get("tolerance")?,

@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
+use crate::database::RUN_TABLES;
 use crate::{Error, Store, blob};
 
+/// How many runs were dropped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Swept {
     /// A later recording of their names had taken their place.
@@ -14,6 +16,7 @@ pub struct Swept {
 }
 
 const LEFTOVERS: &str = "
+    DELETE FROM emptied WHERE recording IN (SELECT recording FROM runs);
     DELETE FROM code_files WHERE recording IN emptied;
     DELETE FROM dependencies WHERE recording IN emptied;
     DELETE FROM merged WHERE recording IN emptied;
@@ -73,27 +76,12 @@ impl Store {
 
     fn drop_runs(&self, runs: &[i64]) -> Result<(), Error> {
         // Any other recording without a run may be about to get its first.
-        self.db
-            .execute_batch("CREATE TEMP TABLE emptied AS SELECT DISTINCT recording FROM runs")?;
-        let parts = [
-            "contents",
-            "reruns",
-            "provenance",
-            "aliases",
-            "gone",
-            "unreached",
-            "whole_behaviours",
-        ];
-        for rows in parts
-            .map(|table| format!("{table} WHERE run"))
-            .into_iter()
-            .chain(["runs WHERE id".into()])
-        {
-            let mut delete = self.db.prepare(&format!("DELETE FROM {rows} = ?"))?;
-            runs.iter().try_for_each(|run| delete.execute([run]).map(drop))?;
+        self.db.execute("CREATE TEMP TABLE emptied AS SELECT DISTINCT recording FROM runs", [])?;
+        let tables = RUN_TABLES.into_iter().chain(["contents"]).map(|table| (table, "run"));
+        for (table, key) in tables.chain([("runs", "id")]) {
+            let delete = format!("DELETE FROM {table} WHERE {key} = ?");
+            runs.iter().try_for_each(|run| self.execute(&delete, [run]))?;
         }
-        self.db
-            .execute_batch("DELETE FROM emptied WHERE recording IN (SELECT recording FROM runs)")?;
         self.db.execute_batch(LEFTOVERS)?;
         // The cache knows runs by their ids, which new runs may now get again.
         Ok(self.db.execute_batch("DROP TABLE emptied; DROP TABLE IF EXISTS cache")?)

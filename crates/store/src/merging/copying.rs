@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use rusqlite::types::Value;
 use rusqlite::{OptionalExtension, params, params_from_iter};
 
+use crate::database::RUN_TABLES;
 use crate::{Entry, Error, RecordingId, RunId, Store, Subject, blob};
 
 pub(super) struct RunCopier<'s> {
@@ -43,9 +44,8 @@ impl<'s> RunCopier<'s> {
             query.query_row(params![name, input, behaviour], |row| row.get(0)).optional()?;
         // Below all others, it is never the latest of its name.
         let below = "SELECT min(0, min(id)) - 1 FROM runs";
-        let run = match alike
-            .map_or_else(|| self.copy(&self.from.entry_of(judged)?, below), |id| Ok(RunId(id)))
-        {
+        let copy = || self.copy(&self.from.entry_of(judged)?, below);
+        let run = match alike.map(RunId).map(Ok).unwrap_or_else(copy) {
             Err(Error::Damaged { .. }) => None,
             run => Some(run?),
         };
@@ -54,35 +54,16 @@ impl<'s> RunCopier<'s> {
 
     fn copy(&mut self, theirs: &Entry, new_id: &str) -> Result<RunId, Error> {
         let [behaviour, stderr, input, trace] = self.from.packed(theirs)?.contents;
-        let (db, recording) = (&self.to.db, self.recording(theirs.recording)?);
-        let id: i64 = db.prepare_cached(new_id)?.query_row([], |row| row.get(0))?;
-        db.prepare_cached("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)")?.execute(params![
-            id,
-            theirs.name,
-            recording.0,
-            blob::from_digest(theirs.input),
-            blob::from_digest(theirs.behaviour),
-            blob::encode(&theirs.exit)?,
-            theirs.complete,
-        ])?;
-        let insert = "INSERT INTO contents VALUES (?, ?, ?, ?, ?)";
-        db.prepare_cached(insert)?.execute(params![id, behaviour, stderr, input, trace])?;
-        for (table, column) in [("reruns", "rerun"), ("whole_behaviours", "behaviour")] {
-            let query = format!("SELECT {column} FROM {table} WHERE run = ?");
-            self.copy_rows(
-                &query,
-                theirs.id.0,
-                &format!("INSERT INTO {table} VALUES (?, ?)"),
-                Some(id),
-            )?;
-        }
-        self.to.set_provenance(RunId(id), &theirs.provenance)?;
-        self.to.set_aliases(RunId(id), &theirs.aliases)?;
-        if theirs.is_gone {
-            db.execute("INSERT INTO gone VALUES (?)", [id])?;
-        }
-        if theirs.is_unreached {
-            db.execute("INSERT INTO unreached VALUES (?)", [id])?;
+        let recording = self.recording(theirs.recording)?;
+        let id: i64 = self.to.db.prepare_cached(new_id)?.query_row([], |row| row.get(0))?;
+        let digests = [theirs.input, theirs.behaviour].map(blob::from_digest);
+        let (name, exit) = (&theirs.name, blob::encode(&theirs.exit)?);
+        let row = params![id, name, recording.0, digests[0], digests[1], exit, theirs.complete];
+        self.to.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)", row)?;
+        let row = params![id, behaviour, stderr, input, trace];
+        self.to.execute("INSERT INTO contents VALUES (?, ?, ?, ?, ?)", row)?;
+        for table in RUN_TABLES {
+            self.copy_rows(table, "run", theirs.id.0, id)?;
         }
         Ok(RunId(id))
     }
@@ -92,53 +73,33 @@ impl<'s> RunCopier<'s> {
             return Ok(ours);
         }
         let ours = self.to.add_recording(&self.from.recording(theirs)?)?;
-        let started = self.from.rows("SELECT started FROM recordings WHERE id = ?", theirs.0)?;
-        self.to.db.execute(
-            "UPDATE recordings SET started = ? WHERE id = ?",
-            params![started[0][0], ours.0],
-        )?;
-        let (query, insert) = (
-            "SELECT id, units.unit FROM recording_units JOIN units ON id = recording_units.unit \
-             WHERE recording = ?",
-            "INSERT OR IGNORE INTO units VALUES (?, ?)",
-        );
-        self.copy_rows(query, theirs.0, insert, None)?;
-        let query = "SELECT unit FROM recording_units WHERE recording = ?";
-        self.copy_rows(query, theirs.0, "INSERT INTO recording_units VALUES (?, ?)", Some(ours.0))?;
-        let query = "SELECT path, digest FROM code_files WHERE recording = ?";
-        self.copy_rows(query, theirs.0, "INSERT INTO code_files VALUES (?, ?, ?)", Some(ours.0))?;
-        let query = "SELECT path, aspect, digest FROM dependencies WHERE recording = ?";
-        self.copy_rows(
-            query,
-            theirs.0,
-            "INSERT INTO dependencies VALUES (?, ?, ?, ?)",
-            Some(ours.0),
-        )?;
+        let row = params![self.from.started(theirs)?, ours.0];
+        self.to.execute("UPDATE recordings SET started = ? WHERE id = ?", row)?;
+        let units = "SELECT id, units.unit FROM recording_units JOIN units \
+                     ON id = recording_units.unit WHERE recording = ?";
+        for row in self.rows(units, theirs.0)? {
+            self.to.execute("INSERT OR IGNORE INTO units VALUES (?, ?)", params_from_iter(row))?;
+        }
+        for table in ["recording_units", "code_files", "dependencies"] {
+            self.copy_rows(table, "recording", theirs.0, ours.0)?;
+        }
         self.recordings.insert(theirs, ours);
         Ok(ours)
     }
 
-    /// Inserts each row that `query` finds for `key`, after `new_key` if there is one.
-    fn copy_rows(
-        &self,
-        query: &str,
-        key: i64,
-        insert: &str,
-        new_key: Option<i64>,
-    ) -> Result<(), Error> {
-        for row in self.from.rows(query, key)? {
-            let columns = new_key.map(Value::Integer).into_iter().chain(row);
-            self.to.db.prepare_cached(insert)?.execute(params_from_iter(columns))?;
+    /// Copies the rows whose first column, `key`, is `theirs`, and gives them `ours` there.
+    fn copy_rows(&self, table: &str, key: &str, theirs: i64, ours: i64) -> Result<(), Error> {
+        for mut row in self.rows(&format!("SELECT * FROM {table} WHERE {key} = ?"), theirs)? {
+            row[0] = ours.into();
+            let insert = format!("INSERT INTO {table} VALUES ({})", vec!["?"; row.len()].join(","));
+            self.to.execute(&insert, params_from_iter(row))?;
         }
         Ok(())
     }
-}
 
-impl Store {
     fn rows(&self, query: &str, key: i64) -> Result<Vec<Vec<Value>>, Error> {
-        let mut query = self.db.prepare_cached(query)?;
-        let columns = query.column_count();
-        let rows = query.query_map([key], |row| (0..columns).map(|at| row.get(at)).collect())?;
-        Ok(rows.collect::<Result<_, _>>()?)
+        self.from.select(query, [key], |row| {
+            (0..row.as_ref().column_count()).map(|at| Ok(row.get(at)?)).collect()
+        })
     }
 }

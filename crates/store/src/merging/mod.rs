@@ -14,6 +14,7 @@ use copying::RunCopier;
 /// So many names, each with its runs and labels, go in together or not at all.
 const BATCH: usize = 500;
 
+/// What a merge took in.
 #[derive(Debug, Default)]
 pub struct Merged {
     /// Runs that became the latest of their names.
@@ -80,7 +81,7 @@ impl Store {
             merged.clashes.push(theirs.name.clone());
         }
         if copier.compare(theirs, ours.as_ref())?.is_gt() {
-            match copier.from.packed(theirs).and_then(|run| run.unpack(units)) {
+            match copier.from.run(theirs, units) {
                 Ok(_) => merged.runs += copier.copy_as_latest(theirs).map(|_| 1)?,
                 Err(damage) => merged.damaged.push(damage),
             }
@@ -101,9 +102,7 @@ impl Store {
         }
         Ok(())
     }
-}
 
-impl Store {
     /// Makes these runs of `other` the latest of the names that `entries` give them, as if they had
     /// been recorded here.
     pub fn adopt(&self, other: &Store, entries: &[Entry]) -> Result<(), Error> {
@@ -120,7 +119,7 @@ impl Store {
             for entry in &entries {
                 let outcome =
                     entry.label.current().filter(|label| label.origin == Origin::Framework);
-                let mut run = other.packed(entry)?.unpack(&units)?;
+                let mut run = other.run(entry, &units)?;
                 run.behaviour = other.behaviour(entry)?;
                 self.add_run(ours, &run, outcome.and_then(|label| label.mark.verdict()))?;
             }
