@@ -11,6 +11,7 @@ use runsayer_trace::Digest;
 /// runsayer writes no larger file, so a larger one is not read to find out.
 const LARGEST: u64 = 1 << 30;
 
+/// The kinds of file that runsayer writes for people to keep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
     Oracle,
@@ -92,9 +93,8 @@ impl FileKind {
     fn is_plainly_ours(self, text: &str) -> bool {
         match self {
             Self::JUnit => {
-                text.lines()
-                    .nth(1)
-                    .is_some_and(|line| line.starts_with(r#"<testsuites name="runsayer."#))
+                let is_our_root = |line: &str| line.starts_with(r#"<testsuites name="runsayer."#);
+                text.lines().nth(1).is_some_and(is_our_root)
                     && text.trim_end().ends_with("</testsuites>")
                     && !text.contains("<!--")
             }
@@ -104,9 +104,8 @@ impl FileKind {
 }
 
 fn receipt(text: &str) -> Result<PathBuf, Error> {
-    Ok(runsayer_record::cache_folder()?
-        .join("tables")
-        .join(Digest::of(text.as_bytes()).to_string()))
+    let name = Digest::of(text.as_bytes()).to_string();
+    Ok(runsayer_record::cache_folder()?.join("tables").join(name))
 }
 
 impl OutputFile {
@@ -151,14 +150,12 @@ impl OutputFile {
                 Err(Error::writing(path)(io::ErrorKind::IsADirectory.into()))
             }
             Ok(about) if !is_a_stream(path) && (about.len() > LARGEST || !is_ours()) => {
-                Err(Error::in_file(
-                    path,
-                    format!(
-                        "it is no {} as runsayer wrote it, and would be lost; name another file, \
-                         or delete this one",
-                        kind.name()
-                    ),
-                ))
+                let problem = format!(
+                    "it is no {} as runsayer wrote it, and would be lost; name another file, or \
+                     delete this one",
+                    kind.name()
+                );
+                Err(Error::in_file(path, problem))
             }
             _ => Ok(()),
         }
@@ -180,18 +177,13 @@ fn is_a_stream(path: &Path) -> bool {
 /// one may go.
 pub fn write_whole(path: &Path, content: &[u8]) -> Result<(), Error> {
     tracing::debug!(path = %path.display(), bytes = content.len(), "writing a file");
-    let written = match is_a_stream(path) {
-        true => File::options()
-            .append(true)
-            .create(true)
-            .open(path)
-            .and_then(|mut stream| stream.write_all(content)),
+    let append = || File::options().append(true).create(true).open(path)?.write_all(content);
+    let written = match path.canonicalize() {
+        _ if is_a_stream(path) => append(),
         // A link stays, and leads to the new file.
-        false => match path.canonicalize() {
-            Ok(real) => replace(&real, content),
-            Err(_) if path.is_symlink() => fs::write(path, content),
-            Err(_) => replace(path, content),
-        },
+        Ok(real) => replace(&real, content),
+        Err(_) if path.is_symlink() => fs::write(path, content),
+        Err(_) => replace(path, content),
     };
     written.map_err(Error::writing(path))
 }

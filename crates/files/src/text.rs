@@ -21,10 +21,8 @@ pub fn read(path: &Path, megabytes: u64) -> Result<String, Error> {
     let (mut bytes, limit) = (Vec::new(), megabytes << 20);
     open(path)?.take(limit + 1).read_to_end(&mut bytes).map_err(Error::reading(path))?;
     if bytes.len() as u64 > limit {
-        return Err(Error::in_file(
-            path,
-            format!("the limit is {megabytes} MB; is it the right file?"),
-        ));
+        let problem = format!("the limit is {megabytes} MB; is it the right file?");
+        return Err(Error::in_file(path, problem));
     }
     String::from_utf8(bytes).map_err(|error| {
         Error::at_line(path, line_at(error.as_bytes(), error.utf8_error().valid_up_to()), NOT_UTF8)

@@ -105,8 +105,8 @@ mod tests {
             let cell = text_cell(&text);
             prop_assert!(!encoded(&text).starts_with(['=', '+', '-', '@']) && !cell.contains(is_active));
             let file = format!("{}\n{cell},fail,person,,{cell},h1,h2\n", HEADER.join(","));
-            let claims = verdicts::label_rows(Path::new("l.csv"), &file, &[]).unwrap();
-            prop_assert_eq!((&claims[0].run, claims[0].note.as_ref()), (&text, Some(&text)));
+            let rows = verdicts::label_rows(Path::new("l.csv"), &file, &[]).unwrap();
+            prop_assert_eq!((&rows[0].run, rows[0].note.as_ref()), (&text, Some(&text)));
         }
     }
 }

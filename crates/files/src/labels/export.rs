@@ -8,8 +8,7 @@ use runsayer_store::{Entry, Label, Origin, Store};
 use runsayer_trace::Digest;
 
 use super::cell::text_cell;
-use super::row::{DIGEST_PREFIX, HEADER, LabelRow, MOST_MEGABYTES};
-use super::row_names::may_become;
+use super::row::{DIGEST_PREFIX, HEADER, LabelRow, MOST_MEGABYTES, may_become};
 use super::verdicts;
 use crate::{text, write_whole};
 
@@ -29,10 +28,8 @@ pub fn export(store: &Store) -> Result<(String, usize), Error> {
     let mut rows = BTreeMap::new();
     for entry in store.entries()?.into_iter().filter(|entry| !entry.is_gone) {
         let Some(label) = as_exported(&entry) else { continue };
-        rows.insert(
-            entry.name.clone(),
-            row(&entry.name, &label, store.portable_digest(&label, &entry)?),
-        );
+        let behaviour = store.portable_digest(&label, &entry)?;
+        rows.insert(entry.name.clone(), row(&entry.name, &label, behaviour));
     }
     for (name, label) in store.labels_of_absences()? {
         rows.insert(name.clone(), row(&name, &label, label.subject.behaviour));
@@ -62,11 +59,11 @@ pub fn export_to(store: &Store, path: &Path) -> Result<usize, Error> {
 
 fn refuse_to_lose(path: &Path, store: &Store) -> Result<(), Error> {
     let entries = store.entries()?;
-    let claims = text::read(path, MOST_MEGABYTES).and_then(|text| match text.trim() {
+    let rows = text::read(path, MOST_MEGABYTES).and_then(|text| match text.trim() {
         "" => Ok(Vec::new()),
         _ => verdicts::rows_and_nothing_else(path, &text, &entries),
     });
-    let claims = claims.map_err(|error| {
+    let rows = rows.map_err(|error| {
         let cause = match error {
             Error::BadLine { line, problem, .. } => format!("line {line}: {problem}"),
             other => other.to_string(),
@@ -78,9 +75,9 @@ fn refuse_to_lose(path: &Path, store: &Store) -> Result<(), Error> {
         Error::in_file(path, problem)
     })?;
     let mut unknown = Vec::new();
-    for claim in claims {
-        if !is_in_history(&claim, store.entry(&claim.run)?.as_ref(), store)? {
-            unknown.push(claim.run);
+    for row in rows {
+        if !is_in_history(&row, store.entry(&row.run)?.as_ref(), store)? {
+            unknown.push(row.run);
         }
     }
     if unknown.is_empty() {
@@ -95,21 +92,21 @@ fn refuse_to_lose(path: &Path, store: &Store) -> Result<(), Error> {
 }
 
 /// Whether the store has had a label that says all that the row says.
-fn is_in_history(claim: &LabelRow, entry: Option<&Entry>, store: &Store) -> Result<bool, Error> {
+fn is_in_history(row: &LabelRow, entry: Option<&Entry>, store: &Store) -> Result<bool, Error> {
     let has_remark = |written: &Option<String>, stored: &Option<String>| match (written, stored) {
         (Some(written), Some(stored)) => may_become(stored, written),
         _ => written.is_none(),
     };
     let says_the_same = |label: &Label| {
-        Some(label.mark) == claim.mark
-            && (label.origin == claim.origin
-                || (label.origin, claim.origin) == (Origin::Person, Origin::File))
-            && has_remark(&claim.by, &label.by)
-            && has_remark(&claim.note, &label.note)
+        Some(label.mark) == row.mark
+            && (label.origin == row.origin
+                || (label.origin, row.origin) == (Origin::Person, Origin::File))
+            && has_remark(&row.by, &label.by)
+            && has_remark(&row.note, &label.note)
     };
-    let history = store.history(&claim.run)?;
+    let history = store.history(&row.run)?;
     let mut labels: Vec<_> = history.into_iter().filter(says_the_same).collect();
-    let Some((input, behaviour)) = claim.judged else { return Ok(!labels.is_empty()) };
+    let Some((input, behaviour)) = row.judged else { return Ok(!labels.is_empty()) };
     labels.extend(entry.and_then(as_exported).filter(says_the_same));
     for label in labels.iter().rev().filter(|label| label.subject.input == input) {
         // The first release left a test's code out of its hash, as it does for a framework's label.

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use runsayer_job::labels::{self, LabelCounts, LabelRemarks};
 use runsayer_job::{Error, NameList, Observer, Warning, runs};
 use runsayer_store::{Entry, Label, Mark, Origin, Store, Subject};
-use runsayer_trace::{Digest, Exit};
 
 use super::row::{LabelRow, MOST_MEGABYTES};
 use super::{junit, verdicts};
@@ -53,9 +52,7 @@ fn from_table(
     let (mut absences, mut missing) = (Vec::new(), Vec::new());
     let named: HashSet<_> = rows.iter().map(|row| row.run.as_str()).collect();
     let knows_a_run = entries.iter().any(|entry| named.contains(entry.name.as_str()));
-    let unnamed = entries.iter().filter(|entry| {
-        !named.contains(entry.name.as_str()) && !matches!(entry.exit, Exit::Test(_))
-    });
+    let unnamed = entries.iter().filter(|entry| !named.contains(&*entry.name) && !entry.is_test());
     let renamed: HashMap<_, _> = unnamed.map(|entry| (entry.input, entry)).collect();
     for row in rows {
         let Some(mark) = row.mark else { continue };
@@ -82,10 +79,16 @@ fn from_table(
             let problem = format!("{name:?} is {here} here and {there} on line {line}; keep one");
             return Err(Error::at_line(path, row.line, problem));
         }
+        let subject = match judged {
+            Some(judged) if !store.applies(&Label::new(judged, mark, Origin::Person), entry)? => {
+                judged
+            }
+            _ => entry.subject(),
+        };
         let label = Label {
             by: row.by.or_else(|| remarks.by.clone()),
             note: row.note.or_else(|| remarks.note.clone()),
-            ..Label::new(subject(store, entry, row.judged)?, mark, row.origin)
+            ..Label::new(subject, mark, row.origin)
         };
         // A second row may have another note, or be about another behaviour.
         if !earlier.iter().any(|(_, known)| *known == Label { given: known.given, ..label.clone() })
@@ -96,10 +99,8 @@ fn from_table(
     let labels: Vec<_> = labels.into_values().flat_map(|(_, labels)| labels).collect();
     store.add_labels(absences.iter().map(|(name, label)| (name.as_str(), label)))?;
     let left_out = left_out + missing.len();
-    if !missing.is_empty() {
-        let cause = "the store has no such run, so the label waits for one".to_owned();
-        observer.warn(&Warning::NotLabelled { runs: NameList(missing), cause });
-    }
+    let cause = "the store has no such run, so the label waits for one".to_owned();
+    NameList(missing).warn(observer, |runs| Warning::NotLabelled { runs, cause });
     labels::save(store, &labels, left_out, observer)
 }
 
@@ -121,18 +122,4 @@ pub fn failing_in(
         (row.mark == Some(Mark::Fail) && is_same).then(|| (entry.name.clone(), has_changed))
     };
     Ok(verdicts::label_rows(path, text, entries)?.into_iter().filter_map(failing).collect())
-}
-
-fn subject(
-    store: &Store,
-    entry: &Entry,
-    judged: Option<(Digest, Digest)>,
-) -> Result<Subject, Error> {
-    let Some((input, behaviour)) = judged else { return Ok(entry.subject()) };
-    let judged = Subject { run: None, input, behaviour };
-    Ok(if store.applies(&Label::new(judged, Mark::Skip, Origin::Person), entry)? {
-        entry.subject()
-    } else {
-        judged
-    })
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use runsayer_job::labels::{self, LabelCounts, LabelRemarks};
 use runsayer_job::{Error, NameList, Observer, Warning, suggest};
-use runsayer_store::{Entry, Label, Mark, Origin, Store};
+use runsayer_store::{Entry, Mark, Origin, Store};
 use runsayer_trace::Redaction;
 use walkdir::WalkDir;
 
@@ -72,10 +72,8 @@ pub(super) fn read_all(paths: &[PathBuf]) -> Result<Vec<ReportedTest>, Error> {
         if is_named || parsing::is_report(path) {
             let xml = text::read(path, MOST_MEGABYTES)?;
             if !is_xml(&xml) {
-                return Err(Error::in_file(
-                    path,
-                    "it is no JUnit XML; give CSV one file at a time",
-                ));
+                let problem = "it is no JUnit XML; give CSV one file at a time";
+                return Err(Error::in_file(path, problem));
             }
             parsing::add_cases(path, &xml, &mut cases)?;
         }
@@ -116,13 +114,11 @@ pub(super) fn label(
              recorded command wrote",
         ),
     ];
-    for (names, cause) in problems.into_iter().filter(|(names, _)| !names.is_empty()) {
-        observer.warn(&Warning::NotLabelled { runs: NameList(names), cause: cause.to_owned() });
+    for (names, cause) in problems {
+        NameList(names).warn(observer, |runs| Warning::NotLabelled { runs, cause: cause.into() });
     }
-    let labels = verdicts.marks.iter().map(|&(entry, mark)| {
-        let LabelRemarks { by, note } = remarks.clone();
-        (entry, Label { by, note, ..Label::new(entry.subject(), mark, Origin::Framework) })
-    });
+    let label = |entry: &Entry, mark| remarks.label(entry.subject(), mark, Origin::Framework);
+    let labels = verdicts.marks.iter().map(|&(entry, mark)| (entry, label(entry, mark)));
     labels::save(store, &Vec::from_iter(labels), verdicts.left_out, observer)
 }
 

@@ -5,7 +5,6 @@ mod export;
 mod from_file;
 mod junit;
 mod row;
-mod row_names;
 mod verdicts;
 
 pub use cell::text_cell;

@@ -6,8 +6,8 @@ use runsayer_job::Error;
 use runsayer_store::{Entry, Mark, Origin};
 use runsayer_trace::Digest;
 
-use super::row::{DIGEST_PREFIX, HEADER, LabelRow};
-use super::{cell, row_names};
+use super::cell;
+use super::row::{self, DIGEST_PREFIX, HEADER, LabelRow};
 use crate::table::{Row, Start, Table};
 
 /// The names that a column may have; where a table has several, the earliest counts.
@@ -51,7 +51,7 @@ impl LabelColumns {
         })
     }
 
-    fn claim(&self, row: &Row) -> Result<LabelRow, String> {
+    fn read(&self, row: &Row) -> Result<LabelRow, String> {
         if row.cells.iter().skip(self.width).any(|cell| !cell.trim().is_empty()) {
             return Err(format!(
                 "this row has more than {} cells; put a cell that holds the separator in double \
@@ -84,13 +84,14 @@ impl LabelColumns {
                 format!("the origin is {name:?}; write person, or leave it empty")
             })?,
         };
-        let claim = LabelRow::new(row.line, text(self.run), mark, origin);
-        Ok(LabelRow { by: remark(self.by), note: remark(self.note), judged, ..claim })
+        let (by, note) = (remark(self.by), remark(self.note));
+        Ok(LabelRow { line: row.line, run: text(self.run), mark, origin, by, note, judged })
     }
 }
 
 /// A table of verdicts, read whole.
-struct VerdictTable {
+struct VerdictTable<'p> {
+    path: &'p Path,
     /// Empty if there is none.
     header: Row,
     has_title: bool,
@@ -98,11 +99,8 @@ struct VerdictTable {
     rows: Vec<Row>,
 }
 
-/// A line, and what is wrong there.
-type Problem = (u64, String);
-
-impl VerdictTable {
-    fn read(path: &Path, text: &str) -> Result<Self, Error> {
+impl<'p> VerdictTable<'p> {
+    fn read(path: &'p Path, text: &str) -> Result<Self, Error> {
         let table = Table::open(path, text.as_bytes(), start)?;
         let (header, has_title) = (table.header().clone(), table.header_below_title().is_some());
         let columns = match LabelColumns::named_by(&header) {
@@ -114,10 +112,10 @@ impl VerdictTable {
                 return Err(Error::at_line(path, header.line.max(1), problem));
             }
         };
-        for name in [columns.run, columns.verdict].into_iter().filter_map(|at| header.cells.get(at))
-        {
-            if header.cells.iter().filter(|other| plain_name(other) == plain_name(name)).count() > 1
-            {
+        let count =
+            |name: String| header.cells.iter().filter(|other| plain_name(other) == name).count();
+        for name in [columns.run, columns.verdict].iter().filter_map(|&at| header.cells.get(at)) {
+            if count(plain_name(name)) > 1 {
                 let problem = format!("two columns are named {name:?}; rename one");
                 return Err(Error::at_line(path, header.line, problem));
             }
@@ -125,17 +123,21 @@ impl VerdictTable {
         // Files that were joined end to end repeat their header.
         let rows = table.filter(|row| !row.as_ref().is_ok_and(|row| row.cells == header.cells));
         let rows = rows.collect::<Result<_, _>>()?;
-        Ok(Self { header, has_title, columns, rows })
+        Ok(Self { path, header, has_title, columns, rows })
     }
 
-    fn label_rows(&self, entries: &[Entry]) -> Result<Vec<LabelRow>, Problem> {
-        let run = |cell: &str| row_names::named(entries, cell).map(|entry| entry.id);
+    fn at_line(&self, line: u64, problem: impl Into<String>) -> Error {
+        Error::at_line(self.path, line, problem)
+    }
+
+    fn label_rows(&self, entries: &[Entry]) -> Result<Vec<LabelRow>, Error> {
+        let run = |cell: &str| row::named(entries, cell).map(|entry| entry.id);
         self.refuse_rival(self.columns.run, RUN, run)?;
         self.refuse_rival(self.columns.verdict, VERDICT, |cell| mark(cell.trim()))?;
-        let claim = |row: &Row| self.columns.claim(row).map_err(|problem| (row.line, problem));
-        let mut claims = self.rows.iter().map(claim).collect::<Result<Vec<_>, _>>()?;
-        row_names::resolve(&mut claims, entries)?;
-        Ok(claims)
+        let read = |row: &Row| self.columns.read(row).map_err(|why| self.at_line(row.line, why));
+        let mut rows = self.rows.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+        row::resolve(self.path, &mut rows, entries)?;
+        Ok(rows)
     }
 
     /// Refuses a second column with one of these names, if `read` understands most of its cells
@@ -145,16 +147,15 @@ impl VerdictTable {
         chosen: usize,
         names: &[&str],
         read: impl Fn(&str) -> Option<T>,
-    ) -> Result<(), Problem> {
+    ) -> Result<(), Error> {
         let is_among = |names: &[&str], name: &str| names.contains(&plain_name(name).as_str());
         let Some(own) = self.header.cells.get(chosen).filter(|own| !is_among(PLAIN_NAMES, own))
         else {
             return Ok(());
         };
         let value = |row: &Row, at: usize| read(row.cells.get(at)?);
-        for (at, rival) in
-            self.header.cells.iter().enumerate().filter(|(_, name)| is_among(names, name))
-        {
+        let header = self.header.cells.iter().enumerate();
+        for (at, rival) in header.filter(|(_, name)| is_among(names, name)) {
             let is_filled =
                 |row: &&Row| row.cells.get(at).is_some_and(|cell| !cell.trim().is_empty());
             let understood = || self.rows.iter().filter(|row| value(row, at).is_some());
@@ -166,16 +167,16 @@ impl VerdictTable {
                     "both {own:?} and {rival:?} may hold the {wanted}; rename the right one to \
                      `{wanted}`"
                 );
-                return Err((self.header.line, problem));
+                return Err(self.at_line(self.header.line, problem));
             }
         }
         Ok(())
     }
 
     /// The first thing that an export of its labels would not have.
-    fn surplus(&self) -> Option<Problem> {
+    fn surplus(&self) -> Option<Error> {
         if self.has_title {
-            return Some((1, "there is text above the header".into()));
+            return Some(self.at_line(1, "there is text above the header"));
         }
         let names: Vec<_> = self.header.cells.iter().map(|name| plain_name(name)).collect();
         for (at, name) in names.iter().enumerate() {
@@ -190,40 +191,35 @@ impl VerdictTable {
                 name => HEADER.contains(&name),
             };
             if !is_exported {
-                let problem = format!(
-                    "column {}, {:?}, is not as in an export",
-                    at + 1,
-                    self.header.cells[at]
-                );
-                return Some((self.header.line, problem));
+                let (number, name) = (at + 1, &self.header.cells[at]);
+                let problem = format!("column {number}, {name:?}, is not as in an export");
+                return Some(self.at_line(self.header.line, problem));
             }
         }
         let is_blank = |row: &&Row| {
             row.cells.get(self.columns.verdict).is_none_or(|cell| cell.trim().is_empty())
         };
-        self.rows.iter().find(is_blank).map(|row| (row.line, "this row has no verdict".into()))
+        self.rows.iter().find(is_blank).map(|row| self.at_line(row.line, "this row has no verdict"))
     }
 }
 
-/// A claim that has a verdict has its run's exact name, if `entries` has that run.
+/// A row that has a verdict has its run's exact name, if `entries` has that run.
 pub(super) fn label_rows(
     path: &Path,
     text: &str,
     entries: &[Entry],
 ) -> Result<Vec<LabelRow>, Error> {
-    let claims = VerdictTable::read(path, text)?.label_rows(entries);
-    claims.map_err(|(line, problem)| Error::at_line(path, line, problem))
+    VerdictTable::read(path, text)?.label_rows(entries)
 }
 
-/// Like [`claims`], but it is an error if the text says anything that they leave out.
+/// Like [`label_rows`], but it is an error if the text says anything that they leave out.
 pub(super) fn rows_and_nothing_else(
     path: &Path,
     text: &str,
     entries: &[Entry],
 ) -> Result<Vec<LabelRow>, Error> {
     let table = VerdictTable::read(path, text)?;
-    let claims = table.surplus().map_or_else(|| table.label_rows(entries), Err);
-    claims.map_err(|(line, problem)| Error::at_line(path, line, problem))
+    table.surplus().map_or_else(|| table.label_rows(entries), Err)
 }
 
 /// Whether it is a table of `export`'s whose verdicts are an oracle's.
@@ -264,12 +260,8 @@ fn mark(word: &str) -> Option<Mark> {
 fn digest(cell: &str) -> Result<Digest, String> {
     let cell = cell.to_ascii_lowercase();
     let digest = cell.strip_prefix(DIGEST_PREFIX).and_then(|hex| hex.parse().ok());
-    digest.ok_or_else(|| {
-        format!(
-            "{cell:?} is not a hash from an export; empty both hashes to label the run as it is \
-             now"
-        )
-    })
+    let advice = "empty both hashes to label the run as it is now";
+    digest.ok_or_else(|| format!("{cell:?} is not a hash from an export; {advice}"))
 }
 
 #[cfg(test)]
@@ -280,9 +272,8 @@ mod tests {
     use super::*;
 
     fn read(text: &str) -> Result<Vec<(String, Option<Mark>)>, String> {
-        let claims =
-            label_rows(Path::new("l.csv"), text, &[]).map_err(|error| error.to_string())?;
-        Ok(claims.into_iter().map(|claim| (claim.run, claim.mark)).collect())
+        let rows = label_rows(Path::new("l.csv"), text, &[]).map_err(|error| error.to_string())?;
+        Ok(rows.into_iter().map(|row| (row.run, row.mark)).collect())
     }
 
     #[test]
@@ -323,9 +314,9 @@ mod tests {
     fn only_a_row_with_hashes_has_the_origin_that_it_says() {
         let rows = "a,pass,person,,,h1,h2\nb,pass,person,,,,\nc,pass,boss,,,,\nd,pass,file,,,h1,\
                     h2\ne,pass,,,,h1,h2";
-        let claims =
+        let rows =
             label_rows(Path::new("l.csv"), &format!("{}\n{rows}", HEADER.join(",")), &[]).unwrap();
-        let origins: Vec<_> = claims.iter().map(|claim| claim.origin.name()).collect();
+        let origins: Vec<_> = rows.iter().map(|row| row.origin.name()).collect();
         assert_eq!(origins, ["person", "file", "file", "file", "file"]);
     }
 
@@ -333,10 +324,10 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
-        fn any_text_gives_claims_on_its_own_lines_or_an_error(body in "(a|pass|[,;\"\n\r ]){0,30}") {
+        fn any_text_gives_rows_on_its_own_lines_or_an_error(body in "(a|pass|[,;\"\n\r ]){0,30}") {
             let text = format!("run,verdict\n{body}");
-            for claim in label_rows(Path::new("l.csv"), &text, &[]).unwrap_or_default() {
-                prop_assert!((2..=text.lines().count() as u64).contains(&claim.line));
+            for row in label_rows(Path::new("l.csv"), &text, &[]).unwrap_or_default() {
+                prop_assert!((2..=text.lines().count() as u64).contains(&row.line));
             }
         }
     }

@@ -9,7 +9,7 @@ const LONGEST_TITLE: usize = 10;
 
 /// Where a table starts when it is split with some separator.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Start {
+pub(crate) struct Start {
     pub title_rows: usize,
     /// The first row after the title is data.
     pub headless: bool,

@@ -4,11 +4,11 @@ mod layout;
 mod records;
 
 use std::io::{self, Chain, Cursor, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use runsayer_job::Error;
 
-pub use layout::Start;
+pub(crate) use layout::Start;
 use records::CsvRecords;
 pub use records::Row;
 
@@ -17,7 +17,6 @@ const HEAD: u64 = 256 << 10;
 
 /// The rows below the header that are not empty.
 pub struct Table<R: Read> {
-    path: PathBuf,
     delimiter: u8,
     header: Row,
     start: Start,
@@ -34,7 +33,7 @@ impl<R: Read> Table<R> {
 
     /// `find_start` is shown the first rows as each separator splits them. Where it finds nothing,
     /// the separator is a comma and the first row is the header.
-    pub fn open(
+    pub(crate) fn open(
         path: &Path,
         mut text: R,
         find_start: impl Fn(&[Row]) -> Option<Start>,
@@ -47,20 +46,15 @@ impl<R: Read> Table<R> {
         let delimiters = stated.as_ref().map_or(layout::DELIMITERS, std::slice::from_ref);
         // The last of equal maxima wins, so the usual separators go last.
         let starts = delimiters.iter().rev().filter_map(|&delimiter| {
-            let rows = CsvRecords::new(head.as_slice(), delimiter, terminator);
+            let rows = CsvRecords::new(path.into(), head.as_slice(), delimiter, terminator);
             let rows: Vec<_> = rows.map_while(Result::ok).take(200).collect();
             Some((delimiter, find_start(&rows)?))
         });
         let (delimiter, start) =
             starts.max_by_key(|(_, start)| start.fit).unwrap_or((delimiters[0], Start::default()));
-        let mut table = Self {
-            path: path.into(),
-            delimiter,
-            header: Row::default(),
-            start,
-            padded: false,
-            records: CsvRecords::new(Cursor::new(head).chain(text), delimiter, terminator),
-        };
+        let records =
+            CsvRecords::new(path.into(), Cursor::new(head).chain(text), delimiter, terminator);
+        let mut table = Self { delimiter, header: Row::default(), start, padded: false, records };
         for _ in 0..start.title_rows + usize::from(!start.headless) {
             table.header = table.next().transpose()?.unwrap_or_default();
         }
@@ -78,7 +72,7 @@ impl<R: Read> Table<R> {
         &self.header
     }
 
-    pub fn is_headless(&self) -> bool {
+    pub(crate) fn is_headless(&self) -> bool {
         self.start.headless
     }
 
@@ -92,7 +86,7 @@ impl<R: Read> Iterator for Table<R> {
     type Item = Result<Row, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let mut row = self.records.next()?.map_err(|problem| problem.in_file(&self.path));
+        let mut row = self.records.next()?;
         if let (Ok(row), true) = (&mut row, self.padded) {
             trim(row);
         }

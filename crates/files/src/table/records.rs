@@ -1,7 +1,7 @@
 //! Splits CSV text into rows that know their lines.
 
 use std::io::{self, Chain, Cursor, Read, Take};
-use std::path::Path;
+use std::path::PathBuf;
 
 use csv::{ByteRecord, Reader, ReaderBuilder, Terminator};
 use runsayer_job::Error;
@@ -13,6 +13,7 @@ use crate::text;
 /// comes back by itself only if that did not happen.
 const END: &[u8] = b"\0end";
 
+/// One row of a table.
 #[derive(Clone, Debug, Default)]
 pub struct Row {
     /// Where it starts, counted from 1.
@@ -20,24 +21,11 @@ pub struct Row {
     pub cells: Vec<String>,
 }
 
-pub(super) enum RecordProblem {
-    Unreadable(io::Error),
-    OnLine(u64, &'static str),
-}
-
-impl RecordProblem {
-    pub fn in_file(self, path: &Path) -> Error {
-        match self {
-            Self::Unreadable(cause) => Error::reading(path)(cause),
-            Self::OnLine(line, problem) => Error::at_line(path, line, problem),
-        }
-    }
-}
-
 /// A source with more bytes after its end.
 type Extended<R> = Chain<R, Cursor<Vec<u8>>>;
 
 pub(super) struct CsvRecords<R: Read> {
+    path: PathBuf,
     reader: Reader<Take<QuoteChecker<Extended<R>>>>,
     terminator: u8,
     count: u64,
@@ -47,30 +35,27 @@ pub(super) struct CsvRecords<R: Read> {
 }
 
 impl<R: Read> CsvRecords<R> {
-    pub fn new(text: R, delimiter: u8, terminator: u8) -> Self {
+    pub fn new(path: PathBuf, text: R, delimiter: u8, terminator: u8) -> Self {
         let end = Cursor::new([&[terminator], END, &[terminator]].concat());
         // With one terminating byte, the parser's count of lines is exact after every row.
         let reader = (ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter))
             .terminator(Terminator::Any(terminator))
             .from_reader(QuoteChecker::new(text.chain(end), delimiter).take(0));
-        Self { reader, terminator, count: 0, ended: false, keeps_empty_strings: false }
+        Self { path, reader, terminator, count: 0, ended: false, keeps_empty_strings: false }
     }
 
     /// The next row, and whether it is more than a blank line.
-    fn read(&mut self) -> Result<Option<(Row, bool)>, RecordProblem> {
+    fn read(&mut self) -> Result<Option<(Row, bool)>, Error> {
         let mut record = ByteRecord::new();
         let after = self.reader.position().line();
         let start = self.reader.position().byte();
         self.reader.get_mut().set_limit(2 * Case::LIMIT as u64);
-        self.reader
-            .read_byte_record(&mut record)
-            .map_err(|cause| RecordProblem::Unreadable(cause.into()))?;
+        let read = self.reader.read_byte_record(&mut record);
+        read.map_err(|cause| Error::reading(&self.path)(cause.into()))?;
+        let at_line = |line, problem: &str| Error::at_line(&self.path, line, problem);
         self.count += 1;
         if self.reader.get_ref().limit() == 0 {
-            return Err(RecordProblem::OnLine(
-                after,
-                "this row is too long; is a quote left open?",
-            ));
+            return Err(at_line(after, "this row is too long; is a quote left open?"));
         }
         if record.is_empty() || record.as_slice() == END {
             return Ok(None);
@@ -82,23 +67,20 @@ impl<R: Read> CsvRecords<R> {
             _ => self.count,
         };
         if unclosed {
-            return Err(RecordProblem::OnLine(
-                line,
-                "a quote opens here and never closes; close it",
-            ));
+            return Err(at_line(line, "a quote opens here and never closes; close it"));
         }
         let end = self.reader.position().byte();
         if self.reader.get_ref().get_ref().stray_quote.is_some_and(|at| at < end) {
             let problem = "a quote in this row closes in the middle of a cell on a later line, \
                            which joins rows; close it, or double it inside a quoted cell";
-            return Err(RecordProblem::OnLine(line, problem));
+            return Err(at_line(line, problem));
         }
         // The parser passes over a blank line, unless it ends in CR LF.
         let is_empty_string = record.len() == 1
             && (record[0].is_empty() || &record[0] == b"\r" && end - start > 2 && line == after);
         let cells = record.iter().map(|cell| str::from_utf8(cell).map(str::to_owned));
         let cells: Result<Vec<_>, _> = cells.collect();
-        let mut cells = cells.map_err(|_| RecordProblem::OnLine(line, text::NOT_UTF8))?;
+        let mut cells = cells.map_err(|_| at_line(line, text::NOT_UTF8))?;
         if let Some(last) = cells.last_mut().filter(|last| last.ends_with('\r')) {
             last.pop();
         }
@@ -108,7 +90,7 @@ impl<R: Read> CsvRecords<R> {
 }
 
 impl<R: Read> Iterator for CsvRecords<R> {
-    type Item = Result<Row, RecordProblem>;
+    type Item = Result<Row, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
         while !self.ended {
@@ -133,17 +115,17 @@ enum QuoteState {
 }
 
 /// Passes text through unchanged.
-pub(super) struct QuoteChecker<R> {
+struct QuoteChecker<R> {
     text: R,
     delimiter: u8,
     state: QuoteState,
     offset: u64,
     /// Where a quoted cell of several lines first went on after its closing quote.
-    pub stray_quote: Option<u64>,
+    stray_quote: Option<u64>,
 }
 
 impl<R> QuoteChecker<R> {
-    pub fn new(text: R, delimiter: u8) -> Self {
+    fn new(text: R, delimiter: u8) -> Self {
         Self { text, delimiter, state: QuoteState::CellStart, offset: 0, stray_quote: None }
     }
 

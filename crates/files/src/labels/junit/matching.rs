@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use runsayer_record::{is_module, without_module_extension};
 use runsayer_store::Entry;
-use runsayer_trace::{Exit, Repetition, mask};
+use runsayer_trace::{Repetition, mask};
 
 use super::ReportedTest;
 
@@ -50,9 +50,9 @@ impl<'e> RunIndex<'e> {
                 Some((Repetition::Example, _)) => {}
                 Some((Repetition::Attempt, first)) => index.add_aliases(entry, &first.name),
                 None => {
-                    let is_test = matches!(entry.exit, Exit::Test(_));
                     let module = entry.name.rsplit_once('.').map(|(module, _)| module);
-                    let module = module.filter(|_| is_test && is_module(entry.name.as_ref()));
+                    let module =
+                        module.filter(|_| entry.is_test() && is_module(entry.name.as_ref()));
                     index.modules.extend(module.map(|module| (dotted(module), &*entry.name)));
                     index.add_name(&entry.name);
                     index.add_aliases(entry, &entry.name);
