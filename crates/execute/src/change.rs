@@ -64,11 +64,8 @@ pub fn other_error(before: (&Store, &Entry), after: (&Store, &Entry)) -> Option<
 /// Why nothing was compared, when no run lived on both sides.
 pub fn all_dead(store: &Store, runs: &[Entry]) -> String {
     let complaint = |entry: &Entry| {
-        Some(format!(
-            ", and {} said: {}",
-            entry.name,
-            crash::complaint(&store.stderr(entry).ok()?)?
-        ))
+        let said = crash::complaint(&store.stderr(entry).ok()?)?;
+        Some(format!(", and {} said: {said}", entry.name))
     };
     let said = runs.iter().take(10).find_map(complaint).unwrap_or_default();
     format!(

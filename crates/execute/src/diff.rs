@@ -10,7 +10,7 @@ use runsayer_trace::{Behaviour, Digest, Verdict};
 use serde::{Deserialize, Serialize};
 
 use crate::change::BehaviourChange;
-use crate::side_store::{SideStore, VersionRuns};
+use crate::side_store::SideStore;
 
 /// Raise it when [`Diff`] changes.
 const CACHE_LAYOUT: u64 = 4;
@@ -62,11 +62,12 @@ impl Diff {
             .chain(not_compared.map(|run| (run, Finding::NotCompared)))
     }
 
-    /// Reads what `store` says of the runs that need approval. `entries` are the new version's, in `home`.
+    /// Reads what `store` says of the runs that need approval. `entries` are the new version's,
+    /// in `owner`.
     pub fn read_verdicts(
         &mut self,
         store: &Store,
-        home: &Store,
+        owner: &Store,
         entries: &[Entry],
     ) -> Result<(), Error> {
         // A test that passes has not approved of what it printed, and a row without hashes names no
@@ -80,14 +81,14 @@ impl Diff {
             let label = match runs::named(entries, run) {
                 Some(entry) => {
                     // What was said of the old result does not approve of a new type for it.
-                    let behaviour = home.behaviour(entry)?;
+                    let behaviour = owner.behaviour(entry)?;
                     let counts = |label: &Label| {
                         let is_other = |types| store.judged_other_types(label, run, types);
                         counts(label) && !behaviour.result_types().is_some_and(is_other)
                     };
-                    match store.standing_among(entry, home, counts)?.current() {
+                    match store.standing_among(entry, owner, counts)?.current() {
                         Some(own) => Some(own.clone()),
-                        None => runs::label_of_same(store, &names, (entry, home), counts)?,
+                        None => runs::label_of_same(store, &names, (entry, owner), counts)?,
                     }
                 }
                 None => store.label_of_absence(run)?,
@@ -105,38 +106,25 @@ impl Diff {
         });
         let grouped = self.groups.iter().flat_map(|group| &group.runs).chain(&self.unexplained);
         let names = grouped.chain(self.others().map(|(run, _)| run));
-        Digest::of_parts(
-            results.chain(names.map(|run| Digest::of(run.as_bytes()))).map(Digest::to_bytes),
-        )
+        let names = names.map(|run| Digest::of(run.as_bytes()));
+        Digest::of_parts(results.chain(names).map(Digest::to_bytes))
     }
 
     pub fn gate(&self) -> Gate {
         let open = self.changed.keys().map(|run| (run, Finding::Changed)).chain(self.others());
-        let open = open.map(|(run, finding)| {
-            (
-                run,
-                if self.is_approved(run) {
-                    CheckOutcome::Passed
-                } else {
-                    CheckOutcome::Found(finding)
-                },
-            )
+        let open = open.map(|(run, finding)| match self.is_approved(run) {
+            true => (run, CheckOutcome::Passed),
+            false => (run, CheckOutcome::Found(finding)),
         });
         let same = self.unchanged.iter().map(|run| match self.dead.contains(run) {
             true => (run, CheckOutcome::Skipped("it crashed, failed or was skipped on both sides")),
             false => (run, CheckOutcome::Passed),
         });
         let skipped = |reason| move |run| (run, CheckOutcome::Skipped(reason));
-        let added = self
-            .added
-            .iter()
-            .filter(|run| !self.new_failures.contains(*run))
-            .map(skipped("the base has no such run"));
-        let removed = self
-            .removed
-            .iter()
-            .filter(|run| !self.vanished.contains(*run))
-            .map(skipped("only the base has it"));
+        let added = self.added.iter().filter(|run| !self.new_failures.contains(*run));
+        let added = added.map(skipped("the base has no such run"));
+        let removed = self.removed.iter().filter(|run| !self.vanished.contains(*run));
+        let removed = removed.map(skipped("only the base has it"));
         let timed_out = self.timed_out.iter().map(skipped("it timed out on both sides"));
         let checks = open.chain(same).chain(added).chain(removed).chain(timed_out);
         Gate::new(checks.map(|(run, outcome)| (run.clone(), outcome)), &self.if_unchecked)
@@ -188,23 +176,14 @@ pub struct LatestDiff {
 
 impl LatestDiff {
     /// The whole diff is only cached, for a report.
-    pub fn keep(
-        store: &Store,
-        diff: &Diff,
-        new: &VersionRuns,
-        is_adopted: bool,
-    ) -> Result<(), Error> {
+    pub fn keep(store: &Store, diff: &Diff, new: &[Entry], is_adopted: bool) -> Result<(), Error> {
         let latest = Self {
             digest: diff.digest(),
             groups: diff.groups.iter().map(|group| group.runs.clone()).collect(),
             unexplained: diff.unexplained.clone(),
             others: diff.others().map(|(run, _)| run.clone()).collect(),
             vanished: diff.vanished.clone(),
-            shown: new
-                .runs
-                .iter()
-                .map(|run| (run.name.clone(), (run.input, run.behaviour)))
-                .collect(),
+            shown: new.iter().map(|run| (run.name.clone(), (run.input, run.behaviour))).collect(),
             is_adopted,
             new_names: HashMap::new(),
         };
@@ -218,10 +197,8 @@ impl LatestDiff {
 
     pub fn load(store: &Store) -> Result<Option<Self>, Error> {
         let damaged = |cause| runsayer_store::Error::damaged("the latest diff", cause);
-        Ok(store
-            .latest_diff()?
-            .map(|text| serde_json::from_str(&text).map_err(damaged))
-            .transpose()?)
+        let Some(text) = store.latest_diff()? else { return Ok(None) };
+        Ok(Some(serde_json::from_str(&text).map_err(damaged)?))
     }
 
     /// None once the cache has been dropped.
@@ -240,11 +217,8 @@ impl LatestDiff {
     /// The store of the new version's runs, and those of them that are still as the diff showed
     /// them.
     pub fn new_runs(&self, path: &Path) -> Result<(Store, Vec<Entry>), Error> {
-        let store = Store::open(&if self.is_adopted {
-            path.to_owned()
-        } else {
-            SideStore::Changed.within(path)
-        })?;
+        let changed = SideStore::Changed.within(path);
+        let store = Store::open(if self.is_adopted { path } else { &changed })?;
         let mut entries = store.entries()?;
         let own_names: HashMap<_, _> = self.new_names.iter().map(|(own, new)| (new, own)).collect();
         if !own_names.is_empty() {

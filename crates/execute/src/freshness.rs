@@ -15,6 +15,7 @@ use crate::inputs::{Inputs, digest_of_file, is_input_of};
 use crate::relocation::{PathMapping, program_of};
 use crate::{Relocation, source_of};
 
+/// How a store's runs differ from those that recording again would make.
 #[derive(Debug, Default)]
 pub struct Freshness {
     /// For each run that is out of date, what has changed.
@@ -47,16 +48,12 @@ impl Freshness {
         freshness.changed.extend(entries.iter().filter_map(change));
 
         let mut sources = BTreeMap::<PathBuf, (&Recording, BTreeSet<RecordingId>)>::new();
-        let given: BTreeSet<_> = entries
-            .iter()
-            .filter(|entry| !entry.is_generated())
-            .map(|entry| entry.recording)
-            .collect();
-        for (&id, recording) in recordings
-            .iter()
-            .rev()
-            .filter(|(id, recording)| given.contains(id) && !is_imported(recording))
-        {
+        let given: Vec<_> = entries.iter().filter(|entry| !entry.is_generated()).collect();
+        let of_given: BTreeSet<_> = given.iter().map(|entry| entry.recording).collect();
+        for (&id, recording) in recordings.iter().rev() {
+            if !of_given.contains(&id) || is_imported(recording) {
+                continue;
+            }
             let Some(source) = source_of(recording) else { continue };
             if source.exists() {
                 sources.entry(source).or_insert((recording, BTreeSet::new())).1.insert(id);
@@ -69,10 +66,8 @@ impl Freshness {
             }
         }
         for (source, (recording, ids)) in sources {
-            let runs: Vec<_> = entries
-                .iter()
-                .filter(|entry| ids.contains(&entry.recording) && !entry.is_generated())
-                .collect();
+            let mut runs = given.clone();
+            runs.retain(|entry| ids.contains(&entry.recording));
             let is_changed = |entry: &&Entry| (entry.id, shown(&source, here));
             if source.is_dir() {
                 let inputs = Inputs::open(&recording.folder, &source, None, None, path, observer);
@@ -83,13 +78,11 @@ impl Freshness {
                 continue;
             }
             // What a row's input is can depend on the program, so the file is compared as a whole.
-            let (now, file_of) = (digest_of_file(&source).ok(), |entry: &Entry| {
-                recordings[&entry.recording].row_file
+            let now = digest_of_file(&source).ok();
+            runs.retain(|entry| {
+                recordings[&entry.recording].row_file.is_some_and(|file| Some(file.digest) != now)
             });
-            let stale = runs
-                .iter()
-                .filter(|entry| file_of(entry).is_some_and(|file| Some(file.digest) != now));
-            freshness.changed.extend(stale.map(is_changed));
+            freshness.changed.extend(runs.iter().map(is_changed));
             let rows = recording.row_file.map_or(0, |file| file.rows);
             if entries.iter().map(Entry::case).collect::<HashSet<_>>().len() < rows {
                 freshness.partial_files.push(shown(&source, here));
@@ -107,19 +100,14 @@ impl Freshness {
     ) -> Result<(), Error> {
         let mut by_case = HashMap::<_, Vec<_>>::new();
         for &entry in runs {
-            by_case
-                .entry(entry.repeats(all).map_or(entry, |(_, original)| original).case())
-                .or_default()
-                .push(entry);
+            let original = entry.repeats(all).map_or(entry, |(_, original)| original);
+            by_case.entry(original.case()).or_default().push(entry);
         }
         let recorded: HashSet<_> = all.iter().map(Entry::case).collect();
         for case in inputs.cases(&|_| true)? {
             let case = case?;
-            let edited = by_case
-                .remove(case.name.as_str())
-                .into_iter()
-                .flatten()
-                .filter(|entry| !is_input_of(store, entry, &case.input));
+            let own = by_case.remove(case.name.as_str()).unwrap_or_default();
+            let edited = own.iter().filter(|entry| !is_input_of(store, entry, &case.input));
             self.changed.extend(edited.map(|entry| (entry.id, "its input".into())));
             self.unrecorded.extend((!recorded.contains(case.name.as_str())).then_some(case.name));
         }
@@ -129,9 +117,8 @@ impl Freshness {
 }
 
 fn is_imported(recording: &Recording) -> bool {
-    program_of(recording)
-        .ok()
-        .is_none_or(|program| matches!(program, Program::Command(words) if words.is_empty()))
+    let Ok(program) = program_of(recording) else { return true };
+    matches!(program, Program::Command(words) if words.is_empty())
 }
 
 /// Whether it was made where the project is now, and not merged from another store.
@@ -139,10 +126,10 @@ fn is_local(
     store: &Store,
     id: RecordingId,
     recording: &Recording,
-    shift: &PathMapping,
+    mapping: &PathMapping,
 ) -> Result<bool, Error> {
-    Ok(shift.is_found
-        && shift.path(&recording.folder) == recording.folder
+    Ok(mapping.is_found
+        && mapping.path(&recording.folder) == recording.folder
         && Some(id) > store.latest_merged()?)
 }
 
@@ -159,14 +146,14 @@ pub fn changed_file(
     checked: &mut HashMap<(PathBuf, Digest), bool>,
 ) -> Result<Option<String>, Error> {
     let recording = store.recording(id)?;
-    let shift = here.find(store, id, &recording)?;
-    if !shift.is_found {
+    let mapping = here.find(store, id, &recording)?;
+    if !mapping.is_found {
         return Ok(None);
     }
-    let (project, inputs) =
-        (shift.path(&recording.folder), source_of(&recording).map(|source| shift.path(&source)));
+    let project = mapping.path(&recording.folder);
+    let inputs = source_of(&recording).map(|source| mapping.path(&source));
     // What was built or installed may simply not be on this machine.
-    let is_local = is_local(store, id, &recording, &shift)?;
+    let is_local = is_local(store, id, &recording, &mapping)?;
     let is_telling = |path: &Path| match path.starts_with(&project) {
         true if is_local => true,
         true => {
@@ -176,28 +163,23 @@ pub fn changed_file(
         false => path.exists() && !is_system_file(path),
     };
     let mut has_changed = |path: &Path, digest, is_same: &dyn Fn(PathBuf) -> bool| {
-        *checked
-            .entry((path.into(), digest))
-            .or_insert_with(|| is_telling(path) && !is_same(path.into()))
+        let check = || is_telling(path) && !is_same(path.into());
+        *checked.entry((path.into(), digest)).or_insert_with(check)
     };
     let mut code_folders = HashSet::from([project.clone()]);
     for (path, digest) in store.code_files(id)? {
-        let path = shift.path(&path);
+        let path = mapping.path(&path);
         code_folders.extend(path.ancestors().map(Path::to_owned));
         if has_changed(&path, digest, &|path| CodeFile { path, digest }.is_unchanged()) {
             return Ok(Some(shown(&path, here)));
         }
     }
     let dependencies = store.dependencies(id)?;
-    let unknown: HashSet<_> = dependencies
-        .iter()
-        .filter(|read| read.aspect == Aspect::Unknown)
-        .map(|read| &read.path)
-        .collect();
-    for &Dependency { ref path, aspect, digest } in
-        dependencies.iter().filter(|read| !unknown.contains(&read.path))
-    {
-        let path = shift.path(path);
+    let unknown = dependencies.iter().filter(|read| read.aspect == Aspect::Unknown);
+    let unknown: HashSet<_> = unknown.map(|read| &read.path).collect();
+    let known = dependencies.iter().filter(|read| !unknown.contains(&read.path));
+    for &Dependency { ref path, aspect, digest } in known {
+        let path = mapping.path(path);
         // A folder of code is listed to find modules, and gets new files all the time.
         let counts = matches!(aspect, Aspect::Content | Aspect::Tests)
             || aspect == Aspect::Installed && is_local
@@ -206,11 +188,8 @@ pub fn changed_file(
                 && !code_folders.contains(&path)
                 && Some(&path) != inputs.as_ref()
                 && !is_installed(&path, &project);
-        if counts
-            && has_changed(&path, digest, &|path| {
-                is_unchanged(&Dependency { path, aspect, digest })
-            })
-        {
+        let is_same = |path| is_unchanged(&Dependency { path, aspect, digest });
+        if counts && has_changed(&path, digest, &is_same) {
             return Ok(Some(shown(&path, here)));
         }
     }

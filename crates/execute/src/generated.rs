@@ -1,6 +1,7 @@
 //! Running inputs that the user did not give, batch after batch, and storing those that are kept.
 
 use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -8,13 +9,14 @@ use std::time::Instant;
 use rayon::prelude::*;
 use runsayer_job::{Error, Observer, Warning, crash};
 use runsayer_record::{
-    Case, Confinement, Program, RecordBatch, Recorded, UntracedRun, UntracedRunner,
+    Case, Confinement, RecordBatch, Recorded, RecorderWarning, UntracedRun, UntracedRunner,
 };
 use runsayer_store::{InputSource, Recording};
 use runsayer_trace::{Digest, Exit, Output, Provenance, Run, Units};
 
 use crate::inputs::{fields_of, stored_case};
-use crate::{RecordingPlan, RunWriter, StoppedRuns, TIMEOUT_FOR_AN_INPUT, labeller, secrets};
+use crate::writer::RunWriter;
+use crate::{RecordingPlan, StoppedRuns, TIMEOUT_FOR_AN_INPUT, labeller, secrets};
 
 /// The folder of the store that has generated inputs, and the start of their runs' names.
 const FOLDER: &str = "refined";
@@ -54,14 +56,8 @@ impl RecordingPlan {
     ) -> Result<T, Error> {
         Ok(runsayer_record::record_on_demand(&self.setup, observer.stop(), |record| {
             let writer = RunWriter::new(store, None, recording.clone(), Default::default());
-            let mut batches = Batches {
-                record,
-                recording,
-                store,
-                writer,
-                observer,
-                stopped: StoppedRuns::default(),
-            };
+            let stopped = StoppedRuns::default();
+            let mut batches = Batches { record, recording, store, writer, observer, stopped };
             let result = work(&mut batches);
             batches.stopped.warn(observer);
             result
@@ -76,19 +72,14 @@ impl Batches<'_, '_> {
 
     /// A case with this input. Its file ends as the one named `like` does, since a program may go by that.
     pub fn case(&self, input: &[u8], like: &str) -> Result<Case, Error> {
-        let ending = Path::new(like).extension().filter(|_| !self.has_rows());
-        let ending = ending
-            .and_then(|ending| ending.to_str())
-            .filter(|ending| ending.chars().all(char::is_alphanumeric));
-        let ending = ending.map(|ending| format!(".{ending}")).unwrap_or_default();
+        let ending = Path::new(like).extension().and_then(OsStr::to_str);
+        let ending = match ending.filter(|ending| ending.chars().all(char::is_alphanumeric)) {
+            Some(ending) if !self.has_rows() => format!(".{ending}"),
+            _ => String::new(),
+        };
         let name = format!("{FOLDER}/{}{ending}", Digest::of(input));
-        stored_case(
-            &name,
-            &Provenance::Generated(None),
-            input.to_vec(),
-            self.recording,
-            &self.recording.folder,
-        )
+        let (provenance, folder) = (Provenance::Generated(None), &self.recording.folder);
+        stored_case(&name, &provenance, input.to_vec(), self.recording, folder)
     }
 
     /// The runs by name, less those that were stopped. Code that they load is added to `units`.
@@ -109,9 +100,7 @@ impl Batches<'_, '_> {
             }
             Recorded::CodeFile(_) | Recorded::Dependencies(_) => others.push(recorded),
             Recorded::Stopped { run, refusal } => self.stopped.add(run, refusal),
-            Recorded::Warning(
-                warning @ runsayer_record::RecorderWarning::BehaviourVaries { .. },
-            ) => {
+            Recorded::Warning(warning @ RecorderWarning::BehaviourVaries { .. }) => {
                 self.observer.warn(&Warning::Recorder(warning));
             }
             // `record` has said the rest, or it is about an input that may not be kept.
@@ -146,13 +135,8 @@ pub struct InputGenerator {
 }
 
 impl InputGenerator {
-    pub fn new(command: &str, folder: PathBuf, first_seed: u64) -> Result<Self, Error> {
-        Ok(Self {
-            words: labeller::words(command)?,
-            folder,
-            next_seed: first_seed,
-            spare: Vec::new(),
-        })
+    pub fn new(command: &str, folder: PathBuf, next_seed: u64) -> Result<Self, Error> {
+        Ok(Self { words: labeller::words(command)?, folder, next_seed, spare: Vec::new() })
     }
 
     /// Up to `count` inputs. With `has_rows`, each line is one.
@@ -196,59 +180,40 @@ impl InputGenerator {
             ("seed".into(), seed.to_string()),
             ("dir".into(), scratch.path().to_string_lossy().into()),
         ];
-        let case = Case {
-            name: String::new(),
-            input: Vec::new(),
-            file: None,
-            fields,
-            provenance: Default::default(),
-        };
-        let program = Program::Command(self.words.iter().map(Into::into).collect());
+        let case = Case { fields, ..Case::default() };
+        let program = labeller::command(&self.words);
         let generator =
             UntracedRunner::new(self.folder.clone(), Some(TIMEOUT_FOR_AN_INPUT), Confinement::Off)?;
         let ran = generator.run(&program, &case, None, observer.stop());
-        let UntracedRun { behaviour, stderr, .. } = ran.map_err(labeller::misstarted)?;
+        let UntracedRun { behaviour, stderr, .. } = ran.map_err(labeller::start_error)?;
         if behaviour.exit != Exit::Code(0) || behaviour.output().length > Output::LIMIT as u64 {
             let cause = match behaviour.exit {
                 Exit::Code(0) => "printed more than 1 MB".to_owned(),
                 Exit::TimedOut => "timed out".to_owned(),
                 _ => {
-                    let said =
-                        secrets::of_command(&self.words, &self.folder, [])?.quotable(&stderr, b"");
-                    format!(
-                        "failed: {}",
-                        crash::complaint(&said).unwrap_or("it said nothing".into())
-                    )
+                    let redaction = secrets::of_command(&self.words, &self.folder, [])?;
+                    let said = crash::complaint(&redaction.quotable(&stderr, b""));
+                    format!("failed: {}", said.as_deref().unwrap_or("it said nothing"))
                 }
             };
             return Err(Error::usage(format!("the generator {cause}; try it by itself")));
         }
-        let mut files: Vec<_> = fs::read_dir(scratch.path())
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|file| file.path())
-            .collect();
+        let listed = fs::read_dir(scratch.path()).into_iter().flatten().flatten();
+        let mut files: Vec<_> = listed.map(|file| file.path()).collect();
         files.retain(|file| {
             file.metadata().is_ok_and(|about| about.is_file() && about.len() <= Case::LIMIT as u64)
         });
         files.sort();
-        let written = files
-            .iter()
-            .take(MOST_PER_CALL)
-            .map(|file| fs::read(file).map_err(Error::reading(file)));
-        let outputs = if files.is_empty() {
-            vec![behaviour.output().start.clone()]
-        } else {
-            written.collect::<Result<_, _>>()?
+        let read = |file: &PathBuf| fs::read(file).map_err(Error::reading(file));
+        let outputs = match files.is_empty() {
+            true => vec![behaviour.output().start.clone()],
+            false => files.iter().take(MOST_PER_CALL).map(read).collect::<Result<_, _>>()?,
         };
         if !has_rows {
             return Ok(outputs);
         }
-        let lines = outputs
-            .iter()
-            .flat_map(|output| output.split(|&byte| byte == b'\n'))
-            .map(<[u8]>::trim_ascii);
+        let lines = outputs.iter().flat_map(|output| output.split(|&byte| byte == b'\n'));
+        let lines = lines.map(<[u8]>::trim_ascii);
         let row = |line: &[u8]| match fields_of(line) {
             Ok(_) => Ok(line.to_vec()),
             Err(cause) => Err(Error::usage(format!("the generator made a bad row: {cause}"))),

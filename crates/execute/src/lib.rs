@@ -2,7 +2,8 @@
 //!
 //! A [`RecordingPlan`] says what to run. It comes from the user's options or from stored runs, and
 //! may then be changed. [`record`] runs it into a store, [`run`] hands its results to the caller,
-//! and [`Batches`] keeps its program ready for inputs that are made one batch after another.
+//! and [`generated::Batches`] keeps its program ready for inputs that are made one batch after
+//! another.
 
 pub mod change;
 pub mod config;
@@ -28,10 +29,10 @@ mod writer;
 pub use freshness::{Freshness, changed_file};
 pub use options::{OutcomeLabels, RecordOptions};
 pub use placement::{Placement, is_labelled};
-pub use plan::{RecordingPlan, Shard, TIMEOUT_FOR_AN_INPUT, own_path};
+pub(crate) use plan::TIMEOUT_FOR_AN_INPUT;
+pub use plan::{RecordingPlan, Shard, own_path};
 pub use record::{RecordedRuns, record, record_with_generated};
 pub use relocation::{Relocation, source_of};
 pub use run::{StoppedRuns, run};
 pub use runsayer_record::{Watchdog, source_in};
 pub use version::BaseVersion;
-pub use writer::RunWriter;

@@ -81,16 +81,20 @@ impl FromStr for OutcomeLabels {
 }
 
 impl RecordOptions {
-    /// Lays these flags over the options of a file or an earlier recording. The program runs in the folder of whichever of the
-    /// two names it; that folder is returned, and every relative path starts there.
+    pub(crate) fn names_program(&self) -> bool {
+        !self.command.is_empty() || self.call.is_some()
+    }
+
+    /// Lays these flags over the options of a file or an earlier recording. The program runs in the
+    /// folder of whichever of the two names it; that folder is returned, and every relative path
+    /// starts there.
     pub(super) fn over(
         self,
         file: Self,
         file_folder: &Path,
         working_folder: &Path,
     ) -> (PathBuf, Self) {
-        let names_program = |options: &Self| !options.command.is_empty() || options.call.is_some();
-        let flags_lead = names_program(&self) || !names_program(&file);
+        let flags_lead = self.names_program() || !file.names_program();
         let folder = if flags_lead { working_folder } else { file_folder };
         let flags = self.rebased(working_folder, folder);
         let file = file.rebased(file_folder, folder);
@@ -101,12 +105,8 @@ impl RecordOptions {
             command: if flags_lead { flags.command } else { file.command },
             call: if flags_lead { flags.call } else { file.call },
             python: flags.python.or(file.python),
-            class_path: if flags.class_path.is_empty() {
-                file.class_path
-            } else {
-                flags.class_path
-            },
-            sources: if names_sources { flags.sources } else { file.sources },
+            class_path: said_or(flags.class_path, file.class_path),
+            sources: said_or(flags.sources, file.sources),
             inputs,
             id: flags.id.or(file.id.filter(|_| has_rows)),
             timeout: flags.timeout.or(file.timeout),
@@ -117,14 +117,14 @@ impl RecordOptions {
             imports: flags.imports.or(file.imports),
             // Naming the code to trace asks for a trace.
             black_box: flags.black_box.or(file.black_box.filter(|_| !names_sources)),
-            include: if flags.include.is_empty() { file.include } else { flags.include },
-            exclude: if flags.exclude.is_empty() { file.exclude } else { flags.exclude },
+            include: said_or(flags.include, file.include),
+            exclude: said_or(flags.exclude, file.exclude),
             keep: flags.keep.or(file.keep),
             ignore_assertions: flags.ignore_assertions.or(file.ignore_assertions),
             // A flag must not let out what the project keeps in.
             redact: [flags.redact, file.redact].concat(),
             outcomes: flags.outcomes.or(file.outcomes),
-            scrub: if flags.scrub.is_empty() { file.scrub } else { flags.scrub },
+            scrub: said_or(flags.scrub, file.scrub),
             tolerance: flags.tolerance.or(file.tolerance),
             unconfined: flags.unconfined || file.unconfined,
             ..flags
@@ -150,12 +150,9 @@ impl RecordOptions {
     pub(super) fn capture(&self) -> Result<Capture, Error> {
         let sorted =
             |patterns: &[String]| BTreeSet::from_iter(patterns).into_iter().cloned().collect();
+        let redact = sorted(&self.redact);
         if self.black_box == Some(true) {
-            return Ok(Capture {
-                black_box: true,
-                redact: sorted(&self.redact),
-                ..Capture::default()
-            });
+            return Ok(Capture { black_box: true, redact, ..Capture::default() });
         }
         let capture = Capture {
             exact: self.exact.unwrap_or(false),
@@ -165,7 +162,7 @@ impl RecordOptions {
             exclude: sorted(&self.exclude),
             keep: self.keep.unwrap_or_default(),
             ignore_assertions: self.ignore_assertions.unwrap_or(false),
-            redact: sorted(&self.redact),
+            redact,
         };
         // A slip in a pattern is reported before any input is read.
         FunctionFilter::new(&capture).map_err(runsayer_record::Error::BadPattern)?;
@@ -214,6 +211,10 @@ impl RecordOptions {
     }
 }
 
+fn said_or<T>(flags: Vec<T>, file: Vec<T>) -> Vec<T> {
+    if flags.is_empty() { file } else { flags }
+}
+
 /// The two halves of `MODULE:FUNCTION`. A JVM method may be written `shop.Price#total(int,long)`.
 pub(crate) fn function_name(text: &str) -> Option<(String, String)> {
     let is_word = |word: &str| {
@@ -221,10 +222,8 @@ pub(crate) fn function_name(text: &str) -> Option<(String, String)> {
             && word.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | '$'))
     };
     let (module, function) = text.split_once("::").or_else(|| text.split_once([':', '#']))?;
-    let name = function
-        .split_once('(')
-        .filter(|_| function.ends_with(')'))
-        .map_or(function, |(name, _)| name);
+    let with_types = function.split_once('(').filter(|_| function.ends_with(')'));
+    let name = with_types.map_or(function, |(name, _)| name);
     let is_name = module.split('.').chain(name.split('.')).all(is_word);
     is_name.then(|| (module.to_owned(), function.replace(' ', "")))
 }
@@ -238,10 +237,8 @@ pub(crate) fn other_call(
     sources: &[PathBuf],
 ) -> Result<Option<FunctionCall>, Error> {
     let mut other = call.clone();
-    let has_classes = |entry: PathBuf| {
-        entry.is_dir()
-            || entry.is_file() && entry.extension().is_some_and(|extension| extension == "jar")
-    };
+    let is_jar = |entry: &Path| entry.is_file() && entry.extension() == Some("jar".as_ref());
+    let has_classes = |entry: PathBuf| entry.is_dir() || is_jar(&entry);
     if std::env::split_paths(word).all(has_classes) {
         if !other.is_compiled() {
             other.locate(folder, sources, &[])?;

@@ -20,10 +20,8 @@ pub(super) fn check(words: &[OsString], inputs: &Inputs) -> Result<(), Error> {
     if inputs.rows().is_none() {
         let takes_file =
             words.iter().flat_map(|word| placeholders(word)).any(|name| name.is_empty());
-        return match fields
-            .iter()
-            .find(|field| field.is_whole_word && !field.is_in_script && !takes_file)
-        {
+        let mut words = fields.iter().filter(|field| field.is_whole_word && !field.is_in_script);
+        return match words.next().filter(|_| !takes_file) {
             Some(Placeholder { name, .. }) => Err(Error::usage(format!(
                 "the command has {{{name}}}, and a folder's files have no fields; the input's \
                  file is {{}}"
@@ -34,9 +32,8 @@ pub(super) fn check(words: &[OsString], inputs: &Inputs) -> Result<(), Error> {
     for case in inputs.cases(&|_| true)?.take_while(|_| !fields.is_empty()) {
         let case = case?;
         let known = || case.fields.iter().map(|(name, _)| name.as_str());
-        for Placeholder { name, is_in_script, .. } in
-            fields.iter().filter(|field| known().all(|name| name != field.name))
-        {
+        let missing = fields.iter().filter(|field| known().all(|name| name != field.name));
+        for Placeholder { name, is_in_script, .. } in missing {
             let advice = match suggest::closest(name, known()) {
                 Some(other) => format!("did you mean {{{other}}}?"),
                 None if *is_in_script => continue,
@@ -53,9 +50,8 @@ pub(super) fn check(words: &[OsString], inputs: &Inputs) -> Result<(), Error> {
 
 fn fields_in(words: &[OsString]) -> Vec<Placeholder> {
     let takes_a_script = |word: &OsString| {
-        Path::new(word).file_name().is_some_and(|name| {
-            ["awk", "gawk", "mawk", "jq", "sed"].iter().any(|known| name == *known)
-        })
+        let name = Path::new(word).file_name().unwrap_or_default();
+        ["awk", "gawk", "mawk", "jq", "sed"].iter().any(|known| name == *known)
     };
     let is_a_name = |name: &str| {
         name != "out"

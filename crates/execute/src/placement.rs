@@ -5,7 +5,7 @@ use std::path::Path;
 
 use runsayer_job::{Error, runs};
 use runsayer_store::{Entry, Recording, RecordingId, RowFile, Store};
-use runsayer_trace::{Digest, Exit, Provenance};
+use runsayer_trace::{Digest, Provenance};
 
 use crate::{Relocation, source_of};
 
@@ -17,38 +17,34 @@ pub struct Placement {
     source_name: String,
 }
 
+/// Whether the run's input has a label, even one for another behaviour.
 pub fn is_labelled(entry: &Entry) -> bool {
     entry.label.any().is_some_and(|label| label.subject.input == entry.input)
 }
 
 impl Placement {
     pub fn new(store: Option<&Store>, new: &Recording) -> Result<Self, Error> {
-        let (source, mut same_source) = (source_of(new), BTreeSet::new());
+        let source = source_of(new);
         let entries = store.map(Store::entries).transpose()?.unwrap_or_default();
-        if let Some(store) = store {
-            let is_same = |earlier: &Recording| match &source {
-                Some(_) => source_of(earlier) == source,
-                None => {
-                    (&earlier.inputs, &earlier.program, &earlier.folder)
-                        == (&None, &new.program, &new.folder)
-                }
-            };
-            let recordings =
-                Relocation { working_folder: &new.folder }.recordings(store, &entries)?;
-            same_source.extend(
-                recordings.into_iter().filter(|(_, earlier)| is_same(earlier)).map(|(id, _)| id),
-            );
-        }
-        let source_name = source
-            .as_deref()
-            .and_then(Path::file_name)
-            .map_or("new".into(), |name| name.to_string_lossy().into_owned());
-        Ok(Self { entries, same_source, source_name })
+        let here = Relocation { working_folder: &new.folder };
+        let recordings = store.map(|store| here.recordings(store, &entries)).transpose()?;
+        let mut recordings = recordings.unwrap_or_default();
+        recordings.retain(|_, old| match &source {
+            Some(_) => source_of(old) == source,
+            None => old.inputs.is_none() && old.program == new.program && old.folder == new.folder,
+        });
+        let source_name = source.as_deref().and_then(Path::file_name);
+        let source_name = source_name.map_or("new".into(), |name| name.to_string_lossy().into());
+        Ok(Self { entries, same_source: recordings.into_keys().collect(), source_name })
+    }
+
+    fn of_same_source(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| self.same_source.contains(&entry.recording))
     }
 
     /// Whether an input of this name may need another: its own belongs to a labelled run of other
     /// inputs.
-    pub fn is_taken(&self, name: &str) -> bool {
+    pub(crate) fn is_taken(&self, name: &str) -> bool {
         runs::named(&self.entries, name)
             .is_some_and(|entry| is_labelled(entry) && !self.same_source.contains(&entry.recording))
     }
@@ -71,42 +67,40 @@ impl Placement {
         &self,
         inputs: impl IntoIterator<Item = (String, Digest)>,
     ) -> HashMap<String, String> {
-        inputs
-            .into_iter()
-            .filter_map(|(name, input)| self.new_name(&name, input).map(|new| (name, new)))
-            .collect()
+        let with_new_name =
+            |(name, input): (String, _)| self.new_name(&name, input).map(|new| (name, new));
+        inputs.into_iter().filter_map(with_new_name).collect()
     }
 
     /// Notes which earlier runs of the source are gone, given the stored names of all that it has
     /// now.
-    pub fn note_gone(&self, store: &Store, is_there: impl Fn(&str) -> bool) -> Result<(), Error> {
-        let own = self
-            .entries
-            .iter()
-            .filter(|entry| self.same_source.contains(&entry.recording) && !entry.is_generated());
-        let state = |entry: &Entry| match &entry.provenance {
+    pub(crate) fn note_gone(
+        &self,
+        store: &Store,
+        is_there: impl Fn(&str) -> bool,
+    ) -> Result<(), Error> {
+        let own = self.of_same_source().filter(|entry| !entry.is_generated());
+        let is_gone_now = |entry: &Entry| match &entry.provenance {
             Provenance::Repeated(_, original) => !is_there(original),
             _ => !is_there(&entry.name),
         };
-        let changed = own.filter(|entry| entry.is_gone != state(entry));
+        let changed = own.filter(|entry| entry.is_gone != is_gone_now(entry));
         Ok(store.set_gone(&Vec::from_iter(changed.map(|entry| (entry.id, !entry.is_gone))))?)
     }
 
     /// The same for a command that failed, and so may only have kept a missing test from starting.
-    pub fn note_unreached(&self, store: &Store, runs: &[Entry]) -> Result<(), Error> {
-        let own = self.entries.iter().filter(|entry| self.same_source.contains(&entry.recording));
-        let missing =
-            own.filter(|entry| !entry.is_gone && runs::named(runs, entry.case()).is_none());
+    pub(crate) fn note_unreached(&self, store: &Store, runs: &[Entry]) -> Result<(), Error> {
+        let present = self.of_same_source().filter(|entry| !entry.is_gone);
+        let missing = present.filter(|entry| runs::named(runs, entry.case()).is_none());
         // A command has a run of its own only while it fails outside its tests.
-        let (mended, unreached): (Vec<_>, Vec<_>) = missing.partition(|entry| {
-            entry.exit.is_crash() && !matches!(entry.exit, Exit::Test(_)) && !runs.is_empty()
-        });
+        let (mended, unreached): (Vec<_>, Vec<_>) = missing
+            .partition(|entry| entry.exit.is_crash() && !entry.is_test() && !runs.is_empty());
         store.set_gone(&Vec::from_iter(mended.iter().map(|entry| (entry.id, true))))?;
         Ok(store.set_unreached(&Vec::from_iter(unreached.iter().map(|entry| entry.id)))?)
     }
 
     /// `runs` are those of the file's rows, as far as `covers` their names.
-    pub fn note_row_file(
+    pub(crate) fn note_row_file(
         &self,
         store: &Store,
         runs: &[Entry],
@@ -132,19 +126,13 @@ impl Placement {
             Some(successor) => successor.input != entry.input,
             None => !is_there(&entry.name),
         };
-        let own = self.entries.iter().filter(|entry| self.same_source.contains(&entry.recording));
-        let labelled =
-            own.filter(|entry| is_labelled(entry) && entry.provenance == Provenance::Given);
-        let mut lost: HashMap<_, _> = labelled
-            .filter(has_lost_its_name)
-            .map(|entry| (entry.input, entry.name.as_str()))
-            .collect();
-        let unlabelled = new.iter().filter(|entry| !is_labelled(entry));
-        let moves: Vec<_> = unlabelled
-            .filter_map(|entry| {
-                Some((lost.remove(&entry.input)?, entry.name.as_str(), entry.input))
-            })
-            .collect();
+        let given = self.of_same_source().filter(|entry| entry.provenance == Provenance::Given);
+        let lost = given.filter(|entry| is_labelled(entry)).filter(has_lost_its_name);
+        let mut lost: HashMap<_, _> = lost.map(|entry| (entry.input, &*entry.name)).collect();
+        let mut moves = Vec::new();
+        for entry in new.iter().filter(|entry| !is_labelled(entry)) {
+            moves.extend(lost.remove(&entry.input).map(|from| (from, &*entry.name, entry.input)));
+        }
         if !moves.is_empty() {
             store.move_labels(&moves)?;
         }

@@ -86,12 +86,10 @@ impl RecordingPlan {
                     && names.binary_search_by(|other| other.as_str().cmp(stem)).is_ok()
             })
         };
-        match names.iter().find(clashes) {
-            Some(name) => Err(Error::usage(format!(
-                "--repeat would give an attempt the name of the input {name:?}; rename that"
-            ))),
-            None => Ok(()),
-        }
+        let Some(name) = names.iter().find(clashes) else { return Ok(()) };
+        Err(Error::usage(format!(
+            "--repeat would give an attempt the name of the input {name:?}; rename that"
+        )))
     }
 
     /// What a store keeps of it.
@@ -182,17 +180,16 @@ impl RecordingPlan {
             [] => vec![folder.to_owned()],
             sources => sources.iter().map(|source| source_in(folder, source)).collect(),
         };
-        let repeat = match options.repeat.unwrap_or(1) {
-            repeat @ 1..=MOST_ATTEMPTS => repeat,
-            other => {
-                let problem = format!("--repeat cannot be {other}; give 1 to {MOST_ATTEMPTS}");
-                return Err(Error::Usage(problem));
-            }
-        };
+        let repeat = options.repeat.unwrap_or(1);
+        if !(1..=MOST_ATTEMPTS).contains(&repeat) {
+            let problem = format!("--repeat cannot be {repeat}; give 1 to {MOST_ATTEMPTS}");
+            return Err(Error::Usage(problem));
+        }
         if let Program::Call(call) = &mut program {
             call.locate(folder, &sources, &[])?;
         }
         let start_mode = options.start_mode(&program);
+        let confinement = if options.unconfined { Confinement::Off } else { Confinement::Unasked };
         Ok(Self {
             setup: RecordingSetup {
                 runsayer: own_path()?,
@@ -208,11 +205,7 @@ impl RecordingPlan {
                 examples: false,
                 comparison,
                 mutating: MutationMode::No,
-                confinement: if options.unconfined {
-                    Confinement::Off
-                } else {
-                    Confinement::Unasked
-                },
+                confinement,
                 is_reusable: false,
             },
             has_default_sources: options.sources.is_empty(),

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use runsayer_job::{CommandFailure, Error, NameList, Observer, Warning, crash, runs};
 use runsayer_record::Error::{BuildFailed, CommandFailed};
-use runsayer_record::{FailureMessage, Recorded};
+use runsayer_record::{Case, FailureMessage, Recorded};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Digest, Exit, TestOutcome};
 use tracing::debug;
@@ -13,7 +13,8 @@ use tracing::debug;
 use crate::inputs::{Inputs, StoredInputs};
 use crate::relocation::program_text;
 use crate::run::run;
-use crate::{Placement, RecordingPlan, Relocation, RunWriter, reuse, secrets};
+use crate::writer::RunWriter;
+use crate::{Placement, RecordingPlan, Relocation, reuse, secrets};
 
 /// The runs that a recording covered.
 #[derive(Debug, Default)]
@@ -53,7 +54,7 @@ pub fn record(
     let reusable =
         existing.as_ref().map(|store| reuse::of_plan(store, &placement.entries, plan, &recording));
     let reused = reusable.transpose()?.unwrap_or_default();
-    let mut sink = RunWriter::new(store, existing, recording, plan.outcomes);
+    let mut writer = RunWriter::new(store, existing, recording, plan.outcomes);
     let new = all.map(|all| all.saturating_sub(reused.len()));
     let is_reused =
         |inputs: &Inputs, name: &str| runs::named(&reused, inputs.stored_name(name)).is_some();
@@ -68,11 +69,11 @@ pub fn record(
             if matches!(recorded, Recorded::Run(_) | Recorded::Stopped { .. }) {
                 observer.advance();
             }
-            sink.receive(recorded, observer)
+            writer.receive(recorded, observer)
         });
     }
-    let (unbuilt, stopped) = (sink.unbuilt.take(), sink.stopped.warn(observer));
-    let (store, mut ids) = sink.finish()?;
+    let (unbuilt, stopped) = (writer.unbuilt.take(), writer.stopped.warn(observer));
+    let (store, mut ids) = writer.finish()?;
     if let Err(Error::Record(runsayer_record::Error::Interrupted)) = result {
         return Err(Error::Interrupted { kept: format!("new runs kept: {}", ids.len()) });
     }
@@ -105,15 +106,14 @@ pub fn record(
 
 fn with_new_names(plan: &RecordingPlan, placement: &Placement) -> Result<RecordingPlan, Error> {
     let mut plan = plan.clone();
-    if let Some(inputs) =
-        plan.inputs.as_mut().filter(|inputs| !inputs.is_stored() && !placement.entries.is_empty())
+    if let Some(inputs) = &mut plan.inputs
+        && !inputs.is_stored()
+        && !placement.entries.is_empty()
     {
-        let is_taken = |name: &str| placement.is_taken(name);
-        let digests = inputs
-            .cases(&is_taken)?
-            .map(|case| case.map(|case| (case.name, Digest::of(&case.input))));
-        let new_names = placement.new_names(digests.collect::<Result<Vec<_>, _>>()?);
-        *inputs = inputs.with_new_names(new_names);
+        let digest = |case: Case| (case.name, Digest::of(&case.input));
+        let digests: Result<Vec<_>, _> =
+            inputs.cases(&|name| placement.is_taken(name))?.map(|case| case.map(digest)).collect();
+        *inputs = inputs.with_new_names(placement.new_names(digests?));
     }
     Ok(plan)
 }
@@ -145,15 +145,9 @@ fn settle_earlier_runs(
 
 /// Warns of what a user would otherwise find out much later.
 fn warn_of_problems(plan: &RecordingPlan, store: &Store, runs: &[Entry], observer: &dyn Observer) {
-    let names = |wanted: fn(&Entry) -> bool| {
-        let names: Vec<_> =
-            runs.iter().filter(|entry| wanted(entry)).map(|entry| entry.name.clone()).collect();
-        (!names.is_empty()).then_some(NameList(names))
-    };
-    if let (Some(runs), Some(limit)) =
-        (names(|entry| entry.exit == Exit::TimedOut), plan.setup.timeout)
-    {
-        observer.warn(&Warning::RunsTimedOut { runs, seconds: limit.as_secs_f64() });
+    if let Some(seconds) = plan.setup.timeout.map(|limit| limit.as_secs_f64()) {
+        let timed_out = NameList::of(runs.iter().filter(|entry| entry.exit == Exit::TimedOut));
+        timed_out.warn(observer, |runs| Warning::RunsTimedOut { runs, seconds });
     }
     runs::warn_of_stale_labels(runs, observer);
     let crashed = |entry: &Entry| matches!(entry.exit, Exit::Code(1..) | Exit::Signal(_));
@@ -197,10 +191,8 @@ pub fn record_with_generated(
         Err(Error::Record(runsayer_record::Error::CannotConfine { .. })) => Vec::new(),
         result => result?.stopped,
     };
-    let is_stopped = |entry: &&Entry| stopped.contains(&entry.name);
-    store.set_gone(&Vec::from_iter(
-        entries.iter().filter(is_stopped).map(|entry| (entry.id, true)),
-    ))?;
+    entries.retain(|entry| stopped.contains(&entry.name));
+    store.set_gone(&Vec::from_iter(entries.iter().map(|entry| (entry.id, true))))?;
     Ok(covered)
 }
 
@@ -214,10 +206,8 @@ fn find_failure(store: &Store, runs: &[Entry]) -> Result<Option<CommandFailure>,
     let mut failed =
         runs.iter().filter(|entry| entry.exit == Exit::Test(TestOutcome::Failed)).peekable();
     let units = store.units(failed.peek().copied())?;
-    let is_untraced = |entry: &&Entry| {
-        let run = store.packed(entry).and_then(|packed| packed.unpack(&units));
-        run.is_ok_and(|run| run.trace.is_empty())
-    };
+    let is_untraced =
+        |entry: &&Entry| store.run(entry, &units).is_ok_and(|run| run.trace.is_empty());
     let Some(entry) = own.or_else(|| failed.take(MOST_TESTS).find(is_untraced)) else {
         return Ok(None);
     };

@@ -12,6 +12,7 @@ use runsayer_trace::Aspect;
 
 use crate::config::project_folder;
 
+/// Finds recordings' files from the folder that a command runs in.
 pub struct Relocation<'w> {
     pub working_folder: &'w Path,
 }
@@ -50,27 +51,22 @@ impl Relocation<'_> {
         if exists && (then == self.working_folder || top_of(then) == here) {
             return Ok(unmoved);
         }
-        let data = store
-            .dependencies(id)?
-            .into_iter()
-            .filter(|read| read.aspect == Aspect::Content && read.path.is_file());
+        let mut data = store.dependencies(id)?;
+        data.retain(|read| read.aspect == Aspect::Content && read.path.is_file());
         let code = store.code_files(id)?.into_iter().map(|(path, _)| path);
         let inputs = recording.inputs.iter().map(|inputs| then.join(inputs.path()));
-        let files: Vec<_> = code
-            .chain(data.map(|read| read.path))
-            .chain(inputs)
-            .filter(|file| !is_installed(file, then))
-            .collect();
+        let files = code.chain(data.into_iter().map(|read| read.path)).chain(inputs);
+        let files: Vec<_> = files.filter(|file| !is_installed(file, then)).collect();
         // The recording's folder may have been any number of levels below its project's top.
         let known_top = Some(top_of(then)).filter(|_| exists);
         let tops = known_top.into_iter().chain(then.ancestors()).map(|from| (from, here));
         let mut moves = tops
             .chain([(then.as_path(), self.working_folder)])
             .map(|(from, to)| PathMapping { from: from.into(), to: to.into(), is_found: true });
-        let has_files = |shift: &PathMapping| {
+        let has_files = |mapping: &PathMapping| {
             let mut own =
-                files.iter().filter(|file| file.starts_with(&shift.from) && *file != then);
-            shift.path(then).is_dir() && own.any(|file| shift.path(file).exists())
+                files.iter().filter(|file| file.starts_with(&mapping.from) && *file != then);
+            mapping.path(then).is_dir() && own.any(|file| mapping.path(file).exists())
         };
         Ok(match moves.find(has_files) {
             Some(found) => found,
@@ -119,10 +115,8 @@ pub(crate) fn program_text(program: &Program) -> String {
 
 /// What a stored recording ran.
 pub(crate) fn program_of(recording: &Recording) -> Result<Program, Error> {
-    serde_json::from_str(&recording.program).map_err(|cause| {
-        let (what, cause) = ("a recording's command".to_owned(), cause.to_string());
-        runsayer_store::Error::Damaged { what, cause }.into()
-    })
+    let damaged = |cause| runsayer_store::Error::damaged("a recording's command", cause);
+    Ok(serde_json::from_str(&recording.program).map_err(damaged)?)
 }
 
 /// The file or folder of a recording's inputs.

@@ -13,8 +13,8 @@ use crate::relocation::program_of;
 use crate::{RecordOptions, RecordingPlan, Relocation, config, secrets};
 
 impl RecordingPlan {
-    /// Plans to run these runs of the store at `path` again: one for each way in which they were
-    /// recorded, the latest first. `flags` take the place of what they were recorded with.
+    /// Plans to run these runs of the store at `path` again: one for each program and source
+    /// of inputs, the latest first. `flags` take the place of what they were recorded with.
     pub fn for_reruns(
         flags: &RecordOptions,
         store: &Store,
@@ -24,28 +24,26 @@ impl RecordingPlan {
     ) -> Result<Vec<Self>, Error> {
         let unconfined = config::confinement(flags.unconfined, working_folder)? == Confinement::Off;
         let flags = &RecordOptions { unconfined, ..flags.clone() };
-        let mut ways = Vec::<(Recording, Vec<Entry>)>::new();
+        let setup_of = |recording: &Recording, entries: &[Entry]| {
+            let Recording { program, folder, inputs, .. } = recording.clone();
+            (program, folder, inputs, entries.iter().any(Entry::is_generated))
+        };
+        let mut groups = Vec::<(Recording, Vec<Entry>)>::new();
         let here = Relocation { working_folder };
         for (id, recording) in here.recordings(store, entries)?.into_iter().rev() {
             let own: Vec<_> =
                 entries.iter().filter(|entry| entry.recording == id).cloned().collect();
-            let way = |recording: &Recording, entries: &[Entry]| {
-                let Recording { program, folder, inputs, .. } = recording.clone();
-                (program, folder, inputs, entries.iter().any(Entry::is_generated))
-            };
-            match ways
-                .iter_mut()
-                .find(|(known, theirs)| way(known, theirs) == way(&recording, &own))
-            {
+            let own_setup = setup_of(&recording, &own);
+            match groups.iter_mut().find(|(known, theirs)| setup_of(known, theirs) == own_setup) {
                 Some((_, entries)) => entries.extend(own),
-                None => ways.push((recording, own)),
+                None => groups.push((recording, own)),
             }
         }
-        tracing::debug!(runs = entries.len(), ways = ways.len(), "planning reruns");
+        tracing::debug!(runs = entries.len(), groups = groups.len(), "planning reruns");
         let plan = |(recording, entries)| {
             Self::for_rerun(flags.clone(), recording, entries, path, working_folder)
         };
-        ways.into_iter().map(plan).collect()
+        groups.into_iter().map(plan).collect()
     }
 
     /// Takes what `flags` leave unsaid from the recording, which `entries` are runs of.
@@ -58,7 +56,7 @@ impl RecordingPlan {
     ) -> Result<Self, Error> {
         let program = program_of(&recording)?;
         let mut options = options_of(&recording, &program);
-        if flags.command.is_empty() && flags.call.is_none() {
+        if !flags.names_program() {
             options.command = secrets::real_command(&recording, &options.command, working_folder)?;
         }
         let earlier_folder = recording.folder.clone();
@@ -69,7 +67,7 @@ impl RecordingPlan {
             (*path, recording.folder) = (moved.clone(), working_folder.to_owned());
         }
         let (folder, options) = flags.over(options, &earlier_folder, working_folder);
-        if options.command.is_empty() && options.call.is_none() {
+        if !options.names_program() {
             return Err(Error::usage(
                 "the store's runs were imported, so it knows no command; give one after `--`",
             ));
@@ -107,13 +105,10 @@ fn fewest_attempts(entries: &[Entry]) -> usize {
 
 fn options_of(recording: &Recording, program: &Program) -> RecordOptions {
     let Recording { capture, sources, folder, .. } = recording;
+    // The default follows the folder that the program runs in.
+    let is_default = sources == std::slice::from_ref(folder);
     let mut options = RecordOptions {
-        // The default follows the folder that the program runs in.
-        sources: sources
-            .iter()
-            .filter(|source| sources.len() > 1 || *source != folder)
-            .cloned()
-            .collect(),
+        sources: if is_default { Vec::new() } else { sources.clone() },
         timeout: Some(recording.timeout.map_or(0.0, |limit| limit.as_secs_f64())),
         fork: Some(recording.start_mode != StartMode::Fresh),
         keep_alive: Some(recording.start_mode == StartMode::KeptAlive),

@@ -1,8 +1,9 @@
 //! Which stored runs would come out the same if they were recorded again.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
+use runsayer_job::each_run::recordings;
 use runsayer_job::{Error, runs};
 use runsayer_record::{CodeFile, is_unchanged};
 use runsayer_store::{Entry, Recording, RecordingId, Store};
@@ -21,8 +22,7 @@ pub(super) fn of_plan(
 ) -> Result<Vec<Entry>, Error> {
     let Some(inputs) = plan.inputs.as_ref().filter(|_| !plan.force) else { return Ok(Vec::new()) };
     let mut timeouts = BTreeMap::new();
-    for id in entries.iter().map(|entry| entry.recording).collect::<BTreeSet<_>>() {
-        let earlier = store.recording(id)?;
+    for (id, earlier) in recordings(store, entries)? {
         if is_current(store, id, &earlier, wanted)? {
             timeouts.insert(id, earlier.timeout);
         }
@@ -35,16 +35,12 @@ pub(super) fn of_plan(
     };
     let candidate = |stored_name: &str| runs::named(entries, stored_name).filter(would_end_alike);
     let mut reused = Vec::new();
+    let is_wanted = |name: &str| plan.covers(name) && candidate(inputs.stored_name(name)).is_some();
     if !timeouts.is_empty() {
-        for case in inputs
-            .cases(&|name| plan.covers(name) && candidate(inputs.stored_name(name)).is_some())?
-        {
+        for case in inputs.cases(&is_wanted)? {
             let case = case?;
-            reused.extend(
-                candidate(&case.name)
-                    .filter(|entry| is_input_of(store, entry, &case.input))
-                    .cloned(),
-            );
+            let has_input = |entry: &&Entry| is_input_of(store, entry, &case.input);
+            reused.extend(candidate(&case.name).filter(has_input).cloned());
         }
     }
     reused.sort_unstable_by(|a, b| a.name.cmp(&b.name));
@@ -60,12 +56,8 @@ pub(super) fn is_current(
     wanted: &Recording,
 ) -> Result<bool, Error> {
     let settings = |recording: &Recording| {
-        (
-            recording.fingerprint,
-            recording.scrub.clone(),
-            recording.tolerance,
-            recording.inputs.clone(),
-        )
+        let Recording { fingerprint, scrub, tolerance, inputs, .. } = recording.clone();
+        (fingerprint, scrub, tolerance, inputs)
     };
     if settings(earlier) != settings(wanted) {
         debug!(recording = ?id, "not reused: its command, options or environment differ");

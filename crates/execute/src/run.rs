@@ -7,17 +7,17 @@ use runsayer_record::Recorded;
 
 use crate::plan::RecordingPlan;
 
-/// Runs the command, or the inputs that are `wanted`. An error of the sink's ends it.
+/// Runs the command, or the inputs that are `wanted`. An error of `handle` ends it.
 pub fn run(
     plan: &RecordingPlan,
     wanted: &(dyn Fn(&str) -> bool + Sync),
     stop: &AtomicBool,
-    sink: &mut dyn FnMut(Recorded) -> Result<(), Error>,
+    handle: &mut dyn FnMut(Recorded) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let (mut cannot_store, mut cannot_read) = (None, None);
     let mut receive = |recorded: Recorded| {
         if cannot_store.is_none()
-            && let Err(error) = sink(recorded)
+            && let Err(error) = handle(recorded)
         {
             stop.store(true, Ordering::Relaxed);
             cannot_store = Some(error);
@@ -40,7 +40,7 @@ pub fn run(
 pub struct StoppedRuns {
     runs: Vec<String>,
     /// What the first was kept from doing.
-    pub refusal: Option<String>,
+    refusal: Option<String>,
 }
 
 impl StoppedRuns {

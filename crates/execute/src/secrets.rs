@@ -82,10 +82,6 @@ pub(crate) fn real_command(
 pub(crate) fn revealed(stored: &Behaviour, other: &Behaviour, input: &[u8]) -> Behaviour {
     let sources = [&other.output().start, &other.stdout.start, input];
     let reveal = |output: &Output| runsayer_trace::revealed_output(output, &sources).into_owned();
-    Behaviour {
-        stdout: reveal(&stored.stdout),
-        file: stored.file.as_ref().map(reveal),
-        result: stored.result.as_ref().map(reveal),
-        exit: stored.exit,
-    }
+    let [file, result] = [&stored.file, &stored.result].map(|output| output.as_ref().map(reveal));
+    Behaviour { stdout: reveal(&stored.stdout), file, result, exit: stored.exit }
 }

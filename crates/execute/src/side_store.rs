@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use runsayer_job::{CommandFailure, Error, Observer};
+use runsayer_job::{Error, Observer};
 use runsayer_store::{Entry, Store};
 use runsayer_trace::Digest;
 
@@ -18,7 +18,7 @@ pub enum SideStore {
     /// The two versions of a diff.
     Base,
     Changed,
-    /// The runs of `check-fix`, for each of the ways in which the store's were recorded.
+    /// The runs of `check-fix`, for each of the plans that rerun the store's.
     Fixed(usize),
     Mutants,
     /// Until there is something to mutate, the earlier mutants stay.
@@ -52,26 +52,13 @@ impl SideStore {
 pub struct VersionRuns {
     pub path: PathBuf,
     pub store: Store,
-    /// In the order of their names.
-    pub runs: Vec<Entry>,
-    pub reused: usize,
-    /// See [`RecordedRuns`] for these three.
-    pub unbuilt: Option<String>,
-    pub stopped: Vec<String>,
-    pub failure: Option<CommandFailure>,
+    pub recorded: RecordedRuns,
 }
 
 impl VersionRuns {
     fn reused(path: PathBuf, store: Store, runs: Vec<Entry>) -> Self {
-        Self {
-            path,
-            store,
-            reused: runs.len(),
-            runs,
-            unbuilt: None,
-            stopped: Vec::new(),
-            failure: None,
-        }
+        let recorded = RecordedRuns { reused: runs.len(), runs, ..Default::default() };
+        Self { path, store, recorded }
     }
 }
 
@@ -106,21 +93,12 @@ pub fn record(
         drop(store);
         discard(&path)?;
     }
-    let RecordedRuns { runs, reused, unbuilt, stopped, failure } =
-        crate::record::record(plan, &path, observer)?;
-    Ok(VersionRuns {
-        store: Store::open_or_create(&path)?,
-        path,
-        runs,
-        reused,
-        unbuilt,
-        stopped,
-        failure,
-    })
+    let recorded = crate::record::record(plan, &path, observer)?;
+    Ok(VersionRuns { store: Store::open_or_create(&path)?, path, recorded })
 }
 
 /// Like [`record`], for files that nobody edits: even a command without inputs runs only once.
-pub fn record_once(
+pub(crate) fn record_once(
     plan: &RecordingPlan,
     path: PathBuf,
     observer: &dyn Observer,
@@ -136,7 +114,7 @@ pub fn record_once(
         && let runs = store.entries()?
         && let Some(id) = runs.first().map(|first| first.recording)
         // A command that is no test gets our stdin, which may be another now.
-        && runs.iter().all(|run| run.complete && matches!(run.exit, runsayer_trace::Exit::Test(_)))
+        && runs.iter().all(|run| run.complete && run.is_test())
         && reuse::is_current(&store, id, &store.recording(id)?, &wanted)?
     {
         return Ok(VersionRuns::reused(path, store, runs));

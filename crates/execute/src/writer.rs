@@ -4,13 +4,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use runsayer_job::{Error, Observer, Warning};
+use runsayer_record::RecorderWarning::{self, StaleBuild, StaleClasses};
 use runsayer_record::{BuildCheck, CodeFile, Recorded};
 use runsayer_store::{Recording, RecordingId, RunId, Store};
-use runsayer_trace::{Aspect, Dependency, Digest};
+use runsayer_trace::{Aspect, Dependency, Digest, Run};
 
 use crate::{OutcomeLabels, StoppedRuns};
 
-pub struct RunWriter<'p> {
+pub(crate) struct RunWriter<'p> {
     folder: &'p Path,
     store: Option<Store>,
     recording: Recording,
@@ -50,44 +51,41 @@ impl<'p> RunWriter<'p> {
     }
 
     pub fn receive(&mut self, recorded: Recorded, observer: &dyn Observer) -> Result<(), Error> {
-        if let Recorded::Dependencies(news) = &recorded {
-            let files = news.iter().filter(|dependency| dependency.aspect == Aspect::Content);
-            self.files_read.extend(files.map(|dependency| dependency.path.clone()));
-        } else if let Recorded::Run(_) = recorded {
-            self.check_build(observer)?;
-        }
-        let run = match recorded {
-            Recorded::Run(run) => run,
+        match recorded {
+            Recorded::Run(run) => {
+                self.check_build(observer);
+                self.add_run(&run)?;
+            }
             Recorded::Rerun(rerun) => {
-                let (Some(store), Some(id)) = (&self.store, self.id) else { return Ok(()) };
-                return Ok(store.add_rerun(id, &rerun)?);
-            }
-            Recorded::Warning(warning) => {
-                use runsayer_record::RecorderWarning::{StaleBuild, StaleClasses};
-                if let StaleBuild { path } | StaleClasses { path } = &warning {
-                    self.unbuilt = Some(path.clone());
-                    // Only running it again finds out whether it has been built since.
-                    let unknown = Dependency {
-                        path: Default::default(),
-                        aspect: Aspect::Unknown,
-                        digest: Default::default(),
-                    };
-                    self.waiting.push(Recorded::Dependencies(vec![unknown]));
+                if let (Some(store), Some(id)) = (&self.store, self.id) {
+                    store.add_rerun(id, &rerun)?;
                 }
-                observer.warn(&Warning::Recorder(warning));
-                return Ok(());
             }
-            Recorded::Stopped { run, refusal } => {
-                self.stopped.add(run, refusal);
-                return Ok(());
-            }
-            Recorded::Dependencies(ref news) if news.is_empty() => return Ok(()),
-            Recorded::Operators(..) | Recorded::Pace { .. } => return Ok(()),
-            Recorded::Unit(_) | Recorded::CodeFile(_) | Recorded::Dependencies(_) => {
+            Recorded::Warning(warning) => self.warn(warning, observer),
+            Recorded::Stopped { run, refusal } => self.stopped.add(run, refusal),
+            Recorded::Dependencies(ref news) if !news.is_empty() => {
+                let files = news.iter().filter(|dependency| dependency.aspect == Aspect::Content);
+                self.files_read.extend(files.map(|dependency| dependency.path.clone()));
                 self.waiting.push(recorded);
-                return Ok(());
             }
-        };
+            Recorded::Unit(_) | Recorded::CodeFile(_) => self.waiting.push(recorded),
+            Recorded::Dependencies(_) | Recorded::Operators(..) | Recorded::Pace { .. } => {}
+        }
+        Ok(())
+    }
+
+    fn warn(&mut self, warning: RecorderWarning, observer: &dyn Observer) {
+        if let StaleBuild { path } | StaleClasses { path } = &warning {
+            self.unbuilt = Some(path.clone());
+            // Only running it again finds out whether it has been built since.
+            let unknown =
+                Dependency { path: PathBuf::new(), aspect: Aspect::Unknown, digest: Digest(0) };
+            self.waiting.push(Recorded::Dependencies(vec![unknown]));
+        }
+        observer.warn(&Warning::Recorder(warning));
+    }
+
+    fn add_run(&mut self, run: &Run) -> Result<(), Error> {
         let store = match &mut self.store {
             Some(store) => store,
             none => none.insert(Store::open_or_create(self.folder)?),
@@ -98,25 +96,22 @@ impl<'p> RunWriter<'p> {
         };
         add_waiting(store, id, &mut self.waiting)?;
         tracing::trace!(exit = ?run.behaviour.exit, complete = run.complete, "storing a run");
-        self.runs.push(store.add_run(id, &run, self.outcomes.verdict(run.behaviour.exit))?);
+        self.runs.push(store.add_run(id, run, self.outcomes.verdict(run.behaviour.exit))?);
         Ok(())
     }
 
     /// An edit to the source of a compiled file makes the runs out of date, even before it is built.
-    fn check_build(&mut self, observer: &dyn Observer) -> Result<(), Error> {
+    fn check_build(&mut self, observer: &dyn Observer) {
         for file in std::mem::take(&mut self.files_read) {
             for source in self.build_check.sources_of(&file) {
                 if source.is_unbuilt && self.unbuilt.is_none() {
-                    let path = self.build_check.name_of(&source);
-                    let warning = runsayer_record::RecorderWarning::StaleBuild { path };
-                    self.receive(Recorded::Warning(warning), observer)?;
+                    self.warn(StaleBuild { path: self.build_check.name_of(&source) }, observer);
                 }
                 let Ok(content) = fs::read(&source.path) else { continue };
                 let file = CodeFile { path: source.path, digest: Digest::of(&content) };
                 self.waiting.push(Recorded::CodeFile(file));
             }
         }
-        Ok(())
     }
 
     /// The store, if there is one by now, and the runs that were added.

@@ -7,7 +7,7 @@ use runsayer_execute::diff::{Diff, LatestDiff, used_to_fail};
 use runsayer_execute::{Placement, side_store};
 use runsayer_job::labels::{LabelCounts, LabelRemarks, save};
 use runsayer_job::{Error, NameList, Observer, Warning, runs};
-use runsayer_store::{Label, Origin, Store, Subject};
+use runsayer_store::{Origin, Store, Subject};
 use runsayer_trace::{Provenance, Verdict};
 
 /// Some of a diff's changed runs.
@@ -91,23 +91,14 @@ pub fn settle(
     let stored = |run| runs::find(&store, latest.new_names.get(run).unwrap_or(run));
     let entries = chosen.iter().map(stored).collect::<Result<Vec<_>, _>>()?;
     let used_to_fail = entries.iter().filter(|entry| used_to_fail(entry, &entry.label));
-    let runs = NameList(used_to_fail.map(|entry| entry.name.clone()).collect());
-    if verdict == Verdict::Pass && !runs.0.is_empty() {
-        observer.warn(&Warning::FailuresApproved { runs });
+    if verdict == Verdict::Pass {
+        NameList::of(used_to_fail).warn(observer, |runs| Warning::FailuresApproved { runs });
     }
-    let label = |subject| Label {
-        by: remarks.by.clone(),
-        note: remarks.note.clone(),
-        ..Label::new(subject, verdict.into(), Origin::Person)
-    };
+    let label = |subject| remarks.label(subject, verdict.into(), Origin::Person);
     let absence = label(Subject::ABSENCE);
     store.add_labels(vanished.iter().map(|run| (run.as_str(), &absence)))?;
-    let mut labelled = save(
-        &store,
-        &Vec::from_iter(entries.iter().map(|entry| (entry, label(entry.subject())))),
-        0,
-        observer,
-    )?;
+    let labels = Vec::from_iter(entries.iter().map(|entry| (entry, label(entry.subject()))));
+    let mut labelled = save(&store, &labels, 0, observer)?;
     *if verdict == Verdict::Pass { &mut labelled.pass } else { &mut labelled.fail } +=
         vanished.len();
     Ok(labelled)

@@ -14,6 +14,7 @@ use runsayer_record::Watchdog;
 use runsayer_store::{Entry, Store};
 use runsayer_trace::{Equivalence, Exit, Provenance};
 
+/// What `diff` is asked to do.
 pub struct Request {
     pub base: BaseVersion,
     /// The share of the runs that rules are not learned from.
@@ -43,15 +44,16 @@ pub fn diff(
         Some(stored) => stored,
         None => side_store::record(plan, SideStore::Changed.within(path), observer)?,
     };
-    new.failure.iter().for_each(|failure| failure.warn(observer));
+    new.recorded.failure.iter().for_each(|failure| failure.warn(observer));
     let old = base.record(SideStore::Base.within(path), observer)?;
 
+    let (old_runs, new_runs) = (&old.recorded.runs, &new.recorded.runs);
     let (mut changed, mut not_compared) = (BTreeMap::new(), BTreeMap::new());
     let (mut dead, mut timed_out, mut used_to_fail) =
         <(BTreeSet<_>, BTreeSet<_>, BTreeSet<_>)>::default();
     let (mut shared, mut unchanged, mut added) = (Vec::new(), Vec::new(), Vec::<&Entry>::new());
-    for entry in &new.runs {
-        let Some(earlier) = runs::named(&old.runs, &entry.name) else {
+    for entry in new_runs {
+        let Some(earlier) = runs::named(old_runs, &entry.name) else {
             added.push(entry);
             continue;
         };
@@ -70,8 +72,8 @@ pub fn diff(
             Equivalence::Different => {
                 let standing = store.standing_of(entry, &new.store)?;
                 used_to_fail.extend(diff::used_to_fail(entry, &standing).then(|| name.clone()));
-                changed
-                    .insert(name, BehaviourChange::new((&new.store, entry), before, Some(after))?);
+                let change = BehaviourChange::new((&new.store, entry), before, Some(after))?;
+                changed.insert(name, change);
             }
             Equivalence::Unknown(reason) => {
                 timed_out.extend((entry.exit == Exit::TimedOut).then(|| name.clone()));
@@ -89,11 +91,10 @@ pub fn diff(
     {
         dead.extend(unchanged.iter().cloned());
     }
-    let is_a_test = |entry: &Entry| matches!(entry.exit, Exit::Test(_));
-    if let ([], [ours, ..], [theirs, ..]) = (&shared[..], &added[..], &old.runs[..])
+    if let ([], [ours, ..], [theirs, ..]) = (&shared[..], &added[..], &old_runs[..])
         && not_compared.is_empty()
-        && is_a_test(ours)
-        && is_a_test(theirs)
+        && ours.is_test()
+        && theirs.is_test()
     {
         return Err(Error::CannotCompare(format!(
             "no run has the same name in both versions, as with {} and the base's {}; \
@@ -113,7 +114,7 @@ pub fn diff(
         true => "nothing was compared, since the two versions have no run in common; check that \
                  the command works in the base"
             .to_owned(),
-        false => change::all_dead(&new.store, &new.runs),
+        false => change::all_dead(&new.store, new_runs),
     };
     let names = shared.iter().map(|entry| entry.name.clone());
     let options =
@@ -122,23 +123,23 @@ pub fn diff(
     let mut rest: BTreeSet<_> = changed.keys().map(String::as_str).collect();
     let groups = diff_groups::find(&new.store, shared, &old, &rest, &options, observer)?;
     groups.iter().flat_map(|group| &group.runs).for_each(|run| _ = rest.remove(run.as_str()));
-    let removed = old.runs.iter().filter(|entry| runs::named(&new.runs, &entry.name).is_none());
+    let removed = old_runs.iter().filter(|entry| runs::named(new_runs, &entry.name).is_none());
     // A framework repeats a test as it sees fit, and a command's own run shows only that it failed.
     let is_missed = |entry: &&Entry| {
         !matches!(entry.provenance, Provenance::Repeated(..))
-            && (is_a_test(entry) || !entry.exit.is_crash())
+            && (entry.is_test() || !entry.exit.is_crash())
     };
     let name = |entry: &Entry| entry.name.clone();
     let mut diff = Diff {
         commit: base.commit(),
-        is_base_cached: old.reused == old.runs.len(),
+        is_base_cached: old.recorded.reused == old_runs.len(),
         unexplained: rest.into_iter().map(str::to_owned).collect(),
         removed: removed.clone().map(name).collect(),
         vanished: removed.filter(is_missed).map(name).collect(),
         added: added.iter().copied().map(name).collect(),
         new_failures: added.into_iter().filter(|entry| entry.exit.is_crash()).map(name).collect(),
         verdicts: BTreeMap::new(),
-        unbuilt: new.unbuilt.clone(),
+        unbuilt: new.recorded.unbuilt.clone(),
         changed,
         unchanged,
         dead,
@@ -149,7 +150,7 @@ pub fn diff(
         held_out,
         if_unchecked,
     };
-    diff.read_verdicts(&store, &new.store, &new.runs)?;
-    LatestDiff::keep(&store, &diff, &new, new.path == path)?;
+    diff.read_verdicts(&store, &new.store, new_runs)?;
+    LatestDiff::keep(&store, &diff, new_runs, new.path == path)?;
     Ok(diff)
 }

@@ -46,11 +46,10 @@ pub fn to_folder(
     }
     let units = store.units(&entries)?;
     let write = |entry: &Entry, run: &Run| {
-        let (subfolder, lines) =
-            (folder.join(folder_by_label(entry)), text::write(&run.trace, &units, style));
+        let subfolder = folder.join(folder_by_label(entry));
         fs::create_dir_all(&subfolder).map_err(Error::writing(&subfolder))?;
-        let (file, lines) =
-            (subfolder.join(file_name(&entry.name)), lines.into_iter().map(|line| line + "\n"));
+        let file = subfolder.join(file_name(&entry.name));
+        let lines = text::write(&run.trace, &units, style).into_iter().map(|line| line + "\n");
         fs::write(&file, lines.collect::<String>()).map_err(Error::writing(&file))?;
         Ok((file, is_sampled(run, &units)))
     };
@@ -62,19 +61,13 @@ pub fn to_folder(
             written.push((entry.name.clone(), file));
         }
     })?;
-    if !sampled.is_empty() {
-        observer.warn(&Warning::CallsSampled { runs: NameList(sampled) });
-    }
+    NameList(sampled).warn(observer, |runs| Warning::CallsSampled { runs });
     Ok(written)
 }
 
 fn is_sampled(run: &Run, units: &Units) -> bool {
-    let mut functions = run
-        .trace
-        .summaries
-        .iter()
-        .filter(|summary| units.site(summary.site).kind == SiteKind::Function);
-    functions.any(|summary| summary.sampled_from.is_some())
+    let mut sampled = run.trace.summaries.iter().filter(|summary| summary.sampled_from.is_some());
+    sampled.any(|summary| units.site(summary.site).kind == SiteKind::Function)
 }
 
 fn folder_by_label(entry: &Entry) -> &'static str {

@@ -8,6 +8,7 @@ use runsayer_execute::side_store::SideStore;
 use runsayer_job::{Error, Observer};
 use runsayer_store::{Store, Swept};
 
+/// What `gc` dropped, and the room that this gave.
 #[derive(Debug, Default)]
 pub struct Collected {
     pub swept: Swept,

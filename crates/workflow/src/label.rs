@@ -1,13 +1,13 @@
 //! Giving runs their labels: one at a time, from a file, or by running another program.
 
 use std::collections::HashSet;
-use std::sync::atomic::Ordering;
 
 use runsayer_analysis::Hints;
 use runsayer_analysis::pool::RunPool;
 use runsayer_execute::labeller::{LabellerAnswer, LabellerCommand, StoreLabeller};
 use runsayer_job::labels::{LabelCounts, LabelRemarks};
 use runsayer_job::{Error, Observer, runs};
+use runsayer_learn::RowLabel;
 use runsayer_store::{Entry, Label, Mark, Origin, Store};
 
 pub use runsayer_files::labels::{export, export_to, from_files};
@@ -22,8 +22,7 @@ pub struct Budget {
 
 /// A person's label for one run. This and the next two return the run as it stands afterwards.
 pub fn give(store: &Store, name: &str, mark: Mark, remarks: LabelRemarks) -> Result<Entry, Error> {
-    let label = Label::new(runs::find(store, name)?.subject(), mark, Origin::Person);
-    add(store, name, &Label { by: remarks.by, note: remarks.note, ..label })
+    add(store, name, &remarks.label(runs::find(store, name)?.subject(), mark, Origin::Person))
 }
 
 /// Changes the remarks on the run's label, and nothing else.
@@ -32,11 +31,8 @@ pub fn annotate(store: &Store, name: &str, remarks: LabelRemarks) -> Result<Entr
         let problem = format!("{name:?} has no label to annotate; add pass, fail or skip");
         return Err(Error::Usage(problem));
     };
-    add(
-        store,
-        name,
-        &Label { by: remarks.by.or(label.by), note: remarks.note.or(label.note), ..label },
-    )
+    let (by, note) = (remarks.by.or(label.by), remarks.note.or(label.note));
+    add(store, name, &Label { by, note, ..label })
 }
 
 /// The run's labels stop counting, and stay in its history.
@@ -86,16 +82,12 @@ fn ask_within<'l>(
         open.retain(|&row| row != next.row);
         let answer = labeller.ask(store, entry);
         // The signal that stopped us may have reached the labeller too.
-        if observer.stop().load(Ordering::Relaxed) {
+        if observer.is_stopped() {
             break;
         }
         let answer = answer?;
-        pool.labels.extend(
-            answer
-                .verdict
-                .iter()
-                .map(|&verdict| runsayer_learn::RowLabel { row: next.row, verdict }),
-        );
+        let label = |&verdict| RowLabel { row: next.row, verdict };
+        pool.labels.extend(answer.verdict.iter().map(label));
         answers.push((entry, answer));
         observer.advance();
     }

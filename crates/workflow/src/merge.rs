@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
 
 use runsayer_execute::is_labelled;
 use runsayer_job::each_run::recordings;
 use runsayer_job::{Error, NameList, Observer, Warning, runs};
 use runsayer_store::{Merged, Store};
 
+/// What each of the other stores added.
 #[derive(Debug)]
 pub struct Outcome {
     pub stores: Vec<(PathBuf, Merged)>,
@@ -27,35 +27,28 @@ impl Outcome {
 /// Nothing is written unless every one of `others` opens.
 pub fn merge(others: &[PathBuf], into: &Path, observer: &dyn Observer) -> Result<Outcome, Error> {
     // A pattern such as `shard-*` may well match the store itself.
-    let is_other = |path: &&PathBuf| {
-        Store::locate(path)
-            .canonicalize()
-            .map_or(true, |real| into.canonicalize().ok() != Some(real))
-    };
+    let own = into.canonicalize().ok();
+    let is_other =
+        |path: &&PathBuf| own.is_none() || Store::locate(path).canonicalize().ok() != own;
     let others: Vec<_> = others.iter().filter(is_other).collect();
     refuse_to_displace(into, &others)?;
     let (store, mut stores) = (Store::open_or_create(into)?, Vec::new());
-    let is_stopped = || observer.stop().load(Ordering::Relaxed);
     for path in others {
         let other = open(path)?;
         let entries = other.entries()?;
         observer.start("merging", Some(entries.len()));
         let merged = store.merge(&other, &entries, |done| {
             (0..done).for_each(|_| observer.advance());
-            if is_stopped() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if observer.is_stopped() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
         for damage in &merged.damaged {
             observer.warn(&Warning::DamagedRun { cause: format!("{}: {damage}", path.display()) });
         }
-        if !merged.clashes.is_empty() {
-            observer.warn(&Warning::RunsReplaced { runs: NameList(merged.clashes.clone()) });
-        }
-        if !merged.conflicts.is_empty() {
-            let runs =
-                NameList(merged.conflicts.iter().map(|conflict| conflict.run.clone()).collect());
-            observer.warn(&Warning::LabelsConflict { store: path.clone(), runs });
-        }
-        if is_stopped() {
+        NameList(merged.clashes.clone()).warn(observer, |runs| Warning::RunsReplaced { runs });
+        let conflicts = merged.conflicts.iter().map(|conflict| conflict.run.clone()).collect();
+        NameList(conflicts)
+            .warn(observer, |runs| Warning::LabelsConflict { store: path.clone(), runs });
+        if observer.is_stopped() {
             return Err(Error::Interrupted { kept: "merge again to take in the rest".into() });
         }
         stores.push((path.clone(), merged));
@@ -77,17 +70,15 @@ fn refuse_to_displace(into: &Path, others: &[&PathBuf]) -> Result<(), Error> {
         let entries = store.entries()?;
         let recordings = recordings(&store, &entries)?;
         for entry in entries {
-            let source = recordings[&entry.recording]
-                .inputs
-                .as_ref()
-                .and_then(|inputs| Some(inputs.path().file_name()?.to_owned()));
-            let own = (source, entry.input, is_labelled(&entry));
-            let known = first.entry(entry.name.clone()).or_insert_with(|| own.clone());
-            known.2 |= own.2;
-            if let (Some(one), Some(other)) = (&known.0, &own.0)
-                && one != other
-                && known.1 != own.1
-                && known.2
+            let inputs = recordings[&entry.recording].inputs.as_ref();
+            let source = inputs.and_then(|inputs| Some(inputs.path().file_name()?.to_owned()));
+            let (first_source, first_input, has_label) =
+                first.entry(entry.name.clone()).or_insert((source.clone(), entry.input, false));
+            *has_label |= is_labelled(&entry);
+            if let (Some(one), Some(other)) = (first_source, source)
+                && *one != other
+                && *first_input != entry.input
+                && *has_label
             {
                 return Err(Error::usage(format!(
                     "{:?} names one input in {} and another in {}, and one of them has a label; \

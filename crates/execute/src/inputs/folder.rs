@@ -69,13 +69,8 @@ impl InputFolder {
         self.files.iter().filter(|(name, _)| wanted(name)).map(|(name, below)| {
             let path = self.root.join(below);
             let input = fs::read(&path).map_err(Error::reading(&path))?;
-            Ok(Case {
-                name: name.clone(),
-                input,
-                file: Some(seen_as.join(below)),
-                fields: vec![],
-                provenance: Default::default(),
-            })
+            let file = Some(seen_as.join(below));
+            Ok(Case { name: name.clone(), input, file, ..Case::default() })
         })
     }
 }
@@ -88,14 +83,11 @@ fn is_hidden(path: &Path) -> bool {
 fn is_a_fuzzers_own(path: &Path) -> bool {
     let is_state =
         || path.with_file_name("fuzzer_stats").is_file() && path.with_file_name("queue").is_dir();
-    let is_in = |folder: &str| {
-        path.parent()
-            .and_then(|parent| parent.canonicalize().ok())
-            .is_some_and(|parent| parent.ends_with(folder))
-    };
-    let is_note =
-        path.ends_with("README.txt") && ["crashes", "hangs", "queue"].into_iter().any(is_in);
-    is_note || !["queue", "crashes", "hangs"].iter().any(|name| path.ends_with(name)) && is_state()
+    let is_of_inputs =
+        |folder: &Path| ["queue", "crashes", "hangs"].iter().any(|name| folder.ends_with(name));
+    let parent = || path.parent()?.canonicalize().ok();
+    let is_note = path.ends_with("README.txt") && parent().is_some_and(|up| is_of_inputs(&up));
+    is_note || !is_of_inputs(path) && is_state()
 }
 
 fn is_same(path: &Path, canonical: Option<&Path>) -> bool {

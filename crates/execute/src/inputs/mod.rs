@@ -22,12 +22,15 @@ use runsayer_trace::Provenance;
 
 pub use cells::CellUse;
 use folder::InputFolder;
-pub use json_lines::fields_of;
-pub use rows::{InputRows, digest_of_file, field_named};
-pub use stored::{StoredInputs, case_of, is_input_of, stored_case};
+pub(crate) use json_lines::fields_of;
+pub(crate) use rows::digest_of_file;
+pub use rows::{InputRows, field_named};
+pub use stored::case_of;
+pub(crate) use stored::{StoredInputs, is_input_of, stored_case};
 
 type Cases<'i> = Box<dyn Iterator<Item = Result<Case, Error>> + Send + 'i>;
 
+/// The files of a folder, the rows of a file, or the inputs of stored runs.
 #[derive(Clone, Debug)]
 pub struct Inputs {
     /// As the program sees it, from its own working folder.
@@ -73,15 +76,13 @@ impl Inputs {
         let path = if is_like_option { Path::new(".").join(path) } else { path.to_owned() };
         let inputs = Self { path, kind: Arc::new(kind), new_names: Arc::default() };
         if inputs.count() == 0 {
-            return Err(Error::in_file(
-                &full,
-                "it holds no inputs; add some, or name other --inputs",
-            ));
+            let problem = "it holds no inputs; add some, or name other --inputs";
+            return Err(Error::in_file(&full, problem));
         }
         Ok(inputs)
     }
 
-    pub fn row_file(&self) -> Option<RowFile> {
+    pub(crate) fn row_file(&self) -> Option<RowFile> {
         match &*self.kind {
             InputKind::Stored(stored) => stored.recording.row_file,
             InputKind::Folder(_) => None,
@@ -90,13 +91,10 @@ impl Inputs {
     }
 
     /// None if they are not the runs of inputs.
-    pub fn stored(stored: StoredInputs) -> Option<Self> {
+    pub(crate) fn stored(stored: StoredInputs) -> Option<Self> {
         let path = stored.recording.inputs.as_ref()?.path().to_owned();
-        Some(Self {
-            path,
-            kind: Arc::new(InputKind::Stored(Box::new(stored))),
-            new_names: Arc::default(),
-        })
+        let kind = Arc::new(InputKind::Stored(Box::new(stored)));
+        Some(Self { path, kind, new_names: Arc::default() })
     }
 
     pub fn path(&self) -> &Path {
@@ -104,16 +102,16 @@ impl Inputs {
     }
 
     /// The same inputs, for a program that finds them at another path.
-    pub fn seen_at(&self, path: PathBuf) -> Self {
+    pub(crate) fn seen_at(&self, path: PathBuf) -> Self {
         Self { path, ..self.clone() }
     }
 
-    pub fn with_new_names(&self, new_names: HashMap<String, String>) -> Self {
+    pub(crate) fn with_new_names(&self, new_names: HashMap<String, String>) -> Self {
         Self { new_names: Arc::new(new_names), ..self.clone() }
     }
 
     /// The name under which the input of this name is stored.
-    pub fn stored_name<'n>(&'n self, name: &'n str) -> &'n str {
+    pub(crate) fn stored_name<'n>(&'n self, name: &'n str) -> &'n str {
         self.new_names.get(name).map_or(name, String::as_str)
     }
 
@@ -127,7 +125,7 @@ impl Inputs {
         Ok(names)
     }
 
-    pub fn is_stored(&self) -> bool {
+    pub(crate) fn is_stored(&self) -> bool {
         matches!(*self.kind, InputKind::Stored(_))
     }
 
@@ -143,7 +141,7 @@ impl Inputs {
         if let InputKind::Rows(rows) = &*self.kind { Some(rows) } else { None }
     }
 
-    pub fn source(&self) -> InputSource {
+    pub(crate) fn source(&self) -> InputSource {
         match &*self.kind {
             InputKind::Stored(stored) => {
                 stored.recording.inputs.clone().expect("they had a source")

@@ -16,6 +16,7 @@ use super::{fields_of, json_lines, too_large};
 type Numbered<'r, T> = Box<dyn Iterator<Item = Result<(u64, T), Error>> + Send + 'r>;
 type FindReceivers<'f> = dyn Fn(&[String], Option<usize>) -> Result<Vec<CellUse>, Error> + 'f;
 
+/// A file of rows that are all valid inputs.
 #[derive(Debug)]
 pub struct InputRows {
     path: PathBuf,
@@ -112,10 +113,8 @@ impl InputRows {
         Ok(Box::new(rows.map(move |(row, number)| {
             let row = row?;
             let id = id.and_then(|at| row.cells.get(at)).map(String::as_str);
-            numbered(
-                row.line,
-                columns.object(&row.cells).and_then(|object| self.case(number, object, id)),
-            )
+            let object = columns.object(&row.cells);
+            numbered(row.line, object.and_then(|object| self.case(number, object, id)))
         })))
     }
 
@@ -134,13 +133,7 @@ impl InputRows {
                 None => return Err(no_such_field(id, &fields)),
             },
         };
-        Ok(Case {
-            name,
-            input: object.into_bytes(),
-            file: None,
-            fields,
-            provenance: Default::default(),
-        })
+        Ok(Case { name, input: object.into_bytes(), fields, ..Case::default() })
     }
 }
 
@@ -163,18 +156,13 @@ fn receivers(
             let has = |text: &str| words.iter().any(|word| word.to_string_lossy().contains(text));
             let is_word =
                 |name: &String| !name.is_empty() && name != "out" && has(&format!("{{{name}}}"));
-            if has("{}") || has("@@") || !names.iter().any(is_word) {
-                return Ok(all(CellUse::Json));
-            }
-            Ok(all(CellUse::Word))
+            let reads_json = has("{}") || has("@@") || !names.iter().any(is_word);
+            Ok(all(if reads_json { CellUse::Json } else { CellUse::Word }))
         }
         Program::Call(call) => {
             let id_field = id.map(|at| names[at].as_str());
-            let Some(parameters) =
-                parameters_for_columns(call, id_field, setup, names, observer.stop())?
-            else {
-                return Ok(all(CellUse::Word));
-            };
+            let parameters = parameters_for_columns(call, id_field, setup, names, observer.stop())?;
+            let Some(parameters) = parameters else { return Ok(all(CellUse::Word)) };
             let receiver = |(at, parameter): (usize, Option<_>)| match parameter {
                 Some(parameter) => CellUse::Parameter(parameter),
                 None => unless_id(at, CellUse::Parameter(Default::default())),

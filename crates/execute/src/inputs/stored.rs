@@ -28,11 +28,8 @@ impl StoredInputs {
         wanted: &'s (dyn Fn(&str) -> bool + Sync),
     ) -> Result<impl Iterator<Item = Result<Case, Error>> + Send, Error> {
         let store = Store::open(&self.store)?;
-        Ok(self
-            .entries
-            .iter()
-            .filter(|entry| wanted(&entry.name))
-            .map(move |entry| case_of(&store, entry, &self.recording, &self.folder)))
+        let entries = self.entries.iter().filter(|entry| wanted(&entry.name));
+        Ok(entries.map(move |entry| case_of(&store, entry, &self.recording, &self.folder)))
     }
 }
 
@@ -58,10 +55,8 @@ pub fn stored_case(
     let (file, fields) = match &recording.inputs {
         Some(InputSource::Folder(inputs)) => {
             let file = inputs.join(provenance.case().unwrap_or(name));
-            (
-                Some(if recording.folder == folder { file } else { recording.folder.join(file) }),
-                Vec::new(),
-            )
+            let file = if recording.folder == folder { file } else { recording.folder.join(file) };
+            (Some(file), Vec::new())
         }
         Some(InputSource::Rows(_)) => (None, fields_of(&input).unwrap_or_default()),
         None => (None, Vec::new()),
@@ -84,7 +79,7 @@ fn real_input(
     stored: Vec<u8>,
     recording: &Recording,
 ) -> Result<Vec<u8>, Error> {
-    // A made input was given to the program with its masks.
+    // A generated input was given to the program with its masks.
     if !mask::stands_for_a_secret_in(&stored) || provenance.is_generated() {
         return Ok(stored);
     }

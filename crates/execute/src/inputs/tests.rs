@@ -11,14 +11,8 @@ use runsayer_job::SilentObserver;
 use super::*;
 
 fn cases_of(base: &Path, path: &str, id: Option<&str>) -> Result<Vec<Case>, Error> {
-    let inputs = Inputs::open(
-        base,
-        path.as_ref(),
-        id,
-        None,
-        &base.join("in/store"),
-        &SilentObserver::default(),
-    )?;
+    let (store, observer) = (base.join("in/store"), SilentObserver::default());
+    let inputs = Inputs::open(base, path.as_ref(), id, None, &store, &observer)?;
     inputs.cases(&|_| true)?.collect()
 }
 
@@ -27,10 +21,8 @@ fn rows(file: &str, content: impl AsRef<[u8]>, id: Option<&str>) -> Result<Vec<S
     let base = tempfile::tempdir().unwrap();
     fs::write(base.path().join(file), content).unwrap();
     let cases = cases_of(base.path(), file, id).map_err(|error| error.to_string())?;
-    Ok(cases
-        .iter()
-        .map(|case| format!("{} {}", case.name, str::from_utf8(&case.input).unwrap()))
-        .collect())
+    let shown = |case: &Case| format!("{} {}", case.name, str::from_utf8(&case.input).unwrap());
+    Ok(cases.iter().map(shown).collect())
 }
 
 #[test]

@@ -36,10 +36,8 @@ impl Checker {
 
     /// The files that its words name.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        self.words
-            .iter()
-            .map(|word| self.launcher.folder().join(word))
-            .filter(|path| path.is_file())
+        let paths = self.words.iter().map(|word| self.launcher.folder().join(word));
+        paths.filter(|path| path.is_file())
     }
 
     /// Whether it exits 0 for the run. None when it gives no answer. A crash is an error, since
@@ -50,13 +48,8 @@ impl Checker {
         recording: &Recording,
         stop: &AtomicBool,
     ) -> Result<Option<bool>, Error> {
-        let case = stored_case(
-            &run.name,
-            &run.provenance,
-            run.input.clone(),
-            recording,
-            self.launcher.folder(),
-        )?;
+        let folder = self.launcher.folder();
+        let case = stored_case(&run.name, &run.provenance, run.input.clone(), recording, folder)?;
         match self.check(&case, &run.behaviour, stop)? {
             LabellerAnswer { complaint: Some(error), .. } => Err(Error::usage(format!(
                 "the fact `{}` crashed on {:?}: {error}; make it exit 0 or 1 for every run",
@@ -90,10 +83,8 @@ impl Checker {
         fs::write(&out, &output.start).map_err(Error::writing(&out))?;
         // Here `{out}` is a file to read, so it is filled in as a field would be.
         let program = command(self.words.iter().map(|word| word.replace("{out}", "{the output}")));
-        let case = Case {
-            fields: vec![("the output".into(), out.to_string_lossy().into())],
-            ..case.clone()
-        };
+        let fields = vec![("the output".into(), out.to_string_lossy().into())];
+        let case = Case { fields, ..case.clone() };
         Ok(match self.launcher.run(&program, &case, Some(&out), stop)? {
             Err(cause) => LabellerAnswer::none(cause),
             Ok((checker, stderr)) => match self.verdict(checker.exit, &stderr) {

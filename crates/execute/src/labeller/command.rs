@@ -46,9 +46,9 @@ pub struct ComparisonOptions {
 impl LabellerCommand {
     /// A label that it gave. The command is stored without its secrets.
     pub fn label(&self, subject: Subject, mark: Mark) -> Label {
-        let LabelRemarks { by, note } = self.remarks.clone();
-        let by = by.or_else(|| Some(secrets::shown_command(&self.command)));
-        Label { by, note, ..Label::new(subject, mark, self.origin()) }
+        let mut label = self.remarks.label(subject, mark, self.origin());
+        label.by.get_or_insert_with(|| secrets::shown_command(&self.command));
+        label
     }
 
     pub fn origin(&self) -> Origin {
@@ -75,14 +75,14 @@ pub fn words(command: &str) -> Result<Vec<String>, Error> {
     }
 }
 
-/// Where a helper runs, and for how long.
+/// Where a labeller runs, and for how long.
 #[derive(Clone, Debug)]
 pub(super) struct Launcher {
     untraced: Arc<UntracedRunner>,
     redaction: Arc<Redaction>,
 }
 
-/// A helper's behaviour and masked stderr, or why it did not come to its own end.
+/// A labeller's behaviour and masked stderr, or why it did not come to its own end.
 pub(super) type Reply = Result<(Behaviour, Output), String>;
 
 impl Launcher {
@@ -97,23 +97,20 @@ impl Launcher {
     }
 
     pub fn of<'r>(
-        helper: &LabellerCommand,
+        LabellerCommand { command, folder, timeout, unconfined, .. }: &LabellerCommand,
         recordings: impl IntoIterator<Item = &'r Recording>,
     ) -> Result<Self, Error> {
-        let timeout = plan::timeout(helper.timeout, Some(TIMEOUT_FOR_AN_INPUT))?;
-        Self::new(
-            helper.folder.clone(),
-            timeout,
-            config::confinement(helper.unconfined, &helper.folder)?,
-            secrets::of_command(&words(&helper.command)?, &helper.folder, recordings)?,
-        )
+        let timeout = plan::timeout(*timeout, Some(TIMEOUT_FOR_AN_INPUT))?;
+        let confinement = config::confinement(*unconfined, folder)?;
+        let redaction = secrets::of_command(&words(command)?, folder, recordings)?;
+        Self::new(folder.clone(), timeout, confinement, redaction)
     }
 
     pub fn folder(&self) -> &Path {
         self.untraced.folder()
     }
 
-    /// With `stdin`, the helper reads that file in the place of the input.
+    /// With `stdin`, the labeller reads that file in the place of the input.
     pub fn run(
         &self,
         program: &Program,
@@ -122,7 +119,7 @@ impl Launcher {
         stop: &AtomicBool,
     ) -> Result<Reply, Error> {
         let UntracedRun { behaviour, stderr, refusal } =
-            self.untraced.run(program, case, stdin, stop).map_err(misstarted)?;
+            self.untraced.run(program, case, stdin, stop).map_err(start_error)?;
         Ok(match (refusal, behaviour.exit) {
             (Some(refusal), _) => Err(format!(
                 "the command is confined on a generated input, and tried to {refusal}; \
@@ -134,22 +131,23 @@ impl Launcher {
     }
 }
 
-/// A helper that cannot be started is a slip of the user's, and no failed recording.
-pub fn misstarted(error: runsayer_record::Error) -> Error {
+/// A labeller that cannot be started is a slip of the user's, and no failed recording.
+pub(crate) fn start_error(error: runsayer_record::Error) -> Error {
     match error {
         runsayer_record::Error::CannotStart { .. } => Error::usage(error.to_string()),
         other => other.into(),
     }
 }
 
-pub(super) fn command(words: impl IntoIterator<Item = impl Into<OsString>>) -> Program {
+pub(crate) fn command(words: impl IntoIterator<Item = impl Into<OsString>>) -> Program {
     Program::Command(words.into_iter().map(Into::into).collect())
 }
 
+/// What a labeller said of one run.
 pub struct LabellerAnswer {
     /// The verdict, or why there is none.
     pub verdict: Result<Verdict, String>,
-    /// What the helper said, if it crashed; or, from a reference, if it failed and wrote only to
+    /// What the labeller said, if it crashed; or, from a reference, if it failed and wrote only to
     /// stderr.
     pub complaint: Option<String>,
 }
@@ -163,7 +161,7 @@ impl LabellerAnswer {
         Self { verdict: Err(format!("the command crashed: {error}")), complaint: Some(error) }
     }
 
-    /// Whether it shows that the helper works.
+    /// Whether it shows that the labeller works.
     pub fn is_sound(&self) -> bool {
         self.verdict.is_ok() && self.complaint.is_none()
     }

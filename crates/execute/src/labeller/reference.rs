@@ -6,15 +6,17 @@ use runsayer_job::{Error, crash};
 use runsayer_record::{Case, Program};
 use runsayer_store::Recording;
 use runsayer_trace::{Behaviour, Comparison, Equivalence, Exit, Output, Verdict};
+use serde_json::Value;
 
-use super::command::{LabellerAnswer, Launcher, command};
+use super::command::{ComparisonOptions, LabellerAnswer, Launcher, command};
 use super::runtime_errors::{UncaughtError, UncaughtErrorKind};
-use super::{ComparisonOptions, results};
+
 use crate::options::{function_name, other_call};
 use crate::relocation::program_of;
 
 /// The reference for the runs of one recording.
 pub(super) struct Reference {
+    launcher: Launcher,
     program: Program,
     comparison: Comparison,
     /// The runs are calls of a function, and the reference is a command that prints the result.
@@ -25,19 +27,18 @@ impl Reference {
     /// `run_stderr` tells which error the run ended with, where that is known.
     pub fn check(
         &self,
-        launcher: &Launcher,
         case: &Case,
         behaviour: &Behaviour,
         run_stderr: Option<&Output>,
         stop: &AtomicBool,
     ) -> Result<LabellerAnswer, Error> {
-        let (right, stderr) = match launcher.run(&self.program, case, None, stop)? {
+        let (right, stderr) = match self.launcher.run(&self.program, case, None, stop)? {
             Ok(ran) => ran,
             Err(cause) => return Ok(LabellerAnswer::none(cause)),
         };
         let behaviour = &crate::secrets::revealed(behaviour, &right, &case.input);
         let likeness = match self.prints_result {
-            true => results::compare(behaviour, &right, &self.comparison),
+            true => compare_result(behaviour, &right, &self.comparison),
             false => self.comparison.compare(behaviour, &right),
         };
         if let Equivalence::Unknown(reason) = likeness {
@@ -66,36 +67,35 @@ impl Reference {
             Some(crash) => Some(crash.message),
             None => crash::complaint(&stderr),
         };
-        Ok(LabellerAnswer {
-            verdict: Ok(if same { Verdict::Pass } else { Verdict::Fail }),
-            complaint,
-        })
+        let verdict = Ok(if same { Verdict::Pass } else { Verdict::Fail });
+        Ok(LabellerAnswer { verdict, complaint })
     }
 
     pub fn new(
         words: &[String],
+        launcher: Launcher,
         recording: &Recording,
-        sameness: &ComparisonOptions,
+        options: &ComparisonOptions,
     ) -> Result<Self, Error> {
-        let scrub = if sameness.scrub.is_empty() { &recording.scrub } else { &sameness.scrub };
-        let comparison = Comparison::new(scrub, sameness.tolerance.unwrap_or(recording.tolerance))?;
-        let function = if let [word] = words { function_name(word) } else { None };
-        let (program, prints_result) = match (program_of(recording)?, function) {
-            (Program::Call(call), _) => {
+        let scrub = if options.scrub.is_empty() { &recording.scrub } else { &options.scrub };
+        let comparison = Comparison::new(scrub, options.tolerance.unwrap_or(recording.tolerance))?;
+        let sole_word = if let [word] = words { Some(word) } else { None };
+        let (program, prints_result) = match program_of(recording)? {
+            Program::Call(call) => {
                 let other =
                     |word: &String| other_call(&call, word, &recording.folder, &recording.sources);
-                match words.first().filter(|_| words.len() == 1).map(other).transpose()?.flatten() {
+                match sole_word.map(other).transpose()?.flatten() {
                     Some(call) => (Program::Call(call), false),
                     None => (command(words), true),
                 }
             }
-            (Program::Command(_), Some(_)) => {
+            Program::Command(_) if sole_word.is_some_and(|word| function_name(word).is_some()) => {
                 return Err(Error::usage(
                     "a function is a reference only for runs of --call; give a command, as in \
                      'CMD {}'",
                 ));
             }
-            (Program::Command(recorded), None) => {
+            Program::Command(recorded) => {
                 let wrote = recorded.iter().any(|word| word.to_string_lossy().contains("{out}"));
                 if wrote != words.iter().any(|word| word.contains("{out}")) {
                     return Err(Error::usage(
@@ -106,6 +106,103 @@ impl Reference {
                 (command(words), false)
             }
         };
-        Ok(Self { program, comparison, prints_result })
+        Ok(Self { launcher, program, comparison, prints_result })
+    }
+}
+
+/// A call that raised matches a command that failed. Else the command prints the result as JSON,
+/// in any layout and order of keys, or prints a string result bare.
+fn compare_result(call: &Behaviour, command: &Behaviour, comparison: &Comparison) -> Equivalence {
+    match comparison.compare(call, call) {
+        unknown @ Equivalence::Unknown(_) if call.exit != Exit::TimedOut => unknown,
+        _ if is_same_result(call, command, comparison) => Equivalence::Same,
+        _ if call.output().is_cut() || command.output().is_cut() => {
+            Equivalence::Unknown("a result is too long to be read whole")
+        }
+        _ => Equivalence::Different,
+    }
+}
+
+fn is_same_result(call: &Behaviour, command: &Behaviour, comparison: &Comparison) -> bool {
+    let (Exit::Code(0), Exit::Code(0), Some(result)) = (call.exit, command.exit, &call.result)
+    else {
+        return matches!((call.exit, command.exit), (Exit::Code(1..), Exit::Code(1..)));
+    };
+    let printed = command.file.as_ref().unwrap_or(&command.stdout);
+    if result.is_cut() || printed.is_cut() {
+        return result.digest == printed.digest;
+    }
+    let (result, printed) = (result.text(), printed.text());
+    let parsed = |text: &str| serde_json::from_str::<Value>(text).ok();
+    let bare = printed.strip_suffix('\n').unwrap_or(&printed);
+    same_text(result.trim(), printed.trim(), comparison)
+        || parsed(&result).is_some_and(|result| {
+            result.as_str().is_some_and(|result| same_text(result, bare, comparison))
+                || parsed(&printed).is_some_and(|printed| same_json(&result, &printed, comparison))
+        })
+}
+
+fn same_text(a: &str, b: &str, comparison: &Comparison) -> bool {
+    comparison.same_output(&Output::of(a.as_bytes()), &Output::of(b.as_bytes()))
+}
+
+fn same_json(a: &Value, b: &Value, comparison: &Comparison) -> bool {
+    let same = |a, b| same_json(a, b, comparison);
+    match (a, b) {
+        (Value::Number(a), Value::Number(b)) => {
+            // JSON has one kind of number, so 2 is 2.0. Whole numbers can be too long for a float.
+            let has_fraction = |text: &str| text.contains(['.', 'e', 'E']);
+            let are_floats = has_fraction(a.as_str()) || has_fraction(b.as_str());
+            are_floats && a.as_f64().is_some() && a.as_f64() == b.as_f64()
+                || same_text(a.as_str(), b.as_str(), comparison)
+        }
+        (Value::String(a), Value::String(b)) => same_text(a, b, comparison),
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
+        }
+        (Value::Object(a), Value::Object(b)) => {
+            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
+        }
+        _ => a == b,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn matches(result: &str, printed: &str, exits: [i32; 2], tolerance: f64) -> bool {
+        let behaviour = |stdout: &str, result: Option<&str>, code| Behaviour {
+            stdout: Output::of(stdout.as_bytes()),
+            file: None,
+            result: result.map(|result| Output::of(result.as_bytes())),
+            exit: Exit::Code(code),
+        };
+        let (call, command) =
+            (behaviour("", Some(result), exits[0]), behaviour(printed, None, exits[1]));
+        is_same_result(&call, &command, &Comparison::new(&[], tolerance).unwrap())
+    }
+
+    #[test]
+    fn layout_order_of_keys_and_spelling_of_numbers_do_not_matter() {
+        let printed = "{\"b\": [\"\\u00e9\"],\n \"a\": 2}\n";
+        assert!(matches(r#"{"a":2.0,"b":["é"]}"#, printed, [0, 0], 0.0));
+        assert!(matches(r#""12""#, "12\n", [0, 0], 0.0));
+        assert!(matches("[0.30000000000000004]", "[ 0.3 ]", [0, 0], 1e-9));
+    }
+
+    #[test]
+    fn values_do() {
+        assert!(!matches("[0.30000000000000004]", "[0.3]", [0, 0], 0.0));
+        assert!(!matches("100000000000000000001", "100000000000000000000", [0, 0], 1e-9));
+        assert!(!matches(r#"{"a":1}"#, r#"{"a":1,"b":2}"#, [0, 0], 0.0));
+        assert!(!matches("[1,2]", "[2,1]", [0, 0], 0.0));
+    }
+
+    #[test]
+    fn an_exception_matches_only_a_failure() {
+        assert!(matches("{}", "", [1, 2], 0.0));
+        assert!(!matches("1", "1", [1, 0], 0.0));
+        assert!(!matches("1", "1", [0, 1], 0.0));
     }
 }

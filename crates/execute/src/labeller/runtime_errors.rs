@@ -9,6 +9,8 @@ use regex::Regex;
 use runsayer_job::crash;
 use runsayer_trace::{Exit, Output};
 
+use UncaughtErrorKind::{Assertion, Death, Fault, Rejection};
+
 /// What a shell exits with when its child dies of a signal.
 const SHELL_SIGNALS: std::ops::RangeInclusive<i32> = 129..=159;
 
@@ -110,23 +112,19 @@ impl UncaughtError {
         let text = plain(stderr);
         let death = |cause: String| {
             let said = crash::complaint(stderr).map(|said| format!(" ({said})"));
-            Some(Self {
-                message: cause + &said.unwrap_or_default(),
-                kind: UncaughtErrorKind::Death,
-            })
+            let message = cause + &said.unwrap_or_default();
+            Some(Self { message, kind: Death })
         };
         let signal = match exit {
             Exit::Code(126 | 127) => return death("it could not be run".into()),
             Exit::Code(code) if SHELL_SIGNALS.contains(&code) => code - 128,
             Exit::Signal(signal) => signal,
             // The end, which would tell, is lost.
-            _ if stderr.is_cut() => {
-                return Some(Self::new("it wrote over 1 MB to stderr", UncaughtErrorKind::Fault));
-            }
+            _ if stderr.is_cut() => return Some(Self::new("it wrote over 1 MB to stderr", Fault)),
             _ => return Self::uncaught(&text),
         };
         match text.lines().find(|line| C_ASSERTION.is_match(line)) {
-            Some(line) => Some(Self::new(line, UncaughtErrorKind::Assertion)),
+            Some(line) => Some(Self::new(line, Assertion)),
             None => death(format!("it was killed by signal {signal}")),
         }
     }
@@ -161,23 +159,18 @@ impl UncaughtError {
             Some(found.get(1)?.as_str())
         });
         // An assertion that fails after a command did may have failed for that reason alone.
-        let after_command_error = || {
-            COMMAND_ERROR
-                .find(text)
-                .map(|error| Self::new(error.as_str(), UncaughtErrorKind::Fault))
-        };
+        let after_command_error = || Some(Self::new(COMMAND_ERROR.find(text)?.as_str(), Fault));
         let Some(message) = of_runtime else { return after_command_error() };
         let is_deliberate = |name: &str| {
             ["raise", "throw new"].iter().any(|keyword| text.contains(&format!("{keyword} {name}")))
         };
         let kind = match error_type(message) {
             _ if ASSERTION.is_match(message) => {
-                return after_command_error()
-                    .or(Some(Self::new(message, UncaughtErrorKind::Assertion)));
+                return after_command_error().or(Some(Self::new(message, Assertion)));
             }
-            Some(name) if SLIP.is_match(name) && !is_deliberate(name) => UncaughtErrorKind::Fault,
-            Some(name) if !FAULT.is_match(name) => UncaughtErrorKind::Rejection,
-            _ => UncaughtErrorKind::Fault,
+            Some(name) if SLIP.is_match(name) && !is_deliberate(name) => Fault,
+            Some(name) if !FAULT.is_match(name) => Rejection,
+            _ => Fault,
         };
         Some(Self::new(message, kind))
     }
@@ -196,7 +189,6 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use super::UncaughtErrorKind::{Assertion, Death, Fault, Rejection};
     use super::*;
 
     fn crash(code: i32, stderr: &str) -> Option<UncaughtError> {
@@ -269,19 +261,14 @@ mod tests {
             ),
             ("./c.sh: line 2: x: unbound variable\n", "./c.sh: line 2: x: unbound variable", Fault),
         ] {
-            assert_eq!(
-                crash(1, stderr),
-                Some(UncaughtError { message: message.into(), kind }),
-                "{stderr}"
-            );
+            let wanted = UncaughtError { message: message.into(), kind };
+            assert_eq!(crash(1, stderr), Some(wanted), "{stderr}");
         }
         let after_a_slip = format!("c.sh: 1: jq: not found\n{chained}");
         assert_eq!(crash(1, &after_a_slip).unwrap().kind, Fault);
         assert_eq!(crash(139, "").unwrap().kind, Death);
-        assert_eq!(
-            crash(134, "c: c.c:3: main: Assertion `a == b' failed.\n").unwrap().kind,
-            Assertion
-        );
+        let of_c = "c: c.c:3: main: Assertion `a == b' failed.\n";
+        assert_eq!(crash(134, of_c).unwrap().kind, Assertion);
     }
 
     #[test]

@@ -39,10 +39,9 @@ impl Additions {
         for path in untracked(checkout, &["--ignored"])? {
             let is_input = inputs.is_some_and(|inputs| path.starts_with(inputs));
             // Git lists a folder of ignored files, and then the files.
-            let is_settled = path
-                .ancestors()
-                .skip(1)
-                .any(|folder| additions.withheld.contains(folder) || is_cache(checkout, folder));
+            let is_settled =
+                |folder| additions.withheld.contains(folder) || is_cache(checkout, folder);
+            let is_settled = path.ancestors().skip(1).any(is_settled);
             let has_parent = path.parent().is_some_and(|parent| checkout.has(parent));
             if !is_input && !is_settled && has_parent {
                 additions.add_ignored(checkout, &path);
@@ -150,14 +149,10 @@ impl Additions {
         }
         let entries = |folder: &str| {
             let entries = fs::read_dir(checkout.root.join(path).join(folder)).into_iter().flatten();
-            entries
-                .flatten()
-                .map(|entry| path.join(folder).join(entry.file_name()))
-                .collect::<Vec<_>>()
+            Vec::from_iter(entries.flatten().map(|entry| path.join(folder).join(entry.file_name())))
         };
-        for file in
-            entries("bin").into_iter().chain(["pyvenv.cfg", "lib64"].map(|name| path.join(name)))
-        {
+        let own_files = ["pyvenv.cfg", "lib64"].map(|name| path.join(name));
+        for file in entries("bin").into_iter().chain(own_files) {
             self.add(checkout, &file);
         }
         for packages in entries("lib").into_iter().map(|version| version.join("site-packages")) {
@@ -174,10 +169,8 @@ fn untracked(checkout: &Checkout, options: &[&str]) -> Result<BTreeSet<PathBuf>,
     for folder in checkout.revision.working_folders() {
         let listing = ["ls-files", "-z", "--others", "--exclude-standard", "--directory"];
         let listed = git::output(git(folder).args(listing).args(options)).map_err(|cause| {
-            Error::CannotCompare(format!(
-                "git cannot list the files of {}: {cause}",
-                folder.display()
-            ))
+            let folder = folder.display();
+            Error::CannotCompare(format!("git cannot list the files of {folder}: {cause}"))
         })?;
         let below = folder.strip_prefix(&checkout.root).unwrap_or(folder);
         paths.extend(git::records(&listed).map(|path| below.join(git::path_of(path))));

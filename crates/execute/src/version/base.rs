@@ -7,13 +7,14 @@ use runsayer_record::{FunctionCall, Program};
 use runsayer_store::Entry;
 use runsayer_trace::{Behaviour, Capture, StartMode};
 
+use super::base_plan::{self, BaseFiles};
 use super::checkout::Checkout;
 use super::isolation;
-use super::transplant::{self, BaseFiles};
 use crate::options::other_call;
 use crate::side_store::{self, VersionRuns};
 use crate::{RecordingPlan, labeller};
 
+/// What the working tree is compared with.
 #[derive(Clone, Debug)]
 pub enum BaseVersion {
     Revision {
@@ -47,7 +48,7 @@ impl BaseVersion {
             Self::Command { command, sources } => (of_command(own, command, sources)?, None),
             Self::Revision { name, build } => {
                 let checkout = Checkout::of(name, build.as_deref(), folder, observer)?;
-                let (mut plan, files) = transplant::plan(own, &checkout)?;
+                let (mut plan, files) = base_plan::plan(own, &checkout)?;
                 if let Some(inputs) = &own.inputs {
                     paths.push([folder.join(inputs.path()), inputs.path().to_owned()]);
                     plan.inputs = Some(inputs.seen_at(folder.join(inputs.path())));
@@ -76,15 +77,13 @@ fn of_command(
     plan.setup.program = match (&own.setup.program, words.as_slice()) {
         (Program::Call(call), [word]) => {
             let sources = if sources.is_empty() { &own.setup.sources } else { sources };
-            let interpreter = || {
-                (!call.is_compiled())
-                    .then(|| FunctionCall { interpreter: word.into(), ..call.clone() })
-            };
+            let by_interpreter = FunctionCall { interpreter: word.into(), ..call.clone() };
+            let by_interpreter = Some(by_interpreter).filter(|_| !call.is_compiled());
             let other = other_call(call, word, &own.setup.folder, sources)?;
-            Program::Call(other.or_else(interpreter).ok_or_else(no_function)?)
+            Program::Call(other.or(by_interpreter).ok_or_else(no_function)?)
         }
         (Program::Call(_), _) => return Err(no_function()),
-        _ => Program::Command(words.into_iter().map(Into::into).collect()),
+        _ => labeller::command(words),
     };
     let is_interpreted = matches!(&plan.setup.program, Program::Call(call) if !call.is_compiled());
     if is_interpreted && plan.setup.start_mode == StartMode::KeptAlive {
@@ -110,11 +109,9 @@ impl PreparedBase {
         };
         let version = recorded.map_err(|error| match error {
             Error::Record(cause) if !matches!(cause, runsayer_record::Error::Interrupted) => {
-                let hint =
-                    match self.checkout.as_ref().is_some_and(|(checkout, _)| !checkout.is_built) {
-                        true => "; if it needs building, give --build",
-                        false => "",
-                    };
+                let is_unbuilt =
+                    self.checkout.as_ref().is_some_and(|(checkout, _)| !checkout.is_built);
+                let hint = if is_unbuilt { "; if it needs building, give --build" } else { "" };
                 Error::CannotCompare(format!("the base could not be recorded: {cause}{hint}"))
             }
             other => other,

@@ -10,7 +10,6 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, symlink};
 use std::path::{Component, Path, PathBuf};
 use std::process::Stdio;
-use std::sync::atomic::Ordering;
 use std::time::SystemTime;
 
 use runsayer_job::{Error, Observer};
@@ -42,7 +41,8 @@ pub(super) struct Checkout {
     pub is_built: bool,
     /// runsayer's cache folder, which may lie in the working tree.
     pub cache: PathBuf,
-    home: PathBuf,
+    /// Holds both copies, and the notes about them.
+    directory: PathBuf,
     _lock: File,
 }
 
@@ -72,22 +72,22 @@ impl Checkout {
         let all = cache.join(CHECKOUTS).join(Digest::of(root.as_os_str().as_bytes()).to_string());
         // Files that git ignores are copied here, and may hold secrets.
         DirBuilder::new().recursive(true).mode(0o700).create(&all).map_err(Error::writing(&all))?;
-        let home = all.join(Digest::of_parts(identity).to_string());
+        let directory = all.join(Digest::of_parts(identity).to_string());
         let checkout = Self {
-            _lock: wait_for_lock(&home, observer)?,
+            _lock: wait_for_lock(&directory, observer)?,
             // A build may go by the name of its folder.
-            tree: home.join("tree").join(root.file_name().unwrap_or(OsStr::new("root"))),
-            pristine: home.join("pristine"),
+            tree: directory.join("tree").join(root.file_name().unwrap_or(OsStr::new("root"))),
+            pristine: directory.join("pristine"),
             is_built: build.is_some(),
             root,
             commit,
             revision,
             cache,
-            home,
+            directory,
         };
-        let ready = checkout.home.join(READY);
+        let ready = checkout.directory.join(READY);
         if !ready.exists() || !checkout.pristine.exists() {
-            remove_oldest(&all, &checkout.home);
+            remove_oldest(&all, &checkout.directory);
             observer.start("checking out the base", None);
             checkout.write_files().map_err(failed)?;
             if let Some(build) = build {
@@ -101,7 +101,7 @@ impl Checkout {
     }
 
     fn write_files(&self) -> io::Result<()> {
-        remove_checkout(&self.home)?;
+        remove_checkout(&self.directory)?;
         self.revision.check_out(&self.tree)?;
         for file in &self.revision.files {
             let link = self.tree.join(file);
@@ -134,15 +134,15 @@ impl Checkout {
 
     /// Undoes what earlier diffs did to the tree, and adds files that the revision does not have.
     pub fn restore(&self, additions: &Listing) -> Result<(), Error> {
-        let (ready, next) = (self.home.join(READY), self.home.join("restoring"));
+        let (ready, next) = (self.directory.join(READY), self.directory.join("restoring"));
         let restore = || {
             let since = fs::metadata(&ready).map(|about| (about.mtime(), about.mtime_nsec()))?;
             fs::write(&next, &self.commit)?;
             let mut listing = additions.clone();
             listing.extend(mirror::listing_of(&self.pristine)?);
-            mirror::remove(&self.home.join(ADDED))?;
+            mirror::remove(&self.directory.join(ADDED))?;
             mirror::mirror(&listing, &self.tree, since)?;
-            write_paths(&self.home.join(ADDED), additions.keys())?;
+            write_paths(&self.directory.join(ADDED), additions.keys())?;
             mirror::remove(&self.load_log())?;
             fs::rename(&next, &ready)
         };
@@ -155,7 +155,7 @@ impl Checkout {
         &self,
         candidates: impl Iterator<Item = &'c PathBuf>,
     ) -> Result<BTreeSet<PathBuf>, Error> {
-        let (list, added) = (self.home.join("outputs"), self.home.join(ADDED));
+        let (list, added) = (self.directory.join("outputs"), self.directory.join(ADDED));
         let mut outputs = read_paths(&list);
         if !added.exists() {
             return Ok(outputs);
@@ -169,7 +169,7 @@ impl Checkout {
 
     /// Where the interpreters of a black box list the files that they run.
     pub fn load_log(&self) -> PathBuf {
-        self.home.join("loaded")
+        self.directory.join("loaded")
     }
 
     /// Makes an untraced command use this checkout.
@@ -212,8 +212,8 @@ impl Checkout {
         observer.start("building the base", None);
         let redaction =
             secrets::of_command(&shell_words::split(build).unwrap_or_default(), folder, [])?;
-        let (folder, log) =
-            (self.counterpart(folder).unwrap_or(self.tree.clone()), self.home.join("build.log"));
+        let folder = self.counterpart(folder).unwrap_or(self.tree.clone());
+        let log = self.directory.join("build.log");
         let mut shell = without_git_variables("sh");
         shell.envs(self.redirect().environment(Vec::new())?);
         let mut run = || {
@@ -223,7 +223,7 @@ impl Checkout {
             shell.stdout(output.try_clone()?).stderr(output).status()
         };
         let status = run().map_err(Error::writing(&log))?;
-        if observer.stop().load(Ordering::Relaxed) {
+        if observer.is_stopped() {
             return Err(Error::Interrupted { kept: "the base will be built again".into() });
         }
         if status.success() {
@@ -265,16 +265,15 @@ fn write_paths<'p>(list: &Path, paths: impl Iterator<Item = &'p PathBuf>) -> io:
 }
 
 /// It lies beside the checkout and is never removed, so all who wait for it wait for the same file.
-fn lock_file(home: &Path) -> io::Result<File> {
-    File::options().create(true).append(true).open(home.with_extension("lock"))
+fn lock_file(directory: &Path) -> io::Result<File> {
+    File::options().create(true).append(true).open(directory.with_extension("lock"))
 }
 
-fn wait_for_lock(home: &Path, observer: &dyn Observer) -> Result<File, Error> {
-    let file = lock_file(home).map_err(Error::writing(home))?;
+fn wait_for_lock(directory: &Path, observer: &dyn Observer) -> Result<File, Error> {
+    let file = lock_file(directory).map_err(Error::writing(directory))?;
     let announce = || observer.start("waiting for another diff with the same base", None);
-    match runsayer_job::wait_for_lock(&file, observer.stop(), announce)
-        .map_err(Error::writing(home))?
-    {
+    let is_locked = runsayer_job::wait_for_lock(&file, observer.stop(), announce);
+    match is_locked.map_err(Error::writing(directory))? {
         true => Ok(file),
         false => Err(Error::Interrupted { kept: "nothing was run".into() }),
     }
@@ -282,25 +281,25 @@ fn wait_for_lock(home: &Path, observer: &dyn Observer) -> Result<File, Error> {
 
 /// Makes room for `newest`. A checkout that is in use stays, and costs only space.
 fn remove_oldest(checkouts: &Path, newest: &Path) {
-    let used = |home: &PathBuf| {
-        let about = fs::metadata(home.join(READY));
+    let used = |directory: &PathBuf| {
+        let about = fs::metadata(directory.join(READY));
         about.and_then(|about| about.modified()).unwrap_or(SystemTime::UNIX_EPOCH)
     };
     let entries = fs::read_dir(checkouts).into_iter().flatten().flatten();
-    let mut homes: Vec<_> = entries.map(|entry| entry.path()).collect();
-    homes.retain(|home| home.is_dir() && home != newest);
-    homes.sort_by_cached_key(used);
-    for home in homes.iter().rev().skip(KEPT - 1) {
-        if let Ok(lock) = lock_file(home)
+    let mut directories: Vec<_> = entries.map(|entry| entry.path()).collect();
+    directories.retain(|directory| directory.is_dir() && directory != newest);
+    directories.sort_by_cached_key(used);
+    for directory in directories.iter().rev().skip(KEPT - 1) {
+        if let Ok(lock) = lock_file(directory)
             && lock.try_lock().is_ok()
         {
-            let _ = remove_checkout(home);
+            let _ = remove_checkout(directory);
         }
     }
 }
 
 /// One that is removed only in part must not pass for ready.
-fn remove_checkout(home: &Path) -> io::Result<()> {
-    mirror::remove(&home.join(READY))?;
-    mirror::remove(home)
+fn remove_checkout(directory: &Path) -> io::Result<()> {
+    mirror::remove(&directory.join(READY))?;
+    mirror::remove(directory)
 }

@@ -118,11 +118,8 @@ impl Drivers<'_> {
                         && is_mostly_kept(&before, &text_of(&root.join(file)))
                 };
                 if let Some(file) = files.iter().find(is_moved) {
-                    return Some(format!(
-                        "{} is the base's {}, moved",
-                        file.display(),
-                        old.display()
-                    ));
+                    let (file, old) = (file.display(), old.display());
+                    return Some(format!("{file} is the base's {old}, moved"));
                 }
             } else if is_module(old)
                 && let text = text_of(&root.join(old))
@@ -130,11 +127,8 @@ impl Drivers<'_> {
                 && let Some(file) =
                     self.new_imports(old, &text).iter().find(|new| files.contains(*new))
             {
-                return Some(format!(
-                    "the base has no {}, which {} imports",
-                    file.display(),
-                    old.display()
-                ));
+                let (file, old) = (file.display(), old.display());
+                return Some(format!("the base has no {file}, which {old} imports"));
             }
         }
         None

@@ -12,11 +12,11 @@ use runsayer_record::{
 use runsayer_trace::{Digest, Exit};
 
 use super::additions::Additions;
+use super::base_plan::BaseFiles;
 use super::checkout::Checkout;
 use super::file_kinds::{is_library_jar, is_script, paths_in, text_of};
 use super::git;
 use super::mirror::have_same_content;
-use super::transplant::BaseFiles;
 use crate::side_store::VersionRuns;
 
 /// These find the project by their working folder, so a command need name none of its files.
@@ -42,19 +42,22 @@ pub(super) fn problem(
     let log = load_log(checkout, version);
     let mut loaded: BTreeSet<_> =
         git::records(log.as_deref().unwrap_or_default()).map(git::path_of).collect();
-    for &id in recordings(&version.store, &version.runs)?.keys().filter(|_| !is_black_box) {
-        loaded.extend(version.store.code_files(id)?.into_iter().map(|(path, _)| path));
+    // The files that the runs opened, started or looked at, where they were watched.
+    let mut read = BTreeSet::new();
+    for &id in recordings(&version.store, &version.recorded.runs)?.keys() {
+        if !is_black_box {
+            loaded.extend(version.store.code_files(id)?.into_iter().map(|(path, _)| path));
+        }
+        let paths =
+            version.store.dependencies(id)?.into_iter().map(|file| file.path.canonicalize());
+        read.extend(paths.flatten().filter(|path| path.is_file()));
     }
-    let read = files_read(version)?;
     // The inputs are always the working tree's. An import looks at a module before it is turned to
     // the checkout.
     let is_meant_to_be_read =
         |file: &Path| inputs.is_some_and(|inputs| file.starts_with(inputs)) || is_module(file);
-    if let Some(file) = read
-        .iter()
-        .filter(|file| !is_meant_to_be_read(file))
-        .find_map(|file| changed_in_working_tree(file, checkout))
-    {
+    let mut strays = read.iter().filter(|file| !is_meant_to_be_read(file));
+    if let Some(file) = strays.find_map(|file| changed_in_working_tree(file, checkout)) {
         return Ok(Some(format!(
             "the base's run read {} from the working tree, where it is not as in the base; \
              read it by a path relative to the project",
@@ -79,11 +82,8 @@ pub(super) fn problem(
         )));
     }
 
-    let in_checkout = loaded
-        .iter()
-        .chain(read.iter().filter(|_| is_black_box && log.is_none()))
-        .filter_map(|file| file.strip_prefix(&checkout.tree).ok());
-    let mut used: BTreeSet<_> = in_checkout.collect();
+    let all = loaded.iter().chain(read.iter().filter(|_| is_black_box && log.is_none()));
+    let mut used: BTreeSet<_> = all.flat_map(|file| file.strip_prefix(&checkout.tree)).collect();
     let mut is_known_to_run_the_base = used.iter().any(|file| checkout.has(file));
     if is_black_box {
         let program = program_name(&setup.program);
@@ -95,27 +95,20 @@ pub(super) fn problem(
         let texts: Vec<_> = drivers.map(|path| text_of(&checkout.tree.join(path))).collect();
         let mentioned = texts.iter().flat_map(|text| paths_in(text));
         let mut mentioned = mentioned.map(|path| setup.folder.join(path.trim_start_matches('/')));
-        is_known_to_run_the_base |= files
-            .named
-            .iter()
-            .any(|path| checkout.has(path) || checkout.has(&path.with_extension("class")))
+        let has =
+            |path: &Path, ending| checkout.has(path) || checkout.has(&path.with_extension(ending));
+        is_known_to_run_the_base |= files.named.iter().any(|path| has(path, "class"))
             || PROJECT_RUNNERS.contains(&&*program)
-            || mentioned.any(|path| {
-                let Ok(path) = path.strip_prefix(&checkout.tree) else { return false };
-                checkout.has(path) || checkout.has(&path.with_extension("js"))
-            });
+            || mentioned
+                .any(|path| path.strip_prefix(&checkout.tree).is_ok_and(|path| has(path, "js")));
         // The load log has only modules.
-        let generated = files.additions.generated.iter();
-        let others = generated.filter(|file| !is_module(file));
-        used.extend(
-            others.filter(|file| is_script(&checkout.tree.join(file))).map(PathBuf::as_path),
-        );
+        let others = files.additions.generated.iter().filter(|file| !is_module(file));
+        let scripts = others.filter(|file| is_script(&checkout.tree.join(file)));
+        used.extend(scripts.map(PathBuf::as_path));
     }
     used.extend(files.named.iter().map(PathBuf::as_path));
     let is_data = |file: &&Path| files.additions.generated.contains(*file) && !is_module(file);
-    used.extend(
-        read.iter().filter_map(|file| file.strip_prefix(&checkout.tree).ok()).filter(is_data),
-    );
+    used.extend(read.iter().flat_map(|file| file.strip_prefix(&checkout.tree)).filter(is_data));
     used.extend(data_named_in(&used, &files.additions, checkout));
     if let Some((file, source)) = generated_from_new_code(&used, &files.additions, checkout) {
         return Ok(Some(format!(
@@ -132,28 +125,12 @@ pub(super) fn problem(
     }))
 }
 
-/// The files that the runs opened, started or looked at, where they were watched.
-fn files_read(version: &VersionRuns) -> Result<BTreeSet<PathBuf>, Error> {
-    let mut files = BTreeSet::new();
-    for &id in recordings(&version.store, &version.runs)?.keys() {
-        let dependencies = version.store.dependencies(id)?.into_iter();
-        files.extend(
-            dependencies
-                .filter_map(|read| read.path.canonicalize().ok())
-                .filter(|path| path.is_file()),
-        );
-    }
-    Ok(files)
-}
-
 /// Its path from the top, if it is a committed file of the working tree that the base has
 /// otherwise.
 fn changed_in_working_tree<'f>(file: &'f Path, checkout: &Checkout) -> Option<&'f Path> {
-    let below = file
-        .strip_prefix(&checkout.root)
-        .ok()
-        .filter(|below| checkout.revision.files.contains(*below))?;
-    (!have_same_content(&checkout.pristine.join(below), file).unwrap_or(true)).then_some(below)
+    let below = file.strip_prefix(&checkout.root).ok()?;
+    let is_same = || have_same_content(&checkout.pristine.join(below), file).unwrap_or(true);
+    (checkout.revision.files.contains(below) && !is_same()).then_some(below)
 }
 
 /// What a black box's interpreters ran, in reused runs too. None if there was no such process.
@@ -203,7 +180,7 @@ fn missed<'a>(
     root: &Path,
     version: &VersionRuns,
 ) -> Result<Option<&'a PathBuf>, Error> {
-    let failed = version.runs.iter().filter(|run| run.exit != Exit::Code(0));
+    let failed = version.recorded.runs.iter().filter(|run| run.exit != Exit::Code(0));
     for run in failed.filter(|_| !additions.withheld.is_empty()).take(MOST_SEARCHED) {
         let stderr = runs::details(&version.store, &run.name)?.run.stderr;
         let said = String::from_utf8_lossy(&stderr.start);

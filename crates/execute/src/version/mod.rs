@@ -2,6 +2,7 @@
 
 mod additions;
 mod base;
+mod base_plan;
 mod checkout;
 mod drivers;
 mod file_kinds;
@@ -9,6 +10,5 @@ mod git;
 mod isolation;
 mod mirror;
 mod revision;
-mod transplant;
 
 pub use base::BaseVersion;

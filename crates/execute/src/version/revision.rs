@@ -38,14 +38,9 @@ struct Repository {
 pub(super) fn commit_of(revision: &str, root: &Path) -> Result<String, Error> {
     let resolve = |revision: &str| {
         let name = format!("{}^{{commit}}", if revision.is_empty() { "HEAD" } else { revision });
-        git::line(git(root).args(["rev-parse", "--verify", "--end-of-options", &name])).map_err(
-            |_| {
-                Error::usage(format!(
-                    "git knows no commit {revision:?}; check the name, and in a shallow clone \
-                     fetch it first"
-                ))
-            },
-        )
+        let found = git::line(git(root).args(["rev-parse", "--verify", "--end-of-options", &name]));
+        let advice = "check the name, and in a shallow clone fetch it first";
+        found.map_err(|_| Error::usage(format!("git knows no commit {revision:?}; {advice}")))
     };
     let commit = match revision.split_once("...") {
         None if revision.is_empty() => {
@@ -118,7 +113,7 @@ impl Revision {
     pub fn check_out(&self, tree: &Path) -> io::Result<()> {
         self.repositories.iter().try_for_each(|repository| {
             let folder = tree.join(&repository.path);
-            repository.init_borrower(&folder)?;
+            repository.init_with_shared_objects(&folder)?;
             repository.write_files(&folder)
         })
     }
@@ -202,7 +197,7 @@ impl Repository {
     }
 
     /// A repository that borrows this one's objects, since a build may ask git for its version.
-    fn init_borrower(&self, folder: &Path) -> io::Result<()> {
+    fn init_with_shared_objects(&self, folder: &Path) -> io::Result<()> {
         let format = git::line(self.git().args(["rev-parse", "--show-object-format"]))?;
         let format = format!("--object-format={}", format.display());
         fs::create_dir_all(folder)?;

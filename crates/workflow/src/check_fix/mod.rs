@@ -15,12 +15,12 @@ use runsayer_job::gate::{self, CheckOutcome, Gate};
 use runsayer_job::{Error, Observer, runs};
 use runsayer_oracle::{Doubt, Oracle};
 use runsayer_store::{Entry, Mark, Store};
-use runsayer_trace::{Exit, Provenance, Repetition, Verdict};
+use runsayer_trace::{Provenance, Repetition, Verdict};
 
-use Doubt::*;
 use reason::RunPair;
 pub use reason::{Reason, Ruling};
 
+/// What `check-fix` is asked to do.
 pub struct Request {
     /// They take the place of those that the store's runs were recorded with.
     pub flags: RecordOptions,
@@ -41,6 +41,7 @@ pub struct Finding {
     pub change: BehaviourChange,
 }
 
+/// The ruling on a fix, with its grounds.
 #[derive(Debug)]
 pub struct Check {
     pub ruling: Ruling,
@@ -65,16 +66,19 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
     entries
         .retain(|entry| !matches!(entry.provenance, Provenance::Repeated(Repetition::Example, _)));
     // The store has a deleted input's bytes, and nothing of a deleted test.
-    entries.retain(|entry| !(entry.is_gone && matches!(entry.exit, Exit::Test(_))));
+    entries.retain(|entry| !(entry.is_gone && entry.is_test()));
     let plans =
         RecordingPlan::for_reruns(&request.flags, &store, &entries, path, &request.working_folder)?;
     let Expectation { basis, p_fail } = Expectation::of(request, &store, &entries, path, observer)?;
     let rerun =
         |(plan, number)| side_store::record(plan, SideStore::Fixed(number).within(path), observer);
     let mut reruns = plans.iter().zip(0..).map(rerun).collect::<Result<Vec<_>, _>>()?;
-    reruns.iter().flat_map(|version| &version.failure).for_each(|failure| failure.warn(observer));
+    let mut stopped = BTreeSet::new();
+    for VersionRuns { recorded, .. } in &reruns {
+        recorded.failure.iter().for_each(|failure| failure.warn(observer));
+        stopped.extend(recorded.stopped.clone());
+    }
 
-    let stopped: BTreeSet<_> = reruns.iter().flat_map(|version| version.stopped.clone()).collect();
     let mut observed = Vec::with_capacity(entries.len());
     for before in entries.iter().filter(|entry| !stopped.contains(&entry.name)) {
         let p_fail = p_fail.get(&before.name).copied();
@@ -82,11 +86,10 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
     }
     let mut reasons = reason::for_all(&observed);
     if let Some(reference) = &request.reference {
-        let open = observed
-            .iter()
-            .zip(&reasons)
-            .filter(|(_, reason)| reason.is_some_and(Reason::needs_a_look));
-        let open: BTreeSet<_> = open.map(|(run, _)| run.before.name.as_str()).collect();
+        let open = observed.iter().zip(&reasons).filter_map(|(run, reason)| {
+            reason.is_some_and(Reason::needs_a_look).then_some(run.before.name.as_str())
+        });
+        let open: BTreeSet<_> = open.collect();
         let mut verdicts = BTreeMap::new();
         for version in &mut reruns {
             let is_open = |name: &str| open.contains(name);
@@ -121,20 +124,13 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
             continue;
         };
         let after = rerun_of(&reruns, run.before).map(|(store, entry)| store.behaviour(entry));
-        let change = BehaviourChange::new(
-            (&store, run.before),
-            store.behaviour(run.before)?,
-            after.transpose()?,
-        )?;
+        let before = store.behaviour(run.before)?;
+        let change = BehaviourChange::new((&store, run.before), before, after.transpose()?)?;
         findings.push(Finding { reason, p_fail: run.p_fail, change });
     }
     findings.sort_by(|a, b| {
-        let order = |finding: &Finding| (finding.reason.ruling(), -finding.surprise());
-        let [(a_ruling, a_surprise), (b_ruling, b_surprise)] = [order(a), order(b)];
-        a_ruling
-            .cmp(&b_ruling)
-            .then(a_surprise.total_cmp(&b_surprise))
-            .then(a.reason.cmp(&b.reason))
+        let by_ruling = a.reason.ruling().cmp(&b.reason.ruling());
+        by_ruling.then(b.surprise().total_cmp(&a.surprise())).then(a.reason.cmp(&b.reason))
     });
     // A new run that fails, such as a test's, or the command's own when a fixture breaks.
     for version in &reruns {
@@ -143,7 +139,7 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
                 && runs::named(&entries, entry.case()).is_none()
                 && runs::named(&entries, &entry.name).is_none()
         };
-        for entry in version.runs.iter().filter(is_new) {
+        for entry in version.recorded.runs.iter().filter(is_new) {
             let behaviour = version.store.behaviour(entry)?;
             let change =
                 BehaviourChange::new((&version.store, entry), behaviour.clone(), Some(behaviour))?;
@@ -151,7 +147,7 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
             checks.push((entry.name.clone(), CheckOutcome::Found(gate::Finding::FixRejected)));
         }
     }
-    let unbuilt = reruns.iter().find_map(|version| version.unbuilt.as_deref());
+    let unbuilt = reruns.iter().find_map(|version| version.recorded.unbuilt.as_deref());
     let gate = match findings.is_empty() {
         true => Gate::new(
             [],
@@ -186,9 +182,8 @@ impl Finding {
 /// A test that passes is not run again, so its first attempt may have to stand for a later one.
 fn rerun_of<'v>(versions: &'v [VersionRuns], entry: &Entry) -> Option<(&'v Store, &'v Entry)> {
     let named = |name: &str| {
-        versions
-            .iter()
-            .find_map(|version| Some((&version.store, runs::named(&version.runs, name)?)))
+        let mut stores = versions.iter().map(|version| (&version.store, &version.recorded.runs));
+        stores.find_map(|(store, runs)| Some((store, runs::named(runs, name)?)))
     };
     match &entry.provenance {
         Provenance::Repeated(_, original) => named(&entry.name).or_else(|| named(original)),
@@ -206,13 +201,20 @@ pub enum Basis {
     Nothing,
 }
 
-pub(super) struct Expectation {
-    pub basis: Basis,
-    pub p_fail: HashMap<String, f64>,
+/// Whether the oracle's chance of failing says anything of the run.
+fn has_a_view(ruling: &runsayer_oracle::Ruling) -> bool {
+    use Doubt::{CommandNotRun, Damaged, NotTraced, OtherCapture, OtherCode};
+    let runsayer_oracle::Ruling::Unsure(doubt) = ruling else { return true };
+    !matches!(doubt, Damaged | OtherCode | NotTraced | OtherCapture { .. } | CommandNotRun { .. })
+}
+
+struct Expectation {
+    basis: Basis,
+    p_fail: HashMap<String, f64>,
 }
 
 impl Expectation {
-    pub fn of(
+    fn of(
         request: &Request,
         store: &Store,
         entries: &[Entry],
@@ -221,18 +223,6 @@ impl Expectation {
     ) -> Result<Self, Error> {
         let by_oracle = |oracle: &Oracle| {
             let judged = judge::judge(oracle, store, entries, &request.hints, observer)?;
-            let has_a_view = |ruling: &runsayer_oracle::Ruling| {
-                !matches!(
-                    ruling,
-                    runsayer_oracle::Ruling::Unsure(
-                        Damaged
-                            | OtherCode
-                            | NotTraced
-                            | OtherCapture { .. }
-                            | CommandNotRun { .. }
-                    )
-                )
-            };
             let viewed = judged.into_iter().filter(|run| has_a_view(&run.judgement.ruling));
             let p_fail: HashMap<_, _> =
                 viewed.map(|run| (run.entry.name, run.judgement.p_fail)).collect();
@@ -252,25 +242,20 @@ impl Expectation {
                 return Ok(Self { basis, p_fail: HashMap::new() });
             }
             let pool = RunPool::new(store, entries.to_vec(), &request.hints, observer)?;
-            let (posterior, names) =
-                (pool.posterior(request.seed), pool.index.coverage.names.iter().cloned());
-            return Ok(Self {
-                basis,
-                p_fail: names.zip(posterior.p_fail().iter().copied()).collect(),
-            });
+            let (posterior, names) = (pool.posterior(request.seed), &pool.index.coverage.names);
+            let p_fail = names.iter().cloned().zip(posterior.p_fail().iter().copied()).collect();
+            return Ok(Self { basis, p_fail });
         }
         if let Some(oracle) = oracle::load_if_any(None, path)? {
             return by_oracle(&oracle);
         }
-        if entries
-            .iter()
-            .any(|entry| entry.label.any().is_some_and(|label| label.mark == Mark::Fail))
-        {
+        let mut labels = entries.iter().filter_map(|entry| entry.label.any());
+        if labels.any(|label| label.mark == Mark::Fail) {
             return Ok(Self { basis: Basis::Nothing, p_fail: HashMap::new() });
         }
         Err(Error::usage(
             "no run is labelled as failing, so nothing says what a fix must change; label one with \
-`runsayer label RUN fail`, or see what the change did with `runsayer diff --base REV`",
+             `runsayer label RUN fail`, or see what the change did with `runsayer diff --base REV`",
         ))
     }
 }

@@ -1,6 +1,6 @@
 //! What one run says about a fix.
 
-use runsayer_execute::change;
+use runsayer_execute::{change, is_labelled};
 use runsayer_job::Error;
 use runsayer_store::{Entry, Mark, Standing, Store};
 use runsayer_trace::{Equivalence, Exit, TestOutcome};
@@ -53,12 +53,10 @@ pub(super) struct RunPair<'e> {
     is_comparable: bool,
     is_new_crash: bool,
     is_newly_skipped: bool,
-
     /// It fails as a test, is killed or times out, which no fix means it to.
     is_plainly_failing: bool,
     /// The label for the new behaviour, or else a stale one for another. None if it was not run.
     standing: Option<Standing>,
-    input_is_labelled: bool,
 }
 
 impl Reason {
@@ -85,8 +83,6 @@ impl<'e> RunPair<'e> {
         after: Option<(&Store, &Entry)>,
         p_fail: Option<f64>,
     ) -> Result<Self, Error> {
-        let input_is_labelled =
-            before.label.any().is_some_and(|label| label.subject.input == before.input);
         let mut run = Self {
             before,
             has_changed: false,
@@ -97,46 +93,42 @@ impl<'e> RunPair<'e> {
             is_newly_skipped: false,
             is_plainly_failing: false,
             standing: None,
-            input_is_labelled,
         };
-        if let Some((home, after)) = after {
-            let likeness = home
-                .comparison(after.recording)?
-                .compare_versions(&store.behaviour(before)?, &home.behaviour(after)?);
+        if let Some((owner, after)) = after {
+            let comparison = owner.comparison(after.recording)?;
+            let likeness =
+                comparison.compare_versions(&store.behaviour(before)?, &owner.behaviour(after)?);
             run.has_changed = likeness == Equivalence::Different;
             run.is_comparable =
                 !matches!(likeness, Equivalence::Unknown(_)) || after.exit == Exit::TimedOut;
             run.is_dead_on_both_sides =
-                change::is_dead(store, before)? && change::is_dead(home, after)?;
+                change::is_dead(store, before)? && change::is_dead(owner, after)?;
             run.is_new_crash = after.exit.is_crash() && !before.exit.is_crash();
             run.is_newly_skipped =
                 after.exit == Exit::Test(TestOutcome::Skipped) && before.exit != after.exit;
             run.is_plainly_failing = after.exit.is_crash() && !matches!(after.exit, Exit::Code(_));
-            let standing = store.standing_of(after, home)?;
+            let standing = store.standing_of(after, owner)?;
             // A person has failed a test that passes, and its code is no longer what they judged.
             let is_overtaken = run.mark() == Some(Mark::Fail)
-                && matches!(after.exit, Exit::Test(_))
+                && after.is_test()
                 && !run.has_changed
                 && standing.current().is_none_or(|label| label.mark != Mark::Fail);
             if is_overtaken {
-                run.has_changed = results(store, before)? != results(home, after)?;
-                run.standing = Some(Standing::Unlabelled);
-            } else {
-                run.standing = Some(standing);
+                run.has_changed = results(store, before)? != results(owner, after)?;
             }
+            run.standing = Some(if is_overtaken { Standing::Unlabelled } else { standing });
         }
         Ok(run)
     }
 
     fn mark(&self) -> Option<Mark> {
-        self.before.label.any().filter(|_| self.input_is_labelled).map(|label| label.mark)
+        self.before.label.any().filter(|_| is_labelled(self.before)).map(|label| label.mark)
     }
 
     fn reason(&self, expected: f64) -> Option<Reason> {
         let Some(standing) = &self.standing else {
             // A command has a run of its own only while it fails outside its tests.
-            let was_a_failed_command =
-                !matches!(self.before.exit, Exit::Test(_)) && self.before.exit.is_crash();
+            let was_a_failed_command = !self.before.is_test() && self.before.exit.is_crash();
             return Some(if was_a_failed_command { Reason::Changed } else { Reason::Gone });
         };
         if !self.is_comparable {
@@ -170,7 +162,7 @@ impl<'e> RunPair<'e> {
 /// What the traced functions gave to the test that called them.
 fn results(store: &Store, entry: &Entry) -> Result<Vec<String>, Error> {
     let units = store.units([entry])?;
-    let run = store.packed(entry)?.unpack(&units)?;
+    let run = store.run(entry, &units)?;
     let outermost = run.trace.calls(&units).into_iter().filter(|call| call.caller.is_none());
     Ok(outermost.map(|call| format!("{:?}", call.ending)).collect())
 }

@@ -18,6 +18,7 @@ pub struct Fields {
     pub exit: Option<String>,
 }
 
+/// The fields that were taken for each part of a run.
 #[derive(Debug)]
 pub struct Layout {
     /// As the file spells them.
@@ -39,10 +40,6 @@ pub(super) struct RowRun {
 const MOST_FIELDS: usize = 1000;
 /// A learner that saw the answer among its inputs would seem perfect.
 const ANSWERS: [&str; 3] = ["verdict", "label", "expected"];
-
-fn is_called(name: &str, wanted: &str) -> bool {
-    name.trim().to_lowercase() == wanted.trim().to_lowercase()
-}
 
 impl Layout {
     pub(super) fn find(rows: &InputRows, file: &Path, given: &Fields) -> Result<Self, Error> {
@@ -111,7 +108,7 @@ impl Layout {
         let input_is_the_rest = fields.input.is_empty();
         let spare = names.iter().filter(|name| !fields.has(name)).cloned();
         let is_input = |name: &String| {
-            input_is_the_rest && !ANSWERS.iter().any(|answer| is_called(name, answer))
+            input_is_the_rest && !ANSWERS.contains(&name.trim().to_lowercase().as_str())
         };
         let (rest, left_out): (Vec<_>, _) = spare.partition(is_input);
         fields.input.extend(rest);
@@ -152,9 +149,8 @@ impl Layout {
     ) -> Result<impl Iterator<Item = Result<RowRun, Error>>, Error> {
         Ok(rows.cases()?.map(move |case| {
             let (line, case) = case?;
-            let run = self
-                .run(&case, redaction)
-                .map_err(|problem| Error::at_line(file, line, problem))?;
+            let at_line = |problem| Error::at_line(file, line, problem);
+            let run = self.run(&case, redaction).map_err(at_line)?;
             Ok(RowRun { run, line, fields: case.fields })
         }))
     }
@@ -168,13 +164,12 @@ impl Layout {
         let Fields { id, input, output, exit } = &self.fields;
         let text = |wanted: &String| {
             let field = case.fields.iter().find(|(name, _)| name == wanted);
-            field
-                .map(|(_, value)| value.clone())
-                .ok_or_else(|| format!("it has no field {wanted:?}; add it"))
+            let (_, value) = field.ok_or_else(|| format!("it has no field {wanted:?}; add it"))?;
+            Ok::<_, String>(value.clone())
         };
-        let together = |is_wanted: &dyn Fn(&str) -> bool| {
+        let together = |wanted: &[String]| {
             let mut object = object(case)?;
-            object.retain(|name, _| is_wanted(name));
+            object.retain(|name, _| wanted.contains(name));
             Ok::<_, String>(Json::Object(object).to_string())
         };
         let name = match id.as_ref().map(text).transpose()? {
@@ -186,11 +181,11 @@ impl Layout {
         };
         let input = match input.as_slice() {
             [only] if !self.input_is_the_rest => text(only)?,
-            _ => together(&|name| input.iter().any(|field| field == name))?,
+            _ => together(input)?,
         };
         let output = match output.as_slice() {
             [only] => text(only)?,
-            _ => together(&|name| output.iter().any(|field| field == name))?,
+            _ => together(output)?,
         };
         let exit = match exit.as_ref().and_then(|name| text(name).ok()).as_deref().map(str::trim) {
             None | Some("" | "null") => 0,
@@ -199,17 +194,21 @@ impl Layout {
                 format!("the exit status is {status:?}; make it a whole number, and 0 for success")
             })?,
         };
-        let (stdout, exit) = (Output::of(output.as_bytes()), Exit::Code(exit));
-        Ok(Run {
-            name,
-            input: input.into_bytes(),
-            behaviour: Behaviour { stdout, file: None, result: None, exit },
-            stderr: Output::default(),
-            complete: true,
-            trace: Trace::default(),
-            provenance: Default::default(),
-            aliases: Vec::new(),
-        })
+        Ok(untraced_run(name, &input, &output, exit))
+    }
+}
+
+pub(super) fn untraced_run(name: String, input: &str, output: &str, exit: i32) -> Run {
+    let (stdout, exit) = (Output::of(output.as_bytes()), Exit::Code(exit));
+    Run {
+        name,
+        input: input.into(),
+        behaviour: Behaviour { stdout, file: None, result: None, exit },
+        stderr: Output::default(),
+        complete: true,
+        trace: Trace::default(),
+        provenance: Default::default(),
+        aliases: Vec::new(),
     }
 }
 

@@ -5,16 +5,13 @@ mod layout;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use runsayer_execute::inputs::{InputRows, Inputs};
 use runsayer_execute::{Placement, secrets};
 use runsayer_job::{Error, NameList, Observer, Warning, runs};
 use runsayer_record::Program;
 use runsayer_store::{Entry, InputSource, Label, Mark, Origin, Recording, Store};
-use runsayer_trace::{
-    Behaviour, Capture, Comparison, Digest, Exit, Output, Provenance, Run, Trace, Units, text,
-};
+use runsayer_trace::{Capture, Comparison, Digest, Provenance, Run, Trace, Units, text};
 
 use layout::RowRun;
 pub use layout::{Fields, Layout};
@@ -27,6 +24,7 @@ pub struct Request {
     pub tolerance: f64,
 }
 
+/// The runs that were made of a file, and how its fields were read.
 #[derive(Debug)]
 pub struct Imported {
     /// In the order of their names.
@@ -46,10 +44,9 @@ pub fn import(
     let redaction =
         Arc::new(secrets::of_project(working_folder)?.with_scrub(comparison.scrub_patterns()));
     if !file.metadata().map_err(Error::reading(file))?.is_file() {
-        return Err(Error::in_file(
-            file,
-            "it is a folder or a stream; give a CSV or JSON Lines file, or --format trace-text",
-        ));
+        let problem =
+            "it is a folder or a stream; give a CSV or JSON Lines file, or --format trace-text";
+        return Err(Error::in_file(file, problem));
     }
     let receivers = |header: &[String], _| Layout::receivers(header, file, &request.fields);
     let rows = InputRows::open_for(file, None, &receivers, &redaction, observer)?;
@@ -68,7 +65,7 @@ pub fn import(
     let (recording, mut ids) = (store.add_recording(&recording)?, Vec::new());
     observer.start("importing", Some(names.len()));
     for (done, run) in layout.runs(&rows, file, &redaction)?.enumerate() {
-        if observer.stop().load(Ordering::Relaxed) {
+        if observer.is_stopped() {
             return Err(Error::Interrupted { kept: format!("new runs kept: {done}") });
         }
         let RowRun { mut run, fields, .. } = run?;
@@ -84,11 +81,10 @@ pub fn import(
     let had_other_input = |run: &&Entry| {
         runs::named(&before, &run.name).is_some_and(|earlier| earlier.input != run.input)
     };
-    let replaced: Vec<_> =
-        runs.iter().filter(had_other_input).map(|run| run.name.clone()).collect();
-    match replaced.is_empty() {
+    let replaced = NameList::of(runs.iter().filter(had_other_input));
+    match replaced.0.is_empty() {
         true => runs::warn_of_stale_labels(&runs, observer),
-        false => observer.warn(&Warning::RunsReplaced { runs: NameList(replaced) }),
+        false => observer.warn(&Warning::RunsReplaced { runs: replaced }),
     }
     Ok(Imported { runs, layout })
 }
@@ -124,29 +120,24 @@ pub fn import_traces(
     observer.start("importing", Some(files.len()));
     let mut labels = Vec::new();
     for (name, file) in &files {
-        if observer.stop().load(Ordering::Relaxed) {
+        if observer.is_stopped() {
             return Err(Error::Interrupted { kept: "import again to finish".into() });
         }
-        let mut run = run_of_trace(name, read_trace(file, &mut units)?);
+        let trace = read_trace(file, &mut units)?;
+        let mut run = Run { trace, ..layout::untraced_run(name.clone(), "", "", 0) };
         redaction.run(&mut run, &units);
         // A trace has no input or output, so nothing else would tell that a label was for another.
         if let Some(earlier) = store.entry(name)?.filter(|entry| entry.label.any().is_some())
-            && store
-                .packed(&earlier)?
-                .unpack(&store.units([&earlier])?)
-                .is_ok_and(|earlier| earlier.trace != run.trace)
+            && let stored = store.packed(&earlier)?.unpack(&store.units([&earlier])?)
+            && stored.is_ok_and(|stored| stored.trace != run.trace)
         {
-            store.add_labels([(
-                name.as_str(),
-                &Label::new(earlier.subject(), Mark::Removed, Origin::File),
-            )])?;
+            let removal = Label::new(earlier.subject(), Mark::Removed, Origin::File);
+            store.add_labels([(name.as_str(), &removal)])?;
         }
         store.add_run(recording, &run, None)?;
         if let Some(mark) = mark_by_folder(name) {
-            labels.push((
-                name.as_str(),
-                Label::new(runs::find(&store, name)?.subject(), mark, Origin::File),
-            ));
+            let subject = runs::find(&store, name)?.subject();
+            labels.push((name.as_str(), Label::new(subject, mark, Origin::File)));
         }
         observer.advance();
     }
@@ -173,21 +164,6 @@ fn trace_files(
 fn read_trace(file: &Path, units: &mut Units) -> Result<Trace, Error> {
     text::read(&runsayer_files::text::read(file, MOST_MEGABYTES)?, units)
         .map_err(|bad| Error::at_line(file, bad.line, bad.problem))
-}
-
-fn run_of_trace(name: &str, trace: Trace) -> Run {
-    let behaviour =
-        Behaviour { stdout: Output::default(), file: None, result: None, exit: Exit::Code(0) };
-    Run {
-        name: name.into(),
-        input: Vec::new(),
-        behaviour,
-        stderr: Output::default(),
-        complete: true,
-        trace,
-        provenance: Default::default(),
-        aliases: Vec::new(),
-    }
 }
 
 fn mark_by_folder(name: &str) -> Option<Mark> {

@@ -78,7 +78,7 @@ fn candidates<'c>(
         let (unit, starts) = (units.unit(id), starts(units.unit(id), has_lines));
         for operator in operators {
             let Operator { number, function, line, symbol, text } = operator;
-            let name = format!("{}{}", unit.qualifier, unit.functions[*function as usize].name);
+            let name = function_name(unit, operator);
             let is_of_kind = |kind| request.kinds.is_empty() || request.kinds.contains(&kind);
             if Operator::faults(symbol).is_some_and(|(kind, _)| is_of_kind(kind))
                 && (request.within.is_empty()
@@ -94,6 +94,10 @@ fn candidates<'c>(
         }
     }
     found.into_values().collect()
+}
+
+fn function_name(unit: &Unit, operator: &Operator) -> String {
+    format!("{}{}", unit.qualifier, unit.functions[operator.function as usize].name)
 }
 
 /// By function and line: the site that tells whether the code from there on ran.
@@ -129,8 +133,8 @@ fn reach(
         for site in sites.into_iter().flatten() {
             let Some(sample) = reach.get_mut(&site) else { continue };
             let salt = request.seed.wrapping_add(units.site(site).line.into());
-            sample
-                .insert((Digest::of_parts([entry.name.as_bytes(), &salt.to_le_bytes()]), position));
+            let draw = Digest::of_parts([entry.name.as_bytes(), &salt.to_le_bytes()]);
+            sample.insert((draw, position));
             if sample.len() > request.runs.unwrap_or(1) {
                 sample.pop_last();
             }
@@ -149,10 +153,7 @@ impl MutableOperator<'_> {
             name: format!("m{number}"),
             path: unit.path.clone(),
             line: operator.line,
-            function: format!(
-                "{}{}",
-                unit.qualifier, unit.functions[operator.function as usize].name
-            ),
+            function: function_name(unit, operator),
             code: operator.code(unit.line(operator.line)),
             kind,
             operator: Some(operator.symbol.clone()).filter(|symbol| symbol != Operator::CONDITION),

@@ -23,6 +23,7 @@ pub use mutants::{Mutant, Tally};
 use original::OriginalRuns;
 pub use runsayer_record::Pattern;
 
+/// What `mutate` is asked to do.
 pub struct Request {
     pub flags: RecordOptions,
     pub working_folder: PathBuf,
@@ -36,6 +37,7 @@ pub struct Request {
     pub seed: u64,
 }
 
+/// The mutants that were run.
 #[derive(Debug)]
 pub struct Seeded {
     pub originals: usize,
@@ -47,10 +49,8 @@ pub struct Seeded {
 /// The mutants' runs of the store at `path`.
 pub fn open(path: &Path) -> Result<Store, Error> {
     Store::open_if_any(&SideStore::Mutants.within(path))?.ok_or_else(|| {
-        Error::usage(format!(
-            "there are no mutants in {}; make them with `runsayer mutate`",
-            path.display()
-        ))
+        let path = path.display();
+        Error::usage(format!("there are no mutants in {path}; make them with `runsayer mutate`"))
     })
 }
 
@@ -58,22 +58,19 @@ pub fn open(path: &Path) -> Result<Store, Error> {
 /// are.
 pub fn mutate(request: &Request, path: &Path, observer: &dyn Observer) -> Result<Seeded, Error> {
     let mut plan = plan(request, path, observer)?.confined().listing_operators();
-    let (own, [draft, folder]) = (
-        Store::open_or_create(path)?,
-        [SideStore::MutantsDraft, SideStore::Mutants].map(|side| side.within(path)),
-    );
-    let (_lock, clear) = (side_store::lock(path, observer)?, side_store::discard);
+    let own = Store::open_or_create(path)?;
+    let [draft, folder] =
+        [SideStore::MutantsDraft, SideStore::Mutants].map(|side| side.within(path));
+    let _lock = side_store::lock(path, observer)?;
 
-    clear(&draft)?;
+    side_store::discard(&draft)?;
     let mut mutant_store = MutantStore::new(&draft, &plan)?;
-    let found = original::run_original(&mut plan, &own, &mut mutant_store, observer).and_then(
-        |originals| {
-            Ok((choosing::choose(&originals, &mutant_store.store, request, observer)?, originals))
-        },
-    );
-    let ((chosen, operators), originals) = found.inspect_err(|_| _ = clear(&draft))?;
-    let mut mutant_store = mutant_store
-        .moved(&folder, || Store::replace(&folder, &draft).map_err(Error::writing(&folder)))?;
+    let discard_draft = |_: &Error| _ = side_store::discard(&draft);
+    let originals = original::run_original(&mut plan, &own, &mut mutant_store, observer)
+        .inspect_err(discard_draft)?;
+    let (chosen, operators) = choosing::choose(&originals, &mutant_store.store, request, observer)
+        .inspect_err(discard_draft)?;
+    let mut mutant_store = mutant_store.moved(&draft, &folder)?;
     let mut stopped = StoppedRuns::default();
 
     observer.start("running mutants", Some(chosen.len()));
@@ -134,29 +131,21 @@ fn run_mutant(
 ) -> Result<Tally, Error> {
     let plan = &plan.with_fault(mutant.mutation.clone());
     let (timeouts, mut verdicts) = (AtomicUsize::new(0), Vec::new());
-    let original = |name: &str| {
-        originals
-            .by_name
-            .get(name)
-            .filter(|_| runs.as_ref().is_none_or(|names| names.contains(name)))
-    };
+    let is_chosen = |name: &str| runs.as_ref().is_none_or(|names| names.contains(name));
+    let original = |name: &str| originals.by_name.get(name).filter(|_| is_chosen(name));
     let is_wanted = |name: &str| timeouts.load(Relaxed) < MOST_TIMEOUTS && original(name).is_some();
     let result = runsayer_execute::run(plan, &is_wanted, observer.stop(), &mut |recorded| {
         match recorded {
             Recorded::Unit(unit) => mutant_store.add_unit(&unit)?,
             Recorded::Run(run) if run.behaviour.exit != Exit::Interrupted => {
                 let Some(original) = original(&run.name) else { return Ok(()) };
-                let verdict = match plan
-                    .setup
-                    .comparison
-                    .compare(&mutant_store.store.behaviour(original)?, &run.behaviour)
-                {
+                let before = mutant_store.store.behaviour(original)?;
+                let verdict = match plan.setup.comparison.compare(&before, &run.behaviour) {
                     Equivalence::Same => Verdict::Pass,
                     Equivalence::Different => Verdict::Fail,
                     Equivalence::Unknown(_) => return Ok(()),
                 };
                 timeouts.fetch_add((run.behaviour.exit == Exit::TimedOut).into(), Relaxed);
-
                 verdicts.push((mutant_store.add_run(&mutant.name, *run)?, verdict));
             }
             Recorded::Stopped { run, refusal } => {

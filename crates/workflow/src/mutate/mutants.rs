@@ -59,22 +59,15 @@ pub(super) struct MutantStore {
 impl MutantStore {
     pub fn new(path: &Path, plan: &RecordingPlan) -> Result<Self, Error> {
         let store = Store::open_or_create(path)?;
-        Ok(Self {
-            recording: store.add_recording(&plan.recording()?)?,
-            store,
-            units: HashSet::new(),
-        })
+        let recording = store.add_recording(&plan.recording()?)?;
+        Ok(Self { store, recording, units: HashSet::new() })
     }
 
-    /// The store is closed while `shift` takes it to `path`.
-    pub fn moved(
-        self,
-        path: &Path,
-        shift: impl FnOnce() -> Result<(), Error>,
-    ) -> Result<Self, Error> {
+    /// The store is closed while it moves.
+    pub fn moved(self, from: &Path, to: &Path) -> Result<Self, Error> {
         drop(self.store);
-        shift()?;
-        Ok(Self { store: Store::open(path)?, recording: self.recording, units: self.units })
+        Store::replace(to, from).map_err(Error::writing(to))?;
+        Ok(Self { store: Store::open(to)?, recording: self.recording, units: self.units })
     }
 
     pub fn add_unit(&mut self, unit: &Unit) -> Result<(), Error> {
@@ -109,8 +102,7 @@ impl MutantStore {
             ..Label::new(entry.subject(), (*verdict).into(), Origin::Mutant)
         };
         let labels: Vec<_> = verdicts.iter().map(label).collect();
-        Ok(self
-            .store
-            .add_labels(verdicts.iter().map(|(entry, _)| entry.name.as_str()).zip(&labels))?)
+        let names = verdicts.iter().map(|(entry, _)| entry.name.as_str());
+        Ok(self.store.add_labels(names.zip(&labels))?)
     }
 }

@@ -45,9 +45,8 @@ pub(super) fn run_original(
             Recorded::Run(run) => {
                 has_kept = is_wanted(&run.name) && may_be_right(&run);
                 if has_kept {
-                    originals
-                        .by_name
-                        .insert(run.name.clone(), mutant_store.add_run(ORIGINAL, *run)?);
+                    let name = run.name.clone();
+                    originals.by_name.insert(name, mutant_store.add_run(ORIGINAL, *run)?);
                 }
                 observer.advance();
             }
@@ -59,11 +58,9 @@ pub(super) fn run_original(
         Ok(())
     })?;
     if originals.by_name.is_empty() {
-        return Err(stopped.error().unwrap_or_else(|| {
-            Error::usage(
-                "every run fails or times out without a seeded fault; mutants need one that passes",
-            )
-        }));
+        let problem =
+            "every run fails or times out without a seeded fault; mutants need one that passes";
+        return Err(stopped.error().unwrap_or_else(|| Error::usage(problem)));
     }
     stopped.warn(observer);
     confirm(plan, &mut originals, &mutant_store.store, observer)?;
@@ -90,10 +87,8 @@ fn confirm(
         match recorded {
             Recorded::Pace { slowest, may_fork } => pace = Some((slowest, may_fork)),
             Recorded::Run(run) => {
-                let before = originals.by_name.get(&run.name).map(|entry| store.behaviour(entry));
-                if before
-                    .transpose()?
-                    .is_some_and(|before| plan.setup.comparison.same(&before, &run.behaviour))
+                if let Some(entry) = originals.by_name.get(&run.name)
+                    && plan.setup.comparison.same(&store.behaviour(entry)?, &run.behaviour)
                 {
                     steady.insert(run.name);
                 }
@@ -119,8 +114,7 @@ fn confirm(
              time or rounding differs, give --scrub or --tolerance, and give stdin through \
              --inputs",
         ));
-    } else if !unsteady.is_empty() {
-        observer.warn(&Warning::RunsUnsteady { runs: NameList(unsteady) });
     }
+    NameList(unsteady).warn(observer, |runs| Warning::RunsUnsteady { runs });
     Ok(())
 }

@@ -23,7 +23,7 @@ pub(super) struct InputMutator {
     pub editor: InputEditor,
     random: SeededRng,
     /// The most edits between a parent and its child.
-    reach: usize,
+    most_edits: usize,
 }
 
 pub(super) struct EditedSeed {
@@ -39,30 +39,27 @@ impl InputMutator {
         // Refining again should not try the same inputs.
         let mut random = SeededRng::new(seed, sample.members.len() as u64);
         let mut editor = InputEditor::new(random.fraction().to_bits(), id_field.map(str::to_owned));
-        sample
-            .members
-            .iter()
-            .flat_map(|member| &member.input)
-            .for_each(|input| editor.add_input(input));
+        for input in sample.members.iter().flat_map(|member| &member.input) {
+            editor.add_input(input);
+        }
         let texts = sample.sites.iter().map(|&site| units.site(site).text.as_str());
         let found = texts.flat_map(|text| LITERAL.captures_iter(text));
         let literals: BTreeSet<_> = found.map(|found| found.extract::<1>().1[0]).collect();
         literals.into_iter().for_each(|literal| editor.add_literal(literal));
-        sample
-            .switches
-            .iter()
-            .for_each(|(name, value)| editor.add_option(name, &value.to_string()));
-        Self { editor, random, reach: EDITS_PER_INPUT[1] / 2 }
+        for (name, value) in &sample.switches {
+            editor.add_option(name, &value.to_string());
+        }
+        Self { editor, random, most_edits: EDITS_PER_INPUT[1] / 2 }
     }
 
-    /// Takes longer strides while most children are valid, and shorter ones when they are not.
+    /// Makes more edits while most children are valid, and fewer when they are not.
     pub fn adapt(&mut self, valid: usize, tried: usize) {
-        let reach = match valid as f64 / tried as f64 {
-            0.7.. => self.reach + 2,
-            ..0.5 => self.reach - 1,
-            _ => self.reach,
+        let most_edits = match valid as f64 / tried as f64 {
+            0.7.. => self.most_edits + 2,
+            ..0.5 => self.most_edits - 1,
+            _ => self.most_edits,
         };
-        self.reach = reach.clamp(EDITS_PER_INPUT[0], EDITS_PER_INPUT[1]);
+        self.most_edits = most_edits.clamp(EDITS_PER_INPUT[0], EDITS_PER_INPUT[1]);
     }
 
     /// Small edits of failing inputs find the edge of a failure, large ones show what it does not
@@ -74,15 +71,14 @@ impl InputMutator {
     ) -> impl Iterator<Item = EditedSeed> + 'b {
         let parents = |is_one: &dyn Fn(usize) -> bool| {
             let rows = (0..sample.members.len()).filter(|&row| is_one(row));
-            Vec::from_iter(
-                rows.filter_map(|row| Some((row, sample.members[row].input.as_deref()?))),
-            )
+            let with_input = |row: usize| Some((row, sample.members[row].input.as_deref()?));
+            Vec::from_iter(rows.filter_map(with_input))
         };
         let failing = parents(&|row| sample.verdict(row) == Some(Verdict::Fail));
         let suspect =
             parents(&|row| p_fail[row] >= 0.5 && sample.verdict(row) != Some(Verdict::Pass));
         let (labelled, all) = (parents(&|row| sample.verdict(row).is_some()), parents(&|_| true));
-        let most = self.reach;
+        let most = self.most_edits;
         std::iter::from_fn(move || {
             let (parents, fewest, most) = match self.random.fraction() {
                 ..0.25 if !failing.is_empty() => (&failing, 1, 1),
@@ -93,11 +89,8 @@ impl InputMutator {
             let mut pick = || parents.get(self.random.below(parents.len()));
             let (one, other) = (pick()?, pick()?);
             // In a shorter input, more edits go to the part that matters.
-            let &(parent, input) = if other.1.len() < one.1.len() && !std::ptr::eq(parents, &all) {
-                other
-            } else {
-                one
-            };
+            let is_other = other.1.len() < one.1.len() && !std::ptr::eq(parents, &all);
+            let &(parent, input) = if is_other { other } else { one };
             let edited = self.editor.edit(input, fewest + self.random.below(most - fewest + 1));
             Some(EditedSeed { edited, parent, is_near: most == 1 })
         })
@@ -164,10 +157,8 @@ pub(super) fn most_similar(
     let mut kept = Vec::<TriedInput>::new();
     for ValidInput { trial, .. } in candidates {
         let likeness = |other: &RunFacts| trial.facts.similarity(other);
-        let is_new = failing
-            .iter()
-            .chain(kept.iter().map(|input| &input.facts))
-            .all(|other| likeness(other) < 1.0);
+        let mut known = failing.iter().chain(kept.iter().map(|input| &input.facts));
+        let is_new = known.all(|other| likeness(other) < 1.0);
         if kept.len() < most
             && is_new
             && (failing.is_empty() || failing.iter().any(|other| likeness(other) > threshold))

@@ -1,6 +1,5 @@
 //! Whoever gives the labels, and how many are left to ask for.
 
-use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use runsayer_analysis::labelling::SuggestedRun;
@@ -20,6 +19,7 @@ use super::seeds::{Request, SeedRuns};
 /// A labeller that complains of this many inputs before it accepts any is taken to be broken.
 const MOST_COMPLAINTS: usize = 6;
 
+/// Who is asked for labels.
 pub enum Labeller<'l> {
     Program(LabellerCommand),
     /// With their name. An answer of None means that they have had enough.
@@ -27,17 +27,12 @@ pub enum Labeller<'l> {
     Nobody,
 }
 
-enum AnswerSource<'s> {
-    Program(ProgramLabeller, Box<LabellerCommand>),
-    Person(&'s mut dyn FnMut(&SuggestedRun) -> Option<Mark>),
-    Nobody,
-}
-
 /// Asks for labels while the budget and the time last, and saves them.
 pub(super) struct BudgetedLabeller<'t, 'l> {
-    source: AnswerSource<'l>,
+    source: Labeller<'l>,
+    /// Some if the source is a program.
+    program: Option<ProgramLabeller>,
     origin: Origin,
-    by: Option<String>,
     seeds: &'t SeedRuns,
     store: &'t Store,
     observer: &'t dyn Observer,
@@ -54,33 +49,23 @@ pub(super) struct BudgetedLabeller<'t, 'l> {
 
 impl<'t, 'l> BudgetedLabeller<'t, 'l> {
     pub fn new(
-        labeller: Labeller<'l>,
+        source: Labeller<'l>,
         seeds: &'t SeedRuns,
         request: &Request,
         store: &'t Store,
         observer: &'t dyn Observer,
     ) -> Result<Self, Error> {
-        let (source, by) = match labeller {
-            Labeller::Program(command) => (
-                AnswerSource::Program(
-                    ProgramLabeller::new(&command, &seeds.recording)?,
-                    command.into(),
-                ),
-                None,
-            ),
-            Labeller::Person(by, answer) => (AnswerSource::Person(answer), by),
-            Labeller::Nobody => (AnswerSource::Nobody, None),
+        let (program, origin) = match &source {
+            Labeller::Program(command) => {
+                (Some(ProgramLabeller::new(command, &seeds.recording)?), command.origin())
+            }
+            _ => (None, Origin::Person),
         };
-        let left = if matches!(source, AnswerSource::Nobody) { 0 } else { request.budget };
-        let origin = if let AnswerSource::Program(_, command) = &source {
-            command.origin()
-        } else {
-            Origin::Person
-        };
+        let left = if matches!(source, Labeller::Nobody) { 0 } else { request.budget };
         Ok(Self {
             source,
+            program,
             origin,
-            by,
             seeds,
             store,
             observer,
@@ -109,7 +94,7 @@ impl<'t, 'l> BudgetedLabeller<'t, 'l> {
     ) -> Result<Option<Verdict>, Error> {
         let unsaved = runner.as_ref().and_then(|runner| runner.unsaved(name));
         let mut save_runs = || runner.as_mut().map_or(Ok(()), |runner| runner.save());
-        if let AnswerSource::Person(answer) = &mut self.source {
+        if let Labeller::Person(_, answer) = &mut self.source {
             save_runs()?;
             let shown = SuggestedRun::about(runs::find(self.store, name)?, question, self.store)?;
             let mark = self.time.paused(|| answer(&shown));
@@ -128,11 +113,8 @@ impl<'t, 'l> BudgetedLabeller<'t, 'l> {
             if let Err(cause) = &answer.verdict {
                 self.unanswered.add(name, cause);
             }
-            self.save(
-                name,
-                Mark::Skip,
-                answer.complaint.map(|complaint| format!("it refused this input: {complaint}")),
-            )?;
+            let note = answer.complaint.map(|said| format!("it refused this input: {said}"));
+            self.save(name, Mark::Skip, note)?;
             // It is not the failure that is being learned.
             return Ok(Some(Verdict::Pass));
         }
@@ -143,11 +125,8 @@ impl<'t, 'l> BudgetedLabeller<'t, 'l> {
             self.ask_program(&self.seeds.example.name, None)?;
         }
         if !self.has_answered {
-            return if self.doubtful.len() == MOST_COMPLAINTS {
-                Err(self.broken())
-            } else {
-                Ok(verdict)
-            };
+            let is_broken = self.doubtful.len() == MOST_COMPLAINTS;
+            return if is_broken { Err(self.broken()) } else { Ok(verdict) };
         }
         save_runs()?;
         for (name, answer) in std::mem::take(&mut self.doubtful) {
@@ -165,23 +144,20 @@ impl<'t, 'l> BudgetedLabeller<'t, 'l> {
         name: &str,
         unsaved: Option<(Case, Behaviour)>,
     ) -> Result<LabellerAnswer, Error> {
-        let AnswerSource::Program(program, _) = &self.source else {
+        let Some(program) = &self.program else {
             return Ok(LabellerAnswer::none("nobody was asked"));
         };
         let stored = || {
             let entry = runs::find(self.store, name)?;
             let recording = self.store.recording(entry.recording)?;
-            Ok::<_, Error>((
-                case_of(self.store, &entry, &recording, &self.seeds.plan.setup.folder)?,
-                self.store.behaviour(&entry)?,
-                Some(self.store.stderr(&entry)?),
-            ))
+            let case = case_of(self.store, &entry, &recording, &self.seeds.plan.setup.folder)?;
+            Ok::<_, Error>((case, self.store.behaviour(&entry)?, Some(self.store.stderr(&entry)?)))
         };
         let (case, behaviour, stderr) =
             unsaved.map_or_else(stored, |(case, behaviour)| Ok((case, behaviour, None)))?;
         let answer = program.ask(&case, &behaviour, stderr.as_ref(), self.observer.stop())?;
         // The signal that stopped us may have reached the labeller too.
-        if self.observer.stop().load(Ordering::Relaxed) {
+        if self.observer.is_stopped() {
             return Err(runsayer_record::Error::Interrupted.into());
         }
         self.left -= 1;
@@ -213,8 +189,11 @@ impl<'t, 'l> BudgetedLabeller<'t, 'l> {
     fn save(&mut self, name: &str, mark: Mark, note: Option<String>) -> Result<(), Error> {
         let subject = runs::find(self.store, name)?.subject();
         let label = match &self.source {
-            AnswerSource::Program(_, command) => command.label(subject, mark),
-            _ => Label { by: self.by.clone(), ..Label::new(subject, mark, Origin::Person) },
+            Labeller::Program(command) => command.label(subject, mark),
+            Labeller::Person(by, _) => {
+                Label { by: by.clone(), ..Label::new(subject, mark, self.origin) }
+            }
+            Labeller::Nobody => return Ok(()),
         };
         self.store.add_labels([(name, &Label { note, ..label })])?;
         self.labelled.push(name.to_owned());

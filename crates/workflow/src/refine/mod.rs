@@ -26,6 +26,7 @@ pub use seeds::Request;
 use seeds::{ExternalInputs, SeedRuns};
 pub use shrink::Pair;
 
+/// What `refine` tried, labelled and learned.
 #[derive(Debug)]
 pub struct Refined {
     pub trials: Trials,
@@ -40,9 +41,8 @@ pub struct Refined {
 impl Refined {
     /// The user's own runs that were found to fail.
     pub fn found(&self) -> impl Iterator<Item = &Entry> {
-        self.labelled
-            .iter()
-            .filter(|entry| entry.verdict() == Some(Verdict::Fail) && !entry.is_generated())
+        let own = self.labelled.iter().filter(|entry| !entry.is_generated());
+        own.filter(|entry| entry.verdict() == Some(Verdict::Fail))
     }
 }
 
@@ -57,11 +57,11 @@ pub fn refine(
     let seeds = SeedRuns::find(&store, path, request)?;
     let external = ExternalInputs::open(request, &seeds, path, observer)?;
     let mut labeller = BudgetedLabeller::new(source, &seeds, request, &store, observer)?;
-    let played = seeds.plan.in_batches(&seeds.recording, &seeds.store, observer, |batches| {
+    let result = seeds.plan.in_batches(&seeds.recording, &seeds.store, observer, |batches| {
         RefinementLoop::new(request, &seeds, &store, batches, external, observer)?
             .run(&mut labeller)
     })?;
-    let (trials, shrunk) = played.map_err(|error| labeller.explain_stop(error))?;
+    let (trials, shrunk) = result.map_err(|error| labeller.explain_stop(error))?;
 
     let mut pool = RunPool::new(&store, store.entries()?, &request.hints, observer)?;
     if request.shrink.is_none() {

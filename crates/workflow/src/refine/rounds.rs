@@ -7,7 +7,7 @@ use runsayer_analysis::hints::FactReader;
 use runsayer_execute::generated::Batches;
 use runsayer_job::{Error, Observer};
 use runsayer_learn::{LabelQuestion, QuestionReason, RuleEnsemble, RulePosterior};
-use runsayer_store::Store;
+use runsayer_store::{Entry, Store};
 use runsayer_trace::{Digest, Verdict};
 
 use super::editing::{self, EditedSeed, InputMutator, ValidInput};
@@ -69,34 +69,18 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
         let mutator =
             InputMutator::new(&sample, runner.reader.code.units(), seeds.id_field(), request.seed);
         let tried = seeds.entries.iter().map(|entry| entry.input).collect();
-        Ok(Self {
-            request,
-            seeds,
-            runner,
-            sample,
-            mutator,
-            external,
-            tried,
-            shrunk: Vec::new(),
-            observer,
-        })
+        let shrunk = Vec::new();
+        Ok(Self { request, seeds, runner, sample, mutator, external, tried, shrunk, observer })
     }
 
     /// Leaves some of the labels for the user's own runs. Gives the names of what was shrunk.
     pub fn run(mut self, labeller: &mut BudgetedLabeller) -> Result<(Trials, Vec<String>), Error> {
         if self.request.shrink.is_none() {
-            let own = self
-                .seeds
-                .entries
-                .iter()
-                .filter(|entry| entry.label.any().is_none() && !entry.is_generated())
-                .count();
+            let is_open = |entry: &&Entry| entry.label.any().is_none() && !entry.is_generated();
+            let own = self.seeds.entries.iter().filter(is_open).count();
             let budget = labeller.left();
-            let for_own = if own > budget / 4 {
-                own.min((budget as f64 * LABELS_FOR_OWN_RUNS) as usize)
-            } else {
-                0
-            };
+            let share = (budget as f64 * LABELS_FOR_OWN_RUNS) as usize;
+            let for_own = if own > budget / 4 { own.min(share) } else { 0 };
             self.ask_about_the_few(if for_own == 0 { own } else { 0 }, labeller)?;
             let to_confirm = if budget >= BUDGET_TO_CONFIRM { LABELS_TO_CONFIRM } else { 0 };
             self.generate_and_ask(labeller.left().saturating_sub(for_own + to_confirm), labeller)?;
@@ -108,7 +92,7 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
             self.shrink_and_confirm(usize::MAX, MOST_TRIALS_ON_REQUEST, labeller)?;
         }
         self.runner.save()?;
-        Ok((self.runner.trials, std::mem::take(&mut self.shrunk)))
+        Ok((self.runner.trials, self.shrunk))
     }
 
     /// A handful of examples are labelled first, since all else descends from them.
@@ -120,10 +104,8 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
         let mut own = self.sample.open();
         own.retain(|&row| !self.sample.members[row].is_generated);
         for row in own.into_iter().take(count) {
-            self.ask_about(
-                LabelQuestion { row, p_fail: 0.5, reason: QuestionReason::Exploring },
-                labeller,
-            )?;
+            let question = LabelQuestion { row, p_fail: 0.5, reason: QuestionReason::Exploring };
+            self.ask_about(question, labeller)?;
         }
         Ok(())
     }
@@ -176,20 +158,14 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
         let (rules, p_fail) = self.rules();
         self.observer.start("making inputs", Some(batch));
         let half_way = Instant::now() + deadline.saturating_duration_since(Instant::now()) / 2;
-        let mut given = self.external.take(
-            if self.request.edits { batch / 2 } else { batch },
-            half_way,
-            self.observer,
-        )?;
+        let (most_given, most_edited) =
+            if self.request.edits { (batch / 2, 10 * batch) } else { (batch, 0) };
+        let mut given = self.external.take(most_given, half_way, self.observer)?;
         let redaction = runsayer_job::runs::redaction(&self.seeds.plan.setup.capture.redact)?;
         given.iter_mut().for_each(|input| *input = redaction.input(input).into_owned());
         given.retain(|input| self.tried.insert(Digest::of(input)));
         given.iter().for_each(|input| self.mutator.editor.add_input(input));
-        let children = self.mutator.children(&self.sample, &p_fail).take(if self.request.edits {
-            10 * batch
-        } else {
-            0
-        });
+        let children = self.mutator.children(&self.sample, &p_fail).take(most_edited);
         let is_new = |child: &EditedSeed| self.tried.insert(Digest::of(&child.edited.input));
         let children: Vec<_> = children.filter(is_new).take(batch - given.len()).collect();
 
@@ -198,17 +174,15 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
             self.runner.try_all(&Vec::from_iter(inputs.map(Vec::as_slice)), None, deadline)?;
         let origins = given.iter().map(|_| None).chain(children.iter().map(Some));
         let mut candidates = Vec::new();
-        for (trial, child) in
-            trials.into_iter().zip(origins).filter_map(|(trial, child)| Some((trial?, child)))
-        {
-            child
-                .iter()
-                .for_each(|child| self.mutator.editor.feedback(&child.edited, trial.is_valid));
+        for (trial, child) in trials.into_iter().zip(origins) {
+            let Some(trial) = trial else { continue };
+            if let Some(child) = child {
+                self.mutator.editor.feedback(&child.edited, trial.is_valid);
+            }
             if trial.is_valid {
-                let trial = trial
-                    .made_from(child.map(|child| self.sample.members[child.parent].name.as_str()));
-                candidates
-                    .push(ValidInput { trial, is_near: child.is_some_and(|child| child.is_near) });
+                let parent = child.map(|child| self.sample.members[child.parent].name.as_str());
+                let is_near = child.is_some_and(|child| child.is_near);
+                candidates.push(ValidInput { trial: trial.made_from(parent), is_near });
             }
         }
         self.mutator.adapt(candidates.len(), self.runner.trials.tried - tried);
@@ -224,9 +198,8 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
         for _ in 0..count.min(labeller.left()) {
             let crashes: Vec<_> = self.sample.members.iter().map(|member| member.crash).collect();
             let (open, (space, labels)) = (self.sample.open(), self.sample.space());
-            let next = RulePosterior::new(space, labels, self.request.seed)
-                .questions(&open, 1, &crashes)
-                .pop();
+            let posterior = RulePosterior::new(space, labels, self.request.seed);
+            let next = posterior.questions(&open, 1, &crashes).pop();
             next.into_iter().try_for_each(|question| self.ask_about(question, labeller))?;
         }
         Ok(())
@@ -262,11 +235,8 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
                 (self.seeds.id_field(), labeller.time.deadline(TIME_TO_SHRINK));
             let shrinker = InputShrinker { rules: &rules, id_field, most_trials, deadline };
             self.observer.start("shrinking", None);
-            let shrunk = shrinker.shrink(
-                &input,
-                if is_bold { 0.0 } else { p_fail[start] },
-                &mut self.runner,
-            )?;
+            let certainty = if is_bold { 0.0 } else { p_fail[start] };
+            let shrunk = shrinker.shrink(&input, certainty, &mut self.runner)?;
             let parent = self.sample.members[start].name.clone();
             let mut keep = |trial: TriedInput| {
                 self.sample.keep(trial.made_from(Some(&parent)), &mut self.runner)
@@ -279,13 +249,10 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
                 let is_needed =
                     row == failing || self.sample.verdict(failing) != Some(Verdict::Pass);
                 if is_needed && labeller.left() > until && self.sample.members[row].is_open {
-                    self.ask_about(
-                        LabelQuestion { row, p_fail: 0.5, reason: QuestionReason::Unfamiliar },
-                        labeller,
-                    )?;
-                    has_learned |= is_bold
-                        || self.sample.verdict(row)
-                            != Some(if row == failing { Verdict::Fail } else { Verdict::Pass });
+                    let reason = QuestionReason::Unfamiliar;
+                    self.ask_about(LabelQuestion { row, p_fail: 0.5, reason }, labeller)?;
+                    let expected = if row == failing { Verdict::Fail } else { Verdict::Pass };
+                    has_learned |= is_bold || self.sample.verdict(row) != Some(expected);
                 }
             }
             if !has_learned || labeller.left() <= until {
@@ -302,10 +269,8 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
         let is_start = |&row: &usize| {
             let (name, fails) =
                 (&members[row].name, self.sample.verdict(row) == Some(Verdict::Fail));
-            self.request
-                .shrink
-                .as_ref()
-                .map_or(fails, |wanted| wanted == name || fails && self.shrunk.contains(name))
+            let wanted = self.request.shrink.as_ref();
+            wanted.map_or(fails, |wanted| wanted == name || fails && self.shrunk.contains(name))
         };
         let rows = (0..members.len()).filter(is_start).filter(|&row| p_fail[row] >= 0.5);
         rows.filter_map(|row| Some((row, members[row].input.clone()?)))

@@ -45,7 +45,6 @@ pub(super) struct InputRunner<'n, 'b, 'r> {
     seeds: &'n SeedRuns,
     batches: &'n mut Batches<'b, 'r>,
     pub reader: FactReader<'n>,
-
     /// The causes of crashes that are no sign of a bad input.
     pub failures: HashSet<u64>,
     /// Kept, and not yet in the store.
@@ -104,10 +103,8 @@ impl<'n, 'b, 'r> InputRunner<'n, 'b, 'r> {
         selection: Option<&FactSelection>,
         deadline: Instant,
     ) -> Result<Vec<Option<TriedInput>>, Error> {
-        let cases = inputs
-            .iter()
-            .map(|input| self.batches.case(input, self.seeds.example.case()))
-            .collect::<Result<Vec<_>, _>>()?;
+        let case = |input: &&[u8]| self.batches.case(input, self.seeds.example.case());
+        let cases = inputs.iter().map(case).collect::<Result<Vec<_>, _>>()?;
         let names: Vec<_> = cases.iter().map(|case| case.name.clone()).collect();
         let mut runs =
             self.run(&mut cases.into_iter().take_while(|_| Instant::now() < deadline))?;
@@ -137,10 +134,8 @@ impl<'n, 'b, 'r> InputRunner<'n, 'b, 'r> {
     }
 
     pub fn with_all_facts(&self, trial: TriedInput) -> Result<TriedInput, Error> {
-        Ok(TriedInput {
-            facts: self.reader.read(&self.seeds.example, &trial.run, FactFamily::all())?,
-            ..trial
-        })
+        let facts = self.reader.read(&self.seeds.example, &trial.run, FactFamily::all())?;
+        Ok(TriedInput { facts, ..trial })
     }
 
     fn run(
@@ -163,10 +158,8 @@ impl<'n, 'b, 'r> InputRunner<'n, 'b, 'r> {
     /// What a labeller needs to know of a run that is kept, and not yet saved.
     pub fn unsaved(&self, name: &str) -> Option<(Case, Behaviour)> {
         let run = self.unsaved.iter().find(|run| run.name == name)?;
-        Some((
-            self.batches.case(&run.input, self.seeds.example.case()).ok()?,
-            run.behaviour.clone(),
-        ))
+        let case = self.batches.case(&run.input, self.seeds.example.case()).ok()?;
+        Some((case, run.behaviour.clone()))
     }
 
     pub fn save(&mut self) -> Result<(), Error> {

@@ -64,12 +64,9 @@ impl TrainingSample {
         let mut entries = seeds.entries.clone();
         shuffle_by_name(&mut entries);
         // Failing runs are scarce, so they come first among the labelled ones.
-        let kind = |entry: &Entry| {
-            if entry.verdict().is_some() || entry.id == seeds.example.id {
-                1
-            } else {
-                2 * usize::from(entry.is_generated())
-            }
+        let kind = |entry: &Entry| match entry.verdict().is_some() || entry.id == seeds.example.id {
+            true => 1,
+            false => 2 * usize::from(entry.is_generated()),
         };
         entries.sort_by_key(|entry| {
             (kind(entry), entry.id != seeds.example.id, entry.verdict() != Some(Verdict::Fail))
@@ -82,13 +79,8 @@ impl TrainingSample {
         let read = |entry: &Entry, run: &Run| {
             let crash = Crash::of(run, reader.code.units()).map(|crash| crash.cause());
             let sites: Vec<_> = run.trace.summaries.iter().map(|summary| summary.site).collect();
-            Ok((
-                reader.read(entry, run, FactFamily::all())?,
-                run.input.clone(),
-                crash,
-                sites,
-                switches(run, reader.code.units()),
-            ))
+            let facts = reader.read(entry, run, FactFamily::all())?;
+            Ok((facts, run.input.clone(), crash, sites, switches(run, reader.code.units())))
         };
         observer.start("reading runs", Some(entries.len()));
         each_run(store, &entries, reader.code.units(), observer, read, |entry, read| {
@@ -126,14 +118,9 @@ impl TrainingSample {
         if let Some(&row) = self.rows.get(&Digest::of(&trial.run.input)) {
             return row;
         }
-        let row = self.push(
-            trial.run.name.clone(),
-            true,
-            trial.run.input.clone(),
-            trial.crash,
-            &trial.facts,
-        );
-        runner.keep(trial.run);
+        let TriedInput { run, facts, crash, .. } = trial;
+        let row = self.push(run.name.clone(), true, run.input.clone(), crash, &facts);
+        runner.keep(run);
         row
     }
 
@@ -159,10 +146,7 @@ impl TrainingSample {
     pub fn space(&mut self) -> (&CandidateSpace, &[RowLabel]) {
         let rows = Vec::from_iter(0..self.members.len());
         let prior = prior_for(self.members.iter().map(|member| member.is_generated));
-        (
-            self.space
-                .get_or_insert_with(|| CandidateSpace::with_prior(&self.matrix, &rows, prior)),
-            &self.labels,
-        )
+        let space = || CandidateSpace::with_prior(&self.matrix, &rows, prior);
+        (self.space.get_or_insert_with(space), &self.labels)
     }
 }

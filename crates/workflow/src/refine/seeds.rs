@@ -60,12 +60,8 @@ impl SeedRuns {
             recordings[&entry.recording].inputs.is_some() && entry.exit != Exit::Interrupted
         };
         let merit = |entry: &&Entry| {
-            (
-                !entry.is_generated(),
-                entry.verdict() == Some(Verdict::Fail),
-                entry.verdict().is_some(),
-                entry.recording,
-            )
+            let fails = entry.verdict() == Some(Verdict::Fail);
+            (!entry.is_generated(), fails, entry.verdict().is_some(), entry.recording)
         };
         let example = match &request.shrink {
             Some(name) => Some(runs::find(store, name)?).filter(has_input),
@@ -77,11 +73,11 @@ impl SeedRuns {
                  --inputs",
             )
         })?;
-        let way = |entry: &Entry| {
+        let setup_of = |entry: &Entry| {
             let Recording { program, folder, capture, .. } = &recordings[&entry.recording];
             (program, folder, capture)
         };
-        entries.retain(|entry| has_input(entry) && way(entry) == way(&example));
+        entries.retain(|entry| has_input(entry) && setup_of(entry) == setup_of(&example));
         if let Some(file) = changed_file(store, example.recording, &here, &mut Default::default())?
         {
             return Err(Error::usage(format!(
@@ -89,19 +85,11 @@ impl SeedRuns {
                  would differ from them for that reason alone; record it again first"
             )));
         }
-        let flags = RecordOptions {
-            jobs: request.jobs,
-            unconfined: request.unconfined,
-            ..RecordOptions::default()
-        };
-        let plans = RecordingPlan::for_reruns(
-            &flags,
-            store,
-            std::slice::from_ref(&example),
-            path,
-            &request.working_folder,
-        );
-        let (plan, store) = (plans?.swap_remove(0).confined(), request.working_folder.join(path));
+        let Request { jobs, unconfined, ref working_folder, .. } = *request;
+        let flags = RecordOptions { jobs, unconfined, ..RecordOptions::default() };
+        let followed = std::slice::from_ref(&example);
+        let plans = RecordingPlan::for_reruns(&flags, store, followed, path, working_folder);
+        let (plan, store) = (plans?.swap_remove(0).confined(), working_folder.join(path));
         let recording = plan.recording_of_generated(&store)?;
         Ok(Self { plan, entries, example, recordings, recording, store })
     }
@@ -112,11 +100,8 @@ impl SeedRuns {
 
     /// The field of a row that is its name, and no argument.
     pub fn id_field(&self) -> Option<&str> {
-        if let Program::Call(call) = &self.plan.setup.program {
-            call.id_field.as_deref()
-        } else {
-            None
-        }
+        let Program::Call(call) = &self.plan.setup.program else { return None };
+        call.id_field.as_deref()
     }
 }
 
@@ -149,10 +134,9 @@ impl ExternalInputs {
             let setup = Some(&seeds.plan.setup);
             let inputs = Inputs::open(&request.working_folder, path, None, setup, store, observer)?;
             if inputs.rows().is_some() != seeds.has_rows() {
-                let wanted = if seeds.has_rows() {
-                    "rows; name a JSON Lines or CSV file"
-                } else {
-                    "files; name a folder"
+                let wanted = match seeds.has_rows() {
+                    true => "rows; name a JSON Lines or CSV file",
+                    false => "files; name a folder",
                 };
                 return Err(Error::in_file(path, format!("the store's inputs are {wanted}")));
             }
@@ -186,12 +170,8 @@ impl ExternalInputs {
             }
         }
         if let Some(generator) = &mut self.generator {
-            inputs.extend(generator.take(
-                count - inputs.len(),
-                self.has_rows,
-                deadline,
-                observer,
-            )?);
+            let rest = count - inputs.len();
+            inputs.extend(generator.take(rest, self.has_rows, deadline, observer)?);
         }
         Ok(inputs)
     }

@@ -62,12 +62,10 @@ impl InputShrinker<'_> {
                 break;
             };
             let inputs: Vec<_> = batch.iter().map(|(_, input)| input.as_slice()).collect();
-            let trials =
-                runner.try_all(&inputs, Some(&selection), self.deadline)?.into_iter().zip(&batch);
+            let trials = runner.try_all(&inputs, Some(&selection), self.deadline)?;
             at = last + 1;
-            for (trial, &(position, _)) in
-                trials.filter_map(|(trial, cut)| Some((trial.filter(|trial| trial.is_valid)?, cut)))
-            {
+            for (trial, &(position, _)) in trials.into_iter().zip(&batch) {
+                let Some(trial) = trial.filter(|trial| trial.is_valid) else { continue };
                 match self.rules.p_fail(|literal| literal.holds(&trial.facts)) {
                     p_fail if p_fail >= bound && at > last => {
                         (best, at, has_gained) = (trial.run.input.clone(), position, true);
@@ -140,14 +138,11 @@ impl Pair {
         let nearest = passing
             .into_iter()
             .min_by_key(|(row, input)| (edit_distance(input, &failing.1), verdict(*row).is_none()));
-        let specimen = |(row, _): (usize, Vec<u8>)| {
-            let question = LabelQuestion {
-                row,
-                p_fail: posterior.p_fail()[row],
-                reason: QuestionReason::Unfamiliar,
-            };
+        let shown = |(row, _): (usize, Vec<u8>)| {
+            let p_fail = posterior.p_fail()[row];
+            let question = LabelQuestion { row, p_fail, reason: QuestionReason::Unfamiliar };
             SuggestedRun::about(runs::find(store, &pool.entries[row].name)?, question, store)
         };
-        Ok(Some(Self { failing: specimen(failing)?, passing: nearest.map(specimen).transpose()? }))
+        Ok(Some(Self { failing: shown(failing)?, passing: nearest.map(shown).transpose()? }))
     }
 }

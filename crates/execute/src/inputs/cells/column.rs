@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::dates::{self, DateCell, DateOrder};
 use super::numbers::{self, DecimalMark, WrittenNumber};
-use super::survey::{CellCounts, ColumnProfile, NotationEvidence, is_truth};
+use super::profile::{CellCounts, ColumnProfile, NotationEvidence, is_truth};
 
 /// What gets a column's cells.
 #[derive(Clone, Debug)]
@@ -56,7 +56,7 @@ enum ColumnContent {
 pub(super) struct Column {
     pub name: String,
     receiver: CellUse,
-    survey: ColumnProfile,
+    profile: ColumnProfile,
     content: ColumnContent,
     mark: Option<DecimalMark>,
     order: NotationEvidence<DateOrder>,
@@ -80,10 +80,10 @@ impl ColumnNotation {
     pub fn of(columns: &[Column]) -> Self {
         columns.iter().fold(Self::default(), |file, column| Self {
             mark: match column.content {
-                ColumnContent::Numbers => file.mark.and(column.survey.mark),
+                ColumnContent::Numbers => file.mark.and(column.profile.mark),
                 _ => file.mark,
             },
-            order: file.order.and(column.survey.order),
+            order: file.order.and(column.profile.order),
         })
     }
 }
@@ -92,17 +92,17 @@ impl Column {
     pub fn new(
         name: String,
         receiver: CellUse,
-        survey: ColumnProfile,
+        profile: ColumnProfile,
         redaction: Arc<Redaction>,
     ) -> Result<Self, BadCell> {
         let (content, order) = (ColumnContent::Text, NotationEvidence::None);
-        let mut column = Self { name, receiver, survey, content, mark: None, order, redaction };
+        let mut column = Self { name, receiver, profile, content, mark: None, order, redaction };
         column.content = match column.receiver.kind() {
             ParameterKind::Undeclared => column.content_by_cells()?,
             ParameterKind::Integer | ParameterKind::Float | ParameterKind::Number => {
                 ColumnContent::Numbers
             }
-            ParameterKind::Mixed if column.survey.numbers > column.survey.lists.count => {
+            ParameterKind::Mixed if column.profile.numbers > column.profile.lists.count => {
                 ColumnContent::Numbers
             }
             ParameterKind::Text | ParameterKind::Mixed => ColumnContent::Text,
@@ -110,22 +110,22 @@ impl Column {
         };
         if column.content == ColumnContent::Numbers {
             let problem = "has another unit than the cells above it; give the column one unit";
-            column.refuse_any(&column.survey.other_unit, problem)?;
+            column.refuse_any(&column.profile.other_unit, problem)?;
         }
         Ok(column)
     }
 
     fn content_by_cells(&self) -> Result<ColumnContent, BadCell> {
         let ColumnProfile { filled, numbers, texts, placeholders, formatted, lists, .. } =
-            &self.survey;
+            &self.profile;
         let is_parameter = matches!(self.receiver, CellUse::Parameter(_));
         let is_word = matches!(self.receiver, CellUse::Word);
         if let Some(content) = self.content_of_truths()? {
             return Ok(content);
         }
-        let has_codes = self.survey.codes > 0 || texts.any() && self.survey.unlike_codes == 0;
+        let has_codes = self.profile.codes > 0 || texts.any() && self.profile.unlike_codes == 0;
         let are_prefixes =
-            self.survey.with_plus == *filled && self.survey.has_fractions == [false; 2];
+            self.profile.with_plus == *filled && self.profile.has_fractions == [false; 2];
         if *numbers == 0 || has_codes || are_prefixes {
             return Ok(ColumnContent::Text);
         }
@@ -152,22 +152,22 @@ impl Column {
                 self.refuse_any(texts, &problem)?;
             }
         }
-        let is_all_units = self.survey.with_unit == *numbers;
-        let is_kept = is_word && self.survey.with_unit > 0
-            || !is_parameter && is_all_units && self.survey.unit == NotationEvidence::For("%")
-            || !is_parameter && self.survey.unit == NotationEvidence::Conflicting;
+        let is_all_units = self.profile.with_unit == *numbers;
+        let is_kept = is_word && self.profile.with_unit > 0
+            || !is_parameter && is_all_units && self.profile.unit == NotationEvidence::For("%")
+            || !is_parameter && self.profile.unit == NotationEvidence::Conflicting;
         Ok(if is_kept { ColumnContent::Text } else { ColumnContent::Numbers })
     }
 
     /// None unless its cells are words for truths.
     fn content_of_truths(&self) -> Result<Option<ColumnContent>, BadCell> {
         let ColumnProfile { filled, truths, true_or_false, yes_or_no, placeholders, texts, .. } =
-            &self.survey;
+            &self.profile;
         if !(true_or_false.any() || yes_or_no.any()) {
             return Ok(None);
         }
         let annotate = "annotate its parameter as bool or str";
-        if self.survey.is_compared_as_text {
+        if self.profile.is_compared_as_text {
             Ok(Some(ColumnContent::Text))
         } else if truths == filled && true_or_false.any() {
             Ok(Some(ColumnContent::Truths))
@@ -201,12 +201,12 @@ impl Column {
 
     /// Its own cells count first, then the other columns', then what is usual.
     pub fn settle_notation(&mut self, file: ColumnNotation, delimiter: u8) {
-        let ColumnProfile { mark, order, formatted, needs_grouping, .. } = &self.survey;
+        let ColumnProfile { mark, order, formatted, needs_grouping, .. } = &self.profile;
         let is_plain = delimiter != b';' && !formatted.any();
         let usual = match (is_plain, self.receiver.kind()) {
             (true, _) => NotationEvidence::For(DecimalMark::Point),
             (_, ParameterKind::Integer) => *needs_grouping,
-            _ if delimiter == b',' && matches!(self.survey.unit.proved(), Some("$" | "£")) => {
+            _ if delimiter == b',' && matches!(self.profile.unit.proved(), Some("$" | "£")) => {
                 NotationEvidence::For(DecimalMark::Point)
             }
             _ => NotationEvidence::None,
@@ -217,7 +217,7 @@ impl Column {
 
     /// The cell that makes text of a column that is mostly numbers.
     pub fn lone_text(&self) -> Option<&(u64, String)> {
-        let ColumnProfile { numbers, texts, lists, codes, .. } = &self.survey;
+        let ColumnProfile { numbers, texts, lists, codes, .. } = &self.profile;
         let is_surprise = self.content == ColumnContent::Text
             && self.receiver.kind() == ParameterKind::Undeclared
             && !matches!(self.receiver, CellUse::Word)
@@ -231,11 +231,11 @@ impl Column {
         let mark = self.mark.unwrap_or(DecimalMark::Point);
         Some(match (self.content, self.receiver.kind()) {
             (_, ParameterKind::Mixed) => return None,
-            (ColumnContent::Text, _) if self.survey.filled == 0 => return None,
+            (ColumnContent::Text, _) if self.profile.filled == 0 => return None,
             (ColumnContent::Text, _) => ColumnType::Text,
             (ColumnContent::Numbers, ParameterKind::Integer) => ColumnType::Integer,
             (ColumnContent::Numbers, ParameterKind::Float) => ColumnType::Float,
-            (ColumnContent::Numbers, _) if self.survey.has_fractions[mark as usize] => {
+            (ColumnContent::Numbers, _) if self.profile.has_fractions[mark as usize] => {
                 ColumnType::Float
             }
             (ColumnContent::Numbers, _) => ColumnType::Integer,
@@ -274,11 +274,9 @@ impl Column {
         let takes_text = is_word || kind == ParameterKind::Mixed;
         let Some(number) = WrittenNumber::parse(cell) else {
             let is_float = numbers::is_not_finite(cell) && kind != ParameterKind::Integer;
-            return if is_float || takes_text {
-                Ok(quoted(cell))
-            } else {
-                Err(self.unfit("a number"))
-            };
+            return (is_float || takes_text)
+                .then(|| quoted(cell))
+                .ok_or_else(|| self.unfit("a number"));
         };
         if kind == ParameterKind::Mixed && (number.is_like_code() || number.unit == Some("%")) {
             return Ok(quoted(cell));
@@ -297,28 +295,17 @@ impl Column {
             return Err(self.unfit("a whole number"));
         }
         if let CellUse::Parameter(CallParameter { bits: Some(bits @ 1..=64), .. }) = self.receiver {
-            let range = -(1_i128 << (bits - 1))..1 << (bits - 1);
+            let (least, most) = (-(1_i128 << (bits - 1)), (1_i128 << (bits - 1)) - 1);
             let whole =
                 json.parse().ok().or_else(|| json.parse::<f64>().ok().map(|float| float as i128));
-            if whole.is_some_and(|whole| !range.contains(&whole)) {
-                return Err(self.unfit(&format!(
-                    "a number from {} to {}",
-                    range.start,
-                    range.end - 1
-                )));
+            if whole.is_some_and(|whole| !(least..=most).contains(&whole)) {
+                return Err(self.unfit(&format!("a number from {least} to {most}")));
             }
         }
         let reads_text =
             is_word || !matches!(kind, ParameterKind::Undeclared | ParameterKind::Mixed);
-        Ok(
-            match reads_text
-                && numbers::is_plain(cell)
-                && number.with(DecimalMark::Point) == Some(json)
-            {
-                true => as_written(cell),
-                false => json.to_owned().into(),
-            },
-        )
+        let is_plain = || numbers::is_plain(cell) && number.with(DecimalMark::Point) == Some(json);
+        Ok(if reads_text && is_plain() { as_written(cell) } else { json.to_owned().into() })
     }
 
     fn declared<'c>(

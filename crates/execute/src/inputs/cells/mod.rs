@@ -4,7 +4,7 @@
 mod column;
 mod dates;
 mod numbers;
-mod survey;
+mod profile;
 #[cfg(test)]
 mod tests;
 mod totals;
@@ -23,7 +23,7 @@ use serde_json::Value;
 
 pub use column::CellUse;
 use column::{BadCell, Column, ColumnNotation};
-use survey::ColumnProfile;
+use profile::ColumnProfile;
 use totals::{DoubtfulRow, TotalsFinder};
 
 pub(super) fn open(path: &Path) -> Result<Table<impl Read + Send + use<>>, Error> {
@@ -67,9 +67,8 @@ impl TableShape {
         for row in table {
             let row = row?;
             if shape.is_input(&row) {
-                shape
-                    .check(&row.cells)
-                    .map_err(|problem| Error::at_line(path, row.line, problem))?;
+                let checked = shape.check(&row.cells);
+                checked.map_err(|problem| Error::at_line(path, row.line, problem))?;
                 narrowest = narrowest.min(row.cells.len());
                 if row.cells.len() > widest.0 {
                     widest = (row.cells.len(), row.line);
@@ -82,10 +81,8 @@ impl TableShape {
             return Err(Error::at_line(path, widest.1, shape.ragged(widest.0)));
         }
         shape.totals = finder.finish().map_err(doubtful)?;
-        if !shape.totals.is_empty() {
-            let lines = NameList(shape.totals.iter().map(|line| format!("line {line}")).collect());
-            observer.warn(&Warning::TotalsSkipped { path: path.into(), lines });
-        }
+        let lines = NameList(shape.totals.iter().map(|line| format!("line {line}")).collect());
+        lines.warn(observer, |lines| Warning::TotalsSkipped { path: path.into(), lines });
         Ok(shape)
     }
 
@@ -133,22 +130,22 @@ impl TypedColumns {
     ) -> Result<Self, Error> {
         let table = open(path)?;
         let delimiter = table.delimiter();
-        let mut surveys: Vec<_> = receivers.iter().map(|_| ColumnProfile::default()).collect();
+        let mut profiles: Vec<_> = receivers.iter().map(|_| ColumnProfile::default()).collect();
         for row in table {
             let row = row?;
             if shape.is_input(&row) {
-                for ((survey, receiver), cell) in surveys.iter_mut().zip(&receivers).zip(&row.cells)
-                {
-                    survey.note(row.line, cell, receiver, delimiter);
+                let columns = profiles.iter_mut().zip(&receivers);
+                for ((profile, receiver), cell) in columns.zip(&row.cells) {
+                    profile.note(row.line, cell, receiver, delimiter);
                 }
             }
         }
-        let column = |((name, receiver), survey): ((&String, _), _)| {
+        let column = |((name, receiver), profile): ((&String, _), _)| {
             let receiver = if name.is_empty() { CellUse::Name } else { receiver };
-            Column::new(name.clone(), receiver, survey, Arc::clone(redaction))
+            Column::new(name.clone(), receiver, profile, Arc::clone(redaction))
                 .map_err(|BadCell { line, problem }| Error::at_line(path, line, problem))
         };
-        let columns = shape.names.iter().zip(receivers).zip(surveys).map(column);
+        let columns = shape.names.iter().zip(receivers).zip(profiles).map(column);
         let mut columns = columns.collect::<Result<Vec<_>, _>>()?;
         let notation = ColumnNotation::of(&columns);
         for column in &mut columns {

@@ -13,12 +13,7 @@ use crate::inputs::InputRows;
 
 fn parameter(kind: Kind) -> CellUse {
     let type_name = if kind == Kind::Undeclared { "" } else { "T" }.into();
-    CellUse::Parameter(CallParameter {
-        name: "n".into(),
-        kind,
-        type_name,
-        ..CallParameter::default()
-    })
+    CellUse::Parameter(CallParameter { name: "n".into(), kind, type_name, ..Default::default() })
 }
 
 /// Each run's name and input, with the warnings. `receiver` gets the column `n`.
@@ -210,10 +205,8 @@ fn a_row_that_is_only_called_a_total_is_an_input() {
 
 #[test]
 fn a_row_that_may_be_one_of_totals_is_refused() {
-    assert_refused(
-        inputs("n,m / 1,10 / 2,20 / 4,40 / 7,70"),
-        "line 5: each number in this last row",
-    );
+    let unnamed = "n,m / 1,10 / 2,20 / 4,40 / 7,70";
+    assert_refused(inputs(unnamed), "line 5: each number in this last row");
     assert_refused(inputs("id,zone,n / a,x,1 / b,y,2 / Total,,9"), "line 4: this row looks like");
     let partly = "id,n,m,k / a,1,1,1 / b,2,2,2 / c,4,4,4 / Total,7,50,60";
     assert_refused(inputs(partly), "line 5: this row is called a total");

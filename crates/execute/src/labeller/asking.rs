@@ -1,8 +1,8 @@
-//! Asks another program about every run, in parallel.
+//! Asks a reference or a checker about one run, or about all of a store's in parallel.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
 use runsayer_job::labels::{self, LabelCounts};
@@ -11,8 +11,11 @@ use runsayer_record::Case;
 use runsayer_store::{Entry, Recording, RecordingId, Store};
 use runsayer_trace::{Behaviour, Exit, Output, Verdict};
 
-use super::command::{LabellerAnswer, Launcher};
-use super::{LabellerCommand, LabellerKind, ProgramLabeller, refuse_if_broken};
+use super::checker::Checker;
+use super::command::{
+    LabellerAnswer, LabellerCommand, LabellerKind, Launcher, refuse_if_broken, words,
+};
+use super::reference::Reference;
 use crate::inputs::case_of;
 use crate::{Relocation, plan};
 
@@ -104,7 +107,7 @@ impl<'l> StoreLabeller<'l> {
             let mut answers = Vec::new();
             while let Some((entry, run)) = questions.lock().ok().and_then(|mut rest| rest.next()) {
                 match self.ask_about(entry, run) {
-                    // The signal that stopped us may have reached the helper too.
+                    // The signal that stopped us may have reached the labeller too.
                     _ if stop.load(Ordering::Relaxed) => break,
                     Ok(answer) => answers.push((entry, answer)),
                     Err(error) => {
@@ -143,7 +146,7 @@ impl<'l> StoreLabeller<'l> {
                 Err(cause) => unanswered.add(&entry.name, &cause),
             }
         }
-        if self.observer.stop().load(Ordering::Relaxed) {
+        if self.observer.is_stopped() {
             return Err(Error::Interrupted { kept: "the store's runs and labels are kept".into() });
         }
         unanswered.warn(self.observer);
@@ -173,7 +176,7 @@ impl<'l> StoreLabeller<'l> {
                 Err(cause) => unanswered.add(&entry.name, cause),
             }
         }
-        let is_interrupted = self.observer.stop().load(Ordering::Relaxed);
+        let is_interrupted = self.observer.is_stopped();
         if let Some(error) = unanswered.as_error().filter(|_| labels.is_empty() && !is_interrupted)
         {
             return Err(error);
@@ -191,11 +194,13 @@ impl<'l> StoreLabeller<'l> {
             let mut judged = answers.iter().filter(|(_, answer)| answer.verdict.is_ok());
             let complaint = judged.find_map(|(_, answer)| answer.complaint.as_ref());
             let hint = match (complaint, &self.command.kind) {
-    (Some(complaint), _) => format!("the command said: {complaint}"),
-    (None, LabellerKind::Checker) => "the checker must exit 0 for a run that is right".into(),
-    (None, LabellerKind::Reference(_)) => "if the outputs differ only in a time or in rounding, add --scrub or --tolerance".into(),
-};
-            self.observer.warn(&Warning::EveryRunFails { hint });
+                (Some(complaint), _) => &format!("the command said: {complaint}"),
+                (None, LabellerKind::Checker) => "the checker must exit 0 for a run that is right",
+                _ => {
+                    "if the outputs differ only in a time or in rounding, add --scrub or --tolerance"
+                }
+            };
+            self.observer.warn(&Warning::EveryRunFails { hint: hint.into() });
         }
         Ok(labelled)
     }
@@ -213,7 +218,7 @@ impl Unanswered {
         self.0.entry(cause.to_owned()).or_default().push(name.to_owned());
     }
 
-    pub fn count(&self) -> usize {
+    fn count(&self) -> usize {
         self.0.values().map(Vec::len).sum()
     }
 
@@ -234,6 +239,49 @@ impl Unanswered {
         }
         for (cause, names) in causes {
             observer.warn(&Warning::NotLabelled { runs: NameList(names), cause });
+        }
+    }
+}
+
+/// Gives verdicts on runs like those of one recording.
+pub struct ProgramLabeller(LabellingMethod);
+
+enum LabellingMethod {
+    Reference(Box<Reference>),
+    Checker(Checker),
+}
+
+impl ProgramLabeller {
+    pub fn new(command: &LabellerCommand, recording: &Recording) -> Result<Self, Error> {
+        Self::with_launcher(command, Launcher::of(command, [recording])?, recording)
+    }
+
+    fn with_launcher(
+        command: &LabellerCommand,
+        launcher: Launcher,
+        recording: &Recording,
+    ) -> Result<Self, Error> {
+        let words = words(&command.command)?;
+        Ok(Self(match &command.kind {
+            LabellerKind::Reference(options) => {
+                let reference = Reference::new(&words, launcher, recording, options)?;
+                LabellingMethod::Reference(reference.into())
+            }
+            LabellerKind::Checker => LabellingMethod::Checker(Checker { words, launcher }),
+        }))
+    }
+
+    /// `stderr` tells which error the run ended with, where that is known.
+    pub fn ask(
+        &self,
+        case: &Case,
+        behaviour: &Behaviour,
+        stderr: Option<&Output>,
+        stop: &AtomicBool,
+    ) -> Result<LabellerAnswer, Error> {
+        match &self.0 {
+            LabellingMethod::Reference(reference) => reference.check(case, behaviour, stderr, stop),
+            LabellingMethod::Checker(checker) => checker.check(case, behaviour, stop),
         }
     }
 }

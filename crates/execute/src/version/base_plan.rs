@@ -39,7 +39,8 @@ enum Role {
     OtherVariable,
 }
 
-struct Transplant<'t> {
+/// Turns the paths in a command and its environment to the checkout, and notes what that lacks.
+struct PathRewriter<'t> {
     checkout: &'t Checkout,
     /// Where relative paths start.
     folder: &'t Path,
@@ -55,27 +56,27 @@ pub(super) fn plan(
     checkout: &Checkout,
 ) -> Result<(RecordingPlan, BaseFiles), Error> {
     let (mut plan, folder) = (own.clone(), own.setup.folder.as_path());
-    let (setup, mut transplant) = (&mut plan.setup, Transplant::new(own, checkout)?);
+    let (setup, mut rewriter) = (&mut plan.setup, PathRewriter::new(own, checkout)?);
     setup.folder = checkout.counterpart(folder).unwrap_or(checkout.tree.clone());
     match &mut setup.program {
         Program::Command(words) => {
             for (index, word) in words.iter_mut().enumerate() {
                 *word = match index {
-                    0 => transplant.program(word)?,
-                    _ => transplant.word(word, Role::Argument)?,
+                    0 => rewriter.program(word)?,
+                    _ => rewriter.word(word, Role::Argument)?,
                 };
             }
         }
         Program::Call(call) if call.is_compiled() => {
             for entry in &mut call.class_path {
-                *entry = transplant.word(entry.as_os_str(), Role::Argument)?.into();
+                *entry = rewriter.word(entry.as_os_str(), Role::Argument)?.into();
             }
         }
-        Program::Call(call) => call.interpreter = transplant.program(&call.interpreter)?,
+        Program::Call(call) => call.interpreter = rewriter.program(&call.interpreter)?,
     }
-    setup.environment.extend(transplant.environment()?);
+    setup.environment.extend(rewriter.environment()?);
 
-    let Transplant { mut additions, drivers, named, .. } = transplant;
+    let PathRewriter { mut additions, drivers, named, .. } = rewriter;
     drivers.add_to(&mut additions)?;
     checkout.restore(&additions.listing)?;
     // The working tree's sources stay, so that a run which strays there is recorded and found out.
@@ -116,7 +117,7 @@ fn locate_method(
     )))
 }
 
-impl<'t> Transplant<'t> {
+impl<'t> PathRewriter<'t> {
     fn new(own: &'t RecordingPlan, checkout: &'t Checkout) -> Result<Self, Error> {
         let folder = own.setup.folder.as_path();
         let below = |path: &Path| checkout.below_root(&folder.join(path));
@@ -131,14 +132,13 @@ impl<'t> Transplant<'t> {
             .extend(module_systems().flat_map(|system| system.search_folders(&own.setup.sources)));
         // Where an editable install usually points.
         folders.extend([folder.join("src"), checkout.root.join("src"), checkout.root.clone()]);
+        let modules = module_systems().flat_map(|system| system.entry_points(&own.setup.program));
         let drivers = Drivers {
             checkout,
             folder: working_folder,
             search_folders: folders.iter().filter_map(|folder| below(folder)).collect(),
             scripts: Vec::new(),
-            modules: module_systems()
-                .flat_map(|system| system.entry_points(&own.setup.program))
-                .collect(),
+            modules: modules.collect(),
         };
         let is_black_box = own.setup.capture.black_box;
         Ok(Self { checkout, folder, is_black_box, additions, drivers, named: BTreeSet::new() })
@@ -190,13 +190,9 @@ impl<'t> Transplant<'t> {
             if !piece.as_bytes().contains(&b' ') || this.folder.join(piece).exists() {
                 return this.path(Path::new(piece), role);
             }
-            this.pieces(piece, b" \n'\";<>", &mut |this, piece| match piece
-                .as_bytes()
-                .iter()
-                .any(|byte| b"./".contains(byte))
-            {
-                true => this.path(Path::new(piece), role),
-                false => Ok(piece.to_owned()),
+            this.pieces(piece, b" \n'\";<>", &mut |this, piece| {
+                let is_like_path = piece.as_bytes().iter().any(|byte| b"./".contains(byte));
+                if is_like_path { this.path(Path::new(piece), role) } else { Ok(piece.to_owned()) }
             })
         })
     }
@@ -245,17 +241,13 @@ impl<'t> Transplant<'t> {
         if matches!(role, Role::Program | Role::Argument) {
             self.named.insert(path.clone());
         }
-        let is_same_place = checkout
-            .below_root(self.folder)
-            .is_some_and(|folder| normalised(&folder.join(written)).as_ref() == Some(&path));
-        Ok(match is_same_place {
-            true => written.into(),
-            false => {
-                let mut theirs = checkout.tree.join(path).components().collect::<PathBuf>();
-                theirs.extend(written.as_os_str().as_bytes().ends_with(b"/").then_some(""));
-                theirs.into()
-            }
-        })
+        let from_top = |folder: PathBuf| normalised(&folder.join(written));
+        if checkout.below_root(self.folder).and_then(from_top).as_ref() == Some(&path) {
+            return Ok(written.into());
+        }
+        let mut theirs = checkout.tree.join(path).components().collect::<PathBuf>();
+        theirs.extend(written.as_os_str().as_bytes().ends_with(b"/").then_some(""));
+        Ok(theirs.into())
     }
 
     /// Decides on a path that the base lacks. False if both versions share the working tree's.
