@@ -274,7 +274,6 @@ impl FromStr for Shard {
 mod tests {
     use super::*;
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     #[test]
     fn a_part_that_does_not_exist_is_refused() {
@@ -284,8 +283,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
         #[test]
         fn every_name_is_in_just_one_shard(name: String, count in 1..20u64) {
             let shards = (1..=count).map(|number| format!("{number}/{count}").parse::<Shard>());

@@ -202,13 +202,10 @@ fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::FileKind::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
         #[test]
         fn a_seal_holds_until_a_word_is_added(text in "[a-z#<\n é]{1,60}", at: prop::sample::Index) {
             for kind in [Oracle, JUnit, Markdown, Page, PythonTests, JavaTests, Graph, ManPage] {

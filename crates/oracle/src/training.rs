@@ -63,11 +63,8 @@ impl Calibration {
 mod tests {
     use super::*;
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
         #[test]
         fn a_record_reads_back(
             hints in prop::collection::vec("(?s).*", 0..3),

@@ -96,7 +96,6 @@ mod tests {
     use proptest::collection::vec;
     use proptest::prelude::*;
     use proptest::sample::select;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -112,8 +111,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
         #[test]
         fn labels_read_back_however_they_are_spelled(
             labels in vec(any::<[Option<bool>; 2]>(), 2..8),

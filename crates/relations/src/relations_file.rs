@@ -228,7 +228,6 @@ impl InputToml {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -279,8 +278,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
         #[test]
         fn a_damaged_file_is_read_or_refused_by_name(at in 0..EXAMPLE.len(), junk in "[ -~]{0,3}") {
             let source = format!("{}{junk}{}", &EXAMPLE[..at], &EXAMPLE[at + 1..]);

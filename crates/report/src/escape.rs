@@ -71,7 +71,6 @@ fn is_active(c: char) -> bool {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -83,8 +82,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
         #[test]
         fn clipped_text_fits_and_has_no_controls(text in "(?s).{0,40}", width in 1..30_usize) {
             let shown = clipped(&text, width);

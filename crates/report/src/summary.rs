@@ -127,15 +127,12 @@ pub(crate) fn table<const N: usize>(
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
     use quick_xml::Reader;
     use quick_xml::events::Event;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
         #[test]
         fn no_text_ends_its_span_or_its_cell(text in "a[`|\\\\\n<>*a ]{0,20}") {
             let span = code(&text);

@@ -5,7 +5,6 @@ use std::ops::ControlFlow;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 use runsayer_store::*;
 use runsayer_trace::{Behaviour, Exit, Output, Provenance, Repetition, Run, TestOutcome, Trace};
 use tempfile::{TempDir, tempdir};
@@ -107,7 +106,7 @@ fn step() -> impl Strategy<Value = (usize, &'static str, Step)> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+    #![proptest_config(ProptestConfig::with_cases(32))]
 
     #[test]
     fn neither_order_nor_repetition_makes_a_difference(steps in vec(step(), 10..40)) {

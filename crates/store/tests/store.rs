@@ -6,7 +6,6 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use runsayer_store::*;
 use runsayer_trace::{Behaviour, Digest, Exit, Output, Run, SiteRef, Summary, Trace, UnitId};
 use runsayer_trace::{TestAlias, Value, Verdict};
@@ -232,7 +231,7 @@ fn a_damaged_run_fails_alone() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 16, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+    #![proptest_config(ProptestConfig::with_cases(16))]
 
     #[test]
     fn each_name_reads_back_as_its_latest_run(

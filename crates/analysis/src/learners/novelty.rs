@@ -256,7 +256,6 @@ fn read_habit(line: &str) -> Option<(u64, Invariant)> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -269,8 +268,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
         #[test]
         fn a_habit_reads_back(key in 0..1_u64 << 48, weight in 0.0..1e6, allowed in allowed()) {
             let habit = Invariant { weight, allowed };

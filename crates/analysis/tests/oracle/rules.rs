@@ -1,7 +1,6 @@
 //! An oracle file with rules.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use runsayer_analysis::coverage::{CoveragePoint, KnownCoverage, Unfamiliarity};
 use runsayer_analysis::learners::rules::RuleModel;
 use runsayer_analysis::oracle::from_text;
@@ -98,11 +97,7 @@ fn a_refusal_names_its_cause() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Default::default()
-    })]
+    #![proptest_config(ProptestConfig { failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn any_rules_and_coverage_points_survive_the_file(

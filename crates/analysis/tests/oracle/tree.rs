@@ -1,7 +1,6 @@
 //! An oracle file with a tree.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use runsayer_analysis::learners::tree::TreeModel;
 use runsayer_analysis::oracle::from_text;
 use runsayer_learn::{
@@ -75,11 +74,7 @@ fn files_past_the_limits_of_size_and_nesting_are_refused() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Default::default()
-    })]
+    #![proptest_config(ProptestConfig { failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn any_words_and_thresholds_survive_the_file(

@@ -1,7 +1,6 @@
 //! Reading `runsayer.toml`.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -39,8 +38,6 @@ fn a_fault_names_its_line() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
     #[test]
     fn no_key_is_ignored_in_silence(
         key in prop::sample::select(&KEYS[..]),

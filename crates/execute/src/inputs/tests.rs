@@ -5,7 +5,6 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use runsayer_job::SilentObserver;
 
 use super::*;
@@ -121,7 +120,7 @@ fn a_bad_row_names_its_line_and_cause() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+    #![proptest_config(ProptestConfig::with_cases(128))]
 
     #[test]
     fn every_cell_of_text_reaches_the_program_as_it_was_written(

@@ -187,7 +187,6 @@ fn error_type(message: &str) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -289,8 +288,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
         #[test]
         fn a_traceback_is_found_after_any_other_output(before in "(?s).{0,60}") {
             let found = crash(1, &format!("{before}\n{}", traceback("f()", "OSError: full")));

@@ -80,7 +80,6 @@ mod tests {
     use std::path::Path;
 
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::labels::row::HEADER;
@@ -96,8 +95,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
         #[test]
         fn any_name_and_note_are_no_formula_have_no_controls_and_read_back(
             text in "[-=+@'\",;|\t\r\n aé1nx\\\\\x00\x1b\u{85}\u{a0}\u{202e}]{1,12}"

@@ -267,7 +267,6 @@ fn digest(cell: &str) -> Result<Digest, String> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -321,8 +320,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
         #[test]
         fn any_text_gives_rows_on_its_own_lines_or_an_error(body in "(a|pass|[,;\"\n\r ]){0,30}") {
             let text = format!("run,verdict\n{body}");

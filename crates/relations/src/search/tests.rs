@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::catalogue::KnownRelation;
 use super::custom::CustomRelation;
@@ -165,8 +164,6 @@ fn values() -> impl Strategy<Value = PlainValue> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
     #[test]
     fn a_value_reads_back_from_its_json(value in values()) {
         let json = serde_json::from_str(&value.to_json().to_string()).unwrap();

@@ -3,7 +3,6 @@
 use std::fs;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use runsayer_job::SilentObserver;
 use runsayer_record::{CallParameter, ParameterKind as Kind};
 use serde_json::Value;
@@ -225,7 +224,7 @@ fn no_row_is_lost_joined_or_shifted() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+    #![proptest_config(ProptestConfig::with_cases(128))]
 
     #[test]
     fn a_column_of_amounts_reads_the_same_in_any_notation(

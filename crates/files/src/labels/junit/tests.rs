@@ -1,7 +1,6 @@
 //! Reports as Surefire, Gradle, ctest, pytest and nextest write them.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use runsayer_store::Recording;
 use runsayer_trace::{Behaviour, Exit, Provenance, Repetition, Run, TestAlias, TestOutcome};
 
@@ -248,8 +247,6 @@ fn a_malformed_report_names_its_line() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
     #[test]
     fn a_report_that_is_cut_anywhere_is_refused(length in 0..REPORT.len()) {
         prop_assert!(read(&REPORT[..length]).is_err());

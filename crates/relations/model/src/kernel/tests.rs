@@ -2,7 +2,6 @@
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::GraphKernel;
 use super::basis::cosine;
@@ -88,7 +87,7 @@ fn an_empty_graph_is_like_nothing() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..Default::default() })]
+    #![proptest_config(ProptestConfig::with_cases(64))]
 
     #[test]
     fn random_walks_follow_their_definition(left in any_graph(LABELS), right in any_graph(LABELS)) {

@@ -1,7 +1,6 @@
 //! Reading and writing DOT.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::{any_graph, program};
 use crate::dot::MOST_DOT_NODES;
@@ -95,8 +94,6 @@ fn a_call_graph_names_its_functions_to_a_depth_of_three() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
     #[test]
     fn a_graph_reads_back(graph in any_graph("[a-nN\"\\\\\r\n<{;é]{3,6}"), name in ".{0,5}") {
         prop_assert_eq!(FlowGraph::from_dot(&graph.to_dot(&name)), Ok(graph));

@@ -2,7 +2,6 @@
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use crate::s3vm;
 use crate::statistics::{PlattCurve, auc, logistic, paired_t_test};
@@ -69,8 +68,6 @@ fn the_t_test_agrees_with_scipy() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
     #[test]
     fn every_solution_is_optimal(examples in vec((-3..3i8, -3..3i8, any::<bool>()), 1..20)) {
         let gram = linear(&examples.iter().map(|point| (point.0.into(), point.1.into())).collect::<Vec<_>>());
