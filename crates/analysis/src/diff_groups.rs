@@ -122,11 +122,12 @@ fn base_pool(
     options: &GroupingOptions,
     observer: &dyn Observer,
 ) -> Result<Option<RunPool>, Error> {
-    let capture = capture_of(&base.store, &base.runs)?;
+    let capture = capture_of(&base.store, &base.recorded.runs)?;
     if capture.black_box {
         return Ok(None);
     }
-    let (entries, sample) = sample_first(base.runs.clone(), options, [SAMPLE, 0], |_| false);
+    let (entries, sample) =
+        sample_first(base.recorded.runs.clone(), options, [SAMPLE, 0], |_| false);
     let (prior, hints) = (PriorKind::ChangesBefore, options.hints.without_facts());
     RunPool::unlabelled(&base.store, entries, capture, sample, prior, &hints, observer).map(Some)
 }
