@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use runsayer_execute::diff::{Group, Place};
+use runsayer_execute::diff::{ChangeGroup, RuleLine};
 use runsayer_execute::side_store::VersionRuns;
 use runsayer_job::{Error, Observer};
 use runsayer_learn::{ChangeRule, PriorKind, SiteLocation};
@@ -40,7 +40,7 @@ pub fn find(
     changed: &BTreeSet<&str>,
     options: &GroupingOptions,
     observer: &dyn Observer,
-) -> Result<Vec<Group>, Error> {
+) -> Result<Vec<ChangeGroup>, Error> {
     if changed.is_empty() {
         return Ok(Vec::new());
     }
@@ -66,7 +66,7 @@ pub fn find(
         let (mut runs, unchanged): (Vec<_>, _) =
             names.into_iter().partition(|name| changed.contains(name.as_str()));
         runs.retain(|name| open.remove(name.as_str()));
-        let mut group = Group { when: Vec::new(), places: Vec::new(), runs, unchanged };
+        let mut group = ChangeGroup { when: Vec::new(), places: Vec::new(), runs, unchanged };
         let former = former.by_ref().take(when[1].len()).map(in_the_base);
         for Condition { sentence, sites, .. } in own.by_ref().take(when[0].len()).chain(former) {
             let place = sites.last().map(|site| place_of(site, &units));
@@ -103,7 +103,7 @@ fn change_rules(
 }
 
 /// Where the site is in `today`'s code.
-fn place_of(site: &SiteLocation, today: &Units) -> Place {
+fn place_of(site: &SiteLocation, today: &Units) -> RuleLine {
     let mut units = today.iter().filter(|unit| unit.path == site.path);
     let now = units.find_map(|unit| {
         let mut alike = unit.sites.iter().filter(|other| other.tokens == site.tokens);
@@ -113,7 +113,7 @@ fn place_of(site: &SiteLocation, today: &Units) -> Place {
     });
     let (line, source) =
         now.filter(|&(line, _)| line != site.line).unwrap_or((site.line, &site.source));
-    Place { path: site.path.clone(), line, source: source.to_owned(), is_gone: now.is_none() }
+    RuleLine { path: site.path.clone(), line, source: source.to_owned(), is_gone: now.is_none() }
 }
 
 /// None if the base has no traces. It does not depend on which runs changed.

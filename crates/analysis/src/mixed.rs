@@ -231,10 +231,10 @@ impl Flakiness {
         let mut lines = BTreeSet::new();
         for wanted in found
             .iter()
-            .map(|(_, condition)| line(&condition))
+            .map(|(_, condition)| line(condition))
             .filter(|place| lines.insert(place.clone()))
         {
-            let there = found.iter().filter(|(_, condition)| line(&condition) == wanted).rev();
+            let there = found.iter().filter(|(_, condition)| line(condition) == wanted).rev();
             let clearest = there.max_by(|a, b| a.0.readability.total_cmp(&b.0.readability));
             flakiness.differences.extend(clearest.map(|(separator, condition)| {
                 AttemptDifference {

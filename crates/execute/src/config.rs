@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use regex::Regex;
-use runsayer_files::text::{self, Texts};
+use runsayer_files::text::{self, OneOrMany};
 use runsayer_job::{Error, suggest};
 use runsayer_learn::UserFact;
 use runsayer_record::{Confinement, Pattern};
@@ -58,12 +58,12 @@ pub struct ProjectConfig {
 }
 
 #[derive(Deserialize)]
-struct Keys {
-    command: Option<Spanned<Texts>>,
+struct ConfigKeys {
+    command: Option<Spanned<OneOrMany>>,
     call: Option<Spanned<String>>,
     python: Option<String>,
-    class_path: Option<Texts>,
-    sources: Option<Texts>,
+    class_path: Option<OneOrMany>,
+    sources: Option<OneOrMany>,
     inputs: Option<PathBuf>,
     id: Option<String>,
     timeout: Option<f64>,
@@ -74,16 +74,16 @@ struct Keys {
     exact: Option<bool>,
     imports: Option<bool>,
     black_box: Option<bool>,
-    include: Option<Spanned<Texts>>,
-    exclude: Option<Spanned<Texts>>,
-    keep: Option<Spanned<Texts>>,
+    include: Option<Spanned<OneOrMany>>,
+    exclude: Option<Spanned<OneOrMany>>,
+    keep: Option<Spanned<OneOrMany>>,
     ignore_assertions: Option<bool>,
-    redact: Option<Spanned<Texts>>,
+    redact: Option<Spanned<OneOrMany>>,
     outcomes: Option<Spanned<String>>,
-    scrub: Option<Texts>,
+    scrub: Option<OneOrMany>,
     tolerance: Option<f64>,
-    ignore: Option<Spanned<Texts>>,
-    facts: Option<Spanned<Texts>>,
+    ignore: Option<Spanned<OneOrMany>>,
+    facts: Option<Spanned<OneOrMany>>,
 }
 
 /// The nearest folder, from `working_folder` upwards, that has a `runsayer.toml`.
@@ -128,37 +128,37 @@ fn parse(path: &Path, source: &str) -> Result<ProjectConfig, Error> {
         };
         return Err(at(name.span(), format!("unknown key `{}`; {advice}", name.get_ref())));
     }
-    let keys: Keys = toml::from_str(source).map_err(malformed)?;
+    let keys: ConfigKeys = toml::from_str(source).map_err(malformed)?;
     if let (Some(_), Some(call)) = (&keys.command, &keys.call) {
         return Err(at(call.span(), "`call` stands in place of `command`; keep one".into()));
     }
-    let words = |command: Spanned<Texts>| match command.get_ref() {
-        Texts::Many(words) => Ok(words.clone()),
-        Texts::One(line) => shell_words::split(line)
+    let words = |command: Spanned<OneOrMany>| match command.get_ref() {
+        OneOrMany::Many(words) => Ok(words.clone()),
+        OneOrMany::One(line) => shell_words::split(line)
             .map_err(|cause| at(command.span(), format!("{cause} in `command`; add it"))),
     };
     let outcomes = |word: Spanned<String>| {
         word.get_ref().parse::<OutcomeLabels>().map_err(|problem| at(word.span(), problem))
     };
-    let checked = |texts: Option<Spanned<Texts>>, problem: fn(&str) -> Option<String>| {
+    let checked = |texts: Option<Spanned<OneOrMany>>, problem: fn(&str) -> Option<String>| {
         let span = texts.as_ref().map(Spanned::span).unwrap_or_default();
-        let list: Vec<String> = Texts::list(texts.map(Spanned::into_inner));
+        let list: Vec<String> = OneOrMany::list(texts.map(Spanned::into_inner));
         list.iter().find_map(|text| problem(text)).map_or(Ok(list), |cause| Err(at(span, cause)))
     };
     let bad_pattern = |text: &str| text.parse::<Pattern>().err().map(|cause| cause.to_string());
     let bad_name = |text: &str| Redaction::new(&[text.into()]).err().map(|cause| cause.to_string());
-    let keep = |kinds: Spanned<Texts>| {
-        let (span, names) = (kinds.span(), Texts::list::<String>(Some(kinds.into_inner())));
+    let keep = |kinds: Spanned<OneOrMany>| {
+        let (span, names) = (kinds.span(), OneOrMany::list::<String>(Some(kinds.into_inner())));
         names.join(",").parse::<KeptKinds>().map_err(|problem| at(span, problem.to_string()))
     };
     let ignore = checked(keys.ignore, |text| ignore_pattern(text).err())?;
     let facts = checked(keys.facts, |text| user_fact(text).err())?;
     let options = RecordOptions {
-        command: Texts::list(keys.command.map(words).transpose()?.map(Texts::Many)),
+        command: OneOrMany::list(keys.command.map(words).transpose()?.map(OneOrMany::Many)),
         call: keys.call.map(Spanned::into_inner),
         python: keys.python.map(OsString::from),
-        class_path: Texts::list(keys.class_path),
-        sources: Texts::list(keys.sources),
+        class_path: OneOrMany::list(keys.class_path),
+        sources: OneOrMany::list(keys.sources),
         inputs: keys.inputs,
         id: keys.id,
         timeout: keys.timeout,
@@ -175,7 +175,7 @@ fn parse(path: &Path, source: &str) -> Result<ProjectConfig, Error> {
         ignore_assertions: keys.ignore_assertions,
         redact: checked(keys.redact, bad_name)?,
         outcomes: keys.outcomes.map(outcomes).transpose()?,
-        scrub: Texts::list(keys.scrub),
+        scrub: OneOrMany::list(keys.scrub),
         tolerance: keys.tolerance,
         ..RecordOptions::default()
     };

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use runsayer_job::gate::{CheckOutcome, Finding, Gate};
 use runsayer_job::{Error, runs};
-use runsayer_store::{Entry, Label, Mark, Origin, Standing, Store};
+use runsayer_store::{EffectiveLabel, Entry, Label, Mark, Origin, Store};
 use runsayer_trace::{Behaviour, Digest, Verdict};
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +29,7 @@ pub struct Diff {
     pub not_compared: BTreeMap<String, String>,
     /// Those of them that timed out on both sides.
     pub timed_out: BTreeSet<String>,
-    pub groups: Vec<Group>,
+    pub groups: Vec<ChangeGroup>,
     pub unexplained: Vec<String>,
     /// For the runs that need approval, and have it or were rejected.
     pub verdicts: BTreeMap<String, Verdict>,
@@ -86,7 +86,7 @@ impl Diff {
                         let is_other = |types| store.judged_other_types(label, run, types);
                         counts(label) && !behaviour.result_types().is_some_and(is_other)
                     };
-                    match store.standing_among(entry, owner, counts)?.current() {
+                    match store.effective_label_among(entry, owner, counts)?.current() {
                         Some(own) => Some(own.clone()),
                         None => runs::label_of_same(store, &names, (entry, owner), counts)?,
                     }
@@ -134,10 +134,10 @@ impl Diff {
 
 /// Changed runs, with the rule that tells them from the unchanged ones.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Group {
+pub struct ChangeGroup {
     /// The sentences that all hold. With none, the rule holds in every run.
     pub when: Vec<String>,
-    pub places: Vec<Place>,
+    pub places: Vec<RuleLine>,
     /// The changed runs that no earlier group has.
     pub runs: Vec<String>,
     /// The rule holds in these too.
@@ -146,7 +146,7 @@ pub struct Group {
 
 /// A line that a rule is about.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub struct Place {
+pub struct RuleLine {
     pub path: String,
     pub line: u32,
     /// The text of that line.
@@ -234,8 +234,8 @@ impl LatestDiff {
 }
 
 /// Whether the same input has a failing label for another behaviour, and this one has none.
-pub fn used_to_fail(entry: &Entry, standing: &Standing) -> bool {
-    standing
+pub fn used_to_fail(entry: &Entry, effective: &EffectiveLabel) -> bool {
+    effective
         .stale()
         .is_some_and(|label| label.mark == Mark::Fail && label.subject.input == entry.input)
 }

@@ -43,12 +43,12 @@ pub fn parse_share(text: &str) -> Option<f64> {
 /// A TOML value that may be one string or several.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a string or an array of strings")]
-pub enum Texts {
+pub enum OneOrMany {
     One(String),
     Many(Vec<String>),
 }
 
-impl Texts {
+impl OneOrMany {
     pub fn list<T: From<String>>(texts: Option<Self>) -> Vec<T> {
         match texts {
             Some(Self::One(text)) => vec![text.into()],

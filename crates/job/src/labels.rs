@@ -1,6 +1,6 @@
 //! Saves many labels at once, and tells what became of them.
 
-use runsayer_store::{Entry, Label, Mark, Origin, Store, Subject};
+use runsayer_store::{Entry, Label, LabelSubject, Mark, Origin, Store};
 
 use crate::{Error, NameList, Observer, Warning, runs};
 
@@ -12,7 +12,7 @@ pub struct LabelRemarks {
 }
 
 impl LabelRemarks {
-    pub fn label(&self, subject: Subject, mark: Mark, origin: Origin) -> Label {
+    pub fn label(&self, subject: LabelSubject, mark: Mark, origin: Origin) -> Label {
         Label { by: self.by.clone(), note: self.note.clone(), ..Label::new(subject, mark, origin) }
     }
 }

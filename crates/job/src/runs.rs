@@ -55,9 +55,12 @@ pub fn label_of_same(
     let others = names.get(&entry.input).filter(|_| !entry.is_test());
     let mut labels = Vec::new();
     for name in others.into_iter().flatten().filter(|name| **name != entry.name) {
-        let standing =
-            store.standing_among(&Entry { name: name.clone(), ..entry.clone() }, owner, &counts)?;
-        labels.extend(standing.current().filter(|label| label.mark.verdict().is_some()).cloned());
+        let effective = store.effective_label_among(
+            &Entry { name: name.clone(), ..entry.clone() },
+            owner,
+            &counts,
+        )?;
+        labels.extend(effective.current().filter(|label| label.mark.verdict().is_some()).cloned());
     }
     Ok(labels.into_iter().max_by_key(|label| label.mark.verdict()))
 }

@@ -95,7 +95,7 @@ impl RunFacts {
         let families = FactFamily::all().iter().filter(|family| family.in_tree);
         let families: Vec<_> = families.map(|family| family.id).collect();
         let is_kept = |fact: &FactId| families.contains(&fact.family) || user_facts.contains(fact);
-        let holding = self.holding.iter().filter(|(fact, _)| is_kept(&fact));
+        let holding = self.holding.iter().filter(|(fact, _)| is_kept(fact));
         Self::new(holding.collect(), Vec::new())
     }
 

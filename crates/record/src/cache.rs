@@ -7,7 +7,7 @@ use std::{env, fs};
 use runsayer_trace::Digest;
 use tracing::trace;
 
-use crate::error::{During, Result};
+use crate::error::{IoContext, Result};
 
 /// The path and content of each of these files in one folder of `probes`.
 macro_rules! embedded {

@@ -77,11 +77,11 @@ impl Error {
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Says what the recorder was doing when the system refused.
-pub(crate) trait During<T> {
+pub(crate) trait IoContext<T> {
     fn during(self, action: &str) -> Result<T>;
 }
 
-impl<T, E: Into<io::Error>> During<T> for Result<T, E> {
+impl<T, E: Into<io::Error>> IoContext<T> for Result<T, E> {
     fn during(self, action: &str) -> Result<T> {
         self.map_err(|cause| Error::System { action: action.to_owned(), cause: cause.into() })
     }

@@ -20,7 +20,7 @@ use rustix::net::{RecvFlags, recv};
 use rustix::process::Pid;
 use tracing::debug;
 
-use crate::error::{During, Result};
+use crate::error::{IoContext, Result};
 use crate::languages::LANGUAGES;
 use crate::process::{
     ChildProcess, OutputStreams, Process, ProcessFamily, ProcessStatus, wait_for,

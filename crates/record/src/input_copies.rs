@@ -12,7 +12,7 @@ use std::sync::{Mutex, MutexGuard};
 use rustc_hash::FxHashSet;
 use rustix::fs::{StatVfsMountFlags, statvfs};
 
-use crate::error::{During, Result};
+use crate::error::{IoContext, Result};
 use crate::process::shared_memory_folder;
 use crate::scratch::{self, ScratchFolder};
 

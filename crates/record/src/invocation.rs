@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 use runsayer_trace::{Behaviour, Digest, Exit, Output};
 
-use crate::error::{During, Error, Result};
+use crate::error::{Error, IoContext, Result};
 use crate::input_copies::{InputCopies, InputCopy};
 use crate::process::OutputCapture;
 use crate::setup::{Case, Program};

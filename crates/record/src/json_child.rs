@@ -17,7 +17,7 @@ use tracing::debug;
 
 use crate::access_control::AccessControl;
 use crate::confinement::Sandbox;
-use crate::error::{During, Result};
+use crate::error::{IoContext, Result};
 use crate::process::wait_for;
 
 const TICK: Duration = Duration::from_millis(50);

@@ -13,7 +13,7 @@ use tracing::debug;
 use crate::access_control::AccessControl;
 use crate::code_registry::CodeRegistry;
 use crate::dependencies::{DependencyTracker, DependencyWatcher};
-use crate::error::{During, Error, Result};
+use crate::error::{Error, IoContext, Result};
 use crate::events::{Collector, OnTest, SampleCapacity};
 use crate::function_filter::FunctionFilter;
 use crate::input_copies::InputCopies;

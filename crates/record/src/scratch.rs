@@ -9,7 +9,7 @@ use rustix::fs::{FlockOperation, flock};
 use tempfile::TempDir;
 use tracing::debug;
 
-use crate::error::{During, Result};
+use crate::error::{IoContext, Result};
 
 const PREFIX: &str = "runsayer-recording-";
 const OWNER_FILE: &str = "owner";

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use crate::error::{During, Result};
+use crate::error::{IoContext, Result};
 
 /// A process that is suspended in mid-question must not hold up the others for good.
 const TIMEOUT: Duration = Duration::from_secs(10);

@@ -9,7 +9,7 @@ use runsayer_trace::{Behaviour, Exit, Output};
 
 use crate::access_control::AccessControl;
 use crate::dependencies::DependencyWatcher;
-use crate::error::{During, Error, Result};
+use crate::error::{Error, IoContext, Result};
 use crate::input_copies::InputCopies;
 use crate::invocation::CommandTemplate;
 use crate::process::{ChildProcess, RunLimits, Unwatched};

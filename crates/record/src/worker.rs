@@ -7,7 +7,7 @@ use std::process::Command;
 
 use runsayer_trace::Exit;
 
-use crate::error::{During, Result};
+use crate::error::{IoContext, Result};
 use crate::process::{
     ChildProcess, OutputStreams, Process, RunLimits, RunWatcher, command_of, supervise,
 };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use runsayer_files::text::{self, Texts};
+use runsayer_files::text::{self, OneOrMany};
 use runsayer_job::{Error, suggest};
 use serde::Deserialize;
 use toml::Spanned;
@@ -77,9 +77,9 @@ impl RelationsFile {
 #[serde(deny_unknown_fields)]
 struct RelationsToml {
     #[serde(default)]
-    expect: BTreeMap<String, Spanned<Texts>>,
+    expect: BTreeMap<String, Spanned<OneOrMany>>,
     #[serde(default)]
-    ignore: BTreeMap<String, Spanned<Texts>>,
+    ignore: BTreeMap<String, Spanned<OneOrMany>>,
     #[serde(default)]
     relation: Vec<RelationToml>,
 }
@@ -90,7 +90,7 @@ struct RelationToml {
     holds: Spanned<String>,
     name: Option<String>,
     #[serde(alias = "function")]
-    functions: Option<Texts>,
+    functions: Option<OneOrMany>,
     #[serde(default)]
     inputs: BTreeMap<String, InputToml>,
     tolerance: Option<f64>,
@@ -133,7 +133,7 @@ fn parse(path: &Path, source: &str) -> Result<RelationsFile, Error> {
     for (table, is_expected) in [(tables.expect, true), (tables.ignore, false)] {
         for (function, names) in table {
             let line = line(names.span());
-            for name in Texts::list::<String>(Some(names.into_inner())) {
+            for name in OneOrMany::list::<String>(Some(names.into_inner())) {
                 let relation = known_name(&name).map_err(at_line(line))?;
                 let function = function.clone();
                 let expectation = KnownExpectation { line, function, relation, is_expected };
@@ -173,7 +173,7 @@ impl RelationToml {
         if self.tolerance.is_some_and(|tolerance| !(0.0..1.0).contains(&tolerance)) {
             return Err("the tolerance must be from 0 to below 1; write it like 1e-9".into());
         }
-        let subjects = match (Texts::list::<String>(self.functions), formula.calls()) {
+        let subjects = match (OneOrMany::list::<String>(self.functions), formula.calls()) {
             (none, calls) if none.is_empty() => vec![calls[0].to_owned()],
             (named, calls) if calls.contains(&"f") => named,
             _ => return Err("`functions` says what `f` stands for; call f, or drop it".into()),

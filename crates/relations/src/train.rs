@@ -8,7 +8,7 @@ use runsayer_api::{LearnerComparison, RelationCounts, RelationScore, RelationsTr
 use runsayer_files::{text, write_whole};
 use runsayer_job::{Error, Observer};
 use runsayer_relations_model::{
-    BadModel, EvaluationSplit, GraphKernel, NodeSimilarity, RelationModel, SvmKind, SvmSettings,
+    BadModel, CrossValidation, GraphKernel, NodeSimilarity, RelationModel, SvmKind, SvmSettings,
     compare_learners, evaluate,
 };
 
@@ -106,8 +106,8 @@ impl RelationsEval {
         }
         let groups: BTreeSet<_> = dataset.examples.iter().map(|example| &example.group).collect();
         let split = match self.hold_out {
-            false => EvaluationSplit::Folds { folds, repeats },
-            true if groups.len() > 1 => EvaluationSplit::Groups,
+            false => CrossValidation::Folds { folds, repeats },
+            true if groups.len() > 1 => CrossValidation::Groups,
             true => {
                 let problem = "there is one library only; name several, or add a `library` column";
                 return Err(Error::usage(problem));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use runsayer_api as api;
-use runsayer_workflow::check_fix::{Basis, Check, Finding, Reason, Ruling};
+use runsayer_workflow::check_fix::{ExpectationBasis, FixCheck, FixFinding, FixReason, FixVerdict};
 
 use crate::summary::{CheckMessage, GateDetails, code, table};
 use crate::{change, escape, words};
@@ -12,49 +12,49 @@ use crate::{change, escape, words};
 const SHOWN_IN_FULL: usize = 3;
 const SHOWN_IN_BRIEF: usize = 7;
 
-fn word(ruling: Ruling) -> &'static str {
+fn word(ruling: FixVerdict) -> &'static str {
     match ruling {
-        Ruling::Accepted => "accepted",
-        Ruling::Rejected => "rejected",
-        Ruling::Unsure => "unsure",
+        FixVerdict::Accepted => "accepted",
+        FixVerdict::Rejected => "rejected",
+        FixVerdict::Unsure => "unsure",
     }
 }
 
 /// Its stable name, and its words.
-fn reason(reason: Reason) -> (&'static str, &'static str) {
+fn reason(reason: FixReason) -> (&'static str, &'static str) {
     match reason {
-        Reason::StillFails => ("still-fails", "labelled failing, and still so"),
-        Reason::Broken => ("broken", "labelled passing, and changed"),
-        Reason::NewCrash => ("new-crash", "ended in an error for the first time"),
-        Reason::UnlikeTheReference => ("unlike-reference", "not what the reference does"),
-        Reason::Gone => ("gone", "no longer run"),
-        Reason::NotCompared => ("not-compared", "has a result that cannot be compared whole"),
-        Reason::LooksUnfixed => {
+        FixReason::StillFails => ("still-fails", "labelled failing, and still so"),
+        FixReason::Broken => ("broken", "labelled passing, and changed"),
+        FixReason::NewCrash => ("new-crash", "ended in an error for the first time"),
+        FixReason::UnlikeTheReference => ("unlike-reference", "not what the reference does"),
+        FixReason::Gone => ("gone", "no longer run"),
+        FixReason::NotCompared => ("not-compared", "has a result that cannot be compared whole"),
+        FixReason::LooksUnfixed => {
             ("looks-unfixed", "unchanged, though the oracle suspects a failure")
         }
-        Reason::LooksBroken => ("looks-broken", "changed, though the oracle expects a pass"),
-        Reason::Mended => ("mended", "labelled failing, and changed"),
-        Reason::Changed => ("changed", "changed, with no objection"),
-        Reason::LikeTheReference => ("like-reference", "changed to what the reference does"),
-        Reason::Approved => ("approved", "changed to what is labelled passing"),
+        FixReason::LooksBroken => ("looks-broken", "changed, though the oracle expects a pass"),
+        FixReason::Mended => ("mended", "labelled failing, and changed"),
+        FixReason::Changed => ("changed", "changed, with no objection"),
+        FixReason::LikeTheReference => ("like-reference", "changed to what the reference does"),
+        FixReason::Approved => ("approved", "changed to what is labelled passing"),
     }
 }
 
 /// Those behind the ruling. For an accepted fix, those that deserve a look.
-fn relevant(check: &Check) -> Vec<&Finding> {
-    let is_relevant = |finding: &&Finding| match check.ruling {
-        Ruling::Accepted => finding.reason.needs_a_look(),
+fn relevant(check: &FixCheck) -> Vec<&FixFinding> {
+    let is_relevant = |finding: &&FixFinding| match check.ruling {
+        FixVerdict::Accepted => finding.reason.needs_a_look(),
         ruling => finding.reason.ruling() == ruling,
     };
     check.findings.iter().filter(is_relevant).collect()
 }
 
 /// How many runs have each reason.
-fn tally(check: &Check) -> Vec<(usize, &'static str)> {
-    let mut counts = BTreeMap::<Reason, usize>::new();
+fn tally(check: &FixCheck) -> Vec<(usize, &'static str)> {
+    let mut counts = BTreeMap::<FixReason, usize>::new();
     check.findings.iter().for_each(|finding| *counts.entry(finding.reason).or_default() += 1);
     let others = match check.basis {
-        Basis::Nothing => "without a label, and so not checked",
+        ExpectationBasis::Nothing => "without a label, and so not checked",
         _ => "unchanged, with no objection",
     };
     let kept = [
@@ -65,30 +65,32 @@ fn tally(check: &Check) -> Vec<(usize, &'static str)> {
     counts.chain(kept).filter(|&(count, _)| count > 0).collect()
 }
 
-fn basis(check: &Check) -> String {
+fn basis(check: &FixCheck) -> String {
     match check.basis {
-        Basis::Labels(labels) => format!(
+        ExpectationBasis::Labels(labels) => format!(
             "It rests on {}, and on the rules learned from them.",
             words::count(labels, "label")
         ),
-        Basis::Oracle => "It rests on the store's labels, and on the oracle.".to_owned(),
-        Basis::Nothing => "It rests on the labels alone: the store has no failing run of the old \
+        ExpectationBasis::Oracle => "It rests on the store's labels, and on the oracle.".to_owned(),
+        ExpectationBasis::Nothing => {
+            "It rests on the labels alone: the store has no failing run of the old \
                            program, and no oracle."
-            .to_owned(),
+                .to_owned()
+        }
     }
 }
 
-pub fn text(check: &Check, tool: &str) -> String {
+pub fn text(check: &FixCheck, tool: &str) -> String {
     let (relevant, tally) = (relevant(check), tally(check));
     let mut text = String::new();
     for (at, finding) in relevant.iter().enumerate().take(SHOWN_IN_FULL + SHOWN_IN_BRIEF) {
         let (name, change) = (escape::line(&finding.change.run), &finding.change);
-        let chance = finding.p_fail.filter(|_| check.ruling == Ruling::Unsure);
+        let chance = finding.p_fail.filter(|_| check.ruling == FixVerdict::Unsure);
         let chance = chance
             .map(|p_fail| format!(" (chance of failing {:.0}%)", 100.0 * p_fail))
             .unwrap_or_default();
         text += &match (at < SHOWN_IN_FULL, check.ruling) {
-            (_, Ruling::Accepted) => format!("{name}: {}\n", change::brief(change)),
+            (_, FixVerdict::Accepted) => format!("{name}: {}\n", change::brief(change)),
             (true, _) => {
                 format!(
                     "{name}: {}{chance}\n{}\n",
@@ -104,7 +106,7 @@ pub fn text(check: &Check, tool: &str) -> String {
     let left_out = relevant.len().saturating_sub(SHOWN_IN_FULL + SHOWN_IN_BRIEF);
     text += &words::and_more("", left_out, "--json lists every run");
     let gap = if text.is_empty() || text.ends_with("\n\n") { "" } else { "\n" };
-    let verdict = if check.ruling == Ruling::Unsure {
+    let verdict = if check.ruling == FixVerdict::Unsure {
         "not yet accepted: unsure"
     } else {
         word(check.ruling)
@@ -119,23 +121,23 @@ pub fn text(check: &Check, tool: &str) -> String {
         text += &format!("The program ran where it was recorded, in {folder}.\n");
     }
     match (check.ruling, relevant.first()) {
-        (Ruling::Unsure, Some(first)) => format!(
+        (FixVerdict::Unsure, Some(first)) => format!(
             "{text}\nNext, say whether the result from before the fix was right, and check \
              again:\n  {tool} label {} pass|fail\n",
             words::run_argument(&first.change.run)
         ),
-        (Ruling::Accepted, Some(_)) => format!(
+        (FixVerdict::Accepted, Some(_)) => format!(
             "{text}{}\nA changed result is not yet a right one: look at those above, or add \
              --reference 'CMD {{}}'.\n",
             basis(check)
         ),
-        (Ruling::Accepted, None) => format!("{text}{}\n", basis(check)),
+        (FixVerdict::Accepted, None) => format!("{text}{}\n", basis(check)),
         _ => text,
     }
 }
 
-pub fn json(check: &Check) -> api::CheckFixDocument {
-    let row = |finding: &Finding| api::FixFindingRow {
+pub fn json(check: &FixCheck) -> api::CheckFixDocument {
+    let row = |finding: &FixFinding| api::FixFindingRow {
         change: change::json(&finding.change),
         reason: reason(finding.reason).0,
         p_fail: finding.p_fail,
@@ -149,11 +151,11 @@ pub fn json(check: &Check) -> api::CheckFixDocument {
     }
 }
 
-impl GateDetails for Check {
+impl GateDetails for FixCheck {
     fn messages(&self) -> HashMap<&str, CheckMessage> {
         let objections =
-            self.findings.iter().filter(|finding| finding.reason.ruling() != Ruling::Accepted);
-        let messages = objections.map(|Finding { reason: why, change, .. }| {
+            self.findings.iter().filter(|finding| finding.reason.ruling() != FixVerdict::Accepted);
+        let messages = objections.map(|FixFinding { reason: why, change, .. }| {
             let (line, details) = (reason(*why).1.to_owned(), change::in_full(change));
             (change.run.as_str(), CheckMessage { line, details })
         });
@@ -167,7 +169,7 @@ impl GateDetails for Check {
     fn markdown(&self) -> String {
         let tally: String =
             tally(self).iter().map(|(count, what)| format!("- {count} {what}\n")).collect();
-        let row = |finding: &Finding| {
+        let row = |finding: &FixFinding| {
             [
                 code(&finding.change.run),
                 reason(finding.reason).1.to_owned(),

@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, HashMap};
 
 use runsayer_api as api;
-use runsayer_execute::diff::{Diff, Group, Place};
+use runsayer_execute::diff::{ChangeGroup, Diff, RuleLine};
 use runsayer_job::gate::Finding;
 use runsayer_trace::Verdict;
-use runsayer_workflow::approve::Choice;
+use runsayer_workflow::approve::ChosenRuns;
 
 use crate::summary::{CheckMessage, GateDetails, code, table};
 use crate::{change, escape, words};
@@ -18,30 +18,33 @@ const SOURCE_WIDTH: usize = 80;
 
 /// A group, or the runs that are in none.
 pub struct DiffSection<'d> {
-    pub choice: Choice,
-    pub(crate) group: Option<&'d Group>,
+    pub choice: ChosenRuns,
+    pub(crate) group: Option<&'d ChangeGroup>,
     pub runs: &'d [String],
     diff: &'d Diff,
 }
 
 /// The groups, and then the unexplained runs.
 pub fn sections(diff: &Diff) -> Vec<DiffSection<'_>> {
-    let groups =
-        diff.groups.iter().zip(1..).map(|(group, n)| (Choice::Group(n), Some(group), &group.runs));
-    let all = groups.chain([(Choice::Unexplained, None, &diff.unexplained)]);
+    let groups = diff
+        .groups
+        .iter()
+        .zip(1..)
+        .map(|(group, n)| (ChosenRuns::Group(n), Some(group), &group.runs));
+    let all = groups.chain([(ChosenRuns::Unexplained, None, &diff.unexplained)]);
     let sections = all.map(|(choice, group, runs)| DiffSection { choice, group, runs, diff });
     sections.filter(|section| !section.runs.is_empty()).collect()
 }
 
-fn rule(group: &Group) -> String {
+fn rule(group: &ChangeGroup) -> String {
     if group.when.is_empty() { "every run".to_owned() } else { group.when.join(" and ") }
 }
 
-fn place(Place { path, line, is_gone, .. }: &Place) -> String {
+fn place(RuleLine { path, line, is_gone, .. }: &RuleLine) -> String {
     format!("{}:{line}{}", escape::line(path), if *is_gone { " of the base" } else { "" })
 }
 
-fn places(group: &Group) -> Vec<String> {
+fn places(group: &ChangeGroup) -> Vec<String> {
     group.places.iter().map(place).collect()
 }
 
@@ -111,7 +114,7 @@ impl DiffSection<'_> {
     /// What `approve` calls it.
     fn name(&self) -> String {
         match self.choice {
-            Choice::Group(number) => number.to_string(),
+            ChosenRuns::Group(number) => number.to_string(),
             _ => "unexplained".into(),
         }
     }
@@ -196,7 +199,7 @@ pub fn next_steps(diff: &Diff, tool: &str) -> String {
 }
 
 pub fn json(diff: &Diff) -> api::DiffDocument {
-    let group = |group: &Group| api::DiffGroupRow {
+    let group = |group: &ChangeGroup| api::DiffGroupRow {
         rule: rule(group),
         runs: group.runs.clone(),
         unchanged: group.unchanged.clone(),

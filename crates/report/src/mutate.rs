@@ -1,11 +1,11 @@
 //! The faults that were seeded, and what became of each.
 
 use runsayer_api as api;
-use runsayer_workflow::mutate::{Mutant, Seeded, Tally};
+use runsayer_workflow::mutate::{Mutant, MutantCounts, MutateResult};
 
 use crate::{escape, words};
 
-pub fn json(seeded: &Seeded) -> api::MutateDocument {
+pub fn json(seeded: &MutateResult) -> api::MutateDocument {
     let mutants = seeded.mutants.iter().map(|mutant| api::MutantRow {
         mutant: mutant.name.clone(),
         file: mutant.path.clone(),
@@ -19,12 +19,12 @@ pub fn json(seeded: &Seeded) -> api::MutateDocument {
         failing: mutant.tally.failing,
         timed_out: mutant.tally.timed_out,
     });
-    let Seeded { originals, operators, .. } = *seeded;
+    let MutateResult { originals, operators, .. } = *seeded;
     api::MutateDocument { originals, operators, mutants: mutants.collect() }
 }
 
-pub fn text(seeded: &Seeded, tool: &str) -> String {
-    let Seeded { originals, operators, mutants } = seeded;
+pub fn text(seeded: &MutateResult, tool: &str) -> String {
+    let MutateResult { originals, operators, mutants } = seeded;
     let column = |cell: fn(&Mutant) -> String| words::aligned(mutants.iter().map(cell), 50);
     let names = column(|mutant| mutant.name.clone());
     let outcomes = column(|mutant| outcome(mutant.tally));
@@ -34,8 +34,9 @@ pub fn text(seeded: &Seeded, tool: &str) -> String {
         let change = escape::clipped(&mutant.change(), 100);
         text += &format!("{}  {}  {}  {change}\n", names[row], outcomes[row], places[row]);
     }
-    let sum =
-        |of: fn(&Tally) -> usize| mutants.iter().map(|mutant| of(&mutant.tally)).sum::<usize>();
+    let sum = |of: fn(&MutantCounts) -> usize| {
+        mutants.iter().map(|mutant| of(&mutant.tally)).sum::<usize>()
+    };
     let (failing, caught) = (sum(|tally| tally.failing), sum(|tally| (tally.failing > 0).into()));
     text += &format!(
         "\nSeeded {} among the {} that the runs reach, and {caught} changed a result.\n\
@@ -54,10 +55,12 @@ pub fn text(seeded: &Seeded, tool: &str) -> String {
     }
 }
 
-fn outcome(tally: Tally) -> String {
+fn outcome(tally: MutantCounts) -> String {
     match tally {
-        Tally { runs: 0, .. } => "did not start".to_owned(),
-        Tally { runs, failing, timed_out: 0 } => format!("{failing} of {runs} fail"),
-        Tally { runs, failing, timed_out } => format!("{failing} of {runs} fail, {timed_out} hung"),
+        MutantCounts { runs: 0, .. } => "did not start".to_owned(),
+        MutantCounts { runs, failing, timed_out: 0 } => format!("{failing} of {runs} fail"),
+        MutantCounts { runs, failing, timed_out } => {
+            format!("{failing} of {runs} fail, {timed_out} hung")
+        }
     }
 }

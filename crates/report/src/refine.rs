@@ -6,7 +6,7 @@ use runsayer_analysis::labelling::SuggestedRun;
 use runsayer_api as api;
 use runsayer_oracle::Explanation;
 use runsayer_store::Mark;
-use runsayer_workflow::refine::{Pair, Refined};
+use runsayer_workflow::refine::{MinimalPair, RefineResult};
 
 use crate::excerpt::SCREENFUL;
 use crate::{conditions, escape, labels, learn, runs, words};
@@ -14,8 +14,8 @@ use crate::{conditions, escape, labels, learn, runs, words};
 pub const KEYS: &str = "[p]ass [f]ail [s]kip [d]etails [q]uit";
 const MOST_NAMES: usize = 10;
 
-pub fn json(refined: &Refined, out: Option<&Path>) -> api::RefineDocument {
-    let Refined { trials, labelled, ran_out_of_time, learned, pair } = refined;
+pub fn json(refined: &RefineResult, out: Option<&Path>) -> api::RefineDocument {
+    let RefineResult { trials, labelled, ran_out_of_time, learned, pair } = refined;
     let sample = |run: &SuggestedRun| api::RunSample {
         run: run.entry.name.clone(),
         input: words::lossy(&run.input),
@@ -36,8 +36,8 @@ pub fn json(refined: &Refined, out: Option<&Path>) -> api::RefineDocument {
     }
 }
 
-pub fn text(refined: &Refined, out: Option<&Path>, tool: &str) -> String {
-    let Refined { trials, labelled, ran_out_of_time, learned, pair } = refined;
+pub fn text(refined: &RefineResult, out: Option<&Path>, tool: &str) -> String {
+    let RefineResult { trials, labelled, ran_out_of_time, learned, pair } = refined;
     let mut text = format!(
         "Tried {}, of which {} were not valid, and kept {}.\n",
         words::count(trials.tried, "new input"),
@@ -79,7 +79,7 @@ pub fn text(refined: &Refined, out: Option<&Path>, tool: &str) -> String {
     format!("{text}\n{}", learn::text(learned, out, tool))
 }
 
-fn pair_text(pair: &Pair) -> String {
+fn pair_text(pair: &MinimalPair) -> String {
     let one = |title: &str, run: &SuggestedRun| {
         let basis = match run.entry.verdict() {
             Some(_) => "by its label".to_owned(),

@@ -1,26 +1,26 @@
 //! What `import` and `merge` added to a store, and what `gc` dropped from it.
 
 use runsayer_api as api;
-use runsayer_store::{Conflict, Entry, Label};
-use runsayer_workflow::gc::Collected;
-use runsayer_workflow::import::{Fields, Imported, Layout};
-use runsayer_workflow::merge::Outcome;
+use runsayer_store::{Entry, Label, LabelConflict};
+use runsayer_workflow::gc::GcResult;
+use runsayer_workflow::import::{ImportFields, ImportLayout, ImportResult};
+use runsayer_workflow::merge::MergeResult;
 
 use crate::{escape, runs, words};
 
 const MOST_CONFLICTS: usize = 20;
 
 /// Without a `layout`, the runs came from text traces.
-pub fn import_json(entries: &[Entry], layout: Option<&Layout>) -> api::ImportDocument {
+pub fn import_json(entries: &[Entry], layout: Option<&ImportLayout>) -> api::ImportDocument {
     let fields = layout.map(|layout| {
-        let Fields { id, input, output, exit } = layout.fields.clone();
+        let ImportFields { id, input, output, exit } = layout.fields.clone();
         api::ImportedColumns { id, input, output, exit, left_out: layout.left_out.clone() }
     });
     api::ImportDocument { imported: entries.len(), fields, runs: runs::json(entries) }
 }
 
-pub fn import_text(imported: &Imported, tool: &str) -> String {
-    let Fields { id, input, output, exit } = &imported.layout.fields;
+pub fn import_text(imported: &ImportResult, tool: &str) -> String {
+    let ImportFields { id, input, output, exit } = &imported.layout.fields;
     let mut text = format!("Imported {}.\n", words::count(imported.runs.len(), "run"));
     let roles = [
         ("Name", id.as_slice()),
@@ -40,7 +40,7 @@ pub fn import_traces_text(entries: &[Entry], tool: &str) -> String {
     format!("Imported {count}: {}.\n\nNext: {tool} status\n", runs::label_tally(entries))
 }
 
-pub fn merge_json(outcome: &Outcome) -> api::MergeDocument {
+pub fn merge_json(outcome: &MergeResult) -> api::MergeDocument {
     let label = |label: &Label| api::ConflictingLabel {
         verdict: label.mark.name(),
         source: runs::label_source(label),
@@ -60,13 +60,13 @@ pub fn merge_json(outcome: &Outcome) -> api::MergeDocument {
     api::MergeDocument { runs: outcome.runs, stores, conflicts }
 }
 
-pub fn merge_text(outcome: &Outcome) -> String {
+pub fn merge_text(outcome: &MergeResult) -> String {
     let mut text = String::new();
     for (path, merged) in &outcome.stores {
         let (runs, labels) =
             (words::count(merged.runs, "new run"), words::count(merged.labels, "run"));
         text += &format!("{}: {runs}, new labels for {labels}.\n", escape::path(path));
-        for Conflict { run, kept, overruled } in merged.conflicts.iter().take(MOST_CONFLICTS) {
+        for LabelConflict { run, kept, overruled } in merged.conflicts.iter().take(MOST_CONFLICTS) {
             let [kept, overruled] = [kept, overruled].map(words::label);
             text += &format!("  {}: kept {kept} over {overruled}\n", escape::line(run));
         }
@@ -83,12 +83,12 @@ pub fn merge_text(outcome: &Outcome) -> String {
     text + &format!("The store has {}.\n", words::count(outcome.runs, "run"))
 }
 
-pub fn gc_json(&Collected { swept, bytes_before, bytes_after }: &Collected) -> api::GcDocument {
+pub fn gc_json(&GcResult { swept, bytes_before, bytes_after }: &GcResult) -> api::GcDocument {
     let (replaced, aged) = (swept.replaced, swept.aged);
     api::GcDocument { dropped: replaced + aged, replaced, aged, bytes_before, bytes_after }
 }
 
-pub fn gc_text(Collected { swept, bytes_before, bytes_after }: &Collected) -> String {
+pub fn gc_text(GcResult { swept, bytes_before, bytes_after }: &GcResult) -> String {
     let size = |&bytes: &u64| match bytes {
         ..1_000_000 => format!("{} KB", bytes / 1000),
         _ => format!("{:.1} MB", bytes as f64 / 1e6),

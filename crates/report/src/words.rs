@@ -1,7 +1,7 @@
 //! Phrases and layouts that several reports share.
 
 use console::{Alignment, measure_text_width, pad_str};
-use runsayer_store::{Label, Origin, Standing};
+use runsayer_store::{EffectiveLabel, Label, Origin};
 use runsayer_trace::{Exit, TestOutcome};
 
 use crate::escape;
@@ -57,11 +57,11 @@ pub fn label(label: &Label) -> String {
 }
 
 /// A label as it stands now: current, stale or missing.
-pub fn effective_label(effective: &Standing) -> String {
+pub fn effective_label(effective: &EffectiveLabel) -> String {
     match effective {
-        Standing::Unlabelled => "unlabelled".into(),
-        Standing::Current(current) => label(current),
-        Standing::Stale(stale) => format!("stale, was {}", label(stale)),
+        EffectiveLabel::Unlabelled => "unlabelled".into(),
+        EffectiveLabel::Current(current) => label(current),
+        EffectiveLabel::Stale(stale) => format!("stale, was {}", label(stale)),
     }
 }
 

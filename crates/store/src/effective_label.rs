@@ -6,45 +6,50 @@ use std::path::Path;
 use runsayer_trace::{Behaviour, Comparison, Digest, Exit, Function, Output, Trace, Units};
 
 use crate::{
-    Entry, Error, Label, Mark, Origin, RecordingId, RunId, Standing, Store, Subject, blob,
+    EffectiveLabel, Entry, Error, Label, LabelSubject, Mark, Origin, RecordingId, RunId, Store,
+    blob,
 };
 
 impl Store {
-    pub(crate) fn standing(&self, entry: &Entry) -> Result<Standing, Error> {
-        self.standing_of(entry, self)
+    pub(crate) fn effective_label(&self, entry: &Entry) -> Result<EffectiveLabel, Error> {
+        self.effective_label_of(entry, self)
     }
 
     /// Which of this store's labels would count for a run that the store `owner` has.
-    pub fn standing_of(&self, entry: &Entry, owner: &Store) -> Result<Standing, Error> {
-        self.standing_among(entry, owner, |_| true)
+    pub fn effective_label_of(
+        &self,
+        entry: &Entry,
+        owner: &Store,
+    ) -> Result<EffectiveLabel, Error> {
+        self.effective_label_among(entry, owner, |_| true)
     }
 
     /// The same, if only some labels counted.
-    pub fn standing_among(
+    pub fn effective_label_among(
         &self,
         entry: &Entry,
         owner: &Store,
         counts: impl Fn(&Label) -> bool,
-    ) -> Result<Standing, Error> {
+    ) -> Result<EffectiveLabel, Error> {
         let mut labels = self.history(&entry.name)?;
         if let Some(removal) = labels.iter().rposition(|label| label.mark == Mark::Removed) {
             labels.drain(..=removal);
         }
-        labels.retain(|label| label.subject != Subject::ABSENCE && counts(label));
+        labels.retain(|label| label.subject != LabelSubject::ABSENCE && counts(label));
         labels.sort_by_key(|label| label.origin.rank());
         for label in labels.iter().rev() {
             if self.applies_in(label, entry, owner)? {
-                return Ok(Standing::Current(label.clone()));
+                return Ok(EffectiveLabel::Current(label.clone()));
             }
         }
-        Ok(labels.pop().map_or(Standing::Unlabelled, Standing::Stale))
+        Ok(labels.pop().map_or(EffectiveLabel::Unlabelled, EffectiveLabel::Stale))
     }
 
     /// What was last said of a test's being no longer there.
     pub fn label_of_absence(&self, name: &str) -> Result<Option<Label>, Error> {
         let mut labels =
             self.history(name)?.into_iter().rev().take_while(|label| label.mark != Mark::Removed);
-        Ok(labels.find(|label| label.subject == Subject::ABSENCE))
+        Ok(labels.find(|label| label.subject == LabelSubject::ABSENCE))
     }
 
     /// Those labels of all tests, less the tests that have been labelled in another way since.
@@ -55,7 +60,7 @@ impl Store {
         for name in names {
             let mut history = self.history(&name)?.into_iter();
             let said = history.rfind(|label| label.origin != Origin::Framework);
-            let absence = said.filter(|label| label.subject == Subject::ABSENCE);
+            let absence = said.filter(|label| label.subject == LabelSubject::ABSENCE);
             labels.extend(absence.map(|label| (name, label)));
         }
         Ok(labels)
@@ -136,7 +141,7 @@ impl Store {
             Ok(Exit::Test(_)) => with_code(blob::to_digest(digest), self.code_run_by(run)),
             _ => label.subject.behaviour,
         };
-        Ok(Label { subject: Subject { behaviour, ..label.subject }, ..label.clone() })
+        Ok(Label { subject: LabelSubject { behaviour, ..label.subject }, ..label.clone() })
     }
 
     /// None if the run cannot be read.

@@ -7,7 +7,7 @@ use crate::{RunId, blob};
 /// One judgement, with who gave it and when.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Label {
-    pub subject: Subject,
+    pub subject: LabelSubject,
     pub mark: Mark,
     pub origin: Origin,
     /// The person, file or command that gave it.
@@ -18,21 +18,21 @@ pub struct Label {
 }
 
 impl Label {
-    pub fn new(subject: Subject, mark: Mark, origin: Origin) -> Self {
+    pub fn new(subject: LabelSubject, mark: Mark, origin: Origin) -> Self {
         Self { subject, mark, origin, by: None, note: None, given: blob::now() as i64 }
     }
 }
 
 /// What was judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Subject {
+pub struct LabelSubject {
     /// None for an imported label whose behaviour this store has only as a digest.
     pub run: Option<RunId>,
     pub input: Digest,
     pub behaviour: Digest,
 }
 
-impl Subject {
+impl LabelSubject {
     /// That a test is no longer there.
     pub const ABSENCE: Self = Self { run: None, input: Digest(0), behaviour: Digest(0) };
 }
@@ -130,14 +130,14 @@ impl Origin {
 
 /// The label that counts for a run.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum EffectiveLabel {
     Unlabelled,
     Current(Label),
     /// It was given to another input or behaviour, and counts again if those come back.
     Stale(Label),
 }
 
-impl Standing {
+impl EffectiveLabel {
     pub fn current(&self) -> Option<&Label> {
         if let Self::Current(label) = self { Some(label) } else { None }
     }

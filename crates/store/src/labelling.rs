@@ -3,7 +3,7 @@
 use runsayer_trace::{Digest, Redaction};
 use rusqlite::{Row, params};
 
-use crate::{Error, Label, Mark, Origin, RunId, Store, Subject, blob};
+use crate::{Error, Label, LabelSubject, Mark, Origin, RunId, Store, blob};
 
 impl Store {
     /// Gives each named run its label: all or none, and on the disk when it returns.
@@ -89,7 +89,7 @@ fn read_label(name: &str, row: &Row) -> Result<Label, Error> {
     let unknown =
         |word| Error::damaged(format!("a label of {name:?}"), format!("it says {word:?}"));
     Ok(Label {
-        subject: Subject {
+        subject: LabelSubject {
             run: row.get::<_, Option<i64>>(0)?.map(RunId),
             input: blob::to_digest(row.get(1)?),
             behaviour: blob::to_digest(row.get(2)?),

@@ -20,8 +20,8 @@ mod writing;
 
 pub use database::Store;
 pub use error::Error;
-pub use label::{Label, Mark, Origin, Standing, Subject};
-pub use merging::{Conflict, Merged};
+pub use label::{EffectiveLabel, Label, LabelSubject, Mark, Origin};
+pub use merging::{LabelConflict, MergeCounts};
 pub use reading::{Entry, PackedRun, RunId};
 pub use recording::{InputSource, Recording, RecordingId, RowFile};
-pub use sweeping::Swept;
+pub use sweeping::DroppedRuns;

@@ -10,7 +10,7 @@ use runsayer_trace::{
 use rusqlite::{OptionalExtension, Row};
 use serde::de::DeserializeOwned;
 
-use crate::{Error, RecordingId, Standing, Store, Subject, blob, provenance};
+use crate::{EffectiveLabel, Error, LabelSubject, RecordingId, Store, blob, provenance};
 
 /// What follows the id in a query for entries.
 const COLUMNS: &str = "name, recording, input_digest, behaviour_digest, exit, complete, kind, \
@@ -44,7 +44,7 @@ pub struct Entry {
     pub is_gone: bool,
     /// A later recording of its command failed before it came to this test.
     pub is_unreached: bool,
-    pub label: Standing,
+    pub label: EffectiveLabel,
 }
 
 impl Entry {
@@ -73,8 +73,8 @@ impl Entry {
     }
 
     /// What a label given to this run is about.
-    pub fn subject(&self) -> Subject {
-        Subject { run: Some(self.id), input: self.input, behaviour: self.behaviour }
+    pub fn subject(&self) -> LabelSubject {
+        LabelSubject { run: Some(self.id), input: self.input, behaviour: self.behaviour }
     }
 }
 
@@ -254,9 +254,9 @@ impl Store {
             aliases: provenance::read_aliases(row.get_ref(11)?.as_blob().ok()),
             is_gone: row.get(9)?,
             is_unreached: row.get(10)?,
-            label: Standing::Unlabelled,
+            label: EffectiveLabel::Unlabelled,
         };
-        entry.label = self.standing(&entry)?;
+        entry.label = self.effective_label(&entry)?;
         Ok(entry)
     }
 }

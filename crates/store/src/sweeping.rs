@@ -8,7 +8,7 @@ use crate::{Error, Store, blob};
 
 /// How many runs were dropped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Swept {
+pub struct DroppedRuns {
     /// A later recording of their names had taken their place.
     pub replaced: usize,
     /// They were the latest of their names, and too old.
@@ -27,13 +27,13 @@ const LEFTOVERS: &str = "
 
 impl Store {
     /// What [`Self::sweep`] would drop.
-    pub fn sweepable(&self, most_age: Option<Duration>) -> Result<Swept, Error> {
+    pub fn sweepable(&self, most_age: Option<Duration>) -> Result<DroppedRuns, Error> {
         Ok(self.runs_to_drop(most_age)?.1)
     }
 
     /// Drops the runs that were replaced, and those past `most_age`. A run that was judged stays,
     /// and so does the latest of a name that ever had a label.
-    pub fn sweep(&self, most_age: Option<Duration>) -> Result<Swept, Error> {
+    pub fn sweep(&self, most_age: Option<Duration>) -> Result<DroppedRuns, Error> {
         // For each run, SQLite would search all the labels again.
         self.db.pragma_update(None, "foreign_keys", false)?;
         let swept = self.write_durably(|| {
@@ -47,7 +47,7 @@ impl Store {
         Ok(swept)
     }
 
-    fn runs_to_drop(&self, most_age: Option<Duration>) -> Result<(Vec<i64>, Swept), Error> {
+    fn runs_to_drop(&self, most_age: Option<Duration>) -> Result<(Vec<i64>, DroppedRuns), Error> {
         let latest: HashSet<_> = self.entries()?.iter().map(|entry| entry.id.0).collect();
         let oldest = most_age.map_or(f64::MIN, |age| blob::now() - age.as_secs_f64());
         let mut query = self.db.prepare(
@@ -56,7 +56,7 @@ impl Store {
              FROM runs JOIN recordings ON recording = recordings.id \
              WHERE runs.id NOT IN (SELECT run FROM labels WHERE run IS NOT NULL)",
         )?;
-        let (mut runs, mut swept) = (Vec::new(), Swept::default());
+        let (mut runs, mut swept) = (Vec::new(), DroppedRuns::default());
         for row in query.query_map([], |row| <(i64, f64, bool)>::try_from(row))? {
             match row? {
                 (_, _, true) => {}

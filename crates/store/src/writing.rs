@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use runsayer_trace::{Digest, Run, Unit, Units, Verdict};
 use rusqlite::{Row, params};
 
-use crate::{Entry, Error, Label, Origin, RecordingId, RunId, Store, Subject, blob};
+use crate::{Entry, Error, Label, LabelSubject, Origin, RecordingId, RunId, Store, blob};
 
 impl Store {
     /// Adds a unit before the first run of the recording that refers to it.
@@ -50,7 +50,7 @@ impl Store {
             self.set_provenance(RunId(id), &run.provenance)?;
             self.set_aliases(RunId(id), &run.aliases)?;
             if let Some(verdict) = outcome {
-                let subject = Subject { run: Some(RunId(id)), input, behaviour };
+                let subject = LabelSubject { run: Some(RunId(id)), input, behaviour };
                 self.append(&run.name, &Label::new(subject, verdict.into(), Origin::Framework))?;
             }
             Ok(RunId(id))

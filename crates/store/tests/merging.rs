@@ -45,7 +45,7 @@ impl Scratch {
         }
     }
 
-    fn merge(&self, other: &Self) -> Merged {
+    fn merge(&self, other: &Self) -> MergeCounts {
         self.0.merge(&other.0, &other.0.entries().unwrap(), |_| ControlFlow::Continue(())).unwrap()
     }
 

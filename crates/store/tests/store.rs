@@ -209,7 +209,7 @@ fn a_removed_label_stays_in_the_history_and_a_repeated_one_is_there_once() {
     let bench = Bench::new(&[]);
     bench.record("", "", Some(Verdict::Pass));
     bench.record("", "", Some(Verdict::Pass));
-    assert_eq!(bench.label(Mark::Removed, Origin::Person).label, Standing::Unlabelled);
+    assert_eq!(bench.label(Mark::Removed, Origin::Person).label, EffectiveLabel::Unlabelled);
     let marks: Vec<_> = bench.store.history("a").unwrap().iter().map(|label| label.mark).collect();
     assert_eq!(marks, [Mark::Pass, Mark::Removed]);
 }

@@ -7,12 +7,12 @@ use runsayer_execute::diff::{Diff, LatestDiff, used_to_fail};
 use runsayer_execute::{Placement, side_store};
 use runsayer_job::labels::{LabelCounts, LabelRemarks, save};
 use runsayer_job::{Error, NameList, Observer, Warning, runs};
-use runsayer_store::{Origin, Store, Subject};
+use runsayer_store::{LabelSubject, Origin, Store};
 use runsayer_trace::{Provenance, Verdict};
 
 /// Some of a diff's changed runs.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Choice {
+pub enum ChosenRuns {
     /// Counted from 1.
     Group(usize),
     Unexplained,
@@ -20,7 +20,7 @@ pub enum Choice {
     Run(String),
 }
 
-impl Choice {
+impl ChosenRuns {
     fn runs(&self, diff: &LatestDiff) -> Result<Vec<String>, Error> {
         let mut all = diff.groups.iter().flatten().chain(&diff.unexplained).chain(&diff.others);
         match self {
@@ -45,7 +45,7 @@ impl Choice {
 pub fn settle(
     path: &Path,
     shown: Option<&Diff>,
-    choices: &[Choice],
+    choices: &[ChosenRuns],
     verdict: Verdict,
     remarks: &LabelRemarks,
     observer: &dyn Observer,
@@ -95,7 +95,7 @@ pub fn settle(
         NameList::of(used_to_fail).warn(observer, |runs| Warning::FailuresApproved { runs });
     }
     let label = |subject| remarks.label(subject, verdict.into(), Origin::Person);
-    let absence = label(Subject::ABSENCE);
+    let absence = label(LabelSubject::ABSENCE);
     store.add_labels(vanished.iter().map(|run| (run.as_str(), &absence)))?;
     let labels = Vec::from_iter(entries.iter().map(|entry| (entry, label(entry.subject()))));
     let mut labelled = save(&store, &labels, 0, observer)?;

@@ -15,7 +15,7 @@ use runsayer_store::{Entry, Store};
 use runsayer_trace::{Equivalence, Exit, Provenance};
 
 /// What `diff` is asked to do.
-pub struct Request {
+pub struct DiffOptions {
     pub base: BaseVersion,
     /// The share of the runs that rules are not learned from.
     pub hold_out: Option<f64>,
@@ -31,7 +31,7 @@ pub fn forget_latest(path: &Path) -> Result<(), Error> {
 /// The runs and labels of the store at `path` stay as they are.
 pub fn diff(
     plan: &RecordingPlan,
-    request: &Request,
+    request: &DiffOptions,
     path: &Path,
     observer: &dyn Observer,
 ) -> Result<Diff, Error> {
@@ -70,8 +70,8 @@ pub fn diff(
                 unchanged.push(name);
             }
             Equivalence::Different => {
-                let standing = store.standing_of(entry, &new.store)?;
-                used_to_fail.extend(diff::used_to_fail(entry, &standing).then(|| name.clone()));
+                let effective = store.effective_label_of(entry, &new.store)?;
+                used_to_fail.extend(diff::used_to_fail(entry, &effective).then(|| name.clone()));
                 let change = BehaviourChange::new((&new.store, entry), before, Some(after))?;
                 changed.insert(name, change);
             }

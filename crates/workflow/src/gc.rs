@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use runsayer_execute::side_store::SideStore;
 use runsayer_job::{Error, Observer};
-use runsayer_store::{Store, Swept};
+use runsayer_store::{DroppedRuns, Store};
 
 /// What `gc` dropped, and the room that this gave.
 #[derive(Debug, Default)]
-pub struct Collected {
-    pub swept: Swept,
+pub struct GcResult {
+    pub swept: DroppedRuns,
     pub bytes_before: u64,
     /// None if nothing was to be dropped yet.
     pub bytes_after: Option<u64>,
@@ -23,7 +23,7 @@ pub fn gc(
     most_days: Option<f64>,
     is_dry: bool,
     observer: &dyn Observer,
-) -> Result<Collected, Error> {
+) -> Result<GcResult, Error> {
     let age = |days: f64| {
         Duration::try_from_secs_f64(days * 86_400.0).map_err(|_| {
             Error::usage(format!("--older-than cannot be {days}; give a number of days"))
@@ -35,7 +35,7 @@ pub fn gc(
     let below = fs::read_dir(folder).map_err(Error::reading(folder))?;
     folders.extend(below.flatten().map(|entry| entry.path()).filter(|path| SideStore::is_at(path)));
     let bytes = || folders.iter().map(|folder| Store::bytes(folder)).sum();
-    let mut collected = Collected { bytes_before: bytes(), ..Collected::default() };
+    let mut collected = GcResult { bytes_before: bytes(), ..GcResult::default() };
     observer.start("dropping old runs", Some(folders.len()));
     for folder in &folders {
         if let Some(store) = Store::open_if_any(folder)? {
@@ -45,5 +45,5 @@ pub fn gc(
         }
         observer.advance();
     }
-    Ok(Collected { bytes_after: (!is_dry).then(bytes), ..collected })
+    Ok(GcResult { bytes_after: (!is_dry).then(bytes), ..collected })
 }

@@ -14,7 +14,7 @@ pub use runsayer_files::labels::{export, export_to, from_files};
 
 /// How often a labeller may run, and how its questions are picked.
 #[derive(Debug)]
-pub struct Budget {
+pub struct LabelBudget {
     pub runs: usize,
     pub hints: Hints,
     pub seed: u64,
@@ -50,7 +50,7 @@ fn add(store: &Store, name: &str, label: &Label) -> Result<Entry, Error> {
 pub fn by_program(
     store: &mut Store,
     command: &LabellerCommand,
-    budget: Option<&Budget>,
+    budget: Option<&LabelBudget>,
     observer: &dyn Observer,
 ) -> Result<LabelCounts, Error> {
     let labeller = StoreLabeller::new(store, command, observer)?;
@@ -64,7 +64,7 @@ pub fn by_program(
 /// The answers are in the order of asking. After Ctrl-C, those so far are returned.
 fn ask_within<'l>(
     labeller: &'l StoreLabeller,
-    budget: &Budget,
+    budget: &LabelBudget,
     store: &Store,
     observer: &dyn Observer,
 ) -> Result<Vec<(&'l Entry, LabellerAnswer)>, Error> {

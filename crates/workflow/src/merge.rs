@@ -7,17 +7,17 @@ use std::path::{Path, PathBuf};
 use runsayer_execute::is_labelled;
 use runsayer_job::each_run::recordings;
 use runsayer_job::{Error, NameList, Observer, Warning, runs};
-use runsayer_store::{Merged, Store};
+use runsayer_store::{MergeCounts, Store};
 
 /// What each of the other stores added.
 #[derive(Debug)]
-pub struct Outcome {
-    pub stores: Vec<(PathBuf, Merged)>,
+pub struct MergeResult {
+    pub stores: Vec<(PathBuf, MergeCounts)>,
     /// In the store, afterwards.
     pub runs: usize,
 }
 
-impl Outcome {
+impl MergeResult {
     /// How many runs were left out.
     pub fn damaged(&self) -> usize {
         self.stores.iter().map(|(_, merged)| merged.damaged.len()).sum()
@@ -25,7 +25,11 @@ impl Outcome {
 }
 
 /// Nothing is written unless every one of `others` opens.
-pub fn merge(others: &[PathBuf], into: &Path, observer: &dyn Observer) -> Result<Outcome, Error> {
+pub fn merge(
+    others: &[PathBuf],
+    into: &Path,
+    observer: &dyn Observer,
+) -> Result<MergeResult, Error> {
     // A pattern such as `shard-*` may well match the store itself.
     let own = into.canonicalize().ok();
     let is_other =
@@ -56,7 +60,7 @@ pub fn merge(others: &[PathBuf], into: &Path, observer: &dyn Observer) -> Result
     let entries = store.entries()?;
     store.note_merged(entries.iter().map(|entry| entry.recording).max())?;
     runs::warn_of_stale_labels(&entries, observer);
-    Ok(Outcome { stores, runs: entries.len() })
+    Ok(MergeResult { stores, runs: entries.len() })
 }
 
 /// Two stores may give one name to inputs from different places. Only one could keep it, so a

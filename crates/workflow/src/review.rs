@@ -13,7 +13,7 @@ use runsayer_job::runs::{self, RunDetails};
 use runsayer_job::{Error, NameList, Observer, Warning, WarningLog};
 use runsayer_learn::RowLabel;
 use runsayer_oracle::{Condition, Explanation};
-use runsayer_store::{Entry, Label, Mark, Origin, Standing, Store};
+use runsayer_store::{EffectiveLabel, Entry, Label, Mark, Origin, Store};
 use runsayer_trace::Verdict;
 
 /// A review that is under way.
@@ -159,9 +159,9 @@ impl<'r> ReviewSession<'r> {
     pub fn answer(&mut self, run: &str, mark: Mark) -> Result<AnswerOutcome, Error> {
         let shown = self.pool.entries.iter().find(|entry| entry.name == run);
         let shown = shown.ok_or_else(|| runs::unknown(run, &self.pool.entries))?.clone();
-        let standing = self.store.standing_of(&shown, self.store)?;
-        let has_verdict = standing.current().is_some_and(|label| label.mark.verdict().is_some());
-        if mark == Mark::Skip && has_verdict && standing != shown.label {
+        let effective = self.store.effective_label_of(&shown, self.store)?;
+        let has_verdict = effective.current().is_some_and(|label| label.mark.verdict().is_some());
+        if mark == Mark::Skip && has_verdict && effective != shown.label {
             return Ok(AnswerOutcome::LabelledMeanwhile);
         }
         let label =
@@ -171,8 +171,8 @@ impl<'r> ReviewSession<'r> {
         let mut added = self.store.history(run)?.into_iter().skip(before);
         let added = added.find(|other| (other.mark, &other.by) == (mark, &label.by));
         self.read_label(run)?;
-        let standing = self.store.standing_of(&shown, self.store)?;
-        let counts = self.store.entry(run)?.is_some_and(|latest| latest.label == standing);
+        let effective = self.store.effective_label_of(&shown, self.store)?;
+        let counts = self.store.entry(run)?.is_some_and(|latest| latest.label == effective);
         self.answered.push((shown, added));
         Ok(if counts { AnswerOutcome::Saved } else { AnswerOutcome::ForEarlierBehaviour })
     }
@@ -180,8 +180,8 @@ impl<'r> ReviewSession<'r> {
     /// Withdraws the latest answer of this session that still stands, and no other label.
     pub fn undo(&mut self) -> Result<Option<UndoneAnswer>, Error> {
         let Some((mut entry, added)) = self.answered.last().cloned() else { return Ok(None) };
-        let standing = self.store.standing_of(&entry, self.store)?;
-        let is_relabelled = added.is_some() && standing.current() != added.as_ref();
+        let effective = self.store.effective_label_of(&entry, self.store)?;
+        let is_relabelled = added.is_some() && effective.current() != added.as_ref();
         if let Some(answer) = added.filter(|_| !is_relabelled) {
             // A removal withdraws every label of the name, so the others are given again.
             let history = self.store.history(&entry.name)?;
@@ -197,7 +197,7 @@ impl<'r> ReviewSession<'r> {
             self.read_label(&entry.name)?;
         }
         self.answered.pop();
-        entry.label = self.store.standing_of(&entry, self.store)?;
+        entry.label = self.store.effective_label_of(&entry, self.store)?;
         Ok(Some(UndoneAnswer { entry, is_relabelled }))
     }
 
@@ -211,7 +211,7 @@ impl<'r> ReviewSession<'r> {
         let RunPool { entries, labels: answers, .. } = &mut self.pool;
         let Some(row) = entries.iter().position(|entry| entry.name == run) else { return Ok(()) };
         let entry = &mut entries[row];
-        entry.label = self.store.standing_of(entry, self.store)?;
+        entry.label = self.store.effective_label_of(entry, self.store)?;
         if let Some(at) = answers.iter().position(|answer| answer.row == row) {
             answers.remove(at);
             self.replays.forget_past(at);
@@ -228,7 +228,7 @@ pub struct RunEstimates(pub Vec<RunEstimate>);
 pub struct RunEstimate {
     /// None until the labels give rules.
     pub p_fail: Option<f64>,
-    pub label: Standing,
+    pub label: EffectiveLabel,
 }
 
 impl RunEstimate {

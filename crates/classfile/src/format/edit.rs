@@ -43,7 +43,7 @@ pub struct CatchAll {
 
 /// Where an instruction and what comes before it lie in the new code.
 #[derive(Clone, Copy)]
-struct Placement {
+struct InsertionPoint {
     from_above: usize,
     from_below: usize,
     itself: usize,
@@ -53,7 +53,7 @@ struct CodeWriter<'e> {
     code: &'e Bytecode<'e>,
     edits: &'e CodeEdits,
     /// By instruction, and one more for their end.
-    places: Vec<Placement>,
+    places: Vec<InsertionPoint>,
 }
 
 impl CodeEdits {
@@ -85,19 +85,19 @@ impl CodeEdits {
         additions.check().map(|()| out)
     }
 
-    fn lay_out(&self, code: &Bytecode) -> Vec<Placement> {
+    fn lay_out(&self, code: &Bytecode) -> Vec<InsertionPoint> {
         let mut places = Vec::with_capacity(code.len() + 1);
         let mut end = self.prologue.len();
         for (instruction, added) in code.instructions.iter().zip(&self.at) {
             let from_below = end + added.from_above.len();
             let itself = from_below + added.on_arrival.len() + added.before.len();
-            places.push(Placement { from_above: end, from_below, itself });
+            places.push(InsertionPoint { from_above: end, from_below, itself });
             end = itself + instruction.span.len() + added.after.len();
             if let Op::Switch { .. } = instruction.op {
                 end = end + padding(itself) - padding(instruction.span.start);
             }
         }
-        places.push(Placement { from_above: end, from_below: end, itself: end });
+        places.push(InsertionPoint { from_above: end, from_below: end, itself: end });
         places
     }
 }
@@ -225,7 +225,7 @@ impl CodeWriter<'_> {
     fn moved_frames(&self, frames: Frames, additions: &mut NewConstants) -> Frames {
         let mut moved = Vec::new();
         for frame in frames {
-            let Placement { from_above, from_below, .. } = self.places[frame.at];
+            let InsertionPoint { from_above, from_below, .. } = self.places[frame.at];
             let above = || StackMapFrame { at: from_above, ..frame.clone() };
             moved.extend((from_above < from_below).then(above));
             moved.push(StackMapFrame { at: from_below, ..frame });

@@ -9,7 +9,7 @@ use std::time::Duration;
 use runsayer_job::Error;
 use runsayer_job::labels::LabelRemarks;
 use runsayer_record::{Case, Confinement, Program, UntracedRun, UntracedRunner};
-use runsayer_store::{Label, Mark, Origin, Recording, Subject};
+use runsayer_store::{Label, LabelSubject, Mark, Origin, Recording};
 use runsayer_trace::{Behaviour, Exit, Output, Redaction, Verdict};
 
 use crate::{TIMEOUT_FOR_AN_INPUT, config, plan, secrets};
@@ -45,7 +45,7 @@ pub struct ComparisonOptions {
 
 impl LabellerCommand {
     /// A label that it gave. The command is stored without its secrets.
-    pub fn label(&self, subject: Subject, mark: Mark) -> Label {
+    pub fn label(&self, subject: LabelSubject, mark: Mark) -> Label {
         let mut label = self.remarks.label(subject, mark, self.origin());
         label.by.get_or_insert_with(|| secrets::shown_command(&self.command));
         label

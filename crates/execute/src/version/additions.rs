@@ -14,7 +14,7 @@ use walkdir::WalkDir;
 use super::checkout::Checkout;
 use super::file_kinds::{is_build_folder, is_compiled, is_library_jar};
 use super::git::{self, git};
-use super::mirror::{Listing, Wanted};
+use super::mirror::{Listing, MirrorEntry};
 
 /// A larger file or folder is not copied.
 const MOST_BYTES: u64 = 512 << 20;
@@ -111,19 +111,19 @@ impl Additions {
     pub fn add(&mut self, checkout: &Checkout, path: &Path) -> bool {
         let ours = checkout.root.join(path);
         let wanted = match fs::read_link(&ours) {
-            Ok(target) => Wanted::LinkTo(checkout.link_target(path, &target)),
-            Err(_) if ours.is_dir() => Wanted::Folder,
-            Err(_) if ours.is_file() && File::open(&ours).is_ok() => Wanted::CopyOf(ours),
+            Ok(target) => MirrorEntry::LinkTo(checkout.link_target(path, &target)),
+            Err(_) if ours.is_dir() => MirrorEntry::Folder,
+            Err(_) if ours.is_file() && File::open(&ours).is_ok() => MirrorEntry::CopyOf(ours),
             Err(_) => return false,
         };
         self.insert(checkout, path, wanted)
     }
 
     /// Nothing takes the place of the base's own files, and nothing is written through a link.
-    pub fn insert(&mut self, checkout: &Checkout, path: &Path, wanted: Wanted) -> bool {
+    pub fn insert(&mut self, checkout: &Checkout, path: &Path, wanted: MirrorEntry) -> bool {
         let folders = || path.ancestors().skip(1).filter(|folder| *folder != Path::new(""));
         let is_no_folder = |folder: &Path| match self.listing.get(folder) {
-            Some(added) => !matches!(added, Wanted::Folder),
+            Some(added) => !matches!(added, MirrorEntry::Folder),
             None => {
                 fs::symlink_metadata(checkout.pristine.join(folder)).is_ok_and(|is| !is.is_dir())
             }
@@ -135,7 +135,7 @@ impl Additions {
         {
             return false;
         }
-        self.listing.extend(folders().map(|folder| (folder.to_owned(), Wanted::Folder)));
+        self.listing.extend(folders().map(|folder| (folder.to_owned(), MirrorEntry::Folder)));
         self.listing.insert(path.to_owned(), wanted);
         true
     }
@@ -158,7 +158,7 @@ impl Additions {
         for packages in entries("lib").into_iter().map(|version| version.join("site-packages")) {
             let real = serde_json::Value::from(checkout.root.join(&packages).to_string_lossy());
             let line = format!("import site; site.addsitedir({real})\n");
-            self.insert(checkout, &packages.join("working_tree.pth"), Wanted::Text(line));
+            self.insert(checkout, &packages.join("working_tree.pth"), MirrorEntry::Text(line));
         }
     }
 }

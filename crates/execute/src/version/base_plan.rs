@@ -17,7 +17,7 @@ use super::additions::Additions;
 use super::checkout::{Checkout, normalised};
 use super::drivers::Drivers;
 use super::file_kinds::{is_build_folder, is_compiled, is_library_jar, is_script, needs_compiling};
-use super::mirror::Wanted;
+use super::mirror::MirrorEntry;
 use crate::RecordingPlan;
 
 /// These are about the user and the shell, even when they lead into the working tree.
@@ -32,7 +32,7 @@ pub(super) struct BaseFiles {
 
 /// Where a path is written.
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum PathRole {
     Program,
     Argument,
     SearchPath,
@@ -63,13 +63,13 @@ pub(super) fn plan(
             for (index, word) in words.iter_mut().enumerate() {
                 *word = match index {
                     0 => rewriter.program(word)?,
-                    _ => rewriter.word(word, Role::Argument)?,
+                    _ => rewriter.word(word, PathRole::Argument)?,
                 };
             }
         }
         Program::Call(call) if call.is_compiled() => {
             for entry in &mut call.class_path {
-                *entry = rewriter.word(entry.as_os_str(), Role::Argument)?.into();
+                *entry = rewriter.word(entry.as_os_str(), PathRole::Argument)?.into();
             }
         }
         Program::Call(call) => call.interpreter = rewriter.program(&call.interpreter)?,
@@ -125,7 +125,7 @@ impl<'t> PathRewriter<'t> {
         let inputs = inputs.filter(|path| *path != Path::new(""));
         let mut additions = Additions::of_ignored_files(checkout, inputs.as_deref())?;
         let working_folder = below(folder).unwrap_or_default();
-        additions.insert(checkout, &working_folder, Wanted::Folder);
+        additions.insert(checkout, &working_folder, MirrorEntry::Folder);
 
         let mut folders = vec![folder.to_owned()];
         folders
@@ -150,12 +150,12 @@ impl<'t> PathRewriter<'t> {
         for (name, ours) in env::vars_os() {
             let text = name.to_str().unwrap_or_default();
             let role = match code_variable(text) {
-                Some(CodeVariable::ProgramParts) => Role::Argument,
-                Some(CodeVariable::SearchPath) => Role::SearchPath,
+                Some(CodeVariable::ProgramParts) => PathRole::Argument,
+                Some(CodeVariable::SearchPath) => PathRole::SearchPath,
                 None if UNMOVED_VARIABLES.contains(&text) || text.starts_with("RUNSAYER") => {
                     continue;
                 }
-                None => Role::OtherVariable,
+                None => PathRole::OtherVariable,
             };
             let theirs = self.word(&ours, role)?;
             moved.extend((theirs != ours).then_some((name, theirs)));
@@ -171,21 +171,21 @@ impl<'t> PathRewriter<'t> {
     /// One on `PATH` may be the project's own, or a link to it.
     fn program(&mut self, word: &OsStr) -> Result<OsString, Error> {
         if word.as_bytes().contains(&b'/') {
-            return self.path(Path::new(word), Role::Program);
+            return self.path(Path::new(word), PathRole::Program);
         }
         let candidates = env::var_os("PATH").unwrap_or_default();
         let mut files =
             env::split_paths(&candidates).map(|folder| self.folder.join(folder).join(word));
         let file = files.find(|file| file.is_file()).and_then(|file| file.canonicalize().ok());
         match file.filter(|file| self.own_path(file).is_some()) {
-            Some(file) => self.path(&file, Role::Program),
+            Some(file) => self.path(&file, PathRole::Program),
             None => Ok(word.to_owned()),
         }
     }
 
     /// It may be a path, a list of paths, an option with either after its `=`, or a shell's
     /// command.
-    fn word(&mut self, word: &OsStr, role: Role) -> Result<OsString, Error> {
+    fn word(&mut self, word: &OsStr, role: PathRole) -> Result<OsString, Error> {
         self.pieces(word, b":=", &mut |this, piece| {
             if !piece.as_bytes().contains(&b' ') || this.folder.join(piece).exists() {
                 return this.path(Path::new(piece), role);
@@ -221,9 +221,11 @@ impl<'t> PathRewriter<'t> {
             .then_some(below)
     }
 
-    fn path(&mut self, written: &Path, role: Role) -> Result<OsString, Error> {
+    fn path(&mut self, written: &Path, role: PathRole) -> Result<OsString, Error> {
         let (checkout, ours) = (self.checkout, self.folder.join(written));
-        if written.as_os_str().is_empty() || role == Role::OtherVariable && written.is_relative() {
+        if written.as_os_str().is_empty()
+            || role == PathRole::OtherVariable && written.is_relative()
+        {
             return Ok(written.into());
         }
         // The JVM reads `lib/*` as every jar in `lib`.
@@ -238,7 +240,7 @@ impl<'t> PathRewriter<'t> {
         if !checkout.has(&path) && real.exists() && !self.provide(&path, role)? {
             return Ok(shared());
         }
-        if matches!(role, Role::Program | Role::Argument) {
+        if matches!(role, PathRole::Program | PathRole::Argument) {
             self.named.insert(path.clone());
         }
         let from_top = |folder: PathBuf| normalised(&folder.join(written));
@@ -251,7 +253,7 @@ impl<'t> PathRewriter<'t> {
     }
 
     /// Decides on a path that the base lacks. False if both versions share the working tree's.
-    fn provide(&mut self, path: &Path, role: Role) -> Result<bool, Error> {
+    fn provide(&mut self, path: &Path, role: PathRole) -> Result<bool, Error> {
         let (checkout, ours) = (self.checkout, self.checkout.root.join(path));
         let files = || {
             let entries =
@@ -260,8 +262,8 @@ impl<'t> PathRewriter<'t> {
         };
         let sources = &checkout.revision.files;
         match role {
-            Role::OtherVariable => return Ok(self.additions.listing.contains_key(path)),
-            Role::SearchPath => {
+            PathRole::OtherVariable => return Ok(self.additions.listing.contains_key(path)),
+            PathRole::SearchPath => {
                 let compiled: Vec<_> = files().filter(|file| is_compiled(file)).collect();
                 if !compiled.is_empty() && !sources.iter().any(|file| needs_compiling(file)) {
                     return Ok(false);
@@ -270,7 +272,7 @@ impl<'t> PathRewriter<'t> {
                 self.additions.withheld.extend(compiled);
                 return Ok(true);
             }
-            Role::Program | Role::Argument => {}
+            PathRole::Program | PathRole::Argument => {}
         }
         let is_build_output =
             |folder: &Path| is_build_folder(folder) && checkout.is_ignored(folder);
@@ -284,12 +286,12 @@ impl<'t> PathRewriter<'t> {
             if ours.is_dir() && !files().any(|file| has_extension(&file, &["class", "jar"])) {
                 // It may be only a folder for output, or a word such as `build`.
                 self.additions.withheld.insert(path.to_owned());
-                self.additions.insert(checkout, path, Wanted::Folder);
+                self.additions.insert(checkout, path, MirrorEntry::Folder);
                 return Ok(true);
             }
             // A traced run shows whether an interpreter or a class is the project's own.
             let is_checked_later = !self.is_black_box
-                && (role == Role::Program && is_compiled(&built)
+                && (role == PathRole::Program && is_compiled(&built)
                     || has_extension(&built, &["class"]));
             return match is_checked_later {
                 true => Ok(false),

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 #[derive(Clone, Debug)]
-pub(super) enum Wanted {
+pub(super) enum MirrorEntry {
     Folder,
     CopyOf(PathBuf),
     LinkTo(PathBuf),
@@ -17,7 +17,7 @@ pub(super) enum Wanted {
 }
 
 /// By relative path, so each folder comes before what it holds.
-pub(super) type Listing = BTreeMap<PathBuf, Wanted>;
+pub(super) type Listing = BTreeMap<PathBuf, MirrorEntry>;
 
 /// When a file's content or metadata last changed. Unlike its modification time, no program sets
 /// it.
@@ -32,9 +32,9 @@ pub(super) fn listing_of(folder: &Path) -> io::Result<Listing> {
     for entry in WalkDir::new(folder).min_depth(1) {
         let entry = entry?;
         let wanted = match entry.file_type() {
-            kind if kind.is_dir() => Wanted::Folder,
-            kind if kind.is_symlink() => Wanted::LinkTo(fs::read_link(entry.path())?),
-            kind if kind.is_file() => Wanted::CopyOf(entry.path().to_owned()),
+            kind if kind.is_dir() => MirrorEntry::Folder,
+            kind if kind.is_symlink() => MirrorEntry::LinkTo(fs::read_link(entry.path())?),
+            kind if kind.is_file() => MirrorEntry::CopyOf(entry.path().to_owned()),
             _ => continue,
         };
         listing.extend(entry.path().strip_prefix(folder).map(|path| (path.to_owned(), wanted)));
@@ -71,12 +71,14 @@ fn remove_unwanted(
         let (path, about, below) = (entry.path(), entry.metadata()?, below.join(entry.file_name()));
         let is_right = match listing.get(&below) {
             None => false,
-            Some(Wanted::Folder) => about.is_dir(),
-            Some(Wanted::LinkTo(target)) => fs::read_link(&path).is_ok_and(|is| is == *target),
-            Some(Wanted::Text(text)) => {
+            Some(MirrorEntry::Folder) => about.is_dir(),
+            Some(MirrorEntry::LinkTo(target)) => fs::read_link(&path).is_ok_and(|is| is == *target),
+            Some(MirrorEntry::Text(text)) => {
                 about.is_file() && fs::read(&path).is_ok_and(|is| is == text.as_bytes())
             }
-            Some(Wanted::CopyOf(source)) => is_copy(&path, &about, source, since).unwrap_or(false),
+            Some(MirrorEntry::CopyOf(source)) => {
+                is_copy(&path, &about, source, since).unwrap_or(false)
+            }
         };
         if !is_right {
             remove(&path)?;
@@ -111,14 +113,14 @@ pub(super) fn have_same_content(one: &Path, other: &Path) -> io::Result<bool> {
     }
 }
 
-fn create(wanted: &Wanted, path: &Path) -> io::Result<()> {
+fn create(wanted: &MirrorEntry, path: &Path) -> io::Result<()> {
     match wanted {
-        Wanted::Folder => fs::create_dir(path),
-        Wanted::LinkTo(target) => symlink(target, path),
-        Wanted::Text(text) => fs::write(path, text),
+        MirrorEntry::Folder => fs::create_dir(path),
+        MirrorEntry::LinkTo(target) => symlink(target, path),
+        MirrorEntry::Text(text) => fs::write(path, text),
         // A program in the working tree may have removed its temporary file.
-        Wanted::CopyOf(source) if !source.exists() => Ok(()),
-        Wanted::CopyOf(source) => {
+        MirrorEntry::CopyOf(source) if !source.exists() => Ok(()),
+        MirrorEntry::CopyOf(source) => {
             fs::copy(source, path)?;
             // Build tools go by it.
             File::open(path)?.set_modified(fs::metadata(source)?.modified()?)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use runsayer_job::labels::{self, LabelCounts, LabelRemarks};
 use runsayer_job::{Error, NameList, Observer, Warning, runs};
-use runsayer_store::{Entry, Label, Mark, Origin, Store, Subject};
+use runsayer_store::{Entry, Label, LabelSubject, Mark, Origin, Store};
 
 use super::row::{LabelRow, MOST_MEGABYTES};
 use super::{junit, verdicts};
@@ -56,14 +56,15 @@ fn from_table(
     let renamed: HashMap<_, _> = unnamed.map(|entry| (entry.input, entry)).collect();
     for row in rows {
         let Some(mark) = row.mark else { continue };
-        let judged = row.judged.map(|(input, behaviour)| Subject { run: None, input, behaviour });
+        let judged =
+            row.judged.map(|(input, behaviour)| LabelSubject { run: None, input, behaviour });
         let entry =
             runs::named(&entries, &row.run).or_else(|| renamed.get(&judged?.input).copied());
         // An export may have runs that this store lacks: deleted inputs, and generated ones.
         if let Some(judged) = judged
-            && (judged == Subject::ABSENCE || entry.is_none() && knows_a_run)
+            && (judged == LabelSubject::ABSENCE || entry.is_none() && knows_a_run)
         {
-            missing.extend((judged != Subject::ABSENCE).then(|| row.run.clone()));
+            missing.extend((judged != LabelSubject::ABSENCE).then(|| row.run.clone()));
             let label =
                 Label { by: row.by, note: row.note, ..Label::new(judged, mark, row.origin) };
             absences.push((row.run, label));

@@ -8,7 +8,7 @@ use runsayer_trace::Digest;
 
 use super::cell;
 use super::row::{self, DIGEST_PREFIX, HEADER, LabelRow};
-use crate::table::{Row, Start, Table};
+use crate::table::{Row, Table, TableStart};
 
 /// The names that a column may have; where a table has several, the earliest counts.
 const RUN: &[&str] = &["run", "run_name", "run_id", "name", "test", "case", "file", "id", "input"];
@@ -231,16 +231,16 @@ pub(super) fn are_guesses(path: &Path, text: &str) -> bool {
     })
 }
 
-fn start(rows: &[Row]) -> Option<Start> {
+fn start(rows: &[Row]) -> Option<TableStart> {
     if let Some(title_rows) = rows.iter().position(|row| LabelColumns::named_by(row).is_some()) {
         let holds_verdict = |row: &Row| row.cells.iter().any(|cell| mark(cell.trim()).is_some());
         let is_data = |row: &Row| row.cells.len() > 1 && holds_verdict(row);
         if !rows[..title_rows].iter().any(is_data) {
-            return Some(Start { title_rows, headless: false, fit: (1, 0) });
+            return Some(TableStart { title_rows, headless: false, fit: (1, 0) });
         }
     }
     mark(rows.first()?.cells.get(1)?.trim())?;
-    Some(Start { title_rows: 0, headless: true, fit: (0, 0) })
+    Some(TableStart { title_rows: 0, headless: true, fit: (0, 0) })
 }
 
 fn plain_name(name: &str) -> String {

@@ -9,7 +9,7 @@ const LONGEST_TITLE: usize = 10;
 
 /// Where a table starts when it is split with some separator.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Start {
+pub(crate) struct TableStart {
     pub title_rows: usize,
     /// The first row after the title is data.
     pub headless: bool,
@@ -28,7 +28,7 @@ pub(super) fn take_stated_delimiter(head: &mut Vec<u8>) -> Option<u8> {
 
 /// The header is the first row that is as wide as most rows are. What is above it must look like
 /// a title, and then it must look like names; else a ragged table would lose rows in silence.
-pub(super) fn any_header(rows: &[Row]) -> Option<Start> {
+pub(super) fn any_header(rows: &[Row]) -> Option<TableStart> {
     let is_filled = |cell: &String| !cell.trim().is_empty();
     let width = |row: &Row| row.cells.iter().rposition(is_filled).map_or(0, |last| last + 1);
     let with_width = |wanted| rows.iter().filter(|row| width(row) == wanted).count();
@@ -49,5 +49,5 @@ pub(super) fn any_header(rows: &[Row]) -> Option<Start> {
     let (title_rows, header) = if looks_titled { (title_rows, header) } else { (0, &rows[0]) };
     let fitting = rows.iter().filter(|row| row.cells.len() == header.cells.len()).count();
     let fit = (fitting, header.cells.len());
-    (header.cells.len() > 1).then_some(Start { title_rows, headless: false, fit })
+    (header.cells.len() > 1).then_some(TableStart { title_rows, headless: false, fit })
 }

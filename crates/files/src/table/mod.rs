@@ -8,7 +8,7 @@ use std::path::Path;
 
 use runsayer_job::Error;
 
-pub(crate) use layout::Start;
+pub(crate) use layout::TableStart;
 use records::CsvRecords;
 pub use records::Row;
 
@@ -19,7 +19,7 @@ const HEAD: u64 = 256 << 10;
 pub struct Table<R: Read> {
     delimiter: u8,
     header: Row,
-    start: Start,
+    start: TableStart,
     /// Cells are padded with spaces, as in `a, b`.
     padded: bool,
     records: CsvRecords<Chain<Cursor<Vec<u8>>, R>>,
@@ -36,7 +36,7 @@ impl<R: Read> Table<R> {
     pub(crate) fn open(
         path: &Path,
         mut text: R,
-        find_start: impl Fn(&[Row]) -> Option<Start>,
+        find_start: impl Fn(&[Row]) -> Option<TableStart>,
     ) -> Result<Self, Error> {
         let mut head = Vec::new();
         io::copy(&mut text.by_ref().take(HEAD), &mut head).map_err(Error::reading(path))?;
@@ -50,8 +50,9 @@ impl<R: Read> Table<R> {
             let rows: Vec<_> = rows.map_while(Result::ok).take(200).collect();
             Some((delimiter, find_start(&rows)?))
         });
-        let (delimiter, start) =
-            starts.max_by_key(|(_, start)| start.fit).unwrap_or((delimiters[0], Start::default()));
+        let (delimiter, start) = starts
+            .max_by_key(|(_, start)| start.fit)
+            .unwrap_or((delimiters[0], TableStart::default()));
         let records =
             CsvRecords::new(path.into(), Cursor::new(head).chain(text), delimiter, terminator);
         let mut table = Self { delimiter, header: Row::default(), start, padded: false, records };

@@ -22,7 +22,7 @@ use landlock::{
 use runsayer_trace::Output;
 use tracing::{debug, trace};
 
-use crate::error::{During, Error, Result};
+use crate::error::{Error, IoContext, Result};
 use crate::languages::LANGUAGES;
 use crate::monitor::{self, MonitorScope};
 use crate::scratch::ScratchFolder;

@@ -11,7 +11,7 @@ use tracing::debug;
 use which::which;
 
 use crate::cache;
-use crate::error::{During, Error, Result};
+use crate::error::{Error, IoContext, Result};
 
 const OLDEST_RELEASE: u16 = 8;
 

@@ -11,7 +11,7 @@ use runsayer_trace::Exit;
 use tracing::debug;
 
 use super::class_service::{open_pipe, sized};
-use crate::error::{During, Error, Result};
+use crate::error::{Error, IoContext, Result};
 use crate::paths::{has_extension, is_named};
 use crate::process::{
     ChildProcess, OutputStreams, Process, ProcessFamily, ProcessStatus, command_of,

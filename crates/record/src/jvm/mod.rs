@@ -25,7 +25,7 @@ use std::sync::Arc;
 use runsayer_trace::{Digest, Output};
 use tracing::debug;
 
-use crate::error::{During, Error, Result};
+use crate::error::{Error, IoContext, Result};
 use crate::language::{CodeVariable, CompiledCode, FunctionSearch, Language, Probe, ProbeContext};
 use crate::paths::is_named;
 use crate::setup::CallTarget;

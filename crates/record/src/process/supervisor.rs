@@ -17,7 +17,7 @@ use tracing::debug;
 
 use super::linux::{ProcessFamily, ProcessMarker, exit_notice};
 use super::streams::OutputStreams;
-use crate::error::{During, Result};
+use crate::error::{IoContext, Result};
 
 const TICK: Duration = Duration::from_millis(5);
 /// How long a process has between SIGTERM and SIGKILL.

@@ -4,7 +4,6 @@ use std::ffi::OsString;
 use std::process::Command;
 
 use runsayer_trace::Digest;
-use serde_json::json;
 
 use super::files::CALL_FILES;
 use super::modules::import_root;
@@ -42,21 +41,21 @@ impl CallTarget for PythonFunction {
             );
             return Err(Error::BadCommand { cause });
         }
-        let settings = json!([call.id_field, call.untyped.then_some(&call.column_types)]);
+        let settings = literal(&(&call.id_field, call.untyped.then_some(&call.column_types)));
         let (entry, arguments) = match only_describes {
-            false => ("call", json!([settings.to_string()])),
-            true => ("describe", json!([])),
+            false => ("call", literal(&[settings])),
+            true => ("describe", "[]".to_owned()),
         };
         let folders =
-            json!(Vec::from_iter(sources.iter().filter_map(|root| import_root(root)?.to_str())));
+            literal(&Vec::from_iter(sources.iter().filter_map(|root| import_root(root)?.to_str())));
         let finder =
             format!("import os, sys\nsys.path.insert(0, os.getcwd())\nsys.path += {folders}\n");
         // Only a script's leading imports run before it forks, so the path is set by one.
         let script = format!(
             "import _runsayer_path\nimport {module}\nimport sys, _runsayer_call.program\n\
              _runsayer_call.program.{entry}({}, {}, *{arguments}, sys.argv[1])\n",
-            json!(module),
-            json!(function)
+            literal(module),
+            literal(function)
         );
         let own =
             [("_runsayer_path.py", finder.as_bytes()), ("_runsayer_main.py", script.as_bytes())];
@@ -71,4 +70,9 @@ fn is_dotted_name(text: &str) -> bool {
         name.starts_with(|first: char| !first.is_ascii_digit())
             && name.chars().all(|letter| letter == '_' || letter.is_alphanumeric())
     })
+}
+
+/// As JSON, which Python reads as code too if it holds only strings and lists.
+fn literal(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("it is plain data")
 }

@@ -7,7 +7,7 @@ use std::process::Command;
 use runsayer_trace::Digest;
 
 use crate::cache;
-use crate::error::{During, Result};
+use crate::error::{IoContext, Result};
 
 /// Unpacks the files, and gives the command for their `main.py`. In any folder, it can import what
 /// it could in the working folder.

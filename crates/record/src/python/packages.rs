@@ -118,19 +118,20 @@ pub struct InstalledCopies {
 }
 
 /// The installed file differs from this source.
-pub struct Outdated(PathBuf);
+pub struct OutdatedCopy(PathBuf);
 
 impl InstalledCopies {
     /// The source that a loaded file is a copy of, or else the file itself.
     pub fn original(&mut self, file: &Path, registry: &CodeRegistry) -> PathBuf {
-        let source = self.source_of(file, &registry.sources).unwrap_or_else(|Outdated(source)| {
-            if self.outdated.insert(source.clone()) {
-                let cause =
-                    format!("it differs from {}; install the project again", source.display());
-                registry.warn_untraced(file, cause);
-            }
-            None
-        });
+        let source =
+            self.source_of(file, &registry.sources).unwrap_or_else(|OutdatedCopy(source)| {
+                if self.outdated.insert(source.clone()) {
+                    let cause =
+                        format!("it differs from {}; install the project again", source.display());
+                    registry.warn_untraced(file, cause);
+                }
+                None
+            });
         source.unwrap_or_else(|| file.into())
     }
 
@@ -138,7 +139,7 @@ impl InstalledCopies {
         &mut self,
         file: &Path,
         sources: &SourceRoots,
-    ) -> Result<Option<PathBuf>, Outdated> {
+    ) -> Result<Option<PathBuf>, OutdatedCopy> {
         let Some(below) = site_folder(file).and_then(|site| file.strip_prefix(site).ok()) else {
             return Ok(None);
         };
@@ -157,7 +158,7 @@ impl InstalledCopies {
                 Some(own) if own == content => return Ok(Some(source)),
                 // A build may write constants into a file, and an example may have a library's name.
                 Some(own) if has_functions(&own) && is_main_folder(folder, sources) => {
-                    outdated = outdated.or(Some(Outdated(source)));
+                    outdated = outdated.or(Some(OutdatedCopy(source)));
                 }
                 _ => {}
             }

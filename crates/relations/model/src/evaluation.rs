@@ -17,7 +17,7 @@ use crate::training::{MOST_UNLABELLED, SvmSettings, SvmTrainer, inner_folds};
 
 /// How the functions are divided for testing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum EvaluationSplit {
+pub enum CrossValidation {
     /// Stratified. A relation gets fewer folds if there would be too few of a class to go round.
     Folds { folds: usize, repeats: usize },
     /// One group is held out at a time.
@@ -34,7 +34,7 @@ struct RelationFold<'a> {
 pub fn evaluate(
     dataset: &RelationDataset,
     settings: SvmSettings,
-    split: EvaluationSplit,
+    split: CrossValidation,
     progress: &dyn StepProgress,
 ) -> Result<Vec<RelationScore>, WorkStopped> {
     let rows = settings.rows(dataset);
@@ -87,18 +87,18 @@ pub fn evaluate(
 fn relation_folds<'a>(
     rows: &GramRows<'a>,
     relation: usize,
-    split: EvaluationSplit,
+    split: CrossValidation,
     seed: u64,
 ) -> Vec<RelationFold<'a>> {
     let examples = rows.labelled(relation);
     let mut tests: Vec<_> = match split {
-        EvaluationSplit::Folds { folds, repeats } => {
+        CrossValidation::Folds { folds, repeats } => {
             let count = folds.min(smaller_class(&examples));
             let repeat = |at| stratified_folds(&examples, count, hash::extend(seed, at as u64));
             let folds = (0..repeats).flat_map(repeat);
             folds.map(|fold| RelationFold { relation, held_out: None, fold }).collect()
         }
-        EvaluationSplit::Groups => {
+        CrossValidation::Groups => {
             let groups: BTreeSet<_> =
                 examples.iter().filter_map(|example| rows.group(example.0)).collect();
             let test = |held_out| {

@@ -20,7 +20,7 @@ mod tests;
 mod training;
 
 pub use dataset::{LabelledFunction, RelationDataset};
-pub use evaluation::{EvaluationSplit, compare_learners, evaluate};
+pub use evaluation::{CrossValidation, compare_learners, evaluate};
 pub use graph::{EdgeKind, FlowEdge, FlowGraph, FunctionDefinition, FunctionGraphs, ProgramGraphs};
 pub use kernel::{GraphKernel, similarity::NodeSimilarity};
 pub use model::{BadModel, RelationModel};

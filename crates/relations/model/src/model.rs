@@ -133,7 +133,7 @@ pub enum BadModel {
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredModel {
+struct ModelContents {
     kernel: GraphKernel,
     graphs: Vec<StoredGraph>,
     functions: Vec<StoredFunction>,
@@ -163,7 +163,7 @@ impl RelationModel {
         }
         let graphs = distinct.into_iter().map(StoredGraph::new).collect();
         let predictors = self.predictors.clone();
-        let contents = StoredModel { kernel: self.kernel, graphs, functions, predictors };
+        let contents = ModelContents { kernel: self.kernel, graphs, functions, predictors };
         let plain = postcard::to_stdvec(&contents).expect("every length is known");
         [SIGNATURE, VERSION, &compress(&plain).expect("zstd takes any bytes")].concat()
     }
@@ -172,7 +172,7 @@ impl RelationModel {
         let bytes = bytes.strip_prefix(SIGNATURE).ok_or(BadModel::Foreign)?;
         let bytes = bytes.strip_prefix(VERSION).ok_or(BadModel::OtherVersion)?;
         let plain = zstd::bulk::decompress(bytes, MOST_BYTES).map_err(|_| BadModel::Damaged)?;
-        postcard::from_bytes(&plain).ok().and_then(StoredModel::model).ok_or(BadModel::Damaged)
+        postcard::from_bytes(&plain).ok().and_then(ModelContents::model).ok_or(BadModel::Damaged)
     }
 }
 
@@ -182,7 +182,7 @@ fn compress(plain: &[u8]) -> std::io::Result<Vec<u8>> {
     compressor.compress(plain)
 }
 
-impl StoredModel {
+impl ModelContents {
     fn model(self) -> Option<RelationModel> {
         let Self { kernel, graphs, functions, predictors } = self;
         let graphs: Vec<_> = graphs.into_iter().map(StoredGraph::graph).collect::<Option<_>>()?;

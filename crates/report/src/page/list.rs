@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use runsayer_analysis::catalog::{RunCatalog, RunPreview};
-use runsayer_store::Standing;
+use runsayer_store::EffectiveLabel;
 use runsayer_trace::Verdict;
 use serde::Serialize;
 
@@ -51,7 +51,7 @@ pub(super) struct ListView {
 pub(super) fn verdict(
     verdict: Option<Verdict>,
     p_fail: Option<f64>,
-    label: &Standing,
+    label: &EffectiveLabel,
 ) -> VerdictView {
     let percent = p_fail.map(|p_fail| (100.0 * p_fail).round() as u8);
     (Some(judge::word(verdict)), percent, label.current().map(|label| label.mark.name()))

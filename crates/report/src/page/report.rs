@@ -14,7 +14,7 @@ use super::confidence::{self, ConclusionView, ConfidenceView};
 use super::findings::{self, FindingsView, LearningView, PlaceView};
 use super::html;
 use super::list::{self, ListView, ListedRun};
-use super::run::{ComparisonView, RunView, RunViewOptions, comparison};
+use super::run::{ComparisonView, RunPanel, RunViewOptions, comparison};
 use crate::diff::{self, DiffSection};
 use crate::{escape, explain, judge, words};
 
@@ -84,7 +84,7 @@ struct ReportData<O> {
     #[serde(flatten)]
     list: ListView,
     total: usize,
-    details: OrderedMap<RunView>,
+    details: OrderedMap<RunPanel>,
     comparisons: OrderedMap<ComparisonView>,
     #[serde(skip)]
     detail_bytes: usize,
@@ -102,7 +102,7 @@ impl<O: Serialize> ReportData<O> {
         self.detail_bytes >= MOST_DETAIL_BYTES
     }
 
-    fn add(&mut self, run: usize, view: RunView) {
+    fn add(&mut self, run: usize, view: RunPanel) {
         self.details.0.entry(run.to_string()).or_insert_with(|| {
             self.detail_bytes += html::size(&view);
             view

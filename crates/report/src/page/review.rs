@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use super::findings::{self, ConditionView, FindingsView, LearningView};
 use super::list::{self, ListView, ListedRun, VerdictView};
-use super::run::{ComparisonView, RunView, RunViewOptions, comparison};
+use super::run::{ComparisonView, RunPanel, RunViewOptions, comparison};
 use super::{confidence, html};
 use crate::{escape, labels, review};
 
@@ -45,7 +45,7 @@ struct ReviewData<'d> {
 #[serde(rename_all = "camelCase")]
 pub struct TurnView {
     question: Option<usize>,
-    details: Option<RunView>,
+    details: Option<RunPanel>,
     labels: [usize; 2],
     advice: &'static str,
     rule: Option<RuleView>,
@@ -66,9 +66,9 @@ struct RuleView {
 /// A run, with the nearest passing one unless it passes itself.
 #[derive(Serialize)]
 pub struct RunPairView {
-    details: RunView,
+    details: RunPanel,
     #[serde(skip_serializing_if = "Option::is_none")]
-    other: Option<RunView>,
+    other: Option<RunPanel>,
     #[serde(skip_serializing_if = "Option::is_none")]
     comparison: Option<ComparisonView>,
 }

@@ -17,7 +17,7 @@ const MOST_LINES: usize = 6;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct RunView {
+pub(super) struct RunPanel {
     name: String,
     ended: String,
     label: Option<String>,
@@ -51,7 +51,7 @@ pub(super) enum ComparisonView {
         only: [LinesView; 2],
     },
     Base {
-        before: Box<RunView>,
+        before: Box<RunPanel>,
     },
 }
 
@@ -87,7 +87,7 @@ impl RunViewOptions {
     }
 
     /// So many bytes before the output were `skipped`.
-    pub fn view(&self, details: &RunDetails, skipped: usize) -> RunView {
+    pub fn view(&self, details: &RunDetails, skipped: usize) -> RunPanel {
         let RunDetails { entry, run, units, .. } = details;
         let behaviour = &run.behaviour;
         let text = |start: &[u8], length: u64, skipped: usize| {
@@ -121,7 +121,7 @@ impl RunViewOptions {
         };
         let stderr = &run.stderr;
         let has_other_output = behaviour.result.is_some() || behaviour.file.is_some();
-        RunView {
+        RunPanel {
             name: escape::clipped(&entry.name, 300),
             ended: words::exit(behaviour.exit) + if run.complete { "" } else { ", incomplete" },
             label: entry.label.any().map(|_| words::effective_label(&entry.label)),

@@ -7,7 +7,7 @@ use runsayer_analysis::oracle;
 use runsayer_execute::labeller::{LabellerCommand, LabellerKind};
 use runsayer_job::labels::LabelRemarks;
 use runsayer_report::check_fix as report;
-use runsayer_workflow::check_fix::{Request, check_fix};
+use runsayer_workflow::check_fix::{FixOptions, check_fix};
 
 use super::options::LearningArgs;
 use super::record::RecordArgs;
@@ -55,7 +55,7 @@ impl CheckFixCommand {
             remarks: LabelRemarks::default(),
             unconfined: flags.unconfined,
         };
-        let request = Request {
+        let request = FixOptions {
             working_folder: context.working_folder.clone(),
             oracle: self
                 .oracle

@@ -10,8 +10,8 @@ use runsayer_execute::{BaseVersion, source_in};
 use runsayer_job::labels::LabelRemarks;
 use runsayer_report::{diff as report, labels};
 use runsayer_trace::Verdict;
-use runsayer_workflow::approve::{Choice, settle};
-use runsayer_workflow::diff::{self, Request};
+use runsayer_workflow::approve::{ChosenRuns, settle};
+use runsayer_workflow::diff::{self, DiffOptions};
 
 use super::options::{LearningArgs, share};
 use super::record::RecordArgs;
@@ -77,7 +77,7 @@ impl DiffCommand {
             }
         };
         let (hints, seed) = (self.learning.hints(context)?, self.learning.seed);
-        let request = Request { base, hold_out: self.hold_out, hints, seed };
+        let request = DiffOptions { base, hold_out: self.hold_out, hints, seed };
         let plan = self.recording.plan(context)?;
 
         let mut diff = diff::diff(&plan, &request, &context.store, &context.terminal)?;
@@ -140,7 +140,7 @@ The new version's runs become the store's own, as if you had recorded them.")]
 pub struct ApproveCommand {
     /// A group's number, `unexplained` or `all`
     #[arg(value_name = "GROUP", value_parser = group, required_unless_present = "run")]
-    groups: Vec<Choice>,
+    groups: Vec<ChosenRuns>,
     /// One run that changed, vanished or is new and fails; may be repeated
     #[arg(long, value_name = "RUN", allow_hyphen_values = true)]
     run: Vec<String>,
@@ -157,8 +157,9 @@ pub struct ApproveCommand {
 
 impl ApproveCommand {
     pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
-        let choices =
-            Vec::from_iter(self.groups.into_iter().chain(self.run.into_iter().map(Choice::Run)));
+        let choices = Vec::from_iter(
+            self.groups.into_iter().chain(self.run.into_iter().map(ChosenRuns::Run)),
+        );
         let verdict = if self.reject { Verdict::Fail } else { Verdict::Pass };
         let remarks = LabelRemarks { by: self.by, note: self.note };
         let labelled =
@@ -168,11 +169,11 @@ impl ApproveCommand {
     }
 }
 
-fn group(word: &str) -> Result<Choice, &'static str> {
+fn group(word: &str) -> Result<ChosenRuns, &'static str> {
     match word.to_ascii_lowercase().as_str() {
-        "all" => Ok(Choice::All),
-        "unexplained" => Ok(Choice::Unexplained),
-        number => (number.parse().map(Choice::Group))
+        "all" => Ok(ChosenRuns::All),
+        "unexplained" => Ok(ChosenRuns::Unexplained),
+        number => (number.parse().map(ChosenRuns::Group))
             .map_err(|_| "give a group's number, `unexplained` or `all`; for one run, use --run"),
     }
 }

@@ -10,7 +10,7 @@ use runsayer_execute::labeller::{ComparisonOptions, LabellerCommand, LabellerKin
 use runsayer_job::labels::LabelRemarks;
 use runsayer_report::{labels as report, runs};
 use runsayer_store::{Mark, Store};
-use runsayer_workflow::label::{self, Budget};
+use runsayer_workflow::label::{self, LabelBudget};
 
 use super::options::LearningArgs;
 use crate::context::{CommandContext, CommandStatus};
@@ -112,7 +112,7 @@ impl LabelCommand {
             let comparison = ComparisonOptions { scrub: self.scrub, tolerance: self.tolerance };
             let (learning, seed) = (&self.learning, self.learning.seed);
             let budget = self.budget.map(|runs| {
-                learning.hints(context).map(|hints| Budget { runs: runs.get(), hints, seed })
+                learning.hints(context).map(|hints| LabelBudget { runs: runs.get(), hints, seed })
             });
             let budget = budget.transpose()?;
             let reference = labeller(command, LabellerKind::Reference(comparison));

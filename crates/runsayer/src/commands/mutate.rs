@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::value_parser;
 use runsayer_report::mutate as report;
 use runsayer_trace::OperatorKind;
-use runsayer_workflow::mutate::{Pattern, Request, mutate};
+use runsayer_workflow::mutate::{MutateOptions, Pattern, mutate};
 
 use super::record::RecordArgs;
 use crate::context::{CommandContext, CommandStatus};
@@ -61,7 +61,7 @@ impl MutateCommand {
             OperatorKindName::Assignment => OperatorKind::Assignment,
             OperatorKindName::Relational => OperatorKind::Relational,
         };
-        let request = Request {
+        let request = MutateOptions {
             flags: self.recording.options(),
             working_folder: context.working_folder.clone(),
             count: self.count as usize,

@@ -11,7 +11,7 @@ use runsayer_job::labels::LabelRemarks;
 use runsayer_job::runs;
 use runsayer_report::{escape, refine as report, review, show};
 use runsayer_store::{Mark, Store};
-use runsayer_workflow::refine::{Labeller, Request, refine};
+use runsayer_workflow::refine::{LabelSource, RefineOptions, refine};
 
 use super::options::{LearningArgs, share};
 use crate::context::{CommandContext, CommandStatus};
@@ -91,7 +91,7 @@ impl RefineCommand {
         if self.no_edits && self.generator.is_none() && self.from.is_none() {
             anyhow::bail!("--no-edits leaves no source of inputs; add --generator or --from");
         }
-        let request = Request {
+        let request = RefineOptions {
             budget: self.budget,
             time: Duration::from_secs(self.time.into()),
             generator: self.generator,
@@ -124,11 +124,11 @@ impl RefineCommand {
         };
         let labeller = match (self.reference, self.check) {
             (Some(command), _) => {
-                Labeller::Program(program(command, LabellerKind::Reference(comparison)))
+                LabelSource::Program(program(command, LabellerKind::Reference(comparison)))
             }
-            (_, Some(command)) => Labeller::Program(program(command, LabellerKind::Checker)),
-            _ if is_attended => Labeller::Person(self.by.clone(), &mut answer),
-            _ => Labeller::Nobody,
+            (_, Some(command)) => LabelSource::Program(program(command, LabellerKind::Checker)),
+            _ if is_attended => LabelSource::Person(self.by.clone(), &mut answer),
+            _ => LabelSource::Nobody,
         };
         let refined = refine(&request, labeller, &context.store, &context.terminal)?;
         context.print(|| report::text(&refined, out, &context.tool), || report::json(&refined, out))

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use runsayer_report::store as report;
 use runsayer_workflow::gc::gc;
-use runsayer_workflow::import::{Fields, Request, import, import_traces};
+use runsayer_workflow::import::{ImportFields, ImportOptions, import, import_traces};
 use runsayer_workflow::merge::merge;
 
 use crate::context::{CommandContext, CommandStatus};
@@ -64,7 +64,8 @@ impl ImportCommand {
                 || report::import_json(&runs, None),
             );
         }
-        let request = Request { fields: Fields { id, input, output, exit }, scrub, tolerance };
+        let request =
+            ImportOptions { fields: ImportFields { id, input, output, exit }, scrub, tolerance };
         let imported =
             import(&file, request, &context.store, &context.working_folder, &context.terminal)?;
         context.print(

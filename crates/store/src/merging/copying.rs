@@ -7,7 +7,7 @@ use rusqlite::types::Value;
 use rusqlite::{OptionalExtension, params, params_from_iter};
 
 use crate::database::RUN_TABLES;
-use crate::{Entry, Error, RecordingId, RunId, Store, Subject, blob};
+use crate::{Entry, Error, LabelSubject, RecordingId, RunId, Store, blob};
 
 pub(super) struct RunCopier<'s> {
     pub from: &'s Store,
@@ -34,7 +34,7 @@ impl<'s> RunCopier<'s> {
     }
 
     /// The subject of a label of `name`, with a run of this store's that has the judged behaviour.
-    pub fn subject(&mut self, name: &str, subject: Subject) -> Result<Subject, Error> {
+    pub fn subject(&mut self, name: &str, subject: LabelSubject) -> Result<LabelSubject, Error> {
         let Some(judged) = subject.run else { return Ok(subject) };
         let query =
             "SELECT id FROM runs WHERE name = ? AND input_digest = ? AND behaviour_digest = ?";
@@ -49,7 +49,7 @@ impl<'s> RunCopier<'s> {
             Err(Error::Damaged { .. }) => None,
             run => Some(run?),
         };
-        Ok(Subject { run, ..subject })
+        Ok(LabelSubject { run, ..subject })
     }
 
     fn copy(&mut self, theirs: &Entry, new_id: &str) -> Result<RunId, Error> {

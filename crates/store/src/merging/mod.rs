@@ -16,12 +16,12 @@ const BATCH: usize = 500;
 
 /// What a merge took in.
 #[derive(Debug, Default)]
-pub struct Merged {
+pub struct MergeCounts {
     /// Runs that became the latest of their names.
     pub runs: usize,
     /// Names whose labels changed.
     pub labels: usize,
-    pub conflicts: Vec<Conflict>,
+    pub conflicts: Vec<LabelConflict>,
     /// Names that the two stores gave to different inputs.
     pub clashes: Vec<String>,
     /// Runs that could not be read, and were left out.
@@ -30,7 +30,7 @@ pub struct Merged {
 
 /// One store has a run as passing, and the other as failing.
 #[derive(Debug)]
-pub struct Conflict {
+pub struct LabelConflict {
     pub run: String,
     pub kept: Label,
     pub overruled: Label,
@@ -44,8 +44,8 @@ impl Store {
         other: &Store,
         entries: &[Entry],
         mut progress: impl FnMut(usize) -> ControlFlow<()>,
-    ) -> Result<Merged, Error> {
-        let (mut merged, units) = (Merged::default(), other.units(entries)?);
+    ) -> Result<MergeCounts, Error> {
+        let (mut merged, units) = (MergeCounts::default(), other.units(entries)?);
         let mut copier = RunCopier::new(other, self);
         for batch in entries.chunks(BATCH) {
             self.write_durably(|| {
@@ -68,7 +68,7 @@ impl Store {
         theirs: &Entry,
         original: Option<&Entry>,
         units: &Units,
-        merged: &mut Merged,
+        merged: &mut MergeCounts,
     ) -> Result<(), Error> {
         // An attempt or example has no place beside a later recording of its test.
         if let Some(original) = original
@@ -87,9 +87,9 @@ impl Store {
             }
         }
         let Some(latest) = self.entry(&theirs.name)? else { return Ok(()) };
-        let their_view = copier.from.standing_of(&latest, self)?;
+        let their_view = copier.from.effective_label_of(&latest, self)?;
         merged.labels += usize::from(labels::merge(copier, &theirs.name)?);
-        let kept = self.standing(&latest)?;
+        let kept = self.effective_label(&latest)?;
         let Some(kept) = kept.current() else { return Ok(()) };
         let differs = |label: &&Label| {
             kept.mark.verdict().zip(label.mark.verdict()).is_some_and(|(one, other)| one != other)
@@ -98,7 +98,7 @@ impl Store {
             [latest.label.current(), their_view.current()].into_iter().flatten().find(differs)
         {
             let (kept, overruled) = (kept.clone(), overruled.clone());
-            merged.conflicts.push(Conflict { run: latest.name, kept, overruled });
+            merged.conflicts.push(LabelConflict { run: latest.name, kept, overruled });
         }
         Ok(())
     }

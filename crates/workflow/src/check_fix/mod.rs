@@ -18,10 +18,10 @@ use runsayer_store::{Entry, Mark, Store};
 use runsayer_trace::{Provenance, Repetition, Verdict};
 
 use reason::RunPair;
-pub use reason::{Reason, Ruling};
+pub use reason::{FixReason, FixVerdict};
 
 /// What `check-fix` is asked to do.
-pub struct Request {
+pub struct FixOptions {
     /// They take the place of those that the store's runs were recorded with.
     pub flags: RecordOptions,
     pub working_folder: PathBuf,
@@ -34,8 +34,8 @@ pub struct Request {
 
 /// A run that bears on the ruling.
 #[derive(Debug)]
-pub struct Finding {
-    pub reason: Reason,
+pub struct FixFinding {
+    pub reason: FixReason,
     /// The oracle's view of the run as it was.
     pub p_fail: Option<f64>,
     pub change: BehaviourChange,
@@ -43,11 +43,11 @@ pub struct Finding {
 
 /// The ruling on a fix, with its grounds.
 #[derive(Debug)]
-pub struct Check {
-    pub ruling: Ruling,
-    pub basis: Basis,
+pub struct FixCheck {
+    pub ruling: FixVerdict,
+    pub basis: ExpectationBasis,
     /// The gravest and most telling first.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<FixFinding>,
     /// The other runs, which behave as they did and should.
     pub kept: Vec<String>,
     /// How many of those are labelled as passing.
@@ -58,7 +58,11 @@ pub struct Check {
 }
 
 /// The runs and labels of the store at `path` stay as they are.
-pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Result<Check, Error> {
+pub fn check_fix(
+    request: &FixOptions,
+    path: &Path,
+    observer: &dyn Observer,
+) -> Result<FixCheck, Error> {
     let store = Store::open(path)?;
     let _lock = side_store::lock(path, observer)?;
     let mut entries = store.entries()?;
@@ -87,7 +91,7 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
     let mut reasons = reason::for_all(&observed);
     if let Some(reference) = &request.reference {
         let open = observed.iter().zip(&reasons).filter_map(|(run, reason)| {
-            reason.is_some_and(Reason::needs_a_look).then_some(run.before.name.as_str())
+            reason.is_some_and(FixReason::needs_a_look).then_some(run.before.name.as_str())
         });
         let open: BTreeSet<_> = open.collect();
         let mut verdicts = BTreeMap::new();
@@ -98,8 +102,8 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
         }
         for (run, reason) in observed.iter().zip(&mut reasons) {
             *reason = match verdicts.get(&run.before.name) {
-                Some(Verdict::Pass) => run.has_changed.then_some(Reason::LikeTheReference),
-                Some(Verdict::Fail) => Some(Reason::UnlikeTheReference),
+                Some(Verdict::Pass) => run.has_changed.then_some(FixReason::LikeTheReference),
+                Some(Verdict::Fail) => Some(FixReason::UnlikeTheReference),
                 None => *reason,
             };
         }
@@ -110,10 +114,10 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
         stopped.into_iter().map(|run| (run, CheckOutcome::Skipped("confinement stopped it"))),
     );
     for (run, reason) in observed.iter().zip(reasons) {
-        let outcome = match reason.map(Reason::ruling) {
-            Some(Ruling::Rejected) => CheckOutcome::Found(gate::Finding::FixRejected),
-            Some(Ruling::Unsure) => CheckOutcome::Found(gate::Finding::FixUnsure),
-            _ if run.is_dead_on_both_sides && reason.is_none_or(Reason::needs_a_look) => {
+        let outcome = match reason.map(FixReason::ruling) {
+            Some(FixVerdict::Rejected) => CheckOutcome::Found(gate::Finding::FixRejected),
+            Some(FixVerdict::Unsure) => CheckOutcome::Found(gate::Finding::FixUnsure),
+            _ if run.is_dead_on_both_sides && reason.is_none_or(FixReason::needs_a_look) => {
                 CheckOutcome::Skipped("it crashed, failed or was skipped before and after")
             }
             _ => CheckOutcome::Passed,
@@ -126,7 +130,7 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
         let after = rerun_of(&reruns, run.before).map(|(store, entry)| store.behaviour(entry));
         let before = store.behaviour(run.before)?;
         let change = BehaviourChange::new((&store, run.before), before, after.transpose()?)?;
-        findings.push(Finding { reason, p_fail: run.p_fail, change });
+        findings.push(FixFinding { reason, p_fail: run.p_fail, change });
     }
     findings.sort_by(|a, b| {
         let by_ruling = a.reason.ruling().cmp(&b.reason.ruling());
@@ -143,7 +147,7 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
             let behaviour = version.store.behaviour(entry)?;
             let change =
                 BehaviourChange::new((&version.store, entry), behaviour.clone(), Some(behaviour))?;
-            findings.insert(0, Finding { reason: Reason::NewCrash, p_fail: None, change });
+            findings.insert(0, FixFinding { reason: FixReason::NewCrash, p_fail: None, change });
             checks.push((entry.name.clone(), CheckOutcome::Found(gate::Finding::FixRejected)));
         }
     }
@@ -157,8 +161,8 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
         false => Gate::new(checks, change::all_dead(&store, &entries)),
     };
     let mut folders = plans.iter().map(|plan| &plan.setup.folder);
-    Ok(Check {
-        ruling: findings.first().map_or(Ruling::Accepted, |finding| finding.reason.ruling()),
+    Ok(FixCheck {
+        ruling: findings.first().map_or(FixVerdict::Accepted, |finding| finding.reason.ruling()),
         basis,
         findings,
         gate: gate.unless_unbuilt(unbuilt),
@@ -168,12 +172,12 @@ pub fn check_fix(request: &Request, path: &Path, observer: &dyn Observer) -> Res
     })
 }
 
-impl Finding {
+impl FixFinding {
     /// How sure the oracle was of the opposite. The label of such a run changes its mind most.
     fn surprise(&self) -> f64 {
         match (self.reason, self.p_fail) {
-            (Reason::LooksUnfixed, Some(p_fail)) => p_fail,
-            (Reason::LooksBroken, Some(p_fail)) => 1.0 - p_fail,
+            (FixReason::LooksUnfixed, Some(p_fail)) => p_fail,
+            (FixReason::LooksBroken, Some(p_fail)) => 1.0 - p_fail,
             _ => 0.0,
         }
     }
@@ -193,7 +197,7 @@ fn rerun_of<'v>(versions: &'v [VersionRuns], entry: &Entry) -> Option<(&'v Store
 
 /// What speaks for the runs that have no label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Basis {
+pub enum ExpectationBasis {
     /// Rules, learned from so many labels.
     Labels(usize),
     Oracle,
@@ -209,13 +213,13 @@ fn has_a_view(ruling: &runsayer_oracle::Ruling) -> bool {
 }
 
 struct Expectation {
-    basis: Basis,
+    basis: ExpectationBasis,
     p_fail: HashMap<String, f64>,
 }
 
 impl Expectation {
     fn of(
-        request: &Request,
+        request: &FixOptions,
         store: &Store,
         entries: &[Entry],
         path: &Path,
@@ -231,13 +235,13 @@ impl Expectation {
                     "the oracle can judge none of the store's runs; `runsayer judge` says why",
                 ));
             }
-            Ok(Self { basis: Basis::Oracle, p_fail })
+            Ok(Self { basis: ExpectationBasis::Oracle, p_fail })
         };
         if let Some(oracle) = &request.oracle {
             return by_oracle(oracle);
         }
         if entries.iter().any(|entry| entry.verdict() == Some(Verdict::Fail)) {
-            let basis = Basis::Labels(entries.iter().filter_map(Entry::verdict).count());
+            let basis = ExpectationBasis::Labels(entries.iter().filter_map(Entry::verdict).count());
             if entries.iter().all(|entry| entry.verdict().is_some()) {
                 return Ok(Self { basis, p_fail: HashMap::new() });
             }
@@ -251,7 +255,7 @@ impl Expectation {
         }
         let mut labels = entries.iter().filter_map(|entry| entry.label.any());
         if labels.any(|label| label.mark == Mark::Fail) {
-            return Ok(Self { basis: Basis::Nothing, p_fail: HashMap::new() });
+            return Ok(Self { basis: ExpectationBasis::Nothing, p_fail: HashMap::new() });
         }
         Err(Error::usage(
             "no run is labelled as failing, so nothing says what a fix must change; label one with \

@@ -2,7 +2,7 @@
 
 use runsayer_execute::{change, is_labelled};
 use runsayer_job::Error;
-use runsayer_store::{Entry, Mark, Standing, Store};
+use runsayer_store::{EffectiveLabel, Entry, Mark, Store};
 use runsayer_trace::{Equivalence, Exit, TestOutcome};
 
 /// Above this chance of failing, a run is expected to change.
@@ -12,7 +12,7 @@ const SUSPECTED: f64 = 0.08;
 
 /// The verdict on a fix, the worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Ruling {
+pub enum FixVerdict {
     Rejected,
     Unsure,
     Accepted,
@@ -20,7 +20,7 @@ pub enum Ruling {
 
 /// Why a run speaks for or against a fix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reason {
+pub enum FixReason {
     /// It behaves as it did when it was labelled as failing.
     StillFails,
     /// It was labelled as passing, and has changed.
@@ -56,23 +56,23 @@ pub(super) struct RunPair<'e> {
     /// It fails as a test, is killed or times out, which no fix means it to.
     is_plainly_failing: bool,
     /// The label for the new behaviour, or else a stale one for another. None if it was not run.
-    standing: Option<Standing>,
+    effective: Option<EffectiveLabel>,
 }
 
-impl Reason {
+impl FixReason {
     /// The best that a fix can get with it.
-    pub fn ruling(self) -> Ruling {
-        use Reason::*;
+    pub fn ruling(self) -> FixVerdict {
+        use FixReason::*;
         match self {
-            StillFails | Broken | NewCrash | UnlikeTheReference | Gone => Ruling::Rejected,
-            NotCompared | LooksUnfixed | LooksBroken => Ruling::Unsure,
-            Mended | Changed | LikeTheReference | Approved => Ruling::Accepted,
+            StillFails | Broken | NewCrash | UnlikeTheReference | Gone => FixVerdict::Rejected,
+            NotCompared | LooksUnfixed | LooksBroken => FixVerdict::Unsure,
+            Mended | Changed | LikeTheReference | Approved => FixVerdict::Accepted,
         }
     }
 
     /// Whether nobody has yet said if the new behaviour is right.
     pub fn needs_a_look(self) -> bool {
-        use Reason::*;
+        use FixReason::*;
         matches!(self, NewCrash | LooksUnfixed | LooksBroken | Mended | Changed)
     }
 }
@@ -92,7 +92,7 @@ impl<'e> RunPair<'e> {
             is_new_crash: false,
             is_newly_skipped: false,
             is_plainly_failing: false,
-            standing: None,
+            effective: None,
         };
         if let Some((owner, after)) = after {
             let comparison = owner.comparison(after.recording)?;
@@ -107,16 +107,16 @@ impl<'e> RunPair<'e> {
             run.is_newly_skipped =
                 after.exit == Exit::Test(TestOutcome::Skipped) && before.exit != after.exit;
             run.is_plainly_failing = after.exit.is_crash() && !matches!(after.exit, Exit::Code(_));
-            let standing = store.standing_of(after, owner)?;
+            let effective = store.effective_label_of(after, owner)?;
             // A person has failed a test that passes, and its code is no longer what they judged.
             let is_overtaken = run.mark() == Some(Mark::Fail)
                 && after.is_test()
                 && !run.has_changed
-                && standing.current().is_none_or(|label| label.mark != Mark::Fail);
+                && effective.current().is_none_or(|label| label.mark != Mark::Fail);
             if is_overtaken {
                 run.has_changed = results(store, before)? != results(owner, after)?;
             }
-            run.standing = Some(if is_overtaken { Standing::Unlabelled } else { standing });
+            run.effective = Some(if is_overtaken { EffectiveLabel::Unlabelled } else { effective });
         }
         Ok(run)
     }
@@ -125,34 +125,34 @@ impl<'e> RunPair<'e> {
         self.before.label.any().filter(|_| is_labelled(self.before)).map(|label| label.mark)
     }
 
-    fn reason(&self, expected: f64) -> Option<Reason> {
-        let Some(standing) = &self.standing else {
+    fn reason(&self, expected: f64) -> Option<FixReason> {
+        let Some(effective) = &self.effective else {
             // A command has a run of its own only while it fails outside its tests.
             let was_a_failed_command = !self.before.is_test() && self.before.exit.is_crash();
-            return Some(if was_a_failed_command { Reason::Changed } else { Reason::Gone });
+            return Some(if was_a_failed_command { FixReason::Changed } else { FixReason::Gone });
         };
         if !self.is_comparable {
-            return Some(Reason::NotCompared);
+            return Some(FixReason::NotCompared);
         }
-        match (standing.current().map(|label| label.mark), self.mark()) {
-            (Some(Mark::Fail), _) => Some(Reason::StillFails),
-            (Some(Mark::Pass), _) => self.has_changed.then_some(Reason::Approved),
-            _ if self.is_newly_skipped => Some(Reason::Gone),
-            _ if self.is_new_crash => Some(Reason::NewCrash),
+        match (effective.current().map(|label| label.mark), self.mark()) {
+            (Some(Mark::Fail), _) => Some(FixReason::StillFails),
+            (Some(Mark::Pass), _) => self.has_changed.then_some(FixReason::Approved),
+            _ if self.is_newly_skipped => Some(FixReason::Gone),
+            _ if self.is_new_crash => Some(FixReason::NewCrash),
             (_, Some(Mark::Pass)) if !self.has_changed && self.before.verdict().is_some() => None,
-            (_, Some(Mark::Pass)) => Some(Reason::Broken),
-            (_, Some(Mark::Fail)) if self.is_plainly_failing => Some(Reason::StillFails),
+            (_, Some(Mark::Pass)) => Some(FixReason::Broken),
+            (_, Some(Mark::Fail)) if self.is_plainly_failing => Some(FixReason::StillFails),
             (_, Some(Mark::Fail)) if !self.has_changed && self.before.verdict().is_some() => {
-                Some(Reason::LooksUnfixed)
+                Some(FixReason::LooksUnfixed)
             }
-            (_, Some(Mark::Fail)) => Some(Reason::Mended),
+            (_, Some(Mark::Fail)) => Some(FixReason::Mended),
             // Someone has looked at it already, and could not tell.
-            (_, Some(_)) => self.has_changed.then_some(Reason::Changed),
+            (_, Some(_)) => self.has_changed.then_some(FixReason::Changed),
             (_, None) => match (self.has_changed, self.p_fail) {
-                (true, Some(..EXPECTED)) => Some(Reason::LooksBroken),
-                (true, _) => Some(Reason::Changed),
+                (true, Some(..EXPECTED)) => Some(FixReason::LooksBroken),
+                (true, _) => Some(FixReason::Changed),
                 (false, p_fail) => {
-                    p_fail.filter(|&chance| chance >= expected).map(|_| Reason::LooksUnfixed)
+                    p_fail.filter(|&chance| chance >= expected).map(|_| FixReason::LooksUnfixed)
                 }
             },
         }
@@ -168,7 +168,7 @@ fn results(store: &Store, entry: &Entry) -> Result<Vec<String>, Error> {
 }
 
 /// None for a run that behaves as it did, and should.
-pub(super) fn for_all(runs: &[RunPair]) -> Vec<Option<Reason>> {
+pub(super) fn for_all(runs: &[RunPair]) -> Vec<Option<FixReason>> {
     let generalises = runs.iter().any(|run| run.has_changed && run.mark().is_none());
     runs.iter().map(|run| run.reason(if generalises { EXPECTED } else { SUSPECTED })).collect()
 }

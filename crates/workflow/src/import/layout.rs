@@ -11,7 +11,7 @@ use serde_json::{Map, Value as Json};
 
 /// Names of fields. Whatever is empty or None was not said, or is not there.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Fields {
+pub struct ImportFields {
     pub id: Option<String>,
     pub input: Vec<String>,
     pub output: Vec<String>,
@@ -20,9 +20,9 @@ pub struct Fields {
 
 /// The fields that were taken for each part of a run.
 #[derive(Debug)]
-pub struct Layout {
+pub struct ImportLayout {
     /// As the file spells them.
-    pub fields: Fields,
+    pub fields: ImportFields,
     pub left_out: Vec<String>,
     /// No field is the input by name, so the input is an object of all the others.
     input_is_the_rest: bool,
@@ -41,8 +41,8 @@ const MOST_FIELDS: usize = 1000;
 /// A learner that saw the answer among its inputs would seem perfect.
 const ANSWERS: [&str; 3] = ["verdict", "label", "expected"];
 
-impl Layout {
-    pub(super) fn find(rows: &InputRows, file: &Path, given: &Fields) -> Result<Self, Error> {
+impl ImportLayout {
+    pub(super) fn find(rows: &InputRows, file: &Path, given: &ImportFields) -> Result<Self, Error> {
         Self::among(&field_names(rows, file)?, file, given)
     }
 
@@ -50,7 +50,7 @@ impl Layout {
     pub(super) fn receivers(
         header: &[String],
         file: &Path,
-        given: &Fields,
+        given: &ImportFields,
     ) -> Result<Vec<CellUse>, Error> {
         let names: Vec<_> = header.iter().filter(|name| !name.is_empty()).cloned().collect();
         if names.is_empty() {
@@ -66,7 +66,7 @@ impl Layout {
         Ok(header.iter().map(receiver).collect())
     }
 
-    fn among(names: &[String], file: &Path, given: &Fields) -> Result<Self, Error> {
+    fn among(names: &[String], file: &Path, given: &ImportFields) -> Result<Self, Error> {
         let some = &names[..names.len().min(30)];
         let spelled = |wanted: &str| {
             let found = field_named(names, wanted).map_err(|problem| Error::in_file(file, problem));
@@ -81,7 +81,7 @@ impl Layout {
         let all = |wanted: &[String], flag| -> Result<Vec<_>, Error> {
             wanted.iter().map(|name| required(name, flag)).collect()
         };
-        let mut fields = Fields {
+        let mut fields = ImportFields {
             id: given.id.as_ref().map(|name| required(name, "--id")).transpose()?,
             input: all(&given.input, "--input")?,
             output: all(&given.output, "--output")?,
@@ -161,7 +161,7 @@ impl Layout {
     }
 
     fn run(&self, case: &Case, redaction: &Redaction) -> Result<Run, String> {
-        let Fields { id, input, output, exit } = &self.fields;
+        let ImportFields { id, input, output, exit } = &self.fields;
         let text = |wanted: &String| {
             let field = case.fields.iter().find(|(name, _)| name == wanted);
             let (_, value) = field.ok_or_else(|| format!("it has no field {wanted:?}; add it"))?;
@@ -212,7 +212,7 @@ pub(super) fn untraced_run(name: String, input: &str, output: &str, exit: i32) -
     }
 }
 
-impl Fields {
+impl ImportFields {
     fn has(&self, name: &str) -> bool {
         let Self { id, input, output, exit } = self;
         id.iter().chain(input).chain(output).chain(exit).any(|field| field == name)

@@ -14,32 +14,32 @@ use runsayer_store::{Entry, InputSource, Label, Mark, Origin, Recording, Store};
 use runsayer_trace::{Capture, Comparison, Digest, Provenance, Run, Trace, Units, text};
 
 use layout::RowRun;
-pub use layout::{Fields, Layout};
+pub use layout::{ImportFields, ImportLayout};
 
 /// What a user asked `import` for.
 #[derive(Debug, Default)]
-pub struct Request {
-    pub fields: Fields,
+pub struct ImportOptions {
+    pub fields: ImportFields,
     pub scrub: Vec<String>,
     pub tolerance: f64,
 }
 
 /// The runs that were made of a file, and how its fields were read.
 #[derive(Debug)]
-pub struct Imported {
+pub struct ImportResult {
     /// In the order of their names.
     pub runs: Vec<Entry>,
-    pub layout: Layout,
+    pub layout: ImportLayout,
 }
 
 /// Every row is checked before any is stored.
 pub fn import(
     file: &Path,
-    request: Request,
+    request: ImportOptions,
     store: &Path,
     working_folder: &Path,
     observer: &dyn Observer,
-) -> Result<Imported, Error> {
+) -> Result<ImportResult, Error> {
     let comparison = Comparison::new(&request.scrub, request.tolerance)?;
     let redaction =
         Arc::new(secrets::of_project(working_folder)?.with_scrub(comparison.scrub_patterns()));
@@ -48,9 +48,9 @@ pub fn import(
             "it is a folder or a stream; give a CSV or JSON Lines file, or --format trace-text";
         return Err(Error::in_file(file, problem));
     }
-    let receivers = |header: &[String], _| Layout::receivers(header, file, &request.fields);
+    let receivers = |header: &[String], _| ImportLayout::receivers(header, file, &request.fields);
     let rows = InputRows::open_for(file, None, &receivers, &redaction, observer)?;
-    let layout = Layout::find(&rows, file, &request.fields)?;
+    let layout = ImportLayout::find(&rows, file, &request.fields)?;
     let names = layout.check(&rows, file, &redaction)?;
 
     let store = Store::open_or_create(store)?;
@@ -86,7 +86,7 @@ pub fn import(
         true => runs::warn_of_stale_labels(&runs, observer),
         false => observer.warn(&Warning::RunsReplaced { runs: replaced }),
     }
-    Ok(Imported { runs, layout })
+    Ok(ImportResult { runs, layout })
 }
 
 fn no_program(working_folder: &Path) -> Recording {

@@ -9,8 +9,8 @@ use runsayer_trace::{
     Digest, KeptKinds, Mutation, Operator, Run, SiteKind, SiteRef, Unit, UnitId, Units,
 };
 
-use super::Request;
-use super::mutants::{Mutant, Tally};
+use super::MutateOptions;
+use super::mutants::{Mutant, MutantCounts};
 use super::original::OriginalRuns;
 
 /// The names of a mutant's runs; None for all.
@@ -29,7 +29,7 @@ struct MutableOperator<'c> {
 pub(super) fn choose(
     originals: &OriginalRuns,
     store: &Store,
-    request: &Request,
+    request: &MutateOptions,
     observer: &dyn Observer,
 ) -> Result<(Vec<(Mutant, RunNames)>, usize), Error> {
     if originals.operators.values().all(Vec::is_empty) {
@@ -71,7 +71,7 @@ fn candidates<'c>(
     operators: &'c BTreeMap<UnitId, Vec<Operator>>,
     units: &'c Units,
     has_lines: bool,
-    request: &Request,
+    request: &MutateOptions,
 ) -> Vec<MutableOperator<'c>> {
     let mut found = BTreeMap::new();
     for (&id, operators) in operators {
@@ -118,7 +118,7 @@ fn starts(unit: &Unit, has_lines: bool) -> BTreeMap<(u32, u32), u32> {
 fn reach(
     candidates: &[MutableOperator],
     (store, entries, units): (&Store, &[Entry], &Units),
-    request: &Request,
+    request: &MutateOptions,
     observer: &dyn Observer,
 ) -> Result<ReachingRuns, Error> {
     let sites = candidates.iter().flat_map(|candidate| &candidate.sites);
@@ -158,7 +158,7 @@ impl MutableOperator<'_> {
             kind,
             operator: Some(operator.symbol.clone()).filter(|symbol| symbol != Operator::CONDITION),
             mutation: Mutation { unit: unit.id, operator: operator.number, replacement },
-            tally: Tally::default(),
+            tally: MutantCounts::default(),
         }
     }
 }

@@ -19,12 +19,12 @@ use runsayer_trace::{Equivalence, Exit, OperatorKind, Verdict};
 
 use choosing::RunNames;
 use mutants::MutantStore;
-pub use mutants::{Mutant, Tally};
+pub use mutants::{Mutant, MutantCounts};
 use original::OriginalRuns;
 pub use runsayer_record::Pattern;
 
 /// What `mutate` is asked to do.
-pub struct Request {
+pub struct MutateOptions {
     pub flags: RecordOptions,
     pub working_folder: PathBuf,
     pub count: usize,
@@ -39,7 +39,7 @@ pub struct Request {
 
 /// The mutants that were run.
 #[derive(Debug)]
-pub struct Seeded {
+pub struct MutateResult {
     pub originals: usize,
     /// How many could have been mutated.
     pub operators: usize,
@@ -56,7 +56,11 @@ pub fn open(path: &Path) -> Result<Store, Error> {
 
 /// These mutants replace the earlier ones. The runs and labels of the store at `path` stay as they
 /// are.
-pub fn mutate(request: &Request, path: &Path, observer: &dyn Observer) -> Result<Seeded, Error> {
+pub fn mutate(
+    request: &MutateOptions,
+    path: &Path,
+    observer: &dyn Observer,
+) -> Result<MutateResult, Error> {
     let mut plan = plan(request, path, observer)?.confined().listing_operators();
     let own = Store::open_or_create(path)?;
     let [draft, folder] =
@@ -93,12 +97,16 @@ pub fn mutate(request: &Request, path: &Path, observer: &dyn Observer) -> Result
         observer.advance();
     }
     stopped.warn(observer);
-    Ok(Seeded { originals: originals.by_name.len(), operators, mutants })
+    Ok(MutateResult { originals: originals.by_name.len(), operators, mutants })
 }
 
 /// What the flags name, or else the store's latest recording.
-fn plan(request: &Request, path: &Path, observer: &dyn Observer) -> Result<RecordingPlan, Error> {
-    let Request { flags, working_folder, .. } = request;
+fn plan(
+    request: &MutateOptions,
+    path: &Path,
+    observer: &dyn Observer,
+) -> Result<RecordingPlan, Error> {
+    let MutateOptions { flags, working_folder, .. } = request;
     let is_named = !flags.command.is_empty() || flags.call.is_some() || flags.inputs.is_some();
     let stored = Store::open_if_any(path)?.filter(|_| !is_named && !flags.no_inputs);
     let again = |store: Store| {
@@ -128,7 +136,7 @@ fn run_mutant(
     mutant_store: &mut MutantStore,
     stopped: &mut StoppedRuns,
     observer: &dyn Observer,
-) -> Result<Tally, Error> {
+) -> Result<MutantCounts, Error> {
     let plan = &plan.with_fault(mutant.mutation.clone());
     let (timeouts, mut verdicts) = (AtomicUsize::new(0), Vec::new());
     let is_chosen = |name: &str| runs.as_ref().is_none_or(|names| names.contains(name));
@@ -163,5 +171,5 @@ fn run_mutant(
         Err(error) => return Err(error),
     }
     let failing = verdicts.iter().filter(|(_, verdict)| *verdict == Verdict::Fail).count();
-    Ok(Tally { runs: verdicts.len(), failing, timed_out: timeouts.into_inner() })
+    Ok(MutantCounts { runs: verdicts.len(), failing, timed_out: timeouts.into_inner() })
 }

@@ -23,12 +23,12 @@ pub struct Mutant {
     /// None where a whole condition is negated.
     pub operator: Option<String>,
     pub mutation: Mutation,
-    pub tally: Tally,
+    pub tally: MutantCounts,
 }
 
 /// With no runs, the program did not get as far as one.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Tally {
+pub struct MutantCounts {
     pub runs: usize,
     pub failing: usize,
     /// Of the failing ones.

@@ -14,13 +14,13 @@ use runsayer_store::{Entry, Label, Mark, Origin, Store};
 use runsayer_trace::{Behaviour, Verdict};
 
 use super::runner::InputRunner;
-use super::seeds::{Request, SeedRuns};
+use super::seeds::{RefineOptions, SeedRuns};
 
 /// A labeller that complains of this many inputs before it accepts any is taken to be broken.
 const MOST_COMPLAINTS: usize = 6;
 
 /// Who is asked for labels.
-pub enum Labeller<'l> {
+pub enum LabelSource<'l> {
     Program(LabellerCommand),
     /// With their name. An answer of None means that they have had enough.
     Person(Option<String>, &'l mut dyn FnMut(&SuggestedRun) -> Option<Mark>),
@@ -29,7 +29,7 @@ pub enum Labeller<'l> {
 
 /// Asks for labels while the budget and the time last, and saves them.
 pub(super) struct BudgetedLabeller<'t, 'l> {
-    source: Labeller<'l>,
+    source: LabelSource<'l>,
     /// Some if the source is a program.
     program: Option<ProgramLabeller>,
     origin: Origin,
@@ -49,19 +49,19 @@ pub(super) struct BudgetedLabeller<'t, 'l> {
 
 impl<'t, 'l> BudgetedLabeller<'t, 'l> {
     pub fn new(
-        source: Labeller<'l>,
+        source: LabelSource<'l>,
         seeds: &'t SeedRuns,
-        request: &Request,
+        request: &RefineOptions,
         store: &'t Store,
         observer: &'t dyn Observer,
     ) -> Result<Self, Error> {
         let (program, origin) = match &source {
-            Labeller::Program(command) => {
+            LabelSource::Program(command) => {
                 (Some(ProgramLabeller::new(command, &seeds.recording)?), command.origin())
             }
             _ => (None, Origin::Person),
         };
-        let left = if matches!(source, Labeller::Nobody) { 0 } else { request.budget };
+        let left = if matches!(source, LabelSource::Nobody) { 0 } else { request.budget };
         Ok(Self {
             source,
             program,
@@ -94,7 +94,7 @@ impl<'t, 'l> BudgetedLabeller<'t, 'l> {
     ) -> Result<Option<Verdict>, Error> {
         let unsaved = runner.as_ref().and_then(|runner| runner.unsaved(name));
         let mut save_runs = || runner.as_mut().map_or(Ok(()), |runner| runner.save());
-        if let Labeller::Person(_, answer) = &mut self.source {
+        if let LabelSource::Person(_, answer) = &mut self.source {
             save_runs()?;
             let shown = SuggestedRun::about(runs::find(self.store, name)?, question, self.store)?;
             let mark = self.time.paused(|| answer(&shown));
@@ -189,11 +189,11 @@ impl<'t, 'l> BudgetedLabeller<'t, 'l> {
     fn save(&mut self, name: &str, mark: Mark, note: Option<String>) -> Result<(), Error> {
         let subject = runs::find(self.store, name)?.subject();
         let label = match &self.source {
-            Labeller::Program(command) => command.label(subject, mark),
-            Labeller::Person(by, _) => {
+            LabelSource::Program(command) => command.label(subject, mark),
+            LabelSource::Person(by, _) => {
                 Label { by: by.clone(), ..Label::new(subject, mark, self.origin) }
             }
-            Labeller::Nobody => return Ok(()),
+            LabelSource::Nobody => return Ok(()),
         };
         self.store.add_labels([(name, &Label { note, ..label })])?;
         self.labelled.push(name.to_owned());

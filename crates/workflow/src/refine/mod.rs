@@ -19,26 +19,26 @@ use runsayer_store::{Entry, Store};
 use runsayer_trace::Verdict;
 
 use labelling::BudgetedLabeller;
-pub use labelling::Labeller;
+pub use labelling::LabelSource;
 use rounds::RefinementLoop;
-pub use runner::Trials;
-pub use seeds::Request;
+pub use runner::InputCounts;
+pub use seeds::RefineOptions;
 use seeds::{ExternalInputs, SeedRuns};
-pub use shrink::Pair;
+pub use shrink::MinimalPair;
 
 /// What `refine` tried, labelled and learned.
 #[derive(Debug)]
-pub struct Refined {
-    pub trials: Trials,
+pub struct RefineResult {
+    pub trials: InputCounts,
     /// The runs that got a label, in order.
     pub labelled: Vec<Entry>,
     pub ran_out_of_time: bool,
     /// None if the labels are one-sided, or if there is no new one for the store's oracle.
     pub learned: Option<LearnedOracle>,
-    pub pair: Option<Pair>,
+    pub pair: Option<MinimalPair>,
 }
 
-impl Refined {
+impl RefineResult {
     /// The user's own runs that were found to fail.
     pub fn found(&self) -> impl Iterator<Item = &Entry> {
         let own = self.labelled.iter().filter(|entry| !entry.is_generated());
@@ -48,11 +48,11 @@ impl Refined {
 
 /// Each label is saved at once, with the runs that were made until then.
 pub fn refine(
-    request: &Request,
-    source: Labeller,
+    request: &RefineOptions,
+    source: LabelSource,
     path: &Path,
     observer: &dyn Observer,
-) -> Result<Refined, Error> {
+) -> Result<RefineResult, Error> {
     let store = Store::open(path)?;
     let seeds = SeedRuns::find(&store, path, request)?;
     let external = ExternalInputs::open(request, &seeds, path, observer)?;
@@ -74,12 +74,12 @@ pub fn refine(
     let has_both =
         [Verdict::Fail, Verdict::Pass].iter().all(|&verdict| !pool.labelled(verdict).is_empty());
     let is_wanted = !labelled.is_empty() || request.out.is_some() || store.oracle()?.is_none();
-    let Request { hints, seed, out, .. } = request;
+    let RefineOptions { hints, seed, out, .. } = request;
     let learned = (has_both && is_wanted)
         .then(|| update_rules(&store, hints, *seed, out.as_deref(), observer));
     let learned = learned.transpose()?.and_then(|update| update.learned);
-    let pair = Pair::among(&pool, &shrunk, request, &store)?;
-    Ok(Refined { trials, labelled, ran_out_of_time, learned, pair })
+    let pair = MinimalPair::among(&pool, &shrunk, request, &store)?;
+    Ok(RefineResult { trials, labelled, ran_out_of_time, learned, pair })
 }
 
 /// Spends the last labels on the user's own runs, to find the failures among them.

@@ -12,9 +12,9 @@ use runsayer_trace::{Digest, Verdict};
 
 use super::editing::{self, EditedSeed, InputMutator, ValidInput};
 use super::labelling::BudgetedLabeller;
-use super::runner::{InputRunner, Trials, TriedInput};
+use super::runner::{InputCounts, InputRunner, TriedInput};
 use super::sample::TrainingSample;
-use super::seeds::{ExternalInputs, Request, SeedRuns};
+use super::seeds::{ExternalInputs, RefineOptions, SeedRuns};
 use super::shrink::InputShrinker;
 
 const LABELS_PER_ROUND: usize = 4;
@@ -35,7 +35,7 @@ const TIME_TO_MAKE: f64 = 0.6;
 const TIME_TO_SHRINK: f64 = 0.1;
 
 pub(super) struct RefinementLoop<'r, 'b, 'p> {
-    request: &'r Request,
+    request: &'r RefineOptions,
     seeds: &'r SeedRuns,
     runner: InputRunner<'r, 'b, 'p>,
     sample: TrainingSample,
@@ -49,7 +49,7 @@ pub(super) struct RefinementLoop<'r, 'b, 'p> {
 
 impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
     pub fn new(
-        request: &'r Request,
+        request: &'r RefineOptions,
         seeds: &'r SeedRuns,
         store: &Store,
         batches: &'r mut Batches<'b, 'p>,
@@ -74,7 +74,10 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
     }
 
     /// Leaves some of the labels for the user's own runs. Gives the names of what was shrunk.
-    pub fn run(mut self, labeller: &mut BudgetedLabeller) -> Result<(Trials, Vec<String>), Error> {
+    pub fn run(
+        mut self,
+        labeller: &mut BudgetedLabeller,
+    ) -> Result<(InputCounts, Vec<String>), Error> {
         if self.request.shrink.is_none() {
             let is_open = |entry: &&Entry| entry.label.any().is_none() && !entry.is_generated();
             let own = self.seeds.entries.iter().filter(is_open).count();
@@ -152,7 +155,7 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
     }
 
     fn generate(&mut self, deadline: Instant) -> Result<(), Error> {
-        let (most, Trials { tried, invalid, .. }) = (self.quota(), self.runner.trials);
+        let (most, InputCounts { tried, invalid, .. }) = (self.quota(), self.runner.trials);
         let valid = (tried - invalid + 8) as f64 / (tried + 10) as f64;
         let batch = (most as f64 * TRIED_PER_KEPT / valid.max(0.4)) as usize;
         let (rules, p_fail) = self.rules();

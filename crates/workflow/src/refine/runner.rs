@@ -18,7 +18,7 @@ use super::seeds::SeedRuns;
 
 /// What became of the generated inputs.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Trials {
+pub struct InputCounts {
     pub tried: usize,
     /// They timed out, or ended with an error that no failing run has.
     pub invalid: usize,
@@ -49,7 +49,7 @@ pub(super) struct InputRunner<'n, 'b, 'r> {
     pub failures: HashSet<u64>,
     /// Kept, and not yet in the store.
     unsaved: Vec<Run>,
-    pub trials: Trials,
+    pub trials: InputCounts,
 }
 
 impl<'n, 'b, 'r> InputRunner<'n, 'b, 'r> {
@@ -64,7 +64,7 @@ impl<'n, 'b, 'r> InputRunner<'n, 'b, 'r> {
             reader,
             failures: HashSet::new(),
             unsaved: Vec::new(),
-            trials: Trials::default(),
+            trials: InputCounts::default(),
         }
     }
 

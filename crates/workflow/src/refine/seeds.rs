@@ -14,7 +14,7 @@ use runsayer_store::{Entry, InputSource, Recording, RecordingId, Store};
 use runsayer_trace::{Digest, Exit, Verdict};
 
 /// What `refine` is asked to do.
-pub struct Request {
+pub struct RefineOptions {
     /// The most labels to ask for.
     pub budget: usize,
     /// The most time to spend before learning, apart from a person's.
@@ -52,7 +52,7 @@ pub(super) struct SeedRuns {
 
 impl SeedRuns {
     /// It follows the run to shrink, or else a failing run, a labelled one or the latest.
-    pub fn find(store: &Store, path: &Path, request: &Request) -> Result<Self, Error> {
+    pub fn find(store: &Store, path: &Path, request: &RefineOptions) -> Result<Self, Error> {
         let mut entries = store.entries()?;
         let here = Relocation { working_folder: &request.working_folder };
         let recordings = here.recordings(store, &entries)?;
@@ -85,7 +85,7 @@ impl SeedRuns {
                  would differ from them for that reason alone; record it again first"
             )));
         }
-        let Request { jobs, unconfined, ref working_folder, .. } = *request;
+        let RefineOptions { jobs, unconfined, ref working_folder, .. } = *request;
         let flags = RecordOptions { jobs, unconfined, ..RecordOptions::default() };
         let followed = std::slice::from_ref(&example);
         let plans = RecordingPlan::for_reruns(&flags, store, followed, path, working_folder);
@@ -120,7 +120,7 @@ struct FuzzerCorpus {
 
 impl ExternalInputs {
     pub fn open(
-        request: &Request,
+        request: &RefineOptions,
         seeds: &SeedRuns,
         store: &Path,
         observer: &dyn Observer,

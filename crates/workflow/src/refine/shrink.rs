@@ -12,7 +12,7 @@ use runsayer_store::Store;
 use runsayer_trace::{Digest, Verdict};
 
 use super::runner::{InputRunner, TriedInput};
-use super::seeds::Request;
+use super::seeds::RefineOptions;
 
 /// So many cuts are tried at once, and the deepest that still fails is taken.
 const BATCH: usize = 4;
@@ -95,18 +95,18 @@ const UNLIKELY: f64 = 0.2;
 
 /// A small failing input, beside the nearest one that passes.
 #[derive(Debug)]
-pub struct Pair {
+pub struct MinimalPair {
     pub failing: SuggestedRun,
     pub passing: Option<SuggestedRun>,
 }
 
-impl Pair {
+impl MinimalPair {
     /// `shrunk` names what shrinking gave. None if the rules call neither those nor a labelled
     /// failure failing.
     pub(super) fn among(
         pool: &RunPool,
         shrunk: &[String],
-        request: &Request,
+        request: &RefineOptions,
         store: &Store,
     ) -> Result<Option<Self>, Error> {
         let posterior = pool.posterior(request.seed);

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use runsayer_analysis::catalog::RunPreview;
 use runsayer_analysis::evidence::{MarkedLine, RuleEvidence};
-use runsayer_execute::diff::{Diff, LatestDiff, Place};
+use runsayer_execute::diff::{Diff, LatestDiff, RuleLine};
 use runsayer_execute::side_store::SideStore;
 use runsayer_job::runs::{self, RunDetails};
 use runsayer_job::{Error, Observer, Warning, WarningLog};
@@ -98,7 +98,7 @@ fn evidence(
 ) -> Result<RuleEvidence, Error> {
     let [kept, gone] = [false, true].map(|is_gone| {
         let places = diff.groups.iter().flat_map(|group| &group.places);
-        let mark = |place: &Place| MarkedLine {
+        let mark = |place: &RuleLine| MarkedLine {
             path: place.path.clone(),
             line: place.line,
             is_in_rule: true,

@@ -12,7 +12,7 @@ use toml::{Table, Value};
 use walkdir::WalkDir;
 
 use super::programs::{self, Shims, is_shim};
-use crate::error::{During, Result, cannot_start};
+use crate::error::{IoContext, Result, cannot_start};
 use crate::native::packages::{CargoPackage, MANIFEST, PackageRequest, normal_name};
 use crate::setup::{Environment, variable};
 

@@ -12,7 +12,7 @@ use runsayer_llvm::{IrOptions, RustCrate, instrument};
 use super::arguments::{CcArgument, CcArguments};
 use super::notes;
 use super::programs::{self, output, status, wants_mutants};
-use crate::error::{During, Error, Result};
+use crate::error::{Error, IoContext, Result};
 use crate::recorded::WarningSink;
 
 const VARIABLE: &str = "RUNSAYER_CLANG";

@@ -14,7 +14,7 @@ use tempfile::TempDir;
 use super::arguments::starts_with_any;
 use super::programs::{self, status};
 use super::test_runner::{TestWriter, follow, listing};
-use crate::error::{During, Result};
+use crate::error::{IoContext, Result};
 
 pub const NAME: &str = "ctest";
 /// Options that begin so have ctest do other work, which a listing would do too.

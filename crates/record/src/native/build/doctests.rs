@@ -19,7 +19,7 @@ use super::rust_crate::RustcArguments;
 use super::rustc::BackEnd;
 use super::rustc::LINK_TIME_SETTINGS;
 use super::test_runner::{TestWriter, follow, listing, without_options};
-use crate::error::{During, Result};
+use crate::error::{IoContext, Result};
 
 const TEST_ARGUMENT: &str = "--test-args";
 /// With these the harness runs no test, or prints for a program to read.

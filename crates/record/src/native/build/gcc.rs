@@ -10,7 +10,7 @@ use super::arguments::{CcArgument, CcArguments, starts_with_any};
 use super::clang::{CDialect, Clang};
 use super::notes;
 use super::programs::{self, output, status};
-use crate::error::{During, Result};
+use crate::error::{IoContext, Result};
 use crate::native::packages::is_downloaded;
 use crate::recorded::WarningSink;
 

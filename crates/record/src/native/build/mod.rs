@@ -23,7 +23,7 @@ use std::process::{Command, ExitStatus};
 use tempfile::NamedTempFile;
 use tracing::debug;
 
-use crate::error::{During, Error, Result};
+use crate::error::{Error, IoContext, Result};
 use crate::process::Watchdog;
 use crate::recorded::{RecorderWarning, WarningSink};
 use cargo::{CargoCommand, CargoConfig};

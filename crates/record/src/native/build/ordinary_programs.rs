@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 
 use super::cargo::CARGO_FOLDER;
 use crate::cache;
-use crate::error::{During, Result};
+use crate::error::{IoContext, Result};
 use crate::native::program_sources::has_probes;
 use crate::paths::{has_extension, is_executable, path_digest};
 

@@ -14,7 +14,7 @@ use tempfile::NamedTempFile;
 use which::{which, which_all};
 
 use crate::cache;
-use crate::error::{During, Error, Result, cannot_start};
+use crate::error::{Error, IoContext, Result, cannot_start};
 use crate::paths::{is_named, path_digest};
 
 /// They run the compiler that follows them, or the next on `PATH` with the name of their link.

@@ -18,7 +18,7 @@ use walkdir::WalkDir;
 use super::arguments::CcArguments;
 use super::programs::{self, Shims, status};
 use super::{c_compilers, rustc};
-use crate::error::{During, Result};
+use crate::error::{IoContext, Result};
 use crate::language::ProbeContext;
 use crate::recorded::WarningSink;
 

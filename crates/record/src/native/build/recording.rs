@@ -14,7 +14,7 @@ use super::ordinary_programs::OrdinaryPrograms;
 use super::programs::{self, MUTANTS_VARIABLE, Shims, status};
 use super::recorded_c::RecordedC;
 use super::{cargo, clang, ctest, notes};
-use crate::error::{During, Error, Result};
+use crate::error::{Error, IoContext, Result};
 use crate::language::ProbeContext;
 use crate::native::packages::MANIFEST;
 use crate::native::program_sources::is_compiled;

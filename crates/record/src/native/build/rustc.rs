@@ -19,7 +19,7 @@ use super::cargo::{self, LINKER_VARIABLE, VERSION_VARIABLE};
 use super::notes;
 use super::programs::{MUTANTS_VARIABLE, output, status, wants_mutants};
 use super::rust_crate::{self, RustcArguments, inputs_in};
-use crate::error::{During, Error, Result};
+use crate::error::{Error, IoContext, Result};
 use crate::native::packages::{CargoPackage, is_downloaded, is_vendored};
 use crate::paths::{file_name, has_extension};
 use crate::recorded::WarningSink;

@@ -11,7 +11,7 @@ use std::time::Duration;
 use runsayer_llvm::abi::RUNTIME_VARIABLE;
 use runsayer_wire::{self as wire, Encode, SegmentWriter, record, stream};
 
-use crate::error::{During, Result, cannot_start};
+use crate::error::{IoContext, Result, cannot_start};
 
 const LONGEST_MESSAGE: usize = 32 << 10;
 

@@ -2,7 +2,7 @@
 
 use super::{KERNELS, chain, program};
 use crate::dataset::{LabelledFunction, RelationDataset};
-use crate::evaluation::{EvaluationSplit, compare_learners, evaluate};
+use crate::evaluation::{CrossValidation, compare_learners, evaluate};
 use crate::graph::FunctionGraphs;
 use crate::hash;
 use crate::model::{BadModel, RelationModel};
@@ -143,11 +143,11 @@ fn training_can_be_stopped() {
     assert_eq!(model.err(), Some(WorkStopped));
 }
 
-const FOLDS: EvaluationSplit = EvaluationSplit::Folds { folds: 5, repeats: 2 };
+const FOLDS: CrossValidation = CrossValidation::Folds { folds: 5, repeats: 2 };
 
 #[test]
 fn a_pattern_beats_the_baselines_and_noise_scores_as_chance() {
-    for split in [FOLDS, EvaluationSplit::Groups] {
+    for split in [FOLDS, CrossValidation::Groups] {
         let scores = evaluate(&dataset(90), SvmSettings::default(), split, &()).unwrap();
         let [ordered, chance] = [0, 1].map(|relation| scores[relation].auc.unwrap());
         assert!(ordered.model > 0.99 && ordered.size < 0.7 && ordered.labels < 0.7, "{ordered:?}");
