@@ -8,7 +8,7 @@ const RECORD: &str = "record --inputs cases -- python3 price.py {}";
 fn the_log_says_which_file_kept_runs_from_being_reused() {
     let project = Project::recorded_shop();
     project.edit("shop.py", "> 10", "> 9");
-    let log = project.ok(&format!("{RECORD} -v")).stderr;
+    let log = project.ok(&format!("-v {RECORD}")).stderr;
     assert!(
         log.lines().any(|line| line.contains("not reused") && line.contains("shop.py")),
         "{log}"

@@ -14,7 +14,10 @@ fn slugs() -> BTreeSet<String> {
         if path.extension().is_some_and(|extension| extension == "rs")
             && !path.ends_with("manual.rs")
         {
-            for function in fs::read_to_string(path).unwrap().split("fn slug(").skip(1) {
+            let source = fs::read_to_string(path).unwrap();
+            let is_warning = |block: &&str| block.lines().next().unwrap().ends_with("Warning {");
+            for methods in source.split("\nimpl ").skip(1).filter(is_warning) {
+                let Some((_, function)) = methods.split_once("fn slug(") else { continue };
                 let body = function.split("\n    }").next().unwrap();
                 slugs.extend(body.split('"').skip(1).step_by(2).map(String::from));
             }
