@@ -29,6 +29,16 @@ impl Python {
         let (minor, path) = answer.split_once(' ').unwrap_or_else(|| panic!("{output:?}"));
         Self { path: path.into(), minor: minor.parse().unwrap() }
     }
+
+    /// The same interpreter without its packages, whose start-up hooks slow every run.
+    fn bare(&self) -> Self {
+        let name = format!("bare{}", self.path.to_string_lossy().replace('/', "-"));
+        let folder = env::current_exe().unwrap().with_file_name(name);
+        let made =
+            Command::new(&self.path).args(["-m", "venv", "--without-pip"]).arg(&folder).status();
+        assert!(made.unwrap().success(), "cannot make a virtual environment in {folder:?}");
+        Self::probe(&folder.join("bin/python3"))
+    }
 }
 
 /// The machine's own interpreter, then the oldest and the newest that are supported.
@@ -45,7 +55,7 @@ static INSTALLED_PYTHONS: LazyLock<Option<[Python; 3]>> = LazyLock::new(|| {
 pub fn default_python() -> &'static Python {
     static PYTHON: LazyLock<Python> = LazyLock::new(|| match &*INSTALLED_PYTHONS {
         Some([default, ..]) => default.clone(),
-        None => Python::probe(Path::new("python3")),
+        None => Python::probe(Path::new("python3")).bare(),
     });
     &PYTHON
 }
