@@ -39,8 +39,10 @@ pub(super) fn of_plan(
     if !timeouts.is_empty() {
         for case in inputs.cases(&is_wanted)? {
             let case = case?;
-            let has_input = |entry: &&Entry| is_input_of(store, entry, &case.input);
-            reused.extend(candidate(&case.name).filter(has_input).cloned());
+            match candidate(&case.name).filter(|entry| is_input_of(store, entry, &case.input)) {
+                Some(entry) => reused.push(entry.clone()),
+                None => debug!(file = ?case.file, "not reused: its input has changed"),
+            }
         }
     }
     reused.sort_unstable_by(|a, b| a.name.cmp(&b.name));
