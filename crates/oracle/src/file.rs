@@ -44,20 +44,16 @@ pub(crate) struct EndMarker {}
 impl OracleDocument<()> {
     /// The whole file, with `entry` as its model.
     pub(crate) fn write_with(self, learner: &str, entry: impl Serialize) -> String {
-        let Self {
-            runsayer_oracle, files, capture, calibration, training, facts, code, end, ..
-        } = self;
-        let model = BTreeMap::from([(learner, entry)]);
         let document = OracleDocument {
-            runsayer_oracle,
-            files,
-            capture,
-            calibration,
-            training,
-            model,
-            facts,
-            code,
-            end,
+            runsayer_oracle: self.runsayer_oracle,
+            files: self.files,
+            capture: self.capture,
+            calibration: self.calibration,
+            training: self.training,
+            model: BTreeMap::from([(learner, entry)]),
+            facts: self.facts,
+            code: self.code,
+            end: self.end,
         };
         HEADING.to_owned() + &toml::to_string_pretty(&document).expect("TOML holds these types")
     }
@@ -73,10 +69,8 @@ impl<'t> OracleFile<'t> {
     /// The version is read first, since a later format may have any other shape.
     pub fn parse(text: &'t str) -> Result<Self, BadOracle> {
         check_size(text)?;
-        match (
-            toml::from_str::<FormatVersion>(text).map(|version| version.runsayer_oracle),
-            DeTable::parse(text),
-        ) {
+        let version = toml::from_str::<FormatVersion>(text).map(|version| version.runsayer_oracle);
+        match (version, DeTable::parse(text)) {
             (Ok(Some(FORMAT)), Ok(table)) => Ok(Self { text, table }),
             (Ok(Some(format)), _) if format > FORMAT => Err(BadOracle::NewerFormat(format)),
             (Err(error), _) if text.contains("runsayer_oracle") => Err(damaged(text, &error)),

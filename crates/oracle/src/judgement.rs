@@ -1,7 +1,5 @@
 //! An oracle's verdict on one run, and the reasons to withhold one.
 
-use std::fmt;
-
 use runsayer_learn::{FactDescription, FactId, Literal};
 use runsayer_trace::{Capture, Verdict};
 
@@ -50,43 +48,38 @@ impl Ruling {
 }
 
 /// A reason to withhold a verdict.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Doubt {
-    /// The run cannot be read.
+    #[error("it is damaged in the store; record it again with --force")]
     Damaged,
-    /// The run went through none of the files that the oracle learned from.
+    #[error("it ran none of the files that the oracle knows; check --source")]
     OtherCode,
-    OtherCapture {
-        needed: Capture,
-    },
-    /// The run is a black box's, and the oracle is not.
+    #[error("the oracle needs a recording {}", capture_in_words(.needed))]
+    OtherCapture { needed: Capture },
+    #[error("it has no trace, which the oracle needs; record it without --black-box")]
     NotTraced,
+    #[error("{0} has changed since the oracle was learned")]
     ChangedFunction(FunctionChange),
-    /// The run was cut short, and `absence` might have ended had it gone on.
-    Incomplete {
-        absence: String,
-    },
-    /// The labels of runs like this one disagree.
-    Mixed {
-        failing: u32,
-        passing: u32,
-    },
-    /// The verdict rests on a command that the user did not give, or that gave no answer.
-    CommandNotRun {
-        command: String,
-    },
-    /// No rule explains the labels.
+    /// `absence` might have ended had the run gone on.
+    #[error("it was cut short, and the verdict would rest on this: {absence}")]
+    Incomplete { absence: String },
+    #[error("runs just like it have {failing} failing and {passing} passing labels")]
+    Mixed { failing: u32, passing: u32 },
+    #[error(
+        "the verdict rests on the command `{command}`, which was not run or did not finish; it \
+         runs only if you give it with --fact or in runsayer.toml"
+    )]
+    CommandNotRun { command: String },
+    #[error("no rule explains the oracle's labels")]
     NothingLearned,
-    Unfamiliar {
-        how: String,
-    },
+    #[error("{how}")]
+    Unfamiliar { how: String },
+    #[error("plausible rules disagree about it")]
     RulesDisagree,
-    /// A network leans neither way by much.
+    #[error("the network puts it near the threshold")]
     NearThreshold,
-    /// It crashed or timed out in this way, as no passing run did.
-    NewCrash {
-        kind: String,
-    },
+    #[error("no run with a passing label ended as it did: {kind}")]
+    NewCrash { kind: String },
 }
 
 impl Doubt {
@@ -110,43 +103,9 @@ impl Doubt {
     }
 }
 
-impl fmt::Display for Doubt {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Damaged => write!(f, "it is damaged in the store; record it again with --force"),
-            Self::OtherCode => {
-                write!(f, "it ran none of the files that the oracle knows; check --source")
-            }
-            Self::NotTraced => {
-                write!(f, "it has no trace, which the oracle needs; record it without --black-box")
-            }
-            Self::OtherCapture { needed } => match needed.flags().join(" ").as_str() {
-                "" => {
-                    write!(f, "the oracle needs a recording without --exact, --imports or filters")
-                }
-                flags => write!(f, "the oracle needs a recording with just `{flags}`"),
-            },
-            Self::ChangedFunction(change) => {
-                write!(f, "{change} has changed since the oracle was learned")
-            }
-            Self::Incomplete { absence } => {
-                write!(f, "it was cut short, and the verdict would rest on this: {absence}")
-            }
-            Self::Mixed { failing, passing } => {
-                write!(f, "runs just like it have {failing} failing and {passing} passing labels")
-            }
-            Self::CommandNotRun { command } => write!(
-                f,
-                "the verdict rests on the command `{command}`, which was not run or did not \
-                 finish; it runs only if you give it with --fact or in runsayer.toml"
-            ),
-            Self::NewCrash { kind } => {
-                write!(f, "no run with a passing label ended as it did: {kind}")
-            }
-            Self::NothingLearned => write!(f, "no rule explains the oracle's labels"),
-            Self::Unfamiliar { how } => f.write_str(how),
-            Self::RulesDisagree => write!(f, "plausible rules disagree about it"),
-            Self::NearThreshold => write!(f, "the network puts it near the threshold"),
-        }
+fn capture_in_words(capture: &Capture) -> String {
+    match capture.flags().join(" ").as_str() {
+        "" => "without --exact, --imports or filters".to_owned(),
+        flags => format!("with just `{flags}`"),
     }
 }

@@ -58,6 +58,21 @@ pub(crate) struct CurrentDefinition<'u> {
     pub sites: Vec<(usize, &'u Site)>,
 }
 
+impl FormerDefinition {
+    /// The names that its code uses. Like the next two, it is empty without a detail.
+    pub fn names(&self) -> &[String] {
+        self.detail.as_ref().map_or(&[], |detail| &detail.names)
+    }
+
+    pub fn variables(&self) -> &[String] {
+        self.detail.as_ref().map_or(&[], |detail| &detail.variables)
+    }
+
+    pub fn pins(&self) -> &[PinnedSite] {
+        self.detail.as_ref().map_or(&[], |detail| &detail.pins)
+    }
+}
+
 impl<'u> CurrentDefinition<'u> {
     /// In an order that does not depend on where the units came from.
     pub fn all_of(units: &'u Units) -> Vec<Self> {
@@ -235,22 +250,14 @@ impl OutlineEntry {
                 (true, file.other_constants, file.constant),
             ];
             for (is_constant, others, detailed) in kinds {
-                let mut add = |name, fingerprint, detail| {
+                let definition = |name, fingerprint, detail| {
                     let path = path.clone();
-                    definitions.push(FormerDefinition {
-                        path,
-                        is_constant,
-                        name,
-                        fingerprint,
-                        detail,
-                    });
+                    FormerDefinition { path, is_constant, name, fingerprint, detail }
                 };
                 for text in others {
-                    let read = text
-                        .split_once(' ')
-                        .and_then(|(hash, name)| Some((hash.parse().ok()?, name)));
-                    let (fingerprint, name) = read.ok_or_else(|| damaged(&text, "HASH NAME"))?;
-                    add(name.to_owned(), fingerprint, None);
+                    let (hash, name) = text.split_once(' ').unwrap_or_default();
+                    let fingerprint = hash.parse().map_err(|_| damaged(&text, "HASH NAME"))?;
+                    definitions.push(definition(name.to_owned(), fingerprint, None));
                 }
                 for DefinitionEntry { name, fingerprint, names, variables, sites } in detailed {
                     let pin = |text| read_pin(text).ok_or_else(|| damaged(text, PIN));
@@ -259,7 +266,7 @@ impl OutlineEntry {
                         variables: variables.split_terminator('\t').map(str::to_owned).collect(),
                         pins: sites.split_whitespace().map(pin).collect::<Result<_, _>>()?,
                     };
-                    add(name, fingerprint, Some(detail));
+                    definitions.push(definition(name, fingerprint, Some(detail)));
                 }
             }
         }

@@ -27,10 +27,7 @@ pub(super) fn states(
     let own_state = |(body, former): (&CurrentDefinition, &Option<usize>)| {
         let is_same = |old: &FormerDefinition| {
             old.fingerprint == body.function.fingerprint
-                && old
-                    .detail
-                    .iter()
-                    .all(|detail| renames.explain(&detail.names, &body.function.names))
+                && (old.detail.is_none() || renames.explain(old.names(), &body.function.names))
         };
         match former.map(|at| is_same(&old[at])) {
             Some(true) => FunctionState::Same,
@@ -51,10 +48,9 @@ pub(super) fn states(
 fn spread(bodies: &[CurrentDefinition], former: &[Option<usize>], states: &mut [FunctionState]) {
     let mut users = HashMap::<_, Vec<_>>::new();
     for (at, body) in bodies.iter().enumerate() {
-        body.function
-            .names
-            .iter()
-            .for_each(|name| users.entry(name.as_str()).or_default().push(at));
+        for name in &body.function.names {
+            users.entry(name.as_str()).or_default().push(at);
+        }
     }
     let is_source = |&at: &usize| states[at] != FunctionState::Same && former[at].is_some();
     let mut pending: Vec<_> = (0..bodies.len()).filter(is_source).collect();
@@ -92,8 +88,7 @@ impl<'r> RenamedWords<'r> {
             // A caller may name a parameter.
             let parameters =
                 new.sites.iter().filter(|(_, site)| site.kind == SiteKind::Argument).count();
-            let variables =
-                old.detail.iter().flat_map(|detail| &detail.variables).map(String::as_str);
+            let variables = old.variables().iter().map(String::as_str);
             pairs.extend(variables.zip(new.variables()).take(parameters));
         }
         Self(pairs)
@@ -118,9 +113,8 @@ impl TypeNames {
     pub fn new(pairing: &DefinitionPairing, outline: &[FormerDefinition]) -> Self {
         let known: HashSet<_> = outline.iter().flat_map(|old| words(&old.name)).collect();
         let owners = |name| words(name).rev().skip(1);
-        let pairs = pairing
-            .pairs()
-            .flat_map(|(old, new)| owners(&new.function.name).zip(owners(&old.name)));
+        let names = pairing.pairs().map(|(old, new)| (&new.function.name, &old.name));
+        let pairs = names.flat_map(|(new, old)| owners(new).zip(owners(old)));
         let renamed = pairs.filter(|(new, _)| !known.contains(new));
         Self(renamed.map(|(new, old)| (new.to_owned(), old.to_owned())).collect())
     }

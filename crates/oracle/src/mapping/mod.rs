@@ -11,7 +11,7 @@ use runsayer_learn::{CodeIndex, FactId, FactKey, FactSelection, SiteAliases};
 use runsayer_trace::{Digest, FunctionRef, Run, SiteKey, UnitId, Units, words};
 
 use crate::OracleFacts;
-use crate::outline::{CodeOutline, CurrentDefinition, DefinitionDetail, FormerDefinition};
+use crate::outline::{CodeOutline, CurrentDefinition, FormerDefinition};
 use changes::{FunctionState, TypeNames};
 use pairing::DefinitionPairing;
 
@@ -78,10 +78,9 @@ impl CodeMapping {
         let (aliases, found) = aliases(units, &pairing);
         let known = pairing.pairs().filter(|(old, _)| files.contains(&old.path));
         let renamed = pairing.pairs().filter(|(old, new)| old.name != new.function.name);
+        let former_names = renamed.filter_map(|(old, new)| Some((new.at?, old.name.clone())));
         Self {
-            former_names: renamed
-                .filter_map(|(old, new)| Some((new.at?, old.name.clone())))
-                .collect(),
+            former_names: former_names.collect(),
             code: CodeIndex::with_aliases(units, aliases),
             selection: FactSelection::of_keys(facts.by_id.values().map(|fact| &fact.key)),
             states: states.collect(),
@@ -119,12 +118,8 @@ impl CodeMapping {
         let change = first(|state| matches!(state, FunctionState::Changed(_)));
         let stand_in = change.clone().or_else(|| first(|state| *state == FunctionState::Unknown));
         // A run that kept to a function's old sites met nothing that took a lost one's place.
-        let sites = run
-            .trace
-            .summaries
-            .iter()
-            .map(|summary| summary.site)
-            .filter(|_| !self.lost.is_empty());
+        let summaries = run.trace.summaries.iter().filter(|_| !self.lost.is_empty());
+        let sites = summaries.map(|summary| summary.site);
         let new = sites.filter(|&at| !self.found.contains(&self.code.key(at)));
         let strayed: HashSet<_> = new.map(|at| self.code.units().function_of(at)).collect();
         let unknown = |(&fact, homes): (&FactId, &Vec<FunctionRef>)| {
@@ -160,12 +155,7 @@ fn lost_facts(
 ) -> BTreeMap<FactId, Vec<FunctionRef>> {
     let mut homes = HashMap::<_, Vec<_>>::new();
     for (old, new) in pairing.pairs() {
-        for pin in old
-            .detail
-            .iter()
-            .flat_map(|detail| &detail.pins)
-            .filter(|pin| !found.contains(&pin.key))
-        {
+        for pin in old.pins().iter().filter(|pin| !found.contains(&pin.key)) {
             homes.entry(pin.key).or_default().extend(new.at);
         }
     }
@@ -184,21 +174,14 @@ fn vanished_words<'o>(
     new: &[CurrentDefinition],
     pairing: &DefinitionPairing,
 ) -> HashSet<&'o str> {
-    let texts = |old: &'o FormerDefinition| old.detail.iter().flat_map(|detail| &detail.variables);
-    let names = |old: &'o FormerDefinition| old.detail.iter().flat_map(|detail| &detail.names);
-    let mut vanished: HashSet<_> = old
-        .iter()
-        .flat_map(|old| texts(old).chain(names(old)))
-        .flat_map(|text| words(text))
-        .collect();
+    let texts = old.iter().flat_map(|old| old.variables().iter().chain(old.names()));
+    let mut vanished: HashSet<_> = texts.flat_map(|text| words(text)).collect();
     // These are translated, whatever they are called now.
     let kept = pairing.pairs().filter(|(old, new)| old.fingerprint == new.function.fingerprint);
-    let kept = kept.flat_map(|(old, _)| &old.detail).flat_map(|detail| &detail.variables);
+    let kept = kept.flat_map(|(old, _)| old.variables());
     let names = new.iter().flat_map(|body| &body.function.names);
-    let texts = kept
-        .chain(names)
-        .map(String::as_str)
-        .chain(new.iter().flat_map(CurrentDefinition::variables));
+    let variables = new.iter().flat_map(CurrentDefinition::variables);
+    let texts = kept.chain(names).map(String::as_str).chain(variables);
     texts.flat_map(words).for_each(|word| _ = vanished.remove(word));
     vanished
 }
@@ -216,32 +199,26 @@ fn aliases(
         aliases.insert(unit.id, SiteAliases { keys, variables: HashMap::new() });
     }
     for (old, new) in pairing.pairs() {
-        let (Some(detail), Some(alias)) = (&old.detail, aliases.get_mut(&new.unit.id)) else {
-            continue;
-        };
-        for (site, key) in find_pins(old, detail, new) {
+        let Some(alias) = aliases.get_mut(&new.unit.id) else { continue };
+        for (site, key) in find_pins(old, new) {
             alias.keys[site] = key;
             found.insert(key);
         }
         if old.fingerprint == new.function.fingerprint {
-            alias.variables.extend(former_variables(detail, new));
+            alias.variables.extend(former_variables(old, new));
         }
     }
     (aliases, found)
 }
 
 /// By position in code of the same shape. In other code, by tokens, where that is unambiguous.
-fn find_pins(
-    old: &FormerDefinition,
-    detail: &DefinitionDetail,
-    new: &CurrentDefinition,
-) -> Vec<(usize, SiteKey)> {
-    if detail.pins.is_empty() {
+fn find_pins(old: &FormerDefinition, new: &CurrentDefinition) -> Vec<(usize, SiteKey)> {
+    if old.pins().is_empty() {
         return Vec::new();
     }
     let today =
         new.pins(&old.path, &old.name).into_iter().zip(new.sites.iter().map(|&(index, _)| index));
-    let pins = detail.pins.iter();
+    let pins = old.pins().iter();
     if old.fingerprint == new.function.fingerprint {
         let sites: HashMap<_, _> = today.map(|(pin, site)| (pin.position, site)).collect();
         pins.filter_map(|pin| Some((*sites.get(&pin.position)?, pin.key))).collect()
@@ -251,12 +228,12 @@ fn find_pins(
     }
 }
 
-fn former_variables(detail: &DefinitionDetail, new: &CurrentDefinition) -> Vec<(usize, String)> {
+fn former_variables(old: &FormerDefinition, new: &CurrentDefinition) -> Vec<(usize, String)> {
     let today = new.variables();
-    if today.len() != detail.variables.len() {
+    if today.len() != old.variables().len() {
         return Vec::new();
     }
-    let renamed = today.into_iter().zip(&detail.variables).filter(|(new, old)| new != old);
+    let renamed = today.into_iter().zip(old.variables()).filter(|(new, old)| new != old);
     let renamed: HashMap<_, _> = renamed.collect();
     let sites = new.sites.iter().filter(|(_, site)| site.kind.assigns());
     sites

@@ -72,7 +72,7 @@ impl<'p> DefinitionPairing<'p> {
     fn replaced_names(&self) -> HashMap<(&'p str, &'p str), usize> {
         let mut replaced = HashMap::new();
         for (old, new) in self.pairs() {
-            let names = old.detail.iter().flat_map(|detail| &detail.names).zip(&new.function.names);
+            let names = old.names().iter().zip(&new.function.names);
             let own = (short_name(&old.name), short_name(&new.function.name));
             let names = names.map(|(old, new)| (old.as_str(), new.as_str())).chain([own]);
             names
@@ -88,21 +88,16 @@ impl<'p> DefinitionPairing<'p> {
         let shape = |new: &'p CurrentDefinition| {
             (new.unit.id, &new.function.name, new.function.fingerprint)
         };
-        let paired = self
-            .new
-            .iter()
-            .zip(&self.former)
-            .filter_map(|(new, former)| Some((shape(new), (*former)?)));
-        let paired: HashMap<_, _> = paired.collect();
+        let paired = self.new.iter().zip(&self.former);
+        let paired: HashMap<_, _> =
+            paired.filter_map(|(new, former)| Some((shape(new), (*former)?))).collect();
         for (former, body) in self.former.iter_mut().zip(self.new) {
             *former = former.or(paired.get(&shape(body)).copied());
         }
         let identity = |old: &'p FormerDefinition| {
             (&old.path, &old.name, old.fingerprint, old.detail.as_ref().map(|detail| &detail.names))
         };
-        let has_pins = |old: &FormerDefinition| {
-            old.detail.as_ref().is_some_and(|detail| !detail.pins.is_empty())
-        };
+        let has_pins = |old: &FormerDefinition| !old.pins().is_empty();
         let entered = self.old.iter().zip(0..).filter(|(old, _)| has_pins(old));
         let entered: HashMap<_, _> = entered.map(|(old, at)| (identity(old), at)).collect();
         for at in self.former.iter_mut().flatten().filter(|at| !has_pins(&self.old[**at])) {
@@ -114,10 +109,8 @@ impl<'p> DefinitionPairing<'p> {
     fn pair_untouched(&mut self) {
         let mut known = HashMap::<_, Vec<_>>::new();
         for (at, old) in self.old.iter().enumerate() {
-            known
-                .entry((old.is_constant, &old.path, &old.name, old.fingerprint))
-                .or_default()
-                .push(at);
+            let identity = (old.is_constant, &old.path, &old.name, old.fingerprint);
+            known.entry(identity).or_default().push(at);
         }
         for (former, body) in self.former.iter_mut().zip(self.new) {
             let (path, function) = (&body.unit.path, body.function);
@@ -126,11 +119,10 @@ impl<'p> DefinitionPairing<'p> {
                 None => continue,
                 Some(&[only]) => Some(only),
                 Some(namesakes) => {
-                    let pins = HashSet::<_>::from_iter(
-                        body.pins(path, &function.name).into_iter().map(|pin| pin.key),
-                    );
+                    let pins = body.pins(path, &function.name);
+                    let pins: HashSet<_> = pins.iter().map(|pin| pin.key).collect();
                     namesakes.iter().copied().min_by_key(|&at| {
-                        let own = self.old[at].detail.iter().flat_map(|detail| &detail.pins);
+                        let own = self.old[at].pins().iter();
                         let lost = own.filter(|pin| !pins.contains(&pin.key)).count();
                         let detail = self.old[at].detail.as_ref();
                         let is_other = detail.is_some_and(|detail| detail.names != function.names);
@@ -157,9 +149,8 @@ impl<'p> DefinitionPairing<'p> {
         for (at, new) in self.new.iter().enumerate().filter(|&(at, _)| self.former[at].is_none()) {
             groups.entry((new.at.is_none(), new_key(new))).or_default().1.push(at);
         }
-        for (olds, news) in
-            groups.into_values().filter(|(olds, news)| olds.len() * news.len() <= most)
-        {
+        groups.retain(|_, (olds, news)| olds.len() * news.len() <= most);
+        for (olds, news) in groups.into_values() {
             let mut pairs: Vec<_> =
                 olds.iter().flat_map(|&old| news.iter().map(move |&new| (old, new))).collect();
             pairs.sort_by_cached_key(|&(old, new)| {
@@ -177,7 +168,7 @@ impl<'p> DefinitionPairing<'p> {
     fn similarity(&self, old: &FormerDefinition, new: &CurrentDefinition) -> impl Ord + use<> {
         let (path, function) = (&new.unit.path, new.function);
         let replaced = |old: &str, new: &str| self.replaced.get(&(old, new)).copied().unwrap_or(0);
-        let names = old.detail.iter().flat_map(|detail| &detail.names).zip(&function.names);
+        let names = old.names().iter().zip(&function.names);
         let other_names = names.filter(|(old, new)| old != new && replaced(old, new) == 0).count();
         let shared =
             words(&old.name).zip(words(&function.name)).filter(|(old, new)| old == new).count();
