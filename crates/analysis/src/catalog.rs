@@ -66,13 +66,8 @@ impl RunCatalog {
         let entries = || triage.runs.iter().map(|(entry, _)| entry);
         let rows = entries().map(|entry| rows.get(entry.name.as_str()).copied()).collect();
         let previews = RunPreview::all(entries(), store, observer);
-        Ok(Self {
-            triage,
-            previews,
-            rows,
-            candidate_bits: pool.index.space.candidate_bits(),
-            units,
-        })
+        let candidate_bits = pool.index.space.candidate_bits();
+        Ok(Self { triage, previews, rows, candidate_bits, units })
     }
 
     pub fn entry(&self, run: usize) -> &Entry {

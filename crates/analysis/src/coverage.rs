@@ -125,10 +125,8 @@ impl KnownCoverage {
                 format!("{}, as in no run that the oracle has met", in_words(point)?)
             }
             Unfamiliarity::Unlabelled(point) => {
-                format!(
-                    "much of what it did is in no labelled run, such as that {}",
-                    in_words(point)?
-                )
+                let example = in_words(point)?;
+                format!("much of what it did is in no labelled run, such as that {example}")
             }
         };
         Some(Doubt::Unfamiliar { how })

@@ -45,7 +45,11 @@ pub fn find(
         return Ok(Vec::new());
     }
     let before = base_pool(base, options, observer)?;
-    let after = new_pool(new, shared, before.is_some(), changed, options, observer)?;
+    let prior = if before.is_some() { PriorKind::ChangesInBrief } else { PriorKind::Changes };
+    let capture = capture_of(new, &shared)?;
+    let (entries, sample) =
+        sample_first(shared, options, [SAMPLE / 2; 2], |name| changed.contains(name));
+    let after = RunPool::unlabelled(new, entries, capture, sample, prior, options.hints, observer)?;
     let mut idle = after.index.idle_patterns.clone();
     idle.retain(|pattern| before.iter().all(|pool| pool.index.idle_patterns.contains(pattern)));
     warn_of_idle_patterns(&idle, observer);
@@ -107,9 +111,8 @@ fn place_of(site: &SiteLocation, today: &Units) -> RuleLine {
     let mut units = today.iter().filter(|unit| unit.path == site.path);
     let now = units.find_map(|unit| {
         let mut alike = unit.sites.iter().filter(|other| other.tokens == site.tokens);
-        alike
-            .find(|other| unit.key(other) == site.key())
-            .map(|other| (other.line, unit.line(other.line)))
+        let same = alike.find(|other| unit.key(other) == site.key())?;
+        Some((same.line, unit.line(same.line)))
     });
     let (line, source) =
         now.filter(|&(line, _)| line != site.line).unwrap_or((site.line, &site.source));
@@ -130,21 +133,6 @@ fn base_pool(
         sample_first(base.recorded.runs.clone(), options, [SAMPLE, 0], |_| false);
     let (prior, hints) = (PriorKind::ChangesBefore, options.hints.without_facts());
     RunPool::unlabelled(&base.store, entries, capture, sample, prior, &hints, observer).map(Some)
-}
-
-fn new_pool(
-    store: &Store,
-    entries: Vec<Entry>,
-    is_beside_the_base: bool,
-    changed: &BTreeSet<&str>,
-    options: &GroupingOptions,
-    observer: &dyn Observer,
-) -> Result<RunPool, Error> {
-    let capture = capture_of(store, &entries)?;
-    let prior = if is_beside_the_base { PriorKind::ChangesInBrief } else { PriorKind::Changes };
-    let (entries, sample) =
-        sample_first(entries, options, [SAMPLE / 2; 2], |name| changed.contains(name));
-    RunPool::unlabelled(store, entries, capture, sample, prior, options.hints, observer)
 }
 
 fn capture_of(store: &Store, entries: &[Entry]) -> Result<Capture, Error> {

@@ -50,13 +50,10 @@ fn train<M: FitToTable>(job: &TrainingJob) -> Result<LearnedOracle, Error> {
     entries.retain(|entry| entry.verdict().is_some());
     let (families, mut table) = (tree_families(), TrainingTable::default());
     observer.start("learning", Some(entries.len()));
-    let runs = TrainingRuns::read(
-        job,
-        &entries,
-        reader.code.units(),
-        |entry, run| reader.read(entry, run, &families),
-        |entry, facts| table.push(&facts, entry.verdict().expect("the others are left out")),
-    )?;
+    let read = |entry: &_, run: &_| reader.read(entry, run, &families);
+    let runs = TrainingRuns::read(job, &entries, reader.code.units(), read, |entry, facts| {
+        table.push(&facts, entry.verdict().expect("the others are left out"));
+    })?;
     if !runs.rows.is_empty() {
         reader.warn_of_idle_patterns();
     }

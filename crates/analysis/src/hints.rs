@@ -38,10 +38,9 @@ impl Hints {
                 "there are more than {MOST_PATTERNS} patterns to ignore; give fewer"
             )));
         }
-        ignore
-            .iter()
-            .try_for_each(|text| config::ignore_pattern(text).map(drop))
-            .map_err(Error::Usage)?;
+        for pattern in &ignore {
+            config::ignore_pattern(pattern).map_err(Error::Usage)?;
+        }
         let ignore = RegexSet::new(ignore).map_err(|_| {
             Error::usage("together, the patterns to ignore are too large; give simpler ones")
         })?;

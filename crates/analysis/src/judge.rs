@@ -39,10 +39,9 @@ impl JudgedRun {
     /// What is true of the run and led to its `p_fail`, in words.
     pub fn grounds(&self, oracle: &Oracle) -> Vec<Condition> {
         let Judgement { because, novel, .. } = &self.judgement;
-        let ground = |literal: &Literal| match novel.iter().find(|(fact, _)| *fact == literal.fact)
-        {
-            Some((_, description)) => Condition::new(literal, description),
-            None => Condition::new(literal, &oracle.facts()[&literal.fact]),
+        let ground = |literal: &Literal| {
+            let own = novel.iter().find(|(fact, _)| *fact == literal.fact).map(|(_, own)| own);
+            Condition::new(literal, own.unwrap_or_else(|| &oracle.facts()[&literal.fact]))
         };
         because.iter().map(ground).collect()
     }
@@ -90,12 +89,8 @@ fn by_oracle(
         judge_one(oracle, run, &recordings[id], &mappings[id], hints, observer)
     };
     let mut judged = Vec::with_capacity(entries.len());
-    tracing::debug!(
-        learner = oracle.learner(),
-        runs = entries.len(),
-        recordings = mappings.len(),
-        "judging"
-    );
+    let (learner, runs) = (oracle.learner(), entries.len());
+    tracing::debug!(learner, runs, recordings = mappings.len(), "judging");
     observer.start("judging", Some(entries.len()));
     each_run(store, entries, &units, observer, work, |_, judgement| {
         judged.push(judgement.unwrap_or_else(|| oracle.abstain(Doubt::Damaged)));

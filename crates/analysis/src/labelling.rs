@@ -36,6 +36,7 @@ pub struct LabelAssessment {
 impl LabelAssessment {
     /// Why rules that are learned from these labels should not be trusted.
     pub fn weakness(&self) -> Option<Warning> {
+        let expectation = format!("its rules expect an F1 of only {:.2}", self.expected_f1);
         let cause = match self.expected_f1 {
             _ if self.state == LabellingState::Unexplained => {
                 "no rule explains the labels; check them, that --source covers the faulty code, \
@@ -43,15 +44,11 @@ impl LabelAssessment {
                     .to_owned()
             }
             _ if !self.is_tested => return Some(Warning::OracleUntested),
-            f1 if f1 < POOR_F1 && self.open == 0 => format!(
-                "its rules expect an F1 of only {f1:.2}; the failures may have more causes than a few \
-                 rules can hold, so learn from one kind at a time, or try --learner neural"
+            ..POOR_F1 if self.open == 0 => format!(
+                "{expectation}; the failures may have more causes than a few rules can hold, so \
+                 learn from one kind at a time, or try --learner neural"
             ),
-            f1 if f1 < POOR_F1 => {
-                format!(
-                    "its rules expect an F1 of only {f1:.2}; label what `runsayer next` asks about"
-                )
-            }
+            ..POOR_F1 => format!("{expectation}; label what `runsayer next` asks about"),
             _ => return None,
         };
         Some(Warning::PoorOracle { cause })
@@ -116,16 +113,11 @@ impl LearningHistory {
             p_fail: *p_fail,
         };
         let every = progress.predictions.len().div_ceil(MOST_FORECASTS).max(1);
-        Self {
-            forecasts: (first..).zip(&progress.predictions).step_by(every).map(forecast).collect(),
-            // One-sided labels settle nothing, however sure the rules sound.
-            decided: replays
-                .decided()
-                .filter(|&(count, _)| {
-                    progress.state != LabellingState::OneSided && count + 1 >= first
-                })
-                .collect(),
-        }
+        // One-sided labels settle nothing, however sure the rules sound.
+        let is_two_sided = progress.state != LabellingState::OneSided;
+        let decided = replays.decided().filter(|&(count, _)| is_two_sided && count + 1 >= first);
+        let forecasts = (first..).zip(&progress.predictions).step_by(every).map(forecast);
+        Self { forecasts: forecasts.collect(), decided: decided.collect() }
     }
 }
 

@@ -6,7 +6,7 @@ use runsayer_job::each_run::each_run;
 use runsayer_job::{Error, Observer};
 use runsayer_learn::{
     CandidateSpace, DivergenceTimes, FactDescription, FactFamily, FactMatrix, Literal, RowLabel,
-    RulePosterior, RunFacts, SiteLocation, describe, separators,
+    RulePosterior, RunFacts, SiteLocation, WeightedRule, describe, separators,
 };
 use runsayer_oracle::{Condition, DescribedRule};
 use runsayer_store::{Entry, Store};
@@ -56,9 +56,8 @@ pub enum MixedCause {
 /// `entries` are sorted by name, and so is the result.
 pub fn mixed_tests(entries: &[Entry]) -> Vec<MixedRuns> {
     let mut repeated = BTreeMap::<&str, (Repetition, Vec<&Entry>)>::new();
-    for (entry, (kind, original)) in
-        entries.iter().filter_map(|entry| Some((entry, entry.repeats(entries)?)))
-    {
+    for entry in entries {
+        let Some((kind, original)) = entry.repeats(entries) else { continue };
         let runs = repeated.entry(&original.name).or_insert_with(|| (kind, vec![original]));
         runs.1.push(entry);
         if kind == Repetition::Example {
@@ -108,25 +107,20 @@ impl MixedRuns {
         if self.kind == Repetition::Example {
             reader.ignore(ANY_ARGUMENT);
         }
-        let mut sample = TestSample {
-            runs: Vec::new(),
-            verdicts: Vec::new(),
-            facts: Vec::new(),
-            reader: &reader,
-        };
+        let (mut runs, mut verdicts, mut facts) = (Vec::new(), Vec::new(), Vec::new());
         let read = |entry: &Entry, run: &Run| {
             Ok((run.clone(), reader.read(entry, run, FactFamily::all())?))
         };
-        let mut verdicts =
-            (0..).map(|at| if at < failures { Verdict::Fail } else { Verdict::Pass });
+        let mut labels = (0..).map(|at| if at < failures { Verdict::Fail } else { Verdict::Pass });
         observer.start("reading runs", Some(entries.len()));
         each_run(store, &entries, reader.code.units(), observer, read, |_, read| {
-            if let (Some(verdict), Some((run, facts))) = (verdicts.next(), read) {
-                sample.runs.push(run);
-                sample.verdicts.push(verdict);
-                sample.facts.push(facts);
+            if let (Some(verdict), Some((run, own_facts))) = (labels.next(), read) {
+                runs.push(run);
+                verdicts.push(verdict);
+                facts.push(own_facts);
             }
         })?;
+        let sample = TestSample { runs, verdicts, facts, reader: &reader };
         Ok(MixedTest {
             name: self.name.clone(),
             failing: failing.map(|entry| entry.name.clone()).collect(),
@@ -150,10 +144,8 @@ struct TestSample<'s> {
 
 impl TestSample<'_> {
     fn with(&self, verdict: Verdict) -> impl Iterator<Item = &Run> {
-        self.runs
-            .iter()
-            .zip(&self.verdicts)
-            .filter_map(move |(run, &own)| (own == verdict).then_some(run))
+        let runs = self.runs.iter().zip(&self.verdicts);
+        runs.filter_map(move |(run, &own)| (own == verdict).then_some(run))
     }
 
     fn matrix(&self, chosen: fn(RunFacts) -> RunFacts) -> FactMatrix {
@@ -167,18 +159,14 @@ impl TestSample<'_> {
         let mut described = BTreeMap::<_, FactDescription>::new();
         for (run, facts) in self.runs.iter().zip(&self.facts) {
             let has = |fact| facts.holds(fact) || facts.measure(fact).is_some();
-            let wanted = literals
-                .iter()
-                .map(|literal| literal.fact)
-                .filter(|fact| !described.contains_key(fact));
-            let wanted: Vec<_> = wanted.filter(|&fact| has(fact)).collect();
+            let mut wanted: Vec<_> = literals.iter().map(|literal| literal.fact).collect();
+            wanted.retain(|&fact| !described.contains_key(&fact) && has(fact));
             let found = describe(run, &self.reader.code, &wanted);
             described.extend(found.into_iter().map(|fact| (fact.key.id(), fact)));
         }
-        literals
-            .iter()
-            .map(|literal| Some(Condition::new(literal, described.get(&literal.fact)?)))
-            .collect()
+        let condition =
+            |literal: &Literal| Some(Condition::new(literal, described.get(&literal.fact)?));
+        literals.iter().map(condition).collect()
     }
 }
 
@@ -214,13 +202,10 @@ impl Flakiness {
 
         let mut found = separators(&sample.matrix(RunFacts::about_the_code), &sample.verdicts);
         found.truncate(MOST_FACTS);
-        let conditions =
-            sample.conditions(&Vec::from_iter(found.iter().map(|separator| separator.literal)));
-        let mut found: Vec<_> = found
-            .into_iter()
-            .zip(conditions)
-            .filter_map(|(separator, condition)| Some((separator, condition?)))
-            .collect();
+        let literals: Vec<_> = found.iter().map(|separator| separator.literal).collect();
+        let described = found.into_iter().zip(sample.conditions(&literals));
+        let mut found: Vec<_> =
+            described.filter_map(|(separator, condition)| Some((separator, condition?))).collect();
         found.sort_by_cached_key(|(_, condition)| {
             divergence.of(&condition.sites).unwrap_or(usize::MAX)
         });
@@ -229,27 +214,17 @@ impl Flakiness {
             condition.sites.last().map(|site| (site.path.clone(), site.line))
         };
         let mut lines = BTreeSet::new();
-        for wanted in found
-            .iter()
-            .map(|(_, condition)| line(condition))
-            .filter(|place| lines.insert(place.clone()))
-        {
+        let places = found.iter().map(|(_, condition)| line(condition));
+        for wanted in places.filter(|place| lines.insert(place.clone())).take(MOST_DIFFERENCES) {
             let there = found.iter().filter(|(_, condition)| line(condition) == wanted).rev();
             let clearest = there.max_by(|a, b| a.0.readability.total_cmp(&b.0.readability));
-            flakiness.differences.extend(clearest.map(|(separator, condition)| {
-                AttemptDifference {
-                    condition: condition.clone(),
-                    failing: separator.failing,
-                    passing: separator.passing,
-                    threads: condition
-                        .sites
-                        .last()
-                        .map_or(0, |site| threads_at(site, failing, units)),
-                }
-            }));
-            if flakiness.differences.len() == MOST_DIFFERENCES {
-                break;
-            }
+            let Some((separator, condition)) = clearest else { continue };
+            flakiness.differences.push(AttemptDifference {
+                condition: condition.clone(),
+                failing: separator.failing,
+                passing: separator.passing,
+                threads: condition.sites.last().map_or(0, |site| threads_at(site, failing, units)),
+            });
         }
         flakiness
     }
@@ -294,10 +269,6 @@ fn rule(sample: &TestSample, chosen: fn(RunFacts) -> RunFacts) -> Option<Describ
     let lead = f64::from(best.failing) / failing - f64::from(best.passing) / passing;
     let terms = best.terms.iter().map(|term| sample.conditions(term).into_iter().collect());
     let terms = terms.collect::<Option<_>>().filter(|_| lead > 0.5)?;
-    Some(DescribedRule {
-        terms,
-        failing: best.failing,
-        passing: best.passing,
-        covered: best.covered,
-    })
+    let WeightedRule { failing, passing, covered, .. } = best;
+    Some(DescribedRule { terms, failing, passing, covered })
 }

@@ -45,10 +45,7 @@ fn record(learned: &LearnedOracle, entries: &[Entry], hints: &Hints) -> Training
         labels: digest_of_labels(entries),
         of_mutants: labels.any(|label| label.origin == Origin::Mutant),
         hints: options(hints),
-        warning: learned
-            .weakness
-            .as_ref()
-            .map(|warning| [warning.slug().to_owned(), warning.to_string()]),
+        warning: learned.weakness.as_ref().map(slug_and_text),
         ..TrainingRecord::default()
     };
     match &learned.check {
@@ -67,6 +64,11 @@ fn record(learned: &LearnedOracle, entries: &[Entry], hints: &Hints) -> Training
         Validation::Trained(_) => {}
     }
     training
+}
+
+/// A warning as a [`TrainingRecord`] and the page keep it.
+pub fn slug_and_text(warning: &Warning) -> [String; 2] {
+    [warning.slug().to_owned(), warning.to_string()]
 }
 
 /// It is the same in every store that has these labels. `entries` are sorted by name.

@@ -54,12 +54,8 @@ pub(crate) fn in_full(change: &BehaviourChange) -> String {
         let from = lines.take(first_line).map(<[u8]>::len).sum::<usize>();
         let part = if from + change.skipped > 0 { ", from where they differ" } else { "" };
         let length = side.output().length.saturating_sub((from + change.skipped) as u64);
-        titled(
-            &format!("{title} ({}{part})", words::exit(side.exit)),
-            &side.output().start[from..],
-            length,
-            &BRIEF,
-        )
+        let title = format!("{title} ({}{part})", words::exit(side.exit));
+        titled(&title, &side.output().start[from..], length, &BRIEF)
     };
     let outputs = match &change.after {
         Some(after) if *after == change.before => side("Before and after", after),

@@ -67,10 +67,10 @@ fn tally(check: &FixCheck) -> Vec<(usize, &'static str)> {
 
 fn basis(check: &FixCheck) -> String {
     match check.basis {
-        ExpectationBasis::Labels(labels) => format!(
-            "It rests on {}, and on the rules learned from them.",
-            words::count(labels, "label")
-        ),
+        ExpectationBasis::Labels(labels) => {
+            let labels = words::count(labels, "label");
+            format!("It rests on {labels}, and on the rules learned from them.")
+        }
         ExpectationBasis::Oracle => "It rests on the store's labels, and on the oracle.".to_owned(),
         ExpectationBasis::Nothing => {
             "It rests on the labels alone: the store has no failing run of the old \
@@ -89,29 +89,18 @@ pub fn text(check: &FixCheck, tool: &str) -> String {
         let chance = chance
             .map(|p_fail| format!(" (chance of failing {:.0}%)", 100.0 * p_fail))
             .unwrap_or_default();
+        let why = reason(finding.reason).1;
         text += &match (at < SHOWN_IN_FULL, check.ruling) {
             (_, FixVerdict::Accepted) => format!("{name}: {}\n", change::brief(change)),
-            (true, _) => {
-                format!(
-                    "{name}: {}{chance}\n{}\n",
-                    reason(finding.reason).1,
-                    change::in_full(change)
-                )
-            }
-            (false, _) => {
-                format!("{name}: {}: {}\n", reason(finding.reason).1, change::brief(change))
-            }
+            (true, _) => format!("{name}: {why}{chance}\n{}\n", change::in_full(change)),
+            (false, _) => format!("{name}: {why}: {}\n", change::brief(change)),
         };
     }
     let left_out = relevant.len().saturating_sub(SHOWN_IN_FULL + SHOWN_IN_BRIEF);
     text += &words::and_more("", left_out, "--json lists every run");
     let gap = if text.is_empty() || text.ends_with("\n\n") { "" } else { "\n" };
-    let verdict = if check.ruling == FixVerdict::Unsure {
-        "not yet accepted: unsure"
-    } else {
-        word(check.ruling)
-    };
-    text += &format!("{gap}The fix is {verdict}.\n");
+    let not_yet = if check.ruling == FixVerdict::Unsure { "not yet accepted: " } else { "" };
+    text += &format!("{gap}The fix is {not_yet}{}.\n", word(check.ruling));
     let width = tally.iter().map(|&(count, _)| words::grouped(count).len()).max().unwrap_or(0);
     text.extend(
         tally.iter().map(|(count, what)| format!("  {:>width$}  {what}\n", words::grouped(*count))),
@@ -169,12 +158,8 @@ impl GateDetails for FixCheck {
     fn markdown(&self) -> String {
         let tally: String =
             tally(self).iter().map(|(count, what)| format!("- {count} {what}\n")).collect();
-        let row = |finding: &FixFinding| {
-            [
-                code(&finding.change.run),
-                reason(finding.reason).1.to_owned(),
-                code(&change::brief(&finding.change)),
-            ]
+        let row = |FixFinding { reason: why, change, .. }: &FixFinding| {
+            [code(&change.run), reason(*why).1.to_owned(), code(&change::brief(change))]
         };
         let table = table(["Run", "Why", "Before → after"], relevant(self).into_iter().map(row));
         format!("\n{tally}\n{}\n{table}", basis(self))

@@ -26,11 +26,8 @@ pub struct DiffSection<'d> {
 
 /// The groups, and then the unexplained runs.
 pub fn sections(diff: &Diff) -> Vec<DiffSection<'_>> {
-    let groups = diff
-        .groups
-        .iter()
-        .zip(1..)
-        .map(|(group, n)| (ChosenRuns::Group(n), Some(group), &group.runs));
+    let numbered = (1..).zip(&diff.groups);
+    let groups = numbered.map(|(n, group)| (ChosenRuns::Group(n), Some(group), &group.runs));
     let all = groups.chain([(ChosenRuns::Unexplained, None, &diff.unexplained)]);
     let sections = all.map(|(choice, group, runs)| DiffSection { choice, group, runs, diff });
     sections.filter(|section| !section.runs.is_empty()).collect()
@@ -105,10 +102,9 @@ impl DiffSection<'_> {
             others.map(|count| format!("also true of {}", words::count(count, "unchanged run")));
         let failed = self.runs.iter().filter(|run| self.diff.used_to_fail.contains(*run)).count();
         let failed = (failed > 0).then(|| format!("{failed} labelled failing before"));
-        [others, failed, labelled(Verdict::Pass, "approved"), labelled(Verdict::Fail, "rejected")]
-            .into_iter()
-            .flatten()
-            .collect()
+        let approved = labelled(Verdict::Pass, "approved");
+        let rejected = labelled(Verdict::Fail, "rejected");
+        [others, failed, approved, rejected].into_iter().flatten().collect()
     }
 
     /// What `approve` calls it.
@@ -263,14 +259,10 @@ impl GateDetails for Diff {
                 section.remarks().join("; "),
             ]
         };
-        let others = table(
-            ["Run", "What"],
-            Vec::from_iter(others(self).map(|(run, what)| [code(run), what])).into_iter(),
-        );
-        let table = table(
-            ["Group", "Runs", "Where", "Code", "Example", "Note"],
-            sections(self).iter().map(row),
-        );
+        let others: Vec<_> = others(self).map(|(run, what)| [code(run), what]).collect();
+        let others = table(["Run", "What"], others.into_iter());
+        let header = ["Group", "Runs", "Where", "Code", "Example", "Note"];
+        let table = table(header, sections(self).iter().map(row));
         let notes: String = notes(self).lines().map(|line| format!("\n{line}\n")).collect();
         format!("{table}{others}{notes}")
     }

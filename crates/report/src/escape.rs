@@ -19,10 +19,8 @@ pub fn path(path: impl AsRef<Path>) -> String {
 
 /// Bytes as text, with those that are not UTF-8 spelled out.
 pub fn decoded(bytes: &[u8]) -> String {
-    bytes
-        .utf8_chunks()
-        .map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii()))
-        .collect()
+    let chunks = bytes.utf8_chunks();
+    chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
 }
 
 /// Like [`line`], cut to `width` characters. Columns would not bound its size, since some characters

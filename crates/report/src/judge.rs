@@ -33,17 +33,10 @@ struct CheckedRun<'r> {
 }
 
 impl JudgeReport<'_> {
-    fn line(&self, index: usize) -> Option<CheckedRun<'_>> {
-        let StoreVerdicts { runs, gate, changes, .. } = self.verdicts;
-        Some(CheckedRun {
-            run: runs.get(index)?,
-            check: &gate.checks[index],
-            change: &changes[index],
-        })
-    }
-
     fn lines(&self) -> impl Iterator<Item = CheckedRun<'_>> {
-        (0..).map_while(|index| self.line(index))
+        let StoreVerdicts { runs, gate, changes, .. } = self.verdicts;
+        let parts = runs.iter().zip(&gate.checks).zip(changes);
+        parts.map(|((run, check), change)| CheckedRun { run, check, change })
     }
 
     pub fn json(&self) -> Vec<api::JudgeRow> {
@@ -61,8 +54,7 @@ impl JudgeReport<'_> {
             crash: run.new_crash.clone(),
             out_of_date: change.clone(),
         };
-        let indices = (0..self.verdicts.runs.len()).into_par_iter();
-        indices.filter_map(|index| self.line(index)).map(row).collect()
+        Vec::from_iter(self.lines()).into_par_iter().map(row).collect()
     }
 
     /// With `all`, every run is listed, the passing ones too.
@@ -87,29 +79,22 @@ impl JudgeReport<'_> {
 
     /// The findings that no verdict shows, and what to do about them.
     pub fn remarks(&self) -> String {
+        let found = |finding| {
+            self.lines().filter(move |line| line.check.outcome == CheckOutcome::Found(finding))
+        };
         let remark = |finding: Finding, advice: &str| {
-            let found =
-                self.lines().filter(|line| line.check.outcome == CheckOutcome::Found(finding));
-            let (runs, what) = (found.count(), finding.words().1);
+            let (runs, what) = (found(finding).count(), finding.words().1);
             (runs > 0).then(|| format!("Found {} {what}; {advice}.", words::count(runs, "run")))
         };
-        let changed = self
-            .lines()
-            .find(|line| line.check.outcome == CheckOutcome::Found(Finding::OutOfDate))
-            .and_then(|line| line.change.as_deref());
-        let unrecorded = &self.verdicts.unrecorded;
+        let changed = found(Finding::OutOfDate).next().and_then(|line| line.change.as_deref());
+        let changed = changed.unwrap_or_default();
+        let unrecorded = NameList(self.verdicts.unrecorded.clone());
         let remarks = [
             remark(Finding::Crashed, "if that is right, label one of them as passing"),
             remark(Finding::LeansFailing, "if the change is the fix, label them and learn again"),
-            remark(
-                Finding::OutOfDate,
-                &format!("{} is not as it was, so record again", changed.unwrap_or_default()),
-            ),
-            (!unrecorded.is_empty()).then(|| {
-                format!(
-                    "No run was recorded for {}; record again, or give --shard.",
-                    NameList(unrecorded.clone())
-                )
+            remark(Finding::OutOfDate, &format!("{changed} is not as it was, so record again")),
+            (!unrecorded.0.is_empty()).then(|| {
+                format!("No run was recorded for {unrecorded}; record again, or give --shard.")
             }),
             self.excess().map(|excess| excess + "."),
         ];
@@ -131,12 +116,9 @@ impl JudgeReport<'_> {
     /// What to say if the oracle is unsure of too many runs.
     fn excess(&self) -> Option<String> {
         let [unsure, most] = self.verdicts.excess?;
-        Some(format!(
-            "The oracle is unsure of {}, and at most {} may be; label some of those, and learn \
-             again",
-            words::count(unsure, "run"),
-            words::grouped(most)
-        ))
+        let (unsure, most) = (words::count(unsure, "run"), words::grouped(most));
+        let advice = "label some of those, and learn again";
+        Some(format!("The oracle is unsure of {unsure}, and at most {most} may be; {advice}"))
     }
 }
 
@@ -238,15 +220,11 @@ pub(crate) fn word(verdict: Option<Verdict>) -> &'static str {
 
 pub(crate) fn why(run: &JudgedRun, oracle: &Oracle) -> String {
     let own = run.judgement.ruling.verdict();
-    match run.label {
-        Some(label) if own.is_none() => format!("it is labelled {}", word(Some(label))),
-        Some(label) if own != Some(label) => format!(
-            "it is labelled {}, though the oracle would say {}",
-            word(Some(label)),
-            word(own)
-        ),
-        _ => oracles_reason(run, oracle),
+    if run.label.is_none() || run.label == own {
+        return oracles_reason(run, oracle);
     }
+    let though = own.map(|_| format!(", though the oracle would say {}", word(own)));
+    format!("it is labelled {}{}", word(run.label), though.unwrap_or_default())
 }
 
 /// The doubt, or else the main condition: the first thing that happened, or failing that, did not.

@@ -65,18 +65,12 @@ pub fn next_text(suggestions: &[SuggestedRun], tool: &str) -> String {
         return format!("No run is left to label.\nNext: {tool} status\n");
     };
     let one = |run: &SuggestedRun| {
-        format!(
-            "{}: {}\n{}",
-            escape::line(&run.entry.name),
-            why(run),
-            input_and_output(run, &SCREENFUL)
-        )
+        let name = escape::line(&run.entry.name);
+        format!("{name}: {}\n{}", why(run), input_and_output(run, &SCREENFUL))
     };
-    format!(
-        "{}\nNext: {tool} label {} pass|fail|skip\n",
-        suggestions.iter().map(one).collect::<Vec<_>>().join("\n"),
-        words::run_argument(&first.entry.name),
-    )
+    let runs = suggestions.iter().map(one).collect::<Vec<_>>().join("\n");
+    let first = words::run_argument(&first.entry.name);
+    format!("{runs}\nNext: {tool} label {first} pass|fail|skip\n")
 }
 
 /// What a person needs to see, to say whether the run is right.

@@ -57,10 +57,8 @@ pub fn text(refined: &RefineResult, out: Option<&Path>, tool: &str) -> String {
     let found: Vec<_> = refined.found().map(|entry| escape::line(&entry.name)).collect();
     if !found.is_empty() {
         let more = if found.len() > MOST_NAMES { ", and more" } else { "" };
-        text += &format!(
-            "Of your own inputs, these fail: {}{more}.\n",
-            found[..found.len().min(MOST_NAMES)].join(", ")
-        );
+        let names = found[..found.len().min(MOST_NAMES)].join(", ");
+        text += &format!("Of your own inputs, these fail: {names}{more}.\n");
     }
     text.extend(pair.iter().map(pair_text));
     let Some(learned) = learned else {

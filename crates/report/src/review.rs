@@ -47,41 +47,30 @@ pub(crate) fn advice(turn: &ReviewTurn) -> &'static str {
 pub fn question(question: &SuggestedRun, (rows, columns): (usize, usize)) -> String {
     let lines = (rows.saturating_sub(ROWS_AROUND) / 2).clamp(4, 40);
     let limits = ExcerptLimits { lines, width: columns.max(24) - 4, elsewhere: "the key d" };
-    format!(
-        "\n{}\n{}",
-        escape::line(&question.entry.name),
-        labels::input_and_output(question, &limits)
-    )
+    let name = escape::line(&question.entry.name);
+    format!("\n{name}\n{}", labels::input_and_output(question, &limits))
 }
 
 /// The answer, and only now the oracle's guess, if it was the answer to a `question`.
 pub fn answer(question: Option<&SuggestedRun>, mark: Mark, answered: AnswerOutcome) -> String {
-    let question = match (answered, question) {
-        (AnswerOutcome::Saved, Some(question)) => question,
-        (AnswerOutcome::Saved, None) => return mark.name().to_owned(),
-        (AnswerOutcome::ForEarlierBehaviour, _) => {
-            return format!(
-                "{}, for what you saw; the run was recorded anew meanwhile, and now behaves \
-                 differently",
-                mark.name()
-            );
+    let name = mark.name();
+    let guessed = question.filter(|asked| {
+        matches!(asked.reason, QuestionReason::Disputed | QuestionReason::Unfamiliar)
+    });
+    match (answered, guessed.zip(mark.verdict())) {
+        (AnswerOutcome::Saved, None) => name.to_owned(),
+        (AnswerOutcome::Saved, Some((SuggestedRun { p_fail, .. }, verdict))) => {
+            let guess = if *p_fail >= 0.5 { Verdict::Fail } else { Verdict::Pass };
+            let did = if verdict == guess { "also guessed" } else { "had guessed" };
+            format!("{name}; the oracle {did} {} (p_fail {p_fail:.2})", judge::word(Some(guess)))
         }
-        (AnswerOutcome::LabelledMeanwhile, _) => {
-            return "not skipped, since someone else has labelled it meanwhile".to_owned();
-        }
-    };
-    let has_guess =
-        matches!(question.reason, QuestionReason::Disputed | QuestionReason::Unfamiliar);
-    let guess = if question.p_fail >= 0.5 { Verdict::Fail } else { Verdict::Pass };
-    match mark.verdict().filter(|_| has_guess) {
-        None => mark.name().to_owned(),
-        Some(verdict) => format!(
-            "{}; the oracle {} {} (p_fail {:.2})",
-            mark.name(),
-            if verdict == guess { "also guessed" } else { "had guessed" },
-            judge::word(Some(guess)),
-            question.p_fail,
+        (AnswerOutcome::ForEarlierBehaviour, _) => format!(
+            "{name}, for what you saw; the run was recorded anew meanwhile, and now behaves \
+             differently"
         ),
+        (AnswerOutcome::LabelledMeanwhile, _) => {
+            "not skipped, since someone else has labelled it meanwhile".to_owned()
+        }
     }
 }
 

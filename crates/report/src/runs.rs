@@ -101,11 +101,8 @@ pub fn record_text(recorded: &RecordedRuns, tool: &str) -> String {
     }
     let mut text = String::new();
     if let Some(CommandFailure { run, said }) = &recorded.failure {
-        text += &format!(
-            "The command failed, in the run {}: {}\n\n",
-            escape::line(run),
-            escape::block(&said.to_string())
-        );
+        let (run, said) = (escape::line(run), escape::block(&said.to_string()));
+        text += &format!("The command failed, in the run {run}: {said}\n\n");
     }
     text += &summary(recorded);
     if recorded.runs.iter().any(|entry| entry.label.any().is_some()) {

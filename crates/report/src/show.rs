@@ -21,12 +21,8 @@ pub fn text(details: &RunDetails, all: bool) -> String {
         false => SCREENFUL,
     };
     let incomplete = if run.complete { "" } else { ", incomplete" };
-    let mut text = format!(
-        "{}: {}{incomplete}; {}\n",
-        escape::line(&run.name),
-        words::exit(entry.exit),
-        words::effective_label(&entry.label),
-    );
+    let (name, label) = (escape::line(&run.name), words::effective_label(&entry.label));
+    let mut text = format!("{name}: {}{incomplete}; {label}\n", words::exit(entry.exit));
     let mut section = |title: &str, lines: Vec<String>| {
         if !lines.is_empty() {
             text += &format!("\n{title}\n");
@@ -46,10 +42,8 @@ pub fn text(details: &RunDetails, all: bool) -> String {
         });
     section("Lines", excerpt::abridged(files.collect(), &limits));
     if history.len() > 1 {
-        section(
-            "Labels, oldest first",
-            excerpt::abridged(history.iter().map(words::label).collect(), &limits),
-        );
+        let labels = history.iter().map(words::label).collect();
+        section("Labels, oldest first", excerpt::abridged(labels, &limits));
     }
     if run.trace.kept != KeptKinds::ALL {
         text += &format!("\nRecorded with --keep {}.\n", run.trace.kept);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
-use runsayer_job::gate::{CheckOutcome, Gate, GateCheck, GateConclusion};
+use runsayer_job::gate::{CheckOutcome, Finding, Gate, GateCheck, GateConclusion};
 
 use crate::{escape, words};
 
@@ -33,10 +33,8 @@ pub trait GateDetails {
 /// A line for each kind of finding, as in "3 judged failing".
 pub(crate) fn findings(conclusion: &GateConclusion) -> Vec<String> {
     let GateConclusion::Findings(findings) = conclusion else { return Vec::new() };
-    findings
-        .iter()
-        .map(|(finding, &count)| format!("{} {}", words::grouped(count), finding.words().1))
-        .collect()
+    let line = |finding: Finding, count| format!("{} {}", words::grouped(count), finding.words().1);
+    findings.iter().map(|(&finding, &count)| line(finding, count)).collect()
 }
 
 /// A test case for each check, by name. Without `details`, the command ended in an error.

@@ -58,26 +58,25 @@ pub fn text(triage: &Triage, goal: TriageGoal, all: bool, tool: &str) -> String 
         TriageGoal::SeparateBugs => {
             format!("{}, by likely cause:\n", words::count(runs, "failing run"))
         }
-        _ => format!(
-            "{} in {}, in the order to look at them:\n",
-            words::count(runs, "run"),
-            words::count(groups, "group")
-        ),
+        _ => {
+            let (runs, groups) = (words::count(runs, "run"), words::count(groups, "group"));
+            format!("{runs} in {groups}, in the order to look at them:\n")
+        }
     };
     let shown = if all { groups } else { groups.min(MOST_GROUPS) };
     text.extend(
         order[..shown].iter().map(|&group| group_text(triage, group, &members[group], goal)),
     );
     text += &words::and_more("\n", groups - shown, "--all lists every group");
-    match triage.runs.first() {
-        Some((first, _)) if goal == TriageGoal::SeparateBugs => {
-            text + &format!("\nNext: {tool} show {}\n", words::run_argument(&first.name))
+    let is_labelled = triage.runs.iter().all(|(entry, _)| entry.label.current().is_some());
+    let next = match goal {
+        TriageGoal::SeparateBugs => {
+            &format!("show {}", words::run_argument(&triage.runs[0].0.name))
         }
-        _ if triage.runs.iter().all(|(entry, _)| entry.label.current().is_some()) => {
-            text + &format!("\nNext: {tool} status\n")
-        }
-        _ => text + &format!("\nNext: {tool} review\n"),
-    }
+        _ if is_labelled => "status",
+        _ => "review",
+    };
+    format!("{text}\nNext: {tool} {next}\n")
 }
 
 fn group_text(triage: &Triage, index: usize, members: &[&Entry], goal: TriageGoal) -> String {
@@ -98,13 +97,9 @@ fn group_text(triage: &Triage, index: usize, members: &[&Entry], goal: TriageGoa
     let related = group.related.iter().take(MOST_RELATED).map(|other| (other + 1).to_string());
     let related = related.collect::<Vec<_>>().join(", ");
     notes.extend((!related.is_empty()).then(|| format!("overlaps: {related}")));
-    format!(
-        "\nGroup {}, {}{small}: {}\n  {}\n",
-        index + 1,
-        words::count(group.size, "run"),
-        escape::line(&feature_text(&group.apart)),
-        notes.join("; "),
-    )
+    let (size, feature) = (words::count(group.size, "run"), feature_text(&group.apart));
+    let title = format!("Group {}, {size}{small}: {}", index + 1, escape::line(&feature));
+    format!("\n{title}\n  {}\n", notes.join("; "))
 }
 
 /// What sets a group apart.
@@ -144,8 +139,6 @@ pub fn like_text(neighbours: &[SimilarRun], name: &str) -> String {
         format!("  {likeness:.2}  {}  {label}\n", escape::line(&entry.name))
     };
     let lines: String = neighbours.iter().map(line).collect();
-    format!(
-        "Most like {}, where 1 is the same in every fact that was compared:\n{lines}",
-        escape::line(name)
-    )
+    let name = escape::line(name);
+    format!("Most like {name}, where 1 is the same in every fact that was compared:\n{lines}")
 }

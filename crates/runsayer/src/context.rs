@@ -45,11 +45,8 @@ impl CommandContext {
         let store = self.working_folder.join(&self.store);
         let folder =
             if store.ends_with(Store::FOLDER) { store.parent() } else { Some(store.as_path()) };
-        folder
-            .and_then(|folder| folder.file_name())
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned()
+        let name = folder.and_then(|folder| folder.file_name()).unwrap_or_default();
+        name.to_string_lossy().into_owned()
     }
 
     /// The store, which must exist.

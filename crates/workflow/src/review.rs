@@ -3,7 +3,6 @@
 
 use runsayer_analysis::Hints;
 use runsayer_analysis::catalog::RunCatalog;
-use runsayer_analysis::curves::LearningCurves;
 use runsayer_analysis::evidence::RuleEvidence;
 use runsayer_analysis::labelling::{LabelAssessment, LearningHistory, SuggestedRun};
 use runsayer_analysis::learners::rules::from_pool;
@@ -271,16 +270,15 @@ impl ReviewSession<'_> {
         estimates: &RunEstimates,
         observer: &dyn Observer,
     ) -> Result<Option<(Explanation, RuleEvidence)>, Error> {
-        if self.pool.labelled(Verdict::Fail).is_empty()
-            || self.pool.labelled(Verdict::Pass).is_empty()
-        {
+        let verdicts = [Verdict::Fail, Verdict::Pass];
+        if verdicts.iter().any(|&verdict| self.pool.labelled(verdict).is_empty()) {
             return Ok(None);
         }
         let explanation =
             from_pool(&self.pool, self.store, self.hints, self.seed)?.oracle.explain();
         let entry = |run: usize| Some(self.pool.entries[catalog.rows[run]?].clone());
-        let sides = [Verdict::Fail, Verdict::Pass]
-            .map(|verdict| estimates.with(verdict).into_iter().filter_map(entry).collect());
+        let sides =
+            verdicts.map(|verdict| estimates.with(verdict).into_iter().filter_map(entry).collect());
         let evidence = RuleEvidence::of_oracle(&explanation, sides, self.store, observer)?;
         Ok(Some((explanation, evidence)))
     }
@@ -300,9 +298,5 @@ impl ReviewSession<'_> {
         }
         warnings.extend(self.oracle_kept.clone());
         warnings
-    }
-
-    pub fn curves(&self) -> Result<Option<LearningCurves>, Error> {
-        LearningCurves::latest(self.store)
     }
 }

@@ -28,21 +28,6 @@ pub enum NextStep {
     Record,
 }
 
-impl NextStep {
-    fn new(pool: &RunPool, assessment: &LabelAssessment) -> Self {
-        match assessment.state {
-            _ if assessment.wants_labels() => Self::Label,
-            LabellingState::OneSided
-                if pool.labelled(Verdict::Pass).len() >= FEWEST_FOR_NOVELTY =>
-            {
-                Self::LearnNovelty
-            }
-            LabellingState::OneSided => Self::Record,
-            _ => Self::Learn,
-        }
-    }
-}
-
 pub fn status(
     store: &Store,
     hints: &Hints,
@@ -53,5 +38,12 @@ pub fn status(
     let pool = RunPool::new(store, entries.clone(), hints, observer)?;
     let assessment =
         LabelAssessment::new(&pool, &pool.progress(seed, &mut ReplayCache::default()).1);
-    Ok(StoreStatus { entries, next_step: NextStep::new(&pool, &assessment), assessment })
+    let passing = pool.labelled(Verdict::Pass).len();
+    let next_step = match assessment.state {
+        _ if assessment.wants_labels() => NextStep::Label,
+        LabellingState::OneSided if passing >= FEWEST_FOR_NOVELTY => NextStep::LearnNovelty,
+        LabellingState::OneSided => NextStep::Record,
+        _ => NextStep::Learn,
+    };
+    Ok(StoreStatus { entries, assessment, next_step })
 }

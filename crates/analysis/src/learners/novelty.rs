@@ -200,9 +200,8 @@ impl StoredModel for NoveltyModel {
             return Err(BadOracle::Damaged(problem.to_owned()));
         }
         if ignore.len() > MOST_PATTERNS {
-            return Err(BadOracle::Damaged(format!(
-                "it ignores more than {MOST_PATTERNS} patterns"
-            )));
+            let problem = format!("it ignores more than {MOST_PATTERNS} patterns");
+            return Err(BadOracle::Damaged(problem));
         }
         let ignored = RegexSet::new(ignore).map_err(|_| {
             BadOracle::Damaged("what it ignores is no regex, or too large a one".to_owned())

@@ -94,24 +94,15 @@ pub fn from_pool(
         oracle.map_err(unusable)?.learned_on(&store.units(&pool.entries)?, &coverage.entered);
     let assessment = LabelAssessment::new(pool, &progress);
     let weakness = assessment.weakness();
-    Ok(LearnedOracle {
-        oracle,
-        failing,
-        passing,
-        check: Validation::Replayed(assessment),
-        weakness,
-    })
+    let check = Validation::Replayed(assessment);
+    Ok(LearnedOracle { oracle, failing, passing, check, weakness })
 }
 
 fn pool_counts(runs: usize, labels: &[RowLabel], state: LabellingState) -> PoolCounts {
     let count = |verdict| labels.iter().filter(|label| label.verdict == verdict).count() as u32;
     let (failing, passing) = (count(Verdict::Fail), count(Verdict::Pass));
-    PoolCounts {
-        runs: runs as u32,
-        failing,
-        passing,
-        explained: state != LabellingState::Unexplained,
-    }
+    let explained = state != LabellingState::Unexplained;
+    PoolCounts { runs: runs as u32, failing, passing, explained }
 }
 
 /// The verdicts are those of the oracle that `learn` would write.
@@ -186,12 +177,8 @@ impl Model for RuleModel {
             let has = |wanted| rule.terms.iter().flatten().any(|literal| literal == wanted);
             best.terms.iter().flatten().all(has)
         };
-        let mut rivals: Vec<_> = self
-            .rules
-            .0
-            .iter()
-            .filter(|rule| fit(rule) == fit(best) && !extends_best(rule))
-            .collect();
+        let is_rival = |rule: &&WeightedRule| fit(rule) == fit(best) && !extends_best(rule);
+        let mut rivals: Vec<_> = self.rules.0.iter().filter(is_rival).collect();
         rivals.sort_by_key(|rule| rule.terms.iter().flatten().count());
         let mut sizes = BTreeSet::from([best.covered]);
         rivals.retain(|rule| sizes.insert(rule.covered));
@@ -252,11 +239,10 @@ impl RuleModel {
         let is_share = |number: f64| (0.0..=1.0).contains(&number);
         let total: f64 = rules.iter().map(|rule| rule.weight).sum();
         let size = |rule: &WeightedRule| rule.terms.iter().map(Vec::len).sum::<usize>();
+        let longest = rules.iter().map(size).fold(self.preconditions.len(), usize::max);
         let problem = if !(1..=MOST_RULES).contains(&rules.len()) {
             format!("it must have from 1 to {MOST_RULES} rules")
-        } else if rules.iter().map(size).chain([self.preconditions.len()]).max()
-            > Some(MOST_LITERALS)
-        {
+        } else if longest > MOST_LITERALS {
             format!("a rule has more than {MOST_LITERALS} conditions")
         } else if rules.iter().any(|rule| rule.weight < 0.0) || !total.is_normal() {
             "the rules' weights must be finite, none below 0, and not all 0".to_owned()
@@ -320,10 +306,9 @@ impl StoredModel for RuleModel {
             let terms = any.iter().map(term).collect::<Result<_, BadOracle>>()?;
             Ok(WeightedRule { terms, weight, inside, outside, failing, passing, covered })
         };
+        let rules = entry.rule.into_iter().map(rule).collect::<Result<_, BadOracle>>()?;
         let model = Self {
-            rules: RuleEnsemble(
-                entry.rule.into_iter().map(rule).collect::<Result<_, BadOracle>>()?,
-            ),
+            rules: RuleEnsemble(rules),
             preconditions: names.read_all(&entry.preconditions)?,
             pool: entry.pool,
             coverage: entry.familiar.read()?,

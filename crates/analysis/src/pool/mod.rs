@@ -68,9 +68,8 @@ impl RunPool {
     pub fn read_labels(&mut self, store: &Store) -> Result<bool, Error> {
         let (latest, mut has_changed) = (store.entries()?, false);
         for entry in &mut self.entries {
-            if let Some(now) = runs::named(&latest, &entry.name)
-                .filter(|now| now.id == entry.id && now.label != entry.label)
-            {
+            let now = runs::named(&latest, &entry.name);
+            if let Some(now) = now.filter(|now| now.id == entry.id && now.label != entry.label) {
                 (entry.label, has_changed) = (now.label.clone(), true);
             }
         }
@@ -151,11 +150,8 @@ impl RunPool {
         let units =
             store.units_by_id(index.coverage.units.in_any(examples.keys().copied()).collect())?;
         let code = CodeIndex::new(&units);
-        let packed: Vec<_> = examples
-            .iter()
-            .map(|(&row, facts)| (store.packed(&self.entries[row]), facts))
-            .collect();
-        let described = (packed.into_par_iter())
+        let packed = examples.iter().map(|(&row, facts)| (store.packed(&self.entries[row]), facts));
+        let described = (Vec::from_iter(packed).into_par_iter())
             .map(|(packed, facts)| Ok(describe(&packed?.unpack(&units)?, &code, facts)));
         let described = described.collect::<Result<Vec<_>, Error>>()?;
         Ok(described.into_iter().flatten().chain(hints.descriptions()).collect())

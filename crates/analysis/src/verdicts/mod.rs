@@ -147,16 +147,17 @@ impl FailureBaseline {
     pub fn read(file: Option<PathBuf>) -> Result<Self, Error> {
         let Some(path) = file else { return Ok(Self::Labels) };
         let text = text::read(&path, MOST_MEGABYTES)?;
-        let problem = match text.trim_start() {
-            "" => Some("it is empty; a shell empties a file before it writes to it with `>`"),
-            json if json.starts_with("{\"error\"") => {
-                Some("it holds an error of runsayer's, and no verdicts; make it again")
-            }
-            json if json.starts_with(['[', '{']) => None,
-            _ => return Ok(Self::File(path, text)),
-        };
-        if let Some(problem) = problem {
+        let start = text.trim_start();
+        if start.is_empty() {
+            let problem = "it is empty; a shell empties a file before it writes to it with `>`";
             return Err(Error::in_file(&path, problem));
+        }
+        if start.starts_with("{\"error\"") {
+            let problem = "it holds an error of runsayer's, and no verdicts; make it again";
+            return Err(Error::in_file(&path, problem));
+        }
+        if !start.starts_with(['[', '{']) {
+            return Ok(Self::File(path, text));
         }
         let rows: Vec<BaselineRow> = serde_json::from_str(&text).map_err(|cause| {
             Error::in_file(&path, format!("{cause}; give what `runsayer judge --json` prints"))
@@ -181,12 +182,12 @@ impl FailureBaseline {
         };
         let is_known = |&(name, run): &(&String, &JudgedRun)| {
             let is_labelled = run.label == Some(Verdict::Fail);
+            let covers = |row: &BaselineRow| row.covers(run);
             match self {
                 Self::Labels => is_labelled,
-                Self::Verdicts(rows) => [name, &run.entry.name]
-                    .iter()
-                    .filter_map(|&name| rows.get(name))
-                    .any(|row| row.covers(run)),
+                Self::Verdicts(rows) => {
+                    [name, &run.entry.name].iter().any(|&name| rows.get(name).is_some_and(covers))
+                }
                 Self::File(..) => in_file.get(&run.entry.name).is_some_and(|has_changed| {
                     !has_changed || is_labelled || run.new_crash.is_none()
                 }),

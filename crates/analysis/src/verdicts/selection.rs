@@ -86,9 +86,7 @@ impl RunSelection {
         };
         let store = Store::open(path)?;
         let given = || stored.runs.iter().filter(|entry| !entry.is_generated());
-        let Some(latest) = given().map(|entry| entry.recording).max() else {
-            return Ok(stored);
-        };
+        let Some(latest) = given().map(|entry| entry.recording).max() else { return Ok(stored) };
         let edited = config.folder.join(config::FILE).metadata().and_then(|about| about.modified());
         let edited =
             edited.ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();

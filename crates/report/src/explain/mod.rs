@@ -79,10 +79,8 @@ fn influences_text(RunExplanation { influences, run, units, .. }: &RunExplanatio
         let more = more.unwrap_or_default();
         let (path, line) =
             (escape::line(&units.unit(callee.unit).path), units.function(callee).line);
-        text += &format!(
-            "  {push:+6.2}  {}{more}\n          {path}:{line}\n",
-            calls::describe(call, units, 160)
-        );
+        let call = calls::describe(call, units, 160);
+        text += &format!("  {push:+6.2}  {call}{more}\n          {path}:{line}\n");
     }
     text
 }

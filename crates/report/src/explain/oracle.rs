@@ -18,7 +18,10 @@ pub(super) fn json(explanation: &Explanation) -> api::OracleSummary {
     match explanation {
         Explanation::BestRule(explanation) => best_rule_json(explanation),
         Explanation::RuleList(explanation) => rule_list_json(explanation),
-        Explanation::Habits(explanation) => habits_json(explanation),
+        &Explanation::Habits(HabitsExplanation { runs, habits, false_alarms, ref examples }) => {
+            let examples = conditions::json(examples);
+            api::OracleSummary::Novelty { runs, habits, false_alarms, examples }
+        }
         Explanation::Calls(explanation) => calls_json(explanation),
     }
 }
@@ -39,8 +42,8 @@ fn best_rule_json(explanation: &BestRuleExplanation) -> api::OracleSummary {
         rule: conditions::rule_json(rule),
         covered: rule.covered,
     };
-    let suspect = |SuspectLine { path, line, source, score }| api::SuspectRow {
-        file: path,
+    let suspect = |SuspectLine { path: file, line, source, score }| api::SuspectRow {
+        file,
         line,
         source,
         score,
@@ -88,11 +91,8 @@ fn best_rule_text(explanation: &BestRuleExplanation, all: bool) -> String {
 }
 
 fn rival_text(rival: &DescribedRule) -> String {
-    format!(
-        "  {}: {}\n",
-        words::count(rival.covered as usize, "run"),
-        conditions::rule_line(&rival.terms)
-    )
+    let runs = words::count(rival.covered as usize, "run");
+    format!("  {runs}: {}\n", conditions::rule_line(&rival.terms))
 }
 
 fn rule_list_json(explanation: &RuleListExplanation) -> api::OracleSummary {
@@ -110,11 +110,9 @@ fn rule_list_text(explanation: &RuleListExplanation, all: bool) -> String {
     let mut parts: Vec<_> = shown.iter().map(|rule| rule_text(rule, all)).collect();
     if !rest.is_empty() {
         let labels = rest.iter().map(|rule| rule.failing as usize).sum();
-        parts.push(format!(
-            "… and {}, for {}; --all shows every one.\n",
-            words::count(rest.len(), "more rule"),
-            words::count(labels, "failing label"),
-        ));
+        let (more, labels) =
+            (words::count(rest.len(), "more rule"), words::count(labels, "failing label"));
+        parts.push(format!("… and {more}, for {labels}; --all shows every one.\n"));
     }
     if *other_labels > 0 {
         let labels = words::count(*other_labels as usize, "label");
@@ -138,11 +136,6 @@ fn rule_text(rule: &ListedRule, all: bool) -> String {
         text += &format!("  … and {more}; --all shows every one\n");
     }
     text
-}
-
-fn habits_json(explanation: &HabitsExplanation) -> api::OracleSummary {
-    let HabitsExplanation { runs, habits, false_alarms, ref examples } = *explanation;
-    api::OracleSummary::Novelty { runs, habits, false_alarms, examples: conditions::json(examples) }
 }
 
 fn habits_text(explanation: &HabitsExplanation) -> String {

@@ -1,5 +1,6 @@
 //! What qualifies a page's verdicts: the conclusion, the warnings, and how sure the oracle is.
 
+use runsayer_analysis::training::slug_and_text;
 use runsayer_job::gate::{Gate, GateConclusion};
 use runsayer_job::{NameList, Warning};
 use runsayer_workflow::report::OracleConfidence;
@@ -41,7 +42,7 @@ pub(super) fn warnings(of_oracle: Option<&[String; 2]>, warnings: &[Warning]) ->
     for warning in warnings {
         // Each damaged run has a warning, and those must not push out the others.
         if all.iter().filter(|[slug, _]| slug == warning.slug()).count() < MOST_TEXTS {
-            all.push([warning.slug().to_owned(), warning.to_string()]);
+            all.push(slug_and_text(warning));
         }
     }
     all.iter().map(|[slug, message]| [text(slug), text(message)]).collect()

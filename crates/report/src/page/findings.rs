@@ -122,12 +122,8 @@ pub(super) fn view(
 
 pub(super) fn learning(history: &LearningHistory, ids: &HashMap<&str, usize>) -> LearningView {
     let forecasts = history.forecasts.iter().map(|forecast| {
-        (
-            forecast.number,
-            ids.get(forecast.run.as_str()).copied(),
-            forecast.verdict,
-            forecast.p_fail,
-        )
+        let run = ids.get(forecast.run.as_str()).copied();
+        (forecast.number, run, forecast.verdict, forecast.p_fail)
     });
     LearningView { forecasts: forecasts.collect(), decided: history.decided.clone() }
 }

@@ -16,8 +16,9 @@ const LONGEST_PREVIEW: usize = 120;
 /// A row with a short name and no input or output.
 const BARE_ROW: usize = 70;
 
+type OptionalWord = Option<&'static str>;
 /// The verdict, the chance of failure in percent, and the label.
-pub(super) type VerdictView = (Option<&'static str>, Option<u8>, Option<&'static str>);
+pub(super) type VerdictView = (OptionalWord, Option<u8>, OptionalWord);
 
 pub(super) struct ListedRun<'r> {
     /// The page knows a run by this number.
@@ -30,17 +31,8 @@ pub(super) struct ListedRun<'r> {
 }
 
 /// A [`ListedRun`], with its input and output as text and its reason as an index into `whys`.
-type RowView = (
-    usize,
-    String,
-    usize,
-    String,
-    String,
-    usize,
-    Option<&'static str>,
-    Option<u8>,
-    Option<&'static str>,
-);
+type RowView =
+    (usize, String, usize, String, String, usize, OptionalWord, Option<u8>, OptionalWord);
 
 #[derive(Serialize)]
 pub(super) struct ListView {
@@ -61,12 +53,10 @@ pub(super) fn verdict(
 pub(super) fn view<'r>(rows: impl ExactSizeIterator<Item = ListedRun<'r>>) -> ListView {
     let width =
         ((MOST_BYTES / rows.len().max(1)).saturating_sub(BARE_ROW) / 3).min(LONGEST_PREVIEW);
+    let on_one_line = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
     let start = |bytes: &[u8]| match width {
         ..8 => String::new(),
-        _ => escape::clipped(
-            &Vec::from_iter(escape::decoded(bytes).split_whitespace()).join(" "),
-            width,
-        ),
+        _ => escape::clipped(&on_one_line(&escape::decoded(bytes)), width),
     };
     let (mut runs, mut whys, mut known, mut bytes) = (Vec::new(), Vec::new(), HashMap::new(), 0);
     for ListedRun { id, name, group, preview, verdict: (verdict, percent, label), why } in rows {

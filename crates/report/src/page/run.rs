@@ -46,13 +46,9 @@ type CallView = (usize, String, VariablesView, String, VariablesView, bool);
 #[serde(untagged)]
 pub(super) enum ComparisonView {
     /// The number of the other run, and what only each of the two reached.
-    Nearest {
-        other: usize,
-        only: [LinesView; 2],
-    },
-    Base {
-        before: Box<RunPanel>,
-    },
+    Nearest { other: usize, only: [LinesView; 2] },
+    /// The same run before a change.
+    Base { before: Box<RunPanel> },
 }
 
 /// The first of `count` lines.
@@ -72,13 +68,10 @@ pub(super) struct RunViewOptions {
 
 impl RunViewOptions {
     pub fn for_report(evidence: &RuleEvidence) -> Self {
-        let lines = evidence
-            .sources
-            .iter()
-            .flat_map(|file| file.lines.iter().map(|line| (&file.path, line)));
-        let marked = lines
-            .filter(|(_, line)| line.is_in_rule)
-            .map(|(path, line)| (path.clone(), line.number));
+        let marked = evidence.sources.iter().flat_map(|file| {
+            let in_rule = file.lines.iter().filter(|line| line.is_in_rule);
+            in_rule.map(|line| (file.path.clone(), line.number))
+        });
         Self { bytes: 8000, calls: 120, marked: marked.collect() }
     }
 
@@ -142,16 +135,14 @@ impl RunViewOptions {
     ) -> (BTreeMap<FrameId, VariablesView>, BTreeSet<FrameId>) {
         let trace = &run.trace;
         let on_marked_line = |summary: &runsayer_trace::Summary| {
-            self.marked.contains(&(
-                units.unit(summary.site.unit).path.clone(),
-                units.site(summary.site).line,
-            ))
+            let path = units.unit(summary.site.unit).path.clone();
+            self.marked.contains(&(path, units.site(summary.site).line))
         };
         let is_marked: Vec<_> = trace.summaries.iter().map(on_marked_line).collect();
         let (mut last, mut marked) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
         for (event, frame) in trace.events.iter().filter_map(|event| Some((event, event.frame?))) {
-            let (site, is_marked) =
-                (units.site(trace.summary(event.site).site), is_marked[event.site.0 as usize]);
+            let site = units.site(trace.summary(event.site).site);
+            let is_marked = is_marked[event.site.0 as usize];
             marked.extend(is_marked.then_some(frame));
             use SiteKind::{Argument, Division, Expression, Left, Right};
             let is_operand = matches!(site.kind, Expression | Division | Left | Right);
@@ -165,20 +156,17 @@ impl RunViewOptions {
                 }
             }
         }
-        let in_words = |mut variables: Vec<(&str, _, bool)>| {
+        let variable = |(name, last, _)| {
+            [escape::clipped(name, 40), value::short(trace.value(last), LONGEST_VALUE / 2)]
+        };
+        let in_words = |mut variables: Vec<(_, _, bool)>| {
             variables.sort_by_key(|&(.., is_marked)| !is_marked);
-            let first = variables.into_iter().take(MOST_ASSIGNMENTS);
-            first
-                .map(|(name, last, _)| {
-                    [escape::clipped(name, 40), value::short(trace.value(last), LONGEST_VALUE / 2)]
-                })
-                .collect()
+            variables.into_iter().take(MOST_ASSIGNMENTS).map(variable).collect()
         };
         // Only the first so many calls can be shown.
-        let shown = last
-            .into_iter()
-            .enumerate()
-            .filter(|(at, (frame, _))| *at < 50 * self.calls || marked.contains(frame));
+        let frames = last.into_iter().enumerate();
+        let shown =
+            frames.filter(|(at, (frame, _))| *at < 50 * self.calls || marked.contains(frame));
         (shown.map(|(_, (frame, variables))| (frame, in_words(variables))).collect(), marked)
     }
 }

@@ -55,12 +55,10 @@ impl CheckFixCommand {
             remarks: LabelRemarks::default(),
             unconfined: flags.unconfined,
         };
+        let oracle = self.oracle.map(|file| oracle::load(Some(&file), &context.store));
         let request = FixOptions {
             working_folder: context.working_folder.clone(),
-            oracle: self
-                .oracle
-                .map(|file| oracle::load(Some(&file), &context.store))
-                .transpose()?,
+            oracle: oracle.transpose()?,
             reference: self.reference.map(reference),
             hints: self.learning.hints(context)?,
             seed: self.learning.seed,

@@ -65,15 +65,11 @@ impl DemoCommand {
 
         let outcome = example.outcome(&truth, &context.terminal)?;
         let ending = match &self.keep {
-            Some(folder) => {
-                format!("The files are in {}.", escape::path(folder))
-            }
+            Some(folder) => format!("The files are in {}.", escape::path(folder)),
             None => "To go on by hand, run `runsayer demo --keep DIR`.".to_owned(),
         };
-        context.print(
-            || format!("{}{ending}\n", report::demo_text(&outcome, LABELS)),
-            || report::demo_json(&outcome, LABELS),
-        )
+        let text = || format!("{}{ending}\n", report::demo_text(&outcome, LABELS));
+        context.print(text, || report::demo_json(&outcome, LABELS))
     }
 }
 

@@ -157,9 +157,8 @@ pub struct ApproveCommand {
 
 impl ApproveCommand {
     pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
-        let choices = Vec::from_iter(
-            self.groups.into_iter().chain(self.run.into_iter().map(ChosenRuns::Run)),
-        );
+        let mut choices = self.groups;
+        choices.extend(self.run.into_iter().map(ChosenRuns::Run));
         let verdict = if self.reject { Verdict::Fail } else { Verdict::Pass };
         let remarks = LabelRemarks { by: self.by, note: self.note };
         let labelled =

@@ -67,9 +67,7 @@ impl ExplainCommand {
             return Err(oracle::missing(&context.store).into());
         }
         let explanation = known.as_ref().map(Oracle::explain);
-        context.print(
-            || report::text(explanation.as_ref(), &tests, more, self.all),
-            || report::json(explanation.as_ref(), &tests),
-        )
+        let text = || report::text(explanation.as_ref(), &tests, more, self.all);
+        context.print(text, || report::json(explanation.as_ref(), &tests))
     }
 }

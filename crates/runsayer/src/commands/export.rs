@@ -74,10 +74,8 @@ impl ExportCommand {
             }
             (None, [run]) => {
                 let lines = export::lines(&store, run, style, terminal)?;
-                context.print(
-                    || report::lines_text(&lines),
-                    || api::ExportDocument::Lines(lines.clone()),
-                )
+                let text = || report::lines_text(&lines);
+                context.print(text, || api::ExportDocument::Lines(lines.clone()))
             }
             (None, _) => {
                 bail!("each run is a file of its own; name a folder with --out, or one run")
@@ -86,15 +84,12 @@ impl ExportCommand {
     }
 
     fn tables(&self, context: &CommandContext) -> Result<CommandStatus> {
-        let (Some(folder), [], false) = (&self.out, &self.runs[..], self.unsigned || self.visited)
-        else {
-            match self.out {
-                None => bail!("there are three tables; name a folder for them with --out"),
-                Some(_) => {
-                    bail!("the tables have all the runs; give no run, --unsigned or --visited")
-                }
-            }
+        let Some(folder) = &self.out else {
+            bail!("there are three tables; name a folder for them with --out")
         };
+        if !self.runs.is_empty() || self.unsigned || self.visited {
+            bail!("the tables have all the runs; give no run, --unsigned or --visited");
+        }
         let (store, hints, terminal) =
             (context.open_store()?, self.learning.hints(context)?, &context.terminal);
         let oracle = oracle::load_if_any(self.oracle.as_deref(), &context.store)?;

@@ -8,6 +8,7 @@ use runsayer_analysis::{Hints, oracle};
 use runsayer_execute::Shard;
 use runsayer_job::Error;
 use runsayer_report::judge::JudgeReport;
+use runsayer_workflow::judge::judge;
 
 use super::record::RecordArgs;
 use super::summaries::{SummaryArgs, SummaryFiles};
@@ -85,14 +86,8 @@ impl JudgeCommand {
             let plan = self.recording.plan(context)?.with_examples().within(self.shard)?;
             RunSelection::recorded(oracle, plan, store, terminal)?
         };
-        let verdicts = &runsayer_workflow::judge::judge(
-            oracle,
-            &context.open_store()?,
-            selection,
-            allowance,
-            &hints,
-            terminal,
-        )?;
+        let runs = context.open_store()?;
+        let verdicts = &judge(oracle, &runs, selection, allowance, &hints, terminal)?;
         let report = JudgeReport { verdicts, oracle };
         let status = summaries.conclude(&verdicts.gate, &report)?;
         context.print(|| report.text(self.all), || report.json())?;

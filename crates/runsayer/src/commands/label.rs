@@ -12,7 +12,7 @@ use runsayer_report::{labels as report, runs};
 use runsayer_store::{Mark, Store};
 use runsayer_workflow::label::{self, LabelBudget};
 
-use super::options::LearningArgs;
+use super::options::{LearningArgs, one_of};
 use crate::context::{CommandContext, CommandStatus};
 
 /// Say which runs are right and which are wrong
@@ -38,8 +38,8 @@ pub struct LabelCommand {
     /// The run's name, as `runsayer runs` lists it
     run: Option<String>,
     /// Whether the run's behaviour is right
-    #[arg(ignore_case = true)]
-    verdict: Option<MarkName>,
+    #[arg(ignore_case = true, value_parser = one_of(&[Mark::Pass, Mark::Fail, Mark::Skip], Mark::name))]
+    verdict: Option<Mark>,
     /// Remove the run's label
     #[arg(long, conflicts_with_all = ["verdict", "from", "reference", "check", "export"])]
     remove: bool,
@@ -83,13 +83,6 @@ pub struct LabelCommand {
     learning: LearningArgs,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum MarkName {
-    Pass,
-    Fail,
-    Skip,
-}
-
 impl LabelCommand {
     pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
         let (mut store, terminal) = (context.open_store()?, &context.terminal);
@@ -118,12 +111,8 @@ impl LabelCommand {
             let reference = labeller(command, LabellerKind::Reference(comparison));
             label::by_program(&mut store, &reference, budget.as_ref(), terminal)?
         } else if let Some(command) = self.check {
-            label::by_program(
-                &mut store,
-                &labeller(command, LabellerKind::Checker),
-                None,
-                terminal,
-            )?
+            let checker = labeller(command, LabellerKind::Checker);
+            label::by_program(&mut store, &checker, None, terminal)?
         } else if let Some(path) = self.export {
             return export(&store, &path, context);
         } else {
@@ -142,9 +131,7 @@ impl LabelCommand {
         let name = self.run.as_deref().unwrap_or_default();
         let has_remarks = remarks.note.is_some() || remarks.by.is_some();
         let entry = match self.verdict {
-            Some(MarkName::Pass) => label::give(store, name, Mark::Pass, remarks)?,
-            Some(MarkName::Fail) => label::give(store, name, Mark::Fail, remarks)?,
-            Some(MarkName::Skip) => label::give(store, name, Mark::Skip, remarks)?,
+            Some(mark) => label::give(store, name, mark, remarks)?,
             None if self.remove => label::remove(store, name, remarks)?,
             None if has_remarks => label::annotate(store, name, remarks)?,
             None => bail!("the verdict is missing; add pass, fail or skip after the run's name"),

@@ -57,8 +57,29 @@ pub struct Cli {
     pub command: AnyCommand,
 }
 
-#[derive(clap::Subcommand)]
-pub enum AnyCommand {
+/// Declares the commands, each of which has a method `run`.
+macro_rules! commands {
+    ($($(#[$attribute:meta])* $name:ident($command:ty),)+) => {
+        #[derive(clap::Subcommand)]
+        pub enum AnyCommand {
+            $($(#[$attribute])* $name($command),)+
+            Completions(setup::CompletionsCommand),
+            Man(setup::ManCommand),
+        }
+
+        impl AnyCommand {
+            pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
+                match self {
+                    $(Self::$name(command) => command.run(context),)+
+                    Self::Completions(command) => command.run(Cli::command(), context),
+                    Self::Man(command) => command.run(Cli::command(), context),
+                }
+            }
+        }
+    };
+}
+
+commands! {
     Record(record::RecordCommand),
     Import(store::ImportCommand),
     Runs(runs::RunsCommand),
@@ -88,44 +109,6 @@ pub enum AnyCommand {
     Compiler(build::CompilerCommand),
     Demo(demo::DemoCommand),
     Doctor(setup::DoctorCommand),
-    Completions(setup::CompletionsCommand),
-    Man(setup::ManCommand),
-}
-
-impl AnyCommand {
-    pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
-        match self {
-            Self::Record(command) => command.run(context),
-            Self::Import(command) => command.run(context),
-            Self::Runs(command) => command.run(context),
-            Self::Show(command) => command.run(context),
-            Self::Triage(command) => command.run(context),
-            Self::Review(command) => command.run(context),
-            Self::Next(command) => command.run(context),
-            Self::Label(command) => command.run(context),
-            Self::Status(command) => command.run(context),
-            Self::Learn(command) => command.run(context),
-            Self::Refine(command) => command.run(context),
-            Self::Explain(command) => command.run(context),
-            Self::Judge(command) => command.run(context),
-            Self::Report(command) => command.run(context),
-            Self::Diff(command) => command.run(context),
-            Self::Approve(command) => command.run(context),
-            Self::CheckFix(command) => command.run(context),
-            Self::Mutate(command) => command.run(context),
-            Self::Relations(command) => command.run(context),
-            Self::Eval(command) => command.run(context),
-            Self::Export(command) => command.run(context),
-            Self::Build(command) => command.run(context),
-            Self::Compiler(command) => command.run(context),
-            Self::Demo(command) => command.run(context),
-            Self::Merge(command) => command.run(context),
-            Self::Gc(command) => command.run(context),
-            Self::Doctor(command) => command.run(context),
-            Self::Completions(command) => command.run(Cli::command(), context),
-            Self::Man(command) => command.run(Cli::command(), context),
-        }
-    }
 }
 
 const HELP_GROUPS: [(&str, &[&str]); 6] = [

@@ -6,6 +6,7 @@ use runsayer_report::mutate as report;
 use runsayer_trace::OperatorKind;
 use runsayer_workflow::mutate::{MutateOptions, Pattern, mutate};
 
+use super::options::one_of;
 use super::record::RecordArgs;
 use crate::context::{CommandContext, CommandStatus};
 
@@ -32,7 +33,8 @@ pub struct MutateCommand {
     every_run: bool,
     /// The kinds of operator to replace [default: all]
     #[arg(long, value_name = "KIND,…", value_delimiter = ',', ignore_case = true)]
-    operators: Vec<OperatorKindName>,
+    #[arg(value_parser = one_of(&KINDS, OperatorKind::name))]
+    operators: Vec<OperatorKind>,
     /// Seed faults only in the modules, classes or functions that match; may be repeated
     #[arg(long = "in", value_name = "PATTERN")]
     within: Vec<Pattern>,
@@ -43,30 +45,22 @@ pub struct MutateCommand {
     recording: RecordArgs,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum OperatorKindName {
-    Arithmetic,
-    Logical,
-    Bitwise,
-    Assignment,
-    Relational,
-}
+const KINDS: [OperatorKind; 5] = [
+    OperatorKind::Arithmetic,
+    OperatorKind::Logical,
+    OperatorKind::Bitwise,
+    OperatorKind::Assignment,
+    OperatorKind::Relational,
+];
 
 impl MutateCommand {
     pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
-        let kind = |kind| match kind {
-            OperatorKindName::Arithmetic => OperatorKind::Arithmetic,
-            OperatorKindName::Logical => OperatorKind::Logical,
-            OperatorKindName::Bitwise => OperatorKind::Bitwise,
-            OperatorKindName::Assignment => OperatorKind::Assignment,
-            OperatorKindName::Relational => OperatorKind::Relational,
-        };
         let request = MutateOptions {
             flags: self.recording.options(),
             working_folder: context.working_folder.clone(),
             count: self.count as usize,
             runs: (!self.every_run).then_some(self.runs as usize),
-            kinds: self.operators.into_iter().map(kind).collect(),
+            kinds: self.operators,
             within: self.within,
             seed: self.seed,
         };

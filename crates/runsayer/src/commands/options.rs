@@ -39,7 +39,7 @@ impl LearningArgs {
 pub struct LearnerArgs {
     /// The kind of oracle
     #[arg(long, value_name = "NAME", default_value = "rules", ignore_case = true)]
-    #[arg(value_parser = learner_parser())]
+    #[arg(value_parser = one_of(LEARNERS, learner_value))]
     learner: &'static Learner,
     /// For novelty: the false alarm rate, the share of passing runs that it may flag [default: 5%]
     #[arg(long, value_name = "SHARE", value_parser = share)]
@@ -48,10 +48,17 @@ pub struct LearnerArgs {
     network: NetworkArgs,
 }
 
-fn learner_parser() -> impl TypedValueParser<Value = &'static Learner> {
-    let names = LEARNERS.iter().map(|learner| PossibleValue::new(learner.name).help(learner.help));
-    PossibleValuesParser::new(names).map(|name| {
-        let named = LEARNERS.iter().find(|learner| learner.name.eq_ignore_ascii_case(&name));
+fn learner_value(learner: &'static Learner) -> PossibleValue {
+    PossibleValue::new(learner.name).help(learner.help)
+}
+
+/// Reads one of `values` by its name.
+pub fn one_of<T: Copy + Send + Sync, N: Into<PossibleValue> + 'static>(
+    values: &'static [T],
+    name: fn(T) -> N,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(values.iter().copied().map(name)).map(move |given| {
+        let named = values.iter().find(|&&value| name(value).into().matches(&given, true));
         *named.expect("clap has checked the name")
     })
 }
@@ -86,7 +93,8 @@ struct NetworkArgs {
     tail: Option<usize>,
     /// Hide these from the network
     #[arg(long, value_name = "PART,…", value_delimiter = ',', ignore_case = true)]
-    without: Vec<CallPartName>,
+    #[arg(value_parser = one_of(&CallPart::ALL, CallPart::name))]
+    without: Vec<CallPart>,
     /// The p_fail at or above which a run fails; near it, the verdict is unsure [default: 0.5]
     #[arg(long, value_name = "P", value_parser = share)]
     threshold: Option<f64>,
@@ -104,13 +112,6 @@ struct NetworkArgs {
     rare: Option<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum CallPartName {
-    Names,
-    Arguments,
-    Results,
-}
-
 impl NetworkArgs {
     fn options(&self) -> (NetworkSettings, TrainingSchedule) {
         let design = if self.paper { NetworkDesign::Paper } else { NetworkDesign::Tuned };
@@ -122,7 +123,7 @@ impl NetworkArgs {
             layers: self.layers.clone().unwrap_or(settings.layers),
             head: self.head.unwrap_or(settings.head),
             tail: self.tail.unwrap_or(settings.tail),
-            without: self.without.iter().map(|&part| CallPart::ALL[part as usize]).collect(),
+            without: self.without.clone(),
             threshold: self.threshold.unwrap_or(settings.threshold),
         };
         let schedule = TrainingSchedule {

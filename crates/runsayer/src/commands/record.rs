@@ -41,10 +41,8 @@ impl RecordCommand {
     pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
         let plan = self.options.plan(context)?.with_examples().within(self.shard)?;
         let recorded = record_with_generated(&plan, &context.store, &context.terminal)?;
-        context.print(
-            || report::record_text(&recorded, &context.tool),
-            || report::record_json(&recorded),
-        )
+        let text = || report::record_text(&recorded, &context.tool);
+        context.print(text, || report::record_json(&recorded))
     }
 }
 

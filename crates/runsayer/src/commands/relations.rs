@@ -38,29 +38,27 @@ impl Relations {
                 Ok(CommandStatus::unless_finding(is_clear))
             }
             Self::Predict(command) => {
-                print(context, command.run(observer)?, |rows| text::predictions(rows))
+                let rows = command.run(observer)?;
+                print(context, text::predictions(&rows), rows)
             }
             Self::Graph(command) => {
-                print(context, command.run(observer)?, |rows| text::graphs(&command, rows))
+                let rows = command.run(observer)?;
+                print(context, text::graphs(&command, &rows), rows)
             }
             Self::Train(command) => {
-                print(context, command.run(observer)?, |done| text::trained(&command, done))
+                let trained = command.run(observer)?;
+                print(context, text::trained(&command, &trained), trained)
             }
             Self::Eval(command) => match command.run(observer)? {
-                EvaluationResult::Scores(rows) => print(context, rows, |rows| text::scores(rows)),
+                EvaluationResult::Scores(rows) => print(context, text::scores(&rows), rows),
                 EvaluationResult::Comparisons(rows) => {
-                    print(context, rows, |rows| text::comparisons(rows))
+                    print(context, text::comparisons(&rows), rows)
                 }
             },
         }
     }
 }
 
-fn print<D: JsonDocument>(
-    context: &CommandContext,
-    document: D,
-    text: impl Fn(&D) -> String,
-) -> Result<CommandStatus> {
-    let text = text(&document);
-    context.print(|| text, || document)
+fn print(context: &CommandContext, text: String, json: impl JsonDocument) -> Result<CommandStatus> {
+    context.print(|| text, || json)
 }

@@ -53,14 +53,8 @@ impl ReportCommand {
         } else {
             let selection =
                 RunSelection::stored(&context.store, &context.working_folder, None, terminal)?;
-            let view = StoreReport::new(
-                &store,
-                oracle,
-                (selection, self.allowance.read()?),
-                &hints,
-                self.learning.seed,
-                terminal,
-            )?;
+            let (check, seed) = ((selection, self.allowance.read()?), self.learning.seed);
+            let view = StoreReport::new(&store, oracle, check, &hints, seed, terminal)?;
             page::of_store(&view, &store, &context.title())
         };
         file.write(&report.html)?;

@@ -75,10 +75,8 @@ impl ManCommand {
         let mut pages = Vec::new();
         add_pages(command, &folder, &mut pages)?;
         pages.iter().try_for_each(|(file, text)| file.write(text))?;
-        context.print(
-            || format!("Wrote the pages to {}.\n", escape::path(&folder)),
-            || api::ManDocument { page: None, out: Some(folder.display().to_string()) },
-        )
+        let json = || api::ManDocument { page: None, out: Some(folder.display().to_string()) };
+        context.print(|| format!("Wrote the pages to {}.\n", escape::path(&folder)), json)
     }
 }
 

@@ -56,22 +56,17 @@ enum ImportFormat {
 impl ImportCommand {
     pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
         let Self { file, format, input, output, exit, id, scrub, tolerance } = self;
+        let CommandContext { store, working_folder, terminal, tool, .. } = context;
         if let Some(ImportFormat::TraceText) = format {
-            let runs =
-                import_traces(&file, &context.store, &context.working_folder, &context.terminal)?;
-            return context.print(
-                || report::import_traces_text(&runs, &context.tool),
-                || report::import_json(&runs, None),
-            );
+            let runs = import_traces(&file, store, working_folder, terminal)?;
+            let text = || report::import_traces_text(&runs, tool);
+            return context.print(text, || report::import_json(&runs, None));
         }
         let request =
             ImportOptions { fields: ImportFields { id, input, output, exit }, scrub, tolerance };
-        let imported =
-            import(&file, request, &context.store, &context.working_folder, &context.terminal)?;
-        context.print(
-            || report::import_text(&imported, &context.tool),
-            || report::import_json(&imported.runs, Some(&imported.layout)),
-        )
+        let imported = import(&file, request, store, working_folder, terminal)?;
+        let json = || report::import_json(&imported.runs, Some(&imported.layout));
+        context.print(|| report::import_text(&imported, tool), json)
     }
 }
 

@@ -77,14 +77,12 @@ impl TriageCommand {
             let runs = triage::like(&store, name, count, &hints, terminal)?;
             return context.print(|| report::like_text(&runs, name), || report::like_json(&runs));
         }
-        let (goal, triage) = match (self.method, self.linkage.is_some() || self.clusters.is_some())
-        {
+        let has_token_options = self.linkage.is_some() || self.clusters.is_some();
+        let (goal, triage) = match (self.method, has_token_options) {
             _ if self.failing => {
                 let oracle = oracle::load_if_any(self.oracle.as_deref(), &context.store)?;
-                (
-                    TriageGoal::SeparateBugs,
-                    triage::failing(&store, oracle.as_ref(), &hints, seed, terminal)?,
-                )
+                let triage = triage::failing(&store, oracle.as_ref(), &hints, seed, terminal)?;
+                (TriageGoal::SeparateBugs, triage)
             }
             (None | Some(TriageMethod::Facts), false) => {
                 (TriageGoal::FindFailures, triage::by_facts(&store, &hints, seed, terminal)?)
@@ -102,9 +100,7 @@ impl TriageCommand {
                 (TriageGoal::FlagSmallGroups, triage::by_tokens(&store, linkage, share, terminal)?)
             }
         };
-        context.print(
-            || report::text(&triage, goal, self.all, &context.tool),
-            || report::json(&triage),
-        )
+        let text = || report::text(&triage, goal, self.all, &context.tool);
+        context.print(text, || report::json(&triage))
     }
 }

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
+use runsayer_analysis::curves::LearningCurves;
 use runsayer_api::ReviewDocument;
 use runsayer_job::{Observer, WarningLog};
 use runsayer_report::page::review::{ReviewPage, TurnView};
@@ -154,7 +155,7 @@ impl WebReview<'_> {
             self.take_turn()?;
         }
         self.catch_up()?;
-        Ok(self.page.html(title, self.session.curves()?.as_ref())?)
+        Ok(self.page.html(title, LearningCurves::latest(self.page.store)?.as_ref())?)
     }
 
     /// Gives the reply as JSON.

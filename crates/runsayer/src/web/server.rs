@@ -53,11 +53,9 @@ impl PageServer {
         listener.set_nonblocking(true)?;
         let guard =
             Arc::new(AccessGuard::new().map_err(|cause| anyhow!("cannot make a token: {cause}"))?);
-        let address = format!("http://{}/?token={}", listener.local_addr()?, guard.token);
-        tracing::debug!(
-            port = listener.local_addr()?.port(),
-            "listening on the loopback interface"
-        );
+        let socket = listener.local_addr()?;
+        let address = format!("http://{socket}/?token={}", guard.token);
+        tracing::debug!(port = socket.port(), "listening on the loopback interface");
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
 

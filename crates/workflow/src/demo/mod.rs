@@ -41,10 +41,8 @@ impl DemoProject {
         let example = match keep {
             Some(folder) => {
                 if fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
-                    return Err(Error::in_file(
-                        folder,
-                        "it is not empty; give --keep a new folder",
-                    ));
+                    let problem = "it is not empty; give --keep a new folder";
+                    return Err(Error::in_file(folder, problem));
                 }
                 fs::create_dir_all(folder).map_err(Error::writing(folder))?;
                 Self { folder: folder.to_owned(), _temporary: None }
@@ -55,7 +53,10 @@ impl DemoProject {
                 Self { folder: folder.path().to_owned(), _temporary: Some(folder) }
             }
         };
-        FILES.into_iter().try_for_each(|(name, text)| example.write(name, text))?;
+        for (name, text) in FILES {
+            let path = example.folder.join(name);
+            fs::write(&path, text).map_err(Error::writing(&path))?;
+        }
         Ok(example)
     }
 
@@ -92,10 +93,5 @@ impl DemoProject {
 
     fn store(&self) -> PathBuf {
         self.folder.join(".runsayer")
-    }
-
-    fn write(&self, name: &str, text: &str) -> Result<(), Error> {
-        let path = self.folder.join(name);
-        fs::write(&path, text).map_err(Error::writing(&path))
     }
 }

@@ -42,19 +42,17 @@ impl Evaluation {
 
     pub fn mean(&self, budget: usize) -> BudgetScores {
         let mean = |of: &dyn Fn(&BudgetScores) -> ClassifierMetrics| {
-            ClassifierMetrics::mean(
-                &self.points(budget).map(|point| of(&point.scores)).collect::<Vec<_>>(),
-            )
+            let all: Vec<_> = self.points(budget).map(|point| of(&point.scores)).collect();
+            ClassifierMetrics::mean(&all)
         };
         let parts = self.trials[0].points[budget].scores.without.iter().enumerate();
+        let without = parts.map(|(at, &(part, _))| (part, mean(&|scores| scores.without[at].1)));
         BudgetScores {
             learner: mean(&|scores| scores.learner),
             tree: mean(&|scores| scores.tree),
             crashed: mean(&|scores| scores.crashed),
             input_size: mean(&|scores| scores.input_size),
-            without: parts
-                .map(|(at, &(part, _))| (part, mean(&|scores| scores.without[at].1)))
-                .collect(),
+            without: without.collect(),
         }
     }
 
@@ -84,10 +82,7 @@ impl Evaluation {
     pub fn curve(&self, budget: usize) -> Vec<(f64, ClassifierMetrics)> {
         let all: Vec<RunPrediction> =
             self.points(budget).flat_map(|point| &point.predictions).copied().collect();
-        THRESHOLDS
-            .iter()
-            .map(|&threshold| (threshold, ClassifierMetrics::at(threshold, &all)))
-            .collect()
+        THRESHOLDS.map(|threshold| (threshold, ClassifierMetrics::at(threshold, &all))).into()
     }
 }
 

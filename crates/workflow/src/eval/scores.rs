@@ -140,9 +140,8 @@ fn score_predicate(
     split: &EvaluationSplit,
     fails: impl Fn(&EvaluationRun) -> bool,
 ) -> ClassifierMetrics {
-    ClassifierMetrics::of(
-        &split.predict(|_, run| (f64::from(fails(run)), Some(verdict(fails(run))))),
-    )
+    let judge = |_, run: &EvaluationRun| (f64::from(fails(run)), Some(verdict(fails(run))));
+    ClassifierMetrics::of(&split.predict(judge))
 }
 
 /// It takes no label, so it is scored on all of `runs`.

@@ -144,9 +144,8 @@ fn stratified(corpus: &EvaluationCorpus, pool: &[usize]) -> Vec<usize> {
     let mut placed = Vec::new();
     for verdict in VERDICTS {
         let runs: Vec<_> = pool.iter().filter(|&&run| corpus.runs[run].truth == verdict).collect();
-        placed.extend(
-            runs.iter().zip(0..).map(|(&&run, at)| (f64::from(at) / runs.len() as f64, run)),
-        );
+        let total = runs.len() as f64;
+        placed.extend(runs.iter().zip(0..).map(|(&&run, at)| (f64::from(at) / total, run)));
     }
     placed.sort_by(|a, b| a.0.total_cmp(&b.0));
     placed.into_iter().map(|(_, run)| run).collect()
@@ -281,12 +280,8 @@ fn require_labels(entries: &[Entry]) -> Result<(), Error> {
 /// How often each function was called.
 fn callees(run: &Run, units: &Units) -> BTreeMap<String, u64> {
     let mut counts = BTreeMap::<_, u64>::new();
-    for summary in run
-        .trace
-        .summaries
-        .iter()
-        .filter(|summary| units.site(summary.site).kind == SiteKind::Function)
-    {
+    let summaries = run.trace.summaries.iter();
+    for summary in summaries.filter(|summary| units.site(summary.site).kind == SiteKind::Function) {
         let count =
             counts.entry(units.qualified_name(units.function_of(summary.site))).or_default();
         *count = count.saturating_add(summary.count(Outcome::CALLED));

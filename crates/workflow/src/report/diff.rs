@@ -9,7 +9,7 @@ use runsayer_execute::side_store::SideStore;
 use runsayer_job::runs::{self, RunDetails};
 use runsayer_job::{Error, Observer, Warning, WarningLog};
 use runsayer_store::{Entry, Store};
-use runsayer_trace::Units;
+use runsayer_trace::{Run, Units};
 
 /// All that the page shows of a diff.
 pub struct DiffReport {
@@ -75,11 +75,8 @@ impl DiffReport {
         });
         // The base's folder may be deleted at any time, which loses only its calls.
         let mut before = stored.unwrap_or_else(|| {
-            let run = runsayer_trace::Run {
-                trace: Default::default(),
-                stderr: Default::default(),
-                ..after.run.clone()
-            };
+            let (trace, stderr) = Default::default();
+            let run = Run { trace, stderr, ..after.run.clone() };
             RunDetails { entry: entry.clone(), run, units: Units::default(), history: Vec::new() }
         });
         before.run.behaviour = change.before.clone();
@@ -110,8 +107,6 @@ fn evidence(
     };
     let before = |entry: Entry| runs::named(entries, &entry.name).cloned();
     let sides = sides.map(|side| side.into_iter().filter_map(before).collect());
-    Ok(RuleEvidence {
-        is_of_the_base: true,
-        ..RuleEvidence::gather(&[], &gone, sides, store, observer)?
-    })
+    let evidence = RuleEvidence::gather(&[], &gone, sides, store, observer)?;
+    Ok(RuleEvidence { is_of_the_base: true, ..evidence })
 }

@@ -12,7 +12,7 @@ use runsayer_analysis::judge::{JudgedRun, judge};
 use runsayer_analysis::labelling::LearningHistory;
 use runsayer_analysis::mixed::{MixedTest, mixed_tests};
 use runsayer_analysis::pool::{ReplayCache, RunPool};
-use runsayer_analysis::training::digest_of_labels;
+use runsayer_analysis::training::{digest_of_labels, slug_and_text};
 use runsayer_analysis::verdicts::{AllowedFindings, RunSelection, StoreVerdicts};
 use runsayer_job::gate::Gate;
 use runsayer_job::{Error, Observer, Warning, WarningLog};
@@ -172,10 +172,8 @@ impl OracleConfidence {
                 } else {
                     Some(Warning::PoorOracle { cause: "no rule explains its labels".into() })
                 };
-                (
-                    labels as u64 > u64::from(counts.failing) + u64::from(counts.passing),
-                    weakness.map(|warning| [warning.slug().to_owned(), warning.to_string()]),
-                )
+                let learned_from = u64::from(counts.failing) + u64::from(counts.passing);
+                (labels as u64 > learned_from, weakness.as_ref().map(slug_and_text))
             }
             (None, _) => (false, None),
         };
