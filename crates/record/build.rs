@@ -1,13 +1,27 @@
-//! Compiles the probes that are libraries, and writes the JVM agent's constants; all are embedded.
-//! Stable cargo cannot depend on a `cdylib`.
+//! Prepares what is embedded: it lists the probes' source files, writes the JVM agent's constants,
+//! and compiles the probes that are libraries. Stable cargo cannot depend on a `cdylib`.
 
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::{env, fs};
 
+use walkdir::WalkDir;
+
+/// The name of each list of files, the folder in `probes` that its paths start from, and the files
+/// and folders there that it holds.
+const LISTS: [(&str, &str, &[&str]); 5] = [
+    ("PYTHON_PROBE", "python", &["check_interpreter.py", "rewriter", "startup"]),
+    ("PYTHON_CALL", "python", &["_runsayer_call"]),
+    ("JVM_AGENT", "jvm", &["agent", "rerun-tests.gradle", "stubs"]),
+    ("JVM_CALL", "jvm/call/runsayer/call", &["."]),
+    ("GRADLE_RESOLVER", "jvm", &["resolve.gradle"]),
+];
+
 fn main() {
     let out = PathBuf::from(variable("OUT_DIR"));
     fs::write(out.join("Wire.java"), runsayer_wire::java::source()).expect("OUT_DIR is writable");
+    let lists = LISTS.map(list_of_files).concat();
+    fs::write(out.join("lists.rs"), lists).expect("OUT_DIR is writable");
 
     println!("cargo::rerun-if-changed=../llvm/src/abi.rs\ncargo::rerun-if-changed=../llvm/src/abi");
     let wire = out.join("libwire.rlib");
@@ -21,6 +35,25 @@ fn main() {
         compile("../../probes/native/src", "runtime", &out.join("runtime.so"), &symbolic),
     ];
     compilers.into_iter().for_each(wait);
+}
+
+/// A constant with the path and content of each source file.
+fn list_of_files((name, folder, parts): (&str, &str, &[&str])) -> String {
+    let folder = Path::new("../../probes").join(folder);
+    let mut entries = String::new();
+    for part in parts.iter().map(|part| folder.join(part)) {
+        println!("cargo::rerun-if-changed={}", part.display());
+        for entry in WalkDir::new(part).sort_by_file_name() {
+            let file = entry.expect("the probes can be read").into_path();
+            let extension = file.extension().unwrap_or_default();
+            if file.is_file() && ["py", "java", "gradle"].iter().any(|known| extension == *known) {
+                let path = file.strip_prefix(&folder).expect("it was found there");
+                let file = format!(r#"concat!(env!("CARGO_MANIFEST_DIR"), "/", {file:?})"#);
+                entries += &format!("({path:?}, include_bytes!({file})),\n");
+            }
+        }
+    }
+    format!("pub const {name}: &[(&str, &[u8])] = &[\n{entries}];\n")
 }
 
 fn variable(name: &str) -> std::ffi::OsString {

@@ -9,13 +9,10 @@ use tracing::trace;
 
 use crate::error::{IoContext, Result};
 
-/// The path and content of each of these files in one folder of `probes`.
-macro_rules! embedded {
-    ($probe:literal: $($path:literal),* $(,)?) => {
-        [$(($path, include_bytes!(concat!("../../../../probes/", $probe, "/", $path)) as &[u8])),*]
-    };
+/// The probes' source files, as `build.rs` lists them: each one's path and content.
+pub mod embedded {
+    include!(concat!(env!("OUT_DIR"), "/lists.rs"));
 }
-pub(crate) use embedded;
 
 /// The one folder in it that holds code of the user's.
 pub const CHECKOUTS: &str = "bases";

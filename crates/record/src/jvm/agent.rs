@@ -20,51 +20,8 @@ const JAR: &str = "agent.jar";
 const WIRE: (&str, &[u8]) =
     ("agent/java/runsayer/Wire.java", include_bytes!(concat!(env!("OUT_DIR"), "/Wire.java")));
 
-const FILES: &[(&str, &[u8])] = &embedded!["jvm":
-    "agent/java/runsayer/Agent.java",
-    "agent/java/runsayer/BuildTools.java",
-    "agent/java/runsayer/ChildProcess.java",
-    "agent/java/runsayer/Encoder.java",
-    "agent/java/runsayer/FieldReader.java",
-    "agent/java/runsayer/Fixture.java",
-    "agent/java/runsayer/Hooks.java",
-    "agent/java/runsayer/HotSites.java",
-    "agent/java/runsayer/JUnit4.java",
-    "agent/java/runsayer/JUnitPlatform.java",
-    "agent/java/runsayer/JobThread.java",
-    "agent/java/runsayer/Memory.java",
-    "agent/java/runsayer/MethodEnd.java",
-    "agent/java/runsayer/ObjectReader.java",
-    "agent/java/runsayer/PendingEvents.java",
-    "agent/java/runsayer/Probes.java",
-    "agent/java/runsayer/RecorderPipe.java",
-    "agent/java/runsayer/Recording.java",
-    "agent/java/runsayer/RecordingPool.java",
-    "agent/java/runsayer/Reflection.java",
-    "agent/java/runsayer/Segment.java",
-    "agent/java/runsayer/Settings.java",
-    "agent/java/runsayer/SharedWork.java",
-    "agent/java/runsayer/SlowPath.java",
-    "agent/java/runsayer/Startup.java",
-    "agent/java/runsayer/Tally.java",
-    "agent/java/runsayer/TestNames.java",
-    "agent/java/runsayer/TestNg.java",
-    "agent/java/runsayer/TestScope.java",
-    "agent/java/runsayer/ThreadState.java",
-    "agent/java/runsayer/TracedClass.java",
-    "agent/java/runsayer/Transformer.java",
-    "agent/java/runsayer/ValueLimits.java",
-    "agent/java/runsayer/ValueWriter.java",
-    "rerun-tests.gradle",
-    "stubs/jdk/internal/misc/Unsafe.java",
-    "stubs/jdk/internal/vm/annotation/DontInline.java",
-    "stubs/jdk/internal/vm/annotation/ForceInline.java",
-    "stubs/jdk/internal/vm/annotation/Stable.java",
-    "stubs/sun/misc/Unsafe.java",
-];
-
 fn all_files() -> impl Iterator<Item = &'static (&'static str, &'static [u8])> {
-    FILES.iter().chain([&WIRE])
+    embedded::JVM_AGENT.iter().chain([&WIRE])
 }
 
 /// Changes whenever the agent or the rewriter does.

@@ -14,10 +14,9 @@ use which::which;
 
 use super::artifact::Artifact;
 use super::launch::{GRADLE, MAVEN};
-use crate::cache::{self, embedded};
+use crate::cache::{self, embedded::GRADLE_RESOLVER};
 use crate::paths::{file_name, is_named, paths_of, read_text};
 
-const GRADLE_SCRIPT: &[(&str, &[u8])] = &embedded!["jvm": "resolve.gradle"];
 /// The version that Maven would choose may be a far older one, with a hundred dependencies.
 const DEPENDENCY_PLUGIN: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1";
 const POM: &str = "pom.xml";
@@ -200,7 +199,7 @@ impl BuildTool {
         let files = paths_of(walk.into_iter().filter_entry(is_own))
             .filter(|file| BUILD_FILE_ENDINGS.iter().any(|end| file_name(file).ends_with(end)));
         let names =
-            [self.folder.as_os_str().as_encoded_bytes(), subject.as_bytes(), GRADLE_SCRIPT[0].1]
+            [self.folder.as_os_str().as_encoded_bytes(), subject.as_bytes(), GRADLE_RESOLVER[0].1]
                 .map(<[u8]>::to_vec);
         let key = Digest::of_parts(files.filter_map(|file| fs::read(file).ok()).chain(names));
         let file = cache::path().join("class-paths").join(key.to_string());
@@ -234,8 +233,8 @@ impl BuildTool {
     }
 
     fn ask_gradle(&self, artifact: Option<&str>, output: &Path) -> Result<(), String> {
-        let (name, script) = GRADLE_SCRIPT[0];
-        let folder = cache::unpack(&format!("gradle-{}", Digest::of(script)), GRADLE_SCRIPT);
+        let (name, script) = GRADLE_RESOLVER[0];
+        let folder = cache::unpack(&format!("gradle-{}", Digest::of(script)), GRADLE_RESOLVER);
         let mut gradle = self.command();
         gradle.arg("--init-script").arg(folder.map_err(|cause| cause.to_string())?.join(name));
         gradle.args(["-Dorg.gradle.configuration-cache=false", "-Dorg.gradle.parallel=false"]);

@@ -27,20 +27,8 @@ use crate::language::FunctionSearch;
 use crate::paths::{file_name, has_extension};
 use crate::setup::{CallRequest, CallTarget, ColumnType, FunctionCall, variable};
 
-const OWN_FILES: &[(&str, &[u8])] = &embedded!["jvm/call/runsayer/call":
-    "Arguments.java",
-    "Invocation.java",
-    "Kind.java",
-    "Main.java",
-    "Overload.java",
-    "Results.java",
-    "Scalars.java",
-    "Target.java",
-    "Unfit.java",
-];
 /// Other embedded programs are compiled with these too.
-const SHARED_FILES: &[(&str, &[u8])] =
-    &embedded!["jvm/call/runsayer/call": "Json.java", "Names.java"];
+const SHARED_FILES: [&str; 2] = ["Json.java", "Names.java"];
 /// An exception that is thrown often would lose its message in a JVM that is kept alive.
 const JVM_OPTIONS: [&str; 2] = ["-XX:-OmitStackTraceInFastThrow", "-Djava.awt.headless=true"];
 /// So many of the classes that arguments may be made of are read for their constructors' names.
@@ -132,7 +120,7 @@ pub fn find_method(search: &FunctionSearch) -> Result<Option<JvmMethod>> {
     let mut parameters =
         earlier.map(|earlier: &JvmMethod| earlier.parameters.clone()).unwrap_or_default();
     parameters.extend(reader.parameters(methods));
-    let program = javac::compile_once(&javac, "call", &[OWN_FILES, SHARED_FILES].concat())?;
+    let program = javac::compile_once(&javac, "call", embedded::JVM_CALL)?;
     Ok(Some(JvmMethod { class_path, java, program, class, parameters }))
 }
 
@@ -293,7 +281,9 @@ impl DeclarationReader<'_> {
 /// `Json` and `Names` of `runsayer.call`.
 pub fn java_command(name: &str, files: &[(&str, &[u8])]) -> Result<Command> {
     let javac = javac::of_the_user()?;
-    let classes = javac::compile_once(&javac, name, &[files, SHARED_FILES].concat())?;
+    let shared = embedded::JVM_CALL.iter().filter(|(path, _)| SHARED_FILES.contains(path));
+    let files: Vec<_> = files.iter().chain(shared).copied().collect();
+    let classes = javac::compile_once(&javac, name, &files)?;
     let mut command = Command::new(javac.with_file_name("java"));
     command.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx1g"]);
     command.args(["-Djava.awt.headless=true", "-cp"]).arg(classes);

@@ -5,9 +5,8 @@ use std::process::Command;
 
 use runsayer_trace::Digest;
 
-use super::files::CALL_FILES;
 use super::modules::import_root;
-use crate::cache;
+use crate::cache::{self, embedded::PYTHON_CALL};
 use crate::error::{Error, Result};
 use crate::language::FunctionSearch;
 use crate::setup::{CallRequest, CallTarget, FunctionCall};
@@ -59,8 +58,8 @@ impl CallTarget for PythonFunction {
         );
         let own =
             [("_runsayer_path.py", finder.as_bytes()), ("_runsayer_main.py", script.as_bytes())];
-        let digest = Digest::of_parts(own.iter().chain(CALL_FILES).map(|(_, content)| content));
-        let folder = cache::unpack(&format!("call-{digest}"), own.iter().chain(CALL_FILES))?;
+        let digest = Digest::of_parts(own.iter().chain(PYTHON_CALL).map(|(_, content)| content));
+        let folder = cache::unpack(&format!("call-{digest}"), own.iter().chain(PYTHON_CALL))?;
         Ok(vec![interpreter.clone(), folder.join("_runsayer_main.py").into(), "{out}".into()])
     }
 }

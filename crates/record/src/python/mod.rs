@@ -3,7 +3,6 @@
 mod call;
 mod code_service;
 mod diagnosis;
-mod embedded_program;
 mod files;
 mod modules;
 mod packages;
@@ -27,7 +26,7 @@ use crate::sources::FileConventions;
 use crate::toolchains::{InstalledTool, ToolState, ToolchainCheck};
 
 pub use call::PythonFunction;
-pub use embedded_program::python_command;
+pub use files::python_command;
 
 const FILES: FileConventions = FileConventions {
     extensions: &["py"],
