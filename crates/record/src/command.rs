@@ -110,11 +110,8 @@ impl CommandAttempts<'_> {
             return Ok(false);
         }
         let [stdout, stderr] = recorder.outputs(streams, &control);
-        *failure = exit.is_crash().then(|| FailedCommand {
-            exit,
-            stderr: stderr.clone(),
-            stdout: stdout.clone(),
-        });
+        let failed = || FailedCommand { exit, stderr: stderr.clone(), stdout: stdout.clone() };
+        *failure = exit.is_crash().then(failed);
         // A failure that no test accounts for, as of a fixture or a build, must show in some run.
         let is_unaccounted =
             || !has_failures || is_build_failure(&stderr) || is_build_failure(&stdout);

@@ -132,14 +132,10 @@ fn record_twice(
     let began = Instant::now();
     for case in cases.take(checks(setup)) {
         let first = run(case.clone(), true)?;
-        let behaviour = match &first {
-            Recorded::Run(run) if run.behaviour.exit != Exit::TimedOut => {
-                Some(run.behaviour.clone())
-            }
-            _ => None,
-        };
+        let behaviour =
+            if let Recorded::Run(run) = &first { Some(run.behaviour.clone()) } else { None };
         sink(first);
-        let Some(behaviour) = behaviour else { break };
+        let Some(behaviour) = behaviour.filter(|first| first.exit != Exit::TimedOut) else { break };
         let second = match run(case, false) {
             Ok(Recorded::Run(second)) => second,
             Ok(_) | Err(Error::CannotConfine { .. }) => break,

@@ -171,7 +171,7 @@ impl DependencyTracker {
         let scope = if setup.is_reusable { MonitorScope::Reads } else { MonitorScope::Opens };
         let dependencies = Self { project, cache: cache::path(), scope, log, has_given_up };
         if !setup.is_reusable || setup.confinement == Confinement::All {
-            dependencies.log().note(Path::new(""), Aspect::Unknown);
+            lock(&dependencies.log).note(Path::new(""), Aspect::Unknown);
         }
         Arc::new(dependencies)
     }
@@ -181,26 +181,22 @@ impl DependencyTracker {
         if !self.has_given_up.swap(true, Relaxed) {
             debug!(cause, "what programs read is not watched, so no run will be reused");
         }
-        self.log().note(Path::new(""), Aspect::Unknown);
+        lock(&self.log).note(Path::new(""), Aspect::Unknown);
     }
 
     pub fn take_pending(&self) -> Vec<Dependency> {
-        std::mem::take(&mut self.log().pending)
+        std::mem::take(&mut lock(&self.log).pending)
     }
 
     /// The last dependencies. What the program has itself changed says nothing of anyone's edits.
     pub fn finish(&self) -> Vec<Dependency> {
-        let mut log = self.log();
+        let mut log = lock(&self.log);
         let changed = log.noted.iter().filter(|((path, aspect), before)| {
             log.written.contains(&path_digest(path)) && digest(path, *aspect) != Some(**before)
         });
         let changed: Vec<_> = changed.map(|((path, _), _)| path.clone()).collect();
         changed.iter().for_each(|path| log.note(path, Aspect::Unknown));
         std::mem::take(&mut log.pending)
-    }
-
-    fn log(&self) -> MutexGuard<'_, AccessLog> {
-        lock(&self.log)
     }
 
     fn note_access(&self, access: SystemAccess) {
@@ -225,11 +221,11 @@ impl DependencyTracker {
             SystemAccess::Connect(SocketAddress::Path(path)) => {
                 if let Some(path) = self.outside(&path) {
                     let aspect = if path.exists() { Aspect::Unknown } else { Aspect::Installed };
-                    self.log().note(&path, aspect);
+                    lock(&self.log).note(&path, aspect);
                 }
             }
             SystemAccess::Connect(_) | SystemAccess::Bypass | SystemAccess::Unknown => {
-                self.log().note(Path::new(""), Aspect::Unknown)
+                lock(&self.log).note(Path::new(""), Aspect::Unknown)
             }
             SystemAccess::Alter(_)
             | SystemAccess::Bind(_)
@@ -240,7 +236,7 @@ impl DependencyTracker {
 
     /// The user's own name for a path, unless it is runsayer's, the kernel's or a cache.
     fn outside(&self, path: &Path) -> Option<PathBuf> {
-        if scratch::contains(path) {
+        if scratch::below(path).is_some() {
             return input_copies::original_of(path).and_then(|original| self.outside(&original));
         }
         let is_ours =
@@ -251,7 +247,7 @@ impl DependencyTracker {
     }
 
     fn read(&self, written: &Path, is_opened: bool) {
-        if !self.log().is_new(written, is_opened) {
+        if !lock(&self.log).is_new(written, is_opened) {
             return;
         }
         let Some(path) = self.outside(written) else { return };
@@ -264,7 +260,7 @@ impl DependencyTracker {
         } else {
             Aspect::Content
         };
-        let mut log = self.log();
+        let mut log = lock(&self.log);
         if log.made.is_empty()
             || !path.ancestors().any(|part| log.made.contains(&path_digest(part)))
         {
@@ -282,7 +278,7 @@ impl DependencyTracker {
 
     fn write(&self, path: &Path, is_replaced: bool) {
         let Some(path) = self.outside(path) else { return };
-        let mut log = self.log();
+        let mut log = lock(&self.log);
         log.written.extend(path.ancestors().take(2).map(path_digest));
         log.made.extend(is_replaced.then(|| path_digest(&path)));
     }
@@ -294,7 +290,7 @@ impl DependencyTracker {
                 || path.iter().any(is_hidden) && !path.iter().any(|name| name == "..");
         }
         let folder = path.parent().filter(|_| path != self.project).unwrap_or(path);
-        let installed = &mut self.log().installed;
+        let installed = &mut lock(&self.log).installed;
         *installed.entry(folder.into()).or_insert_with(|| is_installed(folder, &self.project))
     }
 }
@@ -344,10 +340,9 @@ fn digest_of_target(path: &Path, aspect: Aspect) -> Option<Digest> {
         Err(error) => return of(format!("{:?}", error.raw_os_error())),
     };
     let stamp = format!("{} {} {}", about.len(), about.mtime(), about.mtime_nsec());
+    let is_listed = matches!(aspect, Aspect::Entries | Aspect::Modules | Aspect::Tests);
     match aspect {
-        Aspect::Entries | Aspect::Modules | Aspect::Tests if about.is_dir() => {
-            names_in(path, aspect)
-        }
+        _ if is_listed && about.is_dir() => names_in(path, aspect),
         _ if about.is_dir() => of("folder".into()),
         _ if !about.is_file() => None,
         Aspect::Installed => of(format!("{stamp} {} {}", about.ctime(), about.ctime_nsec())),

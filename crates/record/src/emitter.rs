@@ -151,18 +151,15 @@ impl<'a> RunEmitter<'a> {
 
     /// What may be amiss with a recording that traced something.
     fn final_warnings(&self) -> Vec<RecorderWarning> {
+        use RecorderWarning::{NothingRedacted, SourceUnmatched, ThinHarness};
         let Recorder { redaction, registry, probes, setup, .. } = self.recorder;
-        let unmet = redaction
-            .unmet()
-            .map(|name| RecorderWarning::NothingRedacted { name: name.to_owned() });
-        let missing = registry
-            .missing_package()
-            .map(|name| RecorderWarning::SourceUnmatched { name: name.to_owned() });
+        let unmet = redaction.unmet().map(|name| NothingRedacted { name: name.into() });
+        let missing = registry.missing_package().map(|name| SourceUnmatched { name: name.into() });
         let has_chosen = setup.capture.is_filtered() || !registry.sources.packages().is_empty();
         let thin = self.harness.lines().filter(|_| !has_chosen).and_then(|lines| {
             let imported = probes.iter().flat_map(Probe::libraries);
             let libraries: Vec<_> = registry.libraries().into_iter().chain(imported).collect();
-            (!libraries.is_empty()).then_some(RecorderWarning::ThinHarness { lines, libraries })
+            (!libraries.is_empty()).then_some(ThinHarness { lines, libraries })
         });
         unmet.chain(missing).chain(thin).collect()
     }

@@ -115,7 +115,6 @@ fn compiled(pattern: &str) -> Regex {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -135,8 +134,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(0), ..Default::default() })]
-
         #[test]
         fn any_output_gives_a_headline_and_a_few_short_lines(
             outputs in proptest::array::uniform2("((error: |E   |\t|make: )?\\PC{0,250}\n){0,12}"),

@@ -186,12 +186,8 @@ mod tests {
         let selection = selection(&["Cart", "shop", "Till"], &["total"], false);
         assert!(selection.warnings().is_empty());
         assert!(!selection.traces("shop.Cart.total"));
-        let example = Some("shop.Cart.total".to_owned());
-        let idle = RecorderWarning::PatternUnmatched {
-            flag: "--include",
-            pattern: "Till".into(),
-            example,
-        };
+        let (pattern, example) = ("Till".to_owned(), Some("shop.Cart.total".to_owned()));
+        let idle = RecorderWarning::PatternUnmatched { flag: "--include", pattern, example };
         assert_eq!(selection.warnings(), [idle]);
         assert!(selection.traces("shop.Cart.add") && !selection.traces("bank.pay"));
     }

@@ -84,21 +84,17 @@ impl CommandTemplate {
 
         let paths = [(file.filter(|_| takes_file), "{}"), (out.as_ref(), "{out}")];
         let paths = paths.iter().filter_map(|&(path, name)| Some((path?.to_str()?.into(), name)));
-        let spellings =
-            copy.iter().zip(original).flat_map(|(copy, (file, _))| copy.spellings(file, folder));
+        let copied = copy.as_ref().zip(original).map(|(copy, (file, _))| (copy, file));
+        let spellings = copied.iter().flat_map(|(copy, file)| copy.spellings(file, folder));
         let others = [(&private_input, "{}"), (&out, "{out}")];
         let others = others.iter().filter_map(|&(path, name)| Some([path.clone()?, name.into()]));
+        let stdin = file.filter(|_| !takes_file && !takes_field);
         Ok(Invocation {
             words,
-            stdin: file
-                .filter(|_| !takes_file && !takes_field)
-                .map_or("/dev/null".into(), Into::into),
+            stdin: stdin.map_or("/dev/null".into(), Into::into),
             paths: paths.collect(),
             private_texts: spellings.chain(others).collect(),
-            copy_and_original: copy
-                .as_ref()
-                .zip(original)
-                .map(|(copy, (file, _))| [copy.path.clone(), file.into()]),
+            copy_and_original: copied.map(|(copy, file)| [copy.path.clone(), file.into()]),
             input: file.cloned().unwrap_or_default(),
             copy: copy.zip(case.map(|case| Digest::of(&case.input))),
             private_input,
@@ -205,10 +201,8 @@ mod tests {
         let shown = |word: &OsStr| {
             invocation.without_private_paths(Output::of(word.as_bytes())).text().into_owned()
         };
-        (
-            invocation.words.iter().map(|word| shown(word)).collect(),
-            shown(invocation.stdin.as_os_str()),
-        )
+        let words = invocation.words.iter().map(|word| shown(word)).collect();
+        (words, shown(invocation.stdin.as_os_str()))
     }
 
     #[test]

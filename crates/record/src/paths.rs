@@ -17,6 +17,11 @@ pub fn is_named(path: impl AsRef<Path>, names: &[&str]) -> bool {
     names.iter().any(|name| path.as_ref().ends_with(name))
 }
 
+/// `list` has a space between its words.
+pub fn is_among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|known| known == word)
+}
+
 pub fn file_name(path: &Path) -> Cow<'_, str> {
     path.file_name().unwrap_or_default().to_string_lossy()
 }

@@ -33,12 +33,8 @@ impl Probes {
         for language in LANGUAGES {
             let probe = language.start_probe(&mut context)?;
             let sets = Vec::from_iter(context.environment.iter().map(|(name, _)| name));
-            debug!(
-                language = language.name(),
-                is_needed = probe.is_some(),
-                ?sets,
-                "set up a probe"
-            );
+            let is_needed = probe.is_some();
+            debug!(language = language.name(), is_needed, ?sets, "set up a probe");
             environment.append(&mut context.environment);
             probes.extend(probe);
         }

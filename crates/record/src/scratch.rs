@@ -46,12 +46,7 @@ impl ScratchFolder {
     }
 }
 
-/// Whether the path is in one of these folders.
-pub fn contains(path: &Path) -> bool {
-    below(path).is_some()
-}
-
-/// The rest of a path that is in one.
+/// The rest of a path that is in one of these folders.
 pub fn below(path: &Path) -> Option<&Path> {
     let mut parts = path.iter();
     parts.find(|part| part.as_bytes().starts_with(PREFIX.as_bytes())).map(|_| parts.as_path())

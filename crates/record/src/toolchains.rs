@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::thread;
 
-use crate::cache;
-
 use regex::Regex;
 use which::which;
+
+use crate::cache;
 
 /// What became of looking for one tool.
 #[derive(Debug)]
@@ -81,10 +81,7 @@ fn git() -> ToolState {
 
 fn cache() -> ToolState {
     let folder = cache::folder().map_err(|error| error.to_string())?;
-    match tempfile::tempfile_in(&folder) {
-        Ok(_) => Ok(folder.display().to_string()),
-        Err(cause) => {
-            Err(format!("cannot write in {}: {cause}; XDG_CACHE_HOME moves it", folder.display()))
-        }
-    }
+    let shown = folder.display();
+    let unwritable = |cause| format!("cannot write in {shown}: {cause}; XDG_CACHE_HOME moves it");
+    tempfile::tempfile_in(&folder).map(|_| shown.to_string()).map_err(unwritable)
 }

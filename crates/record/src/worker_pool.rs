@@ -27,11 +27,8 @@ pub const TIME_FOR_CHECKS: Duration = Duration::from_secs(5);
 
 /// How many cases are run twice. Among attempts, what chance decides is the very thing to keep.
 pub fn checks(setup: &RecordingSetup) -> usize {
-    if matches!(setup.mutating, MutationMode::Seed(_)) || setup.repeat > 1 {
-        0
-    } else {
-        MOST_CHECKS
-    }
+    let has_a_fault = matches!(setup.mutating, MutationMode::Seed(_));
+    if has_a_fault || setup.repeat > 1 { 0 } else { MOST_CHECKS }
 }
 
 /// Each worker gets a thread. `receive` is called on this one, and says whether to go on.
@@ -238,10 +235,8 @@ fn repeat(
     let first_was_alike = behaves_alike(&second);
     // A fresh repeat tells forking from chance. If the program declined to fork, its imports ran
     // ahead of their time, which shows if they fail or read the command line.
-    if may_fork
-        && second.refusal.is_none()
-        && (was_forked || declined.is_some() || !first_was_alike)
-    {
+    let is_in_doubt = was_forked || declined.is_some() || !first_was_alike;
+    if may_fork && second.refusal.is_none() && is_in_doubt {
         second = repeater.run(case, false)?;
     }
     let how = if *start_mode == StartMode::KeptAlive { "kept alive" } else { "forked" };

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use runsayer_api::{RelationCall, RelationCheckRow, RelationCounterexample};
 use runsayer_job::gate::{self, CheckOutcome, Gate};
 use runsayer_job::{Error, Observer, Warning};
+use runsayer_record::RecorderWarning;
 
 use crate::calls::{check_each, check_functions};
 use crate::emit::{EmittedFile, RelationTest};
@@ -117,8 +118,7 @@ impl RelationsCheck {
 
         let unbuilt = subject.launcher.unbuilt_source();
         if let Some(path) = unbuilt.clone() {
-            observer
-                .warn(&Warning::Recorder(runsayer_record::RecorderWarning::StaleClasses { path }));
+            observer.warn(&Warning::Recorder(RecorderWarning::StaleClasses { path }));
         }
 
         let mut rows = self.custom_rows(&subject, &file)?;
@@ -259,8 +259,8 @@ impl RelationsReport {
         let call = |call: &ObservedCall| {
             let (result, raised) = match &call.outcome {
                 CallOutcome::Returned(value) => (Some(value.to_json()), None),
-                CallOutcome::Raised(cause) | CallOutcome::Unreadable(cause) => {
-                    (None, Some(cause.clone()))
+                CallOutcome::Raised(why) | CallOutcome::Unreadable(why) => {
+                    (None, Some(why.clone()))
                 }
             };
             let function = self.functions[call.variant.function].name.clone();

@@ -61,9 +61,8 @@ pub fn read(path: &Path, text: impl Read) -> Result<RelationLabels, Error> {
             return Err(Error::in_file(path, problem));
         }
     }
-    if let Some((_, twice)) =
-        relations.iter().enumerate().find(|(at, column)| relations[..*at].contains(column))
-    {
+    let is_repeated = |&(at, column): &(usize, &String)| relations[..at].contains(column);
+    if let Some((_, twice)) = relations.iter().enumerate().find(is_repeated) {
         return Err(Error::in_file(path, format!("two columns are for `{twice}`; keep one")));
     }
     let labelled = |row: &Row| {

@@ -15,6 +15,7 @@ use crate::search::formula::RelationFormula;
 use crate::search::inputs::{InputDomain, InputShape};
 use crate::subject::SubjectCode;
 
+const SHAPES: &str = "number, sequence, matrix or square";
 const LONGEST: usize = 1000;
 const LONGEST_SIDE: usize = 100;
 /// Above it, not every integer is a float.
@@ -180,13 +181,9 @@ impl RelationToml {
         };
         let name = self.name.unwrap_or_else(|| text.clone());
         let relation = CustomRelation { name, formula, inputs, tolerance: self.tolerance };
-        let custom = |subject| DeclaredRelation {
-            line,
-            text: text.clone(),
-            subject,
-            relation: relation.clone(),
-        };
-        Ok(subjects.into_iter().map(custom).collect())
+        let declared =
+            |(subject, relation)| DeclaredRelation { line, text: text.clone(), subject, relation };
+        Ok(subjects.into_iter().zip(std::iter::repeat(relation)).map(declared).collect())
     }
 }
 
@@ -199,11 +196,7 @@ impl InputToml {
             "sequence" => (InputShape::Sequence, 10, LONGEST),
             "matrix" => (InputShape::Matrix, 5, LONGEST_SIDE),
             "square" => (InputShape::Square, 5, LONGEST_SIDE),
-            _ => {
-                return Err(format!(
-                    "`{name}` is no shape; use number, sequence, matrix or square"
-                ));
-            }
+            _ => return Err(format!("`{name}` is no shape; use {SHAPES}")),
         };
         let [least, most] = match self.length {
             Some(LengthToml::Exactly(length)) => [length; 2],

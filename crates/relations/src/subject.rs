@@ -127,10 +127,10 @@ impl<'a> SubjectCode<'a> {
     }
 
     pub fn graphs(&mut self) -> Result<ProgramGraphs, Error> {
-        let define = |key, name, labels, edges: Vec<(usize, usize)>, calls| {
+        let define = |key, name: String, labels, edges: Vec<(usize, usize)>, calls| {
             let edges = edges.iter().map(|&(from, to)| FlowEdge::control(from as u32, to as u32));
             let graph = FlowGraph::new(labels, edges.collect())?;
-            Some(FunctionDefinition { key, name, graph, calls })
+            Some(FunctionDefinition { key, name: name.into(), graph: graph.into(), calls })
         };
         if let SubjectRuntime::Python { .. } = self.launcher.runtime {
             let graphs = self.ask::<Vec<PythonGraph>>(&["graphs"])?.into_iter();

@@ -129,9 +129,7 @@ fn violation(row: &CheckedRelation, functions: &[SubjectFunction]) -> String {
         let name = functions[call.variant.function].name.rsplit('.').next().unwrap_or_default();
         let outcome = shown(match &call.outcome {
             CallOutcome::Returned(value) => format!("= {value}"),
-            CallOutcome::Raised(cause) | CallOutcome::Unreadable(cause) => {
-                format!("failed: {cause}")
-            }
+            CallOutcome::Raised(why) | CallOutcome::Unreadable(why) => format!("failed: {why}"),
         });
         lines.push(format!("{} {outcome}", shown(format!("{name}({})", listed(&call.arguments)))));
     }

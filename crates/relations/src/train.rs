@@ -48,11 +48,8 @@ impl RelationsTrain {
         let counts = dataset.relations.iter().enumerate().map(|(at, name)| {
             let count =
                 |label| examples().filter(|example| example.labels[at] == Some(label)).count();
-            RelationCounts {
-                relation: name.clone(),
-                positives: count(true),
-                negatives: count(false),
-            }
+            let [positives, negatives] = [true, false].map(count);
+            RelationCounts { relation: name.clone(), positives, negatives }
         });
         Ok(RelationsTrainDocument {
             functions: dataset.examples.len(),

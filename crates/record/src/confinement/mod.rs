@@ -52,9 +52,8 @@ impl Sandbox {
         create("tmp").and_then(|()| create("layers")).during("create a temporary folder")?;
         let real = |folder: &Path| folder.canonicalize().ok();
         let writable = writable.iter().copied().chain([scratch.path()]).filter_map(real).collect();
-        let repositories = folders
-            .iter()
-            .filter_map(|folder| folder.ancestors().find(|top| top.join(".git").exists()));
+        let is_top = |folder: &&Path| folder.join(".git").exists();
+        let repositories = folders.iter().filter_map(|folder| folder.ancestors().find(is_top));
         let temporary = [env::temp_dir(), "/tmp".into(), "/var/tmp".into()];
         let usual: Vec<_> = env::home_dir().into_iter().chain(temporary).collect();
         let layers =
@@ -82,9 +81,8 @@ impl Sandbox {
             return Ok(child);
         }
         is_layered.store(false, Relaxed);
-        LANGUAGES
-            .iter()
-            .for_each(|own| own.set_temporary_folder(command, &self.temporary_folder()));
+        let temporary = self.temporary_folder();
+        LANGUAGES.iter().for_each(|language| language.set_temporary_folder(command, &temporary));
         let child = self.start(command, None)?;
         // So it was not the command that had failed.
         if HAS_NAMESPACES.swap(false, Relaxed) {

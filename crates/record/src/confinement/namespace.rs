@@ -16,7 +16,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::{fs, io};
 
-use landlock::{AccessFs, PathBeneath, RulesetCreated, RulesetCreatedAttr, RulesetStatus};
+use landlock::{ABI, AccessFs, PathBeneath, RulesetCreated, RulesetCreatedAttr, RulesetStatus};
 use rustix::fs::{Mode, OFlags, chmod, mkdir, open};
 use rustix::mount::{MountFlags, MountPropagationFlags, mount, mount_bind_recursive, mount_change};
 use rustix::process::{chdir, getegid, geteuid};
@@ -24,8 +24,6 @@ use rustix::thread::{UnshareFlags, unshare_unsafe};
 
 /// The last version of Landlock that added a way to change a file.
 pub const FILE_RIGHTS: ABI = ABI::V3;
-
-use landlock::ABI;
 
 /// Every text is made beforehand, since a forked process must not allocate.
 pub struct Namespace {
@@ -80,15 +78,14 @@ impl Namespace {
                 format!("lowerdir=.,upperdir={},workdir={}", upper.display(), work.display());
             let within =
                 holes.iter().filter_map(|hole| Some((hole.strip_prefix(folder).ok()?, hole)));
+            let holes = within.map(|(below, hole)| Ok([text(below)?, text(hole)?]));
             io::Result::Ok(Overlay {
                 folder: text(folder)?,
                 mode: Mode::from_raw_mode(folder.metadata()?.mode()),
                 upper: text(&upper)?,
                 work: text(&work)?,
                 options: [CString::new(options.as_str())?, CString::new(options + ",userxattr")?],
-                holes: within
-                    .map(|(below, hole)| Ok([text(below)?, text(hole)?]))
-                    .collect::<io::Result<_>>()?,
+                holes: holes.collect::<io::Result<_>>()?,
             })
         };
         let same = |id: u32| format!("{id} {id} 1");

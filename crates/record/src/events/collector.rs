@@ -70,6 +70,11 @@ struct ProbedProcess {
 }
 
 impl ProbedProcess {
+    fn new(process: Option<Pid>, segment: Segment, room: SampleCapacity) -> Self {
+        let part = ProcessTrace::new(room);
+        Self { process, segment, part, test: None, suspended: Vec::new(), is_damaged: false }
+    }
+
     fn has_ended(&self) -> bool {
         !self.process.is_some_and(is_alive)
     }
@@ -143,18 +148,7 @@ impl<'a> Collector<'a> {
             let opened =
                 Segment::open(&path).and_then(|open| fs::remove_file(&path).map(|()| open));
             match opened {
-                Ok(segment) => {
-                    let (test, suspended, is_damaged) = Default::default();
-                    let part = ProcessTrace::new(self.room);
-                    self.writers.push(ProbedProcess {
-                        process,
-                        segment,
-                        part,
-                        test,
-                        suspended,
-                        is_damaged,
-                    });
-                }
+                Ok(segment) => self.writers.push(ProbedProcess::new(process, segment, self.room)),
                 Err(cause) => {
                     self.builder(NO_TEST).damage = Some(format!("cannot read a process: {cause}"));
                 }

@@ -121,10 +121,8 @@ impl TraceBuilder {
         let value_ids: Vec<_> = value_ids.collect();
 
         let renumbered = |frame: Option<FrameId>| frame.map(|id| FrameId(first_frame + id.0));
-        let frames = other.trace.frames.iter();
-        self.trace
-            .frames
-            .extend(frames.map(|&frame| Frame { parent: renumbered(frame.parent), ..frame }));
+        let with_new_parent = |&frame: &Frame| Frame { parent: renumbered(frame.parent), ..frame };
+        self.trace.frames.extend(other.trace.frames.iter().map(with_new_parent));
         self.trace.events.extend(other.trace.events.iter().map(|event| Event {
             site: summary_ids[event.site.0 as usize],
             outcome: event.outcome,

@@ -57,8 +57,8 @@ pub fn build(files: &Path, words: &[OsString]) -> std::result::Result<PathBuf, S
 fn compile(javac: &Path, files: &Path) -> io::Result<Vec<u8>> {
     let sources = all_files().map(|&(path, _)| path).filter(|path| path.starts_with("agent/"));
     let options = ["-implicit:none", "-sourcepath", "stubs", "-cp", "stubs"];
-    let classes =
-        javac::compile(javac, files, &options.into_iter().chain(sources).collect::<Vec<_>>())?;
+    let arguments: Vec<_> = options.into_iter().chain(sources).collect();
+    let classes = javac::compile(javac::OLDEST_RELEASE, javac, files, &arguments)?;
     let mut jar = ZipWriter::new(Cursor::new(Vec::new()));
     let stored = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
     jar.start_file("META-INF/MANIFEST.MF", stored)?;

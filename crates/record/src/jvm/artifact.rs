@@ -118,20 +118,15 @@ impl Artifact {
     fn of_file_name(jar: &Path) -> Self {
         let stem = jar.file_stem().unwrap_or_default().to_string_lossy();
         // The number in `log4j-1.2-api-2.24.0` is part of the name.
-        let versions = stem.match_indices('-').filter(|&(at, _)| is_version(&stem[at + 1..]));
-        let is_dotted = |&(at, _): &(usize, &str)| {
-            stem[at + 1..].split('-').next().is_some_and(|word| word.contains('.'))
-        };
-        let is_stamp = |&(at, _): &(usize, &str)| {
-            stem[at + 1..].split('.').next().is_some_and(|word| word.len() == 8)
-        };
+        let dashes = stem.match_indices('-').map(|(at, _)| at);
+        let versions = dashes.filter(|&dash| is_version(&stem[dash + 1..]));
+        let word_after = |dash: usize, end: char| stem[dash + 1..].split(end).next().unwrap_or("");
+        let is_dotted = |&dash: &usize| word_after(dash, '-').contains('.');
+        let is_stamp = |&dash: &usize| word_after(dash, '.').len() == 8;
         let dotted = versions.clone().filter(is_dotted).rfind(|dash| !is_stamp(dash));
-        match dotted.or(versions.clone().next()) {
-            Some((at, _)) => {
-                Self { group: None, name: stem[..at].into(), version: Some(stem[at + 1..].into()) }
-            }
-            None => Self { name: stem.into(), ..Self::default() },
-        }
+        let dash = dotted.or(versions.clone().next());
+        let name = stem[..dash.unwrap_or(stem.len())].into();
+        Self { group: None, name, version: dash.map(|at| stem[at + 1..].into()) }
     }
 
     /// In Maven's repository or Gradle's cache.
@@ -181,9 +176,8 @@ pub fn contents(
     is_wanted: impl Fn(&Artifact) -> bool,
 ) -> Vec<JarContent> {
     let entries = archives.entries(jar);
-    let properties = entries
-        .iter()
-        .filter(|entry| entry.starts_with("META-INF/maven/") && entry.ends_with("/pom.properties"));
+    let mavens = entries.iter().filter(|entry| entry.starts_with("META-INF/maven/"));
+    let properties = mavens.filter(|entry| entry.ends_with("/pom.properties"));
     let texts = properties.filter_map(|entry| archives.read(jar, entry));
     let mut merged: Vec<_> =
         texts.filter_map(|text| Artifact::of_properties(&String::from_utf8_lossy(&text))).collect();
@@ -205,10 +199,8 @@ pub fn contents(
             contents.push(JarContent { artifact, extent });
         }
     }
-    contents.extend(
-        merged.into_iter().map(|artifact| JarContent { artifact, extent: ContentExtent::Merged }),
-    );
-    contents
+    let among_others = |artifact| JarContent { artifact, extent: ContentExtent::Merged };
+    contents.into_iter().chain(merged.into_iter().map(among_others)).collect()
 }
 
 fn may_agree(own: &Option<String>, other: &Option<String>) -> bool {

@@ -15,7 +15,7 @@ use which::which;
 use super::artifact::Artifact;
 use super::launch::{GRADLE, MAVEN};
 use crate::cache::{self, embedded::GRADLE_RESOLVER};
-use crate::paths::{file_name, is_named, paths_of, read_text};
+use crate::paths::{file_name, is_among, is_named, paths_of, read_text};
 
 /// The version that Maven would choose may be a far older one, with a hundred dependencies.
 const DEPENDENCY_PLUGIN: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1";
@@ -33,16 +33,8 @@ const BUILD_FILE_ENDINGS: [&str; 7] = [
 ];
 /// The options of a user's command that say where jars come from: alone, and with a value.
 const SHARED_FLAGS: [&str; 2] = ["-o", "--offline"];
-const SHARED_OPTIONS: [&str; 8] = [
-    "-s",
-    "--settings",
-    "-gs",
-    "--global-settings",
-    "-g",
-    "--gradle-user-home",
-    "-I",
-    "--init-script",
-];
+const SHARED_OPTIONS: &str =
+    "-s --settings -gs --global-settings -g --gradle-user-home -I --init-script";
 const TIMEOUT: Duration = Duration::from_secs(300);
 /// As from `build/classes/java/main` to its project.
 const MOST_FOLDERS_TO_A_BUILD_FILE: usize = 5;
@@ -87,11 +79,10 @@ impl BuildTool {
             let count = match name {
                 // For Gradle, it asks for stack traces.
                 "-s" if is_gradle => 0,
-                _ if SHARED_OPTIONS.contains(&name) => 1 + usize::from(name == text),
+                _ if is_among(SHARED_OPTIONS, name) => 1 + usize::from(name == text),
                 "-Dmaven.repo.local" => 1,
-                _ => usize::from(
-                    SHARED_FLAGS.contains(&name) || name.starts_with("-P") && name != "-P",
-                ),
+                _ if SHARED_FLAGS.contains(&name) => 1,
+                _ => usize::from(name.starts_with("-P") && name != "-P"),
             };
             shared.extend(words[at..].iter().take(count).cloned());
         }
@@ -116,8 +107,8 @@ impl BuildTool {
     pub fn class_path(&self) -> Result<Vec<PathBuf>, String> {
         if self.is_gradle {
             let top = self.folder.ancestors().filter(|above| has_gradle_files(above)).last();
-            return self
-                .cached(top.unwrap_or(&self.folder), "", |output| self.ask_gradle(None, output));
+            let ask = |output: &Path| self.ask_gradle(None, output);
+            return self.cached(top.unwrap_or(&self.folder), "", ask);
         }
         let pom = |folder: &Path| read_text(folder.join(POM));
         if !["<dependency>", "<parent>"].iter().any(|element| pom(&self.folder).contains(element)) {
@@ -190,17 +181,15 @@ impl BuildTool {
     ) -> Result<Vec<PathBuf>, String> {
         let is_own = |entry: &walkdir::DirEntry| {
             let name = entry.file_name().to_string_lossy();
-            entry.depth() == 0
-                || name == ".mvn"
-                || !name.starts_with('.')
-                    && !["src", "target", "build", "node_modules"].contains(&&*name)
+            let is_other =
+                name.starts_with('.') || is_among("src target build node_modules", &name);
+            entry.depth() == 0 || name == ".mvn" || !is_other
         };
         let walk = WalkDir::new(top).max_depth(DEEPEST_BUILD_FILE).sort_by_file_name();
         let files = paths_of(walk.into_iter().filter_entry(is_own))
             .filter(|file| BUILD_FILE_ENDINGS.iter().any(|end| file_name(file).ends_with(end)));
-        let names =
-            [self.folder.as_os_str().as_encoded_bytes(), subject.as_bytes(), GRADLE_RESOLVER[0].1]
-                .map(<[u8]>::to_vec);
+        let folder = self.folder.as_os_str().as_encoded_bytes();
+        let names = [folder, subject.as_bytes(), GRADLE_RESOLVER[0].1].map(<[u8]>::to_vec);
         let key = Digest::of_parts(files.filter_map(|file| fs::read(file).ok()).chain(names));
         let file = cache::path().join("class-paths").join(key.to_string());
         // The build's own folders need not exist.

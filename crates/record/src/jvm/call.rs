@@ -166,24 +166,20 @@ fn name_and_signature(call: &FunctionCall) -> (&str, Option<&str>) {
 /// functions into a class of its own, so a package stands for those of its files.
 fn class_names(module: &str, index: &SourceIndex) -> Vec<String> {
     let mut names = vec![module.replace('.', "/")];
-    while let Some((outer, inner)) =
-        names.last().and_then(|name| name.rsplit_once('/')).filter(|(outer, _)| {
-            outer.rsplit('/').next().is_some_and(|name| name.starts_with(char::is_uppercase))
-        })
+    while let Some((outer, inner)) = names.last().and_then(|name| name.rsplit_once('/'))
+        && outer.rsplit('/').next().is_some_and(|name| name.starts_with(char::is_uppercase))
     {
         names.push(format!("{outer}${inner}"));
     }
-    let companions = names
-        .iter()
-        .flat_map(|name| ["Kt", "$Companion", "$"].map(|ending| format!("{name}{ending}")));
-    let of_files = index
-        .files()
-        .filter(|(package, file)| *package == names[0] && has_extension(file, &["kt"]));
+    let companions =
+        |name: &String| ["Kt", "$Companion", "$"].map(|ending| format!("{name}{ending}"));
+    let in_package = index.files().filter(|(package, _)| *package == names[0]);
+    let of_files = in_package.filter(|(_, file)| has_extension(file, &["kt"]));
     let of_files = of_files.filter_map(|(package, file)| {
         let mut letters = file.file_stem()?.to_str()?.chars();
         Some(format!("{package}/{}{}Kt", letters.next()?.to_uppercase(), letters.as_str()))
     });
-    names.iter().cloned().chain(companions).chain(of_files).collect()
+    names.iter().cloned().chain(names.iter().flat_map(companions)).chain(of_files).collect()
 }
 
 fn is_named_after(file: &Path, class: &str) -> bool {
@@ -205,8 +201,8 @@ impl DeclarationReader<'_> {
             let (mut methods, mut types) = (Vec::new(), VecDeque::from([class.clone()]));
             let mut seen = BTreeSet::new();
             while let Some(name) = types.pop_front() {
-                if let Some(declarations) =
-                    seen.insert(name.clone()).then(|| self.read(&name, method)).flatten()
+                if seen.insert(name.clone())
+                    && let Some(declarations) = self.read(&name, method)
                 {
                     found.get_or_insert(class);
                     methods.extend(declarations.methods);

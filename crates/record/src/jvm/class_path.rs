@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 use which::which;
 
 use super::archive::{Archives, has_classes, jars_in};
-use super::artifact::{self, Artifact};
+use super::artifact::{self, Artifact, JarContent};
 use super::build_tool::{BuildTool, module_of};
 use super::javac;
 use super::launch::class_path_entries;
@@ -193,9 +193,8 @@ impl ClassPathSearch<'_> {
         let mut places: Vec<_> =
             beside.chain([self.folder]).chain(module_of(self.folder)).collect();
         places.dedup();
-        if let Some(folder) =
-            places.iter().find_map(|place| self.folders_with_the_class(place).into_iter().next())
-        {
+        let found = places.iter().flat_map(|place| self.folders_with_the_class(place)).next();
+        if let Some(folder) = found {
             return Ok(Some(folder));
         }
         let files = places.iter().flat_map(|place| {
@@ -245,7 +244,7 @@ impl ClassPathSearch<'_> {
                 let options = [OsStr::new("-g"), OsStr::new("-cp"), &class_path].into_iter();
                 let arguments: Vec<_> =
                     options.chain(files.iter().map(|file| file.as_os_str())).collect();
-                let compiled = javac::compile_for(u16::MAX, javac, &folder, &arguments)?;
+                let compiled = javac::compile(u16::MAX, javac, &folder, &arguments)?;
                 // This fails only if another process was quicker.
                 let _ = fs::rename(compiled.path(), &classes);
             }
@@ -268,8 +267,6 @@ fn kotlins_library() -> Option<PathBuf> {
 }
 
 fn is_artifact(jar: &Path, wanted: &Artifact, archives: &mut Archives) -> bool {
-    jar.is_file()
-        && artifact::contents(jar, archives, |_| false)
-            .iter()
-            .any(|content| content.artifact.may_be(wanted))
+    let is_wanted = |content: &JarContent| content.artifact.may_be(wanted);
+    jar.is_file() && artifact::contents(jar, archives, |_| false).iter().any(is_wanted)
 }

@@ -13,7 +13,8 @@ use which::which;
 use crate::cache;
 use crate::error::{Error, IoContext, Result};
 
-const OLDEST_RELEASE: u16 = 8;
+/// Any JVM can use its classes.
+pub const OLDEST_RELEASE: u16 = 8;
 
 /// The one beside `program`, or else the usual one.
 pub fn find(program: &Path) -> Option<PathBuf> {
@@ -36,25 +37,21 @@ pub fn compile_once(javac: &Path, name: &str, files: &[(&str, &[u8])]) -> Result
     let classes = folder.join("classes");
     if !classes.exists() {
         let sources: Vec<_> = files.iter().map(|(path, _)| *path).collect();
-        let compiled = compile(javac, &folder, &sources).during("compile runsayer's Java")?;
+        let compiled =
+            compile(OLDEST_RELEASE, javac, &folder, &sources).during("compile runsayer's Java")?;
         // This fails only if another process was quicker.
         let _ = fs::rename(compiled.path(), &classes);
     }
     Ok(classes)
 }
 
-/// Gives a folder of classes for Java 8, so that any JVM can use them. Paths in `arguments` are
-/// relative to `folder`.
-pub fn compile(javac: &Path, folder: &Path, arguments: &[&str]) -> io::Result<TempDir> {
-    compile_for(OLDEST_RELEASE, javac, folder, &Vec::from_iter(arguments.iter().map(OsStr::new)))
-}
-
-/// The same for another release, or for the compiler's own if it does not know that one.
-pub fn compile_for(
+/// Gives a folder of classes for this release, or for the compiler's own if it does not know that
+/// one. Paths in `arguments` are relative to `folder`.
+pub fn compile(
     release: u16,
     javac: &Path,
     folder: &Path,
-    arguments: &[&OsStr],
+    arguments: &[impl AsRef<OsStr>],
 ) -> io::Result<TempDir> {
     debug!(javac = %javac.display(), folder = %folder.display(), "compiling Java");
     let classes = tempfile::tempdir_in(folder)?;

@@ -12,7 +12,7 @@ use tracing::debug;
 
 use super::class_service::{open_pipe, sized};
 use crate::error::{Error, IoContext, Result};
-use crate::paths::{has_extension, is_named};
+use crate::paths::{has_extension, is_among, is_named};
 use crate::process::{
     ChildProcess, OutputStreams, Process, ProcessFamily, ProcessStatus, command_of,
 };
@@ -142,7 +142,7 @@ impl JavaCommand {
         while let Some(option) =
             words.get(at).and_then(|word| word.to_str()).filter(|word| word.starts_with(['-', '@']))
         {
-            at += 1 + usize::from(WITH_A_VALUE.split(' ').any(|known| known == option));
+            at += 1 + usize::from(is_among(WITH_A_VALUE, option));
         }
         let fixed = words.get(..=at).filter(|fixed| {
             let is_module = ["-m", "--module"].iter().any(|option| fixed[at - 1] == *option);
@@ -158,9 +158,8 @@ impl JavaCommand {
 
     /// The program's own. None if a case is put into the JVM's options, or is no text.
     fn arguments<'w>(&self, words: &'w [OsString]) -> Option<&'w [OsString]> {
-        words
-            .strip_prefix(&*self.fixed)
-            .filter(|_| words.iter().all(|word| word.to_str().is_some()))
+        let is_text = words.iter().all(|word| word.to_str().is_some());
+        words.strip_prefix(&*self.fixed).filter(|_| is_text)
     }
 
     /// The command that starts `JobThread.java`.
@@ -192,10 +191,8 @@ mod tests {
     fn the_host_takes_the_place_of_a_main_class_or_a_jar() {
         let expected = "/jdk/java -ea -cp a:b java.runsayer.JobThread J S shop.Main";
         assert_eq!(hosted("/jdk/java -ea -cp a:b shop.Main -x {}").unwrap(), expected);
-        assert_eq!(
-            hosted("java -jar a.jar {}").unwrap(),
-            "java -cp a.jar java.runsayer.JobThread J S"
-        );
+        let expected = "java -cp a.jar java.runsayer.JobThread J S";
+        assert_eq!(hosted("java -jar a.jar {}").unwrap(), expected);
         for other in ["java -cp a", "java Main.java", "java -p a -m a/b.C", "mvn exec:java"] {
             assert_eq!(hosted(other), None, "{other}");
         }

@@ -13,33 +13,12 @@ use super::source_index::source_name;
 use crate::code_registry::CodeRegistry;
 
 /// Nobody looks for a program's faults in a language's runtime, its logging or its test framework.
-const INFRASTRUCTURE: [&str; 25] = [
-    "kotlin",
-    "kotlinx",
-    "scala",
-    "groovy",
-    "org/codehaus/groovy",
-    "org/apache/groovy",
-    "clojure",
-    "org/slf4j",
-    "org/apache/log4j",
-    "org/apache/logging",
-    "org/apache/commons/logging",
-    "ch/qos/logback",
-    "org/jboss/logging",
-    "junit",
-    "org/junit",
-    "org/testng",
-    "org/hamcrest",
-    "org/assertj",
-    "org/mockito",
-    "org/opentest4j",
-    "org/scalatest",
-    "org/aspectj",
-    "org/jacoco",
-    "org/apache/maven/surefire",
-    "org/gradle",
-];
+const INFRASTRUCTURE: [&str; 3] = [RUNTIMES, LOGGERS, TEST_TOOLS];
+const RUNTIMES: &str = "kotlin kotlinx scala groovy org/codehaus/groovy org/apache/groovy clojure";
+const LOGGERS: &str = "org/slf4j org/apache/log4j org/apache/logging org/apache/commons/logging \
+    ch/qos/logback org/jboss/logging";
+const TEST_TOOLS: &str = "junit org/junit org/testng org/hamcrest org/assertj org/mockito \
+    org/opentest4j org/scalatest org/aspectj org/jacoco org/apache/maven/surefire org/gradle";
 
 pub struct JvmDependencies {
     registry: Arc<CodeRegistry>,
@@ -87,16 +66,16 @@ impl JvmDependencies {
         let mut found = Vec::new();
         for content in artifact::contents(jar, archives, is_named) {
             let loaded = &content.artifact;
+            let is_alike = |(name, named): &&(String, Artifact)| {
+                named.is_namesake(loaded) || *name == loaded.name
+            };
             if let Some(at) = self.named.iter().position(|(_, named)| named.may_be(loaded)) {
                 let named = &mut self.named[at].1;
                 let artifact = loaded.completed_by(named);
                 // A bare name stands for the first library that has it.
                 named.group.clone_from(&artifact.group);
                 found.push((at, JarContent { artifact, ..content }));
-            } else if let Some((name, _)) = self
-                .named
-                .iter()
-                .find(|(name, named)| named.is_namesake(loaded) || *name == loaded.name)
+            } else if let Some((name, _)) = self.named.iter().find(is_alike)
                 && !matches!(content.extent, ContentExtent::Merged)
             {
                 let cause = format!(
@@ -116,18 +95,16 @@ impl JvmDependencies {
         finder: &mut SourceFinder,
     ) -> Option<Artifact> {
         let (package, name) = source_name(class);
-        let (at, content) = self.found.get(jar)?.iter().find(
-            |(_, JarContent { artifact, extent })| match extent {
-                ContentExtent::WholeJar => finder.archives.has_class(jar, class.name()),
-                ContentExtent::Nested(entries) => {
-                    entries.contains(&format!("{}.class", class.name()))
-                }
-                ContentExtent::Merged => match finder.jar_of(artifact, jar) {
-                    Ok(sources) => finder.archives.has(&sources, &format!("{package}/{name}")),
-                    Err(_) => artifact.gives_name_to(package),
-                },
+        let mut has_the_class = |JarContent { artifact, extent }: &JarContent| match extent {
+            ContentExtent::WholeJar => finder.archives.has_class(jar, class.name()),
+            ContentExtent::Nested(entries) => entries.contains(&format!("{}.class", class.name())),
+            ContentExtent::Merged => match finder.jar_of(artifact, jar) {
+                Ok(sources) => finder.archives.has(&sources, &format!("{package}/{name}")),
+                Err(_) => artifact.gives_name_to(package),
             },
-        )?;
+        };
+        let (at, content) =
+            self.found.get(jar)?.iter().find(|(_, content)| has_the_class(content))?;
         self.registry.note_package(&self.named[*at].0);
         Some(content.artifact.clone())
     }
@@ -176,14 +153,13 @@ impl JvmDependencies {
 }
 
 fn has_package(entries: &FxHashSet<String>, package: &str) -> bool {
-    entries.iter().any(|entry| {
-        entry.ends_with(".class")
-            && entry.rsplit_once('/').map_or("", |(folder, _)| folder) == package
-    })
+    let mut classes = entries.iter().filter(|entry| entry.ends_with(".class"));
+    classes.any(|class| class.rsplit_once('/').map_or("", |(folder, _)| folder) == package)
 }
 
 fn is_infrastructure(package: &str) -> bool {
-    INFRASTRUCTURE.iter().any(|known| Path::new(package).starts_with(known))
+    let mut known = INFRASTRUCTURE.iter().flat_map(|list| list.split(' '));
+    known.any(|known| Path::new(package).starts_with(known))
 }
 
 #[cfg(test)]

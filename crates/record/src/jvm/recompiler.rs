@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use runsayer_classfile::ClassFile;
 use runsayer_trace::Digest;
@@ -87,9 +87,7 @@ impl Recompiler {
             }
         }
         // A class may call itself anything.
-        files.retain(|path, _| {
-            path.components().all(|part| matches!(part, std::path::Component::Normal(_)))
-        });
+        files.retain(|path, _| path.components().all(|part| matches!(part, Component::Normal(_))));
         debug!(files = files.len(), "compiling sources again, for their variables' names");
         self.compile(&files, &class_path, class.java_version());
         cache::load_code(&own).unwrap_or_default()
@@ -100,10 +98,8 @@ impl Recompiler {
         let libraries = ["lib", "libs"]
             .map(|name| if folder.ends_with(name) { folder.into() } else { folder.join(name) });
         let known = [location.to_owned()].into_iter().chain(self.class_path.iter().cloned());
-        known
-            .chain(libraries.iter().flat_map(|folder| jars_in(folder, 1)))
-            .filter(|entry| !has_extension(entry, &["java"]))
-            .collect()
+        let entries = known.chain(libraries.iter().flat_map(|folder| jars_in(folder, 1)));
+        entries.filter(|entry| !has_extension(entry, &["java"])).collect()
     }
 
     /// Fills the cache, with nothing for a class that did not compile.
@@ -126,7 +122,7 @@ impl Recompiler {
         for _ in 0..MOST_ATTEMPTS {
             let arguments =
                 options.iter().copied().chain(wanted.iter().map(|path| path.as_os_str()));
-            match javac::compile_for(release, javac, folder.path(), &Vec::from_iter(arguments)) {
+            match javac::compile(release, javac, folder.path(), &Vec::from_iter(arguments)) {
                 Ok(compiled) => classes = Some(compiled),
                 Err(errors) => {
                     let (errors, before) = (format!("\n{errors}"), wanted.len());

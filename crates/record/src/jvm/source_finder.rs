@@ -126,9 +126,8 @@ fn find_jar(
         return Err(cause.clone());
     } else if !fetched.is_file() {
         debug!(%artifact, "fetching a dependency's sources");
-        let content = tool()
-            .fetch_sources(artifact)
-            .inspect_err(|cause| failures.push((artifact.clone(), cause.clone())))?;
+        let remember = |cause: &String| failures.push((artifact.clone(), cause.clone()));
+        let content = tool().fetch_sources(artifact).inspect_err(remember)?;
         cache::write(&fetched, &content).map_err(|cause| cause.to_string())?;
     }
     Ok(fetched)

@@ -46,10 +46,7 @@ impl SourceIndex {
 
     /// Every file, with its package.
     pub fn files(&self) -> impl Iterator<Item = (&str, &Path)> {
-        let packages = self.0.iter();
-        packages.flat_map(|(package, files)| {
-            files.iter().map(|file| (package.as_str(), file.as_path()))
-        })
+        self.0.iter().flat_map(|(package, files)| files.iter().map(|file| (&**package, &**file)))
     }
 
     /// Of several, the one in the same project as `near`.

@@ -84,9 +84,8 @@ impl TracedClasses {
             SourceFinder::new(SourceIndex::of(files.into_iter()), working_folder, words);
         if launch::starts_a_build(words) {
             // A test with a time limit could fail while its first class waits for a download.
-            for artifact in
-                Artifact::all_named(sources).filter_map(|named| named.with_local_version())
-            {
+            let named = Artifact::all_named(sources);
+            for artifact in named.filter_map(|named| named.with_local_version()) {
                 let _ = finder.jar_of(&artifact, Path::new(""));
             }
         }
@@ -247,7 +246,7 @@ impl TracedClasses {
 }
 
 fn is_test(class: &ClassFile) -> bool {
-    TEST_FRAMEWORKS
-        .iter()
-        .any(|framework| class.refers_to(framework) && !class.name().starts_with(framework))
+    let uses =
+        |framework: &&str| class.refers_to(framework) && !class.name().starts_with(framework);
+    TEST_FRAMEWORKS.iter().any(uses)
 }

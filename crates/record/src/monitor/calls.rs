@@ -224,22 +224,19 @@ enum NotifyCondition {
 impl Syscall {
     fn condition(self, scope: MonitorScope) -> NotifyCondition {
         use MonitorScope::*;
+        use NotifyCondition::{Always, AnyBits, Never, NoBits};
         match (self, scope) {
-            (Self::Open(_, flags), Changes) => NotifyCondition::AnyBits(flags, WRITING),
-            (Self::Inspect(..) | Self::Connect(_) | Self::Bypass, Opens) => NotifyCondition::Never,
-            (Self::Open(_, flags), _) => NotifyCondition::NoBits(flags, OWN_FILE),
-            (Self::Inspect(..) | Self::Execute(_), Changes) => NotifyCondition::Never,
+            (Self::Open(_, flags), Changes) => AnyBits(flags, WRITING),
+            (Self::Inspect(..) | Self::Connect(_) | Self::Bypass, Opens) => Never,
+            (Self::Open(_, flags), _) => NoBits(flags, OWN_FILE),
+            (Self::Inspect(..) | Self::Execute(_), Changes) => Never,
             // That is how the C library asks about a file that is open already.
-            (Self::Inspect(_, Some(flags)), Reads) => {
-                NotifyCondition::NoBits(flags, libc::AT_EMPTY_PATH)
-            }
-            (Self::Alter(_) | Self::Bind | Self::SendMessage, Reads | Opens) => {
-                NotifyCondition::Never
-            }
-            (Self::Signal(_) | Self::SignalByDescriptor, Reads | Opens) => NotifyCondition::Never,
-            (Self::Connect(address), _) => NotifyCondition::AnyBits(address + 1, !0),
-            (Self::Signal(signal), _) => NotifyCondition::AnyBits(signal, !0),
-            _ => NotifyCondition::Always,
+            (Self::Inspect(_, Some(flags)), Reads) => NoBits(flags, libc::AT_EMPTY_PATH),
+            (Self::Alter(_) | Self::Bind | Self::SendMessage, Reads | Opens) => Never,
+            (Self::Signal(_) | Self::SignalByDescriptor, Reads | Opens) => Never,
+            (Self::Connect(address), _) => AnyBits(address + 1, !0),
+            (Self::Signal(signal), _) => AnyBits(signal, !0),
+            _ => Always,
         }
     }
 }
@@ -281,6 +278,9 @@ pub fn accesses(notification: &Notification) -> Vec<SystemAccess> {
 impl Notification {
     fn decode(&self, call: Syscall) -> Option<Vec<SystemAccess>> {
         let (argument, path) = (|at: usize| self.arguments[at], |file| self.path(file));
+        let connecting = |address, length| {
+            Vec::from_iter(self.address(address, length).map(SystemAccess::Connect))
+        };
 
         Some(match call {
             Syscall::Open(file, flags) => vec![opening(path(file)?, argument(flags) as c_int)],
@@ -308,12 +308,9 @@ impl Notification {
             Syscall::Bind => {
                 Vec::from_iter(self.address(argument(1), argument(2)).map(SystemAccess::Bind))
             }
-            Syscall::Connect(at) => Vec::from_iter(
-                self.address(argument(at), argument(at + 1)).map(SystemAccess::Connect),
-            ),
+            Syscall::Connect(at) => connecting(argument(at), argument(at + 1)),
             Syscall::SendMessage => {
-                let (address, length) = (self.word(argument(1))?, self.word(argument(1) + 8)?);
-                Vec::from_iter(self.address(address, length).map(SystemAccess::Connect))
+                connecting(self.word(argument(1))?, self.word(argument(1) + 8)?)
             }
             Syscall::Signal(_) => vec![SystemAccess::Signal(argument(0) as i32)],
             Syscall::SignalByDescriptor => {

@@ -234,10 +234,7 @@ impl UnitAssigner {
     }
 
     fn requests_for(&self, package: &CargoPackage) -> Vec<&String> {
-        let matches = |text: &&String| {
-            PackageRequest::parse(text).is_some_and(|request| request.matches(package))
-        };
-        self.registry.sources.packages().iter().filter(matches).collect()
+        self.registry.sources.packages().iter().filter(|text| package.is_named_by(text)).collect()
     }
 
     fn note_libraries(&self, traced: &TracedFunction) {

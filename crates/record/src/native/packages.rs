@@ -51,12 +51,6 @@ impl<'t> PackageRequest<'t> {
     pub fn has_name(&self, name: &str) -> bool {
         normal_name(self.name) == normal_name(name)
     }
-
-    pub fn matches(&self, package: &CargoPackage) -> bool {
-        let rest = package.version.strip_prefix(self.version);
-        let is_whole = |rest: &str| rest.is_empty() || rest.starts_with(['.', '-', '+']);
-        self.has_name(&package.name) && (self.version.is_empty() || rest.is_some_and(is_whole))
-    }
 }
 
 pub struct CargoPackage {
@@ -83,6 +77,14 @@ impl CargoPackage {
         Some(Self { name, version, folder: folder.to_owned() })
     }
 
+    /// Whether `text` is a [`PackageRequest`] for it.
+    pub fn is_named_by(&self, text: &str) -> bool {
+        let Some(request) = PackageRequest::parse(text) else { return false };
+        let rest = self.version.strip_prefix(request.version);
+        let is_whole = |rest: &str| rest.is_empty() || rest.starts_with(['.', '-', '+']);
+        request.has_name(&self.name) && (request.version.is_empty() || rest.is_some_and(is_whole))
+    }
+
     /// A file's name starts with the package's, so it is the same on every machine.
     pub fn locate(&self, file: &Path, sources: &SourceRoots) -> SourcePlace {
         match sources.locate_below(self.folder.clone(), file) {
@@ -102,13 +104,12 @@ mod tests {
     fn a_request_names_a_package_in_either_spelling_and_by_whole_parts_of_its_version() {
         let package =
             CargoPackage { name: "text-wrap".into(), version: "0.16.2".into(), folder: "/".into() };
-        let matches =
-            |text| PackageRequest::parse(text).is_some_and(|request| request.matches(&package));
+
         for text in ["text-wrap", "text_wrap", "text_wrap@0.16", "text-wrap@0.16.2"] {
-            assert!(matches(text), "{text}");
+            assert!(package.is_named_by(text), "{text}");
         }
         for text in ["textwrap", "text-wrap@0.1", "text-wrap@0.16.20", "a.b:text-wrap", "@0.16"] {
-            assert!(!matches(text), "{text}");
+            assert!(!package.is_named_by(text), "{text}");
         }
     }
 }

@@ -217,7 +217,6 @@ fn number(bytes: &[u8]) -> usize {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -240,8 +239,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(0), ..Default::default() })]
-
         #[test]
         fn a_damaged_table_names_no_more_files_than_it_has(at in 0..program().len(), byte: u8) {
             let mut bytes = program();

@@ -42,11 +42,10 @@ pub fn python_command(interpreter: &OsStr, name: &str, files: &[(&str, &[u8])]) 
         path if path.components().count() > 1 => Command::new(absolute(path)?),
         name => Command::new(name),
     };
-    let mut folders = env::split_paths(&env::var_os("PYTHONPATH").unwrap_or_default())
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .map(|folder| absolute(&folder))
-        .collect::<Result<Vec<_>>>()?;
-    folders.push(absolute(Path::new("."))?);
+    let users = env::var_os("PYTHONPATH").unwrap_or_default();
+    let folders = env::split_paths(&users).filter(|folder| !folder.as_os_str().is_empty());
+    let folders = folders.chain([".".into()]).map(|folder| absolute(&folder));
+    let folders = folders.collect::<Result<Vec<_>>>()?;
     command.envs(env::join_paths(folders).map(|folders| ("PYTHONPATH", folders)));
     command.env("PYTHONHASHSEED", "0").arg("-B").arg(folder.join("main.py"));
     Ok(command)

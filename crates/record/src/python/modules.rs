@@ -33,9 +33,8 @@ impl ModuleSystem for PythonModules {
                 let options = words.windows(2).filter(|pair| pair[0] == "-m");
                 options.map(|pair| pair[1].display().to_string()).collect()
             }
-            Program::Call(call) => {
-                Vec::from_iter((!call.is_compiled()).then(|| call.module.clone()))
-            }
+            Program::Call(call) if call.is_compiled() => Vec::new(),
+            Program::Call(call) => vec![call.module.clone()],
         };
         modules.into_iter().map(|module| module + ".__main__").collect()
     }
@@ -126,11 +125,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: prop::test_runner::RngSeed::Fixed(0),
-            failure_persistence: None,
-            ..ProptestConfig::with_cases(64)
-        })]
+        #![proptest_config(ProptestConfig::with_cases(64))]
 
         #[test]
         fn an_import_is_found_before_any_text(name in "[a-z_]{1,6}(\\.[a-z]{1,6})?", rest in "\\PC*") {

@@ -58,9 +58,8 @@ impl PackageFinder {
             let is_its_own = |entry: &fs::DirEntry| {
                 let file_name = entry.file_name();
                 let release = file_name.to_str().and_then(|name| name.strip_suffix(".dist-info"));
-                release
-                    .and_then(|release| release.rsplit_once('-'))
-                    .is_some_and(|(own, _)| normal(own) == normal(name))
+                let name_and_version = release.and_then(|release| release.rsplit_once('-'));
+                name_and_version.is_some_and(|(own, _)| normal(own) == normal(name))
             };
             let about = fs::read_dir(folder).into_iter().flatten().flatten().find(is_its_own);
             let record =
@@ -97,16 +96,15 @@ pub fn imported_libraries(registry: &CodeRegistry) -> BTreeSet<String> {
 
 /// The top-level names in a source's import statements.
 fn imports(source: &str) -> impl Iterator<Item = &str> {
-    let modules = source.split(['\n', ';']).filter_map(|statement| {
+    let lists = source.split(['\n', ';']).filter_map(|statement| {
         match statement.trim().split_once(' ')? {
             ("import", modules) => Some(modules),
             ("from", rest) => rest.split_whitespace().next(),
             _ => None,
         }
     });
-    modules
-        .flat_map(|modules| modules.split(','))
-        .filter_map(|module| module.trim().split(['.', ' ']).next())
+    let modules = lists.flat_map(|list| list.split(','));
+    modules.filter_map(|module| module.trim().split(['.', ' ']).next())
 }
 
 /// Knows a file in `site-packages` for a copy of one of the sources.
@@ -123,16 +121,14 @@ pub struct OutdatedCopy(PathBuf);
 impl InstalledCopies {
     /// The source that a loaded file is a copy of, or else the file itself.
     pub fn original(&mut self, file: &Path, registry: &CodeRegistry) -> PathBuf {
-        let source =
-            self.source_of(file, &registry.sources).unwrap_or_else(|OutdatedCopy(source)| {
-                if self.outdated.insert(source.clone()) {
-                    let cause =
-                        format!("it differs from {}; install the project again", source.display());
-                    registry.warn_untraced(file, cause);
-                }
-                None
-            });
-        source.unwrap_or_else(|| file.into())
+        let source = self.source_of(file, &registry.sources);
+        if let Err(OutdatedCopy(source)) = &source
+            && self.outdated.insert(source.clone())
+        {
+            let cause = format!("it differs from {}; install the project again", source.display());
+            registry.warn_untraced(file, cause);
+        }
+        source.ok().flatten().unwrap_or_else(|| file.into())
     }
 
     pub fn source_of(

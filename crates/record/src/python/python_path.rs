@@ -199,15 +199,9 @@ mod tests {
 
     #[test]
     fn the_probe_goes_before_the_wrappers_path_and_no_variable_moves() {
-        assert_eq!(
-            after_edit(&["PYTHONPATH=src:/probe", "PYTHONPATHS=b"]).unwrap(),
-            [
-                "A=1",
-                "PYTHONPATH=/probe:/probe:src:/probe",
-                "RUNSAYER_P=src:/probe",
-                "PYTHONPATHS=b"
-            ]
-        );
+        let (ours, wrappers) = ("PYTHONPATH=/probe:/probe:src:/probe", "RUNSAYER_P=src:/probe");
+        let variables = after_edit(&["PYTHONPATH=src:/probe", "PYTHONPATHS=b"]).unwrap();
+        assert_eq!(variables, ["A=1", ours, wrappers, "PYTHONPATHS=b"]);
         // An empty entry would add the working folder.
         assert_eq!(after_edit(&["PYTHONPATH="]).unwrap()[1], "PYTHONPATH=/probe:/probe");
         assert_eq!(after_edit(&[]).unwrap()[1], "PYTHONPATH=/probe:/probe");

@@ -39,7 +39,7 @@ impl FlowGraph {
     }
 
     pub fn to_dot(&self, name: &str) -> String {
-        digraph(name, self.labels(), self.edges().iter().copied())
+        digraph(name, self.labels(), self.edges())
     }
 }
 
@@ -47,15 +47,11 @@ impl FunctionGraphs {
     pub fn calls_to_dot(&self) -> String {
         let edge =
             |&(caller, callee): &(usize, usize)| FlowEdge::control(caller as u32, callee as u32);
-        digraph(self.name(), &self.names, self.call_graph.calls.iter().map(edge))
+        digraph(self.name(), &self.names, &Vec::from_iter(self.call_graph.calls.iter().map(edge)))
     }
 }
 
-fn digraph(
-    name: &str,
-    labels: &[impl AsRef<str>],
-    edges: impl Iterator<Item = FlowEdge>,
-) -> String {
+fn digraph(name: &str, labels: &[impl AsRef<str>], edges: &[FlowEdge]) -> String {
     let mut text = format!("digraph {} {{\n", quoted(name));
     for (node, label) in labels.iter().enumerate() {
         let _ = writeln!(text, "    {node} [label={}];", quoted(label.as_ref()));
@@ -245,10 +241,8 @@ impl DotParser {
         if count <= most {
             return Ok(());
         }
-        Err(BadDot {
-            line: self.line,
-            problem: format!("a graph may have at most {most} {things}"),
-        })
+        let problem = format!("a graph may have at most {most} {things}");
+        Err(BadDot { line: self.line, problem })
     }
 }
 

@@ -140,27 +140,18 @@ impl FunctionGraphs {
 /// One function of a program.
 pub struct FunctionDefinition {
     pub key: String,
-    pub name: String,
-    pub graph: FlowGraph,
+    pub name: Arc<str>,
+    pub graph: Arc<FlowGraph>,
     /// The keys of what it calls. Those that the program does not define are ignored.
     pub calls: Vec<String>,
 }
 
-struct ProgramFunction {
-    name: Arc<str>,
-    graph: Arc<FlowGraph>,
-    calls: Vec<String>,
-}
-
 /// Functions that may call each other. Their call graphs share the graphs of their callees.
-pub struct ProgramGraphs(FxHashMap<String, ProgramFunction>);
+pub struct ProgramGraphs(FxHashMap<String, FunctionDefinition>);
 
 impl FromIterator<FunctionDefinition> for ProgramGraphs {
     fn from_iter<I: IntoIterator<Item = FunctionDefinition>>(definitions: I) -> Self {
-        let entry = |FunctionDefinition { key, name, graph, calls }| {
-            (key, ProgramFunction { name: name.into(), graph: Arc::new(graph), calls })
-        };
-        Self(definitions.into_iter().map(entry).collect())
+        Self(definitions.into_iter().map(|function| (function.key.clone(), function)).collect())
     }
 }
 
@@ -183,9 +174,9 @@ impl ProgramGraphs {
             }
             caller += 1;
         }
-        let shared =
-            |(member, _): (&ProgramFunction, _)| (member.name.clone(), member.graph.clone());
-        let (names, graphs) = found.into_iter().map(shared).unzip();
+        let members = found.into_iter().map(|(member, _)| member);
+        let (names, graphs) =
+            members.map(|member| (member.name.clone(), member.graph.clone())).unzip();
         Some(FunctionGraphs { names, call_graph: CallGraph { graphs, calls } })
     }
 }

@@ -12,6 +12,7 @@ use crate::graph::{CallGraph, EdgeKind, FlowEdge, FlowGraph, FunctionGraphs, MOS
 use crate::kernel::GraphKernel;
 use crate::progress::{StepProgress, WorkStopped, run_steps};
 use crate::statistics::PlattCurve;
+use crate::svm::TrainedSvm;
 use crate::training::{SvmSettings, SvmTrainer, inner_folds};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -57,20 +58,14 @@ impl RelationModel {
             trained.iter().any(|fitted| kernel.sees_callees(kernel.parameters()[fitted.1]));
         let mut functions = IndexSet::new();
         let mut predictors = Vec::new();
-        for (relation, parameter, machine, curve) in trained {
+        for (relation, parameter, TrainedSvm { support: weights, bias }, curve) in trained {
             let mut support = BTreeMap::new();
-            for (row, weight) in machine.support {
+            for (row, weight) in weights {
                 let call_graph = call_graphs[row].trimmed(needs_callees);
                 *support.entry(functions.insert_full(call_graph).0).or_default() += weight as f32;
             }
             let (relation, support) = (relation.clone(), support.into_iter().collect());
-            predictors.push(RelationSvm {
-                relation,
-                parameter,
-                support,
-                bias: machine.bias,
-                curve,
-            });
+            predictors.push(RelationSvm { relation, parameter, support, bias, curve });
         }
         Ok(Self { kernel, functions: functions.into_iter().collect(), predictors })
     }

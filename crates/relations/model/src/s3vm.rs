@@ -35,10 +35,8 @@ impl KernelVector {
 
     fn plus(&self, factor: f64, other: &Self) -> Self {
         let sum = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a + factor * b).collect();
-        Self {
-            weights: sum(&self.weights, &other.weights),
-            values: sum(&self.values, &other.values),
-        }
+        let weights = sum(&self.weights, &other.weights);
+        Self { weights, values: sum(&self.values, &other.values) }
     }
 }
 

@@ -50,8 +50,9 @@ pub struct TunedChoice {
     influence: usize,
 }
 
-/// A choice, and the decisions and labels of the examples that it was tested on.
-type TuningResult = (TunedChoice, Vec<(f64, bool)>);
+/// The decision and the label of each example that was tested.
+type Decisions = Vec<(f64, bool)>;
+type TuningResult = (TunedChoice, Decisions);
 
 pub struct SvmTrainer {
     /// One for each parameter.
@@ -129,12 +130,7 @@ impl SvmTrainer {
     }
 
     /// Trains on one side of a fold, and gives the decisions and the labels of the other.
-    pub fn test(
-        &self,
-        choice: TunedChoice,
-        fold: &DataFold,
-        unlabelled: &[usize],
-    ) -> Vec<(f64, bool)> {
+    pub fn test(&self, choice: TunedChoice, fold: &DataFold, unlabelled: &[usize]) -> Decisions {
         let machine = self.fit(choice, &fold.train, unlabelled);
         decisions(&machine, &self.grams[choice.parameter], &fold.test)
     }
@@ -154,10 +150,6 @@ fn best(attempts: impl IntoIterator<Item = TuningResult>) -> TunedChoice {
     losses.min_by(|a, b| a.1.total_cmp(&b.1)).expect("something is always tried").0
 }
 
-fn decisions(
-    machine: &TrainedSvm,
-    gram: &GramMatrix,
-    examples: &[LabelledRow],
-) -> Vec<(f64, bool)> {
+fn decisions(machine: &TrainedSvm, gram: &GramMatrix, examples: &[LabelledRow]) -> Decisions {
     examples.iter().map(|&(row, label)| (machine.decide(&gram[row]), label)).collect()
 }

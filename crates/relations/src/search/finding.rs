@@ -143,9 +143,6 @@ impl RelationFinding {
     }
 
     pub fn counterexample(&self) -> Option<&RelationTrial> {
-        match self {
-            Self::Holds { .. } => None,
-            Self::Violated(trial) | Self::Rejected(trial) => Some(trial),
-        }
+        if let Self::Violated(trial) | Self::Rejected(trial) = self { Some(trial) } else { None }
     }
 }

@@ -1,5 +1,7 @@
 //! Reads a relation as a user writes it, such as `f(2 * x) == 2 * f(x)`.
 
+use std::f64::consts::PI;
+
 use super::value::{NumberOp, PlainValue, RelationOp, UnaryOp};
 
 /// Nesting is bounded by this too, and so is the stack.
@@ -112,10 +114,8 @@ impl<'t> FormulaParser<'t> {
         match self.word() {
             "" => Err(self.expected("a number, an input or a call")),
             word if word.starts_with(|c: char| c.is_ascii_digit() || c == '.') => {
-                let number = word
-                    .parse()
-                    .map(PlainValue::Integer)
-                    .or_else(|_| word.parse().map(PlainValue::Number));
+                let integer = word.parse().map(PlainValue::Integer);
+                let number = integer.or_else(|_| word.parse().map(PlainValue::Number));
                 number.map(FormulaNode::Literal).map_err(|_| {
                     format!("`{word}` is no number; write a product with *, like 2 * x")
                 })
@@ -123,9 +123,7 @@ impl<'t> FormulaParser<'t> {
             name if self.takes("(") => self.call(name),
             name => match self.inputs.iter().position(|input| *input == name) {
                 Some(input) => Ok(FormulaNode::Input(input)),
-                None if name == "pi" => {
-                    Ok(FormulaNode::Literal(PlainValue::Number(std::f64::consts::PI)))
-                }
+                None if name == "pi" => Ok(FormulaNode::Literal(PlainValue::Number(PI))),
                 None => Err(format!("`{name}` is no input; add it to `inputs`")),
             },
         }

@@ -55,9 +55,8 @@ pub struct CallVariant {
 impl SubjectFunction {
     /// Whether `name` is its name, less any qualifiers in front.
     pub fn is_named(&self, name: &str) -> bool {
-        self.name
-            .strip_suffix(name)
-            .is_some_and(|rest| rest.is_empty() || rest.ends_with(['.', '$']))
+        let qualifiers = self.name.strip_suffix(name);
+        qualifiers.is_some_and(|start| start.is_empty() || start.ends_with(['.', '$']))
     }
 
     /// Its name with its parameters.
@@ -71,11 +70,8 @@ impl SubjectFunction {
     }
 
     pub fn forms(&self, variant: &CallVariant) -> Vec<ArgumentForm> {
-        self.parameters
-            .iter()
-            .zip(&variant.forms)
-            .map(|(parameter, &form)| parameter.forms[form])
-            .collect()
+        let chosen = self.parameters.iter().zip(&variant.forms);
+        chosen.map(|(parameter, &form)| parameter.forms[form]).collect()
     }
 }
 

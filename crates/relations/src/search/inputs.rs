@@ -51,10 +51,9 @@ impl InputDomain {
     }
 
     pub fn element(&self, number: f64) -> PlainValue {
-        if self.is_integer {
-            PlainValue::Integer(number.round() as i64)
-        } else {
-            PlainValue::Number(number)
+        match self.is_integer {
+            true => PlainValue::Integer(number.round() as i64),
+            false => PlainValue::Number(number),
         }
     }
 

@@ -63,11 +63,8 @@ fn steps(inputs: &[PlainValue]) -> impl Iterator<Item = ShrinkStep> {
     let moves = inputs.iter().enumerate().flat_map(|(input, value)| {
         let elements = [None].into_iter().chain((0..value.leaves().len()).map(Some));
         elements.flat_map(move |element| {
-            [Simplest, OneAway, Whole, Halfway].map(|how| ShrinkStep::Simplify {
-                input,
-                element,
-                how,
-            })
+            let step = |how| ShrinkStep::Simplify { input, element, how };
+            [Simplest, OneAway, Whole, Halfway].map(step)
         })
     });
     drops.chain(moves)

@@ -1,17 +1,17 @@
 //! The search, on functions whose relations are known.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use super::catalogue::KnownRelation;
 use super::custom::CustomRelation;
 use super::finding::{CallOutcome, FunctionCaller, OrSkip, RelationFinding};
 use super::formula::RelationFormula;
 use super::function::{ArgumentForm, CallVariant, ElementType, SubjectFunction, SubjectParameter};
 use super::inputs::{InputDomain, InputShape, NumberSpread};
-use super::known::check_known;
+use super::known::{KnownFindings, check_known};
 use super::value::PlainValue;
 use crate::options::SearchOptions;
 
@@ -28,9 +28,8 @@ impl FunctionCaller for NumericFn {
         };
         let result =
             self.0(&arguments.iter().map(numbers).collect::<Vec<_>>(), arguments[0].width());
-        Ok(result.map_or(CallOutcome::Raised("no".into()), |n| {
-            CallOutcome::Returned(PlainValue::Number(n))
-        }))
+        let result = result.map(PlainValue::Number);
+        Ok(result.map_or(CallOutcome::Raised("no".into()), CallOutcome::Returned))
     }
 }
 
@@ -42,7 +41,7 @@ fn function(ranks: &[u8]) -> SubjectFunction {
     SubjectFunction { name: "m.g".into(), parameters, ..Default::default() }
 }
 
-fn findings(ranks: &[u8], mut body: NumericFn) -> Vec<(&'static KnownRelation, RelationFinding)> {
+fn findings(ranks: &[u8], mut body: NumericFn) -> KnownFindings {
     check_known((0, &function(ranks)), &SEARCH, &mut body).unwrap()
 }
 
@@ -57,6 +56,10 @@ fn first_arguments(finding: &RelationFinding) -> Vec<String> {
     calls.iter().map(|call| call.arguments[0].to_string()).collect()
 }
 
+fn numbers_in(range: RangeInclusive<f64>) -> InputDomain {
+    InputDomain { shape: InputShape::Scalar, is_integer: false, range, lengths: 1..=1 }
+}
+
 fn sum(numbers: &[f64]) -> f64 {
     numbers.iter().sum()
 }
@@ -64,10 +67,8 @@ fn sum(numbers: &[f64]) -> f64 {
 #[test]
 fn functions_of_sequences_have_the_relations_that_arithmetic_says() {
     assert_eq!(holding(&[1], NumericFn(|xs, _| Some(sum(&xs[0])))), "per add mul inc exc inv");
-    assert_eq!(
-        holding(&[1], NumericFn(|xs, _| Some(sum(&xs[0]) / xs[0].len() as f64))),
-        "per add mul inv"
-    );
+    let mean = NumericFn(|xs, _| Some(sum(&xs[0]) / xs[0].len() as f64));
+    assert_eq!(holding(&[1], mean), "per add mul inv");
     assert_eq!(holding(&[1], NumericFn(|xs, _| Some(xs[0][0]))), "add mul inv");
     assert_eq!(holding(&[1], NumericFn(|xs, _| Some(-sum(&xs[0])))), "per");
     let dot = NumericFn(|xs, _| Some(xs[0].iter().zip(&xs[1]).map(|(a, b)| a * b).sum()));
@@ -105,10 +106,8 @@ fn a_fault_that_needs_a_tie_is_found() {
 #[test]
 fn a_follow_up_that_is_always_refused_is_told_from_a_violation() {
     let found = findings(&[1], NumericFn(|xs, _| (xs[0].len() == 3).then(|| sum(&xs[0]))));
-    assert!(matches!(
-        found[3],
-        (KnownRelation { name: "inclusive", .. }, RelationFinding::Rejected(_))
-    ));
+    assert_eq!(found[3].0.name, "inclusive");
+    assert!(matches!(found[3].1, RelationFinding::Rejected(_)));
     assert_eq!(first_arguments(&found[3].1), ["[1.0, 1.0, 1.0]", "[1.0, 1.0, 1.0, 1.0]"]);
 }
 
@@ -134,12 +133,7 @@ fn a_number_that_must_be_a_share_gets_one() {
 #[test]
 fn a_custom_relation_is_checked_within_its_range_and_shrinks_towards_zero() {
     let check = |text, low: f64| {
-        let domain = InputDomain {
-            shape: InputShape::Scalar,
-            is_integer: true,
-            range: low..=1e6,
-            lengths: 1..=1,
-        };
+        let domain = InputDomain { is_integer: true, ..numbers_in(low..=1e6) };
         let formula = RelationFormula::parse(text, &["x"]).unwrap();
         let relation =
             CustomRelation { name: "r".into(), formula, inputs: vec![domain], tolerance: None };
@@ -155,11 +149,8 @@ fn a_custom_relation_is_checked_within_its_range_and_shrinks_towards_zero() {
 
 fn values() -> impl Strategy<Value = PlainValue> {
     let numbers = prop::num::f64::ANY.prop_map(PlainValue::Number);
-    let leaves = prop_oneof![
-        any::<i64>().prop_map(PlainValue::Integer),
-        numbers,
-        ".{0,5}".prop_map(PlainValue::Text)
-    ];
+    let integers = any::<i64>().prop_map(PlainValue::Integer);
+    let leaves = prop_oneof![integers, numbers, ".{0,5}".prop_map(PlainValue::Text)];
     leaves.prop_recursive(3, 12, 4, |inner| vec(inner, 0..4).prop_map(PlainValue::List))
 }
 
@@ -180,7 +171,7 @@ proptest! {
     #[test]
     fn drawn_numbers_stay_in_their_range(ends in [prop::num::f64::NORMAL; 2], seed: u64) {
         let range = ends[0].min(ends[1])..=ends[0].max(ends[1]);
-        let domain = InputDomain { shape: InputShape::Scalar, is_integer: false, range: range.clone(), lengths: 1..=1 };
+        let domain = numbers_in(range.clone());
         let random = &mut fastrand::Rng::with_seed(seed);
         let drawn = domain.draw_element(NumberSpread::draw(random), random);
         prop_assert!(range.contains(&drawn.number().unwrap()));

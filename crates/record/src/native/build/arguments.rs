@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::paths::has_extension;
+use crate::paths::{has_extension, is_among};
 
 /// The options whose value may be the next word.
 const WITH_A_VALUE: &str = "-o -x -I -D -U -L -l -F -B -T -e -u -z -MF -MT -MQ -MJ -include -imacros \
@@ -35,10 +35,6 @@ pub enum CcArgument {
 }
 
 pub struct CcArguments(pub Vec<CcArgument>);
-
-fn is_among(list: &str, option: &str) -> bool {
-    list.split(' ').any(|known| known == option)
-}
 
 pub fn starts_with_any(list: &str, option: &str) -> bool {
     list.split(' ').any(|start| option.starts_with(start))
@@ -181,10 +177,9 @@ impl CcArguments {
             name.starts_with("-g") && !name.starts_with("-gno-") && !name.starts_with("-gcc")
         };
         let level = self.options().map(|(name, _)| name).rfind(is_level);
-        level.is_some_and(|level| level != "-g0")
-            || self.has("--coverage")
-            || self.has("-ftest-coverage")
-            || self.has("-fprofile-")
+        let counts_lines =
+            ["--coverage", "-ftest-coverage", "-fprofile-"].iter().any(|start| self.has(start));
+        level.is_some_and(|level| level != "-g0") || counts_lines
     }
 
     /// The options for turning one source file into IR. It also writes the dependency file, under

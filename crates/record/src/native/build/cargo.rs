@@ -72,8 +72,8 @@ pub fn environment(shims: &Shims, config: &CargoConfig, crates: &[String]) -> Re
     let mut environment =
         vec![(LINKER_VARIABLE.into(), linker.into()), (VERSION_VARIABLE.into(), version.into())];
     environment.extend(WRAPPER.replace(shims.write("rust/rustc", &["rustc".as_ref()])?, config));
-    environment
-        .extend(RUSTDOC.replace(shims.stand_in("rust/rustdoc", "rustdoc".as_ref())?, config));
+    let rustdoc = shims.stand_in("rust/rustdoc", "rustdoc".as_ref())?;
+    environment.extend(RUSTDOC.replace(rustdoc, config));
     let mut requests = BTreeMap::<_, Vec<_>>::new();
     for text in crates {
         if let Some(request) = PackageRequest::parse(text) {
@@ -91,7 +91,7 @@ pub fn variable_for(package: &str) -> String {
 /// In a process that cargo has started: whether the user has asked for this dependency.
 pub fn is_requested(package: &CargoPackage) -> bool {
     let requests = env::var(variable_for(&package.name)).unwrap_or_default();
-    requests.split(',').filter_map(PackageRequest::parse).any(|request| request.matches(package))
+    requests.split(',').any(|text| package.is_named_by(text))
 }
 
 pub fn has_requests() -> bool {

@@ -26,9 +26,8 @@ pub fn stand_in(given: &[OsString]) -> Result<ExitStatus> {
     let only_tests = !given.iter().any(|word| starts_with_any(OTHER_WORK, &word.to_string_lossy()));
     let has_whole_programs = || {
         let listed = listing(Command::new(&program).args(["-N", "-V"]).args(in_turn(given)));
-        listed
-            .lines()
-            .any(|line| line.contains("Test command: ") && !line.contains("--gtest_filter="))
+        let mut commands = listed.lines().filter(|line| line.contains("Test command: "));
+        commands.any(|command| !command.contains("--gtest_filter="))
     };
     let writer = TestWriter::open()
         .filter(|_| only_tests && env::var_os(VARIABLE).is_none() && has_whole_programs());
@@ -143,7 +142,6 @@ impl CtestOutput {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
     use runsayer_llvm::abi::ctest::latest_start;
 
     use super::*;
@@ -155,8 +153,6 @@ mod tests {
         Test #11: c ........***Not Run (Disabled)   0.00 sec\n";
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(0), ..Default::default() })]
-
         #[test]
         fn a_report_is_read_the_same_in_pieces_of_any_size(size in 1..PRINTED.len()) {
             let mut report = CtestOutput::default();

@@ -16,8 +16,7 @@ use tempfile::NamedTempFile;
 use super::cargo;
 use super::programs::status;
 use super::rust_crate::RustcArguments;
-use super::rustc::BackEnd;
-use super::rustc::LINK_TIME_SETTINGS;
+use super::rustc::{BackEnd, LINK_TIME_SETTINGS};
 use super::test_runner::{TestWriter, follow, listing, without_options};
 use crate::error::{IoContext, Result};
 
@@ -43,9 +42,8 @@ pub fn stand_in(given: &[OsString]) -> Result<ExitStatus> {
 
     // A filter must not change the name of a test that it lets through.
     let unfiltered = without_options(words.clone(), &[TEST_ARGUMENT]);
-    let names = DoctestNames::of(&listing(
-        Command::new(&program).args(unfiltered).args([TEST_ARGUMENT, "--list"]),
-    ));
+    let listed = listing(Command::new(&program).args(unfiltered).args([TEST_ARGUMENT, "--list"]));
+    let names = DoctestNames::of(&listed);
     rustdoc.args(in_turn(&words, &for_harness)).env_remove("RUST_TEST_NOCAPTURE");
     // The crate's generic functions are compiled with each doctest.
     let (rustc, folder) = (env::var_os("RUSTC"), env::var_os("CARGO_MANIFEST_DIR").map(Into::into));
@@ -55,9 +53,8 @@ pub fn stand_in(given: &[OsString]) -> Result<ExitStatus> {
         back_end.take_over(&mut rustdoc, &arguments)?;
     }
     let log = NamedTempFile::new().during("create a temporary file")?;
-    rustdoc
-        .env(TEST_VARIABLE, writer.first_token.to_string())
-        .env(DOCTEST_LOG_VARIABLE, log.path());
+    rustdoc.env(TEST_VARIABLE, writer.first_token.to_string());
+    rustdoc.env(DOCTEST_LOG_VARIABLE, log.path());
     let mut report = HarnessOutput::default();
     follow(&mut rustdoc, log.path(), |printed| {
         for (test, ending) in report.read(printed) {
@@ -186,7 +183,6 @@ impl HarnessOutput {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -196,8 +192,6 @@ mod tests {
         a.rs - (line 4)\n\ntest result: FAILED. 1 passed\n";
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(0), ..Default::default() })]
-
         #[test]
         fn a_report_is_read_the_same_in_pieces_of_any_size(size in 1..PRINTED.len()) {
             let mut report = HarnessOutput::default();

@@ -211,13 +211,11 @@ impl Gcc<'_> {
 
 /// The command as clang should get it, which has nothing to say about the code.
 fn for_clang(arguments: &CcArguments) -> CcArguments {
-    let translate = |argument: &CcArgument| match argument {
-        CcArgument::Option(name, words) => match name.as_str() {
-            name if name.starts_with("-Wl,") => Some(argument.clone()),
-            name if name.starts_with("-Wp,") && !name.starts_with("-Wp,-M") => {
-                Some(argument.clone())
-            }
-            name if starts_with_any(NOT_FOR_CLANG, name) => None,
+    let translate = |argument: &CcArgument| {
+        let CcArgument::Option(name, words) = argument else { return Some(argument.clone()) };
+        let is_passed_on = starts_with_any("-Wl, -Wp,", name) && !name.starts_with("-Wp,-M");
+        match name.as_str() {
+            name if starts_with_any(NOT_FOR_CLANG, name) && !is_passed_on => None,
             // clang's driver would load what gcc has precompiled.
             "-include" => {
                 let words = words.iter().flat_map(|word| ["-Xclang".into(), word.clone()]);
@@ -228,8 +226,7 @@ fn for_clang(arguments: &CcArguments) -> CcArguments {
                 Some(option(&STANDARDS.into_iter().fold(name.to_owned(), respell)))
             }
             _ => Some(argument.clone()),
-        },
-        _ => Some(argument.clone()),
+        }
     };
     let quiet = ["-w", "-Wno-everything", "-Qunused-arguments"].map(option);
     CcArguments(arguments.0.iter().filter_map(translate).chain(quiet).collect())

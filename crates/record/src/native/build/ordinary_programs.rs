@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::{FlockOperation, flock};
 use tracing::debug;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::cargo::CARGO_FOLDER;
 use crate::cache;
@@ -71,14 +71,12 @@ impl OrdinaryPrograms {
             let is_intermediate = entry.file_type().is_dir() && INTERMEDIATE.contains(&&*name);
             entry.depth() == 0 || !is_intermediate && !name.starts_with('.')
         });
-        let is_built = |entry: &walkdir::DirEntry| {
+        let is_built = |entry: &DirEntry| {
             let is_program = || entry.metadata().is_ok_and(|about| is_executable(&about));
             entry.file_type().is_file()
                 && (has_extension(entry.path(), &["a", "rlib"]) || is_program())
         };
-        let below = |entry: walkdir::DirEntry| {
-            Some(entry.path().strip_prefix(&self.target).ok()?.to_owned())
-        };
+        let below = |entry: DirEntry| Some(entry.path().strip_prefix(&self.target).ok()?.into());
         entries.flatten().filter(is_built).filter_map(below).collect()
     }
 }

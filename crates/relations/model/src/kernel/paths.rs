@@ -43,9 +43,8 @@ impl PathKernel {
     fn with_callees(&self, function: &CallGraph, weight: f32) -> [FeatureBag; VIEWS] {
         let mut counts = <[Vec<_>; VIEWS]>::default();
         let weights = function.depths().into_iter().map(|depth| weight.powi(depth as i32));
-        for (graph, weight) in
-            function.graphs.iter().zip(weights).filter(|&(_, weight)| weight > 0.0)
-        {
+        let weighted = function.graphs.iter().zip(weights);
+        for (graph, weight) in weighted.filter(|&(_, weight)| weight > 0.0) {
             let bags = self.bags.get(graph, || bags(graph));
             counts.iter_mut().zip(&*bags).for_each(|(all, bag)| all.extend(bag.scaled(weight)));
         }
@@ -142,12 +141,8 @@ impl ReducedGraph {
                 counts.extend(ends.iter().map(|&end| (hash::extend(start, labels[end]), 1.0)));
                 let is_new =
                     |&to: &usize| std::mem::replace(&mut last_reached_from[to], from) != from;
-                ends = ends
-                    .iter()
-                    .flat_map(|&end| &self.control[end])
-                    .copied()
-                    .filter(is_new)
-                    .collect();
+                let successors = ends.iter().flat_map(|&end| &self.control[end]);
+                ends = successors.copied().filter(is_new).collect();
             }
         }
         FeatureBag::new(counts)
@@ -224,7 +219,6 @@ impl KernelBasis for LabelCountKernel {
 }
 
 fn labels(function: &CallGraph) -> FeatureBag {
-    FeatureBag::new(
-        function.root().labels().iter().map(|label| (hash::of_text(label), 1.0)).collect(),
-    )
+    let labels = function.root().labels().iter();
+    FeatureBag::new(labels.map(|label| (hash::of_text(label), 1.0)).collect())
 }

@@ -10,18 +10,14 @@ use crate::graph::{EdgeKind, FlowEdge, FlowGraph, FunctionGraphs};
 use crate::tests::{KERNELS, any_graph, chain, program};
 
 const LABELS: &str = r"\+|\*|if<|if|load|=|goto|odd";
+const LAMBDA: f64 = 0.9;
 
 fn between(kernel: GraphKernel, parameter: f64, graphs: [FlowGraph; 2]) -> f64 {
     kernel.gram(&graphs.map(|graph| FunctionGraphs::new("", graph)), parameter)[0][1]
 }
 
 /// Equation 3.8 as it is written, up to walks of length 10.
-fn walks_by_definition(
-    left: &FlowGraph,
-    right: &FlowGraph,
-    similarity: NodeSimilarity,
-    lambda: f64,
-) -> f64 {
+fn walks_by_definition(left: &FlowGraph, right: &FlowGraph, similarity: NodeSimilarity) -> f64 {
     let [one, other] = [left, right].map(|graph| similarity.operations(graph.labels()));
     let mut ending = vec![vec![1.0; other.len()]; one.len()];
     let mut sum = 0.0;
@@ -31,7 +27,7 @@ fn walks_by_definition(
         for (a, next_a) in left.flow(EdgeKind::Control) {
             for (b, next_b) in right.flow(EdgeKind::Control) {
                 let step = one[a].likeness(&other[b]) * one[next_a].likeness(&other[next_b]);
-                next[next_a][next_b] += lambda * step * ending[a][b];
+                next[next_a][next_b] += LAMBDA * step * ending[a][b];
             }
         }
         ending = next;
@@ -52,10 +48,8 @@ fn graphlets_of_one_shape_multiply_the_likeness_of_their_nodes() {
 
 #[test]
 fn paths_look_past_jumps_and_casts() {
-    assert_eq!(
-        between(GraphKernel::Paths, 0.0, [chain("load cast + goto *"), chain("load + *")]),
-        1.0
-    );
+    let graphs = [chain("load cast + goto *"), chain("load + *")];
+    assert_eq!(between(GraphKernel::Paths, 0.0, graphs), 1.0);
 }
 
 #[test]
@@ -92,9 +86,9 @@ proptest! {
     #[test]
     fn random_walks_follow_their_definition(left in any_graph(LABELS), right in any_graph(LABELS)) {
         for similarity in [NodeSimilarity::Equal, NodeSimilarity::Thesis, NodeSimilarity::Kanewala] {
-            let defined = |a, b| walks_by_definition(a, b, similarity, 0.9);
+            let defined = |a, b| walks_by_definition(a, b, similarity);
             let expected = cosine(defined(&left, &right), [defined(&left, &left), defined(&right, &right)]);
-            let found = between(GraphKernel::Walk(similarity), 0.9, [left.clone(), right.clone()]);
+            let found = between(GraphKernel::Walk(similarity), LAMBDA, [left.clone(), right.clone()]);
             prop_assert!((found - expected).abs() < 1e-9);
         }
     }

@@ -39,9 +39,8 @@ fn a_mistake_is_reported_with_its_line() {
 fn a_graph_may_be_neither_too_large_nor_too_deep() {
     let nodes = |count: usize| (0..count).map(|node| format!("{node} ")).collect::<String>();
     assert!(complaint(&format!("digraph {{ {} }}", nodes(MOST_DOT_NODES + 1))).ends_with("nodes"));
-    assert!(
-        complaint(&format!("digraph {{ {{{0}}} -> {{{0}}} }}", nodes(1001))).ends_with("edges")
-    );
+    let all_to_all = format!("digraph {{ {{{0}}} -> {{{0}}} }}", nodes(1001));
+    assert!(complaint(&all_to_all).ends_with("edges"));
     assert!(complaint(&format!("digraph {}", "{".repeat(10_000))).ends_with("subgraphs"));
 }
 

@@ -29,8 +29,8 @@ pub fn chain(labels: &str) -> FlowGraph {
 pub fn program(functions: &[(&str, &str)]) -> ProgramGraphs {
     let definition = |&(key, calls): &(&str, &str)| FunctionDefinition {
         key: key.to_owned(),
-        name: key.to_owned(),
-        graph: chain(&format!("start {} return", key.split(' ').next().unwrap())),
+        name: key.into(),
+        graph: chain(&format!("start {} return", key.split(' ').next().unwrap())).into(),
         calls: calls.split_whitespace().map(str::to_owned).collect(),
     };
     functions.iter().map(definition).collect()
@@ -39,12 +39,9 @@ pub fn program(functions: &[(&str, &str)]) -> ProgramGraphs {
 pub fn any_graph(label: &'static str) -> impl Strategy<Value = FlowGraph> {
     (vec(label, 1..8), vec((0..8u32, 0..8u32, 0..4), 0..12)).prop_map(|(labels, edges)| {
         let nodes = labels.len() as u32;
-        let edge = |(from, to, kind)| {
-            if kind == 0 {
-                FlowEdge::data(from % nodes, to % nodes)
-            } else {
-                FlowEdge::control(from % nodes, to % nodes)
-            }
+        let edge = |(from, to, kind)| match kind {
+            0 => FlowEdge::data(from % nodes, to % nodes),
+            _ => FlowEdge::control(from % nodes, to % nodes),
         };
         FlowGraph::new(labels, edges.into_iter().map(edge).collect()).unwrap()
     })
