@@ -139,6 +139,13 @@ impl ModuleService {
     }
 }
 
+/// rustdoc gathers doctests in source files that it deletes, which would put their runs out of date.
+fn is_written_by_rustdoc(file: &Path) -> bool {
+    let is_temporary =
+        file.parent().is_some_and(|folder| file_name(folder).starts_with("rustdoctest"));
+    is_temporary && file_name(file).starts_with("doctest_")
+}
+
 /// Makes units of a module's functions: one for each source file that is traced.
 ///
 /// A function from a header, or a generic one, is compiled into many modules. All copies count at
@@ -170,7 +177,7 @@ impl UnitAssigner {
         }
         for (file, mut functions) in files.iter().zip(by_file) {
             // A build may remove a header that it has generated.
-            if functions.is_empty() && !file.path.exists() {
+            if functions.is_empty() && !file.path.exists() || is_written_by_rustdoc(&file.path) {
                 continue;
             }
             let SourcePlace::Traced { name, .. } = self.load(file) else { continue };

@@ -33,6 +33,9 @@ fn each_doctest_is_a_run_with_its_outcome_and_its_calls() {
         ];
         assert_eq!(outcomes(&recording), expected);
         assert!(recording.run("src/lib.rs - total (2)").stderr.text().contains("left: 99"));
+        for file in &recording.code_files {
+            assert!(file.is_unchanged(), "{}", file.path.display());
+        }
     }
 }
 

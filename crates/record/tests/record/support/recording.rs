@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use runsayer_record::{Error, Recorded, RecorderWarning};
+use runsayer_record::{CodeFile, Error, Recorded, RecorderWarning};
 use runsayer_trace::{Call, Ending, Run, SiteKind, Summary, Units};
 
 use super::value_text::text_of;
@@ -11,6 +11,7 @@ use super::value_text::text_of;
 pub struct Recording {
     pub runs: BTreeMap<String, Run>,
     pub units: Units,
+    pub code_files: Vec<CodeFile>,
     pub warnings: Vec<RecorderWarning>,
     pub error: Option<Error>,
 }
@@ -39,7 +40,10 @@ impl Recording {
             Recorded::Rerun(rerun) => assert!(recording.runs.contains_key(&rerun.name)),
             Recorded::Warning(warning) => recording.warnings.push(warning),
             Recorded::Operators(..) | Recorded::Pace { .. } => panic!("no survey was asked for"),
-            Recorded::CodeFile(file) => assert!(file.is_unchanged(), "{}", file.path.display()),
+            Recorded::CodeFile(file) => {
+                assert!(file.is_unchanged(), "{}", file.path.display());
+                recording.code_files.push(file);
+            }
         });
         Self { error: result.err(), ..recording }
     }
