@@ -275,6 +275,7 @@ fn code_that_cannot_be_loaded_is_refused_with_the_cause() {
 }
 
 #[test]
+#[ignore = "needs a JDK; run scripts/test"]
 fn the_methods_of_a_class_that_cannot_be_loaded_are_skipped_with_the_cause() {
     let project = stats();
     project.write("Base.java", "public class Base {}");
