@@ -201,9 +201,10 @@ impl LatestDiff {
         Ok(Some(serde_json::from_str(&text).map_err(damaged)?))
     }
 
-    /// None once the cache has been dropped.
-    pub fn whole(&self, store: &Store) -> Option<Diff> {
-        store.cached("diff", self.cache_key())
+    /// With the whole diff. None also once the cache has been dropped.
+    pub fn load_whole(store: &Store) -> Result<Option<(Self, Diff)>, Error> {
+        let Some(latest) = Self::load(store)? else { return Ok(None) };
+        Ok(store.cached("diff", latest.cache_key()).map(|diff| (latest, diff)))
     }
 
     fn cache_key(&self) -> Digest {

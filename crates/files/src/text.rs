@@ -40,6 +40,20 @@ pub fn parse_share(text: &str) -> Option<f64> {
     number.trim().parse::<f64>().ok().map(|number| number / whole)
 }
 
+/// Reads an option's share, which is more than none and less than all.
+pub fn share(text: &str) -> Result<f64, &'static str> {
+    let share = share_or_all(text).ok().filter(|&share| share < 1.0);
+    share.ok_or("give a share between none and all, as in 5% or 0.05")
+}
+
+/// Like [`share`], but 100% will do.
+pub fn share_or_all(text: &str) -> Result<f64, &'static str> {
+    let share = parse_share(text);
+    share
+        .filter(|&share| share > 0.0 && share <= 1.0)
+        .ok_or("give a share of up to 100%, as in 5% or 0.05")
+}
+
 /// A TOML value that may be one string or several.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a string or an array of strings")]

@@ -5,7 +5,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use runsayer_api::{LearnerComparison, RelationCounts, RelationScore, RelationsTrainDocument};
-use runsayer_files::{text, write_whole};
+use runsayer_files::text::share;
+use runsayer_files::write_whole;
 use runsayer_job::{Error, Observer};
 use runsayer_relations_model::{
     BadModel, CrossValidation, GraphKernel, NodeSimilarity, RelationModel, SvmKind, SvmSettings,
@@ -114,11 +115,6 @@ impl RelationsEval {
         scores.retain(|score| score.positives + score.negatives > 0);
         Ok(EvaluationResult::Scores(scores))
     }
-}
-
-fn share(text: &str) -> Result<f64, &'static str> {
-    let share = text::parse_share(text).filter(|&share| share > 0.0 && share < 1.0);
-    share.ok_or("give a share between none and all, as in 5% or 0.05")
 }
 
 #[derive(clap::Args)]

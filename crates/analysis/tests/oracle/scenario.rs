@@ -38,19 +38,7 @@ pub const FAILING: Scenario = Scenario {
 };
 
 pub fn ruling(oracle: &Oracle, scenario: Scenario) -> Ruling {
-    let site = |kind, tokens| Site {
-        kind,
-        function: 0,
-        line: 99,
-        text: String::new(),
-        tokens: Digest(tokens),
-        ordinal: 0,
-        parent: None,
-        literal: false,
-        leads_to: Vec::new(),
-        uses: Vec::new(),
-        anchor: 0,
-    };
+    let site = |kind, tokens| Site::new(kind, 0, 99, String::new(), Digest(tokens));
     let (unit, fingerprint) = (UnitId(Digest(5)), Digest(scenario.fingerprint));
     let mut units = Units::default();
     units.insert(Arc::new(Unit {

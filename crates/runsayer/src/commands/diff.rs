@@ -7,13 +7,14 @@ use anyhow::Result;
 use clap::ArgGroup;
 use runsayer_execute::diff::Diff;
 use runsayer_execute::{BaseVersion, source_in};
+use runsayer_files::text::share;
 use runsayer_job::labels::LabelRemarks;
 use runsayer_report::{diff as report, labels};
 use runsayer_trace::Verdict;
 use runsayer_workflow::approve::{ChosenRuns, settle};
 use runsayer_workflow::diff::{self, DiffOptions};
 
-use super::options::{LearningArgs, share};
+use super::options::LearningArgs;
 use super::record::RecordArgs;
 use super::summaries::{SummaryArgs, SummaryFiles};
 use crate::context::{CommandContext, CommandStatus};

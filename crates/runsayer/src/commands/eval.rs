@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use runsayer_files::text::share_or_all;
 use runsayer_report::eval as report;
 use runsayer_workflow::eval::{EvaluationProtocol, SplitKind, evaluate};
 
-use super::options::{LearnerArgs, LearningArgs, share_or_all};
+use super::options::{LearnerArgs, LearningArgs};
 use crate::context::{CommandContext, CommandStatus};
 
 /// Measure a learner on a fully labelled store, beside simple baselines

@@ -1,9 +1,10 @@
-//! The options of every command that learns, and values that are shares.
+//! The options of every command that learns.
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use runsayer_analysis::Hints;
 use runsayer_analysis::learner::{Learner, LearnerChoice};
 use runsayer_analysis::learners::LEARNERS;
+use runsayer_files::text::share;
 use runsayer_job::Error;
 use runsayer_neural::{CallPart, NetworkDesign, NetworkSettings, TrainingSchedule};
 
@@ -134,18 +135,4 @@ impl NetworkArgs {
         };
         (settings, schedule)
     }
-}
-
-/// Reads `5%` or `0.05`.
-pub fn share(text: &str) -> Result<f64, &'static str> {
-    let share = share_or_all(text).ok().filter(|&share| share < 1.0);
-    share.ok_or("give a share between none and all, as in 5% or 0.05")
-}
-
-/// Like [`share`], but 100% will do.
-pub fn share_or_all(text: &str) -> Result<f64, &'static str> {
-    let share = runsayer_files::text::parse_share(text);
-    share
-        .filter(|&share| share > 0.0 && share <= 1.0)
-        .ok_or("give a share of up to 100%, as in 5% or 0.05")
 }

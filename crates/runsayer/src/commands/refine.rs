@@ -7,13 +7,14 @@ use anyhow::Result;
 use runsayer_analysis::labelling::SuggestedRun;
 use runsayer_analysis::oracle;
 use runsayer_execute::labeller::{ComparisonOptions, LabellerCommand, LabellerKind};
+use runsayer_files::text::share;
 use runsayer_job::labels::LabelRemarks;
 use runsayer_job::runs;
 use runsayer_report::{escape, refine as report, review, show};
 use runsayer_store::{Mark, Store};
 use runsayer_workflow::refine::{LabelSource, RefineOptions, refine};
 
-use super::options::{LearningArgs, share};
+use super::options::LearningArgs;
 use crate::context::{CommandContext, CommandStatus};
 use crate::keyboard::Keyboard;
 use crate::terminal;

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use runsayer_analysis::oracle;
+use runsayer_files::text::share;
 use runsayer_learn::Linkage;
 use runsayer_report::triage as report;
 use runsayer_report::triage::TriageGoal;
 use runsayer_workflow::triage;
 
-use super::options::{LearningArgs, share};
+use super::options::LearningArgs;
 use crate::context::{CommandContext, CommandStatus};
 
 /// Group the runs, and order them so that a failure comes early

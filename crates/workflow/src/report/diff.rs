@@ -28,15 +28,12 @@ pub struct DiffReport {
 
 impl DiffReport {
     pub fn is_there(store: &Store) -> bool {
-        LatestDiff::load(store)
-            .is_ok_and(|latest| latest.and_then(|latest| latest.whole(store)).is_some())
+        LatestDiff::load_whole(store).is_ok_and(|latest| latest.is_some())
     }
 
     pub fn latest(store: &Store, path: &Path, observer: &dyn Observer) -> Result<Self, Error> {
         let observer = &WarningLog::new(observer);
-        let latest =
-            LatestDiff::load(store)?.and_then(|latest| Some((latest.whole(store)?, latest)));
-        let (mut diff, latest) = latest.ok_or_else(|| {
+        let (latest, mut diff) = LatestDiff::load_whole(store)?.ok_or_else(|| {
             Error::usage("there is no diff to report; run `runsayer diff --base REV` first")
         })?;
         let (new, mut entries) = latest.new_runs(path)?;
