@@ -57,6 +57,9 @@ pub struct RunRow {
     pub note: Option<String>,
     /// How it ended, such as `exit 0` or `test failed`.
     pub ended: String,
+    /// For a call, request or row: how many had this input and behaviour.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub count: Option<u64>,
 }
 
 /// Who or what gave a label, and why.

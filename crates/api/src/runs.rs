@@ -16,8 +16,20 @@ pub struct RecordDocument {
     pub reused: usize,
     /// Set if the command itself failed.
     pub failure: Option<RecordFailure>,
+    /// Set if the runs are calls, requests or rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parts: Option<RecordedParts>,
     /// The new and the reused runs.
     pub runs: Vec<RunRow>,
+}
+
+/// The calls, requests or rows of a recording.
+#[derive(Serialize, JsonSchema)]
+pub struct RecordedParts {
+    /// How many there were, with the equal ones.
+    pub total: u64,
+    /// How many of them the sample left out.
+    pub left_out: u64,
 }
 
 /// How a recorded command failed.

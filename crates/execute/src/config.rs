@@ -20,7 +20,7 @@ use crate::{OutcomeLabels, RecordOptions};
 
 pub const FILE: &str = "runsayer.toml";
 
-const KEYS: [&str; 25] = [
+const KEYS: [&str; 28] = [
     "command",
     "call",
     "python",
@@ -28,6 +28,9 @@ const KEYS: [&str; 25] = [
     "sources",
     "inputs",
     "id",
+    "each",
+    "rows",
+    "max_runs",
     "timeout",
     "jobs",
     "fork",
@@ -66,6 +69,9 @@ struct ConfigKeys {
     sources: Option<OneOrMany>,
     inputs: Option<PathBuf>,
     id: Option<String>,
+    each: Option<String>,
+    rows: Option<String>,
+    max_runs: Option<u64>,
     timeout: Option<f64>,
     jobs: Option<usize>,
     fork: Option<bool>,
@@ -161,6 +167,9 @@ fn parse(path: &Path, source: &str) -> Result<ProjectConfig, Error> {
         sources: OneOrMany::list(keys.sources),
         inputs: keys.inputs,
         id: keys.id,
+        each: keys.each,
+        rows: keys.rows,
+        max_runs: keys.max_runs,
         timeout: keys.timeout,
         jobs: keys.jobs,
         fork: keys.fork,

@@ -34,5 +34,5 @@ pub use plan::{RecordingPlan, Shard, own_path};
 pub use record::{RecordedRuns, record, record_with_generated};
 pub use relocation::{Relocation, source_of};
 pub use run::{StoppedRuns, run};
-pub use runsayer_record::{Watchdog, source_in};
+pub use runsayer_record::{FailureMessage, PartsSummary, SourceFailure, Watchdog, source_in};
 pub use version::BaseVersion;

@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use runsayer_job::Error;
 use runsayer_record::{FunctionCall, FunctionFilter, Program, source_in};
-use runsayer_trace::{Capture, Exit, KeptKinds, Redaction, StartMode, TestOutcome, Verdict};
+use runsayer_trace::{Capture, Exit, KeptKinds, Redaction, Split, StartMode, TestOutcome, Verdict};
 
 /// Whatever is empty or None was not said.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,6 +23,12 @@ pub struct RecordOptions {
     /// Leave out the inputs that `runsayer.toml` names.
     pub no_inputs: bool,
     pub id: Option<String>,
+    /// A function, or `request`.
+    pub each: Option<String>,
+    /// The key of the rows that the command writes.
+    pub rows: Option<String>,
+    /// So many distinct calls, requests or rows are all kept.
+    pub max_runs: Option<u64>,
     /// In seconds; 0 is no limit.
     pub timeout: Option<f64>,
     pub jobs: Option<usize>,
@@ -101,6 +107,7 @@ impl RecordOptions {
         let inputs = flags.inputs.or(file.inputs).filter(|_| !flags.no_inputs);
         let has_rows = inputs.as_ref().is_some_and(|path| !folder.join(path).is_dir());
         let names_sources = !flags.sources.is_empty();
+        let names_parts = flags.each.is_some() || flags.rows.is_some();
         let options = Self {
             command: if flags_lead { flags.command } else { file.command },
             call: if flags_lead { flags.call } else { file.call },
@@ -109,6 +116,9 @@ impl RecordOptions {
             sources: said_or(flags.sources, file.sources),
             inputs,
             id: flags.id.or(file.id.filter(|_| has_rows)),
+            each: if names_parts { flags.each } else { file.each },
+            rows: if names_parts { flags.rows } else { file.rows },
+            max_runs: flags.max_runs.or(file.max_runs),
             timeout: flags.timeout.or(file.timeout),
             jobs: flags.jobs.or(file.jobs),
             fork: flags.fork.or(file.fork),
@@ -151,8 +161,14 @@ impl RecordOptions {
         let sorted =
             |patterns: &[String]| BTreeSet::from_iter(patterns).into_iter().cloned().collect();
         let redact = sorted(&self.redact);
+        let split = self.split()?;
         if self.black_box == Some(true) {
-            return Ok(Capture { black_box: true, redact, ..Capture::default() });
+            return match split {
+                Some(Split::Calls(_) | Split::Requests) => {
+                    Err(Error::usage("--each needs a traced program; drop --black-box"))
+                }
+                _ => Ok(Capture { black_box: true, redact, split, ..Capture::default() }),
+            };
         }
         let capture = Capture {
             exact: self.exact.unwrap_or(false),
@@ -163,11 +179,32 @@ impl RecordOptions {
             keep: self.keep.unwrap_or_default(),
             ignore_assertions: self.ignore_assertions.unwrap_or(false),
             redact,
+            split,
         };
         // A slip in a pattern is reported before any input is read.
         FunctionFilter::new(&capture).map_err(runsayer_record::Error::BadPattern)?;
         Redaction::new(&capture.redact).map_err(runsayer_record::Error::BadName)?;
         Ok(capture)
+    }
+
+    fn split(&self) -> Result<Option<Split>, Error> {
+        Ok(match (self.each.as_deref(), &self.rows) {
+            (Some(_), Some(_)) => return Err(Error::usage("give --each or --rows, and not both")),
+            (Some("request" | "requests"), _) => Some(Split::Requests),
+            (Some(function), _) => Some(Split::Calls(function.to_owned())),
+            (None, key) => key.clone().map(Split::Rows),
+        })
+    }
+
+    /// The options that ask for it.
+    pub(crate) fn with_split(mut self, split: Option<&Split>) -> Self {
+        match split.cloned() {
+            Some(Split::Calls(function)) => self.each = Some(function),
+            Some(Split::Requests) => self.each = Some("request".to_owned()),
+            Some(Split::Rows(key)) => self.rows = Some(key),
+            None => {}
+        }
+        self
     }
 
     pub(super) fn program(&self) -> Result<Program, Error> {

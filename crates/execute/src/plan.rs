@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use runsayer_job::{Error, Observer};
-use runsayer_record::{Confinement, MutationMode, Program, RecordingSetup, source_in};
+use runsayer_record::{Confinement, MOST_PARTS, MutationMode, Program, RecordingSetup, source_in};
 use runsayer_store::Recording;
 use runsayer_trace::{Comparison, Digest, Mutation};
 
@@ -30,6 +30,8 @@ pub struct RecordingPlan {
     pub(super) scrub: Vec<String>,
     pub(super) tolerance: f64,
     pub force: bool,
+    /// Ctrl-C is how its command ends, as a server's does, and the job goes on from there.
+    pub(super) ends_at_interrupt: bool,
     shard: Option<Shard>,
 }
 
@@ -185,6 +187,9 @@ impl RecordingPlan {
             let problem = format!("--repeat cannot be {repeat}; give 1 to {MOST_ATTEMPTS}");
             return Err(Error::Usage(problem));
         }
+        if options.max_runs == Some(0) {
+            return Err(Error::usage("--max-runs cannot be 0; give 1 or more"));
+        }
         if let Program::Call(call) = &mut program {
             call.locate(folder, &sources, &[])?;
         }
@@ -203,6 +208,7 @@ impl RecordingPlan {
                 start_mode,
                 repeat,
                 examples: false,
+                most_parts: options.max_runs.unwrap_or(MOST_PARTS),
                 comparison,
                 mutating: MutationMode::No,
                 confinement,
@@ -214,6 +220,7 @@ impl RecordingPlan {
             scrub: options.scrub.clone(),
             tolerance,
             force: options.force || repeat > 1,
+            ends_at_interrupt: false,
             shard: None,
         })
     }

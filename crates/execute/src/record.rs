@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::atomic::Ordering;
 
 use runsayer_job::{CommandFailure, Error, NameList, Observer, Warning, crash, runs};
 use runsayer_record::Error::{BuildFailed, CommandFailed};
-use runsayer_record::{Case, FailureMessage, Recorded};
+use runsayer_record::{Case, FailureMessage, PartsSummary, Recorded};
 use runsayer_store::{Entry, Store};
-use runsayer_trace::{Digest, Exit, TestOutcome};
+use runsayer_trace::{Digest, Exit, Provenance, Split, TestOutcome};
 use tracing::debug;
 
 use crate::inputs::{Inputs, StoredInputs};
@@ -29,6 +30,8 @@ pub struct RecordedRuns {
     pub stopped: Vec<String>,
     /// What a command said that failed, other than in a test of the traced code.
     pub failure: Option<CommandFailure>,
+    /// If the runs are calls, requests or rows.
+    pub parts: Option<(Split, PartsSummary)>,
 }
 
 /// Each run is in the store as soon as it ends. A store is made only when there is a run for it.
@@ -62,9 +65,9 @@ pub fn record(
         plan.covers(name) && !plan.inputs.as_ref().is_some_and(|inputs| is_reused(inputs, name))
     };
     debug!(store = %store.display(), inputs = all, reused = reused.len(), "recording");
-    let mut result = Ok(());
+    let (mut result, split) = (Ok(()), plan.setup.capture.split.clone());
     if new != Some(0) {
-        observer.start("recording", new);
+        observer.start("recording", new.filter(|_| split.is_none()));
         result = run(plan, &is_new, observer.stop(), &mut |recorded| {
             if matches!(recorded, Recorded::Run(_) | Recorded::Stopped { .. }) {
                 observer.advance();
@@ -73,9 +76,14 @@ pub fn record(
         });
     }
     let (unbuilt, stopped) = (writer.unbuilt.take(), writer.stopped.warn(observer));
+    let parts = split.zip(writer.parts.take());
     let (store, mut ids) = writer.finish()?;
     if let Err(Error::Record(runsayer_record::Error::Interrupted)) = result {
-        return Err(Error::Interrupted { kept: format!("new runs kept: {}", ids.len()) });
+        if !plan.ends_at_interrupt || parts.is_none() {
+            return Err(Error::Interrupted { kept: format!("new runs kept: {}", ids.len()) });
+        }
+        observer.stop().store(false, Ordering::Relaxed);
+        result = Ok(());
     }
     if let (Err(Error::Record(CommandFailed { .. } | BuildFailed)), Some(store), None) =
         (&result, &store, &plan.inputs)
@@ -93,21 +101,50 @@ pub fn record(
     // By id, since another command may have given these names to runs of its own by now.
     ids.extend(reused.iter().map(|entry| entry.id));
     let mut runs = store.entries_of(&ids)?;
-    if settle_earlier_runs(plan, &placement, &store, &runs)? {
+    if let Some((_, summary)) = &parts {
+        settle_parts(plan, &placement, &store, &mut runs, summary)?;
+    } else if settle_earlier_runs(plan, &placement, &store, &runs)? {
         runs = store.entries_of(&ids)?;
     }
     if let Some(file) = plan.inputs.as_ref().and_then(Inputs::row_file) {
         placement.note_row_file(&store, &runs, file, |name| plan.covers(name))?;
     }
     warn_of_problems(plan, &store, &runs, observer);
-    let failure = plan.inputs.is_none().then(|| find_failure(&store, &runs)).transpose()?.flatten();
-    Ok(RecordedRuns { runs, reused: reused.len(), unbuilt, stopped, failure })
+    let is_one_command = plan.inputs.is_none() && parts.is_none();
+    let failure = is_one_command.then(|| find_failure(&store, &runs)).transpose()?.flatten();
+    Ok(RecordedRuns { runs, reused: reused.len(), unbuilt, stopped, failure, parts })
+}
+
+/// Gives the runs their counts. Earlier runs that the command no longer makes are gone, unless it
+/// was stopped: a server's next session adds to the last.
+fn settle_parts(
+    plan: &RecordingPlan,
+    placement: &Placement,
+    store: &Store,
+    runs: &mut [Entry],
+    summary: &PartsSummary,
+) -> Result<(), Error> {
+    store.update_parts(runs.iter_mut().filter_map(|entry| {
+        let Provenance::Part(part) = &mut entry.provenance else { return None };
+        part.count = *summary.counts.get(&entry.name)?;
+        Some((entry.id, part.clone()))
+    }))?;
+    if summary.failures.iter().any(|failure| failure.exit == Exit::Interrupted) {
+        return Ok(());
+    }
+    let is_of_another_shard = |name: &str| {
+        let part = runs::named(&placement.entries, name).and_then(|entry| entry.provenance.part());
+        part.and_then(|part| part.source.as_ref()).is_some_and(|source| !plan.covers(source))
+    };
+    placement
+        .note_gone(store, |name| runs::named(runs, name).is_some() || is_of_another_shard(name))
 }
 
 fn with_new_names(plan: &RecordingPlan, placement: &Placement) -> Result<RecordingPlan, Error> {
     let mut plan = plan.clone();
     if let Some(inputs) = &mut plan.inputs
         && !inputs.is_stored()
+        && plan.setup.capture.split.is_none()
         && !placement.entries.is_empty()
     {
         let digest = |case: Case| (case.name, Digest::of(&case.input));
@@ -166,7 +203,9 @@ pub fn record_with_generated(
     path: &Path,
     observer: &dyn Observer,
 ) -> Result<RecordedRuns, Error> {
-    let covered = record(plan, path, observer)?;
+    let mut own = plan.clone();
+    own.ends_at_interrupt = plan.inputs.is_none();
+    let covered = record(&own, path, observer)?;
     let latest = covered.runs.iter().map(|entry| entry.recording).max();
     let Some(latest) = latest.filter(|_| plan.inputs.is_some()) else { return Ok(covered) };
     let store = Store::open(path)?;

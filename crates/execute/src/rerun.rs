@@ -134,5 +134,5 @@ fn options_of(recording: &Recording, program: &Program) -> RecordOptions {
             options.python = Some(call.interpreter.clone());
         }
     }
-    options
+    options.with_split(capture.split.as_ref())
 }

@@ -20,7 +20,9 @@ pub(super) fn of_plan(
     plan: &RecordingPlan,
     wanted: &Recording,
 ) -> Result<Vec<Entry>, Error> {
-    let Some(inputs) = plan.inputs.as_ref().filter(|_| !plan.force) else { return Ok(Vec::new()) };
+    // A store cannot tell whether it has all the parts of an input.
+    let may_reuse = !plan.force && wanted.capture.split.is_none();
+    let Some(inputs) = plan.inputs.as_ref().filter(|_| may_reuse) else { return Ok(Vec::new()) };
     let mut timeouts = BTreeMap::new();
     for (id, earlier) in recordings(store, entries)? {
         if is_current(store, id, &earlier, wanted)? {

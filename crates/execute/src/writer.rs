@@ -5,11 +5,14 @@ use std::path::{Path, PathBuf};
 
 use runsayer_job::{Error, Observer, Warning};
 use runsayer_record::RecorderWarning::{self, StaleBuild, StaleClasses};
-use runsayer_record::{BuildCheck, CodeFile, Recorded};
+use runsayer_record::{BuildCheck, CodeFile, PartsSummary, Recorded};
 use runsayer_store::{Recording, RecordingId, RunId, Store};
 use runsayer_trace::{Aspect, Dependency, Digest, Run};
 
 use crate::{OutcomeLabels, StoppedRuns};
+
+/// So many parts are stored together, at most.
+const MOST_HELD_PARTS: usize = 256;
 
 pub(crate) struct RunWriter<'p> {
     folder: &'p Path,
@@ -19,6 +22,8 @@ pub(crate) struct RunWriter<'p> {
     outcomes: OutcomeLabels,
     /// What has come since the last run. Nothing is written until a run needs it.
     waiting: Vec<Recorded>,
+    /// Calls, requests or rows, which are too many and too small to be stored one by one.
+    held_parts: Vec<Run>,
     runs: Vec<RunId>,
     build_check: BuildCheck,
     /// What was read since the last run. A command may build it before it runs it.
@@ -26,6 +31,7 @@ pub(crate) struct RunWriter<'p> {
     pub stopped: StoppedRuns,
     /// A source file that is newer than the compiled code that ran.
     pub unbuilt: Option<String>,
+    pub parts: Option<PartsSummary>,
 }
 
 impl<'p> RunWriter<'p> {
@@ -44,9 +50,11 @@ impl<'p> RunWriter<'p> {
             id: None,
             outcomes,
             waiting: vec![],
+            held_parts: Vec::new(),
             runs: Vec::new(),
             stopped: StoppedRuns::default(),
             unbuilt: None,
+            parts: None,
         }
     }
 
@@ -54,8 +62,10 @@ impl<'p> RunWriter<'p> {
         match recorded {
             Recorded::Run(run) => {
                 self.check_build(observer);
-                self.add_run(&run)?;
+                self.add_run(*run)?;
             }
+            Recorded::Pause => self.add_held_parts()?,
+            Recorded::Parts(summary) => self.parts = Some(summary),
             Recorded::Rerun(rerun) => {
                 if let (Some(store), Some(id)) = (&self.store, self.id) {
                     store.add_rerun(id, &rerun)?;
@@ -85,7 +95,7 @@ impl<'p> RunWriter<'p> {
         observer.warn(&Warning::Recorder(warning));
     }
 
-    fn add_run(&mut self, run: &Run) -> Result<(), Error> {
+    fn add_run(&mut self, run: Run) -> Result<(), Error> {
         let store = match &mut self.store {
             Some(store) => store,
             none => none.insert(Store::open_or_create(self.folder)?),
@@ -96,7 +106,19 @@ impl<'p> RunWriter<'p> {
         };
         add_waiting(store, id, &mut self.waiting)?;
         tracing::trace!(exit = ?run.behaviour.exit, complete = run.complete, "storing a run");
-        self.runs.push(store.add_run(id, run, self.outcomes.verdict(run.behaviour.exit))?);
+        if run.provenance.part().is_none() {
+            self.runs.push(store.add_run(id, &run, self.outcomes.verdict(run.behaviour.exit))?);
+            return Ok(());
+        }
+        self.held_parts.push(run);
+        if self.held_parts.len() < MOST_HELD_PARTS { Ok(()) } else { self.add_held_parts() }
+    }
+
+    fn add_held_parts(&mut self) -> Result<(), Error> {
+        if let (Some(store), Some(id), [_, ..]) = (&self.store, self.id, &self.held_parts[..]) {
+            self.runs.extend(store.add_runs(id, &self.held_parts)?);
+            self.held_parts.clear();
+        }
         Ok(())
     }
 
@@ -116,6 +138,7 @@ impl<'p> RunWriter<'p> {
 
     /// The store, if there is one by now, and the runs that were added.
     pub fn finish(mut self) -> Result<(Option<Store>, Vec<RunId>), Error> {
+        self.add_held_parts()?;
         if let (Some(store), Some(id)) = (&self.store, self.id) {
             add_waiting(store, id, &mut self.waiting)?;
         }

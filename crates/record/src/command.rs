@@ -1,4 +1,5 @@
-//! Records one command: a run for each test if it runs tests, or else one run named `main`.
+//! Records one command: a run for each call or request if asked, else for each test if it runs
+//! tests, or else one run named `main`.
 
 use std::io::{self, Read, Write};
 use std::process::{ChildStdin, Stdio};
@@ -11,7 +12,7 @@ use tracing::debug;
 
 use crate::emitter::{FailedCommand, FinishedRun, RunEmitter};
 use crate::error::{Error, Result};
-use crate::events::{FinishedTest, hide_paths};
+use crate::events::{CallBatch, Finished, FinishedTest, hide_paths};
 use crate::failure::is_build_failure;
 use crate::language::Probe;
 use crate::process::{command_of, supervise};
@@ -22,7 +23,7 @@ use crate::test_runs::RunNamer;
 
 /// Our stdin is passed on, and becomes the input of `main`. Further attempts get the same.
 pub fn record_command(setup: &RecordingSetup, stop: &AtomicBool, sink: RecordedSink) -> Result<()> {
-    let recorder = Recorder::open(setup, stop, true)?;
+    let recorder = Recorder::open(setup, stop, setup.capture.split.is_none())?;
     let emitter = RunEmitter::new(&recorder, sink);
     let (namer, input, failure) = Default::default();
     let mut attempts = CommandAttempts { recorder: &recorder, emitter, namer, input, failure };
@@ -34,6 +35,7 @@ pub fn record_command(setup: &RecordingSetup, stop: &AtomicBool, sink: RecordedS
             debug!("watching the command hindered it, so it is run again");
             // The new runs get the same names, and so take the place of these.
             (attempts.namer, made) = (RunNamer::default(), 0);
+            attempts.emitter.forget_parts();
         }
         started += 1;
     }
@@ -62,7 +64,8 @@ impl CommandAttempts<'_> {
 
         let (mut has_tests, mut has_failures, mut unfinished) = (false, false, Vec::new());
         let (mut has_runner, mut refusals) = (false, Vec::new());
-        let mut emit = |test, exit: Exit| {
+        let mut cut_short = CallBatch::default();
+        let mut emit = |test, exit: Exit, emitter: &mut RunEmitter| {
             // Tests are heard of a little late, so each refusal is put down to the next that fails.
             if let Some(sandbox) = control.sandbox() {
                 refusals.extend(sandbox.take_refusals(exit.is_crash()));
@@ -72,15 +75,23 @@ impl CommandAttempts<'_> {
             let ready = namer.of_test(run_of_test(test, exit, refusal));
             ready.into_iter().for_each(|run| emitter.emit(run));
         };
-        let mut on_test = |test: FinishedTest| {
-            has_tests = true;
-            has_runner |= test.has_runner;
-            match test.outcome {
-                Some(outcome) => emit(test, Exit::Test(outcome)),
-                None => unfinished.push(test),
+        let mut on_finished = |finished| match finished {
+            Finished::Test(test) => {
+                has_tests = true;
+                has_runner |= test.has_runner;
+                match test.outcome {
+                    Some(outcome) => emit(*test, Exit::Test(outcome), emitter),
+                    None => unfinished.push(*test),
+                }
+            }
+            Finished::Calls(mut batch) => {
+                invocation.hide_private_paths(&mut batch);
+                // They wait to hear how the command ends.
+                cut_short.calls.extend(batch.calls.extract_if(.., |call| call.digest.is_none()));
+                emitter.emit_calls(batch, None, None);
             }
         };
-        let mut collector = recorder.collector(memory.join("run"), &mut on_test)?;
+        let mut collector = recorder.collector(memory.join("run"), &mut on_finished)?;
 
         let mut command = command_of(&invocation.words, folder);
         let (mut process, mut streams) =
@@ -104,7 +115,7 @@ impl CommandAttempts<'_> {
 
         let was_stopped = matches!(exit, Exit::TimedOut | Exit::Interrupted);
         for test in unfinished {
-            emit(test, if was_stopped { exit } else { Exit::Test(TestOutcome::Crashed) });
+            emit(test, if was_stopped { exit } else { Exit::Test(TestOutcome::Crashed) }, emitter);
         }
         if control.sandbox().is_none() && control.has_interfered(exit) {
             return Ok(false);
@@ -125,7 +136,10 @@ impl CommandAttempts<'_> {
             let mut finished =
                 FinishedRun::new(run, builder, control.take_refusal(exit.is_crash()));
             hide_paths(&mut finished.run.trace, &invocation.paths);
-            emitter.emit(namer.attempt(finished));
+            match recorder.setup.capture.split {
+                Some(_) => emitter.emit_split(FinishedRun { calls: cut_short, ..finished }, None),
+                None => emitter.emit(namer.attempt(finished)),
+            }
         }
         Ok(true)
     }

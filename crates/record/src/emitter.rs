@@ -1,20 +1,25 @@
 //! Hands runs to the sink, each after what it depends on, and none until something was traced.
 
-use runsayer_trace::{Behaviour, Exit, Output, Run, SiteKind, SiteRef, UnitId, Units};
+use runsayer_trace::{Behaviour, Exit, Output, Run, SiteKind, SiteRef, Split, UnitId, Units};
 use rustc_hash::FxHashSet;
 use tracing::trace;
 
+use crate::code_registry::CodeRegistry;
 use crate::error::{Error, Result};
-use crate::events::TraceBuilder;
+use crate::events::{CallBatch, TraceBuilder};
 use crate::failure::{FailureMessage, has_complained, is_build_failure};
 use crate::language::Probe;
-use crate::recorded::{Recorded, RecordedSink, RecorderWarning};
+use crate::parts::{FinishedPart, PartLedger, name_of_call, outermost_function};
+use crate::recorded::{Recorded, RecordedSink, RecorderWarning, SourceFailure};
 use crate::recorder::Recorder;
 
 /// After this many runs in which no source was even loaded, the rest would fare no better.
 const MOST_RUNS_WITHOUT_SOURCE: usize = 100;
 
 const MOST_HELD_BYTES: usize = 64 << 20;
+
+/// So many calls of a case that ran twice show what chance decides.
+const MOST_RERUN_CALLS: usize = 10;
 
 /// Enough to read an input, go through its items, call a library and print the result.
 const MOST_HARNESS_LINES: usize = 30;
@@ -35,6 +40,8 @@ pub struct FinishedRun {
     pub refusal: Option<String>,
     /// It shared a process's start with other runs.
     pub has_forked: bool,
+    /// Where calls or requests become runs: those that it made.
+    pub calls: CallBatch,
 }
 
 impl FinishedRun {
@@ -42,7 +49,8 @@ impl FinishedRun {
     pub fn new(run: Run, builder: TraceBuilder, refusal: Option<String>) -> Self {
         let TraceBuilder { trace, damage, .. } = builder;
         let complete = run.complete && damage.is_none();
-        Self { run: Run { complete, trace, ..run }, damage, refusal, has_forked: false }
+        let (run, calls) = (Run { complete, trace, ..run }, CallBatch::default());
+        Self { run, damage, refusal, has_forked: false, calls }
     }
 }
 
@@ -54,16 +62,24 @@ pub struct RunEmitter<'a> {
     held: Option<Vec<FinishedRun>>,
     held_bytes: usize,
     harness: HarnessCheck,
+    parts: PartLedger,
 }
 
 impl<'a> RunEmitter<'a> {
     pub fn new(recorder: &'a Recorder<'a>, sink: RecordedSink<'a>) -> Self {
-        Self { recorder, sink, held: Some(Vec::new()), held_bytes: 0, harness: Default::default() }
+        let (harness, parts) =
+            (HarnessCheck::default(), PartLedger::new(recorder.setup.most_parts));
+        Self { recorder, sink, held: Some(Vec::new()), held_bytes: 0, harness, parts }
     }
 
     /// For when an earlier batch has shown that the program is traced.
     pub fn without_holding(self) -> Self {
         Self { held: None, ..self }
+    }
+
+    /// For a command that starts again, and so would make each part twice.
+    pub fn forget_parts(&mut self) {
+        self.parts = PartLedger::new(self.recorder.setup.most_parts);
     }
 
     pub fn warn(&mut self, warning: RecorderWarning) {
@@ -76,6 +92,10 @@ impl<'a> RunEmitter<'a> {
             let run = self.recorder.redaction.text(&run.name).into_owned();
             return (self.sink)(Recorded::Stopped { run, refusal });
         }
+        if self.recorder.setup.capture.split.is_some() {
+            let source = run.name.clone();
+            return self.emit_split(finished, Some(&source));
+        }
         if let Some(held) = &mut self.held
             && run.trace.is_empty()
             && !self.recorder.registry.filter.explains_empty_trace(run)
@@ -86,8 +106,7 @@ impl<'a> RunEmitter<'a> {
             trace!("a run has an empty trace, so it is held back until something is traced");
             return held.push(finished);
         }
-        self.pass_on(self.recorder.registry.take_pending());
-        (self.sink)(Recorded::Dependencies(self.recorder.dependencies.take_pending()));
+        self.pass_on_pending();
         for finished in self.held.take().into_iter().flatten().chain([finished]) {
             let run = self.prepare(finished.run);
             if let Some(cause) = finished.damage {
@@ -97,12 +116,94 @@ impl<'a> RunEmitter<'a> {
         }
     }
 
+    /// Emits the parts of a command's work in its place. `source` names its input.
+    pub fn emit_split(&mut self, mut whole: FinishedRun, source: Option<&str>) {
+        let Run { input, behaviour: Behaviour { exit, stdout, .. }, stderr, .. } = &whole.run;
+        self.emit_calls(std::mem::take(&mut whole.calls), source, Some(*exit));
+        if exit.is_crash() {
+            let [stderr, stdout] =
+                [stderr, stdout].map(|output| self.recorder.redaction.quotable(output, input));
+            let said = FailureMessage::find(&stderr, &stdout, *exit);
+            let source = source.map(str::to_owned);
+            self.parts.failures.push(SourceFailure { source, exit: *exit, said });
+        }
+        if let Some(cause) = whole.damage.clone() {
+            self.warn(RecorderWarning::TraceDamaged { run: whole.run.name.clone(), cause });
+        }
+        // The first says why there is no part, should there be none.
+        if let Some(held) = self.held.as_mut().filter(|held| held.is_empty()) {
+            held.push(FinishedRun { damage: None, ..whole });
+        }
+    }
+
+    /// `exit` is the command's, once it has ended.
+    pub fn emit_calls(&mut self, batch: CallBatch, source: Option<&str>, exit: Option<Exit>) {
+        self.parts.count_left_out(batch.left_out);
+        for (digest, count) in batch.repeats {
+            self.parts.count_repeats(digest, count);
+        }
+        // What the user cut short shows nothing of the program.
+        let has_ended = |digest: Option<u64>| digest.is_some() || exit != Some(Exit::Interrupted);
+        for call in batch.calls.into_iter().filter(|call| has_ended(call.digest)) {
+            let part = FinishedPart::of_call(call, source, exit);
+            if self.is_wanted(&part.run) {
+                self.emit_part(part);
+            }
+        }
+        (self.sink)(Recorded::Pause);
+    }
+
+    /// False for a call of a function that only has a name like the one that the user gave.
+    fn is_wanted(&self, call: &Run) -> bool {
+        let (units, filter) = (self.recorder.registry.units(), &self.recorder.registry.filter);
+        let function = outermost_function(&call.trace, &units);
+        function.is_none_or(|function| filter.is_best_match(&units.qualified_name(function)))
+    }
+
+    pub fn emit_part(&mut self, part: FinishedPart) {
+        if !self.parts.admits(&part) {
+            return;
+        }
+        self.held = None;
+        self.pass_on_pending();
+        let mut run = self.prepare_part(part.run);
+        if self.parts.enter(&mut run, part.digest) {
+            if let Some(cause) = part.damage {
+                self.warn(RecorderWarning::TraceDamaged { run: run.name.clone(), cause });
+            }
+            (self.sink)(Recorded::Run(run));
+        }
+    }
+
+    fn prepare_part(&mut self, run: Run) -> Box<Run> {
+        let mut run = self.prepare(run);
+        if run.name.is_empty() {
+            run.name = name_of_call(&run, &self.recorder.registry.units());
+        }
+        run
+    }
+
     /// Call it right after emitting the run that this one repeats.
     pub fn emit_rerun(&mut self, rerun: FinishedRun) {
-        if self.held.is_none() {
-            let rerun = self.prepare(rerun.run);
-            (self.sink)(Recorded::Rerun(rerun));
+        if self.held.is_some() {
+            return;
         }
+        if self.recorder.setup.capture.split.is_none() {
+            let rerun = self.prepare(rerun.run);
+            return (self.sink)(Recorded::Rerun(rerun));
+        }
+        let mut names = FxHashSet::default();
+        for call in rerun.calls.calls.into_iter().take(MOST_RERUN_CALLS) {
+            let rerun = self.prepare_part(FinishedPart::of_call(call, None, None).run);
+            if names.insert(rerun.name.clone()) {
+                (self.sink)(Recorded::Rerun(rerun));
+            }
+        }
+    }
+
+    fn pass_on_pending(&mut self) {
+        self.pass_on(self.recorder.registry.take_pending());
+        (self.sink)(Recorded::Dependencies(self.recorder.dependencies.take_pending()));
     }
 
     fn pass_on(&mut self, pending: Vec<Recorded>) {
@@ -140,6 +241,9 @@ impl<'a> RunEmitter<'a> {
         self.recorder.registry.filter.warnings().into_iter().for_each(|warning| self.warn(warning));
         let Some(held) = self.held.take() else {
             self.final_warnings().into_iter().for_each(|warning| self.warn(warning));
+            if self.recorder.setup.capture.split.is_some() {
+                (self.sink)(Recorded::Parts(self.parts.finish()));
+            }
             return Ok(());
         };
         let Some(FinishedRun { run, damage, .. }) = held.into_iter().next() else { return Ok(()) };
@@ -155,7 +259,9 @@ impl<'a> RunEmitter<'a> {
         let Recorder { redaction, registry, probes, setup, .. } = self.recorder;
         let unmet = redaction.unmet().map(|name| NothingRedacted { name: name.into() });
         let missing = registry.missing_package().map(|name| SourceUnmatched { name: name.into() });
-        let has_chosen = setup.capture.is_filtered() || !registry.sources.packages().is_empty();
+        let has_chosen = setup.capture.is_filtered()
+            || setup.capture.split.is_some()
+            || !registry.sources.packages().is_empty();
         let thin = self.harness.lines().filter(|_| !has_chosen).and_then(|lines| {
             let imported = probes.iter().flat_map(Probe::libraries);
             let libraries: Vec<_> = registry.libraries().into_iter().chain(imported).collect();
@@ -165,7 +271,7 @@ impl<'a> RunEmitter<'a> {
     }
 
     fn why_nothing_was_traced(&self, first: Run, ending: Option<FailedCommand>) -> Error {
-        let Recorder { redaction, registry, probes, .. } = self.recorder;
+        let Recorder { redaction, registry, probes, setup, .. } = self.recorder;
         let Behaviour { exit, stdout, .. } = first.behaviour;
         let has_failed = matches!(exit, Exit::Code(1..)) && has_complained(&first.stderr, &stdout);
         let ending = ending.or(Some(FailedCommand { exit, stderr: first.stderr, stdout }));
@@ -185,13 +291,30 @@ impl<'a> RunEmitter<'a> {
         let cause = match registry.filter.why_nothing_was_traced() {
             _ if is_unbuilt => "the build failed; mend that first".to_owned(),
             Some(cause) => cause,
-            None => probes.why_nothing_was_traced(has_failed),
+            None => match setup.capture.split.as_ref().filter(|_| registry.has_traced_a_file()) {
+                Some(split) => why_no_part(split, registry),
+                None => probes.why_nothing_was_traced(has_failed),
+            },
         };
         let cause = redaction.text(&cause).into_owned();
         match failure {
             Some(failure) => Error::CommandFailed { failure, cause },
             None => Error::NothingTraced { cause },
         }
+    }
+}
+
+fn why_no_part(split: &Split, registry: &CodeRegistry) -> String {
+    match (split, registry.filter.split_function()) {
+        (Split::Calls(_), Some(function)) => format!(
+            "{function} was never called, other than during an import; check the command, or add \
+             --imports"
+        ),
+        (Split::Calls(function), None) => format!(
+            "the sources that were loaded have no function {function}; check the name, and give \
+             --source if it is in a dependency or a test"
+        ),
+        _ => format!("there was no {}; check the command", split.noun()),
     }
 }
 

@@ -1,11 +1,13 @@
 //! Which functions get probes, in any language, and what came of the patterns that chose them.
 
+use std::collections::BTreeMap;
 use std::str::FromStr;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use std::sync::{Mutex, MutexGuard, OnceLock};
+
 use regex::Regex;
-use runsayer_trace::{Capture, Digest, Exit, Run};
+use runsayer_trace::{Capture, Digest, Exit, Run, Split};
 
 use crate::recorded::RecorderWarning;
 
@@ -17,6 +19,10 @@ pub struct FunctionFilter {
     include: Vec<FilterPattern>,
     exclude: Vec<FilterPattern>,
     ignores_assertions: bool,
+    /// The function whose calls become runs.
+    split: Option<FunctionName>,
+    /// The qualified names that may be that function's, each with how well it fits.
+    split_matches: Mutex<BTreeMap<String, NameMatch>>,
     /// Whether the patterns have let some function in, and kept some out.
     has_accepted: AtomicBool,
     has_refused: AtomicBool,
@@ -41,8 +47,33 @@ impl FunctionFilter {
             include: capture.include.iter().map(filter).collect::<Result<_, _>>()?,
             exclude: capture.exclude.iter().map(filter).collect::<Result<_, _>>()?,
             ignores_assertions: capture.ignore_assertions,
+            split: match &capture.split {
+                Some(Split::Calls(function)) => Some(function.parse()?),
+                _ => None,
+            },
             ..Self::default()
         })
+    }
+
+    /// Whether this function's outermost calls become runs. It is then traced too.
+    pub fn splits_at(&self, qualified_name: &str) -> bool {
+        let found = self.split.as_ref().and_then(|split| split.compare(qualified_name));
+        found.inspect(|&fit| _ = self.split_matches().insert(qualified_name.into(), fit)).is_some()
+    }
+
+    fn split_matches(&self) -> MutexGuard<'_, BTreeMap<String, NameMatch>> {
+        self.split_matches.lock().expect("no thread panics while it has the names")
+    }
+
+    /// False for a function that `splits_at` took, before one was loaded that fits the name better.
+    pub(crate) fn is_best_match(&self, qualified_name: &str) -> bool {
+        let matches = self.split_matches();
+        matches.get(qualified_name).is_none_or(|fit| Some(fit) == matches.values().max())
+    }
+
+    /// The function whose calls become runs, once it has been loaded.
+    pub(crate) fn split_function(&self) -> Option<String> {
+        self.split_matches().iter().max_by_key(|&(_, fit)| fit).map(|(name, _)| name.clone())
     }
 
     /// Ask about every function of each source that is loaded, even if its rewritten code is
@@ -57,12 +88,16 @@ impl FunctionFilter {
         let is_excluded = any_matches(&self.exclude, qualified_name);
         let is_chosen = is_included && !is_excluded;
         (if is_chosen { &self.has_accepted } else { &self.has_refused }).store(true, Relaxed);
-        is_chosen && !(self.ignores_assertions && own_name.starts_with("assert"))
+        self.splits_at(qualified_name)
+            || is_chosen && !(self.ignores_assertions && own_name.starts_with("assert"))
     }
 
-    /// Whether [`Self::traces`] never says no, so that a rewriter need not ask.
+    /// Whether a rewriter need ask neither [`Self::traces`] nor [`Self::splits_at`].
     pub fn traces_all(&self) -> bool {
-        self.include.is_empty() && self.exclude.is_empty() && !self.ignores_assertions
+        self.include.is_empty()
+            && self.exclude.is_empty()
+            && !self.ignores_assertions
+            && self.split.is_none()
     }
 
     /// Whether assertions, and the exceptions that they raise, get no probes.
@@ -75,7 +110,9 @@ impl FunctionFilter {
         let of =
             |filters: &[FilterPattern]| Digest::of_parts(filters.iter().map(|filter| &filter.text));
         let [include, exclude] = [of(&self.include), of(&self.exclude)].map(Digest::to_bytes);
-        Digest::of_parts([&include[..], &exclude, &[self.ignores_assertions.into()]])
+        let split = self.split.as_ref().map(|split| format!("{split:?}"));
+        let parts = [&include[..], &exclude, &[self.ignores_assertions.into()]];
+        Digest::of_parts(parts.into_iter().chain(split.as_ref().map(String::as_bytes)))
     }
 
     /// One for each pattern that has matched nothing. With no source loaded, no pattern is to blame.
@@ -154,6 +191,53 @@ impl FromStr for Pattern {
         });
         let expression = format!(r"(?s)(?:^|\.){}(?:\.|$)", expression.collect::<String>());
         Regex::new(&expression).map(Self).map_err(|_| bad("is too long; shorten it"))
+    }
+}
+
+/// What `--each` names: `shop.pricing:total`, `shop.Price#total`, `shop::total` or just `total`.
+#[derive(Clone, Debug)]
+pub struct FunctionName {
+    /// What stands before a single colon or a `#`.
+    module: Vec<String>,
+    own: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum NameMatch {
+    /// It is further down in that module, which may export it.
+    Within,
+    Whole,
+}
+
+impl FunctionName {
+    fn compare(&self, qualified_name: &str) -> Option<NameMatch> {
+        let name = Vec::from_iter(parts(qualified_name).map(str::to_owned));
+        let outer = name.strip_suffix(&self.own[..])?;
+        if outer.ends_with(&self.module) {
+            return Some(NameMatch::Whole);
+        }
+        outer.windows(self.module.len()).any(|run| run == self.module).then_some(NameMatch::Within)
+    }
+}
+
+impl FromStr for FunctionName {
+    type Err = BadPattern;
+
+    fn from_str(text: &str) -> Result<Self, BadPattern> {
+        let halves = text.split_once([':', '#']).filter(|_| !text.contains("::"));
+        let (module, own) = halves.unwrap_or(("", text));
+        // A script is known by its file's name.
+        let module = module.strip_suffix(".py").unwrap_or(module).trim_start_matches("__main__");
+        let [module, own] =
+            [module, own].map(|half| Vec::from_iter(parts(half).map(str::to_owned)));
+        if own.is_empty()
+            || text.contains(|next: char| next.is_whitespace() || "*?,(".contains(next))
+        {
+            let problem =
+                "names no one function; write it like shop.pricing:total or shop:Cart.add";
+            return Err(BadPattern { text: text.to_owned(), problem });
+        }
+        Ok(Self { module, own })
     }
 }
 

@@ -9,6 +9,7 @@ use bstr::ByteSlice;
 use runsayer_trace::{Behaviour, Digest, Exit, Output};
 
 use crate::error::{Error, IoContext, Result};
+use crate::events::{CallBatch, FinishedCall, hide_paths};
 use crate::input_copies::{InputCopies, InputCopy};
 use crate::process::OutputCapture;
 use crate::setup::{Case, Program};
@@ -146,6 +147,17 @@ impl Invocation<'_> {
         let written = written.or_else(rewritten).map(|output| self.without_private_paths(output));
         let (file, result) = if self.is_call { types_and_result(written) } else { (written, None) };
         Behaviour { stdout: self.without_private_paths(stdout), file, result, exit }
+    }
+
+    /// A call that is given a path of ours would otherwise never have the same input twice.
+    pub fn hide_private_paths(&self, batch: &mut CallBatch) {
+        for FinishedCall { input, behaviour, stderr, builder, .. } in &mut batch.calls {
+            for output in behaviour.outputs_mut().chain([stderr]) {
+                *output = self.without_private_paths(std::mem::take(output));
+            }
+            *input = self.without_private_paths(Output::of(input)).start;
+            hide_paths(&mut builder.trace, &self.paths);
+        }
     }
 
     /// A program that prints a path of ours would otherwise never behave the same twice.

@@ -26,6 +26,7 @@ mod languages;
 mod monitor;
 mod native;
 mod parameters;
+mod parts;
 mod paths;
 mod probes;
 mod process;
@@ -49,7 +50,7 @@ pub use corpus::{RecordBatch, record_cases, record_on_demand};
 pub use dependencies::{fingerprint, is_system_file, is_unchanged};
 pub use error::Error;
 pub use failure::FailureMessage;
-pub use function_filter::{BadPattern, FunctionFilter, Pattern};
+pub use function_filter::{BadPattern, FunctionFilter, FunctionName, Pattern};
 pub use invocation::placeholders;
 pub use json_child::{JsonChild, NoAnswer};
 pub use jvm::archive::Archives;
@@ -64,7 +65,8 @@ pub use parameters::{CallParameter, ParameterKind, parameters_for_columns};
 pub use paths::has_extension;
 pub use process::Watchdog;
 pub use python::python_command;
-pub use recorded::{CodeFile, Recorded, RecorderWarning};
+pub use recorded::{CodeFile, PartsSummary, Recorded, RecorderWarning, SourceFailure};
+pub use runsayer_wire::limits::MOST_PARTS;
 pub use setup::{
     CallRequest, CallTarget, Case, ColumnType, Confinement, Environment, FunctionCall,
     MutationMode, Program, RecordingSetup,

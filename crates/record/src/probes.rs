@@ -4,7 +4,10 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::Command;
 
-use runsayer_wire::{FOLDER_VARIABLE, OPTIONS_VARIABLE, TEST_VARIABLE, option};
+use runsayer_trace::Split;
+use runsayer_wire::{
+    FOLDER_VARIABLE, MOST_PARTS_VARIABLE, OPTIONS_VARIABLE, TEST_VARIABLE, option,
+};
 use tracing::debug;
 
 use crate::error::Result;
@@ -26,6 +29,8 @@ impl Probes {
             (option::IGNORE_ASSERTIONS, capture.ignore_assertions),
             (option::TESTS, context.splits_tests),
             (option::EXAMPLES, context.setup.examples),
+            (option::CALLS, matches!(capture.split, Some(Split::Calls(_)))),
+            (option::REQUESTS, capture.split == Some(Split::Requests)),
         ];
         let options =
             Vec::from_iter(options.iter().filter_map(|&(name, is_on)| is_on.then_some(name)));
@@ -39,6 +44,10 @@ impl Probes {
             probes.extend(probe);
         }
         environment.push((OPTIONS_VARIABLE.into(), options.join(" ").into()));
+        if capture.split.is_some() {
+            let most = context.setup.most_parts.to_string();
+            environment.push((MOST_PARTS_VARIABLE.into(), most.into()));
+        }
         Ok(Self { probes, environment })
     }
 

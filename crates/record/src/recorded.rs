@@ -1,11 +1,14 @@
 //! What a recording hands to its sink.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use runsayer_trace::{Dependency, Digest, Operator, Run, Unit, UnitId};
+use runsayer_trace::{Dependency, Digest, Exit, Operator, Run, Unit, UnitId};
+
+use crate::failure::FailureMessage;
 
 pub type RecordedSink<'s> = &'s mut dyn FnMut(Recorded);
 pub type WarningSink<'s> = &'s mut dyn FnMut(RecorderWarning);
@@ -23,6 +26,10 @@ pub enum Recorded {
         run: String,
         refusal: String,
     },
+    /// No more runs are ready for now, so those that the sink has held back are due.
+    Pause,
+    /// Comes last, where the work was split into calls, requests or rows.
+    Parts(PartsSummary),
     /// A second recording of the run before it, which shows what chance decides.
     Rerun(Box<Run>),
     Warning(RecorderWarning),
@@ -33,6 +40,28 @@ pub enum Recorded {
         slowest: Duration,
         may_fork: bool,
     },
+}
+
+/// What is known of a recording's calls, requests or rows only at its end.
+#[derive(Clone, Debug, Default)]
+pub struct PartsSummary {
+    /// How many there were, with the equal ones and those that were left out.
+    pub total: u64,
+    /// How many of them no run stands for.
+    pub left_out: u64,
+    /// By name, for the runs that stand for more than one.
+    pub counts: BTreeMap<String, u64>,
+    /// The commands that failed or were stopped, and so may have left work undone.
+    pub failures: Vec<SourceFailure>,
+}
+
+/// How a command ended whose work was split into parts.
+#[derive(Clone, Debug)]
+pub struct SourceFailure {
+    /// The name of its input, if it had one.
+    pub source: Option<String>,
+    pub exit: Exit,
+    pub said: FailureMessage,
 }
 
 /// A file of code that the program loaded, traced or not. When one changes, its runs are out of

@@ -14,7 +14,7 @@ use crate::access_control::AccessControl;
 use crate::code_registry::CodeRegistry;
 use crate::dependencies::{DependencyTracker, DependencyWatcher};
 use crate::error::{Error, IoContext, Result};
-use crate::events::{Collector, OnTest, SampleCapacity};
+use crate::events::{Collector, OnFinished, SampleCapacity};
 use crate::function_filter::FunctionFilter;
 use crate::input_copies::InputCopies;
 use crate::invocation::CommandTemplate;
@@ -109,10 +109,14 @@ impl<'a> Recorder<'a> {
         ChildProcess::new(control.spawn(command)?, Some(marker))
     }
 
-    pub fn collector<'c>(&'c self, events: PathBuf, on_test: OnTest<'c>) -> Result<Collector<'c>> {
+    pub fn collector<'c>(
+        &'c self,
+        events: PathBuf,
+        on_finished: OnFinished<'c>,
+    ) -> Result<Collector<'c>> {
         let (room, units) =
             (SampleCapacity::new(self.setup.capture.exact), &self.registry.unit_lock);
-        Collector::new(events, room, units, on_test).during("create a temporary folder")
+        Collector::new(events, room, units, on_finished).during("create a temporary folder")
     }
 
     pub fn slowest(&self) -> Duration {

@@ -43,6 +43,8 @@ pub struct RecordingSetup {
     pub repeat: usize,
     /// Whether each example of a property-based test is a run of its own.
     pub examples: bool,
+    /// So many distinct calls, requests or rows are all kept, and then a sample.
+    pub most_parts: u64,
     /// Tells whether a rerun behaved the same.
     pub comparison: Comparison,
     /// The command-line tool, which cargo calls as its compiler.
@@ -129,6 +131,10 @@ pub struct FunctionCall {
     /// Where the user says that compiled code lies, from the working folder.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub class_path: Vec<PathBuf>,
+    /// Stdin has the inputs of recorded calls, one on each line. The function is called on each that
+    /// can be rebuilt, whatever it raises, and nothing is written: a probe sees those calls.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_replay: bool,
     /// What [`Self::locate`] found. It is not stored, since it differs between machines and builds.
     #[serde(skip)]
     pub target: Option<Arc<dyn CallTarget>>,

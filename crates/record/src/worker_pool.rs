@@ -1,5 +1,6 @@
 //! Runs cases in parallel, once it has checked that sharing a process's start changes nothing.
 
+use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::sync_channel;
@@ -12,7 +13,7 @@ use crate::access_control::AccessControl;
 use crate::confinement::Sandbox;
 use crate::emitter::{FinishedRun, RunEmitter};
 use crate::error::{Error, Result};
-use crate::events::hide_paths;
+use crate::events::{CallBatch, Finished, hide_paths};
 use crate::fork_server::ForkingWorker;
 use crate::language::Probe;
 use crate::languages::LANGUAGES;
@@ -32,9 +33,9 @@ pub fn checks(setup: &RecordingSetup) -> usize {
 }
 
 /// Each worker gets a thread. `receive` is called on this one, and says whether to go on.
-pub fn in_parallel<T: Send>(
-    workers: impl ExactSizeIterator<Item = impl FnMut(Case) -> Result<T> + Send>,
-    cases: Cases,
+pub fn in_parallel<C, T: Send>(
+    workers: impl ExactSizeIterator<Item = impl FnMut(C) -> Result<T> + Send>,
+    cases: impl Iterator<Item = C> + Send,
     stop: &AtomicBool,
     mut receive: impl FnMut(T) -> bool,
 ) -> Result<()> {
@@ -63,6 +64,8 @@ pub struct WorkerPool<'s> {
     runners: Vec<CaseRunner<'s>>,
     /// Whether cases may share a process's start, by forking or by keeping it alive.
     pub may_fork: bool,
+    /// Which parts are kept, and what they are called, depends on which come first.
+    keeps_order: bool,
     stop: &'s AtomicBool,
 }
 
@@ -75,16 +78,25 @@ impl<'s> WorkerPool<'s> {
         let may_fork = record_checked(&mut runners[0], cases, emitter)?;
         let used = if may_fork { *start_mode } else { StartMode::Fresh };
         debug!(jobs, wanted = ?start_mode, ?used, ?confinement, "chose how processes start");
-        Ok(Self { runners, may_fork, stop: recorder.stop })
+        let keeps_order = recorder.setup.capture.split.is_some();
+        Ok(Self { runners, may_fork, keeps_order, stop: recorder.stop })
     }
 
     pub fn record(&mut self, cases: Cases, emitter: &mut RunEmitter) -> Result<()> {
         let (runners, may_fork) = (self.runners.iter_mut(), self.may_fork);
-        let workers = runners.map(|runner| move |case| runner.run(&case, may_fork));
-        in_parallel(workers, cases, self.stop, |finished| {
-            emitter.emit(finished);
+        let workers =
+            runners.map(|runner| move |(number, case)| Ok((number, runner.run(&case, may_fork)?)));
+        let (mut waiting, mut emitted) = (BTreeMap::new(), 0);
+        let result = in_parallel(workers, cases.enumerate(), self.stop, |(number, finished)| {
+            waiting.insert(if self.keeps_order { number } else { emitted }, finished);
+            while let Some(finished) = waiting.remove(&emitted) {
+                emitter.emit(finished);
+                emitted += 1;
+            }
             !emitter.should_give_up()
-        })
+        });
+        waiting.into_values().for_each(|finished| emitter.emit(finished));
+        result
     }
 }
 
@@ -116,8 +128,13 @@ impl<'a> CaseRunner<'a> {
             recorder.template.invoke(Some(case), working_folder, &folders.disk, copies)?;
         control.begin(invocation.input.clone());
         *runs += 1;
-        let (events, mut no_tests) = (folders.memory.join(runs.to_string()), |_| ());
-        let mut collector = recorder.collector(events.clone(), &mut no_tests)?;
+        let (events, mut calls) = (folders.memory.join(runs.to_string()), CallBatch::default());
+        let mut on_finished = |finished| {
+            if let Finished::Calls(batch) = finished {
+                calls.append(batch);
+            }
+        };
+        let mut collector = recorder.collector(events.clone(), &mut on_finished)?;
         let job = &mut WorkerJob {
             words: &invocation.words,
             stdin: &invocation.stdin,
@@ -152,8 +169,9 @@ impl<'a> CaseRunner<'a> {
         let [stdout, stderr] = recorder.outputs(streams, control);
         let stderr = invocation.without_private_paths(stderr);
         let run = case.clone().into_run(invocation.behaviour(stdout, exit), stderr);
-        let mut finished =
-            FinishedRun { has_forked, ..FinishedRun::new(run, collector.finish(), refusal) };
+        let finished = FinishedRun::new(run, collector.finish(), refusal);
+        invocation.hide_private_paths(&mut calls);
+        let mut finished = FinishedRun { has_forked, calls, ..finished };
         hide_paths(&mut finished.run.trace, &invocation.paths);
         Ok(finished)
     }

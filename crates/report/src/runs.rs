@@ -7,10 +7,10 @@ use std::iter::once;
 use runsayer_analysis::learner::FEWEST_FOR_NOVELTY;
 use runsayer_analysis::mixed::mixed_tests;
 use runsayer_api as api;
-use runsayer_execute::RecordedRuns;
+use runsayer_execute::{FailureMessage, PartsSummary, RecordedRuns, SourceFailure};
 use runsayer_job::CommandFailure;
 use runsayer_store::{Entry, Label, Mark};
-use runsayer_trace::Exit;
+use runsayer_trace::{Exit, Split};
 
 use crate::{escape, words};
 
@@ -30,6 +30,7 @@ pub fn row(entry: &Entry) -> api::RunRow {
         by: label.and_then(|label| label.by.clone()),
         note: label.and_then(|label| label.note.clone()),
         ended: ending(entry),
+        count: entry.provenance.part().map(|part| part.count),
     }
 }
 
@@ -87,12 +88,24 @@ pub fn record_json(recorded: &RecordedRuns) -> api::RecordDocument {
     api::RecordDocument {
         recorded: recorded.runs.len().saturating_sub(recorded.reused),
         reused: recorded.reused,
-        failure: recorded.failure.as_ref().map(|failure| api::RecordFailure {
-            run: failure.run.clone(),
-            message: failure.said.to_string(),
+        failure: failure(recorded).map(|(run, said)| api::RecordFailure {
+            run: run.to_owned(),
+            message: said.to_string(),
         }),
+        parts: (recorded.parts.as_ref())
+            .map(|(_, parts)| api::RecordedParts { total: parts.total, left_out: parts.left_out }),
         runs: json(&recorded.runs),
     }
+}
+
+/// The first run or input on which the command failed, and what it said.
+fn failure(recorded: &RecordedRuns) -> Option<(&str, &FailureMessage)> {
+    let own = recorded.failure.as_ref().map(|CommandFailure { run, said }| (run.as_str(), said));
+    own.or_else(|| {
+        let mut failures = recorded.parts.as_ref()?.1.failures.iter();
+        let first = failures.find(|failure| failure.exit != Exit::Interrupted)?;
+        Some((first.source.as_deref().unwrap_or("main"), &first.said))
+    })
 }
 
 pub fn record_text(recorded: &RecordedRuns, tool: &str) -> String {
@@ -100,9 +113,15 @@ pub fn record_text(recorded: &RecordedRuns, tool: &str) -> String {
         return "No input is in this shard.\n".into();
     }
     let mut text = String::new();
-    if let Some(CommandFailure { run, said }) = &recorded.failure {
+    if let Some((run, said)) = failure(recorded) {
         let (run, said) = (escape::line(run), escape::block(&said.to_string()));
-        text += &format!("The command failed, in the run {run}: {said}\n\n");
+        let place = match recorded.parts.as_ref().map(|(_, parts)| &parts.failures[..]) {
+            None => format!(", in the run {run}"),
+            Some([SourceFailure { source: None, .. }, ..]) => String::new(),
+            Some([_]) => format!(" on {run}"),
+            Some(all) => format!(" on {} inputs, first on {run}", words::grouped(all.len())),
+        };
+        text += &format!("The command failed{place}: {said}\n\n");
     }
     text += &summary(recorded);
     if recorded.runs.iter().any(|entry| entry.label.any().is_some()) {
@@ -125,7 +144,19 @@ fn summary(recorded: &RecordedRuns) -> String {
     let mut endings: Vec<_> = endings.into_iter().collect();
     endings.sort_by_key(|&(_, number)| Reverse(number));
     let endings: Vec<_> = endings.iter().map(|(how, number)| format!("{how} ({number})")).collect();
-    format!("Recorded {new}{reused}.\nEnded: {}.\n", endings.join(", "))
+    let parts = recorded.parts.as_ref().map(parts_summary).unwrap_or_default();
+    format!("Recorded {new}{reused}{parts}.\nEnded: {}.\n", endings.join(", "))
+}
+
+fn parts_summary((split, parts): &(Split, PartsSummary)) -> String {
+    let total = format!(", from {}", words::count(parts.total as usize, split.noun()));
+    match parts.left_out {
+        0 => total,
+        left_out => format!(
+            "{total}.\nThey are a sample, which leaves out {}; --max-runs keeps more",
+            words::count(left_out as usize, split.noun())
+        ),
+    }
 }
 
 fn next_steps(entries: &[Entry], tool: &str) -> String {

@@ -5,9 +5,9 @@
 CREATE TABLE provenance (
     run    INTEGER PRIMARY KEY,
     kind   TEXT NOT NULL,
-    -- The name of the run that it was made from.
+    -- The name of the run that it was made from, or of the input that it is a part of.
     parent TEXT,
-    -- A renamed input's own name, or a mutant's.
+    -- A renamed input's own name, a mutant's, or how many equal parts there were.
     detail TEXT
 );
 

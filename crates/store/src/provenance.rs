@@ -1,12 +1,13 @@
 //! Where each run came from, what reports call it, and whether its input is still there.
 
-use runsayer_trace::{Provenance, Repetition, TestAlias};
+use runsayer_trace::{Part, Provenance, Repetition, TestAlias};
 use rusqlite::params;
 
 use crate::{Error, RunId, Store, blob};
 
 impl Store {
     pub(crate) fn set_provenance(&self, run: RunId, provenance: &Provenance) -> Result<(), Error> {
+        let count = provenance.part().map(|part| part.count.to_string());
         let (kind, detail) = match provenance {
             Provenance::Given => return Ok(()),
             Provenance::Generated(_) => ("generated", None),
@@ -14,9 +15,21 @@ impl Store {
             Provenance::Repeated(Repetition::Attempt, _) => ("attempt", None),
             Provenance::Repeated(Repetition::Example, _) => ("example", None),
             Provenance::Mutant { fault, .. } => ("mutant", Some(fault)),
+            Provenance::Part(Part { is_repeatable: false, .. }) => ("part", count.as_ref()),
+            Provenance::Part(_) => ("repeatable part", count.as_ref()),
         };
-        let row = params![run.0, kind, provenance.parent(), detail];
-        self.execute("INSERT INTO provenance VALUES (?, ?, ?, ?)", row)
+        let parent = provenance.part().map_or(provenance.parent(), |part| part.source.as_deref());
+        let row = params![run.0, kind, parent, detail];
+        self.execute("INSERT OR REPLACE INTO provenance VALUES (?, ?, ?, ?)", row)
+    }
+
+    /// Notes what became known of some calls, requests or rows after they were stored.
+    pub fn update_parts(
+        &self,
+        parts: impl IntoIterator<Item = (RunId, Part)>,
+    ) -> Result<(), Error> {
+        let update = |(run, part)| self.set_provenance(run, &Provenance::Part(part));
+        self.write(|| parts.into_iter().try_for_each(update))
     }
 
     pub(crate) fn set_aliases(&self, run: RunId, aliases: &[TestAlias]) -> Result<(), Error> {
@@ -57,6 +70,11 @@ pub(crate) fn read(
         (Some("attempt"), Some(parent), _) => Provenance::Repeated(Repetition::Attempt, parent),
         (Some("example"), Some(parent), _) => Provenance::Repeated(Repetition::Example, parent),
         (Some("mutant"), parent, Some(fault)) => Provenance::Mutant { fault, parent },
+        (Some(kind @ ("part" | "repeatable part")), source, count) => Provenance::Part(Part {
+            source,
+            count: count.and_then(|count| count.parse().ok()).unwrap_or(1),
+            is_repeatable: kind != "part",
+        }),
         _ => Provenance::Given,
     }
 }

@@ -174,7 +174,8 @@ fn read_recording(row: &Row) -> Result<Recording, Error> {
         sources: sources.iter().map(|path| blob::to_path(path)).collect(),
         inputs: row.get::<_, Option<Vec<u8>>>("inputs")?.map(|path| source(blob::to_path(&path))),
         row_file: row_file.map(|(digest, rows)| RowFile { digest: blob::to_digest(digest), rows }),
-        capture: blob::decode(&bytes("capture")?).map_err(damaged)?,
+        // One of format 1 ends before its last field, which a zero leaves unset.
+        capture: blob::decode(&[bytes("capture")?, vec![0]].concat()).map_err(damaged)?,
         scrub: blob::decode(&bytes("scrub")?).map_err(damaged)?,
         tolerance: row.get("tolerance")?,
         timeout: timeout.transpose().map_err(damaged)?,

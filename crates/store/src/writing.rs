@@ -27,6 +27,23 @@ impl Store {
         run: &Run,
         outcome: Option<Verdict>,
     ) -> Result<RunId, Error> {
+        self.write(self.insertion(recording, run, outcome)?)
+    }
+
+    /// Adds all or none, which is several times as quick for small runs.
+    pub fn add_runs(&self, recording: RecordingId, runs: &[Run]) -> Result<Vec<RunId>, Error> {
+        let insertions = runs.iter().map(|run| self.insertion(recording, run, None));
+        let insertions = insertions.collect::<Result<Vec<_>, _>>()?;
+        self.write(|| insertions.into_iter().map(|insert| insert()).collect())
+    }
+
+    /// Packs the run at once, so that other writers need not wait for that.
+    fn insertion(
+        &self,
+        recording: RecordingId,
+        run: &Run,
+        outcome: Option<Verdict>,
+    ) -> Result<impl FnOnce() -> Result<RunId, Error>, Error> {
         let (input, behaviour) = (Digest::of(&run.input), run.behaviour.digest());
         let exit = blob::encode(&run.behaviour.exit)?;
         let abridged = run.behaviour.abridged();
@@ -37,7 +54,7 @@ impl Store {
             blob::pack(&run.input)?,
             blob::pack(&run.trace)?,
         ];
-        self.write(|| {
+        Ok(move || {
             let insert = "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?)";
             let digests = [input, behaviour].map(blob::from_digest);
             let row = params![run.name, recording.0, digests[0], digests[1], exit, run.complete];

@@ -26,6 +26,40 @@ pub struct Capture {
     pub ignore_assertions: bool,
     /// Names whose values are secrets besides the usual ones, or with `!` are none. Sorted.
     pub redact: Vec<String>,
+    /// What becomes a run, in the place of each test or input.
+    pub split: Option<Split>,
+}
+
+/// The parts of a program's work that are runs of their own.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Split {
+    /// The outermost calls of this function, as the user named it.
+    Calls(String),
+    /// The HTTP requests that a server answers.
+    Requests,
+    /// The rows that a job writes, by their value in this column.
+    Rows(String),
+}
+
+impl Split {
+    /// What one part is called.
+    pub fn noun(&self) -> &'static str {
+        match self {
+            Self::Calls(_) => "call",
+            Self::Requests => "request",
+            Self::Rows(_) => "row",
+        }
+    }
+
+    /// As a user would type it.
+    pub fn flag(&self) -> String {
+        match self {
+            Self::Calls(function) => format!("--each {}", quoted(function)),
+            Self::Requests => "--each request".to_owned(),
+            Self::Rows(key) => format!("--rows {}", quoted(key)),
+        }
+    }
 }
 
 impl Capture {
@@ -50,7 +84,8 @@ impl Capture {
         let switches =
             switches.into_iter().filter(|&(_, is_on)| is_on).map(|(flag, _)| flag.to_owned());
         let redact = self.redact.iter().map(|name| format!("--redact {}", quoted(name)));
-        switches.chain(self.filter_flags()).chain(redact).collect()
+        let split = self.split.iter().map(Split::flag);
+        split.chain(switches).chain(self.filter_flags()).chain(redact).collect()
     }
 }
 

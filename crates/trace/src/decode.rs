@@ -3,7 +3,7 @@
 #[cfg(test)]
 mod tests;
 
-use runsayer_wire::{OUTCOMES, SiteTally, record, stream, tag, test_end};
+use runsayer_wire::{OUTCOMES, SiteTally, call_end, call_stream, record, stream, tag, test_end};
 
 use crate::{Digest, FunctionRef, Outcome, TestOutcome, TimeKind, UnitId, Value};
 
@@ -45,6 +45,24 @@ pub enum WireRecord<'b> {
     TestEnd(TestOutcome),
     SharedWorkEnd,
     TestSuspension,
+    Call {
+        token: u64,
+    },
+    CallOutput {
+        /// One of [`call_stream`].
+        stream: usize,
+        bytes: &'b [u8],
+    },
+    CallSites {
+        unit: u64,
+        site: u32,
+        count: u32,
+    },
+    CallEnd {
+        /// One of [`call_end`].
+        ending: u8,
+        number: u64,
+    },
 }
 
 /// Takes the next record's bytes off the front of what was in the ring.
@@ -81,6 +99,20 @@ pub fn decode_record(bytes: &[u8]) -> Result<WireRecord<'_>> {
             WireRecord::TestOutput { stream, bytes: reader.0 }
         }
         record::TALLY => WireRecord::Tally(decode_tally(reader.0)?),
+        record::CALL => WireRecord::Call { token: reader.varint()? },
+        record::CALL_OUTPUT => {
+            let stream = reader.byte_below(call_stream::COUNT)?.into();
+            WireRecord::CallOutput { stream, bytes: reader.0 }
+        }
+        record::CALL_SITES => WireRecord::CallSites {
+            unit: reader.varint()?,
+            site: reader.varint_u32()?,
+            count: reader.varint_u32()?,
+        },
+        record::CALL_END => WireRecord::CallEnd {
+            ending: reader.byte_below(usize::from(call_end::LEFT_OUT) + 1)?,
+            number: reader.varint()?,
+        },
         record::TEST_END => match reader.byte()? {
             test_end::PASSED => WireRecord::TestEnd(TestOutcome::Passed),
             test_end::FAILED => WireRecord::TestEnd(TestOutcome::Failed),

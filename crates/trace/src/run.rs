@@ -55,16 +55,33 @@ pub enum Provenance {
     Repeated(Repetition, String),
     /// It ran under a seeded fault. The parent is the run of the same case without one.
     Mutant { fault: String, parent: Option<String> },
+    /// A call, request or row, out of a command's work.
+    Part(Part),
+}
+
+/// How a call, request or row came to be a run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Part {
+    /// The name of the user's input in whose work it was first seen, if the command had inputs.
+    pub source: Option<String>,
+    /// How many had this input and behaviour.
+    pub count: u64,
+    /// Made again from its input alone, it behaved the same.
+    pub is_repeatable: bool,
 }
 
 impl Provenance {
     /// The name of the run that it repeats, or whose input or program was changed to make it.
     pub fn parent(&self) -> Option<&str> {
         match self {
-            Self::Given | Self::Renamed(_) => None,
+            Self::Given | Self::Renamed(_) | Self::Part(_) => None,
             Self::Repeated(_, parent) => Some(parent),
             Self::Generated(parent) | Self::Mutant { parent, .. } => parent.as_deref(),
         }
+    }
+
+    pub fn part(&self) -> Option<&Part> {
+        if let Self::Part(part) = self { Some(part) } else { None }
     }
 
     pub fn is_generated(&self) -> bool {

@@ -15,6 +15,45 @@ pub mod record {
     pub const TALLY: u8 = 5;
     /// One of [`test_end`](super::test_end). Tallies and frames start afresh.
     pub const TEST_END: u8 = 6;
+    /// A token. The frames, events and tallies that follow are those of this call, which begins
+    /// unless it is open. Each call numbers its own tallies and frames, and calls may interleave.
+    pub const CALL: u8 = 7;
+    /// A [`call_stream`](super::call_stream), then a piece of it.
+    pub const CALL_OUTPUT: u8 = 8;
+    /// Unit, site and count: the call's next tallies, if those lie outside the segment. Should its
+    /// process die, they are made again from its events.
+    pub const CALL_SITES: u8 = 9;
+    /// One of [`call_end`](super::call_end), and a number. What follows is in no call.
+    pub const CALL_END: u8 = 10;
+}
+
+/// How a call ends that may become a run. Its number is a digest of its input and behaviour.
+pub mod call_end {
+    pub const RETURNED: u8 = 0;
+    pub const RAISED: u8 = 1;
+    /// A generator was closed before its end.
+    pub const ABANDONED: u8 = 2;
+    /// It equals the call that has this digest. It need not have begun.
+    pub const REPEATED: u8 = 3;
+    /// The number counts calls that the sample does not take. They need not have begun.
+    pub const LEFT_OUT: u8 = 4;
+}
+
+/// What a call sends besides its events. Values are in the JSON of `docs/calls.md`.
+pub mod call_stream {
+    /// An object of its arguments by name. Send it first, since the call may never end.
+    pub const INPUT: u8 = 0;
+    /// Takes the place of an input that was not all known on entry, as a request's body is not.
+    pub const LATE_INPUT: u8 = 1;
+    /// The same object at its end, unless nothing in it has changed.
+    pub const INPUT_AFTERWARDS: u8 = 2;
+    /// What it returned, or the object `{"raised", "message"}`.
+    pub const RESULT: u8 = 3;
+    /// A generator's values, with commas between them, after an opening bracket.
+    pub const YIELDED: u8 = 4;
+    pub const STDOUT: u8 = 5;
+    pub const STDERR: u8 = 6;
+    pub const COUNT: usize = 7;
 }
 
 /// How a test ends.

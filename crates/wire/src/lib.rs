@@ -8,11 +8,13 @@ pub mod flag;
 pub mod fork_server;
 pub mod java;
 pub mod limits;
+mod sampler;
 mod segment;
 mod tally;
 mod writer;
 
-pub use encode::{Encode, record, stream, tag, test_end};
+pub use encode::{Encode, call_end, call_stream, record, stream, tag, test_end};
+pub use sampler::{PartSampler, SampleDecision, error_feature, hash};
 pub use segment::*;
 pub use tally::{AtomicTally, HAS_THREADS, OUTCOMES, SiteTally, outcome};
 pub use writer::{SegmentWriter, SendRecords, ask, map_shared};

@@ -79,3 +79,11 @@ pub const NATIVE_LEAN_PARTS: usize = 8;
 pub const INTEGER_BITS: u64 = 1024;
 /// A longer text sets no flags for its characters, since every value at a site would be scanned.
 pub const SCANNED_CHARACTERS: usize = 64;
+
+/// So many distinct calls, requests or rows are all kept, unless the user asks for another number.
+pub const MOST_PARTS: u64 = 10_000;
+/// Fewer are, if their records come to this many bytes.
+pub const MOST_PART_BYTES: u64 = 256 << 20;
+/// A call's argument or result that is longer or deeper as JSON cannot be compared.
+pub const WHOLE_VALUE_BYTES: usize = 16 << 20;
+pub const WHOLE_VALUE_DEPTH: usize = 100;

@@ -22,6 +22,8 @@ pub const FOLDER_VARIABLE: &str = "RUNSAYER_SEGMENTS";
 pub const TEST_VARIABLE: &str = "RUNSAYER_TEST";
 /// Holds some of [`option`], with spaces between them.
 pub const OPTIONS_VARIABLE: &str = "RUNSAYER_OPTIONS";
+/// Holds how many distinct calls are all kept, where calls become runs.
+pub const MOST_PARTS_VARIABLE: &str = "RUNSAYER_MOST_PARTS";
 /// Names the socket at which a process may offer to fork for each input.
 pub const FORK_VARIABLE: &str = "RUNSAYER_FORK";
 /// Ends the name of a segment that has its full size.
@@ -39,6 +41,10 @@ pub mod option {
     /// One run for each test, and for each of a property's examples.
     pub const TESTS: &str = "tests";
     pub const EXAMPLES: &str = "examples";
+    /// One run for each outermost call of a function, or for each HTTP request. Nothing is
+    /// recorded outside those.
+    pub const CALLS: &str = "calls";
+    pub const REQUESTS: &str = "requests";
 }
 
 /// The start of a segment.

@@ -83,7 +83,7 @@ impl SegmentWriter {
         Some(tally(0).cast())
     }
 
-    fn number_of(&self, tally: &AtomicTally) -> usize {
+    pub fn number_of(&self, tally: &AtomicTally) -> usize {
         (ptr::from_ref(tally).addr() - self.first_tally().addr().get()) / size_of::<SiteTally>()
     }
 
@@ -151,8 +151,18 @@ pub trait SendRecords {
     /// Called when nobody reads the segment any more.
     fn stop(&mut self);
 
-    /// Sends the record, unless it is empty or too long.
+    /// The number by which events name a tally.
+    fn tally_number(&mut self, tally: &AtomicTally) -> usize {
+        self.segment().map_or(0, |segment| segment.number_of(tally))
+    }
+
+    /// A probe may hold a record back here, until it knows that its call is kept.
     fn send(&mut self) {
+        self.send_at_once();
+    }
+
+    /// Sends the record, unless it is empty or too long.
+    fn send_at_once(&mut self) {
         let mut record = std::mem::take(self.record());
         let fits = (1..=MAX_RECORD_BYTES).contains(&record.len());
         if fits && self.segment().is_some_and(|segment| !segment.write(&record)) {
@@ -164,7 +174,7 @@ pub trait SendRecords {
 
     /// Starts an event's record, to which a value may be added before `send`.
     fn start_event(&mut self, tally: &AtomicTally, outcome: usize, frame: u32) {
-        let number = self.segment().map_or(0, |segment| segment.number_of(tally));
+        let number = self.tally_number(tally);
         let record = self.record();
         record.push(record::EVENT);
         record.varint(number as u64);
@@ -187,6 +197,22 @@ pub trait SendRecords {
             self.record().extend_from_slice(piece);
             self.send();
         }
+    }
+
+    /// Adds to one of the [`call_stream`](crate::call_stream)s of the call at hand.
+    fn send_call_stream(&mut self, stream: u8, bytes: &[u8]) {
+        for piece in bytes.chunks(MAX_RECORD_BYTES / 2) {
+            self.record().extend([record::CALL_OUTPUT, stream]);
+            self.record().extend_from_slice(piece);
+            self.send_at_once();
+        }
+    }
+
+    /// `ending` is one of [`call_end`](crate::call_end), which says what the number is.
+    fn send_call_end(&mut self, ending: u8, number: u64) {
+        self.record().extend([record::CALL_END, ending]);
+        self.record().varint(number);
+        self.send_at_once();
     }
 
     /// Sends the test's tallies, and then one of [`test_end`](crate::test_end).

@@ -34,6 +34,7 @@ pub const FAILING: Scenario = Scenario {
         keep: KeptKinds::ALL,
         ignore_assertions: false,
         redact: Vec::new(),
+        split: None,
     },
 };
 

@@ -113,7 +113,7 @@ impl<'d> IrExpr<'d> {
                 u32::try_from(number).ok().and_then(char::from_u32).map(|c| format!("{c:?}"))
             }
             (_, Some(TypeClass::Bool)) => Some((number != 0).to_string()),
-            (Some(kind), Some(TypeClass::Unsigned)) if kind.size() * 8 == bits.into() => {
+            (Some(kind), Some(TypeClass::Unsigned)) if kind.size() * 8 == u64::from(bits) => {
                 Some(truncate(number as u64, ir_kind).to_string())
             }
             _ => None,

@@ -1,4 +1,4 @@
-//! Finds the segments of a run's processes, reads them, and sorts what they hold by test.
+//! Finds the segments of a run's processes, reads them, and sorts what they hold by test or call.
 
 use std::fs::{self, File};
 use std::io;
@@ -13,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use rustix::fs::{FlockOperation, flock};
 use rustix::process::Pid;
 
+use super::calls::{CallBatch, OpenCalls};
 use super::process_trace::{ProcessTrace, SampleCapacity};
 use super::segment::{OutlivingProcesses, Segment};
 use super::trace_builder::TraceBuilder;
@@ -24,7 +25,13 @@ const NO_TEST: u64 = 0;
 const MOST_SUSPENDED: usize = 1000;
 const TIME_BETWEEN_REAPINGS: Duration = Duration::from_millis(250);
 
-pub type OnTest<'a> = &'a mut dyn FnMut(FinishedTest);
+pub type OnFinished<'a> = &'a mut dyn FnMut(Finished);
+
+/// What has ended while the command goes on.
+pub enum Finished {
+    Test(Box<FinishedTest>),
+    Calls(CallBatch),
+}
 
 pub struct Collector<'a> {
     folder: PathBuf,
@@ -41,7 +48,8 @@ pub struct Collector<'a> {
     /// processes that the work left running.
     interrupted: FxHashMap<u64, u64>,
     outliving: OutlivingProcesses,
-    on_test: OnTest<'a>,
+    calls: CallBatch,
+    on_finished: OnFinished<'a>,
     clock: Duration,
     last_reaping: Instant,
     last_test_end: Duration,
@@ -66,13 +74,19 @@ struct ProbedProcess {
     test: Option<RunningTest>,
     /// The test that shared work has interrupted, and then any work that was itself interrupted.
     suspended: Vec<RunningTest>,
+    calls: OpenCalls,
     is_damaged: bool,
 }
 
 impl ProbedProcess {
     fn new(process: Option<Pid>, segment: Segment, room: SampleCapacity) -> Self {
-        let part = ProcessTrace::new(room);
-        Self { process, segment, part, test: None, suspended: Vec::new(), is_damaged: false }
+        let (part, calls) = (ProcessTrace::new(room), OpenCalls::default());
+        Self { process, segment, part, test: None, suspended: Vec::new(), calls, is_damaged: false }
+    }
+
+    /// Where its events now go.
+    fn trace(&mut self) -> &mut ProcessTrace {
+        self.calls.current.as_mut().map_or(&mut self.part, |call| &mut call.trace)
     }
 
     fn has_ended(&self) -> bool {
@@ -94,7 +108,7 @@ impl<'a> Collector<'a> {
         folder: PathBuf,
         room: SampleCapacity,
         units: &'a RwLock<Units>,
-        on_test: OnTest<'a>,
+        on_finished: OnFinished<'a>,
     ) -> io::Result<Self> {
         fs::create_dir(&folder)?;
         let lock = File::create(folder.join(LOCK_FILE))?;
@@ -109,7 +123,8 @@ impl<'a> Collector<'a> {
             shared_work: FxHashMap::default(),
             interrupted: FxHashMap::default(),
             outliving: OutlivingProcesses::default(),
-            on_test,
+            calls: CallBatch::default(),
+            on_finished,
             clock: Duration::ZERO,
             last_reaping: Instant::now(),
             last_test_end: Duration::ZERO,
@@ -129,10 +144,17 @@ impl<'a> Collector<'a> {
     pub fn finish(mut self) -> TraceBuilder {
         self.adopt_new_segments();
         self.retire(|_| true, None);
+        self.hand_over_calls();
         self.outliving.settle(|_| true, &self.units());
         let mut builder = self.take_builder(NO_TEST);
         builder.unrecorded_files = std::mem::take(&mut self.outliving.files);
         builder
+    }
+
+    fn hand_over_calls(&mut self) {
+        if !self.calls.is_empty() {
+            (self.on_finished)(Finished::Calls(std::mem::take(&mut self.calls)));
+        }
     }
 
     fn adopt_new_segments(&mut self) {
@@ -172,7 +194,9 @@ impl<'a> Collector<'a> {
         let read = writer.segment.drain(&mut buffer).and_then(|()| {
             let mut rest = buffer.as_slice();
             while !rest.is_empty() && !writer.is_damaged {
-                self.apply(writer, decode_record(split_record(&mut rest)?)?)?;
+                let record = split_record(&mut rest)?;
+                writer.calls.current.iter_mut().for_each(|call| call.bytes += record.len());
+                self.apply(writer, decode_record(record)?)?;
             }
             Ok(())
         });
@@ -186,10 +210,10 @@ impl<'a> Collector<'a> {
     fn apply(&mut self, writer: &mut ProbedProcess, record: WireRecord) -> Result<(), Malformed> {
         match record {
             WireRecord::Event { tally, outcome, count, frame, value } => {
-                writer.part.add_event(tally, (outcome, count), frame, value)?;
+                writer.trace().add_event(tally, (outcome, count), frame, value)?;
             }
             WireRecord::Frame { thread, parent, caller } => {
-                writer.part.add_frame(thread, parent, caller)?;
+                writer.trace().add_frame(thread, parent, caller)?;
             }
             WireRecord::TestBegin { token, name } => {
                 let (process, began) = (writer.process, self.clock);
@@ -202,10 +226,18 @@ impl<'a> Collector<'a> {
             WireRecord::TestOutput { stream, bytes } => {
                 writer.test.as_mut().ok_or(Malformed)?.streams[stream].add(bytes);
             }
-            WireRecord::Tally(tally) if writer.part.tallies.len() < MAX_TALLIES => {
-                writer.part.tallies.push(tally);
+            WireRecord::Tally(tally) => writer.trace().add_tally(tally)?,
+            WireRecord::Call { token } => writer.calls.switch_to(token, self.room)?,
+            WireRecord::CallOutput { stream, bytes } => writer.calls.add_output(stream, bytes)?,
+            WireRecord::CallSites { unit, site, count } => {
+                writer.trace().declare(unit, site, count)?;
             }
-            WireRecord::Tally(_) => return Err(Malformed),
+            WireRecord::CallEnd { ending, number } => {
+                if let Some(call) = writer.calls.end(ending, number, &mut self.calls)? {
+                    let call = call.finish(Some((ending, number)), self.room, &self.units());
+                    self.calls.calls.push(call);
+                }
+            }
             WireRecord::TestEnd(outcome) => {
                 let test = self.leave_test(writer)?;
                 self.end_test(test, Some(outcome));
@@ -273,7 +305,8 @@ impl<'a> Collector<'a> {
         let builder = own.after(earlier);
         self.last_test_end = self.clock;
         let has_runner = without_runner.length == 0;
-        (self.on_test)(FinishedTest { name: test.name, outcome, streams, has_runner, builder });
+        let test = FinishedTest { name: test.name, outcome, streams, has_runner, builder };
+        (self.on_finished)(Finished::Test(Box::new(test)));
     }
 
     /// Reads these writers for the last time. A test that one is still in gets `outcome`.
@@ -283,6 +316,10 @@ impl<'a> Collector<'a> {
             self.read(&mut writer);
             let token = writer.test.as_ref().map_or(writer.segment.test(), |test| test.token);
             writer.part.tallies = writer.segment.tallies();
+            for call in writer.calls.unfinished(writer.segment.tallies()) {
+                let call = call.finish(None, self.room, &self.units());
+                self.calls.calls.push(call);
+            }
             let outliving = writer.process.filter(|&process| token != NO_TEST && is_alive(process));
             let outliving = outliving.map(|process| (process, writer.part.tallies.clone()));
             self.add(token, writer.part);
@@ -329,6 +366,7 @@ impl RunWatcher for Collector<'_> {
                 writing.contains(process) || process.is_some_and(is_alive)
             });
         }
+        self.hand_over_calls();
         let tests = self.writers.iter().filter_map(|writer| writer.test.as_ref());
         tests.map(|test| test.began).min().unwrap_or(self.last_test_end)
     }

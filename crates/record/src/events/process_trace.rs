@@ -44,6 +44,8 @@ pub struct ProcessTrace {
     value_ids: FxHashMap<Digest, ValueId>,
     sampled: Vec<SiteSample>,
     pub tallies: Vec<SiteTally>,
+    /// Empty ones, in the place of tallies that may never come.
+    pub declared: Vec<SiteTally>,
 }
 
 pub struct InternedValue {
@@ -59,6 +61,8 @@ pub struct InternedValue {
 struct SiteSample {
     /// By outcome: how many came with none missing, and the position after the last of those.
     unbroken: [(u64, u32); Outcome::COUNT],
+    /// By outcome: the count at its latest event.
+    latest: [u64; Outcome::COUNT],
     flags: Flags,
     numbers: Option<Range>,
     lengths: Option<Range>,
@@ -66,8 +70,33 @@ struct SiteSample {
 
 impl ProcessTrace {
     pub fn new(room: SampleCapacity) -> Self {
-        let (events, frames, values, value_ids, sampled, tallies) = Default::default();
-        Self { room, events, frames, values, value_ids, sampled, tallies }
+        let (events, frames, values, value_ids, sampled, tallies, declared) = Default::default();
+        Self { room, events, frames, values, value_ids, sampled, tallies, declared }
+    }
+
+    pub fn add_tally(&mut self, tally: SiteTally) -> Result<(), Malformed> {
+        self.tallies.push(tally);
+        if self.tallies.len() <= MAX_TALLIES { Ok(()) } else { Err(Malformed) }
+    }
+
+    pub fn declare(&mut self, unit: u64, site: u32, count: u32) -> Result<(), Malformed> {
+        if self.declared.len() + count as usize > MAX_TALLIES {
+            return Err(Malformed);
+        }
+        let sites = site..site.saturating_add(count);
+        self.declared.extend(sites.map(|site| SiteTally::new(unit, site)));
+        Ok(())
+    }
+
+    /// Gives the declared tallies the counts that their events have shown.
+    pub fn count_from_sample(&mut self) {
+        if !self.declared.is_empty() {
+            let counted = |(&tally, sampled): (&SiteTally, &SiteSample)| SiteTally {
+                counts: sampled.latest,
+                ..tally
+            };
+            self.tallies = self.declared.iter().zip(&self.sampled).map(counted).collect();
+        }
     }
 
     fn frame_id(&self, number: u32) -> Result<Option<FrameId>, Malformed> {
@@ -108,6 +137,7 @@ impl ProcessTrace {
             self.sampled.resize(tally as usize + 1, SiteSample::default());
         }
         let sampled = &mut self.sampled[tally as usize];
+        sampled.latest[usize::from(outcome.0)] = count;
         let unbroken = &mut sampled.unbroken[usize::from(outcome.0)];
         if unbroken.0 + 1 == count {
             *unbroken = (count, self.events.len() as u32);

@@ -7,7 +7,7 @@ use runsayer_trace::{
     Digest, Event, Frame, FrameId, Range, SiteKind, SiteRef, Summary, SummaryId, Trace, Units,
     ValueId,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::process_trace::{ProcessTrace, SampleCapacity};
 
@@ -48,6 +48,14 @@ impl TraceBuilder {
         }
         if has_room {
             self.add_sample(part, &summary_ids, units);
+        }
+    }
+
+    /// Who made a call that is a run is no part of it, and nor is who runs the tasks that it starts.
+    pub(super) fn forget_outer_callers(&mut self, units: &Units) {
+        let own = FxHashSet::from_iter(self.trace.functions(units));
+        for (number, frame) in self.trace.frames.iter_mut().enumerate() {
+            frame.caller.take_if(|caller| number == 0 || !own.contains(caller));
         }
     }
 

@@ -11,13 +11,16 @@ use runsayer_trace::KeptKinds;
 
 use crate::context::{CommandContext, CommandStatus};
 
-/// Run a program and keep what it did: once, for each test, or for each input
+/// Run a program and keep what it did: once, or for each test, input, call, request or row
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   runsayer record -- pytest
   runsayer record --source src --inputs cases -- python3 price.py {}
   runsayer record --inputs orders.csv --id order --call shop.pricing:total
+    runsayer record --each shop.pricing:total -- python3 nightly.py
+  runsayer record --each request -- uvicorn shop:app
+  runsayer record --rows order_id --inputs days -- python3 invoices.py {} {out}
   runsayer record --include shop.pricing --exclude 'log_*' --keep arguments,results -- pytest
   runsayer record --repeat 20 -- pytest tests/test_flaky.py
   runsayer record -- mvn test
@@ -66,6 +69,17 @@ pub struct RecordArgs {
     /// place of CMD
     #[arg(long, value_name = "MODULE:FUNCTION")]
     call: Option<String>,
+    /// Make one run for each outermost call of a function, such as shop.pricing:total; or with
+    /// `request`, for each HTTP request that a server answers
+    #[arg(long, value_name = "FUNCTION|request")]
+    each: Option<String>,
+    /// Make one run for each value of this column in the table that the command writes
+    #[arg(long, value_name = "KEY", conflicts_with = "each")]
+    rows: Option<String>,
+    /// Keep all of the first N distinct calls, requests or rows, and a varied sample of the rest
+    /// [default: 10000]
+    #[arg(long, value_name = "N")]
+    max_runs: Option<u64>,
     /// The interpreter for --call [default: python3]
     #[arg(long, value_name = "EXE")]
     python: Option<OsString>,
@@ -154,6 +168,9 @@ impl RecordArgs {
             inputs: self.inputs,
             no_inputs: self.no_inputs,
             id: self.id,
+            each: self.each,
+            rows: self.rows,
+            max_runs: self.max_runs,
             timeout: self.timeout,
             jobs: self.jobs,
             fork: self.no_fork.then_some(false),

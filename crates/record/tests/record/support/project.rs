@@ -62,6 +62,7 @@ impl<T: Tool> Project<T> {
             jobs: 1,
             start_mode: StartMode::Forked,
             repeat: 1,
+            most_parts: runsayer_record::MOST_PARTS,
             examples: true,
             comparison: Default::default(),
             runsayer: option_env!("CARGO_BIN_EXE_runsayer").unwrap_or_default().into(),

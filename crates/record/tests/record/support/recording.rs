@@ -35,7 +35,7 @@ impl Recording {
                     "a run came twice"
                 );
             }
-            Recorded::Dependencies(_) => {}
+            Recorded::Dependencies(_) | Recorded::Pause | Recorded::Parts(_) => {}
             Recorded::Stopped { run, refusal } => panic!("{run} was kept from this: {refusal}"),
             Recorded::Rerun(rerun) => assert!(recording.runs.contains_key(&rerun.name)),
             Recorded::Warning(warning) => recording.warnings.push(warning),
