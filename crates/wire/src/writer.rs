@@ -215,6 +215,15 @@ pub trait SendRecords {
         self.send_at_once();
     }
 
+    /// For one that lies outside the segment.
+    fn send_tally(&mut self, tally: &SiteTally) {
+        // SAFETY: a tally has no padding.
+        let bytes: &[u8; size_of::<SiteTally>()] = unsafe { &*ptr::from_ref(tally).cast() };
+        self.record().push(record::TALLY);
+        self.record().extend_from_slice(bytes);
+        self.send_at_once();
+    }
+
     /// Sends the test's tallies, and then one of [`test_end`](crate::test_end).
     fn send_test_end(&mut self, ending: u8) {
         for number in 0.. {

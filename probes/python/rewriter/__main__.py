@@ -2,9 +2,9 @@
 
 A request is a line "TRACED ALL_FUNCTIONS IGNORES_ASSERTIONS LENGTH LENGTH OPERATOR REPLACEMENT",
 the source, and perhaps a variant of it (see `variants`). The line's last two words seed a fault.
-Unless all functions are traced, a line "?NAME" then asks about each, and a byte of 0 or 1 comes
-back. An answer is a line of two lengths, a JSON description, and a marshalled pair: the rewritten
-code, and the leading imports or else the variant's plain code.
+Unless all functions are traced, a line "?NAME" then asks about each, and a byte comes back (see
+`selection`). An answer is a line of two lengths, a JSON description, and a marshalled pair: the
+rewritten code, and the leading imports or else the variant's plain code.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from types import CodeType
 
 from rewriter import variants
 from rewriter.mutation import Mutator
-from rewriter.selection import Selection
+from rewriter.selection import TRACED, Selection
 from rewriter.sites import SiteTable
 from rewriter.statements import StatementRewriter
 from rewriter.syntax import FILE_NAME, is_docstring
@@ -57,10 +57,10 @@ def rewrite(
     return {**description}, marshal.dumps((code, imports))
 
 
-def ask_if_traced(function: str) -> bool:
+def ask_if_traced(function: str) -> int:
     sys.stdout.buffer.write(b"?%b\n" % function.encode())
     sys.stdout.buffer.flush()
-    return sys.stdin.buffer.read(1) == b"\1"
+    return sys.stdin.buffer.read(1)[0]
 
 
 def serve() -> None:
@@ -69,7 +69,7 @@ def serve() -> None:
         *numbers, replacement = header.decode().rstrip("\n").split(" ", 6)
         traced, traces_all, ignores, length, variant_length, operator = map(int, numbers)
         mutator = Mutator(operator, replacement)
-        selection = Selection((lambda _: True) if traces_all else ask_if_traced, bool(ignores))
+        selection = Selection((lambda _: TRACED) if traces_all else ask_if_traced, bool(ignores))
         source, variant = requests.read(length), requests.read(variant_length)
         description: dict[str, object] = {}
         try:

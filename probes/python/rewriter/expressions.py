@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Union
 
 from rewriter.mutation import CONDITION, Mutator, Op
-from rewriter.placeholders import COMPARISONS, DIVISIONS, Action, Probe, load
+from rewriter.placeholders import COMPARISONS, DIVISIONS, Action, Probe, load, none
 from rewriter.sites import SiteTable
 from rewriter.syntax import is_literal, leaf_targets, located, shape
 
@@ -31,6 +31,8 @@ class Scope:
     in_f_string: bool = False
     # A `finally` or a `with` may still run after a `return`, so that is not yet the call's end.
     returns_early: bool = False
+    # None unless the function's outermost calls become runs.
+    yields: list[ast.expr] | None = None
     outer_names: set[str] = field(default_factory=set)
     # The variables of the function, and of those around it.
     locals: frozenset[str] = frozenset()
@@ -42,6 +44,8 @@ class ExpressionRewriter:
         self.mutator = mutator
         self.scope = Scope()
         self.uses: list[str] = []
+        # Whether the statement at hand may pause a call that becomes a run.
+        self.pauses = False
 
     @contextmanager
     def within(self, scope: Scope) -> Iterator[None]:
@@ -122,8 +126,8 @@ class ExpressionRewriter:
             name = node.target.id
             site = self.site(self.variable_kind(name), node.lineno, name, shape(node))
             node.value = self.observed(site, node.value)
-        elif isinstance(node, ast.Yield) and node.value:
-            node.value = self.observed(self.site_for("yield", node.value), node.value)
+        elif isinstance(node, (ast.Yield, ast.YieldFrom)):
+            return self.yield_(node)
         elif isinstance(node, ast.Lambda):
             uses, self.uses = self.uses, []
             with self.within(replace(self.scope, nested=True)):
@@ -137,6 +141,19 @@ class ExpressionRewriter:
         else:
             self.children(node)
         return node
+
+    def yield_(self, node: ast.Yield | ast.YieldFrom) -> ast.expr:
+        if isinstance(node, ast.Yield) and node.value:
+            node.value = self.observed(self.site_for("yield", node.value), node.value)
+        else:
+            self.children(node)
+        if self.scope.yields is None or self.scope.nested:
+            return node
+        self.scope.yields.append(node)
+        self.pauses = True
+        action = Action.PAUSE if isinstance(node, ast.Yield) else Action.DELEGATE
+        node.value = self.probe(action, 0).on(node.value or none(node), node)
+        return self.probe(Action.RESUME, 0).on(node)
 
     def children(self, node: ast.AST) -> None:
         fields = node.__dict__

@@ -14,6 +14,8 @@ from rewriter.syntax import located
 PREFIX = b"\0runsayer\0"
 # Added to the operator of a RAISE.
 SKIPS_ASSERTION_ERRORS = 2
+# Bits of the operator of a FUNCTION whose outermost calls become runs. Its path has the parameters.
+SPLITS, IS_GENERATOR = 1, 2
 
 
 class Action(IntEnum):
@@ -32,6 +34,10 @@ class Action(IntEnum):
     COMPARE = 10  # `site[a:b]` gives the comparison's result
     COMPARE_AS_TEST = 11  # `site[a:b]` gives its truth
     DIVIDE = 12  # `site[a:b]` gives the quotient or remainder, or in a mutant the product
+    # These are around the yields of a function whose outermost calls become runs.
+    PAUSE = 13  # `site[x]` gives x, which is about to be yielded
+    RESUME = 14  # `site[x]` gives x
+    DELEGATE = 15  # `site[x]` gives what a `yield from x` is to go through
 
 
 COMPARISONS = (ast.Lt, ast.LtE, ast.Eq, ast.NotEq, ast.Gt, ast.GtE, ast.In, ast.NotIn)

@@ -8,11 +8,13 @@ from typing import Callable
 
 from rewriter.syntax import dotted_name
 
+UNTRACED, TRACED, SPLIT = range(3)
+
 
 @dataclass
 class Selection:
-    # Takes a function's name, qualified within its file.
-    traces: Callable[[str], bool]
+    # Takes a function's name, qualified within its file. With SPLIT, its calls become runs.
+    choice: Callable[[str], int]
     ignores_assertions: bool
 
     def ignores(self, node: ast.stmt) -> bool:

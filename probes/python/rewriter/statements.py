@@ -14,8 +14,17 @@ from typing import Optional
 from rewriter import fingerprint
 from rewriter.expressions import ExpressionRewriter, Scope
 from rewriter.mutation import Mutator
-from rewriter.placeholders import SKIPS_ASSERTION_ERRORS, Action, Probe, load, none, statement
-from rewriter.selection import Selection
+from rewriter.placeholders import (
+    IS_GENERATOR,
+    SKIPS_ASSERTION_ERRORS,
+    SPLITS,
+    Action,
+    Probe,
+    load,
+    none,
+    statement,
+)
+from rewriter.selection import SPLIT, UNTRACED, Selection
 from rewriter.sites import FALSE, RAN, TRUE, Edge, SiteTable
 from rewriter.syntax import (
     FunctionNode,
@@ -54,7 +63,7 @@ class StatementRewriter(ExpressionRewriter):
         shape(tree)
         self.table.constants = fingerprint.constants(tree)
         self.table.add_function(fingerprint.of_module(tree).function("<module>", 1))
-        if self.selection.traces("<module>"):
+        if self.selection.choice("<module>") != UNTRACED:
             return self.block(tree.body, None)[0]
         self.untraced(tree)
         return tree.body
@@ -89,7 +98,12 @@ class StatementRewriter(ExpressionRewriter):
                 flow = [(mark.site, RAN)]
             site = self.line(node.lineno, node.col_offset, code, flow)
             self.table.sites[site].anchor |= fingerprint.is_definition(node)
+            outer_pauses, self.pauses = self.pauses, False
             statements, flow = self.statement(node, site, flow)
+            if self.pauses:  # An exception that is thrown into a generator resumes it too.
+                resume = statement(self.probe(Action.RESUME, 0).on(none(node)))
+                statements = [reraising(statements, [resume], node, node)]
+            self.pauses = outer_pauses
             rewritten += statements
             uses = self.table.sites[site].uses
             uses[:] = dict.fromkeys(filter(None, uses))
@@ -325,8 +339,10 @@ class StatementRewriter(ExpressionRewriter):
         index = self.table.add_function(code.function(name, node.lineno))
         scope = Scope(index, name + ".", self.scope.class_name, locals=code.locals)
         scope.returns_early = returns_early(node)
+        choice = self.selection.choice(name)
+        scope.yields = [] if choice == SPLIT else None
         with self.within(scope):
-            if not self.selection.traces(name):
+            if choice == UNTRACED:
                 self.untraced(node)
                 return
             names = parameters(node.args)
@@ -340,6 +356,9 @@ class StatementRewriter(ExpressionRewriter):
             start = next((inner for inner in node.body if not has_no_effect(inner)), node)
             start = located(ast.Pass(), first_part(start))
             body, flow = self.block(node.body[len(docstring) :], [(site + len(names), RAN)])
+            if choice == SPLIT:
+                operator = SPLITS | (IS_GENERATOR if scope.yields else 0)
+                probe = probe._replace(operator=operator, path=starred_names(node.args).encode())
             if flow != []:
                 body.append(self.return_none(node.end_lineno or 0, "the end", nowhere(node)))
             guarded = reraising(body, [statement(raised.plus(node))], node, start)
@@ -360,6 +379,13 @@ class StatementRewriter(ExpressionRewriter):
 def reraising(body: list[ast.stmt], first: list[ast.stmt], at: ast.AST, start: ast.AST) -> ast.Try:
     handler = located(ast.ExceptHandler(None, None, [*first, located(ast.Raise(), at)]), at)
     return located(ast.Try(body, [handler], [], []), start)
+
+
+def starred_names(arguments: ast.arguments) -> str:
+    """The parameters, with dots between them."""
+    variadic = ((arguments.vararg, "*"), (arguments.kwarg, "**"))
+    stars = {parameter.arg: stars for parameter, stars in variadic if parameter}
+    return ".".join(stars.get(name, "") + name for name in parameters(arguments))
 
 
 def first_part(node: ast.stmt) -> ast.AST:

@@ -195,7 +195,9 @@ impl RewriterProcess {
         while stdout.read_line(&mut line)? > 0
             && let Some(name) = line.trim_end().strip_prefix('?')
         {
-            stdin.write_all(&[filter.traces(&format!("{qualifier}{name}")).into()])?;
+            let name = format!("{qualifier}{name}");
+            stdin
+                .write_all(&[u8::from(filter.traces(&name)) + u8::from(filter.splits_at(&name))])?;
             line.clear();
         }
         let mut lengths = line.split_whitespace().map(str::parse::<usize>);

@@ -12,6 +12,7 @@ mod demo;
 mod diff;
 mod diff_base;
 mod doctor_and_completions;
+mod each_call;
 mod eval;
 mod exit_status;
 mod failed_commands;

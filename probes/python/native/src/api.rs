@@ -229,13 +229,16 @@ unsafe extern "C" {
     pub safe static PyByteArray_Type: Static;
     pub safe static PyCFunction_Type: Static;
     pub safe static PyCode_Type: Static;
+    pub safe static PyDict_Type: Static;
     pub safe static PyFloat_Type: Static;
     pub safe static PyFrozenSet_Type: Static;
     pub safe static PyFunction_Type: Static;
+    pub safe static PyList_Type: Static;
     pub safe static PyLong_Type: Static;
     pub safe static PyMemberDescr_Type: Static;
     pub safe static PySet_Type: Static;
     pub safe static PySlice_Type: Static;
+    pub safe static PyTuple_Type: Static;
     pub safe static PyUnicode_Type: Static;
     pub safe static PyExc_AssertionError: Object;
     pub safe static PyExc_Exception: Object;
@@ -273,6 +276,10 @@ unsafe extern "C" {
     pub safe fn PyThreadState_Get() -> *mut c_void;
     pub safe fn PyThread_get_thread_ident() -> c_ulong;
 
+    pub fn PyContextVar_New(name: *const c_char, default: Fallible) -> Fallible;
+    pub safe fn PyContextVar_Get(variable: Object, default: Fallible, _: &mut Fallible) -> c_int;
+    pub safe fn PyContextVar_Set(variable: Object, value: Object) -> Fallible;
+
     pub fn PyImport_ImportModule(name: *const c_char) -> Fallible;
     pub fn PyModule_AddIntConstant(module: Object, name: *const c_char, value: c_long) -> c_int;
     pub fn PyModuleDef_Init(definition: *mut c_void) -> Fallible;
@@ -297,6 +304,8 @@ unsafe extern "C" {
     pub safe fn PyObject_IsTrue(object: Object) -> c_int;
     pub safe fn PyObject_RichCompare(left: Object, right: Object, operator: c_int) -> Fallible;
     pub safe fn PySequence_Contains(container: Object, item: Object) -> c_int;
+    pub safe fn PySequence_Tuple(iterable: Object) -> Fallible;
+    pub safe fn PyObject_GetIter(iterable: Object) -> Fallible;
     pub fn PyIter_Next(iterator: Object) -> Option<Object>;
 
     pub safe fn PyNumber_Index(number: Object) -> Fallible;
@@ -306,6 +315,7 @@ unsafe extern "C" {
     pub safe fn PyNumber_TrueDivide(left: Object, right: Object) -> Fallible;
     pub safe fn PyNumber_FloorDivide(left: Object, right: Object) -> Fallible;
     pub safe fn PyNumber_Remainder(left: Object, right: Object) -> Fallible;
+    pub safe fn PyLong_FromLong(number: c_long) -> Fallible;
     pub safe fn PyLong_AsLong(int: Object) -> c_long;
     pub safe fn PyLong_AsLongLongAndOverflow(int: Object, overflow: &mut c_int) -> i64;
     pub safe fn PyLong_AsDouble(int: Object) -> f64;
@@ -327,6 +337,8 @@ unsafe extern "C" {
     pub fn PyTuple_SetItem(tuple: Object, index: isize, item: Object) -> c_int;
     pub fn PyDict_GetItemString(dict: Object, key: *const c_char) -> Option<Object>;
     pub safe fn PySet_Size(set: Object) -> isize;
+    pub safe fn PyDict_Copy(dict: Object) -> Fallible;
+    pub safe fn PyDict_GetItem(dict: Object, key: Object) -> Option<Object>;
     pub safe fn PyDict_Size(dict: Object) -> isize;
     pub safe fn PyDict_Next(
         dict: Object,

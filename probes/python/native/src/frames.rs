@@ -25,6 +25,8 @@ pub struct PyFunction {
     pub numbered: Cell<u32>,
     /// Its site object for entering and leaving.
     pub entry: Cell<Option<Object>>,
+    /// If its outermost calls become runs: the names of its parameters, as a tuple.
+    pub parameters: Cell<Option<Object>>,
 }
 
 /// A running call that the sample has announced.
@@ -41,18 +43,41 @@ pub type ByAddress<T> = HashMap<Object, T, BuildHasherDefault<AddressHasher>>;
 /// The frames and threads that have a number in the sample.
 pub struct FrameNumbers {
     functions_by_code: ByAddress<&'static PyFunction>,
+    pub own: NumberedFrames,
+}
+
+/// Those of one run.
+#[derive(Default)]
+pub struct NumberedFrames {
     numbered: ByAddress<NumberedFrame>,
     count: u32,
     threads: Vec<c_ulong>,
+    /// How many calls there were, in the sample or not.
+    pub calls: u64,
+}
+
+impl NumberedFrames {
+    pub fn start_afresh(&mut self) {
+        if !self.numbered.is_empty() {
+            self.numbered
+                .drain()
+                .for_each(|(_, frame)| frame.function.numbered.update(|count| count - 1));
+        }
+        (self.count, self.calls) = (0, 0);
+        self.threads.clear();
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.count == 0 && self.calls == 0
+    }
 }
 
 impl FrameNumbers {
     pub const fn new() -> Self {
+        let numbered = HashMap::with_hasher(BuildHasherDefault::new());
         Self {
             functions_by_code: HashMap::with_hasher(BuildHasherDefault::new()),
-            numbered: HashMap::with_hasher(BuildHasherDefault::new()),
-            count: 0,
-            threads: Vec::new(),
+            own: NumberedFrames { numbered, count: 0, threads: Vec::new(), calls: 0 },
         }
     }
 
@@ -62,14 +87,12 @@ impl FrameNumbers {
         self.functions_by_code.insert(code, function);
     }
 
-    pub fn start_afresh(&mut self) {
-        self.numbered.drain().for_each(|(_, frame)| frame.function.numbered.set(0));
-        self.count = 0;
-        self.threads.clear();
-    }
-
     fn find(&self, frame: Object, function: &PyFunction) -> Option<NumberedFrame> {
-        self.numbered.get(&frame).copied().filter(|known| std::ptr::eq(known.function, function))
+        self.own
+            .numbered
+            .get(&frame)
+            .copied()
+            .filter(|known| std::ptr::eq(known.function, function))
     }
 
     /// The running frame, if it has a number.
@@ -91,14 +114,16 @@ impl FrameNumbers {
         out: &mut Vec<u8>,
     ) -> Option<NumberedFrame> {
         let frame = api::PyEval_GetFrame()?;
-        let caller = self.caller_of(frame);
+        // Who made a call that is a run is no part of it.
+        let is_outermost = self.own.count == 0 && function.parameters.get().is_some();
+        let caller = if is_outermost { None } else { self.caller_of(frame) };
         let parent = caller.map_or(0, |(_, parent)| parent);
         let caller = caller.map(|(caller, _)| (caller.unit, caller.index));
         out.frame(self.thread() as u64, parent, caller);
-        self.count += 1;
-        let numbered = NumberedFrame { function, number: self.count, is_sampled_call };
+        self.own.count += 1;
+        let numbered = NumberedFrame { function, number: self.own.count, is_sampled_call };
         function.numbered.set(function.numbered.get() + 1);
-        if let Some(stale) = self.numbered.insert(frame, numbered) {
+        if let Some(stale) = self.own.numbered.insert(frame, numbered) {
             stale.function.numbered.set(stale.function.numbered.get() - 1);
         }
         Some(numbered)
@@ -107,7 +132,7 @@ impl FrameNumbers {
     pub fn forget_current(&mut self, function: &PyFunction) -> Option<NumberedFrame> {
         let frame = api::PyEval_GetFrame()?;
         let numbered = self.find(frame, function)?;
-        self.numbered.remove(&frame);
+        self.own.numbered.remove(&frame);
         function.numbered.set(function.numbered.get() - 1);
         Some(numbered)
     }
@@ -127,9 +152,10 @@ impl FrameNumbers {
 
     fn thread(&mut self) -> usize {
         let id = api::PyThread_get_thread_ident();
-        self.threads.iter().rposition(|&known| known == id).unwrap_or_else(|| {
-            self.threads.push(id);
-            self.threads.len() - 1
+        let threads = &mut self.own.threads;
+        threads.iter().rposition(|&known| known == id).unwrap_or_else(|| {
+            threads.push(id);
+            threads.len() - 1
         })
     }
 }

@@ -173,13 +173,18 @@ impl BuiltInCall<'_> {
     }
 }
 
-/// Gives None if the handler has no answer or fails, but lets a KeyboardInterrupt through.
 pub fn ask(handler: CodeHandler, first: Object, second: Object) -> Option<Option<Owned>> {
+    let Some(handlers) = HANDLERS.get() else { return Some(None) };
+    call_unseen(handlers.functions.tuple_items()[handler as usize], first, second)
+}
+
+/// Gives None if the function has no answer or fails, but lets a KeyboardInterrupt through.
+pub fn call_unseen(function: Object, first: Object, second: Object) -> Option<Option<Owned>> {
     let here = api::PyInterpreterState_Get().addr();
     let Some(handlers) = HANDLERS.get().filter(|handlers| handlers.interpreter == here) else {
         return Some(None);
     };
-    let function = api::PyTuple_GetItem(handlers.functions, handler as isize)?;
+
     // SAFETY: the state is this thread's.
     let answer = unsafe {
         let thread = api::PyThreadState_Get();

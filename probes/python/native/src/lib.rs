@@ -4,16 +4,20 @@
 //! count into shared memory, and write a sample of what they see to its ring.
 
 mod api;
+mod calls;
 mod frames;
 mod intercept;
 mod interpreter;
 mod main_script;
 mod module;
 mod object;
+mod open_calls;
 mod plain_view;
+mod printing;
 mod probe;
 mod running_test;
 mod site;
 mod state;
 mod summary;
 mod values;
+mod whole_values;

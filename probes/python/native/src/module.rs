@@ -8,14 +8,16 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
 use std::ptr;
 
-use runsayer_wire::{SendRecords, fork_server, stream, test_end};
+use runsayer_wire::{SendRecords, call_end, fork_server, stream, test_end};
 
 use crate::api::{self, Fallible, MethodDef, Object, Owned, PySlot};
+use crate::calls::{self, CallHandlers};
 use crate::frames::PyFunction;
+use crate::open_calls::{CallEnding, CallId, HeldTallies};
 use crate::probe::SiteProbe;
 use crate::site::{self, SiteObject};
-use crate::state::{self, HeldTallies, ProbeState, while_paused};
-use crate::{intercept, interpreter, main_script, plain_view};
+use crate::state::{self, ProbeState, while_paused};
+use crate::{intercept, interpreter, main_script, plain_view, printing};
 
 /// The module's table of these functions, each under its own name.
 macro_rules! methods {
@@ -27,7 +29,9 @@ macro_rules! methods {
     }};
 }
 
-const CONSTANTS: [(&CStr, u8); 7] = [
+const CONSTANTS: [(&CStr, u8); 9] = [
+    (c"RETURNED", call_end::RETURNED),
+    (c"RAISED", call_end::RAISED),
     (c"PASSED", test_end::PASSED),
     (c"FAILED", test_end::FAILED),
     (c"SKIPPED", test_end::SKIPPED),
@@ -55,7 +59,8 @@ extern "C" fn PyInit_native() -> Fallible {
     let methods = methods!(
         record_into site_type new_function new_site add_code set_plain_code plain_code set_handlers
         expect_tests follow_tests begin_test send_stream end_test call_paused paused count_pause
-        run_main exit ask serve with_finalizers
+        run_main exit ask serve with_finalizers split_calls copy_printing begin_call end_call
+        current_call enter_call pause_call resume_call
     );
     let slots = vec![RUNS_WITHOUT_GIL, EXECUTES, PySlot(0, ptr::null())].leak();
     let slots = &slots[usize::from(interpreter.minor < 13)..];
@@ -122,8 +127,8 @@ extern "C" fn site_type(_: Object, _: Object) -> Fallible {
 
 extern "C" fn new_function(_: Object, arguments: Object) -> Fallible {
     parse!(arguments, c"KI", unit: u64, index: u32);
-    let (numbered, entry) = (Cell::new(0), Cell::new(None));
-    let function = Box::leak(Box::new(PyFunction { unit, index, numbered, entry }));
+    let (numbered, entry, parameters) = (Cell::new(0), Cell::new(None), Cell::new(None));
+    let function = Box::leak(Box::new(PyFunction { unit, index, numbered, entry, parameters }));
     // SAFETY: the format matches.
     unsafe { api::Py_BuildValue(c"K".as_ptr(), ptr::from_ref(function).expose_provenance() as u64) }
 }
@@ -186,6 +191,64 @@ extern "C" fn send_stream(_: Object, arguments: Object) -> Fallible {
 extern "C" fn end_test(_: Object, arguments: Object) -> Fallible {
     parse!(arguments, c"bSS", outcome: u8, stdout: Object, stderr: Object);
     update(|state| state.end_test(outcome, content(stdout), content(stderr)))
+}
+
+extern "C" fn split_calls(_: Object, arguments: Object) -> Fallible {
+    parse!(arguments, c"KOOOO(OO)", limit: u64, describe_type: Object, describe_error: Object,
+        delegate: Object, system: Object, stdout: Object, stderr: Object);
+    // Never freed.
+    arguments.returned()?;
+    let stream_names = [stdout, stderr];
+    let handlers = CallHandlers { describe_type, describe_error, delegate, system, stream_names };
+    if calls::HANDLERS.set(handlers).is_err() {
+        return Object::none().returned();
+    }
+    // SAFETY: the name ends in NUL.
+    let variable = unsafe { api::PyContextVar_New(c"runsayer".as_ptr(), None) }?;
+    update(|state| state.split_calls(variable, limit))
+}
+
+extern "C" fn copy_printing(_: Object, arguments: Object) -> Fallible {
+    parse!(arguments, c"O(OO)(OO)", methods: Object, stdout: Object, binary_stdout: Object,
+        stderr: Object, binary_stderr: Object);
+    // Never freed, so that no other stream can take their addresses.
+    arguments.returned()?;
+    printing::install(methods.tuple_items(), [[stdout, binary_stdout], [stderr, binary_stderr]]);
+    Object::none().returned()
+}
+
+extern "C" fn begin_call(_: Object, arguments: Object) -> Fallible {
+    parse!(arguments, c"S", input: Object);
+    api::PyLong_FromLong(calls::begin_request(content(input))?.into())
+}
+
+extern "C" fn end_call(_: Object, arguments: Object) -> Fallible {
+    parse!(arguments, c"IbSS", call: CallId, how: u8, result: Object, late_input: Object);
+    let (result, late_input) = (content(result), content(late_input));
+    calls::close(call, &CallEnding { how, result, late_input, input_afterwards: &[] });
+    Object::none().returned()
+}
+
+extern "C" fn current_call(_: Object, _: Object) -> Fallible {
+    api::PyLong_FromLong(state::with(|state| state.open_calls.in_context()).unwrap_or(0).into())
+}
+
+extern "C" fn enter_call(_: Object, arguments: Object) -> Fallible {
+    parse!(arguments, c"I", call: CallId);
+    calls::enter(call)?;
+    Object::none().returned()
+}
+
+extern "C" fn pause_call(_: Object, arguments: Object) -> Fallible {
+    parse!(arguments, c"IO", call: CallId, value: Object);
+    calls::pause(call, value)?;
+    value.returned()
+}
+
+extern "C" fn resume_call(_: Object, arguments: Object) -> Fallible {
+    parse!(arguments, c"I", call: CallId);
+    calls::resume(call)?;
+    Object::none().returned()
 }
 
 extern "C" fn call_paused(_: Object, arguments: Object) -> Fallible {

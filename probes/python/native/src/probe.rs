@@ -7,7 +7,8 @@ use runsayer_wire::{AtomicTally, SendRecords, flag, tag};
 use crate::api::{self, Object};
 use crate::frames::PyFunction;
 use crate::interpreter::without_collection;
-use crate::state::{HeldTallies, ProbeState};
+use crate::open_calls::HeldTallies;
+use crate::state::ProbeState;
 use crate::{summary, values};
 
 /// Frames in which a loop has not reached its second turn are forgotten past this many.
@@ -140,9 +141,9 @@ impl SiteProbe {
     pub fn enter(&mut self, state: &mut ProbeState, arguments: &[Object]) -> Option<()> {
         state.join_running_test();
         let (function, parameters) = self.tallies(state)?.split_first()?;
-        state.calls += 1;
+        state.frames.own.calls += 1;
         let mut is_due = count(state, function, CALLED, FULL_SAMPLE.values);
-        is_due |= state.calls <= FULL_SAMPLE.first_calls;
+        is_due |= state.frames.own.calls <= FULL_SAMPLE.first_calls;
         for (tally, &argument) in parameters.iter().zip(arguments) {
             tally.add_alone(RAN);
             is_due |= summary::add_value(tally, argument);

@@ -7,12 +7,13 @@
 use std::ffi::{c_int, c_void};
 use std::ptr;
 
+use runsayer_wire::call_end;
 use runsayer_wire::outcome::{FALSE, RAN, TRUE, UNDECIDED};
 
 use crate::api::{self, Fallible, Object, Owned, PySlot, TypeSpec};
+use crate::frames::PyFunction;
 use crate::probe::SiteProbe;
-use crate::state;
-use crate::{interpreter, summary};
+use crate::{calls, interpreter, state, summary};
 
 mod action {
     pub const MARK: u8 = 0;
@@ -28,6 +29,9 @@ mod action {
     pub const COMPARE: u8 = 10;
     pub const COMPARE_AS_TEST: u8 = 11;
     pub const DIVIDE: u8 = 12;
+    pub const PAUSE: u8 = 13;
+    pub const RESUME: u8 = 14;
+    pub const DELEGATE: u8 = 15;
 }
 
 /// After the six rich comparisons.
@@ -36,13 +40,16 @@ const NOT_IN: u8 = 7;
 /// Bits of the operator of a result or a raise.
 const ALSO_LEAVES: u8 = 1;
 const SKIPS_ASSERTION_ERRORS: u8 = 2;
+/// Bits of the operator of a function.
+const SPLITS: u8 = 1;
+const IS_GENERATOR: u8 = 2;
 
 /// What follows the header of a site object.
 pub struct SiteObject {
     pub probe: SiteProbe,
     pub action: u8,
     pub operator: u8,
-    /// For a field: the names that lead to it, as a tuple.
+    /// The names that lead to a field, or those of a function's parameters, as a tuple.
     pub path: Object,
 }
 
@@ -73,6 +80,10 @@ pub unsafe fn create(kind: Object, site: SiteObject) -> Fallible {
         let object = api::PyType_GenericAlloc(kind, 0)?;
         if site.action == action::FUNCTION {
             site.probe.function.entry.set(object.returned());
+            site.probe
+                .function
+                .parameters
+                .set(Some(site.path).filter(|_| site.operator & SPLITS != 0));
         }
         object.body::<SiteObject>(0).write(site);
         Some(object)
@@ -110,11 +121,19 @@ extern "C" fn subscript(site: Object, value: Object) -> Fallible {
         action::COMPARE | action::COMPARE_AS_TEST | action::DIVIDE => return operate(site, value),
         action::VALUE => fire(site, |probe, state| probe.value(state, value)),
         action::TEST => return test(site, value),
-        action::FUNCTION => fire(site, |probe, state| probe.enter(state, value.tuple_items())),
+        action::FUNCTION => {
+            if let Some(names) = function_of(site).parameters.get() {
+                let is_generator = action_of(site).1 & IS_GENERATOR != 0;
+                calls::begin(names.tuple_items(), value.tuple_items(), is_generator)?;
+            }
+            fire(site, |probe, state| probe.enter(state, value.tuple_items()));
+        }
         action::RESULT => {
             fire(site, |probe, state| probe.result(state, value));
-            leave_if_final(site);
+            note_outcome(site, call_end::RETURNED, value);
+            leave_if_final(site)?;
         }
+        action::PAUSE..=action::DELEGATE => return step_generator(site, value),
         action::OPERAND => note_truth(site, value),
         action::FIELD => field(site, value),
         action::VALUE_AS_FILTER => {
@@ -131,12 +150,40 @@ extern "C" fn subscript(site: Object, value: Object) -> Fallible {
 }
 
 #[inline(always)]
-fn leave_if_final(site: Object) {
+fn function_of(site: Object) -> &'static PyFunction {
     // SAFETY: it is a site object, and its function never changes.
-    let entry = unsafe { (*site.body::<SiteObject>(0)).probe.function }.entry.get();
-    if let Some(entry) = entry.filter(|_| action_of(site).1 & ALSO_LEAVES != 0) {
-        fire(entry, SiteProbe::leave);
+    unsafe { (*site.body::<SiteObject>(0)).probe.function }
+}
+
+#[inline(always)]
+fn note_outcome(site: Object, how: u8, value: Object) {
+    if function_of(site).parameters.get().is_some() {
+        calls::note_outcome(how, value);
     }
+}
+
+#[inline(always)]
+fn leave_if_final(site: Object) -> Option<()> {
+    let entry = function_of(site).entry.get().filter(|_| action_of(site).1 & ALSO_LEAVES != 0);
+    entry.map_or(Some(()), leave)
+}
+
+#[inline(always)]
+fn leave(entry: Object) -> Option<()> {
+    fire(entry, SiteProbe::leave);
+    function_of(entry).parameters.get().map_or(Some(()), |names| calls::end(names.tuple_items()))
+}
+
+/// Around each `yield` of a function whose outermost calls become runs.
+#[inline(never)]
+fn step_generator(site: Object, value: Object) -> Fallible {
+    match (calls::of_this_frame(), action_of(site).0) {
+        (None, _) => {}
+        (Some(call), action::PAUSE) => calls::pause(call, value)?,
+        (Some(call), action::RESUME) => calls::resume(call)?,
+        (Some(call), _) => return calls::delegate(call, value),
+    }
+    value.returned()
 }
 
 #[inline(never)]
@@ -155,7 +202,7 @@ extern "C" fn positive(site: Object) -> Fallible {
         action::LOOP => fire(site, SiteProbe::turn_loop),
         action::RAISE => {
             raised(site);
-            leave_if_final(site);
+            leave_if_final(site)?;
         }
         _ => fire(site, |probe, state| probe.outcome(state, TRUE)),
     }
@@ -164,7 +211,7 @@ extern "C" fn positive(site: Object) -> Fallible {
 
 extern "C" fn negative(site: Object) -> Fallible {
     match action_of(site).0 {
-        action::FUNCTION => fire(site, SiteProbe::leave),
+        action::FUNCTION => leave(site)?,
         action::LOOP => fire(site, SiteProbe::exhaust_loop),
         _ => fire(site, |probe, state| probe.outcome(state, FALSE)),
     }
@@ -180,9 +227,13 @@ fn raised(site: Object) {
     let is_skipped = action_of(site).1 & SKIPS_ASSERTION_ERRORS != 0
         && api::PyErr_GivenExceptionMatches(*kind, api::PyExc_AssertionError) != 0;
     // Closing a generator is no error.
-    if *kind != api::PyExc_GeneratorExit && !is_skipped {
+    if *kind == api::PyExc_GeneratorExit {
+        return;
+    }
+    if !is_skipped {
         fire(site, |probe, state| probe.result(state, *error));
     }
+    note_outcome(site, call_end::RAISED, *error);
 }
 
 /// `site[left:right]` does the operation itself, so that one probe sees both operands and the result.

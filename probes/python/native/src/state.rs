@@ -3,14 +3,15 @@
 use std::cell::{Cell, UnsafeCell};
 use std::hash::BuildHasherDefault;
 use std::path::PathBuf;
-use std::ptr::NonNull;
+
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use runsayer_wire::{AtomicTally, SegmentWriter, SendRecords, stream};
 
 use crate::api::{Fallible, Object};
-use crate::frames::{ByAddress, FrameNumbers};
+use crate::frames::{ByAddress, FrameNumbers, NumberedFrames};
 use crate::interpreter;
+use crate::open_calls::{HeldTallies, OpenCalls, RecordCalls};
 use crate::running_test::RunningTest;
 
 /// No site is ever in this epoch.
@@ -21,7 +22,8 @@ const NO_SITE: u32 = u32::MAX;
 pub struct ProbeState {
     /// Moves on when the tallies start afresh, which makes every site take new ones.
     epoch: u32,
-    /// The epoch, or CHECK_EVERY_SITE while a thread is paused; so the fast path is one comparison.
+    /// The epoch, so that the fast path is one comparison. It is CHECK_EVERY_SITE while a thread is
+    /// paused, and where calls become runs.
     fast_epoch: u32,
     pauses: u32,
     /// Where the segment goes.
@@ -35,21 +37,13 @@ pub struct ProbeState {
     /// Where an ancestor tells it, until it runs tests itself.
     followed_tests: Option<RunningTest>,
     pub exact: bool,
-    pub calls: u64,
+    pub open_calls: OpenCalls,
     pub frames: FrameNumbers,
     /// By traced code.
     pub plain_code: ByAddress<Object>,
+    /// By type: how its instances are written whole.
+    pub type_descriptions: ByAddress<Object>,
     pub record: Vec<u8>,
-}
-
-/// The tallies of one site object, good for one epoch.
-pub struct HeldTallies {
-    epoch: u32,
-    first: NonNull<AtomicTally>,
-}
-
-impl HeldTallies {
-    pub const NONE: Self = Self { epoch: 0, first: NonNull::dangling() };
 }
 
 struct ProbeStateCell(UnsafeCell<ProbeState>);
@@ -68,9 +62,10 @@ static STATE: ProbeStateCell = ProbeStateCell(UnsafeCell::new(ProbeState {
     own_tests: None,
     followed_tests: None,
     exact: false,
-    calls: 0,
+    open_calls: OpenCalls::new(),
     frames: FrameNumbers::new(),
     plain_code: ByAddress::with_hasher(BuildHasherDefault::new()),
+    type_descriptions: ByAddress::with_hasher(BuildHasherDefault::new()),
     record: Vec::new(),
 }));
 
@@ -116,6 +111,7 @@ pub extern "C" fn after_fork_in_child() {
         // A worker that an import starts never gets to the end of that import.
         PAUSES_ON_THIS_THREAD.set(0);
         state.pauses = 0;
+        state.open_calls.forget();
         state.start_afresh();
     });
 }
@@ -136,6 +132,20 @@ impl SendRecords for ProbeState {
         self.segment.as_mut()
     }
 
+    fn tally_number(&mut self, tally: &AtomicTally) -> usize {
+        match &self.open_calls.at_hand {
+            Some(call) => call.number_of(tally),
+            None => self.segment().map_or(0, |segment| segment.number_of(tally)),
+        }
+    }
+
+    fn send(&mut self) {
+        self.open_calls.at_hand.iter_mut().for_each(|call| call.hold(&mut self.record));
+        if !self.record.is_empty() {
+            self.send_at_once();
+        }
+    }
+
     /// The segment stays mapped, since a probe further up the stack may still hold a tally.
     fn stop(&mut self) {
         self.has_stopped = true;
@@ -144,7 +154,24 @@ impl SendRecords for ProbeState {
     }
 }
 
+impl RecordCalls for ProbeState {
+    #[inline(always)]
+    fn calls(&mut self) -> (&mut OpenCalls, &mut NumberedFrames) {
+        (&mut self.open_calls, &mut self.frames.own)
+    }
+}
+
 impl ProbeState {
+    /// From now on, nothing is recorded outside the calls that `variable` names.
+    pub fn split_calls(&mut self, variable: Object, limit: u64) {
+        self.open_calls.turn_on(variable, limit);
+        self.update_fast_epoch();
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.pauses > 0 && PAUSES_ON_THIS_THREAD.get() > 0
+    }
+
     pub fn record_into(&mut self, folder: PathBuf, test: u64, exact: bool) {
         (self.folder, self.exact) = (Some(folder), exact);
         self.start_segment_for(test);
@@ -188,14 +215,14 @@ impl ProbeState {
 
     fn start_afresh(&mut self) {
         self.epoch += 1;
-        self.calls = 0;
-        self.frames.start_afresh();
+        self.frames.own.start_afresh();
         self.segment.iter_mut().for_each(SegmentWriter::forget_tallies);
         self.update_fast_epoch();
     }
 
     fn update_fast_epoch(&mut self) {
-        self.fast_epoch = if self.pauses > 0 { CHECK_EVERY_SITE } else { self.epoch };
+        let checks = self.pauses > 0 || self.open_calls.variable.is_some();
+        self.fast_epoch = if checks { CHECK_EVERY_SITE } else { self.epoch };
     }
 
     /// Counts a pause, as for an import, in (1) or out (-1). Its thread records nothing meanwhile.
@@ -223,8 +250,11 @@ impl ProbeState {
 
     #[cold]
     fn renew(&mut self, held: &mut HeldTallies, unit: u64, site: u32, count: u32) -> Option<()> {
-        if site == NO_SITE || self.pauses > 0 && PAUSES_ON_THIS_THREAD.get() > 0 {
+        if site == NO_SITE || self.is_paused() {
             return None;
+        }
+        if self.open_calls.variable.is_some() {
+            return self.hold_tallies(held, (unit, site, count));
         }
         if held.epoch != self.epoch {
             let first = self.segment()?.allocate(unit, site, count)?;

@@ -60,6 +60,10 @@ def start() -> None:
     session.record_into(os.environ["RUNSAYER_SEGMENTS"])
     if "tests" in session.OPTIONS:
         native.follow_tests()
+    if "calls" in session.OPTIONS or "requests" in session.OPTIONS:
+        from _runsayer import calls
+
+        calls.install()
     loading.install()
     main_script.install()
     forking.install()

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from types import CodeType
 from typing import NoReturn
 
-# How a test ends, and two of its streams. `crates/wire` says what they mean.
+# How a call or a test ends, and two of a test's streams. `crates/wire` says what they mean.
+RETURNED: int
+RAISED: int
 PASSED: int
 FAILED: int
 SKIPPED: int
@@ -34,6 +36,30 @@ def follow_tests() -> None:
 def begin_test(token: int, name: bytes, arguments: bytes, /) -> None: ...
 def send_stream(stream: int, text: bytes, /) -> None: ...
 def end_test(outcome: int, stdout: bytes, stderr: bytes, /) -> None: ...
+def split_calls(
+    limit: int,
+    describe_type: Callable[..., object],
+    describe_error: Callable[..., object],
+    delegate: Callable[..., object],
+    system: dict[str, object],
+    stream_names: tuple[str, str],
+    /,
+) -> None:
+    """From now on, nothing is recorded outside the calls that may become runs."""
+
+def copy_printing(
+    methods: tuple[object, ...], stdout: tuple[object, object], stderr: tuple[object, object], /
+) -> None: ...
+def begin_call(input: bytes, /) -> int:
+    """The running code, and the tasks that it makes, belong to it. 0 if they are in one already."""
+
+def end_call(call: int, ending: int, result: bytes, late_input: bytes, /) -> None: ...
+def current_call() -> int:
+    """0 outside any."""
+
+def enter_call(call: int, /) -> None: ...
+def pause_call(call: int, yielded: object, /) -> object: ...
+def resume_call(call: int, /) -> None: ...
 def call_paused(function: Callable[..., object], first: object, second: object, /) -> object: ...
 def paused(function: Callable[..., object], /) -> Callable[..., object]:
     """The function, recording nothing while it runs. It has no frame, and can be a method."""
