@@ -104,6 +104,7 @@ impl TraceBuilder {
             trace: self.trace.clone(),
             provenance: Default::default(),
             aliases: Vec::new(),
+            is_split: false,
         };
         (run, CodeIndex::new(&units))
     }

@@ -203,6 +203,7 @@ impl Case {
         let Self { name, input, provenance, .. } = self;
         let (complete, trace, aliases) =
             (behaviour.exit.is_its_own(), Trace::default(), Vec::new());
-        Run { name, input, behaviour, stderr, complete, trace, provenance, aliases }
+        let is_split = provenance.part().is_some();
+        Run { name, input, behaviour, stderr, complete, trace, provenance, aliases, is_split }
     }
 }

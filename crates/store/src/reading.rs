@@ -85,6 +85,7 @@ pub struct PackedRun {
     complete: bool,
     provenance: Provenance,
     aliases: Vec<TestAlias>,
+    is_split: bool,
     pub(crate) contents: [Vec<u8>; 4],
 }
 
@@ -110,6 +111,7 @@ impl PackedRun {
             trace,
             provenance: self.provenance.clone(),
             aliases: self.aliases.clone(),
+            is_split: self.is_split,
         })
     }
 }
@@ -201,7 +203,14 @@ impl Store {
         let contents = self.db.prepare_cached(query)?.query_row([entry.id.0], read);
         let contents = contents.map_err(|cause| damaged(&entry.name, cause))?;
         let Entry { name, complete, provenance, aliases, .. } = entry.clone();
-        Ok(PackedRun { name, complete, provenance, aliases, contents })
+        let is_split = match provenance {
+            Provenance::Part(_) => true,
+            Provenance::Generated(_) | Provenance::Mutant { .. } => {
+                self.recording(entry.recording)?.capture.split.is_some()
+            }
+            _ => false,
+        };
+        Ok(PackedRun { name, complete, provenance, aliases, is_split, contents })
     }
 
     /// [`Self::packed`], unpacked.

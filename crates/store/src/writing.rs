@@ -90,6 +90,7 @@ impl Store {
         let pair = |entry: &Entry| {
             let rerun: Run = blob::unpack(reruns.get(&entry.id)?).ok()?;
             let run = self.run(entry, units).ok()?;
+            let rerun = Run { is_split: run.is_part(), ..rerun };
             rerun.trace.is_consistent(units).then_some([run, rerun])
         };
         entries.iter().filter_map(pair).collect()

@@ -30,6 +30,7 @@ impl Scratch {
                 complete: true,
                 trace: Trace::default(),
                 aliases: Vec::new(),
+                is_split: false,
                 provenance: name.split_once('#').map_or(Provenance::Given, |(original, _)| {
                     Provenance::Repeated(Repetition::Attempt, original.into())
                 }),

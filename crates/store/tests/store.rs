@@ -22,6 +22,7 @@ fn run(name: &str, input: &str, stdout: &str) -> Run {
         trace: Trace::default(),
         provenance: Default::default(),
         aliases: Vec::new(),
+        is_split: false,
     }
 }
 

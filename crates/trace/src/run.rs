@@ -24,6 +24,17 @@ pub struct Run {
     /// What reports may call a test. The store keeps them beside the run.
     #[serde(skip)]
     pub aliases: Vec<TestAlias>,
+    /// Its recording has a split. It is set for generated and mutant runs, whose provenance does
+    /// not say so.
+    #[serde(skip)]
+    pub is_split: bool,
+}
+
+impl Run {
+    /// Whether it is a call, request or row, so that its input and result are typed JSON.
+    pub fn is_part(&self) -> bool {
+        self.is_split || self.provenance.part().is_some()
+    }
 }
 
 /// The `classname` and `name` of a test case in JUnit XML.

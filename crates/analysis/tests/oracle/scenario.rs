@@ -68,6 +68,7 @@ pub fn ruling(oracle: &Oracle, scenario: Scenario) -> Ruling {
         trace: Trace { summaries, ..Trace::default() },
         provenance: Default::default(),
         aliases: Vec::new(),
+        is_split: false,
     };
     oracle.judge(&run, scenario.capture, &oracle.map_onto(&units), |_| None).ruling
 }

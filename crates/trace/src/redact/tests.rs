@@ -25,6 +25,7 @@ fn run_of(input: &str, stdout: Output, exit: Exit) -> Run {
     Run {
         provenance: Default::default(),
         aliases: Vec::new(),
+        is_split: false,
         name: "a".into(),
         input: format!("password={input}").into(),
         behaviour: Behaviour { stdout, file: None, result: None, exit },

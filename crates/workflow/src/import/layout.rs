@@ -209,6 +209,7 @@ pub(super) fn untraced_run(name: String, input: &str, output: &str, exit: i32) -
         trace: Trace::default(),
         provenance: Default::default(),
         aliases: Vec::new(),
+        is_split: false,
     }
 }
 

@@ -64,6 +64,7 @@ fn stored(runs: &[&str]) -> Vec<Entry> {
             behaviour: Behaviour { stdout: Default::default(), file: None, result: None, exit },
             stderr: Default::default(),
             complete: true,
+            is_split: false,
             trace: Default::default(),
             provenance: attempt.map_or(Provenance::Given, |(first, _)| {
                 Provenance::Repeated(Repetition::Attempt, first.into())
