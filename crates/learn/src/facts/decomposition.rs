@@ -1,14 +1,19 @@
 //! How values are taken apart, and the derived variables (as Daikon has them) that are added.
 
-use runsayer_trace::{Event, SiteKind, TimeKind, Value};
+use runsayer_trace::{Event, SiteKind, TimeKind, Value, typed_json};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::{SiteFilter, TraceStep};
+use super::columns::DocumentTable;
 use super::documents::RunDocument;
-use super::parts::{Atom, CHANGE, GROWTH, LENGTH, PartId, PathStep, ValueParts};
+use super::json_values::is_identifier;
+use super::parts::{Atom, CHANGE, GROWTH, LENGTH, NULLS, PartId, PathStep, ValueParts};
 use super::tokens;
 
 const ELEMENT: PathStep = PathStep::Any("an element");
+const ANY_KEY: &str = "a key";
+const ANY_VALUE: &str = "a value";
+const CELL: PathStep = PathStep::Aspect("a cell");
 const ORDINALS: [&str; 6] = [
     "the first number",
     "the second number",
@@ -20,6 +25,8 @@ const ORDINALS: [&str; 6] = [
 /// In a sequence this short, each position is likely to have a meaning of its own.
 const LONGEST_RECORD: u64 = 4;
 const LONGEST_KEY: usize = 24;
+/// In typed JSON, a key may be the name of a column.
+const LONGEST_NAME: usize = 64;
 /// How many levels are taken apart: in the program's values, and in its input and output.
 const PROGRAM_LEVELS: u8 = 2;
 const DOCUMENT_LEVELS: u8 = 5;
@@ -34,10 +41,20 @@ pub(super) fn decompose<'r: 's, 's>(
     let mut parts = ValueParts::new(wanted);
     for document in documents {
         let root = parts.document(document.name, document.role);
-        let mut decomposer = Decomposer { parts: &mut parts, is_document: true };
-        decomposer.value(root, document.value(), DOCUMENT_LEVELS);
+        let contents = document.contents();
+        let source = match contents.table {
+            _ if document.is_typed => ValueSource::TypedJson,
+            Some(_) => ValueSource::Csv,
+            None => ValueSource::Text,
+        };
+        let mut decomposer = Decomposer { parts: &mut parts, source };
+        decomposer.value(root, &contents.whole, DOCUMENT_LEVELS);
+        for (name, value) in &contents.named {
+            decomposer.inner(root, PathStep::Named(name), value, DOCUMENT_LEVELS);
+        }
+        contents.table.iter().for_each(|table| decomposer.document_table(root, table));
     }
-    let mut decomposer = Decomposer { parts: &mut parts, is_document: false };
+    let mut decomposer = Decomposer { parts: &mut parts, source: ValueSource::Program };
     let mut done = FxHashSet::default();
     for (step, event) in steps {
         let Some(value) = step.value.filter(|_| done.insert((event.site, event.value))) else {
@@ -78,9 +95,19 @@ fn atom(value: &Value) -> Option<Atom<'_>> {
     })
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ValueSource {
+    Program,
+    /// An input or output that is ordinary JSON, or any other text.
+    Text,
+    Csv,
+    /// The input or result of a call, request or row.
+    TypedJson,
+}
+
 struct Decomposer<'p, 'r> {
     parts: &'p mut ValueParts<'r>,
-    is_document: bool,
+    source: ValueSource,
 }
 
 impl<'r> Decomposer<'_, 'r> {
@@ -90,9 +117,12 @@ impl<'r> Decomposer<'_, 'r> {
         if let Some(length) = value.length() {
             self.parts.add_aspect(part, LENGTH, Atom::Int(length as i64));
         }
+        let is_typed = self.source == ValueSource::TypedJson;
         match value {
             Value::Time { kind, seconds, nanos } => self.time(part, *kind, *seconds, *nanos),
-            Value::Text { start, .. } if self.is_document => self.numbers_in(part, start),
+            Value::Text { start, .. } if self.source != ValueSource::Program => {
+                self.numbers_in(part, start)
+            }
             Value::Decimal(digits) => self.digits(part, digits),
             _ if levels == 0 => {}
             Value::Sequence { length, items, last, .. } => {
@@ -102,10 +132,11 @@ impl<'r> Decomposer<'_, 'r> {
                 items.iter().for_each(|item| self.inner(part, ELEMENT, item, levels));
             }
             Value::Map { entries, .. } => {
+                let longest = if is_typed { LONGEST_NAME } else { LONGEST_KEY };
                 for (key, item) in entries {
-                    self.inner(part, PathStep::Any("a key"), key, 1);
-                    self.inner(part, PathStep::Any("a value"), item, levels.min(2));
-                    if let Some(key) = key.as_text().filter(|key| key.len() <= LONGEST_KEY) {
+                    self.inner(part, PathStep::Any(ANY_KEY), key, 1);
+                    self.inner(part, PathStep::Any(ANY_VALUE), item, levels.min(2));
+                    if let Some(key) = key.as_text().filter(|key| key.len() <= longest) {
                         self.inner(part, PathStep::Key(key), item, levels);
                     }
                 }
@@ -120,7 +151,13 @@ impl<'r> Decomposer<'_, 'r> {
             }
             Value::Object { fields, .. } => {
                 for (name, field) in fields {
-                    self.inner(part, PathStep::Field(name), field, levels);
+                    if is_typed && name == typed_json::VALUE {
+                        self.value(part, field, levels);
+                        continue;
+                    }
+                    let is_key = is_typed && !is_identifier(name);
+                    let step = if is_key { PathStep::Key(name) } else { PathStep::Field(name) };
+                    self.inner(part, step, field, levels);
                 }
             }
             _ => {}
@@ -128,8 +165,31 @@ impl<'r> Decomposer<'_, 'r> {
     }
 
     fn inner(&mut self, whole: PartId, step: PathStep<'r>, value: &'r Value, levels: u8) {
-        let part = self.parts.then(whole, step);
+        // Where a name says the same, a sentence should have the name.
+        let is_vague = matches!(
+            (self.source, step),
+            (ValueSource::TypedJson, PathStep::Any(ANY_KEY | ANY_VALUE))
+                | (ValueSource::Csv, PathStep::Field(_))
+        );
+        let part = self.parts.then_down(whole, step, 1 + u8::from(is_vague));
         self.value(part, value, levels - 1);
+    }
+
+    fn document_table(&mut self, part: PartId, table: &'r DocumentTable) {
+        if let Some(rows) = table.rows {
+            self.parts.add_aspect(part, "the number of rows", Atom::Int(rows as i64));
+        }
+        for column in &table.columns {
+            let whole = self.parts.then(part, PathStep::Key(&column.name));
+            let cell = self.parts.then(whole, CELL);
+            self.parts.make_room(cell, column.cells.len());
+            column.cells.iter().for_each(|value| self.value(cell, value, PROGRAM_LEVELS));
+            if table.rows.is_some() {
+                self.parts.add_aspect(whole, NULLS, Atom::Int(column.nulls as i64));
+                let repeats = Atom::Int(column.repeats as i64);
+                self.parts.add_aspect(whole, "the number of repeated cells", repeats);
+            }
+        }
     }
 
     fn sequence(&mut self, part: PartId, seen: (u64, &'r [Value], Option<&'r Value>), levels: u8) {

@@ -2,15 +2,21 @@
 //! [`FactSink`].
 
 mod code;
+mod columns;
+mod csv_text;
 mod decomposition;
 mod definitions;
 mod description;
 mod documents;
+#[cfg(test)]
+mod documents_tests;
 mod family;
 mod filter;
 mod id;
+mod json_values;
 mod parts;
 pub(crate) mod tokens;
+mod typed_documents;
 mod variable;
 mod view;
 

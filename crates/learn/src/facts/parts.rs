@@ -13,11 +13,12 @@ use super::id::{Phrase, PhraseText, TextHash, VariableId};
 use super::variable::{FactVariable, VariableClass, VariableRole};
 use crate::random::mix;
 
-/// A part keeps this many distinct atoms.
+/// A part keeps this many distinct atoms, unless it is given more room.
 const MOST_ATOMS: u32 = 96;
 pub(super) const LENGTH: &str = "the length";
 pub(super) const CHANGE: &str = "the change";
 pub(super) const GROWTH: &str = "the growth";
+pub(super) const NULLS: &str = "the number of nulls";
 
 /// A value with no parts, or what is known of a larger value as a whole.
 #[derive(Clone, Copy)]
@@ -48,6 +49,8 @@ pub(crate) enum PathStep<'r> {
     Any(&'static str),
     /// Something worked out from the value, in words that "of" can follow: "the length".
     Aspect(&'static str),
+    /// A part of the input or output that has a name in words: "the message of the error".
+    Named(&'r str),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -58,7 +61,8 @@ struct PartNode<'r> {
     parent: Option<(Option<PartId>, PathStep<'r>)>,
     path: TextHash,
     class: VariableClass,
-    atoms: u32,
+    /// For how many more atoms.
+    room: u32,
 }
 
 pub(crate) struct ValueParts<'r> {
@@ -133,34 +137,49 @@ impl<'r> ValueParts<'r> {
             return None;
         }
         let class = VariableClass::at(place);
-        let node =
-            PartNode { place: Some(place), parent: None, path: TextHash::EMPTY, class, atoms: 0 };
+        let node = PartNode {
+            place: Some(place),
+            parent: None,
+            path: TextHash::EMPTY,
+            class,
+            room: MOST_ATOMS,
+        };
         Some(self.add_node(place.key().0.0, |_| node))
     }
 
     pub(super) fn document(&mut self, name: &'static str, role: VariableRole) -> PartId {
         let (step, class) = (PathStep::Document(name), VariableClass::of_run(role));
         let path = TextHash::EMPTY.then(&step);
-        let node = PartNode { place: None, parent: Some((None, step)), path, class, atoms: 0 };
+        let node =
+            PartNode { place: None, parent: Some((None, step)), path, class, room: MOST_ATOMS };
         self.add_node(role as u64, |_| node)
     }
 
     pub(super) fn then(&mut self, from: PartId, step: PathStep<'r>) -> PartId {
+        self.then_down(from, step, u8::from(!matches!(step, PathStep::Aspect(_))))
+    }
+
+    /// The part counts as so many `levels` deeper, and so as less plausible. Its identity stays.
+    pub(super) fn then_down(&mut self, from: PartId, step: PathStep<'r>, levels: u8) -> PartId {
         let path = self.node(from).path.then(&step);
         self.add_node(mix(from.0.into(), path.0), |parts| {
             let PartNode { place, class, .. } = *parts.node(from);
-            let is_deeper = !matches!(step, PathStep::Aspect(_));
-            let class = VariableClass { depth: class.depth + u8::from(is_deeper), ..class };
-            PartNode { place, parent: Some((Some(from), step)), path, class, atoms: 0 }
+            let class = VariableClass { depth: class.depth + levels, ..class };
+            PartNode { place, parent: Some((Some(from), step)), path, class, room: MOST_ATOMS }
         })
     }
 
     pub(super) fn add(&mut self, to: PartId, atom: Atom<'r>) {
         let node = &mut self.nodes[to.0 as usize];
-        if node.atoms < MOST_ATOMS && self.seen.insert(mix(to.0.into(), atom.hash())) {
-            node.atoms += 1;
+        if node.room > 0 && self.seen.insert(mix(to.0.into(), atom.hash())) {
+            node.room -= 1;
             self.atoms.push((to, atom));
         }
+    }
+
+    pub(super) fn make_room(&mut self, part: PartId, atoms: usize) {
+        let room = &mut self.nodes[part.0 as usize].room;
+        *room = (*room).max(atoms as u32);
     }
 
     pub(super) fn add_aspect(&mut self, of: PartId, aspect: &'static str, atom: Atom<'r>) {
@@ -254,6 +273,10 @@ impl<'p, 'r> ValuePart<'p, 'r> {
                     (PathStep::Aspect(aspect @ (CHANGE | GROWTH)), _, whole) => {
                         (None, format!("{aspect} seen in {}", whole.subject()))
                     }
+                    (PathStep::Aspect(NULLS), _, whole) => {
+                        (None, format!("{NULLS} in {}", whole.subject()))
+                    }
+                    (PathStep::Named(name), ..) => (None, name.to_owned()),
                     (PathStep::Aspect(aspect) | PathStep::Any(aspect), _, whole) => {
                         (None, format!("{aspect} of {}", whole.subject()))
                     }
@@ -279,6 +302,7 @@ impl Phrase for PathStep<'_> {
             Self::Key(key) => ("[\"", key, "\"]").visit(piece),
             Self::Index(index) => ("[", index, "]").visit(piece),
             Self::Aspect(aspect) | Self::Any(aspect) => ("/", aspect).visit(piece),
+            Self::Named(name) => ("/", name).visit(piece),
         }
     }
 }
