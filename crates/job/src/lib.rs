@@ -8,9 +8,9 @@ pub mod gate;
 pub mod labels;
 mod observer;
 pub mod runs;
-pub mod suggest;
 mod warning;
 
 pub use error::{Error, ErrorKind};
 pub use observer::{Observer, SilentObserver, WarningLog, wait_for_lock};
+pub use runsayer_record::suggest;
 pub use warning::{CommandFailure, NameList, Warning};

@@ -37,6 +37,7 @@ mod scratch;
 mod setup;
 mod socket_server;
 mod sources;
+pub mod suggest;
 mod test_runs;
 mod toolchains;
 mod untraced;
