@@ -310,10 +310,15 @@ fn why_no_part(split: &Split, registry: &CodeRegistry) -> String {
             "{function} was never called, other than during an import; check the command, or add \
              --imports"
         ),
-        (Split::Calls(function), None) => format!(
-            "the sources that were loaded have no function {function}; check the name, and give \
-             --source if it is in a dependency or a test"
-        ),
+        (Split::Calls(function), None) => {
+            let advice = match registry.filter.nearest_function(&registry.units()) {
+                Some(nearest) => format!("did you mean --each {nearest}?"),
+                None => "give --source if it is in a dependency or a test, or --each alone to see \
+                         some that would do"
+                    .to_owned(),
+            };
+            format!("the sources that were loaded have no function {function}; {advice}")
+        }
         _ => format!("there was no {}; check the command", split.noun()),
     }
 }

@@ -1,5 +1,6 @@
 //! Which functions get probes, in any language, and what came of the patterns that chose them.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::str::FromStr;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -7,9 +8,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use regex::Regex;
-use runsayer_trace::{Capture, Digest, Exit, Run, Split};
+use runsayer_trace::{Capture, Digest, Exit, FunctionRef, Run, Split, Units};
 
 use crate::recorded::RecorderWarning;
+use crate::suggest;
 
 const SEPARATORS: [char; 5] = ['.', ':', '#', '/', '$'];
 
@@ -74,6 +76,37 @@ impl FunctionFilter {
     /// The function whose calls become runs, once it has been loaded.
     pub(crate) fn split_function(&self) -> Option<String> {
         self.split_matches().iter().max_by_key(|&(_, fit)| fit).map(|(name, _)| name.clone())
+    }
+
+    /// The parts of the module's name, if that function was named with one.
+    pub(crate) fn split_module(&self) -> &[String] {
+        self.split.as_ref().map_or(&[], |split| &split.module)
+    }
+
+    /// For when no function has that name: the one that the user most likely meant.
+    pub(crate) fn nearest_function(&self, units: &Units) -> Option<String> {
+        let FunctionName { module, own } = self.split.as_ref()?;
+        let functions = units.iter().flat_map(|unit| {
+            (0..unit.functions.len() as u32).map(|index| FunctionRef { unit: unit.id, index })
+        });
+        let mut names = Vec::from_iter(functions.filter_map(|at| FunctionName::of(units, at)));
+        // Of functions that are as near, one in the module that was named comes first.
+        names.sort_by_cached_key(|name| {
+            let shared = parts(name).filter(|&part| module.iter().any(|named| named == part));
+            (Reverse(shared.count()), name.len(), name.clone())
+        });
+        // A slip in the function's own name, or else in its class or module.
+        let typed = [&module[..], own].concat();
+        [own.len(), 1].into_iter().find_map(|length| {
+            let end = |name: &String| {
+                let parts = Vec::from_iter(parts(name));
+                parts[parts.len().saturating_sub(length)..].join(".")
+            };
+            let ends = Vec::from_iter(names.iter().map(end));
+            let typed = typed[typed.len() - length..].join(".");
+            let nearest = suggest::closest(&typed, ends.iter().map(String::as_str))?;
+            Some(names[ends.iter().position(|end| end == nearest)?].clone())
+        })
     }
 
     /// Ask about every function of each source that is loaded, even if its rewritten code is
@@ -210,6 +243,20 @@ enum NameMatch {
 }
 
 impl FunctionName {
+    /// What to give `--each` for it. None for a function that has no name in the source, such as a
+    /// lambda, or that exists only inside another.
+    pub fn of(units: &Units, function: FunctionRef) -> Option<String> {
+        let own = &units.function(function).name;
+        let name = match units.unit(function.unit).qualifier.strip_suffix('.') {
+            Some(module) => format!("{module}:{own}"),
+            None => units.qualified_name(function),
+        };
+        let starts_as_a_word =
+            |part: &str| part.starts_with(|first: char| first.is_alphabetic() || first == '_');
+        let fits = |parsed: Self| parsed.compare(&units.qualified_name(function)).is_some();
+        (parts(own).all(starts_as_a_word) && name.parse().is_ok_and(fits)).then_some(name)
+    }
+
     fn compare(&self, qualified_name: &str) -> Option<NameMatch> {
         let name = Vec::from_iter(parts(qualified_name).map(str::to_owned));
         let outer = name.strip_suffix(&self.own[..])?;

@@ -125,7 +125,10 @@ impl CodeServer {
         let place = self.registry.load(path, || {
             let in_package = self.packages.locate(path, &self.registry);
             let place = self.registry.sources.locate(path);
-            in_package.filter(|_| !place.is_traced()).unwrap_or(place)
+            match in_package.filter(|_| !place.is_traced()).unwrap_or(place) {
+                traced @ SourcePlace::Traced { .. } => traced,
+                other => self.packages.locate_split(path, &self.registry).unwrap_or(other),
+            }
         });
         let SourcePlace::Traced { name, folder } = place else { return None };
         Some((name.clone(), qualifier(&name, &folder)))

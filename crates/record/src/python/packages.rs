@@ -22,6 +22,8 @@ const DEEPEST_PACKAGE: usize = 4;
 pub struct PackageFinder {
     /// By a folder on the path and the name of a distribution: the files that it put there.
     installed: FxHashMap<(PathBuf, String), FxHashSet<PathBuf>>,
+    /// Whether the sources have the module that `--each` names.
+    has_own_split_module: Option<bool>,
 }
 
 impl PackageFinder {
@@ -45,11 +47,40 @@ impl PackageFinder {
         }
         // A dependency may ship its tests.
         Some(match registry.sources.locate_below(root?, file) {
-            SourcePlace::Traced { .. } => {
-                SourcePlace::Traced { name: below.to_string_lossy().into(), folder: folder.into() }
-            }
+            SourcePlace::Traced { .. } => traced_below(folder, below),
             other => other,
         })
+    }
+
+    /// For a file that is not among the sources. It is traced all the same if it is the test module
+    /// that `--each` names, or in the same dependency as that module.
+    pub fn locate_split(&mut self, file: &Path, registry: &CodeRegistry) -> Option<SourcePlace> {
+        let (sources, module) = (&registry.sources, registry.filter.split_module());
+        let (top, named) = (module.first()?, PathBuf::from_iter(module));
+        let own_root = sources
+            .roots()
+            .iter()
+            .find(|root| file.starts_with(root) && !is_installed(file, root, sources.conventions));
+        let folder = match own_root {
+            Some(root) => Some(root.as_path()).filter(|_| is_within(file, &named))?,
+            None => {
+                let folder = import_folder(file)?;
+                let (package, module) = (folder.join(top), folder.join(&named));
+                let is_needed = file.with_extension("").starts_with(&package)
+                    && (module.is_dir() || module.with_extension("py").is_file())
+                    && !sources.roots().iter().any(|root| root.starts_with(&package))
+                    && (sources.locate_below(package, file).is_traced() || is_within(file, &named));
+                is_needed.then_some(folder)?
+            }
+        };
+        // The project's own `parser` or `random` is meant, if it has one.
+        let is_own = |source: PathBuf| {
+            has_extension(&source, &["py"])
+                && is_within(&source, &named)
+                && sources.locate(&source).is_traced()
+        };
+        let has_own = self.has_own_split_module.get_or_insert_with(|| sources.files().any(is_own));
+        Some(traced_below(folder, file.strip_prefix(folder).ok()?)).filter(|_| !*has_own)
     }
 
     fn files_of(&mut self, folder: &Path, name: &str) -> &FxHashSet<PathBuf> {
@@ -67,6 +98,16 @@ impl PackageFinder {
             record.lines().filter_map(|row| Some(row.split_once(',')?.0.into())).collect()
         })
     }
+}
+
+fn traced_below(folder: &Path, below: &Path) -> SourcePlace {
+    SourcePlace::Traced { name: below.to_string_lossy().into(), folder: folder.into() }
+}
+
+/// Whether the name of the file's module, or of a package above it, ends in this way.
+fn is_within(file: &Path, module: &Path) -> bool {
+    let mut packages = file.ancestors().skip(1).take_while(|folder| is_package(folder));
+    file.with_extension("").ends_with(module) || packages.any(|package| package.ends_with(module))
 }
 
 /// The folder on Python's path that a module is imported from.
