@@ -19,8 +19,26 @@ pub struct RecordDocument {
     /// Set if the runs are calls, requests or rows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parts: Option<RecordedParts>,
+    /// Functions whose calls would make good runs, the best first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub functions: Option<Vec<SuggestedFunctionRow>>,
     /// The new and the reused runs.
     pub runs: Vec<RunRow>,
+}
+
+/// A function for `record --each`.
+#[derive(Serialize, JsonSchema)]
+pub struct SuggestedFunctionRow {
+    /// Its name, as `--each` takes it.
+    pub function: String,
+    /// The number of its outermost calls.
+    pub calls: u64,
+    /// False if that number is an estimate.
+    pub exact: bool,
+    /// The share of the traced work that was done inside its calls.
+    pub work: f64,
+    /// The shell command that records each of them.
+    pub command: String,
 }
 
 /// The calls, requests or rows of a recording.

@@ -23,6 +23,7 @@ mod reuse;
 mod run;
 pub mod secrets;
 pub mod side_store;
+mod suggestions;
 mod version;
 mod writer;
 
@@ -35,4 +36,5 @@ pub use record::{RecordedRuns, record, record_with_generated};
 pub use relocation::{Relocation, source_of};
 pub use run::{StoppedRuns, run};
 pub use runsayer_record::{FailureMessage, PartsSummary, SourceFailure, Watchdog, source_in};
+pub use suggestions::{SuggestedFunction, suggest_functions};
 pub use version::BaseVersion;

@@ -27,6 +27,8 @@ pub struct RecordOptions {
     pub each: Option<String>,
     /// The key of the rows that the command writes.
     pub rows: Option<String>,
+    /// Leave out the `each` or `rows` of `runsayer.toml`.
+    pub no_split: bool,
     /// So many distinct calls, requests or rows are all kept.
     pub max_runs: Option<u64>,
     /// In seconds; 0 is no limit.
@@ -107,7 +109,7 @@ impl RecordOptions {
         let inputs = flags.inputs.or(file.inputs).filter(|_| !flags.no_inputs);
         let has_rows = inputs.as_ref().is_some_and(|path| !folder.join(path).is_dir());
         let names_sources = !flags.sources.is_empty();
-        let names_parts = flags.each.is_some() || flags.rows.is_some();
+        let names_parts = flags.each.is_some() || flags.rows.is_some() || flags.no_split;
         let options = Self {
             command: if flags_lead { flags.command } else { file.command },
             call: if flags_lead { flags.call } else { file.call },
@@ -190,6 +192,11 @@ impl RecordOptions {
     fn split(&self) -> Result<Option<Split>, Error> {
         Ok(match (self.each.as_deref(), &self.rows) {
             (Some(_), Some(_)) => return Err(Error::usage("give --each or --rows, and not both")),
+            (Some(""), _) => {
+                return Err(Error::usage(
+                    "--each needs a function here; `runsayer record --each -- CMD` names some",
+                ));
+            }
             (Some("request" | "requests"), _) => Some(Split::Requests),
             (Some(function), _) => Some(Split::Calls(function.to_owned())),
             (None, key) => key.clone().map(Split::Rows),

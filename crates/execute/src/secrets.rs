@@ -45,8 +45,17 @@ pub fn shown_command(command: &str) -> String {
     if masked == words {
         return command.to_owned();
     }
+    anonymous(&masked).join(" ")
+}
+
+/// The same for a command's words, with the user's own names of secrets.
+pub fn shown_words(words: &[OsString], names: &[String]) -> Result<Vec<String>, Error> {
+    Ok(anonymous(&runs::redaction(names)?.command(words)))
+}
+
+fn anonymous(masked: &[OsString]) -> Vec<String> {
     let shown = masked.iter().map(|word| mask::anonymous(word.as_bytes()));
-    Vec::from_iter(shown.map(|word| String::from_utf8_lossy(&word).into_owned())).join(" ")
+    shown.map(|word| String::from_utf8_lossy(&word).into_owned()).collect()
 }
 
 /// A stored command with its secrets, from the environment or else from `runsayer.toml`.

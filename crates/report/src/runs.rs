@@ -7,7 +7,9 @@ use std::iter::once;
 use runsayer_analysis::learner::FEWEST_FOR_NOVELTY;
 use runsayer_analysis::mixed::mixed_tests;
 use runsayer_api as api;
-use runsayer_execute::{FailureMessage, PartsSummary, RecordedRuns, SourceFailure};
+use runsayer_execute::{
+    FailureMessage, PartsSummary, RecordedRuns, SourceFailure, SuggestedFunction,
+};
 use runsayer_job::CommandFailure;
 use runsayer_store::{Entry, Label, Mark};
 use runsayer_trace::{Exit, Split};
@@ -84,7 +86,51 @@ pub(crate) fn has_mark(entry: &Entry, wanted: Mark) -> bool {
     matches!(entry.label.current(), Some(Label { mark, .. }) if *mark == wanted)
 }
 
-pub fn record_json(recorded: &RecordedRuns) -> api::RecordDocument {
+/// The functions that `record` suggests for `--each`.
+pub struct EachAdvice {
+    pub functions: Vec<SuggestedFunction>,
+    /// The user asked for them, so it is said when there is none.
+    pub is_asked: bool,
+    /// The words of the user's command, before and after the place for `--each FUNCTION`.
+    pub command_line: [Vec<String>; 2],
+}
+
+impl EachAdvice {
+    fn command(&self, function: &SuggestedFunction) -> String {
+        let ([before, after], each) =
+            (&self.command_line, ["--each".into(), function.name.clone()]);
+        let words = before.iter().chain(&each).chain(after).map(|word| escape::shell_word(word));
+        Vec::from_iter(words).join(" ")
+    }
+
+    fn json(&self) -> Option<Vec<api::SuggestedFunctionRow>> {
+        let row = |function: &SuggestedFunction| api::SuggestedFunctionRow {
+            function: function.name.clone(),
+            calls: function.calls,
+            exact: function.is_exact,
+            work: (function.work * 1000.0).round() / 1000.0,
+            command: self.command(function),
+        };
+        let is_said = self.is_asked || !self.functions.is_empty();
+        is_said.then(|| self.functions.iter().map(row).collect())
+    }
+
+    /// A line for each function.
+    fn commands(&self) -> String {
+        let commands = words::aligned(self.functions.iter().map(|own| self.command(own)), 100);
+        let line = |(command, function): (&String, &SuggestedFunction)| {
+            let about = if function.is_exact { "" } else { "about " };
+            let calls = words::count(function.calls as usize, "call");
+            format!(
+                "  {command}  # {about}{calls}, {} of the work\n",
+                words::percent(function.work)
+            )
+        };
+        commands.iter().zip(&self.functions).map(line).collect()
+    }
+}
+
+pub fn record_json(recorded: &RecordedRuns, advice: &EachAdvice) -> api::RecordDocument {
     api::RecordDocument {
         recorded: recorded.runs.len().saturating_sub(recorded.reused),
         reused: recorded.reused,
@@ -94,6 +140,7 @@ pub fn record_json(recorded: &RecordedRuns) -> api::RecordDocument {
         }),
         parts: (recorded.parts.as_ref())
             .map(|(_, parts)| api::RecordedParts { total: parts.total, left_out: parts.left_out }),
+        functions: advice.json(),
         runs: json(&recorded.runs),
     }
 }
@@ -108,7 +155,7 @@ fn failure(recorded: &RecordedRuns) -> Option<(&str, &FailureMessage)> {
     })
 }
 
-pub fn record_text(recorded: &RecordedRuns, tool: &str) -> String {
+pub fn record_text(recorded: &RecordedRuns, advice: &EachAdvice, tool: &str) -> String {
     if recorded.runs.is_empty() {
         return "No input is in this shard.\n".into();
     }
@@ -127,7 +174,20 @@ pub fn record_text(recorded: &RecordedRuns, tool: &str) -> String {
     if recorded.runs.iter().any(|entry| entry.label.any().is_some()) {
         text += &format!("Labels: {}.\n", label_tally(&recorded.runs));
     }
-    text + "\nNext:\n" + &next_steps(&recorded.runs, tool)
+    let steps = format!("\nNext:\n{}", next_steps(&recorded.runs, tool));
+    text + &match (advice.is_asked, advice.functions.is_empty()) {
+        (true, false) => {
+            format!("\nNext, make each call of a function a run:\n{}", advice.commands())
+        }
+        (true, true) => format!(
+            "\nNo traced function was called several times with arguments or results that vary.\n\
+             If a dependency does the work, name it with --source.\n{steps}"
+        ),
+        (false, false) => {
+            format!("{steps}\nOr make each call of a function a run:\n{}", advice.commands())
+        }
+        (false, true) => steps,
+    }
 }
 
 /// How many runs were made and reused, and how they ended.

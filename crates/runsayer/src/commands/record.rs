@@ -1,12 +1,16 @@
 //! `runsayer record`, and its options for every command that records.
 
+use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use runsayer_execute::{OutcomeLabels, RecordOptions, RecordingPlan, Shard, record_with_generated};
+use runsayer_execute::{
+    OutcomeLabels, RecordOptions, RecordingPlan, Shard, record_with_generated, secrets,
+    suggest_functions,
+};
 use runsayer_job::Error;
-use runsayer_report::runs as report;
+use runsayer_report::runs::{self as report, EachAdvice};
 use runsayer_trace::KeptKinds;
 
 use crate::context::{CommandContext, CommandStatus};
@@ -18,7 +22,8 @@ Examples:
   runsayer record -- pytest
   runsayer record --source src --inputs cases -- python3 price.py {}
   runsayer record --inputs orders.csv --id order --call shop.pricing:total
-    runsayer record --each shop.pricing:total -- python3 nightly.py
+  runsayer record --each -- python3 nightly.py
+  runsayer record --each shop.pricing:total -- python3 nightly.py
   runsayer record --each request -- uvicorn shop:app
   runsayer record --rows order_id --inputs days -- python3 invoices.py {} {out}
   runsayer record --include shop.pricing --exclude 'log_*' --keep arguments,results -- pytest
@@ -42,11 +47,31 @@ pub struct RecordCommand {
 
 impl RecordCommand {
     pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
-        let plan = self.options.plan(context)?.with_examples().within(self.shard)?;
-        let recorded = record_with_generated(&plan, &context.store, &context.terminal)?;
-        let text = || report::record_text(&recorded, &context.tool);
-        context.print(text, || report::record_json(&recorded))
+        let CommandContext { working_folder, store, terminal, tool, .. } = context;
+        let mut options = self.options.options();
+        let is_asked = options.each.take_if(|function| function.is_empty()).is_some();
+        options.no_split = is_asked;
+        let plan = RecordingPlan::new(options, working_folder, store, terminal)?;
+        let plan = plan.with_examples().within(self.shard)?;
+        if is_asked && plan.setup.capture.black_box {
+            return Err(Error::usage("--each needs a traced program; drop --black-box").into());
+        }
+        let recorded = record_with_generated(&plan, store, terminal)?;
+        let functions = suggest_functions(&recorded, store, is_asked)?;
+        let advice = EachAdvice { functions, is_asked, command_line: own_command_line(&plan)? };
+        let text = || report::record_text(&recorded, &advice, tool);
+        context.print(text, || report::record_json(&recorded, &advice))
     }
+}
+
+/// This call's words before and after the place for `--each FUNCTION`, without its secrets.
+fn own_command_line(plan: &RecordingPlan) -> Result<[Vec<String>; 2], Error> {
+    let words = Vec::from_iter(env::args_os().skip(1));
+    let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
+    let options = words[..end].iter().map(|word| word.to_string_lossy().into_owned());
+    let is_kept = |word: &String| !["--each", "--each=", "--json", ""].contains(&word.as_str());
+    let before = ["runsayer".to_owned()].into_iter().chain(options.filter(is_kept)).collect();
+    Ok([before, secrets::shown_words(&words[end..], &plan.setup.capture.redact)?])
 }
 
 // `RecordArgs::default()` is what a command gets when none of these was given.
@@ -70,8 +95,8 @@ pub struct RecordArgs {
     #[arg(long, value_name = "MODULE:FUNCTION")]
     call: Option<String>,
     /// Make one run for each outermost call of a function, such as shop.pricing:total; or with
-    /// `request`, for each HTTP request that a server answers
-    #[arg(long, value_name = "FUNCTION|request")]
+    /// `request`, for each HTTP request that a server answers. Alone, it makes `record` suggest functions
+    #[arg(long, value_name = "FUNCTION|request", num_args = 0..=1, default_missing_value = "")]
     each: Option<String>,
     /// Make one run for each value of this column in the table that the command writes
     #[arg(long, value_name = "KEY", conflicts_with = "each")]
@@ -170,6 +195,7 @@ impl RecordArgs {
             id: self.id,
             each: self.each,
             rows: self.rows,
+            no_split: false,
             max_runs: self.max_runs,
             timeout: self.timeout,
             jobs: self.jobs,

@@ -53,6 +53,7 @@ mod show;
 mod stale_builds;
 mod store_failures;
 mod stored_formats;
+mod suggested_functions;
 mod support;
 mod table_inputs;
 mod text_traces;
