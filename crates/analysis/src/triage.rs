@@ -98,6 +98,7 @@ fn order(pool: &RunPool, seed: u64) -> Vec<usize> {
         crashes: &pool.index.coverage.crashes,
         passing: pool.labelled(Verdict::Pass),
         p_fail: posterior.as_ref().map(|posterior| posterior.p_fail()),
+        preference: &pool.preference(),
     };
     let open = pool.open();
     let mut closed = Vec::from_iter(0..pool.entries.len());

@@ -7,9 +7,16 @@ const DEEPEST_INDENT = 14;
 // Between two runs, a longer stretch of equal calls is folded away.
 const LONGEST_UNFOLDED = 4;
 
-function callParts([, , given, ending, variables]) {
-  const listed = (pairs, sign) => pairs.map((pair) => pair.join(sign)).join(", ");
-  return [listed(given, "="), ending, listed(variables, " = ")];
+function callParts([, , given, ending, variables, , leftOut]) {
+  const listed = (pairs, sign, more, noun) => {
+    const rest = more > 0 ? [`… ${count(more, `more ${noun}`)}`] : [];
+    return [...pairs.map((pair) => pair.join(sign)), ...rest].join(", ");
+  };
+  return [
+    listed(given, "=", leftOut[0], "argument"),
+    ending,
+    listed(variables, " = ", leftOut[1], "variable"),
+  ];
 }
 
 function callCell(call, [given, ending, variables], isOwn) {

@@ -3,7 +3,7 @@
 import { ruleText, tallyBar } from "./answer.js";
 import { callTree } from "./calls.js";
 import { card, count, h, keyButton, note, number, put } from "./dom.js";
-import { streamsOf } from "./run.js";
+import { sectionsOf, siteLine } from "./run.js";
 import { data, runById, runs, tally } from "./state.js";
 import { warningList } from "./warnings.js";
 
@@ -54,7 +54,11 @@ export function reviewView(act) {
         ? [
             note("Is this output right?"),
             h("h2.question", details.name),
-            streamsOf(details),
+            details.origin && note(details.origin),
+            sectionsOf(details),
+            asked.values.length > 0 &&
+              h("div.values", h("h3", "On the way"), asked.values.map(siteLine)),
+            h("p.note.asked", asked.why),
             showsCalls && [h("h3", "Calls"), callTree(details)],
           ]
         : h("h2", "No run is left to label."),
@@ -62,9 +66,9 @@ export function reviewView(act) {
   }
 
   function refresh() {
-    const { details, labels, advice, rule, state, notes, keepsOracle } = data.turn;
+    const { details, why, values, labels, advice, rule, state, notes, keepsOracle } = data.turn;
     if (asked === null) {
-      asked = details && { id: data.turn.question, details };
+      asked = details && { id: data.turn.question, details, why, values };
       drawQuestion();
     }
     put(quitWords, keepsOracle || labels.includes(0) ? "Quit" : "Save the oracle and quit");

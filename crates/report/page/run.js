@@ -5,12 +5,7 @@ import { callTree, callTrees } from "./calls.js";
 import { count, h, note, number, prose } from "./dom.js";
 import { badge, effectiveVerdict, isDiff, labelWords, runById } from "./state.js";
 
-const STREAMS = [
-  ["input", "Input"],
-  ["output", "Output"],
-  ["stdout", "Stdout"],
-  ["stderr", "Stderr"],
-];
+const SECTION_KINDS = ["input", "yielded", "output", "changed", "stdout", "stderr"];
 
 function textBlock(stream, pieces = stream?.text) {
   if (!stream?.text) return h("div.text.empty", "nothing");
@@ -23,21 +18,43 @@ function textBlock(stream, pieces = stream?.text) {
   );
 }
 
-export function streamsOf(details) {
-  const present = STREAMS.filter(([key]) => details[key]);
-  const title = (key, name) => (key === "output" ? `${name} (${details.ended})` : name);
-  return present.map(([key, name]) => h("div", h("h3", title(key, name)), textBlock(details[key])));
+function tableBlock({ header, rows, numeric, more }) {
+  const line = (tag, cells) =>
+    h(
+      "tr",
+      cells.map((cell, column) => h(`${tag}.${numeric[column] ? "numeric" : ""}`, cell)),
+    );
+  const body = rows.map((cells) => line("td", cells));
+  return h(
+    "div.text.table",
+    { tabindex: 0 },
+    h("table", h("thead", line("th", header)), h("tbody", body)),
+    more > 0 && h("div.note", `and ${count(more, "more row")}`),
+  );
 }
 
-function streamsBeside(left, right) {
-  return STREAMS.filter(([key]) => left[key] || right[key]).map(([key, name]) => {
-    const texts = [left, right].map((details) => details[key]?.text ?? "");
-    if (texts[0] === texts[1] && key === "input") {
-      return texts[0] && [h("h3", "Input, the same in both"), textBlock(left[key])];
+export function sectionsOf(details) {
+  const asText = (section) => h("details", h("summary.note", "As text"), textBlock(section));
+  const body = (section) =>
+    section.table ? [tableBlock(section.table), asText(section)] : textBlock(section);
+  return details.sections.map((section) => h("div", h("h3", section.title), body(section)));
+}
+
+// Two texts show their differences best, so a table stays text unless both runs have the same.
+function sectionsBeside(left, right) {
+  return SECTION_KINDS.map((kind) => {
+    const sides = [left, right].map(({ sections }) => sections.find((one) => one.kind === kind));
+    const titles = [...new Set(sides.filter(Boolean).map((section) => section.title))];
+    if (titles.length === 0) return null;
+    const texts = sides.map((section) => section?.text ?? "");
+    if (texts[0] === texts[1] && kind === "input") {
+      const block = sides[0].table ? tableBlock(sides[0].table) : textBlock(sides[0]);
+      return texts[0] && [h("h3", `${titles[0]}, the same in both`), block];
     }
     const pieces = marked(...texts);
-    const blocks = [left, right].map((details, side) => textBlock(details[key], pieces[side]));
-    return [h("h3", name), h("div.sides", blocks)];
+    const blocks = sides.map((section, side) => textBlock(section, pieces[side]));
+    const headings = titles.map((title) => h("h3", title));
+    return [titles.length > 1 ? h("div.sides", headings) : headings, h("div.sides", blocks)];
   });
 }
 
@@ -57,13 +74,13 @@ export function runHeading(run, details) {
   const label = isDiff ? labelWords(run) : details?.label && `label: ${details.label}`;
   return [
     h("div.heading", badge(effectiveVerdict(run)), h("h2", run.name)),
-    note([details?.ended, odds, label, overruled].filter(Boolean).join(" · ")),
+    note([details?.ended, details?.origin, odds, label, overruled].filter(Boolean).join(" · ")),
     run.why && h("p.why", prose(run.why)),
   ];
 }
 
 export function runAlone(details) {
-  return [streamsOf(details), h("h3", "Calls"), callTree(details)];
+  return [sectionsOf(details), h("h3", "Calls"), callTree(details)];
 }
 
 // `loaded` has a comparison. Without `withCalls`, it is short enough for a summary.
@@ -85,7 +102,7 @@ export function runBeside(run, { details, other, comparison }, withCalls) {
   return h(
     `div.beside.${isDiff ? "change" : ""}`,
     h("div.sides.heads", heads),
-    streamsBeside(left, right),
+    sectionsBeside(left, right),
     withCalls && [only, h("h3", "Calls"), callTrees(left, right)],
   );
 }

@@ -1,17 +1,38 @@
 //! As much of an input or an output as fits on a screen.
 
+use console::{Term, measure_text_width};
+
 use crate::escape;
 
 /// How much of each part is shown.
 pub(crate) struct ExcerptLimits {
     pub lines: usize,
+    /// A line of text is cut at so many characters.
     pub width: usize,
+    /// Tables and values are laid out in so many.
+    pub columns: usize,
     /// What shows the rest.
     pub elsewhere: &'static str,
 }
 
 pub(crate) const SCREENFUL: ExcerptLimits =
-    ExcerptLimits { lines: 12, width: 160, elsewhere: "`show --all`" };
+    ExcerptLimits { lines: 12, width: 160, columns: 96, elsewhere: "`show --all`" };
+
+/// [`SCREENFUL`], laid out for the terminal if stdout is one.
+pub(crate) fn screenful() -> ExcerptLimits {
+    let columns =
+        Term::stdout().size_checked().map(|(_, columns)| usize::from(columns).max(24) - 4);
+    ExcerptLimits { columns: columns.unwrap_or(SCREENFUL.columns), ..SCREENFUL }
+}
+
+/// The rows that these lines take on a screen that wraps them.
+pub(crate) fn height(lines: &[impl AsRef<str>], columns: usize) -> usize {
+    lines.iter().map(|line| measure_text_width(line.as_ref()).div_ceil(columns).max(1)).sum()
+}
+
+pub(crate) fn indented(lines: &[String], indent: &str) -> String {
+    lines.iter().map(|line| format!("{indent}{line}").trim_end().to_owned() + "\n").collect()
+}
 
 /// An input or output under a title. `length` is that of the whole, of which `start` was kept.
 pub(crate) fn titled(title: &str, start: &[u8], length: u64, limits: &ExcerptLimits) -> String {
@@ -19,10 +40,8 @@ pub(crate) fn titled(title: &str, start: &[u8], length: u64, limits: &ExcerptLim
         let spaces = escape::clipped(&start.escape_ascii().to_string(), limits.width);
         return format!("  {title}: only white space, \"{spaces}\"\n");
     }
-    let lines = lines(start, length, limits);
-    let lines = lines.iter().map(|line| format!("    {line}").trim_end().to_owned() + "\n");
     let none = if length == 0 { ": none" } else { "" };
-    format!("  {title}{none}\n{}", lines.collect::<String>())
+    format!("  {title}{none}\n{}", indented(&lines(start, length, limits), "    "))
 }
 
 /// `length` is that of the whole, of which `start` was kept.

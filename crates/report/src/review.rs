@@ -10,17 +10,16 @@ use runsayer_store::Mark;
 use runsayer_trace::Verdict;
 use runsayer_workflow::review::{AnswerOutcome, ReviewTurn, UndoneAnswer};
 
-use crate::excerpt::ExcerptLimits;
-use crate::{conditions, escape, judge, labels, learn, words};
+use crate::{conditions, escape, excerpt, judge, labels, learn, question, words};
 
 pub const KEYS: &str = "[p]ass [f]ail [s]kip [u]ndo [d]etails [q]uit";
 pub const LAST_KEYS: &str = "No run is left to label. [u]ndo [q]uit";
 const LONGEST_RULE: usize = 300;
-/// Of the screen, for all but the input and the output.
-const ROWS_AROUND: usize = 14;
+/// Of the screen, for the prompt and the answer before.
+const ROWS_AROUND: usize = 2;
 
 /// The status, and then the run. Nothing in it says what the oracle expects of that run.
-pub fn turn(turn: &ReviewTurn, screen: (usize, usize)) -> String {
+pub fn turn(turn: &ReviewTurn, (rows, columns): (usize, usize)) -> String {
     let ReviewTurn { question, runs, failing, passing, assessment, rule, .. } = turn;
     let advice = advice(turn);
     let mut text = format!("\nLabels: {failing} fail, {passing} pass; {advice}.\n");
@@ -29,7 +28,8 @@ pub fn turn(turn: &ReviewTurn, screen: (usize, usize)) -> String {
         text += &format!("Rule so far, failing {covered} of {runs} runs: {rule}\n");
     }
     text.extend(assessment.doubted.first().map(labels::doubt_text));
-    text.extend(question.iter().map(|run| self::question(run, screen)));
+    let rows = rows.saturating_sub(excerpt::height(&Vec::from_iter(text.lines()), columns.max(1)));
+    text.extend(question.iter().map(|run| self::question(run, (rows, columns))));
     text
 }
 
@@ -45,10 +45,7 @@ pub(crate) fn advice(turn: &ReviewTurn) -> &'static str {
 
 /// A run, for a screen of so many rows and columns.
 pub fn question(question: &SuggestedRun, (rows, columns): (usize, usize)) -> String {
-    let lines = (rows.saturating_sub(ROWS_AROUND) / 2).clamp(4, 40);
-    let limits = ExcerptLimits { lines, width: columns.max(24) - 4, elsewhere: "the key d" };
-    let name = escape::line(&question.entry.name);
-    format!("\n{name}\n{}", labels::input_and_output(question, &limits))
+    question::within(question, (rows.saturating_sub(ROWS_AROUND), columns))
 }
 
 /// The answer, and only now the oracle's guess, if it was the answer to a `question`.

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use runsayer_api as api;
 use runsayer_job::runs::RunDetails;
-use runsayer_trace::{Call, Exit, KeptKinds, Output, TestOutcome};
+use runsayer_trace::{Behaviour, Call, Exit, KeptKinds, Output, TestOutcome};
 
-use crate::excerpt::{self, ExcerptLimits, SCREENFUL};
+use crate::excerpt::{self, ExcerptLimits};
+use crate::sections::{self, RunContents, SectionBody, SectionKind};
 use crate::{calls, escape, runs, words};
 
 /// Deeper calls are not indented further.
@@ -15,26 +16,28 @@ const MOST_CALLS: usize = 40;
 
 /// With `all`, nothing that the store holds is left out.
 pub fn text(details: &RunDetails, all: bool) -> String {
-    let RunDetails { entry, run, units, history } = details;
+    let RunDetails { entry, run, units, history, split } = details;
     let limits = match all {
-        true => ExcerptLimits { lines: usize::MAX, width: usize::MAX / 2, ..SCREENFUL },
-        false => SCREENFUL,
+        true => ExcerptLimits { lines: usize::MAX, width: usize::MAX / 2, ..excerpt::screenful() },
+        false => excerpt::screenful(),
     };
     let incomplete = if run.complete { "" } else { ", incomplete" };
     let (name, label) = (escape::line(&run.name), words::effective_label(&entry.label));
-    let mut text = format!("{name}: {}{incomplete}; {label}\n", words::exit(entry.exit));
+    let origin = sections::origin(entry, split.as_ref()).map(|origin| format!(" ({origin})"));
+    let (origin, ended) = (origin.unwrap_or_default(), words::exit(entry.exit));
+    let mut text = format!("{name}{origin}: {ended}{incomplete}; {label}\n");
     let mut section = |title: &str, lines: Vec<String>| {
         if !lines.is_empty() {
-            text += &format!("\n{title}\n");
-            text.extend(lines.iter().map(|line| format!("  {line}").trim_end().to_owned() + "\n"));
+            text += &format!("\n{title}\n{}", excerpt::indented(&lines, "  "));
         }
     };
-    section("Input", excerpt::lines(&run.input, run.input.len() as u64, &limits));
-    let output = |output: &Output| excerpt::lines(&output.start, output.length, &limits);
-    section("Stdout", output(&run.behaviour.stdout));
-    section("File", run.behaviour.written_file().map(output).unwrap_or_default());
-    section("Result", run.behaviour.result.as_ref().map(output).unwrap_or_default());
-    section("Stderr", output(&run.stderr));
+    for part in RunContents::of(details).sections() {
+        let title = match (part.kind, &part.body) {
+            (SectionKind::Output, SectionBody::Text { .. }) => output_title(&run.behaviour),
+            _ => &part.title,
+        };
+        section(title, part.body.lines(&limits));
+    }
     section("Calls", call_tree(details, if all { usize::MAX } else { MOST_CALLS }, limits.width));
     let files =
         run.trace.lines(units).into_iter().map(|(path, lines)| {
@@ -49,6 +52,14 @@ pub fn text(details: &RunDetails, all: bool) -> String {
         text += &format!("\nRecorded with --keep {}.\n", run.trace.kept);
     }
     text
+}
+
+fn output_title(behaviour: &Behaviour) -> &'static str {
+    match behaviour {
+        Behaviour { result: Some(_), .. } => "Result",
+        Behaviour { file: Some(_), .. } => "File",
+        _ => "Stdout",
+    }
 }
 
 /// As in `1-3, 7`.
@@ -81,7 +92,7 @@ fn call_tree(details: &RunDetails, most: usize, width: usize) -> Vec<String> {
 }
 
 pub fn json(details: &RunDetails) -> api::ShowDocument {
-    let RunDetails { entry, run, units, history } = details;
+    let RunDetails { entry, run, units, history, .. } = details;
     let behaviour = &run.behaviour;
     let outputs = [
         ("stdout", Some(&behaviour.stdout)),

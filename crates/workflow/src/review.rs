@@ -7,6 +7,7 @@ use runsayer_analysis::evidence::RuleEvidence;
 use runsayer_analysis::labelling::{LabelAssessment, LearningHistory, SuggestedRun};
 use runsayer_analysis::learners::rules::from_pool;
 use runsayer_analysis::pool::{ReplayCache, RunPool, verdict_at};
+use runsayer_analysis::telling_values::telling_values;
 use runsayer_analysis::training::kept_oracle;
 use runsayer_job::runs::{self, RunDetails};
 use runsayer_job::{Error, NameList, Observer, Warning, WarningLog};
@@ -127,7 +128,13 @@ impl<'r> ReviewSession<'r> {
         let pool = &self.pool;
         let (posterior, progress) = pool.progress(self.seed, &mut self.replays);
         let question = pool.questions(&posterior, 1).pop();
-        let question = question.map(|question| SuggestedRun::new(question, pool, self.store));
+        let question = question.map(|question| {
+            let values = telling_values(question, &posterior, pool, self.hints, self.store)?;
+            Ok::<_, Error>(SuggestedRun {
+                values,
+                ..SuggestedRun::new(question, pool, self.store)?
+            })
+        });
         let assessment = LabelAssessment::new(pool, &progress);
         let best = assessment.has_rules().then(|| posterior.rules().0.swap_remove(0));
         let rule = best.filter(|best| !best.terms.is_empty()).map(|best| {

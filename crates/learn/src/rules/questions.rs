@@ -1,10 +1,12 @@
 //! Active learning by query by committee: which runs to ask about.
 
+use std::collections::BTreeMap;
+
 use runsayer_trace::Verdict;
 
 use super::posterior::RulePosterior;
 use crate::triage::Suspiciousness;
-use crate::{SeededRng, TriageContext};
+use crate::{Literal, RunPreference, SeededRng, TriageContext};
 
 /// The first labels go to the known bug. By this many, a look for a further one counts in full.
 const LABELS_TO_EXPLORE: f64 = 30.0;
@@ -12,6 +14,11 @@ const LABELS_TO_EXPLORE: f64 = 30.0;
 const SHORTLIST: usize = 32;
 /// How many of the pool's first runs stand for those others.
 const AFFECTED_ROWS: usize = 1024;
+/// So many candidates of the rules, and so many rare ones, are searched for values to show.
+const MOST_DISPUTED: usize = 16;
+const MOST_RARE: usize = 48;
+/// The weight of a candidate in a term that two or more of its candidates keep from holding.
+const UNDECISIVE: f64 = 0.1;
 
 /// A run to ask the user about.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,18 +51,62 @@ impl RulePosterior<'_> {
         count: usize,
         crashes: &[Option<u64>],
     ) -> Vec<LabelQuestion> {
-        let passing = self.labels.iter().filter(|label| label.verdict == Verdict::Pass);
-        let passing: Vec<_> = passing.map(|label| label.row).collect();
+        self.questions_with(&RunPreference::default(), open, count, crashes)
+    }
+
+    /// Like [`Self::questions`], for someone who would rather answer some than others.
+    pub fn questions_with(
+        &self,
+        preference: &RunPreference,
+        open: &[usize],
+        count: usize,
+        crashes: &[Option<u64>],
+    ) -> Vec<LabelQuestion> {
+        let passing = self.passing();
         if passing.len() < self.labels.len() {
-            return self.most_informative(open, count, &passing);
+            return self.most_informative(open, count, &passing, preference);
         }
         let question = |row: usize| {
             let reason =
                 crashes[row].map_or(QuestionReason::Exploring, |_| QuestionReason::Crashed);
             LabelQuestion { row, p_fail: self.p_fail()[row], reason }
         };
-        let triage = TriageContext { space: self.space, crashes, passing, p_fail: None };
+        let triage =
+            TriageContext { space: self.space, crashes, passing, p_fail: None, preference };
         triage.order(open, count).into_iter().map(question).collect()
+    }
+
+    fn passing(&self) -> Vec<usize> {
+        let passing = self.labels.iter().filter(|label| label.verdict == Verdict::Pass);
+        passing.map(|label| label.row).collect()
+    }
+
+    /// What a question about this row turns on, the weightiest first: the literals that the rules
+    /// ask of it, if some run is known to fail; and those that make it suspicious.
+    pub fn literals_about(&self, row: usize) -> [Vec<Literal>; 2] {
+        let (space, passing) = (self.space, self.passing());
+        let mut asked = BTreeMap::<usize, f64>::new();
+        for rule in self.hypotheses.iter().filter(|_| passing.len() < self.labels.len()) {
+            for term in rule.formula.terms() {
+                let candidates = || term.iter().flatten().map(|&candidate| usize::from(candidate));
+                let unmet = candidates().filter(|&candidate| !space.holds(candidate, row)).count();
+                let weight = rule.weight * if unmet > 1 { UNDECISIVE } else { 1.0 };
+                candidates().for_each(|candidate| *asked.entry(candidate).or_default() += weight);
+            }
+        }
+        let rare = Suspiciousness::of_a_first_bug(space, &passing).causes_in(row).collect();
+        [(Vec::from_iter(asked), MOST_DISPUTED), (rare, MOST_RARE)].map(|(mut weighted, most)| {
+            weighted.sort_by(|a, b| b.1.total_cmp(&a.1));
+            // The likeliest literal may be about the input, where another of the same rows has a site.
+            let literals = weighted.into_iter().take(most).flat_map(|(candidate, _)| {
+                let candidate = &space.candidates[candidate];
+                let others = candidate.by_site.into_iter().flatten().map(|(_, literal)| literal);
+                let mut literals = Vec::from_iter(others.chain([candidate.most_readable]));
+                literals.dedup();
+                literals
+            });
+            literals.collect()
+        })
     }
 
     fn most_informative(
@@ -63,6 +114,7 @@ impl RulePosterior<'_> {
         open: &[usize],
         count: usize,
         passing: &[usize],
+        preference: &RunPreference,
     ) -> Vec<LabelQuestion> {
         let mut suspiciousness = Suspiciousness::of_a_further_bug(self.space, passing);
         let exploration = (self.labels.len() as f64 / LABELS_TO_EXPLORE).min(1.0).powi(2);
@@ -75,7 +127,12 @@ impl RulePosterior<'_> {
             let disagreement = self.disagreement(&classes);
             let mut shortlist: Vec<_> =
                 open.iter().map(|&(row, _)| row).filter(|&row| disagreement[row] > 0.0).collect();
-            shortlist.sort_by(|&a, &b| disagreement[b].total_cmp(&disagreement[a]));
+            let promise = |row: usize| disagreement[row] * preference.discount(row).sqrt();
+            shortlist.sort_by(|&a, &b| {
+                promise(b)
+                    .total_cmp(&promise(a))
+                    .then(preference.length(a).cmp(&preference.length(b)))
+            });
             let mut information = vec![0.0; self.space.rows()];
             for row in shortlist.into_iter().take(SHORTLIST) {
                 let influence = influences[row].get_or_insert_with(|| self.influence(row));
@@ -86,8 +143,8 @@ impl RulePosterior<'_> {
                     + exploration * suspiciousness.of(row) * (1.0 - self.p_fail()[row])
                     + tie
             };
-            let top = (0..open.len()).max_by(|&a, &b| gain(&open[a]).total_cmp(&gain(&open[b])));
-            let (row, _) = open.swap_remove(top.unwrap_or(0));
+            let top = preference.choose(open.iter().map(|open| (open.0, gain(open))));
+            let (row, _) = open.swap_remove(top);
             let p_fail = self.p_fail()[row];
             let reason = match p_fail {
                 0.1..=0.9 => QuestionReason::Disputed,

@@ -4,6 +4,7 @@
 use fixedbitset::FixedBitSet;
 
 use super::order::TriageContext;
+use super::preference::RunPreference;
 use crate::{CandidateSpace, FactFamily, Literal};
 
 const MOST_GROUPS: usize = 100;
@@ -39,8 +40,13 @@ impl CandidateSpace {
     /// that is plausible, reads well and is not too common.
     pub fn groups(&self, rows: &[usize]) -> Vec<RunCluster> {
         let no_crashes = vec![None; self.rows()];
-        let triage =
-            TriageContext { space: self, crashes: &no_crashes, passing: Vec::new(), p_fail: None };
+        let triage = TriageContext {
+            space: self,
+            crashes: &no_crashes,
+            passing: Vec::new(),
+            p_fail: None,
+            preference: &RunPreference::default(),
+        };
         let (mut rest, counts) = (self.row_set(rows.iter().copied()), self.counts());
         let mut marked = Vec::new();
         for row in triage.order(rows, rows.len()) {

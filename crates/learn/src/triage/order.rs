@@ -2,12 +2,15 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::space::{CandidateSpace, ones, rarity};
+use super::preference::RunPreference;
+use crate::space::{CandidateSpace, rarity};
 
 /// After this many runs picked for diversity, the rest go by their first suspiciousness.
 const MOST_VARIED: usize = 256;
 /// Below this `p_fail`, a run is more likely to show another bug than the known one.
 const UNLIKELY: f64 = 0.1;
+/// With a discount below this, a crash is too like the skipped runs to come first.
+const LIKE_A_SKIP: f64 = 0.01;
 /// What is left of a candidate's weight, by the number of passing runs that it holds in.
 const REMAINING: [f64; 5] = [1.0, 2e-2, 4e-4, 8e-6, 1.6e-7];
 
@@ -19,16 +22,21 @@ pub struct TriageContext<'l> {
     pub passing: Vec<usize>,
     /// By row, once some run is known to fail.
     pub p_fail: Option<&'l [f64]>,
+    pub preference: &'l RunPreference,
 }
 
 impl TriageContext<'_> {
     /// The first `count` of the `open` rows. Each is picked supposing that the earlier ones pass.
     pub fn order(&self, open: &[usize], count: usize) -> Vec<usize> {
         let mut suspiciousness = Suspiciousness::of_a_first_bug(self.space, &self.passing);
-        let initial: Vec<_> = (0..self.space.rows()).map(|row| suspiciousness.of(row)).collect();
+        let initial: Vec<_> = (0..self.space.rows())
+            .map(|row| suspiciousness.of(row) * self.preference.discount(row))
+            .collect();
         let (mut order, mut rest) = self.one_for_each_new_crash(open);
         order.iter().take(MOST_VARIED).for_each(|&row| suspiciousness.assume_passing(row));
-        let chance = |row: usize| self.p_fail.map_or(0.0, |p_fail| p_fail[row]);
+        let chance = |row: usize| {
+            self.p_fail.map_or(0.0, |p_fail| p_fail[row] * self.preference.discount(row))
+        };
         // The sort is stable, and so is the choice among equals below.
         rest.sort_by(|&a, &b| {
             chance(b).total_cmp(&chance(a)).then(initial[b].total_cmp(&initial[a]))
@@ -36,10 +44,8 @@ impl TriageContext<'_> {
         let likely = rest.partition_point(|&row| chance(row) >= UNLIKELY);
         order.extend(rest.drain(..likely));
         for _ in 0..MOST_VARIED.min(count.saturating_sub(order.len())).min(rest.len()) {
-            let descending = |&a: &usize, &b: &usize| {
-                suspiciousness.of(rest[b]).total_cmp(&suspiciousness.of(rest[a]))
-            };
-            let row = rest.remove((0..rest.len()).min_by(descending).unwrap_or(0));
+            let scored = rest.iter().map(|&row| (row, suspiciousness.of(row)));
+            let row = rest.remove(self.preference.choose(scored));
             suspiciousness.assume_passing(row);
             order.push(row);
         }
@@ -48,12 +54,21 @@ impl TriageContext<'_> {
         order
     }
 
-    /// Splits `open` into those runs and the rest. A cause is new while all of its runs are open.
+    /// Splits `open` into the shortest run of each new cause, and the rest. A cause is new while all
+    /// of its runs are open.
     fn one_for_each_new_crash(&self, open: &[usize]) -> (Vec<usize>, Vec<usize>) {
         let mut closed = self.crashes.to_vec();
         open.iter().for_each(|&row| closed[row] = None);
         let mut seen: FxHashSet<_> = closed.into_iter().flatten().collect();
-        open.iter().partition(|&&row| self.crashes[row].is_some_and(|cause| seen.insert(cause)))
+        let mut first = open.to_vec();
+        first.retain(|&row| {
+            self.crashes[row].is_some() && self.preference.discount(row) >= LIKE_A_SKIP
+        });
+        first.sort_by_key(|&row| self.preference.length(row));
+        first.retain(|&row| self.crashes[row].is_some_and(|cause| seen.insert(cause)));
+        first.sort_by(|&a, &b| self.preference.discount(b).total_cmp(&self.preference.discount(a)));
+        let taken: FxHashSet<_> = first.iter().copied().collect();
+        (first, open.iter().copied().filter(|row| !taken.contains(row)).collect())
     }
 }
 
@@ -122,12 +137,15 @@ impl<'s> Suspiciousness<'s> {
     fn add(&mut self, mut weights: Vec<(usize, f64)>) {
         weights.retain(|&(_, weight)| weight != 0.0);
         self.total += weights.iter().map(|&(_, weight)| weight).sum::<f64>();
-        for (index, scores) in self.scores.chunks_mut(64).enumerate() {
-            let block = self.space.block(index);
-            for &(candidate, weight) in &weights {
-                ones(block[candidate]).for_each(|bit| scores[bit] += weight);
-            }
-        }
+        self.space.add_to_rows(&weights, &mut self.scores);
+    }
+
+    /// The candidates that hold in a row, each with what it adds to its score.
+    pub fn causes_in(&self, row: usize) -> impl Iterator<Item = (usize, f64)> {
+        self.space.holding_in(row).map(|candidate| {
+            let (weight, passing) = self.causes[candidate];
+            (candidate, weight * remaining(passing))
+        })
     }
 
     /// For a further bug, it is the chance that the run fails, supposing that there is one.

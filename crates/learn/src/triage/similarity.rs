@@ -22,6 +22,16 @@ impl CandidateBits {
 }
 
 impl CandidateSpace {
+    /// Adds each candidate's weight to the scores of the rows that it holds in.
+    pub(super) fn add_to_rows(&self, weights: &[(usize, f64)], scores: &mut [f64]) {
+        for (index, scores) in scores.chunks_mut(64).enumerate() {
+            let block = self.block(index);
+            for &(candidate, weight) in weights {
+                ones(block[candidate]).for_each(|bit| scores[bit] += weight);
+            }
+        }
+    }
+
     /// By row, from 0 to 1: the weighted Jaccard index, with rare and plausible facts weighing most.
     pub fn similarity_to(&self, row: usize) -> Vec<f64> {
         let rarity = |count: u32| (self.rows() as f64 / f64::from(count.max(1))).ln();

@@ -10,11 +10,11 @@ use runsayer_trace::Verdict;
 use runsayer_workflow::review::{ReviewTurn, RunEstimates};
 use serde::Serialize;
 
-use super::findings::{self, ConditionView, FindingsView, LearningView};
+use super::findings::{self, ConditionView, FindingsView, LearningView, PlaceView};
 use super::list::{self, ListView, ListedRun, VerdictView};
 use super::run::{ComparisonView, RunPanel, RunViewOptions, comparison};
 use super::{confidence, html};
-use crate::{escape, labels, review};
+use crate::{escape, labels, question, review};
 
 /// All that the page shows of a review session.
 pub struct ReviewPage<'s> {
@@ -46,6 +46,9 @@ struct ReviewData<'d> {
 pub struct TurnView {
     question: Option<usize>,
     details: Option<RunPanel>,
+    why: Option<&'static str>,
+    /// Each is a path, a line and what was seen there.
+    values: Vec<PlaceView>,
     labels: [usize; 2],
     advice: &'static str,
     rule: Option<RuleView>,
@@ -97,6 +100,11 @@ impl ReviewPage<'_> {
     pub fn turn(&self) -> Result<TurnView, Error> {
         let ReviewTurn { question, failing, passing, assessment, rule, history, .. } = &self.turn;
         let ids = list::ids(&self.catalog);
+        let why = question.as_ref().map(|run| question::why(run.reason));
+        let values = question.iter().flat_map(|run| &run.values).map(|values| {
+            (escape::clipped(&values.path, 200), values.line, question::statement(values, 200))
+        });
+        let values = values.collect();
         let question = question.as_ref().and_then(|run| ids.get(run.entry.name.as_str()).copied());
         let details = question.map(|id| self.catalog.details(id, self.store)).transpose()?;
         let term =
@@ -108,6 +116,8 @@ impl ReviewPage<'_> {
             question,
             // Which calls the rule is about would give its guess away.
             details: details.map(|run| RunViewOptions::for_review([].into_iter()).view(&run, 0)),
+            why,
+            values,
             labels: [*failing, *passing],
             advice: review::advice(&self.turn),
             rule: rule.as_ref().map(|(terms, covered)| RuleView {

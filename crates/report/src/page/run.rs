@@ -4,16 +4,21 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use runsayer_analysis::evidence::RuleEvidence;
 use runsayer_job::runs::RunDetails;
-use runsayer_trace::{Call, Ending, FrameId, Output, SiteKind};
+use runsayer_trace::{Call, Ending, FrameId, SiteKind, ValueId};
 use serde::Serialize;
 
 use super::findings::PlaceView;
+use crate::excerpt::ExcerptLimits;
+use crate::sections::{self, RunContents, Section, SectionBody, SectionKind};
+use crate::table::SmallTable;
 use crate::{calls, escape, value, words};
 
 const LONGEST_VALUE: usize = 80;
 const MOST_ARGUMENTS: usize = 8;
 const MOST_ASSIGNMENTS: usize = 6;
 const MOST_LINES: usize = 6;
+/// Values are laid out for one of two runs that stand side by side.
+const COLUMNS: usize = 64;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -21,26 +26,31 @@ pub(super) struct RunPanel {
     name: String,
     ended: String,
     label: Option<String>,
-    input: TextView,
-    output: TextView,
-    stdout: Option<TextView>,
-    stderr: Option<TextView>,
+    origin: Option<String>,
+    sections: Vec<SectionView>,
     calls: Vec<CallView>,
     calls_made: u64,
 }
 
 /// Part of an input or an output, with the numbers of bytes that are left out around it.
 #[derive(Serialize)]
-struct TextView {
+struct SectionView {
+    kind: SectionKind,
+    title: String,
     text: String,
     before: usize,
     after: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    table: Option<SmallTable>,
 }
 
 /// Names, each with its value.
 type VariablesView = Vec<[String; 2]>;
-/// Its depth, name, arguments, ending and variables, and whether it ran a line of the rule.
-type CallView = (usize, String, VariablesView, String, VariablesView, bool);
+/// Its depth, name, arguments, ending and variables; whether it ran a line of the rule; and how many
+/// arguments and variables are left out.
+type CallView = (usize, String, VariablesView, String, VariablesView, bool, [usize; 2]);
+/// Names, each with its last value and whether that was on a line of the rule.
+type LastValues<'d> = Vec<(&'d str, ValueId, bool)>;
 
 #[derive(Serialize)]
 #[serde(untagged)]
@@ -81,16 +91,7 @@ impl RunViewOptions {
 
     /// So many bytes before the output were `skipped`.
     pub fn view(&self, details: &RunDetails, skipped: usize) -> RunPanel {
-        let RunDetails { entry, run, units, .. } = details;
-        let behaviour = &run.behaviour;
-        let text = |start: &[u8], length: u64, skipped: usize| {
-            let shown = &start[..start.len().min(self.bytes)];
-            let after = length.saturating_sub((skipped + shown.len()) as u64);
-            TextView { text: escape::block(&escape::decoded(shown)), before: skipped, after }
-        };
-        let other =
-            |output: &Output| (output.length > 0).then(|| text(&output.start, output.length, 0));
-        let errors = run.stderr.start.len().saturating_sub(self.bytes / 2);
+        let RunDetails { entry, run, units, split, .. } = details;
         let calls = run.trace.calls(units);
         let (mut assigned, marked) = self.frames(details);
         let tree =
@@ -109,30 +110,59 @@ impl RunViewOptions {
                 Ending::Unfinished => "did not finish".to_owned(),
             };
             let name = escape::clipped(&units.function(call.callee).name, 100);
-            let variables = assigned.remove(&call.frame).unwrap_or_default();
-            (depth, name, arguments.collect(), ending, variables, marked.contains(&call.frame))
+            let mut variables = assigned.remove(&call.frame).unwrap_or_default();
+            variables.sort_by_key(|&(.., is_marked)| !is_marked);
+            let left_out = [
+                call.arguments.len().saturating_sub(MOST_ARGUMENTS),
+                variables.len().saturating_sub(MOST_ASSIGNMENTS),
+            ];
+            let variables = variables.into_iter().take(MOST_ASSIGNMENTS).map(|(name, last, _)| {
+                [escape::clipped(name, 40), value::short(run.trace.value(last), LONGEST_VALUE / 2)]
+            });
+            let is_marked = marked.contains(&call.frame);
+            (depth, name, arguments.collect(), ending, variables.collect(), is_marked, left_out)
         };
-        let stderr = &run.stderr;
-        let has_other_output = behaviour.result.is_some() || behaviour.file.is_some();
+        let sections = RunContents::of(details).sections();
         RunPanel {
             name: escape::clipped(&entry.name, 300),
-            ended: words::exit(behaviour.exit) + if run.complete { "" } else { ", incomplete" },
+            ended: words::exit(run.behaviour.exit) + if run.complete { "" } else { ", incomplete" },
             label: entry.label.any().map(|_| words::effective_label(&entry.label)),
-            input: text(&run.input, run.input.len() as u64, 0),
-            output: text(&behaviour.output().start, behaviour.output().length, skipped),
-            stdout: other(&behaviour.stdout).filter(|_| has_other_output),
-            stderr: (stderr.length > 0)
-                .then(|| text(&stderr.start[errors..], stderr.length, errors)),
+            origin: sections::origin(entry, split.as_ref()),
+            sections: sections.iter().map(|section| self.section(section, skipped)).collect(),
             calls: tree.iter().map(call).collect(),
             calls_made: calls::count(details),
         }
     }
 
+    fn section(&self, Section { kind, title, body }: &Section, skipped: usize) -> SectionView {
+        let skipped = if *kind == SectionKind::Output { skipped } else { 0 };
+        let (text, before, after, table) = match body {
+            SectionBody::Text { start, length, table } => {
+                // An error comes last.
+                let from = match kind {
+                    SectionKind::Stderr => start.len().saturating_sub(self.bytes / 2),
+                    _ => 0,
+                };
+                let shown = &start[from..start.len().min(from + self.bytes)];
+                let after = length.saturating_sub((skipped + from + shown.len()) as u64);
+                (escape::block(&escape::decoded(shown)), skipped + from, after, table.as_ref())
+            }
+            SectionBody::Values(_) | SectionBody::Rows(_) => {
+                let (lines, elsewhere) = (self.bytes / COLUMNS, "`runsayer show --all`");
+                let limits = ExcerptLimits { lines, width: COLUMNS, columns: COLUMNS, elsewhere };
+                let table = if let SectionBody::Rows(table) = body { Some(table) } else { None };
+                (body.lines(&limits).join("\n"), skipped, 0, table)
+            }
+        };
+        let table = table.and_then(|table| table.start(self.bytes));
+        SectionView { kind: *kind, title: title.clone(), text, before, after, table }
+    }
+
     /// The last values of each call's variables, and the calls that came by a line of the rule.
-    fn frames(
+    fn frames<'d>(
         &self,
-        RunDetails { run, units, .. }: &RunDetails,
-    ) -> (BTreeMap<FrameId, VariablesView>, BTreeSet<FrameId>) {
+        RunDetails { run, units, .. }: &'d RunDetails,
+    ) -> (BTreeMap<FrameId, LastValues<'d>>, BTreeSet<FrameId>) {
         let trace = &run.trace;
         let on_marked_line = |summary: &runsayer_trace::Summary| {
             let path = units.unit(summary.site.unit).path.clone();
@@ -156,18 +186,7 @@ impl RunViewOptions {
                 }
             }
         }
-        let variable = |(name, last, _)| {
-            [escape::clipped(name, 40), value::short(trace.value(last), LONGEST_VALUE / 2)]
-        };
-        let in_words = |mut variables: Vec<(_, _, bool)>| {
-            variables.sort_by_key(|&(.., is_marked)| !is_marked);
-            variables.into_iter().take(MOST_ASSIGNMENTS).map(variable).collect()
-        };
-        // Only the first so many calls can be shown.
-        let frames = last.into_iter().enumerate();
-        let shown =
-            frames.filter(|(at, (frame, _))| *at < 50 * self.calls || marked.contains(frame));
-        (shown.map(|(_, (frame, variables))| (frame, in_words(variables))).collect(), marked)
+        (last, marked)
     }
 }
 

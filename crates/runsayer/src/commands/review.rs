@@ -149,7 +149,8 @@ pub struct NextCommand {
 impl NextCommand {
     pub fn run(self, context: &CommandContext) -> Result<CommandStatus> {
         let (hints, store) = (self.learning.hints(context)?, context.open_store()?);
-        let runs = next(&store, self.count.get(), &hints, self.learning.seed, &context.terminal)?;
+        let (count, seed) = (self.count.get(), self.learning.seed);
+        let runs = next(&store, count, !context.json, &hints, seed, &context.terminal)?;
         context.print(|| labels::next_text(&runs, &context.tool), || labels::next_json(&runs))
     }
 }

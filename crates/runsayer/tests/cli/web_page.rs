@@ -50,6 +50,21 @@ fn no_click_or_key_in_a_browser_labels_an_unseen_run_or_erases_a_label_of_others
 
 #[test]
 #[ignore = "needs Chromium; run scripts/test"]
+fn a_question_in_a_browser_has_arguments_tables_and_values() {
+    let project = Project::empty();
+    let code = "def f(name, qty):\n    a = b = c = d = e = g = h = qty % 3\n    \
+                total = a * 2 if qty > 7 else b\n    print(f'name,qty\\n{name},{qty}')\n    \
+                return total\n";
+    project.write("lib.py", code);
+    let row = |qty| format!("{{\"name\": \"<i id=injected>\", \"qty\": {qty}}}\n");
+    project.write("rows.jsonl", String::from_iter((0..12).map(row)));
+    project.ok("record --source lib.py --inputs rows.jsonl --call lib:f");
+    project.ok("report --out report.html");
+    drive(&project, "question.mjs");
+}
+
+#[test]
+#[ignore = "needs Chromium; run scripts/test"]
 fn a_page_says_how_sure_its_own_oracle_is_and_repeats_the_warnings() {
     let project = cards();
     project.ok("label 'n90 <i id=injected>' fail");

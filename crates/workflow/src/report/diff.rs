@@ -74,7 +74,8 @@ impl DiffReport {
         let mut before = stored.unwrap_or_else(|| {
             let (trace, stderr) = Default::default();
             let run = Run { trace, stderr, ..after.run.clone() };
-            RunDetails { entry: entry.clone(), run, units: Units::default(), history: Vec::new() }
+            let (units, history) = Default::default();
+            RunDetails { entry: entry.clone(), run, units, history, split: after.split.clone() }
         });
         before.run.behaviour = change.before.clone();
         after.run.behaviour = change.after.clone().unwrap_or(after.run.behaviour);
