@@ -1,11 +1,12 @@
 //! How far a store's labels have got, and which run to ask about next.
 
-use runsayer_job::{Error, Warning, crash};
+use runsayer_job::{Error, Warning, runs};
 use runsayer_learn::{
     ConfusionMatrix, LabelQuestion, LabellingProgress, LabellingState, QuestionReason, RowLabel,
+    SiteValues,
 };
 use runsayer_store::{Entry, Origin, Store};
-use runsayer_trace::{Behaviour, Exit, Verdict};
+use runsayer_trace::{Behaviour, Output, Split, Verdict};
 
 use crate::pool::{ReplayCache, RunPool};
 
@@ -129,8 +130,11 @@ pub struct SuggestedRun {
     pub p_fail: f64,
     pub input: Vec<u8>,
     pub behaviour: Behaviour,
-    /// The last thing on its stderr, if it crashed.
-    pub complaint: Option<String>,
+    pub stderr: Output,
+    /// That of its recording.
+    pub split: Option<Split>,
+    /// Empty unless someone has looked for its [`crate::telling_values`].
+    pub values: Vec<SiteValues>,
 }
 
 impl SuggestedRun {
@@ -141,9 +145,13 @@ impl SuggestedRun {
     pub fn about(entry: Entry, question: LabelQuestion, store: &Store) -> Result<Self, Error> {
         let LabelQuestion { p_fail, reason, .. } = question;
         let (input, behaviour) = (store.input(&entry)?, store.behaviour(&entry)?);
-        let has_crashed = matches!(entry.exit, Exit::Code(1..) | Exit::Signal(_) | Exit::TimedOut);
-        let stderr = has_crashed.then(|| store.stderr(&entry)).transpose()?;
-        let complaint = stderr.as_ref().and_then(crash::complaint);
-        Ok(Self { entry, reason, p_fail, input, behaviour, complaint })
+        let (capture, mut stderr) =
+            (store.recording(entry.recording)?.capture, store.stderr(&entry)?);
+        if stderr.length > 0 {
+            // An earlier release stored secrets.
+            stderr = runs::redaction(&capture.redact)?.quotable(&stderr, &input);
+        }
+        let (split, values) = (capture.split, Vec::new());
+        Ok(Self { entry, reason, p_fail, input, behaviour, stderr, split, values })
     }
 }

@@ -24,6 +24,7 @@ pub mod oracle;
 pub mod pool;
 pub mod simulation;
 mod suspects;
+pub mod telling_values;
 pub mod training;
 pub mod triage;
 pub mod verdicts;

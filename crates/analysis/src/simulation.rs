@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use runsayer_job::Observer;
 use runsayer_learn::{
     CandidateSpace, FactMatrix, LabellingProgress, LabellingState, RowLabel, RulePosterior,
-    RunFacts, RunPrediction,
+    RunFacts, RunPrediction, RunPreference,
 };
 use runsayer_neural::{CallSequence, NetworkSettings};
 use runsayer_trace::{Exit, Run, Units, Verdict};
@@ -20,6 +20,7 @@ pub struct EvaluationRun {
     pub exit: Exit,
     pub crash: Option<u64>,
     pub input_size: usize,
+    pub shown_length: usize,
     pub coverage: Vec<CoveragePoint>,
     pub tree_facts: RunFacts,
     /// For a mutant's run: where its fault is.
@@ -106,7 +107,9 @@ impl<'s> SimulatedReview<'s> {
         let open: Vec<_> = (0..is_open.len()).filter(|&row| is_open[row]).collect();
         let crashes: Vec<_> =
             (0..is_open.len()).map(|row| self.split.pool_run(row).crash).collect();
-        self.posterior(labels).questions(&open, 1, &crashes)[0].row
+        let lengths = (0..is_open.len()).map(|row| self.split.pool_run(row).shown_length);
+        let preference = RunPreference::new(self.space(), lengths.collect(), &[], &[]);
+        self.posterior(labels).questions_with(&preference, &open, 1, &crashes)[0].row
     }
 
     /// What `status` would say of the labels.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use runsayer_store::{Entry, Label, Store};
-use runsayer_trace::{Digest, Redaction, Run, Units};
+use runsayer_trace::{Digest, Redaction, Run, Split, Units};
 
 use crate::{Error, NameList, Observer, Warning, suggest};
 
@@ -15,6 +15,8 @@ pub struct RunDetails {
     pub units: Units,
     /// Every label that its name was given, oldest first.
     pub history: Vec<Label>,
+    /// That of its recording.
+    pub split: Option<Split>,
 }
 
 /// The latest run of a name that a user typed. The error suggests another.
@@ -33,9 +35,10 @@ impl RunDetails {
     /// `units` has those of its trace.
     pub fn of(entry: Entry, store: &Store, units: Units) -> Result<Self, Error> {
         let mut run = store.run(&entry, &units)?;
+        let capture = store.recording(entry.recording)?.capture;
         // An earlier release stored secrets.
-        redaction(&store.recording(entry.recording)?.capture.redact)?.run(&mut run, &units);
-        Ok(Self { history: store.history(&entry.name)?, entry, run, units })
+        redaction(&capture.redact)?.run(&mut run, &units);
+        Ok(Self { history: store.history(&entry.name)?, entry, run, units, split: capture.split })
     }
 }
 

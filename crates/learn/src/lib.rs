@@ -18,6 +18,7 @@ mod random;
 mod rules;
 mod run_facts;
 mod separators;
+mod site_values;
 mod space;
 mod tree;
 mod triage;
@@ -40,10 +41,12 @@ pub use rules::{
 };
 pub use run_facts::{FactSelection, RunFacts, describe, describe_each};
 pub use separators::{SeparatingLiteral, separators};
+pub use site_values::{SiteObservation, SiteValues};
 pub use space::{CandidateSpace, EncodedRow, PriorKind, RowEncoder};
 pub use tree::{DecisionTree, TrainingTable, TreeLeaf, cross_validate};
 pub use triage::{
-    CallClustering, CandidateBits, DistinctiveToken, Linkage, RunCluster, TokenBags, TriageContext,
+    CallClustering, CandidateBits, DistinctiveToken, Linkage, RunCluster, RunPreference, TokenBags,
+    TriageContext,
 };
 
 /// It changes whenever the facts of a run, or their weights, may have.

@@ -10,8 +10,7 @@ use runsayer_store::Entry;
 use runsayer_trace::Verdict;
 use runsayer_workflow::status::{NextStep, StoreStatus};
 
-use crate::excerpt::{self, ExcerptLimits, SCREENFUL};
-use crate::{escape, runs, words};
+use crate::{escape, excerpt, question, runs, words};
 
 const MOST_DOUBTED: usize = 5;
 
@@ -65,23 +64,12 @@ pub fn next_text(suggestions: &[SuggestedRun], tool: &str) -> String {
         return format!("No run is left to label.\nNext: {tool} status\n");
     };
     let one = |run: &SuggestedRun| {
-        let name = escape::line(&run.entry.name);
-        format!("{name}: {}\n{}", why(run), input_and_output(run, &SCREENFUL))
+        let body = question::body(run, &excerpt::screenful());
+        format!("{}: {}\n{body}", question::heading(run), why(run))
     };
     let runs = suggestions.iter().map(one).collect::<Vec<_>>().join("\n");
     let first = words::run_argument(&first.entry.name);
     format!("{runs}\nNext: {tool} label {first} pass|fail|skip\n")
-}
-
-/// What a person needs to see, to say whether the run is right.
-pub(crate) fn input_and_output(suggestion: &SuggestedRun, limits: &ExcerptLimits) -> String {
-    let SuggestedRun { entry, input, behaviour, complaint, .. } = suggestion;
-    let (output, title) = (behaviour.output(), format!("Output ({})", words::exit(entry.exit)));
-    let complaint =
-        complaint.as_ref().map(|line| format!("  Last on stderr\n    {}\n", escape::line(line)));
-    excerpt::titled("Input", input, input.len() as u64, limits)
-        + &excerpt::titled(&title, &output.start, output.length, limits)
-        + &complaint.unwrap_or_default()
 }
 
 fn why(suggestion: &SuggestedRun) -> String {

@@ -9,7 +9,7 @@ use runsayer_store::Mark;
 use runsayer_workflow::refine::{MinimalPair, RefineResult};
 
 use crate::excerpt::SCREENFUL;
-use crate::{conditions, escape, labels, learn, runs, words};
+use crate::{conditions, escape, learn, question, runs, words};
 
 pub const KEYS: &str = "[p]ass [f]ail [s]kip [d]etails [q]uit";
 const MOST_NAMES: usize = 10;
@@ -84,7 +84,7 @@ fn pair_text(pair: &MinimalPair) -> String {
             None => format!("by the oracle alone, p_fail {:.2}", run.p_fail),
         };
         let name = escape::line(&run.entry.name);
-        format!("\n{title} ({basis}): {name}\n{}", labels::input_and_output(run, &SCREENFUL))
+        format!("\n{title} ({basis}): {name}\n{}", question::body(run, &SCREENFUL))
     };
     let passing = pair.passing.iter().map(|run| one("The nearest that passes", run));
     one("A small input that fails", &pair.failing) + &passing.collect::<String>()

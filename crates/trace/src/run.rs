@@ -37,6 +37,13 @@ impl Run {
     }
 }
 
+impl Run {
+    /// The bytes that a person must read to judge it.
+    pub fn shown_length(&self) -> usize {
+        self.input.len().saturating_add(self.behaviour.output().length as usize)
+    }
+}
+
 /// The `classname` and `name` of a test case in JUnit XML.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TestAlias {

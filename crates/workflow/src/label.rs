@@ -73,10 +73,12 @@ fn ask_within<'l>(
     let mut open = pool.open();
     open.retain(|&row| askable.contains(&pool.entries[row].id));
     observer.start("labelling", Some(budget.runs.min(open.len())));
-    let mut answers = Vec::new();
+    let (mut answers, preference) = (Vec::new(), pool.preference());
     while answers.len() < budget.runs
-        && let Some(next) =
-            pool.posterior(budget.seed).questions(&open, 1, &pool.index.coverage.crashes).pop()
+        && let Some(next) = pool
+            .posterior(budget.seed)
+            .questions_with(&preference, &open, 1, &pool.index.coverage.crashes)
+            .pop()
         && let Some(entry) = runs::named(&labeller.entries, &pool.entries[next.row].name)
     {
         open.retain(|&row| row != next.row);

@@ -16,7 +16,7 @@ use crate::coverage::CoveragePoint;
 use crate::hints::{FactReader, Hints};
 
 /// Raise it when [`PoolIndex`] changes.
-const LAYOUT: &str = concat!(env!("CARGO_PKG_VERSION"), " 6");
+const LAYOUT: &str = concat!(env!("CARGO_PKG_VERSION"), " 7");
 
 /// The candidate facts of a pool, and where its runs went.
 #[derive(Serialize, Deserialize)]
@@ -35,6 +35,8 @@ pub struct PoolCoverage {
     pub names: Vec<String>,
     /// See [`Crash::cause`].
     pub crashes: Vec<Option<u64>>,
+    /// See [`Run::shown_length`].
+    pub lengths: Vec<usize>,
     pub points: SetsByRow<CoveragePoint>,
     pub lines: SetsByRow<(UnitId, u32)>,
     pub units: SetsByRow<UnitId>,
@@ -49,6 +51,7 @@ pub struct PoolCoverage {
 #[derive(Default)]
 struct RunCoverage {
     crash: Option<u64>,
+    length: usize,
     points: Vec<CoveragePoint>,
     lines: Vec<(UnitId, u32)>,
     units: BTreeSet<UnitId>,
@@ -106,6 +109,7 @@ impl PoolIndex {
             }
             RunCoverage {
                 crash: Crash::of(run, units).map(|crash| crash.cause()),
+                length: run.shown_length(),
                 points: CoveragePoint::all_of(run, code),
                 lines: (run.trace.statements(units).into_keys())
                     .map(|at| (at.unit, units.site(at).line))
@@ -153,6 +157,7 @@ impl PoolCoverage {
     fn push(&mut self, entry: &Entry, covered: RunCoverage) {
         self.names.push(entry.name.clone());
         self.crashes.push(covered.crash);
+        self.lengths.push(covered.length);
         self.points.push(covered.points);
         self.lines.push(covered.lines);
         self.units.push(covered.units);

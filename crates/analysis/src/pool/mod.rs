@@ -9,10 +9,10 @@ use runsayer_job::each_run::recordings;
 use runsayer_job::{Error, NameList, Observer, Warning, runs};
 use runsayer_learn::{
     CandidateSpace, CodeIndex, FactDescription, FactId, LabelQuestion, LabellingProgress, Literal,
-    PriorKind, RowLabel, RulePosterior, describe,
+    PriorKind, RowLabel, RulePosterior, RunPreference, describe,
 };
 use runsayer_oracle::Condition;
-use runsayer_store::{Entry, Mark, Store};
+use runsayer_store::{Entry, Mark, Origin, Store};
 use runsayer_trace::{Capture, Digest, Verdict};
 
 use crate::hints::{Hints, warn_of_idle_patterns};
@@ -114,7 +114,29 @@ impl RunPool {
 
     /// The rows whose labels would teach most, among those that are `open`.
     pub fn questions(&self, posterior: &RulePosterior, count: usize) -> Vec<LabelQuestion> {
-        posterior.questions(&self.open(), count, &self.index.coverage.crashes)
+        posterior.questions_with(
+            &self.preference(),
+            &self.open(),
+            count,
+            &self.index.coverage.crashes,
+        )
+    }
+
+    /// Only a skip by a person counts: that of a test says nothing of what can be judged.
+    pub fn preference(&self) -> RunPreference {
+        let is_skipped = |row: &usize| {
+            self.entries[*row].label.current().is_some_and(|label| {
+                label.mark == Mark::Skip && matches!(label.origin, Origin::Person | Origin::File)
+            })
+        };
+        let skipped = Vec::from_iter((0..self.entries.len()).filter(is_skipped));
+        let answered = Vec::from_iter(self.labels.iter().map(|label| label.row));
+        RunPreference::new(
+            &self.index.space,
+            self.index.coverage.lengths.clone(),
+            &skipped,
+            &answered,
+        )
     }
 
     pub fn posterior(&self, seed: u64) -> RulePosterior<'_> {

@@ -39,6 +39,7 @@ mod novelty;
 mod overwrite_protection;
 mod process_cleanup;
 mod python_packages;
+mod questions;
 mod record;
 mod redact;
 mod refactored_code;

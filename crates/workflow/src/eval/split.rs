@@ -240,6 +240,7 @@ impl EvaluationCorpus {
                 exit: entry.exit,
                 crash: Crash::of(run, units).map(|crash| crash.cause()),
                 input_size: run.input.len(),
+                shown_length: run.shown_length(),
                 coverage: CoveragePoint::all_of(run, &reader.code),
                 tree_facts: facts.for_tree(&own),
                 fault: entry.label.current().and_then(|label| label.by.clone()),

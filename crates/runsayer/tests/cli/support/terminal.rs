@@ -59,8 +59,10 @@ impl Terminal {
 
     /// The name of the run that is being asked about.
     pub fn run(&self) -> String {
-        let (before, _) = self.screen.rsplit_once("\n  Input").expect(&self.screen);
-        before.lines().last().unwrap().to_owned()
+        let titles = ["\n  Input", "\n  Arguments", "\n  Request"];
+        let end = titles.iter().filter_map(|title| self.screen.rfind(title)).max();
+        let heading = self.screen[..end.expect(&self.screen)].lines().last().unwrap();
+        heading.split(" (").next().unwrap().to_owned()
     }
 
     /// Returns the exit code.
