@@ -4,7 +4,7 @@
 use std::io::{self, Read, Write};
 use std::process::{ChildStdin, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Receiver, channel};
+use std::sync::mpsc::{Receiver, channel, sync_channel};
 use std::time::{Duration, Instant};
 
 use runsayer_trace::{Behaviour, Exit, Run, TestAlias, TestOutcome};
@@ -21,8 +21,24 @@ use crate::recorder::{Recorder, WorkerFolders};
 use crate::setup::{Case, RecordingSetup};
 use crate::test_runs::RunNamer;
 
+const MOST_WAITING_PARTS: usize = 8192;
+
 /// Our stdin is passed on, and becomes the input of `main`. Further attempts get the same.
 pub fn record_command(setup: &RecordingSetup, stop: &AtomicBool, sink: RecordedSink) -> Result<()> {
+    if setup.capture.split.is_none() {
+        return record_attempts(setup, stop, sink);
+    }
+    // Calls come quicker than a sink stores them, and the program would have to wait.
+    let (sender, receiver) = sync_channel(MOST_WAITING_PARTS);
+    std::thread::scope(|scope| {
+        let recording = scope
+            .spawn(move || record_attempts(setup, stop, &mut |recorded| _ = sender.send(recorded)));
+        receiver.into_iter().for_each(sink);
+        recording.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn record_attempts(setup: &RecordingSetup, stop: &AtomicBool, sink: RecordedSink) -> Result<()> {
     let recorder = Recorder::open(setup, stop, setup.capture.split.is_none())?;
     let emitter = RunEmitter::new(&recorder, sink);
     let (namer, input, failure) = Default::default();

@@ -203,7 +203,10 @@ impl<'a> RunEmitter<'a> {
 
     fn pass_on_pending(&mut self) {
         self.pass_on(self.recorder.registry.take_pending());
-        (self.sink)(Recorded::Dependencies(self.recorder.dependencies.take_pending()));
+        let dependencies = self.recorder.dependencies.take_pending();
+        if !dependencies.is_empty() {
+            (self.sink)(Recorded::Dependencies(dependencies));
+        }
     }
 
     fn pass_on(&mut self, pending: Vec<Recorded>) {

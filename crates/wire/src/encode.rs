@@ -177,6 +177,16 @@ pub trait Encode: AsMut<Vec<u8>> {
         self.varint(length);
     }
 
+    /// A [`record::EVENT`], to which a value may be added.
+    #[inline]
+    fn event(&mut self, tally: usize, outcome: u8, count: u64, frame: u32) {
+        self.as_mut().push(record::EVENT);
+        self.varint(tally as u64);
+        self.as_mut().push(outcome);
+        self.varint(count);
+        self.varint(frame.into());
+    }
+
     /// A whole [`record::FRAME`]. `caller` is a unit and the index of a function in it.
     fn frame(&mut self, thread: u64, parent: u32, caller: Option<(u64, u32)>) {
         self.as_mut().push(record::FRAME);

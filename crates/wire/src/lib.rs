@@ -14,7 +14,7 @@ mod tally;
 mod writer;
 
 pub use encode::{Encode, call_end, call_stream, record, stream, tag, test_end};
-pub use sampler::{PartSampler, SampleDecision, error_feature, hash};
+pub use sampler::{PartSampler, RARE_BELOW, SampleDecision, error_feature, hash};
 pub use segment::*;
 pub use tally::{AtomicTally, HAS_THREADS, OUTCOMES, SiteTally, outcome};
 pub use writer::{SegmentWriter, SendRecords, ask, map_shared};

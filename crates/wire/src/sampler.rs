@@ -6,11 +6,12 @@
 use std::collections::HashSet;
 use std::hash::{BuildHasherDefault, Hasher};
 
+use crate::encode::call_end;
 use crate::limits::MOST_PART_BYTES;
 use crate::tally::SiteTally;
 
 /// Past the limit, a part is kept if fewer than this many did something that it did.
-const RARE_BELOW: u8 = 3;
+pub const RARE_BELOW: u8 = 3;
 /// Of the others, the n-th is kept with a chance of the limit over n times this.
 const THINNING: u64 = 20;
 const FEATURE_SLOTS: usize = 1 << 18;
@@ -78,6 +79,24 @@ impl PartSampler {
         u128::from(input) * u128::from(self.offered * THINNING) < u128::from(self.limit) << 64
     }
 
+    #[inline]
+    fn is_usual(&self, input: u64, digest: u64) -> bool {
+        // Otherwise a function without arguments would be drawn every time, or never.
+        self.offered < self.limit
+            || self.is_drawn(if self.kept.contains(&input) { digest } else { input })
+    }
+
+    /// For a call that did nothing rare: one of [`call_end`] with its number, unless it is to be kept.
+    #[inline]
+    pub fn pass_over(&mut self, input: u64, digest: u64) -> Option<(u8, u64)> {
+        if self.kept.contains(&digest) {
+            return Some((call_end::REPEATED, digest));
+        }
+        let is_left_out = !self.is_usual(input, digest);
+        self.offered += u64::from(is_left_out);
+        is_left_out.then_some((call_end::LEFT_OUT, 1))
+    }
+
     /// `digest` stands for the input and the behaviour, and `bytes` is the size of the records.
     /// A feature is something that the part did, such as [`SiteTally::feature`].
     pub fn decide(
@@ -100,9 +119,7 @@ impl PartSampler {
                 (*count, is_rare) = (*count + 1, true);
             }
         }
-        // Otherwise a function without arguments would be drawn every time, or never.
-        let lot = if self.kept.contains(&input) { digest } else { input };
-        let is_usual = self.offered < self.limit || self.is_drawn(lot);
+        let is_usual = self.is_usual(input, digest);
         self.offered += 1;
         if !is_usual {
             if !is_rare || self.rare >= self.limit.div_ceil(2) {

@@ -175,12 +175,7 @@ pub trait SendRecords {
     /// Starts an event's record, to which a value may be added before `send`.
     fn start_event(&mut self, tally: &AtomicTally, outcome: usize, frame: u32) {
         let number = self.tally_number(tally);
-        let record = self.record();
-        record.push(record::EVENT);
-        record.varint(number as u64);
-        record.push(outcome as u8);
-        record.varint(tally.total(outcome));
-        record.varint(frame.into());
+        self.record().event(number, outcome as u8, tally.total(outcome), frame);
     }
 
     fn send_test_begin(&mut self, token: u64, name: &[u8]) {

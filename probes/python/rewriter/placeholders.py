@@ -15,7 +15,7 @@ PREFIX = b"\0runsayer\0"
 # Added to the operator of a RAISE.
 SKIPS_ASSERTION_ERRORS = 2
 # Bits of the operator of a FUNCTION whose outermost calls become runs. Its path has the parameters.
-SPLITS, IS_GENERATOR = 1, 2
+SPLITS, IS_GENERATOR, IS_ASYNC = 1, 2, 4
 
 
 class Action(IntEnum):

@@ -15,6 +15,7 @@ from rewriter import fingerprint
 from rewriter.expressions import ExpressionRewriter, Scope
 from rewriter.mutation import Mutator
 from rewriter.placeholders import (
+    IS_ASYNC,
     IS_GENERATOR,
     SKIPS_ASSERTION_ERRORS,
     SPLITS,
@@ -358,6 +359,7 @@ class StatementRewriter(ExpressionRewriter):
             body, flow = self.block(node.body[len(docstring) :], [(site + len(names), RAN)])
             if choice == SPLIT:
                 operator = SPLITS | (IS_GENERATOR if scope.yields else 0)
+                operator |= IS_ASYNC if isinstance(node, ast.AsyncFunctionDef) else 0
                 probe = probe._replace(operator=operator, path=starred_names(node.args).encode())
             if flow != []:
                 body.append(self.return_none(node.end_lineno or 0, "the end", nowhere(node)))

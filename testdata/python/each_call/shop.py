@@ -72,3 +72,25 @@ def work(start, barrier):
         note(value)
     with ThreadPoolExecutor(1) as pool:
         return pool.submit(note, start + 2).result()
+
+
+def digits(qty):
+    found = 0
+    for digit in str(qty):
+        found += digit == "9"
+    if qty == 5001:
+        found = note(found)
+    elif qty == 5002:
+        print(found)
+    elif qty == 5003:
+        found = sum([part for part in (found, 1)])
+    elif qty == 5004:
+        found = digits(found)
+    elif qty == 5005:
+        found = found // 0
+    elif qty == 5006:
+        while found < 300:
+            found += 1
+    elif qty == 5007:
+        return -0.5
+    return found

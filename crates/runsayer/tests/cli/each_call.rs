@@ -233,6 +233,27 @@ fn past_the_limit_a_rare_call_is_kept_whole_and_the_rest_are_counted() {
 
 #[test]
 #[ignore = "slow; run scripts/test"]
+fn a_call_that_is_kept_past_the_limit_has_the_run_that_it_would_have_had_before() {
+    let script = |common: &str| {
+        format!(
+            "for rare in range(5001, 5008):
+    for qty in [*{common}, rare]:
+        with contextlib.suppress(ZeroDivisionError): digits(qty)"
+        )
+    };
+    for python in pythons() {
+        let [sampled, whole] = [("range(1000, 1100)", 30), ("[]", 100)].map(|(common, limit)| {
+            let (project, python) = (shop(&script(common)), python.path.display());
+            project.ok(&format!("record --each digits --max-runs {limit} -- {python} job.py"));
+            Calls::stored_in(&project)
+        });
+        assert!(sampled.runs.len() < 60, "{}", sampled.runs.len());
+        (5001..5008).for_each(|qty| assert_eq!(sampled.with("qty", qty), whole.with("qty", qty)));
+    }
+}
+
+#[test]
+#[ignore = "slow; run scripts/test"]
 fn a_call_in_which_the_program_dies_or_times_out_is_an_incomplete_run() {
     for (qty, exit) in [(13, Exit::Signal(6)), (14, Exit::TimedOut)] {
         let project = shop(&format!("total(1); total({qty})"));

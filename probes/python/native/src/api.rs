@@ -226,6 +226,7 @@ unsafe extern "C" {
     pub safe static _Py_TrueStruct: Static;
     pub safe static _Py_FalseStruct: Static;
     pub safe static PyBaseObject_Type: Static;
+    pub safe static PyBool_Type: Static;
     pub safe static PyByteArray_Type: Static;
     pub safe static PyCFunction_Type: Static;
     pub safe static PyCode_Type: Static;

@@ -10,10 +10,13 @@ use runsayer_wire::call_end;
 use runsayer_wire::limits::WHOLE_VALUE_BYTES;
 
 use crate::api::{self, Fallible, Object, Owned};
+use crate::frames::PyFunction;
 use crate::intercept::call_unseen;
-use crate::open_calls::{CallEnding, CallId, CallValues, OpenCall, RecordCalls};
-use crate::state;
+use crate::open_calls::{
+    CALL_OF_THIS_THREAD, CallEnding, CallId, CallValues, OpenCall, RecordCalls,
+};
 use crate::whole_values::{TOO_LARGE, WholeWriter};
+use crate::{journal, state};
 
 /// What `_runsayer/calls.py` passes.
 pub struct CallHandlers {
@@ -41,15 +44,20 @@ fn with_writer<T>(work: impl FnOnce(&mut WholeWriter) -> Option<T>) -> Option<T>
     result
 }
 
-/// From now on the running code belongs to this call, or with 0 to none.
+/// From now on the running context belongs to this call, or with 0 to none.
 pub fn enter(id: CallId) -> Option<()> {
-    let Some(variable) = state::with(|state| state.open_calls.variable) else { return Some(()) };
+    let variable = state::with(|state| {
+        state.open_calls.is_variable_set = true;
+        state.open_calls.variable
+    });
+    let Some(variable) = variable else { return Some(()) };
     let id = Owned::new(api::PyLong_FromLong(id.into()))?;
     Owned::new(api::PyContextVar_Set(variable, *id)).map(drop)
 }
 
 /// Whether a call that begins here is watched. None if it would not be an outermost one.
 fn is_watched() -> Option<bool> {
+    journal::record_in_full();
     state::with(|state| {
         let is_on = state.open_calls.variable.is_some() && !state.is_paused();
         let is_outermost = is_on && state.open_calls.in_context().is_none();
@@ -57,36 +65,64 @@ fn is_watched() -> Option<bool> {
     })
 }
 
-fn open(input: Option<&[u8]>, fill: impl FnOnce(&mut OpenCall)) -> Option<CallId> {
-    let CallHandlers { system, stream_names, .. } = HANDLERS.get()?;
-    let streams = stream_names.map(|name| api::PyDict_GetItem(*system, name));
-    let id = state::with(|state| {
+fn streams() -> [Option<Object>; 2] {
+    let of = |handlers: &CallHandlers| {
+        handlers.stream_names.map(|name| api::PyDict_GetItem(handlers.system, name))
+    };
+    HANDLERS.get().map(of).unwrap_or_default()
+}
+
+/// The call that the running code belongs to, or 0.
+pub fn current() -> CallId {
+    journal::record_in_full();
+    state::with(|state| state.open_calls.in_context()).unwrap_or(0)
+}
+
+/// `may_wait` unless it has its thread to itself until it ends.
+fn open(input: Option<&[u8]>, may_wait: bool, fill: impl FnOnce(&mut OpenCall)) -> Option<CallId> {
+    let streams = streams();
+    let opened = state::with(|state| {
         let call = state.open_call(input)?;
         call.streams = streams;
         fill(call);
-        Some(call.id)
+        Some((call.id, state.open_calls.has_greenlets))
     });
-    id.map_or(Some(0), |id| enter(id).map(|()| id))
+    let Some((id, has_greenlets)) = opened else { return Some(0) };
+    if may_wait || has_greenlets {
+        enter(id)?;
+    } else {
+        CALL_OF_THIS_THREAD.set(id);
+    }
+    Some(id)
 }
 
 /// Gives 0 if the running code is already in one.
 pub fn begin_request(input: &[u8]) -> Option<CallId> {
-    is_watched().map_or(Some(0), |is_watched| open(is_watched.then_some(input), |_| ()))
+    is_watched().map_or(Some(0), |is_watched| open(is_watched.then_some(input), true, |_| ()))
 }
 
 pub fn close(id: CallId, ending: &CallEnding) {
     state::with(|state| state.close_call(id, ending));
 }
 
-/// `names` are those of the parameters, with their stars.
 #[inline(never)]
-pub fn begin(names: &[Object], arguments: &[Object], is_generator: bool) -> Option<()> {
+pub fn begin(
+    function: &'static PyFunction,
+    arguments: &[Object],
+    is_generator: bool,
+    is_async: bool,
+) -> Option<()> {
     let Some(is_watched) = is_watched() else { return Some(()) };
-    let frame = api::PyEval_GetFrame();
+    let (names, may_wait) = (function.parameters.get()?.tuple_items(), is_generator || is_async);
     with_writer(|writer| {
         if is_watched {
             writer.arguments(names, arguments.iter().copied())?;
+            if !may_wait && !writer.has_mutable && journal::begin(function, &writer.out, streams())
+            {
+                return Some(());
+            }
         }
+        let frame = api::PyEval_GetFrame();
         // The function may do as it likes with its own dict of keywords.
         let hold = |(name, &argument): (&Object, &Object)| match name.ascii() {
             Some([b'*', b'*', ..]) => Owned::new(api::PyDict_Copy(argument)),
@@ -99,7 +135,7 @@ pub fn begin(names: &[Object], arguments: &[Object], is_generator: bool) -> Opti
             call.frame = frame;
             call.yielded.extend(is_generator.then_some(b'['));
         };
-        open(is_watched.then_some(&writer.out), fill).map(drop)
+        open(is_watched.then_some(&writer.out), may_wait, fill).map(drop)
     })
 }
 

@@ -44,6 +44,8 @@ pub type ByAddress<T> = HashMap<Object, T, BuildHasherDefault<AddressHasher>>;
 pub struct FrameNumbers {
     functions_by_code: ByAddress<&'static PyFunction>,
     pub own: NumberedFrames,
+    /// It stands for the running frame, while probes fire late.
+    pub replayed: Option<Object>,
 }
 
 /// Those of one run.
@@ -78,6 +80,7 @@ impl FrameNumbers {
         Self {
             functions_by_code: HashMap::with_hasher(BuildHasherDefault::new()),
             own: NumberedFrames { numbered, count: 0, threads: Vec::new(), calls: 0 },
+            replayed: None,
         }
     }
 
@@ -85,6 +88,25 @@ impl FrameNumbers {
         // Never freed, so that no other code can take its address.
         api::Py_IncRef(code);
         self.functions_by_code.insert(code, function);
+    }
+
+    #[inline(always)]
+    pub fn running(&self) -> Option<Object> {
+        self.replayed.or_else(|| api::PyEval_GetFrame())
+    }
+
+    /// Of the frames that wait for the running one, or that one itself.
+    pub fn outermost_of(&self, function: &PyFunction) -> Option<Object> {
+        let is_its = |frame: &Owned| {
+            self.function_of(**frame).is_some_and(|own| std::ptr::eq(own, function))
+        };
+        outwards(self.running()?).filter(is_its).last().map(|frame| *frame)
+    }
+
+    fn function_of(&self, frame: Object) -> Option<&'static PyFunction> {
+        // SAFETY: it is a frame.
+        let code = Owned::new(unsafe { api::PyFrame_GetCode(frame) })?;
+        self.functions_by_code.get(&*code).copied()
     }
 
     fn find(&self, frame: Object, function: &PyFunction) -> Option<NumberedFrame> {
@@ -97,12 +119,12 @@ impl FrameNumbers {
 
     /// The running frame, if it has a number.
     pub fn current(&self, function: &PyFunction) -> Option<NumberedFrame> {
-        self.find(api::PyEval_GetFrame()?, function)
+        self.find(self.running()?, function)
     }
 
     /// The frame of `function` that the running comprehension, lambda or class body is in.
     pub fn owner(&self, function: &PyFunction) -> Option<NumberedFrame> {
-        let frames = outwards(api::PyEval_GetFrame()?);
+        let frames = outwards(self.running()?);
         frames.take(MOST_FRAMES_TO_AN_OWNER).find_map(|frame| self.find(*frame, function))
     }
 
@@ -113,7 +135,7 @@ impl FrameNumbers {
         is_sampled_call: bool,
         out: &mut Vec<u8>,
     ) -> Option<NumberedFrame> {
-        let frame = api::PyEval_GetFrame()?;
+        let frame = self.running()?;
         // Who made a call that is a run is no part of it.
         let is_outermost = self.own.count == 0 && function.parameters.get().is_some();
         let caller = if is_outermost { None } else { self.caller_of(frame) };
@@ -130,7 +152,7 @@ impl FrameNumbers {
     }
 
     pub fn forget_current(&mut self, function: &PyFunction) -> Option<NumberedFrame> {
-        let frame = api::PyEval_GetFrame()?;
+        let frame = self.running()?;
         let numbered = self.find(frame, function)?;
         self.own.numbered.remove(&frame);
         function.numbered.set(function.numbered.get() - 1);
@@ -140,11 +162,8 @@ impl FrameNumbers {
     /// The nearest traced function outside `frame`, and its frame's number or 0.
     fn caller_of(&self, frame: Object) -> Option<(&'static PyFunction, u32)> {
         let mut frames = outwards(frame).skip(1).take(MOST_FRAMES_TO_A_CALLER);
-        let (frame, caller) = frames.find_map(|frame| {
-            // SAFETY: it is a frame.
-            let code = Owned::new(unsafe { api::PyFrame_GetCode(*frame) })?;
-            Some((frame, *self.functions_by_code.get(&*code)?))
-        })?;
+        let (frame, caller) =
+            frames.find_map(|frame| self.function_of(*frame).map(|caller| (frame, caller)))?;
         let mut nearby = outwards(*frame).take(MOST_FRAMES_TO_AN_OWNER);
         let parent = nearby.find_map(|frame| self.find(*frame, caller));
         Some((caller, parent.map_or(0, |parent| parent.number)))

@@ -8,6 +8,7 @@ mod calls;
 mod frames;
 mod intercept;
 mod interpreter;
+mod journal;
 mod main_script;
 mod module;
 mod object;

@@ -13,11 +13,11 @@ use runsayer_wire::{SendRecords, call_end, fork_server, stream, test_end};
 use crate::api::{self, Fallible, MethodDef, Object, Owned, PySlot};
 use crate::calls::{self, CallHandlers};
 use crate::frames::PyFunction;
-use crate::open_calls::{CallEnding, CallId, HeldTallies};
+use crate::open_calls::{CALL_OF_THIS_THREAD, CallEnding, CallId, HeldTallies};
 use crate::probe::SiteProbe;
 use crate::site::{self, SiteObject};
 use crate::state::{self, ProbeState, while_paused};
-use crate::{intercept, interpreter, main_script, plain_view, printing};
+use crate::{intercept, interpreter, journal, main_script, plain_view, printing};
 
 /// The module's table of these functions, each under its own name.
 macro_rules! methods {
@@ -60,7 +60,7 @@ extern "C" fn PyInit_native() -> Fallible {
         record_into site_type new_function new_site add_code set_plain_code plain_code set_handlers
         expect_tests follow_tests begin_test send_stream end_test call_paused paused count_pause
         run_main exit ask serve with_finalizers split_calls copy_printing begin_call end_call
-        current_call enter_call pause_call resume_call
+        current_call enter_call lend_thread expect_greenlets pause_call resume_call
     );
     let slots = vec![RUNS_WITHOUT_GIL, EXECUTES, PySlot(0, ptr::null())].leak();
     let slots = &slots[usize::from(interpreter.minor < 13)..];
@@ -74,6 +74,7 @@ extern "C" fn PyInit_native() -> Fallible {
     // SAFETY: the handler is a plain function, and the definition is never freed.
     unsafe {
         pthread_atfork(0, 0, state::after_fork_in_child);
+        pthread_atfork(0, 0, journal::forget);
         let definition = api::PyModuleDef_Init(definition.as_mut_ptr().cast())?;
         definition.returned()
     }
@@ -230,13 +231,23 @@ extern "C" fn end_call(_: Object, arguments: Object) -> Fallible {
 }
 
 extern "C" fn current_call(_: Object, _: Object) -> Fallible {
-    api::PyLong_FromLong(state::with(|state| state.open_calls.in_context()).unwrap_or(0).into())
+    api::PyLong_FromLong(calls::current().into())
 }
 
 extern "C" fn enter_call(_: Object, arguments: Object) -> Fallible {
     parse!(arguments, c"I", call: CallId);
     calls::enter(call)?;
     Object::none().returned()
+}
+
+extern "C" fn lend_thread(_: Object, arguments: Object) -> Fallible {
+    parse!(arguments, c"I", call: CallId);
+    CALL_OF_THIS_THREAD.set(call);
+    Object::none().returned()
+}
+
+extern "C" fn expect_greenlets(_: Object, _: Object) -> Fallible {
+    update(|state| state.open_calls.has_greenlets = true)
 }
 
 extern "C" fn pause_call(_: Object, arguments: Object) -> Fallible {

@@ -1,11 +1,13 @@
 //! The calls or requests that may become runs. Each has tallies and a sample of its own.
 //!
-//! A context variable says which one the running code belongs to, so tasks follow the call that
-//! made them. Nothing here runs Python code.
+//! A plain call has its thread. Any other is named by a context variable, so that tasks follow the
+//! call that made them. Nothing here runs Python code.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::hash::BuildHasherDefault;
 use std::mem::take;
+use std::ops::Range;
 use std::ptr::{self, NonNull};
 
 use runsayer_wire::call_stream::{
@@ -18,12 +20,18 @@ use runsayer_wire::{
 
 use crate::api::{self, Object, Owned};
 use crate::frames::{AddressHasher, ByAddress, NumberedFrames};
+use crate::values;
 
 /// Its tallies lie in blocks of at least this many, which never move.
 const TALLIES_IN_A_BLOCK: usize = 64;
 
 /// Numbers the calls of a process from 1.
 pub type CallId = u32;
+
+thread_local! {
+    /// It counts while that call is open, unless the context variable names another.
+    pub static CALL_OF_THIS_THREAD: Cell<CallId> = const { Cell::new(0) };
+}
 
 type ByNumber<T> = HashMap<usize, T, BuildHasherDefault<AddressHasher>>;
 
@@ -37,6 +45,14 @@ impl HeldTallies {
     pub const NONE: Self = Self { epoch: 0, first: NonNull::dangling() };
 }
 
+/// Part of the sample of a call that will probably be left out.
+enum HeldRecord {
+    /// Among the call's held bytes.
+    Written(Range<usize>),
+    /// Its value cannot change, and so is written only if the call is kept.
+    Event { tally: NonNull<AtomicTally>, outcome: u8, count: u64, frame: u32, value: Option<Owned> },
+}
+
 #[derive(Default)]
 pub struct OpenCall {
     pub id: CallId,
@@ -44,8 +60,8 @@ pub struct OpenCall {
     pub is_watched: bool,
     /// Its events are sent as they come, so that they survive its process.
     is_live: bool,
-    /// Those of a call that will probably be left out, each after its length.
-    held: Vec<u8>,
+    held: Vec<HeldRecord>,
+    held_bytes: Vec<u8>,
     bytes: usize,
     tallies: Vec<Vec<SiteTally>>,
     /// By the address of a site's [`HeldTallies`], which another call has taken over.
@@ -86,6 +102,9 @@ pub struct CallEnding<'e> {
 pub struct OpenCalls {
     /// None unless calls become runs.
     pub variable: Option<Object>,
+    pub is_variable_set: bool,
+    /// Greenlets share a thread, so that even a plain call needs the variable.
+    pub has_greenlets: bool,
     limit: u64,
     pub sampler: PartSampler,
     latest: CallId,
@@ -110,10 +129,10 @@ impl OpenCall {
         NonNull::new(block.as_mut_ptr().wrapping_add(first)).expect("it was allocated").cast()
     }
 
-    pub fn number_of(&self, tally: &AtomicTally) -> usize {
+    pub fn number_of(&self, tally: NonNull<AtomicTally>) -> usize {
         let mut earlier = 0;
         for block in &self.tallies {
-            let offset = ptr::from_ref(tally).addr().wrapping_sub(block.as_ptr().addr());
+            let offset = tally.addr().get().wrapping_sub(block.as_ptr().addr());
             if offset < size_of_val(&block[..]) {
                 return earlier + offset / size_of::<SiteTally>();
             }
@@ -127,8 +146,44 @@ impl OpenCall {
     pub fn hold(&mut self, record: &mut Vec<u8>) {
         self.bytes += record.len();
         if !self.is_live && !record.is_empty() {
-            self.held.extend((record.len() as u32).to_le_bytes());
-            self.held.append(record);
+            let start = self.held_bytes.len();
+            self.held_bytes.append(record);
+            self.held.push(HeldRecord::Written(start..self.held_bytes.len()));
+        }
+    }
+
+    /// Takes the event, unless it is to be written at once.
+    #[inline(always)]
+    pub fn hold_event(
+        &mut self,
+        tally: &AtomicTally,
+        outcome: usize,
+        frame: u32,
+        value: Option<Object>,
+    ) -> bool {
+        let takes = !self.is_live && value.is_none_or(is_constant);
+        if takes {
+            let (count, value) = (tally.total(outcome), value.map(Owned::of));
+            self.held.push(HeldRecord::Event {
+                tally: tally.into(),
+                outcome: outcome as u8,
+                count,
+                frame,
+                value,
+            });
+        }
+        takes
+    }
+
+    fn write_held(&self, held: &HeldRecord, out: &mut Vec<u8>) {
+        match *held {
+            HeldRecord::Written(ref range) => {
+                out.extend_from_slice(&self.held_bytes[range.clone()])
+            }
+            HeldRecord::Event { tally, outcome, count, frame, ref value } => {
+                out.event(self.number_of(tally), outcome, count, frame);
+                value.iter().for_each(|value| values::write(out, **value));
+            }
         }
     }
 
@@ -136,8 +191,9 @@ impl OpenCall {
         self.tallies.truncate(1);
         self.tallies.iter_mut().for_each(Vec::clear);
         self.displaced.clear();
+        self.held.clear();
         let [stdout, stderr] = &mut self.printed;
-        for buffer in [&mut self.held, &mut self.input, &mut self.yielded, stdout, stderr] {
+        for buffer in [&mut self.held_bytes, &mut self.input, &mut self.yielded, stdout, stderr] {
             buffer.clear();
             buffer.shrink_to(MAX_RECORD_BYTES);
         }
@@ -145,10 +201,28 @@ impl OpenCall {
     }
 }
 
+/// Of a call, from the hash of its input, its ending and its streams.
+#[inline]
+pub fn digest_of(input: u64, how: u8, streams: &[(u8, &[u8])]) -> u64 {
+    let filled = streams.iter().filter(|(_, bytes)| !bytes.is_empty());
+    filled.fold(input ^ u64::from(how), |digest, &(stream, bytes)| {
+        hash(digest.wrapping_add(stream.into()), bytes)
+    })
+}
+
+/// It cannot change, and freeing it runs no code.
+#[inline(always)]
+pub fn is_constant(value: Object) -> bool {
+    let kinds = [&api::PyLong_Type, &api::PyFloat_Type, &api::PyUnicode_Type, &api::PyBool_Type];
+    kinds.iter().any(|kind| value.kind().is(kind)) || value == Object::none()
+}
+
 impl OpenCalls {
     pub const fn new() -> Self {
         Self {
             variable: None,
+            is_variable_set: false,
+            has_greenlets: false,
             limit: 0,
             sampler: PartSampler::new(0),
             latest: 0,
@@ -166,8 +240,15 @@ impl OpenCalls {
 
     /// A forked child has no part in its parent's calls.
     pub fn forget(&mut self) {
-        let Self { variable, limit, latest, .. } = *self;
-        let own = Self { variable, limit, latest, sampler: PartSampler::new(limit), ..Self::new() };
+        let Self { variable, has_greenlets, limit, latest, .. } = *self;
+        let own = Self {
+            variable,
+            has_greenlets,
+            limit,
+            latest,
+            sampler: PartSampler::new(limit),
+            ..Self::new()
+        };
         std::mem::forget(std::mem::replace(self, own));
     }
 
@@ -177,10 +258,14 @@ impl OpenCalls {
         if self.at_hand.is_none() && self.others.is_empty() {
             return None;
         }
-        let mut value = None;
-        api::PyContextVar_Get(self.variable?, None, &mut value);
-        let id = api::PyLong_AsLong(*Owned::new(value)?) as CallId;
-        (self.is_at_hand(id) || self.others.contains_key(&(id as usize))).then_some(id)
+        let is_open =
+            |&id: &CallId| self.is_at_hand(id) || self.others.contains_key(&(id as usize));
+        let in_variable = self.variable.filter(|_| self.is_variable_set).and_then(|variable| {
+            let mut value = None;
+            api::PyContextVar_Get(variable, None, &mut value);
+            Some(api::PyLong_AsLong(*Owned::new(value)?) as CallId)
+        });
+        in_variable.filter(is_open).or_else(|| Some(CALL_OF_THIS_THREAD.get()).filter(is_open))
     }
 
     #[inline]
@@ -266,7 +351,9 @@ pub trait RecordCalls: SendRecords {
         if let Some(other) = calls.others.get_mut(&(held.epoch as usize)) {
             other.displaced.insert(address, held.first);
         }
-        if let Some(&first) = call.displaced.get(&address) {
+        if !call.displaced.is_empty()
+            && let Some(&first) = call.displaced.get(&address)
+        {
             *held = HeldTallies { epoch: id, first };
             return Some(());
         }
@@ -299,9 +386,7 @@ pub trait RecordCalls: SendRecords {
         let input =
             if ending.late_input.is_empty() { call.input_hash } else { hash(0, ending.late_input) };
         let filled = || streams.iter().filter(|(_, bytes)| !bytes.is_empty());
-        let digest = filled().fold(input ^ u64::from(ending.how), |digest, &(stream, bytes)| {
-            hash(digest.wrapping_add(stream.into()), bytes)
-        });
+        let digest = digest_of(input, ending.how, &streams);
         let read = call.input.len() + filled().map(|(_, bytes)| bytes.len()).sum::<usize>();
         calls.sampler.spend(read);
         let error = (ending.how == call_end::RAISED).then(|| error_feature(ending.result));
@@ -311,11 +396,8 @@ pub trait RecordCalls: SendRecords {
             .then(|| calls.sampler.decide(input, digest, read + call.bytes, features))
         {
             Some(SampleDecision::Keep) => {
-                let mut held = &call.held[..];
-                while let Some((&length, rest)) = held.split_first_chunk() {
-                    let record;
-                    (record, held) = rest.split_at(u32::from_le_bytes(length) as usize);
-                    self.record().extend_from_slice(record);
+                for held in &call.held {
+                    call.write_held(held, self.record());
                     self.send_at_once();
                 }
                 call.tallies.iter().flatten().for_each(|tally| self.send_tally(tally));

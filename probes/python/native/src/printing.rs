@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 use crate::api::{self, BinaryFunc, Fallible, MethodDef, Object, type_flag};
-use crate::state;
+use crate::{journal, state};
 
 const TAKES_NOTHING: c_int = 4;
 const TAKES_ONE: c_int = 8;
@@ -85,6 +85,7 @@ fn noting(stream: Object, written: Fallible, write: impl FnOnce() -> Fallible) -
 
 fn note(stream: Object, written: Object) -> Option<()> {
     let standard = STANDARD.get()?;
+    journal::record_in_full();
     state::with(|state| {
         let id = state.open_calls.in_context().filter(|_| !state.is_paused())?;
         let call = state.open_calls.get(id).filter(|call| call.is_watched)?;

@@ -4,7 +4,7 @@ use runsayer_wire::limits::{FULL_SAMPLE, survives_thinning};
 use runsayer_wire::outcome::{CALLED, FALSE, LEFT, RAN, TRUE};
 use runsayer_wire::{AtomicTally, SendRecords, flag, tag};
 
-use crate::api::{self, Object};
+use crate::api::Object;
 use crate::frames::PyFunction;
 use crate::interpreter::without_collection;
 use crate::open_calls::HeldTallies;
@@ -24,6 +24,48 @@ pub struct SiteProbe {
     pub nested: bool,
     /// For a loop: the frames in which it has started, with their turns so far.
     pub new_loops: Vec<(Object, usize)>,
+}
+
+/// One firing of a probe.
+#[derive(Clone, Copy)]
+pub enum Firing {
+    Outcome(usize),
+    Value(Object),
+    Unreadable,
+    Result(Object),
+    Operands(Object, Object),
+    /// With the tuple of arguments.
+    Enter(Object),
+    Leave,
+    StartLoop,
+    TurnLoop,
+    ExhaustLoop,
+}
+
+impl Firing {
+    /// Tells it from the other firings of its probe.
+    #[inline(always)]
+    pub fn number(self) -> usize {
+        match self {
+            Self::Outcome(outcome) => outcome,
+            Self::Unreadable | Self::Leave | Self::TurnLoop => 3,
+            Self::ExhaustLoop => 4,
+            _ => 5,
+        }
+    }
+
+    /// Visits what must stay alive for it to fire later.
+    #[inline(always)]
+    pub fn each_object(self, mut visit: impl FnMut(Object)) {
+        match self {
+            Self::Value(one) | Self::Result(one) | Self::Enter(one) => visit(one),
+            Self::Operands(left, right) => {
+                visit(left);
+                visit(right);
+            }
+            _ => {}
+        }
+    }
 }
 
 /// What an event carries.
@@ -50,6 +92,12 @@ fn count_value(state: &ProbeState, tally: &AtomicTally, value: Object) -> bool {
 }
 
 fn send(state: &mut ProbeState, frame: u32, (tally, outcome, payload): SampledEvent) {
+    let value = if let EventValue::Value(value) = payload { Some(value) } else { None };
+    let call =
+        state.open_calls.at_hand.as_mut().filter(|_| !matches!(payload, EventValue::Unreadable));
+    if call.is_some_and(|call| call.hold_event(tally, outcome, frame, value)) {
+        return;
+    }
     state.start_event(tally, outcome, frame);
     match payload {
         EventValue::Nothing => {}
@@ -61,6 +109,22 @@ fn send(state: &mut ProbeState, frame: u32, (tally, outcome, payload): SampledEv
 
 impl SiteProbe {
     #[inline(always)]
+    pub fn fire(&mut self, state: &mut ProbeState, firing: Firing) -> Option<()> {
+        match firing {
+            Firing::Outcome(outcome) => self.outcome(state, outcome),
+            Firing::Value(value) => self.value(state, value),
+            Firing::Unreadable => self.unreadable(state),
+            Firing::Result(value) => self.result(state, value),
+            Firing::Operands(left, right) => self.operands(state, [left, right]),
+            Firing::Enter(arguments) => self.enter(state, arguments.tuple_items()),
+            Firing::Leave => self.leave(state),
+            Firing::StartLoop => self.start_loop(state),
+            Firing::TurnLoop => self.turn_loop(state),
+            Firing::ExhaustLoop => self.exhaust_loop(state),
+        }
+    }
+
+    #[inline(always)]
     fn tallies<'a>(&mut self, state: &mut ProbeState) -> Option<&'a [AtomicTally]> {
         state.tallies(&mut self.tallies, (self.function.unit, self.site, self.count))
     }
@@ -71,8 +135,17 @@ impl SiteProbe {
         frame.map_or(0, |frame| frame.number)
     }
 
+    /// Whether it is in the function of a call that becomes a run, which has called no other.
+    #[inline(always)]
+    fn is_in_only_frame(&self, state: &ProbeState) -> bool {
+        state.frames.own.calls == 1 && !self.nested && self.function.parameters.get().is_some()
+    }
+
     #[inline(never)]
     fn sample(&self, state: &mut ProbeState, events: &[SampledEvent]) {
+        if self.is_in_only_frame(state) {
+            return events.iter().for_each(|&event| send(state, 1, event));
+        }
         without_collection(|| {
             let frame = if self.nested {
                 state.frames.owner(self.function).map_or(0, |frame| frame.number)
@@ -86,7 +159,7 @@ impl SiteProbe {
 
     /// A mark, or the way that a branch went.
     #[inline(always)]
-    pub fn outcome(&mut self, state: &mut ProbeState, outcome: usize) -> Option<()> {
+    fn outcome(&mut self, state: &mut ProbeState, outcome: usize) -> Option<()> {
         let tally = self.tallies(state)?.last()?;
         if count(state, tally, outcome, FULL_SAMPLE.branches) {
             self.sample(state, &[(tally, outcome, EventValue::Nothing)]);
@@ -95,7 +168,7 @@ impl SiteProbe {
     }
 
     #[inline(always)]
-    pub fn value(&mut self, state: &mut ProbeState, value: Object) -> Option<()> {
+    fn value(&mut self, state: &mut ProbeState, value: Object) -> Option<()> {
         let tally = self.tallies(state)?.last()?;
         if count_value(state, tally, value) {
             self.sample(state, &[(tally, RAN, EventValue::Value(value))]);
@@ -103,7 +176,7 @@ impl SiteProbe {
         Some(())
     }
 
-    pub fn unreadable(&mut self, state: &mut ProbeState) -> Option<()> {
+    fn unreadable(&mut self, state: &mut ProbeState) -> Option<()> {
         let tally = self.tallies(state)?.first()?;
         tally.add_flags(flag::UNREADABLE);
         if count(state, tally, RAN, FULL_SAMPLE.values) {
@@ -114,7 +187,7 @@ impl SiteProbe {
 
     /// What a function returns or raises.
     #[inline(always)]
-    pub fn result(&mut self, state: &mut ProbeState, value: Object) -> Option<()> {
+    fn result(&mut self, state: &mut ProbeState, value: Object) -> Option<()> {
         let tally = self.tallies(state)?.first()?;
         if count_value(state, tally, value)
             || self.function.numbered.get() > 0
@@ -128,7 +201,7 @@ impl SiteProbe {
 
     /// The operands of a comparison or division. The sample has both or neither.
     #[inline(always)]
-    pub fn operands(&mut self, state: &mut ProbeState, values: [Object; 2]) -> Option<()> {
+    fn operands(&mut self, state: &mut ProbeState, values: [Object; 2]) -> Option<()> {
         let [left, right, _] = self.tallies(state)? else { return None };
         if count_value(state, left, values[0]) | count_value(state, right, values[1]) {
             let values = values.map(EventValue::Value);
@@ -138,7 +211,7 @@ impl SiteProbe {
     }
 
     #[inline(always)]
-    pub fn enter(&mut self, state: &mut ProbeState, arguments: &[Object]) -> Option<()> {
+    fn enter(&mut self, state: &mut ProbeState, arguments: &[Object]) -> Option<()> {
         state.join_running_test();
         let (function, parameters) = self.tallies(state)?.split_first()?;
         state.frames.own.calls += 1;
@@ -161,7 +234,7 @@ impl SiteProbe {
     }
 
     #[inline(always)]
-    pub fn leave(&mut self, state: &mut ProbeState) -> Option<()> {
+    fn leave(&mut self, state: &mut ProbeState) -> Option<()> {
         let tally = self.tallies(state)?.first()?;
         tally.add_alone(LEFT);
         if self.function.numbered.get() > 0 {
@@ -171,8 +244,9 @@ impl SiteProbe {
         Some(())
     }
 
-    /// `frame` tells this run of the loop from those in recursive calls and other coroutines.
-    pub fn start_loop(&mut self, state: &mut ProbeState, frame: Object) -> Option<()> {
+    /// The frame tells this run of the loop from those in recursive calls and other coroutines.
+    fn start_loop(&mut self, state: &mut ProbeState) -> Option<()> {
+        let frame = state.frames.running()?;
         self.tallies(state)?.first()?.add_alone(0);
         self.new_loops.retain(|&(other, _)| other != frame);
         if self.new_loops.len() == MOST_NEW_LOOPS {
@@ -183,8 +257,8 @@ impl SiteProbe {
     }
 
     #[inline(always)]
-    pub fn turn_loop(&mut self, state: &mut ProbeState) -> Option<()> {
-        if let Some(at) = self.new_loop() {
+    fn turn_loop(&mut self, state: &mut ProbeState) -> Option<()> {
+        if let Some(at) = self.new_loop(state) {
             self.new_loops[at].1 += 1;
             let turns = self.new_loops[at].1;
             if turns == 2 {
@@ -195,18 +269,18 @@ impl SiteProbe {
         self.loop_branch(state, TRUE)
     }
 
-    pub fn exhaust_loop(&mut self, state: &mut ProbeState) -> Option<()> {
-        if let Some(at) = self.new_loop() {
+    fn exhaust_loop(&mut self, state: &mut ProbeState) -> Option<()> {
+        if let Some(at) = self.new_loop(state) {
             self.new_loops.remove(at);
         }
         self.loop_branch(state, FALSE)
     }
 
     #[inline(always)]
-    fn new_loop(&self) -> Option<usize> {
+    fn new_loop(&self, state: &ProbeState) -> Option<usize> {
         self.new_loops.first()?;
         // This allocates nothing: the frame got its object when the loop started.
-        let frame = api::PyEval_GetFrame()?;
+        let frame = state.frames.running()?;
         self.new_loops.iter().rposition(|&(other, _)| other == frame)
     }
 

@@ -5,15 +5,15 @@
 //! `rewriter/placeholders.py` says which operator each action is used with.
 
 use std::ffi::{c_int, c_void};
-use std::ptr;
+use std::ptr::{self, NonNull};
 
 use runsayer_wire::call_end;
 use runsayer_wire::outcome::{FALSE, RAN, TRUE, UNDECIDED};
 
 use crate::api::{self, Fallible, Object, Owned, PySlot, TypeSpec};
 use crate::frames::PyFunction;
-use crate::probe::SiteProbe;
-use crate::{calls, interpreter, state, summary};
+use crate::probe::{Firing, SiteProbe};
+use crate::{calls, interpreter, journal, state, summary};
 
 mod action {
     pub const MARK: u8 = 0;
@@ -43,6 +43,7 @@ const SKIPS_ASSERTION_ERRORS: u8 = 2;
 /// Bits of the operator of a function.
 const SPLITS: u8 = 1;
 const IS_GENERATOR: u8 = 2;
+const IS_ASYNC: u8 = 4;
 
 /// What follows the header of a site object.
 pub struct SiteObject {
@@ -90,11 +91,18 @@ pub unsafe fn create(kind: Object, site: SiteObject) -> Fallible {
     }
 }
 
-/// Runs `work` on the probe of a site object, alone.
 #[inline(always)]
-fn fire(site: Object, work: impl FnOnce(&mut SiteProbe, &mut state::ProbeState) -> Option<()>) {
+fn fire(site: Object, firing: Firing) {
     // SAFETY: it is a site object, and whoever has the state has every probe.
-    state::with(|state| work(unsafe { &mut (*site.body::<SiteObject>(0)).probe }, state));
+    unsafe {
+        let mut probe = NonNull::new_unchecked(&raw mut (*site.body::<SiteObject>(0)).probe);
+        if !(journal::is_open() && journal::takes(probe, firing)) {
+            state::with(
+                #[inline(always)]
+                move |state| probe.as_mut().fire(state, firing),
+            );
+        }
+    }
 }
 
 #[inline(always)]
@@ -107,29 +115,30 @@ fn action_of(site: Object) -> (u8, u8) {
 fn test(site: Object, value: Object) -> Fallible {
     let truth = value == Object::bool(true)
         || value != Object::bool(false) && u32::try_from(api::PyObject_IsTrue(value)).ok()? != 0;
-    fire(site, |probe, state| probe.outcome(state, usize::from(truth)));
+    fire(site, Firing::Outcome(usize::from(truth)));
     Object::bool(truth).returned()
 }
 
 fn note_truth(site: Object, value: Object) {
     let outcome = summary::truth(value).map_or(UNDECIDED, usize::from);
-    fire(site, |probe, state| probe.outcome(state, outcome));
+    fire(site, Firing::Outcome(outcome));
 }
 
 extern "C" fn subscript(site: Object, value: Object) -> Fallible {
     match action_of(site).0 {
         action::COMPARE | action::COMPARE_AS_TEST | action::DIVIDE => return operate(site, value),
-        action::VALUE => fire(site, |probe, state| probe.value(state, value)),
+        action::VALUE => fire(site, Firing::Value(value)),
         action::TEST => return test(site, value),
         action::FUNCTION => {
-            if let Some(names) = function_of(site).parameters.get() {
-                let is_generator = action_of(site).1 & IS_GENERATOR != 0;
-                calls::begin(names.tuple_items(), value.tuple_items(), is_generator)?;
+            if function_of(site).parameters.get().is_some() {
+                let [is_generator, is_async] =
+                    [IS_GENERATOR, IS_ASYNC].map(|bit| action_of(site).1 & bit != 0);
+                calls::begin(function_of(site), value.tuple_items(), is_generator, is_async)?;
             }
-            fire(site, |probe, state| probe.enter(state, value.tuple_items()));
+            fire(site, Firing::Enter(value));
         }
         action::RESULT => {
-            fire(site, |probe, state| probe.result(state, value));
+            fire(site, Firing::Result(value));
             note_outcome(site, call_end::RETURNED, value);
             leave_if_final(site)?;
         }
@@ -137,14 +146,15 @@ extern "C" fn subscript(site: Object, value: Object) -> Fallible {
         action::OPERAND => note_truth(site, value),
         action::FIELD => field(site, value),
         action::VALUE_AS_FILTER => {
-            fire(site, |probe, state| probe.value(state, value));
+            fire(site, Firing::Value(value));
             return Object::bool(true).returned();
         }
         action::LOOP => {
-            let frame = api::PyEval_GetFrame();
-            fire(site, |probe, state| probe.start_loop(state, frame?));
+            // The frame gets its object here, where collecting garbage does no harm.
+            api::PyEval_GetFrame();
+            fire(site, Firing::StartLoop);
         }
-        _ => fire(site, |probe, state| probe.outcome(state, RAN)),
+        _ => fire(site, Firing::Outcome(RAN)),
     }
     value.returned()
 }
@@ -157,7 +167,7 @@ fn function_of(site: Object) -> &'static PyFunction {
 
 #[inline(always)]
 fn note_outcome(site: Object, how: u8, value: Object) {
-    if function_of(site).parameters.get().is_some() {
+    if function_of(site).parameters.get().is_some() && !journal::is_open() {
         calls::note_outcome(how, value);
     }
 }
@@ -170,7 +180,10 @@ fn leave_if_final(site: Object) -> Option<()> {
 
 #[inline(always)]
 fn leave(entry: Object) -> Option<()> {
-    fire(entry, SiteProbe::leave);
+    if journal::is_open() && function_of(entry).parameters.get().is_some() && journal::end() {
+        return Some(());
+    }
+    fire(entry, Firing::Leave);
     function_of(entry).parameters.get().map_or(Some(()), |names| calls::end(names.tuple_items()))
 }
 
@@ -191,20 +204,20 @@ fn field(site: Object, owner: Object) {
     // SAFETY: it is a site object, and the path never changes.
     let path = unsafe { (*site.body::<SiteObject>(0)).path }.tuple_items();
     match path.iter().try_fold(Owned::of(owner), |owner, &name| owner.plain_field(name)) {
-        Some(value) => fire(site, |probe, state| probe.value(state, *value)),
-        None => fire(site, SiteProbe::unreadable),
+        Some(value) => fire(site, Firing::Value(*value)),
+        None => fire(site, Firing::Unreadable),
     }
 }
 
 extern "C" fn positive(site: Object) -> Fallible {
     match action_of(site).0 {
-        action::MARK => fire(site, |probe, state| probe.outcome(state, RAN)),
-        action::LOOP => fire(site, SiteProbe::turn_loop),
+        action::MARK => fire(site, Firing::Outcome(RAN)),
+        action::LOOP => fire(site, Firing::TurnLoop),
         action::RAISE => {
             raised(site);
             leave_if_final(site)?;
         }
-        _ => fire(site, |probe, state| probe.outcome(state, TRUE)),
+        _ => fire(site, Firing::Outcome(TRUE)),
     }
     Object::bool(true).returned()
 }
@@ -212,14 +225,15 @@ extern "C" fn positive(site: Object) -> Fallible {
 extern "C" fn negative(site: Object) -> Fallible {
     match action_of(site).0 {
         action::FUNCTION => leave(site)?,
-        action::LOOP => fire(site, SiteProbe::exhaust_loop),
-        _ => fire(site, |probe, state| probe.outcome(state, FALSE)),
+        action::LOOP => fire(site, Firing::ExhaustLoop),
+        _ => fire(site, Firing::Outcome(FALSE)),
     }
     Object::bool(false).returned()
 }
 
 #[cold]
 fn raised(site: Object) {
+    journal::record_in_full();
     let (mut kind, mut error, mut trace) = (None, None, None);
     api::PyErr_GetExcInfo(&mut kind, &mut error, &mut trace);
     let [kind, error, _trace] = [kind, error, trace].map(Owned::new);
@@ -231,7 +245,7 @@ fn raised(site: Object) {
         return;
     }
     if !is_skipped {
-        fire(site, |probe, state| probe.result(state, *error));
+        fire(site, Firing::Result(*error));
     }
     note_outcome(site, call_end::RAISED, *error);
 }
@@ -244,9 +258,9 @@ fn operate(site: Object, slice: Object) -> Fallible {
         return None;
     }
     // SAFETY: a slice begins with its start and its stop.
-    let operands @ [left, right] = unsafe { slice.body::<[Object; 2]>(0).read() };
+    let [left, right] = unsafe { slice.body::<[Object; 2]>(0).read() };
     let (action, operator) = action_of(site);
-    fire(site, |probe, state| probe.operands(state, operands));
+    fire(site, Firing::Operands(left, right));
     let result = Owned::new(match (action, operator) {
         (action::DIVIDE, 0) => api::PyNumber_TrueDivide(left, right),
         (action::DIVIDE, 1) => api::PyNumber_FloorDivide(left, right),
@@ -261,7 +275,7 @@ fn operate(site: Object, slice: Object) -> Fallible {
     match action {
         action::COMPARE_AS_TEST => return test(site, *result),
         action::COMPARE => note_truth(site, *result),
-        _ => fire(site, |probe, state| probe.value(state, *result)),
+        _ => fire(site, Firing::Value(*result)),
     }
     result.into_returned()
 }

@@ -134,7 +134,7 @@ impl SendRecords for ProbeState {
 
     fn tally_number(&mut self, tally: &AtomicTally) -> usize {
         match &self.open_calls.at_hand {
-            Some(call) => call.number_of(tally),
+            Some(call) => call.number_of(tally.into()),
             None => self.segment().map_or(0, |segment| segment.number_of(tally)),
         }
     }
@@ -248,7 +248,7 @@ impl ProbeState {
         Some(unsafe { std::slice::from_raw_parts(held.first.as_ptr(), count as usize) })
     }
 
-    #[cold]
+    #[inline(never)]
     fn renew(&mut self, held: &mut HeldTallies, unit: u64, site: u32, count: u32) -> Option<()> {
         if site == NO_SITE || self.is_paused() {
             return None;

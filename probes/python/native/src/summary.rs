@@ -25,6 +25,19 @@ pub fn add_value(tally: &AtomicTally, value: Object) -> bool {
     tally.add_flags(flags)
 }
 
+/// The flags that `add_value` gives an int, a float, a string, a truth or None.
+#[inline(always)]
+pub fn flags_of_constant(value: Object) -> u32 {
+    if value.kind().is(&api::PyLong_Type) {
+        let mut sign = 0;
+        let small = api::PyLong_AsLongLongAndOverflow(value, &mut sign);
+        return flag::NEGATIVE << (1 + if sign == 0 { small.signum() } else { sign.into() });
+    }
+    // SAFETY: a tally is only numbers.
+    let scratch: AtomicTally = unsafe { std::mem::zeroed() };
+    if value == Object::none() { flag::NULL } else { other(&scratch, value) }
+}
+
 fn other(tally: &AtomicTally, value: Object) -> u32 {
     let kind = value.kind();
     if let Some(length) = value.length() {

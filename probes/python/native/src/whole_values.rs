@@ -121,7 +121,7 @@ impl WholeWriter {
 
     fn value(&mut self, value: Object, place: Place) -> Option<()> {
         let kind = value.kind();
-        if self.scalar(value) {
+        if push_scalar(&mut self.out, value) {
             return Some(());
         }
         if place.depth >= WHOLE_VALUE_DEPTH {
@@ -140,33 +140,6 @@ impl WholeWriter {
             self.mutable(value, place)?;
         }
         Some(())
-    }
-
-    /// False unless JSON has such a value.
-    fn scalar(&mut self, value: Object) -> bool {
-        let (kind, out) = (value.kind(), &mut self.out);
-        if kind.is(&api::PyLong_Type) {
-            let mut overflow = 0;
-            let small = api::PyLong_AsLongLongAndOverflow(value, &mut overflow);
-            if overflow == 0 {
-                push_integer(out, small);
-                return true;
-            }
-            let digits = Owned::quiet(api::PyNumber_ToBase(value, 10));
-            digits.is_some_and(|digits| digits.ascii().inspect(|text| out.extend(*text)).is_some())
-        } else if kind.is(&api::PyUnicode_Type) {
-            let start = out.len();
-            let is_exact = push_text(out, value, 0);
-            out.truncate(if is_exact { out.len() } else { start });
-            is_exact
-        } else if kind.is(&api::PyFloat_Type) {
-            let number = api::PyFloat_AsDouble(value);
-            number.is_finite() && write!(out, "{number:?}").is_ok()
-        } else {
-            let constants = [Object::none(), Object::bool(true), Object::bool(false)];
-            let position = constants.iter().position(|&constant| constant == value);
-            position.inspect(|&at| out.extend(["null", "true", "false"][at].as_bytes())).is_some()
-        }
     }
 
     /// Its place must be the next that is opened.
@@ -351,6 +324,34 @@ fn entries(dict: Object) -> Option<impl Iterator<Item = (Owned, Owned)>> {
         let _alive = &dict;
         (Owned::of(key), Owned::of(item))
     }))
+}
+
+/// False unless JSON has such a value.
+#[inline]
+pub fn push_scalar(out: &mut Vec<u8>, value: Object) -> bool {
+    let kind = value.kind();
+    if kind.is(&api::PyLong_Type) {
+        let mut overflow = 0;
+        let small = api::PyLong_AsLongLongAndOverflow(value, &mut overflow);
+        if overflow == 0 {
+            push_integer(out, small);
+            return true;
+        }
+        let digits = Owned::quiet(api::PyNumber_ToBase(value, 10));
+        digits.is_some_and(|digits| digits.ascii().inspect(|text| out.extend(*text)).is_some())
+    } else if kind.is(&api::PyUnicode_Type) {
+        let start = out.len();
+        let is_exact = push_text(out, value, 0);
+        out.truncate(if is_exact { out.len() } else { start });
+        is_exact
+    } else if kind.is(&api::PyFloat_Type) {
+        let number = api::PyFloat_AsDouble(value);
+        number.is_finite() && write!(out, "{number:?}").is_ok()
+    } else {
+        let constants = [Object::none(), Object::bool(true), Object::bool(false)];
+        let position = constants.iter().position(|&constant| constant == value);
+        position.inspect(|&at| out.extend(["null", "true", "false"][at].as_bytes())).is_some()
+    }
 }
 
 fn push_integer(out: &mut Vec<u8>, number: i64) {

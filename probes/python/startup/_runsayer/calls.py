@@ -49,13 +49,7 @@ def hand_over(kind: type, giver: str, taker: str) -> None:
         return give(self, *positional, **named)
 
     def taking(self: object, /, *positional: object) -> object:
-        call = calls.pop(id(self), 0)
-        # From 3.14 on, a thread runs in a context that it is given.
-        context = vars(self).get("_context")
-        if type(context).__name__ == "Context":
-            context.run(native.enter_call, call)  # type: ignore[union-attr]
-        else:
-            native.enter_call(call)
+        native.lend_thread(calls.pop(id(self), 0))
         return take(self, *positional)
 
     setattr(kind, giver, giving)
@@ -78,5 +72,6 @@ def install() -> None:
     methods = (*(kind.write for kind in kinds), _io.TextIOWrapper.flush)
     stdout, stderr = ((text, getattr(text, "buffer", None)) for text in (sys.stdout, sys.stderr))
     native.copy_printing(methods, stdout, stderr)
+    after_import.register("greenlet", native.expect_greenlets)
     after_import.register("threading", follow_threads)
     after_import.register("concurrent.futures.thread", follow_pools)
