@@ -30,5 +30,5 @@ pub mod store;
 pub mod summary;
 mod table;
 pub mod triage;
-mod value;
+pub mod value;
 pub mod words;

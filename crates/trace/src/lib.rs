@@ -15,6 +15,7 @@ mod reveal;
 mod run;
 mod site;
 mod summary;
+pub mod table;
 pub mod text;
 mod trace;
 pub mod typed_json;

@@ -10,6 +10,7 @@ pub mod java;
 pub mod limits;
 mod sampler;
 mod segment;
+pub mod table;
 mod tally;
 mod writer;
 
