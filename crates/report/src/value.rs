@@ -2,16 +2,27 @@
 
 use jiff::Timestamp;
 use runsayer_api::{OrderedMap, ValueContents, ValueJson};
+use runsayer_trace::table::{ColumnView, TableView};
 use runsayer_trace::{TimeKind, Value};
 
 use crate::escape;
 
 /// One line that is safe for a terminal, cut to `width` characters. `…` stands for what was not read.
 pub fn short(value: &Value, width: usize) -> String {
-    escape::clipped(&plain(value), width)
+    let text = plain(value);
+    // Every column's name tells more than the start of the first column.
+    let wide_frame =
+        TableView::of(value).filter(|table| table.width.is_some() && text.chars().count() > width);
+    let names = wide_frame.map(|table| {
+        table_with(table, table.columns().map(|(label, _)| label_text(label)).collect(), ", ")
+    });
+    escape::clipped(&names.unwrap_or(text), width)
 }
 
 fn plain(value: &Value) -> String {
+    if let Some(table) = TableView::of(value) {
+        return plain_table(table);
+    }
     let rest = |read: usize, length: u64| (read as u64) < length;
     let listed = |mut parts: Vec<String>, length: u64, last: Option<&Value>| {
         let missing = length.saturating_sub((parts.len() + usize::from(last.is_some())) as u64);
@@ -62,8 +73,109 @@ fn plain(value: &Value) -> String {
     }
 }
 
+/// As in `DataFrame 500×2 (qty: int64 1 to 120, 3 nulls; name: str ["Ann", "Bo", …])`.
+fn plain_table(table: TableView) -> String {
+    let columns = table.columns().map(|(label, column)| {
+        let column =
+            column.map_or("<unreadable>".to_owned(), |column| plain_column(column, table.rows));
+        match label_text(label) {
+            label if label.is_empty() => column,
+            label => format!("{label}: {column}"),
+        }
+    });
+    let index = table.index.map(|index| format!("index: {}", plain_column(index, table.rows)));
+    table_with(table, columns.chain(index).collect(), "; ")
+}
+
+/// `parts` begin with one for each column that was read.
+fn table_with(table: TableView, mut parts: Vec<String>, separator: &str) -> String {
+    let TableView { type_name, rows, width, .. } = table;
+    let read = table.columns().len();
+    let unread = width.unwrap_or(0).saturating_sub(read as u64);
+    if unread > 0 && read > 0 {
+        parts.insert(read / 2, format!("…{unread} more"));
+    }
+    let shape = width.map_or(format!("of {rows}"), |width| format!("{rows}×{width}"));
+    match parts.is_empty() {
+        true => format!("{type_name} {shape}"),
+        false => format!("{type_name} {shape} ({})", parts.join(separator)),
+    }
+}
+
+fn plain_column(column: ColumnView, rows: u64) -> String {
+    let mut text = column.type_name.to_owned();
+    let is_cut = (column.first_cells.len() as u64) < rows;
+    match column.range.filter(|_| is_cut) {
+        Some([least, greatest]) => text += &format!(" {} to {}", plain(least), plain(greatest)),
+        None if column.first_cells.is_empty() => {}
+        None => {
+            let cells = column.first_cells.iter().map(plain).chain(is_cut.then(|| "…".to_owned()));
+            text += &format!(" [{}]", Vec::from_iter(cells).join(", "));
+        }
+    }
+    let counted = |count: Option<u64>, noun: &str| {
+        let count = count.filter(|&count| count > 0 && is_cut)?;
+        Some(format!("{count} {noun}{}", if count == 1 { "" } else { "s" }))
+    };
+    let counts = [counted(column.nulls_read, "null"), counted(Some(column.nans), "NaN")];
+    let in_rows_read = Vec::from_iter(counts.into_iter().flatten());
+    if !in_rows_read.is_empty() {
+        text += &format!(" with {}", in_rows_read.join(" and "));
+    }
+    if let Some(read) =
+        column.rows_read.filter(|_| column.range.is_some() || !in_rows_read.is_empty())
+    {
+        text += &format!(" in the first {read} rows");
+    }
+    text.extend(counted(column.nulls, "null").map(|nulls| format!(", {nulls}")));
+    text
+}
+
+fn label_text(label: &Value) -> String {
+    match label {
+        Value::Null => String::new(),
+        Value::Text { start, .. } => start.clone(),
+        other => plain(other),
+    }
+}
+
+/// Its columns are a list, since two may have one label.
+fn table_json(table: TableView) -> ValueJson {
+    let object = |type_name: &str, fields: Vec<(&str, Option<ValueJson>)>| {
+        let known = fields.into_iter().filter_map(|(name, field)| Some((name.to_owned(), field?)));
+        let contents = ValueContents::Object { fields: OrderedMap(known.collect()) };
+        ValueJson::Typed { r#type: type_name.to_owned(), contents: Some(Box::new(contents)) }
+    };
+    let number = |count: Option<u64>| count.map(|count| ValueJson::Number(count.into()));
+    let column_json = |label: Option<&Value>, column: Option<ColumnView>| {
+        let mut fields = vec![("name", label.map(json))];
+        let Some(column) = column else { return object("unreadable", fields) };
+        fields.extend([
+            ("first", Some(ValueJson::List(column.first_cells.iter().map(json).collect()))),
+            ("nulls", number(column.nulls)),
+            ("rows_read", number(column.rows_read)),
+            ("nulls_read", number(column.nulls_read)),
+            ("nans", number(Some(column.nans).filter(|&nans| nans > 0))),
+            ("min", column.range.map(|[least, _]| json(least))),
+            ("max", column.range.map(|[_, greatest]| json(greatest))),
+        ]);
+        object(column.type_name, fields)
+    };
+    let columns = table.columns().map(|(label, column)| column_json(Some(label), column));
+    let fields = vec![
+        ("rows", number(Some(table.rows))),
+        ("width", number(table.width)),
+        ("columns", Some(ValueJson::List(columns.collect()))),
+        ("index", table.index.map(|index| column_json(None, Some(index)))),
+    ];
+    object(table.type_name, fields)
+}
+
 /// Text that was cut stays a string; [`is_cut_text`] tells.
 pub fn json(value: &Value) -> ValueJson {
+    if let Some(table) = TableView::of(value) {
+        return table_json(table);
+    }
     let each = |items: &[Value]| items.iter().map(json).collect();
     let typed = |type_name: &str, contents| ValueJson::Typed {
         r#type: type_name.to_owned(),

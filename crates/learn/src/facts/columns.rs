@@ -3,7 +3,6 @@
 use runsayer_trace::{Digest, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::json_values::{date_or_moment, written};
 use super::tokens::{form, tokens};
 
 pub(super) const MOST_COLUMNS: usize = 64;
@@ -88,21 +87,4 @@ fn sort_of_cell(text: &str, value: &Value) -> String {
         [value.number() == Some(0.0), text.is_ascii(), text.starts_with(char::is_uppercase)];
     sort.extend(traits.map(|holds| if holds { '+' } else { '-' }));
     sort
-}
-
-/// What a text stands for where nothing has a type. Digits with a leading zero are a code.
-pub(super) fn cell_value(text: &str) -> Value {
-    let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
-    let typed = match digits {
-        [] if text.is_empty() => Some(Value::Null),
-        [_, _, _, _, b'-', _, _, b'-', ..] => date_or_moment(text),
-        [b'0', b'0'..=b'9', ..] => None,
-        [b'0'..=b'9', ..] => (text.parse().ok().map(Value::Int))
-            .or_else(|| text.parse::<f64>().is_ok().then(|| Value::Decimal(text.to_owned()))),
-        _ if text.eq_ignore_ascii_case("true") => Some(Value::Bool(true)),
-        _ if text.eq_ignore_ascii_case("false") => Some(Value::Bool(false)),
-        _ if ["nan", "NaN", "inf", "-inf"].contains(&text) => written("float", text),
-        _ => None,
-    };
-    typed.unwrap_or_else(|| Value::text(text))
 }

@@ -6,8 +6,9 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 use runsayer_trace::Value;
 use rustc_hash::FxHashSet;
 
-use super::columns::{ColumnSampler, DocumentTable, MOST_COLUMNS, cell_value};
+use super::columns::{ColumnSampler, DocumentTable, MOST_COLUMNS};
 use super::tokens::{form, tokens};
+use super::written_values::cell_value;
 
 /// The most usual last, since the last of equal maxima wins.
 const DELIMITERS: [u8; 4] = [b'|', b'\t', b';', b','];

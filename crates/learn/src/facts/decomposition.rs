@@ -1,5 +1,6 @@
 //! How values are taken apart, and the derived variables (as Daikon has them) that are added.
 
+use runsayer_trace::table::{ColumnView, TableView};
 use runsayer_trace::{Event, SiteKind, TimeKind, Value, typed_json};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -117,6 +118,9 @@ impl<'r> Decomposer<'_, 'r> {
         if let Some(length) = value.length() {
             self.parts.add_aspect(part, LENGTH, Atom::Int(length as i64));
         }
+        if let Some(table) = TableView::of(value) {
+            return self.table(part, table, levels);
+        }
         let is_typed = self.source == ValueSource::TypedJson;
         match value {
             Value::Time { kind, seconds, nanos } => self.time(part, *kind, *seconds, *nanos),
@@ -173,6 +177,51 @@ impl<'r> Decomposer<'_, 'r> {
         );
         let part = self.parts.then_down(whole, step, 1 + u8::from(is_vague));
         self.value(part, value, levels - 1);
+    }
+
+    fn table(&mut self, part: PartId, table: TableView<'r>, levels: u8) {
+        if let Some(width) = table.width {
+            self.parts.add_aspect(part, "the number of columns", Atom::Int(width as i64));
+        }
+        for (label, column) in table.columns().filter(|_| levels > 0) {
+            let step = match *label {
+                _ if table.width.is_none() => None,
+                Value::Text { ref start, .. } => Some(PathStep::Key(start)),
+                Value::Int(number) => Some(PathStep::Index(number)),
+                _ => Some(PathStep::Any("a column")),
+            };
+            let whole = step.map_or(part, |step| self.parts.then(part, step));
+            column.into_iter().for_each(|column| self.column(whole, column));
+        }
+        if let Some(index) = table.index.filter(|_| levels > 0) {
+            let whole = self.parts.then(part, PathStep::Field("index"));
+            self.column(whole, index);
+        }
+    }
+
+    fn column(&mut self, part: PartId, column: ColumnView<'r>) {
+        self.parts.add(part, Atom::Type(column.type_name));
+        if let Some(nulls) = column.nulls {
+            self.parts.add_aspect(part, NULLS, Atom::Int(nulls as i64));
+        }
+        let cell = self.parts.then(part, CELL);
+        if column.nulls.or(column.nulls_read).is_some_and(|nulls| nulls > 0) {
+            self.parts.add(cell, Atom::Null);
+        }
+        if column.nans > 0 {
+            self.parts.add(cell, Atom::Real(f64::NAN));
+        }
+        if let Some([least, greatest]) = column.range.filter(|_| column.rows_read.is_none()) {
+            for (aspect, end) in [("the least value", least), ("the greatest value", greatest)] {
+                let part = self.parts.then(part, PathStep::Aspect(aspect));
+                self.value(part, end, 0);
+            }
+        }
+        if self.source != ValueSource::Program {
+            self.parts.make_room(cell, column.first_cells.len());
+        }
+        let cells = column.range.into_iter().flatten().chain(column.first_cells);
+        cells.for_each(|value| self.value(cell, value, 0));
     }
 
     fn document_table(&mut self, part: PartId, table: &'r DocumentTable) {

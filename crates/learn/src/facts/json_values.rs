@@ -2,17 +2,18 @@
 
 use std::cell::Cell;
 
-use jiff::civil::{Date, DateTime, Time};
 use runsayer_trace::typed_json::{NAME, REFERENCE, TYPE, UNCOMPARABLE, VALUE};
-use runsayer_trace::{TimeKind, Value};
+use runsayer_trace::{Value, table};
 use serde_json::{Map, Value as Json};
+
+use super::columns::{ColumnSampler, DocumentColumn, MOST_COLUMNS};
+use super::written_values::written;
 
 pub(super) const MOST_ITEMS: usize = 64;
 /// Nothing deeper is taken apart. This is also what ends a cycle.
 const DEEPEST: u8 = 8;
 /// So many values are read through references, since the paths through a graph can be countless.
 const MOST_REFERRED: u32 = 10_000;
-const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 
 pub(super) fn list<T>(all: impl Iterator<Item = T> + Clone, value: impl Fn(T) -> Value) -> Value {
     sequence("list", all, value)
@@ -119,6 +120,13 @@ impl<'j> TypedReader<'j> {
     }
 
     fn typed(&self, type_name: &str, object: &Map<String, Json>, nesting: Nesting) -> Value {
+        if let (Some(Json::Object(columns)), Some(Json::Array(types))) =
+            (object.get(VALUE), object.get("dtypes"))
+            && columns.len() == types.len()
+            && columns.values().all(Json::is_array)
+        {
+            return self.frame(type_name, columns, types, nesting);
+        }
         let mut fields = self.fields(object, nesting);
         let content = object.get(VALUE).map(|json| self.content(type_name, json, nesting));
         let name = object.get(NAME).and_then(Json::as_str);
@@ -137,6 +145,32 @@ impl<'j> TypedReader<'j> {
             name: name.to_owned(),
             value: Box::new(whole),
         }
+    }
+
+    fn frame(
+        &self,
+        type_name: &str,
+        columns: &Map<String, Json>,
+        types: &[Json],
+        nesting: Nesting,
+    ) -> Value {
+        let rows = columns.values().find_map(Json::as_array).map_or(0, Vec::len) as u64;
+        let column = |((name, cells), cell_type): ((&String, &Json), &Json)| {
+            let mut sampler = ColumnSampler::default();
+            for cell in cells.as_array().into_iter().flatten() {
+                sampler.add(&cell.to_string(), || match self.nested(cell, nesting) {
+                    Value::Float(float) if float.is_nan() => Value::Null,
+                    value => value,
+                });
+            }
+            let DocumentColumn { cells, nulls, .. } = sampler.finish(name);
+            (
+                Value::text(name),
+                table::column(cell_type.as_str().unwrap_or_default(), rows, cells, nulls),
+            )
+        };
+        let read = columns.iter().zip(types).take(MOST_COLUMNS).map(column).collect();
+        table::frame(type_name, rows, columns.len() as u64, read)
     }
 
     /// What a type's text or items stand for.
@@ -164,44 +198,5 @@ impl<'j> TypedReader<'j> {
             }
             _ => sequence(type_name, items.iter(), inner),
         }
-    }
-}
-
-/// None unless the text is that of a number, of bytes or of a time.
-pub(super) fn written(type_name: &str, text: &str) -> Option<Value> {
-    let since_1970 = |kind, moment: DateTime| {
-        let seconds =
-            moment.with().subsec_nanosecond(0).build().ok()?.duration_since(EPOCH).as_secs();
-        Some(Value::Time { kind, seconds, nanos: moment.subsec_nanosecond() as u32 })
-    };
-    // A time is read on its own clock, so its offset does not count.
-    let local = text.strip_suffix('Z').unwrap_or(text);
-    match type_name {
-        "decimal" => Some(Value::Decimal(text.to_owned())),
-        "float" => text.parse().ok().map(Value::Float),
-        "bytes" => {
-            let start = Vec::from_iter(text.chars().map(|character| character as u8));
-            Some(Value::Bytes { length: start.len() as u64, start })
-        }
-        "date" => since_1970(TimeKind::Date, text.parse::<Date>().ok()?.into()),
-        "datetime" => since_1970(TimeKind::DateTime, local.parse().ok()?),
-        "time" => {
-            since_1970(TimeKind::TimeOfDay, EPOCH.date().to_datetime(local.parse::<Time>().ok()?))
-        }
-        "duration" => {
-            let seconds = text.parse().ok().filter(|seconds: &f64| seconds.is_finite())?;
-            let nanos = (((seconds - seconds.floor()) * 1e9).round() as u32).min(999_999_999);
-            Some(Value::Time { kind: TimeKind::Duration, seconds: seconds.floor() as i64, nanos })
-        }
-        _ => date_or_moment(text),
-    }
-}
-
-/// None unless the text is in the form of ISO 8601, with dashes.
-pub(super) fn date_or_moment(text: &str) -> Option<Value> {
-    match text.as_bytes() {
-        [_, _, _, _, b'-', _, _, b'-', _, _] => written("date", text),
-        [_, _, _, _, b'-', _, _, b'-', _, _, b'T' | b' ', ..] => written("datetime", text),
-        _ => None,
     }
 }

@@ -19,6 +19,7 @@ pub(crate) mod tokens;
 mod typed_documents;
 mod variable;
 mod view;
+mod written_values;
 
 pub use code::{CodeIndex, SiteAliases};
 pub(crate) use code::{CodePlace, SiteFilter, TraceStep};

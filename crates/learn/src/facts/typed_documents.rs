@@ -7,9 +7,10 @@ use runsayer_trace::typed_json::{
 };
 use serde_json::{Map, Value as Json};
 
-use super::columns::{ColumnSampler, DocumentTable, MOST_COLUMNS, cell_value};
+use super::columns::{ColumnSampler, DocumentTable, MOST_COLUMNS};
 use super::description::quoted;
 use super::json_values::{MOST_ITEMS, TypedReader, is_identifier};
+use super::written_values::cell_value;
 
 const ORDINALS: [&str; 6] = ["first", "second", "third", "fourth", "fifth", "sixth"];
 

@@ -7,6 +7,7 @@ use runsayer_wire::limits::SCANNED_CHARACTERS;
 use runsayer_wire::{AtomicTally, flag};
 
 use crate::api::{self, Object, type_flag};
+use crate::tables;
 
 /// The address of `decimal.Decimal`, once a sample has met it.
 pub static DECIMAL_TYPE: AtomicUsize = AtomicUsize::new(0);
@@ -51,6 +52,8 @@ fn other(tally: &AtomicTally, value: Object) -> u32 {
         tally.add_number(api::PyFloat_AsDouble(value))
     } else if kind.0.address() == DECIMAL_TYPE.load(Ordering::Relaxed) {
         decimal(value)
+    } else if let Some(rows) = tables::rows(value) {
+        tally.add_length(rows as u64)
     } else {
         flag::OBJECT
     }

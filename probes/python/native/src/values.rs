@@ -12,6 +12,7 @@ use crate::api::{self, Object, Owned, type_flag};
 use crate::interpreter::{self, InterpreterLayout};
 use crate::object::PyType;
 use crate::summary::DECIMAL_TYPE;
+use crate::tables;
 
 const NAME_CHARACTERS: usize = 64;
 const DECIMAL_CHARACTERS: usize = 400;
@@ -49,7 +50,9 @@ fn nested(out: &mut Vec<u8>, value: Object, limits: &ValueLimits) {
         map(out, value, limits);
     } else if kind.has(type_flag::BYTES) {
         bytes(out, value, api::PyBytes_AsString(value), limits);
-    } else if !kind.lineage().any(|base| instance(out, value, base, limits).is_some()) {
+    } else if !kind.lineage().any(|base| instance(out, value, base, limits).is_some())
+        && tables::write(out, value, limits, nested).is_none()
+    {
         object(out, value, limits);
     }
 }
