@@ -8,6 +8,7 @@ mod ci_reports;
 mod configuration;
 mod confinement;
 mod crash_safety;
+mod data_frames;
 mod demo;
 mod diff;
 mod diff_base;

@@ -20,5 +20,6 @@ mod running_test;
 mod site;
 mod state;
 mod summary;
+mod tables;
 mod values;
 mod whole_values;

@@ -10,9 +10,9 @@ use runsayer_wire::{AtomicTally, SegmentWriter, SendRecords, stream};
 
 use crate::api::{Fallible, Object};
 use crate::frames::{ByAddress, FrameNumbers, NumberedFrames};
-use crate::interpreter;
 use crate::open_calls::{HeldTallies, OpenCalls, RecordCalls};
 use crate::running_test::RunningTest;
+use crate::{interpreter, tables};
 
 /// No site is ever in this epoch.
 const CHECK_EVERY_SITE: u32 = u32::MAX;
@@ -216,6 +216,7 @@ impl ProbeState {
     fn start_afresh(&mut self) {
         self.epoch += 1;
         self.frames.own.start_afresh();
+        tables::start_afresh();
         self.segment.iter_mut().for_each(SegmentWriter::forget_tallies);
         self.update_fast_epoch();
     }
