@@ -73,3 +73,25 @@ def watch_memory(process: subprocess.Popen[bytes]) -> int:
             peak = int(mark[1]) * 1024
         time.sleep(POLL_S)
     return peak
+
+
+def peak_of_tree(command: Sequence[str], env: Mapping[str, str]) -> int:
+    """Return the sum of the high-water marks of a command and all its descendants, in bytes.
+
+    Watching them takes CPU time, so this run is not one to time.
+    """
+    peaks: dict[str, int] = {}
+
+    def visit(pid: str) -> None:
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            if mark := re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text()):
+                peaks[pid] = int(mark[1]) * 1024
+            for children in Path(f"/proc/{pid}/task").glob("*/children"):
+                for child in children.read_text().split():
+                    visit(child)
+
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=env) as process:
+        while process.poll() is None:
+            visit(str(process.pid))
+            time.sleep(POLL_S)
+    return sum(peaks.values())
