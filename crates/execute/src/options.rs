@@ -197,6 +197,14 @@ impl RecordOptions {
                     "--each needs a function here; `runsayer record --each -- CMD` names some",
                 ));
             }
+            (_, Some(_)) if self.call.is_some() => {
+                return Err(Error::usage(
+                    "--rows splits the table that a command writes; drop --call",
+                ));
+            }
+            (_, Some(key)) if key.is_empty() || key.contains('=') => {
+                return Err(Error::usage("--rows needs the name of a column, with no `=` in it"));
+            }
             (Some("request" | "requests"), _) => Some(Split::Requests),
             (Some(function), _) => Some(Split::Calls(function.to_owned())),
             (None, key) => key.clone().map(Split::Rows),
@@ -246,6 +254,10 @@ impl RecordOptions {
     pub(crate) fn start_mode(&self, program: &Program) -> StartMode {
         // Forks share their parent's hash seed, which may be just what varies.
         let may_fork = self.fork.unwrap_or(true) && self.repeat.unwrap_or(1) == 1;
+        // A library of frames may have started threads, which a fork would lack.
+        if self.rows.is_some() {
+            return StartMode::Fresh;
+        }
         let is_compiled = matches!(program, Program::Call(call) if call.is_compiled());
         match (self.keep_alive.unwrap_or(is_compiled && may_fork), may_fork) {
             (true, _) => StartMode::KeptAlive,

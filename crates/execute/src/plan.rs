@@ -7,7 +7,9 @@ use std::thread;
 use std::time::Duration;
 
 use runsayer_job::{Error, Observer};
-use runsayer_record::{Confinement, MOST_PARTS, MutationMode, Program, RecordingSetup, source_in};
+use runsayer_record::{
+    Confinement, MOST_PARTS, MutationMode, Program, RecordingSetup, RowOptions, source_in,
+};
 use runsayer_store::Recording;
 use runsayer_trace::{Comparison, Digest, Mutation};
 
@@ -209,6 +211,7 @@ impl RecordingPlan {
                 repeat,
                 examples: false,
                 most_parts: options.max_runs.unwrap_or(MOST_PARTS),
+                rows: RowOptions::new(runsayer_files::table::layout_of),
                 comparison,
                 mutating: MutationMode::No,
                 confinement,

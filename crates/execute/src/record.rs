@@ -40,7 +40,8 @@ pub fn record(
     store: &Path,
     observer: &dyn Observer,
 ) -> Result<RecordedRuns, Error> {
-    if plan.setup.capture.black_box && plan.inputs.is_none() {
+    let capture = &plan.setup.capture;
+    if capture.black_box && plan.inputs.is_none() && capture.row_key().is_none() {
         return Err(Error::usage(
             "a black box is known only by its inputs and outputs; name the inputs with --inputs",
         ));

@@ -152,6 +152,7 @@ impl CommandAttempts<'_> {
             let mut finished =
                 FinishedRun::new(run, builder, control.take_refusal(exit.is_crash()));
             hide_paths(&mut finished.run.trace, &invocation.paths);
+            finished.frames = recorder.take_frames(&memory.join("run"));
             match recorder.setup.capture.split {
                 Some(_) => emitter.emit_split(FinishedRun { calls: cut_short, ..finished }, None),
                 None => emitter.emit(namer.attempt(finished)),

@@ -30,7 +30,7 @@ pub fn record_cases(
             }
         })
     });
-    if setup.capture.black_box {
+    if setup.capture.black_box && setup.capture.split.is_none() {
         return record_black_box(setup, &mut attempts, stop, sink);
     }
     let recorder = Recorder::open(setup, stop, false)?;

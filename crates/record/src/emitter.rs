@@ -1,5 +1,7 @@
 //! Hands runs to the sink, each after what it depends on, and none until something was traced.
 
+mod rows;
+
 use runsayer_trace::{Behaviour, Exit, Output, Run, SiteKind, SiteRef, Split, UnitId, Units};
 use rustc_hash::FxHashSet;
 use tracing::trace;
@@ -12,6 +14,7 @@ use crate::language::Probe;
 use crate::parts::{FinishedPart, PartLedger, name_of_call, outermost_function};
 use crate::recorded::{Recorded, RecordedSink, RecorderWarning, SourceFailure};
 use crate::recorder::Recorder;
+use crate::rows::FrameLog;
 
 /// After this many runs in which no source was even loaded, the rest would fare no better.
 const MOST_RUNS_WITHOUT_SOURCE: usize = 100;
@@ -42,6 +45,8 @@ pub struct FinishedRun {
     pub has_forked: bool,
     /// Where calls or requests become runs: those that it made.
     pub calls: CallBatch,
+    /// Where rows become runs: what its data frames held.
+    pub frames: FrameLog,
 }
 
 impl FinishedRun {
@@ -50,7 +55,7 @@ impl FinishedRun {
         let TraceBuilder { trace, damage, .. } = builder;
         let complete = run.complete && damage.is_none();
         let (run, calls) = (Run { complete, trace, ..run }, CallBatch::default());
-        Self { run, damage, refusal, has_forked: false, calls }
+        Self { run, damage, refusal, has_forked: false, calls, frames: FrameLog::default() }
     }
 }
 
@@ -63,13 +68,15 @@ pub struct RunEmitter<'a> {
     held_bytes: usize,
     harness: HarnessCheck,
     parts: PartLedger,
+    rows: rows::RowNotes,
 }
 
 impl<'a> RunEmitter<'a> {
     pub fn new(recorder: &'a Recorder<'a>, sink: RecordedSink<'a>) -> Self {
         let (harness, parts) =
             (HarnessCheck::default(), PartLedger::new(recorder.setup.most_parts));
-        Self { recorder, sink, held: Some(Vec::new()), held_bytes: 0, harness, parts }
+        let rows = rows::RowNotes::default();
+        Self { recorder, sink, held: Some(Vec::new()), held_bytes: 0, harness, parts, rows }
     }
 
     /// For when an earlier batch has shown that the program is traced.
@@ -80,6 +87,7 @@ impl<'a> RunEmitter<'a> {
     /// For a command that starts again, and so would make each part twice.
     pub fn forget_parts(&mut self) {
         self.parts = PartLedger::new(self.recorder.setup.most_parts);
+        self.rows = rows::RowNotes::default();
     }
 
     pub fn warn(&mut self, warning: RecorderWarning) {
@@ -127,6 +135,9 @@ impl<'a> RunEmitter<'a> {
             let source = source.map(str::to_owned);
             self.parts.failures.push(SourceFailure { source, exit: *exit, said });
         }
+        if let Some(key) = self.recorder.setup.capture.row_key() {
+            self.emit_rows(&whole, source, key);
+        }
         if let Some(cause) = whole.damage.clone() {
             self.warn(RecorderWarning::TraceDamaged { run: whole.run.name.clone(), cause });
         }
@@ -138,6 +149,9 @@ impl<'a> RunEmitter<'a> {
 
     /// `exit` is the command's, once it has ended.
     pub fn emit_calls(&mut self, batch: CallBatch, source: Option<&str>, exit: Option<Exit>) {
+        if self.recorder.setup.capture.row_key().is_some() {
+            return self.rows.calls.append(batch);
+        }
         self.parts.count_left_out(batch.left_out);
         for (digest, count) in batch.repeats {
             self.parts.count_repeats(digest, count);
@@ -233,6 +247,7 @@ impl<'a> RunEmitter<'a> {
     pub fn should_give_up(&self) -> bool {
         self.held.as_ref().is_some_and(|held| held.len() >= MOST_RUNS_WITHOUT_SOURCE)
             && !self.recorder.registry.has_traced_a_file()
+            || self.held.is_some() && self.rows.refusal.is_some()
     }
 
     /// `ending` is the whole command's, if it failed.
@@ -244,6 +259,9 @@ impl<'a> RunEmitter<'a> {
         self.recorder.registry.filter.warnings().into_iter().for_each(|warning| self.warn(warning));
         let Some(held) = self.held.take() else {
             self.final_warnings().into_iter().for_each(|warning| self.warn(warning));
+            if self.recorder.setup.capture.row_key().is_some() {
+                self.warn_of_rows_without_values();
+            }
             if self.recorder.setup.capture.split.is_some() {
                 (self.sink)(Recorded::Parts(self.parts.finish()));
             }
@@ -275,6 +293,9 @@ impl<'a> RunEmitter<'a> {
 
     fn why_nothing_was_traced(&self, first: Run, ending: Option<FailedCommand>) -> Error {
         let Recorder { redaction, registry, probes, setup, .. } = self.recorder;
+        if setup.capture.row_key().is_some() {
+            return self.why_no_row();
+        }
         let Behaviour { exit, stdout, .. } = first.behaviour;
         let has_failed = matches!(exit, Exit::Code(1..)) && has_complained(&first.stderr, &stdout);
         let ending = ending.or(Some(FailedCommand { exit, stderr: first.stderr, stdout }));

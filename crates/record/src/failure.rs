@@ -66,6 +66,11 @@ impl FailureMessage {
         })
     }
 
+    /// For a failure of which the command itself said nothing.
+    pub(crate) fn saying(headline: String) -> Self {
+        Self { headline, details: Vec::new() }
+    }
+
     fn last_words(streams: &[Vec<&str>; 2]) -> Option<Self> {
         static PATTERN: LazyLock<Regex> = LazyLock::new(|| compiled(AFTERWORD));
         let ending = |lines: &Vec<&str>, is_telling: &dyn Fn(&str) -> bool| {

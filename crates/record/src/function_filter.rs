@@ -21,6 +21,7 @@ pub struct FunctionFilter {
     include: Vec<FilterPattern>,
     exclude: Vec<FilterPattern>,
     ignores_assertions: bool,
+    follows_rows: bool,
     /// The function whose calls become runs.
     split: Option<FunctionName>,
     /// The qualified names that may be that function's, each with how well it fits.
@@ -49,6 +50,7 @@ impl FunctionFilter {
             include: capture.include.iter().map(filter).collect::<Result<_, _>>()?,
             exclude: capture.exclude.iter().map(filter).collect::<Result<_, _>>()?,
             ignores_assertions: capture.ignore_assertions,
+            follows_rows: capture.row_key().is_some(),
             split: match &capture.split {
                 Some(Split::Calls(function)) => Some(function.parse()?),
                 _ => None,
@@ -138,6 +140,11 @@ impl FunctionFilter {
         self.ignores_assertions
     }
 
+    /// Whether operations on data frames get probes.
+    pub fn follows_rows(&self) -> bool {
+        self.follows_rows
+    }
+
     /// Equal for filters under which code is rewritten alike.
     pub fn digest(&self) -> Digest {
         let of =
@@ -145,6 +152,7 @@ impl FunctionFilter {
         let [include, exclude] = [of(&self.include), of(&self.exclude)].map(Digest::to_bytes);
         let split = self.split.as_ref().map(|split| format!("{split:?}"));
         let parts = [&include[..], &exclude, &[self.ignores_assertions.into()]];
+        let split = split.or(self.follows_rows.then(|| "rows".to_owned()));
         Digest::of_parts(parts.into_iter().chain(split.as_ref().map(String::as_bytes)))
     }
 

@@ -19,6 +19,8 @@ pub struct CommandTemplate {
     pub words: Vec<OsString>,
     /// What the program writes to `{out}` is a function's result.
     is_call: bool,
+    /// The most bytes of its output that are kept whole.
+    pub output_limit: usize,
 }
 
 pub struct Invocation<'c> {
@@ -37,6 +39,7 @@ pub struct Invocation<'c> {
     private_input: Option<PathBuf>,
     out: Option<PathBuf>,
     is_call: bool,
+    output_limit: usize,
 }
 
 impl CommandTemplate {
@@ -49,7 +52,7 @@ impl CommandTemplate {
             let cause = "there is no command to run; give one after `--`".to_owned();
             return Err(Error::BadCommand { cause });
         }
-        Ok(Self { words, is_call })
+        Ok(Self { words, is_call, output_limit: Output::WHOLE_LIMIT })
     }
 
     /// The program runs in `folder`. `private` is an empty folder for as long as the invocation
@@ -101,6 +104,7 @@ impl CommandTemplate {
             private_input,
             out,
             is_call: self.is_call,
+            output_limit: self.output_limit,
         })
     }
 }
@@ -137,12 +141,13 @@ fn substitute<'v>(word: &OsStr, fill: &mut impl FnMut(&[u8]) -> Option<&'v [u8]>
 
 impl Invocation<'_> {
     pub fn behaviour(&self, stdout: Output, exit: Exit) -> Behaviour {
-        let written = self.out.as_ref().and_then(|out| OutputCapture::of_file(out).ok());
+        let read = |path| OutputCapture::of_file(path, self.output_limit).ok();
+        let written = self.out.as_deref().and_then(read);
         // A formatter's result is what it makes of its input.
         let rewritten = || {
             let (copy, before) =
                 self.copy.as_ref().filter(|_| self.out.is_none() && stdout.length == 0)?;
-            OutputCapture::of_file(&copy.path).ok().filter(|now| now.digest != *before)
+            read(&copy.path).filter(|now| now.digest != *before)
         };
         let written = written.or_else(rewritten).map(|output| self.without_private_paths(output));
         let (file, result) = if self.is_call { types_and_result(written) } else { (written, None) };

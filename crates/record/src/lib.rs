@@ -33,6 +33,7 @@ mod process;
 mod python;
 mod recorded;
 mod recorder;
+mod rows;
 mod scratch;
 mod setup;
 mod socket_server;
@@ -67,6 +68,7 @@ pub use paths::has_extension;
 pub use process::Watchdog;
 pub use python::python_command;
 pub use recorded::{CodeFile, PartsSummary, Recorded, RecorderWarning, SourceFailure};
+pub use rows::{CsvLayout, RowId, RowOptions, TABLE_LIMIT};
 pub use runsayer_wire::limits::MOST_PARTS;
 pub use setup::{
     CallRequest, CallTarget, Case, ColumnType, Confinement, Environment, FunctionCall,

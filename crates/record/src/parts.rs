@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::events::FinishedCall;
 use crate::recorded::{PartsSummary, SourceFailure};
+use crate::rows::RowDigests;
 use crate::setup::Case;
 
 /// A call, request or row that may become a run.
@@ -67,13 +68,24 @@ pub struct PartLedger {
     repeats: FxHashMap<u64, u64>,
     total: u64,
     pub failures: Vec<SourceFailure>,
+    pub rows: RowDigests,
 }
 
 impl PartLedger {
     pub fn new(most: u64) -> Self {
         let (runs, by_digest, by_content, namesakes, repeats, total, failures) = Default::default();
         let sampler = PartSampler::new(most);
-        Self { sampler, runs, by_digest, by_content, namesakes, repeats, total, failures }
+        Self {
+            sampler,
+            runs,
+            by_digest,
+            by_content,
+            namesakes,
+            repeats,
+            total,
+            failures,
+            rows: Vec::new(),
+        }
     }
 
     pub fn count_left_out(&mut self, count: u64) {
@@ -95,6 +107,13 @@ impl PartLedger {
         }
         self.total += 1;
         decision == SampleDecision::Keep || !part.run.complete
+    }
+
+    /// The same for a row, which has no equal, before any work is spent on it.
+    pub fn admits_row(&mut self, identity: u64, bytes: usize, features: &[u64]) -> bool {
+        self.total += 1;
+        let features = features.iter().copied();
+        self.sampler.decide(identity, identity, bytes, features) != SampleDecision::LeaveOut
     }
 
     /// Numbers a run whose name an earlier one has. False if that is equal, and so stands for both.
@@ -125,6 +144,7 @@ impl PartLedger {
             left_out: self.total.saturating_sub(kept),
             counts: self.runs.into_iter().filter(|&(_, count)| count > 1).collect(),
             failures: self.failures,
+            rows: self.rows,
         }
     }
 }

@@ -35,7 +35,8 @@ impl Probes {
         let options =
             Vec::from_iter(options.iter().filter_map(|&(name, is_on)| is_on.then_some(name)));
         let (mut probes, mut environment) = (Vec::new(), context.setup.environment.clone());
-        for language in LANGUAGES {
+        let is_traced = !capture.black_box;
+        for language in LANGUAGES.iter().filter(|_| is_traced) {
             let probe = language.start_probe(&mut context)?;
             let sets = Vec::from_iter(context.environment.iter().map(|(name, _)| name));
             let is_needed = probe.is_some();

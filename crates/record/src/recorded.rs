@@ -9,6 +9,7 @@ use std::time::Duration;
 use runsayer_trace::{Dependency, Digest, Exit, Operator, Run, Unit, UnitId};
 
 use crate::failure::FailureMessage;
+use crate::rows::RowDigests;
 
 pub type RecordedSink<'s> = &'s mut dyn FnMut(Recorded);
 pub type WarningSink<'s> = &'s mut dyn FnMut(RecorderWarning);
@@ -53,6 +54,8 @@ pub struct PartsSummary {
     pub counts: BTreeMap<String, u64>,
     /// The commands that failed or were stopped, and so may have left work undone.
     pub failures: Vec<SourceFailure>,
+    /// Empty unless they are rows.
+    pub rows: RowDigests,
 }
 
 /// How a command ended whose work was split into parts.
@@ -124,6 +127,13 @@ pub enum RecorderWarning {
         libraries.join(" ")
     )]
     ThinHarness { lines: usize, libraries: Vec<String> },
+    #[error(
+        "rows have no input, and one that the job drops has no run, since {cause}; give --inputs \
+         tables that have the key"
+    )]
+    RowsLackInput { cause: String },
+    #[error("rules may name a row's input and output but no line of code, since {cause}")]
+    RowsLackValues { cause: String },
 }
 
 impl RecorderWarning {
@@ -142,6 +152,8 @@ impl RecorderWarning {
             Self::NothingRedacted { .. } => "nothing-redacted",
             Self::SourceUnmatched { .. } => "source-unmatched",
             Self::ThinHarness { .. } => "thin-harness",
+            Self::RowsLackInput { .. } => "rows-lack-input",
+            Self::RowsLackValues { .. } => "rows-lack-values",
         }
     }
 }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use runsayer_trace::{Output, Redaction};
+use runsayer_trace::{Digest, Output, Redaction};
 use tracing::debug;
 
 use crate::access_control::AccessControl;
@@ -21,7 +21,10 @@ use crate::invocation::CommandTemplate;
 use crate::language::{Probe, ProbeContext};
 use crate::languages;
 use crate::probes::Probes;
-use crate::process::{ChildProcess, OutputStreams, RunLimits, Watchdog, shared_memory_folder};
+use crate::process::{
+    ChildProcess, OutputCapture, OutputStreams, RunLimits, Watchdog, shared_memory_folder,
+};
+use crate::rows::{FrameLog, TABLE_LIMIT};
 use crate::scratch::ScratchFolder;
 use crate::setup::RecordingSetup;
 
@@ -60,6 +63,9 @@ impl<'a> Recorder<'a> {
         Watchdog::start();
         let sources = languages::sources(&setup.sources)?;
         let mut template = CommandTemplate::new(&setup.program, sources.roots())?;
+        if setup.capture.row_key().is_some() {
+            template.output_limit = TABLE_LIMIT;
+        }
         let memory = ScratchFolder::new(&shared_memory_folder())?;
         let disk = ScratchFolder::on_disk()?;
         let filter = FunctionFilter::new(&setup.capture).map_err(Error::BadPattern)?;
@@ -106,7 +112,27 @@ impl<'a> Recorder<'a> {
         control: &AccessControl,
     ) -> Result<(ChildProcess, OutputStreams)> {
         let marker = self.probes.attach(command, events);
-        ChildProcess::new(control.spawn(command)?, Some(marker))
+        if let Some(key) = self.setup.capture.row_key() {
+            let frames = self.frames_folder(events);
+            fs::create_dir_all(&frames).during("create a temporary folder")?;
+            command.env(FrameLog::VARIABLE, frames).env(FrameLog::KEY_VARIABLE, key);
+        }
+        let (process, mut streams) = ChildProcess::new(control.spawn(command)?, Some(marker))?;
+        streams.captured[0] = OutputCapture::up_to(self.template.output_limit);
+        Ok((process, streams))
+    }
+
+    /// Columns are too large to lie in memory, beside the segments.
+    fn frames_folder(&self, events: &Path) -> PathBuf {
+        self.disk
+            .path()
+            .join(format!("frames-{}", Digest::of(events.as_os_str().as_encoded_bytes())))
+    }
+
+    /// Of the command that was started with these `events`.
+    pub fn take_frames(&self, events: &Path) -> FrameLog {
+        let key = self.setup.capture.row_key();
+        key.map(|_| FrameLog::take(&self.frames_folder(events))).unwrap_or_default()
     }
 
     pub fn collector<'c>(

@@ -16,6 +16,7 @@ use runsayer_trace::{
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::rows::RowOptions;
 
 /// Variables to set. A later one takes the place of an earlier.
 pub type Environment = Vec<(OsString, OsString)>;
@@ -45,6 +46,7 @@ pub struct RecordingSetup {
     pub examples: bool,
     /// So many distinct calls, requests or rows are all kept, and then a sample.
     pub most_parts: u64,
+    pub rows: RowOptions,
     /// Tells whether a rerun behaved the same.
     pub comparison: Comparison,
     /// The command-line tool, which cargo calls as its compiler.

@@ -29,7 +29,9 @@ pub const TIME_FOR_CHECKS: Duration = Duration::from_secs(5);
 /// How many cases are run twice. Among attempts, what chance decides is the very thing to keep.
 pub fn checks(setup: &RecordingSetup) -> usize {
     let has_a_fault = matches!(setup.mutating, MutationMode::Seed(_));
-    if has_a_fault || setup.repeat > 1 { 0 } else { MOST_CHECKS }
+    // A job may take long, so it is run once.
+    let is_a_job = setup.capture.row_key().is_some();
+    if has_a_fault || is_a_job || setup.repeat > 1 { 0 } else { MOST_CHECKS }
 }
 
 /// Each worker gets a thread. `receive` is called on this one, and says whether to go on.
@@ -171,7 +173,8 @@ impl<'a> CaseRunner<'a> {
         let run = case.clone().into_run(invocation.behaviour(stdout, exit), stderr);
         let finished = FinishedRun::new(run, collector.finish(), refusal);
         invocation.hide_private_paths(&mut calls);
-        let mut finished = FinishedRun { has_forked, calls, ..finished };
+        let frames = recorder.take_frames(&events);
+        let mut finished = FinishedRun { has_forked, calls, frames, ..finished };
         hide_paths(&mut finished.run.trace, &invocation.paths);
         Ok(finished)
     }

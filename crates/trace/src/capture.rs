@@ -63,6 +63,11 @@ impl Split {
 }
 
 impl Capture {
+    /// The column whose values become runs, if rows do.
+    pub fn row_key(&self) -> Option<&str> {
+        if let Some(Split::Rows(key)) = &self.split { Some(key) } else { None }
+    }
+
     /// Whether something is left out, so that a run of the right code may have an empty trace.
     pub fn is_filtered(&self) -> bool {
         !self.filter_flags().is_empty()

@@ -1,6 +1,6 @@
 """Serves the recorder: reads sources from stdin, and writes their sites and code to stdout.
 
-A request is a line "TRACED ALL_FUNCTIONS IGNORES_ASSERTIONS LENGTH LENGTH OPERATOR REPLACEMENT",
+A request is a line "TRACED ALL IGNORES_ASSERTIONS ROWS LENGTH LENGTH OPERATOR REPLACEMENT",
 the source, and perhaps a variant of it (see `variants`). The line's last two words seed a fault.
 Unless all functions are traced, a line "?NAME" then asks about each, and a byte comes back (see
 `selection`). An answer is a line of two lengths, a JSON description, and a marshalled pair: the
@@ -22,6 +22,7 @@ from types import CodeType
 
 from rewriter import variants
 from rewriter.mutation import Mutator
+from rewriter.operations import OperationRewriter
 from rewriter.selection import TRACED, Selection
 from rewriter.sites import SiteTable
 from rewriter.statements import StatementRewriter
@@ -51,7 +52,8 @@ def rewrite(
         return {}, marshal.dumps((None, imports))
     text = decode_source(source)
     table = SiteTable(text)
-    code = compiled(StatementRewriter(table, selection, mutator).module(tree))
+    rewriter = OperationRewriter if selection.follows_rows else StatementRewriter
+    code = compiled(rewriter(table, selection, mutator).module(tree))
     unit = {"source": text, "functions": table.functions, "sites": table.rows()}
     description = {"unit": {**unit, "constants": table.constants}, "operators": mutator.operators}
     return {**description}, marshal.dumps((code, imports))
@@ -66,10 +68,11 @@ def ask_if_traced(function: str) -> int:
 def serve() -> None:
     requests, answers = sys.stdin.buffer, sys.stdout.buffer
     while header := requests.readline():
-        *numbers, replacement = header.decode().rstrip("\n").split(" ", 6)
-        traced, traces_all, ignores, length, variant_length, operator = map(int, numbers)
+        *numbers, replacement = header.decode().rstrip("\n").split(" ", 7)
+        traced, traces_all, ignores, rows, length, variant_length, operator = map(int, numbers)
         mutator = Mutator(operator, replacement)
         selection = Selection((lambda _: TRACED) if traces_all else ask_if_traced, bool(ignores))
+        selection.follows_rows = bool(rows)
         source, variant = requests.read(length), requests.read(variant_length)
         description: dict[str, object] = {}
         try:

@@ -16,6 +16,7 @@ class Selection:
     # Takes a function's name, qualified within its file. With SPLIT, its calls become runs.
     choice: Callable[[str], int]
     ignores_assertions: bool
+    follows_rows: bool = False
 
     def ignores(self, node: ast.stmt) -> bool:
         """Whether the statement, less any `else`, is an assertion that gets no probes."""

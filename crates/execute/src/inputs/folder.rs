@@ -19,7 +19,8 @@ pub(super) struct InputFolder {
 }
 
 impl InputFolder {
-    pub fn open(root: &Path, store: &Path) -> Result<Self, Error> {
+    /// `root` may be the only file. None may have more than `limit` bytes.
+    pub fn open(root: &Path, store: &Path, limit: usize) -> Result<Self, Error> {
         let store = store.canonicalize().ok();
         let is_wanted = |entry: &DirEntry| {
             let is_store = || entry.file_type().is_dir() && is_same(entry.path(), store.as_deref());
@@ -42,11 +43,12 @@ impl InputFolder {
             };
             let path = entry.path();
             let metadata = File::open(path).and_then(|file| file.metadata());
-            if metadata.map_err(Error::reading(path))?.len() > Case::LIMIT as u64 {
-                return Err(Error::in_file(path, too_large()));
+            if metadata.map_err(Error::reading(path))?.len() > limit as u64 {
+                return Err(Error::in_file(path, too_large(limit)));
             }
             let below = path.strip_prefix(root).unwrap_or(path);
-            files.push((name_of(below), below.to_owned()));
+            let name = if entry.depth() == 0 { entry.file_name().as_ref() } else { below };
+            files.push((name_of(name), below.to_owned()));
         }
         files.sort_unstable();
         if let Some(pair) = files.windows(2).find(|pair| pair[0].0 == pair[1].0) {
@@ -67,9 +69,12 @@ impl InputFolder {
         wanted: &'f (dyn Fn(&str) -> bool + Sync),
     ) -> impl Iterator<Item = Result<Case, Error>> + Send {
         self.files.iter().filter(|(name, _)| wanted(name)).map(|(name, below)| {
-            let path = self.root.join(below);
+            // Joining an empty path would add a slash.
+            let is_root = below.as_os_str().is_empty();
+            let within = |root: &Path| if is_root { root.to_owned() } else { root.join(below) };
+            let path = within(&self.root);
             let input = fs::read(&path).map_err(Error::reading(&path))?;
-            let file = Some(seen_as.join(below));
+            let file = Some(within(seen_as));
             Ok(Case { name: name.clone(), input, file, ..Case::default() })
         })
     }

@@ -28,7 +28,7 @@ pub(super) fn lines(
                 Err(cause) => return Some(Err(Error::reading(path)(cause))),
                 Ok(0) => return None,
                 Ok(length) if length > Case::LIMIT => {
-                    return Some(Err(Error::at_line(path, number, too_large())));
+                    return Some(Err(Error::at_line(path, number, too_large(Case::LIMIT))));
                 }
                 Ok(_) => {}
             }

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use runsayer_job::{Error, Observer};
-use runsayer_record::{Case, RecordingSetup};
+use runsayer_record::{Case, RecordingSetup, TABLE_LIMIT};
 use runsayer_store::{InputSource, RowFile};
 use runsayer_trace::Provenance;
 
@@ -64,8 +64,10 @@ impl Inputs {
         }
         let full = base.join(path);
         let metadata = full.metadata().map_err(Error::reading(&full))?;
-        let kind = if metadata.is_dir() {
-            InputKind::Folder(InputFolder::open(&full, store)?)
+        let are_tables = setup.is_some_and(|setup| setup.capture.row_key().is_some());
+        let kind = if metadata.is_dir() || are_tables && metadata.is_file() {
+            let limit = if are_tables { TABLE_LIMIT } else { Case::LIMIT };
+            InputKind::Folder(InputFolder::open(&full, store, limit)?)
         } else if metadata.is_file() {
             InputKind::Rows(InputRows::open(&full, id, setup, observer)?)
         } else {
@@ -174,6 +176,6 @@ impl Inputs {
     }
 }
 
-fn too_large() -> String {
-    format!("an input may have at most {} MB; leave this one out", Case::LIMIT >> 20)
+fn too_large(limit: usize) -> String {
+    format!("an input may have at most {} MB; leave this one out", limit >> 20)
 }

@@ -121,7 +121,7 @@ impl InputRows {
     /// `id_cell` is the id as a table has it, which its object may spell another way.
     fn case(&self, number: u64, object: String, id_cell: Option<&str>) -> Result<Case, String> {
         if object.len() > Case::LIMIT {
-            return Err(too_large());
+            return Err(too_large(Case::LIMIT));
         }
         let fields = fields_of(object.as_bytes())?;
         let field = |id| fields.iter().find(|(name, _)| name == id).map(|(_, text)| text.as_str());

@@ -7,6 +7,7 @@ use std::io::{self, Chain, Cursor, Read};
 use std::path::Path;
 
 use runsayer_job::Error;
+use runsayer_record::CsvLayout;
 
 pub(crate) use layout::TableStart;
 use records::CsvRecords;
@@ -93,6 +94,17 @@ impl<R: Read> Iterator for Table<R> {
         }
         Some(row)
     }
+}
+
+/// How a table is written, from its start. It need not be UTF-8.
+pub fn layout_of(text: &[u8]) -> CsvLayout {
+    let head = String::from_utf8_lossy(&text[..text.len().min(HEAD as usize)]);
+    let usual = CsvLayout { delimiter: layout::DELIMITERS[0], header_line: 1, is_padded: false };
+    Table::with_header(Path::new(""), head.as_bytes()).map_or(usual, |table| CsvLayout {
+        delimiter: table.delimiter,
+        header_line: table.header.line,
+        is_padded: table.padded,
+    })
 }
 
 fn trim(row: &mut Row) {

@@ -17,19 +17,26 @@ pub struct OutputCapture {
     start: Vec<u8>,
     length: u64,
     hasher: Xxh3,
+    /// In the place of [`Output::WHOLE_LIMIT`].
+    limit: Option<usize>,
 }
 
 impl OutputCapture {
-    pub fn of_file(path: &Path) -> io::Result<Output> {
-        let mut capture = Self::default();
-        io::copy(&mut File::open(path)?, &mut capture)?;
+    pub fn up_to(limit: usize) -> Self {
+        Self { limit: Some(limit), ..Self::default() }
+    }
+
+    pub fn of_file(path: &Path, limit: usize) -> io::Result<Output> {
+        let (mut capture, mut file) = (Self::up_to(limit), File::open(path)?);
+        capture.start.reserve_exact(limit.min(file.metadata()?.len() as usize));
+        io::copy(&mut file, &mut capture)?;
         Ok(capture.output())
     }
 
     pub fn add(&mut self, bytes: &[u8]) {
         self.length += bytes.len() as u64;
-        let limit =
-            if self.length > Output::WHOLE_LIMIT as u64 { Output::LIMIT } else { usize::MAX };
+        let is_whole = self.length <= self.limit.unwrap_or(Output::WHOLE_LIMIT) as u64;
+        let limit = if is_whole { usize::MAX } else { Output::LIMIT };
         if self.start.len() > limit {
             self.start = self.start[..limit].to_vec();
         }

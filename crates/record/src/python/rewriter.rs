@@ -183,11 +183,12 @@ impl RewriterProcess {
             return Err(stopped());
         };
         let switches = [request.names.is_some(), filter.traces_all(), filter.ignores_assertions()];
-        let [traced, all, ignores] = switches.map(u8::from);
+        let ([traced, all, ignores], rows) =
+            (switches.map(u8::from), u8::from(filter.follows_rows()));
         let fault =
             fault.map_or("-1 ".into(), |fault| format!("{} {}", fault.operator, fault.replacement));
         let (length, variant_length) = (request.source.len(), request.variant.len());
-        writeln!(stdin, "{traced} {all} {ignores} {length} {variant_length} {fault}")?;
+        writeln!(stdin, "{traced} {all} {ignores} {rows} {length} {variant_length} {fault}")?;
         stdin.write_all(request.source)?;
         stdin.write_all(request.variant)?;
         let qualifier = request.names.as_ref().map_or("", |(_, qualifier)| qualifier);

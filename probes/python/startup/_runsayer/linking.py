@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from types import CodeType
 
 PREFIX = b"\0runsayer\0"
+ROWS_PREFIX = b"\0runsayer-rows\0"
 Code: type[CodeType] = type(sys._getframe().f_code)
 Site = native.site_type()
 functions: dict[tuple[int, bytes], int] = {}
@@ -33,6 +34,10 @@ def linked(code: CodeType, plain: CodeType | None, unit: int) -> CodeType:
             (placeholder,) = constant
             if type(placeholder) is bytes and placeholder.startswith(PREFIX):
                 constants[index] = site = new_site(unit, placeholder)
+            elif type(placeholder) is bytes and placeholder.startswith(ROWS_PREFIX):
+                from _runsayer import row_probes
+
+                constants[index] = row_probes.new_probe(unit, placeholder[len(ROWS_PREFIX) :])
         elif type(constant) is Code:
             if counterparts is None:
                 counterparts = pair_inner_code(code, plain) if plain else {}

@@ -62,6 +62,7 @@ impl<T: Tool> Project<T> {
             jobs: 1,
             start_mode: StartMode::Forked,
             repeat: 1,
+            rows: runsayer_record::RowOptions::new(|_| unreachable!("no test here splits a table")),
             most_parts: runsayer_record::MOST_PARTS,
             examples: true,
             comparison: Default::default(),
