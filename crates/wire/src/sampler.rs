@@ -13,10 +13,10 @@ use crate::tally::SiteTally;
 /// Past the limit, a part is kept if fewer than this many did something that it did.
 pub const RARE_BELOW: u8 = 3;
 /// Of the others, the n-th is kept with a chance of the limit over n times this.
-const THINNING: u64 = 20;
-const FEATURE_SLOTS: usize = 1 << 18;
+pub(crate) const THINNING: u64 = 20;
+pub(crate) const FEATURE_SLOTS: usize = 1 << 18;
 /// What a call may spend on reading arguments, on average, once all the bytes are spent.
-const BYTES_FOR_A_CALL: u64 = 1024;
+pub(crate) const BYTES_FOR_A_CALL: u64 = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SampleDecision {

@@ -56,6 +56,9 @@ pub struct SegmentHeader {
     /// Bytes written to the ring so far. It only ever moves past whole records.
     pub written: AtomicU64,
     pub read: AtomicU64,
+    /// Where the records end that follow `written`, if there are any. The probe may still take them
+    /// back, so they are read only once it has ended.
+    pub held: AtomicU64,
     pub tallies: AtomicU32,
     /// Set by the probe when it ran out of room and stopped.
     pub overflowed: AtomicU32,

@@ -313,6 +313,7 @@ impl<'a> Collector<'a> {
     fn retire(&mut self, is_done: impl Fn(&ProbedProcess) -> bool, outcome: Option<TestOutcome>) {
         while let Some(at) = self.writers.iter().position(&is_done) {
             let mut writer = self.writers.remove(at);
+            writer.segment.release_held();
             self.read(&mut writer);
             let token = writer.test.as_ref().map_or(writer.segment.test(), |test| test.token);
             writer.part.tallies = writer.segment.tallies();

@@ -72,6 +72,11 @@ impl Segment {
         Ok(())
     }
 
+    /// Lets [`Self::drain`] give the records that the probe has held back too.
+    pub fn release_held(&self) {
+        self.header().written.fetch_max(self.header().held.load(Acquire), Release);
+    }
+
     pub fn tallies(&self) -> Vec<SiteTally> {
         let count = (self.header().tallies.load(Acquire) as usize).min(wire::MAX_TALLIES);
         let mut bytes = Vec::new();
