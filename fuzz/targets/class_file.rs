@@ -2,7 +2,9 @@
 
 #![no_main]
 
-use runsayer_classfile::{ClassFile, ClassOptions, ProbedClass, add_hooks, graphs, instrument};
+use runsayer_classfile::{
+    ClassFile, ClassOptions, HookSet, ProbedClass, add_hooks, graphs, instrument,
+};
 use runsayer_trace::{Digest, Mutation, Operator, Unit, UnitId};
 
 const SOURCE: &str = include_str!("../../testdata/jvm/expected_events/Decisions.java");
@@ -12,13 +14,14 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         assert!(graph.edges.iter().all(|&(from, to)| from.max(to) < graph.labels.len()));
     }
     let Ok(class) = ClassFile::read(bytes) else { return };
-    let _ = (class.source_file(), class.refers_to("org/junit"), add_hooks(&class));
+    let _ = (class.source_file(), class.refers_to("org/junit"), add_hooks(&class, HookSet::Tests));
 
     // Taking the options from the length keeps every seed a plain class file.
     let is_set = |bit: usize| bytes.len() >> bit & 1 == 1;
     let options = ClassOptions {
         source: if is_set(0) { SOURCE } else { "" },
         traces: &|_| true,
+        splits_at: &|_| is_set(3),
         ignores_assertions: is_set(1),
         traces_initialisers: is_set(2),
         fault: None,
