@@ -1,5 +1,6 @@
 //! Makes test frameworks tell the probe of their tests and fixtures, whichever tool runs them, and
-//! pause it while they describe a failure. Makes the JDK ask it before it starts a process.
+//! pause it while they describe a failure. Makes web servers tell it of their requests, and the JDK
+//! ask it before it starts a process.
 
 use Hook::{Describer, Notifier, ProcessStart, Start, StartAndEnd};
 
@@ -134,15 +135,88 @@ const HOOKED: &[HookedClasses] = &[
     (&["org/hamcrest/BaseDescription"], &[("appendValue", Describer)]),
 ];
 
+/// These lie below the servlet API, where error pages and the reading of forms are seen too.
+const SERVERS: &[HookedClasses] = &[
+    // Tomcat
+    (
+        &["org/apache/catalina/core/StandardEngineValve"],
+        &[("invoke", StartAndEnd("tomcat.dispatch"))],
+    ),
+    (
+        &["org/apache/coyote/Request"],
+        &[("doRead", StartAndEnd("tomcat.read")), ("recycle", Start("tomcat.recycle"))],
+    ),
+    (&["org/apache/coyote/Response"], &[("doWrite", Start("tomcat.write"))]),
+    (
+        &["org/apache/catalina/connector/Response"],
+        &[("finishResponse", StartAndEnd("tomcat.finish"))],
+    ),
+    // Jetty, and then its versions up to 11
+    (&["org/eclipse/jetty/server/Server"], &[("handle", StartAndEnd("jetty.request"))]),
+    (
+        &["org/eclipse/jetty/server/HttpChannel"],
+        &[
+            ("handle", StartAndEnd("jetty.dispatch")),
+            ("sendResponse", Start("jetty.write")),
+            ("onCompleted", Start("jetty.finish")),
+        ],
+    ),
+    (
+        &["org/eclipse/jetty/server/HttpInput"],
+        &[("read", StartAndEnd("jetty.read")), ("consumeAll", Start("jetty.discard"))],
+    ),
+    // Jetty from 12 on
+    (
+        &["org/eclipse/jetty/server/internal/HttpChannelState$ChannelRequest"],
+        &[("read", StartAndEnd("jetty12.read")), ("consumeAvailable", Start("jetty12.discard"))],
+    ),
+    (
+        &["org/eclipse/jetty/server/internal/HttpChannelState$ChannelResponse"],
+        &[("write", Start("jetty12.write"))],
+    ),
+    (
+        &["org/eclipse/jetty/server/internal/HttpChannelState$ChannelCallback"],
+        &[("succeeded", Start("jetty12.discard")), ("failed", Start("jetty12.discard"))],
+    ),
+    (
+        &[
+            "org/eclipse/jetty/ee8/nested/HttpChannel",
+            "org/eclipse/jetty/ee9/nested/HttpChannel",
+            "org/eclipse/jetty/ee10/servlet/ServletChannel",
+            "org/eclipse/jetty/ee11/servlet/ServletChannel",
+        ],
+        &[("handle", StartAndEnd("jetty12.dispatch"))],
+    ),
+    // Spring's MockMvc
+    (&["org/springframework/mock/web/MockFilterChain"], &[("doFilter", StartAndEnd("mock.chain"))]),
+];
+
+/// What the probe is to be told of.
+#[derive(Clone, Copy)]
+pub enum HookSet {
+    /// And of the processes that the JDK starts.
+    Tests,
+    Requests,
+}
+
+impl HookSet {
+    fn classes(self) -> &'static [HookedClasses] {
+        match self {
+            Self::Tests => HOOKED,
+            Self::Requests => SERVERS,
+        }
+    }
+}
+
 /// Whether a package, such as `org/junit/runner`, has a class for [`add_hooks`].
-pub fn has_hooks(package: &str) -> bool {
-    let mut classes = HOOKED.iter().flat_map(|(classes, _)| *classes);
+pub fn has_hooks(package: &str, set: HookSet) -> bool {
+    let mut classes = set.classes().iter().flat_map(|(classes, _)| *classes);
     classes.any(|class| class.rsplit_once('/').is_some_and(|(own, _)| own == package))
 }
 
 /// The class with its hooks. None for a class that has none.
-pub fn add_hooks(class: &ClassFile) -> Result<Option<Vec<u8>>> {
-    let hooked = HOOKED.iter().find(|(classes, _)| classes.contains(&class.name()));
+pub fn add_hooks(class: &ClassFile, set: HookSet) -> Result<Option<Vec<u8>>> {
+    let hooked = set.classes().iter().find(|(classes, _)| classes.contains(&class.name()));
     hooked.map(|(_, methods)| rewrite(class, methods)).transpose()
 }
 
@@ -197,11 +271,8 @@ fn announce(code: &Bytecode, callee: &str, event: &str, additions: &mut NewConst
     let parameters = code.parameters();
     for nth in 0..PASSED_ARGUMENTS {
         pushed = match parameters.get(nth) {
-            Some(&(local, Type::Object, _)) => pushed.load(Type::Object, local),
-            Some(&(local, Type::Int, _)) => {
-                let boxing =
-                    additions.method("java/lang/Integer", "valueOf", "(I)Ljava/lang/Integer;");
-                pushed.load(Type::Int, local).invoke(boxing)
+            Some(&(local, kind @ (Type::Object | Type::Int), _)) => {
+                pushed.load(kind, local).boxed(kind, additions)
             }
             _ => pushed.null(),
         };
@@ -210,22 +281,24 @@ fn announce(code: &Bytecode, callee: &str, event: &str, additions: &mut NewConst
     pushed.invoke(additions.method(HOOKS, callee, &descriptor)).0
 }
 
-/// Passes on the object that the method returns or throws, or else null.
+/// Passes on the object or `int` that the method returns, what it throws, or else null.
 fn ending(code: &Bytecode, additions: &mut NewConstants) -> CodeEdits {
     let leave = additions.method(HOOKS, "leave", &format!("({OBJECT})V"));
-    let passing = || Snippet::default().copy(Type::Object).invoke(leave);
-    let on_return = |op: &Op| match op {
-        Op::Return(Some(Type::Object)) => passing(),
-        _ => Snippet::default().null().invoke(leave),
+    let result = match code.signature.result {
+        Some(kind @ (Type::Object | Type::Int)) => {
+            Snippet::default().copy(kind).boxed(kind, additions)
+        }
+        _ => Snippet::default().null(),
     };
-    CodeEdits::on_exit(code, on_return, passing())
+    let on_throw = Snippet::default().copy(Type::Object).invoke(leave);
+    CodeEdits::on_exit(code, &result.invoke(leave), on_throw)
 }
 
 /// The edits by which nothing is recorded while a method runs. It must be no constructor.
 pub fn pausing(code: &Bytecode, additions: &mut NewConstants) -> CodeEdits {
     let [pause, resume] = ["pause", "resume"].map(|name| additions.method(PROBES, name, "()V"));
     let call = |method| Snippet::default().invoke(method);
-    let resuming = CodeEdits::on_exit(code, |_| call(resume), call(resume));
+    let resuming = CodeEdits::on_exit(code, &call(resume), call(resume));
     CodeEdits { prologue: call(pause).0, ..resuming }
 }
 

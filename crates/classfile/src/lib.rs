@@ -12,7 +12,7 @@ mod probes;
 
 pub use format::{ClassFile, Error};
 pub use graph::{MethodGraph, MethodGraphs, graphs};
-pub use hooks::{add_hooks, has_hooks, hook_test_initialiser};
+pub use hooks::{HookSet, add_hooks, has_hooks, hook_test_initialiser};
 pub use parameters::{DeclaredMethod, DeclaredParameter, declared_methods};
 pub use probes::{ClassOptions, ProbeDetail, ProbedClass, TracedMethod, instrument};
 pub use probes::{has_coverage, instrument_into, is_covered_copy};

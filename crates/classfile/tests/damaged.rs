@@ -26,6 +26,7 @@ fn rewrite(bytes: &[u8]) -> Result<ProbedClass, Error> {
     let options = ClassOptions {
         source: "",
         traces,
+        splits_at: traces,
         ignores_assertions: true,
         traces_initialisers: true,
         fault: None,

@@ -37,6 +37,7 @@ fn rewrite(bytes: &[u8]) -> Result<ProbedClass, Error> {
     let options = ClassOptions {
         source: "",
         traces: &|_| true,
+        splits_at: &|_| false,
         ignores_assertions: false,
         traces_initialisers: true,
         fault: None,

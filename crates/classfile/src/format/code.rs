@@ -156,6 +156,11 @@ impl<'c> Bytecode<'c> {
         self.instructions.iter().map(|instruction| &instruction.op).enumerate()
     }
 
+    /// Whether it is a constructor that still has `this` when it ends.
+    pub fn returns_its_object(&self) -> bool {
+        self.method.is_constructor() && !self.ops().any(|(_, op)| matches!(op, Op::Store(_, 0)))
+    }
+
     pub fn names_its_variables(&self) -> bool {
         !self.variables.is_empty() || !self.accessed.is_empty()
     }

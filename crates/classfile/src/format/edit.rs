@@ -63,10 +63,10 @@ impl CodeEdits {
     }
 
     /// Adds code for each way out of a method that is no constructor.
-    pub fn on_exit(code: &Bytecode, on_return: impl Fn(&Op) -> Snippet, on_throw: Snippet) -> Self {
+    pub fn on_exit(code: &Bytecode, on_return: &Snippet, on_throw: Snippet) -> Self {
         let mut edits = Self::none(code);
-        for (index, op) in code.ops().filter(|(_, op)| matches!(op, Op::Return(_))) {
-            edits.at[index].before = on_return(op).0;
+        for (index, _) in code.ops().filter(|(_, op)| matches!(op, Op::Return(_))) {
+            edits.at[index].before.clone_from(&on_return.0);
         }
         let (covers, code) = (std::iter::once(0..code.len()).collect(), on_throw.throw().0);
         edits.catch_alls.push(CatchAll { covers, is_before_super: false, code });

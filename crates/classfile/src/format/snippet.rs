@@ -1,7 +1,7 @@
 //! Assembles the short pieces of code that are inserted.
 
-use super::Type;
 use super::opcode::*;
+use super::{NewConstants, Type};
 
 #[derive(Default)]
 pub struct Snippet(pub Vec<u8>);
@@ -71,6 +71,20 @@ impl Snippet {
             1 => self.op(DUP2),
             _ => self.store(kind, scratch).op(DUP2).load(kind, scratch).op(DUP2_X2),
         }
+    }
+
+    /// Makes the value on top an object.
+    pub fn boxed(self, kind: Type, additions: &mut NewConstants) -> Self {
+        let (primitive, class) = match kind {
+            Type::Bool => ('Z', "java/lang/Boolean"),
+            Type::Char => ('C', "java/lang/Character"),
+            Type::Int => ('I', "java/lang/Integer"),
+            Type::Long => ('J', "java/lang/Long"),
+            Type::Float => ('F', "java/lang/Float"),
+            Type::Double => ('D', "java/lang/Double"),
+            Type::Object | Type::Bools => return self,
+        };
+        self.invoke(additions.method(class, "valueOf", &format!("({primitive})L{class};")))
     }
 
     /// Makes the value on top a long, a double or an object.

@@ -21,7 +21,8 @@ pub fn enter(plan: &mut MethodPlan) -> u32 {
         plan.table.traits[entry as usize] = traits::CONSTRUCTOR;
     }
     let site = plan.push_site(Snippet::default(), entry, 0);
-    plan.edits.prologue = plan.call(site, ("enter", "(I)I")).store(Type::Int, token).0;
+    let probe = plan.call(site, ("enter", "(I)I")).store(Type::Int, token);
+    plan.edits.prologue.extend(probe.0);
     for (local, kind, name) in plan.code.parameters() {
         // The compiler's own parameters, such as an inner class's way to its outer object.
         if !name.starts_with("this$") && !name.starts_with("$enum$") {
@@ -75,13 +76,12 @@ pub fn leave(plan: &mut MethodPlan, entry: u32) {
 /// A constructor's result is its object, and another method without one returns null.
 fn result(plan: &mut MethodPlan, index: usize) -> Vec<u8> {
     let (code, start) = (plan.code, Snippet::default());
-    let keeps_this = || !code.ops().any(|(_, op)| matches!(op, Op::Store(_, 0)));
     let (pushed, expr) = match (code.op(index), code.signature.result) {
         (&Op::Return(Some(kind)), declared) => {
             let kind = kind.refined(declared.unwrap_or(kind));
             (start.copy(kind), JvmExpr { kind, ..plan.flow.inputs::<1>(index)[0].typed_as(kind) })
         }
-        _ if code.method.is_constructor() && keeps_this() => {
+        _ if code.returns_its_object() => {
             (start.load(Type::Object, 0), JvmExpr::new(Type::Object, "this"))
         }
         _ => (start.null(), JvmExpr::new(Type::Object, "return")),

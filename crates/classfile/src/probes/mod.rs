@@ -7,6 +7,7 @@ mod jacoco;
 mod loops;
 mod mutations;
 mod plan;
+mod runs;
 mod statements;
 mod values;
 
@@ -25,6 +26,8 @@ pub struct ClassOptions<'a> {
     pub source: &'a str,
     /// Whether a function, named as in [`ProbedClass::functions`], gets probes.
     pub traces: &'a dyn Fn(&str) -> bool,
+    /// Whether its outermost calls become runs. It then gets probes in any case.
+    pub splits_at: &'a dyn Fn(&str) -> bool,
     pub ignores_assertions: bool,
     /// Whether what static initialisers do is recorded.
     pub traces_initialisers: bool,
@@ -110,7 +113,7 @@ pub fn instrument_into(
             continue;
         }
         let (flow, entry_site) = (StackFlow::of(&code)?, table.sites.len() as u32);
-        if (options.traces)(&name) {
+        if (options.splits_at)(&name) || (options.traces)(&name) {
             let (detail, probed) =
                 add_probes(&code, copy.as_ref(), &flow, function, options, &mut table)?;
             out.reduced.extend((detail < ProbeDetail::Values).then(|| (name.clone(), detail)));
@@ -138,9 +141,11 @@ fn add_probes(
     options: &ClassOptions,
     table: &mut ClassTables,
 ) -> Result<(ProbeDetail, Option<Vec<u8>>)> {
+    let is_split = (options.splits_at)(&function_name(code.class, code.method));
     for detail in [ProbeDetail::Values, ProbeDetail::Decisions, ProbeDetail::Calls] {
         let (constants, sites) = (table.additions.checkpoint(), table.sites.len());
         let mut plan = MethodPlan::new(code, flow, function, options.ignores_assertions, table);
+        let run = is_split.then(|| runs::begin(&mut plan));
         let entry = calls::enter(&mut plan);
         if detail >= ProbeDetail::Decisions {
             loops::add(&mut plan);
@@ -153,6 +158,7 @@ fn add_probes(
             statements::add(&mut plan, entry);
         }
         calls::leave(&mut plan, entry);
+        run.into_iter().for_each(|token| runs::end(&mut plan, token));
         let probed = match copy {
             Some(copy) => copy.apply(code, &plan.edits, &mut plan.table.additions),
             None => plan.edits.apply(code, &mut plan.table.additions),

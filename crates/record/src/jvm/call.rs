@@ -146,11 +146,15 @@ impl CallTarget for JvmMethod {
         let cause = "a class path cannot have a `:` in a folder's name; rename it".into();
         let class_path = env::join_paths(self.class_path.iter().chain([&self.program]));
         let class_path = class_path.map_err(|_| Error::BadCommand { cause })?;
-        let entry = if only_describes { "describe" } else { "call" };
         let mut words = vec![self.java.clone().into()];
         words.extend(JVM_OPTIONS.map(OsString::from));
         words.extend(["-cp".into(), class_path, "runsayer.call.Main".into()]);
-        words.extend([entry.into(), file.into(), "{out}".into()]);
+        if call.is_replay {
+            words.extend(["replay".into(), file.into()]);
+        } else {
+            let entry = if only_describes { "describe" } else { "call" };
+            words.extend([entry.into(), file.into(), "{out}".into()]);
+        }
         Ok(words)
     }
 }

@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use runsayer_classfile::{
-    ClassFile, ClassOptions, ProbeDetail, ProbedClass, add_hooks, has_coverage, has_hooks,
+    ClassFile, ClassOptions, HookSet, ProbeDetail, ProbedClass, add_hooks, has_coverage, has_hooks,
     hook_test_initialiser, instrument_into, is_covered_copy,
 };
-use runsayer_trace::{Digest, Unit, UnitId};
+use runsayer_trace::{Digest, Split, Unit, UnitId};
 use rustc_hash::FxHashMap;
 use rustix::fs::{CWD, Mode};
 use tracing::{debug, trace};
@@ -126,6 +126,7 @@ pub struct ClassRewriter {
     pub registry: Arc<CodeRegistry>,
     cache: PathBuf,
     splits_tests: bool,
+    hooks: Option<HookSet>,
     traces_initialisers: bool,
     state: Mutex<RewriterState>,
 }
@@ -157,6 +158,10 @@ impl ClassRewriter {
             registry: Arc::clone(context.registry),
             cache,
             splits_tests: context.splits_tests,
+            hooks: match context.setup.capture.split {
+                Some(Split::Requests) => Some(HookSet::Requests),
+                _ => context.splits_tests.then_some(HookSet::Tests),
+            },
             traces_initialisers: context.setup.capture.imports,
             state: Mutex::new(RewriterState {
                 class_sources: traced_classes.class_sources(),
@@ -190,7 +195,8 @@ impl ClassRewriter {
         }
         // Classes of tests lie in folders, and may be in any package.
         state.traced_classes.may_trace(location, package)
-            || self.splits_tests && (has_hooks(package) || location.is_dir())
+            || self.splits_tests && location.is_dir()
+            || self.hooks.is_some_and(|hooks| has_hooks(package, hooks))
     }
 
     fn answer(&self, location: &Path, bytes: &[u8]) -> Arc<ClassReply> {
@@ -229,8 +235,9 @@ impl ClassRewriter {
             Ok(ClassReply { class, sites: Vec::new() })
         };
         // The JDK's classes have no location.
-        if (self.splits_tests || location.as_os_str().is_empty())
-            && let Some(hooked) = add_hooks(&class).transpose()
+        let hooks = if location.as_os_str().is_empty() { Some(HookSet::Tests) } else { self.hooks };
+        if let Some(hooks) = hooks
+            && let Some(hooked) = add_hooks(&class, hooks).transpose()
         {
             debug!(class = class.name(), "added hooks to a class of a framework or the JDK");
             return without_sites(hooked.map(Some));
@@ -300,6 +307,10 @@ impl ClassRewriter {
         let content = [origin.path.as_bytes(), origin.source.as_bytes(), bytes, &origin.recompiled];
         let id = UnitId(Digest::of_parts(settings.into_iter().chain(content)));
         let traces = &|name: &str| filter.traces(&format!("{qualifier}{name}"));
+        let splits_at = &|name: &str| {
+            let mut names = name_in_source(name).into_iter().chain([name.to_owned()]);
+            names.any(|name| filter.splits_at(&format!("{qualifier}{name}")))
+        };
 
         let copy =
             covered.map(|covered| format!("-{}", Digest::of(covered.bytes()))).unwrap_or_default();
@@ -309,13 +320,17 @@ impl ClassRewriter {
         let fault = self.registry.mutating.fault_in(id);
         if let Some(probed) = cached.filter(|_| fault.is_none()) {
             // The filter must hear of every function, to know which patterns matched.
-            probed.functions.iter().for_each(|function| _ = traces(&function.name));
+            probed
+                .functions
+                .iter()
+                .for_each(|function| _ = splits_at(&function.name) || traces(&function.name));
             debug!(class = class.name(), "served a rewritten class from the cache");
             return Ok((id, probed));
         }
         let options = ClassOptions {
             source: &origin.source,
             traces,
+            splits_at,
             ignores_assertions: filter.ignores_assertions(),
             traces_initialisers: self.traces_initialisers,
             fault,
@@ -351,6 +366,18 @@ impl ClassRewriter {
             )
         })
     }
+}
+
+/// What people call a constructor, or a function that Kotlin has moved or renamed.
+fn name_in_source(function: &str) -> Option<String> {
+    let (class, method) = function.split_once('.').filter(|(_, method)| !method.contains('.'))?;
+    let method = match method {
+        "<init>" => class.rsplit('$').next()?,
+        _ if method.contains("$default") => return None,
+        _ => method.split(['$', '-']).next().filter(|name| !name.is_empty())?,
+    };
+    let class = class.strip_suffix("$Companion").or(class.strip_suffix("Kt")).unwrap_or(class);
+    Some(format!("{class}.{method}")).filter(|name| name != function)
 }
 
 /// The class as it was compiled, if JaCoCo has rewritten it since and it is still to be found.

@@ -43,6 +43,8 @@ const OPTIONS_VARIABLE: &str = "JAVA_TOOL_OPTIONS";
 const LAST_OPTIONS_VARIABLE: &str = "_JAVA_OPTIONS";
 /// Probes may make a method so long that it would no longer be compiled.
 const COMPILER_OPTIONS: &str = "-XX:-DontCompileHugeMethods";
+/// An exception that is thrown often would lose its message, so that equal calls would differ.
+const OPTIONS_FOR_CALLS: &str = " -XX:-OmitStackTraceInFastThrow";
 const JDK: &str = "install a JDK, 8 to 25 (`apt install default-jdk-headless`)";
 
 const FILES: FileConventions = FileConventions {
@@ -103,7 +105,8 @@ impl Language for Jvm {
         let pipes = context.scratch.join("classes");
         let _service = ClassService::start(&pipes, &classes).during("listen for the program")?;
         let options = agent.map(|jar| {
-            let own = format!("\"-javaagent:{}\" {COMPILER_OPTIONS}", jar.display());
+            let more = context.setup.capture.split.as_ref().map_or("", |_| OPTIONS_FOR_CALLS);
+            let own = format!("\"-javaagent:{}\" {COMPILER_OPTIONS}{more}", jar.display());
             let options = users_options().map_or(own.clone(), |users| format!("{own} {users}"));
             context.set(OPTIONS_VARIABLE, &options);
             context.set("RUNSAYER_CLASSES", pipes);

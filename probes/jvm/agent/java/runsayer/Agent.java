@@ -25,6 +25,10 @@ public final class Agent {
             if (Settings.HAS_MODULES) {
                 exportUnsafe(instrumentation);
             }
+            if (Settings.SPLITS_CALLS) {
+                // A logger may keep the stream that it finds.
+                CopyingStream.install();
+            }
             // Transformers that can retransform come after the others. So JaCoCo and weavers see
             // the classes that were compiled, and mocking libraries wrap the probes.
             instrumentation.addTransformer(new Transformer(), true);

@@ -17,7 +17,7 @@ import java.util.Map;
 public final class ChildProcess {
     private static final String ALL_OPTIONS = "JAVA_TOOL_OPTIONS";
 
-    /** The recorder's part of those: a quoted option, then a space and another. */
+    /** The recorder's part of those: a quoted option, and then others after spaces. */
     private static final String OWN_OPTIONS = "RUNSAYER_JVM_OPTIONS";
 
     /** The JDK's programs that pass an option on to their JVM if it starts with {@code -J}. */
@@ -72,7 +72,10 @@ public final class ChildProcess {
         if (prefix != null) {
             List<String> extended = new ArrayList<>(Arrays.asList(words));
             String[] options = own.substring(1).split("\" ");
-            extended.addAll(1, Arrays.asList(prefix + options[0], prefix + options[1]));
+            extended.add(1, prefix + options[0]);
+            for (String option : options[1].split(" ")) {
+                extended.add(2, prefix + option);
+            }
             words = extended.toArray(new String[0]);
             if (all.equals(own)) {
                 variables.remove(ALL_OPTIONS);

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.Arrays;
 
 /** A growing buffer that writes the primitives of the recorder's wire format. */
-final class Encoder {
+class Encoder {
     byte[] array = new byte[256];
     int length;
 
@@ -14,7 +14,7 @@ final class Encoder {
         return this;
     }
 
-    private void reserve(int more) {
+    final void reserve(int more) {
         if (length + more > array.length) {
             array = Arrays.copyOf(array, 2 * (length + more));
         }

@@ -13,7 +13,7 @@ final class FieldReader {
     private final Class<?> primitive;
     private final long offset;
 
-    private FieldReader(Field field) {
+    FieldReader(Field field) {
         name = field.getName().getBytes(UTF_8);
         primitive = field.getType().isPrimitive() ? field.getType() : null;
         offset = Memory.offsetOf(field);

@@ -4,8 +4,8 @@ import java.io.IOException;
 import java.runsayer.TestScope.ThreadScopes;
 
 /**
- * What the methods of test frameworks call, once {@code hooks.rs} has rewritten them. A fault here
- * must never fail the user's test.
+ * What the methods of test frameworks and web servers call, once {@code hooks.rs} has rewritten
+ * them. A fault here must never fail the user's test.
  *
  * <p>Frameworks run each other, and pass their events on. The first to announce a test is the one
  * that is listened to, and nothing that a test itself runs is another test.
@@ -42,7 +42,9 @@ public final class Hooks {
         ThreadState thread = ThreadState.current();
         boolean isNested = thread.pauses++ > 0;
         try {
-            if (isNested || !Settings.SPLITS_TESTS) {
+            if (!isNested && Settings.SPLITS_REQUESTS) {
+                return Servers.onEvent(event, self, arguments);
+            } else if (isNested || !Settings.SPLITS_TESTS) {
                 return null;
             } else if (event.endsWith(".<clinit>")) {
                 return beginInitialiser(thread.scopes.scope(), event);

@@ -1,6 +1,7 @@
 package java.runsayer;
 
 import java.runsayer.Wire.Flag;
+import java.util.Arrays;
 import jdk.internal.vm.annotation.ForceInline;
 import jdk.internal.vm.annotation.Stable;
 
@@ -11,6 +12,8 @@ import jdk.internal.vm.annotation.Stable;
  *
  * <p>So the table is declared stable: the compiler takes an entry that is set for a constant, and
  * drops the call. That cannot be undone, which rules it out where tests share their classes.
+ *
+ * <p>Where calls become runs, the table serves one thread at a time. To the others, no site is hot.
  */
 final class HotSites {
     /** In an entry's low bits: what the site had seen when it became hot. */
@@ -24,7 +27,7 @@ final class HotSites {
     /** From one site to the next. */
     static final int STEP = 1 << DETAIL_BITS;
 
-    static final boolean IS_PERMANENT = !Settings.mayRunTests();
+    static final boolean IS_PERMANENT = !Settings.SPLITS_CALLS && !Settings.mayRunTests();
 
     private static final long SEGMENT = Segment.firstStart;
     private static final int MAX_SLOTS = 1 << 22;
@@ -34,6 +37,48 @@ final class HotSites {
 
     /** Where entries must be taken back. Raw memory needs no checks, which makes for less code. */
     private static final long TABLE = IS_PERMANENT ? 0 : Memory.allocate(MAX_SLOTS * Integer.BYTES);
+
+    /** Only a thread itself sets or clears its name here, so it never reads a stale one. */
+    private static Thread owner;
+
+    private static long ownersSegment;
+    private static int[] ownersSlots = new int[64];
+    private static int ownersCount;
+
+    /** Makes the table this thread's, unless it is another's. */
+    static boolean claim(long segment) {
+        if (owner == null) {
+            synchronized (HotSites.class) {
+                if (owner == null) {
+                    owner = Thread.currentThread();
+                    ownersSegment = segment;
+                }
+            }
+        }
+        return isOwner();
+    }
+
+    @ForceInline
+    private static boolean isOwner() {
+        return owner == Thread.currentThread();
+    }
+
+    /** Takes this thread's entries back, if it has any. */
+    static void release() {
+        if (isOwner()) {
+            while (ownersCount > 0) {
+                set(ownersSlots[--ownersCount], 0);
+            }
+            synchronized (HotSites.class) {
+                owner = null;
+            }
+        }
+    }
+
+    @ForceInline
+    private static long segment() {
+        return Settings.SPLITS_CALLS ? ownersSegment : SEGMENT;
+    }
 
     static synchronized void makeRoom(int firstSlot, int count) {
         for (int slot = firstSlot; slot < firstSlot + count; slot++) {
@@ -51,13 +96,15 @@ final class HotSites {
         int slot = site >>> DETAIL_BITS;
         if (IS_PERMANENT) {
             return PAGES[slot >>> PAGE_BITS][slot & PAGE_SLOTS - 1];
+        } else if (Settings.SPLITS_CALLS && !isOwner()) {
+            return 0;
         }
         return Memory.getInt(TABLE + (long) slot * Integer.BYTES);
     }
 
     @ForceInline
     static long tally(int entry) {
-        return SEGMENT + (entry & -Long.BYTES);
+        return segment() + (entry & -Long.BYTES);
     }
 
     @ForceInline
@@ -71,7 +118,13 @@ final class HotSites {
         int zero = (flags & (Flag.ZERO | Flag.NULL)) == 0 ? 0 : SAW_ZERO_OR_NULL;
         int nonNull = flags == Flag.NULL ? 0 : SAW_NON_NULL;
         if (entry(slot * STEP) == 0) {
-            set(slot, (int) (tally - SEGMENT) | zero | nonNull);
+            if (Settings.SPLITS_CALLS) {
+                if (ownersCount == ownersSlots.length) {
+                    ownersSlots = Arrays.copyOf(ownersSlots, 2 * ownersCount);
+                }
+                ownersSlots[ownersCount++] = slot;
+            }
+            set(slot, (int) (tally - segment()) | zero | nonNull);
         }
     }
 

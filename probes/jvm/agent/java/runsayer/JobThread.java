@@ -60,7 +60,11 @@ public final class JobThread extends Thread {
                 for (int i = 0; i < job.length; i++) {
                     job[i] = new String(RecorderPipe.readSized(jobs), UTF_8);
                 }
-                RecordingPool.first.restartIn(new File(job[0]));
+                if (Settings.SPLITS_CALLS) {
+                    CallPool.restartIn(new File(job[0]));
+                } else {
+                    RecordingPool.first.restartIn(new File(job[0]));
+                }
                 statuses.write(
                         run(urls, mainClass, job[1], Arrays.copyOfRange(job, 2, job.length)));
             }

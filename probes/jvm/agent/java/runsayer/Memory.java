@@ -108,6 +108,13 @@ final class Memory {
         }
     }
 
+    /** Eight bytes of an array, which the caller knows to be there. */
+    @ForceInline
+    static long longAt(byte[] bytes, int start) {
+        long offset = FIRST_BYTE + start;
+        return IS_MODERN ? NEW.getLong(bytes, offset) : OLD.getLong(bytes, offset);
+    }
+
     static Object objectAt(Object owner, long offset) {
         if (HAS_REFERENCES) {
             return NEW.getReference(owner, offset);

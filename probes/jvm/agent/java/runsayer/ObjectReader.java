@@ -151,7 +151,7 @@ final class ObjectReader {
         return content == null ? Kind.OBJECT : Kind.WRAPPER;
     }
 
-    private static boolean startsWithAny(String name, String... starts) {
+    static boolean startsWithAny(String name, String... starts) {
         for (String start : starts) {
             if (name.startsWith(start)) {
                 return true;
@@ -217,8 +217,11 @@ final class ObjectReader {
 
     /** The start of a builder's or a character array's text. */
     String start(Object value) {
+        return text(value, Math.min(length(value), MOST_CHARACTERS));
+    }
+
+    String text(Object value, int length) {
         Object array = kind == Kind.BUILDER ? content.of(value) : value;
-        int length = Math.min(length(value), MOST_CHARACTERS);
         if (array instanceof char[]) {
             return new String((char[]) array, 0, length);
         }

@@ -11,7 +11,8 @@ import jdk.internal.vm.annotation.ForceInline;
  * updates its tally and no more; any other goes to the {@link SlowPath}.
  *
  * <p>A site is its slot, and below that an outcome, an operator or a type. A token is what {@link
- * #enter} returned: the call's depth among those that the slow path saw start, or else 0.
+ * #enter} returned: the call's depth among those that the slow path saw start, or else 0. Where
+ * calls become runs, 0 stands for a call outside any run, and a hot one has a token below that.
  */
 public final class Probes {
     private static final int DETAIL = STEP - 1;
@@ -29,12 +30,25 @@ public final class Probes {
     private static final int ADD = 0;
     private static final int SUBTRACT = 1;
 
+    private static final int HOT_CALL = Settings.SPLITS_CALLS ? -1 : 0;
+
     private Probes() {}
+
+    @ForceInline
+    private static boolean isOutsideRuns(int token) {
+        return Settings.SPLITS_CALLS && token == 0;
+    }
+
+    /** For a probe that has no token. */
+    @ForceInline
+    private static boolean isBetweenRuns() {
+        return Settings.SPLITS_CALLS && CallPool.open == 0;
+    }
 
     /** Where probes cannot be compiled away, a hot call's values are not worth their cost. */
     @ForceInline
     private static boolean recordsValues(int token) {
-        return HotSites.IS_PERMANENT || token != 0;
+        return HotSites.IS_PERMANENT || token > 0;
     }
 
     /** Counts an outcome if the site is hot. */
@@ -49,6 +63,9 @@ public final class Probes {
 
     @ForceInline
     public static int enter(int site) {
+        if (isBetweenRuns()) {
+            return 0;
+        }
         // A hot call's end is counted at its start, so that leaving it costs nothing.
         int entry = HotSites.entry(site);
         if (entry == 0) {
@@ -56,24 +73,26 @@ public final class Probes {
         }
         Tally.add(HotSites.tally(entry), Outcome.CALLED);
         Tally.add(HotSites.tally(entry), Outcome.LEFT);
-        return 0;
+        return HOT_CALL;
     }
 
     @ForceInline
     public static void leave(int site, int token) {
-        if (token != 0) {
+        if (token > 0) {
             SlowPath.leave(site, token);
         }
     }
 
     public static void raise(Throwable exception, int site, int token) {
-        SlowPath.raise(exception, site, token);
+        if (!isOutsideRuns(token)) {
+            SlowPath.raise(exception, site, token);
+        }
     }
 
     /** Around a constructor's call of {@code super(…)} or {@code this(…)}. */
     @ForceInline
     public static void delegate(boolean hasBegun, int token) {
-        if (token != 0) {
+        if (token > 0) {
             SlowPath.delegate(hasBegun, token);
         }
     }
@@ -88,7 +107,7 @@ public final class Probes {
 
     @ForceInline
     public static void count(int site, int token) {
-        if (!counted(site, site & DETAIL)) {
+        if (!isOutsideRuns(token) && !counted(site, site & DETAIL)) {
             SlowPath.decide(site, site & DETAIL, token, null, null);
         }
     }
@@ -105,7 +124,7 @@ public final class Probes {
         if (turns >= 2) {
             return turns;
         }
-        if (!counted(site, turns + 1)) {
+        if (!isBetweenRuns() && !counted(site, turns + 1)) {
             SlowPath.turn(site, turns + 1);
         }
         return turns + 1;
@@ -156,7 +175,7 @@ public final class Probes {
     /** An argument or a result: in the sample whenever its call is. */
     @ForceInline
     public static void pass(long value, int site, int token) {
-        if (token != 0) {
+        if (token > 0) {
             SlowPath.value(value, site, token, true);
         } else if (HotSites.IS_PERMANENT) {
             assign(value, site, token);
@@ -165,7 +184,7 @@ public final class Probes {
 
     @ForceInline
     public static void pass(double value, int site, int token) {
-        if (token != 0) {
+        if (token > 0) {
             SlowPath.value(value, site, token, true);
         } else if (HotSites.IS_PERMANENT) {
             assign(value, site, token);
@@ -174,7 +193,7 @@ public final class Probes {
 
     @ForceInline
     public static void pass(Object value, int site, int token) {
-        if (token != 0) {
+        if (token > 0) {
             SlowPath.value(value, site, token, true);
         } else if (HotSites.IS_PERMANENT) {
             assign(value, site, token);
@@ -243,7 +262,7 @@ public final class Probes {
     @ForceInline
     public static void test(int left, int right, int site, int token) {
         int outcome = holds(left, right, site) ? 1 : 0;
-        if (!counted(site, outcome)) {
+        if (!isOutsideRuns(token) && !counted(site, outcome)) {
             SlowPath.decide(site, outcome, token, left, right);
         }
     }
@@ -251,7 +270,7 @@ public final class Probes {
     @ForceInline
     public static void test(long left, long right, int site, int token) {
         int outcome = holds(left, right, site) ? 1 : 0;
-        if (!counted(site, outcome)) {
+        if (!isOutsideRuns(token) && !counted(site, outcome)) {
             SlowPath.decide(site, outcome, token, left, right);
         }
     }
@@ -259,7 +278,7 @@ public final class Probes {
     @ForceInline
     public static void test(float left, float right, int site, int token) {
         int outcome = holds(left, right, site) ? 1 : 0;
-        if (!counted(site, outcome)) {
+        if (!isOutsideRuns(token) && !counted(site, outcome)) {
             SlowPath.decide(site, outcome, token, left, right);
         }
     }
@@ -267,7 +286,7 @@ public final class Probes {
     @ForceInline
     public static void test(double left, double right, int site, int token) {
         int outcome = holds(left, right, site) ? 1 : 0;
-        if (!counted(site, outcome)) {
+        if (!isOutsideRuns(token) && !counted(site, outcome)) {
             SlowPath.decide(site, outcome, token, left, right);
         }
     }
@@ -275,7 +294,7 @@ public final class Probes {
     @ForceInline
     public static void test(Object left, Object right, int site, int token) {
         int outcome = holds(left, right, site) ? 1 : 0;
-        if (!counted(site, outcome)) {
+        if (!isOutsideRuns(token) && !counted(site, outcome)) {
             SlowPath.decide(site, outcome, token, left, right);
         }
     }

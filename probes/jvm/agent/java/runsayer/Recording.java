@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicLong;
 final class Recording {
     private static final AtomicLong EPOCHS = new AtomicLong();
 
-    private final Segment segment;
+    final Segment segment;
     private final Encoder record = new Encoder();
 
     /** By slot: its tally's number plus one. */
@@ -127,7 +127,7 @@ final class Recording {
     /** A loop has no events, so nothing is gained by waiting. */
     synchronized void turn(int slot, int outcome) {
         count(slot, outcome);
-        if (mayBeHot) {
+        if (mayBeHot && !Settings.SPLITS_CALLS) {
             HotSites.add(slot, segment.tally(tallyNumber(slot)));
         }
     }
@@ -136,10 +136,16 @@ final class Recording {
     private long count(int slot, int outcome) {
         long tally = segment.tally(tallyNumber(slot));
         long count = Tally.add(tally, outcome);
-        if (count >= hot() && mayBeHot) {
+        if (count >= hot() && mayBeHot && hasHotSites()) {
             HotSites.add(slot, tally);
         }
         return count;
+    }
+
+    /** A thread that a call has started has none, since it does not see that call end. */
+    private boolean hasHotSites() {
+        return !Settings.SPLITS_CALLS
+                || ThreadState.current().run != null && HotSites.claim(segment.start);
     }
 
     private boolean isDue(long count, int budget) {
@@ -218,6 +224,10 @@ final class Recording {
         }
     }
 
+    int tallyCount() {
+        return tallyCount;
+    }
+
     /** A hot site has one tally for all threads, so it cannot serve two runs at once. */
     synchronized void disableHotSites() {
         resetHotSites();
@@ -235,7 +245,9 @@ final class Recording {
     }
 
     synchronized void startAfresh() {
-        resetHotSites();
+        if (!Settings.SPLITS_CALLS) {
+            resetHotSites();
+        }
         for (int number = 0; number < tallyCount; number++) {
             tallyNumbers[slots[number]] = 0;
         }

@@ -3,6 +3,8 @@ package java.runsayer;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -11,13 +13,24 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Reads the objects of test frameworks, whose classes the agent cannot be compiled against. */
+/**
+ * Reads the objects of frameworks and servers, whose classes the agent cannot be compiled against.
+ */
 final class Reflection {
     /** By the owner's class, the type and the name. Each test needs dozens. */
     private static final ClassValue<Map<String, Map<String, Optional<Method>>>> GETTERS =
             new ClassValue<Map<String, Map<String, Optional<Method>>>>() {
                 @Override
                 protected Map<String, Map<String, Optional<Method>>> computeValue(Class<?> owner) {
+                    return new ConcurrentHashMap<>();
+                }
+            };
+
+    private static final Method[] NO_METHODS = {};
+    private static final ClassValue<Map<String, Method[]>> METHODS =
+            new ClassValue<Map<String, Method[]>>() {
+                @Override
+                protected Map<String, Method[]> computeValue(Class<?> owner) {
                     return new ConcurrentHashMap<>();
                 }
             };
@@ -50,6 +63,45 @@ final class Reflection {
             ofType.put(name, known);
         }
         return known.orElse(null);
+    }
+
+    /** Calls a public method of the object's own class. Null as for {@link #get}. */
+    static Object call(Object owner, String name, Object... arguments) {
+        try {
+            for (Method method : owner == null ? NO_METHODS : methods(owner.getClass(), name)) {
+                if (takes(method, arguments)) {
+                    return method.invoke(owner, arguments);
+                }
+            }
+        } catch (ReflectiveOperationException | RuntimeException noAnswer) {
+        }
+        return null;
+    }
+
+    private static Method[] methods(Class<?> owner, String name) {
+        Method[] known = METHODS.get(owner).get(name);
+        if (known == null) {
+            List<Method> named = new ArrayList<>();
+            for (Method method : owner.getMethods()) {
+                if (method.getName().equals(name)) {
+                    if (!Modifier.isPublic(method.getDeclaringClass().getModifiers())) {
+                        method.setAccessible(true);
+                    }
+                    named.add(method);
+                }
+            }
+            METHODS.get(owner).put(name, known = named.toArray(NO_METHODS));
+        }
+        return known;
+    }
+
+    private static boolean takes(Method method, Object[] arguments) {
+        Class<?>[] types = method.getParameterTypes();
+        boolean fits = types.length == arguments.length;
+        for (int i = 0; fits && i < types.length; i++) {
+            fits = types[i].isInstance(arguments[i]);
+        }
+        return fits;
     }
 
     static String text(Object owner, String type, String getter) {

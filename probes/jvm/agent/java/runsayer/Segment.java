@@ -15,6 +15,9 @@ final class Segment {
     /** The address of the one that hot sites count into. */
     static long firstStart;
 
+    /** The ring must keep room for the longest record besides. */
+    private static final int MOST_HELD_BYTES = Wire.RING_BYTES / 2;
+
     private final File file;
 
     /** Kept so that the memory stays mapped. */
@@ -23,6 +26,9 @@ final class Segment {
     final long start;
     private final byte[] lengthBytes = new byte[4];
     private long written;
+
+    /** Where calls become runs, the records after this are held back until their call is kept. */
+    private long published;
 
     Segment() throws IOException {
         File folder = new File(System.getenv(Wire.FOLDER_VARIABLE));
@@ -49,7 +55,8 @@ final class Segment {
 
     /** Starts again, for a run that is read from another folder. */
     void reopenIn(File folder) throws IOException {
-        written = 0;
+        written = published = 0;
+        Memory.putLong(start + Header.HELD, 0);
         Memory.putLong(start + Header.WRITTEN, 0);
         Memory.putLong(start + Header.READ, 0);
         Memory.putInt(start + Header.OVERFLOWED, 0);
@@ -81,10 +88,31 @@ final class Segment {
         }
         copy(lengthBytes, lengthBytes.length, written);
         copy(record.array, record.length, written + lengthBytes.length);
-        Memory.orderWrites();
-        Memory.putLong(start + Header.WRITTEN, end);
         written = end;
+        if (Settings.SPLITS_CALLS && end - published <= MOST_HELD_BYTES) {
+            Memory.orderWrites();
+            Memory.putLong(start + Header.HELD, end);
+        } else {
+            publish();
+        }
         return true;
+    }
+
+    void publish() {
+        Memory.orderWrites();
+        Memory.putLong(start + Header.WRITTEN, written);
+        published = written;
+    }
+
+    boolean isHeld(long position) {
+        return position >= published;
+    }
+
+    /** Drops the records from this position on, as far as they are held. */
+    void takeBack(long position) {
+        written = Math.max(position, published);
+        Memory.putLong(start + Header.HELD, written);
+        Memory.orderWrites();
     }
 
     long written() {

@@ -16,6 +16,11 @@ final class Settings {
     static final boolean SPLITS_TESTS =
             OPTIONS.contains(Option.TESTS) && System.getenv(Wire.TEST_VARIABLE) == null;
 
+    static final boolean SPLITS_REQUESTS = OPTIONS.contains(Option.REQUESTS);
+
+    /** Calls or requests become runs, and nothing is recorded outside them. */
+    static final boolean SPLITS_CALLS = SPLITS_REQUESTS || OPTIONS.contains(Option.CALLS);
+
     static final boolean HAS_MODULES =
             !System.getProperty("java.specification.version").startsWith("1.");
     static final String FOLDER = System.getProperty("user.dir");

@@ -21,6 +21,7 @@ final class SlowPath {
         int token = 0;
         try {
             ThreadState thread = ThreadState.current();
+            Calls.endIfConstructionFailed(thread);
             Recording recording = thread.recording();
             if (recording != null) {
                 token = thread.enter(slot(site));
@@ -54,11 +55,14 @@ final class SlowPath {
             if (!(Settings.IGNORES_ASSERTIONS && exception instanceof AssertionError)) {
                 value(exception, site + STEP, token, true);
             }
-            if (token != 0) {
+            if (token > 0) {
                 leave(site, token);
             }
             if (wasDelegatedTo) {
                 raise(exception, ThreadState.current().call(token - 1).entrySlot * STEP, token - 1);
+                if (token == 2 && Settings.SPLITS_CALLS && !Settings.SPLITS_REQUESTS) {
+                    Calls.raised(exception, Calls.OUTERMOST);
+                }
             }
         } catch (Throwable ignored) {
         }

@@ -15,6 +15,13 @@ final class Startup {
             Segment.firstStart = segment.start;
             loadClasses();
             RecordingPool.start(segment);
+            if (Settings.SPLITS_CALLS) {
+                CallPool.start(RecordingPool.first);
+            }
+        }
+        if (Settings.SPLITS_CALLS) {
+            // The class may keep the stream that it finds.
+            CopyingStream.install();
         }
     }
 

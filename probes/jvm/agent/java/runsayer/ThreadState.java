@@ -20,6 +20,16 @@ final class ThreadState {
     /** One for each hooked method that it is in; null where nothing is to be done. */
     final List<MethodEnd> endings = new ArrayList<>();
 
+    /** The call or request that it is in, where those become runs. */
+    CallRun run;
+
+    private long runToken;
+
+    private final StartingCall startedBy =
+            Settings.SPLITS_CALLS ? StartingCall.ofThisThread() : null;
+
+    boolean isPrinting;
+
     private Call[] calls = new Call[16];
     private int depth;
     private int number;
@@ -40,8 +50,38 @@ final class ThreadState {
             return null;
         }
         pending.size = 0;
-        Recording recording = scopes.recording();
+        Recording recording;
+        if (Settings.SPLITS_CALLS) {
+            CallRun served = served();
+            recording = served == null || !served.isWatched ? null : served.recording;
+        } else {
+            recording = scopes.recording();
+        }
         return recording == null || recording.isClosed ? null : recording;
+    }
+
+    /** The call or request that it is in or was started by, or null. */
+    CallRun served() {
+        if (run != null) {
+            // Another thread may have ended a request.
+            return run.token == runToken ? run : null;
+        }
+        return startedBy == null ? null : startedBy.run();
+    }
+
+    /** Null leaves the run that it is in. */
+    void switchTo(CallRun next) {
+        HotSites.release();
+        run = next;
+        runToken = next == null ? 0 : next.token;
+        depth = 0;
+    }
+
+    /**
+     * The outermost call, if it is a constructor whose {@code super(…)} runs no traced code now.
+     */
+    Call delegatingCall() {
+        return depth == 1 && calls[0].isDelegating ? calls[0] : null;
     }
 
     /** Returns the call's token. */

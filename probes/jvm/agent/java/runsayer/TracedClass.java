@@ -66,6 +66,10 @@ final class TracedClass {
         BY_CLASS.put(className, unit);
     }
 
+    static boolean isTraced(String className) {
+        return BY_CLASS.containsKey(className);
+    }
+
     static TracedClass of(int slot) {
         return byPage[slot / PAGE_SLOTS];
     }

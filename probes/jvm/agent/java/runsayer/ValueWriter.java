@@ -33,9 +33,9 @@ final class ValueWriter {
     /** Counting the characters of a longer text would take too long, so UTF-16 units stand in. */
     private static final int LONGEST_COUNTED = 4096;
 
-    private static final FieldReader MESSAGE = FieldReader.named(Throwable.class, "detailMessage");
+    static final FieldReader MESSAGE = FieldReader.named(Throwable.class, "detailMessage");
 
-    private static final Comparator<Encoder> BY_CONTENT =
+    static final Comparator<Encoder> BY_CONTENT =
             new Comparator<Encoder>() {
                 @Override
                 public int compare(Encoder first, Encoder second) {
@@ -272,7 +272,7 @@ final class ValueWriter {
         }
     }
 
-    private static Instant instantOf(Object value) {
+    static Instant instantOf(Object value) {
         if (value instanceof Date) {
             // Asking a date for its time may normalise it.
             return ((Date) ((Date) value).clone()).toInstant();

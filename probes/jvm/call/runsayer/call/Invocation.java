@@ -41,14 +41,23 @@ final class Invocation {
         }
     }
 
-    private Object receiver() throws Unfit, ReflectiveOperationException {
-        for (Field field : owner.getFields()) {
+    /** Null unless the class is an {@code object}. */
+    static Object singleton(Class<?> type) throws IllegalAccessException {
+        for (Field field : type.getFields()) {
             for (String name : SINGLETONS) {
-                if (field.getName().equals(name) && field.getType() == owner) {
+                if (field.getName().equals(name) && field.getType() == type) {
                     field.setAccessible(true);
                     return field.get(null);
                 }
             }
+        }
+        return null;
+    }
+
+    private Object receiver() throws Unfit, ReflectiveOperationException {
+        Object singleton = singleton(owner);
+        if (singleton != null) {
+            return singleton;
         }
         for (Constructor<?> constructor : owner.getDeclaredConstructors()) {
             // A Kotlin companion's is private, and it takes nothing either.

@@ -20,11 +20,18 @@ public final class Main {
 
     private Main() {}
 
-    /** Takes "call" or "describe", the file of settings, and the file to write. */
+    /** Takes "call", "describe" or "replay", the file of settings, and any file to write. */
     public static void main(String[] words) throws Throwable {
         Map<?, ?> settings;
         try (InputStream file = new FileInputStream(words[1])) {
             settings = (Map<?, ?>) Json.read(textOf(file));
+        }
+        if (words[0].equals("replay")) {
+            new Replay(settings).callOnEachLine();
+            if (isAnotherThreadAwaited()) {
+                System.exit(0);
+            }
+            return;
         }
         Target target = new Target(settings);
         if (words[0].equals("describe")) {
@@ -131,7 +138,7 @@ public final class Main {
         }
     }
 
-    private static void setPaused(boolean isPaused) throws ReflectiveOperationException {
+    static void setPaused(boolean isPaused) throws ReflectiveOperationException {
         if (SET_PAUSED != null) {
             SET_PAUSED.invoke(null, isPaused);
         }

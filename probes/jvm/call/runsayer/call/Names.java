@@ -23,7 +23,7 @@ public final class Names {
         return simple(type.getTypeName());
     }
 
-    private static String simple(String qualified) {
+    static String simple(String qualified) {
         return OUTER_NAMES.matcher(qualified).replaceFirst("");
     }
 
