@@ -27,7 +27,7 @@ pub use capture::{Capture, KeptKinds, Split, StartMode, UnknownKind};
 pub use comparison::{BadComparison, Comparison, Equivalence};
 pub use digest::Digest;
 pub use mutation::{Mutation, Operator, OperatorKind};
-pub use redact::{BadName, Redaction, mask};
+pub use redact::{BadName, Credentials, FieldPlace, Redaction, mask};
 pub use reveal::{revealed, revealed_output};
 pub use run::{Aspect, Dependency, Part, Provenance, Repetition, Run, TestAlias, Verdict};
 pub use site::{Outcome, Site, SiteKey, SiteKind};

@@ -1,4 +1,4 @@
-//! The cases to record: the files of a folder, or the rows of one file.
+//! The cases to record: the files of a folder, the rows of one file, or requests to replay.
 //!
 //! Every case is checked before any is run, and then read again as it is needed, so that a corpus
 //! never has to fit in memory.
@@ -10,11 +10,13 @@ mod rows;
 mod stored;
 #[cfg(test)]
 mod tests;
+mod traffic;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use runsayer_files::har;
 use runsayer_job::{Error, Observer};
 use runsayer_record::{Case, RecordingSetup, TABLE_LIMIT};
 use runsayer_store::{InputSource, RowFile};
@@ -27,10 +29,11 @@ pub(crate) use rows::digest_of_file;
 pub use rows::{InputRows, field_named};
 pub use stored::case_of;
 pub(crate) use stored::{StoredInputs, is_input_of, stored_case};
+pub(crate) use traffic::Traffic;
 
 type Cases<'i> = Box<dyn Iterator<Item = Result<Case, Error>> + Send + 'i>;
 
-/// The files of a folder, the rows of a file, or the inputs of stored runs.
+/// The files of a folder, the rows of a file, requests, or the inputs of stored runs.
 #[derive(Clone, Debug)]
 pub struct Inputs {
     /// As the program sees it, from its own working folder.
@@ -45,6 +48,7 @@ enum InputKind {
     Folder(InputFolder),
     Rows(InputRows),
     Stored(Box<StoredInputs>),
+    Traffic(Traffic),
 }
 
 impl Inputs {
@@ -68,6 +72,8 @@ impl Inputs {
         let kind = if metadata.is_dir() || are_tables && metadata.is_file() {
             let limit = if are_tables { TABLE_LIMIT } else { Case::LIMIT };
             InputKind::Folder(InputFolder::open(&full, store, limit)?)
+        } else if metadata.is_file() && har::is_har(&full) {
+            InputKind::Traffic(Traffic::open(&full, observer)?)
         } else if metadata.is_file() {
             InputKind::Rows(InputRows::open(&full, id, setup, observer)?)
         } else {
@@ -89,6 +95,7 @@ impl Inputs {
             InputKind::Stored(stored) => stored.recording.row_file,
             InputKind::Folder(_) => None,
             InputKind::Rows(rows) => Some(RowFile { digest: rows.digest, rows: rows.count() }),
+            InputKind::Traffic(traffic) => traffic.file,
         }
     }
 
@@ -97,6 +104,15 @@ impl Inputs {
         let path = stored.recording.inputs.as_ref()?.path().to_owned();
         let kind = Arc::new(InputKind::Stored(Box::new(stored)));
         Some(Self { path, kind, new_names: Arc::default() })
+    }
+
+    /// `path` is that of their file, and is empty for requests that only a store has.
+    pub(crate) fn of_traffic(path: PathBuf, traffic: Traffic) -> Self {
+        Self { path, kind: Arc::new(InputKind::Traffic(traffic)), new_names: Arc::default() }
+    }
+
+    pub(crate) fn traffic(&self) -> Option<&Traffic> {
+        if let InputKind::Traffic(traffic) = &*self.kind { Some(traffic) } else { None }
     }
 
     pub fn path(&self) -> &Path {
@@ -136,20 +152,27 @@ impl Inputs {
             InputKind::Stored(stored) => stored.entries.len(),
             InputKind::Folder(folder) => folder.count(),
             InputKind::Rows(rows) => rows.count(),
+            InputKind::Traffic(traffic) => traffic.exchanges.len(),
         }
+    }
+
+    pub(crate) fn is_one_file(&self) -> bool {
+        !self.is_stored() && self.row_file().is_some()
     }
 
     pub fn rows(&self) -> Option<&InputRows> {
         if let InputKind::Rows(rows) = &*self.kind { Some(rows) } else { None }
     }
 
-    pub(crate) fn source(&self) -> InputSource {
+    /// None for the requests of a live session.
+    pub(crate) fn source(&self) -> Option<InputSource> {
         match &*self.kind {
-            InputKind::Stored(stored) => {
-                stored.recording.inputs.clone().expect("they had a source")
+            InputKind::Stored(stored) => stored.recording.inputs.clone(),
+            InputKind::Folder(_) => Some(InputSource::Folder(self.path.clone())),
+            InputKind::Traffic(Traffic { file: None, .. }) => None,
+            InputKind::Rows(_) | InputKind::Traffic(_) => {
+                Some(InputSource::Rows(self.path.clone()))
             }
-            InputKind::Folder(_) => InputSource::Folder(self.path.clone()),
-            InputKind::Rows(_) => InputSource::Rows(self.path.clone()),
         }
     }
 
@@ -161,6 +184,9 @@ impl Inputs {
         let cases: Cases = match &*self.kind {
             InputKind::Stored(stored) => Box::new(stored.cases(wanted)?),
             InputKind::Folder(folder) => Box::new(folder.cases(&self.path, wanted)),
+            InputKind::Traffic(traffic) => {
+                Box::new(traffic.cases().filter(|case| wanted(&case.name)).map(Ok))
+            }
             InputKind::Rows(rows) => Box::new(
                 (rows.cases()?.map(|case| case.map(|(_, case)| case)))
                     .filter(|case| case.as_ref().map_or(true, |case| wanted(&case.name))),

@@ -1,6 +1,7 @@
 //! Keeps secrets out of all that is stored: runs, source text, commands and remarks.
 
 mod assignments;
+mod credentials;
 mod escapes;
 mod finder;
 mod known;
@@ -23,6 +24,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{Behaviour, Exit, Output, Provenance, Run, Unit, UnitId, Units};
 use assignments::TextSyntax;
+pub use credentials::{Credentials, FieldPlace};
 use finder::{SecretFinder, merged, replace_in};
 use known::KnownSecrets;
 pub use names::BadName;

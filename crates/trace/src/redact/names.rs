@@ -212,12 +212,14 @@ impl SecretNames {
         if self.is_declared(name) {
             return Some(Secrecy::Declared);
         }
-        let is_kept = || {
-            self.kept.as_ref().is_some_and(|kept| {
-                kept.is_match(name) || kept.is_match(&lowercase_parts(name).join("_"))
-            })
-        };
-        usual_secrecy(name).filter(|_| !is_kept())
+        usual_secrecy(name).filter(|_| !self.is_kept(name))
+    }
+
+    /// Whether the user has said that it names no secret.
+    pub fn is_kept(&self, name: &str) -> bool {
+        self.kept.as_ref().is_some_and(|kept| {
+            kept.is_match(name) || kept.is_match(&lowercase_parts(name).join("_"))
+        })
     }
 
     /// Of an environment variable or an option. No parser keeps its tokens there.
@@ -341,7 +343,7 @@ fn usual_secrecy(name: &str) -> Option<Secrecy> {
 }
 
 /// The words of a name in snake, kebab, camel or upper case, without its digits.
-fn lowercase_parts(name: &str) -> Vec<String> {
+pub(super) fn lowercase_parts(name: &str) -> Vec<String> {
     let mut parts = Vec::new();
     for word in name.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty()) {
         let (bytes, mut start) = (word.as_bytes(), 0);
