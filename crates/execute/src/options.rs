@@ -166,6 +166,9 @@ impl RecordOptions {
         let split = self.split()?;
         if self.black_box == Some(true) {
             return match split {
+                Some(Split::Requests) if self.has_traffic() => {
+                    Ok(Capture { black_box: true, redact, split, ..Capture::default() })
+                }
                 Some(Split::Calls(_) | Split::Requests) => {
                     Err(Error::usage("--each needs a traced program; drop --black-box"))
                 }
@@ -189,6 +192,10 @@ impl RecordOptions {
         Ok(capture)
     }
 
+    fn has_traffic(&self) -> bool {
+        self.inputs.as_deref().is_some_and(runsayer_files::har::is_har)
+    }
+
     fn split(&self) -> Result<Option<Split>, Error> {
         Ok(match (self.each.as_deref(), &self.rows) {
             (Some(_), Some(_)) => return Err(Error::usage("give --each or --rows, and not both")),
@@ -207,6 +214,7 @@ impl RecordOptions {
             }
             (Some("request" | "requests"), _) => Some(Split::Requests),
             (Some(function), _) => Some(Split::Calls(function.to_owned())),
+            (None, None) if self.has_traffic() => Some(Split::Requests),
             (None, key) => key.clone().map(Split::Rows),
         })
     }

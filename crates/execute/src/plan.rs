@@ -14,7 +14,7 @@ use runsayer_store::Recording;
 use runsayer_trace::{Comparison, Digest, Mutation};
 
 use crate::config::ProjectConfig;
-use crate::inputs::{Inputs, StoredInputs};
+use crate::inputs::{Inputs, StoredInputs, Traffic};
 use crate::relocation::program_text;
 use crate::{OutcomeLabels, RecordOptions, placeholders, secrets};
 
@@ -70,6 +70,9 @@ impl RecordingPlan {
             }
             _ => {}
         }
+        if plan.inputs.as_ref().and_then(Inputs::traffic).is_some() {
+            return Traffic::check(&plan.setup).map(|()| plan);
+        }
         plan.setup.is_reusable = plan.inputs.is_some();
         if let (Program::Command(words), Some(inputs)) = (&plan.setup.program, &plan.inputs) {
             placeholders::check(words, inputs)?;
@@ -103,9 +106,13 @@ impl RecordingPlan {
             program: program_text(&secrets::stored_program(setup)?),
             folder: setup.folder.clone(),
             sources: if setup.capture.black_box { Vec::new() } else { setup.sources.clone() },
-            inputs: self.inputs.as_ref().map(Inputs::source),
+            inputs: self.inputs.as_ref().and_then(Inputs::source),
             // Until the recording has ended, no file is known to be all in the store.
-            row_file: self.inputs.as_ref().and_then(Inputs::rows).map(|_| Default::default()),
+            row_file: self
+                .inputs
+                .as_ref()
+                .filter(|inputs| inputs.is_one_file())
+                .map(|_| Default::default()),
             capture: setup.capture.clone(),
             scrub: self.scrub.clone(),
             tolerance: self.tolerance,
@@ -156,6 +163,9 @@ impl RecordingPlan {
                 "--shard splits --inputs, and there are none; split a test suite with its own \
                  runner, record each part into a --store of its own, and `runsayer merge` those",
             ));
+        }
+        if shard.is_some() && self.inputs.as_ref().and_then(Inputs::traffic).is_some() {
+            return Err(Error::usage("requests are replayed in order to one server; drop --shard"));
         }
         Ok(Self { shard, ..self })
     }

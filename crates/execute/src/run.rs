@@ -23,9 +23,12 @@ pub fn run(
             cannot_store = Some(error);
         }
     };
-    let result = match &plan.inputs {
+    let result = match plan.inputs.as_ref().map(|inputs| (inputs, inputs.traffic())) {
         None => runsayer_record::record_command(&plan.setup, stop, &mut receive),
-        Some(inputs) => {
+        Some((_, Some(traffic))) => {
+            runsayer_record::http::replay(&plan.setup, &traffic.exchanges, stop, &mut receive)
+        }
+        Some((inputs, None)) => {
             let cases = inputs.cases(wanted)?;
             let mut cases =
                 cases.map_while(|case| case.map_err(|error| cannot_read = Some(error)).ok());

@@ -1,5 +1,6 @@
 //! Reads and writes the files that users keep: text, tables, labels and reports.
 
+pub mod har;
 pub mod labels;
 mod output;
 pub mod table;

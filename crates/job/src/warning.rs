@@ -19,6 +19,8 @@ pub enum Warning {
     TextAmongNumbers { path: PathBuf, line: u64, column: String, cell: String },
     #[error("{}: left out, since they only sum up other rows: {lines}", path.display())]
     TotalsSkipped { path: PathBuf, lines: NameList },
+    #[error("{}: these entries are not replayed: {entries}", path.display())]
+    EntriesSkipped { path: PathBuf, entries: String },
     #[error("timed out after {seconds} s: {runs}; allow more with --timeout")]
     RunsTimedOut { runs: NameList, seconds: f64 },
     #[error(
@@ -121,6 +123,7 @@ impl Warning {
             Self::TitleSkipped { .. } => "title-skipped",
             Self::TextAmongNumbers { .. } => "text-among-numbers",
             Self::TotalsSkipped { .. } => "totals-skipped",
+            Self::EntriesSkipped { .. } => "entries-skipped",
             Self::RunsTimedOut { .. } => "runs-timed-out",
             Self::EveryRunCrashed { .. } => "every-run-crashed",
             Self::CommandFailed(_) => "command-failed",

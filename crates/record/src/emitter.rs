@@ -2,7 +2,9 @@
 
 mod rows;
 
-use runsayer_trace::{Behaviour, Exit, Output, Run, SiteKind, SiteRef, Split, UnitId, Units};
+use runsayer_trace::{
+    Behaviour, Credentials, Exit, Output, Run, SiteKind, SiteRef, Split, UnitId, Units,
+};
 use rustc_hash::FxHashSet;
 use tracing::trace;
 
@@ -10,6 +12,7 @@ use crate::code_registry::CodeRegistry;
 use crate::error::{Error, Result};
 use crate::events::{CallBatch, TraceBuilder};
 use crate::failure::{FailureMessage, has_complained, is_build_failure};
+use crate::http::{self, RequestNames};
 use crate::language::Probe;
 use crate::parts::{FinishedPart, PartLedger, name_of_call, outermost_function};
 use crate::recorded::{Recorded, RecordedSink, RecorderWarning, SourceFailure};
@@ -69,14 +72,16 @@ pub struct RunEmitter<'a> {
     harness: HarnessCheck,
     parts: PartLedger,
     rows: rows::RowNotes,
+    requests: RequestNames,
 }
 
 impl<'a> RunEmitter<'a> {
     pub fn new(recorder: &'a Recorder<'a>, sink: RecordedSink<'a>) -> Self {
         let (harness, parts) =
             (HarnessCheck::default(), PartLedger::new(recorder.setup.most_parts));
-        let rows = rows::RowNotes::default();
-        Self { recorder, sink, held: Some(Vec::new()), held_bytes: 0, harness, parts, rows }
+        let (rows, requests) = Default::default();
+        let held = Some(Vec::new());
+        Self { recorder, sink, held, held_bytes: 0, harness, parts, rows, requests }
     }
 
     /// For when an earlier batch has shown that the program is traced.
@@ -88,6 +93,7 @@ impl<'a> RunEmitter<'a> {
     pub fn forget_parts(&mut self) {
         self.parts = PartLedger::new(self.recorder.setup.most_parts);
         self.rows = rows::RowNotes::default();
+        self.requests = RequestNames::default();
     }
 
     pub fn warn(&mut self, warning: RecorderWarning) {
@@ -167,20 +173,32 @@ impl<'a> RunEmitter<'a> {
         (self.sink)(Recorded::Pause);
     }
 
-    /// False for a call of a function that only has a name like the one that the user gave.
+    /// False for a call of a function that only has a name like the one that the user gave,
+    /// and for a request to a server that has none of the sources.
     fn is_wanted(&self, call: &Run) -> bool {
+        if self.recorder.setup.capture.split == Some(Split::Requests) {
+            return self.recorder.registry.has_traced_a_file();
+        }
         let (units, filter) = (self.recorder.registry.units(), &self.recorder.registry.filter);
         let function = outermost_function(&call.trace, &units);
         function.is_none_or(|function| filter.is_best_match(&units.qualified_name(function)))
     }
 
     pub fn emit_part(&mut self, part: FinishedPart) {
+        self.emit_part_with(part, None);
+    }
+
+    /// With `found`, it is a request that has its final input and behaviour, but for these secrets.
+    pub fn emit_part_with(&mut self, part: FinishedPart, found: Option<Credentials>) {
         if !self.parts.admits(&part) {
             return;
         }
         self.held = None;
         self.pass_on_pending();
-        let mut run = self.prepare_part(part.run);
+        let mut run = self.prepare_part(part.run, found);
+        if self.recorder.setup.capture.split == Some(Split::Requests) {
+            self.requests.number(&mut run.name);
+        }
         if self.parts.enter(&mut run, part.digest) {
             if let Some(cause) = part.damage {
                 self.warn(RecorderWarning::TraceDamaged { run: run.name.clone(), cause });
@@ -189,7 +207,13 @@ impl<'a> RunEmitter<'a> {
         }
     }
 
-    fn prepare_part(&mut self, run: Run) -> Box<Run> {
+    fn prepare_part(&mut self, mut run: Run, found: Option<Credentials>) -> Box<Run> {
+        if self.recorder.setup.capture.split == Some(Split::Requests) {
+            let found = found.unwrap_or_else(|| http::tidy(&mut run, &self.recorder.redaction));
+            let mut run = self.prepare_knowing(run, Some(found));
+            run.name = http::name_of_request(&run);
+            return run;
+        }
         let mut run = self.prepare(run);
         if run.name.is_empty() {
             run.name = name_of_call(&run, &self.recorder.registry.units());
@@ -208,7 +232,7 @@ impl<'a> RunEmitter<'a> {
         }
         let mut names = FxHashSet::default();
         for call in rerun.calls.calls.into_iter().take(MOST_RERUN_CALLS) {
-            let rerun = self.prepare_part(FinishedPart::of_call(call, None, None).run);
+            let rerun = self.prepare_part(FinishedPart::of_call(call, None, None).run, None);
             if names.insert(rerun.name.clone()) {
                 (self.sink)(Recorded::Rerun(rerun));
             }
@@ -233,10 +257,17 @@ impl<'a> RunEmitter<'a> {
     }
 
     /// Without its secrets, and the kinds of observation that are not to be kept.
-    fn prepare(&mut self, mut run: Run) -> Box<Run> {
+    fn prepare(&mut self, run: Run) -> Box<Run> {
+        self.prepare_knowing(run, None)
+    }
+
+    fn prepare_knowing(&mut self, mut run: Run, found: Option<Credentials>) -> Box<Run> {
         let units = self.recorder.registry.units();
         // Values that are not to be kept still show what the secrets are.
-        let changed = self.recorder.redaction.run(&mut run, &units);
+        let changed = match found {
+            Some(found) => self.recorder.redaction.request(&mut run, &units, found),
+            None => self.recorder.redaction.run(&mut run, &units),
+        };
         self.harness.add(&run, &units);
         run.trace.prune(self.recorder.setup.capture.keep, &units);
         drop(units);
@@ -342,6 +373,11 @@ fn why_no_part(split: &Split, registry: &CodeRegistry) -> String {
                     .to_owned(),
             };
             format!("the sources that were loaded have no function {function}; {advice}")
+        }
+        (Split::Requests, _) => {
+            "no WSGI, ASGI or servlet application answered a request; send it some while it runs, \
+             or give --inputs a HAR file"
+                .to_owned()
         }
         _ => format!("there was no {}; check the command", split.noun()),
     }

@@ -42,6 +42,8 @@ pub enum Error {
     CommandFailed { failure: FailureMessage, cause: String },
     #[error("cargo could not build it, so nothing was traced; its own message is above")]
     BuildFailed,
+    #[error("{0}")]
+    CannotReplay(String),
     #[error("the recording was interrupted")]
     Interrupted,
     #[error("cannot {action}: {cause}")]

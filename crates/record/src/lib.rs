@@ -17,6 +17,7 @@ mod events;
 mod failure;
 mod fork_server;
 mod function_filter;
+pub mod http;
 mod input_copies;
 mod invocation;
 mod json_child;

@@ -151,6 +151,12 @@ impl Store {
         Ok(entries)
     }
 
+    /// All of a recording's runs in their order, also those that later ones have replaced.
+    pub fn entries_in(&self, recording: RecordingId) -> Result<Vec<Entry>, Error> {
+        let query = format!("SELECT id, {COLUMNS} WHERE recording = ? ORDER BY id");
+        self.select(&query, [recording.0], |row| self.read_entry(row))
+    }
+
     /// Any run, and not only the latest of its name.
     pub(crate) fn entry_of(&self, run: RunId) -> Result<Entry, Error> {
         let query = format!("SELECT id, {COLUMNS} WHERE id = ?");

@@ -45,6 +45,13 @@ impl ProcessFamily {
     /// Signals the members and their descendants, and says whether there were any.
     /// They join `known`, so that a later call finds them even after their parent has died.
     pub fn signal(&self, signal: Signal, known: &mut Vec<Pid>) -> bool {
+        *known = self.members(known);
+        known.retain(|&member| kill_process(member, signal).is_ok());
+        !known.is_empty()
+    }
+
+    /// With those that are `known` to be members, and the descendants of all.
+    pub fn members(&self, known: &[Pid]) -> Vec<Pid> {
         let mut others = living_processes();
         others.retain(|process| !self.spared.contains(&process.id));
         let is_member = |process: &mut ProcessEntry| {
@@ -59,9 +66,7 @@ impl ProcessFamily {
             members.extend(others.extract_if(.., |process| process.parent == parent).map(id));
             next += 1;
         }
-        members.retain(|&member| kill_process(member, signal).is_ok());
-        *known = members;
-        !known.is_empty()
+        members
     }
 
     fn is_marked(&self, process: Pid) -> bool {

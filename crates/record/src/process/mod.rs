@@ -9,7 +9,7 @@ pub use linux::{ProcessFamily, is_alive, process_entry, shared_memory_folder};
 
 pub use streams::{OutputCapture, OutputStreams};
 pub use supervisor::{
-    ChildProcess, Process, ProcessStatus, RunLimits, RunWatcher, Unwatched, command_of, supervise,
-    wait_for,
+    ChildProcess, Process, ProcessStatus, RunLimits, RunWatcher, Unwatched, command_of, kill,
+    supervise, wait_for,
 };
 pub use watchdog::Watchdog;

@@ -121,7 +121,7 @@ fn exit_of(status: ExitStatus) -> Exit {
 }
 
 /// Asks the processes to end, then makes them.
-pub(super) fn kill(family: &ProcessFamily) {
+pub fn kill(family: &ProcessFamily) {
     let mut known = Vec::new();
     let mut repeat_while_any_live = |first: Signal, then: Signal| {
         let (since, mut signal) = (Instant::now(), first);

@@ -64,6 +64,10 @@ def start() -> None:
         from _runsayer import calls
 
         calls.install()
+    if "requests" in session.OPTIONS:
+        from _runsayer import web_hooks
+
+        web_hooks.install()
     loading.install()
     main_script.install()
     forking.install()
