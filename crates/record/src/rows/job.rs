@@ -11,6 +11,7 @@ use serde_json::Value as Json;
 
 use super::keys::{KeyedRow, KeyedRows, RowKey, Spellings};
 use super::table::{BadTable, FindLayout, RowTable, TABLE_LIMIT};
+use crate::setup::Case;
 
 const MOST_COLUMNS_SHOWN: usize = 20;
 
@@ -215,8 +216,7 @@ impl<'t> JobRows<'t> {
             let (input, provenance) = (input.to_string().into(), Provenance::Part(part));
             let behaviour =
                 Behaviour { stdout: Output::default(), file: None, result, exit: Exit::Code(0) };
-            let (name, stderr, trace, aliases) = Default::default();
-            Run { name, input, behaviour, stderr, complete: true, trace, provenance, aliases }
+            Case { input, provenance, ..Case::default() }.into_run(behaviour, Output::default())
         }
     }
 
