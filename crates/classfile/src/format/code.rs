@@ -176,6 +176,12 @@ impl<'c> Bytecode<'c> {
         matches!(op, Op::Store(..)).then(|| at(span.end)).flatten().or_else(|| at(span.start))
     }
 
+    /// The name of the first variable in a local, wherever its scope starts.
+    pub fn first_name_in(&self, local: u16) -> Option<&'c str> {
+        let in_local = self.variables.iter().filter(|variable| variable.local == local);
+        in_local.min_by_key(|variable| variable.scope.start).map(|variable| variable.name)
+    }
+
     pub(super) fn variables_at_entry(&self) -> impl Iterator<Item = &LocalVariable<'c>> {
         self.variables.iter().filter(|variable| variable.scope.start == 0)
     }

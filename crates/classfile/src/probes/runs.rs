@@ -50,16 +50,19 @@ pub fn end(plan: &mut MethodPlan, token: u16) {
 fn inputs(code: &Bytecode) -> Vec<(u16, Type, String)> {
     let method = code.method;
     let mut inputs = code.parameters();
-    for (_, _, name) in &mut inputs {
+    let suspends = method.descriptor.ends_with(SUSPENDING);
+    for (local, _, name) in &mut inputs {
+        // Its parameters come into scope only after it has found out where to resume.
+        if let Some(first) = code.first_name_in(*local).filter(|_| suspends) {
+            first.clone_into(name);
+        }
         // What a Kotlin extension extends.
         if name.starts_with("$this") {
             *name = if method.is_static() { "this" } else { "receiver" }.to_owned();
         }
         *name = name.trim_start_matches('$').to_owned();
     }
-    if let Some((_, _, name)) = inputs.last_mut()
-        && method.descriptor.ends_with(SUSPENDING)
-    {
+    if let Some((_, _, name)) = inputs.last_mut().filter(|_| suspends) {
         // As `Calls.java` knows them. One that can be resumed first asks whether it is being so.
         let can_be_resumed = code.ops().take(2).any(|(_, op)| matches!(op, Op::InstanceOf(_)));
         *name = if can_be_resumed { "$completion" } else { "$passedOn" }.to_owned();
