@@ -75,15 +75,15 @@ fn plain(value: &Value) -> String {
 
 /// As in `DataFrame 500×2 (qty: int64 1 to 120, 3 nulls; name: str ["Ann", "Bo", …])`.
 fn plain_table(table: TableView) -> String {
-    let columns = table.columns().map(|(label, column)| {
+    let labelled = |label: &str, column: Option<ColumnView>| {
         let column =
             column.map_or("<unreadable>".to_owned(), |column| plain_column(column, table.rows));
-        match label_text(label) {
-            label if label.is_empty() => column,
-            label => format!("{label}: {column}"),
-        }
-    });
-    let index = table.index.map(|index| format!("index: {}", plain_column(index, table.rows)));
+        if label.is_empty() { column } else { format!("{label}: {column}") }
+    };
+    let columns = table.columns().map(|(label, column)| labelled(&label_text(label), column));
+    let index = table
+        .index()
+        .map(|(name, level)| labelled(format!("index {}", label_text(name)).trim_end(), level));
     table_with(table, columns.chain(index).collect(), "; ")
 }
 
@@ -147,8 +147,8 @@ fn table_json(table: TableView) -> ValueJson {
         ValueJson::Typed { r#type: type_name.to_owned(), contents: Some(Box::new(contents)) }
     };
     let number = |count: Option<u64>| count.map(|count| ValueJson::Number(count.into()));
-    let column_json = |label: Option<&Value>, column: Option<ColumnView>| {
-        let mut fields = vec![("name", label.map(json))];
+    let column_json = |(label, column): (&Value, Option<ColumnView>)| {
+        let mut fields = vec![("name", Some(json(label)))];
         let Some(column) = column else { return object("unreadable", fields) };
         fields.extend([
             ("first", Some(ValueJson::List(column.first_cells.iter().map(json).collect()))),
@@ -161,12 +161,13 @@ fn table_json(table: TableView) -> ValueJson {
         ]);
         object(column.type_name, fields)
     };
-    let columns = table.columns().map(|(label, column)| column_json(Some(label), column));
+    let columns = table.columns().map(column_json);
+    let index = Vec::from_iter(table.index().map(column_json));
     let fields = vec![
         ("rows", number(Some(table.rows))),
         ("width", number(table.width)),
         ("columns", Some(ValueJson::List(columns.collect()))),
-        ("index", table.index.map(|index| column_json(None, Some(index)))),
+        ("index", (!index.is_empty()).then_some(ValueJson::List(index))),
     ];
     object(table.type_name, fields)
 }

@@ -13,8 +13,7 @@ pub struct TableView<'v> {
     pub rows: u64,
     /// How many columns it has, read or not. None for a series.
     pub width: Option<u64>,
-    /// The rows' labels, unless they only count the rows.
-    pub index: Option<ColumnView<'v>>,
+    index: &'v [(Value, Value)],
     columns: &'v [(Value, Value)],
 }
 
@@ -41,13 +40,21 @@ impl<'v> TableView<'v> {
         let Value::Map { type_name, length, entries } = value else { return None };
         let ((Value::Null, shape), columns) = entries.split_first()? else { return None };
         let shape = fields_of(shape, SHAPE)?;
-        let (width, index) = (count(shape, COLUMNS), field(shape, INDEX).and_then(ColumnView::of));
-        Some(Self { type_name, rows: *length, width, index, columns })
+        let index = match field(shape, INDEX) {
+            Some(Value::Map { entries, .. }) => &entries[..],
+            _ => &[],
+        };
+        Some(Self { type_name, rows: *length, width: count(shape, COLUMNS), index, columns })
     }
 
     /// Those that were read, each with its label. One that holds secrets is None.
     pub fn columns(self) -> impl ExactSizeIterator<Item = (&'v Value, Option<ColumnView<'v>>)> {
         self.columns.iter().map(|(label, column)| (label, ColumnView::of(column)))
+    }
+
+    /// Likewise the levels of the rows' labels. There are none if they only count the rows.
+    pub fn index(self) -> impl Iterator<Item = (&'v Value, Option<ColumnView<'v>>)> {
+        Self { columns: self.index, ..self }.columns()
     }
 }
 

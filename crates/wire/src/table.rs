@@ -7,7 +7,7 @@
 /// The type of an object with these fields. A series has no number of columns.
 pub const SHAPE: &str = "table shape";
 pub const COLUMNS: &str = "columns";
-/// The rows' labels as one more column, unless they only count the rows.
+/// A map of the levels of the rows' labels, as further columns, unless they only count the rows.
 pub const INDEX: &str = "index";
 
 /// The type of an object with those of these fields that are known.

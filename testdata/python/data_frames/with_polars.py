@@ -30,7 +30,7 @@ check(pl.Series([dt.datetime(2024, 2, 29, 1)]), "Series of 1 (Datetime [2024-02-
 check(pl.Series([dt.timedelta(seconds=-1.5)]), "Series of 1 (Duration [-1.5 s])")
 check(pl.Series([dt.time(1, 2)]), "Series of 1 (Time [01:02:00])")
 check(pl.Series(["a", None], dtype=pl.Categorical), 'Series of 2 (Categorical ["a", null])')
-check(pl.Series(["b"], dtype=pl.Enum(["a", "b"])), 'Series of 1 (Categorical ["b"])')
+check(pl.Series(["b"], dtype=pl.Enum(["a", "b"])), 'Series of 1 (Enum ["b"])')
 check(pl.Series([[1], None]), "Series of 2 (List, 1 null)")
 check(pl.Series([{"a": 1}]), "Series of 1 (Struct)")
 check(pl.Series([object()], dtype=pl.Object), "Series of 1 (Object)")

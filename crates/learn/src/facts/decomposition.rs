@@ -96,6 +96,11 @@ fn atom(value: &Value) -> Option<Atom<'_>> {
     })
 }
 
+/// In typed JSON, a field may have any name.
+fn typed_field(name: &str) -> PathStep<'_> {
+    if is_identifier(name) { PathStep::Field(name) } else { PathStep::Key(name) }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum ValueSource {
     Program,
@@ -159,8 +164,7 @@ impl<'r> Decomposer<'_, 'r> {
                         self.value(part, field, levels);
                         continue;
                     }
-                    let is_key = is_typed && !is_identifier(name);
-                    let step = if is_key { PathStep::Key(name) } else { PathStep::Field(name) };
+                    let step = if is_typed { typed_field(name) } else { PathStep::Field(name) };
                     self.inner(part, step, field, levels);
                 }
             }
@@ -193,7 +197,7 @@ impl<'r> Decomposer<'_, 'r> {
             let whole = step.map_or(part, |step| self.parts.then(part, step));
             column.into_iter().for_each(|column| self.column(whole, column));
         }
-        if let Some(index) = table.index.filter(|_| levels > 0) {
+        for index in table.index().filter_map(|(_, level)| level).filter(|_| levels > 0) {
             let whole = self.parts.then(part, PathStep::Field("index"));
             self.column(whole, index);
         }
@@ -229,8 +233,12 @@ impl<'r> Decomposer<'_, 'r> {
             self.parts.add_aspect(part, "the number of rows", Atom::Int(rows as i64));
         }
         for column in &table.columns {
-            let whole = self.parts.then(part, PathStep::Key(&column.name));
-            let cell = self.parts.then(whole, CELL);
+            // The rows of a key have the same parts, whether they are one or several.
+            let is_typed = self.source == ValueSource::TypedJson;
+            let step =
+                if is_typed { typed_field(&column.name) } else { PathStep::Key(&column.name) };
+            let whole = self.parts.then(part, step);
+            let cell = if is_typed { whole } else { self.parts.then(whole, CELL) };
             self.parts.make_room(cell, column.cells.len());
             column.cells.iter().for_each(|value| self.value(cell, value, PROGRAM_LEVELS));
             if table.rows.is_some() {

@@ -146,8 +146,8 @@ fn rows_have_parts_by_column() {
     assert_says(
         &said_of_part(r#"[{"qty":100},{"qty":null}]"#, "{}", 0),
         &[
-            "a cell of `input[\"qty\"]` was 100",
-            "the number of nulls in `input[\"qty\"]` was 1",
+            "`input.qty` was 100",
+            "the number of nulls in `input.qty` was 1",
             "the number of rows of `input` was 2",
         ],
     );

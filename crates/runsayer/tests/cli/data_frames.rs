@@ -35,7 +35,7 @@ fn reads_as_expected(script: &str, cases: usize) {
 #[test]
 #[ignore = "needs pandas; run scripts/test"]
 fn pandas_is_read_without_python_code_warnings_or_a_change_to_its_caches() {
-    reads_as_expected("with_pandas.py", 25);
+    reads_as_expected("with_pandas.py", 27);
 }
 
 #[test]
@@ -92,4 +92,19 @@ fn show_has_a_frames_columns_and_hides_those_with_secrets() {
     let columns = json!([{"type": "Int64", "fields": id}, hidden("password"), hidden("pay")]);
     assert_eq!(users["fields"], json!({"rows": 2, "width": 3, "columns": columns}));
     project.ok("show main").printed("keep(users=DataFrame 2×3 (id, pass");
+}
+
+#[test]
+#[ignore = "needs pandas; run scripts/test"]
+fn a_secret_is_hidden_in_an_index_and_in_a_row() {
+    let project = Project::empty();
+    let job = "import pandas as pd\ndef keep(users): pass\n\
+               def users(): return {'password': ['qzx'], **dict.fromkeys('ab', 1)}\n\
+               keep(pd.DataFrame(users()).set_index('password'))\n\
+               keep(pd.DataFrame(users()).iloc[0])\n\
+               keep(pd.DataFrame({**users(), **{f'c{n}': 1 for n in range(40)}}).iloc[0])\n";
+    project.write("job.py", job);
+    project.ok("record -- python3 job.py");
+    let values = format!("{:?}", only_run(&project).0.trace.values);
+    assert!(values.contains("Series") && !values.contains("qzx"), "{values}");
 }

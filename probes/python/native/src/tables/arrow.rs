@@ -14,22 +14,60 @@ use crate::api::{self, Object, Owned};
 const MOST_CHUNKS: usize = 64;
 const DAYS: CellFormat =
     CellFormat::Time { tag: tag::DATE, size: 4, nanos_in_a_unit: 86_400_000_000_000 };
-/// By Arrow's format: the names in PyArrow and in polars.
-const NUMBERS: [(&str, &str, &str, CellFormat); 13] = [
-    ("b", "bool", "Boolean", CellFormat::BoolBit),
-    ("c", "int8", "Int8", CellFormat::Signed(1)),
-    ("s", "int16", "Int16", CellFormat::Signed(2)),
-    ("i", "int32", "Int32", CellFormat::Signed(4)),
-    ("l", "int64", "Int64", CellFormat::Signed(8)),
-    ("_pli128", "", "Int128", CellFormat::Signed(16)),
-    ("C", "uint8", "UInt8", CellFormat::Unsigned(1)),
-    ("S", "uint16", "UInt16", CellFormat::Unsigned(2)),
-    ("I", "uint32", "UInt32", CellFormat::Unsigned(4)),
-    ("L", "uint64", "UInt64", CellFormat::Unsigned(8)),
-    ("f", "float", "Float32", CellFormat::Float(4)),
-    ("g", "double", "Float64", CellFormat::Float(8)),
-    ("tdD", "date32[day]", "Date", DAYS),
+/// Arrow's format string, and the name in PyArrow.
+const NUMBERS: [(&str, &str, CellFormat); 13] = [
+    ("b", "bool", CellFormat::BoolBit),
+    ("c", "int8", CellFormat::Signed(1)),
+    ("s", "int16", CellFormat::Signed(2)),
+    ("i", "int32", CellFormat::Signed(4)),
+    ("l", "int64", CellFormat::Signed(8)),
+    ("_pli128", "", CellFormat::Signed(16)),
+    ("C", "uint8", CellFormat::Unsigned(1)),
+    ("S", "uint16", CellFormat::Unsigned(2)),
+    ("I", "uint32", CellFormat::Unsigned(4)),
+    ("L", "uint64", CellFormat::Unsigned(8)),
+    ("f", "float", CellFormat::Float(4)),
+    ("g", "double", CellFormat::Float(8)),
+    ("tdD", "date32[day]", DAYS),
 ];
+/// As polars prints each, and as its class is called.
+const POLARS_TYPES: [(&str, &str, Reading); 26] = [
+    ("bool", "Boolean", Reading::Stream),
+    ("i8", "Int8", Reading::Stream),
+    ("i16", "Int16", Reading::Stream),
+    ("i32", "Int32", Reading::Stream),
+    ("i64", "Int64", Reading::Stream),
+    ("i128", "Int128", Reading::Stream),
+    ("u8", "UInt8", Reading::Stream),
+    ("u16", "UInt16", Reading::Stream),
+    ("u32", "UInt32", Reading::Stream),
+    ("u64", "UInt64", Reading::Stream),
+    ("f32", "Float32", Reading::Stream),
+    ("f64", "Float64", Reading::Stream),
+    ("decimal", "Decimal", Reading::Stream),
+    ("date", "Date", Reading::Stream),
+    ("datetime", "Datetime", Reading::Stream),
+    ("duration", "Duration", Reading::Stream),
+    ("time", "Time", Reading::Stream),
+    ("str", "String", Reading::ByIndex),
+    ("binary", "Binary", Reading::ByIndex),
+    ("cat", "Categorical", Reading::ByIndex),
+    ("enum", "Enum", Reading::ByIndex),
+    ("list", "List", Reading::None),
+    ("array", "Array", Reading::None),
+    ("struct", "Struct", Reading::None),
+    ("object", "Object", Reading::None),
+    ("null", "Null", Reading::None),
+];
+
+/// How the cells of a polars column can be had. For other types, some versions abort the process
+/// when asked for a stream, and all run Python code when asked by index.
+#[derive(Clone, Copy)]
+enum Reading {
+    Stream,
+    ByIndex,
+    None,
+}
 
 unsafe extern "C" {
     fn PyCapsule_GetPointer(capsule: Object, name: *const c_char) -> *mut ArrowArrayStream;
@@ -40,8 +78,7 @@ unsafe extern "C" {
 #[repr(C)]
 struct ArrowSchema {
     format: *const c_char,
-    _name_to_children: [usize; 5],
-    dictionary: *const ArrowSchema,
+    _name_to_dictionary: [usize; 6],
     release: Option<unsafe extern "C" fn(&mut ArrowSchema)>,
     _private_data: *mut c_void,
 }
@@ -90,18 +127,12 @@ impl ColumnStream {
         Some(Self { _capsule: capsule, stream })
     }
 
-    /// Its format, or "dictionary".
     fn format(&self) -> Option<String> {
         // SAFETY: the stream is alive, and a schema that it fills in has a format.
         unsafe {
             let mut schema: ArrowSchema = zeroed();
             ((*self.stream).get_schema?(self.stream, &mut schema) == 0).then_some(())?;
-            let format = if schema.dictionary.is_null() {
-                CStr::from_ptr(schema.format)
-            } else {
-                c"dictionary"
-            };
-            let format = format.to_string_lossy().into_owned();
+            let format = CStr::from_ptr(schema.format).to_string_lossy().into_owned();
             schema.release?(&mut schema);
             Some(format)
         }
@@ -136,66 +167,71 @@ pub fn polars_rows(compiled: Object) -> Option<usize> {
 }
 
 pub fn polars_table(compiled: Object, most_columns: usize) -> Option<Table> {
-    let rows = polars_rows(compiled)?;
-    let labelled = |series: Owned| {
+    let is_series = compiled.kind().name() == b"PySeries";
+    let frame = if is_series { frame_of(compiled)? } else { Owned::of(compiled) };
+    let rows = polars_rows(*frame)?;
+    // A column's own `dtype` is made by Python code.
+    let types = Vec::from_iter(native::items(*call(*frame, name!(c"dtype_strings"), &[])?));
+    let column = |position: usize| {
+        let series = call_with_position(*frame, name!(c"to_series"), position)?;
         let label = call(*series, name!(c"name"), &[]).map_or(Cell::Unreadable, Cell::Object);
-        (label, polars_column(series, rows))
+        Some((label, polars_column(series, &native::text(*types[position])?, rows)))
     };
-    let Some(width) = count(call(compiled, name!(c"width"), &[])) else {
-        let (label, column) = labelled(Owned::of(compiled));
-        return Some(Table::series(label, column));
-    };
-    let series = |position| call_with_position(compiled, name!(c"to_series"), position);
-    let columns = chosen_columns(width, most_columns).into_iter().filter_map(series).map(labelled);
-    Some(Table { rows, width: Some(width), columns: columns.collect(), index: None })
+    let columns =
+        chosen_columns(types.len(), most_columns).into_iter().filter_map(column).collect();
+    Some(Table { rows, width: (!is_series).then_some(types.len()), columns, index: Vec::new() })
 }
 
-fn polars_column(series: Owned, rows: usize) -> Column {
+/// A `PyDataFrame` that shares the cells of this `PySeries`.
+fn frame_of(series: Object) -> Option<Owned> {
+    // SAFETY: the names end in NUL.
+    let module = unsafe {
+        api::PyDict_GetItemString(
+            api::PySys_GetObject(c"modules".as_ptr())?,
+            c"polars.dataframe.frame".as_ptr(),
+        )
+    };
+    let (class, columns) =
+        (field(module?, name!(c"PyDataFrame"))?, Owned::quiet(api::PyList_New(0))?);
+    api::PyList_Append(*columns, series);
+    Owned::quiet(class.call(&[*columns]))
+}
+
+/// `dtype` is as polars prints it above a column.
+fn polars_column(series: Owned, dtype: &str, rows: usize) -> Column {
     let nulls = count(call(*series, name!(c"null_count"), &[]));
-    let stream = ColumnStream::of(*series);
-    let (type_name, format) =
-        polars_type(&stream.as_ref().and_then(ColumnStream::format).unwrap_or_default());
-    let cells = match stream.zip(format) {
-        Some((stream, format)) => ColumnCells::Chunks(
-            std::iter::from_fn(|| stream.next_chunk(format)).take(MOST_CHUNKS).collect(),
-        ),
-        // For cells of other types, it would call Python code.
-        None if matches!(type_name, "String" | "Binary" | "Categorical") => {
-            ColumnCells::OnRequest(series, |series, row| {
-                call_with_position(series, name!(c"get_index"), row)
-            })
-        }
-        None => ColumnCells::Unreadable,
+    let stem = dtype.split('[').next().unwrap_or_default();
+    let known = POLARS_TYPES.iter().find(|(printed, ..)| *printed == stem);
+    let (type_name, reading) =
+        known.map_or((stem, Reading::None), |&(_, name, reading)| (name, reading));
+    let chunks = || {
+        let stream = ColumnStream::of(*series)?;
+        let format = cell_format(&stream.format()?)?;
+        let chunks = std::iter::from_fn(|| stream.next_chunk(format)).take(MOST_CHUNKS);
+        Some(Vec::from_iter(chunks)).filter(|chunks| !chunks.is_empty())
+    };
+    let cells = match reading {
+        Reading::Stream => chunks().map_or(ColumnCells::Unreadable, ColumnCells::Chunks),
+        Reading::ByIndex => ColumnCells::OnRequest(series, |series, row| {
+            call_with_position(series, name!(c"get_index"), row)
+        }),
+        Reading::None => ColumnCells::Unreadable,
     };
     Column { nulls, ..Column::new(type_name, rows, cells) }
 }
 
-fn polars_type(format: &str) -> (&'static str, Option<CellFormat>) {
-    if let Some(&(_, _, name, cells)) = NUMBERS.iter().find(|number| number.0 == format) {
-        return (name, Some(cells));
-    }
-    let time = |tag, unit: u8| match unit {
-        b's' => CellFormat::time(tag, "s"),
-        _ => CellFormat::time(tag, &format!("{}s", char::from(unit))),
-    };
+/// From Arrow's format string.
+fn cell_format(format: &str) -> Option<CellFormat> {
+    let time = |tag, unit: u8| CellFormat::time(tag, &format!("{}s", char::from(unit)));
     match *format.as_bytes() {
-        [b't', b's', unit, ..] => ("Datetime", time(tag::DATE_TIME, unit)),
-        [b't', b'D', unit] => ("Duration", time(tag::DURATION, unit)),
-        [b't', b't', unit @ (b'u' | b'n')] => ("Time", time(tag::TIME_OF_DAY, unit)),
+        [b't', b's', unit, ..] => time(tag::DATE_TIME, unit),
+        [b't', b'D', unit] => time(tag::DURATION, unit),
+        [b't', b't', unit @ (b'u' | b'n')] => time(tag::TIME_OF_DAY, unit),
         [b'd', b':', ..] => {
-            let digits = format.trim_end_matches(",128").split_once(',');
-            let scale = digits.and_then(|(_, scale)| scale.parse().ok());
-            ("Decimal", scale.map(|scale| CellFormat::Decimal { scale }))
+            let (_, scale) = format.trim_end_matches(",128").split_once(',')?;
+            Some(CellFormat::Decimal { scale: scale.parse().ok()? })
         }
-        [b'u' | b'U'] | [b'v', b'u'] => ("String", None),
-        [b'z' | b'Z'] | [b'v', b'z'] => ("Binary", None),
-        [b'd', ..] => ("Categorical", None),
-        [b'+', b'l' | b'L'] => ("List", None),
-        [b'+', b'w', ..] => ("Array", None),
-        [b'+', b's'] => ("Struct", None),
-        [b'n'] => ("Null", None),
-        [b'w', ..] => ("Object", None),
-        _ => ("unknown", None),
+        _ => NUMBERS.iter().find(|number| number.0 == format).map(|number| number.2),
     }
 }
 
@@ -214,7 +250,7 @@ pub fn pyarrow_column(chunked: Owned) -> Option<Column> {
     let format = match (words.next(), words.next()) {
         (Some("timestamp"), Some(unit)) => CellFormat::time(tag::DATE_TIME, unit),
         (Some("duration"), Some(unit)) => CellFormat::time(tag::DURATION, unit),
-        _ => NUMBERS.iter().find(|number| number.1 == type_name).map(|number| number.3),
+        _ => NUMBERS.iter().find(|number| number.1 == type_name).map(|number| number.2),
     };
     let cells = match format {
         Some(format) => {

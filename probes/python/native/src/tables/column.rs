@@ -13,7 +13,8 @@ pub struct Table {
     pub width: Option<usize>,
     /// Those that were asked for, each with its label.
     pub columns: Vec<(Cell, Column)>,
-    pub index: Option<Column>,
+    /// Each level of the rows' labels, with its name. None if they only count the rows.
+    pub index: Vec<(Cell, Column)>,
 }
 
 pub struct Column {
@@ -50,7 +51,17 @@ pub fn chosen_columns(width: usize, most: usize) -> Vec<usize> {
 
 impl Table {
     pub fn series(label: Cell, column: Column) -> Self {
-        Self { rows: column.length, width: None, columns: vec![(label, column)], index: None }
+        Self { rows: column.length, width: None, columns: vec![(label, column)], index: Vec::new() }
+    }
+
+    /// The labels and the cells of a series that has names for labels, as a frame's row has.
+    pub fn as_record(&self) -> Option<(&Column, &Column)> {
+        let ([(_, labels)], [(_, cells)]) = (&self.index[..], &self.columns[..]) else {
+            return None;
+        };
+        let is_text =
+            matches!(labels.cell(0), Cell::Object(label) if label.kind().has(type_flag::STR));
+        (self.width.is_none() && is_text).then_some((labels, cells))
     }
 }
 

@@ -104,12 +104,22 @@ fn write_table(
             return Some(());
         }
     };
-    let Table { rows, width, mut columns, index } = table;
+    let (rows, is_record) = (table.rows, table.as_record().is_some());
+    if let Some((labels, cells)) = table.as_record().filter(|_| rows <= MOST_COLUMNS) {
+        let mut writer =
+            TableWriter { out, object, limits: limits.deeper(), first_cells: 0, rows_to_read: 0 };
+        writer.out.container(tag::MAP, value.kind().name(), rows as u64);
+        for row in 0..rows.min(most_columns) {
+            writer.cell(labels.cell(row));
+            writer.cell(cells.cell(row));
+        }
+        out.push(tag::END);
+        return Some(());
+    }
+    let Table { width, mut columns, mut index, .. } = table;
     columns.truncate(most_columns);
-    let index = index.filter(|_| most_columns > 0);
-    let take = |left: usize| {
-        left.checked_sub(rows.saturating_mul(columns.len() + usize::from(index.is_some())))
-    };
+    index.truncate(most_columns);
+    let take = |left: usize| left.checked_sub(rows.saturating_mul(columns.len() + index.len()));
     let is_read_whole = rows <= FIRST_ROWS
         || CELLS_LEFT.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take).is_ok();
     let mut writer = TableWriter {
@@ -121,11 +131,12 @@ fn write_table(
         rows_to_read: if is_read_whole { rows } else { FIRST_ROWS },
     };
     writer.out.container(tag::MAP, value.kind().name(), rows as u64);
-    writer.shape(width, index.as_ref());
-    for (label, column) in columns {
-        writer.cell(label);
-        writer.column(&column);
+    writer.shape(width, index);
+    if is_record {
+        // Apart from its label, a cell could not be known for a secret.
+        writer.first_cells = 0;
     }
+    writer.columns(columns);
     out.push(tag::END);
     Some(())
 }
@@ -140,15 +151,24 @@ struct TableWriter<'w> {
 }
 
 impl TableWriter<'_> {
-    fn shape(&mut self, width: Option<usize>, index: Option<&Column>) {
+    fn shape(&mut self, width: Option<usize>, index: Vec<(Cell, Column)>) {
         self.out.push(tag::NULL);
         self.out.tagged(tag::OBJECT, table::SHAPE.as_bytes());
         self.count(table::COLUMNS, width);
-        if let Some(index) = index {
+        if !index.is_empty() {
             self.out.tagged(tag::FIELD, table::INDEX.as_bytes());
-            self.column(index);
+            self.out.container(tag::MAP, table::INDEX.as_bytes(), index.len() as u64);
+            self.columns(index);
+            self.out.push(tag::END);
         }
         self.out.push(tag::END);
+    }
+
+    fn columns(&mut self, columns: Vec<(Cell, Column)>) {
+        for (label, column) in columns {
+            self.cell(label);
+            self.column(&column);
+        }
     }
 
     fn column(&mut self, column: &Column) {

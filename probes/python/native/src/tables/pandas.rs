@@ -36,23 +36,24 @@ pub fn rows(value: Object) -> Option<usize> {
 }
 
 pub fn table(value: Object, most_columns: usize) -> Option<Table> {
-    let own_label = || field(value, name!(c"_name")).map_or(Cell::Null, Cell::Object);
     let Some((blocks, axes)) = blocks_and_axes(value) else {
-        return Some(Table::series(own_label(), column(value, 0, DEEPEST)?));
+        let columns = levels(value)?;
+        let (rows, width) =
+            (columns.first()?.1.length, (columns.len() > 1).then_some(columns.len()));
+        return Some(Table { rows, width, columns, index: Vec::new() });
     };
-    let index = column(**axes.last()?, 0, DEEPEST)?;
-    let rows = index.length;
+    let mut index = levels(**axes.last()?)?;
+    let rows = index.first()?.1.length;
+    index.retain(|(_, level)| !matches!(level.cells, ColumnCells::Range { start: 0, step: 1 }));
     let of_block = |block: Object, line: usize| {
         let array = field(block, name!(c"values"))?;
         let type_name = String::from_utf8_lossy(array.kind().name());
         let known = column(*array, line, DEEPEST).filter(|column| column.length == rows);
         Some(known.unwrap_or_else(|| Column::new(type_name, rows, ColumnCells::Unreadable)))
     };
-    let index = Some(index)
-        .filter(|index| !matches!(index.cells, ColumnCells::Range { start: 0, step: 1 }));
     let [labels, _] = &axes[..] else {
         let column = of_block(*items(*blocks).next()?, 0)?;
-        return Some(Table { index, ..Table::series(own_label(), column) });
+        return Some(Table { index, ..Table::series(name_of(value), column) });
     };
     let labels = column(**labels, 0, DEEPEST)?;
     let chosen = chosen_columns(labels.length, most_columns);
@@ -67,6 +68,20 @@ pub fn table(value: Object, most_columns: usize) -> Option<Table> {
     found.sort_by_key(|&(position, _)| position);
     let columns = found.into_iter().map(|(position, column)| (labels.cell(position), column));
     Some(Table { rows, width: Some(labels.length), columns: columns.collect(), index })
+}
+
+fn name_of(series: Object) -> Cell {
+    field(series, name!(c"_name")).map_or(Cell::Null, Cell::Object)
+}
+
+/// Of an index, each with its name.
+fn levels(index: Object) -> Option<Vec<(Cell, Column)>> {
+    Some(match column(index, 0, DEEPEST)? {
+        Column { cells: ColumnCells::Levels(levels), .. } => {
+            items(*field(index, name!(c"_names"))?).map(Cell::Object).zip(levels).collect()
+        }
+        only => vec![(name_of(index), only)],
+    })
 }
 
 /// Where in its frame each of a block's columns is.
