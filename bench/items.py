@@ -100,7 +100,6 @@ def failing_share(truth: Truth) -> float:
 
 
 def measure(tool: Path, work: Path, labels: int, starts: int, seed: int, folder: Path) -> Result:
-    cli.progress(folder.name)
     subject, spec = load(folder, work), releases.spec_of(folder)
     called = CalledSubject(subject, spec["each"], spec["imports"])
     shutil.rmtree(scratch := work / "items" / subject.name, ignore_errors=True)
@@ -130,7 +129,9 @@ def measure(tool: Path, work: Path, labels: int, starts: int, seed: int, folder:
     folds = [(wholes, halves), (wholes[::-1], halves[::-1])]
     rows = [score(*fold, keys, labels, start) for fold in folds for start in range(starts)]
     place = suggested.index(called.function) + 1 if called.function in suggested else None
-    return Result(subject.name, Scores(*column_means(rows)), place)
+    scores = Scores(*column_means(rows))
+    cli.progress(f"{subject.name}: {scores.whole:z.2f} whole, {scores.calls:z.2f} by calls")
+    return Result(subject.name, scores, place)
 
 
 def score(

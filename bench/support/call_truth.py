@@ -32,7 +32,7 @@ def stand_in({parameters}):
 def on_call(position, arguments):
     global place
     place = f"<{{Path(sys.argv[1]).name}}:{{position}}>"
-    stand_in(**arguments)
+    eval("stand_in({parameters})", globals(), arguments)
 
 call_worker.watch(on_call)
 """

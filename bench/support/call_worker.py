@@ -19,7 +19,7 @@ from typing import Any, TypedDict
 
 
 class Call(TypedDict):
-    parameters: list[str]
+    parameters: list[str]  # with their stars
     printed: str  # by the harness, from this call's start to the next one's
     raised: bool  # and so ended the harness
 
@@ -40,7 +40,7 @@ def watch(on_call: Callable[[int, dict[str, Any]], object]) -> list[Call]:
             is_inside = True
             frames.append(frame)
             starts.append(output.tell())
-            on_call(len(frames) - 1, {key: frame.f_locals[key] for key in parameters(frame)})
+            on_call(len(frames) - 1, frame.f_locals)
 
     harness = Path(os.environ["HARNESS"])
     code, failed = compile(harness.read_bytes(), harness, "exec"), []
@@ -65,7 +65,8 @@ def module_of(frame: FrameType) -> object:
 
 def parameters(frame: FrameType) -> list[str]:
     names = inspect.getargs(frame.f_code)
-    return [name for name in (*names.args, names.varargs, names.varkw) if isinstance(name, str)]
+    variadic = (("*", names.varargs), ("**", names.varkw))
+    return [*map(str, names.args), *(stars + name for stars, name in variadic if name)]
 
 
 if __name__ == "__main__":

@@ -71,7 +71,7 @@ pub fn suggest_functions(
 
     let best = profile.best(&units, has_tests);
     let is_one_command = runs.iter().all(|entry| entry.case() == runs[0].case());
-    let takes_items = |(_, usage): &(String, &FunctionUsage)| usage.takes_items();
+    let takes_items = |(_, usage): &(String, &FunctionUsage)| usage.takes_items(profile.work);
     if !is_asked && !is_one_command && !best.iter().any(takes_items) {
         return Ok(Vec::new());
     }
@@ -99,6 +99,8 @@ struct CallProfile {
 struct FunctionUsage {
     runs: usize,
     calls: f64,
+    /// In one run.
+    most_calls: f64,
     is_estimated: bool,
     /// With that of the functions that it called.
     work: f64,
@@ -191,7 +193,8 @@ impl CallProfile {
         for (function, counts) in counts.iter().filter(|(_, counts)| counts.outermost > 0) {
             let usage = self.functions.entry(*function).or_default();
             usage.runs += 1;
-            usage.calls += counts.calls as f64 * counts.outermost as f64 / counts.sampled as f64;
+            let calls = counts.calls as f64 * counts.outermost as f64 / counts.sampled as f64;
+            (usage.calls, usage.most_calls) = (usage.calls + calls, usage.most_calls.max(calls));
             usage.is_estimated |=
                 counts.outermost < counts.sampled && (counts.sampled as u64) < counts.calls;
         }
@@ -260,9 +263,11 @@ impl FunctionUsage {
         self.depths as f64 / self.examples as f64
     }
 
-    /// Whether it is what a program calls for each item of its input.
-    fn takes_items(&self) -> bool {
-        self.depth() <= DEEPEST_ITEM && self.calls_in_a_run() >= SEVERAL_CALLS
+    /// Whether it is what a program calls for each item of its input. One that is called just
+    /// twice in every run is rather a step of the work.
+    fn takes_items(&self, all_work: f64) -> bool {
+        let is_a_step = self.most_calls == 2.0 && self.calls_in_a_run() == 2.0;
+        self.depth() <= DEEPEST_ITEM && self.work >= MUCH_OF_THE_WORK * all_work && !is_a_step
     }
 
     /// From 0 to 1: how well a person can judge one of its calls.

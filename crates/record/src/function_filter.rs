@@ -252,7 +252,7 @@ enum NameMatch {
 
 impl FunctionName {
     /// What to give `--each` for it. None for a function that has no name in the source, such as a
-    /// lambda, or that exists only inside another.
+    /// lambda.
     pub fn of(units: &Units, function: FunctionRef) -> Option<String> {
         let own = &units.function(function).name;
         let name = match units.unit(function.unit).qualifier.strip_suffix('.') {
