@@ -34,6 +34,11 @@ pub struct DiffDocument {
     pub not_compared: BTreeMap<String, String>,
     /// The runs that `--hold-out` kept from the rules.
     pub held_out: BTreeSet<String>,
+    /// How many calls, requests or rows were left out of a sample; the larger of the two versions' counts.
+    pub left_out: u64,
+    /// With `--each` or `--rows`: the inputs, or `main`, on which the command has begun to fail,
+    /// each with what it said.
+    pub failed_commands: BTreeMap<String, String>,
     /// The old version.
     pub base: DiffBaseSummary,
     /// Each changed run's old and new result.

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use runsayer_store::{Entry, Store};
-use runsayer_trace::{Digest, Exit, Output, Run, SiteKind, SiteRef, Trace, Units};
+use runsayer_trace::{Behaviour, Digest, Exit, Output, Run, SiteKind, SiteRef, Trace, Units};
 
 /// What a message is likely to have taken from the input: quoted text, and words with digits.
 static PARTICULARS: LazyLock<Regex> =
@@ -32,7 +32,9 @@ impl Crash {
                 let busiest = trace.summaries.iter().max_by_key(|summary| summary.total());
                 (busiest.map(|summary| summary.site), None)
             }
-            Exit::Code(_) | Exit::Signal(_) => (last_site(trace, units), complaint(&run.stderr)),
+            Exit::Code(_) | Exit::Signal(_) => {
+                (last_site(trace, units), last_words(&run.behaviour, &run.stderr))
+            }
         };
         let place = site.map(|site| {
             let function = units.function(units.function_of(site));
@@ -70,7 +72,8 @@ impl Crash {
             Exit::Code(0) | Exit::Test(_) | Exit::Interrupted => return None,
             Exit::TimedOut => None,
             Exit::Code(_) | Exit::Signal(_) => {
-                store.stderr(entry).ok().as_ref().and_then(complaint)
+                let ending = store.behaviour(entry).ok().zip(store.stderr(entry).ok());
+                ending.and_then(|(behaviour, stderr)| last_words(&behaviour, &stderr))
             }
         };
         Some(Self { exit: entry.exit, place: None, complaint }.kind())
@@ -91,6 +94,22 @@ fn last_site(trace: &Trace, units: &Units) -> Option<SiteRef> {
         trace.events.iter().rev().filter(|event| units.site(site(event)).kind == SiteKind::Raise);
     let thrown = raises.clone().next().map(|event| event.value);
     raises.take_while(|event| Some(event.value) == thrown).last().or(trace.events.last()).map(site)
+}
+
+/// The error that a call raised, as in `ValueError: no items`.
+pub fn raised(behaviour: &Behaviour) -> Option<String> {
+    let result = behaviour.result.as_ref().filter(|_| behaviour.exit.is_crash())?;
+    let result: serde_json::Value = serde_json::from_slice(&result.start).ok()?;
+    let (kind, message) =
+        (result["raised"].as_str()?, result["message"].as_str().unwrap_or_default());
+    Some(clipped(&format!("{kind}: {}", message.lines().next().unwrap_or_default())))
+}
+
+/// An error that ends a program is on its stderr. One that ends only a call is in its result.
+pub fn last_words(behaviour: &Behaviour, stderr: &Output) -> Option<String> {
+    let is_unsaid =
+        |error: &String| !stderr.text().contains(error.split(':').next().unwrap_or(error));
+    raised(behaviour).filter(is_unsaid).or_else(|| complaint(stderr))
 }
 
 /// The last thing that a program wrote, which is where it says what went wrong. The frames of a

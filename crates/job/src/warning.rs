@@ -85,6 +85,11 @@ pub enum Warning {
     )]
     MixedCaptures { runs: NameList },
     #[error(
+        "from now on, only runs like these are asked about and learned from; the labels of the \
+         others are kept, and count again when those are recorded again: {runs}"
+    )]
+    LabelsSetAside { runs: NameList },
+    #[error(
         "the oracle is unsure of {unsure} of {runs} runs, so a failure could go unnoticed; \
          label some of those, and learn again"
     )]
@@ -142,6 +147,7 @@ impl Warning {
             Self::OracleUntested => "oracle-untested",
             Self::OracleKept { .. } => "oracle-kept",
             Self::MixedCaptures { .. } => "mixed-captures",
+            Self::LabelsSetAside { .. } => "labels-set-aside",
             Self::MostlyUnsure { .. } => "mostly-unsure",
             Self::CodeChanged { .. } => "code-changed",
             Self::FailuresApproved { .. } => "failures-approved",

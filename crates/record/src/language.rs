@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
-use runsayer_trace::{Digest, Output, Trace};
+use runsayer_trace::{Digest, Output, Trace, Unit};
 
 use crate::code_registry::CodeRegistry;
 use crate::error::Result;
@@ -45,6 +45,11 @@ pub trait Language: Sync {
     /// The function that `--call` names, unless nothing suggests that it is of this language.
     fn find_function(&self, _search: &FunctionSearch) -> Result<Option<Arc<dyn CallTarget>>> {
         Ok(None)
+    }
+
+    /// The call of a function that was recorded, if it is of this language and can be made alone.
+    fn call_of(&self, _recorded: &RecordedFunction) -> Option<FunctionCall> {
+        None
     }
 
     /// Finds the sources of its compiled files, where no probe answers for them.
@@ -150,6 +155,15 @@ pub struct FunctionSearch<'a> {
     pub environment: &'a [(OsString, OsString)],
     /// Another language has failed to find it, so installed packages are searched too.
     pub is_last_resort: bool,
+}
+
+/// A function whose calls were recorded while a command ran.
+pub struct RecordedFunction<'a> {
+    pub unit: &'a Unit,
+    /// Its name within the unit.
+    pub function: &'a str,
+    pub words: &'a [OsString],
+    pub folder: &'a Path,
 }
 
 /// A source file that something was compiled from.

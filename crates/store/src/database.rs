@@ -57,6 +57,10 @@ impl Store {
         if is_taken { folder.join(Self::FOLDER) } else { folder.into() }
     }
 
+    pub fn folder(&self) -> &Path {
+        Path::new(self.db.path().unwrap_or_default()).parent().unwrap_or(Path::new(""))
+    }
+
     /// Deletes the store in `folder`, and leaves whatever else is there.
     pub fn delete(folder: &Path) -> io::Result<()> {
         for name in [format!("{FILE}-wal"), format!("{FILE}-shm"), FILE.to_owned()] {

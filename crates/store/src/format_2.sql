@@ -58,3 +58,12 @@ CREATE TABLE latest_diff (
     id   INTEGER PRIMARY KEY CHECK (id = 1),
     diff BLOB NOT NULL
 );
+
+-- Each execution of a command whose calls, requests or rows became the runs.
+CREATE TABLE split_commands (
+    recording    INTEGER NOT NULL,
+    source       TEXT,
+    input_digest INTEGER,
+    exit         BLOB NOT NULL,
+    said         TEXT NOT NULL
+);

@@ -15,6 +15,7 @@ mod migration;
 mod provenance;
 mod reading;
 mod recording;
+mod split_commands;
 mod sweeping;
 mod writing;
 
@@ -24,4 +25,5 @@ pub use label::{EffectiveLabel, Label, LabelSubject, Mark, Origin};
 pub use merging::{LabelConflict, MergeCounts};
 pub use reading::{Entry, PackedRun, RunId};
 pub use recording::{InputSource, Recording, RecordingId, RowFile};
+pub use split_commands::SplitCommand;
 pub use sweeping::DroppedRuns;

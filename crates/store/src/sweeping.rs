@@ -21,6 +21,7 @@ const LEFTOVERS: &str = "
     DELETE FROM dependencies WHERE recording IN emptied;
     DELETE FROM merged WHERE recording IN emptied;
     DELETE FROM row_files WHERE recording IN emptied;
+    DELETE FROM split_commands WHERE recording IN emptied;
     DELETE FROM recording_units WHERE recording IN emptied;
     DELETE FROM recordings WHERE id IN emptied;
     DELETE FROM units WHERE id NOT IN (SELECT unit FROM recording_units);";

@@ -12,6 +12,7 @@ mod kept_alive;
 mod launch;
 mod packages;
 mod recompiler;
+mod recorded_call;
 mod source_finder;
 mod source_index;
 mod traced_classes;
@@ -26,9 +27,11 @@ use runsayer_trace::{Digest, Output};
 use tracing::debug;
 
 use crate::error::{Error, IoContext, Result};
-use crate::language::{CodeVariable, CompiledCode, FunctionSearch, Language, Probe, ProbeContext};
+use crate::language::{
+    CodeVariable, CompiledCode, FunctionSearch, Language, Probe, ProbeContext, RecordedFunction,
+};
 use crate::paths::is_named;
-use crate::setup::CallTarget;
+use crate::setup::{CallTarget, FunctionCall};
 use crate::sources::FileConventions;
 use crate::toolchains::{InstalledTool, ToolState, ToolchainCheck};
 use crate::worker::Worker;
@@ -119,6 +122,10 @@ impl Language for Jvm {
 
     fn kept_alive_worker(&self, words: &[OsString]) -> Option<Result<Box<dyn Worker>>> {
         Some(KeptAliveWorker::new(words).map(|worker| Box::new(worker) as _))
+    }
+
+    fn call_of(&self, recorded: &RecordedFunction) -> Option<FunctionCall> {
+        recorded_call::call_of(recorded)
     }
 
     fn find_function(&self, search: &FunctionSearch) -> Result<Option<Arc<dyn CallTarget>>> {

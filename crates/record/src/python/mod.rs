@@ -17,10 +17,12 @@ use runsayer_trace::{Digest, Trace};
 
 use crate::code_registry::CodeRegistry;
 use crate::error::Result;
-use crate::language::{CodeVariable, FunctionSearch, Language, ModuleSystem, Probe, ProbeContext};
+use crate::language::{
+    CodeVariable, FunctionSearch, Language, ModuleSystem, Probe, ProbeContext, RecordedFunction,
+};
 use crate::monitor::AccessObserver;
 use crate::paths::{file_name, is_named};
-use crate::setup::CallTarget;
+use crate::setup::{CallTarget, FunctionCall};
 use crate::socket_server::SocketServer;
 use crate::sources::FileConventions;
 use crate::toolchains::{InstalledTool, ToolState, ToolchainCheck};
@@ -89,6 +91,10 @@ impl Language for Python {
 
     fn find_function(&self, search: &FunctionSearch) -> Result<Option<Arc<dyn CallTarget>>> {
         Ok(call::has_module(search).then(|| Arc::new(PythonFunction) as _))
+    }
+
+    fn call_of(&self, recorded: &RecordedFunction) -> Option<FunctionCall> {
+        call::call_of(recorded)
     }
 
     fn module_system(&self) -> Option<&dyn ModuleSystem> {

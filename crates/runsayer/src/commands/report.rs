@@ -51,8 +51,13 @@ impl ReportCommand {
             tracing::debug!(has_only_a_diff, "reporting on the latest diff");
             page::of_diff(&DiffReport::latest(&store, &context.store, terminal)?, &context.title())
         } else {
-            let selection =
-                RunSelection::stored(&context.store, &context.working_folder, None, terminal)?;
+            let selection = RunSelection::stored(
+                oracle.as_ref(),
+                &context.store,
+                &context.working_folder,
+                None,
+                terminal,
+            )?;
             let (check, seed) = ((selection, self.allowance.read()?), self.learning.seed);
             let view = StoreReport::new(&store, oracle, check, &hints, seed, terminal)?;
             page::of_store(&view, &store, &context.title())

@@ -3,6 +3,7 @@
 mod active_learning;
 mod black_box;
 mod call_results;
+mod calls_again;
 mod check_fix;
 mod ci_reports;
 mod configuration;

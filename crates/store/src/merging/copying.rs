@@ -80,7 +80,7 @@ impl<'s> RunCopier<'s> {
         for row in self.rows(units, theirs.0)? {
             self.to.execute("INSERT OR IGNORE INTO units VALUES (?, ?)", params_from_iter(row))?;
         }
-        for table in ["recording_units", "code_files", "dependencies"] {
+        for table in ["recording_units", "code_files", "dependencies", "split_commands"] {
             self.copy_rows(table, "recording", theirs.0, ours.0)?;
         }
         self.recordings.insert(theirs, ours);

@@ -116,6 +116,7 @@ impl Store {
                 self.add_code_file(ours, &path, digest)?;
             }
             self.add_dependencies(ours, &other.dependencies(theirs)?)?;
+            self.add_split_commands(ours, &other.split_commands(theirs)?)?;
             for entry in &entries {
                 let outcome =
                     entry.label.current().filter(|label| label.origin == Origin::Framework);
