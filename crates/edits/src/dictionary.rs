@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
 
-use crate::spans::{JsonKind, PathHash, body, is_number, outline};
+use crate::spans::{FixedParts, JsonKind, PathHash, body, is_number, outline};
 
 const RESERVOIR_SIZE: usize = 128;
 const LONGEST_PART: usize = 1 << 16;
@@ -54,7 +54,7 @@ impl EditDictionary {
         let mut offer = |reservoirs: &mut Reservoirs, path, part: &str| {
             reservoirs.entry(path).or_default().offer(part.to_owned(), random);
         };
-        let Some(nodes) = outline(text, None) else {
+        let Some(nodes) = outline(text, &FixedParts::None) else {
             return offer(&mut self.texts, PathHash::default(), body(text));
         };
         for node in nodes {

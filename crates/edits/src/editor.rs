@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 
 use crate::dictionary::EditDictionary;
 use crate::json;
-use crate::spans::{JsonKind, JsonNode, PathHash, body, outline};
+use crate::spans::{FixedParts, JsonKind, JsonNode, PathHash, body, outline};
 use crate::splice::{Edit, Splice};
 use crate::text::{NUMBER_OPERATORS, edit_text, rename_token};
 
@@ -23,7 +23,7 @@ const LONGEST_BLOCK: usize = 32;
 pub struct InputEditor {
     dict: EditDictionary,
     random: Rng,
-    fixed: Option<String>,
+    fixed: FixedParts,
     /// By category of edit.
     tallies: FxHashMap<PathHash, AcceptanceTally>,
 }
@@ -46,8 +46,7 @@ pub struct EditedInput {
 }
 
 impl InputEditor {
-    /// The field `fixed` of a JSON object is never changed.
-    pub fn new(seed: u64, fixed: Option<String>) -> Self {
+    pub fn new(seed: u64, fixed: FixedParts) -> Self {
         let (dict, random) = (EditDictionary::default(), Rng::with_seed(seed));
         Self { dict, random, fixed, tallies: FxHashMap::default() }
     }
@@ -105,7 +104,7 @@ impl InputEditor {
     }
 
     fn edit_once(&mut self, input: &[u8]) -> Option<(Vec<u8>, EditCategories)> {
-        let format = InputFormat::of(input, self.fixed.as_deref());
+        let format = InputFormat::of(input, &self.fixed);
         for _ in 0..DRAWS {
             let Some((path, (operator, splice))) = format.draw(&self.dict, &mut self.random) else {
                 continue;
@@ -136,7 +135,7 @@ enum InputFormat<'i> {
 }
 
 impl<'i> InputFormat<'i> {
-    fn of(input: &'i [u8], fixed: Option<&str>) -> Self {
+    fn of(input: &'i [u8], fixed: &FixedParts) -> Self {
         let Ok(text) = str::from_utf8(input) else { return Self::Bytes(input) };
         let Some(nodes) = outline(text, fixed) else { return Self::Text(body(text)) };
         // The elements of a long array must not drown out the value beside it.

@@ -45,6 +45,7 @@ pub(crate) fn edit(
             let (operator, splice) = edit_text(&content, donor.unwrap_or(&content), dict, random)?;
             whole(operator, &quoted(&splice.apply(content.as_bytes()))?)
         }
+        _ if node.has_fixed_items => None,
         (_, JsonKind::Array | JsonKind::Object) => edit_items(document, node, dict, random),
     }
 }

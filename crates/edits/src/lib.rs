@@ -15,4 +15,5 @@ mod text;
 
 pub use editor::{EditedInput, InputEditor};
 pub use shrinking::reductions;
+pub use spans::FixedParts;
 pub use splice::{Splice, edit_distance};

@@ -6,7 +6,8 @@ use rustc_hash::FxHashSet;
 
 use crate::json::quoted;
 use crate::spans::{
-    JsonKind, JsonNode, Span, body, is_number, outline, pieces, separators, tokens, with_separator,
+    FixedParts, JsonKind, JsonNode, Span, body, is_number, outline, pieces, separators, tokens,
+    with_separator,
 };
 use crate::splice::Splice;
 
@@ -15,8 +16,8 @@ const MOST_CHUNKS: usize = 64;
 /// Each way to cut a JSON string is a copy of it.
 const MOST_COPIED_BYTES: usize = 1 << 16;
 
-/// Each makes it shorter, those that cut most first. The field `fixed` of a JSON object stays.
-pub fn reductions(input: &[u8], fixed: Option<&str>) -> Vec<Splice> {
+/// Each makes it shorter, those that cut most first.
+pub fn reductions(input: &[u8], fixed: &FixedParts) -> Vec<Splice> {
     let mut splices = match str::from_utf8(input) {
         Ok(text) => match outline(text, fixed) {
             Some(nodes) => nodes.iter().flat_map(|node| reduce_value(text, node)).collect(),
@@ -66,6 +67,7 @@ fn reduce_value(document: &str, node: &JsonNode) -> Vec<Splice> {
     let raw = &document[node.span.clone()];
     let whole = |new: String| Splice::new(node.span.clone(), new);
     match node.kind {
+        _ if node.has_fixed_items => Vec::new(),
         JsonKind::Array | JsonKind::Object => reduce_list(&node.items),
         JsonKind::Number => {
             let shorter = reduce_text(raw).into_iter().map(|splice| splice.apply(raw.as_bytes()));

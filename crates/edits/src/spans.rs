@@ -87,12 +87,25 @@ pub(crate) enum JsonKind {
     Null,
 }
 
+/// What stays as it is in a JSON input.
+#[derive(Clone, Debug, PartialEq)]
+pub enum FixedParts {
+    None,
+    /// The value of this field of the root.
+    Field(String),
+    /// The input is a call's, in typed JSON. Its parameters stay, and so do the types and fields of
+    /// its objects, the lengths of its tuples, and its names and references.
+    Types,
+}
+
 pub(crate) struct JsonNode {
     pub kind: JsonKind,
     pub span: Span,
     pub path: PathHash,
     /// An array's elements, or an object's members with their keys.
     pub items: Vec<Span>,
+    /// Its items may be edited, but none added, dropped or moved.
+    pub has_fixed_items: bool,
 }
 
 impl JsonNode {
@@ -102,20 +115,28 @@ impl JsonNode {
     }
 }
 
-/// The root comes first. None unless the text is a JSON object or array. The value of the root's
-/// `fixed` key is left out.
-pub(crate) fn outline(text: &str, fixed: Option<&str>) -> Option<Vec<JsonNode>> {
+/// The root comes first. None unless the text is a JSON object or array. Fixed values are left out.
+pub(crate) fn outline(text: &str, fixed: &FixedParts) -> Option<Vec<JsonNode>> {
     let root: &RawValue = serde_json::from_str(text).ok()?;
     let mut outliner = JsonOutliner { text, fixed, nodes: Vec::new() };
     root.get().starts_with(['{', '[']).then(|| {
-        outliner.add(root, PathHash::default(), 0);
+        outliner.add(root, PathHash::default(), 0, ItemRule::Free);
         outliner.nodes
     })
 }
 
+/// What the value above an array asks of its items.
+#[derive(Clone, Copy, PartialEq)]
+enum ItemRule {
+    Free,
+    Fixed,
+    /// Each is a key and its value.
+    Pairs,
+}
+
 struct JsonOutliner<'t> {
     text: &'t str,
-    fixed: Option<&'t str>,
+    fixed: &'t FixedParts,
     nodes: Vec<JsonNode>,
 }
 
@@ -125,7 +146,7 @@ impl JsonOutliner<'_> {
         start..start + value.get().len()
     }
 
-    fn add(&mut self, value: &RawValue, path: PathHash, depth: usize) {
+    fn add(&mut self, value: &RawValue, path: PathHash, depth: usize, rule: ItemRule) {
         let (raw, span, at) = (value.get(), self.span(value), self.nodes.len());
         let kind = match raw.as_bytes()[0] {
             b'{' => JsonKind::Object,
@@ -150,13 +171,28 @@ impl JsonOutliner<'_> {
         };
         children.sort_by_key(|(_, child)| self.span(child).start);
         let mut end = span.start + 1;
-        self.nodes.push(JsonNode { kind, span, path, items: Vec::new() });
+        let is_typed = *self.fixed == FixedParts::Types;
+        let has_fixed_items = rule == ItemRule::Fixed
+            || is_typed && (depth == 0 || children.iter().any(|(key, _)| key.starts_with('$')));
+        let own_type =
+            children.iter().find(|(key, _)| is_typed && key == "$type").map(|(_, name)| name.get());
+        self.nodes.push(JsonNode { kind, span, path, items: Vec::new(), has_fixed_items });
         for (key, child) in children {
             let item = self.text[end..].trim_start_matches([' ', '\t', '\r', '\n', ',']);
             end = self.span(child).end;
             self.nodes[at].items.push(self.text.len() - item.len()..end);
-            if depth > 0 || self.fixed != Some(&key) {
-                self.add(child, path.then(&key), depth + 1);
+            let is_fixed = match self.fixed {
+                FixedParts::None => false,
+                FixedParts::Field(field) => depth == 0 && *field == key,
+                FixedParts::Types => key.starts_with('$') && key != "$value",
+            };
+            let rule = match (rule, own_type) {
+                (ItemRule::Pairs, _) | (_, Some("\"tuple\"")) => ItemRule::Fixed,
+                (_, Some("\"map\"")) => ItemRule::Pairs,
+                _ => ItemRule::Free,
+            };
+            if !is_fixed {
+                self.add(child, path.then(&key), depth + 1, rule);
             }
         }
     }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::*;
 
 fn editor(seed: u64, known: &[&[u8]]) -> InputEditor {
-    let mut editor = InputEditor::new(seed, Some("id".into()));
+    let mut editor = InputEditor::new(seed, FixedParts::Field("id".into()));
     known.iter().for_each(|input| editor.add_input(input));
     ["express", "1024"].into_iter().for_each(|literal| editor.add_literal(literal));
     editor
@@ -18,8 +18,9 @@ fn edits(input: &str, other: &str) -> Vec<String> {
 }
 
 fn shrunk(mut input: Vec<u8>, fails: impl Fn(&[u8]) -> bool) -> Vec<u8> {
-    let all =
-        |input: &[u8]| Vec::from_iter(reductions(input, None).iter().map(|cut| cut.apply(input)));
+    let all = |input: &[u8]| {
+        Vec::from_iter(reductions(input, &FixedParts::None).iter().map(|cut| cut.apply(input)))
+    };
     while let Some(next) = all(&input).into_iter().find(|next| fails(next)) {
         input = next;
     }
@@ -117,7 +118,7 @@ proptest! {
         let input = if is_pretty { format!("{document:#}\n") } else { document.to_string() };
         let (input, other) = (input.as_bytes(), other.to_string());
         let edited = editor(seed, &[input, other.as_bytes()]).edit(input, 6).input;
-        let cuts = reductions(input, None).into_iter().map(|splice| splice.apply(input));
+        let cuts = reductions(input, &FixedParts::None).into_iter().map(|splice| splice.apply(input));
         for made in cuts.chain([edited]) {
             prop_assert!(serde_json::from_slice::<Value>(&made).is_ok(), "{}", made.escape_ascii());
         }
@@ -127,7 +128,7 @@ proptest! {
     fn text_stays_text(text in "[-0-9a-cé😀 ,.:\n]{0,24}|[0-9]{30,50}", other: String, seed: u64) {
         let input = text.as_bytes();
         let edited = editor(seed, &[input, other.as_bytes()]).edit(input, 6).input;
-        let cuts = reductions(input, None).into_iter().map(|splice| splice.apply(input));
+        let cuts = reductions(input, &FixedParts::None).into_iter().map(|splice| splice.apply(input));
         prop_assert!(cuts.chain([edited]).all(|made| str::from_utf8(&made).is_ok()));
     }
 
@@ -135,6 +136,29 @@ proptest! {
     fn any_bytes_are_edited_alike_for_one_seed_and_only_shrink(input: Vec<u8>, seed: u64) {
         let edit = || editor(seed, &[&input]).edit(&input, 4).input;
         prop_assert_eq!(edit(), edit());
-        prop_assert!(reductions(&input, None).iter().all(|splice| splice.apply(&input).len() < input.len()));
+        prop_assert!(reductions(&input, &FixedParts::None).iter().all(|splice| splice.apply(&input).len() < input.len()));
+    }
+}
+
+proptest! {
+    #[test]
+    fn a_call_keeps_its_parameters_types_and_fields(seed: u64) {
+        fn shape(json: &Value) -> Value {
+            let (cart, rates) = (&json["cart"], json["rates"]["$value"].as_array().unwrap());
+            let names = |object: &Value| Vec::from_iter(object.as_object().unwrap().keys().cloned());
+            let are_pairs = rates.iter().all(|pair| pair.as_array().unwrap().len() == 2);
+            let length = cart["at"]["$value"].as_array().unwrap().len();
+            json!([names(json), names(cart), cart["$type"], cart["tier"], json["again"], length, are_pairs])
+        }
+        let input = br#"{"cart":{"$type":"Cart","items":[3,14],"at":{"$type":"tuple","$value":[1,"x"]},"tier":{"$type":"Tier","$name":"GOLD"}},"rates":{"$type":"map","$value":[[1,"Cart"]]},"again":{"$ref":"/cart"}}"#;
+        let mut editor = InputEditor::new(seed, FixedParts::Types);
+        editor.add_input(input);
+        editor.add_option("quiet", "true");
+        let edited = editor.edit(input, 4).input;
+        let parsed = |input: &[u8]| serde_json::from_slice::<Value>(input).unwrap();
+        let cuts = reductions(&edited, &FixedParts::Types).into_iter().map(|cut| cut.apply(&edited));
+        for other in cuts.chain([edited.clone()]) {
+            prop_assert_eq!(shape(&parsed(&other)), shape(&parsed(input)));
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use runsayer_job::Error;
 use runsayer_job::crash::{self, Crash};
-use runsayer_store::{Entry, Store};
+use runsayer_store::{Entry, SplitCommand, Store};
 use runsayer_trace::{Behaviour, Exit, Output, TestOutcome};
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +40,19 @@ impl BehaviourChange {
         }
         Ok(Self { run: entry.name.clone(), input, before, after, skipped })
     }
+
+    /// For a command whose parts are the runs, and which used to end well. It shows what that said.
+    pub fn of_command(command: &SplitCommand) -> Self {
+        let ending = |said: &str, exit| Behaviour {
+            stdout: Output::of(said.as_bytes()),
+            file: None,
+            result: None,
+            exit,
+        };
+        let (before, after) =
+            (ending("", Exit::Code(0)), Some(ending(&command.said, command.exit)));
+        Self { run: command.name().to_owned(), input: Output::default(), before, after, skipped: 0 }
+    }
 }
 
 /// Whether a run broke down, so that its being the same on both sides shows little. A program that
@@ -47,6 +60,8 @@ impl BehaviourChange {
 pub fn is_dead(store: &Store, entry: &Entry) -> Result<bool, Error> {
     Ok(match entry.exit {
         Exit::Code(0) | Exit::Test(TestOutcome::Passed) => false,
+        // What a call raises is its result.
+        Exit::Code(_) if entry.provenance.part().is_some() => false,
         Exit::Code(_) => {
             store.stderr(entry)?.length > 0 || store.behaviour(entry)?.output().length == 0
         }

@@ -13,7 +13,7 @@ use crate::change::BehaviourChange;
 use crate::side_store::SideStore;
 
 /// Raise it when [`Diff`] changes.
-const CACHE_LAYOUT: u64 = 4;
+const CACHE_LAYOUT: u64 = 5;
 
 /// The result of comparing a base with the working tree.
 #[derive(Debug, Serialize, Deserialize)]
@@ -47,6 +47,23 @@ pub struct Diff {
     pub unbuilt: Option<String>,
     /// What to say if nothing was compared.
     pub if_unchecked: String,
+    /// If the runs are calls, requests or rows.
+    pub parts: Option<PartNotes>,
+}
+
+/// What a diff of calls, requests or rows knows besides its runs.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct PartNotes {
+    /// What one of them is called.
+    pub noun: String,
+    /// How many the samples of the base and of the new version left out.
+    pub left_out: [u64; 2],
+    /// The calls that only one version's command made, and that were then made on the other.
+    pub made_alone: usize,
+    /// The calls of a server that could not be made without it.
+    pub not_made: usize,
+    /// The commands that fail only in the new version, or were cut short, with what each said.
+    pub failures: BTreeMap<String, String>,
 }
 
 impl Diff {
@@ -126,7 +143,9 @@ impl Diff {
         let removed = self.removed.iter().filter(|run| !self.vanished.contains(*run));
         let removed = removed.map(skipped("only the base has it"));
         let timed_out = self.timed_out.iter().map(skipped("it timed out on both sides"));
-        let checks = open.chain(same).chain(added).chain(removed).chain(timed_out);
+        let failed = self.parts.iter().flat_map(|parts| parts.failures.keys());
+        let failed = failed.map(|command| (command, CheckOutcome::Found(Finding::CommandFailed)));
+        let checks = open.chain(same).chain(added).chain(removed).chain(timed_out).chain(failed);
         Gate::new(checks.map(|(run, outcome)| (run.clone(), outcome)), &self.if_unchecked)
             .unless_unbuilt(self.unbuilt.as_deref())
     }

@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 
 use runsayer_job::{Error, Observer};
 use runsayer_record::{CodeFile, Program, is_installed, is_system_file, is_unchanged};
-use runsayer_store::{Entry, Recording, RecordingId, RunId, Store};
+use runsayer_store::{Entry, InputSource, Recording, RecordingId, RunId, SplitCommand, Store};
 use runsayer_trace::{Aspect, Dependency, Digest};
 
 use crate::inputs::{Inputs, digest_of_file, is_input_of};
+use crate::parts::commands;
 use crate::relocation::{PathMapping, program_of};
 use crate::{Relocation, source_of};
 
@@ -69,7 +70,19 @@ impl Freshness {
             let mut runs = given.clone();
             runs.retain(|entry| ids.contains(&entry.recording));
             let is_changed = |entry: &&Entry| (entry.id, shown(&source, here));
-            if source.is_dir() {
+            let is_split = recording.capture.split.is_some();
+            if is_split && !matches!(recording.inputs, Some(InputSource::Rows(_))) {
+                let inputs = Inputs::open(&recording.folder, &source, None, None, path, observer);
+                let names = inputs.ok().filter(|_| source.is_dir()).map(|inputs| inputs.names());
+                freshness.compare_sources(
+                    store,
+                    &source,
+                    names.transpose()?.unwrap_or_default(),
+                    &runs,
+                    here,
+                )?;
+                continue;
+            } else if source.is_dir() {
                 let inputs = Inputs::open(&recording.folder, &source, None, None, path, observer);
                 match inputs {
                     Ok(inputs) => freshness.compare(store, &inputs, &runs, entries)?,
@@ -84,11 +97,43 @@ impl Freshness {
             });
             freshness.changed.extend(runs.iter().map(is_changed));
             let rows = recording.row_file.map_or(0, |file| file.rows);
-            if entries.iter().map(Entry::case).collect::<HashSet<_>>().len() < rows {
+            let recorded = match is_split {
+                true => commands::of_runs(store, entries)?.len(),
+                false => entries.iter().map(Entry::case).collect::<HashSet<_>>().len(),
+            };
+            if recorded < rows {
                 freshness.partial_files.push(shown(&source, here));
             }
         }
         Ok(freshness)
+    }
+
+    /// For the parts of a command's work on each of the files `names` in `source`, or on `source`
+    /// itself. Equal parts are one run, so a changed file puts all of its recording in doubt.
+    fn compare_sources(
+        &mut self,
+        store: &Store,
+        source: &Path,
+        names: Vec<String>,
+        runs: &[&Entry],
+        here: &Relocation,
+    ) -> Result<(), Error> {
+        let mut unrecorded = BTreeSet::from_iter(names);
+        for id in BTreeSet::from_iter(runs.iter().map(|entry| entry.recording)) {
+            let mut changed = None;
+            for SplitCommand { source: name, input, .. } in store.split_commands(id)? {
+                let Some((name, input)) = name.zip(input) else { continue };
+                let file = if source.is_dir() { source.join(&name) } else { source.to_owned() };
+                let is_listed = unrecorded.remove(&name);
+                if digest_of_file(&file).map_or(!is_listed, |now| now != input) {
+                    changed = Some(shown(&file, here));
+                }
+            }
+            let own = runs.iter().filter(|entry| entry.recording == id);
+            self.changed.extend(own.filter_map(|entry| Some((entry.id, changed.clone()?))));
+        }
+        self.unrecorded.extend(unrecorded);
+        Ok(())
     }
 
     fn compare(

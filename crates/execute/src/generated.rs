@@ -68,6 +68,7 @@ impl RecordingPlan {
 impl Batches<'_, '_> {
     fn has_rows(&self) -> bool {
         matches!(self.recording.inputs, Some(InputSource::Rows(_)))
+            || self.recording.capture.split.is_some()
     }
 
     /// A case with this input. Its file ends as the one named `like` does, since a program may go by that.
@@ -90,8 +91,12 @@ impl Batches<'_, '_> {
     ) -> Result<HashMap<String, Run>, Error> {
         let (mut runs, mut others) = (HashMap::new(), Vec::new());
         (self.record)(cases, &mut |recorded| match recorded {
-            Recorded::Run(run) => {
+            Recorded::Run(mut run) => {
                 self.observer.advance();
+                // A call goes by the name of the case that it was made for.
+                if let Some(name) = run.provenance.part().and_then(|part| part.source.clone()) {
+                    (run.name, run.provenance) = (name, Provenance::Generated(None));
+                }
                 runs.insert(run.name.clone(), *run);
             }
             Recorded::Unit(ref unit) => {

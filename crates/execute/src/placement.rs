@@ -38,7 +38,7 @@ impl Placement {
         Ok(Self { entries, same_source: recordings.into_keys().collect(), source_name })
     }
 
-    fn of_same_source(&self) -> impl Iterator<Item = &Entry> {
+    pub(crate) fn of_same_source(&self) -> impl Iterator<Item = &Entry> {
         self.entries.iter().filter(|entry| self.same_source.contains(&entry.recording))
     }
 

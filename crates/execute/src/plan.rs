@@ -34,6 +34,8 @@ pub struct RecordingPlan {
     pub force: bool,
     /// Ctrl-C is how its command ends, as a server's does, and the job goes on from there.
     pub(super) ends_at_interrupt: bool,
+    /// It may be a command of another sort, so it gets no stdin of ours, and no case runs twice.
+    pub(super) is_on_trial: bool,
     shard: Option<Shard>,
 }
 
@@ -49,10 +51,20 @@ impl RecordingPlan {
             Some(config) => flags.over(config.options, &config.folder, working_folder),
             None => (working_folder.to_owned(), flags),
         };
+        Self::of_options(&options, &folder, store, observer)
+    }
+
+    /// The program runs in `folder`.
+    pub(super) fn of_options(
+        options: &RecordOptions,
+        folder: &Path,
+        store: &Path,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
         let id = options.id.as_deref();
-        let mut plan = Self::without_inputs(&options, &folder)?;
+        let mut plan = Self::without_inputs(options, folder)?;
         let setup = Some(&plan.setup);
-        let open = |path: &PathBuf| Inputs::open(&folder, path, id, setup, store, observer);
+        let open = |path: &PathBuf| Inputs::open(folder, path, id, setup, store, observer);
         plan.inputs = options.inputs.as_ref().map(open).transpose()?;
         match (plan.inputs.as_ref().and_then(Inputs::rows), &mut plan.setup.program) {
             (Some(rows), Program::Call(call)) => {
@@ -234,6 +246,7 @@ impl RecordingPlan {
             tolerance,
             force: options.force || repeat > 1,
             ends_at_interrupt: false,
+            is_on_trial: false,
             shard: None,
         })
     }

@@ -1,8 +1,9 @@
 //! Recording a program into a store.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::atomic::Ordering;
+use std::time::Instant;
 
 use runsayer_job::{CommandFailure, Error, NameList, Observer, Warning, crash, runs};
 use runsayer_record::Error::{BuildFailed, CommandFailed};
@@ -12,10 +13,12 @@ use runsayer_trace::{Digest, Exit, Provenance, Split, TestOutcome};
 use tracing::debug;
 
 use crate::inputs::{Inputs, StoredInputs};
+use crate::parts::alone::{self, CallGroup};
+use crate::parts::{commands, of_latest_split, repeats};
 use crate::relocation::program_text;
 use crate::run::run;
 use crate::writer::RunWriter;
-use crate::{Placement, RecordingPlan, Relocation, reuse, secrets};
+use crate::{Placement, RecordingPlan, Relocation, changed_file, reuse, secrets};
 
 /// The runs that a recording covered.
 #[derive(Debug, Default)]
@@ -34,8 +37,46 @@ pub struct RecordedRuns {
     pub parts: Option<(Split, PartsSummary)>,
 }
 
-/// Each run is in the store as soon as it ends. A store is made only when there is a run for it.
+impl RecordedRuns {
+    /// How many calls, requests or rows no run stands for.
+    pub fn left_out(&self) -> u64 {
+        self.parts.as_ref().map_or(0, |(_, summary)| summary.left_out)
+    }
+}
+
+/// Records into the user's store, and finds out which calls can later be made without the command.
 pub fn record(
+    plan: &RecordingPlan,
+    path: &Path,
+    observer: &dyn Observer,
+) -> Result<RecordedRuns, Error> {
+    let (earlier, began) = (labelled_of_other_split(plan, path)?, Instant::now());
+    let mut recorded = record_runs(plan, path, observer)?;
+    earlier.warn(observer, |runs| Warning::LabelsSetAside { runs });
+    if let Some((Split::Calls(_), summary)) = &recorded.parts {
+        let (store, recording) = (Store::open(path)?, (began.elapsed(), summary.left_out > 0));
+        repeats::check_recording(&plan.setup, (&store, &mut recorded.runs), recording, observer)?;
+    }
+    Ok(recorded)
+}
+
+/// The labelled runs that were learned from until now, if the plan makes runs of another sort.
+fn labelled_of_other_split(plan: &RecordingPlan, path: &Path) -> Result<NameList, Error> {
+    let (split, mut labelled) = (plan.setup.capture.split.as_ref(), Vec::new());
+    if let Some(store) = Store::open_if_any(path)? {
+        let latest = of_latest_split(&store, store.entries()?)?;
+        let earlier = latest.first().map(|entry| store.recording(entry.recording)).transpose()?;
+        if earlier
+            .is_some_and(|earlier| !commands::is_same_split(earlier.capture.split.as_ref(), split))
+        {
+            labelled.extend(latest.into_iter().filter(|entry| entry.verdict().is_some()));
+        }
+    }
+    Ok(NameList::of(&labelled))
+}
+
+/// Each run is in the store as soon as it ends. A store is made only when there is a run for it.
+pub(crate) fn record_runs(
     plan: &RecordingPlan,
     store: &Path,
     observer: &dyn Observer,
@@ -117,7 +158,7 @@ pub fn record(
 }
 
 /// Gives the runs their counts. Earlier runs that the command no longer makes are gone, unless it
-/// was stopped: a server's next session adds to the last.
+/// was stopped: a server's next session adds to the last, as long as the code is the same.
 fn settle_parts(
     plan: &RecordingPlan,
     placement: &Placement,
@@ -130,8 +171,20 @@ fn settle_parts(
         part.count = *summary.counts.get(&entry.name)?;
         Some((entry.id, part.clone()))
     }))?;
+    if let Some(run) = runs.first() {
+        store.add_split_commands(run.recording, &commands::of_plan(plan, summary)?)?;
+    }
     if summary.failures.iter().any(|failure| failure.exit == Exit::Interrupted) {
-        return Ok(());
+        let (here, mut checked) =
+            (Relocation { working_folder: &plan.setup.folder }, HashMap::new());
+        let mut outdated = HashSet::new();
+        for id in HashSet::<_>::from_iter(placement.of_same_source().map(|entry| entry.recording)) {
+            outdated.extend(changed_file(store, id, &here, &mut checked)?.map(|_| id));
+        }
+        let is_current = |entry: &Entry| !entry.is_gone && !outdated.contains(&entry.recording);
+        return placement.note_gone(store, |name| {
+            runs::named(&placement.entries, name).is_some_and(is_current)
+        });
     }
     let is_of_another_shard = |name: &str| {
         let part = runs::named(&placement.entries, name).and_then(|entry| entry.provenance.part());
@@ -208,18 +261,29 @@ pub fn record_with_generated(
     own.ends_at_interrupt = plan.inputs.is_none();
     let covered = record(&own, path, observer)?;
     let latest = covered.runs.iter().map(|entry| entry.recording).max();
-    let Some(latest) = latest.filter(|_| plan.inputs.is_some()) else { return Ok(covered) };
+    let split = &plan.setup.capture.split;
+    let has_inputs = plan.inputs.is_some() || split.is_some();
+    let Some(latest) = latest.filter(|_| has_inputs) else { return Ok(covered) };
     let store = Store::open(path)?;
     let mut entries = store.entries()?;
     entries.retain(|entry| entry.is_generated() && !entry.is_gone && entry.recording < latest);
     let (program, folder) =
         (program_text(&secrets::stored_program(&plan.setup)?), &plan.setup.folder);
     let mut recordings = Relocation { working_folder: folder }.recordings(&store, &entries)?;
-    recordings.retain(|_, recording| recording.program == program);
+    recordings.retain(|_, recording| {
+        recording.program == program
+            && commands::is_same_split(recording.capture.split.as_ref(), split.as_ref())
+    });
     entries.retain(|entry| recordings.contains_key(&entry.recording));
     let Some((_, recording)) = recordings.pop_last() else { return Ok(covered) };
 
     debug!(runs = entries.len(), "recording generated inputs again");
+    if split.is_some() {
+        let made = alone::record(plan, &CallGroup::all(&store, &entries)?, path, observer)?.runs;
+        let lost = entries.iter().filter(|entry| runs::named(&made, &entry.name).is_none());
+        store.set_gone(&Vec::from_iter(lost.map(|entry| (entry.id, true))))?;
+        return Ok(covered);
+    }
     let stored = StoredInputs {
         store: path.into(),
         entries: entries.clone(),

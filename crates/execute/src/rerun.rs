@@ -1,21 +1,47 @@
-//! A plan to run a store's inputs again, on the program as it is now.
+//! Runs a store's inputs, calls, requests or rows again, on the program as it is now.
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
-use runsayer_job::Error;
-use runsayer_record::{Confinement, Program};
-use runsayer_store::{Entry, InputSource, Recording, Store};
-use runsayer_trace::{Provenance, Repetition, StartMode};
+use runsayer_job::{Error, Observer, runs};
+use runsayer_record::{Confinement, MOST_PARTS, Program};
+use runsayer_store::{Entry, InputSource, Recording, SplitCommand, Store};
+use runsayer_trace::{Provenance, Repetition, Split, StartMode, Verdict};
 
 use crate::inputs::{Inputs, StoredInputs};
+use crate::parts::alone::{self, CallGroup};
+use crate::parts::pairing::{PairedSide, RunPairing};
+use crate::parts::repeats::RepeatedCalls;
+use crate::parts::{commands, failed_commands, has_server, is_callable};
 use crate::relocation::program_of;
+use crate::side_store::{self, VersionRuns};
 use crate::{RecordOptions, RecordingPlan, Relocation, config, secrets};
 
-impl RecordingPlan {
-    /// Plans to run these runs of the store at `path` again: one for each program and source
-    /// of inputs, the latest first. `flags` take the place of what they were recorded with.
-    pub fn for_reruns(
+/// Some of a store's runs, which share a program and a source of inputs, and how to make them again.
+pub struct Rerun {
+    /// For calls, requests or rows it has no inputs yet, since those may not be needed.
+    pub plan: RecordingPlan,
+    pub entries: Vec<Entry>,
+    options: RecordOptions,
+    store: PathBuf,
+    /// The user has given another command.
+    is_named: bool,
+    is_server: bool,
+}
+
+/// What the program does now.
+pub struct RerunResult {
+    pub version: VersionRuns,
+    /// For calls, requests or rows: by the name of a stored run, the new run with its input.
+    pub partners: HashMap<String, Entry>,
+    /// The commands that now fail, and did not.
+    pub new_failures: Vec<SplitCommand>,
+}
+
+impl Rerun {
+    /// Plans to run these runs of the store at `path` again, the latest first. `flags` take the
+    /// place of what they were recorded with.
+    pub fn all(
         flags: &RecordOptions,
         store: &Store,
         entries: &[Entry],
@@ -25,8 +51,8 @@ impl RecordingPlan {
         let unconfined = config::confinement(flags.unconfined, working_folder)? == Confinement::Off;
         let flags = &RecordOptions { unconfined, ..flags.clone() };
         let setup_of = |recording: &Recording, entries: &[Entry]| {
-            let Recording { program, folder, inputs, .. } = recording.clone();
-            (program, folder, inputs, entries.iter().any(Entry::is_generated))
+            let Recording { program, folder, inputs, capture, .. } = recording.clone();
+            (program, folder, inputs, capture.split, entries.iter().any(Entry::is_generated))
         };
         let mut groups = Vec::<(Recording, Vec<Entry>)>::new();
         let here = Relocation { working_folder };
@@ -40,55 +66,231 @@ impl RecordingPlan {
             }
         }
         tracing::debug!(runs = entries.len(), groups = groups.len(), "planning reruns");
-        let plan = |(recording, entries)| {
-            Self::for_rerun(flags.clone(), recording, entries, path, working_folder)
+        let plan = |(recording, entries): (_, Vec<_>)| {
+            let is_server = has_server(store, &entries)? && !flags.names_program();
+            let rerun = Self::new(flags.clone(), recording, entries, path, working_folder)?;
+            Ok(Self { is_server, ..rerun })
         };
         groups.into_iter().map(plan).collect()
     }
 
     /// Takes what `flags` leave unsaid from the recording, which `entries` are runs of.
-    fn for_rerun(
-        flags: RecordOptions,
+    fn new(
+        mut flags: RecordOptions,
         mut recording: Recording,
         entries: Vec<Entry>,
         store: &Path,
         working_folder: &Path,
     ) -> Result<Self, Error> {
         let program = program_of(&recording)?;
-        let mut options = options_of(&recording, &program);
-        if !flags.names_program() {
+        let (mut options, is_named) = (options_of(&recording, &program), flags.names_program());
+        if !is_named {
             options.command = secrets::real_command(&recording, &options.command, working_folder)?;
         }
-        let earlier_folder = recording.folder.clone();
+        let (earlier_folder, is_split) =
+            (recording.folder.clone(), recording.capture.split.is_some());
+        if is_split {
+            // The store has the parts' inputs, and not the command's.
+            options.inputs = recording.inputs.as_ref().map(|inputs| inputs.path().to_owned());
+            options.max_runs = Some(MOST_PARTS.max(2 * entries.len() as u64));
+        } else {
+            (flags.each, flags.rows) = (None, None);
+        }
         // The inputs are the store's, so --inputs can only say where their files are now.
         if let (Some(moved), Some(InputSource::Folder(path))) =
             (&flags.inputs, &mut recording.inputs)
         {
             (*path, recording.folder) = (moved.clone(), working_folder.to_owned());
         }
-        let (folder, options) = flags.over(options, &earlier_folder, working_folder);
+        let (folder, mut options) = flags.over(options, &earlier_folder, working_folder);
         if !options.names_program() {
             return Err(Error::usage(
                 "the store's runs were imported, so it knows no command; give one after `--`",
             ));
         }
-        let mut plan = Self::without_inputs(&options, &folder)?;
+        let mut plan = RecordingPlan::without_inputs(&options, &folder)?;
         if let (Program::Call(now), Program::Call(then)) = (&mut plan.setup.program, program) {
+            options.id = options.id.or(then.id_field.clone());
             (now.id_field, now.untyped) = (then.id_field, then.untyped);
             now.column_types = then.column_types;
         }
-        // Each attempt at an input is among the entries. A command has to be run as often again.
-        plan.setup.repeat = match recording.inputs {
-            Some(_) => 1,
-            None => options.repeat.unwrap_or_else(|| fewest_attempts(&entries)),
-        };
+        if !is_split {
+            // Each attempt at an input is among the entries. A command has to be run as often again.
+            plan.setup.repeat = match recording.inputs {
+                Some(_) => 1,
+                None => options.repeat.unwrap_or_else(|| fewest_attempts(&entries)),
+            };
+            plan.setup.is_reusable = recording.inputs.is_some();
+            let (store, entries) = (store.into(), entries.clone());
+            plan.inputs = Inputs::stored(StoredInputs { store, entries, recording, folder });
+        }
         if entries.iter().any(Entry::is_generated) {
             plan = plan.confined();
         }
-        plan.setup.is_reusable = recording.inputs.is_some();
-        plan.inputs =
-            Inputs::stored(StoredInputs { store: store.into(), entries, recording, folder });
+        Ok(Self { plan, entries, options, store: store.into(), is_named, is_server: false })
+    }
+
+    /// The plan that runs the command itself.
+    pub fn command(&self, observer: &dyn Observer) -> Result<RecordingPlan, Error> {
+        let Some(split) = &self.plan.setup.capture.split else { return Ok(self.plan.clone()) };
+        if self.is_server {
+            return Err(Error::usage(format!(
+                "Ctrl-C ended the recorded command, so it is not started again, and these {}s \
+                 cannot be made without it; give a command that ends after `--`, or for requests \
+                 record with a HAR file as --inputs",
+                split.noun()
+            )));
+        }
+        RecordingPlan::of_options(&self.options, &self.plan.setup.folder, &self.store, observer)
+    }
+
+    /// Marks those of `entries` that behave as they did when they are called alone now. A recording
+    /// may have had no time to find that out.
+    pub fn find_repeatable(
+        &self,
+        store: &Store,
+        entries: &mut [Entry],
+        observer: &dyn Observer,
+    ) -> Result<(), Error> {
+        let is_open = |entry: &Entry| !is_callable(entry);
+        RepeatedCalls::find(&self.plan.setup, (store, entries), is_open, observer)?.mark(entries);
+        Ok(())
+    }
+
+    /// The plan that calls the function of its first run alone, with a case for each call. Of
+    /// `entries`, only that function's calls are left.
+    pub fn function(
+        &self,
+        store: &Store,
+        entries: &mut Vec<Entry>,
+    ) -> Result<RecordingPlan, Error> {
+        let has_first =
+            |group: &CallGroup| group.cases.iter().any(|case| case.name == self.entries[0].name);
+        let group = CallGroup::all(store, entries.iter())?.into_iter().find(has_first);
+        let driver = group.and_then(|group| Some((group.driver(&self.plan.setup)?, group.cases)));
+        let (driver, cases) = driver.ok_or_else(|| {
+            Error::usage("the function can no longer be called by itself; record it again")
+        })?;
+        let names: HashSet<_> = cases.into_iter().map(|case| case.name).collect();
+        entries.retain(|entry| names.contains(&entry.name));
+        let mut plan = self.plan.clone();
+        plan.setup = driver;
         Ok(plan)
+    }
+
+    /// Records into the side store at `path`. `store` has the runs that are made again.
+    pub fn record(
+        &self,
+        store: &Store,
+        path: PathBuf,
+        observer: &dyn Observer,
+    ) -> Result<RerunResult, Error> {
+        let Some(split) = &self.plan.setup.capture.split else {
+            return Ok(RerunResult::of(side_store::record(&self.plan, path, observer)?));
+        };
+        let callable = self.entries.iter().filter(|entry| is_callable(entry)).count();
+        let has_no_command = self.is_server || self.entries.iter().any(Entry::is_generated);
+        if callable == 0 || !has_no_command && (self.is_named || callable < self.entries.len()) {
+            return self.by_command(split, store, path, observer);
+        }
+        let alone = self.alone(store, path.clone(), observer)?;
+        if has_no_command || self.is_borne_out(store, &alone)? {
+            return Ok(alone);
+        }
+        tracing::debug!("a call went wrong alone, so its command is asked too");
+        let is_whole = alone.partners.len() == self.entries.len();
+        drop(alone);
+        match self.by_command(split, store, path.clone(), observer) {
+            Err(_) if is_whole && !observer.is_stopped() => self.alone(store, path, observer),
+            result => result,
+        }
+    }
+
+    fn alone(
+        &self,
+        store: &Store,
+        path: PathBuf,
+        observer: &dyn Observer,
+    ) -> Result<RerunResult, Error> {
+        let mut result = RerunResult::of(VersionRuns::empty(path)?);
+        let groups = CallGroup::all(store, self.entries.iter().filter(|entry| is_callable(entry)))?;
+        result.add_calls(&self.plan, &groups, observer)?;
+        Ok(result)
+    }
+
+    /// The new code may need something from the command that the old did not. That shows as a call
+    /// that cannot be made, that raises a new error, or that was right and has changed.
+    fn is_borne_out(&self, store: &Store, result: &RerunResult) -> Result<bool, Error> {
+        for before in &self.entries {
+            let Some(after) = result.partners.get(&before.name) else { return Ok(false) };
+            let has_changed = || -> Result<_, Error> {
+                let (then, now) =
+                    (store.behaviour(before)?, result.version.store.behaviour(after)?);
+                Ok(self.plan.setup.comparison.differ(&then, &now))
+            };
+            let is_suspect = after.exit.is_crash() || before.verdict() == Some(Verdict::Pass);
+            if is_suspect && has_changed()? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// The calls that the command no longer makes are made alone, where they can be.
+    fn by_command(
+        &self,
+        split: &Split,
+        store: &Store,
+        path: PathBuf,
+        observer: &dyn Observer,
+    ) -> Result<RerunResult, Error> {
+        let plan = self.command(observer)?;
+        let mut result = RerunResult::of(side_store::record(&plan, path, observer)?);
+        let VersionRuns { store: fixed, recorded, .. } = &result.version;
+        let sides = [(store, &self.entries), (fixed, &recorded.runs)];
+        let sides = sides.map(|(store, runs)| PairedSide { store, runs, paths: &[] });
+        let pairing = RunPairing::new(sides, split, recorded.left_out() > 0)?;
+        let partner = |(own, other): (usize, usize)| {
+            (self.entries[own].name.clone(), recorded.runs[other].clone())
+        };
+        result.partners = pairing.partners_of(0).into_iter().map(partner).collect();
+
+        let before = commands::of_runs(store, &self.entries)?;
+        result.new_failures = failed_commands(fixed, &recorded.runs)?;
+        result.new_failures.retain(|now| {
+            !before.iter().any(|then| then.source == now.source && then.exit == now.exit)
+        });
+        // Another command may run other code than the stored calls' function.
+        let is_missing = |entry: &&Entry| {
+            !self.is_named
+                && is_callable(entry)
+                && !result.partners.contains_key(&entry.name)
+                && runs::named(&recorded.runs, &entry.name).is_none()
+        };
+        let mut groups = CallGroup::all(store, self.entries.iter().filter(is_missing))?;
+        for group in &mut groups {
+            group.cases.retain(|case| pairing.suits_the_other(0, &case.input));
+        }
+        result.add_calls(&plan, &groups, observer)?;
+        Ok(result)
+    }
+}
+
+impl RerunResult {
+    fn of(version: VersionRuns) -> Self {
+        Self { version, partners: HashMap::new(), new_failures: Vec::new() }
+    }
+
+    fn add_calls(
+        &mut self,
+        plan: &RecordingPlan,
+        groups: &[CallGroup],
+        observer: &dyn Observer,
+    ) -> Result<(), Error> {
+        let made = alone::record(plan, groups, &self.version.path, observer)?;
+        self.partners.extend(made.runs.into_iter().map(|entry| (entry.name.clone(), entry)));
+        self.version.recorded.unbuilt = self.version.recorded.unbuilt.take().or(made.unbuilt);
+        Ok(())
     }
 }
 

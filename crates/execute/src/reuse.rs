@@ -21,7 +21,11 @@ pub(super) fn of_plan(
     wanted: &Recording,
 ) -> Result<Vec<Entry>, Error> {
     // A store cannot tell whether it has all the parts of an input.
-    let may_reuse = !plan.force && wanted.capture.split.is_none();
+    // After parts, it takes a new recording to make whole runs those that are learned from.
+    let latest =
+        entries.iter().filter(|entry| !entry.is_generated()).max_by_key(|entry| entry.recording);
+    let follows_parts = latest.is_some_and(|entry| entry.provenance.part().is_some());
+    let may_reuse = !plan.force && wanted.capture.split.is_none() && !follows_parts;
     let Some(inputs) = plan.inputs.as_ref().filter(|_| may_reuse) else { return Ok(Vec::new()) };
     let mut timeouts = BTreeMap::new();
     for (id, earlier) in recordings(store, entries)? {

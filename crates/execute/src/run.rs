@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use runsayer_job::{Error, NameList, Observer, Warning};
-use runsayer_record::Recorded;
+use runsayer_record::{Case, Recorded, record_cases, record_unchecked};
 
 use crate::plan::RecordingPlan;
 
@@ -24,6 +24,9 @@ pub fn run(
         }
     };
     let result = match plan.inputs.as_ref().map(|inputs| (inputs, inputs.traffic())) {
+        None if plan.is_on_trial => {
+            record_unchecked(&plan.setup, &mut std::iter::once(Case::default()), stop, &mut receive)
+        }
         None => runsayer_record::record_command(&plan.setup, stop, &mut receive),
         Some((_, Some(traffic))) => {
             runsayer_record::http::replay(&plan.setup, &traffic.exchanges, stop, &mut receive)
@@ -32,7 +35,8 @@ pub fn run(
             let cases = inputs.cases(wanted)?;
             let mut cases =
                 cases.map_while(|case| case.map_err(|error| cannot_read = Some(error)).ok());
-            runsayer_record::record_cases(&plan.setup, &mut cases, stop, &mut receive)
+            let record = if plan.is_on_trial { record_unchecked } else { record_cases };
+            record(&plan.setup, &mut cases, stop, &mut receive)
         }
     };
     cannot_store.or(cannot_read).map_or(result.map_err(Error::from), Err)

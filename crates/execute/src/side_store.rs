@@ -56,6 +56,12 @@ pub struct VersionRuns {
 }
 
 impl VersionRuns {
+    /// Whatever was at `path` is discarded.
+    pub(crate) fn empty(path: PathBuf) -> Result<Self, Error> {
+        discard(&path)?;
+        Ok(Self { store: Store::open_or_create(&path)?, path, recorded: RecordedRuns::default() })
+    }
+
     fn reused(path: PathBuf, store: Store, runs: Vec<Entry>) -> Self {
         let recorded = RecordedRuns { reused: runs.len(), runs, ..Default::default() };
         Self { path, store, recorded }
@@ -93,7 +99,7 @@ pub fn record(
         drop(store);
         discard(&path)?;
     }
-    let recorded = crate::record::record(plan, &path, observer)?;
+    let recorded = crate::record::record_runs(plan, &path, observer)?;
     Ok(VersionRuns { store: Store::open_or_create(&path)?, path, recorded })
 }
 

@@ -43,6 +43,7 @@ pub enum Finding {
     TooManyUnsure,
     OutOfDate,
     NotRecorded,
+    CommandFailed,
     Changed,
     Vanished,
     NewAndFailing,
@@ -77,6 +78,9 @@ impl Finding {
                 ("out-of-date", "recorded before the code, its data or the input changed")
             }
             Self::NotRecorded => ("not-recorded", "not recorded"),
+            Self::CommandFailed => {
+                ("command-failed", "with a command that failed or was cut short")
+            }
             Self::Changed => ("changed", "changed, and not approved"),
             Self::Vanished => ("vanished", "no longer run, and not approved"),
             Self::NewAndFailing => ("new-and-failing", "new and failing"),

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use runsayer_trace::{Exit, Repetition, Run, Units};
+use runsayer_trace::{Exit, Repetition, Run, StartMode, Units};
 use tracing::debug;
 
 use crate::dependencies::{DependencyTracker, DependencyWatcher};
@@ -44,6 +44,22 @@ pub fn record_cases(
         sink(Recorded::Pace { slowest: recorder.slowest(), may_fork });
     }
     Ok(())
+}
+
+/// The same, with a new process for each case, and none run twice to check that.
+pub fn record_unchecked(
+    setup: &RecordingSetup,
+    cases: Cases,
+    stop: &AtomicBool,
+    sink: RecordedSink,
+) -> Result<()> {
+    let jobs = cases.size_hint().1.map_or(setup.jobs, |most| most.clamp(1, setup.jobs));
+    let setup = &RecordingSetup { jobs, start_mode: StartMode::Fresh, ..setup.clone() };
+    let recorder = Recorder::open(setup, stop, false)?;
+    let mut emitter = RunEmitter::new(&recorder, sink);
+    WorkerPool::start(&recorder, &mut std::iter::empty(), &mut emitter)?
+        .record(cases, &mut emitter)?;
+    emitter.finish(None)
 }
 
 /// Records these cases. Their runs reach the sink in any order.

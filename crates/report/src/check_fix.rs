@@ -28,6 +28,7 @@ fn reason(reason: FixReason) -> (&'static str, &'static str) {
         FixReason::NewCrash => ("new-crash", "ended in an error for the first time"),
         FixReason::UnlikeTheReference => ("unlike-reference", "not what the reference does"),
         FixReason::Gone => ("gone", "no longer run"),
+        FixReason::NotMade => ("not-made", "no longer made by the command, and so not checked"),
         FixReason::NotCompared => ("not-compared", "has a result that cannot be compared whole"),
         FixReason::LooksUnfixed => {
             ("looks-unfixed", "unchanged, though the oracle suspects a failure")
@@ -60,6 +61,7 @@ fn tally(check: &FixCheck) -> Vec<(usize, &'static str)> {
     let kept = [
         (check.kept_labelled, "labelled passing, and unchanged"),
         (check.kept.len() - check.kept_labelled, others),
+        (check.missed, "without a label, and not made again"),
     ];
     let counts = counts.into_iter().map(|(why, count)| (count, reason(why).1));
     counts.chain(kept).filter(|&(count, _)| count > 0).collect()
@@ -110,6 +112,10 @@ pub fn text(check: &FixCheck, tool: &str) -> String {
         text += &format!("The program ran where it was recorded, in {folder}.\n");
     }
     match (check.ruling, relevant.first()) {
+        (FixVerdict::Unsure, Some(first)) if first.reason == FixReason::NotMade => format!(
+            "{text}\nNext, if the change is meant to leave those out, record again, or see what \
+             it did:\n  {tool} diff --base REV\n"
+        ),
         (FixVerdict::Unsure, Some(first)) => format!(
             "{text}\nNext, say whether the result from before the fix was right, and check \
              again:\n  {tool} label {} pass|fail\n",

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use runsayer_api as api;
-use runsayer_execute::diff::{ChangeGroup, Diff, RuleLine};
+use runsayer_execute::diff::{ChangeGroup, Diff, PartNotes, RuleLine};
 use runsayer_job::gate::Finding;
 use runsayer_trace::Verdict;
 use runsayer_workflow::approve::ChosenRuns;
@@ -130,6 +130,7 @@ pub(crate) fn notes(diff: &Diff) -> String {
     for (runs, how) in both_sides.into_iter().filter(|(runs, _)| *runs > 0) {
         text += &format!("Runs that {how} on both sides: {}.\n", words::grouped(runs));
     }
+    text.extend(diff.parts.iter().flat_map(notes_on_parts));
     if !diff.held_out.is_empty() {
         let held = |runs: &mut dyn Iterator<Item = &String>| {
             BTreeSet::from_iter(runs.filter(|run| diff.held_out.contains(*run))).len()
@@ -143,6 +144,24 @@ pub(crate) fn notes(diff: &Diff) -> String {
         );
     }
     text
+}
+
+fn notes_on_parts(parts: &PartNotes) -> Vec<String> {
+    let PartNotes { noun, left_out: [old, new], made_alone, not_made, failures } = parts;
+    let count = |count: usize| (count > 0).then(|| words::count(count, noun));
+    let sample = (old + new > 0).then(|| {
+        let [old, new] = [old, new].map(|&left_out| words::count(left_out as usize, noun));
+        format!("Only a sample was compared: the base left out {old}, and the new version {new}; --max-runs keeps more.\n")
+    });
+    let alone = count(*made_alone).map(|calls| format!("Compared by calling the function alone, since only one version's command made them: {calls}.\n"));
+    let lost = count(*not_made).map(|calls| {
+        format!("Not compared, since only the running server can make them: {calls}.\n")
+    });
+    let failures = failures.iter().take(MOST_OTHERS).map(|(command, said)| {
+        let said = escape::line(said.lines().next().unwrap_or_default());
+        format!("The new version's command failed, in {}: {said}\n", escape::line(command))
+    });
+    [sample, alone, lost].into_iter().flatten().chain(failures).collect()
 }
 
 pub fn text(diff: &Diff) -> String {
@@ -219,6 +238,8 @@ pub fn json(diff: &Diff) -> api::DiffDocument {
         vanished: diff.vanished.clone(),
         not_compared: diff.not_compared.clone(),
         held_out: diff.held_out.clone(),
+        left_out: diff.parts.iter().flat_map(|parts| parts.left_out).max().unwrap_or(0),
+        failed_commands: diff.parts.iter().flat_map(|parts| parts.failures.clone()).collect(),
         base: api::DiffBaseSummary { commit: diff.commit.clone(), cached: diff.is_base_cached },
         changes: diff.changed.values().map(change::json).collect(),
     }
@@ -227,7 +248,8 @@ pub fn json(diff: &Diff) -> api::DiffDocument {
 impl GateDetails for Diff {
     fn messages(&self) -> HashMap<&str, CheckMessage> {
         let mut messages = HashMap::new();
-        for (run, reason) in &self.not_compared {
+        let failures = self.parts.iter().flat_map(|parts| &parts.failures);
+        for (run, reason) in self.not_compared.iter().chain(failures) {
             let message = CheckMessage { line: reason.clone(), details: String::new() };
             messages.insert(run.as_str(), message);
         }

@@ -9,6 +9,7 @@ use runsayer_api as api;
 use runsayer_job::NameList;
 use runsayer_job::gate::{CheckOutcome, Finding, GateCheck};
 use runsayer_oracle::{Doubt, GroundsKind, Oracle, Ruling};
+use runsayer_store::SplitCommand;
 use runsayer_trace::{Exit, Verdict};
 
 use crate::summary::{CheckMessage, GateDetails, code, table};
@@ -98,7 +99,18 @@ impl JudgeReport<'_> {
             }),
             self.excess().map(|excess| excess + "."),
         ];
-        remarks.into_iter().flatten().map(|remark| escape::line(&remark) + "\n").collect()
+        let failures = self
+            .verdicts
+            .failures
+            .iter()
+            .take(MOST_RUNS)
+            .map(|command| format!("{}.", failure(command)));
+        remarks
+            .into_iter()
+            .flatten()
+            .chain(failures)
+            .map(|remark| escape::line(&remark) + "\n")
+            .collect()
     }
 
     fn why(&self, CheckedRun { run, check, change }: CheckedRun) -> String {
@@ -142,6 +154,12 @@ impl GateDetails for JudgeReport<'_> {
                 grounds.filter(|_| is_failing).map(|ground| ground.sentence + "\n").collect();
             messages
                 .insert(line.check.name.as_str(), CheckMessage { line: self.why(line), details });
+        }
+        for command in &self.verdicts.failures {
+            messages.insert(
+                command.name(),
+                CheckMessage { line: failure(command), details: command.said.clone() },
+            );
         }
         if let Some(line) = self.excess() {
             let message = CheckMessage { line, details: String::new() };
@@ -190,6 +208,12 @@ impl GateDetails for JudgeReport<'_> {
         };
         format!("{excess}{outdated}{table}")
     }
+}
+
+fn failure(command: &SplitCommand) -> String {
+    let input = command.source.as_ref().map(|source| format!(" on {source}")).unwrap_or_default();
+    let said = command.said.lines().next().unwrap_or_default();
+    format!("The command failed{input}, so some of its work may not have been judged: {said}")
 }
 
 pub(crate) fn row(run: &JudgedRun, oracle: &Oracle) -> api::VerdictRow {

@@ -7,6 +7,7 @@ use runsayer_analysis::Hints;
 use runsayer_analysis::diff_groups::{self, GroupingOptions};
 use runsayer_execute::change::{self, BehaviourChange};
 use runsayer_execute::diff::{self, Diff, LatestDiff};
+use runsayer_execute::parts::{PairedVersions, record_versions};
 use runsayer_execute::side_store::{self, SideStore};
 use runsayer_execute::{BaseVersion, RecordingPlan};
 use runsayer_job::{Error, Observer, runs};
@@ -40,12 +41,21 @@ pub fn diff(
     let store = Store::open_or_create(path)?;
     let _lock = side_store::lock(path, observer)?;
     store.set_latest_diff(None)?;
-    let new = match side_store::as_stored(plan, path)? {
-        Some(stored) => stored,
-        None => side_store::record(plan, SideStore::Changed.within(path), observer)?,
+    let (old, new, parts) = match &plan.setup.capture.split {
+        Some(split) => {
+            let PairedVersions { old, new, notes } =
+                record_versions((plan, split), &base, (&store, path), observer)?;
+            (old, new, Some(notes))
+        }
+        None => {
+            let new = match side_store::as_stored(plan, path)? {
+                Some(stored) => stored,
+                None => side_store::record(plan, SideStore::Changed.within(path), observer)?,
+            };
+            new.recorded.failure.iter().for_each(|failure| failure.warn(observer));
+            (base.record(SideStore::Base.within(path), observer)?, new, None)
+        }
     };
-    new.recorded.failure.iter().for_each(|failure| failure.warn(observer));
-    let old = base.record(SideStore::Base.within(path), observer)?;
 
     let (old_runs, new_runs) = (&old.recorded.runs, &new.recorded.runs);
     let (mut changed, mut not_compared) = (BTreeMap::new(), BTreeMap::new());
@@ -127,17 +137,21 @@ pub fn diff(
     // A framework repeats a test as it sees fit, and a command's own run shows only that it failed.
     let is_missed = |entry: &&Entry| {
         !matches!(entry.provenance, Provenance::Repeated(..))
-            && (entry.is_test() || !entry.exit.is_crash())
+            && (entry.is_test() || !entry.exit.is_crash() || parts.is_some())
     };
+    // What one version lacks may only have been left out of its sample.
+    let [is_old_whole, is_new_whole] = [&old, &new].map(|version| version.recorded.left_out() == 0);
+    let is_new_failure =
+        |entry: &&Entry| entry.exit.is_crash() && (is_old_whole || !entry.complete);
     let name = |entry: &Entry| entry.name.clone();
     let mut diff = Diff {
         commit: base.commit(),
         is_base_cached: old.recorded.reused == old_runs.len(),
         unexplained: rest.into_iter().map(str::to_owned).collect(),
         removed: removed.clone().map(name).collect(),
-        vanished: removed.filter(is_missed).map(name).collect(),
+        vanished: removed.filter(|entry| is_new_whole && is_missed(entry)).map(name).collect(),
         added: added.iter().copied().map(name).collect(),
-        new_failures: added.into_iter().filter(|entry| entry.exit.is_crash()).map(name).collect(),
+        new_failures: added.into_iter().filter(is_new_failure).map(name).collect(),
         verdicts: BTreeMap::new(),
         unbuilt: new.recorded.unbuilt.clone(),
         changed,
@@ -149,6 +163,7 @@ pub fn diff(
         used_to_fail,
         held_out,
         if_unchecked,
+        parts,
     };
     diff.read_verdicts(&store, &new.store, new_runs)?;
     LatestDiff::keep(&store, &diff, new_runs, new.path == path)?;

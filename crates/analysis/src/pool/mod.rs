@@ -5,6 +5,7 @@ mod index;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use rayon::prelude::*;
+use runsayer_execute::parts::of_latest_split;
 use runsayer_job::each_run::recordings;
 use runsayer_job::{Error, NameList, Observer, Warning, runs};
 use runsayer_learn::{
@@ -198,13 +199,14 @@ impl RunPool {
     }
 }
 
-/// The runs that share the capture of most labelled ones. With mixed captures, a learner would
+/// Of the sort of run that was recorded last, those that share the capture of most labelled ones. With mixed captures, a learner would
 /// learn how a run was recorded instead of what it did.
 pub fn comparable(
     store: &Store,
     entries: Vec<Entry>,
     observer: &dyn Observer,
 ) -> Result<(Vec<Entry>, Capture), Error> {
+    let entries = of_latest_split(store, entries)?;
     runs::warn_of_unreached(&entries, observer);
     runs::warn_of_stale_labels(&entries, observer);
     let recordings = recordings(store, &entries)?;

@@ -10,6 +10,7 @@ use runsayer_files::{labels, text};
 use runsayer_job::Error;
 use runsayer_job::gate::{CheckOutcome, Finding, Gate};
 use runsayer_oracle::{Oracle, Ruling};
+use runsayer_store::SplitCommand;
 use runsayer_trace::{Provenance, Verdict};
 use serde::Deserialize;
 
@@ -53,6 +54,8 @@ pub struct StoreVerdicts {
     /// For each run, what has changed since it was recorded.
     pub changes: Vec<Option<String>>,
     pub unrecorded: Vec<String>,
+    /// The commands that failed, where the runs are their calls, requests or rows.
+    pub failures: Vec<SplitCommand>,
     /// How many runs the oracle is unsure of, and how many are allowed, if that is fewer.
     pub excess: Option<[usize; 2]>,
 }
@@ -68,7 +71,8 @@ impl StoreVerdicts {
         selection: RunSelection,
         allowed: AllowedFindings,
     ) -> Result<Self, Error> {
-        let RunSelection { mut out_of_date, unrecorded, unbuilt, is_recorded, .. } = selection;
+        let RunSelection { mut out_of_date, unrecorded, failures, unbuilt, is_recorded, .. } =
+            selection;
         let named = runs.iter().map(|run| match &run.entry.provenance {
             Provenance::Renamed(own) if is_recorded => (own, run),
             _ => (&run.entry.name, run),
@@ -106,10 +110,11 @@ impl StoreVerdicts {
         let found = |name: &str, finding| (name.to_owned(), CheckOutcome::Found(finding));
         checks.extend(excess.map(|_| found(Self::UNSURE_CHECK, Finding::TooManyUnsure)));
         checks.extend(unrecorded.iter().map(|name| found(name, Finding::NotRecorded)));
+        checks.extend(failures.iter().map(|command| found(command.name(), Finding::CommandFailed)));
 
         let if_empty = "there is no run to judge; record or merge some first, or use fewer shards";
         let gate = Gate::new(checks, if_empty).unless_unbuilt(unbuilt.as_deref());
-        Ok(Self { runs, gate, changes, unrecorded, excess })
+        Ok(Self { runs, gate, changes, unrecorded, failures, excess })
     }
 }
 

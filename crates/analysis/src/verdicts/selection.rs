@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use runsayer_execute::config::{self, ProjectConfig};
+use runsayer_execute::parts::{failed_commands, has_server, is_same_split, of_latest_split};
 use runsayer_execute::{
     Freshness, RecordOptions, RecordedRuns, RecordingPlan, Relocation, Shard, record,
     record_with_generated, source_of,
 };
+use runsayer_job::each_run::recordings;
 use runsayer_job::{Error, Observer};
 use runsayer_oracle::Oracle;
-use runsayer_store::{Entry, RunId, Store};
+use runsayer_store::{Entry, RunId, SplitCommand, Store};
 
 /// The runs that a check is about.
 #[derive(Debug, Default)]
@@ -22,6 +24,8 @@ pub struct RunSelection {
     pub(super) out_of_date: HashMap<RunId, String>,
     /// The inputs that have no run.
     pub(super) unrecorded: Vec<String>,
+    /// The commands that failed, and so may have left calls, requests or rows unmade.
+    pub(super) failures: Vec<SplitCommand>,
     /// A source file that is newer than the program that ran.
     pub(super) unbuilt: Option<String>,
     /// Whether they were recorded for this command, and so go by their inputs' own names.
@@ -39,12 +43,14 @@ impl RunSelection {
         let RecordedRuns { runs, unbuilt, failure, .. } =
             record(&for_oracle(oracle, plan, store)?, store, observer)?;
         failure.iter().for_each(|failure| failure.warn(observer));
-        Ok(Self { runs, unbuilt, is_recorded: true, ..Self::default() })
+        let failures = failed_commands(&Store::open(store)?, &runs)?;
+        Ok(Self { runs, failures, unbuilt, is_recorded: true, ..Self::default() })
     }
 
     /// The store's runs, or those of a shard. An attempt or example is in the shard of its
-    /// original.
+    /// original, and a part in that of its input. Of several sorts of run, it takes the oracle's.
     pub fn stored(
+        oracle: Option<&Oracle>,
         path: &Path,
         working_folder: &Path,
         shard: Option<Shard>,
@@ -53,19 +59,31 @@ impl RunSelection {
         let store = Store::open(path)?;
         let mut all = store.entries()?;
         all.retain(|entry| !entry.is_gone);
+        let recordings = recordings(&store, &all)?;
+        let is_the_oracles = |entry: &Entry| {
+            let split = recordings[&entry.recording].capture.split.as_ref();
+            oracle.is_some_and(|oracle| is_same_split(split, oracle.capture().split.as_ref()))
+        };
+        match all.iter().any(is_the_oracles) {
+            true => all.retain(is_the_oracles),
+            false => all = of_latest_split(&store, all)?,
+        }
         let Freshness { changed, gone, mut unrecorded, partial_files } =
             Freshness::of(&store, path, &all, &Relocation { working_folder }, observer)?;
         let is_within = |name: &str| shard.is_none_or(|shard| shard.has(name));
         let is_wanted = |entry: &&Entry| {
-            !gone.contains(&entry.id)
-                && is_within(entry.repeats(&all).map_or(*entry, |(_, original)| original).case())
+            let source = entry.provenance.part().and_then(|part| part.source.as_deref());
+            let case = entry.repeats(&all).map_or(*entry, |(_, original)| original).case();
+            !gone.contains(&entry.id) && is_within(source.unwrap_or(case))
         };
         unrecorded.retain(|name| is_within(name));
         if shard.is_none() {
             unrecorded.extend(partial_files.iter().map(|file| format!("some rows of {file}")));
         }
         let runs = all.iter().filter(is_wanted).cloned().collect();
-        Ok(Self { runs, out_of_date: changed, unrecorded, ..Self::default() })
+        let mut failures = failed_commands(&store, &all)?;
+        failures.retain(|command| command.source.as_deref().is_none_or(is_within));
+        Ok(Self { runs, out_of_date: changed, unrecorded, failures, ..Self::default() })
     }
 
     /// The same, after recording what is out of date if the project's own `runsayer.toml` has its
@@ -77,7 +95,7 @@ impl RunSelection {
         shard: Option<Shard>,
         observer: &dyn Observer,
     ) -> Result<Self, Error> {
-        let stored = Self::stored(path, working_folder, shard, observer)?;
+        let stored = Self::stored(Some(oracle), path, working_folder, shard, observer)?;
         let names_a_program = |config: &ProjectConfig| {
             !config.options.command.is_empty() || config.options.call.is_some()
         };
@@ -85,6 +103,9 @@ impl RunSelection {
             return Ok(stored);
         };
         let store = Store::open(path)?;
+        if has_server(&store, &stored.runs)? {
+            return Ok(stored);
+        }
         let given = || stored.runs.iter().filter(|entry| !entry.is_generated());
         let Some(latest) = given().map(|entry| entry.recording).max() else { return Ok(stored) };
         let edited = config.folder.join(config::FILE).metadata().and_then(|about| about.modified());
@@ -129,7 +150,7 @@ impl RunSelection {
         let RecordedRuns { unbuilt, failure, .. } =
             record_with_generated(&plan.within(shard_of_inputs)?, path, observer)?;
         failure.iter().for_each(|failure| failure.warn(observer));
-        Ok(Self { unbuilt, ..Self::stored(path, working_folder, shard, observer)? })
+        Ok(Self { unbuilt, ..Self::stored(Some(oracle), path, working_folder, shard, observer)? })
     }
 }
 
@@ -143,6 +164,17 @@ fn for_oracle(
         return Err(Error::usage(format!(
             "the oracle was learned without `--redact {name}`, so it may need those values; \
              record with that, and learn again"
+        )));
+    }
+    let own = oracle.capture().split.as_ref();
+    if let Some(given) =
+        plan.setup.capture.split.as_ref().filter(|given| !is_same_split(Some(given), own))
+    {
+        return Err(Error::usage(format!(
+            "the oracle was learned {}, so it cannot judge the runs of `{}`; drop that, or record \
+             with it and learn again",
+            own.map_or("from whole runs".to_owned(), |own| format!("with `{}`", own.flag())),
+            given.flag()
         )));
     }
     plan.setup.capture = oracle.capture().clone();

@@ -51,6 +51,11 @@ pub fn stored_case(
     recording: &Recording,
     folder: &Path,
 ) -> Result<Case, Error> {
+    if recording.capture.split.is_some() {
+        // A call, request or row has no file, and its secrets are never looked for.
+        let (name, fields) = (name.to_owned(), fields_of(&input).unwrap_or_default());
+        return Ok(Case { name, input, file: None, fields, provenance: provenance.clone() });
+    }
     let input = real_input(name, provenance, input, recording)?;
     let (file, fields) = match &recording.inputs {
         Some(InputSource::Folder(inputs)) => {

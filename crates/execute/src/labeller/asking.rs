@@ -1,22 +1,24 @@
 //! Asks a reference or a checker about one run, or about all of a store's in parallel.
 
-use std::collections::BTreeMap;
-use std::sync::Mutex;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::thread;
 
 use runsayer_job::labels::{self, LabelCounts};
 use runsayer_job::{Error, NameList, Observer, Warning};
 use runsayer_record::Case;
-use runsayer_store::{Entry, Recording, RecordingId, Store};
-use runsayer_trace::{Behaviour, Exit, Output, Verdict};
+use runsayer_store::{Entry, InputSource, Recording, RecordingId, Store};
+use runsayer_trace::{Behaviour, Exit, Output, Split, Verdict, mask};
 
 use super::checker::Checker;
 use super::command::{
     LabellerAnswer, LabellerCommand, LabellerKind, Launcher, refuse_if_broken, words,
 };
+use super::part_reference::PartReference;
 use super::reference::Reference;
 use crate::inputs::case_of;
+use crate::parts::{of_latest_split, plain};
 use crate::{Relocation, plan};
 
 /// A labeller, with the runs of a store that it can be asked about.
@@ -24,7 +26,7 @@ pub struct StoreLabeller<'l> {
     command: &'l LabellerCommand,
     observer: &'l dyn Observer,
     pub entries: Vec<Entry>,
-    recordings: BTreeMap<RecordingId, (Recording, ProgramLabeller)>,
+    recordings: BTreeMap<RecordingId, (Recording, Arc<ProgramLabeller>)>,
     /// The names of the runs that have no input.
     others: Vec<String>,
 }
@@ -44,12 +46,14 @@ impl<'l> StoreLabeller<'l> {
         command: &'l LabellerCommand,
         observer: &'l dyn Observer,
     ) -> Result<Self, Error> {
-        let entries = store.entries()?;
+        let entries = of_latest_split(store, store.entries()?)?;
         let mut recordings =
             Relocation { working_folder: &command.folder }.recordings(store, &entries)?;
         let launcher = Launcher::of(command, recordings.values())?;
-        if recordings.values().any(|recording| recording.inputs.is_some()) {
-            recordings.retain(|_, recording| recording.inputs.is_some());
+        let has_inputs =
+            |recording: &Recording| recording.inputs.is_some() || recording.capture.split.is_some();
+        if recordings.values().any(has_inputs) {
+            recordings.retain(|_, recording| has_inputs(recording));
         }
         let (entries, others): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| {
             recordings.contains_key(&entry.recording)
@@ -62,12 +66,35 @@ impl<'l> StoreLabeller<'l> {
         }
         let others = others.into_iter().map(|entry| entry.name).collect();
 
-        let with_labeller = |(id, recording)| {
-            let labeller = ProgramLabeller::with_launcher(command, launcher.clone(), &recording)?;
-            Ok((id, (recording, labeller)))
-        };
-        let recordings = recordings.into_iter().map(with_labeller).collect::<Result<_, Error>>()?;
-        Ok(Self { command, observer, entries, recordings, others })
+        // A whole program is run once for the parts of all the recordings of one command.
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for entry in entries {
+            let Recording { program, inputs, capture, .. } = &recordings[&entry.recording];
+            let own = capture.split.is_none().then_some(entry.recording);
+            groups
+                .entry((own, program, inputs.as_ref().map(InputSource::path)))
+                .or_default()
+                .push(entry);
+        }
+        let (mut entries, mut labellers) = (Vec::new(), BTreeMap::new());
+        for mut group in groups.into_values() {
+            let ids = BTreeSet::from_iter(group.iter().map(|entry| entry.recording));
+            let (latest, runs) =
+                (&recordings[ids.last().expect("it has a run")], (store, &mut group[..]));
+            let labeller = Arc::new(ProgramLabeller::with_launcher(
+                command,
+                launcher.clone(),
+                latest,
+                runs,
+                observer,
+            )?);
+            labellers.extend(
+                ids.iter().map(|id| (*id, (recordings[id].clone(), Arc::clone(&labeller)))),
+            );
+            entries.append(&mut group);
+        }
+        entries.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(Self { command, observer, entries, recordings: labellers, others })
     }
 
     fn read(&self, store: &Store, entry: &Entry) -> Result<StoredRun, Error> {
@@ -95,12 +122,25 @@ impl<'l> StoreLabeller<'l> {
         self.ask_about(entry, self.read(store, entry))
     }
 
+    /// Lets a function that is the reference make all of its calls in one go.
+    fn prepare(&self, store: &Store) -> Result<(), Error> {
+        for (&id, (_, labeller)) in &self.recordings {
+            let Some(function) = labeller.function() else { continue };
+            let own = self.entries.iter().filter(|entry| entry.recording == id);
+            let runs = Vec::from_iter(own.filter_map(|entry| self.read(store, entry).ok()));
+            let runs = Vec::from_iter(runs.iter().map(|run| (run.case.clone(), &run.behaviour)));
+            function.prepare(&runs, self.observer.stop())?;
+        }
+        Ok(())
+    }
+
     /// The first error ends the work. After Ctrl-C, the answers so far are returned.
     pub fn ask_all(&self, store: &mut Store) -> Result<Vec<(&Entry, LabellerAnswer)>, Error> {
         let jobs = plan::jobs(self.command.jobs)?.min(self.entries.len());
         tracing::debug!(runs = self.entries.len(), jobs, "asking the labeller");
         self.observer.start("labelling", Some(self.entries.len()));
         let stop = self.observer.stop();
+        self.prepare(store)?;
         let questions = self.entries.iter().map(move |entry| (entry, self.read(store, entry)));
         let questions = Mutex::new(questions);
         let work = || {
@@ -244,31 +284,62 @@ impl Unanswered {
 }
 
 /// Gives verdicts on runs like those of one recording.
-pub struct ProgramLabeller(LabellingMethod);
+pub struct ProgramLabeller {
+    method: LabellingMethod,
+    split: Option<Split>,
+}
 
 enum LabellingMethod {
     Reference(Box<Reference>),
+    PartReference(Box<PartReference>),
     Checker(Checker),
 }
 
 impl ProgramLabeller {
-    pub fn new(command: &LabellerCommand, recording: &Recording) -> Result<Self, Error> {
-        Self::with_launcher(command, Launcher::of(command, [recording])?, recording)
+    /// `runs` are those of the recording's program, with their store.
+    pub fn new(
+        command: &LabellerCommand,
+        recording: &Recording,
+        runs: (&Store, &mut [Entry]),
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        Self::with_launcher(command, Launcher::of(command, [recording])?, recording, runs, observer)
     }
 
     fn with_launcher(
         command: &LabellerCommand,
         launcher: Launcher,
         recording: &Recording,
+        runs: (&Store, &mut [Entry]),
+        observer: &dyn Observer,
     ) -> Result<Self, Error> {
-        let words = words(&command.command)?;
-        Ok(Self(match &command.kind {
-            LabellerKind::Reference(options) => {
-                let reference = Reference::new(&words, launcher, recording, options)?;
-                LabellingMethod::Reference(reference.into())
-            }
-            LabellerKind::Checker => LabellingMethod::Checker(Checker { words, launcher }),
-        }))
+        let (words, split) = (words(&command.command)?, recording.capture.split.clone());
+        let LabellerKind::Reference(options) = &command.kind else {
+            return Ok(Self {
+                method: LabellingMethod::Checker(Checker { words, launcher }),
+                split,
+            });
+        };
+        let comparison = options.over(recording)?;
+        let of_parts =
+            split.as_ref().map(|_| PartReference::new(command, runs, comparison.clone(), observer));
+        let method = match of_parts.transpose()?.flatten() {
+            Some(reference) => LabellingMethod::PartReference(reference.into()),
+            None => LabellingMethod::Reference(
+                Reference::new(&words, launcher, recording, comparison)?.into(),
+            ),
+        };
+        Ok(Self { method, split })
+    }
+
+    fn function(&self) -> Option<&PartReference> {
+        let LabellingMethod::PartReference(reference) = &self.method else { return None };
+        reference.is_function().then_some(reference)
+    }
+
+    /// False for a whole program, which knows only the parts of its own work.
+    pub fn takes_new_inputs(&self) -> bool {
+        !matches!(self.method, LabellingMethod::PartReference(_)) || self.function().is_some()
     }
 
     /// `stderr` tells which error the run ended with, where that is known.
@@ -279,9 +350,25 @@ impl ProgramLabeller {
         stderr: Option<&Output>,
         stop: &AtomicBool,
     ) -> Result<LabellerAnswer, Error> {
-        match &self.0 {
-            LabellingMethod::Reference(reference) => reference.check(case, behaviour, stderr, stop),
-            LabellingMethod::Checker(checker) => checker.check(case, behaviour, stop),
+        let is_a_call = matches!(self.split, Some(Split::Calls(_)));
+        let untyped = is_a_call.then(|| (plain::case(case), plain::behaviour(behaviour)));
+        let shown =
+            untyped.as_ref().map_or((case, behaviour), |(case, behaviour)| (case, behaviour));
+        match &self.method {
+            _ if is_a_call
+                && self.takes_new_inputs()
+                && mask::stands_for_a_secret_in(&case.input) =>
+            {
+                Ok(LabellerAnswer::none(
+                    "an argument had a secret, which was not stored; give a whole command that makes \
+                 the calls",
+                ))
+            }
+            LabellingMethod::PartReference(reference) => reference.check(case, behaviour, stop),
+            LabellingMethod::Reference(reference) => {
+                reference.check(shown.0, shown.1, stderr, stop)
+            }
+            LabellingMethod::Checker(checker) => checker.check(shown.0, shown.1, stop),
         }
     }
 }

@@ -7,11 +7,12 @@ use std::{env, fs};
 use runsayer_job::{Error, crash};
 use runsayer_record::Case;
 use runsayer_store::Recording;
-use runsayer_trace::{Behaviour, Exit, Output, Run, Verdict, mask};
+use runsayer_trace::{Behaviour, Exit, Output, Run, Split, Verdict, mask};
 
 use super::command::{LabellerAnswer, Launcher, command, words};
 use super::runtime_errors::{UncaughtError, UncaughtErrorKind};
 use crate::inputs::stored_case;
+use crate::parts::plain;
 use crate::{TIMEOUT_FOR_AN_INPUT, config};
 
 const SHELLS: [&str; 5] = ["sh", "bash", "dash", "ksh", "zsh"];
@@ -50,7 +51,13 @@ impl Checker {
     ) -> Result<Option<bool>, Error> {
         let folder = self.launcher.folder();
         let case = stored_case(&run.name, &run.provenance, run.input.clone(), recording, folder)?;
-        match self.check(&case, &run.behaviour, stop)? {
+        let answer = match recording.capture.split {
+            Some(Split::Calls(_)) => {
+                self.check(&plain::case(&case), &plain::behaviour(&run.behaviour), stop)
+            }
+            _ => self.check(&case, &run.behaviour, stop),
+        };
+        match answer? {
             LabellerAnswer { complaint: Some(error), .. } => Err(Error::usage(format!(
                 "the fact `{}` crashed on {:?}: {error}; make it exit 0 or 1 for every run",
                 shell_words::join(&self.words),

@@ -10,7 +10,7 @@ use runsayer_job::Error;
 use runsayer_job::labels::LabelRemarks;
 use runsayer_record::{Case, Confinement, Program, UntracedRun, UntracedRunner};
 use runsayer_store::{Label, LabelSubject, Mark, Origin, Recording};
-use runsayer_trace::{Behaviour, Exit, Output, Redaction, Verdict};
+use runsayer_trace::{Behaviour, Comparison, Exit, Output, Redaction, Verdict};
 
 use crate::{TIMEOUT_FOR_AN_INPUT, config, plan, secrets};
 
@@ -41,6 +41,13 @@ pub enum LabellerKind {
 pub struct ComparisonOptions {
     pub scrub: Vec<String>,
     pub tolerance: Option<f64>,
+}
+
+impl ComparisonOptions {
+    pub(super) fn over(&self, recording: &Recording) -> Result<Comparison, Error> {
+        let scrub = if self.scrub.is_empty() { &recording.scrub } else { &self.scrub };
+        Ok(Comparison::new(scrub, self.tolerance.unwrap_or(recording.tolerance))?)
+    }
 }
 
 impl LabellerCommand {

@@ -3,6 +3,7 @@
 mod asking;
 mod checker;
 mod command;
+mod part_reference;
 mod reference;
 mod runtime_errors;
 

@@ -5,10 +5,12 @@ use std::sync::atomic::AtomicBool;
 use runsayer_job::{Error, crash};
 use runsayer_record::{Case, Program};
 use runsayer_store::Recording;
+use runsayer_trace::typed_json::RETURNED;
 use runsayer_trace::{Behaviour, Comparison, Equivalence, Exit, Output, Verdict};
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::command::{ComparisonOptions, LabellerAnswer, Launcher, command};
+use super::command::{LabellerAnswer, Launcher, command};
 use super::runtime_errors::{UncaughtError, UncaughtErrorKind};
 
 use crate::options::{function_name, other_call};
@@ -21,6 +23,8 @@ pub(super) struct Reference {
     comparison: Comparison,
     /// The runs are calls of a function, and the reference is a command that prints the result.
     prints_result: bool,
+    /// They were taken from a command's work, so the reference may have been meant as a whole one.
+    is_of_calls: bool,
 }
 
 impl Reference {
@@ -37,6 +41,12 @@ impl Reference {
             Err(cause) => return Ok(LabellerAnswer::none(cause)),
         };
         let behaviour = &crate::secrets::revealed(behaviour, &right, &case.input);
+        if self.is_of_calls && right.exit == Exit::Code(0) && !may_be_a_result(&right, behaviour) {
+            return Ok(LabellerAnswer::none(
+                "the command printed no result as JSON, and run as a whole it made no call of the \
+                 function",
+            ));
+        }
         let likeness = match self.prints_result {
             true => compare_result(behaviour, &right, &self.comparison),
             false => self.comparison.compare(behaviour, &right),
@@ -75,12 +85,12 @@ impl Reference {
         words: &[String],
         launcher: Launcher,
         recording: &Recording,
-        options: &ComparisonOptions,
+        comparison: Comparison,
     ) -> Result<Self, Error> {
-        let scrub = if options.scrub.is_empty() { &recording.scrub } else { &options.scrub };
-        let comparison = Comparison::new(scrub, options.tolerance.unwrap_or(recording.tolerance))?;
+        let is_of_calls = recording.capture.split.is_some();
         let sole_word = if let [word] = words { Some(word) } else { None };
         let (program, prints_result) = match program_of(recording)? {
+            _ if is_of_calls => (command(words), true),
             Program::Call(call) => {
                 let other =
                     |word: &String| other_call(&call, word, &recording.folder, &recording.sources);
@@ -91,7 +101,7 @@ impl Reference {
             }
             Program::Command(_) if sole_word.is_some_and(|word| function_name(word).is_some()) => {
                 return Err(Error::usage(
-                    "a function is a reference only for runs of --call; give a command, as in \
+                    "a function is a reference only for runs of --call or --each; give a command, as in \
                      'CMD {}'",
                 ));
             }
@@ -106,8 +116,16 @@ impl Reference {
                 (command(words), false)
             }
         };
-        Ok(Self { launcher, program, comparison, prints_result })
+        Ok(Self { launcher, program, comparison, prints_result, is_of_calls })
     }
+}
+
+/// Only a text may be printed bare.
+fn may_be_a_result(command: &Behaviour, call: &Behaviour) -> bool {
+    let printed = command.output();
+    call.output().start.starts_with(b"\"")
+        || printed.is_cut()
+        || serde_json::from_slice::<IgnoredAny>(&printed.start).is_ok()
 }
 
 /// A call that raised matches a command that failed. Else the command prints the result as JSON,
@@ -137,8 +155,13 @@ fn is_same_result(call: &Behaviour, command: &Behaviour, comparison: &Comparison
     let bare = printed.strip_suffix('\n').unwrap_or(&printed);
     same_text(result.trim(), printed.trim(), comparison)
         || parsed(&result).is_some_and(|result| {
-            result.as_str().is_some_and(|result| same_text(result, bare, comparison))
-                || parsed(&printed).is_some_and(|printed| same_json(&result, &printed, comparison))
+            // A command cannot show what a call changed in its arguments.
+            let returned = result.get(RETURNED).filter(|returned| !returned.is_null());
+            [&result].into_iter().chain(returned).any(|result| {
+                result.as_str().is_some_and(|result| same_text(result, bare, comparison))
+                    || parsed(&printed)
+                        .is_some_and(|printed| same_json(result, &printed, comparison))
+            })
         })
 }
 

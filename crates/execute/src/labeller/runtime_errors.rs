@@ -138,6 +138,11 @@ impl UncaughtError {
             .then(|| Self::uncaught(&text))?
     }
 
+    /// Of a call, which has only the error's type and message to show.
+    pub fn raised(error: &str) -> Option<Self> {
+        Self::uncaught(&format!("Traceback (most recent call last):\n{error}\n"))
+    }
+
     /// Whether both are the same type of error; or, if they have no type, say the same.
     pub fn is_like(&self, other: &Self) -> bool {
         let [own, others] =

@@ -4,13 +4,15 @@ use std::path::PathBuf;
 
 use runsayer_job::{Error, Observer};
 use runsayer_record::{FunctionCall, Program};
-use runsayer_store::Entry;
-use runsayer_trace::{Behaviour, Capture, StartMode};
+use runsayer_store::{Entry, Store};
+use runsayer_trace::{Behaviour, Capture, Split, StartMode};
 
 use super::base_plan::{self, BaseFiles};
 use super::checkout::Checkout;
 use super::isolation;
 use crate::options::other_call;
+use crate::parts::alone::{self, CallGroup};
+use crate::parts::pairing::with_paths;
 use crate::side_store::{self, VersionRuns};
 use crate::{RecordingPlan, labeller};
 
@@ -92,7 +94,13 @@ fn of_command(
     if !sources.is_empty() {
         plan.setup.sources = sources.to_vec();
     } else if own.inputs.is_some() {
-        plan.setup.capture = Capture { black_box: true, ..Capture::default() };
+        let Capture { redact, split, .. } = own.setup.capture.clone();
+        plan.setup.capture = match split {
+            None => Capture { black_box: true, ..Capture::default() },
+            Some(Split::Calls(_)) => own.setup.capture.clone(),
+            // A part is named after its masked input.
+            split => Capture { black_box: true, redact, split, ..Capture::default() },
+        };
     }
     Ok(plan)
 }
@@ -100,6 +108,34 @@ fn of_command(
 impl PreparedBase {
     pub fn commit(&self) -> Option<String> {
         self.checkout.as_ref().map(|(checkout, _)| checkout.commit.clone())
+    }
+
+    pub(crate) fn plan(&self) -> &RecordingPlan {
+        &self.plan
+    }
+
+    pub(crate) fn paths(&self) -> &[[PathBuf; 2]] {
+        &self.paths
+    }
+
+    /// Adds these calls to the store of `version`. There are none if they ran any code but the base's.
+    pub(crate) fn record_calls(
+        &self,
+        groups: &[CallGroup],
+        version: &VersionRuns,
+        observer: &dyn Observer,
+    ) -> Result<Vec<Entry>, Error> {
+        let (path, store) = (version.path.clone(), Store::open(&version.path)?);
+        let recorded = alone::record(&self.plan, groups, &path, observer)?;
+        let made = VersionRuns { path, store, recorded };
+        let is_own = !made.recorded.runs.is_empty() && self.isolation_problem(&made)?.is_none();
+        Ok(if is_own { made.recorded.runs } else { Vec::new() })
+    }
+
+    fn isolation_problem(&self, version: &VersionRuns) -> Result<Option<String>, Error> {
+        let Some((checkout, files)) = &self.checkout else { return Ok(None) };
+        let inputs = self.plan.inputs.as_ref().and_then(|inputs| inputs.path().canonicalize().ok());
+        isolation::problem(&self.plan.setup, inputs.as_deref(), files, checkout, version)
     }
 
     pub fn record(&self, path: PathBuf, observer: &dyn Observer) -> Result<VersionRuns, Error> {
@@ -116,11 +152,7 @@ impl PreparedBase {
             }
             other => other,
         })?;
-        let inputs = self.plan.inputs.as_ref().and_then(|inputs| inputs.path().canonicalize().ok());
-        if let Some((checkout, files)) = &self.checkout
-            && let Some(problem) =
-                isolation::problem(&self.plan.setup, inputs.as_deref(), files, checkout, &version)?
-        {
+        if let Some(problem) = self.isolation_problem(&version)? {
             // Mending the installation changes no file that the runs loaded.
             drop(version.store);
             side_store::discard(&version.path)?;
@@ -133,11 +165,7 @@ impl PreparedBase {
     pub fn behaviour(&self, version: &VersionRuns, entry: &Entry) -> Result<Behaviour, Error> {
         let mut behaviour = version.store.behaviour(entry)?;
         for output in behaviour.outputs_mut() {
-            for paths in &self.paths {
-                let [theirs, ours] =
-                    paths.each_ref().map(|path| path.as_os_str().as_encoded_bytes());
-                *output = output.clone().replacing(theirs, ours);
-            }
+            *output = with_paths(std::mem::take(output), &self.paths);
         }
         Ok(behaviour)
     }

@@ -11,4 +11,4 @@ mod isolation;
 mod mirror;
 mod revision;
 
-pub use base::BaseVersion;
+pub use base::{BaseVersion, PreparedBase};

@@ -9,13 +9,14 @@ use runsayer_analysis::pool::RunPool;
 use runsayer_analysis::{Hints, judge, oracle};
 use runsayer_execute::change::{self, BehaviourChange};
 use runsayer_execute::labeller::{LabellerCommand, StoreLabeller};
+use runsayer_execute::parts::is_callable;
 use runsayer_execute::side_store::{self, SideStore, VersionRuns};
-use runsayer_execute::{RecordOptions, RecordingPlan};
+use runsayer_execute::{RecordOptions, Rerun, RerunResult};
 use runsayer_job::gate::{self, CheckOutcome, Gate};
 use runsayer_job::{Error, Observer, runs};
 use runsayer_oracle::{Doubt, Oracle};
 use runsayer_store::{Entry, Mark, Store};
-use runsayer_trace::{Provenance, Repetition, Verdict};
+use runsayer_trace::{Provenance, Repetition, Split, Verdict};
 
 use reason::RunPair;
 pub use reason::{FixReason, FixVerdict};
@@ -52,6 +53,8 @@ pub struct FixCheck {
     pub kept: Vec<String>,
     /// How many of those are labelled as passing.
     pub kept_labelled: usize,
+    /// How many calls, requests or rows were not made again, of those with no label or suspicion.
+    pub missed: usize,
     /// Where the program ran, if that is not at or above the working folder.
     pub elsewhere: Option<PathBuf>,
     pub gate: Gate,
@@ -71,37 +74,64 @@ pub fn check_fix(
         .retain(|entry| !matches!(entry.provenance, Provenance::Repeated(Repetition::Example, _)));
     // The store has a deleted input's bytes, and nothing of a deleted test.
     entries.retain(|entry| !(entry.is_gone && entry.is_test()));
-    let plans =
-        RecordingPlan::for_reruns(&request.flags, &store, &entries, path, &request.working_folder)?;
+    // A call that its command no longer makes can only be made alone.
+    entries
+        .retain(|entry| !entry.is_gone || entry.provenance.part().is_none() || is_callable(entry));
+    let plans = Rerun::all(&request.flags, &store, &entries, path, &request.working_folder)?;
     let Expectation { basis, p_fail } = Expectation::of(request, &store, &entries, path, observer)?;
-    let rerun =
-        |(plan, number)| side_store::record(plan, SideStore::Fixed(number).within(path), observer);
+    let rerun = |(plan, number): (&Rerun, _)| {
+        plan.record(&store, SideStore::Fixed(number).within(path), observer)
+    };
     let mut reruns = plans.iter().zip(0..).map(rerun).collect::<Result<Vec<_>, _>>()?;
     let mut stopped = BTreeSet::new();
-    for VersionRuns { recorded, .. } in &reruns {
+    for VersionRuns { recorded, .. } in reruns.iter().map(|rerun| &rerun.version) {
         recorded.failure.iter().for_each(|failure| failure.warn(observer));
         stopped.extend(recorded.stopped.clone());
     }
 
-    let mut observed = Vec::with_capacity(entries.len());
-    for before in entries.iter().filter(|entry| !stopped.contains(&entry.name)) {
-        let p_fail = p_fail.get(&before.name).copied();
-        observed.push(RunPair::new((&store, before), rerun_of(&reruns, before), p_fail)?);
+    let (mut observed, mut missed) = (Vec::with_capacity(entries.len()), Vec::new());
+    for (plan, rerun) in plans.iter().zip(&reruns) {
+        let (split, mut own) = (&plan.plan.setup.capture.split, Vec::new());
+        for before in plan.entries.iter().filter(|entry| !stopped.contains(&entry.name)) {
+            let p_fail = p_fail.get(&before.name).copied();
+            own.push(RunPair::new(
+                (&store, before),
+                rerun_of(&reruns, before),
+                p_fail,
+                split.is_some(),
+            )?);
+        }
+        // A fix changes what later calls are given, so some of them are bound to be others now.
+        let may_lose =
+            matches!(split, Some(Split::Calls(_))) || rerun.version.recorded.left_out() > 0;
+        if may_lose && 2 * own.iter().filter(|run| run.may_be_missed()).count() < own.len() {
+            missed.extend(
+                own.extract_if(.., |run| run.may_be_missed()).map(|run| run.before.name.clone()),
+            );
+        }
+        observed.append(&mut own);
     }
+    observed.sort_by_key(|run| &run.before.name);
     let mut reasons = reason::for_all(&observed);
     if let Some(reference) = &request.reference {
-        let open = observed.iter().zip(&reasons).filter_map(|(run, reason)| {
-            reason.is_some_and(FixReason::needs_a_look).then_some(run.before.name.as_str())
-        });
-        let open: BTreeSet<_> = open.collect();
+        let now_named = |run: &RunPair| Some(rerun_of(&reruns, run.before)?.1.name.clone());
+        let names = Vec::from_iter(observed.iter().map(now_named));
+        let open = names
+            .iter()
+            .zip(&reasons)
+            .filter(|(_, reason)| reason.is_some_and(FixReason::needs_a_look));
+        let open: BTreeSet<_> = open.filter_map(|(name, _)| name.as_deref()).collect();
         let mut verdicts = BTreeMap::new();
-        for version in &mut reruns {
+        for RerunResult { version, .. } in &mut reruns {
             let is_open = |name: &str| open.contains(name);
-            let labeller = StoreLabeller::new(&version.store, reference, observer)?;
-            verdicts.extend(labeller.verdicts(&mut version.store, is_open)?);
+            if version.store.entries()?.iter().any(|entry| is_open(&entry.name)) {
+                let labeller = StoreLabeller::new(&version.store, reference, observer)?;
+                verdicts.extend(labeller.verdicts(&mut version.store, is_open)?);
+            }
         }
-        for (run, reason) in observed.iter().zip(&mut reasons) {
-            *reason = match verdicts.get(&run.before.name) {
+        for ((run, name), reason) in observed.iter().zip(&names).zip(&mut reasons) {
+            let name = name.as_ref().filter(|_| reason.is_some_and(FixReason::needs_a_look));
+            *reason = match name.and_then(|name| verdicts.get(name)) {
                 Some(Verdict::Pass) => run.has_changed.then_some(FixReason::LikeTheReference),
                 Some(Verdict::Fail) => Some(FixReason::UnlikeTheReference),
                 None => *reason,
@@ -112,6 +142,9 @@ pub fn check_fix(
     let (mut findings, mut kept) = (Vec::new(), Vec::<&Entry>::new());
     let mut checks = Vec::from_iter(
         stopped.into_iter().map(|run| (run, CheckOutcome::Skipped("confinement stopped it"))),
+    );
+    checks.extend(
+        missed.iter().map(|run| (run.clone(), CheckOutcome::Skipped("it was not made again"))),
     );
     for (run, reason) in observed.iter().zip(reasons) {
         let outcome = match reason.map(FixReason::ruling) {
@@ -137,9 +170,15 @@ pub fn check_fix(
         by_ruling.then(b.surprise().total_cmp(&a.surprise())).then(a.reason.cmp(&b.reason))
     });
     // A new run that fails, such as a test's, or the command's own when a fixture breaks.
-    for version in &reruns {
+    for RerunResult { version, new_failures, .. } in &reruns {
+        for change in new_failures.iter().map(BehaviourChange::of_command) {
+            checks.push((change.run.clone(), CheckOutcome::Found(gate::Finding::FixRejected)));
+            findings.insert(0, FixFinding { reason: FixReason::NewCrash, p_fail: None, change });
+        }
+        // A new call may raise an error that its caller expects.
         let is_new = |entry: &&Entry| {
             entry.exit.is_crash()
+                && entry.provenance.part().is_none()
                 && runs::named(&entries, entry.case()).is_none()
                 && runs::named(&entries, &entry.name).is_none()
         };
@@ -151,7 +190,7 @@ pub fn check_fix(
             checks.push((entry.name.clone(), CheckOutcome::Found(gate::Finding::FixRejected)));
         }
     }
-    let unbuilt = reruns.iter().find_map(|version| version.recorded.unbuilt.as_deref());
+    let unbuilt = reruns.iter().find_map(|rerun| rerun.version.recorded.unbuilt.as_deref());
     let gate = match findings.is_empty() {
         true => Gate::new(
             [],
@@ -160,7 +199,7 @@ pub fn check_fix(
         ),
         false => Gate::new(checks, change::all_dead(&store, &entries)),
     };
-    let mut folders = plans.iter().map(|plan| &plan.setup.folder);
+    let mut folders = plans.iter().map(|rerun| &rerun.plan.setup.folder);
     Ok(FixCheck {
         ruling: findings.first().map_or(FixVerdict::Accepted, |finding| finding.reason.ruling()),
         basis,
@@ -168,6 +207,7 @@ pub fn check_fix(
         gate: gate.unless_unbuilt(unbuilt),
         kept_labelled: kept.iter().filter(|entry| entry.verdict() == Some(Verdict::Pass)).count(),
         kept: kept.into_iter().map(|entry| entry.name.clone()).collect(),
+        missed: missed.len(),
         elsewhere: folders.find(|folder| !request.working_folder.starts_with(folder)).cloned(),
     })
 }
@@ -184,9 +224,17 @@ impl FixFinding {
 }
 
 /// A test that passes is not run again, so its first attempt may have to stand for a later one.
-fn rerun_of<'v>(versions: &'v [VersionRuns], entry: &Entry) -> Option<(&'v Store, &'v Entry)> {
+fn rerun_of<'v>(reruns: &'v [RerunResult], entry: &Entry) -> Option<(&'v Store, &'v Entry)> {
+    let partner = reruns
+        .iter()
+        .find_map(|rerun| Some((&rerun.version.store, rerun.partners.get(&entry.name)?)));
+    if partner.is_some() || entry.provenance.part().is_some() {
+        return partner;
+    }
     let named = |name: &str| {
-        let mut stores = versions.iter().map(|version| (&version.store, &version.recorded.runs));
+        let mut stores = reruns
+            .iter()
+            .map(|RerunResult { version, .. }| (&version.store, &version.recorded.runs));
         stores.find_map(|(store, runs)| Some((store, runs::named(runs, name)?)))
     };
     match &entry.provenance {

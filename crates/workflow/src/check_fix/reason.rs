@@ -29,6 +29,8 @@ pub enum FixReason {
     UnlikeTheReference,
     /// It was not run, as when a test is deleted or skipped.
     Gone,
+    /// The command no longer makes this call, request or row, and it cannot be made alone.
+    NotMade,
     /// Its results cannot be compared.
     NotCompared,
     /// It is unchanged, and the oracle calls it failing.
@@ -50,6 +52,7 @@ pub(super) struct RunPair<'e> {
     pub has_changed: bool,
     pub p_fail: Option<f64>,
     pub is_dead_on_both_sides: bool,
+    is_part: bool,
     is_comparable: bool,
     is_new_crash: bool,
     is_newly_skipped: bool,
@@ -65,7 +68,7 @@ impl FixReason {
         use FixReason::*;
         match self {
             StillFails | Broken | NewCrash | UnlikeTheReference | Gone => FixVerdict::Rejected,
-            NotCompared | LooksUnfixed | LooksBroken => FixVerdict::Unsure,
+            NotMade | NotCompared | LooksUnfixed | LooksBroken => FixVerdict::Unsure,
             Mended | Changed | LikeTheReference | Approved => FixVerdict::Accepted,
         }
     }
@@ -82,12 +85,14 @@ impl<'e> RunPair<'e> {
         (store, before): (&Store, &'e Entry),
         after: Option<(&Store, &Entry)>,
         p_fail: Option<f64>,
+        is_part: bool,
     ) -> Result<Self, Error> {
         let mut run = Self {
             before,
             has_changed: false,
             p_fail,
             is_dead_on_both_sides: false,
+            is_part,
             is_comparable: true,
             is_new_crash: false,
             is_newly_skipped: false,
@@ -107,7 +112,10 @@ impl<'e> RunPair<'e> {
             run.is_newly_skipped =
                 after.exit == Exit::Test(TestOutcome::Skipped) && before.exit != after.exit;
             run.is_plainly_failing = after.exit.is_crash() && !matches!(after.exit, Exit::Code(_));
-            let effective = store.effective_label_of(after, owner)?;
+            // Labels go by a part's earlier name and input, which a new parameter changes.
+            let Entry { name, input, .. } = if is_part { before } else { after }.clone();
+            let effective =
+                store.effective_label_of(&Entry { name, input, ..after.clone() }, owner)?;
             // A person has failed a test that passes, and its code is no longer what they judged.
             let is_overtaken = run.mark() == Some(Mark::Fail)
                 && after.is_test()
@@ -121,12 +129,23 @@ impl<'e> RunPair<'e> {
         Ok(run)
     }
 
+    /// Whether it was not made again, and nothing says that it mattered.
+    pub fn may_be_missed(&self) -> bool {
+        self.is_part
+            && self.effective.is_none()
+            && self.mark().is_none()
+            && self.p_fail.is_none_or(|chance| chance < EXPECTED)
+    }
+
     fn mark(&self) -> Option<Mark> {
         self.before.label.any().filter(|_| is_labelled(self.before)).map(|label| label.mark)
     }
 
     fn reason(&self, expected: f64) -> Option<FixReason> {
         let Some(effective) = &self.effective else {
+            if self.is_part {
+                return Some(FixReason::NotMade);
+            }
             // A command has a run of its own only while it fails outside its tests.
             let was_a_failed_command = !self.before.is_test() && self.before.exit.is_crash();
             return Some(if was_a_failed_command { FixReason::Changed } else { FixReason::Gone });

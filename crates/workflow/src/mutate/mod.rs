@@ -11,7 +11,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use runsayer_execute::side_store::{self, SideStore};
-use runsayer_execute::{RecordOptions, RecordingPlan, StoppedRuns};
+use runsayer_execute::{RecordOptions, RecordingPlan, Rerun, StoppedRuns};
 use runsayer_job::{Error, Observer};
 use runsayer_record::Recorded;
 use runsayer_store::Store;
@@ -112,10 +112,10 @@ fn plan(
     let again = |store: Store| {
         let mut entries = store.entries()?;
         entries.retain(|entry| !entry.is_gone && !entry.is_generated());
-        RecordingPlan::for_reruns(flags, &store, &entries, path, working_folder)
+        Rerun::all(flags, &store, &entries, path, working_folder)
     };
     let plan = match stored.map(again).transpose()?.and_then(|plans| plans.into_iter().next()) {
-        Some(plan) => plan,
+        Some(rerun) => rerun.command(observer)?,
         None => RecordingPlan::new(flags.clone(), working_folder, path, observer)?,
     };
     if plan.setup.capture.black_box {
@@ -141,7 +141,8 @@ fn run_mutant(
     let (timeouts, mut verdicts) = (AtomicUsize::new(0), Vec::new());
     let is_chosen = |name: &str| runs.as_ref().is_none_or(|names| names.contains(name));
     let original = |name: &str| originals.by_name.get(name).filter(|_| is_chosen(name));
-    let is_wanted = |name: &str| timeouts.load(Relaxed) < MOST_TIMEOUTS && original(name).is_some();
+    let inputs = originals.inputs(is_chosen);
+    let is_wanted = |name: &str| timeouts.load(Relaxed) < MOST_TIMEOUTS && inputs.contains(name);
     let result = runsayer_execute::run(plan, &is_wanted, observer.stop(), &mut |recorded| {
         match recorded {
             Recorded::Unit(unit) => mutant_store.add_unit(&unit)?,

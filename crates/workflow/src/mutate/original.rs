@@ -1,9 +1,10 @@
 //! Runs the program as it is, twice: for its operators, its pace, and the runs that mutants are
 //! held to.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::{Duration, Instant};
 
+use runsayer_execute::parts::of_latest_split;
 use runsayer_execute::{RecordingPlan, StoppedRuns, run};
 use runsayer_job::{Error, NameList, Observer, Warning};
 use runsayer_record::Recorded;
@@ -21,6 +22,16 @@ pub(super) struct OriginalRuns {
     /// By the name of the case or the test.
     pub by_name: BTreeMap<String, Entry>,
     pub operators: BTreeMap<UnitId, Vec<Operator>>,
+    /// By the name of a call, request or row: that of the input whose work it is part of.
+    sources: HashMap<String, String>,
+}
+
+impl OriginalRuns {
+    /// The names of the inputs that make the chosen runs.
+    pub fn inputs(&self, is_chosen: impl Fn(&str) -> bool) -> HashSet<&str> {
+        let chosen = self.by_name.keys().filter(|name| is_chosen(name));
+        chosen.map(|name| self.sources.get(name).unwrap_or(name).as_str()).collect()
+    }
 }
 
 /// It also gives the plan the mutants' timeout. Runs that are labelled failing in `own` are left
@@ -31,7 +42,9 @@ pub(super) fn run_original(
     mutant_store: &mut MutantStore,
     observer: &dyn Observer,
 ) -> Result<OriginalRuns, Error> {
-    let failing = own.entries()?.into_iter().filter(|entry| entry.verdict() == Some(Verdict::Fail));
+    let failing = of_latest_split(own, own.entries()?)?
+        .into_iter()
+        .filter(|entry| entry.verdict() == Some(Verdict::Fail));
     let failing: HashSet<_> = failing.map(|entry| entry.name).collect();
     let (mut originals, count) =
         (OriginalRuns::default(), plan.inputs.as_ref().map(|inputs| inputs.count()));
@@ -46,6 +59,8 @@ pub(super) fn run_original(
                 has_kept = is_wanted(&run.name) && may_be_right(&run);
                 if has_kept {
                     let name = run.name.clone();
+                    let source = run.provenance.part().and_then(|part| part.source.clone());
+                    originals.sources.extend(source.map(|source| (name.clone(), source)));
                     originals.by_name.insert(name, mutant_store.add_run(ORIGINAL, *run)?);
                 }
                 observer.advance();
@@ -83,7 +98,8 @@ fn confirm(
 ) -> Result<(), Error> {
     let (began, mut pace, mut steady) = (Instant::now(), None, HashSet::new());
     observer.start("running it again", Some(originals.by_name.len()));
-    run(plan, &|name| originals.by_name.contains_key(name), observer.stop(), &mut |recorded| {
+    let inputs = originals.inputs(|_| true);
+    run(plan, &|name| inputs.contains(name), observer.stop(), &mut |recorded| {
         match recorded {
             Recorded::Pace { slowest, may_fork } => pace = Some((slowest, may_fork)),
             Recorded::Run(run) => {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use runsayer_edits::{EditedInput, InputEditor};
+use runsayer_edits::{EditedInput, FixedParts, InputEditor};
 use runsayer_learn::{Literal, RuleEnsemble, RunFacts, SeededRng};
 use runsayer_trace::{Units, Verdict};
 
@@ -35,10 +35,10 @@ pub(super) struct EditedSeed {
 }
 
 impl InputMutator {
-    pub fn new(sample: &TrainingSample, units: &Units, id_field: Option<&str>, seed: u64) -> Self {
+    pub fn new(sample: &TrainingSample, units: &Units, fixed: FixedParts, seed: u64) -> Self {
         // Refining again should not try the same inputs.
         let mut random = SeededRng::new(seed, sample.members.len() as u64);
-        let mut editor = InputEditor::new(random.fraction().to_bits(), id_field.map(str::to_owned));
+        let mut editor = InputEditor::new(random.fraction().to_bits(), fixed);
         for input in sample.members.iter().flat_map(|member| &member.input) {
             editor.add_input(input);
         }

@@ -57,7 +57,15 @@ impl<'t, 'l> BudgetedLabeller<'t, 'l> {
     ) -> Result<Self, Error> {
         let (program, origin) = match &source {
             LabelSource::Program(command) => {
-                (Some(ProgramLabeller::new(command, &seeds.recording)?), command.origin())
+                let runs = (store, &mut seeds.entries.clone()[..]);
+                let program = ProgramLabeller::new(command, &seeds.recording, runs, observer)?;
+                if !program.takes_new_inputs() {
+                    return Err(Error::usage(
+                        "a whole command knows only the calls that it makes itself; for new ones, \
+                         give a MODULE:FUNCTION, or a command that prints one call's result",
+                    ));
+                }
+                (Some(program), command.origin())
             }
             _ => (None, Origin::Person),
         };
@@ -148,7 +156,8 @@ impl<'t, 'l> BudgetedLabeller<'t, 'l> {
             return Ok(LabellerAnswer::none("nobody was asked"));
         };
         let stored = || {
-            let entry = runs::find(self.store, name)?;
+            let seed = runs::named(&self.seeds.entries, name).cloned();
+            let entry = seed.map_or_else(|| runs::find(self.store, name), Ok)?;
             let recording = self.store.recording(entry.recording)?;
             let case = case_of(self.store, &entry, &recording, &self.seeds.plan.setup.folder)?;
             Ok::<_, Error>((case, self.store.behaviour(&entry)?, Some(self.store.stderr(&entry)?)))

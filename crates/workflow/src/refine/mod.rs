@@ -54,7 +54,7 @@ pub fn refine(
     observer: &dyn Observer,
 ) -> Result<RefineResult, Error> {
     let store = Store::open(path)?;
-    let seeds = SeedRuns::find(&store, path, request)?;
+    let seeds = SeedRuns::find(&store, path, request, observer)?;
     let external = ExternalInputs::open(request, &seeds, path, observer)?;
     let mut labeller = BudgetedLabeller::new(source, &seeds, request, &store, observer)?;
     let result = seeds.plan.in_batches(&seeds.recording, &seeds.store, observer, |batches| {

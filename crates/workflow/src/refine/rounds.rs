@@ -66,8 +66,12 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
         let failing = (0..sample.members.len())
             .filter(|&row| !knows_failure || sample.verdict(row) == Some(Verdict::Fail));
         runner.failures = failing.filter_map(|row| sample.members[row].crash).collect();
-        let mutator =
-            InputMutator::new(&sample, runner.reader.code.units(), seeds.id_field(), request.seed);
+        let mutator = InputMutator::new(
+            &sample,
+            runner.reader.code.units(),
+            seeds.fixed_parts(),
+            request.seed,
+        );
         let tried = seeds.entries.iter().map(|entry| entry.input).collect();
         let shrunk = Vec::new();
         Ok(Self { request, seeds, runner, sample, mutator, external, tried, shrunk, observer })
@@ -234,9 +238,9 @@ impl<'r, 'b, 'p> RefinementLoop<'r, 'b, 'p> {
             let (rules, p_fail) = self.rules();
             let Some((start, input)) = self.start(&p_fail) else { break };
             let is_bold = labeller.left() > until + LABELS_TO_CONFIRM;
-            let (id_field, deadline) =
-                (self.seeds.id_field(), labeller.time.deadline(TIME_TO_SHRINK));
-            let shrinker = InputShrinker { rules: &rules, id_field, most_trials, deadline };
+            let (fixed, deadline) =
+                (&self.seeds.fixed_parts(), labeller.time.deadline(TIME_TO_SHRINK));
+            let shrinker = InputShrinker { rules: &rules, fixed, most_trials, deadline };
             self.observer.start("shrinking", None);
             let certainty = if is_bold { 0.0 } else { p_fail[start] };
             let shrunk = shrinker.shrink(&input, certainty, &mut self.runner)?;

@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use runsayer_analysis::Hints;
+use runsayer_edits::FixedParts;
 use runsayer_execute::generated::InputGenerator;
 use runsayer_execute::inputs::Inputs;
-use runsayer_execute::{RecordOptions, RecordingPlan, Relocation, changed_file};
+use runsayer_execute::parts::{is_callable, of_latest_split};
+use runsayer_execute::{RecordOptions, RecordingPlan, Relocation, Rerun, changed_file};
 use runsayer_job::{Error, Observer, runs};
 use runsayer_record::Program;
 use runsayer_store::{Entry, InputSource, Recording, RecordingId, Store};
-use runsayer_trace::{Digest, Exit, Verdict};
+use runsayer_trace::{Digest, Exit, Split, Verdict};
 
 /// What `refine` is asked to do.
 pub struct RefineOptions {
@@ -52,27 +54,48 @@ pub(super) struct SeedRuns {
 
 impl SeedRuns {
     /// It follows the run to shrink, or else a failing run, a labelled one or the latest.
-    pub fn find(store: &Store, path: &Path, request: &RefineOptions) -> Result<Self, Error> {
-        let mut entries = store.entries()?;
-        let here = Relocation { working_folder: &request.working_folder };
+    pub fn find(
+        store: &Store,
+        path: &Path,
+        request: &RefineOptions,
+        observer: &dyn Observer,
+    ) -> Result<Self, Error> {
+        let mut entries = of_latest_split(store, store.entries()?)?;
+        let RefineOptions { jobs, unconfined, ref working_folder, .. } = *request;
+        let (here, flags) = (
+            Relocation { working_folder },
+            RecordOptions { jobs, unconfined, ..RecordOptions::default() },
+        );
+        let rerun = |entry: &Entry| {
+            let followed = std::slice::from_ref(entry);
+            Ok::<_, Error>(
+                Rerun::all(&flags, store, followed, path, working_folder)?.swap_remove(0),
+            )
+        };
         let recordings = here.recordings(store, &entries)?;
-        let has_input = |entry: &Entry| {
-            recordings[&entry.recording].inputs.is_some() && entry.exit != Exit::Interrupted
+        let latest = entries.iter().max_by_key(|entry| entry.recording).cloned();
+        let split =
+            latest.as_ref().and_then(|latest| recordings[&latest.recording].capture.split.as_ref());
+        if let (Some(Split::Calls(_)), Some(latest)) = (split, &latest) {
+            entries.retain(|entry| !entry.is_gone);
+            rerun(latest)?.find_repeatable(store, &mut entries, observer)?;
+        }
+        let has_input = |entry: &Entry| match split {
+            Some(_) => is_callable(entry),
+            None => {
+                recordings[&entry.recording].inputs.is_some() && entry.exit != Exit::Interrupted
+            }
         };
         let merit = |entry: &&Entry| {
             let fails = entry.verdict() == Some(Verdict::Fail);
             (!entry.is_generated(), fails, entry.verdict().is_some(), entry.recording)
         };
         let example = match &request.shrink {
-            Some(name) => Some(runs::find(store, name)?).filter(has_input),
-            None => entries.iter().filter(|entry| has_input(entry)).max_by_key(merit).cloned(),
+            Some(name) => runs::named(&entries, &runs::find(store, name)?.name)
+                .filter(|entry| has_input(entry)),
+            None => entries.iter().filter(|entry| has_input(entry)).max_by_key(merit),
         };
-        let example = example.ok_or_else(|| {
-            Error::usage(
-                "there is no input to start from, since tests take none; record the program with \
-                 --inputs",
-            )
-        })?;
+        let example = example.cloned().ok_or_else(|| why_no_start(split))?;
         let setup_of = |entry: &Entry| {
             let Recording { program, folder, capture, .. } = &recordings[&entry.recording];
             (program, folder, capture)
@@ -85,24 +108,52 @@ impl SeedRuns {
                  would differ from them for that reason alone; record it again first"
             )));
         }
-        let RefineOptions { jobs, unconfined, ref working_folder, .. } = *request;
-        let flags = RecordOptions { jobs, unconfined, ..RecordOptions::default() };
-        let followed = std::slice::from_ref(&example);
-        let plans = RecordingPlan::for_reruns(&flags, store, followed, path, working_folder);
-        let (plan, store) = (plans?.swap_remove(0).confined(), working_folder.join(path));
-        let recording = plan.recording_of_generated(&store)?;
-        Ok(Self { plan, entries, example, recordings, recording, store })
+        let (rerun, folder) = (rerun(&example)?, working_folder.join(path));
+        let (plan, recording) = match split {
+            Some(_) => {
+                (rerun.function(store, &mut entries)?, recordings[&example.recording].clone())
+            }
+            None => {
+                let plan = rerun.plan.confined();
+                let recording = plan.recording_of_generated(&folder)?;
+                (plan, recording)
+            }
+        };
+        Ok(Self { plan, entries, example, recordings, recording, store: folder })
     }
 
+    /// Whether each input is a JSON object.
     pub fn has_rows(&self) -> bool {
         matches!(self.recording.inputs, Some(InputSource::Rows(_)))
+            || self.recording.capture.split.is_some()
     }
 
-    /// The field of a row that is its name, and no argument.
-    pub fn id_field(&self) -> Option<&str> {
-        let Program::Call(call) = &self.plan.setup.program else { return None };
-        call.id_field.as_deref()
+    /// What an edit must leave as it is.
+    pub fn fixed_parts(&self) -> FixedParts {
+        match (&self.recording.capture.split, &self.plan.setup.program) {
+            (Some(_), _) => FixedParts::Types,
+            // The field of a row that is its name, and no argument.
+            (_, Program::Call(call)) => {
+                call.id_field.clone().map_or(FixedParts::None, FixedParts::Field)
+            }
+            _ => FixedParts::None,
+        }
     }
+}
+
+fn why_no_start(split: Option<&Split>) -> Error {
+    Error::usage(match split {
+        None => "there is no input to start from, since tests take none; record the program with --inputs, \
+                 or a function with --each".to_owned(),
+        Some(Split::Calls(_)) => "there is no call to start from: new calls need a Python or JVM function \
+             that behaves the same when it is called by itself, on arguments without a secret; choose \
+             another with --each, or record whole runs with --inputs".to_owned(),
+        Some(split) => format!(
+            "new {}s cannot be made without their command; record a function with --each, or whole \
+             runs with --inputs",
+            split.noun()
+        ),
+    })
 }
 
 /// The inputs of a generator, and those in a fuzzer's folder.

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use runsayer_analysis::labelling::SuggestedRun;
 use runsayer_analysis::pool::RunPool;
-use runsayer_edits::{edit_distance, reductions};
+use runsayer_edits::{FixedParts, edit_distance, reductions};
 use runsayer_job::{Error, runs};
 use runsayer_learn::{FactSelection, LabelQuestion, QuestionReason, RuleEnsemble};
 use runsayer_store::Store;
@@ -29,7 +29,7 @@ pub(super) struct ShrunkInputs {
 
 pub(super) struct InputShrinker<'s> {
     pub rules: &'s RuleEnsemble,
-    pub id_field: Option<&'s str>,
+    pub fixed: &'s FixedParts,
     pub most_trials: usize,
     pub deadline: Instant,
 }
@@ -48,7 +48,7 @@ impl InputShrinker<'_> {
             (HashSet::new(), Vec::new(), 0, false);
         let facts: Vec<_> = self.rules.literals().map(|literal| literal.fact).collect();
         let selection = FactSelection::new(facts.iter().copied());
-        let mut cuts = reductions(&best, self.id_field);
+        let mut cuts = reductions(&best, self.fixed);
         while tried.len() < self.most_trials && Instant::now() < self.deadline {
             let rest = cuts.iter().enumerate().skip(at).map(|(at, cut)| (at, cut.apply(&best)));
             let batch: Vec<_> =
@@ -69,7 +69,7 @@ impl InputShrinker<'_> {
                 match self.rules.p_fail(|literal| literal.holds(&trial.facts)) {
                     p_fail if p_fail >= bound && at > last => {
                         (best, at, has_gained) = (trial.run.input.clone(), position, true);
-                        (cuts, failing) = (reductions(&best, self.id_field), Some(trial));
+                        (cuts, failing) = (reductions(&best, self.fixed), Some(trial));
                     }
                     p_fail if p_fail < 0.5 => passing.push((p_fail, trial)),
                     _ => {}

@@ -1,0 +1,93 @@
+//! What a store knows of the commands whose work was split, since those have no runs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use runsayer_job::Error;
+use runsayer_job::each_run::recordings;
+use runsayer_record::PartsSummary;
+use runsayer_store::{Entry, Recording, SplitCommand, Store};
+use runsayer_trace::{Digest, Exit, Split, words};
+
+use crate::RecordingPlan;
+
+/// The executions that a recording of the plan was made of.
+pub(crate) fn of_plan(
+    plan: &RecordingPlan,
+    summary: &PartsSummary,
+) -> Result<Vec<SplitCommand>, Error> {
+    let succeeded =
+        |source, input| SplitCommand { source, input, exit: Exit::Code(0), said: String::new() };
+    let (mut commands, is_covered) = (BTreeMap::new(), |name: &str| plan.covers(name));
+    match &plan.inputs {
+        None => _ = commands.insert(None, succeeded(None, None)),
+        Some(inputs) => {
+            for case in inputs.cases(&is_covered)? {
+                let case = case?;
+                let source = Some(case.name);
+                commands.insert(source.clone(), succeeded(source, Some(Digest::of(&case.input))));
+            }
+        }
+    }
+    for failure in &summary.failures {
+        let source = failure.source.clone().filter(|_| plan.inputs.is_some());
+        let command = commands.entry(source.clone()).or_insert(succeeded(source, None));
+        (command.exit, command.said) = (failure.exit, failure.said.to_string());
+    }
+    Ok(commands.into_values().collect())
+}
+
+/// The latest execution for each input, of the recordings of these runs.
+pub(crate) fn of_runs(store: &Store, runs: &[Entry]) -> Result<Vec<SplitCommand>, Error> {
+    let mut latest = BTreeMap::new();
+    for (id, Recording { program, inputs, capture, .. }) in recordings(store, runs)? {
+        let inputs = inputs.map(|inputs| inputs.path().to_owned());
+        if capture.split.is_some() {
+            for command in store.split_commands(id)? {
+                latest.insert((program.clone(), inputs.clone(), command.source.clone()), command);
+            }
+        }
+    }
+    Ok(latest.into_values().collect())
+}
+
+/// The commands behind these runs that failed or were cut short, and so may have left work undone.
+/// Where one of an input's calls raised an error, that call stands for the input's failure.
+pub fn failed_commands(store: &Store, runs: &[Entry]) -> Result<Vec<SplitCommand>, Error> {
+    let raised = runs.iter().filter(|entry| matches!(entry.exit, Exit::Code(1..)));
+    let with_errors: BTreeSet<_> =
+        raised.filter_map(|entry| entry.provenance.part()?.source.as_ref()).collect();
+    let mut commands = of_runs(store, runs)?;
+    commands.retain(|command| match command.exit {
+        Exit::Code(0) | Exit::Interrupted => false,
+        Exit::Code(_) => command.source.as_ref().is_none_or(|source| !with_errors.contains(source)),
+        _ => true,
+    });
+    Ok(commands)
+}
+
+/// Whether Ctrl-C ended the command of any of these runs. Started again, it might never end.
+pub fn has_server(store: &Store, runs: &[Entry]) -> Result<bool, Error> {
+    let commands = of_runs(store, runs)?;
+    Ok(commands.iter().any(|command| command.source.is_none() && command.exit == Exit::Interrupted))
+}
+
+/// A function may be named with more or less of its module.
+pub fn is_same_split(one: Option<&Split>, other: Option<&Split>) -> bool {
+    let (Some(Split::Calls(one)), Some(Split::Calls(other))) = (one, other) else {
+        return one == other;
+    };
+    let from_the_end =
+        |name| words(name).rev().filter(|word| !["", "py", "__main__"].contains(word));
+    from_the_end(one).zip(from_the_end(other)).all(|(one, other)| one == other)
+}
+
+/// Those that are of the sort that was recorded last: whole runs, or the parts of one split.
+pub fn of_latest_split(store: &Store, mut entries: Vec<Entry>) -> Result<Vec<Entry>, Error> {
+    let recordings = recordings(store, &entries)?;
+    let split = |entry: &Entry| &recordings[&entry.recording].capture.split;
+    let recency = |entry: &&Entry| (!entry.is_gone && !entry.is_generated(), entry.recording);
+    if let Some(latest) = entries.iter().max_by_key(recency).map(split) {
+        entries.retain(|entry| is_same_split(split(entry).as_ref(), latest.as_ref()));
+    }
+    Ok(entries)
+}
