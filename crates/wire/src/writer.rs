@@ -43,6 +43,7 @@ pub struct SegmentWriter {
     start: NonNull<u8>,
     lock: PathBuf,
     written: u64,
+    is_holding: bool,
 }
 
 impl SegmentWriter {
@@ -51,7 +52,7 @@ impl SegmentWriter {
         let name = format!("{now}-{}", std::process::id());
         let draft = folder.join(&name);
         let start = map_shared(&draft, File::options().create_new(true), SEGMENT_BYTES)?;
-        let segment = Self { start, lock: folder.join(LOCK_FILE), written: 0 };
+        let segment = Self { start, lock: folder.join(LOCK_FILE), written: 0, is_holding: false };
         segment.header().test.store(test, Relaxed);
         segment.header().magic.store(MAGIC, Release);
         fs::rename(draft, folder.join(name + SEGMENT_SUFFIX)).ok()?;
@@ -110,8 +111,33 @@ impl SegmentWriter {
         }
         self.append(&length);
         self.append(record);
-        self.header().written.store(end, Release);
+        if self.is_holding && self.held_bytes() < RING_BYTES / 2 {
+            self.header().held.store(end, Release);
+        } else {
+            self.release();
+        }
         true
+    }
+
+    /// Keeps the next records from the reader, until they fill half of the ring.
+    pub fn hold(&mut self) {
+        self.is_holding = true;
+    }
+
+    fn held_bytes(&self) -> usize {
+        (self.written - self.header().written.load(Relaxed)) as usize
+    }
+
+    /// Lets the reader have all that is written.
+    pub fn release(&mut self) {
+        self.is_holding = false;
+        self.header().written.store(self.written, Release);
+    }
+
+    /// Takes back the records that are held.
+    pub fn discard(&mut self) {
+        self.header().held.store(0, Release);
+        (self.written, self.is_holding) = (self.header().written.load(Relaxed), false);
     }
 
     #[inline]
