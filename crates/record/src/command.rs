@@ -39,7 +39,7 @@ pub fn record_command(setup: &RecordingSetup, stop: &AtomicBool, sink: RecordedS
 }
 
 fn record_attempts(setup: &RecordingSetup, stop: &AtomicBool, sink: RecordedSink) -> Result<()> {
-    let recorder = Recorder::open(setup, stop, setup.capture.split.is_none())?;
+    let recorder = Recorder::open(setup, stop, true)?;
     let emitter = RunEmitter::new(&recorder, sink);
     let (namer, input, failure) = Default::default();
     let mut attempts = CommandAttempts { recorder: &recorder, emitter, namer, input, failure };

@@ -26,6 +26,8 @@ pub struct FunctionFilter {
     split: Option<FunctionName>,
     /// The qualified names that may be that function's, each with how well it fits.
     split_matches: Mutex<BTreeMap<String, NameMatch>>,
+    /// Why the calls of a function with that name cannot become runs.
+    split_obstacle: OnceLock<String>,
     /// Whether the patterns have let some function in, and kept some out.
     has_accepted: AtomicBool,
     has_refused: AtomicBool,
@@ -63,6 +65,10 @@ impl FunctionFilter {
     pub fn splits_at(&self, qualified_name: &str) -> bool {
         let found = self.split.as_ref().and_then(|split| split.compare(qualified_name));
         found.inspect(|&fit| _ = self.split_matches().insert(qualified_name.into(), fit)).is_some()
+    }
+
+    pub(crate) fn cannot_split(&self, cause: String) {
+        self.split_obstacle.get_or_init(|| cause);
     }
 
     fn split_matches(&self) -> MutexGuard<'_, BTreeMap<String, NameMatch>> {
@@ -182,7 +188,8 @@ impl FunctionFilter {
     pub(crate) fn why_nothing_was_traced(&self) -> Option<String> {
         let has_left_nothing = self.has_refused.load(Relaxed) && !self.has_accepted.load(Relaxed);
         let cause = "--include and --exclude leave no function of the sources that were loaded";
-        has_left_nothing.then(|| format!("{cause}; widen them"))
+        let obstacle = self.split_obstacle.get().cloned();
+        obstacle.or_else(|| has_left_nothing.then(|| format!("{cause}; widen them")))
     }
 }
 

@@ -90,6 +90,8 @@ pub struct ProbeContext<'a> {
     pub registry: &'a Arc<CodeRegistry>,
     /// A private folder for sockets and pipes.
     pub scratch: &'a Path,
+    /// It runs by itself, and not once for each input.
+    pub is_one_command: bool,
     pub splits_tests: bool,
     /// The command, which a probe may add to.
     pub words: &'a mut Vec<OsString>,

@@ -58,7 +58,7 @@ impl<'a> Recorder<'a> {
     pub fn open(
         setup: &'a RecordingSetup,
         stop: &'a AtomicBool,
-        splits_tests: bool,
+        is_one_command: bool,
     ) -> Result<Self> {
         Watchdog::start();
         let sources = languages::sources(&setup.sources)?;
@@ -76,7 +76,8 @@ impl<'a> Recorder<'a> {
             setup,
             registry: &registry,
             scratch: memory.path(),
-            splits_tests,
+            is_one_command,
+            splits_tests: is_one_command && setup.capture.split.is_none(),
             words: &mut template.words,
             environment: Vec::new(),
         })?;
