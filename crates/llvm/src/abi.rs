@@ -20,7 +20,7 @@ pub const SOCKET_VARIABLE: &str = "RUNSAYER_MODULES";
 pub const DOCTEST_LOG_VARIABLE: &str = "RUNSAYER_DOCTEST_LOG";
 pub const ATTACH: &str = "runsayer_attach";
 /// Begins a description, before its digest. It changes with anything in this file.
-pub const VERSION: [u8; 8] = *b"runsay/6";
+pub const VERSION: [u8; 8] = *b"runsay/7";
 pub const DESCRIPTION_HEAD_BYTES: usize = 16;
 /// The recorder's first answer to a description's head, if it needs the rest.
 pub const SEND_THE_REST: u8 = 1;
@@ -44,6 +44,8 @@ pub enum Probe {
     Leave,
     /// An argument or result, as a word.
     Pass,
+    /// `this`, as a word.
+    Receiver,
     /// An argument or result, by its address.
     PassAt,
     Value,
@@ -70,6 +72,8 @@ pub enum Probe {
     Allocate,
     /// A block that is about to be resized. Returns how much of it is in use.
     Resize,
+    /// One of [`print`], the stream, and the two words that it names.
+    Print,
     /// `argc`, `argv` and an address in the module, once every module beside it is attached.
     Ready,
     /// The name of a test that is the whole program, and its length.
@@ -116,6 +120,30 @@ pub mod role {
     pub const IS_WIDE: u32 = 8;
 }
 
+/// What is about to be printed. All of this is idle unless calls become runs.
+pub mod print {
+    /// A start and a length.
+    pub const BYTES: usize = 0;
+    /// A C string, and 1 if a line ends after it.
+    pub const TEXT: usize = 1;
+    pub const BYTE: usize = 2;
+    /// A format, and its `va_list`.
+    pub const FORMATTED: usize = 3;
+    /// The address of the `std::ostream` for this stream.
+    pub const CPP_STREAM: usize = 4;
+    /// Something that cannot be read.
+    pub const UNKNOWN: usize = 5;
+    /// Nothing: the probe returns a `dyn fmt::Write` to format into, or 0 outside a call.
+    pub const RUST_WRITER: usize = 6;
+    /// What was formatted into that writer. The probe returns its start, and stores its length at
+    /// the second word.
+    pub const RUST_TEXT: usize = 7;
+
+    /// A stream is a file descriptor or a `FILE*`.
+    pub const STDOUT: usize = 1;
+    pub const STDERR: usize = 2;
+}
+
 /// How a type's bytes are read.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Shape {
@@ -126,10 +154,15 @@ pub struct Shape {
     pub is_always_set: bool,
     pub item: u32,
     pub fields: Vec<Field>,
+    /// Its object begins with a table of virtual functions, and so may be of a derived class.
+    pub is_polymorphic: bool,
+    /// The shape that stands in for it where a value is read whole.
+    pub whole: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Field {
+    /// Without one, it is a part that only a whole value has, such as a nameless union.
     pub name: String,
     /// In bits.
     pub offset: u64,
@@ -138,6 +171,33 @@ pub struct Field {
     pub shape: u32,
     /// The number that stands for a constant or a variant. A variant without one has all the rest.
     pub tag: Option<u64>,
+    pub extent: Extent,
+}
+
+/// How many items a pointer leads to, or an array has in use, as far as the compiler can tell.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Extent {
+    pub usage: PointerUse,
+    /// The position of the field or parameter beside it that has their number, or their end.
+    pub length: Option<u32>,
+}
+
+/// A function whose calls become runs.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Signature {
+    pub name: String,
+    pub parameters: Vec<Parameter>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Parameter {
+    pub name: String,
+    pub site: u32,
+    pub extent: Extent,
+    /// What it refers to is still the caller's when the call ends.
+    pub is_lent: bool,
+    /// It is a pointer or reference that the function may write through.
+    pub is_writable: bool,
 }
 
 /// Declares an enum that is [`Plain`], as the position of its variant.
@@ -193,6 +253,31 @@ plain_enum! {
         Choice,
         /// A choice that reads as its content, or as null.
         Option,
+        Union,
+        // The rest are only read whole. A collection's fields are a key or an item, a map's value,
+        // the length, where its storage starts, and then those that are named here.
+        /// The red-black tree of libstdc++.
+        Tree,
+        /// Nodes that each begin with a pointer to the next.
+        Chain,
+        /// The table of hashbrown, with its mask. `item` is an entry.
+        Table,
+        /// Rust's B-tree, with its height, and the length and the edges within a node.
+        BTree,
+        /// A ring buffer, with its head and its capacity.
+        Ring,
+        /// The deque of libstdc++. Its length is the place of its end.
+        Blocks,
+    }
+}
+
+plain_enum! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub enum PointerUse {
+        #[default]
+        Unknown,
+        One,
+        Array,
     }
 }
 
@@ -215,6 +300,8 @@ pub struct Assignment {
     /// Whether more than its calls and their values are wanted.
     pub has_details: bool,
     pub roles: Vec<u32>,
+    /// Only if its calls become runs.
+    pub split: Option<Signature>,
 }
 
 /// Encodes itself. The runtime has no library for that.
@@ -254,9 +341,12 @@ macro_rules! plain_structs {
     )*};
 }
 plain_structs! {
-    Shape { form, name, size, is_always_set, item, fields }
-    Field { name, offset, bits, shape, tag }
-    Assignment { unit, function, first_site, has_details, roles }
+    Shape { form, name, size, is_always_set, item, fields, is_polymorphic, whole }
+    Field { name, offset, bits, shape, tag, extent }
+    Extent { usage, length }
+    Signature { name, parameters }
+    Parameter { name, site, extent, is_lent, is_writable }
+    Assignment { unit, function, first_site, has_details, roles, split }
     Briefing { functions, shapes, switch }
 }
 

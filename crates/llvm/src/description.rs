@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use runsayer_trace::{Digest, Function, Operator, Site};
 use serde::{Deserialize, Serialize};
 
-use crate::abi::{self, Plain, Shape};
+use crate::abi::{self, Parameter, Plain, Shape};
 
 const LARGEST: usize = 1 << 30;
 
@@ -35,6 +35,8 @@ pub struct TracedFunction {
     pub sites: Vec<Site>,
     /// By site; see [`abi::role`].
     pub roles: Vec<u32>,
+    #[serde(with = "plain")]
+    pub parameters: Vec<Parameter>,
     pub assertion_lines: Vec<u32>,
     /// Those that were compiled with switches.
     pub operators: Vec<Operator>,

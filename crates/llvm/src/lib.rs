@@ -5,6 +5,7 @@ mod debug;
 mod description;
 mod flow;
 mod ir;
+mod lengths;
 mod library;
 mod probes;
 mod shapes;

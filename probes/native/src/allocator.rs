@@ -3,26 +3,47 @@
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::ffi::c_int;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use crate::system;
 
 const ARENA_BYTES: usize = 1 << 20;
 const LARGEST_IN_ARENA: usize = 1 << 14;
 
-/// Small blocks are never reused: nearly all live as long as the process.
+/// By size, in steps of 16 bytes: the first of a list of freed blocks, or 0.
+static FREE: [AtomicUsize; LARGEST_IN_ARENA / 16 + 1] =
+    [const { AtomicUsize::new(0) }; LARGEST_IN_ARENA / 16 + 1];
+static ARE_LISTS_IN_USE: AtomicBool = AtomicBool::new(false);
+
+/// It never waits: while the lists are in use, blocks are not reused.
+fn with_list<T>(size: usize, work: impl FnOnce(&AtomicUsize) -> Option<T>) -> Option<T> {
+    (!ARE_LISTS_IN_USE.swap(true, Acquire)).then_some(())?;
+    let result = work(&FREE[size.div_ceil(16)]);
+    ARE_LISTS_IN_USE.store(false, Release);
+    result
+}
+
 struct Allocator(AtomicUsize);
 
 #[global_allocator]
 static ALLOCATOR: Allocator = Allocator(AtomicUsize::new(0));
 
-// SAFETY: each block is a range of fresh pages that is handed out once.
+// SAFETY: each block is a range of fresh pages that is handed out again only once it is freed.
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let size = layout.size().next_multiple_of(16);
         if layout.size() > LARGEST_IN_ARENA || layout.align() > 16 {
             return system::pages(size);
+        }
+        let reuse = |list: &AtomicUsize| {
+            let block = Some(list.load(Relaxed)).filter(|&block| block != 0)?;
+            // SAFETY: a freed block begins with the address of the next.
+            list.store(unsafe { (block as *const usize).read() }, Relaxed);
+            Some(block as *mut u8)
+        };
+        if let Some(block) = with_list(size, reuse) {
+            return block;
         }
         // An arena is aligned to its size, so a position tells how much room is left.
         let fits = |next: usize| {
@@ -38,10 +59,17 @@ unsafe impl GlobalAlloc for Allocator {
     }
 
     unsafe fn dealloc(&self, start: *mut u8, layout: Layout) {
-        if layout.size() > LARGEST_IN_ARENA {
+        if layout.size() > LARGEST_IN_ARENA || layout.align() > 16 {
             // SAFETY: such a block is a mapping of its own.
             unsafe { system::munmap(start.cast(), layout.size()) };
+            return;
         }
+        with_list(layout.size(), |list| {
+            // SAFETY: the block is no longer in use, and has room for a word.
+            unsafe { start.cast::<usize>().write(list.load(Relaxed)) };
+            list.store(start.expose_provenance(), Relaxed);
+            Some(())
+        });
     }
 }
 

@@ -7,15 +7,21 @@ use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::{env, fs};
 
-use runsayer_wire::{FOLDER_VARIABLE, FORK_VARIABLE, OPTIONS_VARIABLE, TEST_VARIABLE, option};
+use runsayer_wire::{
+    FOLDER_VARIABLE, FORK_VARIABLE, MOST_PARTS_VARIABLE, OPTIONS_VARIABLE, TEST_VARIABLE, option,
+};
 
 use crate::abi::{self, Briefing, PROBES, Plain, Probe};
 use crate::ctest::CtestTest;
 use crate::stack::{self, NativeFunction};
-use crate::state::{self, ProcessState};
-use crate::{cpp_tests, fast_path, forking, garbage, rust_tests, slow_path, system, test_runs};
+use crate::state::{self, PROCESS, ProcessState};
+use crate::{
+    call_probes, calls, cpp_streams, cpp_tests, fast_path, forking, garbage, rust_tests, slow_path,
+    system, test_runs, whole_values,
+};
 
 static HAS_STARTED: AtomicBool = AtomicBool::new(false);
+static SPLITS_CALLS: AtomicBool = AtomicBool::new(false);
 static IS_LOCKED_FOR_FORK: AtomicBool = AtomicBool::new(false);
 
 /// # Safety
@@ -43,9 +49,14 @@ pub unsafe extern "C" fn runsayer_attach(
                 .map(|(first, count)| std::slice::from_raw_parts(first, count))
         };
         probes[PROBES].store(switch as usize, Release);
-        for (probe, address) in table() {
-            probes[probe as usize].store(address.addr(), Release);
+        let mut addresses = table().map(|(_, address)| address.addr());
+        if SPLITS_CALLS.load(Relaxed) {
+            whole_values::add_classes(shapes);
+            for (probe, address) in call_probes::table() {
+                addresses[probe as usize] = address.addr();
+            }
         }
+        probes.iter().zip(addresses).for_each(|(slot, address)| slot.store(address, Release));
         for (slot, assignment) in functions.iter().zip(assignments) {
             if !assignment.roles.is_empty() {
                 let function = Box::into_raw(Box::new(NativeFunction::new(assignment, shapes)));
@@ -60,6 +71,7 @@ pub unsafe extern "C" fn runsayer_attach(
 }
 
 fn start(program: usize) {
+    cpp_streams::prepare();
     garbage::prepare(program);
     stack::prepare();
     system::pthread_atfork(before_fork, after_fork, in_child);
@@ -76,6 +88,8 @@ fn start(program: usize) {
         state.test += log.map_or(0, |log| log.len());
         (state.is_exact, state.splits_tests) =
             (has(option::EXACT), has(option::TESTS) && state.test == 0);
+        SPLITS_CALLS.store(has(option::CALLS) || has(option::REQUESTS), Relaxed);
+        calls::set_limit(env::var(MOST_PARTS_VARIABLE).ok().and_then(|most| most.parse().ok()));
         state.ctest = state.splits_tests.then(CtestTest::running).flatten();
         state.fork_socket = env::var_os(FORK_VARIABLE)
             .filter(|path| !path.is_empty() && state.socket.is_some())
@@ -96,11 +110,13 @@ fn briefing(state: &ProcessState, description: &[u8]) -> Option<Briefing> {
     Briefing::read(&mut answer.as_slice())
 }
 
+/// In the order of the slots.
 fn table() -> [(Probe, *const ()); PROBES] {
     [
         (Probe::Enter, fast_path::enter as _),
         (Probe::Leave, fast_path::leave as _),
         (Probe::Pass, fast_path::pass as _),
+        (Probe::Receiver, fast_path::value as _),
         (Probe::PassAt, slow_path::pass_at as _),
         (Probe::Value, fast_path::value as _),
         (Probe::ValueAt, slow_path::value_at as _),
@@ -115,6 +131,7 @@ fn table() -> [(Probe, *const ()); PROBES] {
         (Probe::Declare, garbage::declare as _),
         (Probe::Allocate, garbage::allocate as _),
         (Probe::Resize, garbage::resize as _),
+        (Probe::Print, std::ptr::null()),
         (Probe::Ready, forking::ready as _),
         (Probe::BeginTestProgram, rust_tests::begin_program as _),
         (Probe::Pause, test_runs::pause as _),
@@ -126,17 +143,20 @@ fn table() -> [(Probe, *const ()); PROBES] {
 }
 
 extern "C" fn before_fork() {
-    IS_LOCKED_FOR_FORK.store(state::lock(), Relaxed);
+    IS_LOCKED_FOR_FORK.store(PROCESS.state.lock(), Relaxed);
 }
 
 extern "C" fn after_fork() {
     if IS_LOCKED_FOR_FORK.load(Relaxed) {
-        state::unlock();
+        PROCESS.state.unlock();
     }
 }
 
 extern "C" fn in_child() {
     after_fork();
+    if SPLITS_CALLS.load(Relaxed) {
+        call_probes::detach_from_parent();
+    }
     state::with(|state| {
         // A child that is forked in a test belongs to that test.
         state.splits_tests &= state.test == 0;

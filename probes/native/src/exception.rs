@@ -9,16 +9,19 @@ const TYPE_BEFORE: usize = 80;
 const HEADER_BYTES: usize = 32;
 /// Where a panic's payload lies, by the size that versions of Rust give the header.
 const PAYLOAD_OFFSETS: [usize; 2] = [40, 72];
+const DEEPEST_BASE: usize = 6;
 const LONGEST: usize = 1024;
 const LONGEST_WHOLE: usize = 120_000;
 
-/// An exception's type and message, kept inline since small blocks of the heap are never freed.
+/// An exception's type and message, kept inline so that it can be copied.
 #[derive(Clone, Copy)]
 pub struct Exception {
     name: InlineText,
     message: InlineText,
     /// The start and length of all of a panic's message.
     whole: (usize, usize),
+    /// The address of what C++ has thrown, or 0.
+    pub object: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -55,7 +58,7 @@ impl InlineText {
 impl Exception {
     fn named(name: &[u8]) -> Self {
         let mut thrown =
-            Self { name: InlineText::EMPTY, message: InlineText::EMPTY, whole: (0, 0) };
+            Self { name: InlineText::EMPTY, message: InlineText::EMPTY, whole: (0, 0), object: 0 };
         thrown.name.push(name);
         thrown
     }
@@ -102,15 +105,29 @@ impl Exception {
 
     pub fn of_type(kind: usize, object: usize, memory: &mut MemoryReader) -> Option<Self> {
         memory.forget(0..0, true);
-        let (mut thrown, code) = (Self::named(b""), memory.word(kind.checked_add(8)?)?);
-        demangle(InlineText::of_c_string(code, memory).bytes(), &mut thrown.name);
-        let name = thrown.name.bytes();
-        let has_message =
-            [&b"_error"[..], b"_argument", b"_range"].iter().any(|end| name.ends_with(end));
-        if name.starts_with(b"std::") && has_message {
+        let mut thrown = Self { name: type_name(kind, memory)?, object, ..Self::named(b"") };
+        // The `type_info` of a class with one base has that base's after its name.
+        let mut class = Some(kind);
+        let has_message = (0..DEEPEST_BASE).any(|_| {
+            let name =
+                class.and_then(|class| type_name(class, memory)).unwrap_or(InlineText::EMPTY);
+            class = class.and_then(|class| Some(memory.word(class.checked_add(16)?)? as usize));
+            let ends = [&b"_error"[..], b"_argument", b"_range"];
+            name.bytes().starts_with(b"std::") && ends.iter().any(|end| name.bytes().ends_with(end))
+        });
+        if has_message {
             thrown.message = InlineText::of_c_string(memory.word(object + 8).unwrap_or(0), memory);
         }
         Some(thrown)
+    }
+
+    pub fn name(&self) -> &[u8] {
+        self.name.bytes()
+    }
+
+    /// Its start.
+    pub fn message(&self) -> &[u8] {
+        self.message.bytes()
     }
 
     pub fn write(&self, out: &mut Vec<u8>) {
@@ -121,6 +138,17 @@ impl Exception {
         }
         out.push(tag::END);
     }
+}
+
+fn type_name(kind: usize, memory: &mut MemoryReader) -> Option<InlineText> {
+    let (mut name, code) = (InlineText::EMPTY, memory.word(kind.checked_add(8)?)?);
+    demangle(InlineText::of_c_string(code, memory).bytes(), &mut name);
+    Some(name)
+}
+
+/// The qualified name of the class that has this `type_info`.
+pub fn class_name(kind: usize, memory: &mut MemoryReader) -> Option<String> {
+    String::from_utf8(type_name(kind, memory)?.bytes().to_vec()).ok()
 }
 
 /// A class's qualified name, without template arguments. Any other type keeps its code.

@@ -4,9 +4,9 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::abi::ENTRY_SITE;
-use crate::site::CALLS_LEFT;
 use crate::slow_path;
 use crate::stack::{CallFrame, CallStack};
+use crate::state::PROCESS;
 
 /// # Safety
 /// The stub has set the frame's function.
@@ -20,7 +20,7 @@ pub unsafe extern "C" fn enter(frame: *mut CallFrame, _slot: usize, position: us
     let frame = unsafe { &*frame };
     frame.open();
     let Some(stack) = stack else { return };
-    let is_plain = CALLS_LEFT.load(Relaxed) == 0 && stack.is_above(position);
+    let is_plain = PROCESS.budget.calls_left.load(Relaxed) == 0 && stack.is_above(position);
     match frame.site(ENTRY_SITE as usize).unsampled(0).filter(|_| is_plain) {
         Some(tally) => {
             tally.add(0);

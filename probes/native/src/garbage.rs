@@ -101,6 +101,11 @@ pub fn is_known_bad(address: usize, size: usize) -> bool {
         || call(&TEST_SHADOW, address, size).is_some_and(|offset| offset >= 0)
 }
 
+/// Whether blocks come from glibc, which keeps each one's size before it.
+pub fn is_glibcs_allocator() -> bool {
+    FREED_MARK.load(Relaxed) != 0
+}
+
 /// Whether glibc has the block in one of its lists of free ones.
 pub fn is_freed(block: usize, mut word_at: impl FnMut(usize) -> Option<u64>) -> bool {
     let mark = FREED_MARK.load(Relaxed) as u64;

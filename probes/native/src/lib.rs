@@ -5,13 +5,22 @@
 
 mod allocator;
 mod attach;
+mod blocks;
+mod call_probes;
+mod calls;
+mod collections;
+mod cpp_streams;
 mod cpp_tests;
 mod ctest;
 mod exception;
 mod fast_path;
 mod forking;
 mod garbage;
+mod json;
+mod lock;
 mod memory;
+mod printing;
+mod reading;
 mod rust_tests;
 mod site;
 mod slow_path;
@@ -20,6 +29,7 @@ mod state;
 mod system;
 mod test_runs;
 mod values;
+mod whole_values;
 
 #[allow(dead_code, reason = "the compiler's half is unused here")]
 #[path = "../../../crates/llvm/src/abi.rs"]

@@ -7,6 +7,8 @@ use crate::{garbage, system};
 /// Memory is copied in aligned lines, none of which crosses a page.
 const LINE: usize = 512;
 const LINES: usize = 16;
+/// The kernel maps nothing else this close below the main thread's stack.
+const MAIN_STACK_BYTES: usize = 64 << 20;
 /// A C string's length is counted no further.
 pub const LONGEST_TEXT: usize = 4096;
 
@@ -15,6 +17,8 @@ pub struct MemoryReader {
     process: u32,
     /// Memory that is known to be there.
     trusted: Range<usize>,
+    /// The part of the main thread's stack that is in use, if that thread is reading.
+    stack: Range<usize>,
     /// False if that memory is a copy of a register, of which no sanitizer knows.
     is_the_programs: bool,
     /// Each line's address, or 0.
@@ -26,7 +30,15 @@ pub struct MemoryReader {
 impl Default for MemoryReader {
     fn default() -> Self {
         let (process, addresses, lines) = (std::process::id(), [0; LINES], vec![[0; LINE]; LINES]);
-        Self { process, trusted: 0..0, is_the_programs: true, addresses, lines, next: 0 }
+        Self {
+            process,
+            trusted: 0..0,
+            stack: 0..0,
+            is_the_programs: true,
+            addresses,
+            lines,
+            next: 0,
+        }
     }
 }
 
@@ -34,14 +46,18 @@ impl MemoryReader {
     pub fn forget(&mut self, trusted: Range<usize>, is_the_programs: bool) {
         (self.trusted, self.is_the_programs, self.addresses) =
             (trusted, is_the_programs, [0; LINES]);
+        let (here, end) = ((&raw const is_the_programs).addr(), system::__libc_stack_end);
+        self.stack = if end.wrapping_sub(here) < MAIN_STACK_BYTES { here..end } else { 0..0 };
     }
 
     /// Some of the bytes from an address on.
     fn piece(&mut self, address: usize) -> Option<&[u8]> {
-        if self.trusted.contains(&address) {
-            // SAFETY: a probe has vouched for this range.
+        if let Some(known) =
+            [&self.trusted, &self.stack].into_iter().find(|known| known.contains(&address))
+        {
+            // SAFETY: a probe has vouched for this range, or the running calls have their frames in it.
             return Some(unsafe {
-                std::slice::from_raw_parts(address as *const u8, self.trusted.end - address)
+                std::slice::from_raw_parts(address as *const u8, known.end - address)
             });
         }
         let start = Some(address / LINE * LINE).filter(|&start| start >= 4096)?;
@@ -54,6 +70,7 @@ impl MemoryReader {
         Some(&self.lines[line][address - start..])
     }
 
+    #[inline]
     pub fn read(&mut self, mut address: usize, mut into: &mut [u8]) -> Option<()> {
         while !into.is_empty() {
             let piece = self.piece(address)?;
@@ -101,7 +118,7 @@ impl MemoryReader {
 
     /// Appends the bytes up to a NUL, to garbage or to `most`. None if there is only garbage.
     pub fn text(&mut self, start: usize, most: usize, into: &mut Vec<u8>) -> Option<()> {
-        for address in start..start.saturating_add(most.min(LONGEST_TEXT)) {
+        for address in start..start.saturating_add(most) {
             // A short text may have been written over the start of an address.
             let runs_into = |word: u64| {
                 !word.to_le_bytes()[..5].iter().skip(address % 8).any(|&byte| byte == 0)

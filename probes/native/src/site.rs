@@ -9,16 +9,26 @@ use runsayer_wire::{AtomicTally, flag};
 
 use crate::abi::role;
 
-pub static VALUE_BUDGET: AtomicU64 = AtomicU64::new(0);
-pub static BRANCH_BUDGET: AtomicU64 = AtomicU64::new(0);
-pub static CALLS_LEFT: AtomicU64 = AtomicU64::new(0);
-static THINNING: AtomicU64 = AtomicU64::new(0);
+/// A [`SamplingBudget`] as it is used up.
+pub struct LiveBudget {
+    pub values: AtomicU64,
+    pub branches: AtomicU64,
+    pub calls_left: AtomicU64,
+    thinning: AtomicU64,
+}
 
-pub fn set_budget(budget: &SamplingBudget) {
-    VALUE_BUDGET.store(budget.values, Relaxed);
-    BRANCH_BUDGET.store(budget.branches, Relaxed);
-    CALLS_LEFT.store(budget.first_calls, Relaxed);
-    THINNING.store(budget.thinning, Relaxed);
+impl LiveBudget {
+    pub const fn new() -> Self {
+        let [values, branches, calls_left, thinning] = [const { AtomicU64::new(0) }; 4];
+        Self { values, branches, calls_left, thinning }
+    }
+
+    pub fn set(&self, budget: &SamplingBudget) {
+        self.values.store(budget.values, Relaxed);
+        self.branches.store(budget.branches, Relaxed);
+        self.calls_left.store(budget.first_calls, Relaxed);
+        self.thinning.store(budget.thinning, Relaxed);
+    }
 }
 
 /// One place in traced code, with what lets its probe take the fast path.
@@ -35,6 +45,11 @@ pub struct NativeSite {
 impl NativeSite {
     pub fn new(role: u32) -> Self {
         Self { role, ..Self::default() }
+    }
+
+    /// The same place, with nothing counted.
+    pub fn fresh_copy(&self) -> Self {
+        Self::new(self.role)
     }
 
     pub fn role(&self) -> u32 {
@@ -76,11 +91,17 @@ impl NativeSite {
         }
     }
 
-    /// Counts an outcome, and says whether the sample takes this one.
+    /// Counts an outcome, and says whether the sample takes this one. It takes all of the `first`.
     #[inline(always)]
-    pub fn count(&self, tally: &AtomicTally, outcome: usize, budget: &AtomicU64) -> bool {
-        let (count, thinning) = (tally.add(outcome), THINNING.load(Relaxed));
-        if count <= budget.load(Relaxed) {
+    pub fn count(
+        &self,
+        tally: &AtomicTally,
+        outcome: usize,
+        first: &AtomicU64,
+        budget: &LiveBudget,
+    ) -> bool {
+        let (count, thinning) = (tally.add(outcome), budget.thinning.load(Relaxed));
+        if count <= first.load(Relaxed) {
             return true;
         }
         let step = (count / thinning.max(1) + 1).next_power_of_two();

@@ -8,7 +8,7 @@ use runsayer_wire::{AtomicTally, SendRecords, flag};
 use crate::abi::{ENTRY_SITE, Form, role};
 use crate::exception::Exception;
 use crate::garbage::is_garbage;
-use crate::site::{BRANCH_BUDGET, CALLS_LEFT, NativeSite, VALUE_BUDGET};
+use crate::site::NativeSite;
 use crate::stack::{CallFrame, CallStack};
 use crate::state;
 use crate::values::ValueWriter;
@@ -27,7 +27,7 @@ fn sample(frame: &CallFrame, events: &[(&AtomicTally, EventContent)]) {
         return;
     }
     let stack = CallStack::own();
-    state::with(|state| {
+    frame.function.target.state.with(|state| {
         let number = stack.map_or(0, |stack| stack.number(frame, state));
         for &(tally, content) in events {
             let outcome = if let EventContent::Outcome(outcome) = content { outcome } else { RAN };
@@ -57,11 +57,16 @@ fn count_value(frame: &CallFrame, site: &NativeSite, tally: &AtomicTally, word: 
         role::POINTER => {
             let shape = |index: u32| frame.function.shapes.get(index as usize);
             let form = shape(site.detail()).and_then(|pointer| Some(shape(pointer.item)?.form));
-            if matches!(form, Some(Form::Struct | Form::Opaque)) { flag::OBJECT } else { 0 }
+            if matches!(form, Some(Form::Struct | Form::Opaque | Form::Union)) {
+                flag::OBJECT
+            } else {
+                0
+            }
         }
         _ => 0,
     };
-    let is_due = site.count(tally, RAN, &VALUE_BUDGET) | tally.add_flags(flags);
+    let budget = &frame.function.target.budget;
+    let is_due = site.count(tally, RAN, &budget.values, budget) | tally.add_flags(flags);
     site.grow_known_range(tally, word, flags) | is_due
 }
 
@@ -70,9 +75,10 @@ pub extern "C" fn enter(frame: &CallFrame, stack: &CallStack, position: usize) {
     let Some((site, tally)) = frame.function.site(ENTRY_SITE as usize) else { return };
     // Calls that an exception has ended are still here if untraced code caught it.
     stack.unwind(position + usize::from(site.detail() != role::IS_INLINED));
-    let calls_left = CALLS_LEFT.load(Relaxed);
-    CALLS_LEFT.store(calls_left.saturating_sub(1), Relaxed);
-    let is_due = site.count(tally, CALLED, &VALUE_BUDGET) || calls_left > 0;
+    let budget = &frame.function.target.budget;
+    let calls_left = budget.calls_left.load(Relaxed);
+    budget.calls_left.store(calls_left.saturating_sub(1), Relaxed);
+    let is_due = site.count(tally, CALLED, &budget.values, budget) || calls_left > 0;
     stack.push(frame, position, is_due);
     if is_due {
         sample(frame, &[(tally, EventContent::Outcome(CALLED))]);
@@ -80,12 +86,17 @@ pub extern "C" fn enter(frame: &CallFrame, stack: &CallStack, position: usize) {
 }
 
 pub extern "C" fn land(position: usize, exception: usize) {
-    state::unlock_if_left(position);
-    let Some(stack) = CallStack::own() else { return };
+    arrive(position, exception).inspect(|stack| stack.unwind(position));
+}
+
+/// Notes that control has come back to a function, and by which exception.
+pub fn arrive(position: usize, exception: usize) -> Option<&'static CallStack> {
+    state::PROCESS.state.unlock_if_left(position);
+    let stack = CallStack::own()?;
     // What was describing a failure has been unwound.
     stack.pauses.set(0);
     stack.note_exception(|memory| (exception != 0).then(|| Exception::at(exception, memory)));
-    stack.unwind(position);
+    Some(stack)
 }
 
 pub extern "C" fn throw(object: usize, kind: usize) {
@@ -111,7 +122,8 @@ pub extern "C" fn value_at(frame: &CallFrame, index: usize, address: usize) {
 
 fn variable(frame: &CallFrame, index: usize, address: usize, is_needed: bool) {
     let Some((site, tally)) = frame.function.site(index) else { return };
-    if site.count(tally, RAN, &VALUE_BUDGET) || is_needed {
+    let budget = &frame.function.target.budget;
+    if site.count(tally, RAN, &budget.values, budget) || is_needed {
         sample(frame, &[(tally, EventContent::At(site, address))]);
     }
 }
@@ -119,7 +131,8 @@ fn variable(frame: &CallFrame, index: usize, address: usize, is_needed: bool) {
 #[inline(never)]
 pub extern "C" fn count(frame: &CallFrame, index: usize, outcome: usize) {
     let Some((site, tally)) = frame.function.site(index) else { return };
-    if site.count(tally, outcome, &BRANCH_BUDGET) {
+    let budget = &frame.function.target.budget;
+    if site.count(tally, outcome, &budget.branches, budget) {
         sample(frame, &[(tally, EventContent::Outcome(outcome))]);
     }
 }

@@ -7,11 +7,13 @@ use std::sync::atomic::{AtomicU32, compiler_fence};
 use runsayer_wire::outcome::{LEFT, RAN};
 use runsayer_wire::{AtomicTally, Encode, HAS_THREADS, SendRecords};
 
-use crate::abi::{Assignment, DEEPEST_LOOP, ENTRY_SITE, FRAME_WORDS, RAISE_SITE, Shape, role};
+use crate::abi::{
+    Assignment, DEEPEST_LOOP, ENTRY_SITE, FRAME_WORDS, RAISE_SITE, Shape, Signature, role,
+};
 use crate::exception::Exception;
 use crate::memory::MemoryReader;
-use crate::site::{NativeSite, VALUE_BUDGET};
-use crate::state::{self, EPOCH, HAS_STOPPED, ProcessState};
+use crate::site::NativeSite;
+use crate::state::{self, EPOCH, HAS_STOPPED, PROCESS, ProcessState, TraceTarget};
 use crate::system;
 
 /// Calls that are nested deeper are counted, and have no frame in the sample.
@@ -20,6 +22,7 @@ const DEEPEST_CALL: usize = 1 << 16;
 const LAST_KEY_WITHOUT_ALLOCATION: u32 = 31;
 
 static KEY: AtomicU32 = AtomicU32::new(0);
+static FUNCTIONS: AtomicU32 = AtomicU32::new(0);
 static THREADS: AtomicU32 = AtomicU32::new(0);
 
 /// A traced function of a loaded module.
@@ -30,13 +33,26 @@ pub struct NativeFunction {
     pub has_details: bool,
     pub sites: Vec<NativeSite>,
     pub shapes: &'static [Shape],
+    pub target: &'static TraceTarget,
+    /// Among the process's functions.
+    pub number: usize,
+    /// Only if its calls become runs.
+    pub split: Option<&'static Signature>,
 }
 
 impl NativeFunction {
     pub fn new(assignment: Assignment, shapes: &'static [Shape]) -> Self {
-        let Assignment { unit, function: index, first_site, has_details, roles } = assignment;
+        let Assignment { unit, function: index, first_site, has_details, roles, split } =
+            assignment;
         let sites = roles.into_iter().map(NativeSite::new).collect();
-        Self { unit, index, first_site, has_details, sites, shapes }
+        let (number, target) = (FUNCTIONS.fetch_add(1, Relaxed) as usize, &PROCESS);
+        let split = split.map(|split| &*Box::leak(Box::new(split)));
+        Self { unit, index, first_site, has_details, sites, shapes, target, number, split }
+    }
+
+    /// With sites of its own, so that what it counts is one call's alone.
+    pub fn copy_for(&self, target: &'static TraceTarget) -> Self {
+        Self { sites: self.sites.iter().map(NativeSite::fresh_copy).collect(), target, ..*self }
     }
 
     /// None if the site is off, or nothing more can be recorded.
@@ -54,7 +70,7 @@ impl NativeFunction {
         let (site, number) = (&self.sites[index], self.first_site + index as u32);
         let is_wanted =
             (site.role(), site.detail()) != (role::OFF, 0) && !HAS_STOPPED.load(Relaxed);
-        is_wanted.then(|| state::with(|state| state.tally(site, self.unit, number)))?
+        is_wanted.then(|| self.target.state.with(|state| state.tally(site, self.unit, number)))?
     }
 }
 
@@ -90,7 +106,7 @@ impl CallFrame {
         unsafe { &*self.sites.get().add(index) }
     }
 
-    fn depth(&self) -> usize {
+    pub fn depth(&self) -> usize {
         self.depth.get() as usize
     }
 }
@@ -110,6 +126,8 @@ pub struct CallStack {
     depth: Cell<usize>,
     /// While above zero, calls that begin are not recorded.
     pub pauses: Cell<u32>,
+    /// The address of what records the call that is to become a run, or 0.
+    pub recorder: Cell<usize>,
     number: Cell<(u32, u32)>,
     /// The last exception, and how many of the calls were under way when it came.
     thrown: Cell<Exception>,
@@ -233,6 +251,21 @@ impl CallStack {
         }
     }
 
+    /// A call that is a run has one thread, whichever this is.
+    pub fn become_first_thread(&self) {
+        self.number.set((0, EPOCH.load(Relaxed)));
+    }
+
+    /// Whether the oldest call has been left, if a function now runs at this position.
+    pub fn has_left_all(&self, position: usize) -> bool {
+        self.depth.get() > 0 && self.calls[0].get().position < position
+    }
+
+    /// The exception that is on its way up.
+    pub fn exception(&self) -> Option<Exception> {
+        (self.thrown_at.get() > 0).then(|| self.thrown.get())
+    }
+
     /// It is read now, since untraced code may catch and free it.
     pub fn note_exception(&self, read: impl FnOnce(&mut MemoryReader) -> Option<Exception>) {
         let thrown =
@@ -247,11 +280,11 @@ impl CallStack {
         self.thrown_at.set(self.thrown_at.get().min(depth));
         let call = self.calls[depth].get();
         self.depth.set(depth);
-        let entry = call.function.and_then(|function| function.site(ENTRY_SITE as usize));
-        let Some((_, tally)) = entry else { return };
+        let Some(function) = call.function else { return };
+        let Some((_, tally)) = function.site(ENTRY_SITE as usize) else { return };
         tally.add(LEFT);
         if let Some(number) = current(call.number) {
-            state::with(|state| {
+            function.target.state.with(|state| {
                 state.begin_event(tally, LEFT, number);
                 state.send();
                 Some(())
@@ -263,8 +296,9 @@ impl CallStack {
     fn raise(&self, depth: usize) -> Option<()> {
         let call = self.calls[depth].get();
         let (site, tally) = call.function?.site(RAISE_SITE as usize)?;
-        (site.count(tally, RAN, &VALUE_BUDGET) || call.is_sampled).then_some(())?;
-        state::with(|state| {
+        let TraceTarget { budget, state } = call.function?.target;
+        (site.count(tally, RAN, &budget.values, budget) || call.is_sampled).then_some(())?;
+        state.with(|state| {
             let frame = self.number_at(depth, state);
             state.begin_event(tally, RAN, frame);
             self.thrown.get().write(&mut state.record);

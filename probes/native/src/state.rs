@@ -1,24 +1,17 @@
 //! What the process has recorded since it last started afresh, behind one lock.
 
-use std::cell::UnsafeCell;
 use std::path::PathBuf;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use runsayer_wire::limits::{EXACT_SAMPLE, FULL_SAMPLE, NATIVE_LEAN_AFTER, NATIVE_LEAN_SAMPLE};
-use runsayer_wire::{AtomicTally, SegmentWriter, SendRecords};
+use runsayer_wire::{AtomicTally, SegmentWriter, SendRecords, SiteTally};
 
 use crate::ctest::CtestTest;
-use crate::garbage;
+use crate::lock::Locked;
 use crate::memory::MemoryReader;
-use crate::site::{self, NativeSite};
-use crate::system::{__errno_location, pthread_self, pthread_setcancelstate};
+use crate::site::{LiveBudget, NativeSite};
 
-const NO_CANCELLING: i32 = 1;
-
-/// The thread that holds the state, or 0, and where on its stack it took it.
-static HOLDER: AtomicUsize = AtomicUsize::new(0);
-static HELD_AT: AtomicUsize = AtomicUsize::new(0);
 /// Frames and threads that were numbered in an earlier epoch have no number.
 pub static EPOCH: AtomicU32 = AtomicU32::new(1);
 /// Set once nothing more can be recorded.
@@ -37,6 +30,10 @@ pub struct ProcessState {
     pub ctest: Option<CtestTest>,
     pub is_exact: bool,
     pub splits_tests: bool,
+    /// Only if this records calls, one at a time, and not its process.
+    pub call_budget: Option<&'static LiveBudget>,
+    /// Its call goes on in a forked child, where nothing of it is recorded.
+    pub is_muted: bool,
     segment: Option<SegmentWriter>,
     /// The sites that have a tally.
     tallied: Vec<&'static NativeSite>,
@@ -49,50 +46,22 @@ pub struct ProcessState {
     pub memory: MemoryReader,
 }
 
-struct StateCell(UnsafeCell<Option<ProcessState>>);
-// SAFETY: only the holder touches it.
-unsafe impl Sync for StateCell {}
-static STATE: StateCell = StateCell(UnsafeCell::new(None));
-
-/// False if this thread holds it already, as when a signal has interrupted a probe.
-pub fn lock() -> bool {
-    let thread = pthread_self();
-    while let Err(holder) = HOLDER.compare_exchange(0, thread, Acquire, Relaxed) {
-        if holder == thread {
-            return false;
-        }
-        std::thread::yield_now();
-    }
-    HELD_AT.store((&raw const thread).addr(), Relaxed);
-    true
+/// Where probes record: the process's own, or that of a call that becomes a run.
+pub struct TraceTarget {
+    pub budget: LiveBudget,
+    pub state: Locked<ProcessState>,
 }
 
-pub fn unlock() {
-    HOLDER.store(0, Release);
-}
+pub static PROCESS: TraceTarget = TraceTarget::new();
 
-/// A signal handler that jumps out of a probe would leave the state held for ever.
-pub fn unlock_if_left(stack_position: usize) {
-    if HOLDER.load(Relaxed) == pthread_self() && HELD_AT.load(Relaxed) < stack_position {
-        unlock();
+impl TraceTarget {
+    pub const fn new() -> Self {
+        Self { budget: LiveBudget::new(), state: Locked::new() }
     }
 }
 
-#[inline(never)]
 pub fn with<T>(work: impl FnOnce(&mut ProcessState) -> Option<T>) -> Option<T> {
-    lock().then_some(())?;
-    let mut cancelling = 0;
-    pthread_setcancelstate(NO_CANCELLING, &mut cancelling);
-    // SAFETY: this thread holds the state, and `errno` is its own.
-    let result = unsafe {
-        let errno = __errno_location().read();
-        let result = garbage::unchecked(|| work((*STATE.0.get()).get_or_insert_default()));
-        __errno_location().write(errno);
-        result
-    };
-    unlock();
-    pthread_setcancelstate(cancelling, &mut 0);
-    result
+    PROCESS.state.with(work)
 }
 
 impl SendRecords for ProcessState {
@@ -101,7 +70,7 @@ impl SendRecords for ProcessState {
     }
 
     fn segment(&mut self) -> Option<&mut SegmentWriter> {
-        if self.segment.is_none() && !HAS_STOPPED.load(Relaxed) {
+        if self.segment.is_none() && !self.is_muted && !HAS_STOPPED.load(Relaxed) {
             let test = self.ctest.as_ref().map_or(self.test, |ctest| ctest.token);
             self.segment = SegmentWriter::create(&self.folder, test);
             HAS_STOPPED.store(self.segment.is_none(), Relaxed);
@@ -129,6 +98,17 @@ impl ProcessState {
         site.tally()
     }
 
+    fn budget(&self) -> &'static LiveBudget {
+        self.call_budget.unwrap_or(&PROCESS.budget)
+    }
+
+    pub fn tallies(&self) -> impl Iterator<Item = SiteTally> {
+        // SAFETY: both kinds of tally have one layout, and this one lies in the segment.
+        let copy =
+            |tally: &AtomicTally| unsafe { std::ptr::from_ref(tally).cast::<SiteTally>().read() };
+        self.tallied.iter().filter_map(|site| site.tally()).map(copy)
+    }
+
     pub fn is_lean(&self) -> bool {
         self.events >= NATIVE_LEAN_AFTER && !self.is_exact
     }
@@ -136,7 +116,7 @@ impl ProcessState {
     pub fn begin_event(&mut self, tally: &AtomicTally, outcome: usize, frame: u32) {
         self.events = self.events.saturating_add(1);
         if self.events == NATIVE_LEAN_AFTER && !self.is_exact {
-            site::set_budget(&NATIVE_LEAN_SAMPLE);
+            self.budget().set(&NATIVE_LEAN_SAMPLE);
         }
         self.start_event(tally, outcome, frame);
     }
@@ -150,8 +130,10 @@ impl ProcessState {
         self.tallied.drain(..).for_each(|site| site.set_tally(None));
         self.segment.iter_mut().for_each(SegmentWriter::forget_tallies);
         (self.frames, self.threads, self.events) = (0, 0, 0);
-        EPOCH.fetch_add(1, Relaxed);
-        site::set_budget(if self.is_exact { &EXACT_SAMPLE } else { &FULL_SAMPLE });
+        if self.call_budget.is_none() {
+            EPOCH.fetch_add(1, Relaxed);
+        }
+        self.budget().set(if self.is_exact { &EXACT_SAMPLE } else { &FULL_SAMPLE });
     }
 
     /// A forked child must not write where its parent does.

@@ -22,6 +22,7 @@ unsafe extern "C" {
     pub safe fn pthread_key_delete(key: c_uint) -> c_int;
     pub safe fn pthread_getspecific(key: c_uint) -> usize;
     pub safe fn pthread_setspecific(key: c_uint, value: usize) -> c_int;
+    pub safe static __libc_stack_end: usize;
     pub fn fork() -> c_int;
 }
 

@@ -8,12 +8,11 @@ use runsayer_wire::{Encode, tag};
 use crate::abi::{Field, Form, Shape};
 use crate::garbage;
 use crate::memory::{LONGEST_TEXT, MemoryReader};
+use crate::reading::{LONGEST, Scalar, at, float};
 use crate::state::ProcessState;
 
 /// Wrappers and references add no depth, and could form a cycle.
 const MOST_NESTED: usize = 14;
-/// No real length is greater, so one that is must be garbage.
-const LONGEST: u64 = 1 << 40;
 
 /// Appends one value to the record that is being built.
 pub struct ValueWriter<'r> {
@@ -88,12 +87,9 @@ impl<'r> ValueWriter<'r> {
         match shape.form {
             Form::Hidden => return None,
             Form::Nothing => self.out.push(tag::NULL),
-            Form::Opaque => self.object(&shape.name, &[], 0, level),
+            Form::Opaque | Form::Union => self.object(&shape.name, &[], 0, level),
             Form::Bool | Form::Signed | Form::Unsigned | Form::Char | Form::Enum => {
-                let bits = match shape.is_always_set && size < 8 {
-                    true => self.memory.number(address, size)?,
-                    false => self.memory.scalar(address, size, level.has_neighbour)?,
-                };
+                let bits = self.memory.bits(shape, address, level.has_neighbour)?;
                 self.scalar(shape, bits, size as u32 * 8)?;
             }
             Form::Float | Form::Extended => {
@@ -108,20 +104,8 @@ impl<'r> ValueWriter<'r> {
                 Shape { form: Form::Char, size: 1, .. } => self.c_string(address, size, level)?,
                 item => self.items(shape, address, shape.size / item.size.max(1), level)?,
             },
-            Form::Span | Form::Range => {
-                let (start, other) = (self.memory.word(part(0)?)?, self.memory.word(part(1)?)?);
-                let stride = self.item(shape)?.size.max(1);
-                let is_span = shape.form == Form::Span;
-                let length = if is_span { other } else { other.checked_sub(start)? / stride };
-                (start != u64::from_ne_bytes([garbage::UNSET; 8])).then_some(())?;
-                self.items(shape, start as usize, length, level)?;
-            }
-            Form::ShortString => {
-                let mut word = |offset: usize| self.memory.word(address + offset);
-                let (length, start) = match word(0)? {
-                    first if first & 1 == 0 => (first >> 1 & 0x7f, address + 1),
-                    _ => (word(8)?, word(16)? as usize),
-                };
+            Form::Span | Form::Range | Form::ShortString => {
+                let (start, length) = self.memory.items(shape, self.item(shape)?, address)?;
                 self.items(shape, start, length, level)?;
             }
             Form::Map | Form::Set => {
@@ -131,6 +115,7 @@ impl<'r> ValueWriter<'r> {
                 self.out.push(tag::END);
             }
             Form::Choice | Form::Option => self.variant(shape, address, level)?,
+            _ => return None,
         }
         Some(())
     }
@@ -152,29 +137,19 @@ impl<'r> ValueWriter<'r> {
         self.out.tagged(tag::BIG_INT, self.text);
     }
 
-    /// The lowest `count` bits are the value's.
     fn scalar(&mut self, shape: &Shape, bits: u128, count: u32) -> Option<()> {
-        let spare = 128u32.checked_sub(count).filter(|&spare| spare < 128)?;
-        let (signed, unsigned) = ((bits << spare) as i128 >> spare, bits << spare >> spare);
-        match shape.form {
-            Form::Bool => {
-                self.out.push([tag::FALSE, tag::TRUE].into_iter().nth(unsigned.try_into().ok()?)?)
-            }
-            Form::Signed => self.integer(signed),
-            Form::Unsigned if unsigned > i128::MAX as u128 => self.digits(unsigned),
-            Form::Unsigned => self.integer(unsigned as i128),
-            Form::Char => {
-                let character =
-                    char::from_u32(unsigned as u32).unwrap_or(char::REPLACEMENT_CHARACTER);
+        match Scalar::of(shape, bits, count)? {
+            Scalar::Bool(truth) => self.out.push(if truth { tag::TRUE } else { tag::FALSE }),
+            Scalar::Signed(number) => self.integer(number),
+            Scalar::Unsigned(number) if number > i128::MAX as u128 => self.digits(number),
+            Scalar::Unsigned(number) => self.integer(number as i128),
+            Scalar::Char(character) => {
                 self.out.string(tag::TEXT, 1, character.encode_utf8(&mut [0; 4]).as_bytes());
             }
-            _ => {
-                let has_tag = |constant: &&Field| {
-                    constant.tag.is_some_and(|tag| (u128::from(tag) ^ bits) << spare.max(64) == 0)
-                };
-                if let Some(constant) = shape.fields.iter().find(has_tag) {
+            Scalar::Constant(name) => {
+                if let Some(name) = name {
                     self.out.tagged(tag::ENUM, shape.name.as_bytes());
-                    self.out.sized(constant.name.as_bytes());
+                    self.out.sized(name.as_bytes());
                 }
                 self.scalar(self.item(shape).filter(|item| item.form != Form::Enum)?, bits, count)?;
             }
@@ -191,7 +166,7 @@ impl<'r> ValueWriter<'r> {
             self.out.push(tag::NULL);
         } else if target >> 56 == usize::from(garbage::UNSET) {
             return None;
-        } else if item.form == Form::Opaque
+        } else if matches!(item.form, Form::Opaque | Form::Union)
             || level.is_behind_a_pointer && !is_reference && !is_text
         {
             self.object(if item.name.is_empty() { "pointer" } else { &item.name }, &[], 0, level);
@@ -211,7 +186,8 @@ impl<'r> ValueWriter<'r> {
 
     fn object(&mut self, name: &str, fields: &[Field], address: usize, level: Nesting) {
         self.out.tagged(tag::OBJECT, name.as_bytes());
-        for field in fields.iter().take(level.limits.fields) {
+        for field in fields.iter().filter(|field| !field.name.is_empty()).take(level.limits.fields)
+        {
             if self.parts_left > 0 {
                 self.out.tagged(tag::FIELD, field.name.as_bytes());
                 let upper_half = at(address, field) / 8 * 8 + 4;
@@ -226,12 +202,9 @@ impl<'r> ValueWriter<'r> {
         if field.bits == 0 {
             return self.value(field.shape, at(owner, field), level);
         }
-        let (start, shift) = (self.out.len(), field.offset % 8);
-        let storage =
-            self.memory.scalar(at(owner, field), (shift + field.bits).div_ceil(8) as usize, false);
-        let storage = storage.filter(|&bits| !garbage::is_unset_bit_field(bits, shift, field.bits));
-        let known = storage.zip(self.shapes.get(field.shape as usize));
-        let write = |(bits, shape)| self.scalar(shape, bits >> shift, field.bits as u32);
+        let start = self.out.len();
+        let known = self.memory.bit_field(field, owner).zip(self.shapes.get(field.shape as usize));
+        let write = |(bits, shape)| self.scalar(shape, bits, field.bits as u32);
         if known.and_then(write).is_none() {
             self.out.truncate(start);
             self.out.push(tag::UNREADABLE);
@@ -239,13 +212,7 @@ impl<'r> ValueWriter<'r> {
     }
 
     fn variant(&mut self, shape: &Shape, address: usize, level: Nesting) -> Option<()> {
-        let (selector, variants) = shape.fields.split_first()?;
-        let size = self.shapes.get(selector.shape as usize)?.size.min(8) as usize;
-        // A tag may share its place with a pointer, which is no garbage here.
-        let found = self.memory.number(at(address, selector), size)?;
-        let has_tag = |tag: u64| tag.to_le_bytes()[..size] == found.to_le_bytes()[..size];
-        let chosen = variants.iter().find(|variant| variant.tag.is_some_and(has_tag));
-        let chosen = chosen.or_else(|| variants.iter().find(|variant| variant.tag.is_none()))?;
+        let chosen = self.memory.variant(shape, self.shapes, address)?;
         if shape.form == Form::Choice {
             self.out.tagged(tag::ENUM, shape.name.as_bytes());
             self.out.sized(chosen.name.as_bytes());
@@ -294,7 +261,7 @@ impl<'r> ValueWriter<'r> {
 
     fn c_string(&mut self, start: usize, most: usize, level: Nesting) -> Option<()> {
         self.text.clear();
-        self.memory.text(start, most, self.text)?;
+        self.memory.text(start, most.min(LONGEST_TEXT), self.text)?;
         self.characters(self.text.len() as u64, true, level);
         Some(())
     }
@@ -316,19 +283,4 @@ impl<'r> ValueWriter<'r> {
             self.out.string(tag::BYTES, length, &self.text[..most.min(self.text.len())]);
         }
     }
-}
-
-fn at(owner: usize, field: &Field) -> usize {
-    owner.wrapping_add(field.offset as usize / 8)
-}
-
-fn float(bits: u128, size: usize) -> f64 {
-    let (fraction, exponent) = (bits as u64, (bits >> 64) as i32 & 0x7fff);
-    let magnitude = match (size, exponent) {
-        (4, _) => return f32::from_bits(bits as u32).into(),
-        (8, _) => return f64::from_bits(bits as u64),
-        (_, 0x7fff) if fraction << 1 != 0 => f64::NAN,
-        _ => fraction as f64 / (1u64 << 63) as f64 * 2f64.powi(exponent - 16383),
-    };
-    if bits >> 79 & 1 == 0 { magnitude } else { -magnitude }
 }

@@ -163,7 +163,20 @@ impl<'d> DiNode<'d> {
 
     /// A generic type's first parameter.
     pub fn parameter(self) -> Option<Self> {
-        self.plain()?.list("templateParams").next()??.link("type")
+        self.parameter_at(0)
+    }
+
+    pub fn parameter_at(self, position: usize) -> Option<Self> {
+        self.plain()?.list("templateParams").nth(position)??.link("type")
+    }
+
+    pub fn is_const(self) -> bool {
+        self.aliases().any(|node| node.tag() == "DW_TAG_const_type")
+    }
+
+    pub fn has_virtual_base(self) -> bool {
+        self.elements()
+            .any(|node| node.tag() == "DW_TAG_inheritance" && node.has_flag("DIFlagVirtual"))
     }
 }
 

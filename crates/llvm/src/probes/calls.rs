@@ -4,22 +4,14 @@ use std::collections::BTreeMap;
 
 use runsayer_trace::SiteKind;
 
+use super::parameters::{self, ParameterDecl};
 use super::plan::{FunctionPlan, ProbeValue};
 use super::stubs::{FRAME, InsertRank, ProbeArg};
-use crate::abi::{FRAME_WORDS, Form, Probe, role};
+use crate::abi::{FRAME_WORDS, Form, Parameter, Probe, role};
 use crate::debug::{DiNode, SourceLang, TypeClass};
 use crate::ir::{Instruction, IrOp, Operand, stored_at, syntax};
 
-/// A function's parameter, as its debug information declares it.
-struct ParameterDecl<'d> {
-    variable: DiNode<'d>,
-    address: Operand<'d>,
-    expression: &'d str,
-    /// The instruction that declares it.
-    index: usize,
-}
-
-pub fn enter(plan: &mut FunctionPlan, slot: usize, name: &str) {
+pub fn enter(plan: &mut FunctionPlan, slot: usize, name: &str) -> Vec<Parameter> {
     let (line, own_name) = (plan.first_line, name.rsplit("::").next().unwrap_or(name));
     let is_inlined = plan.context.module.has_attribute(plan.definition, "alwaysinline");
     let detail = if is_inlined { role::IS_INLINED } else { 0 };
@@ -36,6 +28,7 @@ pub fn enter(plan: &mut FunctionPlan, slot: usize, name: &str) {
     let words = [ProbeArg::constant(slot), plan.emitter.stubs.stack_position()];
     plan.emitter.probe(at, InsertRank::Entry, Probe::Enter, &words);
 
+    let mut passed = Vec::new();
     for (number, parameter) in &parameters {
         let name = parameter.variable.raw("name").map_or(format!("arg{number}"), str::to_owned);
         let kind = match name.as_str() {
@@ -51,9 +44,11 @@ pub fn enter(plan: &mut FunctionPlan, slot: usize, name: &str) {
         let (probe, observed) =
             bytes.map_or_else(|| argument(plan, parameter), |bytes| (Probe::PassAt, bytes));
         let site = plan.site(kind, line, &name, "", observed.role);
-        let probe = if kind == SiteKind::Local { Probe::Value } else { probe };
+        let probe = if kind == SiteKind::Local { Probe::Receiver } else { probe };
         plan.probe(at, InsertRank::Entry, probe, site, &[observed.word]);
+        passed.push((parameter, Parameter { name, site, ..Parameter::default() }));
     }
+    parameters::describe(plan, &passed)
 }
 
 /// The runtime tells a caller from its callee by where they lie on the stack.
@@ -89,7 +84,10 @@ fn is_environment(parameter: &ParameterDecl) -> bool {
         && parameter.variable.count("arg") == Some(1)
 }
 
-fn argument(plan: &mut FunctionPlan, parameter: &ParameterDecl) -> (Probe, ProbeValue) {
+fn argument<'d>(
+    plan: &mut FunctionPlan<'_, 'd>,
+    parameter: &ParameterDecl<'d>,
+) -> (Probe, ProbeValue) {
     let Some(kind) = parameter.variable.link("type").filter(|_| parameter.expression.is_empty())
     else {
         return (Probe::Pass, plan.observe_nothing(Form::Hidden));
@@ -189,7 +187,7 @@ fn result(plan: &mut FunctionPlan, value: Option<Operand>) -> (Probe, ProbeValue
 }
 
 /// A small struct comes back in registers, which have its layout once they are stored.
-fn spill(plan: &mut FunctionPlan, value: Operand, kind: DiNode) -> ProbeValue {
+fn spill<'d>(plan: &mut FunctionPlan<'_, 'd>, value: Operand, kind: DiNode<'d>) -> ProbeValue {
     let (register, pointer) =
         (plan.emitter.stubs.register(), plan.emitter.stubs.pointer(value.kind));
     // The padding at the struct's end may not be among the registers.

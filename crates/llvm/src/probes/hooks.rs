@@ -98,6 +98,9 @@ fn after(body: &FunctionBody, instruction: &Instruction) -> Option<usize> {
 }
 
 fn allocation(body: &FunctionBody, call: &Instruction, emitter: &mut IrEmitter) -> Option<()> {
+    if call.callee() == "calloc" {
+        return zeroed_allocation(body, call, emitter);
+    }
     let (name, position) = ALLOCATORS.into_iter().find(|&(name, _)| name == call.callee())?;
     let (arguments, at) = (&call.call()?.arguments, after(body, call)?);
     let size =
@@ -112,6 +115,22 @@ fn allocation(body: &FunctionBody, call: &Instruction, emitter: &mut IrEmitter) 
     }
     let is_mallocs = ProbeArg::constant(u8::from(!name.starts_with('_')));
     emitter.probe(at, InsertRank::Entry, Probe::Allocate, &[block, size, in_use, is_mallocs]);
+    Some(())
+}
+
+/// All of the block is in use from the start.
+fn zeroed_allocation(
+    body: &FunctionBody,
+    call: &Instruction,
+    emitter: &mut IrEmitter,
+) -> Option<()> {
+    let [count, size] = call.call()?.arguments[..] else { return None };
+    let (at, total) =
+        (after(body, call).filter(|_| count.kind == "i64")?, emitter.stubs.register());
+    let product = format!("  {total} = mul i64 {}, {}\n", count.value, size.value);
+    let (block, total) = (emitter.stubs.address_of("i8", call.result?), ProbeArg::constant(total));
+    let words = [block, total.clone().after(product), total, ProbeArg::constant(0)];
+    emitter.probe(at, InsertRank::Entry, Probe::Allocate, &words);
     Some(())
 }
 
@@ -153,7 +172,8 @@ fn variables<'d>(body: &FunctionBody<'d>, emitter: &mut IrEmitter<'d>) {
     for (register, at) in starts {
         if let Some(kind) = allocas.get(register)
             && escaped.contains(register)
-            && declared.contains(register)
+            // An array without a name is a compound literal.
+            && (declared.contains(register) || kind.starts_with('['))
             && let Some(size) = context.layout.size(kind)
         {
             let words = [emitter.stubs.address_of(kind, register), ProbeArg::constant(size)];

@@ -7,7 +7,9 @@ mod fingerprint;
 mod hooks;
 mod loops;
 mod mutations;
+mod parameters;
 mod plan;
+mod printing;
 mod rust_crate;
 mod rust_tests;
 mod source;
@@ -76,6 +78,7 @@ fn add_probes(options: &IrOptions, emitter: &mut IrEmitter) -> ModuleDescription
     let rust_tests = rust_tests::add(options.rust, emitter);
     let cpp_tests = cpp_tests::CppTests::of(emitter);
     hooks::declare_personality(emitter);
+    let mut printing = printing::PrintHooks::default();
     let definitions = &context.module.definitions;
     let parse = |definition| FunctionBody::parse(context.module, definition);
     let bodies = Vec::from_iter(definitions.iter().map(parse));
@@ -89,6 +92,7 @@ fn add_probes(options: &IrOptions, emitter: &mut IrEmitter) -> ModuleDescription
             continue;
         }
         hooks::add(definition, &body, emitter);
+        printing.add(&body, emitter);
         rust_tests.add_to_main(options.rust, definition, &body, emitter);
         cpp_tests.add(&body, emitter);
         hooks::pause_in_messages(definition, &body, emitter);
@@ -143,7 +147,7 @@ fn trace<'d>(
     line_parameters: &LineParameters<'d>,
     options: &IrOptions,
 ) -> TracedFunction {
-    calls::enter(&mut plan, index, &name);
+    let parameters = calls::enter(&mut plan, index, &name);
     decisions::add(&mut plan);
     loops::add(&mut plan);
     values::add(&mut plan);
@@ -154,5 +158,14 @@ fn trace<'d>(
     let libraries = options.rust.called_by(plan.body);
     let FunctionPlan { sites, roles, assertion_lines, .. } = plan;
     let assertion_lines = Vec::from_iter(assertion_lines);
-    TracedFunction { file, function, libraries, sites, roles, assertion_lines, operators }
+    TracedFunction {
+        file,
+        function,
+        libraries,
+        sites,
+        roles,
+        parameters,
+        assertion_lines,
+        operators,
+    }
 }

@@ -164,7 +164,7 @@ impl<'p, 'd> FunctionPlan<'p, 'd> {
     pub fn observe(
         &mut self,
         operand: Operand,
-        kind: Option<DiNode>,
+        kind: Option<DiNode<'d>>,
         is_signed: bool,
     ) -> Option<ProbeValue> {
         let size = DataLayout::size_of_scalar(operand.kind)?;
@@ -201,7 +201,7 @@ impl<'p, 'd> FunctionPlan<'p, 'd> {
     }
 
     /// A value of any type, by its address.
-    pub fn observe_at(&mut self, address: Operand, kind: DiNode) -> ProbeValue {
+    pub fn observe_at(&mut self, address: Operand, kind: DiNode<'d>) -> ProbeValue {
         let role = role::OTHER + self.emitter.shapes.of(kind) * role::STEP;
         ProbeValue { word: self.emitter.stubs.address(address), role }
     }

@@ -24,7 +24,7 @@ pub struct IrEmitter<'d> {
     pub context: ModuleContext<'d>,
     pub edits: TextEdits,
     pub stubs: RuntimeStubs,
-    pub shapes: ShapeTable,
+    pub shapes: ShapeTable<'d>,
 }
 
 /// The order of code that is put at one place.
@@ -246,7 +246,7 @@ impl RuntimeStubs {
             };
         }
         let (result, call, done, idle) = match probe {
-            Probe::Resize => ("i64", "%result = tail call", "i64 %result", "i64 0"),
+            Probe::Resize | Probe::Print => ("i64", "%result = tail call", "i64 %result", "i64 0"),
             _ => ("void", "tail call", "void", "void"),
         };
         let function =

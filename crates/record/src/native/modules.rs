@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use runsayer_llvm::abi::{
-    Assignment, Briefing, DESCRIPTION_HEAD_BYTES, Plain, SEND_THE_REST, role,
+    Assignment, Briefing, DESCRIPTION_HEAD_BYTES, Plain, SEND_THE_REST, Signature, role,
 };
 use runsayer_llvm::{CompiledFile, ModuleDescription, TracedFunction};
 use runsayer_trace::{Digest, KeptKinds, Mutation, Operator, Site, SiteKind, Unit, UnitId};
@@ -181,14 +181,22 @@ impl UnitAssigner {
                 continue;
             }
             let SourcePlace::Traced { name, .. } = self.load(file) else { continue };
-            functions.retain(|(_, traced)| self.registry.filter.traces(&traced.function.name));
+            let split = self.split_functions(&name, &functions);
+            functions.retain(|(slot, traced)| {
+                self.registry.filter.traces(&traced.function.name) || split.contains(slot)
+            });
             // The order in a module depends on the compiler.
             functions.sort_by_key(|(_, traced)| traced.function.line);
             let (mut new, mut digests) = (FxHashMap::default(), Vec::new());
             for (slot, mut traced) in functions {
                 self.note_libraries(&traced);
                 let assignment = &mut assignments[slot];
-                assignment.roles = self.roles(&mut traced);
+                let (name_of_function, parameters) = (&traced.function.name, &traced.parameters);
+                assignment.split = split.contains(&slot).then(|| Signature {
+                    name: format!("{name}:{name_of_function}"),
+                    parameters: parameters.clone(),
+                });
+                assignment.roles = self.roles(&mut traced, assignment.split.as_ref());
                 assignment.has_details =
                     self.keep.has(KeptKinds::BRANCHES) || self.keep.has(KeptKinds::VALUES);
                 let identity = (&name, file.digest, &traced.function, &traced.sites);
@@ -210,6 +218,27 @@ impl UnitAssigner {
             }
         }
         assignments
+    }
+
+    /// The slots of those functions of one file whose calls become runs.
+    fn split_functions(&self, file: &str, functions: &[(usize, TracedFunction)]) -> Vec<usize> {
+        let filter = &self.registry.filter;
+        let is_split = |name: &str| {
+            if !filter.splits_at(name) && !filter.splits_at(&format!("{file}:{name}")) {
+                return false;
+            }
+            let body = format!("{name}::<async>");
+            let is_async = functions.iter().any(|(_, other)| other.function.name == body);
+            if is_async {
+                filter.cannot_split(format!(
+                    "{name} is an async fn, whose calls cannot become runs; give --each an \
+                     ordinary function that it calls"
+                ));
+            }
+            !is_async
+        };
+        let split = functions.iter().filter(|(_, traced)| is_split(&traced.function.name));
+        split.map(|&(slot, _)| slot).collect()
     }
 
     fn load(&self, file: &CompiledFile) -> SourcePlace {
@@ -263,8 +292,8 @@ impl UnitAssigner {
         Some(path.strip_prefix(&self.project).ok()?.display().to_string())
     }
 
-    /// Switches off what the filters leave out.
-    fn roles(&self, traced: &mut TracedFunction) -> Vec<u32> {
+    /// Switches off what the filters leave out. A call that is a run needs its arguments and result.
+    fn roles(&self, traced: &mut TracedFunction, split: Option<&Signature>) -> Vec<u32> {
         let is_ignored = |site: &Site| {
             self.registry.filter.ignores_assertions()
                 && traced.assertion_lines.contains(&site.line)
@@ -273,11 +302,16 @@ impl UnitAssigner {
         };
         let ignored: Vec<_> = traced.sites.iter().map(is_ignored).collect();
         let sites = traced.sites.iter_mut().zip(&traced.roles).zip(&ignored);
-        let role = |((site, &role), &is_ignored): ((&mut Site, _), _)| {
+        let role = |(number, ((site, &role), &is_ignored)): (u32, ((&mut Site, _), &bool))| {
             site.leads_to.retain(|&(_, statement)| !ignored[statement as usize]);
-            if is_ignored || !self.keep.has(KeptKinds::of(site.kind)) { role::OFF } else { role }
+            let is_needed = split.is_some_and(|split| {
+                matches!(site.kind, SiteKind::Function | SiteKind::Return)
+                    || split.parameters.iter().any(|parameter| parameter.site == number)
+            });
+            let is_kept = !is_ignored && self.keep.has(KeptKinds::of(site.kind));
+            if is_needed || is_kept { role } else { role::OFF }
         };
-        sites.map(role).collect()
+        (0..).zip(sites).map(role).collect()
     }
 
     fn add_unit(&mut self, path: String, file: &CompiledFile, new: Vec<(Digest, TracedFunction)>) {

@@ -2,6 +2,7 @@
 //! calls the command-line tool as its compiler.
 
 mod builds;
+mod calls;
 mod cargo_builds;
 mod cargo_tests;
 mod expected_events;

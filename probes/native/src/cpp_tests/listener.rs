@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, PoisonError};
 
 use crate::abi::frameworks::string_size;
-use crate::memory::MemoryReader;
+use crate::memory::{LONGEST_TEXT, MemoryReader};
 use crate::state;
 use crate::test_runs::{self, add_alias};
 
@@ -84,7 +84,7 @@ pub fn read_int(address: usize) -> Option<u32> {
 /// Up to a NUL, or to `most` bytes.
 pub fn read_text(start: usize, most: usize) -> Option<String> {
     let mut bytes = Vec::new();
-    read(|memory| memory.text(start, most, &mut bytes))?;
+    read(|memory| memory.text(start, most.min(LONGEST_TEXT), &mut bytes))?;
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 

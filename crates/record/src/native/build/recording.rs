@@ -154,7 +154,7 @@ impl RecordedBuild {
             // Its word on how long it took would make each run's stderr differ.
             context.set("CARGO_TERM_QUIET", "true");
         }
-        if context.splits_tests && cargo.target != cargo.usual_target {
+        if context.is_one_command && cargo.target != cargo.usual_target {
             let mut programs = OrdinaryPrograms::keep(&cargo.usual_target)?;
             if cargo.is("test") && !cargo.has("--doc") {
                 programs.link_instrumented(&cargo.target, &cargo.profile_folder());
@@ -178,7 +178,7 @@ fn may_build(program: &Path, folder: &Path) -> bool {
 
 /// Whether the command is a build tool or a shell script, in a project of C or C++.
 fn may_compile_c(context: &ProbeContext, files: &mut SourceWalk) -> bool {
-    context.splits_tests
+    context.is_one_command
         && context.setup.mutating == MutationMode::No
         && may_build(context.words[0].as_ref(), &context.setup.folder)
         && !OTHER_MANIFESTS.iter().any(|name| context.setup.folder.join(name).exists())

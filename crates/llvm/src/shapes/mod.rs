@@ -1,24 +1,25 @@
 //! Turns types into the shapes by which the runtime reads values.
 
+mod whole;
+
 use rustc_hash::FxHashMap;
 
-use crate::abi::{Field, Form, Shape};
+use crate::abi::{Extent, Field, Form, Shape};
 use crate::debug::{DiMember, DiNode, SearchBudget, SourceLang, TypeClass, without_generics};
-
-/// A value is not read deeper than this, so types further away need no fields.
-const DEEPEST: usize = 12;
+use crate::lengths;
 
 #[derive(Default)]
-pub struct ShapeTable {
+pub struct ShapeTable<'d> {
     pub all: Vec<Shape>,
-    /// By type: its shape, and the depth at which that was made.
-    of_types: FxHashMap<u32, (u32, usize)>,
+    of_types: FxHashMap<u32, u32>,
+    /// Types that have a shape with no more than a name and a size so far.
+    pending: Vec<(u32, DiNode<'d>)>,
     scalars: FxHashMap<(u8, u64), u32>,
     is_x86: bool,
     is_rust: bool,
 }
 
-impl ShapeTable {
+impl<'d> ShapeTable<'d> {
     pub fn new(is_x86: bool, language: SourceLang) -> Self {
         Self { is_x86, is_rust: language == SourceLang::Rust, ..Self::default() }
     }
@@ -32,8 +33,12 @@ impl ShapeTable {
         id
     }
 
-    pub fn of(&mut self, kind: DiNode) -> u32 {
-        self.at_depth(kind, 0)
+    pub fn of(&mut self, kind: DiNode<'d>) -> u32 {
+        let id = self.refer_to(kind);
+        while let Some((id, kind)) = self.pending.pop() {
+            self.all[id as usize] = self.describe(kind, self.all[id as usize].clone());
+        }
+        id
     }
 
     fn add(&mut self, shape: Shape) -> u32 {
@@ -52,7 +57,8 @@ impl ShapeTable {
         self.add(Shape { name: name.into(), ..Shape::default() })
     }
 
-    fn at_depth(&mut self, kind: DiNode, depth: usize) -> u32 {
+    /// The shape is complete once none is pending.
+    fn refer_to(&mut self, kind: DiNode<'d>) -> u32 {
         let size = kind.size();
         let form = match kind.class() {
             _ if kind.is_address() => Form::Hidden,
@@ -63,45 +69,44 @@ impl ShapeTable {
             TypeClass::Char => Form::Char,
             TypeClass::Float if self.is_x86 && kind.type_name() == "long double" => Form::Extended,
             TypeClass::Float if size == 4 || size == 8 => Form::Float,
-            _ => return self.composite(kind, depth),
+            _ => return self.composite(kind),
         };
         self.scalar(form, size)
     }
 
-    fn composite(&mut self, kind: DiNode, depth: usize) -> u32 {
+    fn composite(&mut self, kind: DiNode<'d>) -> u32 {
         let number = kind.plain().unwrap_or(kind).number;
-        let is_described = |id: u32| self.all[id as usize].form != Form::Opaque;
-        let id = match self.of_types.get(&number) {
-            Some(&(id, made_at)) if made_at <= depth || is_described(id) => return id,
-            Some(&(id, _)) => id,
-            None => self.opaque(""),
-        };
-        self.of_types.insert(number, (id, depth));
-        let name = without_generics(&kind.type_name());
-        let opaque =
-            Shape { name, size: kind.size(), is_always_set: self.is_rust, ..Shape::default() };
-        // Types that refer to this one need its size while it is being made.
-        self.all[id as usize] = opaque.clone();
-        if depth < DEEPEST {
-            self.all[id as usize] = self.describe(kind, opaque, depth + 1);
+        if let Some(&id) = self.of_types.get(&number) {
+            return id;
         }
+        let name = without_generics(&kind.type_name());
+        let id = self.add(Shape { name, size: kind.size(), ..Shape::default() });
+        self.of_types.insert(number, id);
+        self.pending.push((id, kind));
         id
     }
 
-    fn describe(&mut self, kind: DiNode, opaque: Shape, depth: usize) -> Shape {
+    fn describe(&mut self, kind: DiNode<'d>, opaque: Shape) -> Shape {
         match kind.class() {
             TypeClass::Pointer => {
                 let target =
                     kind.target().and_then(|target| Some((target, target.plain()?.kind())));
                 let item = match target {
                     Some((_, "!DISubroutineType")) => self.opaque("function"),
-                    Some((target, _)) => self.at_depth(target, depth),
+                    Some((target, _)) => self.refer_to(target),
                     None => self.opaque("void"),
                 };
                 let is_reference =
                     kind.plain().is_some_and(|plain| plain.tag() != "DW_TAG_pointer_type")
                         || opaque.name.starts_with('&');
-                let name = if is_reference { "&" } else { "" };
+                let is_box = self.is_rust && opaque.name.ends_with("Box");
+                let name = if is_reference {
+                    "&"
+                } else if is_box {
+                    "Box"
+                } else {
+                    ""
+                };
                 Shape { form: Form::Pointer, item, name: name.into(), ..opaque }
             }
             TypeClass::Enum => {
@@ -114,7 +119,7 @@ impl ShapeTable {
             }
             TypeClass::Array => {
                 let Some(item) = kind.target() else { return opaque };
-                let (mut size, mut item) = (item.size(), self.at_depth(item, depth));
+                let (mut size, mut item) = (item.size(), self.refer_to(item));
                 let array = Shape { form: Form::Array, name: "array".into(), ..opaque };
                 for length in kind.dimensions().into_iter().skip(1).rev() {
                     size = size.saturating_mul(length);
@@ -122,13 +127,13 @@ impl ShapeTable {
                 }
                 Shape { item, ..array }
             }
-            TypeClass::Struct => self.describe_struct(kind, opaque, depth),
-            // Which member of a union is in use cannot be known.
+            TypeClass::Struct => self.describe_struct(kind, opaque),
+            TypeClass::Union => Shape { form: Form::Union, fields: self.fields(kind), ..opaque },
             _ => opaque,
         }
     }
 
-    fn describe_struct(&mut self, kind: DiNode, opaque: Shape, depth: usize) -> Shape {
+    fn describe_struct(&mut self, kind: DiNode<'d>, opaque: Shape) -> Shape {
         let names = [("{async", "future"), ("{closure", "closure")];
         let is_dynamic =
             kind.members().nth(1).is_some_and(|second| self.is_rust && second.name == "vtable");
@@ -140,53 +145,70 @@ impl ShapeTable {
         if let Some((tag, variants)) = kind.variants() {
             let shape = self.scalar(Form::Nothing, 0);
             let none = tag.is_none().then(|| Field { shape, ..Field::default() });
-            let members = tag.into_iter().chain(variants).map(|member| self.field(member, depth));
+            let members = tag.into_iter().chain(variants).map(|member| self.field(member));
             let form = if opaque.name == "Option" { Form::Option } else { Form::Choice };
             return Shape { form, fields: none.into_iter().chain(members).collect(), ..opaque };
         }
-        let standard = StandardTypeReader { shapes: self, kind, opaque: &opaque, depth }.describe();
+        let standard = StandardTypeReader { shapes: self, kind, opaque: &opaque }.describe();
         standard.unwrap_or_else(|| {
             let name = if opaque.name.starts_with('(') { "tuple".into() } else { opaque.name };
-            let fields = self.fields(kind, 0, &SearchBudget::default(), depth);
-            Shape { form: Form::Struct, fields, name, ..opaque }
+            let is_polymorphic =
+                kind.plain().is_some_and(|plain| plain.raw("vtableHolder").is_some());
+            Shape { form: Form::Struct, fields: self.fields(kind), name, is_polymorphic, ..opaque }
         })
     }
 
-    /// Those of its bases count as its own.
-    fn fields(
-        &mut self,
-        kind: DiNode,
-        start: u64,
-        budget: &SearchBudget,
-        depth: usize,
-    ) -> Vec<Field> {
-        let mut fields = Vec::new();
-        for member in kind.members() {
-            let member = DiMember { offset: start + member.offset, ..member };
-            match (member.name, member.kind.class()) {
-                ("", TypeClass::Struct)
-                    if depth < DEEPEST && budget.spend() && !is_standard(member.kind) =>
-                {
-                    fields.extend(self.fields(member.kind, member.offset, budget, depth + 1));
-                }
-                ("", _) => {}
-                _ => fields.push(self.field(member, depth)),
+    fn fields(&mut self, kind: DiNode<'d>) -> Vec<Field> {
+        let mut members = Vec::new();
+        let has_all = add_members(kind, 0, &SearchBudget::default(), DEEPEST_BASE, &mut members);
+        let mut fields = Vec::from_iter(members.iter().map(|&member| self.field(member)));
+        if !self.is_rust {
+            let named = Vec::from_iter(members.iter().map(|member| (member.name, member.kind)));
+            for (position, field) in fields.iter_mut().enumerate() {
+                field.extent = lengths::of_field(&named, position);
             }
         }
+        let missing = (!has_all).then(|| self.opaque("virtual base"));
+        fields.extend(missing.map(|shape| Field { shape, ..Field::default() }));
         fields
     }
 
-    fn field(&mut self, member: DiMember, depth: usize) -> Field {
+    fn field(&mut self, member: DiMember<'d>) -> Field {
         let DiMember { offset, bits, tag, kind, .. } = member;
         let name = member.written_name().into();
-        Field { name, offset, bits, tag, shape: self.at_depth(kind, depth) }
+        Field { name, offset, bits, tag, shape: self.refer_to(kind), extent: Extent::default() }
     }
+}
+
+/// Those of its bases count as its own. False if some have no fixed place.
+fn add_members<'d>(
+    kind: DiNode<'d>,
+    start: u64,
+    budget: &SearchBudget,
+    depth: usize,
+    members: &mut Vec<DiMember<'d>>,
+) -> bool {
+    let mut has_all = !kind.has_virtual_base();
+    for member in kind.members() {
+        let member = DiMember { offset: start + member.offset, ..member };
+        match (member.name, member.kind.class()) {
+            ("", TypeClass::Struct) if !is_standard(member.kind) => {
+                has_all &= depth > 0
+                    && budget.spend()
+                    && add_members(member.kind, member.offset, budget, depth - 1, members);
+            }
+            ("", _) if member.bits > 0 => {}
+            _ => members.push(member),
+        }
+    }
+    has_all
 }
 
 const NAMESPACES: [&str; 5] = ["std", "core", "alloc", "hashbrown", "__gnu_cxx"];
 /// These are no more than their fields.
 const PLAIN: [&str; 9] =
     ["pair", "Range", "RangeInclusive", "RangeFrom", "RangeTo", "Duration", "Some", "Ok", "Err"];
+const DEEPEST_BASE: usize = 12;
 const DEEPEST_MEMBER: usize = 8;
 
 /// The types of the standard libraries are read for what they stand for. Their raw fields hold
@@ -198,10 +220,9 @@ fn is_standard(kind: DiNode) -> bool {
 }
 
 struct StandardTypeReader<'r, 'd> {
-    shapes: &'r mut ShapeTable,
+    shapes: &'r mut ShapeTable<'d>,
     kind: DiNode<'d>,
     opaque: &'r Shape,
-    depth: usize,
 }
 
 impl<'d> StandardTypeReader<'_, 'd> {
@@ -214,7 +235,10 @@ impl<'d> StandardTypeReader<'_, 'd> {
         let is_variant =
             kind.plain()?.link("scope").is_some_and(|scope| scope.variants().is_some());
         let is_plain = !is_standard(kind) || is_variant || PLAIN.contains(&name);
-        (!is_plain).then(|| self.known().unwrap_or_else(|| self.opaque.clone()))
+        (!is_plain).then(|| {
+            let whole = self.whole().map(|whole| self.shapes.add(whole));
+            Shape { whole, ..self.known().unwrap_or_else(|| self.opaque.clone()) }
+        })
     }
 
     /// Rust's `&[T]` and `&str`, boxed or not.
@@ -222,9 +246,12 @@ impl<'d> StandardTypeReader<'_, 'd> {
         let [start, length] = self.kind.members().collect::<Vec<_>>()[..] else { return None };
         (start.name == "data_ptr" && length.name == "length").then_some(())?;
         let name = self.kind.type_name();
-        let is_text = name.ends_with("str") || name.contains("Box<str,");
+        let ends = ["str", "std::path::Path", "::OsStr", "::CStr"];
+        let is_text = ends.iter().any(|end| name.ends_with(end)) || name.contains("Box<str,");
         let item = if is_text { self.byte_of_text() } else { self.shape(start.kind.target()?) };
-        Some(Shape { name: "slice".into(), ..self.items(Form::Span, item, [start, length]) })
+        // Anything else is a struct that ends in a slice.
+        let whole = (!is_text && !name.contains('[')).then(|| self.shapes.opaque(&name));
+        Some(Shape { name: "slice".into(), whole, ..self.items(Form::Span, item, [start, length]) })
     }
 
     fn known(&mut self) -> Option<Shape> {
@@ -269,8 +296,7 @@ impl<'d> StandardTypeReader<'_, 'd> {
     fn optional(&mut self) -> Option<Shape> {
         let is_engaged = self.find(&["_M_engaged", "__engaged_"])?;
         let content = DiMember { kind: self.kind.parameter()?, offset: 0, ..is_engaged };
-        let [tag, content] =
-            [is_engaged, content].map(|member| self.shapes.field(member, self.depth));
+        let [tag, content] = [is_engaged, content].map(|member| self.shapes.field(member));
         let mut variant = |tag, fields| Field {
             tag,
             shape: self.shapes.add(Shape { form: Form::Struct, fields, ..Shape::default() }),
@@ -280,8 +306,8 @@ impl<'d> StandardTypeReader<'_, 'd> {
         Some(Shape { form: Form::Option, fields, ..self.opaque.clone() })
     }
 
-    fn shape(&mut self, kind: DiNode) -> u32 {
-        self.shapes.at_depth(kind, self.depth)
+    fn shape(&mut self, kind: DiNode<'d>) -> u32 {
+        self.shapes.refer_to(kind)
     }
 
     fn byte_of_text(&mut self) -> u32 {
@@ -293,8 +319,8 @@ impl<'d> StandardTypeReader<'_, 'd> {
         Shape { form, item, fields, ..self.opaque.clone() }
     }
 
-    fn around(&mut self, form: Form, member: DiMember) -> Option<Shape> {
-        let fields = vec![self.shapes.field(member, self.depth)];
+    fn around(&mut self, form: Form, member: DiMember<'d>) -> Option<Shape> {
+        let fields = vec![self.shapes.field(member)];
         Some(Shape { form, fields, ..self.opaque.clone() })
     }
 
