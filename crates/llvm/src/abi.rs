@@ -182,6 +182,9 @@ pub struct Extent {
     pub length: Option<u32>,
 }
 
+/// The name of a last parameter that stands for any further arguments, and has no site.
+pub const VARIADIC: &str = "...";
+
 /// A function whose calls become runs.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Signature {

@@ -62,6 +62,8 @@ pub fn find(all: &[Declared], position: usize, may_be_far: bool) -> Option<u32> 
             || is_next && BUFFERS.contains(&pointer.as_str()) && kind.size() == 8;
         match name.as_str() {
             _ if is_text && !is_of_text => None,
+            // In `data, len, out`, it is that of `data`.
+            _ if (1..position).contains(&other) && item_of(all[other - 1].1).is_some() => None,
             word if is_length(word) && is_next => Some(1),
             word if is_length(word) && (may_be_far || other + 1 == position) => Some(2),
             word if CAPACITIES.contains(&word) && is_next => Some(3),

@@ -12,7 +12,7 @@ use runsayer_wire::{
     Encode, PartSampler, SampleDecision, SendRecords, call_end, error_feature, hash, record,
 };
 
-use crate::abi::{Form, Parameter, Shape, Signature};
+use crate::abi::{Form, Parameter, Shape, Signature, VARIADIC};
 use crate::exception::Exception;
 use crate::json::{JsonText, UNCOMPARABLE};
 use crate::lock::Locked;
@@ -98,6 +98,7 @@ struct PassedValue {
 #[derive(Default)]
 pub struct OpenCall {
     parameters: &'static [Parameter],
+    is_variadic: bool,
     shapes: &'static [Shape],
     /// Where its function lies on the stack.
     position: usize,
@@ -152,7 +153,10 @@ impl CallRecorder {
             Some(())
         })?;
         recorder.call.with(|call| {
-            (call.parameters, call.shapes) = (&signature.parameters, function.shapes);
+            call.is_variadic =
+                signature.parameters.last().is_some_and(|last| last.name == VARIADIC);
+            let named = signature.parameters.len() - usize::from(call.is_variadic);
+            (call.parameters, call.shapes) = (&signature.parameters[..named], function.shapes);
             (call.position, call.is_watched) = (position, is_watched);
             (call.digest, call.printed, call.output.has_gap) =
                 (hash(0, signature.name.as_bytes()), 0, false);
@@ -262,7 +266,12 @@ impl OpenCall {
         let extent = parameter.map(|parameter| parameter.extent).unwrap_or_default();
         let length = extent.length.and_then(|length| self.arguments.get(length as usize));
         let length = length.map(|length| (length.shape, self.address_of(length)));
-        let reach = Reach { usage: extent.usage, length, is_parameter: true };
+        let has_own_length = parameter.is_some_and(|own| {
+            let length = extent.length.and_then(|length| self.parameters.get(length as usize));
+            length.is_some_and(|length| length.site == own.site + 1)
+        });
+        let is_writable = parameter.is_some_and(|own| own.is_writable);
+        let reach = Reach { usage: extent.usage, length, has_own_length, is_writable };
         let (name, is_lent) =
             (parameter.map(|own| &*own.name), parameter.is_some_and(|own| own.is_lent));
         let address = self.address_of(value);
@@ -282,7 +291,7 @@ impl OpenCall {
             }
             self.arguments[position].text = start..self.writer.out.len();
         }
-        self.writer.out.raw("}");
+        self.end_arguments();
         std::mem::swap(&mut self.input, &mut self.writer.out);
         target.state.with(|state| {
             state.send_call_stream(INPUT, &self.input);
@@ -332,8 +341,16 @@ impl OpenCall {
             self.writer.out.key("stdout");
             self.writer.out.uncomparable("some of what the call printed cannot be read");
         }
-        self.writer.out.raw("}");
+        self.end_arguments();
         self.writer.out != self.input
+    }
+
+    fn end_arguments(&mut self) {
+        if self.is_variadic {
+            self.writer.out.key(VARIADIC);
+            self.writer.out.uncomparable("arguments whose types only the function knows");
+        }
+        self.writer.out.raw("}");
     }
 
     fn write_exception(&mut self, exception: Option<&Exception>) {

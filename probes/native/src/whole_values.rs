@@ -54,8 +54,9 @@ pub fn add_classes(shapes: &'static [Shape]) {
 pub struct Reach {
     pub usage: PointerUse,
     pub length: Option<Length>,
-    /// Its length is all that the function may use, whatever lies behind that.
-    pub is_parameter: bool,
+    /// The next parameter is its length, which is all that the function may use.
+    pub has_own_length: bool,
+    pub is_writable: bool,
 }
 
 /// The shape and the address of a count, or of a pointer to the end.
@@ -202,11 +203,6 @@ impl WholeWriter {
                 self.out.open(&shape.name);
                 self.out.raw("}");
             }
-            // This module has only its declaration.
-            Form::Struct if size == 0 && !shape.is_always_set && reach.usage == PointerUse::One => {
-                self.object_of_class(&shape.name, address)
-                    .unwrap_or_else(|| self.out.uncomparable(&shape.name));
-            }
             Form::Struct => self.object(shape, address),
             Form::Union => self.union(shape, address),
             Form::Wrapper => {
@@ -309,8 +305,6 @@ impl WholeWriter {
             || reach.usage == PointerUse::One && !is_text
         {
             return self.one(number, target);
-        } else if let Some(count) = count.filter(|_| is_array && reach.is_parameter) {
-            return self.items_in_use(number, target, Some(count).filter(|_| item.size > 1), count);
         }
         let block = blocks::around(target, &mut self.memory);
         let block =
@@ -321,10 +315,16 @@ impl WholeWriter {
         let is_struct = matches!(item.form, Form::Struct | Form::Union);
         let is_allocated = block.is_some_and(|block| block.is_on_heap);
         match (count, room) {
+            (Some(count), _) if is_text && is_array && reach.is_writable => {
+                self.characters(target, count)
+            }
             (Some(count), _) if is_text && is_array => self.items(number, target, count),
             _ if is_text => self.c_string(target, room.unwrap_or(LONGEST) as usize),
             (Some(count), _) if is_array => {
-                self.items_in_use(number, target, Some(count), room.unwrap_or(0).max(count))
+                // Any other count may be that of something else.
+                let is_exact = |&room: &u64| reach.has_own_length && (room > count || !is_struct);
+                let room = room.filter(|room| !is_exact(room)).unwrap_or(count);
+                self.items_in_use(number, target, Some(count.min(room)), room)
             }
             (_, Some(room))
                 if is_array
@@ -375,8 +375,12 @@ impl WholeWriter {
             && let Some((name, start)) = self.derived_class(item, target)
         {
             self.object_of_class(&name, start).unwrap_or_else(|| self.out.uncomparable(&name));
+        } else if item.form == Form::Struct && item.size == 0 && !item.is_always_set {
+            // This module has only its declaration.
+            self.object_of_class(&item.name, target)
+                .unwrap_or_else(|| self.out.uncomparable(&item.name));
         } else {
-            self.value(number, target, Reach { usage: PointerUse::One, ..Reach::default() });
+            self.value(number, target, Reach::default());
         }
         Some(())
     }
@@ -411,7 +415,7 @@ impl WholeWriter {
             let length = length
                 .filter(|length| length.bits == 0)
                 .map(|length| (length.shape, at(owner, length)));
-            let reach = Reach { usage: field.extent.usage, length, is_parameter: false };
+            let reach = Reach { usage: field.extent.usage, length, ..Reach::default() };
             self.out.key(name);
             self.within(name, |writer| writer.field(field, owner, reach));
         }

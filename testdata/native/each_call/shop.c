@@ -45,6 +45,15 @@ int second(const struct node *node) { return node->next->value; }
 
 void push(struct numbers *numbers, int value) { numbers->data[numbers->len++] = value; }
 
+void digest(const unsigned char *data, size_t len, unsigned char *out) {
+    for (int i = 0; i < 4; i++) out[i] = data[i % len];
+}
+
+void make_pair(struct item **out, ...) {
+    *out = calloc(2, sizeof **out);
+    (*out)[1].price = 3;
+}
+
 void clear(void *memory) { *(int *)memory = 0; }
 
 long factorial(int n) { return n < 2 ? 1 : n * factorial(n - 1); }
@@ -76,6 +85,10 @@ int main(void) {
     second(&one);
     struct numbers numbers = {calloc(8, sizeof(int)), 1, 8};
     push(&numbers, 5);
+    unsigned char sum[4];
+    digest((const unsigned char *)"ab", 2, sum);
+    struct item *pair;
+    make_pair(&pair, 1);
     clear(&out);
     factorial(3);
     receipt(stdout, 1.5);

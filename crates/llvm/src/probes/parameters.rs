@@ -4,7 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::plan::FunctionPlan;
-use crate::abi::{Extent, Parameter, PointerUse};
+use crate::abi::{Extent, Parameter, PointerUse, VARIADIC};
 use crate::debug::{DiNode, SourceLang, TypeClass};
 use crate::ir::{FunctionBody, IrOp, Operand};
 use crate::lengths::{self, Declared};
@@ -58,7 +58,9 @@ pub fn describe<'d>(
         let is_lent = !is_owned || kind.type_name().starts_with("shared_ptr<");
         Parameter { extent, is_lent, is_writable, ..parameter.clone() }
     };
-    passed.iter().enumerate().map(describe).collect()
+    let further = Parameter { name: VARIADIC.into(), ..Parameter::default() };
+    let further = plan.definition.parameters.ends_with("...").then_some(further);
+    passed.iter().enumerate().map(describe).chain(further).collect()
 }
 
 fn extent<'d>(

@@ -43,7 +43,24 @@ fn a_c_call_has_its_arguments_whole_and_what_it_changed_behind_them() {
     let cart = |items: Json, count| json!({"$type": "cart", "items": items, "count": count, "tier": {"$type": "tier", "$name": "GOLD"}});
     let unknown = json!({"$uncomparable": "an array of unknown length", "$value": [5]});
     let ring = json!({"$type": "node", "value": 2, "next": {"$ref": "/node"}});
+    let bytes = |text| json!({"$type": "bytes", "$value": text});
+    let nameless = |price| json!({"$type": "item", "name": null, "price": price});
+    let further = json!({"$uncomparable": "arguments whose types only the function knows"});
     let expected = [
+        (
+            "digest",
+            vec![[
+                json!({"data": bytes("ab"), "len": 2, "out": bytes("")}),
+                changed(Json::Null, json!({"out": bytes("abab")})),
+            ]],
+        ),
+        (
+            "make_pair",
+            vec![[
+                json!({"out": unset, "...": further}),
+                changed(Json::Null, json!({"out": [nameless(0), nameless(3)]})),
+            ]],
+        ),
         ("total", vec![[json!({"cart": cart(json!([tea]), 1)}), json!(90)]]),
         (
             "shop.c:add",
