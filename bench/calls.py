@@ -9,13 +9,14 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from support import cli, meter
+from support import cli, java, meter
 from support.cli import Store
 from support.markdown import print_machine, print_table, times
 from support.peers import bare_python
 from support.program import repeatable_env
 
 WORKLOAD = Path(__file__).resolve().parent / "workloads" / "priced_calls.py"
+JAVA_WORKLOAD = WORKLOAD.with_name("PricedCalls.java")
 FEW_DISTINCT = 1000
 
 
@@ -26,9 +27,11 @@ def checked(command: list[str]) -> meter.Usage:
     return usage
 
 
-def row(tool: Path, python: Path, calls: int, distinct: int, repeats: int) -> list[str]:
-    program = [str(word) for word in (python, WORKLOAD, calls, distinct)]
-    words = ["record", "--json", "--source", WORKLOAD, "--each", "total", "--", *program]
+def row(
+    tool: Path, source: Path, start: list[object], calls: int, distinct: int, repeats: int
+) -> list[str]:
+    program = [str(word) for word in (*start, calls, distinct)]
+    words = ["record", "--json", "--source", source, "--each", "total", "--", *program]
     plain, recorded = [], []
     with tempfile.TemporaryDirectory() as scratch:
         # This one also fills the cache of rewritten code.
@@ -60,8 +63,14 @@ def main() -> None:
     parser = cli.parser(__doc__)
     parser.add_argument("--calls", type=int, default=1_000_000)
     parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--jvm", action="store_true", help="the same function in Java")
     args = parser.parse_args()
-    python = bare_python(args.work)
+    start: list[object]
+    if args.jvm:
+        classes = java.compile_into(args.work / "priced-calls", JAVA_WORKLOAD)
+        source, start = JAVA_WORKLOAD, ["java", "-cp", classes, JAVA_WORKLOAD.stem]
+    else:
+        source, start = WORKLOAD, [bare_python(args.work), WORKLOAD]
     print_machine()
     print_table(
         [
@@ -76,7 +85,7 @@ def main() -> None:
             "Store",
         ],
         [
-            row(args.runsayer, python, args.calls, distinct, args.repeats)
+            row(args.runsayer, source, start, args.calls, distinct, args.repeats)
             for distinct in (args.calls, min(args.calls, FEW_DISTINCT))
         ],
         f"Elapsed time of the whole command, as medians of {args.repeats}. Memory is the sum of "

@@ -63,6 +63,30 @@
       </dependencies>
     </profile>
     <profile>
+      <id>tomcat9</id>
+      <dependencies>
+        <dependency><groupId>org.apache.tomcat.embed</groupId><artifactId>tomcat-embed-core</artifactId><version>9.0.98</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>tomcat11</id>
+      <dependencies>
+        <dependency><groupId>org.apache.tomcat.embed</groupId><artifactId>tomcat-embed-core</artifactId><version>11.0.13</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>jetty9</id>
+      <dependencies>
+        <dependency><groupId>org.eclipse.jetty</groupId><artifactId>jetty-servlet</artifactId><version>9.4.57.v20241219</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>jetty12</id>
+      <dependencies>
+        <dependency><groupId>org.eclipse.jetty.ee10</groupId><artifactId>jetty-ee10-servlet</artifactId><version>12.0.16</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <id>formatter</id>
       <dependencies>
         <dependency><groupId>com.google.googlejavaformat</groupId><artifactId>google-java-format</artifactId><version>1.24.0</version></dependency>

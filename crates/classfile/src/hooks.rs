@@ -1,8 +1,8 @@
 //! Makes test frameworks tell the probe of their tests and fixtures, whichever tool runs them, and
 //! pause it while they describe a failure. Makes web servers tell it of their requests, and the JDK
-//! ask it before it starts a process.
+//! of its tasks and of the processes that it is about to start.
 
-use Hook::{Describer, Notifier, ProcessStart, Start, StartAndEnd};
+use Hook::{Describer, End, Notifier, ProcessStart, Start, StartAndEnd};
 
 use crate::format::opcode::{DUP, SWAP};
 use crate::format::{Bytecode, ClassFile, CodeEdits, NewConstants, Op, Result, Snippet, Type};
@@ -22,6 +22,8 @@ enum Hook<'e> {
     Notifier(&'e str),
     Start(&'e str),
     StartAndEnd(&'e str),
+    /// Only if it returns. A constructor has its object by then.
+    End(&'e str),
     /// It calls the program's `toString` or `getMessage` in failing tests alone, which would make
     /// those the rule.
     Describer,
@@ -30,9 +32,34 @@ enum Hook<'e> {
 
 type HookedClasses = (&'static [&'static str], &'static [(&'static str, Hook<'static>)]);
 
-/// No version of a framework has all of its classes and methods here.
-const HOOKED: &[HookedClasses] = &[
+/// The agent asks about a task's class only where calls or requests become runs.
+const JDK: &[HookedClasses] = &[
     (&["java/lang/ProcessBuilder"], &[("start", ProcessStart)]),
+    (
+        &[
+            "java/util/concurrent/FutureTask",
+            "java/util/concurrent/CompletableFuture$AsyncRun",
+            "java/util/concurrent/CompletableFuture$AsyncSupply",
+        ],
+        &[("<init>", End("task.made")), ("run", StartAndEnd("task.run"))],
+    ),
+    (
+        &[
+            "java/util/concurrent/CountedCompleter",
+            "java/util/concurrent/RecursiveAction",
+            "java/util/concurrent/RecursiveTask",
+        ],
+        &[("<init>", End("task.made")), ("exec", StartAndEnd("task.run"))],
+    ),
+    (&["java/util/concurrent/CompletableFuture$UniCompletion"], &[("<init>", End("task.stage"))]),
+    (
+        &["java/util/concurrent/CompletableFuture$Completion"],
+        &[("run", StartAndEnd("task.run")), ("exec", StartAndEnd("task.run"))],
+    ),
+];
+
+/// No version of a framework has all of its classes and methods here.
+const TESTS: &[HookedClasses] = &[
     // JUnit 3
     (
         &["junit/framework/TestResult"],
@@ -194,7 +221,7 @@ const SERVERS: &[HookedClasses] = &[
 /// What the probe is to be told of.
 #[derive(Clone, Copy)]
 pub enum HookSet {
-    /// And of the processes that the JDK starts.
+    Jdk,
     Tests,
     Requests,
 }
@@ -202,7 +229,8 @@ pub enum HookSet {
 impl HookSet {
     fn classes(self) -> &'static [HookedClasses] {
         match self {
-            Self::Tests => HOOKED,
+            Self::Jdk => JDK,
+            Self::Tests => TESTS,
             Self::Requests => SERVERS,
         }
     }
@@ -259,6 +287,10 @@ fn edits(code: &Bytecode, hook: Hook, additions: &mut NewConstants) -> CodeEdits
             prologue: announce(code, "enter", event, additions),
             ..ending(code, additions)
         },
+        End(event) => {
+            let announcing = Snippet(announce(code, "notify", event, additions));
+            CodeEdits::on_return(code, &announcing)
+        }
         ProcessStart => adjust_process(code, additions),
     }
 }

@@ -62,12 +62,17 @@ impl CodeEdits {
         Self { prologue: Vec::new(), at, catch_alls: Vec::new(), new_locals: 0 }
     }
 
-    /// Adds code for each way out of a method that is no constructor.
-    pub fn on_exit(code: &Bytecode, on_return: &Snippet, on_throw: Snippet) -> Self {
+    pub fn on_return(code: &Bytecode, on_return: &Snippet) -> Self {
         let mut edits = Self::none(code);
         for (index, _) in code.ops().filter(|(_, op)| matches!(op, Op::Return(_))) {
             edits.at[index].before.clone_from(&on_return.0);
         }
+        edits
+    }
+
+    /// Adds code for each way out of a method that is no constructor.
+    pub fn on_exit(code: &Bytecode, on_return: &Snippet, on_throw: Snippet) -> Self {
+        let mut edits = Self::on_return(code, on_return);
         let (covers, code) = (std::iter::once(0..code.len()).collect(), on_throw.throw().0);
         edits.catch_alls.push(CatchAll { covers, is_before_super: false, code });
         edits

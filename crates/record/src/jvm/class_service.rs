@@ -235,7 +235,7 @@ impl ClassRewriter {
             Ok(ClassReply { class, sites: Vec::new() })
         };
         // The JDK's classes have no location.
-        let hooks = if location.as_os_str().is_empty() { Some(HookSet::Tests) } else { self.hooks };
+        let hooks = if location.as_os_str().is_empty() { Some(HookSet::Jdk) } else { self.hooks };
         if let Some(hooks) = hooks
             && let Some(hooked) = add_hooks(&class, hooks).transpose()
         {

@@ -28,6 +28,7 @@ mod interrupted_recordings;
 mod judge_tree;
 mod jvm;
 mod jvm_call;
+mod jvm_each;
 mod label_by_program;
 mod label_from_file;
 mod label_one;

@@ -32,7 +32,7 @@ public final class Calls {
         try {
             ThreadState thread = ThreadState.current();
             endIfConstructionFailed(thread);
-            if (thread.pauses == 0 && thread.served() == null) {
+            if (thread.pauses == 0 && thread.run == null && thread.served() == null) {
                 thread.switchTo(CallPool.take());
                 return thread.run == null ? 0 : OUTERMOST;
             }

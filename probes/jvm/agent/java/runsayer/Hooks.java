@@ -4,8 +4,8 @@ import java.io.IOException;
 import java.runsayer.TestScope.ThreadScopes;
 
 /**
- * What the methods of test frameworks and web servers call, once {@code hooks.rs} has rewritten
- * them. A fault here must never fail the user's test.
+ * What the methods of test frameworks, web servers and tasks call, once {@code hooks.rs} has
+ * rewritten them. A fault here must never fail the user's test.
  *
  * <p>Frameworks run each other, and pass their events on. The first to announce a test is the one
  * that is listened to, and nothing that a test itself runs is another test.
@@ -42,7 +42,9 @@ public final class Hooks {
         ThreadState thread = ThreadState.current();
         boolean isNested = thread.pauses++ > 0;
         try {
-            if (!isNested && Settings.SPLITS_REQUESTS) {
+            if (!isNested && event.startsWith("task.")) {
+                return Tasks.onEvent(event, self, arguments[0]);
+            } else if (!isNested && Settings.SPLITS_REQUESTS) {
                 return Servers.onEvent(event, self, arguments);
             } else if (isNested || !Settings.SPLITS_TESTS) {
                 return null;

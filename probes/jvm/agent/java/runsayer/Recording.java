@@ -142,10 +142,10 @@ final class Recording {
         return count;
     }
 
-    /** A thread that a call has started has none, since it does not see that call end. */
+    /** A thread that only works for a call has none, since it does not see that call end. */
     private boolean hasHotSites() {
         return !Settings.SPLITS_CALLS
-                || ThreadState.current().run != null && HotSites.claim(segment.start);
+                || ThreadState.current().isInItsOwnRun() && HotSites.claim(segment.start);
     }
 
     private boolean isDue(long count, int budget) {

@@ -1,6 +1,6 @@
 package java.runsayer;
 
-/** The call that started a thread, which works for it until it ends. */
+/** The call that made a thread or a task, which works for it until it ends. */
 final class StartingCall {
     private static final ThreadLocal<StartingCall> INHERITED =
             new InheritableThreadLocal<StartingCall>() {
@@ -20,7 +20,7 @@ final class StartingCall {
     private final CallRun run;
     private final long token;
 
-    private StartingCall(CallRun run) {
+    StartingCall(CallRun run) {
         this.run = run;
         token = run.token;
     }

@@ -28,6 +28,9 @@ final class ThreadState {
     private final StartingCall startedBy =
             Settings.SPLITS_CALLS ? StartingCall.ofThisThread() : null;
 
+    /** The call whose task it is running, or null. */
+    StartingCall helped;
+
     boolean isPrinting;
 
     private Call[] calls = new Call[16];
@@ -60,13 +63,20 @@ final class ThreadState {
         return recording == null || recording.isClosed ? null : recording;
     }
 
-    /** The call or request that it is in or was started by, or null. */
+    /** The call or request that it is in or works for, or null. */
     CallRun served() {
-        if (run != null) {
+        CallRun tasks = helped == null ? null : helped.run();
+        if (tasks != null) {
+            return tasks;
+        } else if (run != null) {
             // Another thread may have ended a request.
             return run.token == runToken ? run : null;
         }
         return startedBy == null ? null : startedBy.run();
+    }
+
+    boolean isInItsOwnRun() {
+        return run != null && helped == null;
     }
 
     /** Null leaves the run that it is in. */

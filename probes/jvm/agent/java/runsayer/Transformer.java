@@ -15,6 +15,14 @@ final class Transformer implements ClassFileTransformer {
 
     private static final String STARTS_PROCESSES = "java/lang/ProcessBuilder";
 
+    private static final String CONCURRENT = "java/util/concurrent/";
+
+    /** As in {@code hooks.rs}. */
+    private static final String TASKS =
+            " FutureTask CountedCompleter RecursiveTask RecursiveAction CompletableFuture$AsyncRun"
+                    + " CompletableFuture$AsyncSupply CompletableFuture$Completion"
+                    + " CompletableFuture$UniCompletion ";
+
     private final Map<String, Boolean> wantedPackages = new HashMap<>();
 
     @Override
@@ -23,7 +31,7 @@ final class Transformer implements ClassFileTransformer {
         CodeSource source = domain == null ? null : domain.getCodeSource();
         URL url = source == null ? null : source.getLocation();
         try {
-            if (loader == null && STARTS_PROCESSES.equals(name)) {
+            if (loader == null && (STARTS_PROCESSES.equals(name) || isATask(name))) {
                 return withProbes("", name, bytes);
             } else if (loader == null || name == null || isTheJdks(name, url)) {
                 return null;
@@ -65,6 +73,13 @@ final class Transformer implements ClassFileTransformer {
             TracedClass.register(name.replace('/', '.'), answer[1]);
         }
         return answer[0].length > 0 ? answer[0] : null;
+    }
+
+    private static boolean isATask(String name) {
+        return Settings.SPLITS_CALLS
+                && name != null
+                && name.startsWith(CONCURRENT)
+                && TASKS.contains(" " + name.substring(CONCURRENT.length()) + " ");
     }
 
     private static int descend(int frames) {

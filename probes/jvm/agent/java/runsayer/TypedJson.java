@@ -320,6 +320,9 @@ final class TypedJson {
         if (value instanceof byte[]) {
             needRoom(((byte[]) value).length);
             out.bytes((byte[]) value, ((byte[]) value).length);
+        } else if (value instanceof char[]) {
+            needRoom(((char[]) value).length);
+            typed("char[]").key("$value").string(new String((char[]) value)).put('}');
         } else if (form == Form.ARRAY) {
             out.put('[');
             for (int i = 0, count = Array.getLength(value); i < count; i++) {

@@ -96,6 +96,8 @@ final class Rebuilder {
             return classes.load((String) json.get("$name"));
         } else if (name.equals("bytes")) {
             return register(((String) content).getBytes(ISO_8859_1), at);
+        } else if (name.equals("char[]")) {
+            return register(((String) content).toCharArray(), at);
         } else if (name.equals("tuple")) {
             Object[] pair = (Object[]) content;
             Object key = of(pair[0], argument(declared, 0), at + "/$value/0");

@@ -1,5 +1,7 @@
 package shop;
 
+import java.nio.file.Files;
+import java.nio.file.Paths;
 import java.util.Random;
 import java.util.concurrent.CyclicBarrier;
 
@@ -50,6 +52,7 @@ public class Job {
                     Price.note(99);
                 }
                 Price.barrier.await();
+                Price.pool.shutdown();
                 break;
             case "many":
                 for (int number = 0; number < Integer.parseInt(words[1]); number++) {
@@ -57,9 +60,7 @@ public class Job {
                 }
                 break;
             case "fail":
-                for (int i = 1; i < words.length; i++) {
-                    Price.fail(Integer.parseInt(words[i]));
-                }
+                Price.fail(Integer.parseInt(Files.readAllLines(Paths.get(words[1])).get(0)));
                 break;
             default:
                 Random random = new Random(1);

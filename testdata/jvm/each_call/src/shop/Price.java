@@ -1,10 +1,12 @@
 package shop;
 
-import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.*;
+import java.util.stream.IntStream;
 
 public class Price {
     static final int RATE = total(1, 1);
     static CyclicBarrier barrier;
+    static ExecutorService pool = Executors.newSingleThreadExecutor();
 
     public static int total(int qty, int unitPrice) {
         if (qty < 0) {
@@ -35,6 +37,9 @@ public class Price {
         Thread helper = new Thread(() -> System.out.println(note(-id)));
         helper.start();
         helper.join();
+        pool.submit(() -> note(id)).get();
+        CompletableFuture.supplyAsync(() -> id, pool).thenApplyAsync(Price::note).get();
+        IntStream.range(0, 100).parallel().forEach(turn -> note(id));
         barrier.await();
         return id;
     }
@@ -46,12 +51,10 @@ public class Price {
         return note(number) % 7;
     }
 
-    public static void fail(int how) throws InterruptedException {
+    public static void fail(int how) {
         note(how);
         if (how == 1) {
             Runtime.getRuntime().halt(3);
-        } else if (how == 2) {
-            Thread.sleep(600_000);
         }
     }
 }

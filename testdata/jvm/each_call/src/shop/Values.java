@@ -40,6 +40,7 @@ public class Values {
     BigDecimal price = new BigDecimal("1.50");
     BigInteger big = BigInteger.ONE.shiftLeft(70);
     byte[] bytes = {0, -1};
+    char[] letters = {'a', 'b'};
     LocalDate day = LocalDate.of(2024, 1, 31);
     Instant moment = Instant.ofEpochSecond(60);
     ZonedDateTime zoned = moment.atZone(ZoneId.of("Europe/Paris"));
