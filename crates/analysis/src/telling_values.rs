@@ -7,6 +7,7 @@ use runsayer_learn::{
     describe,
 };
 use runsayer_store::Store;
+use runsayer_trace::Split;
 
 use crate::Hints;
 use crate::pool::RunPool;
@@ -41,11 +42,7 @@ pub fn telling_values(
 
     // A question about a call shows its arguments and result anyway.
     let is_call = run.behaviour.result.is_some()
-        && pool
-            .capture
-            .split
-            .as_ref()
-            .is_none_or(|split| matches!(split, runsayer_trace::Split::Calls(_)));
+        && pool.capture.split.as_ref().is_none_or(|split| matches!(split, Split::Calls(_)));
     let mut chosen = Vec::<SiteValues>::new();
     for (literals, most) in
         [(&disputed, MOST_VALUES), (&rare, FEWEST_VALUES + usize::from(disputed.is_empty()))]
@@ -78,6 +75,7 @@ fn says_the_same(one: &SiteValues, other: &SiteValues) -> bool {
         | (Values(values, _), Decision { operands: Some(operands), .. }) => {
             is_on_one_line && values.iter().all(|value| operands.contains(value))
         }
+        (Decision { .. }, Decision { .. }) if is_on_one_line => true,
         _ => one.code == other.code && one.seen == other.seen,
     }
 }

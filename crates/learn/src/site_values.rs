@@ -148,7 +148,11 @@ impl<'r> SiteReader<'r> {
         let pair = pairs().find(|(left, right)| self.is_example(left) && self.is_example(right));
         let operands = pair.or(pairs().next()).map(|(&left, &right)| [left.clone(), right.clone()]);
         let times = [Outcome::TRUE, Outcome::FALSE].map(|outcome| self.summary.count(outcome));
-        (times != [0, 0]).then_some(SiteObservation::Decision { times, operands })
+        // A fact about how often it ran says nothing of a decision that always went one way.
+        let is_routine = times.contains(&0)
+            && times.iter().any(|&count| count > 1)
+            && !["branch", "condition", "boundary"].contains(&self.fact.key.family.as_str());
+        (times != [0, 0] && !is_routine).then_some(SiteObservation::Decision { times, operands })
     }
 }
 

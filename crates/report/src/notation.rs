@@ -84,7 +84,9 @@ impl WrittenValue {
             (Some(kind), count) => {
                 let sole = |key| fields.get(key).filter(|_| count == 2);
                 let member = sole(NAME).and_then(Json::as_str).map(|name| match kind {
-                    "class" | "type" | "function" => Self::word(&format!("{kind} {name}")),
+                    "class" | "type" | "function" | "module" => {
+                        Self::word(&format!("{kind} {name}"))
+                    }
                     _ => Self::word(&format!("{kind}.{name}")),
                 });
                 let built_in = || Self::built_in(kind, sole(VALUE)?);
@@ -145,32 +147,13 @@ impl WrittenValue {
                 escape::clipped(&quoted(prefix, &start), room) + &rest
             }
             ValueForm::Group { open, items, close } => {
-                let is_whole = self.size <= room;
-                let mut left = room.saturating_sub(open.chars().count() + close.len());
+                let open = escape::clipped(open, room.saturating_sub(close.len()));
+                let inside = room.saturating_sub(open.chars().count() + close.len());
                 // Each field matters, but of a list's items the first stand for the rest.
-                let least = if open.ends_with('[') { left / 2 } else { 0 };
-                let most = if is_whole { room } else { fair_share(items, left).max(least) };
-                let mut shown = Vec::new();
-                for (label, item) in items {
-                    let label = escape::clipped(label, most.max(LEAST_ROOM));
-                    let text =
-                        label.clone() + &item.within(most.saturating_sub(label.chars().count()));
-                    let size = text.chars().count() + 2;
-                    if !is_whole && size + "…99 more".len() > left && size > "…99 more".len()
-                        || left == 0 && !is_whole
-                    {
-                        break;
-                    }
-                    left = left.saturating_sub(size);
-                    shown.push(text);
-                }
-                match (shown.len(), items.len() - shown.len()) {
-                    (_, 0) => {}
-                    (0, _) if !items[0].0.is_empty() => shown.push("…".to_owned()),
-                    (0, all) => shown.push(format!("…{}", words::count(all, "item"))),
-                    (_, more) => shown.push(format!("…{more} more")),
-                }
-                format!("{open}{}{close}", shown.join(", "))
+                let least = if open.ends_with('[') { inside / 2 } else { 0 };
+                let most =
+                    if self.size <= room { room } else { fair_share(items, inside).max(least) };
+                format!("{open}{}{close}", listed(items, most, inside))
             }
         }
     }
@@ -229,6 +212,35 @@ pub(crate) fn lines(values: &[(String, WrittenValue)], limits: &ExcerptLimits) -
         lines.push(format!("… {} has the whole of each value", limits.elsewhere));
     }
     lines
+}
+
+/// As many items as fit in `room`, each in at `most` so many characters, and a count of the rest.
+fn listed(items: &[(String, WrittenValue)], most: usize, room: usize) -> String {
+    let (mut shown, mut used) = (Vec::new(), 0);
+    for (label, item) in items {
+        let label = escape::clipped(label, most.max(LEAST_ROOM));
+        let text = label.clone() + &item.within(most.saturating_sub(label.chars().count()));
+        if used + text.chars().count() > room {
+            break;
+        }
+        used += text.chars().count() + ", ".len();
+        shown.push(text);
+    }
+    while shown.len() < items.len() {
+        let rest = match (shown.len(), items.len() - shown.len()) {
+            (0, _) if !items[0].0.is_empty() => "…".to_owned(),
+            (0, all) => format!("…{}", words::count(all, "item")),
+            (_, more) => format!("…{more} more"),
+        };
+        match shown.pop_if(|_| used + rest.chars().count() > room) {
+            Some(last) => used -= last.chars().count() + ", ".len(),
+            None => {
+                shown.push(rest);
+                break;
+            }
+        }
+    }
+    shown.join(", ")
 }
 
 /// The most that one item may take, if all are to fit and the short ones stay whole.

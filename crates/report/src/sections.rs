@@ -115,6 +115,26 @@ impl<'r> RunContents<'r> {
         sections
     }
 
+    /// What went in and what came out, each on a line of about `width` characters. None unless
+    /// both are values.
+    pub fn briefly(self, width: usize) -> Option<[String; 2]> {
+        let mut sides = [Vec::new(), Vec::new()];
+        for Section { kind, title, body } in self.sections() {
+            let values = match (kind, body) {
+                (_, SectionBody::Values(values)) => values,
+                (SectionKind::Stdout | SectionKind::Stderr, _) => continue,
+                _ => return None,
+            };
+            let one =
+                |(label, value): &(String, WrittenValue)| label.clone() + &value.within(width / 2);
+            let text = Vec::from_iter(values.iter().map(one)).join(", ");
+            let is_plain = kind == SectionKind::Input || title == "Returned";
+            let text = if is_plain { text } else { format!("{} {text}", title.to_lowercase()) };
+            sides[usize::from(kind != SectionKind::Input)].push(text);
+        }
+        Some(sides.map(|side| escape::clipped(&side.join("; "), width)))
+    }
+
     /// Its sections, indented below a line that names it.
     pub fn text(self, sections: &[Section], limits: &ExcerptLimits) -> String {
         let one = |section: &Section| {

@@ -3,9 +3,13 @@
 use crate::space::CandidateSpace;
 
 /// Runs are equally telling if their scores are within this share of the best.
-const EQUAL_WITHIN: f64 = 0.05;
+const EQUAL_WITHIN: f64 = 0.001;
+/// A run that is so many times shorter may fall further behind. To allow that of any run would cost
+/// accuracy, and save little reading.
+const MUCH_SHORTER: usize = 3;
+const NEARLY_WITHIN: f64 = 0.05;
 /// A score shrinks by e to this power for each skip whose reason the run shares.
-const COST_OF_A_SKIP: f64 = 8.0;
+const COST_OF_A_SKIP: f64 = 16.0;
 /// What is left of a candidate's chance to be such a reason, for each answered run that it holds in.
 const IF_ANSWERED: f64 = 0.1;
 /// The prior weight of a skip that no fact explains, against that of all the run's facts.
@@ -53,9 +57,12 @@ impl RunPreference {
     pub(crate) fn choose(&self, scored: impl Iterator<Item = (usize, f64)>) -> usize {
         let scored = scored.map(|(row, score)| (self.length(row), score * self.discount(row)));
         let scored = Vec::from_iter(scored);
-        let best = scored.iter().map(|&(_, score)| score).fold(f64::NEG_INFINITY, f64::max);
-        let least = best - EQUAL_WITHIN * best.abs();
-        let equals = scored.iter().enumerate().filter(|&(_, &(_, score))| score >= least);
+        let top = scored.iter().copied().min_by(|a, b| b.1.total_cmp(&a.1));
+        let (longest, best) = top.unwrap_or_default();
+        let equals = scored.iter().enumerate().filter(|&(_, &(length, score))| {
+            let share = if length < longest / MUCH_SHORTER { NEARLY_WITHIN } else { EQUAL_WITHIN };
+            score >= best - share * best.abs()
+        });
         let shortest = equals.min_by(|(_, a), (_, b)| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
         shortest.map_or(0, |(position, _)| position)
     }

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use runsayer_analysis::catalog::{RunCatalog, RunPreview};
 use runsayer_store::EffectiveLabel;
-use runsayer_trace::Verdict;
+use runsayer_trace::{Output, Verdict};
 use serde::Serialize;
 
 use super::html;
+use crate::sections::RunContents;
 use crate::{escape, judge, triage};
 
 const MOST_BYTES: usize = 9_000_000;
@@ -65,8 +66,14 @@ pub(super) fn view<'r>(rows: impl ExactSizeIterator<Item = ListedRun<'r>>) -> Li
             bytes += html::size(&whys[whys.len() - 1]);
             whys.len() - 1
         });
-        let (name, input, output) =
-            (escape::clipped(name, LONGEST_NAME), start(&preview.input), start(&preview.output));
+        let as_call =
+            preview.call.as_deref().filter(|_| width >= 8).and_then(|(input, behaviour)| {
+                RunContents { split: None, input, behaviour, stderr: &Output::default() }
+                    .briefly(width)
+            });
+        let [input, output] =
+            as_call.unwrap_or_else(|| [start(&preview.input), start(&preview.output)]);
+        let name = escape::clipped(name, LONGEST_NAME);
         let row = (id, name, group, input, output, why, verdict, percent, label);
         bytes += html::size(&row);
         if bytes > MOST_BYTES {

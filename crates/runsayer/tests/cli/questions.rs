@@ -86,6 +86,7 @@ fn csv_is_a_table_that_fits_the_terminal_and_show_all_has_its_text() {
     project.write("cases/a", format!("{names}\n{}", "1;2;3;4;5;6;7;8;9;10;11;12\n".repeat(50)));
     project.ok("record --black-box --inputs cases -- echo done");
     let screen = Terminal::start(project.command("review")).screen;
+    let (_, screen) = screen.split_once("Labels:").unwrap();
     for text in ["column_0  column_1  ", "column_11\n", "more rows; the key d has them"] {
         assert!(screen.contains(text), "{screen}");
     }
