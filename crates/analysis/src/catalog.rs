@@ -5,13 +5,14 @@ use runsayer_job::runs::RunDetails;
 use runsayer_job::{Error, Observer};
 use runsayer_learn::CandidateBits;
 use runsayer_store::{Entry, Store};
-use runsayer_trace::Units;
+use runsayer_trace::{Behaviour, Units};
 
 use crate::Hints;
 use crate::pool::RunPool;
 use crate::triage::{Triage, of_pool};
 
 const PREVIEW_BYTES: usize = 240;
+const LARGEST_CALL: usize = 4096;
 /// Of so many runs that did most nearly the same, the nearest is the one whose input is most alike.
 const SHORTLIST: usize = 12;
 
@@ -31,6 +32,8 @@ pub struct RunCatalog {
 pub struct RunPreview {
     pub input: Vec<u8>,
     pub output: Vec<u8>,
+    /// The whole input and behaviour, if it is small and has a result.
+    pub call: Option<Box<(Vec<u8>, Behaviour)>>,
 }
 
 impl RunPreview {
@@ -42,10 +45,11 @@ impl RunPreview {
     ) -> Vec<Self> {
         let start = |bytes: &[u8]| bytes[..bytes.len().min(PREVIEW_BYTES)].to_vec();
         let of = |entry| {
-            Some(Self {
-                input: start(&store.input(entry).ok()?),
-                output: start(&store.behaviour(entry).ok()?.output().start),
-            })
+            let (whole, behaviour) = (store.input(entry).ok()?, store.behaviour(entry).ok()?);
+            let (input, output) = (start(&whole), start(&behaviour.output().start));
+            let size = whole.len() + behaviour.output().start.len() + behaviour.stdout.start.len();
+            let is_small_call = behaviour.result.is_some() && size <= LARGEST_CALL;
+            Some(Self { input, output, call: is_small_call.then(|| Box::new((whole, behaviour))) })
         };
         observer.start("listing runs", Some(entries.len()));
         entries.inspect(|_| observer.advance()).map(|entry| of(entry).unwrap_or_default()).collect()
