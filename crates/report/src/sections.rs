@@ -74,8 +74,12 @@ impl<'r> RunContents<'r> {
         let result = behaviour.result.as_ref().and_then(|result| parsed(&result.start));
         let (given, result, exit) = (given.as_ref(), result.as_ref(), behaviour.exit);
         let rows = |kind, title: &str, json: Option<&Json>| {
-            let body = SmallTable::of_json(json?)
-                .map_or_else(|| value(json.unwrap_or(&Json::Null)), SectionBody::Rows);
+            let body = match json? {
+                Json::Null => {
+                    SectionBody::Values(vec![(String::new(), WrittenValue::word("<no row>"))])
+                }
+                json => SmallTable::of_json(json).map_or_else(|| value(json), SectionBody::Rows),
+            };
             Some(Section::new(kind, title, body))
         };
         let (first, outcome) = match split {
@@ -354,6 +358,12 @@ mod tests {
         let expected = "  Request\n    POST /orders?dry=1\n    accept: */*\n    {\"qty\": 3}\n  \
                         Response\n    201\n    {\"total\": 30}\n";
         assert_eq!(text, expected);
+    }
+
+    #[test]
+    fn a_row_that_was_dropped_says_so() {
+        let text = shown(Split::Rows("id".into()), r#"{"id":"a"}"#, "null", 0);
+        assert!(text.ends_with("  Output <no row>\n"), "{text}");
     }
 
     #[test]

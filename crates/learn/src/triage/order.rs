@@ -1,5 +1,6 @@
 //! Test prioritisation: the order in which to look at runs, so that a failure comes early.
 
+use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::preference::RunPreference;
@@ -59,13 +60,17 @@ impl TriageContext<'_> {
     fn one_for_each_new_crash(&self, open: &[usize]) -> (Vec<usize>, Vec<usize>) {
         let mut closed = self.crashes.to_vec();
         open.iter().for_each(|&row| closed[row] = None);
-        let mut seen: FxHashSet<_> = closed.into_iter().flatten().collect();
-        let mut first = open.to_vec();
-        first.retain(|&row| {
-            self.crashes[row].is_some() && self.preference.discount(row) >= LIKE_A_SKIP
-        });
-        first.sort_by_key(|&row| self.preference.length(row));
-        first.retain(|&row| self.crashes[row].is_some_and(|cause| seen.insert(cause)));
+        let seen: FxHashSet<_> = closed.into_iter().flatten().collect();
+        let mut by_cause = IndexMap::new();
+        for &row in open.iter().filter(|&&row| self.preference.discount(row) >= LIKE_A_SKIP) {
+            if let Some(cause) = self.crashes[row].filter(|cause| !seen.contains(cause)) {
+                let shortest = by_cause.entry(cause).or_insert(row);
+                if self.preference.length(row) < self.preference.length(*shortest) {
+                    *shortest = row;
+                }
+            }
+        }
+        let mut first: Vec<usize> = by_cause.into_values().collect();
         first.sort_by(|&a, &b| self.preference.discount(b).total_cmp(&self.preference.discount(a)));
         let taken: FxHashSet<_> = first.iter().copied().collect();
         (first, open.iter().copied().filter(|row| !taken.contains(row)).collect())
