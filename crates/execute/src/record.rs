@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
+use runsayer_job::each_run::recordings;
 use runsayer_job::{CommandFailure, Error, NameList, Observer, Warning, crash, runs};
 use runsayer_record::Error::{BuildFailed, CommandFailed};
 use runsayer_record::{Case, FailureMessage, PartsSummary, Recorded};
@@ -50,9 +51,8 @@ pub fn record(
     path: &Path,
     observer: &dyn Observer,
 ) -> Result<RecordedRuns, Error> {
-    let (earlier, began) = (labelled_of_other_split(plan, path)?, Instant::now());
+    let began = Instant::now();
     let mut recorded = record_runs(plan, path, observer)?;
-    earlier.warn(observer, |runs| Warning::LabelsSetAside { runs });
     if let Some((Split::Calls(_), summary)) = &recorded.parts {
         let (store, recording) = (Store::open(path)?, (began.elapsed(), summary.left_out > 0));
         repeats::check_recording(&plan.setup, (&store, &mut recorded.runs), recording, observer)?;
@@ -60,19 +60,20 @@ pub fn record(
     Ok(recorded)
 }
 
-/// The labelled runs that were learned from until now, if the plan makes runs of another sort.
-fn labelled_of_other_split(plan: &RecordingPlan, path: &Path) -> Result<NameList, Error> {
-    let (split, mut labelled) = (plan.setup.capture.split.as_ref(), Vec::new());
-    if let Some(store) = Store::open_if_any(path)? {
-        let latest = of_latest_split(&store, store.entries()?)?;
-        let earlier = latest.first().map(|entry| store.recording(entry.recording)).transpose()?;
-        if earlier
-            .is_some_and(|earlier| !commands::is_same_split(earlier.capture.split.as_ref(), split))
-        {
-            labelled.extend(latest.into_iter().filter(|entry| entry.verdict().is_some()));
-        }
+/// `earlier` are the store's runs before a recording with this `split`.
+fn warn_of_other_split(
+    store: &Store,
+    earlier: &[Entry],
+    split: Option<&Split>,
+    observer: &dyn Observer,
+) -> Result<(), Error> {
+    let latest = commands::latest_split(&recordings(store, earlier)?, earlier);
+    if !commands::is_same_split(latest.as_ref(), split) {
+        let until_now = of_latest_split(store, earlier.to_vec())?;
+        let labelled = until_now.iter().filter(|entry| entry.verdict().is_some());
+        NameList::of(labelled).warn(observer, |runs| Warning::LabelsSetAside { runs });
     }
-    Ok(NameList::of(&labelled))
+    Ok(())
 }
 
 /// Each run is in the store as soon as it ends. A store is made only when there is a run for it.
@@ -151,6 +152,7 @@ pub(crate) fn record_runs(
     if let Some(file) = plan.inputs.as_ref().and_then(Inputs::row_file) {
         placement.note_row_file(&store, &runs, file, |name| plan.covers(name))?;
     }
+    warn_of_other_split(&store, &placement.entries, capture.split.as_ref(), observer)?;
     warn_of_problems(plan, &store, &runs, observer);
     let is_one_command = plan.inputs.is_none() && parts.is_none();
     let failure = is_one_command.then(|| find_failure(&store, &runs)).transpose()?.flatten();

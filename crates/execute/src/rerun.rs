@@ -3,8 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use runsayer_job::each_run::recordings;
 use runsayer_job::{Error, Observer, runs};
-use runsayer_record::{Confinement, MOST_PARTS, Program};
+use runsayer_record::{CodeFile, Confinement, MOST_PARTS, Program};
 use runsayer_store::{Entry, InputSource, Recording, SplitCommand, Store};
 use runsayer_trace::{Provenance, Repetition, Split, StartMode, Verdict};
 
@@ -27,6 +28,8 @@ pub struct Rerun {
     /// The user has given another command.
     is_named: bool,
     is_server: bool,
+    /// Why the command cannot be run, which matters only once it is needed.
+    missing_secret: Option<String>,
 }
 
 /// What the program does now.
@@ -84,11 +87,15 @@ impl Rerun {
     ) -> Result<Self, Error> {
         let program = program_of(&recording)?;
         let (mut options, is_named) = (options_of(&recording, &program), flags.names_program());
-        if !is_named {
-            options.command = secrets::real_command(&recording, &options.command, working_folder)?;
-        }
         let (earlier_folder, is_split) =
             (recording.folder.clone(), recording.capture.split.is_some());
+        let mut missing_secret = None;
+        if !is_named {
+            match secrets::real_command(&recording, &options.command, working_folder) {
+                Err(Error::Usage(problem)) if is_split => missing_secret = Some(problem),
+                command => options.command = command?,
+            }
+        }
         if is_split {
             // The store has the parts' inputs, and not the command's.
             options.inputs = recording.inputs.as_ref().map(|inputs| inputs.path().to_owned());
@@ -127,7 +134,15 @@ impl Rerun {
         if entries.iter().any(Entry::is_generated) {
             plan = plan.confined();
         }
-        Ok(Self { plan, entries, options, store: store.into(), is_named, is_server: false })
+        Ok(Self {
+            plan,
+            entries,
+            options,
+            store: store.into(),
+            is_named,
+            is_server: false,
+            missing_secret,
+        })
     }
 
     /// The plan that runs the command itself.
@@ -140,6 +155,9 @@ impl Rerun {
                  record with a HAR file as --inputs",
                 split.noun()
             )));
+        }
+        if let Some(problem) = &self.missing_secret {
+            return Err(Error::usage(problem));
         }
         RecordingPlan::of_options(&self.options, &self.plan.setup.folder, &self.store, observer)
     }
@@ -194,14 +212,16 @@ impl Rerun {
             return self.by_command(split, store, path, observer);
         }
         let alone = self.alone(store, path.clone(), observer)?;
-        if has_no_command || self.is_borne_out(store, &alone)? {
+        let is_borne_out = self.is_borne_out(store, &alone)?;
+        if has_no_command || is_borne_out && !self.has_changed_elsewhere(store, &alone)? {
             return Ok(alone);
         }
-        tracing::debug!("a call went wrong alone, so its command is asked too");
-        let is_whole = alone.partners.len() == self.entries.len();
+        tracing::debug!(is_borne_out, "the calls alone leave a doubt, so their command is run too");
+        // Calls that went wrong say so even if the command can no longer run.
+        let is_telling = !is_borne_out && alone.partners.len() == self.entries.len();
         drop(alone);
         match self.by_command(split, store, path.clone(), observer) {
-            Err(_) if is_whole && !observer.is_stopped() => self.alone(store, path, observer),
+            Err(_) if is_telling && !observer.is_stopped() => self.alone(store, path, observer),
             result => result,
         }
     }
@@ -234,6 +254,19 @@ impl Rerun {
             }
         }
         Ok(true)
+    }
+
+    /// Whether a file of the command's code has been edited that the calls alone do not load.
+    fn has_changed_elsewhere(&self, store: &Store, alone: &RerunResult) -> Result<bool, Error> {
+        let code_of = |store: &Store, runs: &[Entry]| {
+            let files = recordings(store, runs)?.into_keys().map(|id| store.code_files(id));
+            Ok::<_, Error>(files.collect::<Result<Vec<_>, _>>()?.concat())
+        };
+        let made = Vec::from_iter(alone.partners.values().cloned());
+        let loaded: HashMap<_, _> = code_of(&alone.version.store, &made)?.into_iter().collect();
+        let mut others = code_of(store, &self.entries)?;
+        others.retain(|(path, _)| !loaded.contains_key(path) && path.exists());
+        Ok(others.into_iter().any(|(path, digest)| !CodeFile { path, digest }.is_unchanged()))
     }
 
     /// The calls that the command no longer makes are made alone, where they can be.

@@ -38,6 +38,8 @@ struct ReferenceAnswers {
     behaviours: HashMap<String, Option<Behaviour>>,
     /// Of the calls that depend on their command: on how many more the function agrees than not.
     lead: i64,
+    /// Why the function could not be loaded.
+    complaint: Option<String>,
 }
 
 impl PartReference {
@@ -92,7 +94,7 @@ impl PartReference {
         };
         let Some(version) = version else { return Ok(None) };
         let behaviours = paired_behaviours((store, entries), &version, &split)?;
-        let answers = Mutex::new(ReferenceAnswers { behaviours, lead: 0 });
+        let answers = Mutex::new(ReferenceAnswers { behaviours, ..ReferenceAnswers::default() });
         Ok(Some(Self { function: None, comparison, answers }))
     }
 
@@ -122,7 +124,7 @@ impl PartReference {
             };
             if !cases.is_empty() {
                 let driver = RecordingSetup { confinement, ..function.clone() };
-                alone::call(&driver, &cases, stop, &mut |recorded| {
+                self.answers().complaint = alone::call(&driver, &cases, stop, &mut |recorded| {
                     if let Recorded::Run(run) = recorded {
                         made.insert(run.name, run.behaviour);
                     }
@@ -149,6 +151,9 @@ impl PartReference {
         self.prepare(&[(case.clone(), behaviour)], stop)?;
         let answers = self.answers();
         let Some(right) = answers.behaviours.get(&case.name).and_then(Option::as_ref) else {
+            if let Some(complaint) = &answers.complaint {
+                return Ok(LabellerAnswer::crashed(complaint.clone()));
+            }
             return Ok(LabellerAnswer::none(match self.function {
                 Some(_) => {
                     "the function could not be called on these arguments; check its name and its \

@@ -86,13 +86,13 @@ pub(crate) fn call_exactly(
 }
 
 /// Makes each of the calls that can be made, even if the function's parameters have changed, or
-/// another call kills its process.
+/// another call kills its process. Gives the driver's complaint, if it could not even start on some.
 pub(crate) fn call(
     driver: &RecordingSetup,
     cases: &[Case],
     stop: &AtomicBool,
     sink: CallSink,
-) -> Result<(), Error> {
+) -> Result<Option<String>, Error> {
     let timeout = driver.timeout.or(Some(TIMEOUT_FOR_AN_INPUT));
     let most_parts = driver.most_parts.max(2 * cases.len() as u64);
     let driver = &RecordingSetup { timeout, most_parts, ..driver.clone() };
@@ -145,7 +145,7 @@ fn call_together<'c>(
         },
         other => pass_on_code(other, sink),
     });
-    unless_none_was_made(result)?;
+    complaint_of(result)?;
     debug!(calls = cases.len(), made = made.len(), "made calls again in one process");
     Ok((cases.into_iter().filter(|case| !made.contains(&case.name)).collect(), unpaired))
 }
@@ -156,9 +156,9 @@ fn call_apart(
     cases: Vec<&Case>,
     stop: &AtomicBool,
     sink: CallSink,
-) -> Result<(), Error> {
+) -> Result<Option<String>, Error> {
     if cases.is_empty() {
-        return Ok(());
+        return Ok(None);
     }
     let mut open: HashMap<_, _> = cases.iter().map(|&case| (case.name.as_str(), case)).collect();
     let has_made_one = AtomicBool::new(false);
@@ -166,7 +166,7 @@ fn call_apart(
     let mut hopeful =
         cases.iter().enumerate().take_while(is_hopeful).map(|(_, &case)| case.clone());
     let record = if cases.len() < MOST_TRIED_IN_VAIN { record_unchecked } else { record_cases };
-    unless_none_was_made(record(driver, &mut hopeful, stop, &mut |recorded| match recorded {
+    complaint_of(record(driver, &mut hopeful, stop, &mut |recorded| match recorded {
         Recorded::Run(run) => {
             let source = run.provenance.part().and_then(|part| part.source.as_deref());
             if let Some(case) = source.and_then(|source| open.remove(source)) {
@@ -199,11 +199,14 @@ fn pass_on_code(recorded: Recorded, sink: CallSink) {
 }
 
 /// It is no error that the function cannot be called alone.
-fn unless_none_was_made(result: Result<(), runsayer_record::Error>) -> Result<(), Error> {
-    use runsayer_record::Error::{Interrupted, System};
+fn complaint_of(result: Result<(), runsayer_record::Error>) -> Result<Option<String>, Error> {
+    use runsayer_record::Error::{CommandFailed, Interrupted, System, UnknownSource};
     match result {
         Err(error @ (Interrupted | System { .. })) => Err(error.into()),
-        _ => Ok(()),
+        Err(CommandFailed { failure, .. } | UnknownSource { failure: Some(failure), .. }) => {
+            Ok(failure.to_string().lines().next().map(str::to_owned))
+        }
+        _ => Ok(None),
     }
 }
 

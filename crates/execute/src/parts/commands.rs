@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use runsayer_job::Error;
 use runsayer_job::each_run::recordings;
 use runsayer_record::PartsSummary;
-use runsayer_store::{Entry, Recording, SplitCommand, Store};
+use runsayer_store::{Entry, Recording, RecordingId, SplitCommand, Store};
 use runsayer_trace::{Digest, Exit, Split, words};
 
 use crate::RecordingPlan;
@@ -84,10 +84,16 @@ pub fn is_same_split(one: Option<&Split>, other: Option<&Split>) -> bool {
 /// Those that are of the sort that was recorded last: whole runs, or the parts of one split.
 pub fn of_latest_split(store: &Store, mut entries: Vec<Entry>) -> Result<Vec<Entry>, Error> {
     let recordings = recordings(store, &entries)?;
-    let split = |entry: &Entry| &recordings[&entry.recording].capture.split;
-    let recency = |entry: &&Entry| (!entry.is_gone && !entry.is_generated(), entry.recording);
-    if let Some(latest) = entries.iter().max_by_key(recency).map(split) {
-        entries.retain(|entry| is_same_split(split(entry).as_ref(), latest.as_ref()));
-    }
+    let latest = latest_split(&recordings, &entries);
+    let split = |entry: &Entry| recordings[&entry.recording].capture.split.as_ref();
+    entries.retain(|entry| is_same_split(split(entry), latest.as_ref()));
     Ok(entries)
+}
+
+pub(crate) fn latest_split(
+    recordings: &BTreeMap<RecordingId, Recording>,
+    entries: &[Entry],
+) -> Option<Split> {
+    let recency = |entry: &&Entry| (!entry.is_gone && !entry.is_generated(), entry.recording);
+    recordings[&entries.iter().max_by_key(recency)?.recording].capture.split.clone()
 }

@@ -186,6 +186,37 @@ fn a_fix_that_needs_something_from_the_command_is_not_blamed_for_being_called_al
 
 #[test]
 #[ignore = "slow; run scripts/test"]
+fn an_edit_to_the_command_makes_it_run_though_every_call_can_be_made_alone() {
+    let project = labelled(JOB);
+    mend(&project);
+    project.edit("job.py", "\"TAX\", 0", "\"TAX\", 1");
+    assert_eq!(verdict(&project, ""), "rejected");
+    project.write("job.py", "def (");
+    project.run("check-fix").exited(3);
+}
+
+#[test]
+#[ignore = "needs a JDK; run scripts/test"]
+fn a_jvm_method_is_called_again_for_a_reference_and_a_fix() {
+    let project = Project::empty();
+    let price = "package shop;\npublic class Price {\n  static int total(int qty) { return qty > 10 ? 9 * qty : 10 * qty; }\n  \
+                 static int right(int qty) { return qty >= 10 ? 9 * qty : 10 * qty; }\n}\n";
+    project.write("src/shop/Price.java", price);
+    let main = "package shop;\npublic class Main {\n  public static void main(String[] words) throws Exception {\n    \
+                try (var log = new java.io.FileWriter(\"starts.log\", true)) { log.write(\"start\\n\"); }\n    \
+                for (int qty : new int[] {3, 10, 12}) Price.total(qty);\n  }\n}\n";
+    project.write("src/shop/Main.java", main);
+    project.javac("src/shop/Price.java src/shop/Main.java");
+    project.ok("record --each shop.Price:total -- java -cp classes shop.Main");
+    project.ok("label --reference shop.Price:right");
+    assert_eq!(failing(&project), (vec![10], 3));
+    project.edit("src/shop/Price.java", "qty > 10", "qty >= 10");
+    project.javac("src/shop/Price.java");
+    assert_eq!((verdict(&project, "").as_str(), starts(&project)), ("accepted", 1));
+}
+
+#[test]
+#[ignore = "slow; run scripts/test"]
 fn a_secret_argument_is_never_passed_with_its_mask() {
     let project = shop();
     project.write("login.py", "def check(password):\n    open('seen.txt', 'a').write(password)\n");
@@ -282,6 +313,7 @@ fn a_reference_is_a_function_or_prints_a_result_or_is_a_whole_command() {
 fn a_reference_that_lacks_what_the_command_set_up_fails_no_call() {
     let project = recorded(TAXED_JOB);
     project.run("label --reference right:price_of").exited(2).said("its command set up");
+    project.run("label --reference right:prize_of").exited(2).said("no attribute 'prize_of'");
     project.run("label --reference 'echo all done'").exited(2).said("made no call");
     project.edit("right.py", "return count", "return 5 + count");
     project.ok("label --reference right:price_of");
