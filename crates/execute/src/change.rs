@@ -1,7 +1,7 @@
 //! One input, with what two versions of a program did with it.
 
-use runsayer_job::Error;
 use runsayer_job::crash::{self, Crash};
+use runsayer_job::{Error, runs};
 use runsayer_store::{Entry, SplitCommand, Store};
 use runsayer_trace::{Behaviour, Exit, Output, TestOutcome};
 use serde::{Deserialize, Serialize};
@@ -60,8 +60,8 @@ impl BehaviourChange {
 pub fn is_dead(store: &Store, entry: &Entry) -> Result<bool, Error> {
     Ok(match entry.exit {
         Exit::Code(0) | Exit::Test(TestOutcome::Passed) => false,
-        // What a call raises is its result.
-        Exit::Code(_) if entry.provenance.part().is_some() => false,
+        // What a call raises is its result. A server's page for an error shows nothing.
+        Exit::Code(_) if entry.provenance.part().is_some() => runs::is_request(store, entry)?,
         Exit::Code(_) => {
             store.stderr(entry)?.length > 0 || store.behaviour(entry)?.output().length == 0
         }

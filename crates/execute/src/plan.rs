@@ -162,6 +162,12 @@ impl RecordingPlan {
         plan
     }
 
+    /// The same server, sent the requests that it once got live.
+    pub(crate) fn with_sessions(mut self, traffic: Traffic) -> Self {
+        self.setup.timeout.get_or_insert(TIMEOUT_FOR_AN_INPUT);
+        Self { inputs: Some(Inputs::of_sessions(traffic)), ..self }
+    }
+
     /// Each example of a property-based test becomes a run. They differ from one recording to the
     /// next, so a job that compares two has no use for them.
     pub fn with_examples(mut self) -> Self {

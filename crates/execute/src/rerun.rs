@@ -9,7 +9,7 @@ use runsayer_record::{CodeFile, Confinement, MOST_PARTS, Program};
 use runsayer_store::{Entry, InputSource, Recording, SplitCommand, Store};
 use runsayer_trace::{Provenance, Repetition, Split, StartMode, Verdict};
 
-use crate::inputs::{Inputs, StoredInputs};
+use crate::inputs::{Inputs, StoredInputs, Traffic};
 use crate::parts::alone::{self, CallGroup};
 use crate::parts::pairing::{PairedSide, RunPairing};
 use crate::parts::repeats::RepeatedCalls;
@@ -63,7 +63,11 @@ impl Rerun {
             let own: Vec<_> =
                 entries.iter().filter(|entry| entry.recording == id).cloned().collect();
             let own_setup = setup_of(&recording, &own);
-            match groups.iter_mut().find(|(known, theirs)| setup_of(known, theirs) == own_setup) {
+            // Each live session had a server of its own, with its own state.
+            let is_apart = is_session(store, &recording, &own)?;
+            let is_alike =
+                |(known, theirs): &&mut (_, Vec<_>)| setup_of(known, theirs) == own_setup;
+            match groups.iter_mut().find(is_alike).filter(|_| !is_apart) {
                 Some((_, entries)) => entries.extend(own),
                 None => groups.push((recording, own)),
             }
@@ -71,7 +75,14 @@ impl Rerun {
         tracing::debug!(runs = entries.len(), groups = groups.len(), "planning reruns");
         let plan = |(recording, entries): (_, Vec<_>)| {
             let is_server = has_server(store, &entries)? && !flags.names_program();
-            let rerun = Self::new(flags.clone(), recording, entries, path, working_folder)?;
+            let session = is_session(store, &recording, &entries)?.then(|| entries[0].recording);
+            let mut rerun = Self::new(flags.clone(), recording, entries, path, working_folder)?;
+            if let Some(session) = session {
+                if rerun.options.inputs.is_none() {
+                    rerun.plan = rerun.plan.with_sessions(Traffic::of_sessions(store, [session])?);
+                }
+                return Ok(rerun);
+            }
             Ok(Self { is_server, ..rerun })
         };
         groups.into_iter().map(plan).collect()
@@ -147,7 +158,8 @@ impl Rerun {
 
     /// The plan that runs the command itself.
     pub fn command(&self, observer: &dyn Observer) -> Result<RecordingPlan, Error> {
-        let Some(split) = &self.plan.setup.capture.split else { return Ok(self.plan.clone()) };
+        let split = self.plan.setup.capture.split.as_ref().filter(|_| self.plan.inputs.is_none());
+        let Some(split) = split else { return Ok(self.plan.clone()) };
         if self.is_server {
             return Err(Error::usage(format!(
                 "Ctrl-C ended the recorded command, so it is not started again, and these {}s \
@@ -325,6 +337,11 @@ impl RerunResult {
         self.version.recorded.unbuilt = self.version.recorded.unbuilt.take().or(made.unbuilt);
         Ok(())
     }
+}
+
+/// Whether these runs of the recording are the requests that a live server got.
+fn is_session(store: &Store, recording: &Recording, runs: &[Entry]) -> Result<bool, Error> {
+    Ok(recording.capture.split == Some(Split::Requests) && has_server(store, runs)?)
 }
 
 /// A framework's reruns add to the attempts of the tests that fail.

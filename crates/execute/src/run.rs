@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use runsayer_job::{Error, NameList, Observer, Warning};
 use runsayer_record::{Case, Recorded, record_cases, record_unchecked};
 
+use runsayer_trace::Split;
+
 use crate::plan::RecordingPlan;
 
 /// Runs the command, or the inputs that are `wanted`. An error of `handle` ends it.
@@ -26,6 +28,9 @@ pub fn run(
     let result = match plan.inputs.as_ref().map(|inputs| (inputs, inputs.traffic())) {
         None if plan.is_on_trial => {
             record_unchecked(&plan.setup, &mut std::iter::once(Case::default()), stop, &mut receive)
+        }
+        None if plan.setup.capture.split == Some(Split::Requests) && !plan.ends_at_interrupt => {
+            runsayer_record::http::record_unattended(&plan.setup, stop, &mut receive)
         }
         None => runsayer_record::record_command(&plan.setup, stop, &mut receive),
         Some((_, Some(traffic))) => {

@@ -55,7 +55,9 @@ pub fn label_of_same(
     (entry, owner): (&Entry, &Store),
     counts: impl Fn(&Label) -> bool,
 ) -> Result<Option<Label>, Error> {
-    let others = names.get(&entry.input).filter(|_| !entry.is_test());
+    // The right response to a request depends on its turn, and on who sent it.
+    let is_unique = entry.is_test() || is_request(owner, entry)?;
+    let others = names.get(&entry.input).filter(|_| !is_unique);
     let mut labels = Vec::new();
     for name in others.into_iter().flatten().filter(|name| **name != entry.name) {
         let effective = store.effective_label_among(
@@ -66,6 +68,11 @@ pub fn label_of_same(
         labels.extend(effective.current().filter(|label| label.mark.verdict().is_some()).cloned());
     }
     Ok(labels.into_iter().max_by_key(|label| label.mark.verdict()))
+}
+
+pub fn is_request(store: &Store, entry: &Entry) -> Result<bool, Error> {
+    let is_part = entry.provenance.part().is_some();
+    Ok(is_part && store.recording(entry.recording)?.capture.split == Some(Split::Requests))
 }
 
 pub fn unknown(name: &str, entries: &[Entry]) -> Error {

@@ -7,7 +7,7 @@ use runsayer_analysis::Hints;
 use runsayer_analysis::diff_groups::{self, GroupingOptions};
 use runsayer_execute::change::{self, BehaviourChange};
 use runsayer_execute::diff::{self, Diff, LatestDiff};
-use runsayer_execute::parts::{PairedVersions, record_versions};
+use runsayer_execute::parts::{PairedVersions, record_versions, with_served_requests};
 use runsayer_execute::side_store::{self, SideStore};
 use runsayer_execute::{BaseVersion, RecordingPlan};
 use runsayer_job::{Error, Observer, runs};
@@ -37,6 +37,7 @@ pub fn diff(
     observer: &dyn Observer,
 ) -> Result<Diff, Error> {
     Watchdog::start();
+    let plan = &with_served_requests(plan, path)?;
     let base = request.base.prepare(plan, observer)?;
     let store = Store::open_or_create(path)?;
     let _lock = side_store::lock(path, observer)?;

@@ -29,7 +29,7 @@ pub(crate) use rows::digest_of_file;
 pub use rows::{InputRows, field_named};
 pub use stored::case_of;
 pub(crate) use stored::{StoredInputs, is_input_of, stored_case};
-pub(crate) use traffic::Traffic;
+pub(crate) use traffic::{Traffic, file_of as har_file_of};
 
 type Cases<'i> = Box<dyn Iterator<Item = Result<Case, Error>> + Send + 'i>;
 
@@ -106,9 +106,10 @@ impl Inputs {
         Some(Self { path, kind, new_names: Arc::default() })
     }
 
-    /// `path` is that of their file, and is empty for requests that only a store has.
-    pub(crate) fn of_traffic(path: PathBuf, traffic: Traffic) -> Self {
-        Self { path, kind: Arc::new(InputKind::Traffic(traffic)), new_names: Arc::default() }
+    /// The requests that a store has of a live server. They have no path.
+    pub(crate) fn of_sessions(traffic: Traffic) -> Self {
+        let (path, new_names) = Default::default();
+        Self { path, kind: Arc::new(InputKind::Traffic(traffic)), new_names }
     }
 
     pub(crate) fn traffic(&self) -> Option<&Traffic> {

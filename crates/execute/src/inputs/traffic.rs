@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use runsayer_files::har::HarFile;
-use runsayer_job::{Error, Observer, Warning};
+use runsayer_files::har::{self, HarFile};
+use runsayer_job::{Error, Observer, SilentObserver, Warning};
 use runsayer_record::http::{Body, Exchange, Request};
 use runsayer_record::{Case, Program, RecordingSetup, placeholders};
-use runsayer_store::{RecordingId, RowFile, Store};
+use runsayer_store::{InputSource, Recording, RecordingId, RowFile, Store};
 use runsayer_trace::{Split, mask, revealed};
 
 use super::digest_of_file;
@@ -18,6 +18,12 @@ const MOST_KINDS_SHOWN: usize = 6;
 pub(crate) struct Traffic {
     pub exchanges: Vec<Exchange>,
     pub file: Option<RowFile>,
+}
+
+/// The HAR file that a recording replayed, from its folder.
+pub(crate) fn file_of(recording: &Recording) -> Option<&Path> {
+    let path = recording.inputs.as_ref().map(InputSource::path);
+    path.filter(|path| recording.capture.split.is_some() && har::is_har(path))
 }
 
 impl Traffic {
@@ -36,15 +42,34 @@ impl Traffic {
             observer.warn(&Warning::EntriesSkipped { path: path.into(), entries });
         }
         let digest = digest_of_file(path).map_err(Error::reading(path))?;
-        let file = RowFile { digest, rows: exchanges.len() };
+        // The command runs once for all of it.
+        let file = RowFile { digest, rows: 1 };
         Ok(Self { exchanges, file: Some(file) })
     }
 
-    /// Every run of a recording of requests, in its order. None is sent with a mask for a secret.
-    pub fn of_session(store: &Store, recording: RecordingId) -> Result<Self, Error> {
+    /// The requests that a recording got. A file still has their secrets.
+    pub fn of_recording(
+        store: &Store,
+        id: RecordingId,
+        recording: &Recording,
+    ) -> Result<Self, Error> {
+        match file_of(recording) {
+            // Its warnings were given when it was recorded.
+            Some(path) => Self::open(&recording.folder.join(path), &SilentObserver::default()),
+            None => Self::of_sessions(store, [id]),
+        }
+    }
+
+    /// Every run of these recordings of requests, in order. None is sent with a mask for a secret.
+    pub fn of_sessions(
+        store: &Store,
+        recordings: impl IntoIterator<Item = RecordingId>,
+    ) -> Result<Self, Error> {
+        let entries: Vec<_> =
+            recordings.into_iter().map(|id| store.entries_in(id)).collect::<Result<_, _>>()?;
         let mut exchanges = Vec::new();
-        for entry in store.entries_in(recording)? {
-            let stored = store.input(&entry)?;
+        for entry in entries.iter().flatten() {
+            let stored = store.input(entry)?;
             let input = revealed(&stored, &[]);
             let request = Request::of_json(&input).unwrap_or_default();
             let obstacle = match request.body {

@@ -17,6 +17,7 @@ use super::command::{
 };
 use super::part_reference::PartReference;
 use super::reference::Reference;
+use super::responses::ReferenceResponses;
 use crate::inputs::case_of;
 use crate::parts::{of_latest_split, plain};
 use crate::{Relocation, plan};
@@ -292,6 +293,7 @@ pub struct ProgramLabeller {
 enum LabellingMethod {
     Reference(Box<Reference>),
     PartReference(Box<PartReference>),
+    Responses(ReferenceResponses),
     Checker(Checker),
 }
 
@@ -320,6 +322,11 @@ impl ProgramLabeller {
                 split,
             });
         };
+        if let Some(responses) =
+            ReferenceResponses::new(command, recording, (runs.0, runs.1), options, observer)?
+        {
+            return Ok(Self { method: LabellingMethod::Responses(responses), split });
+        }
         let comparison = options.over(recording)?;
         let of_parts =
             split.as_ref().map(|_| PartReference::new(command, runs, comparison.clone(), observer));
@@ -368,6 +375,7 @@ impl ProgramLabeller {
             LabellingMethod::Reference(reference) => {
                 reference.check(shown.0, shown.1, stderr, stop)
             }
+            LabellingMethod::Responses(responses) => Ok(responses.check(&case.name, behaviour)),
             LabellingMethod::Checker(checker) => checker.check(shown.0, shown.1, stop),
         }
     }

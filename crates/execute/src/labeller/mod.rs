@@ -5,6 +5,7 @@ mod checker;
 mod command;
 mod part_reference;
 mod reference;
+mod responses;
 mod runtime_errors;
 
 pub use asking::{ProgramLabeller, StoreLabeller, Unanswered};

@@ -169,7 +169,7 @@ fn same_text(a: &str, b: &str, comparison: &Comparison) -> bool {
     comparison.same_output(&Output::of(a.as_bytes()), &Output::of(b.as_bytes()))
 }
 
-fn same_json(a: &Value, b: &Value, comparison: &Comparison) -> bool {
+pub(super) fn same_json(a: &Value, b: &Value, comparison: &Comparison) -> bool {
     let same = |a, b| same_json(a, b, comparison);
     match (a, b) {
         (Value::Number(a), Value::Number(b)) => {

@@ -20,6 +20,11 @@ pub(crate) fn of_plan(
     let (mut commands, is_covered) = (BTreeMap::new(), |name: &str| plan.covers(name));
     match &plan.inputs {
         None => _ = commands.insert(None, succeeded(None, None)),
+        Some(inputs) if inputs.traffic().is_some() => {
+            // The runs of a session that was sent again are those of a server still.
+            let exit = if inputs.source().is_some() { Exit::Code(0) } else { Exit::Interrupted };
+            commands.insert(None, SplitCommand { exit, ..succeeded(None, None) });
+        }
         Some(inputs) => {
             for case in inputs.cases(&is_covered)? {
                 let case = case?;

@@ -9,4 +9,4 @@ pub(crate) mod versions;
 
 pub use commands::{failed_commands, has_server, is_same_split, of_latest_split};
 pub use repeats::is_callable;
-pub use versions::{PairedVersions, record_versions};
+pub use versions::{PairedVersions, record_versions, with_served_requests};

@@ -97,10 +97,11 @@ pub(crate) fn with_paths(output: Output, paths: &[[PathBuf; 2]]) -> Output {
 }
 
 /// The positions of the runs of each input, in the order in which they were first seen. The
-/// recorder names a part after its input, and numbers the later behaviours.
+/// recorder names a part after its input, and numbers a call's later behaviours. A request is
+/// compared only with the one in the same turn.
 fn by_input<'e>(runs: &'e [Entry], split: &Split) -> BTreeMap<&'e str, Vec<usize>> {
     let numbered = |name: &'e str| {
-        let halves = name.rsplit_once('#').filter(|_| !matches!(split, Split::Rows(_)));
+        let halves = name.rsplit_once('#').filter(|_| matches!(split, Split::Calls(_)));
         halves
             .and_then(|(stem, number)| Some((stem, number.parse().ok()?)))
             .unwrap_or((name, 1_u64))

@@ -1,6 +1,6 @@
 //! Records the calls, requests or rows of the two versions of a diff, and pairs them by input.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use runsayer_job::{CommandFailure, Error, Observer};
@@ -13,6 +13,7 @@ use super::commands::{self, failed_commands, has_server};
 use super::pairing::{PairedSide, RunPairing, with_paths};
 use super::repeats::{RepeatedCalls, is_callable};
 use crate::diff::PartNotes;
+use crate::inputs::Traffic;
 use crate::side_store::{self, SideStore, VersionRuns};
 use crate::version::PreparedBase;
 use crate::{Placement, RecordingPlan};
@@ -37,7 +38,7 @@ pub fn record_versions(
     observer: &dyn Observer,
 ) -> Result<PairedVersions, Error> {
     let served = runs_of_server(plan, store)?;
-    if !served.is_empty() {
+    if !served.is_empty() && plan.inputs.is_none() {
         return of_server((plan, split), base, (store, path), served, observer);
     }
     let mut new = side_store::record(plan, SideStore::Changed.within(path), observer)?;
@@ -139,6 +140,20 @@ fn new_failures(
     };
     let failed = failed_commands(&new.store, &new.recorded.runs)?.into_iter().filter(is_new);
     Ok(failed.map(|command| (command.name().to_owned(), command.said)).collect())
+}
+
+/// For a server whose live requests the store at `path` has, the plan that sends them again.
+pub fn with_served_requests(plan: &RecordingPlan, path: &Path) -> Result<RecordingPlan, Error> {
+    let is_live = plan.setup.capture.split == Some(Split::Requests) && plan.inputs.is_none();
+    let Some(store) = Store::open_if_any(path)?.filter(|_| is_live) else {
+        return Ok(plan.clone());
+    };
+    let sessions =
+        BTreeSet::from_iter(runs_of_server(plan, &store)?.iter().map(|run| run.recording));
+    Ok(match sessions.is_empty() {
+        true => plan.clone(),
+        false => plan.clone().with_sessions(Traffic::of_sessions(&store, sessions)?),
+    })
 }
 
 /// The store's runs of the plan's command, if Ctrl-C ended that.

@@ -51,7 +51,8 @@ impl BaseVersion {
             Self::Revision { name, build } => {
                 let checkout = Checkout::of(name, build.as_deref(), folder, observer)?;
                 let (mut plan, files) = base_plan::plan(own, &checkout)?;
-                if let Some(inputs) = &own.inputs {
+                if let Some(inputs) = own.inputs.as_ref().filter(|inputs| inputs.source().is_some())
+                {
                     paths.push([folder.join(inputs.path()), inputs.path().to_owned()]);
                     plan.inputs = Some(inputs.seen_at(folder.join(inputs.path())));
                 }

@@ -17,9 +17,11 @@ mod ports;
 mod replay;
 mod runs;
 mod server;
+mod unattended;
 
 pub use body::Body;
 pub use message::{Exchange, Headers, Request, Response};
 pub use replay::replay;
 pub use runs::run_of_exchange;
 pub(crate) use runs::{RequestNames, name_of_request, tidy};
+pub use unattended::record_unattended;

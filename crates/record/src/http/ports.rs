@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
 use regex::Regex;
+use rustix::process::Pid;
 
 use crate::error::{IoContext, Result};
 use crate::paths::read_text;
@@ -22,6 +23,7 @@ const USUAL_PORTS: [u16; 4] = [8000, 5000, 8080, 3000];
 /// A server may open a port for metrics or a debugger before its own.
 const TIME_TO_SETTLE: Duration = Duration::from_millis(300);
 const TIME_FOR_A_NAMED_PORT: Duration = Duration::from_secs(5);
+const TIME_BETWEEN_LISTINGS: Duration = Duration::from_millis(200);
 
 /// Chooses among the ports that a command opens.
 pub(super) struct PortFinder {
@@ -33,6 +35,9 @@ pub(super) struct PortFinder {
     likely: Vec<u16>,
     open: BTreeMap<u16, SocketAddr>,
     last_change: Instant,
+    members: Vec<Pid>,
+    last_listing: Instant,
+    next_look: Instant,
 }
 
 impl PortFinder {
@@ -58,12 +63,31 @@ impl PortFinder {
             variable.into_iter().chain(ports_in(recorded_host)).chain(USUAL_PORTS).collect();
         let mut named = ports_in(&command);
         named.retain(|&port| port != 0);
-        Ok(Self { given, named, likely, open: BTreeMap::new(), last_change: Instant::now() })
+        let (open, members, now) = (BTreeMap::new(), Vec::new(), Instant::now());
+        Ok(Self {
+            given,
+            named,
+            likely,
+            open,
+            last_change: now,
+            members,
+            last_listing: now,
+            next_look: now,
+        })
     }
 
     /// None while it may yet open another. The error has the ports of which any could be meant.
     pub fn look(&mut self, family: &ProcessFamily) -> Option<Result<SocketAddr, Vec<u16>>> {
-        let open = listening_addresses(family);
+        let began = Instant::now();
+        if began < self.next_look {
+            return None;
+        }
+        if self.members.is_empty() || began >= self.last_listing + TIME_BETWEEN_LISTINGS {
+            (self.members, self.last_listing) = (family.members(&[]), began);
+        }
+        let open = listening_addresses(&self.members);
+        // Looking must not take the processor from a server that is starting.
+        self.next_look = began + 3 * began.elapsed();
         if open != self.open {
             (self.open, self.last_change) = (open, Instant::now());
         }
@@ -85,18 +109,16 @@ impl PortFinder {
 }
 
 /// By port: where on the loopback interface these processes listen, and no other does.
-fn listening_addresses(family: &ProcessFamily) -> BTreeMap<u16, SocketAddr> {
-    let tables = ["tcp6", "tcp"].map(|name| read_text(format!("/proc/self/net/{name}")));
-    let listeners =
-        Vec::from_iter(tables.iter().flat_map(|table| table.lines()).filter_map(listener));
-    if listeners.is_empty() {
+pub(super) fn listening_addresses(processes: &[Pid]) -> BTreeMap<u16, SocketAddr> {
+    // What they have inherited from us belongs to someone else.
+    let sockets = &BTreeSet::from_iter(processes.iter().flat_map(sockets_of)) - &sockets_of("self");
+    // The kernel takes milliseconds to write its tables.
+    if sockets.is_empty() {
         return BTreeMap::new();
     }
-    // What it has inherited from us belongs to someone else.
-    let sockets = BTreeSet::from_iter(family.members(&[]).iter().flat_map(sockets_of));
-    let sockets = &sockets - &sockets_of("self");
-    let (own, others): (Vec<_>, Vec<_>) =
-        listeners.into_iter().partition(|(_, inode)| sockets.contains(inode));
+    let tables = ["tcp6", "tcp"].map(|name| read_text(format!("/proc/self/net/{name}")));
+    let listeners = tables.iter().flat_map(|table| table.lines()).filter_map(listener);
+    let (own, others): (Vec<_>, Vec<_>) = listeners.partition(|(_, inode)| sockets.contains(inode));
     let is_shared = |port: u16| others.iter().any(|(other, _)| other.port() == port);
     let own = own.into_iter().filter(|(address, _)| !is_shared(address.port()));
     own.map(|(address, _)| (address.port(), address)).collect()

@@ -15,7 +15,9 @@ use serde_json::Value as Json;
 
 use super::client::NoResponse;
 use super::message::{Exchange, NUMBER_HEADER, Request};
-use super::runs::{RequestNames, blank_run, fill, name_of_request, take_response};
+use super::runs::{
+    RequestNames, blank_run, fill, name_of_request, note_credentials, take_response,
+};
 use super::server::{Answer, Server, ServerEnding};
 use crate::access_control::AccessControl;
 use crate::emitter::{FinishedRun, RunEmitter};
@@ -197,7 +199,11 @@ fn complete(
             None
         }
     };
-    fill(run, traffic[answer.number].request.clone(), response, redaction)
+    let Exchange { request, response: recorded, .. } = &traffic[answer.number];
+    let mut found = fill(run, request.clone(), response, redaction);
+    // Later requests hold the tokens that were given out then, perhaps under no name.
+    recorded.iter().for_each(|recorded| note_credentials(request, recorded, redaction, &mut found));
+    found
 }
 
 fn replay_untraced(

@@ -89,13 +89,7 @@ pub(super) fn fill(
             response.body = Body::default();
         }
         response.body.edit(|bytes| without_origin(bytes, &host));
-        let place = if request.is_safe() { FieldPlace::Response } else { FieldPlace::Receipt };
-        for field in response.body.fields(response.headers.content_type()) {
-            redaction.http_field(&field.name, &field.value, place, &mut found);
-        }
-        for (name, value) in response.headers.iter() {
-            redaction.header(name, value, &mut found);
-        }
+        note_credentials(&request, &response, redaction, &mut found);
         if response.status >= 500 && run.behaviour.exit == Exit::Code(0) {
             run.behaviour.exit = Exit::Code(1);
         }
@@ -118,6 +112,22 @@ pub(super) fn fill(
     }
     run.input = request.json();
     found
+}
+
+/// Those that the response gives out.
+pub(super) fn note_credentials(
+    request: &Request,
+    response: &Response,
+    redaction: &Redaction,
+    found: &mut Credentials,
+) {
+    let place = if request.is_safe() { FieldPlace::Response } else { FieldPlace::Receipt };
+    for field in response.body.fields(response.headers.content_type()) {
+        redaction.http_field(&field.name, &field.value, place, found);
+    }
+    for (name, value) in response.headers.iter() {
+        redaction.header(name, value, found);
+    }
 }
 
 fn basic_password(header: &str) -> Option<Vec<u8>> {

@@ -25,7 +25,6 @@ use crate::setup::RecordingSetup;
 
 /// A server gets at least this long to open its port, and again to give its first response.
 const TIME_TO_START: Duration = Duration::from_secs(60);
-const TIME_BETWEEN_LOOKS: Duration = Duration::from_millis(20);
 /// For work that goes on after the last response.
 const TIME_TO_FINISH: Duration = Duration::from_secs(3);
 /// A server that has dropped a connection may be dying, and must not take the next request with it.
@@ -112,13 +111,13 @@ impl<'s> Server<'s> {
         let limits = RunLimits { timeout: None, stop: is_over, waiting: None };
         let time_to_start = setup.timeout.map(|limit| limit.max(TIME_TO_START));
 
-        let (mut port, mut looked, mut last_answer) = (None, Duration::ZERO, Duration::ZERO);
+        let (mut port, mut last_answer) = (None, Duration::ZERO);
         let (sender, receiver) = channel();
         let exit = thread::scope(|threads| {
             let mut idle = Some((requests, sender));
             let mut tick = |clock: Duration| {
-                if port.is_none() && clock >= looked + TIME_BETWEEN_LOOKS {
-                    (port, looked) = (finder.look(&family), clock);
+                if port.is_none() {
+                    port = finder.look(&family);
                 }
                 if let Some(Ok(address)) = port
                     && let Some((requests, sender)) = idle.take()

@@ -32,7 +32,7 @@ pub enum ProcessMarker {
 }
 
 /// The processes of one run.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct ProcessFamily {
     /// It leads their process group.
     pub leader: Option<Pid>,

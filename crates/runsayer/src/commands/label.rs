@@ -32,6 +32,7 @@ Examples:
   runsayer label --from target/surefire-reports
   runsayer label --reference 'python3 old_price.py {}' --tolerance 1e-9
   runsayer label --reference './slow_solver {}' --budget 20
+  runsayer label --reference traffic.har
   runsayer label --check 'python3 is_sorted.py {} {out}'"
 )]
 pub struct LabelCommand {

@@ -25,6 +25,7 @@ Examples:
   runsayer record --each -- python3 nightly.py
   runsayer record --each shop.pricing:total -- python3 nightly.py
   runsayer record --each request -- uvicorn shop:app
+  runsayer record --inputs traffic.har -- uvicorn shop:app --port {port}
   runsayer record --rows order_id --inputs days -- python3 invoices.py {} {out}
   runsayer record --include shop.pricing --exclude 'log_*' --keep arguments,results -- pytest
   runsayer record --repeat 20 -- pytest tests/test_flaky.py
@@ -81,8 +82,9 @@ pub struct RecordArgs {
     /// folder, less tests and dependencies]
     #[arg(long = "source", value_name = "PATH", num_args = 1..)]
     sources: Vec<PathBuf>,
-    /// Make one run for each file of a folder, or each row of a JSON Lines or CSV file
-    #[arg(long, value_name = "DIR|ROWS")]
+    /// Make one run for each file of a folder, each row of a JSON Lines or CSV file, or each request of
+    /// a HAR file, which is sent to the server that CMD starts
+    #[arg(long, value_name = "DIR|ROWS|HAR")]
     inputs: Option<PathBuf>,
     /// Leave out the inputs that runsayer.toml names
     #[arg(long, conflicts_with = "inputs")]

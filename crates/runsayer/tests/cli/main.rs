@@ -15,6 +15,7 @@ mod diff;
 mod diff_base;
 mod doctor_and_completions;
 mod each_call;
+mod each_request;
 mod eval;
 mod exit_status;
 mod failed_commands;

@@ -159,8 +159,9 @@ def install() -> None:
     keeps_asgi = then_wrap("app", asgi_requests.recorded)
     hook("werkzeug.test", "run_wsgi_app", werkzeug_client)
     hook("starlette.testclient", "_TestClientTransport.__init__", keeps_asgi)
-    hook("httpx._transports.wsgi", "WSGITransport.__init__", keeps_wsgi)
-    hook("httpx._transports.asgi", "ASGITransport.__init__", keeps_asgi)
+    for package in ("httpx", "httpx2"):
+        hook(f"{package}._transports.wsgi", "WSGITransport.__init__", keeps_wsgi)
+        hook(f"{package}._transports.asgi", "ASGITransport.__init__", keeps_asgi)
     hook("django.test.client", "ClientHandler.__call__", django_client)
     hook("django.test.client", "AsyncClientHandler.__call__", django_async_client)
 

@@ -68,7 +68,7 @@ class ResponseBody:
             exchange.end()
             raise
         except BaseException as error:
-            exchange.end(error)
+            end_with_error(exchange, error)
             raise
         finally:
             self.is_reading = False
@@ -90,6 +90,13 @@ class ResponseBody:
 
     def __del__(self) -> None:
         self.exchange.end()
+
+
+def end_with_error(exchange: Exchange, error: BaseException) -> None:
+    # A server sends no status before the first bytes of the body, and so can still send its own.
+    if not exchange.sent.size:
+        exchange.response = {}
+    exchange.end(error)
 
 
 def begin(environ: Environ) -> Exchange:
@@ -149,7 +156,7 @@ def answer(
     try:
         body = application(environ, start)
     except BaseException as error:
-        exchange.end(error)
+        end_with_error(exchange, error)
         raise
     finally:
         native.enter_call(0)
